@@ -1,0 +1,1 @@
+"""Accounts, their staff, roles and API tokens."""

@@ -1,0 +1,1 @@
+"""Assistants, their prompt and the turn."""

@@ -1,0 +1,1 @@
+"""What every feature stands on: store, jobs, egress, secrets, clock and errors."""

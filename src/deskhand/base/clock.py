@@ -1,0 +1,7 @@
+"""The one source of the current time."""
+
+from datetime import UTC, datetime
+
+
+def now() -> datetime:
+    return datetime.now(UTC)

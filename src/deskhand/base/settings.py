@@ -1,0 +1,57 @@
+"""The server's settings, read from DESKHAND_* variables."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from platformdirs import user_cache_path, user_data_path
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+from yarl import URL
+
+from deskhand.base.errors import Invalid
+from deskhand.base.fields import as_invalid
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="DESKHAND_", env_ignore_empty=True, frozen=True)
+
+    data_dir: Path = Field(default_factory=lambda: user_data_path("deskhand"))
+    cache_dir: Path = Field(default_factory=lambda: user_cache_path("deskhand"))
+    database_url: SecretStr | None = None
+    secret_key: SecretStr | None = Field(default=None, min_length=16)
+    model: str | None = None
+    model_url: str | None = None
+    model_key: SecretStr | None = None
+    model_timeout: float = Field(default=120, gt=0, le=3600)
+    allow_hosts: str = ""
+    public_url: str | None = None
+    max_tools: int = Field(default=15, ge=1, le=128)
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @field_validator("data_dir", "cache_dir")
+    @classmethod
+    def _expand_home(cls, path: Path) -> Path:
+        return path.expanduser()
+
+    @field_validator("model_url", "public_url")
+    @classmethod
+    def _web_address(cls, address: str | None) -> str | None:
+        if address is None:
+            return None
+        url = URL(address)
+        if url.scheme not in ("http", "https") or not url.host:
+            raise ValueError("Give a full address that starts with http:// or https://.")
+        return address.rstrip("/")
+
+    @field_validator("log_level", mode="before")
+    @classmethod
+    def _any_case(cls, level: str) -> str:
+        return level.lower()
+
+
+def load_settings(**overrides: Any) -> Settings:
+    try:
+        return Settings(**overrides)
+    except ValidationError as error:
+        cause = as_invalid(error.errors()[0])
+        raise Invalid(cause.message, field=f"DESKHAND_{cause.field}".upper()) from None

@@ -1,0 +1,1 @@
+"""The append-only log, who owns it, and the contact behind it."""

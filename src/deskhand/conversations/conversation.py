@@ -1,0 +1,57 @@
+"""A conversation's state, and the person on the other side."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+Owner = Literal["assistant", "staff"]
+Status = Literal["open", "closed"]
+# Who began it: an admin's token, the business's own server, or the terminal.
+Origin = Literal["api", "backend", "terminal"]
+
+
+@dataclass(frozen=True)
+class Details:
+    identifier: str | None = None
+    email: str | None = None
+    phone: str | None = None
+
+
+@dataclass(frozen=True)
+class Contact:
+    id: int
+    identity_id: int  # the link between this contact and the way by which they reached us
+    name: str | None
+    verified: bool
+    proven: Details
+    claimed: Details
+
+    @property
+    def details(self) -> Details:
+        """What backends are told. Beside "verified" there stands nothing merely claimed."""
+        return self.proven if self.verified else self.claimed
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: int
+    uuid: UUID
+    display_id: int
+    account_id: int
+    assistant_id: int
+    contact: Contact
+    origin: Origin
+    owner: Owner
+    status: Status
+    last_seq: int
+    due_seq: int  # the newest entry that calls for an answer
+    answered_seq: int  # the log is dealt with up to here
+    history_from: int  # the model's history starts at this entry
+    created_at: datetime
+    updated_at: datetime
+
+    @property
+    def awaits_assistant(self) -> bool:
+        unanswered = self.due_seq > self.answered_seq
+        return unanswered and self.owner == "assistant" and self.status == "open"

@@ -1,0 +1,85 @@
+"""What a conversation's log can hold. Fields are only ever added, with a default."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter
+
+from deskhand.base.jsontext import JsonObject
+from deskhand.conversations.conversation import Owner
+
+Author = Literal["customer", "assistant", "staff", "system"]
+Outcome = Literal["ok", "invalid", "refused", "failed", "unknown"]
+OwnerReason = Literal["auto", "manual"]
+
+
+@dataclass(frozen=True)
+class Attachment:
+    url: str
+    content_type: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """How the model came to an entry. It serves the model's history and is never shown."""
+
+    saw: int  # the log's position when the model was asked
+    opaque: JsonObject | None = None
+
+
+@dataclass(frozen=True)
+class Message:
+    author: Author
+    text: str
+    attachments: tuple[Attachment, ...] = ()
+    client_id: str | None = None
+    step: Step | None = None
+    kind: Literal["message"] = "message"
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    call_id: str
+    tool: str
+    arguments: JsonObject
+    step: Step
+    unreadable: str | None = None  # what the model wrote, if that was no JSON object
+    kind: Literal["tool_call"] = "tool_call"
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    call_id: str
+    call_seq: int
+    outcome: Outcome
+    text: str
+    prose: bool = False
+    kind: Literal["tool_result"] = "tool_result"
+
+
+@dataclass(frozen=True)
+class OwnerChange:
+    owner: Owner
+    reason: OwnerReason
+    kind: Literal["owner_change"] = "owner_change"
+
+
+@dataclass(frozen=True)
+class Note:
+    """For staff alone: neither the customer nor the model sees it."""
+
+    author: Literal["assistant", "staff", "system"]
+    text: str
+    kind: Literal["note"] = "note"
+
+
+Body = Message | ToolCall | ToolResult | OwnerChange | Note
+BODY: TypeAdapter[Body] = TypeAdapter(Annotated[Body, Field(discriminator="kind")])
+
+
+@dataclass(frozen=True)
+class Entry:
+    seq: int
+    at: datetime
+    body: Body

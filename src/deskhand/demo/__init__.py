@@ -1,0 +1,1 @@
+"""A sample business with its own backend."""

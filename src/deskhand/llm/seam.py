@@ -1,0 +1,104 @@
+"""What the turn asks of a model, whoever runs it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Protocol
+
+from deskhand.base.jsontext import JsonObject
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    title: str
+    description: str
+    parameters: JsonObject  # JSON Schema, with an object at its root
+    writes: bool = False
+
+
+@dataclass(frozen=True)
+class Call:
+    id: str
+    tool: str
+    arguments: JsonObject | str  # a string is what the model wrote when that was no JSON object
+
+
+@dataclass(frozen=True)
+class CallResult:
+    call_id: str
+    tool: str
+    outcome: str  # ok, invalid, refused, failed or unknown
+    text: str
+    prose: bool = False  # written for people, as by a response template, and not raw data
+
+
+@dataclass(frozen=True)
+class CustomerSaid:
+    text: str
+
+
+@dataclass(frozen=True)
+class ServerSaid:
+    """Context from the server, such as the local time. The customer does not see it."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class AssistantSaid:
+    text: str
+    opaque: JsonObject | None = None
+
+
+@dataclass(frozen=True)
+class AssistantCalled:
+    """One step: the calls in the model's order, and a result for each, in the same order."""
+
+    calls: tuple[Call, ...]
+    results: tuple[CallResult, ...]
+    opaque: JsonObject | None = None
+
+
+HistoryItem = CustomerSaid | ServerSaid | AssistantSaid | AssistantCalled
+
+
+@dataclass(frozen=True)
+class ModelRequest:
+    instructions: str  # the whole system prompt
+    history: Sequence[HistoryItem]
+    tools: Sequence[ToolSpec]
+    # The rest repeats, as values, what the prompt says in words. A guided model needs them so.
+    now: datetime  # in the assistant's time zone
+    language: str  # of the conversation, such as "de"
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0  # the part of the input that came from the provider's cache
+
+
+@dataclass(frozen=True)
+class ModelReply:
+    text: str = ""
+    calls: tuple[Call, ...] = ()
+    # Whatever the provider wants back unchanged, such as thought signatures. Stored, never read.
+    opaque: JsonObject | None = None
+    usage: Usage = field(default_factory=Usage)
+
+
+OnText = Callable[[str], None]
+
+
+class Model(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    async def respond(self, request: ModelRequest, on_text: OnText) -> ModelReply:
+        """Calls `on_text` on the event loop with each piece of text as it comes.
+
+        Raises UpstreamError and never retries: the turn is the one retry layer.
+        """
+        ...

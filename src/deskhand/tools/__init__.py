@@ -1,0 +1,1 @@
+"""The tool seam, and the HTTP tools that admins define."""

@@ -1,0 +1,45 @@
+"""What the turn asks of a tool, whatever its kind."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from deskhand.base.jsontext import JsonObject
+from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.entries import Outcome
+from deskhand.llm.seam import ToolSpec
+
+
+@dataclass(frozen=True)
+class CallContext:
+    """What the server knows about a call. None of it comes from the model."""
+
+    account_id: int
+    conversation: Conversation | None = None  # None in a connection test
+    idempotency_key: str | None = None  # set for a write
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One exchange with a backend, as the trace shows it: bounded, and with secrets redacted."""
+
+    request: JsonObject  # method, url, headers, body
+    response: JsonObject | None  # status, headers, body
+    error: str | None
+    duration_ms: int
+
+
+@dataclass(frozen=True)
+class Result:
+    outcome: Outcome
+    text: str  # what the model sees
+    prose: bool = False  # written for people, as by a response template, and not raw data
+    attempts: tuple[Attempt, ...] = ()
+
+
+class Tool(Protocol):
+    @property
+    def spec(self) -> ToolSpec: ...
+
+    async def run(self, arguments: JsonObject, context: CallContext) -> Result:
+        """Takes arguments that fit the spec. Failure is a result, not an exception."""
+        ...

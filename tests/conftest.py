@@ -1,0 +1,44 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.loopback import Loopback
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    if os.environ.get("FULL") != "1":
+        for item in items:
+            if item.get_closest_marker("full"):
+                item.add_marker(pytest.mark.skip(reason="runs with FULL=1"))
+
+
+@pytest.fixture(autouse=True)
+def _own_settings(monkeypatch):
+    """A developer's own settings and keys must not reach the tests."""
+    for name in list(os.environ):
+        ours = name.startswith("DESKHAND_") and not name.startswith(
+            ("DESKHAND_TEST", "DESKHAND_CACHE")
+        )
+        if ours or name.endswith(("_API_KEY", "_BASE_URL")):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def public_data():
+    folder = os.environ.get("DESKHAND_TEST_DATA")
+    if not folder:
+        pytest.skip("DESKHAND_TEST_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture
+def backend():
+    with Loopback() as server:
+        yield server
