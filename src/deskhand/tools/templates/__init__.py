@@ -1,0 +1,8 @@
+"""Liquid for HTTP tools: checked on saving, escaped by place, bounded in time and memory."""
+
+from deskhand.tools.templates.body import BodyTemplate
+from deskhand.tools.templates.errors import RenderError
+from deskhand.tools.templates.template import TextTemplate
+from deskhand.tools.templates.url import UrlTemplate
+
+__all__ = ["BodyTemplate", "RenderError", "TextTemplate", "UrlTemplate"]

@@ -1,0 +1,127 @@
+"""Refuses, on saving, a body template that no choice of branches turns into JSON.
+
+Where that cannot be told, the template is accepted: every rendered body is checked anyway.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from liquid import BoundTemplate, Node, RenderContext
+from liquid.ast import BlockNode
+from liquid.builtin.content import ContentNode
+from liquid.builtin.expressions import Path, StringLiteral
+from liquid.builtin.output import OutputNode
+from liquid.builtin.tags.capture_tag import CaptureNode
+from liquid.builtin.tags.case_tag import CaseNode
+from liquid.builtin.tags.cycle_tag import CycleNode
+from liquid.builtin.tags.decrement_tag import DecrementNode
+from liquid.builtin.tags.for_tag import BreakNode, ContinueNode, ForNode
+from liquid.builtin.tags.if_tag import IfNode
+from liquid.builtin.tags.increment_tag import IncrementNode
+from liquid.builtin.tags.tablerow_tag import TablerowNode
+from liquid.builtin.tags.unless_tag import UnlessNode
+
+from deskhand.tools.templates.errors import RenderError, invalid_at
+from deskhand.tools.templates.json_writer import JsonWriter
+from deskhand.tools.templates.parsing import expressions_in
+from deskhand.tools.templates.pieces import Output
+
+_MAX_ROUTES = 32
+
+Route = tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class _Fault:
+    index: int
+    problem: str
+
+
+def check_can_be_json(template: BoundTemplate, source: str) -> None:
+    context = RenderContext(template)
+    assigned = set(_assigned(template.nodes, context))
+    routes = _routes(template.nodes, context)
+    faults = []
+    for route in routes:
+        fault = _fault(route, source, assigned)
+        if fault is None:
+            return
+        faults.append(fault)
+    if len(routes) < _MAX_ROUTES:
+        raise invalid_at(source, faults[0].index, faults[0].problem)
+
+
+def _assigned(nodes: Iterable[Node], context: RenderContext) -> Iterator[str]:
+    for node in nodes:
+        yield from node.template_scope()
+        yield from _assigned(node.children(context), context)
+
+
+def _routes(nodes: Iterable[Node], context: RenderContext) -> list[Route]:
+    """The ways through the branches, as the nodes that print. A loop runs once or not at all."""
+    routes: list[Route] = [()]
+    for node in nodes:
+        endings = _routes_through(node, context)
+        routes = list(islice((a + b for a in routes for b in endings), _MAX_ROUTES))
+    return routes
+
+
+def _routes_through(node: Node, context: RenderContext) -> list[Route]:
+    children = list(node.children(context))
+    if isinstance(node, IfNode | UnlessNode | CaseNode | ForNode):
+        routes = list(chain.from_iterable(_routes([child], context) for child in children))
+        has_else = len(children) > 1 and isinstance(children[-1], BlockNode)
+        return routes if has_else else [*routes, ()]
+    if isinstance(node, CaptureNode):
+        return [()]
+    if children and not isinstance(node, TablerowNode):
+        return _routes(children, context)
+    return [(node,)]
+
+
+def _fault(route: Route, source: str, assigned: set[str]) -> _Fault | None:
+    writer = JsonWriter()
+    # Where in the source each character of the body comes from.
+    origins: list[int] = []
+    for node in route:
+        index = node.token.start_index
+        if isinstance(node, BreakNode | ContinueNode):
+            return None
+        if isinstance(node, TablerowNode):
+            return _Fault(index, "'tablerow' writes HTML, which cannot stand in JSON. Use 'for'.")
+        if isinstance(node, ContentNode):
+            for offset, character in enumerate(node.text, source.find(node.text, index)):
+                writer.write(character)
+                origins += [offset] * (writer.length - len(origins))
+        elif isinstance(node, IncrementNode | DecrementNode):
+            writer.write("1")
+        elif isinstance(node, OutputNode | CycleNode):
+            if not writer.in_string and _may_be_json_syntax(node, assigned):
+                return None
+            try:
+                writer.write(Output("x", "A variable"))
+            except RenderError:
+                problem = "A variable cannot be escaped after a backslash. Write \\\\ for one."
+                return _Fault(index, problem)
+        origins += [index] * (writer.length - len(origins))
+    try:
+        json.loads(writer.text(), parse_int=str)
+    except json.JSONDecodeError as error:
+        index = origins[error.pos] if error.pos < len(origins) else len(source)
+        reason = error.msg.removesuffix(" at").removesuffix(" starting")
+        return _Fault(index, f"The body must be JSON. {reason}.")
+    except RecursionError:
+        return _Fault(0, "The body is nested too deeply.")
+    return None
+
+
+def _may_be_json_syntax(node: Node, assigned: set[str]) -> bool:
+    """The admin's own text can reach an output through a quoted string or a variable."""
+    for expression in chain.from_iterable(map(expressions_in, node.expressions())):
+        if isinstance(expression, Path) and str(expression.head()) in assigned:
+            return True
+        if isinstance(expression, StringLiteral) and not expression.value.isalnum():
+            return True
+    return False

@@ -1,0 +1,186 @@
+"""python-liquid, changed to collect pieces in place of text and to keep within a budget."""
+
+from collections.abc import Callable, Mapping, Sequence
+from io import StringIO
+from typing import Any, TextIO
+
+from liquid import BoundTemplate, Environment, Expression, Node, RenderContext, Token
+from liquid.builtin import output
+from liquid.builtin.expressions import FilteredExpression
+from liquid.builtin.expressions.primitive import RangeLiteral
+from liquid.builtin.tags import cycle_tag, echo_tag, ifchanged_tag
+
+from deskhand.tools.templates import filters, limits
+from deskhand.tools.templates.keywords import disguising_keywords, undisguised
+from deskhand.tools.templates.pieces import Composed, Output, Piece, Written, text_of
+from deskhand.tools.templates.printing import as_text
+
+Tracker = Callable[[str, Callable[[object], object], object, Sequence[object]], object]
+
+
+class Buffer(StringIO):
+    """Without a tracker nothing is escaped later, so plain text is all it keeps."""
+
+    def __init__(self, *, keeps_pieces: bool) -> None:
+        super().__init__()
+        self.pieces: list[Piece] = []
+        self._keeps_pieces = keeps_pieces
+        self._length = 0
+        self._weight = 0
+
+    def write(self, text: str, /) -> int:
+        return self.add(text)
+
+    def add(self, piece: Piece) -> int:
+        text = text_of(piece)
+        self._length += len(text)
+        limits.require(self._length, limits.MAX_TEXT, "characters of output")
+        if not self._keeps_pieces:
+            return super().write(text)
+        self._weight += 1 + (text.weight if isinstance(text, Composed) else 0)
+        limits.require(self._weight, limits.MAX_PIECES, "parts in a request")
+        self.pieces.append(piece)
+        return len(text)
+
+    def getvalue(self) -> str:
+        return Written.of(self.pieces) if self._keeps_pieces else super().getvalue()
+
+
+class Context(RenderContext):
+    def __init__(
+        self, template: BoundTemplate, values: Mapping[str, Any], tracker: Tracker | None
+    ) -> None:
+        super().__init__(template, globals=values)
+        self.budget = limits.Budget()
+        self._tracker = tracker
+
+    def get_buffer(self, buf: TextIO | None = None) -> Buffer:
+        return Buffer(keeps_pieces=self._tracker is not None)
+
+    def get(self, path: list[object], **options: Any) -> object:
+        self.budget.check_time()
+        return super().get(path, **options)
+
+    def assign(self, key: str, val: Any) -> None:
+        self.budget.hold(key, _size(val))
+        super().assign(key, val)
+
+    def filter(self, name: str, token: Token | None) -> filters.Filter:
+        function = super().filter(name, token)
+
+        def apply(value: object, /, *arguments: object, **options: object) -> object:
+            self.budget.check_time()
+            if filters.reads_text(name) or (name == "slice" and not isinstance(value, list)):
+                value = filters.text_argument(value)
+            if filters.reads_text(name):
+                arguments = tuple(map(filters.text_argument, arguments))
+
+            def run(subject: object) -> object:
+                result = function(subject, *arguments, **options)
+                filters.check_result(result)
+                return result
+
+            return self._tracker(name, run, value, arguments) if self._tracker else run(value)
+
+        return apply
+
+
+def _size(value: object) -> int:
+    if isinstance(value, list):
+        texts = sum(len(item) for item in value if isinstance(item, str))
+        return texts + limits.ITEM_WEIGHT * len(value)
+    if isinstance(value, Composed):
+        return len(value) + limits.ITEM_WEIGHT * value.weight
+    return len(value) if isinstance(value, str) else 0
+
+
+class Step(Node):
+    """Stands first in every block, so that a loop which prints nothing is counted too."""
+
+    def render_to_output(self, context: RenderContext, buffer: TextIO) -> int:
+        assert isinstance(context, Context)
+        context.budget.step()
+        return 0
+
+
+class BoundedRange(RangeLiteral):
+    __slots__ = ()
+
+    def evaluate(self, context: RenderContext) -> range:
+        numbers = super().evaluate(context)
+        limits.require(numbers.stop - numbers.start, limits.MAX_RANGE, "numbers in a range")
+        return numbers
+
+
+def _put(buffer: TextIO, piece: Piece) -> int:
+    # The library gives a block of nothing but whitespace a buffer that discards it.
+    return buffer.add(piece) if isinstance(buffer, Buffer) else 0
+
+
+class _OutputNode(output.OutputNode):
+    def __init__(self, token: Token, expression: Expression) -> None:
+        super().__init__(token, expression)
+        subject = expression.left if isinstance(expression, FilteredExpression) else expression
+        self._variable = undisguised(subject.token.value)
+
+    def render_to_output(self, context: RenderContext, buffer: TextIO) -> int:
+        return _put(buffer, Output(self.expression.evaluate(context), self._variable))
+
+
+class _CycleNode(cycle_tag.CycleNode):
+    def render_to_output(self, context: RenderContext, buffer: TextIO) -> int:
+        if self.group:
+            key: object = hash(as_text(self.group.evaluate(context)))
+        else:
+            key = tuple(map(str, self.args))
+        index = context.cycle(key, len(self.args))
+        if index >= len(self.args):
+            return 0
+        chosen = self.args[index]
+        return _put(buffer, Output(chosen.evaluate(context), undisguised(chosen.token.value)))
+
+
+class _IfChangedNode(ifchanged_tag.IfChangedNode):
+    def render_to_output(self, context: RenderContext, buffer: TextIO) -> int:
+        inner = context.get_buffer(buffer)
+        self.block.render(context, inner)
+        text = inner.getvalue()
+        if not context.ifchanged(text):
+            return 0
+        pieces = text.pieces if isinstance(text, Written) else [text]
+        return sum(_put(buffer, piece) for piece in pieces)
+
+
+class _Output(output.Output):
+    node_class = _OutputNode
+
+
+class _Echo(echo_tag.EchoTag):
+    node_class = _OutputNode  # type: ignore[assignment]
+
+
+class _Cycle(cycle_tag.CycleTag):
+    node_class = _CycleNode
+
+
+class _IfChanged(ifchanged_tag.IfChangedTag):
+    node_class = _IfChangedNode
+
+
+class _Liquid(Environment):
+    block_nesting_limit = limits.MAX_NESTING
+    context_depth_limit = 2 * limits.MAX_NESTING
+
+    def setup_tags_and_filters(self, *, extra: bool = False) -> None:
+        super().setup_tags_and_filters()
+        del self.tags["include"], self.tags["render"]
+        for tag in (_Output, _Echo, _Cycle, _IfChanged):
+            self.add_tag(tag)
+        filters.install_filters(self)
+
+    def tokenizer(self) -> Any:
+        tokenize = super().tokenizer()
+        return lambda source: disguising_keywords(tokenize(source))
+
+
+LIQUID = _Liquid()

@@ -1,0 +1,162 @@
+"""Writes a body's pieces, escaping each value for where the admin's text has left off."""
+
+import json
+import re
+
+from deskhand.tools.templates import limits
+from deskhand.tools.templates.errors import RenderError
+from deskhand.tools.templates.pieces import (
+    Composed,
+    Joined,
+    JsonText,
+    Output,
+    Piece,
+    Replaced,
+    Written,
+)
+from deskhand.tools.templates.printing import as_json, as_text
+
+_ESCAPE = r'\\["\\/bfnrt]|\\u[0-9A-Fa-f]{4}'
+_ESCAPE_OR_SPECIAL = re.compile(rf'({_ESCAPE})|["\\\x00-\x1f]')
+_WHOLE_ESCAPE = re.compile(r"\\[^u]|\\u.{4}", re.DOTALL)
+
+# In an outline, NUL stands for a value.
+_SCALAR = r"(?:\x00|-?(?:0|[1-9]\d*+)(?:\.\d++)?(?:[eE][+-]?\d++)?|true|false|null)"
+_ONE_SCALAR = re.compile(_SCALAR)
+_SCALARS = re.compile(rf",?\s*+{_SCALAR}(?:\s*+,\s*+{_SCALAR})*+\s*+,?")
+_TOKENS = re.compile(rf'(?:[\s{{}}\[\],:]|{_SCALAR}|"(?:[^"\\]|\\.)*+")*+')
+_QUOTED_COMMA = re.compile(r'"\s*,\s*"')
+_NUMBER_SIGNS = frozenset("0123456789+-.eE")
+_SYNTAX = frozenset('{}[]"')
+
+
+class JsonWriter:
+    def __init__(self) -> None:
+        self.length = 0
+        self.in_string = False
+        self._parts: list[str] = []
+        self._open_brackets: list[str] = []
+        self._open_escape = ""
+        self._last_sign = ""
+        self._value_ends_at = -1
+
+    def text(self) -> str:
+        return "".join(self._parts)
+
+    def write(self, piece: Piece) -> None:
+        if isinstance(piece, str):
+            if piece and self._value_ends_at == self.length:
+                self._keep_apart(piece)
+            self._emit("".join(map(self._read, piece)))
+        elif self._open_escape:
+            raise RenderError(
+                f"'{piece.variable}' follows a backslash, where it cannot be escaped. "
+                "Write \\\\ for a backslash."
+            )
+        elif self.in_string:
+            self._quoted(piece.value)
+        else:
+            self._bare(piece.value)
+
+    def _read(self, character: str) -> str:
+        if self._open_escape:
+            escape = self._open_escape + character
+            self._open_escape = "" if _WHOLE_ESCAPE.fullmatch(escape) else escape
+        elif character == '"':
+            self.in_string = not self.in_string
+            self._last_sign = character
+        elif self.in_string:
+            if character == "\\":
+                self._open_escape = character
+            elif character < " ":
+                return _escaped(character)
+        elif not character.isspace():
+            self._last_sign = character
+            if character in "{[":
+                self._open_brackets.append(character)
+            elif character in "}]":
+                del self._open_brackets[-1:]
+        return character
+
+    def _emit(self, text: str) -> None:
+        self.length += len(text)
+        limits.require(self.length, limits.MAX_TEXT, "characters of output")
+        if text:
+            self._parts.append(text)
+
+    @property
+    def _in_array(self) -> bool:
+        return self._open_brackets[-1:] == ["["]
+
+    def _quoted(self, value: object) -> None:
+        if (
+            isinstance(value, Joined)
+            and self._in_array
+            and _QUOTED_COMMA.fullmatch(value.separator)
+        ):
+            self._splice(value)
+        else:
+            self._emit(_string_content(value))
+
+    def _bare(self, value: object) -> None:
+        if isinstance(value, Composed) and self._is_json(value):
+            self._splice(value)
+            return
+        if isinstance(value, JsonText) and not isinstance(value.value, Replaced):
+            text: str = value
+        elif isinstance(value, str):
+            text = f'"{_string_content(value)}"'
+        else:
+            text = as_json(value)
+        self._keep_apart(text)
+        self._emit(text)
+        self._last_sign = text[-1]
+        self._value_ends_at = self.length
+
+    def _keep_apart(self, text: str) -> None:
+        """Run together, `{{ a }}.{{ b }}` would be JSON or not, as the values please."""
+        if self._parts and self._parts[-1][-1] in _NUMBER_SIGNS and text[0] in _NUMBER_SIGNS:
+            self._emit(" ")
+
+    def _splice(self, value: Composed) -> None:
+        for piece in value.pieces:
+            self.write(piece)
+
+    def _is_json(self, value: Composed) -> bool:
+        """Whether the admin composed JSON or text. Only the admin's own pieces have a say."""
+        if isinstance(value, Joined):
+            return self._in_array and value.separator.strip() == ","
+        if not isinstance(value, Written):
+            return False
+        outline = "".join("\0" if isinstance(each, Output) else each for each in value.pieces)
+        outline = outline.strip()
+        if outline in ("", ","):
+            return self._last_sign not in ("", ":")
+        if _SYNTAX.intersection(outline):
+            return bool(_TOKENS.fullmatch(outline))
+        return bool((_SCALARS if self._in_array else _ONE_SCALAR).fullmatch(outline))
+
+
+def _string_content(value: object) -> str:
+    if isinstance(value, JsonText):
+        inner = value.value
+        return _string_content(inner) if isinstance(inner, Replaced) else _escaped(_unquoted(value))
+    if not isinstance(value, Composed):
+        return _escaped(as_text(value, ","))
+    # Escapes in the admin's own text stay as written; whatever else needs one gets one.
+    return "".join(
+        _ESCAPE_OR_SPECIAL.sub(lambda found: found[1] or _escaped(found[0]), piece)
+        if isinstance(piece, str)
+        else _string_content(piece.value)
+        for piece in value.pieces
+    )
+
+
+def _unquoted(text: JsonText) -> str:
+    if isinstance(text.value, str):
+        return text.value
+    return "" if text == "null" else text
+
+
+def _escaped(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)[1:-1]

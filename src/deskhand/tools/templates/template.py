@@ -1,0 +1,69 @@
+"""What all templates share, and the one that escapes nothing."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from liquid.exceptions import LiquidError, LiquidInterrupt
+
+from deskhand.tools.templates.engine import Buffer, Context, Tracker
+from deskhand.tools.templates.errors import RenderError, position
+from deskhand.tools.templates.parsing import OPENER, parse
+
+_MAX_REASON = 200
+# What the library lets through when a filter meets a value that it was not made for.
+_FAILURES = (
+    LiquidError,
+    LiquidInterrupt,
+    ArithmeticError,
+    LookupError,
+    OSError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
+
+
+class Template:
+    """Checked when constructed and unchanged afterwards, so threads can share it."""
+
+    def __init__(self, source: str, names: Collection[str], tracker: Tracker | None) -> None:
+        self.source = source
+        self.is_static = not OPENER.search(source)
+        self._tracker = tracker
+        self._parsed, self.variables = parse(source, names, marks_literals=tracker is not None)
+
+    def _run(self, values: Mapping[str, Any]) -> Buffer:
+        context = Context(self._parsed, values, self._tracker)
+        buffer = context.get_buffer()
+        for node in self._parsed.nodes:
+            with self._explaining(node.token.start_index):
+                node.render(context, buffer)
+        return buffer
+
+    @contextmanager
+    def _explaining(self, index: int | None = None) -> Iterator[None]:
+        try:
+            yield
+        except _FAILURES as error:
+            reason = str(error)
+            if isinstance(error, LiquidError):
+                reason = str(error.message)
+                if error.token and error.token.start_index >= 0:
+                    index = error.token.start_index
+            elif isinstance(error, LiquidInterrupt):
+                reason = f"'{error}' stands outside a loop"
+            elif isinstance(error, ArithmeticError):
+                reason = "a number is too large, or divided by zero"
+            place = "" if index is None else f" at {position(self.source, index)}"
+            raise RenderError(f"The template failed{place}: {reason[:_MAX_REASON]}.") from None
+
+
+class TextTemplate(Template):
+    """Text for the model or the customer."""
+
+    def __init__(self, source: str, names: Collection[str]) -> None:
+        super().__init__(source, names, None)
+
+    def render(self, values: Mapping[str, Any]) -> str:
+        return self._run(values).getvalue()

@@ -1,0 +1,187 @@
+"""Carries a request's pieces through the filters that only edit text.
+
+Any other filter gives a plain value, which is escaped whole.
+"""
+
+from collections.abc import Callable, Sequence
+
+from liquid.filter import flatten
+
+from deskhand.tools.templates import limits
+from deskhand.tools.templates.errors import RenderError
+from deskhand.tools.templates.pieces import (
+    Composed,
+    Joined,
+    JsonText,
+    Output,
+    Piece,
+    Replaced,
+    UrlEncoded,
+    Written,
+    text_of,
+)
+from deskhand.tools.templates.printing import as_text
+
+Edit = Callable[[str], str]
+
+_BY_PIECE = {"upcase", "downcase", "strip_newlines", "remove", "replace"}
+_STRIPS = {"strip", "lstrip", "rstrip"}
+_EDITS = {
+    *_BY_PIECE,
+    *_STRIPS,
+    *("capitalize", "squish", "slice", "truncate", "truncatewords", "strip_html"),
+    *("escape", "escape_once", "newline_to_br"),
+    *("remove_first", "remove_last", "replace_first", "replace_last"),
+}
+
+
+def tracked(
+    name: str, run: Callable[[object], object], value: object, arguments: Sequence[object]
+) -> object:
+    """The result of `run(value)`, with its pieces where they can be told."""
+    result = run(value)
+    if not isinstance(result, str):
+        return result
+    if name in ("append", "prepend"):
+        pair = [Output(as_text(value)), Output(as_text(arguments[0]))]
+        return Written.of(_spread(pair if name == "append" else pair[::-1]))
+    if name == "join" and arguments and _is_literal(arguments[0]):
+        return _joined(value, str(arguments[0])) if isinstance(value, list | range) else result
+    if name not in _EDITS or not isinstance(value, str):
+        return result
+    if result == value:
+        return value
+    if name == "replace" and len(arguments) == 2 and _is_literal(arguments[1]):
+        return _replaced(value, as_text(arguments[0]), str(arguments[1]), result)
+    return _edited(name, lambda text: as_text(run(text)), value, result)
+
+
+def tracked_in_body(
+    name: str, run: Callable[[object], object], value: object, arguments: Sequence[object]
+) -> object:
+    """After `json`, text filters edit the string itself, so they cannot break its escapes."""
+    if name in _EDITS and isinstance(value, JsonText) and isinstance(value.value, str):
+        return JsonText(tracked(name, run, value.value, arguments))
+    return tracked(name, run, value, arguments)
+
+
+def _is_literal(value: object) -> bool:
+    return isinstance(value, Written) and value.is_literal
+
+
+def _spread(outputs: list[Output]) -> list[Piece]:
+    return [str(each.value) if _is_literal(each.value) else each for each in outputs]
+
+
+def _between(items: Sequence[object], separator: str) -> list[Piece]:
+    limits.require(2 * len(items), limits.MAX_PIECES, "parts in a value")
+    return [piece for item in items for piece in (separator, Output(item))][1:]
+
+
+def _joined(items: Sequence[object], separator: str) -> Joined:
+    joined = Joined(_between(flatten(items), separator))
+    joined.separator = separator
+    return joined
+
+
+def _replaced(value: str, old: str, new: str, result: str) -> str:
+    """Keeps the replacement as the admin's text, since it is often escaping done by hand."""
+    if not old or (new == "+" and old != " "):
+        return result
+    if (old, new) == ("\\", "\\" * 4):
+        # Ruby halves the backslashes of a replacement, so this is how Captain doubles one.
+        new = "\\" * 2
+        result = value.replace(old, new)
+
+    def replace(text: str) -> str:
+        if old not in text:
+            return text
+        if isinstance(text, Composed):
+            return _by_piece(text, lambda literal: literal.replace(old, new), replace)
+        if isinstance(text, UrlEncoded):
+            return UrlEncoded(text.replace(old, new))
+        pieces = _between(text.split(old), new)
+        return Replaced(piece for piece in pieces if text_of(piece))
+
+    return _agreed(replace(value), result, value)
+
+
+def _edited(name: str, edit: Edit, value: str, result: str) -> str:
+    if isinstance(value, UrlEncoded):
+        return UrlEncoded(result)
+    if not isinstance(value, Composed):
+        return result
+    if name in _STRIPS:
+        start = 0 if name == "rstrip" else len(value) - len(value.lstrip())
+        return _agreed(
+            _without(_without(value, start + len(result), len(value)), 0, start), result, value
+        )
+    if name in ("remove_first", "remove_last", "truncate"):
+        start = _first_difference(value, result)
+        if name != "truncate":
+            return _agreed(_without(value, start, start + len(value) - len(result)), result, value)
+        if isinstance(value, Replaced):
+            return Replaced([Output(_without(value, start, len(value))), Output(result[start:])])
+    # A replacement that is not the admin's own must not end up among the admin's text.
+    if name in _BY_PIECE and name != "replace":
+        each = _by_piece(value, edit, lambda text: _edited(name, edit, text, edit(text)))
+        return _agreed(each, result, value)
+    return _agreed(None, result, value)
+
+
+def _agreed(composed: str | None, result: str, value: str) -> str:
+    if composed is not None and composed == result:
+        return composed
+    if isinstance(value, Written) and not value.is_literal and _opens_json(value):
+        raise RenderError(
+            "A filter cannot edit captured JSON like this. Filter the values inside the capture."
+        )
+    return result
+
+
+def _opens_json(value: Written) -> bool:
+    return any(isinstance(piece, str) and '":' in piece for piece in value.pieces)
+
+
+def _by_piece(value: Composed, edit_literal: Edit, edit_value: Edit) -> Composed:
+    def edit(piece: Piece) -> Piece:
+        if isinstance(piece, str):
+            return edit_literal(piece)
+        if isinstance(piece.value, str):
+            edited = edit_value(piece.value)
+            return piece if edited == piece.value else Output(edited, piece.variable)
+        return piece
+
+    return _like(value, [edit(piece) for piece in value.pieces])
+
+
+def _without(value: str, start: int, stop: int) -> str:
+    start = max(start, 0)
+    if start >= min(stop, len(value)):
+        return value
+    if not isinstance(value, Composed):
+        rest = value[:start] + value[stop:]
+        return UrlEncoded(rest) if isinstance(value, UrlEncoded) else rest
+    pieces: list[Piece] = []
+    offset = 0
+    for piece in value.pieces:
+        text = text_of(piece)
+        rest = _without(text, start - offset, stop - offset)
+        offset += len(text)
+        if rest is text:
+            pieces.append(piece)
+        else:
+            pieces.append(rest if isinstance(piece, str) else Output(rest, piece.variable))
+    return _like(value, pieces)
+
+
+def _like(original: Composed, pieces: list[Piece]) -> Composed:
+    composed = type(original)(pieces)
+    if isinstance(original, Joined) and isinstance(composed, Joined):
+        composed.separator = original.separator
+    return composed
+
+
+def _first_difference(one: str, other: str) -> int:
+    differing = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
