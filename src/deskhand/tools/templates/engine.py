@@ -6,7 +6,8 @@ from typing import Any, TextIO
 
 from liquid import BoundTemplate, Environment, Expression, Node, RenderContext, Token
 from liquid.builtin import output
-from liquid.builtin.expressions import FilteredExpression
+from liquid.builtin.expressions import Path
+from liquid.builtin.expressions.logical import is_truthy
 from liquid.builtin.expressions.primitive import RangeLiteral
 from liquid.builtin.tags import cycle_tag, echo_tag, ifchanged_tag
 
@@ -112,6 +113,21 @@ class BoundedRange(RangeLiteral):
         return numbers
 
 
+class NilAsBlank(Expression):
+    """In Shopify's Liquid `nil == blank`, which `{% if note != blank %}` relies on."""
+
+    def __init__(self, compared: Expression) -> None:
+        super().__init__(compared.token)
+        self._compared = compared
+
+    def evaluate(self, context: RenderContext) -> object:
+        value = self._compared.evaluate(context)
+        return value if is_truthy(value) else ""
+
+    def children(self) -> list[Expression]:
+        return [self._compared]
+
+
 def _put(buffer: TextIO, piece: Piece) -> int:
     # The library gives a block of nothing but whitespace a buffer that discards it.
     return buffer.add(piece) if isinstance(buffer, Buffer) else 0
@@ -120,8 +136,8 @@ def _put(buffer: TextIO, piece: Piece) -> int:
 class _OutputNode(output.OutputNode):
     def __init__(self, token: Token, expression: Expression) -> None:
         super().__init__(token, expression)
-        subject = expression.left if isinstance(expression, FilteredExpression) else expression
-        self._variable = undisguised(subject.token.value)
+        paths = (each for each in expression.children() if isinstance(each, Path))
+        self._variable = undisguised(next(paths, expression).token.value)
 
     def render_to_output(self, context: RenderContext, buffer: TextIO) -> int:
         return _put(buffer, Output(self.expression.evaluate(context), self._variable))

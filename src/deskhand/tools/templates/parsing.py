@@ -15,14 +15,15 @@ from liquid.builtin.expressions import (
     StringLiteral,
 )
 from liquid.builtin.expressions.filtered import Filter
-from liquid.builtin.expressions.primitive import Identifier, RangeLiteral
+from liquid.builtin.expressions.logical import EqExpression, NeExpression
+from liquid.builtin.expressions.primitive import Blank, Identifier, RangeLiteral
 from liquid.builtin.tags.assign_tag import AssignNode
 from liquid.builtin.tags.capture_tag import CaptureNode
 from liquid.exceptions import BlockNestingError, LiquidError
 
 from deskhand.base.errors import Invalid
 from deskhand.tools.templates import limits
-from deskhand.tools.templates.engine import LIQUID, BoundedRange, Step
+from deskhand.tools.templates.engine import LIQUID, BoundedRange, NilAsBlank, Step
 from deskhand.tools.templates.errors import invalid_at
 from deskhand.tools.templates.keywords import undisguised
 from deskhand.tools.templates.pieces import Written
@@ -127,6 +128,9 @@ class _Walk:
                 self._expression(expression, loop_names)
         if isinstance(node, AssignNode | CaptureNode):
             node.name = Identifier(undisguised(node.name), token=node.token)
+        if isinstance(node, CaptureNode):
+            # Capturing a line break is the only way to name one, and the library would drop it.
+            node.block.blank = False
         self.assigned.update(node.template_scope())
         inner_names = loop_names.union(node.block_scope())
         for child in node.children(self._context):
@@ -144,6 +148,9 @@ class _Walk:
                 self.read.setdefault(name, expression.token.start_index)
         elif isinstance(expression, LoopExpression):
             expression.identifier = undisguised(expression.identifier)
+        elif isinstance(expression, EqExpression | NeExpression):
+            if isinstance(expression.right, Blank):
+                expression.left = NilAsBlank(expression.left)
         elif isinstance(expression, RangeLiteral):
             expression.__class__ = BoundedRange
         elif isinstance(expression, StringLiteral) and self._marks_literals:

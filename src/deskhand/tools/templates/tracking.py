@@ -24,14 +24,16 @@ from deskhand.tools.templates.printing import as_text
 
 Edit = Callable[[str], str]
 
-_BY_PIECE = {"upcase", "downcase", "strip_newlines", "remove", "replace"}
+_BY_PIECE = {"upcase", "downcase", "strip_newlines", "remove"}
 _STRIPS = {"strip", "lstrip", "rstrip"}
+# Added to be safe, these leave a number a number.
+_PRECAUTIONS = {*_STRIPS, "strip_newlines", "escape", "escape_once"}
 _EDITS = {
     *_BY_PIECE,
     *_STRIPS,
     *("capitalize", "squish", "slice", "truncate", "truncatewords", "strip_html"),
     *("escape", "escape_once", "newline_to_br"),
-    *("remove_first", "remove_last", "replace_first", "replace_last"),
+    *("remove_first", "remove_last", "replace", "replace_first", "replace_last"),
 }
 
 
@@ -47,12 +49,14 @@ def tracked(
         return Written.of(_spread(pair if name == "append" else pair[::-1]))
     if name == "join" and arguments and _is_literal(arguments[0]):
         return _joined(value, str(arguments[0])) if isinstance(value, list | range) else result
+    if name in _PRECAUTIONS and isinstance(value, int | float):
+        return Written([Output(value)])
     if name not in _EDITS or not isinstance(value, str):
         return result
-    if result == value:
-        return value
     if name == "replace" and len(arguments) == 2 and _is_literal(arguments[1]):
         return _replaced(value, as_text(arguments[0]), str(arguments[1]), result)
+    if result == value and not isinstance(value, Written):
+        return value
     return _edited(name, lambda text: as_text(run(text)), value, result)
 
 
@@ -60,7 +64,8 @@ def tracked_in_body(
     name: str, run: Callable[[object], object], value: object, arguments: Sequence[object]
 ) -> object:
     """After `json`, text filters edit the string itself, so they cannot break its escapes."""
-    if name in _EDITS and isinstance(value, JsonText) and isinstance(value.value, str):
+    edits = name in _EDITS and name not in _STRIPS
+    if edits and isinstance(value, JsonText) and isinstance(value.value, str):
         return JsonText(tracked(name, run, value.value, arguments))
     return tracked(name, run, value, arguments)
 
@@ -122,15 +127,14 @@ def _edited(name: str, edit: Edit, value: str, result: str) -> str:
             return _agreed(_without(value, start, start + len(value) - len(result)), result, value)
         if isinstance(value, Replaced):
             return Replaced([Output(_without(value, start, len(value))), Output(result[start:])])
-    # A replacement that is not the admin's own must not end up among the admin's text.
-    if name in _BY_PIECE and name != "replace":
+    if name in _BY_PIECE:
         each = _by_piece(value, edit, lambda text: _edited(name, edit, text, edit(text)))
         return _agreed(each, result, value)
-    return _agreed(None, result, value)
+    return str(result)
 
 
-def _agreed(composed: str | None, result: str, value: str) -> str:
-    if composed is not None and composed == result:
+def _agreed(composed: str, result: str, value: str) -> str:
+    if composed == result:
         return composed
     if isinstance(value, Written) and not value.is_literal and _opens_json(value):
         raise RenderError(

@@ -55,7 +55,7 @@ class UrlTemplate(Template):
 def _read_origin(source: str) -> tuple[str, int]:
     found = _ORIGIN.match(source)
     liquid = OPENER.search(source)
-    fixed_until = found.end() if found else source.find("://") % (len(source) + 1)
+    fixed_until = found.end() if found else len(source.partition("/")[0])
     if liquid and liquid.start() < fixed_until:
         problem = "Scheme, host and port must be fixed. Use Liquid only after the '/' behind them."
         raise invalid_at(source, liquid.start(), problem)
