@@ -1,0 +1,36 @@
+"""What a model that runs in this process can do without tool calling."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol, TypedDict
+
+from deskhand.base.jsontext import JsonObject
+from deskhand.llm.seam import OnText, Usage
+
+
+class ChatMessage(TypedDict):
+    role: str  # system, user or assistant
+    content: str
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    usage: Usage
+
+
+class Engine(Protocol):
+    async def complete(
+        self,
+        messages: Sequence[ChatMessage],
+        *,
+        max_tokens: int,
+        grammar: str | None = None,
+        schema: JsonObject | None = None,
+        on_text: OnText | None = None,
+    ) -> Completion:
+        """Decodes greedily, within a GBNF `grammar` or a JSON `schema` if one is given.
+
+        Calls `on_text` on the event loop with each piece of text. Raises UpstreamError.
+        """
+        ...
