@@ -1,0 +1,190 @@
+"""A strict Chat Completions server that answers from a script.
+
+    with ScriptedModel() as model:
+        model.will(calls(call("order_status", {"id": 7})), says("It has shipped."))
+        ...
+        model.assert_done()
+
+A step is `says(...)`, `calls(...)`, `fails(...)`, or a function from the request's body to a step.
+Functions run on the request's own thread, so they may block.
+"""
+
+import itertools
+import json
+import re
+import threading
+import traceback
+from collections import deque
+from dataclasses import dataclass
+
+from tests.support.loopback import Answer, Loopback, json_answer
+
+USAGE = {
+    "prompt_tokens": 100,
+    "completion_tokens": 10,
+    "total_tokens": 110,
+    "prompt_tokens_details": {"cached_tokens": 40},
+}
+
+
+@dataclass(frozen=True)
+class _Call:
+    tool: str
+    arguments: str
+    id: str | None
+
+
+@dataclass(frozen=True)
+class _Reply:
+    text: str
+    calls: tuple[_Call, ...] = ()
+
+
+def says(text):
+    return _Reply(text)
+
+
+def call(tool, arguments, id=None):
+    """A string as `arguments` is sent as it is. Without an id, the server makes a unique one."""
+    return _Call(tool, arguments if isinstance(arguments, str) else json.dumps(arguments), id)
+
+
+def calls(*each, text=""):
+    return _Reply(text, each)
+
+
+def fails(status, message="", headers=None):
+    return json_answer({"error": {"message": message, "type": "error"}}, status, headers)
+
+
+def event_stream(*events):
+    """Server-sent events. An event is its data, or a pair of its name and its data."""
+
+    def encoded(event):
+        name, data = event if isinstance(event, tuple) else (None, event)
+        line = f"data: {data if isinstance(data, str) else json.dumps(data)}\n\n"
+        return (f"event: {name}\n{line}" if name else line).encode()
+
+    return Answer(200, [encoded(e) for e in events], {"Content-Type": "text/event-stream"})
+
+
+def chunk(delta=None, finish_reason=None, **more):
+    choices = [{"index": 0, "delta": delta or {}, "finish_reason": finish_reason}]
+    head = {"id": "chat-1", "object": "chat.completion.chunk", "created": 1, "model": "scripted"}
+    return {**head, "choices": choices, **more}
+
+
+class ScriptedModel:
+    def __init__(self):
+        self._server = Loopback(self._answer)
+        self.url = f"{self._server.url}/v1"
+        self.host = self._server.host
+        self.closing = self._server.closing
+        self.received = self._server.requests  # with headers
+        self.requests = []
+        self._steps = deque()
+        self._otherwise = None
+        self._faults = []
+        self._call_numbers = itertools.count(1)
+        self._lock = threading.Lock()
+
+    def will(self, *steps):
+        self._steps.extend(steps)
+        return self
+
+    def always(self, step):
+        self._otherwise = step
+        return self
+
+    def assert_done(self):
+        assert not self._faults, "\n".join(self._faults)
+        assert not self._steps, f"Steps that were never asked for: {list(self._steps)}"
+
+    def __enter__(self):
+        self._server.__enter__()
+        return self
+
+    def __exit__(self, *exception):
+        self._server.__exit__(*exception)
+
+    def _answer(self, request):
+        if (request.method, request.path) != ("POST", "/v1/chat/completions"):
+            return self._refuse(f"Unknown route: {request.method} {request.path}")
+        body = request.json
+        with self._lock:
+            self.requests.append(body)
+            if fault := next(_protocol_faults(body), None):
+                return self._refuse(fault)
+            step = self._steps.popleft() if self._steps else self._otherwise
+        if step is None:
+            return self._refuse(f"A surplus request, ending in {body['messages'][-1]}")
+        try:
+            while callable(step):
+                step = step(body)
+        except Exception:
+            return self._refuse(f"A step raised:\n{traceback.format_exc()}")
+        if not isinstance(step, _Reply):
+            return step
+        made = [self._on_the_wire(each) for each in step.calls]
+        return (_streamed if body.get("stream") else _whole)(step.text, made, body)
+
+    def _refuse(self, fault):
+        self._faults.append(fault)
+        return fails(400, fault)
+
+    def _on_the_wire(self, made):
+        return {
+            "id": f"call_{next(self._call_numbers)}" if made.id is None else made.id,
+            "type": "function",
+            "function": {"name": made.tool, "arguments": made.arguments},
+        }
+
+
+def _protocol_faults(body):
+    names = [tool["function"]["name"] for tool in body.get("tools", ())]
+    if len(set(names)) < len(names):
+        yield f"Two tools share a name: {names}"
+    seen, waiting = set(), set()
+    for message in body["messages"]:
+        if message["role"] == "tool":
+            if message["tool_call_id"] not in waiting:
+                yield f"An orphaned tool result: {message}"
+            waiting.discard(message["tool_call_id"])
+            continue
+        if waiting:
+            break
+        for made in message.get("tool_calls") or ():
+            if not made["id"] or made["id"] in seen:
+                yield f"A blank or duplicate call id: {made}"
+            names.append(made["function"]["name"])
+            seen.add(made["id"])
+            waiting.add(made["id"])
+    if waiting:
+        yield f"Calls without a result: {sorted(waiting)}"
+    for name in names:
+        if not re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", name):
+            yield f"A bad tool name: {name!r}"
+
+
+def _whole(text, made, _body):
+    message = {"role": "assistant", "content": text or None, "tool_calls": made or None}
+    choice = {"index": 0, "message": message, "finish_reason": "tool_calls" if made else "stop"}
+    return json_answer(chunk(object="chat.completion", choices=[choice], usage=USAGE))
+
+
+def _streamed(text, made, body):
+    deltas = [{"role": "assistant", "content": ""}, *({"content": part} for part in _thirds(text))]
+    for index, each in enumerate(made):
+        opening = {**each, "index": index, "function": {**each["function"], "arguments": ""}}
+        deltas.append({"tool_calls": [opening]})
+        for part in _thirds(each["function"]["arguments"]):
+            deltas.append({"tool_calls": [{"index": index, "function": {"arguments": part}}]})
+    chunks = [*map(chunk, deltas), chunk(finish_reason="tool_calls" if made else "stop")]
+    if body.get("stream_options", {}).get("include_usage"):
+        chunks.append(chunk(choices=[], usage=USAGE))
+    return event_stream(*chunks, "[DONE]")
+
+
+def _thirds(text):
+    size = max(1, -(-len(text) // 3))
+    return [text[start : start + size] for start in range(0, len(text), size)]
