@@ -1,0 +1,97 @@
+"""What the rest of Deskhand calls."""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+
+import aiohttp
+from aiohttp.abc import AbstractResolver
+from multidict import CIMultiDict, CIMultiDictProxy
+
+from deskhand.base.egress.addresses import why_not_public
+from deskhand.base.egress.connections import Connections
+from deskhand.base.egress.errors import EgressError
+from deskhand.base.egress.exchange import Exchange
+from deskhand.base.egress.messages import InboundResponse, OutboundRequest
+from deskhand.base.egress.policy import Policy
+from deskhand.base.errors import Invalid
+
+_LOOKUP_SECONDS = 3
+
+
+class StreamedResponse:
+    """A response whose head has arrived. The request's deadline and size limit still apply."""
+
+    def __init__(self, exchange: Exchange, response: aiohttp.ClientResponse) -> None:
+        self._exchange = exchange
+        self._response = response
+        self.status = response.status
+        self.reason = _storable(response.reason or "")
+        self.headers: Mapping[str, str] = CIMultiDictProxy(
+            CIMultiDict(
+                [(_storable(name), _storable(value)) for name, value in response.headers.items()]
+            )
+        )
+
+    async def chunks(self) -> AsyncIterator[bytes]:
+        """The body as it arrives, already decompressed, whatever Content-Encoding says."""
+        while chunk := await self._exchange.read(self._response):
+            yield chunk
+
+    async def whole(self) -> InboundResponse:
+        body = b"".join([chunk async for chunk in self.chunks()])
+        charset = _storable(self._response.charset or "") or None
+        content_type = self.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+        return InboundResponse(self.status, self.reason, self.headers, body, charset, content_type)
+
+
+class Egress:
+    """Calls public HTTPS hosts, and those in `allow_hosts` (the text of DESKHAND_ALLOW_HOSTS)."""
+
+    def __init__(self, allow_hosts: str, resolver: AbstractResolver | None = None) -> None:
+        self._policy = Policy(allow_hosts)
+        self._connections = Connections(resolver)
+
+    def check_url(self, url: str) -> None:
+        """Raises Invalid if the URL's text alone rules it out."""
+        self._policy.admit(url)
+
+    async def check_resolved(self, url: str) -> None:
+        """For saving a URL: also raises Invalid if its name leads to a non-public address."""
+        destination = self._policy.admit(url)
+        if destination.listed:
+            return
+        try:
+            async with asyncio.timeout(_LOOKUP_SECONDS):
+                answers = await self._connections.resolver().resolve(
+                    destination.host, destination.port, family=socket.AF_UNSPEC
+                )
+        except OSError:
+            return  # the name may not exist yet, and every connection is judged anyway
+        for answer in answers:
+            if reason := why_not_public(answer["host"]):
+                raise Invalid(destination.address_refusal(reason))
+
+    async def send(self, request: OutboundRequest) -> InboundResponse:
+        """Any status is a response, and a redirect is not followed. Raises EgressError."""
+        async with self.stream(request) as response:
+            return await response.whole()
+
+    @asynccontextmanager
+    async def stream(self, request: OutboundRequest) -> AsyncIterator[StreamedResponse]:
+        try:
+            destination = self._policy.admit(request.url)
+        except Invalid as refusal:
+            raise EgressError(refusal.message, kind="refused", sent=False) from None
+        exchange = Exchange(request, destination, self._connections)
+        async with await exchange.start() as response:
+            yield StreamedResponse(exchange, response)
+
+    async def aclose(self) -> None:
+        await self._connections.aclose()
+
+
+def _storable(text: str) -> str:
+    """aiohttp keeps bytes that are not UTF-8 as lone surrogates, which no database accepts."""
+    return text.encode(errors="surrogateescape").decode(errors="replace")

@@ -1,0 +1,80 @@
+"""Connection pools, and the last check before a socket is opened."""
+
+import asyncio
+import socket
+import ssl
+from importlib.metadata import version
+
+import aiohttp
+from aiohttp.abc import AbstractResolver
+
+from deskhand.base.egress.addresses import why_not_public
+from deskhand.base.egress.progress import progress_tracing
+
+MAX_CONNECTIONS_PER_HOST = 128
+
+
+class AddressRefused(OSError):
+    """All have the same text, or the connector would merge several into a plain OSError."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__("The address is not public.")
+        self.reason = reason
+
+
+def _public_socket(candidate: aiohttp.AddrInfoType) -> socket.socket:
+    """Sees the very address to be dialled, so a name cannot change its answer after a check."""
+    family, kind, protocol, _, address = candidate
+    if reason := why_not_public(str(address[0])):
+        raise AddressRefused(reason)
+    return socket.socket(family, kind, protocol)
+
+
+class Connections:
+    """Everything is made on first use, because aiohttp needs a running loop."""
+
+    def __init__(self, resolver: AbstractResolver | None) -> None:
+        self._resolver = resolver
+        self._sessions: dict[tuple[bool, bool], aiohttp.ClientSession] = {}
+        self._tls: ssl.SSLContext | None = None
+        self._loading_tls = asyncio.Lock()
+
+    def resolver(self) -> AbstractResolver:
+        return self._resolver or aiohttp.ThreadedResolver()
+
+    def session(self, *, listed: bool, keep_alive: bool) -> aiohttp.ClientSession:
+        key = (listed, keep_alive)
+        if key not in self._sessions:
+            connector = aiohttp.TCPConnector(
+                resolver=self.resolver(),
+                socket_factory=None if listed else _public_socket,
+                force_close=not keep_alive,
+                limit=0,  # under a shared limit, one stalled host would starve the others
+                limit_per_host=MAX_CONNECTIONS_PER_HOST,
+            )
+            self._sessions[key] = aiohttp.ClientSession(
+                connector=connector,
+                headers={
+                    "User-Agent": f"Deskhand/{version('deskhand')}",
+                    "Accept-Encoding": "gzip, deflate",
+                },
+                skip_auto_headers=["Content-Type"],
+                cookie_jar=aiohttp.DummyCookieJar(),
+                trust_env=False,  # a proxy would dial addresses that we never see
+                timeout=aiohttp.ClientTimeout(),  # each exchange has its own deadline
+                trace_configs=[progress_tracing()],
+            )
+        return self._sessions[key]
+
+    async def tls(self) -> ssl.SSLContext:
+        """Trusts the system's authorities, or those of SSL_CERT_FILE and SSL_CERT_DIR."""
+        async with self._loading_tls:
+            if self._tls is None:
+                self._tls = await asyncio.to_thread(ssl.create_default_context)
+                self._tls.set_alpn_protocols(["http/1.1"])
+            return self._tls
+
+    async def aclose(self) -> None:
+        while self._sessions:
+            _, session = self._sessions.popitem()
+            await session.close()

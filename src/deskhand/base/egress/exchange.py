@@ -1,0 +1,133 @@
+"""One request and its response, under one deadline and one size limit."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import aiohttp
+from aiohttp.http_exceptions import HttpProcessingError
+
+from deskhand.base.egress.connections import Connections
+from deskhand.base.egress.diagnosis import diagnose
+from deskhand.base.egress.errors import EgressError, EgressErrorKind
+from deskhand.base.egress.messages import OutboundRequest
+from deskhand.base.egress.policy import Destination
+from deskhand.base.egress.progress import Progress
+
+_TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")  # RFC 9110, section 5.6.2
+_NOT_IN_HEADER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
+_NOT_IN_TARGET = re.compile(r"[^\x21-\x7e]")
+# These decide where a request goes and where it ends, so they follow from the URL and the body.
+_FRAMING_HEADERS = {"host", "content-length", "transfer-encoding", "connection"}
+_CHUNK_BYTES = 65_536
+
+
+class Exchange:
+    def __init__(
+        self, request: OutboundRequest, destination: Destination, connections: Connections
+    ) -> None:
+        self._request = request
+        self._destination = destination
+        self._connections = connections
+        self._deadline = asyncio.get_running_loop().time() + request.timeout
+        self._progress = Progress()
+        self._received = 0
+
+    async def start(self) -> aiohttp.ClientResponse:
+        """Sends the request and waits for the head of the response."""
+        self._check_sendable()
+        try:
+            # When a kept-alive connection dies, nobody can tell whether the request arrived.
+            # So a request that must not be repeated gets a connection of its own.
+            response = await self._attempt(keep_alive=self._request.repeatable)
+        except EgressError as error:
+            if not (error.kind == "dropped" and self._progress.reused_connection):
+                raise
+            response = await self._attempt(keep_alive=False)
+        self._progress.status = response.status
+        return response
+
+    async def read(self, response: aiohttp.ClientResponse) -> bytes:
+        """The next piece of the decompressed body, or nothing at its end."""
+        async with self._step():
+            chunk = await response.content.read(_CHUNK_BYTES)
+        self._received += len(chunk)
+        if self._received > self._request.max_bytes:
+            raise self._failure(
+                "too_large",
+                f"The response from {self._destination} is larger than the limit of "
+                f"{self._request.max_bytes:,} bytes. Have the server return less.",
+            )
+        return chunk
+
+    async def _attempt(self, *, keep_alive: bool) -> aiohttp.ClientResponse:
+        request, url = self._request, self._destination.url
+        session = self._connections.session(listed=self._destination.listed, keep_alive=keep_alive)
+        async with self._step():
+            return await session.request(
+                request.method,
+                url,
+                headers=[
+                    (name, value)
+                    for name, value in request.headers.items()
+                    if name.lower() not in _FRAMING_HEADERS
+                ],
+                data=request.body,
+                allow_redirects=False,
+                ssl=await self._connections.tls() if url.scheme == "https" else True,
+                middlewares=[self._send_once],
+                trace_request_ctx=self._progress,
+            )
+
+    async def _send_once(
+        self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+    ) -> aiohttp.ClientResponse:
+        """aiohttp silently sends GET, PUT and DELETE again if it gets to see one of these."""
+        try:
+            return await send(request)
+        except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
+            raise self._failure(*diagnose(error, self._destination)) from None
+
+    @asynccontextmanager
+    async def _step(self) -> AsyncIterator[None]:
+        """The deadline is armed for each wait, so it never cancels the code of a stream's reader."""
+        if asyncio.get_running_loop().time() >= self._deadline:
+            raise self._timeout()
+        try:
+            async with asyncio.timeout_at(self._deadline):
+                yield
+        except TimeoutError:
+            raise self._timeout() from None
+        except (aiohttp.ClientError, HttpProcessingError, OSError) as error:
+            raise self._failure(*diagnose(error, self._destination)) from None
+
+    def _check_sendable(self) -> None:
+        if not _TOKEN.fullmatch(self._request.method):
+            raise self._failure("protocol", "The method is not a valid HTTP method.")
+        if _NOT_IN_TARGET.search(self._destination.url.raw_path_qs):
+            raise self._failure(
+                "protocol", "The URL holds a space or a non-ASCII character. Percent-encode it."
+            )
+        for name, value in self._request.headers.items():
+            if not _TOKEN.fullmatch(name):
+                raise self._failure(
+                    "protocol", "A header's name is not valid. Use letters, digits and hyphens."
+                )
+            if _NOT_IN_HEADER.search(value):
+                raise self._failure(
+                    "protocol",
+                    f"The header {name} holds a line break or a control character. Remove it.",
+                )
+
+    def _timeout(self) -> EgressError:
+        if self._progress.status is not None:
+            missed = "did not finish its response"
+        else:
+            missed = "did not answer" if self._progress.sent else "could not be reached"
+        seconds = round(self._request.timeout, 2)
+        return self._failure("timeout", f"{self._destination} {missed} within {seconds:g} s.")
+
+    def _failure(self, kind: EgressErrorKind, message: str) -> EgressError:
+        progress = self._progress
+        return EgressError(message, kind=kind, sent=progress.sent, status=progress.status)
