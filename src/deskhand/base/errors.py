@@ -7,35 +7,46 @@ class CallerError(Exception):
     """The caller can fix it. The message names the cause and, where there is one, the cure."""
 
     code: ClassVar[str]
+    status: ClassVar[int]  # over HTTP
 
     def __init__(self, message: str, *, field: str | None = None) -> None:
         super().__init__(message)
         self.message = message
         self.field = field
 
+    @property
+    def explanation(self) -> str:
+        return f"{self.field}: {self.message}" if self.field else self.message
+
 
 class Invalid(CallerError):
     code = "invalid"
+    status = 422
 
 
 class Unauthenticated(CallerError):
     code = "unauthenticated"
+    status = 401
 
 
 class Forbidden(CallerError):
     code = "forbidden"
+    status = 403
 
 
 class NotFound(CallerError):
     code = "not_found"
+    status = 404
 
 
 class Conflict(CallerError):
     code = "conflict"
+    status = 409
 
 
 class TooLarge(CallerError):
     code = "too_large"
+    status = 413
 
 
 class UpstreamError(Exception):

@@ -34,6 +34,16 @@ Line = Annotated[
     StringConstraints(strip_whitespace=True, min_length=1, max_length=255),
     AfterValidator(_one_line),
 ]
+
+
+def _email(text: str) -> str:
+    name, _, domain = text.rpartition("@")
+    if not name or not domain or " " in text:
+        raise ValueError("Give an e-mail address, such as anna@example.com.")
+    return text
+
+
+Email = Annotated[Line, AfterValidator(_email)]
 Id = Annotated[int, Field(ge=1, le=MAX_ID)]
 
 M = TypeVar("M", bound=BaseModel)

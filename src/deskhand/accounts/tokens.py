@@ -1,0 +1,70 @@
+"""API tokens. Only a digest is stored, so a token is shown once."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from deskhand.accounts.roles import Actor, Role
+from deskhand.accounts.tables import tokens
+from deskhand.base.errors import NotFound, Unauthenticated
+from deskhand.base.fields import Input, Line
+from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.base.secrets import digest
+
+
+class NewToken(Input):
+    name: Line
+    role: Role
+
+
+@dataclass(frozen=True)
+class Token:
+    id: int
+    name: str
+    role: Role
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class IssuedToken(Token):
+    token: str
+
+
+_SHOWN = (tokens.c.id, tokens.c.name, tokens.c.role, tokens.c.created_at)
+_BY_DIGEST = sa.select(tokens.c.account_id, tokens.c.role, tokens.c.name).where(
+    tokens.c.digest == sa.bindparam("digest")
+)
+
+
+def issue_token(conn: sa.Connection, account_id: int, new: NewToken) -> IssuedToken:
+    token = f"dh_{secrets.token_urlsafe(32)}"
+    values = {"account_id": account_id, "digest": digest(token), **new.model_dump()}
+    row = conn.execute(tokens.insert().returning(*_SHOWN), values).one()
+    return IssuedToken(**row._asdict(), token=token)
+
+
+def authenticate(conn: sa.Connection, token: str) -> Actor:
+    row = conn.execute(_BY_DIGEST, {"digest": digest(token)}).first()
+    if row is None:
+        raise Unauthenticated("This token is unknown or was revoked.")
+    return Actor(*row)
+
+
+def list_tokens(conn: sa.Connection, account_id: int, window: Window) -> Page[Token]:
+    query = sa.select(*_SHOWN).where(tokens.c.account_id == account_id)
+    return fetch_page(conn, query, tokens.c.id, window).map(lambda row: Token(*row))
+
+
+def get_token(conn: sa.Connection, account_id: int, token_id: int) -> Token:
+    query = sa.select(*_SHOWN).where(tokens.c.account_id == account_id, tokens.c.id == token_id)
+    row = conn.execute(query).first()
+    if row is None:
+        raise NotFound(f"There is no token {token_id}.")
+    return Token(*row)
+
+
+def revoke_token(conn: sa.Connection, account_id: int, token_id: int) -> None:
+    token = get_token(conn, account_id, token_id)
+    conn.execute(tokens.delete().where(tokens.c.id == token.id))

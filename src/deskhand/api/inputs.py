@@ -1,0 +1,41 @@
+"""What routes take in.
+
+A body stays plain JSON here, and the feature validates it. That way a PATCH is judged together
+with what is stored, and the token is checked before a byte of the body is read.
+"""
+
+from typing import Annotated
+
+from fastapi import Depends, Path, Query
+from pydantic import BaseModel
+
+from deskhand.base.bodies import read_json_object
+from deskhand.base.fields import MAX_ID
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, Window
+
+Body = Annotated[JsonObject, Depends(read_json_object)]
+PathId = Annotated[int, Path(ge=0, le=MAX_ID)]
+
+NESTED_SCHEMAS: JsonObject = {}  # what the bodies refer to, for the OpenAPI document
+
+
+async def _window(
+    cursor: Annotated[
+        int | None, Query(ge=0, le=MAX_ID, description="The `next` of the page before.")
+    ] = None,
+    limit: Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)] = DEFAULT_PAGE_SIZE,
+) -> Window:
+    return Window(cursor, limit)
+
+
+Paging = Annotated[Window, Depends(_window)]
+
+
+def takes(shape: type[BaseModel], *, partial: bool = False) -> JsonObject:
+    """Describes a route's body, as its `openapi_extra`."""
+    schema = shape.model_json_schema(ref_template="#/components/schemas/{model}Input")
+    NESTED_SCHEMAS.update({f"{name}Input": part for name, part in schema.pop("$defs", {}).items()})
+    if partial:
+        schema.pop("required", None)
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}

@@ -1,0 +1,78 @@
+"""Errors as RFC 9457 problem documents."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from deskhand.base.errors import CallerError
+from deskhand.base.fields import as_invalid
+from deskhand.base.logs import log_bug
+
+MEDIA_TYPE = "application/problem+json"
+
+
+class Problem(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    code: str
+    field: str | None = None
+
+
+def answer_with_problems(api: FastAPI) -> None:
+    api.exception_handler(CallerError)(_caller_error)
+    api.exception_handler(RequestValidationError)(_bad_parameter)
+    api.exception_handler(HTTPException)(_no_such_route)
+    api.add_middleware(_Bugs)
+
+
+def _problem(
+    status: int,
+    code: str,
+    detail: str,
+    field: str | None = None,
+    headers: Mapping[str, str] | None = None,
+) -> Response:
+    title = HTTPStatus(status).phrase
+    problem = Problem(title=title, status=status, detail=detail, code=code, field=field)
+    return JSONResponse(problem.model_dump(exclude_none=True), status, headers, MEDIA_TYPE)
+
+
+async def _caller_error(_: Request, error: CallerError) -> Response:
+    headers = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
+    return _problem(error.status, error.code, error.explanation, error.field, headers)
+
+
+async def _bad_parameter(request: Request, error: RequestValidationError) -> Response:
+    first = error.errors()[0]
+    place, *name = first["loc"]
+    if place == "path":
+        return _problem(404, "not_found", "There is nothing with this id.")
+    return await _caller_error(request, as_invalid(first | {"loc": name}))
+
+
+async def _no_such_route(request: Request, error: HTTPException) -> Response:
+    code = HTTPStatus(error.status_code).name.lower()
+    detail = f"{request.method} {request.url.path}: {error.detail}. The routes are listed at /docs."
+    return _problem(error.status_code, code, detail, headers=error.headers)
+
+
+class _Bugs:
+    """The framework's own last resort would log the error's text, which may quote a secret."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await self._app(scope, receive, send)
+        except Exception as error:
+            detail = f"Something went wrong. The server's log has it as {log_bug(error)}."
+            await _problem(500, "internal_error", detail)(scope, receive, send)

@@ -1,0 +1,27 @@
+"""Alembic runs this file, on the connection that `upgrade` gives it."""
+
+from typing import Literal
+
+from alembic import context
+
+from deskhand.base.schema import Moment, metadata
+
+
+def _plain_types(kind: str, item: object, _: object) -> str | Literal[False]:
+    """A migration must not change when our own types do."""
+    return "sa.DateTime()" if kind == "type" and isinstance(item, Moment) else False
+
+
+def _declared(name: str | None, kind: str, _: object) -> bool:
+    """Full-text indexes look like tables, and are written by hand."""
+    return kind != "table" or "_fts" not in str(name)
+
+
+context.configure(
+    connection=context.config.attributes["connection"],
+    target_metadata=metadata,
+    render_as_batch=True,
+    render_item=_plain_types,
+    include_name=_declared,
+)
+context.run_migrations()

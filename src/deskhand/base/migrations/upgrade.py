@@ -1,0 +1,35 @@
+"""Brings a database to the newest schema, all at once or not at all."""
+
+from pathlib import Path
+
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from deskhand.base.errors import Invalid
+
+
+def alembic_config(conn: sa.Connection) -> Config:
+    config = Config(attributes={"connection": conn})
+    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+    config.set_main_option("file_template", "v%%(rev)s_%%(slug)s")
+    return config
+
+
+def upgrade(engine: sa.Engine, target: str = "head") -> None:
+    with engine.connect() as conn:
+        config = alembic_config(conn)
+        known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+        current = MigrationContext.configure(conn).get_current_revision()
+        if current and current not in known:
+            raise Invalid("This data was written by a newer Deskhand. Upgrade to open it.")
+        if current in known[:1]:
+            return
+        # SQLite alters a table by copying it, and dropping the old one would cascade.
+        conn.exec_driver_sql("PRAGMA foreign_keys=OFF")
+        conn.exec_driver_sql("BEGIN IMMEDIATE")
+        command.upgrade(config, target)
+        conn.commit()
+        conn.exec_driver_sql("PRAGMA foreign_keys=ON")

@@ -1,0 +1,49 @@
+"""The column types that all tables share. Each feature declares its own tables."""
+
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+
+from deskhand.base import clock
+
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+# SQLite counts up only a column that is declared as INTEGER, which there has 64 bits.
+BigInt = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+class Moment(sa.TypeDecorator[datetime]):
+    """Stored as UTC without a zone, since SQLite would drop it."""
+
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, _: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, _: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def table(name: str, *parts: sa.schema.SchemaItem) -> sa.Table:
+    """A table with an id that is never used again, because outside programs remember ids."""
+    key = sa.Column("id", BigInt, primary_key=True)
+    return sa.Table(name, metadata, key, *parts, sqlite_autoincrement=True)
+
+
+def reference(
+    name: str, target: str, *, nullable: bool = False, on_delete: str | None = "CASCADE"
+) -> sa.Column[int]:
+    foreign_key = sa.ForeignKey(f"{target}.id", ondelete=on_delete)
+    return sa.Column(name, BigInt, foreign_key, nullable=nullable)
+
+
+def moment(name: str) -> sa.Column[datetime]:
+    return sa.Column(name, Moment, nullable=False, default=clock.now)

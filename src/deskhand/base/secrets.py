@@ -1,0 +1,55 @@
+"""Encryption of what must be read again, and digests of what need only be recognised."""
+
+import base64
+import hashlib
+import json
+import secrets
+from pathlib import Path
+from typing import Any
+
+from argon2.low_level import Type, hash_secret_raw
+from cryptography.fernet import Fernet, InvalidToken
+
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import compact_json
+
+
+class Vault:
+    def __init__(self, secret_key: str) -> None:
+        # People choose weak keys, so guessing one is made slow. Stored data depends on each figure.
+        key = hash_secret_raw(
+            secret_key.encode(),
+            salt=b"deskhand vault v1",
+            time_cost=2,
+            memory_cost=19_456,
+            parallelism=1,
+            hash_len=32,
+            type=Type.ID,
+        )
+        self._fernet = Fernet(base64.urlsafe_b64encode(key))
+
+    def seal(self, value: Any) -> str:
+        """Takes any JSON value."""
+        return self._fernet.encrypt(compact_json(value).encode()).decode()
+
+    def open(self, sealed: str) -> Any:
+        try:
+            return json.loads(self._fernet.decrypt(sealed))
+        except InvalidToken:
+            raise Invalid(
+                "The stored secrets were encrypted with another key. Set the key that this "
+                "installation was made with, or put its secret.key back into the data folder.",
+                field="DESKHAND_SECRET_KEY",
+            ) from None
+
+
+def generate_key_file(file: Path) -> None:
+    unfinished = file.with_suffix(".new")
+    unfinished.touch(mode=0o600)
+    unfinished.write_text(secrets.token_urlsafe(48) + "\n")
+    unfinished.replace(file)
+
+
+def digest(token: str) -> str:
+    """For long random tokens, which need neither salt nor a slow hash."""
+    return hashlib.sha256(token.encode()).hexdigest()

@@ -1,0 +1,60 @@
+"""Hints that something changed. The database stays the truth, so a lost hint only delays."""
+
+import asyncio
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from deskhand.base.jsontext import JsonObject
+
+_BACKLOG = 10_000  # a listener that stalls loses its oldest hints and does not fill the memory
+
+
+class Listener:
+    def __init__(self) -> None:
+        self._payloads: deque[JsonObject | None] = deque(maxlen=_BACKLOG)
+        self._arrived = asyncio.Event()
+
+    def deliver(self, payload: JsonObject | None) -> None:
+        self._payloads.append(payload)
+        self._arrived.set()
+
+    async def take(self, patience: float) -> list[JsonObject | None]:
+        """All that has arrived, in order. Empty if nothing came within `patience` seconds."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(patience):
+                await self._arrived.wait()
+        self._arrived.clear()
+        payloads = list(self._payloads)
+        self._payloads.clear()
+        return payloads
+
+
+class Signals:
+    """For use on the event loop alone."""
+
+    def __init__(self) -> None:
+        self._listeners: dict[str, set[Listener]] = {}
+        self.closed = False
+
+    def publish(self, topic: str, payload: JsonObject | None = None) -> None:
+        for listener in self._listeners.get(topic, ()):
+            listener.deliver(payload)
+
+    def close(self) -> None:
+        """Wakes everyone, so that open streams end and the server can stop."""
+        self.closed = True
+        for topic in self._listeners:
+            self.publish(topic)
+
+    @contextmanager
+    def listen(self, topic: str) -> Iterator[Listener]:
+        listener = Listener()
+        listeners = self._listeners.setdefault(topic, set())
+        listeners.add(listener)
+        try:
+            yield listener
+        finally:
+            listeners.remove(listener)
+            if not listeners:
+                del self._listeners[topic]

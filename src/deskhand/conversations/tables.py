@@ -1,0 +1,84 @@
+import sqlalchemy as sa
+
+from deskhand.base.schema import BigInt, metadata, moment, reference, table
+
+contacts = table(
+    "contacts",
+    reference("account_id", "accounts"),
+    sa.Column("name", sa.Text),
+    sa.Column("verified", sa.Boolean, nullable=False),
+    sa.Column("proven_identifier", sa.Text),
+    sa.Column("proven_email", sa.Text),
+    sa.Column("proven_phone", sa.Text),
+    sa.Column("claimed_identifier", sa.Text),
+    sa.Column("claimed_email", sa.Text),
+    sa.Column("claimed_phone", sa.Text),
+    moment("created_at"),
+    sa.UniqueConstraint("account_id", "proven_identifier"),
+)
+
+# A way by which a contact reaches us: the API, or one channel.
+identities = table(
+    "identities",
+    reference("contact_id", "contacts"),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Index(None, "contact_id"),
+)
+
+conversations = table(
+    "conversations",
+    sa.Column("uuid", sa.Uuid, nullable=False, unique=True),
+    reference("account_id", "accounts"),
+    sa.Column("display_id", BigInt, nullable=False),
+    reference("assistant_id", "assistants", on_delete=None),
+    reference("contact_id", "contacts"),
+    reference("identity_id", "identities"),
+    sa.Column("origin", sa.Text, nullable=False),
+    sa.Column("owner", sa.Text, nullable=False, default="assistant"),
+    sa.Column("status", sa.Text, nullable=False, default="open"),
+    sa.Column("last_seq", sa.Integer, nullable=False, default=0),
+    sa.Column("due_seq", sa.Integer, nullable=False, default=0),
+    sa.Column("answered_seq", sa.Integer, nullable=False, default=0),
+    sa.Column("history_from", sa.Integer, nullable=False, default=1),
+    moment("created_at"),
+    moment("updated_at"),
+    sa.UniqueConstraint("account_id", "display_id"),
+    sa.Index(None, "contact_id"),
+)
+
+# Counted apart from the conversations, so that a number is not given again after an erasure.
+display_ids = sa.Table(
+    "display_ids",
+    metadata,
+    reference("account_id", "accounts"),
+    sa.Column("last", BigInt, nullable=False),
+    sa.PrimaryKeyConstraint("account_id"),
+)
+
+entries = sa.Table(
+    "entries",
+    metadata,
+    reference("conversation_id", "conversations"),
+    sa.Column("seq", sa.Integer, nullable=False),
+    moment("at"),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("once", sa.Text),  # what makes a second delivery of this entry a duplicate
+    sa.Column("body", sa.Text, nullable=False),
+    sa.PrimaryKeyConstraint("conversation_id", "seq"),
+    sa.UniqueConstraint("conversation_id", "once"),
+)
+
+# One row for each answered request to a model, dropped drafts included.
+usage = table(
+    "usage",
+    reference("account_id", "accounts"),
+    reference("assistant_id", "assistants"),
+    reference("conversation_id", "conversations", nullable=True, on_delete="SET NULL"),
+    moment("at"),
+    sa.Column("model", sa.Text, nullable=False),
+    sa.Column("input_tokens", sa.Integer, nullable=False),
+    sa.Column("output_tokens", sa.Integer, nullable=False),
+    sa.Column("cached_tokens", sa.Integer, nullable=False),
+    sa.Index(None, "conversation_id"),
+    sa.Index(None, "assistant_id", "at"),
+)

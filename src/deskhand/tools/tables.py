@@ -1,0 +1,35 @@
+import sqlalchemy as sa
+
+from deskhand.base.schema import moment, reference, table
+
+tools = table(
+    "tools",
+    reference("account_id", "accounts"),
+    sa.Column("slug", sa.Text, nullable=False),
+    sa.Column("enabled", sa.Boolean, nullable=False),
+    sa.Column("definition", sa.JSON, nullable=False),  # without the credentials
+    sa.Column("credentials", sa.Text, nullable=False),  # sealed by the vault
+    sa.Column("revision", sa.Integer, nullable=False, default=1),
+    moment("created_at"),
+    moment("updated_at"),
+    sa.UniqueConstraint("account_id", "slug"),
+)
+
+# The trace. It names the tool by slug, so that it outlives the tool.
+calls = table(
+    "calls",
+    reference("account_id", "accounts"),
+    reference("conversation_id", "conversations", nullable=True),  # none in a connection test
+    sa.Column("call_seq", sa.Integer),
+    sa.Column("tool", sa.Text, nullable=False),
+    sa.Column("outcome", sa.Text, nullable=False),
+    sa.Column("duration_ms", sa.Integer, nullable=False),
+    moment("at"),
+    sa.Column("arguments", sa.JSON, nullable=False),
+    sa.Column("model_sees", sa.JSON, nullable=False),  # a string; as JSON it may hold a NUL
+    sa.Column("attempts", sa.JSON, nullable=False),
+    sa.Index(None, "account_id", "id"),
+    sa.Index(None, "account_id", "tool", "id"),
+    sa.Index(None, "account_id", "outcome", "id"),
+    sa.Index(None, "conversation_id", "id"),
+)
