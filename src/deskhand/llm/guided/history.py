@@ -1,0 +1,81 @@
+"""What the conversation so far means for the next step."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import parse_json
+from deskhand.llm.guided.draft import Draft
+from deskhand.llm.seam import (
+    AssistantCalled,
+    AssistantSaid,
+    Call,
+    CallResult,
+    CustomerSaid,
+    HistoryItem,
+)
+
+Finished = tuple[Call, CallResult]
+
+
+@dataclass(frozen=True)
+class Situation:
+    message: str  # what the customer wrote since the assistant last did anything
+    draft: Draft | None  # the call that the assistant's last question was for
+    finished: list[Finished]  # every call, oldest first
+    untold: list[Finished]  # those that the customer has not heard about
+
+    @classmethod
+    def of(cls, history: Sequence[HistoryItem]) -> "Situation":
+        lines: list[str] = []
+        draft = None
+        finished: list[Finished] = []
+        told = 0
+        for item in history:
+            if isinstance(item, CustomerSaid):
+                lines.append(item.text)
+            elif isinstance(item, AssistantSaid):
+                lines, draft, told = [], Draft.from_opaque(item.opaque), len(finished)
+            elif isinstance(item, AssistantCalled):
+                lines, draft = [], None
+                finished += zip(item.calls, item.results, strict=True)
+        return cls("\n".join(lines).strip(), draft, finished, finished[told:])
+
+    def sent(self, tool: str) -> list[Finished]:
+        """The tool's calls that took effect, or may have."""
+        return [
+            (call, result)
+            for call, result in self.finished
+            if call.tool == tool and result.outcome in ("ok", "unknown")
+        ]
+
+    def known_value(self, name: str, tool: str) -> str | None:
+        """What the newest successful call of another tool took or gave under this name.
+
+        The same tool's calls do not count: "and my other order?" means another value.
+        """
+        for call, result in reversed(self.finished):
+            if call.tool != tool and result.outcome == "ok":
+                values = set(_values_named(name, [call.arguments, as_data(result.text)]))
+                if values:
+                    return values.pop() if len(values) == 1 else None
+        return None
+
+
+def as_data(text: str) -> Any:
+    """The JSON in a text, or else the text."""
+    try:
+        return parse_json(text)
+    except Invalid:
+        return text
+
+
+def _values_named(name: str, data: Any) -> Iterator[str]:
+    if isinstance(data, dict):
+        if type(data.get(name)) in (str, int) and data[name] != "":
+            yield str(data[name])
+        data = list(data.values())
+    if isinstance(data, list):
+        for child in data:
+            yield from _values_named(name, child)

@@ -1,0 +1,150 @@
+"""Days and times of day in English and German sentences.
+
+Date libraries guess where a sentence is unclear, and a guess here would become a booking.
+This reads the plain forms only. Whatever is left is asked for.
+"""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, time, timedelta
+from typing import TypeVar
+
+from deskhand.llm.guided.words import BLANK, NUMBER_WORDS, numbered, whole
+
+_MONTHS = numbered(
+    "january,januar,jänner,jan february,februar,feb march,märz,mar april,apr may,mai june,juni,jun "
+    "july,juli,jul august,aug september,sept,sep october,oktober,oct,okt november,nov "
+    "december,dezember,dec,dez",
+    start=1,
+)
+_WEEKDAYS = numbered(
+    "monday,montag tuesday,dienstag wednesday,mittwoch thursday,donnerstag friday,freitag "
+    "saturday,samstag,sonnabend sunday,sonntag"
+)
+_NEAR_DAYS = numbered("vorgestern yesterday,gestern today,tonight,heute tomorrow,morgen", start=-2)
+_MONTH, _WEEKDAY = "|".join(_MONTHS), "|".join(_WEEKDAYS)
+_COUNT = rf"\d{{1,3}}|an?|einem|einer|{'|'.join(NUMBER_WORDS)}"
+_ORDINAL = r"(?P<day>\d\d?)(?:\.|st|nd|rd|th)?"
+_YEAR = r"(?:,? (?P<year>(?:19|20)\d\d))?"
+_LATE = re.compile(r"tonight|evening|afternoon|abends?\b|nachmittags?\b", re.I)
+_EARLY = re.compile(r"(?<!good )morning|\bmorgens|\bfrüh\b|vormittags?\b", re.I)
+_NO_DAY = whole(r"good (?:morning|afternoon|evening)|guten (?:morgen|abend)|am morgen")
+_VAGUE_WEEK = whole(r"(?:next|nächste[rn]?|übernächste[rn]?|kommende[rn]?) (?:week|woche)")
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Moments:
+    days: list[date]
+    clocks: list[time]
+    rest: str  # the text with them blanked out, so that the 20 of 20:00 is no number of guests
+
+
+def find_moments(text: str, today: date) -> Moments:
+    text = _NO_DAY.sub(BLANK, text)
+    late, early = bool(_LATE.search(text)), bool(_EARLY.search(text))
+    days, rest = _take(text, _DATES, lambda match: _calendar_day(match, today))
+    relative, rest = _take(rest, _RELATIVE_DAYS, lambda match: _relative_day(match, today))
+    weekdays, rest = _take(rest, _NAMED_DAYS, lambda match: _weekday(match, today))
+    clocks, rest = _take(rest, _CLOCKS, lambda match: _clock(match, late=late, early=early))
+    days += relative
+    # In "Friday, 6 November" the weekday only describes the date.
+    described = {day.weekday() for _, day in days}
+    if not _VAGUE_WEEK.search(text):
+        days += [(place, day) for place, day in weekdays if day.weekday() not in described]
+    return Moments(_in_order(days), _in_order(clocks), rest)
+
+
+def _take(
+    text: str, patterns: list[re.Pattern[str]], read: Callable[[re.Match[str]], T | None]
+) -> tuple[list[tuple[int, T]], str]:
+    found = []
+    for pattern in patterns:
+        for match in pattern.finditer(text):
+            with suppress(ValueError):  # such as 31 February
+                if (value := read(match)) is not None:
+                    found.append((match.start(), value))
+        text = pattern.sub(lambda match: BLANK * len(match[0]), text)
+    return found, text
+
+
+def _in_order(found: list[tuple[int, T]]) -> list[T]:
+    return list(dict.fromkeys(value for _, value in sorted(found, key=lambda pair: pair[0])))
+
+
+_DATES = [
+    whole(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)"),
+    whole(r"(?P<day>\d\d?)\.(?P<month>0?[1-9]|1[0-2])\.(?P<year>\d{4})?"),
+    # In "for 4 November 5" either number could be the day. It is blanked out and asked for.
+    whole(rf"\d\d? (?:{_MONTH}) \d\d?(?:st|nd|rd|th)?(?! ?(?:[ap]m|uhr))"),
+    whole(rf"{_ORDINAL} ?(?:of )?(?P<month>{_MONTH}){_YEAR}"),
+    whole(rf"(?P<month>{_MONTH})\.? (?:the )?{_ORDINAL}(?! ?(?:[ap]m|uhr)){_YEAR}"),
+]
+_RELATIVE_DAYS = [
+    whole(r"(?P<after>day after tomorrow|übermorgen)"),
+    whole(rf"in (?P<count>{_COUNT}) (?:days?|tag(?:en)?|(?P<weeks>weeks?|wochen?))"),
+    whole(rf"(?P<near>heute(?= morgen)|{'|'.join(_NEAR_DAYS)})(?: morgen)?"),
+    whole(r"this (?:morning|afternoon|evening)"),
+]
+_NAMED_DAYS = [
+    whole(rf"(?P<last>(?:last|letzten) )?(?P<name>{_WEEKDAY})(?: ?(?:morgen|abend|mittag))?")
+]
+_HOUR = rf"(?P<hour>\d\d?|{'|'.join(NUMBER_WORDS)})"
+_CLOCKS = [
+    # "halb acht" and "quarter to eight" are not eight o'clock.
+    whole(rf"(?P<unclear>halb|half(?: past)?|quarter (?:past|to)|viertel (?:nach|vor)) {_HOUR}"),
+    whole(rf"{_HOUR}(?:[:.](?P<minute>\d\d))? ?(?:(?P<half>[ap])\.?m\.?|uhr|o'clock)"),
+    whole(r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::00|h)?"),
+    whole(rf"(?:at|um|gegen) {_HOUR}(?:\.(?P<minute>\d\d))?"),
+    whole(r"(?P<noon>noon|midday)"),
+]
+
+
+def _calendar_day(match: re.Match[str], today: date) -> date | None:
+    if not match.groupdict():
+        return None
+    month = _MONTHS.get(match["month"].lower()) or int(match["month"])
+    day = int(match["day"])
+    passed = (month, day) < (today.month, today.day)
+    return date(int(match["year"] or today.year + passed), month, day)
+
+
+def _relative_day(match: re.Match[str], today: date) -> date:
+    parts = match.groupdict()
+    if "count" in parts:
+        count = parts["count"].lower()
+        days = int(count) if count.isdecimal() else NUMBER_WORDS.get(count, 1)
+        return today + timedelta(days=days * (7 if parts["weeks"] else 1))
+    near = _NEAR_DAYS.get(parts.get("near", "").lower(), 0)
+    return today + timedelta(days=2 if "after" in parts else near)
+
+
+def _weekday(match: re.Match[str], today: date) -> date | None:
+    ahead = (_WEEKDAYS.get(match["name"].lower(), today.weekday()) - today.weekday()) % 7
+    if match["last"]:
+        return today + timedelta(days=ahead - 7)
+    return today + timedelta(days=ahead) if ahead else None  # today, or in a week?
+
+
+def _clock(match: re.Match[str], *, late: bool, early: bool) -> time | None:
+    parts = match.groupdict()
+    if "noon" in parts:
+        return time(12)
+    if "unclear" in parts:
+        return None
+    written = parts["hour"].lower()
+    hour, minute = NUMBER_WORDS.get(written) or int(written), int(parts["minute"] or 0)
+    if half := parts.get("half"):
+        late, early = half.lower() == "p", half.lower() == "a"
+    if hour > 12 or written.startswith("0"):
+        return time(hour, minute)
+    if half:
+        return time(hour % 12 + 12 * late, minute)
+    if late != early:
+        return None if hour == 12 else time(hour + 12 * late, minute)
+    # "At 7" and "7:30" may be in the morning or in the evening.
+    exact = parts["minute"] or match[0].lower().endswith("uhr")
+    return time(hour, minute) if hour == 12 or (hour >= 10 and exact) else None

@@ -1,0 +1,90 @@
+"""Everything that the guided model says in words of its own."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Phrases:
+    hello: str
+    welcome: str
+    dropped: str
+    cannot_help: str
+    offer: str
+    ask: str
+    ask_day: str
+    ask_clock: str
+    ask_moment: str
+    ask_phone: str
+    ask_email: str
+    found: str
+    found_nothing: str
+    done: str
+    already_done: str
+    for_another: str
+    invalid: str
+    refused: str
+    not_found: str
+    failed: str
+    unknown: str
+    more: str
+    yes: str
+    no: str
+
+
+_ENGLISH = Phrases(
+    hello="Hello!",
+    welcome="You're welcome!",
+    dropped="All right, I won't go on with that.",
+    cannot_help="I'm sorry, I can't help with that.",
+    offer="I can help with: {titles}.",
+    ask="I need one more detail: {label}.",
+    ask_day="For which day?",
+    ask_clock="At what time? For example 09:30 or 7:30 pm.",
+    ask_moment="For which day and time?",
+    ask_phone="What is your phone number?",
+    ask_email="What is your email address?",
+    found="Here is what I found:",
+    found_nothing="I found nothing.",
+    done="Your request was received.",
+    already_done="I have already sent that request.",
+    for_another="If you would like another:",
+    invalid="I couldn't use those details.",
+    refused="I'm not allowed to do that here, so I haven't done it.",
+    not_found="I couldn't find that.",
+    failed="I'm sorry, that didn't work.",
+    unknown="I don't know whether that went through. Please check with us before trying again.",
+    more="… and {count} more",
+    yes="yes",
+    no="no",
+)
+_GERMAN = Phrases(
+    hello="Guten Tag!",
+    welcome="Gern geschehen!",
+    dropped="In Ordnung, ich verfolge das nicht weiter.",
+    cannot_help="Dabei kann ich leider nicht helfen.",
+    offer="Ich kann Ihnen hierbei helfen: {titles}.",
+    ask="Dafür brauche ich noch eine Angabe: {label}.",
+    ask_day="Für welchen Tag?",
+    ask_clock="Um wie viel Uhr? Zum Beispiel 09:30 oder 19:30.",
+    ask_moment="Für welchen Tag und welche Uhrzeit?",
+    ask_phone="Wie lautet Ihre Telefonnummer?",
+    ask_email="Wie lautet Ihre E-Mail-Adresse?",
+    found="Das habe ich gefunden:",
+    found_nothing="Ich habe nichts gefunden.",
+    done="Ihre Anfrage ist eingegangen.",
+    already_done="Diese Anfrage habe ich bereits gesendet.",
+    for_another="Falls Sie eine weitere möchten:",
+    invalid="Mit diesen Angaben ging es leider nicht.",
+    refused="Das darf ich hier nicht tun und habe es deshalb nicht getan.",
+    not_found="Das konnte ich nicht finden.",
+    failed="Das hat leider nicht geklappt.",
+    unknown="Ich weiß nicht, ob das geklappt hat. Bitte fragen Sie bei uns nach, "
+    "bevor Sie es erneut versuchen.",
+    more="… und {count} weitere",
+    yes="ja",
+    no="nein",
+)
+
+
+def phrases_for(language: str) -> Phrases:
+    return _GERMAN if language.lower().split("-")[0] == "de" else _ENGLISH
