@@ -46,7 +46,8 @@ def _not_connected(
             f"The TLS handshake with {destination} failed. "
             "Check that this port serves HTTPS, with TLS 1.2 or later."
         )
-    detail = f" ({os.strerror(cause.errno)})" if cause.errno in errno.errorcode else ""
+    code = cause.errno or 0
+    detail = f" ({os.strerror(code)})" if code in errno.errorcode else ""
     return "connect", (
         f"Could not connect to {destination}{detail}. "
         "Check that the server is running and can be reached from Deskhand."

@@ -91,7 +91,7 @@ class Exchange:
 
     @asynccontextmanager
     async def _step(self) -> AsyncIterator[None]:
-        """The deadline is armed for each wait, so it never cancels the code of a stream's reader."""
+        """The deadline is armed for each wait, so that it never cancels a stream's reader."""
         if asyncio.get_running_loop().time() >= self._deadline:
             raise self._timeout()
         try:
