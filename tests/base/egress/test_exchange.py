@@ -76,6 +76,11 @@ async def test_a_head_that_is_not_utf8_becomes_storable_text(egress):
     assert (response.content_type, response.charset) == ("", None)
 
 
+async def test_a_long_response_header_is_accepted(egress, backend):
+    backend.answer = Answer(headers={"Content-Security-Policy": "a" * 20_000})
+    assert (await egress.send(OutboundRequest("GET", backend.url))).status == 200
+
+
 @pytest.mark.parametrize("status", [301, 302, 303, 307, 308])
 async def test_a_redirect_is_returned_and_not_followed(egress, backend, status):
     backend.answer = Answer(status, headers={"Location": "/elsewhere"})

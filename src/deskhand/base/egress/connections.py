@@ -12,6 +12,7 @@ from deskhand.base.egress.addresses import why_not_public
 from deskhand.base.egress.progress import progress_tracing
 
 MAX_CONNECTIONS_PER_HOST = 128
+_MAX_HEADER_BYTES = 32_768  # real Content-Security-Policy headers pass aiohttp's 8 KB
 
 
 class AddressRefused(OSError):
@@ -62,6 +63,7 @@ class Connections:
                 cookie_jar=aiohttp.DummyCookieJar(),
                 trust_env=False,  # a proxy would dial addresses that we never see
                 timeout=aiohttp.ClientTimeout(),  # each exchange has its own deadline
+                max_field_size=_MAX_HEADER_BYTES,
                 trace_configs=[progress_tracing()],
             )
         return self._sessions[key]
