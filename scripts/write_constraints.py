@@ -3,6 +3,7 @@
 Unlike `pip freeze`, this leaves out whatever else a developer has installed.
 """
 
+import tomllib
 from importlib import metadata
 from pathlib import Path
 
@@ -10,22 +11,24 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 
-def needed_by(project: str, extra: str) -> set[str]:
+def with_their_dependencies(requirements: list[str]) -> set[str]:
     seen: set[tuple[str, str]] = set()
-    waiting = [(project, extra)]
+    waiting = [(Requirement(text), "") for text in requirements]
     while waiting:
-        name, extra = waiting.pop()
-        if (name, extra) in seen:
+        requirement, extra_of_parent = waiting.pop()
+        if requirement.marker and not requirement.marker.evaluate({"extra": extra_of_parent}):
             continue
-        seen.add((name, extra))
-        for requirement in map(Requirement, metadata.requires(name) or []):
-            if requirement.marker is None or requirement.marker.evaluate({"extra": extra}):
-                needed = canonicalize_name(requirement.name)
-                waiting += [(needed, its_extra) for its_extra in ("", *requirement.extras)]
-    return {name for name, _ in seen} - {project}
+        name = canonicalize_name(requirement.name)
+        for extra in ("", *requirement.extras):
+            if (name, extra) not in seen:
+                seen.add((name, extra))
+                waiting += [(Requirement(text), extra) for text in metadata.requires(name) or []]
+    return {name for name, _ in seen}
 
 
 if __name__ == "__main__":
-    pins = [f"{name}=={metadata.version(name)}\n" for name in sorted(needed_by("deskhand", "dev"))]
-    Path("constraints.txt").write_text("".join(pins))
-    print(f"Pinned {len(pins)} packages in constraints.txt.")
+    project = tomllib.loads(Path("pyproject.toml").read_text())["project"]
+    direct = project["dependencies"] + project["optional-dependencies"]["dev"]
+    names = sorted(with_their_dependencies(direct))
+    Path("constraints.txt").write_text("".join(f"{n}=={metadata.version(n)}\n" for n in names))
+    print(f"Pinned {len(names)} packages in constraints.txt.")
