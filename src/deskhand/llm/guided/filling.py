@@ -11,8 +11,6 @@ from deskhand.llm.guided.moments import Moments, find_moments
 from deskhand.llm.guided.parameters import Kind, Parameter
 from deskhand.llm.guided.prompts import Prompts
 
-_YES = re.compile(r"(yes|yeah|yep|sure|ja|gerne?|klar)\b", re.I)
-_NO = re.compile(r"(no|nope|nein)\b", re.I)
 _MAX_CANDIDATES = 12
 
 
@@ -69,7 +67,7 @@ def _plain_answer(asked: Parameter, message: str, moments: Moments) -> Any:
     bare = message.strip(" .!")
     match asked.kind:
         case Kind.YES_NO:
-            return True if _YES.match(bare) else False if _NO.match(bare) else None
+            return words.yes_or_no(bare)
         case Kind.MESSAGE:
             return message
         case Kind.TEXT:

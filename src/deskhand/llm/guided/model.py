@@ -8,17 +8,18 @@ from deskhand.llm.guided.filling import fill
 from deskhand.llm.guided.history import Finished, Situation
 from deskhand.llm.guided.parameters import Kind, can_fill, parameters_of
 from deskhand.llm.guided.phrases import phrases_for
-from deskhand.llm.guided.prompts import GREETING, THANKS, Prompts
+from deskhand.llm.guided.prompts import GREETING, OTHER, THANKS, Prompts
 from deskhand.llm.guided.replies import question, report
-from deskhand.llm.guided.words import find_quote, whole
+from deskhand.llm.guided.words import find_codes, find_quote, shape_of, whole, yes_or_no
 from deskhand.llm.local.engine_seam import Engine
 from deskhand.llm.seam import Call, ModelReply, ModelRequest, OnText, ToolSpec
 
 _GIVES_UP = whole(
-    r"never ?mind|forget (?:it|that)|cancel (?:it|that)|no,? thanks?|^(?:cancel|stop)\W*$|"
+    r"never ?mind|forget (?:it|that)|cancel (?:it|that)|no,? thanks?|^(?:cancel|stop|no|nein)\W*$|"
     r"abbrechen|vergiss (?:es|das)|vergessen sie (?:es|das)|doch nicht|nein,? danke"
 )
 _LONGEST_PLAIN_ANSWER = 8  # words
+_LONGEST_FOLLOW_UP = 3  # words
 _IDENTIFYING = (Kind.CODE, Kind.PHONE, Kind.EMAIL)
 
 
@@ -66,11 +67,35 @@ class _Step:
         message, draft = self._situation.message, self._situation.draft
         if draft and draft.tool in self._tools:
             return await self._continue(draft, message)
-        return await self._start(await self._choose(message))
+        again = self._same_lookup_again(message)
+        if again and len(message.split()) <= _LONGEST_FOLLOW_UP:
+            return self._call_or_ask(again)
+        choice = await self._choose(message)
+        return self._call_or_ask(again) if again and choice == OTHER else await self._start(choice)
+
+    def _same_lookup_again(self, message: str) -> Draft | None:
+        """After a read, "And AB-17?" names no subject, only a value that looks like the last."""
+        if not self._situation.finished:
+            return None
+        call, _ = self._situation.finished[-1]
+        tool = self._tools.get(call.tool)
+        if not tool or tool.writes or isinstance(call.arguments, str):
+            return None
+        changes = [
+            {name: code}
+            for name, value in call.arguments.items()
+            for code in find_codes(message)
+            if isinstance(value, str) and shape_of(code) == shape_of(value)
+        ]
+        if len(changes) != 1:
+            return None
+        return Draft(tool=tool.name, arguments=call.arguments | changes[0])
 
     async def _continue(self, draft: Draft, message: str) -> ModelReply:
         """The message may answer our question, give up, or change the subject."""
-        if _GIVES_UP.search(message):
+        kinds = {p.name: p.kind for p in parameters_of(self._tools[draft.tool])}
+        says_no = kinds.get(draft.asked or "") is Kind.YES_NO and yes_or_no(message) is False
+        if _GIVES_UP.search(message) and not says_no:
             return ModelReply(self._say.dropped)
         choice = None
         if "?" in message or len(message.split()) > _LONGEST_PLAIN_ANSWER:
@@ -83,6 +108,9 @@ class _Step:
         choice = choice or await self._choose(message)
         if self._is_other_tool(choice, draft):
             return await self._start(choice)
+        if isinstance(choice, str) and (choice == THANKS or "?" in message):
+            # The question stays open, but is not pressed.
+            return replace(self._small_talk(choice), opaque=draft.to_opaque())
         return self._call_or_ask(draft)
 
     @staticmethod

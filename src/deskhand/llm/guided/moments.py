@@ -80,7 +80,7 @@ _DATES = [
     whole(r"(?P<day>\d\d?)\.(?P<month>0?[1-9]|1[0-2])\.(?P<year>\d{4})?"),
     # In "for 4 November 5" either number could be the day. It is blanked out and asked for.
     whole(rf"\d\d? (?:{_MONTH}) \d\d?(?:st|nd|rd|th)?(?! ?(?:[ap]m|uhr))"),
-    whole(rf"{_ORDINAL} ?(?:of )?(?P<month>{_MONTH}){_YEAR}"),
+    whole(rf"{_ORDINAL} ?(?:of )?(?P<month>{_MONTH})(?! (?:be|not|have|work)\b){_YEAR}"),
     whole(rf"(?P<month>{_MONTH})\.? (?:the )?{_ORDINAL}(?! ?(?:[ap]m|uhr)){_YEAR}"),
 ]
 _RELATIVE_DAYS = [

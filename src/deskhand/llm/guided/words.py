@@ -21,8 +21,10 @@ NUMBER_WORDS = numbered(
     start=1,
 )
 _EMAIL = whole(r"\w[\w.+'-]{0,63}@[\w-]+(?:\.[\w-]+)+")
-_PHONE = whole(r"[+(]{0,2}\d(?:[ ()/.-]{0,2}\d\d|\d|[ )]{1,2}\(?\d\)){3,15}")
+_PHONE = whole(r"(?:\(?\+\d{1,3}\)? ?(?:\(0\) ?)?)?\(?\d{1,15}(?:[ ()/.-]{1,3}\d{2,12}){0,6}")
 _NUMBER = whole(rf"-?\d{{1,9}}(?:[.,]\d\d?)?|{'|'.join(NUMBER_WORDS)}")
+_YES = whole("yes|yeah|yep|sure|ja|gerne?|klar")
+_NO = whole("no|nope|nein")
 _TOKEN = re.compile(r"\w+(?:[-/.]\w+)*")
 _SPACED_CODE = whole(r"[A-Z\d]{2,5}(?: [A-Z\d]{2,6}){1,7}", re.NOFLAG)
 
@@ -45,7 +47,8 @@ def find_phones(text: str) -> list[str]:
 def find_numbers(text: str) -> list[int | float]:
     # The groups of a phone number are no amounts.
     text = _PHONE.sub(lambda match: BLANK if find_phones(match[0]) else match[0], text)
-    return [_number(word.lower()) for word in _NUMBER.findall(text)]
+    found = (word.lower() for word in _NUMBER.findall(text))
+    return [_number(word) for word in found if word in NUMBER_WORDS or word[-1].isdecimal()]
 
 
 def _number(word: str) -> int | float:
@@ -65,8 +68,19 @@ def find_codes(text: str) -> list[str]:
     ]
 
 
+def shape_of(code: str) -> str:
+    """`SN-48213` and `sn-100` have the same shape."""
+    return re.sub(r"\d+", "0", code.lower())
+
+
 def _has_digit(text: str) -> bool:
     return any(map(str.isdecimal, text))
+
+
+def yes_or_no(text: str) -> bool | None:
+    if _YES.match(text):
+        return True
+    return False if _NO.match(text) else None
 
 
 def spoken(name: str) -> str:
