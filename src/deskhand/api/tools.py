@@ -1,0 +1,49 @@
+from fastapi import APIRouter
+
+from deskhand.api.access import Admin, App, Staff
+from deskhand.api.inputs import Body, Paging, PathId, takes
+from deskhand.base.fields import validated
+from deskhand.base.paging import Page
+from deskhand.tools import manage
+from deskhand.tools.definition import ToolDefinition
+from deskhand.tools.probe import Probe, ProbeReport, probe_tool
+from deskhand.tools.views import AnyView, show_tool, show_tools
+
+router = APIRouter(prefix="/tools", tags=["Tools"])
+
+
+@router.post("", status_code=201, openapi_extra=takes(ToolDefinition))
+async def create_tool(actor: Admin, app: App, body: Body) -> AnyView:
+    tool = await manage.create_tool(
+        app.db, app.vault, app.egress, actor.account_id, body, max_tools=app.settings.max_tools
+    )
+    return await app.db.read(show_tool, app.vault, actor, tool.id)
+
+
+@router.get("")
+async def list_tools(actor: Staff, app: App, window: Paging) -> Page[AnyView]:
+    """Only admins get `auth_config`, `secret` and `headers`."""
+    return await app.db.read(show_tools, app.vault, actor, window)
+
+
+@router.post("/test", openapi_extra=takes(Probe))
+async def test_tool(actor: Admin, app: App, body: Body) -> ProbeReport:
+    """Really sends the request, also for a tool that changes something."""
+    return await probe_tool(app.db, app.vault, app.egress, actor.account_id, validated(Probe, body))
+
+
+@router.get("/{id}")
+async def get_tool(actor: Staff, app: App, id: PathId) -> AnyView:
+    return await app.db.read(show_tool, app.vault, actor, id)
+
+
+@router.patch("/{id}", openapi_extra=takes(ToolDefinition, partial=True))
+async def update_tool(actor: Admin, app: App, id: PathId, body: Body) -> AnyView:
+    """Each field that you name is replaced whole. Null resets it."""
+    await manage.update_tool(app.db, app.vault, app.egress, actor.account_id, id, body)
+    return await app.db.read(show_tool, app.vault, actor, id)
+
+
+@router.delete("/{id}", status_code=204)
+async def delete_tool(actor: Admin, app: App, id: PathId) -> None:
+    await manage.delete_tool(app.db, actor.account_id, id)

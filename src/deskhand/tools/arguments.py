@@ -1,0 +1,74 @@
+"""Checks a model's arguments against a tool's schema, before anything is sent."""
+
+from collections.abc import Iterator
+
+from jsonschema import ValidationError
+from jsonschema.exceptions import best_match
+
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.llm.seam import ToolSpec
+from deskhand.tools.mending import mended
+from deskhand.tools.schema import checked_schema, time_limit
+
+_MAX_PROBLEMS = 8
+_MAX_QUOTED = 300
+_RULES = {
+    "enum": "must be one of {}",
+    "const": "must be {}",
+    "minimum": "must be at least {}",
+    "maximum": "must be at most {}",
+    "minLength": "must have at least {} characters",
+    "maxLength": "must have at most {} characters",
+    "minItems": "must have at least {} items",
+    "maxItems": "must have at most {} items",
+    "pattern": "must match the pattern {}",
+    "type": "must have the type {}",
+    "format": "must have the format {}",
+}
+_FORMAT_EXAMPLES = {"date": "YYYY-MM-DD", "date-time": "YYYY-MM-DDThh:mm:ss+hh:mm"}
+
+
+def check_arguments(spec: ToolSpec, arguments: JsonObject) -> JsonObject:
+    """The arguments with harmless slips mended. Raises Invalid, with a message for the model."""
+    schema = checked_schema(spec.parameters)
+    try:
+        with time_limit():
+            result: JsonObject = mended(schema, arguments, schema.root)
+            errors = schema.errors(result)
+    except (TimeoutError, RecursionError, OverflowError):
+        raise Invalid(
+            "These arguments take too long to check. Try shorter or simpler values."
+        ) from None
+    if not errors:
+        return result
+    problems = list(dict.fromkeys(problem for error in errors for problem in _problems(error)))
+    advice = "Call the tool again with correct arguments. Ask the customer for what you don't know."
+    raise Invalid("\n".join([*problems[:_MAX_PROBLEMS], advice]), field="arguments")
+
+
+def _problems(error: ValidationError) -> Iterator[str]:
+    error = best_match([error])
+    path = [str(step) for step in error.absolute_path]
+    keyword, rule, part = str(error.validator), error.validator_value, error.schema
+    if isinstance(rule, list) and isinstance(part, dict) and keyword == "required":
+        for name in rule:
+            if isinstance(error.instance, dict) and name not in error.instance:
+                yield _missing(".".join([*path, name]), part.get("properties", {}).get(name))
+        return
+    subject = f"'{'.'.join(path)}'" if path else "The input"
+    if keyword not in _RULES:
+        yield f"{subject} does not fit: {error.message[:_MAX_QUOTED]}."
+        return
+    if keyword == "format":
+        rule = _FORMAT_EXAMPLES.get(str(rule), rule)
+    wanted = rule if isinstance(rule, str) else compact_json(rule)
+    given = compact_json(error.instance)
+    yield (
+        f"{subject} {_RULES[keyword].format(wanted[:_MAX_QUOTED])}, but is {given[:_MAX_QUOTED]}."
+    )
+
+
+def _missing(name: str, part: object) -> str:
+    description = part.get("description", "") if isinstance(part, dict) else ""
+    return f"'{name}' is missing. {description[:_MAX_QUOTED]}".rstrip()

@@ -1,0 +1,59 @@
+"""A definition with its schema checked and its templates parsed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import JsonObject
+from deskhand.tools.definition import ToolDefinition
+from deskhand.tools.parameters import completed_schema, parameter_names, schema_of_list, without
+from deskhand.tools.templates import BodyTemplate, TextTemplate, UrlTemplate
+
+CHAT_ID = "chatId"
+_RESPONSE_NAMES = ("response", "r", "status", "arguments")
+
+
+@dataclass(frozen=True)
+class CompiledTool:
+    schema: JsonObject  # as the model sees it
+    names: tuple[str, ...]
+    url: UrlTemplate
+    body: BodyTemplate | None
+    response: TextTemplate | None
+    sends_chat_id: bool
+
+
+def compile_tool(definition: ToolDefinition) -> CompiledTool:
+    """Can take a while for large templates, so keep it off the event loop."""
+    with _blaming("parameters" if definition.parameters else "param_schema"):
+        if definition.parameters:
+            schema = completed_schema(definition.parameters)
+        else:
+            schema = schema_of_list(definition.param_schema or [])
+        names = parameter_names(schema)
+    variables = [*names, CHAT_ID] if definition.send_chat_id else names
+    body = response = None
+    with _blaming("endpoint_url"):
+        url = UrlTemplate(definition.endpoint_url, variables)
+    # Captain keeps the template when a tool is switched to GET, and ignores it.
+    if definition.request_template and definition.http_method != "GET":
+        with _blaming("request_template"):
+            body = BodyTemplate(definition.request_template, variables)
+    if definition.response_template:
+        with _blaming("response_template"):
+            response = TextTemplate(definition.response_template, _RESPONSE_NAMES)
+    sends_chat_id = definition.send_chat_id
+    if sends_chat_id is None:
+        sends_chat_id = url.is_static and body is None and definition.send_arguments
+    if sends_chat_id:
+        schema = without(schema, CHAT_ID)
+    return CompiledTool(schema, tuple(names), url, body, response, sends_chat_id)
+
+
+@contextmanager
+def _blaming(field: str) -> Iterator[None]:
+    try:
+        yield
+    except Invalid as error:
+        raise Invalid(error.message, field=field) from None

@@ -1,0 +1,82 @@
+"""What may stand in a tool's `auth_config`, `secret` and `headers`."""
+
+import re
+
+from deskhand.base.errors import Invalid
+
+FIELDS = {"auth_config", "secret", "headers"}
+MAX_VALUE = 8_000
+MAX_HEADERS = 30
+
+_AUTH_KEYS = {"bearer": ("token",), "basic": ("username", "password"), "api_key": ("name", "key")}
+_HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]{1,100}")
+_HEADER_VALUE = re.compile(r"[ -~]*")
+# These frame the request, or are the server's word about it.
+_RESERVED = re.compile(
+    r"host|content-length|content-encoding|transfer-encoding|connection|upgrade|expect|te|trailer"
+    r"|accept-encoding|idempotency-key|x-chatwoot-.*|x-deskhand-.*"
+)
+
+
+def checked_auth(auth_type: str, given: dict[str, str]) -> dict[str, str]:
+    """Keys of other types are dropped, because forms leave them behind when the type changes."""
+    config = {key: given.get(key, "") for key in _AUTH_KEYS.get(auth_type, ())}
+    if auth_type == "basic":
+        return _checked_basic(config)
+    for key, value in config.items():
+        field = f"auth_config.{key}"
+        config[key] = checked_header_value(value, field)
+        if not config[key]:
+            raise Invalid(f"This is required for the auth_type {auth_type}.", field=field)
+    if auth_type == "api_key":
+        location = (given.get("location") or "header").lower()
+        if location not in ("header", "query"):
+            raise Invalid("Use 'header' or 'query'.", field="auth_config.location")
+        if location == "header":
+            _check_header_name(config["name"], "auth_config.name")
+        if given.get("location"):
+            config["location"] = location
+    return config
+
+
+def _checked_basic(config: dict[str, str]) -> dict[str, str]:
+    """One of the two may be empty: many APIs take their key as the user name."""
+    if not any(config.values()):
+        raise Invalid("This is required for the auth_type basic.", field="auth_config.username")
+    if ":" in config["username"]:
+        raise Invalid("A user name may not hold a colon.", field="auth_config.username")
+    for key, value in config.items():
+        _check_length(value, f"auth_config.{key}")
+    return config
+
+
+def checked_headers(given: dict[str, str]) -> dict[str, str]:
+    if len(given) > MAX_HEADERS:
+        raise Invalid(f"A tool may have at most {MAX_HEADERS} headers.", field="headers")
+    if len({name.lower() for name in given}) < len(given):
+        raise Invalid("Two headers differ only in letter case. Remove one.", field="headers")
+    for name in given:
+        _check_header_name(name, "headers")
+    return {name: checked_header_value(value, f"headers.{name}") for name, value in given.items()}
+
+
+def checked_header_value(value: str, field: str) -> str:
+    """Space around it is dropped, since a pasted key often brings a line break."""
+    value = value.strip()
+    _check_length(value, field)
+    if not _HEADER_VALUE.fullmatch(value):
+        raise Invalid("This goes into a header, so use one line of ASCII characters.", field=field)
+    return value
+
+
+def _check_length(value: str, field: str) -> None:
+    if len(value) > MAX_VALUE:
+        raise Invalid(f"Use at most {MAX_VALUE:,} characters.", field=field)
+
+
+def _check_header_name(name: str, field: str) -> None:
+    if not _HEADER_NAME.fullmatch(name):
+        raise Invalid("A header's name has letters, digits and '-', as in X-API-Key.", field=field)
+    # Many backends read `_` in a header's name as `-`.
+    if _RESERVED.fullmatch(name.lower().replace("_", "-")):
+        raise Invalid(f"Deskhand sets the header {name} itself. Use another.", field=field)

@@ -1,0 +1,133 @@
+"""An HTTP tool as an admin describes it, under Captain's field names."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
+
+from deskhand.base.errors import Invalid
+from deskhand.base.fields import Input, Line, validated
+from deskhand.base.jsontext import JsonObject
+from deskhand.tools import credentials
+from deskhand.tools.parameters import ParameterList, lower_case
+from deskhand.tools.slugs import checked_slug
+
+MAX_TITLE = 55
+MAX_DESCRIPTION = 4_000
+MAX_TIMEOUT = 30
+
+# What Captain or Deskhand adds when it shows a tool.
+_READ_ONLY = frozenset(
+    {"id", "account_id", "assistant_id", "created_at", "updated_at", "revision", "warnings"}
+    | {"settings", "source_metadata"}
+)
+
+
+def _upper_case(value: Any) -> Any:
+    return value.strip().upper() if isinstance(value, str) else value
+
+
+def _null_as_empty(value: Any) -> Any:
+    return "" if value is None else value
+
+
+def _short_title(title: str) -> str:
+    if len(title) > MAX_TITLE:
+        raise ValueError(f"A title may have at most {MAX_TITLE} characters.")
+    return title
+
+
+Method = Annotated[Literal["GET", "POST", "PUT", "PATCH", "DELETE"], BeforeValidator(_upper_case)]
+AuthType = Annotated[Literal["none", "bearer", "basic", "api_key"], BeforeValidator(lower_case)]
+
+
+class OpenFields(Input):
+    """All of a tool but its credentials."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    title: Annotated[Line, AfterValidator(_short_title)]
+    slug: Annotated[str, AfterValidator(checked_slug)] | None = None
+    description: Annotated[
+        str, StringConstraints(strip_whitespace=True, max_length=MAX_DESCRIPTION)
+    ]
+    enabled: bool = True
+    http_method: Method = "GET"
+    endpoint_url: Annotated[str, StringConstraints(strip_whitespace=True)]
+    request_template: str | None = None
+    response_template: str | None = None
+    param_schema: ParameterList | None = None
+    parameters: JsonObject | None = None
+    auth_type: AuthType = "none"
+    send_context: bool = True
+    send_arguments: bool = True
+    send_chat_id: bool | None = None  # None: when neither URL nor body is a template
+    timeout_seconds: int = Field(default=MAX_TIMEOUT, ge=1, le=MAX_TIMEOUT)
+    read_only: bool = False
+    idempotent: bool = False
+
+
+class ToolDefinition(OpenFields):
+    """Null and empty values count as absent."""
+
+    auth_config: dict[str, Annotated[str, BeforeValidator(_null_as_empty)]] = Field(
+        default_factory=dict, repr=False
+    )
+    secret: str | None = Field(default=None, repr=False)
+    headers: dict[str, str] = Field(default_factory=dict, repr=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_exported(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        kept = {
+            name: value
+            for name, value in values.items()
+            if name not in _READ_ONLY and not (name in cls.model_fields and is_blank(value))
+        }
+        if "account_id" in values and "title" in kept:
+            kept.setdefault("description", kept["title"])  # Captain does not require one
+        return kept
+
+    @property
+    def writes(self) -> bool:
+        return self.http_method != "GET" and not self.read_only
+
+
+def is_blank(value: Any) -> bool:
+    return not value.strip() if isinstance(value, str) else value in (None, [], {})
+
+
+def read_definition(values: JsonObject) -> ToolDefinition:
+    """Checks the fields. `compile_tool` checks the schema and the templates."""
+    definition = validated(ToolDefinition, values)
+    if definition.param_schema and definition.parameters:
+        raise Invalid("Give either param_schema or parameters, not both.", field="parameters")
+    if definition.auth_config and "auth_type" not in definition.model_fields_set:
+        raise Invalid("Say what auth_config is for: bearer, basic or api_key.", field="auth_type")
+    secret = definition.secret
+    return definition.model_copy(
+        update={
+            "auth_config": credentials.checked_auth(definition.auth_type, definition.auth_config),
+            "secret": secret and credentials.checked_header_value(secret, "secret"),
+            "headers": credentials.checked_headers(definition.headers),
+        }
+    )
+
+
+def with_changes(definition: ToolDefinition, changes: JsonObject) -> JsonObject:
+    """A named field is replaced whole, and one form of parameters replaces the other."""
+    values = definition.model_dump()
+    if changes.get("param_schema") or changes.get("parameters"):
+        values |= {"param_schema": None, "parameters": None}
+    values |= changes
+    if is_blank(values["slug"]):
+        values["slug"] = definition.slug
+    return values

@@ -1,0 +1,40 @@
+"""What the result of a connection test means, and what to try next."""
+
+from deskhand.tools.definition import ToolDefinition
+from deskhand.tools.http.shaping import status_line
+from deskhand.tools.seam import Result
+
+_BY_STATUS = {
+    401: "The API does not accept the credentials. Check auth_type, and the token, key, password "
+    "or secret.",
+    403: "The API refuses the request. Check what the credentials may do. If it asks for a "
+    "verified contact, note that a test sends no contact headers.",
+    404: "Nothing was found at this URL. Check the path, and that the API is running.",
+    405: "The API does not take this method here. Check http_method.",
+    415: "The API does not take this body. Deskhand always sends JSON.",
+    429: "The API limits the rate of requests. Try again later.",
+}
+_BY_CLASS = {
+    2: "The API was reached and accepted the request.",
+    3: "Redirects are not followed. Put the final address, from the Location header, into "
+    "endpoint_url.",
+    4: "The API rejects the request. The response's body may say why.",
+    5: "The API failed. See the response's body and the API's own log.",
+}
+_MAY_LACK_VALUES = {400, 404, 405, 422}
+
+
+def hint_for(definition: ToolDefinition, result: Result, *, left_empty: bool) -> str:
+    """`left_empty` says that the tool has parameters and the test gave them no values."""
+    advice = " The parameters were left empty, so test with arguments too." if left_empty else ""
+    if not result.attempts:
+        return result.text + advice
+    attempt = result.attempts[-1]
+    if attempt.error or not attempt.response:
+        may_have_acted = " The request was sent, so the API may have acted on it."
+        return f"{attempt.error}{may_have_acted if result.outcome == 'unknown' else ''}"
+    status = attempt.response["status"]
+    meaning = _BY_STATUS.get(status) or _BY_CLASS.get(status // 100, _BY_CLASS[5])
+    if status == 401 and definition.auth_type == "none" and not definition.secret:
+        meaning = "The API asks for credentials. Set auth_type and auth_config, or a secret."
+    return f"{status_line(status)}. {meaning}{advice if status in _MAY_LACK_VALUES else ''}"

@@ -1,0 +1,33 @@
+"""A response's bytes as text, or as a description if they are no text."""
+
+import codecs
+import re
+
+from deskhand.base.egress import InboundResponse
+
+_TEXT_TYPE = re.compile(r"text/.*|.*(json|xml|yaml|csv|javascript|urlencoded|graphql).?")
+_UNLABELLED = ("", "application/octet-stream")
+_SIGN_OF_BINARY = re.compile(r"\A%PDF-|[\x00-\x08\ufffd]")
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+# Python has these, but they are no charsets, and some take minutes over a megabyte.
+_NO_CHARSETS = {"punycode", "idna", "undefined", "unicode-escape", "raw-unicode-escape"}
+
+
+def body_text(response: InboundResponse) -> str:
+    kind = response.content_type
+    if not response.body:
+        return ""
+    if kind in _UNLABELLED or _TEXT_TYPE.fullmatch(kind):
+        text = _decoded(response.body, response.charset or "utf-8")
+        if kind not in _UNLABELLED or not _SIGN_OF_BINARY.search(text):
+            return _UNSTORABLE.sub("\ufffd", text).removeprefix("\ufeff")
+    return f"[A file that is not shown: {kind[:100] or 'no type'}, {len(response.body):,} bytes.]"
+
+
+def _decoded(body: bytes, charset: str) -> str:
+    try:
+        if codecs.lookup(charset).name not in _NO_CHARSETS:
+            return body.decode(charset, errors="replace")
+    except (LookupError, ValueError):
+        pass
+    return body.decode(errors="replace")

@@ -1,0 +1,70 @@
+"""Puts a call's attempts together as its result and its trace, with secrets redacted."""
+
+from dataclasses import replace
+from itertools import islice
+
+from deskhand.base.egress import EgressError, InboundResponse, OutboundRequest
+from deskhand.base.jsontext import JsonObject
+from deskhand.tools.http.content import body_text
+from deskhand.tools.http.redaction import Redactor
+from deskhand.tools.http.sending import Sent
+from deskhand.tools.http.shaping import shape_failure, shape_response
+from deskhand.tools.seam import Attempt, Result
+from deskhand.tools.shortening import shortened_text
+from deskhand.tools.stored import ReadyTool
+
+TRACE_BUDGET = 16_000
+_MAX_HEADERS = 50
+_HEADER_BUDGET = 500
+
+
+def report(
+    tool: ReadyTool, arguments: JsonObject, request: OutboundRequest, sent: list[Sent]
+) -> Result:
+    """Redacts before it parses or cuts, so that no half or reworked secret gets through."""
+    redactor = Redactor(tool.definition)
+    shown = _shown_request(request, redactor)
+    attempts = []
+    for each in sent:
+        answer = each.answer
+        if isinstance(answer, EgressError):
+            head = {"status": answer.status, "headers": {}, "body": None} if answer.status else None
+            attempts.append(Attempt(shown, head, _explained(answer), each.duration_ms))
+        else:
+            text = redactor.text(body_text(answer))
+            response = _shown_response(answer, text, redactor)
+            attempts.append(Attempt(shown, response, None, each.duration_ms))
+    if isinstance(answer, EgressError):
+        shaped = shape_failure(tool, answer)
+    else:
+        shaped = shape_response(tool, arguments, answer.status, text)
+    if shaped.template_error:
+        attempts[-1] = replace(attempts[-1], error=f"response_template: {shaped.template_error}")
+    return Result(shaped.outcome, redactor.text(shaped.text), shaped.prose, tuple(attempts))
+
+
+def _explained(error: EgressError) -> str:
+    if error.kind == "timeout":
+        return f"Timeout: {error.message} The API must answer within the tool's timeout_seconds."
+    return error.message
+
+
+def _shown_request(request: OutboundRequest, redactor: Redactor) -> JsonObject:
+    body = None if request.body is None else redactor.text(request.body.decode())
+    return {
+        "method": request.method,
+        "url": shortened_text(redactor.url(request.url), TRACE_BUDGET),
+        "headers": redactor.request_headers(request.headers),
+        "body": body and shortened_text(body, TRACE_BUDGET),
+    }
+
+
+def _shown_response(response: InboundResponse, text: str, redactor: Redactor) -> JsonObject:
+    headers = islice(redactor.response_headers(response.headers).items(), _MAX_HEADERS)
+    return {
+        "status": response.status,
+        "headers": {
+            name[:_HEADER_BUDGET]: shortened_text(value, _HEADER_BUDGET) for name, value in headers
+        },
+        "body": shortened_text(text, TRACE_BUDGET),
+    }

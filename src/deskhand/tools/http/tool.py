@@ -1,0 +1,45 @@
+"""An HTTP tool behind the tool seam."""
+
+import asyncio
+
+from deskhand.base.egress import Egress
+from deskhand.base.jsontext import JsonObject
+from deskhand.llm.seam import ToolSpec
+from deskhand.tools.http.building import build_request
+from deskhand.tools.http.reporting import report
+from deskhand.tools.http.sending import send
+from deskhand.tools.seam import CallContext, Result
+from deskhand.tools.stored import ReadyTool
+from deskhand.tools.templates import RenderError
+
+
+class HttpTool:
+    def __init__(self, stored: ReadyTool, egress: Egress) -> None:
+        self._tool = stored
+        self._egress = egress
+
+    @property
+    def spec(self) -> ToolSpec:
+        return self._tool.spec
+
+    async def run(self, arguments: JsonObject, context: CallContext) -> Result:
+        retrying = not self._tool.definition.writes
+        return await self._call(arguments, context, retrying=retrying, left_empty=False)
+
+    async def probe(
+        self, arguments: JsonObject, context: CallContext, *, left_empty: bool
+    ) -> Result:
+        """One attempt. With `left_empty`, a path that lacks its values is sent all the same."""
+        return await self._call(arguments, context, retrying=False, left_empty=left_empty)
+
+    async def _call(
+        self, arguments: JsonObject, context: CallContext, *, retrying: bool, left_empty: bool
+    ) -> Result:
+        try:
+            request = await asyncio.to_thread(
+                build_request, self._tool, arguments, context, probing=left_empty
+            )
+        except RenderError as error:
+            return Result("invalid", f"{error.message} Nothing was sent.")
+        sent = await send(self._egress, request, retrying=retrying)
+        return await asyncio.to_thread(report, self._tool, arguments, request, sent)

@@ -1,0 +1,87 @@
+"""Mends the slips of a model that leave no doubt about what it meant."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import JsonObject, parse_json
+from deskhand.tools.schema import Schema
+
+BRANCHES = ("allOf", "anyOf", "oneOf", "then", "else")
+
+
+def mended(schema: Schema, value: Any, part: Any) -> Any:
+    """The first reading of `value` that fits `part`, or else the one that explains best."""
+    for reading in _readings(schema, value, part):
+        candidate = _with_mended_children(schema, reading, part)
+        if schema.fits(candidate, part):
+            return candidate
+    return _with_mended_children(schema, value, part)
+
+
+def _readings(schema: Schema, value: Any, part: Any) -> Iterator[Any]:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        types = [each.get("type") for each in schema.parts(part, BRANCHES)]
+        if any("integer" in each for each in types if each):
+            yield int(value)
+    yield value
+    # No fraction becomes text: 4.10 has already lost its last digit.
+    if isinstance(value, int):
+        yield str(value).lower()
+    if isinstance(value, str):
+        yield from _same_choice(schema, value, part)
+        text = value.strip()
+        with suppress(Invalid):
+            parsed = parse_json(text.lower() if text.lower() in ("true", "false") else text)
+            if parsed is not None and not isinstance(parsed, str):
+                yield from _readings(schema, parsed, part)
+
+
+def _same_choice(schema: Schema, value: str, part: Any) -> set[str]:
+    alike = {
+        choice
+        for each in schema.parts(part, BRANCHES)
+        for choice in each.get("enum", [each.get("const")])
+        if isinstance(choice, str) and choice.casefold() == value.strip().casefold()
+    }
+    return alike if len(alike) == 1 else set()
+
+
+def _with_mended_children(schema: Schema, value: Any, part: Any) -> Any:
+    if isinstance(value, dict):
+        return _mended_object(schema, value, part)
+    if isinstance(value, list):
+        parts = list(schema.parts(part, BRANCHES))
+        items = [each["items"] for each in parts if isinstance(each.get("items"), dict)]
+        if items and not any("prefixItems" in each for each in parts):
+            return [mended(schema, item, _any_of(items)) for item in value]
+    return value
+
+
+def _mended_object(schema: Schema, value: JsonObject, part: Any) -> JsonObject:
+    parts = list(schema.parts(part, BRANCHES))
+    required = {name for each in schema.parts(part) for name in each.get("required", ())}
+    extras = [each["additionalProperties"] for each in parts if "additionalProperties" in each]
+    # An object that names no properties is free-form, except that a tool may have no parameters.
+    is_free = not extras and part is not schema.root
+    is_free = is_free and not any(each.get("properties") for each in parts)
+    allowed = [each for each in extras if each is not False]
+    result = {}
+    for name, child in value.items():
+        declared = [
+            each["properties"][name] for each in parts if name in each.get("properties", ())
+        ]
+        if not declared and not allowed:
+            if is_free or name in required:
+                result[name] = child
+            continue
+        own = _any_of(declared or allowed)
+        is_absent = child in (None, "") and name not in required and not schema.fits(child, own)
+        if not is_absent:
+            result[name] = mended(schema, child, own)
+    return result
+
+
+def _any_of(parts: list[Any]) -> Any:
+    return parts[0] if len(parts) == 1 else {"anyOf": parts}

@@ -1,0 +1,50 @@
+"""Regular expressions from a schema, bounded when compiled and when matched."""
+
+from functools import lru_cache
+
+import regex
+
+from deskhand.base.errors import Invalid
+
+MAX_PATTERN = 2_000
+MAX_UNROLLED = 20_000
+_MATCH_SECONDS = 0.25
+_TOKEN = regex.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d+)(?:,\d*)?\}|.", regex.DOTALL)
+# Comments and verbose mode are not in JSON Schema's dialect, and would hide repeats from us.
+_FOREIGN = regex.compile(r"\(\?(?:#|[\w-]*x[\w-]*[:)])")
+
+
+@lru_cache(maxsize=256)
+def compiled(pattern: str) -> regex.Pattern[str]:
+    if len(pattern) > MAX_PATTERN or _unrolled_size(pattern) > MAX_UNROLLED:
+        raise Invalid(
+            f"A pattern may have {MAX_PATTERN:,} characters, and {MAX_UNROLLED:,} with its "
+            "repeats written out."
+        )
+    if _FOREIGN.search(pattern):
+        raise Invalid("A pattern may not use comments or verbose mode.")
+    try:
+        return regex.compile(pattern)
+    except (regex.error, RecursionError, ValueError) as error:
+        raise Invalid(f"The pattern '{pattern[:100]}' is not valid: {error}.") from None
+
+
+def matches(pattern: str, text: str) -> bool:
+    """Raises TimeoutError if the pattern backtracks without end."""
+    return bool(compiled(pattern).search(text, timeout=_MATCH_SECONDS, concurrent=True))
+
+
+def _unrolled_size(pattern: str) -> int:
+    """The library writes out each required repeat, so `(a{999}){999}` would fill the memory."""
+    groups, last = [0], 0
+    for token in _TOKEN.finditer(pattern):
+        if token[1]:
+            repeated = last * max(int(token[1]), 1)
+            groups[-1] += repeated - last
+            last = repeated
+        elif token[0] == "(":
+            groups.append(0)
+        else:
+            last = groups.pop() if token[0] == ")" and len(groups) > 1 else 1
+            groups[-1] += last
+    return sum(groups)

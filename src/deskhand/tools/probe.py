@@ -1,0 +1,97 @@
+"""The connection test: one real call, by the path that a conversation takes."""
+
+import asyncio
+from dataclasses import dataclass
+from uuid import uuid4
+
+from deskhand.base.db import Database
+from deskhand.base.egress import Egress
+from deskhand.base.errors import Invalid
+from deskhand.base.fields import Id, Input
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.secrets import Vault
+from deskhand.conversations.entries import Outcome
+from deskhand.tools import store
+from deskhand.tools.arguments import check_arguments
+from deskhand.tools.definition import with_changes
+from deskhand.tools.hints import hint_for
+from deskhand.tools.http.tool import HttpTool
+from deskhand.tools.manage import ready_tool
+from deskhand.tools.seam import CallContext, Result
+from deskhand.tools.stored import ReadyTool
+from deskhand.tools.traces import record_call
+
+
+class Probe(Input):
+    """With both `tool_id` and `tool`, the latter holds unsaved changes to the former."""
+
+    tool_id: Id | None = None
+    tool: JsonObject | None = None
+    arguments: JsonObject | None = None
+
+
+@dataclass(frozen=True)
+class ProbeReport:
+    ok: bool
+    outcome: Outcome
+    status: int | None
+    hint: str
+    request: JsonObject | None
+    response: JsonObject | None
+    model_sees: str
+    duration_ms: int
+
+
+async def probe_tool(
+    db: Database, vault: Vault, egress: Egress, account_id: int, probe: Probe
+) -> ProbeReport:
+    tool = await _tool_under_test(db, vault, account_id, probe)
+    try:
+        egress.check_url(tool.compiled.url.origin)
+    except Invalid as error:
+        raise Invalid(error.message, field="endpoint_url") from None
+    context = CallContext(account_id, idempotency_key=str(uuid4()))
+    arguments = probe.arguments or {}
+    try:
+        if arguments:
+            arguments = await asyncio.to_thread(check_arguments, tool.spec, arguments)
+    except Invalid as error:
+        result = Result("invalid", error.message)
+    else:
+        http = HttpTool(tool, egress)
+        result = await http.probe(arguments, context, left_empty=not probe.arguments)
+    await db.write(
+        record_call,
+        account_id=account_id,
+        conversation_id=None,
+        call_seq=None,
+        tool=tool.slug,
+        arguments=arguments,
+        result=result,
+    )
+    return _report(tool, result, left_empty=bool(tool.compiled.names) and not probe.arguments)
+
+
+async def _tool_under_test(db: Database, vault: Vault, account_id: int, probe: Probe) -> ReadyTool:
+    values = probe.tool
+    if probe.tool_id is not None:
+        saved = await db.read(store.get_tool, vault, account_id, probe.tool_id)
+        values = with_changes(saved.definition, values or {})
+    if values is None:
+        raise Invalid("Give a tool's definition, or the tool_id of a saved one.", field="tool")
+    return await asyncio.to_thread(ready_tool, values)
+
+
+def _report(tool: ReadyTool, result: Result, *, left_empty: bool) -> ProbeReport:
+    attempt = result.attempts[-1] if result.attempts else None
+    response = attempt.response if attempt else None
+    return ProbeReport(
+        ok=result.outcome == "ok" and not (attempt and attempt.error),
+        outcome=result.outcome,
+        status=response["status"] if response else None,
+        hint=hint_for(tool.definition, result, left_empty=left_empty),
+        request=attempt.request if attempt else None,
+        response=response,
+        model_sees=result.text,
+        duration_ms=attempt.duration_ms if attempt else 0,
+    )

@@ -1,0 +1,157 @@
+"""A tool's JSON Schema: checked once, then applied within a time limit and without any I/O."""
+
+import json
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import datetime
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError, validators
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012, specification_with
+
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.tools import patterns
+
+MAX_SCHEMA = 64_000
+_CHECK_SECONDS = 1.0
+_MAX_ERRORS = 20
+_DATE_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
+_UNSUPPORTED = {
+    # The library matches these itself, without a time limit.
+    "patternProperties": "Use propertyNames with additionalProperties.",
+    "$dynamicRef": "Use $ref.",
+    "$recursiveRef": "Use $ref.",
+}
+_FORMATS = FormatChecker(["date", "email", "uuid"])
+_deadline: ContextVar[float] = ContextVar("deadline")
+
+
+@_FORMATS.checks("date-time", raises=ValueError)
+def _is_date_time(value: object) -> bool:
+    if not isinstance(value, str):
+        return True
+    return bool(_DATE_TIME.fullmatch(value) and datetime.fromisoformat(value))
+
+
+@contextmanager
+def time_limit() -> Iterator[None]:
+    """A schema is applied inside this. A few `$ref`s are enough to describe years of work."""
+    token = _deadline.set(time.thread_time() + _CHECK_SECONDS)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def _check_time() -> None:
+    if time.thread_time() > _deadline.get():
+        raise TimeoutError
+
+
+class Schema:
+    def __init__(self, source: str) -> None:
+        if len(source) > MAX_SCHEMA:
+            raise Invalid(f"The parameters may have at most {MAX_SCHEMA:,} characters as JSON.")
+        self.root: JsonObject = json.loads(source)
+        dialect = str(self.root.pop("$schema", ""))
+        self._draft = validators.validator_for({"$schema": dialect}, Draft202012Validator)
+        self._specification = specification_with(dialect, default=DRAFT202012)
+        # An empty registry has no way to retrieve anything.
+        registry: Registry[Any] = Registry()
+        self._check_form(self.root)
+        self._resolver = registry.resolver_with_root(self._specification.create_resource(self.root))
+        self._check_parts()
+        self._validator = _bounded(self._draft)(
+            self.root, registry=registry, format_checker=_FORMATS
+        )
+
+    def errors(self, value: Any) -> list[ValidationError]:
+        return list(islice(self._validator.iter_errors(value), _MAX_ERRORS))
+
+    def fits(self, value: Any, part: Any) -> bool:
+        return bool(self._validator.evolve(schema=part).is_valid(value))
+
+    def parts(self, part: Any, keywords: tuple[str, ...] = ("allOf",)) -> Iterator[JsonObject]:
+        """`part`, and whatever it draws in by `$ref` and these keywords."""
+        _check_time()
+        if isinstance(part, dict):
+            yield part
+            if "$ref" in part:
+                yield from self.parts(self._target(part["$ref"]), keywords)
+            for keyword in keywords:
+                found = part.get(keyword, [])
+                for child in found if isinstance(found, list) else [found]:
+                    yield from self.parts(child, keywords)
+
+    def _target(self, reference: str) -> Any:
+        if not reference.startswith("#"):
+            raise Invalid("A $ref must point into this schema, such as '#/$defs/address'.")
+        try:
+            return self._resolver.lookup(reference).contents
+        except (Unresolvable, TypeError, ValueError):
+            raise Invalid(f"The $ref '{reference[:100]}' points to nothing.") from None
+
+    def _check_form(self, part: Any) -> None:
+        try:
+            self._draft.check_schema(part, format_checker=None)
+        except SchemaError as error:
+            place = ".".join(map(str, error.absolute_path)) or "its top"
+            raise Invalid(f"This is no JSON Schema at {place}: {error.message[:300]}.") from None
+
+    def _check_parts(self) -> None:
+        inline, referenced, seen = [self.root], [], set()
+        while inline or referenced:
+            is_checked = bool(inline)
+            part = (inline or referenced).pop()
+            if id(part) in seen:
+                continue
+            seen.add(id(part))
+            if not is_checked:
+                self._check_form(part)
+            if not isinstance(part, dict):
+                continue
+            # These would switch to a validator without our limits, or to another base address.
+            for keyword in ("$schema", "$id", "id"):
+                part.pop(keyword, None)
+            for keyword in _UNSUPPORTED.keys() & part.keys():
+                raise Invalid(f"{keyword} is not supported. {_UNSUPPORTED[keyword]}")
+            if "pattern" in part:
+                patterns.compiled(part["pattern"])
+            if "$ref" in part:
+                referenced.append(self._target(str(part["$ref"])))
+            inline.extend(self._specification.subresources_of(part))
+
+
+_cached = lru_cache(maxsize=512)(Schema)
+
+
+def checked_schema(parameters: JsonObject) -> Schema:
+    return _cached(compact_json(parameters))
+
+
+def _pattern(validator: Any, pattern: str, value: Any, part: Any) -> Iterator[ValidationError]:
+    if isinstance(value, str) and not patterns.matches(pattern, value):
+        yield ValidationError(f"it must match the pattern {pattern}")
+
+
+def _timed(keyword: Callable[..., Any]) -> Callable[..., Any]:
+    def apply(*arguments: Any) -> Any:
+        _check_time()
+        return keyword(*arguments)
+
+    return apply
+
+
+@lru_cache
+def _bounded(draft: Any) -> Any:
+    keywords = {**draft.VALIDATORS, "pattern": _pattern}
+    timed = {name: _timed(keyword) for name, keyword in keywords.items()}
+    return validators.extend(draft, timed)  # type: ignore[no-untyped-call]

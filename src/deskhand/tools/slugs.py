@@ -1,0 +1,35 @@
+"""The name by which the model and the backend know a tool."""
+
+import re
+from collections.abc import Collection
+from itertools import count
+
+from anyascii import anyascii
+
+MAX_SLUG = 64
+BUILT_IN = frozenset(
+    {"searchKnowledge", "searchPreviousConversations", "sendImage", "turnOffAiMode"}
+)
+# What every provider accepts as a function's name.
+_SLUG = re.compile(rf"[A-Za-z_][A-Za-z0-9_-]{{0,{MAX_SLUG - 1}}}")
+
+
+def checked_slug(slug: str) -> str:
+    if not _SLUG.fullmatch(slug):
+        raise ValueError(
+            f"Use up to {MAX_SLUG} ASCII letters, digits, '_' and '-', and start with a letter."
+        )
+    if slug in BUILT_IN:
+        raise ValueError("A built-in tool has this name. Choose another.")
+    return slug
+
+
+def slug_for(title: str, taken: Collection[str] = ()) -> str:
+    """Captain's rule, except that other scripts are transliterated and twins are numbered."""
+    # Only letters and digits are spelt out: Captain drops signs, such as € and dashes.
+    spelt = "".join(anyascii(c) if c.isalnum() or not anyascii(c) else c for c in title)
+    words = re.sub(r"[^a-z0-9-]+", "_", spelt.lower()).strip("_")
+    base = f"custom_{words or 'tool'}"
+    suffixes = (f"_{number}" if number > 1 else "" for number in count(1))
+    slugs = (base[: MAX_SLUG - len(suffix)] + suffix for suffix in suffixes)
+    return next(slug for slug in slugs if slug not in taken)

@@ -1,0 +1,148 @@
+"""Tools in the database. Credentials are sealed, apart from the rest of the definition."""
+
+import json
+from datetime import datetime
+from functools import lru_cache
+
+import sqlalchemy as sa
+
+from deskhand.accounts.tables import accounts
+from deskhand.base import clock
+from deskhand.base.errors import Conflict, Invalid, NotFound
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.base.secrets import Vault
+from deskhand.tools import credentials
+from deskhand.tools.compiled import compile_tool
+from deskhand.tools.definition import ToolDefinition
+from deskhand.tools.slugs import slug_for
+from deskhand.tools.stored import StoredTool
+from deskhand.tools.tables import tools
+
+__all__ = [
+    "StoredTool",
+    "count_enabled",
+    "enabled_tools",
+    "get_tool",
+    "insert_tool",
+    "list_tools",
+    "remove_tool",
+    "replace_tool",
+    "tool_ids",
+]
+
+_ALL = sa.select(
+    tools.c.id,
+    tools.c.slug,
+    tools.c.revision,
+    tools.c.created_at,
+    tools.c.updated_at,
+    sa.cast(tools.c.definition, sa.Text),
+    tools.c.credentials,
+)
+_ENABLED = _ALL.where(tools.c.account_id == sa.bindparam("account"), tools.c.enabled).order_by(
+    tools.c.id
+)
+
+
+@lru_cache(maxsize=2048)
+def _opened(
+    vault: Vault,
+    tool_id: int,
+    slug: str,
+    revision: int,
+    created_at: datetime,
+    updated_at: datetime,
+    open_fields: str,
+    sealed: str,
+) -> StoredTool:
+    """Every turn needs every tool. The whole row is the key, so no entry can be stale."""
+    values = {**json.loads(open_fields), **vault.open(sealed), "slug": slug}
+    definition = ToolDefinition.model_validate(values)
+    compiled = compile_tool(definition)
+    return StoredTool(slug, definition, compiled, tool_id, revision, created_at, updated_at)
+
+
+def enabled_tools(conn: sa.Connection, vault: Vault, account_id: int) -> list[StoredTool]:
+    return [_opened(vault, *row) for row in conn.execute(_ENABLED, {"account": account_id})]
+
+
+def tool_ids(conn: sa.Connection, account_id: int) -> set[int]:
+    return set(conn.scalars(sa.select(tools.c.id).where(tools.c.account_id == account_id)))
+
+
+def count_enabled(conn: sa.Connection, account_id: int) -> int:
+    query = sa.select(sa.func.count()).where(tools.c.account_id == account_id, tools.c.enabled)
+    return conn.execute(query).scalar_one()
+
+
+def list_tools(
+    conn: sa.Connection, vault: Vault, account_id: int, window: Window
+) -> Page[StoredTool]:
+    page = fetch_page(conn, _ALL.where(tools.c.account_id == account_id), tools.c.id, window)
+    return page.map(lambda row: _opened(vault, *row))
+
+
+def get_tool(conn: sa.Connection, vault: Vault, account_id: int, tool_id: int) -> StoredTool:
+    row = conn.execute(_ALL.where(_this(account_id, tool_id))).first()
+    if row is None:
+        raise _not_found(tool_id)
+    return _opened(vault, *row)
+
+
+def insert_tool(
+    conn: sa.Connection, vault: Vault, account_id: int, definition: ToolDefinition, max_tools: int
+) -> int:
+    taken = _locked_slugs(conn, account_id)
+    if len(taken) >= max_tools:
+        raise Invalid(
+            f"An account may have at most {max_tools} tools, disabled ones included. "
+            "Delete one, or raise DESKHAND_MAX_TOOLS."
+        )
+    slug = _free(definition.slug, taken) if definition.slug else slug_for(definition.title, taken)
+    values = {"account_id": account_id, "slug": slug, **_columns(vault, definition)}
+    tool_id: int = conn.execute(tools.insert().returning(tools.c.id), values).scalar_one()
+    return tool_id
+
+
+def replace_tool(
+    conn: sa.Connection, vault: Vault, account_id: int, old: StoredTool, new: ToolDefinition
+) -> bool:
+    """False if the tool is no longer as it was in `old`."""
+    slug = _free(new.slug or old.slug, _locked_slugs(conn, account_id) - {old.slug})
+    update = tools.update().where(_this(account_id, old.id), tools.c.revision == old.revision)
+    values = {"slug": slug, "revision": old.revision + 1, "updated_at": clock.now()}
+    return conn.execute(update.values(**values, **_columns(vault, new))).rowcount == 1
+
+
+def remove_tool(conn: sa.Connection, account_id: int, tool_id: int) -> None:
+    if not conn.execute(tools.delete().where(_this(account_id, tool_id))).rowcount:
+        raise _not_found(tool_id)
+
+
+def _this(account_id: int, tool_id: int) -> sa.ColumnElement[bool]:
+    return sa.and_(tools.c.account_id == account_id, tools.c.id == tool_id)
+
+
+def _not_found(tool_id: int) -> NotFound:
+    return NotFound(f"There is no tool {tool_id}.")
+
+
+def _locked_slugs(conn: sa.Connection, account_id: int) -> set[str]:
+    """With the account's row locked, two requests cannot both take the last place or one slug."""
+    conn.execute(sa.select(accounts.c.id).where(accounts.c.id == account_id).with_for_update())
+    return set(conn.scalars(sa.select(tools.c.slug).where(tools.c.account_id == account_id)))
+
+
+def _free(slug: str, taken: set[str]) -> str:
+    if slug in taken:
+        raise Conflict(f"Another tool is already named {slug}. Choose another.", field="slug")
+    return slug
+
+
+def _columns(vault: Vault, definition: ToolDefinition) -> JsonObject:
+    return {
+        "enabled": definition.enabled,
+        "definition": definition.model_dump(exclude={"slug", *credentials.FIELDS}),
+        "credentials": vault.seal(definition.model_dump(include=credentials.FIELDS)),
+    }

@@ -1,0 +1,30 @@
+"""A tool that is ready to be called."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from deskhand.llm.seam import ToolSpec
+from deskhand.tools.compiled import CompiledTool
+from deskhand.tools.definition import ToolDefinition
+
+
+@dataclass(frozen=True)
+class ReadyTool:
+    """Saved or not. The definition holds the credentials in clear."""
+
+    slug: str
+    definition: ToolDefinition
+    compiled: CompiledTool
+
+    @property
+    def spec(self) -> ToolSpec:
+        own = self.definition
+        return ToolSpec(self.slug, own.title, own.description, self.compiled.schema, own.writes)
+
+
+@dataclass(frozen=True)
+class StoredTool(ReadyTool):
+    id: int
+    revision: int
+    created_at: datetime
+    updated_at: datetime

@@ -1,0 +1,56 @@
+"""A tool as staff see it. This is the one place that decides who sees credentials."""
+
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from deskhand.accounts.roles import Actor
+from deskhand.base.paging import Page, Window
+from deskhand.base.secrets import Vault
+from deskhand.tools import credentials, store
+from deskhand.tools.advice import warnings_for
+from deskhand.tools.definition import OpenFields
+from deskhand.tools.stored import StoredTool
+
+
+class ToolView(OpenFields):
+    id: int
+    slug: str
+    warnings: list[str]
+    created_at: datetime
+    updated_at: datetime
+
+
+class AdminToolView(ToolView):
+    auth_config: dict[str, str]
+    secret: str | None
+    headers: dict[str, str]
+
+
+AnyView = AdminToolView | ToolView
+
+
+def show_tool(conn: sa.Connection, vault: Vault, actor: Actor, tool_id: int) -> AnyView:
+    tool = store.get_tool(conn, vault, actor.account_id, tool_id)
+    return _view(tool, actor, store.count_enabled(conn, actor.account_id))
+
+
+def show_tools(conn: sa.Connection, vault: Vault, actor: Actor, window: Window) -> Page[AnyView]:
+    enabled = store.count_enabled(conn, actor.account_id)
+    page = store.list_tools(conn, vault, actor.account_id, window)
+    return page.map(lambda tool: _view(tool, actor, enabled))
+
+
+def _view(tool: StoredTool, actor: Actor, enabled_in_account: int) -> AnyView:
+    values = {
+        **tool.definition.model_dump(exclude=credentials.FIELDS),
+        "id": tool.id,
+        "warnings": list(warnings_for(tool, enabled_in_account)),
+        "created_at": tool.created_at,
+        "updated_at": tool.updated_at,
+    }
+    if actor.role != "admin":
+        return ToolView.model_validate(values)
+    return AdminToolView.model_validate(
+        values | tool.definition.model_dump(include=credentials.FIELDS)
+    )
