@@ -1,4 +1,4 @@
-"""What a model that runs in this process can do without tool calling."""
+"""What a model that runs on this machine can do without tool calling."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,0 +1,130 @@
+"""Chat completions from a GGUF file, computed by llama.cpp one request at a time."""
+
+from collections.abc import Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from deskhand.base.errors import UpstreamError
+from deskhand.base.jsontext import JsonObject
+from deskhand.llm.local.engine_seam import ChatMessage, Completion
+from deskhand.llm.local.markers import Markers, restore
+from deskhand.llm.local.process import WorkerProcess
+from deskhand.llm.seam import OnText, Usage
+
+_ANSWER_ROOM = 256  # tokens; a prompt that leaves less would get half a sentence
+
+
+class ContextOverflow(UpstreamError):
+    def __init__(self, prompt_tokens: int, context_tokens: int) -> None:
+        super().__init__(
+            f"The instructions, tools and messages take {prompt_tokens} tokens, which leaves the "
+            f"local model no room to answer in its {context_tokens}. Shorten them, or set "
+            "DESKHAND_MODEL to a model that reads more.",
+            permanent=True,
+        )
+
+
+@dataclass
+class WrittenCall:
+    name: str = ""
+    arguments: str = ""
+
+
+@dataclass
+class Answer:
+    text: str = ""
+    calls: dict[int, WrittenCall] = field(default_factory=dict)
+    usage: Usage = field(default_factory=Usage)
+
+
+class LlamaEngine:
+    def __init__(self, process: WorkerProcess, properties: JsonObject) -> None:
+        self._process = process
+        template = properties.get("chat_template_tool_use") or properties["chat_template"]
+        self._markers = Markers(template)
+        self.context_tokens: int = properties["default_generation_settings"]["n_ctx"]
+        self.supports_tools = "chat_template_tool_use" in properties or bool(
+            properties["chat_template_caps"]["supports_tools"]
+        )
+
+    @classmethod
+    async def load(cls, model: Path, context_tokens: int) -> "LlamaEngine":
+        process = WorkerProcess(model, context_tokens)
+        return cls(process, await process.start())
+
+    @property
+    def alive(self) -> bool:
+        return self._process.alive
+
+    async def aclose(self) -> None:
+        await self._process.stop()
+
+    async def complete(
+        self,
+        messages: Sequence[ChatMessage],
+        *,
+        max_tokens: int,
+        grammar: str | None = None,
+        schema: JsonObject | None = None,
+        on_text: OnText | None = None,
+    ) -> Completion:
+        options: JsonObject = {}
+        if grammar is not None:
+            options["grammar"] = grammar
+        elif schema is not None:
+            options["json_schema"] = schema
+        answer = await self.chat([dict(m) for m in messages], max_tokens, options, on_text)
+        return Completion(answer.text, answer.usage)
+
+    async def chat(
+        self,
+        messages: Sequence[JsonObject],
+        max_tokens: int,
+        options: JsonObject,
+        on_text: OnText | None,
+    ) -> Answer:
+        """`messages` and `options` are those of the Chat Completions API."""
+        body = {
+            "messages": self._markers.defuse(list(messages)),
+            "max_tokens": max_tokens,
+            "temperature": 0,
+            "stream": True,
+            "stream_options": {"include_usage": True},
+            "return_progress": True,  # also lets a long prompt be cancelled part way
+            "chat_template_kwargs": {"enable_thinking": False},
+            **options,
+        }
+        answer = Answer()
+        async with aclosing(self._process.ask(body)) as chunks:
+            async for chunk in chunks:
+                self._check(chunk, max_tokens)
+                if (piece := _add(chunk, answer)) and on_text:
+                    on_text(piece)
+        answer.text = restore(answer.text)
+        return answer
+
+    def _check(self, chunk: JsonObject, max_tokens: int) -> None:
+        if error := chunk.get("error"):
+            if error.get("type") == "exceed_context_size_error":
+                raise ContextOverflow(error["n_prompt_tokens"], self.context_tokens)
+            # Decoding is greedy, so the same request would fail in the same way.
+            raise UpstreamError(f"The local model failed: {error['message']:.300}", permanent=True)
+        prompt_tokens = chunk.get("prompt_progress", {}).get("total", 0)
+        if prompt_tokens + min(max_tokens, _ANSWER_ROOM) > self.context_tokens:
+            raise ContextOverflow(prompt_tokens, self.context_tokens)
+
+
+def _add(chunk: JsonObject, answer: Answer) -> str:
+    """Returns the chunk's new text."""
+    if usage := chunk.get("usage"):
+        cached = usage.get("prompt_tokens_details", {}).get("cached_tokens", 0)
+        answer.usage = Usage(usage["prompt_tokens"], usage["completion_tokens"], cached)
+    delta = chunk["choices"][0]["delta"] if chunk.get("choices") else {}
+    for part in delta.get("tool_calls", []):
+        call = answer.calls.setdefault(part["index"], WrittenCall())
+        call.name += part.get("function", {}).get("name", "")
+        call.arguments += part.get("function", {}).get("arguments", "")
+    piece: str = delta.get("content") or ""
+    answer.text += piece
+    return piece

@@ -1,0 +1,140 @@
+"""A model on this machine: fetched, loaded and asked in the way that its template allows."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from deskhand.base.errors import UpstreamError
+from deskhand.llm.downloads import OnProgress, Progress
+from deskhand.llm.guided.model import GuidedModel
+from deskhand.llm.local.engine import ContextOverflow, LlamaEngine
+from deskhand.llm.local.native import NativeModel
+from deskhand.llm.local.sources import obtain
+from deskhand.llm.seam import (
+    CustomerSaid,
+    HistoryItem,
+    Model,
+    ModelReply,
+    ModelRequest,
+    OnText,
+    ServerSaid,
+)
+
+EMBEDDED = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+_EMBEDDED_CONTEXT_TOKENS = 8192  # all that it was trained for
+_CONTEXT_TOKENS = 16_384
+
+
+class LocalModel:
+    """`source` is what follows `local:`. Nothing is read or started before `prepare`."""
+
+    def __init__(self, source: str, cache_dir: Path) -> None:
+        self._source = source
+        self._cache_dir = cache_dir
+        self._engine: LlamaEngine | None = None
+        self._model: Model | None = None
+        self._preparing: asyncio.Task[None] | None = None
+        self._watchers: list[OnProgress] = []
+        self._progress: Progress | None = None
+
+    @property
+    def name(self) -> str:
+        return f"local:{self._source}"
+
+    @property
+    def progress(self) -> Progress | None:
+        """None unless the model is being prepared."""
+        return self._progress
+
+    @property
+    def ready(self) -> bool:
+        return self._engine is not None and self._engine.alive
+
+    @property
+    def guided(self) -> bool:
+        """For any model but the embedded one, this is known only once it is prepared."""
+        return not self._engine.supports_tools if self._engine else self._source == EMBEDDED
+
+    @property
+    def engine(self) -> LlamaEngine:
+        if self._engine is None:
+            raise RuntimeError("Await prepare() first.")
+        return self._engine
+
+    async def prepare(self, on_progress: OnProgress | None = None) -> None:
+        """Callers share one attempt, which goes on when they give up. Only `aclose` ends it."""
+        if self.ready:
+            return
+        if self._preparing is None or self._preparing.done():
+            self._preparing = asyncio.create_task(self._prepare())
+            # A failure that nobody waits for is met again by the next attempt.
+            self._preparing.add_done_callback(lambda task: task.cancelled() or task.exception())
+        attempt = self._preparing
+        if on_progress:
+            self._watchers.append(on_progress)
+        try:
+            if on_progress and self._progress:
+                on_progress(self._progress)
+            await asyncio.wait([attempt])
+        finally:
+            if on_progress:
+                self._watchers.remove(on_progress)
+        if attempt.cancelled():
+            raise UpstreamError("The local model was shut down before it was ready.")
+        attempt.result()
+
+    async def respond(self, request: ModelRequest, on_text: OnText) -> ModelReply:
+        await self.prepare()
+        model = self._model
+        assert model
+        while True:
+            try:
+                return await model.respond(request, on_text)
+            except ContextOverflow:
+                shorter = _later_turns(request.history)
+                if shorter is None:
+                    raise
+                request = replace(request, history=shorter)
+
+    async def aclose(self) -> None:
+        if self._preparing and not self._preparing.done():
+            self._preparing.cancel()
+            await asyncio.wait([self._preparing])
+        if self._engine:
+            await self._engine.aclose()
+
+    async def _prepare(self) -> None:
+        context = _EMBEDDED_CONTEXT_TOKENS if self._source == EMBEDDED else _CONTEXT_TOKENS
+        try:
+            file = await obtain(self._source, self._cache_dir, self._report)
+            self._report(Progress("loading"))
+            engine = self._engine = await LlamaEngine.load(file, context)
+        finally:
+            self._progress = None
+        way = NativeModel if engine.supports_tools else GuidedModel
+        self._model = way(engine, self.name)
+
+    def _report(self, progress: Progress) -> None:
+        self._progress = progress
+        for watcher in list(self._watchers):
+            watcher(progress)
+
+
+def _later_turns(history: Sequence[HistoryItem]) -> Sequence[HistoryItem] | None:
+    """Drops the older half of the turns, but never the last. A turn starts with the customer."""
+    asking = [isinstance(item, CustomerSaid | ServerSaid) for item in history]
+    starts = [
+        position
+        for position, item in enumerate(history)
+        if position
+        and isinstance(item, CustomerSaid | ServerSaid)
+        and not asking[position - 1]
+        and _customer_follows(history[position:])
+    ]
+    return history[starts[(len(starts) - 1) // 2] :] if starts else None
+
+
+def _customer_follows(items: Sequence[HistoryItem]) -> bool:
+    spoken = (item for item in items if not isinstance(item, ServerSaid))
+    return isinstance(next(spoken, None), CustomerSaid)

@@ -1,0 +1,144 @@
+"""Our end of the pipes to worker.py."""
+
+import asyncio
+import contextlib
+import itertools
+import json
+import os
+import queue
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import AsyncGenerator, Callable
+from pathlib import Path
+
+from deskhand.base.errors import UpstreamError
+from deskhand.base.jsontext import JsonObject
+from deskhand.llm.local.cpus import model_threads
+
+_WORKER = Path(__file__).with_name("worker.py")
+_Event = JsonObject | UpstreamError | None  # a chunk, the worker's death, or the answer's end
+
+
+class WorkerProcess:
+    """Plain threads serve the pipes: asyncio's own subprocesses fail on some event loops."""
+
+    def __init__(self, model: Path, context_tokens: int) -> None:
+        self._model = model
+        self._context_tokens = context_tokens
+        self._numbers = itertools.count(1)
+        self._listeners: dict[int, Callable[[_Event], object]] = {}
+        self._outbox: queue.SimpleQueue[JsonObject | None] = queue.SimpleQueue()
+        self._reader = threading.Thread(target=self._supervise, name="model", daemon=True)
+        self._child: subprocess.Popen[bytes] | None = None
+        self._stopping = False
+        self._death: str | None = None
+
+    @property
+    def alive(self) -> bool:
+        return self._death is None
+
+    async def start(self) -> JsonObject:
+        """Loads the model, and returns what llama.cpp says about it."""
+        events = self._listen(0)
+        self._reader.start()
+        try:
+            properties = await events.get()
+            if not isinstance(properties, dict):
+                raise UpstreamError(
+                    f"The model {self._model} could not be loaded ({self._death}). Check that it "
+                    "is a whole GGUF chat model and that there is enough free memory.",
+                    permanent=True,
+                )
+        except BaseException:
+            await self.stop()
+            raise
+        finally:
+            del self._listeners[0]
+        return properties
+
+    async def ask(self, body: JsonObject) -> AsyncGenerator[JsonObject, None]:
+        """Closing the generator early cancels the request, whether it waits or runs."""
+        number = next(self._numbers)
+        events = self._listen(number)
+        try:
+            if not self.alive:
+                raise self._stopped()
+            self._outbox.put({"id": number, "body": body})
+            while (event := await events.get()) is not None:
+                if isinstance(event, UpstreamError):
+                    raise event
+                yield event
+        finally:
+            del self._listeners[number]
+            self._outbox.put({"id": number})
+
+    async def stop(self) -> None:
+        self._stopping = True
+        if self._child:
+            self._child.kill()  # it holds nothing that needs saving
+        await asyncio.to_thread(self._reader.join)
+
+    def _listen(self, number: int) -> asyncio.Queue[_Event]:
+        loop = asyncio.get_running_loop()
+        events: asyncio.Queue[_Event] = asyncio.Queue()
+        self._listeners[number] = lambda event: loop.call_soon_threadsafe(events.put_nowait, event)
+        return events
+
+    def _tell(self, number: int, event: _Event) -> None:
+        if listener := self._listeners.get(number):
+            with contextlib.suppress(RuntimeError):  # its loop has closed
+                listener(event)
+
+    def _stopped(self) -> UpstreamError:
+        return UpstreamError(f"The local model stopped ({self._death}).")
+
+    def _supervise(self) -> None:
+        cause = "an internal error"
+        try:
+            cause = self._run()
+        except OSError as error:
+            cause = str(error)
+        finally:
+            self._death = "it was shut down" if self._stopping else cause
+            self._outbox.put(None)
+            for number in list(self._listeners):
+                self._tell(number, self._stopped())
+
+    def _run(self) -> str:
+        """Relays the worker's answers until it ends, and says why it did."""
+        arguments = [self._model.absolute(), self._context_tokens, model_threads()]
+        with tempfile.TemporaryFile() as log:
+            child = self._child = subprocess.Popen(
+                [sys.executable, "-P", _WORKER, *map(str, arguments)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                # Threads that spin while they wait starve each other on a busy machine.
+                env={"OMP_WAIT_POLICY": "passive", **os.environ},
+                start_new_session=True,  # Ctrl-C is for us; the worker ends with its pipe
+            )
+            assert child.stdout
+            threading.Thread(target=self._write, args=(child,), daemon=True).start()
+            if self._stopping:
+                child.kill()
+            loaded = False
+            with child.stdout:
+                for line in child.stdout:
+                    if line.endswith(b"\n"):
+                        message = json.loads(line)
+                        self._tell(message["id"], message.get("chunk"))
+                        loaded = True
+            status = child.wait()
+            log.seek(0)
+            # Later complaints could quote a conversation.
+            complaint = b"" if loaded else log.readline(400).strip()
+        return complaint.decode(errors="replace") or f"exit status {status}"
+
+    def _write(self, child: subprocess.Popen[bytes]) -> None:
+        assert child.stdin
+        with contextlib.suppress(OSError), child.stdin:  # the reader reports a dead worker
+            while (message := self._outbox.get()) is not None:
+                child.stdin.write(json.dumps(message).encode() + b"\n")
+                child.stdin.flush()

@@ -1,0 +1,162 @@
+"""From what follows `local:` to a GGUF file on this machine."""
+
+import asyncio
+import re
+import shutil
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from deskhand.base.errors import UpstreamError
+from deskhand.llm import downloads
+from deskhand.llm.downloads import HubFile, OnProgress, Progress
+
+_PREFERRED = ("Q4_K_M", "Q5_K_M", "Q8_0", "Q6_K", "Q4_K_S", "Q4_0")
+_SHARD = re.compile(r"-(\d{5})-of-\d{5}(?=\.gguf$)")
+_WEIGHTS = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
+_DESCRIPTION = {"config.json", "tokenizer.json", "tokenizer_config.json"}
+_CONVERTED = "converted-Q8_0.gguf"
+_CONVERTED_SHARE = 0.54  # 8.5 bits for 16, and the vocabulary
+
+
+async def obtain(source: str, cache_dir: Path, on_progress: OnProgress) -> Path:
+    """Downloads and converts what is missing. With nothing missing, it asks no server."""
+    if file := await asyncio.to_thread(_own_file, source):
+        return file
+    repo, _, wanted = source.partition(":")
+    folder = downloads.repo_folder(cache_dir, repo)
+    if file := await asyncio.to_thread(_cached, folder, wanted):
+        return file
+    async with downloads.exclusive(folder, on_progress):
+        if file := await asyncio.to_thread(_cached, folder, wanted):
+            return file
+        files = await downloads.list_files(repo)
+        if wanted or any(_is_model(file.path) for file in files):
+            chosen = _choose(repo, files, wanted)
+            await downloads.download(chosen, folder, on_progress)
+            name = chosen[0].path
+        else:
+            await _download_and_convert(repo, files, folder, on_progress)
+            name = _CONVERTED
+        await asyncio.to_thread(_note(folder, wanted).write_text, name, "utf-8")
+        return folder / name
+
+
+def _own_file(source: str) -> Path | None:
+    path = Path(source).expanduser()
+    if path.is_file():
+        return path
+    repo = source.partition(":")[0]
+    if not downloads.is_repo_name(repo) or repo.endswith(".gguf"):
+        raise UpstreamError(
+            f"There is no model file at {path}. After local: give the path of a GGUF file, "
+            "or a hub repository as owner/name.",
+            permanent=True,
+        )
+    return None
+
+
+def _note(folder: Path, wanted: str) -> Path:
+    """Names the file that was chosen. Written last, it also says that all shards are there."""
+    return folder / f".chosen-{re.sub(r'[^a-z0-9_.-]', '-', wanted.lower())}"
+
+
+def _cached(folder: Path, wanted: str) -> Path | None:
+    if not wanted and (folder / _CONVERTED).is_file():
+        return folder / _CONVERTED
+    note = _note(folder, wanted)
+    if note.is_file() and (file := folder / note.read_text("utf-8")).is_file():
+        return file
+    return None
+
+
+def _is_model(path: str) -> bool:
+    shard = _SHARD.search(path)
+    first = shard is None or int(shard[1]) == 1
+    return path.endswith(".gguf") and first and "mmproj" not in path.lower()
+
+
+def _choose(repo: str, files: Sequence[HubFile], wanted: str) -> list[HubFile]:
+    """One model's file, or its shards in order."""
+    models = sorted((f for f in files if _is_model(f.path)), key=lambda file: file.size)
+    matches = [
+        file
+        for name in ([wanted] if wanted else _PREFERRED)
+        for file in models
+        if re.search(rf"(^|[-./_]){re.escape(name)}($|[-./])", file.path, re.IGNORECASE)
+    ]
+    if not matches and (wanted or len(models) > 1):
+        offered = ", ".join(file.path for file in models[:30]) or "none"
+        raise UpstreamError(
+            f"{repo} has no GGUF file for {wanted or 'a usual quantisation'}. Name one as "
+            f"local:{repo}:FILE. Its GGUF files: {offered}.",
+            permanent=True,
+        )
+    whole = _SHARD.sub("-*", (matches or models)[0].path)
+    return sorted((f for f in files if _SHARD.sub("-*", f.path) == whole), key=lambda f: f.path)
+
+
+async def _download_and_convert(
+    repo: str, files: Sequence[HubFile], folder: Path, on_progress: OnProgress
+) -> None:
+    weights = [file for file in files if _WEIGHTS.fullmatch(file.path)]
+    small = [file for file in files if file.path in {*_DESCRIPTION, "chat_template.jinja"}]
+    source = folder / "source"
+    with _unconvertible(repo):
+        if not weights or not {file.path for file in small} >= _DESCRIPTION:
+            raise ValueError("it has neither a GGUF file nor safetensors with a tokenizer.json")
+    await asyncio.to_thread(source.mkdir, exist_ok=True)
+    total = sum(file.size for file in [*small, *weights])
+
+    # The small files come first, so that a model of another kind is refused before its gigabytes.
+    await downloads.download(
+        small, source, lambda now: on_progress(Progress(now.stage, now.done_bytes, total))
+    )
+    with _unconvertible(repo):
+        await asyncio.to_thread(_check, source)
+    room = int(total * _CONVERTED_SHARE)
+    await downloads.download([*small, *weights], source, on_progress, spare_bytes=room)
+    with _unconvertible(repo):
+        await _convert(source, folder / _CONVERTED, on_progress)
+    await asyncio.to_thread(shutil.rmtree, source)
+
+
+def _check(source: Path) -> None:
+    from deskhand.llm.local.description import Description  # loads numpy and gguf
+
+    Description.read(source)
+
+
+async def _convert(source: Path, target: Path, on_progress: OnProgress) -> None:
+    loop = asyncio.get_running_loop()
+    cancelled = threading.Event()
+
+    def report(progress: Progress) -> None:
+        if cancelled.is_set():
+            raise InterruptedError
+        loop.call_soon_threadsafe(on_progress, progress)
+
+    def work() -> None:
+        from deskhand.llm.local.convert import convert  # loads numpy and gguf
+
+        convert(source, target, report)
+
+    converting = loop.run_in_executor(None, work)
+    try:
+        await asyncio.shield(converting)
+    finally:
+        cancelled.set()
+        await asyncio.gather(converting, return_exceptions=True)  # it writes under our lock
+
+
+@contextmanager
+def _unconvertible(repo: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, TypeError) as error:
+        cause = str(error) if isinstance(error, ValueError) else f"its files are unusual ({error})"
+        raise UpstreamError(
+            f"Deskhand cannot convert {repo}: {cause}. Use a GGUF repository of this model.",
+            permanent=True,
+        ) from error

@@ -1,0 +1,121 @@
+"""The child process that holds llama.cpp: `python worker.py MODEL CONTEXT_TOKENS THREADS`.
+
+The binding keeps the interpreter lock while it loads a model, prints to the terminal and aborts
+its process on some faults. None of that may happen to the server.
+
+Both pipes carry one JSON object a line. In: `{id, body}` asks, `{id}` cancels. Out: first `{id: 0,
+chunk}` describes the model; then, for each request in turn, `{id, chunk}` and finally `{id}`.
+"""
+
+import contextlib
+import http.client
+import json
+import os
+import queue
+import secrets
+import socket
+import sys
+import tempfile
+import threading
+from pathlib import Path
+from typing import Any, TextIO
+
+import xllamacpp  # type: ignore[import-untyped]
+
+_SOCKET = "model.sock"
+_BATCH_TOKENS = 128  # a request can be cancelled between batches
+_PROMPT_CACHE_MIB = 2048
+_ERRORS_ONLY = 1
+
+
+def _parameters(model: Path, context_tokens: int, threads: int) -> Any:
+    parameters = xllamacpp.CommonParams()
+    parameters.model.path = str(model)
+    parameters.n_ctx = context_tokens
+    parameters.n_batch = parameters.n_ubatch = _BATCH_TOKENS
+    parameters.cpuparams.n_threads = parameters.cpuparams_batch.n_threads = threads
+    # One slot, whose prompt is put aside before each request and whose best match is brought back.
+    parameters.n_parallel = 1
+    parameters.slot_prompt_similarity = 0
+    parameters.cache_ram_mib = _PROMPT_CACHE_MIB
+    parameters.prefill_assistant = False
+    parameters.verbosity = _ERRORS_ONLY
+    parameters.warmup = parameters.ui = parameters.endpoint_slots = False
+    parameters.offline = True
+    return parameters
+
+
+def _start(parameters: Any) -> tuple[Any, dict[str, Any]]:
+    """The binding insists on listening, so it gets a private socket file that is then removed.
+
+    Without such sockets (Windows) it keeps a loopback port, behind a key that nobody is told.
+    """
+    key = secrets.token_urlsafe()
+    parameters.api_keys = [key]
+    # The name is relative because a socket's path is limited to about 100 bytes.
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        if hasattr(socket, "AF_UNIX"):
+            parameters.hostnames = [_SOCKET]
+            server = xllamacpp.Server(parameters)
+            connection = http.client.HTTPConnection("localhost")
+            connection.sock = socket.socket(socket.AF_UNIX)
+            connection.sock.connect(_SOCKET)
+        else:
+            server = xllamacpp.Server(parameters)
+            address = server.listening_address.removeprefix("http://")
+            connection = http.client.HTTPConnection(address)
+        with contextlib.closing(connection):
+            connection.request("GET", "/props", headers={"Authorization": f"Bearer {key}"})
+            return server, json.load(connection.getresponse())
+
+
+class _Desk:
+    def __init__(self, output: TextIO) -> None:
+        self._output = output
+        self._requests: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
+        self._wanted: set[int] = set()
+
+    def listen(self) -> None:
+        try:
+            for line in sys.stdin.buffer:
+                message = json.loads(line)
+                if "body" in message:
+                    self._wanted.add(message["id"])
+                    self._requests.put(message)
+                else:
+                    self._wanted.discard(message["id"])
+        finally:
+            os._exit(0)  # the parent is gone, however it ended
+
+    def send(self, **message: Any) -> None:
+        print(json.dumps(message), file=self._output, flush=True)
+
+    def answer_next(self, server: Any) -> None:
+        request = self._requests.get()
+        number = request["id"]
+
+        def relay(chunk: Any) -> bool:
+            self.send(id=number, chunk=chunk)
+            return number not in self._wanted  # true stops the stream
+
+        try:
+            if number in self._wanted:
+                server.handle_chat_completions(request["body"], relay)
+        except Exception as error:  # the binding maps C++ exceptions to many kinds
+            relay({"error": {"message": str(error)}})
+        self._wanted.discard(number)
+        self.send(id=number)
+
+
+def main(model: str, context_tokens: str, threads: str) -> None:
+    desk = _Desk(os.fdopen(os.dup(1), "w"))
+    os.dup2(2, 1)  # whatever the library prints stays out of the pipe
+    server, properties = _start(_parameters(Path(model), int(context_tokens), int(threads)))
+    threading.Thread(target=desk.listen, daemon=True).start()
+    desk.send(id=0, chunk=properties)
+    while True:
+        desk.answer_next(server)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
