@@ -1,0 +1,89 @@
+"""How each provider is set up. SDKs are imported late, so that only those in use are loaded."""
+
+from dataclasses import dataclass
+
+import httpx2
+from pydantic_ai.models import Model
+from pydantic_ai.settings import ModelSettings
+from pydantic_ai.usage import RequestUsage
+
+from deskhand.llm.providers.endpoint import Endpoint
+
+# pydantic-ai would otherwise add to the system prompt in mid-conversation, and spoil the cache.
+_COMMON = ModelSettings(framing_announcement="never")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    model: Model
+    settings: ModelSettings
+    flags_failed_calls: bool = False  # the protocol has a field for it
+    binds_reasoning: bool = False  # reasoning is refused once anything before it has changed
+
+
+def dialect_for(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
+    build = {"openai": _openai, "anthropic": _anthropic, "google": _google}
+    dialect = build.get(endpoint.provider, _chat_completions)(endpoint, client)
+    # The first count of tokens loads a large table. Let that happen here, off the event loop.
+    RequestUsage.extract({}, provider="openai", provider_url="", provider_fallback="openai")
+    return dialect
+
+
+def _openai(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
+    """The Responses API, because reasoning models refuse tools on Chat Completions."""
+    from openai import AsyncOpenAI
+    from pydantic_ai.models.openai import OpenAIResponsesModel, OpenAIResponsesModelSettings
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    sdk = AsyncOpenAI(api_key=endpoint.key, http_client=client, max_retries=0)
+    _ = sdk.responses  # loads on first access
+    model = OpenAIResponsesModel(endpoint.model, provider=OpenAIProvider(openai_client=sdk))
+    return Dialect(model, _COMMON | OpenAIResponsesModelSettings(openai_store=False))
+
+
+def _chat_completions(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
+    from openai import AsyncOpenAI
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.profiles.openai import OpenAIModelProfile
+    from pydantic_ai.providers.ollama import OllamaProvider
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    # Given no key, the SDK would take OPENAI_API_KEY.
+    key = endpoint.key or "none"
+    sdk = AsyncOpenAI(base_url=endpoint.url, api_key=key, http_client=client, max_retries=0)
+    _ = sdk.chat.completions  # loads on first access
+    provider = OllamaProvider if endpoint.provider == "ollama" else OpenAIProvider
+    profile = OpenAIModelProfile(
+        openai_chat_streaming_requires_finish_reason=True,
+        openai_chat_function_tools_require_reasoning_off=False,  # that is for the server to say
+        openai_supports_strict_tool_definition=False,
+    )
+    model = OpenAIChatModel(endpoint.model, provider=provider(openai_client=sdk), profile=profile)
+    return Dialect(model, _COMMON)
+
+
+def _anthropic(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
+    from anthropic import AsyncAnthropic
+    from pydantic_ai.models.anthropic import AnthropicModel, AnthropicModelSettings
+    from pydantic_ai.providers.anthropic import AnthropicProvider
+
+    sdk = AsyncAnthropic(api_key=endpoint.key, http_client=client, max_retries=0)
+    _ = sdk.beta.messages  # loads on first access
+    model = AnthropicModel(endpoint.model, provider=AnthropicProvider(anthropic_client=sdk))
+    caching = AnthropicModelSettings(
+        anthropic_cache_tool_definitions=True,
+        anthropic_cache_instructions=True,
+        anthropic_cache_messages=True,
+    )
+    return Dialect(model, _COMMON | caching, flags_failed_calls=True, binds_reasoning=True)
+
+
+def _google(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
+    from google.genai.types import HttpRetryOptions
+    from pydantic_ai.models.google import GoogleModel
+    from pydantic_ai.providers.google import GoogleProvider
+
+    provider = GoogleProvider(
+        api_key=endpoint.key, http_client=client, retry_options=HttpRetryOptions(attempts=1)
+    )
+    return Dialect(GoogleModel(endpoint.model, provider=provider), _COMMON, flags_failed_calls=True)
