@@ -94,7 +94,7 @@ def _try_to_acquire(lock: FileLock) -> bool:
 
 async def list_files(repo: str) -> list[HubFile]:
     files: list[HubFile] = []
-    address: Any = f"{_endpoint()}/api/models/{repo}/tree/main?recursive=true"
+    address = f"{_endpoint()}/api/models/{repo}/tree/main?recursive=true"
     with _explained(repo):
         async with _session() as session:
             while address:
@@ -102,7 +102,8 @@ async def list_files(repo: str) -> list[HubFile]:
                     response.raise_for_status()
                     entries = await response.json(content_type=None)
                     files += [_as_file(repo, e) for e in entries if e["type"] == "file"]
-                    address = response.links.get("next", {}).get("url")
+                    following = response.links.get("next")
+                    address = str(following["url"]) if following else ""
     return files
 
 

@@ -1,6 +1,7 @@
 """From what follows `local:` to a GGUF file on this machine."""
 
 import asyncio
+import os
 import re
 import shutil
 import threading
@@ -44,7 +45,7 @@ async def obtain(source: str, cache_dir: Path, on_progress: OnProgress) -> Path:
 
 
 def _own_file(source: str) -> Path | None:
-    path = Path(source).expanduser()
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path raises for an unknown user)
     if path.is_file():
         return path
     repo = source.partition(":")[0]

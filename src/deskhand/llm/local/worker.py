@@ -69,10 +69,17 @@ def _start(parameters: Any) -> tuple[Any, dict[str, Any]]:
             return server, json.load(connection.getresponse())
 
 
-class _Desk:
+def _with_grammar(body: dict[str, Any]) -> dict[str, Any]:
+    """Given a schema itself, llama.cpp lets the model spend tokens before the JSON starts."""
+    if "json_schema" in body:
+        body["grammar"] = xllamacpp.json_schema_to_grammar(body.pop("json_schema"))
+    return body
+
+
+class _Requests:
     def __init__(self, output: TextIO) -> None:
         self._output = output
-        self._requests: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
+        self._waiting: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
         self._wanted: set[int] = set()
 
     def listen(self) -> None:
@@ -81,7 +88,7 @@ class _Desk:
                 message = json.loads(line)
                 if "body" in message:
                     self._wanted.add(message["id"])
-                    self._requests.put(message)
+                    self._waiting.put(message)
                 else:
                     self._wanted.discard(message["id"])
         finally:
@@ -91,7 +98,7 @@ class _Desk:
         print(json.dumps(message), file=self._output, flush=True)
 
     def answer_next(self, server: Any) -> None:
-        request = self._requests.get()
+        request = self._waiting.get()
         number = request["id"]
 
         def relay(chunk: Any) -> bool:
@@ -100,7 +107,7 @@ class _Desk:
 
         try:
             if number in self._wanted:
-                server.handle_chat_completions(request["body"], relay)
+                server.handle_chat_completions(_with_grammar(request["body"]), relay)
         except Exception as error:  # the binding maps C++ exceptions to many kinds
             relay({"error": {"message": str(error)}})
         self._wanted.discard(number)
@@ -108,13 +115,13 @@ class _Desk:
 
 
 def main(model: str, context_tokens: str, threads: str) -> None:
-    desk = _Desk(os.fdopen(os.dup(1), "w"))
+    requests = _Requests(os.fdopen(os.dup(1), "w"))
     os.dup2(2, 1)  # whatever the library prints stays out of the pipe
     server, properties = _start(_parameters(Path(model), int(context_tokens), int(threads)))
-    threading.Thread(target=desk.listen, daemon=True).start()
-    desk.send(id=0, chunk=properties)
+    threading.Thread(target=requests.listen, daemon=True).start()
+    requests.send(id=0, chunk=properties)
     while True:
-        desk.answer_next(server)
+        requests.answer_next(server)
 
 
 if __name__ == "__main__":

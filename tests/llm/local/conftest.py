@@ -1,0 +1,8 @@
+import pytest
+
+from tests.llm.hub import serve_hub
+
+
+@pytest.fixture
+def hub(backend, monkeypatch):
+    return serve_hub(backend, monkeypatch)
