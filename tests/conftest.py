@@ -5,6 +5,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.loopback import Loopback
+from tests.support.scripted import ScriptedModel
+from tests.support.server import Server
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -42,3 +44,36 @@ def public_data():
 def backend():
     with Loopback() as server:
         yield server
+
+
+@pytest.fixture
+def model():
+    with ScriptedModel() as scripted:
+        yield scripted
+    scripted.assert_done()
+
+
+@pytest.fixture
+def server_settings():
+    """Override this fixture to change the server's settings."""
+    return {}
+
+
+@pytest.fixture
+def server(tmp_path, model, backend, server_settings):
+    """The real server, with the scripted model, and with the backend's host allowed."""
+    defaults = {
+        "data_dir": tmp_path / "data",
+        "model": "scripted",
+        "model_url": model.url,
+        "allow_hosts": backend.host,
+    }
+    with Server(**defaults | server_settings) as running:
+        yield running
+        backend.closing.set()
+        model.closing.set()
+
+
+@pytest.fixture
+def admin(server):
+    return server.admin

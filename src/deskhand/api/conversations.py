@@ -1,0 +1,125 @@
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Annotated
+from uuid import UUID
+
+import sqlalchemy as sa
+from fastapi import APIRouter, Query
+
+from deskhand.api.access import Anyone, App, Backend, Staff
+from deskhand.api.inputs import Body, Paging, takes
+from deskhand.assistants.store import get_assistant
+from deskhand.base.errors import NotFound
+from deskhand.base.fields import MAX_ID, Id, Input, validated
+from deskhand.base.paging import Page
+from deskhand.conversations import conversation as state
+from deskhand.conversations import store
+from deskhand.conversations.contacts import NewContact
+from deskhand.conversations.conversation import Origin, Owner, Status
+from deskhand.conversations.ownership import ConversationChange, apply_change
+from deskhand.conversations.usage import TokenUse, usage_totals
+
+router = APIRouter(prefix="/conversations", tags=["Conversations"])
+
+
+class NewConversation(Input):
+    assistant_id: Id
+    contact: NewContact | None = None
+
+
+@dataclass(frozen=True)
+class Contact:
+    id: int
+    name: str | None
+    identifier: str | None
+    email: str | None
+    phone: str | None
+    verified: bool
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: UUID
+    display_id: int
+    assistant_id: int
+    contact: Contact
+    owner: Owner
+    status: Status
+    last_seq: int
+    usage: TokenUse
+    created_at: datetime
+    updated_at: datetime
+
+
+def _shown(conversation: state.Conversation, usage: TokenUse) -> Conversation:
+    person = conversation.contact
+    return Conversation(
+        id=conversation.uuid,
+        display_id=conversation.display_id,
+        assistant_id=conversation.assistant_id,
+        contact=Contact(person.id, person.name, verified=person.verified, **asdict(person.details)),
+        owner=conversation.owner,
+        status=conversation.status,
+        last_seq=conversation.last_seq,
+        usage=usage,
+        created_at=conversation.created_at,
+        updated_at=conversation.updated_at,
+    )
+
+
+def _with_usage(conn: sa.Connection, conversation: state.Conversation) -> Conversation:
+    return _shown(conversation, usage_totals(conn, [conversation.id])[conversation.id])
+
+
+@router.post("", status_code=201, openapi_extra=takes(NewConversation))
+async def create_conversation(actor: Backend, app: App, body: Body) -> Conversation:
+    """The same `identifier` is the same contact only when it is `verified`."""
+    new = validated(NewConversation, body)
+    try:
+        await app.db.read(get_assistant, app.vault, actor.account_id, new.assistant_id)
+    except NotFound as error:
+        raise NotFound(error.message, field="assistant_id") from None
+    origin: Origin = "backend" if actor.role == "backend" else "api"
+    created = await app.db.write(
+        store.create_conversation,
+        actor.account_id,
+        new.assistant_id,
+        new.contact or NewContact(),
+        origin,
+    )
+    return _shown(created, TokenUse())
+
+
+@router.get("")
+async def list_conversations(
+    actor: Anyone,
+    app: App,
+    window: Paging,
+    owner: Owner | None = None,
+    status: Status | None = None,
+    assistant_id: Annotated[int | None, Query(ge=1, le=MAX_ID)] = None,
+) -> Page[Conversation]:
+    """Newest first. A backend token sees those that backend tokens began."""
+    page = await app.db.read(
+        store.list_conversations,
+        actor,
+        window,
+        owner=owner,
+        status=status,
+        assistant_id=assistant_id,
+    )
+    usage = await app.db.read(usage_totals, [conversation.id for conversation in page.items])
+    return page.map(lambda conversation: _shown(conversation, usage[conversation.id]))
+
+
+@router.get("/{id}")
+async def get_conversation(actor: Anyone, app: App, id: UUID) -> Conversation:
+    return await app.db.read(_with_usage, await app.db.read(store.find, actor, id))
+
+
+@router.patch("/{id}", openapi_extra=takes(ConversationChange))
+async def update_conversation(actor: Staff, app: App, id: UUID, body: Body) -> Conversation:
+    """When it gets a conversation back, the assistant answers what is unanswered."""
+    found = await app.db.read(store.find, actor, id)
+    changed = await app.db.write(apply_change, found.id, validated(ConversationChange, body))
+    return await app.db.read(_with_usage, changed)

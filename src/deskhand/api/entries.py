@@ -1,0 +1,64 @@
+"""Entries as programs see them. What only serves the model's history is left out."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+from deskhand.accounts.roles import Actor
+from deskhand.base.jsontext import JsonObject
+from deskhand.conversations import entries
+from deskhand.conversations.conversation import Owner
+from deskhand.conversations.entries import Attachment, Author, Outcome, OwnerReason
+
+
+class _Positioned(BaseModel):
+    seq: int
+    at: datetime
+
+
+class Message(_Positioned):
+    kind: Literal["message"]
+    author: Author
+    text: str
+    attachments: list[Attachment]
+    client_id: str | None
+
+
+class ToolCall(_Positioned):
+    kind: Literal["tool_call"]
+    call_id: str
+    tool: str
+    arguments: JsonObject
+
+
+class ToolResult(_Positioned):
+    kind: Literal["tool_result"]
+    call_id: str
+    outcome: Outcome
+    text: str
+
+
+class OwnerChange(_Positioned):
+    kind: Literal["owner_change"]
+    owner: Owner
+    reason: OwnerReason
+
+
+class Note(_Positioned):
+    kind: Literal["note"]
+    author: Author
+    text: str
+
+
+Entry = Annotated[Message | ToolCall | ToolResult | OwnerChange | Note, Field(discriminator="kind")]
+_ENTRY: TypeAdapter[Entry] = TypeAdapter(Entry)
+
+
+def may_see(actor: Actor, entry: entries.Entry) -> bool:
+    """A backend may pass on to the customer whatever it reads, and notes are for staff."""
+    return actor.role != "backend" or not isinstance(entry.body, entries.Note)
+
+
+def shown(entry: entries.Entry) -> Entry:
+    return _ENTRY.validate_python({"seq": entry.seq, "at": entry.at, **vars(entry.body)})

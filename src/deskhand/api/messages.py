@@ -1,0 +1,110 @@
+"""Writing to a conversation's log, and reading it: in pages, by waiting, or as a stream."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Header, Query, Response
+from fastapi.responses import StreamingResponse
+
+from deskhand.accounts.roles import Actor
+from deskhand.api.access import Anyone, App
+from deskhand.api.entries import Entry, may_see, shown
+from deskhand.api.inputs import Body, takes
+from deskhand.base import sse
+from deskhand.base.db import Database
+from deskhand.base.fields import validated
+from deskhand.base.jsontext import compact_json
+from deskhand.base.paging import Page
+from deskhand.conversations import feed, log, store
+from deskhand.conversations.messages import NewMessage, post_message
+
+router = APIRouter(prefix="/conversations/{id}", tags=["Conversations"])
+
+MAX_WAIT_SECONDS = 3600
+_MAX_SEQ = 2**31 - 1
+Position = Annotated[int, Query(ge=0, le=_MAX_SEQ, description="Only entries with a higher seq.")]
+
+
+@dataclass(frozen=True)
+class Stored:
+    seq: int
+
+
+@router.post(
+    "/messages",
+    status_code=202,
+    openapi_extra=takes(NewMessage),
+    responses={202: {"model": Stored}, 200: {"model": Page[Entry], "description": "With `wait`."}},
+)
+async def create_message(
+    actor: Anyone,
+    app: App,
+    id: UUID,
+    body: Body,
+    response: Response,
+    wait: Annotated[float | None, Query(ge=0, le=MAX_WAIT_SECONDS)] = None,
+) -> Stored | Page[Entry]:
+    """With `wait`, the answer holds the entries from this message on. It comes as soon as the
+    assistant has nothing left to do, or after that many seconds with what there is by then."""
+    conversation = await app.db.read(store.find, actor, id)
+    message = validated(NewMessage, body)
+    actor.require("operator" if message.author == "staff" else "backend")
+    seq = await app.db.write(post_message, conversation.id, message)
+    if wait is None:
+        return Stored(seq)
+    await feed.until_answered(app.db, conversation.id, wait)
+    response.status_code = 200
+    return await _page(app.db, actor, conversation.id, seq - 1)
+
+
+@router.get("/entries")
+async def list_entries(
+    actor: Anyone, app: App, id: UUID, after: Position = 0, cursor: Position = 0
+) -> Page[Entry]:
+    """Pages of 200. `next` is the `after`, or `cursor`, of the following page."""
+    conversation = await app.db.read(store.find, actor, id)
+    return await _page(app.db, actor, conversation.id, max(after, cursor))
+
+
+async def _page(db: Database, actor: Actor, conversation_id: int, after: int) -> Page[Entry]:
+    found = await db.read(log.read, conversation_id, after, log.PAGE_SIZE + 1)
+    page = found[: log.PAGE_SIZE]
+    following = str(page[-1].seq) if len(found) > len(page) else None
+    return Page([shown(entry) for entry in page if may_see(actor, entry)], following)
+
+
+@router.get(
+    "/events",
+    response_class=StreamingResponse,
+    responses={200: {"content": {sse.MEDIA_TYPE: {}}}},
+)
+async def stream_events(
+    actor: Anyone,
+    app: App,
+    id: UUID,
+    after: Position = 0,
+    last_event_id: Annotated[int | None, Header(ge=0, le=_MAX_SEQ)] = None,
+) -> Response:
+    """Server-sent events. `entry` has the seq as its id. `delta` has `text`, a provisional piece of
+    a reply. The reply's entry replaces the pieces, or `discard` takes them back."""
+    conversation = await app.db.read(store.find, actor, id)
+    start = after if last_event_id is None else last_event_id
+    return sse.respond(_events(app.db, actor, conversation.id, start))
+
+
+async def _events(
+    db: Database, actor: Actor, conversation_id: int, after: int
+) -> AsyncIterator[str]:
+    async with aclosing(feed.follow(db, conversation_id, after)) as events:
+        async for event in events:
+            if isinstance(event, feed.Heartbeat):
+                yield sse.HEARTBEAT
+            elif isinstance(event, feed.Delta):
+                yield sse.event("delta", compact_json({"text": event.text}))
+            elif isinstance(event, feed.Discard):
+                yield sse.event("discard", "{}")
+            elif may_see(actor, event):
+                yield sse.event("entry", shown(event).model_dump_json(), event.seq)

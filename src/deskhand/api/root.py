@@ -1,0 +1,52 @@
+"""The REST API as one application, with its own documentation."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+
+from deskhand.api import assistants, calls, conversations, messages, tokens, tools
+from deskhand.api.inputs import NESTED_SCHEMAS
+from deskhand.api.problems import MEDIA_TYPE, Problem, answer_with_problems
+from deskhand.base.jsontext import JsonObject
+from deskhand.services import Services
+
+_FEATURES = (assistants, tools, conversations, messages, calls, tokens)
+_PROBLEM = {
+    "description": "A problem document that names the field and the cure.",
+    "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
+}
+
+
+def create_api(services: Services) -> FastAPI:
+    api: FastAPI = FastAPIOffline(
+        title="Deskhand",
+        version=version("deskhand"),
+        description="`deskhand init` prints your first token.",
+        static_url="/docs/static",
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},  # or the page would call a public validator
+        generate_unique_id_function=lambda route: route.name,
+    )
+    api.state.services = services
+    answer_with_problems(api)
+    for feature in _FEATURES:
+        api.include_router(feature.router, prefix="/api/v1", responses={"4XX": _PROBLEM})
+    api.openapi = _with_our_schemas(api.openapi)  # type: ignore[method-assign]
+
+    @api.get("/healthz", tags=["Server"])
+    async def health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    return api
+
+
+def _with_our_schemas(generate: Callable[[], JsonObject]) -> Callable[[], JsonObject]:
+    def openapi() -> JsonObject:
+        document = generate()
+        document["components"]["schemas"] |= NESTED_SCHEMAS
+        document["components"]["schemas"]["Problem"] = Problem.model_json_schema()
+        return document
+
+    return openapi

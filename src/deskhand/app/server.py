@@ -1,0 +1,81 @@
+"""The running server: HTTP, the job worker, and an orderly stop."""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+
+import uvicorn
+from filelock import FileLock, Timeout
+from yarl import URL
+
+from deskhand.api.root import create_api
+from deskhand.app.wiring import job_handlers
+from deskhand.base.errors import Conflict, Invalid
+from deskhand.base.jobs.worker import Worker
+from deskhand.base.settings import Settings
+from deskhand.services import Services
+
+_GRACE_SECONDS = 5  # for open requests; writes under way are always finished
+
+
+class _Http(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals are left to the command that runs the server."""
+        yield
+
+
+@asynccontextmanager
+async def serving(app: Services, host: str, port: int) -> AsyncIterator[str]:
+    """Serves for the length of the block, and gives the address. Port 0 takes a free one."""
+    with _only_server(app.settings), _listen(host, port) as listener:
+        config = uvicorn.Config(
+            create_api(app),
+            log_config=None,
+            access_log=False,
+            lifespan="off",
+            server_header=False,
+            timeout_keep_alive=75,  # longer than proxies keep an idle connection
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+        )
+        http = _Http(config)
+        answering = asyncio.create_task(http.serve([listener]))
+        working = asyncio.create_task(Worker(app.db, job_handlers(app)).run())
+        try:
+            yield str(URL.build(scheme="http", host=host, port=listener.getsockname()[1]))
+        finally:
+            app.db.signals.close()
+            http.should_exit = True
+            working.cancel()
+            await asyncio.wait([answering, working])
+
+
+@contextmanager
+def _only_server(settings: Settings) -> Iterator[None]:
+    """Two workers on one SQLite file would take the same turn. The lock dies with its process."""
+    lock = FileLock(settings.data_dir / "serve.lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise Conflict(
+            f"Another Deskhand server is already running on {settings.data_dir}. "
+            "Stop it, or give this one its own folder with DESKHAND_DATA_DIR."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0]
+        raise Invalid(
+            f"Cannot listen on {host}:{port}: {cause}. Choose another with --host or --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

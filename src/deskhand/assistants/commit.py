@@ -1,0 +1,88 @@
+"""Commits what the model wrote, if it still fits the log, or else says why the turn failed."""
+
+import re
+from dataclasses import asdict, dataclass
+from uuid import uuid4
+
+import sqlalchemy as sa
+
+from deskhand.assistants.situation import MAX_ENTRIES_READ, Situation
+from deskhand.conversations import log, store
+from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.entries import Message, Note, Step, ToolCall
+from deskhand.conversations.ownership import set_owner
+from deskhand.conversations.usage import record_usage
+from deskhand.llm.seam import ModelReply
+
+_PORTABLE_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    situation: Situation  # what the model saw
+    model: str
+    reply: ModelReply
+
+
+def count_tokens(conn: sa.Connection, proposal: Proposal) -> None:
+    conversation = proposal.situation.conversation
+    record_usage(conn, conversation, proposal.model, **asdict(proposal.reply.usage))
+
+
+def commit_proposal(conn: sa.Connection, proposal: Proposal, despite_messages: bool) -> bool:
+    seen, reply = proposal.situation.conversation, proposal.reply
+    conversation = store.lock(conn, seen.id)
+    count_tokens(conn, proposal)
+    if not _still_fits(conn, conversation, seen.last_seq, despite_messages):
+        return False
+    progress = {"history_from": proposal.situation.entries[0].seq}
+    if reply.calls:
+        for call in _calls(proposal):
+            log.append(conn, seen.id, call)
+    else:
+        step = Step(seen.last_seq, reply.opaque)
+        log.append(conn, seen.id, Message("assistant", reply.text, step=step))
+        progress["answered_seq"] = seen.last_seq
+    store.change(conn, seen.id, **progress)
+    return True
+
+
+def _still_fits(
+    conn: sa.Connection, conversation: Conversation, saw: int, despite_messages: bool
+) -> bool:
+    """Anything else in the log means that staff, or another worker, got there first."""
+    if not conversation.awaits_assistant or conversation.answered_seq >= saw:
+        return False
+    if conversation.last_seq == saw:
+        return True
+    return all(
+        isinstance(body := entry.body, Note)
+        or (despite_messages and isinstance(body, Message) and body.author == "customer")
+        for entry in log.read(conn, conversation.id, saw, MAX_ENTRIES_READ)
+    )
+
+
+def _calls(proposal: Proposal) -> list[ToolCall]:
+    situation = proposal.situation
+    saw = situation.conversation.last_seq
+    # Some servers leave ids out or use one twice, and others then refuse the history.
+    taken = {e.body.call_id for e in situation.entries if isinstance(e.body, ToolCall)}
+    calls: list[ToolCall] = []
+    for call in proposal.reply.calls:
+        usable = _PORTABLE_ID.fullmatch(call.id) and call.id not in taken
+        taken.add(call_id := call.id if usable else f"call_{uuid4().hex[:24]}")
+        step = Step(saw, None if calls else proposal.reply.opaque)
+        if isinstance(call.arguments, str):
+            calls.append(ToolCall(call_id, call.tool, {}, step, unreadable=call.arguments))
+        else:
+            calls.append(ToolCall(call_id, call.tool, call.arguments, step))
+    return calls
+
+
+def commit_fallback(conn: sa.Connection, conversation_id: int, text: str, cause: str) -> None:
+    conversation = store.lock(conn, conversation_id)
+    if conversation.awaits_assistant:
+        log.append(conn, conversation_id, Note("system", cause))
+        set_owner(conn, conversation, "staff", "auto")
+        seq = log.append(conn, conversation_id, Message("system", text))
+        store.change(conn, conversation_id, answered_seq=seq)

@@ -1,0 +1,69 @@
+"""What an admin says about an assistant."""
+
+from functools import cache
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import Field, StringConstraints, field_validator, model_validator
+
+from deskhand.assistants.sentences import SentenceKey
+from deskhand.base.fields import Id, Input, Line
+from deskhand.llm.models import ModelChoice
+
+Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+
+
+@cache
+def _zones_in_any_case() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones()}
+
+
+class AssistantFields(Input):
+    """All but the secret."""
+
+    name: Line
+    instructions: str = Field("", max_length=100_000)
+    timezone: str = Field("UTC", description="An IANA name, such as Europe/Berlin.")
+    language: str = Field("en", description="Used until the customer's own language is clear.")
+    model: Line | None = Field(None, description="Like DESKHAND_MODEL. Default: the server's.")
+    model_url: str | None = Field(None, max_length=2000, description="A Chat Completions server.")
+    tool_ids: list[Id] | None = Field(None, max_length=1000, description="Default: all tools.")
+    max_steps: int = Field(8, ge=1, le=50, description="Rounds of calls in one turn.")
+    sentences: dict[SentenceKey, Sentence] = Field(
+        {}, description="Your own wording for what the server itself tells customers."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_default(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        return {name: value for name, value in values.items() if value not in (None, "")}
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        if zone := _zones_in_any_case().get(name.strip().lower()):
+            return zone
+        raise ValueError("There is no such time zone. Use an IANA name, such as Europe/Berlin.")
+
+    @field_validator("language")
+    @classmethod
+    def _language_tag(cls, tag: str) -> str:
+        code, *regions = parts = tag.strip().replace("_", "-").split("-")
+        well_formed = all(part.isascii() and part.isalnum() and len(part) <= 8 for part in parts)
+        if not (well_formed and code.isalpha() and len(code) in (2, 3) and len(regions) <= 2):
+            raise ValueError("Use a language code, such as en, de or pt-BR.")
+        return "-".join([code.lower(), *regions])
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+
+class AssistantDefinition(AssistantFields):
+    model_key: str | None = Field(None, max_length=4000, repr=False, description="Never shown.")
+
+    @property
+    def model_choice(self) -> ModelChoice:
+        return ModelChoice(self.model, self.model_url, self.model_key)

@@ -1,0 +1,62 @@
+"""The log as the model sees it. The same entries always give the same history."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from itertools import groupby
+from zoneinfo import ZoneInfo
+
+from deskhand.assistants.prompt import local_time
+from deskhand.base.jsontext import compact_json
+from deskhand.conversations.entries import Entry, Message, ToolCall, ToolResult
+from deskhand.llm.seam import (
+    AssistantCalled,
+    AssistantSaid,
+    Call,
+    CallResult,
+    CustomerSaid,
+    HistoryItem,
+    ServerSaid,
+)
+
+_CLOCK_GOES_STALE = timedelta(minutes=30)
+
+
+def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> list[HistoryItem]:
+    results = {e.body.call_seq: e.body for e in entries if isinstance(e.body, ToolResult)}
+    history: list[HistoryItem] = []
+    told_time = None
+    for _, group in groupby(sorted(entries, key=_place), key=_place):
+        first, *_ = step = list(group)
+        match first.body:
+            case Message(author="customer", text=text):
+                if (minute := first.at.replace(second=0, microsecond=0)) != told_time:
+                    told_time = minute
+                    history.append(ServerSaid(local_time(minute, zone)))
+                history.append(CustomerSaid(text))
+            case Message(author="staff", text=text):
+                history.append(ServerSaid(f"A colleague told the customer: {compact_json(text)}"))
+            case Message(text=text, step=origin):
+                history.append(AssistantSaid(text, origin.opaque if origin else None))
+            case ToolCall():
+                history.append(_step(step, results))
+    if told_time is None or now - told_time > _CLOCK_GOES_STALE:
+        history.append(ServerSaid(local_time(now, zone)))
+    return history
+
+
+def _place(entry: Entry) -> tuple[int, bool]:
+    """What the model wrote stands right after what it had seen, and before what came meanwhile."""
+    step = entry.body.step if isinstance(entry.body, Message | ToolCall) else None
+    return (step.saw, True) if step else (entry.seq, False)
+
+
+def _step(entries: list[Entry], results: dict[int, ToolResult]) -> AssistantCalled:
+    pairs = [(e.body, results[e.seq]) for e in entries if isinstance(e.body, ToolCall)]
+    return AssistantCalled(
+        tuple(Call(call.call_id, call.tool, call.arguments) for call, _ in pairs),
+        tuple(
+            CallResult(call.call_id, call.tool, result.outcome, result.text, result.prose)
+            for call, result in pairs
+        ),
+        pairs[0][0].step.opaque,
+    )

@@ -1,0 +1,18 @@
+"""What the server itself tells customers. An assistant can word each sentence its own way."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+SentenceKey = Literal["fallback"]
+
+_STANDARD: dict[SentenceKey, dict[str, str]] = {
+    "fallback": {
+        "en": "Sorry, I can't help with this right now. I have passed it on to a colleague.",
+        "de": "Dabei kann ich gerade leider nicht helfen. Ich habe es an unser Team weitergegeben.",
+    },
+}
+
+
+def sentence(key: SentenceKey, language: str, own: Mapping[SentenceKey, str]) -> str:
+    wordings = _STANDARD[key]
+    return own.get(key) or wordings.get(language.partition("-")[0], wordings["en"])

@@ -1,0 +1,106 @@
+"""Stores assistants."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from deskhand.assistants.definition import AssistantDefinition
+from deskhand.assistants.tables import assistants
+from deskhand.base import clock
+from deskhand.base.errors import Invalid, NotFound
+from deskhand.base.fields import validated
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.base.secrets import Vault
+from deskhand.llm.models import Models
+from deskhand.tools.store import tool_ids
+
+_LIVING = sa.select(assistants).where(
+    assistants.c.account_id == sa.bindparam("account_id"), assistants.c.deleted_at.is_(None)
+)
+_ONE = _LIVING.where(assistants.c.id == sa.bindparam("id"))
+
+
+@dataclass(frozen=True)
+class Assistant:
+    id: int
+    account_id: int
+    definition: AssistantDefinition
+    created_at: datetime
+    updated_at: datetime
+
+
+def create_assistant(
+    conn: sa.Connection, vault: Vault, models: Models, account_id: int, values: JsonObject
+) -> Assistant:
+    definition = validated(AssistantDefinition, values)
+    _check_tools(conn, account_id, definition.tool_ids or [])
+    models.check(definition.model_choice)
+    insert = assistants.insert().returning(assistants)
+    row = conn.execute(insert, {"account_id": account_id, **_columns(vault, definition)}).one()
+    return _from_row(vault, row)
+
+
+def update_assistant(
+    conn: sa.Connection, vault: Vault, models: Models, stale: Assistant, changes: JsonObject
+) -> Assistant:
+    before = get_assistant(conn, vault, stale.account_id, stale.id).definition
+    kept = before.model_dump()
+    if _key_goes_elsewhere(before, changes):
+        del kept["model_key"]
+    definition = validated(AssistantDefinition, kept | changes)
+    # Ids of tools that were deleted since may stay, so that what was read can be written back.
+    added = set(definition.tool_ids or []) - set(before.tool_ids or [])
+    _check_tools(conn, stale.account_id, sorted(added))
+    if definition.model_choice != before.model_choice:
+        models.check(definition.model_choice)
+    update = assistants.update().filter_by(id=stale.id).returning(assistants)
+    row = conn.execute(update, {"updated_at": clock.now(), **_columns(vault, definition)}).one()
+    return _from_row(vault, row)
+
+
+def _key_goes_elsewhere(before: AssistantDefinition, changes: JsonObject) -> bool:
+    """A key is for one provider or server, and must not follow the assistant to another."""
+    if (changes.get("model_url", before.model_url) or None) != before.model_url:
+        return True
+    provider, model = str(before.model).partition(":")[0], changes.get("model", before.model)
+    return not before.model_url and str(model).partition(":")[0] != provider
+
+
+def delete_assistant(conn: sa.Connection, assistant: Assistant) -> None:
+    gone = {"deleted_at": clock.now(), "model_key": None}
+    conn.execute(assistants.update().filter_by(id=assistant.id).values(gone))
+
+
+def get_assistant(conn: sa.Connection, vault: Vault, account_id: int, id: int) -> Assistant:
+    row = conn.execute(_ONE, {"account_id": account_id, "id": id}).first()
+    if row is None:
+        raise NotFound(f"There is no assistant {id}.")
+    return _from_row(vault, row)
+
+
+def list_assistants(
+    conn: sa.Connection, vault: Vault, account_id: int, window: Window
+) -> Page[Assistant]:
+    page = fetch_page(conn, _LIVING.params(account_id=account_id), assistants.c.id, window)
+    return page.map(lambda row: _from_row(vault, row))
+
+
+def _check_tools(conn: sa.Connection, account_id: int, wanted: list[int]) -> None:
+    if unknown := set(wanted) - tool_ids(conn, account_id):
+        raise Invalid(f"There is no tool {min(unknown)}.", field="tool_ids")
+
+
+def _columns(vault: Vault, definition: AssistantDefinition) -> JsonObject:
+    return {
+        "definition": definition.model_dump(mode="json", exclude={"model_key"}),
+        "model_key": definition.model_key and vault.seal(definition.model_key),
+    }
+
+
+def _from_row(vault: Vault, row: sa.Row[*tuple[Any, ...]]) -> Assistant:
+    key = row.model_key and vault.open(row.model_key)
+    definition = AssistantDefinition.model_validate(row.definition | {"model_key": key})
+    return Assistant(row.id, row.account_id, definition, row.created_at, row.updated_at)

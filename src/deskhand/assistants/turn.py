@@ -1,0 +1,143 @@
+"""The turn: everything the assistant does in answer to what is unanswered.
+
+Each step starts from the log and ends in a commit, so after a crash the turn just goes on.
+"""
+
+from dataclasses import dataclass, replace
+
+import sqlalchemy as sa
+
+from deskhand.actions.runner import Runner
+from deskhand.assistants.asking import ask
+from deskhand.assistants.commit import Proposal, commit_fallback, commit_proposal, count_tokens
+from deskhand.assistants.definition import AssistantDefinition
+from deskhand.assistants.history import build_history
+from deskhand.assistants.prompt import system_prompt
+from deskhand.assistants.sentences import sentence
+from deskhand.assistants.situation import Situation, read_situation
+from deskhand.assistants.store import get_assistant
+from deskhand.assistants.toolbox import tools_of
+from deskhand.assistants.trimming import trim
+from deskhand.base import clock
+from deskhand.base.errors import CallerError, NotFound, UpstreamError
+from deskhand.base.logs import log, log_bug
+from deskhand.conversations import store
+from deskhand.conversations.feed import Draft
+from deskhand.llm.language import guess_language
+from deskhand.llm.seam import ModelRequest
+from deskhand.services import Services
+
+MAX_REDRAFTS = 3
+MAX_CALLS_IN_A_STEP = 25
+
+
+class _Stuck(Exception):
+    """The assistant cannot finish. The message tells staff why."""
+
+
+@dataclass(frozen=True)
+class _Setup:
+    """Fixed for the length of a turn, since some providers refuse a prompt that changes in one."""
+
+    assistant: AssistantDefinition
+    runner: Runner
+
+
+async def take_turn(app: Services, conversation_id: int) -> None:
+    """Returns when nothing is unanswered. Whatever goes wrong, the customer is told."""
+    try:
+        while await _answer(app, await app.db.read(_set_up, app, conversation_id), conversation_id):
+            pass
+        return
+    except (_Stuck, UpstreamError, CallerError) as error:
+        cause = f"The assistant could not answer. {error}"
+        log.warning("handed to staff", conversation=conversation_id, cause=str(error))
+    except sa.exc.OperationalError:
+        raise  # nothing could be stored anyway, and the job runs again
+    except Exception as error:
+        cause = f"The assistant broke down. The server's log has it as {log_bug(error)}."
+    await _fall_back(app, conversation_id, cause)
+
+
+async def _answer(app: Services, setup: _Setup, conversation_id: int) -> bool:
+    """Whether a reply was given that left newer messages unanswered."""
+    redrafts = 0
+    while True:
+        situation = await app.db.read(read_situation, conversation_id)
+        if calls := situation.open_calls:
+            await setup.runner.run(calls)
+            continue
+        if not situation.conversation.awaits_assistant:
+            return False
+        draft = Draft(app.db.signals, conversation_id, situation.conversation.last_seq)
+        proposal = await _propose(app, setup, situation, draft)
+        wanted = proposal.reply.calls
+        only_reads = bool(wanted) and not any(setup.runner.writes(call.tool) for call in wanted)
+        insist = redrafts >= MAX_REDRAFTS
+        if wanted:
+            draft.discard()
+        if not await app.db.write(commit_proposal, proposal, only_reads or insist):
+            draft.discard()
+            redrafts += 1
+        elif not wanted:
+            return insist
+
+
+def _set_up(conn: sa.Connection, app: Services, conversation_id: int) -> _Setup:
+    conversation = store.load(conn, conversation_id)
+    assistant = get_assistant(conn, app.vault, conversation.account_id, conversation.assistant_id)
+    tools = tools_of(conn, app.vault, app.egress, assistant)
+    return _Setup(assistant.definition, Runner(app.db, tools))
+
+
+async def _propose(app: Services, setup: _Setup, whole: Situation, draft: Draft) -> Proposal:
+    assistant, runner = setup.assistant, setup.runner
+    situation = replace(whole, entries=list(trim(whole.entries)))
+    now = clock.now()
+    request = ModelRequest(
+        instructions=system_prompt(assistant),
+        history=build_history(situation.entries, assistant.zone, now),
+        tools=[tool.spec for tool in runner.tools.values()],
+        now=now.astimezone(assistant.zone),
+        language=guess_language(situation.customer_texts, assistant.language),
+    )
+    # Streamed words cannot be taken back in time, and here the model may claim a false success.
+    risky = any(
+        runner.writes(call.tool) and result.outcome in ("failed", "unknown")
+        for call, result in situation.results_of_this_turn
+    )
+    model = app.models.get(assistant.model_choice)
+    proposal = Proposal(situation, model.name, await ask(model, request, None if risky else draft))
+    if excess := _beyond_limits(assistant, proposal):
+        await app.db.write(count_tokens, proposal)
+        raise _Stuck(excess)
+    return proposal
+
+
+def _beyond_limits(assistant: AssistantDefinition, proposal: Proposal) -> str | None:
+    calls = proposal.reply.calls
+    if calls and proposal.situation.steps_taken >= assistant.max_steps:
+        return f"It was still calling tools after {assistant.max_steps} steps (max_steps)."
+    if len(calls) > MAX_CALLS_IN_A_STEP:
+        return f"It made more than {MAX_CALLS_IN_A_STEP} calls at once."
+    return None
+
+
+async def _fall_back(app: Services, conversation_id: int, cause: str) -> None:
+    try:
+        situation = await app.db.read(read_situation, conversation_id)
+    except NotFound:
+        return
+    text = await app.db.read(_fallback_text, app, situation)
+    await app.db.write(commit_fallback, conversation_id, text, cause)
+    await Runner(app.db, {}).run(situation.open_calls)
+
+
+def _fallback_text(conn: sa.Connection, app: Services, situation: Situation) -> str:
+    conversation = situation.conversation
+    try:
+        found = get_assistant(conn, app.vault, conversation.account_id, conversation.assistant_id)
+        language, own = found.definition.language, found.definition.sentences
+    except NotFound:
+        language, own = "en", {}
+    return sentence("fallback", guess_language(situation.customer_texts, language), own)

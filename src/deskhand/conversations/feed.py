@@ -1,0 +1,103 @@
+"""Follows a conversation as it grows: stored entries, and the text of a reply being written."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from deskhand.base.db import Database
+from deskhand.base.signals import Signals
+from deskhand.conversations import log, store
+from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.entries import Entry, Message
+
+# How soon a follower sees what another process wrote, and proxies see a sign of life.
+HEARTBEAT_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class Delta:
+    """Provisional. The assistant's next message replaces it, unless a Discard comes first."""
+
+    text: str
+
+
+class Discard:
+    pass
+
+
+class Heartbeat:
+    pass
+
+
+Event = Entry | Delta | Discard | Heartbeat
+
+
+class Draft:
+    """The writing side of Delta and Discard, for a reply to the log as it stood at `saw`."""
+
+    def __init__(self, signals: Signals, conversation_id: int, saw: int) -> None:
+        self._signals = signals
+        self._topic = store.topic(conversation_id)
+        self._saw = saw
+
+    def add(self, text: str) -> None:
+        self._signals.publish(self._topic, {"delta": text, "saw": self._saw})
+
+    def discard(self) -> None:
+        self._signals.publish(self._topic, {"discard": True})
+
+
+async def follow(db: Database, conversation_id: int, after: int) -> AsyncGenerator[Event]:
+    """Ends only when the server stops."""
+    with db.signals.listen(store.topic(conversation_id)) as listener:
+        listener.deliver(None)
+        drafting = silent = False
+        answered = 0
+        while not db.signals.closed:
+            hints = await listener.take(HEARTBEAT_SECONDS)
+            if not hints:
+                yield Heartbeat()
+            for hint in hints or [None]:
+                if hint is None:
+                    conversation, entries = await db.read(_news, conversation_id, after)
+                    silent, answered = conversation.owner == "staff", conversation.answered_seq
+                    replaced = any(_is_reply(entry) for entry in entries)
+                    if drafting and not replaced and not conversation.awaits_assistant:
+                        yield Discard()
+                    drafting = drafting and not replaced and conversation.awaits_assistant
+                    for entry in entries:
+                        after = entry.seq
+                        yield entry
+                    if entries and after < conversation.last_seq:
+                        listener.deliver(None)
+                # A slow follower may have read the finished reply before it comes to the deltas.
+                elif "delta" in hint and not silent and hint["saw"] > answered:
+                    drafting = True
+                    yield Delta(hint["delta"])
+                elif "discard" in hint and drafting:
+                    drafting = False
+                    yield Discard()
+
+
+def _is_reply(entry: Entry) -> bool:
+    return isinstance(entry.body, Message) and entry.body.step is not None
+
+
+def _news(
+    conn: sa.Connection, conversation_id: int, after: int
+) -> tuple[Conversation, list[Entry]]:
+    return store.load(conn, conversation_id), log.read(conn, conversation_id, after)
+
+
+async def until_answered(db: Database, conversation_id: int, patience: float) -> None:
+    """Returns when the assistant has nothing left to do, or after `patience` seconds."""
+    with db.signals.listen(store.topic(conversation_id)) as listener, suppress(TimeoutError):
+        async with asyncio.timeout(patience):
+            while (await db.read(store.load, conversation_id)).awaits_assistant:
+                while (hints := await listener.take(HEARTBEAT_SECONDS)) and all(hints):
+                    pass  # only deltas
+                if db.signals.closed:
+                    return

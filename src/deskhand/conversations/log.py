@@ -1,0 +1,50 @@
+"""The ordered, append-only log of a conversation."""
+
+import sqlalchemy as sa
+
+from deskhand.base import clock
+from deskhand.base.db import announce
+from deskhand.conversations.entries import BODY, Body, Entry
+from deskhand.conversations.store import topic
+from deskhand.conversations.tables import conversations, entries
+
+PAGE_SIZE = 200
+
+_ADVANCE = (
+    conversations.update()
+    .where(conversations.c.id == sa.bindparam("conversation"))
+    .values(last_seq=conversations.c.last_seq + 1)
+    .returning(conversations.c.last_seq)
+)
+_OF_CONVERSATION = entries.c.conversation_id == sa.bindparam("conversation")
+_AFTER = (
+    sa.select(entries.c.seq, entries.c.at, entries.c.body)
+    .where(_OF_CONVERSATION, entries.c.seq > sa.bindparam("after"))
+    .order_by(entries.c.seq)
+    .limit(sa.bindparam("limit"))
+)
+_STORED_AS = sa.select(entries.c.seq).where(
+    _OF_CONVERSATION, entries.c.once == sa.bindparam("once")
+)
+
+
+def append(conn: sa.Connection, conversation_id: int, body: Body, once: str | None = None) -> int:
+    """Gives the entry's position. The database refuses a second entry with the same `once`."""
+    now = clock.now()
+    advanced = conn.execute(_ADVANCE, {"conversation": conversation_id, "updated_at": now})
+    seq: int = advanced.scalar_one()
+    row = {"conversation_id": conversation_id, "seq": seq, "at": now, "once": once}
+    conn.execute(entries.insert(), row | {"kind": body.kind, "body": BODY.dump_json(body).decode()})
+    announce(conn, topic(conversation_id))
+    return seq
+
+
+def stored_as(conn: sa.Connection, conversation_id: int, once: str) -> int | None:
+    return conn.scalar(_STORED_AS, {"conversation": conversation_id, "once": once})
+
+
+def read(
+    conn: sa.Connection, conversation_id: int, after: int = 0, limit: int = PAGE_SIZE
+) -> list[Entry]:
+    rows = conn.execute(_AFTER, {"conversation": conversation_id, "after": after, "limit": limit})
+    return [Entry(seq, at, BODY.validate_json(body)) for seq, at, body in rows]

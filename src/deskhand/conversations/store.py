@@ -1,0 +1,111 @@
+"""Creates, finds and lists conversations."""
+
+from dataclasses import fields
+from typing import Any
+from uuid import UUID, uuid4
+
+import sqlalchemy as sa
+
+from deskhand.accounts.roles import Actor
+from deskhand.base.db import announce
+from deskhand.base.errors import NotFound
+from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.conversations.contacts import NewContact, identify
+from deskhand.conversations.conversation import Contact, Conversation, Details, Origin
+from deskhand.conversations.tables import contacts, conversations, display_ids
+
+WITH_CONTACT = sa.select(
+    conversations,
+    *(column for column in contacts.c if column.name not in conversations.c),
+).join_from(conversations, contacts)
+_BY_ID = WITH_CONTACT.where(conversations.c.id == sa.bindparam("id"))
+_BY_UUID = WITH_CONTACT.where(conversations.c.uuid == sa.bindparam("uuid"))
+_LOCKED = _BY_ID.with_for_update(of=conversations)
+_CHANGE = conversations.update().where(conversations.c.id == sa.bindparam("conversation"))
+_OWN_FIELDS = [field.name for field in fields(Conversation) if field.name != "contact"]
+
+
+def topic(conversation_id: int) -> str:
+    return f"conversation:{conversation_id}"
+
+
+def create_conversation(
+    conn: sa.Connection, account_id: int, assistant_id: int, contact: NewContact, origin: Origin
+) -> Conversation:
+    # The number comes first: its row lock keeps two creations from making one contact twice.
+    display_id = _next_display_id(conn, account_id)
+    contact_id, identity_id = identify(conn, account_id, contact, "api")
+    values = {
+        "uuid": uuid4(),
+        "account_id": account_id,
+        "display_id": display_id,
+        "assistant_id": assistant_id,
+        "contact_id": contact_id,
+        "identity_id": identity_id,
+        "origin": origin,
+    }
+    insert = conversations.insert().returning(conversations.c.id)
+    return load(conn, conn.execute(insert, values).scalar_one())
+
+
+def _next_display_id(conn: sa.Connection, account_id: int) -> int:
+    count = display_ids.update().filter_by(account_id=account_id)
+    last = conn.scalar(count.values(last=display_ids.c.last + 1).returning(display_ids.c.last))
+    if last is None:
+        conn.execute(display_ids.insert(), {"account_id": account_id, "last": 1})
+    return int(last or 1)
+
+
+def load(conn: sa.Connection, conversation_id: int) -> Conversation:
+    """By the internal id, which only our own rows and jobs hold. Callers go through `find`."""
+    return _found(conn.execute(_BY_ID, {"id": conversation_id}).first())
+
+
+def lock(conn: sa.Connection, conversation_id: int) -> Conversation:
+    """What it gives stays true until this transaction ends."""
+    return _found(conn.execute(_LOCKED, {"id": conversation_id}).first())
+
+
+def change(conn: sa.Connection, conversation_id: int, **values: Any) -> None:
+    conn.execute(_CHANGE, {"conversation": conversation_id, **values})
+    announce(conn, topic(conversation_id))
+
+
+def find(conn: sa.Connection, actor: Actor, uuid: UUID) -> Conversation:
+    return _found(conn.execute(_BY_UUID.where(visible_to(actor)), {"uuid": uuid}).first())
+
+
+def list_conversations(
+    conn: sa.Connection, actor: Actor, window: Window, **filters: object
+) -> Page[Conversation]:
+    wanted = [conversations.c[name] == value for name, value in filters.items() if value]
+    query = WITH_CONTACT.where(visible_to(actor), *wanted)
+    return fetch_page(conn, query, conversations.c.display_id, window, newest_first=True).map(
+        from_row
+    )
+
+
+def visible_to(actor: Actor) -> sa.ColumnElement[bool]:
+    own_account = conversations.c.account_id == actor.account_id
+    if actor.role == "backend":
+        return own_account & (conversations.c.origin == "backend")
+    return own_account
+
+
+def _found(row: sa.Row[*tuple[Any, ...]] | None) -> Conversation:
+    if row is None:
+        raise NotFound("There is no such conversation.")
+    return from_row(row)
+
+
+def from_row(row: sa.Row[*tuple[Any, ...]]) -> Conversation:
+    contact = Contact(
+        id=row.contact_id,
+        identity_id=row.identity_id,
+        name=row.name,
+        verified=row.verified,
+        proven=Details(row.proven_identifier, row.proven_email, row.proven_phone),
+        claimed=Details(row.claimed_identifier, row.claimed_email, row.claimed_phone),
+    )
+    values = row._mapping
+    return Conversation(contact=contact, **{name: values[name] for name in _OWN_FIELDS})

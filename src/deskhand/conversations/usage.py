@@ -1,0 +1,38 @@
+"""How many tokens the model read and wrote."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.tables import usage
+
+
+@dataclass(frozen=True)
+class TokenUse:
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+
+
+def record_usage(
+    conn: sa.Connection, conversation: Conversation, model: str, **counts: int
+) -> None:
+    owners = {
+        "account_id": conversation.account_id,
+        "assistant_id": conversation.assistant_id,
+        "conversation_id": conversation.id,
+    }
+    conn.execute(usage.insert(), {**owners, "model": model, **counts})
+
+
+def usage_totals(conn: sa.Connection, conversation_ids: Sequence[int]) -> dict[int, TokenUse]:
+    counts = (usage.c.input_tokens, usage.c.output_tokens, usage.c.cached_tokens)
+    query = (
+        sa.select(usage.c.conversation_id, *(sa.func.sum(count) for count in counts))
+        .where(usage.c.conversation_id.in_(conversation_ids))
+        .group_by(usage.c.conversation_id)
+    )
+    totals = {id: TokenUse(*sums) for id, *sums in conn.execute(query)}
+    return dict.fromkeys(conversation_ids, TokenUse()) | totals

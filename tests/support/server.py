@@ -1,0 +1,168 @@
+"""The real server on a loopback port, in a thread of the test's process."""
+
+import asyncio
+import json
+import threading
+import time
+from concurrent.futures import Future
+from contextlib import contextmanager
+
+import httpx2
+
+from deskhand.accounts.signup import NewAccount, create_account
+from deskhand.accounts.tokens import NewToken, issue_token
+from deskhand.app.server import serving
+from deskhand.app.wiring import open_services
+from deskhand.base.settings import Settings
+
+PASSWORD = "correct horse battery"
+PATIENCE = 30  # seconds; only a failing test waits this long
+
+
+def eventually(look):
+    """The first truthy value of `look()`."""
+    deadline = time.monotonic() + PATIENCE
+    while not (found := look()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return found
+
+
+class Client(httpx2.Client):
+    """Paths are relative to /api/v1."""
+
+    def __init__(self, url, token):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        super().__init__(
+            base_url=f"{url}/api/v1", headers=headers, timeout=2 * PATIENCE, verify=False
+        )
+        self.token = token
+
+    def create(self, path, **body):
+        response = self.post(path, json=body)
+        assert response.status_code == 201, response.text
+        return response.json()
+
+    def items(self, path, **query):
+        response = self.get(path, params=query)
+        assert response.status_code == 200, response.text
+        return response.json()["items"]
+
+    def chat(self, contact=None, assistant_id=None, **assistant):
+        """A new conversation, by default with a new assistant that has the given fields."""
+        if assistant_id is None:
+            assistant_id = self.create("/assistants", **{"name": "Ada", **assistant})["id"]
+        return Chat(self, self.create("/conversations", assistant_id=assistant_id, contact=contact))
+
+
+class Chat:
+    def __init__(self, client, created):
+        self.client = client
+        self.created = created
+        self.id = created["id"]
+        self.path = f"/conversations/{self.id}"
+
+    def send(self, text, **fields):
+        response = self.client.post(f"{self.path}/messages", json={"text": text, **fields})
+        assert response.status_code == 202, response.text
+        return response.json()["seq"]
+
+    def say(self, text, **fields):
+        """The entries from this message on, once the assistant is done."""
+        response = self.client.post(
+            f"{self.path}/messages", params={"wait": PATIENCE}, json={"text": text, **fields}
+        )
+        assert response.status_code == 200, response.text
+        return response.json()["items"]
+
+    def entries(self, kind=None, **fields):
+        wanted = {"kind": kind, **fields} if kind else fields
+        found = self.client.items(f"{self.path}/entries")
+        return [entry for entry in found if wanted.items() <= entry.items()]
+
+    def texts(self, author):
+        return [entry["text"] for entry in self.entries("message", author=author)]
+
+    def state(self):
+        return self.client.get(self.path).json()
+
+    def change(self, **fields):
+        response = self.client.patch(self.path, json=fields)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    @contextmanager
+    def events(self, **headers):
+        with self.client.stream("GET", f"{self.path}/events", headers=headers) as response:
+            assert response.status_code == 200
+            yield server_sent_events(response)
+
+
+def server_sent_events(response):
+    fields = {}
+    for line in response.iter_lines():
+        name, _, value = line.partition(": ")
+        fields[name] = value
+        if not line and "event" in fields:
+            yield fields["event"], json.loads(fields["data"])
+            fields = {}
+
+
+class Server:
+    """`admin` is a client of its first account. `run(coroutine)` runs on the server's loop."""
+
+    def __init__(self, **settings):
+        self.settings = Settings(**settings)
+        self._clients = []
+
+    def __enter__(self):
+        self.start()
+        self.account_id, self.admin = self.add_account("admin@example.com")
+        return self
+
+    def __exit__(self, *_):
+        for client in self._clients:
+            client.close()
+        self.stop()
+
+    def start(self, port=0):
+        started = Future()
+        self._thread = threading.Thread(target=asyncio.run, args=(self._serve(port, started),))
+        self._thread.start()
+        self.url = started.result(PATIENCE)
+
+    def stop(self):
+        self._loop.call_soon_threadsafe(self._stopping.set)
+        self._thread.join()
+
+    def restart(self):
+        self.stop()
+        self.start(httpx2.URL(self.url).port)
+
+    async def _serve(self, port, started):
+        self._loop, self._stopping = asyncio.get_running_loop(), asyncio.Event()
+        try:
+            async with open_services(self.settings) as app, serving(app, "127.0.0.1", port) as url:
+                self.app = app
+                started.set_result(url)
+                await self._stopping.wait()
+        except Exception as error:
+            started.set_exception(error)
+
+    def run(self, coroutine):
+        return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
+
+    def add_account(self, email):
+        new = NewAccount(account=email.partition("@")[2], email=email, password=PASSWORD)
+        account_id = self.run(create_account(self.app.db, new))
+        return account_id, self.client("admin", account_id)
+
+    def client(self, role, account_id=None):
+        """With the role None, a stranger who has no token."""
+        token = None
+        if role:
+            new = NewToken(name=f"test {role}", role=role)
+            issuing = self.app.db.write(issue_token, account_id or self.account_id, new)
+            token = self.run(issuing).token
+        self._clients.append(Client(self.url, token))
+        return self._clients[-1]
