@@ -24,7 +24,7 @@ import xllamacpp  # type: ignore[import-untyped]
 
 _SOCKET = "model.sock"
 _BATCH_TOKENS = 128  # a request can be cancelled between batches
-_PROMPT_CACHE_MIB = 2048
+_PROMPT_CACHE_MIB = 1024  # about 5,000 tokens of the embedded model
 _ERRORS_ONLY = 1
 
 
