@@ -17,6 +17,7 @@ _COMMON = ModelSettings(framing_announcement="never")
 class Dialect:
     model: Model
     settings: ModelSettings
+    call_ids: str = ".{1,64}"  # the pattern of those that it accepts
     flags_failed_calls: bool = False  # the protocol has a field for it
     binds_reasoning: bool = False  # reasoning is refused once anything before it has changed
 
@@ -25,7 +26,13 @@ def dialect_for(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
     build = {"openai": _openai, "anthropic": _anthropic, "google": _google}
     dialect = build.get(endpoint.provider, _chat_completions)(endpoint, client)
     # The first count of tokens loads a large table. Let that happen here, off the event loop.
-    RequestUsage.extract({}, provider="openai", provider_url="", provider_fallback="openai")
+    RequestUsage.extract(
+        {"model": "", "usage": {"prompt_tokens": 0, "completion_tokens": 0}},
+        provider="openai",
+        provider_url="",
+        provider_fallback="openai",
+        api_flavor="chat",
+    )
     return dialect
 
 
@@ -43,10 +50,11 @@ def _openai(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
 
 def _chat_completions(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
     from openai import AsyncOpenAI
-    from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.ollama import OllamaProvider
     from pydantic_ai.providers.openai import OpenAIProvider
+
+    from deskhand.llm.providers.compatible import CompatibleModel
 
     # Given no key, the SDK would take OPENAI_API_KEY.
     key = endpoint.key or "none"
@@ -58,7 +66,7 @@ def _chat_completions(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect
         openai_chat_function_tools_require_reasoning_off=False,  # that is for the server to say
         openai_supports_strict_tool_definition=False,
     )
-    model = OpenAIChatModel(endpoint.model, provider=provider(openai_client=sdk), profile=profile)
+    model = CompatibleModel(endpoint.model, provider=provider(openai_client=sdk), profile=profile)
     return Dialect(model, _COMMON)
 
 
@@ -75,7 +83,13 @@ def _anthropic(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
         anthropic_cache_instructions=True,
         anthropic_cache_messages=True,
     )
-    return Dialect(model, _COMMON | caching, flags_failed_calls=True, binds_reasoning=True)
+    return Dialect(
+        model,
+        _COMMON | caching,
+        call_ids="[A-Za-z0-9_-]+",
+        flags_failed_calls=True,
+        binds_reasoning=True,
+    )
 
 
 def _google(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:

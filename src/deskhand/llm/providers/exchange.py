@@ -47,7 +47,7 @@ class Exchange:
         ) as stream:
             async for event in stream:
                 if text := _new_text(event):
-                    on_text(text)
+                    on_text(_storable(text))
             return stream.get()
 
 
@@ -78,7 +78,7 @@ def _reply(response: wire.ModelResponse, origin: str) -> ModelReply:
     usage = response.usage
     text = "".join(part.content for part in response.parts if isinstance(part, wire.TextPart))
     return ModelReply(
-        text=text.strip(),
+        text=_storable(text).strip(),
         calls=tuple(
             Call(part.tool_call_id, part.tool_name, _arguments(part.args))
             for part in response.tool_calls
@@ -89,9 +89,14 @@ def _reply(response: wire.ModelResponse, origin: str) -> ModelReply:
 
 
 def _arguments(written: JsonObject | str | None) -> JsonObject | str:
-    source = written if isinstance(written, str) else compact_json(written or {})
+    source = _storable(written if isinstance(written, str) else compact_json(written or {}))
     try:
         value = parse_json(source.strip() or "{}")
     except Invalid:
         return source
     return value if isinstance(value, dict) else source
+
+
+def _storable(text: str) -> str:
+    """A stream can split an emoji into its surrogates, and a lone one cannot be encoded."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from json import JSONDecodeError
 
 import httpx2
 from pydantic_ai import exceptions as raised
@@ -47,7 +48,11 @@ def explained(error: Exception, endpoint: Endpoint, timeout: float) -> UpstreamE
         return _failure(endpoint, cause)
     if isinstance(error, raised.ModelConnectionError | httpx2.TransportError):
         return _failure(endpoint, _CUT_OFF)
-    if isinstance(error, raised.ModelAPIError | raised.UserError):
+    if any(300 <= getattr(cause, "status_code", 0) < 400 for cause in causes):
+        cause = f"The server redirects elsewhere. Set {endpoint.names.url} to the final address."
+        return _failure(endpoint, cause, permanent=True)
+    not_json = any(isinstance(cause, JSONDecodeError) for cause in causes)
+    if isinstance(error, raised.ModelAPIError | raised.UserError) and not not_json:
         return _refused(error, endpoint)
     return _unreadable(error, endpoint)
 
@@ -56,7 +61,7 @@ def _refused(error: raised.ModelAPIError | raised.UserError, endpoint: Endpoint)
     names = endpoint.names
     status = getattr(error, "status_code", 0)
     said = _words(getattr(error, "body", None)) or ("" if status else str(error))
-    quoted = _quoted(f"HTTP {status} {said}" if status >= 300 else said, endpoint)
+    quoted = _quoted(f"HTTP {status} {said}" if status >= 400 else said, endpoint)
     if status == 401 or (status != 403 and isinstance(error, raised.ModelAuthenticationError)):
         # Not quoted: providers repeat a part of the key here.
         cause = f"The key was refused (HTTP {status}). Check {names.key}."
@@ -75,8 +80,6 @@ def _refused(error: raised.ModelAPIError | raised.UserError, endpoint: Endpoint)
             "The conversation is too long for the model's context. "
             "Shorten the instructions, enable fewer tools, or use a larger model."
         )
-    elif 300 <= status < 400:
-        cause = f"The server redirects elsewhere. Set {names.url} to the final address."
     elif isinstance(error, raised.UnexpectedModelBehavior):
         return _unreadable(error, endpoint)
     elif _will_stay(error, status):

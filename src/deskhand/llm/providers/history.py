@@ -3,6 +3,7 @@
 Roles alternate, and the customer's role comes first and last.
 """
 
+import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -64,7 +65,10 @@ def _messages(item: HistoryItem, dialect: Dialect, origin: str) -> Iterator[Mode
     system = dialect.model.system
     match item:
         case AssistantCalled(calls, results):
-            made = [ToolCallPart(_valid(call.tool), call.arguments, call.id) for call in calls]
+            made = [
+                ToolCallPart(_valid_name(call.tool), call.arguments, _valid_id(call.id, dialect))
+                for call in calls
+            ]
             parts = opaque.restore(made, item.opaque, origin, system)
             yield ModelResponse(parts, provider_name=system)
             returned = []
@@ -85,7 +89,14 @@ def _messages(item: HistoryItem, dialect: Dialect, origin: str) -> Iterator[Mode
             yield _as_customer(framing.from_server(text))
 
 
-def _valid(tool: str) -> str:
+def _valid_id(call_id: str, dialect: Dialect) -> str:
+    """After a change of model, one provider reads the ids that another made."""
+    if re.fullmatch(dialect.call_ids, call_id):
+        return call_id
+    return hashlib.sha256(call_id.encode()).hexdigest()[:24]
+
+
+def _valid_name(tool: str) -> str:
     """A model can invent a name that its own provider refuses to read back."""
     return re.sub(r"[^A-Za-z0-9_-]", "_", tool)[:64] or "unnamed"
 

@@ -31,15 +31,13 @@ class HttpClients:
     def _client(
         self, endpoint: Endpoint, transport: httpx2.AsyncBaseTransport | None
     ) -> httpx2.AsyncClient:
-        hooks = []
-        if endpoint.provider == CHAT_COMPLETIONS:
-            hooks.append(partial(_only_own_headers, endpoint.key))
+        foreign = endpoint.provider == CHAT_COMPLETIONS
         return httpx2.AsyncClient(
             transport=transport,
             trust_env=transport is None,
             timeout=httpx2.Timeout(self._timeout, connect=10),
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=100),
-            event_hooks={"request": hooks},
+            event_hooks={"request": [partial(_only_own_headers, endpoint.key)] if foreign else []},
         )
 
     async def aclose(self) -> None:

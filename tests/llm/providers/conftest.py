@@ -1,0 +1,66 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from deskhand.base.egress import Egress
+from deskhand.base.settings import load_settings
+from deskhand.llm.models import ModelChoice, Models
+from deskhand.llm.seam import CustomerSaid, ModelRequest, ToolSpec
+from tests.support.scripted import ScriptedModel
+
+ORDER_STATUS = ToolSpec(
+    "order_status",
+    "Order status",
+    "Looks up an order.",
+    {
+        "type": "object",
+        "properties": {"id": {"type": "integer"}, "note": {"type": "string"}},
+        "required": ["id"],
+    },
+)
+
+
+@pytest.fixture
+def scripted():
+    with ScriptedModel() as server:
+        yield server
+
+
+@pytest.fixture
+def vendor(backend, monkeypatch):
+    """One loopback server in the place of every provider."""
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{backend.url}/v1")
+    for name in ("ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "OLLAMA_BASE_URL"):
+        monkeypatch.setenv(name, backend.url)
+    for name in ("OPENAI", "ANTHROPIC", "GOOGLE"):
+        monkeypatch.setenv(f"{name}_API_KEY", f"{name.lower()}-secret")
+    return backend
+
+
+@pytest.fixture
+async def connect():
+    """Gives `ask(*history)` for the server's settings and an assistant's choice."""
+    opened = []
+
+    def connect(choice=None, **settings):
+        settings = load_settings(**settings)
+        egress = Egress(settings.allow_hosts)
+        models = Models(settings, egress)
+        opened.extend([models, egress])
+
+        async def ask(*history, on_text=lambda _: None):
+            history = history or [CustomerSaid("Where is order 7?")]
+            now = datetime.now(UTC)
+            request = ModelRequest("Be brief.", history, [ORDER_STATUS], now, "en")
+            return await models.get(choice or ModelChoice()).respond(request, on_text)
+
+        return ask
+
+    yield connect
+    for each in opened:
+        await each.aclose()
+
+
+@pytest.fixture
+def ask(connect, scripted):
+    return connect(model="scripted", model_url=scripted.url, model_key="server-secret")
