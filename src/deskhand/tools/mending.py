@@ -12,19 +12,29 @@ BRANCHES = ("allOf", "anyOf", "oneOf", "then", "else")
 
 
 def mended(schema: Schema, value: Any, part: Any) -> Any:
-    """The first reading of `value` that fits `part`, or else the one that explains best."""
-    for reading in _readings(schema, value, part):
+    """The first reading of `value` that fits `part`, or else one that at least has its type."""
+    types = _types(schema, part)
+    has_choices = any("enum" in each or "const" in each for each in schema.parts(part, BRANCHES))
+    # Where no type is asked for, a change of type would only dodge the other rules.
+    readings = _readings(schema, value, part) if types or has_choices else [value]
+    misfits = []
+    for reading in readings:
         candidate = _with_mended_children(schema, reading, part)
         if schema.fits(candidate, part):
             return candidate
-    return _with_mended_children(schema, value, part)
+        misfits.append(candidate)
+    return next((each for each in misfits if schema.fits(each, {"type": types})), misfits[0])
+
+
+def _types(schema: Schema, part: Any) -> list[str]:
+    named = (each.get("type", []) for each in schema.parts(part, BRANCHES))
+    return [name for each in named for name in ([each] if isinstance(each, str) else each)]
 
 
 def _readings(schema: Schema, value: Any, part: Any) -> Iterator[Any]:
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-        types = [each.get("type") for each in schema.parts(part, BRANCHES)]
-        if any("integer" in each for each in types if each):
-            yield int(value)
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 2**53
+    if is_whole and "integer" in _types(schema, part):
+        yield int(value)
     yield value
     # No fraction becomes text: 4.10 has already lost its last digit.
     if isinstance(value, int):

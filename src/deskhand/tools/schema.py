@@ -7,14 +7,22 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import datetime
+from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError, validators
+from jsonschema import (
+    Draft7Validator,
+    Draft202012Validator,
+    FormatChecker,
+    SchemaError,
+    ValidationError,
+    validators,
+)
 from referencing import Registry
 from referencing.exceptions import Unresolvable
-from referencing.jsonschema import DRAFT202012, specification_with
+from referencing.jsonschema import DRAFT7, DRAFT202012
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json
@@ -61,9 +69,9 @@ class Schema:
         if len(source) > MAX_SCHEMA:
             raise Invalid(f"The parameters may have at most {MAX_SCHEMA:,} characters as JSON.")
         self.root: JsonObject = json.loads(source)
-        dialect = str(self.root.pop("$schema", ""))
-        self._draft = validators.validator_for({"$schema": dialect}, Draft202012Validator)
-        self._specification = specification_with(dialect, default=DRAFT202012)
+        is_older = "/draft-0" in str(self.root.get("$schema"))
+        self._draft = Draft7Validator if is_older else Draft202012Validator
+        self._specification = DRAFT7 if is_older else DRAFT202012
         # An empty registry has no way to retrieve anything.
         registry: Registry[Any] = Registry()
         self._check_form(self.root)
@@ -107,7 +115,9 @@ class Schema:
             raise Invalid(f"This is no JSON Schema at {place}: {error.message[:300]}.") from None
 
     def _check_parts(self) -> None:
-        inline, referenced, seen = [self.root], [], set()
+        inline: list[Any] = [self.root]
+        referenced: list[Any] = []
+        seen = set()
         while inline or referenced:
             is_checked = bool(inline)
             part = (inline or referenced).pop()
@@ -119,7 +129,7 @@ class Schema:
             if not isinstance(part, dict):
                 continue
             # These would switch to a validator without our limits, or to another base address.
-            for keyword in ("$schema", "$id", "id"):
+            for keyword in ("$schema", "$id"):
                 part.pop(keyword, None)
             for keyword in _UNSUPPORTED.keys() & part.keys():
                 raise Invalid(f"{keyword} is not supported. {_UNSUPPORTED[keyword]}")
@@ -128,6 +138,7 @@ class Schema:
             if "$ref" in part:
                 referenced.append(self._target(str(part["$ref"])))
             inline.extend(self._specification.subresources_of(part))
+            inline.extend(part.get("dependencies", {}).values())
 
 
 _cached = lru_cache(maxsize=512)(Schema)
@@ -142,6 +153,12 @@ def _pattern(validator: Any, pattern: str, value: Any, part: Any) -> Iterator[Va
         yield ValidationError(f"it must match the pattern {pattern}")
 
 
+def _multiple_of(validator: Any, step: float, value: Any, part: Any) -> Iterator[ValidationError]:
+    """In binary fractions, as the library counts, 19.99 is no multiple of 0.01."""
+    if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
+        yield ValidationError(f"it must be a multiple of {step}")
+
+
 def _timed(keyword: Callable[..., Any]) -> Callable[..., Any]:
     def apply(*arguments: Any) -> Any:
         _check_time()
@@ -152,6 +169,6 @@ def _timed(keyword: Callable[..., Any]) -> Callable[..., Any]:
 
 @lru_cache
 def _bounded(draft: Any) -> Any:
-    keywords = {**draft.VALIDATORS, "pattern": _pattern}
+    keywords = {**draft.VALIDATORS, "pattern": _pattern, "multipleOf": _multiple_of}
     timed = {name: _timed(keyword) for name, keyword in keywords.items()}
     return validators.extend(draft, timed)  # type: ignore[no-untyped-call]

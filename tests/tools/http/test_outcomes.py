@@ -1,0 +1,169 @@
+import gzip
+import json
+
+import pytest
+
+from tests.support.loopback import DROP, Answer, Loopback, json_answer
+
+FAILING_TEMPLATE = "{{ 1 | divided_by: response.zero }}"
+
+
+async def test_the_model_gets_the_status_and_body_of_a_refusal(call, backend):
+    backend.answer = json_answer({"reason": "full", "next": "20:15"}, 409)
+    result = await call(http_method="POST", response_template="Booked.")
+    assert result.outcome == "failed"
+    assert result.text == 'HTTP 409 Conflict\n{"reason":"full","next":"20:15"}'
+    assert not result.prose
+
+
+async def test_a_long_refusal_is_cut(call, backend):
+    backend.answer = Answer(404, b"<p>gone</p>" * 9000, {"Content-Type": "text/html"})
+    result = await call()
+    assert len(result.text) < 2100
+    assert len(result.attempts[0].response["body"]) <= 16_000
+
+
+async def test_the_body_of_a_server_error_goes_to_the_trace_alone(call, backend):
+    backend.answer = Answer(500, b"Traceback: line 7")
+    result = await call(http_method="POST")
+    assert (result.outcome, result.text) == ("failed", "HTTP 500 Internal Server Error")
+    assert result.attempts[0].response["body"] == "Traceback: line 7"
+
+
+@pytest.mark.parametrize(
+    ("answer", "text"),
+    [
+        (Answer(204, b"", {"Content-Type": "application/json"}), "HTTP 204 No Content"),
+        (json_answer({"id": 9, "error": ""}, 201), '{"id":9,"error":""}'),
+    ],
+)
+async def test_a_success_is_ok_whatever_its_body_and_is_sent_once(call, backend, answer, text):
+    backend.answer = answer
+    result = await call(http_method="DELETE")
+    assert (result.outcome, result.text) == ("ok", text)
+    assert len(backend.requests) == len(result.attempts) == 1
+
+
+@pytest.mark.parametrize(
+    ("content_type", "body", "text"),
+    [
+        ("text/plain; charset=ISO-8859-1", "Käsespätzle".encode("latin-1"), "Käsespätzle"),
+        ("application/json; charset=utf-16", '["Käse"]'.encode("utf-16"), '["Käse"]'),
+        ("application/problem+json", b'\xef\xbb\xbf["K\\u00e4se"]', '["Käse"]'),
+        ("text/plain; charset=nonsense", "Käse".encode(), "Käse"),
+        ("application/octet-stream", b"in stock", "in stock"),
+        ("application/json", b'{"broken": ', '{"broken":'),
+        ("application/pdf", b"%PDF-1.7", "[A file that is not shown: application/pdf, 8 bytes.]"),
+        ("", b"\x89PNG\x00", "[A file that is not shown: no type, 5 bytes.]"),
+    ],
+)
+async def test_text_is_decoded_and_files_are_described(call, backend, content_type, body, text):
+    headers = {"Content-Type": content_type, "Content-Encoding": "gzip"}
+    backend.answer = Answer(200, gzip.compress(body), headers)
+    assert (await call()).text == text
+
+
+async def test_a_flood_of_products_is_cut_by_structure(call, backend):
+    products = [{"id": n, "name": f"Product {n}", "text": "x" * 160} for n in range(4000)]
+    backend.answer = json_answer({"products": products, "total": 4000})
+    result = await call()
+    data, note = result.text.splitlines()
+    *kept, marker = json.loads(data)["products"]
+    assert len(result.text) <= 8000
+    assert len(kept) > 20
+    assert kept == products[: len(kept)]
+    assert marker == f"[{4000 - len(kept):,} more of 4,000 items left out]"
+    assert json.loads(data)["total"] == 4000
+    assert "shortened" in note
+
+
+async def test_a_response_template_gives_prose(call, backend):
+    backend.answer = json_answer({"state": "active", "internal": 1})
+    template = "{{ arguments.serial }}: {{ response.state }}, {{ r.state }} ({{ status }})"
+    result = await call("/w", {"serial": "SN-1"}, response_template=template)
+    assert (result.text, result.prose) == ("SN-1: active, active (200)", True)
+
+
+@pytest.mark.parametrize(("method", "outcome"), [("GET", "failed"), ("POST", "ok")])
+async def test_a_failing_template_neither_undoes_a_write_nor_leaks(call, backend, method, outcome):
+    backend.answer = json_answer({"zero": 0, "internal": "margin"})
+    result = await call(http_method=method, response_template=FAILING_TEMPLATE)
+    assert result.outcome == outcome
+    assert "margin" not in result.text
+    assert "line 1" in result.attempts[0].error
+
+
+@pytest.mark.parametrize(("method", "outcome"), [("GET", "failed"), ("POST", "ok")])
+async def test_a_response_over_a_megabyte_fails_a_read_alone(call, backend, method, outcome):
+    backend.answer = Answer(200, gzip.compress(b"x" * 1_048_577), {"Content-Encoding": "gzip"})
+    result = await call(http_method=method)
+    assert (result.outcome, len(backend.requests)) == (outcome, 1)
+    assert "1,048,576" in result.attempts[0].error
+
+
+@pytest.mark.parametrize(
+    ("fields", "attempts"),
+    [
+        ({}, 3),
+        ({"http_method": "POST", "read_only": True}, 3),
+        ({"http_method": "POST"}, 1),
+        ({"http_method": "PUT", "idempotent": True}, 1),
+    ],
+)
+async def test_a_read_gets_three_attempts_and_a_write_one(call, backend, fields, attempts):
+    backend.answer = Answer(503)
+    result = await call(**fields)
+    assert result.outcome == "failed"
+    assert len(backend.requests) == len(result.attempts) == attempts
+
+
+async def test_a_read_that_recovers_is_ok_and_shows_both_attempts(call, backend):
+    backend.answer = lambda _: DROP if len(backend.requests) == 1 else json_answer([1])
+    result = await call()
+    assert (result.outcome, result.text) == ("ok", "[1]")
+    assert [attempt.error is None for attempt in result.attempts] == [False, True]
+
+
+async def test_attempts_share_one_deadline(call, backend):
+    def slow(_):
+        backend.closing.wait(0.7)
+        return Answer(503)
+
+    backend.answer = slow
+    assert (await call(timeout_seconds=1)).outcome == "failed"
+    assert len(backend.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Answer(404),
+        Answer(429, headers={"Retry-After": "60"}),
+        Answer(302, headers={"Location": "/b"}),
+    ],
+)
+async def test_a_read_is_neither_repeated_in_vain_nor_redirected(call, backend, answer):
+    backend.answer = answer
+    assert (await call()).outcome == "failed"
+    assert len(backend.requests) == 1
+
+
+@pytest.mark.parametrize("answer", [DROP, Answer(502), Answer(504), Answer(303), "stall"])
+async def test_a_write_that_may_have_happened_is_unknown(call, backend, answer):
+    def stall(_):
+        backend.closing.wait()
+        return DROP
+
+    backend.answer = stall if answer == "stall" else answer
+    result = await call(http_method="PUT", timeout_seconds=1)
+    assert (result.outcome, len(backend.requests)) == ("unknown", 1)
+    assert "Do not repeat" in result.text
+
+
+async def test_a_write_that_never_left_is_failed_and_the_host_stays_in_the_trace(call):
+    with Loopback() as gone:
+        pass
+    result = await call(url=gone.url, http_method="POST")
+    assert result.outcome == "failed"
+    assert gone.host in result.attempts[0].error
+    assert gone.host not in result.text
