@@ -72,7 +72,7 @@ async def test_a_new_question_is_not_taken_for_the_awaited_value():
 async def test_an_open_question_survives_a_remark():
     chat = Chat()
     await chat.say("Is it under warranty?", "warranty lookup")
-    assert "can't help" in (await chat.say("Where is that printed?", "other")).text
+    assert "serial number" in (await chat.say("Where is that printed?", "other")).text
     assert called(await chat.say("SN-48213")) == WARRANTY
 
 
@@ -80,7 +80,7 @@ async def test_an_open_question_lapses_when_its_tool_is_gone():
     chat = Chat()
     await chat.say("Is it under warranty?", "warranty lookup")
     chat.tools = []
-    assert (await chat.say("SN-48213", "other")).text == "I'm sorry, I can't help with that."
+    assert (await chat.say("SN-48213")).text == "I'm sorry, I can't help with that."
 
 
 async def test_another_models_opaque_part_is_ignored():
@@ -136,7 +136,12 @@ async def test_after_an_invalid_call_only_the_named_value_is_asked_again():
 async def test_a_result_is_told_even_if_the_customer_wrote_meanwhile():
     chat = Chat()
     chat.record(await look_up(chat), "Covered.", prose=True)
-    assert (await chat.say("Thanks", "thanks")).text == "Covered.\n\nYou're welcome!"
+    assert (await chat.say("Thanks a lot!")).text == "Covered.\n\nYou're welcome!"
+
+
+async def test_a_greeting_needs_no_model_but_a_request_after_it_does():
+    assert (await Chat().say("Hallo, wie geht's?")).text.startswith("Guten Tag! Ich kann Ihnen")
+    assert "which day" in (await Chat().say("Hello, a table please", "create reservation")).text
 
 
 async def test_without_a_fitting_tool_it_names_what_it_can_do():

@@ -3,22 +3,18 @@
 from dataclasses import replace
 from uuid import uuid4
 
+from deskhand.llm.guided.courtesy import gives_up, only_greets, only_thanks
 from deskhand.llm.guided.draft import Draft
 from deskhand.llm.guided.filling import fill
 from deskhand.llm.guided.history import Finished, Situation
 from deskhand.llm.guided.parameters import Kind, can_fill, parameters_of
 from deskhand.llm.guided.phrases import phrases_for
-from deskhand.llm.guided.prompts import GREETING, OTHER, THANKS, Prompts
+from deskhand.llm.guided.prompts import Prompts
 from deskhand.llm.guided.replies import question, report
-from deskhand.llm.guided.words import find_codes, find_quote, shape_of, whole, yes_or_no
+from deskhand.llm.guided.words import find_codes, find_quote, shape_of, yes_or_no
 from deskhand.llm.local.engine_seam import Engine
 from deskhand.llm.seam import Call, ModelReply, ModelRequest, OnText, ToolSpec
 
-_GIVES_UP = whole(
-    r"never ?mind|forget (?:it|that)|cancel (?:it|that)|no,? thanks?|^(?:cancel|stop|no|nein)\W*$|"
-    r"abbrechen|vergiss (?:es|das)|vergessen sie (?:es|das)|doch nicht|nein,? danke"
-)
-_LONGEST_PLAIN_ANSWER = 8  # words
 _LONGEST_FOLLOW_UP = 3  # words
 _IDENTIFYING = (Kind.CODE, Kind.PHONE, Kind.EMAIL)
 
@@ -57,7 +53,7 @@ class _Step:
         elif untold:
             reply = self._ask_again(untold[-1])
         else:
-            reply = self._small_talk(GREETING)
+            reply = self._offer(self._say.hello)
         if reply.calls:
             return reply
         parts = [*map(self._report, untold), reply.text]
@@ -65,13 +61,18 @@ class _Step:
 
     async def _answer(self) -> ModelReply:
         message, draft = self._situation.message, self._situation.draft
+        if only_thanks(message):
+            return _keeping(draft, ModelReply(self._say.welcome))
+        if only_greets(message):
+            return _keeping(draft, self._offer(self._say.hello))
         if draft and draft.tool in self._tools:
             return await self._continue(draft, message)
         again = self._same_lookup_again(message)
         if again and len(message.split()) <= _LONGEST_FOLLOW_UP:
             return self._call_or_ask(again)
-        choice = await self._choose(message)
-        return self._call_or_ask(again) if again and choice == OTHER else await self._start(choice)
+        if tool := await self._choose(message):
+            return await self._start(tool)
+        return self._call_or_ask(again) if again else self._offer(self._say.cannot_help)
 
     def _same_lookup_again(self, message: str) -> Draft | None:
         """After a read, "And AB-17?" names no subject, only a value that looks like the last."""
@@ -95,42 +96,38 @@ class _Step:
         """The message may answer our question, give up, or change the subject."""
         kinds = {p.name: p.kind for p in parameters_of(self._tools[draft.tool])}
         says_no = kinds.get(draft.asked or "") is Kind.YES_NO and yes_or_no(message) is False
-        if _GIVES_UP.search(message) and not says_no:
+        if gives_up(message) and not says_no:
             return ModelReply(self._say.dropped)
-        choice = None
-        if "?" in message or len(message.split()) > _LONGEST_PLAIN_ANSWER:
-            choice = await self._choose(message)
-            if "?" in message and self._is_other_tool(choice, draft):
-                return await self._start(choice)
+        # A question's values may belong to another tool, so its subject is settled first.
+        is_question = "?" in message
+        if is_question and (other := await self._other_tool(draft, message)):
+            return await self._start(other)
         filled = await self._fill(draft)
         if filled != draft:
             return self._call_or_ask(filled)
-        choice = choice or await self._choose(message)
-        if self._is_other_tool(choice, draft):
-            return await self._start(choice)
-        if isinstance(choice, str) and (choice == THANKS or "?" in message):
-            # The question stays open, but is not pressed.
-            return replace(self._small_talk(choice), opaque=draft.to_opaque())
-        return self._call_or_ask(draft)
+        if not is_question and (other := await self._other_tool(draft, message)):
+            return await self._start(other)
+        reply = self._call_or_ask(draft)
+        return (
+            replace(reply, text=f"{self._say.not_understood} {reply.text}") if reply.text else reply
+        )
 
-    @staticmethod
-    def _is_other_tool(choice: ToolSpec | str, draft: Draft) -> bool:
-        return isinstance(choice, ToolSpec) and choice.name != draft.tool
+    async def _other_tool(self, draft: Draft, message: str) -> ToolSpec | None:
+        tool = await self._choose(message)
+        return tool if tool and tool.name != draft.tool else None
 
-    async def _start(self, choice: ToolSpec | str) -> ModelReply:
-        if isinstance(choice, str):
-            return self._small_talk(choice)
-        empty = Draft(tool=choice.name)
+    async def _start(self, tool: ToolSpec) -> ModelReply:
+        empty = Draft(tool=tool.name)
         draft = await self._fill(empty)
         reply = self._call_or_ask(draft)
-        sent = self._situation.sent(choice.name)
-        if choice.writes and sent and draft == empty and reply.opaque:
+        sent = self._situation.sent(tool.name)
+        if tool.writes and sent and draft == empty and reply.opaque:
             # With no new value, "is that sorted?" and "one more, please" look alike.
             text = f"{self._already(sent[-1])}\n\n{self._say.for_another} {reply.text}"
             return replace(reply, text=text)
         return reply
 
-    async def _choose(self, message: str) -> ToolSpec | str:
+    async def _choose(self, message: str) -> ToolSpec | None:
         return await self._prompts.choose(list(self._tools.values()), message)
 
     async def _fill(self, draft: Draft) -> Draft:
@@ -183,11 +180,13 @@ class _Step:
     def _already(self, finished: Finished) -> str:
         return f"{self._say.already_done} {self._report(finished)}"
 
-    def _small_talk(self, label: str) -> ModelReply:
-        if label == THANKS:
-            return ModelReply(self._say.welcome)
-        opening = self._say.hello if label == GREETING else self._say.cannot_help
+    def _offer(self, opening: str) -> ModelReply:
         titles = ", ".join(tool.title for tool in self._tools.values())
         return ModelReply(
             f"{opening} {self._say.offer.format(titles=titles)}" if titles else opening
         )
+
+
+def _keeping(draft: Draft | None, reply: ModelReply) -> ModelReply:
+    """An open question stays open."""
+    return replace(reply, opaque=draft.to_opaque()) if draft else reply

@@ -9,6 +9,7 @@ class Phrases:
     welcome: str
     dropped: str
     cannot_help: str
+    not_understood: str
     offer: str
     ask: str
     ask_day: str
@@ -36,6 +37,7 @@ _ENGLISH = Phrases(
     welcome="You're welcome!",
     dropped="All right, I won't go on with that.",
     cannot_help="I'm sorry, I can't help with that.",
+    not_understood='I can\'t go on yet. Say "cancel" to stop.',
     offer="I can help with: {titles}.",
     ask="I need one more detail: {label}.",
     ask_day="For which day?",
@@ -62,6 +64,7 @@ _GERMAN = Phrases(
     welcome="Gern geschehen!",
     dropped="In Ordnung, ich verfolge das nicht weiter.",
     cannot_help="Dabei kann ich leider nicht helfen.",
+    not_understood="So komme ich noch nicht weiter. Mit „abbrechen“ hören wir auf.",
     offer="Ich kann Ihnen hierbei helfen: {titles}.",
     ask="Dafür brauche ich noch eine Angabe: {label}.",
     ask_day="Für welchen Tag?",

@@ -1,21 +1,19 @@
 """The two things that the model is asked: which tool, and which words are which value."""
 
 from collections.abc import Sequence
+from textwrap import shorten
 from typing import Any
 
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.llm.guided.history import as_data
-from deskhand.llm.guided.parameters import Parameter, first_sentence
+from deskhand.llm.guided.parameters import Parameter
 from deskhand.llm.guided.words import spoken
 from deskhand.llm.local.engine_seam import ChatMessage, Engine
 from deskhand.llm.seam import ToolSpec, Usage
 
-GREETING, THANKS, OTHER = "greeting", "thanks", "other"
-_WITHOUT_TOOL = {
-    GREETING: "Only says hello",
-    THANKS: "Only says thank you or goodbye",
-    OTHER: "Any other question or topic",
-}
+_OTHER = "other"
+_OFF_TOPIC = ("What is the weather like?", "Wer ist Ihr Chef?")
+_MAX_DESCRIPTION = 240
 MAX_MESSAGE = 1000  # characters that the model reads, since each hundred costs about a second
 
 
@@ -26,18 +24,26 @@ class Prompts:
         self._engine = engine
         self.usage = Usage()
 
-    async def choose(self, tools: Sequence[ToolSpec], message: str) -> ToolSpec | str:
-        """A tool, or GREETING, THANKS or OTHER."""
+    async def choose(self, tools: Sequence[ToolSpec], message: str) -> ToolSpec | None:
+        if not tools:
+            return None
         by_label = _labelled(tools)
-        menu = {label: first_sentence(t.description) or t.title for label, t in by_label.items()}
-        menu |= _WITHOUT_TOOL
+        labels = [*by_label, _OTHER]
+        # A small model follows examples far better than a list, so each description plays a
+        # customer's message that was already answered with its label.
+        examples = [
+            (_OFF_TOPIC[0], _OTHER),
+            *((_described(tool), label) for label, tool in by_label.items()),
+            (_OFF_TOPIC[1], _OTHER),
+        ]
         label = await self._complete(
-            f"Classify the customer's message. Answer with one label.\n\n{_listed(menu)}",
-            f"Message: {_shortened(message)}\nLabel:",
+            f"Name the topic of each customer message. Topics: {', '.join(labels)}.",
+            message,
+            examples=examples,
             max_tokens=40,
-            grammar="root ::= " + " | ".join(compact_json(label) for label in menu),
+            grammar="root ::= " + " | ".join(compact_json(label) for label in labels),
         )
-        return by_label.get(label, label if label in _WITHOUT_TOOL else OTHER)
+        return by_label.get(label)
 
     async def extract(
         self, parameters: Sequence[Parameter], candidates: dict[str, list[Any]], message: str
@@ -51,7 +57,7 @@ class Prompts:
         answer = await self._complete(
             "Copy these fields from the customer's message into JSON. "
             f"Use null for a field that the message does not give.\n\n{_listed(fields)}",
-            _shortened(message),
+            message,
             max_tokens=16 + 48 * len(properties),
             schema={
                 "type": "object",
@@ -68,15 +74,17 @@ class Prompts:
         task: str,
         message: str,
         *,
+        examples: Sequence[tuple[str, str]] = (),
         max_tokens: int,
         grammar: str | None = None,
         schema: JsonObject | None = None,
     ) -> str:
         # What varies comes last, so that the engine can keep the start in its cache.
-        messages = [
-            ChatMessage(role="system", content=task),
-            ChatMessage(role="user", content=message),
-        ]
+        messages = [ChatMessage(role="system", content=task)]
+        for asked, answered in examples:
+            messages.append(ChatMessage(role="user", content=asked))
+            messages.append(ChatMessage(role="assistant", content=answered))
+        messages.append(ChatMessage(role="user", content=_shortened(message)))
         completion = await self._engine.complete(
             messages, max_tokens=max_tokens, grammar=grammar, schema=schema
         )
@@ -93,10 +101,14 @@ def _labelled(tools: Sequence[ToolSpec]) -> dict[str, ToolSpec]:
     for tool in tools:
         # A shared prefix would make the model commit to a group before it has chosen.
         label = spoken(tool.name.removeprefix("custom_"))
-        while label in labelled or label in _WITHOUT_TOOL:
+        while label in labelled or label == _OTHER:
             label += " tool"
         labelled[label] = tool
     return labelled
+
+
+def _described(tool: ToolSpec) -> str:
+    return shorten(tool.description or tool.title, _MAX_DESCRIPTION, placeholder="")
 
 
 def _listed(meanings: dict[str, str]) -> str:

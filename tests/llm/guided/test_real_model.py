@@ -1,0 +1,48 @@
+import pytest
+import pytest_asyncio
+
+from deskhand.base.settings import load_settings
+from deskhand.llm.local.model import EMBEDDED, LocalModel
+from tests.support.guided import Chat, called
+
+pytestmark = [pytest.mark.full, pytest.mark.asyncio(loop_scope="module")]
+
+PHONE = "+49 170 1234567"
+WARRANTY = ("custom_warranty_lookup", {"serial_number": "SN-48213"})
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def engine():
+    model = LocalModel(EMBEDDED, load_settings().cache_dir)
+    await model.prepare()
+    yield model.engine
+    await model.aclose()
+
+
+@pytest.mark.parametrize(
+    ("messages", "call"),
+    [
+        (["Is SN-48213 still under warranty?"], WARRANTY),
+        (["Hat SN-48213 noch Garantie?"], WARRANTY),
+        (["Habe ich noch Garantie?", "Die Seriennummer ist SN-48213"], WARRANTY),
+        (["Do you serve 10115?"], ("custom_service_area_check", {"postal_code": "10115"})),
+        ([f"Can you find my account? {PHONE}"], ("lookup_customer", {"phone": PHONE})),
+        (
+            ["A table for 4 tomorrow at 20:00, please", f"My phone number is {PHONE}"],
+            (
+                "create_reservation",
+                {"time": "2026-10-25T20:00:00+01:00", "guests": 4, "phone": PHONE},
+            ),
+        ),
+    ],
+)
+async def test_the_embedded_model_arrives_at_the_right_call(engine, messages, call):
+    chat = Chat(engine)
+    *questions, last = [await chat.say(message) for message in messages]
+    assert not any(reply.calls for reply in questions)
+    assert called(last) == call
+
+
+async def test_the_embedded_model_leaves_a_question_without_a_tool_unanswered(engine):
+    reply = await Chat(engine).say("When do you open on Sundays?")
+    assert reply.text.startswith("I'm sorry, I can't help with that.")
