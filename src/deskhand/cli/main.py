@@ -1,0 +1,54 @@
+"""The `deskhand` command: its table of commands, and the one place where errors are shown.
+
+A command's module imports the server's libraries only when it runs, which keeps --help quick.
+"""
+
+import io
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from deskhand.base.errors import CallerError, UpstreamError
+from deskhand.cli.init import init
+from deskhand.cli.output import complain
+from deskhand.cli.serve import serve
+
+commands = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they can show local variables, and so secrets
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (init, serve):
+    commands.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"deskhand {version('deskhand')}")
+        raise typer.Exit
+
+
+@commands.callback()
+def _deskhand(
+    _version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """A self-hosted AI support assistant that calls your own API."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal can show every reply
+    try:
+        commands(prog_name="deskhand")
+    except CallerError as error:
+        complain(error.explanation)
+        sys.exit(1)
+    except UpstreamError as error:
+        complain(error.message)
+        sys.exit(1)

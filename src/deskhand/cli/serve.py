@@ -1,0 +1,45 @@
+"""`deskhand serve`."""
+
+from typing import Annotated
+
+import typer
+
+from deskhand.base.errors import Invalid
+from deskhand.cli.output import remark, say
+from deskhand.cli.running import forever, run
+
+DEFAULT_HOST = "127.0.0.1"
+DEFAULT_PORT = 8000
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="Use 0.0.0.0 to serve other machines.")] = DEFAULT_HOST,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = DEFAULT_PORT,
+) -> None:
+    """Bring the database up to date, then serve until stopped."""
+    if not host.strip():
+        # The system would read an empty host as every interface.
+        raise Invalid("Give an address, such as 127.0.0.1 or 0.0.0.0.", field="--host")
+    run(_serve(host, port), until_stopped=True)
+
+
+async def _serve(host: str, port: int) -> None:
+    # Slow to import.
+    from deskhand.accounts.signup import account_names
+    from deskhand.app.server import serving
+    from deskhand.app.wiring import open_services
+    from deskhand.base.logs import configure_logging
+    from deskhand.base.settings import load_settings
+    from deskhand.cli.preparing import log_preparation, warn_if_embedded
+
+    settings = load_settings()
+    configure_logging(settings.log_level)
+    async with open_services(settings) as app, serving(app, host, port) as url:
+        say(f"Deskhand is serving at {url} (API docs: {url}/docs). Ctrl-C stops it.")
+        if not await app.db.read(account_names):
+            remark("There is no account yet. Add one with: deskhand init --email you@example.com")
+        if model := app.models.local:
+            warn_if_embedded(model)
+            remark("The model loads at the first message. If need be, it is downloaded then.")
+            await log_preparation(model)
+        await forever()
