@@ -56,6 +56,12 @@ async def test_a_call_is_filled_over_several_messages_with_a_correction():
     assert called(reply) == ("create_reservation", BOOKING)
 
 
+async def test_an_unclear_correction_is_asked_about():
+    chat = Chat()
+    await chat.say("A table for tomorrow at 20:00", "create reservation")
+    assert (await chat.say("Sorry, better at 7")).text.startswith("At what time?")
+
+
 async def test_the_customer_can_give_up():
     chat = Chat()
     await chat.say("A table for tomorrow at 20:00", "create reservation")

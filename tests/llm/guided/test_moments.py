@@ -40,6 +40,7 @@ def test_plain_forms_are_read(text, expected):
     "text",
     [
         "at 7",
+        "at 12 Main Street",
         "7:30",
         "Good evening, at 8",
         "abends um halb acht",

@@ -113,15 +113,24 @@ def _accept(
 def _fill_moments(
     draft: Draft, parameters: Sequence[Parameter], moments: Moments, now: datetime
 ) -> None:
-    for kind, halves, found in (
-        (Kind.DAY, draft.days, [day.isoformat() for day in moments.days]),
-        (Kind.CLOCK, draft.clocks, [f"{clock:%H:%M}" for clock in moments.clocks]),
+    for kind, halves, mentioned, found in (
+        (Kind.DAY, draft.days, moments.mentions_day, [day.isoformat() for day in moments.days]),
+        (
+            Kind.CLOCK,
+            draft.clocks,
+            moments.mentions_clock,
+            [f"{clock:%H:%M}" for clock in moments.clocks],
+        ),
     ):
         names = [p.name for p in parameters if p.kind in (kind, Kind.MOMENT)]
         if len(found) == len(names):
             halves.update(zip(names, found, strict=True))
         elif len(found) == 1 and names:
             halves[draft.asked if draft.asked in names else names[0]] = found[0]
+        elif mentioned and len(names) == 1:
+            # An unclear correction must not leave the old value standing.
+            halves.pop(names[0], None)
+            draft.arguments.pop(names[0], None)
     for parameter in parameters:
         day, clock = draft.days.get(parameter.name), draft.clocks.get(parameter.name)
         if parameter.kind is Kind.MOMENT:

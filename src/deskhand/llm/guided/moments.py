@@ -40,6 +40,8 @@ T = TypeVar("T")
 class Moments:
     days: list[date]
     clocks: list[time]
+    mentions_day: bool  # also true if it was unclear which
+    mentions_clock: bool
     rest: str  # the text with them blanked out, so that the 20 of 20:00 is no number of guests
 
 
@@ -48,14 +50,14 @@ def find_moments(text: str, today: date) -> Moments:
     late, early = bool(_LATE.search(text)), bool(_EARLY.search(text))
     days, rest = _take(text, _DATES, lambda match: _calendar_day(match, today))
     relative, rest = _take(rest, _RELATIVE_DAYS, lambda match: _relative_day(match, today))
-    weekdays, rest = _take(rest, _NAMED_DAYS, lambda match: _weekday(match, today))
-    clocks, rest = _take(rest, _CLOCKS, lambda match: _clock(match, late=late, early=early))
+    weekdays, dayless = _take(rest, _NAMED_DAYS, lambda match: _weekday(match, today))
+    clocks, rest = _take(dayless, _CLOCKS, lambda match: _clock(match, late=late, early=early))
     days += relative
     # In "Friday, 6 November" the weekday only describes the date.
     described = {day.weekday() for _, day in days}
     if not _VAGUE_WEEK.search(text):
         days += [(place, day) for place, day in weekdays if day.weekday() not in described]
-    return Moments(_in_order(days), _in_order(clocks), rest)
+    return Moments(_in_order(days), _in_order(clocks), dayless != text, rest != dayless, rest)
 
 
 def _take(
@@ -98,7 +100,8 @@ _CLOCKS = [
     whole(rf"(?P<unclear>halb|half(?: past)?|quarter (?:past|to)|viertel (?:nach|vor)) {_HOUR}"),
     whole(rf"{_HOUR}(?:[:.](?P<minute>\d\d))? ?(?:(?P<half>[ap])\.?m\.?|uhr|o'clock)"),
     whole(r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::00|h)?"),
-    whole(rf"(?:at|um|gegen) {_HOUR}(?:\.(?P<minute>\d\d))?"),
+    # Not before a capitalised word, as in "at 12 Main Street" or "um 20 Euro".
+    whole(rf"(?:at|um|gegen) {_HOUR}(?:\.(?P<minute>\d\d))?(?! (?-i:[A-ZÄÖÜ][a-zäöüß]))"),
     whole(r"(?P<noon>noon|midday)"),
 ]
 
