@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 from pydantic import (
     AfterValidator,
     BeforeValidator,
-    ConfigDict,
     Field,
     StringConstraints,
     model_validator,
@@ -33,8 +32,9 @@ def _upper_case(value: Any) -> Any:
     return value.strip().upper() if isinstance(value, str) else value
 
 
-def _null_as_empty(value: Any) -> Any:
-    return "" if value is None else value
+def _as_text(value: Any) -> Any:
+    """A PIN or an API version is often written without quotes."""
+    return "" if value is None else str(value) if type(value) is int else value
 
 
 def _short_title(title: str) -> str:
@@ -43,6 +43,7 @@ def _short_title(title: str) -> str:
     return title
 
 
+Text = Annotated[str, BeforeValidator(_as_text)]
 Method = Annotated[Literal["GET", "POST", "PUT", "PATCH", "DELETE"], BeforeValidator(_upper_case)]
 AuthType = Annotated[Literal["none", "bearer", "basic", "api_key"], BeforeValidator(lower_case)]
 
@@ -50,15 +51,14 @@ AuthType = Annotated[Literal["none", "bearer", "basic", "api_key"], BeforeValida
 class OpenFields(Input):
     """All of a tool but its credentials."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
     title: Annotated[Line, AfterValidator(_short_title)]
     slug: Annotated[str, AfterValidator(checked_slug)] | None = None
     description: Annotated[
         str, StringConstraints(strip_whitespace=True, max_length=MAX_DESCRIPTION)
     ]
     enabled: bool = True
-    http_method: Method = "GET"
+    http_method: Text = Annotated[str, BeforeValidator(_as_text)]
+Method = "GET"
     endpoint_url: Annotated[str, StringConstraints(strip_whitespace=True)]
     request_template: str | None = None
     response_template: str | None = None
@@ -76,11 +76,11 @@ class OpenFields(Input):
 class ToolDefinition(OpenFields):
     """Null and empty values count as absent."""
 
-    auth_config: dict[str, Annotated[str, BeforeValidator(_null_as_empty)]] = Field(
+    auth_config: dict[str, Text] = Field(
         default_factory=dict, repr=False
     )
     secret: str | None = Field(default=None, repr=False)
-    headers: dict[str, str] = Field(default_factory=dict, repr=False)
+    headers: dict[str, Text] = Field(default_factory=dict, repr=False)
 
     @model_validator(mode="before")
     @classmethod
