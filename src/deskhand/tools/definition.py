@@ -57,8 +57,7 @@ class OpenFields(Input):
         str, StringConstraints(strip_whitespace=True, max_length=MAX_DESCRIPTION)
     ]
     enabled: bool = True
-    http_method: Text = Annotated[str, BeforeValidator(_as_text)]
-Method = "GET"
+    http_method: Method = "GET"
     endpoint_url: Annotated[str, StringConstraints(strip_whitespace=True)]
     request_template: str | None = None
     response_template: str | None = None
@@ -76,9 +75,7 @@ Method = "GET"
 class ToolDefinition(OpenFields):
     """Null and empty values count as absent."""
 
-    auth_config: dict[str, Text] = Field(
-        default_factory=dict, repr=False
-    )
+    auth_config: dict[str, Text] = Field(default_factory=dict, repr=False)
     secret: str | None = Field(default=None, repr=False)
     headers: dict[str, Text] = Field(default_factory=dict, repr=False)
 
