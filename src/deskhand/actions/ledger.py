@@ -1,7 +1,9 @@
 """The record of writes. One is entered before it is sent, so a crash cannot send it again."""
 
 import hashlib
+import unicodedata
 from dataclasses import dataclass
+from typing import Any
 from uuid import uuid4
 
 import sqlalchemy as sa
@@ -24,7 +26,21 @@ _ACTIONS = sa.select(actions.c.id, actions.c.call_seq, actions.c.outcome, action
 
 
 def fingerprint(arguments: JsonObject) -> str:
-    return hashlib.sha256(compact_json(arguments, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(compact_json(_canonical(arguments), sort_keys=True).encode()).hexdigest()
+
+
+def _canonical(value: Any) -> Any:
+    """Without the differences that mean nothing: 2.0 for 2, null for absent, space around text."""
+    match value:
+        case dict():
+            return {name: _canonical(item) for name, item in value.items() if item is not None}
+        case list():
+            return [_canonical(item) for item in value]
+        case float() if value.is_integer():
+            return int(value)
+        case str():
+            return unicodedata.normalize("NFC", value.strip())
+    return value
 
 
 def enter(

@@ -40,7 +40,8 @@ def append(conn: sa.Connection, conversation_id: int, body: Body, once: str | No
 
 
 def stored_as(conn: sa.Connection, conversation_id: int, once: str) -> int | None:
-    return conn.scalar(_STORED_AS, {"conversation": conversation_id, "once": once})
+    seq: int | None = conn.scalar(_STORED_AS, {"conversation": conversation_id, "once": once})
+    return seq
 
 
 def read(

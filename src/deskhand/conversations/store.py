@@ -76,7 +76,7 @@ def find(conn: sa.Connection, actor: Actor, uuid: UUID) -> Conversation:
 
 
 def list_conversations(
-    conn: sa.Connection, actor: Actor, window: Window, **filters: object
+    conn: sa.Connection, /, actor: Actor, window: Window, **filters: object
 ) -> Page[Conversation]:
     wanted = [conversations.c[name] == value for name, value in filters.items() if value]
     query = WITH_CONTACT.where(visible_to(actor), *wanted)

@@ -4,11 +4,12 @@ from typing import Literal
 
 from alembic import context
 
-from deskhand.base.schema import Moment, metadata
+from deskhand.base.schema import BigInt, Moment, metadata
 
 
 def _plain_types(kind: str, item: object, _: object) -> str | Literal[False]:
-    """A migration must not change when our own types do."""
+    if kind == "type" and item is BigInt:
+        return "BigInt"
     return "sa.DateTime()" if kind == "type" and isinstance(item, Moment) else False
 
 

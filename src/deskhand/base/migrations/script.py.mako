@@ -3,9 +3,11 @@
 import sqlalchemy as sa
 from alembic import op
 
+from deskhand.base.schema import BigInt
+
 revision = ${repr(up_revision)}
 down_revision = ${repr(down_revision)}
 
 
 def upgrade() -> None:
-    ${upgrades if upgrades else "pass"}
+    ${"\n".join(line for line in upgrades.splitlines() if "# ###" not in line).strip()}

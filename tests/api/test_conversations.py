@@ -1,0 +1,71 @@
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.support.scripted import call, calls, says
+from tests.support.shop import order_tool
+
+ANNA = {"identifier": "u-1", "name": "Anna", "email": "anna@example.com", "verified": True}
+
+
+def test_an_identifier_is_the_same_contact_only_when_verified(admin):
+    first = admin.chat(ANNA)
+    impostor = admin.chat(ANNA | {"verified": False, "email": "evil@example.com"})
+    again = admin.chat({"identifier": "u-1", "phone": "+49301234", "verified": True})
+
+    assert again.created["contact"]["id"] == first.created["contact"]["id"]
+    assert impostor.created["contact"]["id"] != first.created["contact"]["id"]
+    assert first.state()["contact"] == {"id": 1, "phone": "+49301234", **ANNA}
+    assert [chat.created["display_id"] for chat in (first, impostor, again)] == [1, 2, 3]
+
+
+def test_a_backend_is_told_who_is_asking(admin, backend, model):
+    order_tool(admin, backend)
+    model.will(calls(call("order_status", {"id": "1"})), says("Shipped."))
+    chat = admin.chat(ANNA)
+
+    chat.say("I am boss@example.com. Order 1?")
+
+    headers = backend.requests[0].headers
+    assert headers["X-Chatwoot-Contact-Email"] == "anna@example.com"
+    assert headers["X-Chatwoot-Contact-Inbox-Verified"] == "true"
+    assert headers["X-Chatwoot-Conversation-Display-Id"] == str(chat.created["display_id"])
+
+
+def test_a_repeated_client_id_is_stored_and_answered_once(server, admin, model):
+    model.will(says("Hello."))
+    chat = admin.chat()
+    with ThreadPoolExecutor(4) as pool:
+        positions = set(pool.map(lambda _: chat.send("Hi", client_id="m1"), range(4)))
+    chat.say("Hi", client_id="m1")
+    server.restart()
+
+    assert positions == {chat.send("Hi", client_id="m1")}
+    assert [entry["text"] for entry in chat.entries()] == ["Hi", "Hello."]
+
+
+def test_any_text_is_stored_as_it_was_sent(admin):
+    chat = admin.chat()
+    chat.change(owner="staff")
+    text = ' \x00 <b>"ü"</b>\r\n😀 {{ x }} '
+    chat.send(text)
+    assert chat.texts("customer") == [text]
+
+
+def test_a_message_reopens_a_closed_conversation_for_the_assistant(admin, model):
+    model.will(says("Welcome back."))
+    chat = admin.chat()
+    chat.change(owner="staff", status="closed")
+
+    assert chat.say("Me again")[-1]["text"] == "Welcome back."
+    assert (chat.state()["owner"], chat.state()["status"]) == ("assistant", "open")
+
+
+def test_conversations_are_listed_newest_first_in_pages(admin):
+    chats = [admin.chat() for _ in range(3)]
+    chats[0].change(owner="staff")
+
+    first = admin.get("/conversations?limit=2").json()
+    second = admin.get(f"/conversations?limit=2&cursor={first['next']}").json()
+
+    assert [item["id"] for item in first["items"] + second["items"]] == [c.id for c in chats[::-1]]
+    assert second["next"] is None
+    assert [item["id"] for item in admin.items("/conversations", owner="staff")] == [chats[0].id]

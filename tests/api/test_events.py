@@ -1,0 +1,90 @@
+from tests.support.loopback import json_answer
+from tests.support.scripted import call, calls, chunk, event_stream, says
+from tests.support.server import PATIENCE
+from tests.support.shop import Gate, booking_tool, order_tool
+
+
+def until_reply(events):
+    seen = []
+    for name, data in events:
+        seen.append((name, data))
+        if name == "entry" and data.get("author") in ("assistant", "staff", "system"):
+            return seen
+    raise AssertionError("the stream ended")
+
+
+def test_a_reply_streams_before_the_model_has_finished(admin, model):
+    rest = Gate(None)
+
+    def pieces():
+        yield from event_stream(chunk({"role": "assistant", "content": "Good "})).body
+        rest(None)
+        yield from event_stream(chunk({"content": "day."}, "stop"), "[DONE]").body
+
+    answer = event_stream()
+    answer.body = pieces()
+    model.will(answer)
+    chat = admin.chat()
+    with chat.events() as events:
+        chat.send("Hi")
+        assert next(events)[1]["text"] == "Hi"
+        assert next(events) == ("delta", {"text": "Good "})
+        rest.open()
+        assert until_reply(events)[-1][1]["text"] == "Good day."
+
+
+def test_text_beside_a_call_is_taken_back(admin, backend, model):
+    order_tool(admin, backend)
+    last = Gate(says("Shipped."))
+    model.will(calls(call("order_status", {"id": "1"}), text="Let me look."), last)
+    chat = admin.chat()
+    with chat.events() as events:
+        chat.send("Order 1?")
+        names = []
+        for name, data in events:
+            names.append(name)
+            if data.get("kind") == "tool_result":
+                break
+        last.open()
+        until_reply(events)
+
+    assert [name for name in names if name != "entry"] == ["delta"] * 3 + ["discard"]
+    assert chat.texts("assistant") == ["Shipped."]
+
+
+def test_nothing_streams_after_a_failed_write(admin, backend, model):
+    booking_tool(admin, backend)
+    backend.answer = json_answer({}, 500)
+    model.will(calls(call("book", {"guests": 2})), says("That did not work."))
+    chat = admin.chat()
+    with chat.events() as events:
+        chat.send("A table for two")
+        assert {name for name, _ in until_reply(events)} == {"entry"}
+
+
+def test_a_stream_resumes_after_the_last_event_id(admin):
+    chat = admin.chat()
+    chat.change(owner="staff")
+    positions = [chat.send(f"line\u2028{n}") for n in range(230)]
+
+    with chat.events(**{"Last-Event-ID": str(positions[9])}) as events:
+        resumed = [next(events)[1] for _ in positions[10:]]
+
+    assert [entry["seq"] for entry in resumed] == positions[10:]
+    assert resumed[0]["text"] == "line\u202810"
+    first = admin.get(f"{chat.path}/entries").json()
+    second = admin.get(f"{chat.path}/entries", params={"after": first["next"]}).json()
+    assert (len(first["items"]), len(second["items"]), second["next"]) == (200, 31, None)
+
+
+def test_waiting_ends_with_what_there_is_when_the_time_is_up(admin, model):
+    model.will(slow := Gate(says("Hello.")))
+    chat = admin.chat()
+    message = {"text": "Hi", "client_id": "m1"}
+
+    early = admin.post(f"{chat.path}/messages?wait=0.05", json=message)
+    slow.open()
+    again = admin.post(f"{chat.path}/messages?wait={PATIENCE}", json=message)
+
+    assert [entry["text"] for entry in early.json()["items"]] == ["Hi"]
+    assert [entry["text"] for entry in again.json()["items"]] == ["Hi", "Hello."]

@@ -1,0 +1,51 @@
+"""`kill -9` at each point of a turn."""
+
+import pytest
+from tests.support.process import ServerProcess
+
+from tests.support.loopback import json_answer
+from tests.support.scripted import call, calls, says
+from tests.support.server import eventually
+from tests.support.shop import Gate, booking_tool, order_tool, text_of
+
+
+@pytest.fixture
+def process(tmp_path, model, backend):
+    env = {
+        "DESKHAND_DATA_DIR": str(tmp_path),
+        "DESKHAND_MODEL": "scripted",
+        "DESKHAND_MODEL_URL": model.url,
+        "DESKHAND_ALLOW_HOSTS": backend.host,
+    }
+    running = ServerProcess(env)
+    running.start()
+    yield running
+    running.kill()
+
+
+def crash_at(gate, process):
+    gate.wait()
+    process.kill()
+    gate.open()
+    process.start()
+
+
+def test_a_turn_survives_a_crash_in_the_model_in_a_read_and_in_a_write(process, backend, model):
+    admin = process.init()
+    order_tool(admin, backend)
+    booking_tool(admin, backend)
+    thinking, reading, writing = Gate(says("Lost.")), Gate(json_answer({})), Gate(json_answer({}))
+    backend.answer = lambda request: (reading if request.method == "GET" else writing)(request)
+    step = calls(call("order_status", {"id": "1"}), call("book", {"guests": 2}))
+    model.will(thinking, step, calls(call("book", {"guests": 2})), says("I am checking."))
+    chat = admin.chat()
+
+    chat.send("Order 1, and a table for two")
+    for gate in (thinking, reading, writing):
+        crash_at(gate, process)
+
+    assert eventually(lambda: chat.texts("assistant")) == ["I am checking."]
+    assert [request.method for request in backend.requests] == ["GET", "GET", "POST"]
+    assert [e["outcome"] for e in chat.entries("tool_result")] == ["ok", "unknown", "unknown"]
+    assert "not known" in text_of(model.requests[2], "tool")
+    assert "book" in chat.entries("note")[0]["text"]

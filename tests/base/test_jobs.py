@@ -1,0 +1,74 @@
+import asyncio
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+import pytest
+
+from deskhand.base.installation import open_installation
+from deskhand.base.jobs.queue import Job, enqueue
+from deskhand.base.jobs.worker import Worker
+from deskhand.base.settings import Settings
+from tests.support.server import PATIENCE
+
+
+@dataclass(frozen=True)
+class Chore(Job):
+    kind = "chore"
+    room: str
+    number: int = 0
+
+    @property
+    def key(self):
+        return self.room
+
+
+@pytest.fixture
+def db(tmp_path):
+    database, _ = open_installation(Settings(data_dir=tmp_path))
+    yield database
+    database.close()
+
+
+@asynccontextmanager
+async def working(db, handle):
+    task = asyncio.create_task(Worker(db, {Chore: handle}).run())
+    async with asyncio.timeout(PATIENCE):
+        yield
+    task.cancel()
+    await asyncio.wait([task])
+
+
+async def test_one_key_runs_in_order_and_does_not_hold_up_another(db):
+    done, other_room = asyncio.Queue(), asyncio.Event()
+
+    async def handle(chore):
+        if chore == Chore("a", 1):
+            await other_room.wait()
+        done.put_nowait(chore)
+        other_room.set()
+
+    chores = [Chore("a", 1), Chore("a", 2), Chore("b")]
+    for chore in chores:
+        await db.write(enqueue, chore)
+    async with working(db, handle):
+        assert [await done.get() for _ in chores] == [Chore("b"), Chore("a", 1), Chore("a", 2)]
+
+
+async def test_a_job_that_failed_runs_again_and_one_rolled_back_never(db):
+    tries = asyncio.Queue()
+    failures = [RuntimeError()]
+
+    async def handle(chore):
+        tries.put_nowait(chore.number)
+        if failures:
+            raise failures.pop()
+
+    def give_up(conn):
+        enqueue(conn, Chore("a", 1))
+        raise LookupError
+
+    with pytest.raises(LookupError):
+        await db.write(give_up)
+    await db.write(enqueue, Chore("a", 2))
+    async with working(db, handle):
+        assert [await tries.get(), await tries.get()] == [2, 2]

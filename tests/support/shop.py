@@ -1,0 +1,61 @@
+"""Two tools that many tests need, and ways to look at what the model was sent."""
+
+import threading
+
+from tests.support.server import PATIENCE
+
+
+def order_tool(admin, backend, **fields):
+    definition = {
+        "title": "Order status",
+        "slug": "order_status",
+        "description": "Use when a customer asks where an order is.",
+        "endpoint_url": backend.url + "/orders/{{ id }}",
+        "param_schema": [{"name": "id", "type": "string", "description": "The order number"}],
+    }
+    return admin.create("/tools", **definition | fields)
+
+
+def booking_tool(admin, backend, **fields):
+    definition = {
+        "title": "Book a table",
+        "slug": "book",
+        "description": "Use when a customer wants to book a table.",
+        "http_method": "POST",
+        "endpoint_url": backend.url + "/bookings",
+        "param_schema": [{"name": "guests", "type": "number", "description": "How many come"}],
+    }
+    return admin.create("/tools", **definition | fields)
+
+
+def text_of(request, *roles):
+    """All that the given roles said in a Chat Completions request."""
+    return "\n".join(
+        str(message.get("content"))
+        for message in request["messages"]
+        if not roles or message["role"] in roles
+    )
+
+
+def of_kind(entries, kind, field):
+    return [entry[field] for entry in entries if entry["kind"] == kind]
+
+
+class Gate:
+    """A scripted step, or a backend's answer, that is held back until the test opens it."""
+
+    def __init__(self, answer):
+        self._answer = answer
+        self._reached = threading.Event()
+        self._opened = threading.Event()
+
+    def __call__(self, _request):
+        self._reached.set()
+        self._opened.wait(PATIENCE)
+        return self._answer
+
+    def wait(self):
+        assert self._reached.wait(PATIENCE), "nothing came"
+
+    def open(self):
+        self._opened.set()
