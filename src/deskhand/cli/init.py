@@ -2,12 +2,12 @@
 
 import json
 import os
-import sys
 from typing import Annotated
 
 import typer
 
 from deskhand.base.errors import Invalid
+from deskhand.cli import keyboard
 from deskhand.cli.output import say
 from deskhand.cli.running import run
 
@@ -70,6 +70,6 @@ def init(
 
 
 def _ask_for_password() -> str:
-    if not (sys.stdin and sys.stdin.isatty()):
+    if not keyboard.is_terminal():
         raise Invalid(f"There is no terminal to ask for a password. Set {_PASSWORD_VARIABLE}.")
     return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))

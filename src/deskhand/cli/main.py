@@ -11,6 +11,8 @@ from typing import Annotated
 import typer
 
 from deskhand.base.errors import CallerError, UpstreamError
+from deskhand.cli.chat import chat
+from deskhand.cli.demo import demo
 from deskhand.cli.init import init
 from deskhand.cli.output import complain
 from deskhand.cli.serve import serve
@@ -21,7 +23,7 @@ commands = typer.Typer(
     pretty_exceptions_enable=False,  # they can show local variables, and so secrets
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (init, serve):
+for command in (demo, init, serve, chat):
     commands.command()(command)
 
 

@@ -1,0 +1,45 @@
+"""Which account and which assistant a command is about."""
+
+import sqlalchemy as sa
+
+from deskhand.accounts.signup import account_names
+from deskhand.assistants.store import Assistant, create_assistant, get_assistant, list_assistants
+from deskhand.base.errors import Invalid, NotFound
+from deskhand.base.paging import Window
+from deskhand.cli.output import remark
+from deskhand.services import Services
+
+
+def choose_account(conn: sa.Connection, wanted: int | None) -> int:
+    names = account_names(conn)
+    if not names:
+        raise NotFound(
+            "There is no account yet. Add one with `deskhand init --email you@example.com`, "
+            "or try a sample business with `deskhand demo`."
+        )
+    if wanted in names:
+        return wanted
+    if wanted is None and len(names) == 1:
+        return next(iter(names))
+    cause = "There are several accounts." if wanted is None else f"There is no account {wanted}."
+    raise Invalid(f"{cause} Choose from: {_listed(names)}.", field="--account")
+
+
+async def choose_assistant(app: Services, account_id: int, wanted: int | None) -> Assistant:
+    """An account without any assistant gets one."""
+    if wanted is not None:
+        return await app.db.read(get_assistant, app.vault, account_id, wanted)
+    found = (await app.db.read(list_assistants, app.vault, account_id, Window())).items
+    if not found:
+        values = {"name": "Assistant"}
+        new = await app.db.write(create_assistant, app.vault, app.models, account_id, values)
+        remark(f"There was no assistant, so assistant {new.id} was added. It has all your tools.")
+        return new
+    if len(found) > 1:
+        others = {each.id: each.definition.name for each in found[1:]}
+        remark(f"Choose another assistant with --assistant: {_listed(others)}.")
+    return found[0]
+
+
+def _listed(names: dict[int, str]) -> str:
+    return ", ".join(f"{number} ({name})" for number, name in names.items())

@@ -1,0 +1,53 @@
+"""`deskhand demo`."""
+
+from typing import Annotated
+
+import typer
+
+from deskhand.cli import keyboard
+from deskhand.cli.chat import Questions
+from deskhand.cli.output import remark, say
+from deskhand.cli.running import forever, run
+from deskhand.cli.serve import DEFAULT_HOST, DEFAULT_PORT
+
+
+def demo(
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, help=f"Default: {DEFAULT_PORT}, or else a free one."),
+    ] = None,
+    questions: Questions = None,
+) -> None:
+    """Chat with a sample business that has its own backend. No key is needed.
+
+    Its data is temporary, and is kept apart from a real installation's.
+    """
+    if not run(_demo(port, questions or []), until_stopped=not questions):
+        raise typer.Exit(1)
+
+
+async def _demo(port: int | None, questions: list[str]) -> bool:
+    # Slow to import.
+    from deskhand.cli.dialogue import Dialogue, checked_questions, quieten_log
+    from deskhand.demo import business
+    from deskhand.demo.running import running_demo
+
+    messages = checked_questions(questions)
+    ports = [DEFAULT_PORT, 0] if port is None else [port]
+    async with running_demo(DEFAULT_HOST, ports) as running:
+        quieten_log(running.app.settings)
+        if messages:
+            dialogue = await Dialogue.begin(running.app, running.assistant)
+            await dialogue.ask(messages)
+            return dialogue.all_answered
+        say(business.INTRODUCTION, "bold")
+        say(f"  API docs     {running.url}/docs\n  Admin token  {running.token}\n")
+        dialogue = await Dialogue.begin(running.app, running.assistant)
+        say("\nThings to ask:" + "".join(f"\n  {each}" for each in business.SUGGESTIONS))
+        remark("Ctrl-C ends the demo and removes its data.")
+        await dialogue.converse()
+        # Without a person at the keyboard, the server is what the demo was started for.
+        if not (keyboard.is_terminal() and dialogue.begun):
+            remark(f"The input has ended. Serving at {running.url} until interrupted.")
+            await forever()
+        return True

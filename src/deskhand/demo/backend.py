@@ -1,0 +1,115 @@
+"""The sample business's own API. Deskhand reaches it over HTTP, as it would any other."""
+
+import hmac
+import re
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from aiohttp import web
+from pydantic import BaseModel, Field, ValidationError
+
+from deskhand.base import clock
+from deskhand.demo import business
+
+_ZONE = ZoneInfo(business.TIMEZONE)
+_FIRST_CONFIRMATION = 1001
+
+
+class _Reservation(BaseModel):
+    time: datetime
+    guests: int = Field(ge=1)
+    phone: str = Field(min_length=1)
+
+
+class Backend:
+    def __init__(self) -> None:
+        self.token = secrets.token_urlsafe(24)
+        self.secret = secrets.token_urlsafe(24)
+        self._confirmations: dict[str, str] = {}  # by Idempotency-Key
+
+    @asynccontextmanager
+    async def listening(self) -> AsyncIterator[str]:
+        """Gives its `host:port`."""
+        api = web.Application()
+        api.router.add_get("/warranties/{serial_number:[^/]*}", self._warranty)
+        api.router.add_get("/service-areas", self._service_area)
+        api.router.add_get("/customers", self._customer)
+        api.router.add_post("/reservations", self._reserve)
+        runner = web.AppRunner(api, access_log=None)
+        await runner.setup()
+        try:
+            await web.TCPSite(runner, "127.0.0.1", 0).start()
+            yield f"127.0.0.1:{runner.addresses[0][1]}"
+        finally:
+            await runner.cleanup()
+
+    async def _warranty(self, request: web.Request) -> web.Response:
+        _require(request, "Authorization", f"Bearer {self.token}")
+        given = request.match_info["serial_number"]
+        serial_number = "SN-" + re.sub(r"[\s-]", "", given).upper().removeprefix("SN")
+        if not (machine := business.MACHINES.get(serial_number)):
+            advice = "Please check the label under the machine."
+            return _error(404, f"No product has the serial number {given}. {advice}")
+        today = clock.now().astimezone(_ZONE).date()
+        ends_on = today + timedelta(days=machine.warranty_days_left)
+        return web.json_response(
+            {
+                "serial_number": serial_number,
+                "product": machine.product,
+                "covered": ends_on >= today,
+                "ends_on": ends_on.isoformat(),
+            }
+        )
+
+    async def _service_area(self, request: web.Request) -> web.Response:
+        _require(request, "X-API-Key", self.token)
+        code = request.query.get("postal_code", "").strip()
+        if not re.fullmatch(r"[0-9]{5}", code):
+            return _error(422, "Please give a German postal code, which has five digits.")
+        areas = business.SERVICE_AREAS
+        city = next((areas[prefix] for prefix in areas if code.startswith(prefix)), None)
+        return web.json_response({"postal_code": code, "served": bool(city), "city": city})
+
+    async def _customer(self, request: web.Request) -> web.Response:
+        """Open to anyone, as the records are invented. Real ones need the verified header."""
+        _require(request, "Authorization", f"Basic {self.secret}")
+        digits = re.sub(r"\D", "", request.query.get("phone", ""))
+        international = re.sub(r"^0", "49", digits.removeprefix("00"))
+        if customer := business.CUSTOMERS.get(international):
+            return web.json_response(customer)
+        return _error(404, "No customer has this phone number.")
+
+    async def _reserve(self, request: web.Request) -> web.Response:
+        _require(request, "Authorization", f"Basic {self.secret}")
+        body = await request.read()
+        signature = hmac.digest(self.secret.encode(), body, "sha256").hex()
+        _require(request, "X-Signature", f"sha256={signature}")
+        try:
+            wanted = _Reservation.model_validate_json(body)
+        except ValidationError:
+            return _error(422, "A reservation needs a time, a number of guests and a phone number.")
+        time = wanted.time if wanted.time.tzinfo else wanted.time.replace(tzinfo=_ZONE)
+        if not timedelta(0) < time - clock.now() < timedelta(days=366):
+            return _error(422, "Please choose a time in the future, at most a year ahead.")
+        if wanted.guests > business.MAX_GUESTS:
+            return _error(409, f"Our largest table seats {business.MAX_GUESTS} guests.")
+        key = request.headers.get("Idempotency-Key") or secrets.token_hex()
+        confirmation = (
+            f"A table for {wanted.guests} is booked for {time.astimezone(_ZONE):%A, %d %B, %H:%M}. "
+            f"The confirmation number is {_FIRST_CONFIRMATION + len(self._confirmations)}."
+        )
+        result = self._confirmations.setdefault(key, confirmation)
+        return web.json_response({"result": result}, status=201)
+
+
+def _require(request: web.Request, header: str, expected: str) -> None:
+    given = request.headers.get(header, "").encode(errors="replace")
+    if not hmac.compare_digest(given, expected.encode()):
+        raise web.HTTPUnauthorized(text=f"{header} is missing or wrong.")
+
+
+def _error(status: int, sentence: str) -> web.Response:
+    return web.json_response({"error": sentence}, status=status)
