@@ -42,6 +42,7 @@ def problem(properties, arguments, **more):
         ({"additionalProperties": {"type": "integer"}}, {"x": "2"}, {"x": 2}),
         ({"format": "date-time"}, "2026-05-18T19:30:00Z", "2026-05-18T19:30:00Z"),
         ({"pattern": r"^(?!\.)\p{L}+$"}, "Größe", "Größe"),
+        ({"pattern": r"^\(?\d{3}\)?[(?:]?$"}, "(030)", "(030)"),
     ],
 )
 def test_harmless_slips_are_mended_and_right_values_are_kept(part, given, expected):
@@ -108,6 +109,8 @@ def test_a_pattern_that_backtracks_is_given_up():
 
 
 def test_references_that_multiply_are_given_up():
-    levels = {f"l{n}": {"allOf": [{"$ref": f"#/$defs/l{n + 1}"}] * 2} for n in range(60)}
-    more = {"$defs": {**levels, "l60": {}}}
-    assert "too long to check" in problem({"v": {"not": {"$ref": "#/$defs/l0"}}}, {"v": 1}, **more)
+    value = []
+    for _ in range(40):
+        value = [value]
+    twice = {"allOf": [{"items": {"$ref": "#/properties/v"}}] * 2}
+    assert "too long to check" in problem({"v": twice}, {"v": value})

@@ -76,14 +76,9 @@ def completed_schema(parameters: JsonObject) -> JsonObject:
 def parameter_names(parameters: JsonObject) -> list[str]:
     """Checks the schema on the way."""
     schema = checked_schema(parameters)
-    try:
-        with time_limit():
-            parts = list(schema.parts(schema.root, BRANCHES))
-            declared = {n: p for part in parts for n, p in part.get("properties", {}).items()}
-            for part in declared.values():
-                list(schema.parts(part, BRANCHES))
-    except (RecursionError, TimeoutError):
-        raise Invalid("The schema's $refs go in a circle, or branch too often.") from None
+    with time_limit():
+        parts = schema.parts(schema.root, BRANCHES)
+        declared = dict.fromkeys(name for part in parts for name in part.get("properties", ()))
     for name in parameters.get("required", ()):
         if name not in declared:
             raise Invalid(f"'{name}' is required, but is not among the properties.")

@@ -10,8 +10,9 @@ MAX_PATTERN = 2_000
 MAX_UNROLLED = 20_000
 _MATCH_SECONDS = 0.25
 _TOKEN = regex.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d+)(?:,\d*)?\}|.", regex.DOTALL)
-# Comments and verbose mode are not in JSON Schema's dialect, and would hide repeats from us.
-_FOREIGN = regex.compile(r"\(\?(?:#|[\w-]*x[\w-]*[:)])")
+# Comments, verbose mode and POSIX classes are not JavaScript's, and would hide repeats from us.
+_FOREIGN_GROUP = regex.compile(r"\(\?(?![:=!<>]|P[<=]|[ims]+[:)])")
+_POSIX_CLASS = regex.compile(r"\[:\^?[\w =:-]+:\]")
 
 
 @lru_cache(maxsize=256)
@@ -21,8 +22,6 @@ def compiled(pattern: str) -> regex.Pattern[str]:
             f"A pattern may have {MAX_PATTERN:,} characters, and {MAX_UNROLLED:,} with its "
             "repeats written out."
         )
-    if _FOREIGN.search(pattern):
-        raise Invalid("A pattern may not use comments or verbose mode.")
     try:
         return regex.compile(pattern)
     except (regex.error, RecursionError, ValueError) as error:
@@ -38,8 +37,10 @@ def _unrolled_size(pattern: str) -> int:
     """The library writes out each required repeat, so `(a{999}){999}` would fill the memory."""
     groups, last = [0], 0
     for token in _TOKEN.finditer(pattern):
-        if token[1]:
-            repeated = last * max(int(token[1]), 1)
+        if _FOREIGN_GROUP.match(pattern, token.start()) or _POSIX_CLASS.search(token[0], 1):
+            raise Invalid(f"Write the pattern '{pattern[:100]}' in JavaScript's syntax.")
+        if token[1] or token[0] == "+":
+            repeated = last * (int(token[1] or 1) + 1)
             groups[-1] += repeated - last
             last = repeated
         elif token[0] == "(":

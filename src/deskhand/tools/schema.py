@@ -2,9 +2,10 @@
 
 import json
 import re
+import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from datetime import datetime
 from fractions import Fraction
@@ -31,6 +32,19 @@ from deskhand.tools import patterns
 MAX_SCHEMA = 64_000
 _CHECK_SECONDS = 1.0
 _MAX_ERRORS = 20
+_MAX_FRAMES = 600
+# These apply a schema to the same value again, so a circle through them never ends.
+_IN_PLACE = (
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "not",
+    "if",
+    "then",
+    "else",
+    "dependentSchemas",
+    "dependencies",
+)
 _DATE_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
 _UNSUPPORTED = {
     # The library matches these itself, without a time limit.
@@ -59,9 +73,13 @@ def time_limit() -> Iterator[None]:
         _deadline.reset(token)
 
 
-def _check_time() -> None:
+def _check_limits() -> None:
     if time.thread_time() > _deadline.get():
         raise TimeoutError
+    # If Python's own limit strikes inside the library's Rust code, that ends in a panic.
+    with suppress(ValueError):
+        sys._getframe(_MAX_FRAMES)
+        raise RecursionError
 
 
 class Schema:
@@ -76,7 +94,7 @@ class Schema:
         registry: Registry[Any] = Registry()
         self._check_form(self.root)
         self._resolver = registry.resolver_with_root(self._specification.create_resource(self.root))
-        self._check_parts()
+        self._check_circles(list(self._checked_parts()))
         self._validator = _bounded(self._draft)(
             self.root, registry=registry, format_checker=_FORMATS
         )
@@ -89,13 +107,15 @@ class Schema:
 
     def parts(self, part: Any, keywords: tuple[str, ...] = ("allOf",)) -> Iterator[JsonObject]:
         """`part`, and whatever it draws in by `$ref` and these keywords."""
-        _check_time()
+        _check_limits()
         if isinstance(part, dict):
             yield part
             if "$ref" in part:
                 yield from self.parts(self._target(part["$ref"]), keywords)
             for keyword in keywords:
                 found = part.get(keyword, [])
+                if keyword.startswith("depend") and isinstance(found, dict):
+                    found = list(found.values())
                 for child in found if isinstance(found, list) else [found]:
                     yield from self.parts(child, keywords)
 
@@ -109,12 +129,12 @@ class Schema:
 
     def _check_form(self, part: Any) -> None:
         try:
-            self._draft.check_schema(part, format_checker=None)
+            self._draft.check_schema(part, format_checker=FormatChecker([]))
         except SchemaError as error:
             place = ".".join(map(str, error.absolute_path)) or "its top"
             raise Invalid(f"This is no JSON Schema at {place}: {error.message[:300]}.") from None
 
-    def _check_parts(self) -> None:
+    def _checked_parts(self) -> Iterator[JsonObject]:
         inline: list[Any] = [self.root]
         referenced: list[Any] = []
         seen = set()
@@ -139,6 +159,15 @@ class Schema:
                 referenced.append(self._target(str(part["$ref"])))
             inline.extend(self._specification.subresources_of(part))
             inline.extend(part.get("dependencies", {}).values())
+            yield part
+
+    def _check_circles(self, parts: list[JsonObject]) -> None:
+        try:
+            with time_limit():
+                for part in parts:
+                    list(self.parts(part, _IN_PLACE))
+        except (RecursionError, TimeoutError):
+            raise Invalid("The schema's $refs go in a circle, or branch too often.") from None
 
 
 _cached = lru_cache(maxsize=512)(Schema)
@@ -161,7 +190,7 @@ def _multiple_of(validator: Any, step: float, value: Any, part: Any) -> Iterator
 
 def _timed(keyword: Callable[..., Any]) -> Callable[..., Any]:
     def apply(*arguments: Any) -> Any:
-        _check_time()
+        _check_limits()
         return keyword(*arguments)
 
     return apply
