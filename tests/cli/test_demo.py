@@ -1,0 +1,84 @@
+import re
+import signal
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from deskhand.demo import business
+from tests.support.process import ServerProcess, run_deskhand
+from tests.support.scripted import call, calls, fails, says
+from tests.support.server import Client
+
+WARRANTY = "custom_warranty_lookup"
+
+
+def test_every_tool_of_the_demo_reaches_its_backend(env, model):
+    tomorrow = datetime.now(ZoneInfo(business.TIMEZONE)) + timedelta(days=1)
+    booking = {"time": tomorrow.isoformat(timespec="seconds"), "guests": 4, "phone": "030 23125101"}
+    lookups = calls(
+        call(WARRANTY, {"serial_number": "SN-48213"}),
+        call(WARRANTY, {"serial_number": "sn 10577"}),
+        call(WARRANTY, {"serial_number": "SN-1"}),
+        call("custom_service_area_check", {"postal_code": "10115"}),
+        call("custom_service_area_check", {"postal_code": "80331"}),
+        call("lookup_customer", {"phone": "030 23125101"}),
+    )
+    model.will(lookups, says("Found."), calls(call("create_reservation", booking)), says("Booked."))
+
+    done = run_deskhand("demo", "--port", 0, "--ask", "Look", "--ask", "Book", env=env)
+
+    assert done.returncode == 0, done.stderr
+    for expected in (
+        "SN-48213 is still under warranty, until",
+        "SN-10577 is no longer under warranty",
+        "No product has the serial number SN-1.",
+        "Yes, we serve the postal code 10115 in Berlin.",
+        "80331 is outside our service area",
+        '"first_name":"Anna"',
+        'create_reservation ok: {"result":"A table for 4 is booked',
+    ):
+        assert expected in done.stdout
+    assert done.stdout.endswith("Kestrel: Booked.\n")
+
+
+def test_a_question_without_an_answer_gives_a_failing_status(env, model):
+    model.will(fails(401))
+    done = run_deskhand("demo", "--ask", "Hello", env=env)
+    assert done.returncode == 1
+    assert "could not answer" in done.stdout
+
+
+def test_demos_serve_side_by_side_without_input_and_leave_nothing_behind(env, tmp_path, backend):
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
+    env |= {"TMPDIR": temporary, "DESKHAND_DATABASE_URL": f"postgresql://{backend.host}/real"}
+    with ServerProcess(env, "demo") as first, ServerProcess(env, "demo") as second:
+        first.wait_for("until interrupted")
+        assert business.SUGGESTIONS[0] in first.output
+        with Client(first.url, first.wait_for(r"dh_\S+")[0]) as admin:
+            assert len(admin.items("/tools")) == 4
+            own = {"title": "Own", "description": "The user's own."}
+            admin.create("/tools", **own, endpoint_url=backend.url)
+            unlisted = admin.post("/tools", json=own | {"endpoint_url": second.url})
+            assert "DESKHAND_ALLOW_HOSTS" in unlisted.text
+        assert (first.terminate(signal.SIGINT), second.terminate()) == (0, 0)
+    assert not env["DESKHAND_DATA_DIR"].exists()
+    assert list(temporary.iterdir()) == []
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("serial_number", "answer"),
+    [
+        ("SN-48213", r"is still under warranty, until \d"),
+        ("SN-99999", r"No product has the serial"),
+    ],
+)
+def test_the_embedded_model_looks_up_a_warranty_and_tells_the_truth(serial_number, answer):
+    question = f"Is {serial_number} still under warranty?"
+    done = run_deskhand("demo", "--ask", question, env={}, timeout=3600)  # it may have to download
+    assert done.returncode == 0, done.stderr
+    assert f'→ {WARRANTY} {{"serial_number": "{serial_number}"}}' in done.stdout
+    assert re.search(answer, done.stdout.partition("\nKestrel: ")[2])
+    assert "for trying Deskhand out" in done.stderr
