@@ -1,7 +1,7 @@
 import threading
 
 from tests.support.loopback import json_answer
-from tests.support.scripted import call, calls, says
+from tests.support.scripted import call, calls, fails, says
 from tests.support.server import eventually
 from tests.support.shop import Gate, booking_tool, of_kind
 
@@ -57,3 +57,58 @@ def test_stopping_the_server_lets_a_write_finish(server, admin, backend, model):
     assert eventually(lambda: chat.texts("assistant")) == ["Booked."]
     assert [entry["outcome"] for entry in chat.entries("tool_result")] == ["ok"]
     assert len(backend.requests) == 1
+
+
+def test_going_back_to_an_earlier_value_in_a_burst_is_a_new_write(admin, backend, model):
+    booking_tool(admin, backend)
+    chat = admin.chat()
+
+    def interrupted_by(text):
+        return lambda _: chat.send(text) and says("Done.")
+
+    two, three = (calls(call("book", {"guests": guests})) for guests in (2, 3))
+    model.will(two, interrupted_by("Make it 3"), three, interrupted_by("No, 2"), two, says("2."))
+    chat.say("For 2")
+
+    assert [request.json["guests"] for request in backend.requests] == [2, 3, 2]
+
+
+def test_an_unknown_write_is_not_sent_again_in_a_later_turn(admin, backend, model):
+    booking_tool(admin, backend)
+    backend.answer = json_answer({}, 504)
+    model.will(*[calls(call("book", {"guests": 2})), says("Hm.")] * 2)
+    chat = admin.chat()
+    chat.say("For 2")
+    chat.say("Try again")
+
+    assert len(backend.requests) == 1
+
+
+def test_a_second_try_after_a_failure_keeps_the_key(admin, backend, model):
+    booking_tool(admin, backend)
+    backend.answer = json_answer({}, 500)
+    model.will(*[calls(call("book", {"guests": 2}))] * 2, says("Sorry."))
+    admin.chat().say("For 2")
+
+    first, second = (request.headers["Idempotency-Key"] for request in backend.requests)
+    assert first == second
+
+
+def test_the_fallback_says_that_a_write_was_carried_out(admin, backend, model):
+    booking_tool(admin, backend)
+    model.will(calls(call("book", {"guests": 2})), fails(401))
+    chat = admin.chat()
+    chat.say("For 2")
+
+    assert chat.texts("system")[0].startswith("Your request was carried out. Sorry")
+
+
+def test_the_results_of_one_turn_share_a_budget(admin, backend, model):
+    booking_tool(admin, backend, read_only=True)
+    backend.answer = json_answer({"text": "word " * 1500})
+    model.will(calls(*(call("book", {"guests": n}) for n in range(25))), says("Phew."))
+
+    texts = of_kind(admin.chat().say("Everything"), "tool_result", "text")
+
+    assert len(texts[0]) > 7000
+    assert sum(map(len, texts)) < 60_000

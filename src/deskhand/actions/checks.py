@@ -34,9 +34,19 @@ def admit_write(
     tool = open_call.call.tool
     if not conversation.awaits_assistant:
         return _NOT_OURS
-    if earlier := ledger.same_in_this_turn(conn, conversation, tool, arguments):
-        return stored_result(conn, conversation.id, earlier.call_seq) or INTERRUPTED
+    twin = ledger.latest_twin(conn, conversation, tool, arguments)
+    in_this_turn = twin is not None and twin.call_seq > conversation.answered_seq
+    if twin and (twin.outcome == "unknown" or (in_this_turn and _stands(conn, conversation, twin))):
+        return stored_result(conn, conversation.id, twin.call_seq) or INTERRUPTED
     if conversation.due_seq > open_call.seq:
         return _OVERTAKEN
-    action = ledger.enter(conn, conversation, open_call.seq, tool, arguments)
+    # A second try at one action keeps its key, in case the failed try took effect after all.
+    key = twin.idempotency_key if twin and in_this_turn and twin.outcome == "failed" else None
+    action = ledger.enter(conn, conversation, open_call.seq, tool, arguments, key)
     return CallContext(conversation.account_id, conversation, action.idempotency_key)
+
+
+def _stands(conn: sa.Connection, conversation: Conversation, action: ledger.Action) -> bool:
+    """Not if another write followed and the customer then wrote again, as in 2, 3, "no, 2"."""
+    later = ledger.between(conn, conversation.id, action.call_seq, conversation.due_seq)
+    return action.outcome == "ok" and not any(each.outcome == "ok" for each in later)

@@ -44,7 +44,12 @@ def _canonical(value: Any) -> Any:
 
 
 def enter(
-    conn: sa.Connection, conversation: Conversation, call_seq: int, tool: str, arguments: JsonObject
+    conn: sa.Connection,
+    conversation: Conversation,
+    call_seq: int,
+    tool: str,
+    arguments: JsonObject,
+    key: str | None = None,
 ) -> Action:
     values = {
         "account_id": conversation.account_id,
@@ -53,7 +58,7 @@ def enter(
         "tool": tool,
         "arguments": arguments,
         "fingerprint": fingerprint(arguments),
-        "idempotency_key": str(uuid4()),
+        "idempotency_key": key or str(uuid4()),
     }
     insert = actions.insert().returning(*_ACTIONS.selected_columns)
     return Action(*conn.execute(insert, values).one())
@@ -66,17 +71,22 @@ def of_call(conn: sa.Connection, conversation_id: int, call_seq: int) -> Action 
     return Action(*row) if row else None
 
 
-def same_in_this_turn(
+def latest_twin(
     conn: sa.Connection, conversation: Conversation, tool: str, arguments: JsonObject
 ) -> Action | None:
-    """An equal write that took effect, or may have."""
-    query = _ACTIONS.filter_by(
+    """The newest equal write in this conversation."""
+    twins = _ACTIONS.filter_by(
         conversation_id=conversation.id, tool=tool, fingerprint=fingerprint(arguments)
-    ).where(
-        actions.c.call_seq > conversation.answered_seq, actions.c.outcome.in_(("ok", "unknown"))
     )
-    row = conn.execute(query).first()
+    row = conn.execute(twins.order_by(actions.c.call_seq.desc())).first()
     return Action(*row) if row else None
+
+
+def between(conn: sa.Connection, conversation_id: int, after: int, before: int) -> list[Action]:
+    query = _ACTIONS.filter_by(conversation_id=conversation_id).where(
+        actions.c.call_seq > after, actions.c.call_seq < before
+    )
+    return [Action(*row) for row in conn.execute(query.order_by(actions.c.call_seq))]
 
 
 def close(conn: sa.Connection, conversation_id: int, call_seq: int, outcome: Outcome) -> None:

@@ -1,14 +1,19 @@
 """Stores a call's result. That happens exactly once, whoever owns the conversation by then."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
 from deskhand.actions import ledger
 from deskhand.conversations import log, store
+from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Note, ToolCall, ToolResult
 from deskhand.tools.seam import Result
+from deskhand.tools.shortening import shortened_text
 from deskhand.tools.traces import record_call
+
+TURN_BUDGET = 48_000  # characters, for all results of one turn
+_ALWAYS_SHOWN = 400
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,7 @@ def store_result(conn: sa.Connection, open_call: OpenCall, result: Result) -> No
     call, seq = open_call.call, open_call.seq
     if log.stored_as(conn, conversation.id, _once(seq)):
         return
+    result = _within_budget(conn, conversation, result)
     entry = ToolResult(call.call_id, seq, result.outcome, result.text, result.prose)
     log.append(conn, conversation.id, entry, _once(seq))
     record_call(
@@ -43,6 +49,14 @@ def store_result(conn: sa.Connection, open_call: OpenCall, result: Result) -> No
         if result.outcome == "unknown":
             warning = f"It is not known whether {call.tool} took effect. Check in your system."
             log.append(conn, conversation.id, Note("system", warning))
+
+
+def _within_budget(conn: sa.Connection, conversation: Conversation, result: Result) -> Result:
+    if len(result.text) <= _ALWAYS_SHOWN:
+        return result
+    spent = log.size_after(conn, conversation.id, "tool_result", conversation.answered_seq)
+    room = max(TURN_BUDGET - spent, _ALWAYS_SHOWN)
+    return replace(result, text=shortened_text(result.text, room))
 
 
 def stored_result(conn: sa.Connection, conversation_id: int, call_seq: int) -> Result | None:

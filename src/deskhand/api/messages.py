@@ -15,6 +15,7 @@ from deskhand.api.entries import Entry, may_see, shown
 from deskhand.api.inputs import Body, takes
 from deskhand.base import sse
 from deskhand.base.db import Database
+from deskhand.base.errors import Conflict
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import compact_json
 from deskhand.base.paging import Page
@@ -52,6 +53,8 @@ async def create_message(
     conversation = await app.db.read(store.find, actor, id)
     message = validated(NewMessage, body)
     actor.require("operator" if message.author == "staff" else "backend")
+    if message.author == "customer" and conversation.origin == "terminal":
+        raise Conflict("This customer writes in a terminal chat. Begin a new conversation.")
     seq = await app.db.write(post_message, conversation.id, message)
     if wait is None:
         return Stored(seq)

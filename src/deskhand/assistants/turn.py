@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
+from deskhand.actions import ledger
 from deskhand.actions.runner import Runner
 from deskhand.assistants.asking import ask
 from deskhand.assistants.commit import Proposal, commit_fallback, commit_proposal, count_tokens
 from deskhand.assistants.definition import AssistantDefinition
 from deskhand.assistants.history import build_history
 from deskhand.assistants.prompt import system_prompt
-from deskhand.assistants.sentences import sentence
+from deskhand.assistants.sentences import SentenceKey, sentence
 from deskhand.assistants.situation import Situation, read_situation
 from deskhand.assistants.store import get_assistant
 from deskhand.assistants.toolbox import tools_of
@@ -29,6 +30,7 @@ from deskhand.services import Services
 
 MAX_REDRAFTS = 3
 MAX_CALLS_IN_A_STEP = 25
+_WRITES_TO_OWN_UP_TO: dict[str, SentenceKey] = {"unknown": "action_unknown", "ok": "action_done"}
 
 
 class _Stuck(Exception):
@@ -140,4 +142,10 @@ def _fallback_text(conn: sa.Connection, app: Services, situation: Situation) -> 
         language, own = found.definition.language, found.definition.sentences
     except NotFound:
         language, own = "en", {}
-    return sentence("fallback", guess_language(situation.customer_texts, language), own)
+    language = guess_language(situation.customer_texts, language)
+    writes = ledger.between(
+        conn, conversation.id, conversation.answered_seq, conversation.last_seq + 1
+    )
+    outcomes = {write.outcome or "unknown" for write in writes}
+    said = [key for outcome, key in _WRITES_TO_OWN_UP_TO.items() if outcome in outcomes][:1]
+    return " ".join(sentence(key, language, own) for key in (*said, "fallback"))

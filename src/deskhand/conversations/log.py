@@ -44,6 +44,14 @@ def stored_as(conn: sa.Connection, conversation_id: int, once: str) -> int | Non
     return seq
 
 
+def size_after(conn: sa.Connection, conversation_id: int, kind: str, after: int) -> int:
+    """How many characters the entries of one kind take."""
+    query = sa.select(sa.func.sum(sa.func.length(entries.c.body))).where(
+        entries.c.conversation_id == conversation_id, entries.c.seq > after, entries.c.kind == kind
+    )
+    return conn.scalar(query) or 0
+
+
 def read(
     conn: sa.Connection, conversation_id: int, after: int = 0, limit: int = PAGE_SIZE
 ) -> list[Entry]:

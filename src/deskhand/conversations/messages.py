@@ -44,7 +44,9 @@ def post_message(conn: sa.Connection, conversation_id: int, new: NewMessage) -> 
         seq = log.append(conn, conversation_id, message, once)
         store.change(conn, conversation_id, status="open", answered_seq=seq)
     else:
-        conversation = set_status(conn, conversation, "open")
+        if conversation.status == "closed":
+            conversation = set_status(conn, conversation, "open")
+            conversation = set_owner(conn, conversation, "assistant", "auto")
         seq = log.append(conn, conversation_id, message, once)
         store.change(conn, conversation_id, due_seq=seq)
         wake_assistant(conn, replace(conversation, due_seq=seq))

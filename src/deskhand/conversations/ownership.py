@@ -42,8 +42,7 @@ def set_status(conn: sa.Connection, conversation: Conversation, status: Status) 
     # Closing settles what was asked, so that reopening does not answer an old question.
     settled = conversation.last_seq
     store.change(conn, conversation.id, status=status, answered_seq=settled)
-    changed = replace(conversation, status=status, answered_seq=settled)
-    return set_owner(conn, changed, "assistant", "auto") if status == "open" else changed
+    return replace(conversation, status=status, answered_seq=settled)
 
 
 def wake_assistant(conn: sa.Connection, conversation: Conversation) -> None:
