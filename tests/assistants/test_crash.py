@@ -1,9 +1,9 @@
 """`kill -9` at each point of a turn."""
 
 import pytest
-from tests.support.process import ServerProcess
 
 from tests.support.loopback import json_answer
+from tests.support.process import ServerProcess
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
 from tests.support.shop import Gate, booking_tool, order_tool, text_of
