@@ -2,9 +2,13 @@
 
 import html
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
 from urllib.parse import quote
 
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import compact_json, parse_json
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.http.headers import secret_headers
 
@@ -14,23 +18,60 @@ _SHORTEST_CREDENTIAL = 4
 _SHORTEST_ANYWHERE = 8
 # An API version such as 2026-01-01 is also a date that a result may need.
 _DESCRIPTIVE_HEADER = re.compile(r"accept(-.*)?|content-.*|user-agent|prefer|.*version", re.I)
-_SENSITIVE_HEADER = re.compile(r"cookie|authorization|token|secret|api-?key", re.I)
+_SENSITIVE_HEADER = re.compile(
+    r"(?:key|token|secret|(?<!www-)auth(?!or\b)|signature|\bsig\b|hmac|jwt|bearer"
+    r"|pass(?:w|phrase|code|\b)|pwd|credential|cookie|session)(?!.*version$)",
+    re.I,
+)
+_AUTH_SCHEME = re.compile(r"(bearer|basic|token) ", re.I)
 
 
 class Redactor:
-    def __init__(self, definition: ToolDefinition) -> None:
-        self._names = {name.lower() for name in secret_headers(definition)}
-        secrets = sorted(set(_secrets(definition)), key=len, reverse=True)
-        self._patterns = [
-            re.compile(_spellings(each)) for each in secrets if len(each) >= _SHORTEST_CREDENTIAL
-        ]
-        config = definition.auth_config
-        self._query_key = config["name"] if config.get("location") == "query" else None
+    def __init__(self, secrets: Iterable[str]) -> None:
+        given = {each for each in secrets if len(each) >= _SHORTEST_CREDENTIAL}
+        # Parsing reworks a secret that was echoed unescaped, such as a\/b or 1234.50.
+        given |= {each for each in _parsed(f'"{each}"' for each in given) if each.strip()}
+        self._values = [each for each in _parsed(given) if type(each) in (int, float, list, dict)]
+        self._long = [each for each in given if _is_long(each)]
+        longest_first = sorted(given, key=len, reverse=True)
+        self._patterns = [re.compile(_spellings(each)) for each in longest_first]
 
     def text(self, text: str) -> str:
         for pattern in self._patterns:
             text = pattern.sub(REDACTED, text)
         return text
+
+    def body(self, text: str) -> str:
+        """JSON stays JSON: its keys and values are redacted one by one."""
+        try:
+            data = parse_json(text)
+        except Invalid:
+            return self.text(text)
+        redacted = self._value(data)
+        return text if redacted == data else compact_json(redacted)
+
+    def _value(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return self.text(value)
+        if value is None or isinstance(value, bool):
+            return value
+        if value in self._values:
+            return REDACTED
+        if isinstance(value, list):
+            return [self._value(item) for item in value]
+        if isinstance(value, dict):
+            return {self.text(name): self._value(child) for name, child in value.items()}
+        return REDACTED if any(each in str(value) for each in self._long) else value
+
+
+class TraceRedactor(Redactor):
+    """Also hides fixed headers that are no credentials, which operators may not read."""
+
+    def __init__(self, definition: ToolDefinition) -> None:
+        super().__init__([*credentials(definition), *_other_header_values(definition)])
+        self._names = {name.lower() for name in secret_headers(definition)}
+        config = definition.auth_config
+        self._query_key = config["name"] if config.get("location") == "query" else None
 
     def url(self, url: str) -> str:
         if self._query_key:
@@ -51,17 +92,31 @@ class Redactor:
         }
 
 
-def _secrets(definition: ToolDefinition) -> Iterator[str]:
+def credentials(definition: ToolDefinition) -> Iterator[str]:
     config = definition.auth_config
     yield definition.secret or ""
     yield config.get("token") or config.get("key") or ""
     yield config.get("password") or config.get("username") or ""
     for name, value in (*definition.headers.items(), *secret_headers(definition).items()):
+        if _SENSITIVE_HEADER.search(name) or _AUTH_SCHEME.match(value):
+            yield from _with_and_without_scheme(value)
+
+
+def _other_header_values(definition: ToolDefinition) -> Iterator[str]:
+    for name, value in definition.headers.items():
         if not _DESCRIPTIVE_HEADER.fullmatch(name):
-            # A backend may echo the token without the scheme that stands before it.
-            parts = (value, value.rpartition(" ")[2])
-            sensitive = _SENSITIVE_HEADER.search(name)
-            yield from (part for part in parts if sensitive or _is_long(part))
+            yield from filter(_is_long, _with_and_without_scheme(value))
+
+
+def _with_and_without_scheme(value: str) -> tuple[str, ...]:
+    """A backend may echo the token without the scheme that stands before it."""
+    return value, value.partition(" ")[2], value.rpartition(" ")[2]
+
+
+def _parsed(texts: Iterable[str]) -> Iterator[Any]:
+    for text in texts:
+        with suppress(Invalid):
+            yield parse_json(text)
 
 
 def _is_long(secret: str) -> bool:

@@ -6,7 +6,7 @@ from itertools import islice
 from deskhand.base.egress import EgressError, InboundResponse, OutboundRequest
 from deskhand.base.jsontext import JsonObject
 from deskhand.tools.http.content import body_text
-from deskhand.tools.http.redaction import Redactor
+from deskhand.tools.http.redaction import Redactor, TraceRedactor, credentials
 from deskhand.tools.http.sending import Sent
 from deskhand.tools.http.shaping import shape_failure, shape_response
 from deskhand.tools.seam import Attempt, Result
@@ -21,8 +21,9 @@ _HEADER_BUDGET = 500
 def report(
     tool: ReadyTool, arguments: JsonObject, request: OutboundRequest, sent: list[Sent]
 ) -> Result:
-    """Redacts before it parses or cuts, so that no half or reworked secret gets through."""
-    redactor = Redactor(tool.definition)
+    """Redacts before it renders or cuts, so that no half or reworked secret gets through."""
+    for_model = Redactor(credentials(tool.definition))
+    redactor = TraceRedactor(tool.definition)
     shown = _shown_request(request, redactor)
     attempts = []
     for each in sent:
@@ -31,16 +32,17 @@ def report(
             head = {"status": answer.status, "headers": {}, "body": None} if answer.status else None
             attempts.append(Attempt(shown, head, _explained(answer), each.duration_ms))
         else:
-            text = redactor.text(body_text(answer))
-            response = _shown_response(answer, text, redactor)
+            response = _shown_response(answer, redactor)
             attempts.append(Attempt(shown, response, None, each.duration_ms))
     if isinstance(answer, EgressError):
         shaped = shape_failure(tool, answer)
     else:
-        shaped = shape_response(tool, arguments, answer.status, text)
+        shaped = shape_response(tool, arguments, answer.status, for_model.body(body_text(answer)))
     if shaped.template_error:
         attempts[-1] = replace(attempts[-1], error=f"response_template: {shaped.template_error}")
-    return Result(shaped.outcome, redactor.text(shaped.text), shaped.prose, tuple(attempts))
+    # A template can put a secret together from its parts.
+    text = for_model.text(shaped.text) if shaped.prose else shaped.text
+    return Result(shaped.outcome, text, shaped.prose, tuple(attempts))
 
 
 def _explained(error: EgressError) -> str:
@@ -49,7 +51,7 @@ def _explained(error: EgressError) -> str:
     return error.message
 
 
-def _shown_request(request: OutboundRequest, redactor: Redactor) -> JsonObject:
+def _shown_request(request: OutboundRequest, redactor: TraceRedactor) -> JsonObject:
     body = None if request.body is None else redactor.text(request.body.decode())
     return {
         "method": request.method,
@@ -59,12 +61,12 @@ def _shown_request(request: OutboundRequest, redactor: Redactor) -> JsonObject:
     }
 
 
-def _shown_response(response: InboundResponse, text: str, redactor: Redactor) -> JsonObject:
+def _shown_response(response: InboundResponse, redactor: TraceRedactor) -> JsonObject:
     headers = islice(redactor.response_headers(response.headers).items(), _MAX_HEADERS)
     return {
         "status": response.status,
         "headers": {
             name[:_HEADER_BUDGET]: shortened_text(value, _HEADER_BUDGET) for name, value in headers
         },
-        "body": shortened_text(text, TRACE_BUDGET),
+        "body": shortened_text(redactor.text(body_text(response)), TRACE_BUDGET),
     }
