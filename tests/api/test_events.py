@@ -1,6 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
+
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, chunk, event_stream, says
-from tests.support.server import PATIENCE
+from tests.support.server import PATIENCE, Chat, eventually
 from tests.support.shop import Gate, booking_tool, order_tool
 
 
@@ -88,3 +90,35 @@ def test_waiting_ends_with_what_there_is_when_the_time_is_up(admin, model):
 
     assert [entry["text"] for entry in early.json()["items"]] == ["Hi"]
     assert [entry["text"] for entry in again.json()["items"]] == ["Hi", "Hello."]
+
+
+def revoke(admin, role):
+    [token] = [each for each in admin.items("/tokens") if each["role"] == role]
+    assert admin.delete(f"/tokens/{token['id']}").status_code == 204
+
+
+def test_a_revoked_token_gets_no_further_entry_and_its_stream_ends(server, admin):
+    chat = admin.chat()
+    chat.change(owner="staff")
+    position = {"Last-Event-ID": str(chat.send("Earlier"))}
+    watched = Chat(server.client("operator"), chat.created)
+    with watched.events(**position) as revoked, chat.events(**position) as kept:
+        chat.send("Before")
+        assert next(revoked)[1]["text"] == "Before"
+        revoke(admin, "operator")
+        chat.send("After")
+        assert next(revoked, None) is None
+        assert [next(kept)[1]["text"] for _ in range(2)] == ["Before", "After"]
+
+
+def test_a_token_revoked_while_it_waits_gets_no_entries(server, admin, model):
+    model.will(slow := Gate(says("Hello.")))
+    backend = server.client("backend")
+    chat = backend.chat(assistant_id=admin.create("/assistants", name="Ada")["id"])
+    with ThreadPoolExecutor() as pool:
+        path = f"{chat.path}/messages?wait={PATIENCE}"
+        waiting = pool.submit(backend.post, path, json={"text": "Hi"})
+        eventually(chat.entries)
+        revoke(admin, "backend")
+        slow.open()
+        assert waiting.result().status_code == 401

@@ -1,6 +1,7 @@
 """Who is calling. Every route takes one of these, as its first parameter."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -22,16 +23,27 @@ async def _services(request: Request) -> Services:
 App = Annotated[Services, Depends(_services)]
 
 
+def _token(bearer: HTTPAuthorizationCredentials | None) -> str:
+    if bearer is None:
+        raise Unauthenticated("Send an API token as 'Authorization: Bearer TOKEN'.")
+    return bearer.credentials
+
+
 def _having(*roles: Role) -> Callable[..., Awaitable[Actor]]:
     async def actor(app: App, bearer: _Bearer) -> Actor:
-        if bearer is None:
-            raise Unauthenticated("Send an API token as 'Authorization: Bearer TOKEN'.")
-        found = await app.db.read(authenticate, bearer.credentials)
+        found = await app.db.read(authenticate, _token(bearer))
         found.require(*roles)
         return found
 
     return actor
 
+
+async def _recheck(app: App, bearer: _Bearer) -> Callable[[], Awaitable[Actor]]:
+    return partial(app.db.read, authenticate, _token(bearer))
+
+
+# For a request that stays open. Calling it raises Unauthenticated once the token is revoked.
+Recheck = Annotated[Callable[[], Awaitable[Actor]], Depends(_recheck)]
 
 Admin = Annotated[Actor, Depends(_having())]
 Staff = Annotated[Actor, Depends(_having("operator"))]

@@ -1,5 +1,6 @@
 """Writing to a conversation's log, and reading it: in pages, by waiting, or as a stream."""
 
+import time
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 from dataclasses import dataclass
@@ -10,12 +11,12 @@ from fastapi import APIRouter, Header, Query, Response
 from fastapi.responses import StreamingResponse
 
 from deskhand.accounts.roles import Actor
-from deskhand.api.access import Anyone, App
+from deskhand.api.access import Anyone, App, Recheck
 from deskhand.api.entries import Entry, may_see, shown
 from deskhand.api.inputs import Body, takes
 from deskhand.base import sse
 from deskhand.base.db import Database
-from deskhand.base.errors import Conflict
+from deskhand.base.errors import Conflict, Unauthenticated
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import compact_json
 from deskhand.base.paging import Page
@@ -25,6 +26,7 @@ from deskhand.conversations.messages import NewMessage, post_message
 router = APIRouter(prefix="/conversations/{id}", tags=["Conversations"])
 
 MAX_WAIT_SECONDS = 3600
+_DELTA_RECHECK_SECONDS = 1
 _MAX_SEQ = 2**31 - 1
 Position = Annotated[int, Query(ge=0, le=_MAX_SEQ, description="Only entries with a higher seq.")]
 
@@ -45,6 +47,7 @@ async def create_message(
     app: App,
     id: UUID,
     body: Body,
+    recheck: Recheck,
     response: Response,
     wait: Annotated[float | None, Query(ge=0, le=MAX_WAIT_SECONDS)] = None,
 ) -> Stored | Page[Entry]:
@@ -59,6 +62,7 @@ async def create_message(
     if wait is None:
         return Stored(seq)
     await feed.until_answered(app.db, conversation.id, wait)
+    await recheck()
     response.status_code = 200
     return await _page(app.db, actor, conversation.id, seq - 1)
 
@@ -88,6 +92,7 @@ async def stream_events(
     actor: Anyone,
     app: App,
     id: UUID,
+    recheck: Recheck,
     after: Position = 0,
     last_event_id: Annotated[int | None, Header(ge=0, le=_MAX_SEQ)] = None,
 ) -> Response:
@@ -95,14 +100,23 @@ async def stream_events(
     a reply. The reply's entry replaces the pieces, or `discard` takes them back."""
     conversation = await app.db.read(store.find, actor, id)
     start = after if last_event_id is None else last_event_id
-    return sse.respond(_events(app.db, actor, conversation.id, start))
+    return sse.respond(_events(app.db, actor, recheck, conversation.id, start))
 
 
 async def _events(
-    db: Database, actor: Actor, conversation_id: int, after: int
+    db: Database, actor: Actor, recheck: Recheck, conversation_id: int, after: int
 ) -> AsyncIterator[str]:
+    checked = time.monotonic()
     async with aclosing(feed.follow(db, conversation_id, after)) as events:
         async for event in events:
+            # Deltas come too fast to ask the database about each one.
+            recent = time.monotonic() - checked < _DELTA_RECHECK_SECONDS
+            if not (recent and isinstance(event, feed.Delta)):
+                try:
+                    await recheck()
+                except Unauthenticated:
+                    return
+                checked = time.monotonic()
             if isinstance(event, feed.Heartbeat):
                 yield sse.HEARTBEAT
             elif isinstance(event, feed.Delta):
