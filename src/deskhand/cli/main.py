@@ -16,6 +16,7 @@ from deskhand.cli.demo import demo
 from deskhand.cli.init import init
 from deskhand.cli.output import complain
 from deskhand.cli.serve import serve
+from deskhand.cli.token import token
 
 commands = typer.Typer(
     no_args_is_help=True,
@@ -23,7 +24,7 @@ commands = typer.Typer(
     pretty_exceptions_enable=False,  # they can show local variables, and so secrets
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, init, serve, chat):
+for command in (demo, init, serve, chat, token):
     commands.command()(command)
 
 
