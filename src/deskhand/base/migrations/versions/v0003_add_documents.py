@@ -31,6 +31,7 @@ def upgrade() -> None:
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("progress", sa.Float(), nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("starts", sa.Integer(), nullable=False),
         sa.Column("live_digest", sa.Text(), nullable=True),
         sa.Column("live_url", sa.Text(), nullable=True),
         sa.Column("live_image_token", sa.Text(), nullable=True),

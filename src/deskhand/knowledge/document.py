@@ -1,0 +1,61 @@
+"""A stored document, and the job that makes it searchable."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from deskhand.base.jobs.queue import Job
+
+Kind = Literal["text", "file", "url", "sitemap"]
+Status = Literal["pending", "ready", "failed"]
+
+_LANES = 2
+
+
+@dataclass(frozen=True)
+class Document:
+    id: int
+    account_id: int
+    parent_id: int | None
+    title: str
+    given_title: str | None
+    description: str | None
+    assistant_ids: list[int] | None
+    revision: int
+    kind: Kind
+    url: str | None
+    max_pages: int | None
+    refresh_hours: int | None
+    refresh_at: datetime | None
+    file_token: str | None
+    file_name: str | None
+    size: int | None
+    status: Status
+    progress: float
+    error: str | None
+    starts: int
+    live_digest: str | None
+    live_url: str | None
+    live_image_token: str | None
+    created_at: datetime
+    updated_at: datetime
+
+    @property
+    def file_tokens(self) -> set[str]:
+        return {token for token in (self.file_token, self.live_image_token) if token}
+
+
+@dataclass(frozen=True)
+class IngestDue(Job):
+    kind = "ingest"
+
+    account_id: int
+    document_id: int
+    revision: int
+    source: Kind
+
+    @property
+    def key(self) -> str:
+        """A few keys for all documents, so that a thousand uploads leave the worker free for
+        turns. Each kind has its own, so that a pasted text does not wait for a crawl."""
+        return f"ingest:{self.source}:{self.document_id % _LANES}"

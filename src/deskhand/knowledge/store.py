@@ -1,0 +1,114 @@
+"""Reads and writes the rows of documents."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from deskhand.base.errors import Invalid, NotFound
+from deskhand.base.files import delete_file
+from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.knowledge.document import Document
+from deskhand.knowledge.tables import document_assistants, documents
+
+# Assistants lie above this package, which needs only to know that an id is one of the account's.
+_assistants = sa.table("assistants", sa.column("id"), sa.column("account_id"))
+_HEAD = sa.func.coalesce(documents.c.parent_id, documents.c.id)
+_USABLE = documents.c.shared | sa.exists().where(
+    document_assistants.c.document_id == _HEAD,
+    document_assistants.c.assistant_id == sa.bindparam("assistant_id"),
+)
+_OURS = documents.c.account_id == sa.bindparam("account_id")
+_IS_IMAGE = documents.c.live_image_token.is_not(None)
+_IS_TEXT = documents.c.live_digest.is_not(None) & ~_IS_IMAGE
+_HOLDINGS = sa.select(*(sa.exists().where(_OURS, kind, _USABLE) for kind in (_IS_TEXT, _IS_IMAGE)))
+
+
+@dataclass(frozen=True)
+class Holdings:
+    texts: bool
+    images: bool
+
+
+def holdings(conn: sa.Connection, account_id: int, assistant_id: int) -> Holdings:
+    """What this assistant can find now."""
+    asker = {"account_id": account_id, "assistant_id": assistant_id}
+    return Holdings(*conn.execute(_HOLDINGS, asker).one())
+
+
+def hidden_ids(conn: sa.Connection, account_id: int, assistant_id: int) -> set[int]:
+    asker = {"account_id": account_id, "assistant_id": assistant_id}
+    return set(conn.scalars(sa.select(documents.c.id).where(_OURS, ~_USABLE), asker))
+
+
+def image_ids(conn: sa.Connection, account_id: int, assistant_id: int) -> set[int]:
+    asker = {"account_id": account_id, "assistant_id": assistant_id}
+    return set(conn.scalars(sa.select(documents.c.id).where(_OURS, _IS_IMAGE, _USABLE), asker))
+
+
+def find_documents(conn: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Document]:
+    query = sa.select(documents).where(*conditions).order_by(documents.c.id)
+    return _from_rows(conn, conn.execute(query).all())
+
+
+def get_document(conn: sa.Connection, account_id: int, id: int) -> Document:
+    for document in find_documents(
+        conn, documents.c.account_id == account_id, documents.c.id == id
+    ):
+        return document
+    raise NotFound(f"There is no document {id}.")
+
+
+def list_documents(
+    conn: sa.Connection, account_id: int, window: Window, parent_id: int | None = None
+) -> Page[Document]:
+    """With a `parent_id` the pages of that sitemap, and without one all that are not pages."""
+    query = sa.select(documents).filter_by(account_id=account_id, parent_id=parent_id)
+    page = fetch_page(conn, query, documents.c.id, window)
+    return Page(_from_rows(conn, page.items), page.next)
+
+
+def pages_of(conn: sa.Connection, sitemap: Document) -> list[Document]:
+    return find_documents(conn, documents.c.parent_id == sitemap.id)
+
+
+def insert_document(conn: sa.Connection, account_id: int, **columns: Any) -> Document:
+    insert = documents.insert().returning(documents)
+    return _from_rows(conn, conn.execute(insert, {"account_id": account_id, **columns}).all())[0]
+
+
+def set_columns(conn: sa.Connection, before: Document, **columns: Any) -> Document:
+    """Also deletes the files that the document no longer refers to."""
+    update = documents.update().filter_by(id=before.id).values(columns).returning(documents)
+    (after,) = _from_rows(conn, conn.execute(update).all())
+    for token in before.file_tokens - after.file_tokens:
+        delete_file(conn, token)
+    return after
+
+
+def set_assistants(conn: sa.Connection, document: Document, ids: list[int] | None) -> None:
+    ours = sa.select(_assistants.c.id).filter_by(account_id=document.account_id)
+    if unknown := set(ids or []) - set(conn.scalars(ours)):
+        raise Invalid(f"There is no assistant {min(unknown)}.", field="assistant_ids")
+    family = (documents.c.id == document.id) | (documents.c.parent_id == document.id)
+    conn.execute(documents.update().where(family).values(shared=ids is None))
+    conn.execute(document_assistants.delete().filter_by(document_id=document.id))
+    if ids:
+        links = [{"document_id": document.id, "assistant_id": id} for id in set(ids)]
+        conn.execute(document_assistants.insert(), links)
+
+
+def _from_rows(conn: sa.Connection, rows: Sequence[sa.Row[*tuple[Any, ...]]]) -> list[Document]:
+    users: dict[int, list[int]] = {row.parent_id or row.id: [] for row in rows if not row.shared}
+    if users:
+        links = sa.select(document_assistants).where(document_assistants.c.document_id.in_(users))
+        for document_id, assistant_id in conn.execute(links.order_by("assistant_id")):
+            users[document_id].append(assistant_id)
+    return [
+        Document(
+            assistant_ids=users.get(row.parent_id or row.id),
+            **{name: value for name, value in row._asdict().items() if name != "shared"},
+        )
+        for row in rows
+    ]
