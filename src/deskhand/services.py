@@ -9,10 +9,15 @@ from deskhand.base.settings import Settings
 from deskhand.llm.models import Models
 
 
-@dataclass(frozen=True)
+@dataclass
 class Services:
     settings: Settings
     db: Database
     vault: Vault
     egress: Egress
     models: Models
+    bound_url: str = ""  # set once the server listens
+
+    @property
+    def public_url(self) -> str:
+        return self.settings.public_url or self.bound_url

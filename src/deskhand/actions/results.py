@@ -48,7 +48,9 @@ def store_result(conn: sa.Connection, open_call: OpenCall, result: Result) -> No
         ledger.close(conn, conversation.id, seq, result.outcome)
         if result.outcome == "unknown":
             warning = f"It is not known whether {call.tool} took effect. Check in your system."
-            log.append(conn, conversation.id, Note("system", warning))
+            log.append(conn, conversation.id, Note("system", warning, alarming=True))
+    if result.effect and conversation.awaits_assistant:
+        result.effect(conn, conversation, seq)
 
 
 def _within_budget(conn: sa.Connection, conversation: Conversation, result: Result) -> Result:

@@ -15,6 +15,7 @@ from deskhand.base.logs import log_bug
 from deskhand.conversations import store
 from deskhand.tools.arguments import check_arguments
 from deskhand.tools.seam import Result, Tool
+from deskhand.tools.slugs import HANDOFF
 
 
 @dataclass(frozen=True)
@@ -26,14 +27,19 @@ class Runner:
         return name in self.tools and self.tools[name].spec.writes
 
     async def run(self, calls: Sequence[OpenCall]) -> None:
-        for writes, neighbours in groupby(calls, lambda each: self.writes(each.call.tool)):
-            if writes:
+        # A handoff ends the turn, so it lets the step's other calls go first.
+        ordered = sorted(calls, key=lambda each: each.call.tool == HANDOFF)
+        for alone, neighbours in groupby(ordered, self._runs_alone):
+            if alone:
                 for open_call in neighbours:
                     await self._settle_even_if_cancelled(open_call)
             else:
                 async with asyncio.TaskGroup() as reads:
                     for open_call in neighbours:
                         reads.create_task(self._settle(open_call))
+
+    def _runs_alone(self, open_call: OpenCall) -> bool:
+        return self.writes(open_call.call.tool) or open_call.call.tool == HANDOFF
 
     async def _settle_even_if_cancelled(self, open_call: OpenCall) -> None:
         """Cutting a write short would turn a known outcome into an unknown one."""

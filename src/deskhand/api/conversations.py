@@ -45,6 +45,8 @@ class Conversation:
     contact: Contact
     owner: Owner
     status: Status
+    assignee_id: int | None
+    waiting_since: datetime | None
     last_seq: int
     usage: TokenUse
     created_at: datetime
@@ -60,6 +62,8 @@ def _shown(conversation: state.Conversation, usage: TokenUse) -> Conversation:
         contact=Contact(person.id, person.name, verified=person.verified, **asdict(person.details)),
         owner=conversation.owner,
         status=conversation.status,
+        assignee_id=conversation.assignee_id,
+        waiting_since=conversation.waiting_since,
         last_seq=conversation.last_seq,
         usage=usage,
         created_at=conversation.created_at,
@@ -98,6 +102,7 @@ async def list_conversations(
     owner: Owner | None = None,
     status: Status | None = None,
     assistant_id: Annotated[int | None, Query(ge=1, le=MAX_ID)] = None,
+    assignee_id: Annotated[int | None, Query(ge=1, le=MAX_ID)] = None,
 ) -> Page[Conversation]:
     """Newest first. A backend token sees those that backend tokens began."""
     page = await app.db.read(
@@ -107,6 +112,7 @@ async def list_conversations(
         owner=owner,
         status=status,
         assistant_id=assistant_id,
+        assignee_id=assignee_id,
     )
     usage = await app.db.read(usage_totals, [conversation.id for conversation in page.items])
     return page.map(lambda conversation: _shown(conversation, usage[conversation.id]))

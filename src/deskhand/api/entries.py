@@ -23,6 +23,7 @@ class Message(_Positioned):
     text: str
     attachments: list[Attachment]
     client_id: str | None
+    sender: str | None
 
 
 class ToolCall(_Positioned):
@@ -49,6 +50,7 @@ class Note(_Positioned):
     kind: Literal["note"]
     author: Author
     text: str
+    sender: str | None
 
 
 Entry = Annotated[Message | ToolCall | ToolResult | OwnerChange | Note, Field(discriminator="kind")]
@@ -60,5 +62,8 @@ def may_see(actor: Actor, entry: entries.Entry) -> bool:
     return actor.role != "backend" or not isinstance(entry.body, entries.Note)
 
 
-def shown(entry: entries.Entry) -> Entry:
-    return _ENTRY.validate_python({"seq": entry.seq, "at": entry.at, **vars(entry.body)})
+def shown(entry: entries.Entry, public_url: str) -> Entry:
+    fields = {"seq": entry.seq, "at": entry.at, **vars(entry.body)}
+    if isinstance(entry.body, entries.Message):
+        fields["attachments"] = [each.served_from(public_url) for each in entry.body.attachments]
+    return _ENTRY.validate_python(fields)

@@ -11,17 +11,17 @@ from fastapi import APIRouter, Header, Query, Response
 from fastapi.responses import StreamingResponse
 
 from deskhand.accounts.roles import Actor
-from deskhand.api.access import Anyone, App, Recheck
+from deskhand.api.access import Anyone, App, Recheck, Staff
 from deskhand.api.entries import Entry, may_see, shown
 from deskhand.api.inputs import Body, takes
 from deskhand.base import sse
-from deskhand.base.db import Database
 from deskhand.base.errors import Conflict, Unauthenticated
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import compact_json
 from deskhand.base.paging import Page
 from deskhand.conversations import feed, log, store
-from deskhand.conversations.messages import NewMessage, post_message
+from deskhand.conversations.messages import NewMessage, NewNote, post_message, post_note
+from deskhand.services import Services
 
 router = APIRouter(prefix="/conversations/{id}", tags=["Conversations"])
 
@@ -58,13 +58,22 @@ async def create_message(
     actor.require("operator" if message.author == "staff" else "backend")
     if message.author == "customer" and conversation.origin == "terminal":
         raise Conflict("This customer writes in a terminal chat. Begin a new conversation.")
-    seq = await app.db.write(post_message, conversation.id, message)
+    seq = await app.db.write(post_message, conversation.id, message, actor.name)
     if wait is None:
         return Stored(seq)
     await feed.until_answered(app.db, conversation.id, wait)
     await recheck()
     response.status_code = 200
-    return await _page(app.db, actor, conversation.id, seq - 1)
+    return await _page(app, actor, conversation.id, seq - 1)
+
+
+@router.post("/notes", status_code=201, openapi_extra=takes(NewNote))
+async def create_note(actor: Staff, app: App, id: UUID, body: Body) -> Entry:
+    """For staff alone: neither the customer, the model nor a backend token sees it."""
+    conversation = await app.db.read(store.find, actor, id)
+    seq = await app.db.write(post_note, conversation.id, validated(NewNote, body), actor.name)
+    (entry,) = await app.db.read(log.read, conversation.id, seq - 1, 1)
+    return shown(entry, app.public_url)
 
 
 @router.get("/entries")
@@ -73,14 +82,16 @@ async def list_entries(
 ) -> Page[Entry]:
     """Pages of 200. `next` is the `after`, or `cursor`, of the following page."""
     conversation = await app.db.read(store.find, actor, id)
-    return await _page(app.db, actor, conversation.id, max(after, cursor))
+    return await _page(app, actor, conversation.id, max(after, cursor))
 
 
-async def _page(db: Database, actor: Actor, conversation_id: int, after: int) -> Page[Entry]:
-    found = await db.read(log.read, conversation_id, after, log.PAGE_SIZE + 1)
+async def _page(app: Services, actor: Actor, conversation_id: int, after: int) -> Page[Entry]:
+    found = await app.db.read(log.read, conversation_id, after, log.PAGE_SIZE + 1)
     page = found[: log.PAGE_SIZE]
     following = str(page[-1].seq) if len(found) > len(page) else None
-    return Page([shown(entry) for entry in page if may_see(actor, entry)], following)
+    return Page(
+        [shown(entry, app.public_url) for entry in page if may_see(actor, entry)], following
+    )
 
 
 @router.get(
@@ -100,14 +111,14 @@ async def stream_events(
     a reply. The reply's entry replaces the pieces, or `discard` takes them back."""
     conversation = await app.db.read(store.find, actor, id)
     start = after if last_event_id is None else last_event_id
-    return sse.respond(_events(app.db, actor, recheck, conversation.id, start))
+    return sse.respond(_events(app, actor, recheck, conversation.id, start))
 
 
 async def _events(
-    db: Database, actor: Actor, recheck: Recheck, conversation_id: int, after: int
+    app: Services, actor: Actor, recheck: Recheck, conversation_id: int, after: int
 ) -> AsyncIterator[str]:
     checked = time.monotonic()
-    async with aclosing(feed.follow(db, conversation_id, after)) as events:
+    async with aclosing(feed.follow(app.db, conversation_id, after)) as events:
         async for event in events:
             # Deltas come too fast to ask the database about each one.
             recent = time.monotonic() - checked < _DELTA_RECHECK_SECONDS
@@ -124,4 +135,4 @@ async def _events(
             elif isinstance(event, feed.Discard):
                 yield sse.event("discard", "{}")
             elif may_see(actor, event):
-                yield sse.event("entry", shown(event).model_dump_json(), event.seq)
+                yield sse.event("entry", shown(event, app.public_url).model_dump_json(), event.seq)

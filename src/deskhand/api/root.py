@@ -6,13 +6,13 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
-from deskhand.api import assistants, calls, conversations, messages, tokens, tools
+from deskhand.api import assistants, calls, conversations, messages, staff, tokens, tools
 from deskhand.api.inputs import NESTED_SCHEMAS
 from deskhand.api.problems import MEDIA_TYPE, Problem, answer_with_problems
 from deskhand.base.jsontext import JsonObject
 from deskhand.services import Services
 
-_FEATURES = (assistants, tools, conversations, messages, calls, tokens)
+_FEATURES = (assistants, tools, conversations, messages, calls, staff, tokens)
 _PROBLEM = {
     "description": "A problem document that names the field and the cure.",
     "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},

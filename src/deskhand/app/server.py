@@ -10,8 +10,9 @@ from filelock import FileLock, Timeout
 from yarl import URL
 
 from deskhand.api.root import create_api
-from deskhand.app.wiring import job_handlers
+from deskhand.app.wiring import chores, job_handlers
 from deskhand.base.errors import Conflict, Invalid
+from deskhand.base.jobs.chores import do_chores
 from deskhand.base.jobs.worker import Worker
 from deskhand.base.settings import Settings
 from deskhand.services import Services
@@ -30,6 +31,7 @@ class _Http(uvicorn.Server):
 async def serving(app: Services, host: str, port: int) -> AsyncIterator[str]:
     """Serves for the length of the block, and gives the address. Port 0 takes a free one."""
     with _only_server(app.settings), _listen(host, port) as listener:
+        app.bound_url = str(URL.build(scheme="http", host=host, port=listener.getsockname()[1]))
         config = uvicorn.Config(
             create_api(app),
             log_config=None,
@@ -42,13 +44,15 @@ async def serving(app: Services, host: str, port: int) -> AsyncIterator[str]:
         http = _Http(config)
         answering = asyncio.create_task(http.serve([listener]))
         working = asyncio.create_task(Worker(app.db, job_handlers(app)).run())
+        tidying = asyncio.create_task(do_chores(chores(app)))
         try:
-            yield str(URL.build(scheme="http", host=host, port=listener.getsockname()[1]))
+            yield app.bound_url
         finally:
             app.db.signals.close()
             http.should_exit = True
             working.cancel()
-            await asyncio.wait([answering, working])
+            tidying.cancel()
+            await asyncio.wait([answering, working, tidying])
 
 
 @contextmanager

@@ -4,12 +4,15 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
+from deskhand.assistants.handoff import hand_over_if_asked
+from deskhand.assistants.timers import run_timers
 from deskhand.assistants.turn import take_turn
 from deskhand.base.egress import Egress
 from deskhand.base.installation import open_installation
+from deskhand.base.jobs.chores import Chore
 from deskhand.base.jobs.worker import Handlers
 from deskhand.base.settings import Settings
-from deskhand.conversations.ownership import TurnDue
+from deskhand.conversations.ownership import HandoffAsked, TurnDue
 from deskhand.llm.models import Models
 from deskhand.services import Services
 
@@ -28,4 +31,11 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
 
 
 def job_handlers(app: Services) -> Handlers:
-    return {TurnDue: lambda job: take_turn(app, job.conversation_id)}
+    return {
+        TurnDue: lambda job: take_turn(app, job.conversation_id),
+        HandoffAsked: lambda job: app.db.write(hand_over_if_asked, job.conversation_id),
+    }
+
+
+def chores(app: Services) -> list[Chore]:
+    return [lambda: run_timers(app.db)]

@@ -1,4 +1,4 @@
-"""Commits what the model wrote, if it still fits the log, or else says why the turn failed."""
+"""Commits what the model wrote, if it still fits the log."""
 
 import re
 from dataclasses import asdict, dataclass
@@ -10,7 +10,6 @@ from deskhand.assistants.situation import MAX_ENTRIES_READ, Situation
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, Step, ToolCall
-from deskhand.conversations.ownership import set_owner
 from deskhand.conversations.usage import record_usage
 from deskhand.llm.seam import ModelReply
 
@@ -77,12 +76,3 @@ def _calls(proposal: Proposal) -> list[ToolCall]:
         else:
             calls.append(ToolCall(call_id, call.tool, call.arguments, step))
     return calls
-
-
-def commit_fallback(conn: sa.Connection, conversation_id: int, text: str, cause: str) -> None:
-    conversation = store.lock(conn, conversation_id)
-    if conversation.awaits_assistant:
-        log.append(conn, conversation_id, Note("system", cause))
-        set_owner(conn, conversation, "staff", "auto")
-        seq = log.append(conn, conversation_id, Message("system", text))
-        store.change(conn, conversation_id, answered_seq=seq)

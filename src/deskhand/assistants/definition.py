@@ -6,9 +6,13 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
+from deskhand.assistants.hours import OpeningHours
 from deskhand.assistants.sentences import SentenceKey
 from deskhand.base.fields import Id, Input, Line
 from deskhand.llm.models import ModelChoice
+from deskhand.tools.slugs import BuiltIn
+
+_A_YEAR = 366 * 24 * 60
 
 Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 
@@ -28,6 +32,16 @@ class AssistantFields(Input):
     model: Line | None = Field(None, description="Like DESKHAND_MODEL. Default: the server's.")
     model_url: str | None = Field(None, max_length=2000, description="A Chat Completions server.")
     tool_ids: list[Id] | None = Field(None, max_length=1000, description="Default: all tools.")
+    disabled_builtins: list[BuiltIn] = Field([], max_length=10)
+    opening_hours: OpeningHours = Field(
+        {}, max_length=1000, description='Of staff: {"mon": ["09:00-17:00"], "2026-12-24": []}.'
+    )
+    hand_back_after_minutes: int = Field(
+        0, ge=0, le=_A_YEAR, description="When staff are idle this long. 0: never."
+    )
+    close_after_minutes: int = Field(
+        24 * 60, ge=0, le=_A_YEAR, description="When nobody writes for this long. 0: never."
+    )
     max_steps: int = Field(8, ge=1, le=50, description="Rounds of calls in one turn.")
     sentences: dict[SentenceKey, Sentence] = Field(
         {}, description="Your own wording for what the server itself tells customers."

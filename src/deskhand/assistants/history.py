@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from deskhand.assistants.prompt import local_time
 from deskhand.base.jsontext import compact_json
-from deskhand.conversations.entries import Entry, Message, ToolCall, ToolResult
+from deskhand.conversations.entries import Entry, Message, OwnerChange, ToolCall, ToolResult
 from deskhand.llm.seam import (
     AssistantCalled,
     AssistantSaid,
@@ -35,6 +35,10 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                 history.append(CustomerSaid(text))
             case Message(author="staff", text=text):
                 history.append(ServerSaid(f"A colleague told the customer: {compact_json(text)}"))
+            case Message(call_seq=int()):
+                pass  # the call's result tells of it
+            case OwnerChange(owner="assistant"):
+                history.append(ServerSaid("The conversation is back with you."))
             case Message(text=text, step=origin):
                 history.append(AssistantSaid(text, origin.opaque if origin else None))
             case ToolCall():

@@ -7,7 +7,8 @@ import sqlalchemy as sa
 from deskhand.actions.results import OpenCall
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Entry, Message, ToolCall, ToolResult
+from deskhand.conversations.entries import Entry, Message, OwnerChange, ToolCall, ToolResult
+from deskhand.conversations.messages import asks_for_person
 
 # More than the longest turn can write, and the reason why a long log costs no more than a short.
 MAX_ENTRIES_READ = 3000
@@ -45,6 +46,17 @@ class Situation:
             for entry in self.entries
             if isinstance(entry.body, ToolResult) and entry.body.call_seq in calls
         ]
+
+    @property
+    def asks_for_person(self) -> bool:
+        """A request that staff have seen, and then handed back, is dealt with."""
+        for entry in reversed(self.entries):
+            if entry.seq <= self.conversation.answered_seq or isinstance(entry.body, OwnerChange):
+                break
+            match entry.body:
+                case Message(author="customer", text=text) if asks_for_person(text):
+                    return self.conversation.awaits_assistant
+        return False
 
     @property
     def customer_texts(self) -> list[str]:

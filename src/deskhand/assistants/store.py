@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from deskhand.assistants.definition import AssistantDefinition
+from deskhand.assistants.definition import AssistantDefinition, AssistantFields
 from deskhand.assistants.tables import assistants
 from deskhand.base import clock
 from deskhand.base.errors import Invalid, NotFound
@@ -79,6 +79,12 @@ def get_assistant(conn: sa.Connection, vault: Vault, account_id: int, id: int) -
     if row is None:
         raise NotFound(f"There is no assistant {id}.")
     return _from_row(vault, row)
+
+
+def fields_of(conn: sa.Connection, id: int) -> AssistantFields:
+    """Also of a deleted assistant, whose conversations stay."""
+    query = sa.select(assistants.c.definition).filter_by(id=id)
+    return AssistantFields.model_validate(conn.scalar(query))
 
 
 def list_assistants(

@@ -2,20 +2,32 @@
 
 import sqlalchemy as sa
 
+from deskhand.assistants.builtin.handoff import TurnOffAiMode
+from deskhand.assistants.builtin.images import SendImage
+from deskhand.assistants.builtin.knowledge import SearchKnowledge
+from deskhand.assistants.builtin.memory import SearchPreviousConversations
 from deskhand.assistants.store import Assistant
-from deskhand.base.egress import Egress
-from deskhand.base.secrets import Vault
+from deskhand.services import Services
 from deskhand.tools.http.tool import HttpTool
 from deskhand.tools.seam import Tool
 from deskhand.tools.store import enabled_tools
 
 
-def tools_of(
-    conn: sa.Connection, vault: Vault, egress: Egress, assistant: Assistant
-) -> dict[str, Tool]:
-    chosen = assistant.definition.tool_ids
+def tools_of(conn: sa.Connection, app: Services, assistant: Assistant) -> dict[str, Tool]:
+    definition = assistant.definition
+    own: list[Tool] = [
+        HttpTool(stored, app.egress)
+        for stored in enabled_tools(conn, app.vault, assistant.account_id)
+        if definition.tool_ids is None or stored.id in definition.tool_ids
+    ]
+    built_in: list[Tool] = [
+        SearchKnowledge(app.knowledge, assistant.id),
+        SearchPreviousConversations(app.db, definition.zone),
+        SendImage(app.knowledge, assistant.id),
+        TurnOffAiMode(),
+    ]
     return {
-        stored.slug: HttpTool(stored, egress)
-        for stored in enabled_tools(conn, vault, assistant.account_id)
-        if chosen is None or stored.id in chosen
+        tool.spec.name: tool
+        for tool in (*own, *built_in)
+        if tool.spec.name not in definition.disabled_builtins
     }

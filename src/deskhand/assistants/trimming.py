@@ -42,7 +42,7 @@ def _cuts(entries: Sequence[Entry]) -> Iterator[tuple[int, bool]]:
                 if not working and not open_calls:
                     yield index, answered
                 answered = False
-            case Message():
+            case Message(call_seq=None):
                 working, answered = False, True
 
 

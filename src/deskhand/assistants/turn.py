@@ -3,18 +3,18 @@
 Each step starts from the log and ends in a commit, so after a crash the turn just goes on.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from deskhand.actions import ledger
 from deskhand.actions.runner import Runner
 from deskhand.assistants.asking import ask
-from deskhand.assistants.commit import Proposal, commit_fallback, commit_proposal, count_tokens
+from deskhand.assistants.commit import Proposal, commit_proposal, count_tokens
 from deskhand.assistants.definition import AssistantDefinition
+from deskhand.assistants.handoff import hand_over, hand_over_if_asked
 from deskhand.assistants.history import build_history
 from deskhand.assistants.prompt import system_prompt
-from deskhand.assistants.sentences import SentenceKey, sentence
 from deskhand.assistants.situation import Situation, read_situation
 from deskhand.assistants.store import get_assistant
 from deskhand.assistants.toolbox import tools_of
@@ -23,6 +23,7 @@ from deskhand.base import clock
 from deskhand.base.errors import CallerError, NotFound, UpstreamError
 from deskhand.base.logs import log, log_bug
 from deskhand.conversations import store
+from deskhand.conversations.entries import Note
 from deskhand.conversations.feed import Draft
 from deskhand.llm.language import guess_language
 from deskhand.llm.seam import ModelRequest
@@ -30,7 +31,6 @@ from deskhand.services import Services
 
 MAX_REDRAFTS = 3
 MAX_CALLS_IN_A_STEP = 25
-_WRITES_TO_OWN_UP_TO: dict[str, SentenceKey] = {"unknown": "action_unknown", "ok": "action_done"}
 
 
 class _Stuck(Exception):
@@ -69,6 +69,9 @@ async def _answer(app: Services, setup: _Setup, conversation_id: int) -> bool:
         if calls := situation.open_calls:
             await setup.runner.run(calls)
             continue
+        if situation.asks_for_person:
+            await app.db.write(hand_over_if_asked, conversation_id)
+            continue
         if not situation.conversation.awaits_assistant:
             return False
         draft = Draft(app.db.signals, conversation_id, situation.conversation.last_seq)
@@ -88,7 +91,7 @@ async def _answer(app: Services, setup: _Setup, conversation_id: int) -> bool:
 def _set_up(conn: sa.Connection, app: Services, conversation_id: int) -> _Setup:
     conversation = store.load(conn, conversation_id)
     assistant = get_assistant(conn, app.vault, conversation.account_id, conversation.assistant_id)
-    tools = tools_of(conn, app.vault, app.egress, assistant)
+    tools = tools_of(conn, app, assistant)
     return _Setup(assistant.definition, Runner(app.db, tools))
 
 
@@ -126,26 +129,9 @@ def _beyond_limits(assistant: AssistantDefinition, proposal: Proposal) -> str | 
 
 
 async def _fall_back(app: Services, conversation_id: int, cause: str) -> None:
-    try:
+    with suppress(NotFound):  # erased meanwhile
+        await app.db.write(
+            hand_over, conversation_id, Note("system", cause, alarming=True), "fallback"
+        )
         situation = await app.db.read(read_situation, conversation_id)
-    except NotFound:
-        return
-    text = await app.db.read(_fallback_text, app, situation)
-    await app.db.write(commit_fallback, conversation_id, text, cause)
-    await Runner(app.db, {}).run(situation.open_calls)
-
-
-def _fallback_text(conn: sa.Connection, app: Services, situation: Situation) -> str:
-    conversation = situation.conversation
-    try:
-        found = get_assistant(conn, app.vault, conversation.account_id, conversation.assistant_id)
-        language, own = found.definition.language, found.definition.sentences
-    except NotFound:
-        language, own = "en", {}
-    language = guess_language(situation.customer_texts, language)
-    writes = ledger.between(
-        conn, conversation.id, conversation.answered_seq, conversation.last_seq + 1
-    )
-    outcomes = {write.outcome or "unknown" for write in writes}
-    said = [key for outcome, key in _WRITES_TO_OWN_UP_TO.items() if outcome in outcomes][:1]
-    return " ".join(sentence(key, language, own) for key in (*said, "fallback"))
+        await Runner(app.db, {}).run(situation.open_calls)

@@ -83,7 +83,7 @@ class Dialogue:
         db, self.begun = self._app.db, True
         await self._take_back()  # staff may have stepped in through the API
         seq = await db.write(post_message, self._id, message)
-        with Transcript(self._name, after=seq) as transcript:
+        with Transcript(self._name, seq, self._app.public_url) as transcript:
             watching = asyncio.create_task(self._watch(transcript))
             try:
                 await take_turn(self._app, self._id)
@@ -93,7 +93,7 @@ class Dialogue:
             while unseen := await db.read(log.read, self._id, transcript.seen):
                 for entry in unseen:
                     transcript.show(entry)
-        if await self._take_back():
+        if await self._take_back() and transcript.broke_down:
             self.all_answered = False
 
     async def _watch(self, transcript: Transcript) -> None:

@@ -18,8 +18,10 @@ _OUTCOME_STYLES = {"ok": "green", "failed": "red", "unknown": "red"}
 class Transcript:
     """A draft may be retracted, so it appears only on a terminal, where it can be erased."""
 
-    def __init__(self, assistant_name: str, after: int) -> None:
+    def __init__(self, assistant_name: str, after: int, public_url: str) -> None:
+        self._public_url = public_url
         self.seen = after
+        self.broke_down = False
         self._name = assistant_name
         self._draft = ""
         self._tools: dict[str, str] = {}
@@ -44,6 +46,8 @@ class Transcript:
                 self.seen = seq
                 if isinstance(body, Message):
                     self._set_draft("")
+                if isinstance(body, Note) and body.alarming:
+                    self.broke_down = True
                 if line := self._line(body):
                     stdout.print(line)
 
@@ -55,7 +59,9 @@ class Transcript:
 
     def _line(self, body: Body) -> Text | None:
         match body:
-            case Message(author=author, text=text):
+            case Message(author=author, text=text, attachments=attachments):
+                links = (each.served_from(self._public_url).url for each in attachments)
+                text = " ".join(filter(None, (text, *links)))
                 others = {"staff": "Staff", "customer": "You"}
                 return spoken(others.get(author, self._name), text)
             case ToolCall():

@@ -48,10 +48,15 @@ class Conversation:
     due_seq: int  # the newest entry that calls for an answer
     answered_seq: int  # the log is dealt with up to here
     history_from: int  # the model's history starts at this entry
+    assignee_id: int | None
+    waiting_since: datetime | None  # since when the customer waits for staff
     created_at: datetime
     updated_at: datetime
 
     @property
+    def unanswered(self) -> bool:
+        return self.due_seq > self.answered_seq
+
+    @property
     def awaits_assistant(self) -> bool:
-        unanswered = self.due_seq > self.answered_seq
-        return unanswered and self.owner == "assistant" and self.status == "open"
+        return self.unanswered and self.owner == "assistant" and self.status == "open"

@@ -1,6 +1,6 @@
 """What a conversation's log can hold. Fields are only ever added, with a default."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -16,8 +16,12 @@ OwnerReason = Literal["auto", "manual"]
 
 @dataclass(frozen=True)
 class Attachment:
-    url: str
+    url: str  # a path, for our own files
     content_type: str
+    name: str | None = None
+
+    def served_from(self, public_url: str) -> "Attachment":
+        return replace(self, url=public_url + self.url) if self.url.startswith("/") else self
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class Message:
     attachments: tuple[Attachment, ...] = ()
     client_id: str | None = None
     step: Step | None = None
+    sender: str | None = None  # the name of the staff member or token
+    call_seq: int | None = None  # the call that sent it, in the middle of a turn
     kind: Literal["message"] = "message"
 
 
@@ -71,6 +77,8 @@ class Note:
 
     author: Literal["assistant", "staff", "system"]
     text: str
+    sender: str | None = None
+    alarming: bool = False  # something went wrong
     kind: Literal["note"] = "note"
 
 

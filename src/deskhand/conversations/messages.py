@@ -6,13 +6,17 @@ from typing import Annotated, Literal
 import sqlalchemy as sa
 from pydantic import AfterValidator, Field
 
+from deskhand.base import clock
 from deskhand.base.errors import TooLarge
 from deskhand.base.fields import Input, Line
+from deskhand.base.jobs.queue import enqueue
 from deskhand.conversations import log, store
-from deskhand.conversations.entries import Message
-from deskhand.conversations.ownership import set_owner, set_status, wake_assistant
+from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.entries import Message, Note
+from deskhand.conversations.ownership import HandoffAsked, set_owner, set_status, wake_assistant
 
 MAX_MESSAGE_BYTES = 32 * 1024
+HANDOFF_COMMANDS = ("/human", "/mensch")
 
 
 def _sendable(text: str) -> str:
@@ -32,22 +36,62 @@ class NewMessage(Input):
     client_id: Line | None = Field(None, description="A repeat of it stores nothing new.")
 
 
-def post_message(conn: sa.Connection, conversation_id: int, new: NewMessage) -> int:
+class NewNote(Input):
+    text: MessageText
+
+
+def asks_for_person(text: str) -> bool:
+    return next(iter(text.lower().split(maxsplit=1)), "") in HANDOFF_COMMANDS
+
+
+def post_message(
+    conn: sa.Connection, conversation_id: int, new: NewMessage, sender: str | None = None
+) -> int:
     """Gives the message's position, also for a repeat."""
+    sender = sender if new.author == "staff" else None
+    message = Message(new.author, new.text, client_id=new.client_id, sender=sender)
+    return store_message(conn, conversation_id, message)
+
+
+def store_message(conn: sa.Connection, conversation_id: int, message: Message) -> int:
     conversation = store.lock(conn, conversation_id)
-    once = f"{new.author}:{new.client_id}" if new.client_id else None
+    once = f"{message.author}:{message.client_id}" if message.client_id else None
     if once and (earlier := log.stored_as(conn, conversation_id, once)):
         return earlier
-    message = Message(new.author, new.text, client_id=new.client_id)
-    if new.author == "staff":
-        conversation = set_owner(conn, conversation, "staff", "manual")
-        seq = log.append(conn, conversation_id, message, once)
-        store.change(conn, conversation_id, status="open", answered_seq=seq)
+    store_it = _from_staff if message.author == "staff" else _from_customer
+    return store_it(conn, conversation, message, once)
+
+
+def _from_staff(
+    conn: sa.Connection, conversation: Conversation, message: Message, once: str | None
+) -> int:
+    set_owner(conn, set_status(conn, conversation, "open"), "staff", "manual")
+    seq = log.append(conn, conversation.id, message, once)
+    store.change(
+        conn, conversation.id, answered_seq=seq, waiting_since=None, staff_active_at=clock.now()
+    )
+    return seq
+
+
+def _from_customer(
+    conn: sa.Connection, conversation: Conversation, message: Message, once: str | None
+) -> int:
+    if conversation.status == "closed":
+        conversation = set_owner(conn, set_status(conn, conversation, "open"), "assistant", "auto")
+    seq = log.append(conn, conversation.id, message, once)
+    if conversation.owner == "staff":
+        waiting = conversation.waiting_since or clock.now()
+        store.change(conn, conversation.id, due_seq=seq, waiting_since=waiting)
+        return seq
+    store.change(conn, conversation.id, due_seq=seq)
+    if asks_for_person(message.text):
+        enqueue(conn, HandoffAsked(conversation.id))
     else:
-        if conversation.status == "closed":
-            conversation = set_status(conn, conversation, "open")
-            conversation = set_owner(conn, conversation, "assistant", "auto")
-        seq = log.append(conn, conversation_id, message, once)
-        store.change(conn, conversation_id, due_seq=seq)
         wake_assistant(conn, replace(conversation, due_seq=seq))
     return seq
+
+
+def post_note(conn: sa.Connection, conversation_id: int, new: NewNote, sender: str) -> int:
+    store.lock(conn, conversation_id)
+    store.change(conn, conversation_id, staff_active_at=clock.now())
+    return log.append(conn, conversation_id, Note("staff", new.text, sender))

@@ -3,8 +3,11 @@
 from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
+from pydantic import Field
 
-from deskhand.base.fields import Input
+from deskhand.accounts.staff import get_member
+from deskhand.base import clock
+from deskhand.base.fields import Id, Input
 from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation, Owner, Status
@@ -21,9 +24,22 @@ class TurnDue(Job):
         return f"turn:{self.conversation_id}"
 
 
+@dataclass(frozen=True)
+class HandoffAsked(Job):
+    """Under its own key, so that it does not wait for a turn whose model hangs."""
+
+    kind = "handoff_asked"
+    conversation_id: int
+
+    @property
+    def key(self) -> str:
+        return f"handoff:{self.conversation_id}"
+
+
 class ConversationChange(Input):
     owner: Owner | None = None
     status: Status | None = None
+    assignee_id: Id | None = Field(None, description="A staff member. Null takes it away.")
 
 
 def set_owner(
@@ -32,8 +48,10 @@ def set_owner(
     if conversation.owner == owner:
         return conversation
     seq = log.append(conn, conversation.id, OwnerChange(owner, reason))
-    store.change(conn, conversation.id, owner=owner)
-    return replace(conversation, owner=owner, last_seq=seq)
+    now = clock.now()
+    waiting = now if owner == "staff" and (reason == "auto" or conversation.unanswered) else None
+    store.change(conn, conversation.id, owner=owner, waiting_since=waiting, staff_active_at=now)
+    return replace(conversation, owner=owner, last_seq=seq, waiting_since=waiting)
 
 
 def set_status(conn: sa.Connection, conversation: Conversation, status: Status) -> Conversation:
@@ -41,8 +59,9 @@ def set_status(conn: sa.Connection, conversation: Conversation, status: Status) 
         return conversation
     # Closing settles what was asked, so that reopening does not answer an old question.
     settled = conversation.last_seq
-    store.change(conn, conversation.id, status=status, answered_seq=settled)
-    return replace(conversation, status=status, answered_seq=settled)
+    changes = {"answered_seq": settled, "waiting_since": None, "updated_at": clock.now()}
+    store.change(conn, conversation.id, status=status, **changes)
+    return replace(conversation, status=status, answered_seq=settled, waiting_since=None)
 
 
 def wake_assistant(conn: sa.Connection, conversation: Conversation) -> None:
@@ -55,7 +74,17 @@ def apply_change(
     conn: sa.Connection, conversation_id: int, change: ConversationChange
 ) -> Conversation:
     conversation = store.lock(conn, conversation_id)
+    if "assignee_id" in change.model_fields_set:
+        if change.assignee_id:
+            get_member(conn, conversation.account_id, change.assignee_id, "assignee_id")
+        store.change(conn, conversation_id, assignee_id=change.assignee_id)
+    # A closed conversation that is opened again is the assistant's, unless an owner is named.
+    reopened = conversation.status == "closed" and change.status == "open"
     conversation = set_status(conn, conversation, change.status or conversation.status)
-    conversation = set_owner(conn, conversation, change.owner or conversation.owner, "manual")
+    if change.owner:
+        conversation = set_owner(conn, conversation, change.owner, "manual")
+    elif reopened:
+        conversation = set_owner(conn, conversation, "assistant", "auto")
+    store.change(conn, conversation_id, staff_active_at=clock.now())
     wake_assistant(conn, conversation)
     return store.load(conn, conversation_id)

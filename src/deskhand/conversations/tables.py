@@ -1,6 +1,6 @@
 import sqlalchemy as sa
 
-from deskhand.base.schema import BigInt, metadata, moment, reference, table
+from deskhand.base.schema import BigInt, Moment, metadata, moment, reference, table
 
 contacts = table(
     "contacts",
@@ -40,9 +40,13 @@ conversations = table(
     sa.Column("due_seq", sa.Integer, nullable=False, default=0),
     sa.Column("answered_seq", sa.Integer, nullable=False, default=0),
     sa.Column("history_from", sa.Integer, nullable=False, default=1),
+    reference("assignee_id", "staff", nullable=True, on_delete="SET NULL"),
+    sa.Column("waiting_since", Moment),
+    sa.Column("staff_active_at", Moment),
     moment("created_at"),
     moment("updated_at"),
     sa.UniqueConstraint("account_id", "display_id"),
+    sa.Index(None, "assistant_id", "status", "owner", "updated_at"),
     sa.Index(None, "contact_id"),
 )
 

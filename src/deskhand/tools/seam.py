@@ -1,11 +1,15 @@
 """What the turn asks of a tool, whatever its kind."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Protocol
 
+import sqlalchemy as sa
+
 from deskhand.base.jsontext import JsonObject
+from deskhand.conversations import log
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Outcome
+from deskhand.conversations.entries import Message, Outcome
 from deskhand.llm.seam import ToolSpec
 
 
@@ -28,12 +32,23 @@ class Attempt:
     duration_ms: int
 
 
+# Takes the call's position. It is committed with the result, unless staff have taken over.
+Effect = Callable[[sa.Connection, Conversation, int], object]
+
+
+def telling(message: Message) -> Effect:
+    return lambda conn, conversation, call_seq: log.append(
+        conn, conversation.id, replace(message, call_seq=call_seq)
+    )
+
+
 @dataclass(frozen=True)
 class Result:
     outcome: Outcome
     text: str  # what the model sees
     prose: bool = False  # written for people, as by a response template, and not raw data
     attempts: tuple[Attempt, ...] = ()
+    effect: Effect | None = None
 
 
 class Tool(Protocol):

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection
 from itertools import count
+from typing import Literal, get_args
 
 from anyascii import anyascii
 
 MAX_SLUG = 64
-BUILT_IN = frozenset(
-    {"searchKnowledge", "searchPreviousConversations", "sendImage", "turnOffAiMode"}
-)
+BuiltIn = Literal["searchKnowledge", "searchPreviousConversations", "sendImage", "turnOffAiMode"]
+BUILT_IN = frozenset(get_args(BuiltIn))
+HANDOFF: BuiltIn = "turnOffAiMode"
 # What every provider accepts as a function's name.
 _SLUG = re.compile(rf"[A-Za-z_][A-Za-z0-9_-]{{0,{MAX_SLUG - 1}}}")
 

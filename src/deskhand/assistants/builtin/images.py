@@ -1,0 +1,34 @@
+from dataclasses import dataclass
+
+from deskhand.assistants.builtin.spec import text_tool
+from deskhand.base.files import path_of
+from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.conversations.entries import Attachment, Message
+from deskhand.knowledge.library import Library
+from deskhand.tools.seam import CallContext, Result, telling
+
+
+@dataclass(frozen=True)
+class SendImage:
+    library: Library
+    assistant_id: int
+
+    spec = text_tool(
+        "sendImage",
+        "Send an image",
+        "Sends the customer an image from the knowledge base. Use it when they ask for a picture, "
+        "photo, map or diagram, or to see something.",
+        query="What the image should show.",
+        caption="A short text to go with it.",
+    )
+
+    async def run(self, arguments: JsonObject, context: CallContext) -> Result:
+        image = await self.library.find_image(
+            context.account_id, arguments["query"], assistant_id=self.assistant_id
+        )
+        if image is None:
+            return Result("ok", compact_json({"sent": False, "note": "No image fits."}))
+        attachment = Attachment(path_of(image.token), image.content_type, image.title)
+        message = Message("assistant", arguments.get("caption") or "", (attachment,))
+        sent = {"sent": True, "title": image.title, "description": image.description}
+        return Result("ok", compact_json(sent), effect=telling(message))

@@ -1,0 +1,8 @@
+from deskhand.llm.seam import ToolSpec
+
+
+def text_tool(name: str, title: str, description: str, **parameters: str) -> ToolSpec:
+    """A tool whose parameters are all text. The first is required."""
+    properties = {key: {"type": "string", "description": text} for key, text in parameters.items()}
+    schema = {"type": "object", "properties": properties, "required": list(properties)[:1]}
+    return ToolSpec(name, title, description, schema)

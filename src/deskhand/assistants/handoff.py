@@ -1,0 +1,50 @@
+"""Hands a conversation to staff. The customer gets one notice, and no model is needed for it."""
+
+import sqlalchemy as sa
+
+from deskhand.actions import ledger
+from deskhand.assistants.hours import next_opening
+from deskhand.assistants.sentences import SentenceKey
+from deskhand.assistants.situation import read_situation
+from deskhand.assistants.store import fields_of
+from deskhand.assistants.voice import voice_for
+from deskhand.base import clock
+from deskhand.conversations import log, store
+from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.entries import Message, Note
+from deskhand.conversations.ownership import set_owner, wake_assistant
+
+_WRITES_TO_OWN_UP_TO: dict[str, SentenceKey] = {"unknown": "action_unknown", "ok": "action_done"}
+
+
+def hand_over(
+    conn: sa.Connection, conversation_id: int, note: Note, opening: SentenceKey = "handoff"
+) -> None:
+    conversation = store.lock(conn, conversation_id)
+    if conversation.awaits_assistant:
+        log.append(conn, conversation_id, note)
+        set_owner(conn, conversation, "staff", "auto")
+        notice = Message("system", _notice(conn, conversation, opening))
+        store.change(conn, conversation_id, answered_seq=log.append(conn, conversation_id, notice))
+
+
+def hand_over_if_asked(conn: sa.Connection, conversation_id: int) -> None:
+    conversation = store.lock(conn, conversation_id)
+    if read_situation(conn, conversation_id).asks_for_person:
+        hand_over(conn, conversation_id, Note("system", "The customer asked for a person."))
+    else:
+        wake_assistant(conn, conversation)  # staff came and went before this ran
+
+
+def _notice(conn: sa.Connection, conversation: Conversation, opening: SentenceKey) -> str:
+    assistant = fields_of(conn, conversation.assistant_id)
+    voice = voice_for(conn, conversation)
+    turn = conversation.answered_seq, conversation.last_seq + 1
+    outcomes = {
+        write.outcome or "unknown" for write in ledger.between(conn, conversation.id, *turn)
+    }
+    keys = [key for outcome, key in _WRITES_TO_OWN_UP_TO.items() if outcome in outcomes][:1]
+    parts = [voice.say(key) for key in (*keys, opening)]
+    if opens := next_opening(assistant.opening_hours, clock.now().astimezone(assistant.zone)):
+        parts.append(voice.say("team_away", when=voice.moment(opens)))
+    return " ".join(parts)

@@ -1,0 +1,37 @@
+"""Closes idle conversations, and gives back those that staff have left."""
+
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from deskhand.assistants.definition import AssistantFields
+from deskhand.assistants.tables import assistants
+from deskhand.base import clock
+from deskhand.base.db import Database
+from deskhand.conversations import idleness
+from deskhand.conversations.idleness import Idleness
+
+_Timer = tuple[Callable[[sa.Connection, Idleness], None], Idleness]
+
+
+async def run_timers(db: Database) -> None:
+    while due := await db.read(_due):
+        for act, idle in due:
+            await db.write(act, idle)
+
+
+def _due(conn: sa.Connection) -> list[_Timer]:
+    return [(act, idle) for act, idle in _timers(conn) if idleness.any_is(conn, idle)]
+
+
+def _timers(conn: sa.Connection) -> Iterator[_Timer]:
+    now = clock.now()
+    query = sa.select(assistants.c.id, assistants.c.definition, assistants.c.deleted_at)
+    for id, definition, deleted in conn.execute(query).all():
+        fields = AssistantFields.model_validate(definition)
+        if (minutes := fields.hand_back_after_minutes) and not deleted:
+            since = now - timedelta(minutes=minutes)
+            yield idleness.give_back, idleness.left_by_staff_since(id, since)
+        if minutes := fields.close_after_minutes:
+            yield idleness.close, idleness.quiet_since(id, now - timedelta(minutes=minutes))

@@ -1,0 +1,1 @@
+"""What an assistant can look up: documents, their ingest, and search."""
