@@ -23,6 +23,9 @@ class Settings(BaseSettings):
     model_url: str | None = None
     model_key: SecretStr | None = None
     model_timeout: float = Field(default=120, gt=0, le=3600)
+    embedder: str | None = None
+    embedder_url: str | None = None
+    embedder_key: SecretStr | None = None
     allow_hosts: str = ""
     public_url: str | None = None
     max_tools: int = Field(default=15, ge=1, le=128)

@@ -1,0 +1,83 @@
+"""Turns candidates into passages that are enough to answer from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from deskhand.knowledge.index.candidates import Candidates
+from deskhand.knowledge.index.scoring import Keywords, hybrid_scores, keyword_shares
+from deskhand.knowledge.index.tables import chunks, editions
+
+MAX_HIT_CHARACTERS = 1500  # neighbours are added up to here
+_REACH = 2  # chunks on each side
+
+_TERMS = sa.select(chunks.c["id", "terms"]).where(
+    chunks.c.id.in_(sa.bindparam("ids", expanding=True))
+)
+_centre = chunks.alias("centre")
+_AROUND = (
+    sa.select(chunks.c["id", "position", "text", "headings", "page"], editions.c.document_id)
+    .select_from(_centre)
+    .join(editions, editions.c.id == _centre.c.edition_id)
+    .join(chunks, chunks.c.edition_id == _centre.c.edition_id)
+    .where(
+        _centre.c.id == sa.bindparam("id"),
+        chunks.c.section == _centre.c.section,
+        chunks.c.position.between(_centre.c.position - _REACH, _centre.c.position + _REACH),
+    )
+)
+
+
+@dataclass(frozen=True)
+class Hit:
+    document_id: int
+    text: str
+    headings: tuple[str, ...]
+    page: int | None
+    score: float  # from 0 to 1
+
+
+def best_hits(
+    conn: Connection, keywords: Keywords, candidates: Candidates, unrelated: float, limit: int
+) -> list[Hit]:
+    hits: dict[tuple[tuple[str, ...], str], Hit] = {}
+    shown: set[int] = set()
+    for chunk_id, score in _ranked(conn, keywords, candidates, unrelated):
+        if len(hits) >= limit:
+            break
+        if chunk_id not in shown:
+            rows = _with_neighbours(conn, chunk_id, shown)
+            shown.update(row.id for row in rows)
+            text, first = "".join(row.text for row in rows).strip(), rows[0]
+            hit = Hit(first.document_id, text, tuple(first.headings), first.page, score)
+            hits.setdefault((hit.headings, text), hit)  # web pages repeat each other
+    return list(hits.values())
+
+
+def _ranked(
+    conn: Connection, keywords: Keywords, candidates: Candidates, unrelated: float
+) -> Iterator[tuple[int, float]]:
+    stored = conn.execute(_TERMS, {"ids": list(candidates.cosines)}).all()
+    found = keywords.found_in([np.frombuffer(terms, "<u4") for _, terms in stored])
+    cosines = np.array([candidates.cosines[chunk_id] for chunk_id, _ in stored])
+    shares = keyword_shares(keywords, found, candidates.census)
+    scores = hybrid_scores(shares, (cosines - unrelated) / (1 - unrelated))
+    for at in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]:
+        yield stored[at].id, min(float(scores[at]), 1.0)
+
+
+def _with_neighbours(conn: Connection, chunk_id: int, shown: set[int]) -> list[sa.Row[Any]]:
+    around = [row for row in conn.execute(_AROUND, {"id": chunk_id}) if row.id not in shown]
+    by_position = {row.position: row for row in around}
+    rows = [row for row in around if row.id == chunk_id]
+    room = MAX_HIT_CHARACTERS - len(rows[0].text)
+    for after in (True, False) * _REACH:
+        row = by_position.get(rows[-1].position + 1 if after else rows[0].position - 1)
+        if row and len(row.text) <= room:
+            rows.insert(len(rows) if after else 0, row)
+            room -= len(row.text)
+    return rows

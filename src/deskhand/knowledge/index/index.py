@@ -1,0 +1,181 @@
+"""The way into the index: stage a document, publish it, search."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from typing import Any, TypeVar
+
+import structlog
+from sqlalchemy import Connection
+
+from deskhand.base.db import Database
+from deskhand.base.errors import UpstreamError
+from deskhand.knowledge.index import editions
+from deskhand.knowledge.index.candidates import MemoryCandidates, Search
+from deskhand.knowledge.index.chunking import WITHOUT_EMBEDDER, Chunk, Ruler, chunks_of
+from deskhand.knowledge.index.editions import Staged, Superseded
+from deskhand.knowledge.index.hits import Hit, best_hits
+from deskhand.knowledge.index.scoring import MAX_QUERY_CHARACTERS, Keywords
+from deskhand.knowledge.index.terms import terms_of
+from deskhand.knowledge.reading import Section
+from deskhand.llm.embedding import Embedder, Vectors
+
+T = TypeVar("T")
+log = structlog.get_logger()
+
+_BATCH = 32  # chunks in one transaction
+_QUERY_PATIENCE = 10  # seconds that a customer waits for the embedder, before keywords must do
+
+
+OnIndexProgress = Callable[[int, int], Awaitable[None] | None]  # chunks done, and in all
+
+
+class Index:
+    def __init__(self, db: Database, embedder: Embedder | None) -> None:
+        self._db = db
+        self.embedder = embedder
+        self._identity = embedder.identity if embedder else None
+        self._sources: dict[int, MemoryCandidates] = {}
+        # Also keeps searches that wait for an index to load from taking all database readers.
+        self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def stage(
+        self,
+        account_id: int,
+        document_id: int,
+        title: str,
+        sections: Sequence[Section],
+        on_progress: OnIndexProgress | None = None,
+    ) -> Staged:
+        """Raises UpstreamError if the embedder fails, and Conflict if the document is withdrawn
+        or staged again meanwhile. For a download's progress, call `embedder.prepare` first."""
+        chunks = await self._cut(title, sections)
+        staged = await self._db.write(
+            editions.begin, account_id, document_id, title, self._identity, len(chunks)
+        )
+        await self._fill(staged, title, chunks, on_progress)
+        return staged
+
+    def publish(self, conn: Connection, staged: Staged) -> None:
+        """Replaces what searches saw of the document. Call `sweep` after the commit."""
+        editions.publish(conn, staged)
+
+    def withdraw(self, conn: Connection, account_id: int, document_id: int) -> None:
+        """Also stops any staging of the document. Call `sweep` after the commit."""
+        editions.retire(conn, account_id, document_id, "staged", "live")
+
+    async def sweep(self) -> None:
+        """Deletes replaced and withdrawn chunks, in small transactions."""
+        while await self._db.write(editions.sweep_some):
+            pass
+
+    def stale_documents(self, conn: Connection) -> list[tuple[int, int]]:
+        """The account and document ids that need `reindex`."""
+        return editions.stale(conn, self._identity)
+
+    async def reindex(self, account_id: int, document_id: int) -> None:
+        """Gives way to a version that is published or withdrawn meanwhile."""
+        content = await self._db.read(editions.live_content, account_id, document_id)
+        if content is None:
+            return
+        source_id, title, sections = content
+        chunks = await self._cut(title, sections)
+
+        def begin(conn: Connection) -> Staged:
+            if editions.live_id(conn, account_id, document_id) != source_id:
+                raise Superseded
+            return editions.begin(conn, account_id, document_id, title, self._identity, len(chunks))
+
+        try:
+            staged = await self._db.write(begin)
+            await self._fill(staged, title, chunks, None)
+            await self._db.write(editions.publish, staged)
+        except Superseded:
+            return
+        await self.sweep()
+
+    async def search(
+        self,
+        account_id: int,
+        query: str,
+        *,
+        limit: int,
+        documents: Collection[int] | None = None,
+        excluding: Collection[int] = (),
+    ) -> list[Hit]:
+        """Best first, and empty when nothing fits."""
+        query = query.strip()[:MAX_QUERY_CHARACTERS].encode(errors="replace").decode()
+        keywords = Keywords(query)
+        if not keywords.words or (documents is not None and not documents):
+            return []
+        source = self._sources.setdefault(account_id, MemoryCandidates(account_id, self._identity))
+        if self.embedder and not source.has_vectors:
+            await self._read_in_turn(account_id, source.refresh)
+        vector, unrelated = await self._embed(query) if source.has_vectors else (None, 0.0)
+        search = Search(keywords, vector, documents, excluding)
+
+        def find(conn: Connection) -> list[Hit]:
+            candidates = source.find(conn, search, count=max(40, 4 * limit))
+            return best_hits(conn, keywords, candidates, unrelated, limit)
+
+        return await self._read_in_turn(account_id, find)
+
+    async def _read_in_turn(self, account_id: int, work: Callable[[Connection], T]) -> T:
+        async def read() -> T:
+            async with self._turns[account_id]:
+                return await self._db.read(work)
+
+        # The thread goes on if the caller is cancelled, and must keep its turn until it ends.
+        return await asyncio.shield(read())
+
+    async def _embed(self, query: str) -> tuple[Vectors | None, float]:
+        assert self.embedder
+        try:
+            async with asyncio.timeout(_QUERY_PATIENCE):
+                vector = await self.embedder.embed_query(query)
+                return vector, await self.embedder.unrelated_similarity()
+        except (UpstreamError, TimeoutError) as error:
+            log.warning("searching by keywords alone", cause=str(error) or "The embedder is slow.")
+            return None, 0.0
+
+    async def _cut(self, title: str, sections: Sequence[Section]) -> list[Chunk]:
+        ruler = WITHOUT_EMBEDDER
+        if self.embedder:
+            await self.embedder.prepare()
+            ruler = Ruler(self.embedder.window, self.embedder.count_tokens)
+        return await asyncio.to_thread(lambda: list(chunks_of(title, sections, ruler)))
+
+    async def _fill(
+        self, staged: Staged, title: str, chunks: list[Chunk], on_progress: OnIndexProgress | None
+    ) -> None:
+        await self.sweep()
+        try:
+            for start in range(0, len(chunks), _BATCH):
+                batch, vectors = chunks[start : start + _BATCH], None
+                if self.embedder:
+                    vectors = await self.embedder.embed_passages([c.passage for c in batch])
+                rows = await asyncio.to_thread(_rows, title, batch, start, vectors)
+                await self._db.write(editions.add_chunks, staged, rows)
+                if on_progress and (reporting := on_progress(start + len(batch), len(chunks))):
+                    await reporting
+        except Exception:
+            await self._db.write(editions.abandon, staged)
+            await self.sweep()
+            raise
+
+
+def _rows(
+    title: str, chunks: list[Chunk], start: int, vectors: Vectors | None
+) -> list[dict[str, Any]]:
+    return [
+        {
+            "position": start + at,
+            "section": chunk.section,
+            "headings": chunk.headings,
+            "page": chunk.page,
+            "text": chunk.text,
+            "terms": terms_of("\n".join((title, *chunk.headings, chunk.text))).tobytes(),
+            "vector": None if vectors is None else vectors[at].astype("<f4").tobytes(),
+        }
+        for at, chunk in enumerate(chunks)
+    ]

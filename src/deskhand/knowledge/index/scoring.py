@@ -1,0 +1,92 @@
+"""Scores candidates, wherever they were found.
+
+Meaning and keywords are added as measures. Fusing their ranks would give the best of some chance
+matches a full vote, and so ruin questions that are asked in another language than the text's.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deskhand.knowledge.index.terms import Terms, is_code, terms_of, word_terms, words_of
+
+Numbers = NDArray[np.float64]
+
+MAX_QUERY_CHARACTERS = 1000
+KEYWORD_WEIGHT = 0.6
+FIT = 0.3  # the score below which a chunk does not fit
+KEYWORD_FIT = 0.1  # the same for the keywords' share, where there is no vector
+_WHOLE_WORD = 0.2  # the part of a word's worth that only its exact form earns
+_PRIOR_TEXTS = 10  # keeps three documents from making every word look common
+_CODE_BONUS = 0.3
+
+
+class Keywords:
+    """A query's words, as slices of one array of terms."""
+
+    def __init__(self, query: str) -> None:
+        self.words = words_of(query[:MAX_QUERY_CHARACTERS])
+        each = [word_terms(word) for word in self.words]
+        self.terms: Terms = np.array([term for terms in each for term in terms], np.uint32)
+        self.sizes = np.array([len(terms) for terms in each], np.intp)
+        self.starts = np.cumsum(self.sizes) - self.sizes
+
+    def found_in(self, texts: Sequence[Terms]) -> NDArray[np.bool_]:
+        """A row for each text, a column for each term."""
+        found = np.zeros((len(texts), len(self.terms)), bool)
+        for row, terms in zip(found, texts, strict=True):
+            if len(terms):
+                row[:] = terms.take(terms.searchsorted(self.terms), mode="clip") == self.terms
+        return found
+
+
+@dataclass(frozen=True)
+class Census:
+    texts: int
+    holding: NDArray[np.int64]  # for each of the query's terms, the texts that have it
+
+    @property
+    def rarity(self) -> Numbers:
+        """From near 0 for a term that all texts have, to 1 for one that at most one has."""
+        texts = self.texts + _PRIOR_TEXTS
+        return np.asarray(np.log((texts + 1) / np.maximum(self.holding, 1)) / np.log(texts + 1))
+
+
+def keyword_shares(keywords: Keywords, found: NDArray[np.bool_], census: Census) -> Numbers:
+    """How much of the query each text holds, with rare words counting most."""
+    if not keywords.words:
+        return np.zeros(len(found))
+    starts, rarity = keywords.starts, census.rarity
+    whole = found[:, starts]
+    runs = np.add.reduceat(found, starts, axis=1, dtype=np.int32) - whole
+    partly = runs / np.maximum(keywords.sizes - 1, 1)
+    # Squared, because unrelated words often share a run or two.
+    held = np.where(whole, 1, (1 - _WHOLE_WORD) * partly**2)
+    worth = np.add.reduceat(rarity, starts) / keywords.sizes
+    # Short words are mostly grammar, which a small collection is too small to reveal.
+    worth *= [0.3 if _is_slight(word) else 1 for word in keywords.words]
+    codes = np.array([is_code(word) for word in keywords.words]) * rarity[starts] ** 2
+    return np.asarray(held @ worth / worth.sum() + _CODE_BONUS * (whole * codes).max(axis=1))
+
+
+def _is_slight(word: str) -> bool:
+    return len(word) <= 3 and word.isalpha() and word < "\u0800"  # alphabets come before this
+
+
+def hybrid_scores(shares: Numbers, similarities: Numbers) -> Numbers:
+    """0 for what does not fit. A similarity is NaN where a chunk has no comparable vector."""
+    together = similarities + KEYWORD_WEIGHT * shares
+    together = np.where(together >= FIT, together, 0)
+    alone = np.where(shares >= KEYWORD_FIT, (1 + KEYWORD_WEIGHT) * shares, 0)
+    return np.where(np.isnan(similarities), alone, together) / (1 + KEYWORD_WEIGHT)
+
+
+def rank_texts(query: str, texts: Sequence[str]) -> list[tuple[int, float]]:
+    """The positions and scores of the texts that fit by keywords, best first. Blocks."""
+    keywords = Keywords(query)
+    found = keywords.found_in([terms_of(text) for text in texts])
+    shares = keyword_shares(keywords, found, Census(len(texts), found.sum(axis=0)))
+    order = np.argsort(-shares, kind="stable")
+    return [(int(at), float(shares[at])) for at in order if shares[at] >= KEYWORD_FIT]

@@ -1,0 +1,32 @@
+import sqlalchemy as sa
+
+from deskhand.base.schema import moment, reference, table
+
+# One indexing of one document. Searches see the live one, so a change of state is a whole change.
+editions = table(
+    "editions",
+    reference("account_id", "accounts"),
+    reference("document_id", "documents"),
+    sa.Column("state", sa.Text, nullable=False),  # staged, live or retired
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("embedder", sa.Text),
+    sa.Column("terms_version", sa.Integer, nullable=False),
+    sa.Column("size", sa.Integer, nullable=False),  # in chunks
+    moment("changed_at"),
+    sa.Index(None, "account_id", "state", "changed_at"),
+    sa.Index(None, "document_id"),
+    sa.Index(None, "state"),
+)
+
+chunks = table(
+    "chunks",
+    reference("edition_id", "editions"),
+    sa.Column("position", sa.Integer, nullable=False),
+    sa.Column("section", sa.Integer, nullable=False),
+    sa.Column("headings", sa.JSON, nullable=False),
+    sa.Column("page", sa.Integer),
+    sa.Column("text", sa.Text, nullable=False),  # a section's chunks add up to its text
+    sa.Column("terms", sa.LargeBinary, nullable=False),  # little-endian uint32
+    sa.Column("vector", sa.LargeBinary),  # little-endian float32
+    sa.UniqueConstraint("edition_id", "position"),
+)

@@ -1,0 +1,58 @@
+"""What keyword search compares: whole words, and the runs of letters inside them.
+
+Runs find `Garantie` in `Garantieprüfung` and `доставка` in `доставки`, with no stemmer and no
+guess at the language.
+"""
+
+import unicodedata
+from functools import lru_cache
+from zlib import crc32
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+VERSION = 1  # terms are stored: raise it with any change here, and documents are indexed again
+Terms = NDArray[np.uint32]
+
+_RUN = 4
+_LONGEST_WORD = 64
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED_RUN = regex.compile(f"[{_UNSPACED}]+")
+_WORD = regex.compile(r"[\p{L}\p{M}]+|\p{N}+")
+_CODE = regex.compile(r"[\p{L}\p{N}]+(?:[\p{Pd}_./][\p{L}\p{N}]+)*")
+_DIGIT = regex.compile(r"\p{N}")
+# Accents, Hebrew and Arabic vowel points, and invisible characters such as the soft hyphen.
+_IGNORED = regex.compile(r"[\u0300-\u036f\u05b0-\u05bc\u064b-\u0652\p{Cf}]")
+_SPELLED_UMLAUT = regex.compile(r"(?<=[aou])e")
+
+
+def words_of(text: str) -> list[str]:
+    """Each once, in order. `SN-48213` gives `sn`, `48213` and `sn48213`."""
+    text = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
+    text = unicodedata.normalize("NFC", text)
+    # Where no spaces mark the words, pairs of characters stand in for them.
+    runs = _UNSPACED_RUN.findall(text)
+    pairs = [run[start : start + 2] for run in runs for start in range(max(len(run) - 1, 1))]
+    text = _SPELLED_UMLAUT.sub("", _UNSPACED_RUN.sub(" ", text))
+    codes = ["".join(_WORD.findall(c)) for c in _CODE.findall(text) if _DIGIT.search(c)]
+    words = (*_WORD.findall(text), *codes, *pairs)
+    return list(dict.fromkeys(word[:_LONGEST_WORD] for word in words))
+
+
+def is_code(word: str) -> bool:
+    return len(word) >= 4 and _DIGIT.search(word) is not None
+
+
+@lru_cache(maxsize=20_000)
+def word_terms(word: str) -> tuple[int, ...]:
+    """The whole word comes first. A number has no runs: one that is nearly right is wrong."""
+    runs = []
+    if len(word) >= _RUN - 1 and not _DIGIT.search(word):
+        marked = f" {word}"
+        runs = [marked[start : start + _RUN] for start in range(len(marked) - _RUN + 1)]
+    return tuple(dict.fromkeys(crc32(term.encode()) for term in (f"={word}", *runs)))
+
+
+def terms_of(text: str) -> Terms:
+    return np.array(sorted({t for word in words_of(text) for t in word_terms(word)}), "<u4")

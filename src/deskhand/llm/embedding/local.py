@@ -1,0 +1,108 @@
+"""An embedder that runs in this process, from weights that are downloaded on first use."""
+
+import asyncio
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from deskhand.base.errors import UpstreamError
+from deskhand.llm import downloads
+from deskhand.llm.downloads import OnProgress, Progress
+from deskhand.llm.embedding.bert import Bert
+from deskhand.llm.embedding.seam import Vectors
+
+EMBEDDED = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_FILES = (
+    "config.json",
+    "sentence_bert_config.json",
+    "1_Pooling/config.json",
+    "tokenizer.json",
+    "model.safetensors",
+)
+_BATCH = 4
+
+
+class LocalEmbedder:
+    def __init__(self, repo: str, cache_dir: Path) -> None:
+        self.identity = f"local:{repo}"
+        self._repo = repo
+        self._folder = downloads.repo_folder(cache_dir, repo)
+        self._loading: asyncio.Task[Bert] | None = None
+        self._watchers: list[OnProgress] = []
+        # A thread each, so that a customer's question never queues behind a long document.
+        self._queries = ThreadPoolExecutor(1, "embed-query")
+        self._passages = ThreadPoolExecutor(1, "embed-passages")
+
+    @property
+    def window(self) -> int:
+        return self._bert.window
+
+    def count_tokens(self, text: str) -> int:
+        return self._bert.count_tokens(text)
+
+    async def prepare(self, on_progress: OnProgress | None = None) -> None:
+        if self._loading is None or (self._loading.done() and self._loading.exception()):
+            self._loading = asyncio.create_task(self._load())
+        if on_progress:
+            self._watchers.append(on_progress)
+        try:
+            await asyncio.shield(self._loading)  # a caller that gives up ends no download
+        finally:
+            if on_progress:
+                self._watchers.remove(on_progress)
+
+    async def embed_passages(self, texts: Sequence[str]) -> Vectors:
+        batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
+        return np.concatenate([await self._embed(self._passages, batch) for batch in batches])
+
+    async def embed_query(self, text: str) -> Vectors:
+        return (await self._embed(self._queries, [text])).ravel()
+
+    async def unrelated_similarity(self) -> float:
+        return 0.0  # sentence-transformers are trained towards it
+
+    async def aclose(self) -> None:
+        if self._loading:
+            self._loading.cancel()
+            await asyncio.gather(self._loading, return_exceptions=True)
+        for thread in (self._queries, self._passages):
+            thread.shutdown(wait=False, cancel_futures=True)
+
+    @property
+    def _bert(self) -> Bert:
+        assert self._loading, "prepare() comes first"
+        return self._loading.result()
+
+    async def _embed(self, thread: ThreadPoolExecutor, texts: Sequence[str]) -> Vectors:
+        await self.prepare()
+        return await asyncio.get_running_loop().run_in_executor(thread, self._bert.embed, texts)
+
+    async def _load(self) -> Bert:
+        if not await asyncio.to_thread(lambda: all((self._folder / f).exists() for f in _FILES)):
+            await self._download()
+        self._report(Progress("loading"))
+        try:
+            return await asyncio.to_thread(Bert, self._folder)
+        except Exception as error:  # the tokenizer raises nothing narrower
+            raise UpstreamError(
+                f"The embedder {self._repo} cannot be loaded: {error}. Check DESKHAND_EMBEDDER, "
+                f"or delete {self._folder} to download it again.",
+                permanent=True,
+            ) from error
+
+    async def _download(self) -> None:
+        async with downloads.exclusive(self._folder, self._report):
+            files = [f for f in await downloads.list_files(self._repo) if f.path in _FILES]
+            if missing := sorted(set(_FILES) - {file.path for file in files}):
+                raise UpstreamError(
+                    f"{self._repo} is not a sentence-transformers model: it lacks "
+                    f"{', '.join(missing)}. Check DESKHAND_EMBEDDER.",
+                    permanent=True,
+                )
+            await downloads.download(files, self._folder, self._report)
+
+    def _report(self, progress: Progress) -> None:
+        for watcher in self._watchers:
+            watcher(progress)

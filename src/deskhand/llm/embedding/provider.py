@@ -1,0 +1,75 @@
+"""One request for vectors, through pydantic-ai. SDKs are imported only when they are in use."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Literal
+
+import httpx2
+import numpy as np
+from pydantic_ai.embeddings import EmbeddingModel
+from pydantic_ai.exceptions import ModelAPIError, UnexpectedModelBehavior
+
+from deskhand.base.egress import Egress
+from deskhand.base.errors import UpstreamError
+from deskhand.llm.embedding.seam import Vectors, normalized
+from deskhand.llm.providers.endpoint import Endpoint
+from deskhand.llm.providers.failures import explained
+from deskhand.llm.providers.transport import HttpClients
+
+
+class Provider:
+    def __init__(self, endpoint: Endpoint, egress: Egress, timeout: float) -> None:
+        self._endpoint = endpoint
+        self._timeout = timeout
+        self._clients = HttpClients(egress, timeout)
+        build = _google if endpoint.provider == "google" else _openai
+        self._model = build(endpoint, self._clients.to(endpoint))
+
+    async def embed(self, texts: Sequence[str], kind: Literal["query", "document"]) -> Vectors:
+        try:
+            async with asyncio.timeout(self._timeout):
+                result = await self._model.embed(texts, input_type=kind)
+            vectors = np.array(result.embeddings, np.float32)
+        except (ModelAPIError, TimeoutError, httpx2.TransportError) as error:
+            if isinstance(error, UnexpectedModelBehavior):
+                raise self._unreadable() from None
+            raise explained(error, self._endpoint, self._timeout) from None
+        except Exception:  # the SDKs trip in many ways over an answer of the wrong shape
+            raise self._unreadable() from None
+        whole = vectors.ndim == 2 and len(vectors) == len(texts) and vectors.size
+        if not whole or not np.isfinite(vectors).all():
+            raise self._unreadable()
+        return normalized(vectors)
+
+    async def aclose(self) -> None:
+        await self._clients.aclose()
+
+    def _unreadable(self) -> UpstreamError:
+        names = self._endpoint.names
+        return UpstreamError(
+            f"Model {self._endpoint.name}: The answer does not hold one vector for each text. "
+            f"Check that {names.model} names an embedding model."
+        )
+
+
+def _openai(endpoint: Endpoint, client: httpx2.AsyncClient) -> EmbeddingModel:
+    from openai import AsyncOpenAI
+    from pydantic_ai.embeddings.openai import OpenAIEmbeddingModel
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    # Given no key, the SDK would take OPENAI_API_KEY.
+    key = endpoint.key or "none"
+    sdk = AsyncOpenAI(base_url=endpoint.url, api_key=key, http_client=client, max_retries=0)
+    _ = sdk.embeddings  # loads on first access
+    return OpenAIEmbeddingModel(endpoint.model, provider=OpenAIProvider(openai_client=sdk))
+
+
+def _google(endpoint: Endpoint, client: httpx2.AsyncClient) -> EmbeddingModel:
+    from google.genai.types import HttpRetryOptions
+    from pydantic_ai.embeddings.google import GoogleEmbeddingModel
+    from pydantic_ai.providers.google import GoogleProvider
+
+    provider = GoogleProvider(
+        api_key=endpoint.key, http_client=client, retry_options=HttpRetryOptions(attempts=1)
+    )
+    return GoogleEmbeddingModel(endpoint.model, provider=provider)
