@@ -1,0 +1,32 @@
+"""Turns files and pasted text into sections. Refusals are Invalid or TooLarge, with the cause."""
+
+import asyncio
+
+from deskhand.knowledge.readers.formats import read_as
+from deskhand.knowledge.readers.isolation import read_in_child
+from deskhand.knowledge.readers.kinds import Kind, kind_of
+from deskhand.knowledge.readers.limits import MAX_FILE_BYTES
+from deskhand.knowledge.readers.text import read_markdown
+from deskhand.knowledge.reading import Reading
+
+__all__ = ["MAX_FILE_BYTES", "check_readable", "read_document", "read_pasted"]
+
+_SMALL_TEXT_BYTES = 100_000  # read sooner than a process starts
+
+
+async def read_document(
+    data: bytes, name: str | None, content_type: str | None = None, charset: str | None = None
+) -> Reading:
+    kind = await asyncio.to_thread(kind_of, data, name, content_type)
+    if kind in (Kind.TEXT, Kind.MARKDOWN, Kind.CSV) and len(data) <= _SMALL_TEXT_BYTES:
+        return await asyncio.to_thread(read_as, kind, data, charset)
+    return await read_in_child(kind, data, charset)
+
+
+def read_pasted(text: str) -> Reading:
+    return read_markdown(text)
+
+
+def check_readable(data: bytes, name: str | None, content_type: str | None) -> None:
+    """Refuses what the file's kind or size rules out, without parsing it."""
+    kind_of(data, name, content_type)

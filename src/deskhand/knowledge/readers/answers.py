@@ -1,0 +1,75 @@
+"""Tables of questions and answers, whichever file they came in."""
+
+import re
+from dataclasses import dataclass
+
+from deskhand.base.errors import Invalid
+from deskhand.knowledge.readers.outline import one_line, tidy
+from deskhand.knowledge.reading import Section
+
+Row = tuple[int, list[str]]  # its number, as a spreadsheet shows it, and its cells
+
+HEADER_ROWS = 50
+NO_HEADER = (
+    "No columns of questions and answers were found. "
+    'Add a header row with "Question" and "Answer" (or "Frage" and "Antwort").'
+)
+_QUESTION = re.compile(r"(faq |customer |kunden)?(questions?|fragen?|q|f|питання|вопрос)( text)?")
+_ANSWER = re.compile(r"(faq )?(answers?|antwort(en)?|responses?|reply|a|відповідь|ответ)( text)?")
+
+
+@dataclass(frozen=True)
+class Columns:
+    question: int
+    answer: int
+    header: list[str] | None
+    start: int  # the position of the first row of answers
+
+
+def named_columns(rows: list[Row], where: str = "") -> Columns | None:
+    for position, (number, cells) in enumerate(rows[:HEADER_ROWS]):
+        names = [_name(cell) for cell in cells]
+        questions = [column for column, name in enumerate(names) if _QUESTION.fullmatch(name)]
+        answers = [column for column, name in enumerate(names) if _ANSWER.fullmatch(name)]
+        if not (questions and answers):
+            continue
+        if len(questions) + len(answers) > 2:
+            listed = ", ".join(f'"{one_line(cells[c])}"' for c in sorted(questions + answers)[:6])
+            raise Invalid(
+                f"Row {number}{where} is ambiguous: it has the columns {listed}. "
+                "Keep one column of questions and one of answers."
+            )
+        return Columns(questions[0], answers[0], cells, position + 1)
+    return None
+
+
+def evident_columns(rows: list[Row]) -> Columns | None:
+    """Two columns need no header if the first starts with a question and mostly holds them."""
+    used = sorted({column for _, cells in rows for column, cell in enumerate(cells) if cell})
+    if len(used) != 2:
+        return None
+    asks = [_cell(cells, used[0]).endswith("?") for _, cells in rows]
+    return Columns(used[0], used[1], None, 0) if asks[0] and 2 * sum(asks) > len(asks) else None
+
+
+def answers_in(rows: list[Row], columns: Columns, where: str = "") -> list[Section]:
+    sections = []
+    for number, cells in rows[columns.start :]:
+        question, answer = _cell(cells, columns.question), _cell(cells, columns.answer)
+        if not answer or cells == columns.header:
+            continue
+        if not question:
+            raise Invalid(
+                f"Row {number}{where} has an answer but no question. Add one, or delete the row."
+            )
+        sections.append(Section(answer, (one_line(question),)))
+    return sections
+
+
+def _cell(cells: list[str], column: int) -> str:
+    return tidy(cells[column]) if column < len(cells) else ""
+
+
+def _name(cell: str) -> str:
+    """Of "Question (EN):", "question"."""
+    return " ".join(re.findall(r"[^\W_]+|#", cell.partition("(")[0].casefold()))

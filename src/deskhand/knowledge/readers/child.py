@@ -1,0 +1,63 @@
+"""The process that parses one file from standard input.
+
+It answers in lines of JSON: the outcome, then one line for each section.
+"""
+
+import json
+import os
+import sys
+from contextlib import redirect_stdout, suppress
+
+from deskhand.base.errors import CallerError, TooLarge
+from deskhand.knowledge.readers import limits
+from deskhand.knowledge.readers.formats import read_as
+from deskhand.knowledge.readers.kinds import Kind, damaged
+from deskhand.knowledge.reading import Reading
+
+if sys.platform != "win32":
+    import resource
+
+
+def main(kind: Kind, charset: str | None) -> None:
+    _restrain()
+    try:
+        with redirect_stdout(sys.stderr):
+            reading = _read(kind, charset)
+    except CallerError as error:
+        print(json.dumps({"error": error.code, "message": error.message}))
+        return
+    print(json.dumps({"title": reading.title, "image_type": reading.image_type}))
+    for section in reading.sections:
+        print(json.dumps([section.text, section.headings, section.page]))
+
+
+def _restrain() -> None:
+    if sys.platform != "win32":
+        os.nice(10)
+        for limit, value in [
+            (resource.RLIMIT_AS, limits.MAX_MEMORY_BYTES),
+            (resource.RLIMIT_CPU, limits.MAX_SECONDS),  # holds even if the server has died
+            (resource.RLIMIT_CORE, 0),
+        ]:
+            with suppress(ValueError, OSError):  # already lower, or macOS, which has no RLIMIT_AS
+                resource.setrlimit(limit, (value, value))
+
+
+def _read(kind: Kind, charset: str | None) -> Reading:
+    try:
+        return read_as(kind, sys.stdin.buffer.read(), charset)
+    except (CallerError, ImportError):
+        raise
+    except MemoryError:
+        raise TooLarge(
+            f"Reading the file takes more than {limits.MAX_MEMORY_BYTES // limits.MB:,} MB of "
+            "memory. Split it into parts."
+        ) from None
+    except RecursionError:
+        raise TooLarge("The file's elements are nested too deeply. Save it as PDF.") from None
+    except Exception:  # parsers fail on broken files with errors of every type
+        raise damaged(kind) from None
+
+
+if __name__ == "__main__":
+    main(Kind(sys.argv[1]), sys.argv[2] or None)

@@ -1,0 +1,59 @@
+"""Parses in a child process, so that no file can stall or crash the server."""
+
+import asyncio
+import io
+import json
+import os
+import sys
+from asyncio.subprocess import PIPE
+from contextlib import suppress
+
+from deskhand.base.errors import Invalid, TooLarge
+from deskhand.knowledge.readers.kinds import Kind
+from deskhand.knowledge.readers.limits import MAX_SECONDS
+from deskhand.knowledge.reading import Reading, Section
+
+# What Python needs to start. The server's keys stay away from the parsers.
+_INHERITED = ("PATH", "HOME", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "SYSTEMROOT")
+
+
+async def read_in_child(
+    kind: Kind, data: bytes, charset: str | None, seconds: float = MAX_SECONDS
+) -> Reading:
+    child = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", "deskhand.knowledge.readers.child", kind, charset or ""),
+        stdin=PIPE,
+        stdout=PIPE,
+        stderr=PIPE,
+        env={name: os.environ[name] for name in _INHERITED if name in os.environ}
+        | {"OPENBLAS_NUM_THREADS": "1"},  # openpyxl loads numpy, which reserves memory per core
+    )
+    try:
+        async with asyncio.timeout(seconds):
+            output, complaints = await child.communicate(data)
+    except TimeoutError:
+        raise TooLarge(
+            f"Reading the file takes longer than {seconds:g} seconds. Split it into parts."
+        ) from None
+    finally:
+        if child.returncode is None:
+            with suppress(ProcessLookupError):
+                child.kill()
+            await child.wait()
+    if child.returncode == 1:  # Python's own exit: the installation is at fault, not the file
+        raise RuntimeError(f"The reader failed: {complaints[-2000:].decode(errors='replace')}")
+    if child.returncode:
+        raise Invalid(
+            f"The {kind} file is damaged, or takes too much memory to read. "
+            "Export it again, or split it into parts."
+        )
+    return await asyncio.to_thread(_reading, output)
+
+
+def _reading(output: bytes) -> Reading:
+    lines = map(json.loads, io.BytesIO(output))
+    outcome = next(lines)
+    if "error" in outcome:
+        raise (TooLarge if outcome["error"] == TooLarge.code else Invalid)(outcome["message"])
+    sections = [Section(text, tuple(headings), page) for text, headings, page in lines]
+    return Reading(sections, outcome["title"], outcome["image_type"])

@@ -1,0 +1,104 @@
+"""What kind of file this is: by its first bytes, then its name, then its media type."""
+
+import io
+import zipfile
+from enum import StrEnum
+from pathlib import PurePosixPath
+
+from deskhand.base.errors import Invalid, TooLarge
+from deskhand.knowledge.readers import limits
+
+
+class Kind(StrEnum):
+    PDF = "PDF"
+    DOCX = "DOCX"
+    XLSX = "XLSX"
+    IMAGE = "image"
+    HTML = "HTML"
+    MARKDOWN = "Markdown"
+    CSV = "CSV"
+    TEXT = "text"
+
+
+_LABELS = {
+    Kind.PDF: ".pdf application/pdf",
+    Kind.DOCX: ".docx",
+    Kind.XLSX: ".xlsx",
+    Kind.IMAGE: ".png .jpg .jpeg .webp image/png image/jpeg image/webp",
+    Kind.HTML: ".html .htm .xhtml text/html application/xhtml+xml",
+    Kind.MARKDOWN: ".md .markdown text/markdown text/x-markdown",
+    Kind.CSV: ".csv .tsv text/csv application/csv text/tab-separated-values",
+    Kind.TEXT: ".txt text/plain",
+}
+_BY_LABEL = {label: kind for kind, labels in _LABELS.items() for label in labels.split()}
+_OFFICE_97 = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"  # also wraps a DOCX or XLSX that has a password
+_UNKNOWN = (
+    "This kind of file cannot be read. "
+    "Use PDF, DOCX, Markdown, HTML, TXT, CSV, XLSX, PNG, JPEG or WebP."
+)
+
+
+def kind_of(data: bytes, name: str | None, content_type: str | None) -> Kind:
+    if len(data) > limits.MAX_FILE_BYTES:
+        raise TooLarge(
+            f"The file is larger than {limits.MAX_FILE_BYTES // limits.MB} MB. Split it into parts."
+        )
+    if not data:
+        raise Invalid("The file is empty.")
+    if kind := _by_content(data):
+        return kind
+    suffix = PurePosixPath((name or "").strip()).suffix.lower()
+    media_type = (content_type or "").partition(";")[0].strip().lower()
+    if suffix == ".svg" or media_type == "image/svg+xml":
+        raise Invalid("SVG images can carry scripts and are not accepted. Export it as PNG.")
+    kind = _BY_LABEL.get(suffix) or _BY_LABEL.get(media_type)
+    if kind is None:
+        raise Invalid(_UNKNOWN)
+    if kind is Kind.PDF and b"%PDF-" in data[:1024]:
+        return kind
+    if kind in (Kind.PDF, Kind.DOCX, Kind.XLSX, Kind.IMAGE):
+        raise Invalid(f"This is not a valid {kind} file: it is damaged, or was only renamed.")
+    return kind
+
+
+def damaged(kind: Kind) -> Invalid:
+    return Invalid(f"The {kind} file is damaged or incomplete. Save or export it again.")
+
+
+def _by_content(data: bytes) -> Kind | None:
+    if data.startswith(b"%PDF-"):
+        return Kind.PDF
+    if data.startswith((b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff")):
+        return Kind.IMAGE
+    if data.startswith(b"RIFF") and data[8:12] == b"WEBP":
+        return Kind.IMAGE
+    if data.startswith(b"PK\x03\x04"):
+        return _office_kind(data)
+    if data.startswith(_OFFICE_97):
+        if "EncryptedPackage".encode("utf-16-le") in data:
+            raise Invalid("The file is encrypted. Save a copy without a password.")
+        raise Invalid("This is an old Office file (DOC or XLS). Save it as DOCX or XLSX.")
+    return None
+
+
+def _office_kind(data: bytes) -> Kind:
+    too_large = TooLarge(
+        f"Unpacked, the file is larger than {limits.MAX_UNPACKED_BYTES // limits.MB} MB or has "
+        f"more than {limits.MAX_ARCHIVE_ENTRIES:,} parts. Split it into smaller files."
+    )
+    if data.count(b"PK\x01\x02") > limits.MAX_ARCHIVE_ENTRIES:  # listing them would be slow
+        raise too_large
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            entries = archive.infolist()
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise Invalid("The file is damaged or incomplete. Save or export it again.") from None
+    # zipfile never returns more of an entry than its declared size.
+    if sum(entry.file_size for entry in entries) > limits.MAX_UNPACKED_BYTES:
+        raise too_large
+    folders = {entry.filename.partition("/")[0] for entry in entries}
+    if "word" in folders:
+        return Kind.DOCX
+    if "xl" in folders:
+        return Kind.XLSX
+    raise Invalid(_UNKNOWN)

@@ -1,0 +1,12 @@
+"""How much is read. docs/knowledge-sources.md states the same numbers."""
+
+MB = 1024 * 1024
+
+MAX_FILE_BYTES = 50 * MB
+MAX_UNPACKED_BYTES = 250 * MB
+MAX_ARCHIVE_ENTRIES = 10_000
+MAX_CHARACTERS = 20_000_000
+MAX_PAGES = 10_000
+MAX_PIXELS = 100_000_000
+MAX_SECONDS = 300
+MAX_MEMORY_BYTES = 2048 * MB

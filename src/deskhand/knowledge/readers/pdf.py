@@ -1,0 +1,144 @@
+"""PDF, which has only letters at positions: paragraphs and headings are told by the layout."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from deskhand.base.errors import Invalid, TooLarge
+from deskhand.knowledge.readers.limits import MAX_PAGES
+from deskhand.knowledge.readers.outline import Outline
+from deskhand.knowledge.reading import Reading
+
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+_LIST_ITEM = re.compile(r"([•◦▪*\uf0b7-]|\d{1,2}[.)])\s")
+# PDFium marks a hyphen at the end of a line. Only the next word can tell what it was.
+_HYPHEN = re.compile(r"(?<=\w)(?:[\x02\ufffe]\s*|-\n)(\w*)")
+_MARGIN = 0.07  # of the page's height
+_HEADING_SCALE = 1.15
+_PARAGRAPH_GAP = 1.75  # from line to line, in font sizes
+
+
+@dataclass(frozen=True)
+class _Line:
+    text: str
+    size: float
+    top: float  # these two differ where PDFium has joined hyphenated lines
+    bottom: float
+    in_margin: bool
+
+
+def read_pdf(data: bytes) -> Reading:
+    with closing(_open(data)) as document:
+        if len(document) > MAX_PAGES:
+            raise TooLarge(f"The PDF has more than {MAX_PAGES:,} pages. Split it into parts.")
+        pages = [list(_lines(page)) for page in document]
+    sizes: Counter[float] = Counter()
+    for line in (line for lines in pages for line in lines):
+        sizes[line.size] += len(line.text)
+    if not sizes:
+        raise Invalid(
+            "The PDF has no text: it is probably scanned. Run text recognition (OCR) on it first."
+        )
+    body_size = sizes.most_common(1)[0][0]
+    outline = Outline()
+    for number, lines in enumerate(_without_running_heads(pages), 1):
+        outline.turn_to(number)
+        for block in _blocks(lines):
+            if block[0].size > body_size * _HEADING_SCALE:
+                outline.heading(-round(block[0].size), _joined(block))
+            else:
+                outline.paragraph(_joined(block))
+    return Reading(outline.finish())
+
+
+def _open(data: bytes) -> Any:
+    try:
+        return pdfium.PdfDocument(data)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise Invalid("The PDF is encrypted. Save a copy without a password.") from None
+        raise
+
+
+def _lines(page: Any) -> Iterator[_Line]:
+    with closing(page), closing(page.get_textpage()) as letters:
+        height, offset = page.get_height(), 0
+        for text in letters.get_text_range().split("\r\n"):
+            start, offset = offset, offset + len(text.encode("utf-16-le")) // 2 + 2
+            if not text.strip():
+                continue
+            first_size, top = _measure(letters, start + len(text) - len(text.lstrip()))
+            last_size, bottom = _measure(letters, offset - 3 - len(text) + len(text.rstrip()))
+            in_margin = not _MARGIN * height < top < (1 - _MARGIN) * height
+            yield _Line(text.strip(), min(first_size, last_size), top, bottom, in_margin)
+
+
+def _measure(letters: Any, offset: int) -> tuple[float, float]:
+    """A letter's font size, and how high on the page it stands."""
+    index = raw.FPDFText_GetCharIndexFromTextIndex(letters, offset)
+    matrix, box = raw.FS_MATRIX(), raw.FS_RECTF()
+    raw.FPDFText_GetMatrix(letters, index, matrix)
+    raw.FPDFText_GetLooseCharBox(letters, index, box)
+    size = raw.FPDFText_GetFontSize(letters, index) * math.hypot(matrix.c, matrix.d)
+    return round(size, 1), box.bottom
+
+
+def _without_running_heads(pages: list[list[_Line]]) -> Iterator[list[_Line]]:
+    """A line that recurs in the margin, page number aside, is kept the first time only."""
+    seen: set[str] = set()
+    for number, lines in enumerate(pages, 1):
+        kept = []
+        for line in lines:
+            if line.in_margin:
+                pattern = line.text.replace(str(number), "#", 1)
+                if line.text in seen or pattern in seen or line.text.isdigit():
+                    continue
+                seen.update((line.text, pattern))
+            kept.append(line)
+        yield kept
+
+
+def _blocks(lines: list[_Line]) -> Iterator[list[_Line]]:
+    block: list[_Line] = []
+    for line in lines:
+        if block and not _continues(block[-1], line):
+            yield block
+            block = []
+        block.append(line)
+    if block:
+        yield block
+
+
+def _continues(above: _Line, line: _Line) -> bool:
+    if max(above.size, line.size) > min(above.size, line.size) * _HEADING_SCALE:
+        return False
+    if line.text[0].islower() and above.text[-1] not in ".!?:":
+        return True  # a sentence runs on, over wide spacing or into the next column
+    return 0 <= above.bottom - line.top < line.size * _PARAGRAPH_GAP
+
+
+def _joined(block: list[_Line]) -> str:
+    """Wrapped lines become one. List items and short lines, as in an address, stay apart."""
+    text = _HYPHEN.sub(_rejoined, "\n".join(line.text for line in block).translate(_LIGATURES))
+    lines = text.split("\n")
+    full = 0.6 * min(max(len(line.text) for line in block), 90)
+    parts = [lines[0]]
+    for above, line in zip(lines, lines[1:], strict=False):
+        wrapped = line[:1].islower() or len(above) >= max(full, 30)
+        parts += [" " if wrapped and not _LIST_ITEM.match(line) else "\n", line]
+    return "".join(parts)
+
+
+def _rejoined(hyphen: re.Match[str]) -> str:
+    rest = hyphen[1]
+    if rest in ("und", "oder", "bzw", "sowie", "and", "or"):  # Hin- und Rückfahrt
+        return f"- {rest}"
+    before = hyphen.string[hyphen.start() - 1]
+    return rest if before.islower() and rest[:1].islower() else f"-{rest}"

@@ -1,0 +1,62 @@
+"""Questions and answers in a CSV file."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from deskhand.base.errors import Invalid
+from deskhand.knowledge.readers import answers
+from deskhand.knowledge.readers.answers import Columns, Row
+from deskhand.knowledge.reading import Reading
+
+_SEPARATORS = "\t;,|"
+_EXCEL_HINT = re.compile(r'\ufeff?"?sep=(.)"?[,;\t]*[\r\n]+', re.IGNORECASE)
+
+
+def read_csv(text: str) -> Reading:
+    """The separator is the one under which the header appears."""
+    separators = _SEPARATORS
+    if hint := _EXCEL_HINT.match(text):
+        separators, text = hint[1], text[hint.end() :]
+    for separator in separators:
+        top = list(islice(_rows(text, separator, strict=False), answers.HEADER_ROWS))
+        if columns := answers.named_columns(top):
+            rows = list(_rows(text, separator, strict=True))
+            _check_widths(rows, columns, separator)
+            return Reading(answers.answers_in(rows, columns))
+    for separator in separators:
+        with suppress(Invalid):
+            rows = list(_rows(text, separator, strict=True))
+            if columns := answers.evident_columns(rows):
+                return Reading(answers.answers_in(rows, columns))
+    raise Invalid(answers.NO_HEADER)
+
+
+def _rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
+    lines = (line.rstrip(" \r\n") + "\n" for line in io.StringIO(text, newline=""))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    number = 0
+    try:
+        for number, row in enumerate(reader, 1):
+            if any(cells := [cell.strip() for cell in row]):
+                yield number, cells
+    except csv.Error:
+        if strict:
+            raise Invalid(
+                f"Row {number + 1} has a quotation mark that is not closed or not doubled, or a "
+                f"cell of more than {csv.field_size_limit():,} characters."
+            ) from None
+
+
+def _check_widths(rows: list[Row], columns: Columns, separator: str) -> None:
+    """An unquoted separator would otherwise cut an answer short without a word."""
+    width = len(columns.header or [])
+    for number, cells in rows[columns.start :]:
+        if any(cells[width:]):
+            raise Invalid(
+                f"Row {number} has more cells than the header. "
+                f"Put quotation marks around text that contains {separator!r}."
+            )
