@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -130,7 +131,7 @@ def _joined(block: list[_Line]) -> str:
     lines = text.split("\n")
     full = 0.6 * min(max(len(line.text) for line in block), 90)
     parts = [lines[0]]
-    for above, line in zip(lines, lines[1:], strict=False):
+    for above, line in pairwise(lines):
         wrapped = line[:1].islower() or len(above) >= max(full, 30)
         parts += [" " if wrapped and not _LIST_ITEM.match(line) else "\n", line]
     return "".join(parts)

@@ -1,0 +1,88 @@
+import pytest
+
+from deskhand.knowledge.readers import read_document, read_pasted
+from deskhand.knowledge.reading import Reading, Section
+from tests.support.documents import docx, pdf, png
+
+
+async def test_a_pdf_has_pages_headings_and_whole_sentences():
+    first = (
+        "# Returns\nYou may return any article within thirty days of its deliv-\n"
+        "ery, if you tell us first by sending a short message or an E-\nMail to our\nstaff.\n\n"
+        "Wir zahlen Hin-\nund Rückversand."
+    )
+    reading = await read_document(pdf([first, "", "Monday 9-17\nTuesday 9-12"]), "TERMS.PDF")
+
+    assert reading.sections == [
+        Section(
+            "You may return any article within thirty days of its delivery, if you tell us first "
+            "by sending a short message or an E-Mail to our staff.\n\n"
+            "Wir zahlen Hin- und Rückversand.",
+            ("Returns",),
+            1,
+        ),
+        Section("Monday 9-17\nTuesday 9-12", ("Returns",), 3),
+    ]
+
+
+async def test_a_word_file_keeps_headings_lists_and_tables_in_order():
+    table = [["Zone", "Days", "Price"], ["EU", "3", "9 €"]]
+    file = docx("# Shipping", "We ship:", "- parcels", table, "Ask us.", "## Islands", "Slower.")
+
+    assert (await read_document(file, "a.docx")).sections == [
+        Section(
+            "We ship:\n\n- parcels\n\nZone: EU | Days: 3 | Price: 9 €\n\nAsk us.", ("Shipping",)
+        ),
+        Section("Slower.", ("Shipping", "Islands")),
+    ]
+
+
+async def test_a_short_page_loses_its_furniture_and_none_of_its_text():
+    page = """<html><head><meta charset="iso-8859-1"><title>FAQ</title></head><body>
+    <nav><a href="/">Home</a></nav><div class="cookie-banner">Accept all cookies</div>
+    <h1>Help</h1><details><summary>Dogs?</summary>Yes.</details>
+    <table><tr><th>Size<th>Price<tr><td>Groß<td>9</table><script>track()</script>
+    <ul><li><p>No <b>cash</b></p></ul><footer>Imprint</footer></body></html>"""
+
+    assert await read_document(page.encode("latin-1"), None, "text/html") == Reading(
+        [
+            Section("Yes.", ("Help", "Dogs?")),
+            Section("Size: Groß | Price: 9\n\n- No cash", ("Help",)),
+        ],
+        "FAQ",
+    )
+
+
+def test_markdown_is_cut_at_its_headings_only():
+    text = (
+        "---\r\ntitle: Guide\r\n---\r\n# **Set-up**\r\n```\r\n# a comment\r\n```\r\n"
+        "Prices\n---\n|Size|Price|\n|-|-|\n|S|3|\n\n## Closed on Mondays"
+    )
+    assert read_pasted(text) == Reading(
+        [
+            Section("```\n# a comment\n```", ("Set-up",)),
+            Section("Size: S | Price: 3", ("Set-up", "Prices")),
+            Section("Closed on Mondays", ("Set-up",)),
+        ],
+        "Guide",
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *(
+            (text, encoding)
+            for text in ("Größe", "Käse: 5 € – „frisch“", "Café à 3 €", "Tür zu")
+            for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+        ),
+        ("Доставка триває три дні.", "cp1251"),
+        ("Доставка 📦 ±½ 配送", "utf-8"),
+    ],
+)
+async def test_text_is_decoded(text, encoding):
+    assert (await read_document(text.encode(encoding), "a.txt")).sections == [Section(text)]
+
+
+async def test_an_image_is_typed_by_its_content():
+    assert await read_document(png(), "plan.JPG") == Reading([], image_type="image/png")
