@@ -30,6 +30,7 @@ def _own_settings(monkeypatch):
         )
         if ours or name.endswith(("_API_KEY", "_BASE_URL")):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("DESKHAND_EMBEDDER", "none")
 
 
 @pytest.fixture

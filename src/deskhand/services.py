@@ -6,6 +6,7 @@ from deskhand.base.db import Database
 from deskhand.base.egress import Egress
 from deskhand.base.secrets import Vault
 from deskhand.base.settings import Settings
+from deskhand.knowledge.library import Library
 from deskhand.llm.models import Models
 
 
@@ -16,6 +17,7 @@ class Services:
     vault: Vault
     egress: Egress
     models: Models
+    knowledge: Library
     bound_url: str = ""  # set once the server listens
 
     @property

@@ -14,11 +14,12 @@ from tests.support.server import PASSWORD, PATIENCE, Client, eventually
 
 COMMAND = (sys.executable, "-m", "deskhand")
 _STYLING = ("FORCE_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE", "GITHUB_ACTIONS", "PY_COLORS")
+_DEFAULTS = {"PYTHONUTF8": "1", "DESKHAND_EMBEDDER": "none"}
 
 
 def environment(env):
     inherited = {name: value for name, value in os.environ.items() if name not in _STYLING}
-    return inherited | {"PYTHONUTF8": "1"} | {name: str(value) for name, value in env.items()}
+    return inherited | _DEFAULTS | {name: str(value) for name, value in env.items()}
 
 
 def run_deskhand(*args, env, input=None, timeout=4 * PATIENCE):

@@ -6,13 +6,23 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
-from deskhand.api import assistants, calls, conversations, messages, staff, tokens, tools
+from deskhand.api import (
+    assistants,
+    calls,
+    conversations,
+    files,
+    knowledge,
+    messages,
+    staff,
+    tokens,
+    tools,
+)
 from deskhand.api.inputs import NESTED_SCHEMAS
 from deskhand.api.problems import MEDIA_TYPE, Problem, answer_with_problems
 from deskhand.base.jsontext import JsonObject
 from deskhand.services import Services
 
-_FEATURES = (assistants, tools, conversations, messages, calls, staff, tokens)
+_FEATURES = (assistants, tools, knowledge, conversations, messages, calls, staff, tokens)
 _PROBLEM = {
     "description": "A problem document that names the field and the cure.",
     "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
@@ -33,6 +43,7 @@ def create_api(services: Services) -> FastAPI:
     answer_with_problems(api)
     for feature in _FEATURES:
         api.include_router(feature.router, prefix="/api/v1", responses={"4XX": _PROBLEM})
+    api.include_router(files.router)
     api.openapi = _with_our_schemas(api.openapi)  # type: ignore[method-assign]
 
     @api.get("/healthz", tags=["Server"])

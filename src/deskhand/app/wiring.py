@@ -13,6 +13,12 @@ from deskhand.base.jobs.chores import Chore
 from deskhand.base.jobs.worker import Handlers
 from deskhand.base.settings import Settings
 from deskhand.conversations.ownership import HandoffAsked, TurnDue
+from deskhand.knowledge.document import IngestDue
+from deskhand.knowledge.index import Index
+from deskhand.knowledge.ingest import Ingester
+from deskhand.knowledge.library import Library
+from deskhand.knowledge.manage import refresh_due_documents
+from deskhand.llm.embedding import open_embedder
 from deskhand.llm.models import Models
 from deskhand.services import Services
 
@@ -25,17 +31,24 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
         stack.push_async_callback(egress.aclose)
         models = Models(settings, egress)
         stack.push_async_callback(models.aclose)
+        if embedder := open_embedder(settings, egress):
+            stack.push_async_callback(embedder.aclose)
         db, vault = await asyncio.to_thread(open_installation, settings)
         stack.callback(db.close)
-        yield Services(settings, db, vault, egress, models)
+        yield Services(settings, db, vault, egress, models, Library(db, Index(db, embedder)))
 
 
 def job_handlers(app: Services) -> Handlers:
     return {
         TurnDue: lambda job: take_turn(app, job.conversation_id),
+        IngestDue: Ingester(app.db, app.egress, app.knowledge.index).run,
         HandoffAsked: lambda job: app.db.write(hand_over_if_asked, job.conversation_id),
     }
 
 
 def chores(app: Services) -> list[Chore]:
-    return [lambda: run_timers(app.db)]
+    return [
+        lambda: run_timers(app.db),
+        lambda: refresh_due_documents(app.db),
+        app.knowledge.reindex_stale,
+    ]

@@ -1,9 +1,10 @@
 """A stored document, and the job that makes it searchable."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
+from deskhand.base import clock
 from deskhand.base.jobs.queue import Job
 
 Kind = Literal["text", "file", "url", "sitemap"]
@@ -43,6 +44,9 @@ class Document:
     @property
     def file_tokens(self) -> set[str]:
         return {token for token in (self.file_token, self.live_image_token) if token}
+
+    def next_refresh(self) -> datetime | None:
+        return clock.now() + timedelta(hours=self.refresh_hours) if self.refresh_hours else None
 
 
 @dataclass(frozen=True)

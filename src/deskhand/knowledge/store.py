@@ -21,7 +21,7 @@ _USABLE = documents.c.shared | sa.exists().where(
 )
 _OURS = documents.c.account_id == sa.bindparam("account_id")
 _IS_IMAGE = documents.c.live_image_token.is_not(None)
-_IS_TEXT = documents.c.live_digest.is_not(None) & ~_IS_IMAGE
+_IS_TEXT = (documents.c.live_digest != "") & ~_IS_IMAGE
 _HOLDINGS = sa.select(*(sa.exists().where(_OURS, kind, _USABLE) for kind in (_IS_TEXT, _IS_IMAGE)))
 
 

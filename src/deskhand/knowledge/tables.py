@@ -25,7 +25,7 @@ documents = table(
     sa.Column("error", sa.Text),
     sa.Column("starts", sa.Integer, nullable=False, default=0),  # of the ingest of this revision
     # The version that searches see. It stays while a newer one is pending or has failed.
-    sa.Column("live_digest", sa.Text),
+    sa.Column("live_digest", sa.Text),  # empty for a sitemap, whose pages hold the content
     sa.Column("live_url", sa.Text),
     sa.Column("live_image_token", sa.Text),
     moment("created_at"),

@@ -1,0 +1,123 @@
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request
+from pydantic import BaseModel, Field
+
+from deskhand.api.access import Admin, App, Staff
+from deskhand.api.inputs import Paging, PathId, takes
+from deskhand.base.bodies import read_json_object
+from deskhand.base.fields import MAX_ID
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.paging import Page
+from deskhand.knowledge import document, manage, store
+from deskhand.knowledge.definition import DocumentFields, Upload
+from deskhand.knowledge.forms import read_form
+from deskhand.knowledge.library import Passage
+
+router = APIRouter(prefix="/knowledge", tags=["Knowledge"])
+
+
+class Document(BaseModel):
+    id: int
+    parent_id: int | None = Field(description="Of a page, its sitemap.")
+    kind: document.Kind
+    title: str
+    description: str | None
+    assistant_ids: list[int] | None
+    source: str | None = Field(description="The URL, or the file's name.")
+    size: int | None = Field(description="In bytes.")
+    url: str | None
+    max_pages: int | None
+    refresh_hours: int | None
+    refresh_at: datetime | None
+    status: document.Status = Field(description="Of the latest version.")
+    progress: float = Field(description="From 0 to 1.")
+    error: str | None
+    searchable: bool = Field(description="Whether searches see a version, if only an older one.")
+    is_image: bool
+    created_at: datetime
+    updated_at: datetime
+
+
+_READ_ONLY = Document.model_fields.keys() - DocumentFields.model_fields.keys()
+
+
+def _shown(stored: document.Document) -> Document:
+    return Document(
+        source=stored.url or stored.file_name,
+        searchable=stored.live_digest is not None,
+        is_image=stored.live_image_token is not None,
+        **vars(stored),
+    )
+
+
+async def _submission(request: Request) -> tuple[JsonObject, Upload | None]:
+    if request.headers.get("content-type", "").lower().startswith("multipart/"):
+        return await read_form(request)
+    body = await read_json_object(request)
+    return {name: value for name, value in body.items() if name not in _READ_ONLY}, None
+
+
+_Submission = Annotated[tuple[JsonObject, Upload | None], Depends(_submission)]
+_OptionalId = Annotated[int | None, Query(ge=1, le=MAX_ID)]
+
+
+def _json_or_form() -> JsonObject:
+    described = takes(DocumentFields)
+    content = described["requestBody"]["content"]
+    fields = content["application/json"]["schema"]["properties"]
+    form = {name: fields[name] for name in ("title", "description", "assistant_ids")}
+    form["file"] = {"type": "string", "format": "binary"}
+    content["multipart/form-data"] = {"schema": {"type": "object", "properties": form}}
+    return described
+
+
+@router.post("", status_code=201, openapi_extra=_json_or_form())
+async def add_document(actor: Admin, app: App, submission: _Submission) -> Document:
+    """It is read in the background: `status` goes from `pending` to `ready` or `failed`."""
+    return _shown(await manage.add_document(app.db, actor.account_id, *submission))
+
+
+@router.get("")
+async def list_documents(
+    actor: Staff, app: App, window: Paging, parent_id: _OptionalId = None
+) -> Page[Document]:
+    """The pages of a sitemap are listed only with its id as `parent_id`."""
+    page = await app.db.read(store.list_documents, actor.account_id, window, parent_id)
+    return page.map(_shown)
+
+
+@router.get("/search")
+async def search_knowledge(
+    actor: Staff,
+    app: App,
+    q: Annotated[str, Query(min_length=1, max_length=2000)],
+    limit: Annotated[int, Query(ge=1, le=100)] = 5,
+    assistant_id: _OptionalId = None,
+) -> Page[Passage]:
+    """The best first. With `assistant_id`, only what that assistant may use."""
+    found = await app.knowledge.search(actor.account_id, q, limit=limit, assistant_id=assistant_id)
+    return Page(found, None)
+
+
+@router.get("/{id}")
+async def get_document(actor: Staff, app: App, id: PathId) -> Document:
+    return _shown(await app.db.read(store.get_document, actor.account_id, id))
+
+
+@router.patch("/{id}", openapi_extra=_json_or_form())
+async def change_document(actor: Admin, app: App, id: PathId, submission: _Submission) -> Document:
+    """The old version stays searchable until the new one is ready, and if the new one fails."""
+    return _shown(await manage.change_document(app.db, actor.account_id, id, *submission))
+
+
+@router.post("/{id}/refresh", status_code=202)
+async def refresh_document(actor: Admin, app: App, id: PathId) -> Document:
+    """Fetches a URL again, or gives a document that failed another try."""
+    return _shown(await app.db.write(manage.refresh_document, actor.account_id, id))
+
+
+@router.delete("/{id}", status_code=204)
+async def delete_document(actor: Admin, app: App, id: PathId) -> None:
+    await app.knowledge.delete(actor.account_id, id)

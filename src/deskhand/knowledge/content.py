@@ -1,0 +1,60 @@
+"""From a document's source to what the index takes in."""
+
+import asyncio
+import hashlib
+from dataclasses import dataclass
+
+from yarl import URL
+
+from deskhand.base.db import Database
+from deskhand.base.files import File, load_file
+from deskhand.knowledge.document import Document
+from deskhand.knowledge.readers import read_document, read_pasted
+from deskhand.knowledge.reading import Reading, Section
+from deskhand.knowledge.titles import as_title, check_findable, title_of_file, title_of_text
+from deskhand.knowledge.web import Fetched
+
+
+@dataclass(frozen=True)
+class Content:
+    title: str
+    sections: list[Section]
+    size: int
+    image: File | None
+
+    def digest(self) -> str:
+        """Of what was read, since a page's bytes change with every visit."""
+        digest = hashlib.sha256(self.image.content if self.image else b"")
+        for section in (Section(self.title), *self.sections):
+            digest.update(ascii([section.text, section.headings, section.page]).encode())
+        return digest.hexdigest()
+
+
+async def read_stored(db: Database, document: Document) -> Content:
+    assert document.file_token
+    file = await db.read(load_file, document.file_token)
+    if file.name is None:
+        text = file.content.decode()
+        reading = await asyncio.to_thread(read_pasted, text)
+        return _content(document, file, reading, title_of_text(text))
+    reading = await read_document(file.content, file.name, file.content_type)
+    return _content(document, file, reading, title_of_file(file.name))
+
+
+async def read_fetched(document: Document, fetched: Fetched) -> Content:
+    url = URL(fetched.url)
+    # A server knows better than the address does: /wiki/File:Menu.pdf is a web page.
+    name = None if "html" in fetched.content_type else url.name
+    reading = await read_document(fetched.data, name, fetched.content_type, fetched.charset)
+    file = File(fetched.data, fetched.content_type, url.name or None)
+    return _content(document, file, reading, title_of_file(url.name) or str(url.host))
+
+
+def _content(document: Document, file: File, reading: Reading, fallback_title: str) -> Content:
+    title = document.given_title or as_title(reading.title or "") or fallback_title
+    if reading.image_type:
+        check_findable(title, document.description)
+        image = File(file.content, reading.image_type, file.name)
+        return Content(title, [Section(document.description or title)], len(file.content), image)
+    described = [Section(document.description)] if document.description else []
+    return Content(title, described + reading.sections, len(file.content), None)

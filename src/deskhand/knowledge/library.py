@@ -1,0 +1,115 @@
+"""An account's documents, as assistants and staff search them."""
+
+import asyncio
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+import structlog
+
+from deskhand.base.db import Database
+from deskhand.base.errors import UpstreamError
+from deskhand.base.files import files
+from deskhand.knowledge import store, versions
+from deskhand.knowledge.document import Document
+from deskhand.knowledge.index import Hit, Index
+from deskhand.knowledge.tables import documents
+
+log = structlog.get_logger()
+
+_PAUSE_AFTER_FAILURE = 60  # seconds
+
+
+@dataclass(frozen=True)
+class Passage:
+    document_id: int
+    title: str
+    text: str  # under its headings, without which an answer such as "Yes." means nothing
+    score: float
+    source: str | None  # a URL
+    page: int | None
+    is_image: bool
+
+
+@dataclass(frozen=True)
+class Image:
+    title: str
+    description: str | None
+    token: str
+    content_type: str
+
+
+class Library:
+    def __init__(self, db: Database, index: Index) -> None:
+        self._db = db
+        self.index = index
+
+    async def search(
+        self, account_id: int, query: str, *, limit: int, assistant_id: int | None = None
+    ) -> list[Passage]:
+        """The best first, and none when nothing fits."""
+        hidden: set[int] = set()
+        if assistant_id is not None:
+            hidden = await self._db.read(store.hidden_ids, account_id, assistant_id)
+        hits = await self.index.search(account_id, query, limit=limit, excluding=hidden)
+        return await self._db.read(_passages, hits) if hits else []
+
+    async def find_image(self, account_id: int, query: str, *, assistant_id: int) -> Image | None:
+        images = await self._db.read(store.image_ids, account_id, assistant_id)
+        hits = await self.index.search(account_id, query, limit=1, documents=images)
+        return await self._db.read(_image, hits[0]) if hits else None
+
+    async def delete(self, account_id: int, id: int) -> None:
+        def remove(conn: sa.Connection) -> None:
+            versions.remove(conn, self.index, store.get_document(conn, account_id, id))
+
+        await self._db.write(remove)
+
+    async def reindex_stale(self) -> None:
+        """After the embedder was changed. Until then these documents are found by keywords."""
+        failure = None
+        for account_id, id in await self._db.read(self._stale):
+            try:
+                await self.index.reindex(account_id, id)
+            except UpstreamError as error:
+                failure = error
+                if not error.permanent:  # a permanent one may concern this document alone
+                    break
+        if failure:
+            log.warning("re-indexing is paused", cause=failure.message)
+            await asyncio.sleep(_PAUSE_AFTER_FAILURE)
+
+    def _stale(self, conn: sa.Connection) -> list[tuple[int, int]]:
+        stale = self.index.stale_documents(conn)
+        if not stale:
+            return []
+        pending = set(conn.scalars(sa.select(documents.c.id).filter_by(status="pending")))
+        return [(account_id, id) for account_id, id in stale if id not in pending]
+
+
+def _passages(conn: sa.Connection, hits: list[Hit]) -> list[Passage]:
+    wanted = documents.c.id.in_({hit.document_id for hit in hits})
+    found = {document.id: document for document in store.find_documents(conn, wanted)}
+    return [_passage(hit, found[hit.document_id]) for hit in hits if hit.document_id in found]
+
+
+def _passage(hit: Hit, document: Document) -> Passage:
+    headings = " > ".join(heading for heading in hit.headings if heading != document.title)
+    return Passage(
+        document_id=document.id,
+        title=document.title,
+        text=f"{headings}\n{hit.text}" if headings else hit.text,
+        score=hit.score,
+        source=document.live_url,
+        page=hit.page,
+        is_image=document.live_image_token is not None,
+    )
+
+
+def _image(conn: sa.Connection, hit: Hit) -> Image | None:
+    query = (
+        sa.select(documents.c["title", "description"], files.c["token", "content_type"])
+        .join_from(documents, files, files.c.token == documents.c.live_image_token)
+        .where(documents.c.id == hit.document_id)
+    )
+    row = conn.execute(query).first()
+    return Image(*row) if row else None

@@ -1,0 +1,184 @@
+"""Adds, changes and refreshes documents. Each change of content is a new revision to ingest."""
+
+import asyncio
+from typing import Any
+
+import sqlalchemy as sa
+
+from deskhand.base import clock
+from deskhand.base.db import Database
+from deskhand.base.errors import Conflict, Invalid
+from deskhand.base.fields import validated
+from deskhand.base.files import File, save_file
+from deskhand.base.jobs.queue import enqueue
+from deskhand.base.jsontext import JsonObject
+from deskhand.knowledge import store
+from deskhand.knowledge.definition import DEFAULT_MAX_PAGES, DocumentFields, Upload
+from deskhand.knowledge.document import Document, IngestDue
+from deskhand.knowledge.readers import check_readable
+from deskhand.knowledge.tables import documents
+from deskhand.knowledge.titles import as_title, check_findable, title_of_file, title_of_text
+
+_Columns = dict[str, Any]
+
+_WEB_FIELDS = ("sitemap", "max_pages", "refresh_hours")
+_NO_SOURCE = dict.fromkeys(("url", "file_token", "file_name", "size"))
+_NOT_WEB = dict.fromkeys(("max_pages", "refresh_hours", "refresh_at"))
+_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
+# A change of one of these changes what a search should find.
+_INGESTED = ("kind", "url", "max_pages", "file_token", "given_title", "description")
+
+
+async def add_document(
+    db: Database, account_id: int, values: JsonObject, upload: Upload | None = None
+) -> Document:
+    fields = await _checked(values, upload)
+    if not (fields.text or fields.url or upload):
+        raise Invalid("Give the content: a text, a url or a file.", field="text")
+    return await db.write(_add, account_id, fields, upload)
+
+
+async def change_document(
+    db: Database, account_id: int, id: int, values: JsonObject, upload: Upload | None = None
+) -> Document:
+    """Searches see the old version until the new one is ready."""
+    fields = await _checked(values, upload)
+    if "text" in values and not (fields.text or fields.url or upload):
+        raise Invalid("The text is empty.", field="text")
+    return await db.write(_change, account_id, id, fields, upload)
+
+
+def refresh_document(conn: sa.Connection, account_id: int, id: int) -> Document:
+    """Fetches a URL again, or gives a file that failed another try."""
+    return revise(conn, store.get_document(conn, account_id, id))
+
+
+async def refresh_due_documents(db: Database) -> None:
+    if await db.read(_due):
+        await db.write(_refresh_due)
+
+
+def revise(conn: sa.Connection, document: Document) -> Document:
+    """Asks for a new ingest. One that is under way will find that it comes too late."""
+    return _enqueued(conn, reopen(conn, document))
+
+
+def reopen(conn: sa.Connection, document: Document) -> Document:
+    return store.set_columns(
+        conn,
+        document,
+        revision=document.revision + 1,
+        status="pending",
+        progress=0,
+        error=None,
+        starts=0,
+        refresh_at=None,
+    )
+
+
+async def _checked(values: JsonObject, upload: Upload | None) -> DocumentFields:
+    fields = validated(DocumentFields, values)
+    if sum(map(bool, (fields.text, fields.url, upload))) > 1:
+        raise Invalid("Give only one of text, url and file.", field="url" if fields.url else "text")
+    if upload:
+        await asyncio.to_thread(check_readable, upload.content, upload.name, upload.content_type)
+    return fields
+
+
+def _add(
+    conn: sa.Connection, account_id: int, fields: DocumentFields, upload: Upload | None
+) -> Document:
+    blank = store.insert_document(conn, account_id, title="", kind="text")
+    return _enqueued(conn, _apply(conn, blank, fields, upload))
+
+
+def _change(
+    conn: sa.Connection, account_id: int, id: int, fields: DocumentFields, upload: Upload | None
+) -> Document:
+    before = store.get_document(conn, account_id, id)
+    if before.parent_id:
+        raise Conflict(f"This page belongs to a sitemap. Change document {before.parent_id}.")
+    after = _apply(conn, before, fields, upload)
+    if any(getattr(before, name) != getattr(after, name) for name in _INGESTED):
+        return revise(conn, after)
+    if after.refresh_hours != before.refresh_hours and after.status != "pending":
+        return store.set_columns(conn, after, refresh_at=after.next_refresh())
+    return after
+
+
+def _apply(
+    conn: sa.Connection, before: Document, fields: DocumentFields, upload: Upload | None
+) -> Document:
+    given = fields.model_fields_set
+    columns = _source(conn, before, fields, upload)
+    if "title" in given and fields.title != before.title:
+        columns["given_title"] = fields.title
+    if title := columns.get("given_title", before.given_title):
+        columns["title"] = title
+    elif before.live_digest:
+        columns.pop("title", None)  # the old version keeps its name for as long as it is found
+    if "description" in given:
+        columns["description"] = fields.description
+    if "assistant_ids" in given:
+        store.set_assistants(conn, before, fields.assistant_ids)
+    after = store.set_columns(conn, before, updated_at=clock.now(), **columns)
+    if after.file_name and after.file_name.lower().endswith(_IMAGE_SUFFIXES):
+        check_findable(after.given_title or title_of_file(after.file_name), after.description)
+    return after
+
+
+def _source(
+    conn: sa.Connection, before: Document, fields: DocumentFields, upload: Upload | None
+) -> _Columns:
+    if upload:
+        file = File(upload.content, upload.content_type or "application/octet-stream", upload.name)
+        columns = _stored(conn, before, file) | {
+            "kind": "file",
+            "title": title_of_file(upload.name),
+        }
+    elif fields.text:
+        file = File(fields.text.encode(), "text/plain")
+        columns = _stored(conn, before, file) | {
+            "kind": "text",
+            "title": title_of_text(fields.text),
+        }
+    elif url := fields.url or before.url:
+        return _web_source(before, fields, url)
+    else:
+        columns = {}
+    for name in _WEB_FIELDS:
+        if getattr(fields, name):
+            raise Invalid("This goes with a url alone.", field=name)
+    return columns
+
+
+def _stored(conn: sa.Connection, document: Document, file: File) -> _Columns:
+    token = save_file(conn, document.account_id, file)
+    described = {"file_token": token, "file_name": file.name, "size": len(file.content)}
+    return _NO_SOURCE | _NOT_WEB | described
+
+
+def _web_source(before: Document, fields: DocumentFields, url: str) -> _Columns:
+    given = fields.model_fields_set
+    columns = {} if url == before.url else _NO_SOURCE | {"url": url, "title": as_title(url)}
+    sitemap = fields.sitemap if "sitemap" in given else before.kind == "sitemap"
+    max_pages = fields.max_pages if "max_pages" in given else before.max_pages
+    return columns | {
+        "kind": "sitemap" if sitemap else "url",
+        "max_pages": max_pages or (DEFAULT_MAX_PAGES if sitemap else None),
+        "refresh_hours": fields.refresh_hours if "refresh_hours" in given else before.refresh_hours,
+    }
+
+
+def _enqueued(conn: sa.Connection, document: Document) -> Document:
+    enqueue(conn, IngestDue(document.account_id, document.id, document.revision, document.kind))
+    return document
+
+
+def _due(conn: sa.Connection) -> list[Document]:
+    return store.find_documents(conn, documents.c.refresh_at <= clock.now())
+
+
+def _refresh_due(conn: sa.Connection) -> None:
+    for document in _due(conn):
+        revise(conn, document)

@@ -1,0 +1,131 @@
+"""The transactions of an ingest. Each holds only if its revision is still the latest."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from deskhand.base import clock
+from deskhand.base.files import delete_file, files, save_file
+from deskhand.knowledge import store
+from deskhand.knowledge.content import Content
+from deskhand.knowledge.definition import DEFAULT_MAX_PAGES
+from deskhand.knowledge.document import Document
+from deskhand.knowledge.index import Index, Staged
+from deskhand.knowledge.manage import reopen, revise
+from deskhand.knowledge.tables import documents
+from deskhand.knowledge.titles import as_title
+
+_NOT_LIVE = dict.fromkeys(("live_digest", "live_url", "live_image_token"))
+
+
+class Outdated(Exception):
+    """The document was changed or deleted since this ingest was asked for."""
+
+
+def current(conn: sa.Connection, id: int, revision: int) -> Document:
+    for document in store.find_documents(conn, documents.c.id == id):
+        if (document.revision, document.status) == (revision, "pending"):
+            return document
+    raise Outdated
+
+
+def start(conn: sa.Connection, id: int, revision: int) -> Document:
+    document = current(conn, id, revision)
+    return store.set_columns(conn, document, starts=document.starts + 1)
+
+
+def advance(conn: sa.Connection, document: Document, progress: float) -> None:
+    # Getting somewhere shows that it is not this document that stops the server.
+    starts = 1 if progress > (now := _again(conn, document)).progress else now.starts
+    store.set_columns(conn, now, progress=max(progress, now.progress), starts=starts)
+
+
+def fail(conn: sa.Connection, document: Document, error: str) -> None:
+    _settle(conn, _again(conn, document), status="failed", error=error)
+
+
+def publish(
+    conn: sa.Connection, index: Index, stale: Document, content: Content, staged: Staged | None
+) -> None:
+    """Without `staged`, the index has this content already."""
+    document = _again(conn, stale)
+    live: dict[str, Any] = {"live_url": document.url, "size": content.size, "title": content.title}
+    if staged:
+        index.publish(conn, staged)
+        live |= {"live_digest": content.digest(), "updated_at": clock.now()}
+    if staged or document.file_token:
+        live["live_image_token"] = _keep_image(conn, document, content)
+    for page in store.pages_of(conn, document):  # it was a sitemap before
+        remove(conn, index, page)
+    _settle(conn, document, status="ready", progress=1, **live)
+
+
+def turn_into_sitemap(conn: sa.Connection, stale: Document) -> None:
+    cap = stale.max_pages or DEFAULT_MAX_PAGES
+    revise(conn, store.set_columns(conn, _again(conn, stale), kind="sitemap", max_pages=cap))
+
+
+def open_page(conn: sa.Connection, stale: Document, url: str, id: int | None) -> Document:
+    sitemap = _again(conn, stale)
+    for page in store.find_documents(conn, documents.c.id == id):
+        return reopen(conn, page)
+    columns = {"kind": "url", "url": url, "title": as_title(url), "parent_id": sitemap.id}
+    shared = sitemap.assistant_ids is None
+    return store.insert_document(conn, sitemap.account_id, shared=shared, **columns)
+
+
+def close_sitemap(conn: sa.Connection, index: Index, stale: Document, urls: list[str]) -> None:
+    """What vanished is dropped only once something has taken its place."""
+    sitemap, listed = _again(conn, stale), set(urls)
+    pages = store.pages_of(conn, sitemap)
+    failed = [page for page in pages if page.url in listed and page.status == "failed"]
+    error = None
+    if failed:
+        error = f"{len(failed)} of {len(urls)} pages failed. {failed[0].url}: {failed[0].error}"
+    if len(failed) == len(urls):
+        _settle(conn, sitemap, status="failed", error=error)
+        return
+    for page in pages:
+        if page.url not in listed:
+            remove(conn, index, page)
+    index.withdraw(conn, sitemap.account_id, sitemap.id)  # it may have been a single page before
+    size = sum(page.size or 0 for page in pages if page.url in listed)
+    live = _NOT_LIVE | {
+        "live_digest": "",
+        "title": sitemap.given_title or as_title(str(sitemap.url)),
+    }
+    _settle(conn, sitemap, status="ready", progress=1, error=error, size=size, **live)
+
+
+def release_pages(conn: sa.Connection, sitemap: Document) -> None:
+    """Pages that a crawl left unfinished get jobs of their own, and do not stay pending."""
+    for page in store.pages_of(conn, sitemap):
+        if page.status == "pending":
+            revise(conn, page)
+
+
+def remove(conn: sa.Connection, index: Index, document: Document) -> None:
+    for each in (*store.pages_of(conn, document), document):
+        index.withdraw(conn, each.account_id, each.id)
+        for token in each.file_tokens:
+            delete_file(conn, token)
+    conn.execute(documents.delete().filter_by(id=document.id))
+
+
+def _again(conn: sa.Connection, stale: Document) -> Document:
+    return current(conn, stale.id, stale.revision)
+
+
+def _settle(conn: sa.Connection, document: Document, **columns: Any) -> None:
+    store.set_columns(conn, document, refresh_at=document.next_refresh(), **columns)
+
+
+def _keep_image(conn: sa.Connection, document: Document, content: Content) -> str | None:
+    if content.image is None:
+        return None
+    if document.file_token is None:
+        return save_file(conn, document.account_id, content.image)
+    # The type that an upload claimed gives way to the one that was found.
+    upload = files.update().filter_by(token=document.file_token)
+    conn.execute(upload.values(content_type=content.image.content_type))
+    return document.file_token

@@ -1,0 +1,37 @@
+"""The knowledge routes, as a test uses them."""
+
+from tests.support.server import eventually
+
+
+def settled(client, document):
+    def look():
+        found = client.get(f"/knowledge/{document['id']}").json()
+        return found["status"] != "pending" and found
+
+    return eventually(look)
+
+
+def add(client, **body):
+    return settled(client, client.create("/knowledge", **body))
+
+
+def upload(client, name, content, **fields):
+    response = client.post("/knowledge", files={"file": (name, content)}, data=fields)
+    assert response.status_code == 201, response.text
+    return settled(client, response.json())
+
+
+def change(client, document, **request):
+    response = client.patch(f"/knowledge/{document['id']}", **request)
+    assert response.status_code == 200, response.text
+    return settled(client, response.json())
+
+
+def refresh(client, document):
+    assert client.post(f"/knowledge/{document['id']}/refresh").status_code == 202
+    return settled(client, document)
+
+
+def found(client, query, **more):
+    """The texts of the passages, as one."""
+    return " ".join(item["text"] for item in client.items("/knowledge/search", q=query, **more))
