@@ -53,6 +53,24 @@ async def test_a_short_page_loses_its_furniture_and_none_of_its_text():
     )
 
 
+async def test_content_that_is_only_named_like_furniture_stays():
+    page = f"""<div class="with-sidebar">Dogs</div><p>{"All about us. " * 50}</p>
+    <aside>Closed</aside><div id="cookies">Baked</div><div class="menu">Soup</div>"""
+
+    [section] = (await read_document(page.encode(), "a.html")).sections
+
+    assert {"Dogs", "Closed", "Baked", "Soup"} <= set(section.text.split())
+
+
+async def test_a_running_footer_is_kept_once():
+    gap = "\n" * 61
+    pages = [f"{text}{gap}Page {n} of 3" for n, text in enumerate(["One.", "Two.", "Three."], 1)]
+
+    reading = await read_document(pdf(pages), "a.pdf")
+
+    assert [part.text for part in reading.sections] == ["One.\n\nPage 1 of 3", "Two.", "Three."]
+
+
 def test_markdown_is_cut_at_its_headings_only():
     text = (
         "---\r\ntitle: Guide\r\n---\r\n# **Set-up**\r\n```\r\n# a comment\r\n```\r\n"
@@ -76,7 +94,7 @@ def test_markdown_is_cut_at_its_headings_only():
             for text in ("Größe", "Käse: 5 € – „frisch“", "Café à 3 €", "Tür zu")
             for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")
         ),
-        ("Доставка триває три дні.", "cp1251"),
+        ("?Ä✓", "utf-8"),
         ("Доставка 📦 ±½ 配送", "utf-8"),
     ],
 )

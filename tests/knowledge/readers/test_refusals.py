@@ -17,6 +17,7 @@ REFUSED = {
     "empty.txt": (b"", "empty"),
     "blank.md": (b" \n", "no text"),
     "binary.txt": (bytes(range(256)), "not text"),
+    "cyrillic.txt": ("Доставка триває три дні.".encode("cp1251"), "Save it as UTF-8"),
     "logo.SVG": (b"<svg/>", "SVG"),
     "slides.key": (b"slides", "kind of file"),
     "renamed.pdf": (b"hello", "only renamed"),

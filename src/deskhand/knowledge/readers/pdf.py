@@ -49,9 +49,9 @@ def read_pdf(data: bytes) -> Reading:
         )
     body_size = sizes.most_common(1)[0][0]
     outline = Outline()
-    for number, lines in enumerate(_without_running_heads(pages), 1):
+    for number, blocks in enumerate(_without_running_heads(pages, body_size), 1):
         outline.turn_to(number)
-        for block in _blocks(lines):
+        for block in blocks:
             if block[0].size > body_size * _HEADING_SCALE:
                 outline.heading(-round(block[0].size), _joined(block))
             else:
@@ -91,18 +91,21 @@ def _measure(letters: Any, offset: int) -> tuple[float, float]:
     return round(size, 1), box.bottom
 
 
-def _without_running_heads(pages: list[list[_Line]]) -> Iterator[list[_Line]]:
-    """A line that recurs in the margin, page number aside, is kept the first time only."""
+def _without_running_heads(
+    pages: list[list[_Line]], body_size: float
+) -> Iterator[list[list[_Line]]]:
+    """Each page's blocks. What recurs in the margin, page number aside, is kept only once."""
     seen: set[str] = set()
     for number, lines in enumerate(pages, 1):
-        kept = []
-        for line in lines:
-            if line.in_margin:
-                pattern = line.text.replace(str(number), "#", 1)
-                if line.text in seen or pattern in seen or line.text.isdigit():
+        has_body, kept = not all(line.in_margin for line in lines), []
+        for block in _blocks(lines):
+            if has_body and all(line.in_margin and line.size <= body_size for line in block):
+                text = _joined(block)
+                pattern = text.replace(str(number), "#", 1)
+                if text in seen or pattern in seen or pattern == "#":
                     continue
-                seen.update((line.text, pattern))
-            kept.append(line)
+                seen.update((text, pattern))
+            kept.append(block)
         yield kept
 
 

@@ -12,15 +12,17 @@ from deskhand.knowledge.reading import Reading
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 _INLINE = MarkdownIt("commonmark")
 _FRONT_MATTER = re.compile(r"---\n([\w-]+:.*\n(?:.*\n){0,100}?)---(?:\n|$)")
+# Binary data, or Cyrillic or Greek taken for Windows-1252.
+_GARBLED = re.compile("\x00|[À-ÖØ-öø-ÿ]{8}")
 _TITLE = re.compile(r"^title:(.*)", re.MULTILINE)
 
 
 def decode(data: bytes, charset: str | None = None) -> str:
-    legacy = [charset] if charset else ["cp1252", "cp1251"]
-    match = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "utf_32", *legacy], threshold=10
-    ).best()
-    if match is None or "\x00" in (text := str(match)).rstrip("\x00"):
+    encodings = ["utf_8", "utf_16", "utf_32", charset or "cp1252"]
+    matches = from_bytes(data, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
+    # Valid Unicode wins: the library's own ranking misreads short texts with many symbols.
+    match = min(matches, key=lambda match: not match.encoding.startswith("utf"), default=None)
+    if match is None or _GARBLED.search((text := str(match)).rstrip("\x00")):
         raise Invalid("The file is not text, or its encoding is unknown. Save it as UTF-8.")
     return text
 

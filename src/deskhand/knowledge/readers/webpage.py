@@ -18,7 +18,8 @@ from deskhand.knowledge.reading import Reading
 
 _META_CHARSET = re.compile(rb"<meta[^>]{0,200}charset=[\"']?([\w-]+)", re.IGNORECASE)
 _NEVER_TEXT = ("head", "script", "style", "template", "noscript", "svg", "iframe", "select", "nav")
-_FURNITURE = re.compile(r"\b(cookies?|consent|sidebar|navbar|navigation|breadcrumbs?|skip)\b")
+_NOTICE = re.compile(r"(cookie|consent)[-_]?(banner|bar|notice|consent|popup|modal|dialog)")
+_MENU = re.compile(r"\b(sidebar|navbar|navigation|menu|breadcrumbs?|skip)\b")
 _LEVELS = {f"h{level}": level for level in range(1, 7)} | {"summary": 7, "dt": 8}
 _BLOCKS = {
     *("p", "div", "li", "ul", "ol", "dl", "dd", "details", "section", "article", "main"),
@@ -57,12 +58,19 @@ def _drop_furniture(page: Any) -> None:
 
 def _looks_like_furniture(element: Any) -> bool:
     marks = " ".join(element.get(name, "") for name in ("id", "class", "role")).lower()
-    if element.tag not in ("header", "footer", "aside") and not _FURNITURE.search(marks):
+    is_menu = (element.tag == "aside" or _MENU.search(marks)) and _is_mostly_links(element)
+    if not (element.tag in ("header", "footer") or is_menu or _NOTICE.search(marks)):
         return False
     return not element.xpath(
-        "boolean(ancestor-or-self::main or ancestor-or-self::article or ancestor-or-self::details"
+        "boolean(ancestor-or-self::main or ancestor-or-self::article or ancestor::details"
+        " or ancestor::section"
         " or .//main or .//article or .//h1 or .//details or .//table)"
     )
+
+
+def _is_mostly_links(element: Any) -> bool:
+    linked = sum(len(_squeezed(link.text_content())) for link in element.iter("a"))
+    return 2 * linked > len(_squeezed(element.text_content()))
 
 
 def _squeezed(text: str) -> str:
