@@ -60,6 +60,12 @@ TOOLS = [
         phone="The customer's phone number",
     ),
 ]
+BUILT_IN = [
+    tool("searchKnowledge", "Search the knowledge base", query="The question"),
+    tool("searchPreviousConversations", "Search earlier conversations", query="Words"),
+    tool("sendImage", "Send an image", query="What it shows"),
+    tool("turnOffAiMode", "Hand over to a person", reason="Why", summary="What happened"),
+]
 
 
 class ScriptedEngine:
@@ -97,7 +103,7 @@ class Chat:
     def record(self, reply, text, outcome="ok", prose=False):
         [call] = reply.calls
         result = CallResult(call.id, call.tool, outcome, text, prose)
-        self.history.append(AssistantCalled((call,), (result,)))
+        self.history.append(AssistantCalled((call,), (result,), reply.opaque))
 
     async def finish(self, reply, text, outcome="ok", prose=False):
         self.record(reply, text, outcome, prose)

@@ -3,7 +3,7 @@ import pytest_asyncio
 
 from deskhand.base.settings import load_settings
 from deskhand.llm.local.model import EMBEDDED, LocalModel
-from tests.support.guided import Chat, called
+from tests.support.guided import BUILT_IN, TOOLS, Chat, called
 
 pytestmark = [pytest.mark.full, pytest.mark.asyncio(loop_scope="module")]
 
@@ -37,10 +37,19 @@ async def engine():
     ],
 )
 async def test_the_embedded_model_arrives_at_the_right_call(engine, messages, call):
-    chat = Chat(engine)
+    chat = Chat(engine, TOOLS + BUILT_IN)
     *questions, last = [await chat.say(message) for message in messages]
     assert not any(reply.calls for reply in questions)
     assert called(last) == call
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["How long is the warranty?", "When are you open?", "Wie entkalke ich die Maschine?"],
+)
+async def test_the_embedded_model_takes_a_general_question_to_the_knowledge(engine, question):
+    reply = await Chat(engine, TOOLS + BUILT_IN).say(question)
+    assert called(reply) == ("searchKnowledge", {"query": question})
 
 
 async def test_the_embedded_model_leaves_a_question_without_a_tool_unanswered(engine):

@@ -22,7 +22,8 @@ Finished = tuple[Call, CallResult]
 @dataclass(frozen=True)
 class Situation:
     message: str  # what the customer wrote since the assistant last did anything
-    draft: Draft | None  # the call that the assistant's last question was for
+    draft: Draft | None  # the call that the assistant's last question or search was for
+    said: list[str]  # all of the customer's messages
     finished: list[Finished]  # every call, oldest first
     untold: list[Finished]  # those that the customer has not heard about
 
@@ -38,9 +39,10 @@ class Situation:
             elif isinstance(item, AssistantSaid):
                 lines, draft, told = [], Draft.from_opaque(item.opaque), len(finished)
             elif isinstance(item, AssistantCalled):
-                lines, draft = [], None
+                lines, draft = [], Draft.from_opaque(item.opaque)
                 finished += zip(item.calls, item.results, strict=True)
-        return cls("\n".join(lines).strip(), draft, finished, finished[told:])
+        said = [item.text for item in history if isinstance(item, CustomerSaid)]
+        return cls("\n".join(lines).strip(), draft, said, finished, finished[told:])
 
     def sent(self, tool: str) -> list[Finished]:
         """The tool's calls that took effect, or may have."""

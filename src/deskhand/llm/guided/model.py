@@ -3,6 +3,9 @@
 from dataclasses import replace
 from uuid import uuid4
 
+from deskhand.base.jsontext import JsonObject
+from deskhand.llm.guided import builtin, wishes
+from deskhand.llm.guided.builtin import BUILT_IN, HANDOFF, IMAGE, KNOWLEDGE, PAST
 from deskhand.llm.guided.courtesy import gives_up, only_greets, only_thanks
 from deskhand.llm.guided.draft import Draft
 from deskhand.llm.guided.filling import fill
@@ -11,7 +14,7 @@ from deskhand.llm.guided.parameters import Kind, can_fill, parameters_of
 from deskhand.llm.guided.phrases import phrases_for
 from deskhand.llm.guided.prompts import Prompts
 from deskhand.llm.guided.replies import question, report
-from deskhand.llm.guided.words import find_codes, find_quote, shape_of, yes_or_no
+from deskhand.llm.guided.words import find_codes, find_quote, shape_of, stems, yes_or_no
 from deskhand.llm.local.engine_seam import Engine
 from deskhand.llm.seam import Call, ModelReply, ModelRequest, OnText, ToolSpec
 
@@ -42,7 +45,9 @@ class _Step:
     def __init__(self, request: ModelRequest, prompts: Prompts) -> None:
         self._now = request.now
         self._prompts = prompts
-        self._tools = {tool.name: tool for tool in request.tools if can_fill(tool)}
+        self._built_in = {tool.name for tool in request.tools if tool.name in BUILT_IN}
+        # The model chooses among the business's tools alone: each further label costs accuracy.
+        self._tools = {t.name: t for t in request.tools if t.name not in BUILT_IN and can_fill(t)}
         self._say = phrases_for(request.language)
         self._situation = Situation.of(request.history)
 
@@ -50,6 +55,8 @@ class _Step:
         untold = self._situation.untold
         if self._situation.message:
             reply = await self._answer()
+        elif untold and untold[-1][0].tool in BUILT_IN:
+            reply = self._after_built_in(untold[-1])
         elif untold:
             reply = self._ask_again(untold[-1])
         else:
@@ -61,10 +68,20 @@ class _Step:
 
     async def _answer(self) -> ModelReply:
         message, draft = self._situation.message, self._situation.draft
+        if HANDOFF in self._built_in and wishes.wants_person(message):
+            return self._hand_over("The customer asked for a person.")
+        if draft and draft.tool == HANDOFF:  # a person was offered
+            if HANDOFF in self._built_in and wishes.only_agrees(message):
+                return self._hand_over("The assistant had no answer, and offered a person.")
+            if gives_up(message):
+                return self._offer(self._say.all_right)
+            draft = None
         if only_thanks(message):
             return _keeping(draft, ModelReply(self._say.welcome))
         if only_greets(message):
             return _keeping(draft, self._offer(self._say.hello))
+        if wished := self._wished_built_in(message):
+            return _keeping(draft, _calling(wished, {"query": message}))
         if draft and draft.tool in self._tools:
             return await self._continue(draft, message)
         again = self._same_lookup_again(message)
@@ -72,7 +89,44 @@ class _Step:
             return self._call_or_ask(again)
         if tool := await self._choose(message):
             return await self._start(tool)
-        return self._call_or_ask(again) if again else self._offer(self._say.cannot_help)
+        if again:
+            return self._call_or_ask(again)
+        return self._search(None) or self._offer_person(self._offer(self._say.cannot_help).text)
+
+    def _wished_built_in(self, message: str) -> str | None:
+        if PAST in self._built_in and wishes.asks_about_the_past(message):
+            return PAST
+        word = wishes.wanted_image(message) if IMAGE in self._built_in else None
+        # Where photos are the business, its own tools have the first claim.
+        if word and not any(stems(word) & stems(_subject(t)) for t in self._tools.values()):
+            return IMAGE
+        return None
+
+    def _hand_over(self, reason: str) -> ModelReply:
+        summary = builtin.summary_for_staff(self._situation)
+        return _calling(HANDOFF, {"reason": reason, "summary": summary})
+
+    def _search(self, waiting: Draft | None) -> ModelReply | None:
+        if KNOWLEDGE not in self._built_in:
+            return None
+        return _keeping(waiting, _calling(KNOWLEDGE, {"query": self._situation.message}))
+
+    def _after_built_in(self, finished: Finished) -> ModelReply:
+        """An interrupted call goes on. One that was only considered begins if nothing was found."""
+        call, result = finished
+        found = result.outcome == "ok" and builtin.finding(finished, self._say)
+        draft = self._situation.draft
+        if draft and draft.tool in self._tools and (draft.asked or not found):
+            return self._call_or_ask(draft)
+        if found or call.tool == HANDOFF:
+            return ModelReply()
+        return self._offer_person(self._offer("").text.strip() if call.tool == KNOWLEDGE else "")
+
+    def _offer_person(self, opening: str) -> ModelReply:
+        if HANDOFF not in self._built_in:
+            return ModelReply(opening)
+        text = f"{opening} {self._say.offer_person}".strip()
+        return ModelReply(text, opaque=Draft(tool=HANDOFF).to_opaque())
 
     def _same_lookup_again(self, message: str) -> Draft | None:
         """After a read, "And AB-17?" names no subject, only a value that looks like the last."""
@@ -107,6 +161,8 @@ class _Step:
             return self._call_or_ask(filled)
         if not is_question and (other := await self._other_tool(draft, message)):
             return await self._start(other)
+        if wishes.is_question(message) and (search := self._search(draft)):
+            return search
         reply = self._call_or_ask(draft)
         return (
             replace(reply, text=f"{self._say.not_understood} {reply.text}") if reply.text else reply
@@ -120,6 +176,12 @@ class _Step:
         empty = Draft(tool=tool.name)
         draft = await self._fill(empty)
         reply = self._call_or_ask(draft)
+        general = wishes.asks_in_general(self._situation.message, _subject(tool))
+        if general and reply.opaque and not draft.arguments:
+            interrupted = self._situation.draft
+            waiting = interrupted if interrupted and interrupted.asked else draft
+            if search := self._search(waiting):
+                return search
         sent = self._situation.sent(tool.name)
         if tool.writes and sent and draft == empty and reply.opaque:
             # With no new value, "is that sorted?" and "one more, please" look alike.
@@ -149,7 +211,7 @@ class _Step:
             for call, result in self._situation.sent(tool.name):
                 if call.arguments == arguments:
                     return ModelReply(self._already((call, result)))
-        return ModelReply(calls=(Call(f"call_{uuid4().hex}", tool.name, arguments),))
+        return _calling(tool.name, arguments)
 
     def _ask(self, draft: Draft, name: str) -> ModelReply:
         parameters = parameters_of(self._tools[draft.tool])
@@ -174,8 +236,16 @@ class _Step:
 
     def _report(self, finished: Finished) -> str:
         call, result = finished
+        if call.tool in BUILT_IN and result.outcome == "ok":
+            return builtin.finding(finished, self._say) or self._nothing_from(call.tool)
         tool = self._tools.get(call.tool)
         return report(result, self._say, writes=bool(tool and tool.writes))
+
+    def _nothing_from(self, tool: str) -> str:
+        draft, say = self._situation.draft, self._say
+        if tool == KNOWLEDGE:
+            return "" if draft and not draft.asked else say.no_answer
+        return {IMAGE: say.no_image, PAST: say.no_past}.get(tool, say.done)
 
     def _already(self, finished: Finished) -> str:
         return f"{self._say.already_done} {self._report(finished)}"
@@ -185,6 +255,14 @@ class _Step:
         return ModelReply(
             f"{opening} {self._say.offer.format(titles=titles)}" if titles else opening
         )
+
+
+def _calling(tool: str, arguments: JsonObject) -> ModelReply:
+    return ModelReply(calls=(Call(f"call_{uuid4().hex}", tool, arguments),))
+
+
+def _subject(tool: ToolSpec) -> str:
+    return f"{tool.title} {tool.description}"
 
 
 def _keeping(draft: Draft | None, reply: ModelReply) -> ModelReply:

@@ -8,6 +8,7 @@ class Phrases:
     hello: str
     welcome: str
     dropped: str
+    all_right: str
     cannot_help: str
     not_understood: str
     offer: str
@@ -27,6 +28,16 @@ class Phrases:
     not_found: str
     failed: str
     unknown: str
+    no_answer: str
+    no_image: str
+    no_past: str
+    offer_person: str
+    image_sent: str
+    source: str
+    page: str
+    earlier: str
+    you: str
+    we: str
     more: str
     yes: str
     no: str
@@ -36,6 +47,7 @@ _ENGLISH = Phrases(
     hello="Hello!",
     welcome="You're welcome!",
     dropped="All right, I won't go on with that.",
+    all_right="All right.",
     cannot_help="I'm sorry, I can't help with that.",
     not_understood='I can\'t go on yet. Say "cancel" to stop.',
     offer="I can help with: {titles}.",
@@ -55,6 +67,16 @@ _ENGLISH = Phrases(
     not_found="I couldn't find that.",
     failed="I'm sorry, that didn't work.",
     unknown="I don't know whether that went through. Please check with us before trying again.",
+    no_answer="I'm sorry, I found nothing about that.",
+    no_image="I'm sorry, I have no image of that.",
+    no_past="I can't see an earlier conversation with you.",
+    offer_person="Would you like to talk to a person?",
+    image_sent="I have sent you the image “{title}”.",
+    source="Source: {source}",
+    page="page {number}",
+    earlier="This is from our earlier conversations:",
+    you="you",
+    we="we",
     more="… and {count} more",
     yes="yes",
     no="no",
@@ -63,6 +85,7 @@ _GERMAN = Phrases(
     hello="Guten Tag!",
     welcome="Gern geschehen!",
     dropped="In Ordnung, ich verfolge das nicht weiter.",
+    all_right="In Ordnung.",
     cannot_help="Dabei kann ich leider nicht helfen.",
     not_understood="So komme ich noch nicht weiter. Mit „abbrechen“ hören wir auf.",
     offer="Ich kann Ihnen hierbei helfen: {titles}.",
@@ -83,6 +106,16 @@ _GERMAN = Phrases(
     failed="Das hat leider nicht geklappt.",
     unknown="Ich weiß nicht, ob das geklappt hat. Bitte fragen Sie bei uns nach, "
     "bevor Sie es erneut versuchen.",
+    no_answer="Dazu habe ich leider nichts gefunden.",
+    no_image="Davon habe ich leider kein Bild.",
+    no_past="Ich sehe kein früheres Gespräch mit Ihnen.",
+    offer_person="Möchten Sie mit einem Menschen sprechen?",
+    image_sent="Ich habe Ihnen das Bild „{title}“ geschickt.",
+    source="Quelle: {source}",
+    page="Seite {number}",
+    earlier="Das stammt aus unseren früheren Gesprächen:",
+    you="Sie",
+    we="wir",
     more="… und {count} weitere",
     yes="ja",
     no="nein",

@@ -86,3 +86,8 @@ def yes_or_no(text: str) -> bool | None:
 def spoken(name: str) -> str:
     """`serial_number` and `serialNumber` both become "serial number"."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[_\s-]+", " ", name).strip().lower()
+
+
+def stems(text: str) -> set[str]:
+    """Rough enough that "descale" meets "descaling". Short words are mostly grammar."""
+    return {word[:5] for word in re.findall(r"\w{4,}", text.casefold())}

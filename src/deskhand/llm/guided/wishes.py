@@ -1,0 +1,104 @@
+"""Wishes that are clear from their wording, so that no model has to guess them."""
+
+import re
+
+from deskhand.llm.guided.words import stems, whole
+
+_REAL = r"(?:real|live|actual|human)"
+_STAFF = r"(?:human(?: being)?|agent|operator|representative|manager|supervisor|employee)"
+_ANYONE = (
+    rf"(?:(?:an?|the|your|some|one of your) )?(?:{_REAL} )*(?:{_STAFF}s?|person|people|colleague|"
+    r"some(?:one|body)|staff|team|member of staff|support|customer (?:service|support|care))"
+)
+_ECHT = r"(?:(?:echte|richtige|reale|menschliche)[nmr]? )"
+_PERSONAL = r"(?:mensch(?:en)?|mitarbeiter(?:in|n)?|(?:kunden)?berater(?:in)?)"
+_JEMAND = rf"(?:{_PERSONAL}|person|jemande[mn]|jemand|kundenservice|kundendienst|support|team)"
+_PERSON = whole(
+    rf"(?:talk|speak|chat) (?:directly )?(?:to|with) {_ANYONE}|"
+    rf"(?:connect|transfer|put|pass|hand) me (?:through |over |on )?(?:to|with) {_ANYONE}|"
+    rf"(?:want|need|like|prefer|get|give|have)(?: me)? an? (?:{_REAL} )*(?:{_STAFF}|{_REAL} person)"
+    r"(?= please| now| here| to help|\s*$)|"
+    rf"^(?:please )?(?:an? )?(?:{_REAL} )*(?:{_STAFF}|{_REAL} person)(?: please| now)?$|"
+    rf"{_JEMAND} (?:\w+ ){{0,3}}(?:sprechen|reden|chatten|verbinden|verbunden)|"
+    rf"verbinde(?:n sie)? mich (?:\w+ ){{0,5}}{_JEMAND}|"
+    rf"(?:will|möchte|brauche) (?:\w+ )?(?:zu )?eine[nmr]? {_ECHT}?{_PERSONAL}(?= bitte|\s*$)|"
+    rf"^(?:bitte )?(?:ein(?:en?)? )?{_ECHT}?{_PERSONAL}(?: bitte)?$|"
+    r"parler (?:à|a|avec) (?:une? )?(?:vraie? )?(?:humain|personne|conseill[eè]re?|agent|quelqu'un)|"
+    r"hablar con (?:una? )?(?:humano|persona|agente|operadora?|alguien)|"
+    r"(?:поговорити|говорити|з'єдна\w+(?: мене)?) (?:з|зі|із) (?:жив\w+ )?"
+    r"(?:людиною|оператором|менеджером)|^(?:поклич\w* )?оператора?$"
+)
+_NOT_WISHED = whole(
+    r"don'?t|do not|no need|rather not|without|do i|did|nicht|kein\w*|ohne|muss ich|pas|no quiero|не"
+)
+_CLAUSE_END = re.compile(r"[.,;:!?\n]|\b(?:but|and|aber|und|sondern)\b", re.I)
+_AGREES = whole(
+    r"yes|yeah|yep|sure|ok|okay|please(?: do)?|go ahead|i would|ja|gerne?|klar|bitte|oui|s[ií]|так"
+)
+_POLITE = whole(r"thanks|thank you|danke|sehr")
+_IMAGE = whole(
+    r"(?:picture|photo(?:graph)?|pic|image|map|diagram)s?|bild(?:er)?|fotos?|lageplan|stadtplan|"
+    r"anfahrtsskizze|skizze|(?:karte(?= (?:mit|von|vom|zum|zur) ))"
+)
+_SHOW = whole(
+    r"send|show|see|share|got|you have|is there|i (?:get|have a)|like|want|need|please|"
+    r"(?:zeig|schick|send)\w*|sehen|haben sie|hast du|habt ihr|gibt es|bitte"
+)
+_CUSTOMER_SENDS = whole(
+    r"(?:i|we|to|i'll|i will) (?:send|show|upload|attach|take)|you (?:need|want|like)|"
+    r"(?:kann|soll|darf) ich (?:ihnen|dir|euch)|ich (?:schicke|sende)"
+)
+_EARLIER = whole(
+    r"last (?:time|week)|previously|before|earlier|yesterday|letzte[sn]? (?:mal|woche)|"
+    r"zuletzt|neulich|gestern"
+)
+_TALKED = whole(
+    r"discuss(?:ed)?|talk(?:ed)? about|(?:did|have) (?:i|you|we) (?:say|said|tell|told|ask|asked)|"
+    r"besprochen|gesprochen|gesagt|gefragt"
+)
+_PAST_TALK = whole(
+    r"(?:last|previous|earlier) (?:conversation|chat)s?|(?:letzte|frühere)[nms]? (?:gespräch|chat)"
+)
+_OPEN_QUESTION = whole(
+    r"^(?:how|what|when|where|why|which|who|wie|was|wann|wo|warum|welche[nmrs]?|wer)"
+)
+_HOW_TO = whole(r"how (?:often )?(?:do|can|should) (?:i|we)|how to|wie (?:oft|\w+ (?:ich|man))")
+_OWN_CASE = whole(r"i|my|mine|me|we|our|us|it|this|ich|mein\w*|mir|mich|wir|unser\w*")
+
+
+def wants_person(message: str) -> bool:
+    for clause in _CLAUSE_END.split(message.replace("\u2019", "'")):
+        clause = " ".join(clause.split())
+        if (wish := _PERSON.search(clause)) and not _NOT_WISHED.search(clause, 0, wish.end()):
+            return True
+    return False
+
+
+def only_agrees(message: str) -> bool:
+    rest, count = _AGREES.subn("", message)
+    return count > 0 and not re.search(r"\w", _POLITE.sub("", rest))
+
+
+def wanted_image(message: str) -> str | None:
+    """The customer's word for it, such as "map"."""
+    word = _IMAGE.search(message)
+    asks = _SHOW.search(message) or (word and word.start() <= len("a "))
+    return word[0] if word and asks and not _CUSTOMER_SENDS.search(message) else None
+
+
+def asks_about_the_past(message: str) -> bool:
+    refers = _PAST_TALK.search(message) or (_EARLIER.search(message) and _TALKED.search(message))
+    return bool(refers) and is_question(message)
+
+
+def is_question(message: str) -> bool:
+    return "?" in message or bool(_OPEN_QUESTION.search(message))
+
+
+def asks_in_general(message: str, subject: str) -> bool:
+    """True of "How long is the warranty?", and not of "Is my grinder under warranty?"."""
+    if _HOW_TO.search(message):
+        return True
+    if _OWN_CASE.search(message) or not is_question(message):
+        return False
+    return bool(_OPEN_QUESTION.search(message)) or not stems(message) & stems(subject)
