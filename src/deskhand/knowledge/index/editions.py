@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import groupby
 from typing import Any
 
@@ -15,6 +16,8 @@ from deskhand.knowledge.index.tables import chunks, editions
 from deskhand.knowledge.reading import Section
 
 _SWEPT_AT_ONCE = 500
+_FORSAKEN_AFTER = timedelta(days=1)
+_UNFINISHED = editions.c.state.in_(["staged", "restaged"])
 
 
 @dataclass(frozen=True)
@@ -31,11 +34,17 @@ class Superseded(Conflict):
 
 
 def begin(
-    conn: Connection, account_id: int, document_id: int, title: str, embedder: str | None, size: int
+    conn: Connection,
+    account_id: int,
+    document_id: int,
+    title: str,
+    embedder: str | None,
+    size: int,
+    state: str = "staged",
 ) -> Staged:
     """Takes over from an earlier attempt, whether that crashed or still runs."""
-    retire(conn, account_id, document_id, "staged")
-    values = {"account_id": account_id, "document_id": document_id, "state": "staged"}
+    retire(conn, account_id, document_id, state)
+    values = {"account_id": account_id, "document_id": document_id, "state": state}
     insert = editions.insert().values(
         **values, title=title, embedder=embedder, terms_version=terms.VERSION, size=size
     )
@@ -47,19 +56,19 @@ def begin(
 
 
 def add_chunks(conn: Connection, staged: Staged, rows: Sequence[dict[str, Any]]) -> None:
-    _advance(conn, staged, "staged")
+    _touch(conn, staged)
     conn.execute(chunks.insert().values(edition_id=staged.edition_id), rows)
 
 
 def publish(conn: Connection, staged: Staged) -> None:
-    _advance(conn, staged, "staged")  # fails before anything has changed
-    retire(conn, staged.account_id, staged.document_id, "live")
-    _advance(conn, staged, "live")
+    _touch(conn, staged)
+    retire(conn, staged.account_id, staged.document_id, "live", "restaged")
+    conn.execute(editions.update().filter_by(id=staged.edition_id).values(state="live"))
 
 
-def _advance(conn: Connection, staged: Staged, state: str) -> None:
-    update = editions.update().filter_by(id=staged.edition_id, state="staged")
-    if not conn.execute(update.values(state=state, changed_at=clock.now())).rowcount:
+def _touch(conn: Connection, staged: Staged) -> None:
+    update = editions.update().filter_by(id=staged.edition_id).where(_UNFINISHED)
+    if not conn.execute(update.values(changed_at=clock.now())).rowcount:
         raise Superseded
 
 
@@ -74,6 +83,8 @@ def retire(conn: Connection, account_id: int, document_id: int, *states: str) ->
 
 def sweep_some(conn: Connection) -> bool:
     """False once nothing is left."""
+    forsaken = _UNFINISHED & (editions.c.changed_at < clock.now() - _FORSAKEN_AFTER)
+    conn.execute(editions.update().where(forsaken).values(state="retired"))
     edition_id = conn.scalar(sa.select(editions.c.id).filter_by(state="retired").limit(1))
     if edition_id is None:
         return False

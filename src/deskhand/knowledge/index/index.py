@@ -62,7 +62,7 @@ class Index:
 
     def withdraw(self, conn: Connection, account_id: int, document_id: int) -> None:
         """Also stops any staging of the document. Call `sweep` after the commit."""
-        editions.retire(conn, account_id, document_id, "staged", "live")
+        editions.retire(conn, account_id, document_id, "staged", "restaged", "live")
 
     async def sweep(self) -> None:
         """Deletes replaced and withdrawn chunks, in small transactions."""
@@ -84,7 +84,9 @@ class Index:
         def begin(conn: Connection) -> Staged:
             if editions.live_id(conn, account_id, document_id) != source_id:
                 raise Superseded
-            return editions.begin(conn, account_id, document_id, title, self._identity, len(chunks))
+            return editions.begin(
+                conn, account_id, document_id, title, self._identity, len(chunks), "restaged"
+            )
 
         try:
             staged = await self._db.write(begin)

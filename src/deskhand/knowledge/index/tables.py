@@ -7,7 +7,8 @@ editions = table(
     "editions",
     reference("account_id", "accounts"),
     reference("document_id", "documents"),
-    sa.Column("state", sa.Text, nullable=False),  # staged, live or retired
+    # staged, restaged (a copy of the live one, for another embedder), live or retired
+    sa.Column("state", sa.Text, nullable=False),
     sa.Column("title", sa.Text, nullable=False),
     sa.Column("embedder", sa.Text),
     sa.Column("terms_version", sa.Integer, nullable=False),

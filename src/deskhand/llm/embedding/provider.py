@@ -7,7 +7,7 @@ from typing import Literal
 import httpx2
 import numpy as np
 from pydantic_ai.embeddings import EmbeddingModel
-from pydantic_ai.exceptions import ModelAPIError, UnexpectedModelBehavior
+from pydantic_ai.exceptions import ModelAPIError
 
 from deskhand.base.egress import Egress
 from deskhand.base.errors import UpstreamError
@@ -31,8 +31,6 @@ class Provider:
                 result = await self._model.embed(texts, input_type=kind)
             vectors = np.array(result.embeddings, np.float32)
         except (ModelAPIError, TimeoutError, httpx2.TransportError) as error:
-            if isinstance(error, UnexpectedModelBehavior):
-                raise self._unreadable() from None
             raise explained(error, self._endpoint, self._timeout) from None
         except Exception:  # the SDKs trip in many ways over an answer of the wrong shape
             raise self._unreadable() from None

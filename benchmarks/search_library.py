@@ -1,0 +1,42 @@
+"""A temporary installation whose index the search benchmarks fill."""
+
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import deskhand.app.wiring  # noqa: F401 (declares every table)
+from deskhand.accounts.tables import accounts
+from deskhand.base.installation import open_installation
+from deskhand.base.settings import Settings
+from deskhand.knowledge.index import Index
+from deskhand.knowledge.tables import documents
+
+
+class Library:
+    def __init__(self, db, embedder):
+        self.db = db
+        self.index = Index(db, embedder)
+        self.account_id = self._insert(accounts, name="Benchmark")
+
+    async def add(self, title, sections):
+        document_id = self._insert(documents, account_id=self.account_id, title=title, kind="text")
+        staged = await self.index.stage(self.account_id, document_id, title, sections)
+        await self.db.write(self.index.publish, staged)
+        return staged
+
+    async def search(self, query, limit=5):
+        return await self.index.search(self.account_id, query, limit=limit)
+
+    def _insert(self, table, **values):
+        with self.db.engine.begin() as conn:
+            return conn.scalar(table.insert().values(**values).returning(table.c.id))
+
+
+@contextmanager
+def temporary_library(embedder):
+    with TemporaryDirectory() as folder:
+        db, _ = open_installation(Settings(data_dir=Path(folder), database_url=None))
+        try:
+            yield Library(db, embedder)
+        finally:
+            db.close()

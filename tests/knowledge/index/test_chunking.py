@@ -1,0 +1,27 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from deskhand.knowledge.index.chunking import Ruler, chunks_of
+from deskhand.knowledge.reading import Section
+
+RULER = Ruler(60, len)
+TEXTS = st.lists(st.sampled_from(["word", " ", ". ", "\n", "\n\n", "退货。", "x" * 70])).map(
+    "".join
+)
+
+
+@given(TEXTS.filter(str.strip), TEXTS)
+def test_chunks_fit_the_window_and_lose_nothing(text, heading):
+    chunks = list(chunks_of("Title", [Section(text, (heading,))], RULER))
+    assert "".join(chunk.text for chunk in chunks) == text.strip()
+    assert all(len(chunk.passage) <= RULER.window for chunk in chunks)
+
+
+def test_cuts_fall_between_sentences_and_not_after_abbreviations():
+    sentences = ["Wir öffnen z. B. am 3. Mai wieder. ", "Bis dahin ruht der ganze Versand."]
+    assert [c.text for c in chunks_of("", [Section("".join(sentences))], RULER)] == sentences
+
+
+def test_a_passage_is_embedded_under_its_headings():
+    [chunk] = chunks_of("Help", [Section("Two days.", ("Delivery",)), Section(" ")], RULER)
+    assert chunk.passage == "Help\nDelivery\nTwo days."
