@@ -42,6 +42,15 @@ def test_every_tool_of_the_demo_reaches_its_backend(env, model):
     assert done.stdout.endswith("Kestrel: Booked.\n")
 
 
+def test_the_knowledge_is_ready_for_the_first_question(env, model):
+    search = call("searchKnowledge", {"query": "descale"})
+    model.will(calls(search, call("sendImage", {"query": "map"})), says("There."))
+    done = run_deskhand("demo", "--port", 0, "--ask", "Help", env=env)
+    assert done.returncode == 0, done.stderr
+    assert "Descale the machine every three months." in done.stdout
+    assert '"sent":true,"title":"Map to the café"' in done.stdout
+
+
 def test_a_question_without_an_answer_gives_a_failing_status(env, model):
     model.will(fails(401))
     done = run_deskhand("demo", "--ask", "Hello", env=env)
@@ -82,3 +91,19 @@ def test_the_embedded_model_looks_up_a_warranty_and_tells_the_truth(serial_numbe
     assert f'→ {WARRANTY} {{"serial_number": "{serial_number}"}}' in done.stdout
     assert re.search(answer, done.stdout.partition("\nKestrel: ")[2])
     assert "for trying Deskhand out" in done.stderr
+
+
+@pytest.mark.full
+def test_the_embedded_model_answers_from_the_knowledge_sends_the_image_and_hands_off(monkeypatch):
+    monkeypatch.delenv("DESKHAND_EMBEDDER")
+    questions = ("How long is the warranty?", *business.SUGGESTIONS[-2:])
+    asks = [part for question in questions for part in ("--ask", question)]
+    done = run_deskhand("demo", *asks, env={}, timeout=3600)
+    assert done.returncode == 0, done.stderr
+    answer, image, handoff = done.stdout.split("You: ")[1:]
+    assert "lasts three years" in answer.partition("\nKestrel: ")[2]
+    assert "Source: Returns and warranty" in answer
+    assert re.search(r"Kestrel: http://\S+/files/", image)
+    assert "Note for staff: Reason: The customer asked for a person." in handoff
+    assert "went to staff" in done.stderr
+    assert "Loading the embedder." in done.stderr

@@ -6,7 +6,7 @@ import typer
 
 from deskhand.cli import keyboard
 from deskhand.cli.chat import Questions
-from deskhand.cli.output import remark, say
+from deskhand.cli.output import complain, remark, say
 from deskhand.cli.running import forever, run
 from deskhand.cli.serve import DEFAULT_HOST, DEFAULT_PORT
 
@@ -29,13 +29,18 @@ def demo(
 async def _demo(port: int | None, questions: list[str]) -> bool:
     # Slow to import.
     from deskhand.cli.dialogue import Dialogue, checked_questions, quieten_log
+    from deskhand.cli.preparing import prepare_embedder
     from deskhand.demo import business
+    from deskhand.demo.knowledge import wait_for_documents
     from deskhand.demo.running import running_demo
 
     messages = checked_questions(questions)
     ports = [DEFAULT_PORT, 0] if port is None else [port]
     async with running_demo(DEFAULT_HOST, ports) as running:
         quieten_log(running.app.settings)
+        if await prepare_embedder(running.app.knowledge.index.embedder):
+            for document in await wait_for_documents(running.app.db):
+                complain(f'"{document.title}" is not in the knowledge base. {document.error}')
         if messages:
             dialogue = await Dialogue.begin(running.app, running.assistant)
             await dialogue.ask(messages)

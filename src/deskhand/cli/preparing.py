@@ -1,12 +1,14 @@
-"""Tells people what a local model is doing while it is fetched and loaded."""
+"""Tells people what a local model or embedder is doing while it is fetched and loaded."""
 
 import asyncio
 
 from rich import progress as bars
 
+from deskhand.base.errors import UpstreamError
 from deskhand.base.logs import log
-from deskhand.cli.output import remark, stderr
+from deskhand.cli.output import complain, remark, stderr
 from deskhand.llm.downloads import Progress, readable_size
+from deskhand.llm.embedding.seam import Embedder
 from deskhand.llm.local.model import EMBEDDED, LocalModel
 
 _POLL_SECONDS = 0.25
@@ -21,9 +23,9 @@ def warn_if_embedded(model: LocalModel) -> None:
         )
 
 
-async def prepare_visibly(model: LocalModel) -> None:
+async def prepare_visibly(model: LocalModel | Embedder, noun: str = "model") -> None:
     """With a bar on a terminal, and elsewhere with a line for every tenth."""
-    commentary = _Commentary()
+    commentary = _Commentary(noun)
     bar = bars.Progress(
         bars.BarColumn(),
         bars.DownloadColumn(),
@@ -49,6 +51,17 @@ async def prepare_visibly(model: LocalModel) -> None:
         await model.prepare(show)
 
 
+async def prepare_embedder(embedder: Embedder | None) -> bool:
+    """A failure ends nothing, since tools work without knowledge."""
+    try:
+        if embedder:
+            await prepare_visibly(embedder, "embedder")
+    except UpstreamError as error:
+        complain(f"{error.message} With DESKHAND_EMBEDDER=none, knowledge is found by keywords.")
+        return False
+    return True
+
+
 async def log_preparation(model: LocalModel) -> None:
     """Only watches, until cancelled: it is a customer's message that starts the work."""
     commentary, was_ready = _Commentary(), False
@@ -66,7 +79,8 @@ async def log_preparation(model: LocalModel) -> None:
 class _Commentary:
     """Gives each line once."""
 
-    def __init__(self) -> None:
+    def __init__(self, noun: str = "model") -> None:
+        self._noun = noun
         self._stage: str | None = None
         self._tenths = 0
 
@@ -75,11 +89,11 @@ class _Commentary:
             return None
         self._stage, self._tenths = now.stage, _tenths(now)
         return {
-            "waiting": "Waiting for another Deskhand process that is preparing the model.",
-            "downloading": f"Downloading the model: {readable_size(now.total_bytes)}, once. "
+            "waiting": f"Waiting for another Deskhand process that is preparing the {self._noun}.",
+            "downloading": f"Downloading the {self._noun}: {readable_size(now.total_bytes)}, once. "
             "If interrupted, it continues where it stopped.",
-            "converting": "Converting the model, once.",
-            "loading": "Loading the model.",
+            "converting": f"Converting the {self._noun}, once.",
+            "loading": f"Loading the {self._noun}.",
         }[now.stage]
 
     def step(self, now: Progress) -> str | None:

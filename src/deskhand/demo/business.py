@@ -14,6 +14,9 @@ SUGGESTIONS = (
     "Do you do repairs in postal code 10115?",
     "Am I in your customer records? My number is +49 30 23125101.",
     "I'd like to book a table for 4 tomorrow at 7 pm.",
+    "How do I descale my machine?",
+    "Can you send me a map?",
+    "I'd like to talk to a person.",
 )
 
 ASSISTANT: JsonObject = {

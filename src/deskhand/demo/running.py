@@ -15,6 +15,7 @@ from deskhand.base.errors import Invalid
 from deskhand.base.settings import Settings, load_settings
 from deskhand.demo import business
 from deskhand.demo.backend import Backend
+from deskhand.demo.knowledge import add_documents
 from deskhand.services import Services
 from deskhand.tools.manage import create_tool
 
@@ -54,6 +55,7 @@ async def _set_up(app: Services, backend: Backend, backend_url: str) -> Assistan
     tools = business.tools(backend_url, backend.token, backend.secret)
     for tool in tools:
         await create_tool(app.db, app.vault, app.egress, account_id, tool, max_tools=len(tools))
+    await add_documents(app.db, account_id)
     values = business.ASSISTANT
     return await app.db.write(create_assistant, app.vault, app.models, account_id, values)
 

@@ -45,8 +45,9 @@ def finding(finished: Finished, say: Phrases) -> str:
     if data.get("sent"):
         return say.image_sent.format(title=data["title"])
     if messages := _records(data, "messages"):
+        speakers = {"customer": say.you}
         lines = (
-            f"- {m['date']}, {say.you if m['author'] == 'customer' else say.we}: {_brief(m['text'])}"
+            f"- {m['date']}, {speakers.get(m['author'], say.we)}: {_brief(m['text'])}"
             for m in messages[-2 * _QUOTED :]
         )
         return "\n".join((say.earlier, *lines))

@@ -23,13 +23,15 @@ _PERSON = whole(
     rf"verbinde(?:n sie)? mich (?:\w+ ){{0,5}}{_JEMAND}|"
     rf"(?:will|möchte|brauche) (?:\w+ )?(?:zu )?eine[nmr]? {_ECHT}?{_PERSONAL}(?= bitte|\s*$)|"
     rf"^(?:bitte )?(?:ein(?:en?)? )?{_ECHT}?{_PERSONAL}(?: bitte)?$|"
-    r"parler (?:à|a|avec) (?:une? )?(?:vraie? )?(?:humain|personne|conseill[eè]re?|agent|quelqu'un)|"
+    r"parler (?:à|a|avec) (?:une? )?(?:vraie? )?(?:humain|personne|conseill[eè]re?|"
+    r"agent|quelqu'un)|"
     r"hablar con (?:una? )?(?:humano|persona|agente|operadora?|alguien)|"
     r"(?:поговорити|говорити|з'єдна\w+(?: мене)?) (?:з|зі|із) (?:жив\w+ )?"
     r"(?:людиною|оператором|менеджером)|^(?:поклич\w* )?оператора?$"
 )
 _NOT_WISHED = whole(
-    r"don'?t|do not|no need|rather not|without|do i|did|nicht|kein\w*|ohne|muss ich|pas|no quiero|не"
+    r"don'?t|do not|no need|rather not|without|do i|did|"
+    r"nicht|kein\w*|ohne|muss ich|pas|no quiero|не"
 )
 _CLAUSE_END = re.compile(r"[.,;:!?\n]|\b(?:but|and|aber|und|sondern)\b", re.I)
 _AGREES = whole(
