@@ -12,7 +12,11 @@ from tests.support.scripted import says
 from tests.support.server import PATIENCE, eventually
 
 
-def page(text, title="Help"):
+def page(text):
+    return Answer(200, text.encode(), {"Content-Type": "text/plain"})
+
+
+def web_page(text, title):
     html = f"<html><head><title>{title}</title></head><body><p>{text}</p></body></html>"
     return Answer(200, html.encode(), {"Content-Type": "text/html; charset=utf-8"})
 
@@ -43,7 +47,7 @@ def gate(backend):
 
 
 def test_a_page_is_fetched_again_when_its_refresh_is_due(server, admin, backend):
-    backend.answer = page("Parking is free.", "Getting here")
+    backend.answer = web_page("Parking is free.", "Getting here")
     document = add(admin, url=f"{backend.url}/help", refresh_hours=24)
     (passage,) = admin.items("/knowledge/search", q="parking")
     assert (passage["title"], passage["source"]) == ("Getting here", f"{backend.url}/help")

@@ -28,7 +28,7 @@ class DocumentFields(Input):
     assistant_ids: list[Id] | None = Field(None, max_length=1000, description="Default: all.")
     text: str | None = None
     url: _Trimmed | None = Field(None, max_length=2000)
-    sitemap: bool | None = Field(None, description="Read the pages that the site's sitemap lists.")
+    sitemap: bool | None = Field(None, description="Insists that the URL is a sitemap.")
     max_pages: int | None = Field(None, ge=1, le=5000, description=f"Default: {DEFAULT_MAX_PAGES}.")
     refresh_hours: int | None = Field(None, ge=1, le=24 * 365, description="Default: never.")
 

@@ -90,26 +90,22 @@ class Ingester:
         assert sitemap.url
         assert sitemap.max_pages
         listing = partial(sitemap_pages, self.egress, sitemap.url, sitemap.max_pages)
-        try:
-            urls = await self._patiently(sitemap, listing)
-            known = {page.url: page.id for page in await self.db.read(store.pages_of, sitemap)}
+        urls = await self._patiently(sitemap, listing)
+        known = {page.url: page.id for page in await self.db.read(store.pages_of, sitemap)}
 
-            async def visit_each(waiting: Iterator[tuple[int, str]]) -> None:
-                with suppress(Outdated):
-                    for position, url in waiting:
-                        await self.db.write(versions.advance, sitemap, position / len(urls))
-                        page = await self.db.write(versions.open_page, sitemap, url, known.get(url))
-                        with suppress(Outdated):
-                            await self._ingest(page)
+        async def visit_each(waiting: Iterator[tuple[int, str]]) -> None:
+            with suppress(Outdated):
+                for position, url in waiting:
+                    await self.db.write(versions.advance, sitemap, position / len(urls))
+                    page = await self.db.write(versions.open_page, sitemap, url, known.get(url))
+                    with suppress(Outdated):
+                        await self._ingest(page)
 
-            waiting = enumerate(urls)
-            async with asyncio.TaskGroup() as group:
-                for _ in range(_PAGES_AT_ONCE):
-                    group.create_task(visit_each(waiting))
-            await self.db.write(versions.close_sitemap, self.index, sitemap, urls)
-        except Exception:
-            await self.db.write(versions.release_pages, sitemap)
-            raise
+        waiting = enumerate(urls)
+        async with asyncio.TaskGroup() as group:
+            for _ in range(_PAGES_AT_ONCE):
+                group.create_task(visit_each(waiting))
+        await self.db.write(versions.close_sitemap, self.index, sitemap, urls)
 
     async def _patiently(self, document: Document, attempt: Callable[[], Awaitable[T]]) -> T:
         for pause in _RETRY_SECONDS:

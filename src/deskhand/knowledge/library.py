@@ -107,7 +107,7 @@ def _passage(hit: Hit, document: Document) -> Passage:
 
 def _image(conn: sa.Connection, hit: Hit) -> Image | None:
     query = (
-        sa.select(documents.c["title", "description"], files.c["token", "content_type"])
+        sa.select(documents.c.title, documents.c.description, files.c.token, files.c.content_type)
         .join_from(documents, files, files.c.token == documents.c.live_image_token)
         .where(documents.c.id == hit.document_id)
     )

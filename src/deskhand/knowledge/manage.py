@@ -161,7 +161,10 @@ def _stored(conn: sa.Connection, document: Document, file: File) -> _Columns:
 def _web_source(before: Document, fields: DocumentFields, url: str) -> _Columns:
     given = fields.model_fields_set
     columns = {} if url == before.url else _NO_SOURCE | {"url": url, "title": as_title(url)}
-    sitemap = fields.sitemap if "sitemap" in given else before.kind == "sitemap"
+    # At a new address, the ingest finds out whether it is a sitemap.
+    sitemap = (
+        fields.sitemap if "sitemap" in given else (before.kind, before.url) == ("sitemap", url)
+    )
     max_pages = fields.max_pages if "max_pages" in given else before.max_pages
     return columns | {
         "kind": "sitemap" if sitemap else "url",

@@ -42,6 +42,9 @@ def advance(conn: sa.Connection, document: Document, progress: float) -> None:
 
 def fail(conn: sa.Connection, document: Document, error: str) -> None:
     _settle(conn, _again(conn, document), status="failed", error=error)
+    for page in store.pages_of(conn, document):
+        if page.status == "pending":  # left behind by a crawl that was cut short
+            revise(conn, page)
 
 
 def publish(
@@ -83,7 +86,7 @@ def close_sitemap(conn: sa.Connection, index: Index, stale: Document, urls: list
     if failed:
         error = f"{len(failed)} of {len(urls)} pages failed. {failed[0].url}: {failed[0].error}"
     if len(failed) == len(urls):
-        _settle(conn, sitemap, status="failed", error=error)
+        fail(conn, sitemap, str(error))
         return
     for page in pages:
         if page.url not in listed:
@@ -95,13 +98,6 @@ def close_sitemap(conn: sa.Connection, index: Index, stale: Document, urls: list
         "title": sitemap.given_title or as_title(str(sitemap.url)),
     }
     _settle(conn, sitemap, status="ready", progress=1, error=error, size=size, **live)
-
-
-def release_pages(conn: sa.Connection, sitemap: Document) -> None:
-    """Pages that a crawl left unfinished get jobs of their own, and do not stay pending."""
-    for page in store.pages_of(conn, sitemap):
-        if page.status == "pending":
-            revise(conn, page)
 
 
 def remove(conn: sa.Connection, index: Index, document: Document) -> None:
