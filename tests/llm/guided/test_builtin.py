@@ -55,6 +55,14 @@ async def test_a_call_goes_on_after_a_question_in_between(chat, choice):
     assert called(await chat.say("SN-48213"))[0] == "custom_warranty_lookup"
 
 
+async def test_a_question_about_another_day_does_not_move_a_booking(chat):
+    await chat.say("A table for tomorrow", "create reservation")
+    reply = await chat.finish(await chat.say("Are you open on Monday?", "other"), HOURS)
+    assert reply.opaque["guided"]["days"] == {"time": "2026-10-25"}
+    reply = await chat.say("How about Monday?", "other")
+    assert reply.opaque["guided"]["days"] == {"time": "2026-10-26"}
+
+
 async def test_a_long_passage_is_cut_to_what_was_asked_even_in_a_shortened_result(chat):
     text = "We roast daily. " * 40 + "Descaling takes an hour. Rinse twice."
     passages = [{"title": "Care", "page": 3, "text": text}] * 40

@@ -15,6 +15,13 @@ class Draft(BaseModel):
     clocks: dict[str, str] = {}
     asked: str | None = None  # the parameter that the customer was last asked for
 
+    def corrects(self, before: "Draft") -> bool:
+        return not (
+            before.arguments.items() <= self.arguments.items()
+            and before.days.items() <= self.days.items()
+            and before.clocks.items() <= self.clocks.items()
+        )
+
     def to_opaque(self) -> JsonObject:
         return {_KEY: self.model_dump()}
 

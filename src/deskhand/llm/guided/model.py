@@ -157,7 +157,9 @@ class _Step:
         if is_question and (other := await self._other_tool(draft, message)):
             return await self._start(other)
         filled = await self._fill(draft)
-        if filled != draft:
+        # "Are you open on Sunday?" must not move a booking to Sunday.
+        aside = filled.corrects(draft) and wishes.asks_about_the_business(message)
+        if filled != draft and not (aside and KNOWLEDGE in self._built_in):
             return self._call_or_ask(filled)
         if not is_question and (other := await self._other_tool(draft, message)):
             return await self._start(other)

@@ -65,6 +65,7 @@ _OPEN_QUESTION = whole(
     r"^(?:how|what|when|where|why|which|who|wie|was|wann|wo|warum|welche[nmrs]?|wer)"
 )
 _HOW_TO = whole(r"how (?:often )?(?:do|can|should) (?:i|we)|how to|wie (?:oft|\w+ (?:ich|man))")
+_ABOUT_US = whole(r"(?:are|do) you|(?:haben|sind|öffnen|schließen) sie|(?:habt|seid) ihr")
 _OWN_CASE = whole(r"i|my|mine|me|we|our|us|it|this|ich|mein\w*|mir|mich|wir|unser\w*")
 
 
@@ -95,6 +96,10 @@ def asks_about_the_past(message: str) -> bool:
 
 def is_question(message: str) -> bool:
     return "?" in message or bool(_OPEN_QUESTION.search(message))
+
+
+def asks_about_the_business(message: str) -> bool:
+    return is_question(message) and bool(_ABOUT_US.search(message))
 
 
 def asks_in_general(message: str, subject: str) -> bool:
