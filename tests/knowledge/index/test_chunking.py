@@ -13,7 +13,7 @@ TEXTS = st.lists(st.sampled_from(["word", " ", ". ", "\n", "\n\n", "退货。", 
 @given(TEXTS.filter(str.strip), TEXTS)
 def test_chunks_fit_the_window_and_lose_nothing(text, heading):
     chunks = list(chunks_of("Title", [Section(text, (heading,))], RULER))
-    assert "".join(chunk.text for chunk in chunks) == text.strip()
+    assert "".join(chunk.text for chunk in chunks).split() == text.split()
     assert all(len(chunk.passage) <= RULER.window for chunk in chunks)
 
 
@@ -25,3 +25,8 @@ def test_cuts_fall_between_sentences_and_not_after_abbreviations():
 def test_a_passage_is_embedded_under_its_headings():
     [chunk] = chunks_of("Help", [Section("Two days.", ("Delivery",)), Section(" ")], RULER)
     assert chunk.passage == "Help\nDelivery\nTwo days."
+
+
+def test_padding_makes_no_blank_chunks():
+    [chunk] = chunks_of("", [Section(f"Tea{' ' * 500}3 euros")], RULER)
+    assert chunk.passage == "Tea 3 euros"

@@ -128,7 +128,7 @@ async def test_a_large_index_follows_changes(open_shelf):
 
 @pytest.mark.full
 async def test_the_embedded_embedder_searches_across_languages(open_shelf):
-    shelf = open_shelf()
+    shelf = open_shelf(embedder=None)
     delivery = await shelf.add("Wir liefern innerhalb von drei Werktagen.")
     hours = await shelf.add("Unser Laden ist samstags bis 14 Uhr geöffnet.")
     assert await shelf.found("How long does delivery take?", limit=1) == [delivery]

@@ -50,7 +50,7 @@ class MemoryCandidates:
         mark = tuple(conn.execute(_MARK, self._account).one())
         if mark == self._mark:
             return
-        query = sa.select(editions.c["id", "document_id", "size", "embedder"]).where(_LIVE)
+        query = sa.select(*editions.c["id", "document_id", "size", "embedder"]).where(_LIVE)
         live = {
             Edition(edition_id, document_id, size, bool(embedder) and embedder == self._embedder)
             for edition_id, document_id, size, embedder in conn.execute(query, self._account)

@@ -19,6 +19,7 @@ _BREAKS = [
         r"\s+",
     )
 ]
+_PADDING = regex.compile(r"\s{20,}")  # could fill a whole chunk, and providers refuse a blank one
 _LONGEST_TOKEN = 16  # in characters: a longer text cannot fit, and is not worth counting
 _LONGEST_LABEL = 500
 
@@ -51,6 +52,7 @@ def chunks_of(title: str, sections: Iterable[Section], ruler: Ruler) -> Iterator
         room = Ruler(ruler.window - ruler.count(label), ruler.count)
         # A heading with nothing under it may be all that there is to say, like a price.
         text = section.text.strip() or "".join(section.headings[-1:]).strip()
+        text = _PADDING.sub(lambda gap: "\n\n" if "\n" in gap[0] else " ", text)
         for part in _split(text, room, 0) if text else ():
             yield Chunk(number, section.headings, section.page, part, label + part.strip())
 

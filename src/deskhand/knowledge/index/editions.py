@@ -104,7 +104,8 @@ def stale(conn: Connection, embedder: str | None) -> list[tuple[int, int]]:
 
 def live_id(conn: Connection, account_id: int, document_id: int) -> int | None:
     live = {"account_id": account_id, "document_id": document_id, "state": "live"}
-    return conn.scalar(sa.select(editions.c.id).filter_by(**live))
+    edition_id: int | None = conn.scalar(sa.select(editions.c.id).filter_by(**live))
+    return edition_id
 
 
 def live_content(
@@ -114,7 +115,7 @@ def live_content(
     if edition_id is None:
         return None
     title = conn.execute(sa.select(editions.c.title).filter_by(id=edition_id)).scalar_one()
-    query = sa.select(chunks.c["section", "headings", "page", "text"])
+    query = sa.select(*chunks.c["section", "headings", "page", "text"])
     rows = conn.execute(query.where(chunks.c.edition_id == edition_id).order_by(chunks.c.position))
     sections = [
         Section("".join(row.text for row in group), headings, page)

@@ -15,12 +15,12 @@ from deskhand.knowledge.index.tables import chunks, editions
 MAX_HIT_CHARACTERS = 1500  # neighbours are added up to here
 _REACH = 2  # chunks on each side
 
-_TERMS = sa.select(chunks.c["id", "terms"]).where(
+_TERMS = sa.select(*chunks.c["id", "terms"]).where(
     chunks.c.id.in_(sa.bindparam("ids", expanding=True))
 )
 _centre = chunks.alias("centre")
 _AROUND = (
-    sa.select(chunks.c["id", "position", "text", "headings", "page"], editions.c.document_id)
+    sa.select(*chunks.c["id", "position", "text", "headings", "page"], editions.c.document_id)
     .select_from(_centre)
     .join(editions, editions.c.id == _centre.c.edition_id)
     .join(chunks, chunks.c.edition_id == _centre.c.edition_id)
@@ -70,7 +70,9 @@ def _ranked(
         yield stored[at].id, min(float(scores[at]), 1.0)
 
 
-def _with_neighbours(conn: Connection, chunk_id: int, shown: set[int]) -> list[sa.Row[Any]]:
+def _with_neighbours(
+    conn: Connection, chunk_id: int, shown: set[int]
+) -> list[sa.Row[*tuple[Any, ...]]]:
     around = [row for row in conn.execute(_AROUND, {"id": chunk_id}) if row.id not in shown]
     by_position = {row.position: row for row in around}
     rows = [row for row in around if row.id == chunk_id]

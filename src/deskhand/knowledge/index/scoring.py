@@ -17,7 +17,8 @@ Numbers = NDArray[np.float64]
 MAX_QUERY_CHARACTERS = 1000
 KEYWORD_WEIGHT = 0.6
 FIT = 0.3  # the score below which a chunk does not fit
-KEYWORD_FIT = 0.1  # the same for the keywords' share, where there is no vector
+KEYWORD_FIT = 0.12  # the same for the keywords' share, where there is no vector
+_PLAIN_MATCH = 0.4  # a share that fits whatever the embedder makes of it, as with a brand's name
 _WHOLE_WORD = 0.2  # the part of a word's worth that only its exact form earns
 _PRIOR_TEXTS = 10  # keeps three documents from making every word look common
 _CODE_BONUS = 0.3
@@ -65,8 +66,8 @@ def keyword_shares(keywords: Keywords, found: NDArray[np.bool_], census: Census)
     # Squared, because unrelated words often share a run or two.
     held = np.where(whole, 1, (1 - _WHOLE_WORD) * partly**2)
     worth = np.add.reduceat(rarity, starts) / keywords.sizes
-    # Short words are mostly grammar, which a small collection is too small to reveal.
-    worth *= [0.3 if _is_slight(word) else 1 for word in keywords.words]
+    # Short words are mostly grammar, unless they are very rare, like "DHL".
+    worth = np.where([_is_slight(word) for word in keywords.words], 0.4 * worth**4, worth)
     codes = np.array([is_code(word) for word in keywords.words]) * rarity[starts] ** 2
     return np.asarray(held @ worth / worth.sum() + _CODE_BONUS * (whole * codes).max(axis=1))
 
@@ -78,6 +79,7 @@ def _is_slight(word: str) -> bool:
 def hybrid_scores(shares: Numbers, similarities: Numbers) -> Numbers:
     """0 for what does not fit. A similarity is NaN where a chunk has no comparable vector."""
     together = similarities + KEYWORD_WEIGHT * shares
+    together = np.where(shares >= _PLAIN_MATCH, np.maximum(together, FIT), together)
     together = np.where(together >= FIT, together, 0)
     alone = np.where(shares >= KEYWORD_FIT, (1 + KEYWORD_WEIGHT) * shares, 0)
     return np.where(np.isnan(similarities), alone, together) / (1 + KEYWORD_WEIGHT)

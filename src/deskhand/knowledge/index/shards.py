@@ -32,7 +32,7 @@ class Shard:
         self._vectors: Vectors = np.zeros((self.size, 0), np.float32)
         self._has_vector = np.zeros(self.size, bool)
         by_id = {edition.id: edition for edition in editions}
-        query = sa.select(chunks.c["id", "edition_id", "terms", "vector"])
+        query = sa.select(*chunks.c["id", "edition_id", "terms", "vector"])
         stored = conn.execute(query.where(chunks.c.edition_id.in_(by_id)))
         terms = []
         for row, (chunk_id, edition_id, its_terms, vector) in enumerate(stored):
