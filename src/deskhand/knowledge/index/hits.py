@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -15,17 +16,20 @@ from deskhand.knowledge.index.tables import chunks, editions
 MAX_HIT_CHARACTERS = 1500  # neighbours are added up to here
 _REACH = 2  # chunks on each side
 
+Row = sa.Row[*tuple[Any, ...]]
+
 _TERMS = sa.select(*chunks.c["id", "terms"]).where(
     chunks.c.id.in_(sa.bindparam("ids", expanding=True))
 )
 _centre = chunks.alias("centre")
 _AROUND = (
     sa.select(*chunks.c["id", "position", "text", "headings", "page"], editions.c.document_id)
+    .add_columns(_centre.c.id.label("centre"))
     .select_from(_centre)
     .join(editions, editions.c.id == _centre.c.edition_id)
     .join(chunks, chunks.c.edition_id == _centre.c.edition_id)
     .where(
-        _centre.c.id == sa.bindparam("id"),
+        _centre.c.id.in_(sa.bindparam("ids", expanding=True)),
         chunks.c.section == _centre.c.section,
         chunks.c.position.between(_centre.c.position - _REACH, _centre.c.position + _REACH),
     )
@@ -46,15 +50,17 @@ def best_hits(
 ) -> list[Hit]:
     hits: dict[tuple[tuple[str, ...], str], Hit] = {}
     shown: set[int] = set()
-    for chunk_id, score in _ranked(conn, keywords, candidates, unrelated):
-        if len(hits) >= limit:
-            break
-        if chunk_id not in shown:
-            rows = _with_neighbours(conn, chunk_id, shown)
-            shown.update(row.id for row in rows)
-            text, first = "".join(row.text for row in rows).strip(), rows[0]
-            hit = Hit(first.document_id, text, tuple(first.headings), first.page, score)
-            hits.setdefault((hit.headings, text), hit)  # web pages repeat each other
+    ranked = _ranked(conn, keywords, candidates, unrelated)
+    while scores := dict(islice(ranked, max(limit - len(hits), 0))):
+        nearby = conn.execute(_AROUND, {"ids": list(scores)}).all()
+        for chunk_id, score in scores.items():
+            if chunk_id not in shown:
+                around = [r for r in nearby if r.centre == chunk_id and r.id not in shown]
+                rows = _with_neighbours(chunk_id, around)
+                shown.update(row.id for row in rows)
+                text, first = "".join(row.text for row in rows).strip(), rows[0]
+                hit = Hit(first.document_id, text, tuple(first.headings), first.page, score)
+                hits.setdefault((hit.headings, text), hit)  # web pages repeat each other
     return list(hits.values())
 
 
@@ -70,10 +76,7 @@ def _ranked(
         yield stored[at].id, min(float(scores[at]), 1.0)
 
 
-def _with_neighbours(
-    conn: Connection, chunk_id: int, shown: set[int]
-) -> list[sa.Row[*tuple[Any, ...]]]:
-    around = [row for row in conn.execute(_AROUND, {"id": chunk_id}) if row.id not in shown]
+def _with_neighbours(chunk_id: int, around: list[Row]) -> list[Row]:
     by_position = {row.position: row for row in around}
     rows = [row for row in around if row.id == chunk_id]
     room = MAX_HIT_CHARACTERS - len(rows[0].text)

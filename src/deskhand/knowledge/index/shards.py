@@ -64,7 +64,8 @@ class Shard:
         """NaN for a chunk without a vector like the query's."""
         if query is None or len(query) != self._vectors.shape[1]:
             return np.full(self.size, np.nan, np.float32)
-        return np.where(self._has_vector, self._vectors @ query, np.float32("nan"))
+        # Not `@`: its threads wait for each other, for milliseconds when the machine is busy.
+        return np.where(self._has_vector, np.vecdot(self._vectors, query), np.float32("nan"))
 
     def spans(self, terms: Terms) -> NDArray[np.int64]:
         """For each term, where its rows start and end."""
