@@ -94,15 +94,14 @@ def test_the_embedded_model_looks_up_a_warranty_and_tells_the_truth(serial_numbe
 
 
 @pytest.mark.full
-def test_the_embedded_model_answers_from_the_knowledge_sends_the_image_and_hands_off(monkeypatch):
-    monkeypatch.delenv("DESKHAND_EMBEDDER")
+def test_the_embedded_model_answers_from_the_knowledge_sends_the_image_and_hands_off():
     questions = ("How long is the warranty?", *business.SUGGESTIONS[-2:])
     asks = [part for question in questions for part in ("--ask", question)]
-    done = run_deskhand("demo", *asks, env={}, timeout=3600)
+    done = run_deskhand("demo", *asks, env={"DESKHAND_EMBEDDER": ""}, timeout=3600)
     assert done.returncode == 0, done.stderr
     answer, image, handoff = done.stdout.split("You: ")[1:]
     assert "lasts three years" in answer.partition("\nKestrel: ")[2]
-    assert "Source: Returns and warranty" in answer
+    assert "Source: After your purchase" in answer
     assert re.search(r"Kestrel: http://\S+/files/", image)
     assert "Note for staff: Reason: The customer asked for a person." in handoff
     assert "went to staff" in done.stderr
