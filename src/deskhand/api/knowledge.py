@@ -34,6 +34,7 @@ class Document(BaseModel):
     status: document.Status = Field(description="Of the latest version.")
     progress: float = Field(description="From 0 to 1.")
     error: str | None
+    warnings: list[str] = Field(description="What the searchable version lacks, and why.")
     searchable: bool = Field(description="Whether searches see a version, if only an older one.")
     is_image: bool
     created_at: datetime
@@ -46,6 +47,7 @@ _READ_ONLY = Document.model_fields.keys() - DocumentFields.model_fields.keys()
 def _shown(stored: document.Document) -> Document:
     return Document(
         source=stored.url or stored.file_name,
+        warnings=stored.live_warnings or [],
         searchable=stored.live_digest is not None,
         is_image=stored.live_image_token is not None,
         **vars(stored),

@@ -21,6 +21,7 @@ class Content:
     sections: list[Section]
     size: int
     image: File | None
+    warnings: tuple[str, ...] = ()
 
     def digest(self) -> str:
         """Of what was read, since a page's bytes change with every visit."""
@@ -57,4 +58,4 @@ def _content(document: Document, file: File, reading: Reading, fallback_title: s
         image = File(file.content, reading.image_type, file.name)
         return Content(title, [Section(document.description or title)], len(file.content), image)
     described = [Section(document.description)] if document.description else []
-    return Content(title, described + reading.sections, len(file.content), None)
+    return Content(title, described + reading.sections, len(file.content), None, reading.warnings)

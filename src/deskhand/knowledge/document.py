@@ -38,6 +38,7 @@ class Document:
     live_digest: str | None
     live_url: str | None
     live_image_token: str | None
+    live_warnings: list[str] | None
     created_at: datetime
     updated_at: datetime
 

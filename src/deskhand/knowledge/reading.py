@@ -15,3 +15,4 @@ class Reading:
     sections: list[Section]
     title: str | None = None  # if the file names one
     image_type: str | None = None  # the media type, if the file is an image
+    warnings: tuple[str, ...] = ()  # what was left out, and why

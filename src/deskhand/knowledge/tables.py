@@ -28,6 +28,7 @@ documents = table(
     sa.Column("live_digest", sa.Text),  # empty for a sitemap, whose pages hold the content
     sa.Column("live_url", sa.Text),
     sa.Column("live_image_token", sa.Text),
+    sa.Column("live_warnings", sa.JSON),
     moment("created_at"),
     moment("updated_at"),
     sa.Index(None, "account_id"),

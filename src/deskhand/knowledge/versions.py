@@ -15,7 +15,7 @@ from deskhand.knowledge.manage import reopen, revise
 from deskhand.knowledge.tables import documents
 from deskhand.knowledge.titles import as_title
 
-_NOT_LIVE = dict.fromkeys(("live_digest", "live_url", "live_image_token"))
+_NOT_LIVE = dict.fromkeys(("live_digest", "live_url", "live_image_token", "live_warnings"))
 
 
 class Outdated(Exception):
@@ -53,6 +53,7 @@ def publish(
     """Without `staged`, the index has this content already."""
     document = _again(conn, stale)
     live: dict[str, Any] = {"live_url": document.url, "size": content.size, "title": content.title}
+    live["live_warnings"] = list(content.warnings)
     if staged:
         index.publish(conn, staged)
         live |= {"live_digest": content.digest(), "updated_at": clock.now()}

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 
 from deskhand.base.errors import Invalid
+from deskhand.knowledge.readers.omissions import left_out
 from deskhand.knowledge.readers.outline import one_line, tidy
-from deskhand.knowledge.reading import Section
+from deskhand.knowledge.reading import Reading, Section
 
 Row = tuple[int, list[str]]  # its number, as a spreadsheet shows it, and its cells
 
@@ -52,10 +53,12 @@ def evident_columns(rows: list[Row]) -> Columns | None:
     return Columns(used[0], used[1], None, 0) if asks[0] and 2 * sum(asks) > len(asks) else None
 
 
-def answers_in(rows: list[Row], columns: Columns, where: str = "") -> list[Section]:
-    sections = []
+def answers_in(rows: list[Row], columns: Columns, where: str = "") -> Reading:
+    sections, unanswered = [], []
     for number, cells in rows[columns.start :]:
         question, answer = _cell(cells, columns.question), _cell(cells, columns.answer)
+        if question and not answer:
+            unanswered.append(number)
         if not answer or cells == columns.header:
             continue
         if not question:
@@ -63,7 +66,7 @@ def answers_in(rows: list[Row], columns: Columns, where: str = "") -> list[Secti
                 f"Row {number}{where} has an answer but no question. Add one, or delete the row."
             )
         sections.append(Section(answer, (one_line(question),)))
-    return sections
+    return Reading(sections, warnings=left_out("row", unanswered, "no answer.", where))
 
 
 def _cell(cells: list[str], column: int) -> str:

@@ -26,7 +26,8 @@ def main(kind: Kind, charset: str | None) -> None:
     except CallerError as error:
         print(json.dumps({"error": error.code, "message": error.message}))
         return
-    print(json.dumps({"title": reading.title, "image_type": reading.image_type}))
+    outcome = {"title": reading.title, "image_type": reading.image_type}
+    print(json.dumps(outcome | {"warnings": reading.warnings}))
     for section in reading.sections:
         print(json.dumps([section.text, section.headings, section.page]))
 

@@ -56,4 +56,4 @@ def _reading(output: bytes) -> Reading:
     if "error" in outcome:
         raise (TooLarge if outcome["error"] == TooLarge.code else Invalid)(outcome["message"])
     sections = [Section(text, tuple(headings), page) for text, headings, page in lines]
-    return Reading(sections, outcome["title"], outcome["image_type"])
+    return Reading(sections, outcome["title"], outcome["image_type"], tuple(outcome["warnings"]))

@@ -14,6 +14,7 @@ import pypdfium2.raw as raw
 
 from deskhand.base.errors import Invalid, TooLarge
 from deskhand.knowledge.readers.limits import MAX_PAGES
+from deskhand.knowledge.readers.omissions import left_out
 from deskhand.knowledge.readers.outline import Outline
 from deskhand.knowledge.reading import Reading
 
@@ -40,10 +41,11 @@ def read_pdf(data: bytes) -> Reading:
         if len(document) > MAX_PAGES:
             raise TooLarge(f"The PDF has more than {MAX_PAGES:,} pages. Split it into parts.")
         pages = [list(_lines(page)) for page in document]
+        scanned = [n + 1 for n, lines in enumerate(pages) if _is_scanned(document, n, lines)]
     sizes: Counter[float] = Counter()
     for line in (line for lines in pages for line in lines):
         sizes[line.size] += len(line.text)
-    if not sizes:
+    if not sizes or len(scanned) == len(pages):
         raise Invalid(
             "The PDF has no text: it is probably scanned. Run text recognition (OCR) on it first."
         )
@@ -56,7 +58,16 @@ def read_pdf(data: bytes) -> Reading:
                 outline.heading(-round(block[0].size), _joined(block))
             else:
                 outline.paragraph(_joined(block))
-    return Reading(outline.finish())
+    cause = "probably scanned. Run text recognition (OCR) on the PDF."
+    return Reading(outline.finish(), warnings=left_out("page", scanned, cause))
+
+
+def _is_scanned(document: Any, index: int, lines: list[_Line]) -> bool:
+    """A picture, and no text but what a scanner stamps into the margin."""
+    if not all(line.in_margin for line in lines):
+        return False
+    with closing(document[index]) as page:
+        return any(True for _ in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
 
 
 def _open(data: bytes) -> Any:

@@ -26,12 +26,12 @@ def read_csv(text: str) -> Reading:
         if columns := answers.named_columns(top):
             rows = list(_rows(text, separator, strict=True))
             _check_widths(rows, columns, separator)
-            return Reading(answers.answers_in(rows, columns))
+            return answers.answers_in(rows, columns)
     for separator in separators:
         with suppress(Invalid):
             rows = list(_rows(text, separator, strict=True))
             if columns := answers.evident_columns(rows):
-                return Reading(answers.answers_in(rows, columns))
+                return answers.answers_in(rows, columns)
     raise Invalid(answers.NO_HEADER)
 
 

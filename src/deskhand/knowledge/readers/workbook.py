@@ -16,6 +16,7 @@ from deskhand.knowledge.reading import Reading, Section
 def read_xlsx(data: bytes) -> Reading:
     workbook = openpyxl.load_workbook(io.BytesIO(data), data_only=True, keep_links=False)
     sections: list[Section] = []
+    warnings: list[str] = []
     found = False
     for sheet in workbook.worksheets:
         if sheet.sheet_state != "visible":
@@ -23,10 +24,14 @@ def read_xlsx(data: bytes) -> Reading:
         rows, where = _rows(sheet), f' of the sheet "{sheet.title}"'
         if columns := answers.named_columns(rows, where) or answers.evident_columns(rows):
             found = True
-            sections += answers.answers_in(rows, columns, where)
+            reading = answers.answers_in(rows, columns, where)
+            sections += reading.sections
+            warnings += reading.warnings
+        elif rows:
+            warnings.append(f'Left out the sheet "{sheet.title}": no questions and answers.')
     if not found:
         raise Invalid(answers.NO_HEADER)
-    return Reading(sections)
+    return Reading(sections, warnings=tuple(warnings))
 
 
 def _rows(sheet: Any) -> list[answers.Row]:

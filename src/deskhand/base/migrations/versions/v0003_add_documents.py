@@ -35,6 +35,7 @@ def upgrade() -> None:
         sa.Column("live_digest", sa.Text(), nullable=True),
         sa.Column("live_url", sa.Text(), nullable=True),
         sa.Column("live_image_token", sa.Text(), nullable=True),
+        sa.Column("live_warnings", sa.JSON(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
         _belongs("documents", "account_id", "accounts"),
