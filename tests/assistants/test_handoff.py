@@ -155,3 +155,19 @@ def test_idle_conversations_close_but_not_those_that_wait_for_staff(server, admi
         "open",
         "open",
     ]
+
+
+def test_a_handoff_outside_opening_hours_waits_for_staff_to_be_back(server, admin):
+    chat = admin.chat(
+        timezone="UTC", opening_hours={"mon": ["09:00-17:00"]}, hand_back_after_minutes=30
+    )
+    monday = datetime(2026, 10, 26, 9, tzinfo=UTC)
+    with time_machine.travel(monday - timedelta(days=2)):
+        chat.say("/human")
+
+    def owner_after(minutes):
+        with time_machine.travel(monday + timedelta(minutes=minutes)):
+            server.run(run_timers(server.app.db))
+            return chat.state()["owner"]
+
+    assert [owner_after(minutes) for minutes in (-600, 10, 31)] == ["staff", "staff", "assistant"]

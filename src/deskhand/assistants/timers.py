@@ -1,11 +1,12 @@
 """Closes idle conversations, and gives back those that staff have left."""
 
 from collections.abc import Callable, Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
 from deskhand.assistants.definition import AssistantFields
+from deskhand.assistants.hours import next_opening
 from deskhand.assistants.tables import assistants
 from deskhand.base import clock
 from deskhand.base.db import Database
@@ -32,6 +33,13 @@ def _timers(conn: sa.Connection) -> Iterator[_Timer]:
         fields = AssistantFields.model_validate(definition)
         if (minutes := fields.hand_back_after_minutes) and not deleted:
             since = now - timedelta(minutes=minutes)
-            yield idleness.give_back, idleness.left_by_staff_since(id, since)
+            left = idleness.left_by_staff_since(id, since)
+            if _is_away(fields, since) or _is_away(fields, now):
+                left &= idleness.seen_by_staff()  # the others were told when to expect a person
+            yield idleness.give_back, left
         if minutes := fields.close_after_minutes:
             yield idleness.close, idleness.quiet_since(id, now - timedelta(minutes=minutes))
+
+
+def _is_away(fields: AssistantFields, moment: datetime) -> bool:
+    return next_opening(fields.opening_hours, moment.astimezone(fields.zone)) is not None

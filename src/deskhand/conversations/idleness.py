@@ -35,6 +35,11 @@ def left_by_staff_since(assistant_id: int, moment: datetime) -> Idleness:
     )
 
 
+def seen_by_staff() -> Idleness:
+    """A handoff sets both times to one moment, and whatever staff do parts them."""
+    return _c.waiting_since.is_distinct_from(_c.staff_active_at)
+
+
 def any_is(conn: sa.Connection, idle: Idleness) -> bool:
     return conn.scalar(sa.select(_c.id).where(idle).limit(1)) is not None
 
