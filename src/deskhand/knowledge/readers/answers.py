@@ -54,7 +54,8 @@ def evident_columns(rows: list[Row]) -> Columns | None:
 
 
 def answers_in(rows: list[Row], columns: Columns, where: str = "") -> Reading:
-    sections, unanswered = [], []
+    sections, unanswered, cut = [], [], []
+    unnamed = columns.header is not None and not _cell(columns.header, columns.answer + 1)
     for number, cells in rows[columns.start :]:
         question, answer = _cell(cells, columns.question), _cell(cells, columns.answer)
         if question and not answer:
@@ -65,8 +66,12 @@ def answers_in(rows: list[Row], columns: Columns, where: str = "") -> Reading:
             raise Invalid(
                 f"Row {number}{where} has an answer but no question. Add one, or delete the row."
             )
+        if unnamed and _cell(cells, columns.answer + 1):
+            cut.append(number)  # perhaps the answer's rest, after an unquoted separator
         sections.append(Section(answer, (one_line(question),)))
-    return Reading(sections, warnings=left_out("row", unanswered, "no answer.", where))
+    warnings = left_out("row", unanswered, "no answer.", where)
+    warnings += left_out("part of row", cut, "the cell after the answer has no header.", where)
+    return Reading(sections, warnings=warnings)
 
 
 def _cell(cells: list[str], column: int) -> str:
