@@ -1,6 +1,6 @@
 """How often search puts the right passage first, and how often it rightly finds nothing.
 
-    DESKHAND_TEST_DATA=FOLDER python benchmarks/search_quality.py
+    DESKHAND_TEST_DATA=FOLDER python -m benchmarks.search_quality
 
 FOLDER/xquad holds de.json and en.json of XQuAD (Artetxe, Ruder and Yogatama; CC BY-SA 4.0).
 DESKHAND_EMBEDDER chooses the embedder. Exits with 1 if a target is missed.
@@ -12,8 +12,7 @@ import os
 import sys
 from pathlib import Path
 
-from search_library import temporary_library
-
+from benchmarks.search_library import temporary_library
 from deskhand.base.egress import Egress
 from deskhand.base.settings import load_settings
 from deskhand.knowledge.reading import Section

@@ -1,6 +1,6 @@
 """Searching 50,000 chunks, against a bare numpy scan of as many vectors in the same run.
 
-    python benchmarks/search_speed.py
+    python -m benchmarks.search_speed
 
 Words follow Zipf's law. Vectors are random, so that embedding costs nothing, and lean one way,
 so that every search has hits to fetch. Exits with 1 if the target is missed.
@@ -12,8 +12,8 @@ from statistics import median
 from time import perf_counter
 
 import numpy as np
-from search_library import temporary_library
 
+from benchmarks.search_library import temporary_library
 from deskhand.knowledge.reading import Section
 from deskhand.llm.embedding.seam import normalized
 

@@ -4,7 +4,6 @@ import pytest
 import sqlalchemy as sa
 
 from deskhand.base.files import files
-from deskhand.knowledge.store import Holdings, holdings
 from tests.support import documents
 from tests.support.knowledge import add, change, found, upload
 
@@ -45,12 +44,11 @@ def test_a_document_can_be_kept_to_some_assistants(server, admin):
     document = upload(admin, "parking.txt", PARKING.encode(), assistant_ids=f"[{ada}]")
 
     def sees(id):
-        held = server.run(server.app.db.read(holdings, server.account_id, id))
-        return held.texts, bool(found(admin, "parking", assistant_id=id))
+        return bool(found(admin, "parking", assistant_id=id))
 
-    assert (document["assistant_ids"], sees(ada), sees(bob)) == ([ada], (1, 1), (0, 0))
+    assert (document["assistant_ids"], sees(ada), sees(bob)) == ([ada], True, False)
     change(admin, document, json={"assistant_ids": None})
-    assert sees(bob) == (1, 1)
+    assert sees(bob)
 
 
 def test_operators_only_read_and_other_accounts_see_nothing(server, admin):
@@ -105,8 +103,6 @@ def test_an_image_is_found_by_its_description_and_goes_with_its_document(server,
         library = server.app.knowledge
         return server.run(library.find_image(server.account_id, query, assistant_id=assistant))
 
-    held = server.run(server.app.db.read(holdings, server.account_id, assistant))
-    assert held == Holdings(texts=False, images=True)
     add(admin, title="Terrace", text="The terrace opens in May. Dogs are welcome.")
     assert image("dogs") is None
     address = f"{server.url}/files/{image('terrace').token}"

@@ -1,7 +1,6 @@
 """Reads and writes the rows of documents."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
@@ -21,23 +20,6 @@ _USABLE = documents.c.shared | sa.exists().where(
 )
 _OURS = documents.c.account_id == sa.bindparam("account_id")
 _IS_IMAGE = documents.c.live_image_token.is_not(None)
-_IS_TEXT = (documents.c.live_digest != "") & ~_IS_IMAGE
-_HOLDINGS = sa.select(
-    sa.exists().where(_OURS, _IS_TEXT, _USABLE), sa.exists().where(_OURS, _IS_IMAGE, _USABLE)
-)
-
-
-@dataclass(frozen=True)
-class Holdings:
-    texts: bool
-    images: bool
-
-
-def holdings(conn: sa.Connection, account_id: int, assistant_id: int) -> Holdings:
-    """What this assistant can find now."""
-    asker = {"account_id": account_id, "assistant_id": assistant_id}
-    texts, images = conn.execute(_HOLDINGS, asker).one()
-    return Holdings(texts, images)
 
 
 def hidden_ids(conn: sa.Connection, account_id: int, assistant_id: int) -> set[int]:

@@ -247,7 +247,8 @@ def _explained(repo: str) -> Iterator[None]:
     except aiohttp.ClientConnectorError as error:
         raise UpstreamError(
             f"Cannot reach {error.host} to download {repo}: {error.os_error}. The first start "
-            "needs the internet. Check the connection, or set DESKHAND_MODEL to another model."
+            "needs the internet. Check the connection, or choose another with "
+            "DESKHAND_MODEL or DESKHAND_EMBEDDER."
         ) from None
     except (aiohttp.ClientError, TimeoutError):
         raise UpstreamError(
