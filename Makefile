@@ -25,9 +25,10 @@ help:
 demo: setup
 	@"$(BIN)/deskhand" demo $(ARGS)
 
+# Tests often wait, so more run at once than there may be cores.
 # Full tests run one at a time: each model takes every core and gigabytes of memory.
 test: setup-dev
-	"$(BIN)/pytest" -m "not full" --numprocesses auto --maxprocesses 8
+	"$(BIN)/pytest" -m "not full" --numprocesses 4 --dist worksteal
 ifeq ($(FULL),1)
 	FULL=1 "$(BIN)/pytest" -m full
 endif

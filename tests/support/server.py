@@ -8,14 +8,16 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 
 import httpx2
+from argon2 import PasswordHasher
 
-from deskhand.accounts.signup import NewAccount, create_account
+from deskhand.accounts.signup import NewAccount, insert_account
 from deskhand.accounts.tokens import NewToken, issue_token
 from deskhand.app.server import serving
 from deskhand.app.wiring import open_services
 from deskhand.base.settings import Settings
 
 PASSWORD = "correct horse battery"
+_QUICK_HASH = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1).hash(PASSWORD)
 PATIENCE = 30  # seconds; only a failing test waits this long
 
 
@@ -154,7 +156,7 @@ class Server:
 
     def add_account(self, email):
         new = NewAccount(account=email.partition("@")[2], email=email, password=PASSWORD)
-        account_id = self.run(create_account(self.app.db, new))
+        account_id = self.run(self.app.db.write(insert_account, new, _QUICK_HASH))
         return account_id, self.client("admin", account_id)
 
     def client(self, role, account_id=None):

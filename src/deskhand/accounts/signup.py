@@ -32,10 +32,10 @@ class NewAccount(Input):
 
 async def create_account(db: Database, new: NewAccount) -> int:
     password_hash = await asyncio.to_thread(PasswordHasher().hash, new.password)
-    return await db.write(_insert, new, password_hash)
+    return await db.write(insert_account, new, password_hash)
 
 
-def _insert(conn: sa.Connection, new: NewAccount, password_hash: str) -> int:
+def insert_account(conn: sa.Connection, new: NewAccount, password_hash: str) -> int:
     email = new.email.lower()
     if conn.scalar(sa.select(staff.c.id).where(staff.c.email == email)):
         raise Conflict(f"{email} already belongs to an account.", field="email")
