@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.console import Console, chromium, watched_page
 from tests.support.loopback import Loopback
 from tests.support.scripted import ScriptedModel
 from tests.support.server import Server
@@ -78,3 +79,23 @@ def server(tmp_path, model, backend, server_settings):
 @pytest.fixture
 def admin(server):
     return server.admin
+
+
+@pytest.fixture
+def console(server):
+    with Console(server) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module at a time: its event loop would be in the way of async tests."""
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser, server):
+    """Signed in as an admin."""
+    with watched_page(browser, server) as watched:
+        yield watched

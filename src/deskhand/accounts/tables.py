@@ -22,3 +22,13 @@ tokens = table(
     sa.Column("digest", sa.Text, nullable=False, unique=True),
     moment("created_at"),
 )
+
+# One browser in which a staff member is signed in.
+logins = table(
+    "logins",
+    reference("staff_id", "staff"),
+    sa.Column("digest", sa.Text, nullable=False, unique=True),
+    sa.Column("browser", sa.Text, nullable=False),
+    moment("created_at"),
+    sa.Index(None, "staff_id"),
+)

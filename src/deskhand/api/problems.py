@@ -8,11 +8,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp, Receive, Scope, Send
 
-from deskhand.base.errors import CallerError
+from deskhand.base.errors import CallerError, RateLimited
 from deskhand.base.fields import as_invalid
-from deskhand.base.logs import log_bug
+from deskhand.base.last_resort import LastResort
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -30,7 +29,7 @@ def answer_with_problems(api: FastAPI) -> None:
     api.exception_handler(CallerError)(_caller_error)
     api.exception_handler(RequestValidationError)(_bad_parameter)
     api.exception_handler(HTTPException)(_no_such_route)
-    api.add_middleware(_Bugs)
+    api.add_middleware(LastResort, respond=_our_fault)
 
 
 def _problem(
@@ -46,7 +45,9 @@ def _problem(
 
 
 async def _caller_error(_: Request, error: CallerError) -> Response:
-    headers = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
+    headers = {"WWW-Authenticate": "Bearer"} if error.status == 401 else {}
+    if isinstance(error, RateLimited):
+        headers["Retry-After"] = str(error.retry_after)
     return _problem(error.status, error.code, error.explanation, error.field, headers)
 
 
@@ -64,15 +65,5 @@ async def _no_such_route(request: Request, error: HTTPException) -> Response:
     return _problem(error.status_code, code, detail, headers=error.headers)
 
 
-class _Bugs:
-    """The framework's own last resort would log the error's text, which may quote a secret."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        try:
-            await self._app(scope, receive, send)
-        except Exception as error:
-            detail = f"Something went wrong. The server's log has it as {log_bug(error)}."
-            await _problem(500, "internal_error", detail)(scope, receive, send)
+def _our_fault(_: Request, status: int, detail: str) -> Response:
+    return _problem(status, "internal_error", detail)

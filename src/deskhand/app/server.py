@@ -9,7 +9,7 @@ import uvicorn
 from filelock import FileLock, Timeout
 from yarl import URL
 
-from deskhand.api.root import create_api
+from deskhand.app.site import create_site
 from deskhand.app.wiring import chores, job_handlers
 from deskhand.base.errors import Conflict, Invalid
 from deskhand.base.jobs.chores import do_chores
@@ -33,7 +33,7 @@ async def serving(app: Services, host: str, port: int) -> AsyncIterator[str]:
     with _only_server(app.settings), _listen(host, port) as listener:
         app.bound_url = str(URL.build(scheme="http", host=host, port=listener.getsockname()[1]))
         config = uvicorn.Config(
-            create_api(app),
+            create_site(app),
             log_config=None,
             access_log=False,
             lifespan="off",

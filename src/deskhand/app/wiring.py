@@ -12,6 +12,7 @@ from deskhand.base.installation import open_installation
 from deskhand.base.jobs.chores import Chore
 from deskhand.base.jobs.worker import Handlers
 from deskhand.base.settings import Settings
+from deskhand.base.throttle import forget_old_counts
 from deskhand.conversations.ownership import HandoffAsked, TurnDue
 from deskhand.knowledge.document import IngestDue
 from deskhand.knowledge.index import Index
@@ -49,6 +50,7 @@ def job_handlers(app: Services) -> Handlers:
 def chores(app: Services) -> list[Chore]:
     return [
         lambda: run_timers(app.db),
+        lambda: app.db.write(forget_old_counts),
         lambda: refresh_due_documents(app.db),
         app.knowledge.reindex_stale,
     ]

@@ -49,6 +49,15 @@ class TooLarge(CallerError):
     status = 413
 
 
+class RateLimited(CallerError):
+    code = "rate_limited"
+    status = 429
+
+    def __init__(self, message: str, *, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
 class UpstreamError(Exception):
     """Another system failed. Time fixes it, or an admin if it is permanent.
 

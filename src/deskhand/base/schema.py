@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
 
 from deskhand.base import clock
 
@@ -47,3 +48,8 @@ def reference(
 
 def moment(name: str) -> sa.Column[datetime]:
     return sa.Column(name, Moment, nullable=False, default=clock.now)
+
+
+def upsert(conn: sa.Connection, into: sa.Table) -> sqlite.Insert | postgresql.Insert:
+    """An insert with `on_conflict_do_update` and `on_conflict_do_nothing`."""
+    return sqlite.insert(into) if conn.dialect.name == "sqlite" else postgresql.insert(into)

@@ -7,8 +7,8 @@ from uuid import UUID
 
 Owner = Literal["assistant", "staff"]
 Status = Literal["open", "closed"]
-# Who began it: an admin's token, the business's own server, or the terminal.
-Origin = Literal["api", "backend", "terminal"]
+# Who began it: an admin's token, the business's own server, a customer, or staff trying it out.
+Origin = Literal["api", "backend", "channel", "terminal", "playground"]
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class Conversation:
     assistant_id: int
     contact: Contact
     origin: Origin
+    channel_id: int | None
     owner: Owner
     status: Status
     last_seq: int

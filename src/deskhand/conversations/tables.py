@@ -22,6 +22,8 @@ identities = table(
     "identities",
     reference("contact_id", "contacts"),
     sa.Column("source", sa.Text, nullable=False),
+    sa.Column("address", sa.Text),  # who they are there, such as a Telegram user's id
+    sa.UniqueConstraint("source", "address"),
     sa.Index(None, "contact_id"),
 )
 
@@ -33,6 +35,7 @@ conversations = table(
     reference("assistant_id", "assistants", on_delete=None),
     reference("contact_id", "contacts"),
     reference("identity_id", "identities"),
+    reference("channel_id", "channels", nullable=True, on_delete=None),
     sa.Column("origin", sa.Text, nullable=False),
     sa.Column("owner", sa.Text, nullable=False, default="assistant"),
     sa.Column("status", sa.Text, nullable=False, default="open"),
@@ -48,6 +51,7 @@ conversations = table(
     sa.UniqueConstraint("account_id", "display_id"),
     sa.Index(None, "assistant_id", "status", "owner", "updated_at"),
     sa.Index(None, "contact_id"),
+    sa.Index(None, "identity_id"),
 )
 
 # Counted apart from the conversations, so that a number is not given again after an erasure.

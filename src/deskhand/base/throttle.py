@@ -1,0 +1,50 @@
+"""Rate limits. They are counted in the database, so they hold across restarts and servers."""
+
+import math
+from dataclasses import dataclass
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from deskhand.base import clock
+from deskhand.base.errors import RateLimited
+from deskhand.base.schema import Moment, metadata, upsert
+from deskhand.base.secrets import digest
+
+throttles = sa.Table(
+    "throttles",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),  # a digest, since it may hold an address
+    sa.Column("used", sa.Integer, nullable=False),
+    sa.Column("until", Moment, nullable=False, index=True),
+)
+
+
+@dataclass(frozen=True)
+class Limit:
+    name: str
+    times: int
+    period: timedelta
+
+    def spend(self, conn: sa.Connection, who: object) -> None:
+        """Raises RateLimited. A use is only counted if its transaction commits."""
+        now, key = clock.now(), self._key(who)
+        conn.execute(throttles.delete().where(throttles.c.key == key, throttles.c.until <= now))
+        first = upsert(conn, throttles).values(key=key, used=1, until=now + self.period)
+        count = first.on_conflict_do_update(["key"], set_={"used": throttles.c.used + 1})
+        used, until = conn.execute(count.returning(throttles.c.used, throttles.c.until)).one()
+        if used > self.times:
+            seconds = math.ceil((until - now).total_seconds())
+            raise RateLimited(
+                f"That was too often. Try again in {seconds} seconds.", retry_after=seconds
+            )
+
+    def reset(self, conn: sa.Connection, who: object) -> None:
+        conn.execute(throttles.delete().filter_by(key=self._key(who)))
+
+    def _key(self, who: object) -> str:
+        return digest(f"{self.name}:{who}")
+
+
+def forget_old_counts(conn: sa.Connection) -> None:
+    conn.execute(throttles.delete().where(throttles.c.until <= clock.now()))

@@ -1,0 +1,1 @@
+"""The ways in and out. Each folder is one kind of channel."""

@@ -1,0 +1,18 @@
+import sqlalchemy as sa
+
+from deskhand.base.schema import Moment, moment, reference, table
+
+channels = table(
+    "channels",
+    reference("account_id", "accounts"),
+    reference("assistant_id", "assistants", on_delete=None),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("enabled", sa.Boolean, nullable=False),
+    sa.Column("token", sa.Text, nullable=False, unique=True),  # names it in addresses
+    sa.Column("config", sa.Text, nullable=False),  # sealed by the vault
+    moment("created_at"),
+    moment("updated_at"),
+    sa.Column("deleted_at", Moment),  # the row stays, because its conversations do
+    sa.Index(None, "account_id"),
+)

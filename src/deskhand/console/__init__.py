@@ -1,0 +1,1 @@
+"""HTML for staff. Each folder is one area, with its routes, templates, static files and German."""

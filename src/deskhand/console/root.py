@@ -1,0 +1,23 @@
+"""The console as one application, to be mounted at ROOT."""
+
+from fastapi import APIRouter, FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from deskhand.console.shell.errors import show_errors
+from deskhand.console.shell.headers import StrictHeaders
+from deskhand.console.shell.translation import AREAS
+from deskhand.services import Services
+
+_ROUTERS: list[APIRouter] = []
+
+
+def create_console(services: Services) -> FastAPI:
+    console = FastAPI(openapi_url=None)
+    console.state.services = services
+    show_errors(console)
+    console.add_middleware(StrictHeaders)
+    for router in _ROUTERS:
+        console.include_router(router)
+    for folder in AREAS.glob("*/static"):
+        console.mount(f"/static/{folder.parent.name}", StaticFiles(directory=folder))
+    return console

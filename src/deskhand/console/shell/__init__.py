@@ -1,0 +1,1 @@
+"""What all areas share: the frame, signing-in checks, forms and translation."""

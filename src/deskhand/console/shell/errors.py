@@ -1,0 +1,50 @@
+"""Errors as a page, or as JSON from which the form's script shows one beside its field."""
+
+from urllib.parse import urlencode
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
+from starlette.exceptions import HTTPException
+
+from deskhand.base.errors import CallerError, NotFound, Unauthenticated
+from deskhand.base.fields import as_invalid
+from deskhand.base.last_resort import LastResort
+from deskhand.console.shell.translation import marked, translate_message
+from deskhand.console.shell.visit import ROOT, Visit
+
+_NO_PAGE = NotFound(marked("There is no such page."))
+
+
+def show_errors(console: FastAPI) -> None:
+    console.exception_handler(CallerError)(_caller_error)
+    console.exception_handler(RequestValidationError)(_bad_parameter)
+    console.exception_handler(HTTPException)(_no_such_page)
+    console.add_middleware(LastResort, respond=_shown)
+
+
+def _shown(request: Request, status: int, message: str, field: str | None = None) -> Response:
+    visit = getattr(request.state, "visit", None) or Visit(request)
+    message = translate_message(visit.language, message)
+    if visit.by_script:
+        return JSONResponse({"detail": message, "field": field}, status)
+    return HTMLResponse(visit.html("shell/error.html", status=status, message=message), status)
+
+
+async def _caller_error(request: Request, error: CallerError) -> Response:
+    if isinstance(error, Unauthenticated) and request.method == "GET":
+        if not Visit(request).by_script:
+            wanted = request.url.path + (f"?{request.url.query}" if request.url.query else "")
+            return RedirectResponse(f"{ROOT}/sign-in?{urlencode({'next': wanted})}", 303)
+    return _shown(request, error.status, error.message, error.field)
+
+
+async def _bad_parameter(request: Request, error: RequestValidationError) -> Response:
+    first = error.errors()[0]
+    place, *name = first["loc"]
+    cause = _NO_PAGE if place == "path" else as_invalid(first | {"loc": name})
+    return await _caller_error(request, cause)
+
+
+async def _no_such_page(request: Request, _: HTTPException) -> Response:
+    return await _caller_error(request, _NO_PAGE)

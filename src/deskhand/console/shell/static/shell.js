@@ -1,0 +1,28 @@
+// What every page does: the menu, dialogs, copying and the key for search.
+import "./forms.js";
+import "./time.js";
+import { toast } from "./toast.js";
+
+document.addEventListener("click", async ({ target }) => {
+  const menu = target.closest(".menu");
+  if (menu) menu.ariaExpanded = String(menu.ariaExpanded !== "true");
+  const opener = target.closest("[data-open]");
+  if (opener) document.getElementById(opener.dataset.open).showModal();
+  target.closest("[data-close]")?.closest("dialog").close();
+  const text = target.closest("[data-copy]")?.previousElementSibling;
+  if (text) {
+    getSelection().selectAllChildren(text);
+    // Without HTTPS there is no clipboard, and the selection is left for the user to copy.
+    if (!navigator.clipboard) return;
+    await navigator.clipboard.writeText(text.textContent);
+    toast(document.body.dataset.copied);
+  }
+});
+
+document.addEventListener("keydown", (event) => {
+  const search = document.querySelector("input[type=search]");
+  if (event.key === "/" && search && !event.target.matches("input, textarea, select")) {
+    event.preventDefault();
+    search.focus();
+  }
+});

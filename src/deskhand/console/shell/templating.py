@@ -1,0 +1,40 @@
+"""The templates. "tools/list.html" is the file tools/templates/list.html."""
+
+import json
+from datetime import datetime
+from functools import cache, partial
+
+from babel.numbers import format_decimal, format_percent
+from jinja2 import Environment, FileSystemLoader, PrefixLoader, StrictUndefined
+from markupsafe import Markup
+
+from deskhand.base.markdown import to_html
+from deskhand.console.shell.translation import AREAS, translate, translate_message
+
+
+@cache
+def environment(language: str) -> Environment:
+    folders = {path.parent.name: FileSystemLoader(path) for path in AREAS.glob("*/templates")}
+    env = Environment(
+        loader=PrefixLoader(folders),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    env.globals |= {"_": partial(translate, language), "language": language}
+    env.filters |= {
+        "message": partial(translate_message, language),
+        "number": partial(format_decimal, locale=language),
+        "percent": partial(format_percent, locale=language),
+        "markdown": lambda text: Markup(to_html(text)),
+        "pretty": partial(json.dumps, indent=2, ensure_ascii=False),
+        "time": _time,
+    }
+    return env
+
+
+def _time(moment: datetime, style: str = "short") -> Markup:
+    """The browser rewrites it in its own zone, as "short", "full", "clock" or "ago"."""
+    element = Markup('<local-time datetime="{}" data-style="{}">{}</local-time>')
+    return element.format(moment.isoformat(), style, f"{moment:%Y-%m-%d %H:%M} UTC")

@@ -1,0 +1,125 @@
+"""One request from a browser. Every route takes `Guest`, `Staff` or `Admin` first."""
+
+import hmac
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any
+
+from fastapi import Depends, Request, Response
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
+from starlette.datastructures import QueryParams
+
+from deskhand.accounts import logins
+from deskhand.accounts.logins import Login
+from deskhand.accounts.roles import Actor, Role
+from deskhand.base.bodies import read_body
+from deskhand.base.errors import Forbidden, Unauthenticated
+from deskhand.base.secrets import digest
+from deskhand.console.shell.templating import environment
+from deskhand.console.shell.translation import language_of, translate
+from deskhand.services import Services
+
+ROOT = "/console"
+COOKIE = "deskhand_login"
+
+
+@dataclass
+class Visit:
+    request: Request
+    login: Login | None = None
+
+    @property
+    def app(self) -> Services:
+        services: Services = self.request.app.state.services
+        return services
+
+    @property
+    def actor(self) -> Actor:
+        if self.login is None:
+            raise Unauthenticated("Sign in first.")
+        return self.login.actor
+
+    @property
+    def account_id(self) -> int:
+        return self.actor.account_id
+
+    @property
+    def is_admin(self) -> bool:
+        return self.login is not None and self.actor.role == "admin"
+
+    @cached_property
+    def language(self) -> str:
+        return language_of(self.request.headers.get("accept-language", ""))
+
+    @property
+    def csrf(self) -> str:
+        return digest(f"csrf:{self.request.cookies.get(COOKIE, '')}")
+
+    @property
+    def by_script(self) -> bool:
+        return self.request.headers.get("x-requested-with") == "fetch"
+
+    def _(self, text: str, /, **values: object) -> str:
+        return translate(self.language, text, **values)
+
+    async def form(self) -> QueryParams:
+        """A form without files. Browsers send each line break as CRLF."""
+        if not hasattr(self.request.state, "form"):
+            fields = QueryParams(await read_body(self.request)).multi_items()
+            self.request.state.form = QueryParams([(k, v.replace("\r\n", "\n")) for k, v in fields])
+        form: QueryParams = self.request.state.form
+        return form
+
+    async def still_signed_in(self) -> bool:
+        """For streams, which outlive the check at their start."""
+        return await self.app.db.read(logins.find, self.request.cookies.get(COOKIE, "")) is not None
+
+    def html(self, template: str, /, **context: Any) -> str:
+        return environment(self.language).get_template(template).render(visit=self, **context)
+
+    def page(self, template: str, /, **context: Any) -> HTMLResponse:
+        return HTMLResponse(self.html(template, **context))
+
+    def done(self, path: str | None = None, toast: str | None = None) -> Response:
+        """Answers a form. Without a path the page stays, and its live parts are fetched again."""
+        location = None if path is None else ROOT + path
+        if self.by_script:
+            return JSONResponse({"location": location, "toast": toast})
+        return RedirectResponse(location or f"{ROOT}/", 303)
+
+    def sign_in(self, response: Response, token: str) -> Response:
+        secure = self.request.url.scheme == "https" or self.app.public_url.startswith("https:")
+        lifetime = int(logins.LIFETIME.total_seconds())
+        response.set_cookie(COOKIE, token, lifetime, path=ROOT, secure=secure, httponly=True)
+        return response
+
+
+async def _guest(request: Request) -> Visit:
+    visit = request.state.visit = Visit(request)
+    if token := request.cookies.get(COOKIE):
+        visit.login = await visit.app.db.read(logins.find, token)
+    # Covers the forms that come before any login, which have no token to carry.
+    from_elsewhere = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
+    if request.method != "GET" and from_elsewhere:
+        raise Forbidden("This form came from another site.")
+    return visit
+
+
+Guest = Annotated[Visit, Depends(_guest)]
+
+
+def _having(*roles: Role) -> Callable[[Visit], Awaitable[Visit]]:
+    async def signed_in(visit: Guest) -> Visit:
+        visit.actor.require(*roles)
+        if visit.request.method != "GET":
+            sent = visit.request.headers.get("x-csrf-token") or (await visit.form()).get("csrf", "")
+            if not hmac.compare_digest(sent.encode(), visit.csrf.encode()):
+                raise Forbidden("This page is out of date. Reload it and try again.")
+        return visit
+
+    return signed_in
+
+
+Admin = Annotated[Visit, Depends(_having())]
+Staff = Annotated[Visit, Depends(_having("operator"))]

@@ -1,0 +1,82 @@
+"""The console without a browser, and with one."""
+
+import re
+import shutil
+from contextlib import contextmanager
+
+import httpx2
+
+from deskhand.accounts import logins
+from deskhand.accounts.tables import staff
+from deskhand.console.shell.visit import COOKIE
+
+MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>\"'"
+
+
+def login_of(server, role="admin", account_id=None):
+    """A new staff member's cookie."""
+
+    def add(conn):
+        number = len(conn.execute(staff.select()).all())
+        person = {"email": f"{role}{number}@example.com", "name": f"Test {role}", "role": role}
+        insert = staff.insert().values(account_id=account_id or server.account_id, **person)
+        return logins.begin(conn, conn.scalar(insert.returning(staff.c.id)))
+
+    return server.run(server.app.db.write(add))
+
+
+class Console(httpx2.Client):
+    """Paths are relative to /console. With the role None, nobody is signed in."""
+
+    def __init__(self, server, role="admin", account_id=None):
+        super().__init__(base_url=f"{server.url}/console", verify=False, timeout=60)
+        if role:
+            self.cookies[COOKIE] = login_of(server, role, account_id)
+
+    def text(self, path, **query):
+        response = self.get(path, params=query or None)
+        assert response.status_code == 200, response.text
+        return response.text
+
+    def submit(self, path, fields=None, **options):
+        """As the page's script would."""
+        token = re.search(r'name="csrf" content="(\w+)"', self.get("/no-such-page").text)[1]
+        headers = {"X-Requested-With": "fetch", "X-CSRF-Token": token}
+        return self.post(path, data=fields, headers=headers, **options)
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    assert program, "Install Chromium."
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def watched_page(browser, server, role="admin", **options):
+    """Fails on a script error, a breach of the content policy, or an alert."""
+    context = browser.new_context(base_url=server.url, **{"locale": "en-GB"} | options)
+    if role:
+        context.add_cookies([{"name": COOKIE, "value": login_of(server, role), "url": server.url}])
+    page, faults = context.new_page(), []
+
+    def on_dialog(dialog):
+        if dialog.type == "alert":
+            faults.append(f"alert: {dialog.message}")
+        dialog.accept()
+
+    def on_console(line):
+        if line.type == "error" and "Failed to load resource" not in line.text:
+            faults.append(line.text)
+
+    page.on("pageerror", faults.append)
+    page.on("dialog", on_dialog)
+    page.on("console", on_console)
+    yield page
+    context.close()
+    assert not faults
