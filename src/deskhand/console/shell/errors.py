@@ -32,10 +32,10 @@ def _shown(request: Request, status: int, message: str, field: str | None = None
 
 
 async def _caller_error(request: Request, error: CallerError) -> Response:
-    if isinstance(error, Unauthenticated) and request.method == "GET":
-        if not Visit(request).by_script:
-            wanted = request.url.path + (f"?{request.url.query}" if request.url.query else "")
-            return RedirectResponse(f"{ROOT}/sign-in?{urlencode({'next': wanted})}", 303)
+    wants_a_page = request.method == "GET" and not Visit(request).by_script
+    if isinstance(error, Unauthenticated) and wants_a_page:
+        wanted = request.url.path + (f"?{request.url.query}" if request.url.query else "")
+        return RedirectResponse(f"{ROOT}/sign-in?{urlencode({'next': wanted})}", 303)
     return _shown(request, error.status, error.message, error.field)
 
 
