@@ -27,6 +27,7 @@ class AssistantFields(Input):
 
     name: Line
     instructions: str = Field("", max_length=100_000)
+    greeting: str = Field("", max_length=2000, description="Shown when the chat widget opens.")
     timezone: str = Field("UTC", description="An IANA name, such as Europe/Berlin.")
     language: str = Field("en", description="Used until the customer's own language is clear.")
     model: Line | None = Field(None, description="Like DESKHAND_MODEL. Default: the server's.")
@@ -43,6 +44,9 @@ class AssistantFields(Input):
         24 * 60, ge=0, le=_A_YEAR, description="When nobody writes for this long. 0: never."
     )
     max_steps: int = Field(8, ge=1, le=50, description="Rounds of calls in one turn.")
+    daily_token_budget: int = Field(
+        2_000_000, ge=0, le=10**12, description="Model tokens a day. 0: no limit."
+    )
     sentences: dict[SentenceKey, Sentence] = Field(
         {}, description="Your own wording for what the server itself tells customers."
     )
