@@ -1,6 +1,6 @@
 import sqlalchemy as sa
 
-from deskhand.base.schema import moment, reference, table
+from deskhand.base.schema import Moment, moment, reference, table
 
 accounts = table("accounts", sa.Column("name", sa.Text, nullable=False), moment("created_at"))
 
@@ -31,4 +31,15 @@ logins = table(
     sa.Column("browser", sa.Text, nullable=False),
     moment("created_at"),
     sa.Index(None, "staff_id"),
+)
+
+# A secret address that lets someone in without a password.
+links = table(
+    "links",
+    sa.Column("purpose", sa.Text, nullable=False),
+    sa.Column("digest", sa.Text, nullable=False, unique=True),
+    reference("staff_id", "staff", nullable=True),  # whom it signs in, or who invited
+    sa.Column("email", sa.Text),  # of the invited person
+    sa.Column("role", sa.Text),
+    sa.Column("expires_at", Moment, nullable=False),
 )
