@@ -9,6 +9,7 @@ from fastapi_offline import FastAPIOffline
 from deskhand.api import (
     assistants,
     calls,
+    channels,
     conversations,
     files,
     knowledge,
@@ -22,7 +23,7 @@ from deskhand.api.problems import MEDIA_TYPE, Problem, answer_with_problems
 from deskhand.base.jsontext import JsonObject
 from deskhand.services import Services
 
-_FEATURES = (assistants, tools, knowledge, conversations, messages, calls, staff, tokens)
+_FEATURES = (assistants, tools, knowledge, channels, conversations, messages, calls, staff, tokens)
 _PROBLEM = {
     "description": "A problem document that names the field and the cure.",
     "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},

@@ -3,8 +3,8 @@
 from fastapi import FastAPI
 from fastapi.responses import RedirectResponse
 
-import deskhand.channels.tables  # noqa: F401
 from deskhand.api.root import create_api
+from deskhand.channels.kinds import KINDS
 from deskhand.console.root import create_console
 from deskhand.console.shell.visit import ROOT
 from deskhand.services import Services
@@ -12,6 +12,9 @@ from deskhand.services import Services
 
 def create_site(services: Services) -> FastAPI:
     site = create_api(services)
+    for kind in KINDS.values():
+        if kind.router:
+            site.include_router(kind.router)
     site.mount(ROOT, create_console(services))
 
     @site.get("/", include_in_schema=False)

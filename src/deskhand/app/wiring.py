@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
+from deskhand.accounts.links import forget_expired_links
+from deskhand.accounts.logins import forget_expired_logins
 from deskhand.assistants.handoff import hand_over_if_asked
 from deskhand.assistants.timers import run_timers
 from deskhand.assistants.turn import take_turn
@@ -13,6 +15,7 @@ from deskhand.base.jobs.chores import Chore
 from deskhand.base.jobs.worker import Handlers
 from deskhand.base.settings import Settings
 from deskhand.base.throttle import forget_old_counts
+from deskhand.channels.widget.visitors import forget_expired_visitors
 from deskhand.conversations.ownership import HandoffAsked, TurnDue
 from deskhand.knowledge.document import IngestDue
 from deskhand.knowledge.index import Index
@@ -51,6 +54,9 @@ def chores(app: Services) -> list[Chore]:
     return [
         lambda: run_timers(app.db),
         lambda: app.db.write(forget_old_counts),
+        lambda: app.db.write(forget_expired_visitors),
+        lambda: app.db.write(forget_expired_links),
+        lambda: app.db.write(forget_expired_logins),
         lambda: refresh_due_documents(app.db),
         app.knowledge.reindex_stale,
     ]

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from deskhand.actions.runner import Runner
 from deskhand.assistants.asking import ask
+from deskhand.assistants.budget import over_budget
 from deskhand.assistants.commit import Proposal, commit_proposal, count_tokens
 from deskhand.assistants.definition import AssistantDefinition
 from deskhand.assistants.handoff import hand_over, hand_over_if_asked
@@ -97,6 +98,8 @@ def _set_up(conn: sa.Connection, app: Services, conversation_id: int) -> _Setup:
 
 async def _propose(app: Services, setup: _Setup, whole: Situation, draft: Draft) -> Proposal:
     assistant, runner = setup.assistant, setup.runner
+    if await over_budget(app.db, assistant, whole.conversation):
+        raise _Stuck("It has used up its tokens for today (daily_token_budget).")
     situation = replace(whole, entries=list(trim(whole.entries)))
     now = clock.now()
     request = ModelRequest(

@@ -1,12 +1,13 @@
 """Contacts. What was only claimed never leads to, or changes, a contact who was proven."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 from pydantic import Field, field_validator
 
 from deskhand.base.fields import Input, Line
-from deskhand.conversations.tables import contacts, identities
+from deskhand.conversations.tables import contacts, conversations, identities
 
 
 class NewContact(Input):
@@ -24,24 +25,71 @@ class NewContact(Input):
         return value.strip() or None if isinstance(value, str) else value
 
 
-def identify(conn: sa.Connection, account_id: int, new: NewContact, source: str) -> tuple[int, int]:
-    """The ids of the contact, and of their identity on this source."""
-    contact_id = _contact(conn, account_id, new)
-    link = {"contact_id": contact_id, "source": source}
+@dataclass(frozen=True)
+class Claims:
+    """What a verified contact says beyond the proof. If trusted, it fills the proof's gaps."""
+
+    email: str | None = None
+    phone: str | None = None
+    trusted: bool = False
+
+
+@dataclass(frozen=True)
+class Sender:
+    """Somebody on a channel. The channel gives one address to one person only."""
+
+    channel_id: int
+    address: str
+    claims: Claims = Claims()
+
+    @property
+    def identity(self) -> dict[str, str]:
+        return {"source": f"channel:{self.channel_id}", "address": self.address}
+
+
+def identify(
+    conn: sa.Connection, account_id: int, new: NewContact, sender: Sender | None = None
+) -> tuple[int, int]:
+    """The ids of the contact and of their identity: on the sender's channel, or else the API."""
+    way = sender.identity if sender else {"source": "api"}
+    known = conn.scalar(sa.select(identities.c.contact_id).filter_by(**way)) if sender else None
+    contact_id = known or _contact(conn, account_id, new)
+    _record(conn, contact_id, new, sender.claims if sender else Claims())
+    link = {"contact_id": contact_id, **way}
     identity_id = conn.scalar(sa.select(identities.c.id).filter_by(**link))
     if identity_id is None:
         identity_id = conn.scalar(identities.insert().returning(identities.c.id), link)
     return contact_id, identity_id
 
 
+def latest_conversation_id(conn: sa.Connection, sender: Sender) -> int | None:
+    identity = sa.select(identities.c.id).filter_by(**sender.identity).scalar_subquery()
+    latest = sa.select(sa.func.max(conversations.c.id))
+    return conn.scalar(latest.where(conversations.c.identity_id == identity))
+
+
 def _contact(conn: sa.Connection, account_id: int, new: NewContact) -> int:
-    standing = "proven" if new.verified else "claimed"
-    details = new.model_dump(include={"identifier", "email", "phone"}, exclude_none=True)
-    values = {f"{standing}_{name}": value for name, value in details.items()}
-    values |= new.model_dump(include={"name"}, exclude_none=True)
-    if new.verified and new.identifier:
-        same = contacts.update().filter_by(account_id=account_id, proven_identifier=new.identifier)
-        if known := conn.scalar(same.values(values).returning(contacts.c.id)):
-            return int(known)
-    values |= {"account_id": account_id, "verified": new.verified}
-    return int(conn.execute(contacts.insert().returning(contacts.c.id), values).scalar_one())
+    proven_identifier = new.identifier if new.verified else None
+    values = {"account_id": account_id, "proven_identifier": proven_identifier}
+    if proven_identifier and (known := conn.scalar(sa.select(contacts.c.id).filter_by(**values))):
+        return int(known)
+    insert = contacts.insert().values(verified=new.verified, **values)
+    return int(conn.execute(insert.returning(contacts.c.id)).scalar_one())
+
+
+def _record(conn: sa.Connection, id: int, new: NewContact, claims: Claims) -> None:
+    before = conn.execute(sa.select(contacts).filter_by(id=id).with_for_update()).one()._mapping
+    values = {"name": new.name or before["name"]}
+    if not new.verified:
+        said = new.model_dump(include={"identifier", "email", "phone"}, exclude_none=True)
+        values |= {f"claimed_{name}": value for name, value in said.items()}
+    for name in ("email", "phone") if new.verified else ():
+        proven, claimed = before[f"proven_{name}"], before[f"claimed_{name}"]
+        # A value in both columns was only taken on trust, and goes when the trust does.
+        proven = getattr(new, name) or (None if proven == claimed else proven)
+        claimed = getattr(claims, name) or claimed
+        if claimed == proven:
+            claimed = None
+        values[f"proven_{name}"] = proven or (claimed if claims.trusted else None)
+        values[f"claimed_{name}"] = claimed
+    conn.execute(contacts.update().filter_by(id=id).values(values))

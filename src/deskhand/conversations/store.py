@@ -10,7 +10,7 @@ from deskhand.accounts.roles import Actor
 from deskhand.base.db import announce
 from deskhand.base.errors import NotFound
 from deskhand.base.paging import Page, Window, fetch_page
-from deskhand.conversations.contacts import NewContact, identify
+from deskhand.conversations.contacts import NewContact, Sender, identify
 from deskhand.conversations.conversation import Contact, Conversation, Details, Origin
 from deskhand.conversations.tables import contacts, conversations, display_ids
 
@@ -21,7 +21,11 @@ WITH_CONTACT = sa.select(
 _BY_ID = WITH_CONTACT.where(conversations.c.id == sa.bindparam("id"))
 _BY_UUID = WITH_CONTACT.where(conversations.c.uuid == sa.bindparam("uuid"))
 _LOCKED = _BY_ID.with_for_update(of=conversations)
-_CHANGE = conversations.update().where(conversations.c.id == sa.bindparam("conversation"))
+_CHANGE = (
+    conversations.update()
+    .where(conversations.c.id == sa.bindparam("conversation"))
+    .returning(conversations.c.account_id)
+)
 _OWN_FIELDS = [field.name for field in fields(Conversation) if field.name != "contact"]
 
 
@@ -29,12 +33,22 @@ def topic(conversation_id: int) -> str:
     return f"conversation:{conversation_id}"
 
 
+def account_topic(account_id: int) -> str:
+    """Any of the account's conversations has changed."""
+    return f"conversations:{account_id}"
+
+
 def create_conversation(
-    conn: sa.Connection, account_id: int, assistant_id: int, contact: NewContact, origin: Origin
+    conn: sa.Connection,
+    account_id: int,
+    assistant_id: int,
+    contact: NewContact,
+    origin: Origin,
+    sender: Sender | None = None,
 ) -> Conversation:
     # The number comes first: its row lock keeps two creations from making one contact twice.
     display_id = _next_display_id(conn, account_id)
-    contact_id, identity_id = identify(conn, account_id, contact, "api")
+    contact_id, identity_id = identify(conn, account_id, contact, sender)
     values = {
         "uuid": uuid4(),
         "account_id": account_id,
@@ -43,6 +57,7 @@ def create_conversation(
         "contact_id": contact_id,
         "identity_id": identity_id,
         "origin": origin,
+        "channel_id": sender and sender.channel_id,
     }
     insert = conversations.insert().returning(conversations.c.id)
     return load(conn, conn.execute(insert, values).scalar_one())
@@ -67,7 +82,8 @@ def lock(conn: sa.Connection, conversation_id: int) -> Conversation:
 
 
 def change(conn: sa.Connection, conversation_id: int, **values: Any) -> None:
-    conn.execute(_CHANGE, {"conversation": conversation_id, **values})
+    if account_id := conn.scalar(_CHANGE, {"conversation": conversation_id, **values}):
+        announce(conn, account_topic(account_id))
     announce(conn, topic(conversation_id))
 
 

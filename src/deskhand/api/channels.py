@@ -1,0 +1,71 @@
+from datetime import datetime
+
+from fastapi import APIRouter
+from pydantic import BaseModel, ConfigDict
+
+from deskhand.accounts.roles import Actor
+from deskhand.api.access import Admin, App, Staff
+from deskhand.api.inputs import Body, Paging, PathId, takes
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.paging import Page
+from deskhand.channels import manage, store
+from deskhand.channels.kinds import KINDS
+from deskhand.channels.manage import ChannelFields
+from deskhand.services import Services
+
+router = APIRouter(prefix="/channels", tags=["Channels"])
+
+
+class Channel(BaseModel):
+    """A widget also has `script_tag` and `preview_url`. Only admins get the config's secrets."""
+
+    model_config = ConfigDict(extra="allow")
+
+    id: int
+    kind: str
+    name: str
+    enabled: bool
+    assistant_id: int
+    config: JsonObject
+    created_at: datetime
+    updated_at: datetime
+
+
+def _shown(actor: Actor, app: Services, channel: store.Channel) -> Channel:
+    values = {name: getattr(channel, name) for name in Channel.model_fields}
+    values["config"] = manage.config_for(actor, channel)
+    return Channel(**values | KINDS[channel.kind].addresses(channel, app.public_url))
+
+
+@router.post("", status_code=201, openapi_extra=takes(ChannelFields))
+async def create_channel(actor: Admin, app: App, body: Body) -> Channel:
+    created = await app.db.write(manage.create_channel, app.vault, actor.account_id, body)
+    return _shown(actor, app, created)
+
+
+@router.get("")
+async def list_channels(actor: Staff, app: App, window: Paging) -> Page[Channel]:
+    page = await app.db.read(store.list_channels, app.vault, actor.account_id, window)
+    return page.map(lambda channel: _shown(actor, app, channel))
+
+
+@router.get("/{id}")
+async def get_channel(actor: Staff, app: App, id: PathId) -> Channel:
+    return _shown(actor, app, await app.db.read(store.get_channel, app.vault, actor.account_id, id))
+
+
+@router.patch("/{id}", openapi_extra=takes(ChannelFields, partial=True))
+async def update_channel(actor: Admin, app: App, id: PathId, body: Body) -> Channel:
+    """What `config` leaves out is kept, and a null brings back the default."""
+    found = await app.db.read(store.get_channel, app.vault, actor.account_id, id)
+    # What was read can be sent back as it is.
+    read_only = _shown(actor, app, found).model_dump().keys() - ChannelFields.model_fields.keys()
+    changes = {name: value for name, value in body.items() if name not in read_only}
+    changed = await app.db.write(manage.update_channel, app.vault, actor.account_id, id, changes)
+    return _shown(actor, app, changed)
+
+
+@router.delete("/{id}", status_code=204)
+async def delete_channel(actor: Admin, app: App, id: PathId) -> None:
+    """Its conversations stay."""
+    await app.db.write(store.delete_channel, app.vault, actor.account_id, id)

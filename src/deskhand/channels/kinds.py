@@ -1,0 +1,6 @@
+"""Every kind of channel."""
+
+from deskhand.channels.seam import Kind
+from deskhand.channels.widget.kind import WIDGET
+
+KINDS: dict[str, Kind] = {kind.name: kind for kind in (WIDGET,)}

@@ -1,0 +1,75 @@
+"""Creates and changes channels of any kind."""
+
+import sqlalchemy as sa
+from pydantic import Field
+
+from deskhand.accounts.roles import Actor
+from deskhand.assistants.store import get_assistant
+from deskhand.base.errors import Invalid, NotFound
+from deskhand.base.fields import Id, Input, Line, validated
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.secrets import Vault
+from deskhand.channels import store
+from deskhand.channels.kinds import KINDS
+from deskhand.channels.seam import Kind
+from deskhand.channels.store import Channel
+
+
+class ChannelFields(Input):
+    kind: str = Field(description=f"One of: {', '.join(KINDS)}.")
+    assistant_id: Id
+    name: Line | None = Field(None, description="For staff. Default: the kind's title.")
+    enabled: bool = True
+    config: JsonObject = Field({}, repr=False, description="Its fields depend on the kind.")
+
+
+def kind_named(name: str) -> Kind:
+    if name not in KINDS:
+        raise Invalid(f"Use one of: {', '.join(KINDS)}.", field="kind")
+    return KINDS[name]
+
+
+def create_channel(
+    conn: sa.Connection, vault: Vault, account_id: int, values: JsonObject
+) -> Channel:
+    new = validated(ChannelFields, values)
+    columns = _columns(new, {})
+    _check_assistant(conn, vault, account_id, new.assistant_id)
+    return store.insert(conn, vault, account_id, columns)
+
+
+def update_channel(
+    conn: sa.Connection, vault: Vault, account_id: int, id: int, changes: JsonObject
+) -> Channel:
+    """What `config` leaves out is kept, and a null brings back the default."""
+    before = store.get_channel(conn, vault, account_id, id)
+    kept = {name: getattr(before, name) for name in ChannelFields.model_fields}
+    new = validated(ChannelFields, kept | changes)
+    if new.kind != before.kind:
+        raise Invalid("A channel keeps its kind. Add another channel.", field="kind")
+    if new.assistant_id != before.assistant_id:
+        _check_assistant(conn, vault, account_id, new.assistant_id)
+    return store.update(conn, vault, id, _columns(new, before.config))
+
+
+def config_for(actor: Actor, channel: Channel) -> JsonObject:
+    hidden = set() if actor.role == "admin" else KINDS[channel.kind].secret_fields
+    return {name: value for name, value in channel.config.items() if name not in hidden}
+
+
+def _columns(new: ChannelFields, kept_config: JsonObject) -> JsonObject:
+    kind = kind_named(new.kind)
+    given = {name: value for name, value in (kept_config | new.config).items() if value is not None}
+    try:
+        config = validated(kind.config, given).model_dump(mode="json")
+    except Invalid as error:
+        field = f"config.{error.field}" if error.field else "config"
+        raise Invalid(error.message, field=field) from None
+    return new.model_dump() | {"name": new.name or kind.title, "config": config}
+
+
+def _check_assistant(conn: sa.Connection, vault: Vault, account_id: int, id: int) -> None:
+    try:
+        get_assistant(conn, vault, account_id, id)
+    except NotFound as error:
+        raise NotFound(error.message, field="assistant_id") from None

@@ -1,0 +1,78 @@
+"""Stores channels. A config is sealed as a whole."""
+
+import secrets
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from deskhand.base import clock
+from deskhand.base.errors import NotFound
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.base.secrets import Vault
+from deskhand.channels.tables import channels
+
+_LIVING = sa.select(channels).where(channels.c.deleted_at.is_(None))
+
+
+@dataclass(frozen=True)
+class Channel:
+    id: int
+    account_id: int
+    assistant_id: int
+    kind: str
+    name: str
+    enabled: bool
+    token: str = field(repr=False)
+    config: JsonObject = field(repr=False)
+    created_at: datetime
+    updated_at: datetime
+
+
+def insert(conn: sa.Connection, vault: Vault, account_id: int, values: JsonObject) -> Channel:
+    own = {"account_id": account_id, "token": secrets.token_urlsafe(24)}
+    statement = channels.insert().values(_sealed(vault, values) | own)
+    return _from_row(vault, conn.execute(statement.returning(channels)).one())
+
+
+def update(conn: sa.Connection, vault: Vault, id: int, values: JsonObject) -> Channel:
+    changes = _sealed(vault, values) | {"updated_at": clock.now()}
+    statement = channels.update().filter_by(id=id).values(changes)
+    return _from_row(vault, conn.execute(statement.returning(channels)).one())
+
+
+def delete_channel(conn: sa.Connection, vault: Vault, account_id: int, id: int) -> None:
+    get_channel(conn, vault, account_id, id)
+    update(conn, vault, id, {"config": {}, "enabled": False, "deleted_at": clock.now()})
+
+
+def get_channel(conn: sa.Connection, vault: Vault, account_id: int, id: int) -> Channel:
+    row = conn.execute(_LIVING.filter_by(account_id=account_id, id=id)).first()
+    if row is None:
+        raise NotFound(f"There is no channel {id}.")
+    return _from_row(vault, row)
+
+
+def addressed_by(conn: sa.Connection, vault: Vault, kind: str, token: str) -> Channel:
+    row = conn.execute(_LIVING.filter_by(kind=kind, token=token, enabled=True)).first()
+    if row is None:
+        raise NotFound("There is no such channel, or it is switched off.")
+    return _from_row(vault, row)
+
+
+def list_channels(
+    conn: sa.Connection, vault: Vault, account_id: int, window: Window
+) -> Page[Channel]:
+    page = fetch_page(conn, _LIVING.filter_by(account_id=account_id), channels.c.id, window)
+    return page.map(lambda row: _from_row(vault, row))
+
+
+def _sealed(vault: Vault, values: JsonObject) -> JsonObject:
+    return values | {"config": vault.seal(values["config"])}
+
+
+def _from_row(vault: Vault, row: sa.Row[*tuple[Any, ...]]) -> Channel:
+    values = {each.name: row._mapping[each.name] for each in fields(Channel)}
+    return Channel(**values | {"config": vault.open(row.config)})

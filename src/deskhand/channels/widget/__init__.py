@@ -1,0 +1,1 @@
+"""The chat widget for a business's website."""

@@ -1,0 +1,44 @@
+"""A visitor's one conversation, which begins with their first message."""
+
+from dataclasses import replace
+
+import sqlalchemy as sa
+
+from deskhand.base.fields import Input, Line
+from deskhand.channels.store import Channel
+from deskhand.channels.widget import visitors
+from deskhand.channels.widget.limits import MESSAGES_OF_NETWORK, MESSAGES_OF_VISITOR
+from deskhand.channels.widget.visitors import Visitor
+from deskhand.conversations import store
+from deskhand.conversations.contacts import Sender, identify, latest_conversation_id
+from deskhand.conversations.entries import Message
+from deskhand.conversations.messages import MessageText, store_message
+
+
+class VisitorMessage(Input):
+    text: MessageText
+    client_id: Line | None = None
+
+
+def conversation_id_of(conn: sa.Connection, visitor: Visitor) -> int | None:
+    return latest_conversation_id(conn, Sender(visitor.channel.id, visitor.address))
+
+
+def receive(
+    conn: sa.Connection, channel: Channel, token: str, message: VisitorMessage, network: str
+) -> int:
+    visitor = visitors.authenticate(conn, channel, token)
+    # Its row lock also keeps two first messages from beginning two conversations.
+    MESSAGES_OF_VISITOR.spend(conn, visitor.key)
+    MESSAGES_OF_NETWORK.spend(conn, network)
+    visitors.prolong(conn, visitor)
+    contact = visitor.person.contact
+    claims = replace(visitor.person.claims, trusted=channel.config["trust_claimed_details"])
+    sender = Sender(channel.id, visitor.address, claims)
+    if id := conversation_id_of(conn, visitor):
+        identify(conn, channel.account_id, contact, sender)
+    else:
+        id = store.create_conversation(
+            conn, channel.account_id, channel.assistant_id, contact, "channel", sender
+        ).id
+    return store_message(conn, id, Message("customer", message.text, client_id=message.client_id))

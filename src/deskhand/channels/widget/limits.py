@@ -1,0 +1,42 @@
+"""How much one visitor, and one network address, may do."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from ipaddress import IPv6Address, ip_address, ip_network
+
+from deskhand.base.errors import RateLimited
+from deskhand.base.throttle import Limit
+
+MESSAGES_OF_VISITOR = Limit("widget messages of a visitor", 20, timedelta(minutes=1))
+MESSAGES_OF_NETWORK = Limit("widget messages of a network", 300, timedelta(minutes=10))
+VISITORS_OF_NETWORK = Limit("widget visitors of a network", 100, timedelta(minutes=10))
+STREAMS_OF_VISITOR = 10
+STREAMS_OF_NETWORK = 200
+
+_open_streams: Counter[str] = Counter()  # of this process, whose sockets they take
+
+
+def network_of(host: str) -> str:
+    """One IPv6 customer has a whole /64 to choose from."""
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host
+    if isinstance(address, IPv6Address):
+        return str(address.ipv4_mapped or ip_network((int(address), 64), strict=False))
+    return host
+
+
+@contextmanager
+def open_stream(who: str, most: int) -> Iterator[None]:
+    if _open_streams[who] >= most:
+        raise RateLimited("The chat is open too many times. Close some tabs.", retry_after=15)
+    _open_streams[who] += 1
+    try:
+        yield
+    finally:
+        _open_streams[who] -= 1
+        if not _open_streams[who]:
+            del _open_streams[who]

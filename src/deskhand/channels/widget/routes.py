@@ -1,0 +1,71 @@
+"""What the frame's script calls."""
+
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Header, Request, Response
+
+from deskhand.assistants.store import get_assistant
+from deskhand.base import sse
+from deskhand.base.bodies import read_body, read_json_object
+from deskhand.base.fields import validated
+from deskhand.base.jsontext import JsonObject
+from deskhand.channels.widget import chat, limits, stream, visitors
+from deskhand.channels.widget.access import App, Network, Token, Visiting, Widget
+from deskhand.channels.widget.identity import User
+from deskhand.llm.local.model import LocalModel
+
+router = APIRouter(prefix="/widget/{channel}")
+
+
+@router.post("/visitor")
+async def admit(
+    app: App, widget: Widget, token: Token, network: Network, request: Request
+) -> JsonObject:
+    user = validated(User, await read_json_object(request))
+    return {"token": await app.db.write(visitors.admit, widget, token, user, network)}
+
+
+@router.post("/sign-out", status_code=204)
+async def sign_out(app: App, request: Request) -> None:
+    """The token is the body, so that a page that is being left can send it as a beacon."""
+    await app.db.write(visitors.sign_out, (await read_body(request)).decode("latin-1"))
+
+
+@router.post("/messages", status_code=202)
+async def send(
+    app: App, visitor: Visiting, token: Token, network: Network, request: Request
+) -> JsonObject:
+    message = validated(chat.VisitorMessage, await read_json_object(request))
+    return {"seq": await app.db.write(chat.receive, visitor.channel, token, message, network)}
+
+
+async def _counted(visitor: Visiting, network: Network) -> AsyncIterator[None]:
+    with (
+        limits.open_stream(visitor.key, limits.STREAMS_OF_VISITOR),
+        limits.open_stream(network, limits.STREAMS_OF_NETWORK),
+    ):
+        yield
+
+
+@router.get("/events", dependencies=[Depends(_counted)])
+async def follow(
+    app: App,
+    visitor: Visiting,
+    token: Token,
+    last_event_id: Annotated[int, Header(ge=0, lt=2**31)] = 0,
+) -> Response:
+    id = await app.db.read(chat.conversation_id_of, visitor)
+    if id is None:
+        return Response(status_code=204, headers={"Cache-Control": "no-store"})
+    return sse.respond(stream.events(app, visitor.channel.token, token, id, last_event_id))
+
+
+@router.get("/model")
+async def model_progress(app: App, widget: Widget) -> JsonObject:
+    assistant = await app.db.read(get_assistant, app.vault, widget.account_id, widget.assistant_id)
+    model = app.models.get(assistant.definition.model_choice)
+    now = model.progress if isinstance(model, LocalModel) else None
+    if now and now.stage == "downloading" and now.total_bytes:
+        return {"stage": "downloading", "percent": 100 * now.done_bytes // now.total_bytes}
+    return {"stage": "loading" if now else None}

@@ -1,0 +1,77 @@
+"""What a visitor sees of the log: messages, and who answers. Nothing else leaves the server."""
+
+import time
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+
+import sqlalchemy as sa
+
+from deskhand.base import sse
+from deskhand.base.errors import NotFound, Unauthenticated
+from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.base.markdown import to_html
+from deskhand.channels.store import addressed_by
+from deskhand.channels.widget.visitors import authenticate
+from deskhand.conversations import feed, store
+from deskhand.conversations.entries import Entry, Message
+from deskhand.services import Services
+
+_DELTA_RECHECK_SECONDS = 1
+
+
+async def events(
+    app: Services, channel_token: str, token: str, conversation_id: int, after: int
+) -> AsyncIterator[str]:
+    """Ends when the visit does."""
+
+    def look(conn: sa.Connection) -> JsonObject:
+        authenticate(conn, addressed_by(conn, app.vault, "widget", channel_token), token)
+        conversation = store.load(conn, conversation_id)
+        owner = conversation.owner if conversation.status == "open" else "assistant"
+        return {"owner": owner, "typing": conversation.awaits_assistant}
+
+    try:
+        told = state = await app.db.read(look)
+        checked = time.monotonic()
+        yield sse.event("state", compact_json(state))
+        async with aclosing(feed.follow(app.db, conversation_id, after)) as followed:
+            async for event in followed:
+                # Deltas come too fast to ask the database about each one.
+                recent = time.monotonic() - checked < _DELTA_RECHECK_SECONDS
+                if not (recent and isinstance(event, feed.Delta)):
+                    state, checked = await app.db.read(look), time.monotonic()
+                if shown := _shown(event):
+                    yield shown
+                if state != told:
+                    told = state
+                    yield sse.event("state", compact_json(state))
+    except (Unauthenticated, NotFound):
+        return
+
+
+def _shown(event: feed.Event) -> str | None:
+    if isinstance(event, feed.Heartbeat):
+        return sse.HEARTBEAT
+    if isinstance(event, feed.Delta):
+        return sse.event("delta", compact_json({"text": event.text}))
+    if isinstance(event, feed.Discard):
+        return sse.event("discard", "{}")
+    if isinstance(event.body, Message):
+        return sse.event("message", compact_json(_message(event, event.body)), event.seq)
+    return None
+
+
+def _message(entry: Entry, message: Message) -> JsonObject:
+    return {
+        "seq": entry.seq,
+        "at": entry.at.isoformat(),
+        "author": message.author,
+        "text": message.text,
+        "html": to_html(message.text) if message.author in ("assistant", "staff") else None,
+        "client_id": message.client_id if message.author == "customer" else None,
+        "ends_draft": message.step is not None,
+        "attachments": [
+            {"url": each.url, "content_type": each.content_type, "name": each.name}
+            for each in message.attachments
+        ],
+    }

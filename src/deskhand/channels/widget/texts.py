@@ -1,0 +1,58 @@
+"""The widget's own words."""
+
+_ENGLISH_AND_GERMAN = {
+    "open": ("Open the chat", "Chat öffnen"),
+    "unread": ("Open the chat: new message", "Chat öffnen: neue Nachricht"),
+    "close": ("Close the chat", "Chat schließen"),
+    "ai": ("AI", "KI"),
+    "assistant_answers": (
+        "AI assistant. It can make mistakes.",
+        "KI-Assistent. Kann Fehler machen.",
+    ),
+    "staff_answers": ("A person from our team will answer.", "Ein Mensch aus dem Team antwortet."),
+    "messages": ("Messages", "Nachrichten"),
+    "customer": ("You", "Sie"),
+    "staff": ("Team", "Team"),
+    "system": ("Automatic message", "Automatische Nachricht"),
+    "message": ("Your message", "Ihre Nachricht"),
+    "send": ("Send", "Senden"),
+    "person": ("Talk to a person", "Mit einem Menschen sprechen"),
+    "typing": ("The assistant is writing", "Der Assistent schreibt"),
+    "image": ("Image", "Bild"),
+    "file": ("File", "Datei"),
+    "offline": (
+        "No connection. Your messages are kept, and sent when it is back.",
+        "Keine Verbindung. Ihre Nachrichten bleiben erhalten und werden danach gesendet.",
+    ),
+    "slow_down": (
+        "That was a lot at once. The chat goes on shortly.",
+        "Das war viel auf einmal. Der Chat geht in Kürze weiter.",
+    ),
+    "too_long": (
+        "This message is too long. Send it in parts.",
+        "Diese Nachricht ist zu lang. Senden Sie sie in Teilen.",
+    ),
+    "refused": ("The chat is not available right now.", "Der Chat ist gerade nicht verfügbar."),
+    "ended": (
+        "Your session has ended. If you were signed in, reload the page to go on.",
+        "Ihre Sitzung ist beendet. Falls Sie angemeldet waren, laden Sie die Seite neu.",
+    ),
+    "downloading": (
+        "The AI model is still downloading ({percent}%). You can write now: the answer follows.",
+        "Das KI-Modell wird noch heruntergeladen ({percent} %). Sie können schon schreiben.",
+    ),
+    "loading": (
+        "The AI model is still loading. You can write now: the answer follows.",
+        "Das KI-Modell wird noch geladen. Sie können schon schreiben.",
+    ),
+    "preview": ("Widget preview", "Vorschau des Widgets"),
+    "preview_note": (
+        "This is what your visitors see. What you write here appears in the inbox.",
+        "So sehen es Ihre Besucher. Was Sie hier schreiben, erscheint im Posteingang.",
+    ),
+}
+
+TEXTS = {
+    language: {key: pair[position] for key, pair in _ENGLISH_AND_GERMAN.items()}
+    for position, language in enumerate(("en", "de"))
+}
