@@ -2,7 +2,7 @@
 
 import secrets
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
@@ -19,6 +19,16 @@ class Login:
     id: int
     actor: Actor
     account_name: str
+    staff_id: int
+
+
+@dataclass(frozen=True)
+class Browser:
+    """Where someone is signed in."""
+
+    login_id: int
+    user_agent: str
+    since: datetime
 
 
 def begin(conn: sa.Connection, staff_id: int, browser: str = "") -> str:
@@ -34,7 +44,29 @@ def find(conn: sa.Connection, token: str) -> Login | None:
     query = (
         sa.select(logins.c.id, accounts.c.name, *actor)
         .select_from(logins.join(staff).join(accounts))
-        .where(logins.c.digest == digest(token), logins.c.created_at > clock.now() - LIFETIME)
+        .where(logins.c.digest == digest(token), _current())
     )
     row = conn.execute(query).first()
-    return Login(row[0], Actor(*row[2:]), row[1]) if row else None
+    return Login(row[0], Actor(*row[2:]), row[1], row[-1]) if row else None
+
+
+def browsers(conn: sa.Connection, staff_id: int) -> list[Browser]:
+    query = sa.select(logins.c.id, logins.c.browser, logins.c.created_at).where(_current())
+    rows = conn.execute(query.filter_by(staff_id=staff_id).order_by(logins.c.id.desc()))
+    return [Browser(*row) for row in rows]
+
+
+def end(conn: sa.Connection, staff_id: int, login_id: int) -> None:
+    conn.execute(logins.delete().filter_by(staff_id=staff_id, id=login_id))
+
+
+def end_all(conn: sa.Connection, staff_id: int, *, but: int | None = None) -> None:
+    conn.execute(logins.delete().filter_by(staff_id=staff_id).where(logins.c.id != but))
+
+
+def forget_expired_logins(conn: sa.Connection) -> None:
+    conn.execute(logins.delete().where(~_current()))
+
+
+def _current() -> sa.ColumnElement[bool]:
+    return logins.c.created_at > clock.now() - LIFETIME

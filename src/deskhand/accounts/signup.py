@@ -1,49 +1,60 @@
 """A new account, with its first admin."""
 
-import asyncio
-from typing import Annotated
-
 import sqlalchemy as sa
-from argon2 import PasswordHasher
-from pydantic import AfterValidator, Field
 
-from deskhand.accounts.tables import accounts, staff
+from deskhand.accounts import logins
+from deskhand.accounts.links import SETUP
+from deskhand.accounts.passwords import Password, hash_password
+from deskhand.accounts.staff import add_member
+from deskhand.accounts.tables import accounts
 from deskhand.base.db import Database
-from deskhand.base.errors import Conflict
 from deskhand.base.fields import Email, Input, Line
-
-MIN_PASSWORD_LENGTH = 8
-
-
-def _long_enough(password: str) -> str:
-    if len(password) < MIN_PASSWORD_LENGTH:
-        raise ValueError(f"Use at least {MIN_PASSWORD_LENGTH} characters.")
-    return password
-
-
-Password = Annotated[str, Field(max_length=1024, repr=False), AfterValidator(_long_enough)]
 
 
 class NewAccount(Input):
     account: Line
     email: Email
     password: Password
+    name: Line | None = None  # the admin's
 
 
 async def create_account(db: Database, new: NewAccount) -> int:
-    password_hash = await asyncio.to_thread(PasswordHasher().hash, new.password)
-    return await db.write(insert_account, new, password_hash)
+    return await db.write(insert_account, new, await hash_password(new.password))
 
 
 def insert_account(conn: sa.Connection, new: NewAccount, password_hash: str) -> int:
-    email = new.email.lower()
-    if conn.scalar(sa.select(staff.c.id).where(staff.c.email == email)):
-        raise Conflict(f"{email} already belongs to an account.", field="email")
+    return _insert(conn, new, password_hash)[0]
+
+
+def _insert(conn: sa.Connection, new: NewAccount, password_hash: str) -> tuple[int, int]:
+    SETUP.withdraw(conn)
     insert = accounts.insert().returning(accounts.c.id)
     account_id: int = conn.execute(insert, {"name": new.account}).scalar_one()
-    admin = {"email": email, "name": email.partition("@")[0], "password_hash": password_hash}
-    conn.execute(staff.insert(), {"account_id": account_id, "role": "admin", **admin})
-    return account_id
+    name = new.name or new.email.lower().partition("@")[0]
+    return account_id, add_member(conn, account_id, new.email, name, "admin", password_hash)
+
+
+def setup_link(conn: sa.Connection) -> str | None:
+    """While there is no account, a path that creates one. It replaces any earlier one."""
+    SETUP.withdraw(conn)
+    return None if has_accounts(conn) else SETUP.issue(conn)
+
+
+async def set_up(db: Database, token: str, new: NewAccount, browser: str) -> str:
+    """Gives the new admin's login."""
+    await db.read(SETUP.find, token)
+    password_hash = await hash_password(new.password)
+
+    def create(conn: sa.Connection) -> str:
+        SETUP.use(conn, token)
+        _, admin_id = _insert(conn, new, password_hash)
+        return logins.begin(conn, admin_id, browser)
+
+    return await db.write(create)
+
+
+def has_accounts(conn: sa.Connection) -> bool:
+    return conn.scalar(sa.select(accounts.c.id).limit(1)) is not None
 
 
 def account_names(conn: sa.Connection) -> dict[int, str]:

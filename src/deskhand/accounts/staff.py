@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from deskhand.accounts.links import INVITATION
 from deskhand.accounts.roles import StaffRole
-from deskhand.accounts.tables import staff
-from deskhand.base.errors import NotFound
+from deskhand.accounts.tables import accounts, staff
+from deskhand.base.errors import Conflict, NotFound
+from deskhand.base.fields import Input, Line
 from deskhand.base.paging import Page, Window, fetch_page
 
 
@@ -15,6 +17,14 @@ class Member:
     id: int
     name: str
     email: str
+    role: StaffRole
+
+
+class NewName(Input):
+    name: Line
+
+
+class NewRole(Input):
     role: StaffRole
 
 
@@ -31,3 +41,42 @@ def get_member(conn: sa.Connection, account_id: int, id: int, field: str | None 
     if row is None:
         raise NotFound(f"There is no staff member {id}.", field=field)
     return Member(*row)
+
+
+def add_member(
+    conn: sa.Connection, account_id: int, email: str, name: str, role: StaffRole, password_hash: str
+) -> int:
+    email = email.lower()
+    if conn.scalar(sa.select(staff.c.id).filter_by(email=email)):
+        raise Conflict(f"{email} already belongs to an account.", field="email")
+    person = {"email": email, "name": name, "role": role, "password_hash": password_hash}
+    insert = staff.insert().values(account_id=account_id, **person)
+    staff_id: int = conn.execute(insert.returning(staff.c.id)).scalar_one()
+    return staff_id
+
+
+def rename_member(conn: sa.Connection, id: int, new: NewName) -> None:
+    conn.execute(staff.update().filter_by(id=id).values(name=new.name))
+
+
+def change_role(conn: sa.Connection, account_id: int, id: int, new: NewRole) -> None:
+    get_member(conn, account_id, id)
+    if new.role != "admin":
+        _require_another_admin(conn, account_id, id)
+        INVITATION.withdraw(conn, staff_id=id)  # or a kept link would make them an admin again
+    conn.execute(staff.update().filter_by(id=id).values(role=new.role))
+
+
+def remove_member(conn: sa.Connection, account_id: int, id: int) -> None:
+    """Their logins and links go too, and their conversations become unassigned."""
+    get_member(conn, account_id, id)
+    _require_another_admin(conn, account_id, id)
+    conn.execute(staff.delete().filter_by(id=id))
+
+
+def _require_another_admin(conn: sa.Connection, account_id: int, id: int) -> None:
+    # The lock keeps two admins from removing each other at the same moment.
+    conn.execute(sa.select(accounts.c.id).filter_by(id=account_id).with_for_update())
+    others = _MEMBERS.filter_by(account_id=account_id, role="admin").where(staff.c.id != id)
+    if conn.execute(others).first() is None:
+        raise Conflict("This is the only admin. Make someone else an admin first.")

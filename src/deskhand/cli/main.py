@@ -15,6 +15,7 @@ from deskhand.cli.chat import chat
 from deskhand.cli.demo import demo
 from deskhand.cli.init import init
 from deskhand.cli.output import complain
+from deskhand.cli.password import reset_password
 from deskhand.cli.serve import serve
 from deskhand.cli.token import token
 
@@ -24,7 +25,7 @@ commands = typer.Typer(
     pretty_exceptions_enable=False,  # they can show local variables, and so secrets
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, init, serve, chat, token):
+for command in (demo, init, serve, chat, token, reset_password):
     commands.command()(command)
 
 

@@ -25,7 +25,7 @@ def serve(
 
 async def _serve(host: str, port: int) -> None:
     # Slow to import.
-    from deskhand.accounts.signup import account_names
+    from deskhand.accounts.signup import setup_link
     from deskhand.app.server import serving
     from deskhand.app.wiring import open_services
     from deskhand.base.logs import configure_logging
@@ -36,8 +36,9 @@ async def _serve(host: str, port: int) -> None:
     configure_logging(settings.log_level)
     async with open_services(settings) as app, serving(app, host, port) as url:
         say(f"Deskhand is serving at {url} (API docs: {url}/docs). Ctrl-C stops it.")
-        if not await app.db.read(account_names):
-            remark("There is no account yet. Add one with: deskhand init --email you@example.com")
+        if path := await app.db.write(setup_link):
+            say("There is no account yet. Create it with this link, which works once, for a day:")
+            say(app.public_url.replace("//0.0.0.0:", f"//{DEFAULT_HOST}:") + path, "bold")
         if model := app.models.local:
             warn_if_embedded(model)
             remark("The model loads at the first message. If need be, it is downloaded then.")

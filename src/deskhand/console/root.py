@@ -3,12 +3,21 @@
 from fastapi import APIRouter, FastAPI
 from fastapi.staticfiles import StaticFiles
 
+from deskhand.console.profile.routes import router as profile
 from deskhand.console.shell.errors import show_errors
 from deskhand.console.shell.headers import StrictHeaders
 from deskhand.console.shell.translation import AREAS
+from deskhand.console.signin.routes import router as signin
+from deskhand.console.team.routes import router as team
+from deskhand.console.tokens.routes import router as tokens
 from deskhand.services import Services
 
-_ROUTERS: list[APIRouter] = []
+_ROUTERS: list[APIRouter] = [
+    signin,
+    team,
+    tokens,
+    profile,
+]
 
 
 def create_console(services: Services) -> FastAPI:

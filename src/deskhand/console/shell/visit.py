@@ -35,10 +35,14 @@ class Visit:
         return services
 
     @property
-    def actor(self) -> Actor:
+    def me(self) -> Login:
         if self.login is None:
             raise Unauthenticated("Sign in first.")
-        return self.login.actor
+        return self.login
+
+    @property
+    def actor(self) -> Actor:
+        return self.me.actor
 
     @property
     def account_id(self) -> int:

@@ -1,0 +1,73 @@
+"""Replacing a password, which signs its owner out everywhere else."""
+
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from deskhand.accounts import logins
+from deskhand.accounts.links import RESET
+from deskhand.accounts.logins import Login
+from deskhand.accounts.passwords import NewPassword, TypedPassword, hash_password, matches
+from deskhand.accounts.tables import staff
+from deskhand.base.db import Database
+from deskhand.base.errors import Invalid, NotFound
+from deskhand.base.throttle import Limit
+
+_TRIES = Limit("password change", 10, timedelta(minutes=5))
+
+
+class PasswordChange(NewPassword):
+    current: TypedPassword
+
+
+async def change_password(db: Database, login: Login, change: PasswordChange) -> None:
+    def count_the_try(conn: sa.Connection) -> str | None:
+        _TRIES.spend(conn, login.staff_id)
+        return conn.scalar(sa.select(staff.c.password_hash).filter_by(id=login.staff_id))
+
+    if not await matches(await db.write(count_the_try), change.current):
+        raise Invalid("This is not your current password.", field="current")
+    await db.write(_replace, login.staff_id, await hash_password(change.password), keep=login.id)
+
+
+async def set_password(db: Database, email: str, new: NewPassword) -> None:
+    await db.write(_replace, await db.read(_owner, email), await hash_password(new.password))
+
+
+def reset_link(conn: sa.Connection, email: str) -> str:
+    staff_id = _owner(conn, email)
+    RESET.withdraw(conn, staff_id=staff_id)
+    return RESET.issue(conn, staff_id=staff_id)
+
+
+def email_to_reset(conn: sa.Connection, token: str) -> str:
+    query = sa.select(staff.c.email).filter_by(id=RESET.find(conn, token).staff_id)
+    return str(conn.scalar(query))
+
+
+async def reset_by_link(db: Database, token: str, new: NewPassword, browser: str) -> str:
+    """Gives a login."""
+    await db.read(RESET.find, token)
+    password_hash = await hash_password(new.password)
+
+    def reset(conn: sa.Connection) -> str:
+        staff_id = RESET.use(conn, token).staff_id
+        _replace(conn, staff_id, password_hash)
+        return logins.begin(conn, staff_id, browser)
+
+    return await db.write(reset)
+
+
+def _owner(conn: sa.Connection, email: str) -> int:
+    staff_id: int | None = conn.scalar(sa.select(staff.c.id).filter_by(email=email.strip().lower()))
+    if staff_id is None:
+        raise NotFound(f"Nobody signs in as {email}.")
+    return staff_id
+
+
+def _replace(
+    conn: sa.Connection, staff_id: int, password_hash: str, keep: int | None = None
+) -> None:
+    conn.execute(staff.update().filter_by(id=staff_id).values(password_hash=password_hash))
+    logins.end_all(conn, staff_id, but=keep)
+    RESET.withdraw(conn, staff_id=staff_id)

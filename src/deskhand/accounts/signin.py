@@ -1,0 +1,57 @@
+"""Signing in with a password."""
+
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from deskhand.accounts import logins
+from deskhand.accounts.links import DEMO
+from deskhand.accounts.passwords import TypedPassword, matches
+from deskhand.accounts.tables import staff
+from deskhand.base.db import Database
+from deskhand.base.errors import Unauthenticated
+from deskhand.base.fields import Email, Input
+from deskhand.base.throttle import Limit
+
+# A refused try counts toward none of these. So a stranger at one address uses up only a fifth of
+# a person's tries, and cannot lock them out.
+_PERIOD = timedelta(minutes=5)
+_PER_PAIR = Limit("sign-in", 10, _PERIOD)
+_PER_EMAIL = Limit("sign-in as", 50, _PERIOD)
+_PER_ADDRESS = Limit("sign-in from", 100, _PERIOD)
+
+_WRONG = "The e-mail address or the password is wrong."
+
+
+class Credentials(Input):
+    email: Email
+    password: TypedPassword
+
+
+async def sign_in(db: Database, given: Credentials, address: str, browser: str) -> str:
+    """Gives the login."""
+    email = given.email.lower()
+
+    def count_the_try(conn: sa.Connection) -> str | None:
+        _PER_PAIR.spend(conn, (email, address))
+        _PER_EMAIL.spend(conn, email)
+        _PER_ADDRESS.spend(conn, address)
+        return conn.scalar(sa.select(staff.c.password_hash).filter_by(email=email))
+
+    password_hash = await db.write(count_the_try)
+    if not await matches(password_hash, given.password):
+        raise Unauthenticated(_WRONG, field="password")
+
+    def begin(conn: sa.Connection) -> str:
+        # The password may have been changed while it was checked.
+        same = sa.select(staff.c.id).filter_by(email=email, password_hash=password_hash)
+        if (staff_id := conn.scalar(same)) is None:
+            raise Unauthenticated(_WRONG, field="password")
+        _PER_PAIR.reset(conn, (email, address))
+        return logins.begin(conn, staff_id, browser)
+
+    return await db.write(begin)
+
+
+def enter_demo(conn: sa.Connection, token: str, browser: str) -> str:
+    return logins.begin(conn, DEMO.find(conn, token).staff_id, browser)

@@ -1,0 +1,1 @@
+"""The name, password and logins of whoever is signed in."""

@@ -1,0 +1,1 @@
+"""The ways in: first start, signing in, invitations and password resets."""
