@@ -3,6 +3,7 @@
 from fastapi import APIRouter, FastAPI
 from fastapi.staticfiles import StaticFiles
 
+from deskhand.console.inbox.routes import router as inbox
 from deskhand.console.profile.routes import router as profile
 from deskhand.console.shell.errors import show_errors
 from deskhand.console.shell.headers import StrictHeaders
@@ -13,6 +14,7 @@ from deskhand.console.tokens.routes import router as tokens
 from deskhand.services import Services
 
 _ROUTERS: list[APIRouter] = [
+    inbox,
     signin,
     team,
     tokens,

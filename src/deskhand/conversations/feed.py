@@ -64,7 +64,7 @@ async def follow(db: Database, conversation_id: int, after: int) -> AsyncGenerat
                 if hint is None:
                     conversation, entries = await db.read(_news, conversation_id, after)
                     silent, answered = conversation.owner == "staff", conversation.answered_seq
-                    replaced = any(_is_reply(entry) for entry in entries)
+                    replaced = any(is_reply(entry) for entry in entries)
                     if drafting and not replaced and not conversation.awaits_assistant:
                         yield Discard()
                     drafting = drafting and not replaced and conversation.awaits_assistant
@@ -82,7 +82,7 @@ async def follow(db: Database, conversation_id: int, after: int) -> AsyncGenerat
                     yield Discard()
 
 
-def _is_reply(entry: Entry) -> bool:
+def is_reply(entry: Entry) -> bool:
     return isinstance(entry.body, Message) and entry.body.step is not None
 
 

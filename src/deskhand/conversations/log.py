@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from deskhand.base import clock
 from deskhand.base.db import announce
 from deskhand.conversations.entries import BODY, Body, Entry
-from deskhand.conversations.store import topic
+from deskhand.conversations.store import account_topic, topic
 from deskhand.conversations.tables import conversations, entries
 
 PAGE_SIZE = 200
@@ -14,7 +14,7 @@ _ADVANCE = (
     conversations.update()
     .where(conversations.c.id == sa.bindparam("conversation"))
     .values(last_seq=conversations.c.last_seq + 1)
-    .returning(conversations.c.last_seq)
+    .returning(conversations.c.last_seq, conversations.c.account_id)
 )
 _OF_CONVERSATION = entries.c.conversation_id == sa.bindparam("conversation")
 _AFTER = (
@@ -32,11 +32,12 @@ def append(conn: sa.Connection, conversation_id: int, body: Body, once: str | No
     """Gives the entry's position. The database refuses a second entry with the same `once`."""
     now = clock.now()
     advanced = conn.execute(_ADVANCE, {"conversation": conversation_id, "updated_at": now})
-    seq: int = advanced.scalar_one()
+    seq, account_id = advanced.one()
     row = {"conversation_id": conversation_id, "seq": seq, "at": now, "once": once}
     conn.execute(entries.insert(), row | {"kind": body.kind, "body": BODY.dump_json(body).decode()})
     announce(conn, topic(conversation_id))
-    return seq
+    announce(conn, account_topic(account_id))
+    return int(seq)
 
 
 def stored_as(conn: sa.Connection, conversation_id: int, once: str) -> int | None:

@@ -52,6 +52,12 @@ conversations = table(
     sa.Index(None, "assistant_id", "status", "owner", "updated_at"),
     sa.Index(None, "contact_id"),
     sa.Index(None, "identity_id"),
+    # One for each view of the inbox.
+    sa.Index(None, "account_id", "updated_at"),
+    sa.Index(None, "account_id", "waiting_since"),
+    sa.Index(None, "account_id", "status", "updated_at"),
+    sa.Index(None, "account_id", "status", "owner", "updated_at"),
+    sa.Index(None, "account_id", "assignee_id", "status", "updated_at"),
 )
 
 # Counted apart from the conversations, so that a number is not given again after an erasure.

@@ -1,0 +1,1 @@
+"""The inbox, and the live transcript that the playground shows too."""

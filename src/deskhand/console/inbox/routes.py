@@ -1,0 +1,138 @@
+"""The list, a conversation beside it, and what staff do there."""
+
+from functools import partial
+from typing import Annotated, Any
+from urllib.parse import urlencode
+from uuid import UUID, uuid4
+
+from fastapi import APIRouter, Depends, Query, Response
+
+from deskhand.accounts.staff import list_staff
+from deskhand.assistants.store import fields_of
+from deskhand.base.fields import validated
+from deskhand.base.paging import Window
+from deskhand.console.inbox import events, transcript
+from deskhand.console.inbox.names import name_of
+from deskhand.console.shell.visit import Staff, Visit
+from deskhand.conversations import inbox, store
+from deskhand.conversations.messages import NewMessage, NewNote, post_message, post_note
+from deskhand.conversations.ownership import ConversationChange, apply_change
+from deskhand.conversations.search import MAX_QUERY_LENGTH, search
+
+router = APIRouter(prefix="/inbox")
+router.include_router(events.router)
+router.include_router(transcript.router)
+
+_WHOLE_TEAM = Window(limit=10_000)
+Context = dict[str, Any]
+
+
+async def _listing(
+    visit: Staff,
+    view: inbox.View | None = None,
+    q: Annotated[str, Query(max_length=MAX_QUERY_LENGTH)] = "",
+    cursor: Annotated[str | None, Query(pattern=inbox.CURSOR)] = None,
+) -> Context:
+    db, q = visit.app.db, q.strip()
+    waiting = await db.read(inbox.count_waiting, visit.actor)
+    view = view or ("waiting" if waiting else "all")
+    if q:
+        page = await db.read(search, visit.actor, q, cursor)
+    else:
+        page = await db.read(inbox.list_view, visit.actor, view, cursor)
+    place = {name: value for name, value in (("view", view), ("q", q), ("cursor", cursor)) if value}
+    return {
+        "page": page,
+        "view": view,
+        "q": q,
+        "place": place,
+        "query": urlencode(place),
+        "waiting": f"{waiting - 1}+" if waiting == inbox.MAX_COUNT else waiting,
+        "name_of": partial(name_of, visit),
+    }
+
+
+async def _opened(visit: Staff, id: UUID) -> Context:
+    db = visit.app.db
+    conversation = await db.read(store.find, visit.actor, id)
+    return {
+        "conversation": conversation,
+        "assistant": (await db.read(fields_of, conversation.assistant_id)).name,
+        "team": (await db.read(list_staff, visit.account_id, _WHOLE_TEAM)).items,
+        "name": name_of(visit, conversation),
+    }
+
+
+Listing = Annotated[Context, Depends(_listing)]
+Opened = Annotated[Context, Depends(_opened)]
+
+
+@router.get("")
+async def show_inbox(visit: Staff, listing: Listing) -> Response:
+    return visit.page("inbox/page.html", **listing, conversation=None, current=None)
+
+
+@router.get("/list")
+async def show_list(visit: Staff, listing: Listing, current: UUID | None = None) -> Response:
+    return visit.page("inbox/list.html", **listing, current=current)
+
+
+@router.get("/{id}")
+async def show_conversation(visit: Staff, id: UUID, opened: Opened, listing: Listing) -> Response:
+    return visit.page("inbox/page.html", **listing, **opened, current=id, client_id=uuid4())
+
+
+@router.get("/{id}/state")
+async def show_state(visit: Staff, opened: Opened) -> Response:
+    return visit.page("inbox/state.html", **opened)
+
+
+@router.get("/{id}/contact")
+async def show_contact(visit: Staff, opened: Opened) -> Response:
+    return visit.page("inbox/contact.html", **opened)
+
+
+@router.post("/{id}/write")
+async def write(visit: Staff, id: UUID) -> Response:
+    db, form = visit.app.db, await visit.form()
+    conversation = await db.read(store.find, visit.actor, id)
+    fields = {"text": form.get("text", "")}
+    if form.get("kind") == "note":
+        await db.write(post_note, conversation.id, validated(NewNote, fields), visit.actor.name)
+    else:
+        reply = fields | {"author": "staff", "client_id": form.get("client_id") or None}
+        await db.write(
+            post_message, conversation.id, validated(NewMessage, reply), visit.actor.name
+        )
+    return visit.done()
+
+
+@router.post("/{id}/take-over")
+async def take_over(visit: Staff, id: UUID) -> Response:
+    return await _change(visit, id, owner="staff", assignee_id=visit.actor.staff_id)
+
+
+@router.post("/{id}/hand-back")
+async def hand_back(visit: Staff, id: UUID) -> Response:
+    return await _change(visit, id, owner="assistant", assignee_id=None)
+
+
+@router.post("/{id}/assign")
+async def assign(visit: Staff, id: UUID) -> Response:
+    return await _change(visit, id, assignee_id=(await visit.form()).get("assignee_id") or None)
+
+
+@router.post("/{id}/close")
+async def close(visit: Staff, id: UUID) -> Response:
+    return await _change(visit, id, status="closed")
+
+
+@router.post("/{id}/reopen")
+async def reopen(visit: Staff, id: UUID) -> Response:
+    return await _change(visit, id, status="open", owner="staff")
+
+
+async def _change(visit: Visit, id: UUID, **fields: Any) -> Response:
+    conversation = await visit.app.db.read(store.find, visit.actor, id)
+    await visit.app.db.write(apply_change, conversation.id, validated(ConversationChange, fields))
+    return visit.done()

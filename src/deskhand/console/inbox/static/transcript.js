@@ -1,0 +1,109 @@
+// <live-transcript> shows the end of a conversation, and follows it.
+import { request } from "../shell/requests.js";
+import { toast } from "../shell/toast.js";
+import { news, unwatch, watch } from "./stream.js";
+
+const NEAR_END_PX = 60;
+const RETRY_MS = 3000;
+
+customElements.define("live-transcript", class extends HTMLElement {
+  #first;
+  #last;
+  #draft;
+  #attached;
+  #atEnd = true;
+  #work = Promise.resolve();
+
+  connectedCallback() {
+    const { signal } = (this.#attached = new AbortController());
+    const on = (name, handle) => news.addEventListener(name, ({ detail }) => {
+      if (detail.conversation === this.dataset.conversation) handle(detail);
+    }, { signal });
+    on("moved", (detail) => this.#moved(detail));
+    on("delta", ({ text }) => this.#write(text));
+    on("discard", () => this.#takeDraft()?.remove());
+    this.querySelector(".more button").onclick = () => this.#inTurn(() => this.#earlier().catch(({ message }) => toast(message, "bad")));
+    this.onscroll = () => (this.#atEnd = this.scrollHeight - this.scrollTop - this.clientHeight < NEAR_END_PX);
+    this.addEventListener("load", () => this.#keepEnd(), { capture: true, signal });
+    document.addEventListener("visibilitychange", () => document.hidden || this.update(), { signal });
+    this.update();
+    watch(this.dataset.conversation).then(() => this.update());
+  }
+
+  disconnectedCallback() {
+    this.#attached.abort();
+    unwatch(this.dataset.conversation);
+  }
+
+  /** Fetches what is new, unless the entry `seq` is shown by then. */
+  update({ seq = Infinity, toEnd = false } = {}) {
+    this.#atEnd ||= toEnd;
+    return this.#inTurn(() => seq <= this.#last || this.#later().catch(({ status }) => {
+      const passing = !status || status >= 500;
+      if (passing && this.isConnected) setTimeout(() => this.update({ seq }), RETRY_MS);
+    }));
+  }
+
+  #inTurn(step) {
+    return (this.#work = this.#work.then(step));
+  }
+
+  async #moved({ seq, reply }) {
+    const replaced = reply && this.#takeDraft();
+    await this.update({ seq });
+    if (replaced) replaced.remove();
+  }
+
+  async #fetch(query) {
+    const fields = new URLSearchParams({ ...query, unfold: "unfold" in this.dataset });
+    const response = await request(`/console/inbox/${this.dataset.conversation}/entries?${fields}`);
+    const holder = document.createElement("template");
+    holder.innerHTML = await response.text();
+    return holder.content.firstElementChild;
+  }
+
+  async #later() {
+    const part = await this.#fetch(this.#last === undefined ? {} : { after: this.#last });
+    if (this.#last === undefined) this.#beginAt(part);
+    this.#last = Number(part.dataset.last);
+    for (const entry of [...part.children]) {
+      const known = this.querySelector(`#${entry.id}`);
+      if (known) entry.toggleAttribute("open", known.hasAttribute("open"));
+      known ? known.replaceWith(entry) : this.querySelector(".entries").append(entry);
+    }
+    this.#keepEnd();
+    this.dispatchEvent(new Event("updated", { bubbles: true }));
+    if ("more" in part.dataset) await this.#later();
+  }
+
+  async #earlier() {
+    const part = await this.#fetch({ until: this.#first });
+    const below = this.scrollHeight - this.scrollTop;
+    // A call that came along with its result moves up to its own place.
+    const entries = [...part.children].map((entry) => this.querySelector(`#${entry.id}`) ?? entry);
+    this.querySelector(".entries").prepend(...entries);
+    this.#beginAt(part);
+    this.scrollTop = this.scrollHeight - below;
+  }
+
+  #beginAt(part) {
+    this.#first = Number(part.dataset.after);
+    this.querySelector(".more").hidden = !this.#first;
+  }
+
+  #write(text) {
+    this.#draft ??= this.appendChild(this.querySelector("template").content.firstElementChild.cloneNode(true));
+    this.#draft.querySelector(".bubble").append(text);
+    this.#keepEnd();
+  }
+
+  #takeDraft() {
+    const draft = this.#draft;
+    this.#draft = undefined;
+    return draft;
+  }
+
+  #keepEnd() {
+    if (this.#atEnd) this.scrollTop = this.scrollHeight;
+  }
+});

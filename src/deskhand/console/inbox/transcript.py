@@ -1,0 +1,47 @@
+"""What <live-transcript> fetches. It serves every conversation of the account, trials too."""
+
+from typing import Annotated
+from uuid import UUID
+
+import sqlalchemy as sa
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import RedirectResponse
+
+from deskhand.base.errors import NotFound
+from deskhand.base.paging import Window
+from deskhand.console.shell.translation import marked
+from deskhand.console.shell.visit import ROOT, Staff
+from deskhand.conversations import store
+from deskhand.conversations.transcript import read_part
+from deskhand.tools.traces import TraceFilter, list_calls
+
+router = APIRouter(prefix="/{id}")
+
+Position = Annotated[int | None, Query(ge=0, lt=2**31)]
+
+
+@router.get("/entries")
+async def entries(
+    visit: Staff, id: UUID, after: Position = None, until: Position = None, unfold: bool = False
+) -> Response:
+    conversation = await visit.app.db.read(store.find, visit.actor, id)
+    part = await visit.app.db.read(read_part, conversation, after, until)
+    return visit.page("inbox/entries.html", conversation=conversation, part=part, unfold=unfold)
+
+
+@router.get("/calls/{seq}")
+async def trace(visit: Staff, id: UUID, seq: int) -> Response:
+    trace_id = await visit.app.db.read(_trace_id, visit.account_id, id, seq)
+    return RedirectResponse(f"{ROOT}/calls/{trace_id}", 303)
+
+
+def _trace_id(conn: sa.Connection, account_id: int, id: UUID, seq: int) -> int:
+    window = Window()
+    while True:
+        page = list_calls(conn, account_id, TraceFilter(conversation_id=id), window)
+        for each in page.items:
+            if each.call_seq == seq:
+                return each.id
+        if page.next is None:
+            raise NotFound(marked("This call has no trace."))
+        window = Window(int(page.next))

@@ -1,0 +1,51 @@
+"""The log as staff read it: in parts from its end, and with each result beside its call."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from deskhand.conversations import log
+from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.entries import Entry, ToolResult
+
+PART_SIZE = 100
+
+
+@dataclass(frozen=True)
+class Line:
+    entry: Entry
+    result: ToolResult | None = None  # of a call that has ended
+
+
+@dataclass(frozen=True)
+class Part:
+    """Covers the entries past `after`, up to `last`. A result brings along an earlier call."""
+
+    lines: list[Line]
+    after: int
+    last: int
+
+
+def read_part(
+    conn: sa.Connection, conversation: Conversation, after: int | None, until: int | None
+) -> Part:
+    """What follows `after`, or else what ends at `until`, which by default is the log's end."""
+    size = PART_SIZE
+    if after is None:
+        until = conversation.last_seq if until is None else min(until, conversation.last_seq)
+        size = min(size, until)
+        after = until - size
+    entries = log.read(conn, conversation.id, after, size)
+    lines: dict[int, Line] = {}
+    for entry in entries:
+        if isinstance(entry.body, ToolResult):
+            seq = entry.body.call_seq
+            call = lines[seq].entry if seq in lines else _entry(conn, conversation.id, seq)
+            lines[seq] = Line(call, entry.body)
+        else:
+            lines[entry.seq] = Line(entry)
+    return Part(list(lines.values()), after, entries[-1].seq if entries else after)
+
+
+def _entry(conn: sa.Connection, conversation_id: int, seq: int) -> Entry:
+    return log.read(conn, conversation_id, seq - 1, 1)[0]
