@@ -3,6 +3,7 @@
 from fastapi import APIRouter, FastAPI
 from fastapi.staticfiles import StaticFiles
 
+from deskhand.console.calls import routes as calls
 from deskhand.console.inbox.routes import router as inbox
 from deskhand.console.profile.routes import router as profile
 from deskhand.console.shell.errors import show_errors
@@ -11,9 +12,12 @@ from deskhand.console.shell.translation import AREAS
 from deskhand.console.signin.routes import router as signin
 from deskhand.console.team.routes import router as team
 from deskhand.console.tokens.routes import router as tokens
+from deskhand.console.tools import routes as tools
 from deskhand.services import Services
 
 _ROUTERS: list[APIRouter] = [
+    tools.router,
+    calls.router,
     inbox,
     signin,
     team,

@@ -1,12 +1,26 @@
 """Warnings about a tool that is valid, but probably not what its admin meant."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
 
+from deskhand.tools.definition import MAX_DESCRIPTION
 from deskhand.tools.stored import ReadyTool
 
 RECOMMENDED_TOOLS = 10
 _KEY_IN_URL = re.compile(r"[?&](api_?key|access_token|token|secret|password)=[^{&]", re.IGNORECASE)
+_SAYS_WHEN = re.compile(
+    r"\b(when(ever)?|if|once|after|before|in case|as soon as|asks?|asking|wants?|questions?"
+    r"|use (it|this|this tool) (for|to)"
+    r"|wenn|falls|sobald|sofern|nachdem|bevor|fragt|möchte|will wissen|\w*fragen (zu[mr]?|nach)"
+    r"|bei \w*fragen)\b"
+)
+# "Checks if it is covered" says what the tool does, and not when to use it.
+_SAYS_WHAT = re.compile(
+    r"\b(checks?|tells?( you)?|shows?|says?|sees?|returns?|finds? out|verif(y|ies)|determines?)"
+    r" (if|when)\b"
+)
+_NEARLY_THE_SAME = 0.8
 
 
 def warnings_for(tool: ReadyTool, enabled_in_account: int) -> Iterator[str]:
@@ -33,3 +47,19 @@ def _unsent(tool: ReadyTool) -> list[str]:
         return []
     used = compiled.url.variables.union(compiled.body.variables if compiled.body else ())
     return [name for name in compiled.names if name not in used]
+
+
+def nudges_for(description: str, others: Mapping[str, str]) -> Iterator[str]:
+    """Guesses from the wording, in English and German. `others` maps titles to descriptions."""
+    words = _words(description)
+    if not words:
+        return
+    if not _SAYS_WHEN.search(_SAYS_WHAT.sub("", " ".join(words))):
+        yield "Say when to use this tool, as in: Use it when a customer asks about their warranty."
+    for title, other in others.items():
+        if SequenceMatcher(None, words, _words(other)).ratio() >= _NEARLY_THE_SAME:
+            yield f"This is nearly the description of “{title}”. Say what sets the two apart."
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text[:MAX_DESCRIPTION].lower())

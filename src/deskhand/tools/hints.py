@@ -28,7 +28,9 @@ def hint_for(definition: ToolDefinition, result: Result, *, left_empty: bool) ->
     """`left_empty` says that the tool has parameters and the test gave them no values."""
     advice = " The parameters were left empty, so test with arguments too." if left_empty else ""
     if not result.attempts:
-        return result.text + advice
+        lines = result.text.splitlines()
+        # Below a list of problems stands a line that tells the model what to do.
+        return " ".join(lines[:-1] or lines) + advice
     attempt = result.attempts[-1]
     if attempt.error or not attempt.response:
         may_have_acted = " The request was sent, so the API may have acted on it."

@@ -45,7 +45,7 @@ class ProbeReport:
 async def probe_tool(
     db: Database, vault: Vault, egress: Egress, account_id: int, probe: Probe
 ) -> ProbeReport:
-    tool = await _tool_under_test(db, vault, account_id, probe)
+    tool = await tool_under_test(db, vault, account_id, probe)
     try:
         egress.check_url(tool.compiled.url.origin)
     except Invalid as error:
@@ -72,7 +72,7 @@ async def probe_tool(
     return _report(tool, result, left_empty=bool(tool.compiled.names) and not probe.arguments)
 
 
-async def _tool_under_test(db: Database, vault: Vault, account_id: int, probe: Probe) -> ReadyTool:
+async def tool_under_test(db: Database, vault: Vault, account_id: int, probe: Probe) -> ReadyTool:
     values = probe.tool
     if probe.tool_id is not None:
         saved = await db.read(store.get_tool, vault, account_id, probe.tool_id)

@@ -31,5 +31,6 @@ calls = table(
     sa.Index(None, "account_id", "id"),
     sa.Index(None, "account_id", "tool", "id"),
     sa.Index(None, "account_id", "outcome", "id"),
+    sa.Index(None, "account_id", "tool", "outcome", "id"),
     sa.Index(None, "conversation_id", "id"),
 )

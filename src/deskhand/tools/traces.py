@@ -69,7 +69,10 @@ def record_call(
 def list_calls(
     conn: sa.Connection, account_id: int, only: TraceFilter, window: Window
 ) -> Page[Trace]:
-    query = _TRACES.where(calls.c.account_id == account_id)
+    """Each combination of filters has its index, so a page costs the same in a log of any size."""
+    # Naming the account on the conversation keeps the planner off the account's whole log.
+    owner = calls if only.conversation_id is None else conversations
+    query = _TRACES.where(owner.c.account_id == account_id)
     if only.tool is not None:
         query = query.where(calls.c.tool == _storable(only.tool))
     if only.outcome is not None:

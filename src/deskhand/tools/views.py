@@ -41,6 +41,11 @@ def show_tools(conn: sa.Connection, vault: Vault, actor: Actor, window: Window) 
     return page.map(lambda tool: _view(tool, actor, enabled))
 
 
+def show_all_tools(conn: sa.Connection, vault: Vault, actor: Actor) -> list[AnyView]:
+    everything = Window(limit=len(store.tool_ids(conn, actor.account_id)) + 1)
+    return show_tools(conn, vault, actor, everything).items
+
+
 def _view(tool: StoredTool, actor: Actor, enabled_in_account: int) -> AnyView:
     values = {
         **tool.definition.model_dump(exclude=credentials.FIELDS),

@@ -1,0 +1,2 @@
+const filter = document.getElementById("call-filter");
+filter.addEventListener("change", () => filter.submit());

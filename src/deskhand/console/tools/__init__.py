@@ -1,0 +1,1 @@
+"""The list of tools, and the editor with its test bench."""

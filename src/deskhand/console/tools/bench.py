@@ -1,0 +1,118 @@
+"""Beside the editor: the preview, which sends nothing, and the test, which does."""
+
+import asyncio
+import re
+from contextlib import suppress
+
+from fastapi import APIRouter, Response
+from starlette.datastructures import QueryParams
+
+from deskhand.base.errors import Invalid
+from deskhand.base.fields import validated
+from deskhand.base.jsontext import JsonObject, parse_json
+from deskhand.console.shell.translation import translate_message
+from deskhand.console.shell.visit import Admin, Visit
+from deskhand.console.tools.form import named_under, read_changes
+from deskhand.console.tools.parameter_table import Row, Table, read_table
+from deskhand.tools.advice import nudges_for, warnings_for
+from deskhand.tools.http.shaping import shape_response
+from deskhand.tools.parameters import completed_schema, parameter_names
+from deskhand.tools.preview import example_arguments, preview_request
+from deskhand.tools.probe import Probe, probe_tool, tool_under_test
+from deskhand.tools.response_fields import is_cut, response_fields
+from deskhand.tools.stored import ReadyTool
+from deskhand.tools.views import show_all_tools
+
+router = APIRouter()
+_NOT_TEXT = ("number", "integer", "boolean", "array", "object")
+
+
+@router.post("/preview")
+async def preview(visit: Admin) -> dict[str, str]:
+    """HTML by the id of its place. A part that the form is too unfinished for is left out."""
+    form = await visit.form()
+    parts = {"nudges": visit.html("tools/nudges.html", nudges=await _nudges(visit, form))}
+    try:
+        table = read_table(form)
+        parts["samples"] = visit.html("tools/samples.html", table=table, rows=_sample_rows(table))
+        probe = _probe(form)
+        tool = await _tool(visit, probe)
+        parts |= await asyncio.to_thread(_previews, visit, form, tool, probe.arguments or {})
+    except Invalid as error:
+        is_new = not form.get("endpoint_url", "").strip()
+        parts["preview"] = visit.html("tools/unfinished.html", error=None if is_new else error)
+    return parts
+
+
+@router.post("/test")
+async def test(visit: Admin) -> Response:
+    app, form = visit.app, await visit.form()
+    probe = _probe(form)
+    tool = await _tool(visit, probe)
+    if tool.definition.writes and "confirmed" not in form:
+        return visit.page("tools/confirm.html", tool=tool)
+    report = await probe_tool(app.db, app.vault, app.egress, visit.account_id, probe)
+    body = (report.response or {}).get("body") or ""
+    succeeded = report.status is not None and 200 <= report.status < 300
+    # A hint is put together from sentences, and the status has a badge of its own.
+    sentences = [s for s in re.split(r"(?<=\.) ", report.hint) if not s.startswith("HTTP ")]
+    return visit.page(
+        "tools/result.html",
+        report=report,
+        hint=" ".join(translate_message(visit.language, each) for each in sentences),
+        fields=response_fields(body) if succeeded else [],
+        whole_body=body if succeeded and not is_cut(body) else None,
+    )
+
+
+def _probe(form: QueryParams) -> Probe:
+    """A tool can be tried before it has a name and a description."""
+    changes = read_changes(form)
+    changes |= {name: form.get(name, "").strip() or "tool" for name in ("title", "description")}
+    values = {"tool_id": form.get("tool_id") or None, "tool": changes, "arguments": _samples(form)}
+    return validated(Probe, values)
+
+
+async def _tool(visit: Visit, probe: Probe) -> ReadyTool:
+    return await tool_under_test(visit.app.db, visit.app.vault, visit.account_id, probe)
+
+
+def _sample_rows(table: Table) -> list[Row]:
+    """Also for the parameters that only the schema shows."""
+    rows = {row.name: row for row in table.rows}
+    names = parameter_names(completed_schema(table.schema))
+    return [rows.get(name) or Row(name, kind="", required=False) for name in names]
+
+
+def _samples(form: QueryParams) -> JsonObject:
+    typed = named_under("sample.", form)
+    samples = {}
+    for row in _sample_rows(read_table(form)):
+        if text := typed.get(row.name):
+            samples[row.name] = text
+            if row.kind in _NOT_TEXT or (not row.kind and text.startswith(("[", "{"))):
+                with suppress(Invalid):  # the check of the arguments says what is wrong
+                    samples[row.name] = parse_json(text)
+    return samples
+
+
+async def _nudges(visit: Visit, form: QueryParams) -> list[str]:
+    tools = await visit.app.db.read(show_all_tools, visit.app.vault, visit.actor)
+    others = {each.title: each.description for each in tools if str(each.id) != form.get("tool_id")}
+    return await asyncio.to_thread(list, nudges_for(form.get("description", ""), others))
+
+
+def _previews(
+    visit: Visit, form: QueryParams, tool: ReadyTool, samples: JsonObject
+) -> dict[str, str]:
+    request = preview_request(tool, samples, visit.account_id)
+    warnings = list(warnings_for(tool, enabled_in_account=0))
+    parts = {"preview": visit.html("tools/preview.html", request=request, warnings=warnings)}
+    # The last test's response goes through the template as it is now, with no new request.
+    if re.fullmatch(r"2\d\d", status := form.get("tested.status", "")):
+        arguments = example_arguments(tool, samples)
+        shaped = shape_response(tool, arguments, int(status), form.get("tested.body", ""))
+        parts["model-sees"] = visit.html(
+            "tools/model_sees.html", text=shaped.text, problem=shaped.template_error
+        )
+    return parts

@@ -1,0 +1,48 @@
+"""From the editor's form to changes of a tool. A field that is not named here stays as saved."""
+
+from starlette.datastructures import QueryParams
+
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import JsonObject
+from deskhand.console.shell.translation import marked
+from deskhand.console.tools.parameter_table import read_table
+
+_TEXTS = (
+    "title",
+    "slug",
+    "description",
+    "http_method",
+    "endpoint_url",
+    "request_template",
+    "response_template",
+    "auth_type",
+    "secret",
+    "send_chat_id",
+    "timeout_seconds",
+)
+_CHECKBOXES = ("enabled", "send_context", "send_arguments", "read_only", "idempotent")
+
+
+def read_changes(form: QueryParams) -> JsonObject:
+    return {
+        **{name: form[name] for name in _TEXTS if name in form},
+        **{name: name in form for name in _CHECKBOXES},
+        **read_table(form).as_fields(),
+        "auth_config": named_under("auth_config.", form),
+        "headers": _headers(form.get("headers", "")),
+    }
+
+
+def named_under(prefix: str, form: QueryParams) -> dict[str, str]:
+    return {k.removeprefix(prefix): v for k, v in form.items() if k.startswith(prefix) and v}
+
+
+def _headers(text: str) -> dict[str, str]:
+    headers = {}
+    for line in filter(str.strip, text.splitlines()):
+        name, colon, value = (part.strip() for part in line.partition(":"))
+        if not colon or name in headers:
+            message = marked("Write each header once, on a line of its own, as Name: value.")
+            raise Invalid(message, field="headers")
+        headers[name] = value
+    return headers

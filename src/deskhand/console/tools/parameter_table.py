@@ -1,0 +1,173 @@
+"""A tool's parameters as rows, and back.
+
+The form carries the schema that its rows were made from, and only a cell that was changed is
+written into it. So whatever the table cannot show is kept.
+"""
+
+import csv
+from dataclasses import dataclass
+from typing import Any
+
+from starlette.datastructures import QueryParams
+
+from deskhand.base.errors import Invalid
+from deskhand.base.fields import validated
+from deskhand.base.jsontext import JsonObject, compact_json, parse_json
+from deskhand.console.shell.translation import marked
+from deskhand.tools.parameters import Parameter, completed_schema, parameter_names, schema_of_list
+
+_TYPES = ("string", "number", "integer", "boolean", "array", "object")
+_FORMATS = ("date", "date-time", "email")
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str = ""
+    kind: str = "string"  # a type, a string's format, or "" if only the schema can say
+    description: str = ""
+    choices: str = ""
+    required: bool = True
+    has_more: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    schema: JsonObject
+    prefers_list: bool  # saved as `param_schema` for as long as that can hold it
+
+    @classmethod
+    def of(cls, param_schema: list[Parameter] | None, parameters: JsonObject | None) -> "Table":
+        return cls(parameters or schema_of_list(param_schema or []), not parameters)
+
+    @property
+    def rows(self) -> list[Row]:
+        required = self.schema.get("required", ())
+        parts = self.schema.get("properties", {})
+        return [_row(name, part, name in required) for name, part in parts.items()]
+
+    @property
+    def has_more(self) -> bool:
+        return bool(self.schema.keys() - {"type", "properties", "required"})
+
+    def as_fields(self) -> JsonObject:
+        if self.prefers_list and all(row.kind in _TYPES for row in self.rows):
+            listed = [
+                {"name": r.name, "type": r.kind, "description": r.description}
+                | {"required": r.required}
+                for r in self.rows
+            ]
+            if schema_of_list([validated(Parameter, each) for each in listed]) == self.schema:
+                return {"param_schema": listed, "parameters": None}
+        return {"param_schema": None, "parameters": self.schema}
+
+
+def read_table(form: QueryParams) -> Table:
+    schema = _checked(form.get("parameters", ""))
+    if form.get("parameter_view") != "schema":
+        schema = _with_rows(schema, form)
+    return Table(schema, bool(form.get("prefers_list")))
+
+
+def _checked(text: str) -> JsonObject:
+    try:
+        schema = parse_json(text) if text.strip() else None
+        if schema in (None, {}):
+            return schema_of_list([])
+        if not isinstance(schema, dict):
+            raise Invalid('Put the parameters inside {"type": "object", "properties": {...}}.')
+        parameter_names(completed_schema(schema))
+    except Invalid as error:
+        raise Invalid(error.message, field="parameters") from None
+    return schema
+
+
+def _with_rows(schema: JsonObject, form: QueryParams) -> JsonObject:
+    old_parts, old_required = schema.get("properties", {}), schema.get("required", [])
+    parts: JsonObject = {}
+    required = [name for name in old_required if name not in old_parts]
+    for key in form.getlist("row"):
+        row = _typed_row(form, key)
+        if not (row.name or row.description or row.choices):
+            continue
+        if not row.name:
+            raise Invalid("This is required.", field=f"{key}.name")
+        if row.name in parts:
+            raise Invalid(f"There are two parameters named '{row.name}'.", field=f"{key}.name")
+        part = old_parts.get(form.get(f"{key}.was"), {"type": "string"})
+        parts[row.name] = _changed(part, row, key)
+        if row.required:
+            required.append(row.name)
+    changed = dict(schema)
+    if parts or old_parts:
+        changed["properties"] = parts
+    if set(required) != set(old_required):
+        changed["required"] = required
+    return changed
+
+
+def _typed_row(form: QueryParams, key: str) -> Row:
+    name, kind, description, choices, required = (
+        form.get(f"{key}.{cell}", "").strip()
+        for cell in ("name", "kind", "description", "choices", "required")
+    )
+    return Row(name, kind, description, choices, bool(required))
+
+
+def _row(name: str, part: Any, required: bool) -> Row:
+    rest = dict(part) if isinstance(part, dict) else {"not": part}
+    kind = rest.pop("type") if rest.get("type") in _TYPES else ""
+    if kind == "string" and rest.get("format") in _FORMATS:
+        kind = rest.pop("format")
+    if rest.get("items") == {}:
+        del rest["items"]
+    choices = ", ".join(map(_spelt, rest.pop("enum", ())))
+    return Row(name, kind, rest.pop("description", ""), choices, required, bool(rest))
+
+
+def _spelt(choice: Any) -> str:
+    if not isinstance(choice, str):
+        return compact_json(choice)
+    is_plain = choice and not {",", '"', "\n"} & set(choice)
+    return choice if is_plain else '"{}"'.format(choice.replace('"', '""'))
+
+
+def _changed(old: Any, row: Row, key: str) -> Any:
+    was = _row(row.name, old, row.required)
+    part = dict(old) if isinstance(old, dict) else {}
+    retyped = row.kind not in (was.kind, "")
+    if retyped:
+        if was.kind in _FORMATS:
+            del part["format"]
+        if was.kind == "array":
+            part.pop("items", None)
+        is_format = row.kind in _FORMATS
+        part |= {"type": "string", "format": row.kind} if is_format else {"type": row.kind}
+        if row.kind == "array":
+            part.setdefault("items", {})
+    if row.description != was.description.replace("\r\n", "\n").strip():
+        _put(part, "description", row.description)
+    if retyped or row.choices != was.choices.strip():
+        _put(part, "enum", _choices(row, f"{key}.choices"))
+    return part if part or isinstance(old, dict) else old
+
+
+def _put(part: JsonObject, keyword: str, value: Any) -> None:
+    if value:
+        part[keyword] = value
+    else:
+        part.pop(keyword, None)
+
+
+def _choices(row: Row, field: str) -> list[Any]:
+    try:
+        lines = csv.reader(row.choices.splitlines(), skipinitialspace=True)
+        texts = list(dict.fromkeys(each.strip() for line in lines for each in line if each.strip()))
+        if row.kind in ("string", "", *_FORMATS):
+            return texts
+        values = [parse_json(text) for text in texts]
+    except (csv.Error, Invalid):
+        values = [None]
+    wanted = {"integer": (int,), "number": (int, float), "boolean": (bool,)}.get(row.kind, ())
+    if any(type(value) not in wanted for value in values):
+        raise Invalid(marked("These values do not fit the parameter's type."), field=field)
+    return values

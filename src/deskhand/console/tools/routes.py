@@ -1,0 +1,112 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Response
+
+from deskhand.base.fields import MAX_ID
+from deskhand.base.jsontext import JsonObject
+from deskhand.console.shell.visit import Admin, Staff, Visit
+from deskhand.console.tools import bench
+from deskhand.console.tools.form import read_changes
+from deskhand.console.tools.parameter_table import Row, Table, read_table
+from deskhand.tools import manage, store
+from deskhand.tools.advice import RECOMMENDED_TOOLS
+from deskhand.tools.definition import MAX_TITLE, OpenFields, ToolDefinition
+from deskhand.tools.statistics import RECENT_CALLS, recent_records
+from deskhand.tools.views import show_all_tools, show_tool
+
+router = APIRouter(prefix="/tools")
+router.include_router(bench.router)
+ToolId = Annotated[int, Path(ge=0, le=MAX_ID)]
+
+
+@router.get("")
+async def list_tools(visit: Staff) -> Response:
+    app = visit.app
+    tools = await app.db.read(show_all_tools, app.vault, visit.actor)
+    return visit.page(
+        "tools/table.html" if "part" in visit.request.query_params else "tools/list.html",
+        tools=tools,
+        records=await app.db.read(recent_records, visit.account_id, tools),
+        limit=app.settings.max_tools,
+        recommended=RECOMMENDED_TOOLS,
+        recent=RECENT_CALLS,
+    )
+
+
+@router.get("/new")
+async def new_tool(visit: Admin) -> Response:
+    blank = ToolDefinition.model_construct(title="", description="", endpoint_url="")
+    return _editor(visit, blank, None)
+
+
+@router.post("")
+async def create_tool(visit: Admin) -> Response:
+    tool_id = await _create(visit, read_changes(await visit.form()))
+    return visit.done(f"/tools/{tool_id}", visit._("Saved"))
+
+
+@router.post("/parameters")
+async def switch_parameter_view(visit: Admin) -> Response:
+    form = await visit.form()
+    as_schema = form.get("parameter_view") != "schema"
+    table = read_table(form)
+    return visit.page("tools/parameters.html", table=table, as_schema=as_schema, blank_row=Row())
+
+
+@router.get("/{id}")
+async def edit_tool(visit: Staff, id: ToolId) -> Response:
+    return _editor(visit, await visit.app.db.read(show_tool, visit.app.vault, visit.actor, id), id)
+
+
+@router.post("/{id}")
+async def save_tool(visit: Admin, id: ToolId) -> Response:
+    await _update(visit, id, read_changes(await visit.form()))
+    return visit.done(toast=visit._("Saved"))
+
+
+@router.post("/{id}/enabled")
+async def switch_tool(visit: Admin, id: ToolId) -> Response:
+    await _update(visit, id, {"enabled": "enabled" in await visit.form()})
+    return visit.done()
+
+
+@router.post("/{id}/duplicate")
+async def duplicate_tool(visit: Admin, id: ToolId) -> Response:
+    """The copy starts switched off, so that no assistant has to choose between twins."""
+    original = await visit.app.db.read(store.get_tool, visit.app.vault, visit.account_id, id)
+    suffix = f" {visit._('(copy)')}"
+    title = original.definition.title[: MAX_TITLE - len(suffix)] + suffix
+    changes = {"title": title, "slug": None, "enabled": False}
+    copy_id = await _create(visit, original.definition.model_dump() | changes)
+    return visit.done(f"/tools/{copy_id}", visit._("This is the copy. It is switched off."))
+
+
+@router.post("/{id}/delete")
+async def delete_tool(visit: Admin, id: ToolId) -> Response:
+    await manage.delete_tool(visit.app.db, visit.account_id, id)
+    return visit.done("/tools", visit._("Deleted"))
+
+
+def _editor(visit: Visit, tool: OpenFields, tool_id: int | None) -> Response:
+    table = Table.of(tool.param_schema, tool.parameters)
+    return visit.page(
+        "tools/editor.html",
+        tool=tool,
+        tool_id=tool_id,
+        table=table,
+        as_schema=False,
+        blank_row=Row(),
+    )
+
+
+async def _create(visit: Visit, values: JsonObject) -> int:
+    app = visit.app
+    tool = await manage.create_tool(
+        app.db, app.vault, app.egress, visit.account_id, values, max_tools=app.settings.max_tools
+    )
+    return tool.id
+
+
+async def _update(visit: Visit, tool_id: int, changes: JsonObject) -> None:
+    app = visit.app
+    await manage.update_tool(app.db, app.vault, app.egress, visit.account_id, tool_id, changes)

@@ -1,0 +1,96 @@
+// The preview that follows the typing, the test, and clicking a field into the response template.
+import { clearErrors, fieldsOf, showError } from "../shell/forms.js";
+import { load, request } from "../shell/requests.js";
+import { toast } from "../shell/toast.js";
+
+const PAUSE_MS = 200;
+const editor = document.getElementById("editor");
+const bench = document.getElementById("bench");
+const result = document.getElementById("result");
+const template = editor.elements.response_template;
+const shown = new WeakMap();
+let timer;
+let newest;
+
+const bothForms = (submitter) => new URLSearchParams([...fieldsOf(editor), ...fieldsOf(bench, submitter)]);
+
+/** Leaves a part alone if it has not changed, and keeps what was typed into it if it has. */
+function show(place, html) {
+  if (!place || shown.get(place) === html) return;
+  shown.set(place, html);
+  const controls = () => [...place.querySelectorAll("[name]")];
+  const typed = new Map(controls().map(({ name, value }) => [name, value]));
+  const focused = place.contains(document.activeElement) && document.activeElement.name;
+  place.innerHTML = html.trim();
+  for (const control of controls()) {
+    control.value = typed.get(control.name) ?? "";
+    if (control.name === focused) control.focus();
+  }
+}
+
+async function preview() {
+  const ticket = (newest = {});
+  try {
+    const parts = await (await request("/console/tools/preview", bothForms())).json();
+    if (ticket !== newest) return;
+    for (const [id, html] of Object.entries(parts)) show(document.getElementById(id), html);
+  } catch (error) {
+    const place = document.getElementById("preview");
+    shown.delete(place);
+    place.textContent = error.message;
+  }
+}
+
+function changed() {
+  // Consent to a write is for the request that was on the screen.
+  document.getElementById("confirm-write")?.remove();
+  clearTimeout(timer);
+  timer = setTimeout(preview, PAUSE_MS);
+}
+
+function insert(liquid) {
+  const before = template.value.slice(0, template.selectionStart);
+  const text = /\}$/.test(before) ? ` ${liquid}` : liquid;
+  template.setRangeText(text, template.selectionStart, template.selectionEnd, "end");
+  template.dispatchEvent(new Event("input", { bubbles: true }));
+  // Where the bench stands below the editor, going to the template would lose the reader's place.
+  if (getComputedStyle(bench).position !== "sticky") return toast(liquid);
+  template.focus({ preventScroll: true });
+  template.scrollIntoView({ block: "nearest" });
+}
+
+bench.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  if (bench.ariaBusy) return;
+  bench.ariaBusy = "true";
+  clearErrors(editor);
+  const fields = bothForms(event.submitter);
+  result.replaceChildren();
+  newest = null;
+  try {
+    await load(result, "/console/tools/test", fields);
+    result.focus({ preventScroll: true });
+    result.scrollIntoView({ block: "nearest" });
+  } catch (error) {
+    if (error.field) showError(editor, error);
+    else toast(error.message, "bad");
+  } finally {
+    bench.ariaBusy = null;
+    preview();
+  }
+});
+
+bench.addEventListener("click", ({ target }) => {
+  const { insert: liquid, fault, message, dismiss } = target.closest("button")?.dataset ?? {};
+  if (liquid) insert(liquid);
+  if (dismiss !== undefined) result.replaceChildren();
+  if (fault) {
+    clearErrors(editor);
+    showError(editor, { message, field: fault });
+  }
+});
+
+editor.addEventListener("input", changed);
+bench.addEventListener("input", changed);
+template.setSelectionRange(template.value.length, template.value.length);
+preview();

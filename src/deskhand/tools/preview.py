@@ -1,0 +1,54 @@
+"""The request that a tool would send, made by the real builder. No I/O."""
+
+from contextlib import suppress
+from typing import Any
+from uuid import UUID
+
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import JsonObject
+from deskhand.tools.arguments import check_arguments
+from deskhand.tools.http.building import build_request
+from deskhand.tools.http.redaction import TraceRedactor
+from deskhand.tools.seam import CallContext
+from deskhand.tools.stored import ReadyTool
+from deskhand.tools.templates import RenderError
+
+_BY_FORMAT = {"date": "2030-01-31", "date-time": "2030-01-31T19:30:00Z", "email": "a@example.com"}
+_BY_TYPE = {"integer": 1, "number": 1, "boolean": True, "array": [], "object": {}}
+
+
+def preview_request(tool: ReadyTool, samples: JsonObject, account_id: int) -> JsonObject:
+    """Shaped and redacted like a trace's request."""
+    context = CallContext(account_id, idempotency_key=str(UUID(int=0)))
+    try:
+        request = build_request(tool, example_arguments(tool, samples), context, probing=True)
+    except RenderError as error:
+        raise Invalid(error.message) from None
+    redactor = TraceRedactor(tool.definition)
+    return {
+        "method": request.method,
+        "url": redactor.url(request.url),
+        "headers": redactor.request_headers(request.headers),
+        "body": None if request.body is None else redactor.text(request.body.decode()),
+    }
+
+
+def example_arguments(tool: ReadyTool, samples: JsonObject) -> JsonObject:
+    """The samples, with a stand-in for each required value that they lack."""
+    schema = tool.compiled.schema
+    arguments = {
+        name: _stand_in(name, part)
+        for name, part in schema["properties"].items()
+        if name in schema.get("required", ())
+    } | samples
+    with suppress(Invalid):  # a value that is half typed is shown as it is
+        return check_arguments(tool.spec, arguments)
+    return arguments
+
+
+def _stand_in(name: str, part: Any) -> Any:
+    if not isinstance(part, dict):
+        return name.upper()
+    if part.get("enum"):
+        return part["enum"][0]
+    return _BY_FORMAT.get(part.get("format", ""), _BY_TYPE.get(str(part.get("type")), name.upper()))

@@ -1,0 +1,81 @@
+"""The fields of a response, each with the Liquid that prints it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from pydantic_core import from_json
+
+from deskhand.base.jsontext import compact_json
+
+MAX_FIELDS = 300
+_ITEMS_OF_A_LIST = 3
+_MAX_DEPTH = 8
+_MAX_VALUE = 120
+_PLAIN_KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_UNQUOTABLE = re.compile(r"""[\x00-\x1f\\]|\}\}|%\}|".*'|'.*\"""")
+_CUT = re.compile(r"\n\[[\d,]+ more characters left out\]\Z")
+
+
+@dataclass(frozen=True)
+class ResponseField:
+    depth: int
+    name: str
+    value: str
+    liquid: str
+
+
+def is_cut(body: str) -> bool:
+    return bool(_CUT.search(body))
+
+
+def response_fields(body: str) -> list[ResponseField]:
+    """Takes a trace's body, and reads one that was cut as far as it goes."""
+    try:
+        data = from_json(_CUT.sub("", body), allow_partial=is_cut(body), allow_inf_nan=False)
+    except ValueError:
+        return []
+    if isinstance(data, dict):
+        return list(islice(_children(data, "response", 0), MAX_FIELDS))
+    return list(islice(_fields("response", data, "response", 0), MAX_FIELDS))
+
+
+def _fields(name: str, value: Any, path: str, depth: int) -> Iterator[ResponseField]:
+    if isinstance(value, list):
+        yield ResponseField(depth, name, "[…]" if value else "[]", _loop(value, path))
+    else:
+        shown = "{…}" if isinstance(value, dict) else compact_json(value)
+        shown = shown if len(shown) <= _MAX_VALUE else f"{shown[:_MAX_VALUE]}…"
+        yield ResponseField(depth, name, shown, _printed(path))
+    if depth < _MAX_DEPTH:
+        yield from _children(value, path, depth + 1)
+
+
+def _children(value: Any, path: str, depth: int) -> Iterator[ResponseField]:
+    if isinstance(value, list):
+        for index, item in enumerate(value[:_ITEMS_OF_A_LIST]):
+            yield from _fields(f"[{index}]", item, f"{path}[{index}]", depth)
+    elif isinstance(value, dict):
+        for key, step in _steps(value):
+            yield from _fields(key, value[key], path + step, depth)
+
+
+def _steps(value: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Leaves out the rare key that Liquid has no way to spell."""
+    for key in value:
+        if _PLAIN_KEY.fullmatch(key):
+            yield key, f".{key}"
+        elif not _UNQUOTABLE.search(key):
+            yield key, f"['{key}']" if '"' in key else f'["{key}"]'
+
+
+def _loop(items: list[Any], path: str) -> str:
+    steps = islice(_steps(items[0]), 5) if items and isinstance(items[0], dict) else ()
+    line = ", ".join(_printed(f"item{step}") for _, step in steps) or _printed("item")
+    return f"{{% for item in {path} %}}\n- {line}\n{{% endfor %}}"
+
+
+def _printed(path: str) -> str:
+    return f"{{{{ {path} }}}}"
