@@ -23,7 +23,8 @@ class PasswordChange(NewPassword):
 async def change_password(db: Database, login: Login, change: PasswordChange) -> None:
     def count_the_try(conn: sa.Connection) -> str | None:
         _TRIES.spend(conn, login.staff_id)
-        return conn.scalar(sa.select(staff.c.password_hash).filter_by(id=login.staff_id))
+        query = sa.select(staff.c.password_hash).filter_by(id=login.staff_id)
+        return conn.execute(query).scalar()
 
     if not await matches(await db.write(count_the_try), change.current):
         raise Invalid("This is not your current password.", field="current")

@@ -36,7 +36,8 @@ async def sign_in(db: Database, given: Credentials, address: str, browser: str) 
         _PER_PAIR.spend(conn, (email, address))
         _PER_EMAIL.spend(conn, email)
         _PER_ADDRESS.spend(conn, address)
-        return conn.scalar(sa.select(staff.c.password_hash).filter_by(email=email))
+        query = sa.select(staff.c.password_hash).filter_by(email=email)
+        return conn.execute(query).scalar()
 
     password_hash = await db.write(count_the_try)
     if not await matches(password_hash, given.password):

@@ -62,7 +62,11 @@ document.addEventListener("submit", async (event) => {
   if (!("send" in form.dataset) || event.defaultPrevented) return;
   event.preventDefault();
   const question = submitter?.dataset.confirm ?? form.dataset.confirm;
-  if (form.ariaBusy || (question && !confirm(question))) return;
+  if (form.ariaBusy) return;
+  if (question && !confirm(question)) {
+    if (form.querySelector("[data-send-on-change]")) form.reset();
+    return;
+  }
   clearErrors(form);
   form.ariaBusy = "true";
   try {
