@@ -3,8 +3,13 @@
 from fastapi import APIRouter, FastAPI
 from fastapi.staticfiles import StaticFiles
 
+from deskhand.console.assistants.playground import router as playground
+from deskhand.console.assistants.preparing import router as preparing
+from deskhand.console.assistants.routes import router as assistants
 from deskhand.console.calls import routes as calls
 from deskhand.console.inbox.routes import router as inbox
+from deskhand.console.knowledge.routes import router as knowledge
+from deskhand.console.overview.routes import router as overview
 from deskhand.console.profile.routes import router as profile
 from deskhand.console.shell.errors import show_errors
 from deskhand.console.shell.headers import StrictHeaders
@@ -19,6 +24,11 @@ _ROUTERS: list[APIRouter] = [
     tools.router,
     calls.router,
     inbox,
+    overview,
+    assistants,
+    playground,
+    preparing,
+    knowledge,
     signin,
     team,
     tokens,

@@ -52,6 +52,7 @@ conversations = table(
     sa.Index(None, "assistant_id", "status", "owner", "updated_at"),
     sa.Index(None, "contact_id"),
     sa.Index(None, "identity_id"),
+    sa.Index(None, "account_id", "created_at"),
     # One for each view of the inbox.
     sa.Index(None, "account_id", "updated_at"),
     sa.Index(None, "account_id", "waiting_since"),
@@ -95,4 +96,5 @@ usage = table(
     sa.Column("cached_tokens", sa.Integer, nullable=False),
     sa.Index(None, "conversation_id"),
     sa.Index(None, "assistant_id", "at"),
+    sa.Index(None, "account_id", "at"),
 )

@@ -29,6 +29,7 @@ calls = table(
     sa.Column("model_sees", sa.JSON, nullable=False),  # a string; as JSON it may hold a NUL
     sa.Column("attempts", sa.JSON, nullable=False),
     sa.Index(None, "account_id", "id"),
+    sa.Index(None, "account_id", "at"),
     sa.Index(None, "account_id", "tool", "id"),
     sa.Index(None, "account_id", "outcome", "id"),
     sa.Index(None, "account_id", "tool", "outcome", "id"),

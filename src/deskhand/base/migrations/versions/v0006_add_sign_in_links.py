@@ -26,3 +26,5 @@ def upgrade() -> None:
         sa.UniqueConstraint("digest", name=op.f("uq_links_digest")),
         sqlite_autoincrement=True,
     )
+    for table, moment in (("conversations", "created_at"), ("calls", "at"), ("usage", "at")):
+        op.create_index(op.f(f"ix_{table}_account_id_{moment}"), table, ["account_id", moment])

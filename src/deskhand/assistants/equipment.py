@@ -1,0 +1,60 @@
+"""What an account has to give its assistants, and which documents one of them may read."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from deskhand.assistants.store import Assistant
+from deskhand.assistants.tables import assistants
+from deskhand.knowledge import store
+from deskhand.knowledge.document import Document
+from deskhand.knowledge.tables import documents
+from deskhand.tools.tables import tools
+
+
+@dataclass(frozen=True)
+class ToolName:
+    id: int
+    title: str
+    enabled: bool
+
+
+@dataclass(frozen=True)
+class Equipment:
+    tools: list[ToolName]
+    shared_documents: int
+    reserved_documents: list[Document]  # for chosen assistants alone
+
+
+def equipment_of(conn: sa.Connection, account_id: int) -> Equipment:
+    own = sa.select(tools).filter_by(account_id=account_id).order_by(tools.c.id)
+    shared = sa.select(sa.func.count()).where(_listed(account_id), documents.c.shared)
+    return Equipment(
+        [ToolName(row.id, row.definition["title"], row.enabled) for row in conn.execute(own)],
+        conn.scalar(shared) or 0,
+        _reserved(conn, account_id),
+    )
+
+
+def assistant_names(conn: sa.Connection, account_id: int) -> dict[int, str]:
+    query = sa.select(assistants).filter_by(account_id=account_id, deleted_at=None)
+    return {row.id: row.definition["name"] for row in conn.execute(query.order_by("id"))}
+
+
+def choose_documents(
+    conn: sa.Connection, assistant: Assistant, offered: Collection[int], chosen: Collection[int]
+) -> None:
+    """A document that was not offered, or is for all assistants, stays as it is."""
+    for document in _reserved(conn, assistant.account_id):
+        readers = set(document.assistant_ids or [])
+        if document.id in offered and (document.id in chosen) != (assistant.id in readers):
+            store.set_assistants(conn, document, sorted(readers ^ {assistant.id}))
+
+
+def _reserved(conn: sa.Connection, account_id: int) -> list[Document]:
+    return store.find_documents(conn, _listed(account_id), ~documents.c.shared)
+
+
+def _listed(account_id: int) -> sa.ColumnElement[bool]:
+    return (documents.c.account_id == account_id) & documents.c.parent_id.is_(None)

@@ -1,0 +1,39 @@
+"""How far an account has come in setting Deskhand up."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from deskhand.assistants.tables import assistants
+from deskhand.channels.tables import channels
+from deskhand.conversations.tables import conversations
+from deskhand.knowledge.tables import documents
+from deskhand.tools.tables import tools
+
+_SETTLED_AFTER = 50  # conversations; by then, a step that is missing is not wanted
+
+
+@dataclass(frozen=True)
+class FirstSteps:
+    assistant: bool
+    tool: bool
+    knowledge: bool
+    channel: bool
+
+
+def first_steps(conn: sa.Connection, account_id: int) -> FirstSteps | None:
+    """None once the account is no longer new."""
+
+    def has(table: sa.Table, *conditions: sa.ColumnElement[bool], skip: int = 0) -> bool:
+        query = sa.select(table.c.id).where(table.c.account_id == account_id, *conditions)
+        return conn.scalar(query.offset(skip).limit(1)) is not None
+
+    steps = FirstSteps(
+        assistant=has(assistants, assistants.c.deleted_at.is_(None)),
+        tool=has(tools),
+        knowledge=has(documents),
+        channel=has(channels, channels.c.deleted_at.is_(None)),
+    )
+    real = conversations.c.origin.not_in(("playground", "terminal"))
+    settled = all(vars(steps).values()) or has(conversations, real, skip=_SETTLED_AFTER)
+    return None if settled else steps

@@ -1,0 +1,1 @@
+"""Assistants: their editor, the playground, and what their models are doing."""

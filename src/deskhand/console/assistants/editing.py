@@ -1,0 +1,49 @@
+"""Turns the editor's form into changes of an assistant."""
+
+from starlette.datastructures import QueryParams
+
+from deskhand.assistants.definition import AssistantFields
+from deskhand.assistants.hours import DAYS
+from deskhand.assistants.sentences import STANDARD
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import JsonObject
+from deskhand.tools.slugs import BUILT_IN
+
+
+def changes_in(form: QueryParams) -> JsonObject:
+    """A plain field that the form lacks keeps its value. A blank one gets its default."""
+    changes: JsonObject = {
+        name: form[name].strip() for name in AssistantFields.model_fields if name in form
+    }
+    if key := form.get("model_key", "").strip():
+        changes["model_key"] = key
+    elif "forget_key" in form:
+        changes["model_key"] = None
+    wordings = {key: form.get(f"sentences.{key}", "").strip() for key in STANDARD}
+    return changes | {
+        "tool_ids": None if "all_tools" in form else form.getlist("tool"),
+        "disabled_builtins": sorted(BUILT_IN - set(form.getlist("builtin"))),
+        "opening_hours": _week(form) | _holidays(form),
+        "sentences": {key: text for key, text in wordings.items() if text},
+    }
+
+
+def ids_in(form: QueryParams, name: str) -> set[int]:
+    return {int(text) for text in form.getlist(name) if text.isdecimal() and len(text) < 20}
+
+
+def _week(form: QueryParams) -> dict[str, str]:
+    week = {day: form.get(f"opening_hours.{day}", "").strip() for day in DAYS}
+    return week if any(week.values()) else {}
+
+
+def _holidays(form: QueryParams) -> dict[str, str]:
+    holidays: dict[str, str] = {}
+    for day, spans in zip(form.getlist("holiday"), form.getlist("holiday_hours"), strict=False):
+        if day in holidays:
+            raise Invalid(f"{day} is listed twice.", field="opening_hours")
+        if day:
+            holidays[day] = spans
+        elif spans.strip():
+            raise Invalid("Choose a date for these hours.", field="opening_hours")
+    return holidays

@@ -1,0 +1,1 @@
+"""Documents, and what a search finds in them."""

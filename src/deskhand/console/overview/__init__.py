@@ -1,0 +1,1 @@
+"""The figures of the last days, and the first steps."""
