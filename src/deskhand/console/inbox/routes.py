@@ -40,13 +40,13 @@ async def _listing(
         page = await db.read(search, visit.actor, q, cursor)
     else:
         page = await db.read(inbox.list_view, visit.actor, view, cursor)
-    place = {name: value for name, value in (("view", view), ("q", q), ("cursor", cursor)) if value}
+    shown = {name: value for name, value in (("view", view), ("q", q), ("cursor", cursor)) if value}
     return {
         "page": page,
         "view": view,
         "q": q,
-        "place": place,
-        "query": urlencode(place),
+        "shown": shown,
+        "query": urlencode(shown),
         "waiting": f"{waiting - 1}+" if waiting == inbox.MAX_COUNT else waiting,
         "name_of": partial(name_of, visit),
     }
