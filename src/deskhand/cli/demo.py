@@ -1,14 +1,19 @@
 """`deskhand demo`."""
 
+import asyncio
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
+from deskhand.base.errors import UpstreamError
 from deskhand.cli import keyboard
 from deskhand.cli.chat import Questions
 from deskhand.cli.output import complain, remark, say
 from deskhand.cli.running import forever, run
 from deskhand.cli.serve import DEFAULT_HOST, DEFAULT_PORT
+
+_HEAD_START_SECONDS = 0.1
 
 
 def demo(
@@ -38,6 +43,17 @@ async def _demo(port: int | None, questions: list[str]) -> bool:
     ports = [DEFAULT_PORT, 0] if port is None else [port]
     async with running_demo(DEFAULT_HOST, ports) as running:
         quieten_log(running.app.settings)
+        if not messages:
+            say(business.INTRODUCTION, "bold")
+            say(
+                f"  Console      {running.console_url}\n  Sample shop  {running.shop_url}\n"
+                f"  API docs     {running.url}/docs\n  Admin token  {running.token}\n"
+            )
+            if model := running.app.models.local:
+                remark("The console and the shop work now. Answers follow once the model is ready.")
+                # Begun now, so that the widget can tell of it. It goes on when nobody waits.
+                with suppress(TimeoutError, UpstreamError):
+                    await asyncio.wait_for(model.prepare(), _HEAD_START_SECONDS)
         if await prepare_embedder(running.app.knowledge.index.embedder):
             for document in await wait_for_documents(running.app.db):
                 complain(f'"{document.title}" is not in the knowledge base. {document.error}')
@@ -45,10 +61,11 @@ async def _demo(port: int | None, questions: list[str]) -> bool:
             dialogue = await Dialogue.begin(running.app, running.assistant)
             await dialogue.ask(messages)
             return dialogue.all_answered
-        say(business.INTRODUCTION, "bold")
-        say(f"  API docs     {running.url}/docs\n  Admin token  {running.token}\n")
         dialogue = await Dialogue.begin(running.app, running.assistant)
-        say("\nThings to ask:" + "".join(f"\n  {each}" for each in business.SUGGESTIONS))
+        say(
+            "\nThings to ask, here or in the shop:"
+            + "".join(f"\n  {each}" for each in business.SUGGESTIONS)
+        )
         remark("Ctrl-C ends the demo and removes its data.")
         await dialogue.converse()
         # Without a person at the keyboard, the server is what the demo was started for.

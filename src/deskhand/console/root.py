@@ -7,6 +7,7 @@ from deskhand.console.assistants.playground import router as playground
 from deskhand.console.assistants.preparing import router as preparing
 from deskhand.console.assistants.routes import router as assistants
 from deskhand.console.calls import routes as calls
+from deskhand.console.channels.routes import router as channels
 from deskhand.console.inbox.routes import router as inbox
 from deskhand.console.knowledge.routes import router as knowledge
 from deskhand.console.overview.routes import router as overview
@@ -24,6 +25,7 @@ _ROUTERS: list[APIRouter] = [
     tools.router,
     calls.router,
     inbox,
+    channels,
     overview,
     assistants,
     playground,

@@ -23,7 +23,9 @@ ASSISTANT: JsonObject = {
     "name": "Kestrel",
     "timezone": TIMEZONE,
     "instructions": f"You answer customers. {INTRODUCTION} Be brief and friendly.",
+    "greeting": f"Welcome to {NAME}! Ask me about warranties, repairs or a table in our café.",
 }
+ANNA = {"name": "Anna Becker", "email": "anna@customer.example"}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,60 @@
+// Connects the frame's controls, and the page around it, to the visit.
+import { listen, tell } from "./page.js";
+import { call } from "./server.js";
+import { part, showModel, texts } from "./view.js";
+import * as visit from "./visit.js";
+
+const box = part("text");
+let open = false;
+
+// A local model starts to load at the first message, so it is also asked about while one waits.
+async function lookAtModel() {
+  try {
+    showModel(await (await call("model")).json());
+  } catch {
+    showModel({});
+  }
+}
+setInterval(() => {
+  if (open && !document.hidden && (part("model").textContent || !part("typing").hidden)) lookAtModel();
+}, 2000);
+
+listen({
+  start(kept) {
+    const { open: opening, close, unread } = texts;
+    tell("hello", { texts: { open: opening, close, unread, title: `Chat: ${document.title}` } });
+    visit.start(kept);
+    if ((open = kept.open)) lookAtModel();
+  },
+  toggle(now) {
+    visit.setOpen((open = now.open));
+    if (!open) return;
+    lookAtModel();
+    // On a phone, focusing the box would cover the messages with the keyboard.
+    const first = matchMedia("(pointer: coarse)").matches ? part("scroller") : box;
+    requestAnimationFrame(() => first.focus());
+  },
+  user: ({ user }) => visit.setUser(user),
+  send: ({ text }) => text.trim() && visit.send(text),
+  signOut: ({ token }) => call("sign-out", { body: token }).catch(() => {}),
+});
+
+part("composer").addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (box.value.trim()) visit.send(box.value.trim().toWellFormed());
+  box.value = "";
+  box.focus();
+});
+box.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  box.form.requestSubmit();
+});
+part("person").addEventListener("click", () => {
+  visit.send("/human");
+  box.focus();
+});
+part("close").addEventListener("click", () => tell("close"));
+addEventListener("keydown", ({ key, isComposing }) => key === "Escape" && !isComposing && tell("close"));
+addEventListener("online", visit.resume);
+document.addEventListener("visibilitychange", visit.resume);

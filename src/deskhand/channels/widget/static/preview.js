@@ -1,0 +1,1 @@
+addEventListener("deskhand:ready", () => window.deskhand.toggle("open"));

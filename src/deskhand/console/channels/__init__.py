@@ -1,0 +1,1 @@
+"""Channels: the list, and an editor that each kind's config fills."""

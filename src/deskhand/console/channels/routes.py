@@ -1,0 +1,88 @@
+import sqlalchemy as sa
+from fastapi import APIRouter, Response
+
+from deskhand.assistants.store import list_assistants
+from deskhand.base.fields import Id
+from deskhand.base.paging import MAX_PAGE_SIZE, Window
+from deskhand.channels import manage, store
+from deskhand.channels.kinds import KINDS
+from deskhand.console.channels.form import channel_from, controls
+from deskhand.console.shell.visit import Admin, Staff, Visit
+
+router = APIRouter(prefix="/channels")
+
+
+def _assistant_names(conn: sa.Connection, visit: Visit) -> dict[int, str]:
+    names: dict[int, str] = {}
+    cursor: str | None = "0"
+    while cursor:
+        window = Window(int(cursor), MAX_PAGE_SIZE)
+        page = list_assistants(conn, visit.app.vault, visit.account_id, window)
+        names |= {each.id: each.definition.name for each in page.items}
+        cursor = page.next
+    return names
+
+
+@router.get("")
+async def list_channels(visit: Staff, cursor: Id | None = None) -> Response:
+    db = visit.app.db
+    page = await db.read(store.list_channels, visit.app.vault, visit.account_id, Window(cursor))
+    assistants = await db.read(_assistant_names, visit)
+    return visit.page("channels/list.html", page=page, kinds=KINDS, assistants=assistants)
+
+
+@router.get("/new/{kind_name}")
+async def new_channel(visit: Admin, kind_name: str) -> Response:
+    kind = manage.kind_named(kind_name)
+    return visit.page(
+        "channels/editor.html",
+        channel=None,
+        kind=kind,
+        controls=controls(kind, {}),
+        assistants=await visit.app.db.read(_assistant_names, visit),
+    )
+
+
+@router.post("/new/{kind_name}")
+async def create_channel(visit: Admin, kind_name: str) -> Response:
+    app, values = visit.app, channel_from(await visit.form(), manage.kind_named(kind_name))
+    channel = await app.db.write(manage.create_channel, app.vault, visit.account_id, values)
+    return visit.done(f"/channels/{channel.id}", visit._("Saved"))
+
+
+@router.get("/{id}")
+async def show_channel(visit: Staff, id: Id) -> Response:
+    app = visit.app
+    channel = await app.db.read(store.get_channel, app.vault, visit.account_id, id)
+    kind, config = KINDS[channel.kind], manage.config_for(visit.actor, channel)
+    return visit.page(
+        "channels/editor.html",
+        channel=channel,
+        kind=kind,
+        config=config,
+        controls=controls(kind, config),
+        addresses=kind.addresses(channel, app.public_url),
+        assistants=await app.db.read(_assistant_names, visit),
+    )
+
+
+@router.post("/{id}")
+async def save_channel(visit: Admin, id: Id) -> Response:
+    app = visit.app
+    channel = await app.db.read(store.get_channel, app.vault, visit.account_id, id)
+    values = channel_from(await visit.form(), KINDS[channel.kind])
+    await app.db.write(manage.update_channel, app.vault, visit.account_id, id, values)
+    return visit.done(f"/channels/{id}", visit._("Saved"))
+
+
+@router.post("/{id}/enabled")
+async def switch_channel(visit: Admin, id: Id) -> Response:
+    app, change = visit.app, {"enabled": "enabled" in await visit.form()}
+    await app.db.write(manage.update_channel, app.vault, visit.account_id, id, change)
+    return visit.done(toast=visit._("Saved"))
+
+
+@router.post("/{id}/delete")
+async def delete_channel(visit: Admin, id: Id) -> Response:
+    await visit.app.db.write(store.delete_channel, visit.app.vault, visit.account_id, id)
+    return visit.done("/channels", visit._("Deleted"))
