@@ -24,9 +24,7 @@ def begin(
     it neither finds the real contact nor is found by them later.
     """
     if played.verified and not (played.identifier or played.email or played.phone):
-        raise Invalid(
-            "Give an identifier, an e-mail address or a phone number.", field="identifier"
-        )
+        raise Invalid("Give a customer id, e-mail address or phone number.", field="identifier")
     unlinked = played.model_copy(update={"identifier": None})
     begun = store.create_conversation(
         conn, assistant.account_id, assistant.id, unlinked, "playground"

@@ -1,0 +1,81 @@
+import io
+
+import pytest
+from PIL import Image
+
+from tests.support.console import MARKUP, Console
+from tests.support.server import eventually
+
+
+def send(console, path, file=None, **fields):
+    parts = {name: (None, str(value)) for name, value in fields.items()}
+    return console.submit(path, files=parts | ({"file": file} if file else {}))
+
+
+def settled(console):
+    return eventually(lambda: "data-pending" not in (html := console.text("/knowledge")) and html)
+
+
+def test_a_pasted_text_is_found_changed_and_deleted(console, admin):
+    assert send(
+        console, "/knowledge", title=MARKUP, text=f"Refunds take a week. {MARKUP}"
+    ).is_success
+    listed = settled(console)
+    path = f"/knowledge/{admin.items('/knowledge')[0]['id']}"
+
+    found = console.text("/knowledge/search", q="refunds")
+    assert "take a week" in found
+    assert "<img src=x" not in listed + found + console.text(path)
+
+    send(console, path, text="Refunds take a day.")
+    settled(console)
+    assert "take a day" in console.text("/knowledge/search", q="refunds")
+    console.submit(f"{path}/delete")
+    assert "Nothing fits" in console.text("/knowledge/search", q="refunds")
+
+
+def test_the_search_shows_only_what_the_chosen_assistant_may_use(console, admin):
+    ada, bob = (admin.create("/assistants", name=name)["id"] for name in ("Ada", "Bob"))
+    send(console, "/knowledge", text="Refunds take a week.", readers="chosen", assistant_ids=ada)
+    settled(console)
+
+    assert "a week" in console.text("/knowledge/search", q="refunds", assistant_id=ada)
+    assert "a week" not in console.text("/knowledge/search", q="refunds", assistant_id=bob)
+
+
+def test_what_was_left_out_of_a_file_is_shown(console):
+    send(console, "/knowledge", ("faq.csv", b"Question,Answer\nOpen?,Yes\nFree?,\n"))
+
+    assert "Left out row 3: no answer." in settled(console)
+
+
+def test_an_operator_only_reads_and_another_account_sees_nothing(server, admin):
+    path = f"/knowledge/{admin.create('/knowledge', text='Lamps')['id']}"
+    other, _ = server.add_account("other@example.org")
+    with Console(server, "operator") as operator, Console(server, account_id=other) as stranger:
+        assert "Lamps" in operator.text(path)
+        assert stranger.get(path).status_code == 404
+        for target in (path, f"{path}/refresh", f"{path}/delete"):
+            assert send(operator, target, text="Mine").status_code == 403
+            assert send(stranger, target, text="Mine").status_code == 404
+
+
+@pytest.mark.full
+def test_files_are_uploaded_and_searched_by_clicking(page):
+    Image.new("RGB", (8, 8)).save(image := io.BytesIO(), "PNG")
+    files = {"terms.txt": f"Refunds. {MARKUP}".encode(), "none.txt": b"", "a.png": image.getvalue()}
+    page.goto("/console/knowledge")
+
+    page.locator("#drop input").set_input_files(
+        [{"name": name, "mimeType": "", "buffer": content} for name, content in files.items()]
+    )
+    page.get_by_text("The file is empty.").wait_for()
+    page.locator(".describe:visible input").fill("A map of the car park")
+    page.keyboard.press("Enter")
+    page.get_by_text("Ready", exact=True).nth(1).wait_for()
+    page.get_by_role("searchbox").fill("refunds")
+    page.locator("#found").get_by_text("Refunds.").wait_for()
+    page.get_by_role("searchbox").fill("car park")
+    page.locator("#found", has_text="A map").get_by_role("link").click()
+    page.wait_for_load_state()
+    eventually(lambda: page.locator("img.preview").evaluate("image => image.naturalWidth") == 8)
