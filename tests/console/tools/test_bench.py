@@ -33,6 +33,14 @@ def test_a_write_is_tested_only_after_a_warning(admin, console, backend, make, f
     assert admin.get("/tools/1").json()["http_method"] == "GET"
 
 
+def test_a_write_is_not_tested_without_its_values(console, backend, make, form):
+    url = backend.url + "/orders/{{ id }}"
+    make(http_method="DELETE", endpoint_url=url, param_schema=[{"name": "id"}])
+
+    assert console.submit("/tools/test", form() | {"confirmed": ""}).json()["field"] == "sample.id"
+    assert backend.requests == []
+
+
 def test_a_failure_is_red_and_explained_in_the_readers_language(console, backend, make, form):
     make()
     backend.answer = json_answer({"error": MARKUP}, 401)
@@ -78,6 +86,7 @@ def test_a_tool_is_made_and_tested_by_clicking(page, admin, backend):
     page.get_by_label("Remove the parameter").first.click()
     page.get_by_role("button", name="Edit as JSON Schema").click()
     page.get_by_role("button", name="Edit as a table").click()
+    page.get_by_role("button", name="Add a parameter").wait_for()
     page.get_by_label("Method").select_option("POST")
     page.get_by_label("Endpoint URL").fill(backend.url + "/w/{{ serial }}")
     page.get_by_label("Authentication").select_option("bearer")

@@ -49,19 +49,23 @@ async def test(visit: Admin) -> Response:
     app, form = visit.app, await visit.form()
     probe = _probe(form)
     tool = await _tool(visit, probe)
-    if tool.definition.writes and "confirmed" not in form:
-        return visit.page("tools/confirm.html", tool=tool)
+    if tool.definition.writes:
+        # With its value left out, DELETE /orders/{{ id }} would go to /orders/.
+        if missing := _missing(tool, probe.arguments or {}):
+            raise Invalid("This is required.", field=f"sample.{missing[0]}")
+        if "confirmed" not in form:
+            return visit.page("tools/confirm.html", tool=tool)
     report = await probe_tool(app.db, app.vault, app.egress, visit.account_id, probe)
-    body = (report.response or {}).get("body") or ""
     succeeded = report.status is not None and 200 <= report.status < 300
+    body = report.response["body"] if report.response and succeeded else None
     # A hint is put together from sentences, and the status has a badge of its own.
     sentences = [s for s in re.split(r"(?<=\.) ", report.hint) if not s.startswith("HTTP ")]
     return visit.page(
         "tools/result.html",
         report=report,
         hint=" ".join(translate_message(visit.language, each) for each in sentences),
-        fields=response_fields(body) if succeeded else [],
-        whole_body=body if succeeded and not is_cut(body) else None,
+        fields=response_fields(body or ""),
+        whole_body=None if body and is_cut(body) else body,
     )
 
 
@@ -96,6 +100,10 @@ def _samples(form: QueryParams) -> JsonObject:
     return samples
 
 
+def _missing(tool: ReadyTool, samples: JsonObject) -> list[str]:
+    return [name for name in tool.compiled.schema.get("required", ()) if name not in samples]
+
+
 async def _nudges(visit: Visit, form: QueryParams) -> list[str]:
     tools = await visit.app.db.read(show_all_tools, visit.app.vault, visit.actor)
     others = {each.title: each.description for each in tools if str(each.id) != form.get("tool_id")}
@@ -107,7 +115,8 @@ def _previews(
 ) -> dict[str, str]:
     request = preview_request(tool, samples, visit.account_id)
     warnings = list(warnings_for(tool, enabled_in_account=0))
-    parts = {"preview": visit.html("tools/preview.html", request=request, warnings=warnings)}
+    shown = {"request": request, "warnings": warnings, "missing": _missing(tool, samples)}
+    parts = {"preview": visit.html("tools/preview.html", **shown)}
     # The last test's response goes through the template as it is now, with no new request.
     if re.fullmatch(r"2\d\d", status := form.get("tested.status", "")):
         arguments = example_arguments(tool, samples)

@@ -63,7 +63,7 @@ bench.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (bench.ariaBusy) return;
   bench.ariaBusy = "true";
-  clearErrors(editor);
+  [editor, bench].forEach(clearErrors);
   const fields = bothForms(event.submitter);
   result.replaceChildren();
   newest = null;
@@ -72,7 +72,7 @@ bench.addEventListener("submit", async (event) => {
     result.focus({ preventScroll: true });
     result.scrollIntoView({ block: "nearest" });
   } catch (error) {
-    if (error.field) showError(editor, error);
+    if (error.field) showError(error.field.startsWith("sample.") ? bench : editor, error);
     else toast(error.message, "bad");
   } finally {
     bench.ariaBusy = null;

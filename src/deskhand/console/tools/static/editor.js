@@ -34,7 +34,8 @@ async function switchView() {
   clearErrors(editor);
   try {
     await load(document.getElementById("parameters"), "/console/tools/parameters", fieldsOf(editor));
-    editor.querySelector("[data-switch-view]").focus();
+    // The user may have moved on to another field meanwhile.
+    if (document.activeElement.matches("body, #parameters *")) editor.querySelector("[data-switch-view]").focus();
     if (wasSaved) saved = state();
   } catch (error) {
     showError(editor, error);
