@@ -1,0 +1,98 @@
+import gzip
+from contextlib import ExitStack
+
+import pytest
+
+from deskhand.channels.widget import limits
+from tests.support.console import MARKUP
+from tests.support.scripted import call, calls, says
+from tests.support.server import eventually
+from tests.support.shop import order_tool
+from tests.support.widget import Visitor, add_widget
+
+
+def test_the_loader_is_under_5_kb_gzipped(server, admin):
+    loader = admin.get(f"{server.url}/widget.js")
+    assert "javascript" in loader.headers["content-type"]
+    assert len(gzip.compress(loader.content)) < 5000
+
+
+def test_the_frame_greets_only_on_allowed_origins_and_begins_no_conversation(server, admin):
+    widget = add_widget(admin, {"greeting": f"**Hi** {MARKUP}"}, allowed_origins=["shop.example"])
+    address = widget["preview_url"].removesuffix("/preview")
+    frame = admin.get(address, headers={"Accept-Language": "de-AT,en"})
+
+    assert frame.headers["content-security-policy"].endswith("'self' https://shop.example")
+    assert "<strong>Hi</strong> &lt;img" in frame.text
+    assert "KI-Assistent. Kann Fehler machen.</p>" in frame.text
+    assert Visitor(server, widget).sees_nothing
+    assert admin.items("/conversations") == []
+    admin.patch(f"/channels/{widget['id']}", json={"enabled": False})
+    assert admin.get(address).status_code == 404
+
+
+def test_a_visitor_gets_each_message_once_and_no_call_or_note(server, admin, backend, model):
+    order_tool(admin, backend)
+    model.will(calls(call("order_status", {"id": "internal"})), says("**Soon**"))
+    visitor = Visitor(server, add_widget(admin))
+    assert visitor.send("*Hi*", client_id="a").json() == visitor.send("*Hi*", client_id="a").json()
+    path = f"/conversations/{admin.items('/conversations')[0]['id']}"
+    eventually(lambda: "Soon" in admin.get(f"{path}/entries").text)
+    admin.create(f"{path}/notes", text="internal")
+    admin.post(f"{path}/messages", json={"text": "Bye", "author": "staff"})
+
+    with visitor.events() as events:
+        state, *messages = (next(events)[1] for _ in range(4))
+    with visitor.events(messages[1]["seq"]) as events:
+        resumed = [next(events)[1] for _ in range(2)]
+
+    assert state == {"owner": "staff", "typing": False}
+    assert [each["html"] for each in messages] == [
+        None,
+        "<p><strong>Soon</strong></p>\n",
+        "<p>Bye</p>\n",
+    ]
+    assert resumed == [state, messages[2]]
+    assert visitor.send("Hi", author="staff").status_code == 422
+
+
+def test_a_visitor_is_limited_in_messages_and_streams(server, admin):
+    widget = add_widget(admin)
+    visitor = Visitor(server, widget)
+    visitor.say("/human")
+    statuses = [visitor.send("More").status_code for _ in range(limits.MESSAGES_OF_VISITOR.times)]
+    assert statuses == [202] * (len(statuses) - 1) + [429]
+    assert Visitor(server, widget).send("/human").status_code == 202
+
+    def opens():
+        with visitor.http.stream("GET", "events") as response:
+            return response.status_code == 200
+
+    with ExitStack() as stack:
+        for _ in range(limits.STREAMS_OF_VISITOR):
+            stack.enter_context(visitor.events())
+        assert not opens()
+    eventually(opens)
+
+
+@pytest.mark.parametrize("limit", [limits.MESSAGES_OF_NETWORK, limits.VISITORS_OF_NETWORK])
+def test_a_new_visitor_does_not_escape_the_limits_of_the_address(server, admin, limit):
+    def use_up(conn):
+        for _ in range(limit.times):
+            limit.spend(conn, "127.0.0.1")
+
+    visitor = Visitor(server, add_widget(admin))
+    server.run(server.app.db.write(limit.reset, "127.0.0.1"))
+    server.run(server.app.db.write(use_up))
+    del visitor.http.headers["Authorization"]
+
+    admitted = visitor.set_user()
+    refused = visitor.send("Hi") if admitted.is_success else admitted
+    assert refused.status_code == 429
+    assert int(refused.headers["retry-after"]) > 0
+
+
+def test_an_ipv6_network_counts_as_one_address():
+    assert limits.network_of("2001:db8::1") == limits.network_of("2001:db8::ffff:2")
+    assert limits.network_of("2001:db8::1") != limits.network_of("2001:db8:0:1::1")
+    assert limits.network_of("::ffff:192.0.2.1") == "192.0.2.1"

@@ -1,0 +1,94 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.console import MARKUP
+from tests.support.loopback import Answer
+from tests.support.scripted import says
+from tests.support.server import eventually
+from tests.support.widget import add_widget, hashed
+
+pytestmark = pytest.mark.full
+
+
+@pytest.fixture
+def visit(page, admin, backend):
+    """Opens a shop's page, and gives the frame."""
+
+    def open_shop(script=""):
+        widget = add_widget(admin, {"greeting": "Welcome!"}, allowed_origins=[backend.url])
+        html = f"<!doctype html>{widget['script_tag']}<script>{script}</script>"
+        backend.answer = Answer(body=html.encode(), headers={"Content-Type": "text/html"})
+        page.goto(backend.url)
+        return page.frame_locator("iframe")
+
+    return open_shop
+
+
+def write(frame, text):
+    frame.get_by_label("Your message").fill(text)
+    frame.get_by_label("Your message").press("Enter")
+
+
+def test_a_chat_survives_reloads_and_an_outage_and_reaches_a_person(
+    visit, page, server, admin, model
+):
+    model.will(says(f"**Hi** {MARKUP} ![x]({server.url}/x.png)"), says("Back."))
+    frame = visit()
+    messages = frame.locator("#log .text")
+    page.get_by_label("Open the chat").click()
+    expect(frame.get_by_text("Welcome!")).to_be_visible()
+    expect(frame.get_by_label("Your message")).to_be_focused()
+    write(frame, MARKUP)
+    expect(messages).to_contain_text([MARKUP, f"Hi {MARKUP}"])
+    expect(frame.locator("img")).to_have_count(0)
+
+    server.stop()
+    write(frame, "Again")
+    expect(frame.get_by_role("alert")).to_contain_text("No connection")
+    page.goto("about:blank")
+    server.start(int(server.url.rpartition(":")[2]))
+    page.go_back()
+    page.reload()
+    expect(messages).to_have_count(4, timeout=20_000)
+    expect(frame.get_by_text("Again")).to_have_count(1)
+
+    frame.get_by_role("button", name="Talk to a person").click()
+    expect(frame.get_by_text("A person from our team will answer.")).to_be_visible()
+    frame.get_by_label("Your message").press("Escape")
+    expect(page.get_by_label("Open the chat")).to_be_focused()
+    path = f"/conversations/{admin.items('/conversations')[0]['id']}/messages"
+    admin.post(path, json={"text": "Here I am", "author": "staff"})
+    page.get_by_label("new message").click()
+    expect(messages).to_have_count(7)
+
+
+def test_chatwoots_site_code_signs_in_and_out(visit, page, admin, model):
+    model.will(says("Hello Anna."))
+    anna, ben = json.dumps(hashed("anna", name="Anna")), json.dumps(hashed("ben"))
+    frame = visit(
+        f"addEventListener('chatwoot:ready', () => {{"
+        f" $chatwoot.setUser('anna', {anna}); $chatwoot.setLocale('de'); $chatwoot.toggle() }})"
+    )
+    write(frame, "Hi")
+    reply = frame.locator("#log").get_by_text("Hello Anna.")
+    expect(reply).to_be_visible()
+    assert admin.items("/conversations")[0]["contact"]["verified"]
+
+    page.evaluate(f"$chatwoot.setUser('ben', {ben})")
+    expect(reply).to_have_count(0)
+    page.evaluate(f"$chatwoot.setUser('anna', {anna})")
+    expect(reply).to_be_visible()
+    page.evaluate("$chatwoot.setUser('ben', {identifier_hash: 'wrong'})")
+    expect(reply).to_have_count(0)
+    page.evaluate(f"$chatwoot.setUser('anna', {anna})")
+    expect(reply).to_be_visible()
+
+    token = page.evaluate("JSON.parse(Object.values(localStorage)[0]).token")
+    page.evaluate("$chatwoot.reset(); $chatwoot.toggle('open')")
+    expect(frame.get_by_text("Welcome!")).to_be_visible()
+    expect(reply).to_have_count(0)
+    messages = admin.items("/channels")[0]["preview_url"].replace("/preview", "/messages")
+    headers = {"Authorization": f"Bearer {token}"}
+    eventually(lambda: admin.post(messages, json={}, headers=headers).status_code == 401)

@@ -1,0 +1,60 @@
+"""A widget's visitor without a browser."""
+
+import hmac
+import time
+from contextlib import contextmanager
+
+import jwt
+
+from tests.support.server import server_sent_events
+
+KEY = "the key that the shop signs its customers with"
+
+
+def add_widget(admin, assistant=None, **config):
+    assistant_id = admin.create("/assistants", name="Ada", **assistant or {})["id"]
+    config = {"hmac_token": KEY, **config}
+    return admin.create("/channels", kind="widget", assistant_id=assistant_id, config=config)
+
+
+def hashed(identifier, **details):
+    signature = hmac.digest(KEY.encode(), str(identifier).encode(), "sha256").hex()
+    return {"identifier": identifier, "identifier_hash": signature, **details}
+
+
+def signed(key=KEY, lasts=600, **claims):
+    expiry = {"exp": int(time.time()) + lasts} if lasts else {}
+    return {"jwt": jwt.encode(claims | expiry, key)}
+
+
+class Visitor:
+    def __init__(self, server, channel, **user):
+        self.http = server.client(None)
+        self.http.base_url = channel["preview_url"].removesuffix("preview")
+        self.set_user(**user).raise_for_status()
+
+    def set_user(self, **user):
+        response = self.http.post("visitor", json=user)
+        if response.is_success:
+            self.token = response.json()["token"]
+            self.http.headers["Authorization"] = f"Bearer {self.token}"
+        return response
+
+    def send(self, text, **fields):
+        return self.http.post("messages", json={"text": text, **fields})
+
+    @contextmanager
+    def events(self, after=0):
+        with self.http.stream("GET", "events", headers={"Last-Event-ID": str(after)}) as response:
+            assert response.status_code == 200
+            yield server_sent_events(response)
+
+    def say(self, text):
+        """The reply."""
+        with self.events(self.send(text).json()["seq"]) as events:
+            return next(data for name, data in events if name == "message")
+
+    @property
+    def sees_nothing(self):
+        with self.http.stream("GET", "events") as response:
+            return response.status_code == 204
