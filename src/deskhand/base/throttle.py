@@ -31,7 +31,9 @@ class Limit:
         now, key = clock.now(), self._key(who)
         conn.execute(throttles.delete().where(throttles.c.key == key, throttles.c.until <= now))
         first = upsert(conn, throttles).values(key=key, used=1, until=now + self.period)
-        count = first.on_conflict_do_update(["key"], set_={"used": throttles.c.used + 1})
+        count = first.on_conflict_do_update(
+            index_elements=["key"], set_={"used": throttles.c.used + 1}
+        )
         used, until = conn.execute(count.returning(throttles.c.used, throttles.c.until)).one()
         if used > self.times:
             seconds = math.ceil((until - now).total_seconds())

@@ -88,8 +88,10 @@ async def test_a_file_that_is_no_model_is_named(tmp_path):
 
 
 PROGRAM = """
-import asyncio, pathlib, sys
+import asyncio, pathlib, signal, sys
 from deskhand.llm.local.engine import LlamaEngine
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 
 async def main():
     engine = await LlamaEngine.load(pathlib.Path(sys.argv[1]), 2048)

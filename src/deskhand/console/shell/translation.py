@@ -20,7 +20,7 @@ def language_of(accept_language: str) -> str:
 
 @cache
 def catalog(language: str) -> dict[str, str]:
-    texts = {}
+    texts: dict[str, str] = {}
     for path in sorted(AREAS.glob(f"*/{language}.po")):
         with path.open("rb") as file:
             texts |= {str(each.id): str(each.string) for each in read_po(file) if each.id}
