@@ -30,8 +30,9 @@ SIZES, BATCH, ROUNDS, TARGET = (1_000, 100_000), 1_000, 21, 2
 NAMES = ("Anna Berger", "Jonas Weber", "Mia Novak", "Omar Haddad", "Lena Fischer")
 PAGES = [
     *(f"/inbox?view={view}" for view in ("waiting", "mine", "staff", "assistant", "closed", "all")),
-    *(f"/inbox?q={query}" for query in ("warranty", "warr", "anna berger", "SN-500", "%23500")),
-    "/inbox?q=nowhere",
+    *(f"/inbox?q={query}" for query in ("warranty", "warr", "anna berger", "nowhere")),
+    # One hit at both sizes: a fuller page takes longer to draw, whatever is stored.
+    *(f"/inbox?q={query}" for query in ("SN-000500", "%23500")),
     f"/inbox/{UUID(int=500)}",
     "/calls",
     "/calls?outcome=failed",
@@ -41,7 +42,7 @@ PAGES = [
 
 def rows_of(n, account_id, assistant_id, staff_id, at):
     """Of 20 conversations 14 are closed, 4 are the assistant's, and 2 are staff's, 1 waiting."""
-    own, lot, serial = {"id": n, "account_id": account_id}, n % 20, f"SN-{n}X"
+    own, lot, serial = {"id": n, "account_id": account_id}, n % 20, f"SN-{n:06}"
     yield contacts, own | {"name": NAMES[n % 5], "verified": False, "claimed_email": f"c{n}@x.test"}
     yield identities, {"id": n, "contact_id": n, "source": "api"}
     links = {"assistant_id": assistant_id, "contact_id": n, "identity_id": n, "origin": "api"}

@@ -1,3 +1,5 @@
+import time
+
 from deskhand.accounts.tables import logins
 from tests.support.scripted import says
 from tests.support.server import server_sent_events
@@ -35,3 +37,16 @@ def test_the_stream_ends_with_the_login(server, admin, console):
         chat.say("/human")
 
         assert list(events) == []
+
+
+def test_a_busy_account_is_reported_once_a_second_at_most(admin, console):
+    chat, began = admin.chat(), time.monotonic()
+    chat.change(owner="staff")
+    with console.stream("GET", "/inbox/events") as response:
+        for _ in range(10):
+            chat.send("Still here", author="staff")
+        chat.send("Me too")
+        events = enumerate(server_sent_events(response))
+        earlier = next(count for count, (_, data) in events if data["waiting"])
+
+    assert earlier <= time.monotonic() - began
