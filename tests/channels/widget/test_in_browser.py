@@ -1,11 +1,12 @@
 import json
+from importlib.resources import files
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.console import MARKUP
 from tests.support.loopback import Answer
-from tests.support.scripted import says
+from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
 from tests.support.widget import add_widget, hashed
 
@@ -92,3 +93,24 @@ def test_chatwoots_site_code_signs_in_and_out(visit, page, admin, model):
     messages = admin.items("/channels")[0]["preview_url"].replace("/preview", "/messages")
     headers = {"Authorization": f"Bearer {token}"}
     eventually(lambda: admin.post(messages, json={}, headers=headers).status_code == 401)
+
+
+def test_an_image_from_the_knowledge_is_shown(visit, page, admin, model):
+    picture = (files("deskhand.demo") / "documents" / "map.png").read_bytes()
+    described = {"title": "Map", "description": "A map of the way to the shop."}
+    admin.post("/knowledge", data=described, files={"file": ("map.png", picture)})
+    eventually(lambda: admin.items("/knowledge")[0]["status"] == "ready")
+    model.will(calls(call("sendImage", {"query": "map"})), says("There."))
+    frame = visit("addEventListener('deskhand:ready', () => deskhand.send('A map?'))")
+
+    expect(frame.locator("#log")).to_contain_text("There.", timeout=20_000)
+    eventually(lambda: frame.locator("img").evaluate("image => image.naturalWidth"))
+
+
+def test_a_website_that_is_not_allowed_shows_nothing(browser, admin, backend):
+    html = add_widget(admin, allowed_origins=["https://shop.example"])["script_tag"]
+    backend.answer = Answer(body=html.encode(), headers={"Content-Type": "text/html"})
+    with browser.new_page() as page:
+        with page.expect_console_message(lambda line: "frame-ancestors" in line.text):
+            page.goto(backend.url)
+        expect(page.locator("deskhand-chat button")).to_be_hidden()
