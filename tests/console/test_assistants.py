@@ -89,6 +89,18 @@ def test_the_playground_neither_reads_nor_changes_the_real_contact(console, admi
     assert real.state()["contact"] == before
 
 
+def test_a_tool_is_told_who_is_played(console, admin, backend, model, path):
+    order_tool(admin, backend)
+    model.will(calls(call("order_status", {"id": "1"})), says("Shipped."))
+
+    id = console.submit(f"{path}/playground", ANNA | {"text": "Order 1?"}).json()["conversation"]
+
+    eventually(lambda: Chat(admin, {"id": id}).texts("assistant"))
+    headers = {name.lower(): value for name, value in backend.requests[0].headers.items()}
+    assert headers["x-deskhand-contact-identifier"] == "c-7"
+    assert headers["x-chatwoot-contact-inbox-verified"] == "true"
+
+
 def test_a_real_customer_does_not_inherit_what_was_played(console, admin, model, path):
     model.always(says("Hello."))
     id = console.submit(f"{path}/playground", ANNA | {"text": "Hi"}).json()["conversation"]

@@ -14,7 +14,7 @@ from deskhand.cli.running import run
 _PASSWORD_VARIABLE = "DESKHAND_ADMIN_PASSWORD"
 _NEXT = """\
 Next:
-  deskhand serve   starts the server; add tools and assistants at http://127.0.0.1:8000/docs
+  deskhand serve   starts the server; sign in at http://127.0.0.1:8000
   deskhand chat    talks to an assistant here, and shows each call"""
 
 

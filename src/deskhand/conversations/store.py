@@ -115,12 +115,15 @@ def _found(row: sa.Row[*tuple[Any, ...]] | None) -> Conversation:
 
 
 def from_row(row: sa.Row[*tuple[Any, ...]]) -> Conversation:
+    # A played contact's identifier is stored as a claim, so that no real contact is joined to it.
+    played = row.origin == "playground" and row.verified
+    identifier = row.claimed_identifier if played else row.proven_identifier
     contact = Contact(
         id=row.contact_id,
         identity_id=row.identity_id,
         name=row.name,
         verified=row.verified,
-        proven=Details(row.proven_identifier, row.proven_email, row.proven_phone),
+        proven=Details(identifier, row.proven_email, row.proven_phone),
         claimed=Details(row.claimed_identifier, row.claimed_email, row.claimed_phone),
     )
     values = row._mapping
