@@ -33,7 +33,7 @@ def _used_today(conn: sa.Connection, id: int, assistant: AssistantFields) -> int
     began = (
         clock.now().astimezone(assistant.zone).replace(hour=0, minute=0, second=0, microsecond=0)
     )
-    so_far = sa.select(token_tallies.c["tokens", "last_usage_at", "last_usage_id"])
+    so_far = sa.select(*token_tallies.c["tokens", "last_usage_at", "last_usage_id"])
     tally = conn.execute(so_far.filter_by(assistant_id=id, day_began=began)).first()
     tokens, last_at, last_id = tally or (0, began, 0)
     news = sa.select(
@@ -51,5 +51,5 @@ def _used_today(conn: sa.Connection, id: int, assistant: AssistantFields) -> int
             "last_usage_id": last_id,
         }
         first = upsert(conn, token_tallies).values(assistant_id=id, **values)
-        conn.execute(first.on_conflict_do_update(["assistant_id"], set_=values))
+        conn.execute(first.on_conflict_do_update(index_elements=["assistant_id"], set_=values))
     return total
