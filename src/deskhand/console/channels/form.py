@@ -33,10 +33,9 @@ def channel_from(form: QueryParams, kind: Kind) -> JsonObject:
             config[name] = text.replace(",", " ").split()
         elif text or field.repr:  # a secret that is left empty is kept
             config[name] = text or None
-    name = form.get("name", "").strip() or None
     return {
         "kind": kind.name,
-        "name": name,
+        "name": form.get("name", "").strip() or None,
         "assistant_id": form.get("assistant_id"),
         "config": config,
     }
