@@ -59,6 +59,9 @@ def identify(
     identity_id = conn.scalar(sa.select(identities.c.id).filter_by(**link))
     if identity_id is None:
         identity_id = conn.scalar(identities.insert().returning(identities.c.id), link)
+    elif sender:
+        theirs = conversations.update().filter_by(identity_id=identity_id)
+        conn.execute(theirs.values(trusts_claims=sender.claims.trusted))
     return contact_id, identity_id
 
 
@@ -78,18 +81,12 @@ def _contact(conn: sa.Connection, account_id: int, new: NewContact) -> int:
 
 
 def _record(conn: sa.Connection, id: int, new: NewContact, claims: Claims) -> None:
-    before = conn.execute(sa.select(contacts).filter_by(id=id).with_for_update()).one()._mapping
-    values = {"name": new.name or before["name"]}
-    if not new.verified:
-        said = new.model_dump(include={"identifier", "email", "phone"}, exclude_none=True)
-        values |= {f"claimed_{name}": value for name, value in said.items()}
-    for name in ("email", "phone") if new.verified else ():
-        proven, claimed = before[f"proven_{name}"], before[f"claimed_{name}"]
-        # A value in both columns was only taken on trust, and goes when the trust does.
-        proven = getattr(new, name) or (None if proven == claimed else proven)
-        claimed = getattr(claims, name) or claimed
-        if claimed == proven:
-            claimed = None
-        values[f"proven_{name}"] = proven or (claimed if claims.trusted else None)
-        values[f"claimed_{name}"] = claimed
-    conn.execute(contacts.update().filter_by(id=id).values(values))
+    if new.verified:
+        values = {"verified": True, "proven_email": new.email, "proven_phone": new.phone}
+        values |= {"claimed_email": claims.email, "claimed_phone": claims.phone}
+    else:
+        values = {"claimed_identifier": new.identifier}
+        values |= {"claimed_email": new.email, "claimed_phone": new.phone}
+    given = {name: value for name, value in (values | {"name": new.name}).items() if value}
+    if given:
+        conn.execute(contacts.update().filter_by(id=id).values(given))

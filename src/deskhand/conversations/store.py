@@ -58,6 +58,7 @@ def create_conversation(
         "identity_id": identity_id,
         "origin": origin,
         "channel_id": sender and sender.channel_id,
+        "trusts_claims": bool(sender and sender.claims.trusted),
     }
     insert = conversations.insert().returning(conversations.c.id)
     return load(conn, conn.execute(insert, values).scalar_one())
@@ -118,12 +119,15 @@ def from_row(row: sa.Row[*tuple[Any, ...]]) -> Conversation:
     # A played contact's identifier is stored as a claim, so that no real contact is joined to it.
     played = row.origin == "playground" and row.verified
     identifier = row.claimed_identifier if played else row.proven_identifier
+    email, phone = row.proven_email, row.proven_phone
+    if row.trusts_claims and row.verified:
+        email, phone = email or row.claimed_email, phone or row.claimed_phone
     contact = Contact(
         id=row.contact_id,
         identity_id=row.identity_id,
         name=row.name,
         verified=row.verified,
-        proven=Details(identifier, row.proven_email, row.proven_phone),
+        proven=Details(identifier, email, phone),
         claimed=Details(row.claimed_identifier, row.claimed_email, row.claimed_phone),
     )
     values = row._mapping

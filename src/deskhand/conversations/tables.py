@@ -36,6 +36,8 @@ conversations = table(
     reference("contact_id", "contacts"),
     reference("identity_id", "identities"),
     reference("channel_id", "channels", nullable=True, on_delete=None),
+    # Its channel lets a verified contact's claims fill the gaps in what is proven.
+    sa.Column("trusts_claims", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("origin", sa.Text, nullable=False),
     sa.Column("owner", sa.Text, nullable=False, default="assistant"),
     sa.Column("status", sa.Text, nullable=False, default="open"),

@@ -47,9 +47,10 @@ def test_beside_verified_a_backend_gets_only_what_was_proven(server, admin, told
 
 def test_trusted_claims_fill_only_gaps_and_go_with_the_switch(server, admin, told):
     widget = add_widget(admin, trust_claimed_details=True)
-    admin.chat({"identifier": "7", "email": "anna@example.com", "verified": True})
+    elsewhere = admin.chat({"identifier": "7", "email": "anna@example.com", "verified": True})
     anna = Visitor(server, widget, **hashed("7", **CLAIMS))
     assert told(anna) == ("true", "7", "anna@example.com", "+4930111")
+    assert elsewhere.state()["contact"]["phone"] is None
 
     admin.patch(f"/channels/{widget['id']}", json={"config": {"trust_claimed_details": False}})
 

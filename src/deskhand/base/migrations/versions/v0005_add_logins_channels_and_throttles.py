@@ -65,6 +65,9 @@ def upgrade() -> None:
 
     with op.batch_alter_table("conversations", schema=None) as batch_op:
         batch_op.add_column(sa.Column("channel_id", BigInt, nullable=True))
+        batch_op.add_column(
+            sa.Column("trusts_claims", sa.Boolean(), server_default=sa.false(), nullable=False)
+        )
         batch_op.create_index(
             batch_op.f("ix_conversations_identity_id"), ["identity_id"], unique=False
         )
