@@ -118,7 +118,7 @@ def test_from_the_first_start_to_a_customer_who_is_helped(browser, fresh, model,
 
         press(chat, "Talk to a person")
         go_to(staff, "Inbox")
-        staff.locator(".items a").click()
+        staff.locator(".items a").filter(has_text="Asks for a person").click()
         staff.get_by_role("textbox", name="Your reply or note").fill("Mira here. We collect it.")
         press(staff, "Send")
         expect(chat.locator("#log")).to_contain_text("Mira here. We collect it.")
@@ -127,7 +127,10 @@ def test_from_the_first_start_to_a_customer_who_is_helped(browser, fresh, model,
         expect(chat.get_by_text("AI assistant. It can make mistakes.")).to_be_visible()
         write(chat, "Thank you")
         expect(chat.locator("#log")).to_contain_text("You are welcome.")
-        expect(staff.locator("live-transcript")).to_contain_text("You are welcome.")
+        newest = staff.locator("live-transcript .entries").get_by_text("You are welcome.")
+        expect(newest).to_be_in_viewport()
+        staff.set_viewport_size({"width": 390, "height": 480})
+        expect(newest).to_be_in_viewport()
 
 
 def assert_is_text(page):

@@ -11,6 +11,7 @@ from deskhand.accounts.passwords import NewPassword
 from deskhand.accounts.signin import Credentials, enter_demo, sign_in
 from deskhand.accounts.signup import NewAccount, has_accounts, set_up
 from deskhand.base.paging import Window
+from deskhand.console.assistants.preparing import watch
 from deskhand.console.shell.filled import filled
 from deskhand.console.shell.visit import COOKIE, ROOT, Guest, Staff, Visit
 from deskhand.conversations.store import list_conversations
@@ -96,6 +97,11 @@ async def reset(visit: Guest, token: str) -> Response:
 @router.get("/demo/{token}")
 async def open_demo(visit: Guest, token: str, next: str = "") -> Response:
     login = await visit.app.db.write(enter_demo, token, _browser(visit))
+    # The demo began to fetch its models at its start, when nobody was here to see it fail.
+    if model := visit.app.models.local:
+        watch(visit, model)
+    if embedder := visit.app.knowledge.index.embedder:
+        watch(visit, embedder)
     return visit.sign_in(RedirectResponse(ROOT + _own_page(next), 303), login)
 
 

@@ -12,6 +12,7 @@ customElements.define("live-transcript", class extends HTMLElement {
   #draft;
   #attached;
   #atEnd = true;
+  #resized = new ResizeObserver(() => this.#keepEnd()); // as when a phone's keyboard opens
   #work = Promise.resolve();
 
   connectedCallback() {
@@ -26,12 +27,14 @@ customElements.define("live-transcript", class extends HTMLElement {
     this.onscroll = () => (this.#atEnd = this.scrollHeight - this.scrollTop - this.clientHeight < NEAR_END_PX);
     this.addEventListener("load", () => this.#keepEnd(), { capture: true, signal });
     document.addEventListener("visibilitychange", () => document.hidden || this.update(), { signal });
+    this.#resized.observe(this);
     this.update();
     watch(this.dataset.conversation).then(() => this.update());
   }
 
   disconnectedCallback() {
     this.#attached.abort();
+    this.#resized.disconnect();
     unwatch(this.dataset.conversation);
   }
 
