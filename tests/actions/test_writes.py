@@ -69,6 +69,7 @@ def test_going_back_to_an_earlier_value_in_a_burst_is_a_new_write(admin, backend
     two, three = (calls(call("book", {"guests": guests})) for guests in (2, 3))
     model.will(two, interrupted_by("Make it 3"), three, interrupted_by("No, 2"), two, says("2."))
     chat.say("For 2")
+    chat.say("yes")
 
     assert [request.json["guests"] for request in backend.requests] == [2, 3, 2]
 
@@ -100,7 +101,7 @@ def test_the_fallback_says_that_a_write_was_carried_out(admin, backend, model):
     chat = admin.chat()
     chat.say("For 2")
 
-    assert chat.texts("system")[0].startswith("Your request was carried out. Sorry")
+    assert chat.texts("system")[0].startswith("“Book a table” was carried out. Sorry")
 
 
 def test_the_results_of_one_turn_share_a_budget(admin, backend, model):

@@ -2,8 +2,8 @@ import json
 
 import httpx2
 import pytest
-from tests.support.documents import png
 
+from tests.support.documents import png
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
 from tests.support.shop import of_kind

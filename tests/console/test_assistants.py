@@ -1,7 +1,7 @@
 import pytest
 
 from deskhand.assistants.definition import AssistantFields
-from deskhand.assistants.sentences import STANDARD
+from deskhand.conversations.sentences import STANDARD
 from tests.support.console import MARKUP, Console
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says

@@ -2,27 +2,39 @@
 
 import hashlib
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
 import sqlalchemy as sa
 
+from deskhand.actions.calls import Request
 from deskhand.actions.tables import actions
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Outcome
+from deskhand.conversations.entries import Outcome, Resolution
 
 
 @dataclass(frozen=True)
 class Action:
+    """One thing to be done, under one key, however often it is tried."""
+
     id: int
-    call_seq: int
+    call_seq: int  # of the latest attempt
+    title: str
+    arguments: JsonObject
     outcome: Outcome | None  # None while it is under way, and after a crash
     idempotency_key: str
+    doubted: bool
+    resolution: Resolution | None
+
+    @property
+    def unsettled(self) -> bool:
+        return self.outcome in (None, "unknown")
 
 
-_ACTIONS = sa.select(actions.c.id, actions.c.call_seq, actions.c.outcome, actions.c.idempotency_key)
+_ACTIONS = sa.select(*(actions.c[field.name] for field in fields(Action)))
 
 
 def fingerprint(arguments: JsonObject) -> str:
@@ -43,52 +55,71 @@ def _canonical(value: Any) -> Any:
     return value
 
 
-def enter(
-    conn: sa.Connection,
-    conversation: Conversation,
-    call_seq: int,
-    tool: str,
-    arguments: JsonObject,
-    key: str | None = None,
-) -> Action:
+def enter(conn: sa.Connection, conversation: Conversation, request: Request) -> str:
+    """Gives the new action's key."""
     values = {
         "account_id": conversation.account_id,
         "conversation_id": conversation.id,
-        "call_seq": call_seq,
-        "tool": tool,
-        "arguments": arguments,
-        "fingerprint": fingerprint(arguments),
-        "idempotency_key": key or str(uuid4()),
+        "call_seq": request.open_call.seq,
+        "tool": request.spec.name,
+        "tool_id": request.rules.tool_id,
+        "title": request.spec.title,
+        "arguments": request.arguments,
+        "fingerprint": fingerprint(request.arguments),
+        "idempotency_key": (key := str(uuid4())),
     }
-    insert = actions.insert().returning(*_ACTIONS.selected_columns)
-    return Action(*conn.execute(insert, values).one())
+    conn.execute(actions.insert(), values)
+    return key
+
+
+def enter_again(conn: sa.Connection, action: Action, call_seq: int) -> str:
+    attempt = {"call_seq": call_seq, "outcome": None, "doubted": action.unsettled}
+    conn.execute(actions.update().filter_by(id=action.id).values(attempt))
+    return action.idempotency_key
+
+
+def close(conn: sa.Connection, action_id: int, outcome: Outcome) -> None:
+    # What is unknown once more can be settled once more.
+    reopened = {"resolution": None, "settled_by": None} if outcome == "unknown" else {}
+    conn.execute(actions.update().filter_by(id=action_id).values(outcome=outcome, **reopened))
+
+
+def load(conn: sa.Connection, action_id: int) -> Action:
+    return Action(*conn.execute(_ACTIONS.filter_by(id=action_id)).one())
 
 
 def of_call(conn: sa.Connection, conversation_id: int, call_seq: int) -> Action | None:
-    row = conn.execute(
-        _ACTIONS.filter_by(conversation_id=conversation_id, call_seq=call_seq)
-    ).first()
+    this_call = actions.c.conversation_id == conversation_id, actions.c.call_seq == call_seq
+    return _newest(conn, *this_call)
+
+
+def latest_twin(conn: sa.Connection, request: Request) -> Action | None:
+    equal = actions.c.fingerprint == fingerprint(request.arguments)
+    return _newest(conn, _same_tool(request), equal)
+
+
+def unsettled(conn: sa.Connection, request: Request) -> Action | None:
+    doubtful = actions.c.outcome.is_(None) | (actions.c.outcome == "unknown")
+    return _newest(conn, _same_tool(request), doubtful)
+
+
+def count_since(conn: sa.Connection, request: Request, moment: datetime) -> int:
+    query = sa.select(sa.func.count()).where(_same_tool(request), actions.c.created_at > moment)
+    return conn.execute(query).scalar_one()
+
+
+def any_done_between(conn: sa.Connection, conversation_id: int, after: int, before: int) -> bool:
+    done = actions.c.conversation_id == conversation_id, actions.c.outcome == "ok"
+    return bool(_newest(conn, *done, actions.c.call_seq > after, actions.c.call_seq < before))
+
+
+def _same_tool(request: Request) -> sa.ColumnElement[bool]:
+    """By id or by name, so that neither renaming a tool nor making it anew forgets its writes."""
+    tool = (actions.c.tool_id == request.rules.tool_id) | (actions.c.tool == request.spec.name)
+    return (actions.c.conversation_id == request.open_call.conversation_id) & tool
+
+
+def _newest(conn: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Action | None:
+    query = _ACTIONS.where(*conditions).order_by(actions.c.call_seq.desc()).limit(1)
+    row = conn.execute(query).first()
     return Action(*row) if row else None
-
-
-def latest_twin(
-    conn: sa.Connection, conversation: Conversation, tool: str, arguments: JsonObject
-) -> Action | None:
-    """The newest equal write in this conversation."""
-    twins = _ACTIONS.filter_by(
-        conversation_id=conversation.id, tool=tool, fingerprint=fingerprint(arguments)
-    )
-    row = conn.execute(twins.order_by(actions.c.call_seq.desc())).first()
-    return Action(*row) if row else None
-
-
-def between(conn: sa.Connection, conversation_id: int, after: int, before: int) -> list[Action]:
-    query = _ACTIONS.filter_by(conversation_id=conversation_id).where(
-        actions.c.call_seq > after, actions.c.call_seq < before
-    )
-    return [Action(*row) for row in conn.execute(query.order_by(actions.c.call_seq))]
-
-
-def close(conn: sa.Connection, conversation_id: int, call_seq: int, outcome: Outcome) -> None:
-    action = actions.update().filter_by(conversation_id=conversation_id, call_seq=call_seq)
-    conn.execute(action.values(outcome=outcome))

@@ -1,14 +1,19 @@
 """Stores a call's result. That happens exactly once, whoever owns the conversation by then."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sqlalchemy as sa
 
 from deskhand.actions import ledger
+from deskhand.actions.calls import OpenCall
+from deskhand.actions.ledger import Action
+from deskhand.actions.refusals import STILL_UNKNOWN
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Note, ToolCall, ToolResult
-from deskhand.tools.seam import Result
+from deskhand.conversations.entries import Message, Note, ToolResult
+from deskhand.conversations.sentences import VoiceFor
+from deskhand.tools.health import note_health
+from deskhand.tools.seam import Result, Tool
 from deskhand.tools.shortening import shortened_text
 from deskhand.tools.traces import record_call
 
@@ -16,24 +21,28 @@ TURN_BUDGET = 48_000  # characters, for all results of one turn
 _ALWAYS_SHOWN = 400
 
 
-@dataclass(frozen=True)
-class OpenCall:
-    conversation_id: int
-    seq: int
-    call: ToolCall
-
-
 def _once(call_seq: int) -> str:
     return f"result:{call_seq}"
 
 
-def store_result(conn: sa.Connection, open_call: OpenCall, result: Result) -> None:
+def store_result(
+    conn: sa.Connection, voice_for: VoiceFor, open_call: OpenCall, tool: Tool | None, result: Result
+) -> None:
     conversation = store.lock(conn, open_call.conversation_id)
     call, seq = open_call.call, open_call.seq
     if log.stored_as(conn, conversation.id, _once(seq)):
         return
+    if tool and tool.rules.tool_id:
+        note_health(conn, tool.rules.tool_id, result)
+    action = _action_of(conn, open_call)
+    if action and (action.doubted or call.action_id) and result.outcome not in ("ok", "unknown"):
+        result = replace(result, outcome="unknown", text=f"{result.text}\n{STILL_UNKNOWN}")
     result = _within_budget(conn, conversation, result)
-    entry = ToolResult(call.call_id, seq, result.outcome, result.text, result.prose)
+    title = tool.spec.title if tool and tool.spec.writes else action.title if action else None
+    rejected = result.outcome == "failed" and 400 <= (result.status or 0) < 500
+    entry = ToolResult(
+        call.call_id, seq, result.outcome, result.text, result.prose, title, rejected
+    )
     log.append(conn, conversation.id, entry, _once(seq))
     record_call(
         conn,
@@ -44,13 +53,22 @@ def store_result(conn: sa.Connection, open_call: OpenCall, result: Result) -> No
         arguments=call.arguments,
         result=result,
     )
-    if ledger.of_call(conn, conversation.id, seq):
-        ledger.close(conn, conversation.id, seq, result.outcome)
-        if result.outcome == "unknown":
-            warning = f"It is not known whether {call.tool} took effect. Check in your system."
-            log.append(conn, conversation.id, Note("system", warning, alarming=True))
+    if action:
+        ledger.close(conn, action.id, result.outcome)
+    if action and result.outcome == "unknown":
+        warning = f"It is not known whether {call.tool} took effect. Check in your system."
+        log.append(conn, conversation.id, Note("system", warning, alarming=True))
+    if result.receipt is not None:
+        text = result.receipt or voice_for(conn, conversation).say("action_done", action=str(title))
+        log.append(conn, conversation.id, Message("system", text, call_seq=seq))
     if result.effect and conversation.awaits_assistant:
         result.effect(conn, conversation, seq)
+
+
+def _action_of(conn: sa.Connection, open_call: OpenCall) -> Action | None:
+    if action_id := open_call.call.action_id:
+        return ledger.load(conn, action_id)
+    return ledger.of_call(conn, open_call.conversation_id, open_call.seq)
 
 
 def _within_budget(conn: sa.Connection, conversation: Conversation, result: Result) -> Result:

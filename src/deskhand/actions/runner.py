@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from deskhand.actions import ledger
-from deskhand.actions.checks import INTERRUPTED, admit_read, admit_write
-from deskhand.actions.results import OpenCall, store_result
+from deskhand.actions.calls import OpenCall, Request
+from deskhand.actions.checks import Checks
+from deskhand.actions.refusals import INTERRUPTED
+from deskhand.actions.results import store_result
 from deskhand.base.db import Database
 from deskhand.base.errors import Invalid
-from deskhand.base.jsontext import JsonObject
 from deskhand.base.logs import log_bug
-from deskhand.conversations import store
 from deskhand.tools.arguments import check_arguments
 from deskhand.tools.seam import Result, Tool
 from deskhand.tools.slugs import HANDOFF
@@ -22,6 +22,7 @@ from deskhand.tools.slugs import HANDOFF
 class Runner:
     db: Database
     tools: Mapping[str, Tool]
+    checks: Checks
 
     def writes(self, name: str) -> bool:
         return name in self.tools and self.tools[name].spec.writes
@@ -39,7 +40,12 @@ class Runner:
                         reads.create_task(self._settle(open_call))
 
     def _runs_alone(self, open_call: OpenCall) -> bool:
-        return self.writes(open_call.call.tool) or open_call.call.tool == HANDOFF
+        """Those that change something, may end the turn, or are counted."""
+        if (tool := self.tools.get(open_call.call.tool)) is None:
+            return False
+        safety = tool.rules.safety
+        guarded = safety.approval != "none" or safety.requires_verified or safety.bound
+        return bool(tool.spec.writes or tool.spec.name == HANDOFF or guarded or safety.max_calls)
 
     async def _settle_even_if_cancelled(self, open_call: OpenCall) -> None:
         """Cutting a write short would turn a known outcome into an unknown one."""
@@ -50,34 +56,37 @@ class Runner:
             await asyncio.wait([write])
 
     async def _settle(self, open_call: OpenCall) -> None:
-        await self.db.write(store_result, open_call, await self._result(open_call))
+        tool = self.tools.get(open_call.call.tool)
+        result = await self._result(open_call, tool)
+        await self.db.write(store_result, self.checks.voice_for, open_call, tool, result)
 
-    async def _result(self, open_call: OpenCall) -> Result:
+    async def _result(self, open_call: OpenCall, tool: Tool | None) -> Result:
         # Asked first, because the tool may have been changed or deleted since the crash.
         if await self.db.read(ledger.of_call, open_call.conversation_id, open_call.seq):
             return INTERRUPTED
         call = open_call.call
-        tool = self.tools.get(call.tool)
         if tool is None:
             offered = ", ".join(self.tools) or "none"
             return Result("invalid", f"There is no such tool. These exist: {offered}.")
         if call.unreadable is not None:
             return Result("invalid", "The arguments were not a JSON object. Call again.")
+        spec, rules = tool.spec, tool.rules
+        own = {
+            name: each for name, each in call.arguments.items() if name not in rules.safety.bound
+        }
         try:
-            arguments = await asyncio.to_thread(check_arguments, tool.spec, call.arguments)
+            arguments = await asyncio.to_thread(check_arguments, spec, own)
         except Invalid as error:
             return Result("invalid", error.message)
-        return await self._call(tool, open_call, arguments)
+        return await self._call(tool, Request(open_call, spec, rules, arguments))
 
-    async def _call(self, tool: Tool, open_call: OpenCall, arguments: JsonObject) -> Result:
-        if tool.spec.writes:
-            context = await self.db.write(admit_write, open_call, arguments)
-        else:
-            context = admit_read(await self.db.read(store.load, open_call.conversation_id))
-        if isinstance(context, Result):
-            return context
+    async def _call(self, tool: Tool, request: Request) -> Result:
+        recorded = request.spec.writes or request.open_call.call.action_id
+        admitted = await (self.db.write if recorded else self.db.read)(self.checks.admit, request)
+        if isinstance(admitted, Result):
+            return admitted
         try:
-            return await tool.run(arguments, context)
+            return await tool.run(admitted.arguments, admitted.context)
         except Exception as error:
             text = f"The tool broke down (error {log_bug(error, tool=tool.spec.name)})."
             return Result("unknown" if tool.spec.writes else "failed", text)

@@ -1,6 +1,6 @@
 import sqlalchemy as sa
 
-from deskhand.base.schema import moment, reference, table
+from deskhand.base.schema import BigInt, Moment, metadata, moment, reference, table
 
 # A write, recorded before it is sent.
 actions = table(
@@ -14,6 +14,50 @@ actions = table(
     sa.Column("outcome", sa.Text),  # none while it is under way
     moment("created_at"),
     sa.Column("arguments", sa.JSON, nullable=False),
+    sa.Column("tool_id", BigInt),
+    sa.Column("title", sa.Text, nullable=False, server_default=""),
+    # An earlier attempt may have taken effect, so a later failure proves nothing.
+    sa.Column("doubted", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("resolution", sa.Text),
+    sa.Column("settled_by", sa.Text),
     sa.UniqueConstraint("conversation_id", "call_seq"),
+    sa.Index(None, "account_id", "id"),
     sa.Index(None, "account_id", "outcome", "id"),
+)
+
+# A call that waits for consent.
+approvals = table(
+    "approvals",
+    reference("account_id", "accounts"),
+    reference("conversation_id", "conversations"),
+    sa.Column("call_seq", sa.Integer, nullable=False),  # the call that asked for it
+    sa.Column("decider", sa.Text, nullable=False),
+    sa.Column("status", sa.Text, nullable=False, default="pending"),
+    sa.Column("tool", sa.Text, nullable=False),
+    sa.Column("tool_id", BigInt, nullable=False),
+    sa.Column("revision", sa.Integer, nullable=False),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("fingerprint", sa.Text, nullable=False),
+    sa.Column("summary", sa.Text, nullable=False),
+    sa.Column("arguments", sa.JSON, nullable=False),
+    moment("created_at"),
+    sa.Column("expires_at", Moment, nullable=False),
+    sa.Column("decided_by", sa.Text),
+    sa.Index(None, "conversation_id"),
+    sa.Index(None, "account_id", "id"),
+    sa.Index(None, "status", "account_id", "id"),
+)
+
+# A customer who is proving an e-mail address.
+challenges = sa.Table(
+    "challenges",
+    metadata,
+    reference("conversation_id", "conversations"),
+    sa.Column("call_seq", sa.Integer, nullable=False),  # the call that was refused
+    sa.Column("checked_seq", sa.Integer, nullable=False),  # messages are looked at up to here
+    sa.Column("email", sa.Text),
+    sa.Column("code", sa.Text),  # sealed by the vault
+    sa.Column("tries", sa.Integer, nullable=False, default=0),
+    moment("since"),  # the offer, or the sending of the code
+    sa.PrimaryKeyConstraint("conversation_id"),
 )

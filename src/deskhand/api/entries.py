@@ -9,7 +9,16 @@ from deskhand.accounts.roles import Actor
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import entries
 from deskhand.conversations.conversation import Owner
-from deskhand.conversations.entries import Attachment, Author, Outcome, OwnerReason
+from deskhand.conversations.entries import (
+    ApprovalStatus,
+    Attachment,
+    Author,
+    Decider,
+    Outcome,
+    OwnerReason,
+    ProofStatus,
+    Resolution,
+)
 
 
 class _Positioned(BaseModel):
@@ -23,6 +32,7 @@ class Message(_Positioned):
     text: str
     attachments: list[Attachment]
     client_id: str | None
+    approval_id: int | None
     sender: str | None
 
 
@@ -53,7 +63,34 @@ class Note(_Positioned):
     sender: str | None
 
 
-Entry = Annotated[Message | ToolCall | ToolResult | OwnerChange | Note, Field(discriminator="kind")]
+class Approval(_Positioned):
+    kind: Literal["approval"]
+    approval_id: int
+    by: Decider
+    status: ApprovalStatus
+    tool: str
+    summary: str
+    sender: str | None
+
+
+class Settlement(_Positioned):
+    kind: Literal["settlement"]
+    action_id: int
+    tool: str
+    resolution: Resolution
+    sender: str
+
+
+class Verification(_Positioned):
+    kind: Literal["verification"]
+    status: ProofStatus
+    email: str | None
+
+
+Entry = Annotated[
+    Message | ToolCall | ToolResult | OwnerChange | Note | Approval | Settlement | Verification,
+    Field(discriminator="kind"),
+]
 _ENTRY: TypeAdapter[Entry] = TypeAdapter(Entry)
 
 

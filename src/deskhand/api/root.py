@@ -7,7 +7,10 @@ from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
 from deskhand.api import (
+    actions,
+    approvals,
     assistants,
+    audit,
     calls,
     channels,
     conversations,
@@ -23,7 +26,20 @@ from deskhand.api.problems import MEDIA_TYPE, Problem, answer_with_problems
 from deskhand.base.jsontext import JsonObject
 from deskhand.services import Services
 
-_FEATURES = (assistants, tools, knowledge, channels, conversations, messages, calls, staff, tokens)
+_FEATURES = (
+    assistants,
+    tools,
+    knowledge,
+    channels,
+    conversations,
+    messages,
+    calls,
+    approvals,
+    actions,
+    audit,
+    staff,
+    tokens,
+)
 _PROBLEM = {
     "description": "A problem document that names the field and the cure.",
     "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},

@@ -6,9 +6,11 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from deskhand.accounts.links import forget_expired_links
 from deskhand.accounts.logins import forget_expired_logins
+from deskhand.actions.consent import end_overdue
 from deskhand.assistants.handoff import hand_over_if_asked
 from deskhand.assistants.timers import run_timers
 from deskhand.assistants.turn import take_turn
+from deskhand.assistants.voice import voice_for
 from deskhand.base.egress import Egress
 from deskhand.base.installation import open_installation
 from deskhand.base.jobs.chores import Chore
@@ -53,6 +55,7 @@ def job_handlers(app: Services) -> Handlers:
 def chores(app: Services) -> list[Chore]:
     return [
         lambda: run_timers(app.db),
+        lambda: end_overdue(app.db, voice_for),
         lambda: app.db.write(forget_old_counts),
         lambda: app.db.write(forget_expired_visitors),
         lambda: app.db.write(forget_expired_links),

@@ -1,12 +1,15 @@
 """Commits what the model wrote, if it still fits the log."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from uuid import uuid4
 
 import sqlalchemy as sa
 
-from deskhand.assistants.situation import MAX_ENTRIES_READ, Situation
+from deskhand.actions.statements import statements
+from deskhand.assistants.situation import Situation
+from deskhand.assistants.voice import voice_for
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, Step, ToolCall
@@ -39,11 +42,25 @@ def commit_proposal(conn: sa.Connection, proposal: Proposal, despite_messages: b
         for call in _calls(proposal):
             log.append(conn, seen.id, call)
     else:
-        step = Step(seen.last_seq, reply.opaque)
-        log.append(conn, seen.id, Message("assistant", reply.text, step=step))
+        for message in _messages(conn, proposal):
+            log.append(conn, seen.id, message)
         progress["answered_seq"] = seen.last_seq
     store.change(conn, seen.id, **progress)
     return True
+
+
+def _messages(conn: sa.Connection, proposal: Proposal) -> Iterator[Message]:
+    """After a write went wrong, the server has the last word.
+
+    The model is heard before it only if the backend gave a reason that it could pass on.
+    """
+    situation, reply = proposal.situation, proposal.reply
+    saw, mishaps = situation.conversation.last_seq, situation.mishaps
+    if all(mishap.rejected for mishap in mishaps):
+        yield Message("assistant", reply.text, step=Step(saw, reply.opaque))
+    if mishaps:
+        text = " ".join(statements(mishaps, voice_for(conn, situation.conversation)))
+        yield Message("system", text)
 
 
 def _still_fits(
@@ -57,7 +74,7 @@ def _still_fits(
     return all(
         isinstance(body := entry.body, Note)
         or (despite_messages and isinstance(body, Message) and body.author == "customer")
-        for entry in log.read(conn, conversation.id, saw, MAX_ENTRIES_READ)
+        for entry in log.read(conn, conversation.id, saw, log.MAX_ENTRIES_READ)
     )
 
 
@@ -70,7 +87,7 @@ def _calls(proposal: Proposal) -> list[ToolCall]:
     for call in proposal.reply.calls:
         usable = _PORTABLE_ID.fullmatch(call.id) and call.id not in taken
         taken.add(call_id := call.id if usable else f"call_{uuid4().hex[:24]}")
-        step = Step(saw, None if calls else proposal.reply.opaque)
+        step = Step(saw, None if calls else proposal.reply.opaque, proposal.reply.guided)
         if isinstance(call.arguments, str):
             calls.append(ToolCall(call_id, call.tool, {}, step, unreadable=call.arguments))
         else:

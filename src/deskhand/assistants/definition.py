@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo, available_timezones
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from deskhand.assistants.hours import OpeningHours
-from deskhand.assistants.sentences import SentenceKey
 from deskhand.base.fields import Id, Input, Line
+from deskhand.conversations.sentences import SentenceKey
 from deskhand.llm.models import ModelChoice
 from deskhand.tools.slugs import BuiltIn
 

@@ -2,9 +2,8 @@
 
 import sqlalchemy as sa
 
-from deskhand.actions import ledger
+from deskhand.actions.statements import owning_up
 from deskhand.assistants.hours import next_opening
-from deskhand.assistants.sentences import SentenceKey
 from deskhand.assistants.situation import read_situation
 from deskhand.assistants.store import fields_of
 from deskhand.assistants.voice import voice_for
@@ -13,8 +12,7 @@ from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note
 from deskhand.conversations.ownership import set_owner, wake_assistant
-
-_WRITES_TO_OWN_UP_TO: dict[str, SentenceKey] = {"unknown": "action_unknown", "ok": "action_done"}
+from deskhand.conversations.sentences import SentenceKey
 
 
 def hand_over(
@@ -39,12 +37,7 @@ def hand_over_if_asked(conn: sa.Connection, conversation_id: int) -> None:
 def _notice(conn: sa.Connection, conversation: Conversation, opening: SentenceKey) -> str:
     assistant = fields_of(conn, conversation.assistant_id)
     voice = voice_for(conn, conversation)
-    turn = conversation.answered_seq, conversation.last_seq + 1
-    outcomes = {
-        write.outcome or "unknown" for write in ledger.between(conn, conversation.id, *turn)
-    }
-    keys = [key for outcome, key in _WRITES_TO_OWN_UP_TO.items() if outcome in outcomes][:1]
-    parts = [voice.say(key) for key in (*keys, opening)]
+    parts = [*owning_up(conn, conversation, voice), voice.say(opening)]
     if opens := next_opening(assistant.opening_hours, clock.now().astimezone(assistant.zone)):
         parts.append(voice.say("team_away", when=voice.moment(opens)))
     return " ".join(parts)

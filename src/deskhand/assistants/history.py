@@ -5,9 +5,19 @@ from datetime import datetime, timedelta
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
+from deskhand.actions.proof import CODE
 from deskhand.assistants.prompt import local_time
 from deskhand.base.jsontext import compact_json
-from deskhand.conversations.entries import Entry, Message, OwnerChange, ToolCall, ToolResult
+from deskhand.conversations.entries import (
+    ApprovalChange,
+    Entry,
+    Message,
+    OwnerChange,
+    Settlement,
+    ToolCall,
+    ToolResult,
+    Verification,
+)
 from deskhand.llm.seam import (
     AssistantCalled,
     AssistantSaid,
@@ -19,10 +29,12 @@ from deskhand.llm.seam import (
 )
 
 _CLOCK_GOES_STALE = timedelta(minutes=30)
+_FOUND = {"done": "it did take effect", "not_done": "it did not take effect"}
 
 
 def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> list[HistoryItem]:
     results = {e.body.call_seq: e.body for e in entries if isinstance(e.body, ToolResult)}
+    codes = {e.body.code_seq for e in entries if isinstance(e.body, Verification)}
     history: list[HistoryItem] = []
     told_time = None
     for _, group in groupby(sorted(entries, key=_place), key=_place):
@@ -32,9 +44,22 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                 if (minute := first.at.replace(second=0, microsecond=0)) != told_time:
                     told_time = minute
                     history.append(ServerSaid(local_time(minute, zone)))
-                history.append(CustomerSaid(text))
+                history.append(
+                    CustomerSaid(CODE.sub("[code]", text) if first.seq in codes else text)
+                )
             case Message(author="staff", text=text):
                 history.append(ServerSaid(f"A colleague told the customer: {compact_json(text)}"))
+            case Message(author="system", call_seq=int()):
+                history.append(ServerSaid("The server has confirmed this to the customer."))
+            case Message(approval_id=int(), text=text):
+                # The details may hold bound values.
+                history.append(AssistantSaid(text.partition("\n")[0]))
+            case ApprovalChange(status=status, tool=tool) if status != "pending":
+                history.append(ServerSaid(f"The request to call {tool} is {status}."))
+            case Settlement(resolution=found, tool=tool) if found in _FOUND:
+                history.append(ServerSaid(f"Staff checked the call of {tool}: {_FOUND[found]}."))
+            case Verification(status="proven"):
+                history.append(ServerSaid("The customer has now proven who they are."))
             case Message(call_seq=int()):
                 pass  # the call's result tells of it
             case OwnerChange(owner="assistant"):

@@ -4,14 +4,27 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from deskhand.actions.results import OpenCall
+from deskhand.actions.assent import plain_answer
+from deskhand.actions.calls import OpenCall
+from deskhand.actions.statements import last_writes
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Entry, Message, OwnerChange, ToolCall, ToolResult
+from deskhand.conversations.entries import (
+    Entry,
+    Message,
+    OwnerChange,
+    ToolCall,
+    ToolResult,
+    Verification,
+)
 from deskhand.conversations.messages import asks_for_person
 
-# More than the longest turn can write, and the reason why a long log costs no more than a short.
-MAX_ENTRIES_READ = 3000
+
+@dataclass(frozen=True)
+class PlainAnswer:
+    approval_id: int
+    yes: bool
+    seq: int
 
 
 @dataclass(frozen=True)
@@ -35,17 +48,31 @@ class Situation:
         return sum(saw > self.conversation.answered_seq for saw in steps)
 
     @property
-    def results_of_this_turn(self) -> list[tuple[ToolCall, ToolResult]]:
-        calls = {
-            entry.seq: entry.body
-            for entry in self.entries
-            if isinstance(entry.body, ToolCall) and entry.seq > self.conversation.answered_seq
-        }
-        return [
-            (calls[entry.body.call_seq], entry.body)
-            for entry in self.entries
-            if isinstance(entry.body, ToolResult) and entry.body.call_seq in calls
-        ]
+    def mishaps(self) -> list[ToolResult]:
+        """This turn's writes that failed or are in doubt, and were not made good."""
+        writes = last_writes(self.entries, self.conversation.answered_seq)
+        return [write for write in writes if write.outcome != "ok"]
+
+    @property
+    def plain_answer(self) -> PlainAnswer | None:
+        """A yes or no counts only right after the server's question, and with nothing else."""
+        answers = set()
+        for entry in reversed(self.entries):
+            match entry.body:
+                case Message(author="customer", text=text):
+                    answers.add(plain_answer(text))
+                case Message(approval_id=int(id)) if entry.seq <= self.conversation.answered_seq:
+                    if answers not in ({True}, {False}):
+                        break
+                    return PlainAnswer(id, answers == {True}, self.conversation.due_seq)
+                case Message() | ToolCall() | OwnerChange():
+                    break
+        return None
+
+    @property
+    def is_proving(self) -> bool:
+        steps = [e.body.status for e in self.entries if isinstance(e.body, Verification)]
+        return bool(steps) and steps[-1] != "proven"
 
     @property
     def asks_for_person(self) -> bool:
@@ -66,5 +93,4 @@ class Situation:
 
 def read_situation(conn: sa.Connection, conversation_id: int) -> Situation:
     conversation = store.load(conn, conversation_id)
-    after = max(conversation.history_from - 1, conversation.last_seq - MAX_ENTRIES_READ)
-    return Situation(conversation, log.read(conn, conversation_id, after, MAX_ENTRIES_READ))
+    return Situation(conversation, log.recent(conn, conversation))

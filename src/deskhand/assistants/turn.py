@@ -3,11 +3,15 @@
 Each step starts from the log and ends in a commit, so after a crash the turn just goes on.
 """
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
+from deskhand.actions.checks import Checks
+from deskhand.actions.consent import decide_as_customer
+from deskhand.actions.proof import Prover
 from deskhand.actions.runner import Runner
 from deskhand.assistants.asking import ask
 from deskhand.assistants.budget import over_budget
@@ -20,8 +24,9 @@ from deskhand.assistants.situation import Situation, read_situation
 from deskhand.assistants.store import get_assistant
 from deskhand.assistants.toolbox import tools_of
 from deskhand.assistants.trimming import trim
+from deskhand.assistants.voice import voice_for
 from deskhand.base import clock
-from deskhand.base.errors import CallerError, NotFound, UpstreamError
+from deskhand.base.errors import CallerError, Conflict, NotFound, UpstreamError
 from deskhand.base.logs import log, log_bug
 from deskhand.conversations import store
 from deskhand.conversations.entries import Note
@@ -29,6 +34,7 @@ from deskhand.conversations.feed import Draft
 from deskhand.llm.language import guess_language
 from deskhand.llm.seam import ModelRequest
 from deskhand.services import Services
+from deskhand.tools.seam import Tool
 
 MAX_REDRAFTS = 3
 MAX_CALLS_IN_A_STEP = 25
@@ -70,11 +76,10 @@ async def _answer(app: Services, setup: _Setup, conversation_id: int) -> bool:
         if calls := situation.open_calls:
             await setup.runner.run(calls)
             continue
-        if situation.asks_for_person:
-            await app.db.write(hand_over_if_asked, conversation_id)
-            continue
         if not situation.conversation.awaits_assistant:
             return False
+        if await _answered_without_model(app, situation):
+            continue
         draft = Draft(app.db.signals, conversation_id, situation.conversation.last_seq)
         proposal = await _propose(app, setup, situation, draft)
         wanted = proposal.reply.calls
@@ -89,11 +94,31 @@ async def _answer(app: Services, setup: _Setup, conversation_id: int) -> bool:
             return insist
 
 
+async def _answered_without_model(app: Services, situation: Situation) -> bool:
+    """A request for a person, a customer's consent and a one-time code are the server's affair."""
+    id = situation.conversation.id
+    if situation.asks_for_person:
+        await app.db.write(hand_over_if_asked, id)
+        return True
+    if answer := situation.plain_answer:
+        with suppress(Conflict):  # too late, so the model has to ask anew
+            await app.db.write(
+                decide_as_customer, voice_for, id, answer.approval_id, answer.yes, answer.seq
+            )
+            return True
+    prover = Prover(app.db, app.vault, app.settings, voice_for)
+    return situation.is_proving and await prover.read_on(id)
+
+
+def _runner(app: Services, tools: Mapping[str, Tool]) -> Runner:
+    return Runner(app.db, tools, Checks(voice_for, can_mail=app.settings.smtp_url is not None))
+
+
 def _set_up(conn: sa.Connection, app: Services, conversation_id: int) -> _Setup:
     conversation = store.load(conn, conversation_id)
     assistant = get_assistant(conn, app.vault, conversation.account_id, conversation.assistant_id)
     tools = tools_of(conn, app, assistant)
-    return _Setup(assistant.definition, Runner(app.db, tools))
+    return _Setup(assistant.definition, _runner(app, tools))
 
 
 async def _propose(app: Services, setup: _Setup, whole: Situation, draft: Draft) -> Proposal:
@@ -110,10 +135,7 @@ async def _propose(app: Services, setup: _Setup, whole: Situation, draft: Draft)
         language=guess_language(situation.customer_texts, assistant.language),
     )
     # Streamed words cannot be taken back in time, and here the model may claim a false success.
-    risky = any(
-        runner.writes(call.tool) and result.outcome in ("failed", "unknown")
-        for call, result in situation.results_of_this_turn
-    )
+    risky = bool(situation.mishaps)
     model = app.models.get(assistant.model_choice)
     proposal = Proposal(situation, model.name, await ask(model, request, None if risky else draft))
     if excess := _beyond_limits(assistant, proposal):
@@ -133,8 +155,9 @@ def _beyond_limits(assistant: AssistantDefinition, proposal: Proposal) -> str | 
 
 async def _fall_back(app: Services, conversation_id: int, cause: str) -> None:
     with suppress(NotFound):  # erased meanwhile
-        await app.db.write(
-            hand_over, conversation_id, Note("system", cause, alarming=True), "fallback"
-        )
         situation = await app.db.read(read_situation, conversation_id)
-        await Runner(app.db, {}).run(situation.open_calls)
+        try:
+            await _runner(app, {}).run(situation.open_calls)
+        finally:
+            note = Note("system", cause, alarming=True)
+            await app.db.write(hand_over, conversation_id, note, "fallback")

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from yarl import URL
 
@@ -28,6 +28,8 @@ class Settings(BaseSettings):
     embedder_key: SecretStr | None = None
     allow_hosts: str = ""
     public_url: str | None = None
+    smtp_url: SecretStr | None = None
+    mail_from: str | None = Field(default=None, validate_default=True)
     max_tools: int = Field(default=15, ge=1, le=128)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
@@ -45,6 +47,21 @@ class Settings(BaseSettings):
         if url.scheme not in ("http", "https") or not url.host:
             raise ValueError("Give a full address that starts with http:// or https://.")
         return address.rstrip("/")
+
+    @field_validator("smtp_url")
+    @classmethod
+    def _mail_server(cls, address: SecretStr | None) -> SecretStr | None:
+        url = URL(address.get_secret_value()) if address else None
+        if url is not None and (url.scheme not in ("smtp", "smtps") or not url.host):
+            raise ValueError("Give an address such as smtp://user:password@mail.example.com:587.")
+        return address
+
+    @field_validator("mail_from")
+    @classmethod
+    def _sender(cls, sender: str | None, others: ValidationInfo) -> str | None:
+        if others.data.get("smtp_url") and not (sender and "@" in sender and sender.isprintable()):
+            raise ValueError("Give the sender of outgoing mail, such as help@example.com.")
+        return sender
 
     @field_validator("log_level", mode="before")
     @classmethod

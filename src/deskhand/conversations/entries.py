@@ -12,6 +12,10 @@ from deskhand.conversations.conversation import Owner
 Author = Literal["customer", "assistant", "staff", "system"]
 Outcome = Literal["ok", "invalid", "refused", "failed", "unknown"]
 OwnerReason = Literal["auto", "manual"]
+Decider = Literal["customer", "staff"]
+ApprovalStatus = Literal["pending", "approved", "declined", "expired", "lapsed"]
+Resolution = Literal["done", "not_done", "resend"]
+ProofStatus = Literal["offered", "sent", "expired", "proven"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Step:
 
     saw: int  # the log's position when the model was asked
     opaque: JsonObject | None = None
+    guided: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ class Message:
     step: Step | None = None
     sender: str | None = None  # the name of the staff member or token
     call_seq: int | None = None  # the call that sent it, in the middle of a turn
+    approval_id: int | None = None  # what it asks the customer to confirm
     kind: Literal["message"] = "message"
 
 
@@ -51,6 +57,8 @@ class ToolCall:
     arguments: JsonObject
     step: Step
     unreadable: str | None = None  # what the model wrote, if that was no JSON object
+    approval_id: int | None = None  # the server makes this call, because that was approved
+    action_id: int | None = None  # the server makes this call, because staff said to send again
     kind: Literal["tool_call"] = "tool_call"
 
 
@@ -61,6 +69,8 @@ class ToolResult:
     outcome: Outcome
     text: str
     prose: bool = False
+    action: str | None = None  # the tool's title, if the call was a write
+    rejected: bool = False  # the backend said no, and why
     kind: Literal["tool_result"] = "tool_result"
 
 
@@ -82,7 +92,50 @@ class Note:
     kind: Literal["note"] = "note"
 
 
-Body = Message | ToolCall | ToolResult | OwnerChange | Note
+@dataclass(frozen=True)
+class ApprovalChange:
+    """One when it is asked for, and one when it ends."""
+
+    approval_id: int
+    by: Decider
+    status: ApprovalStatus
+    tool: str
+    summary: str
+    sender: str | None = None
+    kind: Literal["approval"] = "approval"
+
+
+@dataclass(frozen=True)
+class Settlement:
+    """What staff decided about a write whose outcome was unknown."""
+
+    action_id: int
+    tool: str
+    resolution: Resolution
+    sender: str
+    kind: Literal["settlement"] = "settlement"
+
+
+@dataclass(frozen=True)
+class Verification:
+    """A step in proving an e-mail address by a code."""
+
+    status: ProofStatus
+    email: str | None = None
+    code_seq: int | None = None  # the message that holds the code, which no model may see
+    kind: Literal["verification"] = "verification"
+
+
+Body = (
+    Message
+    | ToolCall
+    | ToolResult
+    | OwnerChange
+    | Note
+    | ApprovalChange
+    | Settlement
+    | Verification
+)
 BODY: TypeAdapter[Body] = TypeAdapter(Annotated[Body, Field(discriminator="kind")])
 
 

@@ -4,11 +4,14 @@ import sqlalchemy as sa
 
 from deskhand.base import clock
 from deskhand.base.db import announce
+from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import BODY, Body, Entry
 from deskhand.conversations.store import account_topic, topic
 from deskhand.conversations.tables import conversations, entries
 
 PAGE_SIZE = 200
+# More than the longest turn can write, and the reason why a long log costs no more than a short.
+MAX_ENTRIES_READ = 3000
 
 _ADVANCE = (
     conversations.update()
@@ -58,3 +61,9 @@ def read(
 ) -> list[Entry]:
     rows = conn.execute(_AFTER, {"conversation": conversation_id, "after": after, "limit": limit})
     return [Entry(seq, at, BODY.validate_json(body)) for seq, at, body in rows]
+
+
+def recent(conn: sa.Connection, conversation: Conversation) -> list[Entry]:
+    """All that can be in the model's history."""
+    after = max(conversation.history_from - 1, conversation.last_seq - MAX_ENTRIES_READ)
+    return read(conn, conversation.id, after, MAX_ENTRIES_READ)

@@ -11,7 +11,7 @@ from deskhand.base.fields import Id, Input
 from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation, Owner, Status
-from deskhand.conversations.entries import OwnerChange, OwnerReason
+from deskhand.conversations.entries import Message, OwnerChange, OwnerReason
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,14 @@ def wake_assistant(conn: sa.Connection, conversation: Conversation) -> None:
     # The terminal chat takes its turns itself, in its own process.
     if conversation.awaits_assistant and conversation.origin != "terminal":
         enqueue(conn, TurnDue(conversation.id))
+
+
+def end_turn(conn: sa.Connection, conversation: Conversation, message: Message, saw: int) -> int:
+    """The server has the last word. If more came after `saw`, the turn goes on with that."""
+    seq = log.append(conn, conversation.id, message)
+    if conversation.due_seq <= saw:
+        store.change(conn, conversation.id, answered_seq=seq)
+    return seq
 
 
 def apply_change(

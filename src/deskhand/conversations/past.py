@@ -6,7 +6,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import BODY, Author, Message
+from deskhand.conversations.entries import BODY, Author, Message, Verification
 from deskhand.conversations.tables import conversations, entries
 
 MAX_MESSAGES = 2000
@@ -26,18 +26,22 @@ def past_messages(conn: sa.Connection, current: Conversation) -> list[PastMessag
     The part of this conversation that has left the model's history counts too.
     """
     query = (
-        sa.select(entries.c.conversation_id, entries.c.at, entries.c.body)
+        sa.select(entries.c.conversation_id, entries.c.seq, entries.c.at, entries.c.body)
         .join_from(conversations, entries)
         .where(
             conversations.c.contact_id == current.contact.id,
-            entries.c.kind == "message",
+            entries.c.kind.in_(("message", "verification")),
             (conversations.c.id != current.id) | (entries.c.seq < current.history_from),
         )
         .order_by(conversations.c.id.desc(), entries.c.seq.desc())
         .limit(MAX_MESSAGES)
     )
+    rows = [(row, BODY.validate_json(row.body)) for row in reversed(conn.execute(query).all())]
+    codes = {(r.conversation_id, b.code_seq) for r, b in rows if isinstance(b, Verification)}
     return [
-        PastMessage(conversation_id, at, message.author, message.text)
-        for conversation_id, at, body in reversed(conn.execute(query).all())
-        if isinstance(message := BODY.validate_json(body), Message) and message.text
+        PastMessage(row.conversation_id, row.at, body.author, body.text)
+        for row, body in rows
+        if isinstance(body, Message) and body.text
+        # A request for consent can show bound values, which no model may see.
+        if not body.approval_id and (row.conversation_id, row.seq) not in codes
     ]

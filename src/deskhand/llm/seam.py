@@ -87,6 +87,7 @@ class ModelReply:
     # Whatever the provider wants back unchanged, such as thought signatures. Stored, never read.
     opaque: JsonObject | None = None
     usage: Usage = field(default_factory=Usage)
+    guided: bool = False  # too weak to write without asking
 
 
 OnText = Callable[[str], None]

@@ -22,6 +22,8 @@ class CompiledTool:
     body: BodyTemplate | None
     response: TextTemplate | None
     sends_chat_id: bool
+    receipt: TextTemplate | None
+    properties: JsonObject  # of all parameters, the hidden ones too
 
 
 def compile_tool(definition: ToolDefinition) -> CompiledTool:
@@ -32,8 +34,12 @@ def compile_tool(definition: ToolDefinition) -> CompiledTool:
         else:
             schema = schema_of_list(definition.param_schema or [])
         names = parameter_names(schema)
+    names = [*names, *(name for name in definition.bound if name not in names)]
+    for name in definition.grounded:
+        if name not in names or name in definition.bound:
+            raise Invalid(f"The model fills no parameter named {name}.", field="grounded")
     variables = [*names, CHAT_ID] if definition.send_chat_id else names
-    body = response = None
+    body = response = receipt = None
     with _blaming("endpoint_url"):
         url = UrlTemplate(definition.endpoint_url, variables)
     # Captain keeps the template when a tool is switched to GET, and ignores it.
@@ -43,12 +49,20 @@ def compile_tool(definition: ToolDefinition) -> CompiledTool:
     if definition.response_template:
         with _blaming("response_template"):
             response = TextTemplate(definition.response_template, _RESPONSE_NAMES)
+    if definition.receipt_template:
+        with _blaming("receipt_template"):
+            receipt = TextTemplate(definition.receipt_template, _RESPONSE_NAMES)
+    properties = schema["properties"]
+    for name in definition.bound:
+        schema = without(schema, name)
     sends_chat_id = definition.send_chat_id
     if sends_chat_id is None:
         sends_chat_id = url.is_static and body is None and definition.send_arguments
     if sends_chat_id:
         schema = without(schema, CHAT_ID)
-    return CompiledTool(schema, tuple(names), url, body, response, sends_chat_id)
+    return CompiledTool(
+        schema, tuple(names), url, body, response, sends_chat_id, receipt, properties
+    )
 
 
 @contextmanager

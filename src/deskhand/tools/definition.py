@@ -11,10 +11,11 @@ from pydantic import (
 )
 
 from deskhand.base.errors import Invalid
-from deskhand.base.fields import Input, Line, validated
+from deskhand.base.fields import Line, validated
 from deskhand.base.jsontext import JsonObject
 from deskhand.tools import credentials
 from deskhand.tools.parameters import ParameterList, lower_case
+from deskhand.tools.safety import SafetyFields
 from deskhand.tools.slugs import checked_slug
 
 MAX_TITLE = 55
@@ -48,7 +49,7 @@ Method = Annotated[Literal["GET", "POST", "PUT", "PATCH", "DELETE"], BeforeValid
 AuthType = Annotated[Literal["none", "bearer", "basic", "api_key"], BeforeValidator(lower_case)]
 
 
-class OpenFields(Input):
+class OpenFields(SafetyFields):
     """All of a tool but its credentials."""
 
     title: Annotated[Line, AfterValidator(_short_title)]
@@ -68,8 +69,6 @@ class OpenFields(Input):
     send_arguments: bool = True
     send_chat_id: bool | None = None  # None: when neither URL nor body is a template
     timeout_seconds: int = Field(default=MAX_TIMEOUT, ge=1, le=MAX_TIMEOUT)
-    read_only: bool = False
-    idempotent: bool = False
 
 
 class ToolDefinition(OpenFields):

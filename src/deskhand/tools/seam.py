@@ -1,7 +1,7 @@
 """What the turn asks of a tool, whatever its kind."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import sqlalchemy as sa
@@ -11,6 +11,7 @@ from deskhand.conversations import log
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Outcome
 from deskhand.llm.seam import ToolSpec
+from deskhand.tools.safety import SafetyFields
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,16 @@ class CallContext:
     account_id: int
     conversation: Conversation | None = None  # None in a connection test
     idempotency_key: str | None = None  # set for a write
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What the server enforces around a tool's calls."""
+
+    safety: SafetyFields = field(default_factory=SafetyFields)
+    tool_id: int | None = None  # None for a built-in
+    revision: int = 0
+    properties: JsonObject = field(default_factory=dict)  # of all parameters, the bound ones too
 
 
 @dataclass(frozen=True)
@@ -49,11 +60,21 @@ class Result:
     prose: bool = False  # written for people, as by a response template, and not raw data
     attempts: tuple[Attempt, ...] = ()
     effect: Effect | None = None
+    receipt: str | None = None  # for the customer; empty if the template gave nothing
+
+    @property
+    def status(self) -> int | None:
+        """Of the backend's last answer."""
+        response = self.attempts[-1].response if self.attempts else None
+        return response["status"] if response else None
 
 
 class Tool(Protocol):
     @property
     def spec(self) -> ToolSpec: ...
+
+    @property
+    def rules(self) -> Rules: ...
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
         """Takes arguments that fit the spec. Failure is a result, not an exception."""

@@ -112,6 +112,7 @@ def replace_tool(
     slug = _free(new.slug or old.slug, _locked_slugs(conn, account_id) - {old.slug})
     update = tools.update().where(_this(account_id, old.id), tools.c.revision == old.revision)
     values = {"slug": slug, "revision": old.revision + 1, "updated_at": clock.now()}
+    values |= {"failures": 0, "paused_until": None}  # the edit may be the cure
     return conn.execute(update.values(**values, **_columns(vault, new))).rowcount == 1
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from deskhand.llm.seam import ToolSpec
 from deskhand.tools.compiled import CompiledTool
 from deskhand.tools.definition import ToolDefinition
+from deskhand.tools.seam import Rules
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,10 @@ class ReadyTool:
         own = self.definition
         return ToolSpec(self.slug, own.title, own.description, self.compiled.schema, own.writes)
 
+    @property
+    def rules(self) -> Rules:
+        return Rules(self.definition, properties=self.compiled.properties)
+
 
 @dataclass(frozen=True)
 class StoredTool(ReadyTool):
@@ -28,3 +33,7 @@ class StoredTool(ReadyTool):
     revision: int
     created_at: datetime
     updated_at: datetime
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(self.definition, self.id, self.revision, self.compiled.properties)

@@ -1,6 +1,6 @@
 import sqlalchemy as sa
 
-from deskhand.base.schema import moment, reference, table
+from deskhand.base.schema import Moment, moment, reference, table
 
 tools = table(
     "tools",
@@ -10,6 +10,8 @@ tools = table(
     sa.Column("definition", sa.JSON, nullable=False),  # without the credentials
     sa.Column("credentials", sa.Text, nullable=False),  # sealed by the vault
     sa.Column("revision", sa.Integer, nullable=False, default=1),
+    sa.Column("failures", sa.Integer, nullable=False, server_default="0"),  # in a row
+    sa.Column("paused_until", Moment),
     moment("created_at"),
     moment("updated_at"),
     sa.UniqueConstraint("account_id", "slug"),

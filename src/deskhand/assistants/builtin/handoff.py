@@ -2,11 +2,12 @@ from deskhand.assistants.builtin.spec import text_tool
 from deskhand.assistants.handoff import hand_over
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations.entries import Note
-from deskhand.tools.seam import CallContext, Result
+from deskhand.tools.seam import CallContext, Result, Rules
 from deskhand.tools.slugs import HANDOFF
 
 
 class TurnOffAiMode:
+    rules = Rules()
     spec = text_tool(
         HANDOFF,
         "Hand over to a person",

@@ -4,9 +4,9 @@ from starlette.datastructures import QueryParams
 
 from deskhand.assistants.definition import AssistantFields
 from deskhand.assistants.hours import DAYS
-from deskhand.assistants.sentences import STANDARD
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
+from deskhand.conversations.sentences import STANDARD
 from deskhand.tools.slugs import BUILT_IN
 
 

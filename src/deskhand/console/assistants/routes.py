@@ -9,12 +9,12 @@ from deskhand.assistants import store
 from deskhand.assistants.definition import AssistantDefinition, AssistantFields
 from deskhand.assistants.equipment import choose_documents, equipment_of
 from deskhand.assistants.hours import DAYS
-from deskhand.assistants.sentences import STANDARD, Voice
 from deskhand.base.errors import Invalid
 from deskhand.base.fields import MAX_ID
 from deskhand.base.paging import Window
 from deskhand.console.assistants.editing import changes_in, ids_in
 from deskhand.console.shell.visit import Admin, Staff, Visit
+from deskhand.conversations.sentences import STANDARD, Voice
 from deskhand.llm.local.model import EMBEDDED
 from deskhand.llm.seam import Model
 

@@ -38,7 +38,7 @@ class GuidedModel:
         reply = await _Step(request, prompts).take()
         if reply.text:
             on_text(reply.text)
-        return replace(reply, usage=prompts.usage)
+        return replace(reply, usage=prompts.usage, guided=True)
 
 
 class _Step:

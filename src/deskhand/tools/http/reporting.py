@@ -8,10 +8,11 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.tools.http.content import body_text
 from deskhand.tools.http.redaction import Redactor, TraceRedactor, credentials
 from deskhand.tools.http.sending import Sent
-from deskhand.tools.http.shaping import shape_failure, shape_response
+from deskhand.tools.http.shaping import render_receipt, shape_failure, shape_response
 from deskhand.tools.seam import Attempt, Result
 from deskhand.tools.shortening import shortened_text
 from deskhand.tools.stored import ReadyTool
+from deskhand.tools.templates import RenderError
 
 TRACE_BUDGET = 16_000
 _MAX_HEADERS = 50
@@ -37,12 +38,20 @@ def report(
     if isinstance(answer, EgressError):
         shaped = shape_failure(tool, answer)
     else:
-        shaped = shape_response(tool, arguments, answer.status, for_model.body(body_text(answer)))
+        body = for_model.body(body_text(answer))
+        shaped = shape_response(tool, arguments, answer.status, body)
     if shaped.template_error:
         attempts[-1] = replace(attempts[-1], error=f"response_template: {shaped.template_error}")
     # A template can put a secret together from its parts.
     text = for_model.text(shaped.text) if shaped.prose else shaped.text
-    return Result(shaped.outcome, text, shaped.prose, tuple(attempts))
+    template = tool.compiled.receipt if tool.definition.writes and shaped.outcome == "ok" else None
+    receipt = "" if template else None
+    if template and isinstance(answer, InboundResponse):
+        try:
+            receipt = for_model.text(render_receipt(template, arguments, answer.status, body))
+        except RenderError as error:
+            attempts[-1] = replace(attempts[-1], error=f"receipt_template: {error.message}")
+    return Result(shaped.outcome, text, shaped.prose, tuple(attempts), receipt=receipt)
 
 
 def _explained(error: EgressError) -> str:

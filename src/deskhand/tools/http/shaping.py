@@ -10,7 +10,7 @@ from deskhand.base.jsontext import JsonObject, parse_json
 from deskhand.conversations.entries import Outcome
 from deskhand.tools.shortening import shortened_json, shortened_text
 from deskhand.tools.stored import ReadyTool
-from deskhand.tools.templates import RenderError
+from deskhand.tools.templates import RenderError, TextTemplate
 
 RESULT_BUDGET = 8_000
 ERROR_BUDGET = 2_000
@@ -49,16 +49,24 @@ def shape_response(tool: ReadyTool, arguments: JsonObject, status: int, text: st
     template = tool.compiled.response
     if template is None:
         return Shaped("ok", _fitted(text, RESULT_BUDGET) or line)
-    data = _parsed(text)
-    values = {"response": data, "r": data, "status": status, "arguments": arguments}
     try:
-        rendered = template.render(values).strip()
+        rendered = template.render(_values(arguments, status, text)).strip()
     except RenderError as error:
         # Never the raw body instead: the template may be there to hold something back.
         if tool.definition.writes:
             return Shaped("ok", f"{line}\n{_DONE}", template_error=error.message)
         return Shaped("failed", _FAILURES["protocol"], template_error=error.message)
     return Shaped("ok", shortened_text(rendered, RESULT_BUDGET) or line, prose=bool(rendered))
+
+
+def render_receipt(template: TextTemplate, arguments: JsonObject, status: int, text: str) -> str:
+    """Raises RenderError."""
+    return shortened_text(template.render(_values(arguments, status, text)).strip(), RESULT_BUDGET)
+
+
+def _values(arguments: JsonObject, status: int, text: str) -> JsonObject:
+    data = _parsed(text)
+    return {"response": data, "r": data, "status": status, "arguments": arguments}
 
 
 def shape_failure(tool: ReadyTool, error: EgressError) -> Shaped:

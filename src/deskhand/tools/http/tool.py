@@ -8,7 +8,7 @@ from deskhand.llm.seam import ToolSpec
 from deskhand.tools.http.building import build_request
 from deskhand.tools.http.reporting import report
 from deskhand.tools.http.sending import send
-from deskhand.tools.seam import CallContext, Result
+from deskhand.tools.seam import CallContext, Result, Rules
 from deskhand.tools.stored import ReadyTool
 from deskhand.tools.templates import RenderError
 
@@ -21,6 +21,10 @@ class HttpTool:
     @property
     def spec(self) -> ToolSpec:
         return self._tool.spec
+
+    @property
+    def rules(self) -> Rules:
+        return self._tool.rules
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
         retrying = not self._tool.definition.writes

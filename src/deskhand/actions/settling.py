@@ -1,0 +1,102 @@
+"""Writes as staff see them, and their decision on one whose outcome is unknown."""
+
+from dataclasses import dataclass, fields
+from datetime import datetime
+from uuid import UUID
+
+import sqlalchemy as sa
+
+from deskhand.accounts import audit
+from deskhand.accounts.roles import Actor
+from deskhand.actions.calls import call_again
+from deskhand.actions.tables import actions
+from deskhand.base.errors import Conflict, NotFound
+from deskhand.base.fields import Input
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.conversations import log, store
+from deskhand.conversations.entries import Message, Outcome, Resolution, Settlement
+from deskhand.conversations.sentences import SentenceKey, VoiceFor
+from deskhand.conversations.tables import conversations
+
+_SETTLED: dict[Resolution, tuple[Outcome, SentenceKey]] = {
+    "done": ("ok", "action_done"),
+    "not_done": ("failed", "action_failed"),
+}
+
+
+class Verdict(Input):
+    resolution: Resolution
+
+
+@dataclass(frozen=True)
+class Write:
+    id: int
+    conversation_id: UUID
+    call_seq: int
+    tool: str
+    title: str
+    arguments: JsonObject
+    outcome: Outcome | None  # None while it is under way
+    idempotency_key: str
+    resolution: Resolution | None
+    settled_by: str | None
+    created_at: datetime
+
+
+_WRITES = sa.select(
+    *(
+        conversations.c.uuid if field.name == "conversation_id" else actions.c[field.name]
+        for field in fields(Write)
+    )
+).join_from(actions, conversations)
+
+
+def list_writes(
+    conn: sa.Connection,
+    account_id: int,
+    window: Window,
+    outcome: Outcome | None = None,
+    conversation: UUID | None = None,
+) -> Page[Write]:
+    query = _WRITES.where(actions.c.account_id == account_id)
+    if outcome:
+        query = query.where(actions.c.outcome == outcome)
+    if conversation:
+        query = query.where(conversations.c.uuid == conversation)
+    page = fetch_page(conn, query, actions.c.id, window, newest_first=True)
+    return page.map(lambda row: Write(*row))
+
+
+def get_write(conn: sa.Connection, account_id: int, id: int) -> Write:
+    row = conn.execute(
+        _WRITES.where(actions.c.account_id == account_id, actions.c.id == id)
+    ).first()
+    if row is None:
+        raise NotFound(f"There is no action {id}.")
+    return Write(*row)
+
+
+def settle(
+    conn: sa.Connection, voice_for: VoiceFor, actor: Actor, id: int, resolution: Resolution
+) -> Write:
+    actor.require("operator")
+    found = store.find(conn, actor, get_write(conn, actor.account_id, id).conversation_id)
+    conversation = store.lock(conn, found.id)
+    write = get_write(conn, actor.account_id, id)
+    if write.outcome != "unknown" or write.resolution:
+        raise Conflict("Only an unknown outcome can be settled, and only once.")
+    row = actions.update().filter_by(id=id).values(resolution=resolution, settled_by=actor.name)
+    log.append(conn, conversation.id, Settlement(id, write.tool, resolution, actor.name))
+    if resolution == "resend":
+        conn.execute(row)
+        call_again(conn, conversation.id, write.call_seq, action_id=id)
+    else:
+        outcome, key = _SETTLED[resolution]
+        conn.execute(row.values(outcome=outcome, doubted=False))
+        if conversation.owner == "assistant":
+            text = voice_for(conn, conversation).say(key, action=write.title or write.tool)
+            log.append(conn, conversation.id, Message("system", text))
+    where = {"action_id": id, "conversation_id": str(conversation.uuid)}
+    audit.record(conn, actor, f"action.{resolution}", write.tool, **where)
+    return get_write(conn, actor.account_id, id)

@@ -1,0 +1,157 @@
+"""What the server itself tells customers. An assistant can word each sentence its own way."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, tzinfo
+from typing import Literal
+
+import sqlalchemy as sa
+from babel.dates import format_date
+
+from deskhand.conversations.conversation import Conversation
+
+SentenceKey = Literal[
+    "fallback",
+    "handoff",
+    "team_away",
+    "action_done",
+    "action_failed",
+    "action_unknown",
+    "confirm",
+    "confirm_again",
+    "confirm_how",
+    "yes",
+    "no",
+    "declined",
+    "staff_asked",
+    "staff_declined",
+    "staff_silent",
+    "proof_offer",
+    "code_sent",
+    "code_not_sent",
+    "code_wrong",
+    "code_expired",
+    "code_right",
+    "code_subject",
+    "code_mail",
+]
+
+STANDARD: dict[SentenceKey, dict[str, str]] = {
+    "fallback": {
+        "en": "Sorry, I can't help with this right now. I have passed it on to a colleague.",
+        "de": "Dabei kann ich gerade leider nicht helfen. Ich habe es an unser Team weitergegeben.",
+    },
+    "handoff": {
+        "en": "I have passed this on to a colleague, who will answer you here.",
+        "de": "Ich habe Ihr Anliegen an unser Team weitergegeben. Die Antwort erhalten Sie hier.",
+    },
+    "team_away": {
+        "en": "Our team is away right now, and is back on {when}.",
+        "de": "Unser Team ist gerade nicht da und ab {when} wieder erreichbar.",
+    },
+    "action_done": {"en": "“{action}” was carried out.", "de": "„{action}“ wurde ausgeführt."},
+    "action_failed": {
+        "en": "Sorry, “{action}” did not go through.",
+        "de": "„{action}“ hat leider nicht geklappt.",
+    },
+    "action_unknown": {
+        "en": "I can't tell whether “{action}” went through. Please don't repeat it: "
+        "a colleague will check.",
+        "de": "Ich kann nicht sagen, ob „{action}“ ausgeführt wurde. Bitte wiederholen Sie es "
+        "nicht: Unser Team prüft das.",
+    },
+    "confirm": {"en": "Please confirm:", "de": "Bitte bestätigen Sie:"},
+    "confirm_again": {
+        "en": "This was already done once. Please confirm if you want it a second time:",
+        "de": "Das wurde schon einmal ausgeführt. Bitte bestätigen Sie, wenn Sie es noch einmal "
+        "möchten:",
+    },
+    "confirm_how": {
+        "en": "Shall I go ahead? Please answer yes or no.",
+        "de": "Soll ich das ausführen? Bitte antworten Sie mit Ja oder Nein.",
+    },
+    "yes": {"en": "Yes", "de": "Ja"},
+    "no": {"en": "No", "de": "Nein"},
+    "declined": {"en": "All right, I won't do that.", "de": "In Ordnung, ich führe das nicht aus."},
+    "staff_asked": {
+        "en": "“{action}” is waiting for a colleague's approval. You will hear from us here.",
+        "de": "„{action}“ wartet auf die Freigabe durch unser Team. Sie hören hier von uns.",
+    },
+    "staff_declined": {
+        "en": "Sorry, our team did not approve “{action}”.",
+        "de": "Unser Team hat „{action}“ leider nicht freigegeben.",
+    },
+    "staff_silent": {
+        "en": "Sorry, “{action}” was not approved in time, and was not carried out. "
+        "Please ask again if you still want it.",
+        "de": "„{action}“ wurde leider nicht rechtzeitig freigegeben und nicht ausgeführt. "
+        "Bitte fragen Sie erneut, wenn Sie es noch möchten.",
+    },
+    "proof_offer": {
+        "en": "For this I need to know that it is you. What is your e-mail address? "
+        "I will send you a code.",
+        "de": "Dafür muss ich wissen, dass Sie es sind. Wie lautet Ihre E-Mail-Adresse? "
+        "Ich sende Ihnen einen Code.",
+    },
+    "code_sent": {
+        "en": "I have sent a six-digit code to {email}. Please enter it here.",
+        "de": "Ich habe einen sechsstelligen Code an {email} gesendet. "
+        "Bitte geben Sie ihn hier ein.",
+    },
+    "code_not_sent": {
+        "en": "I can't send a code right now. Please try again later, or ask for a person.",
+        "de": "Ich kann gerade keinen Code senden. Bitte versuchen Sie es später erneut, oder "
+        "fragen Sie nach unserem Team.",
+    },
+    "code_wrong": {
+        "en": "That code is not right. Please try again.",
+        "de": "Dieser Code stimmt nicht. Bitte versuchen Sie es noch einmal.",
+    },
+    "code_expired": {
+        "en": "The code is no longer valid. Give me your e-mail address again for a new one.",
+        "de": "Der Code gilt nicht mehr. Nennen Sie mir Ihre E-Mail-Adresse für einen neuen.",
+    },
+    "code_right": {
+        "en": "Thank you, your e-mail address is confirmed.",
+        "de": "Danke, Ihre E-Mail-Adresse ist bestätigt.",
+    },
+    "code_subject": {"en": "Your code for {business}", "de": "Ihr Code für {business}"},
+    "code_mail": {
+        "en": "Your code is {code}.\n\nEnter it only in a conversation that you began yourself "
+        "with {business}, and give it to nobody else. If you did not ask for it, ignore this "
+        "e-mail.",
+        "de": "Ihr Code lautet {code}.\n\nGeben Sie ihn nur in einem Gespräch ein, das Sie selbst "
+        "mit {business} begonnen haben, und nennen Sie ihn niemandem sonst. Falls Sie ihn nicht "
+        "angefordert haben, ignorieren Sie diese E-Mail.",
+    },
+}
+
+
+@dataclass(frozen=True)
+class Voice:
+    """The server's sentences, for one customer of one assistant."""
+
+    language: str
+    own: Mapping[SentenceKey, str]
+    zone: tzinfo = UTC
+
+    @property
+    def standard_language(self) -> str:
+        return "de" if self.language.partition("-")[0] == "de" else "en"
+
+    def say(self, key: SentenceKey, **values: str) -> str:
+        text = self.own.get(key) or STANDARD[key][self.standard_language]
+        return re.sub(r"\{(\w+)\}", lambda place: values.get(place[1], place[0]), text)
+
+    def day(self, day: date) -> str:
+        return format_date(day, "full", locale=self.standard_language)
+
+    def moment(self, moment: datetime) -> str:
+        local = moment.astimezone(self.zone) if moment.tzinfo else moment
+        clock = local.time().isoformat("seconds" if local.second else "minutes")
+        zone = f" ({local.tzname()})" if local.tzinfo else ""
+        return f"{self.day(local.date())}, {clock}{zone}"
+
+
+VoiceFor = Callable[[sa.Connection, Conversation], Voice]

@@ -1,0 +1,40 @@
+"""Pauses a tool that keeps failing, so that customers do not each wait for its timeout."""
+
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from deskhand.base import clock
+from deskhand.tools.seam import Result
+from deskhand.tools.tables import tools
+
+FAILURES_IN_A_ROW = 5
+PAUSE = timedelta(seconds=30)
+
+_THIS = tools.c.id == sa.bindparam("tool")
+_PAUSED_UNTIL = sa.select(tools.c.paused_until).where(_THIS)
+_RECOVERED = tools.update().where(_THIS, tools.c.failures > 0).values(failures=0, paused_until=None)
+
+
+def note_health(conn: sa.Connection, tool_id: int, result: Result) -> None:
+    """A backend that refuses a request is up."""
+    if not result.attempts:
+        return
+    if result.outcome == "ok" or 400 <= (result.status or 0) < 500:
+        conn.execute(_RECOVERED, {"tool": tool_id})
+        return
+    this = tools.update().filter_by(id=tool_id)
+    failures = conn.scalar(this.values(failures=tools.c.failures + 1).returning(tools.c.failures))
+    if (failures or 0) >= FAILURES_IN_A_ROW:
+        conn.execute(this.values(paused_until=clock.now() + PAUSE))
+
+
+def is_paused(conn: sa.Connection, tool_id: int) -> bool:
+    until = conn.scalar(_PAUSED_UNTIL, {"tool": tool_id})
+    return until is not None and until > clock.now()
+
+
+def failing_ids(conn: sa.Connection, account_id: int) -> set[int]:
+    """Flagged until a call succeeds, which outlasts the pause."""
+    failing = tools.c.account_id == account_id, tools.c.failures >= FAILURES_IN_A_ROW
+    return set(conn.scalars(sa.select(tools.c.id).where(*failing)))

@@ -1,0 +1,67 @@
+"""The fields of a tool that the server enforces, whatever the model does."""
+
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from deskhand.base.fields import Input, Line
+from deskhand.conversations.conversation import Conversation
+from deskhand.tools.parameters import lower_case
+
+Source = Literal[
+    "contact.email",
+    "contact.phone",
+    "contact.identifier",
+    "contact.name",
+    "contact.id",
+    "conversation.id",
+    "conversation.display_id",
+]
+SOURCES: tuple[str, ...] = get_args(Source)
+_A_MONTH = 31 * 24 * 60
+
+
+def _binding(value: Any) -> Any:
+    """A misspelt source must not pass for a constant."""
+    if isinstance(value, str):
+        source = value.strip("{} ").lower().replace("phone_number", "phone")
+        if source in SOURCES:
+            return source
+        if not source.startswith(("contact.", "conversation.")):
+            return value
+    elif isinstance(value, bool | int | float) or (
+        isinstance(value, dict) and list(value) == ["constant"]
+    ):
+        return value
+    raise ValueError(f'Use one of {", ".join(SOURCES)}, or {{"constant": VALUE}}.')
+
+
+class SafetyFields(Input):
+    read_only: bool = False
+    idempotent: bool = False
+    approval: Annotated[Literal["none", "customer", "staff"], BeforeValidator(lower_case)] = "none"
+    approval_minutes: int | None = Field(default=None, ge=1, le=_A_MONTH)
+    requires_verified: bool = False
+    bound: dict[Line, Annotated[Any, AfterValidator(_binding)]] = Field(
+        default_factory=dict, max_length=50
+    )
+    grounded: list[Line] = Field(default_factory=list, max_length=100)
+    receipt_template: str | None = None
+    max_calls: int | None = Field(default=None, ge=1, le=100_000)
+
+
+def bound_value(binding: Any, conversation: Conversation) -> Any:
+    """None if the contact has not proven it."""
+    if isinstance(binding, dict):
+        return binding["constant"]
+    contact = conversation.contact
+    values = {
+        "contact.email": contact.proven.email,
+        "contact.phone": contact.proven.phone,
+        "contact.identifier": contact.proven.identifier,
+        "contact.name": contact.name if contact.verified else None,
+        "contact.id": contact.id,
+        "conversation.id": str(conversation.uuid),
+        "conversation.display_id": conversation.display_id,
+    }
+    return values.get(binding, binding)

@@ -1,0 +1,148 @@
+import re
+
+import pytest
+
+from deskhand.actions.grounding import appears_in
+from tests.support.loopback import json_answer
+from tests.support.mail import Mailbox
+from tests.support.scripted import call, calls, says
+from tests.support.shop import booking_tool, of_kind, order_tool
+
+ANNA = {"identifier": "u-1", "email": "anna@example.com", "verified": True}
+BOOK = calls(call("book", {"guests": 2, "email": "boss@example.com"}))
+
+
+def test_bound_values_come_from_the_server_and_the_model_never_sees_them(admin, backend, model):
+    bound = {"email": "contact.email", "shop": {"constant": "shop-77"}}
+    booking_tool(admin, backend, bound=bound, approval="customer", send_chat_id=False)
+    model.will(BOOK, says("Booked."))
+    chat = admin.chat(ANNA)
+    question = chat.say("For 2")[-1]["text"]
+    chat.say("yes")
+
+    assert backend.requests[0].json == {"guests": 2, "email": "anna@example.com", "shop": "shop-77"}
+    assert ("anna@" in question, "shop-77" in question) == (True, False)
+    assert not re.search("anna@|shop-77", str(model.requests))
+
+
+@pytest.mark.parametrize("rule", [{"bound": {"email": "contact.email"}}, {"requires_verified": 1}])
+def test_a_claim_proves_nothing(admin, backend, model, rule):
+    booking_tool(admin, backend, **rule)
+    model.will(BOOK, says("Please sign in."))
+
+    entries = admin.chat(ANNA | {"verified": False}).say("For 2")
+
+    assert (of_kind(entries, "tool_result", "outcome"), backend.requests) == (["refused"], [])
+
+
+@pytest.mark.parametrize("rule", [{"bound": {"e": "contact.emial"}}, {"grounded": ["gests"]}])
+def test_a_misspelt_rule_is_refused(admin, backend, rule):
+    tool = booking_tool(admin, backend)
+    refusal = admin.patch(f"/tools/{tool['id']}", json=rule)
+
+    assert (refusal.status_code, refusal.json()["field"].split(".")[0]) == (422, *rule)
+
+
+@pytest.mark.parametrize(
+    ("value", "text", "grounded"),
+    [
+        ("5521", "order #5521.", True),
+        ("5521", "order 55210", False),
+        ("sn-48213", "(SN-48213)", True),
+        ("48213", "SN-48213", False),
+        (20, "at 20:00", False),
+        ("24", "for 2, 4 pm", False),
+        (12.5, "12,50 €", True),
+        (-15, "refund 15", False),
+        ("+493023125101", "call +49 30 2312-5101", True),
+        ("+493023125101", "call +49 30 231251012", False),
+        ("anna@example.com", "jo.anna@example.com", False),
+        ("5521", "注文5521です", True),
+        ("Anna Berg", "I'm anna  berg", True),
+    ],
+)
+def test_a_value_must_appear_as_whole_tokens(value, text, grounded):
+    assert appears_in(value, text) is grounded
+
+
+def test_an_invented_value_becomes_a_question_and_an_echo_does_not_ground_it(admin, backend, model):
+    order_tool(admin, backend, grounded=["id"])
+    order_tool(admin, backend, slug="find")
+    backend.answer = json_answer({"asked": "999", "orders": [5521, 5522]})
+    steps = [("order_status", "999"), ("find", "999"), ("order_status", "999")]
+    steps += [("order_status", "5522"), ("order_status", "77")]
+    model.will(*(calls(call(tool, {"id": id})) for tool, id in steps), says("There."))
+
+    outcomes = of_kind(admin.chat().say("Where is 77?"), "tool_result", "outcome")
+
+    assert outcomes == ["invalid", "ok", "invalid", "ok", "ok"]
+
+
+class TestByCode:
+    @pytest.fixture
+    def mailbox(self):
+        with Mailbox() as running:
+            yield running
+
+    @pytest.fixture
+    def server_settings(self, mailbox):
+        return mailbox.settings
+
+    @pytest.fixture
+    def chat(self, admin, backend, model):
+        booking_tool(admin, backend, requires_verified=True, bound={"email": "contact.email"})
+        model.will(BOOK)
+        chat = admin.chat({"identifier": "u-1", "phone": "+4930123"})
+        assert "e-mail address" in chat.say("For 2")[-1]["text"]
+        return chat
+
+    def code(self, chat, mailbox, text="It's Anna@example.com."):
+        assert "code to anna@example.com" in chat.say(text)[-1]["text"]
+        assert mailbox.mails[-1]["To"] == "anna@example.com"
+        return re.search(r"\d{6}", mailbox.mails[-1].get_content())[0]
+
+    @pytest.mark.parametrize(
+        ("address", "gap"), [("anna@example.com", ""), ("anna at example dot com", " ")]
+    )
+    def test_the_right_code_proves_the_address_alone(
+        self, chat, mailbox, backend, model, address, gap
+    ):
+        code = gap.join(self.code(chat, mailbox, address))
+        model.will(says("Booked."))
+
+        assert chat.say(f"The code is {code}")[-1]["text"] == "Booked."
+
+        (sent,) = backend.requests
+        assert sent.json["email"] == sent.headers["X-Chatwoot-Contact-Email"] == "anna@example.com"
+        assert sent.headers["X-Chatwoot-Contact-Inbox-Verified"] == "true"
+        assert "X-Chatwoot-Contact-Phone" not in sent.headers
+        assert "X-Deskhand-Contact-Identifier" not in sent.headers
+        assert code not in str(model.requests)
+
+    def test_five_wrong_tries_end_it(self, chat, mailbox):
+        code = self.code(chat, mailbox)
+        for offset in range(1, 6):
+            chat.say(f"{(int(code) + offset) % 10**6:06}")
+
+        assert "no longer valid" in chat.say(code)[-1]["text"]
+        assert not chat.state()["contact"]["verified"]
+
+    def test_it_expires(self, chat, mailbox, later):
+        code = self.code(chat, mailbox)
+
+        with later(minutes=11):
+            assert "no longer valid" in chat.say(code)[-1]["text"]
+
+    def test_codes_are_rate_limited(self, chat, mailbox):
+        for _ in range(3):
+            self.code(chat, mailbox)
+
+        assert "can't send a code" in chat.say("anna@example.com")[-1]["text"]
+        assert len(mailbox.mails) == 3
+
+    def test_a_mail_server_that_fails_is_named_to_staff(self, chat, mailbox):
+        mailbox.refusing = True
+        entries = chat.say("anna@example.com")
+
+        assert "451" in of_kind(entries, "note", "text")[0]
+        assert "can't send a code" in entries[-1]["text"]
