@@ -7,6 +7,7 @@ from alembic import command
 from deskhand.base.errors import Invalid
 from deskhand.base.installation import DATABASE_FILE, KEY_FILE, open_installation
 from deskhand.base.migrations.upgrade import alembic_config
+from deskhand.base.schema import metadata
 from deskhand.base.settings import Settings
 
 
@@ -21,6 +22,11 @@ def test_the_migrations_give_the_declared_tables(tmp_path):
     with closing(db), db.engine.connect() as conn:
         assert conn.exec_driver_sql("PRAGMA foreign_keys").scalar() == 1
         command.check(alembic_config(conn))
+        # Altering a table can copy it, and a careless copy would use ids again.
+        made = dict(conn.exec_driver_sql("SELECT name, sql FROM sqlite_master").all())
+        for table in metadata.tables.values():
+            counts_up = table.dialect_options["sqlite"]["autoincrement"]
+            assert ("AUTOINCREMENT" in made[table.name]) == counts_up, table.name
 
 
 def test_the_generated_key_is_private_and_kept(tmp_path):

@@ -33,7 +33,8 @@ class Approval:
 
 def _shown(approval: approvals.Approval) -> Approval:
     values = {field.name: getattr(approval, field.name) for field in fields(Approval)}
-    return Approval(**values | {"conversation_id": approval.conversation_uuid})
+    values["conversation_id"] = approval.conversation_uuid
+    return Approval(**values)
 
 
 @router.get("")

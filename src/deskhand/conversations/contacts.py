@@ -68,7 +68,8 @@ def identify(
 def latest_conversation_id(conn: sa.Connection, sender: Sender) -> int | None:
     identity = sa.select(identities.c.id).filter_by(**sender.identity).scalar_subquery()
     latest = sa.select(sa.func.max(conversations.c.id))
-    return conn.scalar(latest.where(conversations.c.identity_id == identity))
+    id: int | None = conn.scalar(latest.where(conversations.c.identity_id == identity))
+    return id
 
 
 def _contact(conn: sa.Connection, account_id: int, new: NewContact) -> int:

@@ -25,7 +25,7 @@ def matches(
     if before is not None:
         query = query.where(_INDEX.c.rowid < min(before << _SEQ_BITS, 2**63 - 1))
     with conn.execute(query.order_by(_INDEX.c.rowid.desc())) as rows:
-        yield from rows.tuples()
+        yield from rows
 
 
 def _phrase(word: str) -> str:

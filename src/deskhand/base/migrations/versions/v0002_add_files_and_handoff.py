@@ -38,7 +38,9 @@ def upgrade() -> None:
             batch_op.f("ix_files_conversation_id"), ["conversation_id"], unique=False
         )
 
-    with op.batch_alter_table("conversations", schema=None) as batch_op:
+    with op.batch_alter_table(
+        "conversations", table_kwargs={"sqlite_autoincrement": True}
+    ) as batch_op:
         batch_op.add_column(sa.Column("assignee_id", BigInt, nullable=True))
         batch_op.add_column(sa.Column("waiting_since", sa.DateTime(), nullable=True))
         batch_op.add_column(sa.Column("staff_active_at", sa.DateTime(), nullable=True))

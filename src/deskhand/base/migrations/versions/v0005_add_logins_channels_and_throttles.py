@@ -63,7 +63,9 @@ def upgrade() -> None:
     with op.batch_alter_table("logins", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_logins_staff_id"), ["staff_id"], unique=False)
 
-    with op.batch_alter_table("conversations", schema=None) as batch_op:
+    with op.batch_alter_table(
+        "conversations", table_kwargs={"sqlite_autoincrement": True}
+    ) as batch_op:
         batch_op.add_column(sa.Column("channel_id", BigInt, nullable=True))
         batch_op.add_column(
             sa.Column("trusts_claims", sa.Boolean(), server_default=sa.false(), nullable=False)
@@ -75,7 +77,9 @@ def upgrade() -> None:
             batch_op.f("fk_conversations_channel_id"), "channels", ["channel_id"], ["id"]
         )
 
-    with op.batch_alter_table("identities", schema=None) as batch_op:
+    with op.batch_alter_table(
+        "identities", table_kwargs={"sqlite_autoincrement": True}
+    ) as batch_op:
         batch_op.add_column(sa.Column("address", sa.Text(), nullable=True))
         batch_op.create_unique_constraint(
             batch_op.f("uq_identities_source_address"), ["source", "address"]

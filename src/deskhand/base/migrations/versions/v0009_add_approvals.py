@@ -27,7 +27,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_audit")),
         sqlite_autoincrement=True,
     )
-    with op.batch_alter_table("audit", schema=None) as batch_op:
+    with op.batch_alter_table("audit", recreate="never") as batch_op:
         batch_op.create_index(
             batch_op.f("ix_audit_account_id_id"), ["account_id", "id"], unique=False
         )
@@ -65,7 +65,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_approvals")),
         sqlite_autoincrement=True,
     )
-    with op.batch_alter_table("approvals", schema=None) as batch_op:
+    with op.batch_alter_table("approvals", recreate="never") as batch_op:
         batch_op.create_index(
             batch_op.f("ix_approvals_account_id_id"), ["account_id", "id"], unique=False
         )
@@ -95,7 +95,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("conversation_id", name=op.f("pk_challenges")),
     )
-    with op.batch_alter_table("actions", schema=None) as batch_op:
+    with op.batch_alter_table("actions", recreate="never") as batch_op:
         batch_op.add_column(sa.Column("tool_id", BigInt, nullable=True))
         batch_op.add_column(sa.Column("title", sa.Text(), server_default="", nullable=False))
         batch_op.add_column(
@@ -107,6 +107,6 @@ def upgrade() -> None:
             batch_op.f("ix_actions_account_id_id"), ["account_id", "id"], unique=False
         )
 
-    with op.batch_alter_table("tools", schema=None) as batch_op:
+    with op.batch_alter_table("tools", recreate="never") as batch_op:
         batch_op.add_column(sa.Column("failures", sa.Integer(), server_default="0", nullable=False))
         batch_op.add_column(sa.Column("paused_until", sa.DateTime(), nullable=True))
