@@ -44,7 +44,7 @@ def test_a_turn_survives_a_crash_in_the_model_in_a_read_and_in_a_write(process, 
     for gate in (thinking, reading, writing):
         crash_at(gate, process)
 
-    assert eventually(lambda: chat.texts("assistant")) == ["I am checking."]
+    assert "can't tell whether" in eventually(lambda: chat.texts("system"))[0]
     assert [request.method for request in backend.requests] == ["GET", "GET", "POST"]
     assert [e["outcome"] for e in chat.entries("tool_result")] == ["ok", "unknown", "unknown"]
     assert "not known" in text_of(model.requests[2], "tool")
