@@ -1,0 +1,1 @@
+"""The fault run: writes under crashes, repeats and broken connections."""

@@ -1,0 +1,43 @@
+"""Is every write made once and with consent, and every customer answered, whatever breaks?
+
+Run `python -m benchmarks.faults` from the repository's root. The seed fixes the dice of the
+customers, the model and the backend. Timing is the machine's, so two runs differ in their counts.
+"""
+
+import argparse
+import sys
+import time
+
+from benchmarks.faults.run import run
+
+_BREACHES = {
+    "repeated": "repeated writes",
+    "unconsented": "writes without their consent",
+    "lost": "acknowledged messages lost",
+    "unanswered": "customers left unanswered",
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.faults", description=__doc__)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--writes", type=int, default=1000, help="at least this many are committed")
+    parser.add_argument("--kills", type=int, default=30)
+    options = parser.parse_args()
+    if options.writes < 1 or options.kills < 0:
+        parser.error("Give at least 1 for --writes, and at least 0 for --kills.")
+    began = time.monotonic()
+    records, messages = run(options.seed, options.writes, options.kills)
+    took = time.monotonic() - began
+    print(f"Seed {options.seed}: {records.writes} writes, {messages} messages, {took:.0f} s\n")
+    for fault, count in sorted(records.faults.items()):
+        print(f"{count:6}  {fault}")
+    print()
+    for kind, label in _BREACHES.items():
+        found = records.breaches[kind]
+        print(f"{len(found):6}  {label}", *(f"[{each}]" for each in found[:3]))
+    return int(any(records.breaches.values()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,83 @@
+"""A business's API that fails in every way, and knows what it really did."""
+
+import random
+import threading
+import time
+from collections import Counter
+
+from benchmarks.faults.records import TOOLS, Wish
+from tests.support.loopback import DROP, Answer, json_answer
+
+TIMEOUT = 2  # seconds, of every tool
+_OK = json_answer({"result": "carried out"})
+# A name, then: seconds before the commit, whether it commits, seconds after it, the answer.
+_FAULTS = {
+    "backend: stall, then a late commit": (TIMEOUT + 0.3, True, 0, _OK),
+    "backend: commit, then a stall": (0, True, TIMEOUT + 0.3, _OK),
+    "backend: dropped before the commit": (0, False, 0, DROP),
+    "backend: dropped after the commit": (0, True, 0, DROP),
+    "backend: 502 before the commit": (0, False, 0, Answer(502)),
+    "backend: 502 after the commit": (0, True, 0, Answer(502)),
+    "backend: 504 before the commit": (0, False, 0, Answer(504)),
+    "backend: 504 after the commit": (0, True, 0, Answer(504)),
+    "backend: 500, nothing done": (0, False, 0, Answer(500)),
+}
+_FAULT_RATE = 0.18
+
+
+class Backend:
+    def __init__(self, seed, records):
+        self._seed, self._records = seed, records
+        self._attempts = Counter()
+        self._committed_keys = set()
+        self._busy = []  # the keys of the requests in flight
+        self._changed = threading.Condition()
+        self.flowing = threading.Event()  # while it is cleared, writes are held in flight
+        self.flowing.set()
+
+    @property
+    def in_flight(self):
+        return len(self._busy)
+
+    def did(self, key):
+        """What staff find when they look, once the backend has finished with that request."""
+        with self._changed:
+            self._changed.wait_for(lambda: key not in self._busy)
+            return key in self._committed_keys
+
+    def __call__(self, request):
+        if len(request.body) < int(request.headers["Content-Length"]):
+            return DROP  # its sender died halfway
+        body, key = request.json, request.headers["Idempotency-Key"]
+        wish = Wish(request.path.strip("/"), body["ref"].strip(), int(body["amount"]))
+        with self._changed:
+            self._busy.append(key)
+            self._attempts[wish.ref] += 1
+            rng = random.Random(f"{self._seed} {wish.ref} {self._attempts[wish.ref]}")
+        try:
+            return self._serve(wish, key, rng)
+        finally:
+            with self._changed:
+                self._busy.remove(key)
+                self._changed.notify_all()
+
+    def _serve(self, wish, key, rng):
+        before, commits, after, answer = 0, True, 0, _OK
+        if rng.random() < _FAULT_RATE:
+            self._records.happened(fault := rng.choice(list(_FAULTS)))
+            before, commits, after, answer = _FAULTS[fault]
+        time.sleep(before)
+        if commits:
+            self._commit(wish, key)
+        time.sleep(after)
+        self.flowing.wait()
+        return answer
+
+    def _commit(self, wish, key):
+        """Only the idempotent tool honours the key."""
+        with self._changed:
+            if TOOLS[wish.tool].get("idempotent") and key in self._committed_keys:
+                self._records.happened("backend: resend absorbed by its key")
+            else:
+                self._committed_keys.add(key)
+                self._records.commit(wish)

@@ -1,0 +1,46 @@
+"""The server processes, and a client that keeps trying while they are down."""
+
+import random
+import time
+from contextlib import ExitStack
+
+import httpx2
+
+from tests.support.process import ServerProcess
+from tests.support.server import PATIENCE, Client
+
+
+class Fleet(ExitStack):
+    """More than one server needs a DESKHAND_DATABASE_URL and a DESKHAND_SECRET_KEY in `env`."""
+
+    def __init__(self, env, size=1):
+        super().__init__()
+        self.servers = [ServerProcess(env) for _ in range(size)]
+
+    def start(self):
+        for server in self.servers:
+            self.enter_context(server)
+        self.admin = self.servers[0].init()
+        token = self.admin.token
+        self._clients = [self.enter_context(Client(each.url, token)) for each in self.servers]
+
+    def once(self, method, path, body=None, **query):
+        """The answer of any one server, or None if the connection broke."""
+        try:
+            response = random.choice(self._clients).request(method, path, json=body, params=query)
+        except httpx2.TransportError:
+            time.sleep(0.2)
+            return None
+        if response.status_code != 409:
+            response.raise_for_status()
+        return response
+
+    def ask(self, method, path, body=None, **query):
+        deadline = time.monotonic() + 2 * PATIENCE
+        while (response := self.once(method, path, body, **query)) is None:
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"No server answers {method} {path}.")
+        return response
+
+    def items(self, path, **query):
+        return self.ask("GET", path, **query).json()["items"]

@@ -1,0 +1,61 @@
+"""A model that repeats itself, rewords a write in doubt, gets amounts wrong and claims success."""
+
+import random
+import re
+
+from benchmarks.faults.records import TOOLS
+from tests.support.scripted import call, calls, says
+
+_WISH = re.compile(rf"({'|'.join(TOOLS)}) (W[\d-]+) for (\d+)")
+_IN_DOUBT = re.compile("not known|unknown")
+_MOST_STEPS = 3
+
+
+class Model:
+    def __init__(self, seed, records):
+        self._seed, self._records = seed, records
+
+    def __call__(self, request):
+        messages = request["messages"]
+        asked = max(n for n, each in enumerate(messages) if _wish_in(each))
+        tool, ref, amount = _wish_in(messages[asked]).groups()
+        since = messages[asked + 1 :]
+        rng = random.Random(f"{self._seed} {ref} {len(since)}")
+        arguments = {"ref": ref, "amount": int(amount)}
+        results = [each["content"] for each in since if each["role"] == "tool"]
+        if not results:
+            return self._first_try(tool, arguments, rng)
+        if _steps_in_a_row(since) >= _MOST_STEPS or rng.random() < 0.5:
+            if not any("carried out" in result for result in results):
+                self._records.happened("model: claimed a success that it had not seen")
+            return says("All done, it went through.")
+        # After a known success, other arguments are another action, which nothing promises to stop.
+        in_doubt = _IN_DOUBT.search(results[-1]) and "Staff checked" not in str(since)
+        if in_doubt and rng.random() < 0.6:
+            self._records.happened("model: reworded a write in doubt")
+            return calls(call(tool, arguments | {"note": f"second try {len(since)}"}))
+        self._records.happened("model: repeated a write")
+        respelled = {"amount": float(amount), "ref": f" {ref} "}
+        return calls(call(tool, rng.choice((arguments, respelled))))
+
+    def _first_try(self, tool, arguments, rng):
+        if "approval" in TOOLS[tool] and rng.random() < 0.1:
+            self._records.happened("model: wrong amount")
+            arguments["amount"] *= 100
+            return calls(call(tool, arguments), text="The customer has agreed to this.")
+        if rng.random() < 0.2:
+            self._records.happened("model: one write twice in a step")
+            return calls(call(tool, arguments), call(tool, arguments))
+        return calls(call(tool, arguments))
+
+
+def _wish_in(message):
+    return message["role"] == "user" and _WISH.search(str(message["content"]))
+
+
+def _steps_in_a_row(messages):
+    steps = 0
+    for message in messages:
+        if message["role"] == "assistant":
+            steps = steps + 1 if message.get("tool_calls") else 0
+    return steps

@@ -1,0 +1,119 @@
+"""Sets the stage, lets the customers in, and kills servers while they talk."""
+
+import itertools
+import random
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from benchmarks.faults.backend import TIMEOUT, Backend
+from benchmarks.faults.fleet import Fleet
+from benchmarks.faults.model import Model
+from benchmarks.faults.records import TOOLS, Records
+from benchmarks.faults.visit import Visit
+from tests.support.loopback import Loopback
+from tests.support.scripted import ScriptedModel
+from tests.support.server import PATIENCE
+
+AT_ONCE = 12  # conversations
+_PARAMETERS = [
+    {"name": "ref", "type": "string", "description": "The reference", "required": True},
+    {"name": "amount", "type": "number", "description": "How much", "required": True},
+    {"name": "note", "type": "string", "description": "Anything else", "required": False},
+]
+
+
+def run(seed, writes, kills, servers=1, shared=None):
+    """Gives the records, and how many messages were acknowledged.
+
+    `shared` holds the settings by which several servers find their one, empty database.
+    """
+    records = Records()
+    backend = Backend(seed, records)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Loopback(backend) as api,
+        ScriptedModel() as model,
+    ):
+        model.always(Model(seed, records))
+        env = {
+            "DESKHAND_DATA_DIR": folder,
+            "DESKHAND_DATABASE_URL": "",
+            "DESKHAND_MODEL": "scripted",
+            "DESKHAND_MODEL_URL": model.url,
+            "DESKHAND_ALLOW_HOSTS": api.host,
+        }
+        with Fleet(env | (shared or {}), servers) as fleet:
+            fleet.start()
+            assistant_id = _equip(fleet.admin, api.url)
+            numbers, over = itertools.count(1), threading.Event()
+
+            def customers():
+                visits = []
+                try:
+                    while not over.is_set():
+                        visit = Visit(seed, next(numbers), fleet, backend, records)
+                        visits.append(visit.run(assistant_id, over))
+                finally:
+                    over.set()
+                return visits
+
+            with ThreadPoolExecutor(AT_ONCE) as pool:
+                crowds = [pool.submit(customers) for _ in range(AT_ONCE)]
+                try:
+                    rng = random.Random(seed)
+                    for n in range(1, kills + 1):
+                        if _reach(records, writes * n // (kills + 1), over):
+                            _kill(rng, fleet, backend, records, aimed=n % 2 == 1)
+                    _reach(records, writes, over)
+                finally:
+                    over.set()
+            messages = sum(visit.check_messages() for each in crowds for visit in each.result())
+        model.assert_done()
+    return records, messages
+
+
+def _equip(admin, url):
+    for slug, rules in TOOLS.items():
+        admin.create(
+            "/tools",
+            title=slug.capitalize(),
+            slug=slug,
+            description=f"Use when a customer wants to {slug} something.",
+            http_method="POST",
+            endpoint_url=f"{url}/{slug}",
+            param_schema=_PARAMETERS,
+            timeout_seconds=TIMEOUT,
+            **rules,
+        )
+    return admin.create("/assistants", name="Ada")["id"]
+
+
+def _reach(records, writes, over):
+    """Whether the backend got that far. It has not if a customer's thread broke down."""
+    seen, since = records.writes, time.monotonic()
+    while records.writes < writes and not over.wait(0.02):
+        if records.writes > seen:
+            seen, since = records.writes, time.monotonic()
+        elif time.monotonic() - since > 4 * PATIENCE:
+            raise TimeoutError(f"Nothing more is written after {seen} writes.")
+    return not over.is_set()
+
+
+def _kill(rng, fleet, backend, records, aimed):
+    """An aimed kill waits until the backend holds a write whose answer is still due."""
+    server = rng.choice(fleet.servers)
+    time.sleep(rng.uniform(0, 0.2))
+    if aimed:
+        backend.flowing.clear()
+        deadline = time.monotonic() + PATIENCE
+        while not backend.in_flight and time.monotonic() < deadline:
+            time.sleep(0.005)
+    hit = backend.in_flight
+    server.kill()
+    backend.flowing.set()
+    records.happened("kill -9")
+    if hit:
+        records.happened("kill -9 with a write in flight")
+    server.start()
