@@ -8,11 +8,28 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from deskhand.cli.output import inert, stdout
-from deskhand.conversations.entries import Body, Entry, Message, Note, ToolCall, ToolResult
+from deskhand.conversations.entries import (
+    ApprovalChange,
+    Body,
+    Entry,
+    Message,
+    Note,
+    Settlement,
+    ToolCall,
+    ToolResult,
+    Verification,
+)
 from deskhand.conversations.feed import Delta, Discard, Event
 
 _MAX_RESULT_SHOWN = 300
 _OUTCOME_STYLES = {"ok": "green", "failed": "red", "unknown": "red"}
+_RESOLUTIONS = {"done": "it was done", "not_done": "it was not done", "resend": "send it again"}
+_PROOF_STEPS = {
+    "offered": "A code by e-mail is offered",
+    "sent": "A code was sent to {email}",
+    "expired": "The code for {email} has expired",
+    "proven": "{email} is proven",
+}
 
 
 class Transcript:
@@ -76,6 +93,18 @@ class Transcript:
                 return inert(head, _OUTCOME_STYLES.get(body.outcome, "yellow")) + inert(text, "dim")
             case Note(text=text):
                 return inert(f"  Note for staff: {_one_line(text)}", "yellow")
+            case ApprovalChange(status="pending", by="customer"):
+                return None  # the question follows
+            case ApprovalChange(status="pending", summary=summary):
+                request = "; ".join(summary.splitlines())
+                return inert(f"  Waiting for staff to approve: {request}", "yellow")
+            case ApprovalChange(status=status, tool=tool, sender=sender):
+                by = f" by {sender}" if sender else ""
+                return inert(f"  {tool}: {status}{by}", "green" if status == "approved" else "dim")
+            case Settlement(tool=tool, resolution=resolution, sender=sender):
+                return inert(f"  {sender} settled {tool}: {_RESOLUTIONS[resolution]}", "dim")
+            case Verification(status=step, email=email):
+                return inert(f"  {_PROOF_STEPS[step].format(email=email)}", "dim")
         return None
 
 

@@ -105,6 +105,9 @@ def tools(backend_url: str, token: str, secret: str) -> list[JsonObject]:
             ),
             "secret": secret,
             "idempotent": True,
+            "approval": "customer",
+            "grounded": ["phone"],
+            "receipt_template": "{{ response.result }}",
         },
     ]
 

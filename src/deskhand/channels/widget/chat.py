@@ -4,6 +4,9 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
+from deskhand.actions.consent import decide_as_customer
+from deskhand.assistants.voice import voice_for
+from deskhand.base.errors import NotFound
 from deskhand.base.fields import Input, Line
 from deskhand.channels.store import Channel
 from deskhand.channels.widget import visitors
@@ -42,3 +45,12 @@ def receive(
             conn, channel.account_id, channel.assistant_id, contact, "channel", sender
         ).id
     return store_message(conn, id, Message("customer", message.text, client_id=message.client_id))
+
+
+def decide(conn: sa.Connection, channel: Channel, token: str, approval_id: int, yes: bool) -> None:
+    visitor = visitors.authenticate(conn, channel, token)
+    id = conversation_id_of(conn, visitor)
+    if id is None:
+        raise NotFound("There is no such approval.")
+    visitors.prolong(conn, visitor)
+    decide_as_customer(conn, voice_for, id, approval_id, yes)

@@ -3,8 +3,9 @@
 from collections.abc import AsyncIterator
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header, Request, Response
+from fastapi import APIRouter, Depends, Header, Path, Request, Response
 
+from deskhand.actions.consent import Decision
 from deskhand.assistants.store import get_assistant
 from deskhand.base import sse
 from deskhand.base.bodies import read_body, read_json_object
@@ -38,6 +39,18 @@ async def send(
 ) -> JsonObject:
     message = validated(chat.VisitorMessage, await read_json_object(request))
     return {"seq": await app.db.write(chat.receive, visitor.channel, token, message, network)}
+
+
+@router.post("/approvals/{id}", status_code=204)
+async def decide(
+    app: App,
+    visitor: Visiting,
+    token: Token,
+    id: Annotated[int, Path(ge=1, lt=2**63)],
+    request: Request,
+) -> None:
+    yes = validated(Decision, await read_json_object(request)).decision == "approve"
+    await app.db.write(chat.decide, visitor.channel, token, id, yes)
 
 
 async def _counted(visitor: Visiting, network: Network) -> AsyncIterator[None]:

@@ -1,4 +1,4 @@
-"""What a visitor sees of the log: messages, and who answers. Nothing else leaves the server."""
+"""What a visitor sees of the log: messages, who answers, and which question is open."""
 
 import time
 from collections.abc import AsyncIterator
@@ -6,6 +6,7 @@ from contextlib import aclosing
 
 import sqlalchemy as sa
 
+from deskhand.actions import approvals
 from deskhand.base import sse
 from deskhand.base.errors import NotFound, Unauthenticated
 from deskhand.base.jsontext import JsonObject, compact_json
@@ -28,7 +29,9 @@ async def events(
         authenticate(conn, addressed_by(conn, app.vault, "widget", channel_token), token)
         conversation = store.load(conn, conversation_id)
         owner = conversation.owner if conversation.status == "open" else "assistant"
-        return {"owner": owner, "typing": conversation.awaits_assistant}
+        state: JsonObject = {"owner": owner, "typing": conversation.awaits_assistant}
+        waiting = approvals.pending(conn, conversation_id)
+        return state | {"approval_id": each.id for each in waiting if each.by == "customer"}
 
     try:
         told = state = await app.db.read(look)
@@ -40,7 +43,7 @@ async def events(
                 recent = time.monotonic() - checked < _DELTA_RECHECK_SECONDS
                 if not (recent and isinstance(event, feed.Delta)):
                     state, checked = await app.db.read(look), time.monotonic()
-                if shown := _shown(event):
+                if shown := await _shown(app, event):
                     yield shown
                 if state != told:
                     told = state
@@ -49,7 +52,7 @@ async def events(
         return
 
 
-def _shown(event: feed.Event) -> str | None:
+async def _shown(app: Services, event: feed.Event) -> str | None:
     if isinstance(event, feed.Heartbeat):
         return sse.HEARTBEAT
     if isinstance(event, feed.Delta):
@@ -57,7 +60,11 @@ def _shown(event: feed.Event) -> str | None:
     if isinstance(event, feed.Discard):
         return sse.event("discard", "{}")
     if isinstance(event.body, Message):
-        return sse.event("message", compact_json(_message(event, event.body)), event.seq)
+        message = _message(event, event.body)
+        if id := event.body.approval_id:
+            summary = (await app.db.read(approvals.load, id)).summary
+            message["approval"] = {"id": id, "summary": summary}
+        return sse.event("message", compact_json(message), event.seq)
     return None
 
 

@@ -18,6 +18,16 @@ _ENGLISH_AND_GERMAN = {
     "send": ("Send", "Senden"),
     "person": ("Talk to a person", "Mit einem Menschen sprechen"),
     "typing": ("The assistant is writing", "Der Assistent schreibt"),
+    "approve": ("Yes", "Ja"),
+    "decline": ("No", "Nein"),
+    "too_late": (
+        "This question was already answered, or is no longer open.",
+        "Diese Frage wurde schon beantwortet oder ist nicht mehr offen.",
+    ),
+    "not_through": (
+        "Your answer may not have arrived. Please try again.",
+        "Ihre Antwort ist vielleicht nicht angekommen. Bitte versuchen Sie es noch einmal.",
+    ),
     "image": ("Image", "Bild"),
     "file": ("File", "Datei"),
     "offline": (

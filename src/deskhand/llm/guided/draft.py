@@ -1,10 +1,13 @@
 """A call that still lacks values. It travels with the question, as the reply's opaque part."""
 
+import re
+
 from pydantic import BaseModel, ValidationError
 
 from deskhand.base.jsontext import JsonObject
 
 _KEY = "guided"
+_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d)")
 
 
 class Draft(BaseModel):
@@ -14,6 +17,14 @@ class Draft(BaseModel):
     days: dict[str, str] = {}
     clocks: dict[str, str] = {}
     asked: str | None = None  # the parameter that the customer was last asked for
+
+    @classmethod
+    def of_call(cls, tool: str, arguments: JsonObject) -> "Draft":
+        draft = cls(tool=tool, arguments=arguments)
+        for name, value in arguments.items():
+            if moment := _MOMENT.match(str(value)):
+                draft.days[name], draft.clocks[name] = moment.groups()
+        return draft
 
     def corrects(self, before: "Draft") -> bool:
         return not (

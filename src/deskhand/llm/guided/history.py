@@ -14,9 +14,14 @@ from deskhand.llm.seam import (
     CallResult,
     CustomerSaid,
     HistoryItem,
+    ServerSaid,
 )
 
 Finished = tuple[Call, CallResult]
+
+# How the history tells of what the server said to the customer itself.
+_ASKING = "the server is asking the customer to confirm"
+_RECEIPT = "The server has confirmed this to the customer."
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,8 @@ class Situation:
     said: list[str]  # all of the customer's messages
     finished: list[Finished]  # every call, oldest first
     untold: list[Finished]  # those that the customer has not heard about
+    receipted: bool  # the server's receipt was the last word
+    unconfirmed: Draft | None  # the call that the server has just asked the customer to confirm
 
     @classmethod
     def of(cls, history: Sequence[HistoryItem]) -> "Situation":
@@ -33,16 +40,22 @@ class Situation:
         draft = None
         finished: list[Finished] = []
         told = 0
+        receipted, unconfirmed = False, None
         for item in history:
             if isinstance(item, CustomerSaid):
                 lines.append(item.text)
             elif isinstance(item, AssistantSaid):
+                receipted, unconfirmed = False, _put_to_the_customer(finished[told:])
                 lines, draft, told = [], Draft.from_opaque(item.opaque), len(finished)
             elif isinstance(item, AssistantCalled):
                 lines, draft = [], Draft.from_opaque(item.opaque)
                 finished += zip(item.calls, item.results, strict=True)
+                receipted, unconfirmed = False, None
+            elif isinstance(item, ServerSaid) and item.text == _RECEIPT:
+                receipted, told = True, len(finished)
         said = [item.text for item in history if isinstance(item, CustomerSaid)]
-        return cls("\n".join(lines).strip(), draft, said, finished, finished[told:])
+        message = "\n".join(lines).strip()
+        return cls(message, draft, said, finished, finished[told:], receipted, unconfirmed)
 
     def sent(self, tool: str) -> list[Finished]:
         """The tool's calls that took effect, or may have."""
@@ -63,6 +76,14 @@ class Situation:
                 if values:
                     return values.pop() if len(values) == 1 else None
         return None
+
+
+def _put_to_the_customer(finished: list[Finished]) -> Draft | None:
+    for call, result in finished:
+        asking = result.outcome == "refused" and _ASKING in result.text
+        if asking and not isinstance(call.arguments, str):
+            return Draft.of_call(call.tool, call.arguments)
+    return None
 
 
 def as_data(text: str) -> Any:

@@ -59,6 +59,8 @@ class _Step:
             reply = self._after_built_in(untold[-1])
         elif untold:
             reply = self._ask_again(untold[-1])
+        elif self._situation.receipted:
+            reply = ModelReply(self._say.anything_else)
         else:
             reply = self._offer(self._say.hello)
         if reply.calls:
@@ -84,6 +86,8 @@ class _Step:
             return _keeping(draft, _calling(wished, {"query": message}))
         if draft and draft.tool in self._tools:
             return await self._continue(draft, message)
+        if amended := await self._amended(message):
+            return self._call_or_ask(amended)
         again = self._same_lookup_again(message)
         if again and len(message.split()) <= _LONGEST_FOLLOW_UP:
             return self._call_or_ask(again)
@@ -92,6 +96,16 @@ class _Step:
         if again:
             return self._call_or_ask(again)
         return self._search(None) or self._offer_person(self._offer(self._say.cannot_help).text)
+
+    async def _amended(self, message: str) -> Draft | None:
+        """A correction of what was to be confirmed, or a yes that came too late, asks anew."""
+        draft = self._situation.unconfirmed
+        if not draft or draft.tool not in self._tools or wishes.asks_about_the_business(message):
+            return None
+        if wishes.only_agrees(message):
+            return draft
+        filled = await self._fill(draft)
+        return None if filled == draft or await self._other_tool(draft, message) else filled
 
     def _wished_built_in(self, message: str) -> str | None:
         if PAST in self._built_in and wishes.asks_about_the_past(message):

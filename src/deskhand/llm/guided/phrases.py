@@ -9,6 +9,7 @@ class Phrases:
     welcome: str
     dropped: str
     all_right: str
+    anything_else: str
     cannot_help: str
     not_understood: str
     offer: str
@@ -47,6 +48,7 @@ _ENGLISH = Phrases(
     hello="Hello!",
     welcome="You're welcome!",
     dropped="All right, I won't go on with that.",
+    anything_else="Is there anything else I can help with?",
     all_right="All right.",
     cannot_help="I'm sorry, I can't help with that.",
     not_understood='I can\'t go on yet. Say "cancel" to stop.',
@@ -85,6 +87,7 @@ _GERMAN = Phrases(
     hello="Guten Tag!",
     welcome="Gern geschehen!",
     dropped="In Ordnung, ich verfolge das nicht weiter.",
+    anything_else="Kann ich sonst noch etwas für Sie tun?",
     all_right="In Ordnung.",
     cannot_help="Dabei kann ich leider nicht helfen.",
     not_understood="So komme ich noch nicht weiter. Mit „abbrechen“ hören wir auf.",

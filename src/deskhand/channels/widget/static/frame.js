@@ -54,6 +54,14 @@ part("person").addEventListener("click", () => {
   visit.send("/human");
   box.focus();
 });
+part("log").addEventListener("click", async ({ target }) => {
+  if (!target.matches(".actions button")) return;
+  const buttons = [...target.parentElement.children];
+  part("scroller").focus();
+  for (const each of buttons) each.disabled = true;
+  const over = await visit.decide(target.closest("article").dataset.approval, target.value);
+  for (const each of buttons) each.disabled = over;
+});
 part("close").addEventListener("click", () => tell("close"));
 addEventListener("keydown", ({ key, isComposing }) => key === "Escape" && !isComposing && tell("close"));
 addEventListener("online", visit.resume);

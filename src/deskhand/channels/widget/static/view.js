@@ -18,9 +18,33 @@ function attachment({ url, content_type, name }) {
   return make("a", link, make("img", { src: url, alt: name ?? texts.image }));
 }
 
-function bubble({ author, text, html, at, attachments = [] }) {
+/** The server's question, with the request in it set off as a card. */
+function withCard(text, { summary }) {
+  const at = text.lastIndexOf(`\n\n${summary}\n\n`);
+  if (at < 0) return [text];
+  const [title, ...lines] = summary.split("\n");
+  const rows = lines.map((line) => {
+    const [label, ...value] = line.split(": ");
+    return make("p", {}, make("span", {}, `${label}: `), value.join(": "));
+  });
+  const card = make("div", { className: "card" }, make("b", {}, title), ...rows);
+  return [text.slice(0, at), card, text.slice(at + summary.length + 4)];
+}
+
+let openQuestion; // the id of the approval that waits for this visitor
+
+/** Only the newest message that asks the open question has buttons. */
+function offerAnswers() {
+  const asking = [...log.querySelectorAll(`[data-approval="${openQuestion}"] .actions`)].at(-1);
+  for (const each of log.querySelectorAll(".actions:not(:empty)")) if (each !== asking) each.replaceChildren();
+  if (!asking || asking.firstChild) return;
+  asking.append(...["approve", "decline"].map((value) => make("button", { type: "button", value }, texts[value])));
+}
+
+function bubble({ author, text, html, at, approval, attachments = [] }) {
   const body = make("div", { className: html ? "text prose" : "text plain" });
   if (html) body.innerHTML = html; // the server's rendering, in which markup stays text
+  else if (approval) body.append(...withCard(text, approval));
   else body.textContent = author === "customer" && text === "/human" ? texts.person : text;
   const from = author === "assistant" ? `${document.title} · ${texts.ai}` : texts[author];
   return make(
@@ -35,7 +59,10 @@ function bubble({ author, text, html, at, attachments = [] }) {
 
 export function showMessage(message) {
   if (message.ends_draft) dropDraft();
-  log.append(bubble(message));
+  const article = log.appendChild(bubble(message));
+  if (!message.approval) return;
+  article.dataset.approval = message.approval.id;
+  offerAnswers();
 }
 
 export function showUnsent(outbox) {
@@ -46,7 +73,9 @@ export const extendDraft = ({ text }) => draft.append(text);
 export const dropDraft = () => draft.replaceChildren();
 export const scrollToEnd = () => scroller.scrollTo(0, 0); // it is laid out from the bottom
 
-export function showState({ owner, typing }) {
+export function showState({ owner, typing, approval_id }) {
+  openQuestion = approval_id;
+  offerAnswers();
   part("who").textContent = texts[`${owner}_answers`];
   part("person").hidden = owner === "staff";
   part("typing").hidden = !typing;

@@ -37,6 +37,19 @@ export function send(text) {
   work();
 }
 
+/** Whether the question is over. A press is never sent later by itself, as a message would be. */
+export async function decide(id, decision) {
+  view.notify(null);
+  try {
+    await call(`approvals/${id}`, { token, body: { decision } });
+  } catch (error) {
+    if (error.status === 401) end(error);
+    else view.notify(passes(error) ? "not_through" : "too_late");
+    return !passes(error);
+  }
+  return true;
+}
+
 export function setOpen(now) {
   open = now;
   markRead();
