@@ -26,7 +26,8 @@ def test_every_tool_of_the_demo_reaches_its_backend(env, model):
     )
     model.will(lookups, says("Found."), calls(call("create_reservation", booking)), says("Booked."))
 
-    done = run_deskhand("demo", "--port", 0, "--ask", "Look", "--ask", "Book", env=env)
+    questions = ("--ask", "Look", "--ask", "Book for 030 23125101", "--ask", "yes")
+    done = run_deskhand("demo", "--port", 0, *questions, env=env)
 
     assert done.returncode == 0, done.stderr
     for expected in (
@@ -37,6 +38,9 @@ def test_every_tool_of_the_demo_reaches_its_backend(env, model):
         "80331 is outside our service area",
         '"first_name":"Anna"',
         'create_reservation ok: {"result":"A table for 4 is booked',
+        "Phone: 030 23125101",
+        "create_reservation: approved",
+        "Kestrel: A table for 4 is booked",
     ):
         assert expected in done.stdout
     assert done.stdout.endswith("Kestrel: Booked.\n")

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, FastAPI
 from fastapi.staticfiles import StaticFiles
 
+from deskhand.console.actions.routes import router as actions
 from deskhand.console.assistants.playground import router as playground
 from deskhand.console.assistants.preparing import router as preparing
 from deskhand.console.assistants.routes import router as assistants
@@ -25,6 +26,7 @@ _ROUTERS: list[APIRouter] = [
     tools.router,
     calls.router,
     inbox,
+    actions,
     channels,
     overview,
     assistants,

@@ -1,9 +1,10 @@
 """Conversations by who must act. Each view walks one index, and so costs the same at any size."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
+from uuid import UUID
 
 import sqlalchemy as sa
 
@@ -21,6 +22,7 @@ PAGE_SIZE = 40
 MAX_COUNT = 100
 CURSOR = r"^\d{1,17}(-\d{1,17})?$"
 _EXCERPT_LENGTH = 160
+_MAX_NEW = 5
 _FRESH = timedelta(minutes=5)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
@@ -28,6 +30,7 @@ _TICK = timedelta(microseconds=1)
 _OPEN = conversations.c.status == "open"
 # As a range, since for IS NOT NULL SQLite would walk past all who do not wait.
 _WAITING = conversations.c.waiting_since > _EPOCH
+_NO_TRIAL = conversations.c.origin.not_in(("playground", "terminal"))
 _WITH_QUESTION = store.WITH_CONTACT.add_columns(entries.c.body).outerjoin_from(
     conversations,
     entries,
@@ -41,15 +44,34 @@ class Item:
     excerpt: str  # the customer's last words, or what a search found
 
 
+# Conversations with an approval or an outcome for staff to decide, by their uuid. They wait too,
+# whoever owns them, and even if closed.
+Held = Mapping[UUID, Item]
+
+
 def in_inbox(actor: Actor) -> sa.ColumnElement[bool]:
     """Staff's own trials are nobody's work."""
-    return store.visible_to(actor) & conversations.c.origin.not_in(("playground", "terminal"))
+    return store.visible_to(actor) & _NO_TRIAL
 
 
-def list_view(conn: sa.Connection, actor: Actor, view: View, cursor: str | None) -> Page[Item]:
+def held_since(conn: sa.Connection, moments: Mapping[UUID, datetime]) -> Held:
+    """For conversations that the actor is known to see."""
+    held = {}
+    query = _WITH_QUESTION.where(conversations.c.uuid.in_(moments), _NO_TRIAL)
+    for item in map(_item, conn.execute(query) if moments else ()):
+        since = moments[item.conversation.uuid]
+        held[item.conversation.uuid] = _since(
+            item, min(since, item.conversation.waiting_since or since)
+        )
+    return held
+
+
+def list_view(
+    conn: sa.Connection, actor: Actor, view: View, cursor: str | None, held: Held
+) -> Page[Item]:
     """Who has waited longest comes first. In the other views, the latest change does."""
     wanted = {
-        "waiting": _WAITING,
+        "waiting": _WAITING & conversations.c.uuid.not_in(held),
         "mine": _OPEN & (conversations.c.assignee_id == actor.staff_id),
         "staff": _OPEN & (conversations.c.owner == "staff"),
         "assistant": _OPEN & (conversations.c.owner == "assistant"),
@@ -59,17 +81,21 @@ def list_view(conn: sa.Connection, actor: Actor, view: View, cursor: str | None)
     rising = view == "waiting"
     moment, id = conversations.c["waiting_since" if rising else "updated_at"], conversations.c.id
     query = _WITH_QUESTION.where(in_inbox(actor), wanted)
+    extra = list(held.values()) if rising else []
     if cursor:
         ticks, _, last = cursor.partition("-")
         here, seen = sa.tuple_(moment, id), (_EPOCH + int(ticks) * _TICK, int(last or 0))
         query = query.where(here > seen if rising else here < seen)
+        extra = [item for item in extra if _place_in_line(item) > seen]
     order = (moment, id) if rising else (moment.desc(), id.desc())
-    rows = conn.execute(query.order_by(*order).limit(PAGE_SIZE + 1)).all()
+    items = [_item(row) for row in conn.execute(query.order_by(*order).limit(PAGE_SIZE + 1))]
+    if extra:
+        items = sorted(items + extra, key=_place_in_line)
     following = None
-    if len(rows) > PAGE_SIZE:
-        end = rows[PAGE_SIZE - 1]
-        following = f"{(end._mapping[moment] - _EPOCH) // _TICK}-{end.id}"
-    return Page([_item(row) for row in rows[:PAGE_SIZE]], following)
+    if len(items) > PAGE_SIZE:
+        end = items[PAGE_SIZE - 1].conversation
+        following = f"{(getattr(end, moment.name) - _EPOCH) // _TICK}-{end.id}"
+    return Page([held.get(each.conversation.uuid, each) for each in items[:PAGE_SIZE]], following)
 
 
 def items_of(conn: sa.Connection, ids: Sequence[int]) -> list[Item]:
@@ -77,21 +103,37 @@ def items_of(conn: sa.Connection, ids: Sequence[int]) -> list[Item]:
     return [_item(rows[id]) for id in ids]
 
 
-def count_waiting(conn: sa.Connection, actor: Actor) -> int:
+def count_waiting(conn: sa.Connection, actor: Actor, held: Held) -> int:
     """Stops at MAX_COUNT."""
-    some = sa.select(conversations.c.id).where(in_inbox(actor), _WAITING).limit(MAX_COUNT)
-    return conn.execute(sa.select(sa.func.count()).select_from(some.subquery())).scalar_one()
+    some = sa.select(conversations.c.uuid).where(in_inbox(actor), _WAITING).limit(MAX_COUNT)
+    return min(len({*conn.scalars(some), *held}), MAX_COUNT)
 
 
-def newly_waiting(conn: sa.Connection, actor: Actor) -> list[Item]:
+def newly_waiting(conn: sa.Connection, actor: Actor, held: Held) -> list[Item]:
     """The last few who began to wait for this person, or for anyone."""
+    fresh = clock.now() - _FRESH
     since, assignee = conversations.c.waiting_since, conversations.c.assignee_id
     query = _WITH_QUESTION.where(
         in_inbox(actor),
-        since > clock.now() - _FRESH,
+        since > fresh,
         sa.func.coalesce(assignee, actor.staff_id) == actor.staff_id,
     )
-    return [_item(row) for row in conn.execute(query.order_by(since.desc()).limit(5))]
+    items = map(_item, conn.execute(query.order_by(since.desc()).limit(_MAX_NEW)))
+    found = {
+        uuid: item
+        for uuid, item in held.items()
+        if _place_in_line(item)[0] > fresh
+        and item.conversation.assignee_id in (None, actor.staff_id)
+    } | {item.conversation.uuid: item for item in items}
+    return sorted(found.values(), key=_place_in_line, reverse=True)[:_MAX_NEW]
+
+
+def _since(item: Item, moment: datetime) -> Item:
+    return replace(item, conversation=replace(item.conversation, waiting_since=moment))
+
+
+def _place_in_line(item: Item) -> tuple[datetime, int]:
+    return item.conversation.waiting_since or _EPOCH, item.conversation.id
 
 
 def _item(row: sa.Row[*tuple[Any, ...]]) -> Item:

@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 from fastapi import APIRouter, Depends, Query, Response
 
 from deskhand.accounts.staff import list_staff
+from deskhand.actions import undecided
 from deskhand.assistants.store import fields_of
 from deskhand.base.fields import validated
 from deskhand.base.paging import Window
@@ -27,22 +28,31 @@ _WHOLE_TEAM = Window(limit=10_000)
 Context = dict[str, Any]
 
 
+async def _held(visit: Staff) -> inbox.Held:
+    return (await visit.app.db.read(undecided.in_account, visit.actor)).held
+
+
+Held = Annotated[inbox.Held, Depends(_held)]
+
+
 async def _listing(
     visit: Staff,
+    held: Held,
     view: inbox.View | None = None,
     q: Annotated[str, Query(max_length=MAX_QUERY_LENGTH)] = "",
     cursor: Annotated[str | None, Query(pattern=inbox.CURSOR)] = None,
 ) -> Context:
     db, q = visit.app.db, q.strip()
-    waiting = await db.read(inbox.count_waiting, visit.actor)
+    waiting = await db.read(inbox.count_waiting, visit.actor, held)
     view = view or ("waiting" if waiting else "all")
     if q:
         page = await db.read(search, visit.actor, q, cursor)
     else:
-        page = await db.read(inbox.list_view, visit.actor, view, cursor)
+        page = await db.read(inbox.list_view, visit.actor, view, cursor, held)
     shown = {name: value for name, value in (("view", view), ("q", q), ("cursor", cursor)) if value}
     return {
         "page": page,
+        "held": held,
         "view": view,
         "q": q,
         "shown": shown,
@@ -52,11 +62,11 @@ async def _listing(
     }
 
 
-async def _opened(visit: Staff, id: UUID) -> Context:
+async def _opened(visit: Staff, id: UUID, held: Held) -> Context:
     db = visit.app.db
     conversation = await db.read(store.find, visit.actor, id)
     return {
-        "conversation": conversation,
+        "conversation": held[id].conversation if id in held else conversation,
         "assistant": (await db.read(fields_of, conversation.assistant_id)).name,
         "team": (await db.read(list_staff, visit.account_id, _WHOLE_TEAM)).items,
         "name": name_of(visit, conversation),

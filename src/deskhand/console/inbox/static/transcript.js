@@ -1,5 +1,6 @@
 // <live-transcript> shows the end of a conversation, and follows it.
-import { request } from "../shell/requests.js";
+import "../actions/decisions.js";
+import { load, request } from "../shell/requests.js";
 import { toast } from "../shell/toast.js";
 import { news, unwatch, watch } from "./stream.js";
 
@@ -26,6 +27,7 @@ customElements.define("live-transcript", class extends HTMLElement {
     this.querySelector(".more button").onclick = () => this.#inTurn(() => this.#earlier().catch(({ message }) => toast(message, "bad")));
     this.onscroll = () => (this.#atEnd = this.scrollHeight - this.scrollTop - this.clientHeight < NEAR_END_PX);
     this.addEventListener("load", () => this.#keepEnd(), { capture: true, signal });
+    this.addEventListener("loaded", () => this.#keepEnd(), { signal });
     document.addEventListener("visibilitychange", () => document.hidden || this.update(), { signal });
     this.#resized.observe(this);
     this.update();
@@ -75,6 +77,7 @@ customElements.define("live-transcript", class extends HTMLElement {
       known ? known.replaceWith(entry) : this.querySelector(".entries").append(entry);
     }
     this.#keepEnd();
+    if (part.children.length) load(this.querySelector(".decisions")).catch(() => {});
     this.dispatchEvent(new Event("updated", { bubbles: true }));
     if ("more" in part.dataset) await this.#later();
   }

@@ -1,7 +1,7 @@
 // On every page: how many customers wait for staff, and a notification for each new one.
 import { news } from "./stream.js";
 
-const TOLD_UNTIL = "deskhand-told-until";
+const TOLD = "deskhand-told";
 const title = document.title;
 
 news.addEventListener("inbox", ({ detail: { waiting } }) => {
@@ -11,9 +11,12 @@ news.addEventListener("inbox", ({ detail: { waiting } }) => {
 });
 
 news.addEventListener("lead-inbox", ({ detail: { newest } }) => {
-  const fresh = newest.filter(({ since }) => since > Number(localStorage.getItem(TOLD_UNTIL)));
+  // Each is remembered, since they come out of order: a write waits from when it was sent.
+  const told = JSON.parse(localStorage.getItem(TOLD)) ?? [];
+  const key = ({ conversation, since }) => `${conversation} ${since}`;
+  const fresh = newest.filter((each) => !told.includes(key(each)));
   if (!fresh.length) return;
-  localStorage.setItem(TOLD_UNTIL, fresh[0].since);
+  localStorage.setItem(TOLD, JSON.stringify([...fresh.map(key), ...told].slice(0, 100)));
   if (globalThis.Notification?.permission !== "granted") return;
   for (const { conversation, title, text } of fresh) {
     const path = `/console/inbox/${conversation}`;

@@ -1,0 +1,1 @@
+"""Approvals, unknown outcomes and recent writes."""

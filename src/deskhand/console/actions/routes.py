@@ -1,0 +1,79 @@
+"""What staff decide about writes, on a page of its own and within a conversation."""
+
+from functools import partial
+from typing import Annotated, Any
+from uuid import UUID
+
+from fastapi import APIRouter, Path, Query, Response
+
+from deskhand.actions import consent, settling, undecided
+from deskhand.actions.approvals import find as find_approval
+from deskhand.assistants.voice import voice_for
+from deskhand.base.errors import Forbidden
+from deskhand.base.fields import validated
+from deskhand.base.paging import Window
+from deskhand.console.inbox.names import name_of
+from deskhand.console.shell.translation import marked
+from deskhand.console.shell.visit import Staff, Visit
+from deskhand.conversations import store
+from deskhand.conversations.conversation import Conversation
+
+router = APIRouter(prefix="/actions")
+
+PathId = Annotated[int, Path(ge=1, lt=2**63)]
+Cursor = Annotated[int | None, Query(ge=1, lt=2**63)]
+
+
+@router.get("")
+async def show(visit: Staff, cursor: Cursor = None) -> Response:
+    return visit.page("actions/page.html", **await _lists(visit, cursor))
+
+
+@router.get("/lists")
+async def show_lists(visit: Staff, cursor: Cursor = None) -> Response:
+    return visit.page("actions/lists.html", **await _lists(visit, cursor))
+
+
+async def _lists(visit: Visit, cursor: int | None) -> dict[str, Any]:
+    db = visit.app.db
+    return {
+        "undecided": await db.read(undecided.in_account, visit.actor),
+        "page": await db.read(settling.list_writes, visit.account_id, Window(cursor)),
+        "cursor": cursor,
+        "name_of": partial(name_of, visit),
+    }
+
+
+@router.get("/in/{id}")
+async def show_in_conversation(visit: Staff, id: UUID) -> Response:
+    conversation = await visit.app.db.read(store.find, visit.actor, id)
+    return visit.page(
+        "actions/in_conversation.html",
+        undecided=await visit.app.db.read(undecided.in_conversation, conversation),
+        plays_customer=_plays_customer(visit, conversation),
+    )
+
+
+@router.post("/approvals/{id}")
+async def decide(visit: Staff, id: PathId) -> Response:
+    db, form = visit.app.db, await visit.form()
+    yes = validated(consent.Decision, {"decision": form.get("decision")}).decision == "approve"
+    approval = await db.read(find_approval, visit.actor, id)
+    if approval.by == "staff":
+        await db.write(consent.decide, voice_for, visit.actor, id, yes)
+    elif _plays_customer(visit, await db.read(store.load, approval.conversation_id)):
+        await db.write(consent.decide_as_customer, voice_for, approval.conversation_id, id, yes)
+    else:
+        raise Forbidden(marked("Only the customer can answer this."))
+    return visit.done()
+
+
+@router.post("/{id}/settle")
+async def settle(visit: Staff, id: PathId) -> Response:
+    verdict = validated(settling.Verdict, {"resolution": (await visit.form()).get("resolution")})
+    await visit.app.db.write(settling.settle, voice_for, visit.actor, id, verdict.resolution)
+    return visit.done()
+
+
+def _plays_customer(visit: Visit, conversation: Conversation) -> bool:
+    return visit.is_admin and conversation.origin == "playground"
