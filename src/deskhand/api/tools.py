@@ -15,7 +15,13 @@ router = APIRouter(prefix="/tools", tags=["Tools"])
 @router.post("", status_code=201, openapi_extra=takes(ToolDefinition))
 async def create_tool(actor: Admin, app: App, body: Body) -> AnyView:
     tool = await manage.create_tool(
-        app.db, app.vault, app.egress, actor.account_id, body, max_tools=app.settings.max_tools
+        app.db,
+        app.vault,
+        app.egress,
+        actor.account_id,
+        body,
+        max_tools=app.settings.max_tools,
+        by=actor,
     )
     return await app.db.read(show_tool, app.vault, actor, tool.id)
 
@@ -40,10 +46,10 @@ async def get_tool(actor: Staff, app: App, id: PathId) -> AnyView:
 @router.patch("/{id}", openapi_extra=takes(ToolDefinition, partial=True))
 async def update_tool(actor: Admin, app: App, id: PathId, body: Body) -> AnyView:
     """Each field that you name is replaced whole. Null resets it."""
-    await manage.update_tool(app.db, app.vault, app.egress, actor.account_id, id, body)
+    await manage.update_tool(app.db, app.vault, app.egress, actor.account_id, id, body, by=actor)
     return await app.db.read(show_tool, app.vault, actor, id)
 
 
 @router.delete("/{id}", status_code=204)
 async def delete_tool(actor: Admin, app: App, id: PathId) -> None:
-    await manage.delete_tool(app.db, actor.account_id, id)
+    await manage.delete_tool(app.db, actor.account_id, id, by=actor)

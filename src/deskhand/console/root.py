@@ -7,6 +7,7 @@ from deskhand.console.actions.routes import router as actions
 from deskhand.console.assistants.playground import router as playground
 from deskhand.console.assistants.preparing import router as preparing
 from deskhand.console.assistants.routes import router as assistants
+from deskhand.console.audit.routes import router as audit
 from deskhand.console.calls import routes as calls
 from deskhand.console.channels.routes import router as channels
 from deskhand.console.inbox.routes import router as inbox
@@ -36,6 +37,7 @@ _ROUTERS: list[APIRouter] = [
     signin,
     team,
     tokens,
+    audit,
     profile,
 ]
 

@@ -8,6 +8,10 @@ from deskhand.tools.definition import MAX_DESCRIPTION
 from deskhand.tools.stored import ReadyTool
 
 RECOMMENDED_TOOLS = 10
+FAILING = (
+    "This tool's latest calls all failed, so it is paused briefly after each further failure. "
+    "Look at its calls to find the cause."
+)
 _KEY_IN_URL = re.compile(r"[?&](api_?key|access_token|token|secret|password)=[^{&]", re.IGNORECASE)
 _SAYS_WHEN = re.compile(
     r"\b(when(ever)?|if|once|after|before|in case|as soon as|asks?|asking|wants?|questions?"
@@ -32,6 +36,8 @@ def warnings_for(tool: ReadyTool, enabled_in_account: int) -> Iterator[str]:
         )
     if definition.request_template and tool.compiled.body is None:
         yield "A GET request has no body, so request_template is ignored."
+    if definition.receipt_template and not definition.writes:
+        yield "This tool changes nothing, so its receipt is never sent."
     if unsent := _unsent(tool):
         yield f"These parameters are never sent, as no template uses them: {', '.join(unsent)}."
     if found := _KEY_IN_URL.search(definition.endpoint_url):

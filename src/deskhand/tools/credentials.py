@@ -8,7 +8,12 @@ FIELDS = {"auth_config", "secret", "headers"}
 MAX_VALUE = 8_000
 MAX_HEADERS = 30
 
-_AUTH_KEYS = {"bearer": ("token",), "basic": ("username", "password"), "api_key": ("name", "key")}
+_AUTH_KEYS = {
+    "bearer": ("token",),
+    "basic": ("username", "password"),
+    "api_key": ("name", "key"),
+    "oauth2": ("token_url", "client_id", "client_secret"),
+}
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]{1,100}")
 _HEADER_VALUE = re.compile(r"[ -~]*")
 # These frame the request, or are the server's word about it.
@@ -28,6 +33,8 @@ def checked_auth(auth_type: str, given: dict[str, str]) -> dict[str, str]:
         config[key] = checked_header_value(value, field)
         if not config[key]:
             raise Invalid(f"This is required for the auth_type {auth_type}.", field=field)
+    if auth_type == "oauth2" and (scope := " ".join(given.get("scope", "").split())):
+        config["scope"] = checked_header_value(scope, "auth_config.scope")
     if auth_type == "api_key":
         location = (given.get("location") or "header").lower()
         if location not in ("header", "query"):

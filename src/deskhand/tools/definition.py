@@ -25,7 +25,7 @@ MAX_TIMEOUT = 30
 # What Captain or Deskhand adds when it shows a tool.
 _READ_ONLY = frozenset(
     {"id", "account_id", "assistant_id", "created_at", "updated_at", "revision", "warnings"}
-    | {"settings", "source_metadata"}
+    | {"settings", "source_metadata", "failing"}
 )
 
 
@@ -46,7 +46,9 @@ def _short_title(title: str) -> str:
 
 Text = Annotated[str, BeforeValidator(_as_text)]
 Method = Annotated[Literal["GET", "POST", "PUT", "PATCH", "DELETE"], BeforeValidator(_upper_case)]
-AuthType = Annotated[Literal["none", "bearer", "basic", "api_key"], BeforeValidator(lower_case)]
+AuthType = Annotated[
+    Literal["none", "bearer", "basic", "api_key", "oauth2"], BeforeValidator(lower_case)
+]
 
 
 class OpenFields(SafetyFields):
@@ -107,7 +109,9 @@ def read_definition(values: JsonObject) -> ToolDefinition:
     if definition.param_schema and definition.parameters:
         raise Invalid("Give either param_schema or parameters, not both.", field="parameters")
     if definition.auth_config and "auth_type" not in definition.model_fields_set:
-        raise Invalid("Say what auth_config is for: bearer, basic or api_key.", field="auth_type")
+        raise Invalid(
+            "Say what auth_config is for: bearer, basic, api_key or oauth2.", field="auth_type"
+        )
     secret = definition.secret
     return definition.model_copy(
         update={

@@ -39,4 +39,6 @@ def hint_for(definition: ToolDefinition, result: Result, *, left_empty: bool) ->
     meaning = _BY_STATUS.get(status) or _BY_CLASS.get(status // 100, _BY_CLASS[5])
     if status == 401 and definition.auth_type == "none" and not definition.secret:
         meaning = "The API asks for credentials. Set auth_type and auth_config, or a secret."
+    if status == 401 and definition.auth_type == "oauth2":
+        meaning = "The API does not accept the access token that was issued. Check the scope."
     return f"{status_line(status)}. {meaning}{advice if status in _MAY_LACK_VALUES else ''}"

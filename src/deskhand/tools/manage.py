@@ -2,12 +2,17 @@
 
 import asyncio
 
+import sqlalchemy as sa
+
+from deskhand.accounts import audit
+from deskhand.accounts.roles import Actor
 from deskhand.base.db import Database
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
 from deskhand.tools import store
+from deskhand.tools.changes import change_details, creation_details
 from deskhand.tools.compiled import compile_tool
 from deskhand.tools.definition import read_definition, with_changes
 from deskhand.tools.slugs import slug_for
@@ -29,15 +34,33 @@ async def create_tool(
     values: JsonObject,
     *,
     max_tools: int,
+    by: Actor | None = None,
 ) -> StoredTool:
+    """`by` is whom the audit log names. Only the server's own set-up leaves it out."""
     new = await asyncio.to_thread(ready_tool, values)
     await _check_origin(egress, new)
-    tool_id = await db.write(store.insert_tool, vault, account_id, new.definition, max_tools)
-    return await db.read(store.get_tool, vault, account_id, tool_id)
+    await _check_token_url(egress, new)
+
+    def insert(conn: sa.Connection) -> StoredTool:
+        tool_id = store.insert_tool(conn, vault, account_id, new.definition, max_tools)
+        tool = store.get_tool(conn, vault, account_id, tool_id)
+        if by:
+            details = creation_details(new.definition)
+            audit.record(conn, by, "tool.created", tool.slug, tool_id=tool_id, **details)
+        return tool
+
+    return await db.write(insert)
 
 
 async def update_tool(
-    db: Database, vault: Vault, egress: Egress, account_id: int, tool_id: int, changes: JsonObject
+    db: Database,
+    vault: Vault,
+    egress: Egress,
+    account_id: int,
+    tool_id: int,
+    changes: JsonObject,
+    *,
+    by: Actor | None = None,
 ) -> StoredTool:
     """If another change comes in between, this one is applied on top of it."""
     while True:
@@ -46,12 +69,49 @@ async def update_tool(
         # A tool whose host is no longer allowed can still be edited or switched off.
         if new.compiled.url.origin != old.compiled.url.origin:
             await _check_origin(egress, new)
-        if await db.write(store.replace_tool, vault, account_id, old, new.definition):
+        if _token_url(new) != _token_url(old):
+            await _check_token_url(egress, new)
+        if await db.write(_replace, vault, account_id, old, new, by):
             return await db.read(store.get_tool, vault, account_id, tool_id)
 
 
-async def delete_tool(db: Database, account_id: int, tool_id: int) -> None:
-    await db.write(store.remove_tool, account_id, tool_id)
+async def delete_tool(
+    db: Database, account_id: int, tool_id: int, *, by: Actor | None = None
+) -> None:
+    def remove(conn: sa.Connection) -> None:
+        slug, title = store.remove_tool(conn, account_id, tool_id)
+        if by:
+            audit.record(conn, by, "tool.deleted", slug, tool_id=tool_id, title=title)
+
+    await db.write(remove)
+
+
+def _replace(
+    conn: sa.Connection,
+    vault: Vault,
+    account_id: int,
+    old: StoredTool,
+    new: ReadyTool,
+    by: Actor | None,
+) -> bool:
+    if not store.replace_tool(conn, vault, account_id, old, new.definition):
+        return False
+    details = change_details(old.definition, new.definition)
+    if by and details["changed"]:
+        audit.record(conn, by, "tool.updated", new.slug, tool_id=old.id, **details)
+    return True
+
+
+def _token_url(tool: ReadyTool) -> str | None:
+    return tool.definition.auth_config.get("token_url")
+
+
+async def _check_token_url(egress: Egress, tool: ReadyTool) -> None:
+    try:
+        if url := _token_url(tool):
+            await egress.check_resolved(url)
+    except Invalid as error:
+        raise Invalid(error.message, field="auth_config.token_url") from None
 
 
 async def _check_origin(egress: Egress, tool: ReadyTool) -> None:

@@ -6,9 +6,9 @@ from uuid import UUID
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
-from deskhand.tools.arguments import check_arguments
 from deskhand.tools.http.building import build_request
 from deskhand.tools.http.redaction import TraceRedactor
+from deskhand.tools.samples import checked_samples, constants, sourced
 from deskhand.tools.seam import CallContext
 from deskhand.tools.stored import ReadyTool
 from deskhand.tools.templates import RenderError
@@ -35,14 +35,18 @@ def preview_request(tool: ReadyTool, samples: JsonObject, account_id: int) -> Js
 
 def example_arguments(tool: ReadyTool, samples: JsonObject) -> JsonObject:
     """The samples, with a stand-in for each required value that they lack."""
-    schema = tool.compiled.schema
+    schema, bound = tool.compiled.schema, tool.definition.bound
     arguments = {
         name: _stand_in(name, part)
         for name, part in schema["properties"].items()
         if name in schema.get("required", ())
-    } | samples
+    }
+    arguments |= {
+        name: _stand_in(name, tool.compiled.properties.get(name)) for name in sourced(bound)
+    }
+    arguments |= samples | constants(bound)
     with suppress(Invalid):  # a value that is half typed is shown as it is
-        return check_arguments(tool.spec, arguments)
+        return checked_samples(tool, arguments)
     return arguments
 
 

@@ -12,11 +12,11 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
 from deskhand.conversations.entries import Outcome
 from deskhand.tools import store
-from deskhand.tools.arguments import check_arguments
 from deskhand.tools.definition import with_changes
 from deskhand.tools.hints import hint_for
 from deskhand.tools.http.tool import HttpTool
 from deskhand.tools.manage import ready_tool
+from deskhand.tools.samples import checked_samples, constants
 from deskhand.tools.seam import CallContext, Result
 from deskhand.tools.stored import ReadyTool
 from deskhand.tools.traces import record_call
@@ -40,21 +40,26 @@ class ProbeReport:
     response: JsonObject | None
     model_sees: str
     duration_ms: int
+    receipt: str | None  # what the customer would be told
 
 
 async def probe_tool(
     db: Database, vault: Vault, egress: Egress, account_id: int, probe: Probe
 ) -> ProbeReport:
     tool = await tool_under_test(db, vault, account_id, probe)
-    try:
-        egress.check_url(tool.compiled.url.origin)
-    except Invalid as error:
-        raise Invalid(error.message, field="endpoint_url") from None
+    token_url = tool.definition.auth_config.get("token_url")
+    urls = {"endpoint_url": tool.compiled.url.origin, "auth_config.token_url": token_url}
+    for field, url in urls.items():
+        try:
+            if url:
+                egress.check_url(url)
+        except Invalid as error:
+            raise Invalid(error.message, field=field) from None
     context = CallContext(account_id, idempotency_key=str(uuid4()))
-    arguments = probe.arguments or {}
+    arguments = probe.arguments or constants(tool.definition.bound)
     try:
-        if arguments:
-            arguments = await asyncio.to_thread(check_arguments, tool.spec, arguments)
+        if probe.arguments:
+            arguments = await asyncio.to_thread(checked_samples, tool, arguments)
     except Invalid as error:
         result = Result("invalid", error.message)
     else:
@@ -69,7 +74,8 @@ async def probe_tool(
         arguments=arguments,
         result=result,
     )
-    return _report(tool, result, left_empty=bool(tool.compiled.names) and not probe.arguments)
+    open_names = set(tool.compiled.names) - set(constants(tool.definition.bound))
+    return _report(tool, result, left_empty=bool(open_names) and not probe.arguments)
 
 
 async def tool_under_test(db: Database, vault: Vault, account_id: int, probe: Probe) -> ReadyTool:
@@ -94,4 +100,5 @@ def _report(tool: ReadyTool, result: Result, *, left_empty: bool) -> ProbeReport
         response=response,
         model_sees=result.text,
         duration_ms=attempt.duration_ms if attempt else 0,
+        receipt=result.receipt,
     )

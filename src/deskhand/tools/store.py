@@ -116,9 +116,13 @@ def replace_tool(
     return conn.execute(update.values(**values, **_columns(vault, new))).rowcount == 1
 
 
-def remove_tool(conn: sa.Connection, account_id: int, tool_id: int) -> None:
-    if not conn.execute(tools.delete().where(_this(account_id, tool_id))).rowcount:
+def remove_tool(conn: sa.Connection, account_id: int, tool_id: int) -> tuple[str, str]:
+    """Gives the slug and the title that it had."""
+    delete = tools.delete().where(_this(account_id, tool_id))
+    row = conn.execute(delete.returning(tools.c.slug, tools.c.definition)).first()
+    if row is None:
         raise _not_found(tool_id)
+    return row.slug, row.definition["title"]
 
 
 def _this(account_id: int, tool_id: int) -> sa.ColumnElement[bool]:

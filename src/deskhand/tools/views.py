@@ -7,8 +7,8 @@ import sqlalchemy as sa
 from deskhand.accounts.roles import Actor
 from deskhand.base.paging import Page, Window
 from deskhand.base.secrets import Vault
-from deskhand.tools import credentials, store
-from deskhand.tools.advice import warnings_for
+from deskhand.tools import credentials, health, store
+from deskhand.tools.advice import FAILING, warnings_for
 from deskhand.tools.definition import OpenFields
 from deskhand.tools.stored import StoredTool
 
@@ -17,6 +17,7 @@ class ToolView(OpenFields):
     id: int
     slug: str
     warnings: list[str]
+    failing: bool
     created_at: datetime
     updated_at: datetime
 
@@ -32,13 +33,15 @@ AnyView = AdminToolView | ToolView
 
 def show_tool(conn: sa.Connection, vault: Vault, actor: Actor, tool_id: int) -> AnyView:
     tool = store.get_tool(conn, vault, actor.account_id, tool_id)
-    return _view(tool, actor, store.count_enabled(conn, actor.account_id))
+    failing = tool.id in health.failing_ids(conn, actor.account_id)
+    return _view(tool, actor, store.count_enabled(conn, actor.account_id), failing)
 
 
 def show_tools(conn: sa.Connection, vault: Vault, actor: Actor, window: Window) -> Page[AnyView]:
     enabled = store.count_enabled(conn, actor.account_id)
     page = store.list_tools(conn, vault, actor.account_id, window)
-    return page.map(lambda tool: _view(tool, actor, enabled))
+    failing = health.failing_ids(conn, actor.account_id)
+    return page.map(lambda tool: _view(tool, actor, enabled, tool.id in failing))
 
 
 def show_all_tools(conn: sa.Connection, vault: Vault, actor: Actor) -> list[AnyView]:
@@ -46,11 +49,12 @@ def show_all_tools(conn: sa.Connection, vault: Vault, actor: Actor) -> list[AnyV
     return show_tools(conn, vault, actor, everything).items
 
 
-def _view(tool: StoredTool, actor: Actor, enabled_in_account: int) -> AnyView:
+def _view(tool: StoredTool, actor: Actor, enabled_in_account: int, failing: bool) -> AnyView:
     values = {
         **tool.definition.model_dump(exclude=credentials.FIELDS),
         "id": tool.id,
-        "warnings": list(warnings_for(tool, enabled_in_account)),
+        "warnings": [*([FAILING] if failing else []), *warnings_for(tool, enabled_in_account)],
+        "failing": failing,
         "created_at": tool.created_at,
         "updated_at": tool.updated_at,
     }

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 from fastapi import APIRouter, Response
 from starlette.datastructures import QueryParams
@@ -12,14 +13,16 @@ from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject, parse_json
 from deskhand.console.shell.translation import translate_message
 from deskhand.console.shell.visit import Admin, Visit
+from deskhand.console.tools.fillers import typed_fillers
 from deskhand.console.tools.form import named_under, read_changes
 from deskhand.console.tools.parameter_table import Row, Table, read_table
 from deskhand.tools.advice import nudges_for, warnings_for
 from deskhand.tools.http.shaping import shape_response
-from deskhand.tools.parameters import completed_schema, parameter_names
 from deskhand.tools.preview import example_arguments, preview_request
 from deskhand.tools.probe import Probe, probe_tool, tool_under_test
 from deskhand.tools.response_fields import is_cut, response_fields
+from deskhand.tools.safety import SOURCES
+from deskhand.tools.samples import sourced
 from deskhand.tools.stored import ReadyTool
 from deskhand.tools.views import show_all_tools
 
@@ -34,7 +37,10 @@ async def preview(visit: Admin) -> dict[str, str]:
     parts = {"nudges": visit.html("tools/nudges.html", nudges=await _nudges(visit, form))}
     try:
         table = read_table(form)
-        parts["samples"] = visit.html("tools/samples.html", table=table, rows=_sample_rows(table))
+        rows, fillers = _sample_rows(form, table), typed_fillers(form, table)
+        parts["samples"] = visit.html("tools/samples.html", table=table, rows=rows)
+        parts["fillers"] = visit.html("tools/fillers.html", fillers=fillers)
+        parts["receipt-fields"] = visit.html("tools/receipt_fields.html", fillers=fillers)
         probe = _probe(form)
         tool = await _tool(visit, probe)
         parts |= await asyncio.to_thread(_previews, visit, form, tool, probe.arguments or {})
@@ -81,17 +87,25 @@ async def _tool(visit: Visit, probe: Probe) -> ReadyTool:
     return await tool_under_test(visit.app.db, visit.app.vault, visit.account_id, probe)
 
 
-def _sample_rows(table: Table) -> list[Row]:
-    """Also for the parameters that only the schema shows."""
+def _sample_rows(form: QueryParams, table: Table) -> list[Row]:
+    """Also for the parameters that only the schema shows, and those that a conversation binds."""
     rows = {row.name: row for row in table.rows}
-    names = parameter_names(completed_schema(table.schema))
-    return [rows.get(name) or Row(name, kind="", required=False) for name in names]
+    asked = []
+    for each in typed_fillers(form, table):
+        row = rows.get(each.name) or Row(each.name, kind="", required=False)
+        choice = form.get(f"filler.{each.key}")
+        if choice in SOURCES:
+            is_number = choice in ("contact.id", "conversation.display_id")
+            asked.append(replace(row, kind="integer" if is_number else "string", required=True))
+        elif choice != "constant":
+            asked.append(row)
+    return asked
 
 
 def _samples(form: QueryParams) -> JsonObject:
     typed = named_under("sample.", form)
     samples = {}
-    for row in _sample_rows(read_table(form)):
+    for row in _sample_rows(form, read_table(form)):
         if text := typed.get(row.name):
             samples[row.name] = text
             if row.kind in _NOT_TEXT or (not row.kind and text.startswith(("[", "{"))):
@@ -101,7 +115,8 @@ def _samples(form: QueryParams) -> JsonObject:
 
 
 def _missing(tool: ReadyTool, samples: JsonObject) -> list[str]:
-    return [name for name in tool.compiled.schema.get("required", ()) if name not in samples]
+    needed = [*tool.compiled.schema.get("required", ()), *sourced(tool.definition.bound)]
+    return [name for name in needed if name not in samples]
 
 
 async def _nudges(visit: Visit, form: QueryParams) -> list[str]:

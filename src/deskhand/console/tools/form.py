@@ -5,6 +5,7 @@ from starlette.datastructures import QueryParams
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
 from deskhand.console.shell.translation import marked
+from deskhand.console.tools.fillers import read_fillers
 from deskhand.console.tools.parameter_table import read_table
 
 _TEXTS = (
@@ -19,15 +20,28 @@ _TEXTS = (
     "secret",
     "send_chat_id",
     "timeout_seconds",
+    "approval",
+    "approval_minutes",
+    "receipt_template",
+    "max_calls",
 )
-_CHECKBOXES = ("enabled", "send_context", "send_arguments", "read_only", "idempotent")
+_CHECKBOXES = (
+    "enabled",
+    "send_context",
+    "send_arguments",
+    "read_only",
+    "idempotent",
+    "requires_verified",
+)
 
 
 def read_changes(form: QueryParams) -> JsonObject:
+    table = read_table(form)
     return {
         **{name: form[name] for name in _TEXTS if name in form},
         **{name: name in form for name in _CHECKBOXES},
-        **read_table(form).as_fields(),
+        **table.as_fields(),
+        **read_fillers(form, table),
         "auth_config": named_under("auth_config.", form),
         "headers": _headers(form.get("headers", "")),
     }

@@ -6,13 +6,14 @@ from deskhand.base.fields import MAX_ID
 from deskhand.base.jsontext import JsonObject
 from deskhand.console.shell.visit import Admin, Staff, Visit
 from deskhand.console.tools import bench
+from deskhand.console.tools.fillers import saved_fillers
 from deskhand.console.tools.form import read_changes
 from deskhand.console.tools.parameter_table import Row, Table, read_table
 from deskhand.tools import manage, store
-from deskhand.tools.advice import RECOMMENDED_TOOLS
+from deskhand.tools.advice import FAILING, RECOMMENDED_TOOLS
 from deskhand.tools.definition import MAX_TITLE, OpenFields, ToolDefinition
 from deskhand.tools.statistics import RECENT_CALLS, recent_records
-from deskhand.tools.views import show_all_tools, show_tool
+from deskhand.tools.views import ToolView, show_all_tools, show_tool
 
 router = APIRouter(prefix="/tools")
 router.include_router(bench.router)
@@ -83,7 +84,7 @@ async def duplicate_tool(visit: Admin, id: ToolId) -> Response:
 
 @router.post("/{id}/delete")
 async def delete_tool(visit: Admin, id: ToolId) -> Response:
-    await manage.delete_tool(visit.app.db, visit.account_id, id)
+    await manage.delete_tool(visit.app.db, visit.account_id, id, by=visit.actor)
     return visit.done("/tools", visit._("Deleted"))
 
 
@@ -94,6 +95,8 @@ def _editor(visit: Visit, tool: OpenFields, tool_id: int | None) -> Response:
         tool=tool,
         tool_id=tool_id,
         table=table,
+        fillers=saved_fillers(tool, table),
+        failing=FAILING if isinstance(tool, ToolView) and tool.failing else None,
         as_schema=False,
         blank_row=Row(),
     )
@@ -102,11 +105,19 @@ def _editor(visit: Visit, tool: OpenFields, tool_id: int | None) -> Response:
 async def _create(visit: Visit, values: JsonObject) -> int:
     app = visit.app
     tool = await manage.create_tool(
-        app.db, app.vault, app.egress, visit.account_id, values, max_tools=app.settings.max_tools
+        app.db,
+        app.vault,
+        app.egress,
+        visit.account_id,
+        values,
+        max_tools=app.settings.max_tools,
+        by=visit.actor,
     )
     return tool.id
 
 
 async def _update(visit: Visit, tool_id: int, changes: JsonObject) -> None:
     app = visit.app
-    await manage.update_tool(app.db, app.vault, app.egress, visit.account_id, tool_id, changes)
+    await manage.update_tool(
+        app.db, app.vault, app.egress, visit.account_id, tool_id, changes, by=visit.actor
+    )

@@ -42,6 +42,8 @@ def secret_headers(definition: ToolDefinition) -> Mapping[str, str]:
     elif definition.auth_type == "api_key":
         if config.get("location") != "query":
             headers[config["name"]] = config["key"]
+    elif definition.auth_type == "oauth2":
+        headers["Authorization"] = ""  # each attempt puts in the token of the moment
     elif definition.secret:
         headers["Authorization"] = f"Basic {definition.secret}"  # Happ does not encode it
     return headers

@@ -11,6 +11,7 @@ from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import compact_json, parse_json
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.http.headers import secret_headers
+from deskhand.tools.http.tokens import Client
 
 REDACTED = "[redacted]"
 # Replacing shorter values wherever they occur would shred honest text.
@@ -67,8 +68,8 @@ class Redactor:
 class TraceRedactor(Redactor):
     """Also hides fixed headers that are no credentials, which operators may not read."""
 
-    def __init__(self, definition: ToolDefinition) -> None:
-        super().__init__([*credentials(definition), *_other_header_values(definition)])
+    def __init__(self, definition: ToolDefinition, tokens: Iterable[str] = ()) -> None:
+        super().__init__([*credentials(definition), *tokens, *_other_header_values(definition)])
         self._names = {name.lower() for name in secret_headers(definition)}
         config = definition.auth_config
         self._query_key = config["name"] if config.get("location") == "query" else None
@@ -97,6 +98,8 @@ def credentials(definition: ToolDefinition) -> Iterator[str]:
     yield definition.secret or ""
     yield config.get("token") or config.get("key") or ""
     yield config.get("password") or config.get("username") or ""
+    if definition.auth_type == "oauth2":
+        yield from (config["client_secret"], Client(**config).basic)
     for name, value in (*definition.headers.items(), *secret_headers(definition).items()):
         if _SENSITIVE_HEADER.search(name) or _AUTH_SCHEME.match(value):
             yield from _with_and_without_scheme(value)

@@ -23,8 +23,9 @@ def report(
     tool: ReadyTool, arguments: JsonObject, request: OutboundRequest, sent: list[Sent]
 ) -> Result:
     """Redacts before it renders or cuts, so that no half or reworked secret gets through."""
-    for_model = Redactor(credentials(tool.definition))
-    redactor = TraceRedactor(tool.definition)
+    tokens = {each.token for each in sent}
+    for_model = Redactor([*credentials(tool.definition), *tokens])
+    redactor = TraceRedactor(tool.definition, tokens)
     shown = _shown_request(request, redactor)
     attempts = []
     for each in sent:

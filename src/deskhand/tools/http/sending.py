@@ -3,9 +3,12 @@
 import asyncio
 import random
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+
+from multidict import CIMultiDict
 
 from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
+from deskhand.tools.http.tokens import TokenError, TokenSource
 
 _PAUSES = (0.2, 0.6)  # before the second and the third attempt
 _LONGEST_PAUSE = 5.0  # a customer is waiting
@@ -18,12 +21,15 @@ _PASSING_FAILURES = {"dns", "connect", "dropped"}
 class Sent:
     answer: InboundResponse | EgressError
     duration_ms: int
+    token: str = field(default="", repr=False)  # the OAuth2 token that went with it
 
 
-async def send(egress: Egress, request: OutboundRequest, *, retrying: bool) -> list[Sent]:
+async def send(
+    egress: Egress, request: OutboundRequest, *, retrying: bool, tokens: TokenSource | None = None
+) -> list[Sent]:
     """Every attempt, in order. They share the request's timeout."""
     deadline = time.monotonic() + request.timeout
-    attempts = [await _attempt(egress, request)]
+    attempts = await _try(egress, request, tokens, deadline, may_resend=True)
     for usual_pause in _PAUSES if retrying else ():
         answer = attempts[-1].answer
         if not _may_pass(answer):
@@ -33,8 +39,51 @@ async def send(egress: Egress, request: OutboundRequest, *, retrying: bool) -> l
         if pause > _LONGEST_PAUSE or time_left < _LEAST_TIME_FOR_AN_ATTEMPT:
             break
         await asyncio.sleep(pause)
-        attempts.append(await _attempt(egress, replace(request, timeout=time_left)))
+        again = replace(request, timeout=time_left)
+        may_resend = not any(map(_is_unauthorized, attempts))
+        attempts += await _try(egress, again, tokens, deadline, may_resend=may_resend)
     return attempts
+
+
+async def _try(
+    egress: Egress,
+    request: OutboundRequest,
+    tokens: TokenSource | None,
+    deadline: float,
+    *,
+    may_resend: bool,
+) -> list[Sent]:
+    """A 401 says that the backend did not act, so even a write is sent again with a new token."""
+    if tokens is None:
+        return [await _attempt(egress, request)]
+    first = await _with_token(egress, request, tokens, deadline)
+    has_time = deadline - time.monotonic() >= _LEAST_TIME_FOR_AN_ATTEMPT
+    if may_resend and has_time and _is_unauthorized(first):
+        return [first, await _with_token(egress, request, tokens, deadline)]
+    return [first]
+
+
+async def _with_token(
+    egress: Egress, request: OutboundRequest, tokens: TokenSource, deadline: float
+) -> Sent:
+    started = time.monotonic()
+    token = await tokens.token(egress, deadline)
+    now = time.monotonic()
+    if isinstance(token, str) and deadline - now < _LEAST_TIME_FOR_AN_ATTEMPT:
+        # A write that is sent with no time to answer would end as unknown.
+        token = TokenError("The token URL did not answer in time.")
+    if isinstance(token, TokenError):
+        return Sent(token, round((now - started) * 1000))
+    headers = CIMultiDict(request.headers)
+    headers["Authorization"] = f"Bearer {token}"
+    sent = await _attempt(egress, replace(request, headers=headers, timeout=deadline - now))
+    if _is_unauthorized(sent):
+        tokens.discard(token)
+    return replace(sent, token=token)
+
+
+def _is_unauthorized(sent: Sent) -> bool:
+    return sent.answer.status == 401
 
 
 async def _attempt(egress: Egress, request: OutboundRequest) -> Sent:

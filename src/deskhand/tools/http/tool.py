@@ -8,6 +8,7 @@ from deskhand.llm.seam import ToolSpec
 from deskhand.tools.http.building import build_request
 from deskhand.tools.http.reporting import report
 from deskhand.tools.http.sending import send
+from deskhand.tools.http.tokens import Client, token_source
 from deskhand.tools.seam import CallContext, Result, Rules
 from deskhand.tools.stored import ReadyTool
 from deskhand.tools.templates import RenderError
@@ -45,5 +46,9 @@ class HttpTool:
             )
         except RenderError as error:
             return Result("invalid", f"{error.message} Nothing was sent.")
-        sent = await send(self._egress, request, retrying=retrying)
+        definition, tokens = self._tool.definition, None
+        if definition.auth_type == "oauth2":
+            client = Client(**definition.auth_config)
+            tokens = token_source(self._egress, context.account_id, client)
+        sent = await send(self._egress, request, retrying=retrying, tokens=tokens)
         return await asyncio.to_thread(report, self._tool, arguments, request, sent)

@@ -7,8 +7,9 @@ const PAUSE_MS = 200;
 const editor = document.getElementById("editor");
 const bench = document.getElementById("bench");
 const result = document.getElementById("result");
-const template = editor.elements.response_template;
+const { response_template: response, receipt_template: receipt } = editor.elements;
 const shown = new WeakMap();
+let lastTemplate = response;
 let timer;
 let newest;
 
@@ -48,7 +49,7 @@ function changed() {
   timer = setTimeout(preview, PAUSE_MS);
 }
 
-function insert(liquid) {
+function insert(template, liquid) {
   const before = template.value.slice(0, template.selectionStart);
   const text = /\}$/.test(before) ? ` ${liquid}` : liquid;
   template.setRangeText(text, template.selectionStart, template.selectionEnd, "end");
@@ -82,7 +83,7 @@ bench.addEventListener("submit", async (event) => {
 
 bench.addEventListener("click", ({ target }) => {
   const { insert: liquid, fault, message, dismiss } = target.closest("button")?.dataset ?? {};
-  if (liquid) insert(liquid);
+  if (liquid) insert(lastTemplate, liquid);
   if (dismiss !== undefined) result.replaceChildren();
   if (fault) {
     clearErrors(editor);
@@ -92,5 +93,11 @@ bench.addEventListener("click", ({ target }) => {
 
 editor.addEventListener("input", changed);
 bench.addEventListener("input", changed);
-template.setSelectionRange(template.value.length, template.value.length);
+document.getElementById("receipt-fields").addEventListener("click", ({ target }) => {
+  if (target.dataset.insert) insert(receipt, target.dataset.insert);
+});
+for (const template of [response, receipt]) {
+  template.setSelectionRange(template.value.length, template.value.length);
+  template.addEventListener("focus", () => (lastTemplate = template));
+}
 preview();

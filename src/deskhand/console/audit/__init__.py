@@ -1,0 +1,1 @@
+"""Who changed which tool, and who approved what."""

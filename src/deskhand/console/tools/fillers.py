@@ -1,0 +1,102 @@
+"""Who fills each parameter: `bound` and `grounded` as the editor's controls, and back."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from starlette.datastructures import QueryParams
+
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import JsonObject, compact_json, parse_json
+from deskhand.console.shell.translation import marked
+from deskhand.console.tools.parameter_table import Table
+from deskhand.tools.definition import OpenFields
+from deskhand.tools.parameters import completed_schema, parameter_names
+from deskhand.tools.samples import constants, sourced
+
+_BY_MODEL = ("", "grounded")
+
+
+@dataclass(frozen=True)
+class Filler:
+    name: str
+    key: str  # in the controls' names: the name that the row had at first, so a rename keeps it
+    listed: bool  # a bound parameter need not be in the table
+    choice: str = ""
+    constant: str = ""
+
+    @property
+    def liquid(self) -> str:
+        is_plain = re.fullmatch(r"[A-Za-z_]\w*", self.name, re.ASCII)
+        step = f".{self.name}" if is_plain else f"[{json.dumps(self.name, ensure_ascii=False)}]"
+        return f"{{{{ arguments{step} }}}}"
+
+
+def saved_fillers(tool: OpenFields, table: Table) -> list[Filler]:
+    fixed, listed = constants(tool.bound), _names(table)
+    choices = dict.fromkeys(tool.grounded, "grounded") | dict.fromkeys(fixed, "constant")
+    choices |= sourced(tool.bound)
+    return [
+        Filler(name, name, name in listed, choices.get(name, ""), _spelt(fixed.get(name, "")))
+        for name in dict.fromkeys([*listed, *tool.bound])
+    ]
+
+
+def typed_fillers(form: QueryParams, table: Table) -> list[Filler]:
+    """Without their values, which the page keeps while the list is drawn anew."""
+    was = {
+        form.get(f"{row}.name", "").strip(): form.get(f"{row}.was") for row in form.getlist("row")
+    }
+    fillers = []
+    for name in _names(table):
+        # A new row may take the name that a renamed one has given up.
+        key = was.get(name) or (f"{name}+" if name in was.values() else name)
+        fillers.append(Filler(name, key, listed=True))
+    taken = {each.key for each in fillers} | {each.name for each in fillers}
+    for control, choice in form.items():
+        key = control.removeprefix("filler.")
+        if key != control and key not in taken and choice not in _BY_MODEL:
+            fillers.append(Filler(key, key, listed=False))
+    return fillers
+
+
+def read_fillers(form: QueryParams, table: Table) -> JsonObject:
+    saved = parse_json(form.get("saved_bound") or "{}")
+    kinds = {row.name: row.kind for row in table.rows}
+    bound: JsonObject = {}
+    grounded = []
+    for each in typed_fillers(form, table):
+        choice = form.get(f"filler.{each.key}", "")
+        if choice == "grounded":
+            grounded.append(each.name)
+        elif choice == "constant":
+            old = saved if isinstance(saved, dict) else {}
+            bound[each.name] = _constant(form, each.key, kinds.get(each.name, ""), old)
+        elif choice:
+            bound[each.name] = choice
+    return {"bound": bound, "grounded": grounded}
+
+
+def _constant(form: QueryParams, key: str, kind: str, saved: JsonObject) -> object:
+    """One that was not retyped keeps its saved type."""
+    text, old = form.get(f"constant.{key}", ""), constants(saved)
+    if key in old and _spelt(old[key]) == text:
+        return saved[key]
+    if not text.strip():
+        raise Invalid("This is required.", field=f"constant.{key}")
+    if kind not in ("number", "integer", "boolean", "array", "object"):
+        return {"constant": text.strip()}
+    wanted = {"number": (int, float), "integer": (int,), "boolean": (bool,), "array": (list,)}
+    with suppress(Invalid):
+        if type(value := parse_json(text)) in wanted.get(kind, (dict,)):
+            return {"constant": value}
+    raise Invalid(marked("This value does not fit the parameter's type."), field=f"constant.{key}")
+
+
+def _names(table: Table) -> list[str]:
+    return list(parameter_names(completed_schema(table.schema)))
+
+
+def _spelt(value: object) -> str:
+    return value if isinstance(value, str) else compact_json(value)
