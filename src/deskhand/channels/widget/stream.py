@@ -30,8 +30,10 @@ async def events(
         conversation = store.load(conn, conversation_id)
         owner = conversation.owner if conversation.status == "open" else "assistant"
         state: JsonObject = {"owner": owner, "typing": conversation.awaits_assistant}
-        waiting = approvals.pending(conn, conversation_id)
-        return state | {"approval_id": each.id for each in waiting if each.by == "customer"}
+        for each in approvals.pending(conn, conversation_id):
+            if each.by == "customer":
+                state["approval_id"] = each.id
+        return state
 
     try:
         told = state = await app.db.read(look)
