@@ -26,7 +26,7 @@ def waiting(console):
 
 
 def news(console):
-    with console.stream("GET", "/events") as response:
+    with console.stream("GET", "/inbox/events") as response:
         return next(server_sent_events(response))[1]
 
 
