@@ -133,6 +133,7 @@ def test_a_customer_confirms_and_staff_approve_and_settle(page, admin, backend, 
     frame = page.frame_locator("iframe")
     box, yes = frame.get_by_label("Your message"), frame.get_by_role("button", name="Yes")
 
+    expect(box).to_be_focused()
     box.fill("Book")
     box.press("Enter")
     expect(frame.locator(".card")).to_contain_text(f"Note: {MARKUP}")
