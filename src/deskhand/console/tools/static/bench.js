@@ -9,6 +9,8 @@ const bench = document.getElementById("bench");
 const result = document.getElementById("result");
 const { response_template: response, receipt_template: receipt } = editor.elements;
 const shown = new WeakMap();
+// Outlasts a control, which is gone for a moment while its parameter's name is retyped.
+const typed = new Map();
 let lastTemplate = response;
 let timer;
 let newest;
@@ -20,7 +22,7 @@ function show(place, html) {
   if (!place || shown.get(place) === html) return;
   shown.set(place, html);
   const controls = () => [...place.querySelectorAll("[name]")];
-  const typed = new Map(controls().map(({ name, value }) => [name, value]));
+  for (const { name, value } of controls()) typed.set(name, value);
   const focused = place.contains(document.activeElement) && document.activeElement.name;
   place.innerHTML = html.trim();
   for (const control of controls()) {
