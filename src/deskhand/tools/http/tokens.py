@@ -122,7 +122,7 @@ _SOURCES: WeakKeyDictionary[Egress, dict[tuple[int, Client], TokenSource]] = Wea
 def token_source(egress: Egress, account_id: int, client: Client) -> TokenSource:
     """An account's tools share a token if all of their `auth_config` is the same."""
     sources, key = _SOURCES.setdefault(egress, {}), (account_id, client)
-    sources[key] = sources.pop(key, None) or TokenSource(client)
+    sources[key] = sources.pop(key, TokenSource(client))
     if len(sources) > _MAX_CLIENTS:
         del sources[next(iter(sources))]  # the one that was used longest ago
     return sources[key]
