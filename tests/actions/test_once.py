@@ -149,3 +149,40 @@ def test_a_tool_that_keeps_failing_is_paused_briefly(admin, backend, model, late
     model.will(TWO, says("Booked."))
     with later(seconds=31):
         assert chat.say("Again")[-1]["text"] == "Booked."
+
+
+def test_a_reworded_write_does_not_slip_through_when_staff_settle_just_before_it(
+    admin, backend, model, in_doubt
+):
+    chat, action = in_doubt()
+    order_tool(admin, backend)
+    backend.answer = reading = Gate(json_answer({}))
+    model.will(calls(call("order_status", {"id": "7"}), call("book", {"guests": 3})), says("Done."))
+
+    chat.send("Did it work?")
+    reading.wait()
+    assert admin.post(action, json={"resolution": "done"}).status_code == 200
+    reading.open()
+
+    eventually(lambda: chat.texts("assistant"))
+    assert [request.path for request in backend.requests] == ["/bookings", "/orders/7"]
+
+
+@pytest.mark.parametrize(
+    ("resolution", "last_word"),
+    [("done", "Booked."), ("not_done", "Sorry, “Book a table” did not go through.")],
+)
+def test_the_last_word_follows_what_staff_found_during_the_turn(
+    admin, backend, model, resolution, last_word
+):
+    booking_tool(admin, backend)
+    backend.answer = json_answer({}, 504)
+    model.will(TWO, thinking := Gate(says("Hm.")), says("Booked."))
+    chat = admin.chat()
+
+    chat.send("For 2", client_id="first")
+    thinking.wait()
+    admin.post(f"/actions/{admin.items('/actions')[0]['id']}", json={"resolution": resolution})
+    thinking.open()
+
+    assert chat.say("For 2", client_id="first")[-1]["text"] == last_word

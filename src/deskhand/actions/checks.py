@@ -17,7 +17,7 @@ from deskhand.base import clock
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Decider
+from deskhand.conversations.entries import Decider, Settlement
 from deskhand.conversations.sentences import VoiceFor
 from deskhand.tools.health import is_paused
 from deskhand.tools.safety import bound_value
@@ -143,11 +143,20 @@ def _just_done(conn: sa.Connection, conversation: Conversation, action: Action) 
 def _hindrance(conn: sa.Connection, conversation: Conversation, request: Request) -> Result | None:
     if request.spec.writes and conversation.due_seq > request.open_call.seq:
         return refusals.OVERTAKEN
+    if request.spec.writes and _settled_meanwhile(conn, request):
+        return refusals.SETTLED_MEANWHILE
     if _over_cap(conn, request):
         return refusals.CAPPED
     if request.rules.tool_id and is_paused(conn, request.rules.tool_id):
         return refusals.PAUSED
     return None
+
+
+def _settled_meanwhile(conn: sa.Connection, request: Request) -> bool:
+    """The model wrote this call in doubt, so it may be the settled write in other words."""
+    call = request.open_call
+    later = log.read(conn, call.conversation_id, call.seq, log.MAX_ENTRIES_READ)
+    return any(isinstance(e.body, Settlement) and e.body.tool == request.spec.name for e in later)
 
 
 def _over_cap(conn: sa.Connection, request: Request) -> bool:

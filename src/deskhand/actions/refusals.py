@@ -1,5 +1,6 @@
 """What the model is told about a call that was not sent, or whose outcome is in doubt."""
 
+from deskhand.llm.seam import ASKING_THE_CUSTOMER
 from deskhand.tools.seam import Result
 
 INTERRUPTED = Result(
@@ -16,6 +17,10 @@ BEHIND_ANOTHER = Result(
 )
 OVERTAKEN = Result(
     "refused", "Not sent: the customer has written again. Call again if it is still wanted."
+)
+SETTLED_MEANWHILE = Result(
+    "refused",
+    "Not sent: staff have just settled the earlier call. Call again if this is still needed.",
 )
 EDITED = Result("refused", "Not sent: the tool was changed after this was approved. Call again.")
 BLOCKED = Result(
@@ -42,7 +47,7 @@ PROOF_OFFERED = Result(
 ASKING = {
     "customer": Result(
         "refused",
-        "Not sent yet: the server is asking the customer to confirm, and makes the call itself if "
+        f"Not sent yet: {ASKING_THE_CUSTOMER}, and makes the call itself if "
         "they do. If they want anything changed, call again with the new values.",
     ),
     "staff": Result(

@@ -1,12 +1,13 @@
 """What the server itself says about a turn's writes, whatever the model wrote."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import sqlalchemy as sa
 
 from deskhand.conversations import log
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Entry, ToolResult
+from deskhand.conversations.entries import Entry, Outcome, Settlement, ToolCall, ToolResult
 from deskhand.conversations.sentences import SentenceKey, Voice
 
 _KEYS: dict[str, SentenceKey] = {
@@ -14,12 +15,23 @@ _KEYS: dict[str, SentenceKey] = {
     "failed": "action_failed",
     "unknown": "action_unknown",
 }
+_FOUND: dict[str, Outcome] = {"done": "ok", "not_done": "failed"}
 
 
 def last_writes(entries: Iterable[Entry], answered_seq: int) -> list[ToolResult]:
     """For each tool that this turn wrote with, how that ended."""
-    results = (e.body for e in entries if isinstance(e.body, ToolResult) and e.seq > answered_seq)
-    return list({r.action: r for r in results if r.action and r.outcome in _KEYS}.values())
+    tools: dict[int, str] = {}
+    last: dict[str, ToolResult] = {}
+    for entry in entries:
+        match entry.body:
+            case ToolCall(tool=tool):
+                tools[entry.seq] = tool
+            case ToolResult(action=action) as result if action and entry.seq > answered_seq:
+                if result.outcome in _KEYS:
+                    last[tools.get(result.call_seq, action)] = result
+            case Settlement(tool=tool, resolution=found) if found in _FOUND and tool in last:
+                last[tool] = replace(last[tool], outcome=_FOUND[found])
+    return list(last.values())
 
 
 def statements(writes: Iterable[ToolResult], voice: Voice) -> list[str]:
