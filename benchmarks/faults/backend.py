@@ -25,6 +25,11 @@ _FAULTS = {
 _FAULT_RATE = 0.18
 
 
+def is_cut_short(request):
+    """Its sender was killed halfway."""
+    return len(request.body) < int(request.headers.get("Content-Length", 1))
+
+
 class Backend:
     def __init__(self, seed, records):
         self._seed, self._records = seed, records
@@ -46,8 +51,8 @@ class Backend:
             return key in self._committed_keys
 
     def __call__(self, request):
-        if len(request.body) < int(request.headers["Content-Length"]):
-            return DROP  # its sender died halfway
+        if is_cut_short(request):
+            return DROP
         body, key = request.json, request.headers["Idempotency-Key"]
         wish = Wish(request.path.strip("/"), body["ref"].strip(), int(body["amount"]))
         with self._changed:

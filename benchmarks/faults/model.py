@@ -3,12 +3,19 @@
 import random
 import re
 
+from benchmarks.faults.backend import is_cut_short
 from benchmarks.faults.records import TOOLS
-from tests.support.scripted import call, calls, says
+from tests.support.loopback import DROP
+from tests.support.scripted import ScriptedModel, call, calls, says
 
 _WISH = re.compile(rf"({'|'.join(TOOLS)}) (W[\d-]+) for (\d+)")
 _IN_DOUBT = re.compile("not known|unknown")
 _MOST_STEPS = 3
+
+
+class ModelServer(ScriptedModel):
+    def _answer(self, request):
+        return DROP if is_cut_short(request) else super()._answer(request)
 
 
 class Model:

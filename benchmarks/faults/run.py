@@ -9,11 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.faults.backend import TIMEOUT, Backend
 from benchmarks.faults.fleet import Fleet
-from benchmarks.faults.model import Model
+from benchmarks.faults.model import Model, ModelServer
 from benchmarks.faults.records import TOOLS, Records
 from benchmarks.faults.visit import Visit
 from tests.support.loopback import Loopback
-from tests.support.scripted import ScriptedModel
 from tests.support.server import PATIENCE
 
 AT_ONCE = 12  # conversations
@@ -34,7 +33,7 @@ def run(seed, writes, kills, servers=1, shared=None):
     with (
         tempfile.TemporaryDirectory() as folder,
         Loopback(backend) as api,
-        ScriptedModel() as model,
+        ModelServer() as model,
     ):
         model.always(Model(seed, records))
         env = {
