@@ -186,3 +186,10 @@ def test_the_last_word_follows_what_staff_found_during_the_turn(
     thinking.open()
 
     assert chat.say("For 2", client_id="first")[-1]["text"] == last_word
+
+
+def test_a_verdict_on_an_earlier_attempt_is_refused(admin, in_doubt):
+    _, action = in_doubt()
+    earlier = {"resolution": "resend", "call_seq": admin.get(action).json()["call_seq"] - 1}
+
+    assert admin.post(action, json=earlier).status_code == 409

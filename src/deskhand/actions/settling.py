@@ -5,6 +5,7 @@ from datetime import datetime
 from uuid import UUID
 
 import sqlalchemy as sa
+from pydantic import Field
 
 from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
@@ -27,6 +28,7 @@ _SETTLED: dict[Resolution, tuple[Outcome, SentenceKey]] = {
 
 class Verdict(Input):
     resolution: Resolution
+    call_seq: int | None = Field(None, description="Refuses if the action was sent again since.")
 
 
 @dataclass(frozen=True)
@@ -78,13 +80,14 @@ def get_write(conn: sa.Connection, account_id: int, id: int) -> Write:
 
 
 def settle(
-    conn: sa.Connection, voice_for: VoiceFor, actor: Actor, id: int, resolution: Resolution
+    conn: sa.Connection, voice_for: VoiceFor, actor: Actor, id: int, verdict: Verdict
 ) -> Write:
     actor.require("operator")
     found = store.find(conn, actor, get_write(conn, actor.account_id, id).conversation_id)
     conversation = store.lock(conn, found.id)
     write = get_write(conn, actor.account_id, id)
-    if write.outcome != "unknown" or write.resolution:
+    resolution, outdated = verdict.resolution, verdict.call_seq not in (None, write.call_seq)
+    if write.outcome != "unknown" or write.resolution or outdated:
         raise Conflict("Only an unknown outcome can be settled, and only once.")
     row = actions.update().filter_by(id=id).values(resolution=resolution, settled_by=actor.name)
     log.append(conn, conversation.id, Settlement(id, write.tool, resolution, actor.name))

@@ -36,5 +36,5 @@ async def get_action(actor: Staff, app: App, id: PathId) -> Write:
 @router.post("/{id}", openapi_extra=takes(Verdict))
 async def settle_action(actor: Staff, app: App, id: PathId, body: Body) -> Write:
     """`resend` sends the stored request once more, under the same Idempotency-Key."""
-    resolution = validated(Verdict, body).resolution
-    return await app.db.write(settling.settle, voice_for, actor, id, resolution)
+    verdict = validated(Verdict, body)
+    return await app.db.write(settling.settle, voice_for, actor, id, verdict)

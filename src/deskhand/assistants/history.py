@@ -19,6 +19,7 @@ from deskhand.conversations.entries import (
     Verification,
 )
 from deskhand.llm.seam import (
+    RECEIPT_SENT,
     AssistantCalled,
     AssistantSaid,
     Call,
@@ -50,7 +51,7 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
             case Message(author="staff", text=text):
                 history.append(ServerSaid(f"A colleague told the customer: {compact_json(text)}"))
             case Message(author="system", call_seq=int()):
-                history.append(ServerSaid("The server has confirmed this to the customer."))
+                history.append(ServerSaid(RECEIPT_SENT))
             case Message(approval_id=int(), text=text):
                 # The details may hold bound values.
                 history.append(AssistantSaid(text.partition("\n")[0]))

@@ -31,11 +31,17 @@ _OPEN = conversations.c.status == "open"
 # As a range, since for IS NOT NULL SQLite would walk past all who do not wait.
 _WAITING = conversations.c.waiting_since > _EPOCH
 _NO_TRIAL = conversations.c.origin.not_in(("playground", "terminal"))
-_WITH_QUESTION = store.WITH_CONTACT.add_columns(entries.c.body).outerjoin_from(
-    conversations,
-    entries,
-    (entries.c.conversation_id == conversations.c.id) & (entries.c.seq == conversations.c.due_seq),
+_QUESTION = (
+    sa.select(entries.c.body)
+    .where(
+        entries.c.conversation_id == conversations.c.id,
+        entries.c.seq <= conversations.c.due_seq,
+        entries.c.kind == "message",
+    )
+    .order_by(entries.c.seq.desc())
+    .limit(1)
 )
+_WITH_QUESTION = store.WITH_CONTACT.add_columns(_QUESTION.scalar_subquery().label("body"))
 
 
 @dataclass(frozen=True)

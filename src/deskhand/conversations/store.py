@@ -120,7 +120,7 @@ def from_row(row: sa.Row[*tuple[Any, ...]]) -> Conversation:
     played = row.origin == "playground" and row.verified
     identifier = row.claimed_identifier if played else row.proven_identifier
     email, phone = row.proven_email, row.proven_phone
-    if row.trusts_claims and row.verified:
+    if row.trusts_claims and row.proven_identifier:  # signed in, which a mere code is not
         email, phone = email or row.claimed_email, phone or row.claimed_phone
     contact = Contact(
         id=row.contact_id,

@@ -7,6 +7,10 @@ from typing import Protocol
 
 from deskhand.base.jsontext import JsonObject
 
+# Words of the history that a guided model has to recognise.
+ASKING_THE_CUSTOMER = "the server is asking the customer to confirm"
+RECEIPT_SENT = "The server has confirmed this to the customer."
+
 
 @dataclass(frozen=True)
 class ToolSpec:

@@ -59,7 +59,7 @@ def bound_value(binding: Any, conversation: Conversation) -> Any:
         "contact.email": contact.proven.email,
         "contact.phone": contact.proven.phone,
         "contact.identifier": contact.proven.identifier,
-        "contact.name": contact.name if contact.verified else None,
+        "contact.name": contact.name if contact.proven.identifier else None,
         "contact.id": contact.id,
         "conversation.id": str(conversation.uuid),
         "conversation.display_id": conversation.display_id,

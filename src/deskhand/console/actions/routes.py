@@ -70,8 +70,11 @@ async def decide(visit: Staff, id: PathId) -> Response:
 
 @router.post("/{id}/settle")
 async def settle(visit: Staff, id: PathId) -> Response:
-    verdict = validated(settling.Verdict, {"resolution": (await visit.form()).get("resolution")})
-    await visit.app.db.write(settling.settle, voice_for, visit.actor, id, verdict.resolution)
+    form = await visit.form()
+    verdict = validated(
+        settling.Verdict, {name: form.get(name) for name in ("resolution", "call_seq")}
+    )
+    await visit.app.db.write(settling.settle, voice_for, visit.actor, id, verdict)
     return visit.done()
 
 

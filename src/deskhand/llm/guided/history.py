@@ -8,6 +8,8 @@ from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import parse_json
 from deskhand.llm.guided.draft import Draft
 from deskhand.llm.seam import (
+    ASKING_THE_CUSTOMER,
+    RECEIPT_SENT,
     AssistantCalled,
     AssistantSaid,
     Call,
@@ -18,10 +20,6 @@ from deskhand.llm.seam import (
 )
 
 Finished = tuple[Call, CallResult]
-
-# How the history tells of what the server said to the customer itself.
-_ASKING = "the server is asking the customer to confirm"
-_RECEIPT = "The server has confirmed this to the customer."
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ class Situation:
                 lines, draft = [], Draft.from_opaque(item.opaque)
                 finished += zip(item.calls, item.results, strict=True)
                 receipted, unconfirmed = False, None
-            elif isinstance(item, ServerSaid) and item.text == _RECEIPT:
+            elif isinstance(item, ServerSaid) and item.text == RECEIPT_SENT:
                 receipted, told = True, len(finished)
         said = [item.text for item in history if isinstance(item, CustomerSaid)]
         message = "\n".join(lines).strip()
@@ -80,7 +78,7 @@ class Situation:
 
 def _put_to_the_customer(finished: list[Finished]) -> Draft | None:
     for call, result in finished:
-        asking = result.outcome == "refused" and _ASKING in result.text
+        asking = result.outcome == "refused" and ASKING_THE_CUSTOMER in result.text
         if asking and not isinstance(call.arguments, str):
             return Draft.of_call(call.tool, call.arguments)
     return None
