@@ -150,6 +150,19 @@ def _decide(
     return decided
 
 
+def tell_if_too_late(
+    conn: sa.Connection, voice_for: VoiceFor, conversation_id: int, id: int
+) -> None:
+    """For a button that stays on the screen. A second press of one that worked needs no word."""
+    conversation = store.lock(conn, conversation_id)
+    if conversation.owner == "assistant" and approvals.load(conn, id).status in (
+        "expired",
+        "lapsed",
+    ):
+        text = voice_for(conn, conversation).say("too_late")
+        log.append(conn, conversation_id, Message("system", text))
+
+
 async def end_overdue(db: Database, voice_for: VoiceFor) -> None:
     for id in await db.read(approvals.overdue):
         await db.write(_end_overdue, voice_for, id)

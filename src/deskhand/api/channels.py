@@ -27,6 +27,10 @@ class Channel(BaseModel):
     enabled: bool
     assistant_id: int
     config: JsonObject
+    known_as: str | None
+    problem: str | None
+    problem_at: datetime | None
+    heard_at: datetime | None
     created_at: datetime
     updated_at: datetime
 

@@ -5,6 +5,7 @@ from fastapi.responses import RedirectResponse
 
 from deskhand.api.root import create_api
 from deskhand.channels.kinds import KINDS
+from deskhand.channels.messaging.routes import router as hooks
 from deskhand.console.root import create_console
 from deskhand.console.shell.visit import ROOT
 from deskhand.services import Services
@@ -15,6 +16,7 @@ def create_site(services: Services) -> FastAPI:
     for kind in KINDS.values():
         if kind.router:
             site.include_router(kind.router)
+    site.include_router(hooks)
     site.mount(ROOT, create_console(services))
 
     @site.get("/", include_in_schema=False)

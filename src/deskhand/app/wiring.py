@@ -17,7 +17,13 @@ from deskhand.base.jobs.chores import Chore
 from deskhand.base.jobs.worker import Handlers
 from deskhand.base.settings import Settings
 from deskhand.base.throttle import forget_old_counts
+from deskhand.channels.messaging import outbox
+from deskhand.channels.messaging.intake import forget_old_arrivals
+from deskhand.channels.messaging.jobs import EchoCame, FailureCame, IntakeDue, TypingDue
+from deskhand.channels.messaging.media import fetch_and_store
+from deskhand.channels.messaging.upkeep import keep_channels_up
 from deskhand.channels.widget.visitors import forget_expired_visitors
+from deskhand.conversations.log import DeliveryDue
 from deskhand.conversations.ownership import HandoffAsked, TurnDue
 from deskhand.knowledge.document import IngestDue
 from deskhand.knowledge.index import Index
@@ -48,12 +54,19 @@ def job_handlers(app: Services) -> Handlers:
     return {
         TurnDue: lambda job: take_turn(app, job.conversation_id),
         IngestDue: Ingester(app.db, app.egress, app.knowledge.index).run,
+        IntakeDue: lambda job: fetch_and_store(app, job),
+        DeliveryDue: lambda job: outbox.deliver(app, job.conversation_id),
+        TypingDue: lambda job: outbox.show_typing(app, job.conversation_id),
+        EchoCame: lambda job: app.db.write(outbox.judge_echo, job),
+        FailureCame: lambda job: app.db.write(outbox.note_failure, job),
         HandoffAsked: lambda job: app.db.write(hand_over_if_asked, job.conversation_id),
     }
 
 
 def chores(app: Services) -> list[Chore]:
     return [
+        lambda: keep_channels_up(app),
+        lambda: app.db.write(forget_old_arrivals),
         lambda: run_timers(app.db),
         lambda: end_overdue(app.db, voice_for),
         lambda: app.db.write(forget_old_counts),

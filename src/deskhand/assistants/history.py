@@ -30,6 +30,7 @@ from deskhand.llm.seam import (
 )
 
 _CLOCK_GOES_STALE = timedelta(minutes=30)
+_FILES = "The customer attached {count} file(s). Staff can see them, and you cannot."
 _FOUND = {"done": "it did take effect", "not_done": "it did not take effect"}
 
 
@@ -41,13 +42,17 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
     for _, group in groupby(sorted(entries, key=_place), key=_place):
         first, *_ = step = list(group)
         match first.body:
-            case Message(author="customer", text=text):
+            case Message(author="customer", text=text, attachments=attachments):
                 if (minute := first.at.replace(second=0, microsecond=0)) != told_time:
                     told_time = minute
                     history.append(ServerSaid(local_time(minute, zone)))
                 history.append(
-                    CustomerSaid(CODE.sub("[code]", text) if first.seq in codes else text)
+                    CustomerSaid(
+                        CODE.sub("[code]", text) if first.seq in codes else text or "[a file]"
+                    )
                 )
+                if unseen := [each for each in attachments if "audio/" not in each.content_type]:
+                    history.append(ServerSaid(_FILES.format(count=len(unseen))))
             case Message(author="staff", text=text):
                 history.append(ServerSaid(f"A colleague told the customer: {compact_json(text)}"))
             case Message(author="system", call_seq=int()):

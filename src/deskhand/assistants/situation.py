@@ -56,13 +56,14 @@ class Situation:
     @property
     def plain_answer(self) -> PlainAnswer | None:
         """A yes or no counts only right after the server's question, and with nothing else."""
-        answers = set()
+        answers, had_seen = set(), self.conversation.last_seq
         for entry in reversed(self.entries):
             match entry.body:
-                case Message(author="customer", text=text):
+                case Message(author="customer", text=text, had_seen=seen):
                     answers.add(plain_answer(text))
+                    had_seen = had_seen if seen is None else seen
                 case Message(approval_id=int(id)) if entry.seq <= self.conversation.answered_seq:
-                    if answers not in ({True}, {False}):
+                    if answers not in ({True}, {False}) or had_seen < entry.seq:
                         break
                     return PlainAnswer(id, answers == {True}, self.conversation.due_seq)
                 case Message() | ToolCall() | OwnerChange():

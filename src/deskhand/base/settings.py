@@ -28,6 +28,9 @@ class Settings(BaseSettings):
     embedder_key: SecretStr | None = None
     allow_hosts: str = ""
     public_url: str | None = None
+    transcriber_url: str | None = None
+    transcriber_model: str = "whisper-1"
+    transcriber_key: SecretStr | None = None
     smtp_url: SecretStr | None = None
     mail_from: str | None = Field(default=None, validate_default=True)
     max_tools: int = Field(default=15, ge=1, le=128)
@@ -38,7 +41,7 @@ class Settings(BaseSettings):
     def _expand_home(cls, path: Path) -> Path:
         return path.expanduser()
 
-    @field_validator("model_url", "public_url")
+    @field_validator("model_url", "public_url", "transcriber_url")
     @classmethod
     def _web_address(cls, address: str | None) -> str | None:
         if address is None:

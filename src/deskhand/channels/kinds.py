@@ -3,4 +3,7 @@
 from deskhand.channels.seam import Kind
 from deskhand.channels.widget.kind import WIDGET
 
-KINDS: dict[str, Kind] = {kind.name: kind for kind in (WIDGET,)}
+_ALL = [
+    WIDGET,
+]
+KINDS: dict[str, Kind] = {kind.name: kind for kind in _ALL}

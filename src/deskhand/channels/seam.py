@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 
 from deskhand.base.fields import Input
+from deskhand.channels.messaging.messenger import Messenger
 from deskhand.channels.store import Channel
 
 
@@ -19,6 +20,7 @@ class Kind:
     # What the other side must be given, by its name in the API. It takes the public URL.
     addresses: Callable[[Channel, str], dict[str, str]]
     router: APIRouter | None = None
+    messenger: type[Messenger] | None = None  # None for one that holds a live connection
 
     @property
     def secret_fields(self) -> set[str]:

@@ -1,6 +1,7 @@
 """Stores channels. A config is sealed as a whole."""
 
 import secrets
+from collections.abc import Collection
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any
@@ -8,11 +9,14 @@ from typing import Any
 import sqlalchemy as sa
 
 from deskhand.base import clock
+from deskhand.base.db import announce
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
 from deskhand.base.secrets import Vault
 from deskhand.channels.tables import channels
+
+TOPIC = "channels"
 
 _LIVING = sa.select(channels).where(channels.c.deleted_at.is_(None))
 
@@ -29,16 +33,22 @@ class Channel:
     config: JsonObject = field(repr=False)
     created_at: datetime
     updated_at: datetime
+    known_as: str | None
+    problem: str | None
+    problem_at: datetime | None
+    heard_at: datetime | None
 
 
 def insert(conn: sa.Connection, vault: Vault, account_id: int, values: JsonObject) -> Channel:
     own = {"account_id": account_id, "token": secrets.token_urlsafe(24)}
+    announce(conn, TOPIC)
     statement = channels.insert().values(_sealed(vault, values) | own)
     return _from_row(vault, conn.execute(statement.returning(channels)).one())
 
 
 def update(conn: sa.Connection, vault: Vault, id: int, values: JsonObject) -> Channel:
     changes = _sealed(vault, values) | {"updated_at": clock.now()}
+    announce(conn, TOPIC)
     statement = channels.update().filter_by(id=id).values(changes)
     return _from_row(vault, conn.execute(statement.returning(channels)).one())
 
@@ -53,6 +63,17 @@ def get_channel(conn: sa.Connection, vault: Vault, account_id: int, id: int) -> 
     if row is None:
         raise NotFound(f"There is no channel {id}.")
     return _from_row(vault, row)
+
+
+def of_kinds(conn: sa.Connection, vault: Vault, kinds: Collection[str]) -> list[Channel]:
+    """Those of all accounts that are switched on."""
+    query = _LIVING.where(channels.c.enabled, channels.c.kind.in_(kinds))
+    return [_from_row(vault, row) for row in conn.execute(query)]
+
+
+def note_health(conn: sa.Connection, /, id: int, problem: str | None, **more: object) -> None:
+    health = {"problem": problem, "problem_at": clock.now() if problem else None}
+    conn.execute(channels.update().filter_by(id=id).values(**health, **more))
 
 
 def addressed_by(conn: sa.Connection, vault: Vault, kind: str, token: str) -> Channel:

@@ -5,6 +5,8 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
+from deskhand.base.jsontext import JsonObject
+
 Owner = Literal["assistant", "staff"]
 Status = Literal["open", "closed"]
 # Who began it: an admin's token, the business's own server, a customer, or staff trying it out.
@@ -53,6 +55,7 @@ class Conversation:
     waiting_since: datetime | None  # since when the customer waits for staff
     created_at: datetime
     updated_at: datetime
+    foreign_ids: JsonObject | None = None  # by header name: the ids of a platform with its own
 
     @property
     def unanswered(self) -> bool:

@@ -47,6 +47,8 @@ class Message:
     sender: str | None = None  # the name of the staff member or token
     call_seq: int | None = None  # the call that sent it, in the middle of a turn
     approval_id: int | None = None  # what it asks the customer to confirm
+    echo: bool = False  # staff wrote it on the platform, so it is not sent there
+    had_seen: int | None = None  # how far the log had gone out when the customer wrote, if known
     kind: Literal["message"] = "message"
 
 
@@ -78,6 +80,7 @@ class ToolResult:
 class OwnerChange:
     owner: Owner
     reason: OwnerReason
+    echo: bool = False  # the platform made this change, so it is not told of it
     kind: Literal["owner_change"] = "owner_change"
 
 

@@ -1,11 +1,14 @@
 """The ordered, append-only log of a conversation."""
 
+from dataclasses import dataclass
+
 import sqlalchemy as sa
 
 from deskhand.base import clock
 from deskhand.base.db import announce
+from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import BODY, Body, Entry
+from deskhand.conversations.entries import BODY, Body, Entry, Message, Note, OwnerChange
 from deskhand.conversations.store import account_topic, topic
 from deskhand.conversations.tables import conversations, entries
 
@@ -17,7 +20,7 @@ _ADVANCE = (
     conversations.update()
     .where(conversations.c.id == sa.bindparam("conversation"))
     .values(last_seq=conversations.c.last_seq + 1)
-    .returning(conversations.c.last_seq, conversations.c.account_id)
+    .returning(conversations.c.last_seq, conversations.c.account_id, conversations.c.has_outbox)
 )
 _OF_CONVERSATION = entries.c.conversation_id == sa.bindparam("conversation")
 _AFTER = (
@@ -31,15 +34,34 @@ _STORED_AS = sa.select(entries.c.seq).where(
 )
 
 
+@dataclass(frozen=True)
+class DeliveryDue(Job):
+    kind = "delivery_due"
+    conversation_id: int
+
+    @property
+    def key(self) -> str:
+        return f"delivery:{self.conversation_id}"
+
+
+def goes_out(body: Body) -> bool:
+    """Whether a messaging platform may want it."""
+    if isinstance(body, Message):
+        return body.author != "customer" and not body.echo
+    return isinstance(body, Note) or (isinstance(body, OwnerChange) and not body.echo)
+
+
 def append(conn: sa.Connection, conversation_id: int, body: Body, once: str | None = None) -> int:
     """Gives the entry's position. The database refuses a second entry with the same `once`."""
     now = clock.now()
     advanced = conn.execute(_ADVANCE, {"conversation": conversation_id, "updated_at": now})
-    seq, account_id = advanced.one()
+    seq, account_id, has_outbox = advanced.one()
     row = {"conversation_id": conversation_id, "seq": seq, "at": now, "once": once}
     conn.execute(entries.insert(), row | {"kind": body.kind, "body": BODY.dump_json(body).decode()})
     announce(conn, topic(conversation_id))
     announce(conn, account_topic(account_id))
+    if has_outbox and goes_out(body):
+        enqueue(conn, DeliveryDue(conversation_id))
     return int(seq)
 
 

@@ -65,7 +65,7 @@ def store_message(conn: sa.Connection, conversation_id: int, message: Message) -
 def _from_staff(
     conn: sa.Connection, conversation: Conversation, message: Message, once: str | None
 ) -> int:
-    set_owner(conn, set_status(conn, conversation, "open"), "staff", "manual")
+    set_owner(conn, set_status(conn, conversation, "open"), "staff", "manual", message.echo)
     seq = log.append(conn, conversation.id, message, once)
     store.change(
         conn, conversation.id, answered_seq=seq, waiting_since=None, staff_active_at=clock.now()

@@ -43,11 +43,15 @@ class ConversationChange(Input):
 
 
 def set_owner(
-    conn: sa.Connection, conversation: Conversation, owner: Owner, reason: OwnerReason
+    conn: sa.Connection,
+    conversation: Conversation,
+    owner: Owner,
+    reason: OwnerReason,
+    echo: bool = False,
 ) -> Conversation:
     if conversation.owner == owner:
         return conversation
-    seq = log.append(conn, conversation.id, OwnerChange(owner, reason))
+    seq = log.append(conn, conversation.id, OwnerChange(owner, reason, echo))
     now = clock.now()
     waiting = now if owner == "staff" and (reason == "auto" or conversation.unanswered) else None
     store.change(conn, conversation.id, owner=owner, waiting_since=waiting, staff_active_at=now)

@@ -15,6 +15,7 @@ SentenceKey = Literal[
     "fallback",
     "handoff",
     "team_away",
+    "please_type",
     "action_done",
     "action_failed",
     "action_unknown",
@@ -24,6 +25,7 @@ SentenceKey = Literal[
     "yes",
     "no",
     "declined",
+    "too_late",
     "staff_asked",
     "staff_declined",
     "staff_silent",
@@ -50,6 +52,10 @@ STANDARD: dict[SentenceKey, dict[str, str]] = {
         "en": "Our team is away right now, and is back on {when}.",
         "de": "Unser Team ist gerade nicht da und ab {when} wieder erreichbar.",
     },
+    "please_type": {
+        "en": "Sorry, I can't make out this kind of message. Could you type it?",
+        "de": "Diese Art von Nachricht kann ich leider nicht verstehen. Bitte schreiben Sie mir.",
+    },
     "action_done": {"en": "“{action}” was carried out.", "de": "„{action}“ wurde ausgeführt."},
     "action_failed": {
         "en": "Sorry, “{action}” did not go through.",
@@ -74,6 +80,10 @@ STANDARD: dict[SentenceKey, dict[str, str]] = {
     "yes": {"en": "Yes", "de": "Ja"},
     "no": {"en": "No", "de": "Nein"},
     "declined": {"en": "All right, I won't do that.", "de": "In Ordnung, ich führe das nicht aus."},
+    "too_late": {
+        "en": "That request is no longer open, so nothing was done. Please ask again.",
+        "de": "Diese Anfrage gilt nicht mehr und wurde nicht ausgeführt. Bitte fragen Sie neu.",
+    },
     "staff_asked": {
         "en": "“{action}” is waiting for a colleague's approval. You will hear from us here.",
         "de": "„{action}“ wartet auf die Freigabe durch unser Team. Sie hören hier von uns.",

@@ -38,6 +38,8 @@ conversations = table(
     reference("channel_id", "channels", nullable=True, on_delete=None),
     # Its channel lets a verified contact's claims fill the gaps in what is proven.
     sa.Column("trusts_claims", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("has_outbox", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("foreign_ids", sa.JSON(none_as_null=True)),
     sa.Column("origin", sa.Text, nullable=False),
     sa.Column("owner", sa.Text, nullable=False, default="assistant"),
     sa.Column("status", sa.Text, nullable=False, default="open"),

@@ -37,3 +37,10 @@ class Job(ABC):
 def enqueue(conn: sa.Connection, job: Job) -> None:
     conn.execute(jobs.insert(), {"kind": job.kind, "key": job.key, "payload": asdict(job)})
     announce(conn, TOPIC)
+
+
+class RetryLater(Exception):
+    """Raised by a handler that met a passing fault. The jobs behind it keep waiting."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds

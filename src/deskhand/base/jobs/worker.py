@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from deskhand.base import clock
 from deskhand.base.db import Database
-from deskhand.base.jobs.queue import TOPIC, Job, jobs
+from deskhand.base.jobs.queue import TOPIC, Job, RetryLater, jobs
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.logs import log_bug
 
@@ -65,11 +65,14 @@ class Worker:
             shape, handle = self._handlers[job.kind]
             await handle(shape(**job.payload))
             await self._db.write(_delete, job)
+        except RetryLater as wish:
+            await self._db.write(_postpone, job, wish.seconds)
         except Exception as error:
             log_bug(error, job=job.kind)
             # The pause also holds where the database is the fault, and nothing can be postponed.
             await asyncio.sleep(_RETRY_SECONDS[0])
-            await self._db.write(_postpone, job)
+            pause = _RETRY_SECONDS[min(job.failures, len(_RETRY_SECONDS) - 1)]
+            await self._db.write(_postpone, job, pause)
 
 
 def _first_of_each_key(conn: sa.Connection) -> list[_Due]:
@@ -87,7 +90,6 @@ def _delete(conn: sa.Connection, job: _Due) -> None:
     conn.execute(jobs.delete().where(jobs.c.id == job.id))
 
 
-def _postpone(conn: sa.Connection, job: _Due) -> None:
-    delay = timedelta(seconds=_RETRY_SECONDS[min(job.failures, len(_RETRY_SECONDS) - 1)])
-    later = {"failures": job.failures + 1, "run_at": clock.now() + delay}
+def _postpone(conn: sa.Connection, job: _Due, seconds: float) -> None:
+    later = {"failures": job.failures + 1, "run_at": clock.now() + timedelta(seconds=seconds)}
     conn.execute(jobs.update().where(jobs.c.id == job.id).values(later))

@@ -66,6 +66,7 @@ def _context_headers(slug: str, context: CallContext) -> dict[str, str]:
             "X-Chatwoot-Contact-Inbox-Id": contact.identity_id,
             "X-Chatwoot-Contact-Inbox-Verified": "true" if contact.verified else "false",
         }
+        values |= conversation.foreign_ids or {}
         if contact.verified:
             values["X-Deskhand-Contact-Identifier"] = contact.details.identifier
     return {

@@ -1,0 +1,92 @@
+"""The record of what was sent to a platform, part by part."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from deskhand.base import clock
+from deskhand.base.schema import upsert
+from deskhand.base.secrets import digest
+from deskhand.channels.messaging.tables import deliveries
+from deskhand.channels.store import note_health
+from deskhand.conversations import log, store
+from deskhand.conversations.entries import Note
+
+_d = deliveries.c
+_ECHO_WINDOW = timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class Place:
+    conversation_id: int
+    seq: int
+    part: int
+
+
+@dataclass(frozen=True)
+class Trouble:
+    retrying: bool
+    cause: str
+
+
+def begin(conn: sa.Connection, place: Place, text: str) -> int | None:
+    """Gives the attempt's number, or None if this part is over."""
+    values = {"status": "sending", "digest": digest(text.strip()), "at": clock.now()}
+    first = upsert(conn, deliveries).values(attempts=1, **vars(place), **values)
+    again = first.on_conflict_do_update(
+        index_elements=list(vars(place)),
+        set_={"attempts": _d.attempts + 1, **values},
+        where=_d.status.in_(("sending", "retrying")),
+    )
+    attempt: int | None = conn.scalar(again.returning(_d.attempts))
+    return attempt
+
+
+def end(conn: sa.Connection, /, place: Place, status: str, **values: str | None) -> None:
+    conn.execute(deliveries.update().filter_by(**vars(place)).values(status=status, **values))
+
+
+def fail(conn: sa.Connection, place: Place, cause: str) -> None:
+    """Staff see it in the conversation, in their queue, and on the channel."""
+    conversation = store.lock(conn, place.conversation_id)
+    end(conn, place, "failed", cause=cause)
+    note_health(conn, conversation.channel_id or 0, cause)
+    (entry,) = log.read(conn, conversation.id, place.seq - 1, 1)
+    if isinstance(entry.body, Note):
+        return  # a note about a note would never end
+    note = Note("system", f"A message was not delivered. {cause}", alarming=True)
+    log.append(conn, conversation.id, note)
+    store.change(conn, conversation.id, waiting_since=conversation.waiting_since or clock.now())
+
+
+def sent_as(conn: sa.Connection, conversation_id: int, message_id: str) -> Place | None:
+    query = sa.select(_d.conversation_id, _d.seq, _d.part).filter_by(
+        conversation_id=conversation_id, message_id=message_id, status="sent"
+    )
+    row = conn.execute(query).first()
+    return Place(*row) if row else None
+
+
+def is_ours(conn: sa.Connection, conversation_id: int, message_id: str, text: str) -> bool:
+    """By its text too: a send that timed out, or met a crash, never gave us its id."""
+    without_id = (_d.attempts > 1) | _d.message_id.is_(None)
+    lookalike = (
+        without_id & (_d.digest == digest(text.strip())) & (_d.at > clock.now() - _ECHO_WINDOW)
+    )
+    ours = _d.conversation_id == conversation_id, (_d.message_id == message_id) | lookalike
+    return bool(conn.scalar(sa.select(sa.exists().where(*ours))))
+
+
+def last_sent(conn: sa.Connection, conversation_id: int) -> int:
+    """One that is being sent counts, since its answer can overtake the platform's receipt."""
+    out = _d.conversation_id == conversation_id, _d.status.in_(("sending", "sent"))
+    return conn.scalar(sa.select(sa.func.max(_d.seq)).where(*out)) or 0
+
+
+def troubles(conn: sa.Connection, conversation_id: int) -> dict[int, Trouble]:
+    """By the position of the entry."""
+    query = sa.select(_d.seq, _d.status, _d.cause).where(
+        _d.conversation_id == conversation_id, _d.status.in_(("retrying", "failed"))
+    )
+    return {seq: Trouble(status == "retrying", cause) for seq, status, cause in conn.execute(query)}

@@ -1,0 +1,78 @@
+"""What a platform tells us, in our own words."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from deskhand.base.jsontext import JsonObject
+from deskhand.conversations.contacts import Claims, NewContact
+from deskhand.conversations.conversation import Owner
+
+
+@dataclass(frozen=True)
+class Party:
+    """The customer whom an event is about."""
+
+    thread: str  # names their conversation on the platform
+    person: str  # the platform's id for them, which nobody else can use
+    contact: NewContact = field(default_factory=NewContact)  # verified only by the platform's proof
+    claims: Claims = field(default_factory=Claims)
+    route: JsonObject = field(default_factory=dict)  # for sending; added to what is known
+    foreign_ids: JsonObject | None = None  # by header name, what tools get in place of our ids
+
+
+@dataclass(frozen=True)
+class Media:
+    reference: str  # whatever `download` needs
+    is_voice: bool = False
+    name: str | None = None
+
+
+@dataclass(frozen=True)
+class Said:
+    """The customer wrote. With neither text nor media, it was something that we cannot show."""
+
+    key: str  # the same in each delivery of this event
+    party: Party
+    text: str = ""
+    media: tuple[Media, ...] = ()
+
+
+@dataclass(frozen=True)
+class Pressed:
+    """The customer pressed a button. `value` is that of our Button."""
+
+    key: str
+    party: Party
+    value: str
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Echoed:
+    """The business wrote on the platform itself."""
+
+    key: str
+    party: Party
+    text: str
+    sender: str | None = None
+    message_id: str | None = None  # if it may be the echo of a message that we sent
+
+
+@dataclass(frozen=True)
+class Undelivered:
+    key: str
+    thread: str
+    message_id: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Moved:
+    """The platform says who answers now, or that the conversation is over."""
+
+    key: str
+    thread: str
+    to: Owner | Literal["closed"]
+
+
+Event = Said | Pressed | Echoed | Undelivered | Moved

@@ -1,0 +1,44 @@
+"""The work that follows an event. Those that share the outbox's key wait for a send under way."""
+
+from dataclasses import dataclass
+
+from deskhand.base.jobs.queue import Job
+from deskhand.base.jsontext import JsonObject
+from deskhand.conversations.log import DeliveryDue
+
+
+@dataclass(frozen=True)
+class IntakeDue(Job):
+    """A message with files to fetch, or one that came behind such a message."""
+
+    kind = "intake_due"
+    conversation_id: int
+    arrival: str
+    text: str
+    media: list[JsonObject]
+    had_seen: int
+
+    @property
+    def key(self) -> str:
+        return f"intake:{self.conversation_id}"
+
+
+@dataclass(frozen=True)
+class TypingDue(DeliveryDue):
+    kind = "typing_due"
+
+
+@dataclass(frozen=True)
+class EchoCame(DeliveryDue):
+    kind = "echo_came"
+    arrival: str
+    message_id: str
+    text: str
+    sender: str | None
+
+
+@dataclass(frozen=True)
+class FailureCame(DeliveryDue):
+    kind = "failure_came"
+    message_id: str
+    cause: str

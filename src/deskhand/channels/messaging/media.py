@@ -1,0 +1,89 @@
+"""Fetches a message's files and transcribes its voice notes. Whatever fails, it is stored."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+import sqlalchemy as sa
+
+from deskhand.base.errors import NotFound, UpstreamError
+from deskhand.base.files import File, path_of, save_file
+from deskhand.base.logs import log_bug
+from deskhand.channels.messaging import threads
+from deskhand.channels.messaging.adapters import messenger_for
+from deskhand.channels.messaging.events import Media
+from deskhand.channels.messaging.intake import store_said
+from deskhand.channels.messaging.jobs import IntakeDue
+from deskhand.channels.messaging.messenger import Messenger
+from deskhand.channels.messaging.tables import arrivals
+from deskhand.conversations import log, store
+from deskhand.conversations.entries import Attachment, Message, Note
+from deskhand.llm.transcriber import transcribe
+from deskhand.services import Services
+
+_PAUSES = (1, 4)
+
+
+@dataclass
+class _Fetched:
+    texts: list[str]
+    files: list[File] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    unheard: bool = False
+
+
+async def fetch_and_store(app: Services, job: IntakeDue) -> None:
+    with suppress(NotFound):
+        channel = await app.db.read(threads.channel_of, app.vault, job.conversation_id)
+        fetched = _Fetched([job.text])
+        for media in (Media(**each) for each in job.media):
+            try:
+                await _fetch(app, messenger_for(app, channel), media, fetched)
+                continue
+            except UpstreamError as error:
+                cause = error.message
+            except Exception as error:
+                cause = f"The server's log has it as {log_bug(error)}."
+            fetched.problems.append(f"A file from the customer could not be read. {cause}")
+            fetched.unheard |= media.is_voice
+        await app.db.write(_store, job, fetched)
+
+
+async def _fetch(app: Services, messenger: Messenger, media: Media, fetched: _Fetched) -> None:
+    file = await _download(messenger, media)
+    fetched.files.append(replace(file, name=media.name or file.name))
+    if media.is_voice:
+        fetched.texts.append(heard := await transcribe(app.settings, file))
+        fetched.unheard |= not heard
+
+
+async def _download(messenger: Messenger, media: Media) -> File:
+    for pause in _PAUSES:
+        try:
+            return await messenger.download(media)
+        except UpstreamError as error:
+            if error.permanent:
+                raise
+        await asyncio.sleep(pause)
+    return await messenger.download(media)
+
+
+def _store(conn: sa.Connection, job: IntakeDue, fetched: _Fetched) -> None:
+    conversation = store.lock(conn, job.conversation_id)
+    waiting = arrivals.update().filter_by(waiting_in=conversation.id, key=job.arrival)
+    if not conn.execute(waiting.values(waiting_in=None)).rowcount:
+        return  # an earlier run of this job got this far
+    attachments = tuple(
+        Attachment(
+            path_of(save_file(conn, conversation.account_id, file, conversation.id)),
+            file.content_type,
+            file.name,
+        )
+        for file in fetched.files
+    )
+    text = "\n".join(filter(None, fetched.texts))
+    for problem in fetched.problems:
+        log.append(conn, conversation.id, Note("system", problem, alarming=True))
+    message = Message("customer", text, attachments, job.arrival, had_seen=job.had_seen)
+    understood = bool(text.strip()) or (bool(attachments) and not fetched.unheard)
+    store_said(conn, conversation.id, message, understood=understood)

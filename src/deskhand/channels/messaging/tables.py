@@ -1,0 +1,48 @@
+import sqlalchemy as sa
+
+from deskhand.base.schema import Moment, metadata, moment, reference
+
+# A conversation as the platform knows it.
+threads = sa.Table(
+    "threads",
+    metadata,
+    reference("conversation_id", "conversations"),
+    reference("channel_id", "channels"),
+    sa.Column("key", sa.Text, nullable=False),
+    sa.Column("route", sa.JSON, nullable=False),
+    sa.Column("heard_at", Moment),
+    # The log is the outbox, and this is how far it has been sent.
+    sa.Column("delivered_seq", sa.Integer, nullable=False, default=0),
+    sa.PrimaryKeyConstraint("conversation_id"),
+    sa.UniqueConstraint("channel_id", "key"),
+)
+
+# One row for each event, on which a second delivery dies.
+arrivals = sa.Table(
+    "arrivals",
+    metadata,
+    reference("channel_id", "channels"),
+    sa.Column("key", sa.Text, nullable=False),
+    moment("at"),
+    # Set while a job works on it, so that later messages stay behind it.
+    reference("waiting_in", "conversations", nullable=True, on_delete="SET NULL"),
+    sa.PrimaryKeyConstraint("channel_id", "key"),
+    sa.Index(None, "at"),
+    sa.Index(None, "waiting_in"),
+)
+
+# One row for each part of an entry that goes to a platform.
+deliveries = sa.Table(
+    "deliveries",
+    metadata,
+    reference("conversation_id", "conversations"),
+    sa.Column("seq", sa.Integer, nullable=False),
+    sa.Column("part", sa.Integer, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),  # sending, retrying, sent or failed
+    sa.Column("attempts", sa.Integer, nullable=False),
+    sa.Column("message_id", sa.Text),
+    sa.Column("digest", sa.Text, nullable=False),  # of its text, to know its echo
+    sa.Column("cause", sa.Text),
+    moment("at"),
+    sa.PrimaryKeyConstraint("conversation_id", "seq", "part"),
+)

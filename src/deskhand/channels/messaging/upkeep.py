@@ -1,0 +1,75 @@
+"""Keeps each messenger connected: checks it after every change, and runs its own work."""
+
+import asyncio
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from deskhand.base.errors import UpstreamError
+from deskhand.base.logs import log_bug
+from deskhand.channels import store
+from deskhand.channels.messaging.adapters import MESSENGERS, messenger_for
+from deskhand.channels.messaging.intake import take_in
+from deskhand.channels.store import Channel
+from deskhand.services import Services
+
+_LOOK_AGAIN_SECONDS = 5  # for changes by another process
+_PAUSES = (1, 2, 5, 15, 60)
+_AFTER_REFUSAL_SECONDS = 300
+
+
+async def keep_channels_up(app: Services) -> None:
+    """Until cancelled."""
+    running: dict[tuple[int, datetime], asyncio.Task[None]] = {}
+    async with asyncio.TaskGroup() as group:
+        with app.db.signals.listen(store.TOPIC) as changes:
+            while True:
+                try:
+                    found = await app.db.read(store.of_kinds, app.vault, list(MESSENGERS))
+                except sa.exc.SQLAlchemyError as error:
+                    log_bug(error)
+                else:
+                    wanted = {(channel.id, channel.updated_at): channel for channel in found}
+                    for version in running.keys() - wanted.keys():
+                        running.pop(version).cancel()
+                    for version in wanted.keys() - running.keys():
+                        running[version] = group.create_task(_keep_up(app, wanted[version]))
+                await changes.take(_LOOK_AGAIN_SECONDS)
+
+
+async def check(app: Services, channel: Channel) -> None:
+    """Raises UpstreamError. Either way, the channel's health says how it went."""
+    try:
+        name = await messenger_for(app, channel).connect()
+    except UpstreamError as error:
+        await app.db.write(store.note_health, channel.id, error.message, known_as=None)
+        raise
+    await app.db.write(store.note_health, channel.id, None, known_as=name)
+
+
+async def _keep_up(app: Services, channel: Channel) -> None:
+    failures, clock = 0, asyncio.get_running_loop().time
+    while True:
+        started = clock()
+        try:
+            await _run(app, channel)
+            return
+        except UpstreamError as error:
+            least = _AFTER_REFUSAL_SECONDS if error.permanent else error.retry_after or 0
+        except Exception as error:
+            log_bug(error, channel=channel.id)
+            least = 0
+        failures = 0 if clock() - started > _PAUSES[-1] else failures
+        await asyncio.sleep(max(least, _PAUSES[min(failures, len(_PAUSES) - 1)]))
+        failures += 1
+
+
+async def _run(app: Services, channel: Channel) -> None:
+    await check(app, channel)
+    try:
+        await messenger_for(app, channel).keep_running(
+            lambda events: app.db.write(take_in, channel, events)
+        )
+    except UpstreamError as error:
+        await app.db.write(store.note_health, channel.id, error.message)
+        raise
