@@ -4,7 +4,14 @@ import re
 import pytest
 from babel.messages.pofile import read_po
 
-from deskhand.console.shell.translation import AREAS, catalog, language_of, translate_message
+from deskhand.channels.kinds import KINDS
+from deskhand.console.shell.translation import (
+    AREAS,
+    catalog,
+    catalog_files,
+    language_of,
+    translate_message,
+)
 
 _TEXT = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
 _MARKED = re.compile(rf"(?<!\w)(?:_|marked)\(\s*((?:{_TEXT}\s*)+)")
@@ -19,8 +26,18 @@ def test_every_text_has_its_german(area):
     assert {ast.literal_eval(f"({each})") for each in literals} - set(catalog("de")) == set()
 
 
+@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+def test_every_kind_of_channel_has_its_german(kind):
+    fields = kind.config.model_fields.values()
+    texts = {kind.title, kind.description, *kind.steps}
+    texts |= {text for field in fields for text in (field.title, field.description) if text}
+
+    assert all(field.title for field in fields)
+    assert texts - set(catalog("de")) == set()
+
+
 def test_the_german_keeps_each_value_and_no_two_areas_disagree():
-    for path in AREAS.glob("*/de.po"):
+    for path in catalog_files("de"):
         with path.open("rb") as file:
             for each in filter(lambda message: message.id, read_po(file)):
                 assert catalog("de")[each.id] == each.string, path

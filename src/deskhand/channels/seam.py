@@ -21,6 +21,7 @@ class Kind:
     addresses: Callable[[Channel, str], dict[str, str]]
     router: APIRouter | None = None
     messenger: type[Messenger] | None = None  # None for one that holds a live connection
+    steps: tuple[str, ...] = ()  # how to set it up, in plain sentences. German: its own de.po
 
     @property
     def secret_fields(self) -> set[str]:

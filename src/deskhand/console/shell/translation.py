@@ -1,4 +1,4 @@
-"""English is written in the code. German comes from each area's de.po, read at the start."""
+"""English is written in the code. German comes from the de.po of each area and kind of channel."""
 
 import re
 from functools import cache
@@ -18,10 +18,15 @@ def language_of(accept_language: str) -> str:
     return (negotiate_locale(wanted, LANGUAGES, sep="-") or "en").lower()
 
 
+def catalog_files(language: str) -> list[Path]:
+    folders = (AREAS.parent / "channels", AREAS)
+    return [path for folder in folders for path in sorted(folder.glob(f"*/{language}.po"))]
+
+
 @cache
 def catalog(language: str) -> dict[str, str]:
     texts: dict[str, str] = {}
-    for path in sorted(AREAS.glob(f"*/{language}.po")):
+    for path in catalog_files(language):
         with path.open("rb") as file:
             texts |= {str(each.id): str(each.string) for each in read_po(file) if each.id}
     return texts
