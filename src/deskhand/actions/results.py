@@ -11,6 +11,7 @@ from deskhand.actions.refusals import STILL_UNKNOWN
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, ToolResult
+from deskhand.conversations.events import raise_event
 from deskhand.conversations.sentences import VoiceFor
 from deskhand.tools.health import note_health
 from deskhand.tools.seam import Result, Tool
@@ -58,6 +59,8 @@ def store_result(
     if action and result.outcome == "unknown":
         warning = f"It is not known whether {call.tool} took effect. Check in your system."
         log.append(conn, conversation.id, Note("system", warning, alarming=True))
+        about = {"action_id": action.id, "tool": call.tool, "title": action.title}
+        raise_event(conn, conversation.id, "unknown_outcome", **about)
     if result.receipt is not None:
         text = result.receipt or voice_for(conn, conversation).say("action_done", action=str(title))
         log.append(conn, conversation.id, Message("system", text, call_seq=seq))

@@ -8,6 +8,7 @@ from fastapi_offline import FastAPIOffline
 
 from deskhand.api import (
     actions,
+    alerts,
     approvals,
     assistants,
     audit,
@@ -20,6 +21,7 @@ from deskhand.api import (
     staff,
     tokens,
     tools,
+    webhooks,
 )
 from deskhand.api.inputs import NESTED_SCHEMAS
 from deskhand.api.problems import MEDIA_TYPE, Problem, answer_with_problems
@@ -36,6 +38,8 @@ _FEATURES = (
     calls,
     approvals,
     actions,
+    webhooks,
+    alerts,
     audit,
     staff,
     tokens,

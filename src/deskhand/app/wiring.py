@@ -23,6 +23,7 @@ from deskhand.channels.messaging.jobs import EchoCame, FailureCame, IntakeDue, T
 from deskhand.channels.messaging.media import fetch_and_store
 from deskhand.channels.messaging.upkeep import keep_channels_up
 from deskhand.channels.widget.visitors import forget_expired_visitors
+from deskhand.conversations.events import EventRaised
 from deskhand.conversations.log import DeliveryDue
 from deskhand.conversations.ownership import HandoffAsked, TurnDue
 from deskhand.knowledge.document import IngestDue
@@ -32,6 +33,9 @@ from deskhand.knowledge.library import Library
 from deskhand.knowledge.manage import refresh_due_documents
 from deskhand.llm.embedding import open_embedder
 from deskhand.llm.models import Models
+from deskhand.notices.deliveries import forget_old_notices
+from deskhand.notices.fanout import fan_out
+from deskhand.notices.outbox import NoticesDue, send_due, wake_for_retries
 from deskhand.services import Services
 
 
@@ -59,6 +63,8 @@ def job_handlers(app: Services) -> Handlers:
         TypingDue: lambda job: outbox.show_typing(app, job.conversation_id),
         EchoCame: lambda job: app.db.write(outbox.judge_echo, job),
         FailureCame: lambda job: app.db.write(outbox.note_failure, job),
+        EventRaised: lambda job: app.db.write(fan_out, job, app.public_url),
+        NoticesDue: lambda job: send_due(app, job),
         HandoffAsked: lambda job: app.db.write(hand_over_if_asked, job.conversation_id),
     }
 
@@ -67,6 +73,8 @@ def chores(app: Services) -> list[Chore]:
     return [
         lambda: keep_channels_up(app),
         lambda: app.db.write(forget_old_arrivals),
+        lambda: app.db.write(wake_for_retries),
+        lambda: app.db.write(forget_old_notices),
         lambda: run_timers(app.db),
         lambda: end_overdue(app.db, voice_for),
         lambda: app.db.write(forget_old_counts),

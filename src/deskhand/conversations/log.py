@@ -9,6 +9,7 @@ from deskhand.base.db import announce
 from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import BODY, Body, Entry, Message, Note, OwnerChange
+from deskhand.conversations.events import WANTED, raise_for_entry
 from deskhand.conversations.store import account_topic, topic
 from deskhand.conversations.tables import conversations, entries
 
@@ -20,7 +21,9 @@ _ADVANCE = (
     conversations.update()
     .where(conversations.c.id == sa.bindparam("conversation"))
     .values(last_seq=conversations.c.last_seq + 1)
-    .returning(conversations.c.last_seq, conversations.c.account_id, conversations.c.has_outbox)
+    .returning(
+        conversations.c.last_seq, conversations.c.account_id, conversations.c.has_outbox, WANTED
+    )
 )
 _OF_CONVERSATION = entries.c.conversation_id == sa.bindparam("conversation")
 _AFTER = (
@@ -55,13 +58,15 @@ def append(conn: sa.Connection, conversation_id: int, body: Body, once: str | No
     """Gives the entry's position. The database refuses a second entry with the same `once`."""
     now = clock.now()
     advanced = conn.execute(_ADVANCE, {"conversation": conversation_id, "updated_at": now})
-    seq, account_id, has_outbox = advanced.one()
+    seq, account_id, has_outbox, wanted = advanced.one()
     row = {"conversation_id": conversation_id, "seq": seq, "at": now, "once": once}
     conn.execute(entries.insert(), row | {"kind": body.kind, "body": BODY.dump_json(body).decode()})
     announce(conn, topic(conversation_id))
     announce(conn, account_topic(account_id))
     if has_outbox and goes_out(body):
         enqueue(conn, DeliveryDue(conversation_id))
+    if wanted:
+        raise_for_entry(conn, conversation_id, seq, body, wanted)
     return int(seq)
 
 

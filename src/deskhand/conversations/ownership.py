@@ -12,6 +12,7 @@ from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation, Owner, Status
 from deskhand.conversations.entries import Message, OwnerChange, OwnerReason
+from deskhand.conversations.events import raise_event
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,8 @@ def set_status(conn: sa.Connection, conversation: Conversation, status: Status) 
     settled = conversation.last_seq
     changes = {"answered_seq": settled, "waiting_since": None, "updated_at": clock.now()}
     store.change(conn, conversation.id, status=status, **changes)
+    if status == "closed":
+        raise_event(conn, conversation.id, "conversation_closed")
     return replace(conversation, status=status, answered_seq=settled, waiting_since=None)
 
 

@@ -1,0 +1,89 @@
+"""What happens in a conversation that others can subscribe to. `notices` passes it on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+from uuid import uuid4
+
+import sqlalchemy as sa
+
+from deskhand.base import clock
+from deskhand.base.jobs.queue import Job, enqueue
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.schema import metadata, reference, upsert
+from deskhand.conversations.entries import ApprovalChange, Body, Message, OwnerChange
+from deskhand.conversations.tables import conversations
+
+Event = Literal["message", "handoff", "approval_waiting", "unknown_outcome", "conversation_closed"]
+
+wanted_events = sa.Table(
+    "wanted_events",
+    metadata,
+    reference("account_id", "accounts"),
+    sa.Column("names", sa.Text, nullable=False),  # separated by spaces
+    sa.PrimaryKeyConstraint("account_id"),
+)
+
+# A column for any statement on `conversations`, so that asking costs no query of its own. It is
+# text because SQLAlchemy drops the tables' names from a RETURNING clause on SQLite.
+WANTED = sa.literal_column(
+    "(SELECT names FROM wanted_events WHERE wanted_events.account_id = conversations.account_id"
+    " AND conversations.origin IN ('api', 'backend', 'channel'))",
+    sa.Text,
+)
+
+
+@dataclass(frozen=True)
+class EventRaised(Job):
+    """It holds no customer's words, because erasure does not reach jobs."""
+
+    kind = "event_raised"
+    id: str
+    at: str
+    event: Event
+    conversation_id: int
+    seq: int | None  # the entry that it is about
+    details: JsonObject
+
+    @property
+    def key(self) -> str:
+        return f"events:{self.conversation_id}"
+
+
+def want(conn: sa.Connection, account_id: int, events: Iterable[Event]) -> None:
+    names = {"names": " ".join(sorted(set(events)))}
+    insert = upsert(conn, wanted_events).values(account_id=account_id, **names)
+    conn.execute(insert.on_conflict_do_update(index_elements=["account_id"], set_=names))
+
+
+def raise_for_entry(
+    conn: sa.Connection, conversation_id: int, seq: int, body: Body, wanted: str
+) -> None:
+    event = _event_of(body)
+    if event and event in wanted.split():
+        _enqueue(conn, conversation_id, event, seq, {})
+
+
+def raise_event(conn: sa.Connection, conversation_id: int, event: Event, **details: object) -> None:
+    """For the rare events that no entry stands for."""
+    query = sa.select(WANTED).where(conversations.c.id == conversation_id)
+    if event in (conn.scalar(query) or "").split():
+        _enqueue(conn, conversation_id, event, None, details)
+
+
+def _event_of(body: Body) -> Event | None:
+    match body:
+        case Message():
+            return "message"
+        case OwnerChange(owner="staff"):
+            return "handoff"
+        case ApprovalChange(status="pending"):
+            return "approval_waiting"
+    return None
+
+
+def _enqueue(
+    conn: sa.Connection, conversation_id: int, event: Event, seq: int | None, details: JsonObject
+) -> None:
+    id, at = f"evt_{uuid4().hex}", clock.now().isoformat()
+    enqueue(conn, EventRaised(id, at, event, conversation_id, seq, details))

@@ -1,0 +1,1 @@
+"""Tells programs and staff what happened in conversations: webhooks and alerts."""

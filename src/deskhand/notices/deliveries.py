@@ -1,0 +1,70 @@
+"""The delivery log: a row for each attempt."""
+
+from dataclasses import dataclass, fields
+from datetime import datetime, timedelta
+from uuid import UUID
+
+import sqlalchemy as sa
+
+from deskhand.base import clock
+from deskhand.base.errors import NotFound
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.conversations.tables import conversations
+from deskhand.notices.seam import Notice
+from deskhand.notices.tables import attempts, notices
+
+KEPT_FOR = timedelta(days=30)
+_SWEPT_AT_ONCE = 1000
+
+
+@dataclass(frozen=True)
+class Delivery:
+    id: int
+    event_id: str
+    event: str
+    conversation_id: UUID | None
+    attempt: int
+    at: datetime
+    ok: bool
+    status: int | None
+    error: str | None
+    duration_ms: int
+    next_attempt_at: datetime | None
+    payload: JsonObject
+
+
+_COLUMNS = {
+    **dict(notices.c.items()),
+    **dict(attempts.c.items()),
+    "conversation_id": conversations.c.uuid,
+    "ok": attempts.c.error.is_(None),
+    "next_attempt_at": sa.case((attempts.c.attempt == notices.c.attempts, notices.c.due_at)),
+}
+_ALL = sa.select(*(_COLUMNS[each.name] for each in fields(Delivery))).select_from(
+    attempts.join(notices).outerjoin(conversations)
+)
+
+
+def load(conn: sa.Connection, id: int) -> Delivery:
+    return Delivery(*conn.execute(_ALL.where(attempts.c.id == id)).one())
+
+
+def list_deliveries(conn: sa.Connection, subscription_id: int, window: Window) -> Page[Delivery]:
+    query = _ALL.where(attempts.c.subscription_id == subscription_id)
+    page = fetch_page(conn, query, attempts.c.id, window, newest_first=True)
+    return page.map(lambda row: Delivery(*row))
+
+
+def notice_of(conn: sa.Connection, subscription_id: int, delivery_id: int) -> Notice:
+    query = sa.select(notices.c.id, notices.c.event_id, notices.c.payload).join(attempts)
+    query = query.where(attempts.c.id == delivery_id, attempts.c.subscription_id == subscription_id)
+    row = conn.execute(query).first()
+    if row is None:
+        raise NotFound("There is no such delivery.")
+    return Notice(*row)
+
+
+def forget_old_notices(conn: sa.Connection) -> None:
+    old = sa.select(notices.c.id).where(notices.c.created_at < clock.now() - KEPT_FOR)
+    conn.execute(notices.delete().where(notices.c.id.in_(old.limit(_SWEPT_AT_ONCE))))

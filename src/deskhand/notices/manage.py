@@ -1,0 +1,67 @@
+"""Creates and changes webhooks and alerts. A change names only what differs."""
+
+from deskhand.base.errors import Invalid
+from deskhand.base.fields import validated
+from deskhand.base.jsontext import JsonObject
+from deskhand.notices import store
+from deskhand.notices.definition import AlertFields, EmailConfig, TelegramConfig, WebhookFields
+from deskhand.notices.store import Subscription
+from deskhand.notices.webhook import new_secret
+from deskhand.services import Services
+
+# What was read can be sent back as it is.
+_READ_ONLY = ("id", "secret", "problem", "created_at")
+
+
+async def create_webhook(app: Services, account_id: int, given: JsonObject) -> Subscription:
+    values = await _webhook(app, given, new_secret())
+    return await app.db.write(store.add, app.vault, account_id, values)
+
+
+async def create_alert(app: Services, account_id: int, given: JsonObject) -> Subscription:
+    return await app.db.write(store.add, app.vault, account_id, await _alert(app, given))
+
+
+async def update(app: Services, old: Subscription, changes: JsonObject) -> Subscription:
+    given = {"events": old.events, "enabled": old.enabled}
+    given |= {name: value for name, value in changes.items() if name not in _READ_ONLY}
+    config = dict(old.config)
+    if old.kind == "webhook":
+        values = await _webhook(app, {"url": config["url"]} | given, config["secret"])
+    else:
+        given = {"kind": old.kind, "language": config.pop("language"), "config": {}} | given
+        if given["kind"] != old.kind:
+            raise Invalid("The kind cannot be changed. Add a new alert.", field="kind")
+        if isinstance(given["config"], dict):
+            given["config"] = config | given["config"]
+        values = await _alert(app, given)
+    if values["config"] != old.config:
+        values |= {"problem": None, "paused_until": None}
+    return await app.db.write(store.change, app.vault, old, values)
+
+
+async def _webhook(app: Services, given: JsonObject, secret: str) -> JsonObject:
+    fields = validated(WebhookFields, given)
+    await _judge(app, fields.url, "url")
+    config = {"url": fields.url, "secret": secret}
+    return {"kind": "webhook", "events": fields.events, "enabled": fields.enabled, "config": config}
+
+
+async def _alert(app: Services, given: JsonObject) -> JsonObject:
+    fields = validated(AlertFields, given)
+    shape = EmailConfig if fields.kind == "email" else TelegramConfig
+    try:
+        config = validated(shape, fields.config).model_dump()
+    except Invalid as error:
+        raise Invalid(error.message, field=f"config.{error.field}") from None
+    if config.get("api_url"):
+        await _judge(app, config["api_url"], "config.api_url")
+    config["language"] = fields.language
+    return fields.model_dump(exclude={"language"}) | {"config": config}
+
+
+async def _judge(app: Services, url: str, field: str) -> None:
+    try:
+        await app.egress.check_resolved(url)
+    except Invalid as refusal:
+        raise Invalid(refusal.message, field=field) from None

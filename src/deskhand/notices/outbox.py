@@ -1,0 +1,145 @@
+"""Sends notices until they arrive.
+
+A subscription has at most one job, however many notices wait. So a dead receiver takes one place
+in the worker, and delays nobody else.
+"""
+
+import time
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from uuid import uuid4
+
+import sqlalchemy as sa
+
+from deskhand.base import clock
+from deskhand.base.errors import NotFound
+from deskhand.base.jobs.chores import PAUSE_SECONDS
+from deskhand.base.jobs.queue import Job, RetryLater, enqueue
+from deskhand.base.secrets import Vault
+from deskhand.notices import deliveries, store
+from deskhand.notices.alerts import mail_alert, telegram_alert
+from deskhand.notices.deliveries import Delivery
+from deskhand.notices.seam import Notice, Sent
+from deskhand.notices.store import Subscription
+from deskhand.notices.tables import attempts, notices, subscriptions
+from deskhand.notices.webhook import post_event
+from deskhand.services import Services
+
+_MINUTE, _HOUR = 60, 3600
+RETRY_SECONDS = (1, 5, 30, 5 * _MINUTE, 30 * _MINUTE, 2 * _HOUR, 5 * _HOUR, 10 * _HOUR, 10 * _HOUR)
+MAX_RETRY_AFTER = 10 * _HOUR
+
+_SENDERS = {"webhook": post_event, "email": mail_alert, "telegram": telegram_alert}
+
+
+@dataclass(frozen=True)
+class NoticesDue(Job):
+    kind = "notices_due"
+    subscription_id: int
+
+    @property
+    def key(self) -> str:
+        return f"notices:{self.subscription_id}"
+
+
+def wake(conn: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+    paused_until = subscriptions.c.paused_until
+    free = paused_until.is_(None) | (paused_until <= _soon())
+    idle = subscriptions.update().where(which, free, ~subscriptions.c.sending)
+    for id in conn.scalars(idle.values(sending=True).returning(subscriptions.c.id)).all():
+        enqueue(conn, NoticesDue(id))
+
+
+def wake_for_retries(conn: sa.Connection) -> None:
+    own = notices.c.subscription_id == subscriptions.c.id
+    wake(conn, sa.exists().where(own, notices.c.due_at <= _soon()))
+
+
+def _soon() -> datetime:
+    """A job waits for what is due by then. What is due later is found by the chore."""
+    return clock.now() + timedelta(seconds=PAUSE_SECONDS)
+
+
+async def send_due(app: Services, job: NoticesDue) -> None:
+    while found := await app.db.write(_next, app.vault, job.subscription_id):
+        await _attempt(app, *found)
+
+
+async def send_test(app: Services, subscription: Subscription) -> Delivery:
+    """One attempt, at once."""
+    notice = await app.db.write(_add_test, subscription.id)
+    return await _by_hand(app, subscription, notice)
+
+
+async def resend(app: Services, subscription: Subscription, delivery_id: int) -> Delivery:
+    """One more attempt, at once."""
+    notice = await app.db.read(deliveries.notice_of, subscription.id, delivery_id)
+    return await _by_hand(app, subscription, notice)
+
+
+async def _by_hand(app: Services, subscription: Subscription, notice: Notice) -> Delivery:
+    if delivery := await _attempt(app, subscription, notice):
+        return delivery
+    raise NotFound("There is no such delivery.")
+
+
+def _add_test(conn: sa.Connection, subscription_id: int) -> Notice:
+    event_id = f"evt_{uuid4().hex}"
+    payload = {"type": "test", "timestamp": clock.now().isoformat(), "data": {}}
+    insert = notices.insert().values(
+        subscription_id=subscription_id, event_id=event_id, event="test", payload=payload
+    )
+    return Notice(conn.execute(insert.returning(notices.c.id)).scalar_one(), event_id, payload)
+
+
+def _next(conn: sa.Connection, vault: Vault, id: int) -> tuple[Subscription, Notice] | None:
+    pause = sa.select(subscriptions.c.paused_until).filter_by(id=id)
+    paused_until = conn.scalar(pause.with_for_update())
+    waiting = notices.select().filter_by(subscription_id=id).where(notices.c.due_at.is_not(None))
+    first = conn.execute(waiting.order_by(notices.c.due_at, notices.c.id).limit(1)).first()
+    if first is None or (due_at := max(first.due_at, paused_until or first.due_at)) > _soon():
+        conn.execute(subscriptions.update().filter_by(id=id).values(sending=False))
+        return None
+    if due_at > clock.now():
+        raise RetryLater(0.5)  # briefly, so that a new notice need not wait for this one
+    return store.load(conn, vault, id), Notice(first.id, first.event_id, first.payload)
+
+
+async def _attempt(app: Services, subscription: Subscription, notice: Notice) -> Delivery | None:
+    began = time.monotonic()
+    sent = await _SENDERS[subscription.kind](app, subscription.config, notice)
+    duration_ms = round((time.monotonic() - began) * 1000)
+    return await app.db.write(_record, app.vault, subscription, notice, sent, duration_ms)
+
+
+def _record(
+    conn: sa.Connection,
+    vault: Vault,
+    subscription: Subscription,
+    notice: Notice,
+    sent: Sent,
+    duration_ms: int,
+) -> Delivery | None:
+    now = clock.now()
+    asked = min(max(sent.retry_after or 0, 0), MAX_RETRY_AFTER)
+    state = {"problem": sent.error, "paused_until": now + timedelta(seconds=asked)}
+    conn.execute(subscriptions.update().filter_by(id=subscription.id).values(state))
+    row = conn.execute(notices.select().filter_by(id=notice.id).with_for_update()).first()
+    if row is None:
+        return None  # erased or deleted meanwhile
+    due_at = None
+    if sent.error and row.due_at and not sent.permanent and row.attempts < len(RETRY_SECONDS):
+        due_at = now + timedelta(seconds=max(RETRY_SECONDS[row.attempts], asked))
+    number = row.attempts + 1
+    conn.execute(notices.update().filter_by(id=notice.id).values(attempts=number, due_at=due_at))
+    if sent.gone:
+        store.change(conn, vault, subscription, {"enabled": False})
+    insert = attempts.insert().values(
+        notice_id=notice.id,
+        subscription_id=subscription.id,
+        attempt=number,
+        status=sent.status,
+        error=sent.error,
+        duration_ms=duration_ms,
+    )
+    return deliveries.load(conn, conn.execute(insert.returning(attempts.c.id)).scalar_one())

@@ -1,0 +1,63 @@
+"""Posts an event, signed as https://www.standardwebhooks.com specifies."""
+
+import base64
+import hmac
+import secrets
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+
+from yarl import URL
+
+from deskhand.base import clock
+from deskhand.base.egress import EgressError, OutboundRequest
+from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.notices.seam import TIMEOUT_SECONDS, Notice, Sent
+from deskhand.services import Services
+
+_PREFIX = "whsec_"
+
+
+def new_secret() -> str:
+    return _PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
+
+
+async def post_event(app: Services, config: JsonObject, notice: Notice) -> Sent:
+    body = compact_json(notice.payload).encode()
+    headers = {"Content-Type": "application/json"} | _signed(config["secret"], notice, body)
+    # A URL is sent unchanged, unless it was typed with characters that cannot travel.
+    url = config["url"]
+    url = url if url.isascii() and " " not in url else str(URL(url))
+    request = OutboundRequest("POST", url, headers, body, TIMEOUT_SECONDS)
+    try:
+        async with app.egress.stream(request) as response:  # its body is of no interest
+            status, wait = response.status, response.headers.get("Retry-After", "")
+    except EgressError as error:
+        return Sent(error.status, error.message)
+    if 200 <= status < 300:
+        return Sent(status)
+    if status == 410:
+        return Sent(status, "The receiver answered 410 Gone, which switches it off.", gone=True)
+    if 300 <= status < 400:
+        return Sent(status, "The receiver answered with a redirect. Give the final URL.")
+    return Sent(status, f"The receiver answered with status {status}.", retry_after=_seconds(wait))
+
+
+def _signed(secret: str, notice: Notice, body: bytes) -> dict[str, str]:
+    timestamp = str(int(clock.now().timestamp()))
+    key = base64.b64decode(secret.removeprefix(_PREFIX))
+    signature = hmac.digest(key, f"{notice.event_id}.{timestamp}.".encode() + body, "sha256")
+    return {
+        "webhook-id": notice.event_id,
+        "webhook-timestamp": timestamp,
+        "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
+    }
+
+
+def _seconds(retry_after: str) -> float | None:
+    if retry_after.isdecimal():
+        return float(retry_after)
+    try:
+        moment = parsedate_to_datetime(retry_after)
+    except (ValueError, OverflowError):
+        return None
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - clock.now()).total_seconds()
