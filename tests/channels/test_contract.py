@@ -7,6 +7,7 @@ from uuid import uuid4
 
 import pytest
 
+from tests.channels.telegram.fake import Telegram
 from tests.channels.widget.fake import WidgetFrame
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
@@ -15,6 +16,7 @@ from tests.support.shop import booking_tool, order_tool, text_of
 
 PLATFORMS = [
     WidgetFrame,
+    Telegram,
 ]
 
 PICTURE = (files("deskhand.demo") / "documents" / "map.png").read_bytes()

@@ -68,6 +68,10 @@ class Messenger(ABC):
     def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[Event]:
         """Leaves out what is unknown or malformed, and keeps the rest of a batch."""
 
+    async def acknowledge(self, payload: JsonObject) -> None:
+        """For a platform that wants more than a 200. Runs once the webhook has had its answer."""
+        return
+
     def handshake(self, query: Mapping[str, str]) -> str:
         raise NotFound("This address takes POST requests alone.")
 

@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
+from starlette.background import BackgroundTask
 
 from deskhand.base.bodies import MEGABYTE, read_body
 from deskhand.base.errors import NotFound
@@ -36,6 +37,8 @@ async def receive(request: Request, kind: str, token: str) -> Response:
     body = await read_body(request, MAX_BODY)
     messenger.verify(request.headers, body)
     payload = parse_json(body)
-    events = messenger.parse(payload, request.headers) if isinstance(payload, dict) else []
+    if not isinstance(payload, dict):
+        return Response()
+    events = messenger.parse(payload, request.headers)
     await messenger.app.db.write(take_in, messenger.channel, events)
-    return Response()
+    return Response(background=BackgroundTask(messenger.acknowledge, payload))

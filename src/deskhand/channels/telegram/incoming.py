@@ -1,0 +1,150 @@
+"""From Telegram's updates to our events. Only private chats count, and edits do not."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+from pydantic import BaseModel, Field, ValidationError
+
+from deskhand.channels.messaging.events import Event, Media, Party, Pressed, Said
+from deskhand.conversations.contacts import NewContact
+
+WANTED_UPDATES = ["message", "callback_query"]
+
+_COMMAND = re.compile(r"(/\w+)(@\w+)?(.*)", re.ASCII | re.DOTALL)
+_MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+# Every chat begins with /start. As a greeting, it also tells the assistant the language.
+_HELLO = {"de": "Hallo", "es": "Hola", "fr": "Bonjour", "it": "Ciao", "uk": "Привіт"}
+
+
+class _User(BaseModel):
+    id: int
+    first_name: str = ""
+    last_name: str = ""
+    language_code: str = ""
+
+
+class _Chat(BaseModel):
+    id: int
+    type: str
+
+
+class _File(BaseModel):
+    file_id: str
+    file_name: str | None = None
+    mime_type: str = ""
+
+    def media(self, usual_type: str, *, is_voice: bool = False) -> Media:
+        """The type travels in the reference, since a download does not name it."""
+        media_type = self.mime_type if _MEDIA_TYPE.fullmatch(self.mime_type) else usual_type
+        return Media(f"{media_type} {self.file_id}", is_voice, self.file_name)
+
+
+class _Contact(BaseModel):
+    phone_number: str
+    first_name: str = ""
+    last_name: str = ""
+    user_id: int | None = None
+
+
+class _Location(BaseModel):
+    latitude: float
+    longitude: float
+
+
+class _Venue(BaseModel):
+    title: str
+    address: str
+
+
+class _Message(BaseModel):
+    message_id: int
+    chat: _Chat
+    sender: _User | None = Field(None, alias="from")
+    text: str = ""
+    caption: str = ""
+    photo: list[_File] = []  # sizes of one picture, the largest last
+    voice: _File | None = None
+    document: _File | None = None
+    audio: _File | None = None
+    video: _File | None = None
+    video_note: _File | None = None
+    contact: _Contact | None = None
+    location: _Location | None = None
+    venue: _Venue | None = None
+    sticker: object = None
+    poll: object = None
+    dice: object = None
+    story: object = None
+
+
+class _Press(BaseModel):
+    id: str
+    sender: _User = Field(alias="from")
+    message: _Message
+    data: str
+
+
+class Update(BaseModel):
+    update_id: int
+    message: _Message | None = None
+    callback_query: _Press | None = None
+
+
+def readable(items: Iterable[object]) -> list[Update]:
+    updates = []
+    for item in items:
+        with suppress(ValidationError):
+            updates.append(Update.model_validate(item))
+    return updates
+
+
+def events_of(updates: Iterable[Update], bot_id: str) -> list[Event]:
+    found = (_event(update, f"{bot_id}:{update.update_id}") for update in updates)
+    return [event for event in found if event]
+
+
+def _event(update: Update, key: str) -> Event | None:
+    if (press := update.callback_query) and press.message.chat.type == "private":
+        return Pressed(key, _party(press.message.chat, press.sender), press.data)
+    message = update.message
+    if not message or not message.sender or message.chat.type != "private":
+        return None
+    text, media = _text(message, message.sender), _media(message)
+    if not (text or media or message.sticker or message.poll or message.dice or message.story):
+        return None  # a notice, such as that a message was pinned
+    return Said(key, _party(message.chat, message.sender, message.contact), text, media)
+
+
+def _party(chat: _Chat, user: _User, shared: _Contact | None = None) -> Party:
+    name = _CONTROL.sub(" ", f"{user.first_name} {user.last_name}")[:255]
+    # Anyone can share any card. Telegram ties only a user's own number to their id.
+    digits = re.sub(r"\D", "", shared.phone_number) if shared and shared.user_id == user.id else ""
+    phone = f"+{digits[:15]}" if digits else None
+    contact = NewContact(name=name, phone=phone, verified=bool(phone))
+    return Party(str(chat.id), str(user.id), contact)
+
+
+def _text(message: _Message, sender: _User) -> str:
+    if card := message.contact:
+        return " ".join(filter(None, (card.first_name, card.last_name, card.phone_number)))
+    if place := message.location:
+        venue = f"{message.venue.title}, {message.venue.address} " if message.venue else ""
+        return f"📍 {venue}({place.latitude}, {place.longitude})"
+    if command := _COMMAND.fullmatch(message.text):
+        if command[1] == "/start":
+            return _HELLO.get(sender.language_code[:2], "Hello")
+        return command[1] + command[3]
+    return message.text or message.caption
+
+
+def _media(message: _Message) -> tuple[Media, ...]:
+    if message.photo:
+        return (message.photo[-1].media("image/jpeg"),)
+    if message.voice:
+        return (message.voice.media("audio/ogg", is_voice=True),)
+    if film := message.video or message.video_note:
+        return (film.media("video/mp4"),)
+    file = message.document or message.audio
+    return (file.media("application/octet-stream"),) if file else ()

@@ -1,0 +1,108 @@
+"""Telegram as a messenger."""
+
+import asyncio
+import hmac
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from deskhand.base.errors import NotFound, Unauthenticated, UpstreamError
+from deskhand.base.files import File, load_file
+from deskhand.base.jsontext import JsonObject
+from deskhand.channels.messaging.events import Event, Media
+from deskhand.channels.messaging.messenger import Messenger, Outgoing, Part, Receive, Thread
+from deskhand.channels.store import Channel
+from deskhand.channels.telegram.client import BadRequest, BotApi
+from deskhand.channels.telegram.config import TelegramConfig
+from deskhand.channels.telegram.incoming import WANTED_UPDATES, events_of, readable
+from deskhand.channels.telegram.outgoing import parts_of, without_formatting
+from deskhand.services import Services
+
+_POLL_SECONDS = 25
+_COURTESY_SECONDS = 3  # the next poll waits behind it
+_MAX_PHOTO_BYTES = 10_000_000
+
+
+class TelegramMessenger(Messenger):
+    def __init__(self, app: Services, channel: Channel) -> None:
+        super().__init__(app, channel)
+        self._config = TelegramConfig.model_validate(channel.config)
+        self._api = BotApi(app.egress, self._config)
+        token = self._config.bot_token
+        self._bot_id = token.partition(":")[0]
+        self._secret = hmac.digest(token.encode(), channel.token.encode(), "sha256").hex()
+
+    def verify(self, headers: Mapping[str, str], body: bytes) -> None:
+        given = headers.get("X-Telegram-Bot-Api-Secret-Token", "")
+        if not hmac.compare_digest(given.encode(), self._secret.encode()):
+            raise Unauthenticated("The secret token is missing or wrong.")
+
+    def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[Event]:
+        return events_of(readable([payload]), self._bot_id)
+
+    async def acknowledge(self, payload: JsonObject) -> None:
+        """Stops a pressed button's spinner, and takes the buttons away."""
+        for press in filter(None, (update.callback_query for update in readable([payload]))):
+            message = {"chat_id": press.message.chat.id, "message_id": press.message.message_id}
+            await asyncio.gather(
+                self._if_possible("answerCallbackQuery", {"callback_query_id": press.id}),
+                self._if_possible("editMessageReplyMarkup", message),
+            )
+
+    async def _if_possible(self, method: str, fields: JsonObject) -> None:
+        with suppress(UpstreamError):
+            await self._api.call(method, fields, _COURTESY_SECONDS)
+
+    def parts(self, outgoing: Outgoing) -> list[Part]:
+        return parts_of(outgoing)
+
+    async def send(self, thread: Thread, part: Part) -> str:
+        chat = {"chat_id": int(thread.key)}
+        send = self._send_image if part.action == "image" else self._send_text
+        return str((await send(chat, part.payload))["message_id"])
+
+    async def _send_text(self, chat: JsonObject, message: JsonObject) -> Any:
+        try:
+            return await self._api.call("sendMessage", chat | message)
+        except BadRequest:
+            if not message["entities"]:
+                raise
+        return [await self._send_text(chat, plain) for plain in without_formatting(message)][-1]
+
+    async def _send_image(self, chat: JsonObject, image: JsonObject) -> Any:
+        try:
+            file = await self.app.db.read(load_file, image["path"].rpartition("/")[2])
+        except NotFound:
+            raise UpstreamError("Its image has been deleted.", permanent=True) from None
+        if len(file.content) <= _MAX_PHOTO_BYTES:
+            with suppress(BadRequest):  # such as for one that is very long and narrow
+                return await self._api.upload("sendPhoto", chat, "photo", file)
+        return await self._api.upload("sendDocument", chat, "document", file)
+
+    async def show_typing(self, thread: Thread) -> None:
+        await self._api.call("sendChatAction", {"chat_id": int(thread.key), "action": "typing"})
+
+    async def download(self, media: Media) -> File:
+        content_type, _, file_id = media.reference.partition(" ")
+        return File(await self._api.download(file_id), content_type)
+
+    async def connect(self) -> str:
+        bot = await self._api.call("getMe", {})
+        if self._config.mode == "polling":
+            await self._api.call("deleteWebhook", {})
+        else:
+            webhook = {"url": self.webhook_url, "secret_token": self._secret}
+            await self._api.call("setWebhook", webhook | {"allowed_updates": WANTED_UPDATES})
+        return f"@{bot['username']}"
+
+    async def keep_running(self, receive: Receive) -> None:
+        wanted: JsonObject = {"timeout": _POLL_SECONDS, "allowed_updates": WANTED_UPDATES}
+        stored: JsonObject = {}
+        while self._config.mode == "polling":
+            batch = await self._api.call("getUpdates", wanted | stored, _POLL_SECONDS + 10)
+            if batch:
+                await receive(events_of(readable(batch), self._bot_id))
+                await asyncio.gather(*map(self.acknowledge, batch))
+            # An offset makes Telegram forget all below it. It is not kept beyond one poll,
+            # because the ids start anew at random after a quiet week.
+            stored = {"offset": batch[-1]["update_id"] + 1} if batch else {}
