@@ -9,15 +9,18 @@ from deskhand.api.inputs import Body, Paging, PathId, takes
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page
 from deskhand.channels import manage, store
-from deskhand.channels.kinds import KINDS
 from deskhand.channels.manage import ChannelFields
+from deskhand.channels.messaging.upkeep import check_on_request
 from deskhand.services import Services
 
 router = APIRouter(prefix="/channels", tags=["Channels"])
 
 
 class Channel(BaseModel):
-    """A widget also has `script_tag` and `preview_url`. Only admins get the config's secrets."""
+    """A widget also has `script_tag` and `preview_url`.
+
+    Only admins get the config's secrets and, where the kind has one, `webhook_url`.
+    """
 
     model_config = ConfigDict(extra="allow")
 
@@ -38,11 +41,12 @@ class Channel(BaseModel):
 def _shown(actor: Actor, app: Services, channel: store.Channel) -> Channel:
     values = {name: getattr(channel, name) for name in Channel.model_fields}
     values["config"] = manage.config_for(actor, channel)
-    return Channel(**values | KINDS[channel.kind].addresses(channel, app.public_url))
+    return Channel(**values | manage.addresses_for(actor, channel, app.public_url))
 
 
 @router.post("", status_code=201, openapi_extra=takes(ChannelFields))
 async def create_channel(actor: Admin, app: App, body: Body) -> Channel:
+    await manage.check_urls(app.egress, body)
     created = await app.db.write(manage.create_channel, app.vault, actor.account_id, body)
     return _shown(actor, app, created)
 
@@ -65,8 +69,15 @@ async def update_channel(actor: Admin, app: App, id: PathId, body: Body) -> Chan
     # What was read can be sent back as it is.
     read_only = _shown(actor, app, found).model_dump().keys() - ChannelFields.model_fields.keys()
     changes = {name: value for name, value in body.items() if name not in read_only}
+    await manage.check_urls(app.egress, changes)
     changed = await app.db.write(manage.update_channel, app.vault, actor.account_id, id, changes)
     return _shown(actor, app, changed)
+
+
+@router.post("/{id}/check")
+async def check_channel(actor: Admin, app: App, id: PathId) -> Channel:
+    """Tries the credentials at the platform. `problem` is null if they work."""
+    return _shown(actor, app, await check_on_request(app, actor.account_id, id))
 
 
 @router.delete("/{id}", status_code=204)

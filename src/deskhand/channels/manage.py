@@ -5,6 +5,7 @@ from pydantic import Field
 
 from deskhand.accounts.roles import Actor
 from deskhand.assistants.store import get_assistant
+from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid, NotFound
 from deskhand.base.fields import Id, Input, Line, validated
 from deskhand.base.jsontext import JsonObject
@@ -13,6 +14,8 @@ from deskhand.channels import store
 from deskhand.channels.kinds import KINDS
 from deskhand.channels.seam import Kind
 from deskhand.channels.store import Channel
+
+URL_FIELDS = ("api_url", "base_url")  # where a channel's credentials are sent
 
 
 class ChannelFields(Input):
@@ -49,7 +52,28 @@ def update_channel(
         raise Invalid("A channel keeps its kind. Add another channel.", field="kind")
     if new.assistant_id != before.assistant_id:
         _check_assistant(conn, vault, account_id, new.assistant_id)
-    return store.update(conn, vault, id, _columns(new, before.config))
+    columns = _columns(new, before.config)
+    if any(columns["config"].get(name) != before.config.get(name) for name in URL_FIELDS):
+        _require_credentials(KINDS[new.kind], changes.get("config", {}))
+    return store.update(conn, vault, id, columns)
+
+
+async def check_urls(egress: Egress, values: JsonObject) -> None:
+    """Comes before saving, and outside its transaction, since it may wait for DNS."""
+    config = values.get("config")
+    for name in URL_FIELDS:
+        if isinstance(config, dict) and isinstance(url := config.get(name), str):
+            try:
+                await egress.check_resolved(url.strip())
+            except Invalid as error:
+                raise Invalid(error.message, field=f"config.{name}") from None
+
+
+def addresses_for(actor: Actor, channel: Channel, public_url: str) -> dict[str, str]:
+    """A webhook's URL is a credential: for a platform that does not sign, the only one."""
+    addresses = KINDS[channel.kind].addresses(channel, public_url)
+    hidden = set() if actor.role == "admin" else {"webhook_url"}
+    return {name: address for name, address in addresses.items() if name not in hidden}
 
 
 def config_for(actor: Actor, channel: Channel) -> JsonObject:
@@ -66,6 +90,13 @@ def _columns(new: ChannelFields, kept_config: JsonObject) -> JsonObject:
         field = f"config.{error.field}" if error.field else "config"
         raise Invalid(error.message, field=field) from None
     return new.model_dump() | {"name": new.name or kind.title, "config": config}
+
+
+def _require_credentials(kind: Kind, given: JsonObject) -> None:
+    for name, field in kind.config.model_fields.items():
+        if not field.repr and field.is_required() and name not in given:
+            message = "The address has changed. Enter this again to use it there."
+            raise Invalid(message, field=f"config.{name}")
 
 
 def _check_assistant(conn: sa.Connection, vault: Vault, account_id: int, id: int) -> None:

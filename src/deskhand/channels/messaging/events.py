@@ -7,6 +7,16 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.conversations.contacts import Claims, NewContact
 from deskhand.conversations.conversation import Owner
 
+Answerer = Owner | Literal["closed"]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Who answers, on a platform that has its own word on it."""
+
+    answerer: Answerer
+    at: float | None = None  # by the platform's clock
+
 
 @dataclass(frozen=True)
 class Party:
@@ -18,6 +28,7 @@ class Party:
     claims: Claims = field(default_factory=Claims)
     route: JsonObject = field(default_factory=dict)  # for sending; added to what is known
     foreign_ids: JsonObject | None = None  # by header name, what tools get in place of our ids
+    standing: Standing | None = None
 
 
 @dataclass(frozen=True)
@@ -71,8 +82,7 @@ class Moved:
     """The platform says who answers now, or that the conversation is over."""
 
     key: str
-    thread: str
-    to: Owner | Literal["closed"]
+    party: Party  # with the new standing
 
 
 Event = Said | Pressed | Echoed | Undelivered | Moved

@@ -13,8 +13,16 @@ from deskhand.base import clock
 from deskhand.base.errors import Conflict, NotFound
 from deskhand.base.jobs.queue import enqueue
 from deskhand.base.schema import upsert
-from deskhand.channels.messaging import deliveries, threads
-from deskhand.channels.messaging.events import Echoed, Event, Moved, Pressed, Said, Undelivered
+from deskhand.channels.messaging import deliveries, standing, threads
+from deskhand.channels.messaging.events import (
+    Echoed,
+    Event,
+    Moved,
+    Pressed,
+    Said,
+    Standing,
+    Undelivered,
+)
 from deskhand.channels.messaging.jobs import EchoCame, FailureCame, IntakeDue, TypingDue
 from deskhand.channels.messaging.messenger import Button
 from deskhand.channels.messaging.tables import arrivals
@@ -23,7 +31,7 @@ from deskhand.channels.tables import channels
 from deskhand.conversations import log, store
 from deskhand.conversations.entries import Message
 from deskhand.conversations.messages import MAX_MESSAGE_BYTES, store_message
-from deskhand.conversations.ownership import end_turn, set_owner, set_status, wake_assistant
+from deskhand.conversations.ownership import end_turn
 from deskhand.conversations.sentences import Voice
 
 _REMEMBERED = timedelta(days=14)  # WhatsApp delivers again for up to 7
@@ -42,7 +50,11 @@ def take_in(conn: sa.Connection, channel: Channel, events: Sequence[Event]) -> N
     conn.execute(channels.update().filter_by(id=channel.id).values(heard_at=clock.now()))
     for event in events:
         first = upsert(conn, arrivals).values(channel_id=channel.id, key=event.key)
-        if conn.scalar(first.on_conflict_do_nothing().returning(arrivals.c.key)):
+        if not conn.scalar(first.on_conflict_do_nothing().returning(arrivals.c.key)):
+            continue
+        if not isinstance(event, Undelivered) and event.party.standing:
+            _take_with_standing(conn, channel, event, event.party.standing)
+        else:
             _take(conn, channel, event)
 
 
@@ -60,13 +72,24 @@ def _take(conn: sa.Connection, channel: Channel, event: Event) -> None:
                 store_echo(conn, id, key, text, sender)
         case Undelivered() if known := threads.conversation_id_of(conn, channel, event.thread):
             enqueue(conn, FailureCame(known, event.message_id, event.cause))
-        case Moved(to=to) if known := threads.conversation_id_of(conn, channel, event.thread):
-            conversation = store.lock(conn, known)
-            if to == "closed":
-                set_status(conn, conversation, "closed")
-            else:
-                reopened = set_status(conn, conversation, "open")
-                wake_assistant(conn, set_owner(conn, reopened, to, "manual", echo=True))
+
+
+def _take_with_standing(
+    conn: sa.Connection, channel: Channel, event: Said | Pressed | Echoed | Moved, told: Standing
+) -> None:
+    known = threads.conversation_id_of(conn, channel, event.party.thread)
+    if isinstance(event, Moved) and not known and told.answerer != "staff":
+        return  # only a takeover matters to a first message that is still on its way
+    id = threads.enter(conn, channel, event.party, heard=False)
+    if isinstance(event, Moved):
+        standing.follow_change(conn, id, told)
+    elif not isinstance(event, Echoed):
+        with standing.around_customer(conn, id, told):
+            _take(conn, channel, event)
+    # Judged at once, since a job could run after the next change of standing.
+    elif not deliveries.is_ours(conn, id, event.message_id or "", event.text):
+        with standing.around_staff(conn, id, told):
+            store_echo(conn, id, event.key, event.text, event.sender)
 
 
 def _said(conn: sa.Connection, channel: Channel, event: Said) -> None:

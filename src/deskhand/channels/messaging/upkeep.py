@@ -1,11 +1,12 @@
 """Keeps each messenger connected: checks it after every change, and runs its own work."""
 
 import asyncio
+from contextlib import suppress
 from datetime import datetime
 
 import sqlalchemy as sa
 
-from deskhand.base.errors import UpstreamError
+from deskhand.base.errors import Conflict, UpstreamError
 from deskhand.base.logs import log_bug
 from deskhand.channels import store
 from deskhand.channels.messaging.adapters import MESSENGERS, messenger_for
@@ -45,6 +46,18 @@ async def check(app: Services, channel: Channel) -> None:
         await app.db.write(store.note_health, channel.id, error.message, known_as=None)
         raise
     await app.db.write(store.note_health, channel.id, None, known_as=name)
+
+
+async def check_on_request(app: Services, account_id: int, id: int) -> Channel:
+    """Gives the channel with its new health."""
+    channel = await app.db.read(store.get_channel, app.vault, account_id, id)
+    if channel.kind not in MESSENGERS:
+        raise Conflict("This kind of channel has nothing to check.")
+    if not channel.enabled:  # checking registers a webhook, which would lead nowhere
+        raise Conflict("This channel is switched off.")
+    with suppress(UpstreamError):
+        await check(app, channel)
+    return await app.db.read(store.get_channel, app.vault, account_id, id)
 
 
 async def _keep_up(app: Services, channel: Channel) -> None:

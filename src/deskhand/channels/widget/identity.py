@@ -58,6 +58,11 @@ def _from_hash(given: str, identifier: str, key: str, said: NewContact) -> NewCo
             "This is not the HMAC-SHA256 of the identifier under the channel's hmac_token.",
             field="identifier_hash",
         )
+    return proven_by_hash(identifier, said)
+
+
+def proven_by_hash(identifier: str, said: NewContact) -> NewContact:
+    """The hash covers the identifier alone, and so an e-mail or phone only if it is the same."""
     # Without the signs, a customer number could pass for somebody's phone number.
     is_email = "@" in identifier and (said.email or "").lower() == identifier.lower()
     is_phone = identifier.startswith("+") and said.phone == identifier

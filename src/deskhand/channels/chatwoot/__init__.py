@@ -1,0 +1,1 @@
+"""Chatwoot: Deskhand as the agent bot of an existing inbox."""

@@ -1,0 +1,104 @@
+"""Requests to a Chatwoot, as its bot."""
+
+import json
+import mimetypes
+from urllib.parse import urljoin
+
+import aiohttp
+from yarl import URL
+
+from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
+from deskhand.base.errors import UpstreamError
+from deskhand.base.files import File
+from deskhand.base.jsontext import JsonObject
+from deskhand.channels.chatwoot.config import ChatwootConfig
+from deskhand.channels.messaging.messenger import MAX_MEDIA_BYTES
+
+_MAX_HOPS = 5
+_REDIRECTS = (301, 302, 303, 307, 308)
+
+
+class Client:
+    def __init__(self, egress: Egress, config: ChatwootConfig) -> None:
+        self._egress = egress
+        self._config = config
+
+    async def check_token(self) -> None:
+        """A bot may read nothing about itself, but Chatwoot's refusal says that it is one."""
+        response = await self._call("GET", "profile")
+        answer = _object(response)
+        if response.status == 401 and "for bots" in str(answer.get("error")):
+            return
+        if response.status == 200 and "email" in answer:
+            message = "This is a person's token. Use the access token of the bot."
+            raise UpstreamError(message, permanent=True)
+        if response.status in (200, 404):
+            raise UpstreamError("No Chatwoot answers at this address.", permanent=True)
+        raise _failure(response)
+
+    async def post(self, path: str, payload: JsonObject) -> JsonObject:
+        return await self._post(path, json.dumps(payload).encode(), "application/json")
+
+    async def post_file(self, path: str, file: File) -> JsonObject:
+        name = f"image{mimetypes.guess_extension(file.content_type) or ''}"
+        form = aiohttp.FormData({"message_type": "outgoing"}, quote_fields=False)
+        form.add_field("attachments[]", file.content, filename=name, content_type=file.content_type)
+        body = form()
+        return await self._post(path, await body.as_bytes(), body.content_type)
+
+    async def download(self, url: str) -> File:
+        """Without the token, since a file's address leads on to a storage provider."""
+        for _ in range(_MAX_HOPS):
+            request = OutboundRequest("GET", url, timeout=60, max_bytes=MAX_MEDIA_BYTES)
+            response = await self._send(request)
+            if response.status == 200:
+                content_type = response.content_type or "application/octet-stream"
+                return File(response.body, content_type, URL(url).name or None)
+            if response.status not in _REDIRECTS or "Location" not in response.headers:
+                # The event can come before the upload has ended.
+                raise UpstreamError(f"Chatwoot answered with status {response.status}.")
+            url = urljoin(url, response.headers["Location"])
+        raise UpstreamError("The file's address redirects too often.", permanent=True)
+
+    async def _post(self, path: str, body: bytes, content_type: str) -> JsonObject:
+        response = await self._call("POST", path, body, {"Content-Type": content_type})
+        if not 200 <= response.status < 300:
+            raise _failure(response)
+        return _object(response)
+
+    async def _call(
+        self, method: str, path: str, body: bytes | None = None, more: dict[str, str] | None = None
+    ) -> InboundResponse:
+        headers = {"api_access_token": self._config.access_token, **(more or {})}
+        url = f"{self._config.base_url}/api/v1/{path}"
+        return await self._send(OutboundRequest(method, url, headers, body))
+
+    async def _send(self, request: OutboundRequest) -> InboundResponse:
+        try:
+            return await self._egress.send(request)
+        except EgressError as error:
+            permanent = error.kind in ("refused", "too_large")
+            raise UpstreamError(error.message, permanent=permanent) from None
+
+
+def _object(response: InboundResponse) -> JsonObject:
+    try:
+        answer = json.loads(response.body)
+    except ValueError:
+        return {}
+    return answer if isinstance(answer, dict) else {}
+
+
+def _failure(response: InboundResponse) -> UpstreamError:
+    if response.status == 401:
+        return UpstreamError(
+            "Chatwoot refused the access token. "
+            "Check it, and that your proxy passes on the header api_access_token.",
+            permanent=True,
+        )
+    message = f"Chatwoot answered with status {response.status}."
+    if response.status in (408, 429) or response.status >= 500:
+        wait = response.headers.get("Retry-After", "")
+        return UpstreamError(message, retry_after=float(wait) if wait.isdecimal() else None)
+    cause = str(_object(response).get("error") or "")[:200]
+    return UpstreamError(f"{message} {cause}".strip(), permanent=True)

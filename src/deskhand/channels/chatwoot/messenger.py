@@ -1,0 +1,64 @@
+"""Joins Chatwoot's parts into a messenger."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from yarl import URL
+
+from deskhand.base.errors import UpstreamError
+from deskhand.base.files import File, load_file
+from deskhand.base.jsontext import JsonObject
+from deskhand.channels.chatwoot import incoming
+from deskhand.channels.chatwoot.client import Client
+from deskhand.channels.chatwoot.config import ChatwootConfig
+from deskhand.channels.chatwoot.outgoing import parts, parts_for_staff
+from deskhand.channels.messaging.events import Event, Media
+from deskhand.channels.messaging.messenger import Messenger, Outgoing, Part, Thread
+from deskhand.conversations.entries import Note, OwnerChange
+
+
+class Chatwoot(Messenger):
+    @cached_property
+    def _config(self) -> ChatwootConfig:
+        return ChatwootConfig.model_validate(self.channel.config)
+
+    @property
+    def _client(self) -> Client:
+        return Client(self.app.egress, self._config)
+
+    def verify(self, headers: Mapping[str, str], body: bytes) -> None:
+        if self._config.secret:  # without one, the unguessable URL is the only guard
+            incoming.verify(self._config.secret, headers, body)
+
+    def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[Event]:
+        return incoming.parse(payload, headers, self._config.trust_claimed_details)
+
+    def parts(self, outgoing: Outgoing) -> list[Part]:
+        return parts(outgoing)
+
+    def parts_for_staff(self, change: Note | OwnerChange) -> list[Part]:
+        return parts_for_staff(change)
+
+    async def send(self, thread: Thread, part: Part) -> str | None:
+        if part.action == "image":
+            file = await self.app.db.read(load_file, part.payload["path"].rpartition("/")[2])
+            answer = await self._client.post_file(_path(thread, "messages"), file)
+        else:
+            answer = await self._client.post(_path(thread, part.action), part.payload)
+        return str(answer["id"]) if "id" in answer else None
+
+    async def show_typing(self, thread: Thread) -> None:
+        await self._client.post(_path(thread, "toggle_typing_status"), {"typing_status": "on"})
+
+    async def download(self, media: Media) -> File:
+        return await self._client.download(media.reference)
+
+    async def connect(self) -> str:
+        await self._client.check_token()
+        return URL(self._config.base_url).authority
+
+
+def _path(thread: Thread, action: str) -> str:
+    if "account" not in thread.route:
+        raise UpstreamError("Chatwoot has sent no message of this conversation.", permanent=True)
+    return "accounts/{account}/conversations/{conversation}/".format(**thread.route) + action

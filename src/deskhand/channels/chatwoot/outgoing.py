@@ -1,0 +1,46 @@
+"""Our messages as Chatwoot's. It renders each text twice: as Liquid, and then as Markdown."""
+
+import re
+
+from deskhand.base.jsontext import JsonObject
+from deskhand.channels.messaging.messenger import Outgoing, Part
+from deskhand.channels.rendering import Styled, split
+from deskhand.conversations.entries import Note, OwnerChange
+
+_LIMIT = 75_000  # half of Chatwoot's, which leaves room for a joiner after each character
+_JOINER = "\u2060"  # has no width
+# Chatwoot puts {% raw %} around backticks, so only a tag can break out of them.
+_LIQUID = re.compile(r"(`.*?`)|\{(?=[{%`])", re.DOTALL)
+_MARKUP = re.compile(r"[\\`*\[<~]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def parts(outgoing: Outgoing) -> list[Part]:
+    payloads = _texts(outgoing.text, outgoing.is_markdown)
+    if outgoing.buttons and payloads:
+        items = [{"title": each.label, "value": each.value} for each in outgoing.buttons]
+        payloads[-1] |= {"content_type": "input_select", "content_attributes": {"items": items}}
+    images = [Part("image", {"path": image.url}) for image in outgoing.images]
+    return [Part("messages", each, each["content"]) for each in payloads] + images
+
+
+def parts_for_staff(change: Note | OwnerChange) -> list[Part]:
+    if isinstance(change, OwnerChange):
+        return [Part("toggle_status", {"status": "open" if change.owner == "staff" else "pending"})]
+    text = f"{change.sender}: {change.text}" if change.sender else change.text
+    payloads = _texts(text, is_markdown=change.author == "staff")
+    return [Part("messages", each | {"private": True}) for each in payloads]
+
+
+def without_liquid(text: str) -> str:
+    return _LIQUID.sub(
+        lambda found: found[1].replace("{%", f"{{{_JOINER}%") if found[1] else "{" + _JOINER, text
+    )
+
+
+def _texts(text: str, is_markdown: bool) -> list[JsonObject]:
+    # An image in the text would be fetched from wherever the model was talked into pointing it.
+    markdown = text.replace("![", f"!{_JOINER}[") if is_markdown else _MARKUP.sub(r"\\\g<0>", text)
+    return [
+        {"content": without_liquid(piece.text), "message_type": "outgoing"}
+        for piece in split(Styled(markdown), _LIMIT, len)
+    ]
