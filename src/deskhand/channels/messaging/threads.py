@@ -1,5 +1,7 @@
 """Ties a platform's thread to one conversation, which is reopened whenever the customer writes."""
 
+from dataclasses import replace
+
 import sqlalchemy as sa
 
 from deskhand.base import clock
@@ -10,16 +12,37 @@ from deskhand.channels.messaging.tables import threads
 from deskhand.channels.store import Channel, get_channel
 from deskhand.conversations import store
 from deskhand.conversations.contacts import Sender, identify
+from deskhand.conversations.tables import identities
 
 
 def conversation_id_of(conn: sa.Connection, channel: Channel, key: str) -> int | None:
-    query = sa.select(threads.c.conversation_id).filter_by(channel_id=channel.id, key=key)
-    id: int | None = conn.scalar(query)
+    query = sa.select(threads.c.conversation_id).filter_by(channel_id=channel.id)
+    id: int | None = conn.scalar(query.filter_by(key=key))
+    if id is None and key.startswith("+"):  # a phone also finds whoever last wrote from it
+        holders = query.where(threads.c.route["phone"].as_string() == key)
+        id = conn.scalar(holders.order_by(threads.c.heard_at.desc().nulls_last()).limit(1))
     return id
+
+
+def _recognised(conn: sa.Connection, channel: Channel, party: Party) -> Party:
+    """For a platform that names a person by their phone, by a lasting id, or by both."""
+    phone, known = party.route.get("phone"), conversation_id_of(conn, channel, party.thread)
+    if phone and known:
+        key = load(conn, known).key
+        return replace(party, thread=key, person=key)
+    if phone:  # a thread that so far had only the phone takes the lasting id
+        by_phone = threads.update().filter_by(channel_id=channel.id, key=phone)
+        if conn.execute(by_phone.values(key=party.thread)).rowcount:
+            taken = Sender(channel.id, party.person).identity
+            identity = identities.update().filter_by(**Sender(channel.id, phone).identity)
+            if not conn.scalar(sa.select(identities.c.id).filter_by(**taken)):
+                conn.execute(identity.values(address=party.person))
+    return party
 
 
 def enter(conn: sa.Connection, channel: Channel, party: Party, *, heard: bool) -> int:
     """Gives the conversation's id, with all that is new about the party stored."""
+    party = _recognised(conn, channel, party)
     account_id, sender = channel.account_id, Sender(channel.id, party.person, party.claims)
     current = {"assistant_id": channel.assistant_id, "foreign_ids": party.foreign_ids}
     id = conversation_id_of(conn, channel, party.thread)

@@ -1,0 +1,1 @@
+"""Direct messages to a professional Instagram account."""

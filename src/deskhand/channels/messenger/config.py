@@ -1,0 +1,7 @@
+from pydantic import Field
+
+from deskhand.channels.meta.config import GraphId, MetaConfig
+
+
+class MessengerConfig(MetaConfig):
+    account_id: GraphId = Field(title="Page ID", description="The ID of your Facebook Page.")

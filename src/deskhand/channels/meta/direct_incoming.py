@@ -1,0 +1,100 @@
+"""Reads the webhooks of Instagram and Messenger, which have one form."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from deskhand.base.jsontext import JsonObject
+from deskhand.channels.messaging.events import Echoed, Event, Media, Party, Pressed, Said
+from deskhand.channels.meta.outgoing import placeholder
+from deskhand.channels.meta.webhook import in_order, well_formed
+
+_FILES = {"image", "audio", "video", "file"}
+
+
+class _Account(BaseModel):
+    id: str = Field(min_length=1, coerce_numbers_to_str=True)
+
+
+class _Content(BaseModel):
+    url: str | None = None
+    title: str | None = None
+
+
+class _Attachment(BaseModel):
+    type: str
+    payload: _Content | None = None
+
+    @property
+    def media(self) -> Media | None:
+        if self.type in _FILES and self.payload and self.payload.url:
+            return Media(self.payload.url, is_voice=self.type == "audio")
+        return None
+
+    @property
+    def in_words(self) -> str:
+        # Meta forbids keeping the story in which an account was mentioned.
+        shown = self.payload if self.payload and self.type != "story_mention" else _Content()
+        return " ".join(filter(None, (placeholder(self.type), shown.title, shown.url)))
+
+
+class _QuickReply(BaseModel):
+    payload: str
+
+
+class _Message(BaseModel):
+    mid: str
+    text: str = ""
+    attachments: list[_Attachment] = []
+    quick_reply: _QuickReply | None = None
+    is_echo: bool = False
+    is_deleted: bool = False
+
+
+class _Postback(BaseModel):
+    mid: str | None = None
+    title: str = ""
+    payload: str = ""
+
+
+class _Item(BaseModel):
+    sender: _Account
+    recipient: _Account
+    timestamp: int = 0
+    message: _Message | None = None
+    postback: _Postback | None = None
+
+
+class _Entry(_Account):
+    messaging: Any = None
+
+
+def events_in(payload: JsonObject, object_name: str, account_id: str) -> list[Event]:
+    if payload.get("object") != object_name:
+        return []
+    return in_order(
+        (item.timestamp, _event(item))
+        for entry in well_formed(_Entry, payload.get("entry"))
+        if entry.id == account_id
+        for item in well_formed(_Item, entry.messaging)
+    )
+
+
+def _event(item: _Item) -> Event | None:
+    message, customer = item.message, Party(item.sender.id, item.sender.id)
+    if pressed := item.postback:
+        key = pressed.mid or f"postback:{item.sender.id}:{item.timestamp}"
+        return Pressed(key, customer, pressed.payload, pressed.title)
+    if message is None or message.is_deleted:
+        return None
+    if message.is_echo:
+        text = message.text or " ".join(placeholder(each.type) for each in message.attachments)
+        customer = Party(item.recipient.id, item.recipient.id)
+        return Echoed(message.mid, customer, text or placeholder("message"), message_id=message.mid)
+    if message.quick_reply:
+        return Pressed(message.mid, customer, message.quick_reply.payload, message.text)
+    if not message.text and {each.type for each in message.attachments} == {"story_mention"}:
+        return None  # nobody asked anything
+    words = [message.text, *(each.in_words for each in message.attachments if not each.media)]
+    media = tuple(each.media for each in message.attachments if each.media)
+    return Said(message.mid, customer, "\n".join(filter(None, words)), media)
