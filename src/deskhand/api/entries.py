@@ -13,6 +13,7 @@ from deskhand.conversations.entries import (
     ApprovalStatus,
     Attachment,
     Author,
+    CallStatus,
     Decider,
     Outcome,
     OwnerReason,
@@ -87,8 +88,28 @@ class Verification(_Positioned):
     email: str | None
 
 
+class PhoneCall(_Positioned):
+    kind: Literal["phone_call"]
+    status: CallStatus
+
+
+class Interruption(_Positioned):
+    kind: Literal["interruption"]
+    heard: str
+    message_seq: int | None
+
+
 Entry = Annotated[
-    Message | ToolCall | ToolResult | OwnerChange | Note | Approval | Settlement | Verification,
+    Message
+    | ToolCall
+    | ToolResult
+    | OwnerChange
+    | Note
+    | Approval
+    | Settlement
+    | Verification
+    | PhoneCall
+    | Interruption,
     Field(discriminator="kind"),
 ]
 _ENTRY: TypeAdapter[Entry] = TypeAdapter(Entry)

@@ -2,9 +2,15 @@
 
 import asyncio
 import time
+from collections.abc import Coroutine
+from typing import Any
 
+from deskhand.assistants.commit import Proposal, is_overtaken
+from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
-from deskhand.conversations.feed import Draft
+from deskhand.conversations import store
+from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.feed import HEARTBEAT_SECONDS, Draft
 from deskhand.llm.seam import Model, ModelReply, ModelRequest
 
 _PAUSES = (0.5, 2.0)
@@ -27,3 +33,27 @@ async def ask(model: Model, request: ModelRequest, draft: Draft | None) -> Model
             if time.monotonic() + pause > deadline:
                 raise
             await asyncio.sleep(pause)
+
+
+async def unless_overtaken(
+    db: Database, seen: Conversation, insist: bool, proposing: Coroutine[Any, Any, Proposal]
+) -> Proposal | None:
+    """Stops the model as soon as its reply is of no use, since a caller cannot wait for its end."""
+
+    async def watch() -> None:
+        with db.signals.listen(store.topic(seen.id)) as listener:
+            while not await db.read(is_overtaken, seen.id, seen.last_seq, insist):
+                while (hints := await listener.take(HEARTBEAT_SECONDS)) and all(hints):
+                    pass  # only deltas
+
+    tasks = work, watcher = asyncio.create_task(proposing), asyncio.create_task(watch())
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+    if work in done:
+        return work.result()
+    watcher.result()
+    return None

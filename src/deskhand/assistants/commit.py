@@ -63,6 +63,13 @@ def _messages(conn: sa.Connection, proposal: Proposal) -> Iterator[Message]:
         yield Message("system", text)
 
 
+def is_overtaken(
+    conn: sa.Connection, conversation_id: int, saw: int, despite_messages: bool
+) -> bool:
+    """Whether a reply that is still being written could no longer be committed."""
+    return not _still_fits(conn, store.load(conn, conversation_id), saw, despite_messages)
+
+
 def _still_fits(
     conn: sa.Connection, conversation: Conversation, saw: int, despite_messages: bool
 ) -> bool:

@@ -1,6 +1,7 @@
 """The log as the model sees it. The same entries always give the same history."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import groupby
 from zoneinfo import ZoneInfo
@@ -11,6 +12,7 @@ from deskhand.base.jsontext import compact_json
 from deskhand.conversations.entries import (
     ApprovalChange,
     Entry,
+    Interruption,
     Message,
     OwnerChange,
     Settlement,
@@ -31,15 +33,21 @@ from deskhand.llm.seam import (
 
 _CLOCK_GOES_STALE = timedelta(minutes=30)
 _FILES = "The customer attached {count} file(s). Staff can see them, and you cannot."
+_INTERRUPTED = "The caller interrupted, and heard no more than this."
+_QUESTION_CUT = (
+    "The caller interrupted the question, so their answer confirms nothing. "
+    "If they want to go ahead, call the tool again."
+)
 _FOUND = {"done": "it did take effect", "not_done": "it did not take effect"}
 
 
 def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> list[HistoryItem]:
     results = {e.body.call_seq: e.body for e in entries if isinstance(e.body, ToolResult)}
     codes = {e.body.code_seq for e in entries if isinstance(e.body, Verification)}
+    questions = {e.seq for e in entries if isinstance(e.body, Message) and e.body.approval_id}
     history: list[HistoryItem] = []
     told_time = None
-    for _, group in groupby(sorted(entries, key=_place), key=_place):
+    for _, group in groupby(sorted(_as_heard(entries), key=_place), key=_place):
         first, *_ = step = list(group)
         match first.body:
             case Message(author="customer", text=text, attachments=attachments):
@@ -72,11 +80,33 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                 history.append(ServerSaid("The conversation is back with you."))
             case Message(text=text, step=origin):
                 history.append(AssistantSaid(text, origin.opaque if origin else None))
+            case Interruption(message_seq=seq) if seq in questions:
+                history.append(ServerSaid(_QUESTION_CUT))
+            case Interruption(heard=heard, message_seq=seq) if heard:
+                if seq is None:
+                    history.append(AssistantSaid(heard))
+                history.append(ServerSaid(_INTERRUPTED))
             case ToolCall():
                 history.append(_step(step, results))
     if told_time is None or now - told_time > _CLOCK_GOES_STALE:
         history.append(ServerSaid(local_time(now, zone)))
     return history
+
+
+def _as_heard(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """A reply that was cut loses its opaque fields, which may hold the whole of it."""
+    cuts = {e.body.message_seq: e.body.heard for e in entries if isinstance(e.body, Interruption)}
+    for entry in entries:
+        body = entry.body
+        if entry.seq not in cuts or not isinstance(body, Message):
+            yield entry
+        elif heard := cuts[entry.seq]:
+            step = body.step and replace(body.step, opaque=None)
+            if body.approval_id:  # its first line alone is for the model
+                heard = body.text.partition("\n")[0][: len(heard)]
+            receipt_lost = body.author == "system" and body.call_seq is not None
+            if not receipt_lost:
+                yield replace(entry, body=replace(body, text=heard, step=step))
 
 
 def _place(entry: Entry) -> tuple[int, bool]:

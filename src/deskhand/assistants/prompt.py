@@ -27,15 +27,23 @@ Just call the tool.
 UTC offset, unless the tool asks for another form.
 - Answer briefly, in the customer's language. If that is unclear, use this one: {language}."""
 
+_ON_THE_PHONE = """\
+This is a phone call. The caller has been greeted, and what you write is read aloud.
+- Use one to three short sentences, and ask one question at a time.
+- Write no Markdown, lists, links or emoji. You cannot show or send images or files.
+- The caller's words come from speech recognition and may be misheard. Read names and numbers \
+back if they matter. The caller can also type digits on the keypad."""
+
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _DAYS_AHEAD = 190  # far enough to reach the next change of daylight saving time
 
 
-def system_prompt(assistant: AssistantFields) -> str:
+def system_prompt(assistant: AssistantFields, on_phone: bool = False) -> str:
     rules = _RULES.format(name=assistant.name, language=assistant.language)
-    if not assistant.instructions.strip():
-        return rules
-    return f"{rules}\n\nInstructions from the business:\n{assistant.instructions}"
+    if assistant.instructions.strip():
+        rules += f"\n\nInstructions from the business:\n{assistant.instructions}"
+    # Last, so that calls and chats share the prompt's start.
+    return f"{rules}\n\n{_ON_THE_PHONE}" if on_phone else rules
 
 
 def local_time(moment: datetime, zone: ZoneInfo) -> str:

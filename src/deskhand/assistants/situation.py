@@ -13,6 +13,7 @@ from deskhand.conversations.entries import (
     Entry,
     Message,
     OwnerChange,
+    PhoneCall,
     ToolCall,
     ToolResult,
     Verification,
@@ -90,6 +91,12 @@ class Situation:
     def customer_texts(self) -> list[str]:
         messages = (entry.body for entry in self.entries if isinstance(entry.body, Message))
         return [message.text for message in messages if message.author == "customer"]
+
+
+def is_phone_call(conn: sa.Connection, conversation: Conversation) -> bool:
+    if conversation.channel_id is None:
+        return False
+    return log.stored_as(conn, conversation.id, PhoneCall("started").once) is not None
 
 
 def read_situation(conn: sa.Connection, conversation_id: int) -> Situation:

@@ -13,14 +13,14 @@ from deskhand.actions.checks import Checks
 from deskhand.actions.consent import decide_as_customer
 from deskhand.actions.proof import Prover
 from deskhand.actions.runner import Runner
-from deskhand.assistants.asking import ask
+from deskhand.assistants.asking import ask, unless_overtaken
 from deskhand.assistants.budget import over_budget
 from deskhand.assistants.commit import Proposal, commit_proposal, count_tokens
 from deskhand.assistants.definition import AssistantDefinition
 from deskhand.assistants.handoff import hand_over, hand_over_if_asked
 from deskhand.assistants.history import build_history
 from deskhand.assistants.prompt import system_prompt
-from deskhand.assistants.situation import Situation, read_situation
+from deskhand.assistants.situation import Situation, is_phone_call, read_situation
 from deskhand.assistants.store import get_assistant
 from deskhand.assistants.toolbox import tools_of
 from deskhand.assistants.trimming import trim
@@ -50,6 +50,7 @@ class _Setup:
 
     assistant: AssistantDefinition
     runner: Runner
+    on_phone: bool
 
 
 async def take_turn(app: Services, conversation_id: int) -> None:
@@ -81,10 +82,19 @@ async def _answer(app: Services, setup: _Setup, conversation_id: int) -> bool:
         if await _answered_without_model(app, situation):
             continue
         draft = Draft(app.db.signals, conversation_id, situation.conversation.last_seq)
-        proposal = await _propose(app, setup, situation, draft)
+        insist = redrafts >= MAX_REDRAFTS
+        proposing = _propose(app, setup, situation, draft)
+        proposal = await (
+            unless_overtaken(app.db, situation.conversation, insist, proposing)
+            if setup.on_phone
+            else proposing
+        )
+        if proposal is None:
+            draft.discard()
+            redrafts += 1
+            continue
         wanted = proposal.reply.calls
         only_reads = bool(wanted) and not any(setup.runner.writes(call.tool) for call in wanted)
-        insist = redrafts >= MAX_REDRAFTS
         if wanted:
             draft.discard()
         if not await app.db.write(commit_proposal, proposal, only_reads or insist):
@@ -118,7 +128,9 @@ def _set_up(conn: sa.Connection, app: Services, conversation_id: int) -> _Setup:
     conversation = store.load(conn, conversation_id)
     assistant = get_assistant(conn, app.vault, conversation.account_id, conversation.assistant_id)
     tools = tools_of(conn, app, assistant)
-    return _Setup(assistant.definition, _runner(app, tools))
+    if on_phone := is_phone_call(conn, conversation):
+        tools.pop("sendImage", None)
+    return _Setup(assistant.definition, _runner(app, tools), on_phone)
 
 
 async def _propose(app: Services, setup: _Setup, whole: Situation, draft: Draft) -> Proposal:
@@ -128,7 +140,7 @@ async def _propose(app: Services, setup: _Setup, whole: Situation, draft: Draft)
     situation = replace(whole, entries=list(trim(whole.entries)))
     now = clock.now()
     request = ModelRequest(
-        instructions=system_prompt(assistant),
+        instructions=system_prompt(assistant, setup.on_phone),
         history=build_history(situation.entries, assistant.zone, now),
         tools=[tool.spec for tool in runner.tools.values()],
         now=now.astimezone(assistant.zone),

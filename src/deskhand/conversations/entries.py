@@ -15,6 +15,7 @@ OwnerReason = Literal["auto", "manual"]
 Decider = Literal["customer", "staff"]
 ApprovalStatus = Literal["pending", "approved", "declined", "expired", "lapsed"]
 Resolution = Literal["done", "not_done", "resend"]
+CallStatus = Literal["started", "connected", "transferring", "ended"]
 ProofStatus = Literal["offered", "sent", "expired", "proven"]
 
 
@@ -129,6 +130,27 @@ class Verification:
     kind: Literal["verification"] = "verification"
 
 
+@dataclass(frozen=True)
+class PhoneCall:
+    """A stage of the call that this conversation is. Each is reached at most once."""
+
+    status: CallStatus
+    kind: Literal["phone_call"] = "phone_call"
+
+    @property
+    def once(self) -> str:
+        return f"{self.kind}:{self.status}"
+
+
+@dataclass(frozen=True)
+class Interruption:
+    """The caller spoke over us, and heard only this much."""
+
+    heard: str
+    message_seq: int | None = None  # None for a reply that was never finished
+    kind: Literal["interruption"] = "interruption"
+
+
 Body = (
     Message
     | ToolCall
@@ -138,6 +160,8 @@ Body = (
     | ApprovalChange
     | Settlement
     | Verification
+    | PhoneCall
+    | Interruption
 )
 BODY: TypeAdapter[Body] = TypeAdapter(Annotated[Body, Field(discriminator="kind")])
 

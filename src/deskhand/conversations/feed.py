@@ -22,6 +22,7 @@ class Delta:
     """Provisional. The assistant's next message replaces it, unless a Discard comes first."""
 
     text: str
+    saw: int  # the log's position when the model was asked
 
 
 class Discard:
@@ -76,7 +77,7 @@ async def follow(db: Database, conversation_id: int, after: int) -> AsyncGenerat
                 # A slow follower may have read the finished reply before it comes to the deltas.
                 elif "delta" in hint and not silent and hint["saw"] > answered:
                     drafting = True
-                    yield Delta(hint["delta"])
+                    yield Delta(hint["delta"], hint["saw"])
                 elif "discard" in hint and drafting:
                     drafting = False
                     yield Discard()

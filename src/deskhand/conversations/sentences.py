@@ -37,6 +37,11 @@ SentenceKey = Literal[
     "code_right",
     "code_subject",
     "code_mail",
+    "call_greeting",
+    "call_filler",
+    "call_keys",
+    "call_transfer",
+    "call_unanswered",
 ]
 
 STANDARD: dict[SentenceKey, dict[str, str]] = {
@@ -134,6 +139,24 @@ STANDARD: dict[SentenceKey, dict[str, str]] = {
         "de": "Ihr Code lautet {code}.\n\nGeben Sie ihn nur in einem Gespräch ein, das Sie selbst "
         "mit {business} begonnen haben, und nennen Sie ihn niemandem sonst. Falls Sie ihn nicht "
         "angefordert haben, ignorieren Sie diese E-Mail.",
+    },
+    "call_greeting": {
+        "en": "Hello, this is {name}, an AI assistant. How can I help you?",
+        "de": "Guten Tag, hier ist {name}, ein KI-Assistent. Wie kann ich Ihnen helfen?",
+    },
+    "call_filler": {"en": "One moment, please.", "de": "Einen Moment, bitte."},
+    "call_keys": {
+        "en": "Or press 1 for yes, 2 for no.",
+        "de": "Oder drücken Sie 1 für Ja, 2 für Nein.",
+    },
+    "call_transfer": {
+        "en": "Please hold while I connect you to a colleague.",
+        "de": "Bitte bleiben Sie dran, ich verbinde Sie mit unserem Team.",
+    },
+    "call_unanswered": {
+        "en": "Sorry, nobody can take your call right now. I have left our team a note. Goodbye.",
+        "de": "Leider kann gerade niemand Ihren Anruf annehmen. Ich habe unserem Team eine Notiz "
+        "hinterlassen. Auf Wiederhören.",
     },
 }
 

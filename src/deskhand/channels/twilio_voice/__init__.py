@@ -1,0 +1,1 @@
+"""Phone calls through Twilio ConversationRelay, which does the speech in both directions."""

@@ -1,0 +1,164 @@
+"""The stages of a call. All is in the log, so any server can take any request, and a repeat."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from deskhand.actions import approvals
+from deskhand.actions.statements import owning_up
+from deskhand.assistants.hours import next_opening
+from deskhand.assistants.store import fields_of
+from deskhand.assistants.voice import voice_for
+from deskhand.base import clock
+from deskhand.base.errors import Invalid, NotFound, Unauthenticated
+from deskhand.base.secrets import Vault
+from deskhand.channels.store import Channel, note_health
+from deskhand.channels.twilio_voice.incoming import CallForm, Setup
+from deskhand.channels.twilio_voice.speech import speakable
+from deskhand.conversations import log, store
+from deskhand.conversations.contacts import NewContact, Sender, latest_conversation_id
+from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.entries import CallStatus, Message, Note, OwnerChange, PhoneCall
+from deskhand.conversations.ownership import set_owner, set_status
+from deskhand.conversations.sentences import Voice
+
+_PASS_LASTS = timedelta(minutes=2)
+_BROKEN = "The connection to the assistant broke during the call."
+_NOT_TAKEN = "Nobody took the transferred call. Please call back."
+_NO_NUMBER = "The caller needs a person, and no number is set for transfers. Please call back."
+_CLOSED = "The caller needed a person outside opening hours. Please call back."
+
+
+@dataclass(frozen=True)
+class Parting:
+    """What the caller hears after the assistant. Without a number to dial, the call then ends."""
+
+    words: str = ""
+    language: str = ""
+    dial: str | None = None
+
+
+def begin(conn: sa.Connection, channel: Channel, form: CallForm) -> tuple[str, Voice]:
+    """Gives the greeting."""
+    # This row's lock also keeps a repeated webhook from beginning a second conversation.
+    note_health(conn, channel.id, None, heard_at=clock.now())
+    sender = Sender(channel.id, form.sid)
+    if id := latest_conversation_id(conn, sender):
+        conversation = store.load(conn, id)
+    else:
+        number = form.caller if form.caller[1:].isdecimal() and len(form.caller) <= 16 else None
+        conversation = store.create_conversation(
+            conn,
+            channel.account_id,
+            channel.assistant_id,
+            NewContact(phone=number),
+            "channel",
+            sender,
+        )
+        _reach(conn, conversation.id, "started")
+    voice = _voice(conn, conversation)
+    return voice.say("call_greeting", name=fields_of(conn, conversation.assistant_id).name), voice
+
+
+def issue_pass(vault: Vault, channel: Channel, sid: str) -> str:
+    """Twilio's signature on the socket is the same for every call, so it cannot name one."""
+    return vault.seal({"call": [channel.id, sid], "until": (clock.now() + _PASS_LASTS).timestamp()})
+
+
+def connect(
+    conn: sa.Connection, vault: Vault, channel: Channel, setup: Setup
+) -> tuple[Conversation, Voice]:
+    refusal = Unauthenticated("The call's token is wrong, used or expired.")
+    try:
+        given = vault.open(setup.parameters.get("token", ""))
+    except (Invalid, ValueError):
+        raise refusal from None
+    if not isinstance(given, dict) or given.get("call") != [channel.id, setup.sid]:
+        raise refusal
+    id = conversation_id_of(conn, channel, setup.sid)
+    conversation = store.lock(conn, id)
+    if given["until"] < clock.now().timestamp() or not _reach(conn, id, "connected"):
+        raise refusal
+    return conversation, _voice(conn, conversation)
+
+
+def conversation_id_of(conn: sa.Connection, channel: Channel, sid: str) -> int:
+    if id := latest_conversation_id(conn, Sender(channel.id, sid)):
+        return id
+    raise NotFound("There is no such call.")
+
+
+def hang_up(conn: sa.Connection, id: int) -> Parting:
+    conversation = store.lock(conn, id)
+    undecided = any(each.by == "staff" for each in approvals.pending(conn, id))
+    if _reach(conn, id, "ended") and not (conversation.waiting_since or undecided):
+        set_status(conn, store.load(conn, id), "closed")
+    return Parting()
+
+
+def transfer(conn: sa.Connection, channel: Channel, id: int) -> Parting:
+    """The socket is gone and the caller is still there: after a handoff, or because it broke."""
+    conversation = store.lock(conn, id)
+    voice = _voice(conn, conversation)
+    if conversation.owner == "assistant":
+        notice = " ".join([*owning_up(conn, conversation, voice), voice.say("fallback")])
+        log.append(conn, id, Note("system", _BROKEN, alarming=True))
+        set_owner(conn, set_status(conn, conversation, "open"), "staff", "auto")
+        store.change(conn, id, answered_seq=log.append(conn, id, Message("system", notice)))
+    notice = _notice(conn, id)
+    assistant = fields_of(conn, conversation.assistant_id)
+    closed = next_opening(assistant.opening_hours, clock.now().astimezone(assistant.zone))
+    number = None if closed else channel.config.get("transfer_to")
+    if number:
+        words = voice.say("call_transfer")
+        if _reach(conn, id, "transferring"):
+            log.append(conn, id, Message("system", words))
+    else:
+        words = _leave_note(conn, id, voice, _CLOSED if closed else _NO_NUMBER)
+    return Parting(speakable(f"{notice} {words}"), voice.language, number)
+
+
+def after_dialling(conn: sa.Connection, id: int, form: CallForm) -> Parting:
+    conversation = store.lock(conn, id)
+    if form.dial_status not in ("completed", "answered"):
+        voice = _voice(conn, conversation)
+        return Parting(speakable(_leave_note(conn, id, voice, _NOT_TAKEN)), voice.language)
+    store.change(conn, id, waiting_since=None)
+    return hang_up(conn, id)
+
+
+def _leave_note(conn: sa.Connection, id: int, voice: Voice, note: str) -> str:
+    words = voice.say("call_unanswered")
+    if not log.stored_as(conn, id, once := "phone_call:unanswered"):
+        log.append(conn, id, Message("system", words), once)
+        log.append(conn, id, Note("system", note, alarming=True))
+        _reach(conn, id, "ended")
+    return words
+
+
+def _notice(conn: sa.Connection, id: int) -> str:
+    """What the handoff said, such as a write in doubt, without its promise to answer "here"."""
+    conversation = store.load(conn, id)
+    bodies = [entry.body for entry in log.recent(conn, conversation)]
+    for body, following in reversed(list(zip(bodies, bodies[1:], strict=False))):
+        if isinstance(body, OwnerChange):
+            if isinstance(following, Message) and body.reason == "auto":
+                return following.text.replace(voice_for(conn, conversation).say("handoff"), "")
+            break
+    return ""
+
+
+def _voice(conn: sa.Connection, conversation: Conversation) -> Voice:
+    """Twilio listens and speaks in one language for the whole call."""
+    assistant = fields_of(conn, conversation.assistant_id)
+    return Voice(assistant.language, assistant.sentences, assistant.zone)
+
+
+def _reach(conn: sa.Connection, id: int, status: CallStatus) -> bool:
+    """Whether this is the first time."""
+    stage = PhoneCall(status)
+    if log.stored_as(conn, id, stage.once):
+        return False
+    log.append(conn, id, stage, stage.once)
+    return True

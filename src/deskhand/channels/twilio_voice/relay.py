@@ -1,0 +1,175 @@
+"""A call in progress: the caller's words go into the log, and the log is read out."""
+
+import asyncio
+import time
+from contextlib import aclosing, suppress
+from typing import Literal
+
+from fastapi import WebSocket, WebSocketDisconnect
+
+from deskhand.base.db import Database
+from deskhand.base.logs import log as logger
+from deskhand.channels.twilio_voice import hearing
+from deskhand.channels.twilio_voice.incoming import (
+    Fault,
+    Frame,
+    Interrupt,
+    Key,
+    Prompt,
+    parse_frame,
+)
+from deskhand.channels.twilio_voice.speaker import Speaker
+from deskhand.channels.twilio_voice.speech import aloud, speakable
+from deskhand.conversations import feed, log
+from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.entries import Entry, Message, Note, OwnerChange, ToolCall
+from deskhand.conversations.messages import HANDOFF_COMMANDS, store_message
+from deskhand.conversations.sentences import STANDARD, Voice
+
+KEYPAD_PAUSE_SECONDS = 2.5
+MAX_KEYS = 64
+FILLER_AFTER_SECONDS = 0.4  # a quick answer needs none
+_NO_FILES = "The attachment was not delivered: a phone call cannot show files."
+
+_Timer = Literal["keys", "filler"]
+
+
+async def next_frame(socket: WebSocket) -> Frame | None:
+    message = await socket.receive()
+    if message["type"] == "websocket.disconnect":
+        raise WebSocketDisconnect(message["code"])
+    return parse_frame(message.get("text") or "")
+
+
+class Relay:
+    """Frames, the feed and timers are handled one at a time, so that none overtakes another."""
+
+    def __init__(
+        self, db: Database, socket: WebSocket, conversation: Conversation, voice: Voice
+    ) -> None:
+        self._db, self._socket, self._id, self._voice = db, socket, conversation.id, voice
+        self._speaker = Speaker(socket)
+        self._timers: dict[_Timer, float] = {}
+        self._read = conversation.last_seq  # how far the log has been read out
+        self._wrote = 0  # our newest entry; a draft that has not seen it is stale
+        self._cut: set[int] = set()
+        self._question: int | None = None  # the last message, if it asks for a confirmation
+        self._filled = False
+        self._keys = ""
+        self._read_at_first_key = 0
+        self.handed_over = False
+
+    async def run(self) -> None:
+        """Returns after a handoff or when the server stops. Raises when Twilio disconnects."""
+        async with aclosing(feed.follow(self._db, self._id, self._read)) as followed:
+            frame = asyncio.ensure_future(next_frame(self._socket))
+            event = asyncio.ensure_future(anext(followed, None))
+            try:
+                while not self.handed_over:
+                    due = min(self._timers.values(), default=None)
+                    patience = None if due is None else max(0, due - time.monotonic())
+                    await asyncio.wait(
+                        (frame, event), timeout=patience, return_when="FIRST_COMPLETED"
+                    )
+                    if frame.done():
+                        await self._on_frame(frame.result())
+                        frame = asyncio.ensure_future(next_frame(self._socket))
+                    elif not event.done():
+                        await self._on_time()
+                    elif (news := event.result()) is None:
+                        return
+                    else:
+                        await self._on_event(news)
+                        event = asyncio.ensure_future(anext(followed, None))
+            finally:
+                frame.cancel()
+                event.cancel()
+                await asyncio.gather(frame, event, return_exceptions=True)
+
+    async def _on_frame(self, frame: Frame | None) -> None:
+        match frame:
+            case Prompt(text=text, last=True) if text.strip():
+                await self._end_keys()
+                await self._store(text.strip(), self._read)
+            case Interrupt(heard=heard):
+                await self._record(hearing.cuts(self._speaker.queued, heard))
+            case Key(digit="#"):
+                await self._end_keys()
+            case Key(digit=digit):
+                if not self._keys:
+                    self._read_at_first_key = self._read
+                self._keys += digit
+                self._timers["keys"] = time.monotonic() + KEYPAD_PAUSE_SECONDS
+                if len(self._keys) == MAX_KEYS:
+                    await self._end_keys()
+            case Fault(description=description):
+                logger.warning("Twilio reports", conversation=self._id, cause=description[:200])
+
+    async def _on_time(self) -> None:
+        timer = min(self._timers, key=self._timers.__getitem__)
+        del self._timers[timer]
+        if timer == "keys":
+            await self._end_keys()
+        elif not self._speaker.queued:
+            self._filled = True
+            await self._speaker.say(speakable(self._voice.say("call_filler")))
+
+    async def _on_event(self, event: feed.Event) -> None:
+        match event:
+            case feed.Delta(text=text, saw=saw) if saw >= self._wrote:
+                await self._speaker.add_to_draft(text, saw)
+            case feed.Discard():
+                await self._speaker.abandon_draft()
+            case Entry(seq=seq, body=body):
+                self._read = seq
+                match body:
+                    case Message() if body.author != "customer" and seq not in self._cut:
+                        await self._read_out(body, seq)
+                    case ToolCall() if not self._filled:
+                        self._timers.setdefault("filler", time.monotonic() + FILLER_AFTER_SECONDS)
+                    case OwnerChange(owner="staff", reason="auto"):
+                        # Ending cuts speech off, so the notice is said by the next TwiML.
+                        self.handed_over = True
+                        await self._socket.send_json({"type": "end", "handoffData": "handoff"})
+
+    async def _read_out(self, message: Message, seq: int) -> None:
+        self._timers.pop("filler", None)
+        self._question = seq if message.approval_id else None
+        if message.step:
+            await self._speaker.finish_reply(message.text, seq)
+        elif message.approval_id:
+            await self._speaker.say(aloud(message.text), seq)
+            await self._speaker.say(speakable(self._voice.say("call_keys")))
+        else:
+            await self._speaker.say(speakable(message.text), seq)
+        if message.attachments:
+            await self._db.write(log.append, self._id, Note("system", _NO_FILES, alarming=True))
+
+    async def _end_keys(self) -> None:
+        keys, self._keys = self._keys, ""
+        self._timers.pop("keys", None)
+        if keys == "0":
+            keys = HANDOFF_COMMANDS[0]
+        elif keys in ("1", "2") and self._question:
+            keys = STANDARD["yes" if keys == "1" else "no"][self._voice.standard_language]
+        if keys:
+            await self._store(keys, self._read_at_first_key)
+
+    async def _store(self, text: str, read: int) -> None:
+        if draft := self._speaker.draft:
+            await self._record([(draft, draft.text)])
+            with suppress(WebSocketDisconnect):
+                await self._socket.send_json({"type": "text", "token": "", "last": True})
+        if self._question in self._cut:
+            read = min(read, (self._question or 0) - 1)
+        message = Message("customer", text, had_seen=read)
+        self._wrote = await self._db.write(store_message, self._id, message)
+        self._filled = False
+        self._speaker.forget()
+
+    async def _record(self, cuts: list[hearing.Cut]) -> None:
+        written = await self._db.write(hearing.record, self._id, cuts)
+        self._wrote = max([self._wrote, *written])
+        self._cut.update(seq for seq in written.values() if seq)
+        self._timers.pop("filler", None)
+        self._speaker.forget()

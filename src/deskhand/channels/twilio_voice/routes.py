@@ -1,0 +1,99 @@
+"""The addresses at which Twilio reaches a phone channel."""
+
+import asyncio
+from contextlib import suppress
+from urllib.parse import parse_qsl
+
+from fastapi import APIRouter, Request, Response, WebSocket, WebSocketDisconnect, status
+
+from deskhand.base.bodies import read_body
+from deskhand.base.errors import CallerError, Unauthenticated
+from deskhand.base.fields import validated
+from deskhand.channels.store import Channel, addressed_by
+from deskhand.channels.twilio_voice import calls, outgoing
+from deskhand.channels.twilio_voice.incoming import CallForm, Setup, verify
+from deskhand.channels.twilio_voice.relay import Relay, next_frame
+from deskhand.conversations import feed
+from deskhand.services import Services
+
+KIND = "twilio_voice"
+_SETUP_SECONDS = 10
+_LAST_TURN_SECONDS = 10  # Twilio waits 15 for an answer
+_HUNG_UP = (status.WS_1000_NORMAL_CLOSURE, status.WS_1005_NO_STATUS_RCVD)
+
+router = APIRouter(prefix="/voice/{token}", include_in_schema=False)
+
+
+async def _verified(request: Request, token: str, step: str) -> tuple[Services, Channel, CallForm]:
+    app: Services = request.app.state.services
+    channel = await app.db.read(addressed_by, app.vault, KIND, token)
+    form = parse_qsl((await read_body(request)).decode(errors="replace"), keep_blank_values=True)
+    query = f"?{request.url.query}" if request.url.query else ""
+    url = outgoing.webhook_url(channel, app.public_url) + step + query
+    verify(channel, url, request.headers, form)
+    return app, channel, validated(CallForm, dict(form))
+
+
+@router.post("")
+async def ring(request: Request, token: str) -> Response:
+    app, channel, form = await _verified(request, token, "")
+    greeting, voice = await app.db.write(calls.begin, channel, form)
+    pass_ = calls.issue_pass(app.vault, channel, form.sid)
+    return outgoing.connect(channel, app.public_url, greeting, voice.language, pass_)
+
+
+@router.post("/after")
+async def after_the_assistant(request: Request, token: str) -> Response:
+    app, channel, form = await _verified(request, token, "/after")
+    id = await app.db.read(calls.conversation_id_of, channel, form.sid)
+    parting = await (
+        _hang_up(app, id) if form.is_over else app.db.write(calls.transfer, channel, id)
+    )
+    return outgoing.part(channel, app.public_url, parting)
+
+
+@router.post("/dialled")
+async def after_the_transfer(request: Request, token: str) -> Response:
+    app, channel, form = await _verified(request, token, "/dialled")
+    id = await app.db.read(calls.conversation_id_of, channel, form.sid)
+    parting = await app.db.write(calls.after_dialling, id, form)
+    return outgoing.part(channel, app.public_url, parting)
+
+
+@router.websocket("/relay")
+async def relay(socket: WebSocket, token: str) -> None:
+    with suppress(WebSocketDisconnect):
+        try:
+            await _converse(socket.app.state.services, socket, token)
+        except (CallerError, TimeoutError):
+            await socket.close(status.WS_1008_POLICY_VIOLATION)
+
+
+async def _converse(app: Services, socket: WebSocket, token: str) -> None:
+    channel = await app.db.read(addressed_by, app.vault, KIND, token)
+    verify(channel, outgoing.socket_url(channel, app.public_url), socket.headers)
+    await socket.accept()
+    setup = await asyncio.wait_for(next_frame(socket), _SETUP_SECONDS)
+    if not isinstance(setup, Setup):
+        raise Unauthenticated("A call begins with its setup.")
+    conversation, voice = await app.db.write(calls.connect, app.vault, channel, setup)
+    call = Relay(app.db, socket, conversation, voice)
+    try:
+        await call.run()
+    except WebSocketDisconnect as ending:
+        # After any other ending, Twilio's next request tells whether the caller is still there.
+        if ending.code in _HUNG_UP and not call.handed_over:
+            await _hang_up(app, conversation.id)
+        return
+    # Twilio takes it for a failure if we close first.
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_SETUP_SECONDS):
+            while call.handed_over:
+                await next_frame(socket)
+    await socket.close(status.WS_1012_SERVICE_RESTART)
+
+
+async def _hang_up(app: Services, conversation_id: int) -> calls.Parting:
+    """A caller may say yes and hang up at once, and closing would drop that answer."""
+    await feed.until_answered(app.db, conversation_id, _LAST_TURN_SECONDS)
+    return await app.db.write(calls.hang_up, conversation_id)
