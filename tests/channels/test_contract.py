@@ -156,5 +156,5 @@ def test_a_long_table_arrives_whole_and_staff_see_a_failed_delivery(
     platform.say("And now?")
     chat = the_chat(admin)
     eventually(lambda: any("not delivered" in note["text"] for note in chat.entries("note")))
-    assert "not delivered" in console.text(f"/inbox/{chat.id}")
+    assert "not delivered" in console.text(f"/inbox/{chat.id}/entries")
     assert chat.state()["waiting_since"]

@@ -8,6 +8,7 @@ import json
 import os
 import re
 import threading
+import time
 import traceback
 from email import message_from_bytes, policy
 from functools import cache
@@ -102,7 +103,7 @@ class Telegram(Platform):
 
     def message(self, **content):
         id = next(self.ids)
-        message = {"message_id": id, "date": 1_800_000_000, "chat": CHAT, "from": ANNA}
+        message = {"message_id": id, "date": int(time.time()), "chat": CHAT, "from": ANNA}
         return {"update_id": id, "message": message | content}
 
     def deliver(self, *updates):
@@ -131,7 +132,7 @@ class Telegram(Platform):
     def press(self, label):
         *_, asked = (each for each in self.sent if "reply_markup" in each)
         (data,) = (each["callback_data"] for each in _buttons(asked) if each["text"] == label)
-        message = {"message_id": self.sent.index(asked), "date": 1_800_000_000, "chat": CHAT}
+        message = {"message_id": self.sent.index(asked), "date": int(time.time()), "chat": CHAT}
         id = next(self.ids)
         press = {"id": str(id), "from": ANNA, "chat_instance": "1", "message": message}
         self.deliver({"update_id": id, "callback_query": press | {"data": data}})
@@ -233,7 +234,7 @@ class Telegram(Platform):
     def _show(self, chat_id, **message):
         assert chat_id == CHAT["id"]
         self.sent.append(message)
-        return {"message_id": len(self.sent) - 1, "date": 1_800_000_000, "chat": CHAT}
+        return {"message_id": len(self.sent) - 1, "date": int(time.time()), "chat": CHAT}
 
     def _sendChatAction(self, chat_id, action):
         return True

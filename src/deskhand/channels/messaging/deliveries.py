@@ -1,7 +1,7 @@
 """The record of what was sent to a platform, part by part."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
@@ -15,6 +15,7 @@ from deskhand.conversations.entries import Note
 
 _d = deliveries.c
 _ECHO_WINDOW = timedelta(minutes=10)
+_CLOCKS_DIFFER_BY = timedelta(seconds=5)
 
 
 @dataclass(frozen=True)
@@ -78,10 +79,11 @@ def is_ours(conn: sa.Connection, conversation_id: int, message_id: str, text: st
     return bool(conn.scalar(sa.select(sa.exists().where(*ours))))
 
 
-def last_sent(conn: sa.Connection, conversation_id: int) -> int:
+def last_sent(conn: sa.Connection, conversation_id: int, by: datetime | None) -> int:
     """One that is being sent counts, since its answer can overtake the platform's receipt."""
     out = _d.conversation_id == conversation_id, _d.status.in_(("sending", "sent"))
-    return conn.scalar(sa.select(sa.func.max(_d.seq)).where(*out)) or 0
+    in_time = _d.at <= by + _CLOCKS_DIFFER_BY if by else sa.true()
+    return conn.scalar(sa.select(sa.func.max(_d.seq)).where(*out, in_time)) or 0
 
 
 def troubles(conn: sa.Connection, conversation_id: int) -> dict[int, Trouble]:

@@ -1,6 +1,7 @@
 """What a platform tells us, in our own words."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal
 
 from deskhand.base.jsontext import JsonObject
@@ -46,6 +47,7 @@ class Said:
     party: Party
     text: str = ""
     media: tuple[Media, ...] = ()
+    written_at: datetime | None = None  # so that a "yes" held up on its way fits no later question
 
 
 @dataclass(frozen=True)

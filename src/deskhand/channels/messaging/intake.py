@@ -94,7 +94,7 @@ def _take_with_standing(
 
 def _said(conn: sa.Connection, channel: Channel, event: Said) -> None:
     id = threads.enter(conn, channel, event.party, heard=True)
-    had_seen = deliveries.last_sent(conn, id)
+    had_seen = deliveries.last_sent(conn, id, event.written_at)
     if event.media or conn.scalar(sa.select(sa.exists().where(arrivals.c.waiting_in == id))):
         this = arrivals.update().filter_by(channel_id=channel.id, key=event.key)
         conn.execute(this.values(waiting_in=id))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from deskhand.channels.messaging.events import Event, Media, Party, Pressed, Said
 from deskhand.conversations.contacts import NewContact
@@ -60,6 +60,7 @@ class _Venue(BaseModel):
 
 class _Message(BaseModel):
     message_id: int
+    date: AwareDatetime
     chat: _Chat
     sender: _User | None = Field(None, alias="from")
     text: str = ""
@@ -114,7 +115,8 @@ def _event(update: Update, key: str) -> Event | None:
     text, media = _text(message, message.sender), _media(message)
     if not (text or media or message.sticker or message.poll or message.dice or message.story):
         return None  # a notice, such as that a message was pinned
-    return Said(key, _party(message.chat, message.sender, message.contact), text, media)
+    party = _party(message.chat, message.sender, message.contact)
+    return Said(key, party, text, media, message.date)
 
 
 def _party(chat: _Chat, user: _User, shared: _Contact | None = None) -> Party:
