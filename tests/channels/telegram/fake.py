@@ -17,7 +17,7 @@ from pathlib import Path
 import httpx2
 
 from tests.channels.platform import Platform, Shown
-from tests.support.loopback import Answer, Loopback, json_answer
+from tests.support.loopback import DROP, Answer, Loopback, json_answer
 from tests.support.server import eventually
 
 TOKEN = "7000000001:AAH-made_up_for_these_tests"
@@ -170,6 +170,8 @@ class Telegram(Platform):
         if request.path.startswith(f"/file/bot{TOKEN}/files/"):
             content = self.files[request.path.rpartition("/")[2]]
             return Answer(body=content(request) if callable(content) else content)
+        if len(request.body) < int(request.headers["Content-Length"]):
+            return DROP  # the server stopped in mid-request
         bot, _, method = request.path.rpartition("/")
         if bot != f"/bot{TOKEN}":
             return error(401, "Unauthorized")

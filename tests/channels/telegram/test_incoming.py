@@ -1,0 +1,52 @@
+import pytest
+
+from deskhand.channels.messaging.events import Media
+from deskhand.channels.telegram.incoming import events_of, readable
+from tests.channels.telegram.fake import ANNA, CHAT
+
+PLACE = {"latitude": 52.52, "longitude": 13.405}
+
+
+def events(kind="message", **content):
+    message = {"message_id": 1, "date": 1_800_000_000, "chat": CHAT, "from": ANNA} | content
+    return events_of(readable([{"update_id": 1, kind: message}]), "7")
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ({"text": "/start"}, "Hello"),
+        ({"text": "/start spring", "from": ANNA | {"language_code": "de-AT"}}, "Hallo"),
+        ({"text": "/human@shop_bot now\nplease"}, "/human now\nplease"),
+        ({"text": "/starter kit"}, "/starter kit"),
+        ({"location": PLACE}, "📍 (52.52, 13.405)"),
+        (
+            {"location": PLACE, "venue": {"title": "Café", "address": "Main St 1"}},
+            "📍 Café, Main St 1 (52.52, 13.405)",
+        ),
+        ({"sticker": {"emoji": "👍"}}, ""),
+    ],
+)
+def test_what_a_message_says(content, text):
+    assert [event.text for event in events(**content)] == [text]
+
+
+def test_the_largest_photo_is_taken_and_an_odd_media_type_is_not():
+    (photo,) = events(photo=[{"file_id": "small"}, {"file_id": "large"}], caption="Broken")
+    (file,) = events(document={"file_id": "d", "file_name": "a.pdf", "mime_type": "a\r\nb: c"})
+
+    assert (photo.text, photo.media) == ("Broken", (Media("image/jpeg large"),))
+    assert file.media == (Media("application/octet-stream d", name="a.pdf"),)
+
+
+def test_groups_edits_and_notices_are_left_out():
+    assert events(text="Hi", chat={"id": -5, "type": "supergroup"}) == []
+    assert events("edited_message", text="yes") == []
+    assert events(pinned_message={"message_id": 1}) == []
+
+
+@pytest.mark.parametrize(("owner", "phone"), [(ANNA["id"], "+4915112345"), (8, None), (None, None)])
+def test_only_ones_own_card_proves_a_phone_number(owner, phone):
+    (event,) = events(contact={"phone_number": "4915112345", "user_id": owner})
+
+    assert (event.party.contact.phone, event.party.contact.verified) == (phone, bool(phone))
