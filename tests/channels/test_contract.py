@@ -7,6 +7,7 @@ from uuid import uuid4
 
 import pytest
 
+from tests.channels.chatwoot.fake import Chatwoot
 from tests.channels.telegram.fake import Telegram
 from tests.channels.widget.fake import WidgetFrame
 from tests.support.loopback import json_answer
@@ -17,6 +18,7 @@ from tests.support.shop import booking_tool, order_tool, text_of
 PLATFORMS = [
     WidgetFrame,
     Telegram,
+    Chatwoot,
 ]
 
 PICTURE = (files("deskhand.demo") / "documents" / "map.png").read_bytes()

@@ -65,6 +65,12 @@ def get_channel(conn: sa.Connection, vault: Vault, account_id: int, id: int) -> 
     return _from_row(vault, row)
 
 
+def name_of_channel(conn: sa.Connection, id: int | None) -> str | None:
+    """Also of one that was deleted, since its conversations stay."""
+    name: str | None = conn.scalar(sa.select(channels.c.name).filter_by(id=id))
+    return name
+
+
 def of_kinds(conn: sa.Connection, vault: Vault, kinds: Collection[str]) -> list[Channel]:
     """Those of all accounts that are switched on."""
     query = _LIVING.where(channels.c.enabled, channels.c.kind.in_(kinds))

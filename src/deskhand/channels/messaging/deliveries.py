@@ -86,6 +86,11 @@ def last_sent(conn: sa.Connection, conversation_id: int, by: datetime | None) ->
     return conn.scalar(sa.select(sa.func.max(_d.seq)).where(*out, in_time)) or 0
 
 
+def under_way(conn: sa.Connection, conversation_id: int) -> bool:
+    open_parts = _d.conversation_id == conversation_id, _d.status.in_(("sending", "retrying"))
+    return bool(conn.scalar(sa.select(sa.exists().where(*open_parts))))
+
+
 def troubles(conn: sa.Connection, conversation_id: int) -> dict[int, Trouble]:
     """By the position of the entry."""
     query = sa.select(_d.seq, _d.status, _d.cause).where(

@@ -8,19 +8,32 @@ from starlette.datastructures import QueryParams
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.seam import Kind
 
+_RARE = ("api_url", "api_version", "trust_claimed_details")
+
 
 def controls(kind: Kind, config: JsonObject) -> list[JsonObject]:
-    return [
-        {
-            "name": f"config.{name}",
-            "type": _type(field),
-            "title": field.title or name,
-            "hint": field.description,
-            "options": [(each, each) for each in get_args(field.annotation)],
-            "value": config.get(name, _default(field)) if field.repr else None,
-        }
-        for name, field in kind.config.model_fields.items()
-    ]
+    return [_control(name, field, config) for name, field in kind.config.model_fields.items()]
+
+
+def _control(name: str, field: FieldInfo, config: JsonObject) -> JsonObject:
+    default = _default(field)
+    value = config.get(name, default) if field.repr else None
+    is_set = bool(config.get(name))
+    return {
+        "field": name,
+        "name": f"config.{name}",
+        "type": _type(field),
+        "title": field.title or name,
+        "hint": field.description,
+        "options": [(each, str(each).capitalize()) for each in get_args(field.annotation)],
+        # A text's default is only a placeholder, so that one can see what was changed.
+        "value": None if _type(field) == "text" and str(value) == str(default) else value,
+        "default": default,
+        "rare": name in _RARE,
+        "is_set": is_set,
+        "removable": is_set and field.default is None,
+        "made_here": is_set and not field.repr and field.default_factory is not None,
+    }
 
 
 def channel_from(form: QueryParams, kind: Kind) -> JsonObject:
@@ -31,7 +44,7 @@ def channel_from(form: QueryParams, kind: Kind) -> JsonObject:
             config[name] = bool(text)
         elif _type(field) == "list":
             config[name] = text.replace(",", " ").split()
-        elif text or field.repr:  # a secret that is left empty is kept
+        elif text or field.repr or f"remove.{name}" in form:  # an empty secret is kept
             config[name] = text or None
     return {
         "kind": kind.name,

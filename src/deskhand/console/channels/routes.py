@@ -2,10 +2,13 @@ import sqlalchemy as sa
 from fastapi import APIRouter, Response
 
 from deskhand.assistants.store import list_assistants
+from deskhand.base.egress import Egress
+from deskhand.base.errors import Invalid
 from deskhand.base.fields import Id
 from deskhand.base.paging import MAX_PAGE_SIZE, Window
 from deskhand.channels import manage, store
 from deskhand.channels.kinds import KINDS
+from deskhand.channels.messaging.upkeep import check_on_request
 from deskhand.console.channels.form import channel_from, controls
 from deskhand.console.shell.visit import Admin, Staff, Visit
 
@@ -21,6 +24,14 @@ def _assistant_names(conn: sa.Connection, visit: Visit) -> dict[int, str]:
         names |= {each.id: each.definition.name for each in page.items}
         cursor = page.next
     return names
+
+
+def _is_public(url: str) -> bool:
+    try:
+        Egress(allow_hosts="").check_url(url)
+    except Invalid:
+        return False
+    return True
 
 
 @router.get("")
@@ -46,6 +57,7 @@ async def new_channel(visit: Admin, kind_name: str) -> Response:
 @router.post("/new/{kind_name}")
 async def create_channel(visit: Admin, kind_name: str) -> Response:
     app, values = visit.app, channel_from(await visit.form(), manage.kind_named(kind_name))
+    await manage.check_urls(app.egress, values)
     channel = await app.db.write(manage.create_channel, app.vault, visit.account_id, values)
     return visit.done(f"/channels/{channel.id}", visit._("Saved"))
 
@@ -61,7 +73,8 @@ async def show_channel(visit: Staff, id: Id) -> Response:
         kind=kind,
         config=config,
         controls=controls(kind, config),
-        addresses=kind.addresses(channel, app.public_url),
+        addresses=manage.addresses_for(visit.actor, channel, app.public_url),
+        is_public=_is_public(app.public_url),
         assistants=await app.db.read(_assistant_names, visit),
     )
 
@@ -71,8 +84,21 @@ async def save_channel(visit: Admin, id: Id) -> Response:
     app = visit.app
     channel = await app.db.read(store.get_channel, app.vault, visit.account_id, id)
     values = channel_from(await visit.form(), KINDS[channel.kind])
+    await manage.check_urls(app.egress, values)
     await app.db.write(manage.update_channel, app.vault, visit.account_id, id, values)
     return visit.done(f"/channels/{id}", visit._("Saved"))
+
+
+@router.get("/{id}/connection")
+async def show_connection(visit: Staff, id: Id) -> Response:
+    channel = await visit.app.db.read(store.get_channel, visit.app.vault, visit.account_id, id)
+    return visit.page("channels/connection.html", channel=channel, kind=KINDS[channel.kind])
+
+
+@router.post("/{id}/check")
+async def check_channel(visit: Admin, id: Id) -> Response:
+    channel = await check_on_request(visit.app, visit.account_id, id)
+    return visit.done(toast=None if channel.problem else visit._("The connection works."))
 
 
 @router.post("/{id}/enabled")

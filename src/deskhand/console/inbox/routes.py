@@ -12,6 +12,7 @@ from deskhand.actions import undecided
 from deskhand.assistants.store import fields_of
 from deskhand.base.fields import validated
 from deskhand.base.paging import Window
+from deskhand.channels.store import name_of_channel
 from deskhand.console.inbox import events, transcript
 from deskhand.console.inbox.names import name_of
 from deskhand.console.shell.visit import Staff, Visit
@@ -68,6 +69,7 @@ async def _opened(visit: Staff, id: UUID, held: Held) -> Context:
     return {
         "conversation": held[id].conversation if id in held else conversation,
         "assistant": (await db.read(fields_of, conversation.assistant_id)).name,
+        "channel_name": await db.read(name_of_channel, conversation.channel_id),
         "team": (await db.read(list_staff, visit.account_id, _WHOLE_TEAM)).items,
         "name": name_of(visit, conversation),
     }

@@ -9,6 +9,7 @@ from fastapi.responses import RedirectResponse
 
 from deskhand.base.errors import NotFound
 from deskhand.base.paging import Window
+from deskhand.channels.messaging import deliveries
 from deskhand.console.shell.translation import marked
 from deskhand.console.shell.visit import ROOT, Staff
 from deskhand.conversations import store
@@ -26,7 +27,10 @@ async def entries(
 ) -> Response:
     conversation = await visit.app.db.read(store.find, visit.actor, id)
     part = await visit.app.db.read(read_part, conversation, after, until)
-    return visit.page("inbox/entries.html", conversation=conversation, part=part, unfold=unfold)
+    troubles = await visit.app.db.read(deliveries.troubles, conversation.id)
+    sending = await visit.app.db.read(deliveries.under_way, conversation.id)
+    shown = {"part": part, "unfold": unfold, "troubles": troubles, "sending": sending}
+    return visit.page("inbox/entries.html", conversation=conversation, **shown)
 
 
 @router.get("/calls/{seq}")

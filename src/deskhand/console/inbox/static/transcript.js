@@ -11,6 +11,8 @@ customElements.define("live-transcript", class extends HTMLElement {
   #first;
   #last;
   #draft;
+  #troubles = [];
+  #recheck;
   #attached;
   #atEnd = true;
   #resized = new ResizeObserver(() => this.#keepEnd()); // as when a phone's keyboard opens
@@ -64,7 +66,13 @@ customElements.define("live-transcript", class extends HTMLElement {
     const response = await request(`/console/inbox/${this.dataset.conversation}/entries?${fields}`);
     const holder = document.createElement("template");
     holder.innerHTML = await response.text();
+    this.#troubles = [...holder.content.querySelectorAll(".trouble")];
     return holder.content.firstElementChild;
+  }
+
+  #markTroubles() {
+    this.querySelectorAll(".trouble").forEach((each) => each.remove());
+    for (const mark of this.#troubles) this.querySelector(`article#${mark.dataset.entry}`)?.append(mark);
   }
 
   async #later() {
@@ -76,6 +84,10 @@ customElements.define("live-transcript", class extends HTMLElement {
       if (known) entry.toggleAttribute("open", known.hasAttribute("open"));
       known ? known.replaceWith(entry) : this.querySelector(".entries").append(entry);
     }
+    this.#markTroubles();
+    // How a delivery goes is no entry, so the stream does not tell of it.
+    clearTimeout(this.#recheck);
+    if ("sending" in part.dataset) this.#recheck = setTimeout(() => this.isConnected && this.update(), RETRY_MS);
     this.#keepEnd();
     if (part.children.length) load(this.querySelector(".decisions")).catch(() => {});
     this.dispatchEvent(new Event("updated", { bubbles: true }));
@@ -88,6 +100,7 @@ customElements.define("live-transcript", class extends HTMLElement {
     // A call that came along with its result moves up to its own place.
     const entries = [...part.children].map((entry) => this.querySelector(`#${entry.id}`) ?? entry);
     this.querySelector(".entries").prepend(...entries);
+    this.#markTroubles();
     this.#beginAt(part);
     this.scrollTop = this.scrollHeight - below;
   }
