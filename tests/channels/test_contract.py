@@ -9,6 +9,7 @@ import pytest
 
 from tests.channels.chatwoot.fake import Chatwoot
 from tests.channels.telegram.fake import Telegram
+from tests.channels.twilio_voice.fake import Phone
 from tests.channels.widget.fake import WidgetFrame
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
@@ -17,6 +18,7 @@ from tests.support.shop import booking_tool, order_tool, text_of
 
 PLATFORMS = [
     WidgetFrame,
+    Phone,
     Telegram,
     Chatwoot,
 ]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import pairwise
 
 import sqlalchemy as sa
 
@@ -141,7 +142,7 @@ def _notice(conn: sa.Connection, id: int) -> str:
     """What the handoff said, such as a write in doubt, without its promise to answer "here"."""
     conversation = store.load(conn, id)
     bodies = [entry.body for entry in log.recent(conn, conversation)]
-    for body, following in reversed(list(zip(bodies, bodies[1:], strict=False))):
+    for body, following in reversed(list(pairwise(bodies))):
         if isinstance(body, OwnerChange):
             if isinstance(following, Message) and body.reason == "auto":
                 return following.text.replace(voice_for(conn, conversation).say("handoff"), "")

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from contextlib import aclosing, suppress
+from contextlib import aclosing
+from dataclasses import replace
 from typing import Literal
 
 from fastapi import WebSocket, WebSocketDisconnect
@@ -56,7 +57,7 @@ class Relay:
         self._question: int | None = None  # the last message, if it asks for a confirmation
         self._filled = False
         self._keys = ""
-        self._read_at_first_key = 0
+        self._had_read: int | None = None  # `_read` when the caller began to speak or type
         self.handed_over = False
 
     async def run(self) -> None:
@@ -87,17 +88,17 @@ class Relay:
                 await asyncio.gather(frame, event, return_exceptions=True)
 
     async def _on_frame(self, frame: Frame | None) -> None:
+        if isinstance(frame, Prompt | Interrupt | Key) and self._had_read is None:
+            self._had_read = self._read
         match frame:
             case Prompt(text=text, last=True) if text.strip():
                 await self._end_keys()
-                await self._store(text.strip(), self._read)
+                await self._store(text.strip())
             case Interrupt(heard=heard):
                 await self._record(hearing.cuts(self._speaker.queued, heard))
             case Key(digit="#"):
                 await self._end_keys()
             case Key(digit=digit):
-                if not self._keys:
-                    self._read_at_first_key = self._read
                 self._keys += digit
                 self._timers["keys"] = time.monotonic() + KEYPAD_PAUSE_SECONDS
                 if len(self._keys) == MAX_KEYS:
@@ -153,13 +154,14 @@ class Relay:
         elif keys in ("1", "2") and self._question:
             keys = STANDARD["yes" if keys == "1" else "no"][self._voice.standard_language]
         if keys:
-            await self._store(keys, self._read_at_first_key)
+            await self._store(keys)
 
-    async def _store(self, text: str, read: int) -> None:
+    async def _store(self, text: str) -> None:
+        read, self._had_read = self._had_read or self._read, None
         if draft := self._speaker.draft:
-            await self._record([(draft, draft.text)])
-            with suppress(WebSocketDisconnect):
-                await self._socket.send_json({"type": "text", "token": "", "last": True})
+            stopped = [(replace(draft), draft.text)]
+            await self._speaker.abandon_draft()
+            await self._record(stopped)
         if self._question in self._cut:
             read = min(read, (self._question or 0) - 1)
         message = Message("customer", text, had_seen=read)

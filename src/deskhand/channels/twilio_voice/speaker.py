@@ -1,6 +1,7 @@
 """Sends words to be spoken, each once, and remembers what may still be playing."""
 
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 
 from fastapi import WebSocket
 
@@ -27,9 +28,10 @@ class Speaker:
             await self.abandon_draft()
         self._written += delta
         words = speakable_so_far(self._written)
-        if self.draft or not self._abandoned.startswith(words):
-            if news := self._advance(words, saw):
-                await self._send(news, last=False)
+        if self.draft is None and self._abandoned.startswith(words):
+            return
+        if news := self._advance(words, saw):
+            await self._send(news, last=False)
 
     async def finish_reply(self, markdown: str, seq: int) -> None:
         news = self._advance(speakable(markdown), None)
@@ -54,7 +56,7 @@ class Speaker:
                 self.queued.pop()
             self.draft, self._abandoned = Utterance(repeated), ""
             self.queued.append(self.draft)
-        sent = len(commonprefix([self.draft.text, words]))
+        sent = len(list(takewhile(bool, map(eq, self.draft.text, words))))
         self.draft.text, self.draft.saw = words, saw
         return words[sent:]
 
