@@ -8,8 +8,11 @@ from uuid import uuid4
 import pytest
 
 from tests.channels.chatwoot.fake import Chatwoot
+from tests.channels.instagram.fake import Instagram
+from tests.channels.messenger.fake import Messenger
 from tests.channels.telegram.fake import Telegram
 from tests.channels.twilio_voice.fake import Phone
+from tests.channels.whatsapp.fake import WhatsApp
 from tests.channels.widget.fake import WidgetFrame
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
@@ -20,6 +23,9 @@ PLATFORMS = [
     WidgetFrame,
     Phone,
     Telegram,
+    WhatsApp,
+    Instagram,
+    Messenger,
     Chatwoot,
 ]
 

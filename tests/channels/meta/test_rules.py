@@ -1,0 +1,30 @@
+import pytest
+
+from deskhand.channels.meta.client import FACEBOOK, is_media_url
+from deskhand.channels.meta.errors import GraphError
+
+
+@pytest.mark.parametrize(
+    ("code", "status", "permanent"),
+    [(code, 400, False) for code in (2, 4, 613, 80007, 130429, 131000, 131016, 131056, 131057)]
+    + [(code, 400, True) for code in (0, 10, 100, 190, 368, 551, 131026, 131047, 131048)]
+    + [(999, 503, False), (999, 429, False)],
+)
+def test_an_error_is_sorted_by_its_code(code, status, permanent):
+    assert GraphError(code=code).as_upstream("token", status, None).permanent is permanent
+
+
+@pytest.mark.parametrize(
+    ("url", "is_metas"),
+    [
+        ("https://lookaside.fbsbx.com/whatsapp_business/attachments/?mid=1", True),
+        ("https://scontent.xx.fbcdn.net/v/1.png", True),
+        ("http://lookaside.fbsbx.com/", False),
+        ("https://notfbsbx.com/", False),
+        ("https://graph.facebook.com.example.com/", False),
+        ("https://graph.facebook.com@example.com/", False),
+        ("https://example.com/.fbsbx.com/", False),
+    ],
+)
+def test_files_come_from_metas_hosts_alone(url, is_metas):
+    assert is_media_url(url, FACEBOOK) is is_metas
