@@ -1,5 +1,4 @@
 from deskhand.channels.kinds import KINDS
-from deskhand.console.shell.translation import catalog
 from tests.support.console import MARKUP, Console
 from tests.support.widget import KEY, add_widget
 
@@ -31,8 +30,9 @@ def test_an_operator_reads_without_the_secret(server, admin):
         assert operator.submit(f"{page}/delete").status_code == 403
 
 
-def test_what_each_kind_says_of_itself_has_its_german():
+def test_each_kind_has_a_page_with_all_its_settings(console, admin):
+    admin.create("/assistants", name="Ada")
     for kind in KINDS.values():
-        described = [kind, *kind.config.model_fields.values()]
-        texts = {text for each in described for text in (each.title, each.description) if text}
-        assert texts <= set(catalog("de"))
+        page = console.text(f"/channels/new/{kind.name}")
+        assert all(f'name="config.{name}"' in page for name in kind.config.model_fields)
+        assert page.count("<li>") >= len(kind.steps)

@@ -9,6 +9,7 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.channels.seam import Kind
 
 _RARE = ("api_url", "api_version", "trust_claimed_details")
+_GIVEN_TO_THE_PLATFORM = ("verify_token",)  # secrets that are copied along with the webhook URL
 
 
 def controls(kind: Kind, config: JsonObject) -> list[JsonObject]:
@@ -32,7 +33,7 @@ def _control(name: str, field: FieldInfo, config: JsonObject) -> JsonObject:
         "rare": name in _RARE,
         "is_set": is_set,
         "removable": is_set and field.default is None,
-        "made_here": is_set and not field.repr and field.default_factory is not None,
+        "shown_again": is_set and name in _GIVEN_TO_THE_PLATFORM,
     }
 
 
