@@ -51,7 +51,7 @@ def test_after_an_interruption_the_model_knows_only_what_was_heard(phone, chat, 
 
     assert text_of(model.requests[-1], "assistant") == "We open\nSundays are closed"
     assert model.requests[0]["messages"][0] == model.requests[-1]["messages"][0]
-    assert "interrupted after “We open”" in console.text(f"/inbox/{chat.id}")
+    assert "interrupted after “We open”" in console.text(f"/inbox/{chat.id}/entries")
 
 
 def test_a_retry_does_not_repeat_what_was_spoken(phone, chat, model):

@@ -134,6 +134,7 @@ def _leave_note(conn: sa.Connection, id: int, voice: Voice, note: str) -> str:
     if not log.stored_as(conn, id, once := "phone_call:unanswered"):
         log.append(conn, id, Message("system", words), once)
         log.append(conn, id, Note("system", note, alarming=True))
+        store.change(conn, id, waiting_since=store.load(conn, id).waiting_since or clock.now())
         _reach(conn, id, "ended")
     return words
 
