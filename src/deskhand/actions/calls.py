@@ -45,8 +45,20 @@ def call_again(
     assert isinstance(earlier, ToolCall)
     step = Step(conversation.last_seq, guided=earlier.step.guided)
     call_id = f"call_{uuid4().hex[:24]}"
-    call = ToolCall(call_id, earlier.tool, earlier.arguments, step, None, approval_id, action_id)
+    call = ToolCall(
+        call_id,
+        earlier.tool,
+        earlier.arguments,
+        step,
+        None,
+        approval_id,
+        action_id,
+        earlier.trigger,
+    )
     log.append(conn, conversation_id, call)
+    if earlier.trigger != "model":
+        enqueue(conn, TurnDue(conversation_id))  # the customer has no part in it
+        return
     due = step.saw if conversation.owner == "assistant" else conversation.due_seq
     store.change(conn, conversation_id, due_seq=due, status="open")
     if conversation.origin != "terminal":

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from deskhand.actions import approvals, consent, ledger, proof, refusals
+from deskhand.actions import approvals, consent, ledger, proof, refusals, triggers
 from deskhand.actions.calls import Request
 from deskhand.actions.grounding import ungrounded
 from deskhand.actions.ledger import Action
@@ -46,6 +46,8 @@ class Checks:
         )
         if action_id := open_call.call.action_id:
             return _sent_again(conn, conversation, request, ledger.load(conn, action_id))
+        if open_call.call.trigger != "model":
+            return self._triggered(conn, conversation, request)
         if approval_id := open_call.call.approval_id:
             approval = approvals.load(conn, approval_id)
             if approval.by == "customer" and conversation.owner != "assistant":
@@ -64,6 +66,19 @@ class Checks:
         if isinstance(completed, Result):
             return completed
         return self._once(conn, conversation, completed, None)
+
+    def _triggered(
+        self, conn: sa.Connection, conversation: Conversation, request: Request
+    ) -> Admitted | Result:
+        """The log makes such a call once, and the customer is asked for nothing."""
+        call, tool_id = request.open_call.call, request.rules.tool_id
+        request = replace(request, arguments=triggers.arguments_for(conn, conversation.id, call))
+        completed = replace(self, can_mail=False)._for_the_right_person(conn, conversation, request)
+        if isinstance(completed, Result):
+            return completed
+        if call.trigger == "conversation_start" and tool_id and is_paused(conn, tool_id):
+            return refusals.PAUSED
+        return _sent(conn, conversation, completed)
 
     def _for_the_right_person(
         self, conn: sa.Connection, conversation: Conversation, request: Request
@@ -117,8 +132,12 @@ class Checks:
         # A second try keeps the key, in case the failed one took effect after all.
         if twin and twin.outcome == "failed" and twin.call_seq > conversation.answered_seq:
             return _sent_again(conn, conversation, request, twin)
-        key = ledger.enter(conn, conversation, request) if request.spec.writes else None
-        return Admitted(request.arguments, CallContext(conversation.account_id, conversation, key))
+        return _sent(conn, conversation, request)
+
+
+def _sent(conn: sa.Connection, conversation: Conversation, request: Request) -> Admitted:
+    key = ledger.enter(conn, conversation, request) if request.spec.writes else None
+    return Admitted(request.arguments, CallContext(conversation.account_id, conversation, key))
 
 
 def _sent_again(

@@ -40,6 +40,8 @@ def store_result(
         result = replace(result, outcome="unknown", text=f"{result.text}\n{STILL_UNKNOWN}")
     result = _within_budget(conn, conversation, result)
     title = tool.spec.title if tool and tool.spec.writes else action.title if action else None
+    if call.trigger != "model":
+        title, result = None, replace(result, receipt=None)  # the customer did not ask for it
     rejected = result.outcome == "failed" and 400 <= (result.status or 0) < 500
     entry = ToolResult(
         call.call_id, seq, result.outcome, result.text, result.prose, title, rejected

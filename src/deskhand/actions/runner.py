@@ -13,6 +13,7 @@ from deskhand.actions.results import store_result
 from deskhand.base.db import Database
 from deskhand.base.errors import Invalid
 from deskhand.base.logs import log_bug
+from deskhand.conversations.entries import Trigger
 from deskhand.tools.arguments import check_arguments
 from deskhand.tools.seam import Result, Tool
 from deskhand.tools.slugs import HANDOFF
@@ -26,6 +27,9 @@ class Runner:
 
     def writes(self, name: str) -> bool:
         return name in self.tools and self.tools[name].spec.writes
+
+    def triggered_by(self, trigger: Trigger) -> list[Tool]:
+        return [tool for tool in self.tools.values() if tool.rules.safety.trigger == trigger]
 
     async def run(self, calls: Sequence[OpenCall]) -> None:
         # A handoff ends the turn, so it lets the step's other calls go first.
@@ -65,12 +69,14 @@ class Runner:
         if await self.db.read(ledger.of_call, open_call.conversation_id, open_call.seq):
             return INTERRUPTED
         call = open_call.call
-        if tool is None:
-            offered = ", ".join(self.tools) or "none"
+        if tool is None or tool.rules.safety.trigger != call.trigger:
+            offered = ", ".join(each.spec.name for each in self.triggered_by("model")) or "none"
             return Result("invalid", f"There is no such tool. These exist: {offered}.")
         if call.unreadable is not None:
             return Result("invalid", "The arguments were not a JSON object. Call again.")
         spec, rules = tool.spec, tool.rules
+        if call.trigger != "model":
+            return await self._call(tool, Request(open_call, spec, rules, {}))
         own = {
             name: each for name, each in call.arguments.items() if name not in rules.safety.bound
         }

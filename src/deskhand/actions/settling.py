@@ -16,7 +16,7 @@ from deskhand.base.fields import Input
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
 from deskhand.conversations import log, store
-from deskhand.conversations.entries import Message, Outcome, Resolution, Settlement
+from deskhand.conversations.entries import Message, Outcome, Resolution, Settlement, ToolCall
 from deskhand.conversations.sentences import SentenceKey, VoiceFor
 from deskhand.conversations.tables import conversations
 
@@ -97,7 +97,9 @@ def settle(
     else:
         outcome, key = _SETTLED[resolution]
         conn.execute(row.values(outcome=outcome, doubted=False))
-        if conversation.owner == "assistant":
+        (entry,) = log.read(conn, conversation.id, write.call_seq - 1, 1)
+        asked_for = isinstance(entry.body, ToolCall) and entry.body.trigger == "model"
+        if asked_for and conversation.owner == "assistant":
             text = voice_for(conn, conversation).say(key, action=write.title or write.tool)
             log.append(conn, conversation.id, Message("system", text))
     where = {"action_id": id, "conversation_id": str(conversation.uuid)}

@@ -19,6 +19,7 @@ from deskhand.conversations.entries import (
     OwnerReason,
     ProofStatus,
     Resolution,
+    Trigger,
 )
 
 
@@ -42,6 +43,7 @@ class ToolCall(_Positioned):
     call_id: str
     tool: str
     arguments: JsonObject
+    trigger: Trigger
 
 
 class ToolResult(_Positioned):

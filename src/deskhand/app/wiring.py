@@ -9,7 +9,7 @@ from deskhand.accounts.logins import forget_expired_logins
 from deskhand.actions.consent import end_overdue
 from deskhand.assistants.handoff import hand_over_if_asked
 from deskhand.assistants.timers import run_timers
-from deskhand.assistants.turn import take_turn
+from deskhand.assistants.turn import end_conversation, take_turn
 from deskhand.assistants.voice import voice_for
 from deskhand.base.egress import Egress
 from deskhand.base.installation import open_installation
@@ -25,7 +25,7 @@ from deskhand.channels.messaging.upkeep import keep_channels_up
 from deskhand.channels.widget.visitors import forget_expired_visitors
 from deskhand.conversations.events import EventRaised
 from deskhand.conversations.log import DeliveryDue
-from deskhand.conversations.ownership import HandoffAsked, TurnDue
+from deskhand.conversations.ownership import EndCame, HandoffAsked, TurnDue
 from deskhand.knowledge.document import IngestDue
 from deskhand.knowledge.index import Index
 from deskhand.knowledge.ingest import Ingester
@@ -65,6 +65,7 @@ def job_handlers(app: Services) -> Handlers:
         FailureCame: lambda job: app.db.write(outbox.note_failure, job),
         EventRaised: lambda job: app.db.write(fan_out, job, app.public_url),
         NoticesDue: lambda job: send_due(app, job),
+        EndCame: lambda job: end_conversation(app, job.conversation_id, job.last_seq),
         HandoffAsked: lambda job: app.db.write(hand_over_if_asked, job.conversation_id),
     }
 

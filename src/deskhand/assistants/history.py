@@ -86,7 +86,7 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                 if seq is None:
                     history.append(AssistantSaid(heard))
                 history.append(ServerSaid(_INTERRUPTED))
-            case ToolCall():
+            case ToolCall(trigger="model" | "conversation_start"):
                 history.append(_step(step, results))
     if told_time is None or now - told_time > _CLOCK_GOES_STALE:
         history.append(ServerSaid(local_time(now, zone)))
@@ -124,4 +124,5 @@ def _step(entries: list[Entry], results: dict[int, ToolResult]) -> AssistantCall
             for call, result in pairs
         ),
         pairs[0][0].step.opaque,
+        unasked=pairs[0][0].trigger != "model",
     )

@@ -45,7 +45,8 @@ class Situation:
     @property
     def steps_taken(self) -> int:
         """Counted from the log, so that a crash does not start the count again."""
-        steps = {e.body.step.saw for e in self.entries if isinstance(e.body, ToolCall)}
+        calls = (entry.body for entry in self.entries if isinstance(entry.body, ToolCall))
+        steps = {call.step.saw for call in calls if call.trigger == "model"}
         return sum(saw > self.conversation.answered_seq for saw in steps)
 
     @property

@@ -33,9 +33,9 @@ def _cuts(entries: Sequence[Entry]) -> Iterator[tuple[int, bool]]:
     working, answered = False, True
     for index, entry in enumerate(entries):
         match entry.body:
-            case ToolCall():
+            case ToolCall(trigger=trigger):
                 open_calls.add(entry.seq)
-                working = True
+                working = working or trigger != "conversation_end"
             case ToolResult(call_seq=call_seq):
                 open_calls.discard(call_seq)
             case Message(author="customer"):

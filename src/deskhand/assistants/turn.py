@@ -13,6 +13,7 @@ from deskhand.actions.checks import Checks
 from deskhand.actions.consent import decide_as_customer
 from deskhand.actions.proof import Prover
 from deskhand.actions.runner import Runner
+from deskhand.actions.triggers import call_end_tools, call_start_tools
 from deskhand.assistants.asking import ask, unless_overtaken
 from deskhand.assistants.budget import over_budget
 from deskhand.assistants.commit import Proposal, commit_proposal, count_tokens
@@ -69,6 +70,14 @@ async def take_turn(app: Services, conversation_id: int) -> None:
     await _fall_back(app, conversation_id, cause)
 
 
+async def end_conversation(app: Services, conversation_id: int, last_seq: int) -> None:
+    with suppress(NotFound):  # it was erased, or its assistant deleted
+        setup = await app.db.read(_set_up, app, conversation_id)
+        end_tools = setup.runner.triggered_by("conversation_end")
+        await app.db.write(call_end_tools, conversation_id, last_seq, end_tools)
+        await setup.runner.run((await app.db.read(read_situation, conversation_id)).open_calls)
+
+
 async def _answer(app: Services, setup: _Setup, conversation_id: int) -> bool:
     """Whether a reply was given that left newer messages unanswered."""
     redrafts = 0
@@ -80,6 +89,10 @@ async def _answer(app: Services, setup: _Setup, conversation_id: int) -> bool:
         if not situation.conversation.awaits_assistant:
             return False
         if await _answered_without_model(app, situation):
+            continue
+        start_tools = setup.runner.triggered_by("conversation_start")
+        if start_tools and not situation.conversation.started:
+            await app.db.write(call_start_tools, conversation_id, start_tools)
             continue
         draft = Draft(app.db.signals, conversation_id, situation.conversation.last_seq)
         insist = redrafts >= MAX_REDRAFTS
@@ -142,7 +155,7 @@ async def _propose(app: Services, setup: _Setup, whole: Situation, draft: Draft)
     request = ModelRequest(
         instructions=system_prompt(assistant, setup.on_phone),
         history=build_history(situation.entries, assistant.zone, now),
-        tools=[tool.spec for tool in runner.tools.values()],
+        tools=[tool.spec for tool in runner.triggered_by("model")],
         now=now.astimezone(assistant.zone),
         language=guess_language(situation.customer_texts, assistant.language),
     )

@@ -55,6 +55,8 @@ class Conversation:
     waiting_since: datetime | None  # since when the customer waits for staff
     created_at: datetime
     updated_at: datetime
+    started: bool = False  # its start tools were called since it was last opened
+    ended_seq: int = 0  # its end tools were given the log up to here
     foreign_ids: JsonObject | None = None  # by header name: the ids of a platform with its own
 
     @property

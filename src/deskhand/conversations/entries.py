@@ -12,6 +12,7 @@ from deskhand.conversations.conversation import Owner
 Author = Literal["customer", "assistant", "staff", "system"]
 Outcome = Literal["ok", "invalid", "refused", "failed", "unknown"]
 OwnerReason = Literal["auto", "manual"]
+Trigger = Literal["model", "conversation_start", "conversation_end"]
 Decider = Literal["customer", "staff"]
 ApprovalStatus = Literal["pending", "approved", "declined", "expired", "lapsed"]
 Resolution = Literal["done", "not_done", "resend"]
@@ -62,6 +63,7 @@ class ToolCall:
     unreadable: str | None = None  # what the model wrote, if that was no JSON object
     approval_id: int | None = None  # the server makes this call, because that was approved
     action_id: int | None = None  # the server makes this call, because staff said to send again
+    trigger: Trigger = "model"
     kind: Literal["tool_call"] = "tool_call"
 
 

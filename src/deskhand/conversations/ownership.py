@@ -37,6 +37,12 @@ class HandoffAsked(Job):
         return f"handoff:{self.conversation_id}"
 
 
+@dataclass(frozen=True)
+class EndCame(TurnDue):
+    kind = "end_came"
+    last_seq: int
+
+
 class ConversationChange(Input):
     owner: Owner | None = None
     status: Status | None = None
@@ -65,9 +71,11 @@ def set_status(conn: sa.Connection, conversation: Conversation, status: Status) 
     # Closing settles what was asked, so that reopening does not answer an old question.
     settled = conversation.last_seq
     changes = {"answered_seq": settled, "waiting_since": None, "updated_at": clock.now()}
-    store.change(conn, conversation.id, status=status, **changes)
+    store.change(conn, conversation.id, status=status, started=False, **changes)
     if status == "closed":
         raise_event(conn, conversation.id, "conversation_closed")
+    if status == "closed" and conversation.due_seq > conversation.ended_seq:
+        enqueue(conn, EndCame(conversation.id, settled))
     return replace(conversation, status=status, answered_seq=settled, waiting_since=None)
 
 

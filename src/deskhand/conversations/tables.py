@@ -40,6 +40,8 @@ conversations = table(
     sa.Column("trusts_claims", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("has_outbox", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("foreign_ids", sa.JSON(none_as_null=True)),
+    sa.Column("started", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("ended_seq", sa.Integer, nullable=False, server_default="0"),
     sa.Column("origin", sa.Text, nullable=False),
     sa.Column("owner", sa.Text, nullable=False, default="assistant"),
     sa.Column("status", sa.Text, nullable=False, default="open"),

@@ -62,6 +62,7 @@ class AssistantCalled:
     calls: tuple[Call, ...]
     results: tuple[CallResult, ...]
     opaque: JsonObject | None = None
+    unasked: bool = False  # the server loaded this as context, and it answers no question
 
 
 HistoryItem = CustomerSaid | ServerSaid | AssistantSaid | AssistantCalled

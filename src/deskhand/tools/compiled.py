@@ -11,6 +11,7 @@ from deskhand.tools.parameters import completed_schema, parameter_names, schema_
 from deskhand.tools.templates import BodyTemplate, TextTemplate, UrlTemplate
 
 CHAT_ID = "chatId"
+TRANSCRIPT = "transcript"
 _RESPONSE_NAMES = ("response", "r", "status", "arguments")
 
 
@@ -35,6 +36,10 @@ def compile_tool(definition: ToolDefinition) -> CompiledTool:
             schema = schema_of_list(definition.param_schema or [])
         names = parameter_names(schema)
     names = [*names, *(name for name in definition.bound if name not in names)]
+    if definition.trigger == "conversation_end" and TRANSCRIPT not in names:
+        names.append(TRANSCRIPT)
+    if definition.trigger != "model" and definition.approval != "none":
+        raise Invalid("A tool that runs by itself cannot wait for approval.", field="approval")
     for name in definition.grounded:
         if name not in names or name in definition.bound:
             raise Invalid(f"The model fills no parameter named {name}.", field="grounded")

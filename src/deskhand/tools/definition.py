@@ -21,6 +21,7 @@ from deskhand.tools.slugs import checked_slug
 MAX_TITLE = 55
 MAX_DESCRIPTION = 4_000
 MAX_TIMEOUT = 30
+_MAX_WAIT_AT_START = 5
 
 # What Captain or Deskhand adds when it shows a tool.
 _READ_ONLY = frozenset(
@@ -93,6 +94,12 @@ class ToolDefinition(OpenFields):
         if "account_id" in values and "title" in kept:
             kept.setdefault("description", kept["title"])  # Captain does not require one
         return kept
+
+    @property
+    def patience(self) -> int:
+        """In seconds. The first answer waits for a start tool."""
+        at_start = self.trigger == "conversation_start"
+        return min(self.timeout_seconds, _MAX_WAIT_AT_START if at_start else MAX_TIMEOUT)
 
     @property
     def writes(self) -> bool:

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from deskhand.base.fields import Input, Line
 from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.entries import Trigger
 from deskhand.tools.parameters import lower_case
 
 Source = Literal[
@@ -37,6 +38,7 @@ def _binding(value: Any) -> Any:
 
 
 class SafetyFields(Input):
+    trigger: Annotated[Trigger, BeforeValidator(lower_case)] = "model"
     read_only: bool = False
     idempotent: bool = False
     approval: Annotated[Literal["none", "customer", "staff"], BeforeValidator(lower_case)] = "none"

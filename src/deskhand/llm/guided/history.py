@@ -45,6 +45,9 @@ class Situation:
             elif isinstance(item, AssistantSaid):
                 receipted, unconfirmed = False, _put_to_the_customer(finished[told:])
                 lines, draft, told = [], Draft.from_opaque(item.opaque), len(finished)
+            elif isinstance(item, AssistantCalled) and item.unasked:
+                finished += zip(item.calls, item.results, strict=True)
+                told = len(finished)
             elif isinstance(item, AssistantCalled):
                 lines, draft = [], Draft.from_opaque(item.opaque)
                 finished += zip(item.calls, item.results, strict=True)

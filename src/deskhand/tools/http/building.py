@@ -46,7 +46,7 @@ def build_request(
         _with_query(compiled.url.render(values, probing=probing), query),
         request_headers(tool, body, context),
         body,
-        timeout=definition.timeout_seconds,
+        timeout=definition.patience,
         repeatable=not definition.writes,
     )
 

@@ -1,0 +1,52 @@
+"""Calls that the server makes when a conversation starts and when it ends."""
+
+from uuid import uuid4
+
+import sqlalchemy as sa
+
+from deskhand.base.jsontext import JsonObject
+from deskhand.conversations import log, store
+from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.entries import Message, Step, ToolCall
+from deskhand.tools.compiled import TRANSCRIPT
+from deskhand.tools.seam import Tool
+
+
+def call_start_tools(conn: sa.Connection, conversation_id: int, tools: list[Tool]) -> None:
+    conversation = store.lock(conn, conversation_id)
+    if not conversation.started:
+        _call(conn, conversation, tools, {})
+        store.change(conn, conversation_id, started=True)
+
+
+def call_end_tools(
+    conn: sa.Connection, conversation_id: int, last_seq: int, tools: list[Tool]
+) -> None:
+    """Each message is given once. A conversation that was reopened gives only what is new."""
+    conversation = store.lock(conn, conversation_id)
+    if last_seq > conversation.ended_seq:
+        _call(conn, conversation, tools, {"after": conversation.ended_seq, "until": last_seq})
+        store.change(conn, conversation_id, ended_seq=last_seq)
+
+
+def _call(
+    conn: sa.Connection, conversation: Conversation, tools: list[Tool], arguments: JsonObject
+) -> None:
+    step = Step(conversation.last_seq)
+    for tool in tools:
+        id, trigger = f"call_{uuid4().hex[:24]}", tool.rules.safety.trigger
+        call = ToolCall(id, tool.spec.name, arguments, step, trigger=trigger)
+        log.append(conn, conversation.id, call)
+
+
+def arguments_for(conn: sa.Connection, conversation_id: int, call: ToolCall) -> JsonObject:
+    """The call only names a part of the log, which would otherwise stand in it twice."""
+    if call.trigger != "conversation_end":
+        return {}
+    after, until = call.arguments["after"], call.arguments["until"]
+    messages = [
+        {"author": entry.body.author, "text": entry.body.text, "at": entry.at.isoformat()}
+        for entry in log.read(conn, conversation_id, after, until - after)
+        if isinstance(entry.body, Message)
+    ]
+    return {TRANSCRIPT: messages}
