@@ -1,0 +1,1 @@
+"""Brings tools in from elsewhere, and keeps configuration as a file."""
