@@ -38,18 +38,8 @@ async def create_tool(
 ) -> StoredTool:
     """`by` is whom the audit log names. Only the server's own set-up leaves it out."""
     new = await asyncio.to_thread(ready_tool, values)
-    await _check_origin(egress, new)
-    await _check_token_url(egress, new)
-
-    def insert(conn: sa.Connection) -> StoredTool:
-        tool_id = store.insert_tool(conn, vault, account_id, new.definition, max_tools)
-        tool = store.get_tool(conn, vault, account_id, tool_id)
-        if by:
-            details = creation_details(new.definition)
-            audit.record(conn, by, "tool.created", tool.slug, tool_id=tool_id, **details)
-        return tool
-
-    return await db.write(insert)
+    await check_addresses(egress, new)
+    return await db.write(insert_tool, vault, account_id, new, max_tools, by)
 
 
 async def update_tool(
@@ -66,27 +56,52 @@ async def update_tool(
     while True:
         old = await db.read(store.get_tool, vault, account_id, tool_id)
         new = await asyncio.to_thread(ready_tool, with_changes(old.definition, changes))
-        # A tool whose host is no longer allowed can still be edited or switched off.
-        if new.compiled.url.origin != old.compiled.url.origin:
-            await _check_origin(egress, new)
-        if _token_url(new) != _token_url(old):
-            await _check_token_url(egress, new)
-        if await db.write(_replace, vault, account_id, old, new, by):
+        await check_addresses(egress, new, old)
+        if await db.write(replace_tool, vault, account_id, old, new, by):
             return await db.read(store.get_tool, vault, account_id, tool_id)
 
 
 async def delete_tool(
     db: Database, account_id: int, tool_id: int, *, by: Actor | None = None
 ) -> None:
-    def remove(conn: sa.Connection) -> None:
-        slug, title = store.remove_tool(conn, account_id, tool_id)
-        if by:
-            audit.record(conn, by, "tool.deleted", slug, tool_id=tool_id, title=title)
-
-    await db.write(remove)
+    await db.write(remove_tool, account_id, tool_id, by)
 
 
-def _replace(
+async def check_addresses(egress: Egress, new: ReadyTool, old: ReadyTool | None = None) -> None:
+    """Looks names up, so call it before the transaction.
+
+    Only addresses that differ from `old` count: a tool whose host is no longer allowed can still
+    be edited or switched off.
+    """
+    if old is None or new.compiled.url.origin != old.compiled.url.origin:
+        await _check_origin(egress, new)
+    if old is None or _token_url(new) != _token_url(old):
+        await _check_token_url(egress, new)
+
+
+def insert_tool(
+    conn: sa.Connection,
+    vault: Vault,
+    account_id: int,
+    new: ReadyTool,
+    max_tools: int,
+    by: Actor | None,
+) -> StoredTool:
+    tool_id = store.insert_tool(conn, vault, account_id, new.definition, max_tools)
+    tool = store.get_tool(conn, vault, account_id, tool_id)
+    if by:
+        details = creation_details(new.definition)
+        audit.record(conn, by, "tool.created", tool.slug, tool_id=tool_id, **details)
+    return tool
+
+
+def remove_tool(conn: sa.Connection, account_id: int, tool_id: int, by: Actor | None) -> None:
+    slug, title = store.remove_tool(conn, account_id, tool_id)
+    if by:
+        audit.record(conn, by, "tool.deleted", slug, tool_id=tool_id, title=title)
+
+
+def replace_tool(
     conn: sa.Connection,
     vault: Vault,
     account_id: int,
@@ -94,6 +109,7 @@ def _replace(
     new: ReadyTool,
     by: Actor | None,
 ) -> bool:
+    """False, with nothing changed, if the tool was changed since `old` was read."""
     if not store.replace_tool(conn, vault, account_id, old, new.definition):
         return False
     details = change_details(old.definition, new.definition)
