@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 
+from deskhand.tools.credentials import missing_auth
 from deskhand.tools.definition import MAX_DESCRIPTION
 from deskhand.tools.stored import ReadyTool
 
@@ -34,6 +35,8 @@ def warnings_for(tool: ReadyTool, enabled_in_account: int) -> Iterator[str]:
             f"This account has {enabled_in_account} enabled tools. With more than "
             f"{RECOMMENDED_TOOLS}, a model picks the right one less often."
         )
+    if missing := missing_auth(definition.auth_type, definition.auth_config):
+        yield f"Fill in {' and '.join(missing)} before you enable this tool."
     if definition.request_template and tool.compiled.body is None:
         yield "A GET request has no body, so request_template is ignored."
     if definition.receipt_template and not definition.writes:
@@ -49,10 +52,12 @@ def warnings_for(tool: ReadyTool, enabled_in_account: int) -> Iterator[str]:
 
 def _unsent(tool: ReadyTool) -> list[str]:
     compiled = tool.compiled
+    by_template = {"path", "body"} if compiled.body else {"path"}
+    placed = {name for name, place in compiled.places.items() if place.location not in by_template}
     if compiled.body is None and tool.definition.send_arguments:
-        return []
+        placed |= set(compiled.names) - set(compiled.places)
     used = compiled.url.variables.union(compiled.body.variables if compiled.body else ())
-    return [name for name in compiled.names if name not in used]
+    return [name for name in compiled.names if name not in used and name not in placed]
 
 
 def nudges_for(description: str, others: Mapping[str, str]) -> Iterator[str]:

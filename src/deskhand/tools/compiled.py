@@ -8,6 +8,7 @@ from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.parameters import completed_schema, parameter_names, schema_of_list, without
+from deskhand.tools.placement import Place, check_places, wire_key
 from deskhand.tools.templates import BodyTemplate, TextTemplate, UrlTemplate
 
 CHAT_ID = "chatId"
@@ -25,6 +26,7 @@ class CompiledTool:
     sends_chat_id: bool
     receipt: TextTemplate | None
     properties: JsonObject  # of all parameters, the hidden ones too
+    places: dict[str, Place]
 
 
 def compile_tool(definition: ToolDefinition) -> CompiledTool:
@@ -65,9 +67,36 @@ def compile_tool(definition: ToolDefinition) -> CompiledTool:
         sends_chat_id = url.is_static and body is None and definition.send_arguments
     if sends_chat_id:
         schema = without(schema, CHAT_ID)
+    sent = [*names, CHAT_ID] if sends_chat_id else names
+    # The editor leaves the place of a removed parameter behind.
+    places = {name: definition.placement[name] for name in sent if name in definition.placement}
+    _check_placement(definition, places, [n for n in sent if n not in url.variables], body)
     return CompiledTool(
-        schema, tuple(names), url, body, response, sends_chat_id, receipt, properties
+        schema, tuple(names), url, body, response, sends_chat_id, receipt, properties, places
     )
+
+
+def _check_placement(
+    definition: ToolDefinition,
+    places: dict[str, Place],
+    outside_url: list[str],
+    template: BodyTemplate | None,
+) -> None:
+    if template and definition.body_format == "form":
+        raise Invalid(
+            "A request template writes JSON. Remove it to send a form.", field="body_format"
+        )
+    if not places:
+        return
+    method, config = definition.http_method, definition.auth_config
+    if method == "GET" and any(place.location == "body" for place in places.values()):
+        raise Invalid("A GET request has no body. Place these in the query.", field="placement")
+    fixed = {wire_key("header", name) for name in definition.headers}
+    if definition.auth_type == "api_key":
+        fixed.add(wire_key(config.get("location", "header"), config.get("name", "")))
+    automatic = Place.model_validate({"in": "query" if method in ("GET", "DELETE") else "body"})
+    others = outside_url if definition.send_arguments and not template else []
+    check_places(dict.fromkeys(others, automatic) | places, fixed)
 
 
 @contextmanager

@@ -23,33 +23,37 @@ _RESERVED = re.compile(
 )
 
 
-def checked_auth(auth_type: str, given: dict[str, str]) -> dict[str, str]:
+def checked_auth(auth_type: str, given: dict[str, str], *, complete: bool = True) -> dict[str, str]:
     """Keys of other types are dropped, because forms leave them behind when the type changes."""
     config = {key: given.get(key, "") for key in _AUTH_KEYS.get(auth_type, ())}
+    if complete and (missing := missing_auth(auth_type, config)):
+        raise Invalid(f"This is required for the auth_type {auth_type}.", field=missing[0])
     if auth_type == "basic":
         return _checked_basic(config)
     for key, value in config.items():
-        field = f"auth_config.{key}"
-        config[key] = checked_header_value(value, field)
-        if not config[key]:
-            raise Invalid(f"This is required for the auth_type {auth_type}.", field=field)
+        config[key] = checked_header_value(value, f"auth_config.{key}")
     if auth_type == "oauth2" and (scope := " ".join(given.get("scope", "").split())):
         config["scope"] = checked_header_value(scope, "auth_config.scope")
     if auth_type == "api_key":
         location = (given.get("location") or "header").lower()
         if location not in ("header", "query"):
             raise Invalid("Use 'header' or 'query'.", field="auth_config.location")
-        if location == "header":
-            _check_header_name(config["name"], "auth_config.name")
+        if location == "header" and config["name"]:
+            check_header_name(config["name"], "auth_config.name")
         if given.get("location"):
             config["location"] = location
     return config
 
 
+def missing_auth(auth_type: str, config: dict[str, str]) -> list[str]:
+    """The fields to fill in before the tool can be called."""
+    keys = _AUTH_KEYS.get(auth_type, ())
+    if auth_type == "basic":  # one of the two may be empty: many APIs take a key as the user name
+        return [] if any(map(config.get, keys)) else ["auth_config.username"]
+    return [f"auth_config.{key}" for key in keys if not config.get(key, "").strip()]
+
+
 def _checked_basic(config: dict[str, str]) -> dict[str, str]:
-    """One of the two may be empty: many APIs take their key as the user name."""
-    if not any(config.values()):
-        raise Invalid("This is required for the auth_type basic.", field="auth_config.username")
     if ":" in config["username"]:
         raise Invalid("A user name may not hold a colon.", field="auth_config.username")
     for key, value in config.items():
@@ -63,7 +67,7 @@ def checked_headers(given: dict[str, str]) -> dict[str, str]:
     if len({name.lower() for name in given}) < len(given):
         raise Invalid("Two headers differ only in letter case. Remove one.", field="headers")
     for name in given:
-        _check_header_name(name, "headers")
+        check_header_name(name, "headers")
     return {name: checked_header_value(value, f"headers.{name}") for name, value in given.items()}
 
 
@@ -81,7 +85,7 @@ def _check_length(value: str, field: str) -> None:
         raise Invalid(f"Use at most {MAX_VALUE:,} characters.", field=field)
 
 
-def _check_header_name(name: str, field: str) -> None:
+def check_header_name(name: str, field: str) -> None:
     if not _HEADER_NAME.fullmatch(name):
         raise Invalid("A header's name has letters, digits and '-', as in X-API-Key.", field=field)
     # Many backends read `_` in a header's name as `-`.

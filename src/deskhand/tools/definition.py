@@ -15,6 +15,7 @@ from deskhand.base.fields import Line, validated
 from deskhand.base.jsontext import JsonObject
 from deskhand.tools import credentials
 from deskhand.tools.parameters import ParameterList, lower_case
+from deskhand.tools.placement import Place
 from deskhand.tools.safety import SafetyFields
 from deskhand.tools.slugs import checked_slug
 
@@ -67,6 +68,8 @@ class OpenFields(SafetyFields):
     response_template: str | None = None
     param_schema: ParameterList | None = None
     parameters: JsonObject | None = None
+    placement: dict[str, Place] = Field(default_factory=dict)
+    body_format: Annotated[Literal["json", "form"], BeforeValidator(lower_case)] = "json"
     auth_type: AuthType = "none"
     send_context: bool = True
     send_arguments: bool = True
@@ -122,7 +125,9 @@ def read_definition(values: JsonObject) -> ToolDefinition:
     secret = definition.secret
     return definition.model_copy(
         update={
-            "auth_config": credentials.checked_auth(definition.auth_type, definition.auth_config),
+            "auth_config": credentials.checked_auth(
+                definition.auth_type, definition.auth_config, complete=definition.enabled
+            ),
             "secret": secret and credentials.checked_header_value(secret, "secret"),
             "headers": credentials.checked_headers(definition.headers),
         }

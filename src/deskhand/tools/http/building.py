@@ -1,14 +1,17 @@
 """From a tool and its arguments to the request. No I/O."""
 
-from collections.abc import Iterator
+import secrets
 from typing import Any
-from urllib.parse import parse_qsl, quote, urlencode
+from urllib.parse import parse_qsl
 from uuid import UUID
 
 from deskhand.base.egress import OutboundRequest
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.tools.compiled import CHAT_ID
+from deskhand.tools.credentials import missing_auth
+from deskhand.tools.http import styles
 from deskhand.tools.http.headers import request_headers
+from deskhand.tools.http.placing import Placed
 from deskhand.tools.seam import CallContext
 from deskhand.tools.stored import ReadyTool
 from deskhand.tools.templates import RenderError
@@ -22,50 +25,69 @@ def build_request(
 ) -> OutboundRequest:
     """Raises RenderError. With `probing`, a value in the path may be empty."""
     definition, compiled = tool.definition, tool.compiled
+    if missing := missing_auth(definition.auth_type, definition.auth_config):
+        raise RenderError(f"Fill in {' and '.join(missing)} first.")
     values = dict(arguments)
     if compiled.sends_chat_id:
         conversation = context.conversation
         values[CHAT_ID] = str(conversation.uuid if conversation else _NO_CONVERSATION)
-    automatic = {
-        name: value
-        for name, value in values.items()
-        if definition.send_arguments and name not in compiled.url.variables
-    }
-    text, query = None, {}
-    if compiled.body:
-        text = compiled.body.render(values)
-    elif definition.http_method in ("GET", "DELETE"):
-        query = automatic
-    elif definition.send_arguments:
-        text = compact_json(automatic)
+    placed = Placed(tool, values)
+    query = placed.pairs("query")
     if definition.auth_config.get("location") == "query":
-        query[definition.auth_config["name"]] = definition.auth_config["key"]
+        name = definition.auth_config["name"]
+        query = [pair for pair in query if pair[0] != name]
+        query += styles.plain_pairs(name, definition.auth_config["key"])
+    text = compiled.body.render(values) if compiled.body else _automatic_body(tool, placed)
     body = None if text is None else text.encode()
     return OutboundRequest(
         definition.http_method,
-        _with_query(compiled.url.render(values, probing=probing), query),
-        request_headers(tool, body, context),
+        _with_query(_url(tool, values, probing), query),
+        request_headers(tool, body, context, placed),
         body,
         timeout=definition.patience,
         repeatable=not definition.writes,
     )
 
 
-def _with_query(url: str, values: JsonObject) -> str:
-    """A key that the admin wrote into the URL is not sent again, as the second might win."""
-    query = url.partition("?")[2]
-    fixed = {name for name, _ in parse_qsl(query, keep_blank_values=True)}
-    pairs = [
-        (name, text) for name in values if name not in fixed for text in _as_texts(values[name])
-    ]
-    if pairs:
-        url += ("&" if query else "?") + urlencode(pairs, quote_via=quote)
-    if len(url) > MAX_URL:
-        raise RenderError(f"The URL would be longer than {MAX_URL:,} characters.")
+def _automatic_body(tool: ReadyTool, placed: Placed) -> str | None:
+    definition, fields = tool.definition, placed.within("body")
+    if not fields and (placed.automatic_location != "body" or not definition.send_arguments):
+        return None
+    if definition.body_format == "form":
+        return styles.written(placed.pairs("body"))
+    content: Any = {name: value for name, value, _ in fields}
+    for _, value, place in fields:
+        if place and place.whole:
+            content = value
+    return compact_json(content)
+
+
+def _url(tool: ReadyTool, values: JsonObject, probing: bool) -> str:
+    """The template would escape a style's separators, so it gets a stand-in for such a value."""
+    stand_ins, texts = {}, {}
+    for parameter, place in tool.compiled.places.items():
+        value = values.get(parameter)
+        is_plain = place.style in (None, "simple") and not isinstance(value, list | dict)
+        if place.location != "path" or value is None or is_plain:
+            continue
+        text = styles.as_text(place.name or parameter, value, place)
+        if text.strip("."):
+            stand_ins[parameter] = secrets.token_hex(16)
+            texts[stand_ins[parameter]] = text
+        else:
+            stand_ins[parameter] = text  # the template refuses what would change the route
+    url = tool.compiled.url.render(values | stand_ins, probing=probing)
+    for stand_in, text in texts.items():
+        url = url.replace(stand_in, text)
     return url
 
 
-def _as_texts(value: Any) -> Iterator[str]:
-    for item in value if isinstance(value, list) else [value]:
-        if item is not None:
-            yield item if isinstance(item, str) else compact_json(item)
+def _with_query(url: str, pairs: list[styles.Pair]) -> str:
+    """A key that the admin wrote into the URL is not sent again, as the second might win."""
+    query = url.partition("?")[2]
+    fixed = {name for name, _ in parse_qsl(query, keep_blank_values=True)}
+    if added := [pair for pair in pairs if pair[0] not in fixed]:
+        url += ("&" if query else "?") + styles.written(added)
+    if len(url) > MAX_URL:
+        raise RenderError(f"The URL would be longer than {MAX_URL:,} characters.")
+    return url

@@ -9,19 +9,29 @@ from urllib.parse import quote
 from multidict import CIMultiDict
 
 from deskhand.tools.definition import ToolDefinition
+from deskhand.tools.http import styles
+from deskhand.tools.http.placing import Placed
 from deskhand.tools.seam import CallContext
 from deskhand.tools.stored import ReadyTool
 
 # A space at either end would be lost, and " 42" must not arrive as the identifier "42".
 _NEEDS_ENCODING = re.compile(r"[^ -~]|%|^ | \Z")
+_CONTENT_TYPES = {"json": "application/json", "form": "application/x-www-form-urlencoded"}
 
 
-def request_headers(tool: ReadyTool, body: bytes | None, context: CallContext) -> Mapping[str, str]:
+def request_headers(
+    tool: ReadyTool, body: bytes | None, context: CallContext, placed: Placed
+) -> Mapping[str, str]:
     definition = tool.definition
     headers: CIMultiDict[str] = CIMultiDict()
     if body is not None:
-        headers["Content-Type"] = "application/json"
+        headers["Content-Type"] = _CONTENT_TYPES[definition.body_format]
+    for name, value, place in placed.within("header"):
+        if place and value is not None:
+            headers[name] = styles.as_text(name, value, place, _encoded)
     headers.update(secret_headers(definition))
+    if cookies := placed.pairs("cookie"):
+        headers["Cookie"] = _with_cookies(headers.get("Cookie", ""), cookies)
     if body is not None and definition.secret:
         digest = hmac.digest(definition.secret.encode(), body, "sha256")
         headers["X-Signature"] = f"sha256={digest.hex()}"
@@ -49,6 +59,17 @@ def secret_headers(definition: ToolDefinition) -> Mapping[str, str]:
     return headers
 
 
+def _with_cookies(fixed: str, cookies: list[styles.Pair]) -> str:
+    """An argument never repeats a fixed cookie, which may be the session."""
+    taken = {cookie.partition("=")[0].strip() for cookie in fixed.split(";")}
+    added = styles.written([pair for pair in cookies if pair[0] not in taken], "; ")
+    return "; ".join(filter(None, [fixed, added]))
+
+
+def _encoded(text: str) -> str:
+    return _NEEDS_ENCODING.sub(lambda found: quote(found[0]), text)
+
+
 def _context_headers(slug: str, context: CallContext) -> dict[str, str]:
     values: dict[str, int | str | None] = {
         "X-Chatwoot-Account-Id": context.account_id,
@@ -70,7 +91,7 @@ def _context_headers(slug: str, context: CallContext) -> dict[str, str]:
         if contact.verified:
             values["X-Deskhand-Contact-Identifier"] = contact.details.identifier
     return {
-        name: _NEEDS_ENCODING.sub(lambda found: quote(found[0]), str(value))
+        name: _encoded(str(value))
         for name, value in values.items()
         if value is not None and str(value).strip()
     }
