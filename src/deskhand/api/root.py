@@ -17,6 +17,7 @@ from deskhand.api import (
     conversations,
     files,
     knowledge,
+    mcp,
     messages,
     staff,
     tokens,
@@ -31,6 +32,7 @@ from deskhand.services import Services
 _FEATURES = (
     assistants,
     tools,
+    mcp,
     knowledge,
     channels,
     conversations,

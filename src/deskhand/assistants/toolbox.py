@@ -9,6 +9,7 @@ from deskhand.assistants.builtin.memory import SearchPreviousConversations
 from deskhand.assistants.store import Assistant
 from deskhand.services import Services
 from deskhand.tools.http.tool import HttpTool
+from deskhand.tools.mcp.tool import McpTool
 from deskhand.tools.seam import Tool
 from deskhand.tools.store import enabled_tools
 
@@ -16,7 +17,9 @@ from deskhand.tools.store import enabled_tools
 def tools_of(conn: sa.Connection, app: Services, assistant: Assistant) -> dict[str, Tool]:
     definition = assistant.definition
     own: list[Tool] = [
-        HttpTool(stored, app.egress)
+        McpTool(stored, app.egress, app.db)
+        if stored.definition.mcp
+        else HttpTool(stored, app.egress)
         for stored in enabled_tools(conn, app.vault, assistant.account_id)
         if definition.tool_ids is None or stored.id in definition.tool_ids
     ]

@@ -14,6 +14,7 @@ from deskhand.base.errors import Invalid
 from deskhand.base.fields import Line, validated
 from deskhand.base.jsontext import JsonObject
 from deskhand.tools import credentials
+from deskhand.tools.mcp.link import McpLink
 from deskhand.tools.parameters import ParameterList, lower_case
 from deskhand.tools.placement import Place
 from deskhand.tools.safety import SafetyFields
@@ -27,7 +28,7 @@ _MAX_WAIT_AT_START = 5
 # What Captain or Deskhand adds when it shows a tool.
 _READ_ONLY = frozenset(
     {"id", "account_id", "assistant_id", "created_at", "updated_at", "revision", "warnings"}
-    | {"settings", "source_metadata", "failing"}
+    | {"settings", "source_metadata", "failing", "needs_review"}
 )
 
 
@@ -75,6 +76,7 @@ class OpenFields(SafetyFields):
     send_arguments: bool = True
     send_chat_id: bool | None = None  # None: when neither URL nor body is a template
     timeout_seconds: int = Field(default=MAX_TIMEOUT, ge=1, le=MAX_TIMEOUT)
+    mcp: McpLink | None = None  # `endpoint_url` and the credentials are then an MCP server's
 
 
 class ToolDefinition(OpenFields):
@@ -122,6 +124,8 @@ def read_definition(values: JsonObject) -> ToolDefinition:
         raise Invalid(
             "Say what auth_config is for: bearer, basic, api_key or oauth2.", field="auth_type"
         )
+    if definition.mcp:
+        definition = _as_mcp(definition)
     secret = definition.secret
     return definition.model_copy(
         update={
@@ -132,6 +136,15 @@ def read_definition(values: JsonObject) -> ToolDefinition:
             "headers": credentials.checked_headers(definition.headers),
         }
     )
+
+
+def _as_mcp(definition: ToolDefinition) -> ToolDefinition:
+    """The protocol fixes the request's form. As a POST, it writes unless it is `read_only`."""
+    for field in ("endpoint_url", "request_template"):
+        if "{" in (getattr(definition, field) or ""):
+            raise Invalid("The request of an MCP tool cannot be a template.", field=field)
+    fixed = {"http_method": "POST", "request_template": None, "send_arguments": True}
+    return definition.model_copy(update={**fixed, "send_chat_id": bool(definition.send_chat_id)})
 
 
 def with_changes(definition: ToolDefinition, changes: JsonObject) -> JsonObject:

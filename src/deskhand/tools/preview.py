@@ -5,7 +5,8 @@ from typing import Any
 from uuid import UUID
 
 from deskhand.base.errors import Invalid
-from deskhand.base.jsontext import JsonObject
+from deskhand.base.jsontext import JsonObject, compact_json, parse_json
+from deskhand.tools.compiled import TRANSCRIPT
 from deskhand.tools.http.building import build_request
 from deskhand.tools.http.redaction import TraceRedactor
 from deskhand.tools.samples import checked_samples, constants, sourced
@@ -15,6 +16,10 @@ from deskhand.tools.templates import RenderError
 
 _BY_FORMAT = {"date": "2030-01-31", "date-time": "2030-01-31T19:30:00Z", "email": "a@example.com"}
 _BY_TYPE = {"integer": 1, "number": 1, "boolean": True, "array": [], "object": {}}
+_SAMPLE_TRANSCRIPT = [
+    {"author": "customer", "text": "This is a test.", "at": "2030-01-31T19:30:00Z"},
+    {"author": "assistant", "text": "Thank you. Goodbye!", "at": "2030-01-31T19:30:05Z"},
+]
 
 
 def preview_request(tool: ReadyTool, samples: JsonObject, account_id: int) -> JsonObject:
@@ -25,11 +30,15 @@ def preview_request(tool: ReadyTool, samples: JsonObject, account_id: int) -> Js
     except RenderError as error:
         raise Invalid(error.message) from None
     redactor = TraceRedactor(tool.definition)
+    body = None if request.body is None else request.body.decode()
+    if link := tool.definition.mcp:
+        params = {"name": link.name, "arguments": parse_json(body or "{}")}
+        body = compact_json({"method": "tools/call", "params": params})
     return {
         "method": request.method,
         "url": redactor.url(request.url),
         "headers": redactor.request_headers(request.headers),
-        "body": None if request.body is None else redactor.text(request.body.decode()),
+        "body": body and redactor.text(body),
     }
 
 
@@ -46,8 +55,13 @@ def example_arguments(tool: ReadyTool, samples: JsonObject) -> JsonObject:
     }
     arguments |= samples | constants(bound)
     with suppress(Invalid):  # a value that is half typed is shown as it is
-        return checked_samples(tool, arguments)
-    return arguments
+        arguments = checked_samples(tool, arguments)
+    return arguments | sample_transcript(tool)
+
+
+def sample_transcript(tool: ReadyTool) -> JsonObject:
+    """The argument that the end of a conversation would add."""
+    return {TRANSCRIPT: _SAMPLE_TRANSCRIPT} if tool.definition.trigger == "conversation_end" else {}
 
 
 def _stand_in(name: str, part: Any) -> Any:

@@ -16,6 +16,8 @@ from deskhand.tools.definition import with_changes
 from deskhand.tools.hints import hint_for
 from deskhand.tools.http.tool import HttpTool
 from deskhand.tools.manage import ready_tool
+from deskhand.tools.mcp.tool import McpTool
+from deskhand.tools.preview import sample_transcript
 from deskhand.tools.samples import checked_samples, constants
 from deskhand.tools.seam import CallContext, Result
 from deskhand.tools.stored import ReadyTool
@@ -57,14 +59,20 @@ async def probe_tool(
             raise Invalid(error.message, field=field) from None
     context = CallContext(account_id, idempotency_key=str(uuid4()))
     arguments = probe.arguments or constants(tool.definition.bound)
+    transcript = sample_transcript(tool)
     try:
         if probe.arguments:
-            arguments = await asyncio.to_thread(checked_samples, tool, arguments)
+            declared = {k: v for k, v in transcript.items() if k in tool.compiled.properties}
+            arguments = await asyncio.to_thread(checked_samples, tool, declared | arguments)
     except Invalid as error:
         result = Result("invalid", error.message)
     else:
-        http = HttpTool(tool, egress)
-        result = await http.probe(arguments, context, left_empty=not probe.arguments)
+        arguments = transcript | arguments
+        if tool.definition.mcp:
+            result = await McpTool(tool, egress, db).run(arguments, context)
+        else:
+            http = HttpTool(tool, egress)
+            result = await http.probe(arguments, context, left_empty=not probe.arguments)
     await db.write(
         record_call,
         account_id=account_id,
@@ -74,7 +82,7 @@ async def probe_tool(
         arguments=arguments,
         result=result,
     )
-    open_names = set(tool.compiled.names) - set(constants(tool.definition.bound))
+    open_names = set(tool.compiled.names) - {*constants(tool.definition.bound), *transcript}
     return _report(tool, result, left_empty=bool(open_names) and not probe.arguments)
 
 

@@ -21,11 +21,13 @@ from deskhand.tools.tables import tools
 
 __all__ = [
     "StoredTool",
+    "all_tools",
     "count_enabled",
     "enabled_tools",
     "get_tool",
     "insert_tool",
     "list_tools",
+    "locked_slugs",
     "remove_tool",
     "replace_tool",
     "tool_ids",
@@ -67,6 +69,11 @@ def enabled_tools(conn: sa.Connection, vault: Vault, account_id: int) -> list[St
     return [_opened(vault, *row) for row in conn.execute(_ENABLED, {"account": account_id})]
 
 
+def all_tools(conn: sa.Connection, vault: Vault, account_id: int) -> list[StoredTool]:
+    query = _ALL.where(tools.c.account_id == account_id).order_by(tools.c.id)
+    return [_opened(vault, *row) for row in conn.execute(query)]
+
+
 def tool_ids(conn: sa.Connection, account_id: int) -> set[int]:
     return set(conn.scalars(sa.select(tools.c.id).where(tools.c.account_id == account_id)))
 
@@ -93,7 +100,7 @@ def get_tool(conn: sa.Connection, vault: Vault, account_id: int, tool_id: int) -
 def insert_tool(
     conn: sa.Connection, vault: Vault, account_id: int, definition: ToolDefinition, max_tools: int
 ) -> int:
-    taken = _locked_slugs(conn, account_id)
+    taken = locked_slugs(conn, account_id)
     if len(taken) >= max_tools:
         raise Invalid(
             f"An account may have at most {max_tools} tools, disabled ones included. "
@@ -109,7 +116,7 @@ def replace_tool(
     conn: sa.Connection, vault: Vault, account_id: int, old: StoredTool, new: ToolDefinition
 ) -> bool:
     """False if the tool is no longer as it was in `old`."""
-    slug = _free(new.slug or old.slug, _locked_slugs(conn, account_id) - {old.slug})
+    slug = _free(new.slug or old.slug, locked_slugs(conn, account_id) - {old.slug})
     update = tools.update().where(_this(account_id, old.id), tools.c.revision == old.revision)
     values = {"slug": slug, "revision": old.revision + 1, "updated_at": clock.now()}
     values |= {"failures": 0, "paused_until": None}  # the edit may be the cure
@@ -133,7 +140,7 @@ def _not_found(tool_id: int) -> NotFound:
     return NotFound(f"There is no tool {tool_id}.")
 
 
-def _locked_slugs(conn: sa.Connection, account_id: int) -> set[str]:
+def locked_slugs(conn: sa.Connection, account_id: int) -> set[str]:
     """With the account's row locked, two requests cannot both take the last place or one slug."""
     conn.execute(sa.select(accounts.c.id).where(accounts.c.id == account_id).with_for_update())
     return set(conn.scalars(sa.select(tools.c.slug).where(tools.c.account_id == account_id)))

@@ -12,6 +12,7 @@ tools = table(
     sa.Column("revision", sa.Integer, nullable=False, default=1),
     sa.Column("failures", sa.Integer, nullable=False, server_default="0"),  # in a row
     sa.Column("paused_until", Moment),
+    sa.Column("outdated_digest", sa.Text),  # accepted, but no longer what the MCP server offers
     moment("created_at"),
     moment("updated_at"),
     sa.UniqueConstraint("account_id", "slug"),

@@ -10,6 +10,8 @@ from deskhand.base.secrets import Vault
 from deskhand.tools import credentials, health, store
 from deskhand.tools.advice import FAILING, warnings_for
 from deskhand.tools.definition import OpenFields
+from deskhand.tools.mcp.marks import waiting_ids
+from deskhand.tools.mcp.reporting import NEEDS_REVIEW
 from deskhand.tools.stored import StoredTool
 
 
@@ -18,6 +20,7 @@ class ToolView(OpenFields):
     slug: str
     warnings: list[str]
     failing: bool
+    needs_review: bool
     created_at: datetime
     updated_at: datetime
 
@@ -34,14 +37,16 @@ AnyView = AdminToolView | ToolView
 def show_tool(conn: sa.Connection, vault: Vault, actor: Actor, tool_id: int) -> AnyView:
     tool = store.get_tool(conn, vault, actor.account_id, tool_id)
     failing = tool.id in health.failing_ids(conn, actor.account_id)
-    return _view(tool, actor, store.count_enabled(conn, actor.account_id), failing)
+    waiting = tool.id in waiting_ids(conn, actor.account_id)
+    return _view(tool, actor, store.count_enabled(conn, actor.account_id), failing, waiting)
 
 
 def show_tools(conn: sa.Connection, vault: Vault, actor: Actor, window: Window) -> Page[AnyView]:
     enabled = store.count_enabled(conn, actor.account_id)
     page = store.list_tools(conn, vault, actor.account_id, window)
     failing = health.failing_ids(conn, actor.account_id)
-    return page.map(lambda tool: _view(tool, actor, enabled, tool.id in failing))
+    waiting = waiting_ids(conn, actor.account_id)
+    return page.map(lambda t: _view(t, actor, enabled, t.id in failing, t.id in waiting))
 
 
 def show_all_tools(conn: sa.Connection, vault: Vault, actor: Actor) -> list[AnyView]:
@@ -49,12 +54,16 @@ def show_all_tools(conn: sa.Connection, vault: Vault, actor: Actor) -> list[AnyV
     return show_tools(conn, vault, actor, everything).items
 
 
-def _view(tool: StoredTool, actor: Actor, enabled_in_account: int, failing: bool) -> AnyView:
+def _view(
+    tool: StoredTool, actor: Actor, enabled_in_account: int, failing: bool, waiting: bool
+) -> AnyView:
+    trouble = [NEEDS_REVIEW] if waiting else [FAILING] if failing else []
     values = {
         **tool.definition.model_dump(exclude=credentials.FIELDS),
         "id": tool.id,
-        "warnings": [*([FAILING] if failing else []), *warnings_for(tool, enabled_in_account)],
+        "warnings": [*trouble, *warnings_for(tool, enabled_in_account)],
         "failing": failing,
+        "needs_review": waiting,
         "created_at": tool.created_at,
         "updated_at": tool.updated_at,
     }

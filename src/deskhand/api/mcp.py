@@ -1,0 +1,40 @@
+from fastapi import APIRouter
+
+from deskhand.api.access import Admin, App
+from deskhand.api.inputs import Body, PathId, takes
+from deskhand.base.fields import validated
+from deskhand.base.paging import Page
+from deskhand.tools.mcp.offers import McpServer, Offer, Picks, add_tools, list_offers
+from deskhand.tools.mcp.review import Acceptance, Review, accept_change, review_tool
+from deskhand.tools.views import AnyView, show_tool
+
+router = APIRouter(prefix="/mcp", tags=["MCP"])
+
+
+@router.post("/discover", openapi_extra=takes(McpServer))
+async def discover_mcp_tools(actor: Admin, app: App, body: Body) -> Page[Offer]:
+    """Lists a server's tools, and stores nothing."""
+    server = validated(McpServer, body)
+    return Page(await list_offers(app.db, app.vault, app.egress, actor.account_id, server), None)
+
+
+@router.post("/tools", status_code=201, openapi_extra=takes(Picks))
+async def add_mcp_tools(actor: Admin, app: App, body: Body) -> Page[AnyView]:
+    """From then on, they are changed, tested and deleted under `/tools`."""
+    picks, limit = validated(Picks, body), app.settings.max_tools
+    ids = await add_tools(app.db, app.vault, app.egress, actor, picks, max_tools=limit)
+    return Page([await app.db.read(show_tool, app.vault, actor, each) for each in ids], None)
+
+
+@router.get("/tools/{id}/review")
+async def review_mcp_tool(actor: Admin, app: App, id: PathId) -> Review:
+    """Asks the server how it defines the tool now."""
+    return await review_tool(app.db, app.vault, app.egress, actor.account_id, id)
+
+
+@router.post("/tools/{id}/review", openapi_extra=takes(Acceptance))
+async def accept_mcp_tool(actor: Admin, app: App, id: PathId, body: Body) -> AnyView:
+    """Replaces `description` and `parameters` with the server's."""
+    digest = validated(Acceptance, body).digest
+    await accept_change(app.db, app.vault, app.egress, actor, id, digest)
+    return await app.db.read(show_tool, app.vault, actor, id)

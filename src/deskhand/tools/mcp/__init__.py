@@ -1,0 +1,1 @@
+"""Tools of remote MCP servers. Only `client` loads the SDK, and only `session` imports that."""

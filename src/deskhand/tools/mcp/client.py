@@ -1,0 +1,83 @@
+"""The official SDK, behind plain values."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+
+import httpx2
+from mcp import Client, types
+from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.exceptions import MCPError
+
+from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.tools.mcp.link import RemoteTool
+
+MAX_PAGES = 100
+# The wire puts in the real URL. That may hold a key, and the SDK writes this one to its log.
+_URL = "https://mcp.invalid/"
+_US = types.Implementation(name="Deskhand", version=version("deskhand"))
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    is_error: bool
+    left_out: tuple[str, ...] = ()  # a description of each part that is no text
+
+
+class Connection:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+
+    async def tools(self) -> dict[str, RemoteTool]:
+        found, cursor = {}, None
+        for _ in range(MAX_PAGES):
+            page = await self._client.list_tools(cursor=cursor)
+            for tool in page.tools:
+                title = tool.title or (tool.annotations.title if tool.annotations else None)
+                description = tool.description or ""
+                found[tool.name] = RemoteTool(
+                    tool.name, title or "", description, tool.input_schema
+                )
+            if not (cursor := page.next_cursor):
+                return found
+        raise OverflowError(f"The list of tools has more than {MAX_PAGES} pages.")
+
+    async def call(self, name: str, arguments: JsonObject) -> Reply:
+        """By the session, since the client's own `call_tool` may send a call again."""
+        try:
+            result = await self._client.session.call_tool(name, arguments)
+        except MCPError as error:
+            if error.code not in (types.INVALID_PARAMS, types.METHOD_NOT_FOUND):
+                raise
+            return Reply(error.message, is_error=True)
+        return _reply(result)
+
+
+@asynccontextmanager
+async def connected(wire: httpx2.AsyncBaseTransport) -> AsyncIterator[Connection]:
+    async with httpx2.AsyncClient(transport=wire, trust_env=False) as http:
+        transport = streamable_http_client(_URL, http_client=http, max_sse_event_size=None)
+        # An answer that breaks the server's own output schema still says that the call was made.
+        async with Client(
+            transport, client_info=_US, cache=None, validate_tool_results=False
+        ) as client:
+            yield Connection(client)
+
+
+def _reply(result: types.CallToolResult) -> Reply:
+    texts, left_out = [], []
+    for block in result.content:
+        part = block.resource if isinstance(block, types.EmbeddedResource) else block
+        if isinstance(part, types.TextContent | types.TextResourceContents):
+            texts.append(part.text)
+        elif isinstance(part, types.ResourceLink):
+            texts.append(f"{part.name}: {part.uri}")
+        else:
+            left_out.append(f"[A file that is not shown: {(part.mime_type or 'no type')[:100]}.]")
+    text, data = "\n".join(texts), result.structured_content
+    # Servers wrap a plain text as {"result": TEXT}.
+    if data is not None and data != {"result": text} and not (result.is_error and text):
+        text = compact_json(data)
+    return Reply(text, result.is_error, tuple(dict.fromkeys(left_out))[:10])

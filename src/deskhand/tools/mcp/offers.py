@@ -1,0 +1,159 @@
+"""What a server offers, and adding the tools that an admin picks."""
+
+import asyncio
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from itertools import count
+from textwrap import dedent
+
+import sqlalchemy as sa
+from anyascii import anyascii
+from pydantic import Field
+
+from deskhand.accounts import audit
+from deskhand.accounts.roles import Actor
+from deskhand.base.db import Database
+from deskhand.base.egress import Egress
+from deskhand.base.errors import Conflict, Invalid
+from deskhand.base.fields import Input, Line
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.secrets import Vault
+from deskhand.tools import store
+from deskhand.tools.changes import creation_details
+from deskhand.tools.definition import MAX_DESCRIPTION, MAX_TITLE, AuthType, Text
+from deskhand.tools.manage import ready_tool
+from deskhand.tools.mcp.link import RemoteTool
+from deskhand.tools.mcp.session import hold_session
+from deskhand.tools.seam import CallContext
+from deskhand.tools.slugs import BUILT_IN, MAX_SLUG
+from deskhand.tools.stored import ReadyTool
+
+CHANGED_MEANWHILE = "The server has changed this tool since you looked at it. Look at it again."
+
+
+class McpServer(Input):
+    endpoint_url: str
+    auth_type: AuthType | None = None
+    auth_config: dict[str, Text] = Field(default_factory=dict, repr=False)
+    headers: dict[str, Text] = Field(default_factory=dict, repr=False)
+
+
+class Pick(Input):
+    name: Line
+    digest: str | None = None  # of the definition that the admin saw
+    read_only: bool = False
+
+
+class Picks(McpServer):
+    tools: list[Pick] = Field(max_length=1000)
+
+
+@dataclass(frozen=True)
+class Offer:
+    name: str
+    title: str
+    description: str
+    parameters: JsonObject
+    digest: str
+    problem: str | None  # why it cannot be used
+    tool_id: int | None = None  # if it has been added
+
+
+async def remote_tools(egress: Egress, tool: ReadyTool, account_id: int) -> dict[str, RemoteTool]:
+    session = await hold_session(egress, tool, CallContext(account_id))
+    if session.tools is None:
+        raise Invalid(session.trouble, field="endpoint_url")
+    return session.tools
+
+
+async def list_offers(
+    db: Database, vault: Vault, egress: Egress, account_id: int, server: McpServer
+) -> list[Offer]:
+    offered = await remote_tools(egress, _stand_in(server), account_id)
+    added = await db.read(_added, vault, account_id, server)
+    offers = (offer_of(each, added.get(name)) for name, each in offered.items())
+    return await asyncio.to_thread(list, offers)
+
+
+def offer_of(remote: RemoteTool, tool_id: int | None = None) -> Offer:
+    words = re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", remote.name)).strip()
+    title = (" ".join(remote.title.split()) or words.capitalize() or "Tool")[:MAX_TITLE]
+    first, _, rest = remote.description.partition("\n")  # often a docstring, with its indent
+    description = f"{first}\n{dedent(rest)}".strip()[:MAX_DESCRIPTION] or title
+    offer = Offer(remote.name, title, description, remote.parameters, remote.digest, None, tool_id)
+    try:
+        ready_tool({"title": title, "endpoint_url": "https://mcp.invalid/", **accepted(offer)})
+    except Invalid as error:
+        return replace(offer, problem=error.message)
+    return offer
+
+
+def accepted(offer: Offer) -> JsonObject:
+    """The fields of a tool that come from its server."""
+    link = {"name": offer.name, "digest": offer.digest}
+    return {"description": offer.description, "parameters": offer.parameters, "mcp": link}
+
+
+async def add_tools(
+    db: Database, vault: Vault, egress: Egress, by: Actor, picks: Picks, *, max_tools: int
+) -> list[int]:
+    """All or none. A tool that has been added before stays as it is."""
+    if not picks.tools:
+        raise Invalid("Choose at least one tool.", field="tools")
+    offered = await remote_tools(egress, _stand_in(picks), by.account_id)
+    new = await asyncio.to_thread(
+        lambda: {pick.name: _picked(picks, pick, offered) for pick in picks.tools}
+    )
+
+    def insert(conn: sa.Connection) -> list[int]:
+        taken = store.locked_slugs(conn, by.account_id) | BUILT_IN
+        ids = _added(conn, vault, by.account_id, picks)
+        for name in (name for name in new if name not in ids):
+            taken.add(slug := _slug_for(name, taken))
+            definition = new[name].definition.model_copy(update={"slug": slug})
+            ids[name] = store.insert_tool(conn, vault, by.account_id, definition, max_tools)
+            details = creation_details(definition)
+            audit.record(conn, by, "tool.created", slug, tool_id=ids[name], **details)
+        return [ids[name] for name in new]
+
+    return await db.write(insert)
+
+
+def _picked(server: McpServer, pick: Pick, offered: dict[str, RemoteTool]) -> ReadyTool:
+    if pick.name not in offered:
+        raise Invalid(f"The server has no tool named {pick.name}.", field="tools")
+    offer = offer_of(offered[pick.name])
+    if offer.problem:
+        raise Invalid(f"{pick.name}: {offer.problem}", field="tools")
+    if pick.digest not in (None, offer.digest):
+        raise Conflict(CHANGED_MEANWHILE, field="tools")
+    safety = {"read_only": pick.read_only, "approval": "none" if pick.read_only else "customer"}
+    return ready_tool({**_connection(server), "title": offer.title, **accepted(offer), **safety})
+
+
+def _connection(server: McpServer) -> JsonObject:
+    return server.model_dump(include=set(McpServer.model_fields))
+
+
+def _stand_in(server: McpServer) -> ReadyTool:
+    """A session is held for a tool, which has the address and the credentials."""
+    link = {"name": "list", "digest": "0" * 64}
+    return ready_tool({**_connection(server), "title": "MCP", "description": "MCP", "mcp": link})
+
+
+def _added(conn: sa.Connection, vault: Vault, account_id: int, server: McpServer) -> dict[str, int]:
+    return {
+        tool.definition.mcp.name: tool.id
+        for tool in store.all_tools(conn, vault, account_id)
+        if tool.definition.mcp and tool.definition.endpoint_url == server.endpoint_url.strip()
+    }
+
+
+def _slug_for(name: str, taken: Collection[str]) -> str:
+    base = re.sub(r"[^A-Za-z0-9_-]+", "_", anyascii(name))
+    if not re.match(r"[A-Za-z_]", base):
+        base = f"tool_{base}"
+    suffixes = (f"_{number}" if number > 1 else "" for number in count(1))
+    slugs = (base[: MAX_SLUG - len(suffix)] + suffix for suffix in suffixes)
+    return next(slug for slug in slugs if slug not in taken)

@@ -1,0 +1,71 @@
+"""From a session to the call's result and its trace. No I/O."""
+
+from dataclasses import replace
+
+from deskhand.base.egress import EgressError, InboundResponse
+from deskhand.base.jsontext import JsonObject
+from deskhand.tools.http.redaction import Redactor, credentials
+from deskhand.tools.http.reporting import report
+from deskhand.tools.http.shaping import ERROR_BUDGET
+from deskhand.tools.mcp.session import Session
+from deskhand.tools.mcp.wire import Exchange
+from deskhand.tools.seam import Result
+from deskhand.tools.shortening import shortened_text
+from deskhand.tools.stored import ReadyTool
+
+NEEDS_REVIEW = (
+    "The MCP server has changed or removed this tool. It is not called until an admin has "
+    "reviewed it."
+)
+
+
+def report_session(tool: ReadyTool, arguments: JsonObject, session: Session) -> Result:
+    call, reply = session.wire.call, session.reply
+    if call is None:
+        return _never_called(tool, session)
+    answer = call.answer
+    if isinstance(answer, EgressError):
+        # Unlike a plain API's, an MCP server's 200 comes before the work is done.
+        headless = EgressError(answer.message, kind=answer.kind, sent=answer.sent)
+        return _report(tool, arguments, call, headless)
+    if reply is None:
+        if not 200 <= answer.status < 300:
+            return _report(tool, arguments, call, answer)
+        unread = EgressError(session.trouble, kind="protocol", sent=True)
+        result = _report(tool, arguments, call, unread)
+        return _explained(tool, call, result, session.trouble)
+    body = reply.text.encode(errors="replace")
+    content = replace(answer, body=body, charset="utf-8", content_type="text/plain")
+    result = _report(tool, arguments, call, content)
+    redactor = Redactor([*credentials(tool.definition), *session.wire.tokens_used])
+    if reply.is_error:
+        text = shortened_text(redactor.body(body.decode()), ERROR_BUDGET).replace("\0", "")
+        attempt = replace(result.attempts[-1], error="The tool reports an error.")
+        return Result("failed", text or str(attempt.error), False, (*result.attempts[:-1], attempt))
+    if reply.left_out and not tool.compiled.response:
+        parts = [result.text] if reply.text else []
+        return replace(result, text="\n".join([*parts, *map(redactor.text, reply.left_out)]))
+    return result
+
+
+def _never_called(tool: ReadyTool, session: Session) -> Result:
+    latest = session.wire.latest
+    changed = session.tools is not None and not (latest and isinstance(latest.answer, EgressError))
+    cause = "This tool waits for a review." if changed else "The service could not be reached."
+    result = Result("failed", f"{cause} Nothing was sent.")
+    if latest is None:
+        return result
+    return _explained(tool, latest, result, NEEDS_REVIEW if changed else session.trouble)
+
+
+def _explained(tool: ReadyTool, exchange: Exchange, result: Result, error: str) -> Result:
+    """The result, with the exchange as it really went for its trace."""
+    *earlier, last = report(tool, {}, exchange.request, exchange.sent).attempts
+    return replace(result, attempts=(*earlier, replace(last, error=error)))
+
+
+def _report(
+    tool: ReadyTool, arguments: JsonObject, call: Exchange, answer: InboundResponse | EgressError
+) -> Result:
+    sent = [*call.sent[:-1], replace(call.sent[-1], answer=answer)]
+    return report(tool, arguments, call.request, sent)

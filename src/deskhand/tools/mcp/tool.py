@@ -1,0 +1,46 @@
+"""A tool of an MCP server behind the tool seam."""
+
+import asyncio
+import json
+
+from deskhand.base.db import Database
+from deskhand.base.egress import Egress
+from deskhand.base.jsontext import JsonObject
+from deskhand.llm.seam import ToolSpec
+from deskhand.tools.http.building import build_request
+from deskhand.tools.mcp import marks
+from deskhand.tools.mcp.reporting import report_session
+from deskhand.tools.mcp.session import Session, hold_session, is_as_accepted
+from deskhand.tools.seam import CallContext, Result, Rules
+from deskhand.tools.stored import ReadyTool
+
+
+class McpTool:
+    def __init__(self, stored: ReadyTool, egress: Egress, db: Database) -> None:
+        self._tool = stored
+        self._egress = egress
+        self._db = db
+
+    @property
+    def spec(self) -> ToolSpec:
+        return self._tool.spec
+
+    @property
+    def rules(self) -> Rules:
+        return self._tool.rules
+
+    async def run(self, arguments: JsonObject, context: CallContext) -> Result:
+        # The body that a plain POST would have: the arguments, and chatId if that is wanted.
+        sent = json.loads(build_request(self._tool, arguments, context).body or b"{}")
+        session = await hold_session(self._egress, self._tool, context, sent)
+        await self._mark(session)
+        return await asyncio.to_thread(report_session, self._tool, arguments, session)
+
+    async def _mark(self, session: Session) -> None:
+        tool_id, link = self.rules.tool_id, self._tool.definition.mcp
+        if tool_id is None or link is None or session.tools is None:
+            return
+        if session.reply:
+            await self._db.write(marks.note_answer, tool_id)
+        elif not is_as_accepted(self._tool, session.tools):
+            await self._db.write(marks.note_review, tool_id, link.digest)
