@@ -12,6 +12,7 @@ from deskhand.console.calls import routes as calls
 from deskhand.console.channels.routes import router as channels
 from deskhand.console.inbox.routes import router as inbox
 from deskhand.console.knowledge.routes import router as knowledge
+from deskhand.console.notices.routes import router as notices
 from deskhand.console.overview.routes import router as overview
 from deskhand.console.profile.routes import router as profile
 from deskhand.console.shell.errors import show_errors
@@ -36,6 +37,7 @@ _ROUTERS: list[APIRouter] = [
     knowledge,
     signin,
     team,
+    notices,
     tokens,
     audit,
     profile,

@@ -32,7 +32,7 @@ async def mail_alert(app: Services, config: JsonObject, notice: Notice) -> Sent:
 
 
 async def telegram_alert(app: Services, config: JsonObject, notice: Notice) -> Sent:
-    token, origin = config["bot_token"], (config["api_url"] or TELEGRAM_URL).rstrip("/")
+    token, origin = config["bot_token"], config["api_url"] or TELEGRAM_URL
     message = {
         "chat_id": config["chat_id"],
         "text": worded(notice.payload, config["language"])[1],

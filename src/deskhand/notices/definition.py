@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, 
 
 from deskhand.base.fields import Email, Input, Line
 from deskhand.base.jsontext import JsonObject
+from deskhand.channels.api_url import ApiUrl
 from deskhand.conversations.events import Event
 
 EVENTS: tuple[Event, ...] = get_args(Event)
@@ -60,7 +61,7 @@ class WebhookFields(Input):
 class AlertFields(Input):
     kind: Literal["email", "telegram"]
     config: JsonObject = Field(description="`to`; or `bot_token`, `chat_id` and `api_url`.")
-    events: Annotated[list[Event], _among(ALERT_EVENTS)] = list(ALERT_EVENTS)
+    events: Annotated[list[Event], _among(ALERT_EVENTS)] = Field(list(ALERT_EVENTS))
     language: Literal["en", "de"] = "en"
     enabled: bool = True
 
@@ -79,7 +80,7 @@ class TelegramConfig(Input):
     chat_id: Annotated[
         Line, _shaped(r"-?[0-9]+|@\w+", "Give the group's id, such as -1001234567890.")
     ]
-    api_url: Url | None = None
+    api_url: ApiUrl | None = None
 
     @field_validator("chat_id", mode="before")
     @classmethod

@@ -17,6 +17,7 @@ from deskhand.notices.tables import notices, subscriptions
 Kind = Literal["webhook", "email", "telegram"]
 Family = Literal["webhook", "alert"]
 
+FAMILIES: tuple[Family, ...] = ("alert", "webhook")
 MAX_SUBSCRIPTIONS = 100  # in one account, webhooks and alerts together
 
 
