@@ -1,0 +1,49 @@
+"""Tools from an OpenAPI description, of version 2.0, 3.0 or 3.1. No I/O."""
+
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import JsonObject
+from deskhand.portability.found import Found, Skipped
+from deskhand.portability.openapi.candidates import candidate
+from deskhand.portability.openapi.document import Document, Operation, as_object
+from deskhand.portability.openapi.naming import slugs_of
+from deskhand.portability.openapi.servers import checked_base_url
+from deskhand.portability.openapi.shapes import Shapes
+
+_METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace", "query")
+
+
+def read_openapi(document: JsonObject, base_url: str | None) -> Found:
+    """Every candidate passes `ready_tool`. Can take seconds, so keep it off the event loop."""
+    description, base_url = Document(document), checked_base_url(base_url)
+    found, shapes = Found([], []), Shapes(description)
+    operations = _operations(description, found.skipped)
+    for operation, slug in zip(operations, slugs_of(operations), strict=True):
+        try:
+            found.candidates.append(candidate(operation, slug, shapes, base_url))
+        except Invalid as error:
+            where = f" ({error.field})" if error.field else ""
+            found.skipped.append(Skipped(operation.name, error.message + where))
+    for name in as_object(document.get("webhooks")):
+        found.skipped.append(Skipped(name, "It is a webhook: the API sends it to you."))
+    if not found.candidates and not found.skipped:
+        raise Invalid("This OpenAPI description has no operations under 'paths'.")
+    return found
+
+
+def _operations(document: Document, skipped: list[Skipped]) -> list[Operation]:
+    operations = []
+    for path, item in as_object(document.root.get("paths")).items():
+        if path.startswith("x-"):
+            continue
+        try:
+            shared = document.resolved(item)
+        except Invalid as error:
+            skipped.append(Skipped(path, error.message))
+            continue
+        for method in filter(_METHODS.__contains__, shared):
+            if "$ref" in (own := as_object(shared[method])):
+                reason = "The operation itself is a reference. Bundle the description first."
+                skipped.append(Skipped(f"{method.upper()} {path}", reason))
+            else:
+                operations.append(Operation(document, method.upper(), path, own, shared))
+    return operations

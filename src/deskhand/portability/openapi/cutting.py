@@ -1,0 +1,132 @@
+"""An operation's parameters as one schema without references, cut to what a model can use.
+
+What is required is written first, then the optional fields level by level. Writing stops when the
+budget is spent, so the work does not grow with what the references would unfold to.
+"""
+
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.portability.openapi.shapes import Shape, Shapes
+
+BUDGET = 12_000  # characters of JSON
+MAX_REQUIRED = 48_000
+MAX_DEPTH = 8
+_MAX_CHOICES = 3_000  # characters
+_NAMED_IN_A_NOTE = 8
+_FRAME = len('"":,"properties":{}')
+
+_SPENT = f"Left out, as the parameters would pass {BUDGET:,} characters"
+_BARE = f"Not described further, as the parameters would pass {BUDGET:,} characters"
+_CYCLE = "Not described further, as it contains itself"
+_DEEP = f"Not described further, as it lies more than {MAX_DEPTH} levels deep"
+_CHOICES = "The list of choices is too long, and is left out"
+
+
+@dataclass(frozen=True)
+class _Position:
+    path: str = ""
+    inside: tuple[Shape, ...] = ()
+
+    def below(self, shape: Shape, name: str = "") -> "_Position":
+        return _Position(".".join(filter(None, [self.path, name])), (*self.inside, shape))
+
+
+class Cutter:
+    def __init__(self, shapes: Shapes) -> None:
+        self._shapes = shapes
+        self._used = 0
+        self._waiting: deque[tuple[Shape, JsonObject, _Position]] = deque()
+        self._cuts: dict[str, dict[str, None]] = {}
+
+    def schema(self, top: Shape) -> JsonObject:
+        result: JsonObject = {"type": "object", "properties": {}}
+        self._add_required(top, result, _Position())
+        while self._waiting:
+            self._add_optional(*self._waiting.popleft())
+        return result
+
+    def notes(self) -> list[str]:
+        notes = []
+        for reason, paths in self._cuts.items():
+            more = len(paths) - _NAMED_IN_A_NOTE
+            named = ", ".join(list(paths)[:_NAMED_IN_A_NOTE])
+            notes.append(f"{reason}: {named}" + (f" and {more:,} more." if more > 0 else "."))
+        return notes
+
+    def _add_required(self, shape: Shape, part: JsonObject, at: _Position) -> None:
+        for name in shape.fields:
+            if name not in shape.required:
+                self._waiting.append((shape, part, at))
+                return
+            if self._add(name, shape, part, at):
+                part.setdefault("required", []).append(name)
+
+    def _add_optional(self, shape: Shape, part: JsonObject, at: _Position) -> None:
+        for index, name in enumerate(shape.fields):
+            if name in shape.required:
+                continue
+            if self._used > BUDGET:
+                others = len(shape.fields) - index - 1
+                path = at.below(shape, name).path
+                self._cut(_SPENT, f"{path} (with {others:,} after it)" if others else path)
+                return
+            self._add(name, shape, part, at)
+
+    def _add(self, name: str, parent: Shape, part: JsonObject, at: _Position) -> bool:
+        shape = self._shapes.of(parent.properties[name])
+        if shape.keywords.get("readOnly") is True:
+            return False
+        self._used += len(name) * (2 if name in parent.required else 1)
+        part.setdefault("properties", {})[name] = self._write(shape, at.below(parent, name))
+        return True
+
+    def _write(self, shape: Shape, at: _Position) -> JsonObject:
+        part = dict(shape.plain)
+        if reason := self._reason_to_stop(shape, at):
+            self._cut(reason, at.path)
+            part = {"type": part["type"]} if "type" in part else {}
+        if len(compact_json(part.get("enum", [])[:_MAX_CHOICES])) > _MAX_CHOICES:
+            self._cut(_CHOICES, at.path)
+            del part["enum"]
+        if "array" in part.get("type", ()):
+            part["items"] = {}  # providers refuse an array without it
+        self._used += len(compact_json(part)) + _FRAME
+        if self._used > MAX_REQUIRED:
+            raise Invalid(f"What it requires takes more than {MAX_REQUIRED:,} characters.")
+        if not reason:
+            self._add_children(shape, part, at)
+        return part
+
+    def _reason_to_stop(self, shape: Shape, at: _Position) -> str | None:
+        if shape in at.inside:
+            return _CYCLE
+        if len(at.inside) > MAX_DEPTH:
+            return _DEEP
+        return _BARE if self._used > BUDGET else None
+
+    def _add_children(self, shape: Shape, part: JsonObject, at: _Position) -> None:
+        def child(schema: Any) -> JsonObject:
+            return self._write(self._shapes.of(schema), at.below(shape))
+
+        self._add_required(shape, part, at)
+        if "items" in part:
+            part["items"] = child(shape.keywords.get("items"))
+        if others := shape.keywords.get("additionalProperties"):
+            part["additionalProperties"] = child(others) or True
+        # Not oneOf: once they are cut, a value may fit two.
+        branches = []
+        for branch in shape.branches:
+            if self._used > BUDGET:
+                self._cut(_BARE, at.path)
+                return
+            branches.append(child(branch))
+        if branches and all(branches):
+            nullable = shape.keywords.get("nullable") is True
+            part["anyOf"] = [*branches, {"type": "null"}] if nullable else branches
+
+    def _cut(self, reason: str, path: str) -> None:
+        self._cuts.setdefault(reason, {})[path] = None

@@ -1,0 +1,88 @@
+"""A description's parts, followed through local references and read whatever their shape."""
+
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import unquote
+
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import JsonObject
+
+MAX_HOPS = 50
+
+
+def as_object(value: Any) -> JsonObject:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_text(value: Any) -> str:
+    """YAML makes a number of an unquoted port or name."""
+    return str(value).strip() if type(value) in (str, int, float) else ""
+
+
+class Document:
+    def __init__(self, root: JsonObject) -> None:
+        version = as_text(root.get("openapi") or root.get("swagger"))
+        if version.partition(".")[0] not in ("2", "3"):
+            raise Invalid("Only OpenAPI 2.0 and 3 can be read. Name the version under 'openapi'.")
+        self.root = root
+        self.is_swagger = version.startswith("2")
+
+    def target(self, reference: Any) -> Any:
+        shown = as_text(reference)[:200]
+        if not shown.startswith("#"):
+            raise Invalid(
+                f"It refers to '{shown}', and other files and URLs are never read. "
+                "Bundle the description into one file."
+            )
+        first, *steps = unquote(reference).split("/")
+        node: Any = self.root if first == "#" else None
+        for step in steps:
+            if isinstance(node, list):
+                node = {str(index): item for index, item in enumerate(node)}
+            node = as_object(node).get(step.replace("~1", "/").replace("~0", "~"))
+        if node is None:
+            raise Invalid(f"The reference '{shown}' points to nothing.")
+        return node
+
+    def resolved(self, node: Any) -> JsonObject:
+        found = as_object(node)
+        for _ in range(MAX_HOPS):
+            if "$ref" not in found:
+                return found
+            beside = {key: value for key, value in found.items() if key != "$ref"}
+            found = as_object(self.target(found["$ref"])) | beside
+        raise Invalid("Its references go in a circle.")
+
+
+@dataclass(frozen=True)
+class Operation:
+    document: Document
+    method: str
+    path: str
+    own: JsonObject
+    shared: JsonObject  # what holds for all methods of the path
+
+    @property
+    def route(self) -> str:
+        return f"{self.method} {self.path}"
+
+    @property
+    def name(self) -> str:
+        return as_text(self.own.get("operationId")) or self.route
+
+    def inherited(self, key: str) -> list[Any]:
+        levels = (self.own, self.shared, self.document.root)
+        return next((found for level in levels if (found := as_list(level.get(key)))), [])
+
+    def parameters(self) -> list[JsonObject]:
+        listed = [*as_list(self.shared.get("parameters")), *as_list(self.own.get("parameters"))]
+        found = {}
+        for parameter in map(self.document.resolved, listed):
+            location, name = as_text(parameter.get("in")), as_text(parameter.get("name"))
+            key = location, name.lower() if location == "header" else name
+            found[key] = parameter | {"in": location, "name": name}
+        return list(found.values())

@@ -1,0 +1,64 @@
+"""A schema's own keywords, from any version of OpenAPI into JSON Schema 2020-12."""
+
+from contextlib import suppress
+
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import JsonObject
+from deskhand.portability.openapi.document import as_list, as_text
+from deskhand.portability.openapi.naming import shortened
+from deskhand.tools import patterns
+
+MAX_FIELD_DESCRIPTION = 300
+_MAX_EXAMPLE = 100
+_TYPES = ("string", "number", "integer", "boolean", "array", "object", "null")
+_COUNTS = ("minLength", "maxLength", "minItems", "maxItems")
+_BOUNDS = {"minimum": "exclusiveMinimum", "maximum": "exclusiveMaximum"}
+KEPT = frozenset(
+    {"type", "description", "format", "pattern", "enum", "const", "default", "example"}
+    | {"nullable", "x-nullable", "readOnly", "items", "additionalProperties", "multipleOf"}
+    | {*_COUNTS, *_BOUNDS, *_BOUNDS.values()}
+)
+
+
+def plain_keywords(given: JsonObject, implied_type: str | None) -> JsonObject:
+    """Without children, and without what is malformed."""
+    named = as_list(given.get("type")) or [given.get("type") or implied_type]
+    types = [name for name in _TYPES if name in named]
+    nullable = given.get("nullable") is True or given.get("x-nullable") is True
+    if nullable and types and "null" not in types:
+        types.append("null")
+    plain: JsonObject = {"type": types[0] if len(types) == 1 else types} if types else {}
+    if description := _description(given):
+        plain["description"] = description
+    if choices := [given["const"]] if "const" in given else as_list(given.get("enum")):
+        if types in (["string"], ["string", "null"]):  # as in YAML's `enum: [1, 2]`
+            choices = [str(each) if type(each) in (int, float) else each for each in choices]
+        plain["enum"] = [*choices, None] if nullable and None not in choices else choices
+    if type(given.get("default")) in (str, int, float, bool):
+        plain["default"] = given["default"]
+    if "string" in types and as_text(given.get("format")):
+        plain["format"] = as_text(given["format"])
+    if isinstance(pattern := given.get("pattern"), str):
+        with suppress(Invalid):
+            patterns.compiled(pattern)
+            plain["pattern"] = pattern
+    return plain | _limits(given)
+
+
+def _description(given: JsonObject) -> str:
+    text = shortened(as_text(given.get("description")), MAX_FIELD_DESCRIPTION)
+    example = as_text(given.get("example"))
+    return f"{text} Example: {example}".strip() if 0 < len(example) <= _MAX_EXAMPLE else text
+
+
+def _limits(given: JsonObject) -> JsonObject:
+    numbers = {key: value for key, value in given.items() if type(value) in (int, float)}
+    limits = {key: int(numbers[key]) for key in _COUNTS if numbers.get(key, -1) >= 0}
+    for inclusive, exclusive in _BOUNDS.items():
+        if inclusive in numbers:  # before 3.1, "exclusive" was a flag
+            limits[exclusive if given.get(exclusive) is True else inclusive] = numbers[inclusive]
+        if exclusive in numbers:
+            limits[exclusive] = numbers[exclusive]
+    if numbers.get("multipleOf", 0) > 0:
+        limits["multipleOf"] = numbers["multipleOf"]
+    return limits
