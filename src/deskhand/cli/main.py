@@ -11,8 +11,10 @@ from typing import Annotated
 import typer
 
 from deskhand.base.errors import CallerError, UpstreamError
+from deskhand.cli.apply import apply
 from deskhand.cli.chat import chat
 from deskhand.cli.demo import demo
+from deskhand.cli.export import export
 from deskhand.cli.init import init
 from deskhand.cli.output import complain
 from deskhand.cli.password import reset_password
@@ -25,7 +27,7 @@ commands = typer.Typer(
     pretty_exceptions_enable=False,  # they can show local variables, and so secrets
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, init, serve, chat, token, reset_password):
+for command in (demo, init, serve, chat, export, apply, token, reset_password):
     commands.command()(command)
 
 

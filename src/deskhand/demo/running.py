@@ -1,31 +1,35 @@
 """Starts the sample business: its backend, and a real Deskhand on a temporary folder."""
 
+import asyncio
 import secrets
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
 from deskhand.accounts.links import demo_link
+from deskhand.accounts.roles import Actor
 from deskhand.accounts.signup import NewAccount, create_account
 from deskhand.accounts.staff import list_staff
 from deskhand.accounts.tokens import NewToken, issue_token
 from deskhand.app.server import serving
 from deskhand.app.wiring import open_services
-from deskhand.assistants.store import Assistant, create_assistant
+from deskhand.assistants.store import Assistant, list_assistants
 from deskhand.base.errors import Invalid
 from deskhand.base.paging import Window
 from deskhand.base.settings import Settings, load_settings
-from deskhand.channels.manage import create_channel
+from deskhand.channels.store import list_channels
 from deskhand.channels.widget.kind import WIDGET
 from deskhand.demo import business
 from deskhand.demo.backend import Backend
-from deskhand.demo.knowledge import add_documents
 from deskhand.demo.shop import Shop
+from deskhand.portability import configuration
 from deskhand.services import Services
-from deskhand.tools.manage import create_tool
+
+CONFIGURATION = Path(__file__).with_name("deskhand.yaml")
 
 
 @dataclass(frozen=True)
@@ -46,12 +50,22 @@ async def running_demo(host: str, ports: Sequence[int]) -> AsyncIterator[Demo]:
         backend = Backend()
         backend_host = await stack.enter_async_context(backend.listening())
         app = await stack.enter_async_context(open_services(_settings(folder, backend_host)))
-        assistant = await _set_up(app, backend, f"http://{backend_host}")
+        shop = Shop()
+        shop_url = await stack.enter_async_context(shop.listening())
+        variables = {
+            "BACKEND_URL": f"http://{backend_host}",
+            "BACKEND_TOKEN": backend.token,
+            "BACKEND_SECRET": backend.secret,
+            "SHOP_PORT": shop_url.rpartition(":")[2],
+            "SHOP_HMAC_TOKEN": shop.hmac_token,
+        }
+        assistant = await _set_up(app, variables)
         new_token = NewToken(name="deskhand demo", role="admin")
         issued = await app.db.write(issue_token, assistant.account_id, new_token)
         url = await _serve(stack, app, host, ports)
         console_path = await app.db.write(_console_path, assistant.account_id)
-        shop_url = await _open_shop(stack, app, assistant)
+        channels = await app.db.read(list_channels, app.vault, assistant.account_id, Window())
+        shop.script_tag = WIDGET.addresses(channels.items[0], app.public_url)["script_tag"]
         yield Demo(app, assistant, url, issued.token, url + console_path, shop_url)
 
 
@@ -60,33 +74,22 @@ def _console_path(conn: sa.Connection, account_id: int) -> str:
     return demo_link(conn, admin.id)
 
 
-async def _open_shop(stack: AsyncExitStack, app: Services, assistant: Assistant) -> str:
-    shop = Shop()
-    url = await stack.enter_async_context(shop.listening())
-    origins = [url, url.replace("127.0.0.1", "localhost")]
-    config = {"allowed_origins": origins, "hmac_token": shop.hmac_token}
-    values = {"kind": WIDGET.name, "name": "Shop", "assistant_id": assistant.id, "config": config}
-    channel = await app.db.write(create_channel, app.vault, assistant.account_id, values)
-    shop.script_tag = WIDGET.addresses(channel, app.public_url)["script_tag"]
-    return url
-
-
 def _settings(folder: str, backend_host: str) -> Settings:
     """The user's own, without those that belong to a real installation."""
     own = load_settings(data_dir=folder, database_url=None, secret_key=None, public_url=None)
-    return own.model_copy(update={"allow_hosts": f"{own.allow_hosts},{backend_host}"})
+    room = max(own.max_tools, Settings.model_fields["max_tools"].default)
+    hosts = f"{own.allow_hosts},{backend_host}"
+    return own.model_copy(update={"allow_hosts": hosts, "max_tools": room})
 
 
-async def _set_up(app: Services, backend: Backend, backend_url: str) -> Assistant:
+async def _set_up(app: Services, variables: dict[str, str]) -> Assistant:
     password = secrets.token_urlsafe(16)
     new = NewAccount(account=business.NAME, email=business.ADMIN_EMAIL, password=password)
     account_id = await create_account(app.db, new)
-    tools = business.tools(backend_url, backend.token, backend.secret)
-    for tool in tools:
-        await create_tool(app.db, app.vault, app.egress, account_id, tool, max_tools=len(tools))
-    await add_documents(app.db, account_id)
-    values = business.ASSISTANT
-    return await app.db.write(create_assistant, app.vault, app.models, account_id, values)
+    wanted = await asyncio.to_thread(configuration.read, CONFIGURATION, variables)
+    await configuration.apply(app, Actor(account_id, "admin", "deskhand demo"), wanted)
+    (assistant,) = (await app.db.read(list_assistants, app.vault, account_id, Window())).items
+    return assistant
 
 
 async def _serve(stack: AsyncExitStack, app: Services, host: str, ports: Sequence[int]) -> str:

@@ -1,0 +1,59 @@
+from functools import partial, reduce
+from operator import getitem
+from typing import Any
+
+from deskhand.base.errors import Conflict
+from deskhand.base.fields import validated
+from deskhand.portability.configuration.reading import Entry
+from deskhand.portability.configuration.sections.seam import (
+    Section,
+    Thing,
+    Writing,
+    secrets_of,
+    without_defaults,
+)
+from deskhand.portability.configuration.variables import with_texts
+from deskhand.tools import manage
+from deskhand.tools.definition import ToolDefinition
+from deskhand.tools.slugs import slug_for
+from deskhand.tools.store import StoredTool, get_tool, list_tools
+
+# They say where a credential goes, and are none themselves.
+_OPEN = {("auth_config", key) for key in ("name", "location", "token_url", "scope")}
+
+
+class Tools(Section[StoredTool]):
+    key = "tools"
+    noun = "tool"
+
+    def records(self) -> list[StoredTool]:
+        return self.all_pages(list_tools)
+
+    def thing(self, record: StoredTool) -> Thing[StoredTool]:
+        first = ("slug", "title", "description", "http_method", "endpoint_url")
+        values = without_defaults(record.definition, *first)
+        return Thing(record, record.slug, values, secrets_of(ToolDefinition, values) - _OPEN)
+
+    def identity(self, entry: Entry) -> tuple[str, str]:
+        if isinstance(slug := entry.values.get("slug"), str) and slug.strip():
+            return "", slug
+        return "", slug_for(validated(ToolDefinition, entry.values).title)
+
+    def write(self, writing: Writing, entry: Entry, old: Thing[StoredTool] | None) -> StoredTool:
+        kept: Any = old and old.values
+        values = with_texts(
+            entry.values,
+            lambda path, text: reduce(getitem, path, kept) if path in entry.unset else text,
+        )
+        new = manage.ready_tool(values | {"slug": self.identity(entry)[1]})
+        app, place = writing.app, (self.conn, self.vault, self.account_id)
+        before = old.record if old else None
+        writing.checks.append(partial(manage.check_addresses, app.egress, new, before))
+        if before is None:
+            return manage.insert_tool(*place, new, app.settings.max_tools, writing.by)
+        if not manage.replace_tool(*place, before, new, writing.by):
+            raise Conflict("Someone has just changed this tool. Apply the file again.")
+        return get_tool(*place, before.id)
+
+    def remove(self, writing: Writing, record: StoredTool) -> None:
+        manage.remove_tool(self.conn, self.account_id, record.id, writing.by)

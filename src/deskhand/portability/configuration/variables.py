@@ -1,0 +1,50 @@
+"""`${NAME}` stands for an environment variable, and `$${NAME}` for that very text."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from itertools import count
+from typing import Any
+
+from anyascii import anyascii
+
+from deskhand.base.yamltext import Path
+
+_VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_][A-Za-z0-9_]*)\}")
+
+
+def texts_in(value: Any, path: Path = ()) -> Iterator[tuple[Path, str]]:
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict | list):
+        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from texts_in(child, (*path, key))
+
+
+def with_texts(value: Any, change: Callable[[Path, str], Any], path: Path = ()) -> Any:
+    if isinstance(value, dict):
+        return {key: with_texts(child, change, (*path, key)) for key, child in value.items()}
+    if isinstance(value, list):
+        return [with_texts(child, change, (*path, key)) for key, child in enumerate(value)]
+    return change(path, value) if isinstance(value, str) else value
+
+
+def escaped(text: str) -> str:
+    return _VARIABLE.sub(lambda found: f"${found[0]}", text)
+
+
+def names_in(text: str) -> list[str]:
+    return [name for escape, name in _VARIABLE.findall(text) if not escape]
+
+
+def filled(text: str, variables: Mapping[str, str]) -> str:
+    """A variable without a value stays as it is."""
+    return _VARIABLE.sub(
+        lambda found: found[0][1:] if found[1] else variables.get(found[2]) or found[0], text
+    )
+
+
+def name_for(noun: str, owner: str, path: Path, taken: Collection[str]) -> str:
+    parts = [noun, owner, *(str(part) for part in path if part not in ("config", "auth_config"))]
+    base = re.sub(r"[^A-Z0-9]+", "_", anyascii(" ".join(parts)).upper()).strip("_")
+    names = (f"{base}_{number}" if number > 1 else base for number in count(1))
+    return next(name for name in names if name not in taken)
