@@ -30,7 +30,7 @@ def test_a_yes_written_before_the_question_went_out_is_no_consent(
 ):
     booking_tool(admin, backend, approval="customer")
     book = calls(call("book", {"guests": 2}))
-    model.will(book, says("One moment."), book, says("Yes to what?"))
+    model.will(book, says("One moment."), book)
     telegram.go_down()
     telegram.say("A table for two")
     chat = the_chat(admin)
@@ -44,5 +44,5 @@ def test_a_yes_written_before_the_question_went_out_is_no_consent(
     assert "Book a table" in texts(telegram, 3)[2]
     telegram.deliver(telegram.message(text="yes", date=int(time.time()) - 60))
 
-    assert texts(telegram, 4)[3] == "Yes to what?"
+    assert texts(telegram, 4)[3] == texts(telegram, 4)[2]
     assert backend.requests == []

@@ -67,7 +67,7 @@ class Meta(Platform):
 
     def chats(self):
         admin = self.server.admin
-        found = sorted(admin.items("/conversations"), key=lambda each: each["id"])
+        found = sorted(admin.items("/conversations"), key=lambda each: each["display_id"])
         return [Chat(admin, each) for each in found]
 
     def staffed_chat(self):

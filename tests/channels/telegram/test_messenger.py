@@ -24,7 +24,7 @@ def test_polling_stores_a_batch_before_it_confirms_and_accepts_lower_ids_later(
     telegram.deliver(batch[0] | {"update_id": 3, "message": batch[0]["message"] | {"text": "3"}})
 
     eventually(lambda: the_chat(admin).texts("customer") == ["One", "Two", "3"])
-    assert [name for name, _ in telegram.calls[:3]] == ["getMe", "deleteWebhook", "getUpdates"]
+    assert [name for name, _ in telegram.calls[:3]] == ["deleteWebhook", "getMe", "getUpdates"]
 
 
 def test_a_pressed_button_goes_away_and_a_shared_card_proves_the_phone(

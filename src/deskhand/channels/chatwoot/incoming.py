@@ -22,6 +22,7 @@ from deskhand.channels.messaging.events import (
     Pressed,
     Said,
     Standing,
+    moment_of,
 )
 
 _TOLERANCE_SECONDS = 300
@@ -72,7 +73,7 @@ def _created(message: Message, party: Party) -> list[Event]:
             return [Pressed(key, party, text)]
         files = message.attachments or []
         media = (Media(f.data_url, f.file_type == "audio") for f in files if f.data_url)
-        return [Said(key, party, text, tuple(media))]
+        return [Said(key, party, text, tuple(media), moment_of(message.created_at))]
     if message.message_type == "outgoing" and _by_a_person(message):
         name = message.sender.name if message.sender else None
         return [Echoed(key, party, text or "📎", name, str(message.id))]

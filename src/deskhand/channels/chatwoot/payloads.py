@@ -53,6 +53,7 @@ class Attachment(_Payload):
 
 class Message(Record):
     message_type: str
+    created_at: object = None
     content: str | None = None
     content_type: str | None = None
     content_attributes: Attributes = {}

@@ -15,7 +15,6 @@ from deskhand.conversations.entries import Note
 
 _d = deliveries.c
 _ECHO_WINDOW = timedelta(minutes=10)
-_CLOCKS_DIFFER_BY = timedelta(seconds=5)
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ def is_ours(conn: sa.Connection, conversation_id: int, message_id: str, text: st
 def last_sent(conn: sa.Connection, conversation_id: int, by: datetime | None) -> int:
     """One that is being sent counts, since its answer can overtake the platform's receipt."""
     out = _d.conversation_id == conversation_id, _d.status.in_(("sending", "sent"))
-    in_time = _d.at <= by + _CLOCKS_DIFFER_BY if by else sa.true()
+    in_time = _d.at <= by if by else sa.true()
     return conn.scalar(sa.select(sa.func.max(_d.seq)).where(*out, in_time)) or 0
 
 

@@ -4,11 +4,23 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from pydantic import AwareDatetime, TypeAdapter, ValidationError
+
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations.contacts import Claims, NewContact
 from deskhand.conversations.conversation import Owner
 
 Answerer = Owner | Literal["closed"]
+
+_MOMENT = TypeAdapter(AwareDatetime)
+
+
+def moment_of(timestamp: object) -> datetime | None:
+    """From seconds, milliseconds or ISO text. An unreadable time must not cost the message."""
+    try:
+        return _MOMENT.validate_python(timestamp)
+    except ValidationError:
+        return None
 
 
 @dataclass(frozen=True)

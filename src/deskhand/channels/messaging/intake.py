@@ -7,13 +7,14 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
+from deskhand.actions.assent import plain_answer
 from deskhand.actions.consent import decide_as_customer, tell_if_too_late
 from deskhand.assistants.voice import voice_for
 from deskhand.base import clock
 from deskhand.base.errors import Conflict, NotFound
 from deskhand.base.jobs.queue import enqueue
 from deskhand.base.schema import upsert
-from deskhand.channels.messaging import deliveries, standing, threads
+from deskhand.channels.messaging import deliveries, lateness, standing, threads
 from deskhand.channels.messaging.events import (
     Echoed,
     Event,
@@ -94,14 +95,18 @@ def _take_with_standing(
 
 def _said(conn: sa.Connection, channel: Channel, event: Said) -> None:
     id = threads.enter(conn, channel, event.party, heard=True)
-    had_seen = deliveries.last_sent(conn, id, event.written_at)
+    had_seen = lateness.had_seen(conn, id, event.written_at)
     if event.media or conn.scalar(sa.select(sa.exists().where(arrivals.c.waiting_in == id))):
         this = arrivals.update().filter_by(channel_id=channel.id, key=event.key)
         conn.execute(this.values(waiting_in=id))
         media = [asdict(each) for each in event.media]
         enqueue(conn, IntakeDue(id, event.key, event.text, media, had_seen))
+        return
+    message = Message("customer", event.text, client_id=event.key, had_seen=had_seen)
+    missed = lateness.missed_question(conn, id, had_seen)
+    if missed and event.written_at and plain_answer(event.text) is not None:
+        lateness.ask_again(conn, id, missed, message, event.written_at)
     else:
-        message = Message("customer", event.text, client_id=event.key, had_seen=had_seen)
         store_said(conn, id, message, understood=bool(event.text.strip()))
 
 

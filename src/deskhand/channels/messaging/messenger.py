@@ -98,7 +98,7 @@ class Messenger(ABC):
         """Checks the credentials and registers what the platform needs. Gives our name there."""
 
     async def keep_running(self, receive: Receive) -> None:
-        """Polls, or renews a token. One server runs it, from `connect` until it is cancelled."""
+        """Polls, or renews a token. One server runs it, even if `connect` failed."""
         return
 
 

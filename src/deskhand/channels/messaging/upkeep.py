@@ -78,11 +78,24 @@ async def _keep_up(app: Services, channel: Channel) -> None:
 
 
 async def _run(app: Services, channel: Channel) -> None:
-    await check(app, channel)
+    """A failed check stops neither polling nor a token's renewal, and is repeated meanwhile."""
+    while True:
+        try:
+            await check(app, channel)
+            break
+        except UpstreamError:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_PAUSES[-1]):
+                    await _work(app, channel)  # if it fails too, the check has named the cause
+                    raise
     try:
-        await messenger_for(app, channel).keep_running(
-            lambda events: app.db.write(take_in, channel, events)
-        )
+        await _work(app, channel)
     except UpstreamError as error:
         await app.db.write(store.note_health, channel.id, error.message)
         raise
+
+
+async def _work(app: Services, channel: Channel) -> None:
+    await messenger_for(app, channel).keep_running(
+        lambda events: app.db.write(take_in, channel, events)
+    )

@@ -37,7 +37,7 @@ class Graph:
     def __init__(self, egress: Egress, config: MetaConfig, host: str) -> None:
         self._egress = egress
         self._token = config.access_token
-        self._root = (config.api_url or host).rstrip("/")
+        self._root = config.api_url or host
         self._base = f"{self._root}/{config.graph_version}"
         self._bearer = {"Authorization": f"Bearer {self._token}"}
 

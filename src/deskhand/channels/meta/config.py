@@ -4,6 +4,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from deskhand.base.fields import Input, Line
+from deskhand.channels.api_url import ApiUrl
 
 
 def _shaped(pattern: str, advice: str) -> AfterValidator:
@@ -22,9 +23,6 @@ GraphId = Annotated[
 ]
 _Token = Annotated[str, _shaped(r"[!-~]{1,2048}", "Paste the token alone, without spaces.")]
 _Version = Annotated[str, _shaped(r"v\d{1,3}\.\d", "Give a version such as v26.0.")]
-_Url = Annotated[
-    Line, _shaped(r"https?://[^\s?#@]+", "Give an address such as https://graph.example.com.")
-]
 
 
 class MetaConfig(Input):
@@ -42,6 +40,6 @@ class MetaConfig(Input):
     graph_version: _Version = Field(
         "v26.0", title="Graph API version", description="Change it when Meta retires this one."
     )
-    api_url: _Url | None = Field(
+    api_url: ApiUrl | None = Field(
         None, title="API address", description="Only for a proxy or a test server."
     )

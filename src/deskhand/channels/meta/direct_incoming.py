@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.messaging.events import Echoed, Event, Media, Party, Pressed, Said
+from deskhand.channels.messaging.events import Echoed, Event, Media, Party, Pressed, Said, moment_of
 from deskhand.channels.meta.outgoing import placeholder
 from deskhand.channels.meta.webhook import in_order, well_formed
 
@@ -97,4 +97,5 @@ def _event(item: _Item) -> Event | None:
         return None  # nobody asked anything
     words = [message.text, *(each.in_words for each in message.attachments if not each.media)]
     media = tuple(each.media for each in message.attachments if each.media)
-    return Said(message.mid, customer, "\n".join(filter(None, words)), media)
+    text = "\n".join(filter(None, words))
+    return Said(message.mid, customer, text, media, moment_of(item.timestamp))

@@ -42,7 +42,7 @@ class _Answer(BaseModel):
 class BotApi:
     def __init__(self, egress: Egress, config: TelegramConfig) -> None:
         self._egress = egress
-        self._url = str(config.api_url).rstrip("/")
+        self._url = config.api_url
         self._token = config.bot_token
 
     async def call(self, method: str, fields: JsonObject, seconds: float = 30) -> Any:

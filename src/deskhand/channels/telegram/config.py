@@ -3,9 +3,10 @@
 import re
 from typing import Literal
 
-from pydantic import Field, HttpUrl, field_validator
+from pydantic import Field, field_validator
 
 from deskhand.base.fields import Input, Line
+from deskhand.channels.api_url import ApiUrl
 
 _TOKEN = re.compile(r"\d+:[\w-]+", re.ASCII)
 
@@ -20,8 +21,8 @@ class TelegramConfig(Input):
         description="Polling works anywhere, even on a laptop. "
         "A webhook needs a public HTTPS address.",
     )
-    api_url: HttpUrl = Field(
-        HttpUrl("https://api.telegram.org"),
+    api_url: ApiUrl = Field(
+        "https://api.telegram.org",
         title="API address",
         description="Change it only for a proxy or a Bot API server of your own.",
     )

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from pydantic import AwareDatetime, BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
-from deskhand.channels.messaging.events import Event, Media, Party, Pressed, Said
+from deskhand.channels.messaging.events import Event, Media, Party, Pressed, Said, moment_of
 from deskhand.conversations.contacts import NewContact
 
 WANTED_UPDATES = ["message", "callback_query"]
@@ -60,7 +60,7 @@ class _Venue(BaseModel):
 
 class _Message(BaseModel):
     message_id: int
-    date: AwareDatetime
+    date: object = None
     chat: _Chat
     sender: _User | None = Field(None, alias="from")
     text: str = ""
@@ -116,7 +116,7 @@ def _event(update: Update, key: str) -> Event | None:
     if not (text or media or message.sticker or message.poll or message.dice or message.story):
         return None  # a notice, such as that a message was pinned
     party = _party(message.chat, message.sender, message.contact)
-    return Said(key, party, text, media, message.date)
+    return Said(key, party, text, media, moment_of(message.date))
 
 
 def _party(chat: _Chat, user: _User, shared: _Contact | None = None) -> Party:

@@ -19,6 +19,7 @@ from deskhand.channels.telegram.outgoing import parts_of, without_formatting
 from deskhand.services import Services
 
 _POLL_SECONDS = 25
+_BETWEEN_EMPTY_POLLS = 0.2  # for a server that answers at once
 _COURTESY_SECONDS = 3  # the next poll waits behind it
 _MAX_PHOTO_BYTES = 10_000_000
 
@@ -87,13 +88,13 @@ class TelegramMessenger(Messenger):
         return File(await self._api.download(file_id), content_type)
 
     async def connect(self) -> str:
-        bot = await self._api.call("getMe", {})
         if self._config.mode == "polling":
             await self._api.call("deleteWebhook", {})
         else:
             webhook = {"url": self.webhook_url, "secret_token": self._secret}
             await self._api.call("setWebhook", webhook | {"allowed_updates": WANTED_UPDATES})
-        return f"@{bot['username']}"
+        bot = await self._api.call("getMe", {})
+        return f"@{bot.get('username', self._bot_id)}"
 
     async def keep_running(self, receive: Receive) -> None:
         wanted: JsonObject = {"timeout": _POLL_SECONDS, "allowed_updates": WANTED_UPDATES}
@@ -103,6 +104,8 @@ class TelegramMessenger(Messenger):
             if batch:
                 await receive(events_of(readable(batch), self._bot_id))
                 await asyncio.gather(*map(self.acknowledge, batch))
+            else:
+                await asyncio.sleep(_BETWEEN_EMPTY_POLLS)
             # An offset makes Telegram forget all below it. It is not kept beyond one poll,
             # because the ids start anew at random after a quiet week.
             stored = {"offset": batch[-1]["update_id"] + 1} if batch else {}

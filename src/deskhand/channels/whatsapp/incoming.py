@@ -13,6 +13,7 @@ from deskhand.channels.messaging.events import (
     Pressed,
     Said,
     Undelivered,
+    moment_of,
 )
 from deskhand.channels.meta.outgoing import placeholder
 from deskhand.channels.meta.webhook import in_order, well_formed
@@ -82,7 +83,7 @@ def _from_customer(message: Message, party: Party) -> Event:
     media: tuple[Media, ...] = ()
     if file := message.attached:
         media = (Media(file.id, message.type == "audio" and file.voice, file.filename),)
-    return Said(message.id, party, _in_words(message), media)
+    return Said(message.id, party, _in_words(message), media, moment_of(message.timestamp))
 
 
 def _in_words(message: Message) -> str:

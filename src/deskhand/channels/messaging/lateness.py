@@ -1,0 +1,59 @@
+"""Tells what a customer had seen when they wrote, so that a late "yes" fits no later question.
+
+A platform's clock that is behind ours looks like a delay. So the question is put again, and the
+next answer is allowed the same lag, until a message comes sooner.
+"""
+
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+
+from deskhand.actions import approvals
+from deskhand.base import clock
+from deskhand.channels.messaging import deliveries, tables, threads
+from deskhand.conversations import log, store
+from deskhand.conversations.entries import Message
+from deskhand.conversations.messages import store_message
+from deskhand.conversations.ownership import end_turn
+
+_CLOCKS_DIFFER_BY = 5.0  # seconds
+_ROUNDED_BY = 1.0
+_LONGEST_DELAY = timedelta(days=8)  # no platform delivers later, so such a time is simply wrong
+
+
+def had_seen(conn: sa.Connection, id: int, written_at: datetime | None) -> int:
+    if written_at is None or clock.now() - written_at > _LONGEST_DELAY:
+        return deliveries.last_sent(conn, id, None)
+    lag = threads.load(conn, id).route.get("lag", 0)
+    if lag and _lag_of(written_at) < lag:
+        _keep_lag(conn, id, lag := _lag_of(written_at))
+    allowed = timedelta(seconds=max(lag + _ROUNDED_BY, _CLOCKS_DIFFER_BY))
+    return deliveries.last_sent(conn, id, min(written_at, clock.now()) + allowed)
+
+
+def missed_question(conn: sa.Connection, id: int, seen: int) -> Message | None:
+    """The open question, if it is the last that went out and the customer had not seen it."""
+    conversation, sent = store.lock(conn, id), deliveries.last_sent(conn, id, None)
+    if sent <= seen or sent != conversation.answered_seq or conversation.awaits_assistant:
+        return None
+    (entry,) = log.read(conn, id, sent - 1, 1)
+    waiting = {each.id for each in approvals.pending(conn, id)}
+    asked = entry.body
+    return asked if isinstance(asked, Message) and asked.approval_id in waiting else None
+
+
+def ask_again(
+    conn: sa.Connection, id: int, question: Message, answer: Message, written_at: datetime
+) -> None:
+    _keep_lag(conn, id, _lag_of(written_at))
+    seq = store_message(conn, id, answer)
+    end_turn(conn, store.load(conn, id), question, seq)
+
+
+def _lag_of(written_at: datetime) -> float:
+    return max((clock.now() - written_at).total_seconds(), 0)
+
+
+def _keep_lag(conn: sa.Connection, id: int, seconds: float) -> None:
+    route = threads.load(conn, id).route | {"lag": seconds}
+    conn.execute(tables.threads.update().filter_by(conversation_id=id).values(route=route))
