@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.loopback import json_answer
 from tests.support.mail import Mailbox
-from tests.support.scripted import call
+from tests.support.scripted import call, calls
 from tests.support.server import eventually
 
 TOKEN = "123456:very-secret"
@@ -30,7 +30,7 @@ def test_staff_hear_of_a_handoff_but_not_of_their_own_takeover(admin, backend, m
     admin.create("/alerts", kind="email", config={"to": "team@shop.example"}, language="de")
     telegram(admin, backend)
     admin.chat().change(owner="staff")
-    model.will(call("turnOffAiMode", {"reason": "PRIVATE"}))
+    model.will(calls(call("turnOffAiMode", {"reason": "PRIVATE"})))
     chat = admin.chat()
     chat.say(WORDS)
 
@@ -48,7 +48,7 @@ def test_staff_hear_of_a_handoff_but_not_of_their_own_takeover(admin, backend, m
 def test_a_mail_that_was_put_off_is_sent_again(admin, model, mailbox):
     alert = admin.create("/alerts", kind="email", config={"to": "team@shop.example"})
     mailbox.refusing = True
-    model.will(call("turnOffAiMode", {"reason": "Asked"}))
+    model.will(calls(call("turnOffAiMode", {"reason": "Asked"})))
     admin.chat().say("Help")
 
     assert "451" in eventually(lambda: admin.items(f"/alerts/{alert['id']}/deliveries"))[0]["error"]

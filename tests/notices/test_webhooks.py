@@ -12,7 +12,7 @@ from deskhand.notices.deliveries import forget_old_notices
 from deskhand.notices.tables import notices, subscriptions
 from tests.support.access import backdate
 from tests.support.loopback import DROP, Answer, json_answer
-from tests.support.scripted import call, says
+from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
 
 
@@ -43,7 +43,7 @@ def rows(server, query):
 
 def test_a_conversation_arrives_signed_and_without_its_notes(server, admin, backend, model):
     hook = subscribe(admin, backend)
-    model.will(call("turnOffAiMode", {"reason": "PRIVATE", "summary": "PRIVATE"}))
+    model.will(calls(call("turnOffAiMode", {"reason": "PRIVATE", "summary": "PRIVATE"})))
     chat = admin.chat()
     chat.say('Grüße "x"')
     chat.change(status="closed")
@@ -65,7 +65,7 @@ def test_a_waiting_approval_and_an_unknown_outcome_are_events(admin, backend, mo
     backend.answer = lambda request: DROP if request.path == "/refund" else Answer()
     tool = {"title": "Refund", "description": "Refunds.", "endpoint_url": f"{backend.url}/refund"}
     slug = admin.create("/tools", **tool, http_method="POST", approval="staff")["slug"]
-    model.will(call(slug, {}))
+    model.will(calls(call(slug, {})))
     model.always(says("One moment."))
     admin.chat().say("Refund me")
 
