@@ -24,7 +24,7 @@ def fan_out(conn: sa.Connection, job: EventRaised, public_url: str) -> None:
         conversation = store.lock(conn, job.conversation_id)
     except NotFound:
         return  # erased meanwhile
-    data = {"conversation": _described(conversation, public_url)}
+    data: JsonObject = {"conversation": _described(conversation, public_url)}
     data |= job.details | _about_entry(conn, job, public_url)
     payload = {"type": job.event, "timestamp": job.at, "data": data}
     # Staff know when they took over themselves, and cannot confirm in the customer's place.
