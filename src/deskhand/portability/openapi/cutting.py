@@ -19,7 +19,7 @@ _MAX_CHOICES = 3_000  # characters
 _NAMED_IN_A_NOTE = 8
 _FRAME = len('"":,"properties":{}')
 
-_SPENT = f"Left out, as the parameters would pass {BUDGET:,} characters"
+_SPENT = f"To keep within {BUDGET:,} characters, optional fields are left out from these on"
 _BARE = f"Not described further, as the parameters would pass {BUDGET:,} characters"
 _CYCLE = "Not described further, as it contains itself"
 _DEEP = f"Not described further, as it lies more than {MAX_DEPTH} levels deep"
@@ -66,13 +66,11 @@ class Cutter:
                 part.setdefault("required", []).append(name)
 
     def _add_optional(self, shape: Shape, part: JsonObject, at: _Position) -> None:
-        for index, name in enumerate(shape.fields):
+        for name in shape.fields:
             if name in shape.required:
                 continue
             if self._used > BUDGET:
-                others = len(shape.fields) - index - 1
-                path = at.below(shape, name).path
-                self._cut(_SPENT, f"{path} (with {others:,} after it)" if others else path)
+                self._cut(_SPENT, at.below(shape, name).path)
                 return
             self._add(name, shape, part, at)
 

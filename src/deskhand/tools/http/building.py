@@ -53,6 +53,8 @@ def _automatic_body(tool: ReadyTool, placed: Placed) -> str | None:
     definition, fields = tool.definition, placed.within("body")
     if not fields and (placed.automatic_location != "body" or not definition.send_arguments):
         return None
+    if not fields and any(place.whole for place in tool.compiled.places.values()):
+        return None
     if definition.body_format == "form":
         return styles.written(placed.pairs("body"))
     content: Any = {name: value for name, value, _ in fields}
