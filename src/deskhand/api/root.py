@@ -16,6 +16,7 @@ from deskhand.api import (
     channels,
     conversations,
     files,
+    imports,
     knowledge,
     mcp,
     messages,
@@ -31,6 +32,7 @@ from deskhand.services import Services
 
 _FEATURES = (
     assistants,
+    imports,
     tools,
     mcp,
     knowledge,

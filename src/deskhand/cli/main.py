@@ -15,6 +15,7 @@ from deskhand.cli.apply import apply
 from deskhand.cli.chat import chat
 from deskhand.cli.demo import demo
 from deskhand.cli.export import export
+from deskhand.cli.importing import import_tools
 from deskhand.cli.init import init
 from deskhand.cli.output import complain
 from deskhand.cli.password import reset_password
@@ -29,6 +30,7 @@ commands = typer.Typer(
 )
 for command in (demo, init, serve, chat, export, apply, token, reset_password):
     commands.command()(command)
+commands.command("import")(import_tools)
 
 
 def _show_version(wanted: bool) -> None:

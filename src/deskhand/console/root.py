@@ -10,6 +10,7 @@ from deskhand.console.assistants.routes import router as assistants
 from deskhand.console.audit.routes import router as audit
 from deskhand.console.calls import routes as calls
 from deskhand.console.channels.routes import router as channels
+from deskhand.console.imports.routes import router as imports
 from deskhand.console.inbox.routes import router as inbox
 from deskhand.console.knowledge.routes import router as knowledge
 from deskhand.console.notices.routes import router as notices
@@ -27,6 +28,7 @@ from deskhand.services import Services
 _ROUTERS: list[APIRouter] = [
     tools.router,
     calls.router,
+    imports,
     inbox,
     actions,
     channels,

@@ -1,0 +1,76 @@
+"""`deskhand import`."""
+
+import os
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from deskhand.base.errors import Invalid
+from deskhand.cli.output import say
+from deskhand.cli.running import run
+
+if TYPE_CHECKING:
+    from deskhand.portability.importing import ImportReport
+
+
+def import_tools(
+    file: Annotated[
+        typer.FileBinaryRead, typer.Argument(help="The file, or - for standard input.")
+    ],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List, and change nothing.")] = False,
+    base_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="Where the API is, instead of the file's.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this tool. Repeatable.")
+    ] = None,
+    credentials_env: Annotated[
+        str | None,
+        typer.Option(metavar="VARIABLE", help="The variable that holds KEY, or NAME:SECRET."),
+    ] = None,
+    account: Annotated[
+        int | None, typer.Option(metavar="N", help="The account's id, if there are several.")
+    ] = None,
+) -> None:
+    """Import tools from Captain, Happ, an OpenAPI file or cURL commands."""
+    # Slow to import.
+    from deskhand.accounts.roles import Actor
+    from deskhand.base.egress import Egress
+    from deskhand.base.installation import open_installation
+    from deskhand.base.settings import load_settings
+    from deskhand.cli.choosing import choose_account
+    from deskhand.portability.formats import MAX_FILE_BYTES
+    from deskhand.portability.importing import Choices, Importer
+
+    credentials = os.environ.get(credentials_env, "").strip() if credentials_env else None
+    if credentials == "":
+        raise Invalid("No variable of this name is set.", field="--credentials-env")
+    choices = Choices(dry_run, base_url, only or (), credentials)
+    data, settings = file.read(MAX_FILE_BYTES + 1), load_settings()
+    db, vault = open_installation(settings)
+
+    async def work() -> "ImportReport":
+        actor = Actor(await db.read(choose_account, account), "admin", "deskhand import")
+        egress = Egress(settings.allow_hosts)
+        try:
+            return await Importer(db, vault, egress, settings.max_tools, actor).run(data, choices)
+        finally:
+            await egress.aclose()
+
+    try:
+        _show(run(work()), dry_run)
+    finally:
+        db.close()
+
+
+def _show(report: "ImportReport", dry_run: bool) -> None:
+    for tool in report.tools:
+        say(f"{tool.change:<9} {tool.slug}  {tool.http_method} {tool.endpoint_url}")
+        for warning in tool.warnings:
+            say(f"{'':<9} {warning}", "dim")
+    for skipped in report.skipped:
+        say(f"{'skipped':<9} {skipped.name}: {skipped.reason}", "yellow")
+    if waiting := sum(tool.needs_credentials for tool in report.tools):
+        say(f"Switched off for want of credentials: {waiting}. Give them with --credentials-env.")
+    outcome = "Nothing was changed. Ready to import" if dry_run else "Imported"
+    say(f"{outcome}: {len(report.tools)}. Skipped: {len(report.skipped)}.", "bold")

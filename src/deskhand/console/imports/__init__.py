@@ -1,0 +1,1 @@
+"""Importing tools: paste or drop, preview, tick."""

@@ -1,0 +1,31 @@
+"""cURL commands as tools. They are only read: nothing is run, and no file is opened."""
+
+from deskhand.base.errors import Invalid
+from deskhand.portability.curl.command import read_command
+from deskhand.portability.curl.tool import candidate_for
+from deskhand.portability.curl.words import START, curl_commands
+from deskhand.portability.found import Found, Skipped
+
+MAX_CHARACTERS = 2_000_000
+
+
+def is_curl(text: str) -> bool:
+    """Comments and a Markdown fence may come first."""
+    lines = (line.strip() for line in text[:10_000].splitlines())
+    first = next((line for line in lines if line and not line.startswith(("#", "```"))), "")
+    return bool(START.match(first))
+
+
+def read_curl(text: str) -> Found:
+    if len(text) > MAX_CHARACTERS:
+        raise Invalid(f"cURL commands may have at most {MAX_CHARACTERS:,} characters together.")
+    found, taken = Found([], []), set[str]()
+    for number, words in enumerate(curl_commands(text), 1):
+        try:
+            candidate = candidate_for(read_command(words), taken)
+        except Invalid as error:
+            found.skipped.append(Skipped(f"curl {number}", error.message))
+        else:
+            taken.add(candidate.values["slug"])
+            found.candidates.append(candidate)
+    return found

@@ -1,0 +1,72 @@
+"""Recognises a file by its content, and hands it to the reader for its format."""
+
+import re
+from dataclasses import replace
+from typing import Any, Literal
+
+from deskhand.base.bodies import MEGABYTE
+from deskhand.base.errors import Invalid, TooLarge
+from deskhand.base.jsontext import parse_json
+from deskhand.base.yamltext import parse_yaml
+from deskhand.portability.captain import read_captain
+from deskhand.portability.curl import is_curl, read_curl
+from deskhand.portability.found import Candidate, Found
+from deskhand.portability.happ import read_happ
+from deskhand.portability.openapi import read_openapi
+
+MAX_FILE_BYTES = 20 * MEGABYTE
+MAX_LISTED_TOOLS = 1_000
+
+Format = Literal["captain", "happ", "openapi", "curl"]
+
+_WRAPPERS = ("payload", "data", "items", "custom_tool")
+_HAPP_KEYS = {"apiCallUrl", "assistantId", "httpMethod", "webhookSecret"}
+_ORIGIN = re.compile(r"^https?://[^/?#]*", re.IGNORECASE)
+
+
+def read_file(data: bytes, base_url: str | None) -> tuple[Format, Found]:
+    if len(data) > MAX_FILE_BYTES:
+        raise TooLarge(f"The file is larger than {MAX_FILE_BYTES // MEGABYTE} MB.")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Invalid("This is not UTF-8 text. Save the file as UTF-8.") from None
+    if is_curl(text):
+        return "curl", _moved(read_curl(text), base_url)
+    is_json = text.lstrip().startswith(("{", "["))
+    document = parse_json(text) if is_json else parse_yaml(text.encode())
+    if isinstance(document, dict) and document.keys() & {"openapi", "swagger"}:
+        return "openapi", read_openapi(document, base_url)
+    tools = _listed(document)
+    keys = {key for tool in tools if isinstance(tool, dict) for key in tool}
+    if not keys & {"endpoint_url", *_HAPP_KEYS}:
+        raise Invalid(
+            "No tools were found. Use an export of Captain or Happ, an OpenAPI file "
+            "or a cURL command."
+        )
+    if len(tools) > MAX_LISTED_TOOLS:
+        raise Invalid(f"A list may hold at most {MAX_LISTED_TOOLS:,} tools.")
+    for number, tool in enumerate(tools, 1):
+        if not isinstance(tool, dict):
+            raise Invalid(f"Item {number} of the list is not a tool.")
+    if "endpoint_url" in keys:
+        return "captain", _moved(read_captain(tools), base_url)
+    return "happ", _moved(read_happ(tools), base_url)
+
+
+def _listed(document: Any) -> list[Any]:
+    if isinstance(document, dict):
+        document = next((document[key] for key in _WRAPPERS if key in document), document)
+    return document if isinstance(document, list) else [document]
+
+
+def _moved(found: Found, base_url: str | None) -> Found:
+    if not base_url:
+        return found
+
+    def move(candidate: Candidate) -> Candidate:
+        url = str(candidate.values.get("endpoint_url") or "")
+        url = _ORIGIN.sub(lambda _: base_url.rstrip("/"), url.strip())
+        return replace(candidate, values=candidate.values | {"endpoint_url": url})
+
+    return replace(found, candidates=list(map(move, found.candidates)))

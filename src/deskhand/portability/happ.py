@@ -1,0 +1,80 @@
+"""Happ's assistant tools. The backend goes on getting flat arguments, `chatId` and a signature."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from deskhand.base.jsontext import JsonObject, parse_json
+from deskhand.portability.found import Candidate, Found, Skipped
+from deskhand.portability.naming import free_name, short_title
+
+_KINDS: dict[str, JsonObject] = {
+    "webhook_action": {"trigger": "model"},
+    "webhook_init": {"trigger": "conversation_start", "read_only": True},
+    "webhook_postcall": {"trigger": "conversation_end"},
+}
+_WHY_NOT = {
+    "webhook_client": "It runs in Happ's client app, so there is no address to call.",
+    "system": "It is one of Happ's own tools. Deskhand has its built-in ones.",
+}
+_HONOURED = {"name", "description", "apiCallUrl", "webhookSecret", "httpMethod", "type"}
+_HONOURED |= {"parameters", "params"}
+_BOOKKEEPING = {"id", "assistantId", "assistant", "companyId", "createdAt", "updatedAt"}
+
+
+def read_happ(tools: list[JsonObject]) -> Found:
+    found, taken = Found([], []), set[str]()
+    names = {str(tool.get("name")) for tool in tools}
+    for tool in tools:
+        name, kind = str(tool.get("name") or ""), str(tool.get("type") or "webhook_action").lower()
+        if kind not in _KINDS:
+            found.skipped.append(Skipped(name, _WHY_NOT.get(kind, f"The type {kind} is unknown.")))
+            continue
+        slug = free_name(name, taken)
+        if slug != name:  # a mapped name must not take the place of one that needs no mapping
+            slug = free_name(name, taken | names)
+        taken.add(slug)
+        values = {
+            "slug": slug,
+            "title": short_title(name),
+            "description": tool.get("description") or name,
+            "endpoint_url": tool.get("apiCallUrl"),
+            "http_method": tool.get("httpMethod") or "POST",
+            "secret": tool.get("webhookSecret"),
+            "send_chat_id": True,
+            **_KINDS[kind],
+            **_parameters(tool),
+        }
+        found.candidates.append(Candidate(name, values, list(_notes(tool, values))))
+    return found
+
+
+def _parameters(tool: JsonObject) -> JsonObject:
+    schema, listed = tool.get("parameters"), tool.get("params")
+    if isinstance(schema, str) and schema.strip():
+        schema = parse_json(schema)
+    if isinstance(schema, list):
+        schema, listed = None, listed or schema
+    if schema and not (listed and isinstance(schema, dict) and not schema.get("properties")):
+        return {"parameters": schema}
+    return {"param_schema": list(map(_parameter, listed)) if isinstance(listed, list) else listed}
+
+
+def _parameter(given: Any) -> Any:
+    if not isinstance(given, dict):
+        return given
+    required = given.get("isRequired", given.get("required")) or False
+    return {key: given.get(key) for key in ("name", "type", "description")} | {"required": required}
+
+
+def _notes(tool: JsonObject, values: JsonObject) -> Iterator[str]:
+    if values["slug"] != tool.get("name"):
+        yield f"Its name is taken, or models refuse it, so it is now {values['slug']}."
+    if "parameters" in values and tool.get("params"):
+        yield "It has both parameters and params. The schema in parameters is used."
+    if values["trigger"] == "conversation_start":
+        yield "Happ does not publish what a start tool is sent. Check that chatId is enough."
+    if values["trigger"] == "conversation_end":
+        yield "It runs after every conversation, not only calls, with Deskhand's own transcript."
+    for key, value in tool.items():
+        if value and value != "immediate" and key not in _HONOURED | _BOOKKEEPING:
+            yield f"Deskhand has nothing like {key}, so it is left out."
