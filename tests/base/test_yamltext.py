@@ -23,7 +23,7 @@ def test_a_path_has_its_line_or_that_of_its_parent():
     ("text", "cause"),
     [
         (BLOW_UP, "aliases repeat"),
-        ("[" * 10_000, "nested deeper"),
+        ("[" * 70 + "]" * 70, "nested deeper"),
         ("a: &a [*a]", "finished anchor"),
         ("a: 1\na: 2", "line 2: the key"),
         ("a: 1\n---\nb: 2", "one document"),

@@ -13,10 +13,10 @@ def values(command):
 @pytest.mark.parametrize(
     "command",
     [
-        f"""curl --location --request POST '{URL}' \\\r\n\t--data '{{"a": "it'\\''s", "n": [1]}}'""",
+        f"""curl --location -X POST '{URL}' \\\r\n\t--data '{{"a": "it'\\''s", "n": [1]}}'""",
         f"""curl '{URL}' -H 'sec-fetch-mode: cors' -H 'accept: */*' -b 'id=1' \\
           --data-raw $'{{"a":"it\\'s",\\n"n":[1]}}' --compressed""",
-        f"""curl ^"{URL}^" ^\r\n  --data-raw ^"^{{^\\^"a^\\^":^\\^"it's^\\^",^\\^"n^\\^":^[1^]^}}^\"""",
+        f"""curl ^"{URL}^" ^\r\n  -d ^"^{{^\\^"a^\\^":^\\^"it's^\\^",^\\^"n^\\^":^[1^]^}}^\"""",
         f"""# Don't retry\n$ curl -sSXPOST {URL}\n  -d "{{\\"a\\": \\"it's\\", \\"n\\": [1]}}" """,
     ],
 )
