@@ -5,7 +5,10 @@ import json
 import threading
 import time
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import httpx2
 from argon2 import PasswordHasher
@@ -14,6 +17,9 @@ from deskhand.accounts.signup import NewAccount, insert_account
 from deskhand.accounts.tokens import NewToken, issue_token
 from deskhand.app.server import serving
 from deskhand.app.wiring import open_services
+from deskhand.base.db import Database
+from deskhand.base.installation import DATABASE_FILE
+from deskhand.base.migrations.upgrade import upgrade
 from deskhand.base.settings import Settings
 
 PASSWORD = "correct horse battery"
@@ -110,6 +116,16 @@ def server_sent_events(response):
             fields = {}
 
 
+@cache
+def _migrated():
+    """Migrating takes longer than most tests do."""
+    with TemporaryDirectory() as folder:
+        file = Path(folder) / DATABASE_FILE
+        with closing(Database(file)) as db:
+            upgrade(db.engine)
+        return file.read_bytes()
+
+
 class Server:
     """`admin` is a client of its first account. `run(coroutine)` runs on the server's loop."""
 
@@ -118,6 +134,10 @@ class Server:
         self._clients = []
 
     def __enter__(self):
+        file = self.settings.data_dir / DATABASE_FILE
+        if not (self.settings.database_url or file.exists()):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(_migrated())
         self.start()
         self.account_id, self.admin = self.add_account("admin@example.com")
         return self

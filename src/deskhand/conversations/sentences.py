@@ -50,8 +50,8 @@ STANDARD: dict[SentenceKey, dict[str, str]] = {
         "de": "Dabei kann ich gerade leider nicht helfen. Ich habe es an unser Team weitergegeben.",
     },
     "handoff": {
-        "en": "I have passed this on to a colleague, who will answer you here.",
-        "de": "Ich habe Ihr Anliegen an unser Team weitergegeben. Die Antwort erhalten Sie hier.",
+        "en": "I have passed this on to a colleague, who will get back to you.",
+        "de": "Ich habe Ihr Anliegen an unser Team weitergegeben. Es meldet sich bei Ihnen.",
     },
     "team_away": {
         "en": "Our team is away right now, and is back on {when}.",
@@ -90,8 +90,8 @@ STANDARD: dict[SentenceKey, dict[str, str]] = {
         "de": "Diese Anfrage gilt nicht mehr und wurde nicht ausgeführt. Bitte fragen Sie neu.",
     },
     "staff_asked": {
-        "en": "“{action}” is waiting for a colleague's approval. You will hear from us here.",
-        "de": "„{action}“ wartet auf die Freigabe durch unser Team. Sie hören hier von uns.",
+        "en": "“{action}” is waiting for a colleague's approval. We will let you know.",
+        "de": "„{action}“ wartet auf die Freigabe durch unser Team. Wir geben Ihnen Bescheid.",
     },
     "staff_declined": {
         "en": "Sorry, our team did not approve “{action}”.",

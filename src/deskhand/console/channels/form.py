@@ -8,7 +8,7 @@ from starlette.datastructures import QueryParams
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.seam import Kind
 
-_RARE = ("api_url", "api_version", "trust_claimed_details")
+_RARE = ("api_url", "graph_version", "trust_claimed_details")
 _GIVEN_TO_THE_PLATFORM = ("verify_token",)  # secrets that are copied along with the webhook URL
 
 
