@@ -38,7 +38,9 @@ def main(path, base_url=None):
     print(
         f"{len(source) / 1e6:.1f} MB: {len(found.candidates)} tools, {len(found.skipped)} skipped"
     )
-    print(f"JSON operations: {len(imported)} of {len(wanted)} ({len(imported) / len(wanted):.1%})")
+    if wanted:
+        share = len(imported) / len(wanted)
+        print(f"JSON operations: {len(imported)} of {len(wanted)} ({share:.1%})")
     print(f"Parsing {parsing:.1f} s; importing {reading:.1f} s, {reading / parsing:.0f} times that")
     print(f"Parameters: median {sizes[len(sizes) // 2]:,} characters, at most {sizes[-1]:,}")
     for reason, count in Counter(each.reason for each in found.skipped).most_common():

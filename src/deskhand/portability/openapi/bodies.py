@@ -30,7 +30,9 @@ def body_of(operation: Operation, shapes: Shapes, notes: list[str]) -> Body:
     if operation.method == "GET":
         if any(each.get("required") is True for each in [described, *in_form]):
             raise Invalid("It needs a body, and a GET request has none.")
-        notes.append("Its optional body is left out, as a GET request has none.")
+        schemas = (as_object(media).get("schema") for media in content.values())
+        if in_form or any(shapes.of(schema).properties for schema in schemas):
+            notes.append("Its optional body is left out, as a GET request has none.")
         return Body()
     if in_form:
         return _swagger_form(operation, in_form)

@@ -14,6 +14,7 @@ from deskhand.portability.openapi.shapes import Shape, Shapes
 from deskhand.tools.credentials import missing_auth
 from deskhand.tools.manage import ready_tool
 
+MAX_ARGUMENTS = 2_000
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 
 
@@ -52,6 +53,8 @@ def candidate(operation: Operation, slug: str, shapes: Shapes, base_url: str | N
 
 
 def _named(arguments: list[Argument]) -> dict[str, Argument]:
+    if len(arguments) > MAX_ARGUMENTS:
+        raise Invalid(f"It has more than {MAX_ARGUMENTS:,} parameters and required fields.")
     named: dict[str, Argument] = {}
     for each in arguments:
         named[naming.parameter_name(each.name, each.place["in"], named)] = each
