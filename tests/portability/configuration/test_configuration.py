@@ -75,6 +75,7 @@ def add_one_of_everything(admin, backend):
     first = admin.create("/tools", **tool, secret="hush", headers={"X-A": "hush", "X.A": "hush"})
     admin.create("/tools", **tool, auth_type="basic", auth_config={"username": "hush"})
     admin.create("/tools", **tool, auth_type="oauth2", auth_config=oauth, approval="staff")
+    admin.create("/tools", **tool, auth_type="bearer", enabled=False, body_format="form")
     admin.create("/assistants", name="1e3", instructions=AWKWARD, tool_ids=[])
     admin.create("/assistants", name="1e3 #2", opening_hours={"2026-12-24": [], "mon": "9-17"})
     own_model = {"model": "m", "model_url": backend.url, "model_key": "hush"}
@@ -183,7 +184,7 @@ def test_a_fault_is_named_with_its_line_and_nothing_is_applied(admin, apply, tmp
         ("channels:", second, "line 11, tools[1]: An account may have at most 1"),
         ("title: Hours", "file: ../x.md", "line 19, knowledge[0].file: Give a relative path"),
         ("title: Hours", "file: link.md", "line 19, knowledge[0].file: Give a relative path"),
-        ("${", "${NO_", "NO_KEY (line 10), NO_BOT (line 16)"),
+        ("${", "${NO_", "NO_URL (line 9), NO_KEY (line 10), NO_BOT (line 16)"),
     ]:
         with pytest.raises(CallerError) as refusal:
             apply(SMALL.replace(old, new))

@@ -1,6 +1,5 @@
 """Makes an account match a configuration, in one transaction."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -69,9 +68,8 @@ class _Run:
         ]
         if made := [change for change in changes if change.action != "keep"]:
             listed = [{"action": c.action, "kind": c.noun, "name": c.name} for c in made]
-            counts = Counter(change.action for change in made)
             subject = self.configuration.name
-            audit.record(conn, self.by, "configuration.applied", subject, things=listed, **counts)
+            audit.record(conn, self.by, "configuration.applied", subject, things=listed)
         return changes
 
     def _section(self, section: Section[Any], matches: Matches) -> Iterator[Change]:

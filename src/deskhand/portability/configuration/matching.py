@@ -51,14 +51,16 @@ def _identity(section: Section[Any], entry: Entry) -> tuple[str, str]:
 
 def require_variables(file_name: str, pairs: list[tuple[Entry, Thing[Any] | None]]) -> None:
     """Only a secret that is stored already can do without its variable."""
-    missing = {
-        name: entry.source.document.line_of(*entry.place, *path)
+    uses = sorted(
+        (entry.source.document.line_of(*entry.place, *path), name)
         for entry, old in pairs
         for path, names in entry.unset.items()
         if not (old and path in old.secrets)
         for name in names
-    }
-    if missing:
-        in_order = sorted(missing.items(), key=lambda each: each[1])
-        listed = ", ".join(f"{name} (line {line})" for name, line in in_order)
+    )
+    first_lines: dict[str, int] = {}
+    for line, name in uses:
+        first_lines.setdefault(name, line)
+    if first_lines:
+        listed = ", ".join(f"{name} (line {line})" for name, line in first_lines.items())
         raise Invalid(f"Set these environment variables: {listed}.", field=file_name)

@@ -46,7 +46,8 @@ class Channels(Section[Channel]):
         return kind.name, fields.name or kind.title
 
     def write(self, writing: Writing, entry: Entry, old: Thing[Channel] | None) -> Channel:
-        values = _fields(entry).model_dump() | {"assistant_id": self._assistant_id(entry, old)}
+        values = _fields(entry).model_dump()
+        values["assistant_id"] = self._assistant_id(entry, old)
         config = {
             name: value
             for name, value in values["config"].items()
