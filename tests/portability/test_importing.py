@@ -39,7 +39,8 @@ def captain(backend, slug="custom_", **fields):
 
 
 def test_a_captain_backend_sees_what_it_saw_before(admin, backend):
-    (tool,) = bring(admin, {"payload": [captain(backend)]})["tools"]
+    (tool,) = bring(admin, {"payload": [captain(backend, colour="red")]})["tools"]
+    assert "nothing like colour" in " ".join(tool["warnings"])
     request = sent(admin, backend, tool, id="5", why="late")
     assert request.target == "/orders/5"
     assert request.headers["X-Chatwoot-Tool-Slug"] == "custom_"

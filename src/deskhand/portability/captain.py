@@ -7,10 +7,11 @@ from typing import Any
 from deskhand.base.jsontext import JsonObject
 from deskhand.portability.found import Candidate, Found
 from deskhand.portability.naming import free_name, short_title
-from deskhand.tools.definition import is_blank
+from deskhand.tools.definition import ToolDefinition, is_blank
 from deskhand.tools.slugs import slug_for
 
 _TYPES = ("string", "number", "integer", "boolean", "array", "object")
+_BOOKKEEPING = {"id", "account_id", "assistant_id", "created_at", "updated_at", "source_metadata"}
 _BARE_VARIABLE = re.compile(r"\{\{-?\s*([\w-]+)\s*-?\}\}")
 _HTML_ESCAPE = re.compile(r"\|\s*escape\b")
 
@@ -23,6 +24,9 @@ def read_captain(tools: list[JsonObject]) -> Found:
 def _candidate(tool: JsonObject, taken: set[str]) -> Candidate:
     title, notes = str(tool.get("title") or ""), []
     values = {"send_chat_id": False, "send_arguments": False, **tool, "title": short_title(title)}
+    for key in sorted(tool.keys() - ToolDefinition.model_fields.keys() - _BOOKKEEPING):
+        if values.pop(key):
+            notes.append(f"Deskhand has nothing like {key}, so it is left out.")
     if not tool.get("slug"):
         values["slug"] = free_name(slug_for(title[:200]), taken)
         taken.add(values["slug"])

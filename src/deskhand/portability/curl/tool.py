@@ -68,7 +68,7 @@ def _segment(segment: str, parameters: Parameters, command: Command) -> str:
         name = parameters.variable(place[1] or place[2] or place[3], "")
         return f"{{{{ {name} }}}}{place[4] or ''}"
     if _SAMPLE_ID.fullmatch(segment[:100]):
-        command.notes.append(f"{segment} stays fixed in the address. If it varies, write {{id}}.")
+        command.notes.append(f"{segment} stays fixed in the address. If it varies, write :id.")
     return quote(segment, safe="%!$&'()*+,;=:@")
 
 
