@@ -35,7 +35,7 @@ async def add_document(
     fields = await _checked(values, upload)
     if not (fields.text or fields.url or upload):
         raise Invalid("Give the content: a text, a url or a file.", field="text")
-    return await db.write(_add, account_id, fields, upload)
+    return await db.write(store_new, account_id, fields, upload)
 
 
 async def change_document(
@@ -45,7 +45,7 @@ async def change_document(
     fields = await _checked(values, upload)
     if "text" in values and not (fields.text or fields.url or upload):
         raise Invalid("The text is empty.", field="text")
-    return await db.write(_change, account_id, id, fields, upload)
+    return await db.write(store_change, account_id, id, fields, upload)
 
 
 def refresh_document(conn: sa.Connection, account_id: int, id: int) -> Document:
@@ -85,14 +85,14 @@ async def _checked(values: JsonObject, upload: Upload | None) -> DocumentFields:
     return fields
 
 
-def _add(
+def store_new(
     conn: sa.Connection, account_id: int, fields: DocumentFields, upload: Upload | None
 ) -> Document:
     blank = store.insert_document(conn, account_id, title="", kind="text")
     return _enqueued(conn, _apply(conn, blank, fields, upload))
 
 
-def _change(
+def store_change(
     conn: sa.Connection, account_id: int, id: int, fields: DocumentFields, upload: Upload | None
 ) -> Document:
     before = store.get_document(conn, account_id, id)
