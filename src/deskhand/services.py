@@ -1,5 +1,6 @@
 """What a running Deskhand is made of. `app` builds it; routes and commands use it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from deskhand.base.db import Database
@@ -8,6 +9,8 @@ from deskhand.base.secrets import Vault
 from deskhand.base.settings import Settings
 from deskhand.knowledge.library import Library
 from deskhand.llm.models import Models
+from deskhand.tools.seam import Tool
+from deskhand.tools.stored import StoredTool
 
 
 @dataclass
@@ -18,6 +21,7 @@ class Services:
     egress: Egress
     models: Models
     knowledge: Library
+    stand_in: Callable[[StoredTool, Tool], Tool] | None = None  # a scenario's, for a real tool
     bound_url: str = ""  # set once the server listens
 
     @property

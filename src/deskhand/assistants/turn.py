@@ -37,6 +37,7 @@ from deskhand.llm.seam import ModelRequest
 from deskhand.services import Services
 from deskhand.tools.seam import Tool
 
+BREAKDOWN = "The assistant could not answer."  # how the note for staff begins
 MAX_REDRAFTS = 3
 MAX_CALLS_IN_A_STEP = 25
 
@@ -61,12 +62,12 @@ async def take_turn(app: Services, conversation_id: int) -> None:
             pass
         return
     except (_Stuck, UpstreamError, CallerError) as error:
-        cause = f"The assistant could not answer. {error}"
+        cause = f"{BREAKDOWN} {error}"
         log.warning("handed to staff", conversation=conversation_id, cause=str(error))
     except sa.exc.OperationalError:
         raise  # nothing could be stored anyway, and the job runs again
     except Exception as error:
-        cause = f"The assistant broke down. The server's log has it as {log_bug(error)}."
+        cause = f"{BREAKDOWN} It broke down, and the server's log has it as {log_bug(error)}."
     await _fall_back(app, conversation_id, cause)
 
 

@@ -4,6 +4,7 @@ import asyncio
 import sqlite3
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -51,7 +52,9 @@ class Database:
                 conn.exec_driver_sql("BEGIN")
                 return work(conn, *args, **kwargs)
 
-        return await asyncio.get_running_loop().run_in_executor(self._readers, transaction)
+        return await asyncio.get_running_loop().run_in_executor(
+            self._readers, copy_context().run, transaction
+        )
 
     async def write(
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
@@ -69,7 +72,7 @@ class Database:
                 loop.call_soon_threadsafe(self.signals.publish, topic)
             return outcome
 
-        return await loop.run_in_executor(self._writer, transaction)
+        return await loop.run_in_executor(self._writer, copy_context().run, transaction)
 
     def close(self) -> None:
         self._writer.shutdown()

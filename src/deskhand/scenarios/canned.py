@@ -1,0 +1,108 @@
+"""Tools whose requests are really built and whose results are really shaped, without a network."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import tzinfo
+from http.client import responses
+from typing import cast
+
+from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
+from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.llm.seam import ToolSpec
+from deskhand.scenarios.definition import Answer
+from deskhand.scenarios.matching import fits
+from deskhand.tools.http.tool import HttpTool
+from deskhand.tools.seam import CallContext, Result, Rules, Tool
+from deskhand.tools.stored import StoredTool
+
+_NOT_CANNED = Answer(status=404, body={"error": "Not found."})
+_FAULTS = {
+    "timeout": lambda: EgressError("No answer came in time.", kind="timeout", sent=True),
+    "commit_then_stall": lambda: EgressError("The backend stalled.", kind="timeout", sent=True),
+    "drop": lambda: EgressError("The connection broke.", kind="dropped", sent=True),
+    "unreachable": lambda: EgressError("There is no connection.", kind="connect", sent=False),
+}
+
+
+@dataclass(frozen=True)
+class Sent:
+    tool: str
+    arguments: JsonObject  # with the bound ones
+    writes: bool
+    canned: bool
+
+
+@dataclass
+class Backend:
+    answers: Mapping[str, list[Answer]]
+    zone: tzinfo
+    sent: list[Sent] = field(default_factory=list)
+    _uses: Counter[int] = field(default_factory=Counter)
+
+    def stand_in(self, stored: StoredTool, real: Tool) -> Tool:
+        return _CannedTool(self, stored, real)
+
+    def answer_to(self, spec: ToolSpec, arguments: JsonObject) -> Answer:
+        fitting = (
+            answer
+            for answer in self.answers.get(spec.name, ())
+            if fits(answer.when, arguments, self.zone) and self._uses[id(answer)] != answer.times
+        )
+        answer = next(fitting, _NOT_CANNED)
+        self._uses[id(answer)] += 1
+        self.sent.append(Sent(spec.name, arguments, spec.writes, answer is not _NOT_CANNED))
+        return answer
+
+
+@dataclass(frozen=True)
+class _CannedTool:
+    backend: Backend
+    stored: StoredTool
+    real: Tool
+
+    @property
+    def spec(self) -> ToolSpec:
+        return self.real.spec
+
+    @property
+    def rules(self) -> Rules:
+        return self.real.rules
+
+    async def run(self, arguments: JsonObject, context: CallContext) -> Result:
+        wire = _Wire(self.backend, self.spec, arguments)
+        # Fetching a token would be a real request.
+        definition = self.stored.definition
+        if definition.auth_type == "oauth2":
+            definition = definition.model_copy(update={"auth_type": "none", "auth_config": {}})
+        tool = HttpTool(replace(self.stored, definition=definition), cast(Egress, wire))
+        try:
+            return await tool.run(arguments, context)
+        except _RealWanted:
+            return await self.real.run(arguments, context)
+
+
+class _RealWanted(Exception):
+    pass
+
+
+@dataclass
+class _Wire:
+    """Stands in for Egress during one call, whose retries get the same answer."""
+
+    backend: Backend
+    spec: ToolSpec
+    arguments: JsonObject
+    answer: Answer | None = None
+
+    async def send(self, _: OutboundRequest) -> InboundResponse:
+        answer = self.answer = self.answer or self.backend.answer_to(self.spec, self.arguments)
+        if answer.real:
+            raise _RealWanted
+        if answer.fault:
+            raise _FAULTS[answer.fault]()
+        plain = isinstance(answer.body, str | None)
+        body = (answer.body or "") if plain else compact_json(answer.body)
+        kind = "text/plain" if plain else "application/json"
+        reason = responses.get(answer.status, "")
+        return InboundResponse(answer.status, reason, {}, body.encode(), "utf-8", kind)

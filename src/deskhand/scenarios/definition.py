@@ -1,0 +1,99 @@
+"""A scenario, as it is written in YAML."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from deskhand.base.fields import Input, Line
+from deskhand.base.jsontext import JsonObject
+from deskhand.conversations.contacts import NewContact
+from deskhand.conversations.messages import MessageText
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _as_text(value: Any) -> Any:
+    """An order number is often written without quotes."""
+    return str(value) if type(value) in (int, float) else value
+
+
+def _named(value: Any) -> Any:
+    return {"tool": value} if isinstance(value, str) else value
+
+
+_Many = BeforeValidator(_listed)
+_Phrase = Annotated[str, Field(min_length=1), BeforeValidator(_as_text)]
+
+
+class Answer(Input):
+    """What a backend does. Of several, the first whose `when` fits is taken."""
+
+    when: JsonObject = {}
+    status: int = Field(200, ge=200, le=599)
+    body: Any = None
+    fault: Literal["timeout", "commit_then_stall", "drop", "unreachable"] | None = None
+    times: int | None = Field(None, ge=1, description="After that many calls, the next one fits.")
+    real: bool = Field(False, description="Calls the real backend.")
+
+
+class ExpectedCall(Input):
+    tool: Line
+    arguments: JsonObject = {}
+
+
+_Call = Annotated[ExpectedCall, BeforeValidator(_named)]
+
+
+class Expectation(Input):
+    calls: Annotated[list[_Call], _Many] = []
+    not_called: Annotated[list[Line], _Many] = []
+    confirmation: _Call | None = Field(None, description="The customer is asked to confirm this.")
+    question: bool | None = None
+    handoff: bool = False
+    image: bool | None = None
+    contains: Annotated[list[Annotated[list[_Phrase], _Many]], _Many] = Field(
+        [], description="Each phrase, or one of each inner list."
+    )
+    lacks: Annotated[list[_Phrase], _Many] = []
+    language: Line | None = None
+
+
+class Exchange(Input):
+    customer: Annotated[MessageText, BeforeValidator(_as_text)]
+    expect: Expectation | None = None
+
+
+class Scenario(Input):
+    name: Line
+    tags: Annotated[list[Line], _Many] = []
+    assistant: Line | None = Field(None, description="Its name. Default: the first.")
+    now: datetime | None = Field(None, description="Without a zone, in the assistant's.")
+    contact: NewContact = NewContact()
+    backend: dict[str, Annotated[list[Answer], _Many]] = Field({}, description="By a tool's slug.")
+    conversation: list[Exchange] = Field(min_length=1, max_length=500)
+
+
+class ScenarioFile(Input):
+    """`now`, `assistant` and `backend` hold for each scenario that does not say otherwise."""
+
+    version: Literal[1] = 1
+    configuration: str | None = Field(None, description="A file to test, in place of an account.")
+    assistant: Line | None = None
+    now: datetime | None = None
+    backend: dict[str, Annotated[list[Answer], _Many]] = {}
+    scenarios: list[Scenario] = Field(min_length=1, max_length=10_000)
+
+    def completed(self) -> list[Scenario]:
+        return [
+            each.model_copy(
+                update={
+                    "assistant": each.assistant or self.assistant,
+                    "now": each.now or self.now,
+                    "backend": self.backend | each.backend,
+                }
+            )
+            for each in self.scenarios
+        ]

@@ -1,0 +1,145 @@
+"""Plays one scenario through the real turn."""
+
+import time
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+
+from deskhand.actions import approvals
+from deskhand.actions.approvals import Approval
+from deskhand.actions.consent import decide_as_customer
+from deskhand.assistants.turn import BREAKDOWN, take_turn
+from deskhand.assistants.voice import voice_for
+from deskhand.base import clock
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import compact_json
+from deskhand.conversations import log, store
+from deskhand.conversations.entries import Body, Message, Note, OwnerChange, ToolCall, ToolResult
+from deskhand.conversations.messages import NewMessage, post_message
+from deskhand.conversations.usage import TokenUse, usage_totals
+from deskhand.scenarios.canned import Backend, Sent
+from deskhand.scenarios.definition import Exchange, Scenario
+from deskhand.scenarios.judging import Miss, Observation, is_call, misses
+from deskhand.scenarios.stage import Stage
+from deskhand.services import Services
+from deskhand.tools.slugs import BUILT_IN
+
+
+@dataclass
+class Run:
+    name: str
+    failed_at: int | None = None  # the number of the customer's message, from 1
+    misses: list[Miss] = field(default_factory=list)
+    transcript: list[tuple[str, str]] = field(default_factory=list)  # who, and what
+    turn_seconds: list[float] = field(default_factory=list)
+    tokens: TokenUse = field(default_factory=TokenUse)
+    writes: list[Sent] = field(default_factory=list)  # sent, or put to the customer
+
+    @property
+    def passed(self) -> bool:
+        return not self.misses
+
+
+def check_names(stage: Stage, scenario: Scenario) -> None:
+    """A misspelt tool would otherwise pass for one that was not called."""
+    stage.assistant_named(scenario.assistant)
+    named = set(scenario.backend)
+    for expect in filter(None, (exchange.expect for exchange in scenario.conversation)):
+        calls = filter(None, (*expect.calls, expect.confirmation))
+        named |= {*expect.not_called, *(call.tool for call in calls)}
+    if unknown := named - stage.slugs - BUILT_IN:
+        known = ", ".join(sorted(stage.slugs | BUILT_IN))
+        raise Invalid(f"There is no tool {min(unknown)}. These exist: {known}.")
+
+
+async def run_scenario(stage: Stage, scenario: Scenario) -> Run:
+    """Stops at the first message that goes wrong, since the later ones build on it."""
+    check_names(stage, scenario)
+    assistant = stage.assistant_named(scenario.assistant)
+    zone, start = assistant.definition.zone, scenario.now
+    backend, run = Backend(scenario.backend, zone), Run(scenario.name)
+    app = replace(stage.app, stand_in=backend.stand_in)
+    await stage.clear()
+    with clock.starting_at(start.replace(tzinfo=start.tzinfo or zone)) if start else nullcontext():
+        conversation = await app.db.write(
+            store.create_conversation,
+            assistant.account_id,
+            assistant.id,
+            scenario.contact,
+            "terminal",
+        )
+        for number, exchange in enumerate(scenario.conversation, 1):
+            seen = await _exchange(app, conversation.id, exchange, backend, run)
+            run.misses = list(misses(exchange.expect, seen, zone))
+            if run.misses:
+                run.failed_at = number
+                break
+    run.tokens = (await app.db.read(usage_totals, [conversation.id]))[conversation.id]
+    return run
+
+
+async def _exchange(
+    app: Services, id: int, exchange: Exchange, backend: Backend, run: Run
+) -> Observation:
+    backend.sent.clear()
+    seq = await app.db.write(post_message, id, NewMessage(text=exchange.customer))
+    started = time.perf_counter()
+    await take_turn(app, id)
+    run.turn_seconds.append(time.perf_counter() - started)
+    # Where a call is expected, its confirmation is given, so that one scenario suits every model.
+    wanted = list(exchange.expect.calls) if exchange.expect else []
+    while (asked := await _asked(app, id, seq)) and (
+        match := next(
+            (call for call in wanted if is_call(call, _as_sent(asked), backend.zone)), None
+        )
+    ):
+        wanted.remove(match)
+        await app.db.write(decide_as_customer, voice_for, id, asked.id, True)
+        await take_turn(app, id)
+    entries = await app.db.read(log.read, id, seq - 1, log.MAX_ENTRIES_READ)
+    run.transcript += filter(None, (_line(entry.body) for entry in entries))
+    seen = _observed([entry.body for entry in entries[1:]], backend, asked and _as_sent(asked))
+    run.writes += [call for call in (*seen.calls, seen.confirmation) if call and call.writes]
+    return seen
+
+
+async def _asked(app: Services, id: int, after: int) -> Approval | None:
+    """What the customer was asked to confirm since that entry, if it is still open."""
+    entries = await app.db.read(log.read, id, after, log.MAX_ENTRIES_READ)
+    questions = {entry.body.approval_id for entry in entries if isinstance(entry.body, Message)}
+    pending = await app.db.read(approvals.pending, id)
+    return next((each for each in pending if each.id in questions), None)
+
+
+def _as_sent(approval: Approval) -> Sent:
+    return Sent(approval.tool, approval.arguments, writes=True, canned=True)
+
+
+def _observed(bodies: list[Body], backend: Backend, confirmation: Sent | None) -> Observation:
+    said = [body for body in bodies if isinstance(body, Message)]
+    calls = [body for body in bodies if isinstance(body, ToolCall)]
+    built_in = [Sent(c.tool, c.arguments, False, True) for c in calls if c.tool in BUILT_IN]
+    unasked = {call.tool for call in calls if call.trigger != "model"}
+    sent = [replace(call, writes=call.writes and call.tool not in unasked) for call in backend.sent]
+    handed_off = any(isinstance(body, OwnerChange) for body in bodies)
+    alarms = [body.text for body in bodies if isinstance(body, Note) and body.alarming]
+    return Observation(
+        calls=[*sent, *built_in],
+        confirmation=confirmation,
+        reply="\n".join(message.text for message in said),
+        image=any(message.attachments for message in said),
+        handed_off=handed_off,
+        breakdown=next((text for text in alarms if text.startswith(BREAKDOWN)), None),
+    )
+
+
+def _line(body: Body) -> tuple[str, str] | None:
+    match body:
+        case Message(author=author, text=text, attachments=attachments):
+            return author, " ".join([text, *(f"[{each.name}]" for each in attachments)]).strip()
+        case ToolCall(tool=tool, arguments=arguments):
+            return "call", f"{tool} {compact_json(arguments)}"
+        case ToolResult(outcome=outcome, text=text):
+            return "result", f"{outcome}: {text}"
+        case Note(text=text):
+            return "note", text
+    return None

@@ -1,0 +1,91 @@
+"""A scratch database with a copy of one account's assistants and tools.
+
+Scenarios run there, so they cannot touch the inbox, the figures, a budget or a tool's health.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import sqlalchemy as sa
+
+from deskhand.accounts.tables import accounts
+from deskhand.assistants.store import Assistant, list_assistants
+from deskhand.assistants.tables import assistants
+from deskhand.base.errors import Invalid
+from deskhand.base.installation import open_installation
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.paging import Window
+from deskhand.conversations.tables import contacts
+from deskhand.llm.models import Models
+from deskhand.services import Services
+from deskhand.tools.tables import tools
+
+_Rows = dict[sa.Table, list[JsonObject]]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Takes one scenario at a time."""
+
+    app: Services
+    assistants: list[Assistant]
+    slugs: set[str]
+
+    def assistant_named(self, name: str | None) -> Assistant:
+        for each in self.assistants:
+            if name is None or each.definition.name.casefold() == name.casefold():
+                return each
+        raise Invalid(
+            f"There is no assistant{f' named {name}' if name else ''}.", field="assistant"
+        )
+
+    async def clear(self) -> None:
+        await self.app.db.write(_clear)
+
+
+@asynccontextmanager
+async def open_stage(
+    real: Services, account_id: int, models: Models | None = None
+) -> AsyncIterator[Stage]:
+    """With `models`, their default answers in place of each assistant's own model."""
+    rows = await real.db.read(_configuration, account_id)
+    for row in rows[assistants] if models else ():
+        row.update(
+            definition=row["definition"] | {"model": None, "model_url": None}, model_key=None
+        )
+    with TemporaryDirectory(prefix="deskhand-scenarios-") as folder:
+        own = {"data_dir": Path(folder), "database_url": None, "smtp_url": None}
+        settings = real.settings.model_copy(update=own)
+        db, _ = await asyncio.to_thread(open_installation, settings)
+        with closing(db):
+            await db.write(_fill, rows)
+            app = replace(real, settings=settings, db=db, models=models or real.models)
+            everyone = await db.read(list_assistants, app.vault, account_id, Window(limit=10_000))
+            yield Stage(app, everyone.items, {row["slug"] for row in rows[tools]})
+
+
+def _configuration(conn: sa.Connection, account_id: int) -> _Rows:
+    queries = {
+        accounts: accounts.select().filter_by(id=account_id),
+        assistants: assistants.select().filter_by(account_id=account_id),
+        tools: tools.select().filter_by(account_id=account_id),
+    }
+    return {
+        table: [row._asdict() for row in conn.execute(query)] for table, query in queries.items()
+    }
+
+
+def _fill(conn: sa.Connection, rows: _Rows) -> None:
+    for table, values in rows.items():
+        if values:
+            conn.execute(table.insert(), values)
+    _clear(conn)
+
+
+def _clear(conn: sa.Connection) -> None:
+    conn.execute(contacts.delete())  # with their conversations
+    conn.execute(tools.update().values(failures=0, paused_until=None))
