@@ -11,15 +11,13 @@ from deskhand.services import Services
 from deskhand.tools.http.tool import HttpTool
 from deskhand.tools.mcp.tool import McpTool
 from deskhand.tools.seam import Tool
-from deskhand.tools.store import enabled_tools
+from deskhand.tools.store import StoredTool, enabled_tools
 
 
 def tools_of(conn: sa.Connection, app: Services, assistant: Assistant) -> dict[str, Tool]:
     definition = assistant.definition
     own: list[Tool] = [
-        McpTool(stored, app.egress, app.db)
-        if stored.definition.mcp
-        else HttpTool(stored, app.egress)
+        _tool(app, stored)
         for stored in enabled_tools(conn, app.vault, assistant.account_id)
         if definition.tool_ids is None or stored.id in definition.tool_ids
     ]
@@ -34,3 +32,9 @@ def tools_of(conn: sa.Connection, app: Services, assistant: Assistant) -> dict[s
         for tool in (*own, *built_in)
         if tool.spec.name not in definition.disabled_builtins
     }
+
+
+def _tool(app: Services, stored: StoredTool) -> Tool:
+    mcp = stored.definition.mcp
+    real: Tool = McpTool(stored, app.egress, app.db) if mcp else HttpTool(stored, app.egress)
+    return app.stand_in(stored, real) if app.stand_in else real

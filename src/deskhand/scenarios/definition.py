@@ -81,6 +81,7 @@ class ScenarioFile(Input):
 
     version: Literal[1] = 1
     configuration: str | None = Field(None, description="A file to test, in place of an account.")
+    variables: dict[str, _Phrase] = Field({}, description="For that file, unless they are set.")
     assistant: Line | None = None
     now: datetime | None = None
     backend: dict[str, Annotated[list[Answer], _Many]] = {}

@@ -1,0 +1,32 @@
+"""Reads scenarios from YAML: one by itself, or several under `scenarios`."""
+
+from deskhand.base.errors import Invalid, TooLarge
+from deskhand.base.fields import validated
+from deskhand.base.yamltext import parse_yaml_with_lines
+from deskhand.portability.configuration.reading import Source
+from deskhand.scenarios.definition import Scenario, ScenarioFile
+
+MAX_BYTES = 5 * 1024 * 1024
+_OF_THE_FILE = ("version", "configuration", "variables")
+
+
+def read_scenarios(data: bytes, name: str) -> ScenarioFile:
+    if len(data) > MAX_BYTES:
+        raise TooLarge("A file of scenarios may have at most 5 MB. Split it.", field=name)
+    try:
+        source = Source(name, parse_yaml_with_lines(data))
+    except Invalid as error:
+        raise Invalid(error.message, field=name) from None
+    values = source.document.value
+    if not isinstance(values, dict):
+        raise source.fault("Give one scenario, or a list of them under 'scenarios'.")
+    try:
+        if "scenarios" in values:
+            return validated(ScenarioFile, values)
+        own = {key: value for key, value in values.items() if key not in _OF_THE_FILE}
+        shared = {key: values[key] for key in _OF_THE_FILE if key in values}
+        return validated(ScenarioFile, shared | {"scenarios": [validated(Scenario, own)]})
+    except Invalid as error:
+        parts = error.field.split(".") if error.field else []
+        path = [int(part) if part.isdecimal() else part for part in parts]
+        raise source.fault(error.message, *path) from None
