@@ -1,5 +1,6 @@
 import hmac
 import json
+from urllib.parse import parse_qs
 
 import pytest
 
@@ -115,6 +116,39 @@ curl {backend.url}/refunds -u sk_1: -d amount=15"""
     assert (request.target, request.json) == ("/o?v=3", {"v": "x", "a{{b": {"n": 4}})
     request = sent(admin, backend, refund, amount=3)
     assert (request.body, request.headers["Authorization"]) == (b"amount=3", "Basic c2tfMTo=")
+
+
+def test_form_names_that_a_provider_would_refuse_are_mapped_and_mapped_back(admin, backend):
+    command = f"curl {backend.url} --data-raw 'ctl$id=1&a%5Bb%5D=x&a_b=y&tags[]=p&tags[]=q'"
+    (tool,) = bring(admin, command)["tools"]
+    assert tool["parameters"]["properties"].keys() == {"ctl_id", "a_b_2", "a_b", "tags"}
+    request = sent(admin, backend, tool, ctl_id=2, a_b_2="m", a_b="n", tags=["r", "s"])
+    fields = parse_qs(request.body.decode())
+    assert fields == {"ctl$id": ["2"], "a[b]": ["m"], "a_b": ["n"], "tags[]": ["r", "s"]}
+
+
+def described(backend, **more):
+    upload = {"operationId": "upload", "requestBody": {"content": {"image/png": {}}}}
+    paths = {"/orders": {"get": {"operationId": "find"}, "post": upload}}
+    return {"openapi": "3.0.3", "servers": [{"url": backend.url}], "paths": paths} | more
+
+
+def test_an_import_that_misses_a_chosen_operation_or_all_of_them_is_refused(admin, backend):
+    assert "image/png" in bring(admin, described(backend), 422, only=["find", "upload"])["detail"]
+    assert "base URL" in bring(admin, described(backend, servers=[]), 422)["detail"]
+    assert admin.items("/tools") == []
+    assert [tool["slug"] for tool in bring(admin, described(backend))["tools"]] == ["find"]
+
+
+def test_missing_credentials_are_named_once_and_only_while_they_are_missing(admin, backend):
+    schemes = {"securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}}
+    file = described(backend, components=schemes, security=[{"key": []}])
+    (tool,) = bring(admin, file)["tools"]
+    (warning,) = tool["warnings"]
+    assert "switched off until it has its credentials" in warning
+    admin.patch(f"/tools/{tool['id']}", json={"auth_config": {"token": "t"}, "enabled": True})
+    (tool,) = bring(admin, file)["tools"]
+    assert (tool["enabled"], tool["warnings"]) == (True, [])
 
 
 def test_files_that_cannot_be_imported_are_refused_with_the_cause(admin, backend):

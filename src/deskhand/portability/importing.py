@@ -96,14 +96,14 @@ class Importer:
                 tools[slug] = tool
             except Invalid as error:
                 broken.append(Skipped(candidate.name, error.explanation))
-        # Nobody expects all of a large API. A list of one's own tools must arrive whole.
-        if broken and kind != "openapi" and not choices.dry_run:
-            raise _refusal(broken[0].name, broken[0].reason)
+        skipped = broken if kind == "curl" else found.skipped + broken
+        # Nobody expects all of a large API. One's own list, or one's choice, must arrive whole.
+        missed = skipped if choices.only or not tools else [] if kind == "openapi" else broken
+        if missed and not choices.dry_run:
+            raise _refusal(missed[0].name, missed[0].reason)
         if choices.credentials and all(t.values["auth_type"] == "none" for t in tools.values()):
             raise Invalid("None of these tools takes credentials.", field="credentials")
-        return _Plan(
-            kind, list(tools.values()), broken if kind == "curl" else found.skipped + broken
-        )
+        return _Plan(kind, list(tools.values()), skipped)
 
     def _check_room(self, plan: _Plan, present: int) -> None:
         added = sum(tool.old is None for tool in plan.tools)

@@ -35,8 +35,11 @@ def warnings_for(tool: ReadyTool, enabled_in_account: int) -> Iterator[str]:
             f"This account has {enabled_in_account} enabled tools. With more than "
             f"{RECOMMENDED_TOOLS}, a model picks the right one less often."
         )
-    if missing := missing_auth(definition.auth_type, definition.auth_config):
-        yield f"Fill in {' and '.join(missing)} before you enable this tool."
+    if missing_auth(definition.auth_type, definition.auth_config):
+        yield (
+            "This tool stays switched off until it has its credentials. "
+            "Fill them in, then enable it."
+        )
     if definition.request_template and tool.compiled.body is None:
         yield "A GET request has no body, so request_template is ignored."
     if definition.receipt_template and not definition.writes:

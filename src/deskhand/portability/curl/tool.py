@@ -99,9 +99,15 @@ def _body(command: Command, parameters: Parameters) -> JsonObject:
     if values and command.method == "DELETE":
         raise Invalid("It is a DELETE request with a form, which tools do not send.")
     if values or (command.method != "DELETE" and all(map(_PLAIN_NAME.fullmatch, sample))):
-        for name, value in sample.items():
-            parameters.add(name, value)
-        return values
+        # Plain names come first, so that a mapped one does not take the place of one.
+        for name in filter(_PLAIN_NAME.fullmatch, sample):
+            parameters.add(name, sample[name])
+        placement = {
+            parameters.variable(name, value): {"in": "body", "name": name}
+            for name, value in sample.items()
+            if not _PLAIN_NAME.fullmatch(name)
+        }
+        return values | {"placement": placement}
     members = (
         f"{_inert_key(name)}: {{{{ {parameters.variable(name, value)} }}}}"
         for name, value in sample.items()
@@ -112,7 +118,7 @@ def _body(command: Command, parameters: Parameters) -> JsonObject:
 def _sample(text: str) -> tuple[Any, JsonObject]:
     if text.startswith(("{", "[")):
         return parse_json(text), {}
-    if not re.match(r"[\w.%\[\]-]+=", text):
+    if not re.match(r"[\w.%$:+\[\]-]+=", text):
         raise Invalid("Its body is neither JSON nor a form.")
     return typed_fields(parse_qsl(text, keep_blank_values=True)), {"body_format": "form"}
 

@@ -11,7 +11,6 @@ from deskhand.portability.openapi.inputs import Argument, arguments_of, undeclar
 from deskhand.portability.openapi.security import Auth, auth_of
 from deskhand.portability.openapi.servers import path_of, server_of, url_template
 from deskhand.portability.openapi.shapes import Shape, Shapes
-from deskhand.tools.credentials import missing_auth
 from deskhand.tools.manage import ready_tool
 
 MAX_ARGUMENTS = 2_000
@@ -88,6 +87,5 @@ def _parameters(arguments: dict[str, Argument], shapes: Shapes, notes: list[str]
 def _credentials(auth: Auth, notes: list[str]) -> JsonObject:
     if auth.kind == "none":
         return {}
-    missing = " and ".join(missing_auth(auth.kind, auth.config))
-    notes += [f"It needs credentials. Fill in {missing}, then enable it.", *auth.caveats]
+    notes += auth.caveats
     return {"auth_type": auth.kind, "auth_config": dict(auth.config), "enabled": False}
