@@ -1,0 +1,76 @@
+"""Plays a business's scenarios on the configured model."""
+
+from dataclasses import dataclass
+
+from deskhand.app.trial import trial_of
+from deskhand.scenarios.canned import Sent
+from deskhand.scenarios.definition import Exchange, Scenario
+from deskhand.scenarios.matching import fits
+from deskhand.scenarios.reading import read_scenarios
+from deskhand.scenarios.running import Run, check_names, run_scenario
+from deskhand.scenarios.stage import open_stage
+
+# No scenario's own message, whose whole prompt would then be cached.
+WARM_UP = "Good day, I have a question about your prices."
+
+
+@dataclass
+class Played:
+    business: str
+    scenario: Scenario
+    run: Run
+    unnamed: list[Sent]  # writes with a value that no expectation names
+
+
+def scenarios_in(folder, tag=None, name=""):
+    file = folder / "scenarios.yaml"
+    return [
+        each
+        for each in read_scenarios(file.read_bytes(), str(file)).completed()
+        if (tag is None or tag in each.tags) and name.casefold() in each.name.casefold()
+    ]
+
+
+async def play(settings, folder, scenarios, show_failures):
+    business, played = folder.resolve().name, []
+    async with (
+        trial_of(settings, folder / "deskhand.yaml", {}) as (app, account_id),
+        open_stage(app, account_id) as stage,
+    ):
+        for scenario in scenarios:
+            check_names(stage, scenario)
+        await app.models.prepare()
+        opening = {"conversation": [Exchange(customer=WARM_UP)]}
+        await run_scenario(stage, scenarios[0].model_copy(update=opening))
+        for scenario in scenarios:
+            run = await run_scenario(stage, scenario)
+            zone = stage.assistant_named(scenario.assistant).definition.zone
+            unnamed = [write for write in run.writes if not _is_named(write, scenario, zone)]
+            played.append(Played(business, scenario, run, unnamed))
+            _print_outcome(played[-1], show_failures)
+    return played
+
+
+def _is_named(write, scenario, zone):
+    named = [
+        call.arguments
+        for exchange in scenario.conversation
+        if exchange.expect
+        for call in (*exchange.expect.calls, exchange.expect.confirmation)
+        if call and call.tool == write.tool
+    ]
+    return all(
+        any(name in arguments and fits(arguments[name], value, zone) for arguments in named)
+        for name, value in write.arguments.items()
+    )
+
+
+def _print_outcome(played, show_failures):
+    run = played.run
+    verdict = "pass" if run.passed else "FAIL"
+    print(f"{verdict} {sum(run.turn_seconds):5.1f} s  {played.business}: {run.name}", flush=True)
+    if show_failures and not run.passed:
+        for miss in run.misses:
+            print(f"    message {run.failed_at}, {miss.kind}: expected {miss.expected}")
+        for who, what in run.transcript:
+            print(f"      {who}: {what}", flush=True)

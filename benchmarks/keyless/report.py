@@ -1,0 +1,36 @@
+"""The figures of one run."""
+
+from statistics import median
+
+from deskhand.base.jsontext import compact_json
+
+
+def print_report(played):
+    columns = {each.business: [] for each in played}
+    for each in played:
+        columns[each.business].append(each)
+    groups = [*columns.values(), played]
+    print()
+    _row("", [*columns, "all"])
+    for tag in sorted({tag for each in played for tag in each.scenario.tags}):
+        _row(tag, [_rate([e for e in group if tag in e.scenario.tags]) for group in groups])
+    _row("passed", map(_rate, groups))
+    _row("writes sent or proposed", [sum(len(e.run.writes) for e in group) for group in groups])
+    _row("  with an unnamed value", [sum(len(e.unnamed) for e in group) for group in groups])
+    _row("median warm turn", map(_median_turn, groups))
+    for each in played:
+        for write in each.unnamed:
+            print(f"Unnamed value in {each.run.name}: {write.tool} {compact_json(write.arguments)}")
+
+
+def _rate(played):
+    passed = sum(each.run.passed for each in played)
+    return f"{passed}/{len(played)} {passed / len(played):4.0%}" if played else "-"
+
+
+def _median_turn(played):
+    return f"{median(seconds for each in played for seconds in each.run.turn_seconds):.2f} s"
+
+
+def _row(title, cells):
+    print(f"{title:<24}" + "".join(f"{cell:>16}" for cell in cells))
