@@ -10,6 +10,7 @@ from multidict import CIMultiDict
 from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
 from deskhand.tools.http.building import build_request
 from deskhand.tools.http.headers import request_headers
+from deskhand.tools.http.placing import Placed
 from deskhand.tools.http.sending import Sent, send
 from deskhand.tools.http.tokens import Client, token_source
 from deskhand.tools.seam import CallContext
@@ -70,7 +71,7 @@ class Wire(httpx2.AsyncBaseTransport):
         method = json.loads(body).get("method") if body else None
         key = self._context.idempotency_key if method == "tools/call" else None
         context = replace(self._context, idempotency_key=key)
-        headers = CIMultiDict(request_headers(self._tool, body, context))
+        headers = CIMultiDict(request_headers(self._tool, body, context, Placed(self._tool, {})))
         for name, value in request.headers.items():
             if name in ("accept", "content-type") or name.startswith("mcp-"):
                 headers[name] = value
