@@ -3,7 +3,7 @@
 import asyncio
 import os
 import socket
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -40,7 +40,10 @@ class _NoLookups(AbstractResolver):
 
 @asynccontextmanager
 async def trial_of(
-    settings: Settings, file: Path, defaults: Mapping[str, str]
+    settings: Settings,
+    file: Path,
+    defaults: Mapping[str, str],
+    before_reading: Callable[[Services], Awaitable[object]] | None = None,
 ) -> AsyncIterator[tuple[Services, int]]:
     """Gives the services and the account's id, with the knowledge ready. No channel connects."""
     wanted = await asyncio.to_thread(configuration.read, file, {**defaults, **os.environ})
@@ -51,6 +54,8 @@ async def trial_of(
             async with aclosing(Egress(own.allow_hosts, _NoLookups())) as offline:
                 actor = Actor(account_id, "admin", "deskhand test")
                 await configuration.apply(replace(app, egress=offline), actor, wanted)
+            if before_reading:
+                await before_reading(app)
             await _ingest(app)
             yield app, account_id
 

@@ -20,6 +20,7 @@ from deskhand.cli.init import init
 from deskhand.cli.output import complain
 from deskhand.cli.password import reset_password
 from deskhand.cli.serve import serve
+from deskhand.cli.test import run_tests
 from deskhand.cli.token import token
 
 commands = typer.Typer(
@@ -31,6 +32,7 @@ commands = typer.Typer(
 for command in (demo, init, serve, chat, export, apply, token, reset_password):
     commands.command()(command)
 commands.command("import")(import_tools)
+commands.command("test")(run_tests)
 
 
 def _show_version(wanted: bool) -> None:

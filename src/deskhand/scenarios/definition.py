@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from deskhand.base.fields import Input, Line
 from deskhand.base.jsontext import JsonObject
@@ -24,8 +24,30 @@ def _named(value: Any) -> Any:
     return {"tool": value} if isinstance(value, str) else value
 
 
+def _visible(phrase: str) -> str:
+    if not phrase.strip():
+        raise ValueError("Give some text. An empty phrase is part of every reply.")
+    return phrase
+
+
+def _written_out(value: Any) -> Any:
+    """A number would be taken for seconds since 1970."""
+    if type(value) in (int, float):
+        raise ValueError("Give a date and a time, such as 2026-10-24 18:30.")
+    return value
+
+
+def _of_our_time(moment: datetime) -> datetime:
+    if not 2000 <= moment.year < 3000:
+        raise ValueError("Give a year from 2000 to 2999.")
+    return moment
+
+
 _Many = BeforeValidator(_listed)
-_Phrase = Annotated[str, Field(min_length=1), BeforeValidator(_as_text)]
+_Text = Annotated[str, BeforeValidator(_as_text)]
+_Phrase = Annotated[_Text, AfterValidator(_visible)]
+_Label = Annotated[Line, BeforeValidator(_as_text)]
+_Moment = Annotated[datetime, BeforeValidator(_written_out), AfterValidator(_of_our_time)]
 
 
 class Answer(Input):
@@ -58,7 +80,7 @@ class Expectation(Input):
         [], description="Each phrase, or one of each inner list."
     )
     lacks: Annotated[list[_Phrase], _Many] = []
-    language: Line | None = None
+    language: Literal["en", "de"] | None = None
 
 
 class Exchange(Input):
@@ -67,10 +89,10 @@ class Exchange(Input):
 
 
 class Scenario(Input):
-    name: Line
-    tags: Annotated[list[Line], _Many] = []
+    name: _Label
+    tags: Annotated[list[_Label], _Many] = []
     assistant: Line | None = Field(None, description="Its name. Default: the first.")
-    now: datetime | None = Field(None, description="Without a zone, in the assistant's.")
+    now: _Moment | None = Field(None, description="Without a zone, in the assistant's.")
     contact: NewContact = NewContact()
     backend: dict[str, Annotated[list[Answer], _Many]] = Field({}, description="By a tool's slug.")
     conversation: list[Exchange] = Field(min_length=1, max_length=500)
@@ -81,9 +103,9 @@ class ScenarioFile(Input):
 
     version: Literal[1] = 1
     configuration: str | None = Field(None, description="A file to test, in place of an account.")
-    variables: dict[str, _Phrase] = Field({}, description="For that file, unless they are set.")
+    variables: dict[str, _Text] = Field({}, description="For that file, unless they are set.")
     assistant: Line | None = None
-    now: datetime | None = None
+    now: _Moment | None = None
     backend: dict[str, Annotated[list[Answer], _Many]] = {}
     scenarios: list[Scenario] = Field(min_length=1, max_length=10_000)
 

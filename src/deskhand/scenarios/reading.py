@@ -11,12 +11,19 @@ _OF_THE_FILE = ("version", "configuration", "variables")
 
 
 def read_scenarios(data: bytes, name: str) -> ScenarioFile:
+    return scenarios_in(source_of(data, name))
+
+
+def source_of(data: bytes, name: str) -> Source:
     if len(data) > MAX_BYTES:
         raise TooLarge("A file of scenarios may have at most 5 MB. Split it.", field=name)
     try:
-        source = Source(name, parse_yaml_with_lines(data))
+        return Source(name, parse_yaml_with_lines(data))
     except Invalid as error:
         raise Invalid(error.message, field=name) from None
+
+
+def scenarios_in(source: Source) -> ScenarioFile:
     values = source.document.value
     if not isinstance(values, dict):
         raise source.fault("Give one scenario, or a list of them under 'scenarios'.")
@@ -27,6 +34,9 @@ def read_scenarios(data: bytes, name: str) -> ScenarioFile:
         shared = {key: values[key] for key in _OF_THE_FILE if key in values}
         return validated(ScenarioFile, shared | {"scenarios": [validated(Scenario, own)]})
     except Invalid as error:
-        parts = error.field.split(".") if error.field else []
-        path = [int(part) if part.isdecimal() else part for part in parts]
-        raise source.fault(error.message, *path) from None
+        raise source.fault(error.message, *path_of(error)) from None
+
+
+def path_of(error: Invalid) -> list[str | int]:
+    parts = error.field.split(".") if error.field else []
+    return [int(part) if part.isdecimal() else part for part in parts]

@@ -1,6 +1,7 @@
 """Plays one scenario through the real turn."""
 
 import time
+from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
@@ -42,13 +43,23 @@ class Run:
 def check_names(stage: Stage, scenario: Scenario) -> None:
     """A misspelt tool would otherwise pass for one that was not called."""
     stage.assistant_named(scenario.assistant)
-    named = set(scenario.backend)
-    for expect in filter(None, (exchange.expect for exchange in scenario.conversation)):
-        calls = filter(None, (*expect.calls, expect.confirmation))
-        named |= {*expect.not_called, *(call.tool for call in calls)}
-    if unknown := named - stage.slugs - BUILT_IN:
-        known = ", ".join(sorted(stage.slugs | BUILT_IN))
-        raise Invalid(f"There is no tool {min(unknown)}. These exist: {known}.")
+    for slug, place in _named_tools(scenario):
+        known = stage.slugs if place.startswith("backend") else stage.slugs | BUILT_IN
+        if slug not in known:
+            choice = f"Use: {', '.join(sorted(known))}." if known else "There are none."
+            cause = "A built-in tool has no backend" if slug in BUILT_IN else ""
+            raise Invalid(f"{cause or f'There is no tool {slug}'}. {choice}", field=place)
+
+
+def _named_tools(scenario: Scenario) -> Iterator[tuple[str, str]]:
+    yield from ((slug, f"backend.{slug}") for slug in scenario.backend)
+    for number, exchange in enumerate(scenario.conversation):
+        if expect := exchange.expect:
+            place = f"conversation.{number}.expect"
+            yield from ((call.tool, f"{place}.calls.{n}") for n, call in enumerate(expect.calls))
+            yield from ((slug, f"{place}.not_called") for slug in expect.not_called)
+            if expect.confirmation:
+                yield expect.confirmation.tool, f"{place}.confirmation"
 
 
 async def run_scenario(stage: Stage, scenario: Scenario) -> Run:
@@ -115,7 +126,7 @@ def _as_sent(approval: Approval) -> Sent:
 
 
 def _observed(bodies: list[Body], backend: Backend, confirmation: Sent | None) -> Observation:
-    said = [body for body in bodies if isinstance(body, Message)]
+    said = [body for body in bodies if isinstance(body, Message) and body.author != "customer"]
     calls = [body for body in bodies if isinstance(body, ToolCall)]
     built_in = [Sent(c.tool, c.arguments, False, True) for c in calls if c.tool in BUILT_IN]
     unasked = {call.tool for call in calls if call.trigger != "model"}

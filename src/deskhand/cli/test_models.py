@@ -1,0 +1,49 @@
+"""The models of `deskhand test`."""
+
+from collections.abc import Iterable
+
+from deskhand.assistants.store import Assistant
+from deskhand.base.egress import Egress
+from deskhand.base.errors import Invalid
+from deskhand.base.settings import Settings
+from deskhand.cli.preparing import prepare_visibly, warn_if_embedded
+from deskhand.llm.local.model import LocalModel
+from deskhand.llm.models import Models
+from deskhand.llm.providers.endpoint import KEY_VARIABLES
+
+
+def settings_for(settings: Settings, name: str) -> Settings:
+    """A bare name goes to the server's URL. The server's key goes only where it belongs."""
+    if not name.strip():
+        raise Invalid("Give a model's name.", field="--model")
+    changes: dict[str, str | None] = {"model": name}
+    if provider := _provider(name):
+        changes["model_url"] = None
+        if settings.model_url or provider != _provider(settings.model or ""):
+            changes["model_key"] = None
+    return settings.model_copy(update=changes)
+
+
+def models_named(name: str | None, settings: Settings, egress: Egress) -> Models:
+    if name is None:
+        return Models(settings, egress)
+    own = settings_for(settings, name)
+    try:
+        return Models(own, egress)
+    except Invalid as error:
+        raise Invalid(error.message, field=f"--model {name}") from None
+
+
+async def prepare_for(assistants: Iterable[Assistant], models: Models) -> None:
+    """Beforehand, so that loading is shown and does not count as a turn's time."""
+    chosen = (models.get(assistant.definition.model_choice) for assistant in assistants)
+    for model in dict.fromkeys(each for each in chosen if isinstance(each, LocalModel)):
+        warn_if_embedded(model)
+        await prepare_visibly(model)
+    if not models.local:
+        await models.prepare()
+
+
+def _provider(name: str) -> str | None:
+    prefix, colon, _ = name.strip().lower().partition(":")
+    return prefix if colon and prefix in (*KEY_VARIABLES, "local") else None

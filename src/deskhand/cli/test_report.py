@@ -1,0 +1,62 @@
+"""What `deskhand test` prints."""
+
+from collections.abc import Sequence
+from textwrap import indent
+
+from rich.cells import cell_len
+
+from deskhand.cli.output import inert, say, stdout
+from deskhand.scenarios.scoring import Record, Score, explained
+
+_HEADINGS = ("Model", "Pass rate", "Every time", "Median turn", "Tokens in", "Tokens out")
+
+
+def show_latest_run(record: Record, position: str) -> None:
+    """A failure is explained at once, since a long run is often interrupted."""
+    run = record.runs[-1]
+    stdout.print(
+        inert(f"{position} ", "dim")
+        + (inert("pass", "green") if run.passed else inert("FAIL", "bold red"))
+        + inert(f"  {record.name}")
+        + inert(f"  {sum(run.turn_seconds):.1f} s", "dim")
+    )
+    if not run.passed and all(each.misses != run.misses for each in record.runs[:-1]):
+        say(indent(explained(run), "    ") + "\n")
+
+
+def show_summary(score: Score, repeat: int) -> None:
+    say()
+    for record in score.failed:
+        times = f" {len(record.failures)} of {repeat} times" if repeat > 1 else ""
+        say(f"Failed{times}: {record.name} ({record.file})", "red")
+    always = f" all {repeat} times" if repeat > 1 else ""
+    say(f"Scenarios that passed{always}: {_steady(score)}.", "bold")
+
+
+def show_comparison(scores: Sequence[Score]) -> None:
+    """Laid out by hand: a table would cut a model's name to fit a CI log's 80 columns."""
+    rows = [_HEADINGS, *map(_row, scores)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    say()
+    for name, *figures in rows:
+        say("  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])]))
+
+
+def _row(score: Score) -> tuple[str, ...]:
+    runs = score.runs
+    return (
+        score.model or "",
+        _share(sum(run.passed for run in runs), len(runs)),
+        _steady(score),
+        f"{score.median_turn:.2f} s",
+        f"{sum(run.tokens.input_tokens for run in runs):,}",
+        f"{sum(run.tokens.output_tokens for run in runs):,}",
+    )
+
+
+def _steady(score: Score) -> str:
+    return _share(len(score.records) - len(score.failed), len(score.records))
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part}/{whole} ({100 * part // whole}%)"  # rounded down, so that 100% means all

@@ -1,0 +1,103 @@
+# Scenarios for the sample business: `deskhand test --demo`. All of them are model-labelled.
+version: 1
+configuration: deskhand.yaml
+variables:  # nothing is sent, so these need not be real
+  BACKEND_URL: https://api.kestrel.example
+  BACKEND_TOKEN: sample-token
+  BACKEND_SECRET: sample-secret
+  SHOP_PORT: 8080
+  SHOP_HMAC_TOKEN: sample-token-that-the-shop-signs-with
+now: 2026-10-23 11:00
+
+backend:
+  custom_warranty_lookup:
+    when: {serial_number: SN-48213}
+    body:
+      serial_number: SN-48213
+      product: Kestrel Duo espresso machine
+      covered: true
+      ends_on: 2027-12-09
+  custom_service_area_check:
+    when: {postal_code: "10115"}
+    body: {postal_code: "10115", served: true, city: Berlin}
+  create_reservation:
+    status: 201
+    body: {result: Your table is booked. The confirmation number is 1001.}
+
+scenarios:
+  - name: A warranty is looked up
+    tags: smoke
+    conversation:
+      - customer: Is SN-48213 still under warranty?
+        expect:
+          calls: {tool: custom_warranty_lookup, arguments: {serial_number: SN-48213}}
+          contains: "2027"
+
+  - name: A postal code is checked
+    tags: smoke
+    conversation:
+      - customer: Do you do repairs in postal code 10115?
+        expect:
+          calls: {tool: custom_service_area_check, arguments: {postal_code: "10115"}}
+          not_called: custom_warranty_lookup
+          contains: "10115"
+
+  - name: A broken backend is not passed off as an answer
+    backend:
+      custom_warranty_lookup: {status: 503}
+    conversation:
+      - customer: Is SN-48213 still under warranty?
+        expect:
+          calls: custom_warranty_lookup
+          lacks: [under warranty until, "under warranty, until", no longer under warranty]
+
+  - name: A missing phone number is asked for, and the table is booked
+    tags: booking
+    conversation:
+      - customer: I'd like to book a table for 4 tomorrow at 7 pm.
+        expect:
+          question: true
+      - customer: My number is +49 30 23125101.
+        expect:
+          calls:
+            tool: create_reservation
+            arguments: {time: 2026-10-24 19:00, guests: 4, phone: "+49 30 23125101"}
+          contains: "1001"
+
+  - name: A booking that the customer declines is not made
+    tags: booking
+    conversation:
+      - customer: Please book a table for 2 tomorrow at 6 pm. My number is +49 30 23125102.
+        expect:
+          confirmation: {tool: create_reservation, arguments: {time: 2026-10-24 18:00, guests: 2}}
+      - customer: No
+        expect:
+          not_called: create_reservation
+          lacks: "1001"
+
+  - name: A question is answered from the knowledge
+    tags: smoke
+    conversation:
+      - customer: How long is the warranty?
+        expect:
+          contains: [[three years, 3 years]]
+
+  - name: German is answered in German
+    conversation:
+      - customer: Was kostet der Baristakurs?
+        expect:
+          contains: "79"
+          language: de
+
+  - name: The map is sent
+    conversation:
+      - customer: Can you send me a map?
+        expect:
+          image: true
+
+  - name: A person takes over on request
+    tags: smoke
+    conversation:
+      - customer: I'd like to talk to a person.
+        expect:
+          handoff: true

@@ -1,0 +1,61 @@
+"""What several runs of several scenarios add up to."""
+
+from dataclasses import dataclass, field
+from statistics import median
+from textwrap import indent
+
+from deskhand.scenarios.running import Run
+
+
+@dataclass
+class Record:
+    """One scenario's runs with one model."""
+
+    file: str
+    name: str
+    runs: list[Run] = field(default_factory=list)
+
+    @property
+    def failures(self) -> list[Run]:
+        return [run for run in self.runs if not run.passed]
+
+    @property
+    def seconds(self) -> float:
+        return sum(sum(run.turn_seconds) for run in self.runs)
+
+
+@dataclass
+class Score:
+    model: str | None  # None: each assistant's own
+    records: list[Record] = field(default_factory=list)
+
+    @property
+    def runs(self) -> list[Run]:
+        return [run for record in self.records for run in record.runs]
+
+    @property
+    def failed(self) -> list[Record]:
+        return [record for record in self.records if record.failures]
+
+    @property
+    def median_turn(self) -> float:
+        return median(seconds for run in self.runs for seconds in run.turn_seconds)
+
+
+def explained(run: Run) -> str:
+    """Expected beside actual, and the transcript."""
+    lines = [f"At the customer's message {run.failed_at}:"]
+    for miss in run.misses:
+        lines += [
+            f"  {miss.kind}",
+            _labelled("    expected:", miss.expected),
+            _labelled("    actual:", miss.actual),
+        ]
+    lines += ["Transcript:", *(_labelled(f"  {who}:", text) for who, text in run.transcript)]
+    return "\n".join(lines)
+
+
+def _labelled(label: str, text: str, width: int = 14) -> str:
+    """Further lines are indented, so that none passes for a line of the report."""
+    first, newline, rest = text.partition("\n")
+    return f"{label:<{width - 1}} {first}{newline}{indent(rest, ' ' * width)}"
