@@ -105,6 +105,13 @@ def test_happ_tools_are_signed_and_what_is_lost_is_listed(admin, backend):
     )
 
 
+@pytest.mark.parametrize("kind", ["webhook_init", "webhook_postcall"])
+def test_parameters_that_nobody_fills_in_are_listed(admin, backend, kind):
+    bare = {"name": "a", "apiCallUrl": backend.url, "type": kind}
+    tools = bring(admin, [bare, bare | {"name": "b", "params": [{"name": "phone"}]}])["tools"]
+    assert ["are not sent" in " ".join(tool["warnings"]) for tool in tools] == [False, True]
+
+
 def test_curl_commands_become_tools_that_send_requests_like_them(admin, backend):
     commands = f"""curl -G '{backend.url}/o/:id?api_key=k1' --data-urlencode 'q=a b' -d zip=01067
 curl '{backend.url}/o?v=2' --json '{{"v": "{{{{ x }}}}", "a{{{{b": {{"n": 1}}}}' | jq .

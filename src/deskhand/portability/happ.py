@@ -66,6 +66,13 @@ def _parameter(given: Any) -> Any:
     return {key: given.get(key) for key in ("name", "type", "description")} | {"required": required}
 
 
+def _has_parameters(values: JsonObject) -> bool:
+    schema = values.get("parameters")
+    return bool(
+        schema.get("properties") if isinstance(schema, dict) else values.get("param_schema")
+    )
+
+
 def _notes(tool: JsonObject, values: JsonObject) -> Iterator[str]:
     if values["slug"] != tool.get("name"):
         yield f"Its name is taken, or models refuse it, so it is now {values['slug']}."
@@ -75,6 +82,8 @@ def _notes(tool: JsonObject, values: JsonObject) -> Iterator[str]:
         yield "Happ does not publish what a start tool is sent. Check that chatId is enough."
     if values["trigger"] == "conversation_end":
         yield "It runs after every conversation, not only calls, with Deskhand's own transcript."
+    if values["trigger"] != "model" and _has_parameters(values):
+        yield "It runs by itself, so no model fills its parameters, and they are not sent."
     for key, value in tool.items():
         if value and value != "immediate" and key not in _HONOURED | _BOOKKEEPING:
             yield f"Deskhand has nothing like {key}, so it is left out."
