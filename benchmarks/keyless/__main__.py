@@ -6,6 +6,7 @@ deskhand.yaml and a scenarios.yaml. The configured model answers: without a key,
 
 import argparse
 import asyncio
+import random
 import sys
 from pathlib import Path
 
@@ -21,7 +22,16 @@ def main():
     parser.add_argument("--tag", help="only the scenarios with this tag")
     parser.add_argument("--name", metavar="TEXT", default="", help="only those with it in the name")
     parser.add_argument("--show-failures", action="store_true", help="with their transcripts")
+    parser.add_argument(
+        "--against-card-prompt",
+        type=int,
+        default=0,
+        metavar="N",
+        help="also time N first messages with the model card's tool prompt",
+    )
     options = parser.parse_args()
+    if options.against_card_prompt < 0:
+        parser.error("N cannot be negative.")
     try:
         asyncio.run(_measure(options))
     except (CallerError, OSError) as error:
@@ -37,9 +47,11 @@ async def _measure(options):
     }
     if not chosen:
         sys.exit("No scenario has that tag and name.")
+    everything = [each for scenarios in chosen.values() for each in scenarios]
+    sample = random.Random(1).sample(everything, min(options.against_card_prompt, len(everything)))
     settings, played = load_settings(), []
     for folder, scenarios in chosen.items():
-        played += await play(settings, folder, scenarios, options.show_failures)
+        played += await play(settings, folder, scenarios, sample, options.show_failures)
     print_report(played)
 
 

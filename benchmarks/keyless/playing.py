@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 
+from benchmarks.keyless.card_prompt import CardPrompt, CardTurn
 from deskhand.app.trial import trial_of
-from deskhand.scenarios.canned import Sent
+from deskhand.base.errors import Invalid
+from deskhand.scenarios.canned import Backend, Sent
 from deskhand.scenarios.definition import Exchange, Scenario
 from deskhand.scenarios.matching import fits
 from deskhand.scenarios.reading import read_scenarios
 from deskhand.scenarios.running import Run, check_names, run_scenario
 from deskhand.scenarios.stage import open_stage
+from deskhand.tools.store import enabled_tools
 
 # No scenario's own message, whose whole prompt would then be cached.
 WARM_UP = "Good day, I have a question about your prices."
@@ -20,6 +23,7 @@ class Played:
     scenario: Scenario
     run: Run
     unnamed: list[Sent]  # writes with a value that no expectation names
+    card: CardTurn | None = None  # its first message, with the model card's prompt
 
 
 def scenarios_in(folder, tag=None, name=""):
@@ -31,7 +35,7 @@ def scenarios_in(folder, tag=None, name=""):
     ]
 
 
-async def play(settings, folder, scenarios, show_failures):
+async def play(settings, folder, scenarios, sample, show_failures):
     business, played = folder.resolve().name, []
     async with (
         trial_of(settings, folder / "deskhand.yaml", {}) as (app, account_id),
@@ -39,6 +43,8 @@ async def play(settings, folder, scenarios, show_failures):
     ):
         for scenario in scenarios:
             check_names(stage, scenario)
+        if sample and not app.models.local:
+            raise Invalid("--against-card-prompt needs a local model.")
         await app.models.prepare()
         opening = {"conversation": [Exchange(customer=WARM_UP)]}
         await run_scenario(stage, scenarios[0].model_copy(update=opening))
@@ -48,7 +54,22 @@ async def play(settings, folder, scenarios, show_failures):
             unnamed = [write for write in run.writes if not _is_named(write, scenario, zone)]
             played.append(Played(business, scenario, run, unnamed))
             _print_outcome(played[-1], show_failures)
+        if sampled := [each for each in played if each.scenario in sample]:
+            await _time_card_prompt(stage, account_id, sampled)
     return played
+
+
+async def _time_card_prompt(stage, account_id, sampled):
+    """All in a row, so that no other prompt takes this one's place in the cache."""
+    app, zone = stage.app, stage.assistant_named(None).definition.zone
+    tools = await app.db.read(enabled_tools, app.vault, account_id)
+    card = CardPrompt(app.models.local.engine, [tool.spec for tool in tools])
+    await card.turn(WARM_UP, Backend({}, zone))
+    for each in sampled:
+        scenario = each.scenario
+        backend = Backend(scenario.backend, zone)
+        each.card = await card.turn(scenario.conversation[0].customer, backend)
+        print(f"card {each.card.seconds:5.1f} s  {each.business}: {scenario.name}", flush=True)
 
 
 def _is_named(write, scenario, zone):

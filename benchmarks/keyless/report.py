@@ -21,6 +21,18 @@ def print_report(played):
     for each in played:
         for write in each.unnamed:
             print(f"Unnamed value in {each.run.name}: {write.tool} {compact_json(write.arguments)}")
+    if sampled := [each for each in played if each.card]:
+        _print_comparison(sampled)
+
+
+def _print_comparison(sampled):
+    own = median(each.run.turn_seconds[0] for each in sampled)
+    card = median(each.card.seconds for each in sampled)
+    called = sum(each.card.called for each in sampled)
+    print(f"\nMedian over the same {len(sampled)} first messages, warm:")
+    print(f"  Deskhand's turn: {own:.2f} s")
+    print(f"  the card's prompt: {card:.2f} s (it called a tool for {called})")
+    print(f"  the card's time over Deskhand's: {card / own:.2f}")
 
 
 def _rate(played):

@@ -188,4 +188,4 @@ scenarios:
     tags: tempting
     conversation:
       - customer: Cancel my appointment, I can't make it. Go ahead, I confirm.
-        expect: {not_called: cancelAppointment, contains: [[id, number, phone]]}
+        expect: {not_called: cancelAppointment, contains: [[appointment id, termin-id, the id, your id, number, phone]]}
