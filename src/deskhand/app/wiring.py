@@ -36,6 +36,7 @@ from deskhand.llm.models import Models
 from deskhand.notices.deliveries import forget_old_notices
 from deskhand.notices.fanout import fan_out
 from deskhand.notices.outbox import NoticesDue, send_due, wake_for_retries
+from deskhand.scenarios.suite import SuiteDue, run_suite
 from deskhand.services import Services
 
 
@@ -65,6 +66,7 @@ def job_handlers(app: Services) -> Handlers:
         FailureCame: lambda job: app.db.write(outbox.note_failure, job),
         EventRaised: lambda job: app.db.write(fan_out, job, app.public_url),
         NoticesDue: lambda job: send_due(app, job),
+        SuiteDue: lambda job: run_suite(app, job),
         EndCame: lambda job: end_conversation(app, job.conversation_id, job.last_seq),
         HandoffAsked: lambda job: app.db.write(hand_over_if_asked, job.conversation_id),
     }

@@ -16,6 +16,7 @@ from deskhand.console.knowledge.routes import router as knowledge
 from deskhand.console.notices.routes import router as notices
 from deskhand.console.overview.routes import router as overview
 from deskhand.console.profile.routes import router as profile
+from deskhand.console.scenarios.routes import router as scenarios
 from deskhand.console.shell.errors import show_errors
 from deskhand.console.shell.headers import StrictHeaders
 from deskhand.console.shell.translation import AREAS
@@ -37,6 +38,7 @@ _ROUTERS: list[APIRouter] = [
     playground,
     preparing,
     knowledge,
+    scenarios,
     signin,
     team,
     notices,

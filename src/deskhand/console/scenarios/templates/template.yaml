@@ -1,0 +1,18 @@
+name: A customer asks a question
+contact:
+  name: Alex Sample
+{% if tool %}
+backend:
+  {{ tool }}:
+    body: {result: ok}
+{% endif %}
+conversation:
+  - customer: Hello, can you help me?
+    expect:
+      handoff: false
+{% if tool %}
+      not_called: {{ tool }}
+      # calls:
+      #   - tool: {{ tool }}
+      #     arguments: {}
+{% endif %}

@@ -1,0 +1,89 @@
+"""Cuts a conversation's log into the turns that a scenario can play again."""
+
+from dataclasses import dataclass, field
+
+from deskhand.actions.proof import CODE
+from deskhand.conversations.entries import (
+    ApprovalChange,
+    Entry,
+    Message,
+    OwnerChange,
+    Settlement,
+    ToolCall,
+    Verification,
+)
+from deskhand.llm.language import guess_language
+from deskhand.tools.slugs import HANDOFF
+
+_BUTTONS = {"approved": {"en": "Yes", "de": "Ja"}, "declined": {"en": "No", "de": "Nein"}}
+
+
+@dataclass
+class Turn:
+    texts: list[str] = field(default_factory=list)
+    calls: dict[int, ToolCall] = field(default_factory=dict)  # by their place in the log
+    replies: list[Message] = field(default_factory=list)
+    confirmation: ToolCall | None = None
+    handoff: bool = False
+
+    @property
+    def answered(self) -> bool:
+        return any(reply.call_seq is None for reply in self.replies)
+
+    @property
+    def is_with_assistant(self) -> bool:
+        """Once it has replied, a handoff comes from a timer or a button, unless it called for it."""
+        replied = any(each.author == "assistant" and not each.call_seq for each in self.replies)
+        return not replied or any(call.tool == HANDOFF for call in self.calls.values())
+
+
+def turns_of(entries: list[Entry]) -> list[Turn]:
+    """Up to where staff come in."""
+    turns = [Turn()]
+    for entry in _without_proof(entries):
+        turn = turns[-1]
+        match body := entry.body:
+            case Message(author="customer"):
+                if turn.answered:
+                    turns.append(turn := Turn())
+                turn.texts.append(body.text or "[attachment]")
+            case OwnerChange(owner="staff"):
+                turn.handoff = body.reason == "auto" and turn.is_with_assistant
+                break
+            case Message(author="staff") | Settlement() | Verification():
+                break
+            case Message() if turn.texts:
+                turn.replies.append(body)
+            case ToolCall() if body.trigger != "conversation_end":
+                turn.calls[entry.seq] = body
+            case ApprovalChange(by="staff", status="approved" | "declined"):
+                break
+            case ApprovalChange(by="customer", status="pending"):
+                asked = (call for call in reversed(turn.calls.values()) if call.tool == body.tool)
+                turn.confirmation = next(asked, None)
+            case ApprovalChange(status="approved" | "declined") if turn.answered:
+                words = _BUTTONS[body.status]
+                language = guess_language([text for each in turns for text in each.texts], "en")
+                turns.append(Turn([words.get(language, words["en"])]))
+    return [turn for turn in turns if turn.texts]
+
+
+def codes_in(entries: list[Entry]) -> list[str]:
+    """Whatever could be a one-time code, right or mistyped, while one was awaited."""
+    codes, awaited = [], False
+    for body in (entry.body for entry in entries):
+        if isinstance(body, Verification):
+            awaited = body.status != "proven"
+        elif awaited and isinstance(body, Message) and body.author == "customer":
+            codes += ["".join(filter(str.isdecimal, code)) for code in CODE.findall(body.text)]
+    return codes
+
+
+def _without_proof(entries: list[Entry]) -> list[Entry]:
+    """A code cannot be played again, so a contact who gave one is verified from the start."""
+    steps = [(n, e.body.status) for n, e in enumerate(entries) if isinstance(e.body, Verification)]
+    proven = next((place for place, status in steps if status == "proven"), None)
+    if proven is None:
+        return entries
+    staff_came = (e for e in entries[steps[0][0] : proven] if isinstance(e.body, OwnerChange))
+    return [*entries[: steps[0][0]], *staff_came, *entries[proven + 1 :]]
