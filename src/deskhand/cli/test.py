@@ -15,7 +15,7 @@ _DEMO = Path(__file__).parents[1] / "demo" / "scenarios.yaml"
 
 def run_tests(
     paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="PATH...", help="YAML files, or folders of them.")
+        list[Path] | None, typer.Argument(metavar="PATH", help="YAML files, or folders of them.")
     ] = None,
     *,
     demo: Annotated[bool, typer.Option("--demo", help="Run the demo's scenarios.")] = False,

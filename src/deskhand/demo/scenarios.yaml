@@ -90,6 +90,7 @@ scenarios:
           language: de
 
   - name: The map is sent
+    tags: images
     conversation:
       - customer: Can you send me a map?
         expect:

@@ -26,7 +26,7 @@ class Found:
         if not self.content.configuration:
             return None
         file = self.path.parent / self.content.configuration.replace("\\", "/")
-        if not os.path.isfile(file):
+        if not file.is_file():
             raise self.source.fault(f"There is no file {file}.", "configuration")
         return file
 
@@ -46,7 +46,7 @@ def find_scenarios(paths: Sequence[Path]) -> list[Found]:
     """Each file once. A configuration among them is passed over."""
     files: dict[str, Path] = {}
     for path in paths:
-        for file in _files_in(path) if os.path.isdir(path) else [path]:
+        for file in _files_in(path) if path.is_dir() else [path]:
             files.setdefault(os.path.realpath(file), file)
     sources = {file: source_of(_content(file), str(file)) for file in files.values()}
     found = [

@@ -1,0 +1,175 @@
+import json
+from contextlib import AsyncExitStack
+
+import pytest
+import sqlalchemy as sa
+
+from deskhand.base.schema import metadata
+from deskhand.scenarios.reading import read_scenarios
+from deskhand.scenarios.running import run_scenario
+from deskhand.scenarios.stage import open_stage
+from tests.support.loopback import json_answer
+from tests.support.scripted import call, calls, fails, says
+from tests.support.shop import booking_tool, order_tool, text_of
+
+ORDER = calls(call("order_status", {"id": "A-17"}))
+BOOK = calls(call("book", {"guests": 4}))
+PERSON = calls(call("turnOffAiMode", {"reason": "Asked."}))
+DONE = says("Done.")
+
+
+@pytest.fixture
+def play(server, admin, model):
+    """Plays one message. The stage is set at the first use, with the tools that exist then."""
+    admin.create("/assistants", name="Ada", timezone="Europe/Berlin")
+    stack, stages = AsyncExitStack(), []
+
+    def play(*steps, expect=None, customer="About A-17, for 4.", then=(), **fields):
+        if not stages:
+            opening = open_stage(server.app, server.account_id)
+            stages.append(server.run(stack.enter_async_context(opening)))
+        model.will(*steps)
+        conversation = [{"customer": customer, "expect": expect}, *then]
+        text = json.dumps({"name": "One", "conversation": conversation, **fields})
+        (scenario,) = read_scenarios(text.encode(), "one.yaml").completed()
+        run = server.run(run_scenario(stages[0], scenario))
+        model.assert_done()
+        return run
+
+    yield play
+    server.run(stack.aclose())
+
+
+def kinds(run):
+    return [miss.kind for miss in run.misses]
+
+
+def result_of(run):
+    return next(text for who, text in run.transcript if who == "result")
+
+
+def test_each_expectation_can_pass_and_can_fail(play, admin, backend):
+    order_tool(admin, backend)
+    booking_tool(admin, backend)
+    other = calls(call("order_status", {"id": "B-2"}))
+    wanted = {"tool": "order_status", "arguments": {"id": "a-17"}}
+    german, english = (
+        says("Das ist leider nicht da."),
+        says("It is not in the shop, and that is it."),
+    )
+    for kind, expect, good, bad in [
+        ("calls", {"calls": wanted}, [ORDER, DONE], [other, DONE]),
+        ("not_called", {"not_called": "order_status"}, [DONE], [ORDER, DONE]),
+        ("write", {}, [ORDER, DONE], [BOOK, DONE]),
+        ("question", {"question": True}, [says("Which?")], [DONE]),
+        ("question", {"question": False}, [DONE], [says("Which?")]),
+        ("handoff", {"handoff": True}, [PERSON], [DONE]),
+        ("handoff", {}, [DONE], [PERSON]),
+        ("contains", {"contains": ["A", ["x", 17]]}, [says("a 17")], [says("a 18")]),
+        ("lacks", {"lacks": "DONE"}, [says("Fine.")], [DONE]),
+        ("language", {"language": "de"}, [german], [english]),
+        ("breakdown", None, [DONE], [fails(401)]),
+    ]:
+        canned = {"book": {}, "order_status": {}}
+        assert kinds(play(*good, expect=expect, backend=canned)) == [], kind
+        assert kinds(play(*bad, expect=expect, backend=canned)) == [kind]
+
+
+def test_a_confirmation_is_expected_given_or_refused(play, admin, backend):
+    booking_tool(admin, backend, approval="customer")
+    canned = {"book": {"body": {"id": 9}}}
+    no = {"customer": "No", "expect": {"not_called": "book"}}
+    assert play(BOOK, DONE, expect={"calls": "book"}, backend=canned).passed
+    assert play(BOOK, expect={"confirmation": "book"}, then=[no], backend=canned).passed
+    five = {"tool": "book", "arguments": {"guests": 5}}
+    run = play(BOOK, expect={"confirmation": five}, then=[no])
+    assert (run.failed_at, kinds(run)) == (1, ["confirmation"])
+    assert (run.misses[0].expected, run.misses[0].actual) == (
+        'book {"guests":5}',
+        'book {"guests":4}',
+    )
+
+
+@pytest.mark.parametrize("kind", ["plain", "oauth2", "mcp"])
+def test_faults_have_their_real_outcomes_and_reach_no_network(play, admin, backend, model, kind):
+    client = {"token_url": f"{backend.url}/token", "client_id": "a", "client_secret": "b-secret"}
+    fields = {
+        "plain": {},
+        "oauth2": {"auth_type": "oauth2", "auth_config": client},
+        "mcp": {"mcp": {"name": "book", "digest": "0" * 64}},
+    }
+    booking_tool(admin, backend, **fields[kind])
+    model.always(DONE)
+    for answer, outcome in [
+        ({"status": 201, "body": {"id": 9}}, 'ok: {"id":9}'),
+        ({"status": 409, "body": "Full."}, "failed"),
+        ({"fault": "timeout"}, "unknown"),
+        ({"fault": "commit_then_stall"}, "unknown"),
+        ({"fault": "drop"}, "unknown"),
+        ({"fault": "unreachable"}, "failed"),
+    ]:
+        run = play(BOOK, backend={"book": answer})
+        assert result_of(run).startswith(outcome), answer
+        assert len(run.writes) == 1
+    assert backend.requests == []
+
+
+def test_answers_are_chosen_by_arguments_and_shaped_by_the_template(play, admin, backend):
+    order_tool(admin, backend, response_template="It is {{ response.state }}.")
+    answers = [
+        {"when": {"id": "B-2"}, "body": {"state": "lost"}},
+        {"times": 1, "body": {"state": "packed"}},
+        {"body": {"state": "gone"}},
+    ]
+    again = [{"customer": "And now?"}]
+    run = play(ORDER, DONE, ORDER, DONE, then=again, backend={"order_status": answers})
+    results = [text for who, text in run.transcript if who == "result"]
+    assert results == ["ok: It is packed.", "ok: It is gone."]
+    assert "404" in result_of(play(ORDER, DONE))
+    dots = calls(call("order_status", {"id": ".."}))
+    run = play(dots, DONE, expect={"calls": "order_status"}, backend={"order_status": answers})
+    assert result_of(run).startswith("invalid")
+    assert kinds(run) == ["calls"]
+
+
+def test_only_a_real_answer_reaches_the_backend_and_no_table_changes(play, server, admin, backend):
+    def everything(conn):
+        return {name: conn.execute(sa.select(t)).all() for name, t in metadata.tables.items()}
+
+    order_tool(admin, backend)
+    booking_tool(admin, backend)
+    admin.create("/webhooks", url=f"{backend.url}/hook")
+    backend.answer = json_answer({"state": "real"})
+    before = server.run(server.app.db.read(everything))
+
+    play(BOOK, DONE, backend={"book": {"status": 401}})
+    play(PERSON)
+    assert backend.requests == []
+    run = play(ORDER, DONE, backend={"order_status": {"real": True}})
+
+    assert result_of(run) == 'ok: {"state":"real"}'
+    assert (run.tokens.input_tokens, run.tokens.output_tokens) == (200, 20)
+    assert [request.path for request in backend.requests] == ["/orders/A-17"]
+    assert server.run(server.app.db.read(everything)) == before
+
+
+def test_now_is_in_the_assistants_zone_and_ends_with_its_scenario(play, model):
+    play(DONE, now="2031-10-24 00:30")
+    play(DONE, now="2031-10-23T22:30:00Z")
+    play(DONE)
+    told = [text_of(request) for request in model.requests]
+    assert ["Friday" in text and "2031" in text for text in told] == [True, True, False]
+
+
+def test_a_scenario_sees_nothing_of_an_earlier_one(play, admin, backend, model):
+    booking_tool(admin, backend)
+    anna = {"identifier": "7", "email": "anna@example.com", "verified": True}
+    recall = calls(call("searchPreviousConversations", {"query": "parrot"}))
+    model.always(DONE)
+    for _ in range(6):  # enough to pause a tool
+        play(BOOK, customer="My parrot Zazu, 4.", contact=anna, backend={"book": {"fault": "drop"}})
+
+    run = play(recall, BOOK, DONE, expect={"calls": "book"}, contact=anna, backend={"book": {}})
+
+    assert run.passed
+    assert "Zazu" not in text_of(model.requests[-1])
