@@ -27,9 +27,12 @@ from deskhand.demo import business
 from deskhand.demo.backend import Backend
 from deskhand.demo.shop import Shop
 from deskhand.portability import configuration
+from deskhand.scenarios.reading import read_scenarios
+from deskhand.scenarios.store import add_scenarios
 from deskhand.services import Services
 
 CONFIGURATION = Path(__file__).with_name("deskhand.yaml")
+SCENARIOS = Path(__file__).with_name("scenarios.yaml")
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,8 @@ async def _set_up(app: Services, variables: dict[str, str]) -> Assistant:
     account_id = await create_account(app.db, new)
     wanted = await asyncio.to_thread(configuration.read, CONFIGURATION, variables)
     await configuration.apply(app, Actor(account_id, "admin", "deskhand demo"), wanted)
+    file = await asyncio.to_thread(lambda: read_scenarios(SCENARIOS.read_bytes(), SCENARIOS.name))
+    await app.db.write(add_scenarios, account_id, file.completed())
     (assistant,) = (await app.db.read(list_assistants, app.vault, account_id, Window())).items
     return assistant
 

@@ -28,6 +28,7 @@ _SECRET_KEY = re.compile(
     r"|(verification|one[_-]?time|sms|login|auth|security)[_-]?code",
     re.I,
 )
+_PERSON_KEY = re.compile(r"id|identifier|(customer|user|contact|client|member)[_-]?(id)?", re.I)
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _NAMES = ("Alex", "Sample", "Robin", "Muster", "Kim", "Exempel")
 _SHORTEST = 4  # a shorter value, such as the id 2, also occurs by chance
@@ -64,7 +65,8 @@ class Masks:
     def opaque(self, value: str, label: str) -> None:
         """Digits stay digits, since a parameter may be a number."""
         if re.fullmatch(_EMAIL, value):
-            return self.email(value)
+            self.email(value)
+            return
         number = str(len(self._rules) + 1)
         numeric = value.isascii() and value.isdecimal()
         stand_in = "9" + number.zfill(len(value) - 1) if numeric else f"{label}-{number}"

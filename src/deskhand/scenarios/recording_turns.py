@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 
 from deskhand.actions.proof import CODE
+from deskhand.assistants.turn import BREAKDOWN
 from deskhand.conversations.entries import (
     ApprovalChange,
     Entry,
     Message,
+    Note,
     OwnerChange,
     Settlement,
     ToolCall,
@@ -32,7 +34,7 @@ class Turn:
 
     @property
     def is_with_assistant(self) -> bool:
-        """Once it has replied, a handoff comes from a timer or a button, unless it called for it."""
+        """After its reply, a handoff that it did not call for comes from a timer or a button."""
         replied = any(each.author == "assistant" and not each.call_seq for each in self.replies)
         return not replied or any(call.tool == HANDOFF for call in self.calls.values())
 
@@ -52,6 +54,8 @@ def turns_of(entries: list[Entry]) -> list[Turn]:
                 break
             case Message(author="staff") | Settlement() | Verification():
                 break
+            case Note(alarming=True) if body.text.startswith(BREAKDOWN):
+                break  # nobody wants that to happen again
             case Message() if turn.texts:
                 turn.replies.append(body)
             case ToolCall() if body.trigger != "conversation_end":
