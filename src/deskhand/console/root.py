@@ -13,6 +13,7 @@ from deskhand.console.channels.routes import router as channels
 from deskhand.console.imports.routes import router as imports
 from deskhand.console.inbox.routes import router as inbox
 from deskhand.console.knowledge.routes import router as knowledge
+from deskhand.console.mcp.routes import router as mcp
 from deskhand.console.notices.routes import router as notices
 from deskhand.console.overview.routes import router as overview
 from deskhand.console.profile.routes import router as profile
@@ -28,6 +29,7 @@ from deskhand.services import Services
 
 _ROUTERS: list[APIRouter] = [
     tools.router,
+    mcp,
     calls.router,
     imports,
     inbox,

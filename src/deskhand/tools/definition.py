@@ -143,7 +143,8 @@ def _as_mcp(definition: ToolDefinition) -> ToolDefinition:
     for field in ("endpoint_url", "request_template"):
         if "{" in (getattr(definition, field) or ""):
             raise Invalid("The request of an MCP tool cannot be a template.", field=field)
-    fixed = {"http_method": "POST", "request_template": None, "send_arguments": True}
+    fixed: JsonObject = {"http_method": "POST", "request_template": None, "send_arguments": True}
+    fixed |= {"placement": {}, "body_format": "json"}
     return definition.model_copy(update={**fixed, "send_chat_id": bool(definition.send_chat_id)})
 
 

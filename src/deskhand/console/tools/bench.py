@@ -18,7 +18,7 @@ from deskhand.console.tools.form import named_under, read_changes
 from deskhand.console.tools.parameter_table import Row, Table, read_table
 from deskhand.tools.advice import nudges_for, warnings_for
 from deskhand.tools.http.shaping import shape_response
-from deskhand.tools.preview import example_arguments, preview_request
+from deskhand.tools.preview import example_arguments, preview_request, sample_transcript
 from deskhand.tools.probe import Probe, probe_tool, tool_under_test
 from deskhand.tools.response_fields import is_cut, response_fields
 from deskhand.tools.safety import SOURCES
@@ -116,7 +116,7 @@ def _samples(form: QueryParams) -> JsonObject:
 
 def _missing(tool: ReadyTool, samples: JsonObject) -> list[str]:
     needed = [*tool.compiled.schema.get("required", ()), *sourced(tool.definition.bound)]
-    return [name for name in needed if name not in samples]
+    return [name for name in needed if name not in samples | sample_transcript(tool)]
 
 
 async def _nudges(visit: Visit, form: QueryParams) -> list[str]:

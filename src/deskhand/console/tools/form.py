@@ -20,6 +20,7 @@ _TEXTS = (
     "secret",
     "send_chat_id",
     "timeout_seconds",
+    "trigger",
     "approval",
     "approval_minutes",
     "receipt_template",
@@ -38,12 +39,13 @@ _CHECKBOXES = (
 def read_changes(form: QueryParams) -> JsonObject:
     table = read_table(form)
     return {
+        "send_chat_id": None,  # a checkbox for an MCP tool, and absent unless it is ticked
         **{name: form[name] for name in _TEXTS if name in form},
         **{name: name in form for name in _CHECKBOXES},
         **table.as_fields(),
         **read_fillers(form, table),
         "auth_config": named_under("auth_config.", form),
-        "headers": _headers(form.get("headers", "")),
+        "headers": read_headers(form.get("headers", "")),
     }
 
 
@@ -51,7 +53,7 @@ def named_under(prefix: str, form: QueryParams) -> dict[str, str]:
     return {k.removeprefix(prefix): v for k, v in form.items() if k.startswith(prefix) and v}
 
 
-def _headers(text: str) -> dict[str, str]:
+def read_headers(text: str) -> dict[str, str]:
     headers = {}
     for line in filter(str.strip, text.splitlines()):
         name, colon, value = (part.strip() for part in line.partition(":"))

@@ -12,6 +12,7 @@ from deskhand.console.tools.parameter_table import Row, Table, read_table
 from deskhand.tools import manage, store
 from deskhand.tools.advice import FAILING, RECOMMENDED_TOOLS
 from deskhand.tools.definition import MAX_TITLE, OpenFields, ToolDefinition
+from deskhand.tools.mcp.reporting import NEEDS_REVIEW
 from deskhand.tools.statistics import RECENT_CALLS, recent_records
 from deskhand.tools.views import ToolView, show_all_tools, show_tool
 
@@ -97,6 +98,7 @@ def _editor(visit: Visit, tool: OpenFields, tool_id: int | None) -> Response:
         table=table,
         fillers=saved_fillers(tool, table),
         failing=FAILING if isinstance(tool, ToolView) and tool.failing else None,
+        needs_review=NEEDS_REVIEW if isinstance(tool, ToolView) and tool.needs_review else None,
         as_schema=False,
         blank_row=Row(),
     )

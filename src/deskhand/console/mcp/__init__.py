@@ -1,0 +1,1 @@
+"""Connecting an MCP server, and reviewing a tool that it has changed."""

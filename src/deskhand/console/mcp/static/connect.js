@@ -1,0 +1,35 @@
+// One form for both steps, so that the credentials are typed once and stored only with the tools.
+import { clearErrors, fieldsOf, showError } from "../shell/forms.js";
+import { load } from "../shell/requests.js";
+
+const form = document.getElementById("connect");
+const offers = document.getElementById("offers");
+
+function showCredentials() {
+  for (const part of form.querySelectorAll("[data-when]")) {
+    part.hidden = part.dataset.is !== form.elements.auth_type.value;
+  }
+}
+
+form.addEventListener("input", ({ target }) => {
+  if (!offers.contains(target)) offers.replaceChildren();
+  showCredentials();
+});
+
+form.addEventListener("submit", async (event) => {
+  if (event.submitter?.id !== "list") return;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  clearErrors(form);
+  form.ariaBusy = "true";
+  try {
+    await load(offers, "/console/mcp/offers", fieldsOf(form));
+    offers.focus();
+  } catch (error) {
+    showError(form, error);
+  } finally {
+    form.ariaBusy = null;
+  }
+});
+
+showCredentials();
