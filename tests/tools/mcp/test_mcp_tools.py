@@ -112,7 +112,7 @@ def test_a_change_cannot_rename_a_bound_parameter_away(admin, shop, add):
 
 
 def test_errors_files_and_a_refused_session_are_told_apart(admin, shop, add):
-    def tried(tool, **probe):
+    def tried(tool, /, **probe):
         report = admin.post("/tools/test", json={"tool_id": tool["id"], **probe}).json()
         return report["outcome"], report["model_sees"]
 
