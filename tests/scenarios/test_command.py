@@ -41,7 +41,7 @@ def test_the_manuals_example_passes_on_an_account(admin, backend, model, env, tm
     file = tmp_path / "example.yaml"
     file.write_text(re.search(r"```yaml\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1])
     model.will(says("Which order?"), calls(call("order_status", {"id": "A-17"})), says("Monday."))
-    model.will(calls(call("book", {"guests": 4})))
+    model.will(calls(call("book", {"guests": 4})), says("Your table is booked."))
 
     done = run_deskhand("test", file, "--account", 1, env=env)
 

@@ -27,6 +27,7 @@ def test_a_folder_gives_each_scenario_file_once_and_nothing_else(tmp_path):
         (ONE + "    expect: {lacks: ' '}\n", "line 4, conversation[0].expect.lacks[0]: Give some"),
         (ONE + "    expect: {language: German}\n", "'en' or 'de'"),
         (ONE + "now: 2026\n", "line 4, now: Give a date"),
+        (ONE + "now: 01/02/2026\n", "in this form: 2026-10-24 18:30"),
         (ONE + "now: 0001-01-01\n", "line 4, now: Give a year"),
         ("version: 1\nscenarios:\n  - name: A\n", "line 3, scenarios[0].conversation: This is req"),
         ("name: [\n", "a.yaml: This is not valid YAML: line 2"),

@@ -31,10 +31,11 @@ def _visible(phrase: str) -> str:
 
 
 def _written_out(value: Any) -> Any:
-    """A number would be taken for seconds since 1970."""
-    if type(value) in (int, float):
-        raise ValueError("Give a date and a time, such as 2026-10-24 18:30.")
-    return value
+    """Pydantic would take a number for seconds since 1970."""
+    try:
+        return datetime.fromisoformat(str(value))
+    except ValueError:
+        raise ValueError("Give a date and a time in this form: 2026-10-24 18:30.") from None
 
 
 def _of_our_time(moment: datetime) -> datetime:

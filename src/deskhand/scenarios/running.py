@@ -46,9 +46,10 @@ def check_names(stage: Stage, scenario: Scenario) -> None:
     for slug, place in _named_tools(scenario):
         known = stage.slugs if place.startswith("backend") else stage.slugs | BUILT_IN
         if slug not in known:
-            choice = f"Use: {', '.join(sorted(known))}." if known else "There are none."
-            cause = "A built-in tool has no backend" if slug in BUILT_IN else ""
-            raise Invalid(f"{cause or f'There is no tool {slug}'}. {choice}", field=place)
+            if slug in BUILT_IN:
+                raise Invalid("A built-in tool has no backend.", field=place)
+            choice = f" These exist: {', '.join(sorted(known))}." if known else ""
+            raise Invalid(f"There is no tool {slug}.{choice}", field=place)
 
 
 def _named_tools(scenario: Scenario) -> Iterator[tuple[str, str]]:
