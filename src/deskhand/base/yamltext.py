@@ -23,8 +23,8 @@ _WORDS = {"": None, "~": None} | {
     for word, value in (("null", None), ("true", True), ("false", False))
     for spelling in (word, word.title(), word.upper())
 }
-# A leading zero is a postcode's or a PIN's, so such digits stay text.
-_NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,99})(\.[0-9]*)?([eE][-+]?[0-9]{1,2})?")
+# A leading zero is a postcode's or a PIN's, and a plus a phone number's, so such digits stay text.
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(\.[0-9]*)?([eE][-+]?[0-9]{1,2})?")
 _COST_OF_A_VALUE = 10
 
 

@@ -33,6 +33,8 @@ _FIELDS = {
     "auth_config": marked("Credentials of the API"),
     "secret": marked("Shared secret"),
     "headers": marked("Extra headers"),
+    "mcp": marked("Description"),
+    "trigger": marked("When it runs"),
     "placement": marked("Parameters"),
     "body_format": marked("Request template"),
     "send_context": marked("Say who is asking"),
