@@ -4,11 +4,13 @@ import re
 import pytest
 
 from deskhand.base.jobs.queue import jobs
+from deskhand.demo.running import SCENARIOS
 from deskhand.scenarios import suite
 from deskhand.scenarios.reading import read_scenarios
-from deskhand.scenarios.store import read_one
+from deskhand.scenarios.store import as_yaml, read_one
 from tests.support.console import MARKUP, Console
 from tests.support.loopback import DROP, json_answer
+from tests.support.mail import Mailbox
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
 from tests.support.shop import Gate, booking_tool, order_tool, text_of
@@ -126,6 +128,53 @@ def test_a_burst_a_fault_and_a_handoff_are_recorded_and_nothing_after(
     assert scenario.backend["book"][0].fault == "drop"
     model.will(*steps)
     assert "1 of 1 passed" in run_all(console)
+
+
+class TestWithMail:
+    @pytest.fixture
+    def mailbox(self):
+        with Mailbox() as running:
+            yield running
+
+    @pytest.fixture
+    def server_settings(self, mailbox):
+        return mailbox.settings
+
+    def test_a_one_time_code_is_left_out(self, admin, backend, model, console, mailbox):
+        booking_tool(admin, backend, requires_verified=True, bound={"email": "contact.email"})
+        steps = [calls(call("book", {"guests": 2})), says("Booked."), says("Yes.")]
+        model.will(*steps)
+        chat = admin.chat()
+        chat.say("For 2")
+        chat.say("anna@real.example")
+        code = re.search(r"\d{6}", mailbox.mails[-1].get_content())[0]
+        chat.say(code)
+        chat.say(f"Was {code[:3]} {code[3:]} right?")
+
+        source = recorded(console, chat)
+
+        assert code not in source.replace(" ", "")
+        assert "anna" not in source
+        assert read_one(source).conversation[0].expect.calls[0].arguments == {"guests": 2}
+        model.will(*steps)
+        assert "1 of 1 passed" in run_all(console)
+
+
+def test_the_playground_offers_to_record(admin, model, console):
+    path = f"/assistants/{admin.create('/assistants', name='Ada')['id']}/playground"
+    model.will(says("Hi."))
+    id = console.submit(path, {"text": "Hello"}).json()["conversation"]
+    eventually(lambda: admin.items(f"/conversations/{id}/entries")[1:])
+
+    action = re.search(r'action="/console(/scenarios/.*?)"', console.text(f"{path}/{id}"))[1]
+
+    assert "customer: Hello" in console.text(went_to(console.submit(action)))
+
+
+def test_the_demos_scenarios_stay_the_same_when_stored():
+    shipped = read_scenarios(SCENARIOS.read_bytes(), "demo").completed()
+
+    assert [read_one(as_yaml(each)) for each in shipped] == shipped
 
 
 def test_the_same_call_gets_its_answers_in_order(admin, backend, model, console):
