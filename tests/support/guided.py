@@ -69,7 +69,7 @@ BUILT_IN = [
 
 
 class ScriptedEngine:
-    """A string answers a choice, a dict an extraction. A surplus request fails."""
+    """Each step is a tool's label or a quote. A surplus request fails."""
 
     def __init__(self):
         self.script = []
@@ -78,17 +78,13 @@ class ScriptedEngine:
     async def complete(self, messages, *, max_tokens, grammar=None, schema=None, on_text=None):
         self.requests.append(messages)
         assert self.script, f"An unexpected request: {messages}"
-        step = self.script.pop(0)
-        if isinstance(step, str):
-            assert json.dumps(step) in grammar
-        else:
-            assert set(step) == set(schema["properties"])
-        return Completion(step if grammar else json.dumps(step), Usage(10, 2, 1))
+        return Completion(self.script.pop(0), Usage(10, 2, 1))
 
 
 class Chat:
-    def __init__(self, engine=None, tools=TOOLS):
+    def __init__(self, engine=None, tools=TOOLS, embedder=None):
         self.engine = engine or ScriptedEngine()
+        self.model = GuidedModel(self.engine, "guided", embedder)
         self.tools = tools
         self.history = []
 
@@ -113,7 +109,7 @@ class Chat:
         said = [item.text for item in self.history if isinstance(item, CustomerSaid)]
         request = ModelRequest("", list(self.history), self.tools, NOW, guess_language(said, "en"))
         pieces = []
-        reply = await GuidedModel(self.engine, "guided").respond(request, pieces.append)
+        reply = await self.model.respond(request, pieces.append)
         assert "".join(pieces) == reply.text
         assert bool(reply.text) != bool(reply.calls)
         if reply.text:

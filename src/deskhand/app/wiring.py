@@ -46,10 +46,10 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
     async with AsyncExitStack() as stack:
         egress = Egress(settings.allow_hosts)
         stack.push_async_callback(egress.aclose)
-        models = Models(settings, egress)
-        stack.push_async_callback(models.aclose)
         if embedder := open_embedder(settings, egress):
             stack.push_async_callback(embedder.aclose)
+        models = Models(settings, egress, embedder)
+        stack.push_async_callback(models.aclose)
         db, vault = await asyncio.to_thread(open_installation, settings)
         stack.callback(db.close)
         yield Services(settings, db, vault, egress, models, Library(db, Index(db, embedder)))

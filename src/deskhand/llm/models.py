@@ -7,6 +7,7 @@ from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
 from deskhand.base.settings import Settings
 from deskhand.llm.downloads import OnProgress
+from deskhand.llm.embedding import Embedder
 from deskhand.llm.local.model import EMBEDDED, LocalModel
 from deskhand.llm.providers.endpoint import (
     ASSISTANT,
@@ -34,7 +35,10 @@ class ModelChoice:
 
 
 class Models:
-    def __init__(self, settings: Settings, egress: Egress) -> None:
+    def __init__(
+        self, settings: Settings, egress: Egress, embedder: Embedder | None = None
+    ) -> None:
+        self._embedder = embedder  # helps a guided model to choose
         self._settings = settings
         self._egress = egress
         self._connections = Connections(egress, settings.model_timeout)
@@ -94,7 +98,7 @@ class Models:
         if isinstance(place, Endpoint):
             return self._remote(place)
         if place not in self._locals:
-            self._locals[place] = LocalModel(place, self._settings.cache_dir)
+            self._locals[place] = LocalModel(place, self._settings.cache_dir, self._embedder)
         return self._locals[place]
 
 

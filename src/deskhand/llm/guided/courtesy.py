@@ -2,21 +2,52 @@
 
 import re
 
+from deskhand.llm.guided.meaning import Meaning
 from deskhand.llm.guided.words import whole
 
 _GREETING = whole(
-    r"hello|hi|hey|hallo|moin|servus|grüß gott|how are you|wie geht(?:'?s| es (?:dir|ihnen))|"
+    r"hello|hi|hey|hallo|moin|servus|grüß gott|how are you|"
+    r"how'?s it going|howdy|hiya|wie geht(?:'?s| es (?:dir|ihnen))|"
     r"good (?:morning|afternoon|evening|day)|guten (?:morgen|tag|abend)"
 )
 _THANKS = whole(r"thanks?|thx|cheers|(?:good)?bye|danke?|dankeschön|tschüss|auf wiedersehen")
+_ABOUT_ME = whole(
+    r"who are you|what (?:can|do) you (?:do|help(?: me)? with)(?: for me)?|"
+    r"(?:can you )?help(?: me)?|are you (?:an? )?(?:real person|human|bot|robot|ai)|"
+    r"i have a question|wer (?:bist du|sind sie)|"
+    r"(?:was|wobei) (?:kannst du|können sie)(?: mir| alles)?(?: helfen| tun)?|hilfe|"
+    r"(?:bist du|sind sie) eine? (?:mensch|bot|roboter|ki)|ich habe eine frage"
+)
 _FILLER = whole(
     r"there|you|very|so|much|a lot|many|great|perfect|ok|okay|and|that's all|for (?:your|the) help|"
-    r"vielen|schön|sehr|super|prima|und|alles klar|für (?:die|ihre|deine) hilfe"
+    r"vielen|schön|sehr|super|prima|und|alles klar|für (?:die|ihre|deine) hilfe|"
+    r"that(?:'s| is| was) (?:all|it|helpful)|that helps|have an? \w+ (?:day|evening|weekend)|today|"
+    r"doing|all|again|lovely|brilliant|awesome|no|nein|das war(?:'?s| es| alles)|ihnen|dir|heute|"
+    r"(?:einen )?schöne[ns] (?:tag|abend|wochenende)|noch|herzlichen|lieben|zusammen|perfekt"
+)
+_GREETINGS = ("Hello, how are you doing?", "Hi, is anybody there?", "Good morning to you!")
+_FAREWELLS = (
+    "Thank you, that was very helpful.",
+    "That is all I needed, goodbye.",
+    "Have a nice day!",
+    "Okay, good to know.",
 )
 _GIVES_UP = whole(
     r"never ?mind|forget (?:it|that)|cancel (?:it|that)|no,? thanks?|^(?:cancel|stop|no|nein)\W*$|"
     r"abbrechen|vergiss (?:es|das)|vergessen sie (?:es|das)|doch nicht|nein,? danke"
 )
+
+
+def asks_what_we_do(message: str) -> bool:
+    return _says_only(_ABOUT_ME, _GREETING.sub("", message))
+
+
+async def small_talk(message: str, meaning: Meaning) -> tuple[bool, float]:
+    """Whether it is more like thanks than like a greeting, and how much like either."""
+    alike = await meaning.compare([message], [*_GREETINGS, *_FAREWELLS])
+    if alike is None:
+        return False, 0
+    return int(alike.argmax()) >= len(_GREETINGS), float(alike.max())
 
 
 def only_greets(message: str) -> bool:

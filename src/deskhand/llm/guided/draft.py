@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 from deskhand.base.jsontext import JsonObject
 
 _KEY = "guided"
-_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d)")
+_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:$|T(\d\d:\d\d))")
 
 
 class Draft(BaseModel):
@@ -17,13 +17,19 @@ class Draft(BaseModel):
     days: dict[str, str] = {}
     clocks: dict[str, str] = {}
     asked: str | None = None  # the parameter that the customer was last asked for
+    # Set while a lookup or a search runs on this call's behalf.
+    waits_for: str | None = None
+    fit: float = 0  # how well the tool suited the message, to be held against the knowledge
 
     @classmethod
-    def of_call(cls, tool: str, arguments: JsonObject) -> "Draft":
+    def of_call(cls, tool: str, arguments: JsonObject | str) -> "Draft":
+        arguments = {} if isinstance(arguments, str) else arguments
         draft = cls(tool=tool, arguments=arguments)
         for name, value in arguments.items():
             if moment := _MOMENT.match(str(value)):
-                draft.days[name], draft.clocks[name] = moment.groups()
+                draft.days[name] = moment[1]
+                if moment[2]:
+                    draft.clocks[name] = moment[2]
         return draft
 
     def corrects(self, before: "Draft") -> bool:

@@ -2,140 +2,167 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date, datetime, time
-from typing import Any
+from dataclasses import dataclass
+from datetime import datetime
 
 from deskhand.llm.guided import words
+from deskhand.llm.guided.acts import acts_in
 from deskhand.llm.guided.draft import Draft
-from deskhand.llm.guided.moments import Moments, find_moments
-from deskhand.llm.guided.parameters import Kind, Parameter
+from deskhand.llm.guided.glossary import concepts
+from deskhand.llm.guided.meaning import Meaning
+from deskhand.llm.guided.moments import find_moments, spelled_out
+from deskhand.llm.guided.names import find_proper, part_of_name
+from deskhand.llm.guided.options import find_option, find_yes_or_no
+from deskhand.llm.guided.parameters import Kind, Parameter, parameters_of
 from deskhand.llm.guided.prompts import Prompts
+from deskhand.llm.guided.scheduling import fill_moments
+from deskhand.llm.guided.tokens import fill_tokens
+from deskhand.llm.guided.wishes import corrects, is_question
+from deskhand.llm.seam import ToolSpec
 
-_MAX_CANDIDATES = 12
+_WORDED = (Kind.NAME, Kind.PLACE, Kind.ADDRESS, Kind.TEXT)
+_LEAD_IN = re.compile(
+    r"^(?:(?:it['\u2019]?s|it is|that['\u2019]s|the|an?|in|to|from|for|sure|yes|ok|es ist|das ist|"
+    r"der|die|das|den|nach|von|für|ja)\b[, ]+)+|[, ]+(?:please|thanks|bitte|danke)$",
+    re.I,
+)
+_BECAUSE = re.compile(r"\b(?:because|since|reason(?: is|:)|weil|wegen|grund(?: ist|:)) .+", re.I)
+_IN_QUOTES = re.compile(r"(?:[\"„“«]|(?<!\w)')([^\"„“”»]{2,80}?)(?:[\"“”»]|'(?!\w))")
+_LONGEST_BARE_ANSWER = 4  # words
+_MAX_READ = 2000  # characters in which values are looked for
 
 
-async def fill(
-    draft: Draft, parameters: Sequence[Parameter], message: str, now: datetime, prompts: Prompts
-) -> Draft:
-    """A copy of the draft, with what the message adds or corrects."""
-    draft = draft.model_copy(deep=True)
-    moments = find_moments(message, now.date())
-    asked = next((p for p in parameters if p.name == draft.asked), None)
-    if asked and (answer := _plain_answer(asked, message, moments)) is not None:
-        draft.arguments[asked.name] = answer
+@dataclass(frozen=True)
+class Filler:
+    now: datetime
+    meaning: Meaning
+    prompts: Prompts
+    tools: Sequence[ToolSpec]
+
+    async def fill(self, draft: Draft, tool: ToolSpec, message: str) -> Draft:
+        """A copy of the draft, with what the message adds or corrects."""
+        before, draft = draft, draft.model_copy(deep=True)
+        parameters = parameters_of(tool)
+        asked = next((p for p in parameters if p.name == draft.asked), None)
+        text = message[:_MAX_READ]
+        if asked and self._take_bare(draft, asked, text.strip(" .!")):
+            return draft
+        if asked and asked.kind in (Kind.CLOCK, Kind.MOMENT) and text.strip(" .!").isdecimal():
+            text = f"at {text}"
+        moments = find_moments(spelled_out(text), self.now.date())
+        fill_moments(draft, parameters, moments, self.now)
+        subject = concepts(f"{tool.name} {tool.title}")
+        text = _take_proper(draft, parameters, moments.rest, subject, Kind.ADDRESS)
+        text = _take_proper(draft, parameters, text, subject, Kind.PLACE)
+        others = [parameter for each in self.tools for parameter in parameters_of(each)]
+        text = await fill_tokens(draft, parameters, text, self.meaning, others)
+        text = _take_proper(draft, parameters, text, subject, Kind.NAME)
+        for parameter in parameters:
+            if (value := await self._closed(parameter, draft, text)) is not None:
+                draft.arguments[parameter.name] = value
+        for parameter in sorted(parameters, key=lambda p: p is not asked):
+            untouched = draft.arguments.get(parameter.name) == before.arguments.get(parameter.name)
+            if parameter.kind is Kind.MESSAGE:
+                _take_message(draft, parameter, tool, message, text, answers=draft == before)
+            elif parameter.kind in _WORDED and untouched:
+                quote = await self._worded(parameter, tool, draft, text, message, draft == before)
+                if quote:
+                    draft.arguments[parameter.name] = quote
+                    text = text.replace(quote, words.BLANK)
         return draft
-    _fill_moments(draft, parameters, moments, now)
-    candidates = {}
-    for parameter in parameters:
-        if parameter.kind is Kind.MESSAGE and parameter.required:
-            draft.arguments.setdefault(parameter.name, message)
-        elif parameter.kind is Kind.TEXT:
-            if parameter.name not in draft.arguments:
-                candidates[parameter.name] = list[Any]()
-        elif found := _candidates(parameter, message, moments):
-            candidates[parameter.name] = found
-    if candidates:
-        picked = await prompts.extract(parameters, candidates, message)
-        _accept(draft, parameters, _grounded(picked, candidates, message), message)
-    return draft
+
+    def _take_bare(self, draft: Draft, asked: Parameter, bare: str) -> bool:
+        answer = words.yes_or_no(bare) if asked.kind is Kind.YES_NO else None
+        if answer is not None:
+            draft.arguments[asked.name] = answer
+            return len(bare.split()) <= 2
+        if asked.kind is Kind.CODE and re.fullmatch(r"[1-9][\d ]*|\d+", bare):
+            draft.arguments[asked.name] = bare
+            return True
+        return False
+
+    async def _closed(self, parameter: Parameter, draft: Draft, text: str) -> object:
+        asked, current = parameter.name == draft.asked, draft.arguments.get(parameter.name)
+        if parameter.kind is Kind.CHOICE:
+            return await find_option(parameter, text, self.meaning, asked=asked, current=current)
+        if parameter.kind is Kind.YES_NO and not (asked and current is not None):
+            return await find_yes_or_no(parameter, text, self.meaning)
+        return None
+
+    async def _worded(
+        self,
+        parameter: Parameter,
+        tool: ToolSpec,
+        draft: Draft,
+        text: str,
+        message: str,
+        idle: bool,
+    ) -> str | None:
+        """`idle` says that the message has given no other value."""
+        if parameter.name == draft.asked and not is_question(message):
+            parts = (_LEAD_IN.sub("", part.strip(" .!")) for part in re.split(r"[|,]", text))
+            answers = [part for part in parts if words.content_words(part)]
+            if idle and parameter.kind is Kind.ADDRESS and re.search(r"\d", text):
+                return _LEAD_IN.sub("", message.strip(" .!"))
+            if len(answers) == 1 and _is_bare(answers[0]):
+                return answers[0]
+        if parameter.name in draft.arguments and not (idle and corrects(message)):
+            return None
+        if parameter.kind is Kind.TEXT and (quoted := _IN_QUOTES.search(message)):
+            return quoted[1] if quoted[1] not in draft.arguments.values() else None
+        own = concepts(f"{tool.name} {tool.title} {parameter.name}")
+        unexplained = [
+            w for w in words.content_words(text) if not (concepts(w) <= own or acts_in(w))
+        ]
+        capital = re.search(r"(?<=[\w,|] )[A-ZÄÖÜ][a-zäöü]", text)
+        plausible = parameter.name == draft.asked or (
+            parameter.kind in (Kind.TEXT, Kind.PLACE)
+            and (parameter.required or capital or concepts(text) & concepts(parameter.name))
+        )
+        if not (unexplained and plausible):
+            return None
+        answer = _LEAD_IN.sub("", await self.prompts.quote(parameter, message))
+        quote = words.find_quote(answer, message)
+        said = words.content_words(quote or "")
+        taken = {str(value).lower() for value in draft.arguments.values()}
+        if not quote or not set(said) & set(unexplained) or quote.lower() in taken:
+            return None
+        return quote if len(quote) < len(message.strip(" .!?")) else None
 
 
-def _candidates(parameter: Parameter, message: str, moments: Moments) -> list[Any]:
-    found: Sequence[Any] = []
-    match parameter.kind:
-        case Kind.EMAIL:
-            found = words.find_emails(message)
-        case Kind.PHONE:
-            found = words.find_phones(moments.rest)
-        case Kind.CODE:
-            found = words.find_codes(moments.rest)
-        case Kind.NUMBER:
-            found = words.find_numbers(moments.rest)
-        case Kind.INTEGER:
-            found = [n for n in words.find_numbers(moments.rest) if isinstance(n, int)]
-        case Kind.CHOICE:
-            found = [o for o in parameter.options if _mentions(message, str(o))]
-    return list(dict.fromkeys(found))[:_MAX_CANDIDATES]
+def _is_bare(answer: str) -> bool:
+    parts = answer.lower().split()
+    sentence = parts[0] in words.GRAMMAR or {"is", "ist"} & set(parts) or acts_in(answer)
+    return len(parts) <= _LONGEST_BARE_ANSWER and not sentence
 
 
-def _mentions(message: str, option: str) -> bool:
-    return any(words.find_quote(form, message) for form in (option, words.spoken(option)))
+def _take_proper(
+    draft: Draft, parameters: list[Parameter], text: str, subject: set[str], kind: Kind
+) -> str:
+    split = any(p.kind is Kind.PLACE or p.cues & {"postal", "postal code"} for p in parameters)
+    name = None
+    for parameter in (p for p in parameters if p.kind is kind):
+        if value := name or find_proper(parameter, text, subject, split=split):
+            text = text.replace(value, words.BLANK * len(value))
+            if kind is Kind.NAME:
+                name = value if " " in value else None
+                value = part_of_name(parameter, value)
+            draft.arguments[parameter.name] = value
+    return text
 
 
-def _plain_answer(asked: Parameter, message: str, moments: Moments) -> Any:
-    """The asked value, where the message is so simple that it takes no model to see it."""
-    bare = message.strip(" .!")
-    match asked.kind:
-        case Kind.YES_NO:
-            return words.yes_or_no(bare)
-        case Kind.MESSAGE:
-            return message
-        case Kind.TEXT:
-            return bare if len(bare.split()) == 1 and bare[-1].isalnum() else None
-        case Kind.CODE if bare.isdecimal():
-            return bare
-    found = _candidates(asked, message, moments)
-    if bare in found:
-        return bare
-    alone = len(found) == 1 and not (moments.days or moments.clocks)
-    return found[0] if alone and len(bare.split()) <= 2 else None
-
-
-def _grounded(
-    picked: dict[str, Any], candidates: dict[str, list[Any]], message: str
-) -> dict[str, Any]:
-    values = {}
-    for name, allowed in candidates.items():
-        value = picked.get(name)
-        if allowed:
-            if value in allowed:
-                values[name] = allowed[allowed.index(value)]
-        elif isinstance(value, str) and (quote := words.find_quote(value, message)):
-            values[name] = quote
-    return values
-
-
-def _accept(
-    draft: Draft, parameters: Sequence[Parameter], values: dict[str, Any], message: str
+def _take_message(
+    draft: Draft, parameter: Parameter, tool: ToolSpec, message: str, rest: str, *, answers: bool
 ) -> None:
-    """A small model puts one value in several fields. Said once, it counts for one."""
-    taken: list[str] = []
-    for parameter in sorted(parameters, key=lambda p: (p.name != draft.asked, not p.required)):
-        if parameter.name not in values:
-            continue
-        value = str(values[parameter.name])
-        uses = sum(words.find_quote(value, other) is not None for other in taken)
-        if uses < max(1, len(words.whole(re.escape(value)).findall(message))):
-            draft.arguments[parameter.name] = values[parameter.name]
-            taken.append(value)
-
-
-def _fill_moments(
-    draft: Draft, parameters: Sequence[Parameter], moments: Moments, now: datetime
-) -> None:
-    for kind, halves, mentioned, found in (
-        (Kind.DAY, draft.days, moments.mentions_day, [day.isoformat() for day in moments.days]),
-        (
-            Kind.CLOCK,
-            draft.clocks,
-            moments.mentions_clock,
-            [f"{clock:%H:%M}" for clock in moments.clocks],
-        ),
-    ):
-        names = [p.name for p in parameters if p.kind in (kind, Kind.MOMENT)]
-        if len(found) == len(names):
-            halves.update(zip(names, found, strict=True))
-        elif len(found) == 1 and names:
-            halves[draft.asked if draft.asked in names else names[0]] = found[0]
-        elif mentioned and len(names) == 1:
-            # An unclear correction must not leave the old value standing.
-            halves.pop(names[0], None)
-            draft.arguments.pop(names[0], None)
-    for parameter in parameters:
-        day, clock = draft.days.get(parameter.name), draft.clocks.get(parameter.name)
-        if parameter.kind is Kind.MOMENT:
-            if day and clock:
-                local = datetime.combine(date.fromisoformat(day), time.fromisoformat(clock))
-                draft.arguments[parameter.name] = local.replace(tzinfo=now.tzinfo).isoformat()
-        elif day or clock:
-            draft.arguments[parameter.name] = day or clock
+    """A wish such as "I want to report a problem" does not yet say what the problem is."""
+    if parameter.name in draft.arguments:
+        return
+    because = _BECAUSE.search(message)
+    own = concepts(f"{tool.name} {tool.title} {parameter.name} problem number phone email name")
+    told = [w for w in words.content_words(rest) if not (concepts(w) & own or acts_in(w))]
+    if parameter.name == draft.asked and (answers or told):
+        draft.arguments[parameter.name] = message
+    elif because and "reason" in parameter.cues:
+        draft.arguments[parameter.name] = because[0]
+    elif parameter.required and not draft.asked and len(told) >= (2 if tool.writes else 1):
+        draft.arguments[parameter.name] = message

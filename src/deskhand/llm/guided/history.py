@@ -1,7 +1,8 @@
 """What the conversation so far means for the next step."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from deskhand.base.errors import Invalid
@@ -16,10 +17,11 @@ from deskhand.llm.seam import (
     CallResult,
     CustomerSaid,
     HistoryItem,
-    ServerSaid,
 )
 
 Finished = tuple[Call, CallResult]
+
+_SETTLED = re.compile(r"Staff checked the call of (?P<tool>\S+): it did (?P<not>not )?take effect")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Situation:
     draft: Draft | None  # the call that the assistant's last question or search was for
     said: list[str]  # all of the customer's messages
     finished: list[Finished]  # every call, oldest first
+    own: list[Finished]  # without those that the server made at the start
     untold: list[Finished]  # those that the customer has not heard about
     receipted: bool  # the server's receipt was the last word
     unconfirmed: Draft | None  # the call that the server has just asked the customer to confirm
@@ -37,6 +40,7 @@ class Situation:
         lines: list[str] = []
         draft = None
         finished: list[Finished] = []
+        context: list[Call] = []
         told = 0
         receipted, unconfirmed = False, None
         for item in history:
@@ -48,15 +52,19 @@ class Situation:
             elif isinstance(item, AssistantCalled) and item.unasked:
                 finished += zip(item.calls, item.results, strict=True)
                 told = len(finished)
+                context += item.calls
             elif isinstance(item, AssistantCalled):
                 lines, draft = [], Draft.from_opaque(item.opaque)
                 finished += zip(item.calls, item.results, strict=True)
                 receipted, unconfirmed = False, None
-            elif isinstance(item, ServerSaid) and item.text == RECEIPT_SENT:
+            elif item.text == RECEIPT_SENT:
                 receipted, told = True, len(finished)
+            elif settled := _SETTLED.match(item.text):
+                _settle(finished, settled["tool"], "failed" if settled["not"] else "ok")
         said = [item.text for item in history if isinstance(item, CustomerSaid)]
         message = "\n".join(lines).strip()
-        return cls(message, draft, said, finished, finished[told:], receipted, unconfirmed)
+        own = [each for each in finished if each[0] not in context]
+        return cls(message, draft, said, finished, own, finished[told:], receipted, unconfirmed)
 
     def sent(self, tool: str) -> list[Finished]:
         """The tool's calls that took effect, or may have."""
@@ -66,17 +74,12 @@ class Situation:
             if call.tool == tool and result.outcome in ("ok", "unknown")
         ]
 
-    def known_value(self, name: str, tool: str) -> str | None:
-        """What the newest successful call of another tool took or gave under this name.
 
-        The same tool's calls do not count: "and my other order?" means another value.
-        """
-        for call, result in reversed(self.finished):
-            if call.tool != tool and result.outcome == "ok":
-                values = set(_values_named(name, [call.arguments, as_data(result.text)]))
-                if values:
-                    return values.pop() if len(values) == 1 else None
-        return None
+def _settle(finished: list[Finished], tool: str, outcome: str) -> None:
+    for place, (call, result) in reversed(list(enumerate(finished))):
+        if call.tool == tool and result.outcome == "unknown":
+            finished[place] = call, replace(result, outcome=outcome, text="")
+            return
 
 
 def _put_to_the_customer(finished: list[Finished]) -> Draft | None:
@@ -93,13 +96,3 @@ def as_data(text: str) -> Any:
         return parse_json(text)
     except Invalid:
         return text
-
-
-def _values_named(name: str, data: Any) -> Iterator[str]:
-    if isinstance(data, dict):
-        if type(data.get(name)) in (str, int) and data[name] != "":
-            yield str(data[name])
-        data = list(data.values())
-    if isinstance(data, list):
-        for child in data:
-            yield from _values_named(name, child)

@@ -20,10 +20,14 @@ _MONTHS = numbered(
     start=1,
 )
 _WEEKDAYS = numbered(
-    "monday,montag tuesday,dienstag wednesday,mittwoch thursday,donnerstag friday,freitag "
-    "saturday,samstag,sonnabend sunday,sonntag"
+    "monday,montag tuesday,tue,tues,dienstag wednesday,wed,wensday,mittwoch "
+    "thursday,thu,thurs,donnerstag friday,fri,freitag saturday,samstag,sonnabend sunday,sonntag"
 )
-_NEAR_DAYS = numbered("vorgestern yesterday,gestern today,tonight,heute tomorrow,morgen", start=-2)
+_NEAR_DAYS = numbered(
+    "vorgestern yesterday,gestern today,tonight,heute "
+    "tomorrow,tomorow,tommorow,tommorrow,tmrw,morgen",
+    start=-2,
+)
 _MONTH, _WEEKDAY = "|".join(_MONTHS), "|".join(_WEEKDAYS)
 _COUNT = rf"\d{{1,3}}|an?|einem|einer|{'|'.join(NUMBER_WORDS)}"
 _ORDINAL = r"(?P<day>\d\d?)(?:\.|st|nd|rd|th)?"
@@ -31,7 +35,17 @@ _YEAR = r"(?:,? (?P<year>(?:19|20)\d\d))?"
 _LATE = re.compile(r"tonight|evening|afternoon|abends?\b|nachmittags?\b", re.I)
 _EARLY = re.compile(r"(?<!good )morning|\bmorgens|\bfrüh\b|vormittags?\b", re.I)
 _NO_DAY = whole(r"good (?:morning|afternoon|evening)|guten (?:morgen|abend)|am morgen")
-_VAGUE_WEEK = whole(r"(?:next|nächste[rn]?|übernächste[rn]?|kommende[rn]?) (?:week|woche)")
+_LATER_WEEK = whole(r"(?:next|(?P<second>über)?nächste[rn]?|kommende[rn]?) (?:week|woche)")
+_UNTIL = r" ?(?:-|\u2013|to|until|till|through|bis(?: zum)?) ?(?:the )?"
+_DAY = r"\d\d?(?:\.|st|nd|rd|th)?"
+# A range names its month, or its half of the day, only once.
+_RANGES = [
+    (whole(rf"({_DAY}){_UNTIL}({_DAY}) ?(?:of )?({_MONTH})"), r"\1 \3 - \2 \3"),
+    (whole(rf"({_MONTH}) ({_DAY}){_UNTIL}({_DAY})(?! ?(?:[ap]m|uhr|{_MONTH}))"), r"\2 \1 - \3 \1"),
+    (whole(rf"(\d\d?\.){_UNTIL}(\d\d?\.)(\d\d?\.(?:\d{{4}})?)"), r"\1\3 - \2\3"),
+    (whole(rf"(\d\d?(?::\d\d)?){_UNTIL}(\d\d?(?::\d\d)?) ?(uhr)"), r"\1 \3 - \2 \3"),
+    (whole(rf"([1-7](?::\d\d)?){_UNTIL}([2-9](?::\d\d)?) ?(pm)"), r"\1 \3 - \2 \3"),
+]
 
 T = TypeVar("T")
 
@@ -45,8 +59,15 @@ class Moments:
     rest: str  # the text with them blanked out, so that the 20 of 20:00 is no number of guests
 
 
+def spelled_out(text: str) -> str:
+    """Turns "3 to 5 May" into "3 May - 5 May"."""
+    for pattern, replacement in _RANGES:
+        text = pattern.sub(replacement, text)
+    return text
+
+
 def find_moments(text: str, today: date) -> Moments:
-    text = _NO_DAY.sub(BLANK, text)
+    text = _NO_DAY.sub(lambda match: BLANK * len(match[0]), text)
     late, early = bool(_LATE.search(text)), bool(_EARLY.search(text))
     days, rest = _take(text, _DATES, lambda match: _calendar_day(match, today))
     relative, rest = _take(rest, _RELATIVE_DAYS, lambda match: _relative_day(match, today))
@@ -55,8 +76,11 @@ def find_moments(text: str, today: date) -> Moments:
     days += relative
     # In "Friday, 6 November" the weekday only describes the date.
     described = {day.weekday() for _, day in days}
-    if not _VAGUE_WEEK.search(text):
-        days += [(place, day) for place, day in weekdays if day.weekday() not in described]
+    for place, day in weekdays:
+        if day.weekday() not in described:
+            # In "Friday to Monday" the Monday is the one after that Friday.
+            ends_range = days and day < days[-1][1] and re.search(f"{_UNTIL}$", text[:place])
+            days.append((place, day + timedelta(weeks=1) if ends_range else day))
     return Moments(_in_order(days), _in_order(clocks), dayless != text, rest != dayless, rest)
 
 
@@ -84,33 +108,45 @@ _DATES = [
     whole(rf"\d\d? (?:{_MONTH}) \d\d?(?:st|nd|rd|th)?(?! ?(?:[ap]m|uhr))"),
     whole(rf"{_ORDINAL} ?(?:of )?(?P<month>{_MONTH})(?! (?:be|not|have|work)\b){_YEAR}"),
     whole(rf"(?P<month>{_MONTH})\.? (?:the )?{_ORDINAL}(?! ?(?:[ap]m|uhr)){_YEAR}"),
+    whole(
+        r"(?:the|am|den) (?P<day>\d\d?)(?:st|nd|rd|th|(?<!the \d)(?<!the \d\d)\.)(?! one| floor)"
+    ),
 ]
+_SPAN = rf"(?P<count>{_COUNT}) (?:days?|tag(?:en)?|(?P<weeks>weeks?|wochen?))"
 _RELATIVE_DAYS = [
     whole(r"(?P<after>day after tomorrow|übermorgen)"),
-    whole(rf"in (?P<count>{_COUNT}) (?:days?|tag(?:en)?|(?P<weeks>weeks?|wochen?))"),
+    whole(rf"(?:in )?{_SPAN} from (?:today|now)"),
+    whole(rf"(?:(?:heute|today) )?in {_SPAN}"),
     whole(rf"(?P<near>heute(?= morgen)|{'|'.join(_NEAR_DAYS)})(?: morgen)?"),
     whole(r"this (?:morning|afternoon|evening)"),
 ]
 _NAMED_DAYS = [
-    whole(rf"(?P<last>(?:last|letzten) )?(?P<name>{_WEEKDAY})(?: ?(?:morgen|abend|mittag))?")
+    whole(
+        rf"(?:(?P<last>last|letzten) |(?P<next>next|nächste[nr]|kommende[nr]) )?"
+        rf"(?P<name>{_WEEKDAY})(?: ?(?:morgen|abend|(?:vor|nach)?mittag))?"
+    )
 ]
 _HOUR = rf"(?P<hour>\d\d?|{'|'.join(NUMBER_WORDS)})"
+_OFFSETS = {"halb": -30, "half past": 30, "half": 30, "quarter past": 15, "quarter to": -15}
+_OFFSETS |= {"viertel nach": 15, "viertel vor": -15}
 _CLOCKS = [
-    # "halb acht" and "quarter to eight" are not eight o'clock.
-    whole(rf"(?P<unclear>halb|half(?: past)?|quarter (?:past|to)|viertel (?:nach|vor)) {_HOUR}"),
+    whole(rf"(?P<offset>{'|'.join(_OFFSETS)}) {_HOUR}(?: ?(?P<half>[ap])\.?m\.?| uhr)?"),
     whole(rf"{_HOUR}(?:[:.](?P<minute>\d\d))? ?(?:(?P<half>[ap])\.?m\.?|uhr|o'clock)"),
     whole(r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::00|h)?"),
     # Not before a capitalised word, as in "at 12 Main Street" or "um 20 Euro".
     whole(rf"(?:at|um|gegen) {_HOUR}(?:\.(?P<minute>\d\d))?(?! (?-i:[A-ZÄÖÜ][a-zäöüß]))"),
-    whole(r"(?P<noon>noon|midday)"),
+    whole(r"(?P<noon>noon|midday|mittags)"),
 ]
 
 
 def _calendar_day(match: re.Match[str], today: date) -> date | None:
     if not match.groupdict():
         return None
-    month = _MONTHS.get(match["month"].lower()) or int(match["month"])
     day = int(match["day"])
+    if "month" not in match.groupdict():
+        following = today.replace(day=1) + timedelta(days=31)
+        return (today if day >= today.day else following).replace(day=day)
+    month = _MONTHS.get(match["month"].lower()) or int(match["month"])
     passed = (month, day) < (today.month, today.day)
     return date(int(match["year"] or today.year + passed), month, day)
 
@@ -129,6 +165,11 @@ def _weekday(match: re.Match[str], today: date) -> date | None:
     ahead = (_WEEKDAYS.get(match["name"].lower(), today.weekday()) - today.weekday()) % 7
     if match["last"]:
         return today + timedelta(days=ahead - 7)
+    if week := _LATER_WEEK.search(match.string):
+        monday = today + timedelta(days=(14 if week["second"] else 7) - today.weekday())
+        return monday + timedelta(days=(today.weekday() + ahead) % 7)
+    if match["next"]:
+        return today + timedelta(days=ahead or 7)
     return today + timedelta(days=ahead) if ahead else None  # today, or in a week?
 
 
@@ -136,10 +177,11 @@ def _clock(match: re.Match[str], *, late: bool, early: bool) -> time | None:
     parts = match.groupdict()
     if "noon" in parts:
         return time(12)
-    if "unclear" in parts:
-        return None
     written = parts["hour"].lower()
-    hour, minute = NUMBER_WORDS.get(written) or int(written), int(parts["minute"] or 0)
+    hour, minute = NUMBER_WORDS.get(written) or int(written), int(parts.get("minute") or 0)
+    if offset := _OFFSETS.get(parts.get("offset", "").lower()):
+        hour, minute = divmod(hour * 60 + offset, 60)
+        hour = hour or 12
     if half := parts.get("half"):
         late, early = half.lower() == "p", half.lower() == "a"
     if hour > 12 or written.startswith("0"):
@@ -149,5 +191,6 @@ def _clock(match: re.Match[str], *, late: bool, early: bool) -> time | None:
     if late != early:
         return None if hour == 12 else time(hour + 12 * late, minute)
     # "At 7" and "7:30" may be in the morning or in the evening.
-    exact = parts["minute"] or match[0].lower().endswith("uhr")
-    return time(hour, minute) if hour == 12 or (hour >= 10 and exact) else None
+    german = "uhr" in match[0].lower() or match.string[: match.start()].lower().endswith("um ")
+    earliest = 7 if german else 9 if minute else 10
+    return time(hour, minute) if hour >= earliest else None

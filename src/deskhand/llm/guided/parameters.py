@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import Any
 
 from deskhand.base.jsontext import JsonObject
+from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.words import spoken
 from deskhand.llm.seam import ToolSpec
 
@@ -21,8 +22,11 @@ class Kind(Enum):
     NUMBER = auto()
     CHOICE = auto()
     YES_NO = auto()
+    NAME = auto()  # a person's
+    PLACE = auto()
+    ADDRESS = auto()
     MESSAGE = auto()  # free text, filled with all that the customer wrote
-    TEXT = auto()  # a few of the customer's words, such as a name
+    TEXT = auto()  # a few of the customer's words, such as a product
     UNSUPPORTED = auto()
 
 
@@ -33,8 +37,16 @@ class Parameter:
     required: bool
     label: str  # for the customer and the model alike
     options: tuple[Any, ...] = ()
+    description: str = ""
+    pattern: str | None = None
+
+    @property
+    def cues(self) -> set[str]:
+        """Words that a customer may put beside the value."""
+        return concepts(f"{self.name} {self.label}")
 
 
+GENERIC = {"number", "code", "reference", "ref"}  # words that any identifier may carry
 _BY_TYPE = {"integer": Kind.INTEGER, "number": Kind.NUMBER, "boolean": Kind.YES_NO}
 _BY_FORMAT = {"date-time": Kind.MOMENT, "date": Kind.DAY, "time": Kind.CLOCK, "email": Kind.EMAIL}
 # Many schemas say only "string", so the usual words in names have to tell.
@@ -44,10 +56,23 @@ _BY_NAME = {
     Kind.MOMENT: r"\b(date ?time|timestamp|zeitpunkt)\b| at$",
     Kind.DAY: r"\b(date|day)\b|datum\b",
     Kind.CLOCK: r"\b(time|uhrzeit|zeit)$",
-    Kind.CODE: r"\b(id|no|nr|zip|plz|sku|serial|ref|reference)$|(number|nummer|code|leitzahl)$",
-    Kind.MESSAGE: r"\b(query|question|reason|message|summary|description|text|note|comment|"
-    r"frage|grund|nachricht|anliegen|beschreibung)$",
+    Kind.CODE: r"\b(id|no|nr|zip|plz|sku|serial|ref|reference|plate|iban|isbn|vin)$|"
+    r"(number|nummer|code|leitzahl|kennzeichen|referenz|kennung)$",
+    Kind.NAME: r"^((full|first|last|given|family|customer|guest|patient|contact|client|passenger|"
+    r"member|your|recipient|holder|attendee|participant) |sur|vor|nach|kunden|gast)?name$",
+    Kind.ADDRESS: r"(address|adresse|anschrift|street|stra(ß|ss)e)$",
+    Kind.PLACE: r"\b(city|town|country|origin|destination|from|to|stadt|ort|land|ziel|von|nach)$",
+    Kind.MESSAGE: r"\b(query|question|reason|message|summary|description|text|notes?|comments?|"
+    r"problem|issue|details|complaint|feedback|subject|symptoms?|betreff|notiz|bemerkung|"
+    r"frage|grund|nachricht|anliegen)$|beschreibung$",
 }
+_BY_DESCRIPTION = {
+    Kind.EMAIL: r"(?i)e-?mail",
+    Kind.PHONE: r"(?i)phone number|telefonnummer|rufnummer",
+    Kind.CODE: r"(?i)(number|nummer|\bid|code|reference)\b|\b[A-Z]+-\d+",
+    Kind.NAME: r"(?i)(customer's|guest's|full) name|name des kunden",
+}
+_OF_A_THING = r"(?i)produ[ck]t|item|arti[ck]|course|kurs|service"
 _MENTIONS_DAY = re.compile(r"\b(date|day|datum|tag)\b|8601|yyyy|\d{4}-\d\d-\d\d", re.I)
 _MENTIONS_CLOCK = re.compile(r"\b(time|uhrzeit)\b|hh:mm|\d\d:\d\d", re.I)
 _SENTENCE_END = re.compile(r"(?<=\w{3})\.\s+(?=[A-ZÄÖÜ])|\n")
@@ -62,6 +87,11 @@ def parameters_of(tool: ToolSpec) -> list[Parameter]:
         _parameter(name, schema if isinstance(schema, dict) else {}, name in required, dated)
         for name, schema in properties.items()
     ]
+
+
+def thing_named(parameter: Parameter) -> set[str]:
+    """{"order"} for `order_id`."""
+    return {each.split()[0] for each in concepts(parameter.name)} - GENERIC
 
 
 def can_fill(tool: ToolSpec) -> bool:
@@ -80,7 +110,8 @@ def _parameter(name: str, schema: JsonObject, required: bool, dated: bool) -> Pa
     label = first_sentence(schema.get("description", "")) or spoken(name)
     options = tuple(option for option in schema.get("enum", ()) if option is not None)
     kind = Kind.CHOICE if options else _kind(name, schema, dated)
-    return Parameter(name, kind, required, label, options)
+    description, pattern = schema.get("description", ""), schema.get("pattern")
+    return Parameter(name, kind, required, label, options, description, pattern)
 
 
 def _kind(name: str, schema: JsonObject, dated: bool) -> Kind:
@@ -94,11 +125,21 @@ def _kind(name: str, schema: JsonObject, dated: bool) -> Kind:
     named = (kind for kind, words in _BY_NAME.items() if re.search(words, spoken(name)))
     kind = next(named, Kind.TEXT)
     description = schema.get("description", "")
-    if kind in (Kind.DAY, Kind.CLOCK, Kind.TEXT) and _MENTIONS_DAY.search(description):
+    vague = kind in (Kind.TEXT, Kind.PLACE)
+    if (vague or kind is Kind.DAY or (kind is Kind.CLOCK and not dated)) and _MENTIONS_DAY.search(
+        description
+    ):
         if _MENTIONS_CLOCK.search(description):
             return Kind.MOMENT
-        if kind is Kind.TEXT:
+        if vague:
             return Kind.DAY
+    if vague and _MENTIONS_CLOCK.search(description):
+        kind = Kind.CLOCK
+    if kind is Kind.TEXT:
+        described = (k for k, words in _BY_DESCRIPTION.items() if re.search(words, description))
+        kind = Kind.CODE if "pattern" in schema else next(described, kind)
+    if spoken(name) == "name" and re.search(_OF_A_THING, description):
+        return Kind.TEXT
     # A `time` with no date beside it must say the day too.
     if kind is Kind.CLOCK and not dated and "hh:mm" not in description.lower():
         return Kind.MOMENT

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Phrases:
+    language: str
     hello: str
+    introduction: str
     welcome: str
     dropped: str
     all_right: str
@@ -14,11 +16,12 @@ class Phrases:
     not_understood: str
     offer: str
     ask: str
-    ask_day: str
     ask_clock: str
     ask_moment: str
     ask_phone: str
     ask_email: str
+    ask_name: str
+    ask_day: str
     found: str
     found_nothing: str
     done: str
@@ -40,12 +43,15 @@ class Phrases:
     you: str
     we: str
     more: str
+    none: str
     yes: str
     no: str
 
 
 _ENGLISH = Phrases(
+    language="en",
     hello="Hello!",
+    introduction="I am an AI assistant.",
     welcome="You're welcome!",
     dropped="All right, I won't go on with that.",
     anything_else="Is there anything else I can help with?",
@@ -53,11 +59,12 @@ _ENGLISH = Phrases(
     cannot_help="I'm sorry, I can't help with that.",
     not_understood='I can\'t go on yet. Say "cancel" to stop.',
     offer="I can help with: {titles}.",
-    ask="I need one more detail: {label}.",
-    ask_day="For which day?",
+    ask="Could you give me one more detail: {label}?",
     ask_clock="At what time? For example 09:30 or 7:30 pm.",
     ask_moment="For which day and time?",
     ask_phone="What is your phone number?",
+    ask_name="What is your name?",
+    ask_day="For which day? Please give me the date.",
     ask_email="What is your email address?",
     found="Here is what I found:",
     found_nothing="I found nothing.",
@@ -69,7 +76,7 @@ _ENGLISH = Phrases(
     not_found="I couldn't find that.",
     failed="I'm sorry, that didn't work.",
     unknown="I don't know whether that went through. Please check with us before trying again.",
-    no_answer="I'm sorry, I found nothing about that.",
+    no_answer="I'm sorry, I don't know. I found nothing about that.",
     no_image="I'm sorry, I have no image of that.",
     no_past="I can't see an earlier conversation with you.",
     offer_person="Would you like to talk to a person?",
@@ -80,11 +87,14 @@ _ENGLISH = Phrases(
     you="you",
     we="we",
     more="… and {count} more",
+    none="none",
     yes="yes",
     no="no",
 )
 _GERMAN = Phrases(
+    language="de",
     hello="Guten Tag!",
+    introduction="Ich bin ein KI-Assistent.",
     welcome="Gern geschehen!",
     dropped="In Ordnung, ich verfolge das nicht weiter.",
     anything_else="Kann ich sonst noch etwas für Sie tun?",
@@ -92,11 +102,12 @@ _GERMAN = Phrases(
     cannot_help="Dabei kann ich leider nicht helfen.",
     not_understood="So komme ich noch nicht weiter. Mit „abbrechen“ hören wir auf.",
     offer="Ich kann Ihnen hierbei helfen: {titles}.",
-    ask="Dafür brauche ich noch eine Angabe: {label}.",
-    ask_day="Für welchen Tag?",
+    ask="Können Sie mir bitte noch diese Angabe nennen: {label}?",
     ask_clock="Um wie viel Uhr? Zum Beispiel 09:30 oder 19:30.",
     ask_moment="Für welchen Tag und welche Uhrzeit?",
     ask_phone="Wie lautet Ihre Telefonnummer?",
+    ask_name="Wie lautet Ihr Name?",
+    ask_day="Für welchen Tag? Bitte nennen Sie mir das Datum.",
     ask_email="Wie lautet Ihre E-Mail-Adresse?",
     found="Das habe ich gefunden:",
     found_nothing="Ich habe nichts gefunden.",
@@ -109,7 +120,7 @@ _GERMAN = Phrases(
     failed="Das hat leider nicht geklappt.",
     unknown="Ich weiß nicht, ob das geklappt hat. Bitte fragen Sie bei uns nach, "
     "bevor Sie es erneut versuchen.",
-    no_answer="Dazu habe ich leider nichts gefunden.",
+    no_answer="Das weiß ich leider nicht. Ich habe dazu nichts gefunden.",
     no_image="Davon habe ich leider kein Bild.",
     no_past="Ich sehe kein früheres Gespräch mit Ihnen.",
     offer_person="Möchten Sie mit einem Menschen sprechen?",
@@ -120,6 +131,7 @@ _GERMAN = Phrases(
     you="Sie",
     we="wir",
     more="… und {count} weitere",
+    none="keine",
     yes="ja",
     no="nein",
 )

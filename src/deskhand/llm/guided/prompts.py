@@ -1,11 +1,9 @@
-"""The two things that the model is asked: which tool, and which words are which value."""
+"""The two things that the model is asked: which tool, and which words are a value."""
 
 from collections.abc import Sequence
 from textwrap import shorten
-from typing import Any
 
-from deskhand.base.jsontext import JsonObject, compact_json
-from deskhand.llm.guided.history import as_data
+from deskhand.base.jsontext import compact_json
 from deskhand.llm.guided.parameters import Parameter
 from deskhand.llm.guided.words import spoken
 from deskhand.llm.local.engine_seam import ChatMessage, Engine
@@ -13,6 +11,12 @@ from deskhand.llm.seam import ToolSpec, Usage
 
 _OTHER = "other"
 _OFF_TOPIC = ("What is the weather like?", "Wer ist Ihr Chef?")
+_QUOTES = (
+    ("Message: Do you have the blue garden hose in stock?\nField: item", "blue garden hose"),
+    ("Message: I want to sign up for a class.\nField: class (Name of the class)", "none"),
+    ("Message: Läuft der Film Nachtzug heute noch?\nField: title (The film)", "Nachtzug"),
+    ("Message: Ich möchte etwas bestellen.\nField: dish", "none"),
+)
 _MAX_DESCRIPTION = 240
 MAX_MESSAGE = 1000  # characters that the model reads, since each hundred costs about a second
 
@@ -24,11 +28,15 @@ class Prompts:
         self._engine = engine
         self.usage = Usage()
 
-    async def choose(self, tools: Sequence[ToolSpec], message: str) -> ToolSpec | None:
+    async def choose(
+        self, tools: Sequence[ToolSpec], message: str, among: Sequence[ToolSpec] = ()
+    ) -> ToolSpec | None:
+        """`among` narrows the answer and not the prompt, which so stays in the engine's cache."""
         if not tools:
             return None
         by_label = _labelled(tools)
         labels = [*by_label, _OTHER]
+        allowed = [label for label, tool in by_label.items() if tool in among] or labels
         # A small model follows examples far better than a list, so each description plays a
         # customer's message that was already answered with its label.
         examples = [
@@ -38,36 +46,23 @@ class Prompts:
         ]
         label = await self._complete(
             f"Name the topic of each customer message. Topics: {', '.join(labels)}.",
-            message,
+            _shortened(message),
             examples=examples,
             max_tokens=40,
-            grammar="root ::= " + " | ".join(compact_json(label) for label in labels),
+            grammar="root ::= " + " | ".join(compact_json(label) for label in allowed),
         )
         return by_label.get(label)
 
-    async def extract(
-        self, parameters: Sequence[Parameter], candidates: dict[str, list[Any]], message: str
-    ) -> JsonObject:
-        """Picks among each parameter's candidates. With an empty list, it quotes freely."""
-        properties = {
-            name: {"enum": [*values, None]} if values else {"type": ["string", "null"]}
-            for name, values in candidates.items()
-        }
-        fields = {p.name: p.label for p in parameters if p.name in candidates}
+    async def quote(self, parameter: Parameter, message: str) -> str:
+        """The words that the model takes for the value. They are still to be checked."""
         answer = await self._complete(
-            "Copy these fields from the customer's message into JSON. "
-            f"Use null for a field that the message does not give.\n\n{_listed(fields)}",
-            message,
-            max_tokens=16 + 48 * len(properties),
-            schema={
-                "type": "object",
-                "properties": properties,
-                "required": list(properties),
-                "additionalProperties": False,
-            },
+            "Copy the field's value from the message, word for word. Say none if it is not there.",
+            f"Message: {_shortened(message)}\nField: {_field(parameter)}",
+            examples=_QUOTES,
+            max_tokens=16,
+            grammar=r"root ::= [^\n]+",
         )
-        values = as_data(answer)
-        return values if isinstance(values, dict) else {}
+        return answer.strip("\"'.„“” ")
 
     async def _complete(
         self,
@@ -77,17 +72,14 @@ class Prompts:
         examples: Sequence[tuple[str, str]] = (),
         max_tokens: int,
         grammar: str | None = None,
-        schema: JsonObject | None = None,
     ) -> str:
         # What varies comes last, so that the engine can keep the start in its cache.
         messages = [ChatMessage(role="system", content=task)]
         for asked, answered in examples:
             messages.append(ChatMessage(role="user", content=asked))
             messages.append(ChatMessage(role="assistant", content=answered))
-        messages.append(ChatMessage(role="user", content=_shortened(message)))
-        completion = await self._engine.complete(
-            messages, max_tokens=max_tokens, grammar=grammar, schema=schema
-        )
+        messages.append(ChatMessage(role="user", content=message))
+        completion = await self._engine.complete(messages, max_tokens=max_tokens, grammar=grammar)
         self.usage = Usage(
             self.usage.input_tokens + completion.usage.input_tokens,
             self.usage.output_tokens + completion.usage.output_tokens,
@@ -111,8 +103,9 @@ def _described(tool: ToolSpec) -> str:
     return shorten(tool.description or tool.title, _MAX_DESCRIPTION, placeholder="")
 
 
-def _listed(meanings: dict[str, str]) -> str:
-    return "\n".join(f"{name}: {meaning}" for name, meaning in meanings.items())
+def _field(parameter: Parameter) -> str:
+    name = spoken(parameter.name)
+    return name if name == parameter.label else f"{name} ({parameter.label})"
 
 
 def _shortened(message: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from deskhand.llm.guided.words import stems, whole
+from deskhand.llm.guided.words import whole
 
 _REAL = r"(?:real|live|actual|human)"
 _STAFF = r"(?:human(?: being)?|agent|operator|representative|manager|supervisor|employee)"
@@ -66,6 +66,14 @@ _OPEN_QUESTION = whole(
 )
 _HOW_TO = whole(r"how (?:often )?(?:do|can|should) (?:i|we)|how to|wie (?:oft|\w+ (?:ich|man))")
 _ABOUT_US = whole(r"(?:are|do) you|(?:haben|sind|öffnen|schließen) sie|(?:habt|seid) ihr")
+_CORRECTS = whole(
+    r"sorry|actually|meant?|instead|rather|make (?:it|that)|wrong|typo|oops|wait|try|then|^no|"
+    r"entschuldigung|meinte|lieber|doch|statt\w*|sondern|falsch|vertippt|moment|dann|^nein"
+)
+_FOLLOWS_UP = whole(
+    r"^(?:ok(?:ay)?\W+|thanks\W+|danke\W+)?(?:and|und|(?:what|how) about|was ist mit)"
+)
+_MINE = whole(r"my|our|mein\w*|unser\w*")
 _OWN_CASE = whole(r"i|my|mine|me|we|our|us|it|this|ich|mein\w*|mir|mich|wir|unser\w*")
 
 
@@ -102,10 +110,21 @@ def asks_about_the_business(message: str) -> bool:
     return is_question(message) and bool(_ABOUT_US.search(message))
 
 
-def asks_in_general(message: str, subject: str) -> bool:
-    """True of "How long is the warranty?", and not of "Is my grinder under warranty?"."""
-    if _HOW_TO.search(message):
-        return True
-    if _OWN_CASE.search(message) or not is_question(message):
-        return False
-    return bool(_OPEN_QUESTION.search(message)) or not stems(message) & stems(subject)
+def corrects(message: str) -> bool:
+    return bool(_CORRECTS.search(message))
+
+
+def follows_up(message: str) -> bool:
+    return bool(_FOLLOWS_UP.search(message))
+
+
+def asks_how(message: str) -> bool:
+    return bool(_HOW_TO.search(message))
+
+
+def is_about_mine(message: str) -> bool:
+    return bool(_MINE.search(message))
+
+
+def is_own_case(message: str) -> bool:
+    return bool(_OWN_CASE.search(message))

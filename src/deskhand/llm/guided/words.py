@@ -17,16 +17,19 @@ def whole(pattern: str, flags: re.RegexFlag = re.IGNORECASE) -> re.Pattern[str]:
 
 NUMBER_WORDS = numbered(
     "one,eins two,zwei,zweit three,drei,dritt four,vier,viert five,fünf,fünft six,sechs,sechst "
-    "seven,sieben eight,acht nine,neun ten,zehn eleven,elf twelve,zwölf",
+    "seven,sieben eight,acht nine,neun ten,zehn eleven,elf twelve,zwölf thirteen,dreizehn "
+    "fourteen,vierzehn fifteen,fünfzehn",
     start=1,
-)
+) | {"twenty": 20, "zwanzig": 20, "thirty": 30, "dreißig": 30, "fifty": 50, "fünfzig": 50}
 _EMAIL = whole(r"\w[\w.+'-]{0,63}@[\w-]+(?:\.[\w-]+)+")
 _PHONE = whole(r"(?:\(?\+\d{1,3}\)? ?(?:\(0\) ?)?)?\(?\d{1,15}(?:[ ()/.-]{1,3}\d{2,12}){0,6}")
 _NUMBER = whole(rf"-?\d{{1,9}}(?:[.,]\d\d?)?|{'|'.join(NUMBER_WORDS)}")
 _YES = whole("yes|yeah|yep|sure|ja|gerne?|klar")
 _NO = whole("no|nope|nein")
 _TOKEN = re.compile(r"\w+(?:[-/.]\w+)*")
-_SPACED_CODE = whole(r"[A-Z\d]{2,5}(?: [A-Z\d]{2,6}){1,7}", re.NOFLAG)
+_SPACED_CODE = whole(
+    r"[A-ZÄÖÜ]{1,3}-[A-Z]{1,2} \d{1,4}[EH]?|[A-Z][A-Z\d]{1,4}(?: [A-Z\d]{2,6}){1,7}", re.NOFLAG
+)
 
 
 def find_quote(value: str, text: str) -> str | None:
@@ -91,3 +94,29 @@ def spoken(name: str) -> str:
 def stems(text: str) -> set[str]:
     """Rough enough that "descale" meets "descaling". Short words are mostly grammar."""
     return {word[:5] for word in re.findall(r"\w{4,}", text.casefold())}
+
+
+_GRAMMAR = """a about all also am an and any are as at be been but by can could d did do does for
+    from get give got had has have hello here hey hi how i if in into is it its just know like ll m
+    many may me much my need no not of on one or our out please re s should so some still t tell
+    than thank thanks that the their them then there these they this to up us use ve want wants was
+    we were what when where whether which who why will with would yes you your
+    ab aber als also auch auf aus bei beim bin bis bitte brauche da danke dann darf das dass dem den
+    denn der des die diese dieser dieses doch du ein eine einem einen einer eines er es etwas euch
+    für gern gerne gibt habe haben habt hallo hat hätte ich ihnen ihr ihre ihren im ist ja kann
+    kein keine können könnten mal man mein meine meinem meinen meiner meines mich mir mit möchte
+    möchten muss nach nein nicht noch nur ob oder schon sein sich sie sind um und uns unser unsere
+    viel viele vom von wann war warum welche welchen welcher welches wenn wer werden wie wir wird wo
+    würde zu zum zur"""
+GRAMMAR = frozenset(_GRAMMAR.split())
+
+
+def content_words(text: str) -> list[str]:
+    """In lower case, without the words that only hold a sentence together."""
+    found = re.findall(r"[^\W\d_]+", spoken(text))
+    return [word for word in found if len(word) > 1 and word not in GRAMMAR]
+
+
+def blanked(text: str, start: int, end: int) -> str:
+    """Of the same length, so that places in the text stay true."""
+    return text[:start] + BLANK * (end - start) + text[end:]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from deskhand.base.errors import UpstreamError
 from deskhand.llm.downloads import OnProgress, Progress
+from deskhand.llm.embedding import Embedder
 from deskhand.llm.guided.model import GuidedModel
 from deskhand.llm.local.engine import ContextOverflow, LlamaEngine
 from deskhand.llm.local.native import NativeModel
@@ -29,7 +30,8 @@ _CONTEXT_TOKENS = 16_384
 class LocalModel:
     """`source` is what follows `local:`. Nothing is read or started before `prepare`."""
 
-    def __init__(self, source: str, cache_dir: Path) -> None:
+    def __init__(self, source: str, cache_dir: Path, embedder: Embedder | None = None) -> None:
+        self._embedder = embedder
         self._source = source
         self._cache_dir = cache_dir
         self._engine: LlamaEngine | None = None
@@ -112,8 +114,10 @@ class LocalModel:
             engine = self._engine = await LlamaEngine.load(file, context)
         finally:
             self._progress = None
-        way = NativeModel if engine.supports_tools else GuidedModel
-        self._model = way(engine, self.name)
+        if engine.supports_tools:
+            self._model = NativeModel(engine, self.name)
+        else:
+            self._model = GuidedModel(engine, self.name, self._embedder)
 
     def _report(self, progress: Progress) -> None:
         self._progress = progress

@@ -1,0 +1,67 @@
+"""What a message or a tool sets out to do.
+
+To an embedder, booking, moving and cancelling an appointment are all one subject.
+"""
+
+from enum import Enum, auto
+
+from deskhand.llm.guided.words import spoken, whole
+from deskhand.llm.seam import ToolSpec
+
+
+class Act(Enum):
+    CANCEL = auto()
+    CHANGE = auto()
+    CREATE = auto()
+    LOOK = auto()
+
+
+_NOUN = r"(?<!my )(?<!the )(?<!our )(?<!an )(?<!of )(?<!for )(?<!that )(?<!this )"
+_WORDS = {
+    Act.CANCEL: whole(
+        r"cancels?|cancell?ing|call off|delete|remove|terminate|unsubscribe|"
+        r"can(?:'|no)t (?:make|come)|"
+        r"stornier(?:e|en|ung)|storno|absagen?|abzusagen|sag\w* .{1,60} ab|kündig(?:e|en|ung)|"
+        r"löschen?|abbestellen|abmelden"
+    ),
+    Act.CHANGE: whole(
+        r"changes?|moves?|reschedules?|rebook|push|postpone|updates?(?! on)|switch|extends?|renews?|"
+        r"änder(?:e|n|ung)|verschieben?|verlegen?|umbuchen|aktualisieren?|wechseln?|verlängern?"
+    ),
+    Act.CREATE: whole(
+        rf"{_NOUN}(?:book|reserve|schedule|register|sign (?:me )?up|enrol+|create|report|submit|"
+        r"request|buy|rent|hire|place an?)|(?:to|i|please|and) order|^order(?= an? |\s\d\d? )|"
+        r"(?:i|we)(?:'ll| will) take|make an?|(?:to|i) return|send (?:\S+ ){0,4}back|"
+        r"zurück(?:schicken|senden|geben)|trag\w* .{1,60} ein|"
+        r"buchen?|reservieren?|bestellen?|vereinbaren?|anmelden|melden?|mieten|kaufen|nehmen?|"
+        r"beantragen|eintragen|ausmachen"
+    ),
+    Act.LOOK: whole(
+        r"^(?:when|where|what|who|wann|wo|was|wer)|status|"
+        r"check(?![- ](?:in|out))|look(?:ing)? up|track|find|show|list|where(?:'s| is| are)|"
+        r"when (?:is|will|does)|how much|what(?:'s| is| are)|which|available|availability|"
+        r"(?<!feel )free|in stock|do (?:i|you) have|is there|are there|"
+        r"prüfen?|nachsehen|nachschauen|zeigen?|wo (?:ist|bleibt)|wann (?:ist|kommt|wird|habe)|"
+        r"wie (?:viel|hoch)|was kostet|welche[nrs]?|frei(?:e[nrs]?)?|verfügbar|stand|gibt es"
+    ),
+}
+
+
+_WISH = whole(r"(?:want|like|need) to|please|pls|(?:can|could) you|möchte|will|würde|bitte")
+
+
+def orders_something(message: str) -> bool:
+    """A wish with no word of looking up, whatever its verb."""
+    return bool(_WISH.search(message)) and not _WORDS[Act.LOOK].search(message)
+
+
+def acts_in(message: str) -> set[Act]:
+    text = message.replace("\u2019", "'")
+    return {act for act, words in _WORDS.items() if words.search(text)}
+
+
+def act_of(tool: ToolSpec) -> Act:
+    if not tool.writes:
+        return Act.LOOK
+    named = acts_in(f"{spoken(tool.name)}. {tool.title}")
+    return next((act for act in (Act.CANCEL, Act.CHANGE) if act in named), Act.CREATE)

@@ -1,0 +1,131 @@
+"""From a draft to its next step: the call, a lookup that it needs first, or a question."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from uuid import uuid4
+
+from deskhand.base.jsontext import JsonObject
+from deskhand.llm.guided.draft import Draft
+from deskhand.llm.guided.filling import Filler
+from deskhand.llm.guided.glossary import concepts
+from deskhand.llm.guided.history import Finished, Situation
+from deskhand.llm.guided.parameters import Kind, Parameter, parameters_of, thing_named
+from deskhand.llm.guided.phrases import Phrases
+from deskhand.llm.guided.recall import identifies, recall
+from deskhand.llm.guided.replies import question, report
+from deskhand.llm.guided.scheduling import write_moments
+from deskhand.llm.guided.words import find_quote
+from deskhand.llm.seam import Call, ModelReply, ToolSpec
+
+
+def calling(tool: str, arguments: JsonObject) -> ModelReply:
+    return ModelReply(calls=(Call(f"call_{uuid4().hex}", tool, arguments),))
+
+
+def keeping(draft: Draft | None, reply: ModelReply) -> ModelReply:
+    """An open question stays open."""
+    return replace(reply, opaque=draft.to_opaque()) if draft else reply
+
+
+@dataclass(frozen=True)
+class Caller:
+    tools: Mapping[str, ToolSpec]
+    situation: Situation
+    filler: Filler
+    say: Phrases
+
+    async def call_or_ask(self, draft: Draft) -> ModelReply:
+        tool, draft = self.tools[draft.tool], self.recalled(draft)
+        if missing := self.missing(draft):
+            return await self.look_up(draft) or self._ask(draft, missing[0].name)
+        if tool.writes:
+            for call, result in self.situation.sent(tool.name):
+                if call.arguments == draft.arguments:
+                    return ModelReply(self.already((call, result)))
+        return calling(tool.name, draft.arguments)
+
+    def missing(self, draft: Draft) -> list[Parameter]:
+        parameters = parameters_of(self.tools[draft.tool])
+        return [p for p in parameters if p.required and p.name not in draft.arguments]
+
+    def recalled(self, draft: Draft) -> Draft:
+        draft, now = draft.model_copy(deep=True, update={"waits_for": None}), self.filler.now
+        for parameter in self.missing(draft):
+            value = recall(parameter, draft.tool, self.situation, now.date())
+            if value is not None and parameter.kind is not Kind.MOMENT:
+                draft.arguments[parameter.name] = value
+            elif parameter.kind in (Kind.MOMENT, Kind.DAY) and (day := self._day_looked_at(draft)):
+                draft.days.setdefault(parameter.name, day.days.popitem()[1])
+                if day.clocks and parameter.kind is Kind.MOMENT:
+                    draft.clocks.setdefault(parameter.name, day.clocks.popitem()[1])
+        write_moments(draft, parameters_of(self.tools[draft.tool]), now)
+        return draft
+
+    def _day_looked_at(self, draft: Draft) -> Draft | None:
+        """After the free times of one day, "book 10:30" means that day."""
+        for call, result in self.situation.own[-1:]:
+            tool = self.tools.get(call.tool)
+            if tool and not tool.writes and call.tool != draft.tool and result.outcome == "ok":
+                looked = Draft.of_call(call.tool, call.arguments)
+                coming = [day >= str(self.filler.now.date()) for day in looked.days.values()]
+                return looked if coming == [True] and not draft.days else None
+        return None
+
+    async def look_up(self, draft: Draft) -> ModelReply | None:
+        """A read that may give a missing identifier, if the customer has given all it needs."""
+        for wanted in self.missing(draft):
+            if wanted.kind not in (Kind.CODE, Kind.INTEGER) or not identifies(wanted):
+                continue
+            for tool in self._suppliers(wanted, draft.tool):
+                lookup = Draft(tool=tool.name)
+                for message in self.situation.said[-2:]:
+                    lookup = await self.filler.fill(lookup, tool, message)
+                lookup = self.recalled(lookup)
+                tried = any(
+                    (call.tool, call.arguments) == (tool.name, lookup.arguments)
+                    for call, _ in self.situation.finished
+                )
+                if not (tried or self.missing(lookup)):
+                    waiting = draft.model_copy(update={"waits_for": tool.name})
+                    return keeping(waiting, calling(tool.name, lookup.arguments))
+        return None
+
+    def _suppliers(self, wanted: Parameter, taker: str) -> list[ToolSpec]:
+        """Reads that speak of the thing, or that the parameter's description names."""
+        thing, described = thing_named(wanted), concepts(wanted.description)
+        ranked = []
+        for tool in self.tools.values():
+            needs = {p.name for p in parameters_of(tool) if p.required}
+            if tool.writes or tool.name == taker or wanted.name in needs:
+                continue
+            title = concepts(f"{tool.name} {tool.title}")
+            named = (
+                bool(find_quote(tool.name, wanted.description)) or concepts(tool.title) <= described
+            )
+            told = concepts(tool.description)
+            gives = bool(thing & told) and bool(told & {"number", "reference", "code"})
+            if score := 2 * named + bool(thing & title) + gives:
+                ranked.append((score, tool))
+        return [tool for _, tool in sorted(ranked, key=lambda pair: -pair[0])]
+
+    def ask_again(self, finished: Finished) -> ModelReply:
+        """After an invalid call, asks for the values that the result names, or else for all."""
+        call, result = finished
+        tool = self.tools.get(call.tool)
+        if result.outcome != "invalid" or not tool or isinstance(call.arguments, str):
+            return ModelReply()
+        names = [parameter.name for parameter in parameters_of(tool)]
+        wrong = [name for name in names if find_quote(name, result.text)] or names
+        if not wrong:
+            return ModelReply()
+        kept = {name: value for name, value in call.arguments.items() if name not in wrong}
+        return self._ask(Draft.of_call(tool.name, kept), wrong[0])
+
+    def already(self, finished: Finished) -> str:
+        return f"{self.say.already_done} {report(finished[1], self.say, writes=True)}"
+
+    def _ask(self, draft: Draft, name: str) -> ModelReply:
+        parameters = parameters_of(self.tools[draft.tool])
+        wanted = next(parameter for parameter in parameters if parameter.name == name)
+        asking = ModelReply(question(wanted, parameters, draft, self.say))
+        return keeping(draft.model_copy(update={"asked": name}), asking)

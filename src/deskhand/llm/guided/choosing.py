@@ -1,0 +1,111 @@
+"""Which tool a message is for: by meaning, shared words, the values it brings, and its verb."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from deskhand.llm.guided import words
+from deskhand.llm.guided.acts import Act, act_of, acts_in, orders_something
+from deskhand.llm.guided.glossary import concepts
+from deskhand.llm.guided.meaning import Meaning
+from deskhand.llm.guided.moments import find_moments
+from deskhand.llm.guided.parameters import Kind, parameters_of
+from deskhand.llm.guided.prompts import Prompts
+from deskhand.llm.guided.tokens import looks_like
+from deskhand.llm.seam import ToolSpec
+
+POSSIBLE = 0.33  # a fit below this is none
+LIKELY = 0.55
+_TIE = 0.02
+_SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+")
+_MAX_SENTENCES = 4
+
+
+@dataclass(frozen=True)
+class Choice:
+    tool: ToolSpec
+    fit: float
+
+
+async def choose(
+    tools: Sequence[ToolSpec], message: str, today: date, meaning: Meaning, prompts: Prompts
+) -> Choice | None:
+    """The model is asked only about a tie, or when there is no embedder."""
+    ranked = await rank(tools, message, today, meaning)
+    if ranked is None:
+        tool = await prompts.choose(tools, message)
+        return Choice(tool, LIKELY) if tool else None
+    best = ranked[0]
+    if best.fit < POSSIBLE:
+        return None
+    tied = [each.tool for each in ranked if best.fit - each.fit < _TIE]
+    if len(tied) > 1 and best.fit >= LIKELY:
+        return Choice(await prompts.choose(tools, message, tied) or best.tool, best.fit)
+    return best
+
+
+async def rank(
+    tools: Sequence[ToolSpec], message: str, today: date, meaning: Meaning
+) -> list[Choice] | None:
+    moments = find_moments(message, today)
+    values = (
+        *words.find_emails(message),
+        *words.find_phones(moments.rest),
+        *(code for code in words.find_codes(moments.rest) if not code.isalpha()),
+    )
+    bare = message
+    for value in values:
+        bare = bare.replace(value, "")
+    sentences = [s for s in _SENTENCE_END.split(bare) if len(words.content_words(s)) > 1]
+    said = [bare, *sentences[:_MAX_SENTENCES]]
+    vocabulary = [concepts(f"{t.name} {t.title} {t.description}") for t in tools]
+    spread = Counter(concept for each in vocabulary for concept in each)
+    used, acts = concepts(bare), acts_in(message)
+    ranked = []
+    for tool, own in zip(tools, vocabulary, strict=True):
+        alike = await meaning.compare(said, _descriptions(tool))
+        if alike is None:
+            return None
+        titled = concepts(f"{tool.name} {tool.title}")
+        shared = sum((1.5 if c in titled else 1) / spread[c] ** 0.5 for c in used & own)
+        fit = float(alike.max()) + min(0.25, 0.08 * shared) + _by_verb(tool, acts, tools)
+        fit += _by_values(tool, message, moments.rest, moments.mentions_day, moments.mentions_clock)
+        fit += 0.05 * (tool.writes and orders_something(message))
+        ranked.append(Choice(tool, fit))
+    return sorted(ranked, key=lambda choice: -choice.fit) or None
+
+
+def _descriptions(tool: ToolSpec) -> list[str]:
+    sentences = _SENTENCE_END.split(tool.description)[:_MAX_SENTENCES]
+    return [tool.title, f"{tool.title}. {tool.description}", *filter(None, sentences)]
+
+
+def _by_verb(tool: ToolSpec, acts: set[Act], tools: Sequence[ToolSpec]) -> float:
+    act, writing = act_of(tool), acts - {Act.LOOK}
+    if act in (Act.CANCEL, Act.CHANGE):  # these are never meant without being said
+        return 0.2 if act in acts else -0.25 if act is Act.CANCEL else -0.1
+    if act is Act.LOOK:
+        return -0.1 if writing else 0.06 * (act in acts)
+    if any(act_of(other) in writing - {act} for other in tools):
+        return -0.1
+    return 0.1 if act in acts else -0.15 * (Act.LOOK in acts)
+
+
+def _by_values(tool: ToolSpec, message: str, rest: str, day: bool, clock: bool) -> float:
+    """For each kind of value in the message, whether the tool has a place for it."""
+    parameters = parameters_of(tool)
+    kinds = {parameter.kind for parameter in parameters}
+    phones = [phone for phone in words.find_phones(rest) if phone[0] in "+0("]
+    codes = [c for c in words.find_codes(rest) if not c.isalpha() and c not in " ".join(phones)]
+    evidence = (
+        (words.find_emails(message), {Kind.EMAIL}, 0.12),
+        (phones, {Kind.PHONE}, 0.12),
+        (codes, {Kind.CODE}, 0.12),
+        (day, {Kind.DAY, Kind.MOMENT}, 0.08),
+        (clock, {Kind.CLOCK, Kind.MOMENT}, 0.06),
+    )
+    score = sum(w if kinds & wanted else -w / 3 for given, wanted, w in evidence if given)
+    shaped = any(looks_like(p, code) for p in parameters if p.kind is Kind.CODE for code in codes)
+    return score + 0.15 * shaped

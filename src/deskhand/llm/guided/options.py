@@ -1,0 +1,80 @@
+"""Which of a parameter's options a message names, in either language, and yes or no."""
+
+import re
+from typing import Any
+
+from deskhand.llm.guided.glossary import concepts, concepts_of
+from deskhand.llm.guided.meaning import Meaning
+from deskhand.llm.guided.parameters import Parameter
+from deskhand.llm.guided.tokens import REJECTED
+from deskhand.llm.guided.words import GRAMMAR, content_words, spoken, whole
+
+_WITHOUT = re.compile(r"\b(?:no|not|without|don'?t|ohne|kein\w*|nicht)\b(?: \w+){0,2} $", re.I)
+_SAME = 0.66  # as a word and its translation
+_SAME_WHEN_ASKED = 0.45
+_LEAD = 0.08
+_MAX_WORDS = 24
+
+
+async def find_option(
+    parameter: Parameter, text: str, meaning: Meaning, *, asked: bool, current: Any
+) -> Any:
+    names = [spoken(str(option)) for option in parameter.options]
+    literal = [_stands_in(name, text, asked) for name in names]
+    said = [m for m in _words(text) if not REJECTED.search(text, 0, m.start())]
+    used = {concept for match in said for concept in concepts_of(match[0].lower())}
+    own = [concepts(f"{name} {_explanation(parameter, name)}") for name in names]
+    # A word that several options share, or that names the parameter, decides nothing.
+    common = concepts(parameter.name) | {
+        c for each in own for c in each if sum(c in o for o in own) > 1
+    }
+    inside = [len(n) > 3 and any(n in match[0].lower() for match in said) for n in names]
+    for scores in (literal, [len(used & each - common) for each in own], inside):
+        named = [
+            o for o, s in zip(parameter.options, scores, strict=True) if s and s == max(scores)
+        ]
+        if len(named) > 1 and current in named:
+            named.remove(current)
+        if named:
+            return named[0] if len(named) == 1 else None
+    pieces = [m[0] for m in said if not concepts_of(m[0].lower()) <= common]
+    alike = await meaning.compare([*pieces, text] if asked else pieces, names)
+    if alike is None:
+        return None
+    ranked = sorted(zip(alike.max(axis=0).tolist(), range(len(names)), strict=True), reverse=True)
+    (best, place), second = ranked[0], ranked[1][0] if len(ranked) > 1 else 0
+    enough = best >= (_SAME_WHEN_ASKED if asked else _SAME) and best - second >= _LEAD
+    return parameter.options[place] if enough else None
+
+
+async def find_yes_or_no(parameter: Parameter, text: str, meaning: Meaning) -> bool | None:
+    """True of "with breakfast", and false of "ohne Frühstück"."""
+    said, own = _words(text), concepts(parameter.name)
+    named = [match for match in said if concepts_of(match[0].lower()) & own]
+    if not named:
+        alike = await meaning.compare([match[0] for match in said], content_words(parameter.name))
+        if alike is None or alike.max() < _SAME + _LEAD:
+            return None
+        named = [said[int(alike.max(axis=1).argmax())]]
+    return not _WITHOUT.search(text, 0, named[0].start())
+
+
+def _words(text: str) -> list[re.Match[str]]:
+    found = re.finditer(r"[^\W\d_]{3,}", text)
+    return [match for match in found if match[0].lower() not in GRAMMAR][:_MAX_WORDS]
+
+
+def _stands_in(name: str, text: str, asked: bool) -> int:
+    """Its length, so that "extra large" beats "large". The m of "I'm" is no size."""
+    short = len(name) < 3 and not asked
+    written = re.escape(name.upper() if short else name).replace(r"\ ", "[ _-]?")
+    matches = whole(rf"(?<!['\u2019]){written}", re.NOFLAG if short else re.I).finditer(text)
+    stands = any(not REJECTED.search(text, 0, match.start()) for match in matches)
+    return len(name.split()) if stands else 0
+
+
+def _explanation(parameter: Parameter, name: str) -> str:
+    """What a description such as "std (by post), exp (by courier)" says of one option."""
+    pattern = rf"\b{re.escape(name)}\b(?: ?[(=:]| is | for | für )([^,;.)]+)"
+    match = re.search(pattern, parameter.description.replace("_", " "), re.I)
+    return match[1] if match else ""

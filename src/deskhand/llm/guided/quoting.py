@@ -1,0 +1,80 @@
+"""The sentences of the knowledge that answer a question, if any do."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from deskhand.base.jsontext import JsonObject
+from deskhand.llm.guided.glossary import concepts
+from deskhand.llm.guided.meaning import Meaning
+from deskhand.llm.guided.phrases import Phrases
+from deskhand.llm.guided.words import content_words
+from deskhand.llm.language import guess_language
+
+# Not at "z. B." or "am 3. Mai".
+_SENTENCE_START = re.compile(r"(?<=[\w)]{3}[.!?] )(?=[^\sa-zäöü])|(?<=\n)")
+_ANSWERS = 0.5
+_MAX_EXCERPT = 400
+_MAX_WORDS = 12
+
+
+@dataclass(frozen=True)
+class Quote:
+    text: str
+    fit: float
+
+
+async def quote(
+    passages: Sequence[JsonObject], question: str, meaning: Meaning, say: Phrases
+) -> Quote | None:
+    if not passages:
+        return None
+    split = [[s for s in _SENTENCE_START.split(p["text"]) if s.strip()] for p in passages]
+    scored = [await _scores(p, s, question, meaning) for p, s in zip(passages, split, strict=True)]
+    # The search's own order counts for a little.
+    place = max(range(len(passages)), key=lambda n: max(scored[n]) - 0.02 * n)
+    passage, scores = passages[place], scored[place]
+    if max(scores) < _ANSWERS:
+        return None
+    page = passage.get("page") and say.page.format(number=passage["page"])
+    source = ", ".join(filter(None, (passage.get("title"), page, passage.get("url"))))
+    text = _excerpt(split[place], scores)
+    if guess_language([text], say.language) != say.language:
+        text = f"{say.found}\n{text}"
+    return Quote(f"{text}\n{say.source.format(source=source)}", max(scores))
+
+
+async def _scores(
+    passage: JsonObject, sentences: list[str], question: str, meaning: Meaning
+) -> list[float]:
+    """A sentence's likeness to the question, and how many of the question's words are met."""
+    asked = list(dict.fromkeys(content_words(question)))[:_MAX_WORDS]
+    whole = f"{passage.get('title', '')} {passage['text']}"
+
+    def covered(text: str) -> float:
+        known, lower = concepts(text), text.lower()
+        met = [bool(concepts(w) & known) or (len(w) > 4 and w in lower) for w in asked]
+        return sum(met) / len(met) if met else 0
+
+    alike = await meaning.compare([question], [*sentences, passage["text"]])
+    if alike is None:  # the search went by words, and found these
+        return [_ANSWERS + covered(sentence) / 10 for sentence in sentences]
+    *each, overall = alike[0].tolist()
+    base = 0.2 * covered(whole)
+    return [
+        base + max(own, (own + overall) / 2) + 0.15 * covered(sentence)
+        for own, sentence in zip(each, sentences, strict=True)
+    ]
+
+
+def _excerpt(sentences: list[str], scores: list[float]) -> str:
+    """A short passage whole. Of a longer one, the best sentence and what follows it."""
+    if sum(map(len, sentences)) <= _MAX_EXCERPT or max(scores) == min(scores):
+        return "".join(sentences).strip()
+    excerpt, *following = sentences[scores.index(max(scores)) :]
+    for count, sentence in enumerate(following):
+        # What matched may be only a heading or a question, so one more always comes along.
+        if count and len(excerpt) + len(sentence) > _MAX_EXCERPT:
+            break
+        excerpt += sentence
+    return excerpt.strip()

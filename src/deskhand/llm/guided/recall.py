@@ -1,0 +1,124 @@
+"""Values that the conversation already holds, so that nobody is asked twice."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+from deskhand.base.jsontext import JsonObject
+from deskhand.llm.guided import words
+from deskhand.llm.guided.glossary import concepts
+from deskhand.llm.guided.history import Finished, Situation, as_data
+from deskhand.llm.guided.moments import find_moments
+from deskhand.llm.guided.parameters import GENERIC, Kind, Parameter, thing_named
+from deskhand.llm.guided.tokens import looks_like
+
+_IDENTIFYING = (Kind.CODE, Kind.PHONE, Kind.EMAIL, Kind.NAME, Kind.INTEGER)
+_ORDINALS = words.numbered("first,erste,ersten second,zweite,zweiten third,dritte,dritten")
+_ORDINALS |= {"last": -1, "letzte": -1, "letzten": -1}
+
+
+def recall(parameter: Parameter, tool: str, situation: Situation, today: date) -> Any:
+    """From the newest call that has it, or an earlier message. None if there are several."""
+    if words.spoken(parameter.name).startswith(("new ", "neu")):
+        return None
+    for place, (call, result) in enumerate(reversed(situation.finished)):
+        # The same tool's calls do not count: "and my other order?" means another value.
+        if call.tool == tool or result.outcome != "ok" or isinstance(call.arguments, str):
+            continue
+        given = call.arguments.get(parameter.name) if parameter.name != "id" else None
+        if given is not None and (identifies(parameter) or place == 0):
+            if parameter.kind is not Kind.MESSAGE and given in (parameter.options or [given]):
+                return given
+        elif identifies(parameter) and (found := _offered(parameter, (call, result))):
+            value = _meant(found, situation.message or situation.said[-1], today)
+            whole = parameter.kind is Kind.INTEGER
+            return value and (int(value) if whole and value.isdecimal() else value)
+    finder = {Kind.PHONE: words.find_phones, Kind.EMAIL: words.find_emails}.get(parameter.kind)
+    if finder and not any(call.tool == tool for call, _ in situation.finished):
+        rests = (find_moments(text, today).rest for text in situation.said)
+        said = {v for text in rests for v in finder(text) if "@" in v or v[0] in "+0("}
+        return said.pop() if len(said) == 1 else None
+    return None
+
+
+def identifies(parameter: Parameter) -> bool:
+    if parameter.kind is Kind.INTEGER:
+        return words.spoken(parameter.name).endswith((" id", " number"))
+    return parameter.kind in _IDENTIFYING
+
+
+def _offered(parameter: Parameter, finished: Finished) -> dict[str, str]:
+    """Each value that a result holds for the parameter, with the text of its record."""
+    call, result = finished
+    data = as_data(result.text)
+    if isinstance(data, dict | list):
+        records = list(_records(data, call.tool))
+        for exact in (True, False):
+            found = {
+                str(value): " ".join(map(str, record.values()))
+                for owner, record in records
+                for key, value in record.items()
+                if type(value) in (str, int) and value != ""
+                and (key == parameter.name != "id" if exact else _holds(parameter, owner, key, value))
+            }  # fmt: skip
+            if found:
+                return found
+        return {}
+    if parameter.kind is not Kind.CODE:
+        return {}
+    return {
+        code: line
+        for line in re.split(r"[\n;]|(?<=\w{3})\. ", result.text)
+        for code in words.find_codes(line)
+        if not code.isalpha() and _introduced(parameter, code, line)
+    }
+
+
+def _introduced(parameter: Parameter, code: str, line: str) -> bool:
+    shaped = looks_like(parameter, code)
+    before = " ".join(line.partition(code)[0].split()[-3:])
+    return bool(concepts(before) & thing_named(parameter)) if shaped is None else shaped
+
+
+def _holds(parameter: Parameter, owner: str, key: str, value: str | int) -> bool:
+    named = concepts(key)
+    if parameter.kind is Kind.NAME:
+        person = concepts(f"{owner} {key}") & {"customer", "guest", "member", "account", "patient"}
+        return bool(person) and words.spoken(key) in ("name", "full name", "customer name")
+    if parameter.kind in (Kind.PHONE, Kind.EMAIL):
+        return named - GENERIC == {parameter.kind.name.lower()}
+    thing = thing_named(parameter)
+    if not named & GENERIC:
+        return bool(thing) and named == thing and bool(words.find_codes(str(value)))
+    shaped = looks_like(parameter, str(value))
+    return bool(thing & (named - GENERIC or concepts(owner))) if shaped is None else shaped
+
+
+def _records(data: Any, owner: str) -> Iterator[tuple[str, JsonObject]]:
+    """Each object, with the key or the tool that says what it is."""
+    if isinstance(data, dict):
+        yield owner, data
+        for key, child in data.items():
+            wrapper = key in ("data", "result", "results", "items", "found")
+            yield from _records(child, owner if wrapper else key)
+    elif isinstance(data, list):
+        for child in data:
+            yield from _records(child, owner)
+
+
+def _meant(found: dict[str, str], message: str, today: date) -> str | None:
+    """The only one, or the one that "the second" or "the one at 10:30" points to."""
+    values = list(found)
+    if len(values) == 1:
+        return values[0]
+    moments = find_moments(message, today)
+    marks = [*map(str, moments.days), *(f"{clock:%H:%M}" for clock in moments.clocks)]
+    scores = [
+        sum(mark in record for mark in marks) + len(concepts(moments.rest) & concepts(record))
+        for record in found.values()
+    ]
+    places = {_ORDINALS[word] for word in words.content_words(message) if word in _ORDINALS}
+    if len(places) == 1 and (place := places.pop()) < len(values):
+        return values[place]
+    return values[scores.index(max(scores))] if scores.count(max(scores)) == 1 else None

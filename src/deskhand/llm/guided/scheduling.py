@@ -1,0 +1,84 @@
+"""Gives a message's days and times to parameters."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
+
+from deskhand.llm.guided.draft import Draft
+from deskhand.llm.guided.moments import Moments
+from deskhand.llm.guided.parameters import Kind, Parameter
+from deskhand.llm.guided.words import NUMBER_WORDS, whole
+
+_LENGTH = whole(
+    rf"(?<!in )(?P<count>\d\d?|an?|eine|{'|'.join(NUMBER_WORDS)}) "
+    r"(?:nights?|nacht|nächte|(?P<weeks>weeks?|wochen?))"
+)
+_END = whole(r"until|till|through|check(?:ing)?[- ]?out|leav\w+|return\w*|back|end|bis|abreise\w*")
+_REPLACES = whole(r"instead of|rather than|(?:an)?statt|not|nicht")
+
+
+def fill_moments(
+    draft: Draft, parameters: Sequence[Parameter], moments: Moments, now: datetime
+) -> None:
+    days = [day.isoformat() for day in moments.days]
+    clocks = [f"{clock:%H:%M}" for clock in moments.clocks]
+    dated = [p for p in parameters if p.kind in (Kind.DAY, Kind.MOMENT)]
+    if birth := next((p for p in dated if p.cues & {"birth", "date of birth"}), None):
+        dated.remove(birth)
+        if past := [day for day in days if day < now.date().isoformat()]:
+            draft.days[birth.name] = past[0]
+            days.remove(past[0])
+    names = [p.name for p in dated]
+    if days or not moments.days:
+        _place(draft, draft.days, names, days, moments.mentions_day, moments.rest)
+    if len(names) == 2 and names[0] in draft.days and len(days) < 2:
+        if length := _LENGTH.search(moments.rest):
+            count = length["count"].lower()
+            number = int(count) if count.isdecimal() else NUMBER_WORDS.get(count, 1)
+            stay = timedelta(days=number * (7 if length["weeks"] else 1))
+            draft.days[names[1]] = (date.fromisoformat(draft.days[names[0]]) + stay).isoformat()
+        elif len(clocks) == 2:
+            draft.days.setdefault(names[1], draft.days[names[0]])
+    timed = [p.name for p in parameters if p.kind in (Kind.CLOCK, Kind.MOMENT)]
+    _place(draft, draft.clocks, timed, clocks, moments.mentions_clock, moments.rest)
+    write_moments(draft, parameters, now)
+
+
+def write_moments(draft: Draft, parameters: Sequence[Parameter], now: datetime) -> None:
+    """Turns the halves that are known into arguments."""
+    for parameter in parameters:
+        day, clock = draft.days.get(parameter.name), draft.clocks.get(parameter.name)
+        if parameter.kind is Kind.MOMENT:
+            if day and clock:
+                local = datetime.combine(date.fromisoformat(day), time.fromisoformat(clock))
+                draft.arguments[parameter.name] = local.replace(tzinfo=now.tzinfo).isoformat()
+        elif day or clock:
+            draft.arguments[parameter.name] = day or clock
+
+
+def _place(
+    draft: Draft,
+    halves: dict[str, str],
+    names: list[str],
+    found: list[str],
+    mentioned: bool,
+    rest: str,
+) -> None:
+    if len(found) == 2 and (len(names) == 1 or _REPLACES.search(rest)):
+        # "Friday instead of Thursday"
+        known = {str(halves.get(name) or draft.arguments.get(name)): name for name in names}
+        old, new = found if found[0] in known else reversed(found)
+        if old in known:
+            halves[known[old]] = new
+            return
+        if len(names) == 1 and re.search(r"\b(?:from|vo[nm]) \|.*\b(?:to|auf) (?:\w+ )?\|", rest):
+            found = found[1:]
+    if len(found) == len(names):
+        halves.update(zip(names, found, strict=True))
+    elif len(found) == 1 and names:
+        usual = names[-1] if _END.search(rest) else names[0]
+        halves[draft.asked if draft.asked in names else usual] = found[0]
+    elif mentioned and len(names) == 1:
+        # An unclear correction must not leave the old value standing.
+        halves.pop(names[0], None)
+        draft.arguments.pop(names[0], None)

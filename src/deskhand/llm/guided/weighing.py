@@ -1,0 +1,51 @@
+"""Whether a message is a case for a tool, a question about the business, or a follow-up."""
+
+from datetime import date
+
+from deskhand.llm.guided import words
+from deskhand.llm.guided.acts import Act, act_of, acts_in
+from deskhand.llm.guided.choosing import LIKELY
+from deskhand.llm.guided.moments import find_moments
+from deskhand.llm.guided.parameters import Kind, parameters_of
+from deskhand.llm.guided.wishes import asks_how, is_about_mine, is_own_case, is_question
+from deskhand.llm.seam import ToolSpec
+
+_ASIDES = words.whole(
+    r"sorry|actually|meant?|instead|rather|better|wait|oh|oops|make|try|typo|wrong|okay|ok|"
+    r"entschuldigung|meinte|lieber|besser|statt|stattdessen|sondern|ach|moment|vertippt|sieht"
+)
+_CERTAIN = 0.7
+
+
+def brings_values(message: str, tool: ToolSpec, today: date) -> bool:
+    """Whether it holds a code, a contact detail or a day that the tool has a place for."""
+    moments = find_moments(message, today)
+    kinds = {parameter.kind for parameter in parameters_of(tool)}
+    if moments.mentions_day and kinds & {Kind.DAY, Kind.MOMENT}:
+        return True
+    codes = [code for code in words.find_codes(moments.rest) if not code.isalpha()]
+    identified = kinds & {Kind.CODE, Kind.PHONE, Kind.EMAIL, Kind.INTEGER}
+    return bool(identified and (codes or words.find_emails(message)))
+
+
+def names_no_subject(message: str, today: date) -> bool:
+    """True of "And on Friday?" and "Sorry, I meant AB-17"."""
+    rest = _ASIDES.sub("", find_moments(message, today).rest)
+    for code in words.find_codes(rest):
+        rest = rest.replace(code, "")
+    return not [word for word in words.content_words(rest) if word not in words.NUMBER_WORDS]
+
+
+def prefers_tool(message: str, tool: ToolSpec, fit: float, knowledge: float | None) -> bool:
+    """`knowledge` is the fit of the best quote, if there is one."""
+    asks, personal = is_question(message), is_own_case(message)
+    asked_for = act_of(tool) in acts_in(message)
+    if knowledge is None:
+        if asks and tool.writes and not asked_for:
+            return fit >= _CERTAIN
+        return fit >= LIKELY or not asks or (personal and asked_for)
+    if asks and (asks_how(message) or (tool.writes and not (personal and asked_for))):
+        return False
+    if act_of(tool) is Act.LOOK and asks and not personal:
+        return fit >= _CERTAIN and fit > knowledge + 0.05
+    return fit + 0.1 * is_about_mine(message) > knowledge
