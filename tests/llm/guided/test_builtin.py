@@ -42,16 +42,16 @@ async def test_a_general_question_is_answered_from_the_knowledge(chat, choice):
 
 async def test_the_chosen_tool_has_its_turn_when_the_knowledge_has_nothing(chat):
     search = await chat.say("How long is the warranty?", "warranty lookup")
-    assert (await chat.finish(search, NOTHING)).text.startswith("I need one more detail")
+    assert (await chat.finish(search, NOTHING)).text.startswith("Could you give me one more detail")
     assert called(await chat.say("SN-48213"))[0] == "custom_warranty_lookup"
 
 
 @pytest.mark.parametrize("choice", ["other", "service area check"])
 async def test_a_call_goes_on_after_a_question_in_between(chat, choice):
-    await chat.say("Is it under warranty?", "warranty lookup")
+    await chat.say("Please check my warranty", "warranty lookup")
     reply = await chat.finish(await chat.say("When are you open?", choice), HOURS)
     assert reply.text.startswith("We open at 8.")
-    assert reply.text.endswith("serial number.")
+    assert reply.text.endswith("serial number?")
     assert called(await chat.say("SN-48213"))[0] == "custom_warranty_lookup"
 
 
@@ -59,7 +59,7 @@ async def test_a_question_about_another_day_does_not_move_a_booking(chat):
     await chat.say("A table for tomorrow", "create reservation")
     reply = await chat.finish(await chat.say("Are you open on Monday?", "other"), HOURS)
     assert reply.opaque["guided"]["days"] == {"time": "2026-10-25"}
-    reply = await chat.say("How about Monday?", "other")
+    reply = await chat.say("How about Monday?")
     assert reply.opaque["guided"]["days"] == {"time": "2026-10-26"}
 
 

@@ -5,28 +5,31 @@ from tests.support.guided import Chat, called, tool
 
 PHONE = "+49 170 1234567"
 BOOK = f"A table for 4 tomorrow at 20:00, my number is {PHONE}"
-BOOK_SCRIPT = ("create reservation", {"guests": 4, "phone": PHONE})
+BOOK_SCRIPT = ("create reservation",)
 BOOKING = {"time": "2026-10-25T20:00:00+01:00", "guests": 4, "phone": PHONE}
 WARRANTY = ("custom_warranty_lookup", {"serial_number": "SN-48213"})
 
 
 async def look_up(chat):
     question = "Is SN-48213 still under warranty?"
-    return await chat.say(question, "warranty lookup", {"serial_number": "SN-48213"})
+    return await chat.say(question, "warranty lookup")
 
 
-async def test_a_question_becomes_a_call_with_summed_usage_and_its_own_id():
+async def test_a_question_becomes_a_call_with_its_usage_and_its_own_id():
     first, second = await look_up(Chat()), await look_up(Chat())
     assert called(first) == WARRANTY
-    assert first.usage == Usage(20, 4, 2)
+    assert first.usage == Usage(10, 2, 1)
     assert first.calls[0].id != second.calls[0].id
 
 
 @pytest.mark.parametrize(
     ("message", "question"),
     [
-        ("Is my blender under warranty?", "I need one more detail: The product's serial number."),
-        ("Habe ich noch Garantie?", "Dafür brauche ich noch eine Angabe: The product's serial"),
+        (
+            "Is my blender under warranty?",
+            "Could you give me one more detail: The product's serial number?",
+        ),
+        ("Habe ich noch Garantie?", "Können Sie mir bitte noch diese Angabe nennen: Seriennummer?"),
     ],
 )
 async def test_a_missing_value_is_asked_for_and_the_answer_completes_the_call(message, question):
@@ -35,24 +38,24 @@ async def test_a_missing_value_is_asked_for_and_the_answer_completes_the_call(me
     assert called(await chat.say("SN-48213.")) == WARRANTY
 
 
-@pytest.mark.parametrize("invented", ["SN-12345", "48213", "warranty", None, ["SN-48213"]])
+@pytest.mark.parametrize("invented", ["red kettle", "kett", "stock", "none", ""])
 async def test_a_value_that_the_customer_did_not_give_is_never_sent(invented):
-    script = ("warranty lookup", {"serial_number": invented})
-    assert "serial number" in (await Chat().say("Is SN-48213 under warranty?", *script)).text
+    chat = Chat(tools=[tool("hold_stock", writes=True, product="")])
+    assert "product" in (await chat.say("Hold a kettle in stock", "hold stock", invented)).text
 
 
 async def test_neither_a_time_nor_a_phone_number_holds_the_number_of_guests():
     message = f"A table tomorrow at 20:00, {PHONE}"
-    assert "guests" in (await Chat().say(message, "create reservation", {"phone": PHONE})).text
+    assert "guests" in (await Chat().say(message, "create reservation")).text
 
 
 async def test_a_call_is_filled_over_several_messages_with_a_correction():
     chat = Chat()
     reply = await chat.say("Ich möchte einen Tisch für morgen", "create reservation")
     assert reply.text.startswith("Um wie viel Uhr?")
-    assert "Number of guests" in (await chat.say("20 Uhr")).text
+    assert "Gäste?" in (await chat.say("20 Uhr")).text
     assert (await chat.say("drei")).text == "Wie lautet Ihre Telefonnummer?"
-    reply = await chat.say(f"Doch vier, {PHONE}", {"guests": 4, "phone": PHONE})
+    reply = await chat.say(f"Doch vier, {PHONE}")
     assert called(reply) == ("create_reservation", BOOKING)
 
 
@@ -135,7 +138,9 @@ async def test_a_failed_write_can_be_tried_again():
 async def test_after_an_invalid_call_only_the_named_value_is_asked_again():
     chat = Chat()
     reply = await chat.finish(await chat.say(BOOK, *BOOK_SCRIPT), "guests: too many", "invalid")
-    assert reply.text.endswith("those details.\n\nI need one more detail: Number of guests.")
+    assert reply.text.endswith(
+        "those details.\n\nCould you give me one more detail: Number of guests?"
+    )
     assert called(await chat.say("2")) == ("create_reservation", BOOKING | {"guests": 2})
 
 
@@ -163,18 +168,18 @@ async def test_a_free_text_parameter_gets_the_whole_message_though_the_model_rea
     assert len(chat.engine.requests[0][-1]["content"]) < 1100
 
 
-async def test_quoted_text_keeps_the_customers_spelling_and_invented_text_is_dropped():
+async def test_a_name_fills_no_other_parameter():
     chat = Chat(tools=[tool("call_back", name="", city="", optional=["city"])])
-    reply = await chat.say("I'm Ada  McKay", "call back", {"name": "ada mckay", "city": "Rome"})
-    assert called(reply)[1] == {"name": "Ada  McKay"}
+    reply = await chat.say("I'm Ada McKay", "call back")
+    assert called(reply)[1] == {"name": "Ada McKay"}
 
 
 async def test_a_number_said_once_fills_one_parameter():
     count = {"type": "integer"}
     tools = [tool("room", adults=count, children=count, optional=["children"])]
-    script = ("room", {"adults": 2, "children": 2})
-    assert called(await Chat(tools=tools).say("2 adults", *script))[1] == {"adults": 2}
-    assert called(await Chat(tools=tools).say("2 adults, 2 kids", *script))[1] == script[1]
+    both = {"adults": 2, "children": 2}
+    assert called(await Chat(tools=tools).say("2 adults", "room"))[1] == {"adults": 2}
+    assert called(await Chat(tools=tools).say("2 adults, 2 kids", "room"))[1] == both
 
 
 async def test_choices_and_yes_or_no_are_asked_with_their_options():

@@ -2,8 +2,9 @@ import pytest
 import pytest_asyncio
 
 from deskhand.base.settings import load_settings
+from deskhand.llm.embedding import local
 from deskhand.llm.local.model import EMBEDDED, LocalModel
-from tests.support.guided import BUILT_IN, TOOLS, Chat, called
+from tests.support.guided import BUILT_IN, TOOLS, Chat, called, tool
 
 pytestmark = [pytest.mark.full, pytest.mark.asyncio(loop_scope="module")]
 
@@ -12,10 +13,12 @@ WARRANTY = ("custom_warranty_lookup", {"serial_number": "SN-48213"})
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def engine():
+async def chat_with():
     model = LocalModel(EMBEDDED, load_settings().cache_dir)
+    embedder = local.LocalEmbedder(local.EMBEDDED, load_settings().cache_dir)
     await model.prepare()
-    yield model.engine
+    yield lambda tools: Chat(model.engine, tools, embedder)
+    await embedder.aclose()
     await model.aclose()
 
 
@@ -36,8 +39,8 @@ async def engine():
         ),
     ],
 )
-async def test_the_embedded_model_arrives_at_the_right_call(engine, messages, call):
-    chat = Chat(engine, TOOLS + BUILT_IN)
+async def test_the_embedded_model_arrives_at_the_right_call(chat_with, messages, call):
+    chat = chat_with(TOOLS)
     *questions, last = [await chat.say(message) for message in messages]
     assert not any(reply.calls for reply in questions)
     assert called(last) == call
@@ -47,11 +50,12 @@ async def test_the_embedded_model_arrives_at_the_right_call(engine, messages, ca
     "question",
     ["How long is the warranty?", "When are you open?", "Wie entkalke ich die Maschine?"],
 )
-async def test_the_embedded_model_takes_a_general_question_to_the_knowledge(engine, question):
-    reply = await Chat(engine, TOOLS + BUILT_IN).say(question)
+async def test_the_embedded_model_takes_a_general_question_to_the_knowledge(chat_with, question):
+    reply = await chat_with(TOOLS + BUILT_IN).say(question)
     assert called(reply) == ("searchKnowledge", {"query": question})
 
 
-async def test_the_embedded_model_leaves_a_question_without_a_tool_unanswered(engine):
-    reply = await Chat(engine).say("When do you open on Sundays?")
-    assert reply.text.startswith("I'm sorry, I can't help with that.")
+async def test_the_embedded_model_points_at_a_value_that_no_pattern_finds(chat_with):
+    taxi = tool("taxi", "Order a taxi", writes=True, destination="Where to go")
+    reply = await chat_with([taxi]).say("We need a taxi to the airport")
+    assert called(reply) == ("taxi", {"destination": "airport"})

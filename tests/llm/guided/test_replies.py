@@ -21,7 +21,7 @@ def test_prose_is_the_answer_word_for_word():
 def test_json_becomes_a_list_that_keeps_zero_and_false():
     data = {"fullName": "Ada", "vip": False, "visits": 0, "note": None, "orders": [{"id": 1}]}
     assert told(json.dumps(data), language="de-AT") == (
-        "Das habe ich gefunden:\n- Full name: Ada\n- Vip: nein\n- Visits: 0\n- Orders:\n  - id: 1"
+        "Das habe ich gefunden:\n- Name: Ada\n- Vip: nein\n- Visits: 0\n- Bestellung:\n  - Nummer: 1"
     )
 
 
@@ -56,3 +56,12 @@ def test_a_failure_passes_on_only_what_the_backend_says_about_the_request(text, 
 def test_unknown_and_refused_never_sound_like_success():
     assert told("Booked", "unknown", prose=True).startswith("I don't know whether")
     assert told("Booked", "refused", prose=True).endswith("I haven't done it.")
+
+
+def test_days_amounts_and_states_are_written_as_the_customer_would():
+    data = json.dumps({"due_date": "2026-11-03", "total": 53.7, "status": "in_transit"})
+    assert told(data, language="de").splitlines()[1:] == [
+        "- Fällig am: 3. November 2026",
+        "- Gesamt: 53,70",
+        "- Status: unterwegs (in transit)",
+    ]

@@ -58,18 +58,3 @@ def test_a_mention_of_a_person_is_no_request(message):
 )
 def test_an_image_is_wanted_only_when_it_is_asked_for(message, word):
     assert wishes.wanted_image(message) == word
-
-
-@pytest.mark.parametrize(
-    ("message", "general"),
-    [
-        ("How long is the warranty?", True),
-        ("How do I descale my machine?", True),
-        ("Do you have wifi?", True),
-        ("When does my warranty end?", False),
-        ("Habe ich noch Garantie?", False),
-        ("Can you check a warranty?", False),
-    ],
-)
-def test_a_general_question_is_told_from_a_case(message, general):
-    assert wishes.asks_in_general(message, "Checks a warranty.") is general

@@ -21,7 +21,7 @@ def chat(admin, backend, engine):
     """Asked to confirm, though the tool itself wants no approval."""
     booking_tool(admin, backend, receipt_template="Booking {{ response.id }} is made.")
     backend.answer = json_answer({"id": "B-7"})
-    engine.script = ["book", {"guests": 4}]
+    engine.script = ["book"]
     chat = admin.chat()
     [question] = answers(chat, "A table for 4, please")
     assert question.startswith("Please confirm:")
@@ -49,8 +49,7 @@ def test_a_no_is_not_brought_up_again(chat, backend):
     assert backend.requests == []
 
 
-def test_a_correction_is_put_to_the_customer_anew(chat, backend, engine):
-    engine.script = [{"guests": 6}, "book"]
+def test_a_correction_is_put_to_the_customer_anew(chat, backend):
     [question] = answers(chat, "yes, but make it 6")
     assert "Guests: 6" in question
     assert backend.requests == []

@@ -25,7 +25,9 @@ _WORDS = {
         r"löschen?|abbestellen|abmelden"
     ),
     Act.CHANGE: whole(
-        r"changes?|moves?|reschedules?|rebook|push|postpone|updates?(?! on)|switch|extends?|renews?|"
+        r"changes?|moves?|reschedules?|rebook|push|lower|raise|"
+        r"increase|reduce|adjust|upgrade|senken?|erhöhen?|anpassen|setz(?:e|en|t)|"
+        r"postpone|updates?(?! on)|switch|extends?|renews?|"
         r"änder(?:e|n|ung)|verschieben?|verlegen?|umbuchen|aktualisieren?|wechseln?|verlängern?"
     ),
     Act.CREATE: whole(
@@ -42,12 +44,23 @@ _WORDS = {
         r"when (?:is|will|does)|how much|what(?:'s| is| are)|which|available|availability|"
         r"(?<!feel )free|in stock|do (?:i|you) have|is there|are there|"
         r"prüfen?|nachsehen|nachschauen|zeigen?|wo (?:ist|bleibt)|wann (?:ist|kommt|wird|habe)|"
-        r"wie (?:viel|hoch)|was kostet|welche[nrs]?|frei(?:e[nrs]?)?|verfügbar|stand|gibt es"
+        r"wie (?:viel|hoch)|was kostet|welche[nrs]?|frei(?:e[nrs]?)?|verfügbar|stand|gibt es|"
+        r"auf lager|vorrätig"
     ),
 }
 
 
+_TROUBLE = whole(
+    r"broken?|leak(?:s|ing|y)?|damaged|faulty|stuck|dead|dripping|flat|cracked|is (?:down|out)|"
+    r"(?:not|n.t|stopped) work(?:ing)?|(?:doesn|isn|won).?t (?:work|start|turn|open|close)\w*|"
+    r"kaputt|defekt|undicht|tropft|klemmt|ausgefallen|beschädigt|"
+    r"(?:geht|funktioniert|läuft) (?:\w+ ){0,3}nicht|(?:bleibt|ist) kalt"
+)
 _WISH = whole(r"(?:want|like|need) to|please|pls|(?:can|could) you|möchte|will|würde|bitte")
+
+
+def tells_of_trouble(message: str) -> bool:
+    return bool(_TROUBLE.search(message))
 
 
 def orders_something(message: str) -> bool:

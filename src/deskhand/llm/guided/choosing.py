@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from deskhand.llm.guided import words
-from deskhand.llm.guided.acts import Act, act_of, acts_in, orders_something
+from deskhand.llm.guided.acts import Act, act_of, acts_in, orders_something, tells_of_trouble
 from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.meaning import Meaning
 from deskhand.llm.guided.moments import find_moments
@@ -20,6 +20,7 @@ POSSIBLE = 0.33  # a fit below this is none
 LIKELY = 0.55
 _TIE = 0.02
 _SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+")
+_MONEY = re.compile(r"\d ?(?:€|eur|dollar)|[€$£] ?\d", re.I)
 _MAX_SENTENCES = 4
 
 
@@ -60,7 +61,7 @@ async def rank(
         bare = bare.replace(value, "")
     sentences = [s for s in _SENTENCE_END.split(bare) if len(words.content_words(s)) > 1]
     said = [bare, *sentences[:_MAX_SENTENCES]]
-    vocabulary = [concepts(f"{t.name} {t.title} {t.description}") for t in tools]
+    vocabulary = [_vocabulary(t) for t in tools]
     spread = Counter(concept for each in vocabulary for concept in each)
     used, acts = concepts(bare), acts_in(message)
     ranked = []
@@ -70,11 +71,17 @@ async def rank(
             return None
         titled = concepts(f"{tool.name} {tool.title}")
         shared = sum((1.5 if c in titled else 1) / spread[c] ** 0.5 for c in used & own)
-        fit = float(alike.max()) + min(0.25, 0.08 * shared) + _by_verb(tool, acts, tools)
+        fit = float(alike.max()) + min(0.28, 0.09 * shared) + _by_verb(tool, acts, tools)
         fit += _by_values(tool, message, moments.rest, moments.mentions_day, moments.mentions_clock)
         fit += 0.05 * (tool.writes and orders_something(message))
+        fit += 0.25 * (tells_of_trouble(message) and bool(own & {"problem", "repair"}))
         ranked.append(Choice(tool, fit))
     return sorted(ranked, key=lambda choice: -choice.fit) or None
+
+
+def _vocabulary(tool: ToolSpec) -> set[str]:
+    options = " ".join(str(option) for p in parameters_of(tool) for option in p.options)
+    return concepts(f"{tool.name} {tool.title} {tool.description} {options}")
 
 
 def _descriptions(tool: ToolSpec) -> list[str]:
@@ -85,7 +92,7 @@ def _descriptions(tool: ToolSpec) -> list[str]:
 def _by_verb(tool: ToolSpec, acts: set[Act], tools: Sequence[ToolSpec]) -> float:
     act, writing = act_of(tool), acts - {Act.LOOK}
     if act in (Act.CANCEL, Act.CHANGE):  # these are never meant without being said
-        return 0.2 if act in acts else -0.25 if act is Act.CANCEL else -0.1
+        return 0.2 if act in acts else -0.25 if act is Act.CANCEL else -0.07
     if act is Act.LOOK:
         return -0.1 if writing else 0.06 * (act in acts)
     if any(act_of(other) in writing - {act} for other in tools):
@@ -103,6 +110,7 @@ def _by_values(tool: ToolSpec, message: str, rest: str, day: bool, clock: bool) 
         (words.find_emails(message), {Kind.EMAIL}, 0.12),
         (phones, {Kind.PHONE}, 0.12),
         (codes, {Kind.CODE}, 0.12),
+        (_MONEY.search(rest), {Kind.NUMBER}, 0.12),
         (day, {Kind.DAY, Kind.MOMENT}, 0.08),
         (clock, {Kind.CLOCK, Kind.MOMENT}, 0.06),
     )

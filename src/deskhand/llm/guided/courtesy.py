@@ -1,9 +1,12 @@
 """Messages that ask for nothing: a greeting, thanks, or giving up."""
 
 import re
+from typing import Literal
 
 from deskhand.llm.guided.meaning import Meaning
 from deskhand.llm.guided.words import whole
+
+Remark = Literal["greeting", "thanks", "person"]
 
 _GREETING = whole(
     r"hello|hi|hey|hallo|moin|servus|grüß gott|how are you|"
@@ -25,15 +28,23 @@ _FILLER = whole(
     r"doing|all|again|lovely|brilliant|awesome|no|nein|das war(?:'?s| es| alles)|ihnen|dir|heute|"
     r"(?:einen )?schöne[ns] (?:tag|abend|wochenende)|noch|herzlichen|lieben|zusammen|perfekt"
 )
-_GREETINGS = ("Hello, how are you doing?", "Hi, is anybody there?", "Good morning to you!")
-_FAREWELLS = (
-    "Thank you, that was very helpful.",
-    "That is all I needed, goodbye.",
-    "Have a nice day!",
-    "Okay, good to know.",
-)
+_EXAMPLES: dict[Remark, tuple[str, ...]] = {
+    "greeting": ("Hello, how are you doing?", "Hi, is anybody there?", "Good morning to you!"),
+    "thanks": (
+        "Thank you, that was very helpful.",
+        "That is all I needed, goodbye.",
+        "Have a nice day!",
+        "Okay, good to know.",
+    ),
+    "person": (
+        "I want to talk to a real person, not a bot.",
+        "Please connect me with one of your staff.",
+        "Can a human take over this chat?",
+    ),
+}
 _GIVES_UP = whole(
     r"never ?mind|forget (?:it|that)|cancel (?:it|that)|no,? thanks?|^(?:cancel|stop|no|nein)\W*$|"
+    r"leave it|changed my mind|lass(?:en sie)? (?:es|das|mal)|(?:hat sich|schon) erledigt|"
     r"abbrechen|vergiss (?:es|das)|vergessen sie (?:es|das)|doch nicht|nein,? danke"
 )
 
@@ -42,12 +53,13 @@ def asks_what_we_do(message: str) -> bool:
     return _says_only(_ABOUT_ME, _GREETING.sub("", message))
 
 
-async def small_talk(message: str, meaning: Meaning) -> tuple[bool, float]:
-    """Whether it is more like thanks than like a greeting, and how much like either."""
-    alike = await meaning.compare([message], [*_GREETINGS, *_FAREWELLS])
-    if alike is None:
-        return False, 0
-    return int(alike.argmax()) >= len(_GREETINGS), float(alike.max())
+async def likest_remark(message: str, meaning: Meaning) -> tuple[Remark, float]:
+    """For wordings that no pattern knows: the likest kind of remark, and how alike it is."""
+    examples = [(kind, text) for kind, texts in _EXAMPLES.items() for text in texts]
+    alike = await meaning.compare([message], [text for _, text in examples])
+    if alike is None or re.search(r"\d", message):
+        return "greeting", 0
+    return examples[int(alike.argmax())][0], float(alike.max())
 
 
 def only_greets(message: str) -> bool:
@@ -56,6 +68,10 @@ def only_greets(message: str) -> bool:
 
 def only_thanks(message: str) -> bool:
     return _says_only(_THANKS, message)
+
+
+def mentions_thanks(message: str) -> bool:
+    return bool(_THANKS.search(message))
 
 
 def gives_up(message: str) -> bool:

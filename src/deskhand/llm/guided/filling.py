@@ -28,6 +28,7 @@ _LEAD_IN = re.compile(
 )
 _BECAUSE = re.compile(r"\b(?:because|since|reason(?: is|:)|weil|wegen|grund(?: ist|:)) .+", re.I)
 _IN_QUOTES = re.compile(r"(?:[\"„“«]|(?<!\w)')([^\"„“”»]{2,80}?)(?:[\"“”»]|'(?!\w))")
+_VAGUE = frozenset({"something", "anything", "question", "help", "look", "irgendwas", "frage"})
 _LONGEST_BARE_ANSWER = 4  # words
 _MAX_READ = 2000  # characters in which values are looked for
 
@@ -121,6 +122,10 @@ class Filler:
         )
         if not (unexplained and plausible):
             return None
+        # A wrong guess costs a lookup nothing, so there the one unexplained phrase will do.
+        phrases = _unexplained_phrases(text, own | concepts(tool.description))
+        if parameter.required and not tool.writes and len(phrases) == 1:
+            return phrases[0]
         answer = _LEAD_IN.sub("", await self.prompts.quote(parameter, message))
         quote = words.find_quote(answer, message)
         said = words.content_words(quote or "")
@@ -128,6 +133,16 @@ class Filler:
         if not quote or not set(said) & set(unexplained) or quote.lower() in taken:
             return None
         return quote if len(quote) < len(message.strip(" .!?")) else None
+
+
+def _unexplained_phrases(text: str, own: set[str]) -> list[str]:
+    def kept(word: re.Match[str]) -> str:
+        known = concepts(word[0]) <= own or acts_in(word[0]) or word[0].lower() in _VAGUE
+        return words.BLANK if known else word[0]
+
+    marked = re.sub(r"[^\W\d_]+", kept, text)
+    parts = (part.strip(" -'\u2019") for part in re.split(r"[|,;:?!]|\.(?!\w)", marked))
+    return [part for part in parts if words.content_words(part)]
 
 
 def _is_bare(answer: str) -> bool:
@@ -139,7 +154,7 @@ def _is_bare(answer: str) -> bool:
 def _take_proper(
     draft: Draft, parameters: list[Parameter], text: str, subject: set[str], kind: Kind
 ) -> str:
-    split = any(p.kind is Kind.PLACE or p.cues & {"postal", "postal code"} for p in parameters)
+    split = any(p.kind is Kind.PLACE or "postal" in p.cues for p in parameters)
     name = None
     for parameter in (p for p in parameters if p.kind is kind):
         if value := name or find_proper(parameter, text, subject, split=split):

@@ -26,7 +26,8 @@ meter=Zähler; minute=Minute; model=Modell; month=Monat; name=Name; night=Nacht,
 note=Hinweis,notiz; number,id,no=Nummer,nr; order=Bestellung,bestell,auftrag; parcel,package=Paket,
 sendung; payment,pay=Zahlung,zahlen,bezahlen; phone,telephone,mobile=Telefon,handy,rufnummer;
 pickup,collect=Abholung,abholen; plan,tariff=Tarif; point=Punkte; price,cost=Preis,kosten,kostet;
-priority=Priorität; problem,issue=Problem; product=Produkt; quantity,qty,piece=Menge,stück;
+priority=Priorität; problem,issue,fault,damage,outage,ticket,complaint=Problem,störung,schaden,
+mangel,defekt; product=Produkt; quantity,qty,piece=Menge,stück;
 reason=Grund; reference=Referenz; refund=Erstattung,erstatten; repair=Reparatur,reparieren;
 result=Ergebnis; return=Rückgabe,retoure,rücksendung,zurückschicken,
 zurücksenden,zurückgeben; room=Zimmer,raum; seat=Platz,plätze;
@@ -36,7 +37,8 @@ time=Uhrzeit,zeit; title=Titel; total=Gesamt; type,kind=Art; vehicle,car=Fahrzeu
 voucher,coupon=Gutschein; warranty,guarantee=Garantie; week=Woche; weight=Gewicht; year=Jahr;
 active=aktiv; cancelled=storniert; closed=geschlossen; confirmed=bestätigt; delivered=zugestellt;
 expired=abgelaufen; found=gefunden; open=offen,geöffnet,öffnung; paid=bezahlt; pending=ausstehend;
-ready=fertig; shipped=versandt; in transit=unterwegs; processing,in progress=in Bearbeitung; overdue=überfällig;
+ready=fertig; shipped=versandt; in transit=unterwegs; processing,in progress=in Bearbeitung;
+overdue=überfällig; remaining=verbleibend; failed=fehlgeschlagen; suspended=ausgesetzt;
 unpaid=unbezahlt; completed=abgeschlossen; approved=genehmigt; rejected=abgelehnt; blocked=gesperrt;
 paused=pausiert; scheduled=geplant; booked=gebucht; received=eingegangen; refunded=erstattet;
 valid=gültig; new=neu,neue; next=nächste; last=letzte;
@@ -85,6 +87,6 @@ def concepts_of(word: str) -> frozenset[str]:
     bare = _ENDING.sub("", word)
     for form in (word, word.removesuffix("s"), bare, f"{bare}e"):
         if known := _USUAL.get(form) or _ENGLISH.get(form):
-            return frozenset({known})
+            return frozenset(content_words(known))
     parts = (e for g, e in _ENGLISH.items() if len(g) >= _SHORTEST_PART and g in word)
-    return frozenset({bare[:_STEM], *parts})
+    return frozenset({bare[:_STEM], *content_words(" ".join(parts))})

@@ -15,7 +15,8 @@ _PERSON = [
     for pattern in (
         rf"{_SAYS_NAME}{_TITLE}{_PROPER}",
         r"\b(?:my name is|mein name ist|ich heiße) (?P<value>[^\W\d]+(?: [^\W\d]+)?)",
-        rf"\b(?:i['\u2019]?m|i am|this is|it['\u2019]s|under|ich bin|hier (?:ist|spricht)) {_TITLE}{_PROPER}",
+        r"\b(?:i['\u2019]?m|i am|this is|it['\u2019]s|under|ich bin|hier (?:ist|spricht)) "
+        rf"{_TITLE}{_PROPER}",
     )
 ]
 _FULL_NAME = re.compile(rf"(?:^|[,.;:!?|] *|\b(?:for|für|auf|is|ist|and|und) ){_PROPER}", re.I)
@@ -28,7 +29,8 @@ _STREET = (
     rf"(?:(?-i:Am|An der|Im|Alte|Neue) {_WORD}|(?:(?-i:[A-ZÄÖÜ]\w+er) )?[\w-]*"
     r"(?:stra(?:ß|ss)e|str\.|weg|platz|allee|gasse|ring|damm|ufer)) \d{1,4}[a-z]?\b"
 )
-_TOWN = rf"(?:(?:,| in)? \d{{4,5}} {_WORD}|(?:,| in) {_WORD}(?:,? (?-i:[A-Z]\w{{1,3}} \d[A-Z]{{2}}|\d{{5}}))?)?"
+_POSTCODE = r"(?-i:[A-Z]\w{1,3} \d[A-Z]{2}|\d{5})"
+_TOWN = rf"(?:(?:,| in)? \d{{4,5}} {_WORD}|(?:,| in) {_WORD}(?:,? {_POSTCODE})?)?"
 _ADDRESS = re.compile(rf"(?P<street>{_STREET}){_TOWN}", re.I)
 
 
@@ -66,6 +68,7 @@ def _names(patterns: list[re.Pattern[str]], text: str, subject: set[str]) -> lis
         while parts and parts[-1].lower() in GRAMMAR:
             parts.pop()
         common = parts and (parts[0].lower() in GRAMMAR or translated(parts[0], "en"))
-        if parts and not common and not concepts(" ".join(parts)) & subject:
+        noun = len(parts) == 1 and re.search(r"(?:ung|heit|keit)$", parts[0])
+        if parts and not (common or noun) and not concepts(" ".join(parts)) & subject:
             found.append(" ".join(parts))
     return found

@@ -37,8 +37,9 @@ async def find_option(
             named.remove(current)
         if named:
             return named[0] if len(named) == 1 else None
+    written = [str(option).replace("_", " ") for option in parameter.options]
     pieces = [m[0] for m in said if not concepts_of(m[0].lower()) <= common]
-    alike = await meaning.compare([*pieces, text] if asked else pieces, names)
+    alike = await meaning.compare([*pieces, text] if asked else pieces, written)
     if alike is None:
         return None
     ranked = sorted(zip(alike.max(axis=0).tolist(), range(len(names)), strict=True), reverse=True)

@@ -13,7 +13,9 @@ from deskhand.llm.language import guess_language
 
 # Not at "z. B." or "am 3. Mai".
 _SENTENCE_START = re.compile(r"(?<=[\w)]{3}[.!?] )(?=[^\sa-zäöü])|(?<=\n)")
-_ANSWERS = 0.5
+_ANSWERS = 0.6
+_MAY_ANSWER = 0.5
+_DOUBTFUL = 2  # passages that get a closer look
 _MAX_EXCERPT = 400
 _MAX_WORDS = 12
 
@@ -33,15 +35,19 @@ async def quote(
     scored = [await _scores(p, s, question, meaning) for p, s in zip(passages, split, strict=True)]
     # The search's own order counts for a little.
     place = max(range(len(passages)), key=lambda n: max(scored[n]) - 0.02 * n)
+    fit = max(scored[place])
+    if fit < _ANSWERS:
+        looks = [await _closer_look(each, question, meaning) for each in passages[:_DOUBTFUL]]
+        place, fit = looks.index(max(looks)), max(looks)
+        if fit < _MAY_ANSWER:
+            return None
     passage, scores = passages[place], scored[place]
-    if max(scores) < _ANSWERS:
-        return None
     page = passage.get("page") and say.page.format(number=passage["page"])
     source = ", ".join(filter(None, (passage.get("title"), page, passage.get("url"))))
     text = _excerpt(split[place], scores)
     if guess_language([text], say.language) != say.language:
         text = f"{say.found}\n{text}"
-    return Quote(f"{text}\n{say.source.format(source=source)}", max(scores))
+    return Quote(f"{text}\n{say.source.format(source=source)}", fit)
 
 
 async def _scores(
@@ -58,13 +64,24 @@ async def _scores(
 
     alike = await meaning.compare([question], [*sentences, passage["text"]])
     if alike is None:  # the search went by words, and found these
-        return [_ANSWERS + covered(sentence) / 10 for sentence in sentences]
+        return [_ANSWERS + covered(sentence) / 25 for sentence in sentences]
     *each, overall = alike[0].tolist()
     base = 0.2 * covered(whole)
     return [
         base + max(own, (own + overall) / 2) + 0.15 * covered(sentence)
         for own, sentence in zip(each, sentences, strict=True)
     ]
+
+
+async def _closer_look(passage: JsonObject, question: str, meaning: Meaning) -> float:
+    """A passage on the right subject is no answer if one word of the question has no kin in it."""
+    title = passage.get("title", "")
+    text = f"{title}: {passage['text']}"
+    whole = await meaning.compare([question], [title or text, text])
+    kin = await meaning.compare(content_words(question)[-_MAX_WORDS:], content_words(text))
+    if whole is None or kin is None:
+        return 0
+    return float(whole.max() + kin.max(axis=1).min()) / 2
 
 
 def _excerpt(sentences: list[str], scores: list[float]) -> str:

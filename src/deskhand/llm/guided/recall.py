@@ -14,6 +14,8 @@ from deskhand.llm.guided.parameters import GENERIC, Kind, Parameter, thing_named
 from deskhand.llm.guided.tokens import looks_like
 
 _IDENTIFYING = (Kind.CODE, Kind.PHONE, Kind.EMAIL, Kind.NAME, Kind.INTEGER)
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d|\d\d\.\d\d\.\d{4}")
+_FINDERS = {Kind.PHONE: words.find_phones, Kind.EMAIL: words.find_emails}
 _ORDINALS = words.numbered("first,erste,ersten second,zweite,zweiten third,dritte,dritten")
 _ORDINALS |= {"last": -1, "letzte": -1, "letzten": -1}
 
@@ -30,11 +32,13 @@ def recall(parameter: Parameter, tool: str, situation: Situation, today: date) -
         if given is not None and (identifies(parameter) or place == 0):
             if parameter.kind is not Kind.MESSAGE and given in (parameter.options or [given]):
                 return given
-        elif identifies(parameter) and (found := _offered(parameter, (call, result))):
+            continue
+        is_context = (call, result) not in situation.own
+        if identifies(parameter) and (found := _offered(parameter, (call, result), is_context)):
             value = _meant(found, situation.message or situation.said[-1], today)
             whole = parameter.kind is Kind.INTEGER
             return value and (int(value) if whole and value.isdecimal() else value)
-    finder = {Kind.PHONE: words.find_phones, Kind.EMAIL: words.find_emails}.get(parameter.kind)
+    finder = _FINDERS.get(parameter.kind)
     if finder and not any(call.tool == tool for call, _ in situation.finished):
         rests = (find_moments(text, today).rest for text in situation.said)
         said = {v for text in rests for v in finder(text) if "@" in v or v[0] in "+0("}
@@ -48,24 +52,27 @@ def identifies(parameter: Parameter) -> bool:
     return parameter.kind in _IDENTIFYING
 
 
-def _offered(parameter: Parameter, finished: Finished) -> dict[str, str]:
+def _offered(parameter: Parameter, finished: Finished, is_context: bool) -> dict[str, str]:
     """Each value that a result holds for the parameter, with the text of its record."""
     call, result = finished
     data = as_data(result.text)
     if isinstance(data, dict | list):
-        records = list(_records(data, call.tool))
+        records, wanted = list(_records(data, call.tool)), parameter.name
         for exact in (True, False):
             found = {
                 str(value): " ".join(map(str, record.values()))
                 for owner, record in records
                 for key, value in record.items()
                 if type(value) in (str, int) and value != ""
-                and (key == parameter.name != "id" if exact else _holds(parameter, owner, key, value))
-            }  # fmt: skip
+                if (key == wanted != "id" if exact else _holds(parameter, owner, key, value))
+            }
             if found:
                 return found
         return {}
-    if parameter.kind is not Kind.CODE:
+    if finder := _FINDERS.get(parameter.kind):
+        # Only the context is about the customer: any other text may give the business's own.
+        return dict.fromkeys(finder(_ISO_DAY.sub("", result.text)), "") if is_context else {}
+    if parameter.kind not in (Kind.CODE, Kind.INTEGER):
         return {}
     return {
         code: line

@@ -38,7 +38,7 @@ def question(wanted: Parameter, among: Sequence[Parameter], draft: Draft, say: P
         return usual[kind]
     options = (say.yes, say.no) if kind is Kind.YES_NO else wanted.options
     if options:
-        label += f" ({', '.join(spoken(str(option)) for option in options)})"
+        label += f" ({', '.join(str(option).replace('_', ' ') for option in options)})"
     return say.ask.format(label=label)
 
 

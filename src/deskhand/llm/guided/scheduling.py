@@ -23,7 +23,7 @@ def fill_moments(
     days = [day.isoformat() for day in moments.days]
     clocks = [f"{clock:%H:%M}" for clock in moments.clocks]
     dated = [p for p in parameters if p.kind in (Kind.DAY, Kind.MOMENT)]
-    if birth := next((p for p in dated if p.cues & {"birth", "date of birth"}), None):
+    if birth := next((p for p in dated if "birth" in p.cues), None):
         dated.remove(birth)
         if past := [day for day in days if day < now.date().isoformat()]:
             draft.days[birth.name] = past[0]

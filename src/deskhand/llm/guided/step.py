@@ -1,6 +1,5 @@
 """What to do next: answer a message, go on after a result, or tell it."""
 
-import re
 from dataclasses import replace
 
 from deskhand.llm.guided import builtin, weighing, wishes
@@ -11,9 +10,10 @@ from deskhand.llm.guided.choosing import LIKELY, Choice, choose
 from deskhand.llm.guided.courtesy import (
     asks_what_we_do,
     gives_up,
+    likest_remark,
+    mentions_thanks,
     only_greets,
     only_thanks,
-    small_talk,
 )
 from deskhand.llm.guided.draft import Draft
 from deskhand.llm.guided.filling import Filler
@@ -72,7 +72,8 @@ class Step:
             if gives_up(message):
                 return self._offer(self._say.all_right)
             draft = None
-        if only_thanks(message):
+        declines = gives_up(message) and bool(draft or self._situation.unconfirmed)
+        if only_thanks(message) and not declines:
             return keeping(draft, ModelReply(self._say.welcome))
         if only_greets(message):
             return keeping(draft, self._offer(self._say.hello))
@@ -89,10 +90,26 @@ class Step:
             return await self._caller.call_or_ask(amended)
         if unconfirmed and (gives_up(message) or yes_or_no(message) is False):
             return ModelReply(self._say.dropped)
+        return await self._new_subject()
+
+    async def _new_subject(self) -> ModelReply:
+        message, unconfirmed = self._message, self._situation.unconfirmed
         choice = await self._choose()
-        thanks, chatty = await small_talk(message, self._filler.meaning)
-        if chatty > max(_SMALL_TALK, choice.fit if choice else 0) and not re.search(r"\d", message):
-            return ModelReply(self._say.welcome) if thanks else self._offer(self._say.hello)
+        if not (wishes.is_question(message) or (choice and choice.fit >= LIKELY)):
+            if unconfirmed and wishes.negates(message):
+                return ModelReply(self._say.dropped)
+            if mentions_thanks(message) and not acts_in(message):
+                return ModelReply(self._say.welcome)
+            if gives_up(message) or wishes.only_agrees(message):
+                return self._offer(self._say.all_right)
+        remark, likeness = await likest_remark(message, self._filler.meaning)
+        if likeness > max(_SMALL_TALK, choice.fit if choice else 0):
+            if remark == "thanks":
+                return ModelReply(self._say.welcome)
+            if remark == "greeting":
+                return self._offer(self._say.hello)
+            if HANDOFF in self._built_in and not wishes.negates(message):
+                return self._hand_over("The customer asked for a person.")
         if choice:
             return await self._start(choice)
         return self._search(None) or self._offer_person(self._offer(self._say.cannot_help).text)
@@ -143,7 +160,7 @@ class Step:
         return replace(reply, text=reply.text and f"{self._say.not_understood} {reply.text}")
 
     async def _other_tool(self, draft: Draft, *, amending: bool = False) -> Choice | None:
-        if amending and weighing.names_no_subject(self._message, self._filler.now.date()):
+        if weighing.names_no_subject(self._message, self._filler.now.date()):
             return None
         if amending and "?" not in self._message and not acts_in(self._message):
             return None

@@ -22,6 +22,7 @@ _NUMERAL = words.whole(
     rf"(?P<grouped>\d{{1,3}}(?:[.,]\d{{3}})+)|-?\d{{1,9}}(?:[.,]\d\d?)?(?=(?:x|kg|cm|km)?\b)|"
     rf"(?P<article>an?|eine[nmr]?|ein)|{'|'.join(words.NUMBER_WORDS)}"
 )
+_ALONE = words.whole(r"(?:just|only) (?:me|myself)|nur (?:ich|für mich)|alleine?")
 _GLUED = re.compile(r"(?<=\d)(?:-(?=[a-zäöü]{3})|(?=(?:x|kg|cm|km)\b))", re.I)
 _COUNTED = frozenset({"guest", "adult", "child", "night", "day", "hour", "week", "month", "year"})
 _ANY_NUMBER = frozenset({"number", "count", "customer"})
@@ -41,7 +42,7 @@ def looks_like(parameter: Parameter, code: str) -> bool | None:
     if parameter.pattern:
         with suppress(regex.error, TimeoutError):
             return bool(regex.search(parameter.pattern, code, regex.IGNORECASE, timeout=0.05))
-    if "postal code" in parameter.cues or "postal" in parameter.cues:
+    if "postal" in parameter.cues:
         return bool(_POSTAL.fullmatch(code))
     examples = [each for each in words.find_codes(parameter.description) if not each.isalpha()]
     return _outline(code) in map(_outline, examples) if examples else None
@@ -125,7 +126,7 @@ def _mentions(kind: Kind, text: str) -> list[_Mention]:
 def _numbers(text: str) -> list[_Mention]:
     for phone in words.find_phones(text):
         text = text.replace(phone, words.BLANK * len(phone))
-    mentions = []
+    mentions = [_Mention(1, *match.span()) for match in _ALONE.finditer(text)]
     for match in _NUMERAL.finditer(text):
         written = re.sub(r"\D", "", match[0]) if match["grouped"] else match[0]
         pronoun = written.lower() == "one" and re.search(
@@ -145,7 +146,7 @@ async def _score(
         re.split(r"[|,;.?!\d]|\b(?:and|und|for|für)\b", text[mention.end :])[0].split()[:2]
     )
     asked, old = parameter.name == draft.asked, draft.arguments.get(parameter.name)
-    score = 0.5 * asked + 0.2 * (old is None) - 0.3 * (old == mention.value)
+    score: float = 0.5 * asked + 0.2 * (old is None) - 0.3 * (old == mention.value)
     if parameter.kind in (Kind.EMAIL, Kind.PHONE):
         return score + 1 + len(concepts(before) & concepts(parameter.name))
     if parameter.kind is Kind.CODE:

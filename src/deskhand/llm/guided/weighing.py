@@ -5,15 +5,17 @@ from datetime import date
 from deskhand.llm.guided import words
 from deskhand.llm.guided.acts import Act, act_of, acts_in
 from deskhand.llm.guided.choosing import LIKELY
+from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.moments import find_moments
 from deskhand.llm.guided.parameters import Kind, parameters_of
-from deskhand.llm.guided.wishes import asks_how, is_about_mine, is_own_case, is_question
+from deskhand.llm.guided.wishes import asks_for_the_rules, is_about_mine, is_question
 from deskhand.llm.seam import ToolSpec
 
 _ASIDES = words.whole(
     r"sorry|actually|meant?|instead|rather|better|wait|oh|oops|make|try|typo|wrong|okay|ok|"
     r"entschuldigung|meinte|lieber|besser|statt|stattdessen|sondern|ach|moment|vertippt|sieht"
 )
+_WORTH_ASKING = 0.38
 _CERTAIN = 0.7
 
 
@@ -38,14 +40,19 @@ def names_no_subject(message: str, today: date) -> bool:
 
 def prefers_tool(message: str, tool: ToolSpec, fit: float, knowledge: float | None) -> bool:
     """`knowledge` is the fit of the best quote, if there is one."""
-    asks, personal = is_question(message), is_own_case(message)
-    asked_for = act_of(tool) in acts_in(message)
+    act, mine = act_of(tool), is_about_mine(message)
+    if not is_question(message):
+        return fit >= _WORTH_ASKING if knowledge is None else fit + 0.1 > knowledge
+    if asks_for_the_rules(message):
+        return knowledge is None and fit >= _CERTAIN
+    asked_for = act in acts_in(message)
     if knowledge is None:
-        if asks and tool.writes and not asked_for:
-            return fit >= _CERTAIN
-        return fit >= LIKELY or not asks or (personal and asked_for)
-    if asks and (asks_how(message) or (tool.writes and not (personal and asked_for))):
-        return False
-    if act_of(tool) is Act.LOOK and asks and not personal:
-        return fit >= _CERTAIN and fit > knowledge + 0.05
-    return fit + 0.1 * is_about_mine(message) > knowledge
+        if tool.writes:
+            return fit >= (LIKELY if asked_for or mine else _CERTAIN)
+        # The name of a product drowns the rest of a question about it.
+        searches = any(p.required and p.kind is Kind.TEXT for p in parameters_of(tool))
+        named = searches and bool(concepts(message) & concepts(tool.description))
+        return fit >= LIKELY or mine or named
+    if tool.writes:
+        return asked_for and (mine or act is Act.CREATE) and fit > knowledge
+    return fit + 0.1 > knowledge if mine else fit >= _CERTAIN and fit > knowledge + 0.05

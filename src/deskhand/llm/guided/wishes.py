@@ -19,6 +19,8 @@ _PERSON = whole(
     rf"(?:want|need|like|prefer|get|give|have)(?: me)? an? (?:{_REAL} )*(?:{_STAFF}|{_REAL} person)"
     r"(?= please| now| here| to help|\s*$)|"
     rf"^(?:please )?(?:an? )?(?:{_REAL} )*(?:{_STAFF}|{_REAL} person)(?: please| now)?$|"
+    rf"(?:get|give|reach)(?: me)? some(?:one|body)(?= from| on the| real|\s*$)|"
+    rf"(?:geben sie|gib) mir (?:\w+ ){{0,2}}{_JEMAND}|"
     rf"{_JEMAND} (?:\w+ ){{0,3}}(?:sprechen|reden|chatten|verbinden|verbunden)|"
     rf"verbinde(?:n sie)? mich (?:\w+ ){{0,5}}{_JEMAND}|"
     rf"(?:will|möchte|brauche) (?:\w+ )?(?:zu )?eine[nmr]? {_ECHT}?{_PERSONAL}(?= bitte|\s*$)|"
@@ -73,8 +75,11 @@ _CORRECTS = whole(
 _FOLLOWS_UP = whole(
     r"^(?:ok(?:ay)?\W+|thanks\W+|danke\W+)?(?:and|und|(?:what|how) about|was ist mit)"
 )
-_MINE = whole(r"my|our|mein\w*|unser\w*")
-_OWN_CASE = whole(r"i|my|mine|me|we|our|us|it|this|ich|mein\w*|mir|mich|wir|unser\w*")
+_MINE = whole(r"my|our|mein\w*|unser\w*|am i|(?:do|have) i (?!have to|need)\w+|(?:habe|bin) ich")
+_SUPPOSES = whole(
+    r"(?:if|when) (?:i|we)|(?:wenn|falls) (?:ich|wir|man)|"
+    r"policy|muss (?:ich|man)|(?:i|we) have to"
+)
 
 
 def wants_person(message: str) -> bool:
@@ -118,13 +123,13 @@ def follows_up(message: str) -> bool:
     return bool(_FOLLOWS_UP.search(message))
 
 
-def asks_how(message: str) -> bool:
-    return bool(_HOW_TO.search(message))
+def asks_for_the_rules(message: str) -> bool:
+    return bool(_HOW_TO.search(message) or _SUPPOSES.search(message))
 
 
 def is_about_mine(message: str) -> bool:
     return bool(_MINE.search(message))
 
 
-def is_own_case(message: str) -> bool:
-    return bool(_OWN_CASE.search(message))
+def negates(message: str) -> bool:
+    return bool(_NOT_WISHED.search(message))
