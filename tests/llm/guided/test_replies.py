@@ -21,7 +21,8 @@ def test_prose_is_the_answer_word_for_word():
 def test_json_becomes_a_list_that_keeps_zero_and_false():
     data = {"fullName": "Ada", "vip": False, "visits": 0, "note": None, "orders": [{"id": 1}]}
     assert told(json.dumps(data), language="de-AT") == (
-        "Das habe ich gefunden:\n- Name: Ada\n- Vip: nein\n- Visits: 0\n- Bestellung:\n  - Nummer: 1"
+        "Das habe ich gefunden:\n- Name: Ada\n- Vip: nein\n- Visits: 0\n"
+        "- Bestellung:\n  - Nummer: 1"
     )
 
 

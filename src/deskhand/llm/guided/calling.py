@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from uuid import uuid4
 
 from deskhand.base.jsontext import JsonObject
+from deskhand.llm.guided.acts import Act, act_of
 from deskhand.llm.guided.draft import Draft
 from deskhand.llm.guided.filling import Filler
 from deskhand.llm.guided.glossary import concepts
@@ -60,6 +61,14 @@ class Caller:
                     draft.clocks.setdefault(parameter.name, day.clocks.popitem()[1])
         write_moments(draft, parameters_of(self.tools[draft.tool]), now)
         return draft
+
+    def sequels(self) -> list[ToolSpec]:
+        """The tools that create something, and can use what the last lookup took or gave."""
+        last = [self.tools.get(call.tool) for call, _ in self.situation.own[-1:]]
+        if not last or not last[0] or last[0].writes:
+            return []
+        creating = (tool for tool in self.tools.values() if act_of(tool) is Act.CREATE)
+        return [t for t in creating if self.recalled(Draft(tool=t.name)) != Draft(tool=t.name)]
 
     def _day_looked_at(self, draft: Draft) -> Draft | None:
         """After the free times of one day, "book 10:30" means that day."""

@@ -31,14 +31,24 @@ class Choice:
 
 
 async def choose(
-    tools: Sequence[ToolSpec], message: str, today: date, meaning: Meaning, prompts: Prompts
+    tools: Sequence[ToolSpec],
+    message: str,
+    today: date,
+    meaning: Meaning,
+    prompts: Prompts,
+    *,
+    sequels: Sequence[ToolSpec],
 ) -> Choice | None:
-    """The model is asked only about a tie, or when there is no embedder."""
+    """The model is asked only about a tie, or when there is no embedder.
+
+    `sequels` would go on from the last result, as a booking does from free times.
+    """
     ranked = await rank(tools, message, today, meaning)
     if ranked is None:
         tool = await prompts.choose(tools, message)
         return Choice(tool, LIKELY) if tool else None
-    best = ranked[0]
+    ranked = [Choice(each.tool, each.fit + 0.3 * (each.tool in sequels)) for each in ranked]
+    best = max(ranked, key=lambda each: each.fit)
     if best.fit < POSSIBLE:
         return None
     tied = [each.tool for each in ranked if best.fit - each.fit < _TIE]
@@ -76,7 +86,7 @@ async def rank(
         fit += 0.05 * (tool.writes and orders_something(message))
         fit += 0.25 * (tells_of_trouble(message) and bool(own & {"problem", "repair"}))
         ranked.append(Choice(tool, fit))
-    return sorted(ranked, key=lambda choice: -choice.fit) or None
+    return ranked or None
 
 
 def _vocabulary(tool: ToolSpec) -> set[str]:
@@ -91,6 +101,12 @@ def _descriptions(tool: ToolSpec) -> list[str]:
 
 def _by_verb(tool: ToolSpec, acts: set[Act], tools: Sequence[ToolSpec]) -> float:
     act, writing = act_of(tool), acts - {Act.LOOK}
+    if (
+        writing == {Act.CANCEL}
+        and tool.writes
+        and Act.CANCEL not in {act, *acts_in(tool.description)}
+    ):
+        return -0.5
     if act in (Act.CANCEL, Act.CHANGE):  # these are never meant without being said
         return 0.2 if act in acts else -0.25 if act is Act.CANCEL else -0.07
     if act is Act.LOOK:

@@ -22,10 +22,12 @@ from deskhand.llm.seam import ToolSpec
 
 _WORDED = (Kind.NAME, Kind.PLACE, Kind.ADDRESS, Kind.TEXT)
 _LEAD_IN = re.compile(
+    r"^.{0,30}\b(?:heißt|lautet|called|named|name is) |"
     r"^(?:(?:it['\u2019]?s|it is|that['\u2019]s|the|an?|in|to|from|for|sure|yes|ok|es ist|das ist|"
     r"der|die|das|den|nach|von|für|ja)\b[, ]+)+|[, ]+(?:please|thanks|bitte|danke)$",
     re.I,
 )
+_BEFORE_PROPER = r"\b(?:of|for|called|named|namens) (?=[A-Z])"
 _BECAUSE = re.compile(r"\b(?:because|since|reason(?: is|:)|weil|wegen|grund(?: ist|:)) .+", re.I)
 _IN_QUOTES = re.compile(r"(?:[\"„“«]|(?<!\w)')([^\"„“”»]{2,80}?)(?:[\"“”»]|'(?!\w))")
 _VAGUE = frozenset({"something", "anything", "question", "help", "look", "irgendwas", "frage"})
@@ -126,6 +128,11 @@ class Filler:
         phrases = _unexplained_phrases(text, own | concepts(tool.description))
         if parameter.required and not tool.writes and len(phrases) == 1:
             return phrases[0]
+        proper = [
+            each for each in phrases if re.search(rf"{_BEFORE_PROPER}{re.escape(each)}", text)
+        ]
+        if parameter.required and parameter.kind is Kind.TEXT and len(proper) == 1:
+            return proper[0]
         answer = _LEAD_IN.sub("", await self.prompts.quote(parameter, message))
         quote = words.find_quote(answer, message)
         said = words.content_words(quote or "")

@@ -33,7 +33,7 @@ result=Ergebnis; return=Rückgabe,retoure,rücksendung,zurückschicken,
 zurücksenden,zurückgeben; room=Zimmer,raum; seat=Platz,plätze;
 service=Leistung; size=Größe; slot=Zeitfenster; start=Beginn; status,state=Status,stand;
 stock=Bestand,lager,vorrätig; street=Straße; subject=Betreff; subscription=Abo; table=Tisch;
-time=Uhrzeit,zeit; title=Titel; total=Gesamt; type,kind=Art; vehicle,car=Fahrzeug,auto;
+time=Uhrzeit,zeit; title=Titel; total=Gesamt; type=Art; vehicle,car=Fahrzeug,auto;
 voucher,coupon=Gutschein; warranty,guarantee=Garantie; week=Woche; weight=Gewicht; year=Jahr;
 active=aktiv; cancelled=storniert; closed=geschlossen; confirmed=bestätigt; delivered=zugestellt;
 expired=abgelaufen; found=gefunden; open=offen,geöffnet,öffnung; paid=bezahlt; pending=ausstehend;

@@ -127,7 +127,7 @@ class Step:
             return None
         follows = wishes.corrects(self._message) or wishes.follows_up(self._message)
         follows = follows or weighing.names_no_subject(self._message, self._filler.now.date())
-        if not (follows or self._situation.unconfirmed):
+        if not (follows or tool.writes):
             return None
         filled = await self._fill(draft)
         return None if filled == draft or await self._other_tool(draft, amending=True) else filled
@@ -240,7 +240,11 @@ class Step:
 
     async def _choose(self) -> Choice | None:
         filler, tools = self._filler, list(self._tools.values())
-        return await choose(tools, self._message, filler.now.date(), filler.meaning, filler.prompts)
+        today = filler.now.date()
+        sequels = self._caller.sequels() if weighing.picks(self._message, today) else []
+        return await choose(
+            tools, self._message, today, filler.meaning, filler.prompts, sequels=sequels
+        )
 
     async def _fill(self, draft: Draft) -> Draft:
         return await self._filler.fill(draft, self._tools[draft.tool], self._message)

@@ -15,6 +15,7 @@ _ASIDES = words.whole(
     r"sorry|actually|meant?|instead|rather|better|wait|oh|oops|make|try|typo|wrong|okay|ok|"
     r"entschuldigung|meinte|lieber|besser|statt|stattdessen|sondern|ach|moment|vertippt|sieht"
 )
+_PICKS = words.whole(r"first|second|third|take|book|reserve|erste[ns]?|zweite[ns]?|nehmen?|buchen?")
 _WORTH_ASKING = 0.38
 _CERTAIN = 0.7
 
@@ -38,13 +39,20 @@ def names_no_subject(message: str, today: date) -> bool:
     return not [word for word in words.content_words(rest) if word not in words.NUMBER_WORDS]
 
 
+def picks(message: str, today: date) -> bool:
+    """True of "I'll take the second" and "10:30, please"."""
+    points = _PICKS.search(message) or find_moments(message, today).mentions_clock
+    return bool(points) and acts_in(message) <= {Act.CREATE} and "?" not in message
+
+
 def prefers_tool(message: str, tool: ToolSpec, fit: float, knowledge: float | None) -> bool:
     """`knowledge` is the fit of the best quote, if there is one."""
     act, mine = act_of(tool), is_about_mine(message)
     if not is_question(message):
         return fit >= _WORTH_ASKING if knowledge is None else fit + 0.1 > knowledge
     if asks_for_the_rules(message):
-        return knowledge is None and fit >= _CERTAIN
+        free = not tool.writes and not any(p.required for p in parameters_of(tool))
+        return knowledge is None and fit >= (LIKELY if free else _CERTAIN)
     asked_for = act in acts_in(message)
     if knowledge is None:
         if tool.writes:
@@ -52,7 +60,7 @@ def prefers_tool(message: str, tool: ToolSpec, fit: float, knowledge: float | No
         # The name of a product drowns the rest of a question about it.
         searches = any(p.required and p.kind is Kind.TEXT for p in parameters_of(tool))
         named = searches and bool(concepts(message) & concepts(tool.description))
-        return fit >= LIKELY or mine or named
+        return fit >= (LIKELY if asked_for else _CERTAIN) or mine or named
     if tool.writes:
         return asked_for and (mine or act is Act.CREATE) and fit > knowledge
     return fit + 0.1 > knowledge if mine else fit >= _CERTAIN and fit > knowledge + 0.05
