@@ -15,6 +15,7 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 INPUTS = $(shell { pwd; cat pyproject.toml constraints.txt; } | cksum)
 STAMP = $(VENV)/.deskhand-installed
 PIP_INSTALL = "$(BIN)/python" -m pip install --quiet --disable-pip-version-check --no-compile
+PYTEST_IN_PARALLEL = "$(BIN)/pytest" --numprocesses 4 --dist worksteal
 
 .PHONY: help demo test lint constraints venv setup setup-dev
 .NOTPARALLEL:
@@ -28,9 +29,11 @@ demo: setup
 # Tests often wait, so more run at once than there may be cores.
 # Full tests run one at a time: each model takes every core and gigabytes of memory.
 test: setup-dev
-	"$(BIN)/pytest" -m "not full" --numprocesses 4 --dist worksteal
 ifeq ($(FULL),1)
+	$(PYTEST_IN_PARALLEL) -m "not full"
 	FULL=1 "$(BIN)/pytest" -m full
+else
+	$(PYTEST_IN_PARALLEL) -m "not full and not slow"
 endif
 
 lint: setup-dev

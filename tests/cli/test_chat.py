@@ -3,12 +3,16 @@ import pty
 import subprocess
 import threading
 
+import pytest
+
 from tests.llm.hub import REPO, serve_hub
 from tests.llm.local.tiny import repository
 from tests.support.loopback import Answer, json_answer
 from tests.support.process import COMMAND, environment, run_deskhand
 from tests.support.scripted import call, calls, chunk, event_stream, fails, says
 from tests.support.server import PATIENCE, eventually
+
+pytestmark = pytest.mark.slow
 
 
 def test_calls_and_replies_are_shown_as_plain_text_beside_a_server(admin, env, model, backend):

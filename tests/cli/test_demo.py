@@ -10,6 +10,8 @@ from tests.support.process import ServerProcess, run_deskhand
 from tests.support.scripted import call, calls, fails, says
 from tests.support.server import Client
 
+pytestmark = pytest.mark.slow
+
 WARRANTY = "custom_warranty_lookup"
 
 

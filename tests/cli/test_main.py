@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.process import run_deskhand
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_version_is_printed():
     assert run_deskhand("--version", env={}).stdout == f"deskhand {version('deskhand')}\n"

@@ -1,6 +1,10 @@
+import pytest
+
 from tests.support.access import is_signed_in, sign_in
 from tests.support.console import Console
 from tests.support.process import run_deskhand
+
+pytestmark = pytest.mark.slow
 
 NEW = "a brand new password"
 

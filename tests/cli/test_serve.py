@@ -1,9 +1,13 @@
 import signal
 
+import pytest
+
 from tests.llm.hub import REPO, serve_hub
 from tests.support.loopback import Answer
 from tests.support.process import ServerProcess, run_deskhand
 from tests.support.scripted import says
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_server_answers_and_stops_in_order(env, model):

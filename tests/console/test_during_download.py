@@ -11,6 +11,8 @@ from tests.support.loopback import Answer, json_answer
 from tests.support.process import ServerProcess, run_deskhand
 from tests.support.server import eventually
 
+pytestmark = pytest.mark.slow
+
 LINK = r"http\S+/console/demo/\S+"
 EMBEDDER_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 EMBEDDER_FILES += ("1_Pooling/config.json", "sentence_bert_config.json")

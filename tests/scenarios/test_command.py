@@ -11,6 +11,8 @@ from tests.support.process import run_deskhand
 from tests.support.scripted import ScriptedModel, call, calls, says
 from tests.support.shop import booking_tool, order_tool
 
+pytestmark = pytest.mark.slow
+
 MANUAL = Path(__file__).parents[2] / "docs" / "scenarios.md"
 HELLO = "name: Greets\nconversation:\n  - customer: Hi\n    expect: {contains: Hello}\n"
 CONFIGURATION = "version: 1\nassistants:\n  - name: Ada\n    instructions: Sell ${GOODS}.\n"

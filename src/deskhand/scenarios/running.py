@@ -109,7 +109,9 @@ async def _exchange(
         await take_turn(app, id)
     entries = await app.db.read(log.read, id, seq - 1, log.MAX_ENTRIES_READ)
     run.transcript += filter(None, (_line(entry.body) for entry in entries))
-    seen = _observed([entry.body for entry in entries[1:]], backend, asked and _as_sent(asked))
+    seen = _observed(
+        [entry.body for entry in entries[1:]], backend, _as_sent(asked) if asked else None
+    )
     run.writes += [call for call in (*seen.calls, seen.confirmation) if call and call.writes]
     return seen
 

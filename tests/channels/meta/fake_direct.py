@@ -9,7 +9,7 @@ ACCOUNT, CUSTOMER = "17841400000000001", "6000000000000001"
 
 class Direct(Meta):
     node = ACCOUNT
-    own_config = {"account_id": ACCOUNT}  # noqa: RUF012
+    own_config = {"account_id": ACCOUNT}
     subscribed = None
 
     def item(self, sender=CUSTOMER, recipient=ACCOUNT, **content):

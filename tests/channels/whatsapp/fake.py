@@ -11,7 +11,7 @@ NUMBER, PHONE, BSUID = "1122334455667", "4915112345678", "DE.1349120865530274191
 
 class WhatsApp(Meta):
     kind, node = "whatsapp", NUMBER
-    own_config = {"phone_number_id": NUMBER}  # noqa: RUF012
+    own_config = {"phone_number_id": NUMBER}
     media_host = None
 
     def message(self, type, content, phone=PHONE, user_id=BSUID):

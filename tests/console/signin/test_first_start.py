@@ -5,6 +5,8 @@ from tests.support.console import MARKUP, Console, watched_page
 from tests.support.process import ServerProcess
 from tests.support.server import PASSWORD
 
+pytestmark = pytest.mark.slow
+
 LINK = r"http\S+/console/setup/\S+"
 FORM = {"account": "Shop", "name": "Anna", "email": "anna@example.com", "password": PASSWORD}
 

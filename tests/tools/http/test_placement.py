@@ -81,7 +81,7 @@ def test_credentials_may_wait_until_a_tool_is_tested_or_enabled(admin, backend):
     auth = {"auth_type": "api_key", "auth_config": {"name": "X-Key"}}
     created = admin.create("/tools", **tool, **auth, enabled=False)
     path = f"/tools/{created['id']}"
-    assert "auth_config.key" in created["warnings"][0]
+    assert "until it has its credentials" in created["warnings"][0]
     tested = admin.post("/tools/test", json={"tool_id": created["id"]}).json()
     assert (tested["ok"], backend.requests) == (False, [])
     assert "auth_config.key" in tested["hint"]
