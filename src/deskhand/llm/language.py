@@ -11,7 +11,10 @@ _WORDS = {
     "de": """aber auch auf bei bitte brauche danke das dem den der du ein eine einen es für gibt
         guten habe haben hallo heute ich ihr ihre ist ja kann kein keine können lautet mein meine
         meinen mich mir mit möchte morgen nach nein nicht noch oder sie sind tschüss uhr um und
-        uns vielen von wann warum welche wer wie wir wo zu""",
+        uns vielen von wann warum welche wer wie wir wo zu
+        absagen bestellung buchen dann doch einem einer euch gern gerne habt hätte ihnen jetzt
+        kostet lieber meinem meiner moin prüfen rechnung schon servus stornieren termin vom wieviel
+        wird würde zum zur""",
 }
 _VOCABULARY = {language: frozenset(words.split()) for language, words in _WORDS.items()}
 # Parts of codes and addresses, such as the A of "A-113", are no words.

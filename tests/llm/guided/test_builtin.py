@@ -41,7 +41,7 @@ async def test_a_general_question_is_answered_from_the_knowledge(chat, choice):
 
 
 async def test_the_chosen_tool_has_its_turn_when_the_knowledge_has_nothing(chat):
-    search = await chat.say("How long is the warranty?", "warranty lookup")
+    search = await chat.say("When does the warranty end?", "warranty lookup")
     assert (await chat.finish(search, NOTHING)).text.startswith("Could you give me one more detail")
     assert called(await chat.say("SN-48213"))[0] == "custom_warranty_lookup"
 

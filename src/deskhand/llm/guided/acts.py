@@ -45,7 +45,7 @@ _WORDS = {
         r"(?<!feel )free|in stock|do (?:i|you) have|is there|are there|"
         r"prüfen?|nachsehen|nachschauen|zeigen?|wo (?:ist|bleibt)|wann (?:ist|kommt|wird|habe)|"
         r"wie (?:viel|hoch)|was kostet|welche[nrs]?|frei(?:e[nrs]?)?|verfügbar|stand|gibt es|"
-        r"auf lager|vorrätig"
+        r"auf lager|vorrätig|wie weit|(?:ready|yet|fertig)(?=\?)"
     ),
 }
 
@@ -56,11 +56,18 @@ _TROUBLE = whole(
     r"kaputt|defekt|undicht|tropft|klemmt|ausgefallen|beschädigt|"
     r"(?:geht|funktioniert|läuft) (?:\w+ ){0,3}nicht|(?:bleibt|ist) kalt"
 )
+_MAY_I = whole(r"can|could|may|possible|need|kann|könnt\w*|können|geht|möglich|brauche")
 _WISH = whole(r"(?:want|like|need) to|please|pls|(?:can|could) you|möchte|will|würde|bitte")
 
 
 def tells_of_trouble(message: str) -> bool:
     return bool(_TROUBLE.search(message))
+
+
+def only_asks(message: str) -> bool:
+    """A question that wishes for nothing."""
+    wishes = _WISH.search(message) or _MAY_I.search(message) or tells_of_trouble(message)
+    return "?" in message and not wishes and not acts_in(message)
 
 
 def orders_something(message: str) -> bool:

@@ -7,7 +7,14 @@ from dataclasses import dataclass
 from datetime import date
 
 from deskhand.llm.guided import words
-from deskhand.llm.guided.acts import Act, act_of, acts_in, orders_something, tells_of_trouble
+from deskhand.llm.guided.acts import (
+    Act,
+    act_of,
+    acts_in,
+    only_asks,
+    orders_something,
+    tells_of_trouble,
+)
 from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.meaning import Meaning
 from deskhand.llm.guided.moments import find_moments
@@ -21,6 +28,14 @@ LIKELY = 0.55
 _TIE = 0.02
 _SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+")
 _MONEY = re.compile(r"\d ?(?:€|eur|dollar)|[€$£] ?\d", re.I)
+_NEUTRAL = (
+    "Could somebody do that for me please",
+    "Wie sieht es denn bei euch damit aus?",
+    "That is not what I expected today.",
+    "Ich hätte da noch eine Sache.",
+)
+_USUAL_LIKENESS = 0.2
+_MAX_OPTIONS = 8
 _MAX_SENTENCES = 4
 
 
@@ -76,15 +91,19 @@ async def rank(
     used, acts = concepts(bare), acts_in(message)
     ranked = []
     for tool, own in zip(tools, vocabulary, strict=True):
-        alike = await meaning.compare(said, _descriptions(tool))
+        alike = await meaning.compare([*said, *_NEUTRAL], _descriptions(tool))
         if alike is None:
             return None
+        # A terse description, or one of rare words, is a little like every message.
+        bias = (alike[len(said) :].mean(axis=0) - _USUAL_LIKENESS).clip(min=0)
+        alike = alike[: len(said)] - bias
         titled = concepts(f"{tool.name} {tool.title}")
         shared = sum((1.5 if c in titled else 1) / spread[c] ** 0.5 for c in used & own)
         fit = float(alike.max()) + min(0.28, 0.09 * shared) + _by_verb(tool, acts, tools)
         fit += _by_values(tool, message, moments.rest, moments.mentions_day, moments.mentions_clock)
         fit += 0.05 * (tool.writes and orders_something(message))
         fit += 0.25 * (tells_of_trouble(message) and bool(own & {"problem", "repair"}))
+        fit -= 0.1 * (tool.writes and only_asks(message))
         ranked.append(Choice(tool, fit))
     return ranked or None
 
@@ -96,7 +115,9 @@ def _vocabulary(tool: ToolSpec) -> set[str]:
 
 def _descriptions(tool: ToolSpec) -> list[str]:
     sentences = _SENTENCE_END.split(tool.description)[:_MAX_SENTENCES]
-    return [tool.title, f"{tool.title}. {tool.description}", *filter(None, sentences)]
+    options = [words.spoken(str(o)) for p in parameters_of(tool) for o in p.options]
+    kinds = [f"{tool.title}: {option}" for option in options[:_MAX_OPTIONS]]
+    return [tool.title, f"{tool.title}. {tool.description}", *filter(None, sentences), *kinds]
 
 
 def _by_verb(tool: ToolSpec, acts: set[Act], tools: Sequence[ToolSpec]) -> float:

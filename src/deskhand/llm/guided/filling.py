@@ -31,6 +31,7 @@ _BEFORE_PROPER = r"\b(?:of|for|called|named|namens) (?=[A-Z])"
 _BECAUSE = re.compile(r"\b(?:because|since|reason(?: is|:)|weil|wegen|grund(?: ist|:)) .+", re.I)
 _IN_QUOTES = re.compile(r"(?:[\"„“«]|(?<!\w)')([^\"„“”»]{2,80}?)(?:[\"“”»]|'(?!\w))")
 _VAGUE = frozenset({"something", "anything", "question", "help", "look", "irgendwas", "frage"})
+_SAME_WORD = 0.85
 _LONGEST_BARE_ANSWER = 4  # words
 _MAX_READ = 2000  # characters in which values are looked for
 
@@ -69,10 +70,15 @@ class Filler:
                 _take_message(draft, parameter, tool, message, text, answers=draft == before)
             elif parameter.kind in _WORDED and untouched:
                 quote = await self._worded(parameter, tool, draft, text, message, draft == before)
-                if quote:
+                if quote and not await self._is_subject(quote, tool):
                     draft.arguments[parameter.name] = quote
                     text = text.replace(quote, words.BLANK)
         return draft
+
+    async def _is_subject(self, quote: str, tool: ToolSpec) -> bool:
+        """The tool's own subject in the other language is no value."""
+        alike = await self.meaning.compare([quote.lower()], words.content_words(tool.title))
+        return alike is not None and float(alike.max()) > _SAME_WORD
 
     def _take_bare(self, draft: Draft, asked: Parameter, bare: str) -> bool:
         answer = words.yes_or_no(bare) if asked.kind is Kind.YES_NO else None
@@ -126,12 +132,13 @@ class Filler:
             return None
         # A wrong guess costs a lookup nothing, so there the one unexplained phrase will do.
         phrases = _unexplained_phrases(text, own | concepts(tool.description))
-        if parameter.required and not tool.writes and len(phrases) == 1:
+        needed = parameter.required and parameter.kind is Kind.TEXT
+        if needed and not tool.writes and len(phrases) == 1:
             return phrases[0]
         proper = [
             each for each in phrases if re.search(rf"{_BEFORE_PROPER}{re.escape(each)}", text)
         ]
-        if parameter.required and parameter.kind is Kind.TEXT and len(proper) == 1:
+        if needed and len(proper) == 1:
             return proper[0]
         answer = _LEAD_IN.sub("", await self.prompts.quote(parameter, message))
         quote = words.find_quote(answer, message)

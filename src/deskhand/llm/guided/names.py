@@ -22,7 +22,7 @@ _PERSON = [
 _FULL_NAME = re.compile(rf"(?:^|[,.;:!?|] *|\b(?:for|für|auf|is|ist|and|und) ){_PROPER}", re.I)
 _FROM = re.compile(rf"\b(?:from|von|ab|aus) {_PROPER}", re.I)
 _TO = re.compile(rf"\b(?:to|nach) {_PROPER}", re.I)
-_IN = re.compile(rf"(?:\b(?:in|near|to|nach)|\d{{5}}) {_PROPER}", re.I)
+_IN = re.compile(rf"(?:\b(?:in|near|to|nach|from|aus)|\d{{5}}) {_PROPER}", re.I)
 _STREET = (
     rf"\d{{1,4}}[a-z]? (?:{_WORD} ){{1,3}}"
     r"(?:street|st|road|rd|avenue|ave|lane|way|drive|close|square|place|court|boulevard)\b|"

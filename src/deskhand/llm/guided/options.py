@@ -12,7 +12,7 @@ from deskhand.llm.guided.words import GRAMMAR, content_words, spoken, whole
 _WITHOUT = re.compile(r"\b(?:no|not|without|don'?t|ohne|kein\w*|nicht)\b(?: \w+){0,2} $", re.I)
 _SAME = 0.66  # as a word and its translation
 _SAME_WHEN_ASKED = 0.45
-_LEAD = 0.08
+_LEAD = 0.11
 _MAX_WORDS = 24
 
 

@@ -11,11 +11,12 @@ from deskhand.llm.seam import ToolSpec, Usage
 
 _OTHER = "other"
 _OFF_TOPIC = ("What is the weather like?", "Wer ist Ihr Chef?")
+# A small model leans towards the last answer that it saw, so that one is not "none".
 _QUOTES = (
-    ("Message: Do you have the blue garden hose in stock?\nField: item", "blue garden hose"),
     ("Message: I want to sign up for a class.\nField: class (Name of the class)", "none"),
-    ("Message: Läuft der Film Nachtzug heute noch?\nField: title (The film)", "Nachtzug"),
+    ("Message: Do you have the blue garden hose in stock?\nField: item", "blue garden hose"),
     ("Message: Ich möchte etwas bestellen.\nField: dish", "none"),
+    ("Message: Läuft der Film Nachtzug heute noch?\nField: title (The film)", "Nachtzug"),
 )
 _MAX_DESCRIPTION = 240
 MAX_MESSAGE = 1000  # characters that the model reads, since each hundred costs about a second

@@ -126,6 +126,9 @@ def _mentions(kind: Kind, text: str) -> list[_Mention]:
 def _numbers(text: str) -> list[_Mention]:
     for phone in words.find_phones(text):
         text = text.replace(phone, words.BLANK * len(phone))
+    for code in words.find_codes(text):
+        if " " in code and "-" in code:  # such as a licence plate
+            text = text.replace(code, words.BLANK * len(code))
     mentions = [_Mention(1, *match.span()) for match in _ALONE.finditer(text)]
     for match in _NUMERAL.finditer(text):
         written = re.sub(r"\D", "", match[0]) if match["grouped"] else match[0]

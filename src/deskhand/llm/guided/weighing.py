@@ -8,7 +8,12 @@ from deskhand.llm.guided.choosing import LIKELY
 from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.moments import find_moments
 from deskhand.llm.guided.parameters import Kind, parameters_of
-from deskhand.llm.guided.wishes import asks_for_the_rules, is_about_mine, is_question
+from deskhand.llm.guided.wishes import (
+    asks_about_the_business,
+    asks_for_the_rules,
+    is_about_mine,
+    is_question,
+)
 from deskhand.llm.seam import ToolSpec
 
 _ASIDES = words.whole(
@@ -53,14 +58,16 @@ def prefers_tool(message: str, tool: ToolSpec, fit: float, knowledge: float | No
     if asks_for_the_rules(message):
         free = not tool.writes and not any(p.required for p in parameters_of(tool))
         return knowledge is None and fit >= (LIKELY if free else _CERTAIN)
-    asked_for = act in acts_in(message)
+    # "Do you buy used ones?" orders nothing.
+    asked_for = act in acts_in(message) and not (tool.writes and asks_about_the_business(message))
     if knowledge is None:
         if tool.writes:
             return fit >= (LIKELY if asked_for or mine else _CERTAIN)
         # The name of a product drowns the rest of a question about it.
         searches = any(p.required and p.kind is Kind.TEXT for p in parameters_of(tool))
+        coded = any(not code.isalnum() for code in words.find_codes(message) if code[0].isalpha())
         named = searches and bool(concepts(message) & concepts(tool.description))
-        return fit >= (LIKELY if asked_for else _CERTAIN) or mine or named
+        return fit >= (LIKELY if asked_for else _CERTAIN) or mine or named or coded
     if tool.writes:
         return asked_for and (mine or act is Act.CREATE) and fit > knowledge
     return fit + 0.1 > knowledge if mine else fit >= _CERTAIN and fit > knowledge + 0.05

@@ -8,11 +8,15 @@ _REAL = r"(?:real|live|actual|human)"
 _STAFF = r"(?:human(?: being)?|agent|operator|representative|manager|supervisor|employee)"
 _ANYONE = (
     rf"(?:(?:an?|the|your|some|one of your) )?(?:{_REAL} )*(?:{_STAFF}s?|person|people|colleague|"
+    r"whoever|boss|owner|receptionist|reception|front desk|"
     r"some(?:one|body)|staff|team|member of staff|support|customer (?:service|support|care))"
 )
 _ECHT = r"(?:(?:echte|richtige|reale|menschliche)[nmr]? )"
 _PERSONAL = r"(?:mensch(?:en)?|mitarbeiter(?:in|n)?|(?:kunden)?berater(?:in)?)"
-_JEMAND = rf"(?:{_PERSONAL}|person|jemande[mn]|jemand|kundenservice|kundendienst|support|team)"
+_JEMAND = (
+    rf"(?:{_PERSONAL}|person|jemande[mn]|jemand|kundenservice|kundendienst|support|team|"
+    r"kolleg\w+|chef\w*)"
+)
 _PERSON = whole(
     rf"(?:talk|speak|chat) (?:directly )?(?:to|with) {_ANYONE}|"
     rf"(?:connect|transfer|put|pass|hand) me (?:through |over |on )?(?:to|with) {_ANYONE}|"
@@ -20,6 +24,7 @@ _PERSON = whole(
     r"(?= please| now| here| to help|\s*$)|"
     rf"^(?:please )?(?:an? )?(?:{_REAL} )*(?:{_STAFF}|{_REAL} person)(?: please| now)?$|"
     rf"(?:get|give|reach)(?: me)? some(?:one|body)(?= from| on the| real|\s*$)|"
+    rf"{_ANYONE} (?:\w+ ){{0,3}}take over|{_JEMAND} (?:\w+ ){{0,3}}übernehmen|"
     rf"(?:geben sie|gib) mir (?:\w+ ){{0,2}}{_JEMAND}|"
     rf"{_JEMAND} (?:\w+ ){{0,3}}(?:sprechen|reden|chatten|verbinden|verbunden)|"
     rf"verbinde(?:n sie)? mich (?:\w+ ){{0,5}}{_JEMAND}|"
