@@ -10,7 +10,7 @@ from deskhand.llm.guided.tokens import REJECTED
 from deskhand.llm.guided.words import GRAMMAR, content_words, spoken, whole
 
 _WITHOUT = re.compile(r"\b(?:no|not|without|don'?t|ohne|kein\w*|nicht)\b(?: \w+){0,2} $", re.I)
-_SAME = 0.66  # as a word and its translation
+_SAME = 0.75  # as a word and its translation
 _SAME_WHEN_ASKED = 0.45
 _LEAD = 0.11
 _MAX_WORDS = 24
@@ -54,7 +54,7 @@ async def find_yes_or_no(parameter: Parameter, text: str, meaning: Meaning) -> b
     named = [match for match in said if concepts_of(match[0].lower()) & own]
     if not named:
         alike = await meaning.compare([match[0] for match in said], content_words(parameter.name))
-        if alike is None or alike.max() < _SAME + _LEAD:
+        if alike is None or alike.max() < _SAME:
             return None
         named = [said[int(alike.max(axis=1).argmax())]]
     return not _WITHOUT.search(text, 0, named[0].start())
