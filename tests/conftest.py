@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.console import Console, chromium, watched_page
 from tests.support.loopback import Loopback
+from tests.support.postgres import migrated_database, new_database
 from tests.support.scripted import ScriptedModel
 from tests.support.server import Server
 
@@ -15,7 +16,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="run the server's tests on PostgreSQL")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("postgres"):
+        items[:] = [item for item in items if "database" in item.fixturenames]
     if os.environ.get("FULL") != "1":
         for item in items:
             if item.get_closest_marker("full"):
@@ -61,8 +68,24 @@ def server_settings():
     return {}
 
 
+@pytest.fixture(scope="session")
+def _postgres_template():
+    with migrated_database() as settings:
+        yield settings
+
+
 @pytest.fixture
-def server(tmp_path, model, backend, server_settings):
+def database(request):
+    """The settings that choose the database. SQLite needs none."""
+    if request.config.getoption("postgres"):
+        with new_database(request.getfixturevalue("_postgres_template")) as settings:
+            yield settings
+    else:
+        yield {}
+
+
+@pytest.fixture
+def server(tmp_path, model, backend, database, server_settings):
     """The real server, with the scripted model, and with the backend's host allowed."""
     defaults = {
         "data_dir": tmp_path / "data",
@@ -70,7 +93,7 @@ def server(tmp_path, model, backend, server_settings):
         "model_url": model.url,
         "allow_hosts": backend.host,
     }
-    with Server(**defaults | server_settings) as running:
+    with Server(**defaults | database | server_settings) as running:
         yield running
         backend.closing.set()
         model.closing.set()

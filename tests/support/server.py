@@ -17,10 +17,10 @@ from deskhand.accounts.signup import NewAccount, insert_account
 from deskhand.accounts.tokens import NewToken, issue_token
 from deskhand.app.server import serving
 from deskhand.app.wiring import open_services
-from deskhand.base.db import Database
 from deskhand.base.installation import DATABASE_FILE
 from deskhand.base.migrations.upgrade import upgrade
 from deskhand.base.settings import Settings
+from deskhand.base.sqlite import SqliteDatabase
 
 PASSWORD = "correct horse battery"
 _QUICK_HASH = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1).hash(PASSWORD)
@@ -121,7 +121,7 @@ def _migrated():
     """Migrating takes longer than most tests do."""
     with TemporaryDirectory() as folder:
         file = Path(folder) / DATABASE_FILE
-        with closing(Database(file)) as db:
+        with closing(SqliteDatabase(file)) as db:
             upgrade(db.engine)
         return file.read_bytes()
 

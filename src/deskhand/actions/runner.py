@@ -2,8 +2,12 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
+
+import sqlalchemy as sa
 
 from deskhand.actions import ledger
 from deskhand.actions.calls import OpenCall, Request
@@ -17,6 +21,8 @@ from deskhand.conversations.entries import Trigger
 from deskhand.tools.arguments import check_arguments
 from deskhand.tools.seam import Result, Tool
 from deskhand.tools.slugs import HANDOFF
+
+_OUTAGE_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,19 @@ class Runner:
     async def _settle(self, open_call: OpenCall) -> None:
         tool = self.tools.get(open_call.call.tool)
         result = await self._result(open_call, tool)
-        await self.db.write(store_result, self.checks.voice_for, open_call, tool, result)
+        storing = partial(
+            store_result,
+            voice_for=self.checks.voice_for,
+            open_call=open_call,
+            tool=tool,
+            result=result,
+        )
+        # Giving up would turn what we know into an unknown outcome.
+        for _ in range(_OUTAGE_SECONDS):
+            with suppress(sa.exc.OperationalError):
+                return await self.db.write(storing)
+            await asyncio.sleep(1)
+        return await self.db.write(storing)
 
     async def _result(self, open_call: OpenCall, tool: Tool | None) -> Result:
         # Asked first, because the tool may have been changed or deleted since the crash.

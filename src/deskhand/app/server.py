@@ -3,17 +3,16 @@
 import asyncio
 import socket
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, nullcontext
 
 import uvicorn
 from filelock import FileLock, Timeout
 from yarl import URL
 
 from deskhand.app.site import create_site
-from deskhand.app.wiring import chores, job_handlers
+from deskhand.app.wiring import chores, job_runners
 from deskhand.base.errors import Conflict, Invalid
 from deskhand.base.jobs.chores import do_chores
-from deskhand.base.jobs.worker import Worker
 from deskhand.base.settings import Settings
 from deskhand.services import Services
 
@@ -30,7 +29,8 @@ class _Http(uvicorn.Server):
 @asynccontextmanager
 async def serving(app: Services, host: str, port: int) -> AsyncIterator[str]:
     """Serves for the length of the block, and gives the address. Port 0 takes a free one."""
-    with _only_server(app.settings), _listen(host, port) as listener:
+    alone = nullcontext() if app.db.shared else _only_server(app.settings)
+    with alone, _listen(host, port) as listener:
         app.bound_url = str(URL.build(scheme="http", host=host, port=listener.getsockname()[1]))
         config = uvicorn.Config(
             create_site(app),
@@ -43,7 +43,7 @@ async def serving(app: Services, host: str, port: int) -> AsyncIterator[str]:
         )
         http = _Http(config)
         answering = asyncio.create_task(http.serve([listener]))
-        working = asyncio.create_task(Worker(app.db, job_handlers(app)).run())
+        working = asyncio.create_task(do_chores(job_runners(app), pause=1))
         tidying = asyncio.create_task(do_chores(chores(app)))
         try:
             yield app.bound_url

@@ -14,7 +14,7 @@ from deskhand.assistants.voice import voice_for
 from deskhand.base.egress import Egress
 from deskhand.base.installation import open_installation
 from deskhand.base.jobs.chores import Chore
-from deskhand.base.jobs.worker import Handlers
+from deskhand.base.jobs.worker import Handlers, Worker
 from deskhand.base.settings import Settings
 from deskhand.base.throttle import forget_old_counts
 from deskhand.channels.messaging import outbox
@@ -72,9 +72,22 @@ def job_handlers(app: Services) -> Handlers:
     }
 
 
+def job_runners(app: Services) -> list[Chore]:
+    if not app.db.shared:
+        return [Worker(app.db, job_handlers(app)).run]
+    # These need the extra.
+    from deskhand.base.postgres.database import PostgresDatabase
+    from deskhand.base.postgres.jobs import SharedWorker
+    from deskhand.base.postgres.relay import Relay
+
+    assert isinstance(app.db, PostgresDatabase)
+    relay = Relay(app.db)
+    return [SharedWorker(app.db, job_handlers(app)).run, relay.send, relay.receive]
+
+
 def chores(app: Services) -> list[Chore]:
     return [
-        lambda: keep_channels_up(app),
+        lambda: app.db.run_alone("channels", lambda: keep_channels_up(app)),
         lambda: app.db.write(forget_old_arrivals),
         lambda: app.db.write(wake_for_retries),
         lambda: app.db.write(forget_old_notices),

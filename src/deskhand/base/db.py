@@ -1,24 +1,19 @@
 """The database. A transaction is one plain function, run off the event loop."""
 
 import asyncio
-import sqlite3
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from deskhand.base.jsontext import compact_json
 from deskhand.base.signals import Signals
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-_READERS = 4
-_LOCK_PATIENCE = 30  # seconds to wait while another process writes
 
 
 def announce(conn: Connection, topic: str) -> None:
@@ -26,61 +21,57 @@ def announce(conn: Connection, topic: str) -> None:
     conn.info["topics"].add(topic)
 
 
-class Database:
-    def __init__(self, file: Path) -> None:
-        file.touch(mode=0o600)
+class Database(ABC):
+    shared: bool  # whether several servers can use it at once
+
+    def __init__(self, engine: sa.Engine, readers: int, writers: int) -> None:
         self.signals = Signals()
-        self.engine = sa.create_engine(
-            sa.URL.create("sqlite", database=str(file)),
-            connect_args={"timeout": _LOCK_PATIENCE, "isolation_level": None},
-            pool_size=_READERS + 1,
-            json_serializer=compact_json,
-            hide_parameters=True,
-        )
-        sa.event.listen(self.engine, "connect", _configure_sqlite)
-        self._readers = ThreadPoolExecutor(_READERS, "db-read")
-        # SQLite has one writer at a time. A queue is fairer and cheaper than its busy-waiting.
-        self._writer = ThreadPoolExecutor(1, "db-write")
+        self.engine = engine
+        self._readers = ThreadPoolExecutor(readers, "db-read")
+        self._writers = ThreadPoolExecutor(writers, "db-write")
 
     async def read(
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """`work` sees one consistent state."""
-
-        def transaction() -> T:
-            with self.engine.connect() as conn:
-                conn.exec_driver_sql("BEGIN")
-                return work(conn, *args, **kwargs)
-
-        return await asyncio.get_running_loop().run_in_executor(
-            self._readers, copy_context().run, transaction
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(
+            self._readers, copy_context().run, self._read, lambda conn: work(conn, *args, **kwargs)
         )
 
     async def write(
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """All of `work` is on disk when this returns, and none of it if `work` raises."""
+        """All of `work` is on disk when this returns, and none of it if `work` raises.
+
+        It may be run again after a deadlock, so it must have no effect outside the database.
+        """
         loop = asyncio.get_running_loop()
+        topics: set[str] = set()
+
+        def announcing(conn: Connection) -> T:
+            conn.info["topics"] = topics
+            return work(conn, *args, **kwargs)
 
         def transaction() -> T:
-            topics: set[str] = set()
-            with self.engine.begin() as conn:
-                conn.exec_driver_sql("BEGIN IMMEDIATE")
-                conn.info["topics"] = topics
-                outcome = work(conn, *args, **kwargs)
-            for topic in topics:
-                loop.call_soon_threadsafe(self.signals.publish, topic)
+            outcome = self._write(announcing)
+            if topics:
+                loop.call_soon_threadsafe(self.signals.broadcast_all, topics)
             return outcome
 
-        return await loop.run_in_executor(self._writer, copy_context().run, transaction)
+        return await loop.run_in_executor(self._writers, copy_context().run, transaction)
+
+    @abstractmethod
+    def _read(self, work: Callable[[Connection], T]) -> T: ...
+
+    @abstractmethod
+    def _write(self, work: Callable[[Connection], T]) -> T: ...
+
+    @abstractmethod
+    async def run_alone(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
+        """Waits until no other server runs work of this name, and then runs it."""
 
     def close(self) -> None:
-        self._writer.shutdown()
+        self._writers.shutdown()
         self._readers.shutdown()
         self.engine.dispose()
-
-
-def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    connection.execute("PRAGMA journal_mode=WAL")
-    connection.execute("PRAGMA synchronous=FULL")  # what we acknowledge survives a power cut
-    connection.execute("PRAGMA foreign_keys=ON")

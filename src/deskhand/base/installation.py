@@ -1,14 +1,15 @@
-"""Opens a data folder: its database, brought up to date, and its key."""
+"""Opens an installation: its database, brought up to date, and its key."""
 
 import sqlalchemy as sa
 from filelock import FileLock
 
 from deskhand.base.db import Database
 from deskhand.base.errors import Invalid
-from deskhand.base.migrations.upgrade import upgrade
-from deskhand.base.schema import metadata
+from deskhand.base.migrations.upgrade import lock_schema, upgrade
+from deskhand.base.schema import metadata, upsert
 from deskhand.base.secrets import Vault, generate_key_file
 from deskhand.base.settings import Settings
+from deskhand.base.sqlite import SqliteDatabase
 
 DATABASE_FILE = "deskhand.sqlite3"
 KEY_FILE = "secret.key"
@@ -24,15 +25,12 @@ key_check = sa.Table(
 
 def open_installation(settings: Settings) -> tuple[Database, Vault]:
     if settings.database_url:
-        raise Invalid(
-            "This version keeps its data in SQLite alone. Unset the variable.",
-            field="DESKHAND_DATABASE_URL",
-        )
+        return _open_postgres(settings, settings.database_url.get_secret_value())
     folder = settings.data_dir
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(folder / "open.lock"):
-            db = Database(folder / DATABASE_FILE)
+            db = SqliteDatabase(folder / DATABASE_FILE)
             upgrade(db.engine)
             return db, _open_vault(settings, db)
     except OSError as error:
@@ -40,6 +38,34 @@ def open_installation(settings: Settings) -> tuple[Database, Vault]:
     except sa.exc.DatabaseError as error:
         cause = f"{folder / DATABASE_FILE} cannot be opened: {error.orig}."
     raise Invalid(cause, field="DESKHAND_DATA_DIR")
+
+
+def _open_postgres(settings: Settings, url: str) -> tuple[Database, Vault]:
+    field = "DESKHAND_DATABASE_URL"
+    if not url.startswith(("postgresql://", "postgres://")):
+        raise Invalid("Give an address such as postgresql://user:password@host/name.", field=field)
+    if not settings.secret_key:
+        advice = "With PostgreSQL, set the same long random text on every server."
+        raise Invalid(advice, field="DESKHAND_SECRET_KEY")
+    try:
+        import psycopg
+
+        from deskhand.base.postgres.database import PostgresDatabase
+        from deskhand.base.postgres.jobs import install_schema
+    except ImportError:
+        raise Invalid("Install the extra: pip install 'deskhand[postgres]'", field=field) from None
+    try:
+        db = PostgresDatabase(url)
+        with db.engine.begin() as conn:
+            lock_schema(conn)
+            install_schema(conn)
+        upgrade(db.engine)
+        return db, _open_vault(settings, db)
+    except psycopg.ProgrammingError:
+        cause = "The address cannot be read. Percent-encode special characters in the password."
+    except (sa.exc.DBAPIError, psycopg.Error) as error:
+        cause = " ".join(str(getattr(error, "orig", error)).split())
+    raise Invalid(f"PostgreSQL cannot be used. {cause}", field=field)
 
 
 def _open_vault(settings: Settings, db: Database) -> Vault:
@@ -60,5 +86,7 @@ def _open_vault(settings: Settings, db: Database) -> Vault:
         if sealed:
             vault.open(sealed)
         else:
-            conn.execute(key_check.insert(), {"id": 1, "sealed": vault.seal("deskhand")})
+            first = upsert(conn, key_check).values(id=1, sealed=vault.seal("deskhand"))
+            conn.execute(first.on_conflict_do_nothing())
+            vault.open(conn.execute(sa.select(key_check.c.sealed)).scalar_one())
     return vault

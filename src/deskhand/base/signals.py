@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from deskhand.base.jsontext import JsonObject
@@ -36,16 +36,30 @@ class Signals:
     def __init__(self) -> None:
         self._listeners: dict[str, set[Listener]] = {}
         self.closed = False
+        self.forward: Callable[[str, JsonObject | None], None] | None = None  # to other servers
 
     def publish(self, topic: str, payload: JsonObject | None = None) -> None:
         for listener in self._listeners.get(topic, ()):
             listener.deliver(payload)
 
-    def close(self) -> None:
-        """Wakes everyone, so that open streams end and the server can stop."""
-        self.closed = True
+    def broadcast(self, topic: str, payload: JsonObject | None = None) -> None:
+        """Publishes on every server."""
+        self.publish(topic, payload)
+        if self.forward:
+            self.forward(topic, payload)
+
+    def broadcast_all(self, topics: Iterable[str]) -> None:
+        for topic in topics:
+            self.broadcast(topic)
+
+    def wake_everyone(self) -> None:
         for topic in self._listeners:
             self.publish(topic)
+
+    def close(self) -> None:
+        """Open streams end, so that the server can stop."""
+        self.closed = True
+        self.wake_everyone()
 
     @contextmanager
     def listen(self, topic: str) -> Iterator[Listener]:

@@ -45,10 +45,10 @@ class Draft:
         self._saw = saw
 
     def add(self, text: str) -> None:
-        self._signals.publish(self._topic, {"delta": text, "saw": self._saw})
+        self._signals.broadcast(self._topic, {"delta": text, "saw": self._saw})
 
     def discard(self) -> None:
-        self._signals.publish(self._topic, {"discard": True})
+        self._signals.broadcast(self._topic, {"discard": True})
 
 
 async def follow(db: Database, conversation_id: int, after: int) -> AsyncGenerator[Event]:

@@ -7,9 +7,17 @@ from typing import ClassVar
 import sqlalchemy as sa
 
 from deskhand.base.db import announce
+from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.schema import moment, table
 
 TOPIC = "jobs"
+TASK = "deskhand"  # Procrastinate's name for all of our jobs
+
+_DEFER = sa.text(
+    "SELECT procrastinate_defer_jobs_v1(ARRAY[ROW('default', :task, 0, :key, NULL,"
+    " jsonb_build_object('kind', CAST(:kind AS text), 'payload', CAST(:payload AS text)), NULL)]"
+    "::procrastinate_job_to_defer_v1[])"
+).bindparams(task=TASK)
 
 jobs = table(
     "jobs",
@@ -35,8 +43,16 @@ class Job(ABC):
 
 
 def enqueue(conn: sa.Connection, job: Job) -> None:
-    conn.execute(jobs.insert(), {"kind": job.kind, "key": job.key, "payload": asdict(job)})
-    announce(conn, TOPIC)
+    enqueue_stored(conn, job.kind, job.key, asdict(job))
+
+
+def enqueue_stored(conn: sa.Connection, kind: str, key: str, payload: JsonObject) -> None:
+    if conn.dialect.name == "postgresql":
+        # As text, since jsonb cannot hold a NUL.
+        conn.execute(_DEFER, {"kind": kind, "key": key, "payload": compact_json(payload)})
+    else:
+        conn.execute(jobs.insert(), {"kind": kind, "key": key, "payload": payload})
+        announce(conn, TOPIC)
 
 
 class RetryLater(Exception):

@@ -65,14 +65,19 @@ class Worker:
             shape, handle = self._handlers[job.kind]
             await handle(shape(**job.payload))
             await self._db.write(_delete, job)
-        except RetryLater as wish:
-            await self._db.write(_postpone, job, wish.seconds)
         except Exception as error:
-            log_bug(error, job=job.kind)
-            # The pause also holds where the database is the fault, and nothing can be postponed.
-            await asyncio.sleep(_RETRY_SECONDS[0])
-            pause = _RETRY_SECONDS[min(job.failures, len(_RETRY_SECONDS) - 1)]
+            pause = pause_after(error, job.failures)
+            if not isinstance(error, RetryLater):
+                # This also holds where the database is the fault, and nothing can be postponed.
+                await asyncio.sleep(_RETRY_SECONDS[0])
             await self._db.write(_postpone, job, pause)
+
+
+def pause_after(error: Exception, earlier_failures: int) -> float:
+    if isinstance(error, RetryLater):
+        return error.seconds
+    log_bug(error)
+    return _RETRY_SECONDS[min(earlier_failures, len(_RETRY_SECONDS) - 1)]
 
 
 def _first_of_each_key(conn: sa.Connection) -> list[_Due]:

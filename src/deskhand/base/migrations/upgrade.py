@@ -20,6 +20,9 @@ def alembic_config(conn: sa.Connection) -> Config:
 
 def upgrade(engine: sa.Engine, target: str = "head") -> None:
     with engine.connect() as conn:
+        on_sqlite = conn.dialect.name == "sqlite"
+        if not on_sqlite:
+            lock_schema(conn)
         config = alembic_config(conn)
         known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
         current = MigrationContext.configure(conn).get_current_revision()
@@ -27,9 +30,16 @@ def upgrade(engine: sa.Engine, target: str = "head") -> None:
             raise Invalid("This data was written by a newer Deskhand. Upgrade to open it.")
         if current in known[:1]:
             return
-        # SQLite alters a table by copying it, and dropping the old one would cascade.
-        conn.exec_driver_sql("PRAGMA foreign_keys=OFF")
-        conn.exec_driver_sql("BEGIN IMMEDIATE")
+        if on_sqlite:
+            # SQLite alters a table by copying it, and dropping the old one would cascade.
+            conn.exec_driver_sql("PRAGMA foreign_keys=OFF")
+            conn.exec_driver_sql("BEGIN IMMEDIATE")
         command.upgrade(config, target)
         conn.commit()
-        conn.exec_driver_sql("PRAGMA foreign_keys=ON")
+        if on_sqlite:
+            conn.exec_driver_sql("PRAGMA foreign_keys=ON")
+
+
+def lock_schema(conn: sa.Connection) -> None:
+    """On PostgreSQL, servers that start together take turns until their transaction ends."""
+    conn.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtext('deskhand schema'))")

@@ -1,0 +1,100 @@
+"""Transactions, and locks that hold across servers."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import psycopg
+import sqlalchemy as sa
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.types.string import StrDumperUnknown
+
+from deskhand.base.db import Database, T
+from deskhand.base.jsontext import compact_json
+
+_THREADS = 6  # for reading, and as many for writing
+_ATTEMPTS = 4
+_DEADLOCK = "40P01"
+_PING_SECONDS = 3
+# A server whose machine vanished closes no socket, and must not keep its locks for that reason.
+_GONE_AFTER = "20s"
+_DEFAULTS = {
+    "application_name": "deskhand",
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 3,
+    "tcp_user_timeout": 20_000,
+}
+
+
+class _Text(StrDumperUnknown):
+    """PostgreSQL's text cannot hold a NUL."""
+
+    def dump(self, obj: str) -> Any:
+        return super().dump(obj.replace("\0", "\ufffd"))
+
+
+class PostgresDatabase(Database):
+    shared = True
+
+    def __init__(self, url: str) -> None:
+        given: dict[str, Any] = _DEFAULTS | conninfo_to_dict(url)
+        self.conninfo = make_conninfo(**given)
+        engine = sa.create_engine(
+            "postgresql+psycopg://",
+            connect_args=given,
+            pool_size=2 * _THREADS,
+            json_serializer=compact_json,
+            hide_parameters=True,
+        )
+        sa.event.listen(engine, "connect", _configure)
+        self._snapshots = engine.execution_options(isolation_level="REPEATABLE READ")
+        super().__init__(engine, _THREADS, _THREADS)
+
+    def _read(self, work: Callable[[sa.Connection], T]) -> T:
+        return _transact(self._snapshots, work)
+
+    def _write(self, work: Callable[[sa.Connection], T]) -> T:
+        return _transact(self.engine, work)
+
+    async def connect(self) -> psycopg.AsyncConnection[Any]:
+        return await psycopg.AsyncConnection.connect(self.conninfo, autocommit=True)
+
+    async def run_alone(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
+        """The lock ends with its connection, and the work is then cancelled."""
+        async with await self.connect() as conn:
+            await conn.execute(f"SET idle_session_timeout = '{_GONE_AFTER}'")
+            take = "SELECT 1 WHERE pg_try_advisory_lock(hashtext(%s))"
+            while True:
+                if await (await conn.execute(take, [f"deskhand {name}"])).fetchone():
+                    break
+                await asyncio.sleep(_PING_SECONDS)
+            working = asyncio.ensure_future(work())
+            try:
+                while not (await asyncio.wait([working], timeout=_PING_SECONDS))[0]:
+                    await conn.execute("SELECT 1")
+                working.result()
+            finally:
+                working.cancel()
+                await asyncio.wait([working])
+
+
+def _configure(connection: psycopg.Connection[Any], _: object) -> None:
+    connection.adapters.register_dumper(str, _Text)
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{_GONE_AFTER}'")
+    connection.commit()
+
+
+def _transact(engine: sa.Engine, work: Callable[[sa.Connection], T], attempt: int = 1) -> T:
+    """Runs again what surely had no effect. A commit that fails may have had one."""
+    with engine.connect() as conn:
+        try:
+            outcome = work(conn)
+        except sa.exc.DBAPIError as error:
+            deadlock = getattr(error.orig, "sqlstate", None) == _DEADLOCK
+            if attempt == _ATTEMPTS or not (deadlock or error.connection_invalidated):
+                raise
+        else:
+            conn.commit()
+            return outcome
+    return _transact(engine, work, attempt + 1)

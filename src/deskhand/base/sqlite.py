@@ -1,0 +1,49 @@
+"""One file, for one server."""
+
+import sqlite3
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from deskhand.base.db import Database, T
+from deskhand.base.jsontext import compact_json
+
+_READERS = 4
+_LOCK_PATIENCE = 30  # seconds to wait while another process writes
+
+
+class SqliteDatabase(Database):
+    shared = False
+
+    def __init__(self, file: Path) -> None:
+        file.touch(mode=0o600)
+        engine = sa.create_engine(
+            sa.URL.create("sqlite", database=str(file)),
+            connect_args={"timeout": _LOCK_PATIENCE, "isolation_level": None},
+            pool_size=_READERS + 1,
+            json_serializer=compact_json,
+            hide_parameters=True,
+        )
+        sa.event.listen(engine, "connect", _configure)
+        # SQLite has one writer at a time. A queue is fairer and cheaper than its busy-waiting.
+        super().__init__(engine, _READERS, writers=1)
+
+    def _read(self, work: Callable[[sa.Connection], T]) -> T:
+        with self.engine.connect() as conn:
+            conn.exec_driver_sql("BEGIN")
+            return work(conn)
+
+    def _write(self, work: Callable[[sa.Connection], T]) -> T:
+        with self.engine.begin() as conn:
+            conn.exec_driver_sql("BEGIN IMMEDIATE")
+            return work(conn)
+
+    async def run_alone(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
+        await work()
+
+
+def _configure(connection: sqlite3.Connection, _: object) -> None:
+    connection.execute("PRAGMA journal_mode=WAL")
+    connection.execute("PRAGMA synchronous=FULL")  # what we acknowledge survives a power cut
+    connection.execute("PRAGMA foreign_keys=ON")
