@@ -14,6 +14,7 @@ from deskhand.actions.calls import OpenCall, Request
 from deskhand.actions.checks import Checks
 from deskhand.actions.refusals import INTERRUPTED
 from deskhand.actions.results import store_result
+from deskhand.base import metrics
 from deskhand.base.db import Database
 from deskhand.base.errors import Invalid
 from deskhand.base.logs import log_bug
@@ -67,7 +68,9 @@ class Runner:
 
     async def _settle(self, open_call: OpenCall) -> None:
         tool = self.tools.get(open_call.call.tool)
-        result = await self._result(open_call, tool)
+        with metrics.CALL_SECONDS.time():
+            result = await self._result(open_call, tool)
+        metrics.CALLS.labels(result.outcome).inc()
         storing = partial(
             store_result,
             voice_for=self.checks.voice_for,

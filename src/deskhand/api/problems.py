@@ -66,4 +66,4 @@ async def _no_such_route(request: Request, error: HTTPException) -> Response:
 
 
 def _our_fault(_: Request, status: int, detail: str) -> Response:
-    return _problem(status, "internal_error", detail)
+    return _problem(status, "internal_error" if status == 500 else "unavailable", detail)

@@ -14,8 +14,10 @@ from deskhand.api import (
     audit,
     calls,
     channels,
+    contacts,
     conversations,
     files,
+    health,
     imports,
     knowledge,
     mcp,
@@ -38,6 +40,7 @@ _FEATURES = (
     knowledge,
     channels,
     conversations,
+    contacts,
     messages,
     calls,
     approvals,
@@ -70,11 +73,7 @@ def create_api(services: Services) -> FastAPI:
         api.include_router(feature.router, prefix="/api/v1", responses={"4XX": _PROBLEM})
     api.include_router(files.router)
     api.openapi = _with_our_schemas(api.openapi)  # type: ignore[method-assign]
-
-    @api.get("/healthz", tags=["Server"])
-    async def health() -> dict[str, str]:
-        return {"status": "ok"}
-
+    api.include_router(health.router)
     return api
 
 

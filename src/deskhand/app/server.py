@@ -6,14 +6,13 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext
 
 import uvicorn
-from filelock import FileLock, Timeout
 from yarl import URL
 
 from deskhand.app.site import create_site
 from deskhand.app.wiring import chores, job_runners
-from deskhand.base.errors import Conflict, Invalid
+from deskhand.base.errors import Invalid
+from deskhand.base.installation import only_server
 from deskhand.base.jobs.chores import do_chores
-from deskhand.base.settings import Settings
 from deskhand.services import Services
 
 _GRACE_SECONDS = 5  # for open requests; writes under way are always finished
@@ -29,7 +28,7 @@ class _Http(uvicorn.Server):
 @asynccontextmanager
 async def serving(app: Services, host: str, port: int) -> AsyncIterator[str]:
     """Serves for the length of the block, and gives the address. Port 0 takes a free one."""
-    alone = nullcontext() if app.db.shared else _only_server(app.settings)
+    alone = nullcontext() if app.db.shared else only_server(app.settings)
     with alone, _listen(host, port) as listener:
         app.bound_url = str(URL.build(scheme="http", host=host, port=listener.getsockname()[1]))
         config = uvicorn.Config(
@@ -53,23 +52,6 @@ async def serving(app: Services, host: str, port: int) -> AsyncIterator[str]:
             working.cancel()
             tidying.cancel()
             await asyncio.wait([answering, working, tidying])
-
-
-@contextmanager
-def _only_server(settings: Settings) -> Iterator[None]:
-    """Two workers on one SQLite file would take the same turn. The lock dies with its process."""
-    lock = FileLock(settings.data_dir / "serve.lock", blocking=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise Conflict(
-            f"Another Deskhand server is already running on {settings.data_dir}. "
-            "Stop it, or give this one its own folder with DESKHAND_DATA_DIR."
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _listen(host: str, port: int) -> socket.socket:

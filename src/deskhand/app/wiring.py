@@ -37,6 +37,7 @@ from deskhand.notices.deliveries import forget_old_notices
 from deskhand.notices.fanout import fan_out
 from deskhand.notices.outbox import NoticesDue, send_due, wake_for_retries
 from deskhand.scenarios.suite import SuiteDue, run_suite
+from deskhand.operations.retention import apply_retention
 from deskhand.services import Services
 
 
@@ -91,6 +92,7 @@ def chores(app: Services) -> list[Chore]:
         lambda: app.db.write(forget_old_arrivals),
         lambda: app.db.write(wake_for_retries),
         lambda: app.db.write(forget_old_notices),
+        lambda: apply_retention(app.db, app.settings),
         lambda: run_timers(app.db),
         lambda: end_overdue(app.db, voice_for),
         lambda: app.db.write(forget_old_counts),

@@ -6,6 +6,7 @@ from collections.abc import Coroutine
 from typing import Any
 
 from deskhand.assistants.commit import Proposal, is_overtaken
+from deskhand.base import metrics
 from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
 from deskhand.conversations import store
@@ -23,7 +24,11 @@ async def ask(model: Model, request: ModelRequest, draft: Draft | None) -> Model
     pauses = list(_PAUSES)
     while True:
         try:
-            return await model.respond(request, draft.add if draft else lambda _: None)
+            with metrics.MODEL_SECONDS.time():
+                reply = await model.respond(request, draft.add if draft else lambda _: None)
+            metrics.TOKENS.labels("input").inc(reply.usage.input_tokens)
+            metrics.TOKENS.labels("output").inc(reply.usage.output_tokens)
+            return reply
         except UpstreamError as error:
             if draft:
                 draft.discard()

@@ -26,7 +26,7 @@ from deskhand.assistants.store import get_assistant
 from deskhand.assistants.toolbox import tools_of
 from deskhand.assistants.trimming import trim
 from deskhand.assistants.voice import voice_for
-from deskhand.base import clock
+from deskhand.base import clock, metrics
 from deskhand.base.errors import CallerError, Conflict, NotFound, UpstreamError
 from deskhand.base.logs import log, log_bug
 from deskhand.conversations import store
@@ -58,8 +58,11 @@ class _Setup:
 async def take_turn(app: Services, conversation_id: int) -> None:
     """Returns when nothing is unanswered. Whatever goes wrong, the customer is told."""
     try:
-        while await _answer(app, await app.db.read(_set_up, app, conversation_id), conversation_id):
-            pass
+        with metrics.TURN_SECONDS.time():
+            more = True
+            while more:
+                setup = await app.db.read(_set_up, app, conversation_id)
+                more = await _answer(app, setup, conversation_id)
         return
     except (_Stuck, UpstreamError, CallerError) as error:
         cause = f"{BREAKDOWN} {error}"
@@ -68,6 +71,7 @@ async def take_turn(app: Services, conversation_id: int) -> None:
         raise  # nothing could be stored anyway, and the job runs again
     except Exception as error:
         cause = f"{BREAKDOWN} It broke down, and the server's log has it as {log_bug(error)}."
+    metrics.FALLBACKS.inc()
     await _fall_back(app, conversation_id, cause)
 
 

@@ -36,7 +36,10 @@ class Database(ABC):
         """`work` sees one consistent state."""
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(
-            self._readers, copy_context().run, self._read, lambda conn: work(conn, *args, **kwargs)
+            self._readers,
+            copy_context().run,
+            self.read_now,
+            lambda conn: work(conn, *args, **kwargs),
         )
 
     async def write(
@@ -61,8 +64,18 @@ class Database(ABC):
 
         return await loop.run_in_executor(self._writers, copy_context().run, transaction)
 
+    def write_now(self, work: Callable[[Connection], T]) -> T:
+        """Blocks, and wakes nobody. For commands."""
+
+        def unannounced(conn: Connection) -> T:
+            conn.info["topics"] = set()
+            return work(conn)
+
+        return self._write(unannounced)
+
     @abstractmethod
-    def _read(self, work: Callable[[Connection], T]) -> T: ...
+    def read_now(self, work: Callable[[Connection], T]) -> T:
+        """Blocks."""
 
     @abstractmethod
     def _write(self, work: Callable[[Connection], T]) -> T: ...
@@ -70,6 +83,10 @@ class Database(ABC):
     @abstractmethod
     async def run_alone(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
         """Waits until no other server runs work of this name, and then runs it."""
+
+    @abstractmethod
+    async def drop_leftovers(self) -> None:
+        """After an erasure: removes the old copies of rows, where that is ours to do."""
 
     def close(self) -> None:
         self._writers.shutdown()

@@ -1,10 +1,13 @@
 """Opens an installation: its database, brought up to date, and its key."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import sqlalchemy as sa
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from deskhand.base.db import Database
-from deskhand.base.errors import Invalid
+from deskhand.base.errors import Conflict, Invalid
 from deskhand.base.migrations.upgrade import lock_schema, upgrade
 from deskhand.base.schema import metadata, upsert
 from deskhand.base.secrets import Vault, generate_key_file
@@ -90,3 +93,20 @@ def _open_vault(settings: Settings, db: Database) -> Vault:
             conn.execute(first.on_conflict_do_nothing())
             vault.open(conn.execute(sa.select(key_check.c.sealed)).scalar_one())
     return vault
+
+
+@contextmanager
+def only_server(settings: Settings) -> Iterator[None]:
+    """Two workers on one SQLite file would take the same turn. The lock dies with its process."""
+    lock = FileLock(settings.data_dir / "serve.lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise Conflict(
+            f"Another Deskhand server is already running on {settings.data_dir}. "
+            "Stop it, or give this one its own folder with DESKHAND_DATA_DIR."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -3,6 +3,7 @@ may quote a secret."""
 
 from collections.abc import Callable
 
+from sqlalchemy.exc import OperationalError
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -19,6 +20,15 @@ class LastResort:
         try:
             await self._app(scope, receive, send)
         except Exception as error:
-            detail = f"Something went wrong. The server's log has it as {log_bug(error)}."
+            error_id = log_bug(error)
             if scope["type"] == "http":
-                await self._respond(Request(scope), 500, detail)(scope, receive, send)
+                await self._response(Request(scope), error, error_id)(scope, receive, send)
+
+    def _response(self, request: Request, error: Exception, error_id: str) -> Response:
+        if not isinstance(error, OperationalError):
+            detail = f"Something went wrong. The server's log has it as {error_id}."
+            return self._respond(request, 500, detail)
+        detail = "The database cannot be reached, or its disk is full. Try again."
+        response = self._respond(request, 503, detail)
+        response.headers["Retry-After"] = "5"
+        return response

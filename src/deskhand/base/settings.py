@@ -11,6 +11,8 @@ from yarl import URL
 from deskhand.base.errors import Invalid
 from deskhand.base.fields import as_invalid
 
+MIN_KEY_LENGTH = 16
+
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="DESKHAND_", env_ignore_empty=True, frozen=True)
@@ -18,7 +20,7 @@ class Settings(BaseSettings):
     data_dir: Path = Field(default_factory=lambda: user_data_path("deskhand"))
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("deskhand"))
     database_url: SecretStr | None = None
-    secret_key: SecretStr | None = Field(default=None, min_length=16)
+    secret_key: SecretStr | None = Field(default=None, min_length=MIN_KEY_LENGTH)
     model: str | None = None
     model_url: str | None = None
     model_key: SecretStr | None = None
@@ -34,6 +36,10 @@ class Settings(BaseSettings):
     smtp_url: SecretStr | None = None
     mail_from: str | None = Field(default=None, validate_default=True)
     max_tools: int = Field(default=15, ge=1, le=128)
+    keep_conversations_days: int = Field(default=0, ge=0, le=36_500)
+    keep_calls_days: int = Field(default=0, ge=0, le=36_500)
+    metrics_token: SecretStr | None = Field(default=None, min_length=MIN_KEY_LENGTH)
+    log_format: Literal["json", "text"] | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     @field_validator("data_dir", "cache_dir")
@@ -66,10 +72,10 @@ class Settings(BaseSettings):
             raise ValueError("Give the sender of outgoing mail, such as help@example.com.")
         return sender
 
-    @field_validator("log_level", mode="before")
+    @field_validator("log_level", "log_format", mode="before")
     @classmethod
-    def _any_case(cls, level: str) -> str:
-        return level.lower()
+    def _any_case(cls, word: str | None) -> str | None:
+        return word and word.lower()
 
 
 def load_settings(**overrides: Any) -> Settings:

@@ -1,5 +1,6 @@
 """One file, for one server."""
 
+import asyncio
 import sqlite3
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -29,7 +30,7 @@ class SqliteDatabase(Database):
         # SQLite has one writer at a time. A queue is fairer and cheaper than its busy-waiting.
         super().__init__(engine, _READERS, writers=1)
 
-    def _read(self, work: Callable[[sa.Connection], T]) -> T:
+    def read_now(self, work: Callable[[sa.Connection], T]) -> T:
         with self.engine.connect() as conn:
             conn.exec_driver_sql("BEGIN")
             return work(conn)
@@ -42,8 +43,16 @@ class SqliteDatabase(Database):
     async def run_alone(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
         await work()
 
+    async def drop_leftovers(self) -> None:
+        def empty_the_journal() -> None:
+            with self.engine.connect() as conn:
+                conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+        await asyncio.get_running_loop().run_in_executor(self._writers, empty_the_journal)
+
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA journal_mode=WAL")
     connection.execute("PRAGMA synchronous=FULL")  # what we acknowledge survives a power cut
     connection.execute("PRAGMA foreign_keys=ON")
+    connection.execute("PRAGMA secure_delete=ON")  # what is erased leaves the file

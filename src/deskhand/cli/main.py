@@ -12,8 +12,10 @@ import typer
 
 from deskhand.base.errors import CallerError, UpstreamError
 from deskhand.cli.apply import apply
+from deskhand.cli.backup import backup, restore, rotate_key
 from deskhand.cli.chat import chat
 from deskhand.cli.demo import demo
+from deskhand.cli.doctor import doctor
 from deskhand.cli.export import export
 from deskhand.cli.importing import import_tools
 from deskhand.cli.init import init
@@ -30,6 +32,8 @@ commands = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (demo, init, serve, chat, export, apply, token, reset_password):
+    commands.command()(command)
+for command in (doctor, backup, restore, rotate_key):
     commands.command()(command)
 commands.command("import")(import_tools)
 commands.command("test")(run_tests)

@@ -33,7 +33,7 @@ async def _serve(host: str, port: int) -> None:
     from deskhand.cli.preparing import log_preparation, warn_if_embedded
 
     settings = load_settings()
-    configure_logging(settings.log_level)
+    configure_logging(settings.log_level, settings.log_format)
     async with open_services(settings) as app, serving(app, host, port) as url:
         say(f"Deskhand is serving at {url} (API docs: {url}/docs). Ctrl-C stops it.")
         if path := await app.db.write(setup_link):

@@ -31,3 +31,11 @@ def matches(
 def _phrase(word: str) -> str:
     quoted = '"' + word.replace('"', " ").replace("\0", " ") + '"'
     return quoted + "*" if len(word) >= _SHORTEST_PREFIX else quoted
+
+
+def forget_erased(conn: sa.Connection) -> None:
+    """SQLite's index only marks words as deleted until it is merged."""
+    if conn.dialect.name == "sqlite":
+        conn.exec_driver_sql(
+            "INSERT INTO conversations_fts (conversations_fts) VALUES ('optimize')"
+        )

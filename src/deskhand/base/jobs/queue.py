@@ -55,6 +55,11 @@ def enqueue_stored(conn: sa.Connection, kind: str, key: str, payload: JsonObject
         announce(conn, TOPIC)
 
 
+def count_jobs(conn: sa.Connection) -> int:
+    queue = sa.table("procrastinate_jobs") if conn.dialect.name == "postgresql" else jobs
+    return conn.execute(sa.select(sa.func.count()).select_from(queue)).scalar_one()
+
+
 class RetryLater(Exception):
     """Raised by a handler that met a passing fault. The jobs behind it keep waiting."""
 

@@ -51,11 +51,14 @@ class PostgresDatabase(Database):
         self._snapshots = engine.execution_options(isolation_level="REPEATABLE READ")
         super().__init__(engine, _THREADS, _THREADS)
 
-    def _read(self, work: Callable[[sa.Connection], T]) -> T:
+    def read_now(self, work: Callable[[sa.Connection], T]) -> T:
         return _transact(self._snapshots, work)
 
     def _write(self, work: Callable[[sa.Connection], T]) -> T:
         return _transact(self.engine, work)
+
+    async def drop_leftovers(self) -> None:
+        """Autovacuum does that."""
 
     async def connect(self) -> psycopg.AsyncConnection[Any]:
         return await psycopg.AsyncConnection.connect(self.conninfo, autocommit=True)

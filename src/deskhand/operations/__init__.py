@@ -1,0 +1,1 @@
+"""Looking after an installation: backups, its key, personal data and a health check."""

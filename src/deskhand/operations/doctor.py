@@ -1,0 +1,130 @@
+"""Checks an installation. It sends no write to any backend."""
+
+import asyncio
+import shutil
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Literal
+
+import aiohttp
+
+from deskhand.accounts.signup import account_names
+from deskhand.assistants.store import list_assistants
+from deskhand.base import clock
+from deskhand.base.egress import EgressError, OutboundRequest
+from deskhand.base.errors import Invalid, UpstreamError
+from deskhand.base.jobs.queue import count_jobs
+from deskhand.base.paging import Window
+from deskhand.channels.store import list_channels
+from deskhand.llm.embedding import open_embedder
+from deskhand.llm.local.model import LocalModel
+from deskhand.llm.models import ModelChoice
+from deskhand.llm.seam import CustomerSaid, ModelRequest
+from deskhand.services import Services
+from deskhand.tools.hints import hint_for
+from deskhand.tools.http.tool import HttpTool
+from deskhand.tools.seam import CallContext
+from deskhand.tools.store import StoredTool, enabled_tools
+
+_SECONDS = 10
+_LITTLE_ROOM = 500 * 1024**2
+_ALL = Window(limit=10_000)
+
+Verdict = Literal["ok", "warning", "failed"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    subject: str
+    text: str  # with the cure
+
+
+async def examine(app: Services) -> AsyncIterator[Finding]:
+    yield await _database(app)
+    yield await _model(app, "Model", ModelChoice())
+    yield await _embedder(app)
+    yield await _public_url(app.settings.public_url)
+    for account_id in await app.db.read(account_names):
+        for each in (await app.db.read(list_assistants, app.vault, account_id, _ALL)).items:
+            if (choice := each.definition.model_choice) != ModelChoice():
+                yield await _model(app, f"Model of {each.definition.name}", choice)
+        tools = await app.db.read(enabled_tools, app.vault, account_id)
+        for finding in await asyncio.gather(*(_tool(app, account_id, tool) for tool in tools)):
+            yield finding
+        for channel in (await app.db.read(list_channels, app.vault, account_id, _ALL)).items:
+            if channel.enabled and channel.problem:
+                advice = f"{channel.problem} Check it again in the console."
+                yield Finding("warning", f"Channel {channel.name}", advice)
+
+
+async def _database(app: Services) -> Finding:
+    folder = app.settings.data_dir
+    if not app.db.shared and (free := shutil.disk_usage(folder).free) < _LITTLE_ROOM:
+        return Finding("warning", "Database", f"{folder} has {free >> 20} MB left. Make room.")
+    if not await app.db.read(account_names):
+        return Finding("warning", "Database", "It has no account yet. Run `deskhand init`.")
+    kind = "PostgreSQL" if app.db.shared else f"SQLite in {folder}"
+    waiting = await app.db.read(count_jobs)
+    return Finding("ok", "Database", f"{kind}. The key fits, and {waiting} jobs wait.")
+
+
+async def _model(app: Services, subject: str, choice: ModelChoice) -> Finding:
+    request = ModelRequest("Answer with one word.", [CustomerSaid("Hello")], [], clock.now(), "en")
+    try:
+        model = app.models.get(choice)
+        if isinstance(model, LocalModel):
+            advice = "It is local, and was not loaded. For customers, see DESKHAND_MODEL."
+            return Finding("warning", subject, advice)
+        await model.respond(request, lambda _: None)
+    except (UpstreamError, Invalid) as error:
+        return Finding("failed", subject, error.message)
+    return Finding("ok", subject, f"{model.name} answers.")
+
+
+async def _embedder(app: Services) -> Finding:
+    embedder = open_embedder(app.settings, app.egress)
+    if embedder is None:
+        return Finding("ok", "Embedder", "It is switched off, so search goes by keywords alone.")
+    try:
+        await embedder.embed_query("Hello")
+    except UpstreamError as error:
+        return Finding("failed", "Embedder", f"{error.message} See DESKHAND_EMBEDDER.")
+    finally:
+        await embedder.aclose()
+    return Finding("ok", "Embedder", "It answers.")
+
+
+async def _public_url(url: str | None) -> Finding:
+    subject = "Public URL"
+    if url is None:
+        return Finding("warning", subject, "Set DESKHAND_PUBLIC_URL for channels and the widget.")
+    try:
+        timeout = aiohttp.ClientTimeout(_SECONDS)
+        async with aiohttp.request("GET", f"{url}/readyz", timeout=timeout) as response:
+            cause = None if response.status == 200 else f"status {response.status}"
+    except (aiohttp.ClientError, TimeoutError) as error:
+        cause = str(error) or "no answer in time"
+    if cause:
+        advice = "Start the server, and check DESKHAND_PUBLIC_URL and your proxy."
+        return Finding("failed", subject, f"{url} is not ready ({cause}). {advice}")
+    if not url.startswith("https:"):
+        return Finding("warning", subject, "Put it behind HTTPS, which messengers insist on.")
+    return Finding("ok", subject, f"{url} answers.")
+
+
+async def _tool(app: Services, account_id: int, tool: StoredTool) -> Finding:
+    subject, definition = f"Tool {tool.slug}", tool.definition
+    if definition.writes or definition.mcp or definition.trigger != "model":
+        try:
+            await app.egress.send(
+                OutboundRequest("HEAD", tool.compiled.url.origin, timeout=_SECONDS)
+            )
+        except EgressError as error:
+            return Finding("failed", subject, f"{error.message} Check its endpoint_url.")
+        return Finding("ok", subject, "Its host answers. The tool itself was not called.")
+    result = await HttpTool(tool, app.egress).probe({}, CallContext(account_id), left_empty=True)
+    left_empty = bool(tool.compiled.names)
+    if result.outcome == "ok" or (left_empty and result.status in (400, 404, 422)):
+        return Finding("ok", subject, f"It answers with status {result.status}.")
+    return Finding("failed", subject, hint_for(definition, result, left_empty=left_empty))

@@ -1,0 +1,124 @@
+"""All that is stored about one contact: to find it, to hand it out, and to erase it."""
+
+import base64
+from dataclasses import dataclass
+from datetime import datetime
+
+import sqlalchemy as sa
+from pydantic_core import to_jsonable_python
+
+from deskhand.accounts import audit
+from deskhand.accounts.roles import Actor
+from deskhand.actions.tables import actions, approvals
+from deskhand.base.db import Database, announce
+from deskhand.base.errors import NotFound
+from deskhand.base.files import files
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.channels.messaging.tables import threads
+from deskhand.channels.widget.visitors import forget_visitors_of
+from deskhand.conversations import fulltext, log, store
+from deskhand.conversations.tables import contacts, conversations, identities
+from deskhand.tools.tables import calls
+
+_DETAILS = [column for column in contacts.c if column.name.startswith(("proven_", "claimed_"))]
+
+
+@dataclass(frozen=True)
+class StoredContact:
+    id: int
+    name: str | None
+    verified: bool
+    proven_identifier: str | None
+    proven_email: str | None
+    proven_phone: str | None
+    claimed_identifier: str | None
+    claimed_email: str | None
+    claimed_phone: str | None
+    created_at: datetime
+
+
+_CONTACTS = sa.select(*(column for column in contacts.c if column.name != "account_id"))
+
+
+def list_contacts(
+    conn: sa.Connection, account_id: int, window: Window, detail: str | None
+) -> Page[StoredContact]:
+    query = _CONTACTS.filter_by(account_id=account_id)
+    if detail:
+        query = query.where(sa.or_(*(sa.func.lower(c) == detail.strip().lower() for c in _DETAILS)))
+    page = fetch_page(conn, query, contacts.c.id, window)
+    return page.map(lambda row: StoredContact(**row._mapping))
+
+
+def get_contact(conn: sa.Connection, account_id: int, id: int) -> StoredContact:
+    row = conn.execute(_CONTACTS.filter_by(account_id=account_id, id=id)).first()
+    if row is None:
+        raise NotFound(f"There is no contact {id}.")
+    return StoredContact(**row._mapping)
+
+
+def export_contact(conn: sa.Connection, account_id: int, id: int) -> JsonObject:
+    contact = get_contact(conn, account_id, id)
+    ways = sa.select(identities.c.source, identities.c.address).filter_by(contact_id=id)
+    exported: JsonObject = to_jsonable_python(
+        {
+            "version": 1,
+            "contact": contact,
+            "identities": [row._asdict() for row in conn.execute(ways)],
+            "conversations": [_conversation(conn, each) for each in _conversation_ids(conn, id)],
+        }
+    )
+    return exported
+
+
+def _conversation(conn: sa.Connection, id: int) -> JsonObject:
+    def rows(table: sa.Table, *names: str) -> list[JsonObject]:
+        query = sa.select(*(table.c[name] for name in names)).filter_by(conversation_id=id)
+        return [row._asdict() for row in conn.execute(query.order_by(*table.primary_key))]
+
+    conversation = store.load(conn, id)
+    entries = log.read(conn, id, 0, conversation.last_seq)
+    return {
+        "id": conversation.uuid,
+        "created_at": conversation.created_at,
+        "entries": [
+            {"seq": entry.seq, "at": entry.at}
+            | {name: value for name, value in vars(entry.body).items() if name != "step"}
+            for entry in entries
+        ],
+        "calls": rows(calls, "at", "tool", "arguments", "outcome", "attempts"),
+        "actions": rows(actions, "created_at", "tool", "arguments", "outcome"),
+        "approvals": rows(approvals, "created_at", "summary", "arguments", "status"),
+        "threads": rows(threads, "key", "route"),
+        "files": [
+            file | {"content": base64.b64encode(file["content"]).decode()}
+            for file in rows(files, "token", "name", "content_type", "content")
+        ],
+    }
+
+
+async def erase_contact(db: Database, actor: Actor, id: int) -> None:
+    await db.write(_erase, actor, id)
+    await db.drop_leftovers()
+
+
+def _erase(conn: sa.Connection, actor: Actor, id: int) -> None:
+    """Whatever belongs to a conversation goes with it, by its foreign key."""
+    get_contact(conn, actor.account_id, id)
+    for conversation_id in _conversation_ids(conn, id):
+        announce(conn, store.topic(conversation_id))
+    for source, address in conn.execute(
+        sa.select(identities.c.source, identities.c.address).filter_by(contact_id=id)
+    ).all():
+        if address:
+            forget_visitors_of(conn, int(source.partition(":")[2]), address)
+    conn.execute(contacts.delete().filter_by(id=id))
+    fulltext.forget_erased(conn)
+    announce(conn, store.account_topic(actor.account_id))
+    audit.record(conn, actor, "contact.erased", str(id))
+
+
+def _conversation_ids(conn: sa.Connection, contact_id: int) -> list[int]:
+    query = sa.select(conversations.c.id).filter_by(contact_id=contact_id)
+    return list(conn.scalars(query.order_by(conversations.c.id)))
