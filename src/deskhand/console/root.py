@@ -11,6 +11,7 @@ from deskhand.console.audit.routes import router as audit
 from deskhand.console.calls import routes as calls
 from deskhand.console.channels.routes import router as channels
 from deskhand.console.imports.routes import router as imports
+from deskhand.console.inbox import personal
 from deskhand.console.inbox.routes import router as inbox
 from deskhand.console.knowledge.routes import router as knowledge
 from deskhand.console.mcp.routes import router as mcp
@@ -28,6 +29,7 @@ from deskhand.console.tools import routes as tools
 from deskhand.services import Services
 
 _ROUTERS: list[APIRouter] = [
+    personal.router,
     tools.router,
     mcp,
     calls.router,

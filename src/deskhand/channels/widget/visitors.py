@@ -78,6 +78,16 @@ def sign_out(conn: sa.Connection, token: str) -> None:
     conn.execute(visitors.delete().filter_by(digest=digest(token)))
 
 
+def forget_visitors_of(conn: sa.Connection, channel_id: int, address: str) -> None:
+    """Signs an erased person out of every browser."""
+    kind, _, who = address.partition(":")
+    theirs = visitors.delete().filter_by(channel_id=channel_id)
+    if kind == "user":
+        conn.execute(theirs.where(visitors.c.person["contact", "identifier"].as_string() == who))
+    elif kind == "visitor" and who.isdecimal():
+        conn.execute(theirs.filter_by(id=int(who)))
+
+
 def forget_expired_visitors(conn: sa.Connection) -> None:
     conn.execute(visitors.delete().where(visitors.c.expires_at <= clock.now()))
 

@@ -12,6 +12,7 @@ _EVENTS = {
     "tool.updated": marked("{who} changed the tool “{tool}”"),
     "tool.deleted": marked("{who} deleted the tool “{tool}”"),
     "configuration.applied": marked("{who} applied a configuration file"),
+    "contact.erased": marked("{who} erased contact {tool}"),
     "approval.approved": marked("{who} approved a call of “{tool}”"),
     "approval.declined": marked("{who} declined a call of “{tool}”"),
     "action.done": marked("{who} marked an unclear call of “{tool}” as done"),

@@ -1,0 +1,17 @@
+import pytest
+
+from tests.support.scripted import call, calls, says
+from tests.support.shop import booking_tool
+
+
+@pytest.fixture
+def anna(admin, backend, model):
+    """A conversation with a write, in an account that has a secret of each kind."""
+    booking_tool(admin, backend, auth_type="bearer", auth_config={"token": "tool-secret"})
+    admin.create("/assistants", name="Own", model="m", model_url=backend.url, model_key="model-key")
+    admin.create("/webhooks", url=backend.url + "/hook", events=["handoff"])
+    model.will(calls(call("book", {"guests": 90417})), says("Booked, Zyxwanna."))
+    chat = admin.chat({"identifier": "u-1", "email": "zyxwanna@example.com", "verified": True})
+    admin.create("/channels", kind="widget", assistant_id=chat.created["assistant_id"], config={})
+    chat.say("Zyxwanna here, for 90417")
+    return chat

@@ -1,0 +1,113 @@
+import re
+from contextlib import ExitStack
+
+import pytest
+
+from deskhand.base.errors import Conflict, Invalid
+from deskhand.base.installation import KEY_FILE, open_installation
+from deskhand.base.settings import Settings
+from deskhand.operations.backup import back_up, restore
+from deskhand.operations.rotation import rotate_key
+from tests.support.knowledge import add, found
+from tests.support.postgres import SECRET_KEY, new_database
+from tests.support.process import run_deskhand
+from tests.support.scripted import call, calls, says
+from tests.support.server import Chat, Client, Server, eventually
+from tests.support.shop import Gate
+
+
+def key_of(server):
+    return (
+        SECRET_KEY
+        if server.app.db.shared
+        else (server.settings.data_dir / KEY_FILE).read_text().strip()
+    )
+
+
+@pytest.mark.parametrize("into", ["sqlite", pytest.param("postgres", marks=pytest.mark.full)])
+def test_a_backup_taken_while_serving_goes_on_in_either_database(
+    server, admin, anna, backend, model, tmp_path, into
+):
+    add(admin, title="Parking", text="Parking is free.")
+    erased = admin.chat(assistant_id=anna.created["assistant_id"]).created["contact"]["id"]
+    admin.delete(f"/contacts/{erased}")
+    model.will(thinking := Gate(says("Lost.")), calls(call("book", {"guests": 3})), says("Again."))
+    anna.send("And for 3")
+    thinking.wait()
+    back_up(server.settings, file := tmp_path / "backup")
+    before = anna.entries()
+
+    with ExitStack() as stack:
+        target = (
+            stack.enter_context(new_database()) if into == "postgres" else {"database_url": None}
+        )
+        target |= {"data_dir": tmp_path / "new", "secret_key": key_of(server)}
+        copy = Server(**server.settings.model_dump() | target)
+        restore(copy.settings, file)
+        copy.start()
+        stack.callback(copy.stop)
+        client = stack.enter_context(Client(copy.url, admin.token))
+        chat = Chat(client, anna.created)
+
+        eventually(lambda: "Again." in chat.texts("assistant"))
+        assert chat.entries()[: len(before)] == before
+        assert backend.requests[-1].headers["Authorization"] == "Bearer tool-secret"
+        assert found(client, "parking") == "Parking is free."
+        assert client.chat().created["contact"]["id"] > erased
+        with pytest.raises(Conflict, match="has data"):
+            restore(copy.settings, file)
+    thinking.open()
+
+
+def test_restore_checks_the_key_and_the_file_before_it_makes_anything(server, tmp_path):
+    back_up(server.settings, file := tmp_path / "backup")
+    (other := tmp_path / "other").write_text("Dear diary")
+    folder = tmp_path / "new"
+
+    for key in (None, "another long secret key"):
+        with pytest.raises(Invalid, match="secret key"):
+            restore(Settings(data_dir=folder, secret_key=key), file)
+    with pytest.raises(Invalid, match="cannot be restored"):
+        restore(Settings(data_dir=folder), other)
+    assert not folder.exists()
+
+
+def test_the_command_says_that_the_key_must_be_kept(server, tmp_path, database):
+    env = {f"DESKHAND_{name.upper()}": value for name, value in database.items()}
+    env["DESKHAND_DATA_DIR"] = server.settings.data_dir
+    done = run_deskhand("backup", tmp_path / "backup", env=env)
+
+    assert (done.returncode, "Keep the secret key" in done.stdout) == (0, True)
+    assert (tmp_path / "backup").stat().st_mode & 0o777 == 0o600
+
+
+def test_rotation_seals_every_secret_anew(server, admin, anna, tmp_path):
+    new_key = "the new and long secret key"
+    tools = admin.items("/tools")
+    back_up(server.settings, tmp_path / "before")
+    with pytest.raises(Conflict, match="running"):
+        rotate_key(server.settings, new_key)
+    port = int(server.url.rpartition(":")[2])
+    server.stop()
+
+    rotate_key(server.settings, new_key)
+
+    server.settings = Settings(**server.settings.model_dump() | {"secret_key": new_key})
+    server.start(port)
+    assert admin.items("/tools") == tools
+    back_up(server.settings, tmp_path / "after")
+    before, after = (
+        set(re.findall(rb"gAAAAA[\w-]{40}", (tmp_path / name).read_bytes()))
+        for name in ("before", "after")
+    )
+    assert len(before) == len(after) >= 5
+    assert not before & after
+
+
+def test_a_generated_key_is_replaced_and_the_old_one_kept(tmp_path):
+    settings = Settings(data_dir=tmp_path)
+    open_installation(settings)[0].close()
+    old = (tmp_path / KEY_FILE).read_text()
+
+    assert rotate_key(settings, None).read_text() == old != (tmp_path / KEY_FILE).read_text()
+    open_installation(settings)[0].close()

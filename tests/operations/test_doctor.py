@@ -1,0 +1,28 @@
+from deskhand.operations.doctor import examine
+from tests.support.loopback import json_answer
+from tests.support.scripted import fails, says
+from tests.support.shop import booking_tool, order_tool
+
+
+def findings(server):
+    async def collect():
+        return {each.subject: each async for each in examine(server.app)}
+
+    return server.run(collect())
+
+
+def test_it_names_what_is_broken_and_sends_no_write(server, admin, backend, model):
+    order_tool(admin, backend)
+    booking_tool(admin, backend)
+    server.app.settings = server.settings.model_copy(update={"public_url": server.url})
+    model.will(says("Hi"), fails(401))
+    assert "failed" not in {each.verdict for each in findings(server).values()}
+
+    backend.answer = json_answer({}, 401)
+    broken = {
+        name: each.text for name, each in findings(server).items() if each.verdict == "failed"
+    }
+
+    assert broken.keys() == {"Model", "Tool order_status"}
+    assert "key" in broken["Model"].lower()
+    assert {request.method for request in backend.requests} == {"GET", "HEAD"}
