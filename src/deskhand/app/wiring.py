@@ -36,8 +36,8 @@ from deskhand.llm.models import Models
 from deskhand.notices.deliveries import forget_old_notices
 from deskhand.notices.fanout import fan_out
 from deskhand.notices.outbox import NoticesDue, send_due, wake_for_retries
-from deskhand.scenarios.suite import SuiteDue, run_suite
 from deskhand.operations.retention import apply_retention
+from deskhand.scenarios.suite import SuiteDue, run_suite
 from deskhand.services import Services
 
 

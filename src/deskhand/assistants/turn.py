@@ -66,7 +66,8 @@ async def take_turn(app: Services, conversation_id: int) -> None:
         return
     except (_Stuck, UpstreamError, CallerError) as error:
         cause = f"{BREAKDOWN} {error}"
-        log.warning("handed to staff", conversation=conversation_id, cause=str(error))
+        unquoted = str(error).partition("\n")[0]
+        log.warning("handed to staff", conversation=conversation_id, cause=unquoted)
     except sa.exc.OperationalError:
         raise  # nothing could be stored anyway, and the job runs again
     except Exception as error:

@@ -1,7 +1,7 @@
 """Which model answers: the server's own, or the one that an assistant chose."""
 
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
@@ -9,6 +9,7 @@ from deskhand.base.settings import Settings
 from deskhand.llm.downloads import OnProgress
 from deskhand.llm.embedding import Embedder
 from deskhand.llm.local.model import EMBEDDED, LocalModel
+from deskhand.llm.providers.chat.model import ChatConnections, ChatModel
 from deskhand.llm.providers.endpoint import (
     ASSISTANT,
     KEY_VARIABLES,
@@ -41,10 +42,9 @@ class Models:
         self._embedder = embedder  # helps a guided model to choose
         self._settings = settings
         self._egress = egress
-        self._connections = Connections(egress, settings.model_timeout)
-        self._remote = lru_cache(MAX_REMOTE_MODELS)(
-            partial(ProviderModel, connections=self._connections)
-        )
+        self._connections = Connections(settings.model_timeout)
+        self._chats = ChatConnections(egress, settings.model_timeout)
+        self._remote = lru_cache(MAX_REMOTE_MODELS)(self._remote_at)
         self._locals: dict[str, LocalModel] = {}  # the embedded one and the server's own
         self._server_key = settings.model_key.get_secret_value() if settings.model_key else None
         choice = ModelChoice(settings.model, settings.model_url, self._server_key)
@@ -72,11 +72,12 @@ class Models:
     async def prepare(self, on_progress: OnProgress | None = None) -> None:
         if isinstance(self._default, LocalModel):
             await self._default.prepare(on_progress)
-        else:
+        elif isinstance(self._default, ProviderModel):
             await self._default.prepare()
 
     async def aclose(self) -> None:
         await self._connections.aclose()
+        await self._chats.aclose()
         for model in self._locals.values():
             await model.aclose()
 
@@ -94,7 +95,12 @@ class Models:
             )
         return place
 
-    def _model_at(self, place: Endpoint | str) -> ProviderModel | LocalModel:
+    def _remote_at(self, endpoint: Endpoint) -> Model:
+        if endpoint.url:
+            return ChatModel(endpoint, self._chats)
+        return ProviderModel(endpoint, self._connections)
+
+    def _model_at(self, place: Endpoint | str) -> Model:
         if isinstance(place, Endpoint):
             return self._remote(place)
         if place not in self._locals:

@@ -9,6 +9,7 @@ from deskhand.base.installation import key_check
 from deskhand.base.jobs.queue import enqueue_stored, jobs
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.schema import metadata
+from deskhand.knowledge.index.postgres import index_new_chunks
 
 _WAITING_JOBS = sa.text(
     "SELECT args->>'kind', lock, args->>'payload' FROM procrastinate_jobs"
@@ -18,7 +19,6 @@ _SEQUENCE = "CAST(pg_get_serial_sequence(:name, 'id') AS regclass)"
 
 
 def copy_rows(source: sa.Connection, target: sa.Connection) -> None:
-    """The target's search indexes fill themselves."""
     for conn in (source, target):
         if conn.dialect.name == "postgresql":  # each waits while the other works
             conn.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
@@ -32,6 +32,7 @@ def copy_rows(source: sa.Connection, target: sa.Connection) -> None:
             target.execute(table.insert(), [dict(row) for row in rows])
         if table.dialect_options["sqlite"]["autoincrement"]:
             _count_on_from(target, table.name, _last_id(source, table.name))
+    index_new_chunks(target, sa.true())
     for kind, key, payload in _jobs(source):
         enqueue_stored(target, kind, key, payload)
 

@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 from deskhand.base import clock
 from deskhand.base.errors import Conflict
 from deskhand.knowledge.index import terms
+from deskhand.knowledge.index.postgres import index_new_chunks
 from deskhand.knowledge.index.tables import chunks, editions
 from deskhand.knowledge.reading import Section
 
@@ -58,6 +59,10 @@ def begin(
 def add_chunks(conn: Connection, staged: Staged, rows: Sequence[dict[str, Any]]) -> None:
     _touch(conn, staged)
     conn.execute(chunks.insert().values(edition_id=staged.edition_id), rows)
+    index_new_chunks(
+        conn,
+        (chunks.c.edition_id == staged.edition_id) & (chunks.c.position >= rows[0]["position"]),
+    )
 
 
 def publish(conn: Connection, staged: Staged) -> None:

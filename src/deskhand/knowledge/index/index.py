@@ -15,6 +15,7 @@ from deskhand.knowledge.index.candidates import MemoryCandidates, Search
 from deskhand.knowledge.index.chunking import WITHOUT_EMBEDDER, Chunk, Ruler, chunks_of
 from deskhand.knowledge.index.editions import Staged, Superseded
 from deskhand.knowledge.index.hits import Hit, best_hits
+from deskhand.knowledge.index.postgres import PostgresCandidates
 from deskhand.knowledge.index.scoring import MAX_QUERY_CHARACTERS, Keywords
 from deskhand.knowledge.index.terms import terms_of
 from deskhand.knowledge.reading import Section
@@ -35,7 +36,7 @@ class Index:
         self._db = db
         self.embedder = embedder
         self._identity = embedder.identity if embedder else None
-        self._sources: dict[int, MemoryCandidates] = {}
+        self._sources: dict[int, MemoryCandidates | PostgresCandidates] = {}
         # Also keeps searches that wait for an index to load from taking all database readers.
         self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -110,7 +111,8 @@ class Index:
         keywords = Keywords(query)
         if not keywords.words or (documents is not None and not documents):
             return []
-        source = self._sources.setdefault(account_id, MemoryCandidates(account_id, self._identity))
+        kind = PostgresCandidates if self._db.shared else MemoryCandidates
+        source = self._sources.setdefault(account_id, kind(account_id, self._identity))
         if self.embedder and not source.has_vectors:
             await self._read_in_turn(account_id, source.refresh)
         vector, unrelated = await self._embed(query) if source.has_vectors else (None, 0.0)
@@ -123,6 +125,9 @@ class Index:
         return await self._read_in_turn(account_id, find)
 
     async def _read_in_turn(self, account_id: int, work: Callable[[Connection], T]) -> T:
+        if self._db.shared:
+            return await self._db.read(work)
+
         async def read() -> T:
             async with self._turns[account_id]:
                 return await self._db.read(work)
@@ -137,7 +142,8 @@ class Index:
                 vector = await self.embedder.embed_query(query)
                 return vector, await self.embedder.unrelated_similarity()
         except (UpstreamError, TimeoutError) as error:
-            log.warning("searching by keywords alone", cause=str(error) or "The embedder is slow.")
+            cause = str(error).partition("\n")[0] or "The embedder is slow."
+            log.warning("searching by keywords alone", cause=cause)
             return None, 0.0
 
     async def _cut(self, title: str, sections: Sequence[Section]) -> list[Chunk]:

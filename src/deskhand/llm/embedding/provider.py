@@ -21,7 +21,7 @@ class Provider:
     def __init__(self, endpoint: Endpoint, egress: Egress, timeout: float) -> None:
         self._endpoint = endpoint
         self._timeout = timeout
-        self._clients = HttpClients(egress, timeout)
+        self._clients = HttpClients(timeout)
         build = _google if endpoint.provider == "google" else _openai
         self._model = build(endpoint, self._clients.to(endpoint))
 

@@ -24,7 +24,7 @@ class Dialect:
 
 def dialect_for(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
     build = {"openai": _openai, "anthropic": _anthropic, "google": _google}
-    dialect = build.get(endpoint.provider, _chat_completions)(endpoint, client)
+    dialect = build[endpoint.provider](endpoint, client)
     # The first count of tokens loads a large table. Let that happen here, off the event loop.
     RequestUsage.extract(
         {"model": "", "usage": {"prompt_tokens": 0, "completion_tokens": 0}},
@@ -46,28 +46,6 @@ def _openai(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
     _ = sdk.responses  # loads on first access
     model = OpenAIResponsesModel(endpoint.model, provider=OpenAIProvider(openai_client=sdk))
     return Dialect(model, _COMMON | OpenAIResponsesModelSettings(openai_store=False))
-
-
-def _chat_completions(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
-    from openai import AsyncOpenAI
-    from pydantic_ai.profiles.openai import OpenAIModelProfile
-    from pydantic_ai.providers.ollama import OllamaProvider
-    from pydantic_ai.providers.openai import OpenAIProvider
-
-    from deskhand.llm.providers.compatible import CompatibleModel
-
-    # Given no key, the SDK would take OPENAI_API_KEY.
-    key = endpoint.key or "none"
-    sdk = AsyncOpenAI(base_url=endpoint.url, api_key=key, http_client=client, max_retries=0)
-    _ = sdk.chat.completions  # loads on first access
-    provider = OllamaProvider if endpoint.provider == "ollama" else OpenAIProvider
-    profile = OpenAIModelProfile(
-        openai_chat_streaming_requires_finish_reason=True,
-        openai_chat_function_tools_require_reasoning_off=False,  # that is for the server to say
-        openai_supports_strict_tool_definition=False,
-    )
-    model = CompatibleModel(endpoint.model, provider=provider(openai_client=sdk), profile=profile)
-    return Dialect(model, _COMMON)
 
 
 def _anthropic(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:

@@ -1,5 +1,6 @@
 """Where a remote model is, and which key opens it."""
 
+import hashlib
 import os
 import re
 from dataclasses import dataclass, field
@@ -43,6 +44,13 @@ class Endpoint:
     @property
     def name(self) -> str:
         return self.model if self.provider == CHAT_COMPLETIONS else f"{self.provider}:{self.model}"
+
+    @property
+    def origin(self) -> str:
+        """Stored with opaque fields, which need not be valid for the provider's other models."""
+        if self.provider != CHAT_COMPLETIONS:
+            return self.name
+        return f"{hashlib.sha256(str(self.url).encode()).hexdigest()[:12]}:{self.model}"
 
 
 def at_provider(provider: str, model: str, key: str | None, names: SettingNames) -> Endpoint:

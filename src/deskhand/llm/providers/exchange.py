@@ -7,12 +7,11 @@ from pydantic_ai.direct import model_request_stream
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from deskhand.base.errors import Invalid
-from deskhand.base.jsontext import JsonObject, compact_json, parse_json
-from deskhand.llm.providers import failures, framing, opaque
+from deskhand.llm.providers import failures, framing, opaque, wording
 from deskhand.llm.providers.dialects import Dialect
 from deskhand.llm.providers.endpoint import Endpoint
 from deskhand.llm.providers.history import as_messages
+from deskhand.llm.providers.mending import read_arguments, storable
 from deskhand.llm.seam import Call, ModelReply, ModelRequest, OnText, Usage
 
 
@@ -21,7 +20,7 @@ class Exchange:
         self._endpoint = endpoint
         self._dialect = dialect
         self._timeout = timeout
-        self._origin = opaque.origin_of(endpoint)
+        self._origin = endpoint.origin
 
     async def respond(self, request: ModelRequest, on_text: OnText) -> ModelReply:
         messages = as_messages(request.history, self._dialect, self._origin)
@@ -32,7 +31,10 @@ class Exchange:
         except Exception as error:  # a strange answer can make an SDK raise anything
             # The cause is dropped because it can quote the key.
             raise failures.explained(error, self._endpoint, self._timeout) from None
-        failures.refuse_unfinished(response, reply, self._endpoint)
+        whole = response.state == "complete" or response.finish_reason
+        wording.refuse_unfinished(
+            response.finish_reason if whole else "error", reply, self._endpoint
+        )
         return reply
 
     async def _stream(
@@ -47,7 +49,7 @@ class Exchange:
         ) as stream:
             async for event in stream:
                 if text := _new_text(event):
-                    on_text(_storable(text))
+                    on_text(storable(text))
             return stream.get()
 
 
@@ -78,25 +80,11 @@ def _reply(response: wire.ModelResponse, origin: str) -> ModelReply:
     usage = response.usage
     text = "".join(part.content for part in response.parts if isinstance(part, wire.TextPart))
     return ModelReply(
-        text=_storable(text).strip(),
+        text=storable(text).strip(),
         calls=tuple(
-            Call(part.tool_call_id, part.tool_name, _arguments(part.args))
+            Call(part.tool_call_id, part.tool_name, read_arguments(part.args))
             for part in response.tool_calls
         ),
         opaque=opaque.pack(response.parts, origin),
         usage=Usage(usage.input_tokens, usage.output_tokens, usage.cache_read_tokens),
     )
-
-
-def _arguments(written: JsonObject | str | None) -> JsonObject | str:
-    source = _storable(written if isinstance(written, str) else compact_json(written or {}))
-    try:
-        value = parse_json(source.strip() or "{}")
-    except Invalid:
-        return source
-    return value if isinstance(value, dict) else source
-
-
-def _storable(text: str) -> str:
-    """A stream can split an emoji into its surrogates, and a lone one cannot be encoded."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

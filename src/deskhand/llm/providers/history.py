@@ -22,6 +22,7 @@ from pydantic_ai.messages import (
 
 from deskhand.llm.providers import framing, opaque
 from deskhand.llm.providers.dialects import Dialect
+from deskhand.llm.providers.mending import valid_name
 from deskhand.llm.seam import (
     AssistantCalled,
     AssistantSaid,
@@ -29,9 +30,6 @@ from deskhand.llm.seam import (
     HistoryItem,
     ServerSaid,
 )
-
-_OPENING = "The conversation begins."
-_GO_ON = "It is your turn."
 
 
 def as_messages(
@@ -44,9 +42,9 @@ def as_messages(
         for message in _messages(item, dialect, origin):
             _append(messages, message)
     if not messages or isinstance(messages[0], ModelResponse):
-        messages.insert(0, _as_customer(framing.from_server(_OPENING)))
+        messages.insert(0, _as_customer(framing.from_server(framing.OPENING)))
     if isinstance(messages[-1], ModelResponse):
-        messages.append(_as_customer(framing.from_server(_GO_ON)))
+        messages.append(_as_customer(framing.from_server(framing.GO_ON)))
     return messages
 
 
@@ -66,7 +64,7 @@ def _messages(item: HistoryItem, dialect: Dialect, origin: str) -> Iterator[Mode
     match item:
         case AssistantCalled(calls, results):
             made = [
-                ToolCallPart(_valid_name(call.tool), call.arguments, _valid_id(call.id, dialect))
+                ToolCallPart(valid_name(call.tool), call.arguments, _valid_id(call.id, dialect))
                 for call in calls
             ]
             parts = opaque.restore(made, item.opaque, origin, system)
@@ -94,11 +92,6 @@ def _valid_id(call_id: str, dialect: Dialect) -> str:
     if re.fullmatch(dialect.call_ids, call_id):
         return call_id
     return hashlib.sha256(call_id.encode()).hexdigest()[:24]
-
-
-def _valid_name(tool: str) -> str:
-    """A model can invent a name that its own provider refuses to read back."""
-    return re.sub(r"[^A-Za-z0-9_-]", "_", tool)[:64] or "unnamed"
 
 
 def _as_customer(text: str) -> ModelRequest:

@@ -4,7 +4,6 @@ import asyncio
 import threading
 from typing import TYPE_CHECKING
 
-from deskhand.base.egress import Egress
 from deskhand.llm.providers.endpoint import Endpoint
 from deskhand.llm.seam import ModelReply, ModelRequest, OnText
 
@@ -16,8 +15,7 @@ if TYPE_CHECKING:
 class Connections:
     """Owns the sockets of all remote models, so that a model can be dropped while it is in use."""
 
-    def __init__(self, egress: Egress, timeout: float) -> None:
-        self._egress = egress
+    def __init__(self, timeout: float) -> None:
         self._timeout = timeout
         self._clients: HttpClients | None = None
         self._loading = threading.Lock()
@@ -30,7 +28,7 @@ class Connections:
             from deskhand.llm.providers.exchange import Exchange
             from deskhand.llm.providers.transport import HttpClients
 
-            self._clients = self._clients or HttpClients(self._egress, self._timeout)
+            self._clients = self._clients or HttpClients(self._timeout)
             dialect = dialect_for(endpoint, self._clients.to(endpoint))
             return Exchange(endpoint, dialect, self._timeout)
 

@@ -9,7 +9,6 @@ Parts are in the reply's order. The nth "call" belongs to the nth call, whatever
 This format is in users' databases: add to it, and change nothing.
 """
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -17,17 +16,9 @@ from pydantic_ai.messages import ModelResponsePart, TextPart, ThinkingPart, Tool
 from pydantic_core import to_jsonable_python
 
 from deskhand.base.jsontext import JsonObject
-from deskhand.llm.providers.endpoint import CHAT_COMPLETIONS, Endpoint
 
 Visible = TextPart | ToolCallPart
 _VERSION = 1
-
-
-def origin_of(endpoint: Endpoint) -> str:
-    """Includes the model, because a signature need not be valid for the provider's other models."""
-    if endpoint.provider != CHAT_COMPLETIONS:
-        return endpoint.name
-    return f"{hashlib.sha256(str(endpoint.url).encode()).hexdigest()[:12]}:{endpoint.model}"
 
 
 def pack(parts: Sequence[ModelResponsePart], origin: str) -> JsonObject | None:
