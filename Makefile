@@ -1,5 +1,5 @@
 # make demo    chat with a sample business; ARGS='--ask "..."' goes to `deskhand demo`
-# make test    the tests that need nothing else; FULL=1 adds those with real models
+# make test    the tests that need nothing else; FULL=1 adds real models, Chromium and PostgreSQL
 # make lint    ruff, mypy and import-linter
 #
 # Each builds its own environment. VENV says where, and PYTHON with which interpreter.
@@ -15,6 +15,7 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 INPUTS = $(shell { pwd; cat pyproject.toml constraints.txt; } | cksum)
 STAMP = $(VENV)/.deskhand-installed
 PIP_INSTALL = "$(BIN)/python" -m pip install --quiet --disable-pip-version-check --no-compile
+WITH_POSTGRES = "$(BIN)/python" -m tests.support.cluster
 PYTEST_IN_PARALLEL = "$(BIN)/pytest" --numprocesses 4 --dist worksteal
 
 .PHONY: help demo test lint constraints venv setup setup-dev
@@ -31,7 +32,8 @@ demo: setup
 test: setup-dev
 ifeq ($(FULL),1)
 	$(PYTEST_IN_PARALLEL) -m "not full"
-	FULL=1 "$(BIN)/pytest" -m full
+	$(WITH_POSTGRES) $(PYTEST_IN_PARALLEL) --postgres -m "not full and not slow"
+	FULL=1 $(WITH_POSTGRES) "$(BIN)/pytest" -m full
 else
 	$(PYTEST_IN_PARALLEL) -m "not full and not slow"
 endif

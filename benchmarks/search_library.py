@@ -1,6 +1,7 @@
 """A temporary installation whose index the search benchmarks fill."""
 
-from contextlib import contextmanager
+import os
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,6 +11,7 @@ from deskhand.base.installation import open_installation
 from deskhand.base.settings import Settings
 from deskhand.knowledge.index import Index
 from deskhand.knowledge.tables import documents
+from tests.support.postgres import new_database
 
 
 class Library:
@@ -34,8 +36,13 @@ class Library:
 
 @contextmanager
 def temporary_library(embedder):
-    with TemporaryDirectory() as folder:
-        db, _ = open_installation(Settings(data_dir=Path(folder), database_url=None))
+    """On PostgreSQL, if it is run through `python -m tests.support.cluster`."""
+    on_postgres = "DESKHAND_TEST_POSTGRES" in os.environ
+    with (
+        TemporaryDirectory() as folder,
+        new_database() if on_postgres else nullcontext({"database_url": None}) as database,
+    ):
+        db, _ = open_installation(Settings(data_dir=Path(folder), **database))
         try:
             yield Library(db, embedder)
         finally:

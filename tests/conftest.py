@@ -20,9 +20,13 @@ def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="run the server's tests on PostgreSQL")
 
 
+def _suits_postgres(item):
+    return "database" in item.fixturenames and not item.get_closest_marker("sqlite")
+
+
 def pytest_collection_modifyitems(config, items):
     if config.getoption("postgres"):
-        items[:] = [item for item in items if "database" in item.fixturenames]
+        items[:] = [item for item in items if _suits_postgres(item)]
     if os.environ.get("FULL") != "1":
         for item in items:
             if item.get_closest_marker("full"):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from deskhand.base.db import Database
 from deskhand.base.egress import Egress
+from deskhand.base.load import Load
 from deskhand.base.secrets import Vault
 from deskhand.base.settings import Settings
 from deskhand.knowledge.library import Library
@@ -23,6 +24,9 @@ class Services:
     knowledge: Library
     stand_in: Callable[[StoredTool, Tool], Tool] | None = None  # a scenario's, for a real tool
     bound_url: str = ""  # set once the server listens
+
+    def __post_init__(self) -> None:
+        self.load = Load(self.settings.max_turns)
 
     @property
     def public_url(self) -> str:

@@ -44,6 +44,7 @@ def test_another_accounts_tool_cannot_be_chosen(server, admin, backend):
     assert response.status_code == 422
 
 
+@pytest.mark.sqlite
 def test_an_assistant_has_its_own_model_and_a_key_that_stays_secret(server, admin, own_model):
     own_model.will(says("From my own model."))
     chat = admin.chat(model="mine", model_url=own_model.url, model_key="sk-own-secret")

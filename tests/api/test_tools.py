@@ -84,6 +84,7 @@ def test_what_is_valid_but_doubtful_gets_a_warning(admin, tool):
     assert "api_key" in credential
 
 
+@pytest.mark.sqlite
 def test_credentials_are_for_admins_alone_and_encrypted_on_disk(server, admin, tool):
     path = f"/tools/{admin.create('/tools', **tool, **CREDENTIALS)['id']}"
     assert CREDENTIALS.items() <= admin.items("/tools")[0].items()

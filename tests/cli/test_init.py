@@ -1,9 +1,12 @@
 import json
 
+import pytest
+
 from tests.support.process import run_deskhand
 from tests.support.server import PASSWORD, Client
 
 
+@pytest.mark.sqlite
 def test_init_works_beside_a_server_and_without_a_provider_key(server):
     env = {
         "DESKHAND_DATA_DIR": server.settings.data_dir,

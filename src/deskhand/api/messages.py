@@ -58,6 +58,8 @@ async def create_message(
     actor.require("operator" if message.author == "staff" else "backend")
     if message.author == "customer" and conversation.origin == "terminal":
         raise Conflict("This customer writes in a terminal chat. Begin a new conversation.")
+    if message.author == "customer":
+        app.load.admit(actor.account_id)
     seq = await app.db.write(post_message, conversation.id, message, actor.name)
     if wait is None:
         return Stored(seq)

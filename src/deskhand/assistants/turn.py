@@ -50,6 +50,7 @@ class _Stuck(Exception):
 class _Setup:
     """Fixed for the length of a turn, since some providers refuse a prompt that changes in one."""
 
+    account_id: int
     assistant: AssistantDefinition
     runner: Runner
     on_phone: bool
@@ -62,7 +63,8 @@ async def take_turn(app: Services, conversation_id: int) -> None:
             more = True
             while more:
                 setup = await app.db.read(_set_up, app, conversation_id)
-                more = await _answer(app, setup, conversation_id)
+                with app.load.taking_turn(setup.account_id):
+                    more = await _answer(app, setup, conversation_id)
         return
     except (_Stuck, UpstreamError, CallerError) as error:
         cause = f"{BREAKDOWN} {error}"
@@ -149,7 +151,7 @@ def _set_up(conn: sa.Connection, app: Services, conversation_id: int) -> _Setup:
     tools = tools_of(conn, app, assistant)
     if on_phone := is_phone_call(conn, conversation):
         tools.pop("sendImage", None)
-    return _Setup(assistant.definition, _runner(app, tools), on_phone)
+    return _Setup(assistant.account_id, assistant.definition, _runner(app, tools), on_phone)
 
 
 async def _propose(app: Services, setup: _Setup, whole: Situation, draft: Draft) -> Proposal:

@@ -2,6 +2,8 @@ import re
 from itertools import product
 from uuid import UUID
 
+import pytest
+
 from deskhand.base.paging import Window
 from deskhand.tools.traces import TraceFilter, list_calls
 from tests.support.console import MARKUP, Console
@@ -47,6 +49,7 @@ def test_the_log_is_filtered_and_paged(server, console):
     assert ids(tool="a", cursor=4) == ["3", "1"]
 
 
+@pytest.mark.sqlite
 def test_no_filter_makes_the_database_work_more_in_a_longer_log(server, admin):
     chat = admin.chat()
     admin.chat()

@@ -53,12 +53,12 @@ def vectors():
 
 
 @pytest.fixture
-async def open_shelf(tmp_path):
+async def open_shelf(tmp_path, database):
     """Each has its own connections and memory, as another process would."""
     opened = []
 
     def open_one(**settings):
-        settings = Settings(data_dir=tmp_path, **settings)
+        settings = Settings(data_dir=tmp_path, **database, **settings)
         opened.append(Shelf(open_installation(settings)[0], open_embedder(settings, Egress(""))))
         if len(opened) == 1:
             opened[0].new_account()

@@ -16,7 +16,7 @@ from deskhand.base.logs import log_bug
 
 Handlers = Mapping[type[Job], Callable[[Any], Awaitable[None]]]
 
-MAX_RUNNING = 500
+MAX_RUNNING = 4000  # more than the turns that are admitted, so that other work finds room
 _POLL_SECONDS = 1  # finds delayed jobs, and those that another command enqueued
 _RETRY_SECONDS = (1, 2, 5, 15, 60, 300)  # the last is repeated
 

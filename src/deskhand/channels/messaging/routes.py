@@ -36,6 +36,7 @@ async def receive(request: Request, kind: str, token: str) -> Response:
     messenger = await _messenger(request, kind, token)
     body = await read_body(request, MAX_BODY)
     messenger.verify(request.headers, body)
+    messenger.app.load.admit(messenger.channel.account_id)  # platforms deliver again
     payload = parse_json(body)
     if not isinstance(payload, dict):
         return Response()

@@ -29,9 +29,12 @@ _STATEMENTS = (
     "CREATE INDEX ON conversations_fts USING gin (words)",
 )
 _PUT_CONTACTS = f"""INSERT INTO conversations_fts SELECT c.id, 0, concat_ws(' ', p.name, {_DETAILS})
-    FROM conversations c JOIN contacts p ON p.id = c.contact_id WHERE {{}} = NEW.id
+    FROM conversations c JOIN contacts p ON p.id = c.contact_id WHERE {{}}
     ON CONFLICT (conversation_id, seq) DO UPDATE SET text = excluded.text
     WHERE conversations_fts.text <> excluded.text"""
+_PUT_ENTRIES = r"""INSERT INTO conversations_fts
+    SELECT conversation_id, seq, replace(body, '\u0000', '\u0020')::json->>'text'
+    FROM entries WHERE kind IN ('message', 'note')"""
 _TRIGGERS = {
     "entries": (
         "INSERT ON entries FOR EACH ROW WHEN (NEW.kind IN ('message', 'note'))",
@@ -40,9 +43,9 @@ _TRIGGERS = {
     ),
     "conversations": (
         "INSERT OR UPDATE OF contact_id ON conversations FOR EACH ROW",
-        _PUT_CONTACTS.format("c.id"),
+        _PUT_CONTACTS.format("c.id = NEW.id"),
     ),
-    "contacts": ("UPDATE ON contacts FOR EACH ROW", _PUT_CONTACTS.format("p.id")),
+    "contacts": ("UPDATE ON contacts FOR EACH ROW", _PUT_CONTACTS.format("p.id = NEW.id")),
 }
 
 
@@ -50,7 +53,7 @@ def upgrade() -> None:
     conn = op.get_bind()
     if conn.dialect.name != "postgresql":
         return
-    for statement in _STATEMENTS:
+    for statement in (*_STATEMENTS, _PUT_CONTACTS.format("true"), _PUT_ENTRIES):
         conn.exec_driver_sql(statement)
     for table, (when, action) in _TRIGGERS.items():
         conn.exec_driver_sql(
