@@ -7,8 +7,10 @@ customers, the model and the backend. Timing is the machine's, so two runs diffe
 import argparse
 import sys
 import time
+from contextlib import nullcontext
 
 from benchmarks.faults.run import run
+from tests.support.cluster import Cluster
 
 _BREACHES = {
     "repeated": "repeated writes",
@@ -23,11 +25,13 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--writes", type=int, default=1000, help="at least this many are committed")
     parser.add_argument("--kills", type=int, default=30)
+    parser.add_argument("--postgres", action="store_true", help="two servers, and its restarts")
     options = parser.parse_args()
     if options.writes < 1 or options.kills < 0:
         parser.error("Give at least 1 for --writes, and at least 0 for --kills.")
     began = time.monotonic()
-    records, messages = run(options.seed, options.writes, options.kills)
+    with Cluster() if options.postgres else nullcontext() as cluster:
+        records, messages = run(options.seed, options.writes, options.kills, cluster)
     took = time.monotonic() - began
     print(f"Seed {options.seed}: {records.writes} writes, {messages} messages, {took:.0f} s\n")
     for fault, count in sorted(records.faults.items()):

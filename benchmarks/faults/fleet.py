@@ -25,10 +25,12 @@ class Fleet(ExitStack):
         self._clients = [self.enter_context(Client(each.url, token)) for each in self.servers]
 
     def once(self, method, path, body=None, **query):
-        """The answer of any one server, or None if the connection broke."""
+        """The answer of any one server, or None if the connection broke or the database is away."""
         try:
             response = random.choice(self._clients).request(method, path, json=body, params=query)
         except httpx2.TransportError:
+            response = None
+        if response is None or response.status_code == 503:
             time.sleep(0.2)
             return None
         if response.status_code != 409:

@@ -13,6 +13,7 @@ from benchmarks.faults.model import Model, ModelServer
 from benchmarks.faults.records import TOOLS, Records
 from benchmarks.faults.visit import Visit
 from tests.support.loopback import Loopback
+from tests.support.postgres import SECRET_KEY
 from tests.support.server import PATIENCE
 
 AT_ONCE = 12  # conversations
@@ -23,10 +24,10 @@ _PARAMETERS = [
 ]
 
 
-def run(seed, writes, kills, servers=1, shared=None):
+def run(seed, writes, kills, cluster=None):
     """Gives the records, and how many messages were acknowledged.
 
-    `shared` holds the settings by which several servers find their one, empty database.
+    With a PostgreSQL `cluster`, two servers share it, and it crashes after every fifth kill.
     """
     records = Records()
     backend = Backend(seed, records)
@@ -43,7 +44,11 @@ def run(seed, writes, kills, servers=1, shared=None):
             "DESKHAND_MODEL_URL": model.url,
             "DESKHAND_ALLOW_HOSTS": api.host,
         }
-        with Fleet(env | (shared or {}), servers) as fleet:
+        if cluster:
+            env |= {"DESKHAND_DATABASE_URL": cluster.url, "DESKHAND_SECRET_KEY": SECRET_KEY}
+        # A killed server's conversations stand still until the other takes them over.
+        at_once = 4 * AT_ONCE if cluster else AT_ONCE
+        with Fleet(env, 2 if cluster else 1) as fleet:
             fleet.start()
             assistant_id = _equip(fleet.admin, api.url)
             numbers, over = itertools.count(1), threading.Event()
@@ -58,13 +63,17 @@ def run(seed, writes, kills, servers=1, shared=None):
                     over.set()
                 return visits
 
-            with ThreadPoolExecutor(AT_ONCE) as pool:
-                crowds = [pool.submit(customers) for _ in range(AT_ONCE)]
+            with ThreadPoolExecutor(at_once) as pool:
+                crowds = [pool.submit(customers) for _ in range(at_once)]
                 try:
                     rng = random.Random(seed)
                     for n in range(1, kills + 1):
                         if _reach(records, writes * n // (kills + 1), over):
                             _kill(rng, fleet, backend, records, aimed=n % 2 == 1)
+                            if cluster and n % 5 == 1:
+                                cluster.stop()
+                                cluster.start()
+                                records.happened("database crashed and restarted")
                     _reach(records, writes, over)
                 finally:
                     over.set()

@@ -38,6 +38,7 @@ async def send(
     app: App, visitor: Visiting, token: Token, network: Network, request: Request
 ) -> JsonObject:
     message = validated(chat.VisitorMessage, await read_json_object(request))
+    app.load.admit(visitor.channel.account_id)
     return {"seq": await app.db.write(chat.receive, visitor.channel, token, message, network)}
 
 
