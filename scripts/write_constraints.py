@@ -29,6 +29,6 @@ def with_their_dependencies(requirements: list[str]) -> set[str]:
 if __name__ == "__main__":
     project = tomllib.loads(Path("pyproject.toml").read_text())["project"]
     direct = project["dependencies"] + project["optional-dependencies"]["dev"]
-    names = sorted(with_their_dependencies(direct))
+    names = sorted(with_their_dependencies(direct) - {project["name"]})
     Path("constraints.txt").write_text("".join(f"{n}=={metadata.version(n)}\n" for n in names))
     print(f"Pinned {len(names)} packages in constraints.txt.")

@@ -30,9 +30,13 @@ async def readiness(app: App) -> Response:
     """The database answers, and the server is not stopping."""
     with suppress(sa.exc.SQLAlchemyError, TimeoutError):
         async with asyncio.timeout(_PATIENCE_SECONDS):
-            if not app.db.signals.closed and await app.db.read(lambda c: c.scalar(sa.select(1))):
+            if not app.db.signals.closed and await app.db.read(_answers):
                 return JSONResponse({"status": "ok"})
     return JSONResponse({"status": "unavailable"}, 503)
+
+
+def _answers(conn: sa.Connection) -> bool:
+    return conn.execute(sa.select(sa.true())).scalar_one()
 
 
 @router.get("/metrics", include_in_schema=False)

@@ -22,6 +22,7 @@ from deskhand.conversations.entries import (
 )
 from deskhand.llm.seam import (
     RECEIPT_SENT,
+    STAFF_FOUND,
     AssistantCalled,
     AssistantSaid,
     Call,
@@ -38,7 +39,6 @@ _QUESTION_CUT = (
     "The caller interrupted the question, so their answer confirms nothing. "
     "If they want to go ahead, call the tool again."
 )
-_FOUND = {"done": "it did take effect", "not_done": "it did not take effect"}
 
 
 def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> list[HistoryItem]:
@@ -70,8 +70,8 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                 history.append(AssistantSaid(text.partition("\n")[0]))
             case ApprovalChange(status=status, tool=tool) if status != "pending":
                 history.append(ServerSaid(f"The request to call {tool} is {status}."))
-            case Settlement(resolution=found, tool=tool) if found in _FOUND:
-                history.append(ServerSaid(f"Staff checked the call of {tool}: {_FOUND[found]}."))
+            case Settlement(resolution=found, tool=tool) if found in STAFF_FOUND:
+                history.append(ServerSaid(STAFF_FOUND[found].format(tool=tool)))
             case Verification(status="proven"):
                 history.append(ServerSaid("The customer has now proven who they are."))
             case Message(call_seq=int()):

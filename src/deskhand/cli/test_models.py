@@ -7,6 +7,7 @@ from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
 from deskhand.base.settings import Settings
 from deskhand.cli.preparing import prepare_visibly, warn_if_embedded
+from deskhand.llm.embedding import Embedder
 from deskhand.llm.local.model import LocalModel
 from deskhand.llm.models import Models
 from deskhand.llm.providers.endpoint import KEY_VARIABLES
@@ -24,12 +25,14 @@ def settings_for(settings: Settings, name: str) -> Settings:
     return settings.model_copy(update=changes)
 
 
-def models_named(name: str | None, settings: Settings, egress: Egress) -> Models:
+def models_named(
+    name: str | None, settings: Settings, egress: Egress, embedder: Embedder | None
+) -> Models:
     if name is None:
-        return Models(settings, egress)
+        return Models(settings, egress, embedder)
     own = settings_for(settings, name)
     try:
-        return Models(own, egress)
+        return Models(own, egress, embedder)
     except Invalid as error:
         raise Invalid(error.message, field=f"--model {name}") from None
 

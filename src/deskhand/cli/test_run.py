@@ -16,6 +16,7 @@ from deskhand.cli.output import inert, remark, say, stderr
 from deskhand.cli.preparing import prepare_embedder
 from deskhand.cli.test_models import models_named, prepare_for, settings_for
 from deskhand.cli.test_report import show_comparison, show_latest_run, show_summary
+from deskhand.llm.embedding import open_embedder
 from deskhand.llm.models import Models
 from deskhand.scenarios.definition import Scenario
 from deskhand.scenarios.files import SUFFIXES, Found, find_scenarios
@@ -52,8 +53,12 @@ async def carry_out(order: Order) -> bool:
     scores: list[Score] = []
     async with AsyncExitStack() as stack:
         egress = await stack.enter_async_context(aclosing(Egress(settings.allow_hosts)))
+        if embedder := open_embedder(settings, egress):
+            stack.push_async_callback(embedder.aclose)
         rivals = [
-            await stack.enter_async_context(aclosing(models_named(name, settings, egress)))
+            await stack.enter_async_context(
+                aclosing(models_named(name, settings, egress, embedder))
+            )
             for name in names
         ]
         if order.models and not settings.model:  # a URL without a model would be refused

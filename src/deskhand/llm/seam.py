@@ -10,6 +10,10 @@ from deskhand.base.jsontext import JsonObject
 # Words of the history that a guided model has to recognise.
 ASKING_THE_CUSTOMER = "the server is asking the customer to confirm"
 RECEIPT_SENT = "The server has confirmed this to the customer."
+STAFF_FOUND = {
+    "done": "Staff checked the call of {tool}: it did take effect.",
+    "not_done": "Staff checked the call of {tool}: it did not take effect.",
+}
 
 
 @dataclass(frozen=True)

@@ -35,12 +35,13 @@ class _Connector(procrastinate.PsycopgConnector):
         """Sits out an outage. A job whose end went unrecorded would hold its lock for ever."""
         for _ in range(_OUTAGE_SECONDS):
             try:
-                return await super().execute_query_async(query, **arguments)
+                await super().execute_query_async(query, **arguments)
+                return
             except ConnectorException as error:
                 if not isinstance(error.__cause__, psycopg.OperationalError):
                     raise
             await asyncio.sleep(1)
-        return await super().execute_query_async(query, **arguments)
+        await super().execute_query_async(query, **arguments)
 
 
 class _Always(procrastinate.BaseRetryStrategy):
@@ -74,7 +75,7 @@ class SharedWorker:
                 shutdown_graceful_timeout=0,
                 install_signal_handlers=False,
             )
-            working = asyncio.create_task(worker.run())
+            working = asyncio.create_task(worker.run())  # type: ignore[no-untyped-call]
             rescuing = asyncio.create_task(self._db.run_alone("rescue", lambda: _rescue(app)))
             try:
                 while not (await asyncio.wait([working], timeout=_HEARTBEAT_SECONDS))[0]:

@@ -1,6 +1,5 @@
 """What the conversation so far means for the next step."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,6 +10,7 @@ from deskhand.llm.guided.draft import Draft
 from deskhand.llm.seam import (
     ASKING_THE_CUSTOMER,
     RECEIPT_SENT,
+    STAFF_FOUND,
     AssistantCalled,
     AssistantSaid,
     Call,
@@ -20,8 +20,6 @@ from deskhand.llm.seam import (
 )
 
 Finished = tuple[Call, CallResult]
-
-_SETTLED = re.compile(r"Staff checked the call of (?P<tool>\S+): it did (?P<not>not )?take effect")
 
 
 @dataclass(frozen=True)
@@ -59,8 +57,8 @@ class Situation:
                 receipted, unconfirmed = False, None
             elif item.text == RECEIPT_SENT:
                 receipted, told = True, len(finished)
-            elif settled := _SETTLED.match(item.text):
-                _settle(finished, settled["tool"], "failed" if settled["not"] else "ok")
+            else:
+                _settle(finished, item.text)
         said = [item.text for item in history if isinstance(item, CustomerSaid)]
         message = "\n".join(lines).strip()
         own = [each for each in finished if each[0] not in context]
@@ -75,11 +73,14 @@ class Situation:
         ]
 
 
-def _settle(finished: list[Finished], tool: str, outcome: str) -> None:
+def _settle(finished: list[Finished], server_said: str) -> None:
     for place, (call, result) in reversed(list(enumerate(finished))):
-        if call.tool == tool and result.outcome == "unknown":
-            finished[place] = call, replace(result, outcome=outcome, text="")
-            return
+        for found, outcome in (("done", "ok"), ("not_done", "failed")):
+            if result.outcome == "unknown" and server_said == STAFF_FOUND[found].format(
+                tool=call.tool
+            ):
+                finished[place] = call, replace(result, outcome=outcome, text="")
+                return
 
 
 def _put_to_the_customer(finished: list[Finished]) -> Draft | None:
