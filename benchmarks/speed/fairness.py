@@ -1,0 +1,110 @@
+"""A calm account's turns beside a stalled backend and a busy account. Then, past capacity.
+
+All accounts chose the same model server, so they share its connections too.
+"""
+
+import asyncio
+import time
+from collections import Counter, deque
+from contextlib import asynccontextmanager
+
+from benchmarks.speed import script
+from benchmarks.speed.customers import conversations
+from benchmarks.speed.pacing import at_a_rate, percentile
+from benchmarks.speed.stage import staged
+from benchmarks.speed.verdict import at_least, at_most
+
+MODEL_MS = 500
+CALM_PER_SECOND = 5
+SECONDS = 20
+STALLED_CALLS = 400
+FLOOD_PER_SECOND = 200  # messages, each in a conversation that is not being answered
+FLOODING_ACCOUNTS = 4
+_DRAIN_SECONDS = 180
+
+
+class Flood:
+    """Messages that come whether or not the server keeps up."""
+
+    def __init__(self, account, ids):
+        self._account = account
+        self._unused = deque(ids)
+        self.stored = []
+        self.refusals = []  # the status, and the seconds that it took
+
+    async def send(self):
+        id, began = self._unused.popleft(), time.monotonic()
+        status = await self._account.send(id)
+        if status == 202:
+            self.stored.append(id)
+        else:
+            self.refusals.append((status, time.monotonic() - began))
+
+    async def unanswered(self):
+        """How many acknowledged messages still lack their answer, after a long wait."""
+        deadline, waiting = time.monotonic() + _DRAIN_SECONDS, deque(self.stored)
+        while waiting and time.monotonic() < deadline:
+            texts = [entry.get("text") for entry in await self._account.entries(waiting[0])]
+            if texts[:1] + texts[-1:] == [script.QUESTION, script.ANSWER]:
+                waiting.popleft()
+            else:
+                await asyncio.sleep(0.2)
+        return len(waiting)
+
+
+async def measure():
+    async with staged() as stage:
+        calm = stage.account("calm", own_model=MODEL_MS)
+        await calm.visit()
+        alone = await _p95(calm, "alone")
+        async with _stalled_backend(stage):
+            stalled = await _p95(calm, "beside a stalled backend")
+        busy, one = await _beside_floods(stage, calm, 1)
+        _, several = await _beside_floods(stage, None, FLOODING_ACCOUNTS)
+    refusals = [each for flood, _ in one + several for each in flood.refusals]
+    statuses = Counter(status for status, _ in refusals)
+    return [
+        at_most("p95 beside a stalled backend / alone", stalled / alone, 1.1),
+        at_most("p95 beside a busy account / alone", busy / alone, 1.1),
+        at_least("kinds of refusal seen, of 429 and 503", len(statuses.keys() & {429, 503}), 2),
+        at_most("other refusals", statuses.total() - statuses[429] - statuses[503], 0),
+        at_most("p95 of a refusal in seconds", percentile([s for _, s in refusals], 95), 0.25),
+        at_most("acknowledged and not answered", sum(lost for _, lost in one + several), 0),
+    ]
+
+
+async def _p95(calm, label, ids=None):
+    ids = ids or await conversations(calm, CALM_PER_SECOND * SECONDS)
+    took = await at_a_rate(CALM_PER_SECOND, SECONDS, lambda: calm.turn(ids.pop()))
+    middle, slow = (percentile(took, p) for p in (50, 95))
+    print(f"The calm account, {label}: p50 {middle * 1000:.0f} ms, p95 {slow * 1000:.0f} ms")
+    return slow
+
+
+@asynccontextmanager
+async def _stalled_backend(stage):
+    account = stage.account("stalled", own_model=MODEL_MS, stalled=True)
+    flood = Flood(account, await conversations(account, STALLED_CALLS))
+    await at_a_rate(STALLED_CALLS // 10, 10, flood.send)
+    yield
+    print(f"{len(flood.stored)} turns waited for it, on {await stage.release()} connections.")
+    assert await flood.unanswered() == 0
+
+
+async def _beside_floods(stage, calm, count):
+    """Gives the calm account's p95, and each flood with how many of its messages were lost."""
+    rate, floods = FLOOD_PER_SECOND // count, []
+    for number in range(count):
+        account = stage.account(f"busy-{number}-of-{count}", own_model=MODEL_MS)
+        floods.append(Flood(account, await conversations(account, rate * SECONDS)))
+    ids = calm and await conversations(calm, CALM_PER_SECOND * SECONDS)
+    flooding = asyncio.gather(*(at_a_rate(rate, SECONDS, flood.send) for flood in floods))
+    slow = calm and await _p95(calm, "beside a busy account", ids)
+    await flooding
+    refusals = [each for flood in floods for each in flood.refusals]
+    print(
+        f"{count} flooding: {sum(len(flood.stored) for flood in floods)} acknowledged, refused",
+        dict(Counter(status for status, _ in refusals)),
+        f"p95 {percentile([s for _, s in refusals] or [0], 95) * 1000:.0f} ms",
+    )
+    return slow, [(flood, await flood.unanswered()) for flood in floods]

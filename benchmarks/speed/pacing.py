@@ -1,0 +1,37 @@
+"""Two ways to offer work, and a percentile. The peers' environment imports this too."""
+
+import asyncio
+import math
+import random
+
+
+async def at_a_time(at_once, count, work):
+    """Each one starts when another has ended."""
+    remaining = iter(range(count))
+
+    async def lane():
+        for _ in remaining:
+            await work()
+
+    await asyncio.gather(*(lane() for _ in range(at_once)))
+
+
+async def at_a_rate(per_second, seconds, work):
+    """At random moments, whether or not earlier ones have ended. Gives the seconds each took.
+
+    Time counts from when the work was due, so that a slow driver cannot hide a slow server.
+    """
+    loop, dice = asyncio.get_running_loop(), random.Random(1)
+    began = loop.time()
+
+    async def timed(due):
+        await asyncio.sleep(due - loop.time())
+        await work()
+        return loop.time() - due
+
+    moments = [began + dice.uniform(0, seconds) for _ in range(per_second * seconds)]
+    return await asyncio.gather(*map(timed, moments))
+
+
+def percentile(values, share):
+    return sorted(values)[math.ceil(share / 100 * len(values)) - 1]

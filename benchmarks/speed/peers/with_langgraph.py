@@ -1,0 +1,40 @@
+"""LangGraph's usual loop of a model and a tool node, with its SQLite checkpointer."""
+
+import tempfile
+from contextlib import asynccontextmanager
+from uuid import uuid4
+
+from langchain_core.messages import SystemMessage
+from langchain_core.tools import StructuredTool
+from langchain_openai import ChatOpenAI
+from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode, tools_condition
+
+from benchmarks.speed import script
+
+
+@asynccontextmanager
+async def asking(model_url, functions):
+    tools = [StructuredTool.from_function(coroutine=f, parse_docstring=True) for f in functions]
+    model = ChatOpenAI(model="scripted", base_url=model_url, api_key="none").bind_tools(tools)
+    system = SystemMessage(script.INSTRUCTIONS)
+
+    async def think(state):
+        return {"messages": [await model.ainvoke([system, *state["messages"]])]}
+
+    async def route(state):  # a plain function would be sent to a thread
+        return tools_condition(state)
+
+    graph = StateGraph(MessagesState).add_node("model", think).add_node("tools", ToolNode(tools))
+    graph.add_edge(START, "model").add_edge("tools", "model").add_conditional_edges("model", route)
+    with tempfile.TemporaryDirectory() as folder:
+        async with AsyncSqliteSaver.from_conn_string(f"{folder}/checkpoints.db") as saver:
+            agent = graph.compile(checkpointer=saver)
+
+            async def ask(question):
+                thread = {"configurable": {"thread_id": uuid4().hex}}
+                state = await agent.ainvoke({"messages": [("user", question)]}, thread)
+                return state["messages"][-1].content
+
+            yield ask

@@ -1,0 +1,102 @@
+"""A real `deskhand serve` on SQLite, and the scripted upstream, each in its own process."""
+
+import os
+import re
+import resource
+import subprocess
+import sys
+import tempfile
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+
+import aiohttp
+
+from benchmarks.speed import script
+from benchmarks.speed.customers import Account
+from deskhand.tools.slugs import BUILT_IN
+from tests.support.process import ServerProcess
+
+
+class MeasuredServer(ServerProcess):
+    """Linux only."""
+
+    def cpu_seconds(self):
+        """User and system time of all threads."""
+        fields = self._proc("stat").rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def megabytes(self, peak=False):
+        """Resident, in millions of bytes."""
+        name = "VmHWM" if peak else "VmRSS"
+        return int(re.search(rf"{name}:\s+(\d+)", self._proc("status"))[1]) * 1024 / 1e6
+
+    def _proc(self, name):
+        return Path(f"/proc/{self._process.pid}/{name}").read_text()
+
+
+class Stage:
+    def __init__(self, server, http, upstream, second_upstream):
+        self.server = server
+        self.http = http
+        self.upstream = upstream
+        self._second_upstream = second_upstream
+
+    def account(self, name, *, own_model=None, stalled=False):
+        """With ten tools, and no built-in one. `own_model` is a pace, as upstream.py has them."""
+        admin = self.server.init(f"admin@{name}.example")
+        backend = f"{self._second_upstream}/stalled" if stalled else f"{self.upstream}/shop"
+        parameter = {"name": "number", "type": "string", "description": script.PARAMETER}
+        for slug, description in script.TOOLS.items():
+            admin.create(
+                "/tools",
+                title=slug,
+                slug=slug,
+                description=description,
+                endpoint_url=f"{backend}/{slug}/{{{{ number }}}}",
+                param_schema=[parameter | {"required": True}],
+            )
+        fields = {"instructions": script.INSTRUCTIONS, "disabled_builtins": sorted(BUILT_IN)}
+        if own_model:
+            fields |= {"model": "scripted", "model_url": f"{self.upstream}/{own_model}/v1"}
+        assistant = admin.create("/assistants", name="Ada", **fields)
+        return Account(self.http, self.server.url, admin.token, assistant["id"])
+
+    async def prompts(self):
+        """What the watched model was sent since this was last asked."""
+        async with self.http.get(f"{self.upstream}/prompts") as response:
+            return await response.json()
+
+    async def release(self):
+        """Lets the stalled backend answer. Gives how many requests it held."""
+        async with self.http.post(f"{self.upstream}/release") as response:
+            return await response.json()
+
+
+@asynccontextmanager
+async def staged(pace=0):
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    with _upstream() as hosts, tempfile.TemporaryDirectory() as folder:
+        env = {
+            "DESKHAND_DATA_DIR": folder,
+            "DESKHAND_DATABASE_URL": "",
+            "DESKHAND_MODEL": "scripted",
+            "DESKHAND_MODEL_URL": f"http://{hosts[0]}/{pace}/v1",
+            "DESKHAND_ALLOW_HOSTS": ",".join(hosts),
+        }
+        with MeasuredServer(env) as server:
+            async with aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=60),
+                timeout=aiohttp.ClientTimeout(sock_read=300),
+            ) as http:
+                yield Stage(server, http, *(f"http://{host}" for host in hosts))
+
+
+@contextmanager
+def _upstream():
+    command = [sys.executable, "-m", "benchmarks.speed.upstream"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield [f"127.0.0.1:{port}" for port in process.stdout.readline().split()]
+        finally:
+            process.kill()
