@@ -18,6 +18,9 @@ PIP_INSTALL = "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
 WITH_POSTGRES = "$(BIN)/python" -m tests.support.cluster
 PYTEST_IN_PARALLEL = "$(BIN)/pytest" --numprocesses 4 --dist worksteal
 
+# Installing compiles nothing, so without the cache each process would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: help demo test lint constraints venv setup setup-dev
 .NOTPARALLEL:
 

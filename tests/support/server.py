@@ -12,10 +12,12 @@ from tempfile import TemporaryDirectory
 
 import httpx2
 from argon2 import PasswordHasher
+from fastapi import FastAPI
 
 from deskhand.accounts.signup import NewAccount, insert_account
 from deskhand.accounts.tokens import NewToken, issue_token
 from deskhand.app.server import serving
+from deskhand.app.site import create_site
 from deskhand.app.wiring import open_services
 from deskhand.base.installation import DATABASE_FILE
 from deskhand.base.migrations.upgrade import upgrade
@@ -126,6 +128,20 @@ def _migrated():
         return file.read_bytes()
 
 
+_IDLE_SITES = []
+
+
+@contextmanager
+def _reused_site(app):
+    """Building the routes takes longer than most tests do, too."""
+    site = _IDLE_SITES.pop() if _IDLE_SITES else create_site(app)
+    for each in (site, *(getattr(route, "app", None) for route in site.routes)):
+        if isinstance(each, FastAPI):
+            each.state.services = app
+    yield site
+    _IDLE_SITES.append(site)
+
+
 class Server:
     """`admin` is a client of its first account. `run(coroutine)` runs on the server's loop."""
 
@@ -164,10 +180,11 @@ class Server:
     async def _serve(self, port, started):
         self._loop, self._stopping = asyncio.get_running_loop(), asyncio.Event()
         try:
-            async with open_services(self.settings) as app, serving(app, "127.0.0.1", port) as url:
-                self.app = app
-                started.set_result(url)
-                await self._stopping.wait()
+            async with open_services(self.settings) as self.app:
+                with _reused_site(self.app) as site:
+                    async with serving(self.app, "127.0.0.1", port, site) as url:
+                        started.set_result(url)
+                        await self._stopping.wait()
         except Exception as error:
             started.set_exception(error)
 

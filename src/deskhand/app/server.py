@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext
 
 import uvicorn
+from fastapi import FastAPI
 from yarl import URL
 
 from deskhand.app.site import create_site
@@ -26,13 +27,15 @@ class _Http(uvicorn.Server):
 
 
 @asynccontextmanager
-async def serving(app: Services, host: str, port: int) -> AsyncIterator[str]:
+async def serving(
+    app: Services, host: str, port: int, site: FastAPI | None = None
+) -> AsyncIterator[str]:
     """Serves for the length of the block, and gives the address. Port 0 takes a free one."""
     alone = nullcontext() if app.db.shared else only_server(app.settings)
     with alone, _listen(host, port) as listener:
         app.bound_url = str(URL.build(scheme="http", host=host, port=listener.getsockname()[1]))
         config = uvicorn.Config(
-            create_site(app),
+            site or create_site(app),
             log_config=None,
             access_log=False,
             lifespan="off",
