@@ -35,6 +35,10 @@ class Action:
 
 
 _ACTIONS = sa.select(*(actions.c[field.name] for field in fields(Action)))
+_OF_CALL = _ACTIONS.where(
+    actions.c.conversation_id == sa.bindparam("conversation"),
+    actions.c.call_seq == sa.bindparam("seq"),
+)
 
 
 def fingerprint(arguments: JsonObject) -> str:
@@ -89,8 +93,8 @@ def load(conn: sa.Connection, action_id: int) -> Action:
 
 
 def of_call(conn: sa.Connection, conversation_id: int, call_seq: int) -> Action | None:
-    this_call = actions.c.conversation_id == conversation_id, actions.c.call_seq == call_seq
-    return _newest(conn, *this_call)
+    row = conn.execute(_OF_CALL, {"conversation": conversation_id, "seq": call_seq}).first()
+    return Action(*row) if row else None
 
 
 def latest_twin(conn: sa.Connection, request: Request) -> Action | None:

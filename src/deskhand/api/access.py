@@ -1,18 +1,16 @@
 """Who is calling. Every route takes one of these, as its first parameter."""
 
-from collections.abc import Awaitable, Callable
-from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import HTTPBearer
+from fastapi.security.utils import get_authorization_scheme_param
 
 from deskhand.accounts.roles import Actor, Role
 from deskhand.accounts.tokens import authenticate
 from deskhand.base.errors import Unauthenticated
+from deskhand.base.fairness import working_for
 from deskhand.services import Services
-
-_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
 async def _services(request: Request) -> Services:
@@ -23,29 +21,29 @@ async def _services(request: Request) -> Services:
 App = Annotated[Services, Depends(_services)]
 
 
-def _token(bearer: HTTPAuthorizationCredentials | None) -> str:
-    if bearer is None:
+def token_of(request: Request) -> str:
+    """A request that stays open authenticates it again, since it may be revoked meanwhile."""
+    scheme, token = get_authorization_scheme_param(request.headers.get("Authorization"))
+    if scheme.lower() != "bearer" or not token:
         raise Unauthenticated("Send an API token as 'Authorization: Bearer TOKEN'.")
-    return bearer.credentials
+    return token
 
 
-def _having(*roles: Role) -> Callable[..., Awaitable[Actor]]:
-    async def actor(app: App, bearer: _Bearer) -> Actor:
-        found = await app.db.read(authenticate, _token(bearer))
-        found.require(*roles)
-        return found
+class _Having(HTTPBearer):
+    """One dependency with none beneath it, because FastAPI resolves each anew for each request."""
 
-    return actor
+    def __init__(self, *roles: Role) -> None:
+        super().__init__(scheme_name="HTTPBearer")
+        self._roles = roles
+
+    async def __call__(self, request: Request) -> Actor:  # type: ignore[override]
+        actor = await (await _services(request)).db.read(authenticate, token_of(request))
+        actor.require(*self._roles)
+        working_for.set(actor.account_id)
+        return actor
 
 
-async def _recheck(app: App, bearer: _Bearer) -> Callable[[], Awaitable[Actor]]:
-    return partial(app.db.read, authenticate, _token(bearer))
-
-
-# For a request that stays open. Calling it raises Unauthenticated once the token is revoked.
-Recheck = Annotated[Callable[[], Awaitable[Actor]], Depends(_recheck)]
-
-Admin = Annotated[Actor, Depends(_having())]
-Staff = Annotated[Actor, Depends(_having("operator"))]
-Backend = Annotated[Actor, Depends(_having("backend"))]
-Anyone = Annotated[Actor, Depends(_having("operator", "backend"))]
+Admin = Annotated[Actor, Depends(_Having())]
+Staff = Annotated[Actor, Depends(_Having("operator"))]
+Backend = Annotated[Actor, Depends(_Having("backend"))]
+Anyone = Annotated[Actor, Depends(_Having("operator", "backend"))]

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Header, Query, Response
+import sqlalchemy as sa
+from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from deskhand.accounts.roles import Actor
-from deskhand.api.access import Anyone, App, Recheck, Staff
+from deskhand.accounts.tokens import authenticate
+from deskhand.api.access import Anyone, App, Staff, token_of
 from deskhand.api.entries import Entry, may_see, shown
 from deskhand.api.inputs import Body, takes
 from deskhand.base import sse
@@ -47,7 +49,7 @@ async def create_message(
     app: App,
     id: UUID,
     body: Body,
-    recheck: Recheck,
+    request: Request,
     response: Response,
     wait: Annotated[float | None, Query(ge=0, le=MAX_WAIT_SECONDS)] = None,
 ) -> Stored | Page[Entry]:
@@ -64,9 +66,11 @@ async def create_message(
     if wait is None:
         return Stored(seq)
     await feed.until_answered(app.db, conversation.id, wait)
-    await recheck()
     response.status_code = 200
-    return await _page(app, actor, conversation.id, seq - 1)
+    token = token_of(request)
+    return await app.db.read(
+        lambda conn: _page(conn, app, authenticate(conn, token), conversation.id, seq - 1)
+    )
 
 
 @router.post("/notes", status_code=201, openapi_extra=takes(NewNote))
@@ -84,11 +88,13 @@ async def list_entries(
 ) -> Page[Entry]:
     """Pages of 200. `next` is the `after`, or `cursor`, of the following page."""
     conversation = await app.db.read(store.find, actor, id)
-    return await _page(app, actor, conversation.id, max(after, cursor))
+    return await app.db.read(_page, app, actor, conversation.id, max(after, cursor))
 
 
-async def _page(app: Services, actor: Actor, conversation_id: int, after: int) -> Page[Entry]:
-    found = await app.db.read(log.read, conversation_id, after, log.PAGE_SIZE + 1)
+def _page(
+    conn: sa.Connection, app: Services, actor: Actor, conversation_id: int, after: int
+) -> Page[Entry]:
+    found = log.read(conn, conversation_id, after, log.PAGE_SIZE + 1)
     page = found[: log.PAGE_SIZE]
     following = str(page[-1].seq) if len(found) > len(page) else None
     return Page(
@@ -105,7 +111,7 @@ async def stream_events(
     actor: Anyone,
     app: App,
     id: UUID,
-    recheck: Recheck,
+    request: Request,
     after: Position = 0,
     last_event_id: Annotated[int | None, Header(ge=0, le=_MAX_SEQ)] = None,
 ) -> Response:
@@ -113,11 +119,11 @@ async def stream_events(
     a reply. The reply's entry replaces the pieces, or `discard` takes them back."""
     conversation = await app.db.read(store.find, actor, id)
     start = after if last_event_id is None else last_event_id
-    return sse.respond(_events(app, actor, recheck, conversation.id, start))
+    return sse.respond(_events(app, actor, token_of(request), conversation.id, start))
 
 
 async def _events(
-    app: Services, actor: Actor, recheck: Recheck, conversation_id: int, after: int
+    app: Services, actor: Actor, token: str, conversation_id: int, after: int
 ) -> AsyncIterator[str]:
     checked = time.monotonic()
     async with aclosing(feed.follow(app.db, conversation_id, after)) as events:
@@ -126,7 +132,7 @@ async def _events(
             recent = time.monotonic() - checked < _DELTA_RECHECK_SECONDS
             if not (recent and isinstance(event, feed.Delta)):
                 try:
-                    await recheck()
+                    await app.db.read(authenticate, token)
                 except Unauthenticated:
                     return
                 checked = time.monotonic()

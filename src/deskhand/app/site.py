@@ -1,5 +1,8 @@
 """Everything that answers HTTP, as one application."""
 
+import gc
+from functools import cache
+
 from fastapi import FastAPI
 from fastapi.responses import RedirectResponse
 
@@ -23,4 +26,12 @@ def create_site(services: Services) -> FastAPI:
     async def home() -> RedirectResponse:
         return RedirectResponse(f"{ROOT}/")
 
+    _spare_the_collector()
     return site
+
+
+@cache
+def _spare_the_collector() -> None:
+    """Otherwise each full collection walks all loaded code, and every turn waits for it."""
+    gc.collect()
+    gc.freeze()

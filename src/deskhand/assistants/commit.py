@@ -7,6 +7,7 @@ from uuid import uuid4
 
 import sqlalchemy as sa
 
+from deskhand.actions.calls import OpenCall
 from deskhand.actions.statements import statements
 from deskhand.assistants.situation import Situation
 from deskhand.assistants.voice import voice_for
@@ -31,22 +32,25 @@ def count_tokens(conn: sa.Connection, proposal: Proposal) -> None:
     record_usage(conn, conversation, proposal.model, **asdict(proposal.reply.usage))
 
 
-def commit_proposal(conn: sa.Connection, proposal: Proposal, despite_messages: bool) -> bool:
-    seen, reply = proposal.situation.conversation, proposal.reply
+def commit_proposal(
+    conn: sa.Connection, proposal: Proposal, despite_messages: bool
+) -> list[OpenCall] | None:
+    """Gives the calls that are now open, or None if the proposal was dropped."""
+    seen = proposal.situation.conversation
     conversation = store.lock(conn, seen.id)
     count_tokens(conn, proposal)
     if not _still_fits(conn, conversation, seen.last_seq, despite_messages):
-        return False
-    progress = {"history_from": proposal.situation.entries[0].seq}
-    if reply.calls:
-        for call in _calls(proposal):
-            log.append(conn, seen.id, call)
-    else:
+        return None
+    start = proposal.situation.entries[0].seq
+    progress = {} if start == conversation.history_from else {"history_from": start}
+    calls = [OpenCall(seen.id, log.append(conn, seen.id, call), call) for call in _calls(proposal)]
+    if not calls:
         for message in _messages(conn, proposal):
             log.append(conn, seen.id, message)
         progress["answered_seq"] = seen.last_seq
-    store.change(conn, seen.id, **progress)
-    return True
+    if progress:
+        store.change(conn, seen.id, **progress)
+    return calls
 
 
 def _messages(conn: sa.Connection, proposal: Proposal) -> Iterator[Message]:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from deskhand.assistants.definition import AssistantFields
@@ -46,6 +47,7 @@ def system_prompt(assistant: AssistantFields, on_phone: bool = False) -> str:
     return f"{rules}\n\n{_ON_THE_PHONE}" if on_phone else rules
 
 
+@lru_cache(maxsize=4096)  # every step of a turn asks again for each minute in its history
 def local_time(moment: datetime, zone: ZoneInfo) -> str:
     now = moment.astimezone(zone)
     text = f"Local time: {_WEEKDAYS[now.weekday()]}, {now:%Y-%m-%d %H:%M}, {zone}, {_offset(now)}."

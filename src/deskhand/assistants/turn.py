@@ -6,6 +6,7 @@ Each step starts from the log and ends in a commit, so after a crash the turn ju
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import count
 
 import sqlalchemy as sa
 
@@ -29,7 +30,6 @@ from deskhand.assistants.voice import voice_for
 from deskhand.base import clock, metrics
 from deskhand.base.errors import CallerError, Conflict, NotFound, UpstreamError
 from deskhand.base.logs import log, log_bug
-from deskhand.conversations import store
 from deskhand.conversations.entries import Note
 from deskhand.conversations.feed import Draft
 from deskhand.llm.language import guess_language
@@ -50,7 +50,6 @@ class _Stuck(Exception):
 class _Setup:
     """Fixed for the length of a turn, since some providers refuse a prompt that changes in one."""
 
-    account_id: int
     assistant: AssistantDefinition
     runner: Runner
     on_phone: bool
@@ -62,9 +61,9 @@ async def take_turn(app: Services, conversation_id: int) -> None:
         with metrics.TURN_SECONDS.time():
             more = True
             while more:
-                setup = await app.db.read(_set_up, app, conversation_id)
-                with app.load.taking_turn(setup.account_id):
-                    more = await _answer(app, setup, conversation_id)
+                setup, situation = await app.db.read(_set_up, app, conversation_id)
+                with app.load.taking_turn(situation.conversation.account_id):
+                    more = await _answer(app, setup, situation)
         return
     except (_Stuck, UpstreamError, CallerError) as error:
         cause = f"{BREAKDOWN} {error}"
@@ -80,22 +79,22 @@ async def take_turn(app: Services, conversation_id: int) -> None:
 
 async def end_conversation(app: Services, conversation_id: int, last_seq: int) -> None:
     with suppress(NotFound):  # it was erased, or its assistant deleted
-        setup = await app.db.read(_set_up, app, conversation_id)
+        setup, _ = await app.db.read(_set_up, app, conversation_id)
         end_tools = setup.runner.triggered_by("conversation_end")
         await app.db.write(call_end_tools, conversation_id, last_seq, end_tools)
         await setup.runner.run((await app.db.read(read_situation, conversation_id)).open_calls)
 
 
-async def _answer(app: Services, setup: _Setup, conversation_id: int) -> bool:
+async def _answer(app: Services, setup: _Setup, first: Situation) -> bool:
     """Whether a reply was given that left newer messages unanswered."""
-    redrafts = 0
-    while True:
-        situation = await app.db.read(read_situation, conversation_id)
+    conversation_id, redrafts = first.conversation.id, 0
+    for step in count():
+        situation = await app.db.read(read_situation, conversation_id) if step else first
         if calls := situation.open_calls:
             await setup.runner.run(calls)
             continue
         if not situation.conversation.awaits_assistant:
-            return False
+            break
         if await _answered_without_model(app, situation):
             continue
         start_tools = setup.runner.triggered_by("conversation_start")
@@ -118,11 +117,15 @@ async def _answer(app: Services, setup: _Setup, conversation_id: int) -> bool:
         only_reads = bool(wanted) and not any(setup.runner.writes(call.tool) for call in wanted)
         if wanted:
             draft.discard()
-        if not await app.db.write(commit_proposal, proposal, only_reads or insist):
+        opened = await app.db.write(commit_proposal, proposal, only_reads or insist)
+        if opened is None:
             draft.discard()
             redrafts += 1
-        elif not wanted:
+        elif opened:
+            await setup.runner.run(opened)
+        else:
             return insist
+    return False
 
 
 async def _answered_without_model(app: Services, situation: Situation) -> bool:
@@ -145,13 +148,14 @@ def _runner(app: Services, tools: Mapping[str, Tool]) -> Runner:
     return Runner(app.db, tools, Checks(voice_for, can_mail=app.settings.smtp_url is not None))
 
 
-def _set_up(conn: sa.Connection, app: Services, conversation_id: int) -> _Setup:
-    conversation = store.load(conn, conversation_id)
+def _set_up(conn: sa.Connection, app: Services, conversation_id: int) -> tuple[_Setup, Situation]:
+    situation = read_situation(conn, conversation_id)
+    conversation = situation.conversation
     assistant = get_assistant(conn, app.vault, conversation.account_id, conversation.assistant_id)
     tools = tools_of(conn, app, assistant)
     if on_phone := is_phone_call(conn, conversation):
         tools.pop("sendImage", None)
-    return _Setup(assistant.account_id, assistant.definition, _runner(app, tools), on_phone)
+    return _Setup(assistant.definition, _runner(app, tools), on_phone), situation
 
 
 async def _propose(app: Services, setup: _Setup, whole: Situation, draft: Draft) -> Proposal:

@@ -1,15 +1,14 @@
 """The database. A transaction is one plain function, run off the event loop."""
 
-import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Awaitable, Callable, Iterator
 from contextvars import copy_context
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar, cast
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from deskhand.base.batches import Batches, Errand
 from deskhand.base.signals import Signals
 
 P = ParamSpec("P")
@@ -27,20 +26,15 @@ class Database(ABC):
     def __init__(self, engine: sa.Engine, readers: int, writers: int) -> None:
         self.signals = Signals()
         self.engine = engine
-        self._readers = ThreadPoolExecutor(readers, "db-read")
-        self._writers = ThreadPoolExecutor(writers, "db-write")
+        self._readers = Batches("db-read", self._read_each, readers, overlap=self.shared)
+        self._writers = Batches("db-write", self._write_each, writers, overlap=self.shared)
 
     async def read(
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """`work` sees one consistent state."""
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(
-            self._readers,
-            copy_context().run,
-            self.read_now,
-            lambda conn: work(conn, *args, **kwargs),
-        )
+        context = copy_context()
+        return cast(T, await self._readers.run(lambda c: context.run(work, c, *args, **kwargs)))
 
     async def write(
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
@@ -49,20 +43,16 @@ class Database(ABC):
 
         It may be run again after a deadlock, so it must have no effect outside the database.
         """
-        loop = asyncio.get_running_loop()
+        context = copy_context()
         topics: set[str] = set()
 
         def announcing(conn: Connection) -> T:
             conn.info["topics"] = topics
-            return work(conn, *args, **kwargs)
+            return context.run(work, conn, *args, **kwargs)
 
-        def transaction() -> T:
-            outcome = self._write(announcing)
-            if topics:
-                loop.call_soon_threadsafe(self.signals.broadcast_all, topics)
-            return outcome
-
-        return await loop.run_in_executor(self._writers, copy_context().run, transaction)
+        return cast(
+            T, await self._writers.run(announcing, lambda: self.signals.broadcast_all(topics))
+        )
 
     def write_now(self, work: Callable[[Connection], T]) -> T:
         """Blocks, and wakes nobody. For commands."""
@@ -80,6 +70,12 @@ class Database(ABC):
     @abstractmethod
     def _write(self, work: Callable[[Connection], T]) -> T: ...
 
+    def _read_each(self, errands: Iterator[Errand]) -> Iterator[Errand]:
+        return (errand.attempt(self.read_now) for errand in errands)
+
+    def _write_each(self, errands: Iterator[Errand]) -> Iterator[Errand]:
+        return (errand.attempt(self._write) for errand in errands)
+
     @abstractmethod
     async def run_alone(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
         """Waits until no other server runs work of this name, and then runs it."""
@@ -89,6 +85,6 @@ class Database(ABC):
         """After an erasure: removes the old copies of rows, where that is ours to do."""
 
     def close(self) -> None:
-        self._writers.shutdown()
-        self._readers.shutdown()
+        self._writers.threads.shutdown()
+        self._readers.threads.shutdown()
         self.engine.dispose()

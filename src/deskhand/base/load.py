@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from deskhand.base.errors import RateLimited
+from deskhand.base.fairness import working_for
 
 _ACCOUNTS_AT_CAPACITY = 3  # so that one busy account leaves room for the others
 
@@ -21,6 +22,7 @@ class Load:
 
     @contextmanager
     def taking_turn(self, account_id: int) -> Iterator[None]:
+        working_for.set(account_id)
         self._turns[account_id] += 1
         try:
             yield
@@ -28,6 +30,7 @@ class Load:
             self._turns[account_id] -= 1
 
     def admit(self, account_id: int) -> None:
+        working_for.set(account_id)
         message = "Too many conversations wait for an answer. Try again in a moment."
         if self._turns[account_id] >= self._max_turns:
             raise RateLimited(message, retry_after=5)

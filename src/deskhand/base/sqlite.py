@@ -2,11 +2,13 @@
 
 import asyncio
 import sqlite3
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
+from typing import cast
 
 import sqlalchemy as sa
 
+from deskhand.base.batches import Errand
 from deskhand.base.db import Database, T
 from deskhand.base.jsontext import compact_json
 
@@ -40,6 +42,27 @@ class SqliteDatabase(Database):
             conn.exec_driver_sql("BEGIN IMMEDIATE")
             return work(conn)
 
+    def _read_each(self, errands: Iterator[Errand]) -> Iterator[Errand]:
+        with self.engine.connect() as conn:
+            for errand in errands:
+                _control(conn, "BEGIN")
+                yield errand.attempt(lambda work: work(conn))
+                _driver(conn).rollback()
+
+    def _write_each(self, errands: Iterator[Errand]) -> Iterator[Errand]:
+        """They share one commit. One that raises is undone alone."""
+        attempted = []
+        with self.engine.begin() as conn:
+            _control(conn, "BEGIN IMMEDIATE")
+            for errand in errands:
+                _control(conn, "SAVEPOINT errand")
+                attempted.append(errand.attempt(lambda work: work(conn)))
+                # These fail if SQLite gave up the whole transaction, as it may on a full disk.
+                if errand.error is not None:
+                    _control(conn, "ROLLBACK TO errand")
+                _control(conn, "RELEASE errand")
+        yield from attempted
+
     async def run_alone(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
         await work()
 
@@ -48,7 +71,19 @@ class SqliteDatabase(Database):
             with self.engine.connect() as conn:
                 conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
-        await asyncio.get_running_loop().run_in_executor(self._writers, empty_the_journal)
+        await asyncio.get_running_loop().run_in_executor(self._writers.threads, empty_the_journal)
+
+
+def _driver(conn: sa.Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, conn.connection.dbapi_connection)
+
+
+def _control(conn: sa.Connection, statement: str) -> None:
+    """Past SQLAlchemy, whose own work would cost several times the statement's."""
+    try:
+        _driver(conn).execute(statement)
+    except sqlite3.OperationalError as error:
+        raise sa.exc.OperationalError(statement, None, error) from error
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

@@ -9,6 +9,10 @@ from pydantic import Field, field_validator
 from deskhand.base.fields import Input, Line
 from deskhand.conversations.tables import contacts, conversations, identities
 
+_NEW_CONTACT = contacts.insert().returning(contacts.c.id)
+_NEW_IDENTITY = identities.insert().returning(identities.c.id)
+_IDENTITIES = sa.select(identities).where(identities.c.contact_id == sa.bindparam("contact"))
+
 
 class NewContact(Input):
     identifier: Line | None = Field(None, description="Your own id for this person.")
@@ -56,9 +60,10 @@ def identify(
     contact_id = known or _contact(conn, account_id, new)
     _record(conn, contact_id, new, sender.claims if sender else Claims())
     link = {"contact_id": contact_id, **way}
-    identity_id = conn.scalar(sa.select(identities.c.id).filter_by(**link))
+    ways = conn.execute(_IDENTITIES, {"contact": contact_id}).mappings().all()
+    identity_id = next((each["id"] for each in ways if way.items() <= each.items()), None)
     if identity_id is None:
-        identity_id = conn.scalar(identities.insert().returning(identities.c.id), link)
+        identity_id = conn.scalar(_NEW_IDENTITY, link)
     elif sender:
         theirs = conversations.update().filter_by(identity_id=identity_id)
         conn.execute(theirs.values(trusts_claims=sender.claims.trusted))
@@ -77,8 +82,7 @@ def _contact(conn: sa.Connection, account_id: int, new: NewContact) -> int:
     values = {"account_id": account_id, "proven_identifier": proven_identifier}
     if proven_identifier and (known := conn.scalar(sa.select(contacts.c.id).filter_by(**values))):
         return int(known)
-    insert = contacts.insert().values(verified=new.verified, **values)
-    return int(conn.execute(insert.returning(contacts.c.id)).scalar_one())
+    return int(conn.execute(_NEW_CONTACT, values | {"verified": new.verified}).scalar_one())
 
 
 def _record(conn: sa.Connection, id: int, new: NewContact, claims: Claims) -> None:

@@ -95,10 +95,10 @@ def _news(
 
 async def until_answered(db: Database, conversation_id: int, patience: float) -> None:
     """Returns when the assistant has nothing left to do, or after `patience` seconds."""
-    with db.signals.listen(store.topic(conversation_id)) as listener, suppress(TimeoutError):
+    topic = store.standing_topic(conversation_id)
+    with db.signals.listen(topic) as listener, suppress(TimeoutError):
         async with asyncio.timeout(patience):
             while (await db.read(store.load, conversation_id)).awaits_assistant:
-                while (hints := await listener.take(HEARTBEAT_SECONDS)) and all(hints):
-                    pass  # only deltas
+                await listener.take(HEARTBEAT_SECONDS)
                 if db.signals.closed:
                     return

@@ -25,12 +25,16 @@ _ADVANCE = (
         conversations.c.last_seq, conversations.c.account_id, conversations.c.has_outbox, WANTED
     )
 )
+_INSERT = entries.insert()
 _OF_CONVERSATION = entries.c.conversation_id == sa.bindparam("conversation")
 _AFTER = (
     sa.select(entries.c.seq, entries.c.at, entries.c.body)
     .where(_OF_CONVERSATION, entries.c.seq > sa.bindparam("after"))
     .order_by(entries.c.seq)
     .limit(sa.bindparam("limit"))
+)
+_SIZE = sa.select(sa.func.sum(sa.func.length(entries.c.body))).where(
+    _OF_CONVERSATION, entries.c.seq > sa.bindparam("after"), entries.c.kind == sa.bindparam("kind")
 )
 _STORED_AS = sa.select(entries.c.seq).where(
     _OF_CONVERSATION, entries.c.once == sa.bindparam("once")
@@ -60,7 +64,7 @@ def append(conn: sa.Connection, conversation_id: int, body: Body, once: str | No
     advanced = conn.execute(_ADVANCE, {"conversation": conversation_id, "updated_at": now})
     seq, account_id, has_outbox, wanted = advanced.one()
     row = {"conversation_id": conversation_id, "seq": seq, "at": now, "once": once}
-    conn.execute(entries.insert(), row | {"kind": body.kind, "body": BODY.dump_json(body).decode()})
+    conn.execute(_INSERT, row | {"kind": body.kind, "body": BODY.dump_json(body).decode()})
     announce(conn, topic(conversation_id))
     announce(conn, account_topic(account_id))
     if has_outbox and goes_out(body):
@@ -77,17 +81,14 @@ def stored_as(conn: sa.Connection, conversation_id: int, once: str) -> int | Non
 
 def size_after(conn: sa.Connection, conversation_id: int, kind: str, after: int) -> int:
     """How many characters the entries of one kind take."""
-    query = sa.select(sa.func.sum(sa.func.length(entries.c.body))).where(
-        entries.c.conversation_id == conversation_id, entries.c.seq > after, entries.c.kind == kind
-    )
-    return conn.scalar(query) or 0
+    return conn.scalar(_SIZE, {"conversation": conversation_id, "after": after, "kind": kind}) or 0
 
 
 def read(
     conn: sa.Connection, conversation_id: int, after: int = 0, limit: int = PAGE_SIZE
 ) -> list[Entry]:
     rows = conn.execute(_AFTER, {"conversation": conversation_id, "after": after, "limit": limit})
-    return [Entry(seq, at, BODY.validate_json(body)) for seq, at, body in rows]
+    return [Entry(seq, at, BODY.validate_json(body)) for seq, at, body in rows.all()]
 
 
 def recent(conn: sa.Connection, conversation: Conversation) -> list[Entry]:

@@ -19,18 +19,36 @@ WITH_CONTACT = sa.select(
     *(column for column in contacts.c if column.name not in conversations.c),
 ).join_from(conversations, contacts)
 _BY_ID = WITH_CONTACT.where(conversations.c.id == sa.bindparam("id"))
-_BY_UUID = WITH_CONTACT.where(conversations.c.uuid == sa.bindparam("uuid"))
+_BY_UUID = WITH_CONTACT.where(
+    conversations.c.uuid == sa.bindparam("uuid"),
+    conversations.c.account_id == sa.bindparam("account"),
+)
+_OF_A_BACKEND = conversations.c.origin == "backend"
+_BACKENDS_BY_UUID = _BY_UUID.where(_OF_A_BACKEND)
 _LOCKED = _BY_ID.with_for_update(of=conversations)
 _CHANGE = (
     conversations.update()
     .where(conversations.c.id == sa.bindparam("conversation"))
     .returning(conversations.c.account_id)
 )
+_INSERT = conversations.insert().returning(conversations.c.id)
+_COUNT_ONE_MORE = (
+    display_ids.update()
+    .where(display_ids.c.account_id == sa.bindparam("account"))
+    .values(last=display_ids.c.last + 1)
+    .returning(display_ids.c.last)
+)
+_COLUMNS = WITH_CONTACT.selected_columns.keys()
 _OWN_FIELDS = [field.name for field in fields(Conversation) if field.name != "contact"]
 
 
 def topic(conversation_id: int) -> str:
     return f"conversation:{conversation_id}"
+
+
+def standing_topic(conversation_id: int) -> str:
+    """The assistant may have nothing left to do."""
+    return f"standing:{conversation_id}"
 
 
 def account_topic(account_id: int) -> str:
@@ -60,13 +78,11 @@ def create_conversation(
         "channel_id": sender and sender.channel_id,
         "trusts_claims": bool(sender and sender.claims.trusted),
     }
-    insert = conversations.insert().returning(conversations.c.id)
-    return load(conn, conn.execute(insert, values).scalar_one())
+    return load(conn, conn.execute(_INSERT, values).scalar_one())
 
 
 def _next_display_id(conn: sa.Connection, account_id: int) -> int:
-    count = display_ids.update().filter_by(account_id=account_id)
-    last = conn.scalar(count.values(last=display_ids.c.last + 1).returning(display_ids.c.last))
+    last = conn.scalar(_COUNT_ONE_MORE, {"account": account_id})
     if last is None:
         conn.execute(display_ids.insert(), {"account_id": account_id, "last": 1})
     return int(last or 1)
@@ -86,10 +102,13 @@ def change(conn: sa.Connection, conversation_id: int, **values: Any) -> None:
     if account_id := conn.scalar(_CHANGE, {"conversation": conversation_id, **values}):
         announce(conn, account_topic(account_id))
     announce(conn, topic(conversation_id))
+    if values.keys() & {"answered_seq", "owner", "status"}:
+        announce(conn, standing_topic(conversation_id))
 
 
 def find(conn: sa.Connection, actor: Actor, uuid: UUID) -> Conversation:
-    return _found(conn.execute(_BY_UUID.where(visible_to(actor)), {"uuid": uuid}).first())
+    query = _BACKENDS_BY_UUID if actor.role == "backend" else _BY_UUID
+    return _found(conn.execute(query, {"uuid": uuid, "account": actor.account_id}).first())
 
 
 def list_conversations(
@@ -105,7 +124,7 @@ def list_conversations(
 def visible_to(actor: Actor) -> sa.ColumnElement[bool]:
     own_account = conversations.c.account_id == actor.account_id
     if actor.role == "backend":
-        return own_account & (conversations.c.origin == "backend")
+        return own_account & _OF_A_BACKEND
     return own_account
 
 
@@ -116,19 +135,24 @@ def _found(row: sa.Row[*tuple[Any, ...]] | None) -> Conversation:
 
 
 def from_row(row: sa.Row[*tuple[Any, ...]]) -> Conversation:
+    values = dict(zip(_COLUMNS, row, strict=False))  # far quicker than the row's attributes
+    own = {name: values[name] for name in _OWN_FIELDS}
+    return Conversation(contact=_contact(values), **own)
+
+
+def _contact(row: dict[str, Any]) -> Contact:
+    claimed = Details(row["claimed_identifier"], row["claimed_email"], row["claimed_phone"])
     # A played contact's identifier is stored as a claim, so that no real contact is joined to it.
-    played = row.origin == "playground" and row.verified
-    identifier = row.claimed_identifier if played else row.proven_identifier
-    email, phone = row.proven_email, row.proven_phone
-    if row.trusts_claims and row.proven_identifier:  # signed in, which a mere code is not
-        email, phone = email or row.claimed_email, phone or row.claimed_phone
-    contact = Contact(
-        id=row.contact_id,
-        identity_id=row.identity_id,
-        name=row.name,
-        verified=row.verified,
+    played = row["origin"] == "playground" and row["verified"]
+    identifier = claimed.identifier if played else row["proven_identifier"]
+    email, phone = row["proven_email"], row["proven_phone"]
+    if row["trusts_claims"] and row["proven_identifier"]:  # signed in, which a mere code is not
+        email, phone = email or claimed.email, phone or claimed.phone
+    return Contact(
+        id=row["contact_id"],
+        identity_id=row["identity_id"],
+        name=row["name"],
+        verified=row["verified"],
         proven=Details(identifier, email, phone),
-        claimed=Details(row.claimed_identifier, row.claimed_email, row.claimed_phone),
+        claimed=claimed,
     )
-    values = row._mapping
-    return Conversation(contact=contact, **{name: values[name] for name in _OWN_FIELDS})

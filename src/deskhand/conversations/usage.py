@@ -8,6 +8,8 @@ import sqlalchemy as sa
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.tables import usage
 
+_INSERT = usage.insert()
+
 
 @dataclass(frozen=True)
 class TokenUse:
@@ -24,7 +26,7 @@ def record_usage(
         "assistant_id": conversation.assistant_id,
         "conversation_id": conversation.id,
     }
-    conn.execute(usage.insert(), {**owners, "model": model, **counts})
+    conn.execute(_INSERT, {**owners, "model": model, **counts})
 
 
 def usage_totals(conn: sa.Connection, conversation_ids: Sequence[int]) -> dict[int, TokenUse]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from deskhand.llm.seam import ToolSpec
 from deskhand.tools.compiled import CompiledTool
@@ -17,12 +18,12 @@ class ReadyTool:
     definition: ToolDefinition
     compiled: CompiledTool
 
-    @property
+    @cached_property
     def spec(self) -> ToolSpec:
         own = self.definition
         return ToolSpec(self.slug, own.title, own.description, self.compiled.schema, own.writes)
 
-    @property
+    @cached_property
     def rules(self) -> Rules:
         return Rules(self.definition, properties=self.compiled.properties)
 
@@ -34,6 +35,6 @@ class StoredTool(ReadyTool):
     created_at: datetime
     updated_at: datetime
 
-    @property
+    @cached_property
     def rules(self) -> Rules:
         return Rules(self.definition, self.id, self.revision, self.compiled.properties)

@@ -1,6 +1,6 @@
 """The record of every call, with each attempt that it took."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -39,6 +39,7 @@ class TraceFilter:
     conversation_id: UUID | None = None
 
 
+_INSERT = calls.insert()
 _TRACES = sa.select(calls, conversations.c.uuid).outerjoin_from(calls, conversations)
 
 
@@ -61,9 +62,9 @@ def record_call(
         "duration_ms": sum(attempt.duration_ms for attempt in result.attempts),
         "arguments": arguments,
         "model_sees": result.text,
-        "attempts": [asdict(attempt) for attempt in result.attempts],
+        "attempts": [vars(attempt) for attempt in result.attempts],
     }
-    conn.execute(calls.insert(), values)
+    conn.execute(_INSERT, values)
 
 
 def list_calls(

@@ -10,6 +10,7 @@ from aiohttp.abc import AbstractResolver
 
 from deskhand.base.egress.addresses import why_not_public
 from deskhand.base.egress.progress import progress_tracing
+from deskhand.base.fairness import working_for
 
 MAX_CONNECTIONS_PER_HOST = 128
 _MAX_HEADER_BYTES = 32_768  # real Content-Security-Policy headers pass aiohttp's 8 KB
@@ -36,7 +37,7 @@ class Connections:
 
     def __init__(self, resolver: AbstractResolver | None) -> None:
         self._resolver = resolver
-        self._sessions: dict[tuple[bool, bool], aiohttp.ClientSession] = {}
+        self._sessions: dict[tuple[int | None, bool, bool], aiohttp.ClientSession] = {}
         self._tls: ssl.SSLContext | None = None
         self._loading_tls = asyncio.Lock()
 
@@ -44,7 +45,8 @@ class Connections:
         return self._resolver or aiohttp.ThreadedResolver()
 
     def session(self, *, listed: bool, keep_alive: bool) -> aiohttp.ClientSession:
-        key = (listed, keep_alive)
+        # A pool for each account, or one could take all connections to a host that many use.
+        key = (working_for.get(), listed, keep_alive)
         if key not in self._sessions:
             connector = aiohttp.TCPConnector(
                 resolver=self.resolver(),

@@ -28,6 +28,7 @@ jobs = table(
     moment("run_at"),
     sa.Index(None, "key", "id"),
 )
+_INSERT = jobs.insert()
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def enqueue_stored(conn: sa.Connection, kind: str, key: str, payload: JsonObject
         # As text, since jsonb cannot hold a NUL.
         conn.execute(_DEFER, {"kind": kind, "key": key, "payload": compact_json(payload)})
     else:
-        conn.execute(jobs.insert(), {"kind": kind, "key": key, "payload": payload})
+        conn.execute(_INSERT, {"kind": kind, "key": key, "payload": payload})
         announce(conn, TOPIC)
 
 
