@@ -1,9 +1,11 @@
 """The server's own log. It holds ids and causes, never what customers wrote, nor a secret."""
 
 import logging
+import re
 import secrets
 import sys
 import traceback
+from contextlib import suppress
 
 import structlog
 from structlog.processors import JSONRenderer
@@ -12,11 +14,13 @@ from deskhand.base import metrics
 
 log = structlog.get_logger()
 
+_QUOTING_BEGINS = re.compile(r"""[\n:=({\[<"]|\B'""")
+
 
 def configure_logging(level: str, form: str | None = "text") -> None:
     """Without a form, a terminal gets text and anything else gets JSON."""
     terminal = sys.stderr.isatty()
-    as_json = form == "json" or (form is None and not terminal)
+    as_json = writes_json(form)
     structlog.configure(
         processors=[
             structlog.processors.add_log_level,
@@ -24,18 +28,40 @@ def configure_logging(level: str, form: str | None = "text") -> None:
             JSONRenderer() if as_json else structlog.dev.ConsoleRenderer(colors=terminal),
         ],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.PrintLoggerFactory(sys.stderr),
+        logger_factory=lambda *_: _Stderr(),
     )
     # Libraries stay at warnings whatever our level: below that they print URLs and bodies.
     logging.basicConfig(level=logging.WARNING, handlers=[_Libraries()])
+    logging.captureWarnings(True)
+
+
+def writes_json(form: str | None) -> bool:
+    return form == "json" or (form is None and not sys.stderr.isatty())
+
+
+def unquoted(text: str) -> str:
+    """The start of another program's message, up to where it may repeat its input."""
+    return _QUOTING_BEGINS.split(text[:200], maxsplit=1)[0].strip()
+
+
+class _Stderr:
+    def write(self, line: str) -> None:
+        """A log on a full disk must not end the loops that report to it, such as the worker's."""
+        with suppress(OSError):
+            sys.stderr.write(line + "\n")
+            sys.stderr.flush()
+
+    debug = info = warning = error = critical = write
 
 
 class _Libraries(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         """Without the values that a library puts into its message, which may quote input."""
         error = record.exc_info[0] if record.exc_info else None
-        message = str(record.msg).partition("\n")[0]
-        log.warning(message, library=record.name, error=error and error.__name__)
+        message = unquoted(record.msg) if isinstance(record.msg, str) else type(record.msg).__name__
+        write = log.error if record.levelno >= logging.ERROR else log.warning
+        place = f"{record.filename}:{record.lineno}"
+        write(message, library=record.name, at=place, error=error and error.__name__)
 
 
 def log_bug(error: BaseException, **context: object) -> str:

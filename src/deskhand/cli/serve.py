@@ -28,7 +28,7 @@ async def _serve(host: str, port: int) -> None:
     from deskhand.accounts.signup import setup_link
     from deskhand.app.server import serving
     from deskhand.app.wiring import open_services
-    from deskhand.base.logs import configure_logging
+    from deskhand.base.logs import configure_logging, log, writes_json
     from deskhand.base.settings import load_settings
     from deskhand.cli.preparing import log_preparation, warn_if_embedded
 
@@ -40,7 +40,14 @@ async def _serve(host: str, port: int) -> None:
             say("There is no account yet. Create it with this link, which works once, for a day:")
             say(app.public_url.replace("//0.0.0.0:", f"//{DEFAULT_HOST}:") + path, "bold")
         if model := app.models.local:
-            warn_if_embedded(model)
-            remark("The model loads at the first message. If need be, it is downloaded then.")
+            if writes_json(settings.log_format):  # stderr is the log, and stays all JSON
+                log.warning(
+                    "A local model loads at the first message. For real customers, set "
+                    "DESKHAND_MODEL to a stronger one.",
+                    model=model.name,
+                )
+            else:
+                warn_if_embedded(model)
+                remark("The model loads at the first message. If need be, it is downloaded then.")
             await log_preparation(model)
         await forever()

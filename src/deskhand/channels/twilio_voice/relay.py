@@ -10,6 +10,7 @@ from fastapi import WebSocket, WebSocketDisconnect
 
 from deskhand.base.db import Database
 from deskhand.base.logs import log as logger
+from deskhand.base.logs import unquoted
 from deskhand.channels.twilio_voice import hearing
 from deskhand.channels.twilio_voice.incoming import (
     Fault,
@@ -104,7 +105,7 @@ class Relay:
                 if len(self._keys) == MAX_KEYS:
                     await self._end_keys()
             case Fault(description=description):
-                logger.warning("Twilio reports", conversation=self._id, cause=description[:200])
+                logger.warning("Twilio reports", conversation=self._id, cause=unquoted(description))
 
     async def _on_time(self) -> None:
         timer = min(self._timers, key=self._timers.__getitem__)
