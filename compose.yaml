@@ -6,8 +6,10 @@ services:
     environment:
       DESKHAND_DATABASE_URL: postgresql://deskhand:${POSTGRES_PASSWORD:?}@database/deskhand
       DESKHAND_SECRET_KEY: ${DESKHAND_SECRET_KEY:?}
+      # A proxy on the host reaches us from Docker's gateway. Only the host can reach the port.
+      FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-172.16.0.0/12,192.168.0.0/16}
     ports: ["127.0.0.1:8000:8000"]
-    volumes: ["models:/cache"]
+    volumes: ["data:/data", "models:/cache"]
     depends_on:
       database: {condition: service_healthy}
     stop_grace_period: 45s # a write may take 30 s to finish
@@ -25,5 +27,6 @@ services:
     restart: unless-stopped
 
 volumes:
+  data:
   models:
   database:

@@ -26,3 +26,12 @@ def test_it_names_what_is_broken_and_sends_no_write(server, admin, backend, mode
     assert broken.keys() == {"Model", "Tool order_status"}
     assert "key" in broken["Model"].lower()
     assert {request.method for request in backend.requests} == {"GET", "HEAD"}
+
+
+def test_a_public_url_must_lead_to_deskhand_and_have_no_path(server, backend, model):
+    model.always(says("Hi"))
+    backend.answer = json_answer({"welcome": "to the shop"})
+    for url, cause in {backend.url: "another site", f"{server.url}/help": "host name"}.items():
+        server.app.settings = server.settings.model_copy(update={"public_url": url})
+        finding = findings(server)["Public URL"]
+        assert (finding.verdict, cause in finding.text) == ("failed", True)

@@ -1,7 +1,10 @@
 """Opens an installation: its database, brought up to date, and its key."""
 
+import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
@@ -10,12 +13,19 @@ from deskhand.base.db import Database
 from deskhand.base.errors import Conflict, Invalid
 from deskhand.base.migrations.upgrade import lock_schema, upgrade
 from deskhand.base.schema import metadata, upsert
-from deskhand.base.secrets import Vault, generate_key_file
+from deskhand.base.secrets import Vault, generate_key_file, put_in_place
 from deskhand.base.settings import Settings
 from deskhand.base.sqlite import SqliteDatabase
 
 DATABASE_FILE = "deskhand.sqlite3"
 KEY_FILE = "secret.key"
+NEXT_KEY_FILE = "secret.next"  # during a rotation
+
+_POSTGRES_CURES = {
+    "0A000": "Install pgvector on its machine.",
+    "42501": "Let this user own the database, and have a superuser run CREATE EXTENSION vector.",
+    None: "Check that it runs, and the address, user and password.",
+}
 
 # One sealed value, by which a wrong key is noticed at the start and not in a customer's turn.
 key_check = sa.Table(
@@ -26,15 +36,19 @@ key_check = sa.Table(
 )
 
 
-def open_installation(settings: Settings) -> tuple[Database, Vault]:
+def open_installation(settings: Settings, *, as_it_is: bool = False) -> tuple[Database, Vault]:
+    """With `as_it_is`, none is created or migrated: an older server may be running on it."""
     if settings.database_url:
-        return _open_postgres(settings, settings.database_url.get_secret_value())
+        return _open_postgres(settings, settings.database_url.get_secret_value(), as_it_is)
     folder = settings.data_dir
+    if as_it_is and not (folder / DATABASE_FILE).exists():
+        raise Invalid(f"{folder} holds no installation.", field="DESKHAND_DATA_DIR")
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(folder / "open.lock"):
             db = SqliteDatabase(folder / DATABASE_FILE)
-            upgrade(db.engine)
+            if not as_it_is:
+                upgrade(db.engine)
             return db, _open_vault(settings, db)
     except OSError as error:
         cause = f"The folder {folder} cannot be used: {error.strerror}."
@@ -43,7 +57,7 @@ def open_installation(settings: Settings) -> tuple[Database, Vault]:
     raise Invalid(cause, field="DESKHAND_DATA_DIR")
 
 
-def _open_postgres(settings: Settings, url: str) -> tuple[Database, Vault]:
+def _open_postgres(settings: Settings, url: str, as_it_is: bool) -> tuple[Database, Vault]:
     field = "DESKHAND_DATABASE_URL"
     if not url.startswith(("postgresql://", "postgres://")):
         raise Invalid("Give an address such as postgresql://user:password@host/name.", field=field)
@@ -59,15 +73,21 @@ def _open_postgres(settings: Settings, url: str) -> tuple[Database, Vault]:
         raise Invalid("Install the extra: pip install 'deskhand[postgres]'", field=field) from None
     try:
         db = PostgresDatabase(url)
-        with db.engine.begin() as conn:
-            lock_schema(conn)
-            install_schema(conn)
-        upgrade(db.engine)
+        if not as_it_is:
+            with db.engine.begin() as conn:
+                lock_schema(conn)
+                install_schema(conn)
+            upgrade(db.engine)
+        elif not sa.inspect(db.engine).has_table(key_check.name):
+            db.close()
+            raise Invalid("This database holds no installation.", field=field)
         return db, _open_vault(settings, db)
     except psycopg.ProgrammingError:
         cause = "The address cannot be read. Percent-encode special characters in the password."
     except (sa.exc.DBAPIError, psycopg.Error) as error:
-        cause = " ".join(str(getattr(error, "orig", error)).split())
+        origin = getattr(error, "orig", error)
+        cure = _POSTGRES_CURES.get(getattr(origin, "sqlstate", None), "")
+        cause = " ".join(f"{cure} ({origin})".split())
     raise Invalid(f"PostgreSQL cannot be used. {cause}", field=field)
 
 
@@ -80,7 +100,10 @@ def _open_vault(settings: Settings, db: Database) -> Vault:
         elif key_file.exists() or not sealed:
             if not key_file.exists():
                 generate_key_file(key_file)
-            vault = Vault(key_file.read_text().strip())
+            upcoming = settings.data_dir / NEXT_KEY_FILE
+            if sealed and upcoming.exists() and vault_of(upcoming).fits(sealed):
+                promote_next_key(settings.data_dir)  # a rotation was cut short after its commit
+            vault = vault_of(key_file)
         else:
             raise Invalid(
                 f"This installation has a key, but it is not set and {key_file} is missing.",
@@ -93,6 +116,19 @@ def _open_vault(settings: Settings, db: Database) -> Vault:
             conn.execute(first.on_conflict_do_nothing())
             vault.open(conn.execute(sa.select(key_check.c.sealed)).scalar_one())
     return vault
+
+
+def vault_of(key_file: Path) -> Vault:
+    return Vault(key_file.read_text().strip())
+
+
+def promote_next_key(folder: Path) -> Path:
+    """Gives where the old key now lies. At no moment is there no key file."""
+    current = folder / KEY_FILE
+    retired = current.with_suffix(f".{secrets.token_hex(3)}.old")
+    put_in_place(Path(shutil.copy(current, current.with_suffix(".new"))), retired)
+    put_in_place(folder / NEXT_KEY_FILE, current)
+    return retired
 
 
 @contextmanager

@@ -3,7 +3,9 @@
 import base64
 import hashlib
 import json
+import os
 import secrets
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -42,12 +44,32 @@ class Vault:
                 field="DESKHAND_SECRET_KEY",
             ) from None
 
+    def fits(self, sealed: str) -> bool:
+        try:
+            self.open(sealed)
+        except Invalid:
+            return False
+        return True
+
 
 def generate_key_file(file: Path) -> None:
     unfinished = file.with_suffix(".new")
     unfinished.touch(mode=0o600)
     unfinished.write_text(secrets.token_urlsafe(48) + "\n")
-    unfinished.replace(file)
+    put_in_place(unfinished, file)
+
+
+def put_in_place(finished: Path, file: Path) -> None:
+    """A rename that survives a power cut, with the content."""
+    with finished.open("rb+") as content:
+        os.fsync(content.fileno())
+    finished.replace(file)
+    if sys.platform != "win32":  # which cannot open a folder
+        folder = os.open(file.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
 
 def digest(token: str) -> str:

@@ -18,9 +18,11 @@ def doctor() -> None:
 async def _examine() -> bool:
     # Slow to import.
     from deskhand.app.wiring import open_services
+    from deskhand.base.logs import configure_logging
     from deskhand.base.settings import load_settings
     from deskhand.operations.doctor import examine
 
+    configure_logging("error")  # the findings say it better
     healthy = True
     try:
         async with open_services(load_settings()) as app:

@@ -12,38 +12,59 @@ import sqlalchemy as sa
 from deskhand.accounts.tables import accounts
 from deskhand.base.db import Database
 from deskhand.base.errors import Conflict, Invalid
-from deskhand.base.installation import DATABASE_FILE, KEY_FILE, key_check, open_installation
+from deskhand.base.installation import (
+    DATABASE_FILE,
+    KEY_FILE,
+    key_check,
+    open_installation,
+    vault_of,
+)
 from deskhand.base.migrations.upgrade import upgrade
-from deskhand.base.secrets import Vault
+from deskhand.base.secrets import Vault, put_in_place
 from deskhand.base.settings import Settings
 from deskhand.base.sqlite import SqliteDatabase
 from deskhand.operations.copying import copy_rows
+
+_VERSION = sa.text("SELECT version_num FROM alembic_version")
+_DAMAGED = "This backup is damaged. Nothing was restored."
 
 
 def back_up(settings: Settings, file: Path) -> None:
     """Takes one consistent state, also beside running servers. The file is whole or absent."""
     if file.exists():
         raise Conflict(f"{file} exists already. Choose another name.")
-    if not (settings.database_url or (settings.data_dir / DATABASE_FILE).exists()):
-        raise Invalid(f"{settings.data_dir} holds no installation.", field="DESKHAND_DATA_DIR")
-    db, _ = open_installation(settings)
+    db, _ = open_installation(settings, as_it_is=True)
     with closing(db), _explained(f"{file} cannot be written"), _beside(file) as draft:
         if db.shared:
             with closing(SqliteDatabase(draft)) as copy:
                 upgrade(copy.engine)
-                db.read_now(lambda source: copy.write_now(lambda into: copy_rows(source, into)))
+                db.read_now(lambda source: copy.write_now(lambda into: _copy_out(source, into)))
         else:
             draft.touch(mode=0o600)
             with db.engine.connect() as conn:
                 conn.exec_driver_sql("VACUUM INTO ?", (str(draft),))
         with closing(sqlite3.connect(draft)) as finished:
             finished.execute("PRAGMA journal_mode=DELETE")  # one file, readable from anywhere
-        draft.replace(file)
+        put_in_place(draft, file)
+
+
+def _copy_out(source: sa.Connection, into: sa.Connection) -> None:
+    if source.scalar(_VERSION) != into.scalar(_VERSION):
+        raise Conflict(
+            "This database belongs to another version of Deskhand. Back it up with that "
+            "version, or with pg_dump."
+        )
+    copy_rows(source, into)
 
 
 def restore(settings: Settings, file: Path) -> None:
     """Only into an installation without accounts, and all at once. The file is left as it is."""
     with _explained(f"{file} cannot be restored"), TemporaryDirectory() as folder:
+        if (journal := Path(f"{file}-wal")).exists() and journal.stat().st_size:
+            raise Invalid(
+                f"{file} is a server's own database, and its newest data is in {journal.name}. "
+                "Run `deskhand backup` on its data folder, and restore that."
+            )
         draft = Path(shutil.copyfile(file, Path(folder) / DATABASE_FILE))
         with closing(SqliteDatabase(draft)) as backup:
             _check_key(settings, backup.read_now(_sealed_sample))
@@ -55,24 +76,24 @@ def _sealed_sample(conn: sa.Connection) -> str:
     if not sa.inspect(conn).has_table(key_check.name):
         raise Invalid("This file is no backup of Deskhand.")
     if conn.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
-        raise Invalid("This backup is damaged. Nothing was restored.")
+        raise Invalid(_DAMAGED)
     return str(conn.scalar(sa.select(key_check.c.sealed)))
 
 
 def _check_key(settings: Settings, sealed: str) -> None:
     key_file = settings.data_dir / KEY_FILE
-    refusal = Invalid(
-        "The backup needs the secret key that it was made with. Set that key, or copy its "
-        f"{KEY_FILE} to {key_file}. Nothing was restored.",
-        field="DESKHAND_SECRET_KEY",
-    )
-    if not (settings.secret_key or key_file.exists()):
-        raise refusal
-    own = settings.secret_key
-    try:
-        Vault(own.get_secret_value() if own else key_file.read_text().strip()).open(sealed)
-    except Invalid:
-        raise refusal from None
+    if settings.secret_key:
+        fits = Vault(settings.secret_key.get_secret_value()).fits(sealed)
+    else:
+        fits = key_file.exists() and vault_of(key_file).fits(sealed)
+    if not fits:
+        file_counts = not (settings.secret_key or settings.database_url)
+        or_copy = f", or copy its {KEY_FILE} to {key_file}" if file_counts else ""
+        raise Invalid(
+            f"The backup needs the secret key that it was made with. Set that key{or_copy}. "
+            "Nothing was restored.",
+            field="DESKHAND_SECRET_KEY",
+        )
 
 
 def _fill(settings: Settings, backup: Database) -> None:
@@ -82,7 +103,10 @@ def _fill(settings: Settings, backup: Database) -> None:
                 "This installation has data, which a restore would mix with the backup's. "
                 "Use an empty data folder or database."
             )
-        backup.read_now(lambda source: copy_rows(source, target))
+        try:
+            backup.read_now(lambda source: copy_rows(source, target))
+        except ValueError:  # a value that is no longer JSON, or a date
+            raise Invalid(_DAMAGED) from None
 
     db, _ = open_installation(settings)
     with closing(db):

@@ -1,28 +1,23 @@
 """Copies every row from one database to another of the same schema, whatever their kinds."""
 
-import json
-from collections.abc import Iterator
-
 import sqlalchemy as sa
 
-from deskhand.base.installation import key_check
 from deskhand.base.jobs.queue import enqueue_stored, jobs
-from deskhand.base.jsontext import JsonObject
 from deskhand.base.schema import metadata
 from deskhand.knowledge.index.postgres import index_new_chunks
+from deskhand.operations.queued import unfinished_jobs
 
-_WAITING_JOBS = sa.text(
-    "SELECT args->>'kind', lock, args->>'payload' FROM procrastinate_jobs"
-    " WHERE status IN ('todo', 'doing') ORDER BY id"
-)
 _SEQUENCE = "CAST(pg_get_serial_sequence(:name, 'id') AS regclass)"
 
 
 def copy_rows(source: sa.Connection, target: sa.Connection) -> None:
+    """They replace what the target holds."""
     for conn in (source, target):
         if conn.dialect.name == "postgresql":  # each waits while the other works
             conn.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
-    target.execute(key_check.delete())
+    # A server that has run there has left rows, such as its link for the first admin.
+    for table in reversed(metadata.sorted_tables):
+        target.execute(table.delete())
     for table in metadata.sorted_tables:
         if table is jobs:
             continue
@@ -33,15 +28,8 @@ def copy_rows(source: sa.Connection, target: sa.Connection) -> None:
         if table.dialect_options["sqlite"]["autoincrement"]:
             _count_on_from(target, table.name, _last_id(source, table.name))
     index_new_chunks(target, sa.true())
-    for kind, key, payload in _jobs(source):
+    for kind, key, payload in unfinished_jobs(source):
         enqueue_stored(target, kind, key, payload)
-
-
-def _jobs(conn: sa.Connection) -> Iterator[tuple[str, str, JsonObject]]:
-    if conn.dialect.name == "postgresql":
-        return ((kind, key, json.loads(text)) for kind, key, text in conn.execute(_WAITING_JOBS))
-    query = sa.select(jobs.c.kind, jobs.c.key, jobs.c.payload).order_by(jobs.c.id)
-    return ((kind, key, payload) for kind, key, payload in conn.execute(query))
 
 
 def _last_id(conn: sa.Connection, name: str) -> int:

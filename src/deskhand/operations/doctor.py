@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import aiohttp
+from yarl import URL
 
 from deskhand.accounts.signup import account_names
 from deskhand.assistants.store import list_assistants
@@ -28,6 +29,7 @@ from deskhand.tools.store import StoredTool, enabled_tools
 
 _SECONDS = 10
 _LITTLE_ROOM = 500 * 1024**2
+_READY = b'{"status":"ok"}'
 _ALL = Window(limit=10_000)
 
 Verdict = Literal["ok", "warning", "failed"]
@@ -99,10 +101,15 @@ async def _public_url(url: str | None) -> Finding:
     subject = "Public URL"
     if url is None:
         return Finding("warning", subject, "Set DESKHAND_PUBLIC_URL for channels and the widget.")
+    if URL(url).path != "/":
+        advice = "Give Deskhand a host name of its own, and take the path from DESKHAND_PUBLIC_URL."
+        return Finding("failed", subject, advice)
     try:
         timeout = aiohttp.ClientTimeout(_SECONDS)
         async with aiohttp.request("GET", f"{url}/readyz", timeout=timeout) as response:
             cause = None if response.status == 200 else f"status {response.status}"
+            if not cause and await response.content.read(100) != _READY:
+                cause = "another site answers there"
     except (aiohttp.ClientError, TimeoutError) as error:
         cause = str(error) or "no answer in time"
     if cause:

@@ -15,10 +15,13 @@ from deskhand.base.errors import NotFound
 from deskhand.base.files import files
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.channels.messaging.jobs import intake_key
 from deskhand.channels.messaging.tables import threads
 from deskhand.channels.widget.visitors import forget_visitors_of
 from deskhand.conversations import fulltext, log, store
+from deskhand.conversations.log import DeliveryDue
 from deskhand.conversations.tables import contacts, conversations, identities
+from deskhand.operations.queued import drop_waiting
 from deskhand.tools.tables import calls
 
 _DETAILS = [column for column in contacts.c if column.name.startswith(("proven_", "claimed_"))]
@@ -46,7 +49,9 @@ def list_contacts(
 ) -> Page[StoredContact]:
     query = _CONTACTS.filter_by(account_id=account_id)
     if detail:
-        query = query.where(sa.or_(*(sa.func.lower(c) == detail.strip().lower() for c in _DETAILS)))
+        # Both sides by the database: SQLite leaves an Ö as it is.
+        wanted = sa.func.lower(detail.strip())
+        query = query.where(sa.or_(*(sa.func.lower(each) == wanted for each in _DETAILS)))
     page = fetch_page(conn, query, contacts.c.id, window)
     return page.map(lambda row: StoredContact(**row._mapping))
 
@@ -82,6 +87,7 @@ def _conversation(conn: sa.Connection, id: int) -> JsonObject:
     return {
         "id": conversation.uuid,
         "created_at": conversation.created_at,
+        "foreign_ids": conversation.foreign_ids,
         "entries": [
             {"seq": entry.seq, "at": entry.at}
             | {name: value for name, value in vars(entry.body).items() if name != "step"}
@@ -108,6 +114,8 @@ def _erase(conn: sa.Connection, actor: Actor, id: int) -> None:
     get_contact(conn, actor.account_id, id)
     for conversation_id in _conversation_ids(conn, id):
         announce(conn, store.topic(conversation_id))
+        # Their payloads hold texts, and can wait a day behind a delivery that fails.
+        drop_waiting(conn, [intake_key(conversation_id), DeliveryDue(conversation_id).key])
     for source, address in conn.execute(
         sa.select(identities.c.source, identities.c.address).filter_by(contact_id=id)
     ).all():

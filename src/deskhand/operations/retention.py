@@ -1,5 +1,6 @@
 """Erases what is older than the server's settings allow, a little at a time."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 import sqlalchemy as sa
@@ -9,6 +10,7 @@ from deskhand.actions.tables import actions, approvals
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.settings import Settings
+from deskhand.conversations import fulltext
 from deskhand.conversations.tables import contacts, conversations
 from deskhand.tools.tables import calls
 
@@ -20,14 +22,26 @@ _UNDECIDED = sa.exists().where(
 
 
 async def apply_retention(db: Database, settings: Settings) -> None:
-    periods = (
-        (settings.keep_conversations_days, _erase_conversations),
-        (settings.keep_calls_days, _erase_calls),
+    lost_conversations = await _erase_old(
+        db, settings.keep_conversations_days, _erase_conversations
     )
-    for days, erase in periods:
-        for account_id in await db.read(account_names) if days else ():
-            while await db.write(erase, account_id, clock.now() - timedelta(days=days)):
-                pass
+    if lost_conversations:
+        await _erase_old(db, settings.keep_conversations_days, _erase_lone_contacts)
+        await db.write(fulltext.forget_erased)
+    if await _erase_old(db, settings.keep_calls_days, _erase_calls) or lost_conversations:
+        await db.drop_leftovers()
+
+
+async def _erase_old(
+    db: Database, days: int, erase: Callable[[sa.Connection, int, datetime], bool]
+) -> bool:
+    """By whole days, so that the search index is rewritten once a day and not all the time."""
+    today = clock.now().replace(hour=0, minute=0, second=0, microsecond=0)
+    erased = False
+    for account_id in await db.read(account_names) if days else ():
+        while await db.write(erase, account_id, today - timedelta(days=days)):
+            erased = True
+    return erased
 
 
 def _erase_conversations(conn: sa.Connection, account_id: int, before: datetime) -> bool:
@@ -36,9 +50,24 @@ def _erase_conversations(conn: sa.Connection, account_id: int, before: datetime)
     batch = sa.select(_c.id).where(*old).limit(_BATCH).with_for_update(skip_locked=True)
     erasing = conversations.delete().where(_c.id.in_(conn.scalars(batch).all()))
     theirs = conn.scalars(erasing.returning(_c.contact_id)).all()
-    alone = ~sa.exists().where(_c.contact_id == contacts.c.id)
-    conn.execute(contacts.delete().where(contacts.c.id.in_(theirs), alone))
+    _erase_if_alone(conn, contacts.c.id.in_(theirs))
     return bool(theirs)
+
+
+def _erase_lone_contacts(conn: sa.Connection, account_id: int, before: datetime) -> bool:
+    """Those whose thread has passed to another contact, and who so have no last conversation."""
+    return _erase_if_alone(
+        conn, contacts.c.account_id == account_id, contacts.c.created_at < before
+    )
+
+
+def _erase_if_alone(conn: sa.Connection, *which: sa.ColumnElement[bool]) -> bool:
+    """Locks, and looks again. One statement would miss a conversation that begins at this
+    moment, and erase it with its contact."""
+    alone = ~sa.exists().where(_c.contact_id == contacts.c.id)
+    batch = sa.select(contacts.c.id).where(*which, alone).limit(_BATCH)
+    locked = conn.scalars(batch.with_for_update(skip_locked=True)).all()
+    return bool(conn.execute(contacts.delete().where(contacts.c.id.in_(locked), alone)).rowcount)
 
 
 def _erase_calls(conn: sa.Connection, account_id: int, before: datetime) -> bool:

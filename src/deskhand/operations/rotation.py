@@ -1,7 +1,6 @@
 """Seals every stored secret with a new key, in one transaction."""
 
-import secrets
-from contextlib import closing, nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -9,7 +8,15 @@ import sqlalchemy as sa
 from deskhand.actions.tables import challenges
 from deskhand.assistants.tables import assistants
 from deskhand.base.errors import Conflict, Invalid
-from deskhand.base.installation import KEY_FILE, key_check, only_server, open_installation
+from deskhand.base.installation import (
+    NEXT_KEY_FILE,
+    key_check,
+    only_server,
+    open_installation,
+    promote_next_key,
+    vault_of,
+)
+from deskhand.base.migrations.upgrade import lock_schema
 from deskhand.base.secrets import Vault, generate_key_file
 from deskhand.base.settings import MIN_KEY_LENGTH, Settings
 from deskhand.channels.tables import channels
@@ -36,24 +43,30 @@ def rotate_key(settings: Settings, new_key: str | None) -> Path | None:
         raise Invalid("Set this to the new key, a long random text.", field=NEW_KEY)
     if new_key and len(new_key) < MIN_KEY_LENGTH:
         raise Invalid(f"Use at least {MIN_KEY_LENGTH} characters.", field=NEW_KEY)
-    db, old = open_installation(settings)
-    with closing(db), nullcontext() if db.shared else only_server(settings):
+    open_installation(settings, as_it_is=True)[0].close()  # a mistyped place must not "succeed"
+    with ExitStack() as stack:
+        if not settings.database_url:
+            stack.enter_context(only_server(settings))
+        db, old = open_installation(settings)
+        stack.callback(db.close)
         if new_key:
             db.write_now(lambda conn: _reseal(conn, old, Vault(new_key)))
             return None
         # On disk before it is used, so that a crash cannot lose it.
-        current = settings.data_dir / KEY_FILE
-        generate_key_file(upcoming := current.with_suffix(".next"))
-        db.write_now(lambda conn: _reseal(conn, old, Vault(upcoming.read_text().strip())))
-        retired = current.replace(current.with_suffix(f".{secrets.token_hex(3)}.old"))
-        upcoming.replace(current)
-        return retired
+        generate_key_file(upcoming := settings.data_dir / NEXT_KEY_FILE)
+        db.write_now(lambda conn: _reseal(conn, old, vault_of(upcoming)))
+        return promote_next_key(settings.data_dir)
 
 
 def _reseal(conn: sa.Connection, old: Vault, new: Vault) -> None:
-    if conn.dialect.name == "postgresql" and conn.scalar(_LIVING_SERVERS):
-        raise Conflict("A server is running, and would go on with the old key. Stop them all.")
+    if new.fits(old.seal("")):
+        raise Invalid("This is the key that is in use. Choose another.", field=NEW_KEY)
+    if conn.dialect.name == "postgresql":
+        lock_schema(conn)  # a server that starts now waits, and then finds its key wrong
+        if conn.scalar(_LIVING_SERVERS):
+            raise Conflict("A server is running, and would go on with the old key. Stop them all.")
     for column in _SEALED:
-        for sealed in conn.scalars(sa.select(column).where(column.is_not(None))).all():
-            row = column.table.update().where(column == sealed)
+        (id,) = column.table.primary_key
+        for row_id, sealed in conn.execute(sa.select(id, column).where(column != "")).all():
+            row = column.table.update().where(id == row_id)
             conn.execute(row.values({column.name: new.seal(old.open(sealed))}))

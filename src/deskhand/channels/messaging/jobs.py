@@ -20,7 +20,11 @@ class IntakeDue(Job):
 
     @property
     def key(self) -> str:
-        return f"intake:{self.conversation_id}"
+        return intake_key(self.conversation_id)
+
+
+def intake_key(conversation_id: int) -> str:
+    return f"intake:{conversation_id}"
 
 
 @dataclass(frozen=True)
