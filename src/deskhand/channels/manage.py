@@ -45,7 +45,7 @@ def update_channel(
     conn: sa.Connection, vault: Vault, account_id: int, id: int, changes: JsonObject
 ) -> Channel:
     """What `config` leaves out is kept, and a null brings back the default."""
-    before = store.get_channel(conn, vault, account_id, id)
+    before = store.locked_channel(conn, vault, account_id, id)
     kept = {name: getattr(before, name) for name in ChannelFields.model_fields}
     new = validated(ChannelFields, kept | changes)
     if new.kind != before.kind:

@@ -54,8 +54,14 @@ def update(conn: sa.Connection, vault: Vault, id: int, values: JsonObject) -> Ch
 
 
 def delete_channel(conn: sa.Connection, vault: Vault, account_id: int, id: int) -> None:
-    get_channel(conn, vault, account_id, id)
+    locked_channel(conn, vault, account_id, id)
     update(conn, vault, id, {"config": {}, "enabled": False, "deleted_at": clock.now()})
+
+
+def locked_channel(conn: sa.Connection, vault: Vault, account_id: int, id: int) -> Channel:
+    """For a change, which writes the whole config and would undo one that came in between."""
+    conn.execute(sa.select(channels.c.id).filter_by(id=id).with_for_update(key_share=True))
+    return get_channel(conn, vault, account_id, id)
 
 
 def get_channel(conn: sa.Connection, vault: Vault, account_id: int, id: int) -> Channel:

@@ -60,12 +60,17 @@ class Library:
 
     async def delete(self, account_id: int, id: int) -> None:
         def remove(conn: sa.Connection) -> None:
-            versions.remove(conn, self.index, store.get_document(conn, account_id, id))
+            versions.remove(conn, self.index, store.locked_document(conn, account_id, id))
 
         await self._db.write(remove)
 
     async def reindex_stale(self) -> None:
         """After the embedder was changed. Until then these documents are found by keywords."""
+        if await self._db.read(self._stale):
+            # Two servers would take a long document away from each other, for ever.
+            await self._db.run_alone("reindex", self._reindex)
+
+    async def _reindex(self) -> None:
         failure = None
         for account_id, id in await self._db.read(self._stale):
             try:

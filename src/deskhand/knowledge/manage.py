@@ -50,7 +50,7 @@ async def change_document(
 
 def refresh_document(conn: sa.Connection, account_id: int, id: int) -> Document:
     """Fetches a URL again, or gives a file that failed another try."""
-    return revise(conn, store.get_document(conn, account_id, id))
+    return revise(conn, store.locked_document(conn, account_id, id))
 
 
 async def refresh_due_documents(db: Database) -> None:
@@ -95,7 +95,7 @@ def store_new(
 def store_change(
     conn: sa.Connection, account_id: int, id: int, fields: DocumentFields, upload: Upload | None
 ) -> Document:
-    before = store.get_document(conn, account_id, id)
+    before = store.locked_document(conn, account_id, id)
     if before.parent_id:
         raise Conflict(f"This page belongs to a sitemap. Change document {before.parent_id}.")
     after = _apply(conn, before, fields, upload)
@@ -183,5 +183,8 @@ def _due(conn: sa.Connection) -> list[Document]:
 
 
 def _refresh_due(conn: sa.Connection) -> None:
-    for document in _due(conn):
+    # Another server may be at it.
+    due = sa.select(documents.c.id).where(documents.c.refresh_at <= clock.now())
+    ours = conn.scalars(due.limit(500).with_for_update(key_share=True, skip_locked=True)).all()
+    for document in store.find_documents(conn, documents.c.id.in_(ours)):
         revise(conn, document)

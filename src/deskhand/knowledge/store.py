@@ -37,6 +37,16 @@ def find_documents(conn: sa.Connection, *conditions: sa.ColumnElement[bool]) -> 
     return _from_rows(conn, conn.execute(query).all())
 
 
+def lock(conn: sa.Connection, id: int) -> None:
+    """Before a change: what is read of the document then stays true until the commit."""
+    conn.execute(sa.select(documents.c.id).filter_by(id=id).with_for_update(key_share=True))
+
+
+def locked_document(conn: sa.Connection, account_id: int, id: int) -> Document:
+    lock(conn, id)
+    return get_document(conn, account_id, id)
+
+
 def get_document(conn: sa.Connection, account_id: int, id: int) -> Document:
     for document in find_documents(
         conn, documents.c.account_id == account_id, documents.c.id == id

@@ -30,6 +30,7 @@ def current(conn: sa.Connection, id: int, revision: int) -> Document:
 
 
 def start(conn: sa.Connection, id: int, revision: int) -> Document:
+    store.lock(conn, id)
     document = current(conn, id, revision)
     return store.set_columns(conn, document, starts=document.starts + 1)
 
@@ -71,6 +72,8 @@ def turn_into_sitemap(conn: sa.Connection, stale: Document) -> None:
 
 def open_page(conn: sa.Connection, stale: Document, url: str, id: int | None) -> Document:
     sitemap = _again(conn, stale)
+    if id:
+        store.lock(conn, id)
     for page in store.find_documents(conn, documents.c.id == id):
         return reopen(conn, page)
     columns = {"kind": "url", "url": url, "title": as_title(url), "parent_id": sitemap.id}
@@ -110,6 +113,7 @@ def remove(conn: sa.Connection, index: Index, document: Document) -> None:
 
 
 def _again(conn: sa.Connection, stale: Document) -> Document:
+    store.lock(conn, stale.id)
     return current(conn, stale.id, stale.revision)
 
 

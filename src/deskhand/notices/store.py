@@ -67,6 +67,7 @@ def list_subscriptions(
 
 
 def add(conn: sa.Connection, vault: Vault, account_id: int, values: JsonObject) -> Subscription:
+    _lock(conn, account_id)
     count = sa.select(sa.func.count()).where(subscriptions.c.account_id == account_id)
     if conn.execute(count).scalar_one() >= MAX_SUBSCRIPTIONS:
         raise Conflict(f"An account can have {MAX_SUBSCRIPTIONS} webhooks and alerts. Delete one.")
@@ -94,8 +95,12 @@ def delete(conn: sa.Connection, old: Subscription) -> None:
     _note_wants(conn, old.account_id)
 
 
-def _note_wants(conn: sa.Connection, account_id: int) -> None:
-    # Locked, so that of two changes at once the second sees the first.
+def _lock(conn: sa.Connection, account_id: int) -> None:
+    """So that of two changes at once the second sees the first."""
     conn.execute(sa.select(accounts.c.id).filter_by(id=account_id).with_for_update(key_share=True))
+
+
+def _note_wants(conn: sa.Connection, account_id: int) -> None:
+    _lock(conn, account_id)
     active = sa.select(subscriptions.c.events).filter_by(account_id=account_id, enabled=True)
     want(conn, account_id, [event for events in conn.scalars(active) for event in events])

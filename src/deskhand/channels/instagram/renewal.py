@@ -36,6 +36,6 @@ async def renew_when_due(app: Services, channel: Channel, graph: Graph) -> None:
 
 
 def _store(conn: sa.Connection, vault: Vault, before: Channel, token: str) -> None:
-    config = store.get_channel(conn, vault, before.account_id, before.id).config
+    config = store.locked_channel(conn, vault, before.account_id, before.id).config
     if config["access_token"] == before.config["access_token"]:  # else an admin was quicker
         store.update(conn, vault, before.id, {"config": config | {"access_token": token}})

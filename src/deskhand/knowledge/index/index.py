@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
+from deskhand.knowledge import store
 from deskhand.knowledge.index import editions
 from deskhand.knowledge.index.candidates import MemoryCandidates, Search
 from deskhand.knowledge.index.chunking import WITHOUT_EMBEDDER, Chunk, Ruler, chunks_of
@@ -83,6 +84,7 @@ class Index:
         chunks = await self._cut(title, sections)
 
         def begin(conn: Connection) -> Staged:
+            store.lock(conn, document_id)  # or a version that is published now would miss this copy
             if editions.live_id(conn, account_id, document_id) != source_id:
                 raise Superseded
             return editions.begin(
