@@ -22,7 +22,7 @@ from deskhand.channels.manage import create_channel, update_channel
 from deskhand.channels.store import delete_channel
 from deskhand.conversations.contacts import NewContact
 from deskhand.conversations.store import create_conversation
-from deskhand.conversations.tables import conversations
+from deskhand.conversations.tables import contacts, conversations
 from deskhand.knowledge import manage, store, versions
 from deskhand.knowledge.library import Library
 from deskhand.operations.retention import apply_retention
@@ -115,12 +115,14 @@ def test_retention_spares_a_contact_who_returns_at_that_moment(shop):
         create_conversation(conn, 1, 1, NewContact(identifier="u-1", verified=True), "api")
 
     long_ago = {"status": "closed", "updated_at": clock.now() - timedelta(days=9)}
-    shop.db.write_now(begin)
+    lone = {"account_id": 1, "verified": True, "proven_identifier": "u-1"}
+    lone["created_at"] = long_ago["updated_at"]
+    shop.db.write_now(lambda conn: conn.execute(contacts.insert().values(lone)))
+    shop.db.write_now(lambda conn: create_conversation(conn, 1, 1, NewContact(), "api"))
     shop.db.write_now(lambda conn: conn.execute(conversations.update().values(long_ago)))
     settings = Settings(keep_conversations_days=1)
 
     overlap(shop.db, begin, lambda: asyncio.run(apply_retention(shop.db, settings)))
 
-    assert shop.db.read_now(lambda c: c.scalars(sa.select(conversations.c.status)).all()) == [
-        "open"
-    ]
+    left = sa.select(conversations.c.status)
+    assert shop.db.read_now(lambda conn: conn.scalars(left).all()) == ["open"]
