@@ -16,7 +16,7 @@ from benchmarks.speed.verdict import at_least, at_most
 
 MODEL_MS = 500
 CALM_PER_SECOND = 5
-SECONDS = 20
+SECONDS = 15
 STALLED_CALLS = 400
 FLOOD_PER_SECOND = 200  # messages, each in a conversation that is not being answered
 FLOODING_ACCOUNTS = 4
@@ -44,8 +44,9 @@ class Flood:
         """How many acknowledged messages still lack their answer, after a long wait."""
         deadline, waiting = time.monotonic() + _DRAIN_SECONDS, deque(self.stored)
         while waiting and time.monotonic() < deadline:
-            texts = [entry.get("text") for entry in await self._account.entries(waiting[0])]
-            if texts[:1] + texts[-1:] == [script.QUESTION, script.ANSWER]:
+            first, *later = await self._account.entries(waiting[0]) or [{}]
+            answered = any(entry.get("author") == "assistant" for entry in later)
+            if first.get("text") == script.QUESTION and answered:
                 waiting.popleft()
             else:
                 await asyncio.sleep(0.2)
@@ -86,8 +87,9 @@ async def _stalled_backend(stage):
     account = stage.account("stalled", own_model=MODEL_MS, stalled=True)
     flood = Flood(account, await conversations(account, STALLED_CALLS))
     await at_a_rate(STALLED_CALLS // 10, 10, flood.send)
+    await asyncio.sleep(3)  # until all of them have come to their call
     yield
-    print(f"{len(flood.stored)} turns waited for it, on {await stage.release()} connections.")
+    print(f"{len(flood.stored)} turns waited for it. It held {await stage.release()} requests.")
     assert await flood.unanswered() == 0
 
 

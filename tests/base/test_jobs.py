@@ -54,6 +54,15 @@ async def test_one_key_runs_in_order_and_does_not_hold_up_another(db):
         assert [await done.get() for _ in chores] == [Chore("b"), Chore("a", 1), Chore("a", 2)]
 
 
+async def test_the_next_job_of_a_key_does_not_wait_for_a_poll(db):
+    """At one poll a second, these would outlast the test's patience."""
+    done, chores = asyncio.Queue(), [Chore("a", n) for n in range(2 * PATIENCE)] + [Chore("b")]
+    await db.write(lambda conn: [enqueue(conn, chore) for chore in chores])
+    async with working(db, done.put):
+        handled = [await done.get() for _ in chores]
+    assert sorted(handled, key=lambda chore: chore.room) == chores
+
+
 async def test_a_job_that_failed_runs_again_and_one_rolled_back_never(db):
     tries = asyncio.Queue()
     failures = [RuntimeError()]

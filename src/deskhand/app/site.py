@@ -35,3 +35,4 @@ def _spare_the_collector() -> None:
     """Otherwise each full collection walks all loaded code, and every turn waits for it."""
     gc.collect()
     gc.freeze()
+    gc.set_threshold(10_000)  # most of a turn's objects are gone by then

@@ -26,8 +26,8 @@ class Database(ABC):
     def __init__(self, engine: sa.Engine, readers: int, writers: int) -> None:
         self.signals = Signals()
         self.engine = engine
-        self._readers = Batches("db-read", self._read_each, readers, overlap=self.shared)
-        self._writers = Batches("db-write", self._write_each, writers, overlap=self.shared)
+        self._readers = Batches("db-read", self._read_each, readers, remote=self.shared)
+        self._writers = Batches("db-write", self._write_each, writers, remote=self.shared)
 
     async def read(
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs

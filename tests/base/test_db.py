@@ -1,0 +1,105 @@
+import asyncio
+import threading
+
+import pytest
+import sqlalchemy as sa
+
+from deskhand.base.db import announce
+from deskhand.base.fairness import working_for
+from deskhand.base.sqlite import SqliteDatabase
+from tests.support.server import PATIENCE
+
+
+@pytest.fixture
+def db(tmp_path):
+    database = SqliteDatabase(tmp_path / "words.db")
+    database.write_now(lambda conn: conn.exec_driver_sql("CREATE TABLE words (word TEXT)"))
+    yield database
+    database.close()
+
+
+def add(conn, word, then=lambda: None):
+    conn.exec_driver_sql("INSERT INTO words VALUES (?)", (word,))
+    announce(conn, word)
+    then()
+
+
+def words(conn):
+    return conn.exec_driver_sql("SELECT word FROM words ORDER BY rowid").scalars().all()
+
+
+class Hold:
+    def __init__(self):
+        self.reached, self.released = threading.Event(), threading.Event()
+
+    def __call__(self, *_):
+        self.reached.set()
+        assert self.released.wait(PATIENCE)
+
+
+async def test_a_write_that_raises_is_undone_and_silent_and_its_neighbours_are_kept(db):
+    with db.signals.listen("b") as of_b, db.signals.listen("c") as of_c:
+        a, b, c = await asyncio.gather(
+            db.write(add, "a"),
+            db.write(add, "b", lambda: 1 / 0),
+            db.write(add, "c"),
+            return_exceptions=True,
+        )
+        assert (await of_b.take(0), await of_c.take(0)) == ([], [None])
+    assert (a, type(b), c) == (None, ZeroDivisionError, None)
+    assert await db.read(words) == ["a", "c"]
+
+
+@pytest.mark.parametrize("fault", ["lost transaction", "failed commit"])
+async def test_writes_that_share_a_commit_are_acknowledged_only_if_stored(db, fault):
+    def spoil(conn):
+        if fault == "lost transaction":
+            conn.exec_driver_sql("ROLLBACK")  # as SQLite may on a full disk
+        else:
+            conn.exec_driver_sql("CREATE TABLE parents (id INTEGER PRIMARY KEY)")
+            conn.exec_driver_sql(
+                "CREATE TABLE orphans (id REFERENCES parents DEFERRABLE INITIALLY DEFERRED)"
+            )
+            conn.exec_driver_sql("INSERT INTO orphans VALUES (1)")
+
+    before, spoiled, after = await asyncio.gather(
+        db.write(add, "before"), db.write(spoil), db.write(add, "after"), return_exceptions=True
+    )
+    await db.write(add, "later")
+
+    assert isinstance(spoiled, sa.exc.DBAPIError)
+    acknowledged = [word for word, error in (("before", before), ("after", after)) if not error]
+    assert await db.read(words) == [*acknowledged, "later"]
+
+
+async def test_a_slow_read_holds_up_no_other_read_and_no_write(db):
+    slow = Hold()
+    before, held, after = (asyncio.create_task(db.read(work)) for work in (words, slow, words))
+    assert (await before, await after) == ([], [])
+    await db.write(add, "a")
+    assert await db.read(words) == ["a"]
+    assert not held.done()
+    slow.released.set()
+    await held
+
+
+async def test_cancelling_drops_a_write_that_waits_and_not_one_under_way(db):
+    hold = Hold()
+    with db.signals.listen("begun") as listener:
+        writes = [asyncio.create_task(db.write(add, word, hold)) for word in ("begun", "waiting")]
+        await asyncio.to_thread(hold.reached.wait, PATIENCE)
+        for write in writes:
+            write.cancel()
+        hold.released.set()
+        assert await listener.take(PATIENCE) == [None]
+    await db.write(add, "later")
+    assert await db.read(words) == ["begun", "later"]
+
+
+async def test_an_account_does_not_wait_behind_all_of_a_busy_ones_work(db):
+    async def write(account_id, word):
+        working_for.set(account_id)
+        await db.write(add, word)
+
+    await asyncio.gather(*(write(1, f"busy {n}") for n in range(3)), write(2, "calm"))
+    assert await db.read(words) == ["busy 0", "calm", "busy 1", "busy 2"]
