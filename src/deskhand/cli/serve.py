@@ -42,8 +42,8 @@ async def _serve(host: str, port: int) -> None:
         if model := app.models.local:
             if writes_json(settings.log_format):  # stderr is the log, and stays all JSON
                 log.warning(
-                    "A local model loads at the first message. For real customers, set "
-                    "DESKHAND_MODEL to a stronger one.",
+                    "A local model loads at the first message. The embedded one is for trying "
+                    "Deskhand out. For real customers, set DESKHAND_MODEL.",
                     model=model.name,
                 )
             else:
