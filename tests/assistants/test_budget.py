@@ -1,12 +1,18 @@
 from datetime import timedelta
 
+import pytest
+
 from deskhand.base import clock
 from deskhand.conversations.tables import usage
 from tests.support.scripted import says
 from tests.support.widget import Visitor, add_widget
 
 
-def test_a_used_up_budget_hands_channels_to_staff_and_leaves_the_api_alone(server, admin, model):
+@pytest.mark.parametrize("seconds", [0, 30], ids=["tallied", "recent"])
+def test_a_used_up_budget_hands_channels_to_staff_and_leaves_the_api_alone(
+    server, admin, model, monkeypatch, seconds
+):
+    monkeypatch.setattr("deskhand.assistants.budget._SETTLED_AFTER", timedelta(seconds=seconds))
     widget = add_widget(admin, {"daily_token_budget": 1_000_000})
     assistant_id = widget["assistant_id"]
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -67,6 +68,22 @@ def test_work_that_must_run_alone_passes_on_when_its_server_stops():
     with new_database() as settings:
         databases = [PostgresDatabase(settings["database_url"]) for _ in range(2)]
         assert sorted(asyncio.run(compete(databases))) == [0, 1]
+
+
+def test_first_conversations_and_edits_at_the_same_moment_all_count():
+    with (
+        new_database() as settings,
+        Server(embedder="none", **settings) as server,
+        ThreadPoolExecutor(6) as pool,
+    ):
+        admin = server.admin
+        id = admin.create("/assistants", name="Ada")["id"]
+        chats = pool.map(lambda _: admin.chat(assistant_id=id), range(6))
+        assert sorted(chat.created["display_id"] for chat in chats) == [1, 2, 3, 4, 5, 6]
+
+        edits = {"name": "Bo", "greeting": "Hi", "instructions": "Be brief", "max_steps": 3}
+        list(pool.map(lambda e: admin.patch(f"/assistants/{id}", json=dict([e])), edits.items()))
+        assert edits.items() <= admin.get(f"/assistants/{id}").json().items()
 
 
 def test_an_outage_gives_errors_and_then_loses_nothing_not_even_an_outcome(model, backend):

@@ -46,7 +46,7 @@ async def sign_in(db: Database, given: Credentials, address: str, browser: str) 
     def begin(conn: sa.Connection) -> str:
         # The password may have been changed while it was checked.
         same = sa.select(staff.c.id).filter_by(email=email, password_hash=password_hash)
-        if (staff_id := conn.scalar(same)) is None:
+        if (staff_id := conn.scalar(same.with_for_update(read=True))) is None:
             raise Unauthenticated(_WRONG, field="password")
         _PER_PAIR.reset(conn, (email, address))
         return logins.begin(conn, staff_id, browser)

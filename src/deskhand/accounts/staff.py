@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from deskhand.accounts.links import INVITATION
+from deskhand.accounts.lock import lock_account
 from deskhand.accounts.roles import StaffRole
-from deskhand.accounts.tables import accounts, staff
+from deskhand.accounts.tables import staff
 from deskhand.base.errors import Conflict, NotFound
 from deskhand.base.fields import Input, Line
 from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.base.schema import upsert
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,11 @@ def add_member(
     conn: sa.Connection, account_id: int, email: str, name: str, role: StaffRole, password_hash: str
 ) -> int:
     email = email.lower()
-    if conn.scalar(sa.select(staff.c.id).filter_by(email=email)):
-        raise Conflict(f"{email} already belongs to an account.", field="email")
     person = {"email": email, "name": name, "role": role, "password_hash": password_hash}
-    insert = staff.insert().values(account_id=account_id, **person)
-    staff_id: int = conn.execute(insert.returning(staff.c.id)).scalar_one()
+    insert = upsert(conn, staff).values(account_id=account_id, **person).on_conflict_do_nothing()
+    staff_id: int | None = conn.scalar(insert.returning(staff.c.id))
+    if staff_id is None:
+        raise Conflict(f"{email} already belongs to an account.", field="email")
     return staff_id
 
 
@@ -76,7 +78,7 @@ def remove_member(conn: sa.Connection, account_id: int, id: int) -> None:
 
 def _require_another_admin(conn: sa.Connection, account_id: int, id: int) -> None:
     # The lock keeps two admins from removing each other at the same moment.
-    conn.execute(sa.select(accounts.c.id).filter_by(id=account_id).with_for_update())
+    lock_account(conn, account_id)
     others = _MEMBERS.filter_by(account_id=account_id, role="admin").where(staff.c.id != id)
     if conn.execute(others).first() is None:
         raise Conflict("This is the only admin. Make someone else an admin first.")

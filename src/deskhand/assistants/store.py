@@ -46,6 +46,7 @@ def create_assistant(
 def update_assistant(
     conn: sa.Connection, vault: Vault, models: Models, stale: Assistant, changes: JsonObject
 ) -> Assistant:
+    conn.execute(sa.select(assistants.c.id).filter_by(id=stale.id).with_for_update(key_share=True))
     before = get_assistant(conn, vault, stale.account_id, stale.id).definition
     kept = before.model_dump()
     if _key_goes_elsewhere(before, changes):

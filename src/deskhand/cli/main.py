@@ -66,3 +66,11 @@ def main() -> None:
     except UpstreamError as error:
         complain(error.message)
         sys.exit(1)
+    except Exception as error:
+        from sqlalchemy.exc import OperationalError
+
+        if not isinstance(error, OperationalError):
+            raise
+        cause = str(error.orig).partition("\n")[0]
+        complain(f"The database failed: {cause}. `deskhand doctor` may tell more.")
+        sys.exit(1)

@@ -10,6 +10,7 @@ from deskhand.accounts.roles import Actor
 from deskhand.base.db import announce
 from deskhand.base.errors import NotFound
 from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.base.schema import upsert
 from deskhand.conversations.contacts import NewContact, Sender, identify
 from deskhand.conversations.conversation import Contact, Conversation, Details, Origin
 from deskhand.conversations.tables import contacts, conversations, display_ids
@@ -82,10 +83,10 @@ def create_conversation(
 
 
 def _next_display_id(conn: sa.Connection, account_id: int) -> int:
-    last = conn.scalar(_COUNT_ONE_MORE, {"account": account_id})
-    if last is None:
-        conn.execute(display_ids.insert(), {"account_id": account_id, "last": 1})
-    return int(last or 1)
+    while (last := conn.scalar(_COUNT_ONE_MORE, {"account": account_id})) is None:
+        counter = upsert(conn, display_ids).values(account_id=account_id, last=0)
+        conn.execute(counter.on_conflict_do_nothing())
+    return int(last)
 
 
 def load(conn: sa.Connection, conversation_id: int) -> Conversation:
@@ -95,7 +96,9 @@ def load(conn: sa.Connection, conversation_id: int) -> Conversation:
 
 def lock(conn: sa.Connection, conversation_id: int) -> Conversation:
     """What it gives stays true until this transaction ends."""
-    return _found(conn.execute(_LOCKED, {"id": conversation_id}).first())
+    which = {"id": conversation_id}
+    # PostgreSQL finds nothing if the conversation got another contact while we waited for it.
+    return _found(conn.execute(_LOCKED, which).first() or conn.execute(_LOCKED, which).first())
 
 
 def change(conn: sa.Connection, conversation_id: int, **values: Any) -> None:

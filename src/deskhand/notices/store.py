@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from deskhand.accounts.tables import accounts
+from deskhand.accounts.lock import lock_account
 from deskhand.base.errors import Conflict, NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
@@ -97,7 +97,7 @@ def delete(conn: sa.Connection, old: Subscription) -> None:
 
 def _lock(conn: sa.Connection, account_id: int) -> None:
     """So that of two changes at once the second sees the first."""
-    conn.execute(sa.select(accounts.c.id).filter_by(id=account_id).with_for_update(key_share=True))
+    lock_account(conn, account_id)
 
 
 def _note_wants(conn: sa.Connection, account_id: int) -> None:

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 
 import sqlalchemy as sa
 
-from deskhand.accounts.tables import accounts
+from deskhand.accounts.lock import lock_account
 from deskhand.assistants.store import list_assistants
 from deskhand.base import clock
 from deskhand.base.errors import CallerError, Conflict, NotFound
@@ -43,7 +43,7 @@ async def check_against_account(app: Services, account_id: int, scenario: Scenar
 
 
 def start_run(conn: sa.Connection, account_id: int, only: int | None = None) -> int:
-    conn.execute(sa.select(accounts.c.id).filter_by(id=account_id).with_for_update())
+    lock_account(conn, account_id)
     chosen = [each.id for each in list_scenarios(conn, account_id) if only in (None, each.id)]
     if not chosen:
         raise NotFound("There is no such scenario.")

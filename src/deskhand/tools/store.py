@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import sqlalchemy as sa
 
-from deskhand.accounts.tables import accounts
+from deskhand.accounts.lock import lock_account
 from deskhand.base import clock
 from deskhand.base.errors import Conflict, Invalid, NotFound
 from deskhand.base.jsontext import JsonObject
@@ -142,7 +142,7 @@ def _not_found(tool_id: int) -> NotFound:
 
 def locked_slugs(conn: sa.Connection, account_id: int) -> set[str]:
     """With the account's row locked, two requests cannot both take the last place or one slug."""
-    conn.execute(sa.select(accounts.c.id).where(accounts.c.id == account_id).with_for_update())
+    lock_account(conn, account_id)
     return set(conn.scalars(sa.select(tools.c.slug).where(tools.c.account_id == account_id)))
 
 

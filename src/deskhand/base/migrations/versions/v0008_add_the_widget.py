@@ -32,8 +32,7 @@ def upgrade() -> None:
         sa.Column("assistant_id", BigInt, nullable=False),
         sa.Column("day_began", sa.DateTime(), nullable=False),
         sa.Column("tokens", BigInt, nullable=False),
-        sa.Column("last_usage_at", sa.DateTime(), nullable=False),
-        sa.Column("last_usage_id", BigInt, nullable=False),
+        sa.Column("counted_until", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["assistant_id"],
             ["assistants.id"],
