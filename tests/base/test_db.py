@@ -1,5 +1,7 @@
 import asyncio
 import threading
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -103,3 +105,14 @@ async def test_an_account_does_not_wait_behind_all_of_a_busy_ones_work(db):
 
     await asyncio.gather(*(write(1, f"busy {n}") for n in range(3)), write(2, "calm"))
     assert await db.read(words) == ["busy 0", "calm", "busy 1", "busy 2"]
+
+
+@pytest.mark.parametrize("way", ["read", "write"])
+async def test_rows_left_unread_do_not_keep_a_later_transaction_in_the_past(db, way):
+    for word in "abc":
+        await db.write(add, word)
+    # Kept here as a reference cycle would keep it, until the collector comes.
+    _unread = await getattr(db, way)(lambda conn: conn.exec_driver_sql("SELECT * FROM words"))
+    with closing(SqliteDatabase(Path(db.engine.url.database))) as another_process:
+        another_process.write_now(lambda conn: add(conn, "d"))
+    assert await getattr(db, way)(words) == list("abcd")

@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import AsyncIterator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 from uuid import UUID
 
@@ -125,22 +126,20 @@ async def stream_events(
 async def _events(
     app: Services, actor: Actor, token: str, conversation_id: int, after: int
 ) -> AsyncIterator[str]:
-    checked = time.monotonic()
-    async with aclosing(feed.follow(app.db, conversation_id, after)) as events:
-        async for event in events:
-            # Deltas come too fast to ask the database about each one.
-            recent = time.monotonic() - checked < _DELTA_RECHECK_SECONDS
-            if not (recent and isinstance(event, feed.Delta)):
-                try:
-                    await app.db.read(authenticate, token)
-                except Unauthenticated:
-                    return
-                checked = time.monotonic()
-            if isinstance(event, feed.Heartbeat):
-                yield sse.HEARTBEAT
-            elif isinstance(event, feed.Delta):
-                yield sse.event("delta", compact_json({"text": event.text}))
-            elif isinstance(event, feed.Discard):
-                yield sse.event("discard", "{}")
-            elif may_see(actor, event):
-                yield sse.event("entry", shown(event, app.public_url).model_dump_json(), event.seq)
+    checked, still_valid = time.monotonic(), partial(authenticate, token=token)
+    with suppress(Unauthenticated):
+        async with aclosing(feed.follow(app.db, conversation_id, after, still_valid)) as events:
+            async for event in events:
+                if isinstance(event, feed.Heartbeat):
+                    yield sse.HEARTBEAT
+                elif isinstance(event, feed.Delta):
+                    # Deltas come too fast to ask the database about each one.
+                    if time.monotonic() - checked >= _DELTA_RECHECK_SECONDS:
+                        await app.db.read(still_valid)
+                        checked = time.monotonic()
+                    yield sse.event("delta", compact_json({"text": event.text}))
+                elif isinstance(event, feed.Discard):
+                    yield sse.event("discard", "{}")
+                elif may_see(actor, event):
+                    json = shown(event, app.public_url).model_dump_json()
+                    yield sse.event("entry", json, event.seq)

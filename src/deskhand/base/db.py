@@ -87,4 +87,7 @@ class Database(ABC):
     def close(self) -> None:
         self._writers.threads.shutdown()
         self._readers.threads.shutdown()
+        self._disconnect()
+
+    def _disconnect(self) -> None:
         self.engine.dispose()

@@ -3,7 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from deskhand.base.jsontext import JsonObject
 
@@ -21,9 +21,12 @@ class Listener:
 
     async def take(self, patience: float) -> list[JsonObject | None]:
         """All that has arrived, in order. Empty if nothing came within `patience` seconds."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(patience):
+        if not self._payloads:
+            timer = asyncio.get_running_loop().call_later(patience, self._arrived.set)
+            try:
                 await self._arrived.wait()
+            finally:
+                timer.cancel()
         self._arrived.clear()
         payloads = list(self._payloads)
         self._payloads.clear()

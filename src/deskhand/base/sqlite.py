@@ -2,9 +2,10 @@
 
 import asyncio
 import sqlite3
+import threading
 from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import sqlalchemy as sa
 
@@ -16,6 +17,30 @@ _READERS = 4
 _LOCK_PATIENCE = 30  # seconds to wait while another process writes
 
 
+class _Driver(sqlite3.Connection):
+    """Ends its cursors with each transaction. One with unread rows would keep the old state."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._cursors: list[sqlite3.Cursor] = []
+
+    def cursor(self) -> sqlite3.Cursor:  # type: ignore[override]
+        self._cursors.append(cursor := super().cursor())
+        return cursor
+
+    def commit(self) -> None:
+        self.close_cursors()
+        super().commit()
+
+    def rollback(self) -> None:
+        self.close_cursors()
+        super().rollback()
+
+    def close_cursors(self) -> None:
+        while self._cursors:
+            self._cursors.pop().close()
+
+
 class SqliteDatabase(Database):
     shared = False
 
@@ -23,7 +48,7 @@ class SqliteDatabase(Database):
         file.touch(mode=0o600)
         engine = sa.create_engine(
             sa.URL.create("sqlite", database=str(file)),
-            connect_args={"timeout": _LOCK_PATIENCE, "isolation_level": None},
+            connect_args={"timeout": _LOCK_PATIENCE, "isolation_level": None, "factory": _Driver},
             pool_size=_READERS + 1,
             json_serializer=compact_json,
             hide_parameters=True,
@@ -31,6 +56,7 @@ class SqliteDatabase(Database):
         sa.event.listen(engine, "connect", _configure)
         # SQLite has one writer at a time. A queue is fairer and cheaper than its busy-waiting.
         super().__init__(engine, _READERS, writers=1)
+        self._kept: dict[int, sa.Connection] = {}
 
     def read_now(self, work: Callable[[sa.Connection], T]) -> T:
         with self.engine.connect() as conn:
@@ -43,10 +69,16 @@ class SqliteDatabase(Database):
             return work(conn)
 
     def _read_each(self, errands: Iterator[Errand]) -> Iterator[Errand]:
-        with self.engine.connect() as conn:
-            for errand in errands:
-                _control(conn, "BEGIN")
+        # Kept for the thread's life, since the pool costs as much as a short read.
+        thread = threading.get_ident()
+        if thread not in self._kept or self._kept[thread].invalidated:
+            self._kept[thread] = self.engine.connect()
+        conn = self._kept[thread]
+        for errand in errands:
+            _control(conn, "BEGIN")
+            try:
                 yield errand.attempt(lambda work: work(conn))
+            finally:
                 _driver(conn).rollback()
 
     def _write_each(self, errands: Iterator[Errand]) -> Iterator[Errand]:
@@ -57,6 +89,7 @@ class SqliteDatabase(Database):
             for errand in errands:
                 _control(conn, "SAVEPOINT errand")
                 attempted.append(errand.attempt(lambda work: work(conn)))
+                _driver(conn).close_cursors()
                 # These fail if SQLite gave up the whole transaction, as it may on a full disk.
                 if errand.error is not None:
                     _control(conn, "ROLLBACK TO errand")
@@ -73,9 +106,14 @@ class SqliteDatabase(Database):
 
         await asyncio.get_running_loop().run_in_executor(self._writers.threads, empty_the_journal)
 
+    def _disconnect(self) -> None:
+        while self._kept:
+            self._kept.popitem()[1].close()
+        super()._disconnect()
 
-def _driver(conn: sa.Connection) -> sqlite3.Connection:
-    return cast(sqlite3.Connection, conn.connection.dbapi_connection)
+
+def _driver(conn: sa.Connection) -> _Driver:
+    return cast(_Driver, conn.connection.dbapi_connection)
 
 
 def _control(conn: sa.Connection, statement: str) -> None:

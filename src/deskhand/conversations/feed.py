@@ -1,7 +1,7 @@
 """Follows a conversation as it grows: stored entries, and the text of a reply being written."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -34,6 +34,7 @@ class Heartbeat:
 
 
 Event = Entry | Delta | Discard | Heartbeat
+Guard = Callable[[sa.Connection], object]
 
 
 class Draft:
@@ -51,8 +52,10 @@ class Draft:
         self._signals.broadcast(self._topic, {"discard": True})
 
 
-async def follow(db: Database, conversation_id: int, after: int) -> AsyncGenerator[Event]:
-    """Ends only when the server stops."""
+async def follow(
+    db: Database, conversation_id: int, after: int, guard: Guard = lambda _: None
+) -> AsyncGenerator[Event]:
+    """Ends only when the server stops, or `guard` raises. That runs with each read of the log."""
     with db.signals.listen(store.topic(conversation_id)) as listener:
         listener.deliver(None)
         drafting = silent = False
@@ -63,7 +66,7 @@ async def follow(db: Database, conversation_id: int, after: int) -> AsyncGenerat
                 yield Heartbeat()
             for hint in hints or [None]:
                 if hint is None:
-                    conversation, entries = await db.read(_news, conversation_id, after)
+                    conversation, entries = await db.read(_news, conversation_id, after, guard)
                     silent, answered = conversation.owner == "staff", conversation.answered_seq
                     replaced = any(is_reply(entry) for entry in entries)
                     if drafting and not replaced and not conversation.awaits_assistant:
@@ -88,9 +91,12 @@ def is_reply(entry: Entry) -> bool:
 
 
 def _news(
-    conn: sa.Connection, conversation_id: int, after: int
+    conn: sa.Connection, conversation_id: int, after: int, guard: Guard
 ) -> tuple[Conversation, list[Entry]]:
-    return store.load(conn, conversation_id), log.read(conn, conversation_id, after)
+    guard(conn)
+    conversation = store.load(conn, conversation_id)
+    has_grown = conversation.last_seq > after
+    return conversation, log.read(conn, conversation_id, after) if has_grown else []
 
 
 async def until_answered(db: Database, conversation_id: int, patience: float) -> None:
