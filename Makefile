@@ -1,5 +1,5 @@
 # make demo    chat with a sample business; ARGS='--ask "..."' goes to `deskhand demo`
-# make test    the tests that need nothing else; FULL=1 adds real models, Chromium and PostgreSQL
+# make test    the quick tests; FULL=1 adds the slow ones, real models, Chromium and PostgreSQL
 # make lint    ruff, mypy and import-linter
 #
 # Each builds its own environment. VENV says where, and PYTHON with which interpreter.
@@ -15,6 +15,8 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 INPUTS = $(shell { pwd; cat pyproject.toml constraints.txt; } | cksum)
 STAMP = $(VENV)/.deskhand-installed
 PIP_INSTALL = "$(BIN)/python" -m pip install --quiet --disable-pip-version-check --no-compile
+# It installs in half the time that the pip of Python 3.11 takes.
+QUICK_PIP = 'pip>=26,<27'
 WITH_POSTGRES = "$(BIN)/python" -m tests.support.cluster
 PYTEST_IN_PARALLEL = "$(BIN)/pytest" --numprocesses 4 --dist worksteal
 
@@ -31,12 +33,11 @@ demo: setup
 	@"$(BIN)/deskhand" demo $(ARGS)
 
 # Tests often wait, so more run at once than there may be cores.
-# Full tests run one at a time: each model takes every core and gigabytes of memory.
 test: setup-dev
 ifeq ($(FULL),1)
-	$(PYTEST_IN_PARALLEL) -m "not full"
-	$(WITH_POSTGRES) $(PYTEST_IN_PARALLEL) --postgres -m "not full and not slow"
-	FULL=1 $(WITH_POSTGRES) "$(BIN)/pytest" -m full
+	$(WITH_POSTGRES) $(PYTEST_IN_PARALLEL) -m "not alone"
+	$(WITH_POSTGRES) $(PYTEST_IN_PARALLEL) --postgres -m "not full"
+	"$(BIN)/pytest" -m alone
 else
 	$(PYTEST_IN_PARALLEL) -m "not full and not slow"
 endif
@@ -80,4 +81,4 @@ venv:
 		echo "Install a newer one, or name it: make $(MAKECMDGOALS) PYTHON=/path/to/python3" >&2; \
 		exit 1; }; \
 	echo "Creating $(VENV) with $$("$$python" --version)."; \
-	"$$python" -m venv "$(VENV)"
+	"$$python" -m venv "$(VENV)" && $(PIP_INSTALL) $(QUICK_PIP)

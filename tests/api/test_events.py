@@ -1,5 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, chunk, event_stream, says
 from tests.support.server import PATIENCE, Chat, eventually
@@ -64,6 +66,7 @@ def test_nothing_streams_after_a_failed_write(admin, backend, model):
         assert {name for name, _ in until_reply(events)} == {"entry"}
 
 
+@pytest.mark.slow
 def test_a_stream_resumes_after_the_last_event_id(admin):
     chat = admin.chat()
     chat.change(owner="staff")

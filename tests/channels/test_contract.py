@@ -19,6 +19,8 @@ from tests.support.scripted import call, calls, says
 from tests.support.server import Chat, eventually
 from tests.support.shop import booking_tool, order_tool, text_of
 
+pytestmark = pytest.mark.slow
+
 PLATFORMS = [
     WidgetFrame,
     Phone,

@@ -12,7 +12,7 @@ from tests.support.process import COMMAND, environment, run_deskhand
 from tests.support.scripted import call, calls, chunk, event_stream, fails, says
 from tests.support.server import PATIENCE, eventually
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.sqlite]
 
 
 def test_calls_and_replies_are_shown_as_plain_text_beside_a_server(admin, env, model, backend):

@@ -94,6 +94,7 @@ def test_demos_serve_side_by_side_without_input_and_leave_nothing_behind(env, tm
         ("SN-99999", r"No product has the serial"),
     ],
 )
+@pytest.mark.alone
 def test_the_embedded_model_looks_up_a_warranty_and_tells_the_truth(serial_number, answer):
     question = f"Is {serial_number} still under warranty?"
     done = run_deskhand("demo", "--ask", question, env={}, timeout=3600)  # it may have to download
@@ -104,6 +105,7 @@ def test_the_embedded_model_looks_up_a_warranty_and_tells_the_truth(serial_numbe
 
 
 @pytest.mark.full
+@pytest.mark.alone
 def test_the_embedded_model_answers_from_the_knowledge_sends_the_image_and_hands_off():
     questions = ("How long is the warranty?", *business.SUGGESTIONS[-2:])
     asks = [part for question in questions for part in ("--ask", question)]

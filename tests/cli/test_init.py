@@ -5,6 +5,8 @@ import pytest
 from tests.support.process import run_deskhand
 from tests.support.server import PASSWORD, Client
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.sqlite
 def test_init_works_beside_a_server_and_without_a_provider_key(server):

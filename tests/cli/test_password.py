@@ -4,7 +4,7 @@ from tests.support.access import is_signed_in, sign_in
 from tests.support.console import Console
 from tests.support.process import run_deskhand
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.sqlite]
 
 NEW = "a brand new password"
 

@@ -7,7 +7,7 @@ from tests.support.loopback import Answer
 from tests.support.process import ServerProcess, run_deskhand
 from tests.support.scripted import says
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.sqlite]
 
 
 def test_a_server_answers_and_stops_in_order(env, model):

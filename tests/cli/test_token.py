@@ -5,7 +5,7 @@ import pytest
 from tests.support.process import run_deskhand
 from tests.support.server import Client
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.sqlite]
 
 
 def test_an_account_that_revoked_its_last_token_gets_back_in(server, admin, env):

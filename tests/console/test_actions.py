@@ -12,6 +12,8 @@ from tests.support.server import eventually, server_sent_events
 from tests.support.shop import booking_tool
 from tests.support.widget import add_widget
 
+pytestmark = pytest.mark.slow
+
 NOTE = [{"name": "note", "type": "string", "description": "A wish"}]
 
 

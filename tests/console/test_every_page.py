@@ -3,8 +3,12 @@
 import re
 from uuid import uuid4
 
+import pytest
+
 from deskhand.console.root import create_console
 from tests.support.console import Console
+
+pytestmark = pytest.mark.slow
 
 _FOR_GUESTS = r"/(sign-in|sign-out|(setup|join|reset-password|demo)/\{token\})"
 _OPERATORS_CHANGE = r"/(sign-out|(inbox|profile|approvals|actions)\b.*)"

@@ -11,6 +11,8 @@ from tests.support.loopback import Answer
 from tests.support.scripted import says
 from tests.support.server import PATIENCE, eventually
 
+pytestmark = pytest.mark.slow
+
 
 def page(text):
     return Answer(200, text.encode(), {"Content-Type": "text/plain"})

@@ -1,10 +1,13 @@
 import io
 
 import pypdfium2 as pdfium
+import pytest
 from PIL import Image
 
 from tests.support import documents
 from tests.support.knowledge import change, found, upload
+
+pytestmark = pytest.mark.slow
 
 
 def test_scanned_pages_are_named_and_blank_ones_are_not(admin):

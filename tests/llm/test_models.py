@@ -124,6 +124,7 @@ print(*reached)
 """
 
 
+@pytest.mark.slow
 def test_an_sdk_loads_only_when_needed_and_reaches_nobody_but_the_model():
     with ScriptedModel().will(says("Hello.")) as scripted:
         command = [sys.executable, "-c", FRESH_PROCESS, scripted.url]

@@ -4,7 +4,7 @@ import pytest
 import sqlalchemy as sa
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from deskhand.base.jobs.queue import jobs
+from deskhand.base.jobs.queue import count_jobs
 from deskhand.conversations import log
 from deskhand.conversations.entries import Message
 from deskhand.conversations.tables import conversations
@@ -117,7 +117,9 @@ def test_retry_after_holds_back_later_events_too(server, admin, backend, wait):
     first = logged(admin, hook, 1)[0]
     admin.chat().change(status="closed")
 
-    eventually(lambda: len(rows(server, notices.select())) == 2 and not rows(server, jobs.select()))
+    eventually(
+        lambda: len(rows(server, notices.select())) == 2 and not server.app.db.read_now(count_jobs)
+    )
     assert first["next_attempt_at"]
     assert len(backend.requests) == 1
 
@@ -146,7 +148,7 @@ def test_a_hanging_receiver_has_one_job_and_delays_nobody(server, admin, backend
         chat.say("Hi")
 
     arrived(backend, 10)
-    eventually(lambda: len(rows(server, jobs.select())) == 1)
+    eventually(lambda: server.app.db.read_now(count_jobs) == 1)
     assert len(arrived(backend, 1, "/dead")) == 1
 
 

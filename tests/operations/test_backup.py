@@ -23,6 +23,8 @@ from tests.support.scripted import call, calls, says
 from tests.support.server import Chat, Client, Server, eventually
 from tests.support.shop import Gate
 
+pytestmark = pytest.mark.slow
+
 
 def key_of(server):
     return (

@@ -11,7 +11,7 @@ from tests.support.process import run_deskhand
 from tests.support.scripted import ScriptedModel, call, calls, says
 from tests.support.shop import booking_tool, order_tool
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.sqlite]
 
 MANUAL = Path(__file__).parents[2] / "docs" / "scenarios.md"
 HELLO = "name: Greets\nconversation:\n  - customer: Hi\n    expect: {contains: Hello}\n"
@@ -109,6 +109,7 @@ def test_a_local_models_preparation_is_shown(folder, tmp_path, backend, monkeypa
 
 
 @pytest.mark.full
+@pytest.mark.alone
 def test_the_embedded_model_passes_the_demos_smoke_scenarios():
     env = {"DESKHAND_EMBEDDER": ""}
     done = run_deskhand("test", "--demo", "--tag", "smoke", env=env, timeout=3600)

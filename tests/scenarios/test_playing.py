@@ -12,6 +12,8 @@ from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, fails, says
 from tests.support.shop import booking_tool, order_tool, text_of
 
+pytestmark = pytest.mark.slow
+
 ORDER = calls(call("order_status", {"id": "A-17"}))
 BOOK = calls(call("book", {"guests": 4}))
 PERSON = calls(call("turnOffAiMode", {"reason": "Asked."}))

@@ -147,6 +147,7 @@ class Server:
 
     def __init__(self, **settings):
         self.settings = Settings(**settings)
+        self._given = settings
         self._clients = []
 
     def __enter__(self):
@@ -162,6 +163,14 @@ class Server:
         for client in self._clients:
             client.close()
         self.stop()
+
+    @property
+    def env(self):
+        """Lets a command work on the same data."""
+        names = ("data_dir", "database_url", "secret_key")
+        return {
+            f"DESKHAND_{name.upper()}": self._given[name] for name in names & self._given.keys()
+        }
 
     def start(self, port=0):
         started = Future()

@@ -15,6 +15,8 @@ from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
 from tests.support.shop import Gate, booking_tool, order_tool, text_of
 
+pytestmark = pytest.mark.slow
+
 ORDER = """\
 name: Where is it
 backend: {order_status: {body: {state: shipped}}}

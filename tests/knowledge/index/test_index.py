@@ -116,6 +116,7 @@ async def test_the_same_text_in_two_documents_is_one_hit(shelf):
     assert len(await shelf.search("delivery")) == 1
 
 
+@pytest.mark.slow
 async def test_a_large_index_follows_changes(open_shelf):
     shelf = open_shelf(embedder="none")
     large = await shelf.add([Section(f"A{number}") for number in range(FULL)])
@@ -127,6 +128,7 @@ async def test_a_large_index_follows_changes(open_shelf):
 
 
 @pytest.mark.full
+@pytest.mark.alone
 async def test_the_embedded_embedder_searches_across_languages(open_shelf):
     shelf = open_shelf(embedder=None)
     delivery = await shelf.add("Wir liefern innerhalb von drei Werktagen.")

@@ -6,7 +6,7 @@ from deskhand.llm.embedding import local
 from deskhand.llm.local.model import EMBEDDED, LocalModel
 from tests.support.guided import BUILT_IN, TOOLS, Chat, called, tool
 
-pytestmark = [pytest.mark.full, pytest.mark.asyncio(loop_scope="module")]
+pytestmark = [pytest.mark.full, pytest.mark.alone, pytest.mark.asyncio(loop_scope="module")]
 
 PHONE = "+49 170 1234567"
 WARRANTY = ("custom_warranty_lookup", {"serial_number": "SN-48213"})

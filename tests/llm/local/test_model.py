@@ -140,6 +140,7 @@ async def test_a_worker_that_ends_fails_its_request_and_is_replaced(tmp_path):
 
 
 @pytest.mark.full
+@pytest.mark.alone
 async def test_the_embedded_model_survives_its_conversion():
     async with aclosing(LocalModel(EMBEDDED, load_settings().cache_dir)) as model:
         await model.prepare()

@@ -18,6 +18,8 @@ from deskhand.portability.configuration.yaml_style import to_yaml
 from tests.support.process import run_deskhand
 from tests.support.server import eventually
 
+pytestmark = pytest.mark.slow
+
 SCHEMA = Path(__file__).parents[3] / "docs/configuration.schema.json"
 AWKWARD = " no: ${HOME} $${HOME} ${{ x }} #1\r\n\tGröße \x85\u2028 🙂 \n\n"
 SMALL = """\
@@ -204,8 +206,8 @@ def test_the_published_schema_is_current_and_fits_the_demo():
     jsonschema.validate(parse_yaml(CONFIGURATION.read_bytes()), json_schema())
 
 
-def test_the_commands_work_beside_a_running_server(admin, backend, tmp_path):
-    env = {"DESKHAND_DATA_DIR": tmp_path / "data", "DESKHAND_ALLOW_HOSTS": backend.host}
+def test_the_commands_work_beside_a_running_server(server, admin, backend, tmp_path):
+    env = server.env | {"DESKHAND_ALLOW_HOSTS": backend.host}
     names = ("BACKEND_TOKEN", "BACKEND_SECRET", "SHOP_PORT", "SHOP_HMAC_TOKEN")
     variables = dict.fromkeys(names, "8123") | {"BACKEND_URL": backend.url}
     applied = run_deskhand("apply", str(CONFIGURATION), env=env | variables)

@@ -10,6 +10,8 @@ from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
 from tests.support.tool_editor import fields_in
 
+pytestmark = pytest.mark.slow
+
 FIND = calls(call("orders_find", {"number": "7"}))
 BOOK = calls(call("book", {"guest": {"name": "Ida"}}))
 
