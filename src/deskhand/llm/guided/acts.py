@@ -5,6 +5,7 @@ To an embedder, booking, moving and cancelling an appointment are all one subjec
 
 from enum import Enum, auto
 
+from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.words import spoken, whole
 from deskhand.llm.seam import ToolSpec
 
@@ -17,6 +18,7 @@ class Act(Enum):
 
 
 _NOUN = r"(?<!my )(?<!the )(?<!our )(?<!an )(?<!of )(?<!for )(?<!that )(?<!this )"
+_NOUN += r"(?<!\ba )(?<!your )(?<!wrong )(?<!other )(?<!which )"
 _WORDS = {
     Act.CANCEL: whole(
         r"cancels?|cancell?ing|call off|delete|remove|terminate|unsubscribe|"
@@ -35,8 +37,9 @@ _WORDS = {
         r"request|buy|rent|hire|place an?)|(?:to|i|please|and) order|^order(?= an? |\s\d\d? )|"
         r"(?:i|we)(?:'ll| will) take|make an?|(?:to|i) return|send (?:\S+ ){0,4}back|"
         r"zurück(?:schicken|senden|geben)|trag\w* .{1,60} ein|"
-        r"buchen?|reservieren?|bestellen?|vereinbaren?|anmelden|melden?|mieten|kaufen|nehmen?|"
-        r"beantragen|eintragen|ausmachen"
+        r"buch(?:e|en|t)|reservieren?|bestellen?|vereinbaren?|anmelden|melden?|mieten|kaufen|nehmen?|"
+        r"beantragen|eintragen|ausmachen|durchgeben|anlegen|erfassen|notieren|einreichen|"
+        r"send (?:some(?:one|body)|in)|(?:please|to|you) (?:record|log|add|file|arrange|set up)"
     ),
     Act.LOOK: whole(
         r"^(?:when|where|what|who|wann|wo|was|wer)|status|"
@@ -45,7 +48,8 @@ _WORDS = {
         r"(?<!feel )free|in stock|do (?:i|you) have|is there|are there|"
         r"prüfen?|nachsehen|nachschauen|zeigen?|wo (?:ist|bleibt)|wann (?:ist|kommt|wird|habe)|"
         r"wie (?:viel|hoch)|was kostet|welche[nrs]?|frei(?:e[nrs]?)?|verfügbar|stand|gibt es|"
-        r"auf lager|vorrätig|wie weit|(?:ready|yet|fertig)(?=\?)"
+        r"auf lager|vorrätig|wie weit|neues|neuigkeiten|any (?:news|updates?)|how (?:many|far)|"
+        r"(?:ready|yet|fertig)(?=\?)"
     ),
 }
 
@@ -56,12 +60,24 @@ _TROUBLE = whole(
     r"kaputt|defekt|undicht|tropft|klemmt|ausgefallen|beschädigt|"
     r"(?:geht|funktioniert|läuft) (?:\w+ ){0,3}nicht|(?:bleibt|ist) kalt"
 )
+_TITLE_VERBS = concepts(
+    "look lookup check find search show list fetch view current details info information status "
+    "create change update cancel abrufen abfragen anzeigen prüfen suchen finden aktuelle ändern"
+)
+_LOOK_FOR_ME = whole(
+    r"(?:you|please) (?:\w+ )?(?:check|look|search)|nach(?:sehen|schauen|gucken)|"
+    r"(?:sie|du|ihr|bitte) (?:\w+ ){0,4}(?:prüfen|schauen|checken)"
+)
 _MAY_I = whole(r"can|could|may|possible|need|kann|könnt\w*|können|geht|möglich|brauche")
 _WISH = whole(r"(?:want|like|need) to|please|pls|(?:can|could) you|möchte|will|würde|bitte")
 
 
 def tells_of_trouble(message: str) -> bool:
     return bool(_TROUBLE.search(message))
+
+
+def asks_to_look(message: str) -> bool:
+    return bool(_LOOK_FOR_ME.search(message))
 
 
 def only_asks(message: str) -> bool:
@@ -85,3 +101,8 @@ def act_of(tool: ToolSpec) -> Act:
         return Act.LOOK
     named = acts_in(f"{spoken(tool.name)}. {tool.title}")
     return next((act for act in (Act.CANCEL, Act.CHANGE) if act in named), Act.CREATE)
+
+
+def subject_of(tool: ToolSpec) -> set[str]:
+    """{"invoice"} for "Look up an invoice"."""
+    return concepts(tool.title) - _TITLE_VERBS

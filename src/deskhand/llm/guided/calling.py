@@ -1,5 +1,6 @@
 """From a draft to its next step: the call, a lookup that it needs first, or a question."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from uuid import uuid4
@@ -8,15 +9,17 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.llm.guided.acts import Act, act_of
 from deskhand.llm.guided.draft import Draft
 from deskhand.llm.guided.filling import Filler
-from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.history import Finished, Situation
-from deskhand.llm.guided.parameters import Kind, Parameter, parameters_of, thing_named
+from deskhand.llm.guided.parameters import Kind, Parameter, parameters_of
 from deskhand.llm.guided.phrases import Phrases
-from deskhand.llm.guided.recall import identifies, recall
+from deskhand.llm.guided.recall import recall
 from deskhand.llm.guided.replies import question, report
 from deskhand.llm.guided.scheduling import write_moments
-from deskhand.llm.guided.words import find_quote
+from deskhand.llm.guided.suppliers import identifiers_of, suppliers
+from deskhand.llm.guided.words import BLANK, find_quote, whole
 from deskhand.llm.seam import Call, ModelReply, ToolSpec
+
+_LONGEST_TERM = 4  # words
 
 
 def calling(tool: str, arguments: JsonObject) -> ModelReply:
@@ -26,6 +29,18 @@ def calling(tool: str, arguments: JsonObject) -> ModelReply:
 def keeping(draft: Draft | None, reply: ModelReply) -> ModelReply:
     """An open question stays open."""
     return replace(reply, opaque=draft.to_opaque()) if draft else reply
+
+
+def _arguments(call: Call) -> JsonObject:
+    return {} if isinstance(call.arguments, str) else call.arguments
+
+
+def _without_amounts(message: str, draft: Draft) -> str:
+    """A number that the draft took as an amount identifies nothing."""
+    for value in draft.arguments.values():
+        if type(value) in (int, float):
+            message = whole(re.escape(str(value))).sub(BLANK, message)
+    return message
 
 
 @dataclass(frozen=True)
@@ -52,7 +67,7 @@ class Caller:
     def recalled(self, draft: Draft) -> Draft:
         draft, now = draft.model_copy(deep=True, update={"waits_for": None}), self.filler.now
         for parameter in self.missing(draft):
-            value = recall(parameter, draft.tool, self.situation, now.date())
+            value = recall(parameter, self.tools[draft.tool], self.situation, now.date())
             if value is not None and parameter.kind is not Kind.MOMENT:
                 draft.arguments[parameter.name] = value
             elif parameter.kind in (Kind.MOMENT, Kind.DAY) and (day := self._day_looked_at(draft)):
@@ -70,6 +85,19 @@ class Caller:
         creating = (tool for tool in self.tools.values() if act_of(tool) is Act.CREATE)
         return [t for t in creating if self.recalled(Draft(tool=t.name)) != Draft(tool=t.name)]
 
+    def prepared(self) -> list[ToolSpec]:
+        """The tools for which a result of this conversation has given an identifier."""
+        given = {str(v) for call, _ in self.situation.own for v in _arguments(call).values()}
+        today = self.filler.now.date()
+        return [
+            tool
+            for tool in self.tools.values()
+            if any(
+                (value := recall(p, tool, self.situation, today)) and str(value) not in given
+                for p in identifiers_of(tool)
+            )
+        ]
+
     def _day_looked_at(self, draft: Draft) -> Draft | None:
         """After the free times of one day, "book 10:30" means that day."""
         for call, result in self.situation.own[-1:]:
@@ -82,40 +110,26 @@ class Caller:
 
     async def look_up(self, draft: Draft) -> ModelReply | None:
         """A read that may give a missing identifier, if the customer has given all it needs."""
-        for wanted in self.missing(draft):
-            if wanted.kind not in (Kind.CODE, Kind.INTEGER) or not identifies(wanted):
-                continue
-            for tool in self._suppliers(wanted, draft.tool):
+        taker = self.tools[draft.tool]
+        for wanted in (p for p in identifiers_of(taker) if p.name not in draft.arguments):
+            for tool in suppliers(wanted, taker, self.tools.values()):
                 lookup = Draft(tool=tool.name)
                 for message in self.situation.said[-2:]:
-                    lookup = await self.filler.fill(lookup, tool, message)
+                    lookup = await self.filler.fill(lookup, tool, _without_amounts(message, draft))
                 lookup = self.recalled(lookup)
                 tried = any(
                     (call.tool, call.arguments) == (tool.name, lookup.arguments)
                     for call, _ in self.situation.finished
                 )
-                if not (tried or self.missing(lookup)):
+                # All that the customer wrote is no search term.
+                guessed = any(
+                    value in self.situation.said and len(value.split()) > _LONGEST_TERM
+                    for value in lookup.arguments.values()
+                )
+                if not (tried or guessed or self.missing(lookup)):
                     waiting = draft.model_copy(update={"waits_for": tool.name})
                     return keeping(waiting, calling(tool.name, lookup.arguments))
         return None
-
-    def _suppliers(self, wanted: Parameter, taker: str) -> list[ToolSpec]:
-        """Reads that speak of the thing, or that the parameter's description names."""
-        thing, described = thing_named(wanted), concepts(wanted.description)
-        ranked = []
-        for tool in self.tools.values():
-            needs = {p.name for p in parameters_of(tool) if p.required}
-            if tool.writes or tool.name == taker or wanted.name in needs:
-                continue
-            title = concepts(f"{tool.name} {tool.title}")
-            named = (
-                bool(find_quote(tool.name, wanted.description)) or concepts(tool.title) <= described
-            )
-            told = concepts(tool.description)
-            gives = bool(thing & told) and bool(told & {"number", "reference", "code"})
-            if score := 2 * named + bool(thing & title) + gives:
-                ranked.append((score, tool))
-        return [tool for _, tool in sorted(ranked, key=lambda pair: -pair[0])]
 
     def ask_again(self, finished: Finished) -> ModelReply:
         """After an invalid call, asks for the values that the result names, or else for all."""

@@ -13,21 +13,21 @@ from deskhand.llm.guided.acts import (
     acts_in,
     only_asks,
     orders_something,
+    subject_of,
     tells_of_trouble,
 )
+from deskhand.llm.guided.evidence import Evidence
 from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.meaning import Meaning
-from deskhand.llm.guided.moments import find_moments
-from deskhand.llm.guided.parameters import Kind, parameters_of
+from deskhand.llm.guided.parameters import GENERIC, parameters_of, thing_named
 from deskhand.llm.guided.prompts import Prompts
-from deskhand.llm.guided.tokens import looks_like
+from deskhand.llm.guided.seeking import search_parameter, sought
+from deskhand.llm.guided.suppliers import identifiers_of, suppliers
 from deskhand.llm.seam import ToolSpec
 
 POSSIBLE = 0.33  # a fit below this is none
 LIKELY = 0.55
-_TIE = 0.02
 _SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+")
-_MONEY = re.compile(r"\d ?(?:€|eur|dollar)|[€$£] ?\d", re.I)
 _NEUTRAL = (
     "Could somebody do that for me please",
     "Wie sieht es denn bei euch damit aus?",
@@ -53,42 +53,52 @@ async def choose(
     prompts: Prompts,
     *,
     sequels: Sequence[ToolSpec],
+    prepared: Sequence[ToolSpec],
 ) -> Choice | None:
-    """The model is asked only about a tie, or when there is no embedder.
+    """The model is asked only when there is no embedder.
 
-    `sequels` would go on from the last result, as a booking does from free times.
+    `sequels` would go on from the last result, as a booking does from free times. For the
+    `prepared` tools, a result has given an identifier.
     """
     ranked = await rank(tools, message, today, meaning)
     if ranked is None:
         tool = await prompts.choose(tools, message)
         return Choice(tool, LIKELY) if tool else None
-    ranked = [Choice(each.tool, each.fit + 0.3 * (each.tool in sequels)) for each in ranked]
-    best = max(ranked, key=lambda each: each.fit)
-    if best.fit < POSSIBLE:
+    ranked = [
+        Choice(
+            each.tool, each.fit + max(0.3 * (each.tool in sequels), 0.1 * (each.tool in prepared))
+        )
+        for each in ranked
+    ]
+    ranked.sort(key=lambda each: -each.fit)
+    if ranked[0].fit < POSSIBLE:
         return None
-    tied = [each.tool for each in ranked if best.fit - each.fit < _TIE]
-    if len(tied) > 1 and best.fit >= LIKELY:
-        return Choice(await prompts.choose(tools, message, tied) or best.tool, best.fit)
-    return best
+    return next(
+        (each for each in ranked if _is_the_goal(each, ranked[0], message, tools)), ranked[0]
+    )
+
+
+def _is_the_goal(choice: Choice, best: Choice, message: str, tools: Sequence[ToolSpec]) -> bool:
+    """A lookup that lists a thing is only the way to the lookup of that thing."""
+    tool, said = choice.tool, concepts(message)
+    if tool.writes or choice.fit < max(LIKELY, best.fit - 0.25):
+        return False
+    named = said & (subject_of(tool) - subject_of(best.tool)) and not said & subject_of(best.tool)
+    return bool(named) and any(best.tool in suppliers(p, tool, tools) for p in identifiers_of(tool))
 
 
 async def rank(
     tools: Sequence[ToolSpec], message: str, today: date, meaning: Meaning
 ) -> list[Choice] | None:
-    moments = find_moments(message, today)
-    values = (
-        *words.find_emails(message),
-        *words.find_phones(moments.rest),
-        *(code for code in words.find_codes(moments.rest) if not code.isalpha()),
-    )
-    bare = message
-    for value in values:
-        bare = bare.replace(value, "")
+    evidence = Evidence.of(message, today)
+    needed = Counter(thing for t in tools for p in identifiers_of(t) for thing in thing_named(p))
+    titled_things = {thing for tool in tools for thing in subject_of(tool)}
+    bare = evidence.wish({"customer", *(t for t in needed if t not in titled_things)})
     sentences = [s for s in _SENTENCE_END.split(bare) if len(words.content_words(s)) > 1]
     said = [bare, *sentences[:_MAX_SENTENCES]]
     vocabulary = [_vocabulary(t) for t in tools]
     spread = Counter(concept for each in vocabulary for concept in each)
-    used, acts = concepts(bare), acts_in(message)
+    used, acts = concepts(bare) - GENERIC, acts_in(message)
     ranked = []
     for tool, own in zip(tools, vocabulary, strict=True):
         alike = await meaning.compare([*said, *_NEUTRAL], _descriptions(tool))
@@ -100,10 +110,13 @@ async def rank(
         titled = concepts(f"{tool.name} {tool.title}")
         shared = sum((1.5 if c in titled else 1) / spread[c] ** 0.5 for c in used & own)
         fit = float(alike.max()) + min(0.28, 0.09 * shared) + _by_verb(tool, acts, tools)
-        fit += _by_values(tool, message, moments.rest, moments.mentions_day, moments.mentions_clock)
+        fit += evidence.support(tool, tools)
         fit += 0.05 * (tool.writes and orders_something(message))
         fit += 0.25 * (tells_of_trouble(message) and bool(own & {"problem", "repair"}))
         fit -= 0.1 * (tool.writes and only_asks(message))
+        if search_parameter(tool) and sought(message):
+            # The name of the thing drowns the rest of the question.
+            fit = max(fit + 0.1, POSSIBLE + 0.15)
         ranked.append(Choice(tool, fit))
     return ranked or None
 
@@ -129,28 +142,9 @@ def _by_verb(tool: ToolSpec, acts: set[Act], tools: Sequence[ToolSpec]) -> float
     ):
         return -0.5
     if act in (Act.CANCEL, Act.CHANGE):  # these are never meant without being said
-        return 0.2 if act in acts else -0.25 if act is Act.CANCEL else -0.07
+        return 0.2 if act in acts else -0.25 if act is Act.CANCEL or acts == {Act.LOOK} else -0.07
     if act is Act.LOOK:
         return -0.1 if writing else 0.06 * (act in acts)
     if any(act_of(other) in writing - {act} for other in tools):
         return -0.1
     return 0.1 if act in acts else -0.15 * (Act.LOOK in acts)
-
-
-def _by_values(tool: ToolSpec, message: str, rest: str, day: bool, clock: bool) -> float:
-    """For each kind of value in the message, whether the tool has a place for it."""
-    parameters = parameters_of(tool)
-    kinds = {parameter.kind for parameter in parameters}
-    phones = [phone for phone in words.find_phones(rest) if phone[0] in "+0("]
-    codes = [c for c in words.find_codes(rest) if not c.isalpha() and c not in " ".join(phones)]
-    evidence = (
-        (words.find_emails(message), {Kind.EMAIL}, 0.12),
-        (phones, {Kind.PHONE}, 0.12),
-        (codes, {Kind.CODE}, 0.12),
-        (_MONEY.search(rest), {Kind.NUMBER}, 0.12),
-        (day, {Kind.DAY, Kind.MOMENT}, 0.08),
-        (clock, {Kind.CLOCK, Kind.MOMENT}, 0.06),
-    )
-    score = sum(w if kinds & wanted else -w / 3 for given, wanted, w in evidence if given)
-    shaped = any(looks_like(p, code) for p in parameters if p.kind is Kind.CODE for code in codes)
-    return score + 0.15 * shaped

@@ -6,7 +6,7 @@ from typing import Literal
 from deskhand.llm.guided.meaning import Meaning
 from deskhand.llm.guided.words import whole
 
-Remark = Literal["greeting", "thanks", "person"]
+Remark = Literal["greeting", "thanks"]
 
 _GREETING = whole(
     r"hello|hi|hey|hallo|moin|servus|grüß gott|how are you|"
@@ -20,6 +20,11 @@ _ABOUT_ME = whole(
     r"i have a question|wer (?:bist du|sind sie)|"
     r"(?:was|wobei) (?:kannst du|können sie)(?: mir| alles)?(?: helfen| tun)?|hilfe|"
     r"(?:bist du|sind sie) eine? (?:mensch|bot|roboter|ki)|ich habe eine frage"
+)
+_WHAT_AM_I = whole(
+    r"(?:are you|is this|am i (?:talking|speaking|chatting|writing) (?:to|with)|bist du|sind sie|"
+    r"ist das|(?:spreche|rede|schreibe|chatte) ich) (?:\w+ ){0,4}"
+    r"(?:(?:chat)?bot|robot|ai|human|real(?= person|\?)|mensch(?:en)?|roboter|ki|echt(?=\?))"
 )
 _FILLER = whole(
     r"there|you|very|so|much|a lot|many|great|perfect|ok|okay|and|that's all|for (?:your|the) help|"
@@ -36,11 +41,6 @@ _EXAMPLES: dict[Remark, tuple[str, ...]] = {
         "Have a nice day!",
         "Okay, good to know.",
     ),
-    "person": (
-        "I want to talk to a real person, not a bot.",
-        "Please connect me with one of your staff.",
-        "Can a human take over this chat?",
-    ),
 }
 _GIVES_UP = whole(
     r"never ?mind|forget (?:it|that)|cancel (?:it|that)|no,? thanks?|^(?:cancel|stop|no|nein)\W*$|"
@@ -50,7 +50,7 @@ _GIVES_UP = whole(
 
 
 def asks_what_we_do(message: str) -> bool:
-    return _says_only(_ABOUT_ME, _GREETING.sub("", message))
+    return bool(_WHAT_AM_I.search(message)) or _says_only(_ABOUT_ME, _GREETING.sub("", message))
 
 
 async def likest_remark(message: str, meaning: Meaning) -> tuple[Remark, float]:

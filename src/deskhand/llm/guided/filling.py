@@ -10,12 +10,12 @@ from deskhand.llm.guided.acts import acts_in
 from deskhand.llm.guided.draft import Draft
 from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.meaning import Meaning
-from deskhand.llm.guided.moments import find_moments, spelled_out
 from deskhand.llm.guided.names import find_proper, part_of_name
 from deskhand.llm.guided.options import find_option, find_yes_or_no
 from deskhand.llm.guided.parameters import Kind, Parameter, parameters_of
 from deskhand.llm.guided.prompts import Prompts
-from deskhand.llm.guided.scheduling import fill_moments
+from deskhand.llm.guided.scheduling import fill_moments, moments_for
+from deskhand.llm.guided.seeking import search_parameter, seeks, sought
 from deskhand.llm.guided.tokens import fill_tokens
 from deskhand.llm.guided.wishes import corrects, is_question
 from deskhand.llm.seam import ToolSpec
@@ -28,7 +28,8 @@ _LEAD_IN = re.compile(
     re.I,
 )
 _BEFORE_PROPER = r"\b(?:of|for|called|named|namens) (?=[A-Z])"
-_BECAUSE = re.compile(r"\b(?:because|since|reason(?: is|:)|weil|wegen|grund(?: ist|:)) .+", re.I)
+_BECAUSE = re.compile(r"\b(?:because|reason(?: is|:)|weil|grund(?: ist|:)) [^.!?\n]+", re.I)
+_LABELLED = re.compile(r"(?P<label>(?:[^\W\d]+ ){0,3}[^\W\d]+): +(?P<value>[^\n]+)")
 _IN_QUOTES = re.compile(r"(?:[\"„“«]|(?<!\w)')([^\"„“”»]{2,80}?)(?:[\"“”»]|'(?!\w))")
 _VAGUE = frozenset({"something", "anything", "question", "help", "look", "irgendwas", "frage"})
 _SAME_WORD = 0.85
@@ -53,7 +54,7 @@ class Filler:
             return draft
         if asked and asked.kind in (Kind.CLOCK, Kind.MOMENT) and text.strip(" .!").isdecimal():
             text = f"at {text}"
-        moments = find_moments(spelled_out(text), self.now.date())
+        moments = moments_for(parameters, text, self.now.date())
         fill_moments(draft, parameters, moments, self.now)
         subject = concepts(f"{tool.name} {tool.title}")
         text = _take_proper(draft, parameters, moments.rest, subject, Kind.ADDRESS)
@@ -66,7 +67,14 @@ class Filler:
                 draft.arguments[parameter.name] = value
         for parameter in sorted(parameters, key=lambda p: p is not asked):
             untouched = draft.arguments.get(parameter.name) == before.arguments.get(parameter.name)
-            if parameter.kind is Kind.MESSAGE:
+            if (
+                parameter.kind is Kind.MESSAGE
+                and parameter == search_parameter(tool)
+                and seeks(message)
+            ):
+                if thing := sought(message, tool):
+                    draft.arguments[parameter.name] = thing
+            elif parameter.kind is Kind.MESSAGE:
                 _take_message(draft, parameter, tool, message, text, answers=draft == before)
             elif parameter.kind in _WORDED and untouched:
                 quote = await self._worded(parameter, tool, draft, text, message, draft == before)
@@ -117,6 +125,9 @@ class Filler:
                 return answers[0]
         if parameter.name in draft.arguments and not (idle and corrects(message)):
             return None
+        named = bool(concepts(text) & concepts(parameter.name))
+        if tool.writes and not (parameter.required or named):
+            return None
         if parameter.kind is Kind.TEXT and (quoted := _IN_QUOTES.search(message)):
             return quoted[1] if quoted[1] not in draft.arguments.values() else None
         own = concepts(f"{tool.name} {tool.title} {parameter.name}")
@@ -125,8 +136,7 @@ class Filler:
         ]
         capital = re.search(r"(?<=[\w,|] )[A-ZÄÖÜ][a-zäöü]", text)
         plausible = parameter.name == draft.asked or (
-            parameter.kind in (Kind.TEXT, Kind.PLACE)
-            and (parameter.required or capital or concepts(text) & concepts(parameter.name))
+            parameter.kind in (Kind.TEXT, Kind.PLACE) and (parameter.required or capital or named)
         )
         if not (unexplained and plausible):
             return None
@@ -140,11 +150,15 @@ class Filler:
         ]
         if needed and len(proper) == 1:
             return proper[0]
+        if needed and (thing := sought(text.replace(words.BLANK, ","), tool)):
+            return thing
         answer = _LEAD_IN.sub("", await self.prompts.quote(parameter, message))
         quote = words.find_quote(answer, message)
         said = words.content_words(quote or "")
         taken = {str(value).lower() for value in draft.arguments.values()}
         if not quote or not set(said) & set(unexplained) or quote.lower() in taken:
+            return None
+        if not words.find_quote(quote, text):  # part of it is another parameter's value
             return None
         return quote if len(quote) < len(message.strip(" .!?")) else None
 
@@ -191,7 +205,14 @@ def _take_message(
     told = [w for w in words.content_words(rest) if not (concepts(w) & own or acts_in(w))]
     if parameter.name == draft.asked and (answers or told):
         draft.arguments[parameter.name] = message
+    elif (labelled := _LABELLED.search(message)) and _labels(labelled["label"], parameter):
+        draft.arguments[parameter.name] = labelled["value"]
     elif because and "reason" in parameter.cues:
         draft.arguments[parameter.name] = because[0]
     elif parameter.required and not draft.asked and len(told) >= (2 if tool.writes else 1):
         draft.arguments[parameter.name] = message
+
+
+def _labels(label: str, parameter: Parameter) -> bool:
+    """As in "Note for the driver: ring twice"."""
+    return bool(concepts(label) & concepts(parameter.name))

@@ -14,10 +14,12 @@ account=Konto; address=Adresse,anschrift; adult=Erwachsene; age=Alter; amount,su
 appointment=Termin; arrival,arrive=Ankunft,anreise; available,availability,free=verfügbar,frei;
 balance=Saldo,guthaben,kontostand; birth,born,birthday=Geburt,geboren; booking,reservation,book,
 reserve=Buchung,reservierung,buchen,reservieren; cancel,cancellation=stornieren,storno,absagen,
-kündigen,kündigung; card=Karte; carrier=Versanddienst; category=Kategorie; child,children,kid=Kind,
+kündigen,kündigung; card=Karte,ausweis;
+carrier=Versanddienst; category=Kategorie; child,children,kid=Kind,
 kinder; city,town=Stadt,ort; code=Code; colour,color=Farbe; comment=Kommentar; company=Firma;
-contract=Vertrag; count=Anzahl; country=Land; currency=Währung; customer,client=Kunde; date=Datum;
-day=Tag,tage; delivery,deliver=Lieferung,liefern,zustellung; departure=Abreise,abfahrt;
+contract=Vertrag; count=Anzahl; country=Land; currency=Währung; customer,client=Kunde,kd;
+date=Datum; day=Tag,tage; delivery,deliver=Lieferung,liefern,zustellung;
+departure=Abreise,abfahrt;
 deposit=Kaution; description=Beschreibung; destination=Ziel; discount=Rabatt; due=fällig;
 duration=Dauer; email=E-Mail; end=Ende; error=Fehler; fee=Gebühr; guest,people,person,party,
 passenger=Gäste,personen,person,leute; hour=Stunde; invoice,bill=Rechnung; item,article=Artikel;
@@ -28,7 +30,8 @@ sendung; payment,pay=Zahlung,zahlen,bezahlen; phone,telephone,mobile=Telefon,han
 pickup,collect=Abholung,abholen; plan,tariff=Tarif; point=Punkte; price,cost=Preis,kosten,kostet;
 priority=Priorität; problem,issue,fault,damage,outage,ticket,complaint=Problem,störung,schaden,
 mangel,defekt; product=Produkt; quantity,qty,piece=Menge,stück;
-reason=Grund; reference=Referenz; refund=Erstattung,erstatten; repair=Reparatur,reparieren;
+reason=Grund; renew,extend=verlängern; reference=Referenz;
+refund=Erstattung,erstatten; repair=Reparatur,reparieren;
 result=Ergebnis; return=Rückgabe,retoure,rücksendung,zurückschicken,
 zurücksenden,zurückgeben; room=Zimmer,raum; seat=Platz,plätze;
 service=Leistung; size=Größe; slot=Zeitfenster; start=Beginn; status,state=Status,stand;
@@ -59,6 +62,10 @@ _PAIRS = [
 ]
 _GERMAN = {word: german[0] for english, german in _PAIRS for word in english}
 _ENGLISH = {word.lower(): english[0] for english, german in reversed(_PAIRS) for word in german}
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})  # as in field names
+_FOLDED = {german.translate(_UMLAUTS): english for german, english in _ENGLISH.items()}
+_ENGLISH |= _FOLDED
+_NUMBER_OF = re.compile(r"(\w{3,}?)s?(?:nummer|nr)")
 _USUAL = {word: english[0] for english, _ in _PAIRS for word in english}
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|e[nmrs]?|s)$")
 _STEM = 6  # letters
@@ -70,6 +77,11 @@ def translated(name: str, language: str) -> str | None:
     table, name = _GERMAN if language == "de" else _ENGLISH, spoken(name)
     if name in table:
         return table[name]
+    if language != "de" and (compound := _NUMBER_OF.fullmatch(name)):
+        thing = table.get(compound[1]) or table.get(_ENDING.sub("", compound[1]))
+        return thing and f"{thing} number"
+    if language == "de" and (of := re.fullmatch(r"(\w+) (?:number|no|id)", name)):
+        return f"Nummer ({table.get(of[1]) or of[1].capitalize()})"
     parts = [table.get(word) or table.get(word.removesuffix("s")) for word in name.split()]
     if not parts or not all(parts):
         return None
@@ -84,9 +96,12 @@ def concepts(text: str) -> set[str]:
 
 @lru_cache(4096)
 def concepts_of(word: str) -> frozenset[str]:
+    word = word.translate(_UMLAUTS)
     bare = _ENDING.sub("", word)
     for form in (word, word.removesuffix("s"), bare, f"{bare}e"):
-        if known := _USUAL.get(form) or _ENGLISH.get(form):
+        if known := _USUAL.get(form) or _FOLDED.get(form):
             return frozenset(content_words(known))
-    parts = (e for g, e in _ENGLISH.items() if len(g) >= _SHORTEST_PART and g in word)
+    if compound := _NUMBER_OF.fullmatch(word):
+        return concepts_of(compound[1]) | {"number"}
+    parts = (e for g, e in _FOLDED.items() if len(g) >= _SHORTEST_PART and g in word)
     return frozenset({bare[:_STEM], *content_words(" ".join(parts))})

@@ -6,6 +6,7 @@ from deskhand.llm.embedding import Embedder
 from deskhand.llm.guided.meaning import Meaning
 from deskhand.llm.guided.prompts import Prompts
 from deskhand.llm.guided.step import Step
+from deskhand.llm.guided.twins import with_twins
 from deskhand.llm.local.engine_seam import Engine
 from deskhand.llm.seam import ModelReply, ModelRequest, OnText
 
@@ -24,6 +25,7 @@ class GuidedModel:
 
     async def respond(self, request: ModelRequest, on_text: OnText) -> ModelReply:
         prompts = Prompts(self._engine)
+        request = replace(request, tools=await with_twins(request.tools, self._meaning))
         reply = await Step(request, prompts, self._meaning).take()
         if reply.text:
             on_text(reply.text)

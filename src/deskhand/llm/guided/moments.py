@@ -12,6 +12,7 @@ from datetime import date, time, timedelta
 from typing import TypeVar
 
 from deskhand.llm.guided.words import BLANK, NUMBER_WORDS, numbered, whole
+from deskhand.llm.language import guess_language
 
 _MONTHS = numbered(
     "january,januar,jänner,jan february,februar,feb march,märz,mar april,apr may,mai june,juni,jun "
@@ -34,8 +35,10 @@ _ORDINAL = r"(?P<day>\d\d?)(?:\.|st|nd|rd|th)?"
 _YEAR = r"(?:,? (?P<year>(?:19|20)\d\d))?"
 _LATE = re.compile(r"tonight|evening|afternoon|abends?\b|nachmittags?\b", re.I)
 _EARLY = re.compile(r"(?<!good )morning|\bmorgens|\bfrüh\b|vormittags?\b", re.I)
+_AM = re.compile(r"(?<= )am(?= )")  # "für 2 am Montag" names no hour
 _NO_DAY = whole(r"good (?:morning|afternoon|evening)|guten (?:morgen|abend)|am morgen")
 _LATER_WEEK = whole(r"(?:next|(?P<second>über)?nächste[rn]?|kommende[rn]?) (?:week|woche)")
+_EARLIER_WEEK = whole(r"(?:last|letzte[rn]?|vorige[rn]?|vergangene[rn]?) (?:week|woche)")
 _UNTIL = r" ?(?:-|\u2013|to|until|till|through|bis(?: zum)?) ?(?:the )?"
 _DAY = r"\d\d?(?:\.|st|nd|rd|th)?"
 # A range names its month, or its half of the day, only once.
@@ -66,13 +69,16 @@ def spelled_out(text: str) -> str:
     return text
 
 
-def find_moments(text: str, today: date) -> Moments:
+def find_moments(text: str, today: date, *, past: bool = False) -> Moments:
+    """With `past`, a day without a year or a week is the latest such day, and not the next."""
     text = _NO_DAY.sub(lambda match: BLANK * len(match[0]), text)
     late, early = bool(_LATE.search(text)), bool(_EARLY.search(text))
-    days, rest = _take(text, _DATES, lambda match: _calendar_day(match, today))
+    days, rest = _take(text, _DATES, lambda match: _calendar_day(match, today, past))
     relative, rest = _take(rest, _RELATIVE_DAYS, lambda match: _relative_day(match, today))
-    weekdays, dayless = _take(rest, _NAMED_DAYS, lambda match: _weekday(match, today))
-    clocks, rest = _take(dayless, _CLOCKS, lambda match: _clock(match, late=late, early=early))
+    weekdays, dayless = _take(rest, _NAMED_DAYS, lambda match: _weekday(match, today, past))
+    german = guess_language([text], "en") == "de"
+    timed = _AM.sub(BLANK * len("am"), dayless) if german else dayless
+    clocks, rest = _take(timed, _CLOCKS, lambda match: _clock(match, late=late, early=early))
     days += relative
     # In "Friday, 6 November" the weekday only describes the date.
     described = {day.weekday() for _, day in days}
@@ -81,7 +87,7 @@ def find_moments(text: str, today: date) -> Moments:
             # In "Friday to Monday" the Monday is the one after that Friday.
             ends_range = days and day < days[-1][1] and re.search(f"{_UNTIL}$", text[:place])
             days.append((place, day + timedelta(weeks=1) if ends_range else day))
-    return Moments(_in_order(days), _in_order(clocks), dayless != text, rest != dayless, rest)
+    return Moments(_in_order(days), _in_order(clocks), dayless != text, rest != timed, rest)
 
 
 def _take(
@@ -115,6 +121,9 @@ _DATES = [
 _SPAN = rf"(?P<count>{_COUNT}) (?:days?|tag(?:en)?|(?P<weeks>weeks?|wochen?))"
 _RELATIVE_DAYS = [
     whole(r"(?P<after>day after tomorrow|übermorgen)"),
+    whole(r"(?P<before>day before yesterday)|last night"),
+    whole(rf"{_SPAN} (?P<ago>ago)"),
+    whole(rf"(?P<ago>vor) {_SPAN}"),
     whole(rf"(?:in )?{_SPAN} from (?:today|now)"),
     whole(rf"(?:(?:heute|today) )?in {_SPAN}"),
     whole(rf"(?P<near>heute(?= morgen)|{'|'.join(_NEAR_DAYS)})(?: morgen)?"),
@@ -122,7 +131,8 @@ _RELATIVE_DAYS = [
 ]
 _NAMED_DAYS = [
     whole(
-        rf"(?:(?P<last>last|letzten) |(?P<next>next|nächste[nr]|kommende[nr]) )?"
+        r"(?:(?P<last>last|letzten|vergangenen|vorigen) |"
+        r"(?P<next>next|nächste[nr]|kommende[nr]) )?"
         rf"(?P<name>{_WEEKDAY})(?: ?(?:morgen|abend|(?:vor|nach)?mittag))?"
     )
 ]
@@ -139,16 +149,23 @@ _CLOCKS = [
 ]
 
 
-def _calendar_day(match: re.Match[str], today: date) -> date | None:
+def _calendar_day(match: re.Match[str], today: date, past: bool) -> date | None:
     if not match.groupdict():
         return None
     day = int(match["day"])
     if "month" not in match.groupdict():
+        if past:
+            return (
+                today if day <= today.day else today.replace(day=1) - timedelta(days=1)
+            ).replace(day=day)
         following = today.replace(day=1) + timedelta(days=31)
         return (today if day >= today.day else following).replace(day=day)
     month = _MONTHS.get(match["month"].lower()) or int(match["month"])
     passed = (month, day) < (today.month, today.day)
-    return date(int(match["year"] or today.year + passed), month, day)
+    to_come = (month, day) > (today.month, today.day)
+    return date(
+        int(match["year"] or (today.year - to_come if past else today.year + passed)), month, day
+    )
 
 
 def _relative_day(match: re.Match[str], today: date) -> date:
@@ -156,14 +173,19 @@ def _relative_day(match: re.Match[str], today: date) -> date:
     if "count" in parts:
         count = parts["count"].lower()
         days = int(count) if count.isdecimal() else NUMBER_WORDS.get(count, 1)
+        days *= -1 if "ago" in parts else 1
         return today + timedelta(days=days * (7 if parts["weeks"] else 1))
+    if "before" in parts:
+        return today - timedelta(days=2 if parts["before"] else 1)
     near = _NEAR_DAYS.get(parts.get("near", "").lower(), 0)
     return today + timedelta(days=2 if "after" in parts else near)
 
 
-def _weekday(match: re.Match[str], today: date) -> date | None:
+def _weekday(match: re.Match[str], today: date, past: bool) -> date | None:
     ahead = (_WEEKDAYS.get(match["name"].lower(), today.weekday()) - today.weekday()) % 7
-    if match["last"]:
+    if _EARLIER_WEEK.search(match.string):
+        return today + timedelta(days=(today.weekday() + ahead) % 7 - today.weekday() - 7)
+    if match["last"] or (past and ahead and not match["next"]):
         return today + timedelta(days=ahead - 7)
     if week := _LATER_WEEK.search(match.string):
         monday = today + timedelta(days=(14 if week["second"] else 7) - today.weekday())

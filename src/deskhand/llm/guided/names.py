@@ -19,6 +19,9 @@ _PERSON = [
         rf"{_TITLE}{_PROPER}",
     )
 ]
+_BOOKED_AS = re.compile(
+    rf"\b(?:auf|unter|herrn?|frau|mrs?\.?|ms\.?|familie) {_PROPER}(?= *(?:[.,!|]|bitte|$))", re.I
+)
 _FULL_NAME = re.compile(rf"(?:^|[,.;:!?|] *|\b(?:for|für|auf|is|ist|and|und) ){_PROPER}", re.I)
 _FROM = re.compile(rf"\b(?:from|von|ab|aus) {_PROPER}", re.I)
 _TO = re.compile(rf"\b(?:to|nach) {_PROPER}", re.I)
@@ -51,7 +54,8 @@ def find_proper(parameter: Parameter, text: str, subject: set[str], *, split: bo
     introduced = _names(_PERSON, text, set())
     # German gives every noun a capital, so without an introduction it takes two in a row.
     full = [name for name in _names([_FULL_NAME], text, subject) if " " in name]
-    return next(iter(introduced or (full if len(full) == 1 else [])), None)
+    likely = full if len(full) == 1 else _names([_BOOKED_AS], text, subject)
+    return next(iter(introduced or likely), None)
 
 
 def part_of_name(parameter: Parameter, name: str) -> str:

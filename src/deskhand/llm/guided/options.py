@@ -7,11 +7,14 @@ from deskhand.llm.guided.glossary import concepts, concepts_of
 from deskhand.llm.guided.meaning import Meaning
 from deskhand.llm.guided.parameters import Parameter
 from deskhand.llm.guided.tokens import REJECTED
-from deskhand.llm.guided.words import GRAMMAR, content_words, spoken, whole
+from deskhand.llm.guided.words import BLANK, GRAMMAR, content_words, spoken, whole
 
 _WITHOUT = re.compile(r"\b(?:no|not|without|don'?t|ohne|kein\w*|nicht)\b(?: \w+){0,2} $", re.I)
 _SAME = 0.75  # as a word and its translation
 _SAME_WHEN_ASKED = 0.45
+_HINTED = 0.5
+_DESCRIBED = 0.4
+_CATCH_ALL = ("other", "misc", "general", "sonstiges", "andere", "allgemein")
 _LEAD = 0.11
 _MAX_WORDS = 24
 
@@ -45,7 +48,25 @@ async def find_option(
     ranked = sorted(zip(alike.max(axis=0).tolist(), range(len(names)), strict=True), reverse=True)
     (best, place), second = ranked[0], ranked[1][0] if len(ranked) > 1 else 0
     enough = best >= (_SAME_WHEN_ASKED if asked else _SAME) and best - second >= _LEAD
-    return parameter.options[place] if enough else None
+    if enough:
+        return parameter.options[place]
+    if parameter.required and current is None and best >= _HINTED:
+        return await _described(parameter, text, meaning, alike.max(axis=0).tolist())
+    return None
+
+
+async def _described(
+    parameter: Parameter, text: str, meaning: Meaning, by_word: list[float]
+) -> Any:
+    """The option that both a word and the whole message point to: "the tap drips" is plumbing."""
+    written = [str(option).replace("_", " ") for option in parameter.options]
+    alike = await meaning.compare([text.replace(BLANK, "")], written)
+    if alike is None or len(written) < 2:
+        return None
+    *_, second, place = alike[0].argsort().tolist()
+    clear = alike[0, place] >= _DESCRIBED and alike[0, place] - alike[0, second] >= _LEAD
+    agreed = by_word[place] == max(by_word) and written[place].lower() not in _CATCH_ALL
+    return parameter.options[place] if clear and agreed else None
 
 
 async def find_yes_or_no(parameter: Parameter, text: str, meaning: Meaning) -> bool | None:

@@ -39,13 +39,15 @@ class Parameter:
     options: tuple[Any, ...] = ()
     description: str = ""
     pattern: str | None = None
+    twins: tuple["Parameter", ...] = ()  # those of other tools that take the same value
 
     @property
     def cues(self) -> set[str]:
         """Words that a customer may put beside the value."""
-        return concepts(f"{self.name} {self.label}")
+        return concepts(" ".join((self.name, self.label, *(twin.name for twin in self.twins))))
 
 
+TWINS = "x-twins"
 GENERIC = {"number", "code", "reference", "ref"}  # words that any identifier may carry
 _BY_TYPE = {"integer": Kind.INTEGER, "number": Kind.NUMBER, "boolean": Kind.YES_NO}
 _BY_FORMAT = {"date-time": Kind.MOMENT, "date": Kind.DAY, "time": Kind.CLOCK, "email": Kind.EMAIL}
@@ -64,6 +66,7 @@ _BY_NAME = {
     Kind.PLACE: r"\b(city|town|country|origin|destination|from|to|stadt|ort|land|ziel|von|nach)$",
     Kind.MESSAGE: r"\b(query|question|reason|message|summary|description|text|notes?|comments?|"
     r"problem|issue|details|complaint|feedback|subject|symptoms?|betreff|notiz|bemerkung|"
+    r"remarks?|instructions|requests|hinweise?|anmerkung(en)?|kommentar|"
     r"frage|grund|nachricht|anliegen)$|beschreibung$",
 }
 _BY_DESCRIPTION = {
@@ -94,6 +97,12 @@ def thing_named(parameter: Parameter) -> set[str]:
     return {each.split()[0] for each in concepts(parameter.name)} - GENERIC
 
 
+def identifies(parameter: Parameter) -> bool:
+    if parameter.kind is Kind.INTEGER:
+        return bool(re.search(r"\b(?:id|no|number)$|nummer$|nr$", spoken(parameter.name)))
+    return parameter.kind in (Kind.CODE, Kind.PHONE, Kind.EMAIL, Kind.NAME)
+
+
 def can_fill(tool: ToolSpec) -> bool:
     return not any(p.required and p.kind is Kind.UNSUPPORTED for p in parameters_of(tool))
 
@@ -111,7 +120,8 @@ def _parameter(name: str, schema: JsonObject, required: bool, dated: bool) -> Pa
     options = tuple(option for option in schema.get("enum", ()) if option is not None)
     kind = Kind.CHOICE if options else _kind(name, schema, dated)
     description, pattern = schema.get("description", ""), schema.get("pattern")
-    return Parameter(name, kind, required, label, options, description, pattern)
+    twins = schema[TWINS] if isinstance(schema.get(TWINS), tuple) else ()
+    return Parameter(name, kind, required, label, options, description, pattern, twins)
 
 
 def _kind(name: str, schema: JsonObject, dated: bool) -> Kind:

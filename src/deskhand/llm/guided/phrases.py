@@ -22,8 +22,11 @@ class Phrases:
     ask_email: str
     ask_name: str
     ask_day: str
+    ask_date: str
     found: str
     found_nothing: str
+    foreign: str
+    glosses: str
     done: str
     already_done: str
     for_another: str
@@ -65,8 +68,11 @@ _ENGLISH = Phrases(
     ask_phone="What is your phone number?",
     ask_name="What is your name?",
     ask_day="For which day? Please give me the date.",
+    ask_date="For which day? Please give me this date: {label}.",
     ask_email="What is your email address?",
     found="Here is what I found:",
+    foreign="I have this only in another language, so here it is as our system gives it to me:",
+    glosses="To help you read it: {pairs}",
     found_nothing="I found nothing.",
     done="Your request was received.",
     already_done="I have already sent that request.",
@@ -108,8 +114,11 @@ _GERMAN = Phrases(
     ask_phone="Wie lautet Ihre Telefonnummer?",
     ask_name="Wie lautet Ihr Name?",
     ask_day="Für welchen Tag? Bitte nennen Sie mir das Datum.",
+    ask_date="Für welchen Tag? Bitte nennen Sie mir dieses Datum: {label}.",
     ask_email="Wie lautet Ihre E-Mail-Adresse?",
     found="Das habe ich gefunden:",
+    foreign="Das liegt mir nur in einer anderen Sprache vor, ich gebe es Ihnen so weiter:",
+    glosses="Zum Verständnis für Sie: {pairs}",
     found_nothing="Ich habe nichts gefunden.",
     done="Ihre Anfrage ist eingegangen.",
     already_done="Diese Anfrage habe ich bereits gesendet.",

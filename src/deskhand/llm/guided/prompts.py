@@ -29,15 +29,11 @@ class Prompts:
         self._engine = engine
         self.usage = Usage()
 
-    async def choose(
-        self, tools: Sequence[ToolSpec], message: str, among: Sequence[ToolSpec] = ()
-    ) -> ToolSpec | None:
-        """`among` narrows the answer and not the prompt, which so stays in the engine's cache."""
+    async def choose(self, tools: Sequence[ToolSpec], message: str) -> ToolSpec | None:
         if not tools:
             return None
         by_label = _labelled(tools)
         labels = [*by_label, _OTHER]
-        allowed = [label for label, tool in by_label.items() if tool in among] or labels
         # A small model follows examples far better than a list, so each description plays a
         # customer's message that was already answered with its label.
         examples = [
@@ -50,7 +46,7 @@ class Prompts:
             _shortened(message),
             examples=examples,
             max_tokens=40,
-            grammar="root ::= " + " | ".join(compact_json(label) for label in allowed),
+            grammar="root ::= " + " | ".join(compact_json(label) for label in labels),
         )
         return by_label.get(label)
 

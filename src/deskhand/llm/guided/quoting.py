@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from deskhand.base.jsontext import JsonObject
+from deskhand.llm.guided.foreign import introduced
 from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.meaning import Meaning
 from deskhand.llm.guided.phrases import Phrases
 from deskhand.llm.guided.words import content_words
-from deskhand.llm.language import guess_language
 
 # Not at "z. B." or "am 3. Mai".
 _SENTENCE_START = re.compile(r"(?<=[\w)]{3}[.!?] )(?=[^\sa-zäöü])|(?<=\n)")
@@ -44,9 +44,7 @@ async def quote(
     passage, scores = passages[place], scored[place]
     page = passage.get("page") and say.page.format(number=passage["page"])
     source = ", ".join(filter(None, (passage.get("title"), page, passage.get("url"))))
-    text = _excerpt(split[place], scores)
-    if guess_language([text], say.language) != say.language:
-        text = f"{say.found}\n{text}"
+    text = introduced(_excerpt(split[place], scores), say)
     return Quote(f"{text}\n{say.source.format(source=source)}", fit)
 
 

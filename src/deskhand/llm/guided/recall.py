@@ -10,46 +10,55 @@ from deskhand.llm.guided import words
 from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.history import Finished, Situation, as_data
 from deskhand.llm.guided.moments import find_moments
-from deskhand.llm.guided.parameters import GENERIC, Kind, Parameter, thing_named
+from deskhand.llm.guided.parameters import GENERIC, Kind, Parameter, identifies, thing_named
 from deskhand.llm.guided.tokens import looks_like
+from deskhand.llm.seam import ToolSpec
 
-_IDENTIFYING = (Kind.CODE, Kind.PHONE, Kind.EMAIL, Kind.NAME, Kind.INTEGER)
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d|\d\d\.\d\d\.\d{4}")
 _FINDERS = {Kind.PHONE: words.find_phones, Kind.EMAIL: words.find_emails}
+_ANOTHER = words.whole(r"(?:an)?other|second|different|else|andere\w?|weitere\w?|zweite\w?")
 _ORDINALS = words.numbered("first,erste,ersten second,zweite,zweiten third,dritte,dritten")
 _ORDINALS |= {"last": -1, "letzte": -1, "letzten": -1}
 
 
-def recall(parameter: Parameter, tool: str, situation: Situation, today: date) -> Any:
+def recall(parameter: Parameter, tool: ToolSpec, situation: Situation, today: date) -> Any:
     """From the newest call that has it, or an earlier message. None if there are several."""
     if words.spoken(parameter.name).startswith(("new ", "neu")):
         return None
+    message = situation.message or situation.said[-1]
     for place, (call, result) in enumerate(reversed(situation.finished)):
-        # The same tool's calls do not count: "and my other order?" means another value.
-        if call.tool == tool or result.outcome != "ok" or isinstance(call.arguments, str):
+        if result.outcome != "ok" or isinstance(call.arguments, str):
             continue
-        given = call.arguments.get(parameter.name) if parameter.name != "id" else None
+        given = _given(parameter, call.arguments, own=call.tool == tool.name)
+        if call.tool == tool.name:
+            # One more question about the same thing, unless it is "and my other order?"
+            same = parameter.kind is Kind.CODE and not (tool.writes or _ANOTHER.search(message))
+            if same and given is not None and not re.search(r"\d", message):
+                return given
+            continue
         if given is not None and (identifies(parameter) or place == 0):
             if parameter.kind is not Kind.MESSAGE and given in (parameter.options or [given]):
                 return given
             continue
         is_context = (call, result) not in situation.own
         if identifies(parameter) and (found := _offered(parameter, (call, result), is_context)):
-            value = _meant(found, situation.message or situation.said[-1], today)
+            value = _meant(found, message, today)
             whole = parameter.kind is Kind.INTEGER
             return value and (int(value) if whole and value.isdecimal() else value)
     finder = _FINDERS.get(parameter.kind)
-    if finder and not any(call.tool == tool for call, _ in situation.finished):
+    if finder and not any(call.tool == tool.name for call, _ in situation.finished):
         rests = (find_moments(text, today).rest for text in situation.said)
         said = {v for text in rests for v in finder(text) if "@" in v or v[0] in "+0("}
         return said.pop() if len(said) == 1 else None
     return None
 
 
-def identifies(parameter: Parameter) -> bool:
-    if parameter.kind is Kind.INTEGER:
-        return words.spoken(parameter.name).endswith((" id", " number"))
-    return parameter.kind in _IDENTIFYING
+def _given(parameter: Parameter, arguments: JsonObject, *, own: bool) -> Any:
+    """`orderNumber` of one tool is `order_id` of another."""
+    if parameter.name in arguments and (own or parameter.name != "id"):
+        return arguments[parameter.name]
+    named = (twin.name for twin in parameter.twins if twin.name in arguments)
+    return next((arguments[name] for name in named), None)
 
 
 def _offered(parameter: Parameter, finished: Finished, is_context: bool) -> dict[str, str]:
@@ -95,11 +104,19 @@ def _holds(parameter: Parameter, owner: str, key: str, value: str | int) -> bool
         return bool(person) and words.spoken(key) in ("name", "full name", "customer name")
     if parameter.kind in (Kind.PHONE, Kind.EMAIL):
         return named - GENERIC == {parameter.kind.name.lower()}
-    thing = thing_named(parameter)
-    if not named & GENERIC:
-        return bool(thing) and named == thing and bool(words.find_codes(str(value)))
-    shaped = looks_like(parameter, str(value))
-    return bool(thing & (named - GENERIC or concepts(owner))) if shaped is None else shaped
+    thing, written = thing_named(parameter), str(value)
+    if _ISO_DAY.match(written):
+        return False
+    shaped = looks_like(parameter, written)
+    if shaped is False or (shaped and not written.isdecimal()):
+        return shaped  # whatever the field is called
+    if not named & GENERIC:  # as in "invoice" or "last_invoice"
+        is_code = isinstance(value, str) and words.find_codes(written)[:1] == [written]
+        is_code = is_code and not written.isalpha()
+        return (
+            bool(thing) and thing <= named and (is_code or (named == thing and written.isdecimal()))
+        )
+    return bool(thing & (named - GENERIC or concepts(owner)))
 
 
 def _records(data: Any, owner: str) -> Iterator[tuple[str, JsonObject]]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from deskhand.llm.guided.draft import Draft
-from deskhand.llm.guided.glossary import translated
+from deskhand.llm.guided.foreign import introduced
+from deskhand.llm.guided.glossary import concepts, translated
 from deskhand.llm.guided.history import as_data
 from deskhand.llm.guided.parameters import Kind, Parameter
 from deskhand.llm.guided.phrases import Phrases
@@ -36,6 +37,8 @@ def question(wanted: Parameter, among: Sequence[Parameter], draft: Draft, say: P
         return say.ask_name
     if kind in usual and sum(parameter.kind is kind for parameter in among) == 1:
         return usual[kind]
+    if kind is Kind.DAY:
+        return say.ask_date.format(label=label)
     options = (say.yes, say.no) if kind is Kind.YES_NO else wanted.options
     if options:
         label += f" ({', '.join(str(option).replace('_', ' ') for option in options)})"
@@ -45,13 +48,19 @@ def question(wanted: Parameter, among: Sequence[Parameter], draft: Draft, say: P
 def _label(wanted: Parameter, language: str) -> str:
     """The description, unless it is in the other language and the name will do."""
     name = translated(wanted.name, language)
-    written_in = guess_language([wanted.label], "en" if translated(wanted.name, "de") else language)
+    written_in = guess_language([wanted.label], _language_of_name(wanted.name) or language)
     if written_in == language:
-        return wanted.label
+        # "Printed on the back" does not say what is wanted.
+        says_what = concepts(wanted.name) & concepts(wanted.label) or wanted.kind is not Kind.CODE
+        return wanted.label if says_what else f"{name or spoken(wanted.name)} ({wanted.label})"
     if language == "en" and translated(wanted.name, "de"):
         name = spoken(wanted.name)
     examples = ", ".join(code for code in find_codes(wanted.label) if not code.isalpha())
     return (name or spoken(wanted.name)) + (f" ({examples})" if examples else "")
+
+
+def _language_of_name(name: str) -> str | None:
+    return "en" if translated(name, "de") else "de" if translated(name, "en") else None
 
 
 def report(result: CallResult, say: Phrases, *, writes: bool) -> str:
@@ -69,8 +78,7 @@ def report(result: CallResult, say: Phrases, *, writes: bool) -> str:
 
 def _success(result: CallResult, say: Phrases, writes: bool) -> str:
     if result.prose and result.text.strip():
-        foreign = guess_language([result.text], say.language) != say.language
-        return f"{say.found}\n{result.text}" if foreign and not writes else result.text
+        return introduced(result.text, say)
     details = readable(as_data(result.text), say)
     if writes:
         return f"{say.done}\n{details}".strip()

@@ -5,16 +5,37 @@ from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 
 from deskhand.llm.guided.draft import Draft
-from deskhand.llm.guided.moments import Moments
+from deskhand.llm.guided.moments import Moments, find_moments, spelled_out
 from deskhand.llm.guided.parameters import Kind, Parameter
-from deskhand.llm.guided.words import NUMBER_WORDS, whole
+from deskhand.llm.guided.words import NUMBER_WORDS, spoken, whole
 
 _LENGTH = whole(
     rf"(?<!in )(?P<count>\d\d?|an?|eine|{'|'.join(NUMBER_WORDS)}) "
     r"(?:nights?|nacht|nächte|(?P<weeks>weeks?|wochen?))"
 )
 _END = whole(r"until|till|through|check(?:ing)?[- ]?out|leav\w+|return\w*|back|end|bis|abreise\w*")
+_BYGONE = whole(
+    r"happened|occurred|incident|accident|loss|lost|bought|purchased?|noticed|was|were|did|"
+    r"passiert\w*|(?:schadens?|unfall|kauf|verlust|ablese|vorfalls?)(?:datum|tag)?|gekauft|"
+    r"verloren|aufgetreten|bemerkt|wurde|war"
+)
+_PAST_TENSE = whole(r"was|were|had|did|\w{3,}ed|war|waren|wurden?|hatten?|\w*ge\w{3,}(?:t|en)")
+_SPAN = re.compile(r"\| ?(?:-|to|until|till|bis) ?\|")
+_RECENT = timedelta(days=90)
 _REPLACES = whole(r"instead of|rather than|(?:an)?statt|not|nicht")
+
+
+def moments_for(parameters: Sequence[Parameter], text: str, today: date) -> Moments:
+    """Looks back if the parameters ask when something happened, or the message tells of it."""
+    text = spelled_out(text)
+    dated = [p for p in parameters if p.kind in (Kind.DAY, Kind.MOMENT) and "birth" not in p.cues]
+    ahead, back = find_moments(text, today), find_moments(text, today, past=True)
+    if dated and all(_BYGONE.search(f"{spoken(p.name)} {p.description}") for p in dated):
+        return back
+    # Told in the past tense, 3 May is last week and not in 51 weeks.
+    recent = all(today - day < _RECENT for day in back.days)
+    distant = all(day - today > _RECENT for day in ahead.days)
+    return back if recent and distant and _PAST_TENSE.search(text) else ahead
 
 
 def fill_moments(
@@ -40,8 +61,21 @@ def fill_moments(
         elif len(clocks) == 2:
             draft.days.setdefault(names[1], draft.days[names[0]])
     timed = [p.name for p in parameters if p.kind in (Kind.CLOCK, Kind.MOMENT)]
+    length_of = next((p for p in parameters if _unit_of(p)), None)
+    if len(timed) == 1 and len(clocks) == 2 and _SPAN.search(moments.rest):
+        start, end = (clock.hour * 60 + clock.minute for clock in moments.clocks)
+        if length_of and start < end and (end - start) % _unit_of(length_of) == 0:
+            draft.arguments[length_of.name] = (end - start) // _unit_of(length_of)
+            clocks = clocks[:1]
     _place(draft, draft.clocks, timed, clocks, moments.mentions_clock, moments.rest)
     write_moments(draft, parameters, now)
+
+
+def _unit_of(parameter: Parameter) -> int:
+    """In minutes, if the parameter is a length of time, and else 0."""
+    if parameter.kind not in (Kind.INTEGER, Kind.NUMBER):
+        return 0
+    return 1 if "minute" in parameter.cues else 60 * ("hour" in parameter.cues)
 
 
 def write_moments(draft: Draft, parameters: Sequence[Parameter], now: datetime) -> None:

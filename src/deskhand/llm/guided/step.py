@@ -20,6 +20,7 @@ from deskhand.llm.guided.filling import Filler
 from deskhand.llm.guided.history import Finished, Situation
 from deskhand.llm.guided.meaning import Meaning
 from deskhand.llm.guided.parameters import Kind, can_fill, parameters_of
+from deskhand.llm.guided.person import wishes_for_a_person
 from deskhand.llm.guided.phrases import phrases_for
 from deskhand.llm.guided.prompts import Prompts
 from deskhand.llm.guided.quoting import Quote, quote
@@ -64,7 +65,7 @@ class Step:
 
     async def _answer(self) -> ModelReply:
         message, draft = self._message, self._situation.draft
-        if HANDOFF in self._built_in and wishes.wants_person(message):
+        if HANDOFF in self._built_in and await wishes_for_a_person(message, self._filler.meaning):
             return self._hand_over("The customer asked for a person.")
         if draft and draft.tool == HANDOFF:  # a person was offered
             if HANDOFF in self._built_in and wishes.only_agrees(message):
@@ -106,10 +107,7 @@ class Step:
         if likeness > max(_SMALL_TALK, choice.fit if choice else 0):
             if remark == "thanks":
                 return ModelReply(self._say.welcome)
-            if remark == "greeting":
-                return self._offer(self._say.hello)
-            if HANDOFF in self._built_in and not wishes.negates(message):
-                return self._hand_over("The customer asked for a person.")
+            return self._offer(self._say.hello)
         if choice:
             return await self._start(choice)
         return self._search(None) or self._offer_person(self._offer(self._say.cannot_help).text)
@@ -125,6 +123,10 @@ class Step:
             return None
         if not tool.writes and acts_in(self._message) - {Act.LOOK}:
             return None
+        if weighing.swaps_a_code(self._message, draft, self._filler.now.date()):
+            filled = await self._fill(draft)
+            if filled.corrects(draft):
+                return filled
         follows = wishes.corrects(self._message) or wishes.follows_up(self._message)
         follows = follows or weighing.names_no_subject(self._message, self._filler.now.date())
         if not (follows or tool.writes):
@@ -201,7 +203,12 @@ class Step:
             if draft.asked:
                 return await self._caller.call_or_ask(draft), True
             question, tool = self._situation.said[-1], self._tools[draft.tool]
-            if weighing.prefers_tool(question, tool, draft.fit, found.fit if found else None):
+            # "And who handles it?" goes on from the last result.
+            ready = not (found or tool.writes) and wishes.refers_back(question)
+            ready = ready and tool in self._caller.prepared()
+            if ready or weighing.prefers_tool(
+                question, tool, draft.fit, found.fit if found else None
+            ):
                 filled = await self._filler.fill(Draft(tool=tool.name), tool, question)
                 return await self._caller.call_or_ask(filled), False
         if (
@@ -242,8 +249,15 @@ class Step:
         filler, tools = self._filler, list(self._tools.values())
         today = filler.now.date()
         sequels = self._caller.sequels() if weighing.picks(self._message, today) else []
+        prepared = self._caller.prepared()
         return await choose(
-            tools, self._message, today, filler.meaning, filler.prompts, sequels=sequels
+            tools,
+            self._message,
+            today,
+            filler.meaning,
+            filler.prompts,
+            sequels=sequels,
+            prepared=prepared,
         )
 
     async def _fill(self, draft: Draft) -> Draft:

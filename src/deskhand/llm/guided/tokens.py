@@ -12,7 +12,7 @@ from deskhand.llm.guided import words
 from deskhand.llm.guided.draft import Draft
 from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.meaning import Meaning
-from deskhand.llm.guided.parameters import Kind, Parameter, thing_named
+from deskhand.llm.guided.parameters import GENERIC, Kind, Parameter, identifies, thing_named
 
 REJECTED = re.compile(r"\b(?:not|instead of|rather than|nicht|statt|anstatt)(?: \w{2,3})? $", re.I)
 _MEASURE = re.compile(r"\d+(?:[.,]\d+)?-?(?:st|nd|rd|th|x|k?g|[ckm]?m|l|gb|[a-zäöü]{4,})", re.I)
@@ -21,6 +21,21 @@ _POSTAL = re.compile(r"\d{4,5}|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}", re.I)
 _NUMERAL = words.whole(
     rf"(?P<grouped>\d{{1,3}}(?:[.,]\d{{3}})+)|-?\d{{1,9}}(?:[.,]\d\d?)?(?=(?:x|kg|cm|km)?\b)|"
     rf"(?P<article>an?|eine[nmr]?|ein)|{'|'.join(words.NUMBER_WORDS)}"
+)
+_DIGITS = re.compile(
+    rf"\b(\d\d?|{'|'.join(words.NUMBER_WORDS)})[- ]?(?:digit|stellig|ziffern)\w*", re.I
+)
+_IDENTIFIED = re.compile(
+    r"(?:number|nummer|\bno\.|nr\.?|\bid|code|#)(?: is| ist| lautet|:)? ?$", re.I
+)
+_MONEY = concepts("amount price euro eur dollar pound fee total")
+_COPULA = re.compile(r" (?:is|ist|lautet|wäre|would be)(?: the| die)? $", re.I)
+_BEFORE_PRONOUN = re.compile(r"\b(?:the|that|this|which|my|an?) (?:[\w|:-]+ ){0,3}$", re.I)
+_PREFIX = re.compile(
+    r"(?:(?:[Ss]tart|[Bb]egin)(?:s|n?ing)? with|[Bb]eginnt mit|[Ff]ormat:?) "
+    r"[\"'„]?((?![JYXN]{2})[A-Z]{1,4})(?![a-zA-Z])|"
+    r"\b([A-Z]{1,4})-?[\"'“]?,? (?:plus|\+|followed by|gefolgt von|and|und) "
+    r"(?:\w+ )?(?:digit|Ziffer|Zahl)"
 )
 _ALONE = words.whole(r"(?:just|only) (?:me|myself)|nur (?:ich|für mich)|alleine?")
 _GLUED = re.compile(r"(?<=\d)(?:-(?=[a-zäöü]{3})|(?=(?:x|kg|cm|km)\b))", re.I)
@@ -38,13 +53,25 @@ class _Mention:
 
 
 def looks_like(parameter: Parameter, code: str) -> bool | None:
-    """None if the schema does not say what its values look like."""
+    """None if no schema says what its values look like."""
+    verdicts = (_as_described(each, code) for each in (parameter, *parameter.twins))
+    return next((verdict for verdict in verdicts if verdict is not None), None)
+
+
+def _as_described(parameter: Parameter, code: str) -> bool | None:
     if parameter.pattern:
         with suppress(regex.error, TimeoutError):
             return bool(regex.search(parameter.pattern, code, regex.IGNORECASE, timeout=0.05))
     if "postal" in parameter.cues:
         return bool(_POSTAL.fullmatch(code))
-    examples = [each for each in words.find_codes(parameter.description) if not each.isalpha()]
+    if prefix := _PREFIX.search(parameter.description):
+        return code.upper().startswith(prefix[1] or prefix[2])
+    if digits := _DIGITS.search(parameter.description):
+        count = words.NUMBER_WORDS.get(digits[1].lower()) or int(digits[1])
+        if code.isdecimal():
+            return len(code) == count
+    described = _DIGITS.sub("", parameter.description)
+    examples = [each for each in words.find_codes(described) if not each.isalpha()]
     return _outline(code) in map(_outline, examples) if examples else None
 
 
@@ -92,14 +119,17 @@ def _is_anothers(
     """An order number is no tracking number, if its shape or the word before it says so."""
     if parameter.kind is not Kind.CODE or looks_like(parameter, mention.value):
         return False
-    before = concepts(" ".join(text[: mention.start].split()[-2:]))
-    own = thing_named(parameter)
+    label = _COPULA.sub("", re.split(r"[|,;?!]|\. (?=[A-Z])", text[: mention.start])[-1])
+    before = concepts(" ".join(label.split()[-2:]))
+    own = {thing for each in (parameter, *parameter.twins) for thing in thing_named(each)}
     if before & own or not own:
         return False
     return any(
         (looks_like(other, mention.value) and not mention.value.isdecimal()) or before & thing
         for other in others
-        if other.kind is Kind.CODE and (thing := thing_named(other)) and not thing & parameter.cues
+        if identifies(other) and other.kind in (Kind.CODE, Kind.INTEGER)
+        if (thing := thing_named(other)) and not thing & parameter.cues
+        if looks_like(other, mention.value) is not False
     )
 
 
@@ -132,9 +162,7 @@ def _numbers(text: str) -> list[_Mention]:
     mentions = [_Mention(1, *match.span()) for match in _ALONE.finditer(text)]
     for match in _NUMERAL.finditer(text):
         written = re.sub(r"\D", "", match[0]) if match["grouped"] else match[0]
-        pronoun = written.lower() == "one" and re.search(
-            r"(?:th\w+|my) (?:\w+ )?$", text[: match.start()]
-        )
+        pronoun = written.lower() == "one" and _BEFORE_PRONOUN.search(text, 0, match.start())
         for value in [1] if match["article"] else words.find_numbers(written):
             mentions.append(_Mention(value, *match.span(), bool(match["article"] or pronoun)))
     return sorted(mentions, key=lambda mention: mention.needs_cue)
@@ -160,7 +188,7 @@ async def _score(
         if (
             shaped is False
             and not (asked and not mention.needs_cue)
-            and (parameter.pattern or not cue)
+            and (parameter.pattern or not concepts(before) & parameter.cues - GENERIC)
         ):
             return 0
         if mention.needs_cue and not concepts(before.rpartition(" ")[2]) & parameter.cues:
@@ -171,6 +199,11 @@ async def _score(
     cues, named, counted = parameter.cues - _ANY_NUMBER, concepts(parameter.name), concepts(after)
     if mention.needs_cue:
         return 0.5 * bool(concepts(after.partition(" ")[0]) & named & _COUNTED)
+    if _IDENTIFIED.search(before) and not concepts(before) & (named - {"number"}):
+        return 0.5 * asked
+    money = bool(_UNIT.match(text, mention.end) or before.endswith(("€", "$", "£")))
+    if money and cues & _MONEY:
+        return score + 3
     if counted & cues:
         return score + 3 + bool(counted & named)
     if counted & _COUNTED and not (counted & {"guest", "adult"} and cues & {"guest", "adult"}):
@@ -183,7 +216,6 @@ async def _score(
         else None
     )
     closeness = 0 if alike is None else float(alike.max())
-    money = bool(_UNIT.match(text, mention.end) or before.endswith(("€", "$", "£")))
     if money and not asked and cues & {*_COUNTED, "quantity"}:
         return 0
     if parameter.required or old is not None or closeness > 0.6:

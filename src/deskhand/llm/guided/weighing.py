@@ -3,14 +3,18 @@
 from datetime import date
 
 from deskhand.llm.guided import words
-from deskhand.llm.guided.acts import Act, act_of, acts_in
+from deskhand.llm.guided.acts import Act, act_of, acts_in, asks_to_look, orders_something
 from deskhand.llm.guided.choosing import LIKELY
+from deskhand.llm.guided.draft import Draft
+from deskhand.llm.guided.evidence import Evidence
 from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.moments import find_moments
 from deskhand.llm.guided.parameters import Kind, parameters_of
+from deskhand.llm.guided.seeking import search_parameter, sought
 from deskhand.llm.guided.wishes import (
     asks_about_the_business,
     asks_for_the_rules,
+    corrects,
     is_about_mine,
     is_question,
 )
@@ -44,6 +48,15 @@ def names_no_subject(message: str, today: date) -> bool:
     return not [word for word in words.content_words(rest) if word not in words.NUMBER_WORDS]
 
 
+def swaps_a_code(message: str, draft: Draft, today: date) -> bool:
+    """A statement that wishes for nothing new, with a code like one that the call has."""
+    asks = is_question(message) or orders_something(message) or acts_in(message)
+    if asks and not (corrects(message) and not acts_in(message) and "?" not in message):
+        return False
+    used = {words.shape_of(value) for value in draft.arguments.values() if isinstance(value, str)}
+    return any(words.shape_of(code) in used for code in Evidence.of(message, today).codes)
+
+
 def picks(message: str, today: date) -> bool:
     """True of "I'll take the second" and "10:30, please"."""
     points = _PICKS.search(message) or find_moments(message, today).mentions_clock
@@ -55,6 +68,10 @@ def prefers_tool(message: str, tool: ToolSpec, fit: float, knowledge: float | No
     act, mine = act_of(tool), is_about_mine(message)
     if not is_question(message):
         return fit >= _WORTH_ASKING if knowledge is None else fit + 0.1 > knowledge
+    if asks_to_look(message) and not tool.writes and fit >= _WORTH_ASKING + 0.1:
+        return True
+    if knowledge is None and search_parameter(tool) and sought(message):
+        return True
     if asks_for_the_rules(message):
         free = not tool.writes and not any(p.required for p in parameters_of(tool))
         return knowledge is None and fit >= (LIKELY if free else _CERTAIN)

@@ -18,7 +18,14 @@ _JEMAND = (
     r"kolleg\w+|chef\w*)"
 )
 _PERSON = whole(
-    rf"(?:talk|speak|chat) (?:directly )?(?:to|with) {_ANYONE}|"
+    rf"(?:talk|speak|chat) (?:directly )?(?:to|with) (?:{_ANYONE}|an? \w+|one of your?)|"
+    r"(?:is there|have you got|do you have) (?:\w+ ){1,4}(?:i|we) (?:can|could) "
+    r"(?:talk|speak|chat) (?:to|with)|"
+    rf"(?:rather|want|like|prefer|need|can i|could i) (?:\w+ ){{0,6}}(?:to|with|from) an? "
+    rf"(?:{_REAL} )*(?:human|{_REAL} person)|"
+    r"mit (?:eine[mr]|ihre[mr]|eure[mr]|de[mr]) (?:\w+ ){1,4}(?:sprechen|reden|chatten)|"
+    rf"(?:will|möchte|würde|kann ich|lieber) (?:\w+ ){{0,5}}(?:mit|an|von|zu) eine[nmr] "
+    rf"{_ECHT}?{_PERSONAL}|"
     rf"(?:connect|transfer|put|pass|hand) me (?:through |over |on )?(?:to|with) {_ANYONE}|"
     rf"(?:want|need|like|prefer|get|give|have)(?: me)? an? (?:{_REAL} )*(?:{_STAFF}|{_REAL} person)"
     r"(?= please| now| here| to help|\s*$)|"
@@ -39,6 +46,10 @@ _PERSON = whole(
 _NOT_WISHED = whole(
     r"don'?t|do not|no need|rather not|without|do i|did|"
     r"nicht|kein\w*|ohne|muss ich|pas|no quiero|не"
+)
+_NOT_WITH_US = whole(
+    r"(?:to|with) an? (?:friend|neighbou?r|(?:chat)?bot|robot|machine)|(?:talk|speak) .+ first|"
+    r"(?:erst|zuerst|vorher) (?:\w+ )?mit|mit eine[mr] (?:(?:chat)?bot|roboter|maschine|ki)"
 )
 _CLAUSE_END = re.compile(r"[.,;:!?\n]|\b(?:but|and|aber|und|sondern)\b", re.I)
 _AGREES = whole(
@@ -69,7 +80,9 @@ _PAST_TALK = whole(
     r"(?:last|previous|earlier) (?:conversation|chat)s?|(?:letzte|frühere)[nms]? (?:gespräch|chat)"
 )
 _OPEN_QUESTION = whole(
-    r"^(?:how|what|when|where|why|which|who|wie|was|wann|wo|warum|welche[nmrs]?|wer)"
+    r"(?:^|(?<=[,.!] ))(?:how|what|when(?! (?:i|we|it)\b)|where|why|which(?! (?:is|was)\b)|wie|"
+    r"was(?! (?:it|an?|the)\b)|wann|wo|warum|welche[nmrs]?|(?:do|are) you|(?:is|are) there|"
+    r"kann man|gibt(?: es|s)|habt ihr|haben sie)|^(?:who|wer)"
 )
 _HOW_TO = whole(r"how (?:often )?(?:do|can|should) (?:i|we)|how to|wie (?:oft|\w+ (?:ich|man))")
 _ABOUT_US = whole(r"(?:are|do) you|(?:haben|sind|öffnen|schließen) sie|(?:habt|seid) ihr")
@@ -80,6 +93,7 @@ _CORRECTS = whole(
 _FOLLOWS_UP = whole(
     r"^(?:ok(?:ay)?\W+|thanks\W+|danke\W+)?(?:and|und|(?:what|how) about|was ist mit)"
 )
+_PRONOUN = whole(r"it|that|this one|them|ihn|da(?:von|zu|mit|für|bei)|d(?:en|er|ie|as)(?=\?)")
 _MINE = whole(r"my|our|mein\w*|unser\w*|am i|(?:do|have) i (?!have to|need)\w+|(?:habe|bin) ich")
 _SUPPOSES = whole(
     r"(?:if|when) (?:i|we)|(?:wenn|falls) (?:ich|wir|man)|"
@@ -90,7 +104,8 @@ _SUPPOSES = whole(
 def wants_person(message: str) -> bool:
     for clause in _CLAUSE_END.split(message.replace("\u2019", "'")):
         clause = " ".join(clause.split())
-        if (wish := _PERSON.search(clause)) and not _NOT_WISHED.search(clause, 0, wish.end()):
+        wish = None if _NOT_WITH_US.search(clause) else _PERSON.search(clause)
+        if wish and not _NOT_WISHED.search(clause, 0, wish.end()):
             return True
     return False
 
@@ -126,6 +141,10 @@ def corrects(message: str) -> bool:
 
 def follows_up(message: str) -> bool:
     return bool(_FOLLOWS_UP.search(message))
+
+
+def refers_back(message: str) -> bool:
+    return follows_up(message) or bool(_PRONOUN.search(message))
 
 
 def asks_for_the_rules(message: str) -> bool:

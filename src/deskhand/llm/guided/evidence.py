@@ -1,0 +1,85 @@
+"""What the values in a message say about the tool that it is for."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from deskhand.llm.guided import words
+from deskhand.llm.guided.glossary import concepts
+from deskhand.llm.guided.moments import Moments, find_moments
+from deskhand.llm.guided.parameters import Kind, Parameter, parameters_of, thing_named
+from deskhand.llm.guided.suppliers import identifiers_of, suppliers
+from deskhand.llm.guided.tokens import looks_like
+from deskhand.llm.seam import ToolSpec
+
+_MONEY = re.compile(r"\d ?(?:€|eur|dollar|pound|chf)|[€$£] ?\d", re.I)
+_LABEL = (
+    r"(?:(?:my|our|the|meine?|unsere?|die) )?(?:\w+ (?:number|no\.?|id)|[\w.-]*(?:nummer|nr\.?))"
+)
+_BEFORE_NUMBER = re.compile(r"([^\W\d]+)(?: is| ist|:)? \d")
+_AFTER_NUMBER = re.compile(rf"\b(?:\d+|{'|'.join(words.NUMBER_WORDS)}) ([^\W\d]+)", re.I)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    message: str
+    moments: Moments
+    emails: list[str]
+    phones: list[str]
+    codes: list[str]
+
+    @classmethod
+    def of(cls, message: str, today: date) -> "Evidence":
+        moments = find_moments(message, today)
+        phones = [phone for phone in words.find_phones(moments.rest) if phone[0] in "+0("]
+        codes = [c for c in words.find_codes(moments.rest) if not c.isalpha()]
+        codes = [code for code in codes if code not in " ".join(phones)]
+        return cls(message, moments, words.find_emails(message), phones, codes)
+
+    def wish(self, common: set[str]) -> str:
+        """The message without its values, and without labels that only say who is writing."""
+        bare = self.message
+        for value in (*self.emails, *self.phones, *self.codes):
+            written = re.escape(value)
+            labelled = rf"{_LABEL}(?: is| ist| lautet|:)? {written}|{written} (?:is|ist) {_LABEL}"
+            match = re.search(labelled, bare, re.I)
+            says_who = match and (value not in self.codes or concepts(match[0]) & common)
+            bare = bare.replace(match[0] if match and says_who else value, "")
+        return bare
+
+    def support(self, tool: ToolSpec, tools: Sequence[ToolSpec]) -> float:
+        """Whether the tool, or a lookup that it would begin with, has a place for each value."""
+        own = parameters_of(tool)
+        lookups = [each for p in identifiers_of(tool) for each in suppliers(p, tool, tools)[:1]]
+        through = [self._identifying(parameters_of(each)) for each in lookups]
+        kinds, moments = {parameter.kind for parameter in own}, self.moments
+        score = _placed(
+            kinds,
+            (_MONEY.search(moments.rest), {Kind.NUMBER}, 0.12),
+            (moments.mentions_day, {Kind.DAY, Kind.MOMENT}, 0.08),
+            (moments.mentions_clock, {Kind.CLOCK, Kind.MOMENT}, 0.06),
+            (moments.mentions_day and moments.mentions_clock, {Kind.CLOCK, Kind.MOMENT}, 0.12),
+        )
+        dated = sum(p.kind in (Kind.DAY, Kind.MOMENT) for p in own)
+        score += 0.15 * (len(moments.days) == dated == 2)
+        beside = (*_BEFORE_NUMBER.findall(moments.rest), *_AFTER_NUMBER.findall(moments.rest))
+        labels = concepts(" ".join(beside))
+        labels |= {"guest"} if "adult" in labels else set()
+        counts = (p for p in own if p.kind in (Kind.INTEGER, Kind.NUMBER))
+        score += 0.15 * any(labels & thing_named(p) for p in counts)
+        return score + max([self._identifying(own), *(0.7 * each for each in through if each > 0)])
+
+    def _identifying(self, parameters: Sequence[Parameter]) -> float:
+        coded = [p for p in parameters if p.kind is Kind.CODE]
+        shaped = any(looks_like(p, code) for p in coded for code in self.codes)
+        return 0.15 * shaped + _placed(
+            {parameter.kind for parameter in parameters},
+            (self.emails, {Kind.EMAIL}, 0.12),
+            (self.phones, {Kind.PHONE}, 0.12),
+            (self.codes, {Kind.CODE}, 0.12),
+        )
+
+
+def _placed(kinds: set[Kind], *evidence: tuple[object, set[Kind], float]) -> float:
+    return sum(w if kinds & wanted else -w / 3 for given, wanted, w in evidence if given)
