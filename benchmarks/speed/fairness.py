@@ -57,12 +57,17 @@ async def measure():
     async with staged() as stage:
         calm = stage.account("calm", own_model=MODEL_MS)
         await calm.visit()
-        alone = await _p95(calm, "alone")
+        ids = await conversations(calm, 3 * CALM_PER_SECOND * SECONDS)
+        alone = await _p95(calm, ids, "alone")
         async with _stalled_backend(stage):
-            stalled = await _p95(calm, "beside a stalled backend")
-        busy, one = await _beside_floods(stage, calm, 1)
-        _, several = await _beside_floods(stage, None, FLOODING_ACCOUNTS)
-    refusals = [each for flood, _ in one + several for each in flood.refusals]
+            stalled = await _p95(calm, ids, "beside a stalled backend")
+        async with _floods(stage, 1) as one:
+            busy = await _p95(calm, ids, "beside a busy account")
+        lost = await one[0].unanswered()
+        async with _floods(stage, FLOODING_ACCOUNTS) as several:
+            pass
+        lost += sum([await flood.unanswered() for flood in several])
+    refusals = [each for flood in one + several for each in flood.refusals]
     statuses = Counter(status for status, _ in refusals)
     return [
         at_most("p95 beside a stalled backend / alone", stalled / alone, 1.1),
@@ -70,12 +75,11 @@ async def measure():
         at_least("kinds of refusal seen, of 429 and 503", len(statuses.keys() & {429, 503}), 2),
         at_most("other refusals", statuses.total() - statuses[429] - statuses[503], 0),
         at_most("p95 of a refusal in seconds", percentile([s for _, s in refusals], 95), 0.25),
-        at_most("acknowledged and not answered", sum(lost for _, lost in one + several), 0),
+        at_most("acknowledged and not answered", lost, 0),
     ]
 
 
-async def _p95(calm, label, ids=None):
-    ids = ids or await conversations(calm, CALM_PER_SECOND * SECONDS)
+async def _p95(calm, ids, label):
     took = await at_a_rate(CALM_PER_SECOND, SECONDS, lambda: calm.turn(ids.pop()))
     middle, slow = (percentile(took, p) for p in (50, 95))
     print(f"The calm account, {label}: p50 {middle * 1000:.0f} ms, p95 {slow * 1000:.0f} ms")
@@ -93,20 +97,20 @@ async def _stalled_backend(stage):
     assert await flood.unanswered() == 0
 
 
-async def _beside_floods(stage, calm, count):
-    """Gives the calm account's p95, and each flood with how many of its messages were lost."""
+@asynccontextmanager
+async def _floods(stage, count):
+    """They begin with the block, and it ends when they have been sent."""
     rate, floods = FLOOD_PER_SECOND // count, []
     for number in range(count):
         account = stage.account(f"busy-{number}-of-{count}", own_model=MODEL_MS)
         floods.append(Flood(account, await conversations(account, rate * SECONDS)))
-    ids = calm and await conversations(calm, CALM_PER_SECOND * SECONDS)
     flooding = asyncio.gather(*(at_a_rate(rate, SECONDS, flood.send) for flood in floods))
-    slow = calm and await _p95(calm, "beside a busy account", ids)
+    yield floods
     await flooding
+    stored = sum(len(flood.stored) for flood in floods)
     refusals = [each for flood in floods for each in flood.refusals]
     print(
-        f"{count} flooding: {sum(len(flood.stored) for flood in floods)} acknowledged, refused",
+        f"{count} flooding: {stored} acknowledged, refused",
         dict(Counter(status for status, _ in refusals)),
-        f"p95 {percentile([s for _, s in refusals] or [0], 95) * 1000:.0f} ms",
+        f"with a p95 of {percentile([s for _, s in refusals] or [0], 95) * 1000:.0f} ms",
     )
-    return slow, [(flood, await flood.unanswered()) for flood in floods]
