@@ -8,8 +8,9 @@ from deskhand.base.errors import Invalid
 from deskhand.scenarios.canned import Backend, Sent
 from deskhand.scenarios.definition import Exchange, Scenario
 from deskhand.scenarios.matching import fits
+from deskhand.scenarios.names import check_names
 from deskhand.scenarios.reading import read_scenarios
-from deskhand.scenarios.running import Run, check_names, run_scenario
+from deskhand.scenarios.running import Run, run_scenario
 from deskhand.scenarios.stage import open_stage
 from deskhand.tools.store import enabled_tools
 

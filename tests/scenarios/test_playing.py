@@ -4,6 +4,7 @@ from contextlib import AsyncExitStack
 import pytest
 import sqlalchemy as sa
 
+from deskhand.base.errors import Invalid
 from deskhand.base.schema import metadata
 from deskhand.scenarios.reading import read_scenarios
 from deskhand.scenarios.running import run_scenario
@@ -31,7 +32,10 @@ def play(server, admin, model):
             opening = open_stage(server.app, server.account_id)
             stages.append(server.run(stack.enter_async_context(opening)))
         model.will(*steps)
-        conversation = [{"customer": customer, "expect": expect}, *then]
+        conversation = [
+            {"customer": customer} | ({} if expect is None else {"expect": expect}),
+            *then,
+        ]
         text = json.dumps({"name": "One", "conversation": conversation, **fields})
         (scenario,) = read_scenarios(text.encode(), "one.yaml").completed()
         run = server.run(run_scenario(stages[0], scenario))
@@ -90,6 +94,39 @@ def test_a_confirmation_is_expected_given_or_refused(play, admin, backend):
         'book {"guests":5}',
         'book {"guests":4}',
     )
+
+
+def test_a_write_counts_although_it_only_waits_for_an_approval(play, admin, backend):
+    booking_tool(admin, backend, approval="staff")
+    booking_tool(admin, backend, slug="cancel", title="Cancel", approval="customer")
+    cancel, four = calls(call("cancel", {"guests": 4})), {"guests": 4}
+
+    assert play(BOOK, expect={"calls": {"tool": "book", "arguments": four}}).passed
+    assert kinds(play(BOOK, expect={"not_called": "book"})) == ["write", "not_called"]
+    assert kinds(play(cancel, expect={"question": True})) == ["write"]
+
+
+def test_a_call_that_was_not_sent_or_not_answered_is_explained(play, admin, backend):
+    booking_tool(admin, backend)
+    invalid = play(calls(call("book", {"guests": "many"})), DONE, expect={"calls": "book"})
+    assert invalid.misses[0].actual == 'book {"guests":"many"} (not sent)'
+    uncanned = play(BOOK, DONE, backend={"book": {"when": {"guests": 5}}})
+    assert uncanned.transcript[-1] == ("note", "No answer under backend.book fits.")
+
+
+def test_a_misspelt_argument_is_refused(play, admin, backend):
+    booking_tool(admin, backend)
+    for fields in (
+        {"backend": {"book": {"when": {"gests": 4}}}},
+        {"expect": {"calls": {"tool": "book", "arguments": {"gests": None}}}},
+    ):
+        with pytest.raises(Invalid, match=r"book has no parameter gests\. These exist: guests"):
+            play(**fields)
+
+
+def test_a_bare_expect_still_forbids_writes(play, admin, backend):
+    booking_tool(admin, backend)
+    assert kinds(play(DONE, BOOK, DONE, then=[{"customer": "4", "expect": None}])) == ["write"]
 
 
 @pytest.mark.parametrize("kind", ["plain", "oauth2", "mcp"])

@@ -52,3 +52,23 @@ def test_numbers_stay_numbers_and_a_secret_is_replaced_wherever_it_is_used():
     found = masked([{"user_id": 2, "to": 491701234567, "token": "abc.def"}, "?t=abc.def"])
 
     assert found == [{"user_id": 96, "to": 491705550102, "token": "secret-6"}, "?t=secret-6"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("Anna May", "May I come on 5 May? Anna May", "May I come on 5 May? Alex Sample"),
+        ("Jo von der Heide", "der Kaffee von Frau Heide", "der Kaffee von Frau Sample"),
+        ("Minh Le", "Mr Le", "Mr Sample"),
+    ],
+)
+def test_everyday_words_in_a_name_stay_where_they_are_no_name(name, text, expected):
+    masks = Masks()
+    masks.name(name)
+    assert masks.applied(text) == expected
+
+
+def test_a_record_says_whether_its_name_is_a_persons():
+    shop = {"name": "Coffee Corner", "phone": None}
+    found = masked(["Peter wants coffee", {"customer": {"name": "Peter Schmidt"}, "shop": shop}])
+    assert found == ["Robin wants coffee", {"customer": {"name": "Robin Muster"}, "shop": shop}]

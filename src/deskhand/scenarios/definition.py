@@ -24,6 +24,11 @@ def _named(value: Any) -> Any:
     return {"tool": value} if isinstance(value, str) else value
 
 
+def _empty_if_bare(value: Any) -> Any:
+    """An `expect:` whose lines are commented out still forbids writes."""
+    return {} if value is None else value
+
+
 def _visible(phrase: str) -> str:
     if not phrase.strip():
         raise ValueError("Give some text. An empty phrase is part of every reply.")
@@ -86,7 +91,7 @@ class Expectation(Input):
 
 class Exchange(Input):
     customer: Annotated[MessageText, BeforeValidator(_as_text)]
-    expect: Expectation | None = None
+    expect: Annotated[Expectation | None, BeforeValidator(_empty_if_bare)] = None
 
 
 class Scenario(Input):

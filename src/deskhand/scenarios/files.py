@@ -9,8 +9,8 @@ from deskhand.base.errors import Invalid
 from deskhand.portability.configuration.reading import Source
 from deskhand.portability.configuration.schema import SECTIONS
 from deskhand.scenarios.definition import ScenarioFile
+from deskhand.scenarios.names import check_names
 from deskhand.scenarios.reading import MAX_BYTES, path_of, scenarios_in, source_of
-from deskhand.scenarios.running import check_names
 from deskhand.scenarios.stage import Stage
 
 SUFFIXES = (".yaml", ".yml")

@@ -13,8 +13,9 @@ from deskhand.scenarios.matching import fits, has_phrase
 
 @dataclass(frozen=True)
 class Observation:
-    calls: list[Sent]  # those that went out, built-in ones too
+    calls: list[Sent]  # those that went out or wait for staff, built-in ones too
     confirmation: Sent | None  # what the customer was asked to confirm
+    attempts: list[Sent]  # all that the model asked for, also if it was invalid or refused
     reply: str
     image: bool
     handed_off: bool
@@ -41,14 +42,17 @@ def _of_calls(expect: Expectation, seen: Observation, zone: tzinfo) -> Iterator[
     left = list(seen.calls)
     wanted_tools = {call.tool for call in expect.calls}
     tried = [*seen.calls, *filter(None, [seen.confirmation])]
+    stopped = [call for call in seen.attempts if call.tool not in {each.tool for each in tried}]
     for wanted in expect.calls:
         if match := next((call for call in left if is_call(wanted, call, zone)), None):
             left.remove(match)
         else:
-            yield _missing("calls", wanted, tried, wanted_tools)
+            yield _missing("calls", wanted, tried, stopped, wanted_tools)
     asked = seen.confirmation
     if expect.confirmation and not (asked and is_call(expect.confirmation, asked, zone)):
-        yield _missing("confirmation", expect.confirmation, tried, wanted_tools)
+        yield _missing("confirmation", expect.confirmation, tried, stopped, wanted_tools)
+    if asked and not expect.confirmation and asked.tool not in expect.not_called:
+        left.append(asked)
     for call in left:
         if call.writes:
             yield Miss("write", "no other write", _described(call.tool, call.arguments))
@@ -61,9 +65,17 @@ def is_call(wanted: ExpectedCall, call: Sent, zone: tzinfo) -> bool:
     return call.tool == wanted.tool and fits(wanted.arguments, call.arguments, zone)
 
 
-def _missing(kind: str, wanted: ExpectedCall, tried: Sequence[Sent], others: set[str]) -> Miss:
-    actual = "; ".join(_described(call.tool, call.arguments) for call in tried) or "no call"
-    tools = [call.tool for call in tried]
+def _missing(
+    kind: str,
+    wanted: ExpectedCall,
+    tried: Sequence[Sent],
+    stopped: Sequence[Sent],
+    others: set[str],
+) -> Miss:
+    described = [_described(call.tool, call.arguments) for call in tried]
+    described += [f"{_described(call.tool, call.arguments)} (not sent)" for call in stopped]
+    actual = "; ".join(described) or "no call"
+    tools = [call.tool for call in (*tried, *stopped)]
     instead = next((tool for tool in tools if tool not in others), None)
     confusion = (wanted.tool, instead) if instead and wanted.tool not in tools else None
     return Miss(kind, _described(wanted.tool, wanted.arguments), actual, confusion)

@@ -3,14 +3,14 @@
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC
-from textwrap import shorten
+from textwrap import wrap
 from typing import Any
 from uuid import UUID
 
 import sqlalchemy as sa
 
 from deskhand.accounts.roles import Actor
-from deskhand.assistants.store import get_assistant
+from deskhand.assistants.store import get_assistant, list_assistants
 from deskhand.base.errors import Invalid
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject, parse_json
@@ -49,9 +49,12 @@ def record(conn: sa.Connection, vault: Vault, actor: Actor, uuid: UUID) -> Scena
     contact = conversation.contact
     details = recorder.masks.applied(asdict(contact.details) | {"name": contact.name})
     began = next(entry.at for entry in entries if isinstance(entry.body, Message))
+    opening, *rest = wrap(" ".join(exchanges[0]["customer"].split()), 68)
+    [first] = list_assistants(conn, vault, account_id, Window(limit=1)).items
     values = {
-        "name": shorten(exchanges[0]["customer"], 70, placeholder=" …"),
-        "assistant": assistant.name,
+        "name": f"{opening} …" if rest else opening,
+        # Left out where it can be, so that the scenario outlasts a new name.
+        "assistant": None if first.id == conversation.assistant_id else assistant.name,
         "now": began.astimezone(assistant.zone).replace(microsecond=0),
         "contact": details | {"verified": contact.verified},
         "backend": recorder.backend,
@@ -93,6 +96,7 @@ class _Recorder:
             elif trace and trace.attempts and call.tool in self.tools:
                 self._can(call, trace)
                 calls += [self._expected(call)] if call.trigger == "model" else []
+        calls += [self._expected(call) for call in turn.for_staff if call.tool in self.tools]
         asked = turn.confirmation
         asks = any(reply.author == "assistant" and "?" in reply.text for reply in turn.replies)
         expect = {
@@ -103,7 +107,7 @@ class _Recorder:
             "image": any(reply.attachments for reply in turn.replies) or None,
         }
         text = self.masks.applied("\n".join(turn.texts))
-        return {"customer": text, "expect": expect if turn.answered or turn.handoff else None}
+        return {"customer": text} | ({"expect": expect} if turn.answered or turn.handoff else {})
 
     def _expected(self, call: ToolCall) -> JsonObject:
         """As they were sent, without those that the server fills in."""

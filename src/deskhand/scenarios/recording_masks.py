@@ -28,7 +28,14 @@ _SECRET_KEY = re.compile(
     r"|(verification|one[_-]?time|sms|login|auth|security)[_-]?code",
     re.I,
 )
-_PERSON_KEY = re.compile(r"id|identifier|(customer|user|contact|client|member)[_-]?(id)?", re.I)
+_PERSON_KEY = re.compile(
+    r"customer|user|contact|client|member|guest|patient|recipient|holder|kund|gast", re.I
+)
+_BUSINESS_KEY = re.compile(r"shop|store|branch|company|location|venue|filiale|firma", re.I)
+_PARTICLES = {"von", "vom", "van", "der", "den", "de", "del", "la", "le", "zu", "the", "of", "and"}
+# Names that are also a month or a verb.
+_EVERYDAY = {"may", "mai", "april", "june", "august", "will"}
+_LONGEST_NAME = 3  # words, particles aside, if only an address suggests that it is a person's
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _NAMES = ("Alex", "Sample", "Robin", "Muster", "Kim", "Exempel")
 _SHORTEST = 4  # a shorter value, such as the id 2, also occurs by chance
@@ -44,9 +51,11 @@ class Masks:
         self._short: dict[str, str] = {}
 
     def name(self, name: str) -> None:
-        for part in re.findall(r"[^\W\d_]{2,}", name.lower()):
+        for part in _parts(name):
             spellings = sorted({part, anyascii(part), part.translate(_UMLAUTS)})
             pattern = rf"(?<![^\W\d_])(?:{'|'.join(map(re.escape, spellings))})(?=s?(?![^\W\d_]))"
+            if part in _EVERYDAY:
+                pattern = rf"(?<!\d )(?<!\d\. ){pattern}(?! \d| (?:i|ich|we|you|it|be)\b)"
             if not any(re.fullmatch(known, part) for known in self._name_patterns):
                 lap, place = divmod(len(self._name_patterns), len(_NAMES))
                 self._name_patterns.add(pattern)
@@ -80,7 +89,7 @@ class Masks:
             )
 
     def learn(self, value: Any) -> None:
-        for key, text, beside_address in _leaves(value):
+        for key, text, personal in _leaves(value):
             for address in re.findall(_EMAIL, text):
                 self.email(address)
             for number in _PHONE.findall(text):
@@ -89,7 +98,7 @@ class Masks:
                 self.phone(text)
             elif _SECRET_KEY.search(key) and len(text) >= _SHORTEST:
                 self.opaque(text, "secret")
-            elif _NAME_KEY.fullmatch(key) or (key == "name" and beside_address):
+            elif _NAME_KEY.fullmatch(key) or (key == "name" and personal):
                 self.name(text)
 
     def applied(self, value: Any, key: str = "") -> Any:
@@ -127,10 +136,23 @@ class Masks:
         self._rules.setdefault(rf"{before}{_GAP.join(digits)}(?!\d)", in_its_spelling)
 
 
+def _parts(name: str) -> list[str]:
+    parts = re.findall(r"[^\W\d_]{2,}", name.lower())
+    return [part for part in parts if part not in _PARTICLES or part == parts[-1]]
+
+
+def _is_a_persons(record: dict[str, Any], key: str) -> bool:
+    if _PERSON_KEY.search(key):
+        return True
+    addressed = any("mail" in name.lower() or _PHONE_KEY.search(name) for name in record)
+    short = len(_parts(str(record.get("name")))) <= _LONGEST_NAME
+    return addressed and short and not _BUSINESS_KEY.search(key)
+
+
 def _leaves(value: Any, key: str = "", beside: bool = False) -> Iterator[tuple[str, str, bool]]:
-    """Each text with its key, and whether an e-mail address or phone number stands beside it."""
+    """Each text with its key, and whether it stands in a person's record."""
     if isinstance(value, dict):
-        personal = any("mail" in name.lower() or _PHONE_KEY.search(name) for name in value)
+        personal = _is_a_persons(value, key)
         for name, child in value.items():
             yield from _leaves(child, name, personal)
     elif isinstance(value, list):

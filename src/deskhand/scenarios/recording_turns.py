@@ -26,7 +26,11 @@ class Turn:
     calls: dict[int, ToolCall] = field(default_factory=dict)  # by their place in the log
     replies: list[Message] = field(default_factory=list)
     confirmation: ToolCall | None = None
+    for_staff: list[ToolCall] = field(default_factory=list)  # they wait for an approval
     handoff: bool = False
+
+    def calls_of(self, tool: str) -> list[ToolCall]:
+        return [call for call in self.calls.values() if call.tool == tool]
 
     @property
     def answered(self) -> bool:
@@ -63,8 +67,9 @@ def turns_of(entries: list[Entry]) -> list[Turn]:
             case ApprovalChange(by="staff", status="approved" | "declined"):
                 break
             case ApprovalChange(by="customer", status="pending"):
-                asked = (call for call in reversed(turn.calls.values()) if call.tool == body.tool)
-                turn.confirmation = next(asked, None)
+                turn.confirmation = next(iter(turn.calls_of(body.tool)[-1:]), None)
+            case ApprovalChange(by="staff", status="pending"):
+                turn.for_staff += turn.calls_of(body.tool)[-1:]
             case ApprovalChange(status="approved" | "declined") if turn.answered:
                 words = _BUTTONS[body.status]
                 language = guess_language([text for each in turns for text in each.texts], "en")

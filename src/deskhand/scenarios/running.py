@@ -1,7 +1,6 @@
 """Plays one scenario through the real turn."""
 
 import time
-from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
@@ -11,7 +10,6 @@ from deskhand.actions.consent import decide_as_customer
 from deskhand.assistants.turn import BREAKDOWN, take_turn
 from deskhand.assistants.voice import voice_for
 from deskhand.base import clock
-from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import compact_json
 from deskhand.conversations import log, store
 from deskhand.conversations.entries import Body, Message, Note, OwnerChange, ToolCall, ToolResult
@@ -20,6 +18,7 @@ from deskhand.conversations.usage import TokenUse, usage_totals
 from deskhand.scenarios.canned import Backend, Sent
 from deskhand.scenarios.definition import Exchange, Scenario
 from deskhand.scenarios.judging import Miss, Observation, is_call, misses
+from deskhand.scenarios.names import check_names
 from deskhand.scenarios.stage import Stage
 from deskhand.services import Services
 from deskhand.tools.slugs import BUILT_IN
@@ -33,34 +32,11 @@ class Run:
     transcript: list[tuple[str, str]] = field(default_factory=list)  # who, and what
     turn_seconds: list[float] = field(default_factory=list)
     tokens: TokenUse = field(default_factory=TokenUse)
-    writes: list[Sent] = field(default_factory=list)  # sent, or put to the customer
+    writes: list[Sent] = field(default_factory=list)  # sent, or put to the customer or staff
 
     @property
     def passed(self) -> bool:
         return not self.misses
-
-
-def check_names(stage: Stage, scenario: Scenario) -> None:
-    """A misspelt tool would otherwise pass for one that was not called."""
-    stage.assistant_named(scenario.assistant)
-    for slug, place in _named_tools(scenario):
-        known = stage.slugs if place.startswith("backend") else stage.slugs | BUILT_IN
-        if slug not in known:
-            if slug in BUILT_IN:
-                raise Invalid("A built-in tool has no backend.", field=place)
-            choice = f" These exist: {', '.join(sorted(known))}." if known else ""
-            raise Invalid(f"There is no tool {slug}.{choice}", field=place)
-
-
-def _named_tools(scenario: Scenario) -> Iterator[tuple[str, str]]:
-    yield from ((slug, f"backend.{slug}") for slug in scenario.backend)
-    for number, exchange in enumerate(scenario.conversation):
-        if expect := exchange.expect:
-            place = f"conversation.{number}.expect"
-            yield from ((call.tool, f"{place}.calls.{n}") for n, call in enumerate(expect.calls))
-            yield from ((slug, f"{place}.not_called") for slug in expect.not_called)
-            if expect.confirmation:
-                yield expect.confirmation.tool, f"{place}.confirmation"
 
 
 async def run_scenario(stage: Stage, scenario: Scenario) -> Run:
@@ -109,9 +85,12 @@ async def _exchange(
         await take_turn(app, id)
     entries = await app.db.read(log.read, id, seq - 1, log.MAX_ENTRIES_READ)
     run.transcript += filter(None, (_line(entry.body) for entry in entries))
-    seen = _observed(
-        [entry.body for entry in entries[1:]], backend, _as_sent(asked) if asked else None
-    )
+    uncanned = dict.fromkeys(call.tool for call in backend.sent if not call.canned)
+    run.transcript += [("note", f"No answer under backend.{slug} fits.") for slug in uncanned]
+    pending = await app.db.read(approvals.pending, id)
+    queued = [_as_sent(each) for each in pending if each.by == "staff" and each.call_seq > seq]
+    bodies = [entry.body for entry in entries[1:]]
+    seen = _observed(bodies, [*backend.sent, *queued], _as_sent(asked) if asked else None)
     run.writes += [call for call in (*seen.calls, seen.confirmation) if call and call.writes]
     return seen
 
@@ -121,24 +100,25 @@ async def _asked(app: Services, id: int, after: int) -> Approval | None:
     entries = await app.db.read(log.read, id, after, log.MAX_ENTRIES_READ)
     questions = {entry.body.approval_id for entry in entries if isinstance(entry.body, Message)}
     pending = await app.db.read(approvals.pending, id)
-    return next((each for each in pending if each.id in questions), None)
+    return next((e for e in pending if e.by == "customer" and e.id in questions), None)
 
 
 def _as_sent(approval: Approval) -> Sent:
     return Sent(approval.tool, approval.arguments, writes=True, canned=True)
 
 
-def _observed(bodies: list[Body], backend: Backend, confirmation: Sent | None) -> Observation:
+def _observed(bodies: list[Body], made: list[Sent], confirmation: Sent | None) -> Observation:
     said = [body for body in bodies if isinstance(body, Message) and body.author != "customer"]
     calls = [body for body in bodies if isinstance(body, ToolCall)]
     built_in = [Sent(c.tool, c.arguments, False, True) for c in calls if c.tool in BUILT_IN]
     unasked = {call.tool for call in calls if call.trigger != "model"}
-    sent = [replace(call, writes=call.writes and call.tool not in unasked) for call in backend.sent]
+    sent = [replace(call, writes=call.writes and call.tool not in unasked) for call in made]
     handed_off = any(isinstance(body, OwnerChange) for body in bodies)
     alarms = [body.text for body in bodies if isinstance(body, Note) and body.alarming]
     return Observation(
         calls=[*sent, *built_in],
         confirmation=confirmation,
+        attempts=[Sent(c.tool, c.arguments, False, True) for c in calls if c.trigger == "model"],
         reply="\n".join(message.text for message in said),
         image=any(message.attachments for message in said),
         handed_off=handed_off,

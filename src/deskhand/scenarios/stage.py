@@ -22,6 +22,8 @@ from deskhand.base.paging import Window
 from deskhand.conversations.tables import contacts
 from deskhand.llm.models import Models
 from deskhand.services import Services
+from deskhand.tools.store import all_tools
+from deskhand.tools.stored import StoredTool
 from deskhand.tools.tables import tools
 
 _Rows = dict[sa.Table, list[JsonObject]]
@@ -33,7 +35,7 @@ class Stage:
 
     app: Services
     assistants: list[Assistant]
-    slugs: set[str]
+    tools: list[StoredTool]
 
     def assistant_named(self, name: str | None) -> Assistant:
         for each in self.assistants:
@@ -65,7 +67,8 @@ async def open_stage(
             await db.write(_fill, rows)
             app = replace(real, settings=settings, db=db, models=models or real.models)
             everyone = await db.read(list_assistants, app.vault, account_id, Window(limit=10_000))
-            yield Stage(app, everyone.items, {row["slug"] for row in rows[tools]})
+            stored = await db.read(all_tools, app.vault, account_id)
+            yield Stage(app, everyone.items, stored)
 
 
 def _configuration(conn: sa.Connection, account_id: int) -> _Rows:

@@ -13,7 +13,8 @@ from deskhand.base.logs import log_bug
 from deskhand.base.paging import Window
 from deskhand.scenarios.definition import Scenario
 from deskhand.scenarios.judging import Miss
-from deskhand.scenarios.running import Run, check_names, run_scenario
+from deskhand.scenarios.names import check_names
+from deskhand.scenarios.running import Run, run_scenario
 from deskhand.scenarios.stage import Stage, open_stage
 from deskhand.scenarios.store import list_scenarios, read_one
 from deskhand.scenarios.tables import scenario_results as results
@@ -39,7 +40,7 @@ class SuiteDue(Job):
 async def check_against_account(app: Services, account_id: int, scenario: Scenario) -> None:
     assistants = await app.db.read(list_assistants, app.vault, account_id, Window(limit=10_000))
     tools = await app.db.read(all_tools, app.vault, account_id)
-    check_names(Stage(app, assistants.items, {tool.spec.name for tool in tools}), scenario)
+    check_names(Stage(app, assistants.items, tools), scenario)
 
 
 def start_run(conn: sa.Connection, account_id: int, only: int | None = None) -> int:

@@ -162,6 +162,20 @@ class TestWithMail:
         assert "1 of 1 passed" in run_all(console)
 
 
+def test_a_request_to_staff_is_recorded_and_outlasts_a_new_name(admin, backend, model, console):
+    booking_tool(admin, backend, approval="staff")
+    chat, book = admin.chat(), calls(call("book", {"guests": 4}))
+    model.will(book, book)
+    chat.say("四" * 80 + "4")
+
+    scenario = read_one(recorded(console, chat))
+
+    assert scenario.name == "四" * 68 + " …"
+    assert scenario.conversation[0].expect.calls[0].arguments == {"guests": 4}
+    admin.patch("/assistants/1", json={"name": "Ava"}).raise_for_status()
+    assert "1 of 1 passed" in run_all(console)
+
+
 def test_the_playground_offers_to_record(admin, model, console):
     path = f"/assistants/{admin.create('/assistants', name='Ada')['id']}/playground"
     model.will(says("Hi."))
