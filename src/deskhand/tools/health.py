@@ -20,7 +20,7 @@ def note_health(conn: sa.Connection, tool_id: int, result: Result) -> None:
     """A backend that refuses a request is up."""
     if not result.attempts:
         return
-    if result.outcome == "ok" or 400 <= (result.status or 0) < 500:
+    if result.outcome == "ok" or result.declined or 400 <= (result.status or 0) < 500:
         conn.execute(_RECOVERED, {"tool": tool_id})
         return
     this = tools.update().filter_by(id=tool_id)
@@ -35,6 +35,6 @@ def is_paused(conn: sa.Connection, tool_id: int) -> bool:
 
 
 def failing_ids(conn: sa.Connection, account_id: int) -> set[int]:
-    """Flagged until a call succeeds, which outlasts the pause."""
+    """Flagged until the backend answers properly, which outlasts the pause."""
     failing = tools.c.account_id == account_id, tools.c.failures >= FAILURES_IN_A_ROW
     return set(conn.scalars(sa.select(tools.c.id).where(*failing)))

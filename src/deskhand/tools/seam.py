@@ -61,6 +61,7 @@ class Result:
     attempts: tuple[Attempt, ...] = ()
     effect: Effect | None = None
     receipt: str | None = None  # for the customer; empty if the template gave nothing
+    declined: bool = False  # the backend answered properly, with a no, whatever its status says
 
     @property
     def status(self) -> int | None:

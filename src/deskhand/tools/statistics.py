@@ -11,7 +11,6 @@ from deskhand.tools.views import ToolView
 
 RECENT_CALLS = 100
 _ROWS_READ = 3 * RECENT_CALLS  # leaves room for the connection tests among them
-_NEVER_SENT = ("invalid", "refused")
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,9 @@ class Record:
 def recent_records(
     conn: sa.Connection, account_id: int, tools: Iterable[ToolView]
 ) -> dict[int, Record]:
-    """By tool id, for those that a conversation has called. Connection tests do not count."""
+    """By tool id, for those that a conversation has called. Connection tests do not count,
+    and nor does a call that was refused or waits for an approval.
+    """
     return {tool.id: record for tool in tools if (record := _record(conn, account_id, tool))}
 
 
@@ -37,9 +38,9 @@ def _record(conn: sa.Connection, account_id: int, tool: ToolView) -> Record | No
     )
     # Calls from before the tool was made belong to a deleted one with the same slug.
     rows = [row for row in newest if row.conversation_id and row.at >= tool.created_at]
-    rows = rows[:RECENT_CALLS]
+    rows = [row for row in rows if row.outcome != "refused"][:RECENT_CALLS]
     if not rows:
         return None
-    durations = [row.duration_ms for row in rows if row.outcome not in _NEVER_SENT]
+    durations = [row.duration_ms for row in rows if row.outcome != "invalid"]
     successes = sum(row.outcome == "ok" for row in rows)
     return Record(len(rows), successes / len(rows), round(median(durations)) if durations else None)

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from deskhand.tools.health import FAILURES_IN_A_ROW
 from tests.support.console import MARKUP, Console
 from tests.support.loopback import Answer
 from tests.support.mcp_shop import TOKEN, McpShop
@@ -125,6 +126,15 @@ def test_errors_files_and_a_refused_session_are_told_apart(admin, shop, add):
     assert tried(photo) == ("ok", "[A file that is not shown: image/png.]")
     refused = tried(photo, tool={"auth_config": {"token": "wrong"}})
     assert refused == ("failed", "The service could not be reached. Nothing was sent.")
+
+
+def test_a_tool_that_keeps_saying_no_is_not_paused(admin, model, add):
+    add("orders.find", read_only=True, approval="none")
+    for _ in range(FAILURES_IN_A_ROW):
+        no_such_order = calls(call("orders_find", {"number": "0"}))
+        assert result_of(admin, model, no_such_order)["outcome"] == "failed"
+
+    assert result_of(admin, model, FIND)["outcome"] == "ok"
 
 
 def test_adding_is_all_or_nothing_and_ignores_what_the_server_claims(server, admin, shop, add):

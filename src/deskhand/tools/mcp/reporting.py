@@ -41,7 +41,8 @@ def report_session(tool: ReadyTool, arguments: JsonObject, session: Session) -> 
     if reply.is_error:
         text = shortened_text(redactor.body(body.decode()), ERROR_BUDGET).replace("\0", "")
         attempt = replace(result.attempts[-1], error="The tool reports an error.")
-        return Result("failed", text or str(attempt.error), False, (*result.attempts[:-1], attempt))
+        attempts = (*result.attempts[:-1], attempt)
+        return Result("failed", text or str(attempt.error), attempts=attempts, declined=True)
     if reply.left_out and not tool.compiled.response:
         parts = [result.text] if reply.text else []
         return replace(result, text="\n".join([*parts, *map(redactor.text, reply.left_out)]))
