@@ -68,6 +68,15 @@ def test_the_token_is_kept_by_a_change_and_shown_nowhere(admin, backend):
     assert "very-secret" not in tested.text + admin.get(path).text
 
 
+def test_the_token_does_not_follow_to_another_address(admin, backend):
+    path, moved = f"/alerts/{telegram(admin, backend)['id']}", {"api_url": f"{backend.url}/other"}
+
+    refusal = admin.patch(path, json={"config": moved})
+
+    assert (refusal.status_code, refusal.json()["field"]) == (422, "config.bot_token")
+    assert admin.patch(path, json={"config": moved | {"bot_token": TOKEN}}).status_code == 200
+
+
 def test_bad_settings_name_their_field(admin):
     for kind, config, field in [
         ("email", {"to": "a@shop.example,b@shop.example"}, "config.to"),

@@ -33,11 +33,20 @@ async def update(app: Services, old: Subscription, changes: JsonObject) -> Subsc
         if given["kind"] != old.kind:
             raise Invalid("The kind cannot be changed. Add a new alert.", field="kind")
         if isinstance(given["config"], dict):
-            given["config"] = config | given["config"]
+            given["config"] = _merged(config, given["config"])
         values = await _alert(app, given)
     if values["config"] != old.config:
         values |= {"problem": None, "paused_until": None}
     return await app.db.write(store.change, app.vault, old, values)
+
+
+def _merged(stored: JsonObject, given: JsonObject) -> JsonObject:
+    """A token that nobody may read must not follow the alert to another address."""
+    moved = (stored | given).get("api_url") != stored.get("api_url")
+    if moved and "bot_token" in stored and "bot_token" not in given:
+        message = "The address has changed. Enter this again to use it there."
+        raise Invalid(message, field="config.bot_token")
+    return stored | given
 
 
 async def _webhook(app: Services, given: JsonObject, secret: str) -> JsonObject:
