@@ -59,3 +59,17 @@ async def test_the_embedded_model_points_at_a_value_that_no_pattern_finds(chat_w
     taxi = tool("taxi", "Order a taxi", writes=True, destination="Where to go")
     reply = await chat_with([taxi]).say("We need a taxi to the airport")
     assert called(reply) == ("taxi", {"destination": "airport"})
+
+
+@pytest.mark.parametrize(
+    ("message", "wished"),
+    [
+        ("Could one of your colleagues deal with this instead?", True),
+        ("Bitte an einen Mitarbeiter weiterleiten.", True),
+        ("Could somebody else pick up my order?", False),
+        ("Ihre Mitarbeiterin war sehr nett.", False),
+    ],
+)
+async def test_a_wish_for_a_person_is_told_from_a_mention_of_one(chat_with, message, wished):
+    reply = await chat_with(TOOLS + BUILT_IN).say(message)
+    assert any(call.tool == "turnOffAiMode" for call in reply.calls) is wished

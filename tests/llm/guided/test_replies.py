@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from deskhand.llm.guided.foreign import introduced
 from deskhand.llm.guided.phrases import phrases_for
 from deskhand.llm.guided.replies import report
 from deskhand.llm.seam import CallResult
@@ -66,3 +67,11 @@ def test_days_amounts_and_states_are_written_as_the_customer_would():
         "- Gesamt: 53,70",
         "- Status: unterwegs (in transit)",
     ]
+
+
+def test_a_text_in_the_other_language_is_introduced_and_never_changed():
+    text, german = "You can return it within 30 days of the delivery.", phrases_for("de")
+    assert introduced(text, phrases_for("en")) == text
+    opening, quoted, gloss = introduced(text, german).split("\n")
+    assert (opening, quoted) == (german.foreign, text)
+    assert "30 days = 30 Tage" in gloss

@@ -1,6 +1,7 @@
 import pytest
 
 from deskhand.llm.guided import wishes
+from deskhand.llm.guided.seeking import sought
 
 
 @pytest.mark.parametrize(
@@ -58,3 +59,16 @@ def test_a_mention_of_a_person_is_no_request(message):
 )
 def test_an_image_is_wanted_only_when_it_is_asked_for(message, word):
     assert wishes.wanted_image(message) == word
+
+
+@pytest.mark.parametrize(
+    ("message", "thing"),
+    [
+        ("Do you still have the blue kettle in stock?", "blue kettle"),
+        ("Habt ihr noch den Wanderrucksack da?", "Wanderrucksack"),
+        ("I am looking for something specific.", None),
+        ("Do you have to sign for it?", None),
+    ],
+)
+def test_the_thing_that_is_sought(message, thing):
+    assert sought(message) == thing
