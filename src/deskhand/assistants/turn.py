@@ -62,7 +62,11 @@ async def take_turn(app: Services, conversation_id: int) -> None:
             more = True
             while more:
                 setup, situation = await app.db.read(_set_up, app, conversation_id)
-                with app.load.taking_turn(situation.conversation.account_id):
+                account_id = situation.conversation.account_id
+                with app.load.taking_turn(account_id):
+                    if app.load.is_busy(account_id) and not setup.on_phone:
+                        await app.load.wait_for_a_lull(account_id)
+                        setup, situation = await app.db.read(_set_up, app, conversation_id)
                     more = await _answer(app, setup, situation)
         return
     except (_Stuck, UpstreamError, CallerError) as error:
