@@ -17,6 +17,7 @@ from benchmarks.speed.verdict import at_least, at_most
 MODEL_MS = 500
 CALM_PER_SECOND = 5
 SECONDS = 15
+ONSET_SECONDS = 5  # in which the server still stores all that a flood brings
 STALLED_CALLS = 400
 FLOOD_PER_SECOND = 200  # messages, each in a conversation that is not being answered
 FLOODING_ACCOUNTS = 4
@@ -57,21 +58,23 @@ async def measure():
     async with staged() as stage:
         calm = stage.account("calm", own_model=MODEL_MS)
         await calm.visit()
-        ids = await conversations(calm, 3 * CALM_PER_SECOND * SECONDS)
+        ids = await conversations(calm, CALM_PER_SECOND * (3 * SECONDS + ONSET_SECONDS))
         alone = await _p95(calm, ids, "alone")
         async with _stalled_backend(stage):
             stalled = await _p95(calm, ids, "beside a stalled backend")
-        async with _floods(stage, 1) as one:
-            busy = await _p95(calm, ids, "beside a busy account")
+        async with _floods(stage, 1, ONSET_SECONDS + SECONDS + 2) as one:
+            onset = await _p95(calm, ids, "as a flood begins", ONSET_SECONDS)
+            busy = await _p95(calm, ids, "as it goes on")
         lost = await one[0].unanswered()
-        async with _floods(stage, FLOODING_ACCOUNTS) as several:
+        async with _floods(stage, FLOODING_ACCOUNTS, SECONDS) as several:
             pass
         lost += sum([await flood.unanswered() for flood in several])
     refusals = [each for flood in one + several for each in flood.refusals]
     statuses = Counter(status for status, _ in refusals)
     return [
         at_most("p95 beside a stalled backend / alone", stalled / alone, 1.1),
-        at_most("p95 beside a busy account / alone", busy / alone, 1.1),
+        at_most("p95 as a flood begins / alone", onset / alone, 1.1),
+        at_most("p95 as it goes on / alone", busy / alone, 1.1),
         at_least("kinds of refusal seen, of 429 and 503", len(statuses.keys() & {429, 503}), 2),
         at_most("other refusals", statuses.total() - statuses[429] - statuses[503], 0),
         at_most("p95 of a refusal in seconds", percentile([s for _, s in refusals], 95), 0.25),
@@ -79,8 +82,8 @@ async def measure():
     ]
 
 
-async def _p95(calm, ids, label):
-    took = await at_a_rate(CALM_PER_SECOND, SECONDS, lambda: calm.turn(ids.pop()))
+async def _p95(calm, ids, label, seconds=SECONDS):
+    took = await at_a_rate(CALM_PER_SECOND, seconds, lambda: calm.turn(ids.pop()))
     middle, slow = (percentile(took, p) for p in (50, 95))
     print(f"The calm account, {label}: p50 {middle * 1000:.0f} ms, p95 {slow * 1000:.0f} ms")
     return slow
@@ -98,13 +101,13 @@ async def _stalled_backend(stage):
 
 
 @asynccontextmanager
-async def _floods(stage, count):
+async def _floods(stage, count, seconds):
     """They begin with the block, and it ends when they have been sent."""
     rate, floods = FLOOD_PER_SECOND // count, []
     for number in range(count):
         account = stage.account(f"busy-{number}-of-{count}", own_model=MODEL_MS)
-        floods.append(Flood(account, await conversations(account, rate * SECONDS)))
-    flooding = asyncio.gather(*(at_a_rate(rate, SECONDS, flood.send) for flood in floods))
+        floods.append(Flood(account, await conversations(account, rate * seconds)))
+    flooding = asyncio.gather(*(at_a_rate(rate, seconds, flood.send) for flood in floods))
     yield floods
     await flooding
     stored = sum(len(flood.stored) for flood in floods)

@@ -1,5 +1,9 @@
+import asyncio
+from contextlib import ExitStack
+
 import pytest
 
+from deskhand.base import load
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
@@ -35,3 +39,40 @@ def test_an_account_with_a_stalled_backend_is_refused_and_holds_up_nobody(
     assert server.add_account("boss@other.example")[1].chat().say("Hi")[-1]["text"] == "Done."
     stalled.open()
     eventually(lambda: all(chat.texts("assistant") for chat in waiting))
+
+
+def test_a_busy_accounts_turn_sees_what_came_while_it_waited(admin, model, monkeypatch):
+    async def held(*_):
+        await asyncio.to_thread(gate, None)
+
+    gate = Gate(None)
+    monkeypatch.setattr(load, "BUSY", 0)
+    monkeypatch.setattr(load.Load, "wait_for_a_lull", held)
+    model.will(says("Both."))
+    chat = admin.chat()
+    chat.send("First")
+    gate.wait()
+    chat.send("Second")
+    assert model.requests == []
+
+    gate.open()
+
+    assert eventually(lambda: chat.texts("assistant")) == ["Both."]
+    assert "Second" in text_of(model.requests[0], "user")
+
+
+async def test_busy_accounts_start_their_turns_by_turns():
+    server, started = load.Load(max_turns=500), []
+
+    async def start(account):
+        await server.wait_for_a_lull(account)
+        started.append(account)
+
+    with ExitStack() as turns:
+        for _ in range(load.BUSY + 1):
+            assert not server.is_busy(1)
+            turns.enter_context(server.taking_turn(1))
+        assert (server.is_busy(1), server.is_busy(2)) == (True, False)
+        await asyncio.gather(*map(start, [1, 1, 1, 2, 2]))
+
+    assert started == [1, 2, 1, 2, 1]

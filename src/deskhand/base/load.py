@@ -16,7 +16,9 @@ from deskhand.base.fairness import working_for
 _ACCOUNTS_AT_CAPACITY = 3  # so that one busy account leaves room for the others
 BUSY = 64  # turns of one account, the waiting ones included
 _LOOK_SECONDS = 0.005
-_SPARE_LAG_SECONDS = 0.002
+_MEMORY_SECONDS = 0.05
+_SPARE_BELOW = 0.55
+_ACTIVE_SECONDS = 60
 _LONGEST_PAUSE_SECONDS = 0.1  # so that a machine that always lags still answers
 
 
@@ -31,12 +33,14 @@ class Load:
         self._turns: Counter[int] = Counter()
         self._lines: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._door = asyncio.Lock()
-        self._lag = 0.0
+        self._last_turn: dict[int, float] = {}
+        self._strain = 0.0
 
     @contextmanager
     def taking_turn(self, account_id: int) -> Iterator[None]:
         working_for.set(account_id)
         self._turns[account_id] += 1
+        self._last_turn[account_id] = time.monotonic()
         try:
             yield
         finally:
@@ -48,15 +52,27 @@ class Load:
     async def wait_for_a_lull(self, account_id: int) -> None:
         """One turn at a time, and the accounts in turn.
 
-        It goes by the event loop's lag, since turns that wait for a stalled backend cost nothing.
+        It goes by strain and not by a count, since turns that wait for a backend cost nothing.
         """
         async with self._lines[account_id], self._door:
             began = time.monotonic()
-            while (now := time.monotonic()) - began < _LONGEST_PAUSE_SECONDS:
-                await asyncio.sleep(_LOOK_SECONDS)
-                self._lag += (time.monotonic() - now - _LOOK_SECONDS - self._lag) / 4
-                if self._lag < _SPARE_LAG_SECONDS:
+            shared = any(
+                began - moment < _ACTIVE_SECONDS and not self.is_busy(other)
+                for other, moment in self._last_turn.items()
+                if other != account_id
+            )
+            while time.monotonic() - began < _LONGEST_PAUSE_SECONDS:
+                if await self._look(shared) < _SPARE_BELOW:
                     return
+
+    async def _look(self, shared: bool) -> float:
+        """The share of recent time that we ran late or, where others need room, used a core."""
+        began, used = time.monotonic(), time.process_time()
+        await asyncio.sleep(_LOOK_SECONDS)
+        took = max(time.monotonic() - began, _LOOK_SECONDS)
+        taken = max(took - _LOOK_SECONDS, time.process_time() - used if shared else 0)
+        self._strain += (taken / took - self._strain) * min(1, took / _MEMORY_SECONDS)
+        return self._strain
 
     def admit(self, account_id: int) -> None:
         working_for.set(account_id)
