@@ -39,12 +39,29 @@ def asked(admin, backend, model):
     ("answer", "texts"),
     [
         (True, ["yes", "Yes, please!", "Ja, gerne.", "ok thanks", "Так", "👍🏽", "that’s right"]),
-        (False, ["No.", "nein danke", "cancel", "lieber nicht"]),
+        (True, ["Perfect, go ahead", "Ja, stimmt so", "Yes, that's all correct", "Ja, leider"]),
+        (False, ["No.", "nein danke", "cancel", "lieber nicht", "Sorry, no"]),
+        (None, ["perfect", "good", "so", "book it", "yes, the other one", "ja, das stimmt nicht"]),
         (None, ["yes, but make it 12", "yes?", "yes no", "not ok", "thanks", "yesterday", "", "1"]),
     ],
 )
 def test_only_a_plain_answer_counts(answer, texts):
     assert [plain_answer(text) for text in texts] == [answer] * len(texts)
+
+
+@pytest.mark.parametrize(
+    ("text", "tool", "answer"),
+    [
+        ("Yes, book it", "custom_book_table", True),
+        ("Ja, bitte absagen", "custom_termin_absagen", True),
+        ("yes, cancel it", "custom_cancel_order", True),
+        ("ok, cancel it", "custom_book_table", None),
+        ("yes, change that", "custom_book_table", None),
+        ("yes, order it", "custom_cancel_order", None),
+    ],
+)
+def test_a_yes_may_repeat_only_the_verb_of_the_action_in_question(text, tool, answer):
+    assert plain_answer(text, tool) is answer
 
 
 def test_the_summary_has_labels_and_local_times_and_a_value_cannot_add_lines(admin, backend, model):

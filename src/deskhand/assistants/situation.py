@@ -10,6 +10,7 @@ from deskhand.actions.statements import last_writes
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import (
+    ApprovalChange,
     Entry,
     Message,
     OwnerChange,
@@ -58,19 +59,24 @@ class Situation:
     @property
     def plain_answer(self) -> PlainAnswer | None:
         """A yes or no counts only right after the server's question, and with nothing else."""
-        answers, had_seen = set(), self.conversation.last_seq
+        texts, had_seen = [], self.conversation.last_seq
         for entry in reversed(self.entries):
             match entry.body:
                 case Message(author="customer", text=text, had_seen=seen):
-                    answers.add(plain_answer(text))
+                    texts.append(text)
                     had_seen = had_seen if seen is None else seen
                 case Message(approval_id=int(id)) if entry.seq <= self.conversation.answered_seq:
+                    answers = {plain_answer(text, self._tool_to_approve(id)) for text in texts}
                     if answers not in ({True}, {False}) or had_seen < entry.seq:
                         break
                     return PlainAnswer(id, answers == {True}, self.conversation.due_seq)
                 case Message() | ToolCall() | OwnerChange():
                     break
         return None
+
+    def _tool_to_approve(self, id: int) -> str:
+        changes = (e.body for e in self.entries if isinstance(e.body, ApprovalChange))
+        return next((change.tool for change in changes if change.approval_id == id), "")
 
     @property
     def is_proving(self) -> bool:
