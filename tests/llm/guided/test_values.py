@@ -15,6 +15,9 @@ FIND = tool("find", "Find bookings", email="")
     [
         ({"start": DAY, "end": DAY}, "vom 3. bis 5. November", ["2026-11-03", "2026-11-05"]),
         ({"start": DAY, "end": DAY}, "from Monday for two nights", ["2026-10-26", "2026-10-28"]),
+        ({"start": DAY, "nights": COUNT}, "Montag bis Donnerstag", ["2026-10-26", 3]),
+        ({"start": DAY, "nights": COUNT}, "from Monday for one week", ["2026-10-26", 7]),
+        ({"plate": "Licence plate, e.g. B-XY 123"}, "It is HH-K 4471", ["HH-K 4471"]),
         ({"adults": COUNT, "children": COUNT}, "ein Kind und drei Erwachsene", [3, 1]),
         ({"origin": "", "destination": ""}, "nach Bad Tölz von Ulm", ["Ulm", "Bad Tölz"]),
         ({"first_name": "", "last_name": ""}, "Ich heiße Ute Sommer", ["Ute", "Sommer"]),
@@ -28,6 +31,12 @@ FIND = tool("find", "Find bookings", email="")
 async def test_values_are_found_without_the_model(properties, message, values):
     reply = await Chat(tools=[tool("do", **properties)]).say(message, "do")
     assert called(reply)[1] == dict(zip(properties, values, strict=True))
+
+
+async def test_a_corrected_month_keeps_the_day():
+    chat = Chat(tools=[tool("do", start=DAY)])
+    await chat.finish(await chat.say("On 12 November", "do"), "Free")
+    assert called(await chat.say("Sorry, I meant December"))[1] == {"start": "2026-12-12"}
 
 
 async def test_a_lookup_supplies_an_identifier_within_the_turn():

@@ -19,15 +19,20 @@ class Act(Enum):
 
 _NOUN = r"(?<!my )(?<!the )(?<!our )(?<!an )(?<!of )(?<!for )(?<!that )(?<!this )"
 _NOUN += r"(?<!\ba )(?<!your )(?<!wrong )(?<!other )(?<!which )"
+_TAKE_OUT = whole(
+    r"take (?:\S+ ){1,4}(?:off|out)|(?:nehm|nimm|trag)\w* .{1,60} (?:raus|heraus|aus(?! \w))"
+)
 _WORDS = {
     Act.CANCEL: whole(
         r"cancels?|cancell?ing|call off|delete|remove|terminate|unsubscribe|"
         r"can(?:'|no)t (?:make|come)|"
         r"stornier(?:e|en|ung)|storno|absagen?|abzusagen|sag\w* .{1,60} ab|kündig(?:e|en|ung)|"
-        r"löschen?|abbestellen|abmelden"
+        r"löschen?|abbestellen|abmelden|streichen?|austragen|scrap|"
+        rf"{_TAKE_OUT.pattern}"
     ),
     Act.CHANGE: whole(
-        r"changes?|moves?|reschedules?|rebook|push|lower|raise|"
+        r"(?<!oil )(?<!tyre )(?<!tire )(?<!wheel )(?<!\ba )changes?|"
+        r"moves?|reschedules?|rebook|push|lower|raise|"
         r"increase|reduce|adjust|upgrade|senken?|erhöhen?|anpassen|setz(?:e|en|t)|"
         r"postpone|updates?(?! on)|switch|extends?|renews?|"
         r"änder(?:e|n|ung)|verschieben?|verlegen?|umbuchen|aktualisieren?|wechseln?|verlängern?"
@@ -45,7 +50,7 @@ _WORDS = {
         r"^(?:when|where|what|who|wann|wo|was|wer)|status|"
         r"check(?![- ](?:in|out))|look(?:ing)? up|track|find|show|list|where(?:'s| is| are)|"
         r"when (?:is|will|does)|how much|what(?:'s| is| are)|which|available|availability|"
-        r"(?<!feel )free|in stock|do (?:i|you) have|is there|are there|"
+        r"(?<!feel )free|any \w+ left|in stock|do (?:i|you) have|is there|are there|"
         r"prüfen?|nachsehen|nachschauen|zeigen?|wo (?:ist|bleibt)|wann (?:ist|kommt|wird|habe)|"
         r"wie (?:viel|hoch)|was kostet|welche[nrs]?|frei(?:e[nrs]?)?|verfügbar|stand|gibt es|"
         r"auf lager|vorrätig|wie weit|neues|neuigkeiten|any (?:news|updates?)|how (?:many|far)|"
@@ -93,7 +98,8 @@ def orders_something(message: str) -> bool:
 
 def acts_in(message: str) -> set[Act]:
     text = message.replace("\u2019", "'")
-    return {act for act, words in _WORDS.items() if words.search(text)}
+    acts = {act for act, words in _WORDS.items() if words.search(text)}
+    return acts - {Act.CREATE} if _TAKE_OUT.search(text) else acts
 
 
 def act_of(tool: ToolSpec) -> Act:

@@ -34,6 +34,7 @@ _NEUTRAL = (
     "That is not what I expected today.",
     "Ich hätte da noch eine Sache.",
 )
+_VACANCIES = concepts("slot vacancy")
 _USUAL_LIKENESS = 0.2
 _MAX_OPTIONS = 8
 _MAX_SENTENCES = 4
@@ -99,6 +100,7 @@ async def rank(
     vocabulary = [_vocabulary(t) for t in tools]
     spread = Counter(concept for each in vocabulary for concept in each)
     used, acts = concepts(bare) - GENERIC, acts_in(message)
+    used |= concepts("available") if used & _VACANCIES else set()
     ranked = []
     for tool, own in zip(tools, vocabulary, strict=True):
         alike = await meaning.compare([*said, *_NEUTRAL], _descriptions(tool))

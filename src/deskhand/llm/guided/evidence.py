@@ -11,6 +11,7 @@ from deskhand.llm.guided.moments import Moments, find_moments
 from deskhand.llm.guided.parameters import Kind, Parameter, parameters_of, thing_named
 from deskhand.llm.guided.suppliers import identifiers_of, suppliers
 from deskhand.llm.guided.tokens import looks_like
+from deskhand.llm.guided.wishes import is_about_mine
 from deskhand.llm.seam import ToolSpec
 
 _MONEY = re.compile(r"\d ?(?:€|eur|dollar|pound|chf)|[€$£] ?\d", re.I)
@@ -68,6 +69,10 @@ class Evidence:
         labels |= {"guest"} if "adult" in labels else set()
         counts = (p for p in own if p.kind in (Kind.INTEGER, Kind.NUMBER))
         score += 0.15 * any(labels & thing_named(p) for p in counts)
+        # A lookup is likelier if the message gives the very identifier that it needs.
+        needed = [p.kind for p in own if p.required]
+        contact = needed == [Kind.EMAIL] * len(self.emails) + [Kind.PHONE] * len(self.phones)
+        score += 0.1 * bool(needed and contact and not tool.writes and is_about_mine(self.message))
         return score + max([self._identifying(own), *(0.7 * each for each in through if each > 0)])
 
     def _identifying(self, parameters: Sequence[Parameter]) -> float:

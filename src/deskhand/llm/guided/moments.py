@@ -49,6 +49,9 @@ _RANGES = [
     (whole(rf"(\d\d?(?::\d\d)?){_UNTIL}(\d\d?(?::\d\d)?) ?(uhr)"), r"\1 \3 - \2 \3"),
     (whole(rf"([1-7](?::\d\d)?){_UNTIL}([2-9](?::\d\d)?) ?(pm)"), r"\1 \3 - \2 \3"),
 ]
+_OTHER_MONTH = whole(
+    rf"(?:meant?|meinte|sondern|sorry,|no,|nein,) (?:in |im )?(?P<month>{_MONTH})(?! i\b)"
+)
 
 T = TypeVar("T")
 
@@ -88,6 +91,12 @@ def find_moments(text: str, today: date, *, past: bool = False) -> Moments:
             ends_range = days and day < days[-1][1] and re.search(f"{_UNTIL}$", text[:place])
             days.append((place, day + timedelta(weeks=1) if ends_range else day))
     return Moments(_in_order(days), _in_order(clocks), dayless != text, rest != timed, rest)
+
+
+def month_meant(text: str) -> int | None:
+    """The month of a correction that names no day."""
+    match = _OTHER_MONTH.search(text)
+    return _MONTHS[match["month"].lower()] if match else None
 
 
 def _take(

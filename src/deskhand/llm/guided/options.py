@@ -10,6 +10,7 @@ from deskhand.llm.guided.tokens import REJECTED
 from deskhand.llm.guided.words import BLANK, GRAMMAR, content_words, spoken, whole
 
 _WITHOUT = re.compile(r"\b(?:no|not|without|don'?t|ohne|kein\w*|nicht)\b(?: \w+){0,2} $", re.I)
+_NEIGHBOURS = re.compile(r"\w+(?:[ -]\w+){1,2}")
 _SAME = 0.75  # as a word and its translation
 _SAME_WHEN_ASKED = 0.45
 _HINTED = 0.5
@@ -42,6 +43,10 @@ async def find_option(
             return named[0] if len(named) == 1 else None
     written = [str(option).replace("_", " ") for option in parameter.options]
     pieces = [m[0] for m in said if not concepts_of(m[0].lower()) <= common]
+    # Two or three English words are often one in German.
+    runs = (said[n : n + size] for size in (2, 3) for n in range(len(said) - size + 1))
+    phrases = (text[run[0].start() : run[-1].end()] for run in runs)
+    pieces += [phrase for phrase in phrases if _NEIGHBOURS.fullmatch(phrase)]
     alike = await meaning.compare([*pieces, text] if asked else pieces, written)
     if alike is None:
         return None

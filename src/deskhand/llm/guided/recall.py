@@ -7,6 +7,7 @@ from typing import Any
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.llm.guided import words
+from deskhand.llm.guided.builtin import BUILT_IN
 from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.history import Finished, Situation, as_data
 from deskhand.llm.guided.moments import find_moments
@@ -27,7 +28,8 @@ def recall(parameter: Parameter, tool: ToolSpec, situation: Situation, today: da
         return None
     message = situation.message or situation.said[-1]
     for place, (call, result) in enumerate(reversed(situation.finished)):
-        if result.outcome != "ok" or isinstance(call.arguments, str):
+        # A code in a help article is an example, and nobody's own.
+        if result.outcome != "ok" or isinstance(call.arguments, str) or call.tool in BUILT_IN:
             continue
         given = _given(parameter, call.arguments, own=call.tool == tool.name)
         if call.tool == tool.name:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
 from deskhand.llm.guided.draft import Draft
-from deskhand.llm.guided.moments import Moments, find_moments, spelled_out
+from deskhand.llm.guided.glossary import concepts
+from deskhand.llm.guided.moments import Moments, find_moments, month_meant, spelled_out
 from deskhand.llm.guided.parameters import Kind, Parameter
 from deskhand.llm.guided.words import NUMBER_WORDS, spoken, whole
 
@@ -50,13 +52,15 @@ def fill_moments(
             draft.days[birth.name] = past[0]
             days.remove(past[0])
     names = [p.name for p in dated]
+    if len(names) == 1:
+        days = _take_stay(draft, parameters, days, moments.rest)
+    if not days and (month := month_meant(moments.rest)):
+        _move_to(month, draft.days, names, now.date())
     if days or not moments.days:
         _place(draft, draft.days, names, days, moments.mentions_day, moments.rest)
     if len(names) == 2 and names[0] in draft.days and len(days) < 2:
         if length := _LENGTH.search(moments.rest):
-            count = length["count"].lower()
-            number = int(count) if count.isdecimal() else NUMBER_WORDS.get(count, 1)
-            stay = timedelta(days=number * (7 if length["weeks"] else 1))
+            stay = timedelta(days=_days_in(length))
             draft.days[names[1]] = (date.fromisoformat(draft.days[names[0]]) + stay).isoformat()
         elif len(clocks) == 2:
             draft.days.setdefault(names[1], draft.days[names[0]])
@@ -69,6 +73,40 @@ def fill_moments(
             clocks = clocks[:1]
     _place(draft, draft.clocks, timed, clocks, moments.mentions_clock, moments.rest)
     write_moments(draft, parameters, now)
+
+
+def _take_stay(
+    draft: Draft, parameters: Sequence[Parameter], days: list[str], rest: str
+) -> list[str]:
+    """Counts the nights or days of "for a week" or "Monday to Thursday". Returns the days left."""
+    counts = (p for p in parameters if p.kind is Kind.INTEGER)
+    stay = next((p for p in counts if concepts(p.name) & {"night", "day"}), None)
+    if stay and len(days) == 2 and (_SPAN.search(rest) or _END.search(rest)):
+        first, last = map(date.fromisoformat, days)
+        if last < first <= last + timedelta(weeks=1):  # two weekdays, each read as the next such
+            last += timedelta(weeks=1)
+        # Whether the last day counts is the business's rule, so only nights are worked out.
+        if first < last and "night" in concepts(stay.name):
+            draft.arguments[stay.name] = (last - first).days
+        return days[:1]
+    if stay and (length := _LENGTH.search(rest)) and length["weeks"]:
+        draft.arguments[stay.name] = _days_in(length)
+    return days
+
+
+def _days_in(length: re.Match[str]) -> int:
+    count = length["count"].lower()
+    number = int(count) if count.isdecimal() else NUMBER_WORDS.get(count, 1)
+    return number * (7 if length["weeks"] else 1)
+
+
+def _move_to(month: int, halves: dict[str, str], names: list[str], today: date) -> None:
+    """After "I meant December", the days of the month stay."""
+    for name in halves.keys() & names:
+        day = date.fromisoformat(halves[name]).day
+        with suppress(ValueError):  # such as 31 February
+            passed = (month, day) < (today.month, today.day)
+            halves[name] = date(today.year + passed, month, day).isoformat()
 
 
 def _unit_of(parameter: Parameter) -> int:

@@ -91,6 +91,8 @@ class Step:
             return await self._caller.call_or_ask(amended)
         if unconfirmed and (gives_up(message) or yes_or_no(message) is False):
             return ModelReply(self._say.dropped)
+        if unconfirmed and unconfirmed.tool in self._tools and wishes.begins_with_yes(message):
+            return await self._caller.call_or_ask(unconfirmed)  # too wordy to count as consent
         return await self._new_subject()
 
     async def _new_subject(self) -> ModelReply:

@@ -77,7 +77,9 @@ def _as_described(parameter: Parameter, code: str) -> bool | None:
 
 def _outline(code: str) -> str:
     """Its prefix, if it has one, and where it has letters or digits."""
-    prefix = re.match(r"[^\W\d]+(?=-)", code)
+    if words.PLATE.fullmatch(code):  # its first letters name a town
+        return words.shape_of(code)
+    prefix = re.match(r"[^\W\d]+-", code)
     return prefix[0].lower() if prefix else re.sub(r"[^\W\d]+", "a", words.shape_of(code))
 
 

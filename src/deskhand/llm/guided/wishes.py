@@ -2,7 +2,7 @@
 
 import re
 
-from deskhand.llm.guided.words import whole
+from deskhand.llm.guided.words import whole, yes_or_no
 
 _REAL = r"(?:real|live|actual|human)"
 _STAFF = r"(?:human(?: being)?|agent|operator|representative|manager|supervisor|employee)"
@@ -96,7 +96,9 @@ _FOLLOWS_UP = whole(
 _PRONOUN = whole(r"it|that|this one|them|ihn|da(?:von|zu|mit|für|bei)|d(?:en|er|ie|as)(?=\?)")
 _MINE = whole(r"my|our|mein\w*|unser\w*|am i|(?:do|have) i (?!have to|need)\w+|(?:habe|bin) ich")
 _SUPPOSES = whole(
-    r"(?:if|when) (?:i|we)|(?:wenn|falls) (?:ich|wir|man)|"
+    r"(?:if|when) (?:i|we)|if (?:my|our)|(?:wenn|falls) (?:ich|wir|man|mein\w*|unser\w*)|"
+    r"how (?:late|early|long) (?:can|may|do) (?:i|we)|(?:bis|ab) wann (?:kann|können|darf|muss)|"
+    r"would it cost|würde (?:\w+ ){1,6}kosten|"
     r"policy|muss (?:ich|man)|(?:i|we) have to"
 )
 
@@ -113,6 +115,10 @@ def wants_person(message: str) -> bool:
 def only_agrees(message: str) -> bool:
     rest, count = _AGREES.subn("", message)
     return count > 0 and not re.search(r"\w", _POLITE.sub("", rest))
+
+
+def begins_with_yes(message: str) -> bool:
+    return yes_or_no(message) is True and not is_question(message)
 
 
 def wanted_image(message: str) -> str | None:

@@ -27,9 +27,8 @@ _NUMBER = whole(rf"-?\d{{1,9}}(?:[.,]\d\d?)?|{'|'.join(NUMBER_WORDS)}")
 _YES = whole("yes|yeah|yep|sure|ja|gerne?|klar")
 _NO = whole("no|nope|nein")
 _TOKEN = re.compile(r"\w+(?:[-/.]\w+)*")
-_SPACED_CODE = whole(
-    r"[A-ZÄÖÜ]{1,3}-[A-Z]{1,2} \d{1,4}[EH]?|[A-Z][A-Z\d]{1,4}(?: [A-Z\d]{2,6}){1,7}", re.NOFLAG
-)
+PLATE = re.compile(r"[A-ZÄÖÜ]{1,3}(?:-[A-Z]{1,2}[ -]?| [A-Z]{1,2} )\d{1,4}[EH]?")
+_SPACED_CODE = whole(rf"{PLATE.pattern}|[A-Z][A-Z\d]{{1,4}}(?: [A-Z\d]{{2,6}}){{1,7}}", re.NOFLAG)
 
 
 def find_quote(value: str, text: str) -> str | None:
@@ -66,14 +65,14 @@ def find_codes(text: str) -> list[str]:
     shouting = text.isupper()
     return spaced + [
         token
-        for token in _TOKEN.findall(text)
+        for token in _TOKEN.findall(PLATE.sub(lambda m: BLANK if m[0] in spaced else m[0], text))
         if len(token) >= 3 and (_has_digit(token) or (token.isupper() and not shouting))
     ]
 
 
 def shape_of(code: str) -> str:
     """`SN-48213` and `sn-100` have the same shape."""
-    return re.sub(r"\d+", "0", code.lower())
+    return "plate" if PLATE.fullmatch(code) else re.sub(r"\d+", "0", code.lower())
 
 
 def _has_digit(text: str) -> bool:
