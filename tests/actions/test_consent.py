@@ -55,6 +55,8 @@ def test_only_a_plain_answer_counts(answer, texts):
         ("Yes, book it", "custom_book_table", True),
         ("Ja, bitte absagen", "custom_termin_absagen", True),
         ("yes, cancel it", "custom_cancel_order", True),
+        ("Great, book it", "custom_book_table", True),
+        ("cancel it", "custom_cancel_order", None),
         ("ok, cancel it", "custom_book_table", None),
         ("yes, change that", "custom_book_table", None),
         ("yes, order it", "custom_cancel_order", None),

@@ -7,7 +7,7 @@ _YES = (
     r"yes|yeah|yep|yup|y|sure|ok|okay|(?:i )?confirm|confirmed|go ahead|do (?:it|that)|please do|"
     r"absolutely|definitely|exactly|of course|correct|that works|"
     rf"(?:(?:that|it|everything)(?:'s| is| looks)|sounds|looks|all) {_FINE}|"
-    r"ja|jawohl|jo|jep|genau|gerne?|klar|einverstanden|in ordnung|bestätigen|bestätigt|"
+    r"ja|jawohl|jo|j[aeu]pp?|genau|gerne?|klar|einverstanden|in ordnung|bestätigen|bestätigt|"
     r"ich bestätige|(?:(?:das|so|alles) )?(?:passt|stimmt)(?: es| das)?(?: alles)?(?: so)?|"
     r"(?:das ist |so ist es )?(?:alles |so )?(?:richtig|korrekt)(?: so)?|"
     r"(?:mach|machen sie) das(?: so)?|"
@@ -46,8 +46,12 @@ def plain_answer(text: str, tool: str = "") -> bool | None:
     words = _BETWEEN_WORDS.sub(" ", text.lower().replace("’", "'")).strip() + " "
     if len(words) > _LONGEST:
         return None
-    own_verb = rf"(?:and )?(?:{_verbs_for(tool)})(?: it| that| them| sie(?: das| es| ihn)?)?"
-    if _says_only(words, _YES, before=_BESIDE_A_YES, after=f"{_BESIDE_A_YES}|{own_verb}"):
+    verbs = _verbs_for(tool)
+    own_verb = rf"(?:and )?(?:{verbs})(?: it| that| them| sie(?: das| es| ihn)?)?"
+    # "Book it" needs no yes. "Cancel it" and "change it" may be about the request itself.
+    makes = verbs == _MAKE and re.search(verbs, tool)
+    yes = f"{_YES}|{own_verb}" if makes else _YES
+    if _says_only(words, yes, before=_BESIDE_A_YES, after=f"{_BESIDE_A_YES}|{own_verb}"):
         return True
     return False if _says_only(words, _NO, before=_REGRET, after=_REGRET) else None
 

@@ -21,6 +21,9 @@ FIND = tool("find", "Find bookings", email="")
         ({"adults": COUNT, "children": COUNT}, "ein Kind und drei Erwachsene", [3, 1]),
         ({"origin": "", "destination": ""}, "nach Bad Tölz von Ulm", ["Ulm", "Bad Tölz"]),
         ({"first_name": "", "last_name": ""}, "Ich heiße Ute Sommer", ["Ute", "Sommer"]),
+        ({"name": ""}, "Guten Tag, wir kommen im August, Ute Sommer", ["Ute Sommer"]),
+        ({"recipient": ""}, "Send it to Ada Lind please", ["Ada Lind"]),
+        ({"weeks": COUNT}, "for a fortnight", [2]),
         ({"address": ""}, "Bitte an Eichweg 3, 89073 Ulm.", ["Eichweg 3, 89073 Ulm"]),
         ({"size": {"enum": ["small", "large"]}}, "nicht klein, sondern groß", ["large"]),
         ({"order_id": "", "zip": ""}, "10115, order 55012", ["55012", "10115"]),
@@ -53,6 +56,14 @@ async def test_of_several_records_the_customer_picks_one():
     reply = await chat.finish(lookup, '{"bookings":[{"id":"B-1"},{"id":"B-2"}]}')
     assert "B-2" in reply.text
     assert called(await chat.say("The second one")) == ("cancel", {"booking_id": "B-2"})
+
+
+async def test_an_option_is_picked_by_its_time_in_the_last_result():
+    book = tool("book", writes=True, course={"enum": ["yoga", "judo"]})
+    chat = Chat(tools=[tool("timetable"), book])
+    courses = [{"name": "yoga", "time": "09:30"}, {"name": "judo", "time": "11:00"}]
+    await chat.finish(await chat.say("What is on?", "timetable"), json.dumps(courses))
+    assert called(await chat.say("Book the 11:00 one", "book")) == ("book", {"course": "judo"})
 
 
 async def test_the_context_from_the_start_supplies_who_the_customer_is():

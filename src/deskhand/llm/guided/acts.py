@@ -54,7 +54,7 @@ _WORDS = {
         r"prüfen?|nachsehen|nachschauen|zeigen?|wo (?:ist|bleibt)|wann (?:ist|kommt|wird|habe)|"
         r"wie (?:viel|hoch)|was kostet|welche[nrs]?|frei(?:e[nrs]?)?|verfügbar|stand|gibt es|"
         r"auf lager|vorrätig|wie weit|neues|neuigkeiten|any (?:news|updates?)|how (?:many|far)|"
-        r"(?:ready|yet|fertig)(?=\?)"
+        r"wondering (?:when|where)|(?:ready|yet|fertig)(?=\?)"
     ),
 }
 
@@ -65,6 +65,7 @@ _TROUBLE = whole(
     r"kaputt|defekt|undicht|tropft|klemmt|ausgefallen|beschädigt|"
     r"(?:geht|funktioniert|läuft) (?:\w+ ){0,3}nicht|(?:bleibt|ist) kalt"
 )
+_PLACED = whole(r"(?:i|we)(?:.ve| have)? (?:ordered|booked|reserved)|bestellt|gebucht|reserviert")
 _TITLE_VERBS = concepts(
     "look lookup check find search show list fetch view current details info information status "
     "create change update cancel abrufen abfragen anzeigen prüfen suchen finden aktuelle ändern"
@@ -79,6 +80,11 @@ _WISH = whole(r"(?:want|like|need) to|please|pls|(?:can|could) you|möchte|will|
 
 def tells_of_trouble(message: str) -> bool:
     return bool(_TROUBLE.search(message))
+
+
+def tells_of_an_order(message: str) -> bool:
+    """Of one that is already placed."""
+    return bool(_PLACED.search(message)) and Act.CREATE not in acts_in(message)
 
 
 def asks_to_look(message: str) -> bool:

@@ -83,7 +83,10 @@ class Caller:
         if not last or not last[0] or last[0].writes:
             return []
         creating = (tool for tool in self.tools.values() if act_of(tool) is Act.CREATE)
-        return [t for t in creating if self.recalled(Draft(tool=t.name)) != Draft(tool=t.name)]
+        drafts = [(tool, self.recalled(Draft(tool=tool.name))) for tool in creating]
+        known = [(tool, len({*draft.arguments, *draft.days})) for tool, draft in drafts]
+        most = max((count for _, count in known), default=0)
+        return [tool for tool, count in known if count == most > 0]
 
     def prepared(self) -> list[ToolSpec]:
         """The tools for which a result of this conversation has given an identifier."""

@@ -1,6 +1,5 @@
 """Which tool a message is for: by meaning, shared words, the values it brings, and its verb."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,9 +13,10 @@ from deskhand.llm.guided.acts import (
     only_asks,
     orders_something,
     subject_of,
+    tells_of_an_order,
     tells_of_trouble,
 )
-from deskhand.llm.guided.evidence import Evidence
+from deskhand.llm.guided.evidence import SENTENCE_END, Evidence
 from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.meaning import Meaning
 from deskhand.llm.guided.parameters import GENERIC, parameters_of, thing_named
@@ -27,7 +27,6 @@ from deskhand.llm.seam import ToolSpec
 
 POSSIBLE = 0.33  # a fit below this is none
 LIKELY = 0.55
-_SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+")
 _NEUTRAL = (
     "Could somebody do that for me please",
     "Wie sieht es denn bei euch damit aus?",
@@ -74,9 +73,25 @@ async def choose(
     ranked.sort(key=lambda each: -each.fit)
     if ranked[0].fit < POSSIBLE:
         return None
-    return next(
-        (each for each in ranked if _is_the_goal(each, ranked[0], message, tools)), ranked[0]
-    )
+    best = ranked[0]
+    goal = next((each for each in ranked if _is_the_goal(each, best, message, tools)), None)
+    return goal or await _wished_beyond(best, tools, message, today, meaning) or best
+
+
+async def _wished_beyond(
+    best: Choice, tools: Sequence[ToolSpec], message: str, today: date, meaning: Meaning
+) -> Choice | None:
+    """In "When will it come? I lost the number, my mail is …" the lookup is only the way."""
+    wish = Evidence.of(message, today).plain_sentences()
+    if best.tool.writes or wish == message or not words.content_words(wish):
+        return None
+    first = max(await rank(tools, wish, today, meaning) or [best], key=lambda each: each.fit)
+    leads_there = _supplies(best.tool, first.tool, tools) and first.fit >= POSSIBLE
+    return Choice(first.tool, best.fit) if leads_there else None
+
+
+def _supplies(lookup: ToolSpec, tool: ToolSpec, tools: Sequence[ToolSpec]) -> bool:
+    return any(lookup in suppliers(each, tool, tools) for each in identifiers_of(tool))
 
 
 def _is_the_goal(choice: Choice, best: Choice, message: str, tools: Sequence[ToolSpec]) -> bool:
@@ -85,7 +100,7 @@ def _is_the_goal(choice: Choice, best: Choice, message: str, tools: Sequence[Too
     if tool.writes or choice.fit < max(LIKELY, best.fit - 0.25):
         return False
     named = said & (subject_of(tool) - subject_of(best.tool)) and not said & subject_of(best.tool)
-    return bool(named) and any(best.tool in suppliers(p, tool, tools) for p in identifiers_of(tool))
+    return bool(named) and _supplies(best.tool, tool, tools)
 
 
 async def rank(
@@ -95,7 +110,7 @@ async def rank(
     needed = Counter(thing for t in tools for p in identifiers_of(t) for thing in thing_named(p))
     titled_things = {thing for tool in tools for thing in subject_of(tool)}
     bare = evidence.wish({"customer", *(t for t in needed if t not in titled_things)})
-    sentences = [s for s in _SENTENCE_END.split(bare) if len(words.content_words(s)) > 1]
+    sentences = [s for s in SENTENCE_END.split(bare) if len(words.content_words(s)) > 1]
     said = [bare, *sentences[:_MAX_SENTENCES]]
     vocabulary = [_vocabulary(t) for t in tools]
     spread = Counter(concept for each in vocabulary for concept in each)
@@ -115,6 +130,7 @@ async def rank(
         fit += evidence.support(tool, tools)
         fit += 0.05 * (tool.writes and orders_something(message))
         fit += 0.25 * (tells_of_trouble(message) and bool(own & {"problem", "repair"}))
+        fit -= 0.15 * (act_of(tool) is Act.CREATE and tells_of_an_order(message))
         fit -= 0.1 * (tool.writes and only_asks(message))
         if search_parameter(tool) and sought(message):
             # The name of the thing drowns the rest of the question.
@@ -129,7 +145,7 @@ def _vocabulary(tool: ToolSpec) -> set[str]:
 
 
 def _descriptions(tool: ToolSpec) -> list[str]:
-    sentences = _SENTENCE_END.split(tool.description)[:_MAX_SENTENCES]
+    sentences = SENTENCE_END.split(tool.description)[:_MAX_SENTENCES]
     options = [words.spoken(str(o)) for p in parameters_of(tool) for o in p.options]
     kinds = [f"{tool.title}: {option}" for option in options[:_MAX_OPTIONS]]
     return [tool.title, f"{tool.title}. {tool.description}", *filter(None, sentences), *kinds]

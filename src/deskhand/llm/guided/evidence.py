@@ -8,6 +8,7 @@ from datetime import date
 from deskhand.llm.guided import words
 from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.moments import Moments, find_moments
+from deskhand.llm.guided.names import holds_address
 from deskhand.llm.guided.parameters import Kind, Parameter, parameters_of, thing_named
 from deskhand.llm.guided.suppliers import identifiers_of, suppliers
 from deskhand.llm.guided.tokens import looks_like
@@ -18,6 +19,8 @@ _MONEY = re.compile(r"\d ?(?:€|eur|dollar|pound|chf)|[€$£] ?\d", re.I)
 _LABEL = (
     r"(?:(?:my|our|the|meine?|unsere?|die) )?(?:\w+ (?:number|no\.?|id)|[\w.-]*(?:nummer|nr\.?))"
 )
+SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+")
+_NUMBER = re.compile(r"number|nummer|reference", re.I)
 _BEFORE_NUMBER = re.compile(r"([^\W\d]+)(?: is| ist|:)? \d")
 _AFTER_NUMBER = re.compile(rf"\b(?:\d+|{'|'.join(words.NUMBER_WORDS)}) ([^\W\d]+)", re.I)
 
@@ -49,6 +52,13 @@ class Evidence:
             bare = bare.replace(match[0] if match and says_who else value, "")
         return bare
 
+    def plain_sentences(self) -> str:
+        """The sentences that bring no identifier and do not speak of one."""
+        values = (*self.emails, *self.phones, *self.codes)
+        sentences = SENTENCE_END.split(self.message)
+        plain = (s for s in sentences if not (any(v in s for v in values) or _NUMBER.search(s)))
+        return " ".join(plain)
+
     def support(self, tool: ToolSpec, tools: Sequence[ToolSpec]) -> float:
         """Whether the tool, or a lookup that it would begin with, has a place for each value."""
         own = parameters_of(tool)
@@ -58,6 +68,7 @@ class Evidence:
         score = _placed(
             kinds,
             (_MONEY.search(moments.rest), {Kind.NUMBER}, 0.12),
+            (holds_address(moments.rest), {Kind.ADDRESS}, 0.25),
             (moments.mentions_day, {Kind.DAY, Kind.MOMENT}, 0.08),
             (moments.mentions_clock, {Kind.CLOCK, Kind.MOMENT}, 0.06),
             (moments.mentions_day and moments.mentions_clock, {Kind.CLOCK, Kind.MOMENT}, 0.12),

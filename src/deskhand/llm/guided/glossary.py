@@ -30,7 +30,7 @@ sendung; payment,pay=Zahlung,zahlen,bezahlen; phone,telephone,mobile=Telefon,han
 pickup,collect=Abholung,abholen; plan,tariff=Tarif; point=Punkte; price,cost=Preis,kosten,kostet;
 priority=Priorität; problem,issue,fault,damage,outage,ticket,complaint=Problem,störung,schaden,
 mangel,defekt; product=Produkt; quantity,qty,piece=Menge,stück;
-reason=Grund; renew,extend=verlängern; reference=Referenz;
+reason=Grund; recipient=Empfänger; renew,extend=verlängern; reference=Referenz;
 refund=Erstattung,erstatten; repair=Reparatur,reparieren;
 result=Ergebnis; return=Rückgabe,retoure,rücksendung,zurückschicken,
 zurücksenden,zurückgeben; room=Zimmer,raum; seat=Platz,plätze;

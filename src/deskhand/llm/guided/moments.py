@@ -49,6 +49,8 @@ _RANGES = [
     (whole(rf"(\d\d?(?::\d\d)?){_UNTIL}(\d\d?(?::\d\d)?) ?(uhr)"), r"\1 \3 - \2 \3"),
     (whole(rf"([1-7](?::\d\d)?){_UNTIL}([2-9](?::\d\d)?) ?(pm)"), r"\1 \3 - \2 \3"),
 ]
+_FORTNIGHT = whole("a fortnight")
+_LAST_AFTERNOON_HOUR = 5
 _OTHER_MONTH = whole(
     rf"(?:meant?|meinte|sondern|sorry,|no,|nein,) (?:in |im )?(?P<month>{_MONTH})(?! i\b)"
 )
@@ -67,6 +69,7 @@ class Moments:
 
 def spelled_out(text: str) -> str:
     """Turns "3 to 5 May" into "3 May - 5 May"."""
+    text = _FORTNIGHT.sub("2 weeks", text)
     for pattern, replacement in _RANGES:
         text = pattern.sub(replacement, text)
     return text
@@ -221,6 +224,8 @@ def _clock(match: re.Match[str], *, late: bool, early: bool) -> time | None:
         return time(hour % 12 + 12 * late, minute)
     if late != early:
         return None if hour == 12 else time(hour + 12 * late, minute)
+    if 1 <= hour <= _LAST_AFTERNOON_HOUR and not early:
+        return time(hour + 12, minute)
     # "At 7" and "7:30" may be in the morning or in the evening.
     german = "uhr" in match[0].lower() or match.string[: match.start()].lower().endswith("um ")
     earliest = 7 if german else 9 if minute else 10

@@ -2,6 +2,7 @@
 
 import re
 
+from deskhand.llm.guided.courtesy import only_greets, only_thanks
 from deskhand.llm.guided.glossary import concepts, translated
 from deskhand.llm.guided.parameters import Kind, Parameter
 from deskhand.llm.guided.words import GRAMMAR, spoken
@@ -15,7 +16,7 @@ _PERSON = [
     for pattern in (
         rf"{_SAYS_NAME}{_TITLE}{_PROPER}",
         r"\b(?:my name is|mein name ist|ich heiße) (?P<value>[^\W\d]+(?: [^\W\d]+)?)",
-        r"\b(?:i['\u2019]?m|i am|this is|it['\u2019]s|under|ich bin|hier (?:ist|spricht)) "
+        r"\b(?:i['\u2019]m|i am|this is|it['\u2019]s|under|ich bin|hier (?:ist|spricht)) "
         rf"{_TITLE}{_PROPER}",
     )
 ]
@@ -23,6 +24,7 @@ _BOOKED_AS = re.compile(
     rf"\b(?:auf|unter|herrn?|frau|mrs?\.?|ms\.?|familie) {_PROPER}(?= *(?:[.,!|]|bitte|$))", re.I
 )
 _FULL_NAME = re.compile(rf"(?:^|[,.;:!?|] *|\b(?:for|für|auf|is|ist|and|und) ){_PROPER}", re.I)
+_SENT_TO = re.compile(rf"\b(?:to|an) {_PROPER}", re.I)
 _FROM = re.compile(rf"\b(?:from|von|ab|aus) {_PROPER}", re.I)
 _TO = re.compile(rf"\b(?:to|nach) {_PROPER}", re.I)
 _IN = re.compile(rf"(?:\b(?:in|near|to|nach|from|aus)|\d{{5}}) {_PROPER}", re.I)
@@ -53,9 +55,15 @@ def find_proper(parameter: Parameter, text: str, subject: set[str], *, split: bo
         return next(iter(_names(patterns, text, subject)), None)
     introduced = _names(_PERSON, text, set())
     # German gives every noun a capital, so without an introduction it takes two in a row.
-    full = [name for name in _names([_FULL_NAME], text, subject) if " " in name]
+    patterns = [_FULL_NAME, _SENT_TO] if "recipient" in parameter.cues else [_FULL_NAME]
+    full = [name for name in _names(patterns, text, subject) if " " in name]
+    full = [name for name in full if not (only_greets(name) or only_thanks(name))]
     likely = full if len(full) == 1 else _names([_BOOKED_AS], text, subject)
     return next(iter(introduced or likely), None)
+
+
+def holds_address(text: str) -> bool:
+    return bool(_ADDRESS.search(text))
 
 
 def part_of_name(parameter: Parameter, name: str) -> str:

@@ -11,6 +11,8 @@ from deskhand.llm.guided.words import BLANK, GRAMMAR, content_words, spoken, who
 
 _WITHOUT = re.compile(r"\b(?:no|not|without|don'?t|ohne|kein\w*|nicht)\b(?: \w+){0,2} $", re.I)
 _NEIGHBOURS = re.compile(r"\w+(?:[ -]\w+){1,2}")
+_UNRELATED = ("jo", "hmm", "tja", "halt", "eben", "klappt", "nix", "huch", "nah", "whoops")
+_NOISE = 0.4
 _SAME = 0.75  # as a word and its translation
 _SAME_WHEN_ASKED = 0.45
 _HINTED = 0.5
@@ -50,13 +52,18 @@ async def find_option(
     alike = await meaning.compare([*pieces, text] if asked else pieces, written)
     if alike is None:
         return None
-    ranked = sorted(zip(alike.max(axis=0).tolist(), range(len(names)), strict=True), reverse=True)
+    # To an embedder, a rare word is like any word that it does not know.
+    noise = await meaning.compare(_UNRELATED, written)
+    by_word = alike.max(axis=0) - (0 if noise is None else (noise.max(axis=0) - _NOISE).clip(min=0))
+    if current in parameter.options and len(names) > 1:
+        by_word[parameter.options.index(current)] = 0  # it may be named only to be taken back
+    ranked = sorted(zip(by_word.tolist(), range(len(names)), strict=True), reverse=True)
     (best, place), second = ranked[0], ranked[1][0] if len(ranked) > 1 else 0
     enough = best >= (_SAME_WHEN_ASKED if asked else _SAME) and best - second >= _LEAD
     if enough:
         return parameter.options[place]
     if parameter.required and current is None and best >= _HINTED:
-        return await _described(parameter, text, meaning, alike.max(axis=0).tolist())
+        return await _described(parameter, text, meaning, by_word.tolist())
     return None
 
 

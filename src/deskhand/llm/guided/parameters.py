@@ -61,7 +61,8 @@ _BY_NAME = {
     Kind.CODE: r"\b(id|no|nr|zip|plz|sku|serial|ref|reference|plate|iban|isbn|vin)$|"
     r"(number|nummer|code|leitzahl|kennzeichen|referenz|kennung)$",
     Kind.NAME: r"^((full|first|last|given|family|customer|guest|patient|contact|client|passenger|"
-    r"member|your|recipient|holder|attendee|participant) |sur|vor|nach|kunden|gast)?name$",
+    r"member|your|recipient|holder|attendee|participant) |sur|vor|nach|kunden|gast)?name$|"
+    r"^(recipient|empf(ä|ae)nger)$",
     Kind.ADDRESS: r"(address|adresse|anschrift|street|stra(ß|ss)e)$",
     Kind.PLACE: r"\b(city|town|country|origin|destination|from|to|stadt|ort|land|ziel|von|nach)$",
     Kind.MESSAGE: r"\b(query|question|reason|message|summary|description|text|notes?|comments?|"
@@ -73,7 +74,8 @@ _BY_DESCRIPTION = {
     Kind.EMAIL: r"(?i)e-?mail",
     Kind.PHONE: r"(?i)phone number|telefonnummer|rufnummer",
     Kind.CODE: r"(?i)(number|nummer|\bid|code|reference)\b|\b[A-Z]+-\d+",
-    Kind.NAME: r"(?i)(customer's|guest's|full) name|name des kunden",
+    Kind.NAME: r"(?i)(customer's|guest's|full|first and last) name|name des kunden|"
+    r"vor- und nachname|vollständiger name",
 }
 _OF_A_THING = r"(?i)produ[ck]t|item|arti[ck]|course|kurs|service"
 _MENTIONS_DAY = re.compile(r"\b(date|day|datum|tag)\b|8601|yyyy|\d{4}-\d\d-\d\d", re.I)

@@ -42,6 +42,8 @@ def recall(parameter: Parameter, tool: ToolSpec, situation: Situation, today: da
             if parameter.kind is not Kind.MESSAGE and given in (parameter.options or [given]):
                 return given
             continue
+        if parameter.kind is Kind.CHOICE and place == 0:
+            return _picked(parameter, (call, result), message, today)
         is_context = (call, result) not in situation.own
         if identifies(parameter) and (found := _offered(parameter, (call, result), is_context)):
             value = _meant(found, message, today)
@@ -53,6 +55,19 @@ def recall(parameter: Parameter, tool: ToolSpec, situation: Situation, today: da
         said = {v for text in rests for v in finder(text) if "@" in v or v[0] in "+0("}
         return said.pop() if len(said) == 1 else None
     return None
+
+
+def _picked(parameter: Parameter, finished: Finished, message: str, today: date) -> Any:
+    """The option in the record that "the one at 11:00" or "the second" points to."""
+    call, result = finished
+    found = {
+        value: " ".join(map(str, record.values()))
+        for _, record in _records(as_data(result.text), call.tool)
+        for value in record.values()
+        if isinstance(value, str) and value in parameter.options
+    }
+    points = find_moments(message, today).clocks or _ORDINALS.keys() & words.content_words(message)
+    return _meant(found, message, today) if found and points else None
 
 
 def _given(parameter: Parameter, arguments: JsonObject, *, own: bool) -> Any:

@@ -206,7 +206,8 @@ class Step:
                 return await self._caller.call_or_ask(draft), True
             question, tool = self._situation.said[-1], self._tools[draft.tool]
             # "And who handles it?" goes on from the last result.
-            ready = not (found or tool.writes) and wishes.refers_back(question)
+            goes_on = wishes.refers_back(question) and not tool.writes
+            ready = goes_on and (not found or wishes.points_at_it(question))
             ready = ready and tool in self._caller.prepared()
             if ready or weighing.prefers_tool(
                 question, tool, draft.fit, found.fit if found else None

@@ -91,10 +91,14 @@ _CORRECTS = whole(
     r"entschuldigung|meinte|lieber|doch|statt\w*|sondern|falsch|vertippt|moment|dann|^nein"
 )
 _FOLLOWS_UP = whole(
-    r"^(?:ok(?:ay)?\W+|thanks\W+|danke\W+)?(?:and|und|(?:what|how) about|was ist mit)"
+    r"^(?:(?:\w+ )?\w+[.,!]+ |ok(?:ay)? |thanks |danke )?(?:and|und|(?:what|how) about|was ist mit)"
 )
-_PRONOUN = whole(r"it|that|this one|them|ihn|da(?:von|zu|mit|für|bei)|d(?:en|er|ie|as)(?=\?)")
+_PRONOUN = whole(
+    r"it|that|this one|them|ihn|da(?:von|zu|mit|für|bei)|d(?:en|er|ie|as)(?=(?: an| ab)?\?)"
+)
 _MINE = whole(r"my|our|mein\w*|unser\w*|am i|(?:do|have) i (?!have to|need)\w+|(?:habe|bin) ich")
+_QUESTION = re.compile(r"(?<![^.!?])[^.!?]+\?")
+_A_NEW_ONE = whole(r"an?|another|eine?[nmrs]?")
 _SUPPOSES = whole(
     r"(?:if|when) (?:i|we)|if (?:my|our)|(?:wenn|falls) (?:ich|wir|man|mein\w*|unser\w*)|"
     r"how (?:late|early|long) (?:can|may|do) (?:i|we)|(?:bis|ab) wann (?:kann|können|darf|muss)|"
@@ -153,12 +157,19 @@ def refers_back(message: str) -> bool:
     return follows_up(message) or bool(_PRONOUN.search(message))
 
 
+def points_at_it(message: str) -> bool:
+    return follows_up(message) and bool(_PRONOUN.search(message))
+
+
 def asks_for_the_rules(message: str) -> bool:
     return bool(_HOW_TO.search(message) or _SUPPOSES.search(message))
 
 
 def is_about_mine(message: str) -> bool:
-    return bool(_MINE.search(message))
+    """Not if "my" only sets the scene, as in "I lost my card. How much is a new one?"."""
+    questions = " ".join(_QUESTION.findall(message))
+    general = _A_NEW_ONE.search(questions) and not _MINE.search(questions)
+    return bool(_MINE.search(message)) and not general
 
 
 def negates(message: str) -> bool:
