@@ -41,7 +41,7 @@ def asked(admin, backend, model):
         (True, ["yes", "Yes, please!", "Ja, gerne.", "ok thanks", "Так", "👍🏽", "that’s right"]),
         (True, ["Perfect, go ahead", "Ja, stimmt so", "Yes, that's all correct", "Ja, leider"]),
         (False, ["No.", "nein danke", "cancel", "lieber nicht", "Sorry, no"]),
-        (None, ["perfect", "good", "so", "book it", "yes, the other one", "ja, das stimmt nicht"]),
+        (None, ["great", "good", "so", "book it", "yes, the other one", "ja, das stimmt nicht"]),
         (None, ["yes, but make it 12", "yes?", "yes no", "not ok", "thanks", "yesterday", "", "1"]),
     ],
 )

@@ -5,7 +5,7 @@ import re
 _FINE = r"(?:all )?(?:correct|right|fine|good|perfect|great)"
 _YES = (
     r"yes|yeah|yep|yup|y|sure|ok|okay|(?:i )?confirm|confirmed|go ahead|do (?:it|that)|please do|"
-    r"absolutely|definitely|exactly|of course|correct|that works|"
+    r"absolutely|definitely|exactly|of course|correct|that works|perfect|perfekt|"
     rf"(?:(?:that|it|everything)(?:'s| is| looks)|sounds|looks|all) {_FINE}|"
     r"ja|jawohl|jo|j[aeu]pp?|genau|gerne?|klar|einverstanden|in ordnung|bestätigen|bestätigt|"
     r"ich bestätige|(?:(?:das|so|alles) )?(?:passt|stimmt)(?: es| das)?(?: alles)?(?: so)?|"
@@ -25,8 +25,8 @@ _POLITE = (
 )
 # These may stand beside a yes, but are none by themselves.
 _BESIDE_A_YES = (
-    r"perfect|great|lovely|brilliant|good|fine|that one|that's (?:it|the one)|i'm sure|i am|"
-    r"unfortunately|sadly|i'm afraid so|perfekt|super|prima|wunderbar|gut|sehr|leider|so|"
+    r"great|lovely|brilliant|good|fine|that one|that's (?:it|the one)|i'm sure|i am|"
+    r"unfortunately|sadly|i'm afraid so|super|prima|wunderbar|gut|sehr|leider|so|"
     r"den|die|das|diesen?"
 )
 _REGRET = r"sorry|actually|leider"

@@ -3,6 +3,9 @@ import pytest_asyncio
 
 from deskhand.base.settings import load_settings
 from deskhand.llm.embedding import local
+from deskhand.llm.guided.meaning import Meaning
+from deskhand.llm.guided.options import find_option
+from deskhand.llm.guided.parameters import parameters_of
 from deskhand.llm.local.model import EMBEDDED, LocalModel
 from tests.support.guided import BUILT_IN, TOOLS, Chat, called, tool
 
@@ -13,12 +16,17 @@ WARRANTY = ("custom_warranty_lookup", {"serial_number": "SN-48213"})
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def chat_with():
-    model = LocalModel(EMBEDDED, load_settings().cache_dir)
+async def embedder():
     embedder = local.LocalEmbedder(local.EMBEDDED, load_settings().cache_dir)
+    yield embedder
+    await embedder.aclose()
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def chat_with(embedder):
+    model = LocalModel(EMBEDDED, load_settings().cache_dir)
     await model.prepare()
     yield lambda tools: Chat(model.engine, tools, embedder)
-    await embedder.aclose()
     await model.aclose()
 
 
@@ -73,3 +81,12 @@ async def test_the_embedded_model_points_at_a_value_that_no_pattern_finds(chat_w
 async def test_a_wish_for_a_person_is_told_from_a_mention_of_one(chat_with, message, wished):
     reply = await chat_with(TOOLS + BUILT_IN).say(message)
     assert any(call.tool == "turnOffAiMode" for call in reply.calls) is wished
+
+
+@pytest.mark.parametrize(
+    ("message", "option"), [("jap, passt", None), ("Mist, dann nicht", None), ("Boxen", "boxing")]
+)
+async def test_a_filler_word_names_no_option(embedder, message, option):
+    (course,) = parameters_of(tool("book", course={"enum": ["yoga", "pilates", "boxing"]}))
+    found = await find_option(course, message, Meaning(embedder), asked=False, current="yoga")
+    assert found == option

@@ -207,6 +207,8 @@ def _take_message(
         draft.arguments[parameter.name] = message
     elif (labelled := _LABELLED.search(message)) and _labels(labelled["label"], parameter):
         draft.arguments[parameter.name] = labelled["value"]
+    elif (quoted := _IN_QUOTES.search(message)) and concepts(rest) & concepts(parameter.name):
+        draft.arguments[parameter.name] = quoted[1]
     elif because and "reason" in parameter.cues:
         draft.arguments[parameter.name] = because[0]
     elif parameter.required and not draft.asked and len(told) >= (2 if tool.writes else 1):

@@ -24,7 +24,7 @@ _BOOKED_AS = re.compile(
     rf"\b(?:auf|unter|herrn?|frau|mrs?\.?|ms\.?|familie) {_PROPER}(?= *(?:[.,!|]|bitte|$))", re.I
 )
 _FULL_NAME = re.compile(rf"(?:^|[,.;:!?|] *|\b(?:for|für|auf|is|ist|and|und) ){_PROPER}", re.I)
-_SENT_TO = re.compile(rf"\b(?:to|an) {_PROPER}", re.I)
+_SENT_TO = re.compile(rf"\b(?:(?:to|for) my \w+|to|an(?: meine?n? \w+)?) {_PROPER}", re.I)
 _FROM = re.compile(rf"\b(?:from|von|ab|aus) {_PROPER}", re.I)
 _TO = re.compile(rf"\b(?:to|nach) {_PROPER}", re.I)
 _IN = re.compile(rf"(?:\b(?:in|near|to|nach|from|aus)|\d{{5}}) {_PROPER}", re.I)
@@ -55,8 +55,10 @@ def find_proper(parameter: Parameter, text: str, subject: set[str], *, split: bo
         return next(iter(_names(patterns, text, subject)), None)
     introduced = _names(_PERSON, text, set())
     # German gives every noun a capital, so without an introduction it takes two in a row.
-    patterns = [_FULL_NAME, _SENT_TO] if "recipient" in parameter.cues else [_FULL_NAME]
-    full = [name for name in _names(patterns, text, subject) if " " in name]
+    full = [name for name in _names([_FULL_NAME], text, subject) if " " in name]
+    if "recipient" in parameter.cues:  # who is not the one who writes
+        sent_to = [name for name in _names([_SENT_TO], text, subject) if " " in name]
+        introduced, full = [], sent_to or [name for name in full if name not in introduced]
     full = [name for name in full if not (only_greets(name) or only_thanks(name))]
     likely = full if len(full) == 1 else _names([_BOOKED_AS], text, subject)
     return next(iter(introduced or likely), None)

@@ -11,8 +11,8 @@ from deskhand.llm.guided.words import BLANK, GRAMMAR, content_words, spoken, who
 
 _WITHOUT = re.compile(r"\b(?:no|not|without|don'?t|ohne|kein\w*|nicht)\b(?: \w+){0,2} $", re.I)
 _NEIGHBOURS = re.compile(r"\w+(?:[ -]\w+){1,2}")
-_UNRELATED = ("jo", "hmm", "tja", "halt", "eben", "klappt", "nix", "huch", "nah", "whoops")
-_NOISE = 0.4
+_FILLERS = ("jo", "hmm", "tja", "halt", "eben", "klappt", "nix", "huch", "nah", "whoops")
+_FAR_AHEAD = 0.35
 _SAME = 0.75  # as a word and its translation
 _SAME_WHEN_ASKED = 0.45
 _HINTED = 0.5
@@ -49,18 +49,18 @@ async def find_option(
     runs = (said[n : n + size] for size in (2, 3) for n in range(len(said) - size + 1))
     phrases = (text[run[0].start() : run[-1].end()] for run in runs)
     pieces += [phrase for phrase in phrases if _NEIGHBOURS.fullmatch(phrase)]
-    alike = await meaning.compare([*pieces, text] if asked else pieces, written)
-    if alike is None:
+    pieces += [text] if asked else []
+    alike, noise = await meaning.compare(pieces, written), await meaning.compare(pieces, _FILLERS)
+    if alike is None or noise is None:
         return None
-    # To an embedder, a rare word is like any word that it does not know.
-    noise = await meaning.compare(_UNRELATED, written)
-    by_word = alike.max(axis=0) - (0 if noise is None else (noise.max(axis=0) - _NOISE).clip(min=0))
+    # To an embedder, an option that it does not know is like any filler word.
+    by_word = (alike * (alike > noise.max(axis=1, keepdims=True))).max(axis=0)
     if current in parameter.options and len(names) > 1:
         by_word[parameter.options.index(current)] = 0  # it may be named only to be taken back
     ranked = sorted(zip(by_word.tolist(), range(len(names)), strict=True), reverse=True)
     (best, place), second = ranked[0], ranked[1][0] if len(ranked) > 1 else 0
     enough = best >= (_SAME_WHEN_ASKED if asked else _SAME) and best - second >= _LEAD
-    if enough:
+    if enough or (parameter.required and best >= _HINTED and best - second >= _FAR_AHEAD):
         return parameter.options[place]
     if parameter.required and current is None and best >= _HINTED:
         return await _described(parameter, text, meaning, by_word.tolist())

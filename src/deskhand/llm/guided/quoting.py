@@ -15,6 +15,8 @@ from deskhand.llm.guided.words import content_words
 _SENTENCE_START = re.compile(r"(?<=[\w)]{3}[.!?] )(?=[^\sa-zäöü])|(?<=\n)")
 _ANSWERS = 0.6
 _MAY_ANSWER = 0.5
+_ON_THE_SUBJECT = 0.42
+_LEAD = 0.12
 _DOUBTFUL = 2  # passages that get a closer look
 _MAX_EXCERPT = 400
 _MAX_WORDS = 12
@@ -40,7 +42,9 @@ async def quote(
         looks = [await _closer_look(each, question, meaning) for each in passages[:_DOUBTFUL]]
         place, fit = looks.index(max(looks)), max(looks)
         if fit < _MAY_ANSWER:
-            return None
+            if not await _stands_out(passages, question, meaning):
+                return None
+            place, fit = 0, _MAY_ANSWER
     passage, scores = passages[place], scored[place]
     page = passage.get("page") and say.page.format(number=passage["page"])
     source = ", ".join(filter(None, (passage.get("title"), page, passage.get("url"))))
@@ -80,6 +84,16 @@ async def _closer_look(passage: JsonObject, question: str, meaning: Meaning) -> 
     if whole is None or kin is None:
         return 0
     return float(whole.max() + kin.max(axis=1).min()) / 2
+
+
+async def _stands_out(passages: Sequence[JsonObject], question: str, meaning: Meaning) -> bool:
+    """The first one's title is on the subject, and no other passage comes close."""
+    texts = [f"{each.get('title', '')}: {each['text']}" for each in passages]
+    alike = await meaning.compare([question], [passages[0].get("title") or texts[0], *texts])
+    if alike is None:
+        return False
+    title, first, *others = alike[0].tolist()
+    return bool(title >= _ON_THE_SUBJECT and first - max(others, default=0) >= _LEAD)
 
 
 def _excerpt(sentences: list[str], scores: list[float]) -> str:
