@@ -21,6 +21,7 @@ _WISHES = (
     "Is there a human I can speak to?",
     "I would rather discuss this with an employee.",
     "Please pass this on to a colleague.",
+    "Can a colleague of yours handle this?",
     "I need help from a real human.",
     "Get me your manager.",
     "I don't want to chat with a bot.",

@@ -40,7 +40,8 @@ async def quote(
     fit = max(scored[place])
     if fit < _ANSWERS:
         looks = [await _closer_look(each, question, meaning) for each in passages[:_DOUBTFUL]]
-        place, fit = looks.index(max(looks)), max(looks)
+        place = max(range(len(looks)), key=lambda n: looks[n] - 0.08 * n)
+        fit = looks[place]
         if fit < _MAY_ANSWER:
             if not await _stands_out(passages, question, meaning):
                 return None
@@ -93,7 +94,9 @@ async def _stands_out(passages: Sequence[JsonObject], question: str, meaning: Me
     if alike is None:
         return False
     title, first, *others = alike[0].tolist()
-    return bool(title >= _ON_THE_SUBJECT and first - max(others, default=0) >= _LEAD)
+    named = concepts(passages[0].get("title", "")) & concepts(question)
+    on_subject = max(title, first if named else 0) >= _ON_THE_SUBJECT
+    return bool(on_subject and first - max(others, default=0) >= _LEAD)
 
 
 def _excerpt(sentences: list[str], scores: list[float]) -> str:

@@ -210,7 +210,7 @@ class Step:
             ready = goes_on and (not found or wishes.points_at_it(question))
             ready = ready and tool in self._caller.prepared()
             if ready or weighing.prefers_tool(
-                question, tool, draft.fit, found.fit if found else None
+                question, tool, draft.fit, found.fit if found else None, self._filler.now.date()
             ):
                 filled = await self._filler.fill(Draft(tool=tool.name), tool, question)
                 return await self._caller.call_or_ask(filled), False

@@ -41,6 +41,7 @@ _ALONE = words.whole(r"(?:just|only) (?:me|myself)|nur (?:ich|für mich)|alleine
 _GLUED = re.compile(r"(?<=\d)(?:-(?=[a-zäöü]{3})|(?=(?:x|kg|cm|km)\b))", re.I)
 _COUNTED = frozenset({"guest", "adult", "child", "night", "day", "hour", "week", "month", "year"})
 _ANY_NUMBER = frozenset({"number", "count", "customer"})
+_SAME_NOUN = 0.75
 _MAX_MENTIONS = 12
 
 
@@ -170,6 +171,17 @@ def _numbers(text: str) -> list[_Mention]:
     return sorted(mentions, key=lambda mention: mention.needs_cue)
 
 
+async def _counts(parameter: Parameter, noun: str, meaning: Meaning) -> bool:
+    """Whether "a night" or "einen Sack" is one of what the parameter counts."""
+    name = words.spoken(parameter.name)
+    if concepts(noun) & concepts(name) & _COUNTED:
+        return True
+    if not (noun and parameter.required and name.endswith("s")):  # a plural, such as `bags`
+        return False
+    alike = await meaning.compare([noun], [name.split()[-1].removesuffix("s")])
+    return alike is not None and float(alike.max()) >= _SAME_NOUN
+
+
 async def _score(
     parameter: Parameter, mention: _Mention, text: str, draft: Draft, meaning: Meaning
 ) -> float:
@@ -200,7 +212,7 @@ async def _score(
         return 0
     cues, named, counted = parameter.cues - _ANY_NUMBER, concepts(parameter.name), concepts(after)
     if mention.needs_cue:
-        return 0.5 * bool(concepts(after.partition(" ")[0]) & named & _COUNTED)
+        return 0.5 * await _counts(parameter, after.partition(" ")[0], meaning)
     if _IDENTIFIED.search(before) and not concepts(before) & (named - {"number"}):
         return 0.5 * asked
     money = bool(_UNIT.match(text, mention.end) or before.endswith(("€", "$", "£")))

@@ -9,7 +9,7 @@ from deskhand.llm.guided.draft import Draft
 from deskhand.llm.guided.evidence import Evidence
 from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.moments import find_moments
-from deskhand.llm.guided.parameters import Kind, parameters_of
+from deskhand.llm.guided.parameters import Kind, identifies, parameters_of
 from deskhand.llm.guided.seeking import search_parameter, sought
 from deskhand.llm.guided.wishes import (
     asks_about_the_business,
@@ -40,6 +40,13 @@ def brings_values(message: str, tool: ToolSpec, today: date) -> bool:
     return bool(identified and (codes or words.find_emails(message)))
 
 
+def _brings_an_amount(message: str, tool: ToolSpec, today: date) -> bool:
+    """A price for 3 square metres is worked out, and not looked up in a text."""
+    amounts = (p for p in parameters_of(tool) if p.kind in (Kind.INTEGER, Kind.NUMBER))
+    needed = any(p.required and not identifies(p) for p in amounts)
+    return needed and any(map(str.isdecimal, find_moments(message, today).rest))
+
+
 def names_no_subject(message: str, today: date) -> bool:
     """True of "And on Friday?" and "Sorry, I meant AB-17"."""
     rest = _ASIDES.sub("", find_moments(message, today).rest)
@@ -63,7 +70,9 @@ def picks(message: str, today: date) -> bool:
     return bool(points) and acts_in(message) <= {Act.CREATE} and "?" not in message
 
 
-def prefers_tool(message: str, tool: ToolSpec, fit: float, knowledge: float | None) -> bool:
+def prefers_tool(
+    message: str, tool: ToolSpec, fit: float, knowledge: float | None, today: date
+) -> bool:
     """`knowledge` is the fit of the best quote, if there is one."""
     act, mine = act_of(tool), is_about_mine(message)
     if not is_question(message):
@@ -71,6 +80,10 @@ def prefers_tool(message: str, tool: ToolSpec, fit: float, knowledge: float | No
     if asks_to_look(message) and not tool.writes and fit >= _WORTH_ASKING + 0.1:
         return True
     if knowledge is None and search_parameter(tool) and sought(message):
+        return True
+    if not tool.writes and knowledge is None and brings_values(message, tool, today):
+        return True
+    if not tool.writes and fit >= _WORTH_ASKING and _brings_an_amount(message, tool, today):
         return True
     if asks_for_the_rules(message):
         free = not tool.writes and not any(p.required for p in parameters_of(tool))
@@ -81,9 +94,11 @@ def prefers_tool(message: str, tool: ToolSpec, fit: float, knowledge: float | No
         if tool.writes:
             return fit >= (LIKELY if asked_for or mine else _CERTAIN)
         # The name of a product drowns the rest of a question about it.
-        searches = any(p.required and p.kind is Kind.TEXT for p in parameters_of(tool))
+        required = [p for p in parameters_of(tool) if p.required]
+        searches = any(p.kind is Kind.TEXT for p in required)
         coded = any(not code.isalnum() for code in words.find_codes(message) if code[0].isalpha())
         named = searches and bool(concepts(message) & concepts(tool.description))
+        mine = mine and (fit >= LIKELY or all(identifies(p) for p in required))
         return fit >= (LIKELY if asked_for else _CERTAIN) or mine or named or coded
     if tool.writes:
         return asked_for and (mine or act is Act.CREATE) and fit > knowledge
