@@ -27,7 +27,8 @@ level=Stufe; location,branch=Standort,filiale; member,membership=Mitglied; messa
 meter=Zähler; minute=Minute; model=Modell; month=Monat; name=Name; night=Nacht,nächte;
 note=Hinweis,notiz; number,id,no=Nummer,nr; order=Bestellung,bestell,auftrag; parcel,package=Paket,
 sendung; payment,pay=Zahlung,zahlen,bezahlen; phone,telephone,mobile=Telefon,handy,rufnummer;
-pickup,collect=Abholung,abholen; plan,tariff=Tarif; point=Punkte; price,cost=Preis,kosten,kostet;
+pickup,collect,pick=Abholung,abholen,abhol;
+plan,tariff=Tarif; point=Punkte; price,cost=Preis,kosten,kostet;
 priority=Priorität; problem,issue,fault,damage,outage,ticket,complaint=Problem,störung,schaden,
 mangel,defekt; product=Produkt; quantity,qty,piece=Menge,stück;
 reason=Grund; recipient=Empfänger; renew,extend=verlängern; reference=Referenz;

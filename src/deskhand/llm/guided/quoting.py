@@ -16,6 +16,7 @@ _SENTENCE_START = re.compile(r"(?<=[\w)]{3}[.!?] )(?=[^\sa-zäöü])|(?<=\n)")
 _ANSWERS = 0.6
 _MAY_ANSWER = 0.5
 _ON_THE_SUBJECT = 0.42
+_NEAR = 0.48
 _LEAD = 0.12
 _DOUBTFUL = 2  # passages that get a closer look
 _MAX_EXCERPT = 400
@@ -88,14 +89,14 @@ async def _closer_look(passage: JsonObject, question: str, meaning: Meaning) -> 
 
 
 async def _stands_out(passages: Sequence[JsonObject], question: str, meaning: Meaning) -> bool:
-    """The first one's title is on the subject, and no other passage comes close."""
+    """The first passage is on the subject, and no other comes close."""
     texts = [f"{each.get('title', '')}: {each['text']}" for each in passages]
     alike = await meaning.compare([question], [passages[0].get("title") or texts[0], *texts])
     if alike is None:
         return False
     title, first, *others = alike[0].tolist()
     named = concepts(passages[0].get("title", "")) & concepts(question)
-    on_subject = max(title, first if named else 0) >= _ON_THE_SUBJECT
+    on_subject = named or title >= _ON_THE_SUBJECT or first >= _NEAR
     return bool(on_subject and first - max(others, default=0) >= _LEAD)
 
 

@@ -41,7 +41,7 @@ _ALONE = words.whole(r"(?:just|only) (?:me|myself)|nur (?:ich|für mich)|alleine
 _GLUED = re.compile(r"(?<=\d)(?:-(?=[a-zäöü]{3})|(?=(?:x|kg|cm|km)\b))", re.I)
 _COUNTED = frozenset({"guest", "adult", "child", "night", "day", "hour", "week", "month", "year"})
 _ANY_NUMBER = frozenset({"number", "count", "customer"})
-_SAME_NOUN = 0.75
+_SAME_NOUN = 0.6
 _MAX_MENTIONS = 12
 
 
