@@ -49,7 +49,7 @@ def plain_answer(text: str, tool: str = "") -> bool | None:
     verbs = _verbs_for(tool)
     own_verb = rf"(?:and )?(?:{verbs})(?: it| that| them| sie(?: das| es| ihn)?)?"
     # "Book it" needs no yes. "Cancel it" and "change it" may be about the request itself.
-    makes = verbs == _MAKE and re.search(verbs, tool)
+    makes = verbs == _MAKE and re.search(f"{verbs}|rent|create|schedule|mieten", tool)
     yes = f"{_YES}|{own_verb}" if makes else _YES
     if _says_only(words, yes, before=_BESIDE_A_YES, after=f"{_BESIDE_A_YES}|{own_verb}"):
         return True

@@ -14,7 +14,7 @@ _WORDS = {
         uns vielen von wann warum welche wer wie wir wo zu
         absagen bestellung buchen dann doch einem einer euch gern gerne habt hätte ihnen jetzt
         kostet lieber meinem meiner moin prüfen rechnung schon servus stornieren termin vom wieviel
-        wird würde zum zur""",
+        wird würde zum zur aufs aus bis da dass des im kommt mal muss sehr sich soll über wenn""",
 }
 _VOCABULARY = {language: frozenset(words.split()) for language, words in _WORDS.items()}
 # Parts of codes and addresses, such as the A of "A-113", are no words.

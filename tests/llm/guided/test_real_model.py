@@ -84,7 +84,8 @@ async def test_a_wish_for_a_person_is_told_from_a_mention_of_one(chat_with, mess
 
 
 @pytest.mark.parametrize(
-    ("message", "option"), [("jap, passt", None), ("Mist, dann nicht", None), ("Boxen", "boxing")]
+    ("message", "option"),
+    [("jap, passt", None), ("Mist, da hab ich ja Zahnarzt", None), ("Boxen", "boxing")],
 )
 async def test_a_filler_word_names_no_option(embedder, message, option):
     (course,) = parameters_of(tool("book", course={"enum": ["yoga", "pilates", "boxing"]}))

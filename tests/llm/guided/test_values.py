@@ -17,6 +17,7 @@ FIND = tool("find", "Find bookings", email="")
         ({"start": DAY, "end": DAY}, "from Monday for two nights", ["2026-10-26", "2026-10-28"]),
         ({"start": DAY, "nights": COUNT}, "Montag bis Donnerstag", ["2026-10-26", 3]),
         ({"start": DAY, "nights": COUNT}, "from Monday for one week", ["2026-10-26", 7]),
+        ({"start": DAY, "days": COUNT}, "Monday to Wednesday", ["2026-10-26", 3]),
         ({"plate": "Licence plate, e.g. B-XY 123"}, "It is HH-K 4471", ["HH-K 4471"]),
         ({"adults": COUNT, "children": COUNT}, "ein Kind und drei Erwachsene", [3, 1]),
         ({"origin": "", "destination": ""}, "nach Bad Tölz von Ulm", ["Ulm", "Bad Tölz"]),

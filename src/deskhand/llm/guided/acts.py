@@ -18,6 +18,7 @@ class Act(Enum):
 
 
 _NOUN = r"(?<!my )(?<!the )(?<!our )(?<!an )(?<!of )(?<!for )(?<!that )(?<!this )"
+_NOUN += r"(?<!did i )(?<!did we )(?<!left to )(?<!available to )(?<!free to )"
 _NOUN += r"(?<!\ba )(?<!your )(?<!wrong )(?<!other )(?<!which )"
 _TAKE_OUT = whole(
     r"take (?:\S+ ){1,4}(?:off|out)|(?:nehm|nimm|trag)\w* .{1,60} (?:raus|heraus|aus(?! \w))"
@@ -40,6 +41,7 @@ _WORDS = {
     Act.CREATE: whole(
         rf"{_NOUN}(?:book|reserve|schedule|register|sign (?:me )?up|enrol+|create|report|submit|"
         r"request|buy|rent|hire|place an?)|(?:to|i|please|and) order|^order(?= an? |\s\d\d? )|"
+        r"put (?:\S+ ){1,4}(?:aside|down)|"
         r"(?:i|we)(?:'ll| will) take|make an?|(?:to|i) return|send (?:\S+ ){0,4}back|"
         r"zurück(?:schicken|senden|geben)|trag\w* .{1,60} ein|"
         r"buch(?:e|en|t)|reservieren?|bestellen?|vereinbaren?|anmelden|melden?|mieten|kaufen|nehmen?|"
@@ -50,7 +52,7 @@ _WORDS = {
         r"^(?:when|where|what|who|wann|wo|was|wer)|status|"
         r"check(?![- ](?:in|out))|look(?:ing)? up|track|find|show|list|where(?:'s| is| are)|"
         r"when (?:is|will|does)|how much|what(?:'s| is| are)|which|available|availability|"
-        r"(?<!feel )free|any \w+ left|in stock|do (?:i|you) have|is there|are there|"
+        r"(?<!feel )free|(?:any \w+|got) left|in stock|do (?:i|you) have|is there|are there|"
         r"prüfen?|nachsehen|nachschauen|zeigen?|wo (?:ist|bleibt)|wann (?:ist|kommt|wird|habe)|"
         r"wie (?:viel|hoch)|was kostet|welche[nrs]?|frei(?:e[nrs]?)?|verfügbar|stand|gibt es|"
         r"auf lager|vorrätig|wie weit|neues|neuigkeiten|any (?:news|updates?)|how (?:many|far)|"

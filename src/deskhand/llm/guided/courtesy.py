@@ -3,7 +3,9 @@
 import re
 from typing import Literal
 
+from deskhand.llm.guided.acts import acts_in, orders_something, tells_of_trouble
 from deskhand.llm.guided.meaning import Meaning
+from deskhand.llm.guided.wishes import is_question, negates
 from deskhand.llm.guided.words import whole
 
 Remark = Literal["greeting", "thanks"]
@@ -12,6 +14,9 @@ _GREETING = whole(
     r"hello|hi|hey|hallo|moin|servus|grüß gott|how are you|"
     r"how'?s it going|howdy|hiya|wie geht(?:'?s| es (?:dir|ihnen))|"
     r"good (?:morning|afternoon|evening|day)|guten (?:morgen|tag|abend)"
+)
+_FRIENDLY = whole(
+    r"hope|lovely|nice|great|love|happy|beautiful|hoffe|herrlich|schöne?[nrs]?|toll|super|freue?"
 )
 _THANKS = whole(r"thanks?|thx|cheers|(?:good)?bye|danke?|dankeschön|tschüss|auf wiedersehen")
 _ABOUT_ME = whole(
@@ -64,6 +69,13 @@ async def likest_remark(message: str, meaning: Meaning) -> tuple[Remark, float]:
 
 def only_greets(message: str) -> bool:
     return _says_only(_GREETING, message)
+
+
+def only_remarks(message: str) -> bool:
+    """A friendly exclamation, such as "Hi, lovely weather today!"."""
+    wants = is_question(message) or orders_something(message) or acts_in(message)
+    complains = tells_of_trouble(message) or negates(message)
+    return bool("!" in message and _FRIENDLY.search(message) and not (wants or complains))
 
 
 def only_thanks(message: str) -> bool:

@@ -51,9 +51,7 @@ _RANGES = [
 ]
 _FORTNIGHT = whole("a fortnight")
 _LAST_AFTERNOON_HOUR = 5
-_OTHER_MONTH = whole(
-    rf"(?:meant?|meinte|sondern|sorry,|no,|nein,) (?:in |im )?(?P<month>{_MONTH})(?! i\b)"
-)
+_BARE_MONTH = whole(rf"(?<!not )(?<!nicht )(?<!statt )(?<!of )(?-i:(?!may))(?:{_MONTH})(?! i\b)")
 
 T = TypeVar("T")
 
@@ -97,9 +95,9 @@ def find_moments(text: str, today: date, *, past: bool = False) -> Moments:
 
 
 def month_meant(text: str) -> int | None:
-    """The month of a correction that names no day."""
-    match = _OTHER_MONTH.search(text)
-    return _MONTHS[match["month"].lower()] if match else None
+    """The month of a correction that names no day, and not the month that it takes back."""
+    months = {_MONTHS[name.lower()] for name in _BARE_MONTH.findall(text)}
+    return months.pop() if len(months) == 1 else None
 
 
 def _take(

@@ -43,28 +43,48 @@ async def find_option(
             named.remove(current)
         if named:
             return named[0] if len(named) == 1 else None
-    written = [str(option).replace("_", " ") for option in parameter.options]
-    pieces = [m[0] for m in said if not concepts_of(m[0].lower()) <= common]
-    # Two or three English words are often one in German.
+    telling = [match for match in said if not concepts_of(match[0].lower()) <= common]
+    pieces = [*_pieces(telling, text), *([text] if asked else [])]
+    return await _likest(parameter, pieces, text, meaning, asked=asked, current=current)
+
+
+def _pieces(said: list[re.Match[str]], text: str) -> list[str]:
+    """Words, and runs of them, since two or three English words are often one in German."""
     runs = (said[n : n + size] for size in (2, 3) for n in range(len(said) - size + 1))
     phrases = (text[run[0].start() : run[-1].end()] for run in runs)
-    pieces += [phrase for phrase in phrases if _NEIGHBOURS.fullmatch(phrase)]
-    pieces += [text] if asked else []
-    alike, noise = await meaning.compare(pieces, written), await meaning.compare(pieces, _FILLERS)
-    if alike is None or noise is None:
+    # The embedder knows many German nouns only in lower case.
+    single = (word for match in said for word in (match[0], match[0].lower()))
+    return list(dict.fromkeys([*single, *filter(_NEIGHBOURS.fullmatch, phrases)]))
+
+
+async def _likest(
+    parameter: Parameter,
+    pieces: list[str],
+    text: str,
+    meaning: Meaning,
+    *,
+    asked: bool,
+    current: Any,
+) -> Any:
+    names = [str(option).replace("_", " ") for option in parameter.options]
+    alike = await meaning.compare(pieces, names)
+    unknown = await meaning.compare(_FILLERS, names)
+    # To an embedder, an option that it does not know is like any filler word. And "a bike" is
+    # like "e-bike", but more like the `bike` of `bike_type`.
+    noise = await meaning.compare(pieces, [*_FILLERS, *content_words(parameter.name)])
+    if alike is None or noise is None or unknown is None:
         return None
-    # To an embedder, an option that it does not know is like any filler word.
+    alike *= unknown.max(axis=0) < _SAME
     by_word = (alike * (alike > noise.max(axis=1, keepdims=True))).max(axis=0)
     if current in parameter.options and len(names) > 1:
         by_word[parameter.options.index(current)] = 0  # it may be named only to be taken back
     ranked = sorted(zip(by_word.tolist(), range(len(names)), strict=True), reverse=True)
     (best, place), second = ranked[0], ranked[1][0] if len(ranked) > 1 else 0
     enough = best >= (_SAME_WHEN_ASKED if asked else _SAME) and best - second >= _LEAD
-    if enough or (parameter.required and best >= _HINTED and best - second >= _FAR_AHEAD):
+    hinted = parameter.required and current is None and best >= _HINTED
+    if enough or (hinted and best - second >= _FAR_AHEAD):
         return parameter.options[place]
-    if parameter.required and current is None and best >= _HINTED:
-        return await _described(parameter, text, meaning, by_word.tolist())
-    return None
+    return await _described(parameter, text, meaning, by_word.tolist()) if hinted else None
 
 
 async def _described(

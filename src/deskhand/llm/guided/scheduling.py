@@ -9,6 +9,7 @@ from deskhand.llm.guided.draft import Draft
 from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.moments import Moments, find_moments, month_meant, spelled_out
 from deskhand.llm.guided.parameters import Kind, Parameter
+from deskhand.llm.guided.wishes import corrects
 from deskhand.llm.guided.words import NUMBER_WORDS, spoken, whole
 
 _LENGTH = whole(
@@ -22,7 +23,9 @@ _BYGONE = whole(
     r"verloren|aufgetreten|bemerkt|wurde|war"
 )
 _PAST_TENSE = whole(r"was|were|had|did|\w{3,}ed|war|waren|wurden?|hatten?|\w*ge\w{3,}(?:t|en)")
-_SPAN = re.compile(r"\| ?(?:-|to|until|till|bis) ?\|")
+_SPAN = re.compile(r"\| ?(?:-|to|until|till|through|bis(?: einschließlich)?) ?\|")
+_AND = re.compile(r"\| (?:and|und) \|")
+_ONE = whole(r"for the (?:day|night)")
 _RECENT = timedelta(days=90)
 _REPLACES = whole(r"instead of|rather than|(?:an)?statt|not|nicht")
 
@@ -54,7 +57,7 @@ def fill_moments(
     names = [p.name for p in dated]
     if len(names) == 1:
         days = _take_stay(draft, parameters, days, moments.rest)
-    if not days and (month := month_meant(moments.rest)):
+    if not days and corrects(moments.rest) and (month := month_meant(moments.rest)):
         _move_to(month, draft.days, names, now.date())
     if days or not moments.days:
         _place(draft, draft.days, names, days, moments.mentions_day, moments.rest)
@@ -81,13 +84,15 @@ def _take_stay(
     """Counts the nights or days of "for a week" or "Monday to Thursday". Returns the days left."""
     counts = (p for p in parameters if p.kind is Kind.INTEGER)
     stay = next((p for p in counts if concepts(p.name) & {"night", "day"}), None)
-    if stay and len(days) == 2 and (_SPAN.search(rest) or _END.search(rest)):
+    if stay and _ONE.search(rest):
+        draft.arguments[stay.name] = 1
+    if stay and len(days) == 2 and any(each.search(rest) for each in (_SPAN, _END, _AND)):
         first, last = map(date.fromisoformat, days)
         if last < first <= last + timedelta(weeks=1):  # two weekdays, each read as the next such
             last += timedelta(weeks=1)
-        # Whether the last day counts is the business's rule, so only nights are worked out.
-        if first < last and "night" in concepts(stay.name):
-            draft.arguments[stay.name] = (last - first).days
+        nights, in_days = (last - first).days, "day" in concepts(stay.name)
+        if nights > 0 and (not _AND.search(rest) or _END.search(rest) or (in_days and nights == 1)):
+            draft.arguments[stay.name] = nights + in_days
         return days[:1]
     if stay and (length := _LENGTH.search(rest)) and length["weeks"]:
         draft.arguments[stay.name] = _days_in(length)

@@ -13,6 +13,7 @@ from deskhand.llm.guided.courtesy import (
     likest_remark,
     mentions_thanks,
     only_greets,
+    only_remarks,
     only_thanks,
 )
 from deskhand.llm.guided.draft import Draft
@@ -220,6 +221,8 @@ class Step:
             or (result.outcome == "ok" and builtin.finding(finished, self._say))
         ):
             return ModelReply(), True
+        if call.tool == KNOWLEDGE and only_remarks(self._situation.said[-1]):
+            return self._offer(self._say.hello), False
         return self._offer_person(""), True
 
     async def _quote(self, finished: Finished) -> Quote | None:

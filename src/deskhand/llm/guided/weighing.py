@@ -91,6 +91,8 @@ def prefers_tool(
     # "Do you buy used ones?" orders nothing.
     asked_for = act in acts_in(message) and not (tool.writes and asks_about_the_business(message))
     if knowledge is None:
+        if tool.writes and asks_about_the_business(message):
+            return False
         if tool.writes:
             return fit >= (LIKELY if asked_for or mine else _CERTAIN)
         # The name of a product drowns the rest of a question about it.

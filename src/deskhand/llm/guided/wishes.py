@@ -26,7 +26,8 @@ _PERSON = whole(
     r"mit (?:eine[mr]|ihre[mr]|eure[mr]|de[mr]) (?:\w+ ){1,4}(?:sprechen|reden|chatten)|"
     rf"(?:will|möchte|würde|kann ich|lieber) (?:\w+ ){{0,5}}(?:mit|an|von|zu) eine[nmr] "
     rf"{_ECHT}?{_PERSONAL}|"
-    rf"(?:connect|transfer|put|pass|hand) me (?:through |over |on )?(?:to|with) {_ANYONE}|"
+    rf"(?:connect|transfer|put|pass|hand) me (?:through |over |on )?(?:to|with) "
+    rf"(?:{_ANYONE}|one of your)|"
     rf"(?:want|need|like|prefer|get|give|have)(?: me)? an? (?:{_REAL} )*(?:{_STAFF}|{_REAL} person)"
     r"(?= please| now| here| to help|\s*$)|"
     rf"^(?:please )?(?:an? )?(?:{_REAL} )*(?:{_STAFF}|{_REAL} person)(?: please| now)?$|"
@@ -85,7 +86,10 @@ _OPEN_QUESTION = whole(
     r"kann man|gibt(?: es|s)|habt ihr|haben sie)|^(?:who|wer)"
 )
 _HOW_TO = whole(r"how (?:often )?(?:do|can|should) (?:i|we)|how to|wie (?:oft|\w+ (?:ich|man))")
-_ABOUT_US = whole(r"(?:are|do) you|(?:haben|sind|öffnen|schließen) sie|(?:habt|seid) ihr")
+_ABOUT_US = whole(
+    r"(?:are|do) you|(?:habt|seid|bietet|verkauft|kauft|nehmt) ihr|"
+    r"(?:haben|sind|öffnen|schließen|bieten|verkaufen|kaufen|nehmen) sie"
+)
 _CORRECTS = whole(
     r"sorry|actually|meant?|instead|rather|make (?:it|that)|wrong|typo|oops|wait|try|then|^no|"
     r"entschuldigung|meinte|lieber|doch|statt\w*|sondern|falsch|vertippt|moment|dann|^nein"
@@ -100,7 +104,8 @@ _MINE = whole(r"my|our|mein\w*|unser\w*|am i|(?:do|have) i (?!have to|need)\w+|(
 _QUESTION = re.compile(r"(?<![^.!?])[^.!?]+\?")
 _A_NEW_ONE = whole(r"an?|another|eine?[nmrs]?")
 _SUPPOSES = whole(
-    r"(?:if|when) (?:i|we)|if (?:my|our)|(?:wenn|falls) (?:ich|wir|man|mein\w*|unser\w*)|"
+    r"(?:if|when) (?:i|we)|if (?:my|our|you(?! (?:could|can|would|have)))|"
+    r"(?:wenn|falls) (?:ich|wir|man|mein\w*|unser\w*)|"
     r"how (?:late|early|long) (?:can|may|do) (?:i|we)|(?:bis|ab) wann (?:kann|können|darf|muss)|"
     r"would it cost|würde (?:\w+ ){1,6}kosten|"
     r"policy|muss (?:ich|man)|(?:i|we) have to"
