@@ -4,7 +4,10 @@ import pytest
 from PIL import Image
 
 from tests.support.console import MARKUP, Console
+from tests.support.loopback import Answer
 from tests.support.server import eventually
+
+_HTML = {"Content-Type": "text/html"}
 
 
 def send(console, path, file=None, **fields):
@@ -79,3 +82,32 @@ def test_files_are_uploaded_and_searched_by_clicking(page):
     page.locator("#found", has_text="A map").get_by_role("link").click()
     page.wait_for_load_state()
     eventually(lambda: page.locator("img.preview").evaluate("image => image.naturalWidth") == 8)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("assistants", [1, 2])
+def test_each_form_saves_when_it_is_submitted_in_a_browser(page, admin, backend, assistants):
+    for number in range(assistants):
+        admin.create("/assistants", name=f"Ada {number}")
+    backend.answer = Answer(200, b"<h1>Hours</h1><p>We open at nine.</p>", _HTML)
+    admin.post("/knowledge", files={"file": ("terms.txt", b"No refunds.")}).raise_for_status()
+    page.goto("/console/knowledge")
+
+    for button, label, value in [
+        ("Paste text", "Text", "Parking is free."),
+        ("Add a website", "Web address", f"{backend.url}/hours"),
+    ]:
+        page.get_by_role("button", name=button).click()
+        dialog = page.get_by_role("dialog", name=button)
+        dialog.get_by_role("textbox", name=label).fill(value)
+        dialog.get_by_role("button", name="Add", exact=True).click()
+        dialog.wait_for(state="hidden")
+    for document in admin.items("/knowledge"):
+        page.goto(f"/console/knowledge/{document['id']}")
+        page.get_by_label("Title").fill(f"Renamed {document['kind']}")
+        page.get_by_role("button", name="Save").click()
+        page.get_by_text("Saved", exact=True).wait_for()
+
+    eventually(lambda: {each["status"] for each in admin.items("/knowledge")} == {"ready"})
+    titles = {each["title"] for each in admin.items("/knowledge")}
+    assert titles == {"Renamed file", "Renamed text", "Renamed url"}

@@ -116,6 +116,7 @@ async def _submission(visit: Visit) -> tuple[JsonObject, Upload | None]:
     if not visit.request.headers.get("content-type", "").startswith("multipart/"):
         raise Invalid("This page is out of date. Reload it and try again.")
     values, upload = await read_form(visit.request)
+    values.pop("csrf", None)  # every form carries it, and `Admin` has checked it
     if readers := values.pop("readers", None):
         chosen = values.get("assistant_ids") or []
         values["assistant_ids"] = chosen if readers == "chosen" else None
