@@ -1,0 +1,151 @@
+"""What a release stored opens whole in today's code, and its unfinished work goes on."""
+
+import shutil
+from contextlib import ExitStack
+from datetime import datetime
+
+import pytest
+import sqlalchemy as sa
+import time_machine
+
+from deskhand.base.installation import DATABASE_FILE, open_installation
+from deskhand.base.settings import Settings
+from deskhand.operations.backup import restore
+from tests.released.installation import Release
+from tests.support.console import Console
+from tests.support.knowledge import found
+from tests.support.loopback import Loopback, json_answer
+from tests.support.postgres import SECRET_KEY, new_database
+from tests.support.process import run_deskhand
+from tests.support.scripted import call, calls, says
+from tests.support.server import PASSWORD, Chat, Client, Server, eventually
+from tests.support.shop import text_of
+
+
+@pytest.fixture(params=["38ce822"])
+def release(request, backend):
+    """The clock stands at the time of the recording, so that nothing has expired."""
+    with Loopback() as hooks, Loopback() as bot:
+        recorded = Release(request.param, backend=backend.host, hooks=hooks.host, telegram=bot.host)
+        with time_machine.travel(datetime.fromisoformat(recorded.facts["at"])):
+            yield recorded
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.full)])
+def settings(request, tmp_path, release, model):
+    with ExitStack() as stack:
+        database = stack.enter_context(new_database()) if request.param == "postgres" else {}
+        (tmp_path / "data").mkdir()
+        yield database | {
+            "data_dir": tmp_path / "data",
+            "secret_key": SECRET_KEY,
+            "model": "scripted",
+            "model_url": model.url,
+            "allow_hosts": ",".join(release.facts["hosts"].values()),
+        }
+
+
+@pytest.fixture(params=["in place", "from a backup"])
+def stored(request, tmp_path, release, settings):
+    if request.param == "in place":
+        own_file = f"sqlite:///{settings['data_dir'] / DATABASE_FILE}"
+        release.build(settings.get("database_url", own_file))
+    else:
+        release.build(f"sqlite:///{tmp_path / 'backup'}")
+        restore(Settings(**settings), tmp_path / "backup")
+
+
+@pytest.fixture
+def upgraded(stored, release, settings, model):
+    """The server, once it has answered the queued message."""
+    model.will(says("At nine."))
+    server = Server(**settings)
+    server.start()
+    with Client(server.url, release.facts["token"]) as server.admin:
+        ids = release.facts["conversations"]
+        server.chats = {name: Chat(server.admin, {"id": id}) for name, id in ids.items()}
+        try:
+            eventually(lambda: server.chats["queued"].texts("assistant"))
+            yield server
+        finally:
+            server.stop()
+
+
+def test_no_row_is_lost(stored, release, settings):
+    db, _ = open_installation(Settings(**settings))
+    for name, rows in release.rows.items():
+        table = sa.table("procrastinate_jobs" if name == "jobs" and db.shared else name)
+        count = sa.select(sa.func.count()).select_from(table)
+        assert db.read_now(lambda conn, count=count: conn.scalar(count)) == len(rows), name
+    db.close()
+
+
+def test_the_api_shows_all_that_the_release_showed(upgraded, release):
+    for path, before in release.facts["answers"].items():
+        now = upgraded.admin.items(path)
+        assert len(now) >= len(before), path
+        for old, new in zip(before, now, strict=False):
+            old.pop("warnings", None)
+            assert old.items() <= new.items(), path
+    assert found(upgraded.admin, "parking") == "Parking is free."
+    with Console(upgraded, role=None) as console:
+        console.post("/sign-in", data={"email": "admin@example.com", "password": PASSWORD})
+        assert upgraded.chats["done"].id in console.text("/inbox", q="kasespatzle", view="all")
+        assert "Guests: 5" in console.text("/actions")
+        assert "A stalled write" in console.text("/scenarios")
+
+
+def test_each_waiting_request_can_still_be_answered(upgraded, release, backend, model):
+    admin, chats = upgraded.admin, upgraded.chats
+    model.always(says("Done."))
+    (unknown,) = admin.items("/actions", outcome="unknown")
+    (refund,) = admin.items("/approvals", status="pending", by="staff")
+
+    chats["asked again"].say("yes")
+    chats["customer"].say("yes")
+    chats["code"].say(release.facts["code"])
+    admin.post(f"/approvals/{refund['id']}", json={"decision": "approve"}).raise_for_status()
+    eventually(lambda: len(backend.requests) == 4)
+    admin.post(f"/actions/{unknown['id']}", json={"resolution": "resend"}).raise_for_status()
+    eventually(lambda: len(backend.requests) == 5)
+
+    assert [request.json["guests"] for request in backend.requests] == [3, 4, 6, 5, 7]
+    assert backend.requests[2].json["email"] == "ben@example.com"
+    assert backend.requests[4].headers["Idempotency-Key"] == unknown["idempotency_key"]
+
+
+def test_stored_tools_send_what_they_sent_and_past_writes_still_count(upgraded, backend, model):
+    backend.answer = json_answer({"id": "B-8"})
+    chat = upgraded.chats["done"]
+    model.will(calls(call("order_status", {"id": "8"}), call("book", {"guests": 8})), says("Done."))
+    model.will(calls(call("book", {"guests": 2})))
+
+    assert "Booked: B-8" in [entry.get("text") for entry in chat.say("And for 8")]
+    assert "already done once" in chat.say("And for 2")[-1]["text"]
+
+    read, write = backend.requests
+    assert read.target == "/orders/8?api_key=sk_live_4f9a&lang=en"
+    assert write.headers["Authorization"] == "Bearer tool-secret"
+    assert "B-7" in text_of(model.requests[1], "tool")
+
+
+@pytest.mark.slow
+def test_its_configuration_file_applies_and_its_scenarios_pass(release, tmp_path, model, backend):
+    folder = shutil.copytree(release.folder, tmp_path / "files")
+    text = release.text("deskhand.yaml")
+    (folder / "deskhand.yaml").write_text(text)
+    variables = {part.partition("}")[0]: "12345:" + "x" * 35 for part in text.split("${")[1:]}
+    env = variables | {
+        "DESKHAND_DATA_DIR": tmp_path / "data",
+        "DESKHAND_MODEL": "scripted",
+        "DESKHAND_MODEL_URL": model.url,
+        "DESKHAND_ALLOW_HOSTS": ",".join(release.facts["hosts"].values()),
+    }
+    model.will(calls(call("reserve", {"guests": 4})), says("It is booked."))
+
+    done = run_deskhand(
+        "test", folder / "scenarios.yaml", "--config", folder / "deskhand.yaml", env=env
+    )
+
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert len(model.requests) == 2
