@@ -10,7 +10,7 @@ from deskhand.base.secrets import Vault
 from deskhand.base.settings import Settings
 from deskhand.knowledge.library import Library
 from deskhand.llm.models import Models
-from deskhand.tools.seam import Tool
+from deskhand.tools.interface import Tool
 from deskhand.tools.stored import StoredTool
 
 

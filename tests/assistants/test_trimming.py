@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from deskhand.assistants.history import build_history
 from deskhand.assistants.trimming import MAX_CHARACTERS, trim
 from deskhand.conversations.entries import Entry, Message, Step, ToolCall, ToolResult
-from deskhand.llm.seam import AssistantCalled
+from deskhand.llm.interface import AssistantCalled
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 

@@ -98,7 +98,7 @@ from deskhand.base import clock
 from deskhand.base.egress import Egress
 from deskhand.base.settings import load_settings
 from deskhand.llm.models import ModelChoice, Models
-from deskhand.llm.seam import CustomerSaid, ModelRequest
+from deskhand.llm.interface import CustomerSaid, ModelRequest
 
 def watch(event, arguments):
     if event == "socket.connect":

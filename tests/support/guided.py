@@ -5,9 +5,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from deskhand.llm.guided.model import GuidedModel
-from deskhand.llm.language import guess_language
-from deskhand.llm.local.engine_seam import Completion
-from deskhand.llm.seam import (
+from deskhand.llm.interface import (
     AssistantCalled,
     AssistantSaid,
     CallResult,
@@ -17,6 +15,8 @@ from deskhand.llm.seam import (
     ToolSpec,
     Usage,
 )
+from deskhand.llm.language import guess_language
+from deskhand.llm.local.engine_seam import Completion
 
 NOW = datetime(2026, 10, 24, 0, 30, tzinfo=ZoneInfo("Europe/Berlin"))  # a Saturday
 

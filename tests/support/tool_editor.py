@@ -2,7 +2,7 @@
 
 from html.parser import HTMLParser
 
-from deskhand.tools.seam import Attempt, Result
+from deskhand.tools.interface import Attempt, Result
 from deskhand.tools.traces import record_call
 
 

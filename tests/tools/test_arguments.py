@@ -1,7 +1,7 @@
 import pytest
 
 from deskhand.base.errors import Invalid
-from deskhand.llm.seam import ToolSpec
+from deskhand.llm.interface import ToolSpec
 from deskhand.tools.arguments import check_arguments
 
 

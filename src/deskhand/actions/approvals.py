@@ -1,23 +1,30 @@
 """Stored requests that wait for consent."""
 
-from dataclasses import dataclass, fields
-from datetime import datetime
+from dataclasses import dataclass, fields, replace
+from datetime import datetime, timedelta
 from uuid import UUID
 
 import sqlalchemy as sa
 
 from deskhand.accounts.roles import Actor
+from deskhand.actions.calls import ValidCall
+from deskhand.actions.ledger import fingerprint
+from deskhand.actions.summary import summary_of
 from deskhand.actions.tables import approvals
 from deskhand.base import clock
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
 from deskhand.base.schema import Moment
-from deskhand.conversations.entries import ApprovalStatus, Decider
+from deskhand.conversations import log
+from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.entries import ApprovalChange, ApprovalStatus, Decider
+from deskhand.conversations.sentences import Phrasebook
 from deskhand.conversations.store import visible_to
 from deskhand.conversations.tables import conversations, entries
 from deskhand.tools.tables import tools
 
+_MINUTES = {"customer": 60, "staff": 3 * 24 * 60}
 _a = approvals.c
 _UNEDITED = sa.exists().where(tools.c.id == _a.tool_id, tools.c.revision == _a.revision)
 _TAKEN_OVER = sa.exists().where(
@@ -58,6 +65,50 @@ _OTHERS = {"conversation_uuid": conversations.c.uuid, "by": _a.decider, "status"
 _APPROVALS = sa.select(
     *(_OTHERS[f.name] if f.name in _OTHERS else _a[f.name] for f in fields(Approval))
 ).join_from(approvals, conversations)
+
+
+def create(
+    conn: sa.Connection,
+    conversation: Conversation,
+    call: ValidCall,
+    arguments: JsonObject,
+    by: Decider,
+    phrasebook: Phrasebook,
+) -> Approval:
+    minutes = call.policy.safety.approval_minutes or _MINUTES[by]
+    values = {
+        "account_id": conversation.account_id,
+        "conversation_id": conversation.id,
+        "call_seq": call.seq,
+        "decider": by,
+        "tool": call.spec.name,
+        "tool_id": call.policy.tool_id,
+        "revision": call.policy.revision,
+        "title": call.spec.title,
+        "fingerprint": fingerprint(arguments),
+        "summary": summary_of(call, arguments, phrasebook, for_customer=by == "customer"),
+        "arguments": arguments,
+        "expires_at": clock.now() + timedelta(minutes=minutes),
+    }
+    insert = approvals.insert().returning(approvals.c.id)
+    approval = load(conn, conn.execute(insert, values).scalar_one())
+    _write_down(conn, replace(approval, status="pending"))
+    return approval
+
+
+def end(
+    conn: sa.Connection, approval: Approval, status: ApprovalStatus, who: str | None = None
+) -> Approval:
+    row = approvals.update().filter_by(id=approval.id)
+    conn.execute(row.values(status=status, decided_by=who))
+    _write_down(conn, ended := replace(approval, status=status, decided_by=who))
+    return ended
+
+
+def _write_down(conn: sa.Connection, approval: Approval) -> None:
+    a = approval
+    change = ApprovalChange(a.id, a.by, a.status, a.tool, a.summary, a.decided_by)
+    log.append(conn, approval.conversation_id, change)
 
 
 def load(conn: sa.Connection, id: int) -> Approval:

@@ -1,202 +1,153 @@
-"""Decides whether a call may go ahead. A call that may not gets its result here.
+"""Decides whether a call may be sent. `CHECKS`, at the end, says which checks apply, and when."""
 
-A write is entered in the ledger in the transaction that found it allowed.
-"""
-
-from dataclasses import dataclass, replace
+from collections.abc import Callable
 from datetime import timedelta
 
 import sqlalchemy as sa
 
-from deskhand.actions import approvals, consent, ledger, proof, refusals, triggers
-from deskhand.actions.calls import Request
-from deskhand.actions.grounding import ungrounded
-from deskhand.actions.ledger import Action
-from deskhand.actions.results import stored_result
+from deskhand.actions import ledger, verdicts
+from deskhand.actions.calls import Origin, ValidCall
+from deskhand.actions.facts import Facts
+from deskhand.actions.verdicts import ALLOW, Allow, Replay, Verdict, Wait
 from deskhand.base import clock
-from deskhand.base.jsontext import JsonObject
-from deskhand.conversations import log, store
-from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Decider, Settlement
-from deskhand.conversations.sentences import VoiceFor
+from deskhand.conversations import log
+from deskhand.conversations.entries import Settlement
 from deskhand.tools.health import is_paused
-from deskhand.tools.safety import bound_value
-from deskhand.tools.seam import CallContext, Result
 from deskhand.tools.tables import calls
 
 MAX_WRITES = 50  # for a tool without max_calls
 _CAP_PERIOD = timedelta(days=1)  # a messenger's conversation can go on for years
 
-
-@dataclass(frozen=True)
-class Admitted:
-    arguments: JsonObject
-    context: CallContext
+Check = Callable[[ValidCall, Facts], Verdict]
 
 
-@dataclass(frozen=True)
-class Checks:
-    voice_for: VoiceFor
-    can_mail: bool
+def judge(call: ValidCall, facts: Facts) -> Verdict:
+    """Return the first verdict that holds the call back, or Allow."""
+    for check, origins in CHECKS:
+        if call.origin in origins and not isinstance(verdict := check(call, facts), Allow):
+            return verdict
+    return ALLOW
 
-    def admit(self, conn: sa.Connection, request: Request) -> Admitted | Result:
-        open_call = request.open_call
-        conversation = (store.lock if request.spec.writes else store.load)(
-            conn, open_call.conversation_id
+
+def assistant_still_answers(_: ValidCall, facts: Facts) -> Verdict:
+    """Refuse once staff have stepped in, unless they approved the call themselves."""
+    conversation, approval = facts.conversation, facts.approval
+    if approval:
+        ours = approval.by == "staff" or conversation.owner == "assistant"
+        return ALLOW if ours else verdicts.NOT_OURS
+    if conversation.awaits_assistant:
+        return ALLOW
+    ours = conversation.owner == "assistant" and conversation.status == "open"
+    return verdicts.BEHIND_ANOTHER if ours else verdicts.NOT_OURS
+
+
+def same_as_approved(call: ValidCall, facts: Facts) -> Verdict:
+    """Refuse a request that differs from the one that a person agreed to."""
+    approval, policy = facts.approval, call.policy
+    assert approval
+    same = (approval.tool_id, approval.revision) == (policy.tool_id, policy.revision)
+    return ALLOW if same else verdicts.EDITED
+
+
+def identity_proven(call: ValidCall, facts: Facts) -> Verdict:
+    """Require the proof that the tool asks for, and offer a code where one would give it."""
+    safety = call.policy.safety
+    lacking = {
+        source
+        for name, source in safety.bound.items()
+        if facts.bound[name] is None and isinstance(source, str)
+    }
+    if not lacking and (facts.conversation.contact.verified or not safety.requires_verified):
+        return ALLOW
+    by_code = facts.gathered.can_mail and lacking <= {"contact.email"}
+    return Wait("email_code") if by_code else verdicts.UNPROVEN
+
+
+def values_grounded(_: ValidCall, facts: Facts) -> Verdict:
+    names = facts.gathered.ungrounded
+    return verdicts.not_grounded(names) if names else ALLOW
+
+
+def not_already_sent(_: ValidCall, facts: Facts) -> Verdict:
+    """Replay an action that is in doubt, or that the model repeats right after its success."""
+    action, conversation = facts.identical, facts.conversation
+    if action is None or facts.retries_unknown:
+        return ALLOW
+    if action.unsettled or (
+        not facts.approval and ledger.just_done(facts.conn, conversation, action)
+    ):
+        result = ledger.stored_result(facts.conn, conversation.id, action.call_seq)
+        return Replay(result or verdicts.INTERRUPTED)
+    return ALLOW
+
+
+def nothing_in_doubt(call: ValidCall, facts: Facts) -> Verdict:
+    """Refuse beside an unknown write of the same tool, as this may be it in other words."""
+    blocked = call.spec.writes and not facts.retries_unknown and ledger.unsettled(facts.conn, call)
+    return verdicts.BLOCKED if blocked else ALLOW
+
+
+def not_overtaken(call: ValidCall, facts: Facts) -> Verdict:
+    """Refuse a write that was drafted without the latest message, or without staff's finding."""
+    if not call.spec.writes or facts.retries_unknown:
+        return ALLOW
+    if facts.conversation.due_seq > call.seq:
+        return verdicts.OVERTAKEN
+    later = log.read(facts.conn, call.conversation_id, call.seq, log.MAX_ENTRIES_READ)
+    settled = any(isinstance(e.body, Settlement) and e.body.tool == call.spec.name for e in later)
+    return verdicts.SETTLED_MEANWHILE if settled else ALLOW
+
+
+def within_cap(call: ValidCall, facts: Facts) -> Verdict:
+    cap, since = call.policy.safety.max_calls, clock.now() - _CAP_PERIOD
+    if facts.retries_unknown or not (cap or call.spec.writes):
+        return ALLOW
+    if call.spec.writes:
+        sent = ledger.count_since(facts.conn, call, since)
+    else:
+        reads = sa.select(sa.func.count()).where(
+            calls.c.conversation_id == call.conversation_id,
+            calls.c.tool == call.spec.name,
+            calls.c.outcome.in_(("ok", "failed")),
+            calls.c.at > since,
         )
-        if action_id := open_call.call.action_id:
-            return _sent_again(conn, conversation, request, ledger.load(conn, action_id))
-        if open_call.call.trigger != "model":
-            return self._triggered(conn, conversation, request)
-        if approval_id := open_call.call.approval_id:
-            approval = approvals.load(conn, approval_id)
-            if approval.by == "customer" and conversation.owner != "assistant":
-                return refusals.NOT_OURS
-            if (approval.tool_id, approval.revision) != (
-                request.rules.tool_id,
-                request.rules.revision,
-            ):
-                return refusals.EDITED
-            approved = replace(request, arguments=approval.arguments)
-            return self._once(conn, conversation, approved, approval.by)
-        if not conversation.awaits_assistant:
-            ours = conversation.owner == "assistant" and conversation.status == "open"
-            return refusals.BEHIND_ANOTHER if ours else refusals.NOT_OURS
-        completed = self._for_the_right_person(conn, conversation, request)
-        if isinstance(completed, Result):
-            return completed
-        return self._once(conn, conversation, completed, None)
-
-    def _triggered(
-        self, conn: sa.Connection, conversation: Conversation, request: Request
-    ) -> Admitted | Result:
-        """The log makes such a call once, and the customer is asked for nothing."""
-        call, tool_id = request.open_call.call, request.rules.tool_id
-        request = replace(request, arguments=triggers.arguments_for(conn, conversation.id, call))
-        completed = replace(self, can_mail=False)._for_the_right_person(conn, conversation, request)
-        if isinstance(completed, Result):
-            return completed
-        if call.trigger == "conversation_start" and tool_id and is_paused(conn, tool_id):
-            return refusals.PAUSED
-        return _sent(conn, conversation, completed)
-
-    def _for_the_right_person(
-        self, conn: sa.Connection, conversation: Conversation, request: Request
-    ) -> Request | Result:
-        safety = request.rules.safety
-        bound = {name: bound_value(source, conversation) for name, source in safety.bound.items()}
-        lacking = [
-            source
-            for name, source in safety.bound.items()
-            if bound[name] is None and isinstance(source, str)
-        ]
-        if lacking or (safety.requires_verified and not conversation.contact.verified):
-            if not self.can_mail or set(lacking) - {"contact.email"}:
-                return refusals.UNPROVEN
-            return replace(
-                refusals.PROOF_OFFERED,
-                effect=lambda conn, now, _: proof.offer(
-                    conn, now, request.open_call, self.voice_for(conn, now)
-                ),
-            )
-        if safety.grounded and (
-            names := ungrounded(safety.grounded, request.arguments, log.recent(conn, conversation))
-        ):
-            return refusals.ungrounded(names)
-        return replace(request, arguments=request.arguments | bound)
-
-    def _once(
-        self,
-        conn: sa.Connection,
-        conversation: Conversation,
-        request: Request,
-        consented: Decider | None,
-    ) -> Admitted | Result:
-        twin = ledger.latest_twin(conn, request) if request.spec.writes else None
-        if twin and twin.unsettled and request.rules.safety.idempotent and not twin.resolution:
-            return _sent_again(conn, conversation, request, twin)
-        if twin and (twin.unsettled or (not consented and _just_done(conn, conversation, twin))):
-            return stored_result(conn, conversation.id, twin.call_seq) or refusals.INTERRUPTED
-        if request.spec.writes and ledger.unsettled(conn, request):
-            return refusals.BLOCKED
-        if not consented and (hindrance := _hindrance(conn, conversation, request)):
-            return hindrance
-        again = twin is not None and twin.outcome == "ok"
-        if by := _whose_consent(request, consented, again):
-            return replace(
-                refusals.ASKING[by],
-                effect=lambda conn, now, _: consent.ask(
-                    conn, now, request, by, self.voice_for(conn, now), again=again
-                ),
-            )
-        # A second try keeps the key, in case the failed one took effect after all.
-        if twin and twin.outcome == "failed" and twin.call_seq > conversation.answered_seq:
-            return _sent_again(conn, conversation, request, twin)
-        return _sent(conn, conversation, request)
+        sent = facts.conn.execute(reads).scalar_one()
+    return verdicts.CAPPED if sent >= (cap or MAX_WRITES) else ALLOW
 
 
-def _sent(conn: sa.Connection, conversation: Conversation, request: Request) -> Admitted:
-    key = ledger.enter(conn, conversation, request) if request.spec.writes else None
-    return Admitted(request.arguments, CallContext(conversation.account_id, conversation, key))
+def not_paused(call: ValidCall, facts: Facts) -> Verdict:
+    """Spare a backend that keeps failing. A transcript goes out anyway, as nobody waits for it."""
+    tool_id = call.policy.tool_id
+    if not tool_id or facts.retries_unknown or call.entry.trigger == "conversation_end":
+        return ALLOW
+    return verdicts.PAUSED if is_paused(facts.conn, tool_id) else ALLOW
 
 
-def _sent_again(
-    conn: sa.Connection, conversation: Conversation, request: Request, action: Action
-) -> Admitted:
-    key = ledger.enter_again(conn, action, request.open_call.seq)
-    return Admitted(action.arguments, CallContext(conversation.account_id, conversation, key))
+def customer_consents(call: ValidCall, facts: Facts) -> Verdict:
+    """Ask the customer if the tool says so, for a repeat, and for a weak model's write."""
+    if facts.approval or facts.retries_unknown:
+        return ALLOW
+    again = facts.identical is not None and facts.identical.outcome == "ok"
+    unsure = again or (call.spec.writes and call.entry.step.guided)
+    return Wait("customer", again) if unsure or call.policy.safety.approval == "customer" else ALLOW
 
 
-def _just_done(conn: sa.Connection, conversation: Conversation, action: Action) -> bool:
-    """Not if another write followed and the customer then wrote again, as in 2, 3, "no, 2"."""
-    return (
-        action.outcome == "ok"
-        and action.resolution != "done"
-        and action.call_seq > conversation.answered_seq
-        and not ledger.any_done_between(
-            conn, conversation.id, action.call_seq, conversation.due_seq
-        )
-    )
+def staff_approve(call: ValidCall, facts: Facts) -> Verdict:
+    approved = facts.retries_unknown or (facts.approval and facts.approval.by == "staff")
+    return Wait("staff") if call.policy.safety.approval == "staff" and not approved else ALLOW
 
 
-def _hindrance(conn: sa.Connection, conversation: Conversation, request: Request) -> Result | None:
-    if request.spec.writes and conversation.due_seq > request.open_call.seq:
-        return refusals.OVERTAKEN
-    if request.spec.writes and _settled_meanwhile(conn, request):
-        return refusals.SETTLED_MEANWHILE
-    if _over_cap(conn, request):
-        return refusals.CAPPED
-    if request.rules.tool_id and is_paused(conn, request.rules.tool_id):
-        return refusals.PAUSED
-    return None
-
-
-def _settled_meanwhile(conn: sa.Connection, request: Request) -> bool:
-    """The model wrote this call in doubt, so it may be the settled write in other words."""
-    call = request.open_call
-    later = log.read(conn, call.conversation_id, call.seq, log.MAX_ENTRIES_READ)
-    return any(isinstance(e.body, Settlement) and e.body.tool == request.spec.name for e in later)
-
-
-def _over_cap(conn: sa.Connection, request: Request) -> bool:
-    cap, since = request.rules.safety.max_calls, clock.now() - _CAP_PERIOD
-    if request.spec.writes:
-        return ledger.count_since(conn, request, since) >= (cap or MAX_WRITES)
-    if cap is None:
-        return False
-    sent = sa.select(sa.func.count()).where(
-        calls.c.conversation_id == request.open_call.conversation_id,
-        calls.c.tool == request.spec.name,
-        calls.c.outcome.in_(("ok", "failed")),
-        calls.c.at > since,
-    )
-    return conn.execute(sent).scalar_one() >= cap
-
-
-def _whose_consent(request: Request, consented: Decider | None, again: bool) -> Decider | None:
-    """Where both are needed, the customer is asked first."""
-    rule = request.rules.safety.approval
-    unsure = request.spec.writes and (again or request.open_call.call.step.guided)
-    if consented is None and (rule == "customer" or unsure):
-        return "customer"
-    return "staff" if rule == "staff" and consented != "staff" else None
+# In order. Nobody is asked for consent to a call that a check above would refuse.
+CHECKS: tuple[tuple[Check, set[Origin]], ...] = (
+    (assistant_still_answers, {"model", "approval"}),
+    (same_as_approved, {"approval"}),
+    (identity_proven, {"model", "trigger"}),
+    (values_grounded, {"model"}),
+    (not_already_sent, {"model", "approval"}),
+    (nothing_in_doubt, {"model", "approval"}),
+    (not_overtaken, {"model"}),
+    (within_cap, {"model"}),
+    (not_paused, {"model", "trigger"}),
+    (customer_consents, {"model", "approval"}),
+    (staff_approve, {"model", "approval"}),
+)

@@ -9,11 +9,13 @@ from uuid import uuid4
 
 import sqlalchemy as sa
 
-from deskhand.actions.calls import Request
+from deskhand.actions.calls import ValidCall
 from deskhand.actions.tables import actions
 from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.conversations import log
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Outcome, Resolution
+from deskhand.conversations.entries import Outcome, Resolution, ToolResult
+from deskhand.tools.interface import Result
 
 
 @dataclass(frozen=True)
@@ -59,17 +61,19 @@ def _canonical(value: Any) -> Any:
     return value
 
 
-def enter(conn: sa.Connection, conversation: Conversation, request: Request) -> str:
+def enter(
+    conn: sa.Connection, conversation: Conversation, call: ValidCall, arguments: JsonObject
+) -> str:
     """Gives the new action's key."""
     values = {
         "account_id": conversation.account_id,
         "conversation_id": conversation.id,
-        "call_seq": request.open_call.seq,
-        "tool": request.spec.name,
-        "tool_id": request.rules.tool_id,
-        "title": request.spec.title,
-        "arguments": request.arguments,
-        "fingerprint": fingerprint(request.arguments),
+        "call_seq": call.seq,
+        "tool": call.spec.name,
+        "tool_id": call.policy.tool_id,
+        "title": call.spec.title,
+        "arguments": arguments,
+        "fingerprint": fingerprint(arguments),
         "idempotency_key": (key := str(uuid4())),
     }
     conn.execute(actions.insert(), values)
@@ -97,30 +101,51 @@ def of_call(conn: sa.Connection, conversation_id: int, call_seq: int) -> Action 
     return Action(*row) if row else None
 
 
-def latest_twin(conn: sa.Connection, request: Request) -> Action | None:
-    equal = actions.c.fingerprint == fingerprint(request.arguments)
-    return _newest(conn, _same_tool(request), equal)
+def latest_identical_write(
+    conn: sa.Connection, call: ValidCall, arguments: JsonObject
+) -> Action | None:
+    equal = actions.c.fingerprint == fingerprint(arguments)
+    return _newest(conn, _same_tool(call), equal)
 
 
-def unsettled(conn: sa.Connection, request: Request) -> Action | None:
+def unsettled(conn: sa.Connection, call: ValidCall) -> Action | None:
     doubtful = actions.c.outcome.is_(None) | (actions.c.outcome == "unknown")
-    return _newest(conn, _same_tool(request), doubtful)
+    return _newest(conn, _same_tool(call), doubtful)
 
 
-def count_since(conn: sa.Connection, request: Request, moment: datetime) -> int:
-    query = sa.select(sa.func.count()).where(_same_tool(request), actions.c.created_at > moment)
+def count_since(conn: sa.Connection, call: ValidCall, moment: datetime) -> int:
+    query = sa.select(sa.func.count()).where(_same_tool(call), actions.c.created_at > moment)
     return conn.execute(query).scalar_one()
 
 
-def any_done_between(conn: sa.Connection, conversation_id: int, after: int, before: int) -> bool:
-    done = actions.c.conversation_id == conversation_id, actions.c.outcome == "ok"
-    return bool(_newest(conn, *done, actions.c.call_seq > after, actions.c.call_seq < before))
+def just_done(conn: sa.Connection, conversation: Conversation, action: Action) -> bool:
+    """Return whether the action succeeded in this turn, and is still the customer's last wish.
+
+    It is not if another write followed and the customer then wrote again, as in 2, 3, "no, 2".
+    """
+    if action.outcome != "ok" or action.resolution == "done":
+        return False
+    return action.call_seq > conversation.answered_seq and not _newest(
+        conn,
+        actions.c.conversation_id == conversation.id,
+        actions.c.outcome == "ok",
+        actions.c.call_seq > action.call_seq,
+        actions.c.call_seq < conversation.due_seq,
+    )
 
 
-def _same_tool(request: Request) -> sa.ColumnElement[bool]:
+def stored_result(conn: sa.Connection, conversation_id: int, call_seq: int) -> Result | None:
+    seq = log.stored_as(conn, conversation_id, ToolResult.once(call_seq))
+    for entry in log.read(conn, conversation_id, seq - 1, limit=1) if seq else ():
+        if isinstance(entry.body, ToolResult):
+            return Result(entry.body.outcome, entry.body.text, entry.body.prose)
+    return None
+
+
+def _same_tool(call: ValidCall) -> sa.ColumnElement[bool]:
     """By id or by name, so that neither renaming a tool nor making it anew forgets its writes."""
-    tool = (actions.c.tool_id == request.rules.tool_id) | (actions.c.tool == request.spec.name)
-    return (actions.c.conversation_id == request.open_call.conversation_id) & tool
+    tool = (actions.c.tool_id == call.policy.tool_id) | (actions.c.tool == call.spec.name)
+    return (actions.c.conversation_id == call.conversation_id) & tool
 
 
 def _newest(conn: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Action | None:

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from deskhand.actions import ledger
-from deskhand.actions.calls import OpenCall
+from deskhand.actions import ledger, waiting
+from deskhand.actions.calls import OpenCall, ValidCall
 from deskhand.actions.ledger import Action
-from deskhand.actions.refusals import STILL_UNKNOWN
+from deskhand.actions.verdicts import STILL_UNKNOWN, Refuse, Replay, Wait
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, ToolResult
 from deskhand.conversations.events import raise_event
-from deskhand.conversations.sentences import VoiceFor
+from deskhand.conversations.sentences import PhrasebookFor
 from deskhand.tools.health import note_health
-from deskhand.tools.seam import Result, Tool
+from deskhand.tools.interface import Result, Tool
 from deskhand.tools.shortening import shortened_text
 from deskhand.tools.traces import record_call
 
@@ -22,19 +22,26 @@ TURN_BUDGET = 48_000  # characters, for all results of one turn
 _ALWAYS_SHOWN = 400
 
 
-def _once(call_seq: int) -> str:
-    return f"result:{call_seq}"
+Ending = Result | Refuse | Wait | Replay  # a Result if the call was sent
 
 
-def store_result(
-    conn: sa.Connection, voice_for: VoiceFor, open_call: OpenCall, tool: Tool | None, result: Result
+def result_of(ending: Ending) -> Result:
+    return ending if isinstance(ending, Result) else ending.result
+
+
+def finish(
+    conn: sa.Connection,
+    phrasebook_for: PhrasebookFor,
+    open_call: OpenCall,
+    tool: Tool | None,
+    ending: Ending,
 ) -> None:
     conversation = store.lock(conn, open_call.conversation_id)
-    call, seq = open_call.call, open_call.seq
-    if log.stored_as(conn, conversation.id, _once(seq)):
+    call, seq, result = open_call.entry, open_call.seq, result_of(ending)
+    if log.stored_as(conn, conversation.id, ToolResult.once(seq)):
         return
-    if tool and tool.rules.tool_id:
-        note_health(conn, tool.rules.tool_id, result)
+    if tool and tool.policy.tool_id:
+        note_health(conn, tool.policy.tool_id, result)
     action = _action_of(conn, open_call)
     if action and (action.doubted or call.action_id) and result.outcome not in ("ok", "unknown"):
         result = replace(result, outcome="unknown", text=f"{result.text}\n{STILL_UNKNOWN}")
@@ -46,7 +53,7 @@ def store_result(
     entry = ToolResult(
         call.call_id, seq, result.outcome, result.text, result.prose, title, rejected
     )
-    log.append(conn, conversation.id, entry, _once(seq))
+    log.append(conn, conversation.id, entry, ToolResult.once(seq))
     record_call(
         conn,
         account_id=conversation.account_id,
@@ -64,14 +71,19 @@ def store_result(
         about = {"action_id": action.id, "tool": call.tool, "title": action.title}
         raise_event(conn, conversation.id, "unknown_outcome", **about)
     if result.receipt is not None:
-        text = result.receipt or voice_for(conn, conversation).say("action_done", action=str(title))
+        text = result.receipt or phrasebook_for(conn, conversation).say(
+            "action_done", action=str(title)
+        )
         log.append(conn, conversation.id, Message("system", text, call_seq=seq))
     if result.effect and conversation.awaits_assistant:
         result.effect(conn, conversation, seq)
+    if isinstance(ending, Wait) and conversation.awaits_assistant:
+        assert isinstance(open_call, ValidCall)
+        waiting.hold(conn, conversation, open_call, ending, phrasebook_for(conn, conversation))
 
 
 def _action_of(conn: sa.Connection, open_call: OpenCall) -> Action | None:
-    if action_id := open_call.call.action_id:
+    if action_id := open_call.entry.action_id:
         return ledger.load(conn, action_id)
     return ledger.of_call(conn, open_call.conversation_id, open_call.seq)
 
@@ -82,11 +94,3 @@ def _within_budget(conn: sa.Connection, conversation: Conversation, result: Resu
     spent = log.size_after(conn, conversation.id, "tool_result", conversation.answered_seq)
     room = max(TURN_BUDGET - spent, _ALWAYS_SHOWN)
     return replace(result, text=shortened_text(result.text, room))
-
-
-def stored_result(conn: sa.Connection, conversation_id: int, call_seq: int) -> Result | None:
-    seq = log.stored_as(conn, conversation_id, _once(call_seq))
-    for entry in log.read(conn, conversation_id, seq - 1, limit=1) if seq else ():
-        if isinstance(entry.body, ToolResult):
-            return Result(entry.body.outcome, entry.body.text, entry.body.prose)
-    return None

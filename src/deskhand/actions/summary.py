@@ -6,8 +6,9 @@ from contextlib import suppress
 from datetime import date, datetime
 from typing import Any
 
-from deskhand.actions.calls import Request
-from deskhand.conversations.sentences import Voice
+from deskhand.actions.calls import ValidCall
+from deskhand.base.jsontext import JsonObject
+from deskhand.conversations.sentences import Phrasebook
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
 # With these, a value could pose as another line, or be read backwards.
@@ -16,31 +17,34 @@ _WORD_BREAK = re.compile(r"[_\-\s]+|(?<=[a-z])(?=[A-Z])")
 _CUSTOMERS_OWN = ("contact.email", "contact.phone", "contact.name")
 
 
-def summary_of(request: Request, voice: Voice, *, for_customer: bool) -> str:
+def summary_of(
+    call: ValidCall, arguments: JsonObject, phrasebook: Phrasebook, *, for_customer: bool
+) -> str:
     """A customer is not shown the internal values that the server binds."""
-    bound = request.rules.safety.bound
+    bound = call.policy.safety.bound
     shown = {
         name: value
-        for name, value in request.arguments.items()
+        for name, value in arguments.items()
         if not (for_customer and name in bound and bound[name] not in _CUSTOMERS_OWN)
     }
-    lines = _lines(shown, {"properties": request.rules.properties}, (), voice)
-    return "\n".join([request.spec.title, *(_LAYOUT.sub(" ", line).strip() for line in lines)])
+    lines = _lines(shown, {"properties": call.policy.properties}, (), phrasebook)
+    return "\n".join([call.spec.title, *(_LAYOUT.sub(" ", line).strip() for line in lines)])
 
 
-def _lines(value: Any, schema: Any, path: tuple[str, ...], voice: Voice) -> Iterator[str]:
+def _lines(value: Any, schema: Any, path: tuple[str, ...], phrasebook: Phrasebook) -> Iterator[str]:
     schema = schema if isinstance(schema, dict) else {}
     if isinstance(value, dict) and (value or not path):
         for name, child in value.items():
             part = schema.get("properties", {}).get(name)
-            yield from _lines(child, part, (*path, _label(name, part)), voice)
+            yield from _lines(child, part, (*path, _label(name, part)), phrasebook)
     elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
         for number, item in enumerate(value, 1):
             numbered = (*path[:-1], f"{path[-1]} {number}")
-            yield from _lines(item, schema.get("items"), numbered, voice)
+            yield from _lines(item, schema.get("items"), numbered, phrasebook)
     else:
         items = value if isinstance(value, list) else [value]
-        yield f"{', '.join(path)}: {', '.join(_readable(item, voice) for item in items) or '–'}"
+        shown = ", ".join(_readable(item, phrasebook) for item in items)
+        yield f"{', '.join(path)}: {shown or '–'}"
 
 
 def _label(name: str, schema: Any) -> str:
@@ -49,14 +53,14 @@ def _label(name: str, schema: Any) -> str:
     return _WORD_BREAK.sub(" ", name).strip().capitalize()
 
 
-def _readable(value: Any, voice: Voice) -> str:
+def _readable(value: Any, phrasebook: Phrasebook) -> str:
     if isinstance(value, bool):
-        return voice.say("yes" if value else "no")
+        return phrasebook.say("yes" if value else "no")
     if isinstance(value, str) and (match := _DATE.fullmatch(value)):
         with suppress(ValueError, OverflowError):
             if match[1]:
-                return voice.moment(datetime.fromisoformat(value))
-            return voice.day(date.fromisoformat(value))
-    if isinstance(value, float) and voice.standard_language == "de":
+                return phrasebook.moment(datetime.fromisoformat(value))
+            return phrasebook.day(date.fromisoformat(value))
+    if isinstance(value, float) and phrasebook.standard_language == "de":
         return str(value).replace(".", ",")
     return "" if value is None else str(value)

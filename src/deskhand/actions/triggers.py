@@ -4,12 +4,13 @@ from uuid import uuid4
 
 import sqlalchemy as sa
 
+from deskhand.actions.calls import OpenCall
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Step, ToolCall
 from deskhand.tools.compiled import TRANSCRIPT
-from deskhand.tools.seam import Tool
+from deskhand.tools.interface import Tool
 
 
 def call_start_tools(conn: sa.Connection, conversation_id: int, tools: list[Tool]) -> None:
@@ -34,19 +35,19 @@ def _call(
 ) -> None:
     step = Step(conversation.last_seq)
     for tool in tools:
-        id, trigger = f"call_{uuid4().hex[:24]}", tool.rules.safety.trigger
+        id, trigger = f"call_{uuid4().hex[:24]}", tool.policy.safety.trigger
         call = ToolCall(id, tool.spec.name, arguments, step, trigger=trigger)
         log.append(conn, conversation.id, call)
 
 
-def arguments_for(conn: sa.Connection, conversation_id: int, call: ToolCall) -> JsonObject:
-    """The call only names a part of the log, which would otherwise stand in it twice."""
-    if call.trigger != "conversation_end":
+def arguments_for(conn: sa.Connection, call: OpenCall) -> JsonObject:
+    """Read the transcript. The entry only names its range, so that the log holds it once."""
+    if call.entry.trigger != "conversation_end":
         return {}
-    after, until = call.arguments["after"], call.arguments["until"]
+    after, until = call.entry.arguments["after"], call.entry.arguments["until"]
     messages = [
         {"author": entry.body.author, "text": entry.body.text, "at": entry.at.isoformat()}
-        for entry in log.read(conn, conversation_id, after, until - after)
+        for entry in log.read(conn, call.conversation_id, after, until - after)
         if isinstance(entry.body, Message)
     ]
     return {TRANSCRIPT: messages}

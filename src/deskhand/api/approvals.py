@@ -4,11 +4,11 @@ from uuid import UUID
 
 from fastapi import APIRouter
 
-from deskhand.actions import approvals, consent
-from deskhand.actions.consent import Decision
+from deskhand.actions import approvals, decisions
+from deskhand.actions.decisions import Decision
 from deskhand.api.access import Anyone, App
 from deskhand.api.inputs import Body, Paging, PathId, takes
-from deskhand.assistants.voice import voice_for
+from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page
@@ -60,4 +60,4 @@ async def get_approval(actor: Anyone, app: App, id: PathId) -> Approval:
 async def decide_approval(actor: Anyone, app: App, id: PathId, body: Body) -> Approval:
     """Operators decide staff approvals, and backends pass on a customer's. 409 once it is over."""
     yes = validated(Decision, body).decision == "approve"
-    return _shown(await app.db.write(consent.decide, voice_for, actor, id, yes))
+    return _shown(await app.db.write(decisions.decide, phrasebook_for, actor, id, yes))

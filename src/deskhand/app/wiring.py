@@ -6,11 +6,11 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from deskhand.accounts.links import forget_expired_links
 from deskhand.accounts.logins import forget_expired_logins
-from deskhand.actions.consent import end_overdue
+from deskhand.actions.decisions import end_overdue
 from deskhand.assistants.handoff import hand_over_if_asked
+from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.assistants.timers import run_timers
 from deskhand.assistants.turn import end_conversation, take_turn
-from deskhand.assistants.voice import voice_for
 from deskhand.base.egress import Egress
 from deskhand.base.installation import open_installation
 from deskhand.base.jobs.chores import Chore
@@ -25,7 +25,7 @@ from deskhand.channels.messaging.upkeep import keep_channels_up
 from deskhand.channels.widget.visitors import forget_expired_visitors
 from deskhand.conversations.events import EventRaised
 from deskhand.conversations.log import DeliveryDue
-from deskhand.conversations.ownership import EndCame, HandoffAsked, TurnDue
+from deskhand.conversations.ownership import HandoffAsked, RunEndTools, TurnDue
 from deskhand.knowledge.document import IngestDue
 from deskhand.knowledge.index import Index
 from deskhand.knowledge.ingest import Ingester
@@ -68,7 +68,7 @@ def job_handlers(app: Services) -> Handlers:
         EventRaised: lambda job: app.db.write(fan_out, job, app.public_url),
         NoticesDue: lambda job: send_due(app, job),
         SuiteDue: lambda job: run_suite(app, job),
-        EndCame: lambda job: end_conversation(app, job.conversation_id, job.last_seq),
+        RunEndTools: lambda job: end_conversation(app, job.conversation_id, job.last_seq),
         HandoffAsked: lambda job: app.db.write(hand_over_if_asked, job.conversation_id),
     }
 
@@ -94,7 +94,7 @@ def chores(app: Services) -> list[Chore]:
         lambda: app.db.write(forget_old_notices),
         lambda: apply_retention(app.db, app.settings),
         lambda: run_timers(app.db),
-        lambda: end_overdue(app.db, voice_for),
+        lambda: end_overdue(app.db, phrasebook_for),
         lambda: app.db.write(forget_old_counts),
         lambda: app.db.write(forget_expired_visitors),
         lambda: app.db.write(forget_expired_links),

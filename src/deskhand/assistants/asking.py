@@ -12,7 +12,7 @@ from deskhand.base.errors import UpstreamError
 from deskhand.conversations import store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.feed import HEARTBEAT_SECONDS, Draft
-from deskhand.llm.seam import Model, ModelReply, ModelRequest
+from deskhand.llm.interface import Model, ModelReply, ModelRequest
 
 _PAUSES = (0.5, 2.0)
 _PATIENCE_SECONDS = 30  # after this, the customer is better served by a person

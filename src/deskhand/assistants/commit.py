@@ -8,27 +8,27 @@ from uuid import uuid4
 import sqlalchemy as sa
 
 from deskhand.actions.calls import OpenCall
-from deskhand.actions.statements import statements
-from deskhand.assistants.situation import Situation
-from deskhand.assistants.voice import voice_for
+from deskhand.actions.outcome_notices import statements
+from deskhand.assistants.phrasebook import phrasebook_for
+from deskhand.assistants.turn_state import TurnState
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, Step, ToolCall
 from deskhand.conversations.usage import record_usage
-from deskhand.llm.seam import ModelReply
+from deskhand.llm.interface import ModelReply
 
 _PORTABLE_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 
 
 @dataclass(frozen=True)
 class Proposal:
-    situation: Situation  # what the model saw
+    state: TurnState  # what the model saw
     model: str
     reply: ModelReply
 
 
 def count_tokens(conn: sa.Connection, proposal: Proposal) -> None:
-    conversation = proposal.situation.conversation
+    conversation = proposal.state.conversation
     record_usage(conn, conversation, proposal.model, **asdict(proposal.reply.usage))
 
 
@@ -36,12 +36,12 @@ def commit_proposal(
     conn: sa.Connection, proposal: Proposal, despite_messages: bool
 ) -> list[OpenCall] | None:
     """Gives the calls that are now open, or None if the proposal was dropped."""
-    seen = proposal.situation.conversation
+    seen = proposal.state.conversation
     conversation = store.lock(conn, seen.id)
     count_tokens(conn, proposal)
     if not _still_fits(conn, conversation, seen.last_seq, despite_messages):
         return None
-    start = proposal.situation.entries[0].seq
+    start = proposal.state.entries[0].seq
     progress = {} if start == conversation.history_from else {"history_from": start}
     calls = [OpenCall(seen.id, log.append(conn, seen.id, call), call) for call in _calls(proposal)]
     if not calls:
@@ -58,12 +58,12 @@ def _messages(conn: sa.Connection, proposal: Proposal) -> Iterator[Message]:
 
     The model is heard before it only if the backend gave a reason that it could pass on.
     """
-    situation, reply = proposal.situation, proposal.reply
-    saw, mishaps = situation.conversation.last_seq, situation.mishaps
+    state, reply = proposal.state, proposal.reply
+    saw, mishaps = state.conversation.last_seq, state.mishaps
     if all(mishap.rejected for mishap in mishaps):
         yield Message("assistant", reply.text, step=Step(saw, reply.opaque))
     if mishaps:
-        text = " ".join(statements(mishaps, voice_for(conn, situation.conversation)))
+        text = " ".join(statements(mishaps, phrasebook_for(conn, state.conversation)))
         yield Message("system", text)
 
 
@@ -90,10 +90,10 @@ def _still_fits(
 
 
 def _calls(proposal: Proposal) -> list[ToolCall]:
-    situation = proposal.situation
-    saw = situation.conversation.last_seq
+    state = proposal.state
+    saw = state.conversation.last_seq
     # Some servers leave ids out or use one twice, and others then refuse the history.
-    taken = {e.body.call_id for e in situation.entries if isinstance(e.body, ToolCall)}
+    taken = {e.body.call_id for e in state.entries if isinstance(e.body, ToolCall)}
     calls: list[ToolCall] = []
     for call in proposal.reply.calls:
         usable = _PORTABLE_ID.fullmatch(call.id) and call.id not in taken

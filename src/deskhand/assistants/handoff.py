@@ -2,11 +2,11 @@
 
 import sqlalchemy as sa
 
-from deskhand.actions.statements import owning_up
+from deskhand.actions.outcome_notices import owning_up
 from deskhand.assistants.hours import next_opening
-from deskhand.assistants.situation import read_situation
+from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.assistants.store import fields_of
-from deskhand.assistants.voice import voice_for
+from deskhand.assistants.turn_state import read_state
 from deskhand.base import clock
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
@@ -28,7 +28,7 @@ def hand_over(
 
 def hand_over_if_asked(conn: sa.Connection, conversation_id: int) -> None:
     conversation = store.lock(conn, conversation_id)
-    if read_situation(conn, conversation_id).asks_for_person:
+    if read_state(conn, conversation_id).asks_for_person:
         hand_over(conn, conversation_id, Note("system", "The customer asked for a person."))
     else:
         wake_assistant(conn, conversation)  # staff came and went before this ran
@@ -36,8 +36,8 @@ def hand_over_if_asked(conn: sa.Connection, conversation_id: int) -> None:
 
 def _notice(conn: sa.Connection, conversation: Conversation, opening: SentenceKey) -> str:
     assistant = fields_of(conn, conversation.assistant_id)
-    voice = voice_for(conn, conversation)
-    parts = [*owning_up(conn, conversation, voice), voice.say(opening)]
+    phrasebook = phrasebook_for(conn, conversation)
+    parts = [*owning_up(conn, conversation, phrasebook), phrasebook.say(opening)]
     if opens := next_opening(assistant.opening_hours, clock.now().astimezone(assistant.zone)):
-        parts.append(voice.say("team_away", when=voice.moment(opens)))
+        parts.append(phrasebook.say("team_away", when=phrasebook.moment(opens)))
     return " ".join(parts)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
-from deskhand.actions.proof import CODE
+from deskhand.actions.email_verification import CODE
 from deskhand.assistants.prompt import local_time
 from deskhand.base.jsontext import compact_json
 from deskhand.conversations.entries import (
@@ -20,7 +20,7 @@ from deskhand.conversations.entries import (
     ToolResult,
     Verification,
 )
-from deskhand.llm.seam import (
+from deskhand.llm.interface import (
     RECEIPT_SENT,
     STAFF_FOUND,
     AssistantCalled,

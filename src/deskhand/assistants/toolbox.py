@@ -9,8 +9,8 @@ from deskhand.assistants.builtin.memory import SearchPreviousConversations
 from deskhand.assistants.store import Assistant
 from deskhand.services import Services
 from deskhand.tools.http.tool import HttpTool
+from deskhand.tools.interface import Tool
 from deskhand.tools.mcp.tool import McpTool
-from deskhand.tools.seam import Tool
 from deskhand.tools.store import StoredTool, enabled_tools
 
 

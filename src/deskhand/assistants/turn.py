@@ -6,13 +6,12 @@ Each step starts from the log and ends in a commit, so after a crash the turn ju
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import count
 
 import sqlalchemy as sa
 
-from deskhand.actions.checks import Checks
-from deskhand.actions.consent import decide_as_customer
-from deskhand.actions.proof import Prover
+from deskhand.actions.calls import OpenCall
+from deskhand.actions.decisions import decide_as_customer
+from deskhand.actions.email_verification import EmailVerifier
 from deskhand.actions.runner import Runner
 from deskhand.actions.triggers import call_end_tools, call_start_tools
 from deskhand.assistants.asking import ask, unless_overtaken
@@ -21,21 +20,30 @@ from deskhand.assistants.commit import Proposal, commit_proposal, count_tokens
 from deskhand.assistants.definition import AssistantDefinition
 from deskhand.assistants.handoff import hand_over, hand_over_if_asked
 from deskhand.assistants.history import build_history
+from deskhand.assistants.next_step import (
+    AskModel,
+    CallStartTools,
+    Done,
+    HandOver,
+    ReadCode,
+    RunCalls,
+    next_step,
+)
+from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.assistants.prompt import system_prompt
-from deskhand.assistants.situation import Situation, is_phone_call, read_situation
 from deskhand.assistants.store import get_assistant
 from deskhand.assistants.toolbox import tools_of
 from deskhand.assistants.trimming import trim
-from deskhand.assistants.voice import voice_for
+from deskhand.assistants.turn_state import PlainAnswer, TurnState, is_phone_call, read_state
 from deskhand.base import clock, metrics
 from deskhand.base.errors import CallerError, Conflict, NotFound, UpstreamError
 from deskhand.base.logs import log, log_bug
 from deskhand.conversations.entries import Note
 from deskhand.conversations.feed import Draft
+from deskhand.llm.interface import ModelRequest
 from deskhand.llm.language import guess_language
-from deskhand.llm.seam import ModelRequest
 from deskhand.services import Services
-from deskhand.tools.seam import Tool
+from deskhand.tools.interface import Tool
 
 BREAKDOWN = "The assistant could not answer."  # how the note for staff begins
 MAX_REDRAFTS = 3
@@ -47,7 +55,7 @@ class _Stuck(Exception):
 
 
 @dataclass(frozen=True)
-class _Setup:
+class Setup:
     """Fixed for the length of a turn, since some providers refuse a prompt that changes in one."""
 
     assistant: AssistantDefinition
@@ -61,13 +69,13 @@ async def take_turn(app: Services, conversation_id: int) -> None:
         with metrics.TURN_SECONDS.time():
             more = True
             while more:
-                setup, situation = await app.db.read(_set_up, app, conversation_id)
-                account_id = situation.conversation.account_id
+                setup, state = await app.db.read(set_up, app, conversation_id)
+                account_id = state.conversation.account_id
                 with app.load.taking_turn(account_id):
                     if app.load.is_busy(account_id) and not setup.on_phone:
                         await app.load.wait_for_a_lull(account_id)
-                        setup, situation = await app.db.read(_set_up, app, conversation_id)
-                    more = await _answer(app, setup, situation)
+                        setup, state = await app.db.read(set_up, app, conversation_id)
+                    more = await _answer(app, setup, state)
         return
     except (_Stuck, UpstreamError, CallerError) as error:
         cause = f"{BREAKDOWN} {error}"
@@ -83,111 +91,114 @@ async def take_turn(app: Services, conversation_id: int) -> None:
 
 async def end_conversation(app: Services, conversation_id: int, last_seq: int) -> None:
     with suppress(NotFound):  # it was erased, or its assistant deleted
-        setup, _ = await app.db.read(_set_up, app, conversation_id)
+        setup, _ = await app.db.read(set_up, app, conversation_id)
         end_tools = setup.runner.triggered_by("conversation_end")
         await app.db.write(call_end_tools, conversation_id, last_seq, end_tools)
-        await setup.runner.run((await app.db.read(read_situation, conversation_id)).open_calls)
+        await setup.runner.run((await app.db.read(read_state, conversation_id)).open_calls)
 
 
-async def _answer(app: Services, setup: _Setup, first: Situation) -> bool:
-    """Whether a reply was given that left newer messages unanswered."""
-    conversation_id, redrafts = first.conversation.id, 0
-    for step in count():
-        situation = await app.db.read(read_situation, conversation_id) if step else first
-        if calls := situation.open_calls:
-            await setup.runner.run(calls)
-            continue
-        if not situation.conversation.awaits_assistant:
-            break
-        if await _answered_without_model(app, situation):
-            continue
-        start_tools = setup.runner.triggered_by("conversation_start")
-        if start_tools and not situation.conversation.started:
-            await app.db.write(call_start_tools, conversation_id, start_tools)
-            continue
-        draft = Draft(app.db.signals, conversation_id, situation.conversation.last_seq)
-        insist = redrafts >= MAX_REDRAFTS
-        proposing = _propose(app, setup, situation, draft)
-        proposal = await (
-            unless_overtaken(app.db, situation.conversation, insist, proposing)
-            if setup.on_phone
-            else proposing
+async def _answer(app: Services, setup: Setup, state: TurnState) -> bool:
+    """Run steps until the assistant has replied. Return True if newer messages need a turn."""
+    id, redrafts, server_read = state.conversation.id, 0, 0
+    start_tools = setup.runner.triggered_by("conversation_start")
+    while True:
+        match step := next_step(state, bool(start_tools), server_read):
+            case Done():
+                return False
+            case RunCalls(calls):
+                await setup.runner.run(calls)
+            case HandOver():
+                await app.db.write(hand_over_if_asked, id)
+            case PlainAnswer() | ReadCode():
+                if not await _handle_reply(app, id, step):
+                    server_read = state.conversation.last_seq
+            case CallStartTools():
+                await app.db.write(call_start_tools, id, start_tools)
+            case AskModel():
+                insist = redrafts >= MAX_REDRAFTS
+                opened = await _ask_model(app, setup, state, insist)
+                if opened is None:
+                    redrafts += 1
+                elif opened:
+                    await setup.runner.run(opened)
+                else:
+                    return insist
+        state = await app.db.read(read_state, id)
+
+
+async def _handle_reply(app: Services, id: int, step: PlainAnswer | ReadCode) -> bool:
+    """Act on a reply that is meant for the server. Return False if it is the model's after all."""
+    if isinstance(step, ReadCode):
+        return await EmailVerifier(app.db, app.vault, app.settings, phrasebook_for).read_on(id)
+    with suppress(Conflict):  # too late, so the model has to ask anew
+        await app.db.write(
+            decide_as_customer, phrasebook_for, id, step.approval_id, step.yes, step.seq
         )
-        if proposal is None:
-            draft.discard()
-            redrafts += 1
-            continue
+        return True
+    return False
+
+
+async def _ask_model(
+    app: Services, setup: Setup, state: TurnState, insist: bool
+) -> list[OpenCall] | None:
+    """Get the model's next step and commit it. Return its calls, or None if it was overtaken."""
+    conversation = state.conversation
+    if await over_budget(app.db, setup.assistant, conversation):
+        raise _Stuck("It has used up its tokens for today (daily_token_budget).")
+    draft = Draft(app.db.signals, conversation.id, conversation.last_seq)
+    # Streamed words cannot be taken back in time, and here the model may claim a false success.
+    proposing = propose(app, setup, state, None if state.mishaps else draft)
+    proposal = await (
+        unless_overtaken(app.db, conversation, insist, proposing) if setup.on_phone else proposing
+    )
+    opened = None
+    if proposal:
+        if excess := _beyond_limits(setup.assistant, proposal):
+            await app.db.write(count_tokens, proposal)
+            raise _Stuck(excess)
         wanted = proposal.reply.calls
         only_reads = bool(wanted) and not any(setup.runner.writes(call.tool) for call in wanted)
         if wanted:
             draft.discard()
         opened = await app.db.write(commit_proposal, proposal, only_reads or insist)
-        if opened is None:
-            draft.discard()
-            redrafts += 1
-        elif opened:
-            await setup.runner.run(opened)
-        else:
-            return insist
-    return False
-
-
-async def _answered_without_model(app: Services, situation: Situation) -> bool:
-    """A request for a person, a customer's consent and a one-time code are the server's affair."""
-    id = situation.conversation.id
-    if situation.asks_for_person:
-        await app.db.write(hand_over_if_asked, id)
-        return True
-    if answer := situation.plain_answer:
-        with suppress(Conflict):  # too late, so the model has to ask anew
-            await app.db.write(
-                decide_as_customer, voice_for, id, answer.approval_id, answer.yes, answer.seq
-            )
-            return True
-    prover = Prover(app.db, app.vault, app.settings, voice_for)
-    return situation.is_proving and await prover.read_on(id)
+    if opened is None:
+        draft.discard()
+    return opened
 
 
 def _runner(app: Services, tools: Mapping[str, Tool]) -> Runner:
-    return Runner(app.db, tools, Checks(voice_for, can_mail=app.settings.smtp_url is not None))
+    return Runner(app.db, tools, phrasebook_for, can_mail=app.settings.smtp_url is not None)
 
 
-def _set_up(conn: sa.Connection, app: Services, conversation_id: int) -> tuple[_Setup, Situation]:
-    situation = read_situation(conn, conversation_id)
-    conversation = situation.conversation
+def set_up(conn: sa.Connection, app: Services, conversation_id: int) -> tuple[Setup, TurnState]:
+    state = read_state(conn, conversation_id)
+    conversation = state.conversation
     assistant = get_assistant(conn, app.vault, conversation.account_id, conversation.assistant_id)
     tools = tools_of(conn, app, assistant)
     if on_phone := is_phone_call(conn, conversation):
         tools.pop("sendImage", None)
-    return _Setup(assistant.definition, _runner(app, tools), on_phone), situation
+    return Setup(assistant.definition, _runner(app, tools), on_phone), state
 
 
-async def _propose(app: Services, setup: _Setup, whole: Situation, draft: Draft) -> Proposal:
+async def propose(app: Services, setup: Setup, whole: TurnState, draft: Draft | None) -> Proposal:
+    """Ask the model for its next step. Nothing is committed, and no call is made."""
     assistant, runner = setup.assistant, setup.runner
-    if await over_budget(app.db, assistant, whole.conversation):
-        raise _Stuck("It has used up its tokens for today (daily_token_budget).")
-    situation = replace(whole, entries=list(trim(whole.entries)))
+    state = replace(whole, entries=list(trim(whole.entries)))
     now = clock.now()
     request = ModelRequest(
         instructions=system_prompt(assistant, setup.on_phone),
-        history=build_history(situation.entries, assistant.zone, now),
+        history=build_history(state.entries, assistant.zone, now),
         tools=[tool.spec for tool in runner.triggered_by("model")],
         now=now.astimezone(assistant.zone),
-        language=guess_language(situation.customer_texts, assistant.language),
+        language=guess_language(state.customer_texts, assistant.language),
     )
-    # Streamed words cannot be taken back in time, and here the model may claim a false success.
-    risky = bool(situation.mishaps)
     model = app.models.get(assistant.model_choice)
-    proposal = Proposal(situation, model.name, await ask(model, request, None if risky else draft))
-    if excess := _beyond_limits(assistant, proposal):
-        await app.db.write(count_tokens, proposal)
-        raise _Stuck(excess)
-    return proposal
+    return Proposal(state, model.name, await ask(model, request, draft))
 
 
 def _beyond_limits(assistant: AssistantDefinition, proposal: Proposal) -> str | None:
     calls = proposal.reply.calls
-    if calls and proposal.situation.steps_taken >= assistant.max_steps:
+    if calls and proposal.state.steps_taken >= assistant.max_steps:
         return f"It was still calling tools after {assistant.max_steps} steps (max_steps)."
     if len(calls) > MAX_CALLS_IN_A_STEP:
         return f"It made more than {MAX_CALLS_IN_A_STEP} calls at once."
@@ -196,9 +207,9 @@ def _beyond_limits(assistant: AssistantDefinition, proposal: Proposal) -> str | 
 
 async def _fall_back(app: Services, conversation_id: int, cause: str) -> None:
     with suppress(NotFound):  # erased meanwhile
-        situation = await app.db.read(read_situation, conversation_id)
+        state = await app.db.read(read_state, conversation_id)
         try:
-            await _runner(app, {}).run(situation.open_calls)
+            await _runner(app, {}).run(state.open_calls)
         finally:
             note = Note("system", cause, alarming=True)
             await app.db.write(hand_over, conversation_id, note, "fallback")

@@ -78,6 +78,10 @@ class ToolResult:
     rejected: bool = False  # the backend said no, and why
     kind: Literal["tool_result"] = "tool_result"
 
+    @staticmethod
+    def once(call_seq: int) -> str:
+        return f"result:{call_seq}"
+
 
 @dataclass(frozen=True)
 class OwnerChange:

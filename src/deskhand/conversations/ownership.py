@@ -38,7 +38,7 @@ class HandoffAsked(Job):
 
 
 @dataclass(frozen=True)
-class EndCame(TurnDue):
+class RunEndTools(TurnDue):
     kind = "end_came"
     last_seq: int
 
@@ -75,7 +75,7 @@ def set_status(conn: sa.Connection, conversation: Conversation, status: Status) 
     if status == "closed":
         raise_event(conn, conversation.id, "conversation_closed")
     if status == "closed" and conversation.due_seq > conversation.ended_seq:
-        enqueue(conn, EndCame(conversation.id, settled))
+        enqueue(conn, RunEndTools(conversation.id, settled))
     return replace(conversation, status=status, answered_seq=settled, waiting_since=None)
 
 

@@ -162,7 +162,7 @@ STANDARD: dict[SentenceKey, dict[str, str]] = {
 
 
 @dataclass(frozen=True)
-class Voice:
+class Phrasebook:
     """The server's sentences, for one customer of one assistant."""
 
     language: str
@@ -187,4 +187,4 @@ class Voice:
         return f"{self.day(local.date())}, {clock}{zone}"
 
 
-VoiceFor = Callable[[sa.Connection, Conversation], Voice]
+PhrasebookFor = Callable[[sa.Connection, Conversation], Phrasebook]

@@ -8,6 +8,7 @@ from deskhand.base.errors import Invalid
 from deskhand.base.settings import Settings
 from deskhand.llm.downloads import OnProgress
 from deskhand.llm.embedding import Embedder
+from deskhand.llm.interface import Model
 from deskhand.llm.local.model import EMBEDDED, LocalModel
 from deskhand.llm.providers.chat.model import ChatConnections, ChatModel
 from deskhand.llm.providers.endpoint import (
@@ -20,7 +21,6 @@ from deskhand.llm.providers.endpoint import (
     at_url,
 )
 from deskhand.llm.providers.model import Connections, ProviderModel
-from deskhand.llm.seam import Model
 
 MAX_REMOTE_MODELS = 128  # kept ready; any other is set up again when it is next used
 _PREFIXES = (*KEY_VARIABLES, "local")

@@ -18,13 +18,13 @@ from deskhand.base.jobs.queue import count_jobs
 from deskhand.base.paging import Window
 from deskhand.channels.store import list_channels
 from deskhand.llm.embedding import open_embedder
+from deskhand.llm.interface import CustomerSaid, ModelRequest
 from deskhand.llm.local.model import LocalModel
 from deskhand.llm.models import ModelChoice
-from deskhand.llm.seam import CustomerSaid, ModelRequest
 from deskhand.services import Services
 from deskhand.tools.hints import hint_for
 from deskhand.tools.http.tool import HttpTool
-from deskhand.tools.seam import CallContext
+from deskhand.tools.interface import CallContext
 from deskhand.tools.store import StoredTool, enabled_tools
 
 _SECONDS = 10

@@ -9,11 +9,11 @@ from typing import cast
 
 from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
 from deskhand.base.jsontext import JsonObject, compact_json
-from deskhand.llm.seam import ToolSpec
+from deskhand.llm.interface import ToolSpec
 from deskhand.scenarios.definition import Answer
 from deskhand.scenarios.matching import fits
 from deskhand.tools.http.tool import HttpTool
-from deskhand.tools.seam import CallContext, Result, Rules, Tool
+from deskhand.tools.interface import CallContext, Policy, Result, Tool
 from deskhand.tools.stored import StoredTool
 
 _NOT_CANNED = Answer(status=404, body={"error": "Not found."})
@@ -66,8 +66,8 @@ class _CannedTool:
         return self.real.spec
 
     @property
-    def rules(self) -> Rules:
-        return self.real.rules
+    def policy(self) -> Policy:
+        return self.real.policy
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
         wire = _Wire(self.backend, self.spec, arguments)

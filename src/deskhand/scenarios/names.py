@@ -11,7 +11,7 @@ from deskhand.tools.slugs import BUILT_IN
 
 def check_names(stage: Stage, scenario: Scenario) -> None:
     stage.assistant_named(scenario.assistant)
-    parameters = {tool.spec.name: tool.rules.properties.keys() for tool in stage.tools}
+    parameters = {tool.spec.name: tool.policy.properties.keys() for tool in stage.tools}
     for slug, arguments, place in _named_calls(scenario):
         built_in = set() if place.startswith("backend") else BUILT_IN
         if slug in built_in:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from deskhand.actions.proof import CODE
+from deskhand.actions.email_verification import CODE
 from deskhand.assistants.turn import BREAKDOWN
 from deskhand.conversations.entries import (
     ApprovalChange,

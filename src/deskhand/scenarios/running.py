@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from deskhand.actions import approvals
 from deskhand.actions.approvals import Approval
-from deskhand.actions.consent import decide_as_customer
+from deskhand.actions.decisions import decide_as_customer
+from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.assistants.turn import BREAKDOWN, take_turn
-from deskhand.assistants.voice import voice_for
 from deskhand.base import clock
 from deskhand.base.jsontext import compact_json
 from deskhand.conversations import log, store
@@ -81,7 +81,7 @@ async def _exchange(
         )
     ):
         wanted.remove(match)
-        await app.db.write(decide_as_customer, voice_for, id, asked.id, True)
+        await app.db.write(decide_as_customer, phrasebook_for, id, asked.id, True)
         await take_turn(app, id)
     entries = await app.db.read(log.read, id, seq - 1, log.MAX_ENTRIES_READ)
     run.transcript += filter(None, (_line(entry.body) for entry in entries))

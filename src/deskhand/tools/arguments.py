@@ -7,7 +7,7 @@ from jsonschema.exceptions import best_match
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json
-from deskhand.llm.seam import ToolSpec
+from deskhand.llm.interface import ToolSpec
 from deskhand.tools.mending import mended
 from deskhand.tools.schema import checked_schema, time_limit
 

@@ -101,7 +101,7 @@ class ToolDefinition(OpenFields):
         return kept
 
     @property
-    def patience(self) -> int:
+    def effective_timeout(self) -> int:
         """In seconds. The first answer waits for a start tool."""
         at_start = self.trigger == "conversation_start"
         return min(self.timeout_seconds, _MAX_WAIT_AT_START if at_start else MAX_TIMEOUT)

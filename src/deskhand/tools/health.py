@@ -5,7 +5,7 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from deskhand.base import clock
-from deskhand.tools.seam import Result
+from deskhand.tools.interface import Result
 from deskhand.tools.tables import tools
 
 FAILURES_IN_A_ROW = 5

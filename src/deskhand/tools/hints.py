@@ -1,8 +1,8 @@
 """What the result of a connection test means, and what to try next."""
 
 from deskhand.tools.definition import ToolDefinition
-from deskhand.tools.http.shaping import status_line
-from deskhand.tools.seam import Result
+from deskhand.tools.http.content import status_line
+from deskhand.tools.interface import Result
 
 _BY_STATUS = {
     401: "The API does not accept the credentials. Check auth_type, and the token, key, password "

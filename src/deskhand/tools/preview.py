@@ -9,8 +9,8 @@ from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 from deskhand.tools.compiled import TRANSCRIPT
 from deskhand.tools.http.building import build_request
 from deskhand.tools.http.redaction import TraceRedactor
+from deskhand.tools.interface import CallContext
 from deskhand.tools.samples import checked_samples, constants, sourced
-from deskhand.tools.seam import CallContext
 from deskhand.tools.stored import ReadyTool
 from deskhand.tools.templates import RenderError
 

@@ -15,11 +15,11 @@ from deskhand.tools import store
 from deskhand.tools.definition import with_changes
 from deskhand.tools.hints import hint_for
 from deskhand.tools.http.tool import HttpTool
+from deskhand.tools.interface import CallContext, Result
 from deskhand.tools.manage import ready_tool
 from deskhand.tools.mcp.tool import McpTool
 from deskhand.tools.preview import sample_transcript
 from deskhand.tools.samples import checked_samples, constants
-from deskhand.tools.seam import CallContext, Result
 from deskhand.tools.stored import ReadyTool
 from deskhand.tools.traces import record_call
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from deskhand.llm.seam import ToolSpec
+from deskhand.llm.interface import ToolSpec
 from deskhand.tools.compiled import CompiledTool
 from deskhand.tools.definition import ToolDefinition
-from deskhand.tools.seam import Rules
+from deskhand.tools.interface import Policy
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,8 @@ class ReadyTool:
         return ToolSpec(self.slug, own.title, own.description, self.compiled.schema, own.writes)
 
     @cached_property
-    def rules(self) -> Rules:
-        return Rules(self.definition, properties=self.compiled.properties)
+    def policy(self) -> Policy:
+        return Policy(self.definition, properties=self.compiled.properties)
 
 
 @dataclass(frozen=True)
@@ -36,5 +36,5 @@ class StoredTool(ReadyTool):
     updated_at: datetime
 
     @cached_property
-    def rules(self) -> Rules:
-        return Rules(self.definition, self.id, self.revision, self.compiled.properties)
+    def policy(self) -> Policy:
+        return Policy(self.definition, self.id, self.revision, self.compiled.properties)

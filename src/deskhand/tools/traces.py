@@ -12,7 +12,7 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
 from deskhand.conversations.entries import Outcome
 from deskhand.conversations.tables import conversations
-from deskhand.tools.seam import Attempt, Result
+from deskhand.tools.interface import Attempt, Result
 from deskhand.tools.tables import calls
 
 _MAX_NAME = 200

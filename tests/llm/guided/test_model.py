@@ -1,6 +1,6 @@
 import pytest
 
-from deskhand.llm.seam import AssistantSaid, Usage
+from deskhand.llm.interface import AssistantSaid, Usage
 from tests.support.guided import Chat, called, tool
 
 PHONE = "+49 170 1234567"

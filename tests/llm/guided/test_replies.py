@@ -5,7 +5,7 @@ import pytest
 from deskhand.llm.guided.foreign import introduced
 from deskhand.llm.guided.phrases import phrases_for
 from deskhand.llm.guided.replies import report
-from deskhand.llm.seam import CallResult
+from deskhand.llm.interface import CallResult
 
 FAILED = "I'm sorry, that didn't work."
 

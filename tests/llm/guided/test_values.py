@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from deskhand.llm.seam import AssistantCalled, Call, CallResult, ServerSaid
+from deskhand.llm.interface import AssistantCalled, Call, CallResult, ServerSaid
 from tests.support.guided import Chat, called, tool
 
 DAY, COUNT = {"format": "date"}, {"type": "integer"}

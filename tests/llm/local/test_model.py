@@ -8,9 +8,7 @@ import pytest
 
 from deskhand.base.errors import UpstreamError
 from deskhand.base.settings import load_settings
-from deskhand.llm.local.model import EMBEDDED, LocalModel
-from deskhand.llm.local.native import chat_messages
-from deskhand.llm.seam import (
+from deskhand.llm.interface import (
     AssistantCalled,
     AssistantSaid,
     Call,
@@ -20,6 +18,8 @@ from deskhand.llm.seam import (
     ServerSaid,
     ToolSpec,
 )
+from deskhand.llm.local.model import EMBEDDED, LocalModel
+from deskhand.llm.local.native import chat_messages
 from tests.llm.hub import REPO
 from tests.llm.local.tiny import TOOL_TEMPLATE, gguf_file, repository
 from tests.support.loopback import Answer

@@ -4,8 +4,8 @@ import pytest
 
 from deskhand.base.egress import Egress
 from deskhand.base.settings import load_settings
+from deskhand.llm.interface import CustomerSaid, ModelRequest, ToolSpec
 from deskhand.llm.models import ModelChoice, Models
-from deskhand.llm.seam import CustomerSaid, ModelRequest, ToolSpec
 from tests.support.scripted import ScriptedModel
 
 ORDER_STATUS = ToolSpec(

@@ -1,6 +1,6 @@
 import json
 
-from deskhand.llm.seam import AssistantCalled, Call, CallResult
+from deskhand.llm.interface import AssistantCalled, Call, CallResult
 
 
 def as_stored(reply, outcome="ok"):

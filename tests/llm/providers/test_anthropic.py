@@ -3,7 +3,7 @@ import json
 import pytest
 
 from deskhand.base.errors import UpstreamError
-from deskhand.llm.seam import AssistantSaid, Call, CustomerSaid, Usage
+from deskhand.llm.interface import AssistantSaid, Call, CustomerSaid, Usage
 from tests.llm.providers.replay import as_stored
 from tests.support.loopback import json_answer
 from tests.support.scripted import event_stream

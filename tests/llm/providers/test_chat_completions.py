@@ -3,8 +3,7 @@ import json
 
 import pytest
 
-from deskhand.llm.models import ModelChoice
-from deskhand.llm.seam import (
+from deskhand.llm.interface import (
     AssistantCalled,
     AssistantSaid,
     Call,
@@ -13,6 +12,7 @@ from deskhand.llm.seam import (
     ServerSaid,
     Usage,
 )
+from deskhand.llm.models import ModelChoice
 from tests.llm.providers.replay import as_stored
 from tests.support.scripted import ScriptedModel, call, calls, chunk, event_stream, says
 

@@ -1,8 +1,8 @@
 import pytest
 
 from deskhand.base.errors import UpstreamError
+from deskhand.llm.interface import AssistantSaid, CustomerSaid, Usage
 from deskhand.llm.models import ModelChoice
-from deskhand.llm.seam import AssistantSaid, CustomerSaid, Usage
 from tests.llm.providers.replay import as_stored
 from tests.support.loopback import json_answer
 from tests.support.scripted import event_stream

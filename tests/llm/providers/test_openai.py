@@ -1,7 +1,7 @@
 import pytest
 
 from deskhand.base.errors import UpstreamError
-from deskhand.llm.seam import Call, CustomerSaid, Usage
+from deskhand.llm.interface import Call, CustomerSaid, Usage
 from tests.llm.providers.replay import as_stored
 from tests.support.scripted import event_stream
 

@@ -6,8 +6,8 @@ import pytest
 from deskhand.base.egress import Egress
 from deskhand.conversations.conversation import Contact, Conversation, Details
 from deskhand.tools.http.tool import HttpTool
+from deskhand.tools.interface import CallContext
 from deskhand.tools.manage import ready_tool
-from deskhand.tools.seam import CallContext
 
 
 def context_for(contact):

@@ -2,12 +2,12 @@ from deskhand.assistants.builtin.spec import text_tool
 from deskhand.assistants.handoff import hand_over
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations.entries import Note
-from deskhand.tools.seam import CallContext, Result, Rules
+from deskhand.tools.interface import CallContext, Policy, Result
 from deskhand.tools.slugs import HANDOFF
 
 
 class TurnOffAiMode:
-    rules = Rules()
+    policy = Policy()
     spec = text_tool(
         HANDOFF,
         "Hand over to a person",

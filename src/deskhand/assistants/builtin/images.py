@@ -5,7 +5,7 @@ from deskhand.base.files import path_of
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.conversations.entries import Attachment, Message
 from deskhand.knowledge.library import Library
-from deskhand.tools.seam import CallContext, Result, Rules, telling
+from deskhand.tools.interface import CallContext, Policy, Result, telling
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class SendImage:
     library: Library
     assistant_id: int
 
-    rules = Rules()
+    policy = Policy()
     spec = text_tool(
         "sendImage",
         "Send an image",

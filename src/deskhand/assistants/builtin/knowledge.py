@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from deskhand.assistants.builtin.spec import text_tool
 from deskhand.base.jsontext import JsonObject
 from deskhand.knowledge.library import Library, Passage
-from deskhand.tools.seam import CallContext, Result, Rules
+from deskhand.tools.interface import CallContext, Policy, Result
 from deskhand.tools.shortening import shortened_json
 
 _PASSAGES = 5
@@ -16,7 +16,7 @@ class SearchKnowledge:
     library: Library
     assistant_id: int
 
-    rules = Rules()
+    policy = Policy()
     spec = text_tool(
         "searchKnowledge",
         "Search the knowledge base",

@@ -7,7 +7,7 @@ from deskhand.base.db import Database
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations.past import PastMessage, past_messages
 from deskhand.knowledge.index import rank_texts
-from deskhand.tools.seam import CallContext, Result, Rules
+from deskhand.tools.interface import CallContext, Policy, Result
 from deskhand.tools.shortening import shortened_json
 
 _HITS = 5
@@ -20,7 +20,7 @@ class SearchPreviousConversations:
     db: Database
     zone: ZoneInfo
 
-    rules = Rules()
+    policy = Policy()
     spec = text_tool(
         "searchPreviousConversations",
         "Search earlier conversations",

@@ -1,4 +1,4 @@
-from deskhand.llm.seam import ToolSpec
+from deskhand.llm.interface import ToolSpec
 
 
 def text_tool(name: str, title: str, description: str, **parameters: str) -> ToolSpec:

@@ -7,9 +7,9 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from deskhand.actions.assent import plain_answer
-from deskhand.actions.consent import decide_as_customer, tell_if_too_late
-from deskhand.assistants.voice import voice_for
+from deskhand.actions.decisions import decide_as_customer, tell_if_too_late
+from deskhand.actions.yes_no import plain_answer
+from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.base import clock
 from deskhand.base.errors import Conflict, NotFound
 from deskhand.base.jobs.queue import enqueue
@@ -33,16 +33,16 @@ from deskhand.conversations import log, store
 from deskhand.conversations.entries import Message
 from deskhand.conversations.messages import MAX_MESSAGE_BYTES, store_message
 from deskhand.conversations.ownership import end_turn
-from deskhand.conversations.sentences import Voice
+from deskhand.conversations.sentences import Phrasebook
 
 _REMEMBERED = timedelta(days=14)  # WhatsApp delivers again for up to 7
 _BUTTON = re.compile(r"(approve|decline):(\d{1,18})", re.ASCII)
 
 
-def buttons_for(approval_id: int, voice: Voice) -> tuple[Button, ...]:
+def buttons_for(approval_id: int, phrasebook: Phrasebook) -> tuple[Button, ...]:
     return (
-        Button(voice.say("yes"), f"approve:{approval_id}"),
-        Button(voice.say("no"), f"decline:{approval_id}"),
+        Button(phrasebook.say("yes"), f"approve:{approval_id}"),
+        Button(phrasebook.say("no"), f"decline:{approval_id}"),
     )
 
 
@@ -119,7 +119,7 @@ def store_said(conn: sa.Connection, id: int, message: Message, *, understood: bo
     if understood:
         enqueue(conn, TypingDue(id))
         return
-    plea = Message("system", voice_for(conn, conversation).say("please_type"))
+    plea = Message("system", phrasebook_for(conn, conversation).say("please_type"))
     if earlier_question:
         log.append(conn, id, plea)
     else:
@@ -133,11 +133,11 @@ def _pressed(conn: sa.Connection, channel: Channel, event: Pressed) -> None:
         return
     id = threads.enter(conn, channel, event.party, heard=True)
     try:
-        decide_as_customer(conn, voice_for, id, int(ours[2]), yes := ours[1] == "approve")
+        decide_as_customer(conn, phrasebook_for, id, int(ours[2]), yes := ours[1] == "approve")
     except NotFound:
         return
     except Conflict:
-        tell_if_too_late(conn, voice_for, id, int(ours[2]))
+        tell_if_too_late(conn, phrasebook_for, id, int(ours[2]))
         return
     if yes:
         enqueue(conn, TypingDue(id))

@@ -10,7 +10,7 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from deskhand.assistants.voice import voice_for
+from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.base import clock
 from deskhand.base.errors import NotFound, UpstreamError
 from deskhand.base.jobs.queue import RetryLater
@@ -58,7 +58,9 @@ def _parts(conn: sa.Connection, messenger: Messenger, id: int, entry: Entry) -> 
         case _ if not log.goes_out(entry.body):
             pass
         case Message(author=author, text=text, attachments=images, approval_id=asked):
-            buttons = buttons_for(asked, voice_for(conn, store.load(conn, id))) if asked else ()
+            buttons = (
+                buttons_for(asked, phrasebook_for(conn, store.load(conn, id))) if asked else ()
+            )
             outgoing = Outgoing(text, author != "system", author == "staff", images, buttons)
             return messenger.parts(outgoing)
         case Note() | OwnerChange():

@@ -7,10 +7,10 @@ from itertools import pairwise
 import sqlalchemy as sa
 
 from deskhand.actions import approvals
-from deskhand.actions.statements import owning_up
+from deskhand.actions.outcome_notices import owning_up
 from deskhand.assistants.hours import next_opening
+from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.assistants.store import fields_of
-from deskhand.assistants.voice import voice_for
 from deskhand.base import clock
 from deskhand.base.errors import Invalid, NotFound, Unauthenticated
 from deskhand.base.secrets import Vault
@@ -22,7 +22,7 @@ from deskhand.conversations.contacts import NewContact, Sender, latest_conversat
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import CallStatus, Message, Note, OwnerChange, PhoneCall
 from deskhand.conversations.ownership import set_owner, set_status
-from deskhand.conversations.sentences import Voice
+from deskhand.conversations.sentences import Phrasebook
 
 _PASS_LASTS = timedelta(minutes=2)
 _BROKEN = "The connection to the assistant broke during the call."
@@ -40,7 +40,7 @@ class Parting:
     dial: str | None = None
 
 
-def begin(conn: sa.Connection, channel: Channel, form: CallForm) -> tuple[str, Voice]:
+def begin(conn: sa.Connection, channel: Channel, form: CallForm) -> tuple[str, Phrasebook]:
     """Gives the greeting."""
     # This row's lock also keeps a repeated webhook from beginning a second conversation.
     note_health(conn, channel.id, None, heard_at=clock.now())
@@ -58,8 +58,10 @@ def begin(conn: sa.Connection, channel: Channel, form: CallForm) -> tuple[str, V
             sender,
         )
         _reach(conn, conversation.id, "started")
-    voice = _voice(conn, conversation)
-    return voice.say("call_greeting", name=fields_of(conn, conversation.assistant_id).name), voice
+    phrasebook = _phrasebook(conn, conversation)
+    return phrasebook.say(
+        "call_greeting", name=fields_of(conn, conversation.assistant_id).name
+    ), phrasebook
 
 
 def issue_pass(vault: Vault, channel: Channel, sid: str) -> str:
@@ -69,7 +71,7 @@ def issue_pass(vault: Vault, channel: Channel, sid: str) -> str:
 
 def connect(
     conn: sa.Connection, vault: Vault, channel: Channel, setup: Setup
-) -> tuple[Conversation, Voice]:
+) -> tuple[Conversation, Phrasebook]:
     refusal = Unauthenticated("The call's token is wrong, used or expired.")
     try:
         given = vault.open(setup.parameters.get("token", ""))
@@ -81,7 +83,7 @@ def connect(
     conversation = store.lock(conn, id)
     if given["until"] < clock.now().timestamp() or not _reach(conn, id, "connected"):
         raise refusal
-    return conversation, _voice(conn, conversation)
+    return conversation, _phrasebook(conn, conversation)
 
 
 def conversation_id_of(conn: sa.Connection, channel: Channel, sid: str) -> int:
@@ -101,9 +103,9 @@ def hang_up(conn: sa.Connection, id: int) -> Parting:
 def transfer(conn: sa.Connection, channel: Channel, id: int) -> Parting:
     """The socket is gone and the caller is still there: after a handoff, or because it broke."""
     conversation = store.lock(conn, id)
-    voice = _voice(conn, conversation)
+    phrasebook = _phrasebook(conn, conversation)
     if conversation.owner == "assistant":
-        notice = " ".join([*owning_up(conn, conversation, voice), voice.say("fallback")])
+        notice = " ".join([*owning_up(conn, conversation, phrasebook), phrasebook.say("fallback")])
         log.append(conn, id, Note("system", _BROKEN, alarming=True))
         set_owner(conn, set_status(conn, conversation, "open"), "staff", "auto")
         store.change(conn, id, answered_seq=log.append(conn, id, Message("system", notice)))
@@ -112,25 +114,27 @@ def transfer(conn: sa.Connection, channel: Channel, id: int) -> Parting:
     closed = next_opening(assistant.opening_hours, clock.now().astimezone(assistant.zone))
     number = None if closed else channel.config.get("transfer_to")
     if number:
-        words = voice.say("call_transfer")
+        words = phrasebook.say("call_transfer")
         if _reach(conn, id, "transferring"):
             log.append(conn, id, Message("system", words))
     else:
-        words = _leave_note(conn, id, voice, _CLOSED if closed else _NO_NUMBER)
-    return Parting(speakable(f"{notice} {words}"), voice.language, number)
+        words = _leave_note(conn, id, phrasebook, _CLOSED if closed else _NO_NUMBER)
+    return Parting(speakable(f"{notice} {words}"), phrasebook.language, number)
 
 
 def after_dialling(conn: sa.Connection, id: int, form: CallForm) -> Parting:
     conversation = store.lock(conn, id)
     if form.dial_status not in ("completed", "answered"):
-        voice = _voice(conn, conversation)
-        return Parting(speakable(_leave_note(conn, id, voice, _NOT_TAKEN)), voice.language)
+        phrasebook = _phrasebook(conn, conversation)
+        return Parting(
+            speakable(_leave_note(conn, id, phrasebook, _NOT_TAKEN)), phrasebook.language
+        )
     store.change(conn, id, waiting_since=None)
     return hang_up(conn, id)
 
 
-def _leave_note(conn: sa.Connection, id: int, voice: Voice, note: str) -> str:
-    words = voice.say("call_unanswered")
+def _leave_note(conn: sa.Connection, id: int, phrasebook: Phrasebook, note: str) -> str:
+    words = phrasebook.say("call_unanswered")
     if not log.stored_as(conn, id, once := "phone_call:unanswered"):
         log.append(conn, id, Message("system", words), once)
         log.append(conn, id, Note("system", note, alarming=True))
@@ -146,15 +150,15 @@ def _notice(conn: sa.Connection, id: int) -> str:
     for body, following in reversed(list(pairwise(bodies))):
         if isinstance(body, OwnerChange):
             if isinstance(following, Message) and body.reason == "auto":
-                return following.text.replace(voice_for(conn, conversation).say("handoff"), "")
+                return following.text.replace(phrasebook_for(conn, conversation).say("handoff"), "")
             break
     return ""
 
 
-def _voice(conn: sa.Connection, conversation: Conversation) -> Voice:
+def _phrasebook(conn: sa.Connection, conversation: Conversation) -> Phrasebook:
     """Twilio listens and speaks in one language for the whole call."""
     assistant = fields_of(conn, conversation.assistant_id)
-    return Voice(assistant.language, assistant.sentences, assistant.zone)
+    return Phrasebook(assistant.language, assistant.sentences, assistant.zone)
 
 
 def _reach(conn: sa.Connection, id: int, status: CallStatus) -> bool:

@@ -26,7 +26,7 @@ from deskhand.conversations import feed, log
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Entry, Message, Note, OwnerChange, ToolCall
 from deskhand.conversations.messages import HANDOFF_COMMANDS, store_message
-from deskhand.conversations.sentences import STANDARD, Voice
+from deskhand.conversations.sentences import STANDARD, Phrasebook
 
 KEYPAD_PAUSE_SECONDS = 2.5
 MAX_KEYS = 64
@@ -47,9 +47,9 @@ class Relay:
     """Frames, the feed and timers are handled one at a time, so that none overtakes another."""
 
     def __init__(
-        self, db: Database, socket: WebSocket, conversation: Conversation, voice: Voice
+        self, db: Database, socket: WebSocket, conversation: Conversation, phrasebook: Phrasebook
     ) -> None:
-        self._db, self._socket, self._id, self._voice = db, socket, conversation.id, voice
+        self._db, self._socket, self._id, self._phrasebook = db, socket, conversation.id, phrasebook
         self._speaker = Speaker(socket)
         self._timers: dict[_Timer, float] = {}
         self._read = conversation.last_seq  # how far the log has been read out
@@ -114,7 +114,7 @@ class Relay:
             await self._end_keys()
         elif not self._speaker.queued:
             self._filled = True
-            await self._speaker.say(speakable(self._voice.say("call_filler")))
+            await self._speaker.say(speakable(self._phrasebook.say("call_filler")))
 
     async def _on_event(self, event: feed.Event) -> None:
         match event:
@@ -141,7 +141,7 @@ class Relay:
             await self._speaker.finish_reply(message.text, seq)
         elif message.approval_id:
             await self._speaker.say(aloud(message.text), seq)
-            await self._speaker.say(speakable(self._voice.say("call_keys")))
+            await self._speaker.say(speakable(self._phrasebook.say("call_keys")))
         else:
             await self._speaker.say(speakable(message.text), seq)
         if message.attachments:
@@ -153,7 +153,7 @@ class Relay:
         if keys == "0":
             keys = HANDOFF_COMMANDS[0]
         elif keys in ("1", "2") and self._question:
-            keys = STANDARD["yes" if keys == "1" else "no"][self._voice.standard_language]
+            keys = STANDARD["yes" if keys == "1" else "no"][self._phrasebook.standard_language]
         if keys:
             await self._store(keys)
 

@@ -37,9 +37,9 @@ async def _verified(request: Request, token: str, step: str) -> tuple[Services, 
 @router.post("")
 async def ring(request: Request, token: str) -> Response:
     app, channel, form = await _verified(request, token, "")
-    greeting, voice = await app.db.write(calls.begin, channel, form)
+    greeting, phrasebook = await app.db.write(calls.begin, channel, form)
     pass_ = calls.issue_pass(app.vault, channel, form.sid)
-    return outgoing.connect(channel, app.public_url, greeting, voice.language, pass_)
+    return outgoing.connect(channel, app.public_url, greeting, phrasebook.language, pass_)
 
 
 @router.post("/after")
@@ -76,8 +76,8 @@ async def _converse(app: Services, socket: WebSocket, token: str) -> None:
     setup = await asyncio.wait_for(next_frame(socket), _SETUP_SECONDS)
     if not isinstance(setup, Setup):
         raise Unauthenticated("A call begins with its setup.")
-    conversation, voice = await app.db.write(calls.connect, app.vault, channel, setup)
-    call = Relay(app.db, socket, conversation, voice)
+    conversation, phrasebook = await app.db.write(calls.connect, app.vault, channel, setup)
+    call = Relay(app.db, socket, conversation, phrasebook)
     try:
         await call.run()
     except WebSocketDisconnect as ending:

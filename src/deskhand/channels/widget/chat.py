@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from deskhand.actions.consent import decide_as_customer
-from deskhand.assistants.voice import voice_for
+from deskhand.actions.decisions import decide_as_customer
+from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.base.errors import NotFound
 from deskhand.base.fields import Input, Line
 from deskhand.channels.store import Channel
@@ -53,4 +53,4 @@ def decide(conn: sa.Connection, channel: Channel, token: str, approval_id: int, 
     if id is None:
         raise NotFound("There is no such approval.")
     visitors.prolong(conn, visitor)
-    decide_as_customer(conn, voice_for, id, approval_id, yes)
+    decide_as_customer(conn, phrasebook_for, id, approval_id, yes)

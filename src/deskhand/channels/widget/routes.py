@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Path, Request, Response
 
-from deskhand.actions.consent import Decision
+from deskhand.actions.decisions import Decision
 from deskhand.assistants.store import get_assistant
 from deskhand.base import sse
 from deskhand.base.bodies import read_body, read_json_object

@@ -6,9 +6,9 @@ from uuid import UUID
 
 from fastapi import APIRouter, Path, Query, Response
 
-from deskhand.actions import consent, settling, undecided
+from deskhand.actions import decisions, review_queue, unknown_outcomes
 from deskhand.actions.approvals import find as find_approval
-from deskhand.assistants.voice import voice_for
+from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.base.errors import Forbidden
 from deskhand.base.fields import validated
 from deskhand.base.paging import Window
@@ -37,8 +37,8 @@ async def show_lists(visit: Staff, cursor: Cursor = None) -> Response:
 async def _lists(visit: Visit, cursor: int | None) -> dict[str, Any]:
     db = visit.app.db
     return {
-        "undecided": await db.read(undecided.in_account, visit.actor),
-        "page": await db.read(settling.list_writes, visit.account_id, Window(cursor)),
+        "undecided": await db.read(review_queue.in_account, visit.actor),
+        "page": await db.read(unknown_outcomes.list_writes, visit.account_id, Window(cursor)),
         "cursor": cursor,
         "name_of": partial(name_of, visit),
     }
@@ -49,7 +49,7 @@ async def show_in_conversation(visit: Staff, id: UUID) -> Response:
     conversation = await visit.app.db.read(store.find, visit.actor, id)
     return visit.page(
         "actions/in_conversation.html",
-        undecided=await visit.app.db.read(undecided.in_conversation, conversation),
+        undecided=await visit.app.db.read(review_queue.in_conversation, conversation),
         plays_customer=_plays_customer(visit, conversation),
     )
 
@@ -57,12 +57,14 @@ async def show_in_conversation(visit: Staff, id: UUID) -> Response:
 @router.post("/approvals/{id}")
 async def decide(visit: Staff, id: PathId) -> Response:
     db, form = visit.app.db, await visit.form()
-    yes = validated(consent.Decision, {"decision": form.get("decision")}).decision == "approve"
+    yes = validated(decisions.Decision, {"decision": form.get("decision")}).decision == "approve"
     approval = await db.read(find_approval, visit.actor, id)
     if approval.by == "staff":
-        await db.write(consent.decide, voice_for, visit.actor, id, yes)
+        await db.write(decisions.decide, phrasebook_for, visit.actor, id, yes)
     elif _plays_customer(visit, await db.read(store.load, approval.conversation_id)):
-        await db.write(consent.decide_as_customer, voice_for, approval.conversation_id, id, yes)
+        await db.write(
+            decisions.decide_as_customer, phrasebook_for, approval.conversation_id, id, yes
+        )
     else:
         raise Forbidden(marked("Only the customer can answer this."))
     return visit.done()
@@ -71,10 +73,10 @@ async def decide(visit: Staff, id: PathId) -> Response:
 @router.post("/{id}/settle")
 async def settle(visit: Staff, id: PathId) -> Response:
     form = await visit.form()
-    verdict = validated(
-        settling.Verdict, {name: form.get(name) for name in ("resolution", "call_seq")}
+    finding = validated(
+        unknown_outcomes.Finding, {name: form.get(name) for name in ("resolution", "call_seq")}
     )
-    await visit.app.db.write(settling.settle, voice_for, visit.actor, id, verdict)
+    await visit.app.db.write(unknown_outcomes.settle, phrasebook_for, visit.actor, id, finding)
     return visit.done()
 
 

@@ -14,9 +14,9 @@ from deskhand.base.fields import MAX_ID
 from deskhand.base.paging import Window
 from deskhand.console.assistants.editing import changes_in, ids_in
 from deskhand.console.shell.visit import Admin, Staff, Visit
-from deskhand.conversations.sentences import STANDARD, Voice
+from deskhand.conversations.sentences import STANDARD, Phrasebook
+from deskhand.llm.interface import Model
 from deskhand.llm.local.model import EMBEDDED
-from deskhand.llm.seam import Model
 
 router = APIRouter(prefix="/assistants")
 
@@ -60,7 +60,7 @@ async def create(visit: Admin) -> Response:
 async def editor(visit: Staff, id: PathId) -> Response:
     definition = (await assistant_of(visit, id)).definition
     model = model_of(visit, definition)
-    language = Voice(definition.language, {}).standard_language
+    language = Phrasebook(definition.language, {}).standard_language
     day_names = get_day_names("wide", locale=visit.language)
     return visit.page(
         "assistants/editor.html",

@@ -9,7 +9,7 @@ from uuid import UUID
 
 from fastapi import APIRouter, Query, Response
 
-from deskhand.actions import undecided
+from deskhand.actions import review_queue
 from deskhand.base import sse
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import compact_json
@@ -64,7 +64,7 @@ async def _account(visit: Visit) -> AsyncGenerator[Event]:
     db = visit.app.db
     with db.signals.listen(store.account_topic(visit.account_id)) as listener:
         while not db.signals.closed:
-            held = (await db.read(undecided.in_account, visit.actor)).held
+            held = (await db.read(review_queue.in_account, visit.actor)).held
             waiting = await db.read(inbox.count_waiting, visit.actor, held)
             newest = await db.read(inbox.newly_waiting, visit.actor, held)
             yield "inbox", {"waiting": waiting, "newest": [_notice(visit, each) for each in newest]}

@@ -8,7 +8,7 @@ from uuid import UUID, uuid4
 from fastapi import APIRouter, Depends, Query, Response
 
 from deskhand.accounts.staff import list_staff
-from deskhand.actions import undecided
+from deskhand.actions import review_queue
 from deskhand.assistants.store import fields_of
 from deskhand.base.fields import validated
 from deskhand.base.paging import Window
@@ -30,7 +30,7 @@ Context = dict[str, Any]
 
 
 async def _held(visit: Staff) -> inbox.Held:
-    return (await visit.app.db.read(undecided.in_account, visit.actor)).held
+    return (await visit.app.db.read(review_queue.in_account, visit.actor)).held
 
 
 Held = Annotated[inbox.Held, Depends(_held)]

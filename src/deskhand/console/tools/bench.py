@@ -17,7 +17,7 @@ from deskhand.console.tools.fillers import typed_fillers
 from deskhand.console.tools.form import named_under, read_changes
 from deskhand.console.tools.parameter_table import Row, Table, read_table
 from deskhand.tools.advice import nudges_for, warnings_for
-from deskhand.tools.http.shaping import shape_response
+from deskhand.tools.http.response import shape_response
 from deskhand.tools.preview import example_arguments, preview_request, sample_transcript
 from deskhand.tools.probe import Probe, probe_tool, tool_under_test
 from deskhand.tools.response_fields import is_cut, response_fields

@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.words import spoken, whole
-from deskhand.llm.seam import ToolSpec
+from deskhand.llm.interface import ToolSpec
 
 
 class Act(Enum):

@@ -17,7 +17,7 @@ from deskhand.llm.guided.replies import question, report
 from deskhand.llm.guided.scheduling import write_moments
 from deskhand.llm.guided.suppliers import identifiers_of, suppliers
 from deskhand.llm.guided.words import BLANK, find_quote, whole
-from deskhand.llm.seam import Call, ModelReply, ToolSpec
+from deskhand.llm.interface import Call, ModelReply, ToolSpec
 
 _LONGEST_TERM = 4  # words
 

@@ -23,7 +23,7 @@ from deskhand.llm.guided.parameters import GENERIC, parameters_of, thing_named
 from deskhand.llm.guided.prompts import Prompts
 from deskhand.llm.guided.seeking import search_parameter, sought
 from deskhand.llm.guided.suppliers import identifiers_of, suppliers
-from deskhand.llm.seam import ToolSpec
+from deskhand.llm.interface import ToolSpec
 
 POSSIBLE = 0.33  # a fit below this is none
 LIKELY = 0.55

@@ -13,7 +13,7 @@ from deskhand.llm.guided.parameters import Kind, Parameter, parameters_of, thing
 from deskhand.llm.guided.suppliers import identifiers_of, suppliers
 from deskhand.llm.guided.tokens import looks_like
 from deskhand.llm.guided.wishes import is_about_mine
-from deskhand.llm.seam import ToolSpec
+from deskhand.llm.interface import ToolSpec
 
 _MONEY = re.compile(r"\d ?(?:€|eur|dollar|pound|chf)|[€$£] ?\d", re.I)
 _LABEL = (

@@ -18,7 +18,7 @@ from deskhand.llm.guided.scheduling import fill_moments, moments_for
 from deskhand.llm.guided.seeking import search_parameter, seeks, sought
 from deskhand.llm.guided.tokens import fill_tokens
 from deskhand.llm.guided.wishes import corrects, is_question
-from deskhand.llm.seam import ToolSpec
+from deskhand.llm.interface import ToolSpec
 
 _WORDED = (Kind.NAME, Kind.PLACE, Kind.ADDRESS, Kind.TEXT)
 _LEAD_IN = re.compile(

@@ -7,7 +7,7 @@ from typing import Any
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import parse_json
 from deskhand.llm.guided.draft import Draft
-from deskhand.llm.seam import (
+from deskhand.llm.interface import (
     ASKING_THE_CUSTOMER,
     RECEIPT_SENT,
     STAFF_FOUND,

@@ -7,8 +7,8 @@ from deskhand.llm.guided.meaning import Meaning
 from deskhand.llm.guided.prompts import Prompts
 from deskhand.llm.guided.step import Step
 from deskhand.llm.guided.twins import with_twins
+from deskhand.llm.interface import ModelReply, ModelRequest, OnText
 from deskhand.llm.local.engine_seam import Engine
-from deskhand.llm.seam import ModelReply, ModelRequest, OnText
 
 
 class GuidedModel:

@@ -8,7 +8,7 @@ from typing import Any
 from deskhand.base.jsontext import JsonObject
 from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.words import spoken
-from deskhand.llm.seam import ToolSpec
+from deskhand.llm.interface import ToolSpec
 
 
 class Kind(Enum):

@@ -6,8 +6,8 @@ from textwrap import shorten
 from deskhand.base.jsontext import compact_json
 from deskhand.llm.guided.parameters import Parameter
 from deskhand.llm.guided.words import spoken
+from deskhand.llm.interface import ToolSpec, Usage
 from deskhand.llm.local.engine_seam import ChatMessage, Engine
-from deskhand.llm.seam import ToolSpec, Usage
 
 _OTHER = "other"
 _OFF_TOPIC = ("What is the weather like?", "Wer ist Ihr Chef?")

@@ -13,7 +13,7 @@ from deskhand.llm.guided.history import Finished, Situation, as_data
 from deskhand.llm.guided.moments import find_moments
 from deskhand.llm.guided.parameters import GENERIC, Kind, Parameter, identifies, thing_named
 from deskhand.llm.guided.tokens import looks_like
-from deskhand.llm.seam import ToolSpec
+from deskhand.llm.interface import ToolSpec
 
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d|\d\d\.\d\d\.\d{4}")
 _FINDERS = {Kind.PHONE: words.find_phones, Kind.EMAIL: words.find_emails}

@@ -11,8 +11,8 @@ from deskhand.llm.guided.parameters import Kind, Parameter
 from deskhand.llm.guided.phrases import Phrases
 from deskhand.llm.guided.rendering import readable
 from deskhand.llm.guided.words import find_codes, spoken
+from deskhand.llm.interface import CallResult
 from deskhand.llm.language import guess_language
-from deskhand.llm.seam import CallResult
 
 _CLIENT_ERROR = re.compile(r"HTTP (?P<status>4\d\d)\b[^\n]*\n?(?P<body>.*)", re.S)
 _OUR_FAULT = ("401", "403", "407")  # about the business's credentials, not about the customer

@@ -5,7 +5,7 @@ import re
 from deskhand.llm.guided.glossary import concepts
 from deskhand.llm.guided.parameters import Kind, Parameter, parameters_of
 from deskhand.llm.guided.words import content_words, whole
-from deskhand.llm.seam import ToolSpec
+from deskhand.llm.interface import ToolSpec
 
 _FILLER = (
     r"(?:(?:still|any|some|an?|the|noch|auch|eigentlich|zufällig|gerade|den|die|das|der|eine?n?) )*"

@@ -27,7 +27,7 @@ from deskhand.llm.guided.prompts import Prompts
 from deskhand.llm.guided.quoting import Quote, quote
 from deskhand.llm.guided.replies import report
 from deskhand.llm.guided.words import stems, yes_or_no
-from deskhand.llm.seam import ModelReply, ModelRequest, ToolSpec
+from deskhand.llm.interface import ModelReply, ModelRequest, ToolSpec
 
 _SMALL_TALK = 0.65
 

@@ -13,7 +13,7 @@ from deskhand.llm.guided.parameters import (
     thing_named,
 )
 from deskhand.llm.guided.words import find_quote
-from deskhand.llm.seam import ToolSpec
+from deskhand.llm.interface import ToolSpec
 
 
 def identifiers_of(tool: ToolSpec) -> list[Parameter]:

@@ -10,7 +10,7 @@ from deskhand.llm.guided.meaning import Meaning
 from deskhand.llm.guided.parameters import TWINS, Kind, Parameter, parameters_of, thing_named
 from deskhand.llm.guided.tokens import looks_like
 from deskhand.llm.guided.words import find_codes
-from deskhand.llm.seam import ToolSpec
+from deskhand.llm.interface import ToolSpec
 
 _SAME = 0.78
 _MAX_COMPARED = 40

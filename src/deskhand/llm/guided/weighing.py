@@ -18,7 +18,7 @@ from deskhand.llm.guided.wishes import (
     is_about_mine,
     is_question,
 )
-from deskhand.llm.seam import ToolSpec
+from deskhand.llm.interface import ToolSpec
 
 _ASIDES = words.whole(
     r"sorry|actually|meant?|instead|rather|better|wait|oh|oops|make|try|typo|wrong|okay|ok|"

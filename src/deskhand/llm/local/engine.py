@@ -7,10 +7,10 @@ from pathlib import Path
 
 from deskhand.base.errors import UpstreamError
 from deskhand.base.jsontext import JsonObject
+from deskhand.llm.interface import OnText, Usage
 from deskhand.llm.local.engine_seam import ChatMessage, Completion
 from deskhand.llm.local.markers import Markers, restore
 from deskhand.llm.local.process import WorkerProcess
-from deskhand.llm.seam import OnText, Usage
 
 _ANSWER_ROOM = 256  # tokens; a prompt that leaves less would get half a sentence
 

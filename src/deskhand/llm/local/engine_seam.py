@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol, TypedDict
 
 from deskhand.base.jsontext import JsonObject
-from deskhand.llm.seam import OnText, Usage
+from deskhand.llm.interface import OnText, Usage
 
 
 class ChatMessage(TypedDict):

@@ -9,10 +9,7 @@ from deskhand.base.errors import UpstreamError
 from deskhand.llm.downloads import OnProgress, Progress
 from deskhand.llm.embedding import Embedder
 from deskhand.llm.guided.model import GuidedModel
-from deskhand.llm.local.engine import ContextOverflow, LlamaEngine
-from deskhand.llm.local.native import NativeModel
-from deskhand.llm.local.sources import obtain
-from deskhand.llm.seam import (
+from deskhand.llm.interface import (
     CustomerSaid,
     HistoryItem,
     Model,
@@ -21,6 +18,9 @@ from deskhand.llm.seam import (
     OnText,
     ServerSaid,
 )
+from deskhand.llm.local.engine import ContextOverflow, LlamaEngine
+from deskhand.llm.local.native import NativeModel
+from deskhand.llm.local.sources import obtain
 
 EMBEDDED = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _EMBEDDED_CONTEXT_TOKENS = 8192  # all that it was trained for

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
-from deskhand.llm.local.engine import LlamaEngine, WrittenCall
-from deskhand.llm.local.markers import restore
-from deskhand.llm.seam import (
+from deskhand.llm.interface import (
     AssistantCalled,
     AssistantSaid,
     Call,
@@ -18,6 +16,8 @@ from deskhand.llm.seam import (
     ServerSaid,
     ToolSpec,
 )
+from deskhand.llm.local.engine import LlamaEngine, WrittenCall
+from deskhand.llm.local.markers import restore
 
 _MAX_REPLY_TOKENS = 1024
 

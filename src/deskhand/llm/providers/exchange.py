@@ -7,12 +7,12 @@ from pydantic_ai.direct import model_request_stream
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
+from deskhand.llm.interface import Call, ModelReply, ModelRequest, OnText, Usage
 from deskhand.llm.providers import failures, framing, opaque, wording
 from deskhand.llm.providers.dialects import Dialect
 from deskhand.llm.providers.endpoint import Endpoint
 from deskhand.llm.providers.history import as_messages
 from deskhand.llm.providers.mending import read_arguments, storable
-from deskhand.llm.seam import Call, ModelReply, ModelRequest, OnText, Usage
 
 
 class Exchange:

@@ -9,7 +9,7 @@ import re
 
 from anyascii import anyascii
 
-from deskhand.llm.seam import CallResult
+from deskhand.llm.interface import CallResult
 
 OPENING = "The conversation begins."
 GO_ON = "It is your turn."

@@ -20,16 +20,16 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 
-from deskhand.llm.providers import framing, opaque
-from deskhand.llm.providers.dialects import Dialect
-from deskhand.llm.providers.mending import valid_name
-from deskhand.llm.seam import (
+from deskhand.llm.interface import (
     AssistantCalled,
     AssistantSaid,
     CustomerSaid,
     HistoryItem,
     ServerSaid,
 )
+from deskhand.llm.providers import framing, opaque
+from deskhand.llm.providers.dialects import Dialect
+from deskhand.llm.providers.mending import valid_name
 
 
 def as_messages(

@@ -4,8 +4,8 @@ import asyncio
 import threading
 from typing import TYPE_CHECKING
 
+from deskhand.llm.interface import ModelReply, ModelRequest, OnText
 from deskhand.llm.providers.endpoint import Endpoint
-from deskhand.llm.seam import ModelReply, ModelRequest, OnText
 
 if TYPE_CHECKING:
     from deskhand.llm.providers.exchange import Exchange

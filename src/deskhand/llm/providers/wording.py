@@ -3,8 +3,8 @@
 import re
 
 from deskhand.base.errors import UpstreamError
+from deskhand.llm.interface import ModelReply
 from deskhand.llm.providers.endpoint import Endpoint
-from deskhand.llm.seam import ModelReply
 
 _MAX_QUOTED = 300
 # Servers that copy OpenAI's protocol do not copy its error codes.

@@ -12,7 +12,7 @@ from deskhand.tools.credentials import missing_auth
 from deskhand.tools.http import styles
 from deskhand.tools.http.headers import request_headers
 from deskhand.tools.http.placing import Placed
-from deskhand.tools.seam import CallContext
+from deskhand.tools.interface import CallContext
 from deskhand.tools.stored import ReadyTool
 from deskhand.tools.templates import RenderError
 from deskhand.tools.templates.limits import MAX_URL
@@ -44,7 +44,7 @@ def build_request(
         _with_query(_url(tool, values, probing), query),
         request_headers(tool, body, context, placed),
         body,
-        timeout=definition.patience,
+        timeout=definition.effective_timeout,
         repeatable=not definition.writes,
     )
 

@@ -1,7 +1,8 @@
-"""A response's bytes as text, or as a description if they are no text."""
+"""Puts a response's status and body into words. A body that is no text is described."""
 
 import codecs
 import re
+from http.client import responses
 
 from deskhand.base.egress import InboundResponse
 
@@ -11,6 +12,11 @@ _SIGN_OF_BINARY = re.compile(r"\A%PDF-|[\x00-\x08\ufffd]")
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 # Python has these, but they are no charsets, and some take minutes over a megabyte.
 _NO_CHARSETS = {"punycode", "idna", "undefined", "unicode-escape", "raw-unicode-escape"}
+
+
+def status_line(status: int) -> str:
+    """With the standard phrase, since a backend's own can hold anything."""
+    return f"HTTP {status} {responses.get(status, '')}".rstrip()
 
 
 def body_text(response: InboundResponse) -> str:

@@ -11,7 +11,7 @@ from multidict import CIMultiDict
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.http import styles
 from deskhand.tools.http.placing import Placed
-from deskhand.tools.seam import CallContext
+from deskhand.tools.interface import CallContext
 from deskhand.tools.stored import ReadyTool
 
 # A space at either end would be lost, and " 42" must not arrive as the identifier "42".

@@ -11,8 +11,7 @@ from weakref import WeakKeyDictionary
 from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, parse_json
-from deskhand.tools.http.content import body_text
-from deskhand.tools.http.shaping import status_line
+from deskhand.tools.http.content import body_text, status_line
 
 _UNSTATED_LIFETIME = 300.0
 _RENEWED_EARLY = 60.0

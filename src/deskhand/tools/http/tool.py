@@ -4,12 +4,12 @@ import asyncio
 
 from deskhand.base.egress import Egress
 from deskhand.base.jsontext import JsonObject
-from deskhand.llm.seam import ToolSpec
+from deskhand.llm.interface import ToolSpec
 from deskhand.tools.http.building import build_request
-from deskhand.tools.http.reporting import report
+from deskhand.tools.http.response import report
 from deskhand.tools.http.sending import send
 from deskhand.tools.http.tokens import Client, token_source
-from deskhand.tools.seam import CallContext, Result, Rules
+from deskhand.tools.interface import CallContext, Policy, Result
 from deskhand.tools.stored import ReadyTool
 from deskhand.tools.templates import RenderError
 
@@ -24,8 +24,8 @@ class HttpTool:
         return self._tool.spec
 
     @property
-    def rules(self) -> Rules:
-        return self._tool.rules
+    def policy(self) -> Policy:
+        return self._tool.policy
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
         retrying = not self._tool.definition.writes

@@ -22,10 +22,10 @@ from deskhand.base.secrets import Vault
 from deskhand.tools import store
 from deskhand.tools.changes import creation_details
 from deskhand.tools.definition import MAX_DESCRIPTION, MAX_TITLE, AuthType, Text
+from deskhand.tools.interface import CallContext
 from deskhand.tools.manage import ready_tool
 from deskhand.tools.mcp.link import RemoteTool
 from deskhand.tools.mcp.session import hold_session
-from deskhand.tools.seam import CallContext
 from deskhand.tools.slugs import BUILT_IN, MAX_SLUG
 from deskhand.tools.stored import ReadyTool
 

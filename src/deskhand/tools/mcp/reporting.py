@@ -5,11 +5,10 @@ from dataclasses import replace
 from deskhand.base.egress import EgressError, InboundResponse
 from deskhand.base.jsontext import JsonObject
 from deskhand.tools.http.redaction import Redactor, credentials
-from deskhand.tools.http.reporting import report
-from deskhand.tools.http.shaping import ERROR_BUDGET
+from deskhand.tools.http.response import ERROR_BUDGET, report
+from deskhand.tools.interface import Result
 from deskhand.tools.mcp.session import Session
 from deskhand.tools.mcp.wire import Exchange
-from deskhand.tools.seam import Result
 from deskhand.tools.shortening import shortened_text
 from deskhand.tools.stored import ReadyTool
 

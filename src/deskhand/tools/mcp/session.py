@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from deskhand.base.egress import Egress, EgressError
 from deskhand.base.jsontext import JsonObject
-from deskhand.tools.http.shaping import status_line
+from deskhand.tools.http.content import status_line
+from deskhand.tools.interface import CallContext
 from deskhand.tools.mcp.link import RemoteTool
 from deskhand.tools.mcp.wire import Wire
-from deskhand.tools.seam import CallContext
 from deskhand.tools.stored import ReadyTool
 
 if TYPE_CHECKING:

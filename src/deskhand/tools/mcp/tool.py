@@ -6,12 +6,12 @@ import json
 from deskhand.base.db import Database
 from deskhand.base.egress import Egress
 from deskhand.base.jsontext import JsonObject
-from deskhand.llm.seam import ToolSpec
+from deskhand.llm.interface import ToolSpec
 from deskhand.tools.http.building import build_request
+from deskhand.tools.interface import CallContext, Policy, Result
 from deskhand.tools.mcp import marks
 from deskhand.tools.mcp.reporting import report_session
 from deskhand.tools.mcp.session import Session, hold_session, is_as_accepted
-from deskhand.tools.seam import CallContext, Result, Rules
 from deskhand.tools.stored import ReadyTool
 
 
@@ -26,8 +26,8 @@ class McpTool:
         return self._tool.spec
 
     @property
-    def rules(self) -> Rules:
-        return self._tool.rules
+    def policy(self) -> Policy:
+        return self._tool.policy
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
         # The body that a plain POST would have: the arguments, and chatId if that is wanted.
@@ -37,7 +37,7 @@ class McpTool:
         return await asyncio.to_thread(report_session, self._tool, arguments, session)
 
     async def _mark(self, session: Session) -> None:
-        tool_id, link = self.rules.tool_id, self._tool.definition.mcp
+        tool_id, link = self.policy.tool_id, self._tool.definition.mcp
         if tool_id is None or link is None or session.tools is None:
             return
         if session.reply:

@@ -13,7 +13,7 @@ from deskhand.tools.http.headers import request_headers
 from deskhand.tools.http.placing import Placed
 from deskhand.tools.http.sending import Sent, send
 from deskhand.tools.http.tokens import Client, token_source
-from deskhand.tools.seam import CallContext
+from deskhand.tools.interface import CallContext
 from deskhand.tools.stored import ReadyTool
 
 MAX_RESPONSE_BYTES = 4 * 1024 * 1024
@@ -39,7 +39,7 @@ class Wire(httpx2.AsyncBaseTransport):
         if tool.definition.auth_type == "oauth2":
             client = Client(**tool.definition.auth_config)
             self._tokens = token_source(egress, context.account_id, client)
-        self.deadline = time.monotonic() + tool.definition.patience
+        self.deadline = time.monotonic() + tool.definition.effective_timeout
         self.latest: Exchange | None = None
         self.call: Exchange | None = None
         self.tokens_used: set[str] = set()

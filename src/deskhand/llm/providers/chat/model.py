@@ -12,11 +12,11 @@ import aiohttp
 from deskhand.base.egress import Egress, EgressError, OutboundRequest
 from deskhand.base.errors import UpstreamError
 from deskhand.base.jsontext import compact_json
+from deskhand.llm.interface import ModelReply, ModelRequest, OnText
 from deskhand.llm.providers import wording
 from deskhand.llm.providers.chat.reply import Assembly
 from deskhand.llm.providers.chat.request import body_of
 from deskhand.llm.providers.endpoint import Endpoint
-from deskhand.llm.seam import ModelReply, ModelRequest, OnText
 
 _MAX_BYTES = 32 * 1024 * 1024  # a stream spends some 250 bytes on each token
 _LASTING = ("refused", "tls", "too_large")

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.llm.interface import Call, ModelReply, OnText, Usage
 from deskhand.llm.providers.mending import read_arguments, storable
-from deskhand.llm.seam import Call, ModelReply, OnText, Usage
 
 _THINK, _THOUGHT = "<think>", "</think>"
 

@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from itertools import chain, repeat
 
 from deskhand.base.jsontext import JsonObject, compact_json
-from deskhand.llm.providers import framing
-from deskhand.llm.providers.endpoint import Endpoint
-from deskhand.llm.providers.mending import valid_name
-from deskhand.llm.seam import (
+from deskhand.llm.interface import (
     AssistantCalled,
     AssistantSaid,
     Call,
@@ -16,6 +13,9 @@ from deskhand.llm.seam import (
     ModelRequest,
     ServerSaid,
 )
+from deskhand.llm.providers import framing
+from deskhand.llm.providers.endpoint import Endpoint
+from deskhand.llm.providers.mending import valid_name
 
 
 def body_of(request: ModelRequest, endpoint: Endpoint) -> JsonObject:

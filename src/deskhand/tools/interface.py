@@ -10,7 +10,7 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import log
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Outcome
-from deskhand.llm.seam import ToolSpec
+from deskhand.llm.interface import ToolSpec
 from deskhand.tools.safety import SafetyFields
 
 
@@ -24,7 +24,7 @@ class CallContext:
 
 
 @dataclass(frozen=True)
-class Rules:
+class Policy:
     """What the server enforces around a tool's calls."""
 
     safety: SafetyFields = field(default_factory=SafetyFields)
@@ -75,7 +75,7 @@ class Tool(Protocol):
     def spec(self) -> ToolSpec: ...
 
     @property
-    def rules(self) -> Rules: ...
+    def policy(self) -> Policy: ...
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
         """Takes arguments that fit the spec. Failure is a result, not an exception."""

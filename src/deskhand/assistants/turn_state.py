@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from deskhand.actions.assent import plain_answer
 from deskhand.actions.calls import OpenCall
-from deskhand.actions.statements import last_writes
+from deskhand.actions.outcome_notices import last_writes
+from deskhand.actions.yes_no import plain_answer
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import (
@@ -30,7 +30,7 @@ class PlainAnswer:
 
 
 @dataclass(frozen=True)
-class Situation:
+class TurnState:
     conversation: Conversation
     entries: list[Entry]  # the recent ones
 
@@ -79,7 +79,7 @@ class Situation:
         return next((change.tool for change in changes if change.approval_id == id), "")
 
     @property
-    def is_proving(self) -> bool:
+    def awaits_code(self) -> bool:
         steps = [e.body.status for e in self.entries if isinstance(e.body, Verification)]
         return bool(steps) and steps[-1] != "proven"
 
@@ -106,6 +106,6 @@ def is_phone_call(conn: sa.Connection, conversation: Conversation) -> bool:
     return log.stored_as(conn, conversation.id, PhoneCall("started").once) is not None
 
 
-def read_situation(conn: sa.Connection, conversation_id: int) -> Situation:
+def read_state(conn: sa.Connection, conversation_id: int) -> TurnState:
     conversation = store.load(conn, conversation_id)
-    return Situation(conversation, log.recent(conn, conversation))
+    return TurnState(conversation, log.recent(conn, conversation))

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from deskhand.conversations import log
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Entry, Outcome, Settlement, ToolCall, ToolResult
-from deskhand.conversations.sentences import SentenceKey, Voice
+from deskhand.conversations.sentences import Phrasebook, SentenceKey
 
 _KEYS: dict[str, SentenceKey] = {
     "ok": "action_done",
@@ -34,12 +34,12 @@ def last_writes(entries: Iterable[Entry], answered_seq: int) -> list[ToolResult]
     return list(last.values())
 
 
-def statements(writes: Iterable[ToolResult], voice: Voice) -> list[str]:
-    return [voice.say(_KEYS[write.outcome], action=str(write.action)) for write in writes]
+def statements(writes: Iterable[ToolResult], phrasebook: Phrasebook) -> list[str]:
+    return [phrasebook.say(_KEYS[write.outcome], action=str(write.action)) for write in writes]
 
 
-def owning_up(conn: sa.Connection, conversation: Conversation, voice: Voice) -> list[str]:
+def owning_up(conn: sa.Connection, conversation: Conversation, phrasebook: Phrasebook) -> list[str]:
     """For a turn that the server ends, before the model could tell of its writes."""
     after = conversation.answered_seq
     entries = log.read(conn, conversation.id, after, log.MAX_ENTRIES_READ)
-    return statements(last_writes(entries, after), voice)
+    return statements(last_writes(entries, after), phrasebook)

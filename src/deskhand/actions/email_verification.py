@@ -4,14 +4,13 @@ import hmac
 import re
 import secrets
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import sqlalchemy as sa
 
 from deskhand.accounts.tables import accounts
-from deskhand.actions.calls import OpenCall, call_again
-from deskhand.actions.statements import owning_up
-from deskhand.actions.tables import challenges
+from deskhand.actions import challenges, waiting
+from deskhand.actions.challenges import MAX_TRIES, Challenge
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.errors import RateLimited, UpstreamError
@@ -23,12 +22,10 @@ from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, Verification
 from deskhand.conversations.ownership import end_turn
-from deskhand.conversations.sentences import SentenceKey, Voice, VoiceFor
+from deskhand.conversations.sentences import PhrasebookFor, SentenceKey
 from deskhand.conversations.tables import contacts
 
-CODE_LIFETIME = timedelta(minutes=10)
 OFFER_LIFETIME = timedelta(minutes=30)
-MAX_TRIES = 5
 _FOR_A_CONVERSATION = Limit("codes in a conversation", 3, timedelta(hours=1))
 _FOR_AN_ADDRESS = Limit("codes to an address", 10, timedelta(days=1))
 _FOR_AN_ACCOUNT = Limit("codes of an account", 1000, timedelta(hours=1))
@@ -40,42 +37,8 @@ _SPOKEN = {" at ": "@", " ät ": "@", " dot ": ".", " punkt ": "."}
 _FEW_WORDS = 4
 
 
-def offer(conn: sa.Connection, conversation: Conversation, refused: OpenCall, voice: Voice) -> None:
-    """A code that is already on its way stays good."""
-    saw = refused.call.step.saw
-    known = _load(conn, conversation.id)
-    if known and known.live:
-        _change(conn, conversation.id, call_seq=refused.seq)
-        text = voice.say("code_sent", email=str(known.email))
-    else:
-        if known is None:
-            row = {"conversation_id": conversation.id, "call_seq": refused.seq, "checked_seq": saw}
-            conn.execute(challenges.insert(), row)
-        _change(conn, conversation.id, call_seq=refused.seq, since=clock.now(), tries=MAX_TRIES)
-        text = voice.say("proof_offer")
-    log.append(conn, conversation.id, Verification("offered"))
-    message = Message("system", " ".join([*owning_up(conn, conversation, voice), text]))
-    end_turn(conn, conversation, message, saw)
-
-
 @dataclass(frozen=True)
-class _Challenge:
-    conversation_id: int
-    call_seq: int
-    checked_seq: int
-    email: str | None
-    code: str | None
-    tries: int
-    since: datetime
-
-    @property
-    def live(self) -> bool:
-        fresh = clock.now() < self.since + CODE_LIFETIME
-        return self.code is not None and fresh and self.tries < MAX_TRIES
-
-
-@dataclass(frozen=True)
-class _Letter:
+class _Mail:
     to: str
     subject: str
     text: str
@@ -83,16 +46,16 @@ class _Letter:
 
 
 @dataclass(frozen=True)
-class Prover:
+class EmailVerifier:
     db: Database
     vault: Vault
     settings: Settings
-    voice_for: VoiceFor
+    phrasebook_for: PhrasebookFor
 
     async def read_on(self, conversation_id: int) -> bool:
-        """Looks for an address or a code in what the customer wrote. Whether it found one."""
+        """Act on an address or a code in the customer's messages. Return whether there was one."""
         found = await self.db.write(self._read_on, conversation_id)
-        if isinstance(found, _Letter):
+        if isinstance(found, _Mail):
             failure = None
             try:
                 await send_mail(self.settings, found.to, found.subject, found.text)
@@ -101,9 +64,9 @@ class Prover:
             await self.db.write(self._tell_of, conversation_id, found, failure)
         return bool(found)
 
-    def _read_on(self, conn: sa.Connection, conversation_id: int) -> _Letter | bool:
+    def _read_on(self, conn: sa.Connection, conversation_id: int) -> _Mail | bool:
         conversation = store.lock(conn, conversation_id)
-        challenge = _load(conn, conversation_id)
+        challenge = challenges.load(conn, conversation_id)
         if challenge is None or not conversation.awaits_assistant:
             return False
         for entry in log.read(conn, conversation_id, challenge.checked_seq, log.MAX_ENTRIES_READ):
@@ -112,17 +75,17 @@ class Prover:
             text, seq = entry.body.text, entry.seq
             if challenge.code and CODE.search(text):
                 self._check(conn, conversation, challenge, text, seq)
-                _change(conn, conversation_id, checked_seq=seq)
+                challenges.change(conn, conversation_id, checked_seq=seq)
                 return True
             welcome = clock.now() < challenge.since + OFFER_LIFETIME
             if welcome and seq > conversation.answered_seq and (address := _address_in(text)):
-                return self._letter(conn, conversation, address, seq)
-        _change(conn, conversation_id, checked_seq=conversation.last_seq)
+                return self._compose(conn, conversation, address, seq)
+        challenges.change(conn, conversation_id, checked_seq=conversation.last_seq)
         return False
 
-    def _letter(
+    def _compose(
         self, conn: sa.Connection, conversation: Conversation, address: str, seq: int
-    ) -> _Letter | bool:
+    ) -> _Mail | bool:
         try:
             _FOR_A_CONVERSATION.spend(conn, conversation.id)
             _FOR_AN_ADDRESS.spend(conn, (conversation.account_id, address))
@@ -132,30 +95,35 @@ class Prover:
             return True
         code = f"{secrets.randbelow(10**6):06}"
         sealed = self.vault.seal(code)
-        _change(conn, conversation.id, email=address, code=sealed, tries=0, since=clock.now())
-        voice = self.voice_for(conn, conversation)
+        challenges.change(
+            conn, conversation.id, email=address, code=sealed, tries=0, since=clock.now()
+        )
+        phrasebook = self.phrasebook_for(conn, conversation)
         business = conn.scalar(sa.select(accounts.c.name).filter_by(id=conversation.account_id))
         values = {"business": str(business), "code": code}
-        subject, text = voice.say("code_subject", **values), voice.say("code_mail", **values)
-        return _Letter(address, subject, text, seq)
+        subject, text = (
+            phrasebook.say("code_subject", **values),
+            phrasebook.say("code_mail", **values),
+        )
+        return _Mail(address, subject, text, seq)
 
     def _tell_of(
-        self, conn: sa.Connection, conversation_id: int, letter: _Letter, failure: str | None
+        self, conn: sa.Connection, conversation_id: int, mail: _Mail, failure: str | None
     ) -> None:
         conversation = store.lock(conn, conversation_id)
         if failure:
-            _change(conn, conversation_id, tries=MAX_TRIES)
+            challenges.change(conn, conversation_id, tries=MAX_TRIES)
             log.append(conn, conversation_id, Note("system", failure, alarming=True))
         else:
-            log.append(conn, conversation_id, Verification("sent", letter.to))
+            log.append(conn, conversation_id, Verification("sent", mail.to))
         key: SentenceKey = "code_not_sent" if failure else "code_sent"
-        self._answer(conn, conversation, key, letter.asked_in, email=letter.to)
+        self._answer(conn, conversation, key, mail.asked_in, email=mail.to)
 
     def _check(
         self,
         conn: sa.Connection,
         conversation: Conversation,
-        challenge: _Challenge,
+        challenge: Challenge,
         text: str,
         seq: int,
     ) -> None:
@@ -166,11 +134,13 @@ class Prover:
         if challenge.live and any(right[: MAX_TRIES - challenge.tries]):
             self._prove(conn, conversation, challenge, seq, carry_on=only_a_code)
         elif any(right):
-            _change(conn, conversation.id, tries=MAX_TRIES)
+            challenges.change(conn, conversation.id, tries=MAX_TRIES)
             log.append(conn, conversation.id, Verification("expired", challenge.email, seq))
             self._answer(conn, conversation, "code_expired", seq)
         elif challenge.live:
-            _change(conn, conversation.id, tries=(tries := challenge.tries + len(guesses)))
+            challenges.change(
+                conn, conversation.id, tries=(tries := challenge.tries + len(guesses))
+            )
             if only_a_code:
                 key: SentenceKey = "code_wrong" if tries < MAX_TRIES else "code_expired"
                 self._answer(conn, conversation, key, seq)
@@ -179,20 +149,20 @@ class Prover:
         self,
         conn: sa.Connection,
         conversation: Conversation,
-        challenge: _Challenge,
+        challenge: Challenge,
         seq: int,
         *,
         carry_on: bool,
     ) -> None:
         contact = contacts.update().filter_by(id=conversation.contact.id, proven_email=None)
         conn.execute(contact.values(verified=True, proven_email=challenge.email))
-        conn.execute(challenges.delete().filter_by(conversation_id=conversation.id))
-        thanks = self.voice_for(conn, conversation).say("code_right")
+        challenges.remove(conn, conversation.id)
+        thanks = self.phrasebook_for(conn, conversation).say("code_right")
         log.append(conn, conversation.id, Message("system", thanks, call_seq=challenge.call_seq))
         log.append(conn, conversation.id, Verification("proven", challenge.email, seq))
         # What they asked for is tried again, unless they have said more since.
         if carry_on and conversation.due_seq == seq:
-            call_again(conn, conversation.id, challenge.call_seq)
+            waiting.resume(conn, conversation.id, challenge.call_seq)
 
     def _answer(
         self,
@@ -202,25 +172,16 @@ class Prover:
         seq: int,
         **values: str,
     ) -> None:
-        _change(conn, conversation.id, checked_seq=seq)
+        challenges.change(conn, conversation.id, checked_seq=seq)
         if conversation.awaits_assistant:
-            text = self.voice_for(conn, conversation).say(key, **values)
+            text = self.phrasebook_for(conn, conversation).say(key, **values)
             end_turn(conn, conversation, Message("system", text), seq)
 
 
 def _address_in(text: str) -> str | None:
-    """Only from a message that is about little else."""
+    """Return the address in a message that is about little else."""
     text = text.lower()
     for spoken, sign in _SPOKEN.items() if "@" not in text else ():
         text = text.replace(spoken, sign)
     found = _EMAIL.findall(text)
     return found[0] if len(found) == 1 and len(text.split()) <= 3 * _FEW_WORDS else None
-
-
-def _load(conn: sa.Connection, conversation_id: int) -> _Challenge | None:
-    row = conn.execute(challenges.select().filter_by(conversation_id=conversation_id)).first()
-    return _Challenge(*row) if row else None
-
-
-def _change(conn: sa.Connection, conversation_id: int, /, **values: object) -> None:
-    conn.execute(challenges.update().filter_by(conversation_id=conversation_id).values(values))

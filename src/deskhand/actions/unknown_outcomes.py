@@ -9,7 +9,7 @@ from pydantic import Field
 
 from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
-from deskhand.actions.calls import call_again
+from deskhand.actions import waiting
 from deskhand.actions.tables import actions
 from deskhand.base.errors import Conflict, NotFound
 from deskhand.base.fields import Input
@@ -17,7 +17,7 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
 from deskhand.conversations import log, store
 from deskhand.conversations.entries import Message, Outcome, Resolution, Settlement, ToolCall
-from deskhand.conversations.sentences import SentenceKey, VoiceFor
+from deskhand.conversations.sentences import PhrasebookFor, SentenceKey
 from deskhand.conversations.tables import conversations
 
 _SETTLED: dict[Resolution, tuple[Outcome, SentenceKey]] = {
@@ -26,7 +26,7 @@ _SETTLED: dict[Resolution, tuple[Outcome, SentenceKey]] = {
 }
 
 
-class Verdict(Input):
+class Finding(Input):
     resolution: Resolution
     call_seq: int | None = Field(None, description="Refuses if the action was sent again since.")
 
@@ -80,27 +80,27 @@ def get_write(conn: sa.Connection, account_id: int, id: int) -> Write:
 
 
 def settle(
-    conn: sa.Connection, voice_for: VoiceFor, actor: Actor, id: int, verdict: Verdict
+    conn: sa.Connection, phrasebook_for: PhrasebookFor, actor: Actor, id: int, finding: Finding
 ) -> Write:
     actor.require("operator")
     found = store.find(conn, actor, get_write(conn, actor.account_id, id).conversation_id)
     conversation = store.lock(conn, found.id)
     write = get_write(conn, actor.account_id, id)
-    resolution, outdated = verdict.resolution, verdict.call_seq not in (None, write.call_seq)
+    resolution, outdated = finding.resolution, finding.call_seq not in (None, write.call_seq)
     if write.outcome != "unknown" or write.resolution or outdated:
         raise Conflict("Only an unknown outcome can be settled, and only once.")
     row = actions.update().filter_by(id=id).values(resolution=resolution, settled_by=actor.name)
     log.append(conn, conversation.id, Settlement(id, write.tool, resolution, actor.name))
     if resolution == "resend":
         conn.execute(row)
-        call_again(conn, conversation.id, write.call_seq, action_id=id)
+        waiting.resume(conn, conversation.id, write.call_seq, action_id=id)
     else:
         outcome, key = _SETTLED[resolution]
         conn.execute(row.values(outcome=outcome, doubted=False))
         (entry,) = log.read(conn, conversation.id, write.call_seq - 1, 1)
         asked_for = isinstance(entry.body, ToolCall) and entry.body.trigger == "model"
         if asked_for and conversation.owner == "assistant":
-            text = voice_for(conn, conversation).say(key, action=write.title or write.tool)
+            text = phrasebook_for(conn, conversation).say(key, action=write.title or write.tool)
             log.append(conn, conversation.id, Message("system", text))
     where = {"action_id": id, "conversation_id": str(conversation.uuid)}
     audit.record(conn, actor, f"action.{resolution}", write.tool, **where)

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from deskhand.accounts.roles import Actor
 from deskhand.actions.approvals import Approval, list_approvals, pending
-from deskhand.actions.settling import Write, list_writes
+from deskhand.actions.unknown_outcomes import Write, list_writes
 from deskhand.base.paging import Window
 from deskhand.conversations import inbox
 from deskhand.conversations.conversation import Conversation

@@ -1,0 +1,58 @@
+"""Stores the one-time code that a conversation waits for."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+
+from deskhand.actions.calls import OpenCall
+from deskhand.actions.tables import challenges
+from deskhand.base import clock
+from deskhand.conversations import log
+from deskhand.conversations.entries import Verification
+
+CODE_LIFETIME = timedelta(minutes=10)
+MAX_TRIES = 5
+
+
+@dataclass(frozen=True)
+class Challenge:
+    conversation_id: int
+    call_seq: int
+    checked_seq: int
+    email: str | None
+    code: str | None
+    tries: int
+    since: datetime
+
+    @property
+    def live(self) -> bool:
+        fresh = clock.now() < self.since + CODE_LIFETIME
+        return self.code is not None and fresh and self.tries < MAX_TRIES
+
+
+def offer(conn: sa.Connection, call: OpenCall) -> str | None:
+    """Make the call wait for a code. Return the address if one is on its way, which stays good."""
+    id, known = call.conversation_id, load(conn, call.conversation_id)
+    log.append(conn, id, Verification("offered"))
+    if known and known.live:
+        change(conn, id, call_seq=call.seq)
+        return known.email
+    if known is None:
+        row = {"conversation_id": id, "call_seq": call.seq, "checked_seq": call.entry.step.saw}
+        conn.execute(challenges.insert(), row)
+    change(conn, id, call_seq=call.seq, since=clock.now(), tries=MAX_TRIES)
+    return None
+
+
+def load(conn: sa.Connection, conversation_id: int) -> Challenge | None:
+    row = conn.execute(challenges.select().filter_by(conversation_id=conversation_id)).first()
+    return Challenge(*row) if row else None
+
+
+def change(conn: sa.Connection, conversation_id: int, /, **values: object) -> None:
+    conn.execute(challenges.update().filter_by(conversation_id=conversation_id).values(values))
+
+
+def remove(conn: sa.Connection, conversation_id: int) -> None:
+    conn.execute(challenges.delete().filter_by(conversation_id=conversation_id))
