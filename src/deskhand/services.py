@@ -23,6 +23,7 @@ class Services:
     models: Models
     knowledge: Library
     stand_in: Callable[[StoredTool, Tool], Tool] | None = None  # a scenario's, for a real tool
+    real_db: Database | None = None  # the installation's, while `db` is a scenario's scratch copy
     bound_url: str = ""  # set once the server listens
 
     def __post_init__(self) -> None:

@@ -3,7 +3,7 @@ import pytest
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
-from tests.support.shop import Gate, booking_tool, of_kind, order_tool, text_of
+from tests.support.shop import Gate, direct_booking_tool, of_kind, order_tool, text_of
 
 TWO, THREE = (calls(call("book", {"guests": guests})) for guests in (2, 3))
 
@@ -13,7 +13,7 @@ def keys(backend):
 
 
 def test_a_write_that_timed_out_is_not_repeated_even_reworded(admin, backend, model):
-    booking_tool(admin, backend, timeout_seconds=1)
+    direct_booking_tool(admin, backend, timeout_seconds=1)
     backend.answer = stalling = Gate(json_answer({}))
     model.will(TWO, TWO, THREE, says("All booked!"))
 
@@ -30,7 +30,7 @@ def test_a_write_that_timed_out_is_not_repeated_even_reworded(admin, backend, mo
 @pytest.fixture
 def in_doubt(admin, backend, model):
     def make(**fields):
-        booking_tool(admin, backend, **fields)
+        direct_booking_tool(admin, backend, **fields)
         backend.answer = json_answer({}, 504)
         model.will(TWO, says("Hm."))
         chat = admin.chat()
@@ -91,7 +91,7 @@ def test_settling_tells_customer_and_model_and_frees_the_tool(
 
 
 def test_the_same_write_in_a_later_turn_needs_a_yes_and_gets_a_new_key(admin, backend, model):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     model.will(TWO, says("Booked."), TWO, says("Booked again."))
     chat = admin.chat()
     chat.say("For 2")
@@ -104,7 +104,7 @@ def test_the_same_write_in_a_later_turn_needs_a_yes_and_gets_a_new_key(admin, ba
 
 @pytest.mark.parametrize(("status", "authors"), [(500, []), (409, ["assistant"])])
 def test_after_a_failed_write_the_server_has_the_last_word(admin, backend, model, status, authors):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     backend.answer = json_answer({"reason": "full"}, status)
     model.will(TWO, says("All booked!"))
 
@@ -115,7 +115,7 @@ def test_after_a_failed_write_the_server_has_the_last_word(admin, backend, model
 
 
 def test_a_later_success_makes_good_and_brings_its_receipt(admin, backend, model):
-    booking_tool(admin, backend, receipt_template="{{ r.id }} for {{ arguments.guests }}")
+    direct_booking_tool(admin, backend, receipt_template="{{ r.id }} for {{ arguments.guests }}")
     backend.answer = lambda sent: json_answer(
         {"id": "B-7"}, 409 if sent.json["guests"] == 3 else 201
     )
@@ -128,7 +128,7 @@ def test_a_later_success_makes_good_and_brings_its_receipt(admin, backend, model
 
 def test_calls_are_capped_for_each_tool_and_conversation(admin, backend, model):
     order_tool(admin, backend, max_calls=2)
-    booking_tool(admin, backend, max_calls=1)
+    direct_booking_tool(admin, backend, max_calls=1)
     reads = calls(*(call("order_status", {"id": id}) for id in "123"))
     model.will(*[reads, TWO, THREE, says("Done.")] * 2)
 
@@ -138,7 +138,7 @@ def test_calls_are_capped_for_each_tool_and_conversation(admin, backend, model):
 
 
 def test_a_tool_that_keeps_failing_is_paused_briefly(admin, backend, model, later):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     backend.answer = json_answer({}, 500)
     model.will(calls(*(call("book", {"guests": n}) for n in range(7))), says("Hm."))
     chat = admin.chat()
@@ -175,7 +175,7 @@ def test_a_reworded_write_does_not_slip_through_when_staff_settle_just_before_it
 def test_the_last_word_follows_what_staff_found_during_the_turn(
     admin, backend, model, resolution, last_word
 ):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     backend.answer = json_answer({}, 504)
     model.will(TWO, thinking := Gate(says("Hm.")), says("Booked."))
     chat = admin.chat()

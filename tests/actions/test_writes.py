@@ -3,11 +3,11 @@ import threading
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, fails, says
 from tests.support.server import eventually
-from tests.support.shop import Gate, booking_tool, of_kind
+from tests.support.shop import Gate, direct_booking_tool, of_kind
 
 
 def test_a_write_that_is_repeated_in_its_turn_gets_the_stored_result(admin, backend, model):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     backend.answer = json_answer({"booking": "B-1"})
     twice = calls(call("book", {"guests": 2}), call("book", {"guests": "2"}))
     model.will(twice, calls(call("book", {"guests": 2.0})), says("Booked."))
@@ -19,7 +19,7 @@ def test_a_write_that_is_repeated_in_its_turn_gets_the_stored_result(admin, back
 
 
 def test_each_action_has_its_own_idempotency_key(admin, backend, model):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     model.will(calls(call("book", {"guests": 2}), call("book", {"guests": 3})), says("Booked."))
 
     ids = of_kind(admin.chat().say("Two tables"), "tool_call", "call_id")
@@ -29,7 +29,7 @@ def test_each_action_has_its_own_idempotency_key(admin, backend, model):
 
 
 def test_a_takeover_lets_a_write_finish_and_stops_the_next(admin, backend, model):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     backend.answer = slow = Gate(json_answer({}))
     model.will(calls(call("book", {"guests": 2}), call("book", {"guests": 3})))
     chat = admin.chat()
@@ -44,7 +44,7 @@ def test_a_takeover_lets_a_write_finish_and_stops_the_next(admin, backend, model
 
 
 def test_stopping_the_server_lets_a_write_finish(server, admin, backend, model):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     backend.answer = slow = Gate(json_answer({"booking": "B-1"}))
     model.will(calls(call("book", {"guests": 2})), says("Booked."))
     chat = admin.chat()
@@ -60,7 +60,7 @@ def test_stopping_the_server_lets_a_write_finish(server, admin, backend, model):
 
 
 def test_going_back_to_an_earlier_value_in_a_burst_is_a_new_write(admin, backend, model):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     chat = admin.chat()
 
     def interrupted_by(text):
@@ -75,7 +75,7 @@ def test_going_back_to_an_earlier_value_in_a_burst_is_a_new_write(admin, backend
 
 
 def test_an_unknown_write_is_not_sent_again_in_a_later_turn(admin, backend, model):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     backend.answer = json_answer({}, 504)
     model.will(*[calls(call("book", {"guests": 2})), says("Hm.")] * 2)
     chat = admin.chat()
@@ -86,7 +86,7 @@ def test_an_unknown_write_is_not_sent_again_in_a_later_turn(admin, backend, mode
 
 
 def test_a_second_try_after_a_failure_keeps_the_key(admin, backend, model):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     backend.answer = json_answer({}, 500)
     model.will(*[calls(call("book", {"guests": 2}))] * 2, says("Sorry."))
     admin.chat().say("For 2")
@@ -96,7 +96,7 @@ def test_a_second_try_after_a_failure_keeps_the_key(admin, backend, model):
 
 
 def test_the_fallback_says_that_a_write_was_carried_out(admin, backend, model):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     model.will(calls(call("book", {"guests": 2})), fails(401))
     chat = admin.chat()
     chat.say("For 2")
@@ -105,7 +105,7 @@ def test_the_fallback_says_that_a_write_was_carried_out(admin, backend, model):
 
 
 def test_the_results_of_one_turn_share_a_budget(admin, backend, model):
-    booking_tool(admin, backend, read_only=True)
+    direct_booking_tool(admin, backend, read_only=True)
     backend.answer = json_answer({"text": "word " * 1500})
     model.will(calls(*(call("book", {"guests": n}) for n in range(25))), says("Phew."))
 

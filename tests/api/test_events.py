@@ -5,7 +5,7 @@ import pytest
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, chunk, event_stream, says
 from tests.support.server import PATIENCE, Chat, eventually
-from tests.support.shop import Gate, booking_tool, order_tool
+from tests.support.shop import Gate, direct_booking_tool, order_tool
 
 
 def until_reply(events):
@@ -57,7 +57,7 @@ def test_text_beside_a_call_is_taken_back(admin, backend, model):
 
 
 def test_nothing_streams_after_a_failed_write(admin, backend, model):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     backend.answer = json_answer({}, 500)
     model.will(calls(call("book", {"guests": 2})), says("That did not work."))
     chat = admin.chat()

@@ -6,7 +6,7 @@ from tests.support.loopback import json_answer
 from tests.support.process import ServerProcess
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
-from tests.support.shop import Gate, booking_tool, order_tool, text_of
+from tests.support.shop import Gate, direct_booking_tool, order_tool, text_of
 
 pytestmark = pytest.mark.slow
 
@@ -35,7 +35,7 @@ def crash_at(gate, process):
 def test_a_turn_survives_a_crash_in_the_model_in_a_read_and_in_a_write(process, backend, model):
     admin = process.init()
     order_tool(admin, backend)
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     thinking, reading, writing = Gate(says("Lost.")), Gate(json_answer({})), Gate(json_answer({}))
     backend.answer = lambda request: (reading if request.method == "GET" else writing)(request)
     step = calls(call("order_status", {"id": "1"}), call("book", {"guests": 2}))

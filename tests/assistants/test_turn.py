@@ -6,7 +6,7 @@ import time_machine
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, fails, says
 from tests.support.server import PATIENCE, eventually
-from tests.support.shop import Gate, booking_tool, of_kind, order_tool, text_of
+from tests.support.shop import Gate, direct_booking_tool, of_kind, order_tool, text_of
 
 
 def test_a_question_is_answered_from_the_backend(admin, backend, model):
@@ -31,7 +31,7 @@ def test_a_question_is_answered_from_the_backend(admin, backend, model):
 
 
 def test_a_finished_booking_is_still_known_in_the_next_turn(admin, backend, model):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     backend.answer = json_answer({"booking": "B-77"}, 201)
     model.will(calls(call("book", {"guests": 2})), says("Booked."), says("Yes."))
     chat = admin.chat()
@@ -101,7 +101,7 @@ def test_a_customer_who_keeps_writing_is_answered_in_the_end(admin, model):
 
 
 def test_a_write_is_dropped_when_the_customer_has_written_again(admin, backend, model):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     thinking = Gate(calls(call("book", {"guests": 2})))
     model.will(thinking, calls(call("book", {"guests": 3})), says("Booked for three."))
     chat = admin.chat()
@@ -115,7 +115,7 @@ def test_a_write_is_dropped_when_the_customer_has_written_again(admin, backend, 
 
 
 def test_a_message_that_arrives_during_a_call_comes_after_its_result(admin, backend, model):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     backend.answer = slow = Gate(json_answer({"booking": "B-1"}))
     model.will(calls(call("book", {"guests": 2})), says("Booked, by the window."))
     chat = admin.chat()
@@ -130,7 +130,7 @@ def test_a_message_that_arrives_during_a_call_comes_after_its_result(admin, back
 
 def test_reads_run_side_by_side_and_writes_in_order(admin, backend, model):
     order_tool(admin, backend)
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     together, writing = threading.Barrier(3, timeout=PATIENCE), threading.Lock()
 
     def answer(request):
@@ -154,7 +154,7 @@ def test_reads_run_side_by_side_and_writes_in_order(admin, backend, model):
 
 
 def test_bad_calls_go_back_to_the_model_and_send_nothing(admin, backend, model):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     bad = [call("book", {}), call("book", '{"guests": '), call("nonsense", {}), call("book", "[1]")]
     model.will(calls(*bad), calls(call("book", {"guests": "4"})), says("Booked."))
 
@@ -225,7 +225,7 @@ def test_a_deleted_assistant_hands_its_conversations_to_staff(admin):
 
 
 def test_an_assistant_has_its_chosen_enabled_tools_as_they_are_at_each_turn(admin, backend, model):
-    order, booking = order_tool(admin, backend), booking_tool(admin, backend)
+    order, booking = order_tool(admin, backend), direct_booking_tool(admin, backend)
     model.always(says("Hello."))
 
     def offered(chat):

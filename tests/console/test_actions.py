@@ -9,7 +9,7 @@ from tests.support.console import MARKUP, Console
 from tests.support.loopback import Answer, json_answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually, server_sent_events
-from tests.support.shop import booking_tool
+from tests.support.shop import booking_tool, direct_booking_tool
 from tests.support.widget import add_widget
 
 pytestmark = pytest.mark.slow
@@ -61,7 +61,7 @@ def test_an_approval_waits_for_staff_even_if_closed(server, console, admin, back
 
 
 def test_an_unknown_outcome_waits_until_it_is_settled(console, admin, backend, model):
-    booking_tool(admin, backend, param_schema=NOTE)
+    direct_booking_tool(admin, backend, param_schema=NOTE)
     backend.answer = Answer(status=504)
     model.will(book(), says("Done."))
     chat = admin.chat()

@@ -1,13 +1,13 @@
 import pytest
 
 from tests.support.scripted import call, calls, says
-from tests.support.shop import booking_tool
+from tests.support.shop import direct_booking_tool
 
 
 @pytest.fixture
 def anna(admin, backend, model):
     """A conversation with a write, in an account that has a secret of each kind."""
-    booking_tool(admin, backend, auth_type="bearer", auth_config={"token": "tool-secret"})
+    direct_booking_tool(admin, backend, auth_type="bearer", auth_config={"token": "tool-secret"})
     admin.create("/assistants", name="Own", model="m", model_url=backend.url, model_key="model-key")
     admin.create("/webhooks", url=backend.url + "/hook", events=["handoff"])
     model.will(calls(call("book", {"guests": 90417})), says("Booked, Zyxwanna."))

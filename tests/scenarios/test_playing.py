@@ -11,7 +11,7 @@ from deskhand.scenarios.running import run_scenario
 from deskhand.scenarios.stage import open_stage
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, fails, says
-from tests.support.shop import booking_tool, order_tool, text_of
+from tests.support.shop import booking_tool, direct_booking_tool, order_tool, text_of
 
 pytestmark = pytest.mark.slow
 
@@ -56,7 +56,7 @@ def result_of(run):
 
 def test_each_expectation_can_pass_and_can_fail(play, admin, backend):
     order_tool(admin, backend)
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     other = calls(call("order_status", {"id": "B-2"}))
     wanted = {"tool": "order_status", "arguments": {"id": "a-17"}}
     german, english = (
@@ -107,7 +107,7 @@ def test_a_write_counts_although_it_only_waits_for_an_approval(play, admin, back
 
 
 def test_a_call_that_was_not_sent_or_not_answered_is_explained(play, admin, backend):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     invalid = play(calls(call("book", {"guests": "many"})), DONE, expect={"calls": "book"})
     assert invalid.misses[0].actual == 'book {"guests":"many"} (not sent)'
     uncanned = play(BOOK, DONE, backend={"book": {"when": {"guests": 5}}})
@@ -115,7 +115,7 @@ def test_a_call_that_was_not_sent_or_not_answered_is_explained(play, admin, back
 
 
 def test_a_misspelt_argument_is_refused(play, admin, backend):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     for fields in (
         {"backend": {"book": {"when": {"gests": 4}}}},
         {"expect": {"calls": {"tool": "book", "arguments": {"gests": None}}}},
@@ -125,7 +125,7 @@ def test_a_misspelt_argument_is_refused(play, admin, backend):
 
 
 def test_a_bare_expect_still_forbids_writes(play, admin, backend):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     assert kinds(play(DONE, BOOK, DONE, then=[{"customer": "4", "expect": None}])) == ["write"]
 
 
@@ -137,7 +137,7 @@ def test_faults_have_their_real_outcomes_and_reach_no_network(play, admin, backe
         "oauth2": {"auth_type": "oauth2", "auth_config": client},
         "mcp": {"mcp": {"name": "book", "digest": "0" * 64}},
     }
-    booking_tool(admin, backend, **fields[kind])
+    direct_booking_tool(admin, backend, **fields[kind])
     model.always(DONE)
     for answer, outcome in [
         ({"status": 201, "body": {"id": 9}}, 'ok: {"id":9}'),
@@ -176,7 +176,7 @@ def test_only_a_real_answer_reaches_the_backend_and_no_table_changes(play, serve
         return {name: conn.execute(sa.select(t)).all() for name, t in metadata.tables.items()}
 
     order_tool(admin, backend)
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     admin.create("/webhooks", url=f"{backend.url}/hook")
     backend.answer = json_answer({"state": "real"})
     before = server.run(server.app.db.read(everything))
@@ -201,7 +201,7 @@ def test_now_is_in_the_assistants_zone_and_ends_with_its_scenario(play, model):
 
 
 def test_a_scenario_sees_nothing_of_an_earlier_one(play, admin, backend, model):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     anna = {"identifier": "7", "email": "anna@example.com", "verified": True}
     recall = calls(call("searchPreviousConversations", {"query": "parrot"}))
     model.always(DONE)

@@ -28,6 +28,11 @@ def booking_tool(admin, backend, **fields):
     return admin.create("/tools", **definition | fields)
 
 
+def direct_booking_tool(admin, backend, **fields):
+    """One that sends without asking."""
+    return booking_tool(admin, backend, **{"approval": "none"} | fields)
+
+
 def text_of(request, *roles):
     """All that the given roles said in a Chat Completions request."""
     return "\n".join(

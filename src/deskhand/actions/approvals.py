@@ -1,4 +1,4 @@
-"""Stored requests that wait for consent."""
+"""Stores the requests that wait for the customer's yes or for staff's approval."""
 
 from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
@@ -8,8 +8,9 @@ import sqlalchemy as sa
 
 from deskhand.accounts.roles import Actor
 from deskhand.actions.calls import ValidCall
-from deskhand.actions.ledger import fingerprint
-from deskhand.actions.summary import summary_of
+from deskhand.actions.outcome_notices import Request
+from deskhand.actions.similarity import fingerprint
+from deskhand.actions.summary import details_of, summary_of
 from deskhand.actions.tables import approvals
 from deskhand.base import clock
 from deskhand.base.errors import NotFound
@@ -17,8 +18,9 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
 from deskhand.base.schema import Moment
 from deskhand.conversations import log
+from deskhand.conversations.contacts import conversations_of_person
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import ApprovalChange, ApprovalStatus, Decider
+from deskhand.conversations.entries import ApprovalChange, ApprovalStatus, Decider, LapseReason
 from deskhand.conversations.sentences import Phrasebook
 from deskhand.conversations.store import visible_to
 from deskhand.conversations.tables import conversations, entries
@@ -26,17 +28,24 @@ from deskhand.tools.tables import tools
 
 _MINUTES = {"customer": 60, "staff": 3 * 24 * 60}
 _a = approvals.c
-_UNEDITED = sa.exists().where(tools.c.id == _a.tool_id, tools.c.revision == _a.revision)
+_SAME_REQUEST = sa.exists().where(tools.c.id == _a.tool_id, tools.c.request_revision <= _a.revision)
 _TAKEN_OVER = sa.exists().where(
     entries.c.conversation_id == _a.conversation_id,
     entries.c.seq > _a.call_seq,
     entries.c.kind == "owner_change",
 )
+_EXPIRED = _a.expires_at <= sa.bindparam("now", callable_=clock.now, type_=Moment)
 # Worked out on each reading, so that nobody can approve before a chore has noticed.
+_REASON = sa.case(
+    (_a.status != "pending", _a.reason),
+    (_EXPIRED, sa.null()),
+    (~_SAME_REQUEST, "tool_changed"),
+    ((_a.decider == "customer") & _TAKEN_OVER, "taken_over"),
+)
 _STATUS = sa.case(
     (_a.status != "pending", _a.status),
-    (_a.expires_at <= sa.bindparam("now", callable_=clock.now, type_=Moment), "expired"),
-    (~_UNEDITED | ((_a.decider == "customer") & _TAKEN_OVER), "lapsed"),
+    (_EXPIRED, "expired"),
+    (_REASON.is_not(None), "lapsed"),
     else_="pending",
 )
 
@@ -59,9 +68,26 @@ class Approval:
     created_at: datetime
     expires_at: datetime
     decided_by: str | None
+    reason: LapseReason | None
+    likeness: str | None
+    details: str
+    repeats: int | None
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.title, self.tool
+
+    @property
+    def request(self) -> Request:
+        return Request(self.tool, self.title, self.details, self.likeness or self.fingerprint)
 
 
-_OTHERS = {"conversation_uuid": conversations.c.uuid, "by": _a.decider, "status": _STATUS}
+_OTHERS = {
+    "conversation_uuid": conversations.c.uuid,
+    "by": _a.decider,
+    "status": _STATUS,
+    "reason": _REASON,
+}
 _APPROVALS = sa.select(
     *(_OTHERS[f.name] if f.name in _OTHERS else _a[f.name] for f in fields(Approval))
 ).join_from(approvals, conversations)
@@ -73,6 +99,7 @@ def create(
     call: ValidCall,
     arguments: JsonObject,
     by: Decider,
+    repeats: int | None,
     phrasebook: Phrasebook,
 ) -> Approval:
     minutes = call.policy.safety.approval_minutes or _MINUTES[by]
@@ -88,26 +115,33 @@ def create(
         "fingerprint": fingerprint(arguments),
         "summary": summary_of(call, arguments, phrasebook, for_customer=by == "customer"),
         "arguments": arguments,
+        "likeness": call.likeness,
+        "details": details_of(call.arguments, call.policy, phrasebook),
+        "repeats": repeats,
         "expires_at": clock.now() + timedelta(minutes=minutes),
     }
     insert = approvals.insert().returning(approvals.c.id)
     approval = load(conn, conn.execute(insert, values).scalar_one())
-    _write_down(conn, replace(approval, status="pending"))
+    _write_down(conn, replace(approval, status="pending", reason=None))
     return approval
 
 
-def end(
-    conn: sa.Connection, approval: Approval, status: ApprovalStatus, who: str | None = None
+def set_status(
+    conn: sa.Connection,
+    approval: Approval,
+    status: ApprovalStatus,
+    who: str | None = None,
+    reason: LapseReason | None = None,
 ) -> Approval:
     row = approvals.update().filter_by(id=approval.id)
-    conn.execute(row.values(status=status, decided_by=who))
-    _write_down(conn, ended := replace(approval, status=status, decided_by=who))
-    return ended
+    conn.execute(row.values(status=status, decided_by=who, reason=reason))
+    _write_down(conn, changed := replace(approval, status=status, decided_by=who, reason=reason))
+    return changed
 
 
 def _write_down(conn: sa.Connection, approval: Approval) -> None:
     a = approval
-    change = ApprovalChange(a.id, a.by, a.status, a.tool, a.summary, a.decided_by)
+    change = ApprovalChange(a.id, a.by, a.status, a.tool, a.summary, a.decided_by, a.reason)
     log.append(conn, approval.conversation_id, change)
 
 
@@ -128,8 +162,29 @@ def pending(conn: sa.Connection, conversation_id: int) -> list[Approval]:
     return [Approval(*row) for row in conn.execute(query.order_by(_a.id))]
 
 
+def pending_elsewhere(
+    conn: sa.Connection, conversation: Conversation, call: ValidCall
+) -> list[Approval]:
+    """Return the twins of a call that wait for staff in the person's other conversations."""
+    theirs = _a.conversation_id.in_(conversations_of_person(conversation))
+    twin = _a.tool_id == call.policy.tool_id, _a.likeness == call.likeness, _a.decider == "staff"
+    query = _APPROVALS.where(theirs, _a.conversation_id != conversation.id, *twin)
+    return [Approval(*row) for row in conn.execute(query.where(_STATUS == "pending"))]
+
+
+def count_pending(conn: sa.Connection, account_id: int) -> dict[int, int]:
+    """Return how many requests wait, by the id of their tool."""
+    waiting = _a.status == "pending", _a.account_id == account_id, _STATUS == "pending"
+    query = sa.select(_a.tool_id, sa.func.count()).where(*waiting).group_by(_a.tool_id)
+    return dict(conn.execute(query).all())
+
+
+def lapse_warning(count: int) -> str:
+    return f"Requests that wait for approval, and that lapse with this change: {count}."
+
+
 def overdue(conn: sa.Connection) -> list[int]:
-    """Those that have expired or lapsed, and whose log does not say so yet."""
+    """Return those that have expired or lapsed, and whose log does not say so yet."""
     query = sa.select(_a.id).where(_a.status == "pending", _STATUS != "pending")
     return list(conn.scalars(query.limit(1000)))
 

@@ -1,14 +1,19 @@
 """A call on its way through the checks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
+from deskhand.actions.similarity import likeness
 from deskhand.base.jsontext import JsonObject
+from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import ToolCall
 from deskhand.llm.interface import ToolSpec
 from deskhand.tools.interface import Policy
+from deskhand.tools.safety import bound_value
 
-Origin = Literal["model", "approval", "trigger", "resend"]
+Origin = Literal["model", "approval", "trigger", "resend", "retry"]
+_OF_THE_CONVERSATION = ("conversation.id", "conversation.display_id", "contact.id")
 
 
 @dataclass(frozen=True)
@@ -18,10 +23,13 @@ class OpenCall:
     conversation_id: int
     seq: int
     entry: ToolCall
+    is_retry: bool = field(default=False, kw_only=True)  # it was sent, with an unknown outcome
 
     @property
     def origin(self) -> Origin:
         """Who made the call, which decides the checks that it has to pass."""
+        if self.is_retry:
+            return "retry"
         if self.entry.action_id:
             return "resend"
         if self.entry.trigger != "model":
@@ -36,3 +44,23 @@ class ValidCall(OpenCall):
     spec: ToolSpec
     policy: Policy
     arguments: JsonObject  # without the bound ones
+
+    @property
+    def is_recorded(self) -> bool:
+        """Whether it goes into the ledger. An action stays one if its tool becomes a read."""
+        return self.spec.writes or self.origin in ("resend", "retry")
+
+    def bound(self, conversation: Conversation) -> JsonObject:
+        """Return the values that the server fills in. None stands for one that is not proven."""
+        sources = self.policy.safety.bound
+        return {name: bound_value(source, conversation) for name, source in sources.items()}
+
+    def comparable(self, arguments: JsonObject) -> JsonObject:
+        """Leave out the bound values that differ between one person's conversations."""
+        bound = self.policy.safety.bound
+        return {k: v for k, v in arguments.items() if bound.get(k) not in _OF_THE_CONVERSATION}
+
+    @cached_property
+    def likeness(self) -> str:
+        """Bound values are left out, since near twins are sought only among one person's writes."""
+        return likeness(self.arguments)

@@ -8,7 +8,10 @@ import sqlalchemy as sa
 from deskhand.actions import ledger, verdicts
 from deskhand.actions.calls import Origin, ValidCall
 from deskhand.actions.facts import Facts
+from deskhand.actions.similarity import fingerprint
 from deskhand.actions.verdicts import ALLOW, Allow, Replay, Verdict, Wait
+from deskhand.actions.withdrawal import objects
+from deskhand.actions.yes_no import only_agrees
 from deskhand.base import clock
 from deskhand.conversations import log
 from deskhand.conversations.entries import Settlement
@@ -45,7 +48,8 @@ def same_as_approved(call: ValidCall, facts: Facts) -> Verdict:
     """Refuse a request that differs from the one that a person agreed to."""
     approval, policy = facts.approval, call.policy
     assert approval
-    same = (approval.tool_id, approval.revision) == (policy.tool_id, policy.revision)
+    same_tool = approval.tool_id == policy.tool_id and approval.revision >= policy.request_revision
+    same = same_tool and approval.fingerprint == fingerprint(facts.arguments)
     return ALLOW if same else verdicts.EDITED
 
 
@@ -55,7 +59,7 @@ def identity_proven(call: ValidCall, facts: Facts) -> Verdict:
     lacking = {
         source
         for name, source in safety.bound.items()
-        if facts.bound[name] is None and isinstance(source, str)
+        if facts.arguments[name] is None and isinstance(source, str)
     }
     if not lacking and (facts.conversation.contact.verified or not safety.requires_verified):
         return ALLOW
@@ -73,26 +77,38 @@ def not_already_sent(_: ValidCall, facts: Facts) -> Verdict:
     action, conversation = facts.identical, facts.conversation
     if action is None or facts.retries_unknown:
         return ALLOW
+    if facts.approval and facts.approval.by == "staff":
+        return ALLOW  # the next checks keep it in their queue
+    if action.unsettled and action.conversation_id != conversation.id:
+        return Replay(verdicts.UNKNOWN_ELSEWHERE, action)
     if action.unsettled or (
         not facts.approval and ledger.just_done(facts.conn, conversation, action)
     ):
-        result = ledger.stored_result(facts.conn, conversation.id, action.call_seq)
-        return Replay(result or verdicts.INTERRUPTED)
+        return Replay(ledger.stored_result(facts.conn, action) or verdicts.INTERRUPTED, action)
     return ALLOW
 
 
 def nothing_in_doubt(call: ValidCall, facts: Facts) -> Verdict:
     """Refuse beside an unknown write of the same tool, as this may be it in other words."""
-    blocked = call.spec.writes and not facts.retries_unknown and ledger.unsettled(facts.conn, call)
-    return verdicts.BLOCKED if blocked else ALLOW
+    if not call.spec.writes or facts.retries_unknown:
+        return ALLOW
+    twin = next((action for action in facts.twins if action.unsettled), None)
+    action = twin or ledger.in_doubt(facts.conn, facts.conversation, call)
+    return verdicts.blocked_by(action) if action else ALLOW
 
 
 def not_overtaken(call: ValidCall, facts: Facts) -> Verdict:
-    """Refuse a write that was drafted without the latest message, or without staff's finding."""
-    if not call.spec.writes or facts.retries_unknown:
+    """Refuse a write that has missed a message. After an approval, mere thanks do not count."""
+    missed = facts.missed if call.spec.writes else []
+    if facts.approval:
+        missed = [text for text in missed if not only_agrees(text, *facts.approval.names)]
+    return verdicts.overtaken(tuple(call.arguments)) if missed else ALLOW
+
+
+def not_settled_meanwhile(call: ValidCall, facts: Facts) -> Verdict:
+    """Refuse a write that was drafted in doubt, as it may be the settled one in other words."""
+    if not call.spec.writes:
         return ALLOW
-    if facts.conversation.due_seq > call.seq:
-        return verdicts.OVERTAKEN
     later = log.read(facts.conn, call.conversation_id, call.seq, log.MAX_ENTRIES_READ)
     settled = any(isinstance(e.body, Settlement) and e.body.tool == call.spec.name for e in later)
     return verdicts.SETTLED_MEANWHILE if settled else ALLOW
@@ -103,7 +119,7 @@ def within_cap(call: ValidCall, facts: Facts) -> Verdict:
     if facts.retries_unknown or not (cap or call.spec.writes):
         return ALLOW
     if call.spec.writes:
-        sent = ledger.count_since(facts.conn, call, since)
+        sent = ledger.attempts_since(facts.conn, call, since)
     else:
         reads = sa.select(sa.func.count()).where(
             calls.c.conversation_id == call.conversation_id,
@@ -123,31 +139,66 @@ def not_paused(call: ValidCall, facts: Facts) -> Verdict:
     return verdicts.PAUSED if is_paused(facts.conn, tool_id) else ALLOW
 
 
-def customer_consents(call: ValidCall, facts: Facts) -> Verdict:
-    """Ask the customer if the tool says so, for a repeat, and for a weak model's write."""
-    if facts.approval or facts.retries_unknown:
+def repeat_is_wanted(_: ValidCall, facts: Facts) -> Verdict:
+    """Put a repeat to the customer as one, unless their consent was to just that."""
+    approval = facts.approval
+    if (
+        not facts.repeats
+        or facts.retries_unknown
+        or (approval and approval.repeats == facts.repeats)
+    ):
         return ALLOW
-    again = facts.identical is not None and facts.identical.outcome == "ok"
-    unsure = again or (call.spec.writes and call.entry.step.guided)
-    return Wait("customer", again) if unsure or call.policy.safety.approval == "customer" else ALLOW
+    by_staff = approval and approval.by == "staff"
+    return verdicts.DONE_MEANWHILE if by_staff else Wait("customer", facts.repeats)
+
+
+def customer_consents(call: ValidCall, facts: Facts) -> Verdict:
+    """Ask the customer if the tool says so, and for any write of a guided model."""
+    approval, wanted = facts.approval, call.policy.approval
+    if approval:
+        needed = wanted == "customer" and approval.by != "customer"
+    elif facts.retries_unknown and (action := facts.identical):
+        # The first consent holds, unless they may have changed their mind since.
+        wrote_since = action.conversation_id != call.conversation_id or bool(
+            log.said_after(facts.conn, facts.conversation, action.call_seq)
+        )
+        needed = wrote_since and (wanted != "none" or call.entry.step.guided)
+    else:
+        needed = wanted == "customer" or (call.spec.writes and call.entry.step.guided)
+    return Wait("customer", facts.repeats) if needed else ALLOW
 
 
 def staff_approve(call: ValidCall, facts: Facts) -> Verdict:
     approved = facts.retries_unknown or (facts.approval and facts.approval.by == "staff")
-    return Wait("staff") if call.policy.safety.approval == "staff" and not approved else ALLOW
+    needed = call.policy.approval == "staff" and not approved
+    return Wait("staff", facts.repeats) if needed else ALLOW
 
 
-# In order. Nobody is asked for consent to a call that a check above would refuse.
+def safe_to_retry(call: ValidCall, facts: Facts) -> Verdict:
+    """Let the server repeat an attempt in doubt, under its key, unless the customer objects."""
+    action, trigger = facts.identical, call.entry.trigger
+    assert action
+    stopped = trigger == "conversation_start" or (
+        trigger == "model" and any(map(objects, facts.missed))
+    )
+    return ALLOW if facts.key_protects and not stopped else Replay(verdicts.INTERRUPTED, action)
+
+
+# In order. Nobody is asked for consent to a call that a check above would refuse. A resend has no
+# check: staff have ordered it, or it is an end tool's next try.
 CHECKS: tuple[tuple[Check, set[Origin]], ...] = (
     (assistant_still_answers, {"model", "approval"}),
+    (identity_proven, {"model", "approval", "trigger"}),
     (same_as_approved, {"approval"}),
-    (identity_proven, {"model", "trigger"}),
     (values_grounded, {"model"}),
     (not_already_sent, {"model", "approval"}),
     (nothing_in_doubt, {"model", "approval"}),
-    (not_overtaken, {"model"}),
-    (within_cap, {"model"}),
-    (not_paused, {"model", "trigger"}),
+    (not_overtaken, {"model", "approval"}),
+    (not_settled_meanwhile, {"model"}),
+    (within_cap, {"model", "approval"}),
+    (not_paused, {"model", "approval", "trigger"}),
+    (repeat_is_wanted, {"model", "approval"}),
     (customer_consents, {"model", "approval"}),
     (staff_approve, {"model", "approval"}),
+    (safe_to_retry, {"retry"}),
 )

@@ -6,6 +6,7 @@ adds the stored state, which is read inside the transaction and only if a check 
 
 import asyncio
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import cached_property
 
 import sqlalchemy as sa
@@ -15,11 +16,14 @@ from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import ValidCall
 from deskhand.actions.grounding import ungrounded
 from deskhand.actions.ledger import Action
+from deskhand.actions.similarity import fingerprint
+from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.tools.safety import bound_value
+
+KEY_LIFETIME = timedelta(hours=24)  # backends commonly forget an Idempotency-Key after this
 
 
 @dataclass(frozen=True)
@@ -33,17 +37,18 @@ async def gather(db: Database, call: ValidCall, can_mail: bool) -> Gathered:
     """Collect the facts that take I/O or time. It runs afresh for a call that has waited."""
     if call.origin == "trigger":
         return Gathered(supplied=await db.read(triggers.arguments_for, call))
-    names = call.policy.safety.grounded if call.origin == "model" else []
-    if names:
+    if call.origin != "model":
+        return Gathered()
+    if names := call.policy.safety.grounded:
         conversation = await db.read(store.load, call.conversation_id)
-        entries = await db.read(log.recent, conversation)
-        names = await asyncio.to_thread(ungrounded, names, call.arguments, entries)
+        entries, proven = await db.read(log.recent, conversation), conversation.contact.proven
+        names = await asyncio.to_thread(ungrounded, names, call.arguments, entries, proven)
     return Gathered(can_mail, names)
 
 
 @dataclass(frozen=True)
 class Facts:
-    """Valid for one transaction. For a write, that holds the conversation's lock."""
+    """Valid for one transaction. For a write, that holds the conversation and its person."""
 
     conn: sa.Connection
     conversation: Conversation
@@ -56,30 +61,57 @@ class Facts:
         return approvals.load(self.conn, id) if id else None
 
     @cached_property
-    def bound(self) -> JsonObject:
-        """The values that the server fills in. None stands for one that is not proven."""
-        sources = self.call.policy.safety.bound
-        return {name: bound_value(source, self.conversation) for name, source in sources.items()}
-
-    @cached_property
     def arguments(self) -> JsonObject:
         """All that the backend would get."""
-        if self.approval:
-            return self.approval.arguments
-        return self.call.arguments | self.gathered.supplied | self.bound
+        return self.call.arguments | self.gathered.supplied | self.call.bound(self.conversation)
+
+    @cached_property
+    def missed(self) -> list[str]:
+        """What the customer wrote after the call was drafted or approved."""
+        saw = self.call.entry.step.saw
+        return list(log.said_after(self.conn, self.conversation, saw).values())
+
+    @cached_property
+    def twins(self) -> list[Action]:
+        """The person's earlier writes that are the same as this one, or nearly so."""
+        if not self.call.spec.writes or self.call.origin not in ("model", "approval"):
+            return []
+        return ledger.twins(self.conn, self.conversation, self.call, self.arguments)
 
     @cached_property
     def identical(self) -> Action | None:
-        """The latest action that is the same as this write."""
-        if action_id := self.call.entry.action_id:
-            return ledger.load(self.conn, action_id)
-        if not self.call.spec.writes or self.call.origin == "trigger":
-            return None
-        return ledger.latest_identical_write(self.conn, self.call, self.arguments)
+        """The latest action of which this call would be another attempt, or a repeat."""
+        call = self.call
+        if call.is_retry:
+            return ledger.of_call(self.conn, call.conversation_id, call.seq)
+        if call.entry.action_id:
+            return ledger.load(self.conn, call.entry.action_id)
+        own = fingerprint(call.comparable(self.arguments)) if self.twins else None
+        return next(
+            (a for a in self.twins if fingerprint(call.comparable(a.arguments)) == own), None
+        )
+
+    @property
+    def repeats(self) -> int | None:
+        """The id of the latest twin that succeeded."""
+        return next((action.id for action in self.twins if action.outcome == "ok"), None)
+
+    @property
+    def key_protects(self) -> bool:
+        """Whether the backend would recognise another attempt at the identical action."""
+        action, policy = self.identical, self.call.policy
+        return bool(
+            action
+            and policy.safety.idempotent
+            and action.tool_id == policy.tool_id
+            and action.revision >= policy.request_revision
+            and clock.now() - action.created_at < KEY_LIFETIME
+        )
 
     @property
     def retries_unknown(self) -> bool:
-        """Whether this repeats a write in doubt whose backend will recognise the key."""
+        """Whether this is a safe second attempt at a write that waits for staff to settle it."""
         action = self.identical
-        idempotent = self.call.policy.safety.idempotent
-        return bool(action and action.unsettled and idempotent and not action.resolution)
+        return bool(
+            action and action.outcome == "unknown" and not action.resolution and self.key_protects
+        )

@@ -1,14 +1,20 @@
-"""Whether a value was really said: by the customer, or by an earlier result."""
+"""Finds out whether a value was really given: by the customer, a result, or a proof."""
 
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import astuple
 from decimal import Decimal
+from functools import cached_property
+from itertools import accumulate
 from typing import Any
+
+import phonenumbers
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, parse_json
+from deskhand.conversations.conversation import Details
 from deskhand.conversations.entries import Entry, Message, ToolCall, ToolResult
 
 # An e-mail address, or a word with all that is joined to it, as in SN-48213, 20:00 and 12.50.
@@ -19,51 +25,99 @@ _TOKEN = re.compile(
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d{1,2})?", re.ASCII)
 _LONG_ENOUGH_TO_JOIN = 7  # like a phone number. "2, 4 pm" must not ground 24.
+_DIALLED = re.compile(r"\+?\(?\d[\d ().\u00a0/-]{5,40}\d")
+_INTERNATIONAL = re.compile(r"^\(?(?:\+|00)")
+_PHONE_DIGITS = range(7, 18)
 
 
-def ungrounded(names: Sequence[str], arguments: JsonObject, log: Sequence[Entry]) -> list[str]:
-    return [
-        name
-        for name in names
-        if not all(_was_said(value, log) for value in _leaves(arguments.get(name)))
-    ]
+class Source:
+    """A text in which values are looked for. It is split up once, however many there are."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._tokens = _tokens(text)
+        self._spaced = f" {' '.join(self._tokens)} "
+
+    def has(self, value: Any) -> bool:
+        """Look for whole tokens, in any letter case, and for a phone number in any notation."""
+        text = str(value)
+        if not isinstance(value, str) and Decimal(text) in self._numbers:
+            return True
+        wanted = _tokens(text)
+        if not wanted or (text.startswith("-") and text not in self._text):
+            return not text.strip()
+        if f" {' '.join(wanted)} " in self._spaced or self._has_run("".join(map(_bare, wanted))):
+            return True
+        return bool(_DIALLED.fullmatch(text)) and any(_same_phone(text, p) for p in self._phones)
+
+    def _has_run(self, joined: str) -> bool:
+        """Spaces and dashes inside a long value do not count."""
+        text, edges = self._run
+        at = text.find(joined) if len(joined) >= _LONG_ENOUGH_TO_JOIN else -1
+        while at >= 0 and not (at in edges and at + len(joined) in edges):
+            at = text.find(joined, at + 1)
+        return at >= 0
+
+    @cached_property
+    def _run(self) -> tuple[str, set[int]]:
+        bare = list(map(_bare, self._tokens))
+        return "".join(bare), set(accumulate(map(len, bare), initial=0))
+
+    @cached_property
+    def _numbers(self) -> set[Decimal]:
+        return {Decimal(each.replace(",", ".")) for each in self._tokens if _NUMBER.fullmatch(each)}
+
+    @cached_property
+    def _phones(self) -> set[str]:
+        """Another number may stand beside one, but a country code belongs to what follows it."""
+        found = set()
+        for run in _DIALLED.findall(self._text):
+            groups = run.split()
+            for start in range(1 if _INTERNATIONAL.match(run) else len(groups)):
+                found |= {"".join(groups[start:end]) for end in range(start + 1, len(groups) + 1)}
+        return {each for each in found if sum(map(str.isdigit, each)) in _PHONE_DIGITS}
 
 
-def _was_said(value: Any, log: Sequence[Entry]) -> bool:
+def ungrounded(
+    names: Sequence[str], arguments: JsonObject, log: Sequence[Entry], proven: Details
+) -> list[str]:
+    """Return those of the parameters that hold a value which nobody gave."""
+    witnesses = [([Source(each) for each in astuple(proven) if each], []), *_witnesses(log)]
+
+    def is_given(value: Any) -> bool:
+        return any(
+            any(each.has(value) for each in said) and not any(each.has(value) for each in echoed)
+            for said, echoed in witnesses
+        )
+
+    return [name for name in names if not all(map(is_given, _leaves(arguments.get(name))))]
+
+
+def _witnesses(log: Sequence[Entry]) -> Iterator[tuple[list[Source], list[Source]]]:
+    """Yield what each message or result says, and what it would only echo from the model."""
     given: dict[int, JsonObject] = {}
     for entry in log:
         match entry.body:
-            case Message(author="customer", text=text) if appears_in(value, text):
-                return True
+            case Message(author="customer", text=text):
+                yield [Source(text)], []
             case ToolCall(arguments=arguments):
                 given[entry.seq] = arguments
-            case ToolResult(outcome="ok", text=text, call_seq=seq) if _holds(_data(text), value):
-                # A result that only echoes what the model put in is no witness.
-                if not _holds(given.get(seq), value):
-                    return True
+            case ToolResult(outcome="ok", text=text, call_seq=seq):
+                yield _sources(_data(text)), _sources(given.get(seq))
+
+
+def _same_phone(one: str, other: str) -> bool:
+    """One of the two must name its country. The other is read as it would be dialled there."""
+    for full, rest in ((one, other), (other, one)):
+        with suppress(phonenumbers.NumberParseException):
+            number = phonenumbers.parse(_INTERNATIONAL.sub("+", full))
+            region = phonenumbers.region_code_for_country_code(number.country_code or 0)
+            return number == phonenumbers.parse(_INTERNATIONAL.sub("+", rest), region)
     return False
 
 
-def appears_in(value: Any, text: str) -> bool:
-    """As whole tokens, in any letter case. Spaces and dashes inside a long value do not count."""
-    wanted, tokens = _tokens(str(value)), _tokens(text)
-    if not isinstance(value, str):
-        numbers = (Decimal(each.replace(",", ".")) for each in tokens if _NUMBER.fullmatch(each))
-        if Decimal(str(value)) in numbers:
-            return True
-    if not wanted or (str(value).startswith("-") and str(value) not in text):
-        return not str(value).strip()
-    if f" {' '.join(wanted)} " in f" {' '.join(tokens)} ":
-        return True
-    joined = "".join(map(_bare, wanted))
-    return len(joined) >= _LONG_ENOUGH_TO_JOIN and _is_run_of(joined, [*map(_bare, tokens)])
-
-
-def _is_run_of(joined: str, tokens: list[str]) -> bool:
-    edges, text = {0}, ""
-    for token in tokens:
-        edges.add(len(text := text + token))
-    return any(text.startswith(joined, edge) and edge + len(joined) in edges for edge in edges)
+def _sources(data: Any) -> list[Source]:
+    return [Source(str(leaf)) for leaf in _leaves(data)]
 
 
 def _tokens(text: str) -> list[str]:
@@ -72,10 +126,6 @@ def _tokens(text: str) -> list[str]:
 
 def _bare(token: str) -> str:
     return token if "@" in token else token.replace("-", "").replace("/", "")
-
-
-def _holds(data: Any, value: Any) -> bool:
-    return any(appears_in(value, str(leaf)) for leaf in _leaves(data))
 
 
 def _data(text: str) -> Any:

@@ -1,21 +1,23 @@
 """The record of writes. One is entered before it is sent, so a crash cannot send it again."""
 
-import hashlib
-import unicodedata
 from dataclasses import dataclass, fields
 from datetime import datetime
-from typing import Any
 from uuid import uuid4
 
 import sqlalchemy as sa
 
 from deskhand.actions.calls import ValidCall
+from deskhand.actions.similarity import fingerprint
 from deskhand.actions.tables import actions
-from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.base import clock
+from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import log
+from deskhand.conversations.contacts import conversations_of_person
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Outcome, Resolution, ToolResult
 from deskhand.tools.interface import Result
+
+_MOST_TWINS = 50
 
 
 @dataclass(frozen=True)
@@ -23,77 +25,96 @@ class Action:
     """One thing to be done, under one key, however often it is tried."""
 
     id: int
+    conversation_id: int
     call_seq: int  # of the latest attempt
+    tool: str
+    tool_id: int | None
+    revision: int
     title: str
+    details: str
     arguments: JsonObject
     outcome: Outcome | None  # None while it is under way, and after a crash
     idempotency_key: str
     doubted: bool
     resolution: Resolution | None
+    attempts: int
+    retry_at: datetime | None
+    needs_review: bool
+    also_tell: list[int]
+    created_at: datetime
 
     @property
     def unsettled(self) -> bool:
         return self.outcome in (None, "unknown")
 
 
-_ACTIONS = sa.select(*(actions.c[field.name] for field in fields(Action)))
+_a = actions.c
+_ACTIONS = sa.select(*(_a[field.name] for field in fields(Action)))
 _OF_CALL = _ACTIONS.where(
-    actions.c.conversation_id == sa.bindparam("conversation"),
-    actions.c.call_seq == sa.bindparam("seq"),
+    _a.conversation_id == sa.bindparam("conversation"), _a.call_seq == sa.bindparam("seq")
 )
+_UNSETTLED = _a.outcome.is_(None) | (_a.outcome == "unknown")
 
 
-def fingerprint(arguments: JsonObject) -> str:
-    return hashlib.sha256(compact_json(_canonical(arguments), sort_keys=True).encode()).hexdigest()
+def record(
+    conn: sa.Connection,
+    conversation: Conversation,
+    call: ValidCall,
+    arguments: JsonObject,
+    identical: Action | None,
+) -> tuple[JsonObject, str]:
+    """Enter an attempt, and return the arguments and the key to send.
 
-
-def _canonical(value: Any) -> Any:
-    """Without the differences that mean nothing: 2.0 for 2, null for absent, space around text."""
-    match value:
-        case dict():
-            return {name: _canonical(item) for name, item in value.items() if item is not None}
-        case list():
-            return [_canonical(item) for item in value]
-        case float() if value.is_integer():
-            return int(value)
-        case str():
-            return unicodedata.normalize("NFC", value.strip())
-    return value
-
-
-def enter(
-    conn: sa.Connection, conversation: Conversation, call: ValidCall, arguments: JsonObject
-) -> str:
-    """Gives the new action's key."""
-    values = {
-        "account_id": conversation.account_id,
+    An action keeps its key until it has succeeded.
+    """
+    earlier = identical if identical and identical.outcome != "ok" else None
+    attempt = {
         "conversation_id": conversation.id,
         "call_seq": call.seq,
+        "attempted_at": clock.now(),
+    }
+    if earlier and (earlier.unsettled or earlier.conversation_id == conversation.id):
+        _enter_again(conn, earlier, call, attempt)
+        return earlier.arguments, earlier.idempotency_key
+    key = earlier.idempotency_key if earlier else str(uuid4())
+    values = {
+        "account_id": conversation.account_id,
         "tool": call.spec.name,
         "tool_id": call.policy.tool_id,
+        "revision": call.policy.revision,
         "title": call.spec.title,
         "arguments": arguments,
         "fingerprint": fingerprint(arguments),
-        "idempotency_key": (key := str(uuid4())),
+        "likeness": call.likeness,
+        "idempotency_key": key,
     }
-    conn.execute(actions.insert(), values)
-    return key
+    conn.execute(actions.insert(), values | attempt)
+    return arguments, key
 
 
-def enter_again(conn: sa.Connection, action: Action, call_seq: int) -> str:
-    attempt = {"call_seq": call_seq, "outcome": None, "doubted": action.unsettled}
-    conn.execute(actions.update().filter_by(id=action.id).values(attempt))
-    return action.idempotency_key
+def _enter_again(conn: sa.Connection, action: Action, call: ValidCall, attempt: JsonObject) -> None:
+    values = attempt | {"outcome": None, "doubted": action.unsettled}
+    if not action.unsettled:
+        values |= {"attempts": action.attempts + 1, "revision": call.policy.revision}
+    if call.origin in ("model", "approval"):
+        values |= {"resolution": None, "settled_by": None}
+    if action.conversation_id != call.conversation_id:
+        values["also_tell"] = sorted({*action.also_tell, action.conversation_id})
+    change(conn, action.id, **values)
 
 
-def close(conn: sa.Connection, action_id: int, outcome: Outcome) -> None:
-    # What is unknown once more can be settled once more.
-    reopened = {"resolution": None, "settled_by": None} if outcome == "unknown" else {}
-    conn.execute(actions.update().filter_by(id=action_id).values(outcome=outcome, **reopened))
+def change(conn: sa.Connection, action_id: int, /, **values: object) -> None:
+    conn.execute(actions.update().filter_by(id=action_id).values(values))
 
 
 def load(conn: sa.Connection, action_id: int) -> Action:
     return Action(*conn.execute(_ACTIONS.filter_by(id=action_id)).one())
+
+
+def lock(conn: sa.Connection, action_id: int) -> Action | None:
+    """Load an action for a change. It is gone if its conversation was erased."""
+    row = conn.execute(_ACTIONS.filter_by(id=action_id).with_for_update()).first()
+    return Action(*row) if row else None
 
 
 def of_call(conn: sa.Connection, conversation_id: int, call_seq: int) -> Action | None:
@@ -101,21 +122,31 @@ def of_call(conn: sa.Connection, conversation_id: int, call_seq: int) -> Action 
     return Action(*row) if row else None
 
 
-def latest_identical_write(
-    conn: sa.Connection, call: ValidCall, arguments: JsonObject
+def twins(
+    conn: sa.Connection, conversation: Conversation, call: ValidCall, arguments: JsonObject
+) -> list[Action]:
+    """Return this person's writes that are the same as this one, or nearly so, newest first."""
+    alike = (_a.likeness == call.likeness) | (_a.fingerprint == fingerprint(arguments))
+    return _newest(conn, _MOST_TWINS, _of_person(conversation), _same_tool(call), alike)
+
+
+def in_doubt(conn: sa.Connection, conversation: Conversation, call: ValidCall) -> Action | None:
+    """Return this person's latest write of the same tool whose outcome is unknown."""
+    doubtful = _a.outcome == "unknown"
+    return next(iter(_newest(conn, 1, _of_person(conversation), _same_tool(call), doubtful)), None)
+
+
+def twin_with_effect(
+    conn: sa.Connection, conversation: Conversation, tool: str, likeness: str | None
 ) -> Action | None:
-    equal = actions.c.fingerprint == fingerprint(arguments)
-    return _newest(conn, _same_tool(call), equal)
+    """Return this person's latest near twin of a request that took effect, or may have."""
+    alike = _a.tool == tool, _a.likeness == (likeness or ""), _UNSETTLED | (_a.outcome == "ok")
+    return next(iter(_newest(conn, 1, _of_person(conversation), *alike)), None)
 
 
-def unsettled(conn: sa.Connection, call: ValidCall) -> Action | None:
-    doubtful = actions.c.outcome.is_(None) | (actions.c.outcome == "unknown")
-    return _newest(conn, _same_tool(call), doubtful)
-
-
-def count_since(conn: sa.Connection, call: ValidCall, moment: datetime) -> int:
-    query = sa.select(sa.func.count()).where(_same_tool(call), actions.c.created_at > moment)
-    return conn.execute(query).scalar_one()
+def attempts_since(conn: sa.Connection, call: ValidCall, moment: datetime) -> int:
+    recent = _a.conversation_id == call.conversation_id, _a.attempted_at > moment
+    return conn.scalar(sa.select(sa.func.sum(_a.attempts)).where(_same_tool(call), *recent)) or 0
 
 
 def just_done(conn: sa.Connection, conversation: Conversation, action: Action) -> bool:
@@ -123,32 +154,37 @@ def just_done(conn: sa.Connection, conversation: Conversation, action: Action) -
 
     It is not if another write followed and the customer then wrote again, as in 2, 3, "no, 2".
     """
-    if action.outcome != "ok" or action.resolution == "done":
+    if (action.conversation_id, action.outcome) != (conversation.id, "ok"):
         return False
-    return action.call_seq > conversation.answered_seq and not _newest(
-        conn,
-        actions.c.conversation_id == conversation.id,
-        actions.c.outcome == "ok",
-        actions.c.call_seq > action.call_seq,
-        actions.c.call_seq < conversation.due_seq,
-    )
+    if action.resolution == "done" or action.call_seq <= conversation.answered_seq:
+        return False
+    between = _a.call_seq > action.call_seq, _a.call_seq < conversation.due_seq
+    return not _newest(conn, 1, _a.conversation_id == conversation.id, _a.outcome == "ok", *between)
 
 
-def stored_result(conn: sa.Connection, conversation_id: int, call_seq: int) -> Result | None:
-    seq = log.stored_as(conn, conversation_id, ToolResult.once(call_seq))
-    for entry in log.read(conn, conversation_id, seq - 1, limit=1) if seq else ():
+def stored_result(conn: sa.Connection, action: Action) -> Result | None:
+    id = action.conversation_id
+    seq = log.stored_as(conn, id, ToolResult.once(action.call_seq))
+    for entry in log.read(conn, id, seq - 1, limit=1) if seq else ():
         if isinstance(entry.body, ToolResult):
             return Result(entry.body.outcome, entry.body.text, entry.body.prose)
     return None
 
 
+def retries_due(conn: sa.Connection) -> list[int]:
+    return list(conn.scalars(sa.select(_a.id).where(_a.retry_at <= clock.now()).limit(1000)))
+
+
+def _of_person(conversation: Conversation) -> sa.ColumnElement[bool]:
+    return _a.conversation_id.in_(conversations_of_person(conversation))
+
+
 def _same_tool(call: ValidCall) -> sa.ColumnElement[bool]:
     """By id or by name, so that neither renaming a tool nor making it anew forgets its writes."""
-    tool = (actions.c.tool_id == call.policy.tool_id) | (actions.c.tool == call.spec.name)
-    return (actions.c.conversation_id == call.conversation_id) & tool
+    return (_a.tool_id == call.policy.tool_id) | (_a.tool == call.spec.name)
 
 
-def _newest(conn: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Action | None:
-    query = _ACTIONS.where(*conditions).order_by(actions.c.call_seq.desc()).limit(1)
-    row = conn.execute(query).first()
-    return Action(*row) if row else None
+def _newest(conn: sa.Connection, limit: int, *conditions: sa.ColumnElement[bool]) -> list[Action]:
+    # The sum keeps the planner from walking the whole table backwards in search of a match.
+    query = _ACTIONS.where(*conditions).order_by((_a.id + 0).desc()).limit(limit)
+    return [Action(*row) for row in conn.execute(query)]

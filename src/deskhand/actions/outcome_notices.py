@@ -1,45 +1,156 @@
-"""What the server itself says about a turn's writes, whatever the model wrote."""
+"""Tells the customer what became of each write, whatever the model says and whoever answers.
 
-from collections.abc import Iterable
-from dataclasses import replace
+A write that was sent, or refused for good, is told of at once. One that the model may still put
+right is marked as unsent, and is told of when the turn ends without a call in its place.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from deskhand.conversations import log
+from deskhand.actions import ledger
+from deskhand.actions.ledger import Action
+from deskhand.actions.similarity import amends, likeness
+from deskhand.base.errors import NotFound
+from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Entry, Outcome, Settlement, ToolCall, ToolResult
-from deskhand.conversations.sentences import Phrasebook, SentenceKey
+from deskhand.conversations.entries import Entry, Message, Notice, ToolCall, ToolResult
+from deskhand.conversations.sentences import Phrasebook, PhrasebookFor, SentenceKey
 
-_KEYS: dict[str, SentenceKey] = {
-    "ok": "action_done",
-    "failed": "action_failed",
+_SENTENCES: dict[Notice, SentenceKey] = {
+    "done": "action_done",
+    "not_done": "action_failed",
     "unknown": "action_unknown",
 }
-_FOUND: dict[str, Outcome] = {"done": "ok", "not_done": "failed"}
 
 
-def last_writes(entries: Iterable[Entry], answered_seq: int) -> list[ToolResult]:
-    """For each tool that this turn wrote with, how that ended."""
-    tools: dict[int, str] = {}
-    last: dict[str, ToolResult] = {}
-    for entry in entries:
-        match entry.body:
-            case ToolCall(tool=tool):
-                tools[entry.seq] = tool
-            case ToolResult(action=action) as result if action and entry.seq > answered_seq:
-                if result.outcome in _KEYS:
-                    last[tools.get(result.call_seq, action)] = result
-            case Settlement(tool=tool, resolution=found) if found in _FOUND and tool in last:
-                last[tool] = replace(last[tool], outcome=_FOUND[found])
-    return list(last.values())
+@dataclass(frozen=True)
+class Request:
+    """A write that has no action, as a notice names it."""
+
+    tool: str
+    title: str
+    details: str
+    likeness: str
 
 
-def statements(writes: Iterable[ToolResult], phrasebook: Phrasebook) -> list[str]:
-    return [phrasebook.say(_KEYS[write.outcome], action=str(write.action)) for write in writes]
+@dataclass(frozen=True)
+class Statement:
+    notice: Notice
+    text: str
+    subject: str  # equal for statements about one action
+
+    @property
+    def message(self) -> Message:
+        return Message("system", self.text, notice=self.notice, subject=self.subject)
+
+    def after(self, opening: str) -> "Statement":
+        return Statement(self.notice, f"{opening} {self.text}", self.subject)
 
 
-def owning_up(conn: sa.Connection, conversation: Conversation, phrasebook: Phrasebook) -> list[str]:
-    """For a turn that the server ends, before the model could tell of its writes."""
-    after = conversation.answered_seq
-    entries = log.read(conn, conversation.id, after, log.MAX_ENTRIES_READ)
-    return statements(last_writes(entries, after), phrasebook)
+def naming(phrasebook: Phrasebook, key: SentenceKey, title: str, details: str) -> str:
+    """Return a sentence about a request, with the values that tell it from others below."""
+    return f"{phrasebook.say(key, action=title)}\n{details}".rstrip()
+
+
+def about_action(action: Action, phrasebook: Phrasebook) -> Statement:
+    notice: Notice = (
+        "unknown" if action.unsettled else "done" if action.outcome == "ok" else "not_done"
+    )
+    text = naming(phrasebook, _SENTENCES[notice], action.title or action.tool, action.details)
+    return Statement(notice, text, f"action {action.id}")
+
+
+def about_doubt(
+    conn: sa.Connection, conversation: Conversation, phrasebook: Phrasebook, stale: Action
+) -> Statement:
+    """State a write in doubt, and see to it that this conversation hears how that ends."""
+    action, id = ledger.lock(conn, stale.id) or stale, conversation.id
+    if action.unsettled and id not in (action.conversation_id, *action.also_tell):
+        ledger.change(conn, action.id, also_tell=[*action.also_tell, id])
+    return about_action(action, phrasebook)
+
+
+def about_unsent(
+    conn: sa.Connection,
+    conversation: Conversation,
+    phrasebook: Phrasebook,
+    request: Request,
+    key: SentenceKey = "action_not_sent",
+) -> Statement:
+    """State that a request was not sent. That must not sound as if its twin had not been."""
+    twin = ledger.twin_with_effect(conn, conversation, request.tool, request.likeness)
+    if twin and twin.unsettled:
+        return about_doubt(conn, conversation, phrasebook, twin)
+    if twin and key == "action_not_sent":
+        key = "action_not_repeated"
+    text = naming(phrasebook, key, request.title, request.details)
+    return Statement("not_done", text, f"{request.tool} {request.likeness}")
+
+
+def tell(
+    conn: sa.Connection,
+    conversation: Conversation,
+    statement: Statement,
+    call_seq: int | None = None,
+) -> None:
+    """Send a statement, unless it is what this turn last said of the same action."""
+    turn = log.read(conn, conversation.id, conversation.answered_seq, log.MAX_ENTRIES_READ)
+    messages = (entry.body for entry in reversed(turn) if isinstance(entry.body, Message))
+    last = next((each.notice for each in messages if each.subject == statement.subject), None)
+    if last != statement.notice:
+        log.append(conn, conversation.id, replace(statement.message, call_seq=call_seq))
+
+
+def tell_elsewhere(conn: sa.Connection, phrasebook_for: PhrasebookFor, action: Action) -> None:
+    """Tell the outcome in the person's other conversations, where it was said to be unknown."""
+    for id in sorted(set(action.also_tell) - {action.conversation_id}):
+        with suppress(NotFound):
+            other = store.lock(conn, id)
+            tell(conn, other, about_action(action, phrasebook_for(conn, other)))
+    if action.also_tell:
+        ledger.change(conn, action.id, also_tell=[])
+
+
+def tell_unsent(
+    conn: sa.Connection, phrasebook_for: PhrasebookFor, conversation: Conversation
+) -> None:
+    """Tell of the writes that were held back and not made good. Call it before a turn ends."""
+    if conversation.untold_from is None:
+        return
+    phrasebook = phrasebook_for(conn, conversation)
+    entries = log.read(conn, conversation.id, conversation.untold_from, log.MAX_ENTRIES_READ)
+    for request in _left_unsent(entries):
+        tell(conn, conversation, about_unsent(conn, conversation, phrasebook, request))
+    store.change(conn, conversation.id, untold_from=None)
+
+
+def _left_unsent(entries: Sequence[Entry]) -> Iterator[Request]:
+    calls = {entry.seq: entry.body for entry in entries if isinstance(entry.body, ToolCall)}
+    results = [
+        e.body for e in entries if isinstance(e.body, ToolResult) and e.body.call_seq in calls
+    ]
+    unsent = {result.call_seq for result in results if result.unsent}
+    likenesses = {seq: (call.tool, likeness(call.arguments)) for seq, call in calls.items()}
+    spare = {seq: call for seq, call in calls.items() if not call.approval_id}
+    for result in results:
+        if result.unsent is None:
+            continue
+        seq, call = result.call_seq, calls[result.call_seq]
+        twins = (other for other in calls if likenesses[other] == likenesses[seq])
+        if any(other > seq or (other < seq and other not in unsent) for other in twins):
+            continue  # its twin has a statement, or a question
+        successors = (
+            other
+            for other, later in spare.items()
+            if (later.tool == call.tool and later.step.saw > seq)
+            and amends(call.arguments, later.arguments, result.unsent.faulty)
+        )
+        if (successor := next(successors, None)) is None:
+            yield Request(
+                call.tool, str(result.action), result.unsent.details, result.unsent.likeness
+            )
+        else:
+            del spare[successor]  # it takes the place of one call only

@@ -1,18 +1,33 @@
-"""Stores a call's result. That happens exactly once, whoever owns the conversation by then."""
+"""Ends a call: stores its result, closes its action and tells the customer, in one transaction.
 
-from dataclasses import replace
+That happens exactly once, whoever owns the conversation by then.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import sqlalchemy as sa
 
-from deskhand.actions import ledger, waiting
+from deskhand.actions import approvals, ledger, outcome_notices, triggers, waiting
+from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import OpenCall, ValidCall
 from deskhand.actions.ledger import Action
-from deskhand.actions.verdicts import STILL_UNKNOWN, Refuse, Replay, Wait
+from deskhand.actions.outcome_notices import (
+    Request,
+    Statement,
+    about_action,
+    about_doubt,
+    about_unsent,
+)
+from deskhand.actions.similarity import amends, likeness
+from deskhand.actions.summary import details_of
+from deskhand.actions.verdicts import NOT_OURS, Refuse, Replay, Wait
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Message, Note, ToolResult
+from deskhand.conversations.entries import Note, ToolResult, Unsent
 from deskhand.conversations.events import raise_event
-from deskhand.conversations.sentences import PhrasebookFor
+from deskhand.conversations.ownership import call_staff
+from deskhand.conversations.sentences import Phrasebook, PhrasebookFor, SentenceKey
 from deskhand.tools.health import note_health
 from deskhand.tools.interface import Result, Tool
 from deskhand.tools.shortening import shortened_text
@@ -20,72 +35,223 @@ from deskhand.tools.traces import record_call
 
 TURN_BUDGET = 48_000  # characters, for all results of one turn
 _ALWAYS_SHOWN = 400
-
+_STILL_UNKNOWN = "This attempt failed. It is still not known whether the earlier one took effect."
 
 Ending = Result | Refuse | Wait | Replay  # a Result if the call was sent
+
+
+@dataclass(frozen=True)
+class Finished:
+    call: OpenCall
+    tool: Tool | None
+    ending: Ending
+    is_last: bool  # of its step
 
 
 def result_of(ending: Ending) -> Result:
     return ending if isinstance(ending, Result) else ending.result
 
 
-def finish(
-    conn: sa.Connection,
-    phrasebook_for: PhrasebookFor,
-    open_call: OpenCall,
-    tool: Tool | None,
-    ending: Ending,
-) -> None:
-    conversation = store.lock(conn, open_call.conversation_id)
-    call, seq, result = open_call.entry, open_call.seq, result_of(ending)
-    if log.stored_as(conn, conversation.id, ToolResult.once(seq)):
-        return
-    if tool and tool.policy.tool_id:
-        note_health(conn, tool.policy.tool_id, result)
-    action = _action_of(conn, open_call)
-    if action and (action.doubted or call.action_id) and result.outcome not in ("ok", "unknown"):
-        result = replace(result, outcome="unknown", text=f"{result.text}\n{STILL_UNKNOWN}")
-    result = _within_budget(conn, conversation, result)
-    title = tool.spec.title if tool and tool.spec.writes else action.title if action else None
-    if call.trigger != "model":
-        title, result = None, replace(result, receipt=None)  # the customer did not ask for it
-    rejected = result.outcome == "failed" and 400 <= (result.status or 0) < 500
-    entry = ToolResult(
-        call.call_id, seq, result.outcome, result.text, result.prose, title, rejected
-    )
-    log.append(conn, conversation.id, entry, ToolResult.once(seq))
-    record_call(
-        conn,
-        account_id=conversation.account_id,
-        conversation_id=conversation.id,
-        call_seq=seq,
-        tool=call.tool,
-        arguments=call.arguments,
-        result=result,
-    )
-    if action:
-        ledger.close(conn, action.id, result.outcome)
-    if action and result.outcome == "unknown":
-        warning = f"It is not known whether {call.tool} took effect. Check in your system."
-        log.append(conn, conversation.id, Note("system", warning, alarming=True))
-        about = {"action_id": action.id, "tool": call.tool, "title": action.title}
-        raise_event(conn, conversation.id, "unknown_outcome", **about)
-    if result.receipt is not None:
-        text = result.receipt or phrasebook_for(conn, conversation).say(
-            "action_done", action=str(title)
+def store_result(conn: sa.Connection, phrasebook_for: PhrasebookFor, finished: Finished) -> None:
+    conversation = store.lock(conn, finished.call.conversation_id)
+    if not log.stored_as(conn, conversation.id, ToolResult.once(finished.call.seq)):
+        _Conclusion(conn, phrasebook_for, conversation, finished).store()
+
+
+class _Conclusion:
+    def __init__(
+        self,
+        conn: sa.Connection,
+        phrasebook_for: PhrasebookFor,
+        conversation: Conversation,
+        finished: Finished,
+    ) -> None:
+        self._conn, self._phrasebook_for, self._conversation = conn, phrasebook_for, conversation
+        self._call, self._tool, self._finished = finished.call, finished.tool, finished
+
+    def store(self) -> None:
+        call, tool, ending = self._call, self._tool, self._finished.ending
+        if tool and tool.policy.tool_id:
+            note_health(self._conn, tool.policy.tool_id, result_of(ending))
+        if action := self._own_action():
+            self._close(action, result_of(ending))
+        elif isinstance(ending, Result):
+            self._append(ending)
+            if ending.effect and self._conversation.awaits_assistant:
+                ending.effect(self._conn, self._conversation, call.seq)
+        elif isinstance(ending, Wait) and self._may_ask:
+            self._hold(ending)
+        elif isinstance(ending, Replay):
+            self._replay(ending)
+        else:
+            self._refuse(NOT_OURS if isinstance(ending, Wait) else ending)
+
+    def _close(self, action: Action, result: Result) -> None:
+        """End an attempt that the ledger has, and say how the action stands."""
+        conn, conversation, entry = self._conn, self._conversation, self._call.entry
+        in_doubt = action.doubted or action.outcome == "unknown"
+        if in_doubt and result.outcome not in ("ok", "unknown"):
+            result = replace(result, outcome="unknown", text=f"{result.text}\n{_STILL_UNKNOWN}")
+        changes: dict[str, object] = {"outcome": result.outcome}
+        if result.outcome == "unknown":
+            changes |= {"resolution": None, "settled_by": None}  # it can be settled once more
+        elif result.outcome != "ok" and entry.trigger == "conversation_end":
+            changes |= triggers.after_failure(action, result)
+        if entry.trigger == "model" and not action.details:
+            changes["details"] = self._details()
+        ledger.change(conn, action.id, **changes)
+        action = ledger.load(conn, action.id)
+        if entry.trigger != "model":
+            self._append(result)  # the customer did not ask for it
+        elif result.receipt:
+            receipt = replace(about_action(action, self._phrasebook), text=result.receipt)
+            self._append(result, action.title)
+            outcome_notices.tell(conn, conversation, receipt, self._call.seq)
+        else:
+            self._append(result, action.title, about_action(action, self._phrasebook))
+        self._alert_staff(action)
+        if not action.unsettled:
+            outcome_notices.tell_elsewhere(conn, self._phrasebook_for, action)
+
+    def _alert_staff(self, action: Action) -> None:
+        conn, conversation = self._conn, self._conversation
+        is_theirs = self._approved_by_staff or conversation.owner == "staff"
+        if action.outcome == "unknown":
+            warning = f"It is not known whether {action.tool} took effect. Check in your system."
+            log.append(conn, conversation.id, Note("system", warning, alarming=True))
+            about = {"action_id": action.id, "tool": action.tool, "title": action.title}
+            raise_event(conn, conversation.id, "unknown_outcome", **about)
+        elif action.needs_review:
+            warning = f"{action.tool} did not get this conversation. Send it again, or give up."
+            log.append(conn, conversation.id, Note("system", warning, alarming=True))
+        elif action.outcome != "ok" and self._call.entry.trigger == "model" and is_theirs:
+            call_staff(conn, conversation)
+
+    def _hold(self, wait: Wait) -> None:
+        call = self._call
+        assert isinstance(call, ValidCall)
+        # No answer may ever come to an offered code.
+        self._append(wait.result, unsent=self._unsent(()) if wait.on == "email_code" else None)
+        conversation = store.load(self._conn, call.conversation_id)
+        ends_turn = self._finished.is_last
+        waiting.hold(self._conn, self._phrasebook_for, conversation, call, wait, ends_turn)
+
+    def _replay(self, replay: Replay) -> None:
+        action = replay.action
+        statement = self._about_doubt(action) if action.unsettled else None
+        self._append(replay.result, action.title, statement)
+
+    def _refuse(self, refusal: Refuse) -> None:
+        conn, conversation, approval = self._conn, self._conversation, self._approval
+        if approval and self._approved_by_staff and refusal.for_staff:
+            self._append(Wait("staff").result)
+            waiting.put_back(
+                conn, conversation, approval, refusal.for_staff, self._finished.is_last
+            )
+            return
+        request = self._request(refusal.faulty or ())
+        may_follow = refusal.faulty is not None and conversation.owner == "assistant"
+        if request is None:
+            self._append(refusal.result)
+        elif may_follow and not self._approved_by_staff:
+            self._append(refusal.result, unsent=self._unsent(refusal.faulty or ()))
+        else:
+            self._append(refusal.result, request.title, self._not_sent(request, refusal.action))
+        if self._approved_by_staff:
+            call_staff(conn, conversation)
+
+    def _not_sent(self, request: Request, in_doubt: Action | None) -> Statement:
+        if in_doubt and amends(in_doubt.arguments, self._call.entry.arguments):
+            return self._about_doubt(in_doubt)  # it is that one in other words
+        key: SentenceKey = "action_blocked" if in_doubt else "action_not_sent"
+        return about_unsent(self._conn, self._conversation, self._phrasebook, request, key)
+
+    def _about_doubt(self, action: Action) -> Statement:
+        return about_doubt(self._conn, self._conversation, self._phrasebook, action)
+
+    def _append(
+        self,
+        result: Result,
+        title: str | None = None,
+        statement: Statement | None = None,
+        unsent: Unsent | None = None,
+    ) -> None:
+        conn, conversation, call = self._conn, self._conversation, self._call
+        result = _within_budget(conn, conversation, result)
+        if unsent and self._tool:
+            title = self._tool.spec.title
+            if conversation.untold_from is None:
+                store.change(conn, conversation.id, untold_from=call.entry.step.saw)
+        entry = ToolResult(
+            call.entry.call_id,
+            call.seq,
+            result.outcome,
+            result.text,
+            result.prose,
+            action=title,
+            rejected=result.rejected,
+            told=statement.text if statement else None,
+            unsent=unsent,
         )
-        log.append(conn, conversation.id, Message("system", text, call_seq=seq))
-    if result.effect and conversation.awaits_assistant:
-        result.effect(conn, conversation, seq)
-    if isinstance(ending, Wait) and conversation.awaits_assistant:
-        assert isinstance(open_call, ValidCall)
-        waiting.hold(conn, conversation, open_call, ending, phrasebook_for(conn, conversation))
+        log.append(conn, conversation.id, entry, ToolResult.once(call.seq))
+        record_call(
+            conn,
+            account_id=conversation.account_id,
+            conversation_id=conversation.id,
+            call_seq=call.seq,
+            tool=call.entry.tool,
+            arguments=call.entry.arguments,
+            result=result,
+        )
+        if statement:
+            outcome_notices.tell(conn, conversation, statement, call.seq)
 
+    def _own_action(self) -> Action | None:
+        call = self._call
+        if call.entry.action_id:
+            return ledger.lock(self._conn, call.entry.action_id)
+        action = ledger.of_call(self._conn, call.conversation_id, call.seq)
+        return action and ledger.lock(self._conn, action.id)
 
-def _action_of(conn: sa.Connection, open_call: OpenCall) -> Action | None:
-    if action_id := open_call.entry.action_id:
-        return ledger.load(conn, action_id)
-    return ledger.of_call(conn, open_call.conversation_id, open_call.seq)
+    def _request(self, faulty: tuple[str, ...]) -> Request | None:
+        """Describe the call for a notice, if it is a write that the customer asked for."""
+        call, tool = self._call, self._tool
+        if call.entry.trigger != "model" or (tool and not tool.spec.writes):
+            return None
+        if self._approval or not tool:
+            return self._approval.request if self._approval else None
+        alike = call.likeness if isinstance(call, ValidCall) else likeness(call.entry.arguments)
+        return Request(tool.spec.name, tool.spec.title, self._details(faulty), alike)
+
+    def _unsent(self, faulty: tuple[str, ...]) -> Unsent | None:
+        request = self._request(faulty)
+        return Unsent(request.details, request.likeness, faulty) if request else None
+
+    def _details(self, faulty: tuple[str, ...] = ()) -> str:
+        """A value that does not fit its parameter is left out, as it may be anything."""
+        call, tool = self._call, self._tool
+        if isinstance(call, ValidCall):
+            return details_of(call.arguments, call.policy, self._phrasebook)
+        fitting = {k: v for k, v in call.entry.arguments.items() if k not in faulty}
+        return details_of(fitting, tool.policy, self._phrasebook) if tool else ""
+
+    @property
+    def _may_ask(self) -> bool:
+        conversation = self._conversation
+        return conversation.owner == "assistant" and conversation.status == "open"
+
+    @property
+    def _approved_by_staff(self) -> bool:
+        return self._approval is not None and self._approval.by == "staff"
+
+    @cached_property
+    def _approval(self) -> Approval | None:
+        id = self._call.entry.approval_id
+        return approvals.load(self._conn, id) if id else None
+
+    @cached_property
+    def _phrasebook(self) -> Phrasebook:
+        return self._phrasebook_for(self._conn, self._conversation)
 
 
 def _within_budget(conn: sa.Connection, conversation: Conversation, result: Result) -> Result:

@@ -1,5 +1,6 @@
 """What staff have to decide. Its cost follows the open decisions, and not the history."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
@@ -7,17 +8,26 @@ from uuid import UUID
 import sqlalchemy as sa
 
 from deskhand.accounts.roles import Actor
+from deskhand.actions import checks
 from deskhand.actions.approvals import Approval, list_approvals, pending
-from deskhand.actions.unknown_outcomes import Write, list_writes
+from deskhand.actions.calls import ValidCall
+from deskhand.actions.facts import Facts, Gathered
+from deskhand.actions.unknown_outcomes import Write, list_undecided
+from deskhand.actions.verdicts import TOOL_UNAVAILABLE, Refuse
 from deskhand.base.paging import Window
-from deskhand.conversations import inbox
+from deskhand.conversations import inbox, log, store
 from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.entries import Step, ToolCall
+from deskhand.tools.interface import Tool
 
-_AT_A_TIME = Window(limit=200)  # of each kind; more appear as these are decided
+_AT_A_TIME = 200  # of each kind; more appear as these are decided
+
+# Finds a tool by its id, if the conversation's assistant has it.
+ToolFor = Callable[[sa.Connection, Conversation, int], Tool | None]
 
 
 @dataclass(frozen=True)
-class Undecided:
+class ReviewQueue:
     """Oldest first."""
 
     approvals: list[Approval]
@@ -25,27 +35,58 @@ class Undecided:
     held: inbox.Held
 
 
-def in_account(conn: sa.Connection, actor: Actor) -> Undecided:
-    """Without those of staff's own trials."""
-    approvals = list_approvals(conn, actor, _AT_A_TIME, status="pending", by="staff").items
-    writes = _unknown(conn, actor.account_id, None)
+@dataclass(frozen=True)
+class Card:
+    """A request, with what staff must know before they approve it."""
+
+    approval: Approval
+    obstacle: str | None
+    written_since: list[str]  # by the customer
+    seen_seq: int
+
+
+def in_account(conn: sa.Connection, actor: Actor) -> ReviewQueue:
+    """Return all that waits, without what comes from staff's own trials."""
+    window = Window(limit=_AT_A_TIME)
+    approvals = list_approvals(conn, actor, window, status="pending", by="staff").items
+    writes = list_undecided(conn, actor.account_id, None, _AT_A_TIME)
     moments = [(each.created_at, each.conversation_uuid) for each in approvals]
     moments += [(each.created_at, each.conversation_id) for each in writes]
     oldest: dict[UUID, datetime] = {uuid: at for at, uuid in sorted(moments, reverse=True)}
     held = inbox.held_since(conn, oldest)
-    return Undecided(
+    return ReviewQueue(
         [each for each in approvals if each.conversation_uuid in held],
         [each for each in writes if each.conversation_id in held],
         held,
     )
 
 
-def in_conversation(conn: sa.Connection, conversation: Conversation) -> Undecided:
-    """With the question that the customer has to answer."""
-    writes = _unknown(conn, conversation.account_id, conversation.uuid)
-    return Undecided(pending(conn, conversation.id), writes, {})
+def in_conversation(conn: sa.Connection, conversation: Conversation) -> ReviewQueue:
+    """Return what waits in one conversation, with the question that the customer has to answer."""
+    writes = list_undecided(conn, conversation.account_id, conversation.uuid, _AT_A_TIME)
+    return ReviewQueue(pending(conn, conversation.id), writes, {})
 
 
-def _unknown(conn: sa.Connection, account_id: int, conversation: UUID | None) -> list[Write]:
-    writes = list_writes(conn, account_id, _AT_A_TIME, "unknown", conversation).items
-    return [each for each in reversed(writes) if each.resolution is None]
+def cards(conn: sa.Connection, tool_for: ToolFor, requests: list[Approval]) -> list[Card]:
+    found = []
+    for approval in requests:
+        conversation = store.load(conn, approval.conversation_id)
+        said = log.said_after(conn, conversation, approval.call_seq).values()
+        reason = obstacle(conn, tool_for, conversation, approval)
+        found.append(Card(approval, reason, list(said), conversation.last_seq))
+    return found
+
+
+def obstacle(
+    conn: sa.Connection, tool_for: ToolFor, conversation: Conversation, approval: Approval
+) -> str | None:
+    """Return why a request would not be sent if staff approved it now."""
+    if (approval.by, approval.status) != ("staff", "pending"):
+        return None
+    if (tool := tool_for(conn, conversation, approval.tool_id)) is None:
+        return TOOL_UNAVAILABLE
+    own = {k: v for k, v in approval.arguments.items() if k not in tool.policy.safety.bound}
+    entry = ToolCall("", tool.spec.name, own, Step(conversation.last_seq), approval_id=approval.id)
+    call = ValidCall(conversation.id, conversation.last_seq, entry, tool.spec, tool.policy, own)
+    verdict = checks.judge(call, Facts(conn, conversation, call, Gathered()))
+    return verdict.for_staff if isinstance(verdict, Refuse) else None

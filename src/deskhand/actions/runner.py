@@ -4,10 +4,10 @@ validate, gather facts, check and record, send, store the result and tell the cu
 """
 
 import asyncio
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import sqlalchemy as sa
@@ -15,20 +15,22 @@ import sqlalchemy as sa
 from deskhand.actions import checks, ledger, results
 from deskhand.actions.calls import OpenCall, ValidCall
 from deskhand.actions.facts import Facts, Gathered, gather
-from deskhand.actions.verdicts import INTERRUPTED, Allow, Refuse, Replay, Wait
+from deskhand.actions.verdicts import INTERRUPTED, Allow, Refuse, Replay, Wait, no_such_tool
 from deskhand.base import metrics
 from deskhand.base.db import Database
-from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.logs import log_bug
 from deskhand.conversations import store
+from deskhand.conversations.contacts import lock_person
 from deskhand.conversations.entries import Trigger
 from deskhand.conversations.sentences import PhrasebookFor
-from deskhand.tools.arguments import check_arguments
+from deskhand.tools.arguments import InvalidArguments, check_arguments
 from deskhand.tools.interface import CallContext, Result, Tool
 from deskhand.tools.slugs import HANDOFF
 
 _OUTAGE_SECONDS = 60
+_RETRY_PAUSES = (0.3, 1.5)  # seconds before the second and the third attempt
+_RETRY_WITHIN_SECONDS = 40  # no attempt starts later, since a customer is waiting
 
 
 @dataclass(frozen=True)
@@ -57,98 +59,111 @@ class Runner:
         for alone, neighbours in groupby(ordered, self._runs_alone):
             if alone:
                 for call in neighbours:
-                    await self._run_even_if_cancelled(call)
+                    await self._run_even_if_cancelled(call, call is ordered[-1])
             else:
                 async with asyncio.TaskGroup() as reads:
                     for call in neighbours:
-                        reads.create_task(self._run_one(call))
+                        reads.create_task(self._run_one(call, call is ordered[-1]))
 
     def _runs_alone(self, call: OpenCall) -> bool:
         """Return whether a call must run by itself: writes, handoffs and guarded tools do."""
         if (tool := self.tools.get(call.entry.tool)) is None:
             return False
         safety = tool.policy.safety
-        guarded = safety.approval != "none" or safety.requires_verified or safety.bound
+        guarded = tool.policy.approval != "none" or safety.requires_verified or safety.bound
         return bool(tool.spec.writes or tool.spec.name == HANDOFF or guarded or safety.max_calls)
 
-    async def _run_even_if_cancelled(self, call: OpenCall) -> None:
+    async def _run_even_if_cancelled(self, call: OpenCall, is_last: bool) -> None:
         """Finish the call first: cutting a write short would make its outcome unknown."""
-        write = asyncio.create_task(self._run_one(call))
+        write = asyncio.create_task(self._run_one(call, is_last))
         try:
             await asyncio.shield(write)
         finally:
             await asyncio.wait([write])
 
-    async def _run_one(self, call: OpenCall) -> None:
+    async def _run_one(self, call: OpenCall, is_last: bool) -> None:
         tool = self.tools.get(call.entry.tool)
         with metrics.CALL_SECONDS.time():
             call, ending = await self._attempt(call, tool)
         metrics.CALLS.labels(results.result_of(ending).outcome).inc()
-        finish = partial(
-            results.finish,
-            phrasebook_for=self.phrasebook_for,
-            open_call=call,
-            tool=tool,
-            ending=ending,
-        )
+        finished = results.Finished(call, tool, ending, is_last)
         # Giving up would turn what we know into an unknown outcome.
         for _ in range(_OUTAGE_SECONDS):
             with suppress(sa.exc.OperationalError):
-                return await self.db.write(finish)
+                return await self.db.write(results.store_result, self.phrasebook_for, finished)
             await asyncio.sleep(1)
-        return await self.db.write(finish)
+        return await self.db.write(results.store_result, self.phrasebook_for, finished)
 
     async def _attempt(self, call: OpenCall, tool: Tool | None) -> tuple[OpenCall, results.Ending]:
-        # Asked first, because the tool may have been changed or deleted since a crash.
-        if await self.db.read(ledger.of_call, call.conversation_id, call.seq):
-            return call, Replay(INTERRUPTED)
+        """Take the call as far as it may go. Return it, validated if it could be, and its end."""
+        if interrupted := await self.db.read(ledger.of_call, call.conversation_id, call.seq):
+            call = replace(call, is_retry=True)
         valid = await self._validate(call, tool)
         if isinstance(valid, Refuse):
-            return call, valid
+            return call, Replay(INTERRUPTED, interrupted) if interrupted else valid
         assert tool
-        gathered = await gather(self.db, valid, self.can_mail)
-        recorded = valid.spec.writes or valid.origin == "resend"
-        verdict = await (self.db.write if recorded else self.db.read)(_admit, valid, gathered)
-        return valid, await _send(tool, verdict) if isinstance(verdict, _Admitted) else verdict
+        verdict = await self._check(valid)
+        if not isinstance(verdict, _Admitted):
+            return valid, verdict
+        return valid, await self._send(tool, valid, verdict)
 
     async def _validate(self, call: OpenCall, tool: Tool | None) -> ValidCall | Refuse:
         entry = call.entry
         if tool is None or tool.policy.safety.trigger != entry.trigger:
-            offered = ", ".join(each.spec.name for each in self.triggered_by("model")) or "none"
-            return Refuse(f"There is no such tool. These exist: {offered}.", "invalid")
+            return no_such_tool([each.spec.name for each in self.triggered_by("model")])
         if entry.unreadable is not None:
-            return Refuse("The arguments were not a JSON object. Call again.", "invalid")
+            return Refuse("The arguments were not a JSON object. Call again.", "invalid", faulty=())
         arguments = {}
-        if entry.trigger == "model":
+        if entry.trigger == "model" and call.origin != "resend":
             own = {k: v for k, v in entry.arguments.items() if k not in tool.policy.safety.bound}
             try:
                 arguments = await asyncio.to_thread(check_arguments, tool.spec, own)
-            except Invalid as error:
-                return Refuse(error.message, "invalid")
-        return ValidCall(call.conversation_id, call.seq, entry, tool.spec, tool.policy, arguments)
+            except InvalidArguments as error:
+                return Refuse(error.message, "invalid", faulty=error.parameters)
+        where = call.conversation_id, call.seq, entry
+        return ValidCall(*where, tool.spec, tool.policy, arguments, is_retry=call.is_retry)
+
+    async def _check(self, call: ValidCall) -> _Admitted | Refuse | Wait | Replay:
+        gathered = await gather(self.db, call, self.can_mail)
+        return await (self.db.write if call.is_recorded else self.db.read)(_admit, call, gathered)
+
+    async def _send(self, tool: Tool, call: ValidCall, admitted: _Admitted) -> Result:
+        """Send the call. While an idempotent write is in doubt, try it again under its key."""
+        began, result = time.monotonic(), await _send_once(tool, admitted)
+        doubtful = result.outcome == "unknown" and call.policy.safety.idempotent
+        for usual_pause in _RETRY_PAUSES if doubtful else ():
+            pause = max(usual_pause, result.retry_after)
+            if time.monotonic() + pause - began > _RETRY_WITHIN_SECONDS:
+                break
+            await asyncio.sleep(pause)
+            again = await self._check(replace(call, is_retry=True))
+            if not isinstance(again, _Admitted):
+                break
+            latest = await _send_once(tool, again)
+            result = replace(latest, attempts=result.attempts + latest.attempts)
+            if not (latest.may_pass or latest.status == 409):  # 409: the first is still at work
+                break
+        return result
 
 
 def _admit(
     conn: sa.Connection, call: ValidCall, gathered: Gathered
 ) -> _Admitted | Refuse | Wait | Replay:
     """Check the call and, in the same transaction, record a write that may go."""
-    conversation = (store.lock if call.spec.writes else store.load)(conn, call.conversation_id)
+    conversation = (store.lock if call.is_recorded else store.load)(conn, call.conversation_id)
+    if call.is_recorded:
+        lock_person(conn, conversation)
     facts = Facts(conn, conversation, call, gathered)
     if not isinstance(verdict := checks.judge(call, facts), Allow):
         return verdict
-    action, arguments, key = facts.identical, facts.arguments, None
-    if action and (
-        call.origin == "resend"
-        or action.unsettled
-        or (action.outcome == "failed" and action.call_seq > conversation.answered_seq)
-    ):
-        arguments, key = action.arguments, ledger.enter_again(conn, action, call.seq)
-    elif call.spec.writes:
-        key = ledger.enter(conn, conversation, call, arguments)
-    return _Admitted(arguments, CallContext(conversation.account_id, conversation, key))
+    arguments, key = facts.arguments, None
+    if call.is_recorded:
+        arguments, key = ledger.record(conn, conversation, call, arguments, facts.identical)
+    context = CallContext(conversation.account_id, conversation, key, call.is_retry)
+    return _Admitted(arguments, context)
 
 
-async def _send(tool: Tool, admitted: _Admitted) -> Result:
+async def _send_once(tool: Tool, admitted: _Admitted) -> Result:
     try:
         return await tool.run(admitted.arguments, admitted.context)
     except Exception as error:

@@ -1,26 +1,30 @@
-"""Writes a request out for the person who is to approve it. Nothing is left out or cut."""
+"""Writes a request out: in full for whoever approves it, and briefly for a notice."""
 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime
+from itertools import islice
 from typing import Any
 
 from deskhand.actions.calls import ValidCall
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations.sentences import Phrasebook
+from deskhand.tools.interface import Policy
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
 # With these, a value could pose as another line, or be read backwards.
 _LAYOUT = re.compile(r"[\s\x00-\x1f\u202a-\u202e\u2066-\u2069]+")
 _WORD_BREAK = re.compile(r"[_\-\s]+|(?<=[a-z])(?=[A-Z])")
+_MOST_DETAILS = 20
+_LONGEST_DETAIL = 120
 _CUSTOMERS_OWN = ("contact.email", "contact.phone", "contact.name")
 
 
 def summary_of(
     call: ValidCall, arguments: JsonObject, phrasebook: Phrasebook, *, for_customer: bool
 ) -> str:
-    """A customer is not shown the internal values that the server binds."""
+    """Return the title and every value. A customer is not shown internal ones that are bound."""
     bound = call.policy.safety.bound
     shown = {
         name: value
@@ -29,6 +33,15 @@ def summary_of(
     }
     lines = _lines(shown, {"properties": call.policy.properties}, (), phrasebook)
     return "\n".join([call.spec.title, *(_LAYOUT.sub(" ", line).strip() for line in lines)])
+
+
+def details_of(arguments: JsonObject, policy: Policy, phrasebook: Phrasebook) -> str:
+    """Return the lines that tell this request from others. No bound value is among them."""
+    known = policy.properties.keys() - policy.safety.bound.keys()
+    shown = {name: value for name, value in arguments.items() if name in known}
+    lines = islice(_lines(shown, {"properties": policy.properties}, (), phrasebook), _MOST_DETAILS)
+    flat = (_LAYOUT.sub(" ", line).strip() for line in lines)
+    return "\n".join(f"{e[:_LONGEST_DETAIL]}…" if len(e) > _LONGEST_DETAIL else e for e in flat)
 
 
 def _lines(value: Any, schema: Any, path: tuple[str, ...], phrasebook: Phrasebook) -> Iterator[str]:

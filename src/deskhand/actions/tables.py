@@ -20,7 +20,18 @@ actions = table(
     sa.Column("doubted", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("resolution", sa.Text),
     sa.Column("settled_by", sa.Text),
+    sa.Column("likeness", sa.Text),  # equal for near twins
+    sa.Column("details", sa.Text, nullable=False, server_default=""),  # names it in a notice
+    sa.Column("revision", sa.Integer, nullable=False, server_default="0"),  # of the tool
+    # Those that count toward the cap and the backoff. One in doubt is not counted twice.
+    sa.Column("attempts", sa.Integer, nullable=False, server_default="1"),
+    sa.Column("attempted_at", Moment),
+    sa.Column("retry_at", Moment, index=True),  # for an end tool that failed
+    sa.Column("needs_review", sa.Boolean, nullable=False, server_default=sa.false()),  # likewise
+    # The person's other conversations in which its outcome was said to be unknown.
+    sa.Column("also_tell", sa.JSON, nullable=False, server_default="[]"),
     sa.UniqueConstraint("conversation_id", "call_seq"),
+    sa.Index(None, "needs_review", "account_id"),
     sa.Index(None, "account_id", "id"),
     sa.Index(None, "account_id", "outcome", "id"),
 )
@@ -43,6 +54,10 @@ approvals = table(
     moment("created_at"),
     sa.Column("expires_at", Moment, nullable=False),
     sa.Column("decided_by", sa.Text),
+    sa.Column("likeness", sa.Text),
+    sa.Column("details", sa.Text, nullable=False, server_default=""),
+    sa.Column("repeats", BigInt),  # the action that the customer knows this to repeat
+    sa.Column("reason", sa.Text),  # why it lapsed
     sa.Index(None, "conversation_id"),
     sa.Index(None, "account_id", "id"),
     sa.Index(None, "status", "account_id", "id"),

@@ -1,16 +1,22 @@
 """Calls that the server makes when a conversation starts and when it ends."""
 
+from datetime import timedelta
 from uuid import uuid4
 
 import sqlalchemy as sa
 
 from deskhand.actions.calls import OpenCall
+from deskhand.actions.ledger import Action
+from deskhand.base import clock
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Step, ToolCall
 from deskhand.tools.compiled import TRANSCRIPT
-from deskhand.tools.interface import Tool
+from deskhand.tools.interface import Result, Tool
+
+# After each attempt of an end tool that surely failed. Staff get it after the last.
+_RETRY_SECONDS = (1, 10, 60, 300, 1800, 2 * 3600, 6 * 3600)
 
 
 def call_start_tools(conn: sa.Connection, conversation_id: int, tools: list[Tool]) -> None:
@@ -23,7 +29,7 @@ def call_start_tools(conn: sa.Connection, conversation_id: int, tools: list[Tool
 def call_end_tools(
     conn: sa.Connection, conversation_id: int, last_seq: int, tools: list[Tool]
 ) -> None:
-    """Each message is given once. A conversation that was reopened gives only what is new."""
+    """Give the end tools each message once: after a reopening, only the new ones."""
     conversation = store.lock(conn, conversation_id)
     if last_seq > conversation.ended_seq:
         _call(conn, conversation, tools, {"after": conversation.ended_seq, "until": last_seq})
@@ -51,3 +57,11 @@ def arguments_for(conn: sa.Connection, call: OpenCall) -> JsonObject:
         if isinstance(entry.body, Message)
     ]
     return {TRANSCRIPT: messages}
+
+
+def after_failure(action: Action, result: Result) -> dict[str, object]:
+    """Return the changes to an end tool's failed action: its next try, or its way to staff."""
+    if action.resolution or action.attempts > len(_RETRY_SECONDS) or not result.may_pass:
+        return {"needs_review": True, "resolution": None, "settled_by": None}
+    seconds = max(_RETRY_SECONDS[action.attempts - 1], min(result.retry_after, _RETRY_SECONDS[-1]))
+    return {"retry_at": clock.now() + timedelta(seconds=seconds)}

@@ -1,4 +1,4 @@
-"""Writes as staff see them, and their decision on one whose outcome is unknown."""
+"""Writes as staff see them, and what becomes of one that is unknown or a failed end tool's."""
 
 from dataclasses import dataclass, fields
 from datetime import datetime
@@ -9,21 +9,25 @@ from pydantic import Field
 
 from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
-from deskhand.actions import waiting
+from deskhand.actions import ledger, waiting
+from deskhand.actions.ledger import Action
+from deskhand.actions.outcome_notices import about_action, tell, tell_elsewhere
 from deskhand.actions.tables import actions
+from deskhand.base import clock
+from deskhand.base.db import Database
 from deskhand.base.errors import Conflict, NotFound
 from deskhand.base.fields import Input
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
 from deskhand.conversations import log, store
-from deskhand.conversations.entries import Message, Outcome, Resolution, Settlement, ToolCall
-from deskhand.conversations.sentences import PhrasebookFor, SentenceKey
+from deskhand.conversations.contacts import lock_person
+from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.entries import Outcome, Resolution, Settlement, ToolCall
+from deskhand.conversations.ownership import call_staff
+from deskhand.conversations.sentences import PhrasebookFor
 from deskhand.conversations.tables import conversations
 
-_SETTLED: dict[Resolution, tuple[Outcome, SentenceKey]] = {
-    "done": ("ok", "action_done"),
-    "not_done": ("failed", "action_failed"),
-}
+_SETTLED: dict[Resolution, Outcome] = {"done": "ok", "not_done": "failed"}
 
 
 class Finding(Input):
@@ -44,6 +48,8 @@ class Write:
     resolution: Resolution | None
     settled_by: str | None
     created_at: datetime
+    retry_at: datetime | None  # the next try of an end tool that failed
+    needs_review: bool  # an end tool has failed for good, and staff can send it again
 
 
 _WRITES = sa.select(
@@ -79,29 +85,62 @@ def get_write(conn: sa.Connection, account_id: int, id: int) -> Write:
     return Write(*row)
 
 
+def list_undecided(
+    conn: sa.Connection, account_id: int, conversation: UUID | None, limit: int
+) -> list[Write]:
+    """Return the writes that staff have to settle, oldest first."""
+    query = _WRITES.where(actions.c.account_id == account_id, actions.c.resolution.is_(None))
+    if conversation:
+        query = query.where(conversations.c.uuid == conversation)
+    kinds = actions.c.outcome == "unknown", actions.c.needs_review == sa.true()
+    oldest = (query.where(kind).order_by(actions.c.id).limit(limit) for kind in kinds)
+    return sorted(
+        (Write(*row) for each in oldest for row in conn.execute(each)), key=lambda w: w.id
+    )
+
+
 def settle(
     conn: sa.Connection, phrasebook_for: PhrasebookFor, actor: Actor, id: int, finding: Finding
 ) -> Write:
+    """Take what staff found in their own system, or their order to send the write again."""
     actor.require("operator")
     found = store.find(conn, actor, get_write(conn, actor.account_id, id).conversation_id)
     conversation = store.lock(conn, found.id)
-    write = get_write(conn, actor.account_id, id)
-    resolution, outdated = finding.resolution, finding.call_seq not in (None, write.call_seq)
-    if write.outcome != "unknown" or write.resolution or outdated:
+    lock_person(conn, conversation)
+    action, resolution = ledger.load(conn, id), finding.resolution
+    outdated = action.conversation_id != found.id or finding.call_seq not in (None, action.call_seq)
+    if not (action.outcome == "unknown" or action.needs_review) or action.resolution or outdated:
         raise Conflict("Only an unknown outcome can be settled, and only once.")
-    row = actions.update().filter_by(id=id).values(resolution=resolution, settled_by=actor.name)
-    log.append(conn, conversation.id, Settlement(id, write.tool, resolution, actor.name))
+    ledger.change(conn, id, resolution=resolution, settled_by=actor.name, needs_review=False)
+    log.append(conn, conversation.id, Settlement(id, action.tool, resolution, actor.name))
     if resolution == "resend":
-        conn.execute(row)
-        waiting.resume(conn, conversation.id, write.call_seq, action_id=id)
+        waiting.resume(conn, conversation.id, action.call_seq, action.tool_id, action_id=id)
     else:
-        outcome, key = _SETTLED[resolution]
-        conn.execute(row.values(outcome=outcome, doubted=False))
-        (entry,) = log.read(conn, conversation.id, write.call_seq - 1, 1)
-        asked_for = isinstance(entry.body, ToolCall) and entry.body.trigger == "model"
-        if asked_for and conversation.owner == "assistant":
-            text = phrasebook_for(conn, conversation).say(key, action=write.title or write.tool)
-            log.append(conn, conversation.id, Message("system", text))
+        ledger.change(conn, id, outcome=_SETTLED[resolution], doubted=False)
+        _tell(conn, phrasebook_for, conversation, ledger.load(conn, id))
     where = {"action_id": id, "conversation_id": str(conversation.uuid)}
-    audit.record(conn, actor, f"action.{resolution}", write.tool, **where)
+    audit.record(conn, actor, f"action.{resolution}", action.tool, **where)
     return get_write(conn, actor.account_id, id)
+
+
+def _tell(
+    conn: sa.Connection, phrasebook_for: PhrasebookFor, conversation: Conversation, action: Action
+) -> None:
+    (entry,) = log.read(conn, conversation.id, action.call_seq - 1, 1)
+    if isinstance(entry.body, ToolCall) and entry.body.trigger == "model":
+        tell(conn, conversation, about_action(action, phrasebook_for(conn, conversation)))
+        tell_elsewhere(conn, phrasebook_for, action)
+        if action.outcome != "ok" and conversation.owner == "staff":
+            call_staff(conn, conversation)  # no assistant will offer another try
+
+
+async def retry_failed_end_tools(db: Database) -> None:
+    for id in await db.read(ledger.retries_due):
+        await db.write(_retry, id)
+
+
+def _retry(conn: sa.Connection, id: int) -> None:
+    action = ledger.lock(conn, id)
+    if action and action.retry_at and action.retry_at <= clock.now():
+        ledger.change(conn, id, retry_at=None)
+        waiting.resume(conn, action.conversation_id, action.call_seq, action.tool_id, action_id=id)

@@ -1,8 +1,9 @@
-"""What a check can say of a call, and the words that the model gets for it."""
+"""What a check can say of a call, and the words that the model and staff get for it."""
 
 from dataclasses import dataclass
 from typing import Literal
 
+from deskhand.actions.ledger import Action
 from deskhand.conversations.entries import Decider, Outcome
 from deskhand.llm.interface import ASKING_THE_CUSTOMER
 from deskhand.tools.interface import Result
@@ -11,7 +12,7 @@ _WAITING = {
     "customer": f"Not sent yet: {ASKING_THE_CUSTOMER}, and makes the call itself if they do. "
     "If they want anything changed, call again with the new values.",
     "staff": "Not sent yet: staff have to approve it. The server has told the customer, and makes "
-    "the call itself if they approve.",
+    "the call itself if they approve. If the customer takes it back, call withdrawRequest.",
     "email_code": "Not sent yet: the customer has to prove who they are. The server is offering "
     "them a code by e-mail, and checks it itself.",
 }
@@ -28,6 +29,11 @@ class Refuse:
 
     text: str
     outcome: Outcome = "refused"
+    # With this, a request that staff approve stays in their queue.
+    for_staff: str | None = None
+    # The model may call again, with other values for these. The customer is told if it does not.
+    faulty: tuple[str, ...] | None = None
+    action: Action | None = None  # the write in doubt that stands in the way
 
     @property
     def result(self) -> Result:
@@ -39,7 +45,7 @@ class Wait:
     """Send nothing until a person has answered. The call then passes the checks again."""
 
     on: Decider | Literal["email_code"]
-    again: bool = False  # the same was done before
+    repeats: int | None = None  # the action that has done the same before
 
     @property
     def result(self) -> Result:
@@ -51,6 +57,7 @@ class Replay:
     """Send nothing, and give the result of an earlier attempt at the same action."""
 
     result: Result
+    action: Action
 
 
 Verdict = Allow | Refuse | Wait | Replay
@@ -61,28 +68,45 @@ INTERRUPTED = Result(
     "The server stopped while this was being sent, so it is not known whether it took effect. "
     "Do not send it again. Tell the customer that a colleague has to check.",
 )
-STILL_UNKNOWN = (
-    "This attempt failed, and it is still not known whether the earlier one took effect."
+UNKNOWN_ELSEWHERE = Result(
+    "unknown",
+    "The customer asked for the same in another conversation, and it is not known whether that "
+    "took effect. Do not send it again.",
 )
 NOT_OURS = Refuse("Not sent: staff took over or closed the conversation.")
-BEHIND_ANOTHER = Refuse("Not sent: an earlier call waits for an answer. Call again after that one.")
-OVERTAKEN = Refuse("Not sent: the customer has written again. Call again if it is still wanted.")
+BEHIND_ANOTHER = Refuse(
+    "Not sent: an earlier call waits for an answer. Call again after that one.", faulty=()
+)
 SETTLED_MEANWHILE = Refuse(
     "Not sent: staff have just settled the earlier call. Call again if this is still needed.",
+    faulty=(),
 )
-EDITED = Refuse("Not sent: the tool was changed after this was approved. Call again.")
-BLOCKED = Refuse(
-    "Not sent: it is not known whether an earlier call of this tool took effect. "
-    "A colleague has to settle that first. Tell the customer so.",
+EDITED = Refuse("Not sent: the request would differ from the one that was approved. Call again.")
+DONE_MEANWHILE = Refuse(
+    "Not sent: the same was done for this customer while this request waited.",
+    for_staff="The same was done for this customer while this request waited.",
 )
-CAPPED = Refuse("Not sent: this tool was used too often in this conversation. Offer a person.")
+CAPPED = Refuse(
+    "Not sent: this tool was used too often in this conversation. Offer a person.",
+    for_staff="This tool has reached its limit of calls in this conversation for today.",
+)
 PAUSED = Refuse(
-    "The service keeps failing, so nothing was sent. It can be tried again in a minute.", "failed"
+    "The service keeps failing, so nothing was sent. It can be tried again in a minute.",
+    "failed",
+    for_staff="This tool keeps failing and is paused. Try again in a minute.",
 )
 UNPROVEN = Refuse(
     "Not sent: this needs proof of who the customer is, and what they say is no proof. "
     "They can sign in on the website, or ask for a person.",
+    for_staff="This tool needs a customer who has proven who they are.",
 )
+TOOL_UNAVAILABLE = "This tool is switched off, or the assistant no longer has it."
+CUSTOMER_WROTE = "The customer has written again. Read that before you decide."
+
+
+def no_such_tool(offered: list[str]) -> Refuse:
+    text = f"There is no such tool. These exist: {', '.join(offered) or 'none'}."
+    return Refuse(text, "invalid", for_staff=TOOL_UNAVAILABLE)
 
 
 def not_grounded(names: list[str]) -> Refuse:
@@ -91,4 +115,20 @@ def not_grounded(names: list[str]) -> Refuse:
         f"Not sent: neither the customer nor a result gave this value for {listed}. "
         "Ask the customer for it, and use it exactly as they write it.",
         "invalid",
+        faulty=tuple(names),
+    )
+
+
+def overtaken(parameters: tuple[str, ...]) -> Refuse:
+    text = "Not sent: the customer has written again. Call again if it is still wanted."
+    return Refuse(text, for_staff=CUSTOMER_WROTE, faulty=parameters)
+
+
+def blocked_by(action: Action) -> Refuse:
+    return Refuse(
+        "Not sent: it is not known whether an earlier call of this tool took effect. "
+        "A colleague has to settle that first. Tell the customer so.",
+        for_staff="It is not known whether an earlier call of this tool took effect. "
+        "Settle that one first.",
+        action=action,
     )

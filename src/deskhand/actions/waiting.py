@@ -11,63 +11,155 @@ import sqlalchemy as sa
 from deskhand.actions import approvals, challenges
 from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import ValidCall
-from deskhand.actions.ledger import fingerprint
-from deskhand.actions.outcome_notices import owning_up
+from deskhand.actions.outcome_notices import about_unsent, naming, tell, tell_unsent
+from deskhand.actions.similarity import fingerprint, same_subject
 from deskhand.actions.verdicts import Wait
+from deskhand.actions.withdrawal import corrects
+from deskhand.actions.yes_no import plain_answer, tries_to_answer
 from deskhand.base.jobs.queue import enqueue
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Decider, Message, Step, ToolCall
+from deskhand.conversations.entries import Decider, Message, Note, Step, ToolCall, ToolResult
 from deskhand.conversations.ownership import TurnDue, end_turn
-from deskhand.conversations.sentences import Phrasebook
-from deskhand.tools.safety import bound_value
+from deskhand.conversations.sentences import Phrasebook, PhrasebookFor, SentenceKey
+from deskhand.tools.tables import tools
 
 
 def hold(
     conn: sa.Connection,
+    phrasebook_for: PhrasebookFor,
     conversation: Conversation,
     call: ValidCall,
     wait: Wait,
-    phrasebook: Phrasebook,
+    is_last: bool,
 ) -> None:
-    """Store what the call waits for, tell the customer, and end the turn."""
-    say, asked_id = phrasebook.say, None
+    """Store what the call waits for, and tell the customer.
+
+    A question ends the turn at once. A request to staff lets the step's other calls go on.
+    """
+    phrasebook, saw = phrasebook_for(conn, conversation), call.entry.step.saw
     if wait.on == "email_code":
         address = challenges.offer(conn, call)
-        text = say("code_sent", email=address) if address else say("proof_offer")
+        text = phrasebook.say("code_sent" if address else "proof_offer", email=address or "")
+        end_turn(conn, conversation, Message("system", text), saw)
+        return
+    approval = _approval_for(conn, phrasebook_for, conversation, call, wait.on, wait.repeats)
+    if approval.by == "customer":
+        ask(conn, conversation, approval, phrasebook, saw)
+        return
+    text = naming(phrasebook, "staff_asked", approval.title, approval.details)
+    message = Message("system", f"{text}\n\n{phrasebook.say('withdraw_how')}", notice="waiting")
+    if is_last:
+        tell_unsent(conn, phrasebook_for, conversation)
+        end_turn(conn, conversation, message, saw)
     else:
-        approval = _approval_for(conn, conversation, call, wait.on, phrasebook)
-        text = say("staff_asked", action=approval.title)
-        if wait.on == "customer":
-            opening, asked_id = say("confirm_again" if wait.again else "confirm"), approval.id
-            text = f"{opening}\n\n{approval.summary}\n\n{say('confirm_how')}"
-    text = " ".join([*owning_up(conn, conversation, phrasebook), text])
-    end_turn(conn, conversation, Message("system", text, approval_id=asked_id), call.entry.step.saw)
+        log.append(conn, conversation.id, message)
+
+
+def ask(
+    conn: sa.Connection,
+    conversation: Conversation,
+    approval: Approval,
+    phrasebook: Phrasebook,
+    saw: int,
+) -> None:
+    """Put a request to the customer. After an unclear answer to it, say what is needed."""
+    say = phrasebook.say
+    opening = say("confirm_again" if approval.repeats else "confirm")
+    since = max(approval.call_seq, conversation.answered_seq)
+    if any(
+        tries_to_answer(text, *approval.names) and plain_answer(text, *approval.names) is None
+        for text in log.said_after(conn, conversation, since).values()
+    ):
+        opening = f"{say('confirm_unclear')} {opening}"
+    text = f"{opening}\n\n{approval.summary}\n\n{say('confirm_how')}"
+    end_turn(conn, conversation, Message("system", text, approval_id=approval.id), saw)
 
 
 def _approval_for(
     conn: sa.Connection,
+    phrasebook_for: PhrasebookFor,
     conversation: Conversation,
     call: ValidCall,
     by: Decider,
-    phrasebook: Phrasebook,
+    repeats: int | None,
 ) -> Approval:
-    """A customer has one open question at a time, so that a "yes" can mean only one thing."""
-    bound = call.policy.safety.bound
-    arguments = call.arguments | {k: bound_value(v, conversation) for k, v in bound.items()}
-    for each in approvals.pending(conn, conversation.id):
-        same = (each.tool_id, each.fingerprint) == (call.policy.tool_id, fingerprint(arguments))
-        if each.by == by and same:
+    """Return the call's approval, a new one unless the same waits already. End what it replaces."""
+    arguments = call.arguments | call.bound(conversation)
+    pending = approvals.pending(conn, conversation.id)
+    own = (by, call.policy.tool_id, fingerprint(arguments), repeats)
+    for each in pending:
+        if (each.by, each.tool_id, each.fingerprint, each.repeats) == own:
             return each
-        if each.by == by == "customer":
-            approvals.end(conn, each, "lapsed")
-    return approvals.create(conn, conversation, call, arguments, by, phrasebook)
+    amended = _amended_by(conn, conversation, call, pending)
+    for each in pending:
+        is_twin = (each.tool_id, each.likeness) == (call.policy.tool_id, call.likeness)
+        # A customer has one open question at a time, so that a "yes" can mean only one thing.
+        if is_twin or each in amended or each.by == by == "customer":
+            goes_unsaid = is_twin or (each.by == "customer" and each in amended)
+            _replace(conn, phrasebook_for, each, tell_them=not goes_unsaid)
+    for each in approvals.pending_elsewhere(conn, conversation, call) if by == "staff" else ():
+        _replace(conn, phrasebook_for, each, tell_them=True)
+    phrasebook = phrasebook_for(conn, conversation)
+    return approvals.create(conn, conversation, call, arguments, by, repeats, phrasebook)
+
+
+def _amended_by(
+    conn: sa.Connection, conversation: Conversation, call: ValidCall, pending: list[Approval]
+) -> list[Approval]:
+    """Return the requests that this call corrects, as "sorry, 45" does a refund of 40.
+
+    The customer's words decide whether it is a correction or one more request. Where they do
+    not, it corrects those that are about the same order or person.
+    """
+    earlier = [each for each in pending if each.tool_id == call.policy.tool_id]
+    said = log.said_after(conn, conversation, earlier[0].call_seq) if earlier else {}
+    earlier = [each for each in earlier if each.call_seq < max(said, default=0)]
+    if not earlier:
+        return []
+    is_correction = corrects([text for seq, text in said.items() if seq > earlier[-1].call_seq])
+    if is_correction is False:
+        return []
+    alike = [each for each in earlier if same_subject(each.arguments, call.arguments)]
+    return alike or (earlier[-1:] if is_correction else [])
+
+
+def _replace(
+    conn: sa.Connection, phrasebook_for: PhrasebookFor, stale: Approval, *, tell_them: bool
+) -> None:
+    conversation = store.lock(conn, stale.conversation_id)
+    if (approval := approvals.load(conn, stale.id)).status != "pending":
+        return
+    approvals.set_status(conn, approval, "lapsed", reason="replaced")
+    if tell_them:
+        phrasebook = phrasebook_for(conn, conversation)
+        key: SentenceKey = "request_replaced" if approval.by == "staff" else "action_not_sent"
+        tell(
+            conn, conversation, about_unsent(conn, conversation, phrasebook, approval.request, key)
+        )
+
+
+def put_back(
+    conn: sa.Connection, conversation: Conversation, approval: Approval, reason: str, is_last: bool
+) -> None:
+    """Return an approved request to staff's queue. The customer knows that it waits."""
+    approvals.set_status(conn, approval, "pending")
+    seq = log.append(conn, conversation.id, Note("system", reason, alarming=True))
+    news = log.read(conn, conversation.id, conversation.answered_seq, log.MAX_ENTRIES_READ)
+    has_more_to_say = any(
+        (isinstance(body, Message) and body.author == "customer")
+        or (isinstance(body, ToolResult) and body.outcome in ("ok", "failed"))
+        for body in (entry.body for entry in news)
+    )
+    if conversation.awaits_assistant and is_last and not has_more_to_say:
+        store.change(conn, conversation.id, answered_seq=seq)
 
 
 def resume(
     conn: sa.Connection,
     conversation_id: int,
     call_seq: int,
+    tool_id: int | None = None,
     *,
     approval_id: int | None = None,
     action_id: int | None = None,
@@ -77,7 +169,8 @@ def resume(
     (earlier,) = (entry.body for entry in log.read(conn, conversation_id, call_seq - 1, 1))
     assert isinstance(earlier, ToolCall)
     step = Step(conversation.last_seq, guided=earlier.step.guided)
-    call = replace(earlier, call_id=f"call_{uuid4().hex[:24]}", step=step)
+    slug = conn.scalar(sa.select(tools.c.slug).filter_by(id=tool_id)) or earlier.tool
+    call = replace(earlier, call_id=f"call_{uuid4().hex[:24]}", tool=slug, step=step)
     log.append(conn, conversation_id, replace(call, approval_id=approval_id, action_id=action_id))
     if earlier.trigger != "model":
         enqueue(conn, TurnDue(conversation_id))  # the customer has no part in it

@@ -2,6 +2,8 @@
 
 import re
 
+from deskhand.actions.verbs import verbs_for, words_of
+
 _FINE = r"(?:all )?(?:correct|right|fine|good|perfect|great)"
 _YES = (
     r"yes|yeah|yep|yup|y|sure|ok|okay|(?:i )?confirm|confirmed|go ahead|do (?:it|that)|please do|"
@@ -23,49 +25,68 @@ _POLITE = (
     r"bitte|danke(?: schön| sehr)?|vielen dank|merci|s'il vous plaît|gracias|"
     r"por favor|grazie|будь ласка|дякую|пожалуйста|спасибо"
 )
+_PRAISE = r"great|lovely|brilliant|good|fine|super|prima|wunderbar|gut|🙏|🙂|😊"
 # These may stand beside a yes, but are none by themselves.
 _BESIDE_A_YES = (
-    r"great|lovely|brilliant|good|fine|that one|that's (?:it|the one)|i'm sure|i am|"
-    r"unfortunately|sadly|i'm afraid so|super|prima|wunderbar|gut|sehr|leider|so|"
-    r"den|die|das|diesen?"
+    rf"{_PRAISE}|that one|that's (?:it|the one)|i'm sure|i am|"
+    r"unfortunately|sadly|i'm afraid so|sehr|leider|so|den|die|das|diesen?"
 )
 _REGRET = r"sorry|actually|leider"
-_CANCEL = r"cancel|delete|stornieren|absagen|kündigen|löschen"
-_CHANGE = r"change|move|reschedule|update|ändern|verschieben|umbuchen"
-_MAKE = (
-    r"book|reserve|order|send|submit|"
-    r"buchen|reservieren|bestellen|eintragen|abschicken|melden|anmelden"
+_OBJECT = r"it|that|this|them|those|these|both|sie(?: das| es| ihn)?|es|ihn|das"
+_HEDGE = r"maybe|perhaps|probably|i guess|i think so|i suppose|h+m+|vielleicht|wohl|na ja|na gut"
+_ANY_VERB = r"book|reserve|order|send|submit|proceed|buchen|reservieren|bestellen|abschicken"
+_OBJECTION = re.compile(
+    r"\b(?:but|only|except|instead|if|unless|before|first|later|wait|other|another|also|and|no|not"
+    r"|never|aber|nur|außer|statt|wenn|falls|erst|später|ander\w*|auch|und|nein|nicht|kein\w*)\b"
+    r"|n't|[\d?]"
 )
 _LONGEST = 80
 # Punctuation, and the marks that give an emoji its colour. A question mark stays, and spoils it.
 _BETWEEN_WORDS = re.compile(r"[\s.,!¡\ufe0f\U0001f3fb-\U0001f3ff]+")
 
 
-def plain_answer(text: str, tool: str = "") -> bool | None:
-    """`tool` is the name of the one in question: "yes, cancel it" agrees only if that cancels."""
-    words = _BETWEEN_WORDS.sub(" ", text.lower().replace("’", "'")).strip() + " "
+def plain_answer(text: str, *names: str) -> bool | None:
+    """Return True for a plain yes, False for a plain no, and None for all else.
+
+    `names` are the title and the slug of the tool: "yes, cancel it" agrees only if that cancels.
+    """
+    words, verbs = _words(text), verbs_for(*names)
     if len(words) > _LONGEST:
         return None
-    verbs = _verbs_for(tool)
-    own_verb = rf"(?:and )?(?:{verbs})(?: it| that| them| sie(?: das| es| ihn)?)?"
-    # "Book it" needs no yes. "Cancel it" and "change it" may be about the request itself.
-    makes = verbs == _MAKE and re.search(f"{verbs}|rent|create|schedule|mieten", tool)
-    yes = f"{_YES}|{own_verb}" if makes else _YES
-    if _says_only(words, yes, before=_BESIDE_A_YES, after=f"{_BESIDE_A_YES}|{own_verb}"):
+    nouns = "|".join(words_of(*names))
+    thing = rf"(?: (?:{_OBJECT}|(?:the|my|our) (?:{nouns or '(?!)'})))?"
+    yes = rf"{_YES}|(?:{verbs.alone or '(?!)'}){thing}"
+    own_verb = rf"(?:and )?(?:{verbs.after_yes or '(?!)'}){thing}"
+    if _says_only(words, yes, before=_BESIDE_A_YES, after=f"{own_verb}|{_BESIDE_A_YES}"):
         return True
+    # "Cancel" is no answer to "Shall I cancel your order?", unless a no stands before it.
+    if re.match(rf"(?:(?:{_POLITE}) )*(?:{verbs.after_yes or '(?!)'}) ", words):
+        return None
     return False if _says_only(words, _NO, before=_REGRET, after=_REGRET) else None
+
+
+def only_agrees(text: str, *names: str) -> bool:
+    """Return whether a message is no more than a yes, thanks or praise."""
+    words = _words(text)
+    polite = len(words) <= _LONGEST and re.fullmatch(rf"(?:(?:{_POLITE}|{_PRAISE}) )++", words)
+    return bool(polite or plain_answer(text, *names))
+
+
+def tries_to_answer(text: str, *names: str) -> bool:
+    """Return whether a message is meant as a yes or a maybe, and asks for nothing else."""
+    words = _words(text)
+    if len(words) > _LONGEST or _OBJECTION.search(words):
+        return False
+    verbs = "|".join(filter(None, (_ANY_VERB, verbs_for(*names).after_yes)))
+    command = rf"(?:(?:{_POLITE}|just) )*(?:{verbs})(?: (?:{_OBJECT}))?(?: (?:{_POLITE}|now))* $"
+    return bool(re.match(rf"(?:(?:{_POLITE}|well) )*(?:{_YES}|{_HEDGE}) |{command}", words))
+
+
+def _words(text: str) -> str:
+    return _BETWEEN_WORDS.sub(" ", text.lower().replace("’", "'")).strip() + " "
 
 
 def _says_only(words: str, answer: str, *, before: str, after: str) -> bool:
     # No going back over phrases that overlap, which would take exponential time.
     pattern = rf"(?:(?:{_POLITE}|{before}) )*?(?:{answer}) (?:(?:{answer}|{_POLITE}|{after}) )*+"
     return bool(re.fullmatch(pattern, words))
-
-
-def _verbs_for(tool: str) -> str:
-    # An English name begins with its verb, and a German one ends with it.
-    name = tool.removeprefix("custom_")
-    for verbs in (_CANCEL, _CHANGE):
-        if re.search(rf"^(?:{verbs})(?:_|$)|_(?:{verbs})$", name):
-            return verbs
-    return _MAKE

@@ -1,18 +1,24 @@
 from dataclasses import dataclass, fields
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
+import sqlalchemy as sa
 from fastapi import APIRouter
 
 from deskhand.actions import approvals, decisions
 from deskhand.actions.decisions import Decision
+from deskhand.actions.review_queue import obstacle
 from deskhand.api.access import Anyone, App
 from deskhand.api.inputs import Body, Paging, PathId, takes
 from deskhand.assistants.phrasebook import phrasebook_for
+from deskhand.assistants.toolbox import tool_finder
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page
-from deskhand.conversations.entries import ApprovalStatus, Decider
+from deskhand.conversations import store
+from deskhand.conversations.entries import ApprovalStatus, Decider, LapseReason
+from deskhand.services import Services
 
 router = APIRouter(prefix="/approvals", tags=["Actions"])
 
@@ -29,11 +35,16 @@ class Approval:
     created_at: datetime
     expires_at: datetime
     decided_by: str | None
+    reason: LapseReason | None  # why it lapsed
+    obstacle: str | None  # why staff cannot approve it now
 
 
-def _shown(approval: approvals.Approval) -> Approval:
-    values = {field.name: getattr(approval, field.name) for field in fields(Approval)}
-    values["conversation_id"] = approval.conversation_uuid
+def _shown(conn: sa.Connection, app: Services, approval: approvals.Approval) -> Approval:
+    own = {field.name: getattr(approval, field.name, None) for field in fields(Approval)}
+    if (approval.by, approval.status) == ("staff", "pending"):
+        conversation = store.load(conn, approval.conversation_id)
+        own["obstacle"] = obstacle(conn, tool_finder(app), conversation, approval)
+    values: dict[str, Any] = own | {"conversation_id": approval.conversation_uuid}
     return Approval(**values)
 
 
@@ -48,16 +59,20 @@ async def list_approvals(
 ) -> Page[Approval]:
     """Oldest first."""
     page = await app.db.read(approvals.list_approvals, actor, window, conversation_id, status, by)
-    return page.map(_shown)
+    return await app.db.read(lambda conn: page.map(lambda each: _shown(conn, app, each)))
 
 
 @router.get("/{id}")
 async def get_approval(actor: Anyone, app: App, id: PathId) -> Approval:
-    return _shown(await app.db.read(approvals.find, actor, id))
+    return await app.db.read(lambda conn: _shown(conn, app, approvals.find(conn, actor, id)))
 
 
 @router.post("/{id}", openapi_extra=takes(Decision))
 async def decide_approval(actor: Anyone, app: App, id: PathId, body: Body) -> Approval:
-    """Operators decide staff approvals, and backends pass on a customer's. 409 once it is over."""
-    yes = validated(Decision, body).decision == "approve"
-    return _shown(await app.db.write(decisions.decide, phrasebook_for, actor, id, yes))
+    """Operators decide staff approvals, and backends pass on a customer's.
+
+    409 once it is over, and while it cannot be sent. It then stays pending, and `detail` says why.
+    """
+    decision, tool_for = validated(Decision, body), tool_finder(app)
+    decided = await app.db.write(decisions.decide, phrasebook_for, tool_for, actor, id, decision)
+    return await app.db.read(_shown, app, decided)

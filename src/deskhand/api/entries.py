@@ -15,6 +15,8 @@ from deskhand.conversations.entries import (
     Author,
     CallStatus,
     Decider,
+    LapseReason,
+    Notice,
     Outcome,
     OwnerReason,
     ProofStatus,
@@ -35,6 +37,7 @@ class Message(_Positioned):
     attachments: list[Attachment]
     client_id: str | None
     approval_id: int | None
+    notice: Notice | None
     sender: str | None
 
 
@@ -74,6 +77,7 @@ class Approval(_Positioned):
     tool: str
     summary: str
     sender: str | None
+    reason: LapseReason | None
 
 
 class Settlement(_Positioned):

@@ -1,10 +1,11 @@
 from fastapi import APIRouter
 
+from deskhand.actions.approvals import count_pending, lapse_warning
 from deskhand.api.access import Admin, App, Staff
 from deskhand.api.inputs import Body, Paging, PathId, takes
 from deskhand.base.fields import validated
 from deskhand.base.paging import Page
-from deskhand.tools import manage
+from deskhand.tools import manage, store
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.probe import Probe, ProbeReport, probe_tool
 from deskhand.tools.views import AnyView, show_tool, show_tools
@@ -28,8 +29,10 @@ async def create_tool(actor: Admin, app: App, body: Body) -> AnyView:
 
 @router.get("")
 async def list_tools(actor: Staff, app: App, window: Paging) -> Page[AnyView]:
-    """Only admins get `auth_config`, `secret` and `headers`."""
-    return await app.db.read(show_tools, app.vault, actor, window)
+    """Only admins get `auth_config`, `secret`, `headers` and `query_secrets`."""
+    page = await app.db.read(show_tools, app.vault, actor, window)
+    waiting = await app.db.read(count_pending, actor.account_id)
+    return page.map(lambda tool: _warned(tool, waiting))
 
 
 @router.post("/test", openapi_extra=takes(Probe))
@@ -40,16 +43,33 @@ async def test_tool(actor: Admin, app: App, body: Body) -> ProbeReport:
 
 @router.get("/{id}")
 async def get_tool(actor: Staff, app: App, id: PathId) -> AnyView:
-    return await app.db.read(show_tool, app.vault, actor, id)
+    tool = await app.db.read(show_tool, app.vault, actor, id)
+    return _warned(tool, await app.db.read(count_pending, actor.account_id))
 
 
 @router.patch("/{id}", openapi_extra=takes(ToolDefinition, partial=True))
 async def update_tool(actor: Admin, app: App, id: PathId, body: Body) -> AnyView:
     """Each field that you name is replaced whole. Null resets it."""
-    await manage.update_tool(app.db, app.vault, app.egress, actor.account_id, id, body, by=actor)
-    return await app.db.read(show_tool, app.vault, actor, id)
+    waiting = await app.db.read(count_pending, actor.account_id)
+    before = await app.db.read(store.get_tool, app.vault, actor.account_id, id)
+    after = await manage.update_tool(
+        app.db, app.vault, app.egress, actor.account_id, id, body, by=actor
+    )
+    tool = await app.db.read(show_tool, app.vault, actor, id)
+    if after.request_revision > before.request_revision and id in waiting:
+        return tool.model_copy(update={"warnings": [lapse_warning(waiting[id]), *tool.warnings]})
+    return _warned(tool, waiting)
 
 
 @router.delete("/{id}", status_code=204)
 async def delete_tool(actor: Admin, app: App, id: PathId) -> None:
     await manage.delete_tool(app.db, actor.account_id, id, by=actor)
+
+
+def _warned(tool: AnyView, waiting: dict[int, int]) -> AnyView:
+    if tool.id not in waiting:
+        return tool
+    warning = (
+        f"Requests that wait for approval: {waiting[tool.id]}. A change to what is sent ends them."
+    )
+    return tool.model_copy(update={"warnings": [warning, *tool.warnings]})

@@ -7,10 +7,11 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from deskhand.accounts.links import forget_expired_links
 from deskhand.accounts.logins import forget_expired_logins
 from deskhand.actions.decisions import end_overdue
+from deskhand.actions.unknown_outcomes import retry_failed_end_tools
 from deskhand.assistants.handoff import hand_over_if_asked
 from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.assistants.timers import run_timers
-from deskhand.assistants.turn import end_conversation, take_turn
+from deskhand.assistants.turn import check_withdrawal, end_conversation, take_turn
 from deskhand.base.egress import Egress
 from deskhand.base.installation import open_installation
 from deskhand.base.jobs.chores import Chore
@@ -25,7 +26,7 @@ from deskhand.channels.messaging.upkeep import keep_channels_up
 from deskhand.channels.widget.visitors import forget_expired_visitors
 from deskhand.conversations.events import EventRaised
 from deskhand.conversations.log import DeliveryDue
-from deskhand.conversations.ownership import HandoffAsked, RunEndTools, TurnDue
+from deskhand.conversations.ownership import CheckWithdrawal, HandoffAsked, RunEndTools, TurnDue
 from deskhand.knowledge.document import IngestDue
 from deskhand.knowledge.index import Index
 from deskhand.knowledge.ingest import Ingester
@@ -39,6 +40,7 @@ from deskhand.notices.outbox import NoticesDue, send_due, wake_for_retries
 from deskhand.operations.retention import apply_retention
 from deskhand.scenarios.suite import SuiteDue, run_suite
 from deskhand.services import Services
+from deskhand.tools.store import seal_url_keys
 
 
 @asynccontextmanager
@@ -53,6 +55,8 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
         stack.push_async_callback(models.aclose)
         db, vault = await asyncio.to_thread(open_installation, settings)
         stack.callback(db.close)
+        if await db.write(seal_url_keys, vault):
+            await db.drop_leftovers()
         yield Services(settings, db, vault, egress, models, Library(db, Index(db, embedder)))
 
 
@@ -69,6 +73,7 @@ def job_handlers(app: Services) -> Handlers:
         NoticesDue: lambda job: send_due(app, job),
         SuiteDue: lambda job: run_suite(app, job),
         RunEndTools: lambda job: end_conversation(app, job.conversation_id, job.last_seq),
+        CheckWithdrawal: lambda job: check_withdrawal(app, job.conversation_id),
         HandoffAsked: lambda job: app.db.write(hand_over_if_asked, job.conversation_id),
     }
 
@@ -95,6 +100,7 @@ def chores(app: Services) -> list[Chore]:
         lambda: apply_retention(app.db, app.settings),
         lambda: run_timers(app.db),
         lambda: end_overdue(app.db, phrasebook_for),
+        lambda: retry_failed_end_tools(app.db),
         lambda: app.db.write(forget_old_counts),
         lambda: app.db.write(forget_expired_visitors),
         lambda: app.db.write(forget_expired_links),

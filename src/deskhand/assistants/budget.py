@@ -1,15 +1,18 @@
-"""The daily token budget, which keeps strangers from running up the bill."""
+"""Daily token limits, which keep strangers, and other accounts, from running up the bill."""
 
 from datetime import timedelta
 
 import sqlalchemy as sa
 
 from deskhand.assistants.definition import AssistantFields
+from deskhand.assistants.store import Assistant
 from deskhand.base import clock
-from deskhand.base.db import Database
 from deskhand.base.schema import BigInt, Moment, metadata, reference, upsert
+from deskhand.base.throttle import Limit
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.tables import usage
+from deskhand.llm.interface import ModelReply, ModelRequest
+from deskhand.services import Services
 
 _SETTLED_AFTER = timedelta(seconds=30)  # until then, another server may still commit older usage
 
@@ -25,11 +28,36 @@ token_tallies = sa.Table(
 )
 
 
-async def over_budget(db: Database, assistant: AssistantFields, conversation: Conversation) -> bool:
-    budget = assistant.daily_token_budget
-    if not budget or conversation.origin != "channel":
-        return False
-    return await db.write(_used_today, conversation.assistant_id, assistant) >= budget
+async def over_budget(
+    app: Services, assistant: Assistant, conversation: Conversation
+) -> str | None:
+    """Return, in words for staff, which limit keeps the assistant from asking its model."""
+    if ceiling := _ceiling(app, assistant):
+        used_up = await (app.real_db or app.db).read(ceiling.is_used_up, assistant.account_id)
+        if used_up:
+            return "Its account has used up its tokens for today (DESKHAND_ACCOUNT_DAILY_TOKENS)."
+    budget = assistant.definition.daily_token_budget if conversation.origin == "channel" else 0
+    if budget and await app.db.write(_used_today, assistant.id, assistant.definition) >= budget:
+        return "It has used up its tokens for today (daily_token_budget)."
+    return None
+
+
+async def count_toward_ceiling(
+    app: Services, assistant: Assistant, request: ModelRequest, reply: ModelReply
+) -> None:
+    """Count a reply's tokens. Some servers report none, and four characters then stand for one."""
+    if ceiling := _ceiling(app, assistant):
+        reported = reply.usage.input_tokens + reply.usage.output_tokens
+        tokens = reported or len(f"{request}{reply}") // 4
+        await (app.real_db or app.db).write(ceiling.add, assistant.account_id, tokens)
+
+
+def _ceiling(app: Services, assistant: Assistant) -> Limit | None:
+    """Return the limit on what another account than the first may cost the server."""
+    tokens = app.settings.account_daily_tokens
+    if not tokens or assistant.of_first_account or not assistant.model_choice.costs_the_server:
+        return None
+    return Limit("tokens of an account", tokens, timedelta(days=1))
 
 
 def _used_today(conn: sa.Connection, id: int, assistant: AssistantFields) -> int:

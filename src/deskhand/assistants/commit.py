@@ -1,14 +1,14 @@
 """Commits what the model wrote, if it still fits the log."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from uuid import uuid4
 
 import sqlalchemy as sa
 
+from deskhand.actions import approvals, waiting
 from deskhand.actions.calls import OpenCall
-from deskhand.actions.outcome_notices import statements
+from deskhand.actions.outcome_notices import tell_unsent
 from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.assistants.turn_state import TurnState
 from deskhand.conversations import log, store
@@ -35,36 +35,33 @@ def count_tokens(conn: sa.Connection, proposal: Proposal) -> None:
 def commit_proposal(
     conn: sa.Connection, proposal: Proposal, despite_messages: bool
 ) -> list[OpenCall] | None:
-    """Gives the calls that are now open, or None if the proposal was dropped."""
+    """Append the model's step. Return the calls that are now open, or None if it was dropped."""
     seen = proposal.state.conversation
     conversation = store.lock(conn, seen.id)
     count_tokens(conn, proposal)
     if not _still_fits(conn, conversation, seen.last_seq, despite_messages):
         return None
     start = proposal.state.entries[0].seq
-    progress = {} if start == conversation.history_from else {"history_from": start}
+    if start != conversation.history_from:
+        store.change(conn, seen.id, history_from=start)
     calls = [OpenCall(seen.id, log.append(conn, seen.id, call), call) for call in _calls(proposal)]
     if not calls:
-        for message in _messages(conn, proposal):
-            log.append(conn, seen.id, message)
-        progress["answered_seq"] = seen.last_seq
-    if progress:
-        store.change(conn, seen.id, **progress)
+        _reply(conn, conversation, proposal)
     return calls
 
 
-def _messages(conn: sa.Connection, proposal: Proposal) -> Iterator[Message]:
-    """After a write went wrong, the server has the last word.
-
-    The model is heard before it only if the backend gave a reason that it could pass on.
-    """
+def _reply(conn: sa.Connection, conversation: Conversation, proposal: Proposal) -> None:
+    """End the turn. The server speaks first, and alone where the model could only mislead."""
     state, reply = proposal.state, proposal.reply
-    saw, mishaps = state.conversation.last_seq, state.mishaps
-    if all(mishap.rejected for mishap in mishaps):
-        yield Message("assistant", reply.text, step=Step(saw, reply.opaque))
-    if mishaps:
-        text = " ".join(statements(mishaps, phrasebook_for(conn, state.conversation)))
-        yield Message("system", text)
+    saw, id = state.conversation.last_seq, state.unclearly_answered
+    if id and (approval := approvals.load(conn, id)).status == "pending":
+        waiting.ask(conn, conversation, approval, phrasebook_for(conn, conversation), saw)
+        return
+    tell_unsent(conn, phrasebook_for, conversation)
+    if not state.reply_withheld:
+        message = Message("assistant", reply.text, step=Step(saw, reply.opaque))
+        log.append(conn, conversation.id, message)
+    store.change(conn, conversation.id, answered_seq=saw)
 
 
 def is_overtaken(

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from deskhand.actions.outcome_notices import owning_up
+from deskhand.actions.outcome_notices import tell_unsent
 from deskhand.assistants.hours import next_opening
 from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.assistants.store import fields_of
@@ -20,6 +20,7 @@ def hand_over(
 ) -> None:
     conversation = store.lock(conn, conversation_id)
     if conversation.awaits_assistant:
+        tell_unsent(conn, phrasebook_for, conversation)
         log.append(conn, conversation_id, note)
         set_owner(conn, conversation, "staff", "auto")
         notice = Message("system", _notice(conn, conversation, opening))
@@ -37,7 +38,7 @@ def hand_over_if_asked(conn: sa.Connection, conversation_id: int) -> None:
 def _notice(conn: sa.Connection, conversation: Conversation, opening: SentenceKey) -> str:
     assistant = fields_of(conn, conversation.assistant_id)
     phrasebook = phrasebook_for(conn, conversation)
-    parts = [*owning_up(conn, conversation, phrasebook), phrasebook.say(opening)]
+    parts = [phrasebook.say(opening)]
     if opens := next_opening(assistant.opening_hours, clock.now().astimezone(assistant.zone)):
         parts.append(phrasebook.say("team_away", when=phrasebook.moment(opens)))
     return " ".join(parts)

@@ -46,9 +46,14 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
     codes = {e.body.code_seq for e in entries if isinstance(e.body, Verification)}
     questions = {e.seq for e in entries if isinstance(e.body, Message) and e.body.approval_id}
     history: list[HistoryItem] = []
+    bad_news: list[str] = []
     told_time = None
     for _, group in groupby(sorted(_as_heard(entries), key=_place), key=_place):
         first, *_ = step = list(group)
+        if bad_news and isinstance(first.body, Message) and first.body.call_seq is None:
+            if first.body.author != "assistant":  # the notices were the turn's only answer
+                history.append(AssistantSaid("\n\n".join(bad_news)))
+            bad_news = []
         match first.body:
             case Message(author="customer", text=text, attachments=attachments):
                 if (minute := first.at.replace(second=0, microsecond=0)) != told_time:
@@ -63,13 +68,19 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                     history.append(ServerSaid(_FILES.format(count=len(unseen))))
             case Message(author="staff", text=text):
                 history.append(ServerSaid(f"A colleague told the customer: {compact_json(text)}"))
+            case Message(author="system", call_seq=int(seq)) if (
+                seq in results and results[seq].told
+            ):
+                if first.body.notice != "done":
+                    bad_news.append(first.body.text)
             case Message(author="system", call_seq=int()):
-                history.append(ServerSaid(RECEIPT_SENT))
+                history.append(ServerSaid(RECEIPT_SENT))  # a receipt may hold bound values
             case Message(approval_id=int(), text=text):
                 # The details may hold bound values.
                 history.append(AssistantSaid(text.partition("\n")[0]))
-            case ApprovalChange(status=status, tool=tool) if status != "pending":
-                history.append(ServerSaid(f"The request to call {tool} is {status}."))
+            case ApprovalChange(status=status, tool=tool, reason=reason) if status != "pending":
+                state = reason if reason in ("withdrawn", "replaced") else status
+                history.append(ServerSaid(f"The request to call {tool} is {state}."))
             case Settlement(resolution=found, tool=tool) if found in STAFF_FOUND:
                 history.append(ServerSaid(STAFF_FOUND[found].format(tool=tool)))
             case Verification(status="proven"):
@@ -120,8 +131,8 @@ def _step(entries: list[Entry], results: dict[int, ToolResult]) -> AssistantCall
     return AssistantCalled(
         tuple(Call(call.call_id, call.tool, call.arguments) for call, _ in pairs),
         tuple(
-            CallResult(call.call_id, call.tool, result.outcome, result.text, result.prose)
-            for call, result in pairs
+            CallResult(call.call_id, call.tool, r.outcome, r.text, r.prose, r.rejected, r.told)
+            for call, r in pairs
         ),
         pairs[0][0].step.opaque,
         unasked=pairs[0][0].trigger != "model",

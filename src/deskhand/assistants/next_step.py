@@ -15,8 +15,13 @@ class HandOver:
     """The customer asked for a person."""
 
 
-class ReadCode:
-    """A code by e-mail is awaited, and the customer may have given an address or the code."""
+@dataclass(frozen=True)
+class HandleReply:
+    """The customer's message may be meant for the server, in any of these ways."""
+
+    answer: PlainAnswer | None
+    may_withdraw: bool
+    awaits_code: bool
 
 
 class CallStartTools:
@@ -31,7 +36,7 @@ class Done:
     pass
 
 
-NextStep = RunCalls | HandOver | PlainAnswer | ReadCode | CallStartTools | AskModel | Done
+NextStep = RunCalls | HandOver | HandleReply | CallStartTools | AskModel | Done
 
 
 def next_step(state: TurnState, has_start_tools: bool, server_read: int = 0) -> NextStep:
@@ -47,10 +52,9 @@ def next_step(state: TurnState, has_start_tools: bool, server_read: int = 0) -> 
     if state.asks_for_person:
         return HandOver()
     if conversation.last_seq > server_read:
-        if answer := state.plain_answer:
-            return answer
-        if state.awaits_code:
-            return ReadCode()
+        reply = HandleReply(state.plain_answer, state.may_withdraw, state.awaits_code)
+        if reply.answer or reply.may_withdraw or reply.awaits_code:
+            return reply
     if has_start_tools and not conversation.started:
         return CallStartTools()
     return AskModel()

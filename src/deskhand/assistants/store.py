@@ -1,11 +1,12 @@
 """Stores assistants."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
 
+from deskhand.accounts.tables import accounts
 from deskhand.assistants.definition import AssistantDefinition, AssistantFields
 from deskhand.assistants.tables import assistants
 from deskhand.base import clock
@@ -14,10 +15,11 @@ from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
 from deskhand.base.secrets import Vault
-from deskhand.llm.models import Models
+from deskhand.llm.models import ModelChoice, Models
 from deskhand.tools.store import tool_ids
 
-_LIVING = sa.select(assistants).where(
+_FIRST_ACCOUNT = sa.select(sa.func.min(accounts.c.id))
+_LIVING = sa.select(assistants, _FIRST_ACCOUNT.scalar_subquery().label("first_account_id")).where(
     assistants.c.account_id == sa.bindparam("account_id"), assistants.c.deleted_at.is_(None)
 )
 _ONE = _LIVING.where(assistants.c.id == sa.bindparam("id"))
@@ -30,6 +32,11 @@ class Assistant:
     definition: AssistantDefinition
     created_at: datetime
     updated_at: datetime
+    of_first_account: bool
+
+    @property
+    def model_choice(self) -> ModelChoice:
+        return replace(self.definition.model_choice, by_first_account=self.of_first_account)
 
 
 def create_assistant(
@@ -37,10 +44,13 @@ def create_assistant(
 ) -> Assistant:
     definition = validated(AssistantDefinition, values)
     _check_tools(conn, account_id, definition.tool_ids or [])
-    models.check(definition.model_choice)
-    insert = assistants.insert().returning(assistants)
-    row = conn.execute(insert, {"account_id": account_id, **_columns(vault, definition)}).one()
-    return _from_row(vault, row)
+    is_first = conn.scalar(_FIRST_ACCOUNT) == account_id
+    models.check(replace(definition.model_choice, by_first_account=is_first))
+    insert = assistants.insert().returning(assistants.c.id)
+    id = conn.execute(
+        insert, {"account_id": account_id, **_columns(vault, definition)}
+    ).scalar_one()
+    return get_assistant(conn, vault, account_id, id)
 
 
 def update_assistant(
@@ -56,10 +66,10 @@ def update_assistant(
     added = set(definition.tool_ids or []) - set(before.tool_ids or [])
     _check_tools(conn, stale.account_id, sorted(added))
     if definition.model_choice != before.model_choice:
-        models.check(definition.model_choice)
-    update = assistants.update().filter_by(id=stale.id).returning(assistants)
-    row = conn.execute(update, {"updated_at": clock.now(), **_columns(vault, definition)}).one()
-    return _from_row(vault, row)
+        models.check(replace(stale, definition=definition).model_choice)
+    update = assistants.update().filter_by(id=stale.id)
+    conn.execute(update, {"updated_at": clock.now(), **_columns(vault, definition)})
+    return get_assistant(conn, vault, stale.account_id, stale.id)
 
 
 def _key_goes_elsewhere(before: AssistantDefinition, changes: JsonObject) -> bool:
@@ -110,4 +120,5 @@ def _columns(vault: Vault, definition: AssistantDefinition) -> JsonObject:
 def _from_row(vault: Vault, row: sa.Row[*tuple[Any, ...]]) -> Assistant:
     key = row.model_key and vault.open(row.model_key)
     definition = AssistantDefinition.model_validate(row.definition | {"model_key": key})
-    return Assistant(row.id, row.account_id, definition, row.created_at, row.updated_at)
+    is_first = row.account_id == row.first_account_id
+    return Assistant(row.id, row.account_id, definition, row.created_at, row.updated_at, is_first)

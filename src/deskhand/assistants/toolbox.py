@@ -2,15 +2,20 @@
 
 import sqlalchemy as sa
 
+from deskhand.actions.review_queue import ToolFor
 from deskhand.assistants.builtin.handoff import TurnOffAiMode
 from deskhand.assistants.builtin.images import SendImage
 from deskhand.assistants.builtin.knowledge import SearchKnowledge
 from deskhand.assistants.builtin.memory import SearchPreviousConversations
-from deskhand.assistants.store import Assistant
+from deskhand.assistants.builtin.withdraw import WithdrawRequest
+from deskhand.assistants.store import Assistant, get_assistant
+from deskhand.base.errors import NotFound
+from deskhand.conversations.conversation import Conversation
 from deskhand.services import Services
 from deskhand.tools.http.tool import HttpTool
 from deskhand.tools.interface import Tool
 from deskhand.tools.mcp.tool import McpTool
+from deskhand.tools.slugs import WITHDRAW
 from deskhand.tools.store import StoredTool, enabled_tools
 
 
@@ -27,11 +32,30 @@ def tools_of(conn: sa.Connection, app: Services, assistant: Assistant) -> dict[s
         SendImage(app.knowledge, assistant.id),
         TurnOffAiMode(),
     ]
+    waits_for_staff = any(tool.policy.approval == "staff" for tool in own)
+    if waits_for_staff and WITHDRAW not in (tool.spec.name for tool in own):
+        built_in.append(WithdrawRequest(app.db))
     return {
         tool.spec.name: tool
         for tool in (*own, *built_in)
         if tool.spec.name not in definition.disabled_builtins
     }
+
+
+def tool_finder(app: Services) -> ToolFor:
+    """Return the function by which the review queue finds a conversation's tool."""
+
+    def tool_for(conn: sa.Connection, conversation: Conversation, tool_id: int) -> Tool | None:
+        try:
+            assistant = get_assistant(
+                conn, app.vault, conversation.account_id, conversation.assistant_id
+            )
+        except NotFound:
+            return None
+        offered = tools_of(conn, app, assistant).values()
+        return next((tool for tool in offered if tool.policy.tool_id == tool_id), None)
+
+    return tool_for
 
 
 def _tool(app: Services, stored: StoredTool) -> Tool:

@@ -42,7 +42,7 @@ def _cuts(entries: Sequence[Entry]) -> Iterator[tuple[int, bool]]:
                 if not working and not open_calls:
                     yield index, answered
                 answered = False
-            case Message(call_seq=None):
+            case Message(call_seq=None) | Message(notice="not_done" | "unknown"):
                 working, answered = False, True
 
 

@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
+from deskhand.actions import approvals
 from deskhand.actions.calls import OpenCall
-from deskhand.actions.decisions import decide_as_customer
+from deskhand.actions.decisions import decide_as_customer, withdraw_if_asked
 from deskhand.actions.email_verification import EmailVerifier
 from deskhand.actions.runner import Runner
 from deskhand.actions.triggers import call_end_tools, call_start_tools
 from deskhand.assistants.asking import ask, unless_overtaken
-from deskhand.assistants.budget import over_budget
+from deskhand.assistants.budget import count_toward_ceiling, over_budget
 from deskhand.assistants.commit import Proposal, commit_proposal, count_tokens
 from deskhand.assistants.definition import AssistantDefinition
 from deskhand.assistants.handoff import hand_over, hand_over_if_asked
@@ -24,17 +25,17 @@ from deskhand.assistants.next_step import (
     AskModel,
     CallStartTools,
     Done,
+    HandleReply,
     HandOver,
-    ReadCode,
     RunCalls,
     next_step,
 )
 from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.assistants.prompt import system_prompt
-from deskhand.assistants.store import get_assistant
+from deskhand.assistants.store import Assistant, get_assistant
 from deskhand.assistants.toolbox import tools_of
 from deskhand.assistants.trimming import trim
-from deskhand.assistants.turn_state import PlainAnswer, TurnState, is_phone_call, read_state
+from deskhand.assistants.turn_state import TurnState, is_phone_call, read_state
 from deskhand.base import clock, metrics
 from deskhand.base.errors import CallerError, Conflict, NotFound, UpstreamError
 from deskhand.base.logs import log, log_bug
@@ -58,13 +59,13 @@ class _Stuck(Exception):
 class Setup:
     """Fixed for the length of a turn, since some providers refuse a prompt that changes in one."""
 
-    assistant: AssistantDefinition
+    assistant: Assistant
     runner: Runner
     on_phone: bool
 
 
 async def take_turn(app: Services, conversation_id: int) -> None:
-    """Returns when nothing is unanswered. Whatever goes wrong, the customer is told."""
+    """Answer all that is unanswered. Whatever goes wrong, the customer is told."""
     try:
         with metrics.TURN_SECONDS.time():
             more = True
@@ -109,7 +110,7 @@ async def _answer(app: Services, setup: Setup, state: TurnState) -> bool:
                 await setup.runner.run(calls)
             case HandOver():
                 await app.db.write(hand_over_if_asked, id)
-            case PlainAnswer() | ReadCode():
+            case HandleReply():
                 if not await _handle_reply(app, id, step):
                     server_read = state.conversation.last_seq
             case CallStartTools():
@@ -126,16 +127,24 @@ async def _answer(app: Services, setup: Setup, state: TurnState) -> bool:
         state = await app.db.read(read_state, id)
 
 
-async def _handle_reply(app: Services, id: int, step: PlainAnswer | ReadCode) -> bool:
+async def _handle_reply(app: Services, id: int, reply: HandleReply) -> bool:
     """Act on a reply that is meant for the server. Return False if it is the model's after all."""
-    if isinstance(step, ReadCode):
-        return await EmailVerifier(app.db, app.vault, app.settings, phrasebook_for).read_on(id)
-    with suppress(Conflict):  # too late, so the model has to ask anew
-        await app.db.write(
-            decide_as_customer, phrasebook_for, id, step.approval_id, step.yes, step.seq
-        )
+    if answer := reply.answer:
+        with suppress(Conflict):  # too late, so the model has to ask anew
+            await app.db.write(
+                decide_as_customer, phrasebook_for, id, answer.approval_id, answer.yes, answer.seq
+            )
+            return True
+    if reply.may_withdraw and await app.db.write(withdraw_if_asked, phrasebook_for, id):
         return True
-    return False
+    verifier = EmailVerifier(app.db, app.vault, app.settings, phrasebook_for)
+    return reply.awaits_code and await verifier.read_on(id)
+
+
+async def check_withdrawal(app: Services, conversation_id: int) -> None:
+    with suppress(NotFound):  # erased meanwhile
+        if await app.db.read(approvals.pending, conversation_id):
+            await app.db.write(withdraw_if_asked, phrasebook_for, conversation_id)
 
 
 async def _ask_model(
@@ -143,24 +152,28 @@ async def _ask_model(
 ) -> list[OpenCall] | None:
     """Get the model's next step and commit it. Return its calls, or None if it was overtaken."""
     conversation = state.conversation
-    if await over_budget(app.db, setup.assistant, conversation):
-        raise _Stuck("It has used up its tokens for today (daily_token_budget).")
+    if excess := await over_budget(app, setup.assistant, conversation):
+        raise _Stuck(excess)
     draft = Draft(app.db.signals, conversation.id, conversation.last_seq)
     # Streamed words cannot be taken back in time, and here the model may claim a false success.
-    proposing = propose(app, setup, state, None if state.mishaps else draft)
+    risky = state.reply_withheld or state.unclearly_answered or conversation.untold_from is not None
+    proposing = propose(app, setup, state, None if risky else draft)
     proposal = await (
         unless_overtaken(app.db, conversation, insist, proposing) if setup.on_phone else proposing
     )
     opened = None
     if proposal:
-        if excess := _beyond_limits(setup.assistant, proposal):
+        if excess := _beyond_limits(setup.assistant.definition, proposal):
             await app.db.write(count_tokens, proposal)
             raise _Stuck(excess)
         wanted = proposal.reply.calls
-        only_reads = bool(wanted) and not any(setup.runner.writes(call.tool) for call in wanted)
+        # A write is never made from a draft that missed a message, however many there were.
+        writes = any(setup.runner.writes(call.tool) for call in wanted)
         if wanted:
             draft.discard()
-        opened = await app.db.write(commit_proposal, proposal, only_reads or insist)
+        opened = await app.db.write(
+            commit_proposal, proposal, not writes and (insist or bool(wanted))
+        )
     if opened is None:
         draft.discard()
     return opened
@@ -177,12 +190,12 @@ def set_up(conn: sa.Connection, app: Services, conversation_id: int) -> tuple[Se
     tools = tools_of(conn, app, assistant)
     if on_phone := is_phone_call(conn, conversation):
         tools.pop("sendImage", None)
-    return Setup(assistant.definition, _runner(app, tools), on_phone), state
+    return Setup(assistant, _runner(app, tools), on_phone), state
 
 
 async def propose(app: Services, setup: Setup, whole: TurnState, draft: Draft | None) -> Proposal:
-    """Ask the model for its next step. Nothing is committed, and no call is made."""
-    assistant, runner = setup.assistant, setup.runner
+    """Ask the model for its next step. The conversation is left as it is."""
+    assistant, runner = setup.assistant.definition, setup.runner
     state = replace(whole, entries=list(trim(whole.entries)))
     now = clock.now()
     request = ModelRequest(
@@ -192,8 +205,10 @@ async def propose(app: Services, setup: Setup, whole: TurnState, draft: Draft | 
         now=now.astimezone(assistant.zone),
         language=guess_language(state.customer_texts, assistant.language),
     )
-    model = app.models.get(assistant.model_choice)
-    return Proposal(state, model.name, await ask(model, request, draft))
+    model = app.models.get(setup.assistant.model_choice)
+    reply = await ask(model, request, draft)
+    await count_toward_ceiling(app, setup.assistant, request, reply)
+    return Proposal(state, model.name, reply)
 
 
 def _beyond_limits(assistant: AssistantDefinition, proposal: Proposal) -> str | None:

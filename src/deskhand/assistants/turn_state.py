@@ -1,12 +1,13 @@
 """Where a conversation stands, read afresh before each step of a turn."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import sqlalchemy as sa
 
 from deskhand.actions.calls import OpenCall
-from deskhand.actions.outcome_notices import last_writes
-from deskhand.actions.yes_no import plain_answer
+from deskhand.actions.withdrawal import objects
+from deskhand.actions.yes_no import only_agrees, plain_answer, tries_to_answer
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import (
@@ -15,6 +16,7 @@ from deskhand.conversations.entries import (
     Message,
     OwnerChange,
     PhoneCall,
+    Settlement,
     ToolCall,
     ToolResult,
     Verification,
@@ -27,6 +29,14 @@ class PlainAnswer:
     approval_id: int
     yes: bool
     seq: int
+
+
+@dataclass(frozen=True)
+class _Replies:
+    approval_id: int
+    names: tuple[str, ...]  # of its tool
+    texts: list[str]
+    saw_question: bool
 
 
 @dataclass(frozen=True)
@@ -51,32 +61,74 @@ class TurnState:
         return sum(saw > self.conversation.answered_seq for saw in steps)
 
     @property
-    def mishaps(self) -> list[ToolResult]:
-        """This turn's writes that failed or are in doubt, and were not made good."""
-        writes = last_writes(self.entries, self.conversation.answered_seq)
-        return [write for write in writes if write.outcome != "ok"]
+    def reply_withheld(self) -> bool:
+        """Whether the server's notice is to be the turn's last word.
 
-    @property
-    def plain_answer(self) -> PlainAnswer | None:
-        """A yes or no counts only right after the server's question, and with nothing else."""
-        texts, had_seen = [], self.conversation.last_seq
+        So it is after a write that went wrong with no reason that the model could pass on. Only
+        a false claim could then be added, unless the customer has asked something since.
+        """
+        tools = {e.seq: e.body.tool for e in self.entries if isinstance(e.body, ToolCall)}
+        went_wrong: dict[str | None, bool] = {}
+        for entry in self.entries:
+            match entry.body:
+                case _ if entry.seq <= self.conversation.answered_seq:
+                    pass
+                case ToolResult(action=str(), outcome="ok" | "failed" | "unknown") as result:
+                    unexplained = (
+                        bool(result.told) and result.outcome != "ok" and not result.rejected
+                    )
+                    went_wrong[tools.get(result.call_seq)] = unexplained
+                case Settlement(tool=tool, resolution="done"):
+                    went_wrong[tool] = False
+                case Message(author="customer") if not only_agrees(entry.body.text):
+                    went_wrong.clear()
+        return any(went_wrong.values())
+
+    @cached_property
+    def _replies(self) -> _Replies | None:
+        """The customer's messages right after the server's question, if there are any."""
+        messages: list[Message] = []
         for entry in reversed(self.entries):
             match entry.body:
-                case Message(author="customer", text=text, had_seen=seen):
-                    texts.append(text)
-                    had_seen = had_seen if seen is None else seen
+                case Message(author="customer") as message:
+                    messages.append(message)
                 case Message(approval_id=int(id)) if entry.seq <= self.conversation.answered_seq:
-                    answers = {plain_answer(text, self._tool_to_approve(id)) for text in texts}
-                    if answers not in ({True}, {False}) or had_seen < entry.seq:
-                        break
-                    return PlainAnswer(id, answers == {True}, self.conversation.due_seq)
+                    seen = all(m.had_seen is None or m.had_seen >= entry.seq for m in messages)
+                    texts = [message.text for message in messages]
+                    return _Replies(id, self._names_of(id), texts, seen) if texts else None
                 case Message() | ToolCall() | OwnerChange():
                     break
         return None
 
-    def _tool_to_approve(self, id: int) -> str:
-        changes = (e.body for e in self.entries if isinstance(e.body, ApprovalChange))
-        return next((change.tool for change in changes if change.approval_id == id), "")
+    def _names_of(self, approval_id: int) -> tuple[str, ...]:
+        for entry in self.entries:
+            if isinstance(body := entry.body, ApprovalChange) and body.approval_id == approval_id:
+                return body.summary.partition("\n")[0], body.tool
+        return ()
+
+    @property
+    def plain_answer(self) -> PlainAnswer | None:
+        """A yes or no counts only right after a question that was seen, and with nothing else."""
+        if (replies := self._replies) and replies.saw_question:
+            answers = {plain_answer(text, *replies.names) for text in replies.texts}
+            if answers in ({True}, {False}):
+                return PlainAnswer(replies.approval_id, True in answers, self.conversation.due_seq)
+        return None
+
+    @property
+    def unclearly_answered(self) -> int | None:
+        """The approval that the customer has tried to give, in a way that does not count."""
+        replies = self._replies
+        tried = replies and all(tries_to_answer(text, *replies.names) for text in replies.texts)
+        return replies.approval_id if replies and tried else None
+
+    @property
+    def may_withdraw(self) -> bool:
+        answered = self.conversation.answered_seq
+        new = (entry.body for entry in self.entries if entry.seq > answered)
+        return any(
+            isinstance(m, Message) and m.author == "customer" and objects(m.text) for m in new
+        )
 
     @property
     def awaits_code(self) -> bool:

@@ -37,6 +37,7 @@ class Settings(BaseSettings):
     mail_from: str | None = Field(default=None, validate_default=True)
     max_tools: int = Field(default=15, ge=1, le=128)
     max_turns: int = Field(default=500, ge=1, le=1000)
+    account_daily_tokens: int = Field(default=2_000_000, ge=0, le=10**9)
     keep_conversations_days: int = Field(default=0, ge=0, le=36_500)
     keep_calls_days: int = Field(default=0, ge=0, le=36_500)
     metrics_token: SecretStr | None = Field(default=None, min_length=MIN_KEY_LENGTH)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
@@ -28,18 +28,27 @@ class Limit:
 
     def spend(self, conn: sa.Connection, who: object) -> None:
         """Raises RateLimited. A use is only counted if its transaction commits."""
-        now, key = clock.now(), self._key(who)
-        conn.execute(throttles.delete().where(throttles.c.key == key, throttles.c.until <= now))
-        first = upsert(conn, throttles).values(key=key, used=1, until=now + self.period)
-        count = first.on_conflict_do_update(
-            index_elements=["key"], set_={"used": throttles.c.used + 1}
-        )
-        used, until = conn.execute(count.returning(throttles.c.used, throttles.c.until)).one()
+        used, until = self.add(conn, who, 1)
         if used > self.times:
-            seconds = math.ceil((until - now).total_seconds())
+            seconds = max(math.ceil((until - clock.now()).total_seconds()), 1)
             raise RateLimited(
                 f"That was too often. Try again in {seconds} seconds.", retry_after=seconds
             )
+
+    def add(self, conn: sa.Connection, who: object, amount: int) -> tuple[int, datetime]:
+        """Count uses that have happened. Return the period's total, and its end."""
+        now, key = clock.now(), self._key(who)
+        conn.execute(throttles.delete().where(throttles.c.key == key, throttles.c.until <= now))
+        first = upsert(conn, throttles).values(key=key, used=amount, until=now + self.period)
+        count = first.on_conflict_do_update(
+            index_elements=["key"], set_={"used": throttles.c.used + amount}
+        )
+        used, until = conn.execute(count.returning(throttles.c.used, throttles.c.until)).one()
+        return used, until
+
+    def is_used_up(self, conn: sa.Connection, who: object) -> bool:
+        current = throttles.c.key == self._key(who), throttles.c.until > clock.now()
+        return (conn.scalar(sa.select(throttles.c.used).where(*current)) or 0) >= self.times
 
     def reset(self, conn: sa.Connection, who: object) -> None:
         conn.execute(throttles.delete().filter_by(key=self._key(who)))

@@ -45,7 +45,7 @@ class Dialogue:
 
     @classmethod
     async def begin(cls, app: Services, assistant: Assistant) -> Self:
-        model = app.models.get(assistant.definition.model_choice)
+        model = app.models.get(assistant.model_choice)
         if isinstance(model, LocalModel):
             warn_if_embedded(model)
             await prepare_visibly(model)

@@ -39,7 +39,7 @@ def models_named(
 
 async def prepare_for(assistants: Iterable[Assistant], models: Models) -> None:
     """Beforehand, so that loading is shown and does not count as a turn's time."""
-    chosen = (models.get(assistant.definition.model_choice) for assistant in assistants)
+    chosen = (models.get(assistant.model_choice) for assistant in assistants)
     for model in dict.fromkeys(each for each in chosen if isinstance(each, LocalModel)):
         warn_if_embedded(model)
         await prepare_visibly(model)

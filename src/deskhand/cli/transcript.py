@@ -80,7 +80,7 @@ class Transcript:
                 links = (each.served_from(self._public_url).url for each in attachments)
                 text = " ".join(filter(None, (text, *links)))
                 others = {"staff": "Staff", "customer": "You"}
-                return spoken(others.get(author, self._name), text)
+                return spoken("Notice" if body.notice else others.get(author, self._name), text)
             case ToolCall():
                 self._tools[body.call_id] = body.tool
                 arguments = body.unreadable or json.dumps(body.arguments, ensure_ascii=False)

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from pydantic import Field, field_validator
 
 from deskhand.base.fields import Input, Line
+from deskhand.conversations.conversation import TRIALS, Conversation
 from deskhand.conversations.tables import contacts, conversations, identities
 
 _NEW_CONTACT = contacts.insert().returning(contacts.c.id)
@@ -75,6 +76,39 @@ def latest_conversation_id(conn: sa.Connection, sender: Sender) -> int | None:
     latest = sa.select(sa.func.max(conversations.c.id))
     id: int | None = conn.scalar(latest.where(conversations.c.identity_id == identity))
     return id
+
+
+def conversations_of_person(conversation: Conversation) -> sa.Select[int]:
+    """Select the ids of this conversation, and of all others that are provably the same person's.
+
+    A proven address or number joins two contacts, unless the business knows them by different ids.
+    """
+    ids, contact = sa.select(conversations.c.id), conversation.contact
+    if conversation.is_trial:
+        return ids.filter_by(id=conversation.id)
+    proven = contact.proven
+    # The sum keeps the planner off the account's index, which would walk all of its contacts.
+    ours = contacts.c.account_id + 0 == conversation.account_id
+    if proven.identifier:
+        ours &= (
+            sa.func.coalesce(contacts.c.proven_identifier, proven.identifier) == proven.identifier
+        )
+    alike = [contacts.c.id == contact.id]
+    if proven.email:
+        alike.append(sa.func.lower(contacts.c.proven_email) == sa.func.lower(proven.email))
+    if proven.phone:
+        alike.append(contacts.c.proven_phone == proven.phone)
+    same = sa.select(contacts.c.id).where(sa.or_(*alike), ours)
+    return ids.where(conversations.c.contact_id.in_(same), conversations.c.origin.not_in(TRIALS))
+
+
+def lock_person(conn: sa.Connection, conversation: Conversation) -> None:
+    """Make the transactions of one person's conversations take turns. On SQLite all do."""
+    if conn.dialect.name == "postgresql":
+        contact = conversation.contact
+        for mark in filter(None, (contact.id, contact.proven.email, contact.proven.phone)):
+            name = f"deskhand person {conversation.account_id} {mark}".lower()
+            conn.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(name))))
 
 
 def _contact(conn: sa.Connection, account_id: int, new: NewContact) -> int:

@@ -11,6 +11,7 @@ Owner = Literal["assistant", "staff"]
 Status = Literal["open", "closed"]
 # Who began it: an admin's token, the business's own server, a customer, or staff trying it out.
 Origin = Literal["api", "backend", "channel", "terminal", "playground"]
+TRIALS: tuple[Origin, ...] = ("playground", "terminal")
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,11 @@ class Conversation:
     started: bool = False  # its start tools were called since it was last opened
     ended_seq: int = 0  # its end tools were given the log up to here
     foreign_ids: JsonObject | None = None  # by header name: the ids of a platform with its own
+    untold_from: int | None = None  # past this entry stand writes whose notice is still due
+
+    @property
+    def is_trial(self) -> bool:
+        return self.origin in TRIALS
 
     @property
     def unanswered(self) -> bool:

@@ -15,6 +15,8 @@ OwnerReason = Literal["auto", "manual"]
 Trigger = Literal["model", "conversation_start", "conversation_end"]
 Decider = Literal["customer", "staff"]
 ApprovalStatus = Literal["pending", "approved", "declined", "expired", "lapsed"]
+LapseReason = Literal["replaced", "withdrawn", "tool_changed", "taken_over"]
+Notice = Literal["done", "not_done", "unknown", "waiting"]
 Resolution = Literal["done", "not_done", "resend"]
 CallStatus = Literal["started", "connected", "transferring", "ended"]
 ProofStatus = Literal["offered", "sent", "expired", "proven"]
@@ -51,6 +53,8 @@ class Message:
     approval_id: int | None = None  # what it asks the customer to confirm
     echo: bool = False  # staff wrote it on the platform, so it is not sent there
     had_seen: int | None = None  # how far the log had gone out when the customer wrote, if known
+    notice: Notice | None = None  # the server states what became of a request
+    subject: str | None = None  # equal for notices about one action
     kind: Literal["message"] = "message"
 
 
@@ -68,6 +72,15 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
+class Unsent:
+    """A write that was held back. The customer is told, unless a later call takes its place."""
+
+    details: str
+    likeness: str
+    faulty: tuple[str, ...] = ()  # the parameters that such a call is expected to change
+
+
+@dataclass(frozen=True)
 class ToolResult:
     call_id: str
     call_seq: int
@@ -76,6 +89,8 @@ class ToolResult:
     prose: bool = False
     action: str | None = None  # the tool's title, if the call was a write
     rejected: bool = False  # the backend said no, and why
+    told: str | None = None  # the server's notice about it, unless that was a receipt
+    unsent: Unsent | None = None
     kind: Literal["tool_result"] = "tool_result"
 
     @staticmethod
@@ -112,6 +127,7 @@ class ApprovalChange:
     tool: str
     summary: str
     sender: str | None = None
+    reason: LapseReason | None = None
     kind: Literal["approval"] = "approval"
 
 

@@ -12,7 +12,7 @@ from deskhand.accounts.roles import Actor
 from deskhand.base import clock
 from deskhand.base.paging import Page
 from deskhand.conversations import store
-from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.conversation import TRIALS, Conversation
 from deskhand.conversations.entries import BODY, Message
 from deskhand.conversations.tables import conversations, entries
 
@@ -30,7 +30,7 @@ _TICK = timedelta(microseconds=1)
 _OPEN = conversations.c.status == "open"
 # As a range, since for IS NOT NULL SQLite would walk past all who do not wait.
 _WAITING = conversations.c.waiting_since > _EPOCH
-_NO_TRIAL = conversations.c.origin.not_in(("playground", "terminal"))
+_NO_TRIAL = conversations.c.origin.not_in(TRIALS)
 _QUESTION = (
     sa.select(entries.c.body)
     .where(

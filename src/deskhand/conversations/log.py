@@ -91,6 +91,15 @@ def read(
     return [Entry(seq, at, BODY.validate_json(body)) for seq, at, body in rows.all()]
 
 
+def said_after(conn: sa.Connection, conversation: Conversation, after: int) -> dict[int, str]:
+    """Return what the customer wrote past a position, by position."""
+    later = (
+        read(conn, conversation.id, after, MAX_ENTRIES_READ) if conversation.due_seq > after else []
+    )
+    messages = {entry.seq: entry.body for entry in later if isinstance(entry.body, Message)}
+    return {seq: each.text for seq, each in messages.items() if each.author == "customer"}
+
+
 def recent(conn: sa.Connection, conversation: Conversation) -> list[Entry]:
     """All that can be in the model's history."""
     after = max(conversation.history_from - 1, conversation.last_seq - MAX_ENTRIES_READ)

@@ -7,13 +7,19 @@ import sqlalchemy as sa
 from pydantic import AfterValidator, Field
 
 from deskhand.base import clock
-from deskhand.base.errors import TooLarge
+from deskhand.base.errors import Conflict, TooLarge
 from deskhand.base.fields import Input, Line
 from deskhand.base.jobs.queue import enqueue
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note
-from deskhand.conversations.ownership import HandoffAsked, set_owner, set_status, wake_assistant
+from deskhand.conversations.ownership import (
+    CheckWithdrawal,
+    HandoffAsked,
+    set_owner,
+    set_status,
+    wake_assistant,
+)
 
 MAX_MESSAGE_BYTES = 32 * 1024
 HANDOFF_COMMANDS = ("/human", "/mensch")
@@ -28,12 +34,19 @@ def _sendable(text: str) -> str:
 
 
 MessageText = Annotated[str, AfterValidator(_sendable)]
+SeenSeq = Annotated[
+    int | None,
+    Field(ge=0, lt=2**31, description="The last entry that the sender had seen."),
+]
 
 
 class NewMessage(Input):
     text: MessageText
     author: Literal["customer", "staff"] = "customer"
-    client_id: Line | None = Field(None, description="A repeat of it stores nothing new.")
+    client_id: Line | None = Field(
+        None, description="A repeat stores nothing new. Another text under a used one gets 409."
+    )
+    seen_seq: SeenSeq = None
 
 
 class NewNote(Input):
@@ -47,10 +60,17 @@ def asks_for_person(text: str) -> bool:
 def post_message(
     conn: sa.Connection, conversation_id: int, new: NewMessage, sender: str | None = None
 ) -> int:
-    """Gives the message's position, also for a repeat."""
+    """Store a message from a program that chooses its own ids. Return its position."""
     sender = sender if new.author == "staff" else None
-    message = Message(new.author, new.text, client_id=new.client_id, sender=sender)
-    return store_message(conn, conversation_id, message)
+    message = Message(
+        new.author, new.text, client_id=new.client_id, sender=sender, had_seen=new.seen_seq
+    )
+    seq = store_message(conn, conversation_id, message)
+    if new.client_id:
+        (stored,) = log.read(conn, conversation_id, seq - 1, 1)
+        if isinstance(stored.body, Message) and stored.body.text != new.text:
+            raise Conflict("Another message has this client_id. Use a new one.", field="client_id")
+    return seq
 
 
 def store_message(conn: sa.Connection, conversation_id: int, message: Message) -> int:
@@ -82,6 +102,7 @@ def _from_customer(
     if conversation.owner == "staff":
         waiting = conversation.waiting_since or clock.now()
         store.change(conn, conversation.id, due_seq=seq, waiting_since=waiting)
+        enqueue(conn, CheckWithdrawal(conversation.id))
         return seq
     store.change(conn, conversation.id, due_seq=seq)
     if asks_for_person(message.text):

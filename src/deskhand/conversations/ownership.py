@@ -38,6 +38,13 @@ class HandoffAsked(Job):
 
 
 @dataclass(frozen=True)
+class CheckWithdrawal(TurnDue):
+    """The customer wrote to staff, so no turn will notice if they took a request back."""
+
+    kind = "check_withdrawal"
+
+
+@dataclass(frozen=True)
 class RunEndTools(TurnDue):
     kind = "end_came"
     last_seq: int
@@ -91,6 +98,11 @@ def end_turn(conn: sa.Connection, conversation: Conversation, message: Message, 
     if conversation.due_seq <= saw:
         store.change(conn, conversation.id, answered_seq=seq)
     return seq
+
+
+def call_staff(conn: sa.Connection, conversation: Conversation) -> None:
+    """Put the conversation among those that wait for staff, whoever owns it."""
+    store.change(conn, conversation.id, waiting_since=conversation.waiting_since or clock.now())
 
 
 def apply_change(

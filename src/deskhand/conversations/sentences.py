@@ -19,9 +19,15 @@ SentenceKey = Literal[
     "action_done",
     "action_failed",
     "action_unknown",
+    "action_not_sent",
+    "action_not_repeated",
+    "action_blocked",
+    "notice_label",
     "confirm",
     "confirm_again",
     "confirm_how",
+    "confirm_unclear",
+    "confirm_expired",
     "yes",
     "no",
     "declined",
@@ -29,6 +35,10 @@ SentenceKey = Literal[
     "staff_asked",
     "staff_declined",
     "staff_silent",
+    "withdraw_how",
+    "request_withdrawn",
+    "request_replaced",
+    "request_changed",
     "proof_offer",
     "code_sent",
     "code_not_sent",
@@ -72,6 +82,21 @@ STANDARD: dict[SentenceKey, dict[str, str]] = {
         "de": "Ich kann nicht sagen, ob „{action}“ ausgeführt wurde. Bitte wiederholen Sie es "
         "nicht: Unser Team prüft das.",
     },
+    "action_not_sent": {
+        "en": "“{action}” was not carried out.",
+        "de": "„{action}“ wurde nicht ausgeführt.",
+    },
+    "action_not_repeated": {
+        "en": "“{action}” was not carried out a second time.",
+        "de": "„{action}“ wurde kein zweites Mal ausgeführt.",
+    },
+    "action_blocked": {
+        "en": "This “{action}” was not carried out, because a colleague first has to check "
+        "whether an earlier one went through.",
+        "de": "„{action}“ wurde diesmal nicht ausgeführt, weil unser Team erst prüfen muss, ob "
+        "eine frühere Anfrage angekommen ist.",
+    },
+    "notice_label": {"en": "System notice", "de": "Systemmeldung"},
     "confirm": {"en": "Please confirm:", "de": "Bitte bestätigen Sie:"},
     "confirm_again": {
         "en": "This was already done once. Please confirm if you want it a second time:",
@@ -81,6 +106,14 @@ STANDARD: dict[SentenceKey, dict[str, str]] = {
     "confirm_how": {
         "en": "Shall I go ahead? Please answer yes or no.",
         "de": "Soll ich das ausführen? Bitte antworten Sie mit Ja oder Nein.",
+    },
+    "confirm_unclear": {
+        "en": "I have not done this yet, because I need a plain yes or no.",
+        "de": "Ich habe das noch nicht ausgeführt, denn ich brauche ein klares Ja oder Nein.",
+    },
+    "confirm_expired": {
+        "en": "I got no confirmation in time.",
+        "de": "Ich habe nicht rechtzeitig eine Bestätigung erhalten.",
     },
     "yes": {"en": "Yes", "de": "Ja"},
     "no": {"en": "No", "de": "Nein"},
@@ -102,6 +135,24 @@ STANDARD: dict[SentenceKey, dict[str, str]] = {
         "Please ask again if you still want it.",
         "de": "„{action}“ wurde leider nicht rechtzeitig freigegeben und nicht ausgeführt. "
         "Bitte fragen Sie erneut, wenn Sie es noch möchten.",
+    },
+    "withdraw_how": {
+        "en": "If you change your mind, answer “withdraw”.",
+        "de": "Falls Sie es sich anders überlegen, antworten Sie mit „zurückziehen“.",
+    },
+    "request_withdrawn": {
+        "en": "You have withdrawn “{action}”, so it will not be carried out.",
+        "de": "Sie haben „{action}“ zurückgezogen. Es wird nicht ausgeführt.",
+    },
+    "request_replaced": {
+        "en": "Your new request replaces this “{action}”, which will not be carried out.",
+        "de": "Ihre neue Anfrage ersetzt die frühere für „{action}“, die nicht ausgeführt wird.",
+    },
+    "request_changed": {
+        "en": "Sorry, “{action}” was not carried out, because we changed this service while your "
+        "request was waiting. Please ask again if you still want it.",
+        "de": "„{action}“ wurde leider nicht ausgeführt, weil wir diesen Dienst inzwischen "
+        "geändert haben. Bitte fragen Sie erneut, wenn Sie es noch möchten.",
     },
     "proof_offer": {
         "en": "For this I need to know that it is you. What is your e-mail address? "

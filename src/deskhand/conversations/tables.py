@@ -15,6 +15,7 @@ contacts = table(
     sa.Column("claimed_phone", sa.Text),
     moment("created_at"),
     sa.UniqueConstraint("account_id", "proven_identifier"),
+    sa.Index(None, "proven_phone"),  # the migrations also index lower(proven_email)
 )
 
 # A way by which a contact reaches us: the API, or one channel.
@@ -49,6 +50,7 @@ conversations = table(
     sa.Column("due_seq", sa.Integer, nullable=False, default=0),
     sa.Column("answered_seq", sa.Integer, nullable=False, default=0),
     sa.Column("history_from", sa.Integer, nullable=False, default=1),
+    sa.Column("untold_from", sa.Integer, index=True),
     reference("assignee_id", "staff", nullable=True, on_delete="SET NULL"),
     sa.Column("waiting_since", Moment),
     sa.Column("staff_active_at", Moment),

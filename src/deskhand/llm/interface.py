@@ -1,11 +1,11 @@
-"""What the turn asks of a model, whoever runs it."""
+"""The interface between the turn and a model, whoever runs it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol
 
-from deskhand.base.jsontext import JsonObject
+from deskhand.base.jsontext import JsonObject, compact_json
 
 # Words of the history that a guided model has to recognise.
 ASKING_THE_CUSTOMER = "the server is asking the customer to confirm"
@@ -14,6 +14,11 @@ STAFF_FOUND = {
     "done": "Staff checked the call of {tool}: it did take effect.",
     "not_done": "Staff checked the call of {tool}: it did not take effect.",
 }
+
+
+def already_told(notice: str) -> str:
+    """Put a notice of the server's into words for the model."""
+    return f"The server has told the customer: {compact_json(notice)}"
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,8 @@ class CallResult:
     outcome: str  # ok, invalid, refused, failed or unknown
     text: str
     prose: bool = False  # written for people, as by a response template, and not raw data
+    rejected: bool = False  # the backend said no, and the text is its reason
+    told: str | None = None  # what the server has told the customer about it
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,13 @@ class ModelChoice:
     model: str | None = None
     url: str | None = None
     key: str | None = field(default=None, repr=False)
+    by_first_account: bool = True  # the server's keys are that account's
+
+    @property
+    def costs_the_server(self) -> bool:
+        """Whether the model runs on the server's key or on its machines."""
+        provider = _split((self.model or "").strip())[0]
+        return not (self.url or (self.key and provider not in ("ollama", "local")))
 
 
 class Models:
@@ -57,6 +64,12 @@ class Models:
 
     def check(self, choice: ModelChoice) -> None:
         """For an assistant's own choice. Sends nothing, so it cannot tell that a key is wrong."""
+        if self._oversteps(choice):
+            raise Invalid(
+                "Only the server's first account may choose a model that the server pays for. "
+                "Leave it empty for the server's model, or give your own model_key or model_url.",
+                field=ASSISTANT.model,
+            )
         place = self._assistants_place(choice)
         if isinstance(place, Endpoint) and place.url and not place.trusted:
             try:
@@ -66,8 +79,13 @@ class Models:
 
     def get(self, choice: ModelChoice) -> Model:
         """Raises Invalid if the server's settings no longer allow what the assistant chose."""
-        place = self._assistants_place(choice)
+        place = None if self._oversteps(choice) else self._assistants_place(choice)
         return self._default if place is None else self._model_at(place)
+
+    def _oversteps(self, choice: ModelChoice) -> bool:
+        own_names = ("", self._settings.model, self._default.name)
+        other = (choice.model or "").strip() not in own_names
+        return other and choice.costs_the_server and not choice.by_first_account
 
     async def prepare(self, on_progress: OnProgress | None = None) -> None:
         if isinstance(self._default, LocalModel):

@@ -65,7 +65,7 @@ def _about_entry(conn: sa.Connection, job: EventRaised, public_url: str) -> Json
         match entry.body:
             case Message() as message:
                 files = [asdict(each.served_from(public_url)) for each in message.attachments]
-                names = ("author", "text", "sender", "client_id", "approval_id")
+                names = ("author", "text", "sender", "client_id", "approval_id", "notice")
                 return {"seq": entry.seq, "attachments": files} | _picked(message, names)
             case OwnerChange(reason=reason):
                 said = _last_message(conn, job.conversation_id, entry.seq)

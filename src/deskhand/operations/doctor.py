@@ -49,8 +49,8 @@ async def examine(app: Services) -> AsyncIterator[Finding]:
     yield await _public_url(app.settings.public_url)
     for account_id in await app.db.read(account_names):
         for each in (await app.db.read(list_assistants, app.vault, account_id, _ALL)).items:
-            if (choice := each.definition.model_choice) != ModelChoice():
-                yield await _model(app, f"Model of {each.definition.name}", choice)
+            if each.definition.model_choice != ModelChoice():
+                yield await _model(app, f"Model of {each.definition.name}", each.model_choice)
         tools = await app.db.read(enabled_tools, app.vault, account_id)
         for finding in await asyncio.gather(*(_tool(app, account_id, tool) for tool in tools)):
             yield finding

@@ -17,7 +17,8 @@ from deskhand.tools.tables import calls
 _BATCH = 200
 _c = conversations.c
 _UNDECIDED = sa.exists().where(
-    actions.c.conversation_id == _c.id, actions.c.outcome == "unknown"
+    actions.c.conversation_id == _c.id,
+    (actions.c.outcome == "unknown") | actions.c.needs_review | actions.c.retry_at.is_not(None),
 ) | sa.exists().where(approvals.c.conversation_id == _c.id, approvals.c.status == "pending")
 
 

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from deskhand.accounts.roles import Actor
+from deskhand.actions.approvals import count_pending, lapse_warning
 from deskhand.base.db import Database
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Conflict, Invalid
@@ -18,6 +19,7 @@ from deskhand.portability.found import Found, Skipped
 from deskhand.portability.merging import Merged, lacks_credentials, merge
 from deskhand.tools import manage, store
 from deskhand.tools.advice import warnings_for
+from deskhand.tools.changes import changes_request
 from deskhand.tools.definition import OpenFields
 from deskhand.tools.stored import StoredTool
 
@@ -39,6 +41,7 @@ class ImportedTool(OpenFields):
     auth_config: dict[str, str]
     secret: str | None
     headers: dict[str, str]
+    query_secrets: dict[str, str]
 
 
 class ImportReport(BaseModel):
@@ -65,6 +68,10 @@ class Importer:
     async def run(self, data: bytes, choices: Choices) -> ImportReport:
         existing = await self.db.read(self._existing)
         plan = await asyncio.to_thread(self._plan, data, choices, existing)
+        waiting = await self.db.read(count_pending, self.by.account_id)
+        for tool in plan.tools:
+            if tool.old and tool.old.id in waiting and changes_request(tool.old, tool.new):
+                tool.notes.append(lapse_warning(waiting[tool.old.id]))
         ids = {slug: tool.id for slug, tool in existing.items()}
         if not choices.dry_run:
             self._check_room(plan, len(existing))

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.portability.found import Candidate
-from deskhand.tools.credentials import missing_auth
 from deskhand.tools.definition import ToolDefinition, is_blank
 from deskhand.tools.manage import ready_tool
 from deskhand.tools.safety import SafetyFields
@@ -28,15 +27,15 @@ class Merged:
 
     @property
     def is_unchanged(self) -> bool:
-        return bool(self.old and self.old.definition.model_dump() == self.values)
+        return bool(self.old and self.old.definition.as_shown() == self.values)
 
     @property
     def values(self) -> JsonObject:
-        return self.new.definition.model_dump()
+        return self.new.definition.as_shown()
 
 
 def lacks_credentials(definition: ToolDefinition) -> bool:
-    return bool(missing_auth(definition.auth_type, definition.auth_config))
+    return bool(definition.missing_credentials)
 
 
 def merge(
@@ -49,6 +48,8 @@ def merge(
     values["enabled"] = candidate.values.get("enabled") is not False or not is_export
     if old and old.revision > 1:
         values |= _settings_to_keep(old.definition, read.definition, notes)
+    elif old and old.definition.writes_for_model and not candidate.values.get("approval"):
+        values["approval"] = old.definition.approval
     if old and old.compiled.url.origin == read.compiled.url.origin:
         values |= _credentials_to_keep(old.definition, read.definition)
     elif old and (old.definition.auth_config or old.definition.secret or old.definition.headers):
@@ -69,7 +70,7 @@ def _settings_to_keep(old: ToolDefinition, new: ToolDefinition, notes: list[str]
         del kept["trigger"]
     if lacks_credentials(old):
         del kept["enabled"]  # it was off for want of them, not by choice
-    if old.http_method == "GET" and new.writes and old.approval == "none":
+    if not old.writes_for_model and old.approval in (None, "none"):
         del kept["approval"]
     if old.response_template:
         kept["response_template"] = old.response_template
@@ -82,6 +83,8 @@ def _credentials_to_keep(old: ToolDefinition, new: ToolDefinition) -> JsonObject
     named = {name.lower() for name in new.headers}
     headers = {name: value for name, value in old.headers.items() if name.lower() not in named}
     kept = {"secret": new.secret or old.secret, "headers": headers | new.headers}
+    keys = new.query_secrets.items()
+    kept["query_secrets"] = {name: key or old.query_secrets.get(name, "") for name, key in keys}
     if (is_blank(new.auth_config) or lacks_credentials(new)) and (
         old.auth_config and not lacks_credentials(old)
     ):

@@ -38,6 +38,7 @@ class Backend:
     answers: Mapping[str, list[Answer]]
     zone: tzinfo
     sent: list[Sent] = field(default_factory=list)
+    wires: dict[str | None, "_Wire"] = field(default_factory=dict)  # by Idempotency-Key
     _uses: Counter[int] = field(default_factory=Counter)
 
     def stand_in(self, stored: StoredTool, real: Tool) -> Tool:
@@ -70,7 +71,9 @@ class _CannedTool:
         return self.real.policy
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
-        wire = _Wire(self.backend, self.spec, arguments)
+        if not context.is_retry:
+            self.backend.wires[context.idempotency_key] = _Wire(self.backend, self.spec, arguments)
+        wire = self.backend.wires[context.idempotency_key]
         # Fetching a token would be a real request.
         definition = self.stored.definition
         if definition.auth_type == "oauth2":

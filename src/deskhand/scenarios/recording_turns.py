@@ -34,7 +34,7 @@ class Turn:
 
     @property
     def answered(self) -> bool:
-        return any(reply.call_seq is None for reply in self.replies)
+        return any(e.call_seq is None or e.notice in ("not_done", "unknown") for e in self.replies)
 
     @property
     def is_with_assistant(self) -> bool:

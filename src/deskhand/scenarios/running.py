@@ -21,7 +21,7 @@ from deskhand.scenarios.judging import Miss, Observation, is_call, misses
 from deskhand.scenarios.names import check_names
 from deskhand.scenarios.stage import Stage
 from deskhand.services import Services
-from deskhand.tools.slugs import BUILT_IN
+from deskhand.tools.slugs import BUILT_IN, WITHDRAW
 
 
 @dataclass
@@ -110,7 +110,9 @@ def _as_sent(approval: Approval) -> Sent:
 def _observed(bodies: list[Body], made: list[Sent], confirmation: Sent | None) -> Observation:
     said = [body for body in bodies if isinstance(body, Message) and body.author != "customer"]
     calls = [body for body in bodies if isinstance(body, ToolCall)]
-    built_in = [Sent(c.tool, c.arguments, False, True) for c in calls if c.tool in BUILT_IN]
+    built_in = [
+        Sent(c.tool, c.arguments, False, True) for c in calls if c.tool in (*BUILT_IN, WITHDRAW)
+    ]
     unasked = {call.tool for call in calls if call.trigger != "model"}
     sent = [replace(call, writes=call.writes and call.tool not in unasked) for call in made]
     handed_off = any(isinstance(body, OwnerChange) for body in bodies)

@@ -65,15 +65,18 @@ async def open_stage(
         db, _ = await asyncio.to_thread(open_installation, settings)
         with closing(db):
             await db.write(_fill, rows)
-            app = replace(real, settings=settings, db=db, models=models or real.models)
+            app = replace(
+                real, settings=settings, db=db, real_db=real.db, models=models or real.models
+            )
             everyone = await db.read(list_assistants, app.vault, account_id, Window(limit=10_000))
             stored = await db.read(all_tools, app.vault, account_id)
             yield Stage(app, everyone.items, stored)
 
 
 def _configuration(conn: sa.Connection, account_id: int) -> _Rows:
+    first = sa.select(sa.func.min(accounts.c.id)).scalar_subquery()  # the only one with any model
     queries = {
-        accounts: accounts.select().filter_by(id=account_id),
+        accounts: accounts.select().where(accounts.c.id.in_((account_id, first))),
         assistants: assistants.select().filter_by(account_id=account_id),
         tools: tools.select().filter_by(account_id=account_id),
     }

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 
-from deskhand.tools.credentials import missing_auth
 from deskhand.tools.definition import MAX_DESCRIPTION
 from deskhand.tools.stored import ReadyTool
 
@@ -13,7 +12,6 @@ FAILING = (
     "This tool's latest calls all failed, so it is paused briefly after each further failure. "
     "Look at its calls to find the cause."
 )
-_KEY_IN_URL = re.compile(r"[?&](api_?key|access_token|token|secret|password)=[^{&]", re.IGNORECASE)
 _SAYS_WHEN = re.compile(
     r"\b(when(ever)?|if|once|after|before|in case|as soon as|asks?|asking|wants?|questions?"
     r"|use (it|this|this tool) (for|to)"
@@ -26,6 +24,16 @@ _SAYS_WHAT = re.compile(
     r" (if|when)\b"
 )
 _NEARLY_THE_SAME = 0.8
+_LOOKS_UP = re.compile(
+    r"\b(search|look(s|ing)? ?up|find|check(?!s? ?(in|out)\b)|get|fetch|list|quer[yi]|track|show"
+    r"|calculat|estimat|status|availab)(e|e?s|ing|le|ility)?\b"
+    r"|such(e|en|t)\b|prüf|abfrag|abruf|anzeig|verfügbar|berechn"
+)
+_CHANGES = re.compile(
+    r"\b(book|reserve|create|add|update|change|set|edit|cancel|delete|remove|send|submit|place|pay"
+    r"|refund|return|register|subscribe|unsubscribe|reset|mark|redeem|mutation)s?\b"
+    r"|buch(en|t)\b|reservier(en|t)|erstell|anleg|änder|storn|lösch|send(en|et)|bestell(en|t)\b"
+)
 
 
 def warnings_for(tool: ReadyTool, enabled_in_account: int) -> Iterator[str]:
@@ -35,7 +43,7 @@ def warnings_for(tool: ReadyTool, enabled_in_account: int) -> Iterator[str]:
             f"This account has {enabled_in_account} enabled tools. With more than "
             f"{RECOMMENDED_TOOLS}, a model picks the right one less often."
         )
-    if missing_auth(definition.auth_type, definition.auth_config):
+    if definition.missing_credentials:
         yield (
             "This tool stays switched off until it has its credentials. "
             "Fill them in, then enable it."
@@ -46,11 +54,6 @@ def warnings_for(tool: ReadyTool, enabled_in_account: int) -> Iterator[str]:
         yield "This tool changes nothing, so its receipt is never sent."
     if unsent := _unsent(tool):
         yield f"These parameters are never sent, as no template uses them: {', '.join(unsent)}."
-    if found := _KEY_IN_URL.search(definition.endpoint_url):
-        yield (
-            f"'{found[1]}' in endpoint_url looks like a credential, and all staff can read the "
-            "URL. Use the auth_type api_key with the location query."
-        )
 
 
 def _unsent(tool: ReadyTool) -> list[str]:
@@ -61,6 +64,18 @@ def _unsent(tool: ReadyTool) -> list[str]:
         placed |= set(compiled.names) - set(compiled.places)
     used = compiled.url.variables.union(compiled.body.variables if compiled.body else ())
     return [name for name in compiled.names if name not in used and name not in placed]
+
+
+def is_probably_a_lookup(tool: ReadyTool) -> bool:
+    """Guess, from its wording in English or German, whether a POST only looks something up."""
+    own = tool.definition
+    if own.http_method != "POST" or own.read_only or own.receipt_template:
+        return False
+    path = own.endpoint_url.partition("?")[0].partition("://")[2].partition("/")[2]
+    graphql = re.search(r'"query"\s*:\s*"\s*(\w*)', own.request_template or "")
+    said = [own.title, path, own.description.partition(".")[0], graphql[1] if graphql else ""]
+    text = " ".join(_words(re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", " ".join(said))))
+    return bool(_LOOKS_UP.search(text)) and not _CHANGES.search(text)
 
 
 def nudges_for(description: str, others: Mapping[str, str]) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Checks a model's arguments against a tool's schema, before anything is sent."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from jsonschema import ValidationError
 from jsonschema.exceptions import best_match
@@ -29,22 +29,28 @@ _RULES = {
 _FORMAT_EXAMPLES = {"date": "YYYY-MM-DD", "date-time": "YYYY-MM-DDThh:mm:ss+hh:mm"}
 
 
+class InvalidArguments(Invalid):
+    def __init__(self, message: str, parameters: Iterable[str]) -> None:
+        super().__init__(message, field="arguments")
+        self.parameters = tuple(dict.fromkeys(parameters))  # those whose value is at fault
+
+
 def check_arguments(spec: ToolSpec, arguments: JsonObject) -> JsonObject:
-    """The arguments with harmless slips mended. Raises Invalid, with a message for the model."""
+    """Return the arguments with harmless slips mended, or raise with a message for the model."""
     schema = checked_schema(spec.parameters)
     try:
         with time_limit():
             result: JsonObject = mended(schema, arguments, schema.root)
             errors = schema.errors(result)
     except (TimeoutError, RecursionError, OverflowError):
-        raise Invalid(
-            "These arguments take too long to check. Try shorter or simpler values."
-        ) from None
+        message = "These arguments take too long to check. Try shorter or simpler values."
+        raise InvalidArguments(message, arguments) from None
     if not errors:
         return result
     problems = list(dict.fromkeys(problem for error in errors for problem in _problems(error)))
     advice = "Call the tool again with correct arguments. Ask the customer for what you don't know."
-    raise Invalid("\n".join([*problems[:_MAX_PROBLEMS], advice]), field="arguments")
+    faulty = (str(error.absolute_path[0]) for error in errors if error.absolute_path)
+    raise InvalidArguments("\n".join([*problems[:_MAX_PROBLEMS], advice]), faulty)
 
 
 def _problems(error: ValidationError) -> Iterator[str]:

@@ -1,21 +1,60 @@
-"""What the audit log says about a tool. Other fields may hold credentials, so are only named."""
+"""Compares two versions of a tool: for the audit log, and for the calls that wait."""
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.tools.definition import ToolDefinition
+from deskhand.tools.http.redaction import is_credential
 from deskhand.tools.safety import SafetyFields
+from deskhand.tools.stored import ReadyTool
+from deskhand.tools.url_keys import may_be_a_word
 
+# Other fields may hold credentials, so the audit log only names them.
 _WITH_VALUES = (*SafetyFields.model_fields, "enabled", "http_method")
 
 
 def creation_details(definition: ToolDefinition) -> JsonObject:
     settings = definition.model_dump(include=set(_WITH_VALUES), exclude_defaults=True)
+    if definition.writes_for_model:
+        settings["approval"] = definition.approval_in_force
     return {"title": definition.title, "settings": settings}
 
 
 def change_details(old: ToolDefinition, new: ToolDefinition) -> JsonObject:
-    before, after = old.model_dump(), new.model_dump()
+    before, after = old.as_shown(), new.as_shown()
     changed = [name for name in after if before[name] != after[name]]
     values = {
         name: {"old": before[name], "new": after[name]} for name in changed if name in _WITH_VALUES
     }
     return {"title": new.title, "changed": changed, "values": values}
+
+
+def changes_request(old: ReadyTool, new: ReadyTool) -> bool:
+    """Return whether arguments that fitted `old` could now make another request, or none.
+
+    A new credential makes no other request: replacing a key must not cost customers their place.
+    """
+    before, after = old.compiled, new.compiled
+    required = set(after.schema.get("required", ())) - set(before.schema.get("required", ()))
+    return (
+        _request_form(old) != _request_form(new)
+        or bool(required)
+        or any(_parameter(old, name) != _parameter(new, name) for name in before.names)
+    )
+
+
+def _request_form(tool: ReadyTool) -> tuple[object, ...]:
+    own, compiled = tool.definition, tool.compiled
+    return (
+        (own.http_method, own.endpoint_url, own.mcp and own.mcp.name, own.trigger),
+        (compiled.body and compiled.body.source.replace("\r\n", "\n").strip(), own.body_format),
+        (own.send_arguments, compiled.sends_chat_id, own.bound),
+        own.send_context and tool.slug,  # it goes out in a header
+        {name: value for name, value in own.headers.items() if not is_credential(name, value)},
+        {name: value for name, value in own.query_secrets.items() if may_be_a_word(name, value)},
+    )
+
+
+def _parameter(tool: ReadyTool, name: str) -> tuple[object, ...]:
+    compiled = tool.compiled
+    schema = compiled.properties.get(name)
+    kind = schema.get("type") if isinstance(schema, dict) else None
+    return name in compiled.names, kind, compiled.places.get(name)

@@ -40,7 +40,7 @@ def compile_tool(definition: ToolDefinition) -> CompiledTool:
     names = [*names, *(name for name in definition.bound if name not in names)]
     if definition.trigger == "conversation_end" and TRANSCRIPT not in names:
         names.append(TRANSCRIPT)
-    if definition.trigger != "model" and definition.approval != "none":
+    if definition.trigger != "model" and definition.approval_in_force != "none":
         raise Invalid("A tool that runs by itself cannot wait for approval.", field="approval")
     for name in definition.grounded:
         if name not in names or name in definition.bound:
@@ -48,7 +48,7 @@ def compile_tool(definition: ToolDefinition) -> CompiledTool:
     variables = [*names, CHAT_ID] if definition.send_chat_id else names
     body = response = receipt = None
     with _blaming("endpoint_url"):
-        url = UrlTemplate(definition.endpoint_url, variables)
+        url = UrlTemplate(definition.url_with_keys, variables)
     # Captain keeps the template when a tool is switched to GET, and ignores it.
     if definition.request_template and definition.http_method != "GET":
         with _blaming("request_template"):

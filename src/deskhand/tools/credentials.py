@@ -1,10 +1,11 @@
-"""What may stand in a tool's `auth_config`, `secret` and `headers`."""
+"""What may stand in a tool's `auth_config`, `secret`, `headers` and `query_secrets`."""
 
 import re
+from urllib.parse import quote
 
 from deskhand.base.errors import Invalid
 
-FIELDS = {"auth_config", "secret", "headers"}
+FIELDS = {"auth_config", "secret", "headers", "query_secrets"}
 MAX_VALUE = 8_000
 MAX_HEADERS = 30
 
@@ -69,6 +70,18 @@ def checked_headers(given: dict[str, str]) -> dict[str, str]:
     for name in given:
         check_header_name(name, "headers")
     return {name: checked_header_value(value, f"headers.{name}") for name, value in given.items()}
+
+
+def checked_query_secrets(given: dict[str, str], *, complete: bool) -> dict[str, str]:
+    """Return the values as they stand in a URL, with whatever would end one there encoded."""
+    for name, value in given.items():
+        _check_length(value, f"query_secrets.{name}")
+        if complete and not value.strip():
+            raise Invalid(f"Write the value of {name} in place of ***.", field="endpoint_url")
+    return {
+        name: re.sub(r"[&#{\s]", lambda found: quote(found[0]), value.strip())
+        for name, value in given.items()
+    }
 
 
 def checked_header_value(value: str, field: str) -> str:

@@ -13,11 +13,11 @@ from pydantic import (
 from deskhand.base.errors import Invalid
 from deskhand.base.fields import Line, validated
 from deskhand.base.jsontext import JsonObject
-from deskhand.tools import credentials
+from deskhand.tools import credentials, url_keys
 from deskhand.tools.mcp.link import McpLink
 from deskhand.tools.parameters import ParameterList, lower_case
 from deskhand.tools.placement import Place
-from deskhand.tools.safety import SafetyFields
+from deskhand.tools.safety import Approver, SafetyFields
 from deskhand.tools.slugs import checked_slug
 
 MAX_TITLE = 55
@@ -78,6 +78,18 @@ class OpenFields(SafetyFields):
     timeout_seconds: int = Field(default=MAX_TIMEOUT, ge=1, le=MAX_TIMEOUT)
     mcp: McpLink | None = None  # `endpoint_url` and the credentials are then an MCP server's
 
+    @property
+    def writes(self) -> bool:
+        return self.http_method != "GET" and not self.read_only
+
+    @property
+    def writes_for_model(self) -> bool:
+        return self.writes and self.trigger == "model"
+
+    @property
+    def approval_in_force(self) -> Approver:
+        return self.approval or ("customer" if self.writes_for_model else "none")
+
 
 class ToolDefinition(OpenFields):
     """Null and empty values count as absent."""
@@ -85,6 +97,12 @@ class ToolDefinition(OpenFields):
     auth_config: dict[str, Text] = Field(default_factory=dict, repr=False)
     secret: str | None = Field(default=None, repr=False)
     headers: dict[str, Text] = Field(default_factory=dict, repr=False)
+    query_secrets: dict[str, Text] = Field(
+        default_factory=dict,
+        repr=False,
+        description="By name, the values that endpoint_url shows as ***. A key that is written "
+        "into the URL moves here.",
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -102,13 +120,23 @@ class ToolDefinition(OpenFields):
 
     @property
     def effective_timeout(self) -> int:
-        """In seconds. The first answer waits for a start tool."""
+        """The seconds that a call gets. A start tool gets few, as the first answer waits."""
         at_start = self.trigger == "conversation_start"
         return min(self.timeout_seconds, _MAX_WAIT_AT_START if at_start else MAX_TIMEOUT)
 
     @property
-    def writes(self) -> bool:
-        return self.http_method != "GET" and not self.read_only
+    def url_with_keys(self) -> str:
+        return url_keys.put_back(self.endpoint_url, self.query_secrets)
+
+    @property
+    def missing_credentials(self) -> list[str]:
+        """The fields to fill in before the tool can be called."""
+        keys = [f"query_secrets.{name}" for name, key in self.query_secrets.items() if not key]
+        return [*credentials.missing_auth(self.auth_type, self.auth_config), *keys]
+
+    def as_shown(self) -> JsonObject:
+        """Return all fields, with the approval that is in force."""
+        return self.model_dump() | {"approval": self.approval_in_force}
 
 
 def is_blank(value: Any) -> bool:
@@ -127,8 +155,12 @@ def read_definition(values: JsonObject) -> ToolDefinition:
     if definition.mcp:
         definition = _as_mcp(definition)
     secret = definition.secret
+    url, keys = url_keys.take_out(definition.endpoint_url, definition.query_secrets)
     return definition.model_copy(
         update={
+            "approval": _chosen_approval(definition),
+            "endpoint_url": url,
+            "query_secrets": credentials.checked_query_secrets(keys, complete=definition.enabled),
             "auth_config": credentials.checked_auth(
                 definition.auth_type, definition.auth_config, complete=definition.enabled
             ),
@@ -136,6 +168,12 @@ def read_definition(values: JsonObject) -> ToolDefinition:
             "headers": credentials.checked_headers(definition.headers),
         }
     )
+
+
+def _chosen_approval(definition: ToolDefinition) -> Approver | None:
+    """`none` on a read is no choice about writes, and must not outlast a change of the method."""
+    unchosen = definition.approval == "none" and not definition.writes_for_model
+    return None if unchosen else definition.approval
 
 
 def _as_mcp(definition: ToolDefinition) -> ToolDefinition:

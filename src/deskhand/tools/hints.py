@@ -21,6 +21,10 @@ _BY_CLASS = {
     4: "The API rejects the request. The response's body may say why.",
     5: "The API failed. See the response's body and the API's own log.",
 }
+_BY_BODY = {
+    "failed": "The response's body says that the request failed.",
+    "unknown": "The response's body has an error beside other data, so staff would have to check.",
+}
 _MAY_LACK_VALUES = {400, 404, 405, 422}
 
 
@@ -37,6 +41,8 @@ def hint_for(definition: ToolDefinition, result: Result, *, left_empty: bool) ->
         return f"{attempt.error}{may_have_acted if result.outcome == 'unknown' else ''}"
     status = attempt.response["status"]
     meaning = _BY_STATUS.get(status) or _BY_CLASS.get(status // 100, _BY_CLASS[5])
+    if status < 300 and result.outcome != "ok":
+        meaning = _BY_BODY.get(result.outcome, meaning)
     if status == 401 and definition.auth_type == "none" and not definition.secret:
         meaning = "The API asks for credentials. Set auth_type and auth_config, or a secret."
     if status == 401 and definition.auth_type == "oauth2":

@@ -1,4 +1,4 @@
-"""What the turn asks of a tool, whatever its kind."""
+"""The interface between the turn and a tool, whatever its kind."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -11,7 +11,7 @@ from deskhand.conversations import log
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Outcome
 from deskhand.llm.interface import ToolSpec
-from deskhand.tools.safety import SafetyFields
+from deskhand.tools.safety import Approver, SafetyFields
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class CallContext:
     account_id: int
     conversation: Conversation | None = None  # None in a connection test
     idempotency_key: str | None = None  # set for a write
+    is_retry: bool = False  # of an attempt a moment ago, whose outcome was unknown
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,11 @@ class Policy:
     """What the server enforces around a tool's calls."""
 
     safety: SafetyFields = field(default_factory=SafetyFields)
+    approval: Approver = "none"  # the one in force
+    properties: JsonObject = field(default_factory=dict)  # of all parameters, the bound ones too
     tool_id: int | None = None  # None for a built-in
     revision: int = 0
-    properties: JsonObject = field(default_factory=dict)  # of all parameters, the bound ones too
+    request_revision: int = 0  # the latest revision that changed what is sent
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,18 @@ class Result:
     effect: Effect | None = None
     receipt: str | None = None  # for the customer; empty if the template gave nothing
     declined: bool = False  # the backend answered properly, with a no, whatever its status says
+    retry_after: int = 0  # seconds, as the backend asked
+
+    @property
+    def rejected(self) -> bool:
+        """Whether the backend said no, and may have said why."""
+        return self.outcome == "failed" and (self.declined or 400 <= (self.status or 0) < 500)
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether another try at a call that did not succeed could end differently."""
+        busy = self.status in (408, 425, 429)
+        return self.outcome in ("failed", "unknown") and (busy or not self.rejected)
 
     @property
     def status(self) -> int | None:

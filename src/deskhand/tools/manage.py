@@ -110,7 +110,7 @@ def replace_tool(
     by: Actor | None,
 ) -> bool:
     """False, with nothing changed, if the tool was changed since `old` was read."""
-    if not store.replace_tool(conn, vault, account_id, old, new.definition):
+    if not store.replace_tool(conn, vault, account_id, old, new):
         return False
     details = change_details(old.definition, new.definition)
     if by and details["changed"]:

@@ -18,6 +18,7 @@ Source = Literal[
     "conversation.id",
     "conversation.display_id",
 ]
+Approver = Literal["none", "customer", "staff"]
 SOURCES: tuple[str, ...] = get_args(Source)
 _A_MONTH = 31 * 24 * 60
 
@@ -41,7 +42,9 @@ class SafetyFields(Input):
     trigger: Annotated[Trigger, BeforeValidator(lower_case)] = "model"
     read_only: bool = False
     idempotent: bool = False
-    approval: Annotated[Literal["none", "customer", "staff"], BeforeValidator(lower_case)] = "none"
+    approval: Annotated[Approver | None, BeforeValidator(lower_case)] = Field(
+        default=None, description="Default: customer for a write that the model calls, else none."
+    )
     approval_minutes: int | None = Field(default=None, ge=1, le=_A_MONTH)
     requires_verified: bool = False
     bound: dict[Line, Annotated[Any, AfterValidator(_binding)]] = Field(

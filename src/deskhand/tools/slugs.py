@@ -11,6 +11,7 @@ MAX_SLUG = 64
 BuiltIn = Literal["searchKnowledge", "searchPreviousConversations", "sendImage", "turnOffAiMode"]
 BUILT_IN = frozenset(get_args(BuiltIn))
 HANDOFF: BuiltIn = "turnOffAiMode"
+WITHDRAW = "withdrawRequest"  # comes with staff approval, and cannot be switched off
 # What every provider accepts as a function's name.
 _SLUG = re.compile(rf"[A-Za-z_][A-Za-z0-9_-]{{0,{MAX_SLUG - 1}}}")
 

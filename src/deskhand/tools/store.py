@@ -12,12 +12,14 @@ from deskhand.base.errors import Conflict, Invalid, NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
 from deskhand.base.secrets import Vault
-from deskhand.tools import credentials
+from deskhand.tools import credentials, url_keys
+from deskhand.tools.changes import changes_request
 from deskhand.tools.compiled import compile_tool
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.slugs import slug_for
-from deskhand.tools.stored import StoredTool
+from deskhand.tools.stored import ReadyTool, StoredTool
 from deskhand.tools.tables import tools
+from deskhand.tools.traces import redact_traces
 
 __all__ = [
     "StoredTool",
@@ -30,6 +32,7 @@ __all__ = [
     "locked_slugs",
     "remove_tool",
     "replace_tool",
+    "seal_url_keys",
     "tool_ids",
 ]
 
@@ -37,6 +40,7 @@ _ALL = sa.select(
     tools.c.id,
     tools.c.slug,
     tools.c.revision,
+    tools.c.request_revision,
     tools.c.created_at,
     tools.c.updated_at,
     sa.cast(tools.c.definition, sa.Text),
@@ -53,6 +57,7 @@ def _opened(
     tool_id: int,
     slug: str,
     revision: int,
+    request_revision: int,
     created_at: datetime,
     updated_at: datetime,
     open_fields: str,
@@ -62,7 +67,9 @@ def _opened(
     values = {**json.loads(open_fields), **vault.open(sealed), "slug": slug}
     definition = ToolDefinition.model_validate(values)
     compiled = compile_tool(definition)
-    return StoredTool(slug, definition, compiled, tool_id, revision, created_at, updated_at)
+    return StoredTool(
+        slug, definition, compiled, tool_id, revision, request_revision, created_at, updated_at
+    )
 
 
 def enabled_tools(conn: sa.Connection, vault: Vault, account_id: int) -> list[StoredTool]:
@@ -113,14 +120,40 @@ def insert_tool(
 
 
 def replace_tool(
-    conn: sa.Connection, vault: Vault, account_id: int, old: StoredTool, new: ToolDefinition
+    conn: sa.Connection, vault: Vault, account_id: int, old: StoredTool, new: ReadyTool
 ) -> bool:
     """False if the tool is no longer as it was in `old`."""
-    slug = _free(new.slug or old.slug, locked_slugs(conn, account_id) - {old.slug})
+    slug = _free(new.definition.slug or old.slug, locked_slugs(conn, account_id) - {old.slug})
     update = tools.update().where(_this(account_id, old.id), tools.c.revision == old.revision)
     values = {"slug": slug, "revision": old.revision + 1, "updated_at": clock.now()}
     values |= {"failures": 0, "paused_until": None}  # the edit may be the cure
-    return conn.execute(update.values(**values, **_columns(vault, new))).rowcount == 1
+    if changes_request(old, new):
+        values["request_revision"] = old.revision + 1
+    return conn.execute(update.values(**values, **_columns(vault, new.definition))).rowcount == 1
+
+
+def seal_url_keys(conn: sa.Connection, vault: Vault) -> bool:
+    """Seal the keys that stored URLs hold in clear, and take them out of the traces.
+
+    Return whether there were any. The migrations cannot do this, as they run without the vault.
+    """
+    found = False
+    for row in conn.execute(sa.select(tools.c.id, tools.c.definition)).all():
+        if url_keys.take_out(url := row.definition["endpoint_url"], {})[0] != url:
+            _seal_url_keys(conn, vault, row.id)
+            found = True
+    return found
+
+
+def _seal_url_keys(conn: sa.Connection, vault: Vault, tool_id: int) -> None:
+    row = conn.execute(tools.select().filter_by(id=tool_id).with_for_update()).one()
+    sealed = vault.open(row.credentials)
+    url, keys = url_keys.take_out(row.definition["endpoint_url"], sealed.get("query_secrets", {}))
+    definition, sealed = row.definition | {"endpoint_url": url}, sealed | {"query_secrets": keys}
+    update = tools.update().filter_by(id=tool_id)
+    conn.execute(update.values(definition=definition, credentials=vault.seal(sealed)))
+    secrets = [key for name, key in keys.items() if not url_keys.may_be_a_word(name, key)]
+    redact_traces(conn, row.account_id, secrets)
 
 
 def remove_tool(conn: sa.Connection, account_id: int, tool_id: int) -> tuple[str, str]:

@@ -25,16 +25,20 @@ class ReadyTool:
 
     @cached_property
     def policy(self) -> Policy:
-        return Policy(self.definition, properties=self.compiled.properties)
+        return Policy(self.definition, self.definition.approval_in_force, self.compiled.properties)
 
 
 @dataclass(frozen=True)
 class StoredTool(ReadyTool):
     id: int
     revision: int
+    request_revision: int
     created_at: datetime
     updated_at: datetime
 
     @cached_property
     def policy(self) -> Policy:
-        return Policy(self.definition, self.id, self.revision, self.compiled.properties)
+        own, properties = self.definition, self.compiled.properties
+        return Policy(
+            own, own.approval_in_force, properties, self.id, self.revision, self.request_revision
+        )

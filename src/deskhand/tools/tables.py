@@ -10,6 +10,8 @@ tools = table(
     sa.Column("definition", sa.JSON, nullable=False),  # without the credentials
     sa.Column("credentials", sa.Text, nullable=False),  # sealed by the vault
     sa.Column("revision", sa.Integer, nullable=False, default=1),
+    # The latest revision that changed what is sent. Approvals from before it have lapsed.
+    sa.Column("request_revision", sa.Integer, nullable=False, server_default="1"),
     sa.Column("failures", sa.Integer, nullable=False, server_default="0"),  # in a row
     sa.Column("paused_until", Moment),
     sa.Column("outdated_digest", sa.Text),  # accepted, but no longer what the MCP server offers

@@ -1,5 +1,6 @@
 """The record of every call, with each attempt that it took."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -12,6 +13,7 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
 from deskhand.conversations.entries import Outcome
 from deskhand.conversations.tables import conversations
+from deskhand.tools.http.redaction import Redactor
 from deskhand.tools.interface import Attempt, Result
 from deskhand.tools.tables import calls
 
@@ -90,6 +92,21 @@ def get_call(conn: sa.Connection, account_id: int, call_id: int) -> Trace:
     if row is None:
         raise NotFound(f"There is no call {call_id}.")
     return _trace(row)
+
+
+def redact_traces(conn: sa.Connection, account_id: int, secrets: list[str]) -> None:
+    """Take secrets out of the account's stored traces."""
+    redactor, texts = Redactor(secrets), sa.cast(calls.c.attempts, sa.Text)
+    for secret in secrets:
+        # Its longest run of letters and digits is the same in every escaping.
+        mark = max(re.findall(r"[A-Za-z0-9]+", secret), key=len, default="")
+        found = sa.select(calls.c.id).filter_by(account_id=account_id).where(texts.contains(mark))
+        for id in conn.scalars(found).all():
+            row = conn.execute(
+                sa.select(calls.c.attempts, calls.c.model_sees).filter_by(id=id)
+            ).one()
+            clean = {name: redactor.value(value) for name, value in row._asdict().items()}
+            conn.execute(calls.update().filter_by(id=id).values(clean))
 
 
 def _storable(tool: str) -> str:

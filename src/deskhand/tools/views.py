@@ -12,12 +12,14 @@ from deskhand.tools.advice import FAILING, warnings_for
 from deskhand.tools.definition import OpenFields
 from deskhand.tools.mcp.marks import waiting_ids
 from deskhand.tools.mcp.reporting import NEEDS_REVIEW
+from deskhand.tools.safety import Approver
 from deskhand.tools.stored import StoredTool
 
 
 class ToolView(OpenFields):
     id: int
     slug: str
+    approval: Approver
     warnings: list[str]
     failing: bool
     needs_review: bool
@@ -29,6 +31,7 @@ class AdminToolView(ToolView):
     auth_config: dict[str, str]
     secret: str | None
     headers: dict[str, str]
+    query_secrets: dict[str, str]
 
 
 AnyView = AdminToolView | ToolView
@@ -61,6 +64,7 @@ def _view(
     values = {
         **tool.definition.model_dump(exclude=credentials.FIELDS),
         "id": tool.id,
+        "approval": tool.definition.approval_in_force,
         "warnings": [*trouble, *warnings_for(tool, enabled_in_account)],
         "failing": failing,
         "needs_review": waiting,

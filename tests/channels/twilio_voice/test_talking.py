@@ -3,7 +3,7 @@ import threading
 from tests.support.loopback import Answer, json_answer
 from tests.support.scripted import call, calls, chunk, event_stream, says
 from tests.support.server import PATIENCE, eventually
-from tests.support.shop import Gate, booking_tool, text_of
+from tests.support.shop import Gate, booking_tool, direct_booking_tool, text_of
 
 BOOK = calls(call("book", {"guests": 4}))
 
@@ -64,7 +64,7 @@ def test_a_retry_does_not_repeat_what_was_spoken(phone, chat, model):
 def test_a_slow_write_gets_a_filler_and_outlasts_an_interruption(
     phone, chat, model, admin, backend
 ):
-    booking_tool(admin, backend, receipt_template="Your table is booked.")
+    direct_booking_tool(admin, backend, receipt_template="Your table is booked.")
     backend.answer = gate = Gate(json_answer({}))
     model.will(BOOK, says("Anything else?"))
     phone.say("For 4")

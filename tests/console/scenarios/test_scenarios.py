@@ -13,7 +13,7 @@ from tests.support.loopback import DROP, json_answer
 from tests.support.mail import Mailbox
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
-from tests.support.shop import Gate, booking_tool, order_tool, text_of
+from tests.support.shop import Gate, booking_tool, direct_booking_tool, order_tool, text_of
 
 pytestmark = pytest.mark.slow
 
@@ -52,7 +52,7 @@ def run_all(console):
 @pytest.fixture
 def shop(admin, backend):
     admin.create("/assistants", name="Ada")
-    return order_tool(admin, backend), booking_tool(admin, backend)
+    return order_tool(admin, backend), direct_booking_tool(admin, backend)
 
 
 def test_a_recording_has_no_contact_details_or_credentials_and_passes(
@@ -107,7 +107,7 @@ def test_a_confirmation_is_recorded_with_its_answer(admin, server, backend, mode
 def test_a_burst_a_fault_and_a_handoff_are_recorded_and_nothing_after(
     admin, backend, model, console
 ):
-    booking_tool(admin, backend)
+    direct_booking_tool(admin, backend)
     backend.answer = DROP
     steps = [
         calls(call("book", {"guests": 4})),
@@ -143,7 +143,9 @@ class TestWithMail:
         return mailbox.settings
 
     def test_a_one_time_code_is_left_out(self, admin, backend, model, console, mailbox):
-        booking_tool(admin, backend, requires_verified=True, bound={"email": "contact.email"})
+        direct_booking_tool(
+            admin, backend, requires_verified=True, bound={"email": "contact.email"}
+        )
         steps = [calls(call("book", {"guests": 2})), says("Booked."), says("Yes.")]
         model.will(*steps)
         chat = admin.chat()

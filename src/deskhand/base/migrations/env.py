@@ -14,8 +14,8 @@ def _plain_types(kind: str, item: object, _: object) -> str | Literal[False]:
 
 
 def _declared(name: str | None, kind: str, _: object) -> bool:
-    """Full-text indexes look like tables, and are written by hand."""
-    return kind != "table" or "_fts" not in str(name)
+    """Full-text indexes look like tables. They, and an index on an expression, are written out."""
+    return "_fts" not in str(name) if kind == "table" else name != "ix_contacts_proven_email"
 
 
 context.configure(

@@ -12,6 +12,7 @@ from deskhand.channels.messaging.tables import deliveries
 from deskhand.channels.store import note_health
 from deskhand.conversations import log, store
 from deskhand.conversations.entries import Note
+from deskhand.conversations.ownership import call_staff
 
 _d = deliveries.c
 _ECHO_WINDOW = timedelta(minutes=10)
@@ -57,7 +58,7 @@ def fail(conn: sa.Connection, place: Place, cause: str) -> None:
         return  # a note about a note would never end
     note = Note("system", f"A message was not delivered. {cause}", alarming=True)
     log.append(conn, conversation.id, note)
-    store.change(conn, conversation.id, waiting_since=conversation.waiting_since or clock.now())
+    call_staff(conn, conversation)
 
 
 def sent_as(conn: sa.Connection, conversation_id: int, message_id: str) -> Place | None:

@@ -5,6 +5,7 @@ message that comes twice does less harm than one that never comes.
 """
 
 import asyncio
+import re
 from contextlib import suppress
 from datetime import timedelta
 
@@ -20,12 +21,14 @@ from deskhand.channels.messaging.adapters import messenger_for
 from deskhand.channels.messaging.deliveries import Place
 from deskhand.channels.messaging.intake import buttons_for, store_echo
 from deskhand.channels.messaging.jobs import EchoCame, FailureCame
-from deskhand.channels.messaging.messenger import Messenger, Outgoing, Part, Thread
+from deskhand.channels.messaging.messenger import Button, Messenger, Outgoing, Part, Thread
 from deskhand.channels.store import note_health
 from deskhand.conversations import log, store
 from deskhand.conversations.entries import Entry, Message, Note, OwnerChange
 from deskhand.services import Services
 
+NOTICE_MARK = "🧾"
+_MARK_IN_MARKDOWN = re.compile(f"{NOTICE_MARK}|&#0*129534;|&#x0*1f9fe;", re.IGNORECASE)
 _PAUSES = (1, 2, 5, 15, 60, 300, 900)  # the last is repeated
 _GIVE_UP_AFTER = timedelta(hours=24)
 _TYPING_SECONDS = 2  # the reply waits behind it
@@ -57,15 +60,25 @@ def _parts(conn: sa.Connection, messenger: Messenger, id: int, entry: Entry) -> 
     match entry.body:
         case _ if not log.goes_out(entry.body):
             pass
-        case Message(author=author, text=text, attachments=images, approval_id=asked):
-            buttons = (
-                buttons_for(asked, phrasebook_for(conn, store.load(conn, id))) if asked else ()
-            )
-            outgoing = Outgoing(text, author != "system", author == "staff", images, buttons)
-            return messenger.parts(outgoing)
+        case Message() as message:
+            return messenger.parts(_outgoing(conn, id, message))
         case Note() | OwnerChange():
             return messenger.parts_for_staff(entry.body)
     return []
+
+
+def _outgoing(conn: sa.Connection, id: int, message: Message) -> Outgoing:
+    """All of ours have one sender in a messenger, so a notice gets a mark that no model may use."""
+    author, text = message.author, message.text
+    buttons: tuple[Button, ...] = ()
+    if message.approval_id:
+        buttons = buttons_for(message.approval_id, phrasebook_for(conn, store.load(conn, id)))
+    elif message.notice:
+        label = phrasebook_for(conn, store.load(conn, id)).say("notice_label")
+        text = f"{NOTICE_MARK} {label}\n{text}"
+    elif author == "assistant":
+        text = _MARK_IN_MARKDOWN.sub("•", text)
+    return Outgoing(text, author != "system", author == "staff", message.attachments, buttons)
 
 
 async def _send(

@@ -7,7 +7,7 @@ from itertools import pairwise
 import sqlalchemy as sa
 
 from deskhand.actions import approvals
-from deskhand.actions.outcome_notices import owning_up
+from deskhand.actions.outcome_notices import tell_unsent
 from deskhand.assistants.hours import next_opening
 from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.assistants.store import fields_of
@@ -105,7 +105,8 @@ def transfer(conn: sa.Connection, channel: Channel, id: int) -> Parting:
     conversation = store.lock(conn, id)
     phrasebook = _phrasebook(conn, conversation)
     if conversation.owner == "assistant":
-        notice = " ".join([*owning_up(conn, conversation, phrasebook), phrasebook.say("fallback")])
+        tell_unsent(conn, phrasebook_for, conversation)
+        notice = phrasebook.say("fallback")
         log.append(conn, id, Note("system", _BROKEN, alarming=True))
         set_owner(conn, set_status(conn, conversation, "open"), "staff", "auto")
         store.change(conn, id, answered_seq=log.append(conn, id, Message("system", notice)))
@@ -144,14 +145,22 @@ def _leave_note(conn: sa.Connection, id: int, phrasebook: Phrasebook, note: str)
 
 
 def _notice(conn: sa.Connection, id: int) -> str:
-    """What the handoff said, such as a write in doubt, without its promise to answer "here"."""
+    """Return the last turn's notices, which the end of the socket may have cut off, and what the
+    handoff said, without its promise to answer "here"."""
     conversation = store.load(conn, id)
-    bodies = [entry.body for entry in log.recent(conn, conversation)]
-    for body, following in reversed(list(pairwise(bodies))):
-        if isinstance(body, OwnerChange):
-            if isinstance(following, Message) and body.reason == "auto":
-                return following.text.replace(phrasebook_for(conn, conversation).say("handoff"), "")
-            break
+    said: list[str] = []
+    for body, following in pairwise(entry.body for entry in log.recent(conn, conversation)):
+        if not isinstance(following, Message):
+            continue
+        if following.author == "customer":
+            said = []
+        elif following.notice:
+            said.append(following.text)
+        elif isinstance(body, OwnerChange) and (body.owner, body.reason) == ("staff", "auto"):
+            said.append(
+                following.text.replace(phrasebook_for(conn, conversation).say("handoff"), "")
+            )
+            return "\n".join(said)
     return ""
 
 

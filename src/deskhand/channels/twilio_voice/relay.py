@@ -142,6 +142,9 @@ class Relay:
         elif message.approval_id:
             await self._speaker.say(aloud(message.text), seq)
             await self._speaker.say(speakable(self._phrasebook.say("call_keys")))
+        elif message.notice:
+            await self._speaker.say(speakable(f"{self._phrasebook.say('notice_label')}:"))
+            await self._speaker.say(speakable(message.text), seq)
         else:
             await self._speaker.say(speakable(message.text), seq)
         if message.attachments:

@@ -14,13 +14,13 @@ from deskhand.channels.widget.limits import MESSAGES_OF_NETWORK, MESSAGES_OF_VIS
 from deskhand.channels.widget.visitors import Visitor
 from deskhand.conversations import store
 from deskhand.conversations.contacts import Sender, identify, latest_conversation_id
-from deskhand.conversations.entries import Message
-from deskhand.conversations.messages import MessageText, store_message
+from deskhand.conversations.messages import MessageText, NewMessage, SeenSeq, post_message
 
 
 class VisitorMessage(Input):
     text: MessageText
     client_id: Line | None = None
+    seen_seq: SeenSeq = None
 
 
 def conversation_id_of(conn: sa.Connection, visitor: Visitor) -> int | None:
@@ -44,7 +44,7 @@ def receive(
         id = store.create_conversation(
             conn, channel.account_id, channel.assistant_id, contact, "channel", sender
         ).id
-    return store_message(conn, id, Message("customer", message.text, client_id=message.client_id))
+    return post_message(conn, id, NewMessage(**message.model_dump()))
 
 
 def decide(conn: sa.Connection, channel: Channel, token: str, approval_id: int, yes: bool) -> None:

@@ -78,7 +78,7 @@ async def follow(
 @router.get("/model")
 async def model_progress(app: App, widget: Widget) -> JsonObject:
     assistant = await app.db.read(get_assistant, app.vault, widget.account_id, widget.assistant_id)
-    model = app.models.get(assistant.definition.model_choice)
+    model = app.models.get(assistant.model_choice)
     now = model.progress if isinstance(model, LocalModel) else None
     if now and now.stage == "downloading" and now.total_bytes:
         return {"stage": "downloading", "percent": 100 * now.done_bytes // now.total_bytes}

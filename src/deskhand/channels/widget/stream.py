@@ -78,6 +78,7 @@ def _message(entry: Entry, message: Message) -> JsonObject:
         "text": message.text,
         "html": to_html(message.text) if message.author in ("assistant", "staff") else None,
         "client_id": message.client_id if message.author == "customer" else None,
+        "notice": message.notice,
         "ends_draft": message.step is not None,
         "attachments": [
             {"url": each.url, "content_type": each.content_type, "name": each.name}

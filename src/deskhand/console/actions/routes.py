@@ -9,6 +9,7 @@ from fastapi import APIRouter, Path, Query, Response
 from deskhand.actions import decisions, review_queue, unknown_outcomes
 from deskhand.actions.approvals import find as find_approval
 from deskhand.assistants.phrasebook import phrasebook_for
+from deskhand.assistants.toolbox import tool_finder
 from deskhand.base.errors import Forbidden
 from deskhand.base.fields import validated
 from deskhand.base.paging import Window
@@ -36,31 +37,39 @@ async def show_lists(visit: Staff, cursor: Cursor = None) -> Response:
 
 async def _lists(visit: Visit, cursor: int | None) -> dict[str, Any]:
     db = visit.app.db
+    queue = await db.read(review_queue.in_account, visit.actor)
     return {
-        "undecided": await db.read(review_queue.in_account, visit.actor),
+        **await _with_cards(visit, queue),
         "page": await db.read(unknown_outcomes.list_writes, visit.account_id, Window(cursor)),
         "cursor": cursor,
         "name_of": partial(name_of, visit),
     }
 
 
+async def _with_cards(visit: Visit, queue: review_queue.ReviewQueue) -> dict[str, Any]:
+    cards = await visit.app.db.read(review_queue.cards, tool_finder(visit.app), queue.approvals)
+    return {"queue": queue, "requests": cards}
+
+
 @router.get("/in/{id}")
 async def show_in_conversation(visit: Staff, id: UUID) -> Response:
     conversation = await visit.app.db.read(store.find, visit.actor, id)
+    queue = await visit.app.db.read(review_queue.in_conversation, conversation)
     return visit.page(
         "actions/in_conversation.html",
-        undecided=await visit.app.db.read(review_queue.in_conversation, conversation),
         plays_customer=_plays_customer(visit, conversation),
+        **await _with_cards(visit, queue),
     )
 
 
 @router.post("/approvals/{id}")
 async def decide(visit: Staff, id: PathId) -> Response:
     db, form = visit.app.db, await visit.form()
-    yes = validated(decisions.Decision, {"decision": form.get("decision")}).decision == "approve"
+    decision = validated(decisions.Decision, {k: form.get(k) for k in ("decision", "seen_seq")})
+    yes, tool_for = decision.decision == "approve", tool_finder(visit.app)
     approval = await db.read(find_approval, visit.actor, id)
     if approval.by == "staff":
-        await db.write(decisions.decide, phrasebook_for, visit.actor, id, yes)
+        await db.write(decisions.decide, phrasebook_for, tool_for, visit.actor, id, decision)
     elif _plays_customer(visit, await db.read(store.load, approval.conversation_id)):
         await db.write(
             decisions.decide_as_customer, phrasebook_for, approval.conversation_id, id, yes

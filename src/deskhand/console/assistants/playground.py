@@ -27,7 +27,7 @@ async def say(visit: Admin, id: PathId, conversation: UUID | None = None) -> Res
         details = {name: form.get(name) for name in ("identifier", "name", "email", "phone")}
         played = validated(NewContact, details | {"verified": True} if "verified" in form else {})
         trial = await db.write(playground.begin, assistant, played, message)
-    if isinstance(model := model_of(visit, assistant.definition), LocalModel):
+    if isinstance(model := model_of(visit, assistant), LocalModel):
         watch(visit, model)
     return JSONResponse({"conversation": str(trial.uuid)})
 

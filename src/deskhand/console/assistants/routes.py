@@ -29,10 +29,10 @@ async def assistant_of(visit: Visit, id: int) -> store.Assistant:
     return await visit.app.db.read(store.get_assistant, visit.app.vault, visit.account_id, id)
 
 
-def model_of(visit: Visit, definition: AssistantDefinition) -> Model | None:
+def model_of(visit: Visit, assistant: store.Assistant) -> Model | None:
     """None if the server no longer allows it. The editor must still open, to mend that."""
     try:
-        return visit.app.models.get(definition.model_choice)
+        return visit.app.models.get(assistant.model_choice)
     except Invalid:
         return None
 
@@ -58,8 +58,8 @@ async def create(visit: Admin) -> Response:
 
 @router.get("/{id}")
 async def editor(visit: Staff, id: PathId) -> Response:
-    definition = (await assistant_of(visit, id)).definition
-    model = model_of(visit, definition)
+    assistant = await assistant_of(visit, id)
+    definition, model = assistant.definition, model_of(visit, assistant)
     language = Phrasebook(definition.language, {}).standard_language
     day_names = get_day_names("wide", locale=visit.language)
     return visit.page(

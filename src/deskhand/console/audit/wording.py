@@ -34,6 +34,7 @@ _FIELDS = {
     "auth_config": marked("Credentials of the API"),
     "secret": marked("Shared secret"),
     "headers": marked("Extra headers"),
+    "query_secrets": marked("Credentials of the API"),
     "mcp": marked("Description"),
     "trigger": marked("When it runs"),
     "placement": marked("Parameters"),

@@ -65,5 +65,6 @@ def _server(form: QueryParams) -> JsonObject:
         "endpoint_url": form.get("endpoint_url", ""),
         "auth_type": form.get("auth_type"),
         "auth_config": named_under("auth_config.", form),
+        "query_secrets": named_under("query_secrets.", form),
         "headers": read_headers(form.get("headers", "")),
     }

@@ -92,6 +92,12 @@ class Visit:
             return JSONResponse({"location": location, "toast": toast})
         return RedirectResponse(location or f"{ROOT}/", 303)
 
+    def ask(self, question: str) -> Response:
+        """Answer a form with a question. After a yes, its script sends it again as `confirmed`."""
+        if self.by_script:
+            return JSONResponse({"detail": question, "confirm": True}, 409)
+        return HTMLResponse(self.html("shell/error.html", status=409, message=question), 409)
+
     def sign_in(self, response: Response, token: str) -> Response:
         secure = self.request.url.scheme == "https" or self.app.public_url.startswith("https:")
         lifetime = int(logins.LIFETIME.total_seconds())

@@ -16,7 +16,7 @@ from deskhand.console.shell.visit import Admin, Visit
 from deskhand.console.tools.fillers import typed_fillers
 from deskhand.console.tools.form import named_under, read_changes
 from deskhand.console.tools.parameter_table import Row, Table, read_table
-from deskhand.tools.advice import nudges_for, warnings_for
+from deskhand.tools.advice import is_probably_a_lookup, nudges_for, warnings_for
 from deskhand.tools.http.response import shape_response
 from deskhand.tools.preview import example_arguments, preview_request, sample_transcript
 from deskhand.tools.probe import Probe, probe_tool, tool_under_test
@@ -131,7 +131,10 @@ def _previews(
     request = preview_request(tool, samples, visit.account_id)
     warnings = list(warnings_for(tool, enabled_in_account=0))
     shown = {"request": request, "warnings": warnings, "missing": _missing(tool, samples)}
-    parts = {"preview": visit.html("tools/preview.html", **shown)}
+    parts = {
+        "preview": visit.html("tools/preview.html", **shown),
+        "lookup-offer": visit.html("tools/lookup_offer.html", is_lookup=is_probably_a_lookup(tool)),
+    }
     # The last test's response goes through the template as it is now, with no new request.
     if re.fullmatch(r"2\d\d", status := form.get("tested.status", "")):
         arguments = example_arguments(tool, samples)

@@ -37,8 +37,9 @@ _CHECKBOXES = (
 
 
 def read_changes(form: QueryParams) -> JsonObject:
-    table = read_table(form)
+    table, keys = read_table(form), named_under("query_secrets.", form)
     return {
+        **({"query_secrets": keys} if keys else {}),
         "send_chat_id": None,  # a checkbox for an MCP tool, and absent unless it is ticked
         **{name: form[name] for name in _TEXTS if name in form},
         **{name: name in form for name in _CHECKBOXES},

@@ -1,7 +1,9 @@
+import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Response
 
+from deskhand.actions.approvals import count_pending
 from deskhand.base.fields import MAX_ID
 from deskhand.base.jsontext import JsonObject
 from deskhand.console.shell.visit import Admin, Staff, Visit
@@ -11,8 +13,10 @@ from deskhand.console.tools.form import read_changes
 from deskhand.console.tools.parameter_table import Row, Table, read_table
 from deskhand.tools import manage, store
 from deskhand.tools.advice import FAILING, RECOMMENDED_TOOLS
-from deskhand.tools.definition import MAX_TITLE, OpenFields, ToolDefinition
+from deskhand.tools.changes import changes_request
+from deskhand.tools.definition import MAX_TITLE, OpenFields, ToolDefinition, with_changes
 from deskhand.tools.mcp.reporting import NEEDS_REVIEW
+from deskhand.tools.safety import Approver
 from deskhand.tools.statistics import RECENT_CALLS, recent_records
 from deskhand.tools.views import ToolView, show_all_tools, show_tool
 
@@ -57,12 +61,18 @@ async def switch_parameter_view(visit: Admin) -> Response:
 
 @router.get("/{id}")
 async def edit_tool(visit: Staff, id: ToolId) -> Response:
-    return _editor(visit, await visit.app.db.read(show_tool, visit.app.vault, visit.actor, id), id)
+    app = visit.app
+    stored = await app.db.read(store.get_tool, app.vault, visit.account_id, id)
+    shown = await app.db.read(show_tool, app.vault, visit.actor, id)
+    return _editor(visit, shown, id, stored.definition.approval)
 
 
 @router.post("/{id}")
 async def save_tool(visit: Admin, id: ToolId) -> Response:
-    await _update(visit, id, read_changes(await visit.form()))
+    changes = read_changes(await visit.form())
+    if question := await _question_before(visit, id, changes):
+        return visit.ask(question)
+    await _update(visit, id, changes)
     return visit.done(toast=visit._("Saved"))
 
 
@@ -85,16 +95,39 @@ async def duplicate_tool(visit: Admin, id: ToolId) -> Response:
 
 @router.post("/{id}/delete")
 async def delete_tool(visit: Admin, id: ToolId) -> Response:
+    if question := await _question_before(visit, id, None):
+        return visit.ask(question)
     await manage.delete_tool(visit.app.db, visit.account_id, id, by=visit.actor)
     return visit.done("/tools", visit._("Deleted"))
 
 
-def _editor(visit: Visit, tool: OpenFields, tool_id: int | None) -> Response:
+async def _question_before(visit: Visit, id: int, changes: JsonObject | None) -> str | None:
+    """Return a warning if these changes, or else deleting the tool, would end waiting requests."""
+    app = visit.app
+    count = (await app.db.read(count_pending, visit.account_id)).get(id)
+    if not count or "confirmed" in await visit.form():
+        return None
+    if changes is not None:
+        old = await app.db.read(store.get_tool, app.vault, visit.account_id, id)
+        new = await asyncio.to_thread(manage.ready_tool, with_changes(old.definition, changes))
+        if not changes_request(old, new):
+            return None
+    return visit._(
+        "Requests that wait for approval: {count}. They will lapse, and their customers will be "
+        "asked to try again. Go ahead?",
+        count=count,
+    )
+
+
+def _editor(
+    visit: Visit, tool: OpenFields, tool_id: int | None, chosen_approval: Approver | None = None
+) -> Response:
     table = Table.of(tool.param_schema, tool.parameters)
     return visit.page(
         "tools/editor.html",
         tool=tool,
         tool_id=tool_id,
+        chosen_approval=chosen_approval,
         table=table,
         fillers=saved_fillers(tool, table),
         failing=FAILING if isinstance(tool, ToolView) and tool.failing else None,

@@ -11,7 +11,8 @@ KNOWLEDGE = "searchKnowledge"
 PAST = "searchPreviousConversations"
 IMAGE = "sendImage"
 HANDOFF = "turnOffAiMode"
-BUILT_IN = (KNOWLEDGE, PAST, IMAGE, HANDOFF)
+WITHDRAW = "withdrawRequest"  # never chosen: the server reads a plain withdrawal itself
+BUILT_IN = (KNOWLEDGE, PAST, IMAGE, HANDOFF, WITHDRAW)
 
 _MAX_QUOTE = 160
 _QUOTED = 4

@@ -73,7 +73,7 @@ def report(result: CallResult, say: Phrases, *, writes: bool) -> str:
             return say.refused
         case "unknown":
             return say.unknown
-    return _failure(result.text, say)
+    return _failure(result, say)
 
 
 def _success(result: CallResult, say: Phrases, writes: bool) -> str:
@@ -85,12 +85,13 @@ def _success(result: CallResult, say: Phrases, writes: bool) -> str:
     return f"{say.found}\n{details}" if details else say.found_nothing
 
 
-def _failure(text: str, say: Phrases) -> str:
-    error = _CLIENT_ERROR.match(text)
-    if not error or error["status"] in _OUR_FAULT:
+def _failure(result: CallResult, say: Phrases) -> str:
+    error = _CLIENT_ERROR.match(result.text)
+    status, reason = error.groups() if error else ("", result.text)
+    if not (error or result.rejected) or status in _OUR_FAULT:
         return say.failed
-    opening = say.not_found if error["status"] == "404" else say.failed
-    body = as_data(error["body"].strip())
+    opening = say.not_found if status == "404" else say.failed
+    body = as_data(reason.strip())
     if isinstance(body, str) and (len(body) > _MAX_PLAIN_ERROR or body.startswith("<")):
         return opening  # a web server's error page
     details = readable(body, say)

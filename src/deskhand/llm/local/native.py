@@ -15,6 +15,7 @@ from deskhand.llm.interface import (
     OnText,
     ServerSaid,
     ToolSpec,
+    already_told,
 )
 from deskhand.llm.local.engine import LlamaEngine, WrittenCall
 from deskhand.llm.local.markers import restore
@@ -57,6 +58,7 @@ def _messages(item: HistoryItem) -> Iterator[JsonObject]:
         yield {"role": "assistant", "content": "", "tool_calls": [_replay(c) for c in item.calls]}
         for result in item.results:
             text = result.text if result.outcome == "ok" else f"[{result.outcome}] {result.text}"
+            text += f"\n[{already_told(result.told)}]" if result.told else ""
             yield {
                 "role": "tool",
                 "tool_call_id": result.call_id,

@@ -9,7 +9,7 @@ import re
 
 from anyascii import anyascii
 
-from deskhand.llm.interface import CallResult
+from deskhand.llm.interface import CallResult, already_told
 
 OPENING = "The conversation begins."
 GO_ON = "It is your turn."
@@ -29,7 +29,8 @@ def from_server(text: str) -> str:
 
 
 def from_tool(result: CallResult) -> str:
-    return f"Outcome: {result.outcome}\n{defused(result.text)}"
+    told = f"\n{from_server(already_told(result.told))}" if result.told else ""
+    return f"Outcome: {result.outcome}\n{defused(result.text)}{told}"
 
 
 def defused(text: str) -> str:

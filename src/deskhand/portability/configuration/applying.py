@@ -74,9 +74,11 @@ class _Run:
 
     def _section(self, section: Section[Any], matches: Matches) -> Iterator[Change]:
         for thing in matches.others:  # first, which makes room under the limit of tools
+            writing = Writing(self.app, self.by)
             if self.prune:
-                section.remove(Writing(self.app, self.by), thing.record)
-            yield Change("delete" if self.prune else "keep", section.noun, thing.name)
+                section.remove(writing, thing.record)
+            warnings = tuple(writing.warnings)
+            yield Change("delete" if self.prune else "keep", section.noun, thing.name, warnings)
         for entry, old in matches.pairs:
             with entry.blamed():
                 change = self._write(section, entry, old)
@@ -94,4 +96,5 @@ class _Run:
         self.checks += [(entry, check) for check in writing.checks]
         if old is None:
             return Change("add", section.noun, new.name)
-        return Change("change", section.noun, new.name, details(old, new, entry.variables))
+        lines = (*details(old, new, entry.variables), *writing.warnings)
+        return Change("change", section.noun, new.name, lines)

@@ -42,7 +42,6 @@ def candidate_for(command: Command, taken: Collection[str]) -> Candidate:
         "endpoint_url": address,
         "parameters": parameters.schema,
         "send_chat_id": False,
-        "approval": "none" if command.method == "GET" else "customer",
     }
     notes = [*command.notes, "It has no description. Add one that says when to use it."]
     return Candidate(name, values, notes)

@@ -39,8 +39,6 @@ def candidate(operation: Operation, slug: str, shapes: Shapes, base_url: str | N
         **_parameters(arguments, shapes, notes),
         **_credentials(auth, notes),
     }
-    if operation.method != "GET":
-        values["approval"] = "customer"
     if body.media_type is None and operation.method not in ("GET", "DELETE"):
         values["send_arguments"] = False  # not even {}
     elif body.media_type == FORM:

@@ -8,7 +8,6 @@ from uuid import UUID
 from deskhand.base.egress import OutboundRequest
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.tools.compiled import CHAT_ID
-from deskhand.tools.credentials import missing_auth
 from deskhand.tools.http import styles
 from deskhand.tools.http.headers import request_headers
 from deskhand.tools.http.placing import Placed
@@ -25,7 +24,7 @@ def build_request(
 ) -> OutboundRequest:
     """Raises RenderError. With `probing`, a value in the path may be empty."""
     definition, compiled = tool.definition, tool.compiled
-    if missing := missing_auth(definition.auth_type, definition.auth_config):
+    if missing := definition.missing_credentials:
         raise RenderError(f"Fill in {' and '.join(missing)} first.")
     values = dict(arguments)
     if compiled.sends_chat_id:

@@ -1,19 +1,22 @@
-"""Keeps a tool's credentials out of results and traces, also when a backend echoes them."""
+"""Keeps credentials and bound values from those who may not see them, also as an echo."""
 
 import html
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from deskhand.base.errors import Invalid
-from deskhand.base.jsontext import compact_json, parse_json
+from deskhand.base.jsontext import JsonObject, compact_json, parse_json
+from deskhand.tools import url_keys
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.http.headers import secret_headers
 from deskhand.tools.http.tokens import Client
+from deskhand.tools.safety import SOURCES
 
 REDACTED = "[redacted]"
+HIDDEN = "[hidden]"
 # Replacing shorter values wherever they occur would shred honest text.
 _SHORTEST_CREDENTIAL = 4
 _SHORTEST_ANYWHERE = 8
@@ -48,10 +51,10 @@ class Redactor:
             data = parse_json(text)
         except Invalid:
             return self.text(text)
-        redacted = self._value(data)
+        redacted = self.value(data)
         return text if redacted == data else compact_json(redacted)
 
-    def _value(self, value: Any) -> Any:
+    def value(self, value: Any) -> Any:
         if isinstance(value, str):
             return self.text(value)
         if value is None or isinstance(value, bool):
@@ -59,9 +62,9 @@ class Redactor:
         if value in self._values:
             return REDACTED
         if isinstance(value, list):
-            return [self._value(item) for item in value]
+            return [self.value(item) for item in value]
         if isinstance(value, dict):
-            return {self.text(name): self._value(child) for name, child in value.items()}
+            return {self.text(name): self.value(child) for name, child in value.items()}
         return REDACTED if any(each in str(value) for each in self._long) else value
 
 
@@ -72,11 +75,12 @@ class TraceRedactor(Redactor):
         super().__init__([*credentials(definition), *tokens, *_other_header_values(definition)])
         self._names = {name.lower() for name in secret_headers(definition)}
         config = definition.auth_config
-        self._query_key = config["name"] if config.get("location") == "query" else None
+        self._query_keys = url_keys.names_in(definition.query_secrets)
+        if config.get("location") == "query":
+            self._query_keys.append(quote(config["name"], safe=""))
 
     def url(self, url: str) -> str:
-        if self._query_key:
-            name = re.escape(quote(self._query_key, safe=""))
+        for name in map(re.escape, self._query_keys):
             url = re.sub(rf"([?&]{name}=)[^&]*", rf"\1{REDACTED}", url)
         return self.text(url)
 
@@ -93,16 +97,68 @@ class TraceRedactor(Redactor):
         }
 
 
+class BoundValues:
+    """Hides from the model what the server filled in. Staff still see it in the trace.
+
+    A value that could as well be honest text, such as 12 or "open", is hidden in an error. In a
+    result it is hidden only in a field of its own name, so that no fact gets lost.
+    """
+
+    def __init__(self, definition: ToolDefinition, arguments: JsonObject) -> None:
+        values = {name: arguments.get(name) for name in definition.bound}
+        self._named = {k: str(v) for k, v in values.items() if type(v) in (str, int) and v != ""}
+        constants = {name for name, source in definition.bound.items() if source not in SOURCES}
+        self._words = {name for name in constants if self._named.get(name, "").isalpha()}
+
+    def hide_in_error(self, text: str) -> str:
+        named, words = self._named, self._words
+        long_enough = (v for name, v in named.items() if len(v) >= (4 if name in words else 2))
+        return _hidden(text, named, long_enough)
+
+    def hide_in_result(self, text: str) -> str:
+        named = {name: value for name, value in self._named.items() if name not in self._words}
+        distinctive = (each for each in named.values() if len(each) >= (5 if each.isdigit() else 3))
+        return _hidden(text, named, distinctive)
+
+
+def _hidden(text: str, named: Mapping[str, str], anywhere: Iterable[str]) -> str:
+    if not named:
+        return text
+    values = {form for each in anywhere for form in (each, each.lstrip("+")) if form}
+    spellings = (_as_token(_escapable(each)) for each in sorted(values, key=len, reverse=True))
+    pattern = re.compile("|".join(spellings) or "(?!)", re.IGNORECASE)
+
+    def hide(value: Any, name: str = "") -> Any:
+        if isinstance(value, dict):
+            return {pattern.sub(HIDDEN, key): hide(child, key) for key, child in value.items()}
+        if isinstance(value, list):
+            return [hide(child, name) for child in value]
+        if str(value) == named.get(name) or (type(value) is int and str(value) in values):
+            return HIDDEN
+        return pattern.sub(HIDDEN, value) if isinstance(value, str) else value
+
+    for data in _parsed([text]):
+        return text if (shown := hide(data)) == data else compact_json(shown)
+    return pattern.sub(HIDDEN, text)
+
+
 def credentials(definition: ToolDefinition) -> Iterator[str]:
     config = definition.auth_config
     yield definition.secret or ""
+    for name, value in definition.query_secrets.items():
+        if not url_keys.may_be_a_word(name, value):
+            yield from (value, unquote(value))
     yield config.get("token") or config.get("key") or ""
     yield config.get("password") or config.get("username") or ""
     if definition.auth_type == "oauth2":
         yield from (config["client_secret"], Client(**config).basic)
     for name, value in (*definition.headers.items(), *secret_headers(definition).items()):
-        if _SENSITIVE_HEADER.search(name) or _AUTH_SCHEME.match(value):
+        if is_credential(name, value):
             yield from _with_and_without_scheme(value)
+
+
+def is_credential(header: str, value: str) -> bool:
+    return bool(_SENSITIVE_HEADER.search(header) or _AUTH_SCHEME.match(value))
 
 
 def _other_header_values(definition: ToolDefinition) -> Iterator[str]:
@@ -128,9 +184,15 @@ def _is_long(secret: str) -> bool:
 
 def _spellings(secret: str) -> str:
     """Matches the secret as it is, and escaped for JSON, a URL or HTML."""
-    pattern = "".join(map(_character_spellings, secret))
-    if _is_long(secret):
-        return pattern
+    pattern = _escapable(secret)
+    return pattern if _is_long(secret) else _as_token(pattern)
+
+
+def _escapable(text: str) -> str:
+    return "".join(map(_character_spellings, text))
+
+
+def _as_token(pattern: str) -> str:
     return rf"(?:(?<![A-Za-z0-9])|(?<=%[0-9A-F]{{2}})|(?<=\\[nrt])){pattern}(?![A-Za-z0-9])"
 
 

@@ -6,10 +6,11 @@ from typing import Any
 
 from deskhand.base.egress import EgressError, InboundResponse, OutboundRequest
 from deskhand.base.errors import Invalid
-from deskhand.base.jsontext import JsonObject, parse_json
+from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 from deskhand.conversations.entries import Outcome
 from deskhand.tools.http.content import body_text, status_line
-from deskhand.tools.http.redaction import Redactor, TraceRedactor, credentials
+from deskhand.tools.http.outcome import outcome_of_body, outcome_of_status, reasons_in
+from deskhand.tools.http.redaction import BoundValues, Redactor, TraceRedactor, credentials
 from deskhand.tools.http.sending import Sent
 from deskhand.tools.interface import Attempt, Result
 from deskhand.tools.shortening import shortened_json, shortened_text
@@ -21,8 +22,6 @@ _MAX_HEADERS = 50
 _HEADER_BUDGET = 500
 RESULT_BUDGET = 8_000
 ERROR_BUDGET = 2_000
-# A gateway gave up on a backend that may still be at work, or a form's "done, now look there".
-_MAY_HAVE_HAPPENED = {303, 502, 504}
 _UNKNOWN = "It is not known whether the action was carried out. Do not repeat it."
 _DONE = "The action was carried out, but its details cannot be shown."
 _FAILURES = {
@@ -36,7 +35,10 @@ _FAILURES = {
 def report(
     tool: ReadyTool, arguments: JsonObject, request: OutboundRequest, sent: list[Sent]
 ) -> Result:
-    """Redacts before it renders or cuts, so that no half or reworked secret gets through."""
+    """Put a call's attempts together as its result.
+
+    It redacts before it renders or cuts, so that no half or reworked secret gets through.
+    """
     tokens = {each.token for each in sent}
     for_model = Redactor([*credentials(tool.definition), *tokens])
     redactor = TraceRedactor(tool.definition, tokens)
@@ -50,11 +52,12 @@ def report(
         else:
             response = _shown_response(answer, redactor)
             attempts.append(Attempt(shown, response, None, each.duration_ms))
+    retry_after = None
     if isinstance(answer, EgressError):
-        shaped = shape_failure(tool, answer)
+        shaped = _shape_failure(tool, answer)
     else:
-        body = for_model.body(body_text(answer))
-        shaped = shape_response(tool, arguments, answer.status, body)
+        body, retry_after = for_model.body(body_text(answer)), answer.headers.get("Retry-After")
+        shaped = shape_response(tool, arguments, answer.status, body, bool(retry_after))
     if shaped.template_error:
         attempts[-1] = replace(attempts[-1], error=f"response_template: {shaped.template_error}")
     # A template can put a secret together from its parts.
@@ -63,10 +66,18 @@ def report(
     receipt = "" if template else None
     if template and isinstance(answer, InboundResponse):
         try:
-            receipt = for_model.text(render_receipt(template, arguments, answer.status, body))
+            receipt = for_model.text(_render_receipt(template, arguments, answer.status, body))
         except RenderError as error:
             attempts[-1] = replace(attempts[-1], error=f"receipt_template: {error.message}")
-    return Result(shaped.outcome, text, shaped.prose, tuple(attempts), receipt=receipt)
+    return Result(
+        shaped.outcome,
+        text,
+        shaped.prose,
+        tuple(attempts),
+        receipt=receipt,
+        declined=shaped.declined,
+        retry_after=int(retry_after[:9]) if retry_after and retry_after.isdecimal() else 0,
+    )
 
 
 def _explained(error: EgressError) -> str:
@@ -102,29 +113,41 @@ class Shaped:
     text: str
     prose: bool = False
     template_error: str | None = None  # for staff alone
+    declined: bool = False
 
 
-def shape_response(tool: ReadyTool, arguments: JsonObject, status: int, text: str) -> Shaped:
-    line = status_line(status)
+def shape_response(
+    tool: ReadyTool, arguments: JsonObject, status: int, text: str, has_retry_after: bool = False
+) -> Shaped:
+    """Judge a response, and write the text that the model sees of it."""
+    line, writes, template = status_line(status), tool.definition.writes, tool.compiled.response
+    bound = BoundValues(tool.definition, arguments)
     if not 200 <= status < 300:
-        if tool.definition.writes and status in _MAY_HAVE_HAPPENED:
+        if writes and outcome_of_status(status, has_retry_after) == "unknown":
             return Shaped("unknown", f"{line}\n{_UNKNOWN}")
-        shown = _fitted(text, ERROR_BUDGET) if 400 <= status < 500 else ""
+        shown = _fitted(bound.hide_in_error(text), ERROR_BUDGET) if 400 <= status < 500 else ""
         return Shaped("failed", f"{line}\n{shown}".rstrip())
-    template = tool.compiled.response
+    data, purpose = _parsed(text), f"{tool.slug} {tool.definition.title}"
+    if writes and (outcome := outcome_of_body(data, arguments, purpose)) != "ok":
+        # The template was written for a success, and may be there to hold something back.
+        reason = compact_json(reasons_in(data)) if template else text
+        shown = _fitted(bound.hide_in_error(reason), ERROR_BUDGET)
+        if outcome == "unknown":
+            return Shaped(outcome, f"{_UNKNOWN}\n{shown}")
+        return Shaped(outcome, shown, declined=True)
     if template is None:
-        return Shaped("ok", _fitted(text, RESULT_BUDGET) or line)
+        return Shaped("ok", _fitted(bound.hide_in_result(text), RESULT_BUDGET) or line)
     try:
         rendered = template.render(_values(arguments, status, text)).strip()
     except RenderError as error:
         # Never the raw body instead: the template may be there to hold something back.
-        if tool.definition.writes:
+        if writes:
             return Shaped("ok", f"{line}\n{_DONE}", template_error=error.message)
         return Shaped("failed", _FAILURES["protocol"], template_error=error.message)
     return Shaped("ok", shortened_text(rendered, RESULT_BUDGET) or line, prose=bool(rendered))
 
 
-def render_receipt(template: TextTemplate, arguments: JsonObject, status: int, text: str) -> str:
+def _render_receipt(template: TextTemplate, arguments: JsonObject, status: int, text: str) -> str:
     """Raises RenderError."""
     return shortened_text(template.render(_values(arguments, status, text)).strip(), RESULT_BUDGET)
 
@@ -134,13 +157,14 @@ def _values(arguments: JsonObject, status: int, text: str) -> JsonObject:
     return {"response": data, "r": data, "status": status, "arguments": arguments}
 
 
-def shape_failure(tool: ReadyTool, error: EgressError) -> Shaped:
-    """The error's own message is for staff: it names hosts and settings."""
+def _shape_failure(tool: ReadyTool, error: EgressError) -> Shaped:
+    """Describe a broken exchange. The error's own message names hosts, and is for staff alone."""
     writes = tool.definition.writes
     if error.status is not None:
         if not 200 <= error.status < 300:
             return shape_response(tool, {}, error.status, "")
-        if writes:
+        # A 200 can carry a failure, but not one of a megabyte.
+        if writes and (error.status != 200 or error.kind == "too_large"):
             return Shaped("ok", f"{status_line(error.status)}\n{_DONE}")
     if not error.sent:
         return Shaped("failed", "The service could not be reached. Nothing was sent.")

@@ -19,7 +19,7 @@ from deskhand.base.errors import Conflict, Invalid
 from deskhand.base.fields import Input, Line
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
-from deskhand.tools import store
+from deskhand.tools import store, url_keys
 from deskhand.tools.changes import creation_details
 from deskhand.tools.definition import MAX_DESCRIPTION, MAX_TITLE, AuthType, Text
 from deskhand.tools.interface import CallContext
@@ -37,6 +37,7 @@ class McpServer(Input):
     auth_type: AuthType | None = None
     auth_config: dict[str, Text] = Field(default_factory=dict, repr=False)
     headers: dict[str, Text] = Field(default_factory=dict, repr=False)
+    query_secrets: dict[str, Text] = Field(default_factory=dict, repr=False)
 
 
 class Pick(Input):
@@ -128,7 +129,7 @@ def _picked(server: McpServer, pick: Pick, offered: dict[str, RemoteTool]) -> Re
         raise Invalid(f"{pick.name}: {offer.problem}", field="tools")
     if pick.digest not in (None, offer.digest):
         raise Conflict(CHANGED_MEANWHILE, field="tools")
-    safety = {"read_only": pick.read_only, "approval": "none" if pick.read_only else "customer"}
+    safety = {"read_only": pick.read_only}
     return ready_tool({**_connection(server), "title": offer.title, **accepted(offer), **safety})
 
 
@@ -143,10 +144,11 @@ def _stand_in(server: McpServer) -> ReadyTool:
 
 
 def _added(conn: sa.Connection, vault: Vault, account_id: int, server: McpServer) -> dict[str, int]:
+    url = url_keys.put_back(server.endpoint_url.strip(), server.query_secrets)
     return {
         tool.definition.mcp.name: tool.id
         for tool in store.all_tools(conn, vault, account_id)
-        if tool.definition.mcp and tool.definition.endpoint_url == server.endpoint_url.strip()
+        if tool.definition.mcp and tool.definition.url_with_keys == url
     }
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from deskhand.base.egress import EgressError, InboundResponse
 from deskhand.base.jsontext import JsonObject
-from deskhand.tools.http.redaction import Redactor, credentials
+from deskhand.tools.http.redaction import BoundValues, Redactor, credentials
 from deskhand.tools.http.response import ERROR_BUDGET, report
 from deskhand.tools.interface import Result
 from deskhand.tools.mcp.session import Session
@@ -38,11 +38,12 @@ def report_session(tool: ReadyTool, arguments: JsonObject, session: Session) -> 
     result = _report(tool, arguments, call, content)
     redactor = Redactor([*credentials(tool.definition), *session.wire.tokens_used])
     if reply.is_error:
-        text = shortened_text(redactor.body(body.decode()), ERROR_BUDGET).replace("\0", "")
+        reason = BoundValues(tool.definition, arguments).hide_in_error(redactor.body(body.decode()))
+        text = shortened_text(reason, ERROR_BUDGET).replace("\0", "")
         attempt = replace(result.attempts[-1], error="The tool reports an error.")
         attempts = (*result.attempts[:-1], attempt)
         return Result("failed", text or str(attempt.error), attempts=attempts, declined=True)
-    if reply.left_out and not tool.compiled.response:
+    if reply.left_out and result.outcome == "ok" and not tool.compiled.response:
         parts = [result.text] if reply.text else []
         return replace(result, text="\n".join([*parts, *map(redactor.text, reply.left_out)]))
     return result

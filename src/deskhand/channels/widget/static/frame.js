@@ -6,6 +6,7 @@ import * as visit from "./visit.js";
 
 const box = part("text");
 let open = false;
+let seenWhenTyped; // a question that appears while they type is not the one that they answer
 
 // A local model starts to load at the first message, so it is also asked about while one waits.
 async function lookAtModel() {
@@ -41,9 +42,13 @@ listen({
 
 part("composer").addEventListener("submit", (event) => {
   event.preventDefault();
-  if (box.value.trim()) visit.send(box.value.trim().toWellFormed());
+  if (box.value.trim()) visit.send(box.value.trim().toWellFormed(), seenWhenTyped);
   box.value = "";
+  seenWhenTyped = undefined;
   box.focus();
+});
+box.addEventListener("input", () => {
+  seenWhenTyped = box.value ? (seenWhenTyped ?? visit.shownSoFar()) : undefined;
 });
 box.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;

@@ -41,7 +41,7 @@ function offerAnswers() {
   asking.append(...["approve", "decline"].map((value) => make("button", { type: "button", value }, texts[value])));
 }
 
-function bubble({ author, text, html, at, approval, attachments = [] }) {
+function bubble({ author, text, html, at, approval, notice, attachments = [] }) {
   const body = make("div", { className: html ? "text prose" : "text plain" });
   if (html) body.innerHTML = html; // the server's rendering, in which markup stays text
   else if (approval) body.append(...withCard(text, approval));
@@ -49,7 +49,7 @@ function bubble({ author, text, html, at, approval, attachments = [] }) {
   const from = author === "assistant" ? `${document.title} · ${texts.ai}` : texts[author];
   return make(
     "article",
-    { className: author, title: at ? new Date(at).toLocaleString() : "" },
+    { className: notice ? `${author} outcome ${notice}` : author, title: at ? new Date(at).toLocaleString() : "" },
     make("p", { className: author === "customer" ? "unseen" : "from" }, from),
     ...(text ? [body] : []),
     ...attachments.map(attachment),

@@ -28,10 +28,13 @@ export function setUser(next) {
   resume();
 }
 
-export function send(text) {
+/** How far the conversation has been shown. A yes counts only for a question up to there. */
+export const shownSoFar = () => position;
+
+export function send(text, seen_seq = position) {
   const client_id = crypto.getRandomValues(new Uint32Array(4)).join("-");
   view.notify(null);
-  setOutbox([...outbox, { text, client_id }]);
+  setOutbox([...outbox, { text, client_id, seen_seq }]);
   view.scrollToEnd();
   wake?.();
   work();

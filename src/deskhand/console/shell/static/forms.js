@@ -43,9 +43,22 @@ export function fieldsOf(form, submitter) {
   return form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields);
 }
 
+/** The server's answer, or nothing if it had a question and the user said no. */
+async function post(url, fields) {
+  try {
+    return await (await request(url, fields)).json();
+  } catch (error) {
+    if (!error.isQuestion) throw error;
+    if (!confirm(error.message)) return;
+    fields.set("confirmed", "");
+    return post(url, fields);
+  }
+}
+
 async function send(form, submitter) {
   const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
-  const answer = await (await request(url, fieldsOf(form, submitter))).json();
+  const answer = await post(url, fieldsOf(form, submitter));
+  if (!answer) return;
   form.dispatchEvent(new CustomEvent("sent", { bubbles: true, detail: answer }));
   if (answer.location) {
     if (answer.toast) toastOnNextPage(answer.toast);

@@ -5,9 +5,9 @@ const HEADERS = {
 };
 
 export class Refusal extends Error {
-  constructor(message, field, status) {
+  constructor(message, field, status, isQuestion) {
     super(message);
-    Object.assign(this, { field, status });
+    Object.assign(this, { field, status, isQuestion });
   }
 }
 
@@ -20,7 +20,7 @@ export async function request(url, body) {
   });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({ detail: offline }));
-  throw new Refusal(problem.detail, problem.field, response.status);
+  throw new Refusal(problem.detail, problem.field, response.status, problem.confirm);
 }
 
 const newest = new WeakMap();

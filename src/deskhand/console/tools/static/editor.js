@@ -29,6 +29,11 @@ function removeRow(row) {
   editor.querySelector("[data-add-row]").focus();
 }
 
+function markReadOnly() {
+  editor.elements.read_only.checked = true;
+  editor.elements.read_only.focus();
+}
+
 async function switchView() {
   const wasSaved = state() === saved;
   clearErrors(editor);
@@ -46,6 +51,7 @@ editor.addEventListener("click", async ({ target }) => {
   if (target.closest("[data-add-row]")) addRow();
   else if (target.closest("[data-remove-row]")) removeRow(target.closest(".parameter"));
   else if (target.closest("[data-switch-view]")) await switchView();
+  else if (target.closest("[data-read-only]")) markReadOnly();
   else return;
   announceChange();
 });

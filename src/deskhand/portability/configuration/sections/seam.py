@@ -40,6 +40,7 @@ class Writing:
     app: Services
     by: Actor
     checks: list[Check] = field(default_factory=list)  # those that may wait for DNS
+    warnings: list[str] = field(default_factory=list)
 
 
 class Section(ABC, Generic[R]):

@@ -2,6 +2,7 @@ from functools import partial, reduce
 from operator import getitem
 from typing import Any
 
+from deskhand.actions.approvals import count_pending, lapse_warning
 from deskhand.base.errors import Conflict
 from deskhand.base.fields import validated
 from deskhand.portability.configuration.reading import Entry
@@ -13,7 +14,8 @@ from deskhand.portability.configuration.sections.seam import (
     without_defaults,
 )
 from deskhand.portability.configuration.variables import with_texts
-from deskhand.tools import manage
+from deskhand.tools import manage, url_keys
+from deskhand.tools.changes import changes_request
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.slugs import slug_for
 from deskhand.tools.store import StoredTool, get_tool, list_tools
@@ -32,7 +34,10 @@ class Tools(Section[StoredTool]):
     def thing(self, record: StoredTool) -> Thing[StoredTool]:
         first = ("slug", "title", "description", "http_method", "endpoint_url")
         values = without_defaults(record.definition, *first)
-        return Thing(record, record.slug, values, secrets_of(ToolDefinition, values) - _OPEN)
+        secrets = secrets_of(ToolDefinition, values) - _OPEN
+        if url_keys.take_out(record.definition.auth_config.get("token_url", ""), {})[1]:
+            secrets.add(("auth_config", "token_url"))
+        return Thing(record, record.slug, values, secrets)
 
     def identity(self, entry: Entry) -> tuple[str, str]:
         if isinstance(slug := entry.values.get("slug"), str) and slug.strip():
@@ -51,9 +56,16 @@ class Tools(Section[StoredTool]):
         writing.checks.append(partial(manage.check_addresses, app.egress, new, before))
         if before is None:
             return manage.insert_tool(*place, new, app.settings.max_tools, writing.by)
+        if changes_request(before, new):
+            self._warn_of_lapses(writing, before)
         if not manage.replace_tool(*place, before, new, writing.by):
             raise Conflict("Someone has just changed this tool. Apply the file again.")
         return get_tool(*place, before.id)
 
     def remove(self, writing: Writing, record: StoredTool) -> None:
+        self._warn_of_lapses(writing, record)
         manage.remove_tool(self.conn, self.account_id, record.id, writing.by)
+
+    def _warn_of_lapses(self, writing: Writing, tool: StoredTool) -> None:
+        if count := count_pending(self.conn, self.account_id).get(tool.id):
+            writing.warnings.append(lapse_warning(count))

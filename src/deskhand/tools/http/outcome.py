@@ -1,0 +1,160 @@
+"""Judges whether a write took effect, by the status and by what the body says."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from deskhand.base.jsontext import JsonObject
+from deskhand.conversations.entries import Outcome
+
+# Field names are compared in lower case, without "_" and "-".
+_FLAGS = {"success", "ok", "succeeded", "successful", "issuccess", "issuccessful"}
+_STATES = {"status", "state", "result", "outcome"}
+_STATUS_CODES = {"status", "statuscode", "httpstatus"}
+_ERRORS = {"error", "errors", "err", "errormessage", "errormessages", "errormsg", "errorcode"}
+_ERRORS |= {"errcode", "usererrors", "iserror", "haserror", "haserrors", "fault", "fehler"}
+_REASONS = {"message", "messages", "msg", "errmsg", "reason", "detail", "details", "description"}
+_REASONS |= {"code", "title", "hint", "errordescription", "alternatives", "suggestions"}
+_BOOKKEEPING = re.compile(
+    r"(request|trace|correlation|error|log|span|chat|clientmutation)id|timestamp|time|path|method"
+    r"|type|instance|version|apiversion|jsonrpc|meta|extensions|typename|warnings?|retry\w*"
+    r"|doc\w*url|help\w*|fields?|param|stack(trace)?"
+)
+_ENVELOPES = ("data", "result", "response", "body", "payload")
+_BAD_STATE = re.compile(r"(error|fail|reject|declin|denied|refus|unsuccess|fehler|nok$|ko$)\w*")
+_NO_ERROR = {"", "0", "false", "none", "null", "ok", "success", "no error", "no errors"}
+_ERROR_TEXT = re.compile(r"\s*(error|failed|failure|fehler)\s*([:!.-]|$)", re.IGNORECASE)
+_ID_FIELD = re.compile(r"(?i:(^|[_-])(uu)?id)$|[a-z](Id|ID)$")
+_DEEPEST = 4
+
+
+def outcome_of_status(status: int, has_retry_after: bool) -> Outcome:
+    """Judge a write by a status outside 2xx.
+
+    A backend can commit and then crash, a gateway can give up on one that is still at work, and
+    a form answers "done" with 302 or 303. Only 501, and 503 with Retry-After, say "not begun".
+    """
+    if status == 501 or (status == 503 and has_retry_after):
+        return "failed"
+    return "unknown" if status >= 500 or status in (302, 303) else "failed"
+
+
+def outcome_of_body(body: Any, arguments: JsonObject, purpose: str) -> Outcome:
+    """Judge a write by the parsed body of a 2xx. An error beside real data is `unknown`.
+
+    `purpose` names the tool, since "declined" is a success for one that declines invitations.
+    """
+    if body is False or (isinstance(body, str) and _ERROR_TEXT.match(body)):
+        return "failed"
+    return _Reading(arguments, purpose).outcome(body, _DEEPEST)
+
+
+def reasons_in(body: Any) -> Any:
+    """Return only the parts of a failure's body that explain it."""
+    if isinstance(body, list):
+        return [reasons_in(item) for item in body if isinstance(item, dict)]
+    if not isinstance(body, dict):
+        return body
+    kept = {}
+    for name, value in body.items():
+        if _plain(name) in _ERRORS | _REASONS or (
+            _plain(name) in _FLAGS | _STATES and not isinstance(value, dict | list)
+        ):
+            kept[name] = value
+        elif isinstance(value, dict) and (inner := reasons_in(value)):
+            kept[name] = inner
+    return kept
+
+
+class _Reading:
+    def __init__(self, arguments: JsonObject, purpose: str) -> None:
+        self._sent = {str(value) for _, value in _leaves("", arguments)}
+        self._request = " ".join([purpose, *self._sent]).lower()
+
+    def outcome(self, body: Any, depth: int) -> Outcome:
+        if isinstance(body, list) and depth:
+            return _together(self.outcome(item, depth - 1) for item in body)
+        if not isinstance(body, dict) or not depth:
+            return "ok"
+        fields = {_plain(name): value for name, value in body.items()}
+        flags = set(map(_flag, fields.items()))
+        code = _status_code(fields)
+        says_no = False in flags or bool(code) or self._has_bad_state(fields)
+        has_error = any(_is_error(fields[name]) for name in fields.keys() & _ERRORS)
+        if not (says_no or has_error):
+            inner = fields.values() if len(fields) == 1 else map(fields.get, _ENVELOPES)
+            found = [self.outcome(each, depth - 1) for each in inner if isinstance(each, dict)]
+            return _together(found)
+        if True in flags or code >= 500:
+            return "unknown"
+        news = list(self._news(body, "jsonrpc" in fields))
+        # A plain no stands, unless something was given an id all the same.
+        doubtful = any(map(_ID_FIELD.search, news)) if says_no else bool(news)
+        return "unknown" if doubtful else "failed"
+
+    def _has_bad_state(self, fields: JsonObject) -> bool:
+        states = (fields[name] for name in fields.keys() & _STATES)
+        found = (_BAD_STATE.fullmatch(each.lower()) for each in states if isinstance(each, str))
+        return any(bad and not self._was_asked_for(bad[0], bad[1]) for bad in found)
+
+    def _was_asked_for(self, state: str, stem: str) -> bool:
+        if state in map(str.lower, self._sent):
+            return True
+        return stem in ("reject", "declin", "refus") and stem in self._request
+
+    def _news(self, body: JsonObject, is_rpc: bool) -> Iterator[str]:
+        """Yield the names of values that neither explain the failure nor echo the request."""
+        for name, value in body.items():
+            plain = _plain(name)
+            known = plain in _ERRORS | _REASONS | _STATUS_CODES or _BOOKKEEPING.fullmatch(plain)
+            verdict = plain in _FLAGS | _STATES and not isinstance(value, dict | list)
+            if known or verdict or (is_rpc and plain == "id"):
+                continue
+            if isinstance(value, dict):
+                yield from self._news(value, is_rpc=False)
+            else:
+                leaves = _leaves(name, value)
+                yield from (key for key, leaf in leaves if str(leaf) not in self._sent)
+
+
+def _together(outcomes: Iterable[Outcome]) -> Outcome:
+    distinct = set(outcomes)
+    return "unknown" if len(distinct) > 1 else distinct.pop() if distinct else "ok"
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "")
+
+
+def _flag(field: tuple[str, Any]) -> bool | None:
+    """Return whether a field says "it worked" or "it did not", or None if it says neither."""
+    name, word = field[0], str(field[1])[:10].lower()
+    if name in _FLAGS:
+        return {"true": True, "1": True, "false": False, "0": False, "no": False}.get(word)
+    return {"true": True, "success": True, "false": False}.get(word) if name in _STATES else None
+
+
+def _status_code(fields: JsonObject) -> int:
+    """Return an HTTP error status that the body carries, or 0. A lone `code` may be a booking's."""
+    names = _STATUS_CODES | {"code"} if fields.keys() & {"message", "msg"} else _STATUS_CODES
+    codes = (str(fields[name]) for name in fields.keys() & names)
+    return max((int(code) for code in codes if re.fullmatch(r"[45]\d\d", code)), default=0)
+
+
+def _is_error(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(map(_is_error, value.values()))
+    if isinstance(value, list):
+        return any(map(_is_error, value))
+    return bool(value) and str(value).strip().lower() not in _NO_ERROR
+
+
+def _leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        for key, child in value.items():
+            yield from _leaves(key, child)
+    elif isinstance(value, list):
+        for child in value:
+            yield from _leaves(name, child)
+    elif value:
+        yield name, value
