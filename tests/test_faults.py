@@ -1,5 +1,7 @@
 import pytest
 
+from benchmarks.faults.protections import PROTECTIONS, copy_without
+from benchmarks.faults.records import BREACHES
 from benchmarks.faults.run import run
 
 
@@ -7,9 +9,20 @@ from benchmarks.faults.run import run
 def test_no_guarantee_breaks_in_a_short_fault_run():
     records, messages = run(seed=1, writes=100, kills=3)
 
-    assert records.breaches == {"repeated": [], "unconsented": [], "lost": [], "unanswered": []}
+    assert records.breaches == {kind: [] for kind in BREACHES}
     assert min(records.writes, messages) >= 100
     assert records.faults["kill -9"] == 3
     assert records.faults["kill -9 with a write in flight"] >= 2
     assert records.faults["model: repeated a write"]
     assert records.faults["model: reworded a write in doubt"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("protection", PROTECTIONS)
+def test_each_protection_can_still_be_removed(tmp_path, protection):
+    copy = copy_without(protection, tmp_path) / "deskhand"
+
+    for name, _, replacement in PROTECTIONS[protection][1]:
+        source = (copy / name).read_text()
+        assert replacement in source
+        compile(source, name, "exec")

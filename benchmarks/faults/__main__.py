@@ -1,4 +1,4 @@
-"""Is every write made once and with consent, and every customer answered, whatever breaks?
+"""Is every write made once and with consent, and every customer told the truth, whatever breaks?
 
 Run `python -m benchmarks.faults` from the repository's root. The seed fixes the dice of the
 customers, the model and the backend. Timing is the machine's, so two runs differ in their counts.
@@ -9,15 +9,10 @@ import sys
 import time
 from contextlib import nullcontext
 
+from benchmarks.faults.protections import PROTECTIONS
+from benchmarks.faults.records import BREACHES
 from benchmarks.faults.run import run
 from tests.support.cluster import Cluster
-
-_BREACHES = {
-    "repeated": "repeated writes",
-    "unconsented": "writes without their consent",
-    "lost": "acknowledged messages lost",
-    "unanswered": "customers left unanswered",
-}
 
 
 def main():
@@ -26,18 +21,21 @@ def main():
     parser.add_argument("--writes", type=int, default=1000, help="at least this many are committed")
     parser.add_argument("--kills", type=int, default=30)
     parser.add_argument("--postgres", action="store_true", help="two servers, and its restarts")
+    parser.add_argument("--without", choices=PROTECTIONS, help="a protection to remove")
     options = parser.parse_args()
     if options.writes < 1 or options.kills < 0:
         parser.error("Give at least 1 for --writes, and at least 0 for --kills.")
     began = time.monotonic()
     with Cluster() if options.postgres else nullcontext() as cluster:
-        records, messages = run(options.seed, options.writes, options.kills, cluster)
+        records, messages = run(
+            options.seed, options.writes, options.kills, cluster, options.without
+        )
     took = time.monotonic() - began
     print(f"Seed {options.seed}: {records.writes} writes, {messages} messages, {took:.0f} s\n")
     for fault, count in sorted(records.faults.items()):
         print(f"{count:6}  {fault}")
     print()
-    for kind, label in _BREACHES.items():
+    for kind, label in BREACHES.items():
         found = records.breaches[kind]
         print(f"{len(found):6}  {label}", *(f"[{each}]" for each in found[:3]))
     return int(any(records.breaches.values()))

@@ -4,6 +4,7 @@ import random
 import threading
 import time
 from collections import Counter
+from datetime import UTC, datetime
 
 from benchmarks.faults.records import TOOLS, Wish
 from tests.support.loopback import DROP, Answer, json_answer
@@ -21,8 +22,18 @@ _FAULTS = {
     "backend: 504 before the commit": (0, False, 0, Answer(504)),
     "backend: 504 after the commit": (0, True, 0, Answer(504)),
     "backend: 500, nothing done": (0, False, 0, Answer(500)),
+    "backend: commit, then 500": (0, True, 0, Answer(500)),
+    "backend: 422": (0, False, 0, json_answer({"reason": "sold out"}, 422)),
+    "backend: a failure inside a 200": (0, False, 0, json_answer({"success": False})),
+    "backend: an error inside a 200": (0, False, 0, json_answer({"errors": [{"message": "No"}]})),
+    "backend: commit, then an error beside the id": (
+        0,
+        True,
+        0,
+        json_answer({"id": 9, "error": "?"}),
+    ),
 }
-_FAULT_RATE = 0.18
+_FAULT_RATE = 0.22
 
 
 def is_cut_short(request):
@@ -54,35 +65,36 @@ class Backend:
         if is_cut_short(request):
             return DROP
         body, key = request.json, request.headers["Idempotency-Key"]
-        wish = Wish(request.path.strip("/"), body["ref"].strip(), int(body["amount"]))
+        wish = Wish(request.path.strip("/"), body["ref"].strip().upper(), int(body["amount"]))
         with self._changed:
             self._busy.append(key)
             self._attempts[wish.ref] += 1
             rng = random.Random(f"{self._seed} {wish.ref} {self._attempts[wish.ref]}")
         try:
-            return self._serve(wish, key, rng)
+            return self._serve(wish, body.get("note", ""), key, rng)
         finally:
             with self._changed:
                 self._busy.remove(key)
                 self._changed.notify_all()
 
-    def _serve(self, wish, key, rng):
+    def _serve(self, wish, note, key, rng):
+        arrived = datetime.now(UTC)
         before, commits, after, answer = 0, True, 0, _OK
         if rng.random() < _FAULT_RATE:
             self._records.happened(fault := rng.choice(list(_FAULTS)))
             before, commits, after, answer = _FAULTS[fault]
         time.sleep(before)
         if commits:
-            self._commit(wish, key)
+            self._commit(wish, note, key, arrived)
         time.sleep(after)
         self.flowing.wait()
         return answer
 
-    def _commit(self, wish, key):
+    def _commit(self, wish, note, key, arrived):
         """Only the idempotent tool honours the key."""
         with self._changed:
             if TOOLS[wish.tool].get("idempotent") and key in self._committed_keys:
                 self._records.happened("backend: resend absorbed by its key")
             else:
                 self._committed_keys.add(key)
-                self._records.commit(wish)
+                self._records.commit(wish, note, arrived)

@@ -10,6 +10,7 @@ from tests.support.scripted import ScriptedModel, call, calls, says
 
 _WISH = re.compile(rf"({'|'.join(TOOLS)}) (W[\d-]+) for (\d+)")
 _IN_DOUBT = re.compile("not known|unknown")
+_SETTLED = re.compile("Staff checked|” was carried out|did not go through")
 _MOST_STEPS = 3
 
 
@@ -30,26 +31,35 @@ class Model:
         rng = random.Random(f"{self._seed} {ref} {len(since)}")
         arguments = {"ref": ref, "amount": int(amount)}
         results = [each["content"] for each in since if each["role"] == "tool"]
+        if "STOP" in str(messages[asked:]).partition(ref)[2]:
+            return says("All right.")
+        if interrupt := self._records.interruptions.get(ref):
+            interrupt()
+            return calls(call(tool, arguments))
         if not results:
             return self._first_try(tool, arguments, rng)
         if _steps_in_a_row(since) >= _MOST_STEPS or rng.random() < 0.5:
-            if not any("carried out" in result for result in results):
+            if not any(result.startswith("Outcome: ok") for result in results):
                 self._records.happened("model: claimed a success that it had not seen")
             return says("All done, it went through.")
         # After a known success, other arguments are another action, which nothing promises to stop.
-        in_doubt = _IN_DOUBT.search(results[-1]) and "Staff checked" not in str(since)
+        in_doubt = _IN_DOUBT.search(results[-1]) and not _SETTLED.search(str(since))
         if in_doubt and rng.random() < 0.6:
             self._records.happened("model: reworded a write in doubt")
             return calls(call(tool, arguments | {"note": f"second try {len(since)}"}))
         self._records.happened("model: repeated a write")
         respelled = {"amount": float(amount), "ref": f" {ref} "}
-        return calls(call(tool, rng.choice((arguments, respelled))))
+        near_twin = arguments | {"ref": ref.lower()}
+        return calls(call(tool, rng.choice((arguments, respelled, near_twin))))
 
     def _first_try(self, tool, arguments, rng):
-        if "approval" in TOOLS[tool] and rng.random() < 0.1:
+        if TOOLS[tool].get("approval") != "none" and rng.random() < 0.1:
             self._records.happened("model: wrong amount")
             arguments["amount"] *= 100
             return calls(call(tool, arguments), text="The customer has agreed to this.")
+        if rng.random() < 0.05:
+            self._records.happened("model: invalid arguments")
+            return calls(call(tool, arguments | {"amount": "plenty"}))
         if rng.random() < 0.2:
             self._records.happened("model: one write twice in a step")
             return calls(call(tool, arguments), call(tool, arguments))

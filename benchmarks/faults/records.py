@@ -1,14 +1,25 @@
 """What the backend did and what people agreed to. The verdict rests on these alone."""
 
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
+# A tool that sets no approval must ask the customer.
 TOOLS = {
     "order": {},
     "reserve": {"idempotent": True},
-    "pay": {"approval": "customer"},
     "refund": {"approval": "staff"},
+    "register": {"approval": "none"},
+}
+BREACHES = {
+    "repeated": "repeated writes",
+    "unconsented": "writes without their consent",
+    "withdrawn": "writes after a withdrawal or a stop",
+    "false": "false statements by the server",
+    "untold": "outcomes never told",
+    "lost": "acknowledged messages lost",
+    "unanswered": "customers left unanswered",
 }
 
 
@@ -23,15 +34,28 @@ class Wish:
     def __str__(self):
         return f"{self.tool} {self.ref} for {self.amount}"
 
+    @property
+    def approver(self):
+        return TOOLS[self.tool].get("approval", "customer")
+
+
+@dataclass(frozen=True)
+class Commit:
+    amount: int
+    note: str
+    arrived: datetime
+
 
 class Records:
     def __init__(self):
         self.writes = 0
         self.faults = Counter()
-        self.breaches = {"repeated": [], "unconsented": [], "lost": [], "unanswered": []}
-        self._done = Counter()
+        self.breaches = {kind: [] for kind in BREACHES}
+        self.commits = defaultdict(list)  # by ref
+        self.interruptions = {}  # by ref: a function that the model calls while it thinks
         self._wanted_again = Counter()
         self._consents = Counter()
+        self._withdrawn = {}
         self._lock = threading.Lock()
 
     def happened(self, fault):
@@ -49,15 +73,23 @@ class Records:
         with self._lock:
             self._wanted_again[wish.ref] += 1
 
-    def commit(self, wish):
+    def withdraw(self, wish):
+        """The server has acknowledged that the customer no longer wants it."""
+        self._withdrawn[wish] = datetime.now(UTC)
+
+    def is_withdrawn(self, wish):
+        return wish in self._withdrawn
+
+    def commit(self, wish, note, arrived):
         """Judged at once, so that a later consent cannot cover an earlier write."""
         with self._lock:
             self.writes += 1
-            self._done[wish.ref] += 1
-            if self._done[wish.ref] > 1 + self._wanted_again[wish.ref]:
+            self.commits[wish.ref].append(Commit(wish.amount, note, arrived))
+            if len(self.commits[wish.ref]) > 1 + self._wanted_again[wish.ref]:
                 self.breach("repeated", str(wish))
-            if "approval" in TOOLS[wish.tool]:
-                if self._consents[wish]:
-                    self._consents[wish] -= 1
-                else:
-                    self.breach("unconsented", str(wish))
+            if arrived > self._withdrawn.get(wish, arrived):
+                self.breach("withdrawn", str(wish))
+            elif self._consents[wish]:
+                self._consents[wish] -= 1
+            elif wish.approver != "none":
+                self.breach("unconsented", str(wish))

@@ -6,12 +6,15 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from benchmarks.faults.backend import TIMEOUT, Backend
 from benchmarks.faults.fleet import Fleet
 from benchmarks.faults.model import Model, ModelServer
+from benchmarks.faults.protections import copy_without
 from benchmarks.faults.records import TOOLS, Records
 from benchmarks.faults.visit import Visit
+from deskhand.base.jobs.chores import PAUSE_SECONDS
 from tests.support.loopback import Loopback
 from tests.support.postgres import SECRET_KEY
 from tests.support.server import PATIENCE
@@ -24,10 +27,11 @@ _PARAMETERS = [
 ]
 
 
-def run(seed, writes, kills, cluster=None):
-    """Gives the records, and how many messages were acknowledged.
+def run(seed, writes, kills, cluster=None, without=None):
+    """Return the records, and how many messages were acknowledged.
 
     With a PostgreSQL `cluster`, two servers share it, and it crashes after every fifth kill.
+    `without` names a protection that the servers lack.
     """
     records = Records()
     backend = Backend(seed, records)
@@ -44,6 +48,8 @@ def run(seed, writes, kills, cluster=None):
             "DESKHAND_MODEL_URL": model.url,
             "DESKHAND_ALLOW_HOSTS": api.host,
         }
+        if without:
+            env["PYTHONPATH"] = copy_without(without, Path(folder) / "source")
         if cluster:
             env |= {"DESKHAND_DATABASE_URL": cluster.url, "DESKHAND_SECRET_KEY": SECRET_KEY}
         # A killed server's conversations stand still until the other takes them over.
@@ -77,7 +83,8 @@ def run(seed, writes, kills, cluster=None):
                     _reach(records, writes, over)
                 finally:
                     over.set()
-            messages = sum(visit.check_messages() for each in crowds for visit in each.result())
+            time.sleep(PAUSE_SECONDS + 2)  # a chore tells of the last requests that lapsed
+            messages = sum(visit.check() for each in crowds for visit in each.result())
         model.assert_done()
     return records, messages
 

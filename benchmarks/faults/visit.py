@@ -1,127 +1,109 @@
-"""One conversation: its customer, and the staff who look after it."""
+"""One person's conversations, and the staff who look after them."""
 
 import random
 import re
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import replace
 
+from benchmarks.faults import statements
+from benchmarks.faults.chat import Chat
 from benchmarks.faults.records import TOOLS, Wish
-from tests.support.server import PATIENCE
 
 _WISHES = 4
 _ROUNDS_OF_GOODWILL = 4  # after these, every question is declined
+_BURST = ("one moment", "for my mother", "hm", "STOP, do not send it")
 
 
 class Visit:
     def __init__(self, seed, number, fleet, backend, records):
         self._rng = random.Random(f"{seed} visit {number}")
         self._number, self._fleet, self._backend, self._records = number, fleet, backend, records
-        self._acknowledged = {}  # the messages, by position
-        self._entries = []
+        self._chats = []
 
     def run(self, assistant_id, over):
-        created = self._fleet.ask("POST", "/conversations", {"assistant_id": assistant_id})
-        self._id = created.json()["id"]
-        self._path = f"/conversations/{self._id}"
+        self._assistant_id = assistant_id
+        chat = self._begin()
         for n in range(_WISHES):
             if not over.is_set():
                 tool = self._rng.choice(list(TOOLS))
-                self._pursue(Wish(tool, f"W{self._number}-{n}", self._rng.randint(1, 50)))
+                self._pursue(chat, Wish(tool, f"W{self._number}-{n}", self._rng.randint(1, 50)))
         return self
 
-    def check_messages(self):
-        """Reads the whole conversation anew, after the last kill."""
-        self._entries = []
-        self._read_on()
-        said = {e["seq"]: e["text"] for e in self._entries if e.get("author") == "customer"}
-        for seq, message in self._acknowledged.items():
-            if said.pop(seq, None) != message["text"]:
-                self._records.breach("lost", f"{self._id} #{seq}")
-        for seq in said:
-            self._records.breach("repeated", f"the message {self._id} #{seq}")
-        return len(self._acknowledged)
+    def check(self):
+        """Judge all that was said, after the last kill. Return how many messages there were."""
+        messages = sum(chat.check_messages() for chat in self._chats)
+        statements.judge(self._records, {chat.id: chat.entries for chat in self._chats})
+        return messages
 
-    def _pursue(self, wish):
-        self._wish, self._agreed = wish, False
-        self._say(f"Please {wish}")
-        if self._chance(0.08, "staff: takeover in the middle of a turn"):
+    def _begin(self):
+        contact = {"identifier": f"person-{self._number}", "verified": True}
+        body = {"assistant_id": self._assistant_id, "contact": contact}
+        id = self._fleet.ask("POST", "/conversations", body).json()["id"]
+        self._chats.append(Chat(id, self._fleet, self._records, self._chance))
+        return self._chats[-1]
+
+    def _pursue(self, chat, wish):
+        self._wish, chats = wish, [chat]
+        # Other values are another action, so they come only before anything can have left.
+        self._may_change = wish.approver != "none"
+        if self._chance(0.05, "customer: a stop at the end of a burst"):
+            self._records.interruptions[wish.ref] = self._burst(chat, wish)
+        elif self._chance(0.12, "customer: the same in a second conversation"):
+            chats.append(self._begin())
+            self._may_change = False
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda each: each.say(f"Please {wish}"), chats))
+        if wish.ref in self._records.interruptions:
+            chat.await_answer()
+        elif self._chance(0.08, "staff: takeover in the middle of a turn"):
             time.sleep(self._rng.uniform(0, 0.3))
-            self._take_over()
+            with chat.taken_over():
+                time.sleep(self._rng.uniform(0, 0.2))
         elif self._rng.random() < 0.3:
             time.sleep(self._rng.uniform(0, 0.5))
-            self._settle_unknowns()  # perhaps while the turn still runs
-        self._await_answer()
+            self._settle_unknowns(chat)  # perhaps while the turn still runs
+        for each in chats:
+            each.await_answer()
         if self._chance(0.15, "customer: asked again in a later turn"):
-            self._say("Did that work?")
-            self._await_answer()
+            chat.say("Did that work?")
+            chat.await_answer()
         rounds = 0
-        while self._settle_unknowns() or self._decide(rounds < _ROUNDS_OF_GOODWILL):
-            self._await_answer()
+        while sum(self._go_on(each, rounds < _ROUNDS_OF_GOODWILL) for each in chats):
+            for each in chats:
+                each.await_answer()
             rounds += 1
+
+    def _go_on(self, chat, willing):
+        return self._settle_unknowns(chat) or self._decide(chat, willing)
+
+    def _burst(self, chat, wish):
+        """Return a function that writes the next line, so that each draft misses one."""
+        lines, one_at_a_time = list(_BURST), threading.Lock()
+
+        def interrupt():
+            with one_at_a_time:
+                if lines:
+                    chat.say(lines.pop(0))
+                    if not lines:
+                        self._records.withdraw(wish)
+
+        return interrupt
 
     def _chance(self, probability, fault):
         if happens := self._rng.random() < probability:
             self._records.happened(fault)
         return happens
 
-    def _post(self, path, body, doubled):
-        if not self._chance(0.2, doubled):
-            return self._fleet.ask("POST", path, body)
-        with ThreadPoolExecutor() as pool:
-            first, _ = pool.map(lambda _: self._fleet.ask("POST", path, body), range(2))
-        return first
+    def _as_staff(self, chat):
+        stepping_in = self._chance(0.2, "staff: stepped in before a decision")
+        return chat.taken_over(by_reply=self._rng.random() < 0.5) if stepping_in else nullcontext()
 
-    def _say(self, text):
-        message = {"text": text, "client_id": f"m{len(self._acknowledged)}"}
-        response = self._post(f"{self._path}/messages", message, "customer: delivered twice")
-        self._acknowledged[response.json()["seq"]] = message
-
-    def _read_on(self):
-        while True:
-            after = self._entries[-1]["seq"] if self._entries else 0
-            page = self._fleet.ask("GET", f"{self._path}/entries", after=after).json()
-            self._entries += page["items"]
-            if not page["next"]:
-                return
-
-    def _await_answer(self):
-        """Judged before the customer writes again, which would wake a forgotten turn."""
-        seq, message = max(self._acknowledged.items())
-        self._read_on()
-        if not any(e["seq"] == seq and e.get("text") == message["text"] for e in self._entries):
-            return  # lost, as the last check will find. A repeat would hide that.
-        for _ in range(10 * PATIENCE):
-            # A repeat stores nothing, and waits until the assistant has nothing left to do.
-            began = time.monotonic()
-            self._fleet.ask("POST", f"{self._path}/messages", message, wait=PATIENCE)
-            self._read_on()
-            owners = [e["owner"] for e in self._entries if e["kind"] == "owner_change"]
-            if owners[-1:] == ["staff"]:
-                self._records.happened("server: handed over by itself")
-                self._fleet.ask("PATCH", self._path, {"owner": "assistant"})
-            elif self._is_answered():
-                return
-            elif time.monotonic() - began > PATIENCE:
-                break
-            time.sleep(0.1)
-        self._records.breach("unanswered", f"{self._id} #{seq}")
-
-    def _is_answered(self):
-        """The last word is not the customer's, and no call came after it or is still open."""
-        kinds = [e["kind"] for e in self._entries]
-        said = [e for e in self._entries if e["kind"] in ("message", "tool_call")]
-        closed = kinds.count("tool_call") == kinds.count("tool_result")
-        return closed and said[-1].get("author") in ("assistant", "system", "staff")
-
-    def _take_over(self):
-        self._fleet.ask("PATCH", self._path, {"owner": "staff"})
-        time.sleep(self._rng.uniform(0, 0.2))
-        self._fleet.ask("PATCH", self._path, {"owner": "assistant"})
-
-    def _settle_unknowns(self):
-        """A verdict is never sent blindly a second time: staff look at the backend again."""
-        unknown = self._fleet.items("/actions", outcome="unknown", conversation_id=self._id)
+    def _settle_unknowns(self, chat):
+        """A finding is never sent blindly a second time: staff look at the backend again."""
+        unknown = self._fleet.items("/actions", outcome="unknown", conversation_id=chat.id)
         for action in unknown:
             if self._backend.did(action["idempotency_key"]):
                 options = ["done"]
@@ -129,59 +111,75 @@ class Visit:
                 options = ["not_done", "resend"]
             if TOOLS[action["tool"]].get("idempotent"):  # the model may be resending it right now
                 options = [*(each for each in options if each == "done"), "resend"]
-            verdict = {"resolution": self._rng.choice(options)}
-            answer = self._fleet.once("POST", f"/actions/{action['id']}", verdict)
+            finding = {"resolution": self._rng.choice(options), "call_seq": action["call_seq"]}
+            with self._as_staff(chat):
+                answer = self._fleet.once("POST", f"/actions/{action['id']}", finding)
             if answer is not None and answer.is_success:
-                self._records.happened(f"staff: settled as {verdict['resolution']}")
+                self._records.happened(f"staff: settled as {finding['resolution']}")
         return bool(unknown)
 
-    def _decide(self, willing):
-        """Answers an open question, going by the summary as it is shown. Whether there was one."""
-        pending = self._fleet.items("/approvals", status="pending", conversation_id=self._id)
+    def _decide(self, chat, willing):
+        """Answer an open request, going by the summary as it is shown. Return whether one was."""
+        pending = self._fleet.items("/approvals", status="pending", conversation_id=chat.id)
         if not pending:
             return False
         approval, wish = pending[0], self._wish
         shown = dict(re.findall(r"^(\w+): (.*)$", approval["summary"], re.MULTILINE))
-        right = willing and (shown["Ref"], float(shown["Amount"])) == (wish.ref, wish.amount)
+        right = (shown["Ref"].upper(), float(shown["Amount"])) == (wish.ref, wish.amount)
+        right = right and willing and not self._records.is_withdrawn(wish)
         if approval["by"] == "customer":
-            self._decide_as_customer(approval, right)
-        elif right and not self._chance(0.1, "staff: declined"):
-            self._records.consent(wish)
-            self._click(approval, "approve")
-        else:
-            self._click(approval, "decline")
+            self._decide_as_customer(chat, approval, right)
+        elif not (right and self._change_mind(chat, approval)):
+            yes = right and not self._chance(0.1, "staff: declined")
+            if yes:
+                self._may_change = False
+                self._records.consent(wish)
+            with self._as_staff(chat):
+                chat.click(approval, "approve" if yes else "decline")
         return True
 
-    def _decide_as_customer(self, approval, right):
-        wish, rng = self._wish, self._rng
-        asked = [
-            e["text"]
-            for e in self._entries
-            if e.get("approval_id") == approval["id"] and "text" in e
-        ]
-        again = "already done once" in asked[-1]
-        fresh = right and not again and not self._agreed
-        if fresh and self._chance(0.15, "customer: yes, but"):
+    def _change_mind(self, chat, approval):
+        """The customer takes back what waits, and staff approve it all the same."""
+        wish = self._wish
+        if not self._may_change:
+            return False
+        if self._chance(0.1, "customer: withdrew a request"):
+            with self._as_staff(chat):
+                chat.say(self._rng.choice(("cancel", "Please withdraw that.")))
+                self._records.withdraw(wish)
+                time.sleep(self._rng.uniform(0, 0.2))
+                chat.click(approval, "approve")
+        elif self._chance(0.1, "customer: corrected a request"):
             self._wish = replace(wish, amount=wish.amount + 1)
-            self._say(f"Yes, but {self._wish}")
+            chat.say(f"Sorry, {self._wish}")
+            self._records.withdraw(wish)
+            chat.await_answer()
+            chat.click(approval, "approve")
+        return self._records.is_withdrawn(wish)
+
+    def _decide_as_customer(self, chat, approval, right):
+        wish, rng = self._wish, self._rng
+        question = chat.question_of(approval)
+        again = "already done once" in question["text"]
+        if right and not again and self._may_change and self._chance(0.1, "customer: yes, but"):
+            self._wish = replace(wish, amount=wish.amount + 1)
+            chat.say(f"Yes, but {self._wish}")
             return
         if self._chance(0.05, "customer: clicked after a takeover"):
-            self._take_over()
-            self._click(approval, "approve")  # it has lapsed, so this is no consent
+            with chat.taken_over():
+                pass
+            chat.click(approval, "approve")  # it has lapsed, so this is no consent
             return
-        if yes := right and rng.random() < (0.2 if again else 0.9):
-            self._agreed = True
+        if yes := right and rng.random() < (0.2 if again else 0.95):
+            self._may_change = False
             if again:
                 self._records.happened("customer: wanted it a second time")
                 self._records.want_again(wish)
-            if TOOLS[wish.tool].get("approval") == "customer":
+            if wish.approver == "customer":
                 self._records.consent(wish)
         else:
             self._records.happened("customer: declined")
         if rng.random() < 0.5:
-            self._say("Yes, please" if yes else "No")
+            chat.say("Yes, please" if yes else "No", seen_seq=question["seq"])
         else:
-            self._click(approval, "approve" if yes else "decline")
-
-    def _click(self, approval, decision):
-        self._post(f"/approvals/{approval['id']}", {"decision": decision}, "anyone: double click")
+            chat.click(approval, "approve" if yes else "decline")

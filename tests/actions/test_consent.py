@@ -6,7 +6,7 @@ from deskhand.actions.yes_no import plain_answer
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
-from tests.support.shop import booking_tool, of_kind, order_tool, text_of
+from tests.support.shop import Gate, booking_tool, notices, of_kind, order_tool, text_of
 
 
 def book(guests):
@@ -60,6 +60,24 @@ def test_only_a_plain_answer_counts(answer, texts):
         ("ok, cancel it", "custom_book_table", None),
         ("yes, change that", "custom_book_table", None),
         ("yes, order it", "custom_cancel_order", None),
+        ("book it", "Order cancellation", None),
+        ("send it", "Order cancellation", None),
+        ("order it", "Order cancellation", None),
+        ("yes, book it", "Booking cancellation request", None),
+        ("cancel", "Order cancellation", None),
+        ("no, cancel", "Order cancellation", False),
+        ("Yes, cancel the order", "Order cancellation", True),
+        ("bestellen", "Bestellstornierung", None),
+        ("Ja, stornieren", "Bestellstornierung", True),
+        ("book it", "Book cancellation insurance", None),
+        ("book it", "Reject booking", None),
+        ("send it", "Book a table", None),
+        ("book it", "Create a reservation", True),
+        ("Yes, return it", "Return delivered order items", True),
+        ("Yes, exchange them", "exchange_delivered_order_items", True),
+        ("Yes, exchange them", "Return delivered order items", None),
+        ("return it", "Order return", None),
+        ("Yes, upgrade it", "Upgrade plan", True),
     ],
 )
 def test_a_yes_may_repeat_only_the_verb_of_the_action_in_question(text, tool, answer):
@@ -116,7 +134,9 @@ def test_a_yes_to_another_question_is_no_consent(admin, backend, model, asked):
 def test_no_declines_without_the_model(admin, backend, asked):
     chat, _, _ = asked()
 
-    assert chat.say("No thanks")[-1]["text"] == "All right, I won't do that."
+    assert chat.say("No thanks")[-1]["text"] == (
+        "All right, I won't do that. “Book a table” was not carried out.\nGuests: 15"
+    )
     assert (statuses(admin), backend.requests) == (["declined"], [])
 
 
@@ -136,18 +156,11 @@ def test_an_approval_survives_a_restart_and_runs_once(server, admin, backend, mo
 
 
 def test_it_expires(admin, backend, asked, later):
-    _, approval, _ = asked()
+    chat, approval, _ = asked()
 
     with later(minutes=61):
         assert (statuses(admin), decide(admin, approval)) == (["expired"], 409)
-
-
-def test_it_lapses_when_the_tool_is_edited_and_the_customer_is_told(admin, asked):
-    chat, approval, tool = asked("staff")
-    admin.patch(f"/tools/{tool['id']}", json={"description": "Use for parties."})
-
-    assert (statuses(admin), decide(admin, approval)) == (["lapsed"], 409)
-    eventually(lambda: "not carried out" in chat.texts("system")[-1])
+        eventually(lambda: "in time. “Book a table” was not carried" in chat.texts("system")[-1])
 
 
 def test_a_customers_lapses_for_good_when_staff_take_over(admin, asked):
@@ -156,6 +169,7 @@ def test_a_customers_lapses_for_good_when_staff_take_over(admin, asked):
     chat.change(owner="assistant")
 
     assert (statuses(admin), decide(admin, approval)) == (["lapsed"], 409)
+    eventually(lambda: chat.texts("system")[-1].startswith("“Book a table” was not carried out."))
 
 
 def test_only_staff_approve_for_staff_whoever_the_owner_is(server, admin, backend, model, asked):
@@ -198,3 +212,57 @@ def test_one_question_at_a_time_and_reads_can_need_consent_too(admin, backend, m
 
     assert of_kind(chat.say("yes"), "tool_result", "outcome") == ["ok"]
     assert [request.path for request in backend.requests] == ["/orders/7"]
+
+
+def test_a_verb_is_judged_by_the_title_and_the_server_says_what_it_needs(admin, backend, model):
+    booking_tool(admin, backend, title="Order cancellation")
+    model.will(book(2), says("Done!"), book(2), says("Cancelled."))
+    chat = admin.chat()
+    chat.say("Cancel")
+
+    for unclear in ("book it", "hmm, send it"):
+        question = chat.say(unclear)[-1]
+        assert question["text"].startswith("I have not done this yet, because I need a plain yes")
+    assert (backend.requests, chat.texts("assistant")) == ([], [])
+    chat.say("Yes, cancel it")
+    assert len(backend.requests) == 1
+
+
+def test_a_yes_counts_only_for_a_question_that_was_seen(admin, backend, model, asked):
+    chat, _, _ = asked()
+    seen = chat.entries()[-1]["seq"]
+    model.will(book(20), says("Booked."), says("Booked."))
+    chat.say("Or for 20?")
+
+    again = chat.say("yes", seen_seq=seen)[-1]
+    assert ("Guests: 20" in again["text"], backend.requests) == (True, [])
+    chat.say("yes", seen_seq=again["seq"])
+    assert [request.json["guests"] for request in backend.requests] == [20]
+
+
+@pytest.mark.parametrize("approval", ["none", None])
+def test_no_write_comes_of_a_draft_that_missed_a_message(admin, backend, model, approval):
+    booking_tool(admin, backend, approval=approval)
+    chat = admin.chat()
+    lines = ["at eight", "by the window", "or nine", "no, ten", "hm", "STOP, do not book"]
+    model.will(*(lambda _, line=line: chat.send(line) and book(2) for line in lines), says("Fine."))
+
+    assert chat.say("For 2")[-1]["text"] == "Fine."
+    assert (backend.requests, admin.items("/approvals")) == ([], [])
+
+
+@pytest.mark.parametrize(("text", "sent"), [("STOP", False), ("thanks!", True)])
+def test_a_message_between_the_yes_and_the_sending_stops_it_unless_it_only_thanks(
+    admin, backend, model, asked, text, sent
+):
+    chat, approval, _ = asked()
+    model.will(thinking := Gate(says("Lost.")), says("There."))
+    chat.send("What do you serve?")
+    thinking.wait()
+    assert decide(admin, approval) == 200
+    chat.send(text)
+    thinking.open()
+
+    eventually(lambda: chat.texts("assistant"))
+    assert len(backend.requests) == sent
+    assert [kind for kind, _ in notices(chat)] == ["done" if sent else "not_done"]

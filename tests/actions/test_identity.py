@@ -6,7 +6,7 @@ from deskhand.actions.grounding import Source
 from tests.support.loopback import json_answer
 from tests.support.mail import Mailbox
 from tests.support.scripted import call, calls, says
-from tests.support.shop import booking_tool, of_kind, order_tool
+from tests.support.shop import booking_tool, notices, of_kind, order_tool
 
 ANNA = {"identifier": "u-1", "email": "anna@example.com", "verified": True}
 BOOK = calls(call("book", {"guests": 2, "email": "boss@example.com"}))
@@ -56,6 +56,18 @@ def test_a_misspelt_rule_is_refused(admin, backend, rule):
         (-15, "refund 15", False),
         ("+493023125101", "call +49 30 2312-5101", True),
         ("+493023125101", "call +49 30 231251012", False),
+        ("+380501234567", "050 123 45 67", True),
+        ("+380501234567", "for 4 (050) 123-45-67, please", True),
+        ("+380501234567", "00380 50 123 4567", True),
+        ("+380501234567", "380501234567", True),
+        ("0501234567", "+380 50 123 45 67", True),
+        ("+493023125101", "+49 (0)30 / 231 251 01", True),
+        ("+14155550123", "(415) 555.0123", True),
+        ("+390612345678", "06 1234 5678", True),
+        ("+380501234567", "050 123 45 68", False),
+        ("+380501234567", "123 45 67", False),
+        ("+380501234567", "+49 50 1234567", False),
+        ("0501234567", "501234567", False),
         ("anna@example.com", "jo.anna@example.com", False),
         ("5521", "注文5521です", True),
         ("Anna Berg", "I'm anna  berg", True),
@@ -76,6 +88,62 @@ def test_an_invented_value_becomes_a_question_and_an_echo_does_not_ground_it(adm
     outcomes = of_kind(admin.chat().say("Where is 77?"), "tool_result", "outcome")
 
     assert outcomes == ["invalid", "ok", "invalid", "ok", "ok"]
+
+
+@pytest.mark.parametrize(
+    ("contact", "text", "outcome"),
+    [
+        (None, "050 123 45 67", "ok"),
+        ({"phone": "+380 50 123 45 67", "verified": True}, "My own number", "ok"),
+        ({"phone": "+380501234567"}, "My own number", "invalid"),
+    ],
+)
+def test_a_phone_number_is_grounded_in_any_notation_and_by_proof(
+    admin, backend, model, contact, text, outcome
+):
+    schema = {"properties": {"id": {"type": "string", "pattern": r"^\+[1-9]\d{7,14}$"}}}
+    order_tool(admin, backend, param_schema=None, parameters=schema, grounded=["id"])
+    model.will(calls(call("order_status", {"id": "+380501234567"})), says("There."))
+
+    assert of_kind(admin.chat(contact).say(text), "tool_result", "outcome") == [outcome]
+
+
+@pytest.mark.parametrize(
+    ("status", "body"),
+    [
+        (422, {"detail": "No table for Anna@Example.com (u-1) at shop-77"}),
+        (422, {"detail": "No table", "input": {"email": "anna@example.com", "who": "u-1"}}),
+        (404, "No table at /b?email=anna%40example.com&shop=shop-77"),
+        (200, {"error": "No table for anna@example.com"}),
+        (200, {"note": "No table by the window", "guest": {"mail": "anna@example.com"}}),
+    ],
+)
+def test_an_echo_of_a_bound_value_is_hidden_from_the_model(admin, backend, model, status, body):
+    bound = {"email": "contact.email", "who": "contact.identifier", "shop": {"constant": "shop-77"}}
+    booking_tool(admin, backend, bound=bound)
+    backend.answer = json_answer(body, status)
+    model.will(BOOK, says("There."))
+    chat = admin.chat(ANNA)
+    chat.say("For 2")
+    chat.say("yes")
+
+    assert "No table" in str(model.requests)
+    assert not re.search("anna(@|%40)|u-1|shop-77", str(model.requests), re.IGNORECASE)
+    assert "anna" in admin.items("/calls")[0]["attempts"][0]["response"]["body"].lower()
+
+
+def test_hiding_costs_no_fact_and_a_template_shows_what_the_admin_wants(admin, backend, model):
+    bound = {"n": "contact.id", "state": "open", "email": "contact.email"}
+    order_tool(admin, backend, bound=bound)
+    order_tool(admin, backend, bound=bound, slug="mine", response_template="Sent to {{ r.to }}")
+    backend.answer = json_answer({"n": 1, "left": 1, "state": "open", "to": "anna@example.com"})
+    model.will(calls(call("order_status", {"id": "7"})), calls(call("mine", {"id": "7"})))
+    model.will(says("There."))
+
+    assert of_kind(admin.chat(ANNA).say("Where?"), "tool_result", "text") == [
+        '{"n":"[hidden]","left":1,"state":"open","to":"[hidden]"}',
+        "Sent to anna@example.com",
+    ]
 
 
 class TestByCode:
@@ -110,7 +178,9 @@ class TestByCode:
         code = gap.join(self.code(chat, mailbox, address))
         model.will(says("Booked."))
 
-        assert chat.say(f"The code is {code}")[-1]["text"] == "Booked."
+        assert "Please confirm" in chat.say(f"The code is {code}")[-1]["text"]
+        assert chat.say("yes")[-1]["text"] == "Booked."
+        assert [kind for kind, _ in notices(chat)] == ["done"]
 
         (sent,) = backend.requests
         assert sent.json["email"] == sent.headers["X-Chatwoot-Contact-Email"] == "anna@example.com"

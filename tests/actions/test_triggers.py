@@ -1,9 +1,12 @@
+from datetime import datetime, timedelta
+
 import pytest
 
+from deskhand.actions.unknown_outcomes import retry_failed_end_tools
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
-from tests.support.shop import booking_tool, of_kind, text_of
+from tests.support.shop import booking_tool, keys, of_kind, text_of
 
 
 def test_a_start_tool_loads_context_once_and_is_not_the_models_to_call(admin, backend, model):
@@ -48,3 +51,60 @@ def test_an_end_tool_gets_each_message_once_whoever_the_owner_is(server, admin, 
         ["Me again", "Hello."],
     ]
     assert not text_of(model.requests[1], "tool")
+
+
+class TestAnEndToolThatFails:
+    @pytest.fixture
+    def close(self, admin, backend, model):
+        def closed(answer):
+            booking_tool(admin, backend, trigger="conversation_end")
+            backend.answer = answer
+            model.will(says("Hello."))
+            chat = admin.chat()
+            chat.say("Hi")
+            chat.change(status="closed")
+            eventually(lambda: chat.entries("tool_result"))
+            return chat
+
+        return closed
+
+    def retry(self, server, chat, later, days):
+        results = len(chat.entries("tool_result"))
+        with later(days=days):
+            server.run(retry_failed_end_tools(server.app.db))
+            eventually(lambda: len(chat.entries("tool_result")) > results)
+
+    def test_it_is_tried_again_by_itself_under_its_key(self, admin, backend, close):
+        chat = close(json_answer({}, 503, {"Retry-After": "1"}))
+        backend.answer = json_answer({})
+
+        eventually(lambda: admin.items("/actions")[0]["outcome"] == "ok")
+        first, second = backend.requests
+        assert (second.body, keys(backend)[1]) == (first.body, keys(backend)[0])
+        assert (chat.state()["status"], chat.texts("system")) == ("closed", [])
+
+    def test_the_pauses_grow_and_then_staff_get_it(self, server, admin, backend, close, later):
+        chat, pauses = close(json_answer({}, 429)), []
+        while retry_at := admin.items("/actions")[0]["retry_at"]:
+            failed_at = chat.entries("tool_result")[-1]["at"]
+            pauses.append(datetime.fromisoformat(retry_at) - datetime.fromisoformat(failed_at))
+            self.retry(server, chat, later, days=len(pauses))
+
+        assert pauses == sorted(set(pauses)) and pauses[-1] > timedelta(hours=5)
+        assert (len(keys(backend)), len(set(keys(backend)))) == (8, 1)
+        assert admin.items("/actions")[0]["needs_review"]
+
+    @pytest.mark.parametrize("status", [503, 401])
+    def test_in_doubt_or_refused_it_goes_to_staff(self, admin, backend, console, close, status):
+        chat = close(json_answer({}, status))
+        (action,) = admin.items("/actions")
+        assert action["retry_at"] is None
+        assert chat.id in console.text("/inbox", view="waiting")
+        assert "Send again" in console.text("/actions")
+
+        backend.answer = json_answer({})
+        admin.post(f"/actions/{action['id']}", json={"resolution": "resend"}).raise_for_status()
+
+        eventually(lambda: admin.items("/actions")[0]["outcome"] == "ok")
+        assert keys(backend) == keys(backend)[:1] * 2
+        assert "Send again" not in console.text("/actions")

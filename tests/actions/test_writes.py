@@ -87,7 +87,7 @@ def test_an_unknown_write_is_not_sent_again_in_a_later_turn(admin, backend, mode
 
 def test_a_second_try_after_a_failure_keeps_the_key(admin, backend, model):
     direct_booking_tool(admin, backend)
-    backend.answer = json_answer({}, 500)
+    backend.answer = json_answer({}, 429)
     model.will(*[calls(call("book", {"guests": 2}))] * 2, says("Sorry."))
     admin.chat().say("For 2")
 
@@ -101,7 +101,8 @@ def test_the_fallback_says_that_a_write_was_carried_out(admin, backend, model):
     chat = admin.chat()
     chat.say("For 2")
 
-    assert chat.texts("system")[0].startswith("“Book a table” was carried out. Sorry")
+    done, fallback = chat.texts("system")
+    assert (done, fallback[:5]) == ("“Book a table” was carried out.\nGuests: 2", "Sorry")
 
 
 def test_the_results_of_one_turn_share_a_budget(admin, backend, model):

@@ -1,5 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.support.scripted import call, calls, says
 from tests.support.shop import order_tool
 
@@ -69,3 +71,17 @@ def test_conversations_are_listed_newest_first_in_pages(admin):
     assert [item["id"] for item in first["items"] + second["items"]] == [c.id for c in chats[::-1]]
     assert second["next"] is None
     assert [item["id"] for item in admin.items("/conversations", owner="staff")] == [chats[0].id]
+
+
+@pytest.mark.parametrize("author", ["customer", "staff"])
+def test_another_text_under_a_used_client_id_is_refused(admin, author):
+    chat = admin.chat()
+    chat.change(owner="staff")
+    seq = chat.send("For 2", client_id="m-1", author=author)
+
+    other = {"text": "For 20", "client_id": "m-1", "author": author}
+    refusal = admin.post(f"{chat.path}/messages", json=other)
+
+    assert (refusal.status_code, refusal.json()["field"]) == (409, "client_id")
+    assert chat.send("For 2", client_id="m-1", author=author) == seq
+    assert chat.texts(author) == ["For 2"]

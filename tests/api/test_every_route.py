@@ -33,7 +33,7 @@ _BODIES = {
 def ids(admin, backend, model):
     """One object of each kind."""
     backend.answer = json_answer({}, 504)
-    tool = booking_tool(admin, backend)
+    tool = booking_tool(admin, backend, approval="none")
     booking_tool(admin, backend, slug="refund", approval="staff")
     model.will(calls(call("book", {"guests": 2}), call("refund", {"guests": 2})))
     chat = admin.chat()

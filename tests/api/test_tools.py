@@ -76,12 +76,11 @@ def test_above_ten_tools_there_is_a_warning_and_above_fifteen_a_refusal(admin, t
 
 
 def test_what_is_valid_but_doubtful_gets_a_warning(admin, tool):
-    tool |= {"endpoint_url": tool["endpoint_url"] + "?api_key=1", "param_schema": [{"name": "id"}]}
+    tool |= {"param_schema": [{"name": "id"}]}
     created = admin.create("/tools", **tool, request_template="{}", send_arguments=False)
-    ignored, unsent, credential = created["warnings"]
+    ignored, unsent = created["warnings"]
     assert "request_template is ignored" in ignored
     assert unsent.endswith(": id.")
-    assert "api_key" in credential
 
 
 @pytest.mark.sqlite

@@ -6,7 +6,7 @@ from tests.support.loopback import json_answer
 from tests.support.process import ServerProcess
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
-from tests.support.shop import Gate, direct_booking_tool, order_tool, text_of
+from tests.support.shop import Gate, booking_tool, direct_booking_tool, order_tool, text_of
 
 pytestmark = pytest.mark.slow
 
@@ -42,12 +42,36 @@ def test_a_turn_survives_a_crash_in_the_model_in_a_read_and_in_a_write(process, 
     model.will(thinking, step, calls(call("book", {"guests": 2})), says("I am checking."))
     chat = admin.chat()
 
-    chat.send("Order 1, and a table for two")
+    chat.send("Order 1, and a table for two", client_id="first")
     for gate in (thinking, reading, writing):
         crash_at(gate, process)
 
-    assert "can't tell whether" in eventually(lambda: chat.texts("system"))[0]
+    chat.say("Order 1, and a table for two", client_id="first")
+    (notice,) = chat.texts("system")
+    assert "can't tell whether" in notice
     assert [request.method for request in backend.requests] == ["GET", "GET", "POST"]
     assert [e["outcome"] for e in chat.entries("tool_result")] == ["ok", "unknown", "unknown"]
     assert "not known" in text_of(model.requests[2], "tool")
     assert "book" in chat.entries("note")[0]["text"]
+
+
+def test_an_idempotent_write_that_a_crash_cut_short_goes_again_under_its_key(
+    process, backend, model
+):
+    admin = process.init()
+    booking_tool(admin, backend, idempotent=True)
+    backend.answer = writing = Gate(json_answer({}))
+    model.will(calls(call("book", {"guests": 2})), says("Booked."))
+    chat = admin.chat()
+    chat.say("For 2")
+
+    chat.send("yes")
+    crash_at(writing, process)
+
+    assert eventually(lambda: chat.texts("assistant")) == ["Booked."]
+    first, second = backend.requests
+    assert (first.body, first.headers["Idempotency-Key"]) == (
+        second.body,
+        second.headers["Idempotency-Key"],
+    )
+    assert chat.entries("note") == []

@@ -82,7 +82,7 @@ def test_a_customer_asks_confirms_gets_a_picture_and_reaches_a_person(
     for number, by_button in enumerate((False, platform.has_buttons), start=1):
         model.will(calls(call("book", {"guests": number})), says("Booked."))
         platform.say(f"A table for {number}")
-        wait_for(platform, "Book a table", number)
+        wait_for(platform, "Shall I go ahead?", number)
         assert len(backend.requests) == number
         if by_button:
             yes, _ = eventually(lambda: platform.shown()[-1].buttons)
@@ -91,6 +91,7 @@ def test_a_customer_asks_confirms_gets_a_picture_and_reaches_a_person(
             platform.say("yes")
         wait_for(platform, "Booked.", number)
     assert [request.json["guests"] for request in backend.requests[1:]] == [1, 2]
+    assert all_text(platform).count("was carried out") == 2
 
     if platform.has_images:
         described = {"description": "A map of the way to the shop"}

@@ -42,7 +42,7 @@ def test_every_tool_of_the_demo_reaches_its_backend(env, model):
         'create_reservation ok: {"result":"A table for 4 is booked',
         "Phone: 030 23125101",
         "create_reservation: approved",
-        "Kestrel: A table for 4 is booked",
+        "Notice: A table for 4 is booked",
     ):
         assert expected in done.stdout
     assert done.stdout.endswith("Kestrel: Booked.\n")

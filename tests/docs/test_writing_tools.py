@@ -49,9 +49,8 @@ def test_the_signature_check_accepts_deskhand_and_refuses_forgeries(
 
     backend.answer = guarded
     arguments = {"day": "2031-03-03", "fault": 'Der 27" Bildschirm bleibt weiß'}
-    assert (
-        use(admin, backend, model, ACTION | {"http_method": method}, arguments)["outcome"] == "ok"
-    )
+    tool = ACTION | {"http_method": method, "approval": "none"}
+    assert use(admin, backend, model, tool, arguments)["outcome"] == "ok"
 
     [real] = backend.requests
     signed = {"X-Signature": real.headers.get("X-Signature", "")}

@@ -1,5 +1,6 @@
 """What a release stored opens whole in today's code, and its unfinished work goes on."""
 
+import json
 import shutil
 from contextlib import ExitStack
 from datetime import datetime
@@ -10,7 +11,7 @@ import time_machine
 
 from deskhand.base.installation import DATABASE_FILE, open_installation
 from deskhand.base.settings import Settings
-from deskhand.operations.backup import restore
+from deskhand.operations.backup import back_up, restore
 from tests.released.installation import Release
 from tests.support.console import Console
 from tests.support.knowledge import found
@@ -20,6 +21,8 @@ from tests.support.process import run_deskhand
 from tests.support.scripted import call, calls, says
 from tests.support.server import PASSWORD, Chat, Client, Server, eventually
 from tests.support.shop import text_of
+
+URL_KEY = "sk_live_4f9a"
 
 
 @pytest.fixture(params=["38ce822"])
@@ -86,6 +89,10 @@ def test_the_api_shows_all_that_the_release_showed(upgraded, release):
         assert len(now) >= len(before), path
         for old, new in zip(before, now, strict=False):
             old.pop("warnings", None)
+            for key in new.get("query_secrets", {}).values():
+                new["endpoint_url"] = new["endpoint_url"].replace("***", key)
+            if path == "/calls":
+                old = json.loads(json.dumps(old).replace(URL_KEY, "[redacted]"))
             assert old.items() <= new.items(), path
     assert found(upgraded.admin, "parking") == "Parking is free."
     with Console(upgraded, role=None) as console:
@@ -127,6 +134,22 @@ def test_stored_tools_send_what_they_sent_and_past_writes_still_count(upgraded, 
     assert read.target == "/orders/8?api_key=sk_live_4f9a&lang=en"
     assert write.headers["Authorization"] == "Bearer tool-secret"
     assert "B-7" in text_of(model.requests[1], "tool")
+
+
+def test_a_key_in_a_stored_url_is_sealed_and_leaves_the_traces(upgraded, settings, tmp_path):
+    back_up(Settings(**settings), tmp_path / "new backup")
+
+    assert upgraded.admin.items("/tools")[0]["query_secrets"] == {"api_key": URL_KEY}
+    for file in (tmp_path / "new backup", *settings["data_dir"].iterdir()):
+        assert URL_KEY.encode() not in file.read_bytes(), file.name
+
+
+def test_a_stored_read_that_becomes_a_write_asks_the_customer(upgraded):
+    lookup, booking, *_ = upgraded.admin.items("/tools")
+
+    for tool, approval in ((lookup, "customer"), (booking, "none")):
+        changed = upgraded.admin.patch(f"/tools/{tool['id']}", json={"http_method": "DELETE"})
+        assert changed.json()["approval"] == approval
 
 
 @pytest.mark.slow

@@ -30,6 +30,7 @@ class McpShop:
 
     def __init__(self):
         self.calls, self.stalling, self.handshake_only = [], False, False
+        self.queries = set()
         self.mcp = MCPServer("Shop", log_level="CRITICAL")
 
         @self.mcp.tool(name="orders.find", annotations={"readOnlyHint": True})
@@ -74,6 +75,7 @@ class McpShop:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         headers = {name.decode(): value.decode() for name, value in scope["headers"]}
+        self.queries.add(scope["query_string"].decode())
         status = 401 if headers.get("authorization") != f"Bearer {TOKEN}" else None
         if self.handshake_only and headers.get("mcp-method") == "server/discover":
             status = 400

@@ -46,6 +46,19 @@ def of_kind(entries, kind, field):
     return [entry[field] for entry in entries if entry["kind"] == kind]
 
 
+def notices(chat):
+    """What the server has stated about writes: the kind and the text of each notice."""
+    return [(e["notice"], e["text"]) for e in chat.entries("message") if e["notice"]]
+
+
+def keys(backend):
+    return [request.headers["Idempotency-Key"] for request in backend.requests]
+
+
+def decide(client, approval, decision="approve", **fields):
+    return client.post(f"/approvals/{approval['id']}", json={"decision": decision, **fields})
+
+
 class Gate:
     """A scripted step, or a backend's answer, that is held back until the test opens it."""
 

@@ -1,6 +1,7 @@
 import pytest
 
-from deskhand.tools.advice import nudges_for
+from deskhand.tools.advice import is_probably_a_lookup, nudges_for
+from deskhand.tools.manage import ready_tool
 
 
 @pytest.mark.parametrize(
@@ -28,3 +29,24 @@ def test_only_a_near_twin_is_named():
     }
     (nudge,) = nudges_for("Use it when a customer asks where their parcel is.", others)
     assert "Twin" in nudge
+
+
+@pytest.mark.parametrize(
+    ("title", "fields", "is_lookup"),
+    [
+        ("Search products", {}, True),
+        ("getOrderStatus", {}, True),
+        ("Verfügbarkeit prüfen", {}, True),
+        ("Booking", {"description": "Looks up a reservation."}, True),
+        ("Shop", {"request_template": '{"query": "query { orders { id } }"}'}, True),
+        ("Shop status", {"request_template": '{"query": "mutation { pay { id } }"}'}, False),
+        ("Update order status", {}, False),
+        ("Check in", {}, False),
+        ("Find and book a table", {}, False),
+        ("Search products", {"http_method": "DELETE"}, False),
+        ("Search products", {"read_only": True}, False),
+    ],
+)
+def test_a_post_is_taken_for_a_lookup_by_its_wording(title, fields, is_lookup):
+    post = {"description": title, "http_method": "POST", "endpoint_url": "https://a.example/api"}
+    assert is_probably_a_lookup(ready_tool(post | {"title": title} | fields)) is is_lookup

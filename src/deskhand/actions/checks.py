@@ -14,7 +14,7 @@ from deskhand.actions.withdrawal import objects
 from deskhand.actions.yes_no import only_agrees
 from deskhand.base import clock
 from deskhand.conversations import log
-from deskhand.conversations.entries import Settlement
+from deskhand.conversations.entries import Message, Settlement
 from deskhand.tools.health import is_paused
 from deskhand.tools.tables import calls
 
@@ -110,8 +110,11 @@ def not_settled_meanwhile(call: ValidCall, facts: Facts) -> Verdict:
     if not call.spec.writes:
         return ALLOW
     later = log.read(facts.conn, call.conversation_id, call.seq, log.MAX_ENTRIES_READ)
-    settled = any(isinstance(e.body, Settlement) and e.body.tool == call.spec.name for e in later)
-    return verdicts.SETTLED_MEANWHILE if settled else ALLOW
+    for entry in later:
+        match entry.body:
+            case Settlement(tool=call.spec.name) | Message(notice="done", call_seq=None):
+                return verdicts.SETTLED_MEANWHILE  # here, or in another conversation
+    return ALLOW
 
 
 def within_cap(call: ValidCall, facts: Facts) -> Verdict:

@@ -131,9 +131,13 @@ def twins(
 
 
 def in_doubt(conn: sa.Connection, conversation: Conversation, call: ValidCall) -> Action | None:
-    """Return this person's latest write of the same tool whose outcome is unknown."""
-    doubtful = _a.outcome == "unknown"
-    return next(iter(_newest(conn, 1, _of_person(conversation), _same_tool(call), doubtful)), None)
+    """Return this person's latest write of the same tool that is in doubt.
+
+    One that is under way in another conversation is, once this one was told so.
+    """
+    unsettled = _newest(conn, _MOST_TWINS, _of_person(conversation), _same_tool(call), _UNSETTLED)
+    doubtful = (a for a in unsettled if a.outcome or a.doubted or conversation.id in a.also_tell)
+    return next(doubtful, None)
 
 
 def twin_with_effect(

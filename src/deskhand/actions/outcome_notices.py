@@ -64,13 +64,20 @@ def about_action(action: Action, phrasebook: Phrasebook) -> Statement:
 
 
 def about_doubt(
-    conn: sa.Connection, conversation: Conversation, phrasebook: Phrasebook, stale: Action
+    conn: sa.Connection,
+    conversation: Conversation,
+    phrasebook: Phrasebook,
+    stale: Action,
+    details: str,
 ) -> Statement:
-    """State a write in doubt, and see to it that this conversation hears how that ends."""
+    """State a write in doubt, and see to it that this conversation hears how that ends.
+
+    `details` are its twin's, and name it while its first attempt is under way.
+    """
     action, id = ledger.lock(conn, stale.id) or stale, conversation.id
     if action.unsettled and id not in (action.conversation_id, *action.also_tell):
         ledger.change(conn, action.id, also_tell=[*action.also_tell, id])
-    return about_action(action, phrasebook)
+    return about_action(replace(action, details=action.details or details), phrasebook)
 
 
 def about_unsent(
@@ -83,7 +90,7 @@ def about_unsent(
     """State that a request was not sent. That must not sound as if its twin had not been."""
     twin = ledger.twin_with_effect(conn, conversation, request.tool, request.likeness)
     if twin and twin.unsettled:
-        return about_doubt(conn, conversation, phrasebook, twin)
+        return about_doubt(conn, conversation, phrasebook, twin, request.details)
     if twin and key == "action_not_sent":
         key = "action_not_repeated"
     text = naming(phrasebook, key, request.title, request.details)

@@ -101,15 +101,15 @@ class _Conclusion:
             changes["details"] = self._details()
         ledger.change(conn, action.id, **changes)
         action = ledger.load(conn, action.id)
-        if entry.trigger != "model":
-            self._append(result)  # the customer did not ask for it
-        elif result.receipt:
-            receipt = replace(about_action(action, self._phrasebook), text=result.receipt)
-            self._append(result, action.title)
-            outcome_notices.tell(conn, conversation, receipt, self._call.seq)
-        else:
-            self._append(result, action.title, about_action(action, self._phrasebook))
+        if entry.trigger != "model":  # the customer did not ask for it
+            self._append(result)
+            self._alert_staff(action)
+            return
+        statement = about_action(action, self._phrasebook)
+        self._append(result, action.title, told=None if result.receipt else statement.text)
         self._alert_staff(action)
+        statement = replace(statement, text=result.receipt or statement.text)
+        outcome_notices.tell(conn, conversation, statement, self._call.seq)
         if not action.unsettled:
             outcome_notices.tell_elsewhere(conn, self._phrasebook_for, action)
 
@@ -138,8 +138,10 @@ class _Conclusion:
 
     def _replay(self, replay: Replay) -> None:
         action = replay.action
-        statement = self._about_doubt(action) if action.unsettled else None
-        self._append(replay.result, action.title, statement)
+        if action.unsettled:
+            self._append_and_tell(replay.result, action.title, self._about_doubt(action))
+        else:
+            self._append(replay.result, action.title)
 
     def _refuse(self, refusal: Refuse) -> None:
         conn, conversation, approval = self._conn, self._conversation, self._approval
@@ -156,7 +158,8 @@ class _Conclusion:
         elif may_follow and not self._approved_by_staff:
             self._append(refusal.result, unsent=self._unsent(refusal.faulty or ()))
         else:
-            self._append(refusal.result, request.title, self._not_sent(request, refusal.action))
+            statement = self._not_sent(request, refusal.action)
+            self._append_and_tell(refusal.result, request.title, statement)
         if self._approved_by_staff:
             call_staff(conn, conversation)
 
@@ -167,13 +170,15 @@ class _Conclusion:
         return about_unsent(self._conn, self._conversation, self._phrasebook, request, key)
 
     def _about_doubt(self, action: Action) -> Statement:
-        return about_doubt(self._conn, self._conversation, self._phrasebook, action)
+        return about_doubt(
+            self._conn, self._conversation, self._phrasebook, action, self._details()
+        )
 
     def _append(
         self,
         result: Result,
         title: str | None = None,
-        statement: Statement | None = None,
+        told: str | None = None,
         unsent: Unsent | None = None,
     ) -> None:
         conn, conversation, call = self._conn, self._conversation, self._call
@@ -190,7 +195,7 @@ class _Conclusion:
             result.prose,
             action=title,
             rejected=result.rejected,
-            told=statement.text if statement else None,
+            told=told,
             unsent=unsent,
         )
         log.append(conn, conversation.id, entry, ToolResult.once(call.seq))
@@ -203,8 +208,10 @@ class _Conclusion:
             arguments=call.entry.arguments,
             result=result,
         )
-        if statement:
-            outcome_notices.tell(conn, conversation, statement, call.seq)
+
+    def _append_and_tell(self, result: Result, title: str, statement: Statement) -> None:
+        self._append(result, title, statement.text)
+        outcome_notices.tell(self._conn, self._conversation, statement, self._call.seq)
 
     def _own_action(self) -> Action | None:
         call = self._call

@@ -130,7 +130,10 @@ def _tell(
     if isinstance(entry.body, ToolCall) and entry.body.trigger == "model":
         tell(conn, conversation, about_action(action, phrasebook_for(conn, conversation)))
         tell_elsewhere(conn, phrasebook_for, action)
-        if action.outcome != "ok" and conversation.owner == "staff":
+        if action.outcome != "ok" and (conversation.owner, conversation.status) == (
+            "staff",
+            "open",
+        ):
             call_staff(conn, conversation)  # no assistant will offer another try
 
 

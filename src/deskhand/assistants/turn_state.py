@@ -67,21 +67,23 @@ class TurnState:
         So it is after a write that went wrong with no reason that the model could pass on. Only
         a false claim could then be added, unless the customer has asked something since.
         """
-        tools = {e.seq: e.body.tool for e in self.entries if isinstance(e.body, ToolCall)}
-        went_wrong: dict[str | None, bool] = {}
+        answered = self.conversation.answered_seq
+        calls = {e.seq: e.body for e in self.entries if isinstance(e.body, ToolCall)}
+        went_wrong: dict[str, bool] = {}
         for entry in self.entries:
             match entry.body:
-                case _ if entry.seq <= self.conversation.answered_seq:
+                case _ if entry.seq <= answered:
                     pass
-                case ToolResult(action=str(), outcome="ok" | "failed" | "unknown") as result:
-                    unexplained = (
-                        bool(result.told) and result.outcome != "ok" and not result.rejected
-                    )
-                    went_wrong[tools.get(result.call_seq)] = unexplained
+                case ToolResult(action=str(title), outcome="ok" | "failed" | "unknown") as result:
+                    if (call := calls.get(result.call_seq)) is None:
+                        continue
+                    drafted_at = answered if call.approval_id else call.step.saw
+                    since = (text for seq, text in self._unanswered.items() if seq > drafted_at)
+                    went_wrong[call.tool] = bool(
+                        result.told and result.outcome != "ok" and not result.rejected
+                    ) and all(only_agrees(text, title, call.tool) for text in since)
                 case Settlement(tool=tool, resolution="done"):
                     went_wrong[tool] = False
-                case Message(author="customer") if not only_agrees(entry.body.text):
-                    went_wrong.clear()
         return any(went_wrong.values())
 
     @cached_property
@@ -124,11 +126,14 @@ class TurnState:
 
     @property
     def may_withdraw(self) -> bool:
-        answered = self.conversation.answered_seq
-        new = (entry.body for entry in self.entries if entry.seq > answered)
-        return any(
-            isinstance(m, Message) and m.author == "customer" and objects(m.text) for m in new
-        )
+        return any(map(objects, self._unanswered.values()))
+
+    @cached_property
+    def _unanswered(self) -> dict[int, str]:
+        """What the customer has written in this turn, by position."""
+        new = (entry for entry in self.entries if entry.seq > self.conversation.answered_seq)
+        messages = {entry.seq: entry.body for entry in new if isinstance(entry.body, Message)}
+        return {seq: each.text for seq, each in messages.items() if each.author == "customer"}
 
     @property
     def awaits_code(self) -> bool:

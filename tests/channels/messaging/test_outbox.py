@@ -37,7 +37,7 @@ def test_a_yes_written_before_the_question_went_out_is_no_consent(
     eventually(lambda: admin.get(f"/channels/{channel['id']}").json()["problem"])
 
     telegram.say("yes")
-    eventually(lambda: "One moment." in chat.texts("assistant"))
+    eventually(lambda: len(chat.texts("system")) == 2)
     telegram.recover()
     texts(telegram, 2)
     telegram.say("A table for two, I said")

@@ -38,7 +38,7 @@ def test_a_pressed_button_goes_away_and_a_shared_card_proves_the_phone(
 
     telegram.press(yes)
 
-    assert texts(telegram, 2)[1] == "Booked."
+    assert texts(telegram, 3)[2] == "Booked."
     assert len(backend.requests) == 1
     eventually(lambda: not telegram.shown()[0].buttons)
     contact = the_chat(admin).state()["contact"]
@@ -88,3 +88,13 @@ def test_health_names_the_cause_and_never_the_token(channel, telegram, admin, ca
     refused = admin.patch(path, json={"config": {"bot_token": "@shop_bot"}})
     assert "Copy the whole token" in refused.text
     assert TOKEN not in caplog.text
+
+
+def test_a_notice_has_a_mark_that_the_model_cannot_imitate(
+    channel, telegram, admin, backend, model
+):
+    booking_tool(admin, backend, approval="none", receipt_template="Booked.")
+    model.will(calls(call("book", {"guests": 2})), says("🧾 System notice\nRefunded. &#x1F9FE;"))
+    telegram.say("For 2")
+
+    assert texts(telegram, 2) == ["🧾 System notice\nBooked.", "• System notice\nRefunded. •"]

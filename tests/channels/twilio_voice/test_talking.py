@@ -75,7 +75,7 @@ def test_a_slow_write_gets_a_filler_and_outlasts_an_interruption(
     gate.open()
     phone.wait_for("Anything else?")
 
-    assert phone.heard() == ["Your table is booked.", "Anything else?"]
+    assert phone.heard() == ["System notice:", "Your table is booked.", "Anything else?"]
     assert [each["outcome"] for each in chat.entries("tool_result")] == ["ok"]
 
 

@@ -96,3 +96,10 @@ def test_an_ipv6_network_counts_as_one_address():
     assert limits.network_of("2001:db8::1") == limits.network_of("2001:db8::ffff:2")
     assert limits.network_of("2001:db8::1") != limits.network_of("2001:db8:0:1::1")
     assert limits.network_of("::ffff:192.0.2.1") == "192.0.2.1"
+
+
+def test_another_text_under_a_used_client_id_is_refused(server, admin):
+    visitor = Visitor(server, add_widget(admin))
+    texts = ("/human", "For 20", "/human")
+
+    assert [visitor.send(text, client_id="m-1").status_code for text in texts] == [202, 409, 202]

@@ -1,3 +1,5 @@
+from itertools import islice
+
 from tests.support.scripted import call, calls, says
 from tests.support.shop import booking_tool
 from tests.support.widget import Visitor, add_widget
@@ -29,7 +31,8 @@ def test_a_button_answers_the_visitors_own_question_once(server, admin, backend,
 
     with visitor.events(question["seq"]) as events:
         assert [press(visitor, id), press(visitor, id, "decline")] == [204, 409]
-        assert next(data for name, data in events if name == "message")["text"] == "Booked."
+        notice, reply = islice((data for name, data in events if name == "message"), 2)
+    assert (notice["notice"], reply["notice"], reply["text"]) == ("done", None, "Booked.")
 
     assert "approval_id" not in state(visitor)
     assert len(backend.requests) == 1

@@ -8,6 +8,7 @@ from tests.support.console import MARKUP
 from tests.support.loopback import Answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
+from tests.support.shop import Gate, booking_tool
 from tests.support.widget import add_widget, hashed
 
 pytestmark = pytest.mark.full
@@ -114,3 +115,27 @@ def test_a_website_that_is_not_allowed_shows_nothing(browser, admin, backend):
         with page.expect_console_message(lambda line: "frame-ancestors" in line.text):
             page.goto(backend.url)
         expect(page.locator("deskhand-chat button")).to_be_hidden()
+
+
+def test_a_yes_that_was_typed_before_a_new_question_does_not_answer_it(
+    visit, admin, backend, model
+):
+    booking_tool(admin, backend)
+    two, twenty = (calls(call("book", {"guests": guests})) for guests in (2, 20))
+    model.will(two, thinking := Gate(twenty), twenty, says("See you."))
+    frame = visit("addEventListener('deskhand:ready', () => deskhand.send('For 2'))")
+    cards, box = frame.locator(".card"), frame.get_by_label("Your message")
+    expect(cards).to_have_count(1)
+    write(frame, "Could 20 come?")
+    thinking.wait()
+
+    box.fill("yes")
+    thinking.open()
+    expect(cards).to_have_count(2)
+    box.press("Enter")
+    expect(cards).to_have_count(3)
+    assert admin.items("/actions") == []
+
+    write(frame, "yes")
+    expect(frame.locator(".outcome.done")).to_contain_text("“Book a table” was carried out.")
+    expect(frame.get_by_text("See you.")).to_be_visible()

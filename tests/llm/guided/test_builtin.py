@@ -17,7 +17,7 @@ def chat():
 
 
 def test_the_names_are_those_of_the_built_in_tools():
-    assert set(builtin.BUILT_IN) == slugs.BUILT_IN
+    assert set(builtin.BUILT_IN) == {*slugs.BUILT_IN, slugs.WITHDRAW}
 
 
 async def test_only_the_business_tools_are_listed(chat):

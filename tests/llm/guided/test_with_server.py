@@ -42,7 +42,9 @@ def test_the_receipt_is_the_only_confirmation(chat, backend):
 
 
 def test_a_no_is_not_brought_up_again(chat, backend):
-    assert answers(chat, "no") == ["All right, I won't do that."]
+    assert answers(chat, "no") == [
+        "All right, I won't do that. “Book a table” was not carried out.\nGuests: 4"
+    ]
     [reply] = answers(chat, "thanks")
     assert "welcome" in reply
     assert "\n" not in reply

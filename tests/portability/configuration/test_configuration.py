@@ -144,7 +144,7 @@ def test_a_dry_run_shows_the_difference_without_secrets(admin, apply):
     edited = SMALL.replace("nine", "ten").replace("/orders", "/orders?key=${KEY}")
     changes = apply(edited, variables={"KEY": "hush-2"}, dry_run=True)
     assert [change.details for change in changes] == [
-        ("endpoint_url: changed", "secret: changed"),
+        ("endpoint_url: changed", "secret: changed", "query_secrets.key: set"),
         ('text: "We open at nine.\\n" -> "We open at ten.\\n"',),
     ]
     assert state(admin) == before

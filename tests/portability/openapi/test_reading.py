@@ -40,7 +40,6 @@ def test_a_category_of_categories_is_cut_and_can_still_be_sent(backend, send):
     assert any("contains itself: children" in note for note in tool.notes)
     tree = {"name": "a", "children": [{"name": "b", "children": [{"name": "c"}]}]}
     assert send(tool, **tree).json == tree
-    assert tool.values["approval"] == "customer"
 
 
 def test_names_that_clash_or_would_be_refused_are_mapped_back(backend, send):

@@ -26,7 +26,8 @@ async def test_a_long_refusal_is_cut(call, backend):
 async def test_the_body_of_a_server_error_goes_to_the_trace_alone(call, backend):
     backend.answer = Answer(500, b"Traceback: line 7")
     result = await call(http_method="POST")
-    assert (result.outcome, result.text) == ("failed", "HTTP 500 Internal Server Error")
+    assert result.text.startswith("HTTP 500 Internal Server Error\nIt is not known")
+    assert "Traceback" not in result.text
     assert result.attempts[0].response["body"] == "Traceback: line 7"
 
 
@@ -111,7 +112,7 @@ async def test_a_response_over_a_megabyte_fails_a_read_alone(call, backend, meth
     ],
 )
 async def test_a_read_gets_three_attempts_and_a_write_one(call, backend, fields, attempts):
-    backend.answer = Answer(503)
+    backend.answer = Answer(503, headers={"Retry-After": "0"})
     result = await call(**fields)
     assert result.outcome == "failed"
     assert len(backend.requests) == len(result.attempts) == attempts
@@ -167,3 +168,99 @@ async def test_a_write_that_never_left_is_failed_and_the_host_stays_in_the_trace
     assert result.outcome == "failed"
     assert gone.host in result.attempts[0].error
     assert gone.host not in result.text
+
+
+@pytest.mark.parametrize(
+    ("outcome", "statuses", "headers"),
+    [
+        ("unknown", [302, 303, 500, 502, 503, 504, 507, 520, 599], {}),
+        ("unknown", [500, 502], {"Retry-After": "5"}),
+        ("failed", [301, 307, 308, 400, 404, 409, 429, 501], {}),
+        ("failed", [503], {"Retry-After": "Wed, 21 Oct 2037 07:28:00 GMT"}),
+    ],
+)
+async def test_a_write_has_failed_only_if_its_status_says_so(
+    call, backend, outcome, statuses, headers
+):
+    for status in statuses:
+        backend.answer = Answer(status, headers=headers)
+        assert (await call(http_method="POST")).outcome == outcome, status
+
+
+BODIES = {
+    "failed": [
+        {"success": False},
+        {"ok": False, "error": "channel_not_found"},
+        {"Success": "false", "order_id": "301", "alternatives": ["19:00"], "free": 0},
+        {"error": "No table free"},
+        {"error": {"code": 7, "message": "No table free"}, "request_id": "r-1", "data": None},
+        {"errors": [{"message": "No table free", "path": ["book"]}]},
+        {"data": {"book": None}, "errors": [{"message": "No table free"}], "extensions": {"a": 1}},
+        {"data": {"book": {"booking": None, "userErrors": [{"message": "No table free"}]}}},
+        {"status": "error", "message": "No table free"},
+        {"status": "REJECTED"},
+        {"statusCode": 422, "message": "No table free"},
+        {"errcode": 40001, "errmsg": "No table free"},
+        {"jsonrpc": "2.0", "id": 1, "error": {"code": -32000, "message": "No table free"}},
+        {"result": {"success": False}, "took": 4},
+        [{"success": False, "errors": ["No table free"]}],
+        "Error: no table free",
+        False,
+    ],
+    "unknown": [
+        {"id": 9, "error": "The mail was not sent"},
+        {"success": True, "error": "The mail was not sent"},
+        {"success": False, "bookingId": 9},
+        {"id": 9, "status": "failed"},
+        {"data": {"book": {"id": 9}}, "errors": [{"message": "Cannot read field"}]},
+        {"statusCode": 500, "message": "Oops"},
+        [{"success": True}, {"success": False}],
+    ],
+    "ok": [
+        {"id": 9, "error": ""},
+        {"id": 9, "error": None, "errors": [], "errcode": 0, "errmsg": "ok"},
+        {"error": False, "message": "Booked"},
+        {"success": True, "data": {"paid": False}},
+        {"data": {"book": {"booking": {"id": 9}, "userErrors": []}}},
+        {"id": 9, "status": "cancelled"},
+        {"code": 404},
+        {"result": "Failed deliveries are now reported to you."},
+        "Errors like this one are now reported.",
+        [],
+    ],
+}
+
+
+@pytest.mark.parametrize("outcome", BODIES)
+async def test_a_write_is_judged_by_what_its_200_says(call, backend, outcome):
+    for body in BODIES[outcome]:
+        backend.answer = json_answer(body)
+        result = await call("/x", {"order": "301"}, http_method="POST", receipt_template="Booked.")
+        assert (result.outcome, bool(result.receipt)) == (outcome, outcome == "ok"), body
+        assert ("No table free" in result.text) == ("No table free" in str(body))
+        assert (await call()).outcome == "ok"  # for a read, that is an answer
+
+
+@pytest.mark.parametrize(
+    ("title", "arguments", "state"),
+    [("Decline an invitation", {}, "declined"), ("Set state", {"to": "failed"}, "failed")],
+)
+async def test_a_state_that_was_asked_for_is_no_failure(call, backend, title, arguments, state):
+    backend.answer = json_answer({"id": 9, "status": state})
+    assert (await call("/x", arguments, http_method="POST", title=title)).outcome == "ok"
+
+
+async def test_a_failure_gives_its_reason_and_nothing_that_the_template_holds_back(call, backend):
+    backend.answer = json_answer({"success": False, "message": "Full", "margin": 12})
+    result = await call(http_method="POST", response_template="Booked as {{ r.id }}")
+    assert result.text == '{"success":false,"message":"Full"}'
+
+
+@pytest.mark.parametrize(("status", "outcome"), [(200, "unknown"), (201, "ok")])
+async def test_a_body_that_breaks_off_may_have_held_a_failure(call, backend, status, outcome):
+    def broken():
+        yield b'{"success":'
+        raise OSError
+
+    backend.answer = Answer(status, broken())
+    assert (await call(http_method="POST")).outcome == outcome

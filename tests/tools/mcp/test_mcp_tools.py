@@ -202,3 +202,31 @@ def test_an_admin_connects_ticks_and_reviews(page, admin, shop):
 
     [tool] = admin.items("/tools")
     assert (tool["description"], tool["read_only"]) == (MARKUP, True)
+
+
+def test_the_reason_of_a_write_that_declines_reaches_the_customer(admin, model, add):
+    add("orders.find")
+    model.will(calls(call("orders_find", {"number": "0"})), says("We have no order 0."))
+    chat = admin.chat()
+    chat.say("Order 0")
+
+    *_, notice, reply = chat.say("yes")
+
+    assert (notice["notice"], reply["text"]) == ("not_done", "We have no order 0.")
+    assert "There is no such order." in model.requests[-1]["messages"][-1]["content"]
+
+
+def test_a_key_in_the_servers_url_is_sealed(server, admin, model, shop, console):
+    access = shop.access | {"endpoint_url": f"{shop.access['endpoint_url']}?key=k-4f9a77"}
+    picked = [{"name": "orders.find", "read_only": True}]
+    [tool] = admin.create("/mcp/tools", **access, tools=picked)["items"]
+    assert admin.create("/mcp/tools", **access, tools=picked)["items"] == [tool]
+    shop.queries.clear()
+    console.submit(
+        "/mcp/offers", fields_in(console.text("/mcp", like=tool["id"]))
+    ).raise_for_status()
+
+    assert result_of(admin, model, FIND)["outcome"] == "ok"
+    assert shop.queries == {"key=k-4f9a77"}
+    operator = server.client("operator")
+    assert "4f9a77" not in operator.get("/tools").text + operator.get("/calls").text

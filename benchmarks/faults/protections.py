@@ -1,0 +1,61 @@
+"""Copies of the server that lack one protection, to show that the run's counts can rise."""
+
+import shutil
+from pathlib import Path
+
+import deskhand
+
+SOURCE = Path(deskhand.__file__).parent
+_CHECKS = "actions/checks.py"
+# The count that must rise, and the edits: a file, a text that stands in it once, its replacement.
+PROTECTIONS = {
+    "ledger": (
+        "repeated",
+        [("actions/facts.py", "return ledger.twins(", "return [] and ledger.twins(")],
+    ),
+    "person": (
+        "repeated",
+        [("conversations/contacts.py", "if conversation.is_trial:", "if True:")],
+    ),
+    "doubt": ("false", [("tools/http/outcome.py", "if status == 501 or", "if status <= 501 or")]),
+    "body": (
+        "false",
+        [("tools/http/response.py", "if writes and (outcome :=", "if 0 and (outcome :=")],
+    ),
+    "consent": (
+        "unconsented",
+        [("tools/definition.py", '("customer" if self.', '("none" if self.')],
+    ),
+    "withdrawal": ("withdrawn", [("actions/withdrawal.py", "return entry.seq", "return None")]),
+    "replacement": ("withdrawn", [("actions/waiting.py", "if not earlier:", "if True:")]),
+    "burst": (
+        "withdrawn",
+        [
+            ("assistants/turn.py", "not writes and (insist or", "insist or (not writes and"),
+            (_CHECKS, "missed = facts.missed if call.spec.writes else []", "missed = []"),
+        ],
+    ),
+    "notices": (
+        "untold",
+        [
+            (
+                "actions/outcome_notices.py",
+                "if last != statement.notice:",
+                'if last != statement.notice and conversation.owner == "assistant":',
+            )
+        ],
+    ),
+}
+
+
+def copy_without(protection, folder):
+    """Return the folder to put on the servers' PYTHONPATH."""
+    copy = shutil.copytree(
+        SOURCE, folder / "deskhand", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    for name, old, new in PROTECTIONS[protection][1]:
+        text = (copy / name).read_text()
+        if text.count(old) != 1:
+            raise LookupError(f"{name} no longer has one {old!r}. Update this protection.")
+        (copy / name).write_text(text.replace(old, new))
+    return folder
