@@ -370,3 +370,24 @@ class TestAnotherConversation:
             list(pool.map(lambda chat: chat.say("yes"), chats))
 
         assert len(backend.requests) == 1
+
+    def test_a_write_drafted_in_doubt_is_dropped_once_the_doubt_has_ended(
+        self, admin, backend, model
+    ):
+        direct_booking_tool(admin, backend)
+        order_tool(admin, backend)
+        first, second = admin.chat(ANNA), admin.chat(ANNA)
+        reading = Gate(json_answer({}))
+        backend.answer = lambda sent: (
+            reading(sent) if sent.method == "GET" else json_answer({}, 504)
+        )
+        reworded = calls(call("order_status", {"id": "7"}), call("book", {"guests": 3}))
+        model.will(TWO, says("Hm."), TWO, reworded, says("Done."))
+        first.say("For 2")
+        second.send("For 2")
+        reading.wait()
+        admin.post(f"/actions/{admin.items('/actions')[0]['id']}", json={"resolution": "done"})
+        reading.open()
+
+        eventually(lambda: len(model.requests) == 5)
+        assert [request.method for request in backend.requests] == ["POST", "GET"]

@@ -17,6 +17,7 @@ def vault_of(folder, **settings):
     return vault
 
 
+@pytest.mark.filterwarnings("ignore:Skipped unsupported reflection of expression-based index")
 def test_the_migrations_give_the_declared_tables(tmp_path):
     db, _ = open_installation(Settings(data_dir=tmp_path))
     with closing(db), db.engine.connect() as conn:

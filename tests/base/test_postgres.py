@@ -94,7 +94,7 @@ def test_an_outage_gives_errors_and_then_loses_nothing_not_even_an_outcome(model
             database_url=cluster.url, secret_key=SECRET_KEY, embedder="none", **settings
         ) as server,
     ):
-        booking_tool(server.admin, backend)
+        booking_tool(server.admin, backend, approval="none")
         backend.answer = writing = Gate(json_answer({"booking": "B-1"}))
         model.will(calls(call("book", {"guests": 2}))).always(says("Booked."))
         chat = server.admin.chat()

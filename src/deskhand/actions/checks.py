@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from deskhand.actions import ledger, verdicts
 from deskhand.actions.calls import Origin, ValidCall
 from deskhand.actions.facts import Facts
+from deskhand.actions.outcome_notices import is_about_an_action
 from deskhand.actions.similarity import fingerprint
 from deskhand.actions.verdicts import ALLOW, Allow, Replay, Verdict, Wait
 from deskhand.actions.withdrawal import objects
@@ -112,8 +113,10 @@ def not_settled_meanwhile(call: ValidCall, facts: Facts) -> Verdict:
     later = log.read(facts.conn, call.conversation_id, call.seq, log.MAX_ENTRIES_READ)
     for entry in later:
         match entry.body:
-            case Settlement(tool=call.spec.name) | Message(notice="done", call_seq=None):
-                return verdicts.SETTLED_MEANWHILE  # here, or in another conversation
+            case Settlement(tool=call.spec.name):
+                return verdicts.SETTLED_MEANWHILE
+            case Message(subject=str(subject), call_seq=None) if is_about_an_action(subject):
+                return verdicts.SETTLED_MEANWHILE  # it has ended in another conversation
     return ALLOW
 
 

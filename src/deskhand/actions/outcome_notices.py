@@ -60,7 +60,11 @@ def about_action(action: Action, phrasebook: Phrasebook) -> Statement:
         "unknown" if action.unsettled else "done" if action.outcome == "ok" else "not_done"
     )
     text = naming(phrasebook, _SENTENCES[notice], action.title or action.tool, action.details)
-    return Statement(notice, text, f"action {action.id}")
+    return Statement(notice, text, f"#{action.id}")
+
+
+def is_about_an_action(subject: str) -> bool:
+    return subject.startswith("#")
 
 
 def about_doubt(

@@ -95,6 +95,7 @@ def test_a_tool_is_made_and_tested_by_clicking(page, admin, backend):
     page.locator("#preview").get_by_text("/w/A%201").wait_for()
     page.get_by_role("button", name="Test", exact=True).click()
     page.get_by_role("button", name="Send it for real").click()
+    page.get_by_role("button", name="state").wait_for()  # the result takes the focus
     page.get_by_label("Response template").fill("Is .")
     page.keyboard.press("ArrowLeft")
     page.get_by_role("button", name="state").click()

@@ -209,6 +209,7 @@ BODIES = {
     ],
     "unknown": [
         {"id": 9, "error": "The mail was not sent"},
+        {"id": 301, "error": "The mail was not sent"},
         {"success": True, "error": "The mail was not sent"},
         {"success": False, "bookingId": 9},
         {"id": 9, "status": "failed"},

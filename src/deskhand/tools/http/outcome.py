@@ -68,8 +68,9 @@ def reasons_in(body: Any) -> Any:
 
 class _Reading:
     def __init__(self, arguments: JsonObject, purpose: str) -> None:
-        self._sent = {str(value) for _, value in _leaves("", arguments)}
-        self._request = " ".join([purpose, *self._sent]).lower()
+        self._sent = {(_plain(name), str(value).lower()) for name, value in _leaves("", arguments)}
+        self._values = {value for _, value in self._sent}
+        self._request = " ".join([purpose.lower(), *self._values])
 
     def outcome(self, body: Any, depth: int) -> Outcome:
         if isinstance(body, list) and depth:
@@ -98,7 +99,7 @@ class _Reading:
         return any(bad and not self._was_asked_for(bad[0], bad[1]) for bad in found)
 
     def _was_asked_for(self, state: str, stem: str) -> bool:
-        if state in map(str.lower, self._sent):
+        if state in self._values:
             return True
         return stem in ("reject", "declin", "refus") and stem in self._request
 
@@ -114,7 +115,12 @@ class _Reading:
                 yield from self._news(value, is_rpc=False)
             else:
                 leaves = _leaves(name, value)
-                yield from (key for key, leaf in leaves if str(leaf) not in self._sent)
+                yield from (key for key, leaf in leaves if not self._echoes(key, leaf))
+
+    def _echoes(self, name: str, value: Any) -> bool:
+        """A new id can equal an amount by chance, so the names must agree too."""
+        plain, text = _plain(name), str(value).lower()
+        return any((each, text) in self._sent for each in (plain, plain.removesuffix("id")))
 
 
 def _together(outcomes: Iterable[Outcome]) -> Outcome:
