@@ -118,3 +118,14 @@ def test_the_embedded_model_answers_from_the_knowledge_sends_the_image_and_hands
     assert "Note for staff: Reason: The customer asked for a person." in handoff
     assert "went to staff" in done.stderr
     assert "Loading the embedder." in done.stderr
+
+
+@pytest.mark.full
+@pytest.mark.alone
+def test_the_embedded_model_books_a_table_after_one_yes():
+    wish = "Please book a table for 4 tomorrow at 7 pm. My number is +49 30 23125101."
+    done = run_deskhand("demo", "--ask", wish, "--ask", "yes", env={}, timeout=3600)
+    assert done.returncode == 0, done.stderr
+    question, answer = done.stdout.split("You: ")[1:]
+    assert "Please confirm:" in question
+    assert ("is booked" in question, answer.count("Notice: A table for 4 is booked")) == (False, 1)

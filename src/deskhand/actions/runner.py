@@ -136,6 +136,8 @@ class Runner:
             if time.monotonic() + pause - began > _RETRY_WITHIN_SECONDS:
                 break
             await asyncio.sleep(pause)
+            if self.db.signals.closed:
+                break  # a stopping server waits for one attempt, and no more
             again = await self._check(replace(call, is_retry=True))
             if not isinstance(again, _Admitted):
                 break

@@ -72,7 +72,6 @@ tools:
       required: [time, guests, phone]
     secret: ${BACKEND_SECRET}
     idempotent: true
-    approval: customer
     grounded: [phone]
     receipt_template: "{{ response.result }}"
 
