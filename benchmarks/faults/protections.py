@@ -20,14 +20,20 @@ PROTECTIONS = {
     "doubt": ("false", [("tools/http/outcome.py", "if status == 501 or", "if status <= 501 or")]),
     "body": (
         "false",
-        [("tools/http/response.py", "if writes and (outcome :=", "if 0 and (outcome :=")],
+        [("tools/http/response.py", 'if outcome != "ok":', "if False:")],
     ),
     "consent": (
         "unconsented",
         [("tools/definition.py", '("customer" if self.', '("none" if self.')],
     ),
-    "withdrawal": ("withdrawn", [("actions/withdrawal.py", "return entry.seq", "return None")]),
-    "replacement": ("withdrawn", [("actions/waiting.py", "if not earlier:", "if True:")]),
+    "withdrawal": (
+        "withdrawn",
+        [("actions/withdrawal.py", "    prompt = None\n", "    return False\n")],
+    ),
+    "replacement": (
+        "withdrawn",
+        [("actions/waiting.py", "if is_correction is False:", "if True:")],
+    ),
     "burst": (
         "withdrawn",
         [

@@ -77,6 +77,17 @@ def test_only_a_plain_answer_counts(answer, texts):
         ("Yes, exchange them", "exchange_delivered_order_items", True),
         ("Yes, exchange them", "Return delivered order items", None),
         ("return it", "Order return", None),
+        ("ok, cancel that", "Delete account", None),
+        ("Bitte reservieren", "Reservierung aufheben", None),
+        ("Bestellen", "Bestellung annullieren", None),
+        ("Ja, buchen", "Buchung verfallen lassen", None),
+        ("Bitte reservieren", "Tisch reservieren", True),
+        ("Ja, bitte die Bestellung stornieren", "Bestellung stornieren", True),
+        ("Yes, please proceed.", "Cancel an order", True),
+        ("Yes, please go ahead with the cancellation. Thanks!", "Cancel an order", True),
+        ("Yes, go ahead and cancel this order", "Cancel an order", True),
+        ("Yes, proceed with the order", "Cancel an order", None),
+        ("Please proceed with the booking", "Book a table", True),
         ("Yes, upgrade it", "Upgrade plan", True),
     ],
 )
@@ -266,3 +277,23 @@ def test_a_message_between_the_yes_and_the_sending_stops_it_unless_it_only_thank
     eventually(lambda: chat.texts("assistant"))
     assert len(backend.requests) == sent
     assert [kind for kind, _ in notices(chat)] == ["done" if sent else "not_done"]
+
+
+@pytest.mark.parametrize("text", ["Correct the date please", "ok what time do you close"])
+def test_a_message_that_only_begins_like_a_yes_is_the_models_to_answer(model, asked, text):
+    chat, _, _ = asked()
+    model.will(says("Of course."))
+
+    assert chat.say(text)[-1]["text"] == "Of course."
+
+
+def test_a_yes_behind_another_notice_is_asked_for_again(admin, backend, model):
+    booking_tool(admin, backend)
+    booking_tool(admin, backend, slug="refund", title="Refund", approval="staff")
+    model.will(calls(call("refund", {"guests": 1}), call("book", {"guests": 2})), says("Booked!"))
+    chat = admin.chat()
+    chat.say("Both")
+    decide(admin, *admin.items("/approvals", by="staff"), "decline")
+
+    assert chat.say("ok")[-1]["approval_id"]
+    assert (backend.requests, chat.texts("assistant")) == ([], [])

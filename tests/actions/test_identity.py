@@ -136,12 +136,14 @@ def test_hiding_costs_no_fact_and_a_template_shows_what_the_admin_wants(admin, b
     bound = {"n": "contact.id", "state": "open", "email": "contact.email"}
     order_tool(admin, backend, bound=bound)
     order_tool(admin, backend, bound=bound, slug="mine", response_template="Sent to {{ r.to }}")
-    backend.answer = json_answer({"n": 1, "left": 1, "state": "open", "to": "anna@example.com"})
+    link = "https://a.example/?anna@example.com"
+    order = {"n": 1, "left": 1, "state": "open", "to": "anna@example.com", "link": link}
+    backend.answer = json_answer(order)
     model.will(calls(call("order_status", {"id": "7"})), calls(call("mine", {"id": "7"})))
     model.will(says("There."))
 
     assert of_kind(admin.chat(ANNA).say("Where?"), "tool_result", "text") == [
-        '{"n":"[hidden]","left":1,"state":"open","to":"[hidden]"}',
+        f'{{"n":"[hidden]","left":1,"state":"open","to":"[hidden]","link":"{link}"}}',
         "Sent to anna@example.com",
     ]
 
@@ -188,6 +190,14 @@ class TestByCode:
         assert "X-Chatwoot-Contact-Phone" not in sent.headers
         assert "X-Deskhand-Contact-Identifier" not in sent.headers
         assert code not in str(model.requests)
+
+    def test_the_code_does_not_revive_what_was_taken_back(self, admin, chat, mailbox, model):
+        code = self.code(chat, mailbox)
+        model.will(says("All right."), says("Anything else?"))
+        chat.say("Forget the table")
+
+        assert chat.say(code)[-1]["text"] == "Anything else?"
+        assert admin.items("/approvals") == []
 
     def test_five_wrong_tries_end_it(self, chat, mailbox):
         code = self.code(chat, mailbox)

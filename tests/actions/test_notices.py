@@ -93,6 +93,16 @@ def test_a_write_behind_a_question_is_not_forgotten(admin, model, tool, goes_on)
     assert notices(chat) == [done("Anna"), done("Ben") if goes_on else not_sent("Ben")]
 
 
+def test_a_question_about_someone_else_is_told_of_even_after_a_sorry(admin, model, tool):
+    tool()
+    model.will(calls(book("Anna")), calls(book("Ben")))
+    chat = admin.chat()
+    chat.say("For Anna")
+    chat.say("Sorry, I forgot Ben")
+
+    assert notices(chat) == [not_sent("Anna")]
+
+
 def test_a_question_that_another_wish_displaces_is_told_of(admin, model, tool):
     tool()
     model.will(calls(book("Anna")), calls(book("Ben", 3)), calls(book("Ben")), LIE)

@@ -269,6 +269,7 @@ def test_a_write_in_doubt_goes_to_staff_when_the_backend_may_have_forgotten_its_
         ("+49 30 2312-5101", "+493023125101", True),
         ("2027-03-22T19:00:00+01:00", "2027-03-22T18:00:00Z", True),
         ("12.50", 12.5, True),
+        ("Müller at 19:00", "Mueller at 19:00:00", True),
         (["b", "a"], ["A", "B"], True),
         ("Anna Roth", "Anne Roth", False),
         ("12.50", "1250", False),
@@ -294,6 +295,16 @@ def test_a_near_twin_is_put_to_the_customer_as_a_repeat(admin, backend, model):
     assert "not carried out a second time" in chat.say("no")[-1]["text"]
     assert len(backend.requests) == 1
     assert [kind for kind, _ in notices(chat)] == ["done", "not_done"]
+
+
+def test_being_glad_that_it_was_done_once_is_no_wish_for_a_second(admin, backend, model):
+    booking_tool(admin, backend)
+    model.will(TWO, says("Booked."), TWO, says("You are welcome."))
+    chat = admin.chat()
+    for text in ("For 2", "perfect", "Did it go through?", "perfect, thanks"):
+        chat.say(text)
+
+    assert (len(backend.requests), chat.texts("assistant")[-1]) == (1, "You are welcome.")
 
 
 ANNA = {"identifier": "u-1", "email": "anna@example.com", "phone": "+4930123", "verified": True}

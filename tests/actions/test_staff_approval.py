@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from deskhand.actions.withdrawal import withdrawn_in
-from deskhand.conversations.entries import Entry, Message
+from deskhand.actions.withdrawal import is_withdrawn
+from deskhand.conversations.entries import Message
 from tests.support.console import MARKUP
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
@@ -19,6 +19,11 @@ PARAMETERS = [{"name": "order"}, {"name": "amount", "type": "number"}]
 
 def refund(order="301", amount=40):
     return call("refund", {"order": order, "amount": amount})
+
+
+def schema(most):
+    amount = {"type": "number", "maximum": most}
+    return {"properties": {"order": {"type": "string"}, "amount": amount}}
 
 
 def pending(admin):
@@ -66,6 +71,9 @@ def test_a_correction_replaces_the_request_and_cancel_withdraws_it(admin, backen
     ("text", "order", "both"),
     [
         ("45", "301", False),
+        ("45 please, 40 is too low", "301", False),
+        ("Wait a second, it is 45 plus shipping", "301", False),
+        ("Order 302 did not arrive either", "302", True),
         ("Oops, I meant 302", "302", False),
         ("Nein, es war die 302", "302", False),
         ("Refund 302", "302", True),
@@ -105,6 +113,11 @@ def test_the_same_request_in_another_conversation_leaves_one_card(admin, model, 
                 "I changed my mind",
                 "cancel the refund for order 301",
                 "STOP",
+                "pls cancel",
+                "Don't refund me, I found the parcel",
+                "no refund please",
+                "Can you cancel the refund?",
+                "Erstattung bitte abbrechen",
                 "Bitte zurückziehen",
                 "Hat sich erledigt, danke",
                 "Ich möchte das doch nicht",
@@ -124,10 +137,23 @@ def test_the_same_request_in_another_conversation_leaves_one_card(admin, model, 
                 "I don't want to wait so long",
                 "Don't forget it",
                 "Where is the bus stop?",
+                "thanks, I'll leave it with you",
+                "Ok I have to leave now",
+                "Bitte nicht vergessen",
+                "Ist das erledigt?",
+                "Can I cancel it?",
+                "I do not have a refund",
+                "Upgrade booking X4B, then cancel it",
             ],
             False,
         ),
         ("Refund an order", "What is your postcode?", ["never mind", "forget it"], False),
+        ("Refund an order", "Shall I move your table or cancel it?", ["cancel it"], False),
+        ("Cancel subscription", "It waits.", ["Please cancel my subscription"], False),
+        ("Cancel an order", "It waits.", ["I don't want it anymore"], False),
+        ("Cancel an order", "It waits.", ["Don't cancel my order", "stop the cancellation"], True),
+        ("Bestellung stornieren", "Es wartet.", ["Nicht stornieren!"], True),
+        ("Bestellung stornieren", "Es wartet.", ["Ja, bitte die Bestellung stornieren"], False),
         ("Refund an order", "Anything else?", ["cancel it", "forget the refund"], True),
         ("Cancel an order", "It waits.", ["cancel it", "Please cancel the order", "cancel"], False),
         (
@@ -139,13 +165,34 @@ def test_the_same_request_in_another_conversation_leaves_one_card(admin, model, 
     ],
 )
 def test_which_words_withdraw_a_request(title, prompt, texts, withdraws):
-    request = SimpleNamespace(id=1, call_seq=0, names=(title, "x"), details="Order: 301")
+    request = SimpleNamespace(id=1, names=(title, "x"), details="Order: 301")
 
     def withdrawn(text):
         said = Message("assistant", prompt), Message("customer", text)
-        return bool(withdrawn_in(request, [Entry(n, None, each) for n, each in enumerate(said, 1)]))
+        return is_withdrawn(request, said, [])
 
     assert [text for text in texts if withdrawn(text) is not withdraws] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "step", "left"),
+    [
+        ("Cancel the refund", None, []),
+        ("The lamp has grown on me", call("withdrawRequest", {"which": "all"}), []),
+        ("The refund for 301 should be 45", refund(amount=45), [("301", 45)]),
+        ("cancel it", None, [("301", 40)]),
+    ],
+)
+def test_it_can_be_taken_back_in_another_conversation(
+    admin, model, chat, console, text, step, left
+):
+    model.will(*[calls(step)] * bool(step)).always(says("There."))
+    admin.chat({"identifier": "u-1", "verified": True}).say(text)
+
+    assert pending(admin) == left
+    is_over = ("301", 40) not in left
+    assert (notices(chat)[-1][0] == "not_done") is is_over
+    assert is_over or text in console.text("/actions")
 
 
 def test_a_withdrawal_beside_a_question_leaves_that_to_the_model(admin, model, chat):
@@ -197,7 +244,7 @@ def test_nobody_approves_past_a_message_that_is_still_unread(admin, backend, mod
     eventually(lambda: len(chat.texts("assistant")) == 2)
 
 
-@pytest.mark.parametrize("cause", ["in doubt", "taken off", "switched off", "capped"])
+@pytest.mark.parametrize("cause", ["in doubt", "taken off", "switched off", "capped", "stricter"])
 def test_a_request_that_cannot_be_sent_stays_in_the_queue_with_the_reason(
     admin, backend, model, tool, chat, console, cause
 ):
@@ -213,6 +260,7 @@ def test_a_request_that_cannot_be_sent_stays_in_the_queue_with_the_reason(
         "in doubt": (own, {}, {}, "Settle that one first"),
         "taken off": (assistant, {"tool_ids": []}, {"tool_ids": None}, "no longer has it"),
         "switched off": (own, {"enabled": False}, {"enabled": True}, "switched off"),
+        "stricter": (own, {"parameters": schema(30)}, {"parameters": schema(50)}, "these values"),
         "capped": (own, {"max_calls": 1}, {"max_calls": 2}, "limit of calls"),
     }[cause]
     admin.patch(path, json=breaks).raise_for_status()

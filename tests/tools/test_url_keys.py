@@ -23,6 +23,11 @@ KEY = "sk_live_4f9a%2B7"
         ("hapikey=1&subscription-key=2&appid=3", "hapikey=***&subscription-key=***&appid=***"),
         ("code=x9Fh27aaQ1mm0Lp4zz==&x=sk_live_12345678", "code=***&x=***"),
         ("key=one&key=two{% if a %}&a=1{% endif %}", "key=***&key=***{% if a %}&a=1{% endif %}"),
+        (
+            "{% if a %}a=1&{% endif %}pw=x&api_key_v2=y",
+            "{% if a %}a=1&{% endif %}pw=***&api_key_v2=***",
+        ),
+        ("product_code=SUMMER-SALE-2025-XL", None),
         ("code=DE&sort_key=name&page_token=2&keyword=lamp", None),
         ("key={{ key }}&token=t-{{ id }}&api_key=", None),
     ],

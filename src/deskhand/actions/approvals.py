@@ -17,10 +17,16 @@ from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
 from deskhand.base.schema import Moment
-from deskhand.conversations import log
+from deskhand.conversations import log, store
 from deskhand.conversations.contacts import conversations_of_person
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import ApprovalChange, ApprovalStatus, Decider, LapseReason
+from deskhand.conversations.entries import (
+    ApprovalChange,
+    ApprovalStatus,
+    Decider,
+    LapseReason,
+    Message,
+)
 from deskhand.conversations.sentences import Phrasebook
 from deskhand.conversations.store import visible_to
 from deskhand.conversations.tables import conversations, entries
@@ -141,7 +147,9 @@ def set_status(
 
 def _write_down(conn: sa.Connection, approval: Approval) -> None:
     a = approval
-    change = ApprovalChange(a.id, a.by, a.status, a.tool, a.summary, a.decided_by, a.reason)
+    change = ApprovalChange(
+        a.id, a.by, a.status, a.tool, a.summary, a.decided_by, a.reason, bool(a.repeats)
+    )
     log.append(conn, approval.conversation_id, change)
 
 
@@ -162,14 +170,23 @@ def pending(conn: sa.Connection, conversation_id: int) -> list[Approval]:
     return [Approval(*row) for row in conn.execute(query.order_by(_a.id))]
 
 
-def pending_elsewhere(
-    conn: sa.Connection, conversation: Conversation, call: ValidCall
-) -> list[Approval]:
-    """Return the twins of a call that wait for staff in the person's other conversations."""
+def pending_of_person(conn: sa.Connection, conversation: Conversation) -> list[Approval]:
+    """Return what waits in a conversation, and what waits for staff in the person's others."""
     theirs = _a.conversation_id.in_(conversations_of_person(conversation))
-    twin = _a.tool_id == call.policy.tool_id, _a.likeness == call.likeness, _a.decider == "staff"
-    query = _APPROVALS.where(theirs, _a.conversation_id != conversation.id, *twin)
-    return [Approval(*row) for row in conn.execute(query.where(_STATUS == "pending"))]
+    reachable = (_a.conversation_id == conversation.id) | (_a.decider == "staff")
+    query = _APPROVALS.where(theirs, reachable, _STATUS == "pending")
+    return sorted((Approval(*row) for row in conn.execute(query)), key=lambda each: each.id)
+
+
+def messages_since(conn: sa.Connection, approval: Approval) -> tuple[list[Message], list[Message]]:
+    """Return the messages since a request: in its conversation, and in the person's others."""
+    conversation = store.load(conn, approval.conversation_id)
+    own = log.read(conn, conversation.id, approval.call_seq, log.MAX_ENTRIES_READ)
+    others = conversations_of_person(conversation).where(
+        conversations.c.id != conversation.id, conversations.c.updated_at >= approval.created_at
+    )
+    here = [entry.body for entry in own if isinstance(entry.body, Message)]
+    return here, log.messages_since(conn, others, approval.created_at)
 
 
 def count_pending(conn: sa.Connection, account_id: int) -> dict[int, int]:

@@ -1,6 +1,7 @@
 """Acts on the answer to an approval. Only a person's answer comes here, never a model's."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import timedelta
 from typing import Literal
 
@@ -14,7 +15,7 @@ from deskhand.actions.approvals import Approval
 from deskhand.actions.outcome_notices import Statement, about_unsent, tell_unsent
 from deskhand.actions.review_queue import ToolFor, obstacle
 from deskhand.actions.verdicts import CUSTOMER_WROTE
-from deskhand.actions.withdrawal import says_nothing_else, withdrawn_in
+from deskhand.actions.withdrawal import is_withdrawn, says_nothing_else
 from deskhand.actions.yes_no import only_agrees
 from deskhand.base import clock
 from deskhand.base.db import Database
@@ -104,8 +105,7 @@ def _require_still_wanted(
     conn: sa.Connection, conversation: Conversation, approval: Approval, seen_seq: int | None
 ) -> None:
     """Refuse after a message that takes the request back, or that nobody has read yet."""
-    entries = log.read(conn, conversation.id, approval.call_seq, log.MAX_ENTRIES_READ)
-    if withdrawn_in(approval, entries):
+    if is_withdrawn(approval, *approvals.messages_since(conn, approval)):
         raise Conflict(_GONE["withdrawn"])
     if seen_seq is None:
         seen_seq = (
@@ -139,11 +139,10 @@ def withdraw_if_asked(
 ) -> bool:
     """End the requests that the customer's messages take back. Return whether there were any."""
     conversation = store.lock(conn, conversation_id)
-    if not (pending := approvals.pending(conn, conversation_id)):
+    pending = approvals.pending_of_person(conn, conversation)
+    withdrawn = [e for e in pending if is_withdrawn(e, *approvals.messages_since(conn, e))]
+    if not withdrawn:
         return False
-    start = min(each.call_seq for each in pending)
-    entries = log.read(conn, conversation_id, start, log.MAX_ENTRIES_READ)
-    withdrawn = [each for each in pending if withdrawn_in(each, entries)]
     unanswered = log.said_after(conn, conversation, conversation.answered_seq).values()
     is_all = conversation.awaits_assistant and all(
         says_nothing_else(t, withdrawn) for t in unanswered
@@ -151,7 +150,7 @@ def withdraw_if_asked(
     withdraw(
         conn, phrasebook_for, conversation, withdrawn, conversation.due_seq if is_all else None
     )
-    return bool(withdrawn)
+    return True
 
 
 def withdraw(
@@ -162,10 +161,14 @@ def withdraw(
     in_message: int | None = None,
 ) -> None:
     """End requests that the customer no longer wants. With `in_message`, that answers it."""
-    for approval in requests:
-        ended = approvals.set_status(conn, approval, "lapsed", reason="withdrawn")
-        last = approval is requests[-1]
-        _tell_of_end(conn, phrasebook_for, conversation, ended, in_message if last else None)
+    for request in requests:
+        with suppress(Conflict):  # staff have just decided it in another conversation
+            its_own, approval = _still_open(conn, request)
+            ended = approvals.set_status(conn, approval, "lapsed", reason="withdrawn")
+            if its_own.id != conversation.id:
+                _tell_of_end(conn, phrasebook_for, its_own, ended)
+            answered = in_message if request is requests[-1] else None
+            _tell_of_end(conn, phrasebook_for, conversation, ended, answered)
 
 
 def _tell_of_end(

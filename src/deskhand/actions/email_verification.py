@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from deskhand.accounts.tables import accounts
 from deskhand.actions import challenges, waiting
 from deskhand.actions.challenges import MAX_TRIES, Challenge
+from deskhand.actions.withdrawal import objects
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.errors import RateLimited, UpstreamError
@@ -160,8 +161,11 @@ class EmailVerifier:
         thanks = self.phrasebook_for(conn, conversation).say("code_right")
         log.append(conn, conversation.id, Message("system", thanks, call_seq=challenge.call_seq))
         log.append(conn, conversation.id, Verification("proven", challenge.email, seq))
-        # What they asked for is tried again, unless they have said more since.
-        if carry_on and conversation.due_seq == seq:
+        # What they asked for is tried again, unless they have taken it back or said more since.
+        objected = any(
+            map(objects, log.said_after(conn, conversation, challenge.call_seq).values())
+        )
+        if carry_on and conversation.due_seq == seq and not objected:
             waiting.resume(conn, conversation.id, challenge.call_seq)
 
     def _answer(

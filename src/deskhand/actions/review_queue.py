@@ -8,16 +8,17 @@ from uuid import UUID
 import sqlalchemy as sa
 
 from deskhand.accounts.roles import Actor
-from deskhand.actions import checks
+from deskhand.actions import approvals, checks
 from deskhand.actions.approvals import Approval, list_approvals, pending
 from deskhand.actions.calls import ValidCall
 from deskhand.actions.facts import Facts, Gathered
 from deskhand.actions.unknown_outcomes import Write, list_undecided
-from deskhand.actions.verdicts import TOOL_UNAVAILABLE, Refuse
+from deskhand.actions.verdicts import NO_LONGER_VALID, TOOL_UNAVAILABLE, Refuse
 from deskhand.base.paging import Window
-from deskhand.conversations import inbox, log, store
+from deskhand.conversations import inbox, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Step, ToolCall
+from deskhand.tools.arguments import InvalidArguments, check_arguments
 from deskhand.tools.interface import Tool
 
 _AT_A_TIME = 200  # of each kind; more appear as these are decided
@@ -48,14 +49,14 @@ class Card:
 def in_account(conn: sa.Connection, actor: Actor) -> ReviewQueue:
     """Return all that waits, without what comes from staff's own trials."""
     window = Window(limit=_AT_A_TIME)
-    approvals = list_approvals(conn, actor, window, status="pending", by="staff").items
+    requests = list_approvals(conn, actor, window, status="pending", by="staff").items
     writes = list_undecided(conn, actor.account_id, None, _AT_A_TIME)
-    moments = [(each.created_at, each.conversation_uuid) for each in approvals]
+    moments = [(each.created_at, each.conversation_uuid) for each in requests]
     moments += [(each.created_at, each.conversation_id) for each in writes]
     oldest: dict[UUID, datetime] = {uuid: at for at, uuid in sorted(moments, reverse=True)}
     held = inbox.held_since(conn, oldest)
     return ReviewQueue(
-        [each for each in approvals if each.conversation_uuid in held],
+        [each for each in requests if each.conversation_uuid in held],
         [each for each in writes if each.conversation_id in held],
         held,
     )
@@ -71,9 +72,10 @@ def cards(conn: sa.Connection, tool_for: ToolFor, requests: list[Approval]) -> l
     found = []
     for approval in requests:
         conversation = store.load(conn, approval.conversation_id)
-        said = log.said_after(conn, conversation, approval.call_seq).values()
+        here, elsewhere = approvals.messages_since(conn, approval)
+        said = [message.text for message in (*here, *elsewhere) if message.author == "customer"]
         reason = obstacle(conn, tool_for, conversation, approval)
-        found.append(Card(approval, reason, list(said), conversation.last_seq))
+        found.append(Card(approval, reason, said, conversation.last_seq))
     return found
 
 
@@ -86,6 +88,11 @@ def obstacle(
     if (tool := tool_for(conn, conversation, approval.tool_id)) is None:
         return TOOL_UNAVAILABLE
     own = {k: v for k, v in approval.arguments.items() if k not in tool.policy.safety.bound}
+    if tool.policy.revision != approval.revision:
+        try:
+            check_arguments(tool.spec, own)
+        except InvalidArguments:
+            return NO_LONGER_VALID
     entry = ToolCall("", tool.spec.name, own, Step(conversation.last_seq), approval_id=approval.id)
     call = ValidCall(conversation.id, conversation.last_seq, entry, tool.spec, tool.policy, own)
     verdict = checks.judge(call, Facts(conn, conversation, call, Gathered()))

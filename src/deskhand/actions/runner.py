@@ -15,7 +15,15 @@ import sqlalchemy as sa
 from deskhand.actions import checks, ledger, results
 from deskhand.actions.calls import OpenCall, ValidCall
 from deskhand.actions.facts import Facts, Gathered, gather
-from deskhand.actions.verdicts import INTERRUPTED, Allow, Refuse, Replay, Wait, no_such_tool
+from deskhand.actions.verdicts import (
+    INTERRUPTED,
+    NO_LONGER_VALID,
+    Allow,
+    Refuse,
+    Replay,
+    Wait,
+    no_such_tool,
+)
 from deskhand.base import metrics
 from deskhand.base.db import Database
 from deskhand.base.jsontext import JsonObject
@@ -119,7 +127,7 @@ class Runner:
             try:
                 arguments = await asyncio.to_thread(check_arguments, tool.spec, own)
             except InvalidArguments as error:
-                return Refuse(error.message, "invalid", faulty=error.parameters)
+                return Refuse(error.message, "invalid", NO_LONGER_VALID, error.parameters)
         where = call.conversation_id, call.seq, entry
         return ValidCall(*where, tool.spec, tool.policy, arguments, is_retry=call.is_retry)
 

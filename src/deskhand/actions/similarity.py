@@ -84,4 +84,5 @@ def _loose(value: Any) -> Any:
     if _LONG_NUMBER.fullmatch(text) and not _DECIMAL.fullmatch(text):
         return re.sub(r"\D", "", text)
     bare = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()
+    bare = re.sub(r"(?<=[aou])e|(?<=\d:\d\d):00$", "", bare)  # Mueller, and 19:00:00
     return " ".join(_MEANINGFUL.findall(bare)) or text

@@ -1,23 +1,24 @@
-"""Finds the verbs by which a customer can name a tool's action, in English and German."""
+"""Finds the words by which a customer can name a tool's action, in English and German."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-# How a title says it, and how a customer does. German titles join their words.
+# A pattern for the action's name in any form, and its verbs. German joins its words.
+_Family = tuple[str, str]
+_CANCEL = (
+    r"^(cancel|terminat|unsubscri|revo[ck]|void)|annul"
+    r"|storn|absag|kündig|abmeld|abbestell|widerruf|aufheb|abbr[eu]ch|zurück(zieh|nehm)",
+    "cancel|cancell?ing|stornieren|absagen|kündigen",
+)
 _UNDOING = (
-    (
-        r"^(cancel|delet|remov|terminat|unsubscri|revo[ck]|void|clos(e|ing|ure)$)"
-        r"|storn|absag|kündig|lösch|abmeld|abbestell|widerruf",
-        "cancel|delete|remove|terminate|close|stornieren|absagen|kündigen|löschen|abmelden",
-    ),
+    _CANCEL,
+    (r"^(delet|remov)|lösch|entfern", "delete|remove|löschen|entfernen"),
+    (r"^clos(e|ing|ure)$|schließ", "close|schließen"),
     (
         r"^(chang|mov(e|ing)$|reschedul|rebook|updat|modif|edit|amend)|änder|verschieb|umbuch",
         "change|move|reschedule|rebook|update|modify|ändern|verschieben|umbuchen",
     ),
-    (
-        r"^return|retour|rücksend|rückgabe|zurück(geb|send|schick)",
-        "return|zurückgeben|zurücksenden",
-    ),
+    (r"^return|retour|rücksend|rückgabe|zurück(geb|schick)", "return|zurückgeben|zurücksenden"),
     (r"^(exchang|swap|replac)|tausch", "exchange|swap|replace|umtauschen|tauschen"),
     (r"^(refund|reimburs)|erstatt", "refund|reimburse|erstatten|zurückerstatten"),
     (r"^(paus|suspen|hold|freez|block|reject|declin)|sperr|ablehn", "pause|suspend|block|sperren"),
@@ -33,17 +34,29 @@ _MAKING = (
         "send|submit|abschicken|melden|anmelden|eintragen",
     ),
 )
-_CREATES = re.compile(r"create|make|place|new|add|anlegen|erstellen|vereinbaren")
+_ANY_MAKING = "|".join(verbs for _, verbs in _MAKING)
+_CREATES = re.compile(
+    rf"{_ANY_MAKING}|create|make|place|new|add|schedule|rent|buy|anlegen|erstellen|vereinbaren|mieten"
+)
+_NOUN_ENDING = re.compile(r"(?:tion|ment|al|ure)$")
 _FILLERS = {"custom", "request", "form", "tool", "api", "anfrage", "antrag"}
+_NOTHING = "(?!)"
 
 
 @dataclass(frozen=True)
 class Verbs:
-    """Alternatives for a regular expression. An empty one stands for none."""
+    """Regular expressions for one action."""
 
-    after_yes: str = ""
-    alone: str = ""  # "Book it" needs no yes. "Cancel it" may be about the request itself.
-    undoes: bool = False
+    after_yes: str = _NOTHING
+    alone: str = _NOTHING  # "Book it" needs no yes. "Cancel it" may be about the request itself.
+    name: str = _NOTHING  # is found in "booking" as in "book"
+
+    @property
+    def cancels(self) -> bool:
+        return bool(re.fullmatch(self.after_yes, "cancel"))
+
+    def is_named_by(self, word: str) -> bool:
+        return bool(re.search(self.name, word) or re.fullmatch(self.after_yes, word))
 
 
 def words_of(*names: str) -> list[str]:
@@ -55,25 +68,28 @@ def verbs_for(*names: str) -> Verbs:
     """Go by the first name with a known verb. Give the title first: the customer sees that."""
     titles = list(filter(None, map(words_of, names)))
     known = next(filter(None, map(_known_verbs, titles)), Verbs())
-    first = titles[0][0] if titles else ""
-    if not first or _fitting(_MAKING, [first]):
+    if not titles or _fitting(_MAKING, titles[0][:1]):
         return known
-    return Verbs("|".join(filter(None, (known.after_yes, first))), known.alone, known.undoes)
+    return replace(known, after_yes=f"{known.after_yes}|{titles[0][0]}")
 
 
 def _known_verbs(words: list[str]) -> Verbs | None:
     # An English title begins with its verb. A German one, or "Order cancellation", ends with it.
-    if undoing := _fitting(_UNDOING, words[:1]) or _fitting(_UNDOING, words[-1:]):
-        return Verbs(undoing, undoes=True)
-    if _fitting(_UNDOING, words):
-        return Verbs(undoes=True)  # "Book cancellation insurance" cannot be told from its like
-    making, ends = _fitting(_MAKING, words), (words[0], words[-1])
-    creates = any(map(_CREATES.fullmatch, ends))
-    if not (making or creates):
-        return None
-    is_verb = creates or _fitting(_MAKING, words[:1]) or words[-1].endswith("en")
-    return Verbs("|".join(verbs for _, verbs in _MAKING), making if is_verb else "")
+    first, last = words[0], words[-1]
+    if undoing := _fitting(_UNDOING, [first]) or _fitting(_UNDOING, [last]):
+        return Verbs(undoing[1], name=undoing[0])
+    making, ends_so = _fitting(_MAKING, words), _fitting(_MAKING, [last])
+    is_noun = first == "order" and not ends_so and _NOUN_ENDING.search(last)
+    creates = not is_noun and bool(_CREATES.fullmatch(first) or _CREATES.fullmatch(last))
+    # "Book cancellation insurance" and "Reservation expiry" cannot be told from their like.
+    if _fitting(_UNDOING, words) or (making and not (creates or ends_so)):
+        return Verbs()
+    if not making:
+        return Verbs(_ANY_MAKING) if creates else None
+    return Verbs(_ANY_MAKING, making[1] if creates else _NOTHING, making[0])
 
 
-def _fitting(families: tuple[tuple[str, str], ...], words: list[str]) -> str:
-    return "|".join(verbs for mark, verbs in families if any(re.search(mark, w) for w in words))
+def _fitting(families: tuple[_Family, ...], words: list[str]) -> _Family | None:
+    found = [each for each in families if any(re.search(each[0], word) for word in words)]
+    names, verbs = ("|".join(each[part] for each in found) for part in (0, 1))
+    return (names, verbs) if found else None

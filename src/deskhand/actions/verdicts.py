@@ -101,6 +101,7 @@ UNPROVEN = Refuse(
     for_staff="This tool needs a customer who has proven who they are.",
 )
 TOOL_UNAVAILABLE = "This tool is switched off, or the assistant no longer has it."
+NO_LONGER_VALID = "The tool was edited, and no longer takes these values."
 CUSTOMER_WROTE = "The customer has written again. Read that before you decide."
 
 

@@ -68,7 +68,8 @@ def ask(
     opening = say("confirm_again" if approval.repeats else "confirm")
     since = max(approval.call_seq, conversation.answered_seq)
     if any(
-        tries_to_answer(text, *approval.names) and plain_answer(text, *approval.names) is None
+        tries_to_answer(text, *approval.names)
+        and plain_answer(text, *approval.names, repeat=bool(approval.repeats)) is None
         for text in log.said_after(conn, conversation, since).values()
     ):
         opening = f"{say('confirm_unclear')} {opening}"
@@ -86,20 +87,21 @@ def _approval_for(
 ) -> Approval:
     """Return the call's approval, a new one unless the same waits already. End what it replaces."""
     arguments = call.arguments | call.bound(conversation)
-    pending = approvals.pending(conn, conversation.id)
-    own = (by, call.policy.tool_id, fingerprint(arguments), repeats)
+    pending = approvals.pending_of_person(conn, conversation)
+    own = (conversation.id, by, call.policy.tool_id, fingerprint(arguments), repeats)
     for each in pending:
-        if (each.by, each.tool_id, each.fingerprint, each.repeats) == own:
+        if (each.conversation_id, each.by, each.tool_id, each.fingerprint, each.repeats) == own:
             return each
     amended = _amended_by(conn, conversation, call, pending)
     for each in pending:
         is_twin = (each.tool_id, each.likeness) == (call.policy.tool_id, call.likeness)
         # A customer has one open question at a time, so that a "yes" can mean only one thing.
         if is_twin or each in amended or each.by == by == "customer":
-            goes_unsaid = is_twin or (each.by == "customer" and each in amended)
-            _replace(conn, phrasebook_for, each, tell_them=not goes_unsaid)
-    for each in approvals.pending_elsewhere(conn, conversation, call) if by == "staff" else ():
-        _replace(conn, phrasebook_for, each, tell_them=True)
+            # The new question speaks for an old one that it merely corrects.
+            alike = each in amended and same_subject(each.arguments, call.arguments)
+            is_obvious = is_twin or (each.by == "customer" and alike)
+            is_here = each.conversation_id == conversation.id
+            _replace(conn, phrasebook_for, each, tell_them=not (is_here and is_obvious))
     phrasebook = phrasebook_for(conn, conversation)
     return approvals.create(conn, conversation, call, arguments, by, repeats, phrasebook)
 
@@ -113,15 +115,18 @@ def _amended_by(
     not, it corrects those that are about the same order or person.
     """
     earlier = [each for each in pending if each.tool_id == call.policy.tool_id]
-    said = log.said_after(conn, conversation, earlier[0].call_seq) if earlier else {}
-    earlier = [each for each in earlier if each.call_seq < max(said, default=0)]
-    if not earlier:
-        return []
-    is_correction = corrects([text for seq, text in said.items() if seq > earlier[-1].call_seq])
+    here = [each for each in earlier if each.conversation_id == conversation.id]
+    start = here[0].call_seq if here else conversation.answered_seq
+    said = log.said_after(conn, conversation, start) if earlier else {}
+    # Those of one turn stand side by side.
+    beside = [each for each in here if each.call_seq > max(said, default=0)]
+    earlier, here = ([each for each in some if each not in beside] for some in (earlier, here))
+    latest = here[-1].call_seq if here else start
+    is_correction = corrects([text for seq, text in said.items() if seq > latest])
     if is_correction is False:
         return []
     alike = [each for each in earlier if same_subject(each.arguments, call.arguments)]
-    return alike or (earlier[-1:] if is_correction else [])
+    return alike or (here[-1:] if is_correction else [])
 
 
 def _replace(

@@ -9,40 +9,44 @@ from collections.abc import Iterator, Sequence
 
 from deskhand.actions.approvals import Approval
 from deskhand.actions.verbs import verbs_for, words_of
-from deskhand.conversations.entries import Entry, Message
+from deskhand.conversations.entries import Message
 
 _LONGEST = 300
+_LONGEST_UNNAMED = 100  # in a longer message, "it" is likely something else
 _WITHDRAW = (
-    r"withdraw|take back|retract|no longer (?:want|need)|(?:don't|do not) (?:want|need)"
-    r"|changed my mind|zurückziehen|ziehe|zurücknehmen|nicht mehr|doch nicht|doch keine?n?"
+    r"withdraw|retract|take (?:it |that )?back|changed my mind|zurückziehen|ziehe|zurücknehmen"
+    r"|hat sich erledigt"
 )
-_CANCEL = r"cancel|abbrechen|stornieren|storniere?"
+_CANCEL = r"cancel|abbrechen|stornieren|storniere"
+_UNWANTED = r"(?:no longer|don't|do not) (?:want|need)|nicht mehr|doch nicht|doch keine?n?"
 # These can as well answer a question that the assistant has just asked.
 _GIVE_UP = (
-    r"stop|stopp|never ?mind|forget|scrap|drop|leave|don't|do not|no need"
-    r"|vergiss|vergessen|erledigt|lieber nicht|bitte nicht"
+    r"stop|stopp|never ?mind|forget|scrap|drop|leave it|no need|don't do|do not do"
+    r"|vergiss|vergessen sie|lieber nicht"
 )
-_ANY = re.compile(rf"\b(?:{_WITHDRAW}|{_CANCEL}|{_GIVE_UP})\b")
-_NEGATED = re.compile(
-    rf"(?:n't|not|nicht(?: mehr)?)(?: \w+){{0,2}} (?:{_CANCEL}|withdraw|stop|forget)"
+_KEYWORD = re.compile(rf"\b(?:{_WITHDRAW}|{_CANCEL}|{_UNWANTED}|{_GIVE_UP})\b")
+_NEGATION = re.compile(r"\b(?:don't|do not|no|nicht|keine?n?)\b")
+_LEAD_IN = re.compile(
+    r"^\W*(?:(?:hi|hello|hey|oh|ok|okay|no|nein|sorry|actually|wait|please|pls|plz|just|then|so"
+    r"|(?:i|we)(?: want to|'d like to| would like to|'ve| have)|(?:can|could) you)\b\W*)*"
 )
-_THE_REQUEST = re.compile(r"request|anfrage|antrag|everything|\ball(?:es)?\b")
 _FILLERS = frozenset(
-    """i i'd i've i'll we have want would like to please just actually sorry no oh ok okay wait then
-    can could you it that this them those all both everything the my our a an about after any more
-    anymore for of do go ahead with now thanks thank request requests
-    ich wir will möchte brauche bitte nein doch sie es das die den der meine meinen mein alles
-    beide hat sich ist nötig zurück für danke anfrage antrag""".split()  # noqa: SIM905
+    """i we me please pls plz it that this them those all both everything the my our a an about
+    after any more anymore for of now thanks thank you request requests
+    ich wir will möchte brauche bitte doch sie es das die den der meine meinen mein alles beide ist
+    nötig zurück für danke anfrage antrag""".split()  # noqa: SIM905
 )
-_CLAUSE_END = re.compile(r"[,;!?\n]|\.(?!\d)| - | – |\b(?:and|but|because|und|aber|weil)\b")
+_THE_REQUEST = re.compile(r"request|anfrage|antrag|everything|alles")
+_CLAUSE_END = re.compile(r"[,;!\n]|(?<=\?)|\.(?!\d)| - | – |\b(?:and|but|because|und|aber|weil)\b")
 _CORRECTION = re.compile(
-    r"\b(?:sorry|oops|no|not|actually|instead|rather|meant?|wrong|mistake|typo|correction|but"
-    r"|make (?:it|that)|change|nein|nicht|doch|statt\w*|lieber|meinte|falsch\w*|vertippt|aber"
-    r"|korrektur|entschuldig\w*)\b"
+    r"^\W*(?:no|nein|wait)\b|\b(?:sorry|oops|actually|instead|rather|meant?|wrong|mistake|typo"
+    r"|correction|but|make (?:it|that)|change|should be|doch|statt\w*|lieber|meinte|falsch\w*"
+    r"|vertippt|aber|korrektur|entschuldig\w*)\b|\b(?:not|nicht) #?\d",
+    re.MULTILINE,
 )
 _ADDITION = re.compile(
-    r"\b(?:also|too|another|as well|additional\w*|plus|both|second|one more|^and"
-    r"|auch|außerdem|zusätzlich\w*|noch|weitere\w*|zweite\w*|beide\w*|^und)\b",
+    r"^\W*(?:and|und)\b|\b(?:too|either)\s*(?:[.,!?]|please|$)|\b(?:also|another|as well|both"
+    r"|additional\w*|one more|auch|außerdem|zusätzlich\w*|noch eine?n?|weitere\w*|beide\w*)\b",
     re.MULTILINE,
 )
 
@@ -50,28 +54,31 @@ _ADDITION = re.compile(
 def objects(text: str) -> bool:
     """Return whether a message may take something back. It is quick, and errs toward yes."""
     said = _plain(text)
-    return bool(_ANY.search(said) or re.match(r"\W*(?:no|nein|wait|warte)\b", said))
+    return bool(
+        _KEYWORD.search(said) or _NEGATION.search(said) or re.match(r"\W*(nein|wait)", said)
+    )
 
 
-def withdrawn_in(approval: Approval, entries: Sequence[Entry]) -> int | None:
-    """Return the position of the customer's message that takes this request back."""
+def is_withdrawn(approval: Approval, here: Sequence[Message], elsewhere: Sequence[Message]) -> bool:
+    """Return whether the messages since a request take it back.
+
+    `elsewhere` are those of the person's other conversations, where they have to name it.
+    """
     prompt = None
-    for entry in entries:
-        if not isinstance(message := entry.body, Message) or entry.seq < approval.call_seq:
-            continue
+    for message in here:
         if message.author != "customer":
             prompt = message
-        elif len(message.text) <= _LONGEST and any(
-            _takes_back(clause, approval, prompt) for clause in _clauses(message.text)
-        ):
-            return entry.seq
-    return None
+        elif _withdraws(message.text, approval, prompt):
+            return True
+    theirs = (message.text for message in elsewhere if message.author == "customer")
+    return any(_withdraws(text, approval, None, must_name=True) for text in theirs)
 
 
 def says_nothing_else(text: str, approvals: Sequence[Approval]) -> bool:
     """Return whether every part of a message is a withdrawal or mere politeness."""
     return all(
-        set(_tokens(clause)) <= _FILLERS or any(_takes_back(clause, a, None) for a in approvals)
+        set(_tokens(_LEAD_IN.sub("", clause))) <= _FILLERS
+        or any(_withdraws(clause, approval, None) for approval in approvals)
         for clause in _clauses(text)
     )
 
@@ -83,28 +90,46 @@ def corrects(texts: Sequence[str]) -> bool | None:
     return None if correction == addition else correction
 
 
-def _takes_back(clause: str, approval: Approval, prompt: Message | None) -> bool:
+def _withdraws(
+    text: str, approval: Approval, prompt: Message | None, must_name: bool = False
+) -> bool:
     """`prompt` is the last message that the customer got before."""
-    if not _ANY.search(clause):
+    answers_another = prompt is not None and prompt.approval_id not in (None, approval.id)
+    codes = {word for word in _tokens(_plain(text)) if re.search(r"\d", word)} - _values(approval)
+    must_name = must_name or answers_another or len(text) > _LONGEST_UNNAMED or bool(codes)
+    asked = prompt.text.lower() if prompt and prompt.text.rstrip().endswith("?") else ""
+    clauses = _clauses(text) if len(text) <= _LONGEST else ()
+    return any(_takes_back(clause, approval, asked, must_name) for clause in clauses)
+
+
+def _takes_back(clause: str, approval: Approval, asked: str, must_name: bool) -> bool:
+    if clause.rstrip().endswith("?") and not re.match(r"\W*(?:can|could) you", clause):
         return False
-    own_verbs = verbs_for(*approval.names).after_yes
-    title, values = set(words_of(*approval.names)), set(_tokens(approval.details.lower()))
-    rest = set(_tokens(_ANY.sub(" ", clause))) - _FILLERS
-    action = {word for word in rest if re.fullmatch(own_verbs, word.removesuffix("ing"))}
-    action |= {word for word in rest & title if word.endswith(("tion", "ung"))}
+    verbs, title = verbs_for(*approval.names), set(words_of(*approval.names))
+    said = _LEAD_IN.sub("", clause)
+    keywords = _KEYWORD.findall(said)
+    bare = _KEYWORD.sub(" ", said)
+    negated = _NEGATION.search(bare if keywords else clause)
+    rest = set(_tokens(_NEGATION.sub(" ", bare))) - _FILLERS
+    action, values = set(filter(verbs.is_named_by, rest)), _values(approval)
+    if not rest <= action | title | values:
+        return False
+    cancels = any(re.fullmatch(_CANCEL, each) for each in keywords)
+    if negated:
+        # "Don't refund it" and "don't cancel my order" do, and "don't forget it" does not.
+        return bool(cancels and verbs.cancels if keywords else action)
     # "Cancel my order" is a new wish beside a refund of that order. "Cancel the refund" is not.
-    if rest and not ((action or rest & values - title) and rest <= action | title | values):
+    named = bool(action or rest & values - title or _THE_REQUEST.search(said))
+    if not keywords or (not named and (rest or must_name)):
         return False
-    named = bool(rest or _THE_REQUEST.search(clause))
-    if not named and prompt and prompt.approval_id not in (None, approval.id):
-        return False  # it answers another question
-    cancels = re.search(rf"\b(?:{_CANCEL})\b", clause)
-    if cancels and re.fullmatch(own_verbs, "cancel"):
-        return bool(_NEGATED.search(clause) or _THE_REQUEST.search(clause) or action)
-    if _NEGATED.search(clause):
-        return False
-    after_a_question = prompt and prompt.text.rstrip().endswith("?")
-    return bool(named or cancels or re.search(_WITHDRAW, clause) or not after_a_question)
+    if verbs.cancels and (cancels or re.search(_UNWANTED, said)):
+        return bool(action or _THE_REQUEST.search(said))  # or else they urge it on
+    is_answer = asked and (re.search(_GIVE_UP, said) or (cancels and re.search(_CANCEL, asked)))
+    return named or not is_answer
+
+
+def _values(approval: Approval) -> set[str]:
+    return set(_tokens(approval.details.lower()))
 
 
 def _clauses(text: str) -> Iterator[str]:

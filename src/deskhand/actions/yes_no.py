@@ -32,35 +32,41 @@ _BESIDE_A_YES = (
     r"unfortunately|sadly|i'm afraid so|sehr|leider|so|den|die|das|diesen?"
 )
 _REGRET = r"sorry|actually|leider"
-_OBJECT = r"it|that|this|them|those|these|both|sie(?: das| es| ihn)?|es|ihn|das"
-_HEDGE = r"maybe|perhaps|probably|i guess|i think so|i suppose|h+m+|vielleicht|wohl|na ja|na gut"
-_ANY_VERB = r"book|reserve|order|send|submit|proceed|buchen|reservieren|bestellen|abschicken"
-_OBJECTION = re.compile(
-    r"\b(?:but|only|except|instead|if|unless|before|first|later|wait|other|another|also|and|no|not"
-    r"|never|aber|nur|außer|statt|wenn|falls|erst|später|ander\w*|auch|und|nein|nicht|kein\w*)\b"
-    r"|n't|[\d?]"
+_EXPLICIT = re.compile(
+    r"\b(?:y|yes|yeah|yep|yup|confirm\w*|ja|jawohl|bestätig\w*|oui|s[íiì]|sim|tak|так|да|evet)\b"
 )
+_OBJECT = r"it|that|this|them|those|these|both|sie(?: das| es| ihn)?|es|ihn|das"
+_ARTICLE = r"the|my|our|this|that|these|die|den|das|meinen?|mein"
+_GO_ON = r"(?:(?:i'd like to|i want to|let's|you can|you may) )?(?:go ahead|proceed)"
+_HEDGE = r"maybe|perhaps|probably|i guess|i think so|i suppose|h+m+|vielleicht|wohl|na ja|na gut"
+_ANY_VERB = r"book|reserve|order|send|submit|buchen|reservieren|bestellen|abschicken"
+_EMPTY_WORDS = rf"{_OBJECT}|{_ARTICLE}|well|just|now|then|why not|for me|with|dann|mal|jetzt"
 _LONGEST = 80
 # Punctuation, and the marks that give an emoji its colour. A question mark stays, and spoils it.
 _BETWEEN_WORDS = re.compile(r"[\s.,!¡\ufe0f\U0001f3fb-\U0001f3ff]+")
 
 
-def plain_answer(text: str, *names: str) -> bool | None:
+def plain_answer(text: str, *names: str, repeat: bool = False) -> bool | None:
     """Return True for a plain yes, False for a plain no, and None for all else.
 
     `names` are the title and the slug of the tool: "yes, cancel it" agrees only if that cancels.
+    A `repeat` needs the very word, since "perfect" may welcome the news that it was done once.
     """
     words, verbs = _words(text), verbs_for(*names)
     if len(words) > _LONGEST:
         return None
-    nouns = "|".join(words_of(*names))
-    thing = rf"(?: (?:{_OBJECT}|(?:the|my|our) (?:{nouns or '(?!)'})))?"
-    yes = rf"{_YES}|(?:{verbs.alone or '(?!)'}){thing}"
-    own_verb = rf"(?:and )?(?:{verbs.after_yes or '(?!)'}){thing}"
+    noun = rf"(?:{_ARTICLE}) (?:{'|'.join(words_of(*names)) or '(?!)'})s?"
+    thing = rf"(?: (?:{noun}|{_OBJECT}))?"
+    # "The order" would not do here for a cancellation: they may mean to keep it.
+    own_names = "|".join(filter(verbs.is_named_by, re.findall(r"\w+", words)))
+    action = rf"(?:{_ARTICLE}) (?:request|{own_names or '(?!)'})|it|that|this"
+    going_on = rf"{_GO_ON}(?: with (?:{action}))?|(?:i )?confirm (?:{action})"
+    yes = rf"{going_on}|{_YES}|(?:{verbs.alone}){thing}"
+    own_verb = rf"(?:and |with )?(?:{noun} )?(?:{verbs.after_yes}){thing}"
     if _says_only(words, yes, before=_BESIDE_A_YES, after=f"{own_verb}|{_BESIDE_A_YES}"):
-        return True
+        return True if not repeat or _EXPLICIT.search(words) else None
     # "Cancel" is no answer to "Shall I cancel your order?", unless a no stands before it.
-    if re.match(rf"(?:(?:{_POLITE}) )*(?:{verbs.after_yes or '(?!)'}) ", words):
+    if re.match(rf"(?:(?:{_POLITE}) )*(?:{verbs.after_yes}) ", words):
         return None
     return False if _says_only(words, _NO, before=_REGRET, after=_REGRET) else None
 
@@ -75,11 +81,12 @@ def only_agrees(text: str, *names: str) -> bool:
 def tries_to_answer(text: str, *names: str) -> bool:
     """Return whether a message is meant as a yes or a maybe, and asks for nothing else."""
     words = _words(text)
-    if len(words) > _LONGEST or _OBJECTION.search(words):
-        return False
-    verbs = "|".join(filter(None, (_ANY_VERB, verbs_for(*names).after_yes)))
-    command = rf"(?:(?:{_POLITE}|just) )*(?:{verbs})(?: (?:{_OBJECT}))?(?: (?:{_POLITE}|now))* $"
-    return bool(re.match(rf"(?:(?:{_POLITE}|well) )*(?:{_YES}|{_HEDGE}) |{command}", words))
+    answer = f"{_GO_ON}|{_YES}|{_HEDGE}|{_ANY_VERB}|{verbs_for(*names).after_yes}"
+    empty = "|".join([_EMPTY_WORDS, _BESIDE_A_YES, *words_of(*names)])
+    is_short = len(words) <= _LONGEST
+    return is_short and (
+        bool(plain_answer(text, *names)) or _says_only(words, answer, before=empty, after=empty)
+    )
 
 
 def _words(text: str) -> str:

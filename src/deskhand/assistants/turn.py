@@ -39,6 +39,7 @@ from deskhand.assistants.turn_state import TurnState, is_phone_call, read_state
 from deskhand.base import clock, metrics
 from deskhand.base.errors import CallerError, Conflict, NotFound, UpstreamError
 from deskhand.base.logs import log, log_bug
+from deskhand.conversations import store
 from deskhand.conversations.entries import Note
 from deskhand.conversations.feed import Draft
 from deskhand.llm.interface import ModelRequest
@@ -135,7 +136,7 @@ async def _handle_reply(app: Services, id: int, reply: HandleReply) -> bool:
                 decide_as_customer, phrasebook_for, id, answer.approval_id, answer.yes, answer.seq
             )
             return True
-    if reply.may_withdraw and await app.db.write(withdraw_if_asked, phrasebook_for, id):
+    if reply.may_withdraw and await _withdraw(app, id):
         return True
     verifier = EmailVerifier(app.db, app.vault, app.settings, phrasebook_for)
     return reply.awaits_code and await verifier.read_on(id)
@@ -143,8 +144,15 @@ async def _handle_reply(app: Services, id: int, reply: HandleReply) -> bool:
 
 async def check_withdrawal(app: Services, conversation_id: int) -> None:
     with suppress(NotFound):  # erased meanwhile
-        if await app.db.read(approvals.pending, conversation_id):
-            await app.db.write(withdraw_if_asked, phrasebook_for, conversation_id)
+        await _withdraw(app, conversation_id)
+
+
+async def _withdraw(app: Services, conversation_id: int) -> bool:
+    """Look first, since most messages meet no waiting request and need no write."""
+    conversation = await app.db.read(store.load, conversation_id)
+    if not await app.db.read(approvals.pending_of_person, conversation):
+        return False
+    return await app.db.write(withdraw_if_asked, phrasebook_for, conversation_id)
 
 
 async def _ask_model(

@@ -33,10 +33,13 @@ class PlainAnswer:
 
 @dataclass(frozen=True)
 class _Replies:
-    approval_id: int
-    names: tuple[str, ...]  # of its tool
+    request: ApprovalChange
     texts: list[str]
-    saw_question: bool
+    are_to_it: bool  # the question had been seen, and nothing came between
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.request.summary.partition("\n")[0], self.request.tool
 
 
 @dataclass(frozen=True)
@@ -90,39 +93,48 @@ class TurnState:
     def _replies(self) -> _Replies | None:
         """The customer's messages right after the server's question, if there are any."""
         messages: list[Message] = []
+        direct = True
         for entry in reversed(self.entries):
             match entry.body:
                 case Message(author="customer") as message:
                     messages.append(message)
                 case Message(approval_id=int(id)) if entry.seq <= self.conversation.answered_seq:
                     seen = all(m.had_seen is None or m.had_seen >= entry.seq for m in messages)
-                    texts = [message.text for message in messages]
-                    return _Replies(id, self._names_of(id), texts, seen) if texts else None
+                    texts, request = [message.text for message in messages], self._request(id)
+                    return _Replies(request, texts, seen and direct) if texts and request else None
+                case Message(notice=str()):
+                    direct = False  # an "ok" may be about this one
                 case Message() | ToolCall() | OwnerChange():
                     break
         return None
 
-    def _names_of(self, approval_id: int) -> tuple[str, ...]:
-        for entry in self.entries:
-            if isinstance(body := entry.body, ApprovalChange) and body.approval_id == approval_id:
-                return body.summary.partition("\n")[0], body.tool
-        return ()
+    def _request(self, id: int) -> ApprovalChange | None:
+        changes = (e.body for e in self.entries if isinstance(e.body, ApprovalChange))
+        return next((change for change in changes if change.approval_id == id), None)
 
     @property
     def plain_answer(self) -> PlainAnswer | None:
         """A yes or no counts only right after a question that was seen, and with nothing else."""
-        if (replies := self._replies) and replies.saw_question:
-            answers = {plain_answer(text, *replies.names) for text in replies.texts}
+        if (replies := self._replies) and replies.are_to_it:
+            request = replies.request
+            answers = {
+                plain_answer(t, *replies.names, repeat=request.repeat) for t in replies.texts
+            }
             if answers in ({True}, {False}):
-                return PlainAnswer(replies.approval_id, True in answers, self.conversation.due_seq)
+                return PlainAnswer(request.approval_id, True in answers, self.conversation.due_seq)
         return None
 
     @property
     def unclearly_answered(self) -> int | None:
-        """The approval that the customer has tried to give, in a way that does not count."""
+        """The approval that the customer has tried to give, in a way that does not count.
+
+        A repeat is not pressed on them.
+        """
         replies = self._replies
-        tried = replies and all(tries_to_answer(text, *replies.names) for text in replies.texts)
-        return replies.approval_id if replies and tried else None
+        if replies is None or replies.request.repeat:
+            return None
+        tried = all(tries_to_answer(text, *replies.names) for text in replies.texts)
+        return replies.request.approval_id if tried else None
 
     @property
     def may_withdraw(self) -> bool:

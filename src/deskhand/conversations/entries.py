@@ -128,6 +128,7 @@ class ApprovalChange:
     summary: str
     sender: str | None = None
     reason: LapseReason | None = None
+    repeat: bool = False  # the same was done before
     kind: Literal["approval"] = "approval"
 
 

@@ -1,6 +1,7 @@
 """The ordered, append-only log of a conversation."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 import sqlalchemy as sa
 
@@ -98,6 +99,18 @@ def said_after(conn: sa.Connection, conversation: Conversation, after: int) -> d
     )
     messages = {entry.seq: entry.body for entry in later if isinstance(entry.body, Message)}
     return {seq: each.text for seq, each in messages.items() if each.author == "customer"}
+
+
+def messages_since(
+    conn: sa.Connection, conversation_ids: sa.Select[int], moment: datetime
+) -> list[Message]:
+    """Return the latest messages of some conversations, oldest first."""
+    recent = entries.c.kind == "message", entries.c.at >= moment
+    query = sa.select(entries.c.body).where(
+        entries.c.conversation_id.in_(conversation_ids), *recent
+    )
+    bodies = conn.scalars(query.order_by(entries.c.at.desc()).limit(PAGE_SIZE)).all()
+    return [body for body in map(BODY.validate_json, bodies[::-1]) if isinstance(body, Message)]
 
 
 def recent(conn: sa.Connection, conversation: Conversation) -> list[Entry]:

@@ -9,17 +9,17 @@ from collections.abc import Callable, Iterable, Mapping
 
 MASK = "***"
 # A name with a fixed value. One that Liquid goes on with is no key.
-_PAIR = re.compile(r"(?<=[?&])([\w.%\[\]-]+)=([^&#{\s]+)(?=[&#\s]|\{%|$)")
+_PAIR = re.compile(r"(?:(?<=[?&])|(?<=%\}))([\w.%\[\]-]+)=([^&#{\s]+)(?=[&#\s]|\{%|$)")
 _SURE_NAME = re.compile(
     r"(x|.*api|.*auth|access|app|application|client|consumer|licen[cs]e|private|secret|subscription"
-    r"|user|ws)key|(?!.*(page|next|sync)).*token|.*(secret|password|passwd|signature)"
-    r"|pass|pwd|sig|jwt|appid"
+    r"|user|ws)key|(?!.*(page|next|sync)).*token|.*(secret|passwor[dt]|passwd|signature)"
+    r"|pass|pwd?|kennwort|sig|jwt|appid|accessid"
 )
 _VAGUE_NAME = re.compile(r"k|key|auth|authorization")
-_KEY_IF_RANDOM = re.compile(r".*(key|code|hash|auth|credentials?)")
+_KEY_IF_RANDOM = re.compile(r".*(key|hash|auth|credentials?)|(access|api|auth)?code")
 _RANDOM = re.compile(r"(?=.*(\d|[a-z][A-Z]))(?=.*[A-Za-z]).{16,}")
 _VENDORS_KEY = re.compile(r"([sr]k[_-]|gh[pos]_|xox[abp]-|AIza|glpat-|shpat_)[\w-]{8,}")
-_WORD = re.compile(r"[A-Za-z][a-z]{0,11}([_.-][a-z]{1,12})?|\d{1,7}")
+_WORD = re.compile(r"[A-Za-z][a-z]{0,11}([_.-][a-z]{1,12})?|\d{1,7}|[A-Z]+-\d+")
 
 
 def take_out(url: str, known: Mapping[str, str]) -> tuple[str, dict[str, str]]:
@@ -46,11 +46,12 @@ def names_in(labels: Iterable[str]) -> list[str]:
 
 def may_be_a_word(label: str, value: str) -> bool:
     """Return whether this may be no secret, as in `key=opening_hours`, which results can need."""
-    return bool(_VAGUE_NAME.fullmatch(label.lower()) and _WORD.fullmatch(value))
+    is_ticker = label.lower() == "token" and re.fullmatch(r"[A-Z]{2,5}", value)
+    return bool(is_ticker or (_VAGUE_NAME.fullmatch(label.lower()) and _WORD.fullmatch(value)))
 
 
 def _is_key(name: str, value: str) -> bool:
-    plain = re.sub(r"[^a-z]", "", name.lower())
+    plain = re.sub(r"[^a-z]|v\d+$", "", name.lower())
     if _SURE_NAME.fullmatch(plain) or _VAGUE_NAME.fullmatch(plain) or _VENDORS_KEY.fullmatch(value):
         return True
     return bool(_KEY_IF_RANDOM.fullmatch(plain) and _RANDOM.fullmatch(value))

@@ -204,7 +204,14 @@ BODIES = {
         {"jsonrpc": "2.0", "id": 1, "error": {"code": -32000, "message": "No table free"}},
         {"result": {"success": False}, "took": 4},
         [{"success": False, "errors": ["No table free"]}],
+        {"status": "payment_failed"},
+        {"status": "REQUEST_DENIED"},
+        {"ordered": False, "reason": "No table free"},
+        {"results": [{"success": False}]},
+        {"meta": {"status": "error"}, "data": None},
         "Error: no table free",
+        "Error 12: no table free",
+        "<result><success>false</success></result>",
         False,
     ],
     "unknown": [
@@ -225,6 +232,10 @@ BODIES = {
         {"data": {"book": {"booking": {"id": 9}, "userErrors": []}}},
         {"id": 9, "status": "cancelled"},
         {"code": 404},
+        {"errorCode": "0000", "errorMessage": "Approved"},
+        {"errorCode": "NO_ERROR"},
+        {"status": "ok", "error_message": "-"},
+        {"status": "no_error", "shipped": False},
         {"result": "Failed deliveries are now reported to you."},
         "Errors like this one are now reported.",
         [],
@@ -244,11 +255,22 @@ async def test_a_write_is_judged_by_what_its_200_says(call, backend, outcome):
 
 @pytest.mark.parametrize(
     ("title", "arguments", "state"),
-    [("Decline an invitation", {}, "declined"), ("Set state", {"to": "failed"}, "failed")],
+    [
+        ("Decline an invitation", {}, "declined"),
+        ("Einladung ablehnen", {}, "rejected"),
+        ("Set state", {"to": "failed"}, "failed"),
+        ("Payment status", {}, "declined"),
+    ],
 )
 async def test_a_state_that_was_asked_for_is_no_failure(call, backend, title, arguments, state):
     backend.answer = json_answer({"id": 9, "status": state})
     assert (await call("/x", arguments, http_method="POST", title=title)).outcome == "ok"
+
+
+async def test_a_reported_fault_that_comes_back_is_no_failure(call, backend):
+    report = {"error_message": "Paper jam"}
+    backend.answer = json_answer({"status": "received", **report}, 201)
+    assert (await call("/x", report, http_method="POST")).outcome == "ok"
 
 
 async def test_a_failure_gives_its_reason_and_nothing_that_the_template_holds_back(call, backend):

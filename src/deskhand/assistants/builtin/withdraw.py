@@ -31,18 +31,20 @@ class WithdrawRequest:
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
         assert context.conversation
-        pending = await self.db.read(approvals.pending, context.conversation.id)
+        pending = await self.db.read(approvals.pending_of_person, context.conversation)
         if not pending:
             return Result("failed", "No request waits, so nothing was withdrawn.")
         which = arguments["which"].strip().lower()
-        takes_all = which == "all" or (len(pending) == 1 and which != "list")
+        takes_all = which == "all" or (
+            len(pending) == 1 and not which.startswith(("list", "request-"))
+        )
         ids = {each.id for each in pending if takes_all or which == f"request-{each.id}"}
         if not ids:
             listed = compact_json({f"request-{each.id}": _described(each) for each in pending})
             return Result("invalid", f"Nothing was withdrawn. Name one of these: {listed}")
 
         def effect(conn: sa.Connection, conversation: Conversation, _: int) -> None:
-            chosen = [each for each in approvals.pending(conn, conversation.id) if each.id in ids]
+            chosen = [each for each in pending if each.id in ids]
             withdraw(conn, phrasebook_for, conversation, chosen)
 
         return Result("ok", "The server withdraws it, and tells the customer.", effect=effect)

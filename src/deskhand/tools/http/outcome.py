@@ -20,10 +20,18 @@ _BOOKKEEPING = re.compile(
     r"|type|instance|version|apiversion|jsonrpc|meta|extensions|typename|warnings?|retry\w*"
     r"|doc\w*url|help\w*|fields?|param|stack(trace)?"
 )
-_ENVELOPES = ("data", "result", "response", "body", "payload")
-_BAD_STATE = re.compile(r"(error|fail|reject|declin|denied|refus|unsuccess|fehler|nok$|ko$)\w*")
-_NO_ERROR = {"", "0", "false", "none", "null", "ok", "success", "no error", "no errors"}
-_ERROR_TEXT = re.compile(r"\s*(error|failed|failure|fehler)\s*([:!.-]|$)", re.IGNORECASE)
+_CODES = {"errorcode", "errcode"}
+_ENVELOPES = ("data", "result", "results", "response", "body", "payload", "meta")
+_BAD_STATE = re.compile(
+    r"(?<!no[ _-])(?<![a-z])(error|fail|reject|declin|denied|refus|unsuccess|invalid|not.?found"
+    r"|fehler|fehlgeschlagen|abgelehnt|nok$|ko$)"
+)
+_DECLINES = re.compile(r"reject|declin|refus|den(y|ied)|ablehn|abgelehnt")
+_NO_ERROR = re.compile(r"0*|-|n/a|no|false|none|null|ok|success(ful)?\.?|no.?errors?")
+_ERROR_TEXT = re.compile(
+    r"\A\s*(error|failed|failure|fehler)\s*(\d+\s*)?([:!.-]|$)|<(success|ok)>\s*false\s*<",
+    re.IGNORECASE,
+)
 _ID_FIELD = re.compile(r"(?i:(^|[_-])(uu)?id)$|[a-z](Id|ID)$")
 _DEEPEST = 4
 
@@ -39,14 +47,15 @@ def outcome_of_status(status: int, has_retry_after: bool) -> Outcome:
     return "unknown" if status >= 500 or status in (302, 303) else "failed"
 
 
-def outcome_of_body(body: Any, arguments: JsonObject, purpose: str) -> Outcome:
+def outcome_of_body(body: Any, arguments: JsonObject, purpose: str, is_lookup: bool) -> Outcome:
     """Judge a write by the parsed body of a 2xx. An error beside real data is `unknown`.
 
     `purpose` names the tool, since "declined" is a success for one that declines invitations.
+    For what is probably a lookup, such a state is the answer.
     """
-    if body is False or (isinstance(body, str) and _ERROR_TEXT.match(body)):
+    if body is False or (isinstance(body, str) and _ERROR_TEXT.search(body)):
         return "failed"
-    return _Reading(arguments, purpose).outcome(body, _DEEPEST)
+    return _Reading(arguments, purpose, is_lookup).outcome(body, _DEEPEST)
 
 
 def reasons_in(body: Any) -> Any:
@@ -67,10 +76,10 @@ def reasons_in(body: Any) -> Any:
 
 
 class _Reading:
-    def __init__(self, arguments: JsonObject, purpose: str) -> None:
+    def __init__(self, arguments: JsonObject, purpose: str, is_lookup: bool) -> None:
+        self._purpose, self._is_lookup = purpose.lower(), is_lookup
         self._sent = {(_plain(name), str(value).lower()) for name, value in _leaves("", arguments)}
         self._values = {value for _, value in self._sent}
-        self._request = " ".join([purpose.lower(), *self._values])
 
     def outcome(self, body: Any, depth: int) -> Outcome:
         if isinstance(body, list) and depth:
@@ -81,10 +90,11 @@ class _Reading:
         flags = set(map(_flag, fields.items()))
         code = _status_code(fields)
         says_no = False in flags or bool(code) or self._has_bad_state(fields)
-        has_error = any(_is_error(fields[name]) for name in fields.keys() & _ERRORS)
-        if not (says_no or has_error):
+        if not (says_no or self._has_error(fields)):
             inner = fields.values() if len(fields) == 1 else map(fields.get, _ENVELOPES)
-            found = [self.outcome(each, depth - 1) for each in inner if isinstance(each, dict)]
+            found = [
+                self.outcome(each, depth - 1) for each in inner if isinstance(each, dict | list)
+            ]
             return _together(found)
         if True in flags or code >= 500:
             return "unknown"
@@ -93,15 +103,31 @@ class _Reading:
         doubtful = any(map(_ID_FIELD.search, news)) if says_no else bool(news)
         return "unknown" if doubtful else "failed"
 
-    def _has_bad_state(self, fields: JsonObject) -> bool:
-        states = (fields[name] for name in fields.keys() & _STATES)
-        found = (_BAD_STATE.fullmatch(each.lower()) for each in states if isinstance(each, str))
-        return any(bad and not self._was_asked_for(bad[0], bad[1]) for bad in found)
+    def _has_error(self, fields: JsonObject) -> bool:
+        """A code of zero outweighs its message, and a reported fault may come back as an echo."""
+        codes = (fields[name] for name in fields.keys() & _CODES)
+        if any(str(code).isdecimal() and not _is_error(code) for code in codes):
+            return False
+        errors = ((name, fields[name]) for name in fields.keys() & _ERRORS)
+        return any(_is_error(value) and not self._echoes(name, value) for name, value in errors)
 
-    def _was_asked_for(self, state: str, stem: str) -> bool:
-        if state in self._values:
-            return True
-        return stem in ("reject", "declin", "refus") and stem in self._request
+    def _has_bad_state(self, fields: JsonObject) -> bool:
+        """Look for a state such as "payment_failed", and for {"booked": false} from "Book"."""
+        if self._is_lookup:
+            return False
+        states = (str(fields[name]).lower() for name in fields.keys() & _STATES)
+        return any(map(self._is_bad, states)) or any(
+            value is False
+            and name.endswith("ed")
+            and self._purpose.startswith(name[:-2][:6] or "-")
+            for name, value in fields.items()
+        )
+
+    def _is_bad(self, state: str) -> bool:
+        if not re.fullmatch(r"[\w-]{1,40}|\w+ \w+", state) or state in self._values:
+            return False
+        asked_for = any(map(_DECLINES.search, (self._purpose, *self._values)))
+        return bool(_BAD_STATE.search(state)) and not (asked_for and _DECLINES.search(state))
 
     def _news(self, body: JsonObject, is_rpc: bool) -> Iterator[str]:
         """Yield the names of values that neither explain the failure nor echo the request."""
@@ -137,7 +163,11 @@ def _flag(field: tuple[str, Any]) -> bool | None:
     name, word = field[0], str(field[1])[:10].lower()
     if name in _FLAGS:
         return {"true": True, "1": True, "false": False, "0": False, "no": False}.get(word)
-    return {"true": True, "success": True, "false": False}.get(word) if name in _STATES else None
+    return (
+        {"true": True, "success": True, "ok": True, "false": False}.get(word)
+        if name in _STATES
+        else None
+    )
 
 
 def _status_code(fields: JsonObject) -> int:
@@ -152,7 +182,7 @@ def _is_error(value: Any) -> bool:
         return any(map(_is_error, value.values()))
     if isinstance(value, list):
         return any(map(_is_error, value))
-    return bool(value) and str(value).strip().lower() not in _NO_ERROR
+    return bool(value) and not _NO_ERROR.fullmatch(str(value).strip().lower())
 
 
 def _leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:

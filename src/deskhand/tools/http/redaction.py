@@ -27,6 +27,7 @@ _SENSITIVE_HEADER = re.compile(
     r"|pass(?:w|phrase|code|\b)|pwd|credential|cookie|session)(?!.*version$)",
     re.I,
 )
+_LINK = r"https?://[^\s\"<>]+"
 _AUTH_SCHEME = re.compile(r"(bearer|basic|token) ", re.I)
 
 
@@ -101,7 +102,8 @@ class BoundValues:
     """Hides from the model what the server filled in. Staff still see it in the trace.
 
     A value that could as well be honest text, such as 12 or "open", is hidden in an error. In a
-    result it is hidden only in a field of its own name, so that no fact gets lost.
+    result it is hidden only in a field of its own name, so that no fact gets lost, and a link
+    stays whole.
     """
 
     def __init__(self, definition: ToolDefinition, arguments: JsonObject) -> None:
@@ -118,28 +120,33 @@ class BoundValues:
     def hide_in_result(self, text: str) -> str:
         named = {name: value for name, value in self._named.items() if name not in self._words}
         distinctive = (each for each in named.values() if len(each) >= (5 if each.isdigit() else 3))
-        return _hidden(text, named, distinctive)
+        return _hidden(text, named, distinctive, keep=_LINK)
 
 
-def _hidden(text: str, named: Mapping[str, str], anywhere: Iterable[str]) -> str:
+def _hidden(
+    text: str, named: Mapping[str, str], anywhere: Iterable[str], keep: str = "(?!)"
+) -> str:
     if not named:
         return text
     values = {form for each in anywhere for form in (each, each.lstrip("+")) if form}
     spellings = (_as_token(_escapable(each)) for each in sorted(values, key=len, reverse=True))
-    pattern = re.compile("|".join(spellings) or "(?!)", re.IGNORECASE)
+    pattern = re.compile("|".join([f"(?P<kept>{keep})", *spellings]), re.IGNORECASE)
+
+    def within(text: str) -> str:
+        return pattern.sub(lambda found: found["kept"] or HIDDEN, text)
 
     def hide(value: Any, name: str = "") -> Any:
         if isinstance(value, dict):
-            return {pattern.sub(HIDDEN, key): hide(child, key) for key, child in value.items()}
+            return {within(key): hide(child, key) for key, child in value.items()}
         if isinstance(value, list):
             return [hide(child, name) for child in value]
         if str(value) == named.get(name) or (type(value) is int and str(value) in values):
             return HIDDEN
-        return pattern.sub(HIDDEN, value) if isinstance(value, str) else value
+        return within(value) if isinstance(value, str) else value
 
     for data in _parsed([text]):
         return text if (shown := hide(data)) == data else compact_json(shown)
-    return pattern.sub(HIDDEN, text)
+    return within(text)
 
 
 def credentials(definition: ToolDefinition) -> Iterator[str]:

@@ -8,6 +8,7 @@ from deskhand.base.egress import EgressError, InboundResponse, OutboundRequest
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 from deskhand.conversations.entries import Outcome
+from deskhand.tools.advice import is_probably_a_lookup
 from deskhand.tools.http.content import body_text, status_line
 from deskhand.tools.http.outcome import outcome_of_body, outcome_of_status, reasons_in
 from deskhand.tools.http.redaction import BoundValues, Redactor, TraceRedactor, credentials
@@ -127,8 +128,11 @@ def shape_response(
             return Shaped("unknown", f"{line}\n{_UNKNOWN}")
         shown = _fitted(bound.hide_in_error(text), ERROR_BUDGET) if 400 <= status < 500 else ""
         return Shaped("failed", f"{line}\n{shown}".rstrip())
-    data, purpose = _parsed(text), f"{tool.slug} {tool.definition.title}"
-    if writes and (outcome := outcome_of_body(data, arguments, purpose)) != "ok":
+    data, purpose = _parsed(text) if writes else None, f"{tool.definition.title} {tool.slug}"
+    outcome = (
+        outcome_of_body(data, arguments, purpose, is_probably_a_lookup(tool)) if writes else "ok"
+    )
+    if outcome != "ok":
         # The template was written for a success, and may be there to hold something back.
         reason = compact_json(reasons_in(data)) if template else text
         shown = _fitted(bound.hide_in_error(reason), ERROR_BUDGET)
