@@ -195,6 +195,8 @@ BODIES = {
         {"error": "No table free"},
         {"error": {"code": 7, "message": "No table free"}, "request_id": "r-1", "data": None},
         {"errors": [{"message": "No table free", "path": ["book"]}]},
+        {"errors": [{"message": "No"}]},
+        {"error": {"message": "No"}},
         {"data": {"book": None}, "errors": [{"message": "No table free"}], "extensions": {"a": 1}},
         {"data": {"book": {"booking": None, "userErrors": [{"message": "No table free"}]}}},
         {"status": "error", "message": "No table free"},
@@ -227,6 +229,7 @@ BODIES = {
     "ok": [
         {"id": 9, "error": ""},
         {"id": 9, "error": None, "errors": [], "errcode": 0, "errmsg": "ok"},
+        {"error": "no", "errors": [None], "fault": {"code": 0, "message": "OK"}},
         {"error": False, "message": "Booked"},
         {"success": True, "data": {"paid": False}},
         {"data": {"book": {"booking": {"id": 9}, "userErrors": []}}},

@@ -27,7 +27,7 @@ _BAD_STATE = re.compile(
     r"|fehler|fehlgeschlagen|abgelehnt|nok$|ko$)"
 )
 _DECLINES = re.compile(r"reject|declin|refus|den(y|ied)|ablehn|abgelehnt")
-_NO_ERROR = re.compile(r"0*|-|n/a|no|false|none|null|ok|success(ful)?\.?|no.?errors?")
+_NO_ERROR = re.compile(r"0*|-|n/a|false|none|null|ok|success(ful)?\.?|no.?errors?")
 _ERROR_TEXT = re.compile(
     r"\A\s*(error|failed|failure|fehler)\s*(\d+\s*)?([:!.-]|$)|<(success|ok)>\s*false\s*<",
     re.IGNORECASE,
@@ -178,11 +178,12 @@ def _status_code(fields: JsonObject) -> int:
 
 
 def _is_error(value: Any) -> bool:
-    if isinstance(value, dict):
-        return any(map(_is_error, value.values()))
+    """A list of errors counts if it holds anything, and "no" denies one only by itself."""
+    words = [str(leaf).strip().lower() for _, leaf in _leaves("", value)]
     if isinstance(value, list):
-        return any(map(_is_error, value))
-    return bool(value) and not _NO_ERROR.fullmatch(str(value).strip().lower())
+        return bool(words)
+    is_denial = not isinstance(value, dict) and words == ["no"]
+    return not (is_denial or all(map(_NO_ERROR.fullmatch, words)))
 
 
 def _leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
