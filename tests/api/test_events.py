@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from itertools import takewhile
 
 import pytest
 
@@ -62,8 +63,11 @@ def test_nothing_streams_after_a_failed_write(admin, backend, model):
     model.will(calls(call("book", {"guests": 2})), says("That did not work."))
     chat = admin.chat()
     with chat.events() as events:
-        chat.send("A table for two")
-        assert {name for name, _ in until_reply(events)} == {"entry"}
+        chat.say("A table for two")
+        chat.change(owner="staff")  # marks the end, since no reply follows the notice
+        seen = list(takewhile(lambda event: event[1].get("kind") != "owner_change", events))
+    assert {name for name, _ in seen} == {"entry"}
+    assert seen[-1][1]["notice"] == "unknown"
 
 
 @pytest.mark.slow
