@@ -103,7 +103,8 @@ def test_a_sitemap_follows_its_site_and_bears_a_bad_page(admin, backend, site):
     assert (sitemap["kind"], sitemap["status"]) == ("sitemap", "ready")
     assert "1 of 3" in sitemap["error"]
     assert admin.items("/knowledge") == [sitemap]
-    a, _, c = admin.items("/knowledge", parent_id=sitemap["id"])
+    pages = admin.items("/knowledge", parent_id=sitemap["id"])
+    a, _, c = sorted(pages, key=lambda each: each["source"])  # they are fetched side by side
     assert (a["source"], c["status"]) == (f"{backend.url}/a", "failed")
 
     del site["/b"]
