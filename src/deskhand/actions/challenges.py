@@ -12,6 +12,7 @@ from deskhand.conversations import log
 from deskhand.conversations.entries import Verification
 
 CODE_LIFETIME = timedelta(minutes=10)
+OFFER_LIFETIME = timedelta(minutes=30)
 MAX_TRIES = 5
 
 

@@ -41,8 +41,7 @@ def assistant_still_answers(_: ValidCall, facts: Facts) -> Verdict:
         return ALLOW if ours else verdicts.NOT_OURS
     if conversation.awaits_assistant:
         return ALLOW
-    ours = conversation.owner == "assistant" and conversation.status == "open"
-    return verdicts.BEHIND_ANOTHER if ours else verdicts.NOT_OURS
+    return verdicts.BEHIND_ANOTHER if conversation.is_with_assistant else verdicts.NOT_OURS
 
 
 def same_as_approved(call: ValidCall, facts: Facts) -> Verdict:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import timedelta
 from typing import Literal
 
 import sqlalchemy as sa
@@ -12,6 +11,7 @@ from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
 from deskhand.actions import approvals, tables, waiting
 from deskhand.actions.approvals import Approval
+from deskhand.actions.challenges import OFFER_LIFETIME
 from deskhand.actions.outcome_notices import Statement, about_unsent, tell_unsent
 from deskhand.actions.review_queue import ToolFor, obstacle
 from deskhand.actions.verdicts import CUSTOMER_WROTE
@@ -28,7 +28,6 @@ from deskhand.conversations.ownership import end_turn
 from deskhand.conversations.sentences import PhrasebookFor, SentenceKey
 from deskhand.conversations.tables import conversations
 
-_QUIET_FOR = timedelta(minutes=30)  # as long as an offered code is waited for
 _GONE = {
     "approved": "This was already approved.",
     "declined": "This was already declined.",
@@ -237,6 +236,6 @@ def _left_untold(conn: sa.Connection) -> list[int]:
     asking = sa.exists().where(
         a.conversation_id == c.id, a.status == "pending", a.decider == "customer"
     )
-    quiet = (c.updated_at < clock.now() - _QUIET_FOR) & ~asking
+    quiet = (c.updated_at < clock.now() - OFFER_LIFETIME) & ~asking
     over = (c.owner == "staff") | (c.status == "closed") | quiet
     return list(conn.scalars(sa.select(c.id).where(c.untold_from >= 0, over).limit(1000)))

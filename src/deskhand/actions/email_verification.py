@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from deskhand.accounts.tables import accounts
 from deskhand.actions import challenges, waiting
-from deskhand.actions.challenges import MAX_TRIES, Challenge
+from deskhand.actions.challenges import MAX_TRIES, OFFER_LIFETIME, Challenge
 from deskhand.actions.withdrawal import objects
 from deskhand.base import clock
 from deskhand.base.db import Database
@@ -26,7 +26,6 @@ from deskhand.conversations.ownership import end_turn
 from deskhand.conversations.sentences import PhrasebookFor, SentenceKey
 from deskhand.conversations.tables import contacts
 
-OFFER_LIFETIME = timedelta(minutes=30)
 _FOR_A_CONVERSATION = Limit("codes in a conversation", 3, timedelta(hours=1))
 _FOR_AN_ADDRESS = Limit("codes to an address", 10, timedelta(days=1))
 _FOR_AN_ACCOUNT = Limit("codes of an account", 1000, timedelta(hours=1))

@@ -169,9 +169,8 @@ def just_done(conn: sa.Connection, conversation: Conversation, action: Action) -
 def stored_result(conn: sa.Connection, action: Action) -> Result | None:
     id = action.conversation_id
     seq = log.stored_as(conn, id, ToolResult.once(action.call_seq))
-    for entry in log.read(conn, id, seq - 1, limit=1) if seq else ():
-        if isinstance(entry.body, ToolResult):
-            return Result(entry.body.outcome, entry.body.text, entry.body.prose)
+    if seq and isinstance(stored := log.entry_at(conn, id, seq).body, ToolResult):
+        return Result(stored.outcome, stored.text, stored.prose)
     return None
 
 

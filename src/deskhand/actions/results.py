@@ -79,7 +79,7 @@ class _Conclusion:
             self._append(ending)
             if ending.effect and self._conversation.awaits_assistant:
                 ending.effect(self._conn, self._conversation, call.seq)
-        elif isinstance(ending, Wait) and self._may_ask:
+        elif isinstance(ending, Wait) and self._conversation.is_with_assistant:
             self._hold(ending)
         elif isinstance(ending, Replay):
             self._replay(ending)
@@ -241,11 +241,6 @@ class _Conclusion:
             return details_of(call.arguments, call.policy, self._phrasebook)
         fitting = {k: v for k, v in call.entry.arguments.items() if k not in faulty}
         return details_of(fitting, tool.policy, self._phrasebook) if tool else ""
-
-    @property
-    def _may_ask(self) -> bool:
-        conversation = self._conversation
-        return conversation.owner == "assistant" and conversation.status == "open"
 
     @property
     def _approved_by_staff(self) -> bool:

@@ -87,7 +87,7 @@ def obstacle(
         return None
     if (tool := tool_for(conn, conversation, approval.tool_id)) is None:
         return TOOL_UNAVAILABLE
-    own = {k: v for k, v in approval.arguments.items() if k not in tool.policy.safety.bound}
+    own = tool.policy.without_bound(approval.arguments)
     if tool.policy.revision != approval.revision:
         try:
             check_arguments(tool.spec, own)

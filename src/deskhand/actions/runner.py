@@ -123,7 +123,7 @@ class Runner:
             return Refuse("The arguments were not a JSON object. Call again.", "invalid", faulty=())
         arguments = {}
         if entry.trigger == "model" and call.origin != "resend":
-            own = {k: v for k, v in entry.arguments.items() if k not in tool.policy.safety.bound}
+            own = tool.policy.without_bound(entry.arguments)
             try:
                 arguments = await asyncio.to_thread(check_arguments, tool.spec, own)
             except InvalidArguments as error:

@@ -1,7 +1,6 @@
 """Calls that the server makes when a conversation starts and when it ends."""
 
 from datetime import timedelta
-from uuid import uuid4
 
 import sqlalchemy as sa
 
@@ -41,7 +40,7 @@ def _call(
 ) -> None:
     step = Step(conversation.last_seq)
     for tool in tools:
-        id, trigger = f"call_{uuid4().hex[:24]}", tool.policy.safety.trigger
+        id, trigger = ToolCall.new_id(), tool.policy.safety.trigger
         call = ToolCall(id, tool.spec.name, arguments, step, trigger=trigger)
         log.append(conn, conversation.id, call)
 

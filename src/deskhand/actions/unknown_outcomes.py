@@ -126,14 +126,12 @@ def settle(
 def _tell(
     conn: sa.Connection, phrasebook_for: PhrasebookFor, conversation: Conversation, action: Action
 ) -> None:
-    (entry,) = log.read(conn, conversation.id, action.call_seq - 1, 1)
+    entry = log.entry_at(conn, conversation.id, action.call_seq)
     if isinstance(entry.body, ToolCall) and entry.body.trigger == "model":
         tell(conn, conversation, about_action(action, phrasebook_for(conn, conversation)))
         tell_elsewhere(conn, phrasebook_for, action)
-        if action.outcome != "ok" and (conversation.owner, conversation.status) == (
-            "staff",
-            "open",
-        ):
+        with_staff = conversation.owner == "staff" and conversation.status == "open"
+        if action.outcome != "ok" and with_staff:
             call_staff(conn, conversation)  # no assistant will offer another try
 
 

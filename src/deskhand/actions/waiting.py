@@ -4,7 +4,6 @@
 """
 
 from dataclasses import replace
-from uuid import uuid4
 
 import sqlalchemy as sa
 
@@ -43,7 +42,15 @@ def hold(
         text = phrasebook.say("code_sent" if address else "proof_offer", email=address or "")
         end_turn(conn, conversation, Message("system", text), saw)
         return
-    approval = _approval_for(conn, phrasebook_for, conversation, call, wait.on, wait.repeats)
+    arguments, by, repeats = call.arguments | call.bound(conversation), wait.on, wait.repeats
+    pending = approvals.pending_of_person(conn, conversation)
+    own = (conversation.id, by, call.policy.tool_id, fingerprint(arguments), repeats)
+    same = (
+        e for e in pending if (e.conversation_id, e.by, e.tool_id, e.fingerprint, e.repeats) == own
+    )
+    if (approval := next(same, None)) is None:
+        _end_replaced(conn, phrasebook_for, conversation, call, by, pending)
+        approval = approvals.create(conn, conversation, call, arguments, by, repeats, phrasebook)
     if approval.by == "customer":
         ask(conn, conversation, approval, phrasebook, saw)
         return
@@ -77,21 +84,15 @@ def ask(
     end_turn(conn, conversation, Message("system", text, approval_id=approval.id), saw)
 
 
-def _approval_for(
+def _end_replaced(
     conn: sa.Connection,
     phrasebook_for: PhrasebookFor,
     conversation: Conversation,
     call: ValidCall,
     by: Decider,
-    repeats: int | None,
-) -> Approval:
-    """Return the call's approval, a new one unless the same waits already. End what it replaces."""
-    arguments = call.arguments | call.bound(conversation)
-    pending = approvals.pending_of_person(conn, conversation)
-    own = (conversation.id, by, call.policy.tool_id, fingerprint(arguments), repeats)
-    for each in pending:
-        if (each.conversation_id, each.by, each.tool_id, each.fingerprint, each.repeats) == own:
-            return each
+    pending: list[Approval],
+) -> None:
+    """End those of the person's waiting requests that this call takes the place of."""
     amended = _amended_by(conn, conversation, call, pending)
     for each in pending:
         is_twin = (each.tool_id, each.likeness) == (call.policy.tool_id, call.likeness)
@@ -102,8 +103,6 @@ def _approval_for(
             is_obvious = is_twin or (each.by == "customer" and alike)
             is_here = each.conversation_id == conversation.id
             _replace(conn, phrasebook_for, each, tell_them=not (is_here and is_obvious))
-    phrasebook = phrasebook_for(conn, conversation)
-    return approvals.create(conn, conversation, call, arguments, by, repeats, phrasebook)
 
 
 def _amended_by(
@@ -171,11 +170,11 @@ def resume(
 ) -> None:
     """Make an earlier call again, as a new entry that passes the checks like any other."""
     conversation = store.lock(conn, conversation_id)
-    (earlier,) = (entry.body for entry in log.read(conn, conversation_id, call_seq - 1, 1))
+    earlier = log.entry_at(conn, conversation_id, call_seq).body
     assert isinstance(earlier, ToolCall)
     step = Step(conversation.last_seq, guided=earlier.step.guided)
     slug = conn.scalar(sa.select(tools.c.slug).filter_by(id=tool_id)) or earlier.tool
-    call = replace(earlier, call_id=f"call_{uuid4().hex[:24]}", tool=slug, step=step)
+    call = replace(earlier, call_id=ToolCall.new_id(), tool=slug, step=step)
     log.append(conn, conversation_id, replace(call, approval_id=approval_id, action_id=action_id))
     if earlier.trigger != "model":
         enqueue(conn, TurnDue(conversation_id))  # the customer has no part in it

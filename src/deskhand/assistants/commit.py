@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import asdict, dataclass
-from uuid import uuid4
 
 import sqlalchemy as sa
 
@@ -94,7 +93,7 @@ def _calls(proposal: Proposal) -> list[ToolCall]:
     calls: list[ToolCall] = []
     for call in proposal.reply.calls:
         usable = _PORTABLE_ID.fullmatch(call.id) and call.id not in taken
-        taken.add(call_id := call.id if usable else f"call_{uuid4().hex[:24]}")
+        taken.add(call_id := call.id if usable else ToolCall.new_id())
         step = Step(saw, None if calls else proposal.reply.opaque, proposal.reply.guided)
         if isinstance(call.arguments, str):
             calls.append(ToolCall(call_id, call.tool, {}, step, unreadable=call.arguments))

@@ -7,11 +7,11 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sa
 
 from deskhand.base import clock
+from deskhand.conversations.conversation import TRIALS
 from deskhand.conversations.tables import conversations, entries, usage
 from deskhand.tools.tables import calls
 
-_TRIALS = ("playground", "terminal")
-_REAL = conversations.c.origin.not_in(_TRIALS)
+_REAL = conversations.c.origin.not_in(TRIALS)
 _DAY = timedelta(days=1)
 
 

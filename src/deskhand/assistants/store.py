@@ -18,8 +18,8 @@ from deskhand.base.secrets import Vault
 from deskhand.llm.models import ModelChoice, Models
 from deskhand.tools.store import tool_ids
 
-_FIRST_ACCOUNT = sa.select(sa.func.min(accounts.c.id))
-_LIVING = sa.select(assistants, _FIRST_ACCOUNT.scalar_subquery().label("first_account_id")).where(
+FIRST_ACCOUNT = sa.select(sa.func.min(accounts.c.id))
+_LIVING = sa.select(assistants, FIRST_ACCOUNT.scalar_subquery().label("first_account_id")).where(
     assistants.c.account_id == sa.bindparam("account_id"), assistants.c.deleted_at.is_(None)
 )
 _ONE = _LIVING.where(assistants.c.id == sa.bindparam("id"))
@@ -44,7 +44,7 @@ def create_assistant(
 ) -> Assistant:
     definition = validated(AssistantDefinition, values)
     _check_tools(conn, account_id, definition.tool_ids or [])
-    is_first = conn.scalar(_FIRST_ACCOUNT) == account_id
+    is_first = conn.scalar(FIRST_ACCOUNT) == account_id
     models.check(replace(definition.model_choice, by_first_account=is_first))
     insert = assistants.insert().returning(assistants.c.id)
     id = conn.execute(

@@ -144,8 +144,7 @@ class TurnState:
     def _unanswered(self) -> dict[int, str]:
         """What the customer has written in this turn, by position."""
         new = (entry for entry in self.entries if entry.seq > self.conversation.answered_seq)
-        messages = {entry.seq: entry.body for entry in new if isinstance(entry.body, Message)}
-        return {seq: each.text for seq, each in messages.items() if each.author == "customer"}
+        return log.customer_texts(new)
 
     @property
     def awaits_code(self) -> bool:
@@ -165,8 +164,7 @@ class TurnState:
 
     @property
     def customer_texts(self) -> list[str]:
-        messages = (entry.body for entry in self.entries if isinstance(entry.body, Message))
-        return [message.text for message in messages if message.author == "customer"]
+        return list(log.customer_texts(self.entries).values())
 
 
 def is_phone_call(conn: sa.Connection, conversation: Conversation) -> bool:

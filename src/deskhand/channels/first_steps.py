@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from deskhand.assistants.tables import assistants
 from deskhand.channels.tables import channels
+from deskhand.conversations.conversation import TRIALS
 from deskhand.conversations.tables import conversations
 from deskhand.knowledge.tables import documents
 from deskhand.tools.tables import tools
@@ -34,6 +35,6 @@ def first_steps(conn: sa.Connection, account_id: int) -> FirstSteps | None:
         knowledge=has(documents),
         channel=has(channels, channels.c.deleted_at.is_(None)),
     )
-    real = conversations.c.origin.not_in(("playground", "terminal"))
+    real = conversations.c.origin.not_in(TRIALS)
     settled = all(vars(steps).values()) or has(conversations, real, skip=_SETTLED_AFTER)
     return None if settled else steps

@@ -70,5 +70,9 @@ class Conversation:
         return self.due_seq > self.answered_seq
 
     @property
+    def is_with_assistant(self) -> bool:
+        return self.owner == "assistant" and self.status == "open"
+
+    @property
     def awaits_assistant(self) -> bool:
-        return self.unanswered and self.owner == "assistant" and self.status == "open"
+        return self.unanswered and self.is_with_assistant

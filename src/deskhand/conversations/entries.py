@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Annotated, Literal
+from uuid import uuid4
 
 from pydantic import Field, TypeAdapter
 
@@ -69,6 +70,10 @@ class ToolCall:
     action_id: int | None = None  # the server makes this call, because staff said to send again
     trigger: Trigger = "model"
     kind: Literal["tool_call"] = "tool_call"
+
+    @staticmethod
+    def new_id() -> str:
+        return f"call_{uuid4().hex[:24]}"
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The ordered, append-only log of a conversation."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -92,12 +93,22 @@ def read(
     return [Entry(seq, at, BODY.validate_json(body)) for seq, at, body in rows.all()]
 
 
+def entry_at(conn: sa.Connection, conversation_id: int, seq: int) -> Entry:
+    """Return the entry at a position that is known to exist."""
+    (entry,) = read(conn, conversation_id, seq - 1, 1)
+    return entry
+
+
 def said_after(conn: sa.Connection, conversation: Conversation, after: int) -> dict[int, str]:
     """Return what the customer wrote past a position, by position."""
-    later = (
-        read(conn, conversation.id, after, MAX_ENTRIES_READ) if conversation.due_seq > after else []
-    )
-    messages = {entry.seq: entry.body for entry in later if isinstance(entry.body, Message)}
+    if conversation.due_seq <= after:
+        return {}
+    return customer_texts(read(conn, conversation.id, after, MAX_ENTRIES_READ))
+
+
+def customer_texts(some: Iterable[Entry]) -> dict[int, str]:
+    """Return what the customer wrote among these entries, by position."""
+    messages = {entry.seq: entry.body for entry in some if isinstance(entry.body, Message)}
     return {seq: each.text for seq, each in messages.items() if each.author == "customer"}
 
 

@@ -67,7 +67,7 @@ def post_message(
     )
     seq = store_message(conn, conversation_id, message)
     if new.client_id:
-        (stored,) = log.read(conn, conversation_id, seq - 1, 1)
+        stored = log.entry_at(conn, conversation_id, seq)
         if isinstance(stored.body, Message) and stored.body.text != new.text:
             raise Conflict("Another message has this client_id. Use a new one.", field="client_id")
     return seq

@@ -40,12 +40,8 @@ def read_part(
     for entry in entries:
         if isinstance(entry.body, ToolResult):
             seq = entry.body.call_seq
-            call = lines[seq].entry if seq in lines else _entry(conn, conversation.id, seq)
+            call = lines[seq].entry if seq in lines else log.entry_at(conn, conversation.id, seq)
             lines[seq] = Line(call, entry.body)
         else:
             lines[entry.seq] = Line(entry)
     return Part(list(lines.values()), after, entries[-1].seq if entries else after)
-
-
-def _entry(conn: sa.Connection, conversation_id: int, seq: int) -> Entry:
-    return log.read(conn, conversation_id, seq - 1, 1)[0]

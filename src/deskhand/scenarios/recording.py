@@ -112,7 +112,7 @@ class _Recorder:
     def _expected(self, call: ToolCall) -> JsonObject:
         """As they were sent, without those that the server fills in."""
         tool = self.tools[call.tool]
-        own = {k: v for k, v in call.arguments.items() if k not in tool.policy.safety.bound}
+        own = tool.policy.without_bound(call.arguments)
         with suppress(Invalid):  # the tool was edited since
             own = check_arguments(tool.spec, own)
         return {"tool": call.tool, "arguments": self.masks.applied(own)}

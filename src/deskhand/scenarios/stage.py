@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import sqlalchemy as sa
 
 from deskhand.accounts.tables import accounts
-from deskhand.assistants.store import Assistant, list_assistants
+from deskhand.assistants.store import FIRST_ACCOUNT, Assistant, list_assistants
 from deskhand.assistants.tables import assistants
 from deskhand.base.errors import Invalid
 from deskhand.base.installation import open_installation
@@ -74,7 +74,7 @@ async def open_stage(
 
 
 def _configuration(conn: sa.Connection, account_id: int) -> _Rows:
-    first = sa.select(sa.func.min(accounts.c.id)).scalar_subquery()  # the only one with any model
+    first = FIRST_ACCOUNT.scalar_subquery()  # the only one with any model
     queries = {
         accounts: accounts.select().where(accounts.c.id.in_((account_id, first))),
         assistants: assistants.select().filter_by(account_id=account_id),

@@ -35,6 +35,10 @@ class Policy:
     revision: int = 0
     request_revision: int = 0  # the latest revision that changed what is sent
 
+    def without_bound(self, arguments: JsonObject) -> JsonObject:
+        """Leave out the values that the server fills in."""
+        return {name: value for name, value in arguments.items() if name not in self.safety.bound}
+
 
 @dataclass(frozen=True)
 class Attempt:

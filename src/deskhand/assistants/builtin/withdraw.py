@@ -38,13 +38,12 @@ class WithdrawRequest:
         takes_all = which == "all" or (
             len(pending) == 1 and not which.startswith(("list", "request-"))
         )
-        ids = {each.id for each in pending if takes_all or which == f"request-{each.id}"}
-        if not ids:
+        chosen = [each for each in pending if takes_all or which == f"request-{each.id}"]
+        if not chosen:
             listed = compact_json({f"request-{each.id}": _described(each) for each in pending})
             return Result("invalid", f"Nothing was withdrawn. Name one of these: {listed}")
 
         def effect(conn: sa.Connection, conversation: Conversation, _: int) -> None:
-            chosen = [each for each in pending if each.id in ids]
             withdraw(conn, phrasebook_for, conversation, chosen)
 
         return Result("ok", "The server withdraws it, and tells the customer.", effect=effect)

@@ -53,7 +53,7 @@ def fail(conn: sa.Connection, place: Place, cause: str) -> None:
     conversation = store.lock(conn, place.conversation_id)
     end(conn, place, "failed", cause=cause)
     note_health(conn, conversation.channel_id or 0, cause)
-    (entry,) = log.read(conn, conversation.id, place.seq - 1, 1)
+    entry = log.entry_at(conn, conversation.id, place.seq)
     if isinstance(entry.body, Note):
         return  # a note about a note would never end
     note = Note("system", f"A message was not delivered. {cause}", alarming=True)

@@ -36,9 +36,8 @@ def missed_question(conn: sa.Connection, id: int, seen: int) -> Message | None:
     conversation, sent = store.lock(conn, id), deliveries.last_sent(conn, id, None)
     if sent <= seen or sent != conversation.answered_seq or conversation.awaits_assistant:
         return None
-    (entry,) = log.read(conn, id, sent - 1, 1)
     waiting = {each.id for each in approvals.pending(conn, id)}
-    asked = entry.body
+    asked = log.entry_at(conn, id, sent).body
     return asked if isinstance(asked, Message) and asked.approval_id in waiting else None
 
 

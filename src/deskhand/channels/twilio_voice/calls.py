@@ -21,7 +21,7 @@ from deskhand.conversations import log, store
 from deskhand.conversations.contacts import NewContact, Sender, latest_conversation_id
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import CallStatus, Message, Note, OwnerChange, PhoneCall
-from deskhand.conversations.ownership import set_owner, set_status
+from deskhand.conversations.ownership import call_staff, set_owner, set_status
 from deskhand.conversations.sentences import Phrasebook
 
 _PASS_LASTS = timedelta(minutes=2)
@@ -139,7 +139,7 @@ def _leave_note(conn: sa.Connection, id: int, phrasebook: Phrasebook, note: str)
     if not log.stored_as(conn, id, once := "phone_call:unanswered"):
         log.append(conn, id, Message("system", words), once)
         log.append(conn, id, Note("system", note, alarming=True))
-        store.change(conn, id, waiting_since=store.load(conn, id).waiting_since or clock.now())
+        call_staff(conn, store.load(conn, id))
         _reach(conn, id, "ended")
     return words
 
