@@ -11,6 +11,7 @@ import pytest
 import sqlalchemy as sa
 
 import deskhand.app.server  # noqa: F401 (declares every table)
+from deskhand.accounts.roles import Actor
 from deskhand.accounts.tables import accounts
 from deskhand.assistants.tables import assistants
 from deskhand.base import clock
@@ -18,8 +19,7 @@ from deskhand.base.errors import NotFound
 from deskhand.base.installation import open_installation
 from deskhand.base.jobs.queue import count_jobs
 from deskhand.base.settings import Settings
-from deskhand.channels.manage import create_channel, update_channel
-from deskhand.channels.store import delete_channel
+from deskhand.channels.manage import create_channel, delete_channel, update_channel
 from deskhand.conversations.contacts import NewContact
 from deskhand.conversations.store import create_conversation
 from deskhand.conversations.tables import contacts, conversations
@@ -100,13 +100,13 @@ async def test_one_server_at_a_time_indexes_anew(shop):
 
 
 def test_a_change_does_not_bring_back_a_deleted_channels_secrets(shop):
-    widget = {"kind": "widget", "assistant_id": 1}
-    id = shop.db.write_now(lambda conn: create_channel(conn, shop.vault, 1, widget)).id
+    by, widget = Actor(1, "admin", "test"), {"kind": "widget", "assistant_id": 1}
+    id = shop.db.write_now(lambda conn: create_channel(conn, shop.vault, by, widget)).id
     with pytest.raises(NotFound):
         overlap(
             shop.db,
-            lambda conn: delete_channel(conn, shop.vault, 1, id),
-            partial(shop.db.write_now, lambda c: update_channel(c, shop.vault, 1, id, {})),
+            lambda conn: delete_channel(conn, shop.vault, by, id),
+            partial(shop.db.write_now, lambda c: update_channel(c, shop.vault, by, id, {})),
         )
 
 

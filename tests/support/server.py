@@ -14,6 +14,7 @@ import httpx2
 from argon2 import PasswordHasher
 from fastapi import FastAPI
 
+from deskhand.accounts.roles import Actor
 from deskhand.accounts.signup import NewAccount, insert_account
 from deskhand.accounts.tokens import NewToken, issue_token
 from deskhand.app.server import serving
@@ -210,7 +211,8 @@ class Server:
         token = None
         if role:
             new = NewToken(name=f"test {role}", role=role)
-            issuing = self.app.db.write(issue_token, account_id or self.account_id, new)
+            by = Actor(account_id or self.account_id, "admin", "deskhand token")
+            issuing = self.app.db.write(issue_token, by, new)
             token = self.run(issuing).token
         self._clients.append(Client(self.url, token))
         return self._clients[-1]

@@ -9,7 +9,7 @@ from deskhand.accounts import logins
 from deskhand.accounts.links import INVITATION
 from deskhand.accounts.logins import Login
 from deskhand.accounts.passwords import Password, hash_password
-from deskhand.accounts.roles import StaffRole
+from deskhand.accounts.roles import Actor, StaffRole
 from deskhand.accounts.staff import add_member
 from deskhand.accounts.tables import accounts, links, staff
 from deskhand.base.db import Database
@@ -58,8 +58,8 @@ def list_invitations(conn: sa.Connection, account_id: int) -> list[Invitation]:
     return [Invitation(*row) for row in conn.execute(query.order_by(links.c.id))]
 
 
-def withdraw_invitation(conn: sa.Connection, account_id: int, id: int) -> None:
-    if all(each.id != id for each in list_invitations(conn, account_id)):
+def withdraw_invitation(conn: sa.Connection, by: Actor, id: int) -> None:
+    if all(each.id != id for each in list_invitations(conn, by.account_id)):
         raise NotFound("This invitation is no longer open.")
     INVITATION.withdraw(conn, id=id)
 

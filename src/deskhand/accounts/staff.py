@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from deskhand.accounts.links import INVITATION
 from deskhand.accounts.lock import lock_account
-from deskhand.accounts.roles import StaffRole
+from deskhand.accounts.roles import Actor, StaffRole
 from deskhand.accounts.tables import staff
 from deskhand.base.errors import Conflict, NotFound
 from deskhand.base.fields import Input, Line
@@ -57,22 +57,22 @@ def add_member(
     return staff_id
 
 
-def rename_member(conn: sa.Connection, id: int, new: NewName) -> None:
-    conn.execute(staff.update().filter_by(id=id).values(name=new.name))
+def rename_member(conn: sa.Connection, by: Actor, new: NewName) -> None:
+    conn.execute(staff.update().filter_by(id=by.staff_id).values(name=new.name))
 
 
-def change_role(conn: sa.Connection, account_id: int, id: int, new: NewRole) -> None:
-    get_member(conn, account_id, id)
+def change_role(conn: sa.Connection, by: Actor, id: int, new: NewRole) -> None:
+    get_member(conn, by.account_id, id)
     if new.role != "admin":
-        _require_another_admin(conn, account_id, id)
+        _require_another_admin(conn, by.account_id, id)
         INVITATION.withdraw(conn, staff_id=id)  # or a kept link would make them an admin again
     conn.execute(staff.update().filter_by(id=id).values(role=new.role))
 
 
-def remove_member(conn: sa.Connection, account_id: int, id: int) -> None:
+def remove_member(conn: sa.Connection, by: Actor, id: int) -> None:
     """Their logins and links go too, and their conversations become unassigned."""
-    get_member(conn, account_id, id)
-    _require_another_admin(conn, account_id, id)
+    get_member(conn, by.account_id, id)
+    _require_another_admin(conn, by.account_id, id)
     conn.execute(staff.delete().filter_by(id=id))
 
 

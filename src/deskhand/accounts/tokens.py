@@ -38,9 +38,9 @@ _BY_DIGEST = sa.select(tokens.c.account_id, tokens.c.role, tokens.c.name).where(
 )
 
 
-def issue_token(conn: sa.Connection, account_id: int, new: NewToken) -> IssuedToken:
+def issue_token(conn: sa.Connection, by: Actor, new: NewToken) -> IssuedToken:
     token = f"dh_{secrets.token_urlsafe(32)}"
-    values = {"account_id": account_id, "digest": digest(token), **new.model_dump()}
+    values = {"account_id": by.account_id, "digest": digest(token), **new.model_dump()}
     row = conn.execute(tokens.insert().returning(*_SHOWN), values).one()
     return IssuedToken(**row._asdict(), token=token)
 
@@ -65,6 +65,6 @@ def get_token(conn: sa.Connection, account_id: int, token_id: int) -> Token:
     return Token(*row)
 
 
-def revoke_token(conn: sa.Connection, account_id: int, token_id: int) -> None:
-    token = get_token(conn, account_id, token_id)
+def revoke_token(conn: sa.Connection, by: Actor, token_id: int) -> None:
+    token = get_token(conn, by.account_id, token_id)
     conn.execute(tokens.delete().where(tokens.c.id == token.id))

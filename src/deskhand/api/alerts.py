@@ -44,7 +44,7 @@ async def _find(app: Services, account_id: int, id: int) -> Subscription:
 
 @router.post("", status_code=201, openapi_extra=takes(AlertFields))
 async def create_alert(actor: Admin, app: App, body: Body) -> Alert:
-    return _shown(await manage.create_alert(app, actor.account_id, body))
+    return _shown(await manage.create_alert(app, actor, body))
 
 
 @router.get("")
@@ -60,12 +60,12 @@ async def get_alert(actor: Admin, app: App, id: PathId) -> Alert:
 
 @router.patch("/{id}", openapi_extra=takes(AlertFields, partial=True))
 async def update_alert(actor: Admin, app: App, id: PathId, body: Body) -> Alert:
-    return _shown(await manage.update(app, await _find(app, actor.account_id, id), body))
+    return _shown(await manage.update(app, actor, await _find(app, actor.account_id, id), body))
 
 
 @router.delete("/{id}", status_code=204)
 async def delete_alert(actor: Admin, app: App, id: PathId) -> None:
-    await app.db.write(store.delete, await _find(app, actor.account_id, id))
+    await manage.delete(app, actor, await _find(app, actor.account_id, id))
 
 
 @router.post("/{id}/test")

@@ -40,9 +40,7 @@ def _writable(body: JsonObject) -> JsonObject:
 @router.post("", status_code=201, openapi_extra=takes(AssistantDefinition))
 async def create_assistant(actor: Admin, app: App, body: Body) -> Assistant:
     values = _writable(body)
-    return _shown(
-        await app.db.write(store.create_assistant, app.vault, app.models, actor.account_id, values)
-    )
+    return _shown(await app.db.write(store.create_assistant, app.vault, app.models, actor, values))
 
 
 @router.get("")
@@ -59,14 +57,14 @@ async def get_assistant(actor: Staff, app: App, id: PathId) -> Assistant:
 @router.patch("/{id}", openapi_extra=takes(AssistantDefinition, partial=True))
 async def update_assistant(actor: Admin, app: App, id: PathId, body: Body) -> Assistant:
     """Applies from the next turn. A null brings back a field's default."""
-    found = await app.db.read(store.get_assistant, app.vault, actor.account_id, id)
     return _shown(
-        await app.db.write(store.update_assistant, app.vault, app.models, found, _writable(body))
+        await app.db.write(
+            store.update_assistant, app.vault, app.models, actor, id, _writable(body)
+        )
     )
 
 
 @router.delete("/{id}", status_code=204)
 async def delete_assistant(actor: Admin, app: App, id: PathId) -> None:
     """Its conversations stay. One that goes on is handed to staff."""
-    found = await app.db.read(store.get_assistant, app.vault, actor.account_id, id)
-    await app.db.write(store.delete_assistant, found)
+    await app.db.write(store.delete_assistant, app.vault, actor, id)

@@ -47,7 +47,7 @@ def _shown(actor: Actor, app: Services, channel: store.Channel) -> Channel:
 @router.post("", status_code=201, openapi_extra=takes(ChannelFields))
 async def create_channel(actor: Admin, app: App, body: Body) -> Channel:
     await manage.check_urls(app.egress, body)
-    created = await app.db.write(manage.create_channel, app.vault, actor.account_id, body)
+    created = await app.db.write(manage.create_channel, app.vault, actor, body)
     return _shown(actor, app, created)
 
 
@@ -70,7 +70,7 @@ async def update_channel(actor: Admin, app: App, id: PathId, body: Body) -> Chan
     read_only = _shown(actor, app, found).model_dump().keys() - ChannelFields.model_fields.keys()
     changes = {name: value for name, value in body.items() if name not in read_only}
     await manage.check_urls(app.egress, changes)
-    changed = await app.db.write(manage.update_channel, app.vault, actor.account_id, id, changes)
+    changed = await app.db.write(manage.update_channel, app.vault, actor, id, changes)
     return _shown(actor, app, changed)
 
 
@@ -83,4 +83,4 @@ async def check_channel(actor: Admin, app: App, id: PathId) -> Channel:
 @router.delete("/{id}", status_code=204)
 async def delete_channel(actor: Admin, app: App, id: PathId) -> None:
     """Its conversations stay."""
-    await app.db.write(store.delete_channel, app.vault, actor.account_id, id)
+    await app.db.write(manage.delete_channel, app.vault, actor, id)

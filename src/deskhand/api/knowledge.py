@@ -78,7 +78,7 @@ def _json_or_form() -> JsonObject:
 @router.post("", status_code=201, openapi_extra=_json_or_form())
 async def add_document(actor: Admin, app: App, submission: _Submission) -> Document:
     """It is read in the background: `status` goes from `pending` to `ready` or `failed`."""
-    return _shown(await manage.add_document(app.db, actor.account_id, *submission))
+    return _shown(await manage.add_document(app.db, actor, *submission))
 
 
 @router.get("")
@@ -111,7 +111,7 @@ async def get_document(actor: Staff, app: App, id: PathId) -> Document:
 @router.patch("/{id}", openapi_extra=_json_or_form())
 async def change_document(actor: Admin, app: App, id: PathId, submission: _Submission) -> Document:
     """The old version stays searchable until the new one is ready, and if the new one fails."""
-    return _shown(await manage.change_document(app.db, actor.account_id, id, *submission))
+    return _shown(await manage.change_document(app.db, actor, id, *submission))
 
 
 @router.post("/{id}/refresh", status_code=202)
@@ -122,4 +122,4 @@ async def refresh_document(actor: Admin, app: App, id: PathId) -> Document:
 
 @router.delete("/{id}", status_code=204)
 async def delete_document(actor: Admin, app: App, id: PathId) -> None:
-    await app.knowledge.delete(actor.account_id, id)
+    await app.knowledge.delete(actor, id)

@@ -13,7 +13,7 @@ router = APIRouter(prefix="/tokens", tags=["Tokens"])
 @router.post("", status_code=201, openapi_extra=takes(NewToken))
 async def create_token(actor: Admin, app: App, body: Body) -> IssuedToken:
     """The `token` is shown this once."""
-    return await app.db.write(tokens.issue_token, actor.account_id, validated(NewToken, body))
+    return await app.db.write(tokens.issue_token, actor, validated(NewToken, body))
 
 
 @router.get("")
@@ -28,4 +28,4 @@ async def get_token(actor: Admin, app: App, id: PathId) -> Token:
 
 @router.delete("/{id}", status_code=204)
 async def revoke_token(actor: Admin, app: App, id: PathId) -> None:
-    await app.db.write(tokens.revoke_token, actor.account_id, id)
+    await app.db.write(tokens.revoke_token, actor, id)

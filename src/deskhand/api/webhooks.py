@@ -37,7 +37,7 @@ async def _find(app: Services, account_id: int, id: int) -> Subscription:
 
 @router.post("", status_code=201, openapi_extra=takes(WebhookFields))
 async def create_webhook(actor: Admin, app: App, body: Body) -> Webhook:
-    return _shown(await manage.create_webhook(app, actor.account_id, body))
+    return _shown(await manage.create_webhook(app, actor, body))
 
 
 @router.get("")
@@ -55,12 +55,12 @@ async def get_webhook(actor: Admin, app: App, id: PathId) -> Webhook:
 
 @router.patch("/{id}", openapi_extra=takes(WebhookFields, partial=True))
 async def update_webhook(actor: Admin, app: App, id: PathId, body: Body) -> Webhook:
-    return _shown(await manage.update(app, await _find(app, actor.account_id, id), body))
+    return _shown(await manage.update(app, actor, await _find(app, actor.account_id, id), body))
 
 
 @router.delete("/{id}", status_code=204)
 async def delete_webhook(actor: Admin, app: App, id: PathId) -> None:
-    await app.db.write(store.delete, await _find(app, actor.account_id, id))
+    await manage.delete(app, actor, await _find(app, actor.account_id, id))
 
 
 @router.post("/{id}/test")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from deskhand.accounts.roles import Actor
 from deskhand.assistants.store import Assistant
 from deskhand.assistants.tables import assistants
 from deskhand.knowledge import store
@@ -43,10 +44,14 @@ def assistant_names(conn: sa.Connection, account_id: int) -> dict[int, str]:
 
 
 def choose_documents(
-    conn: sa.Connection, assistant: Assistant, offered: Collection[int], chosen: Collection[int]
+    conn: sa.Connection,
+    by: Actor,
+    assistant: Assistant,
+    offered: Collection[int],
+    chosen: Collection[int],
 ) -> None:
     """A document that was not offered, or is for all assistants, stays as it is."""
-    for document in _reserved(conn, assistant.account_id):
+    for document in _reserved(conn, by.account_id):
         readers = set(document.assistant_ids or [])
         if document.id in offered and (document.id in chosen) != (assistant.id in readers):
             store.set_assistants(conn, document, sorted(readers ^ {assistant.id}))

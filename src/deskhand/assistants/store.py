@@ -6,6 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from deskhand.accounts.roles import Actor
 from deskhand.accounts.tables import accounts
 from deskhand.assistants.definition import AssistantDefinition, AssistantFields
 from deskhand.assistants.tables import assistants
@@ -40,8 +41,9 @@ class Assistant:
 
 
 def create_assistant(
-    conn: sa.Connection, vault: Vault, models: Models, account_id: int, values: JsonObject
+    conn: sa.Connection, vault: Vault, models: Models, by: Actor, values: JsonObject
 ) -> Assistant:
+    account_id = by.account_id
     definition = validated(AssistantDefinition, values)
     _check_tools(conn, account_id, definition.tool_ids or [])
     is_first = conn.scalar(FIRST_ACCOUNT) == account_id
@@ -54,8 +56,9 @@ def create_assistant(
 
 
 def update_assistant(
-    conn: sa.Connection, vault: Vault, models: Models, stale: Assistant, changes: JsonObject
+    conn: sa.Connection, vault: Vault, models: Models, by: Actor, id: int, changes: JsonObject
 ) -> Assistant:
+    stale = get_assistant(conn, vault, by.account_id, id)
     conn.execute(sa.select(assistants.c.id).filter_by(id=stale.id).with_for_update(key_share=True))
     before = get_assistant(conn, vault, stale.account_id, stale.id).definition
     kept = before.model_dump()
@@ -80,7 +83,8 @@ def _key_goes_elsewhere(before: AssistantDefinition, changes: JsonObject) -> boo
     return not before.model_url and str(model).partition(":")[0] != provider
 
 
-def delete_assistant(conn: sa.Connection, assistant: Assistant) -> None:
+def delete_assistant(conn: sa.Connection, vault: Vault, by: Actor, id: int) -> None:
+    assistant = get_assistant(conn, vault, by.account_id, id)
     gone = {"deleted_at": clock.now(), "model_key": None}
     conn.execute(assistants.update().filter_by(id=assistant.id).values(gone))
 

@@ -32,30 +32,33 @@ def kind_named(name: str) -> Kind:
     return KINDS[name]
 
 
-def create_channel(
-    conn: sa.Connection, vault: Vault, account_id: int, values: JsonObject
-) -> Channel:
+def create_channel(conn: sa.Connection, vault: Vault, by: Actor, values: JsonObject) -> Channel:
     new = validated(ChannelFields, values)
     columns = _columns(new, {})
-    _check_assistant(conn, vault, account_id, new.assistant_id)
-    return store.insert(conn, vault, account_id, columns)
+    _check_assistant(conn, vault, by.account_id, new.assistant_id)
+    return store.insert(conn, vault, by.account_id, columns)
 
 
 def update_channel(
-    conn: sa.Connection, vault: Vault, account_id: int, id: int, changes: JsonObject
+    conn: sa.Connection, vault: Vault, by: Actor, id: int, changes: JsonObject
 ) -> Channel:
     """What `config` leaves out is kept, and a null brings back the default."""
-    before = store.locked_channel(conn, vault, account_id, id)
+    before = store.locked_channel(conn, vault, by.account_id, id)
     kept = {name: getattr(before, name) for name in ChannelFields.model_fields}
     new = validated(ChannelFields, kept | changes)
     if new.kind != before.kind:
         raise Invalid("A channel keeps its kind. Add another channel.", field="kind")
     if new.assistant_id != before.assistant_id:
-        _check_assistant(conn, vault, account_id, new.assistant_id)
+        _check_assistant(conn, vault, by.account_id, new.assistant_id)
     columns = _columns(new, before.config)
     if any(columns["config"].get(name) != before.config.get(name) for name in URL_FIELDS):
         _require_credentials(KINDS[new.kind], changes.get("config", {}))
     return store.update(conn, vault, id, columns)
+
+
+def delete_channel(conn: sa.Connection, vault: Vault, by: Actor, id: int) -> None:
+    store.locked_channel(conn, vault, by.account_id, id)
+    store.mark_deleted(conn, vault, id)
 
 
 async def check_urls(egress: Egress, values: JsonObject) -> None:

@@ -53,8 +53,7 @@ def update(conn: sa.Connection, vault: Vault, id: int, values: JsonObject) -> Ch
     return _from_row(vault, conn.execute(statement.returning(channels)).one())
 
 
-def delete_channel(conn: sa.Connection, vault: Vault, account_id: int, id: int) -> None:
-    locked_channel(conn, vault, account_id, id)
+def mark_deleted(conn: sa.Connection, vault: Vault, id: int) -> None:
     update(conn, vault, id, {"config": {}, "enabled": False, "deleted_at": clock.now()})
 
 

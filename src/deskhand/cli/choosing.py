@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from deskhand.accounts.roles import Actor
 from deskhand.accounts.signup import account_names
 from deskhand.assistants.store import Assistant, create_assistant, get_assistant, list_assistants
 from deskhand.base.errors import Invalid, NotFound
@@ -31,8 +32,8 @@ async def choose_assistant(app: Services, account_id: int, wanted: int | None) -
         return await app.db.read(get_assistant, app.vault, account_id, wanted)
     found = (await app.db.read(list_assistants, app.vault, account_id, Window())).items
     if not found:
-        values = {"name": "Assistant"}
-        new = await app.db.write(create_assistant, app.vault, app.models, account_id, values)
+        by, values = Actor(account_id, "admin", "deskhand"), {"name": "Assistant"}
+        new = await app.db.write(create_assistant, app.vault, app.models, by, values)
         remark(f"There was no assistant, so assistant {new.id} was added. It has all your tools.")
         return new
     if len(found) > 1:

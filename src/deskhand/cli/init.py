@@ -32,6 +32,7 @@ def init(
     The password comes from a prompt, or from DESKHAND_ADMIN_PASSWORD.
     """
     # Slow to import.
+    from deskhand.accounts.roles import Actor
     from deskhand.accounts.signup import NewAccount, create_account
     from deskhand.accounts.tokens import NewToken, issue_token
     from deskhand.base.fields import validated
@@ -54,7 +55,8 @@ def init(
     async def sign_up() -> tuple[int, str]:
         account_id = await create_account(db, new)
         first = NewToken(name="deskhand init", role="admin")
-        return account_id, (await db.write(issue_token, account_id, first)).token
+        by = Actor(account_id, "admin", "deskhand init")
+        return account_id, (await db.write(issue_token, by, first)).token
 
     try:
         account_id, token = run(sign_up())

@@ -22,6 +22,7 @@ def token(
 ) -> None:
     """Issue an API token, also when the last one is lost or revoked."""
     # Slow to import.
+    from deskhand.accounts.roles import Actor
     from deskhand.accounts.tokens import NewToken, issue_token
     from deskhand.base.fields import validated
     from deskhand.base.installation import open_installation
@@ -39,7 +40,8 @@ def token(
 
     async def issue() -> tuple[int, str]:
         account_id = await db.read(choose_account, account)
-        return account_id, (await db.write(issue_token, account_id, new)).token
+        by = Actor(account_id, "admin", "deskhand token")
+        return account_id, (await db.write(issue_token, by, new)).token
 
     try:
         account_id, issued = run(issue())

@@ -64,7 +64,8 @@ async def running_demo(host: str, ports: Sequence[int]) -> AsyncIterator[Demo]:
         }
         assistant = await _set_up(app, variables)
         new_token = NewToken(name="deskhand demo", role="admin")
-        issued = await app.db.write(issue_token, assistant.account_id, new_token)
+        by = Actor(assistant.account_id, "admin", "deskhand demo")
+        issued = await app.db.write(issue_token, by, new_token)
         url = await _serve(stack, app, host, ports)
         console_path = await app.db.write(_console_path, assistant.account_id)
         channels = await app.db.read(list_channels, app.vault, assistant.account_id, Window())

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 import structlog
 
+from deskhand.accounts.roles import Actor
 from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
 from deskhand.base.files import files
@@ -58,9 +59,9 @@ class Library:
         hits = await self.index.search(account_id, query, limit=1, documents=images)
         return await self._db.read(_image, hits[0]) if hits else None
 
-    async def delete(self, account_id: int, id: int) -> None:
+    async def delete(self, by: Actor, id: int) -> None:
         def remove(conn: sa.Connection) -> None:
-            versions.remove(conn, self.index, store.locked_document(conn, account_id, id))
+            versions.remove(conn, self.index, store.locked_document(conn, by.account_id, id))
 
         await self._db.write(remove)
 

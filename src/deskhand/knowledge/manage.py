@@ -5,6 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from deskhand.accounts.roles import Actor
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.errors import Conflict, Invalid
@@ -30,22 +31,22 @@ _INGESTED = ("kind", "url", "max_pages", "file_token", "given_title", "descripti
 
 
 async def add_document(
-    db: Database, account_id: int, values: JsonObject, upload: Upload | None = None
+    db: Database, by: Actor, values: JsonObject, upload: Upload | None = None
 ) -> Document:
     fields = await _checked(values, upload)
     if not (fields.text or fields.url or upload):
         raise Invalid("Give the content: a text, a url or a file.", field="text")
-    return await db.write(store_new, account_id, fields, upload)
+    return await db.write(store_new, by, fields, upload)
 
 
 async def change_document(
-    db: Database, account_id: int, id: int, values: JsonObject, upload: Upload | None = None
+    db: Database, by: Actor, id: int, values: JsonObject, upload: Upload | None = None
 ) -> Document:
     """Searches see the old version until the new one is ready."""
     fields = await _checked(values, upload)
     if "text" in values and not (fields.text or fields.url or upload):
         raise Invalid("The text is empty.", field="text")
-    return await db.write(store_change, account_id, id, fields, upload)
+    return await db.write(store_change, by, id, fields, upload)
 
 
 def refresh_document(conn: sa.Connection, account_id: int, id: int) -> Document:
@@ -86,16 +87,16 @@ async def _checked(values: JsonObject, upload: Upload | None) -> DocumentFields:
 
 
 def store_new(
-    conn: sa.Connection, account_id: int, fields: DocumentFields, upload: Upload | None
+    conn: sa.Connection, by: Actor, fields: DocumentFields, upload: Upload | None
 ) -> Document:
-    blank = store.insert_document(conn, account_id, title="", kind="text")
+    blank = store.insert_document(conn, by.account_id, title="", kind="text")
     return _enqueued(conn, _apply(conn, blank, fields, upload))
 
 
 def store_change(
-    conn: sa.Connection, account_id: int, id: int, fields: DocumentFields, upload: Upload | None
+    conn: sa.Connection, by: Actor, id: int, fields: DocumentFields, upload: Upload | None
 ) -> Document:
-    before = store.locked_document(conn, account_id, id)
+    before = store.locked_document(conn, by.account_id, id)
     if before.parent_id:
         raise Conflict(f"This page belongs to a sitemap. Change document {before.parent_id}.")
     after = _apply(conn, before, fields, upload)

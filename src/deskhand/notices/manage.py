@@ -1,5 +1,6 @@
 """Creates and changes webhooks and alerts. A change names only what differs."""
 
+from deskhand.accounts.roles import Actor
 from deskhand.base.errors import Invalid
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject
@@ -13,16 +14,16 @@ from deskhand.services import Services
 _READ_ONLY = ("id", "secret", "problem", "created_at")
 
 
-async def create_webhook(app: Services, account_id: int, given: JsonObject) -> Subscription:
+async def create_webhook(app: Services, by: Actor, given: JsonObject) -> Subscription:
     values = await _webhook(app, given, new_secret())
-    return await app.db.write(store.add, app.vault, account_id, values)
+    return await app.db.write(store.add, app.vault, by.account_id, values)
 
 
-async def create_alert(app: Services, account_id: int, given: JsonObject) -> Subscription:
-    return await app.db.write(store.add, app.vault, account_id, await _alert(app, given))
+async def create_alert(app: Services, by: Actor, given: JsonObject) -> Subscription:
+    return await app.db.write(store.add, app.vault, by.account_id, await _alert(app, given))
 
 
-async def update(app: Services, old: Subscription, changes: JsonObject) -> Subscription:
+async def update(app: Services, by: Actor, old: Subscription, changes: JsonObject) -> Subscription:
     given = {"events": old.events, "enabled": old.enabled}
     given |= {name: value for name, value in changes.items() if name not in _READ_ONLY}
     config = dict(old.config)
@@ -38,6 +39,14 @@ async def update(app: Services, old: Subscription, changes: JsonObject) -> Subsc
     if values["config"] != old.config:
         values |= {"problem": None, "paused_until": None}
     return await app.db.write(store.change, app.vault, old, values)
+
+
+async def switch(app: Services, by: Actor, old: Subscription, *, enabled: bool) -> None:
+    await app.db.write(store.change, app.vault, old, {"enabled": enabled})
+
+
+async def delete(app: Services, by: Actor, old: Subscription) -> None:
+    await app.db.write(store.delete, old)
 
 
 def _merged(stored: JsonObject, given: JsonObject) -> JsonObject:

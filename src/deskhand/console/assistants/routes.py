@@ -50,9 +50,7 @@ async def assistants(
 async def create(visit: Admin) -> Response:
     app, form = visit.app, await visit.form()
     values = {name: form.get(name) for name in ("name", "timezone")} | {"language": visit.language}
-    new = await app.db.write(
-        store.create_assistant, app.vault, app.models, visit.account_id, values
-    )
+    new = await app.db.write(store.create_assistant, app.vault, app.models, visit.actor, values)
     return visit.done(f"/assistants/{new.id}")
 
 
@@ -80,9 +78,13 @@ async def save(visit: Admin, id: PathId) -> Response:
     app, form, found = visit.app, await visit.form(), await assistant_of(visit, id)
 
     def store_all(conn: sa.Connection) -> AssistantDefinition:
-        choose_documents(conn, found, ids_in(form, "offered_document"), ids_in(form, "document"))
+        choose_documents(
+            conn, visit.actor, found, ids_in(form, "offered_document"), ids_in(form, "document")
+        )
         changes = changes_in(form)
-        return store.update_assistant(conn, app.vault, app.models, found, changes).definition
+        return store.update_assistant(
+            conn, app.vault, app.models, visit.actor, id, changes
+        ).definition
 
     before, after = found.definition, await app.db.write(store_all)
     # These show outside their own fields, so the page is drawn again.
@@ -95,5 +97,5 @@ async def save(visit: Admin, id: PathId) -> Response:
 
 @router.post("/{id}/delete")
 async def delete(visit: Admin, id: PathId) -> Response:
-    await visit.app.db.write(store.delete_assistant, await assistant_of(visit, id))
+    await visit.app.db.write(store.delete_assistant, visit.app.vault, visit.actor, id)
     return visit.done("/assistants", visit._("The assistant was deleted."))

@@ -58,7 +58,7 @@ async def new_channel(visit: Admin, kind_name: str) -> Response:
 async def create_channel(visit: Admin, kind_name: str) -> Response:
     app, values = visit.app, channel_from(await visit.form(), manage.kind_named(kind_name))
     await manage.check_urls(app.egress, values)
-    channel = await app.db.write(manage.create_channel, app.vault, visit.account_id, values)
+    channel = await app.db.write(manage.create_channel, app.vault, visit.actor, values)
     return visit.done(f"/channels/{channel.id}", visit._("Saved"))
 
 
@@ -85,7 +85,7 @@ async def save_channel(visit: Admin, id: Id) -> Response:
     channel = await app.db.read(store.get_channel, app.vault, visit.account_id, id)
     values = channel_from(await visit.form(), KINDS[channel.kind])
     await manage.check_urls(app.egress, values)
-    await app.db.write(manage.update_channel, app.vault, visit.account_id, id, values)
+    await app.db.write(manage.update_channel, app.vault, visit.actor, id, values)
     return visit.done(f"/channels/{id}", visit._("Saved"))
 
 
@@ -104,11 +104,11 @@ async def check_channel(visit: Admin, id: Id) -> Response:
 @router.post("/{id}/enabled")
 async def switch_channel(visit: Admin, id: Id) -> Response:
     app, change = visit.app, {"enabled": "enabled" in await visit.form()}
-    await app.db.write(manage.update_channel, app.vault, visit.account_id, id, change)
+    await app.db.write(manage.update_channel, app.vault, visit.actor, id, change)
     return visit.done(toast=visit._("Saved"))
 
 
 @router.post("/{id}/delete")
 async def delete_channel(visit: Admin, id: Id) -> Response:
-    await visit.app.db.write(store.delete_channel, visit.app.vault, visit.account_id, id)
+    await visit.app.db.write(manage.delete_channel, visit.app.vault, visit.actor, id)
     return visit.done("/channels", visit._("Deleted"))

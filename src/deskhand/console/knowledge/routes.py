@@ -54,7 +54,7 @@ async def search(
 
 @router.post("")
 async def add(visit: Admin) -> Response:
-    await manage.add_document(visit.app.db, visit.account_id, *await _submission(visit))
+    await manage.add_document(visit.app.db, visit.actor, *await _submission(visit))
     return visit.done()
 
 
@@ -79,7 +79,7 @@ async def state(visit: Staff, id: _PathId, cursor: _OptionalId = None) -> Respon
 
 @router.post("/{id}")
 async def change(visit: Admin, id: _PathId) -> Response:
-    await manage.change_document(visit.app.db, visit.account_id, id, *await _submission(visit))
+    await manage.change_document(visit.app.db, visit.actor, id, *await _submission(visit))
     return visit.done(f"/knowledge/{id}", visit._("Saved"))
 
 
@@ -91,7 +91,7 @@ async def refresh(visit: Admin, id: _PathId) -> Response:
 
 @router.post("/{id}/delete")
 async def delete(visit: Admin, id: _PathId) -> Response:
-    await visit.app.knowledge.delete(visit.account_id, id)
+    await visit.app.knowledge.delete(visit.actor, id)
     return visit.done("/knowledge", visit._("The document was deleted."))
 
 

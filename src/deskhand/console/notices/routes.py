@@ -60,7 +60,7 @@ async def new(visit: Admin, kind: Kind) -> Response:
 @router.post("/new/{kind}")
 async def create(visit: Admin, kind: Kind) -> Response:
     add = manage.create_webhook if kind == "webhook" else manage.create_alert
-    created = await add(visit.app, visit.account_id, await _given(visit, kind))
+    created = await add(visit.app, visit.actor, await _given(visit, kind))
     return visit.done(f"/notices/{created.id}", visit._("Saved. Send a test to check it."))
 
 
@@ -73,20 +73,19 @@ async def show(visit: Admin, found: Found, cursor: Id | None = None) -> Response
 
 @router.post("/{id}")
 async def save(visit: Admin, found: Found) -> Response:
-    await manage.update(visit.app, found, await _given(visit, found.kind))
+    await manage.update(visit.app, visit.actor, found, await _given(visit, found.kind))
     return visit.done(f"/notices/{found.id}", visit._("Saved. Send a test to check it."))
 
 
 @router.post("/{id}/switch")
 async def switch(visit: Admin, found: Found) -> Response:
-    enabled = {"enabled": "enabled" in await visit.form()}
-    await visit.app.db.write(store.change, visit.app.vault, found, enabled)
+    await manage.switch(visit.app, visit.actor, found, enabled="enabled" in await visit.form())
     return visit.done("/notices")
 
 
 @router.post("/{id}/delete")
 async def delete(visit: Admin, found: Found) -> Response:
-    await visit.app.db.write(store.delete, found)
+    await manage.delete(visit.app, visit.actor, found)
     return visit.done("/notices", visit._("The notification was deleted."))
 
 

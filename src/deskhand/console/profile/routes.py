@@ -23,7 +23,7 @@ async def profile(visit: Staff) -> Response:
 
 @router.post("")
 async def rename(visit: Staff) -> Response:
-    await visit.app.db.write(rename_member, visit.me.staff_id, await filled(visit, NewName))
+    await visit.app.db.write(rename_member, visit.actor, await filled(visit, NewName))
     return visit.done("/profile", visit._("Saved"))
 
 

@@ -31,19 +31,19 @@ async def invite(visit: Admin) -> Response:
 
 @router.post("/invitations/{id}/withdraw")
 async def withdraw(visit: Admin, id: Id) -> Response:
-    await visit.app.db.write(invitations.withdraw_invitation, visit.account_id, id)
+    await visit.app.db.write(invitations.withdraw_invitation, visit.actor, id)
     return visit.done("/team", visit._("The invitation was withdrawn."))
 
 
 @router.post("/{id}/role")
 async def change_role(visit: Admin, id: Id) -> Response:
     new = await filled(visit, staff.NewRole)
-    await visit.app.db.write(staff.change_role, visit.account_id, id, new)
+    await visit.app.db.write(staff.change_role, visit.actor, id, new)
     return visit.done("/" if id == visit.me.staff_id else None, visit._("Saved"))
 
 
 @router.post("/{id}/remove")
 async def remove(visit: Admin, id: Id) -> Response:
-    await visit.app.db.write(staff.remove_member, visit.account_id, id)
+    await visit.app.db.write(staff.remove_member, visit.actor, id)
     path = "/sign-in" if id == visit.me.staff_id else None
     return visit.done(path, visit._("Removed from the team"))

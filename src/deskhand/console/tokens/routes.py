@@ -18,12 +18,12 @@ async def tokens(visit: Admin, cursor: Id | None = None) -> Response:
 
 @router.post("")
 async def issue(visit: Admin) -> Response:
-    issued = await visit.app.db.write(issue_token, visit.account_id, await filled(visit, NewToken))
+    issued = await visit.app.db.write(issue_token, visit.actor, await filled(visit, NewToken))
     title = visit._("The token for {name}", name=issued.name)
     return show_once(visit, issued.token, title, visit._("Copy it now. It is not shown again."))
 
 
 @router.post("/{id}/revoke")
 async def revoke(visit: Admin, id: Id) -> Response:
-    await visit.app.db.write(revoke_token, visit.account_id, id)
+    await visit.app.db.write(revoke_token, visit.actor, id)
     return visit.done("/tokens", visit._("The token was revoked."))

@@ -60,9 +60,11 @@ class Assistants(Section[Assistant]):
             raise Invalid("There is no such field. Check its spelling.", field=min(unknown))
         models = writing.app.models
         if old is None:
-            return store.create_assistant(self.conn, self.vault, models, self.account_id, values)
+            return store.create_assistant(self.conn, self.vault, models, writing.by, values)
         changes = {name: value for name, value in values.items() if (name,) not in entry.unset}
-        new = store.update_assistant(self.conn, self.vault, models, old.record, changes)
+        new = store.update_assistant(
+            self.conn, self.vault, models, writing.by, old.record.id, changes
+        )
         for (name, *_), variables in entry.unset.items():
             if not getattr(new.definition, str(name)):
                 message = f"The provider has changed. Set {variables[0]} to use a key there."
@@ -70,4 +72,4 @@ class Assistants(Section[Assistant]):
         return new
 
     def remove(self, writing: Writing, record: Assistant) -> None:
-        store.delete_assistant(self.conn, record)
+        store.delete_assistant(self.conn, self.vault, writing.by, record.id)

@@ -58,7 +58,7 @@ class Channels(Section[Channel]):
         writing.checks.append(
             partial(manage.check_urls, writing.app.egress, {"config": new_values})
         )
-        place = (self.conn, self.vault, self.account_id)
+        place = (self.conn, self.vault, writing.by)
         if old is None:
             return manage.create_channel(*place, values)
         # What the server generated is kept. All else that the file leaves out is reset.
@@ -77,7 +77,7 @@ class Channels(Section[Channel]):
         raise Invalid("Name the assistant that answers here.", field="assistant")
 
     def remove(self, writing: Writing, record: Channel) -> None:
-        store.delete_channel(self.conn, self.vault, self.account_id, record.id)
+        manage.delete_channel(self.conn, self.vault, writing.by, record.id)
 
 
 def _fields(entry: Entry) -> ChannelFields:

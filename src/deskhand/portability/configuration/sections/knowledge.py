@@ -72,7 +72,7 @@ class Knowledge(Section[Document]):
         ids = ids_of(entry.values.get("assistants"), self._assistants, "assistant")
         fields, upload = _fields(entry, ids), entry.upload
         if old is None:
-            return manage.store_new(self.conn, self.account_id, fields, upload)
+            return manage.store_new(self.conn, writing.by, fields, upload)
         # Content that is given again would be ingested again.
         values = fields.model_dump()
         if fields.text == old.values.get("text"):
@@ -82,7 +82,7 @@ class Knowledge(Section[Document]):
         if upload and _is_stored(upload, old):
             upload = None
         changes = DocumentFields(**values)
-        return manage.store_change(self.conn, self.account_id, old.record.id, changes, upload)
+        return manage.store_change(self.conn, writing.by, old.record.id, changes, upload)
 
     def remove(self, writing: Writing, record: Document) -> None:
         versions.remove(self.conn, writing.app.knowledge.index, record)
