@@ -25,7 +25,16 @@ def test_a_fields_liquid_prints_that_field(key):
 
 def test_a_list_becomes_a_loop():
     loop = printed({"items": [{"a": 1, "b": "x"}, {"a": 2, "b": "y"}]})[0]
-    assert loop.split() == ["-", "1,", "x", "-", "2,", "y"]
+    assert loop == "\n- A: 1, B: x\n- A: 2, B: y"
+
+
+def test_a_field_is_labelled_with_the_words_of_its_path():
+    data = {"data": {"order": {"deliveryDate": "Monday"}, "{{ x | y": 2, "tags": ["a", "b"]}}
+    lines = {
+        TextTemplate(field.labelled, ["response"]).render({"response": data})
+        for field in response_fields(json.dumps(data))
+    }
+    assert {"Order delivery date: Monday", "X y: 2", "Tags:\n- a\n- b", "Tags 2: b"} <= lines
 
 
 def test_a_body_that_was_cut_is_read_as_far_as_it_goes():

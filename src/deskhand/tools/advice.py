@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 
 from deskhand.tools.definition import MAX_DESCRIPTION
+from deskhand.tools.mistakes import is_reference, mistakes_in
 from deskhand.tools.stored import ReadyTool
 
 RECOMMENDED_TOOLS = 10
@@ -23,6 +24,7 @@ _SAYS_WHAT = re.compile(
     r"\b(checks?|tells?( you)?|shows?|says?|sees?|returns?|finds? out|verif(y|ies)|determines?)"
     r" (if|when)\b"
 )
+_ARGUMENT = re.compile(r"\{\{-?\s*arguments\.([\w-]+)")
 _NEARLY_THE_SAME = 0.8
 _LOOKS_UP = re.compile(
     r"\b(search|look(s|ing)? ?up|find|check(?!s? ?(in|out)\b)|get|fetch|list|quer[yi]|track|show"
@@ -48,12 +50,29 @@ def warnings_for(tool: ReadyTool, enabled_in_account: int) -> Iterator[str]:
             "This tool stays switched off until it has its credentials. "
             "Fill them in, then enable it."
         )
+    yield from doubts_about(tool)
     if definition.request_template and tool.compiled.body is None:
         yield "A GET request has no body, so request_template is ignored."
     if definition.receipt_template and not definition.writes:
         yield "This tool changes nothing, so its receipt is never sent."
     if unsent := _unsent(tool):
         yield f"These parameters are never sent, as no template uses them: {', '.join(unsent)}."
+
+
+def doubts_about(tool: ReadyTool) -> Iterator[str]:
+    """Yield what makes a request or a text wrong, although the API may well answer with 200."""
+    definition = tool.definition
+    yield from (mistake.message for mistake in mistakes_in(definition))
+    for name, binding in definition.bound.items():
+        if isinstance(binding, dict) and is_reference(text := binding["constant"]):
+            yield (
+                f"{name} is sent as the fixed text “{text}”. A fixed value cannot read another "
+                "tool's result or a template."
+            )
+    templates = f"{definition.response_template} {definition.receipt_template}"
+    for name in dict.fromkeys(_ARGUMENT.findall(templates)):
+        if name not in (*tool.compiled.names, "size", "first"):
+            yield f"A template prints nothing for arguments.{name}, as there is no such parameter."
 
 
 def _unsent(tool: ReadyTool) -> list[str]:

@@ -1,5 +1,6 @@
 """An HTTP tool as an admin describes it, under Captain's field names."""
 
+from collections.abc import Collection, Iterable, Iterator
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -15,6 +16,7 @@ from deskhand.base.fields import Line, validated
 from deskhand.base.jsontext import JsonObject
 from deskhand.tools import credentials, url_keys
 from deskhand.tools.mcp.link import McpLink
+from deskhand.tools.mistakes import mistakes_in
 from deskhand.tools.parameters import ParameterList, lower_case
 from deskhand.tools.placement import Place
 from deskhand.tools.safety import Approver, SafetyFields
@@ -24,6 +26,7 @@ MAX_TITLE = 55
 MAX_DESCRIPTION = 4_000
 MAX_TIMEOUT = 30
 _MAX_WAIT_AT_START = 5
+_AS_WRITTEN = "as written"  # among a tool's values: the fields that are neither mended nor refused
 
 # What Captain or Deskhand adds when it shows a tool.
 _READ_ONLY = frozenset(
@@ -114,6 +117,8 @@ class ToolDefinition(OpenFields):
             for name, value in values.items()
             if name not in _READ_ONLY and not (name in cls.model_fields and is_blank(value))
         }
+        if isinstance(values.get(_AS_WRITTEN), frozenset):
+            del kept[_AS_WRITTEN]
         if "account_id" in values and "title" in kept:
             kept.setdefault("description", kept["title"])  # Captain does not require one
         return kept
@@ -145,7 +150,7 @@ def is_blank(value: Any) -> bool:
 
 def read_definition(values: JsonObject) -> ToolDefinition:
     """Checks the fields. `compile_tool` checks the schema and the templates."""
-    definition = validated(ToolDefinition, values)
+    definition = _without_mistakes(validated(ToolDefinition, values), values.get(_AS_WRITTEN, ()))
     if definition.param_schema and definition.parameters:
         raise Invalid("Give either param_schema or parameters, not both.", field="parameters")
     if definition.auth_config and "auth_type" not in definition.model_fields_set:
@@ -170,6 +175,23 @@ def read_definition(values: JsonObject) -> ToolDefinition:
     )
 
 
+def as_written(values: JsonObject, fields: Iterable[str] | None = None) -> JsonObject:
+    """Mark these fields, or else all, as saved before, so that their requests stay the same."""
+    return values | {_AS_WRITTEN: frozenset(values if fields is None else fields)}
+
+
+def _without_mistakes(definition: ToolDefinition, spared: Collection[str]) -> ToolDefinition:
+    mended = {}
+    for mistake in mistakes_in(definition):
+        field = mistake.field.partition(".")[0]
+        if field in spared or mistake.field in spared:
+            continue
+        if mistake.mended is None:
+            raise Invalid(mistake.message, field=mistake.field)
+        mended[field] = mistake.mended
+    return definition.model_copy(update=mended)
+
+
 def _chosen_approval(definition: ToolDefinition) -> Approver | None:
     """`none` on a read is no choice about writes, and must not outlast a change of the method."""
     unchosen = definition.approval == "none" and not definition.writes_for_model
@@ -188,10 +210,20 @@ def _as_mcp(definition: ToolDefinition) -> ToolDefinition:
 
 def with_changes(definition: ToolDefinition, changes: JsonObject) -> JsonObject:
     """A named field is replaced whole, and one form of parameters replaces the other."""
-    values = definition.model_dump()
+    saved = definition.model_dump()
+    values = dict(saved)
     if changes.get("param_schema") or changes.get("parameters"):
         values |= {"param_schema": None, "parameters": None}
     values |= changes
     if is_blank(values["slug"]):
         values["slug"] = definition.slug
-    return values
+    return as_written(values, _unchanged(saved, values))
+
+
+def _unchanged(saved: JsonObject, values: JsonObject) -> Iterator[str]:
+    for field, old in saved.items():
+        new = values[field]
+        if isinstance(old, dict) and isinstance(new, dict):
+            yield from (f"{field}.{key}" for key in old if old[key] == new.get(key))
+        elif str(old).split() == str(new).split():  # a form changes line ends
+            yield field

@@ -1,8 +1,13 @@
 """What the result of a connection test means, and what to try next."""
 
+from dataclasses import dataclass
+
+from deskhand.base.jsontext import JsonObject
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.http.content import status_line
+from deskhand.tools.http.response import template_values
 from deskhand.tools.interface import Result
+from deskhand.tools.stored import ReadyTool
 
 _BY_STATUS = {
     401: "The API does not accept the credentials. Check auth_type, and the token, key, password "
@@ -26,6 +31,31 @@ _BY_BODY = {
     "unknown": "The response's body has an error beside other data, so staff would have to check.",
 }
 _MAY_LACK_VALUES = {400, 404, 405, 422}
+
+
+@dataclass(frozen=True)
+class FieldWarning:
+    message: str
+    is_misspelt: bool  # and not merely absent from this one response
+
+
+def field_warnings(
+    tool: ReadyTool, arguments: JsonObject, status: int, body: str
+) -> list[FieldWarning]:
+    """Return a warning for each field that the templates read and this response lacks."""
+    values, warnings = template_values(arguments, status, body), {}
+    receipt = tool.compiled.receipt if tool.definition.writes else None
+    for template in filter(None, [tool.compiled.response, receipt]):
+        for field in template.missing_fields(values):
+            if field.path.startswith("arguments"):
+                continue  # an optional one may be absent, and `doubts_about` knows the names
+            if field.meant:
+                message = f"The response has no {field.path}. You may mean {field.meant}."
+                warnings[field.path] = FieldWarning(message, not field.is_optional)
+            elif not field.is_optional:
+                message = f"The response has no {field.path}, so nothing is printed for it."
+                warnings[field.path] = FieldWarning(message, is_misspelt=False)
+    return list(warnings.values())
 
 
 def hint_for(definition: ToolDefinition, result: Result, *, left_empty: bool) -> str:

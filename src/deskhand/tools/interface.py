@@ -70,6 +70,7 @@ class Result:
     receipt: str | None = None  # for the customer; empty if the template gave nothing
     declined: bool = False  # the backend answered properly, with a no, whatever its status says
     retry_after: int = 0  # seconds, as the backend asked
+    body: str | None = field(default=None, repr=False)  # what the templates were given
 
     @property
     def rejected(self) -> bool:

@@ -12,12 +12,14 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
 from deskhand.conversations.entries import Outcome
 from deskhand.tools import store
+from deskhand.tools.advice import doubts_about
 from deskhand.tools.definition import with_changes
-from deskhand.tools.hints import hint_for
+from deskhand.tools.hints import field_warnings, hint_for
 from deskhand.tools.http.tool import HttpTool
 from deskhand.tools.interface import CallContext, Result
 from deskhand.tools.manage import ready_tool
 from deskhand.tools.mcp.tool import McpTool
+from deskhand.tools.mistakes import mistakes_in
 from deskhand.tools.preview import sample_transcript
 from deskhand.tools.samples import checked_samples, constants
 from deskhand.tools.stored import ReadyTool
@@ -43,6 +45,7 @@ class ProbeReport:
     model_sees: str
     duration_ms: int
     receipt: str | None  # what the customer would be told
+    warnings: list[str]  # what is wrong with the tool, whatever the API answered
 
 
 async def probe_tool(
@@ -83,7 +86,8 @@ async def probe_tool(
         result=result,
     )
     open_names = set(tool.compiled.names) - {*constants(tool.definition.bound), *transcript}
-    return _report(tool, result, left_empty=bool(open_names) and not probe.arguments)
+    left_empty = bool(open_names) and not probe.arguments
+    return await asyncio.to_thread(_report, tool, arguments, result, left_empty=left_empty)
 
 
 async def tool_under_test(db: Database, vault: Vault, account_id: int, probe: Probe) -> ReadyTool:
@@ -96,17 +100,25 @@ async def tool_under_test(db: Database, vault: Vault, account_id: int, probe: Pr
     return await asyncio.to_thread(ready_tool, values)
 
 
-def _report(tool: ReadyTool, result: Result, *, left_empty: bool) -> ProbeReport:
+def _report(
+    tool: ReadyTool, arguments: JsonObject, result: Result, *, left_empty: bool
+) -> ProbeReport:
     attempt = result.attempts[-1] if result.attempts else None
     response = attempt.response if attempt else None
+    fields = []
+    if result.body is not None and result.status:
+        fields = field_warnings(tool, arguments, result.status, result.body)
+    warnings = [*doubts_about(tool), *(each.message for each in fields)]
+    is_wrong = any(mistakes_in(tool.definition)) or any(each.is_misspelt for each in fields)
     return ProbeReport(
-        ok=result.outcome == "ok" and not (attempt and attempt.error),
+        ok=result.outcome == "ok" and not (attempt and attempt.error) and not is_wrong,
         outcome=result.outcome,
         status=response["status"] if response else None,
-        hint=hint_for(tool.definition, result, left_empty=left_empty),
+        hint=" ".join([hint_for(tool.definition, result, left_empty=left_empty), *warnings]),
         request=attempt.request if attempt else None,
         response=response,
         model_sees=result.text,
         duration_ms=attempt.duration_ms if attempt else 0,
         receipt=result.receipt,
+        warnings=warnings,
     )

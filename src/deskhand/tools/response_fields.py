@@ -14,6 +14,7 @@ MAX_FIELDS = 300
 _ITEMS_OF_A_LIST = 3
 _MAX_DEPTH = 8
 _MAX_VALUE = 120
+_WRAPPERS = ("data", "result", "results", "payload", "attributes")
 _PLAIN_KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _UNQUOTABLE = re.compile(r"""[\x00-\x1f\\]|\}\}|%\}|".*'|'.*\"""")
 _CUT = re.compile(r"\n\[[\d,]+ more characters left out\]\Z")
@@ -25,6 +26,7 @@ class ResponseField:
     name: str
     value: str
     liquid: str
+    labelled: str  # the Liquid behind a label, since a bare value tells the model nothing
 
 
 def is_cut(body: str) -> bool:
@@ -38,28 +40,39 @@ def response_fields(body: str) -> list[ResponseField]:
     except ValueError:
         return []
     if isinstance(data, dict):
-        return list(islice(_children(data, "response", 0), MAX_FIELDS))
-    return list(islice(_fields("response", data, "response", 0), MAX_FIELDS))
+        return list(islice(_children(data, "response", ()), MAX_FIELDS))
+    return list(islice(_fields("response", data, "response", ("result",)), MAX_FIELDS))
 
 
-def _fields(name: str, value: Any, path: str, depth: int) -> Iterator[ResponseField]:
+def _fields(name: str, value: Any, path: str, names: tuple[str, ...]) -> Iterator[ResponseField]:
+    """`names` lead from the top of the response to this field, and end with its own."""
+    depth, label = len(names) - 1, _label(*names)
     if isinstance(value, list):
-        yield ResponseField(depth, name, "[…]" if value else "[]", _loop(value, path))
+        loop = _loop(value, path)
+        yield ResponseField(depth, name, "[…]" if value else "[]", loop, f"{label}:{loop}")
     else:
         shown = "{…}" if isinstance(value, dict) else compact_json(value)
         shown = shown if len(shown) <= _MAX_VALUE else f"{shown[:_MAX_VALUE]}…"
-        yield ResponseField(depth, name, shown, _printed(path))
+        yield ResponseField(depth, name, shown, _printed(path), f"{label}: {_printed(path)}")
     if depth < _MAX_DEPTH:
-        yield from _children(value, path, depth + 1)
+        yield from _children(value, path, names)
 
 
-def _children(value: Any, path: str, depth: int) -> Iterator[ResponseField]:
+def _children(value: Any, path: str, names: tuple[str, ...]) -> Iterator[ResponseField]:
     if isinstance(value, list):
         for index, item in enumerate(value[:_ITEMS_OF_A_LIST]):
-            yield from _fields(f"[{index}]", item, f"{path}[{index}]", depth)
+            yield from _fields(f"[{index}]", item, f"{path}[{index}]", (*names, str(index + 1)))
     elif isinstance(value, dict):
         for key, step in _steps(value):
-            yield from _fields(key, value[key], path + step, depth)
+            yield from _fields(key, value[key], path + step, (*names, key))
+
+
+def _label(*names: str) -> str:
+    """Return `order.deliveryDate` as "Order delivery date". Only words are kept, so no Liquid."""
+    *parents, own = names
+    text = " ".join([*(each for each in parents if each not in _WRAPPERS), own])
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))
+    return " ".join(words).capitalize()[:_MAX_VALUE] or "Value"
 
 
 def _steps(value: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -73,8 +86,8 @@ def _steps(value: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 def _loop(items: list[Any], path: str) -> str:
     steps = islice(_steps(items[0]), 5) if items and isinstance(items[0], dict) else ()
-    line = ", ".join(_printed(f"item{step}") for _, step in steps) or _printed("item")
-    return f"{{% for item in {path} %}}\n- {line}\n{{% endfor %}}"
+    line = ", ".join(f"{_label(key)}: {_printed(f'item{step}')}" for key, step in steps)
+    return f"{{% for item in {path} %}}\n- {line or _printed('item')}{{% endfor %}}"
 
 
 def _printed(path: str) -> str:

@@ -16,7 +16,8 @@ from deskhand.console.shell.visit import Admin, Visit
 from deskhand.console.tools.fillers import typed_fillers
 from deskhand.console.tools.form import named_under, read_changes
 from deskhand.console.tools.parameter_table import Row, Table, read_table
-from deskhand.tools.advice import is_probably_a_lookup, nudges_for, warnings_for
+from deskhand.tools.advice import doubts_about, is_probably_a_lookup, nudges_for, warnings_for
+from deskhand.tools.hints import field_warnings
 from deskhand.tools.http.response import shape_response
 from deskhand.tools.preview import example_arguments, preview_request, sample_transcript
 from deskhand.tools.probe import Probe, probe_tool, tool_under_test
@@ -65,7 +66,8 @@ async def test(visit: Admin) -> Response:
     succeeded = report.status is not None and 200 <= report.status < 300
     body = report.response["body"] if report.response and succeeded else None
     # A hint is put together from sentences, and the status has a badge of its own.
-    sentences = [s for s in re.split(r"(?<=\.) ", report.hint) if not s.startswith("HTTP ")]
+    hint = report.hint.removesuffix(" ".join(report.warnings)).strip()
+    sentences = [s for s in re.split(r"(?<=\.) ", hint) if not s.startswith("HTTP ")]
     return visit.page(
         "tools/result.html",
         report=report,
@@ -138,8 +140,13 @@ def _previews(
     # The last test's response goes through the template as it is now, with no new request.
     if re.fullmatch(r"2\d\d", status := form.get("tested.status", "")):
         arguments = example_arguments(tool, samples)
-        shaped = shape_response(tool, arguments, int(status), form.get("tested.body", ""))
+        response = (arguments, int(status), form.get("tested.body", ""))
+        shaped = shape_response(tool, *response)
+        lacking = field_warnings(tool, *response) if shaped.outcome == "ok" else []
         parts["model-sees"] = visit.html(
-            "tools/model_sees.html", text=shaped.text, problem=shaped.template_error
+            "tools/model_sees.html",
+            text=shaped.text,
+            problem=shaped.template_error,
+            warnings=[*doubts_about(tool), *(each.message for each in lacking)],
         )
     return parts

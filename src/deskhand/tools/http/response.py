@@ -53,7 +53,7 @@ def report(
         else:
             response = _shown_response(answer, redactor)
             attempts.append(Attempt(shown, response, None, each.duration_ms))
-    retry_after = None
+    retry_after, body = None, ""
     if isinstance(answer, EgressError):
         shaped = _shape_failure(tool, answer)
     else:
@@ -77,6 +77,7 @@ def report(
         tuple(attempts),
         receipt=receipt,
         declined=shaped.declined,
+        body=body if shaped.outcome == "ok" else None,
         retry_after=int(retry_after[:9]) if retry_after and retry_after.isdecimal() else 0,
     )
 
@@ -142,7 +143,7 @@ def shape_response(
     if template is None:
         return Shaped("ok", _fitted(bound.hide_in_result(text), RESULT_BUDGET) or line)
     try:
-        rendered = template.render(_values(arguments, status, text)).strip()
+        rendered = template.render(template_values(arguments, status, text)).strip()
     except RenderError as error:
         # Never the raw body instead: the template may be there to hold something back.
         if writes:
@@ -153,10 +154,11 @@ def shape_response(
 
 def _render_receipt(template: TextTemplate, arguments: JsonObject, status: int, text: str) -> str:
     """Raises RenderError."""
-    return shortened_text(template.render(_values(arguments, status, text)).strip(), RESULT_BUDGET)
+    rendered = template.render(template_values(arguments, status, text))
+    return shortened_text(rendered.strip(), RESULT_BUDGET)
 
 
-def _values(arguments: JsonObject, status: int, text: str) -> JsonObject:
+def template_values(arguments: JsonObject, status: int, text: str) -> JsonObject:
     data = _parsed(text)
     return {"response": data, "r": data, "status": status, "arguments": arguments}
 

@@ -1,13 +1,14 @@
 """What all templates share, and the one that escapes nothing."""
 
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from liquid.exceptions import LiquidError, LiquidInterrupt
 
 from deskhand.tools.templates.engine import Buffer, Context, Tracker
 from deskhand.tools.templates.errors import RenderError, position
+from deskhand.tools.templates.missing import MissingField, WatchingContext
 from deskhand.tools.templates.parsing import OPENER, parse
 
 _MAX_REASON = 200
@@ -34,7 +35,9 @@ class Template:
         self._parsed, self.variables = parse(source, names, marks_literals=tracker is not None)
 
     def _run(self, values: Mapping[str, Any]) -> Buffer:
-        context = Context(self._parsed, values, self._tracker)
+        return self._run_in(Context(self._parsed, values, self._tracker))
+
+    def _run_in(self, context: Context) -> Buffer:
         buffer = context.get_buffer()
         for node in self._parsed.nodes:
             with self._explaining(node.token.start_index):
@@ -67,3 +70,10 @@ class TextTemplate(Template):
 
     def render(self, values: Mapping[str, Any]) -> str:
         return self._run(values).getvalue()
+
+    def missing_fields(self, values: Mapping[str, Any]) -> list[MissingField]:
+        """Return the fields that rendering would read from `values` and not find."""
+        context = WatchingContext(self._parsed, self.source, values)
+        with suppress(RenderError):  # `render` reports it
+            self._run_in(context)
+        return context.missing()

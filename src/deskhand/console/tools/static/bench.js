@@ -51,9 +51,13 @@ function changed() {
   timer = setTimeout(preview, PAUSE_MS);
 }
 
-function insert(template, liquid) {
-  const before = template.value.slice(0, template.selectionStart);
-  const text = /\}$/.test(before) ? ` ${liquid}` : liquid;
+/** A field gets a line of its own with its label, unless it goes into a sentence that is being written. */
+function insert(template, liquid, labelled) {
+  const before = template.value.slice(0, template.selectionStart).split("\n").at(-1);
+  const after = template.value.slice(template.selectionEnd).split("\n")[0];
+  const inSentence = after.trim() || /\S\s+$|[:=(#]$/.test(before);
+  let text = /[}:]$/.test(before) ? ` ${liquid}` : liquid;
+  if (labelled && !inSentence) text = before.trim() ? `\n${labelled}` : labelled;
   template.setRangeText(text, template.selectionStart, template.selectionEnd, "end");
   template.dispatchEvent(new Event("input", { bubbles: true }));
   // Where the bench stands below the editor, going to the template would lose the reader's place.
@@ -84,8 +88,8 @@ bench.addEventListener("submit", async (event) => {
 });
 
 bench.addEventListener("click", ({ target }) => {
-  const { insert: liquid, fault, message, dismiss } = target.closest("button")?.dataset ?? {};
-  if (liquid) insert(lastTemplate, liquid);
+  const { insert: liquid, labelled, fault, message, dismiss } = target.closest("button")?.dataset ?? {};
+  if (liquid) insert(lastTemplate, liquid, labelled);
   if (dismiss !== undefined) result.replaceChildren();
   if (fault) {
     clearErrors(editor);
