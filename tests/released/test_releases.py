@@ -172,3 +172,24 @@ def test_its_configuration_file_applies_and_its_scenarios_pass(release, tmp_path
 
     assert done.returncode == 0, done.stdout + done.stderr
     assert len(model.requests) == 2
+
+
+@pytest.fixture
+def sent_file(release):
+    """Puts the first document's file, with a Chinese caption, in place of a recorded reply."""
+    path = f"/files/{release.rows['documents'][0]['file_token']}"
+    entry = next(row for row in release.rows["entries"] if '"assistant"' in row["body"])
+    image = {"url": path, "content_type": "image/png", "name": "Map"}
+    changed = {"text": "这是停车场B2的地图", "attachments": [image]}
+    entry["body"] = json.dumps(json.loads(entry["body"]) | changed)
+    return path
+
+
+def test_a_stored_message_is_found_and_keeps_its_file(sent_file, upgraded):
+    upgraded.admin.delete("/knowledge/1").raise_for_status()
+
+    assert upgraded.admin.get(upgraded.url + sent_file).text == "Parking is free."
+    upgraded.account_id = 1
+    with Console(upgraded) as console:
+        for q in ("停车场", "图", "b2"):
+            assert "这是停车场B2的地图" in console.text("/inbox", q=q)

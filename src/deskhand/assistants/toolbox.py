@@ -29,7 +29,7 @@ def tools_of(conn: sa.Connection, app: Services, assistant: Assistant) -> dict[s
     built_in: list[Tool] = [
         SearchKnowledge(app.knowledge, assistant.id),
         SearchPreviousConversations(app.db, definition.zone),
-        SendImage(app.knowledge, assistant.id),
+        SendImage(app.db, app.knowledge, assistant.id),
         TurnOffAiMode(),
     ]
     waits_for_staff = any(tool.policy.approval == "staff" for tool in own)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from deskhand.base.errors import NotFound
-from deskhand.base.schema import moment, reference, table
+from deskhand.base.schema import metadata, moment, reference, table, upsert
 
 ROUTE = "/files"
 
@@ -20,8 +20,21 @@ files = table(
     sa.Column("content_type", sa.Text, nullable=False),
     moment("created_at"),
     sa.Column("content", sa.LargeBinary, nullable=False),
+    # Its owner has deleted it, and it lasts only for the conversations that hold it.
+    sa.Column("disowned", sa.Boolean, nullable=False, server_default=sa.false(), index=True),
     sa.Index(None, "conversation_id"),
 )
+
+# A conversation in which another owner's file was sent, such as an image of the knowledge.
+file_holds = sa.Table(
+    "file_holds",
+    metadata,
+    reference("file_id", "files"),
+    reference("conversation_id", "conversations"),
+    sa.PrimaryKeyConstraint("file_id", "conversation_id"),
+    sa.Index(None, "conversation_id"),
+)
+_UNHELD = ~sa.exists().where(file_holds.c.file_id == files.c.id)
 
 
 @dataclass(frozen=True)
@@ -49,8 +62,27 @@ def load_file(conn: sa.Connection, token: str) -> File:
     return File(*row)
 
 
+def hold_file(conn: sa.Connection, token: str, conversation_id: int) -> bool:
+    """Keep a file for as long as the conversation lasts. Return False if it is already deleted."""
+    owned = sa.select(files.c.id).filter_by(token=token, disowned=False)
+    id = conn.scalar(owned.with_for_update(read=True))
+    if id is not None:
+        hold = upsert(conn, file_holds).values(file_id=id, conversation_id=conversation_id)
+        conn.execute(hold.on_conflict_do_nothing())
+    return id is not None
+
+
 def delete_file(conn: sa.Connection, token: str) -> None:
-    conn.execute(files.delete().filter_by(token=token))
+    """Delete a file, or leave that to `delete_unheld_files` while a conversation holds it."""
+    # The lock waits for a hold that is being taken at this moment.
+    id = conn.scalar(sa.select(files.c.id).filter_by(token=token).with_for_update())
+    if not conn.execute(files.delete().where(files.c.id == id, _UNHELD)).rowcount:
+        conn.execute(files.update().filter_by(id=id).values(disowned=True))
+
+
+def delete_unheld_files(conn: sa.Connection) -> bool:
+    """Delete the files that only erased conversations had kept. Return whether there were any."""
+    return bool(conn.execute(files.delete().filter_by(disowned=True).where(_UNHELD)).rowcount)
 
 
 def path_of(token: str) -> str:

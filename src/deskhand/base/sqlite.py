@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from deskhand.base.batches import Errand
 from deskhand.base.db import Database, T
 from deskhand.base.jsontext import compact_json
+from deskhand.base.unspaced import spaced
 
 _READERS = 4
 _LOCK_PATIENCE = 30  # seconds to wait while another process writes
@@ -129,3 +130,9 @@ def _configure(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA synchronous=FULL")  # what we acknowledge survives a power cut
     connection.execute("PRAGMA foreign_keys=ON")
     connection.execute("PRAGMA secure_delete=ON")  # what is erased leaves the file
+    add_functions(connection)
+
+
+def add_functions(connection: sqlite3.Connection) -> None:
+    """Define what the triggers of the inbox's search index call."""
+    connection.create_function("deskhand_spaced", 1, spaced, deterministic=True)

@@ -1,6 +1,8 @@
 """Finds conversations by their number, their contact, or the words of a message or note."""
 
 import re
+import unicodedata
+from bisect import bisect_left
 from contextlib import closing
 from dataclasses import replace
 
@@ -13,29 +15,46 @@ from deskhand.conversations.inbox import PAGE_SIZE, Item, in_inbox, items_of
 from deskhand.conversations.tables import conversations
 
 MAX_QUERY_LENGTH = 500
+_EXCERPT_LENGTH = 120
+_LEAD = 8  # characters before the match, which a narrow list must still show
 _NUMBER = re.compile(r"#?\s*([0-9]{1,18})")
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def search(conn: sa.Connection, actor: Actor, query: str, cursor: str | None) -> Page[Item]:
     """The conversation with this number comes first, and then the others, the newest first."""
     numbered = _numbered(conn, actor, query)
-    words = [word for word in query.split() if any(map(str.isalnum, word))]
+    terms = fulltext.terms_of(query)
     excerpts: dict[int, str] = {}
     following = None
-    if words:
+    if terms:
         before = int(cursor.partition("-")[0]) if cursor else None
-        with closing(fulltext.matches(conn, words, in_inbox(actor), before)) as found:
-            for id, excerpt in found:
+        with closing(fulltext.matches(conn, terms, in_inbox(actor), before)) as found:
+            for id, text in found:
                 if len(excerpts) == PAGE_SIZE and id not in excerpts:
                     following = str(min(excerpts))
                     break
-                if id not in numbered:
-                    excerpts.setdefault(id, excerpt)
+                if id not in numbered and id not in excerpts:
+                    excerpts[id] = _excerpt(text, terms[0])
     items = items_of(conn, [*([] if cursor else numbered), *excerpts])
     return Page(
         [replace(item, excerpt=excerpts.get(item.conversation.id, item.excerpt)) for item in items],
         following,
     )
+
+
+def _excerpt(text: str, term: str) -> str:
+    """Return the part of a text that begins just before the term, at a word where it can."""
+    before = max(_folded(text).find(_folded(term.strip("\"'.,;:!?()"))), 0)
+    found = bisect_left(range(len(text)), before, key=lambda end: len(_folded(text[:end])))
+    start = max(found - _LEAD, 0)
+    word = text.rfind(" ", max(start - _LEAD, 0), start) + 1
+    start = word if word or start <= _LEAD else start
+    return ("…" if start else "") + text[start : start + _EXCERPT_LENGTH]
+
+
+def _folded(text: str) -> str:
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).lower())
 
 
 def _numbered(conn: sa.Connection, actor: Actor, query: str) -> list[int]:

@@ -9,6 +9,7 @@ from deskhand.accounts.signup import account_names
 from deskhand.actions.tables import actions, approvals
 from deskhand.base import clock
 from deskhand.base.db import Database
+from deskhand.base.files import delete_unheld_files
 from deskhand.base.settings import Settings
 from deskhand.conversations import fulltext
 from deskhand.conversations.tables import contacts, conversations
@@ -29,7 +30,9 @@ async def apply_retention(db: Database, settings: Settings) -> None:
     if lost_conversations:
         await _erase_old(db, settings.keep_conversations_days, _erase_lone_contacts)
         await db.write(fulltext.forget_erased)
-    if await _erase_old(db, settings.keep_calls_days, _erase_calls) or lost_conversations:
+    lost_files = await db.write(delete_unheld_files)
+    lost_calls = await _erase_old(db, settings.keep_calls_days, _erase_calls)
+    if lost_conversations or lost_files or lost_calls:
         await db.drop_leftovers()
 
 

@@ -1,8 +1,12 @@
 from dataclasses import dataclass
 
+import sqlalchemy as sa
+
 from deskhand.assistants.builtin.spec import text_tool
-from deskhand.base.files import path_of
+from deskhand.base.db import Database
+from deskhand.base.files import hold_file, path_of
 from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.conversations import store
 from deskhand.conversations.entries import Attachment, Message
 from deskhand.knowledge.library import Library
 from deskhand.tools.interface import CallContext, Policy, Result, telling
@@ -10,6 +14,7 @@ from deskhand.tools.interface import CallContext, Policy, Result, telling
 
 @dataclass(frozen=True)
 class SendImage:
+    db: Database
     library: Library
     assistant_id: int
 
@@ -27,9 +32,15 @@ class SendImage:
         image = await self.library.find_image(
             context.account_id, arguments["query"], assistant_id=self.assistant_id
         )
-        if image is None:
+        assert context.conversation
+        if image is None or not await self.db.write(_hold, image.token, context.conversation.id):
             return Result("ok", compact_json({"sent": False, "note": "No image fits."}))
         attachment = Attachment(path_of(image.token), image.content_type, image.title)
         message = Message("assistant", arguments.get("caption") or "", (attachment,))
         sent = {"sent": True, "title": image.title, "description": image.description}
         return Result("ok", compact_json(sent), effect=telling(message))
+
+
+def _hold(conn: sa.Connection, token: str, conversation_id: int) -> bool:
+    store.lock(conn, conversation_id)
+    return hold_file(conn, token, conversation_id)

@@ -1,6 +1,8 @@
 """Brings a database to the newest schema, all at once or not at all."""
 
+import sqlite3
 from pathlib import Path
+from typing import cast
 
 import sqlalchemy as sa
 from alembic import command
@@ -9,6 +11,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from deskhand.base.errors import Invalid
+from deskhand.base.sqlite import add_functions
 
 
 def alembic_config(conn: sa.Connection) -> Config:
@@ -31,6 +34,7 @@ def upgrade(engine: sa.Engine, target: str = "head") -> None:
         if current in known[:1]:
             return
         if on_sqlite:
+            add_functions(cast(sqlite3.Connection, conn.connection.dbapi_connection))
             # SQLite alters a table by copying it, and dropping the old one would cascade.
             conn.exec_driver_sql("PRAGMA foreign_keys=OFF")
             conn.exec_driver_sql("BEGIN IMMEDIATE")
