@@ -24,6 +24,7 @@ from deskhand.channels.messaging.jobs import EchoCame, FailureCame, IntakeDue, T
 from deskhand.channels.messaging.media import fetch_and_store
 from deskhand.channels.messaging.upkeep import keep_channels_up
 from deskhand.channels.widget.visitors import forget_expired_visitors
+from deskhand.console.shell.submissions import forget_old_submissions
 from deskhand.conversations.events import EventRaised
 from deskhand.conversations.log import DeliveryDue
 from deskhand.conversations.ownership import CheckWithdrawal, HandoffAsked, RunEndTools, TurnDue
@@ -105,6 +106,7 @@ def chores(app: Services) -> list[Chore]:
         lambda: app.db.write(forget_expired_visitors),
         lambda: app.db.write(forget_expired_links),
         lambda: app.db.write(forget_expired_logins),
+        lambda: app.db.write(forget_old_submissions),
         lambda: refresh_due_documents(app.db),
         app.knowledge.reindex_stale,
     ]

@@ -21,6 +21,7 @@ from deskhand.console.profile.routes import router as profile
 from deskhand.console.scenarios.routes import router as scenarios
 from deskhand.console.shell.errors import show_errors
 from deskhand.console.shell.headers import StrictHeaders
+from deskhand.console.shell.submissions import SubmitOnce
 from deskhand.console.shell.translation import AREAS
 from deskhand.console.signin.routes import router as signin
 from deskhand.console.team.routes import router as team
@@ -55,6 +56,7 @@ _ROUTERS: list[APIRouter] = [
 def create_console(services: Services) -> FastAPI:
     console = FastAPI(openapi_url=None)
     console.state.services = services
+    console.add_middleware(SubmitOnce)
     show_errors(console)
     console.add_middleware(StrictHeaders)
     for router in _ROUTERS:

@@ -22,7 +22,10 @@ async def read_form(request: Request) -> tuple[JsonObject, Upload | None]:
     if int(request.headers.get("content-length", 0)) > _MAX_BODY:
         raise TooLarge(_TOO_LARGE, field="file")
     try:
-        form = await MultiPartParser(request.headers, _limited(request), max_files=1).parse()
+        parts = _limited(request)
+        form = await MultiPartParser(
+            request.headers, parts, max_files=1, max_part_size=_MAX_BODY
+        ).parse()
     except (MultiPartException, ValueError) as error:
         raise Invalid(f"The form cannot be read. {error}") from None
     except ClientDisconnect:

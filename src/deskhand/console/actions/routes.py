@@ -57,6 +57,7 @@ async def show_in_conversation(visit: Staff, id: UUID) -> Response:
     queue = await visit.app.db.read(review_queue.in_conversation, conversation)
     return visit.page(
         "actions/in_conversation.html",
+        conversation=conversation,
         plays_customer=_plays_customer(visit, conversation),
         **await _with_cards(visit, queue),
     )
@@ -76,7 +77,8 @@ async def decide(visit: Staff, id: PathId) -> Response:
         )
     else:
         raise Forbidden(marked("Only the customer can answer this."))
-    return visit.done()
+    said = marked("Approved: {title}") if yes else marked("Declined: {title}")
+    return visit.done(toast=visit._(said, title=approval.title) if approval.by == "staff" else None)
 
 
 @router.post("/{id}/settle")

@@ -6,7 +6,7 @@ from babel.dates import get_day_names
 from fastapi import APIRouter, Path, Query, Response
 
 from deskhand.assistants import store
-from deskhand.assistants.definition import AssistantDefinition, AssistantFields
+from deskhand.assistants.definition import AssistantFields
 from deskhand.assistants.equipment import choose_documents, equipment_of
 from deskhand.assistants.hours import DAYS
 from deskhand.base.errors import Invalid
@@ -63,6 +63,7 @@ async def editor(visit: Staff, id: PathId) -> Response:
     return visit.page(
         "assistants/editor.html",
         id=id,
+        version="",
         fields=AssistantFields.model_validate(definition.model_dump(exclude={"model_key"})),
         has_key=bool(definition.model_key),
         embedded=model is not None and model.name == f"local:{EMBEDDED}",
@@ -77,22 +78,14 @@ async def editor(visit: Staff, id: PathId) -> Response:
 async def save(visit: Admin, id: PathId) -> Response:
     app, form, found = visit.app, await visit.form(), await assistant_of(visit, id)
 
-    def store_all(conn: sa.Connection) -> AssistantDefinition:
+    def store_all(conn: sa.Connection) -> None:
         choose_documents(
             conn, visit.actor, found, ids_in(form, "offered_document"), ids_in(form, "document")
         )
-        changes = changes_in(form)
-        return store.update_assistant(
-            conn, app.vault, app.models, visit.actor, id, changes
-        ).definition
+        store.update_assistant(conn, app.vault, app.models, visit.actor, id, changes_in(form))
 
-    before, after = found.definition, await app.db.write(store_all)
-    # These show outside their own fields, so the page is drawn again.
-    redraw = "model_key" in changes_in(form) or any(
-        getattr(before, name) != getattr(after, name)
-        for name in ("name", "language", "model_choice")
-    )
-    return visit.done(f"/assistants/{id}" if redraw else None, visit._("Saved"))
+    await app.db.write(store_all)
+    return visit.done(toast=visit._("Saved"))
 
 
 @router.post("/{id}/delete")

@@ -48,6 +48,7 @@ async def new_channel(visit: Admin, kind_name: str) -> Response:
     return visit.page(
         "channels/editor.html",
         channel=None,
+        version="",
         kind=kind,
         controls=controls(kind, {}),
         assistants=await visit.app.db.read(_assistant_names, visit),
@@ -70,6 +71,7 @@ async def show_channel(visit: Staff, id: Id) -> Response:
     return visit.page(
         "channels/editor.html",
         channel=channel,
+        version="",
         kind=kind,
         config=config,
         controls=controls(kind, config),

@@ -10,6 +10,7 @@ from deskhand.base.files import load_file
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window
 from deskhand.console.assistants.preparing import watch
+from deskhand.console.shell.translation import marked
 from deskhand.console.shell.visit import Admin, Staff, Visit
 from deskhand.knowledge import manage, store
 from deskhand.knowledge.definition import Upload
@@ -37,7 +38,9 @@ async def documents(visit: Staff, cursor: _OptionalId = None) -> Response:
 
 @router.get("/rows")
 async def rows(visit: Staff, cursor: _OptionalId = None) -> Response:
-    return visit.page("knowledge/rows.html", page=await _listed(visit, cursor, None))
+    assistants = await visit.app.db.read(assistant_names, visit.account_id)
+    page = await _listed(visit, cursor, None)
+    return visit.page("knowledge/rows.html", page=page, assistants=assistants)
 
 
 @router.get("/search")
@@ -55,7 +58,7 @@ async def search(
 @router.post("")
 async def add(visit: Admin) -> Response:
     await manage.add_document(visit.app.db, visit.actor, *await _submission(visit))
-    return visit.done()
+    return visit.done(toast=visit._("Added"))
 
 
 @router.get("/{id}")
@@ -80,7 +83,7 @@ async def state(visit: Staff, id: _PathId, cursor: _OptionalId = None) -> Respon
 @router.post("/{id}")
 async def change(visit: Admin, id: _PathId) -> Response:
     await manage.change_document(visit.app.db, visit.actor, id, *await _submission(visit))
-    return visit.done(f"/knowledge/{id}", visit._("Saved"))
+    return visit.done(toast=visit._("Saved"))
 
 
 @router.post("/{id}/refresh")
@@ -117,9 +120,12 @@ async def _submission(visit: Visit) -> tuple[JsonObject, Upload | None]:
         raise Invalid("This page is out of date. Reload it and try again.")
     values, upload = await read_form(visit.request)
     values.pop("csrf", None)  # every form carries it, and `Admin` has checked it
+    values.pop("version", None)
     if readers := values.pop("readers", None):
-        chosen = values.get("assistant_ids") or []
-        values["assistant_ids"] = chosen if readers == "chosen" else None
+        if readers == "chosen" and not values.get("assistant_ids"):
+            raise Invalid(marked("Tick at least one assistant."), field="assistant_ids")
+        if readers != "chosen":
+            values["assistant_ids"] = None
     for name in ("text", "description"):
         if name in values:
             values[name] = values[name].replace("\r\n", "\n")

@@ -5,8 +5,9 @@ from starlette.datastructures import QueryParams
 
 from deskhand.base.fields import MAX_ID, validated
 from deskhand.base.jsontext import JsonObject
+from deskhand.console.shell.filled import named_under
 from deskhand.console.shell.visit import Admin
-from deskhand.console.tools.form import named_under, read_headers
+from deskhand.console.tools.form import read_headers
 from deskhand.tools import store
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.mcp.offers import McpServer, Picks, add_tools, list_offers

@@ -8,7 +8,7 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Window
 from deskhand.console.shell.visit import Admin, Visit
 from deskhand.notices import manage, outbox, store
-from deskhand.notices.definition import ALERT_EVENTS, EVENTS
+from deskhand.notices.definition import ALERT_EVENTS, EVENTS, TELEGRAM_URL
 from deskhand.notices.deliveries import Delivery, list_deliveries
 from deskhand.notices.store import MAX_SUBSCRIPTIONS, Kind, Subscription
 
@@ -24,8 +24,9 @@ async def _found(visit: Admin, id: Id) -> Subscription:
 Found = Annotated[Subscription, Depends(_found)]
 
 
-def _offered(kind: Kind) -> tuple[str, ...]:
-    return EVENTS if kind == "webhook" else ALERT_EVENTS
+def _choices(kind: Kind) -> JsonObject:
+    events = EVENTS if kind == "webhook" else ALERT_EVENTS
+    return {"kind": kind, "events": events, "telegram_url": TELEGRAM_URL}
 
 
 async def _given(visit: Visit, kind: Kind) -> JsonObject:
@@ -35,7 +36,9 @@ async def _given(visit: Visit, kind: Kind) -> JsonObject:
     if kind == "webhook":
         return {"url": form.get("url", ""), "events": events}
     names = ("to",) if kind == "email" else ("bot_token", "chat_id")
-    config = {name: form.get(f"config.{name}", "") for name in names}
+    config: JsonObject = {name: form.get(f"config.{name}", "") for name in names}
+    if "config.api_url" in form:
+        config["api_url"] = form["config.api_url"].strip() or None
     if not config.get("bot_token"):
         config.pop("bot_token", None)  # the stored one is kept
     language = form.get("language", visit.language)
@@ -54,7 +57,7 @@ async def overview(visit: Admin) -> Response:
 
 @router.get("/new/{kind}")
 async def new(visit: Admin, kind: Kind) -> Response:
-    return visit.page("notices/editor.html", kind=kind, found=None, events=_offered(kind))
+    return visit.page("notices/editor.html", found=None, **_choices(kind))
 
 
 @router.post("/new/{kind}")
@@ -67,8 +70,8 @@ async def create(visit: Admin, kind: Kind) -> Response:
 @router.get("/{id}")
 async def show(visit: Admin, found: Found, cursor: Id | None = None) -> Response:
     log = await visit.app.db.read(list_deliveries, found.id, Window(cursor, _LOG_PAGE_SIZE))
-    template = "notices/log.html" if visit.by_script else "notices/editor.html"
-    return visit.page(template, kind=found.kind, found=found, log=log, events=_offered(found.kind))
+    template = "notices/log.html" if "part" in visit.request.query_params else "notices/editor.html"
+    return visit.page(template, found=found, log=log, **_choices(found.kind))
 
 
 @router.post("/{id}")

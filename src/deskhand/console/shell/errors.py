@@ -11,7 +11,7 @@ from deskhand.base.errors import CallerError, NotFound, Unauthenticated
 from deskhand.base.fields import as_invalid
 from deskhand.base.last_resort import LastResort
 from deskhand.console.shell.translation import marked, translate_message
-from deskhand.console.shell.visit import ROOT, Visit
+from deskhand.console.shell.visit import ROOT, OtherLogin, SignedOut, Visit
 
 _NO_PAGE = NotFound(marked("There is no such page."))
 
@@ -20,14 +20,14 @@ def show_errors(console: FastAPI) -> None:
     console.exception_handler(CallerError)(_caller_error)
     console.exception_handler(RequestValidationError)(_bad_parameter)
     console.exception_handler(HTTPException)(_no_such_page)
-    console.add_middleware(LastResort, respond=_shown)
+    console.add_middleware(LastResort, respond=error_response)
 
 
-def _shown(request: Request, status: int, message: str, field: str | None = None) -> Response:
+def error_response(request: Request, status: int, message: str, **more: object) -> Response:
     visit = getattr(request.state, "visit", None) or Visit(request)
     message = translate_message(visit.language, message)
     if visit.by_script:
-        return JSONResponse({"detail": message, "field": field}, status)
+        return JSONResponse({"detail": message, "field": None, **more}, status)
     return HTMLResponse(visit.html("shell/error.html", status=status, message=message), status)
 
 
@@ -36,13 +36,16 @@ async def _caller_error(request: Request, error: CallerError) -> Response:
     if isinstance(error, Unauthenticated) and wants_a_page:
         wanted = request.url.path + (f"?{request.url.query}" if request.url.query else "")
         return RedirectResponse(f"{ROOT}/sign-in?{urlencode({'next': wanted})}", 303)
-    return _shown(request, error.status, error.message, error.field)
+    more = {"needsLogin": True} if isinstance(error, SignedOut | OtherLogin) else {}
+    return error_response(request, error.status, error.message, field=error.field, **more)
 
 
 async def _bad_parameter(request: Request, error: RequestValidationError) -> Response:
     first = error.errors()[0]
     place, *name = first["loc"]
-    cause = _NO_PAGE if place == "path" else as_invalid(first | {"loc": name})
+    is_link = place == "path" or (request.method == "GET" and not Visit(request).by_script)
+    # A page's address is not a form: it has no field to point at.
+    cause = _NO_PAGE if is_link else as_invalid(first | {"loc": name})
     return await _caller_error(request, cause)
 
 

@@ -1,4 +1,6 @@
-"""A form whose fields are those of an input."""
+"""Reads the fields of a submitted form."""
+
+from starlette.datastructures import QueryParams
 
 from deskhand.base.fields import M, validated
 from deskhand.console.shell.visit import Visit
@@ -7,3 +9,8 @@ from deskhand.console.shell.visit import Visit
 async def filled(visit: Visit, shape: type[M]) -> M:
     form = await visit.form()
     return validated(shape, {name: form[name] for name in shape.model_fields if name in form})
+
+
+def named_under(prefix: str, form: QueryParams) -> dict[str, str]:
+    """Return the filled fields whose names start with the prefix, by the rest of their names."""
+    return {k.removeprefix(prefix): v for k, v in form.items() if k.startswith(prefix) and v}

@@ -24,6 +24,14 @@ ROOT = "/console"
 COOKIE = "deskhand_login"
 
 
+class SignedOut(Unauthenticated):
+    """The browser has no login. A page's script then lets the user sign in, and sends again."""
+
+
+class OtherLogin(Forbidden):
+    """The page was made for another login than the browser has now."""
+
+
 @dataclass
 class Visit:
     request: Request
@@ -37,7 +45,7 @@ class Visit:
     @property
     def me(self) -> Login:
         if self.login is None:
-            raise Unauthenticated("Sign in first.")
+            raise SignedOut("Sign in first.")
         return self.login
 
     @property
@@ -74,6 +82,10 @@ class Visit:
             self.request.state.form = QueryParams([(k, v.replace("\r\n", "\n")) for k, v in fields])
         form: QueryParams = self.request.state.form
         return form
+
+    async def version(self) -> str | None:
+        """Return the ETag of what an editor's form was drawn from."""
+        return (await self.form()).get("version") or None
 
     async def still_signed_in(self) -> bool:
         """For streams, which outlive the check at their start."""
@@ -125,7 +137,7 @@ def _having(*roles: Role) -> Callable[[Visit], Awaitable[Visit]]:
         if visit.request.method != "GET":
             sent = visit.request.headers.get("x-csrf-token") or (await visit.form()).get("csrf", "")
             if not hmac.compare_digest(sent.encode(), visit.csrf.encode()):
-                raise Forbidden("This page is out of date. Reload it and try again.")
+                raise OtherLogin("Sign in first.")
         return visit
 
     return signed_in

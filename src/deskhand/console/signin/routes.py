@@ -45,6 +45,12 @@ async def sign_in_with_password(visit: Guest) -> Response:
     return visit.sign_in(visit.done(_own_page((await visit.form()).get("next", ""))), login)
 
 
+@router.get("/login")
+async def current_login(visit: Staff) -> dict[str, object]:
+    """For a page that was made under an earlier login, and has work to save."""
+    return {"staff_id": visit.me.staff_id, "csrf": visit.csrf}
+
+
 @router.post("/sign-out")
 async def sign_out(visit: Staff) -> Response:
     await visit.app.db.write(logins.end, visit.me.staff_id, visit.me.id)

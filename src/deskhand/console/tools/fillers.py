@@ -9,8 +9,9 @@ from starlette.datastructures import QueryParams
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
+from deskhand.console.shell.filled import named_under
 from deskhand.console.shell.translation import marked
-from deskhand.console.tools.parameter_table import Table
+from deskhand.console.tools.parameter_table import LOOSE, Table, loose_key, row_keys
 from deskhand.tools.definition import OpenFields
 from deskhand.tools.parameters import completed_schema, parameter_names
 from deskhand.tools.samples import constants, sourced
@@ -21,7 +22,7 @@ _BY_MODEL = ("", "grounded")
 @dataclass(frozen=True)
 class Filler:
     name: str
-    key: str  # in the controls' names: the name that the row had at first, so a rename keeps it
+    key: str  # in the controls' names: that of the parameter's row, so a rename keeps it
     listed: bool  # a bound parameter need not be in the table
     choice: str = ""
     constant: str = ""
@@ -37,28 +38,34 @@ def saved_fillers(tool: OpenFields, table: Table) -> list[Filler]:
     fixed, listed = constants(tool.bound), _names(table)
     choices = dict.fromkeys(tool.grounded, "grounded") | dict.fromkeys(fixed, "constant")
     choices |= sourced(tool.bound)
+    keys = table.first_keys
     return [
-        Filler(name, name, name in listed, choices.get(name, ""), _spelt(fixed.get(name, "")))
+        Filler(
+            name,
+            keys.get(name) or loose_key(name),
+            name in listed,
+            choices.get(name, ""),
+            _spelt(fixed.get(name, "")),
+        )
         for name in dict.fromkeys([*listed, *tool.bound])
     ]
 
 
 def typed_fillers(form: QueryParams, table: Table) -> list[Filler]:
     """Without their values, which the page keeps while the list is drawn anew."""
-    was = {
-        form.get(f"{row}.name", "").strip(): form.get(f"{row}.was") for row in form.getlist("row")
-    }
-    fillers = []
-    for name in _names(table):
-        # A new row may take the name that a renamed one has given up.
-        key = was.get(name) or (f"{name}+" if name in was.values() else name)
-        fillers.append(Filler(name, key, listed=True))
-    taken = {each.key for each in fillers} | {each.name for each in fillers}
-    for control, choice in form.items():
-        key = control.removeprefix("filler.")
-        if key != control and key not in taken and choice not in _BY_MODEL:
-            fillers.append(Filler(key, key, listed=False))
-    return fillers
+    keys, listed = row_keys(form, table), _names(table)
+    # Bound without a row. A row that is given such a name takes the setting over.
+    loose = [
+        key.removeprefix(LOOSE)
+        for key, choice in named_under("filler.", form).items()
+        if key.startswith(LOOSE) and key not in keys.values() and choice not in _BY_MODEL
+    ]
+    for name in loose:
+        keys.pop(name, None)
+    return [
+        Filler(name, keys.get(name) or loose_key(name), name in listed)
+        for name in dict.fromkeys([*listed, *loose])
+    ]
 
 
 def read_fillers(form: QueryParams, table: Table) -> JsonObject:
@@ -81,8 +88,9 @@ def read_fillers(form: QueryParams, table: Table) -> JsonObject:
 def _constant(form: QueryParams, key: str, kind: str, saved: JsonObject) -> object:
     """One that was not retyped keeps its saved type."""
     text, old = form.get(f"constant.{key}", ""), constants(saved)
-    if key in old and _spelt(old[key]) == text:
-        return saved[key]
+    was = form.get(f"{key}.was", key.removeprefix(LOOSE))
+    if was in old and _spelt(old[was]) == text:
+        return saved[was]
     if not text.strip():
         raise Invalid("This is required.", field=f"constant.{key}")
     if kind not in ("number", "integer", "boolean", "array", "object"):

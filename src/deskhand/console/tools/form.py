@@ -4,9 +4,13 @@ from starlette.datastructures import QueryParams
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
+from deskhand.console.shell.filled import named_under
 from deskhand.console.shell.translation import marked
 from deskhand.console.tools.fillers import read_fillers
 from deskhand.console.tools.parameter_table import read_table
+from deskhand.console.tools.places import read_places
+
+__all__ = ["named_under", "read_changes", "read_headers"]
 
 _TEXTS = (
     "title",
@@ -15,6 +19,7 @@ _TEXTS = (
     "http_method",
     "endpoint_url",
     "request_template",
+    "body_format",
     "response_template",
     "auth_type",
     "secret",
@@ -45,13 +50,10 @@ def read_changes(form: QueryParams) -> JsonObject:
         **{name: name in form for name in _CHECKBOXES},
         **table.as_fields(),
         **read_fillers(form, table),
+        "placement": read_places(form, table),
         "auth_config": named_under("auth_config.", form),
         "headers": read_headers(form.get("headers", "")),
     }
-
-
-def named_under(prefix: str, form: QueryParams) -> dict[str, str]:
-    return {k.removeprefix(prefix): v for k, v in form.items() if k.startswith(prefix) and v}
 
 
 def read_headers(text: str) -> dict[str, str]:

@@ -18,6 +18,7 @@ from deskhand.tools.parameters import Parameter, completed_schema, parameter_nam
 
 _TYPES = ("string", "number", "integer", "boolean", "array", "object")
 _FORMATS = ("date", "date-time", "email")
+LOOSE = "name:"
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,10 @@ class Table:
         return [_row(name, part, name in required) for name, part in parts.items()]
 
     @property
+    def first_keys(self) -> dict[str, str]:
+        return {row.name: f"row{number}" for number, row in enumerate(self.rows, 1)}
+
+    @property
     def has_more(self) -> bool:
         return bool(self.schema.keys() - {"type", "properties", "required"})
 
@@ -66,6 +71,31 @@ def read_table(form: QueryParams) -> Table:
     if form.get("parameter_view") != "schema":
         schema = _with_rows(schema, form)
     return Table(schema, bool(form.get("prefers_list")))
+
+
+def row_keys(form: QueryParams, table: Table) -> dict[str, str]:
+    """Return the key of each parameter's controls, by its name. A key outlasts a rename.
+
+    In the JSON Schema, one name that is gone beside one that is new counts as a rename.
+    """
+    names = [row.name for row in table.rows]
+    keys = {form.get(f"{key}.name", "").strip(): key for key in form.getlist("row")}
+    gone = [name for name in keys if name and name not in names]
+    new = [name for name in names if name not in keys]
+    if len(gone) == len(new) == 1:
+        keys[new[0]] = keys.pop(gone[0])
+    for name in names:
+        if name not in keys:
+            key = loose_key(name)
+            while key in keys.values():
+                key += "+"
+            keys[name] = key
+    return {name: keys[name] for name in names}
+
+
+def loose_key(name: str) -> str:
+    """Return the key of a parameter that has no row."""
+    return f"{LOOSE}{name}"
 
 
 def _checked(text: str) -> JsonObject:

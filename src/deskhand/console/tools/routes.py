@@ -10,7 +10,8 @@ from deskhand.console.shell.visit import Admin, Staff, Visit
 from deskhand.console.tools import bench
 from deskhand.console.tools.fillers import saved_fillers
 from deskhand.console.tools.form import read_changes
-from deskhand.console.tools.parameter_table import Row, Table, read_table
+from deskhand.console.tools.parameter_table import Row, Table, read_table, row_keys
+from deskhand.console.tools.places import STYLE_OPTIONS, read_places, saved_places
 from deskhand.tools import manage, store
 from deskhand.tools.advice import FAILING, RECOMMENDED_TOOLS
 from deskhand.tools.changes import changes_request
@@ -56,7 +57,15 @@ async def switch_parameter_view(visit: Admin) -> Response:
     form = await visit.form()
     as_schema = form.get("parameter_view") != "schema"
     table = read_table(form)
-    return visit.page("tools/parameters.html", table=table, as_schema=as_schema, blank_row=Row())
+    return visit.page(
+        "tools/parameters.html",
+        table=table,
+        keys=row_keys(form, table),
+        places=read_places(form, table),
+        as_schema=as_schema,
+        blank_row=Row(),
+        styles=STYLE_OPTIONS,
+    )
 
 
 @router.get("/{id}")
@@ -128,12 +137,16 @@ def _editor(
         tool=tool,
         tool_id=tool_id,
         chosen_approval=chosen_approval,
+        version="",
         table=table,
+        keys=table.first_keys,
+        places=saved_places(tool),
         fillers=saved_fillers(tool, table),
         failing=FAILING if isinstance(tool, ToolView) and tool.failing else None,
         needs_review=NEEDS_REVIEW if isinstance(tool, ToolView) and tool.needs_review else None,
         as_schema=False,
         blank_row=Row(),
+        styles=STYLE_OPTIONS,
     )
 
 

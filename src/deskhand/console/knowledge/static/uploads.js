@@ -1,32 +1,35 @@
 // Uploads dropped or chosen files one after another. Each has a row until it is accepted.
-import { refresh } from "../shell/requests.js";
+import { submit } from "../shell/forms.js";
+import { Refusal, refresh } from "../shell/requests.js";
 
 const drop = document.getElementById("drop");
 const picker = drop.querySelector("input");
 const uploads = document.getElementById("uploads");
 let queue = Promise.resolve();
 
-/** Gives the problem, if any. Unlike fetch, XMLHttpRequest tells how far an upload has come. */
-function send(row, file) {
-  if (file.size > picker.dataset.megabytes * 2 ** 20) return { detail: picker.dataset.tooLarge };
-  const body = new FormData(row);
-  body.set("file", file);
-  const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
-  request.open("POST", "/console/knowledge");
-  request.setRequestHeader("X-Requested-With", "fetch");
-  request.setRequestHeader("X-CSRF-Token", document.querySelector("meta[name=csrf]").content);
+/** Stands in for fetch, which does not tell how far an upload has come. */
+const withProgress = (row) => (url, { method, body, headers }) => new Promise((resolve, reject) => {
+  const request = new XMLHttpRequest();
+  request.open(method, url);
+  for (const header of Object.entries(headers)) request.setRequestHeader(...header);
   request.upload.onprogress = ({ loaded, total }) => (row.querySelector("progress").value = loaded / total);
   row.querySelector(".quiet").addEventListener("click", () => request.abort());
-  return new Promise((resolve) => {
-    const offline = { detail: document.body.dataset.offline };
-    request.onloadend = () => resolve(request.status === 200 ? null : request.response ?? offline);
-    request.send(body);
-  });
+  request.onload = () => resolve(new Response(request.response, { status: request.status }));
+  request.onerror = request.onabort = reject;
+  request.send(body);
+});
+
+async function send(row, file) {
+  if (file.size > picker.dataset.megabytes * 2 ** 20) throw new Refusal({ detail: picker.dataset.tooLarge }, 413);
+  const body = new FormData(row);
+  body.set("file", file);
+  await submit(row, "/console/knowledge", body, { send: withProgress(row) });
 }
 
-function show(row, { sending = false, describing = false, error = "" }) {
+function show(row, { sending = false, describing = false, retrying = false, error = "" }) {
   row.querySelector("progress").hidden = !sending;
   row.querySelector(".describe").hidden = !describing;
+  row.querySelector(".retry").hidden = !retrying;
   Object.assign(row.querySelector(".error"), { hidden: !error, textContent: error });
 }
 
@@ -34,10 +37,11 @@ function enqueue(row, file) {
   show(row, { sending: true });
   queue = queue.then(async () => {
     if (!row.isConnected) return;
-    const problem = await send(row, file);
-    if (problem) {
-      const describing = problem.field === "description" || Boolean(row.elements.description.value);
-      return show(row, { error: problem.detail, describing });
+    try {
+      await send(row, file);
+    } catch ({ message, field, status }) {
+      const describing = field === "description" || Boolean(row.elements.description.value);
+      return show(row, { error: message, describing, retrying: !describing && (!status || status === 401 || status >= 500) });
     }
     row.dispatchEvent(new CustomEvent("sent", { bubbles: true, detail: {} }));
     await refresh();
@@ -74,5 +78,5 @@ for (const name of ["dragover", "dragleave", "drop"]) {
 }
 
 addEventListener("beforeunload", (event) => {
-  if (uploads.querySelector("progress:not([hidden])")) event.preventDefault();
+  if (uploads.querySelector(":is(progress, .describe):not([hidden])")) event.preventDefault();
 });

@@ -5,15 +5,8 @@ import { load } from "../shell/requests.js";
 const form = document.getElementById("connect");
 const offers = document.getElementById("offers");
 
-function showCredentials() {
-  for (const part of form.querySelectorAll("[data-when]")) {
-    part.hidden = part.dataset.is !== form.elements.auth_type.value;
-  }
-}
-
 form.addEventListener("input", ({ target }) => {
   if (!offers.contains(target)) offers.replaceChildren();
-  showCredentials();
 });
 
 form.addEventListener("submit", async (event) => {
@@ -31,5 +24,3 @@ form.addEventListener("submit", async (event) => {
     form.ariaBusy = null;
   }
 });
-
-showCredentials();

@@ -1,96 +1,119 @@
 // Sends each `data-send` form without leaving the page, so that an error loses nothing typed.
+import { merge, redraw } from "./edits.js";
+import { clearErrors, firstFault, showError } from "./errors.js";
 import { refresh, request } from "./requests.js";
 import { toast, toastOnNextPage } from "./toast.js";
+import { abandonAll, markSaved, stateOf } from "./unsaved.js";
 
-export function clearErrors(form) {
-  form.querySelectorAll(".error[data-shown]").forEach((each) => each.remove());
-  for (const control of form.querySelectorAll("[aria-invalid]")) {
-    control.removeAttribute("aria-invalid");
-    control.removeAttribute("aria-describedby");
+export { clearErrors, showError };
+
+const STALE = 412;
+const MAX_MERGES = 3;
+const attempts = new WeakMap();
+
+function asBody(form, entries) {
+  const fields = form.enctype === "multipart/form-data" ? new FormData() : new URLSearchParams();
+  for (const entry of entries) fields.append(...entry);
+  return fields;
+}
+
+export const fieldsOf = (form, submitter) => asBody(form, new FormData(form, submitter));
+
+/**
+ * Resolves to the server's answer, or to nothing if it had a question and the user said no.
+ * The same fields go under the same id until they are done with, and the server acts on an id once.
+ */
+export async function submit(form, url, fields, { send } = {}) {
+  const content = url + stateOf(fields);
+  if (attempts.get(form)?.content !== content) {
+    attempts.set(form, { content, id: crypto.getRandomValues(new Uint32Array(4)).join("-") });
+  }
+  const options = { send, waitForLogin: true, headers: { "X-Submission-Id": attempts.get(form).id } };
+  for (;;) {
+    try {
+      const answer = await (await request(url, fields, options)).json();
+      // Until the next page is there, this one can still be pressed.
+      if (!answer.location) attempts.delete(form);
+      return answer;
+    } catch (error) {
+      if (!error.confirm || fields.has("confirmed")) throw error;
+      if (!confirm(error.message)) return;
+      fields.set("confirmed", "");
+    }
   }
 }
 
-/** For the field "a.b.c", the control or `data-field` named "a.b.c", or else "a.b", or else "a". */
-function placeOf(form, field) {
-  for (const parts = field?.split(".") ?? []; parts.length; parts.pop()) {
-    const name = CSS.escape(parts.join("."));
-    const place = form.querySelector(`[name="${name}"]:not([type=hidden]), [data-field="${name}"]`);
-    if (place) return place;
+async function submitEdit(form, url, submitter) {
+  for (let merges = 1; ; merges++) {
+    const merged = await merge(form);
+    if (!merged) return;
+    const pressed = submitter?.name ? [[submitter.name, submitter.value]] : [];
+    try {
+      const answer = await submit(form, url, asBody(form, [...merged.entries, ...pressed]));
+      if (answer) merged.saved();
+      return answer;
+    } catch (error) {
+      if (error.status !== STALE || merges === MAX_MERGES) throw error;
+    }
   }
 }
 
-export function showError(form, { message, field }) {
-  const place = placeOf(form, field);
-  if (!place && form.matches(".inline")) return toast(message, "bad");
-  const line = Object.assign(document.createElement("p"), {
-    className: place ? "error" : "error notice bad", id: "form-error", role: "alert", textContent: message,
-  });
-  line.dataset.shown = "";
-  for (let part = place; part; part = part.parentElement) if (part.matches("details")) part.open = true;
-  if (place) {
-    (place.closest("label") ?? place).after(line);
-    place.ariaInvalid = "true";
-    place.setAttribute("aria-describedby", line.id);
-    place.focus();
-  } else {
-    form.prepend(line);
-  }
-  line.scrollIntoView({ block: "nearest" });
-}
-
-export function fieldsOf(form, submitter) {
-  const fields = new FormData(form, submitter);
-  return form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields);
-}
-
-/** The server's answer, or nothing if it had a question and the user said no. */
-async function post(url, fields) {
-  try {
-    return await (await request(url, fields)).json();
-  } catch (error) {
-    if (!error.isQuestion) throw error;
-    if (!confirm(error.message)) return;
-    fields.set("confirmed", "");
-    return post(url, fields);
-  }
-}
-
+/** Resolves to whether the form was carried out. */
 async function send(form, submitter) {
   const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
-  const answer = await post(url, fieldsOf(form, submitter));
-  if (!answer) return;
+  const isEditor = "editor" in form.dataset;
+  const state = () => stateOf(new FormData(form));
+  const sent = state();
+  const answer = await (isEditor ? submitEdit(form, url, submitter) : submit(form, url, fieldsOf(form, submitter)));
+  if (!answer) return false;
+  markSaved(form, sent);
   form.dispatchEvent(new CustomEvent("sent", { bubbles: true, detail: answer }));
   if (answer.location) {
     if (answer.toast) toastOnNextPage(answer.toast);
-    return location.assign(answer.location);
+    if (url.endsWith("/delete")) abandonAll();
+    location.assign(answer.location);
+    return true;
+  }
+  if ("reset" in form.dataset) form.reset();
+  if (!isEditor || (await redraw(form, () => state() === sent).catch(() => false))) {
+    markSaved(form);
+    form.dispatchEvent(new Event("redrawn", { bubbles: true }));
   }
   if (answer.toast) toast(answer.toast);
-  if ("reset" in form.dataset) form.reset();
   form.closest("dialog")?.close();
   await refresh();
+  return true;
 }
 
 document.addEventListener("submit", async (event) => {
   const { target: form, submitter } = event;
   if (!("send" in form.dataset) || event.defaultPrevented) return;
   event.preventDefault();
-  const question = submitter?.dataset.confirm ?? form.dataset.confirm;
   if (form.ariaBusy) return;
-  if (question && !confirm(question)) {
-    if (form.querySelector("[data-send-on-change]")) form.reset();
-    return;
-  }
+  const undoSwitch = () => form.querySelector("[data-send-on-change]") && form.reset();
   clearErrors(form);
+  const fault = firstFault(form);
+  if (fault) return showError(form, fault);
+  const question = submitter?.dataset.confirm ?? form.dataset.confirm;
+  if (question && !confirm(question)) return undoSwitch();
   form.ariaBusy = "true";
   try {
-    await send(form, submitter);
+    if (!(await send(form, submitter))) undoSwitch();
   } catch (error) {
-    if (form.querySelector("[data-send-on-change]")) form.reset();
+    undoSwitch();
     showError(form, error);
+    // A button that was refused most often stood for a state that has passed.
+    if (error.status && form.matches(".inline")) await refresh();
   } finally {
     form.ariaBusy = null;
   }
 });
+
+document.addEventListener("click", (event) => {
+  const isSecondClick = event.detail > 1 && event.target.closest("form[data-send] :is(button:not([type=button]), [role=switch])");
+  // A switch that is flipped while it is being saved would show what is not so.
+  if (isSecondClick || event.target.matches("[aria-busy] [data-send-on-change]")) event.preventDefault();
+}, true);
 
 document.addEventListener("change", ({ target }) => {
   if ("sendOnChange" in target.dataset) target.form.requestSubmit();
@@ -99,3 +122,17 @@ document.addEventListener("change", ({ target }) => {
 document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
 });
+
+/** A part with `data-when` shows while that field has one of the values in `data-is`. */
+function showDependentParts({ target } = {}) {
+  for (const part of document.querySelectorAll("[data-when]")) {
+    const control = part.closest("form").elements[part.dataset.when];
+    if (control === target) delete part.dataset.revealed;
+    part.hidden = !("revealed" in part.dataset) && !part.dataset.is.split(" ").includes(control.value);
+  }
+}
+for (const name of ["input", "loaded", "redrawn"]) document.addEventListener(name, showDependentParts, true);
+showDependentParts();
+
+// A page that comes back from the browser's cache starts afresh.
+addEventListener("pageshow", () => [...document.forms].forEach((form) => attempts.delete(form)));

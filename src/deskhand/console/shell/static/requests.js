@@ -1,26 +1,30 @@
 // Talking to the server, and putting its HTML into the page.
-const HEADERS = {
-  "X-Requested-With": "fetch",
-  "X-CSRF-Token": document.querySelector("meta[name=csrf]").content,
-};
+import { patch } from "./live.js";
+import { csrfToken, renewLogin } from "./login.js";
 
 export class Refusal extends Error {
-  constructor(message, field, status, isQuestion) {
-    super(message);
-    Object.assign(this, { field, status, isQuestion });
+  constructor({ detail, ...rest }, status) {
+    super(detail);
+    Object.assign(this, { status, ...rest });
   }
 }
 
-/** POSTs if there is a body. Throws a Refusal whose message is for the user. */
-export async function request(url, body) {
-  const offline = document.body.dataset.offline;
+/**
+ * POSTs if there is a body. Throws a Refusal whose message is for the user.
+ * `send` stands in for fetch. With `waitForLogin`, an ended login opens the dialog to sign in.
+ */
+export async function request(url, body, { headers, send = fetch, waitForLogin = false } = {}) {
+  const offline = { detail: document.body.dataset.offline };
   const method = body === undefined ? "GET" : "POST";
-  const response = await fetch(url, { method, body, headers: HEADERS }).catch(() => {
-    throw new Refusal(offline);
-  });
-  if (response.ok) return response;
-  const problem = await response.json().catch(() => ({ detail: offline }));
-  throw new Refusal(problem.detail, problem.field, response.status, problem.confirm);
+  for (let renewed = false; ; renewed = true) {
+    const own = { "X-Requested-With": "fetch", "X-CSRF-Token": csrfToken() };
+    const response = await send(url, { method, body, headers: { ...own, ...headers } }).catch(() => {
+      throw new Refusal(offline);
+    });
+    if (response.ok) return response;
+    const problem = await response.json().catch(() => offline);
+    if (!problem.needsLogin || renewed || !(await renewLogin(waitForLogin))) throw new Refusal(problem, response.status);
+  }
 }
 
 const newest = new WeakMap();
@@ -31,12 +35,10 @@ export async function load(element, url = element.dataset.live, body = undefined
   newest.set(element, ticket);
   const html = await (await request(url, body)).text();
   if (newest.get(element) !== ticket) return;
-  const stops = () => [...element.querySelectorAll("a, button, input, select, summary, textarea")];
-  const focused = stops().indexOf(document.activeElement);
-  const unfolded = [...element.querySelectorAll("details[id][open]")];
-  element.innerHTML = html;
-  for (const { id } of unfolded) document.getElementById(id)?.toggleAttribute("open", true);
-  stops()[focused]?.focus({ preventScroll: true });
+  const fresh = Object.assign(document.createElement("template"), { innerHTML: html }).content;
+  // The answer to a POST is something new, and no later state of what is shown.
+  if (body === undefined) patch(element, fresh);
+  else element.replaceChildren(fresh);
   element.dispatchEvent(new Event("loaded", { bubbles: true }));
 }
 
@@ -44,3 +46,5 @@ export async function load(element, url = element.dataset.live, body = undefined
 export function refresh() {
   return Promise.allSettled([...document.querySelectorAll("[data-live]")].map((each) => load(each)));
 }
+
+document.addEventListener("signed-in", refresh);

@@ -2,13 +2,16 @@
 import "./forms.js";
 import "./time.js";
 import { toast } from "./toast.js";
+import { markSaved } from "./unsaved.js";
 
 document.addEventListener("click", async ({ target }) => {
   const menu = target.closest(".menu");
   if (menu) menu.ariaExpanded = String(menu.ariaExpanded !== "true");
   const opener = target.closest("[data-open]");
   if (opener) document.getElementById(opener.dataset.open).showModal();
-  target.closest("[data-close]")?.closest("dialog").close();
+  const closer = target.closest("[data-close]");
+  closer?.closest("dialog").close();
+  if (closer?.form) markSaved(closer.form);
   const text = target.closest("[data-copy]")?.previousElementSibling;
   if (text) {
     getSelection().selectAllChildren(text);

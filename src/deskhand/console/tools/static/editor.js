@@ -1,21 +1,12 @@
-// The editor's form: fields that depend on others, the parameter rows, and unsaved changes.
+// The editor's parameters: their rows, the view as JSON Schema, and templates that follow a rename.
 import { clearErrors, fieldsOf, showError } from "../shell/forms.js";
 import { load } from "../shell/requests.js";
+import { isUnsaved, markSaved } from "../shell/unsaved.js";
+import { renamed } from "./renaming.js";
 
 const editor = document.getElementById("editor");
-const unsaved = document.getElementById("unsaved");
-const state = () => String(fieldsOf(editor));
 const announceChange = () => editor.dispatchEvent(new Event("input"));
-let saved = state();
-let submitted = saved;
 let addedRows = 0;
-
-function update() {
-  for (const part of editor.querySelectorAll("[data-when]")) {
-    part.hidden = !part.dataset.is.split(" ").includes(editor.elements[part.dataset.when].value);
-  }
-  if (unsaved) unsaved.hidden = state() === saved;
-}
 
 function addRow() {
   const rows = document.getElementById("rows");
@@ -35,16 +26,37 @@ function markReadOnly() {
 }
 
 async function switchView() {
-  const wasSaved = state() === saved;
+  const wasUnsaved = isUnsaved(editor);
   clearErrors(editor);
   try {
     await load(document.getElementById("parameters"), "/console/tools/parameters", fieldsOf(editor));
     // The user may have moved on to another field meanwhile.
     if (document.activeElement.matches("body, #parameters *")) editor.querySelector("[data-switch-view]").focus();
-    if (wasSaved) saved = state();
+    if (!wasUnsaved) markSaved(editor);
   } catch (error) {
     showError(editor, error);
   }
+}
+
+/** A row's default value is the name under which the templates know it. */
+function followRenames() {
+  const inputs = [...editor.querySelectorAll(".parameter-name")];
+  const isUnique = (name) => name && inputs.filter((each) => each.value.trim() === name).length === 1;
+  const names = new Map();
+  for (const input of inputs.filter((each) => each.value.trim() !== each.defaultValue && isUnique(each.value.trim()))) {
+    // A name that another row still goes by is not this row's to take yet.
+    const taken = inputs.some((each) => each !== input && each.defaultValue === input.value.trim() && !isUnique(each.value.trim()));
+    if (taken) continue;
+    if (input.defaultValue) names.set(input.defaultValue, input.value.trim());
+    input.defaultValue = input.value.trim();
+  }
+  if (!names.size) return;
+  for (const [field, root] of Object.entries({ endpoint_url: "", request_template: "", response_template: "arguments", receipt_template: "arguments" })) {
+    const template = editor.elements[field];
+    const text = template && renamed(template.value, names, root);
+    if (template && text !== template.value) template.value = text;
+  }
+  announceChange();
 }
 
 editor.addEventListener("click", async ({ target }) => {
@@ -56,23 +68,5 @@ editor.addEventListener("click", async ({ target }) => {
   announceChange();
 });
 
-editor.addEventListener("input", update);
-editor.addEventListener("submit", () => {
-  if (!editor.ariaBusy) submitted = state();
-});
-
-editor.addEventListener("sent", () => {
-  saved = submitted;
-  const title = new URLSearchParams(saved).get("title");
-  document.querySelector("h1").textContent = title;
-  document.title = `${title} · Deskhand`;
-  update();
-});
-
-document.getElementById("delete-tool")?.form.addEventListener("sent", () => (saved = state()));
-
-addEventListener("beforeunload", (event) => {
-  if (state() !== saved) event.preventDefault();
-});
-
-update();
+for (const name of ["change", "submit"]) editor.addEventListener(name, followRenames);
+editor.addEventListener("redrawn", announceChange);

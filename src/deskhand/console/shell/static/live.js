@@ -1,0 +1,167 @@
+// Brings a part of the page up to date. What stays keeps its node, and so its focus, and nothing
+// that can be pressed takes the place of something else under a hand.
+const ROW = "article, li, tr";
+const ACTS = "form[data-send] :is(button, input[role=switch], select)";
+const SETTLING_MS = 700;
+// Attributes that the page sets, and that the server knows nothing of.
+const OWN = new Set(["open", "aria-busy", "data-settling", "tabindex"]);
+
+const timers = new WeakMap();
+let pointer = null;
+addEventListener("pointermove", (event) => (pointer = event.pointerType === "touch" ? null : event));
+
+/** What a node is, wherever it stands. A form that would send something else is another form. */
+function identity(node) {
+  if (!(node instanceof Element)) return node.nodeName;
+  const id = node.getAttribute("id");
+  if (id) return `#${id}`;
+  if (node.matches("form")) {
+    const sent = [...node.querySelectorAll("[type=hidden]:not([name=csrf])")].map((each) => each.value);
+    return JSON.stringify([node.getAttribute("action"), ...sent]);
+  }
+  if (node.matches(ROW)) {
+    const target = node.querySelector("form, a[href]");
+    return `${node.nodeName} ${target?.getAttribute("action") ?? target?.getAttribute("href").split("?")[0]}`;
+  }
+  const label = node.matches("button") ? node.textContent.trim() : "";
+  const parts = ["href", "name", "type", "datetime"].map((name) => node.getAttribute(name));
+  return [node.nodeName, label, ...parts].join(" ");
+}
+
+function copyAttributes(old, fresh) {
+  const isOwn = (name) => OWN.has(name) || (name === "hidden" && old.matches("[data-when]"));
+  for (const { name } of [...old.attributes]) {
+    if (!fresh.hasAttribute(name) && !isOwn(name)) old.removeAttribute(name);
+  }
+  for (const { name, value } of fresh.attributes) {
+    if (old.getAttribute(name) !== value && !isOwn(name)) old.setAttribute(name, value);
+  }
+}
+
+/** A row that could be acted on leaves its outline behind, so that the next does not slide up. */
+function outline(row) {
+  const gone = Object.assign(document.createElement(row.nodeName), { className: "gone", tabIndex: -1 });
+  gone.style.height = `${row.getBoundingClientRect().height}px`;
+  const line = row.matches("tr") ? Object.assign(gone.insertCell(), { colSpan: 99 }) : gone;
+  line.textContent = row.dataset.gone ?? document.body.dataset.gone;
+  const hadFocus = row.contains(document.activeElement);
+  row.replaceWith(gone);
+  if (hadFocus) gone.focus({ preventScroll: true });
+}
+
+function updateChildren(parent, fresh, options) {
+  const unused = Map.groupBy([...parent.childNodes].filter((node) => !node.matches?.(".gone")), identity);
+  const pairs = [...fresh.childNodes].map((node) => [unused.get(identity(node))?.shift(), node]);
+  for (const node of [...unused.values()].flat()) {
+    if (options.held && node.matches?.(ROW) && node.querySelector(ACTS)) outline(node);
+    else node.remove();
+  }
+  let place = parent.firstChild;
+  for (const [old, node] of pairs) {
+    while (place?.matches?.(".gone")) place = place.nextSibling;
+    if (old === place) place = place.nextSibling;
+    else parent.insertBefore(old ?? node, place);
+    if (old) update(old, node, options);
+  }
+}
+
+function update(old, fresh, options) {
+  if (!(old instanceof Element)) {
+    if (old.data !== fresh.data) old.data = fresh.data;
+    return;
+  }
+  // Scripts fill these.
+  if (old.matches("local-time, [data-keep]")) return;
+  const isTyped = old.matches("textarea, input:not([type=hidden], [type=checkbox])") && old.value !== old.defaultValue;
+  const { value, checked } = fresh;
+  copyAttributes(old, fresh);
+  updateChildren(old, fresh, options);
+  if (!old.matches("input, select, textarea")) return;
+  if (options.overwrite || !(isTyped || old.form?.ariaBusy)) {
+    if (old.value !== value) old.value = value;
+    old.checked = checked;
+  }
+}
+
+/** Makes an element's content that of `fresh`, typed values included. */
+export function overwrite(element, fresh) {
+  const focused = document.activeElement;
+  updateChildren(element, fresh, { overwrite: true });
+  if (focused.isConnected) focused.focus({ preventScroll: true });
+}
+
+function scrollerOf(element) {
+  for (let each = element; each && each !== document.body; each = each.parentElement) {
+    if (each.scrollHeight > each.clientHeight && /auto|scroll/.test(getComputedStyle(each).overflowY)) return each;
+  }
+  return document.scrollingElement;
+}
+
+/** Scrolls a row back to where it was. One that can be acted on gets the room for that. */
+function putBack(element, row, top) {
+  const offset = () => Math.round(row.getBoundingClientRect().top - top);
+  const scroll = () => scrollerOf(row.parentElement).scrollBy(0, offset());
+  const pad = (side, pixels) => (element.style[side] = `${parseFloat(getComputedStyle(element)[side]) + pixels}px`);
+  scroll();
+  if (!row.querySelector(ACTS)) return;
+  if (offset() < 0) pad("paddingTop", -offset());
+  else if (offset() > 0) {
+    pad("paddingBottom", offset() + Math.max(0, innerHeight - element.getBoundingClientRect().bottom));
+    scroll();
+  }
+}
+
+function placeOf(control) {
+  const { left, top } = control.getBoundingClientRect();
+  return `${Math.round(left / 8)} ${Math.round(top / 8)}`;
+}
+
+/** A finger on its way, or the second half of a double click, was not meant for this control. */
+function settle(control) {
+  control.dataset.settling = "";
+  clearTimeout(timers.get(control));
+  timers.set(control, setTimeout(() => delete control.dataset.settling, SETTLING_MS));
+}
+
+function rowInHand(element) {
+  const pointed = pointer && element.matches(":hover") && document.elementFromPoint(pointer.clientX, pointer.clientY);
+  return [pointed, document.activeElement].map((each) => each?.closest?.(ROW)).find((row) => row && element.contains(row));
+}
+
+const isHeld = (element) => element.matches(":hover") || element.contains(document.activeElement);
+
+function release({ currentTarget: element }) {
+  setTimeout(() => {
+    if (isHeld(element) || !(element.querySelector(".gone") || element.style.cssText.includes("padding"))) return;
+    closeGaps(element);
+    element.querySelectorAll(ACTS).forEach(settle);
+  });
+}
+
+function closeGaps(element) {
+  element.querySelectorAll(".gone").forEach((each) => each.remove());
+  element.style.paddingTop = element.style.paddingBottom = "";
+}
+
+/** Makes a live element's content that of `fresh`. */
+export function patch(element, fresh) {
+  const focused = element.contains(document.activeElement) && document.activeElement;
+  const focusedRow = focused && focused.closest(ROW);
+  const row = rowInHand(element);
+  const top = row?.getBoundingClientRect().top;
+  const places = new Map([...element.querySelectorAll(ACTS)].map((each) => [each, placeOf(each)]));
+  const held = isHeld(element);
+
+  if (!held) closeGaps(element);
+  updateChildren(element, fresh, { held });
+
+  if (row?.isConnected) putBack(element, row, top);
+  for (const control of element.querySelectorAll(ACTS)) if (places.get(control) !== placeOf(control)) settle(control);
+  if (focused && !element.contains(document.activeElement)) {
+    // Never another control, which the next Enter would press.
+    const heir = [focused, focusedRow, element].find((each) => each?.isConnected);
+    if (heir.tabIndex < 0) heir.tabIndex = -1;
+    heir.focus({ preventScroll: true });
+  }
+  for (const name of ["pointerleave", "focusout"]) element.addEventListener(name, release);
+}

@@ -1,0 +1,35 @@
+// Knows which forms hold work that is not saved, says so, and asks before it is left.
+const GUARDED = ".frame form[data-send]:not(.inline, [data-unguarded])";
+const saved = new WeakMap();
+const touched = new Set();
+
+/** A text that is equal for equal fields. */
+export function stateOf(fields) {
+  return JSON.stringify([...fields].map(([name, value]) => [name, value instanceof File ? [value.name, value.size] : value]));
+}
+
+export const isUnsaved = (form) => form.isConnected && touched.has(form) && stateOf(new FormData(form)) !== saved.get(form);
+
+function say(form) {
+  for (const note of form.querySelectorAll("[data-unsaved]")) note.hidden = !isUnsaved(form);
+}
+
+export function markSaved(form, state = stateOf(new FormData(form))) {
+  saved.set(form, state);
+  say(form);
+}
+
+export const abandonAll = () => touched.clear();
+
+document.addEventListener("input", ({ target }) => {
+  const form = target.closest(GUARDED);
+  if (!form || "sendOnChange" in target.dataset) return;
+  touched.add(form);
+  say(form);
+}, true);
+
+addEventListener("beforeunload", (event) => {
+  if ([...touched].some(isUnsaved)) event.preventDefault();
+});
+
+for (const form of document.querySelectorAll(GUARDED)) markSaved(form);

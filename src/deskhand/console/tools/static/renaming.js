@@ -1,0 +1,20 @@
+// Renames parameters in a Liquid template.
+const MARKUP = /\{\{.*?\}\}|\{%.*?%\}/gs;
+const WORD = String.raw`[\p{L}_][\p{L}\p{N}_-]*`;
+const STRING = String.raw`"[^"]*"|'[^']*'`;
+// A filter's name, a path with its first two steps, or a string.
+const TOKEN = new RegExp(String.raw`\|\s*${WORD}|(?<![.\]])(${WORD}|\[(?:${STRING})\])(\.${WORD}|\[(?:${STRING})\])?|\.${WORD}|${STRING}`, "gu");
+
+const nameIn = (step) => step.replace(/^\.|^\[.|.\]$/g, "");
+const isWord = (name) => new RegExp(`^${WORD}$`, "u").test(name);
+const bracketed = (name) => `[${JSON.stringify(name)}]`;
+
+/** `names` maps old names to new ones. With a `root`, parameters are that variable's fields. */
+export function renamed(template, names, root) {
+  return template.replace(MARKUP, (markup) => markup.replace(TOKEN, (token, first, second = "") => {
+    const name = first && names.get(root ? first === root && nameIn(second) : nameIn(first));
+    if (!name) return token;
+    if (root) return root + (isWord(name) ? `.${name}` : bracketed(name));
+    return (isWord(name) ? name : bracketed(name)) + second;
+  }));
+}
