@@ -1,16 +1,19 @@
 import re
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import sqlalchemy as sa
 import time_machine
 
 from deskhand.assistants.figures import last_days
-from deskhand.conversations.tables import conversations
+from deskhand.conversations.tables import conversations, usage
+from deskhand.tools.tables import calls as traces
 from tests.support.console import Console
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import Chat, eventually
-from tests.support.shop import order_tool
+from tests.support.shop import booking_tool, order_tool
+from tests.support.tool_editor import add_calls
 
 
 def totals(html):
@@ -55,3 +58,89 @@ def test_the_first_steps_are_ticked_off(console, admin):
     admin.create("/knowledge", text="Lamps")
 
     assert console.text("/overview").count("This step is done.") == 2
+
+
+def bars(html, chart):
+    figure = html.partition(f'<h2 id="{chart}">')[2].partition("</figure>")[0]
+    return re.findall(r'aria-label=".*?: (.*?)"', figure)
+
+
+def test_a_week_adds_up_day_by_day(server, console, admin, backend, model):
+    """Each answer of the model costs 110 tokens."""
+    order_tool(admin, backend)
+    booking_tool(admin, backend)
+    booking_tool(admin, backend, slug="refund", approval="staff")
+    order, book = call("order_status", {"id": "1"}), call("book", {"guests": 2})
+    search = call("searchKnowledge", {"query": "hours"})
+    noon = datetime.now(UTC).replace(hour=12)
+
+    def chat_on(days_ago, steps, *texts, took=()):
+        model.will(*steps)
+        chat = admin.chat()
+        for text in texts:
+            chat.say(text)
+        at, id = noon - timedelta(days=days_ago), chat.created["display_id"]
+
+        def move(conn):
+            conn.execute(conversations.update().filter_by(id=id).values(created_at=at))
+            for table in (traces, usage):
+                conn.execute(table.update().filter_by(conversation_id=id).values(at=at))
+            sent = sa.select(traces.c.id).filter_by(conversation_id=id, sent=True)
+            for trace, ms in zip(conn.scalars(sent.order_by("id")).all(), took, strict=True):
+                conn.execute(traces.update().filter_by(id=trace).values(duration_ms=ms))
+
+        server.run(server.app.db.write(move))
+
+    chat_on(7, [calls(order), says("Sent.")], "Order 1?", took=[900])
+    chat_on(6, [calls(order), calls(order), says("Sent.")], "Order 1?", took=[7, 17])
+    chat_on(
+        6,
+        [calls(search, search, search), calls(call("turnOffAiMode", {"reason": "Hours"}))],
+        "Hours?",
+    )
+    chat_on(4, [calls(book), says("Booked.")], "For 2", "yes", took=[40])
+    chat_on(4, [calls(book)], "For 2", "no")
+    chat_on(3, [calls(call("refund", {"guests": 2}))], "A refund")
+    chat_on(2, [calls(call("order_status", {}), call("made_up", {})), says("Which?")], "Order?")
+    backend.answer = json_answer({}, 404)
+    chat_on(0, [calls(order), says("Not found.")], "Order 1?", took=[100])
+    admin.post("/tools/test", json={"tool_id": 1, "arguments": {"id": "1"}})
+
+    page = console.text("/overview")
+
+    assert bars(page, "conversations") == ["2", "0", "2", "1", "1", "0", "1"]
+    assert bars(page, "share") == ["50%", "–", "100%", "0%", "100%", "–", "100%"]
+    assert bars(page, "failures") == ["0"] * 6 + ["1"]
+    assert bars(page, "latency") == ["12 ms", "–", "40 ms", "–", "–", "–", "100 ms"]
+    assert bars(page, "tokens") == ["550", "0", "330", "110", "220", "0", "220"]
+    assert list(totals(page).values()) == ["7", "71%", "1", "28 ms", "1,430"]
+    assert re.findall(r"(?:your tools|were sent): (\d+)", page) == ["5", "4"]
+    assert totals(console.text("/overview", days=30))["latency"] == "40 ms"
+
+
+def test_a_request_that_never_left_is_a_failure_without_a_latency(console, admin, backend, model):
+    order_tool(admin, backend)
+    backend.__exit__(None, None, None)
+    model.will(calls(call("order_status", {"id": "1"})), says("Sorry."))
+    admin.chat().say("Order 1?")
+
+    shown = totals(console.text("/overview"))
+
+    assert (shown["failures"], shown["latency"]) == ("1", "–")
+    assert " ms<" not in console.text("/tools") + console.text("/calls")
+
+
+def test_the_tools_list_looks_past_any_number_of_trials(server, console, admin, backend, model):
+    order_tool(admin, backend)
+    path = f"/assistants/{admin.chat().created['assistant_id']}/playground"
+    model.will(says("Hello."))
+    trial = console.submit(path, {"text": "Hello"}).json()["conversation"]
+    eventually(lambda: Chat(admin, {"id": trial}).texts("assistant"))
+    add_calls(server, 1, "order_status", ms=40)
+    add_calls(server, 2, "order_status", "failed", ms=9000, times=310)
+
+    assert re.findall(r">(\d+%|\d+ calls?|\d+ ms)<", console.text("/tools")) == [
+        "100%",
+        "1 call",
+        "40 ms",
+    ]

@@ -3,7 +3,7 @@
 import json
 import shutil
 from contextlib import ExitStack
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 import sqlalchemy as sa
@@ -119,6 +119,50 @@ def test_each_waiting_request_can_still_be_answered(upgraded, release, backend, 
     assert [request.json["guests"] for request in backend.requests] == [3, 4, 6, 5, 7]
     assert backend.requests[2].json["email"] == "ben@example.com"
     assert backend.requests[4].headers["Idempotency-Key"] == unknown["idempotency_key"]
+    waits = [each["wait"] for each in reversed(admin.items("/calls")) if each["wait"]]
+    assert [(wait["on"], wait["next_outcome"]) for wait in waits] == [
+        (on, "ok") for on in ("customer", "customer", "staff", "email_code")
+    ]
+
+
+class TestCallsOfRenamedTools:
+    @pytest.fixture
+    def release(self, release):
+        """Adds a history of names. The creation of tool 1 is not logged, as with the demo's."""
+        audit, traces = release.rows["audit"], release.rows["calls"]
+        event, trace = audit.pop(0), traces[0]
+        release.rows["tools"][0]["slug"] = "orders"
+        history = [
+            ("tool.updated", "lookup", 1),
+            "lookup",
+            ("tool.updated", "orders", 1),
+            ("tool.created", "lookup", 50),
+            "lookup",
+            "orders",
+            ("tool.deleted", "lookup", 50),
+            "lookup",
+            "searchKnowledge",
+        ]
+        for id, step in enumerate(history, 100):
+            at = datetime.fromisoformat(traces[7]["at"]) + timedelta(microseconds=id)
+            row = {"id": id, "at": str(at)}
+            if isinstance(step, str):
+                unsent = {"attempts": "[]"} if id > 105 else {}
+                traces.append(trace | row | unsent | {"tool": step, "call_seq": id})
+            else:
+                changed = ["slug"] if step[0] == "tool.updated" else []
+                details = json.dumps({"tool_id": step[2], "changed": changed})
+                audit.append(
+                    event | row | {"event": step[0], "subject": step[1], "details": details}
+                )
+        return release
+
+    def test_each_goes_to_the_tool_that_had_its_name(self, upgraded):
+        first, *others = reversed(upgraded.admin.items("/calls"))
+
+        assert (first["tool"], first["tool_id"]) == ("order_status", 1)
+        assert [each["tool_id"] for each in others] == [2, 2, 2, 4, 5, 6, 2, 1, 50, 1, None, None]
+        assert [each["id"] for each in others if each["sent"]] == [2, 3, 8, 101, 104, 105]
 
 
 def test_stored_tools_send_what_they_sent_and_past_writes_still_count(upgraded, backend, model):

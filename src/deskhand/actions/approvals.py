@@ -85,7 +85,8 @@ class Approval:
 
     @property
     def request(self) -> Request:
-        return Request(self.tool, self.title, self.details, self.likeness or self.fingerprint)
+        likeness = self.likeness or self.fingerprint
+        return Request(self.tool, self.tool_id, self.title, self.details, likeness)
 
 
 _OTHERS = {

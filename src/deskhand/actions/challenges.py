@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from deskhand.actions.calls import OpenCall
+from deskhand.actions.calls import ValidCall
 from deskhand.actions.tables import challenges
 from deskhand.base import clock
 from deskhand.conversations import log
@@ -25,24 +25,31 @@ class Challenge:
     code: str | None
     tries: int
     since: datetime
+    tool_id: int | None
 
     @property
     def live(self) -> bool:
         fresh = clock.now() < self.since + CODE_LIFETIME
         return self.code is not None and fresh and self.tries < MAX_TRIES
 
+    @property
+    def takes_address(self) -> bool:
+        return clock.now() < self.since + OFFER_LIFETIME
 
-def offer(conn: sa.Connection, call: OpenCall) -> str | None:
+
+def offer(conn: sa.Connection, call: ValidCall) -> str | None:
     """Make the call wait for a code. Return the address if one is on its way, which stays good."""
     id, known = call.conversation_id, load(conn, call.conversation_id)
     log.append(conn, id, Verification("offered"))
     if known and known.live:
-        change(conn, id, call_seq=call.seq)
+        change(conn, id, call_seq=call.seq, tool_id=call.policy.tool_id)
         return known.email
     if known is None:
         row = {"conversation_id": id, "call_seq": call.seq, "checked_seq": call.entry.step.saw}
         conn.execute(challenges.insert(), row)
-    change(conn, id, call_seq=call.seq, since=clock.now(), tries=MAX_TRIES)
+    change(
+        conn, id, call_seq=call.seq, tool_id=call.policy.tool_id, since=clock.now(), tries=MAX_TRIES
+    )
     return None
 
 

@@ -53,6 +53,13 @@ def same_as_approved(call: ValidCall, facts: Facts) -> Verdict:
     return ALLOW if same else verdicts.EDITED
 
 
+def same_tool_as_before(call: ValidCall, facts: Facts) -> Verdict:
+    """Keep an action from going to a tool that has merely taken its tool's name."""
+    assert facts.identical
+    same = facts.identical.tool_id in (None, call.policy.tool_id)
+    return ALLOW if same else verdicts.ANOTHER_TOOL
+
+
 def identity_proven(call: ValidCall, facts: Facts) -> Verdict:
     """Require the proof that the tool asks for, and offer a code where one would give it."""
     safety = call.policy.safety
@@ -112,7 +119,7 @@ def not_settled_meanwhile(call: ValidCall, facts: Facts) -> Verdict:
     later = log.read(facts.conn, call.conversation_id, call.seq, log.MAX_ENTRIES_READ)
     for entry in later:
         match entry.body:
-            case Settlement(tool=call.spec.name):
+            case Settlement(action_id=id) if ledger.is_of_tool(facts.conn, id, call):
                 return verdicts.SETTLED_MEANWHILE
             case Message(subject=str(subject), call_seq=None) if is_about_an_action(subject):
                 return verdicts.SETTLED_MEANWHILE  # it has ended in another conversation
@@ -128,7 +135,7 @@ def within_cap(call: ValidCall, facts: Facts) -> Verdict:
     else:
         reads = sa.select(sa.func.count()).where(
             calls.c.conversation_id == call.conversation_id,
-            calls.c.tool == call.spec.name,
+            calls.c.tool_id == call.policy.tool_id,
             calls.c.outcome.in_(("ok", "failed")),
             calls.c.at > since,
         )
@@ -189,12 +196,13 @@ def safe_to_retry(call: ValidCall, facts: Facts) -> Verdict:
     return ALLOW if facts.key_protects and not stopped else Replay(verdicts.INTERRUPTED, action)
 
 
-# In order. Nobody is asked for consent to a call that a check above would refuse. A resend has no
-# check: staff have ordered it, or it is an end tool's next try.
+# In order. Nobody is asked for consent to a call that a check above would refuse. A resend has just
+# one: staff have ordered it, or it is an end tool's next try.
 CHECKS: tuple[tuple[Check, set[Origin]], ...] = (
     (assistant_still_answers, {"model", "approval"}),
     (identity_proven, {"model", "approval", "trigger"}),
     (same_as_approved, {"approval"}),
+    (same_tool_as_before, {"resend"}),
     (values_grounded, {"model"}),
     (not_already_sent, {"model", "approval"}),
     (nothing_in_doubt, {"model", "approval"}),

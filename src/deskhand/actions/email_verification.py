@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from deskhand.accounts.tables import accounts
 from deskhand.actions import challenges, waiting
-from deskhand.actions.challenges import MAX_TRIES, OFFER_LIFETIME, Challenge
+from deskhand.actions.challenges import MAX_TRIES, Challenge
 from deskhand.actions.withdrawal import objects
 from deskhand.base import clock
 from deskhand.base.db import Database
@@ -77,8 +77,8 @@ class EmailVerifier:
                 self._check(conn, conversation, challenge, text, seq)
                 challenges.change(conn, conversation_id, checked_seq=seq)
                 return True
-            welcome = clock.now() < challenge.since + OFFER_LIFETIME
-            if welcome and seq > conversation.answered_seq and (address := _address_in(text)):
+            welcome = challenge.takes_address and seq > conversation.answered_seq
+            if welcome and (address := _address_in(text)):
                 return self._compose(conn, conversation, address, seq)
         challenges.change(conn, conversation_id, checked_seq=conversation.last_seq)
         return False
@@ -164,8 +164,9 @@ class EmailVerifier:
         objected = any(
             map(objects, log.said_after(conn, conversation, challenge.call_seq).values())
         )
-        if carry_on and conversation.due_seq == seq and not objected:
-            waiting.resume(conn, conversation.id, challenge.call_seq)
+        still_wanted = carry_on and conversation.due_seq == seq and not objected
+        if still_wanted and waiting.slug_of(conn, challenge.tool_id):
+            waiting.resume(conn, conversation.id, challenge.call_seq, challenge.tool_id)
 
     def _answer(
         self,

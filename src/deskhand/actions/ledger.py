@@ -16,6 +16,7 @@ from deskhand.conversations.contacts import conversations_of_person
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Outcome, Resolution, ToolResult
 from deskhand.tools.interface import Result
+from deskhand.tools.tables import tools
 
 _MOST_TWINS = 50
 
@@ -73,7 +74,12 @@ def record(
         "call_seq": call.seq,
         "attempted_at": clock.now(),
     }
-    if earlier and (earlier.unsettled or earlier.conversation_id == conversation.id):
+    here = conversation.id, call.policy.tool_id
+    if earlier and (
+        earlier.unsettled
+        or call.origin == "resend"
+        or (earlier.conversation_id, earlier.tool_id) == here
+    ):
         _enter_again(conn, earlier, call, attempt)
         return earlier.arguments, earlier.idempotency_key
     key = earlier.idempotency_key if earlier else str(uuid4())
@@ -141,16 +147,21 @@ def in_doubt(conn: sa.Connection, conversation: Conversation, call: ValidCall) -
 
 
 def twin_with_effect(
-    conn: sa.Connection, conversation: Conversation, tool: str, likeness: str | None
+    conn: sa.Connection, conversation: Conversation, tool_id: int | None, slug: str, likeness: str
 ) -> Action | None:
     """Return this person's latest near twin of a request that took effect, or may have."""
-    alike = _a.tool == tool, _a.likeness == (likeness or ""), _UNSETTLED | (_a.outcome == "ok")
+    alike = _of_tool(tool_id, slug), _a.likeness == likeness, _UNSETTLED | (_a.outcome == "ok")
     return next(iter(_newest(conn, 1, _of_person(conversation), *alike)), None)
+
+
+def is_of_tool(conn: sa.Connection, action_id: int, call: ValidCall) -> bool:
+    return bool(_newest(conn, 1, _a.id == action_id, _same_tool(call)))
 
 
 def attempts_since(conn: sa.Connection, call: ValidCall, moment: datetime) -> int:
     recent = _a.conversation_id == call.conversation_id, _a.attempted_at > moment
-    return conn.scalar(sa.select(sa.func.sum(_a.attempts)).where(_same_tool(call), *recent)) or 0
+    its_own = _a.tool_id == call.policy.tool_id
+    return conn.scalar(sa.select(sa.func.sum(_a.attempts)).where(its_own, *recent)) or 0
 
 
 def just_done(conn: sa.Connection, conversation: Conversation, action: Action) -> bool:
@@ -183,8 +194,16 @@ def _of_person(conversation: Conversation) -> sa.ColumnElement[bool]:
 
 
 def _same_tool(call: ValidCall) -> sa.ColumnElement[bool]:
-    """By id or by name, so that neither renaming a tool nor making it anew forgets its writes."""
-    return (_a.tool_id == call.policy.tool_id) | (_a.tool == call.spec.name)
+    return _of_tool(call.policy.tool_id, call.spec.name)
+
+
+def _of_tool(tool_id: int | None, slug: str) -> sa.ColumnElement[bool]:
+    """Match a tool's writes, and those of a deleted one of its name.
+
+    A tool that was made anew most likely reaches the same backend, where a write would be double.
+    """
+    deleted = ~sa.exists().where(tools.c.id == _a.tool_id)
+    return (_a.tool_id == tool_id) | ((_a.tool == slug) & deleted)
 
 
 def _newest(conn: sa.Connection, limit: int, *conditions: sa.ColumnElement[bool]) -> list[Action]:

@@ -4,7 +4,7 @@ A write that was sent, or refused for good, is told of at once. One that the mod
 right is marked as unsent, and is told of when the turn ends without a call in its place.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -18,6 +18,7 @@ from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Entry, Message, Notice, ToolCall, ToolResult
 from deskhand.conversations.sentences import Phrasebook, PhrasebookFor, SentenceKey
+from deskhand.tools.traces import tool_ids_after
 
 _SENTENCES: dict[Notice, SentenceKey] = {
     "done": "action_done",
@@ -31,6 +32,7 @@ class Request:
     """A write that has no action, as a notice names it."""
 
     tool: str
+    tool_id: int | None
     title: str
     details: str
     likeness: str
@@ -92,7 +94,9 @@ def about_unsent(
     key: SentenceKey = "action_not_sent",
 ) -> Statement:
     """State that a request was not sent. That must not sound as if its twin had not been."""
-    twin = ledger.twin_with_effect(conn, conversation, request.tool, request.likeness)
+    twin = ledger.twin_with_effect(
+        conn, conversation, request.tool_id, request.tool, request.likeness
+    )
     if twin and twin.unsettled:
         return about_doubt(conn, conversation, phrasebook, twin, request.details)
     if twin and key == "action_not_sent":
@@ -133,18 +137,22 @@ def tell_unsent(
         return
     phrasebook = phrasebook_for(conn, conversation)
     entries = log.read(conn, conversation.id, conversation.untold_from, log.MAX_ENTRIES_READ)
-    for request in _left_unsent(entries):
+    tool_ids = tool_ids_after(conn, conversation.id, conversation.untold_from)
+    for request in _left_unsent(entries, tool_ids):
         tell(conn, conversation, about_unsent(conn, conversation, phrasebook, request))
     store.change(conn, conversation.id, untold_from=None)
 
 
-def _left_unsent(entries: Sequence[Entry]) -> Iterator[Request]:
+def _left_unsent(entries: Sequence[Entry], tool_ids: Mapping[int, int | None]) -> Iterator[Request]:
     calls = {entry.seq: entry.body for entry in entries if isinstance(entry.body, ToolCall)}
     results = [
         e.body for e in entries if isinstance(e.body, ToolResult) and e.body.call_seq in calls
     ]
     unsent = {result.call_seq for result in results if result.unsent}
-    likenesses = {seq: (call.tool, likeness(call.arguments)) for seq, call in calls.items()}
+    # A call that has no result yet has no trace, and goes by its name.
+    ids = {call.tool: tool_ids[seq] for seq, call in calls.items() if seq in tool_ids}
+    tools = {seq: tool_ids.get(seq, ids.get(call.tool)) or call.tool for seq, call in calls.items()}
+    likenesses = {seq: (tools[seq], likeness(call.arguments)) for seq, call in calls.items()}
     spare = {seq: call for seq, call in calls.items() if not call.approval_id}
     for result in results:
         if result.unsent is None:
@@ -156,12 +164,11 @@ def _left_unsent(entries: Sequence[Entry]) -> Iterator[Request]:
         successors = (
             other
             for other, later in spare.items()
-            if (later.tool == call.tool and later.step.saw > seq)
+            if (tools[other] == tools[seq] and later.step.saw > seq)
             and amends(call.arguments, later.arguments, result.unsent.faulty)
         )
         if (successor := next(successors, None)) is None:
-            yield Request(
-                call.tool, str(result.action), result.unsent.details, result.unsent.likeness
-            )
+            what = str(result.action), result.unsent.details, result.unsent.likeness
+            yield Request(call.tool, tool_ids.get(seq), *what)
         else:
             del spare[successor]  # it takes the place of one call only

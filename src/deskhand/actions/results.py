@@ -8,7 +8,7 @@ from functools import cached_property
 
 import sqlalchemy as sa
 
-from deskhand.actions import approvals, ledger, outcome_notices, triggers, waiting
+from deskhand.actions import approvals, ledger, outcome_notices, triggers, wait_log, waiting
 from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import OpenCall, ValidCall
 from deskhand.actions.ledger import Action
@@ -31,7 +31,7 @@ from deskhand.conversations.sentences import Phrasebook, PhrasebookFor, Sentence
 from deskhand.tools.health import note_health
 from deskhand.tools.interface import Result, Tool
 from deskhand.tools.shortening import shortened_text
-from deskhand.tools.traces import record_call
+from deskhand.tools.traces import WaitsFor, record_call
 
 TURN_BUDGET = 48_000  # characters, for all results of one turn
 _ALWAYS_SHOWN = 400
@@ -73,7 +73,7 @@ class _Conclusion:
         call, tool, ending = self._call, self._tool, self._finished.ending
         if tool and tool.policy.tool_id:
             note_health(self._conn, tool.policy.tool_id, result_of(ending))
-        if action := self._own_action():
+        if action := self._action:
             self._close(action, result_of(ending))
         elif isinstance(ending, Result):
             self._append(ending)
@@ -131,7 +131,8 @@ class _Conclusion:
         call = self._call
         assert isinstance(call, ValidCall)
         # No answer may ever come to an offered code.
-        self._append(wait.result, unsent=self._unsent(()) if wait.on == "email_code" else None)
+        unsent = self._unsent(()) if wait.on == "email_code" else None
+        self._append(wait.result, unsent=unsent, waits_for=wait.on)
         conversation = store.load(self._conn, call.conversation_id)
         ends_turn = self._finished.is_last
         waiting.hold(self._conn, self._phrasebook_for, conversation, call, wait, ends_turn)
@@ -146,7 +147,8 @@ class _Conclusion:
     def _refuse(self, refusal: Refuse) -> None:
         conn, conversation, approval = self._conn, self._conversation, self._approval
         if approval and self._approved_by_staff and refusal.for_staff:
-            self._append(Wait("staff").result)
+            self._append(Wait("staff").result, waits_for="staff")
+            wait_log.note_request(conn, self._call, approval.id)
             waiting.put_back(
                 conn, conversation, approval, refusal.for_staff, self._finished.is_last
             )
@@ -180,6 +182,7 @@ class _Conclusion:
         title: str | None = None,
         told: str | None = None,
         unsent: Unsent | None = None,
+        waits_for: WaitsFor | None = None,
     ) -> None:
         conn, conversation, call = self._conn, self._conversation, self._call
         result = _within_budget(conn, conversation, result)
@@ -207,13 +210,18 @@ class _Conclusion:
             tool=call.entry.tool,
             arguments=call.entry.arguments,
             result=result,
+            tool_id=self._tool_id,
+            # The first result of a write that a crash cut short is no repetition.
+            replayed=isinstance(self._finished.ending, Replay) and not self._action,
+            waited_for=waits_for,
         )
 
     def _append_and_tell(self, result: Result, title: str, statement: Statement) -> None:
         self._append(result, title, statement.text)
         outcome_notices.tell(self._conn, self._conversation, statement, self._call.seq)
 
-    def _own_action(self) -> Action | None:
+    @cached_property
+    def _action(self) -> Action | None:
         call = self._call
         if call.entry.action_id:
             return ledger.lock(self._conn, call.entry.action_id)
@@ -228,7 +236,8 @@ class _Conclusion:
         if self._approval or not tool:
             return self._approval.request if self._approval else None
         alike = call.likeness if isinstance(call, ValidCall) else likeness(call.entry.arguments)
-        return Request(tool.spec.name, tool.spec.title, self._details(faulty), alike)
+        spec = tool.spec
+        return Request(spec.name, tool.policy.tool_id, spec.title, self._details(faulty), alike)
 
     def _unsent(self, faulty: tuple[str, ...]) -> Unsent | None:
         request = self._request(faulty)
@@ -241,6 +250,12 @@ class _Conclusion:
             return details_of(call.arguments, call.policy, self._phrasebook)
         fitting = {k: v for k, v in call.entry.arguments.items() if k not in faulty}
         return details_of(fitting, tool.policy, self._phrasebook) if tool else ""
+
+    @property
+    def _tool_id(self) -> int | None:
+        """The tool that was meant, even if another has taken its name since."""
+        meant = self._action or self._approval
+        return meant.tool_id if meant else self._tool.policy.tool_id if self._tool else None
 
     @property
     def _approved_by_staff(self) -> bool:

@@ -150,7 +150,7 @@ class Runner:
             if not isinstance(again, _Admitted):
                 break
             latest = await _send_once(tool, again)
-            result = replace(latest, attempts=result.attempts + latest.attempts)
+            result = replace(latest, attempts=result.attempts + latest.attempts, unreached=False)
             if not (latest.may_pass or latest.status == 409):  # 409: the first is still at work
                 break
         return result

@@ -68,11 +68,12 @@ challenges = sa.Table(
     "challenges",
     metadata,
     reference("conversation_id", "conversations"),
-    sa.Column("call_seq", sa.Integer, nullable=False),  # the call that was refused
+    sa.Column("call_seq", sa.Integer, nullable=False),  # the call that waits
     sa.Column("checked_seq", sa.Integer, nullable=False),  # messages are looked at up to here
     sa.Column("email", sa.Text),
     sa.Column("code", sa.Text),  # sealed by the vault
     sa.Column("tries", sa.Integer, nullable=False, default=0),
     moment("since"),  # the offer, or the sending of the code
+    sa.Column("tool_id", BigInt),
     sa.PrimaryKeyConstraint("conversation_id"),
 )

@@ -111,6 +111,8 @@ def settle(
     outdated = action.conversation_id != found.id or finding.call_seq not in (None, action.call_seq)
     if not (action.outcome == "unknown" or action.needs_review) or action.resolution or outdated:
         raise Conflict("Only an unknown outcome can be settled, and only once.")
+    if resolution == "resend" and action.tool_id and not waiting.slug_of(conn, action.tool_id):
+        raise Conflict("Its tool was deleted, so this cannot be sent again.")
     ledger.change(conn, id, resolution=resolution, settled_by=actor.name, needs_review=False)
     log.append(conn, conversation.id, Settlement(id, action.tool, resolution, actor.name))
     if resolution == "resend":

@@ -1,12 +1,12 @@
 """What a check can say of a call, and the words that the model and staff get for it."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from deskhand.actions.ledger import Action
-from deskhand.conversations.entries import Decider, Outcome
+from deskhand.conversations.entries import Outcome
 from deskhand.llm.interface import ASKING_THE_CUSTOMER
 from deskhand.tools.interface import Result
+from deskhand.tools.traces import WaitsFor
 
 _WAITING = {
     "customer": f"Not sent yet: {ASKING_THE_CUSTOMER}, and makes the call itself if they do. "
@@ -44,7 +44,7 @@ class Refuse:
 class Wait:
     """Send nothing until a person has answered. The call then passes the checks again."""
 
-    on: Decider | Literal["email_code"]
+    on: WaitsFor
     repeats: int | None = None  # the action that has done the same before
 
     @property
@@ -82,6 +82,7 @@ SETTLED_MEANWHILE = Refuse(
     faulty=(),
 )
 EDITED = Refuse("Not sent: the request would differ from the one that was approved. Call again.")
+ANOTHER_TOOL = Refuse("Not sent: the tool was deleted, and this name is now another tool's.")
 DONE_MEANWHILE = Refuse(
     "Not sent: the same was done for this customer while this request waited.",
     for_staff="The same was done for this customer while this request waited.",

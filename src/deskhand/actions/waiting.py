@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from deskhand.actions import approvals, challenges
+from deskhand.actions import approvals, challenges, wait_log
 from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import ValidCall
 from deskhand.actions.outcome_notices import about_unsent, naming, tell, tell_unsent
@@ -51,6 +51,7 @@ def hold(
     if (approval := next(same, None)) is None:
         _end_replaced(conn, phrasebook_for, conversation, call, by, pending)
         approval = approvals.create(conn, conversation, call, arguments, by, repeats, phrasebook)
+    wait_log.note_request(conn, call, approval.id)
     if approval.by == "customer":
         ask(conn, conversation, approval, phrasebook, saw)
         return
@@ -159,11 +160,16 @@ def put_back(
         store.change(conn, conversation.id, answered_seq=seq)
 
 
+def slug_of(conn: sa.Connection, tool_id: int | None) -> str | None:
+    """Return a tool's present name, or None if it was deleted."""
+    return conn.scalar(sa.select(tools.c.slug).filter_by(id=tool_id))
+
+
 def resume(
     conn: sa.Connection,
     conversation_id: int,
     call_seq: int,
-    tool_id: int | None = None,
+    tool_id: int | None,
     *,
     approval_id: int | None = None,
     action_id: int | None = None,
@@ -173,9 +179,11 @@ def resume(
     earlier = log.entry_at(conn, conversation_id, call_seq).body
     assert isinstance(earlier, ToolCall)
     step = Step(conversation.last_seq, guided=earlier.step.guided)
-    slug = conn.scalar(sa.select(tools.c.slug).filter_by(id=tool_id)) or earlier.tool
+    slug = slug_of(conn, tool_id) or earlier.tool
     call = replace(earlier, call_id=ToolCall.new_id(), tool=slug, step=step)
-    log.append(conn, conversation_id, replace(call, approval_id=approval_id, action_id=action_id))
+    call = replace(call, approval_id=approval_id, action_id=action_id)
+    seq = log.append(conn, conversation_id, call)
+    wait_log.note_resumption(conn, conversation_id, call_seq, approval_id, seq)
     if earlier.trigger != "model":
         enqueue(conn, TurnDue(conversation_id))  # the customer has no part in it
         return

@@ -1,13 +1,16 @@
+from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 
+from deskhand.actions import wait_log
+from deskhand.actions.wait_log import Call
 from deskhand.api.access import App, Staff
 from deskhand.api.inputs import Paging, PathId
+from deskhand.base.fields import MAX_ID
 from deskhand.base.paging import Page
 from deskhand.conversations.entries import Outcome
-from deskhand.tools import traces
-from deskhand.tools.traces import Trace, TraceFilter
+from deskhand.tools.traces import TraceFilter
 
 router = APIRouter(prefix="/calls", tags=["Calls"])
 
@@ -18,14 +21,15 @@ async def list_calls(
     app: App,
     window: Paging,
     tool: str | None = None,
+    tool_id: Annotated[int | None, Query(ge=1, le=MAX_ID)] = None,
     outcome: Outcome | None = None,
     conversation_id: UUID | None = None,
-) -> Page[Trace]:
-    """Newest first. `tool` is a slug."""
-    only = TraceFilter(tool, outcome, conversation_id)
-    return await app.db.read(traces.list_calls, actor.account_id, only, window)
+) -> Page[Call]:
+    """Newest first. `tool` is a slug, and also finds that tool's calls under earlier slugs."""
+    only = TraceFilter(tool, outcome, conversation_id, tool_id)
+    return await app.db.read(wait_log.list_calls, actor.account_id, only, window)
 
 
 @router.get("/{id}")
-async def get_call(actor: Staff, app: App, id: PathId) -> Trace:
-    return await app.db.read(traces.get_call, actor.account_id, id)
+async def get_call(actor: Staff, app: App, id: PathId) -> Call:
+    return await app.db.read(wait_log.get_call, actor.account_id, id)

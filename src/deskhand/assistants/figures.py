@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from statistics import mean
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
+from deskhand.actions.tables import actions, approvals
 from deskhand.base import clock
-from deskhand.conversations.conversation import TRIALS
 from deskhand.conversations.tables import conversations, entries, usage
+from deskhand.tools.statistics import COUNTED_CALLS, WITH_A_CUSTOMER
 from deskhand.tools.tables import calls
 
-_REAL = conversations.c.origin.not_in(TRIALS)
 _DAY = timedelta(days=1)
 
 
@@ -23,26 +24,32 @@ def _within(table: sa.Table, moment: str) -> sa.ColumnElement[bool]:
     )
 
 
-_WENT_TO_STAFF = conversations.c.staff_active_at.is_not(None) & sa.exists().where(
-    entries.c.conversation_id == conversations.c.id, entries.c.kind == "owner_change"
+def _has(table: sa.Table, condition: sa.ColumnElement[bool]) -> sa.Exists:
+    return sa.exists().where(table.c.conversation_id == conversations.c.id, condition)
+
+
+_NEEDED_STAFF = sa.or_(
+    conversations.c.staff_active_at.is_not(None) & _has(entries, entries.c.kind == "owner_change"),
+    _has(approvals, approvals.c.decider == "staff"),
+    _has(actions, (actions.c.outcome == "unknown") | actions.c.settled_by.is_not(None)),
 )
-_CONVERSATIONS = sa.select(sa.func.count(), sa.func.count().filter(~_WENT_TO_STAFF)).where(
-    _within(conversations, "created_at"), _REAL, conversations.c.last_seq > 0
+_CONVERSATIONS = sa.select(sa.func.count(), sa.func.count().filter(~_NEEDED_STAFF)).where(
+    _within(conversations, "created_at"), WITH_A_CUSTOMER, conversations.c.last_seq > 0
 )
-# A connection test has no conversation, so the join drops it.
+_CALLS = COUNTED_CALLS.where(_within(calls, "at"))
+_COUNTS = _CALLS.with_only_columns(
+    sa.func.count(),
+    sa.func.count().filter(calls.c.outcome.in_(("failed", "unknown"))),
+    sa.func.count().filter(calls.c.sent),
+)
 _DURATIONS = (
-    sa.select(calls.c.duration_ms)
-    .join_from(calls, conversations)
-    .where(_within(calls, "at"), _REAL)
-)
-_CALLS = _DURATIONS.with_only_columns(
-    sa.func.count(), sa.func.count().filter(calls.c.outcome.in_(("failed", "unknown")))
+    _CALLS.with_only_columns(calls.c.duration_ms).where(calls.c.sent).order_by(calls.c.duration_ms)
 )
 # The tokens of an erased conversation were still paid for.
 _TOKENS = (
     sa.select(sa.func.sum(usage.c.input_tokens + usage.c.output_tokens))
     .outerjoin_from(usage, conversations)
-    .where(_within(usage, "at"), _REAL | conversations.c.id.is_(None))
+    .where(_within(usage, "at"), WITH_A_CUSTOMER | conversations.c.id.is_(None))
 )
 
 
@@ -52,7 +59,8 @@ class Figures:
     without_staff: int
     calls: int
     failures: int
-    median_ms: int | None  # of the calls
+    sent: int  # the calls whose request left
+    median_ms: int | None  # of those
     tokens: int
 
     @property
@@ -80,7 +88,12 @@ def last_days(conn: sa.Connection, account_id: int, count: int, zone: ZoneInfo) 
 
 def _figures(conn: sa.Connection, span: dict[str, object]) -> Figures:
     begun, without_staff = conn.execute(_CONVERSATIONS, span).one()
-    made, failures = conn.execute(_CALLS, span).one()
-    middle = _DURATIONS.order_by(calls.c.duration_ms).offset(made // 2).limit(1)
-    median = conn.scalar(middle, span) if made else None
-    return Figures(begun, without_staff, made, failures, median, conn.scalar(_TOKENS, span) or 0)
+    made, failures, sent = conn.execute(_COUNTS, span).one()
+    tokens = conn.scalar(_TOKENS, span) or 0
+    return Figures(begun, without_staff, made, failures, sent, _median_ms(conn, span, sent), tokens)
+
+
+def _median_ms(conn: sa.Connection, span: dict[str, object], count: int) -> int | None:
+    middle = _DURATIONS.offset((count - 1) // 2).limit(2 - count % 2)
+    durations = conn.scalars(middle, span).all() if count else ()
+    return round(mean(durations)) if durations else None

@@ -71,6 +71,11 @@ class Result:
     declined: bool = False  # the backend answered properly, with a no, whatever its status says
     retry_after: int = 0  # seconds, as the backend asked
     body: str | None = field(default=None, repr=False)  # what the templates were given
+    unreached: bool = False  # none of its attempts got the request out
+
+    @property
+    def sent(self) -> bool:
+        return bool(self.attempts) and not self.unreached
 
     @property
     def rejected(self) -> bool:

@@ -1,4 +1,4 @@
-"""How a tool has fared of late."""
+"""Says which calls the figures count, and how each tool has fared of late."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,11 +6,25 @@ from statistics import median
 
 import sqlalchemy as sa
 
+from deskhand.conversations.tables import conversations
 from deskhand.tools.tables import calls
 from deskhand.tools.views import ToolView
 
 RECENT_CALLS = 100
-_ROWS_READ = 3 * RECENT_CALLS  # leaves room for the connection tests among them
+
+WITH_A_CUSTOMER = conversations.c.origin.in_(("api", "backend", "channel"))
+# The calls of the business's own tools for customers. The join drops connection tests. One that
+# waited is stored as refused, and counts as the call that it goes on as.
+COUNTED_CALLS = (
+    sa.select(calls.c.outcome, calls.c.sent, calls.c.duration_ms)
+    .join_from(calls, conversations)
+    .where(
+        WITH_A_CUSTOMER,
+        calls.c.tool_id.is_not(None) | calls.c.sent,
+        calls.c.outcome != "refused",
+        ~calls.c.replayed,
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -23,24 +37,15 @@ class Record:
 def recent_records(
     conn: sa.Connection, account_id: int, tools: Iterable[ToolView]
 ) -> dict[int, Record]:
-    """By tool id, for those that a conversation has called. Connection tests do not count,
-    and nor does a call that was refused or waits for an approval.
-    """
-    return {tool.id: record for tool in tools if (record := _record(conn, account_id, tool))}
+    """Return the figures of each tool's latest calls, by its id, if any of them count."""
+    return {tool.id: record for tool in tools if (record := _record(conn, account_id, tool.id))}
 
 
-def _record(conn: sa.Connection, account_id: int, tool: ToolView) -> Record | None:
-    newest = conn.execute(
-        sa.select(calls.c.outcome, calls.c.duration_ms, calls.c.conversation_id, calls.c.at)
-        .where(calls.c.account_id == account_id, calls.c.tool == tool.slug)
-        .order_by(calls.c.id.desc())
-        .limit(_ROWS_READ)
-    )
-    # Calls from before the tool was made belong to a deleted one with the same slug.
-    rows = [row for row in newest if row.conversation_id and row.at >= tool.created_at]
-    rows = [row for row in rows if row.outcome != "refused"][:RECENT_CALLS]
+def _record(conn: sa.Connection, account_id: int, tool_id: int) -> Record | None:
+    its_own = COUNTED_CALLS.where(calls.c.account_id == account_id, calls.c.tool_id == tool_id)
+    rows = conn.execute(its_own.order_by(calls.c.id.desc()).limit(RECENT_CALLS)).all()
     if not rows:
         return None
-    durations = [row.duration_ms for row in rows if row.outcome != "invalid"]
+    durations = [row.duration_ms for row in rows if row.sent]
     successes = sum(row.outcome == "ok" for row in rows)
     return Record(len(rows), successes / len(rows), round(median(durations)) if durations else None)

@@ -1,6 +1,6 @@
 import sqlalchemy as sa
 
-from deskhand.base.schema import Moment, moment, reference, table
+from deskhand.base.schema import BigInt, Moment, moment, reference, table
 
 tools = table(
     "tools",
@@ -20,23 +20,32 @@ tools = table(
     sa.UniqueConstraint("account_id", "slug"),
 )
 
-# The trace. It names the tool by slug, so that it outlives the tool.
+# The trace. It outlives its tool, whose id is never given again.
 calls = table(
     "calls",
     reference("account_id", "accounts"),
     reference("conversation_id", "conversations", nullable=True),  # none in a connection test
     sa.Column("call_seq", sa.Integer),
-    sa.Column("tool", sa.Text, nullable=False),
+    sa.Column("tool", sa.Text, nullable=False),  # the name at that time
     sa.Column("outcome", sa.Text, nullable=False),
     sa.Column("duration_ms", sa.Integer, nullable=False),
     moment("at"),
     sa.Column("arguments", sa.JSON, nullable=False),
     sa.Column("model_sees", sa.JSON, nullable=False),  # a string; as JSON it may hold a NUL
     sa.Column("attempts", sa.JSON, nullable=False),
+    sa.Column("tool_id", BigInt),  # none for a built-in, and for a tool that was never saved
+    sa.Column("sent", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("replayed", sa.Boolean, nullable=False, server_default=sa.false()),
+    # For a call that waited: on whom, under which request, and the call that it went on as.
+    sa.Column("waited_for", sa.Text),
+    sa.Column("approval_id", BigInt),
+    sa.Column("resumed_seq", sa.Integer),
     sa.Index(None, "account_id", "id"),
     sa.Index(None, "account_id", "at"),
     sa.Index(None, "account_id", "tool", "id"),
+    sa.Index(None, "account_id", "tool_id", "id"),
     sa.Index(None, "account_id", "outcome", "id"),
     sa.Index(None, "account_id", "tool", "outcome", "id"),
+    sa.Index(None, "account_id", "tool_id", "outcome", "id"),
     sa.Index(None, "conversation_id", "id"),
 )

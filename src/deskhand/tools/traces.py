@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID
 
 import sqlalchemy as sa
@@ -11,20 +11,24 @@ import sqlalchemy as sa
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
-from deskhand.conversations.entries import Outcome
+from deskhand.conversations.entries import Decider, Outcome
 from deskhand.conversations.tables import conversations
 from deskhand.tools.http.redaction import Redactor
 from deskhand.tools.interface import Attempt, Result
-from deskhand.tools.tables import calls
+from deskhand.tools.slugs import BUILT_IN, WITHDRAW
+from deskhand.tools.tables import calls, tools
 
 _MAX_NAME = 200
+
+WaitsFor = Decider | Literal["email_code"]
 
 
 @dataclass(frozen=True)
 class Trace:
     id: int
     at: datetime
-    tool: str
+    tool: str  # the slug at that time
+    tool_id: int | None  # None for a built-in, and for a tool that was never saved
     outcome: Outcome
     conversation_id: UUID | None  # None for a connection test
     call_seq: int | None
@@ -32,13 +36,17 @@ class Trace:
     arguments: JsonObject
     model_sees: str
     attempts: list[Attempt]
+    sent: bool  # a request left for the backend
+    replayed: bool  # it got the result of an earlier call
 
 
 @dataclass(frozen=True)
 class TraceFilter:
-    tool: str | None = None
+    tool: str | None = None  # the tool that has this slug now, or else all calls by that name
     outcome: Outcome | None = None
     conversation_id: UUID | None = None
+    tool_id: int | None = None
+    waited: bool | None = None
 
 
 _INSERT = calls.insert()
@@ -54,13 +62,23 @@ def record_call(
     tool: str,
     arguments: JsonObject,
     result: Result,
+    tool_id: int | None = None,
+    replayed: bool = False,
+    waited_for: WaitsFor | None = None,
 ) -> None:
+    """Store a call. Without `tool_id`, it belongs to the tool that has its name at this moment."""
+    if tool_id is None and tool not in (*BUILT_IN, WITHDRAW):
+        tool_id = _id_of(conn, account_id, tool)
     values = {
         "account_id": account_id,
         "conversation_id": conversation_id,
         "call_seq": call_seq,
         "tool": _storable(tool),
+        "tool_id": tool_id,
         "outcome": result.outcome,
+        "sent": result.sent,
+        "replayed": replayed,
+        "waited_for": waited_for,
         "duration_ms": sum(attempt.duration_ms for attempt in result.attempts),
         "arguments": arguments,
         "model_sees": result.text,
@@ -77,7 +95,13 @@ def list_calls(
     owner = calls if only.conversation_id is None else conversations
     query = _TRACES.where(owner.c.account_id == account_id)
     if only.tool is not None:
-        query = query.where(calls.c.tool == _storable(only.tool))
+        id = _id_of(conn, account_id, only.tool)
+        query = query.where(calls.c.tool_id == id if id else calls.c.tool == _storable(only.tool))
+    if only.tool_id is not None:
+        query = query.where(calls.c.tool_id == only.tool_id)
+    if only.waited is not None:
+        waited = calls.c.waited_for.is_not(None)
+        query = query.where(waited & (calls.c.outcome == "refused") if only.waited else ~waited)
     if only.outcome is not None:
         query = query.where(calls.c.outcome == only.outcome)
     if only.conversation_id is not None:
@@ -92,6 +116,26 @@ def get_call(conn: sa.Connection, account_id: int, call_id: int) -> Trace:
     if row is None:
         raise NotFound(f"There is no call {call_id}.")
     return _trace(row)
+
+
+def tool_ids_after(conn: sa.Connection, conversation_id: int, seq: int) -> dict[int, int | None]:
+    """Return the tool of each of a conversation's later calls, by the call's position."""
+    later = calls.c.conversation_id == conversation_id, calls.c.call_seq > seq
+    return dict(conn.execute(sa.select(calls.c.call_seq, calls.c.tool_id).where(*later)).all())
+
+
+def deleted_tools(conn: sa.Connection, account_id: int) -> dict[int, str]:
+    """Return the slug in the latest call of each deleted tool that has calls, by the tool's id."""
+    own = calls.c.account_id == account_id
+    # It hops from one tool to the next in the index, where DISTINCT would read every call.
+    lowest = sa.select(sa.func.min(calls.c.tool_id).label("id")).where(own)
+    called = lowest.cte(recursive=True)
+    following = lowest.where(calls.c.tool_id > called.c.id).scalar_subquery()
+    called = called.union_all(sa.select(following).where(called.c.id.is_not(None)))
+    names = sa.select(calls.c.tool).where(own, calls.c.tool_id == called.c.id)
+    latest = names.order_by(calls.c.id.desc()).limit(1).scalar_subquery()
+    gone = called.c.id.is_not(None), ~sa.exists().where(tools.c.id == called.c.id)
+    return dict(conn.execute(sa.select(called.c.id, latest).where(*gone)).all())
 
 
 def redact_traces(conn: sa.Connection, account_id: int, secrets: list[str]) -> None:
@@ -109,6 +153,10 @@ def redact_traces(conn: sa.Connection, account_id: int, secrets: list[str]) -> N
             conn.execute(calls.update().filter_by(id=id).values(clean))
 
 
+def _id_of(conn: sa.Connection, account_id: int, slug: str) -> int | None:
+    return conn.scalar(sa.select(tools.c.id).filter_by(account_id=account_id, slug=_storable(slug)))
+
+
 def _storable(tool: str) -> str:
     """A model can name any tool, and PostgreSQL indexes neither long text nor a NUL."""
     return tool[:_MAX_NAME].replace("\0", "\ufffd")
@@ -119,6 +167,7 @@ def _trace(row: sa.Row[*tuple[Any, ...]]) -> Trace:
         id=row.id,
         at=row.at,
         tool=row.tool,
+        tool_id=row.tool_id,
         outcome=row.outcome,
         conversation_id=row.uuid,
         call_seq=row.call_seq,
@@ -126,4 +175,6 @@ def _trace(row: sa.Row[*tuple[Any, ...]]) -> Trace:
         arguments=row.arguments,
         model_sees=row.model_sees,
         attempts=[Attempt(**attempt) for attempt in row.attempts],
+        sent=row.sent,
+        replayed=row.replayed,
     )

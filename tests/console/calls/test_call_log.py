@@ -1,14 +1,16 @@
 import re
+from dataclasses import replace
 from itertools import product
 from uuid import UUID
 
 import pytest
 
 from deskhand.base.paging import Window
-from deskhand.tools.traces import TraceFilter, list_calls
+from deskhand.tools.traces import TraceFilter, deleted_tools, list_calls
 from tests.support.console import MARKUP, Console
 from tests.support.loopback import Answer, json_answer
 from tests.support.scripted import call, calls, says
+from tests.support.shop import order_tool
 from tests.support.tool_editor import add_calls
 
 
@@ -50,19 +52,24 @@ def test_the_log_is_filtered_and_paged(server, console):
 
 
 @pytest.mark.sqlite
-def test_no_filter_makes_the_database_work_more_in_a_longer_log(server, admin):
+def test_no_filter_makes_the_database_work_more_in_a_longer_log(server, admin, backend):
+    order_tool(admin, backend, slug="a")
+    order_tool(admin, backend, slug="c")
     chat = admin.chat()
     admin.chat()
     options = product(
         (None, "a", "b", "c"), (None, "ok", "failed", "unknown"), (None, UUID(chat.id))
     )
     filters = [TraceFilter(*each) for each in options]
+    filters += [replace(each, tool=None, tool_id=2) for each in filters]
+    filters.append(TraceFilter(waited=True))
 
     def steps(conn, only):
         counted = []
         driver = conn.connection.driver_connection
         driver.set_progress_handler(lambda: counted.append(1), 1)
         list_calls(conn, server.account_id, only, Window(limit=5))
+        deleted_tools(conn, server.account_id)
         driver.set_progress_handler(None, 1)
         return len(counted)
 

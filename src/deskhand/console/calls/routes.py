@@ -2,6 +2,7 @@ from typing import Annotated, Literal, get_args
 
 from fastapi import APIRouter, Path, Query, Response
 
+from deskhand.actions import wait_log
 from deskhand.base.fields import MAX_ID
 from deskhand.base.paging import Window
 from deskhand.console.shell.visit import Staff
@@ -18,24 +19,36 @@ _PAGE_SIZE = 50
 async def list_calls(
     visit: Staff,
     tool: str = "",
-    outcome: Literal[Outcome, ""] = "",
+    outcome: Literal[Outcome, "waited", ""] = "",
     cursor: Annotated[int | None, Query(ge=0, le=MAX_ID)] = None,
 ) -> Response:
-    only = traces.TraceFilter(tool or None, outcome or None)
-    db = visit.app.db
-    page = await db.read(traces.list_calls, visit.account_id, only, Window(cursor, _PAGE_SIZE))
+    """`tool` is an id or a name. No slug begins with a digit."""
+    db, account_id = visit.app.db, visit.account_id
     tools = await db.read(show_all_tools, visit.app.vault, visit.actor)
-    titles = {each.slug: each.title for each in tools} | {name: name for name in sorted(BUILT_IN)}
-    if tool:
-        titles.setdefault(tool, tool)  # one that has been deleted
+    deleted = await db.read(traces.deleted_tools, account_id)
+    ids = {each.slug: each.id for each in tools}
+    ids |= {str(id): id for id in (*ids.values(), *deleted)}
+    only = traces.TraceFilter(
+        tool=tool if tool and tool not in ids else None,
+        tool_id=ids.get(tool),
+        outcome=None if outcome in ("waited", "") else outcome,
+        waited={"waited": True, "refused": False}.get(outcome),
+    )
     return visit.page(
-        "calls/list.html", page=page, only=only, titles=titles, outcomes=get_args(Outcome)
+        "calls/list.html",
+        page=await db.read(wait_log.list_calls, account_id, only, Window(cursor, _PAGE_SIZE)),
+        only=only,
+        chosen=outcome,
+        outcomes=get_args(Outcome),
+        titles={each.id: each.title for each in tools},
+        deleted=deleted,
+        built_in=sorted(BUILT_IN),
     )
 
 
 @router.get("/{id}")
 async def show_call(visit: Staff, id: Annotated[int, Path(ge=0, le=MAX_ID)]) -> Response:
-    call = await visit.app.db.read(traces.get_call, visit.account_id, id)
+    call = await visit.app.db.read(wait_log.get_call, visit.account_id, id)
     tools = await visit.app.db.read(show_all_tools, visit.app.vault, visit.actor)
-    tool = next((each for each in tools if each.slug == call.tool), None)
+    tool = next((each for each in tools if each.id == call.tool_id), None)
     return visit.page("calls/call.html", call=call, tool=tool)

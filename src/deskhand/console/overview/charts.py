@@ -38,6 +38,10 @@ def charts_of(visit: Visit, period: Period) -> list[Chart]:
             return format_decimal(value, locale=locale)
         return format_compact_decimal(value, locale=locale, fraction_digits=2)
 
+    def percent(share: float) -> str:
+        """Only all is 100%, and only none is 0%."""
+        return format_percent(min(max(share, 0.01), 0.99) if share % 1 else share, locale=locale)
+
     def day_of(day: date) -> str:
         return format_skeleton("MMMEd", day, locale=locale)
 
@@ -54,7 +58,8 @@ def charts_of(visit: Visit, period: Period) -> list[Chart]:
         values = {day: pick(figures) for day, figures in period.days.items()}
         top = max(1, *(value or 0 for value in values.values()))
         bars = [Bar(day_of(day), shown(value), (value or 0) / top) for day, value in values.items()]
-        return Chart(name, title, note, shown(pick(total)), write(top), bars)
+        scale = write(top) if any(values.values()) else ""
+        return Chart(name, title, note, shown(pick(total)), scale, bars)
 
     return [
         chart(
@@ -66,27 +71,29 @@ def charts_of(visit: Visit, period: Period) -> list[Chart]:
         chart(
             "share",
             visit._("Handled without staff"),
-            visit._("Never handed over or taken over"),
+            visit._("No handover, and nothing for staff to approve or settle"),
             lambda figures: figures.share_without_staff,
-            lambda value: format_percent(value, locale=locale),
+            percent,
         ),
         chart(
             "failures",
             visit._("Tool failures"),
-            visit._("Failed or unknown. All calls: {count}", count=count(total.calls)),
+            visit._(
+                "Failed or unknown. All calls of your tools: {count}", count=count(total.calls)
+            ),
             lambda figures: figures.failures,
         ),
         chart(
             "latency",
             visit._("Tool latency"),
-            visit._("Half of the calls were quicker"),
+            visit._("The median. Calls that were sent: {count}", count=count(total.sent)),
             lambda figures: figures.median_ms,
             lambda value: f"{count(value)} ms",
         ),
         chart(
             "tokens",
             visit._("Model tokens"),
-            visit._("Read and written"),
+            visit._("Read and written for customers"),
             lambda figures: figures.tokens,
         ),
     ]

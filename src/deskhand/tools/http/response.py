@@ -79,6 +79,7 @@ def report(
         declined=shaped.declined,
         body=body if shaped.outcome == "ok" else None,
         retry_after=int(retry_after[:9]) if retry_after and retry_after.isdecimal() else 0,
+        unreached=all(isinstance(e.answer, EgressError) and not e.answer.sent for e in sent),
     )
 
 

@@ -53,7 +53,7 @@ def _never_called(tool: ReadyTool, session: Session) -> Result:
     latest = session.wire.latest
     changed = session.tools is not None and not (latest and isinstance(latest.answer, EgressError))
     cause = "This tool waits for a review." if changed else "The service could not be reached."
-    result = Result("failed", f"{cause} Nothing was sent.")
+    result = Result("failed", f"{cause} Nothing was sent.", unreached=True)
     if latest is None:
         return result
     return _explained(tool, latest, result, NEEDS_REVIEW if changed else session.trouble)
