@@ -38,6 +38,7 @@ def press(page, name):
 
 def go_to(page, area):
     page.get_by_role("navigation", name="Menu").get_by_role("link", name=area).click()
+    page.wait_for_load_state()
 
 
 def open_chat(page, website, script_tag):

@@ -80,3 +80,10 @@ def watched_page(browser, server, role="admin", **options):
     yield page
     context.close()
     assert not faults
+
+
+def save(page, button="Save"):
+    """Press a form's button, and wait until the page says that it is saved."""
+    page.evaluate("document.getElementById('toasts').replaceChildren()")
+    page.get_by_role("button", name=button, exact=True).click()
+    page.locator("#toasts p:not(.bad)").wait_for()

@@ -1,7 +1,7 @@
 import pytest
 
 from deskhand.tools.tables import tools
-from tests.support.console import MARKUP
+from tests.support.console import MARKUP, save
 from tests.support.loopback import Loopback, json_answer
 
 SAFE = {
@@ -77,8 +77,7 @@ def test_the_rules_are_set_by_clicking(admin, page, make):
     page.get_by_label("Who fills id").select_option("constant")
     page.get_by_label("Fixed value of id").fill(MARKUP)
     page.locator("#receipt-fields").get_by_text("email").click()
-    with page.expect_response("**/console/tools/1"):
-        page.get_by_role("button", name="Save").click()
+    save(page)
     tool = admin.get("/tools/1").json()
     assert tool["bound"]["id"] == {"constant": MARKUP}
     assert tool["receipt_template"] == "{{ arguments.email }}"

@@ -7,13 +7,14 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from starlette.exceptions import HTTPException
 
-from deskhand.base.errors import CallerError, NotFound, Unauthenticated
+from deskhand.base.errors import CallerError, Invalid, NotFound, Unauthenticated
 from deskhand.base.fields import as_invalid
 from deskhand.base.last_resort import LastResort
 from deskhand.console.shell.translation import marked, translate_message
 from deskhand.console.shell.visit import ROOT, OtherLogin, SignedOut, Visit
 
 _NO_PAGE = NotFound(marked("There is no such page."))
+_BAD_LINK = Invalid(marked("This link is damaged or out of date."))
 
 
 def show_errors(console: FastAPI) -> None:
@@ -43,9 +44,11 @@ async def _caller_error(request: Request, error: CallerError) -> Response:
 async def _bad_parameter(request: Request, error: RequestValidationError) -> Response:
     first = error.errors()[0]
     place, *name = first["loc"]
-    is_link = place == "path" or (request.method == "GET" and not Visit(request).by_script)
-    # A page's address is not a form: it has no field to point at.
-    cause = _NO_PAGE if is_link else as_invalid(first | {"loc": name})
+    cause: CallerError = as_invalid(first | {"loc": name})
+    if place == "path":
+        cause = _NO_PAGE
+    elif request.method == "GET" and not Visit(request).by_script:
+        cause = _BAD_LINK  # a page's address has no field to point at
     return await _caller_error(request, cause)
 
 

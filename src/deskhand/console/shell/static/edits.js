@@ -4,6 +4,7 @@
 import { labelOf } from "./errors.js";
 import { overwrite } from "./live.js";
 import { Refusal, request } from "./requests.js";
+import { asServed } from "./unsaved.js";
 
 const template = document.getElementById("conflict");
 const bases = new WeakMap();
@@ -113,4 +114,4 @@ export async function redraw(form, isUntouched) {
   return true;
 }
 
-for (const form of document.querySelectorAll("form[data-editor]")) bases.set(form, snapshot(form));
+for (const form of document.querySelectorAll("form[data-editor]")) bases.set(form, snapshot(asServed(form)));

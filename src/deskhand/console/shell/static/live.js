@@ -30,6 +30,7 @@ function identity(node) {
 
 function copyAttributes(old, fresh) {
   const isOwn = (name) => OWN.has(name) || (name === "hidden" && old.matches("[data-when]"));
+  if (fresh.open && old.textContent !== fresh.textContent) old.open = true;
   for (const { name } of [...old.attributes]) {
     if (!fresh.hasAttribute(name) && !isOwn(name)) old.removeAttribute(name);
   }

@@ -8,6 +8,13 @@ export function stateOf(fields) {
   return JSON.stringify([...fields].map(([name, value]) => [name, value instanceof File ? [value.name, value.size] : value]));
 }
 
+/** A copy without what was typed, which on a slow line happens before the scripts are there. */
+export function asServed(form) {
+  const copy = form.cloneNode(true);
+  copy.reset();
+  return copy;
+}
+
 export const isUnsaved = (form) => form.isConnected && touched.has(form) && stateOf(new FormData(form)) !== saved.get(form);
 
 function say(form) {
@@ -32,4 +39,7 @@ addEventListener("beforeunload", (event) => {
   if ([...touched].some(isUnsaved)) event.preventDefault();
 });
 
-for (const form of document.querySelectorAll(GUARDED)) markSaved(form);
+for (const form of document.querySelectorAll(GUARDED)) {
+  if ("editor" in form.dataset) touched.add(form);
+  markSaved(form, stateOf(new FormData(asServed(form))));
+}
