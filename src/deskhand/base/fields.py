@@ -56,11 +56,66 @@ def validated(shape: type[M], values: Any) -> M:
         raise as_invalid(error.errors()[0]) from None
 
 
+# By pydantic's type of error. The places are filled from the error's context.
+_SENTENCES = {
+    "missing": "This is required.",
+    "extra_forbidden": "There is no such field. Check its spelling.",
+    "string_too_short": "Use at least {min_length:,} characters.",
+    "string_too_long": "Use at most {max_length:,} characters.",
+    "string_pattern_mismatch": "This does not have the right form.",
+    "string_unicode": "This holds a character that is not valid Unicode.",
+    "too_short": "Give at least {min_length:,} entries.",
+    "too_long": "Give at most {max_length:,} entries.",
+    "greater_than": "Give a number above {gt}.",
+    "greater_than_equal": "Give a number that is at least {ge}.",
+    "less_than": "Give a number below {lt}.",
+    "less_than_equal": "Give a number that is at most {le}.",
+    "int_parsing_size": "This number is too large.",
+    "finite_number": "Give a number.",
+    "literal_error": "Use one of: {expected}.",
+    "enum": "Use one of: {expected}.",
+    "union_tag_invalid": "Use one of: {expected_tags}.",
+}
+# Where the least is one, all that is wrong is that nothing was given.
+_IF_EMPTY = {"string_too_short": "This is required.", "too_short": "Give at least one entry."}
+# By the first word of the type, as in "int_type", "int_parsing" and "int_from_float".
+_KINDS = {
+    ("string", "bytes"): "Give a text.",
+    ("int",): "Give a whole number.",
+    ("float", "decimal"): "Give a number.",
+    ("bool",): "Give true or false.",
+    ("list", "tuple", "set"): "Give a list.",
+    ("dict", "mapping", "model", "dataclass"): "Give an object, with names and their values.",
+    ("date",): "Give a date, such as 2026-12-24.",
+    ("datetime", "timezone"): "Give a date and time, such as 2026-12-24T18:00:00+01:00.",
+    ("url",): "Give a full address that starts with http:// or https://.",
+    ("uuid",): "This is not a valid id.",
+}
+
+
 def as_invalid(error: ErrorDetails) -> Invalid:
+    """Put one of pydantic's errors into a plain sentence."""
     field = ".".join(str(part) for part in error["loc"]) or None
-    if error["type"] == "extra_forbidden":
-        return Invalid("There is no such field. Check its spelling.", field=field)
-    if error["type"] == "missing":
-        return Invalid("This is required.", field=field)
-    message = error["msg"].removeprefix("Value error, ")
-    return Invalid(message if message.endswith(".") else f"{message}.", field=field)
+    return Invalid(_sentence(error), field=field)
+
+
+def _sentence(error: ErrorDetails) -> str:
+    kind, context = error["type"], error.get("ctx", {})
+    if kind == "value_error":
+        return str(context["error"]).removesuffix(".") + "."
+    if kind in _IF_EMPTY and context["min_length"] == 1:
+        return _IF_EMPTY[kind]
+    if kind in _SENTENCES:
+        values = {name: _plain(value) for name, value in context.items()}
+        return _SENTENCES[kind].format_map(values)
+    for kinds, sentence in _KINDS.items():
+        if kind.partition("_")[0] in kinds:
+            return sentence
+    return "This value cannot be used here."
+
+
+def _plain(value: object) -> object:
+    """Choices come as "'a', 'b' or 'c'", and a float's bound as 1.0."""
+    if isinstance(value, str):
+        return value.replace(" or ", ", ")
+    return int(value) if isinstance(value, float) and value.is_integer() else value
