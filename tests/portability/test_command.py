@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+from tests.support.imports import captain
 from tests.support.process import run_deskhand
 
 pytestmark = pytest.mark.slow
@@ -15,3 +18,21 @@ def test_the_command_reads_standard_input_and_a_key_from_the_environment(server,
     assert "k3y" not in done.stdout
     (tool,) = admin.items("/tools")
     assert (tool["auth_config"], tool["enabled"]) == ({"token": "k3y"}, True)
+
+
+def test_the_command_shows_an_update_and_keeps_a_key_that_an_admin_set(server, admin, backend):
+    def run(key, description, *options):
+        file = json.dumps(captain(backend, auth_config=None, description=description))
+        env = server.env | {"DESKHAND_ALLOW_HOSTS": backend.host, "SHOP_KEY": key}
+        arguments = ("import", "-", "--credentials-env", "SHOP_KEY", *options)
+        shown = run_deskhand(*arguments, input=file, env=env).stdout
+        return shown, admin.get("/tools/1").json()["auth_config"]["token"]
+
+    run("first", "Old")
+    shown, token = run("second", "New")
+    assert ('description: "Old" -> "New"' in shown, token) == (True, "second")
+    assert "auth_config: changed" in shown
+    admin.patch("/tools/1", json={"auth_config": {"token": "mine"}})
+    shown, token = run("second", "New")
+    assert ("auth_config: kept" in shown, token) == (True, "mine")
+    assert run("second", "New", "--overwrite", "custom_")[1] == "second"

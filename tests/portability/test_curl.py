@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 from deskhand.portability.curl import read_curl
+from deskhand.tools.manage import ready_tool
 
 URL = "https://api.shop.example/orders"
 
@@ -17,6 +20,7 @@ def values(command):
         f"""curl '{URL}' -H 'sec-fetch-mode: cors' -H 'accept: */*' -b 'id=1' \\
           --data-raw $'{{"a":"it\\'s",\\n"n":[1]}}' --compressed""",
         f"""curl ^"{URL}^" ^\r\n  -d ^"^{{^\\^"a^\\^":^\\^"it's^\\^",^\\^"n^\\^":^[1^]^}}^\"""",
+        f"""export KEY=1\ncurl “{URL}” -d “{{\\“a\\”: \\“it's\\”, \\“n\\”: [1]}}”""",
         f"""# Don't retry\n$ curl -sSXPOST {URL}\n  -d "{{\\"a\\": \\"it's\\", \\"n\\": [1]}}" """,
     ],
 )
@@ -44,5 +48,32 @@ def test_auth_is_recognised_and_a_placeholder_is_no_credential(option, kind, con
     assert (tool["auth_type"], tool["auth_config"], tool["headers"]) == (kind, config, {})
 
 
-def test_double_braces_in_an_address_stay_text():
-    assert values(f"curl '{URL}/{{{{x}}}}'")["endpoint_url"] == f"{URL}/%7B%7Bx%7D%7D"
+@pytest.mark.parametrize("written", ["{A_B}", ":A_B", "<A_B>", "${A_B}", "$A_B", "{{A_B}}", "A_B"])
+def test_a_placeholder_in_the_path_becomes_a_parameter(written):
+    tool = values(f"curl '{URL}/{written}/x:get/$count'")
+    assert tool["endpoint_url"] == URL + "/{{ A_B }}/x:get/$count"
+    assert tool["parameters"]["required"] == ["A_B"]
+
+
+def test_no_other_text_of_a_command_becomes_liquid():
+    tool = values(f"""curl '{URL}/{{{{a|b}}}}/{{%25x' -d '{{"query": "{{a{{{{b}}}}{{%c}}"}}'""")
+    assert "{" not in tool["endpoint_url"]
+    assert json.loads(ready_tool(tool).compiled.body.render({})) == {"query": "{a{{b}}{%c}"}
+
+
+@pytest.mark.parametrize(
+    "key", ["$KEY", "${key}", "{{key}}", "<key>", "YOUR_KEY", "API_KEY", "sk_live_...", "…", "xxxx"]
+)
+def test_a_placeholder_in_the_body_is_a_missing_credential(key):
+    assert values(f"curl {URL} -d 'api_key={key}'")["body_secrets"] == {"api_key": ""}
+
+
+def test_what_only_looks_like_a_credential_or_a_selector_stays_a_parameter():
+    body = '{"key": "a", "value": "b", "page_token": "c", "method": "card", "query": "lamp"}'
+    assert len(values(f"curl {URL} -d '{body}'")["parameters"]["required"]) == 5
+    assert values(f"curl '{URL}?action=<action>'")["parameters"]["required"] == ["action"]
+
+
+def test_a_browsers_noise_is_dropped_and_paging_is_optional():
+    schema = values(f"curl '{URL}?id=1&limit=5&q=&_=1699999&utm_source=a'")["parameters"]
+    assert (list(schema["properties"]), schema["required"]) == (["id", "limit", "q"], ["id"])

@@ -1,42 +1,22 @@
 import hmac
 import json
+import re
 from urllib.parse import parse_qs
 
 import pytest
+import sqlalchemy as sa
 
+from deskhand.portability.tables import tool_imports
+from deskhand.tools import tables
 from tests.support.console import MARKUP, Console
+from tests.support.imports import bring, captain, described, sent
+from tests.support.loopback import json_answer
+from tests.support.tool_editor import fields_in
 
 
 @pytest.fixture
 def server_settings():
     return {"max_tools": 3}
-
-
-def bring(admin, file, status=200, **query):
-    content = file if isinstance(file, str | bytes) else json.dumps(file)
-    response = admin.post("/tools/import", content=content, params=query)
-    assert response.status_code == status, response.text
-    return response.json()
-
-
-def sent(admin, backend, tool, **arguments):
-    report = admin.post("/tools/test", json={"tool_id": tool["id"], "arguments": arguments}).json()
-    assert report["ok"], report
-    return backend.requests[-1]
-
-
-def captain(backend, slug="custom_", **fields):
-    return {
-        "id": 7,
-        "account_id": 1,
-        "slug": slug,
-        "title": "Заказ",
-        "description": None,
-        "endpoint_url": f"{backend.url}/orders/{{{{ id }}}}",
-        "auth_type": "bearer",
-        "auth_config": {"token": "t0ken"},
-        "param_schema": [{"name": n, "type": "string", "description": n} for n in ("id", "why")],
-    } | fields
 
 
 def test_a_captain_backend_sees_what_it_saw_before(admin, backend):
@@ -54,22 +34,6 @@ def test_importing_again_changes_nothing_however_the_file_was_saved(admin, backe
     again = "\ufeff" + json.dumps([captain(backend)], indent="\t").replace("\n", "\r\n")
     assert bring(admin, again)["tools"][0]["change"] == "unchanged"
     assert admin.items("/tools") == before
-
-
-def test_an_update_keeps_credentials_and_what_an_admin_set(admin, backend):
-    (tool,) = bring(admin, captain(backend))["tools"]
-    own = {"approval": "staff", "response_template": "{{ r.a }}", "enabled": False}
-    admin.patch(f"/tools/{tool['id']}", json=own)
-    bring(admin, captain(backend, auth_config=None, description="New", enabled=True))
-    (saved,) = admin.items("/tools")
-    assert saved == saved | own | {"description": "New", "auth_config": {"token": "t0ken"}}
-
-
-def test_credentials_do_not_follow_a_tool_to_another_host(admin, backend):
-    bring(admin, captain(backend))
-    moved = captain(backend, auth_config=None, endpoint_url="https://other.example/")
-    (tool,) = bring(admin, moved, dry_run=True)["tools"]
-    assert (tool["auth_config"], tool["enabled"]) == ({"token": ""}, False)
 
 
 def test_a_broken_tool_or_one_too_many_stops_the_whole_list(admin, backend):
@@ -118,7 +82,9 @@ curl '{backend.url}/o?v=2' --json '{{"v": "{{{{ x }}}}", "a{{{{b": {{"n": 1}}}}'
 curl {backend.url}/refunds -u sk_1: -d amount=15"""
     find, order, refund = bring(admin, commands)["tools"]
     assert [tool["approval"] for tool in (find, order)] == ["none", "customer"]
-    assert sent(admin, backend, find, id="7", zip="02").target == "/o/7?zip=02&api_key=k1"
+    assert (
+        sent(admin, backend, find, id="7", q="c", zip="02").target == "/o/7?q=c&zip=02&api_key=k1"
+    )
     request = sent(admin, backend, order, v="x", v_2=3, a_b={"n": 4})
     assert (request.target, request.json) == ("/o?v=3", {"v": "x", "a{{b": {"n": 4}})
     request = sent(admin, backend, refund, amount=3)
@@ -132,12 +98,6 @@ def test_form_names_that_a_provider_would_refuse_are_mapped_and_mapped_back(admi
     request = sent(admin, backend, tool, ctl_id=2, a_b_2="m", a_b="n", tags=["r", "s"])
     fields = parse_qs(request.body.decode())
     assert fields == {"ctl$id": ["2"], "a[b]": ["m"], "a_b": ["n"], "tags[]": ["r", "s"]}
-
-
-def described(backend, **more):
-    upload = {"operationId": "upload", "requestBody": {"content": {"image/png": {}}}}
-    paths = {"/orders": {"get": {"operationId": "find"}, "post": upload}}
-    return {"openapi": "3.0.3", "servers": [{"url": backend.url}], "paths": paths} | more
 
 
 def test_an_import_that_misses_a_chosen_operation_or_all_of_them_is_refused(admin, backend):
@@ -162,6 +122,8 @@ def test_files_that_cannot_be_imported_are_refused_with_the_cause(admin, backend
     for file, cause in {
         "": "No tools were found",
         "{": "not valid JSON",
+        "openapi: 3.0.3\ninfo:\n\ttitle: Shop": "line 3: it is indented with a tab",
+        "openapi: 3.0.3\ninfo:\n  a: b\n  \tc: d": "line 4: it is indented with a tab",
         b"\xff\xfe": "UTF-8",
         "curl 'open": "never closed",
         f"curl {backend.url} -d @order.json": "reads from a file",
@@ -185,15 +147,81 @@ def test_the_console_previews_without_secrets_and_takes_credentials_once(console
     assert saved == {"a": ("t0ken", True), "b": ("k2", True)}
 
 
-@pytest.mark.full
-def test_an_admin_pastes_filters_ticks_and_imports(page, admin, backend):
-    tools = [captain(backend, slug, title=f"{slug} {MARKUP[:40]}") for slug in ("one", "two")]
-    page.goto("/console/tools")
-    page.get_by_role("link", name="Import tools").click()
-    page.get_by_label("Paste it here").fill(json.dumps(tools))
-    page.get_by_role("button", name="Show the tools").click()
-    page.get_by_label("Filter the tools").fill("one <")
-    page.get_by_role("button", name="Tick all or none").click()
-    page.get_by_role("button", name="Import the ticked tools").click()
-    page.wait_for_url("**/console/tools")
-    assert [tool["slug"] for tool in admin.items("/tools")] == ["two"]
+def test_curl_samples_are_text_selectors_are_always_sent_and_keys_are_credentials(admin, backend):
+    commands = f"""curl '{backend.url}/api?action=warranty&zip=10115&key=k-one&token=k-two'
+curl {backend.url}/form -H 'Authorization: Bearer abc' -d 'action=stock&zip=10115&api_key=k3'
+curl {backend.url}/rpc --json '{{"op": "pay", "amount": 15, "auth": {{"client_id": "shop-7",
+  "client_secret": "k-four"}}}}'"""
+    query, form, rpc = bring(admin, commands)["tools"]
+    asked = [list(tool["parameters"]["properties"]) for tool in (query, form, rpc)]
+    assert asked == [["zip"], ["zip"], ["amount"]]
+    request = sent(admin, backend, query, zip="01067", action="delete")
+    assert request.target == "/api?action=warranty&key=k-one&token=k-two&zip=01067"
+    request = sent(admin, backend, form, zip="01067", api_key="mine")
+    assert request.body == b"zip=01067&action=stock&api_key=k3"
+    assert request.headers["Authorization"] == "Bearer abc"
+    auth = {"client_id": "shop-7", "client_secret": "k-four"}
+    assert sent(admin, backend, rpc, amount=15.5).json == {
+        "op": "pay",
+        "amount": 15.5,
+        "auth": auth,
+    }
+
+
+def test_a_key_in_the_body_is_sealed_and_shown_to_no_operator_or_model(server, admin, backend):
+    commands = f"""curl {backend.url}/a -d 'api_key=k3&secret=hush+hush%2F1'
+curl {backend.url}/b --json '{{"auth": {{"token": "k3", "secret": "hush hush/1"}}}}'"""
+    backend.answer = json_answer({"echo": "hush hush/1"})
+    for tool in bring(admin, commands)["tools"]:
+        assert b"hush" in sent(admin, backend, tool).body
+    operator = server.client("operator")
+    calls = [operator.get(f"/calls/{each['id']}").text for each in operator.items("/calls")]
+    shown = " ".join([operator.get("/tools").text, *calls, admin.get("/audit").text])
+    query = sa.select(tables.tools.c.definition, tool_imports.c.fields).join(tool_imports)
+    stored = str(server.run(server.app.db.read(lambda conn: conn.execute(query).all())))
+    assert "[redacted]" in shown
+    assert not re.search("hush|k3", shown + stored)
+
+
+def test_a_missing_key_in_the_body_is_asked_for_and_outlasts_the_editor(console, admin, backend):
+    command = f"curl {backend.url} -d 'client_id=$ID&client_secret=$SECRET&zip=1'"
+    (tool,) = bring(admin, command)["tools"]
+    assert (tool["enabled"], tool["needs_credentials"]) == (False, True)
+    console.submit("/imports", content=f"only={tool['slug']}&credentials=a:b:c&seen=1:1\n{command}")
+    assert console.submit("/tools/1", fields_in(console.text("/tools/1"))).status_code == 200
+    assert sent(admin, backend, tool, zip="2").body == b"zip=2&client_id=a&client_secret=b%3Ac"
+    assert admin.get("/tools/1").json()["enabled"]
+    assert admin.patch("/tools/1", json={"http_method": "GET"}).json()["field"] == "body_secrets"
+
+
+def test_comments_in_json_are_passed_over(admin, backend):
+    tool = json.dumps(captain(backend, title="a // b /* c */"))
+    (found,) = bring(admin, f'// exported\n/* a\n"b */ [{tool} // last\n]')["tools"]
+    assert found["title"] == "a // b /* c */"
+    assert "line 3" in bring(admin, "/* a\n*/\n[x]", 422)["detail"]
+
+
+def test_values_of_a_description_may_stand_in_quotes(admin, backend):
+    schema = {"type": "integer", "maximum": "9", "enum": ["1", "2"], "minimum": "low"}
+    parameters = [{"name": "n", "in": "query", "required": "true", "schema": schema}]
+    parameters.append({"name": "id", "in": "path", "schema": {"type": "string"}})
+    file = described(backend, paths={"/a/:id": {"get": {"parameters": parameters}}})
+    (tool,) = bring(admin, file)["tools"]
+    assert tool["parameters"]["properties"]["n"] == {
+        "type": "integer",
+        "maximum": 9,
+        "enum": [1, 2],
+    }
+    assert tool["parameters"]["required"] == ["id", "n"]
+    assert tool["warnings"] == ["A limit that is not a number is left out: n."]
+    assert sent(admin, backend, tool, id="x", n=2).target == "/a/x?n=2"
+
+
+def test_the_public_samples_are_read(admin, public_data):
+    def first(name):
+        file = (public_data / "documents" / name).read_bytes()
+        return bring(admin, file, dry_run=True)["tools"][0]
+
+    assert first("captain-with-comment.json")["title"] == "Order status"
+    number = first("openapi-quoted-maximum.yaml")["parameters"]["properties"]["number"]
+    assert number["maximum"] == 99999

@@ -5,7 +5,8 @@ from fastapi import APIRouter, Query, Request
 from deskhand.api.access import Admin, App
 from deskhand.base.bodies import read_body
 from deskhand.portability.formats import MAX_FILE_BYTES
-from deskhand.portability.importing import Choices, Importer, ImportReport
+from deskhand.portability.importing import Importer, ImportReport
+from deskhand.portability.planning import Choices
 
 router = APIRouter(prefix="/tools", tags=["Tools"])
 
@@ -22,8 +23,13 @@ async def import_tools(
     dry_run: bool = False,
     base_url: str | None = None,
     only: Annotated[list[str] | None, Query(description="A slug, or a name in the file.")] = None,
+    overwrite: Annotated[
+        list[str] | None, Query(description="A tool in which the file wins over your edits.")
+    ] = None,
 ) -> ImportReport:
     """The body is a Captain or Happ export, an OpenAPI file or cURL commands, up to 20 MB."""
     data = await read_body(request, MAX_FILE_BYTES)
     importer = Importer(app.db, app.vault, app.egress, app.settings.max_tools, actor)
-    return await importer.run(data, Choices(dry_run, base_url, only or ()))
+    return await importer.run(
+        data, Choices(dry_run, base_url, only or (), overwrite=overwrite or ())
+    )

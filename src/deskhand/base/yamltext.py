@@ -26,6 +26,16 @@ _WORDS = {"": None, "~": None} | {
 # A leading zero is a postcode's or a PIN's, and a plus a phone number's, so such digits stay text.
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(\.[0-9]*)?([eE][-+]?[0-9]{1,2})?")
 _COST_OF_A_VALUE = 10
+# By words of the parser's own message.
+_CAUSES = {
+    "escape": "a backslash in double quotes must be doubled",
+    "quoted scalar": "a quote before this is never closed",
+    "flow": "a comma or a closing bracket is missing",
+    "values are not allowed": "check its indentation, and put a value with a colon in quotes",
+    "expected ':'": "a key before this lacks its colon",
+    "cannot start any token": "put a value that starts with a sign such as @ or % in quotes",
+}
+_OTHER_CAUSE = "check its indentation and its quotes"
 
 
 @dataclass(frozen=True)
@@ -68,7 +78,8 @@ class _Reader:
                     documents += [] if value is None else [value]
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise Invalid(f"This is not valid YAML: line {line}: {error.problem}.") from None
+            cause = _cause(error, data, line)
+            raise Invalid(f"This is not valid YAML: line {line}: {cause}.") from None
         except yaml.YAMLError:
             raise Invalid("This is not valid YAML: save it as UTF-8 text.") from None
         return documents[0] if documents else None
@@ -135,6 +146,13 @@ class _Reader:
                     raise _fault(event, "<< merges only mappings")
                 merged = source | merged
         return merged | own if merged else own
+
+
+def _cause(error: yaml.MarkedYAMLError, data: bytes, line: int) -> str:
+    if any(re.match(rb"[ -]*\t", each) for each in data.splitlines()[line - 1 : line]):
+        return "it is indented with a tab. Use spaces"
+    said = f"{error.context} {error.problem}"
+    return next((cause for words, cause in _CAUSES.items() if words in said), _OTHER_CAUSE)
 
 
 def _scalar(event: yaml.ScalarEvent) -> Any:

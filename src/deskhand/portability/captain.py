@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from deskhand.base.jsontext import JsonObject
-from deskhand.portability.found import Candidate, Found
+from deskhand.portability.found import NO_DESCRIPTION, Candidate, Found, source_id
 from deskhand.portability.naming import free_name, short_title
 from deskhand.tools.definition import ToolDefinition, is_blank
 from deskhand.tools.slugs import slug_for
@@ -32,11 +32,11 @@ def _candidate(tool: JsonObject, taken: set[str]) -> Candidate:
         taken.add(values["slug"])
     if is_blank(tool.get("description")):
         values["description"] = title
-        notes.append("It has no description. Add one that says when to use it.")
+        notes.append(NO_DESCRIPTION)
     if isinstance(tool.get("param_schema"), list):
         values["param_schema"] = [_parameter(each, values, notes) for each in tool["param_schema"]]
         notes += _differences(values)
-    return Candidate(title or str(values["slug"]), values, notes)
+    return Candidate(title or str(values["slug"]), values, notes, source_id(tool, "created_at"))
 
 
 def _parameter(given: Any, values: JsonObject, notes: list[str]) -> Any:

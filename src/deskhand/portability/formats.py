@@ -18,9 +18,11 @@ MAX_FILE_BYTES = 20 * MEGABYTE
 MAX_LISTED_TOOLS = 1_000
 
 Format = Literal["captain", "happ", "openapi", "curl"]
+EXPORTS = ("captain", "happ")  # these have real credentials, and say which tools are on
 
 _WRAPPERS = ("payload", "data", "items", "custom_tool")
 _HAPP_KEYS = {"apiCallUrl", "assistantId", "httpMethod", "webhookSecret"}
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)')
 _ORIGIN = re.compile(r"^https?://[^/?#]*", re.IGNORECASE)
 
 
@@ -33,8 +35,8 @@ def read_file(data: bytes, base_url: str | None) -> tuple[Format, Found]:
         raise Invalid("This is not UTF-8 text. Save the file as UTF-8.") from None
     if is_curl(text):
         return "curl", _moved(read_curl(text), base_url)
-    is_json = text.lstrip().startswith(("{", "["))
-    document = parse_json(text) if is_json else parse_yaml(text.encode())
+    is_json = text.lstrip().startswith(("{", "[", "//", "/*"))
+    document = parse_json(_without_comments(text)) if is_json else parse_yaml(text.encode())
     if isinstance(document, dict) and document.keys() & {"openapi", "swagger"}:
         return "openapi", read_openapi(document, base_url)
     tools = _listed(document)
@@ -52,6 +54,11 @@ def read_file(data: bytes, base_url: str | None) -> tuple[Format, Found]:
     if "endpoint_url" in keys:
         return "captain", _moved(read_captain(tools), base_url)
     return "happ", _moved(read_happ(tools), base_url)
+
+
+def _without_comments(json: str) -> str:
+    """Blank out the comments that editors allow, so that an error still names the right place."""
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(".", " ", found[0]), json)
 
 
 def _listed(document: Any) -> list[Any]:

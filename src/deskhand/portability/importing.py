@@ -1,12 +1,11 @@
 """Imports a file's tools: all of them in one transaction, or none."""
 
 import asyncio
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 import sqlalchemy as sa
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from deskhand.accounts.roles import Actor
 from deskhand.actions.approvals import count_pending, lapse_warning
@@ -14,47 +13,41 @@ from deskhand.base.db import Database
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Conflict, Invalid
 from deskhand.base.secrets import Vault
-from deskhand.portability.formats import Format, read_file
-from deskhand.portability.found import Found, Skipped
-from deskhand.portability.merging import Merged, lacks_credentials, merge
+from deskhand.portability.formats import Format
+from deskhand.portability.found import Skipped
+from deskhand.portability.parts import Difference
+from deskhand.portability.planning import Choices, Plan, Planner, Step, refusal
+from deskhand.portability.records import import_records, save_record
 from deskhand.tools import manage, store
 from deskhand.tools.advice import warnings_for
 from deskhand.tools.changes import changes_request
 from deskhand.tools.definition import OpenFields
-from deskhand.tools.stored import StoredTool
-
-
-@dataclass(frozen=True)
-class Choices:
-    dry_run: bool = False
-    base_url: str | None = None
-    only: Sequence[str] = ()
-    credentials: str | None = field(default=None, repr=False)  # KEY, or NAME:SECRET
 
 
 class ImportedTool(OpenFields):
     id: int | None
     slug: str
     change: Literal["new", "updated", "unchanged"]
+    old_title: str | None = Field(description="The title that the account's tool has so far.")
+    differences: list[Difference] = Field(description="What the import changes in the tool.")
+    kept: list[Difference] = Field(
+        description="Where the tool keeps `old`, and the file has `new`."
+    )
     needs_credentials: bool
     warnings: list[str]
     auth_config: dict[str, str]
     secret: str | None
     headers: dict[str, str]
     query_secrets: dict[str, str]
+    body_secrets: dict[str, str]
 
 
 class ImportReport(BaseModel):
     format: Format
     tools: list[ImportedTool]
     skipped: list[Skipped]
-
-
-@dataclass(frozen=True)
-class _Plan:
-    format: Format
-    tools: list[Merged]
-    skipped: list[Skipped]
+    # Of the tools that were compared, by id. See `Choices.seen`.
+    revisions: dict[int, int] = Field(default_factory=dict, exclude=True)
 
 
 @dataclass(frozen=True)
@@ -66,54 +59,26 @@ class Importer:
     by: Actor
 
     async def run(self, data: bytes, choices: Choices) -> ImportReport:
-        existing = await self.db.read(self._existing)
-        plan = await asyncio.to_thread(self._plan, data, choices, existing)
+        planner = await self.db.read(self._planner, choices)
+        plan = await asyncio.to_thread(planner.plan, data)
         waiting = await self.db.read(count_pending, self.by.account_id)
-        for tool in plan.tools:
-            if tool.old and tool.old.id in waiting and changes_request(tool.old, tool.new):
-                tool.notes.append(lapse_warning(waiting[tool.old.id]))
-        ids = {slug: tool.id for slug, tool in existing.items()}
+        for step in plan.steps:
+            if step.old and step.old.id in waiting and changes_request(step.old, step.merged.new):
+                step.notes.append(lapse_warning(waiting[step.old.id]))
+        ids = {tool.slug: tool.id for tool in planner.tools}
         if not choices.dry_run:
-            self._check_room(plan, len(existing))
+            _check_seen(plan, choices)
+            self._check_room(plan, len(ids))
             await self._check_addresses(plan)
             ids |= await self.db.write(self._save, plan)
         return await asyncio.to_thread(_report, plan, ids)
 
-    def _existing(self, conn: sa.Connection) -> dict[str, StoredTool]:
-        ids = store.tool_ids(conn, self.by.account_id)
-        tools = (store.get_tool(conn, self.vault, self.by.account_id, each) for each in ids)
-        return {tool.slug: tool for tool in tools}
+    def _planner(self, conn: sa.Connection, choices: Choices) -> Planner:
+        tools = store.all_tools(conn, self.vault, self.by.account_id)
+        return Planner(choices, tools, import_records(conn, self.by.account_id), self.egress)
 
-    def _plan(self, data: bytes, choices: Choices, existing: dict[str, StoredTool]) -> _Plan:
-        kind, found = read_file(data, (choices.base_url or "").strip() or None)
-        found = _chosen(found, set(choices.only))
-        tools: dict[str, Merged] = {}
-        broken = list(found.skipped) if kind == "curl" else []
-        for candidate in found.candidates:
-            slug = str(candidate.values["slug"])
-            try:
-                if slug in tools:
-                    raise Invalid(f"The file has another tool named {slug}.")
-                is_export = kind in ("captain", "happ")
-                tool = merge(
-                    candidate, existing.get(slug), choices.credentials, is_export=is_export
-                )
-                if not tool.is_unchanged:
-                    self.egress.check_url(tool.new.compiled.url.origin)
-                tools[slug] = tool
-            except Invalid as error:
-                broken.append(Skipped(candidate.name, error.explanation))
-        skipped = broken if kind == "curl" else found.skipped + broken
-        # Nobody expects all of a large API. One's own list, or one's choice, must arrive whole.
-        missed = skipped if choices.only or not tools else [] if kind == "openapi" else broken
-        if missed and not choices.dry_run:
-            raise _refusal(missed[0].name, missed[0].reason)
-        if choices.credentials and all(t.values["auth_type"] == "none" for t in tools.values()):
-            raise Invalid("None of these tools takes credentials.", field="credentials")
-        return _Plan(kind, list(tools.values()), skipped)
-
-    def _check_room(self, plan: _Plan, present: int) -> None:
-        added = sum(tool.old is None for tool in plan.tools)
+    def _check_room(self, plan: Plan, present: int) -> None:
+        added = sum(step.old is None for step in plan.steps)
         if added and present + added > self.max_tools:
             raise Invalid(
                 f"Nothing was imported: that would make {present + added} tools, and an account "
@@ -121,55 +86,63 @@ class Importer:
                 field="only",
             )
 
-    async def _check_addresses(self, plan: _Plan) -> None:
+    async def _check_addresses(self, plan: Plan) -> None:
         checked = set()
-        for tool in plan.tools:
-            hosts = (tool.new.compiled.url.origin, tool.new.definition.auth_config.get("token_url"))
+        for step in plan.steps:
+            new = step.merged.new
+            hosts = (new.compiled.url.origin, new.definition.auth_config.get("token_url"))
             try:
                 if hosts not in checked:
-                    await manage.check_addresses(self.egress, tool.new, tool.old)
+                    await manage.check_addresses(self.egress, new, step.old)
             except Invalid as error:
-                raise _refusal(tool.name, error.explanation) from None
-            if tool.old is None:
+                raise refusal(step.name, error.explanation) from None
+            if step.old is None:
                 checked.add(hosts)
 
-    def _save(self, conn: sa.Connection, plan: _Plan) -> dict[str, int]:
+    def _save(self, conn: sa.Connection, plan: Plan) -> dict[str, int]:
         ids, owner = {}, (self.vault, self.by.account_id)
-        for tool in plan.tools:
-            if tool.old is None:
-                saved = manage.insert_tool(conn, *owner, tool.new, self.max_tools, self.by)
-                ids[saved.slug] = saved.id
-            elif not tool.is_unchanged and not manage.replace_tool(
-                conn, *owner, tool.old, tool.new, self.by
-            ):
-                raise Conflict(f"{tool.name} was changed meanwhile. Import the file again.")
+        present = store.locked_slugs(conn, self.by.account_id)
+        for step in plan.steps:
+            old, new = step.old, step.merged.new
+            if (new.slug in present) != bool(old):
+                raise _stale(step)
+            if old is None:
+                old = manage.insert_tool(conn, *owner, new, self.max_tools, self.by)
+            elif step.merged.changes and not manage.replace_tool(conn, *owner, old, new, self.by):
+                raise _stale(step)
+            ids[old.slug] = old.id
+            if step.record:
+                save_record(conn, old.id, step.record)
         return ids
 
 
-def _refusal(name: str, reason: str) -> Invalid:
-    return Invalid(f"Nothing was imported, because of “{name}”: {reason}")
+def _check_seen(plan: Plan, choices: Choices) -> None:
+    if choices.seen is None:
+        return
+    for step in plan.steps:
+        if step.old and step.merged.changes and choices.seen.get(step.old.id) != step.old.revision:
+            raise _stale(step)
 
 
-def _chosen(found: Found, only: set[str]) -> Found:
-    if not only:
-        return found
-    candidates = [c for c in found.candidates if only & {c.name, str(c.values["slug"])}]
-    skipped = [each for each in found.skipped if each.name in only]
-    known = {name for c in candidates for name in (c.name, str(c.values["slug"]))}
-    if unknown := only - known - {each.name for each in skipped}:
-        raise Invalid(f"The file has no tool named {min(unknown)}.", field="only")
-    return Found(candidates, skipped)
+def _stale(step: Step) -> Conflict:
+    return Conflict(f"{step.merged.new.slug} was changed meanwhile. Import the file again.")
 
 
-def _report(plan: _Plan, ids: dict[str, int]) -> ImportReport:
-    tools = [
-        ImportedTool(
-            **tool.values,
-            id=ids.get(tool.new.slug),
-            change="unchanged" if tool.is_unchanged else "updated" if tool.old else "new",
-            needs_credentials=lacks_credentials(tool.new.definition),
-            warnings=list(dict.fromkeys([*tool.notes, *warnings_for(tool.new, 0)])),
-        )
-        for tool in plan.tools
-    ]
-    return ImportReport(format=plan.format, tools=tools, skipped=plan.skipped)
+def _report(plan: Plan, ids: dict[str, int]) -> ImportReport:
+    tools = [_reported(step, ids.get(step.merged.new.slug)) for step in plan.steps]
+    revisions = {step.old.id: step.old.revision for step in plan.steps if step.old}
+    return ImportReport(format=plan.format, tools=tools, skipped=plan.skipped, revisions=revisions)
+
+
+def _reported(step: Step, tool_id: int | None) -> ImportedTool:
+    merged = step.merged
+    return ImportedTool(
+        **merged.new.definition.as_shown(),
+        id=tool_id,
+        change="updated" if merged.changes else "unchanged" if step.old else "new",
+        old_title=step.old.definition.title if step.old else None,
+        differences=merged.changes,
+        kept=merged.kept,
+        needs_credentials=bool(merged.new.definition.missing_credentials),
+        warnings=list(dict.fromkeys([*step.notes, *warnings_for(merged.new, 0)])),
+    )

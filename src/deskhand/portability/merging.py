@@ -1,92 +1,188 @@
-"""One tool of a file, put together with the credentials given and the tool that it updates."""
+"""Merges a file's tool into the account's, three-way: what differs from the last import stays."""
 
-from dataclasses import dataclass
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
 
-from deskhand.base.jsontext import JsonObject
-from deskhand.portability.found import Candidate
-from deskhand.tools.definition import ToolDefinition, is_blank
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.portability.identity import split_origin
+from deskhand.portability.parts import (
+    AUTH,
+    Difference,
+    differences,
+    is_missing,
+    is_secret,
+    parts_of,
+    values_of,
+)
+from deskhand.tools.definition import ToolDefinition, as_written
+from deskhand.tools.http.redaction import is_credential
 from deskhand.tools.manage import ready_tool
-from deskhand.tools.safety import SafetyFields
 from deskhand.tools.stored import ReadyTool, StoredTool
 
-_ADMINS_OWN = {*SafetyFields.model_fields, "enabled", "send_context", "timeout_seconds"}
-_SECRET_KEYS = {
-    "bearer": ("token",),
-    "api_key": ("key",),
-    "basic": ("username", "password"),
-    "oauth2": ("client_id", "client_secret"),
-}
+_UNKNOWN = object()  # what a file said, where there is no record of it
+_BLANK = parts_of(ToolDefinition(title="-", description="-", endpoint_url="-"))
+# These only work together.
+_REQUEST = (
+    *("http_method", "endpoint_url", "request_template", "parameters", "schema", "body_format"),
+    *("send_arguments", "send_chat_id", "query_secrets", "body_secrets"),
+)
+_RULES = ("bound", "grounded", "trigger", "approval")
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """A tool as a file has it."""
+
+    definition: ToolDefinition
+    origin: str
+    has_samples: bool  # its credentials may be anybody's, as those of a cURL command
+    given: frozenset[str] = frozenset()  # the parts that hold credentials given with the import
 
 
 @dataclass(frozen=True)
 class Merged:
-    name: str
     new: ReadyTool
-    old: StoredTool | None
-    notes: list[str]
-
-    @property
-    def is_unchanged(self) -> bool:
-        return bool(self.old and self.old.definition.as_shown() == self.values)
-
-    @property
-    def values(self) -> JsonObject:
-        return self.new.definition.as_shown()
+    changes: list[Difference] = field(default_factory=list)
+    kept: list[Difference] = field(default_factory=list)  # `old` stays, and `new` is the file's
+    notes: list[str] = field(default_factory=list)
 
 
-def lacks_credentials(definition: ToolDefinition) -> bool:
-    return bool(definition.missing_credentials)
+def added(incoming: Incoming) -> Merged:
+    own = incoming.definition
+    is_on = own.enabled and not own.missing_credentials
+    return Merged(ready_tool(own.model_dump() | {"enabled": is_on}))
 
 
 def merge(
-    candidate: Candidate, old: StoredTool | None, credentials: str | None, *, is_export: bool
+    old: StoredTool, incoming: Incoming, remembered: JsonObject | None, *, overwrite: bool
 ) -> Merged:
-    """An export has real credentials and a real on/off. The other formats have samples."""
-    # Switched off, a tool may lack its credentials.
-    read = ready_tool(candidate.values | {"enabled": False})
-    values, notes = read.definition.model_dump(), list(candidate.notes)
-    values["enabled"] = candidate.values.get("enabled") is not False or not is_export
-    if old and old.revision > 1:
-        values |= _settings_to_keep(old.definition, read.definition, notes)
-    elif old and old.definition.writes_for_model and not candidate.values.get("approval"):
-        values["approval"] = old.definition.approval
-    if old and old.compiled.url.origin == read.compiled.url.origin:
-        values |= _credentials_to_keep(old.definition, read.definition)
-    elif old and (old.definition.auth_config or old.definition.secret or old.definition.headers):
-        notes.append("Its host changes, so the credentials that it had are not carried over.")
-    if credentials and not (is_export and not lacks_credentials(read.definition)):
-        keys = _SECRET_KEYS.get(values["auth_type"], ())
-        given = dict(zip(keys, [*credentials.split(":", len(keys) - 1), ""], strict=False))
-        values["auth_config"] = values["auth_config"] | given
-    definition = ToolDefinition.model_validate(values)
-    if lacks_credentials(definition) and not credentials:
-        values["enabled"] = False
-    return Merged(candidate.name, ready_tool(values), old, notes)
+    """Without `remembered`, every difference may be an edit. With `overwrite`, the file wins."""
+    ours = parts_of(old.definition)
+    theirs, notes = _offered(old, incoming), []
+    merged = {}
+    for key in ours | theirs:
+        own, offered = ours.get(key), theirs.get(key)
+        merged[key] = _picked(_base(key, own, offered, old, incoming, remembered), own, offered)
+    if overwrite:
+        merged |= _stated(theirs, merged)
+    if old.definition.missing_credentials:  # it is off for want of them, not by choice
+        merged["enabled"] = theirs["enabled"]
+    new = None
+    if not _loses_a_rule(old, theirs, merged):
+        with suppress(Invalid):
+            new = _ready(merged, old, incoming)
+    if new is None:
+        merged = {key: value for key, value in merged.items() if not key.startswith(_REQUEST)}
+        merged |= {key: ours[key] for key in ours if key.startswith(_REQUEST + _RULES)}
+        new = _ready(merged, old, incoming)
+        notes.append("The file's request does not fit this tool's settings, so it keeps its own.")
+    wanted = parts_of(incoming.definition)[AUTH]
+    if is_missing(AUTH, wanted) and any(v and merged[AUTH].get(k) != v for k, v in wanted.items()):
+        notes.append("The file describes another authentication than the one that this tool keeps.")
+    result, origin = parts_of(new.definition), split_origin(old.definition.endpoint_url)[0]
+    kept = differences(result, result | _stated(theirs, result), origin)
+    return Merged(new, differences(ours, result, origin), kept, notes)
 
 
-def _settings_to_keep(old: ToolDefinition, new: ToolDefinition, notes: list[str]) -> JsonObject:
-    kept = old.model_dump(include=_ADMINS_OWN)
-    if "trigger" in new.model_fields_set:
-        del kept["trigger"]
-    if lacks_credentials(old):
-        del kept["enabled"]  # it was off for want of them, not by choice
-    if not old.writes_for_model and old.approval in (None, "none"):
-        del kept["approval"]
-    if old.response_template:
-        kept["response_template"] = old.response_template
-        if new.response_template not in (None, old.response_template):
-            notes.append("It keeps its response template, which differs from the file's.")
-    return kept
+def to_remember(incoming: Incoming, result: ReadyTool, remembered: JsonObject | None) -> JsonObject:
+    """Return what the file says. A credential is only to be recognised, and is kept as a hash."""
+    parts, saved = parts_of(incoming.definition), parts_of(result.definition)
+    earlier = {key: value for key, value in (remembered or {}).items() if is_secret(key)}
+    for key, value in parts.items():
+        if is_secret(key) and value is not None:
+            is_taken = saved.get(key) == value or key not in earlier
+            parts[key] = _fingerprint(key, value) if is_taken else earlier[key]
+    return earlier | {key: value for key, value in parts.items() if value is not None}
 
 
-def _credentials_to_keep(old: ToolDefinition, new: ToolDefinition) -> JsonObject:
-    named = {name.lower() for name in new.headers}
-    headers = {name: value for name, value in old.headers.items() if name.lower() not in named}
-    kept = {"secret": new.secret or old.secret, "headers": headers | new.headers}
-    keys = new.query_secrets.items()
-    kept["query_secrets"] = {name: key or old.query_secrets.get(name, "") for name, key in keys}
-    if (is_blank(new.auth_config) or lacks_credentials(new)) and (
-        old.auth_config and not lacks_credentials(old)
-    ):
-        return kept | old.model_dump(include={"auth_type", "auth_config"})
-    return kept
+def _offered(old: StoredTool, incoming: Incoming) -> JsonObject:
+    """Return the file's parts, with the tool's own credentials wherever the file has none."""
+    ours, theirs = parts_of(old.definition), parts_of(incoming.definition)
+    # Credentials are for the host that the file names, which an admin may have changed.
+    is_elsewhere = old.compiled.url.origin != incoming.origin
+    spelt = {key.lower(): key for key in ours if key.startswith("headers.")}
+    theirs = {spelt.get(key.lower(), key): value for key, value in theirs.items()}
+    for key in filter(is_secret, ours | theirs):
+        own, offered = ours.get(key), theirs.get(key)
+        is_set = own not in (None, _BLANK.get(key)) and not is_missing(key, own)
+        is_lacking = offered in (None, _BLANK.get(key)) or (is_set and is_missing(key, offered))
+        if is_lacking or (is_elsewhere and key not in incoming.given):
+            theirs[key] = own
+    return theirs
+
+
+def _base(
+    key: str,
+    own: Any,
+    offered: Any,
+    old: StoredTool,
+    incoming: Incoming,
+    remembered: JsonObject | None,
+) -> Any:
+    """Return this part as it was imported, as far as that is known."""
+    if own is not None and is_missing(key, own) and not is_missing(key, offered):
+        return own  # the file fills in what is missing
+    if remembered is None:
+        return own if key in incoming.given and old.revision == 1 else _UNKNOWN
+    if not is_secret(key) or key not in remembered:
+        return remembered.get(key)
+    is_key = not key.startswith("headers.") or is_credential(key, own or "")
+    if incoming.has_samples and is_key and key not in incoming.given and own != _BLANK.get(key):
+        return _UNKNOWN  # a key that was replaced could not be got back
+    return own if own is not None and _fingerprint(key, own) == remembered[key] else _UNKNOWN
+
+
+def _picked(base: Any, ours: Any, theirs: Any) -> Any:
+    """None stands for absent."""
+    if ours == base:
+        return theirs
+    if all(isinstance(each, dict) for each in (base, ours, theirs)) and theirs != base:
+        picks = {
+            key: _picked(base.get(key), ours.get(key), theirs.get(key)) for key in ours | theirs
+        }
+        return {key: value for key, value in picks.items() if value is not None}
+    return ours
+
+
+def _stated(theirs: JsonObject, own: JsonObject) -> JsonObject:
+    """Return what the file says beyond the defaults, and its request whole."""
+    stated = {
+        key: value
+        for key, value in theirs.items()
+        if (key in _REQUEST or value != _BLANK.get(key))
+        and not (key == AUTH and is_missing(key, value))
+    }
+    return stated | {"bound": own["bound"] | theirs["bound"]}
+
+
+def _loses_a_rule(old: StoredTool, theirs: JsonObject, merged: JsonObject) -> bool:
+    """Return whether a bound or grounded parameter may come back under a name without its rule."""
+    own = old.definition
+    dropped = {*own.bound, *own.grounded} & old.compiled.properties.keys() - theirs[
+        "parameters"
+    ].keys()
+    return bool(dropped and merged["parameters"].keys() - old.compiled.properties.keys())
+
+
+def _ready(parts: JsonObject, old: StoredTool, incoming: Incoming) -> ReadyTool:
+    present = {key: value for key, value in parts.items() if value is not None}
+    values = values_of(present, old.definition, incoming.definition) | {"slug": old.slug}
+    tool = ready_tool(as_written(values | {"enabled": False}))
+    is_on = parts["enabled"] and not tool.definition.missing_credentials
+    return ReadyTool(
+        tool.slug, tool.definition.model_copy(update={"enabled": is_on}), tool.compiled
+    )
+
+
+def _fingerprint(key: str, value: Any) -> str:
+    return _slow_hash(compact_json([key, value], sort_keys=True))
+
+
+@lru_cache(maxsize=256)  # the tools of one file share their credentials
+def _slow_hash(text: str) -> str:
+    """People choose weak passwords, so guessing one is made slow."""
+    return hashlib.scrypt(text.encode(), salt=b"deskhand import", n=2**14, r=8, p=1, dklen=16).hex()

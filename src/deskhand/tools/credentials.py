@@ -1,13 +1,14 @@
-"""What may stand in a tool's `auth_config`, `secret`, `headers` and `query_secrets`."""
+"""What may stand in a tool's `auth_config`, `secret`, `headers` and other credentials."""
 
 import re
 from urllib.parse import quote
 
 from deskhand.base.errors import Invalid
 
-FIELDS = {"auth_config", "secret", "headers", "query_secrets"}
+FIELDS = {"auth_config", "secret", "headers", "query_secrets", "body_secrets"}
 MAX_VALUE = 8_000
 MAX_HEADERS = 30
+MAX_BODY_SECRETS = 30
 
 _AUTH_KEYS = {
     "bearer": ("token",),
@@ -17,6 +18,7 @@ _AUTH_KEYS = {
 }
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]{1,100}")
 _HEADER_VALUE = re.compile(r"[ -~]*")
+_BODY_FIELD = re.compile(r"[^\[\]\s]{1,100}(\[[^\[\]\s]{1,100}\]){0,8}")
 # These frame the request, or are the server's word about it.
 _RESERVED = re.compile(
     r"host|content-length|content-encoding|transfer-encoding|connection|upgrade|expect|te|trailer"
@@ -82,6 +84,19 @@ def checked_query_secrets(given: dict[str, str], *, complete: bool) -> dict[str,
         name: re.sub(r"[&#{\s]", lambda found: quote(found[0]), value.strip())
         for name, value in given.items()
     }
+
+
+def checked_body_secrets(given: dict[str, str], *, complete: bool) -> dict[str, str]:
+    if len(given) > MAX_BODY_SECRETS:
+        message = f"A body may have at most {MAX_BODY_SECRETS} credentials."
+        raise Invalid(message, field="body_secrets")
+    for name, value in given.items():
+        if not _BODY_FIELD.fullmatch(name):
+            raise Invalid("Name the field as in api_key or auth[token].", field="body_secrets")
+        _check_length(value, f"body_secrets.{name}")
+        if complete and not value.strip():
+            raise Invalid("This is required.", field=f"body_secrets.{name}")
+    return {name: value.strip() for name, value in given.items()}
 
 
 def checked_header_value(value: str, field: str) -> str:

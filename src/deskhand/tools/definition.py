@@ -80,6 +80,11 @@ class OpenFields(SafetyFields):
     send_chat_id: bool | None = None  # None: when neither URL nor body is a template
     timeout_seconds: int = Field(default=MAX_TIMEOUT, ge=1, le=MAX_TIMEOUT)
     mcp: McpLink | None = None  # `endpoint_url` and the credentials are then an MCP server's
+    body_secrets: dict[str, Text] = Field(
+        default_factory=dict,
+        repr=False,
+        description="Credentials that are added to the JSON or form body, by field name.",
+    )
 
     @property
     def writes(self) -> bool:
@@ -137,6 +142,7 @@ class ToolDefinition(OpenFields):
     def missing_credentials(self) -> list[str]:
         """The fields to fill in before the tool can be called."""
         keys = [f"query_secrets.{name}" for name, key in self.query_secrets.items() if not key]
+        keys += [f"body_secrets.{name}" for name, key in self.body_secrets.items() if not key]
         return [*credentials.missing_auth(self.auth_type, self.auth_config), *keys]
 
     def as_shown(self) -> JsonObject:
@@ -159,6 +165,11 @@ def read_definition(values: JsonObject) -> ToolDefinition:
         )
     if definition.mcp:
         definition = _as_mcp(definition)
+    if definition.body_secrets and (definition.http_method == "GET" or definition.mcp):
+        raise Invalid(
+            "This request has no body of its own, so it cannot carry credentials there.",
+            field="body_secrets",
+        )
     secret = definition.secret
     url, keys = url_keys.take_out(definition.endpoint_url, definition.query_secrets)
     return definition.model_copy(
@@ -166,6 +177,9 @@ def read_definition(values: JsonObject) -> ToolDefinition:
             "approval": _chosen_approval(definition),
             "endpoint_url": url,
             "query_secrets": credentials.checked_query_secrets(keys, complete=definition.enabled),
+            "body_secrets": credentials.checked_body_secrets(
+                definition.body_secrets, complete=definition.enabled
+            ),
             "auth_config": credentials.checked_auth(
                 definition.auth_type, definition.auth_config, complete=definition.enabled
             ),

@@ -27,7 +27,7 @@ def take_out(url: str, known: Mapping[str, str]) -> tuple[str, dict[str, str]]:
     keys = {}
 
     def mask(label: str, name: str, value: str) -> str:
-        if label not in known and not _is_key(name, value):
+        if label not in known and not is_key(name, value):
             return value
         keys[label] = known.get(label, "") if value == MASK else value
         return MASK
@@ -50,7 +50,7 @@ def may_be_a_word(label: str, value: str) -> bool:
     return bool(is_ticker or (_VAGUE_NAME.fullmatch(label.lower()) and _WORD.fullmatch(value)))
 
 
-def _is_key(name: str, value: str) -> bool:
+def is_key(name: str, value: str) -> bool:
     plain = re.sub(r"[^a-z]|v\d+$", "", name.lower())
     if _SURE_NAME.fullmatch(plain) or _VAGUE_NAME.fullmatch(plain) or _VENDORS_KEY.fullmatch(value):
         return True

@@ -1,5 +1,7 @@
 """cURL commands as tools. They are only read: nothing is run, and no file is opened."""
 
+import re
+
 from deskhand.base.errors import Invalid
 from deskhand.portability.curl.command import read_command
 from deskhand.portability.curl.tool import candidate_for
@@ -7,12 +9,13 @@ from deskhand.portability.curl.words import START, curl_commands
 from deskhand.portability.found import Found, Skipped
 
 MAX_CHARACTERS = 2_000_000
+_PREAMBLE = re.compile(r"#|```|(\$ +)?(export +|set +)?\w+=")
 
 
 def is_curl(text: str) -> bool:
-    """Comments and a Markdown fence may come first."""
+    """Comments, a Markdown fence and the setting of variables may come first."""
     lines = (line.strip() for line in text[:10_000].splitlines())
-    first = next((line for line in lines if line and not line.startswith(("#", "```"))), "")
+    first = next((line for line in lines if line and not _PREAMBLE.match(line)), "")
     return bool(START.match(first))
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.portability.curl.command import Command
+from deskhand.portability.curl.fields import is_variable, real_key
 
 _NOISE = re.compile(
     r"sec-.*|if-.*|accept-(encoding|language)|user-agent|referer|origin|priority|pragma|dnt|te"
@@ -14,23 +15,19 @@ _NOISE = re.compile(
     r"|x-[cx]srf-?token|x-chatwoot-.*"
 )
 _KEY_HEADER = re.compile(r".*(api[-_]?key|token|secret|(access|auth|subscription)[-_]?key)|x-auth")
-KEY_FIELD = re.compile(
-    r"(api|access|auth|app|client)[-_]?(key|token|secret)|key|token|secret|appid", re.IGNORECASE
-)
-_PLACEHOLDER = re.compile(r"\$\{?[A-Z_]+\}?$|\$\(|%\w+%$|[<{\[].*[>}\]]$|(?i:your[-_ ])|[*•.…]{3}")
 
 
-def access_of(command: Command, query: list[tuple[str, str]]) -> JsonObject:
-    """The tool's `auth_type`, `auth_config` and `headers`. Takes a key out of `query`."""
+def access_of(command: Command, query_keys: dict[str, str]) -> JsonObject:
+    """Return `auth_type`, `auth_config` and `headers`. May take a key out of `query_keys`."""
     headers = {name: value for name, value in command.headers.items() if _matters(name, value)}
     if _take(headers, "cookie"):
         command.notes.append("Its cookies are left out, since they belong to one person's login.")
-    kind, config = _auth(command.user, headers, query)
+    kind, config = _auth(command.user, headers, query_keys)
     secrets = [value for key, value in config.items() if key not in ("name", "location")]
-    if any(_PLACEHOLDER.match(value) for value in secrets):
+    if any(value and not real_key(value) for value in secrets) or not any(secrets):
         config = {key: config[key] for key in ("name", "location") if key in config}
     for name, value in headers.items():
-        if _PLACEHOLDER.match(value):
+        if is_variable(value) or (_KEY_HEADER.fullmatch(name.lower()) and not real_key(value)):
             command.notes.append(f"The header {name} holds a placeholder. Put in its real value.")
     return {"auth_type": kind, "auth_config": config, "headers": headers}
 
@@ -47,7 +44,7 @@ def _take(headers: dict[str, str], wanted: str) -> str:
 
 
 def _auth(
-    user: str | None, headers: dict[str, str], query: list[tuple[str, str]]
+    user: str | None, headers: dict[str, str], query_keys: dict[str, str]
 ) -> tuple[str, dict[str, str]]:
     if authorization := _take(headers, "authorization"):
         scheme, _, token = authorization.partition(" ")
@@ -55,7 +52,7 @@ def _auth(
             return "bearer", {"token": token.strip()}
         user = _basic_pair(token.strip()) if scheme.lower() == "basic" else None
         if user is None:
-            is_missing = _PLACEHOLDER.match(token) and scheme.lower() != "basic"
+            is_missing = token and not real_key(token) and scheme.lower() != "basic"
             return "api_key", {"name": "Authorization", "key": "" if is_missing else authorization}
     if user is not None:
         username, _, password = user.partition(":")
@@ -63,15 +60,14 @@ def _auth(
     for name in headers:
         if _KEY_HEADER.fullmatch(name.lower()):
             return "api_key", {"name": name, "key": headers.pop(name)}
-    for name, value in query:
-        if KEY_FIELD.fullmatch(name):
-            query.remove((name, value))
-            return "api_key", {"name": name, "key": value, "location": "query"}
+    if len(query_keys) == 1:
+        name, key = query_keys.popitem()
+        return "api_key", {"name": name, "key": key, "location": "query"}
     return "none", {}
 
 
 def _basic_pair(token: str) -> str | None:
-    if _PLACEHOLDER.match(token):
+    if not real_key(token):
         return token
     with suppress(ValueError):
         if ":" in (pair := base64.b64decode(token, validate=True).decode()):

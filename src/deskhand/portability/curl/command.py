@@ -48,6 +48,8 @@ def _options(words: Iterator[str]) -> Iterator[tuple[str, str]]:
         if word.startswith("--"):
             name, equals, value = word[2:].partition("=")
             yield name, next(words, "") if name in _WITH_VALUE and not equals else value
+        elif word.startswith(("\N{EN DASH}", "\N{EM DASH}")):
+            raise Invalid(f"{word[:30]} begins with a long dash. Type - or -- in its place.")
         elif not word.startswith("-"):
             yield "url", word
         else:

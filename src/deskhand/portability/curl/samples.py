@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from deskhand.base.jsontext import JsonObject, compact_json, parse_json
+from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.portability.curl.fields import is_variable
 from deskhand.portability.naming import free_name
 
-# Digits with a leading zero, or very many, are a postcode or a phone number.
-_TYPED = re.compile(r"true|false|-?(0|[1-9][0-9]{0,8})(\.[0-9]{1,9})?")
+_AMOUNT = re.compile(r"amount|price|total|weight|cost|betrag|preis|gewicht", re.IGNORECASE)
+_KIND = re.compile(r"type|typ|kind|mode|report|service|v", re.IGNORECASE)
+_WORD = re.compile(r"[A-Za-z][A-Za-z_./-]{0,59}")
 _PRIVATE = re.compile(r"pass|secret|token|key|card|cvc|iban|\bpin", re.IGNORECASE)
 _LIQUID_WORDS = {"true", "false", "nil", "null", "empty", "blank", "and", "or", "not", "contains"}
 _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
@@ -19,15 +21,20 @@ _MAX_EXAMPLE = 60
 class Parameters:
     properties: JsonObject = field(default_factory=dict)
     required: list[str] = field(default_factory=list)
+    fixed: JsonObject = field(default_factory=dict)  # no parameters, but sent with them
+    words: list[str] = field(default_factory=list)  # samples that may choose what the API does
 
     def add(self, name: str, sample: Any, *, required: bool = True) -> None:
+        is_telling = _WORD.fullmatch(str(sample)) or _KIND.fullmatch(name)
+        if is_telling and type(sample) in (str, int) and _example(name, sample):
+            self.words.append(str(sample))
         self.properties[name] = _schema_of(name, sample)
         if required and sample is not None:
             self.required.append(name)
 
     def variable(self, name: str, sample: Any) -> str:
         """Adds a parameter under a name that a template can use."""
-        name = free_name(name, self.properties.keys() | _LIQUID_WORDS, "A-Za-z0-9_")
+        name = free_name(name, {*self.properties, *self.fixed, *_LIQUID_WORDS}, "A-Za-z0-9_")
         self.add(name, sample)
         return name
 
@@ -36,11 +43,11 @@ class Parameters:
         return {"type": "object", "properties": self.properties, "required": self.required}
 
 
-def typed_fields(pairs: list[tuple[str, str]]) -> JsonObject:
-    """A repeated name is a list."""
+def text_fields(pairs: list[tuple[str, str]]) -> JsonObject:
+    """Read a query or a form. Digits stay text, as they may be a postcode. A repeat is a list."""
     lists: dict[str, list[Any]] = {}
     for name, text in pairs:
-        lists.setdefault(name, []).append(parse_json(text) if _TYPED.fullmatch(text) else text)
+        lists.setdefault(name, []).append({"true": True, "false": False}.get(text, text))
     return {name: each if len(each) > 1 else each[0] for name, each in lists.items()}
 
 
@@ -55,7 +62,13 @@ def _schema_of(name: str, sample: Any) -> JsonObject:
         return {"type": "array", "items": _schema_of(name, sample[0]) if alike else {}}
     if sample is None:
         return {}
+    # A sample of 15 euros must not rule out 15.50.
+    kind = "number" if type(sample) is int and _AMOUNT.search(name) else _TYPES[type(sample)]
+    example = _example(name, sample)
+    return {"type": kind} | ({"description": f"For example: {example}"} if example else {})
+
+
+def _example(name: str, sample: Any) -> str:
     example = compact_json(sample)
-    if sample == "" or len(example) > _MAX_EXAMPLE or _PRIVATE.search(name):
-        return {"type": _TYPES[type(sample)]}
-    return {"type": _TYPES[type(sample)], "description": f"For example: {example}"}
+    is_shown = sample != "" and len(example) <= _MAX_EXAMPLE and not is_variable(sample)
+    return example if is_shown and not _PRIVATE.search(name) else ""

@@ -3,35 +3,45 @@
 import json
 import re
 from collections.abc import Collection
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, parse_json
-from deskhand.portability.curl.auth import KEY_FIELD, access_of
+from deskhand.portability.curl.auth import access_of
 from deskhand.portability.curl.command import Command
-from deskhand.portability.curl.samples import Parameters, typed_fields
-from deskhand.portability.found import Candidate
+from deskhand.portability.curl.fields import is_fixed, is_optional, is_tracking, take_credentials
+from deskhand.portability.curl.samples import Parameters, text_fields
+from deskhand.portability.found import NO_DESCRIPTION, Candidate
 from deskhand.portability.naming import free_name, short_title
+from deskhand.tools import placeholders, url_keys
+from deskhand.tools.http.redaction import is_credential
 from deskhand.tools.parameters import MAX_PARAMETERS
 
-_PLACE = re.compile(r"(?:\{([\w-]+)\}|<([\w-]+)>|:([A-Za-z_]\w*))(\.\w+)?")
-_SAMPLE_ID = re.compile(r"[0-9]+|.*[0-9]{3}.*|.*\{.*")
+_SAMPLE_ID = re.compile(r"[0-9]+|.*[0-9]{3}.*|[A-Z]{4,}")
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
+# Postman's {{id}}, and the ISSUE_NUMBER of many docs.
+_VARIABLE = re.compile(r"\{\{\s*([\w-]+)\s*\}\}|(?<=/)([A-Z]+(?:_[A-Z]+)+)(?=/|$)")
+_ENCODED_BRACKET = re.compile(r"%(7[BD]|3[CE])", re.IGNORECASE)
+_UNQUOTED_VARIABLE = re.compile(r'"(?:[^"\\]|\\.)*+"|(\$\{?\w+\}?|\{\{\w+\}\}|<[\w -]+>)')
+_FORMALITIES = ("jsonrpc", "query", "format", "output", "alt", "version", "api-version")
 
 
 def candidate_for(command: Command, taken: Collection[str]) -> Candidate:
-    url = _split(command.url)
+    url, reader = _split(command.url), _Reader(command)
     if url.username is not None:
         command.user = f"{unquote(url.username)}:{unquote(url.password or '')}"
-    pairs = parse_qsl("&".join([url.query, *command.query]), keep_blank_values=True)
-    values, parameters = access_of(command, pairs), Parameters()
-    values |= _body(command, parameters)
-    address = f"{url.scheme}://{url.netloc.rpartition('@')[2]}"
-    address += "/".join(_segment(each, parameters, command) for each in url.path.split("/"))
-    address += _query(_few(typed_fields(pairs)), parameters, command)
-    name = f"{command.method} {url.path or '/'}"
-    # With the host in it, the same path of another API does not replace this tool.
+    pieces = [each for each in "&".join([url.query, *command.query]).split("&") if each]
+    pairs = parse_qsl("&".join(each for each in pieces if "=" in each), keep_blank_values=True)
+    query = _few(text_fields([pair for pair in pairs if not is_tracking(pair[0])]))
+    keys = take_credentials(query)
+    values = access_of(command, keys) | reader.body()
+    address = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{reader.path(url.path)}"
+    written = [quote(unquote(each), safe="/") for each in pieces if "=" not in each]  # as `?wsdl`
+    written += reader.query(query) + [f"{quote(name, safe='')}={url_keys.MASK}" for name in keys]
+    purpose = [str(each) for name, each in reader.fixed.items() if name not in _FORMALITIES]
+    name = " ".join([command.method, url.path or "/", *purpose])
     site = (url.hostname or "").split(".")[-2:][0]
     words = f"{site if site[:1].isalpha() else ''} {name}".lower()
     values |= {
@@ -39,21 +49,127 @@ def candidate_for(command: Command, taken: Collection[str]) -> Candidate:
         "title": short_title(name),
         "description": f"Sends {name} to {url.hostname}.",
         "http_method": command.method,
-        "endpoint_url": address,
-        "parameters": parameters.schema,
+        "endpoint_url": f"{address}?{'&'.join(written)}" if written else address,
+        "query_secrets": {quote(name, safe=""): quote(key, safe="") for name, key in keys.items()},
+        "parameters": reader.parameters.schema,
         "send_chat_id": False,
     }
-    notes = [*command.notes, "It has no description. Add one that says when to use it."]
-    return Candidate(name, values, notes)
+    headers = [text for key, text in values["headers"].items() if not is_credential(key, text)]
+    traits = (*reader.parameters.words, *reader.fixed.values(), *sorted(headers))
+    notes = [*command.notes, NO_DESCRIPTION]
+    return Candidate(name, values, notes, traits=traits)
+
+
+@dataclass
+class _Reader:
+    """Turns the parts of one request into templates and parameters."""
+
+    command: Command
+    parameters: Parameters = field(default_factory=Parameters)
+    fixed: dict[str, str] = field(default_factory=dict)
+
+    def path(self, path: str) -> str:
+        variables: dict[str, str] = {}
+
+        def replace(written: str, name: str) -> str:
+            if written[0] == "$" and "{" not in written and name.islower() and "_" not in name:
+                return written  # as OData's /$count
+            if name not in variables:
+                variables[name] = self.parameters.variable(name, "")
+            if url_keys.is_key(name, ""):
+                self._note(f"The model would fill in {name}. If it is a key, put in the real one.")
+            return f"\0{variables[name]}\0"
+
+        path = _ENCODED_BRACKET.sub(lambda found: unquote(found[0]), path.replace("\0", ""))
+        path = _VARIABLE.sub(r"{\1\2}", path).replace("{{", "%7B%7B").replace("{%", "%7B%")
+        pieces = placeholders.replace_in_url(f"//{path}", replace)[len("//") :].split("\0")
+        for segment in "/".join(pieces[::2]).split("/"):
+            if _SAMPLE_ID.fullmatch(segment[:100]):
+                self._note(f"{segment} stays fixed in the address. If it varies, write :id.")
+        pieces[::2] = (quote(each, safe="/%!$&'()*+,;=:@") for each in pieces[::2])
+        pieces[1::2] = map(placeholders.as_liquid, pieces[1::2])
+        return "".join(pieces)
+
+    def query(self, fields: JsonObject) -> list[str]:
+        """Return the pairs to write into the URL. The others travel as automatic arguments."""
+        automatic = self.command.method in ("GET", "DELETE") and not self.command.data
+        fixed, written = self._take_fixed(fields, in_query=True), []
+        for name, sample in fields.items():
+            if automatic and _PLAIN_NAME.fullmatch(name) and name not in self.parameters.properties:
+                self.parameters.add(name, sample, required=not is_optional(name, sample))
+                continue
+            key, variable = quote(name, safe=""), self.parameters.variable(name, sample)
+            repeat = f" | join: '&{key}='" if isinstance(sample, list) else ""
+            written.append(f"{key}={{{{ {variable}{repeat} }}}}")
+        return [f"{quote(k, safe='')}={quote(v, safe='/:')}" for k, v in fixed.items()] + written
+
+    def body(self) -> JsonObject:
+        if not (text := "&".join(self.command.data).strip()):
+            return {}
+        if self.command.method == "GET":
+            raise Invalid("It is a GET request with a body, which tools do not send.")
+        is_json = text.startswith(("{", "["))
+        if not is_json and not re.match(r"[\w.%$:+\[\]-]+=", text):
+            raise Invalid("Its body is neither JSON nor a form.")
+        sample = _json(text) if is_json else text_fields(parse_qsl(text, keep_blank_values=True))
+        if isinstance(sample, list):
+            items = self.parameters.variable("items", sample)
+            return {"request_template": placeholders.as_liquid(items)}
+        keys = take_credentials(_few(sample))
+        for name in keys:
+            self._note(f"{name} is stored as a credential, and the model is not asked for it.")
+        fixed = self._take_fixed(sample, in_query=False)
+        values = self._json_body(sample, fixed) if is_json else self._form(sample, fixed)
+        return values | {"body_secrets": keys}
+
+    def _json_body(self, sample: JsonObject, fixed: dict[str, str]) -> JsonObject:
+        is_plain = all(map(_PLAIN_NAME.fullmatch, sample))
+        if is_plain and not fixed and self.command.method != "DELETE":
+            for name, value in sample.items():
+                self.parameters.add(name, value)
+            return {}
+        members = [f"{_inert(name)}: {_inert(value)}" for name, value in fixed.items()]
+        for name, value in sample.items():
+            variable = self.parameters.variable(name, value)
+            members.append(f"{_inert(name)}: {placeholders.as_liquid(variable)}")
+        return {"request_template": f"{{ {', '.join(members)} }}"}
+
+    def _form(self, sample: JsonObject, fixed: dict[str, str]) -> JsonObject:
+        if self.command.method == "DELETE":
+            raise Invalid("It is a DELETE request with a form, which tools do not send.")
+        self.parameters.fixed = {name: {"constant": value} for name, value in fixed.items()}
+        # Plain names come first, so that a mapped one does not take the place of one.
+        for name in filter(_PLAIN_NAME.fullmatch, sample):
+            self.parameters.add(name, sample[name])
+        placement = {
+            self.parameters.variable(name, value): {"in": "body", "name": name}
+            for name, value in sample.items()
+            if not _PLAIN_NAME.fullmatch(name)
+        }
+        return {"body_format": "form", "placement": placement, "bound": self.parameters.fixed}
+
+    def _take_fixed(self, fields: JsonObject, *, in_query: bool) -> dict[str, str]:
+        names = [name for name in fields if is_fixed(name, fields, in_query=in_query)]
+        fixed = {name: fields.pop(name) for name in names}
+        self.fixed |= fixed
+        for name in fixed:
+            self._note(f"{name} is always sent as it is here. If it varies, write <{name}>.")
+        return fixed
+
+    def _note(self, note: str) -> None:
+        self.command.notes.append(note)
 
 
 def _split(url: str) -> SplitResult:
     if url.startswith(("$", "{", "<")):
         raise Invalid("Its address starts with a variable. Put in the real address.")
     try:
-        return urlsplit(url if "://" in url else f"https://{url}")
+        parts = urlsplit(url if "://" in url else f"https://{url}")
     except ValueError:
         raise Invalid("Its address cannot be read.") from None
+    if set(parts.netloc.rpartition("@")[2]) & set("${<"):
+        raise Invalid("Its host has a variable in it. Put in the real address.")
+    return parts
 
 
 def _few(fields: JsonObject) -> JsonObject:
@@ -62,65 +178,11 @@ def _few(fields: JsonObject) -> JsonObject:
     return fields
 
 
-def _segment(segment: str, parameters: Parameters, command: Command) -> str:
-    if place := _PLACE.fullmatch(unquote(segment)):
-        name = parameters.variable(place[1] or place[2] or place[3], "")
-        return f"{{{{ {name} }}}}{place[4] or ''}"
-    if _SAMPLE_ID.fullmatch(segment[:100]):
-        command.notes.append(f"{segment} stays fixed in the address. If it varies, write :id.")
-    return quote(segment, safe="%!$&'()*+,;=:@")
+def _json(text: str) -> Any:
+    """Docs and Postman leave the quotes off a variable that stands for a number."""
+    return parse_json(_UNQUOTED_VARIABLE.sub(lambda found: "1.0" if found[1] else found[0], text))
 
 
-def _query(fields: JsonObject, parameters: Parameters, command: Command) -> str:
-    """What can travel as an automatic argument does, because that may be left out."""
-    automatic = command.method in ("GET", "DELETE") and not command.data
-    written = []
-    for name, sample in fields.items():
-        if automatic and _PLAIN_NAME.fullmatch(name) and name not in parameters.properties:
-            parameters.add(name, sample, required=False)
-            continue
-        key, variable = quote(name, safe=""), parameters.variable(name, sample)
-        repeat = f" | join: '&{key}='" if isinstance(sample, list) else ""
-        written.append(f"{key}={{{{ {variable}{repeat} }}}}")
-    return f"?{'&'.join(written)}" if written else ""
-
-
-def _body(command: Command, parameters: Parameters) -> JsonObject:
-    if not (text := "&".join(command.data).strip()):
-        return {}
-    if command.method == "GET":
-        raise Invalid("It is a GET request with a body, which tools do not send.")
-    sample, values = _sample(text)
-    if isinstance(sample, list):
-        return {"request_template": f"{{{{ {parameters.variable('items', sample)} }}}}"}
-    for name in filter(KEY_FIELD.fullmatch, _few(sample)):
-        command.notes.append(f"{name} looks like a credential, which the model cannot know.")
-    if values and command.method == "DELETE":
-        raise Invalid("It is a DELETE request with a form, which tools do not send.")
-    if values or (command.method != "DELETE" and all(map(_PLAIN_NAME.fullmatch, sample))):
-        # Plain names come first, so that a mapped one does not take the place of one.
-        for name in filter(_PLAIN_NAME.fullmatch, sample):
-            parameters.add(name, sample[name])
-        placement = {
-            parameters.variable(name, value): {"in": "body", "name": name}
-            for name, value in sample.items()
-            if not _PLAIN_NAME.fullmatch(name)
-        }
-        return values | {"placement": placement}
-    members = (
-        f"{_inert_key(name)}: {{{{ {parameters.variable(name, value)} }}}}"
-        for name, value in sample.items()
-    )
-    return {"request_template": f"{{ {', '.join(members)} }}"}
-
-
-def _sample(text: str) -> tuple[Any, JsonObject]:
-    if text.startswith(("{", "[")):
-        return parse_json(text), {}
-    if not re.match(r"[\w.%$:+\[\]-]+=", text):
-        raise Invalid("Its body is neither JSON nor a form.")
-    return typed_fields(parse_qsl(text, keep_blank_values=True)), {"body_format": "form"}
-
-
-def _inert_key(name: str) -> str:
-    return json.dumps(name).replace("{", "\\u007b")
+def _inert(text: str) -> str:
+    """Return a JSON string that holds no Liquid."""
+    return re.sub(r"\{(?=[{%])", r"\\u007b", json.dumps(text, ensure_ascii=False))

@@ -21,12 +21,15 @@ _PIECE = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _ANSI = re.compile(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|[0-7]{1,3}|.)", re.DOTALL)
+_STRAIGHT = str.maketrans("\u201c\u201d\u201e\u2018\u2019", '"""\'\'')
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "'": "'", '"': '"'}
 
 
 def curl_commands(text: str) -> Iterator[list[str]]:
     """The words after each `curl`. Other commands, such as a `| jq`, are passed over."""
     text = text.replace("\r\n", "\n")
+    if not re.search(r"""\s['"]""", text):  # a blog or a word processor has curled the quotes
+        text = text.translate(_STRAIGHT)
     if _IS_CMD.search(text):
         text = re.sub(r"\^(?:[ \t]*\n\n?|(.))", lambda found: found[1] or "", text)
     for words in _commands(text):

@@ -21,8 +21,7 @@ def read_openapi(document: JsonObject, base_url: str | None) -> Found:
         try:
             found.candidates.append(candidate(operation, slug, shapes, base_url))
         except Invalid as error:
-            where = f" ({error.field})" if error.field else ""
-            found.skipped.append(Skipped(operation.name, error.message + where))
+            found.skipped.append(Skipped(operation.name, error.explanation))
     for name in as_object(document.get("webhooks")):
         found.skipped.append(Skipped(name, "It is a webhook: the API sends it to you."))
     if not found.candidates and not found.skipped:

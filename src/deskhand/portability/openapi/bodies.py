@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
-from deskhand.portability.openapi.document import Operation, as_object, as_text
+from deskhand.portability.openapi.document import Operation, as_object, as_text, is_true
 from deskhand.portability.openapi.inputs import Argument, argument, style_of
 from deskhand.portability.openapi.shapes import Shapes
 from deskhand.tools.parameters import MAX_PARAMETERS
@@ -28,7 +28,7 @@ def body_of(operation: Operation, shapes: Shapes, notes: list[str]) -> Body:
     if not content and not in_form:
         return Body()
     if operation.method == "GET":
-        if any(each.get("required") is True for each in [described, *in_form]):
+        if any(is_true(each.get("required")) for each in [described, *in_form]):
             raise Invalid("It needs a body, and a GET request has none.")
         schemas = (as_object(media).get("schema") for media in content.values())
         if in_form or any(shapes.of(schema).properties for schema in schemas):
@@ -49,7 +49,7 @@ def body_of(operation: Operation, shapes: Shapes, notes: list[str]) -> Body:
         return Body(media_type, fields)
     if shape.plain.get("type") == "object" and shape.keywords.get("additionalProperties") is False:
         return Body(media_type)
-    required = described.get("required") is True or bool(shape.required)
+    required = is_true(described.get("required")) or bool(shape.required)
     whole = Argument("body", media.get("schema"), required, {"in": "body", "whole": True})
     return Body(media_type, [whole])
 
@@ -88,5 +88,5 @@ def _field_place(encoding: JsonObject) -> JsonObject:
 
 
 def _unsupported(offered: list[str]) -> Invalid:
-    named = " or ".join(offered)[:200]
+    named = ", ".join(offered)[:200]
     return Invalid(f"Its body is {named}, and a tool sends only JSON or a URL-encoded form.")

@@ -6,7 +6,7 @@ from deskhand.portability.found import Candidate
 from deskhand.portability.openapi import naming
 from deskhand.portability.openapi.bodies import FORM, JSON, body_of
 from deskhand.portability.openapi.cutting import Cutter
-from deskhand.portability.openapi.document import Operation
+from deskhand.portability.openapi.document import Operation, is_true
 from deskhand.portability.openapi.inputs import Argument, arguments_of, undeclared_auth
 from deskhand.portability.openapi.security import Auth, auth_of
 from deskhand.portability.openapi.servers import path_of, server_of, url_template
@@ -21,7 +21,7 @@ def candidate(operation: Operation, slug: str, shapes: Shapes, base_url: str | N
     """Raises Invalid with the reason to skip it."""
     if operation.method not in _METHODS:
         raise Invalid(f"A tool cannot use the method {operation.method}.")
-    notes = ["The API marks it as deprecated."] if operation.own.get("deprecated") is True else []
+    notes = ["The API marks it as deprecated."] if is_true(operation.own.get("deprecated")) else []
     server = server_of(operation, base_url)
     auth = auth_of(operation, server)
     if auth.kind == "none":

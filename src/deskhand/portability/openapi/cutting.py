@@ -10,6 +10,8 @@ from typing import Any
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.portability.openapi.document import is_true
+from deskhand.portability.openapi.keywords import unreadable_limits
 from deskhand.portability.openapi.shapes import Shape, Shapes
 
 BUDGET = 12_000  # characters of JSON
@@ -23,6 +25,7 @@ _SPENT = f"To keep within {BUDGET:,} characters, optional fields are left out fr
 _BARE = f"Not described further, as the parameters would pass {BUDGET:,} characters"
 _CYCLE = "Not described further, as it contains itself"
 _DEEP = f"Not described further, as it lies more than {MAX_DEPTH} levels deep"
+_LIMIT = "A limit that is not a number is left out"
 _CHOICES = "The list of choices is too long, and is left out"
 
 
@@ -54,7 +57,7 @@ class Cutter:
         for reason, paths in self._cuts.items():
             more = len(paths) - _NAMED_IN_A_NOTE
             named = ", ".join(list(paths)[:_NAMED_IN_A_NOTE])
-            notes.append(f"{reason}: {named}" + (f" and {more:,} more." if more > 0 else "."))
+            notes.append(f"{reason}: {named}" + (f" (+{more:,})." if more > 0 else "."))
         return notes
 
     def _add_required(self, shape: Shape, part: JsonObject, at: _Position) -> None:
@@ -76,7 +79,7 @@ class Cutter:
 
     def _add(self, name: str, parent: Shape, part: JsonObject, at: _Position) -> bool:
         shape = self._shapes.of(parent.properties[name])
-        if shape.keywords.get("readOnly") is True:
+        if is_true(shape.keywords.get("readOnly")):
             return False
         self._used += len(name) * (2 if name in parent.required else 1)
         part.setdefault("properties", {})[name] = self._write(shape, at.below(parent, name))
@@ -87,6 +90,8 @@ class Cutter:
         if reason := self._reason_to_stop(shape, at):
             self._cut(reason, at.path)
             part = {"type": part["type"]} if "type" in part else {}
+        if unreadable_limits(shape.keywords):
+            self._cut(_LIMIT, at.path)
         if len(compact_json(part.get("enum", [])[:_MAX_CHOICES])) > _MAX_CHOICES:
             self._cut(_CHOICES, at.path)
             del part["enum"]
@@ -123,7 +128,7 @@ class Cutter:
                 return
             branches.append(child(branch))
         if branches and all(branches):
-            nullable = shape.keywords.get("nullable") is True
+            nullable = is_true(shape.keywords.get("nullable"))
             part["anyOf"] = [*branches, {"type": "null"}] if nullable else branches
 
     def _cut(self, reason: str, path: str) -> None:

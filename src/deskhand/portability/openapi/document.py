@@ -23,6 +23,11 @@ def as_text(value: Any) -> str:
     return str(value).strip() if type(value) in (str, int, float) else ""
 
 
+def is_true(value: Any) -> bool:
+    """Some generators put every value in quotes."""
+    return value is True or value == "true"
+
+
 class Document:
     def __init__(self, root: JsonObject) -> None:
         version = as_text(root.get("openapi") or root.get("swagger"))

@@ -8,7 +8,7 @@ from typing import Any
 from deskhand.base.errors import Invalid
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject
-from deskhand.portability.openapi.document import Operation, as_object, as_text
+from deskhand.portability.openapi.document import Operation, as_object, as_text, is_true
 from deskhand.portability.openapi.security import Auth, api_key
 from deskhand.portability.openapi.servers import VARIABLE, path_of
 from deskhand.tools.placement import Place, check_place, wire_key
@@ -29,7 +29,7 @@ def undeclared_auth(operation: Operation) -> Auth | None:
     """Many descriptions list their key as a parameter, which the model could never fill."""
     for parameter in operation.parameters():
         location, name = parameter["in"], parameter["name"]
-        is_needed = parameter.get("required") is True and location in ("header", "query")
+        is_needed = is_true(parameter.get("required")) and location in ("header", "query")
         if is_needed and _CREDENTIAL.fullmatch(wire_key("header", name)[1]):
             return api_key(location, name)
     return None
@@ -68,7 +68,7 @@ def argument(operation: Operation, parameter: JsonObject, location: str) -> Argu
         place |= style_of(parameter)
     beside = {key: parameter[key] for key in ("description", "example") if parameter.get(key)}
     described = {"allOf": [schema], "readOnly": False, **beside}
-    return Argument(parameter["name"], described, parameter.get("required") is True, place)
+    return Argument(parameter["name"], described, is_true(parameter.get("required")), place)
 
 
 def style_of(described: JsonObject) -> JsonObject:

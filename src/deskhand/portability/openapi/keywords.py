@@ -1,10 +1,11 @@
 """A schema's own keywords, from any version of OpenAPI into JSON Schema 2020-12."""
 
 from contextlib import suppress
+from typing import Any
 
 from deskhand.base.errors import Invalid
-from deskhand.base.jsontext import JsonObject
-from deskhand.portability.openapi.document import as_list, as_text
+from deskhand.base.jsontext import JsonObject, parse_json
+from deskhand.portability.openapi.document import as_list, as_text, is_true
 from deskhand.portability.openapi.naming import shortened
 from deskhand.tools import patterns
 
@@ -13,10 +14,10 @@ _MAX_EXAMPLE = 100
 _TYPES = ("string", "number", "integer", "boolean", "array", "object", "null")
 _COUNTS = ("minLength", "maxLength", "minItems", "maxItems")
 _BOUNDS = {"minimum": "exclusiveMinimum", "maximum": "exclusiveMaximum"}
+_LIMITS = (*_COUNTS, *_BOUNDS, *_BOUNDS.values(), "multipleOf")
 KEPT = frozenset(
     {"type", "description", "format", "pattern", "enum", "const", "default", "example"}
-    | {"nullable", "x-nullable", "readOnly", "items", "additionalProperties", "multipleOf"}
-    | {*_COUNTS, *_BOUNDS, *_BOUNDS.values()}
+    | {"nullable", "x-nullable", "readOnly", "items", "additionalProperties", *_LIMITS}
 )
 
 
@@ -24,9 +25,10 @@ def plain_keywords(given: JsonObject, implied_type: str | None) -> JsonObject:
     """Without children, and without what is malformed."""
     named = as_list(given.get("type")) or [given.get("type") or implied_type]
     types = [name for name in _TYPES if name in named]
-    nullable = given.get("nullable") is True or given.get("x-nullable") is True
+    nullable = is_true(given.get("nullable")) or is_true(given.get("x-nullable"))
     if nullable and types and "null" not in types:
         types.append("null")
+    given = _unquoted(given, types)
     plain: JsonObject = {"type": types[0] if len(types) == 1 else types} if types else {}
     if description := _description(given):
         plain["description"] = description
@@ -43,6 +45,29 @@ def plain_keywords(given: JsonObject, implied_type: str | None) -> JsonObject:
             patterns.compiled(pattern)
             plain["pattern"] = pattern
     return plain | _limits(given)
+
+
+def unreadable_limits(given: JsonObject) -> bool:
+    """Return whether a limit is there that is no number, and so is not kept."""
+    values = (_from_text(given[key]) for key in _LIMITS if given.get(key) is not None)
+    return any(type(each) not in (int, float, bool) for each in values)
+
+
+def _unquoted(given: JsonObject, types: list[str]) -> JsonObject:
+    """Read numbers and truth values that stand in quotes, where no text can be meant."""
+    read = {key: _from_text(given[key]) for key in _LIMITS if key in given}
+    if {"integer", "number", "boolean"} & set(types) and "string" not in types:
+        read |= {key: _from_text(given[key]) for key in ("default", "const") if key in given}
+        read["enum"] = list(map(_from_text, as_list(given.get("enum"))))
+    return given | read
+
+
+def _from_text(value: Any) -> Any:
+    if isinstance(value, str):
+        with suppress(Invalid):
+            if type(read := parse_json(value)) in (int, float, bool):
+                return read
+    return value
 
 
 def _description(given: JsonObject) -> str:

@@ -8,6 +8,7 @@ from deskhand.base.errors import Invalid
 from deskhand.portability.openapi.document import Operation, as_object, as_text
 
 VARIABLE = re.compile(r"\{([^{}]+)\}")
+_COLON_VARIABLE = re.compile(r"(?<=/):([A-Za-z_][\w-]*)(?=/|$|\.\w+$)")
 _ABSOLUTE = re.compile(r"https?://[^/?#{}\s]+(?P<path>/[^?#{}]*)?", re.IGNORECASE)
 _GIVE_ONE = "Give a base URL, such as https://api.example.com."
 
@@ -36,8 +37,9 @@ def server_of(operation: Operation, base_url: str | None) -> str:
 
 
 def path_of(operation: Operation) -> str:
-    """A fragment only serves to describe one route twice."""
-    return "/" + operation.path.partition("#")[0].removeprefix("/")
+    """A fragment only serves to describe one route twice. `/:id` is a slip for `/{id}`."""
+    path = "/" + operation.path.partition("#")[0].removeprefix("/")
+    return _COLON_VARIABLE.sub(r"{\1}", path)
 
 
 def url_template(server: str, path: str, parameters: Mapping[str, str]) -> str:

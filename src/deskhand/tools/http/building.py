@@ -2,12 +2,13 @@
 
 import secrets
 from typing import Any
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, unquote_plus
 from uuid import UUID
 
 from deskhand.base.egress import OutboundRequest
-from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 from deskhand.tools.compiled import CHAT_ID
+from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.http import styles
 from deskhand.tools.http.headers import request_headers
 from deskhand.tools.http.placing import Placed
@@ -37,6 +38,8 @@ def build_request(
         query = [pair for pair in query if pair[0] != name]
         query += styles.plain_pairs(name, definition.auth_config["key"])
     text = compiled.body.render(values) if compiled.body else _automatic_body(tool, placed)
+    if definition.body_secrets:
+        text = _with_secrets(text, definition)
     body = None if text is None else text.encode()
     return OutboundRequest(
         definition.http_method,
@@ -60,6 +63,26 @@ def _automatic_body(tool: ReadyTool, placed: Placed) -> str | None:
     for _, value, place in fields:
         if place and place.whole:
             content = value
+    return compact_json(content)
+
+
+def _with_secrets(body: str | None, definition: ToolDefinition) -> str:
+    """Add the credentials to a body. Each takes the place of an argument of its name."""
+    if definition.body_format == "form":
+        keys = definition.body_secrets
+        pairs = filter(None, (body or "").split("&"))
+        kept = [each for each in pairs if unquote_plus(each.partition("=")[0]) not in keys]
+        added = [pair for name, key in keys.items() for pair in styles.plain_pairs(name, key)]
+        return "&".join([*kept, styles.written(added)])
+    content = parse_json(body or "{}")
+    for name, key in definition.body_secrets.items():
+        *parents, last = name.replace("]", "").split("[")
+        holder = content
+        for step in parents:
+            holder = holder.setdefault(step, {}) if isinstance(holder, dict) else None
+        if not isinstance(holder, dict):
+            raise RenderError(f"The request body has no object to hold {name}.")
+        holder[last] = key
     return compact_json(content)
 
 

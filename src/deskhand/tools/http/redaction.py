@@ -27,6 +27,7 @@ _SENSITIVE_HEADER = re.compile(
     r"|pass(?:w|phrase|code|\b)|pwd|credential|cookie|session)(?!.*version$)",
     re.I,
 )
+_USER = re.compile(r"(user(_?name)?|login|e?mail)\]?$", re.I)  # which a result may well name
 _LINK = r"https?://[^\s\"<>]+"
 _AUTH_SCHEME = re.compile(r"(bearer|basic|token) ", re.I)
 
@@ -79,6 +80,19 @@ class TraceRedactor(Redactor):
         self._query_keys = url_keys.names_in(definition.query_secrets)
         if config.get("location") == "query":
             self._query_keys.append(quote(config["name"], safe=""))
+        # Found by their field, since a value may be too short to be hidden wherever it stands.
+        self._body_fields = [
+            re.compile(
+                rf'({_escapable(_last_step(name))}(?:":"|=|%5D=|\]=)){_escapable(key)}(?!\w)'
+            )
+            for name, key in definition.body_secrets.items()
+            if key
+        ]
+
+    def text(self, text: str) -> str:
+        for field in self._body_fields:
+            text = field.sub(rf"\1{REDACTED}", text)
+        return super().text(text)
 
     def url(self, url: str) -> str:
         for name in map(re.escape, self._query_keys):
@@ -155,6 +169,7 @@ def credentials(definition: ToolDefinition) -> Iterator[str]:
     for name, value in definition.query_secrets.items():
         if not url_keys.may_be_a_word(name, value):
             yield from (value, unquote(value))
+    yield from (key for name, key in definition.body_secrets.items() if not _USER.search(name))
     yield config.get("token") or config.get("key") or ""
     yield config.get("password") or config.get("username") or ""
     if definition.auth_type == "oauth2":
@@ -162,6 +177,10 @@ def credentials(definition: ToolDefinition) -> Iterator[str]:
     for name, value in (*definition.headers.items(), *secret_headers(definition).items()):
         if is_credential(name, value):
             yield from _with_and_without_scheme(value)
+
+
+def _last_step(name: str) -> str:
+    return name.rpartition("[")[2].rstrip("]")
 
 
 def is_credential(header: str, value: str) -> bool:

@@ -1,11 +1,12 @@
 // The file stays in the browser between the preview and the import, and is sent for each.
-import { clearErrors, showError } from "../shell/forms.js";
-import { load, request } from "../shell/requests.js";
+import { clearErrors, fieldsOf, showError, submit } from "../shell/forms.js";
+import { request } from "../shell/requests.js";
 import { toastOnNextPage } from "../shell/toast.js";
 
 const source = document.getElementById("source");
 const choice = document.getElementById("choice");
 const { text, file, base_url } = source.elements;
+let newest;
 
 function body(fields) {
   const form = new URLSearchParams([...fields, ["base_url", base_url.value]]);
@@ -23,27 +24,59 @@ function onSubmit(form, work) {
   });
 }
 
+const ticked = (rows) => choice.querySelectorAll(`${rows} [name=only]:checked`).length;
+
+/** What the filter hides is not imported, and keeps its tick for when it is shown again. */
+function showChoice() {
+  const button = document.getElementById("import");
+  if (!button) return;
+  const wanted = document.getElementById("filter")?.value.trim().toLowerCase() ?? "";
+  const rows = [...choice.querySelectorAll("[data-search]")];
+  for (const row of rows) {
+    row.hidden = !row.dataset.search.toLowerCase().includes(wanted);
+    for (const box of row.querySelectorAll("input")) box.disabled = row.hidden;
+  }
+  document.getElementById("no-match").hidden = rows.some((row) => !row.hidden);
+  const [count, hidden] = [ticked("li:not([hidden])"), ticked("li[hidden]")];
+  button.textContent = count === 1 ? button.dataset.one : button.dataset.many.replace("{count}", count);
+  button.disabled = !count;
+  const note = document.getElementById("left-out");
+  note.textContent = hidden ? note.dataset.text.replace("{count}", hidden) : "";
+}
+
 onSubmit(source, async () => {
-  choice.replaceChildren();
+  forget();
+  const ticket = newest;
   const { maxMegabytes, tooLarge } = source.dataset;
   if (file.files[0]?.size > maxMegabytes * 2 ** 20) throw new Error(tooLarge);
-  await load(choice, "/console/imports/preview", body([]));
+  const html = await (await request("/console/imports/preview", body([]), { waitForLogin: true })).text();
+  if (ticket !== newest) return;
+  choice.innerHTML = html;
+  showChoice();
   choice.querySelector("h2").focus();
 });
 
 onSubmit(choice, async () => {
-  const answer = await (await request("/console/imports", body(new FormData(choice)))).json();
+  const fields = fieldsOf(choice);
+  const send = (url, options) => fetch(url, { ...options, body: body(fields) });
+  const answer = await submit(choice, "/console/imports", fields, { send });
   toastOnNextPage(answer.toast);
   location.assign(answer.location);
 });
 
+/** What is imported must be what was shown, so a preview goes when its source changes. */
+function forget() {
+  newest = {};
+  choice.replaceChildren();
+}
+
 function takeFile() {
+  forget();
   text.value = "";
   if (file.files.length) source.requestSubmit();
 }
 
-// What is imported must be what was shown.
-source.addEventListener("input", () => choice.replaceChildren());
+source.addEventListener("input", forget);
 text.addEventListener("input", () => (file.value = ""));
 file.addEventListener("change", takeFile);
 document.addEventListener("dragover", (event) => event.preventDefault());
@@ -55,9 +88,8 @@ document.addEventListener("drop", (event) => {
 });
 
 choice.addEventListener("input", ({ target }) => {
-  if (target.id !== "filter") return;
-  const wanted = target.value.toLowerCase();
-  for (const row of choice.querySelectorAll("li")) row.hidden = !row.textContent.toLowerCase().includes(wanted);
+  if (target.name === "overwrite" && target.checked) target.closest("li").querySelector("[name=only]").checked = true;
+  showChoice();
 });
 
 choice.addEventListener("keydown", (event) => {
@@ -66,7 +98,8 @@ choice.addEventListener("keydown", (event) => {
 
 choice.addEventListener("click", ({ target }) => {
   if (target.id !== "tick") return;
-  const boxes = [...choice.querySelectorAll("li:not([hidden]) input")];
-  const ticked = boxes.some((box) => !box.checked);
-  for (const box of boxes) box.checked = ticked;
+  const boxes = [...choice.querySelectorAll("li:not([hidden]) [name=only]")];
+  const all = boxes.some((box) => !box.checked);
+  for (const box of boxes) box.checked = all;
+  showChoice();
 });

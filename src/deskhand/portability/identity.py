@@ -1,0 +1,119 @@
+"""Decides which of the account's tools a file's tool is. Without proof, it is a new one."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.base.secrets import digest
+from deskhand.portability.formats import Format
+from deskhand.portability.found import Candidate
+from deskhand.tools import placeholders, url_keys
+from deskhand.tools.slugs import MAX_SLUG
+from deskhand.tools.stored import StoredTool
+
+_ORIGIN = re.compile(r"\s*[^/]*//[^/?#]*")
+_OUTPUT = re.compile(r"\{\{[^{}]*\}\}")
+
+
+@dataclass(frozen=True)
+class Identity:
+    format: Format
+    name: str  # in the file
+    origin: str
+    route: str  # the method and the URL, without keys and the names of variables
+    source_id: str
+    traits: str  # a digest
+
+
+def identity_of(kind: Format, candidate: Candidate) -> Identity:
+    values = candidate.values
+    url = str(values.get("endpoint_url") or "")
+    route = _route(str(values.get("http_method") or "GET"), url)
+    # A command has no name of its own, so all that it sends must be the same.
+    traits = [sorted(_names(values)), sorted(candidate.traits)] if kind == "curl" else []
+    name = str(values["slug"]) if kind == "captain" else candidate.name
+    origin = split_origin(url)[0].lower()
+    return Identity(kind, name, origin, route, candidate.source_id, digest(compact_json(traits)))
+
+
+def split_origin(url: str) -> tuple[str, str]:
+    found = _ORIGIN.match(url)
+    return (found[0].strip(), url[found.end() :]) if found else ("", url)
+
+
+def match_tools(
+    kind: Format,
+    candidates: Sequence[Candidate],
+    tools: Sequence[StoredTool],
+    imported: Mapping[int, Identity],
+) -> dict[int, StoredTool]:
+    """Return, by a candidate's position, the tool that it is. No tool is matched twice."""
+    identities = [identity_of(kind, each) for each in candidates]
+    matches: dict[int, StoredTool] = {}
+    # Those with a record choose first.
+    for tool in sorted(tools, key=lambda tool: (tool.id not in imported, tool.id)):
+        if tool.definition.mcp and tool.id not in imported:
+            continue
+        route = _route(tool.definition.http_method, tool.definition.url_with_keys)
+        for index, identity in enumerate(identities):
+            if index not in matches and (
+                _was_imported_as(imported[tool.id], route, identity)
+                if tool.id in imported
+                else route == identity.route and _resembles(tool, kind, candidates[index])
+            ):
+                matches[index] = tool
+                break
+    return matches
+
+
+def slugs_for(
+    candidates: Sequence[Candidate], matches: Mapping[int, StoredTool], taken: set[str]
+) -> Iterator[str]:
+    """Yield each candidate's slug: its tool's, else the file's, numbered if that is taken."""
+    wanted = [str(each.values["slug"]) for each in candidates]
+    used = taken | set(wanted)
+    for index, slug in enumerate(wanted):
+        if index in matches:
+            yield matches[index].slug
+        elif slug not in taken:
+            yield slug
+        else:
+            numbered = (f"{slug[: MAX_SLUG - len(str(n)) - 1]}_{n}" for n in count(2))
+            used.add(free := next(each for each in numbered if each not in used))
+            yield free
+
+
+def _was_imported_as(old: Identity, current_route: str, new: Identity) -> bool:
+    if (old.format, old.name, old.traits) != (new.format, new.name, new.traits):
+        return False
+    if old.source_id and new.source_id:
+        if old.source_id != new.source_id:
+            return False
+        if old.origin == new.origin:
+            return True
+    return new.route in (old.route, current_route)
+
+
+def _resembles(tool: StoredTool, kind: Format, candidate: Candidate) -> bool:
+    """Return whether a tool with the same route, and no record of an import, is this one."""
+    values, own = candidate.values, tool.definition
+    if tool.slug != values["slug"] and own.title != values.get("title"):
+        return False
+    if kind != "curl":
+        return True
+    whole = own.model_dump_json()
+    has_traits = all(compact_json(each)[1:-1] in whole for each in candidate.traits)
+    return has_traits and set(tool.compiled.names) == _names(values)
+
+
+def _names(values: JsonObject) -> set[str]:
+    return {*values["parameters"]["properties"], *values.get("bound", ())}
+
+
+def _route(method: str, url: str) -> str:
+    origin, rest = split_origin(url.strip())
+    rest = placeholders.replace_in_url(f"//{rest}", lambda *_: "{{}}")[len("//") :]
+    masked = url_keys.take_out(_OUTPUT.sub("{}", rest), {})[0]
+    return f"{method.strip().upper()} {origin.lower()}{masked}"

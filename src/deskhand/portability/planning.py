@@ -1,0 +1,175 @@
+"""Works out what importing a file would do to an account's tools. No I/O."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from urllib.parse import quote
+
+from deskhand.base.egress import Egress
+from deskhand.base.errors import Invalid
+from deskhand.portability.formats import EXPORTS, Format, read_file
+from deskhand.portability.found import NO_DESCRIPTION, Candidate, Skipped
+from deskhand.portability.identity import identity_of, match_tools, slugs_for
+from deskhand.portability.merging import Incoming, Merged, added, merge, to_remember
+from deskhand.portability.parts import AUTH, is_missing, parts_of, values_of
+from deskhand.portability.records import ImportRecord
+from deskhand.tools.definition import ToolDefinition
+from deskhand.tools.manage import ready_tool
+from deskhand.tools.stored import StoredTool
+
+_SECRET_KEYS = {
+    "bearer": ("token",),
+    "api_key": ("key",),
+    "basic": ("username", "password"),
+    "oauth2": ("client_id", "client_secret"),
+}
+
+
+@dataclass(frozen=True)
+class Choices:
+    dry_run: bool = False
+    base_url: str | None = None
+    only: Sequence[str] = ()
+    credentials: str | None = field(default=None, repr=False)  # KEY, or NAME:SECRET
+    overwrite: Sequence[str] = ()  # the tools in which the file wins over an admin's edits
+    # By id, the revisions that a preview showed. Nothing that it did not show is then changed.
+    seen: Mapping[int, int] | None = None
+
+
+def refusal(name: str, reason: str) -> Invalid:
+    return Invalid(f"Nothing was imported, because of “{name}”: {reason}")
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str  # in the file
+    old: StoredTool | None
+    merged: Merged
+    notes: list[str]
+    record: ImportRecord | None  # None in a dry run
+
+
+@dataclass(frozen=True)
+class Plan:
+    format: Format
+    steps: list[Step]
+    skipped: list[Skipped]
+
+
+@dataclass(frozen=True)
+class _Item:
+    candidate: Candidate
+    slug: str
+    old: StoredTool | None
+
+
+@dataclass(frozen=True)
+class Planner:
+    choices: Choices
+    tools: Sequence[StoredTool]
+    records: Mapping[int, ImportRecord]
+    egress: Egress
+
+    def plan(self, data: bytes) -> Plan:
+        choices = self.choices
+        kind, found = read_file(data, (choices.base_url or "").strip() or None)
+        items, skipped = self._items(kind, found.candidates), found.skipped
+        overwritten = _named(items, choices.overwrite, "overwrite")
+        if choices.only:
+            skipped = [each for each in skipped if each.name in choices.only]
+            chosen = _named(items, list({*choices.only} - {s.name for s in skipped}), "only")
+            items = [each for each in items if each.slug in chosen]
+        steps: dict[str, Step] = {}
+        broken = []
+        for item in items:
+            try:
+                if item.slug in steps:
+                    raise Invalid(f"The file has another tool named {item.slug}.")
+                steps[item.slug] = self._step(kind, item, overwrite=item.slug in overwritten)
+            except Invalid as error:
+                broken.append(Skipped(item.candidate.name, error.explanation))
+        # Nobody expects all of a large API. One's own list, or one's choice, must arrive whole.
+        must_be_whole = choices.only or not steps or kind == "curl"
+        missed = skipped + broken if must_be_whole else [] if kind == "openapi" else broken
+        if missed and not choices.dry_run:
+            raise refusal(missed[0].name, missed[0].reason)
+        if choices.credentials and not any(_slots(s.merged.new.definition) for s in steps.values()):
+            raise Invalid("None of these tools takes credentials.", field="credentials")
+        return Plan(kind, list(steps.values()), skipped + broken)
+
+    def _items(self, kind: Format, candidates: list[Candidate]) -> list[_Item]:
+        identities = {tool_id: each.identity for tool_id, each in self.records.items()}
+        matches = match_tools(kind, candidates, self.tools, identities)
+        slugs = slugs_for(candidates, matches, {tool.slug for tool in self.tools})
+        return [
+            _Item(candidate, slug, matches.get(index))
+            for index, (candidate, slug) in enumerate(zip(candidates, slugs, strict=True))
+        ]
+
+    def _step(self, kind: Format, item: _Item, *, overwrite: bool) -> Step:
+        candidate, old, notes = item.candidate, item.old, list(item.candidate.notes)
+        incoming = self._incoming(kind, item, overwrite=overwrite)
+        record = self.records.get(old.id) if old else None
+        remembered = record.fields if record else None
+        merged = merge(old, incoming, remembered, overwrite=overwrite) if old else added(incoming)
+        if merged.changes or not old:
+            self.egress.check_url(merged.new.compiled.url.origin)
+        if old and merged.new.definition.description != incoming.definition.description:
+            notes = [each for each in notes if each != NO_DESCRIPTION]
+        if not old and item.slug != (wanted := candidate.values["slug"]):
+            notes.append(f"Another tool is named {wanted}, so this one is added as {item.slug}.")
+        record = None
+        if not self.choices.dry_run:
+            fields = to_remember(incoming, merged.new, remembered)
+            record = ImportRecord(identity_of(kind, candidate), fields)
+        return Step(candidate.name, old, merged, notes + merged.notes, record)
+
+    def _incoming(self, kind: Format, item: _Item, *, overwrite: bool) -> Incoming:
+        # Switched off, a tool may lack its credentials.
+        read = ready_tool(item.candidate.values | {"slug": item.slug, "enabled": False})
+        is_on = item.candidate.values.get("enabled") is not False or kind not in EXPORTS
+        own, old = read.definition, item.old and item.old.definition
+        incoming = Incoming(own, read.compiled.url.origin, has_samples=kind == "curl")
+        # Credentials are typed after the preview, which cannot have shown that they replace others.
+        is_settled = old and not old.missing_credentials and self.choices.seen is not None
+        takes_them = (overwrite or not is_settled) and (
+            own.missing_credentials or kind not in EXPORTS
+        )
+        if self.choices.credentials and takes_them:
+            incoming = _with_credentials(incoming, self.choices.credentials)
+        return replace(
+            incoming, definition=incoming.definition.model_copy(update={"enabled": is_on})
+        )
+
+
+def _named(items: list[_Item], names: Sequence[str], option: str) -> set[str]:
+    """Return the slugs that these names stand for. A slug in force counts before all else."""
+    by_name: dict[str, set[str]] = {}
+    for item in items:
+        for name in (item.candidate.name, str(item.candidate.values["slug"])):
+            by_name.setdefault(name, set()).add(item.slug)
+    by_name |= {item.slug: {item.slug} for item in items}
+    if unknown := set(names) - by_name.keys():
+        raise Invalid(f"The file has no tool named {min(unknown)}.", field=option)
+    return {slug for name in names for slug in by_name[name]}
+
+
+def _slots(tool: ToolDefinition) -> list[str]:
+    """Return the parts that given credentials go into: the missing ones, if there are any."""
+    parts = parts_of(tool)
+    others = [key for key in parts if key.startswith(("query_secrets.", "body_secrets."))]
+    auth = [] if tool.auth_type == "none" else [AUTH]
+    return [key for key in auth + others if is_missing(key, parts[key])] or auth or others
+
+
+def _with_credentials(incoming: Incoming, credentials: str) -> Incoming:
+    own = incoming.definition
+    parts, slots = parts_of(own), _slots(own)
+    auth_keys = _SECRET_KEYS[own.auth_type] if AUTH in slots else ()
+    others = [key for key in slots if key != AUTH]
+    count = len(auth_keys) + len(others)
+    given = iter([*credentials.split(":", count - 1), *[""] * count])
+    parts[AUTH] |= {key: next(given) for key in auth_keys}
+    for key in others:
+        parts[key] = quote(next(given), safe="") if key.startswith("query") else next(given)
+    filled = ready_tool(values_of(parts, own) | {"slug": own.slug})
+    return replace(incoming, definition=filled.definition, given=frozenset(slots))
