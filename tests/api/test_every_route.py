@@ -71,7 +71,7 @@ def test_each_refuses_a_stranger_a_lower_role_and_another_account(server, ids):
         for client, status in expected.items():
             if (got := client.request(method, url, json=body).status_code) != status:
                 wrong.append((method, path, status, got))
-        if method == "GET" and path == f"/{kind}" and kind not in ("staff", "tokens"):
+        if method == "GET" and path == f"/{kind}" and kind not in ("staff", "tokens", "audit"):
             assert other.items(path) == [], path
 
     assert len(every) > 70

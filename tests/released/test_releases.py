@@ -188,6 +188,27 @@ def test_a_key_in_a_stored_url_is_sealed_and_leaves_the_traces(upgraded, setting
         assert URL_KEY.encode() not in file.read_bytes(), file.name
 
 
+def test_the_first_overwrite_of_what_was_stored_can_be_undone(upgraded):
+    admin = upgraded.admin
+    overwrites = {
+        "tools": {"description": "New.", "query_secrets": {"api_key": "new"}},
+        "assistants": {"instructions": "New."},
+        "knowledge": {"text": "New."},
+    }
+    for kind, changes in overwrites.items():
+        before = admin.items(f"/{kind}")[0]
+        path = f"/{kind}/{before['id']}"
+        (first,) = admin.items(f"{path}/versions")
+        assert (first["version"], first["by"]) == (1, None)
+        admin.patch(path, json=changes, headers={"If-Match": admin.get(path).headers["ETag"]})
+        assert admin.items(f"{path}/versions")[1:] == [first]
+
+        after = admin.post(f"{path}/versions/1/restore").json()
+        assert [after.get(name) for name in changes] == [before.get(name) for name in changes]
+    eventually(lambda: admin.get(path).json()["status"] == "ready")
+    assert found(admin, "parking") == "Parking is free."
+
+
 def test_a_stored_read_that_becomes_a_write_asks_the_customer(upgraded):
     lookup, booking, *_ = upgraded.admin.items("/tools")
 

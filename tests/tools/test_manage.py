@@ -6,6 +6,7 @@ import pytest
 import trustme
 from aiohttp.abc import AbstractResolver
 
+from deskhand.accounts.roles import Actor
 from deskhand.accounts.signup import NewAccount, create_account
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
@@ -35,6 +36,7 @@ class Names(AbstractResolver):
 class Shop:
     def __init__(self, db, vault, account_id):
         self.db, self.vault, self.account_id = db, vault, account_id
+        self.by = Actor(account_id, "admin", "test")
         self.allowed, self.names = "", Names()
 
     async def _run(self, action, *arguments, **named):
@@ -43,10 +45,10 @@ class Shop:
 
     async def create(self, url):
         values = {"title": "Orders", "description": "Lists orders.", "endpoint_url": url}
-        return await self._run(create_tool, values, max_tools=15)
+        return await self._run(create_tool, values, max_tools=15, by=self.by)
 
     async def update(self, tool, **changes):
-        return await self._run(update_tool, tool.id, changes)
+        return await self._run(update_tool, tool.id, changes, by=self.by)
 
     async def probe(self, tool):
         return await self._run(probe_tool, Probe(tool_id=tool.id))

@@ -1,5 +1,6 @@
 """Who changed what, and who approved what. It holds no credential and no customer's words."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -40,6 +41,15 @@ def record(conn: sa.Connection, actor: Actor, event: str, subject: str, **detail
     who = {"actor": actor.name, "role": actor.role, "staff_id": actor.staff_id}
     what = {"event": event, "subject": subject, "details": details}
     conn.execute(audit.insert(), {"account_id": actor.account_id, **who, **what})
+
+
+def difference(
+    before: JsonObject, after: JsonObject, changed: list[str], with_values: Collection[str]
+) -> JsonObject:
+    """Return the details of a change. Only name a field in `with_values` that holds no secret."""
+    shown = (name for name in changed if name in with_values)
+    values = {name: {"old": before[name], "new": after[name]} for name in shown}
+    return {"changed": changed, "values": values}
 
 
 def list_audit(conn: sa.Connection, account_id: int, window: Window) -> Page[AuditEntry]:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from deskhand.accounts import logins
+from deskhand.accounts import audit, logins
 from deskhand.accounts.links import INVITATION
 from deskhand.accounts.logins import Login
 from deskhand.accounts.passwords import Password, hash_password
@@ -50,6 +50,7 @@ def invite(conn: sa.Connection, by: Login, new: NewInvitation) -> str:
     for earlier in list_invitations(conn, account_id):
         if earlier.email == email:
             INVITATION.withdraw(conn, id=earlier.id)
+    audit.record(conn, by.actor, "invitation.created", email, role=new.role)
     return INVITATION.issue(conn, staff_id=by.staff_id, email=email, role=new.role)
 
 
@@ -59,9 +60,11 @@ def list_invitations(conn: sa.Connection, account_id: int) -> list[Invitation]:
 
 
 def withdraw_invitation(conn: sa.Connection, by: Actor, id: int) -> None:
-    if all(each.id != id for each in list_invitations(conn, by.account_id)):
+    found = next((each for each in list_invitations(conn, by.account_id) if each.id == id), None)
+    if found is None:
         raise NotFound("This invitation is no longer open.")
     INVITATION.withdraw(conn, id=id)
+    audit.record(conn, by, "invitation.withdrawn", found.email, role=found.role)
 
 
 def find_invitation(conn: sa.Connection, token: str) -> Invitation:

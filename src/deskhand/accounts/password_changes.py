@@ -8,6 +8,8 @@ from deskhand.accounts import logins
 from deskhand.accounts.links import RESET
 from deskhand.accounts.logins import Login
 from deskhand.accounts.passwords import NewPassword, TypedPassword, hash_password, matches
+from deskhand.accounts.roles import Actor
+from deskhand.accounts.staff import audit_member, get_member
 from deskhand.accounts.tables import staff
 from deskhand.base.db import Database
 from deskhand.base.errors import Invalid, NotFound
@@ -32,12 +34,14 @@ async def change_password(db: Database, login: Login, change: PasswordChange) ->
 
 
 async def set_password(db: Database, email: str, new: NewPassword) -> None:
-    await db.write(_replace, await db.read(_owner, email), await hash_password(new.password))
+    staff_id = await db.read(_owner, email)
+    await db.write(_replace, staff_id, await hash_password(new.password), by_command=True)
 
 
 def reset_link(conn: sa.Connection, email: str) -> str:
     staff_id = _owner(conn, email)
     RESET.withdraw(conn, staff_id=staff_id)
+    _audit(conn, "staff.reset_link_issued", staff_id, by_command=True)
     return RESET.issue(conn, staff_id=staff_id)
 
 
@@ -67,8 +71,23 @@ def _owner(conn: sa.Connection, email: str) -> int:
 
 
 def _replace(
-    conn: sa.Connection, staff_id: int, password_hash: str, keep: int | None = None
+    conn: sa.Connection,
+    staff_id: int,
+    password_hash: str,
+    keep: int | None = None,
+    *,
+    by_command: bool = False,
 ) -> None:
     conn.execute(staff.update().filter_by(id=staff_id).values(password_hash=password_hash))
     logins.end_all(conn, staff_id, but=keep)
     RESET.withdraw(conn, staff_id=staff_id)
+    _audit(conn, "staff.password_changed", staff_id, by_command)
+
+
+def _audit(conn: sa.Connection, event: str, staff_id: int, by_command: bool) -> None:
+    account_id = conn.execute(sa.select(staff.c.account_id).filter_by(id=staff_id)).scalar_one()
+    member = get_member(conn, account_id, staff_id)
+    by = Actor(account_id, member.role, member.name, staff_id)
+    if by_command:
+        by = Actor(account_id, "admin", "deskhand reset-password")
+    audit_member(conn, by, event, member)

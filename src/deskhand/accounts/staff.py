@@ -1,13 +1,14 @@
 """The people who work in an account."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
+from deskhand.accounts import audit
 from deskhand.accounts.links import INVITATION
 from deskhand.accounts.lock import lock_account
 from deskhand.accounts.roles import Actor, StaffRole
-from deskhand.accounts.tables import staff
+from deskhand.accounts.tables import links, staff
 from deskhand.base.errors import Conflict, NotFound
 from deskhand.base.fields import Input, Line
 from deskhand.base.paging import Page, Window, fetch_page
@@ -54,31 +55,59 @@ def add_member(
     staff_id: int | None = conn.scalar(insert.returning(staff.c.id))
     if staff_id is None:
         raise Conflict(f"{email} already belongs to an account.", field="email")
+    newcomer = Member(staff_id, name, email, role)
+    audit_member(conn, Actor(account_id, role, name, staff_id), "staff.joined", newcomer)
     return staff_id
 
 
 def rename_member(conn: sa.Connection, by: Actor, new: NewName) -> None:
-    conn.execute(staff.update().filter_by(id=by.staff_id).values(name=new.name))
+    assert by.staff_id
+    member = get_member(conn, by.account_id, by.staff_id)
+    if new.name != member.name:
+        conn.execute(staff.update().filter_by(id=member.id).values(name=new.name))
+        audit_member(conn, by, "staff.renamed", replace(member, name=new.name))
 
 
 def change_role(conn: sa.Connection, by: Actor, id: int, new: NewRole) -> None:
-    get_member(conn, by.account_id, id)
+    lock_account(conn, by.account_id)
+    member = get_member(conn, by.account_id, id)
+    if new.role == member.role:
+        return
     if new.role != "admin":
         _require_another_admin(conn, by.account_id, id)
-        INVITATION.withdraw(conn, staff_id=id)  # or a kept link would make them an admin again
+        _withdraw_invitations(conn, by, id)  # or a kept link would make them an admin again
     conn.execute(staff.update().filter_by(id=id).values(role=new.role))
+    audit_member(
+        conn, by, "staff.role_changed", replace(member, role=new.role), old_role=member.role
+    )
 
 
 def remove_member(conn: sa.Connection, by: Actor, id: int) -> None:
     """Their logins and links go too, and their conversations become unassigned."""
-    get_member(conn, by.account_id, id)
+    lock_account(conn, by.account_id)
+    member = get_member(conn, by.account_id, id)
     _require_another_admin(conn, by.account_id, id)
+    _withdraw_invitations(conn, by, id)
     conn.execute(staff.delete().filter_by(id=id))
+    audit_member(conn, by, "staff.removed", member)
+
+
+def audit_member(
+    conn: sa.Connection, by: Actor, event: str, member: Member, **details: object
+) -> None:
+    details |= {"member_id": member.id, "title": member.name, "role": member.role}
+    audit.record(conn, by, event, member.email, **details)
+
+
+def _withdraw_invitations(conn: sa.Connection, by: Actor, inviter_id: int) -> None:
+    theirs = sa.select(links.c.email, links.c.role).filter_by(staff_id=inviter_id)
+    for email, role in conn.execute(theirs.where(INVITATION.valid())).all():
+        audit.record(conn, by, "invitation.withdrawn", email, role=role)
+    INVITATION.withdraw(conn, staff_id=inviter_id)
 
 
 def _require_another_admin(conn: sa.Connection, account_id: int, id: int) -> None:
-    # The lock keeps two admins from removing each other at the same moment.
-    lock_account(conn, account_id)
+    """The account must be locked, or two admins could remove each other at the same moment."""
     others = _MEMBERS.filter_by(account_id=account_id, role="admin").where(staff.c.id != id)
     if conn.execute(others).first() is None:
         raise Conflict("This is the only admin. Make someone else an admin first.")

@@ -6,6 +6,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor, Role
 from deskhand.accounts.tables import tokens
 from deskhand.base.errors import NotFound, Unauthenticated
@@ -42,6 +43,7 @@ def issue_token(conn: sa.Connection, by: Actor, new: NewToken) -> IssuedToken:
     token = f"dh_{secrets.token_urlsafe(32)}"
     values = {"account_id": by.account_id, "digest": digest(token), **new.model_dump()}
     row = conn.execute(tokens.insert().returning(*_SHOWN), values).one()
+    audit.record(conn, by, "token.created", new.name, token_id=row.id, role=new.role)
     return IssuedToken(**row._asdict(), token=token)
 
 
@@ -67,4 +69,5 @@ def get_token(conn: sa.Connection, account_id: int, token_id: int) -> Token:
 
 def revoke_token(conn: sa.Connection, by: Actor, token_id: int) -> None:
     token = get_token(conn, by.account_id, token_id)
-    conn.execute(tokens.delete().where(tokens.c.id == token.id))
+    if conn.execute(tokens.delete().where(tokens.c.id == token.id)).rowcount:
+        audit.record(conn, by, "token.revoked", token.name, token_id=token.id, role=token.role)

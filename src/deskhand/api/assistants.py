@@ -1,15 +1,21 @@
 from datetime import datetime
+from functools import partial
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 
+from deskhand.accounts.roles import Actor
 from deskhand.api.access import Admin, App, Staff
+from deskhand.api.editing import IfMatch, KeepSecrets, VersionNumber, add_version_routes, tagged
 from deskhand.api.inputs import Body, Paging, PathId, takes
 from deskhand.assistants import store
 from deskhand.assistants.definition import AssistantDefinition, AssistantFields
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page
+from deskhand.operations.history import read_history, restore
+from deskhand.services import Services
 
 router = APIRouter(prefix="/assistants", tags=["Assistants"])
+add_version_routes(router, "assistant")
 
 
 class Assistant(AssistantFields):
@@ -32,15 +38,20 @@ def _shown(assistant: store.Assistant) -> Assistant:
     )
 
 
+async def _answer(app: Services, actor: Actor, id: int, response: Response) -> Assistant:
+    read = partial(store.get_assistant, vault=app.vault, account_id=actor.account_id, id=id)
+    return _shown(await tagged(app, response, "assistant", id, read))
+
+
 def _writable(body: JsonObject) -> JsonObject:
     """What was read can be sent back as it is."""
     return {name: value for name, value in body.items() if name not in _READ_ONLY}
 
 
 @router.post("", status_code=201, openapi_extra=takes(AssistantDefinition))
-async def create_assistant(actor: Admin, app: App, body: Body) -> Assistant:
-    values = _writable(body)
-    return _shown(await app.db.write(store.create_assistant, app.vault, app.models, actor, values))
+async def create_assistant(actor: Admin, app: App, body: Body, response: Response) -> Assistant:
+    new = await app.db.write(store.create_assistant, app.vault, app.models, actor, _writable(body))
+    return await _answer(app, actor, new.id, response)
 
 
 @router.get("")
@@ -50,21 +61,38 @@ async def list_assistants(actor: Staff, app: App, window: Paging) -> Page[Assist
 
 
 @router.get("/{id}")
-async def get_assistant(actor: Staff, app: App, id: PathId) -> Assistant:
-    return _shown(await app.db.read(store.get_assistant, app.vault, actor.account_id, id))
+async def get_assistant(actor: Staff, app: App, id: PathId, response: Response) -> Assistant:
+    return await _answer(app, actor, id, response)
 
 
 @router.patch("/{id}", openapi_extra=takes(AssistantDefinition, partial=True))
-async def update_assistant(actor: Admin, app: App, id: PathId, body: Body) -> Assistant:
+async def update_assistant(
+    actor: Admin, app: App, id: PathId, body: Body, precondition: IfMatch, response: Response
+) -> Assistant:
     """Applies from the next turn. A null brings back a field's default."""
-    return _shown(
-        await app.db.write(
-            store.update_assistant, app.vault, app.models, actor, id, _writable(body)
-        )
+    await app.db.write(
+        store.update_assistant, app.vault, app.models, actor, id, _writable(body), precondition
     )
+    return await _answer(app, actor, id, response)
+
+
+@router.post("/{id}/versions/{version}/restore")
+async def restore_assistant(
+    actor: Admin,
+    app: App,
+    id: PathId,
+    version: VersionNumber,
+    precondition: IfMatch,
+    response: Response,
+    keep_secrets: KeepSecrets = False,
+) -> Assistant:
+    """Saves that version as the newest, with the model's key that it had."""
+    history = await app.db.read(read_history, app.vault, actor.account_id, "assistant", id)
+    await restore(app, actor, history, version, precondition, keep_secrets=keep_secrets)
+    return await _answer(app, actor, id, response)
 
 
 @router.delete("/{id}", status_code=204)
-async def delete_assistant(actor: Admin, app: App, id: PathId) -> None:
+async def delete_assistant(actor: Admin, app: App, id: PathId, precondition: IfMatch) -> None:
     """Its conversations stay. One that goes on is handed to staff."""
-    await app.db.write(store.delete_assistant, app.vault, actor, id)
+    await app.db.write(store.delete_assistant, app.vault, actor, id, precondition)

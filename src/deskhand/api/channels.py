@@ -1,10 +1,11 @@
 from datetime import datetime
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict
 
 from deskhand.accounts.roles import Actor
 from deskhand.api.access import Admin, App, Staff
+from deskhand.api.editing import IfMatch
 from deskhand.api.inputs import Body, Paging, PathId, takes
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page
@@ -44,11 +45,16 @@ def _shown(actor: Actor, app: Services, channel: store.Channel) -> Channel:
     return Channel(**values | manage.addresses_for(actor, channel, app.public_url))
 
 
+def _answer(actor: Actor, app: Services, channel: store.Channel, response: Response) -> Channel:
+    response.headers["ETag"] = channel.etag
+    return _shown(actor, app, channel)
+
+
 @router.post("", status_code=201, openapi_extra=takes(ChannelFields))
-async def create_channel(actor: Admin, app: App, body: Body) -> Channel:
+async def create_channel(actor: Admin, app: App, body: Body, response: Response) -> Channel:
     await manage.check_urls(app.egress, body)
     created = await app.db.write(manage.create_channel, app.vault, actor, body)
-    return _shown(actor, app, created)
+    return _answer(actor, app, created, response)
 
 
 @router.get("")
@@ -58,29 +64,32 @@ async def list_channels(actor: Staff, app: App, window: Paging) -> Page[Channel]
 
 
 @router.get("/{id}")
-async def get_channel(actor: Staff, app: App, id: PathId) -> Channel:
-    return _shown(actor, app, await app.db.read(store.get_channel, app.vault, actor.account_id, id))
+async def get_channel(actor: Staff, app: App, id: PathId, response: Response) -> Channel:
+    found = await app.db.read(store.get_channel, app.vault, actor.account_id, id)
+    return _answer(actor, app, found, response)
 
 
 @router.patch("/{id}", openapi_extra=takes(ChannelFields, partial=True))
-async def update_channel(actor: Admin, app: App, id: PathId, body: Body) -> Channel:
+async def update_channel(
+    actor: Admin, app: App, id: PathId, body: Body, precondition: IfMatch, response: Response
+) -> Channel:
     """What `config` leaves out is kept, and a null brings back the default."""
     found = await app.db.read(store.get_channel, app.vault, actor.account_id, id)
     # What was read can be sent back as it is.
     read_only = _shown(actor, app, found).model_dump().keys() - ChannelFields.model_fields.keys()
     changes = {name: value for name, value in body.items() if name not in read_only}
     await manage.check_urls(app.egress, changes)
-    changed = await app.db.write(manage.update_channel, app.vault, actor, id, changes)
-    return _shown(actor, app, changed)
+    changed = await app.db.write(manage.update_channel, app.vault, actor, id, changes, precondition)
+    return _answer(actor, app, changed, response)
 
 
 @router.post("/{id}/check")
-async def check_channel(actor: Admin, app: App, id: PathId) -> Channel:
+async def check_channel(actor: Admin, app: App, id: PathId, response: Response) -> Channel:
     """Tries the credentials at the platform. `problem` is null if they work."""
-    return _shown(actor, app, await check_on_request(app, actor.account_id, id))
+    return _answer(actor, app, await check_on_request(app, actor.account_id, id), response)
 
 
 @router.delete("/{id}", status_code=204)
-async def delete_channel(actor: Admin, app: App, id: PathId) -> None:
+async def delete_channel(actor: Admin, app: App, id: PathId, precondition: IfMatch) -> None:
     """Its conversations stay."""
-    await app.db.write(manage.delete_channel, app.vault, actor, id)
+    await app.db.write(manage.delete_channel, app.vault, actor, id, precondition)

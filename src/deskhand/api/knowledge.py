@@ -1,10 +1,11 @@
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Request
+from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from deskhand.api.access import Admin, App, Staff
+from deskhand.api.editing import IfMatch, VersionNumber, add_version_routes
 from deskhand.api.inputs import Paging, PathId, takes
 from deskhand.base.bodies import read_json_object
 from deskhand.base.fields import MAX_ID
@@ -14,8 +15,10 @@ from deskhand.knowledge import document, manage, store
 from deskhand.knowledge.definition import DocumentFields, Upload
 from deskhand.knowledge.forms import read_form
 from deskhand.knowledge.library import Passage
+from deskhand.operations.history import read_history, restore
 
 router = APIRouter(prefix="/knowledge", tags=["Knowledge"])
+add_version_routes(router, "document")
 
 
 class Document(BaseModel):
@@ -54,6 +57,11 @@ def _shown(stored: document.Document) -> Document:
     )
 
 
+def _answer(stored: document.Document, response: Response) -> Document:
+    response.headers["ETag"] = stored.etag
+    return _shown(stored)
+
+
 async def _submission(request: Request) -> tuple[JsonObject, Upload | None]:
     if request.headers.get("content-type", "").lower().startswith("multipart/"):
         return await read_form(request)
@@ -76,9 +84,11 @@ def _json_or_form() -> JsonObject:
 
 
 @router.post("", status_code=201, openapi_extra=_json_or_form())
-async def add_document(actor: Admin, app: App, submission: _Submission) -> Document:
+async def add_document(
+    actor: Admin, app: App, submission: _Submission, response: Response
+) -> Document:
     """It is read in the background: `status` goes from `pending` to `ready` or `failed`."""
-    return _shown(await manage.add_document(app.db, actor, *submission))
+    return _answer(await manage.add_document(app.db, actor, *submission), response)
 
 
 @router.get("")
@@ -104,22 +114,46 @@ async def search_knowledge(
 
 
 @router.get("/{id}")
-async def get_document(actor: Staff, app: App, id: PathId) -> Document:
-    return _shown(await app.db.read(store.get_document, actor.account_id, id))
+async def get_document(actor: Staff, app: App, id: PathId, response: Response) -> Document:
+    return _answer(await app.db.read(store.get_document, actor.account_id, id), response)
 
 
 @router.patch("/{id}", openapi_extra=_json_or_form())
-async def change_document(actor: Admin, app: App, id: PathId, submission: _Submission) -> Document:
+async def change_document(
+    actor: Admin,
+    app: App,
+    id: PathId,
+    submission: _Submission,
+    precondition: IfMatch,
+    response: Response,
+) -> Document:
     """The old version stays searchable until the new one is ready, and if the new one fails."""
-    return _shown(await manage.change_document(app.db, actor, id, *submission))
+    changed = await manage.change_document(app.db, actor, id, *submission, precondition)
+    return _answer(changed, response)
+
+
+@router.post("/{id}/versions/{version}/restore")
+async def restore_document(
+    actor: Admin,
+    app: App,
+    id: PathId,
+    version: VersionNumber,
+    precondition: IfMatch,
+    response: Response,
+) -> Document:
+    """Saves that version as the newest, with its text or file. A URL is fetched again."""
+    history = await app.db.read(read_history, app.vault, actor.account_id, "document", id)
+    await restore(app, actor, history, version, precondition)
+    return _answer(await app.db.read(store.get_document, actor.account_id, id), response)
 
 
 @router.post("/{id}/refresh", status_code=202)
-async def refresh_document(actor: Admin, app: App, id: PathId) -> Document:
+async def refresh_document(actor: Admin, app: App, id: PathId, response: Response) -> Document:
     """Fetches a URL again, or gives a document that failed another try."""
-    return _shown(await app.db.write(manage.refresh_document, actor.account_id, id))
+    refreshed = await app.db.write(manage.refresh_document, actor.account_id, id)
+    return _answer(refreshed, response)
 
 
 @router.delete("/{id}", status_code=204)
-async def delete_document(actor: Admin, app: App, id: PathId) -> None:
-    await app.knowledge.delete(actor, id)
+async def delete_document(actor: Admin, app: App, id: PathId, precondition: IfMatch) -> None:
+    await app.knowledge.delete(actor, id, precondition)

@@ -1,20 +1,28 @@
-from fastapi import APIRouter
+from collections.abc import Awaitable, Callable
+from functools import partial
 
+from fastapi import APIRouter, Response
+
+from deskhand.accounts.roles import Actor
 from deskhand.actions.approvals import count_pending, lapse_warning
 from deskhand.api.access import Admin, App, Staff
+from deskhand.api.editing import IfMatch, KeepSecrets, VersionNumber, add_version_routes, tagged
 from deskhand.api.inputs import Body, Paging, PathId, takes
 from deskhand.base.fields import validated
 from deskhand.base.paging import Page
+from deskhand.operations.history import read_history, restore
+from deskhand.services import Services
 from deskhand.tools import manage, store
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.probe import Probe, ProbeReport, probe_tool
 from deskhand.tools.views import AnyView, show_tool, show_tools
 
 router = APIRouter(prefix="/tools", tags=["Tools"])
+add_version_routes(router, "tool")
 
 
 @router.post("", status_code=201, openapi_extra=takes(ToolDefinition))
-async def create_tool(actor: Admin, app: App, body: Body) -> AnyView:
+async def create_tool(actor: Admin, app: App, body: Body, response: Response) -> AnyView:
     tool = await manage.create_tool(
         app.db,
         app.vault,
@@ -24,7 +32,7 @@ async def create_tool(actor: Admin, app: App, body: Body) -> AnyView:
         max_tools=app.settings.max_tools,
         by=actor,
     )
-    return await app.db.read(show_tool, app.vault, actor, tool.id)
+    return await _shown(app, actor, tool.id, response)
 
 
 @router.get("")
@@ -42,28 +50,58 @@ async def test_tool(actor: Admin, app: App, body: Body) -> ProbeReport:
 
 
 @router.get("/{id}")
-async def get_tool(actor: Staff, app: App, id: PathId) -> AnyView:
-    tool = await app.db.read(show_tool, app.vault, actor, id)
+async def get_tool(actor: Staff, app: App, id: PathId, response: Response) -> AnyView:
+    tool = await _shown(app, actor, id, response)
     return _warned(tool, await app.db.read(count_pending, actor.account_id))
 
 
 @router.patch("/{id}", openapi_extra=takes(ToolDefinition, partial=True))
-async def update_tool(actor: Admin, app: App, id: PathId, body: Body) -> AnyView:
+async def update_tool(
+    actor: Admin, app: App, id: PathId, body: Body, precondition: IfMatch, response: Response
+) -> AnyView:
     """Each field that you name is replaced whole. Null resets it."""
-    waiting = await app.db.read(count_pending, actor.account_id)
-    before = await app.db.read(store.get_tool, app.vault, actor.account_id, id)
-    after = await manage.update_tool(
-        app.db, app.vault, app.egress, actor.account_id, id, body, by=actor
-    )
-    tool = await app.db.read(show_tool, app.vault, actor, id)
-    if after.request_revision > before.request_revision and id in waiting:
-        return tool.model_copy(update={"warnings": [lapse_warning(waiting[id]), *tool.warnings]})
-    return _warned(tool, waiting)
+    place = (app.db, app.vault, app.egress, actor.account_id, id)
+    save = partial(manage.update_tool, *place, body, by=actor, precondition=precondition)
+    return await _saved(app, actor, id, response, save)
+
+
+@router.post("/{id}/versions/{version}/restore")
+async def restore_tool(
+    actor: Admin,
+    app: App,
+    id: PathId,
+    version: VersionNumber,
+    precondition: IfMatch,
+    response: Response,
+    keep_secrets: KeepSecrets = False,
+) -> AnyView:
+    """Saves that version as the newest, with the credentials that it had."""
+    history = await app.db.read(read_history, app.vault, actor.account_id, "tool", id)
+    save = partial(restore, app, actor, history, version, precondition, keep_secrets=keep_secrets)
+    return await _saved(app, actor, id, response, save)
 
 
 @router.delete("/{id}", status_code=204)
-async def delete_tool(actor: Admin, app: App, id: PathId) -> None:
-    await manage.delete_tool(app.db, actor.account_id, id, by=actor)
+async def delete_tool(actor: Admin, app: App, id: PathId, precondition: IfMatch) -> None:
+    await manage.delete_tool(app.db, actor.account_id, id, by=actor, precondition=precondition)
+
+
+async def _shown(app: Services, actor: Actor, id: int, response: Response) -> AnyView:
+    return await tagged(app, response, "tool", id, lambda c: show_tool(c, app.vault, actor, id))
+
+
+async def _saved(
+    app: Services, actor: Actor, id: int, response: Response, save: Callable[[], Awaitable[object]]
+) -> AnyView:
+    """Save, and return the tool with a warning of the requests that have lapsed."""
+    waiting = await app.db.read(count_pending, actor.account_id)
+    before = await app.db.read(store.get_tool, app.vault, actor.account_id, id)
+    await save()
+    after = await app.db.read(store.get_tool, app.vault, actor.account_id, id)
+    tool = await _shown(app, actor, id, response)
+    if after.request_revision > before.request_revision and id in waiting:
+        return tool.model_copy(update={"warnings": [lapse_warning(waiting[id]), *tool.warnings]})
+    return _warned(tool, waiting)
 
 
 def _warned(tool: AnyView, waiting: dict[int, int]) -> AnyView:

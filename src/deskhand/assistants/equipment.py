@@ -9,7 +9,9 @@ from deskhand.accounts.roles import Actor
 from deskhand.assistants.store import Assistant
 from deskhand.assistants.tables import assistants
 from deskhand.knowledge import store
+from deskhand.knowledge.definition import DocumentFields
 from deskhand.knowledge.document import Document
+from deskhand.knowledge.manage import store_change
 from deskhand.knowledge.tables import documents
 from deskhand.tools.tables import tools
 
@@ -51,10 +53,11 @@ def choose_documents(
     chosen: Collection[int],
 ) -> None:
     """A document that was not offered, or is for all assistants, stays as it is."""
-    for document in _reserved(conn, by.account_id):
-        readers = set(document.assistant_ids or [])
-        if document.id in offered and (document.id in chosen) != (assistant.id in readers):
-            store.set_assistants(conn, document, sorted(readers ^ {assistant.id}))
+    for id in (each.id for each in _reserved(conn, by.account_id) if each.id in offered):
+        readers = store.locked_document(conn, by.account_id, id).assistant_ids
+        if readers is not None and (id in chosen) != (assistant.id in readers):
+            fields = DocumentFields(assistant_ids=sorted(set(readers) ^ {assistant.id}))
+            store_change(conn, by, id, fields, None)
 
 
 def _reserved(conn: sa.Connection, account_id: int) -> list[Document]:

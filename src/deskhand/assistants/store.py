@@ -1,4 +1,4 @@
-"""Stores assistants."""
+"""Stores assistants, with a version and an audit entry for each change."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -6,24 +6,30 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
 from deskhand.accounts.tables import accounts
 from deskhand.assistants.definition import AssistantDefinition, AssistantFields
 from deskhand.assistants.tables import assistants
 from deskhand.base import clock
 from deskhand.base.errors import Invalid, NotFound
+from deskhand.base.etags import ALWAYS, Precondition
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
 from deskhand.base.secrets import Vault
 from deskhand.llm.models import ModelChoice, Models
 from deskhand.tools.store import tool_ids
+from deskhand.versions.snapshot import Snapshot
+from deskhand.versions.store import etag_of, forget_versions, record_change, record_first
 
 FIRST_ACCOUNT = sa.select(sa.func.min(accounts.c.id))
 _LIVING = sa.select(assistants, FIRST_ACCOUNT.scalar_subquery().label("first_account_id")).where(
     assistants.c.account_id == sa.bindparam("account_id"), assistants.c.deleted_at.is_(None)
 )
 _ONE = _LIVING.where(assistants.c.id == sa.bindparam("id"))
+# Of the other fields, the audit log has only the names.
+_WITH_VALUES = ("name", "model", "language", "timezone", "max_steps", "daily_token_budget")
 
 
 @dataclass(frozen=True)
@@ -52,27 +58,58 @@ def create_assistant(
     id = conn.execute(
         insert, {"account_id": account_id, **_columns(vault, definition)}
     ).scalar_one()
-    return get_assistant(conn, vault, account_id, id)
+    new = get_assistant(conn, vault, account_id, id)
+    record_first(conn, by, snapshot_of(new))
+    audit.record(conn, by, "assistant.created", definition.name, assistant_id=id)
+    return new
 
 
 def update_assistant(
-    conn: sa.Connection, vault: Vault, models: Models, by: Actor, id: int, changes: JsonObject
+    conn: sa.Connection,
+    vault: Vault,
+    models: Models,
+    by: Actor,
+    id: int,
+    changes: JsonObject,
+    precondition: Precondition = ALWAYS,
+    restored_from: int | None = None,
 ) -> Assistant:
-    stale = get_assistant(conn, vault, by.account_id, id)
-    conn.execute(sa.select(assistants.c.id).filter_by(id=stale.id).with_for_update(key_share=True))
-    before = get_assistant(conn, vault, stale.account_id, stale.id).definition
-    kept = before.model_dump()
+    old = _locked(conn, vault, by.account_id, id, precondition)
+    before, kept = old.definition, old.definition.model_dump()
     if _key_goes_elsewhere(before, changes):
         del kept["model_key"]
     definition = validated(AssistantDefinition, kept | changes)
     # Ids of tools that were deleted since may stay, so that what was read can be written back.
     added = set(definition.tool_ids or []) - set(before.tool_ids or [])
-    _check_tools(conn, stale.account_id, sorted(added))
+    _check_tools(conn, by.account_id, sorted(added))
     if definition.model_choice != before.model_choice:
-        models.check(replace(stale, definition=definition).model_choice)
-    update = assistants.update().filter_by(id=stale.id)
+        models.check(replace(old, definition=definition).model_choice)
+    update = assistants.update().filter_by(id=id)
     conn.execute(update, {"updated_at": clock.now(), **_columns(vault, definition)})
-    return get_assistant(conn, vault, stale.account_id, stale.id)
+    new = get_assistant(conn, vault, by.account_id, id)
+    if changed := record_change(conn, vault, by, snapshot_of(old), snapshot_of(new), restored_from):
+        details = audit.difference(kept, definition.model_dump(), changed, _WITH_VALUES)
+        details |= {"assistant_id": id, "restored_from": restored_from}
+        audit.record(conn, by, "assistant.updated", definition.name, **details)
+    return new
+
+
+def snapshot_of(assistant: Assistant) -> Snapshot:
+    own = assistant.definition
+    fields = own.model_dump(mode="json", exclude={"model_key"})
+    fields["tool_ids"] = own.tool_ids and sorted(set(own.tool_ids))
+    fields["disabled_builtins"] = sorted(set(own.disabled_builtins))
+    secrets = {"model_key": own.model_key}
+    return Snapshot("assistant", assistant.id, assistant.updated_at, fields, secrets)
+
+
+def _locked(
+    conn: sa.Connection, vault: Vault, account_id: int, id: int, precondition: Precondition
+) -> Assistant:
+    conn.execute(sa.select(assistants.c.id).filter_by(id=id).with_for_update(key_share=True))
+    assistant = get_assistant(conn, vault, account_id, id)
+    precondition.check(etag_of(conn, "assistant", id))
+    return assistant
 
 
 def _key_goes_elsewhere(before: AssistantDefinition, changes: JsonObject) -> bool:
@@ -83,10 +120,14 @@ def _key_goes_elsewhere(before: AssistantDefinition, changes: JsonObject) -> boo
     return not before.model_url and str(model).partition(":")[0] != provider
 
 
-def delete_assistant(conn: sa.Connection, vault: Vault, by: Actor, id: int) -> None:
-    assistant = get_assistant(conn, vault, by.account_id, id)
+def delete_assistant(
+    conn: sa.Connection, vault: Vault, by: Actor, id: int, precondition: Precondition = ALWAYS
+) -> None:
+    name = _locked(conn, vault, by.account_id, id, precondition).definition.name
     gone = {"deleted_at": clock.now(), "model_key": None}
-    conn.execute(assistants.update().filter_by(id=assistant.id).values(gone))
+    conn.execute(assistants.update().filter_by(id=id).values(gone))
+    forget_versions(conn, "assistant", id)
+    audit.record(conn, by, "assistant.deleted", name, assistant_id=id)
 
 
 def get_assistant(conn: sa.Connection, vault: Vault, account_id: int, id: int) -> Assistant:

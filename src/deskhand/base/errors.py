@@ -44,6 +44,11 @@ class Conflict(CallerError):
     status = 409
 
 
+class PreconditionFailed(CallerError):
+    code = "precondition_failed"
+    status = 412
+
+
 class TooLarge(CallerError):
     code = "too_large"
     status = 413

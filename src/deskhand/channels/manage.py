@@ -3,10 +3,12 @@
 import sqlalchemy as sa
 from pydantic import Field
 
+from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
 from deskhand.assistants.store import get_assistant
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid, NotFound
+from deskhand.base.etags import ALWAYS, Precondition
 from deskhand.base.fields import Id, Input, Line, validated
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
@@ -36,14 +38,22 @@ def create_channel(conn: sa.Connection, vault: Vault, by: Actor, values: JsonObj
     new = validated(ChannelFields, values)
     columns = _columns(new, {})
     _check_assistant(conn, vault, by.account_id, new.assistant_id)
-    return store.insert(conn, vault, by.account_id, columns)
+    channel = store.insert(conn, vault, by.account_id, columns)
+    _audit(conn, by, "channel.created", channel)
+    return channel
 
 
 def update_channel(
-    conn: sa.Connection, vault: Vault, by: Actor, id: int, changes: JsonObject
+    conn: sa.Connection,
+    vault: Vault,
+    by: Actor,
+    id: int,
+    changes: JsonObject,
+    precondition: Precondition = ALWAYS,
 ) -> Channel:
     """What `config` leaves out is kept, and a null brings back the default."""
     before = store.locked_channel(conn, vault, by.account_id, id)
+    precondition.check(before.etag)
     kept = {name: getattr(before, name) for name in ChannelFields.model_fields}
     new = validated(ChannelFields, kept | changes)
     if new.kind != before.kind:
@@ -53,12 +63,22 @@ def update_channel(
     columns = _columns(new, before.config)
     if any(columns["config"].get(name) != before.config.get(name) for name in URL_FIELDS):
         _require_credentials(KINDS[new.kind], changes.get("config", {}))
-    return store.update(conn, vault, id, columns)
+    old, now = _flat(kept), _flat(columns)
+    if not (changed := [name for name in now if old.get(name, now[name]) != now[name]]):
+        return store.update(conn, vault, id, columns | {"revision": before.revision})
+    after = store.update(conn, vault, id, columns)
+    details = audit.difference(old, now, changed, ("name", "enabled"))
+    _audit(conn, by, "channel.updated", after, **details)
+    return after
 
 
-def delete_channel(conn: sa.Connection, vault: Vault, by: Actor, id: int) -> None:
-    store.locked_channel(conn, vault, by.account_id, id)
+def delete_channel(
+    conn: sa.Connection, vault: Vault, by: Actor, id: int, precondition: Precondition = ALWAYS
+) -> None:
+    channel = store.locked_channel(conn, vault, by.account_id, id)
+    precondition.check(channel.etag)
     store.mark_deleted(conn, vault, id)
+    _audit(conn, by, "channel.deleted", channel)
 
 
 async def check_urls(egress: Egress, values: JsonObject) -> None:
@@ -93,6 +113,15 @@ def _columns(new: ChannelFields, kept_config: JsonObject) -> JsonObject:
         field = f"config.{error.field}" if error.field else "config"
         raise Invalid(error.message, field=field) from None
     return new.model_dump() | {"name": new.name or kind.title, "config": config}
+
+
+def _flat(columns: JsonObject) -> JsonObject:
+    own = {name: value for name, value in columns.items() if name != "config"}
+    return own | {f"config.{name}": value for name, value in columns["config"].items()}
+
+
+def _audit(conn: sa.Connection, by: Actor, event: str, channel: Channel, **details: object) -> None:
+    audit.record(conn, by, event, channel.name, channel_id=channel.id, kind=channel.kind, **details)
 
 
 def _require_credentials(kind: Kind, given: JsonObject) -> None:

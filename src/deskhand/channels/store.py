@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from deskhand.base import clock
+from deskhand.base import clock, etags
 from deskhand.base.db import announce
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
@@ -31,12 +31,17 @@ class Channel:
     enabled: bool
     token: str = field(repr=False)
     config: JsonObject = field(repr=False)
+    revision: int
     created_at: datetime
     updated_at: datetime
     known_as: str | None
     problem: str | None
     problem_at: datetime | None
     heard_at: datetime | None
+
+    @property
+    def etag(self) -> str:
+        return etags.etag(self.id, self.revision)
 
 
 def insert(conn: sa.Connection, vault: Vault, account_id: int, values: JsonObject) -> Channel:
@@ -47,7 +52,8 @@ def insert(conn: sa.Connection, vault: Vault, account_id: int, values: JsonObjec
 
 
 def update(conn: sa.Connection, vault: Vault, id: int, values: JsonObject) -> Channel:
-    changes = _sealed(vault, values) | {"updated_at": clock.now()}
+    changes = {"revision": channels.c.revision + 1, "updated_at": clock.now()}
+    changes |= _sealed(vault, values)
     announce(conn, TOPIC)
     statement = channels.update().filter_by(id=id).values(changes)
     return _from_row(vault, conn.execute(statement.returning(channels)).one())

@@ -11,6 +11,7 @@ channels = table(
     sa.Column("enabled", sa.Boolean, nullable=False),
     sa.Column("token", sa.Text, nullable=False, unique=True),  # names it in addresses
     sa.Column("config", sa.Text, nullable=False),  # sealed by the vault
+    sa.Column("revision", sa.Integer, nullable=False, server_default="1"),  # counts the edits
     sa.Column("known_as", sa.Text),  # our name on the platform, once the credentials were checked
     sa.Column("problem", sa.Text),
     sa.Column("problem_at", Moment),

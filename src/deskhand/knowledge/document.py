@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
-from deskhand.base import clock
+from deskhand.base import clock, etags
 from deskhand.base.jobs.queue import Job
 
 Kind = Literal["text", "file", "url", "sitemap"]
@@ -22,6 +22,7 @@ class Document:
     given_title: str | None
     description: str | None
     assistant_ids: list[int] | None
+    version: int
     revision: int
     kind: Kind
     url: str | None
@@ -30,6 +31,7 @@ class Document:
     refresh_at: datetime | None
     file_token: str | None
     file_name: str | None
+    file_digest: str | None
     size: int | None
     status: Status
     progress: float
@@ -41,6 +43,10 @@ class Document:
     live_warnings: list[str] | None
     created_at: datetime
     updated_at: datetime
+
+    @property
+    def etag(self) -> str:
+        return etags.etag(self.id, self.version)
 
     @property
     def file_tokens(self) -> set[str]:

@@ -6,14 +6,17 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 import structlog
 
+from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
 from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
+from deskhand.base.etags import ALWAYS, Precondition
 from deskhand.base.files import files
 from deskhand.knowledge import store, versions
 from deskhand.knowledge.document import Document
 from deskhand.knowledge.index import Hit, Index
 from deskhand.knowledge.tables import documents
+from deskhand.versions.store import forget_versions
 
 log = structlog.get_logger()
 
@@ -59,11 +62,17 @@ class Library:
         hits = await self.index.search(account_id, query, limit=1, documents=images)
         return await self._db.read(_image, hits[0]) if hits else None
 
-    async def delete(self, by: Actor, id: int) -> None:
-        def remove(conn: sa.Connection) -> None:
-            versions.remove(conn, self.index, store.locked_document(conn, by.account_id, id))
+    async def delete(self, by: Actor, id: int, precondition: Precondition = ALWAYS) -> None:
+        await self._db.write(self.remove, by, id, precondition)
 
-        await self._db.write(remove)
+    def remove(
+        self, conn: sa.Connection, by: Actor, id: int, precondition: Precondition = ALWAYS
+    ) -> None:
+        document = store.locked_document(conn, by.account_id, id)
+        precondition.check(document.etag)
+        versions.remove(conn, self.index, document)
+        forget_versions(conn, "document", id)
+        audit.record(conn, by, "document.deleted", document.title, document_id=id)
 
     async def reindex_stale(self) -> None:
         """After the embedder was changed. Until then these documents are found by keywords."""

@@ -1,14 +1,17 @@
 """Adds, changes and refreshes documents. Each change of content is a new revision to ingest."""
 
 import asyncio
+from hashlib import sha256
 from typing import Any
 
 import sqlalchemy as sa
 
+from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.errors import Conflict, Invalid
+from deskhand.base.etags import ALWAYS, Precondition
 from deskhand.base.fields import validated
 from deskhand.base.files import File, save_file
 from deskhand.base.jobs.queue import enqueue
@@ -17,13 +20,15 @@ from deskhand.knowledge import store
 from deskhand.knowledge.definition import DEFAULT_MAX_PAGES, DocumentFields, Upload
 from deskhand.knowledge.document import Document, IngestDue
 from deskhand.knowledge.readers import check_readable
+from deskhand.knowledge.snapshots import drop_unused_content, keep_content, snapshot_of
 from deskhand.knowledge.tables import documents
 from deskhand.knowledge.titles import as_title, check_findable, title_of_file, title_of_text
+from deskhand.versions.store import record_change, record_first
 
 _Columns = dict[str, Any]
 
 _WEB_FIELDS = ("sitemap", "max_pages", "refresh_hours")
-_NO_SOURCE = dict.fromkeys(("url", "file_token", "file_name", "size"))
+_NO_SOURCE = dict.fromkeys(("url", "file_token", "file_name", "file_digest", "size"))
 _NOT_WEB = dict.fromkeys(("max_pages", "refresh_hours", "refresh_at"))
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 # A change of one of these changes what a search should find.
@@ -40,13 +45,19 @@ async def add_document(
 
 
 async def change_document(
-    db: Database, by: Actor, id: int, values: JsonObject, upload: Upload | None = None
+    db: Database,
+    by: Actor,
+    id: int,
+    values: JsonObject,
+    upload: Upload | None = None,
+    precondition: Precondition = ALWAYS,
+    restored_from: int | None = None,
 ) -> Document:
     """Searches see the old version until the new one is ready."""
     fields = await _checked(values, upload)
     if "text" in values and not (fields.text or fields.url or upload):
         raise Invalid("The text is empty.", field="text")
-    return await db.write(store_change, by, id, fields, upload)
+    return await db.write(store_change, by, id, fields, upload, precondition, restored_from)
 
 
 def refresh_document(conn: sa.Connection, account_id: int, id: int) -> Document:
@@ -90,16 +101,33 @@ def store_new(
     conn: sa.Connection, by: Actor, fields: DocumentFields, upload: Upload | None
 ) -> Document:
     blank = store.insert_document(conn, by.account_id, title="", kind="text")
-    return _enqueued(conn, _apply(conn, blank, fields, upload))
+    new = _apply(conn, blank, fields, upload)
+    record_first(conn, by, snapshot_of(new))
+    audit.record(conn, by, "document.created", new.title, document_id=new.id)
+    return _enqueued(conn, new)
 
 
 def store_change(
-    conn: sa.Connection, by: Actor, id: int, fields: DocumentFields, upload: Upload | None
+    conn: sa.Connection,
+    by: Actor,
+    id: int,
+    fields: DocumentFields,
+    upload: Upload | None,
+    precondition: Precondition = ALWAYS,
+    restored_from: int | None = None,
 ) -> Document:
     before = store.locked_document(conn, by.account_id, id)
+    precondition.check(before.etag)
     if before.parent_id:
         raise Conflict(f"This page belongs to a sitemap. Change document {before.parent_id}.")
-    after = _apply(conn, before, fields, upload)
+    after = _apply(conn, before, fields, upload, restoring=restored_from is not None)
+    old, new = snapshot_of(before), snapshot_of(after)
+    if changed := record_change(conn, None, by, old, new, restored_from):
+        after = store.set_columns(conn, after, version=before.version + 1)
+        drop_unused_content(conn, after)
+        details = audit.difference(old.fields, new.fields, changed, ("title", "refresh_hours"))
+        details |= {"document_id": id, "restored_from": restored_from}
+        audit.record(conn, by, "document.updated", after.title, **details)
     if any(getattr(before, name) != getattr(after, name) for name in _INGESTED):
         return revise(conn, after)
     if after.refresh_hours != before.refresh_hours and after.status != "pending":
@@ -108,11 +136,19 @@ def store_change(
 
 
 def _apply(
-    conn: sa.Connection, before: Document, fields: DocumentFields, upload: Upload | None
+    conn: sa.Connection,
+    before: Document,
+    fields: DocumentFields,
+    upload: Upload | None,
+    *,
+    restoring: bool = False,
 ) -> Document:
     given = fields.model_fields_set
     columns = _source(conn, before, fields, upload)
-    if "title" in given and fields.title != before.title:
+    if before.file_token and columns.get("file_digest", before.file_digest) != before.file_digest:
+        keep_content(conn, before)
+    # A title that was only read and sent back must go on following the content.
+    if "title" in given and (restoring or fields.title != before.title):
         columns["given_title"] = fields.title
     if title := columns.get("given_title", before.given_title):
         columns["title"] = title
@@ -156,7 +192,7 @@ def _source(
 def _stored(conn: sa.Connection, document: Document, file: File) -> _Columns:
     token = save_file(conn, document.account_id, file)
     described = {"file_token": token, "file_name": file.name, "size": len(file.content)}
-    return _NO_SOURCE | _NOT_WEB | described
+    return _NO_SOURCE | _NOT_WEB | described | {"file_digest": sha256(file.content).hexdigest()}
 
 
 def _web_source(before: Document, fields: DocumentFields, url: str) -> _Columns:

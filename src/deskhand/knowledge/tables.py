@@ -10,6 +10,7 @@ documents = table(
     sa.Column("given_title", sa.Text),  # without one, the content names the document
     sa.Column("description", sa.Text),
     sa.Column("shared", sa.Boolean, nullable=False, default=True),
+    sa.Column("version", sa.Integer, nullable=False, server_default="1"),  # in its history
     # The source that was last asked for. Each request raises the revision.
     sa.Column("revision", sa.Integer, nullable=False, default=1),
     sa.Column("kind", sa.Text, nullable=False),
@@ -19,6 +20,7 @@ documents = table(
     sa.Column("refresh_at", Moment),
     sa.Column("file_token", sa.Text),
     sa.Column("file_name", sa.Text),
+    sa.Column("file_digest", sa.Text),  # SHA-256
     sa.Column("size", BigInt),
     sa.Column("status", sa.Text, nullable=False, default="pending"),
     sa.Column("progress", sa.Float, nullable=False, default=0),
@@ -43,4 +45,14 @@ document_assistants = sa.Table(
     reference("document_id", "documents"),
     reference("assistant_id", "assistants"),
     sa.PrimaryKeyConstraint("document_id", "assistant_id"),
+)
+
+# The texts and files of past versions. Unlike those in `files`, they have no public address.
+document_files = table(
+    "document_files",
+    reference("document_id", "documents"),
+    sa.Column("digest", sa.Text, nullable=False),
+    sa.Column("content_type", sa.Text, nullable=False),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+    sa.UniqueConstraint("document_id", "digest"),
 )

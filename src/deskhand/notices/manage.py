@@ -1,9 +1,14 @@
 """Creates and changes webhooks and alerts. A change names only what differs."""
 
+import sqlalchemy as sa
+from yarl import URL
+
+from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
 from deskhand.base.errors import Invalid
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject
+from deskhand.base.secrets import Vault
 from deskhand.notices import store
 from deskhand.notices.definition import AlertFields, EmailConfig, TelegramConfig, WebhookFields
 from deskhand.notices.store import Subscription
@@ -16,11 +21,11 @@ _READ_ONLY = ("id", "secret", "problem", "created_at")
 
 async def create_webhook(app: Services, by: Actor, given: JsonObject) -> Subscription:
     values = await _webhook(app, given, new_secret())
-    return await app.db.write(store.add, app.vault, by.account_id, values)
+    return await app.db.write(_add, app.vault, by, values)
 
 
 async def create_alert(app: Services, by: Actor, given: JsonObject) -> Subscription:
-    return await app.db.write(store.add, app.vault, by.account_id, await _alert(app, given))
+    return await app.db.write(_add, app.vault, by, await _alert(app, given))
 
 
 async def update(app: Services, by: Actor, old: Subscription, changes: JsonObject) -> Subscription:
@@ -38,15 +43,43 @@ async def update(app: Services, by: Actor, old: Subscription, changes: JsonObjec
         values = await _alert(app, given)
     if values["config"] != old.config:
         values |= {"problem": None, "paused_until": None}
-    return await app.db.write(store.change, app.vault, old, values)
+    return await app.db.write(_change, app.vault, by, old, values)
 
 
 async def switch(app: Services, by: Actor, old: Subscription, *, enabled: bool) -> None:
-    await app.db.write(store.change, app.vault, old, {"enabled": enabled})
+    await app.db.write(_change, app.vault, by, old, {"enabled": enabled})
 
 
 async def delete(app: Services, by: Actor, old: Subscription) -> None:
-    await app.db.write(store.delete, old)
+    await app.db.write(_delete, by, old)
+
+
+def _add(conn: sa.Connection, vault: Vault, by: Actor, values: JsonObject) -> Subscription:
+    new = store.add(conn, vault, by.account_id, values)
+    _audit(conn, by, "created", new)
+    return new
+
+
+def _change(
+    conn: sa.Connection, vault: Vault, by: Actor, old: Subscription, values: JsonObject
+) -> Subscription:
+    new = store.change(conn, vault, old, values)
+    before, after = ({"enabled": s.enabled, "events": s.events, **s.config} for s in (old, new))
+    if changed := [name for name in after if before.get(name) != after[name]]:
+        _audit(conn, by, "updated", new, **audit.difference(before, after, changed, ["enabled"]))
+    return new
+
+
+def _delete(conn: sa.Connection, by: Actor, old: Subscription) -> None:
+    store.delete(conn, old)
+    _audit(conn, by, "deleted", old)
+
+
+def _audit(conn: sa.Connection, by: Actor, verb: str, of: Subscription, **details: object) -> None:
+    """A webhook is named by its host alone, since the rest of its URL may be a secret."""
+    family, config = "webhook" if of.kind == "webhook" else "alert", of.config
+    target = config.get("to") or config.get("chat_id") or str(URL(config["url"]).host)
+    audit.record(conn, by, f"{family}.{verb}", target, **{f"{family}_id": of.id}, **details)
 
 
 def _merged(stored: JsonObject, given: JsonObject) -> JsonObject:

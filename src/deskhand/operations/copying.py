@@ -21,7 +21,7 @@ def copy_rows(source: sa.Connection, target: sa.Connection) -> None:
     for table in metadata.sorted_tables:
         if table is jobs:
             continue
-        batch = 1 if table.name == "files" else 1000  # a file can have 50 MB
+        batch = 1 if table.name.endswith("files") else 1000  # a file can have 50 MB
         query = table.select().order_by(*table.primary_key).execution_options(yield_per=batch)
         for rows in source.execute(query).mappings().partitions():
             target.execute(table.insert(), [dict(row) for row in rows])

@@ -22,12 +22,14 @@ from deskhand.base.settings import MIN_KEY_LENGTH, Settings
 from deskhand.channels.tables import channels
 from deskhand.notices.tables import subscriptions
 from deskhand.tools.tables import tools
+from deskhand.versions.tables import versions
 
 NEW_KEY = "DESKHAND_NEW_SECRET_KEY"
 _SEALED = (
     key_check.c.sealed,
     assistants.c.model_key,
     tools.c.credentials,
+    versions.c.secrets,
     channels.c.config,
     subscriptions.c.config,
     challenges.c.code,

@@ -1,14 +1,25 @@
-"""Compares two versions of a tool: for the audit log, and for the calls that wait."""
+"""Compares two versions of a tool: for its history, the audit log and the calls that wait."""
 
+from deskhand.accounts import audit
 from deskhand.base.jsontext import JsonObject
+from deskhand.tools import credentials
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.http.redaction import is_credential
 from deskhand.tools.safety import SafetyFields
-from deskhand.tools.stored import ReadyTool
+from deskhand.tools.stored import ReadyTool, StoredTool
 from deskhand.tools.url_keys import may_be_a_word
+from deskhand.versions.snapshot import Snapshot
 
 # Other fields may hold credentials, so the audit log only names them.
 _WITH_VALUES = (*SafetyFields.model_fields, "enabled", "http_method")
+
+
+def snapshot_of(tool: StoredTool) -> Snapshot:
+    own = tool.definition
+    fields = own.model_dump(mode="json", exclude=credentials.FIELDS)
+    fields |= {"approval": own.approval_in_force, "grounded": sorted(own.grounded)}
+    secrets = own.model_dump(mode="json", include=credentials.FIELDS)
+    return Snapshot("tool", tool.id, tool.updated_at, fields, secrets, {"approval": own.approval})
 
 
 def creation_details(definition: ToolDefinition) -> JsonObject:
@@ -18,13 +29,9 @@ def creation_details(definition: ToolDefinition) -> JsonObject:
     return {"title": definition.title, "settings": settings}
 
 
-def change_details(old: ToolDefinition, new: ToolDefinition) -> JsonObject:
-    before, after = old.as_shown(), new.as_shown()
-    changed = [name for name in after if before[name] != after[name]]
-    values = {
-        name: {"old": before[name], "new": after[name]} for name in changed if name in _WITH_VALUES
-    }
-    return {"title": new.title, "changed": changed, "values": values}
+def change_details(old: ToolDefinition, new: ToolDefinition, changed: list[str]) -> JsonObject:
+    details = audit.difference(old.as_shown(), new.as_shown(), changed, _WITH_VALUES)
+    return {"title": new.title, **details}
 
 
 def changes_request(old: ReadyTool, new: ReadyTool) -> bool:

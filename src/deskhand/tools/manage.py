@@ -5,18 +5,21 @@ import asyncio
 import sqlalchemy as sa
 
 from deskhand.accounts import audit
+from deskhand.accounts.lock import lock_account
 from deskhand.accounts.roles import Actor
 from deskhand.base.db import Database
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
+from deskhand.base.etags import ALWAYS, Precondition
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
 from deskhand.tools import store
-from deskhand.tools.changes import change_details, creation_details
+from deskhand.tools.changes import change_details, creation_details, snapshot_of
 from deskhand.tools.compiled import compile_tool
-from deskhand.tools.definition import read_definition, with_changes
+from deskhand.tools.definition import as_written, read_definition, with_changes
 from deskhand.tools.slugs import slug_for
 from deskhand.tools.stored import ReadyTool, StoredTool
+from deskhand.versions.store import etag_of, forget_versions, record_change, record_first
 
 
 def ready_tool(values: JsonObject) -> ReadyTool:
@@ -34,9 +37,8 @@ async def create_tool(
     values: JsonObject,
     *,
     max_tools: int,
-    by: Actor | None = None,
+    by: Actor,
 ) -> StoredTool:
-    """`by` is whom the audit log names. Only the server's own set-up leaves it out."""
     new = await asyncio.to_thread(ready_tool, values)
     await check_addresses(egress, new)
     return await db.write(insert_tool, vault, account_id, new, max_tools, by)
@@ -50,21 +52,31 @@ async def update_tool(
     tool_id: int,
     changes: JsonObject,
     *,
-    by: Actor | None = None,
+    by: Actor,
+    precondition: Precondition = ALWAYS,
+    restored_from: int | None = None,
 ) -> StoredTool:
     """If another change comes in between, this one is applied on top of it."""
+
+    def read(conn: sa.Connection) -> StoredTool:
+        tool = store.get_tool(conn, vault, account_id, tool_id)
+        precondition.check(etag_of(conn, "tool", tool_id))
+        return tool
+
     while True:
-        old = await db.read(store.get_tool, vault, account_id, tool_id)
-        new = await asyncio.to_thread(ready_tool, with_changes(old.definition, changes))
+        old = await db.read(read)
+        values = with_changes(old.definition, changes)
+        new = await asyncio.to_thread(ready_tool, as_written(values) if restored_from else values)
         await check_addresses(egress, new, old)
-        if await db.write(replace_tool, vault, account_id, old, new, by):
+        # This writes only over `old`, so the precondition still holds if it does.
+        if await db.write(replace_tool, vault, account_id, old, new, by, restored_from):
             return await db.read(store.get_tool, vault, account_id, tool_id)
 
 
 async def delete_tool(
-    db: Database, account_id: int, tool_id: int, *, by: Actor | None = None
+    db: Database, account_id: int, tool_id: int, *, by: Actor, precondition: Precondition = ALWAYS
 ) -> None:
-    await db.write(remove_tool, account_id, tool_id, by)
+    await db.write(remove_tool, account_id, tool_id, by, precondition)
 
 
 async def check_addresses(egress: Egress, new: ReadyTool, old: ReadyTool | None = None) -> None:
@@ -85,20 +97,28 @@ def insert_tool(
     account_id: int,
     new: ReadyTool,
     max_tools: int,
-    by: Actor | None,
+    by: Actor,
 ) -> StoredTool:
     tool_id = store.insert_tool(conn, vault, account_id, new.definition, max_tools)
     tool = store.get_tool(conn, vault, account_id, tool_id)
-    if by:
-        details = creation_details(new.definition)
-        audit.record(conn, by, "tool.created", tool.slug, tool_id=tool_id, **details)
+    record_first(conn, by, snapshot_of(tool))
+    details = creation_details(new.definition)
+    audit.record(conn, by, "tool.created", tool.slug, tool_id=tool_id, **details)
     return tool
 
 
-def remove_tool(conn: sa.Connection, account_id: int, tool_id: int, by: Actor | None) -> None:
+def remove_tool(
+    conn: sa.Connection,
+    account_id: int,
+    tool_id: int,
+    by: Actor,
+    precondition: Precondition = ALWAYS,
+) -> None:
+    lock_account(conn, account_id)
     slug, title = store.remove_tool(conn, account_id, tool_id)
-    if by:
-        audit.record(conn, by, "tool.deleted", slug, tool_id=tool_id, title=title)
+    precondition.check(etag_of(conn, "tool", tool_id))  # if it fails, the deletion is undone
+    forget_versions(conn, "tool", tool_id)
+    audit.record(conn, by, "tool.deleted", slug, tool_id=tool_id, title=title)
 
 
 def replace_tool(
@@ -107,14 +127,18 @@ def replace_tool(
     account_id: int,
     old: StoredTool,
     new: ReadyTool,
-    by: Actor | None,
+    by: Actor,
+    restored_from: int | None = None,
 ) -> bool:
     """False, with nothing changed, if the tool was changed since `old` was read."""
     if not store.replace_tool(conn, vault, account_id, old, new):
         return False
-    details = change_details(old.definition, new.definition)
-    if by and details["changed"]:
-        audit.record(conn, by, "tool.updated", new.slug, tool_id=old.id, **details)
+    saved = store.get_tool(conn, vault, account_id, old.id)
+    before, after = snapshot_of(old), snapshot_of(saved)
+    if changed := record_change(conn, vault, by, before, after, restored_from):
+        details = change_details(old.definition, saved.definition, changed)
+        details |= {"tool_id": old.id, "restored_from": restored_from}
+        audit.record(conn, by, "tool.updated", saved.slug, **details)
     return True
 
 

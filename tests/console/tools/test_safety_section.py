@@ -61,7 +61,7 @@ def test_the_audit_log_tells_each_change_without_credentials(admin, console, mak
     admin.delete("/tools/1")
 
     log, page = admin.get("/audit"), console.text("/audit")
-    deleted, updated, created = log.json()["items"]
+    deleted, updated, created = log.json()["items"][:3]
     assert (created["event"], deleted["event"]) == ("tool.created", "tool.deleted")
     assert updated["details"]["changed"] == ["approval", "secret"]
     assert "Who must agree first: Nobody → The customer" in page

@@ -191,7 +191,9 @@ def test_a_fault_is_named_with_its_line_and_nothing_is_applied(admin, apply, tmp
         with pytest.raises(CallerError) as refusal:
             apply(SMALL.replace(old, new))
         assert expected in refusal.value.explanation
-    assert state(admin) == [[]] * 5
+    *sections, log = state(admin)
+    assert sections == [[]] * 4
+    assert {entry["event"] for entry in log} == {"staff.joined", "token.created"}
 
 
 def test_a_file_with_fewer_namesakes_is_refused(apply):

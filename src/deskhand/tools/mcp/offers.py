@@ -11,7 +11,6 @@ import sqlalchemy as sa
 from anyascii import anyascii
 from pydantic import Field
 
-from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
 from deskhand.base.db import Database
 from deskhand.base.egress import Egress
@@ -20,10 +19,9 @@ from deskhand.base.fields import Input, Line
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
 from deskhand.tools import store, url_keys
-from deskhand.tools.changes import creation_details
 from deskhand.tools.definition import MAX_DESCRIPTION, MAX_TITLE, AuthType, Text
 from deskhand.tools.interface import CallContext
-from deskhand.tools.manage import ready_tool
+from deskhand.tools.manage import insert_tool, ready_tool
 from deskhand.tools.mcp.link import RemoteTool
 from deskhand.tools.mcp.session import hold_session
 from deskhand.tools.slugs import BUILT_IN, MAX_SLUG
@@ -113,9 +111,8 @@ async def add_tools(
         for name in (name for name in new if name not in ids):
             taken.add(slug := _slug_for(name, taken))
             definition = new[name].definition.model_copy(update={"slug": slug})
-            ids[name] = store.insert_tool(conn, vault, by.account_id, definition, max_tools)
-            details = creation_details(definition)
-            audit.record(conn, by, "tool.created", slug, tool_id=ids[name], **details)
+            named = replace(new[name], slug=slug, definition=definition)
+            ids[name] = insert_tool(conn, vault, by.account_id, named, max_tools, by).id
         return [ids[name] for name in new]
 
     return await db.write(insert)

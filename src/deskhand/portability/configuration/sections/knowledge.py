@@ -5,7 +5,7 @@ from hashlib import sha256
 from deskhand.base.errors import Invalid
 from deskhand.base.fields import validated
 from deskhand.base.files import load_file
-from deskhand.knowledge import manage, store, versions
+from deskhand.knowledge import manage, store
 from deskhand.knowledge.definition import DEFAULT_MAX_PAGES, DocumentFields, Upload
 from deskhand.knowledge.document import Document
 from deskhand.knowledge.tables import documents
@@ -85,7 +85,7 @@ class Knowledge(Section[Document]):
         return manage.store_change(self.conn, writing.by, old.record.id, changes, upload)
 
     def remove(self, writing: Writing, record: Document) -> None:
-        versions.remove(self.conn, writing.app.knowledge.index, record)
+        writing.app.knowledge.remove(self.conn, writing.by, record.id)
 
 
 def _fields(entry: Entry, assistant_ids: list[int] | None) -> DocumentFields:

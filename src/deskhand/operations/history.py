@@ -1,0 +1,229 @@
+"""Reads the history of a tool, an assistant or a document, and restores a version by saving it."""
+
+import asyncio
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import sqlalchemy as sa
+
+from deskhand.accounts.roles import Actor
+from deskhand.actions.approvals import count_pending
+from deskhand.actions.checks import MAX_WRITES
+from deskhand.assistants import store as assistants
+from deskhand.assistants.definition import AssistantDefinition
+from deskhand.base.errors import NotFound
+from deskhand.base.etags import ALWAYS, Precondition
+from deskhand.base.files import File
+from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.base.paging import Page, Window
+from deskhand.base.secrets import Vault
+from deskhand.knowledge import snapshots
+from deskhand.knowledge.definition import Upload
+from deskhand.knowledge.manage import change_document
+from deskhand.knowledge.store import get_document
+from deskhand.services import Services
+from deskhand.tools import changes as tool_changes
+from deskhand.tools.definition import ToolDefinition, as_written
+from deskhand.tools.http.redaction import Redactor, credentials
+from deskhand.tools.manage import ready_tool, update_tool
+from deskhand.tools.store import get_tool, tool_ids
+from deskhand.versions.snapshot import Kind, Snapshot, changed_fields
+from deskhand.versions.store import KEPT_VERSIONS, Version, etag_of, list_versions
+
+_SHORTEST_SECRET = 8  # a shorter one could be a word of any text, whose gap would give it away
+
+
+@dataclass(frozen=True)
+class History:
+    kind: Kind
+    id: int
+    title: str
+    etag: str
+    versions: list[Version]  # the newest first
+
+    @property
+    def present(self) -> Snapshot:
+        return self.versions[0].snapshot
+
+    def find(self, number: int) -> Version:
+        for version in self.versions:
+            if version.version == number:
+                return version
+        raise NotFound(f"There is no version {number}. The last {KEPT_VERSIONS} are kept.")
+
+    def page(self, window: Window) -> Page[Version]:
+        older = [v for v in self.versions if window.cursor is None or v.version < window.cursor]
+        shown = older[: window.limit]
+        return Page(shown, str(shown[-1].version) if len(older) > len(shown) else None)
+
+    def fields_of(self, version: Version) -> JsonObject:
+        """Return what staff may read. A key that once stood in a template may be a secret now."""
+        fields = version.snapshot.fields
+        return {name: self._redactor.value(value) for name, value in fields.items()}
+
+    @cached_property
+    def _redactor(self) -> Redactor:
+        secrets = {secret for each in self.versions for secret in _secrets_in(each.snapshot)}
+        in_the_open = compact_json(self.present.fields)
+        return Redactor(s for s in secrets if len(s) >= _SHORTEST_SECRET and s not in in_the_open)
+
+
+@dataclass(frozen=True)
+class Consequences:
+    """What a restore would do that an admin should know first."""
+
+    loosened: list[str]  # the fields of protections
+    secrets: list[str]  # those that would be set back
+    lapsing: int = 0  # requests that wait for approval
+
+
+def read_history(
+    conn: sa.Connection, vault: Vault, account_id: int, kind: Kind, id: int
+) -> History:
+    if kind == "tool":
+        tool = get_tool(conn, vault, account_id, id)
+        title, present = tool.definition.title, tool_changes.snapshot_of(tool)
+    elif kind == "assistant":
+        assistant = assistants.get_assistant(conn, vault, account_id, id)
+        title, present = assistant.definition.name, assistants.snapshot_of(assistant)
+    else:
+        document = get_document(conn, account_id, id)
+        title, present = document.title, snapshots.snapshot_of(document)
+    versions = list_versions(conn, vault, present)
+    return History(kind, id, title, etag_of(conn, kind, id), versions)
+
+
+def load_content(conn: sa.Connection, account_id: int, snapshot: Snapshot) -> File:
+    """Return the text or file of a document's version."""
+    document, digest = get_document(conn, account_id, snapshot.id), snapshots.digest_in(snapshot)
+    if file := digest and snapshots.load_content(conn, document, digest):
+        return file
+    raise NotFound("This version is no longer kept.")
+
+
+async def consequences_of(
+    app: Services, by: Actor, history: History, number: int, *, keep_secrets: bool = False
+) -> Consequences:
+    present, old = history.present, _target(history, number, keep_secrets)
+    secrets = [name for name in changed_fields(present, old) if name in present.secrets]
+    if history.kind != "tool":
+        return Consequences(_widened(present.fields, old.fields), secrets)
+    tool = await app.db.read(get_tool, app.vault, by.account_id, history.id)
+    new = await asyncio.to_thread(ready_tool, as_written(old.values))
+    waiting = (await app.db.read(count_pending, by.account_id)).get(tool.id, 0)
+    lapsing = waiting if tool_changes.changes_request(tool, new) else 0
+    loosened = _loosened(tool.definition, new.definition)
+    return Consequences(loosened, secrets, lapsing)
+
+
+async def restore(
+    app: Services,
+    by: Actor,
+    history: History,
+    number: int,
+    precondition: Precondition = ALWAYS,
+    *,
+    keep_secrets: bool = False,
+) -> None:
+    """Save that version's fields, with every rule and effect of a save."""
+    old = _target(history, number, keep_secrets)
+    precondition.check(history.etag)
+    if not changed_fields(history.present, old):
+        return
+    if history.kind == "tool":
+        values = dict.fromkeys(ToolDefinition.model_fields) | old.values
+        place = (app.db, app.vault, app.egress, by.account_id, old.id)
+        await update_tool(*place, values, by=by, precondition=precondition, restored_from=number)
+    elif history.kind == "assistant":
+        values = dict.fromkeys(AssistantDefinition.model_fields) | old.values
+        if keep_secrets:
+            del values["model_key"]  # as in any save, it must not follow to another provider
+        await app.db.write(_restore_assistant, app, by, old.id, values, precondition, number)
+    else:
+        values, upload = await app.db.read(_document_input, by, history.present, old)
+        await change_document(app.db, by, old.id, values, upload, precondition, number)
+
+
+def _target(history: History, number: int, keep_secrets: bool) -> Snapshot:
+    old, present = history.find(number).snapshot, history.present
+    if not keep_secrets:
+        return old
+    if history.kind != "tool":
+        return replace(old, secrets=present.secrets)
+    # Credentials fit one kind of authentication, and the old URL may mask a key of its own.
+    keys = {
+        name: present.secrets["query_secrets"].get(name, key)
+        for name, key in old.secrets["query_secrets"].items()
+    }
+    fields = old.fields | {"auth_type": present.fields["auth_type"]}
+    return replace(old, fields=fields, secrets=present.secrets | {"query_secrets": keys})
+
+
+def _secrets_in(snapshot: Snapshot) -> Iterable[str]:
+    if snapshot.kind == "tool":
+        return credentials(ToolDefinition.model_construct(**snapshot.values))
+    return filter(None, snapshot.secrets.values())
+
+
+def _loosened(old: ToolDefinition, new: ToolDefinition) -> list[str]:
+    """Return the safety fields in which `new` lets through what `old` does not."""
+
+    def most_calls(tool: ToolDefinition) -> float:
+        return tool.max_calls or (MAX_WRITES if new.writes else math.inf)
+
+    strictness = ("none", "customer", "staff").index
+    loosened = {
+        "approval": strictness(new.approval_in_force) < strictness(old.approval_in_force),
+        "read_only": old.writes and new.read_only,
+        "idempotent": new.writes and new.idempotent and not old.idempotent,
+        "requires_verified": old.requires_verified and not new.requires_verified,
+        "bound": any(new.bound.get(name) != source for name, source in old.bound.items()),
+        "grounded": bool(set(old.grounded) - {*new.grounded, *new.bound}),
+        "max_calls": most_calls(new) > most_calls(old),
+    }
+    return [name for name, is_looser in loosened.items() if is_looser]
+
+
+def _widened(present: JsonObject, old: JsonObject) -> list[str]:
+    """Return the fields of an assistant or a document in which `old` allows more."""
+    widened = [
+        name
+        for name in ("tool_ids", "assistant_ids")  # None stands for all
+        if present.get(name) is not None and (old[name] is None or {*old[name]} - {*present[name]})
+    ]
+    if (budget := present.get("daily_token_budget")) and budget < (
+        old["daily_token_budget"] or math.inf
+    ):
+        widened.append("daily_token_budget")
+    return widened
+
+
+def _restore_assistant(
+    conn: sa.Connection,
+    app: Services,
+    by: Actor,
+    id: int,
+    values: JsonObject,
+    precondition: Precondition,
+    number: int,
+) -> None:
+    if chosen := values["tool_ids"]:
+        # A tool that was deleted since must not stand in the way of the instructions.
+        known = tool_ids(conn, by.account_id) | {*(assistants.fields_of(conn, id).tool_ids or ())}
+        values = values | {"tool_ids": [each for each in chosen if each in known]}
+    assistants.update_assistant(conn, app.vault, app.models, by, id, values, precondition, number)
+
+
+def _document_input(
+    conn: sa.Connection, by: Actor, present: Snapshot, old: Snapshot
+) -> tuple[JsonObject, Upload | None]:
+    values = dict(old.fields)
+    text, file = values.pop("text"), values.pop("file")
+    if (text, file) == (present.fields["text"], present.fields["file"]) or not (text or file):
+        return values, None  # content that is given again would be read again
+    content = load_content(conn, by.account_id, old)
+    if text:
+        return values | {"text": content.content.decode()}, None
+    return values, Upload(file["name"], content.content, content.content_type)

@@ -1,0 +1,1 @@
+"""The versions of tools, assistants and documents."""

@@ -1,0 +1,97 @@
+"""Records and reads versions. Lock the subject before you record one or check its tag."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from deskhand.accounts.roles import Actor
+from deskhand.base import etags
+from deskhand.base.secrets import Vault
+from deskhand.versions.snapshot import Kind, Snapshot, changed_fields
+from deskhand.versions.tables import versions
+
+KEPT_VERSIONS = 50
+
+
+@dataclass(frozen=True)
+class Version:
+    version: int
+    at: datetime
+    by: str | None  # None if it is from before versions were kept
+    changed: list[str]
+    restored_from: int | None
+    snapshot: Snapshot
+
+
+def record_first(conn: sa.Connection, by: Actor, new: Snapshot) -> None:
+    _insert(conn, by.account_id, new, 1, actor=by.name)
+
+
+def record_change(
+    conn: sa.Connection,
+    vault: Vault | None,
+    by: Actor,
+    old: Snapshot,
+    new: Snapshot,
+    restored_from: int | None = None,
+) -> list[str]:
+    """Make `new` the newest version if it differs from `old`. Return the fields that differ.
+
+    The vault is needed only for a subject with secrets.
+    """
+    if not (changed := changed_fields(old, new)):
+        return []
+    if not (number := _last_recorded(conn, old.kind, old.id)):
+        _insert(conn, by.account_id, old, number := 1)
+    content = {"fields": old.fields, "as_entered": old.as_entered}
+    own = _of(old.kind, old.id)
+    past = versions.update().where(own).filter_by(version=number)
+    conn.execute(past.values(content=content, secrets=vault and vault.seal(old.secrets)))
+    made = {"actor": by.name, "changed": changed, "restored_from": restored_from}
+    _insert(conn, by.account_id, new, number + 1, **made)
+    conn.execute(versions.delete().where(own, versions.c.version <= number + 1 - KEPT_VERSIONS))
+    return changed
+
+
+def forget_versions(conn: sa.Connection, kind: Kind, id: int) -> None:
+    conn.execute(versions.delete().where(_of(kind, id)))
+
+
+def list_versions(conn: sa.Connection, vault: Vault | None, present: Snapshot) -> list[Version]:
+    """Return all that are kept, the newest first. Without the vault, past ones lack secrets."""
+    query = versions.select().where(_of(present.kind, present.id))
+    rows = conn.execute(query.order_by(versions.c.version.desc()))
+    return [_from_row(vault, row, present) for row in rows] or [
+        Version(1, present.at, None, [], None, present)
+    ]
+
+
+def etag_of(conn: sa.Connection, kind: Kind, id: int) -> str:
+    return etags.etag(id, _last_recorded(conn, kind, id) or 1)
+
+
+def _last_recorded(conn: sa.Connection, kind: Kind, id: int) -> int | None:
+    last: int | None = conn.scalar(sa.select(sa.func.max(versions.c.version)).where(_of(kind, id)))
+    return last
+
+
+def _of(kind: Kind, id: int) -> sa.ColumnElement[bool]:
+    return (versions.c.kind == kind) & (versions.c.subject_id == id)
+
+
+def _insert(
+    conn: sa.Connection, account_id: int, snapshot: Snapshot, number: int, **columns: object
+) -> None:
+    subject = {"account_id": account_id, "kind": snapshot.kind, "subject_id": snapshot.id}
+    version = {"version": number, "at": snapshot.at, "changed": []}
+    conn.execute(versions.insert(), subject | version | columns)
+
+
+def _from_row(vault: Vault | None, row: sa.Row[*tuple[Any, ...]], present: Snapshot) -> Version:
+    snapshot = present
+    if row.content is not None:
+        secrets = vault.open(row.secrets) if vault and row.secrets else {}
+        snapshot = replace(present, at=row.at, secrets=secrets, **row.content)
+    return Version(row.version, row.at, row.actor, row.changed, row.restored_from, snapshot)
