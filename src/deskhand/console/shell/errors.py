@@ -32,9 +32,13 @@ def error_response(request: Request, status: int, message: str, **more: object) 
     return HTMLResponse(visit.html("shell/error.html", status=status, message=message), status)
 
 
+def _wants_a_page(request: Request) -> bool:
+    is_stream = request.headers.get("accept") == "text/event-stream"
+    return request.method == "GET" and not (is_stream or Visit(request).by_script)
+
+
 async def _caller_error(request: Request, error: CallerError) -> Response:
-    wants_a_page = request.method == "GET" and not Visit(request).by_script
-    if isinstance(error, Unauthenticated) and wants_a_page:
+    if isinstance(error, Unauthenticated) and _wants_a_page(request):
         wanted = request.url.path + (f"?{request.url.query}" if request.url.query else "")
         return RedirectResponse(f"{ROOT}/sign-in?{urlencode({'next': wanted})}", 303)
     more = {"needsLogin": True} if isinstance(error, SignedOut | OtherLogin) else {}
@@ -47,7 +51,7 @@ async def _bad_parameter(request: Request, error: RequestValidationError) -> Res
     cause: CallerError = as_invalid(first | {"loc": name})
     if place == "path":
         cause = _NO_PAGE
-    elif request.method == "GET" and not Visit(request).by_script:
+    elif _wants_a_page(request):
         cause = _BAD_LINK  # a page's address has no field to point at
     return await _caller_error(request, cause)
 
