@@ -66,6 +66,7 @@ def rows_of(n, account_id, assistant_id, staff_id, at):
         stored = {"kind": body.kind, "body": BODY.dump_json(body).decode()}
         yield entries, {"conversation_id": n, "seq": seq, "at": at, **stored}
     call = {"conversation_id": n, "call_seq": 2, "tool": "warranty", "at": at, "duration_ms": 80}
+    call |= {"tool_id": 1, "sent": True}
     result = {"outcome": "failed" if n % 7 == 0 else "ok", "model_sees": "Covered until May."}
     yield calls, own | call | result | {"arguments": {"serial": serial}, "attempts": []}
 

@@ -190,10 +190,14 @@ def messages_since(conn: sa.Connection, approval: Approval) -> tuple[list[Messag
     return here, log.messages_since(conn, others, approval.created_at)
 
 
-def count_pending(conn: sa.Connection, account_id: int) -> dict[int, int]:
+def count_pending(
+    conn: sa.Connection, account_id: int, assistant_id: int | None = None
+) -> dict[int, int]:
     """Return how many requests wait, by the id of their tool."""
     waiting = _a.status == "pending", _a.account_id == account_id, _STATUS == "pending"
     query = sa.select(_a.tool_id, sa.func.count()).where(*waiting).group_by(_a.tool_id)
+    if assistant_id:
+        query = query.join(conversations).where(conversations.c.assistant_id == assistant_id)
     return dict(conn.execute(query).all())
 
 

@@ -162,7 +162,8 @@ def put_back(
 
 def slug_of(conn: sa.Connection, tool_id: int | None) -> str | None:
     """Return a tool's present name, or None if it was deleted."""
-    return conn.scalar(sa.select(tools.c.slug).filter_by(id=tool_id))
+    slug: str | None = conn.scalar(sa.select(tools.c.slug).filter_by(id=tool_id))
+    return slug
 
 
 def resume(

@@ -8,6 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from deskhand.assistants.tables import assistants
 from deskhand.base import clock, etags
 from deskhand.base.db import announce
 from deskhand.base.errors import NotFound
@@ -18,7 +19,12 @@ from deskhand.channels.tables import channels
 
 TOPIC = "channels"
 
-_LIVING = sa.select(channels).where(channels.c.deleted_at.is_(None))
+_ASSISTANT = sa.select(assistants.c.deleted_at).where(assistants.c.id == channels.c.assistant_id)
+_ALL = sa.select(channels, _ASSISTANT.scalar_subquery().label("assistant_deleted_at"))
+_LIVING = _ALL.where(channels.c.deleted_at.is_(None))
+_NO_ASSISTANT = (
+    "Its assistant was deleted, so its customers go to your team. Choose another assistant."
+)
 
 
 @dataclass(frozen=True)
@@ -35,8 +41,10 @@ class Channel:
     created_at: datetime
     updated_at: datetime
     known_as: str | None
-    problem: str | None
+    problem: str | None  # of whatever cause
     problem_at: datetime | None
+    standing_problem_at: datetime | None
+    assistant_deleted_at: datetime | None
     heard_at: datetime | None
 
     @property
@@ -48,15 +56,21 @@ def insert(conn: sa.Connection, vault: Vault, account_id: int, values: JsonObjec
     own = {"account_id": account_id, "token": secrets.token_urlsafe(24)}
     announce(conn, TOPIC)
     statement = channels.insert().values(_sealed(vault, values) | own)
-    return _from_row(vault, conn.execute(statement.returning(channels)).one())
+    return _load(conn, vault, conn.execute(statement.returning(channels.c.id)).scalar_one())
 
 
 def update(conn: sa.Connection, vault: Vault, id: int, values: JsonObject) -> Channel:
     changes = {"revision": channels.c.revision + 1, "updated_at": clock.now()}
     changes |= _sealed(vault, values)
     announce(conn, TOPIC)
-    statement = channels.update().filter_by(id=id).values(changes)
-    return _from_row(vault, conn.execute(statement.returning(channels)).one())
+    before = _load(conn, vault, id)
+    has_new_config = values["config"] != before.config
+    if has_new_config or values.get("enabled", before.enabled) != before.enabled:
+        note_health(conn, id, None, known_as=None)  # it has to be checked anew
+    if has_new_config:
+        note_standing_problem(conn, id, None)
+    conn.execute(channels.update().filter_by(id=id).values(changes))
+    return _load(conn, vault, id)
 
 
 def mark_deleted(conn: sa.Connection, vault: Vault, id: int) -> None:
@@ -93,6 +107,17 @@ def note_health(conn: sa.Connection, /, id: int, problem: str | None, **more: ob
     conn.execute(channels.update().filter_by(id=id).values(**health, **more))
 
 
+def note_standing_problem(conn: sa.Connection, id: int, problem: str | None) -> None:
+    """Note a fault that neither a check of the credentials nor a delivered message disproves."""
+    health = {"standing_problem": problem, "standing_problem_at": clock.now() if problem else None}
+    conn.execute(channels.update().filter_by(id=id).values(health))
+    announce(conn, health_topic(id))
+
+
+def health_topic(id: int) -> str:
+    return f"channel health:{id}"
+
+
 def addressed_by(conn: sa.Connection, vault: Vault, kind: str, token: str) -> Channel:
     row = conn.execute(_LIVING.filter_by(kind=kind, token=token, enabled=True)).first()
     if row is None:
@@ -107,10 +132,18 @@ def list_channels(
     return page.map(lambda row: _from_row(vault, row))
 
 
+def _load(conn: sa.Connection, vault: Vault, id: int) -> Channel:
+    return _from_row(vault, conn.execute(_ALL.where(channels.c.id == id)).one())
+
+
 def _sealed(vault: Vault, values: JsonObject) -> JsonObject:
     return values | {"config": vault.seal(values["config"])}
 
 
 def _from_row(vault: Vault, row: sa.Row[*tuple[Any, ...]]) -> Channel:
     values = {each.name: row._mapping[each.name] for each in fields(Channel)}
+    if row.assistant_deleted_at:
+        values |= {"problem": _NO_ASSISTANT, "problem_at": row.assistant_deleted_at}
+    elif not row.problem:
+        values |= {"problem": row.standing_problem, "problem_at": row.standing_problem_at}
     return Channel(**values | {"config": vault.open(row.config)})

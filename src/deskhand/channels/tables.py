@@ -15,6 +15,8 @@ channels = table(
     sa.Column("known_as", sa.Text),  # our name on the platform, once the credentials were checked
     sa.Column("problem", sa.Text),
     sa.Column("problem_at", Moment),
+    sa.Column("standing_problem", sa.Text),  # only the end of its cause clears it
+    sa.Column("standing_problem_at", Moment),
     sa.Column("heard_at", Moment),
     moment("created_at"),
     moment("updated_at"),

@@ -154,7 +154,9 @@ def redact_traces(conn: sa.Connection, account_id: int, secrets: list[str]) -> N
 
 
 def _id_of(conn: sa.Connection, account_id: int, slug: str) -> int | None:
-    return conn.scalar(sa.select(tools.c.id).filter_by(account_id=account_id, slug=_storable(slug)))
+    query = sa.select(tools.c.id).filter_by(account_id=account_id, slug=_storable(slug))
+    id: int | None = conn.scalar(query)
+    return id
 
 
 def _storable(tool: str) -> str:

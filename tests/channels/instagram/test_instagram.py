@@ -55,11 +55,12 @@ def test_a_token_is_renewed_once_and_then_used(platform, server, model):
     assert requests_to(platform, "refresh_access_token") == 1
 
 
-def test_a_failed_renewal_shows_and_messages_go_on(platform, server, model):
+def test_a_failed_renewal_shows_and_messages_go_on(platform, server, admin, channel, model):
     platform.renewal_trouble = graph_error(10)
     let_two_days_pass(server)
     assert "could not be renewed" in eventually(lambda: platform.stored().problem)
     assert answers(platform, model)
+    assert "not be renewed" in admin.post(f"/channels/{channel['id']}/check").json()["problem"]
 
 
 @pytest.mark.parametrize("platform", [InstagramThroughPage], indirect=True)

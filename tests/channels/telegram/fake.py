@@ -79,7 +79,7 @@ class Telegram(Platform):
         self.host, self.url = self._server.host, self._server.url
         self.calls, self.sent, self.waiting = [], [], []
         self.files, self.trouble = {}, {}
-        self.webhook = None
+        self.webhook, self.webhook_errors = None, {}
         self.ids = itertools.count(900)
         self._faults, self._failed = [], 0
         self._news = threading.Condition()
@@ -196,6 +196,11 @@ class Telegram(Platform):
         assert re.fullmatch(r"[A-Za-z0-9_-]{1,256}", secret_token)
         self.webhook = {"url": url, "secret_token": secret_token}
         return True
+
+    def _getWebhookInfo(self):
+        url = self.webhook["url"] if self.webhook else ""
+        info = {"url": url, "has_custom_certificate": False, "pending_update_count": 0}
+        return info | self.webhook_errors
 
     def _deleteWebhook(self):
         self.webhook = None

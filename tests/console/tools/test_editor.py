@@ -90,7 +90,7 @@ def test_a_copy_has_everything_but_is_switched_off(admin, console, make):
     original = make(title="x" * 55, parameters=SCHEMA, **SECRETS)
 
     assert console.submit("/tools/1/duplicate").json()["location"] == "/console/tools/2"
-    console.submit("/tools/1/delete")
+    console.submit("/tools/1/delete", {"confirmed": ""})
 
     (copy,) = admin.items("/tools")
     differing = {name for name in copy if copy[name] != original[name]}

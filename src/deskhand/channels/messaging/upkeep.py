@@ -6,6 +6,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from deskhand.base import clock
 from deskhand.base.errors import Conflict, UpstreamError
 from deskhand.base.logs import log_bug
 from deskhand.channels import store
@@ -17,6 +18,7 @@ from deskhand.services import Services
 _LOOK_AGAIN_SECONDS = 5  # for changes by another process
 _PAUSES = (1, 2, 5, 15, 60)
 _AFTER_REFUSAL_SECONDS = 300
+_VERDICT_SECONDS = 7  # longer than Telegram's first poll
 
 
 async def keep_channels_up(app: Services) -> None:
@@ -49,21 +51,37 @@ async def check(app: Services, channel: Channel) -> None:
 
 
 async def check_on_request(app: Services, account_id: int, id: int) -> Channel:
-    """Gives the channel with its new health."""
-    channel = await app.db.read(store.get_channel, app.vault, account_id, id)
+    """Check a channel, and return it with its new health.
+
+    Good credentials do not clear a standing problem, so the work that failed is tried again too.
+    """
+
+    async def load() -> Channel:
+        return await app.db.read(store.get_channel, app.vault, account_id, id)
+
+    channel, began = await load(), clock.now()
     if channel.kind not in MESSENGERS:
         raise Conflict("This kind of channel has nothing to check.")
     if not channel.enabled:  # checking registers a webhook, which would lead nowhere
         raise Conflict("This channel is switched off.")
-    with suppress(UpstreamError):
+    with suppress(UpstreamError, TimeoutError):
         await check(app, channel)
-    return await app.db.read(store.get_channel, app.vault, account_id, id)
+        with app.db.signals.listen(store.health_topic(id)) as news:
+            app.db.signals.broadcast(_retry_topic(id))
+            async with asyncio.timeout(_VERDICT_SECONDS):
+                while (at := (await load()).standing_problem_at) and at < began:
+                    await news.take(1)
+    return await load()
+
+
+def _retry_topic(channel_id: int) -> str:
+    return f"retry channel:{channel_id}"
 
 
 async def _keep_up(app: Services, channel: Channel) -> None:
-    failures, clock = 0, asyncio.get_running_loop().time
+    failures, seconds = 0, asyncio.get_running_loop().time
     while True:
-        started = clock()
+        started = seconds()
         try:
             await _run(app, channel)
             return
@@ -72,8 +90,9 @@ async def _keep_up(app: Services, channel: Channel) -> None:
         except Exception as error:
             log_bug(error, channel=channel.id)
             least = 0
-        failures = 0 if clock() - started > _PAUSES[-1] else failures
-        await asyncio.sleep(max(least, _PAUSES[min(failures, len(_PAUSES) - 1)]))
+        failures = 0 if seconds() - started > _PAUSES[-1] else failures
+        with app.db.signals.listen(_retry_topic(channel.id)) as asked:
+            await asked.take(max(least, _PAUSES[min(failures, len(_PAUSES) - 1)]))
         failures += 1
 
 
@@ -91,7 +110,7 @@ async def _run(app: Services, channel: Channel) -> None:
     try:
         await _work(app, channel)
     except UpstreamError as error:
-        await app.db.write(store.note_health, channel.id, error.message)
+        await app.db.write(store.note_standing_problem, channel.id, error.message)
         raise
 
 

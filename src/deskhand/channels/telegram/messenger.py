@@ -2,16 +2,20 @@
 
 import asyncio
 import hmac
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from pydantic import BaseModel, ValidationError
+
+from deskhand.base import clock
 from deskhand.base.errors import NotFound, Unauthenticated, UpstreamError
 from deskhand.base.files import File, load_file
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.messaging.events import Event, Media
 from deskhand.channels.messaging.messenger import Messenger, Outgoing, Part, Receive, Thread
-from deskhand.channels.store import Channel
+from deskhand.channels.store import Channel, note_standing_problem
 from deskhand.channels.telegram.client import BadRequest, BotApi
 from deskhand.channels.telegram.config import TelegramConfig
 from deskhand.channels.telegram.incoming import WANTED_UPDATES, events_of, readable
@@ -19,9 +23,29 @@ from deskhand.channels.telegram.outgoing import parts_of, without_formatting
 from deskhand.services import Services
 
 _POLL_SECONDS = 25
+_FIRST_POLL_SECONDS = 5  # an admin may be waiting to hear whether it works
+_WEBHOOK_LOOK_SECONDS = 60
+_RECENT_ERROR_SECONDS = 600
 _BETWEEN_EMPTY_POLLS = 0.2  # for a server that answers at once
 _COURTESY_SECONDS = 3  # the next poll waits behind it
 _MAX_PHOTO_BYTES = 10_000_000
+
+
+class _WebhookInfo(BaseModel):
+    url: str
+    pending_update_count: int = 0
+    last_error_date: int = 0
+    last_error_message: str = ""
+
+    def problem(self, own_url: str) -> str | None:
+        if self.url != own_url:
+            return "Another program or channel has taken this bot over. Stop it, and check again."
+        # Telegram goes on naming an error that has passed.
+        is_recent = clock.now().timestamp() - self.last_error_date < _RECENT_ERROR_SECONDS
+        if is_recent and self.pending_update_count:
+            cause = self.last_error_message[:300].rstrip(".")
+            return f"Telegram cannot deliver messages to the webhook URL: {cause}."
+        return None
 
 
 class TelegramMessenger(Messenger):
@@ -93,19 +117,46 @@ class TelegramMessenger(Messenger):
         else:
             webhook = {"url": self.webhook_url, "secret_token": self._secret}
             await self._api.call("setWebhook", webhook | {"allowed_updates": WANTED_UPDATES})
+            await self._look_at_webhook()
         bot = await self._api.call("getMe", {})
         return f"@{bot.get('username', self._bot_id)}"
 
     async def keep_running(self, receive: Receive) -> None:
-        wanted: JsonObject = {"timeout": _POLL_SECONDS, "allowed_updates": WANTED_UPDATES}
+        if self._config.mode == "polling":
+            await self._poll(receive)
+        # Without a webhook to watch, a failed `connect` gets its next try at once.
+        elif await self._look_at_webhook():
+            while True:
+                await asyncio.sleep(_WEBHOOK_LOOK_SECONDS)
+                await self._look_at_webhook()
+
+    async def _look_at_webhook(self) -> bool:
+        """Note what keeps Telegram from delivering. Return whether the webhook is ours."""
+        try:
+            info = _WebhookInfo.model_validate(await self._api.call("getWebhookInfo", {}))
+        except (UpstreamError, ValidationError):
+            return False
+        await self._note(info.problem(self.webhook_url))
+        return info.url == self.webhook_url
+
+    async def _poll(self, receive: Receive) -> None:
         stored: JsonObject = {}
-        while self._config.mode == "polling":
-            batch = await self._api.call("getUpdates", wanted | stored, _POLL_SECONDS + 10)
+        seconds, began = _FIRST_POLL_SECONDS, time.monotonic()
+        while True:
+            wanted: JsonObject = {"timeout": seconds, "allowed_updates": WANTED_UPDATES}
+            batch = await self._api.call("getUpdates", wanted | stored, seconds + 10)
             if batch:
                 await receive(events_of(readable(batch), self._bot_id))
                 await asyncio.gather(*map(self.acknowledge, batch))
             else:
                 await asyncio.sleep(_BETWEEN_EMPTY_POLLS)
+            # A quick answer proves nothing: a rival's next poll may still break ours off.
+            if seconds < _POLL_SECONDS and (not batch or time.monotonic() - began > seconds):
+                await self._note(None)
+                seconds = _POLL_SECONDS
             # An offset makes Telegram forget all below it. It is not kept beyond one poll,
             # because the ids start anew at random after a quiet week.
             stored = {"offset": batch[-1]["update_id"] + 1} if batch else {}
+
+    async def _note(self, problem: str | None) -> None:
+        await self.app.db.write(note_standing_problem, self.channel.id, problem)

@@ -13,6 +13,7 @@ from deskhand.base.errors import Invalid
 from deskhand.base.fields import MAX_ID
 from deskhand.base.paging import Window
 from deskhand.console.assistants.editing import changes_in, ids_in
+from deskhand.console.deleting import questions
 from deskhand.console.shell.visit import Admin, Staff, Visit
 from deskhand.conversations.sentences import STANDARD, Phrasebook
 from deskhand.llm.interface import Model
@@ -90,5 +91,7 @@ async def save(visit: Admin, id: PathId) -> Response:
 
 @router.post("/{id}/delete")
 async def delete(visit: Admin, id: PathId) -> Response:
+    if "confirmed" not in await visit.form():
+        return visit.ask(await questions.about_assistant(visit, id))
     await visit.app.db.write(store.delete_assistant, visit.app.vault, visit.actor, id)
     return visit.done("/assistants", visit._("The assistant was deleted."))

@@ -10,6 +10,7 @@ from deskhand.channels import manage, store
 from deskhand.channels.kinds import KINDS
 from deskhand.channels.messaging.upkeep import check_on_request
 from deskhand.console.channels.form import channel_from, controls
+from deskhand.console.deleting import questions
 from deskhand.console.shell.visit import Admin, Staff, Visit
 
 router = APIRouter(prefix="/channels")
@@ -39,7 +40,8 @@ async def list_channels(visit: Staff, cursor: Id | None = None) -> Response:
     db = visit.app.db
     page = await db.read(store.list_channels, visit.app.vault, visit.account_id, Window(cursor))
     assistants = await db.read(_assistant_names, visit)
-    return visit.page("channels/list.html", page=page, kinds=KINDS, assistants=assistants)
+    name = "table" if "part" in visit.request.query_params else "list"
+    return visit.page(f"channels/{name}.html", page=page, kinds=KINDS, assistants=assistants)
 
 
 @router.get("/new/{kind_name}")
@@ -112,5 +114,7 @@ async def switch_channel(visit: Admin, id: Id) -> Response:
 
 @router.post("/{id}/delete")
 async def delete_channel(visit: Admin, id: Id) -> Response:
+    if "confirmed" not in await visit.form():
+        return visit.ask(await questions.about_channel(visit, id))
     await visit.app.db.write(manage.delete_channel, visit.app.vault, visit.actor, id)
     return visit.done("/channels", visit._("Deleted"))

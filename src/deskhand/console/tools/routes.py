@@ -6,6 +6,7 @@ from fastapi import APIRouter, Path, Response
 from deskhand.actions.approvals import count_pending
 from deskhand.base.fields import MAX_ID
 from deskhand.base.jsontext import JsonObject
+from deskhand.console.deleting import questions
 from deskhand.console.shell.visit import Admin, Staff, Visit
 from deskhand.console.tools import bench
 from deskhand.console.tools.fillers import saved_fillers
@@ -104,23 +105,22 @@ async def duplicate_tool(visit: Admin, id: ToolId) -> Response:
 
 @router.post("/{id}/delete")
 async def delete_tool(visit: Admin, id: ToolId) -> Response:
-    if question := await _question_before(visit, id, None):
-        return visit.ask(question)
+    if "confirmed" not in await visit.form():
+        return visit.ask(await questions.about_tool(visit, id))
     await manage.delete_tool(visit.app.db, visit.account_id, id, by=visit.actor)
     return visit.done("/tools", visit._("Deleted"))
 
 
-async def _question_before(visit: Visit, id: int, changes: JsonObject | None) -> str | None:
-    """Return a warning if these changes, or else deleting the tool, would end waiting requests."""
+async def _question_before(visit: Visit, id: int, changes: JsonObject) -> str | None:
+    """Return a warning if these changes would end waiting requests."""
     app = visit.app
     count = (await app.db.read(count_pending, visit.account_id)).get(id)
     if not count or "confirmed" in await visit.form():
         return None
-    if changes is not None:
-        old = await app.db.read(store.get_tool, app.vault, visit.account_id, id)
-        new = await asyncio.to_thread(manage.ready_tool, with_changes(old.definition, changes))
-        if not changes_request(old, new):
-            return None
+    old = await app.db.read(store.get_tool, app.vault, visit.account_id, id)
+    new = await asyncio.to_thread(manage.ready_tool, with_changes(old.definition, changes))
+    if not changes_request(old, new):
+        return None
     return visit._(
         "Requests that wait for approval: {count}. They will lapse, and their customers will be "
         "asked to try again. Go ahead?",

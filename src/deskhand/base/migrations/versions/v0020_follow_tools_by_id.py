@@ -136,7 +136,8 @@ def _link_waits(conn: sa.Connection) -> None:
         "SELECT seq, body FROM entries WHERE conversation_id = :conversation_id AND seq > :call_seq"
         " AND kind IN ('tool_call', 'verification') ORDER BY seq"
     )
-    for call in conn.execute(sa.select(_calls).where(_c.waited_for.is_not(None))).mappings().all():
+    for row in conn.execute(sa.select(_calls).where(_c.waited_for.is_not(None))).all():
+        call = row._asdict()
         entries = {seq: json.loads(body) for seq, body in conn.execute(later, call)}
         if request := _request_of(conn, call):
             found = [seq for seq, body in entries.items() if body.get("approval_id") == request]
@@ -149,7 +150,7 @@ def _link_waits(conn: sa.Connection) -> None:
         conn.execute(_calls.update().where(_c.id == call["id"]).values(links))
 
 
-def _request_of(conn: sa.Connection, call: sa.RowMapping) -> int | None:
+def _request_of(conn: sa.Connection, call: dict[str, Any]) -> int | None:
     """A call that asked for what was already pending made no request of its own."""
     earlier = sa.text(
         "SELECT id, call_seq, arguments FROM approvals WHERE conversation_id = :conversation_id"
