@@ -60,12 +60,12 @@ def validated(shape: type[M], values: Any) -> M:
 _SENTENCES = {
     "missing": "This is required.",
     "extra_forbidden": "There is no such field. Check its spelling.",
-    "string_too_short": "Use at least {min_length:,} characters.",
-    "string_too_long": "Use at most {max_length:,} characters.",
+    "string_too_short": "Use at least {min_length} characters.",
+    "string_too_long": "Use at most {max_length} characters.",
     "string_pattern_mismatch": "This does not have the right form.",
     "string_unicode": "This holds a character that is not valid Unicode.",
-    "too_short": "Give at least {min_length:,} entries.",
-    "too_long": "Give at most {max_length:,} entries.",
+    "too_short": "Give at least {min_length} entries.",
+    "too_long": "Give at most {max_length} entries.",
     "greater_than": "Give a number above {gt}.",
     "greater_than_equal": "Give a number that is at least {ge}.",
     "less_than": "Give a number below {lt}.",
@@ -118,4 +118,4 @@ def _plain(value: object) -> object:
     """Choices come as "'a', 'b' or 'c'", and a float's bound as 1.0."""
     if isinstance(value, str):
         return value.replace(" or ", ", ")
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+    return f"{value:,}".removesuffix(".0") if isinstance(value, int | float) else value
