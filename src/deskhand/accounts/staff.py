@@ -56,7 +56,7 @@ def add_member(
     if staff_id is None:
         raise Conflict(f"{email} already belongs to an account.", field="email")
     newcomer = Member(staff_id, name, email, role)
-    audit_member(conn, Actor(account_id, role, name, staff_id), "staff.joined", newcomer)
+    audit_member(conn, Actor(account_id, role, name, staff_id), "staff.joined", newcomer, role=role)
     return staff_id
 
 
@@ -77,9 +77,7 @@ def change_role(conn: sa.Connection, by: Actor, id: int, new: NewRole) -> None:
         _require_another_admin(conn, by.account_id, id)
         _withdraw_invitations(conn, by, id)  # or a kept link would make them an admin again
     conn.execute(staff.update().filter_by(id=id).values(role=new.role))
-    audit_member(
-        conn, by, "staff.role_changed", replace(member, role=new.role), old_role=member.role
-    )
+    audit_member(conn, by, "staff.role_changed", member, old_role=member.role, role=new.role)
 
 
 def remove_member(conn: sa.Connection, by: Actor, id: int) -> None:
@@ -95,7 +93,7 @@ def remove_member(conn: sa.Connection, by: Actor, id: int) -> None:
 def audit_member(
     conn: sa.Connection, by: Actor, event: str, member: Member, **details: object
 ) -> None:
-    details |= {"member_id": member.id, "title": member.name, "role": member.role}
+    details |= {"member_id": member.id, "title": member.name}
     audit.record(conn, by, event, member.email, **details)
 
 

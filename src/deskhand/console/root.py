@@ -10,6 +10,7 @@ from deskhand.console.assistants.routes import router as assistants
 from deskhand.console.audit.routes import router as audit
 from deskhand.console.calls import routes as calls
 from deskhand.console.channels.routes import router as channels
+from deskhand.console.history.routes import router as history
 from deskhand.console.imports.routes import router as imports
 from deskhand.console.inbox import personal
 from deskhand.console.inbox.routes import router as inbox
@@ -49,6 +50,7 @@ _ROUTERS: list[APIRouter] = [
     notices,
     tokens,
     audit,
+    history,
     profile,
 ]
 

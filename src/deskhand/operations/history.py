@@ -53,6 +53,21 @@ class History:
                 return version
         raise NotFound(f"There is no version {number}. The last {KEPT_VERSIONS} are kept.")
 
+    def target(self, number: int, *, keep_secrets: bool) -> Snapshot:
+        """Return what restoring that version would save."""
+        old, present = self.find(number).snapshot, self.present
+        if not keep_secrets:
+            return old
+        if self.kind != "tool":
+            return replace(old, secrets=present.secrets)
+        # Credentials fit one kind of authentication, and the old URL may mask a key of its own.
+        keys = {
+            name: present.secrets["query_secrets"].get(name, key)
+            for name, key in old.secrets["query_secrets"].items()
+        }
+        fields = old.fields | {"auth_type": present.fields["auth_type"]}
+        return replace(old, fields=fields, secrets=present.secrets | {"query_secrets": keys})
+
     def page(self, window: Window) -> Page[Version]:
         older = [v for v in self.versions if window.cursor is None or v.version < window.cursor]
         shown = older[: window.limit]
@@ -106,7 +121,7 @@ def load_content(conn: sa.Connection, account_id: int, snapshot: Snapshot) -> Fi
 async def consequences_of(
     app: Services, by: Actor, history: History, number: int, *, keep_secrets: bool = False
 ) -> Consequences:
-    present, old = history.present, _target(history, number, keep_secrets)
+    present, old = history.present, history.target(number, keep_secrets=keep_secrets)
     secrets = [name for name in changed_fields(present, old) if name in present.secrets]
     if history.kind != "tool":
         return Consequences(_widened(present.fields, old.fields), secrets)
@@ -128,7 +143,7 @@ async def restore(
     keep_secrets: bool = False,
 ) -> None:
     """Save that version's fields, with every rule and effect of a save."""
-    old = _target(history, number, keep_secrets)
+    old = history.target(number, keep_secrets=keep_secrets)
     precondition.check(history.etag)
     if not changed_fields(history.present, old):
         return
@@ -144,21 +159,6 @@ async def restore(
     else:
         values, upload = await app.db.read(_document_input, by, history.present, old)
         await change_document(app.db, by, old.id, values, upload, precondition, number)
-
-
-def _target(history: History, number: int, keep_secrets: bool) -> Snapshot:
-    old, present = history.find(number).snapshot, history.present
-    if not keep_secrets:
-        return old
-    if history.kind != "tool":
-        return replace(old, secrets=present.secrets)
-    # Credentials fit one kind of authentication, and the old URL may mask a key of its own.
-    keys = {
-        name: present.secrets["query_secrets"].get(name, key)
-        for name, key in old.secrets["query_secrets"].items()
-    }
-    fields = old.fields | {"auth_type": present.fields["auth_type"]}
-    return replace(old, fields=fields, secrets=present.secrets | {"query_secrets": keys})
 
 
 def _secrets_in(snapshot: Snapshot) -> Iterable[str]:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from deskhand.accounts.audit import AuditEntry
-from deskhand.base.jsontext import compact_json
+from deskhand.channels.kinds import KINDS
+from deskhand.console.history.wording import LABELS, Wording
 from deskhand.console.shell.translation import marked
 from deskhand.console.shell.visit import Visit
 
@@ -11,6 +12,31 @@ _EVENTS = {
     "tool.created": marked("{who} created the tool “{tool}”"),
     "tool.updated": marked("{who} changed the tool “{tool}”"),
     "tool.deleted": marked("{who} deleted the tool “{tool}”"),
+    "assistant.created": marked("{who} created the assistant “{name}”"),
+    "assistant.updated": marked("{who} changed the assistant “{name}”"),
+    "assistant.deleted": marked("{who} deleted the assistant “{name}”"),
+    "document.created": marked("{who} added the document “{name}”"),
+    "document.updated": marked("{who} changed the document “{name}”"),
+    "document.deleted": marked("{who} deleted the document “{name}”"),
+    "channel.created": marked("{who} added the channel “{name}”"),
+    "channel.updated": marked("{who} changed the channel “{name}”"),
+    "channel.deleted": marked("{who} deleted the channel “{name}”"),
+    "alert.created": marked("{who} added an alert to {name}"),
+    "alert.updated": marked("{who} changed the alert to {name}"),
+    "alert.deleted": marked("{who} deleted the alert to {name}"),
+    "webhook.created": marked("{who} added a webhook to {name}"),
+    "webhook.updated": marked("{who} changed the webhook to {name}"),
+    "webhook.deleted": marked("{who} deleted the webhook to {name}"),
+    "token.created": marked("{who} created the API token “{name}”"),
+    "token.revoked": marked("{who} revoked the API token “{name}”"),
+    "invitation.created": marked("{who} invited {name}"),
+    "invitation.withdrawn": marked("{who} withdrew the invitation of {name}"),
+    "staff.joined": marked("{name} joined the team"),
+    "staff.renamed": marked("{who} is now called {name}"),
+    "staff.role_changed": marked("{who} changed the role of {name}"),
+    "staff.removed": marked("{who} removed {name} from the team"),
+    "staff.password_changed": marked("{who} set a new password for {name}"),
+    "staff.reset_link_issued": marked("{who} made a link with which {name} can set a new password"),
     "configuration.applied": marked("{who} applied a configuration file"),
     "contact.erased": marked("{who} erased contact {tool}"),
     "approval.approved": marked("{who} approved a call of “{tool}”"),
@@ -19,45 +45,20 @@ _EVENTS = {
     "action.not_done": marked("{who} marked an unclear call of “{tool}” as not done"),
     "action.resend": marked("{who} had an unclear call of “{tool}” sent again"),
 }
+# Of channels, alerts and webhooks. The others' are those of their history.
 _FIELDS = {
-    "title": marked("Name"),
-    "slug": marked("Name for the model"),
-    "description": marked("Description"),
-    "enabled": marked("Assistants may use this tool"),
-    "http_method": marked("Method"),
-    "endpoint_url": marked("Endpoint URL"),
-    "request_template": marked("Request template"),
-    "response_template": marked("Response template"),
-    "param_schema": marked("Parameters"),
-    "parameters": marked("Parameters"),
-    "auth_type": marked("Authentication"),
-    "auth_config": marked("Credentials of the API"),
-    "secret": marked("Shared secret"),
-    "headers": marked("Extra headers"),
-    "query_secrets": marked("Credentials of the API"),
-    "mcp": marked("Description"),
-    "trigger": marked("When it runs"),
-    "placement": marked("Parameters"),
-    "body_format": marked("Request template"),
-    "send_context": marked("Say who is asking"),
-    "send_arguments": marked("Send the parameters that the URL does not use"),
-    "send_chat_id": marked("Send the conversation's id as chatId"),
-    "timeout_seconds": marked("Timeout in seconds"),
-    "read_only": marked("This request changes nothing"),
-    "idempotent": marked("The API honours Idempotency-Key"),
-    "approval": marked("Who must agree first"),
-    "approval_minutes": marked("Minutes to decide"),
-    "requires_verified": marked("Only for customers who have proven who they are"),
-    "bound": marked("Filled by Deskhand"),
-    "grounded": marked("Only from the customer's words or a result"),
-    "receipt_template": marked("Receipt for the customer"),
-    "max_calls": marked("Most calls in one conversation a day"),
+    "name": marked("Name"),
+    "enabled": marked("Switched on"),
+    "assistant_id": marked("Answered by"),
+    "events": marked("Send on these events"),
+    "url": marked("Receiver's URL"),
+    "to": marked("Send to this address"),
+    "bot_token": marked("Token of the bot"),
+    "chat_id": marked("Id of the group"),
+    "api_url": marked("Address of the Bot API"),
+    "language": marked("Language of the alerts"),
 }
-_APPROVERS = {
-    "none": marked("Nobody"),
-    "customer": marked("The customer"),
-    "staff": marked("Someone from your team"),
-}
+_ROLES = {"admin": marked("Admin"), "operator": marked("Operator"), "backend": marked("Backend")}
 
 
 @dataclass(frozen=True)
@@ -68,37 +69,33 @@ class Line:
 
 
 def line_of(visit: Visit, entry: AuditEntry) -> Line:
-    details = entry.details
-    pattern = _EVENTS.get(entry.event, f"{{who}}: {entry.event}, {{tool}}")
-    sentence = visit._(pattern, who=entry.actor, tool=details.get("title", entry.subject))
-    shown = [
-        f"{_label(visit, name)}: {_value(visit, name, value)}"
-        for name, value in details.get("settings", {}).items()
-    ]
-    for name in details.get("changed", ()):
-        if change := details["values"].get(name):
-            old, new = (_value(visit, name, change[side]) for side in ("old", "new"))
-            shown.append(f"{_label(visit, name)}: {old} → {new}")
-        else:
-            shown.append(_label(visit, name))
+    details, kind = entry.details, entry.event.partition(".")[0]
+    wording, name = Wording(visit, kind), details.get("title", entry.subject)
+    if kind == "staff":
+        name = f"{name} ({entry.subject})"
+    pattern = _EVENTS.get(entry.event, f"{{who}}: {entry.event}, {{name}}")
+    shown = []
+    if number := details.get("restored_from"):
+        shown.append(visit._("Restored from version {number}", number=number))
+    if roles := [visit._(_ROLES[details[key]]) for key in ("old_role", "role") if key in details]:
+        shown.append(f"{visit._('Role')}: {' → '.join(roles)}")
+    for field, value in details.get("settings", {}).items():
+        shown.append(f"{wording.label(field)}: {wording.line(field, value)}")
+    for field in details.get("changed", ()):
+        label = _label(wording, entry, field)
+        if change := details["values"].get(field):
+            label += (
+                f": {wording.line(field, change['old'])} → {wording.line(field, change['new'])}"
+            )
+        shown.append(label)
+    sentence = visit._(pattern, who=entry.actor, tool=name, name=name)
     return Line(entry, sentence, list(dict.fromkeys(shown)))
 
 
-def _label(visit: Visit, name: str) -> str:
-    return visit._(_FIELDS.get(name, name))
-
-
-def _value(visit: Visit, name: str, value: object) -> str:
-    if name == "approval":
-        return visit._(_APPROVERS[str(value)])
-    if isinstance(value, bool):
-        return visit._("yes") if value else visit._("no")
-    if isinstance(value, dict):
-        value = [f"{key} = {_binding(each)}" for key, each in value.items()]
-    return (", ".join(value) if isinstance(value, list) else str(value or "")) or "–"
-
-
-def _binding(binding: object) -> str:
-    if isinstance(binding, dict):
-        return compact_json(binding["constant"])
-    return binding if isinstance(binding, str) else compact_json(binding)
+def _label(wording: Wording, entry: AuditEntry, field: str) -> str:
+    if wording.kind in LABELS:
+        return wording.label(field)
+    if field.startswith("config."):
+        own = KINDS[entry.details["kind"]].config.model_fields.get(field.removeprefix("config."))
+        return wording.visit._((own and own.title) or field)
+    return wording.visit._(_FIELDS.get(field, field))

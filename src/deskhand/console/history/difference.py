@@ -1,0 +1,93 @@
+"""Compares two texts line by line, and the lines that differ word by word."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import groupby
+from typing import Literal
+
+Mark = Literal["same", "removed", "added", "skipped"]
+_Opcode = tuple[str, int, int, int, int]
+
+MAX_LINES = 400  # of each side of one change
+_CONTEXT = 2  # unchanged lines on each side of a change
+_MOST_PAIRS = 5000 * 5000  # of lines or words to compare, since difflib's time grows with them
+# Chinese, Japanese and Thai have no spaces, so each character is a word.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[^\W{_UNSPACED}]+|.", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Line:
+    mark: Mark
+    parts: Sequence[tuple[str, bool]] = ()  # each with whether it is what differs
+    skipped: int = 0  # lines that are left out here
+
+
+def compare(old: str, new: str) -> list[Line]:
+    before, after = (text.split("\n") if text else [] for text in (old, new))
+    lines: list[Line] = []
+    for tag, i1, i2, j1, j2 in _opcodes(before, after):
+        if tag == "equal":
+            lines += _context(before[i1:i2], bool(lines), (i2, j2) != (len(before), len(after)))
+        else:
+            lines += _changed(before[i1:i2], after[j1:j2])
+    return lines
+
+
+def _opcodes(a: Sequence[str], b: Sequence[str]) -> list[_Opcode]:
+    """Return difflib's opcodes. What lies between a shared start and end may be replaced whole."""
+    shortest = min(len(a), len(b))
+    start = next((i for i in range(shortest) if a[i] != b[i]), shortest)
+    end = next((i for i in range(shortest - start) if a[~i] != b[~i]), shortest - start)
+    a_end, b_end = len(a) - end, len(b) - end
+    middle: Sequence[_Opcode] = [("replace", 0, a_end - start, 0, b_end - start)]
+    pairs = (a_end - start) * (b_end - start)
+    if pairs <= _MOST_PAIRS:
+        # With autojunk, what repeats very often (spaces, blank lines) starts no match.
+        matcher = SequenceMatcher(None, a[start:a_end], b[start:b_end], autojunk=pairs > 10_000)
+        middle = matcher.get_opcodes()
+    codes = [
+        ("equal", 0, start, 0, start),
+        *((tag, i + start, k + start, j + start, m + start) for tag, i, k, j, m in middle),
+        ("equal", a_end, len(a), b_end, len(b)),
+    ]
+    return [code for code in codes if code[1] < code[2] or code[3] < code[4]]
+
+
+def _context(same: list[str], after_a_change: bool, before_a_change: bool) -> list[Line]:
+    lines = [Line("same", [(text, False)]) for text in same]
+    head, tail = _CONTEXT * after_a_change, _CONTEXT * before_a_change
+    if (skipped := len(lines) - head - tail) < 2:
+        return lines
+    return [*lines[:head], Line("skipped", skipped=skipped), *lines[head + skipped :]]
+
+
+def _changed(removed: list[str], added: list[str]) -> Iterator[Line]:
+    a, b = (_WORD.findall("\n".join(lines[:MAX_LINES])) for lines in (removed, added))
+    same = [code for code in _opcodes(a, b) if code[0] == "equal"]
+    # Marking the words of texts that have little in common only makes them hard to read.
+    shared = sum(len("".join(a[i:k]).strip()) for _, i, k, _, _ in same)
+    alike = 3 * shared > min(sum(map(len, a)), sum(map(len, b)))
+    sides: list[tuple[Mark, list[str], list[str], set[int]]] = [
+        ("removed", removed, a, {n for _, i, k, _, _ in same for n in range(i, k)}),
+        ("added", added, b, {n for _, _, _, j, m in same for n in range(j, m)}),
+    ]
+    for mark, lines, words, kept in sides:
+        if lines:
+            yield from _lines(mark, [(w, alike and n not in kept) for n, w in enumerate(words)])
+        if len(lines) > MAX_LINES:
+            yield Line(mark, skipped=len(lines) - MAX_LINES)
+
+
+def _lines(mark: Mark, words: list[tuple[str, bool]]) -> Iterator[Line]:
+    rows: list[list[tuple[str, bool]]] = [[]]
+    for word in words:
+        if word[0] == "\n":
+            rows.append([])
+        else:
+            rows[-1].append(word)
+    for row in rows:
+        runs = groupby(row, key=lambda word: word[1])
+        yield Line(mark, [("".join(text for text, _ in run), differs) for differs, run in runs])
