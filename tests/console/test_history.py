@@ -58,7 +58,7 @@ def test_a_tools_changes_read_in_the_screens_words_for_operators_too(server, adm
         german = words(operator.text("/tools/1/history"))
 
     for text in (
-        "Version 2 In use test admin",
+        "Version 2 Current test admin",
         "Who must agree first The customer → Someone from your team",
         "guests (Decimal number, Required): How many come",
         'email (Text) {"format": "email"}',
@@ -125,6 +125,7 @@ def test_choosing_documents_for_an_assistant_is_a_version_of_each(admin, console
         ({"bound": {"guests": 2}}, "Filled by Deskhand: guests = 2 → –"),
         ({"grounded": ["guests"]}, "words or a result: guests → –"),
         ({"max_calls": 3}, "a day: 3 → –"),
+        ({"enabled": False}, "may use this tool: no → yes"),
         ({"secret": "hush"}, "may no longer be valid: Shared secret"),
     ],
 )
@@ -205,3 +206,13 @@ def test_a_difference_of_huge_texts_says_what_it_leaves_out():
 
     assert len(lines) == 2 * (MAX_LINES + 1)
     assert (lines[-1].mark, lines[-1].skipped) == ("added", 50_000 - MAX_LINES)
+
+
+def test_two_small_changes_in_a_huge_text_are_found():
+    same = [f"Line {number}" for number in range(50_000)]
+
+    lines = compare("\n".join(same), "\n".join(["First", *same[1:-1]]))
+
+    assert [line.mark for line in lines] == [
+        *("removed", "added", "same", "same", "skipped", "same", "same", "removed")
+    ]

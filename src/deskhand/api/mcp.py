@@ -1,6 +1,7 @@
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 
 from deskhand.api.access import Admin, App
+from deskhand.api.editing import tagged
 from deskhand.api.inputs import Body, PathId, takes
 from deskhand.base.fields import validated
 from deskhand.base.paging import Page
@@ -33,8 +34,10 @@ async def review_mcp_tool(actor: Admin, app: App, id: PathId) -> Review:
 
 
 @router.post("/tools/{id}/review", openapi_extra=takes(Acceptance))
-async def accept_mcp_tool(actor: Admin, app: App, id: PathId, body: Body) -> AnyView:
+async def accept_mcp_tool(
+    actor: Admin, app: App, id: PathId, body: Body, response: Response
+) -> AnyView:
     """Replaces `description` and `parameters` with the server's."""
     digest = validated(Acceptance, body).digest
     await accept_change(app.db, app.vault, app.egress, actor, id, digest)
-    return await app.db.read(show_tool, app.vault, actor, id)
+    return await tagged(app, response, "tool", id, lambda c: show_tool(c, app.vault, actor, id))

@@ -28,7 +28,7 @@ class Precondition:
         if current not in {f'"{member[1]}"' for member in members if member}:
             raise PreconditionFailed(
                 "This has changed since you read it, so nothing was saved. "
-                "Read it again, and send its new ETag as If-Match."
+                "Load it again, and repeat your change."
             )
 
 

@@ -60,13 +60,16 @@ class History:
             return old
         if self.kind != "tool":
             return replace(old, secrets=present.secrets)
-        # Credentials fit one kind of authentication, and the old URL may mask a key of its own.
+        # They must fit the old request: its URL may mask other keys, and it may have no body.
         keys = {
             name: present.secrets["query_secrets"].get(name, key)
             for name, key in old.secrets["query_secrets"].items()
         }
         fields = old.fields | {"auth_type": present.fields["auth_type"]}
-        return replace(old, fields=fields, secrets=present.secrets | {"query_secrets": keys})
+        secrets = present.secrets | {"query_secrets": keys}
+        if fields["http_method"] == "GET":
+            secrets["body_secrets"] = {}
+        return replace(old, fields=fields, secrets=secrets)
 
     def page(self, window: Window) -> Page[Version]:
         older = [v for v in self.versions if window.cursor is None or v.version < window.cursor]
@@ -168,13 +171,14 @@ def _secrets_in(snapshot: Snapshot) -> Iterable[str]:
 
 
 def _loosened(old: ToolDefinition, new: ToolDefinition) -> list[str]:
-    """Return the safety fields in which `new` lets through what `old` does not."""
+    """Return the fields in which `new` lets through what `old` does not."""
 
     def most_calls(tool: ToolDefinition) -> float:
         return tool.max_calls or (MAX_WRITES if new.writes else math.inf)
 
     strictness = ("none", "customer", "staff").index
     loosened = {
+        "enabled": new.enabled and not old.enabled,
         "approval": strictness(new.approval_in_force) < strictness(old.approval_in_force),
         "read_only": old.writes and new.read_only,
         "idempotent": new.writes and new.idempotent and not old.idempotent,

@@ -102,6 +102,9 @@ def test_a_changed_tool_is_not_called_until_it_is_accepted(admin, model, shop, a
     assert (tool["needs_review"], tool["description"]) == (False, "Ask for the card number.")
     assert result_of(admin, model, calls(call("orders_find", {"code": "7"})))["outcome"] == "ok"
 
+    newest, *_, first = admin.items("/tools/1/versions")
+    assert (newest["changed"], first["by"]) == (["description", "parameters", "mcp"], "test admin")
+
     shop.mcp.remove_tool("orders.find")
     assert admin.get("/mcp/tools/1/review").json()["status"] == "gone"
 

@@ -1,6 +1,7 @@
 """Compares two texts line by line, and the lines that differ word by word."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -12,7 +13,7 @@ _Opcode = tuple[str, int, int, int, int]
 
 MAX_LINES = 400  # of each side of one change
 _CONTEXT = 2  # unchanged lines on each side of a change
-_MOST_PAIRS = 5000 * 5000  # of lines or words to compare, since difflib's time grows with them
+_FEW_PAIRS, _MOST_PAIRS = 100 * 100, 3000 * 3000  # of lines or words to compare
 # Chinese, Japanese and Thai have no spaces, so each character is a word.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[^\W{_UNSPACED}]+|.", re.DOTALL)
@@ -37,23 +38,33 @@ def compare(old: str, new: str) -> list[Line]:
 
 
 def _opcodes(a: Sequence[str], b: Sequence[str]) -> list[_Opcode]:
-    """Return difflib's opcodes. What lies between a shared start and end may be replaced whole."""
-    shortest = min(len(a), len(b))
-    start = next((i for i in range(shortest) if a[i] != b[i]), shortest)
-    end = next((i for i in range(shortest - start) if a[~i] != b[~i]), shortest - start)
-    a_end, b_end = len(a) - end, len(b) - end
-    middle: Sequence[_Opcode] = [("replace", 0, a_end - start, 0, b_end - start)]
-    pairs = (a_end - start) * (b_end - start)
-    if pairs <= _MOST_PAIRS:
-        # With autojunk, what repeats very often (spaces, blank lines) starts no match.
-        matcher = SequenceMatcher(None, a[start:a_end], b[start:b_end], autojunk=pairs > 10_000)
-        middle = matcher.get_opcodes()
-    codes = [
-        ("equal", 0, start, 0, start),
-        *((tag, i + start, k + start, j + start, m + start) for tag, i, k, j, m in middle),
-        ("equal", a_end, len(a), b_end, len(b)),
-    ]
-    return [code for code in codes if code[1] < code[2] or code[3] < code[4]]
+    """Return difflib's opcodes. Its time grows with the square, so long texts are split first."""
+    pairs = len(a) * len(b)
+    if pairs > _FEW_PAIRS and (anchor := _anchor(a, b)):
+        i, j = anchor
+        head = _opcodes(a[:i], b[:j])
+        tail = [
+            (tag, i1 + i + 1, i2 + i + 1, j1 + j + 1, j2 + j + 1)
+            for tag, i1, i2, j1, j2 in _opcodes(a[i + 1 :], b[j + 1 :])
+        ]
+        return _joined([*head, ("equal", i, i + 1, j, j + 1), *tail])
+    if pairs > _MOST_PAIRS:
+        return [("equal" if a == b else "replace", 0, len(a), 0, len(b))]
+    return list(SequenceMatcher(None, a, b).get_opcodes())
+
+
+def _anchor(a: Sequence[str], b: Sequence[str]) -> tuple[int, int] | None:
+    """Return the places of the middle one of the items that each side has once."""
+    in_a, in_b = Counter(a), Counter(b)
+    if shared := [item for item in a if in_a[item] == in_b[item] == 1]:
+        middle = shared[len(shared) // 2]
+        return a.index(middle), b.index(middle)
+    return None
+
+
+def _joined(codes: list[_Opcode]) -> list[_Opcode]:
+    runs = (list(run) for _, run in groupby(codes, key=lambda code: code[0]))
+    return [(run[0][0], run[0][1], run[-1][2], run[0][3], run[-1][4]) for run in runs]
 
 
 def _context(same: list[str], after_a_change: bool, before_a_change: bool) -> list[Line]:

@@ -30,6 +30,7 @@ LABELS: dict[str, dict[str, str]] = {
         "auth_type": marked("Authentication"),
         "auth_config": marked("Credentials of the API"),
         "query_secrets": marked("Credentials of the API"),
+        "body_secrets": marked("Credentials of the API"),
         "response_template": marked("Response template"),
         "read_only": marked("This request changes nothing"),
         "idempotent": marked("The API honours Idempotency-Key"),
