@@ -38,10 +38,11 @@ class Console(httpx2.Client):
         assert response.status_code == 200, response.text
         return response.text
 
-    def submit(self, path, fields=None, **options):
-        """As the page's script would."""
+    def submit(self, path, fields=None, id=None, **options):
+        """As the page's script would. `id` names the submission."""
         token = re.search(r'name="csrf" content="(\w+)"', self.get("/no-such-page").text)[1]
         headers = {"X-Requested-With": "fetch", "X-CSRF-Token": token}
+        headers |= {"X-Submission-Id": id} if id else {}
         return self.post(path, data=fields, headers=headers, **options)
 
 
@@ -79,7 +80,7 @@ def watched_page(browser, server, role="admin", **options):
     page.on("console", on_console)
     yield page
     context.close()
-    assert not faults
+    assert not faults, faults
 
 
 def save(page, button="Save"):

@@ -18,6 +18,7 @@ from deskhand.console.shell.visit import Admin, Staff, Visit
 from deskhand.conversations.sentences import STANDARD, Phrasebook
 from deskhand.llm.interface import Model
 from deskhand.llm.local.model import EMBEDDED
+from deskhand.versions.store import etag_of
 
 router = APIRouter(prefix="/assistants")
 
@@ -57,6 +58,7 @@ async def create(visit: Admin) -> Response:
 
 @router.get("/{id}")
 async def editor(visit: Staff, id: PathId) -> Response:
+    version = await visit.app.db.read(etag_of, "assistant", id)  # first, so that it is never newer
     assistant = await assistant_of(visit, id)
     definition, model = assistant.definition, model_of(visit, assistant)
     language = Phrasebook(definition.language, {}).standard_language
@@ -64,7 +66,7 @@ async def editor(visit: Staff, id: PathId) -> Response:
     return visit.page(
         "assistants/editor.html",
         id=id,
-        version="",
+        version=version,
         fields=AssistantFields.model_validate(definition.model_dump(exclude={"model_key"})),
         has_key=bool(definition.model_key),
         embedded=model is not None and model.name == f"local:{EMBEDDED}",
@@ -78,12 +80,15 @@ async def editor(visit: Staff, id: PathId) -> Response:
 @router.post("/{id}")
 async def save(visit: Admin, id: PathId) -> Response:
     app, form, found = visit.app, await visit.form(), await assistant_of(visit, id)
+    unchanged = await visit.unless_changed()
 
     def store_all(conn: sa.Connection) -> None:
         choose_documents(
             conn, visit.actor, found, ids_in(form, "offered_document"), ids_in(form, "document")
         )
-        store.update_assistant(conn, app.vault, app.models, visit.actor, id, changes_in(form))
+        store.update_assistant(
+            conn, app.vault, app.models, visit.actor, id, changes_in(form), unchanged
+        )
 
     await app.db.write(store_all)
     return visit.done(toast=visit._("Saved"))

@@ -73,7 +73,7 @@ async def show_channel(visit: Staff, id: Id) -> Response:
     return visit.page(
         "channels/editor.html",
         channel=channel,
-        version="",
+        version=channel.etag,
         kind=kind,
         config=config,
         controls=controls(kind, config),
@@ -89,7 +89,8 @@ async def save_channel(visit: Admin, id: Id) -> Response:
     channel = await app.db.read(store.get_channel, app.vault, visit.account_id, id)
     values = channel_from(await visit.form(), KINDS[channel.kind])
     await manage.check_urls(app.egress, values)
-    await app.db.write(manage.update_channel, app.vault, visit.actor, id, values)
+    unchanged = await visit.unless_changed()
+    await app.db.write(manage.update_channel, app.vault, visit.actor, id, values, unchanged)
     return visit.done(f"/channels/{id}", visit._("Saved"))
 
 

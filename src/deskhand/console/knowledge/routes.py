@@ -5,6 +5,7 @@ from fastapi import APIRouter, Path, Query, Response
 from deskhand.assistants.equipment import assistant_names
 from deskhand.base.bodies import MEGABYTE
 from deskhand.base.errors import Invalid
+from deskhand.base.etags import Precondition
 from deskhand.base.fields import MAX_ID
 from deskhand.base.files import load_file
 from deskhand.base.jsontext import JsonObject
@@ -82,7 +83,9 @@ async def state(visit: Staff, id: _PathId, cursor: _OptionalId = None) -> Respon
 
 @router.post("/{id}")
 async def change(visit: Admin, id: _PathId) -> Response:
-    await manage.change_document(visit.app.db, visit.actor, id, *await _submission(visit))
+    values, upload = await _submission(visit)
+    unchanged = Precondition(values.pop("version", None) or None)
+    await manage.change_document(visit.app.db, visit.actor, id, values, upload, unchanged)
     return visit.done(toast=visit._("Saved"))
 
 
@@ -120,7 +123,6 @@ async def _submission(visit: Visit) -> tuple[JsonObject, Upload | None]:
         raise Invalid("This page is out of date. Reload it and try again.")
     values, upload = await read_form(visit.request)
     values.pop("csrf", None)  # every form carries it, and `Admin` has checked it
-    values.pop("version", None)
     if readers := values.pop("readers", None):
         if readers == "chosen" and not values.get("assistant_ids"):
             raise Invalid(marked("Tick at least one assistant."), field="assistant_ids")

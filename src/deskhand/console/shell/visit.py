@@ -15,6 +15,7 @@ from deskhand.accounts.logins import Login
 from deskhand.accounts.roles import Actor, Role
 from deskhand.base.bodies import read_body
 from deskhand.base.errors import Forbidden, Unauthenticated
+from deskhand.base.etags import Precondition
 from deskhand.base.secrets import digest
 from deskhand.console.shell.templating import environment
 from deskhand.console.shell.translation import language_of, translate
@@ -86,6 +87,10 @@ class Visit:
     async def version(self) -> str | None:
         """Return the ETag of what an editor's form was drawn from."""
         return (await self.form()).get("version") or None
+
+    async def unless_changed(self) -> Precondition:
+        """Return the condition under which an editor's form is saved."""
+        return Precondition(await self.version())
 
     async def still_signed_in(self) -> bool:
         """For streams, which outlive the check at their start."""

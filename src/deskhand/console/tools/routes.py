@@ -1,6 +1,7 @@
 import asyncio
 from typing import Annotated
 
+import sqlalchemy as sa
 from fastapi import APIRouter, Path, Response
 
 from deskhand.actions.approvals import count_pending
@@ -21,6 +22,7 @@ from deskhand.tools.mcp.reporting import NEEDS_REVIEW
 from deskhand.tools.safety import Approver
 from deskhand.tools.statistics import RECENT_CALLS, recent_records
 from deskhand.tools.views import ToolView, show_all_tools, show_tool
+from deskhand.versions.store import etag_of
 
 router = APIRouter(prefix="/tools")
 router.include_router(bench.router)
@@ -44,7 +46,7 @@ async def list_tools(visit: Staff) -> Response:
 @router.get("/new")
 async def new_tool(visit: Admin) -> Response:
     blank = ToolDefinition.model_construct(title="", description="", endpoint_url="")
-    return _editor(visit, blank, None)
+    return _editor(visit, None, blank)
 
 
 @router.post("")
@@ -72,9 +74,13 @@ async def switch_parameter_view(visit: Admin) -> Response:
 @router.get("/{id}")
 async def edit_tool(visit: Staff, id: ToolId) -> Response:
     app = visit.app
-    stored = await app.db.read(store.get_tool, app.vault, visit.account_id, id)
-    shown = await app.db.read(show_tool, app.vault, visit.actor, id)
-    return _editor(visit, shown, id, stored.definition.approval)
+
+    def read(conn: sa.Connection) -> tuple[OpenFields, Approver | None, str]:
+        stored = store.get_tool(conn, app.vault, visit.account_id, id)
+        shown = show_tool(conn, app.vault, visit.actor, id)
+        return shown, stored.definition.approval, etag_of(conn, "tool", id)
+
+    return _editor(visit, id, *await app.db.read(read))
 
 
 @router.post("/{id}")
@@ -129,7 +135,11 @@ async def _question_before(visit: Visit, id: int, changes: JsonObject) -> str | 
 
 
 def _editor(
-    visit: Visit, tool: OpenFields, tool_id: int | None, chosen_approval: Approver | None = None
+    visit: Visit,
+    tool_id: int | None,
+    tool: OpenFields,
+    chosen_approval: Approver | None = None,
+    version: str = "",
 ) -> Response:
     table = Table.of(tool.param_schema, tool.parameters)
     return visit.page(
@@ -137,7 +147,7 @@ def _editor(
         tool=tool,
         tool_id=tool_id,
         chosen_approval=chosen_approval,
-        version="",
+        version=version,
         table=table,
         keys=table.first_keys,
         places=saved_places(tool),
@@ -167,5 +177,12 @@ async def _create(visit: Visit, values: JsonObject) -> int:
 async def _update(visit: Visit, tool_id: int, changes: JsonObject) -> None:
     app = visit.app
     await manage.update_tool(
-        app.db, app.vault, app.egress, visit.account_id, tool_id, changes, by=visit.actor
+        app.db,
+        app.vault,
+        app.egress,
+        visit.account_id,
+        tool_id,
+        changes,
+        by=visit.actor,
+        precondition=await visit.unless_changed(),
     )
