@@ -176,7 +176,9 @@ curl {backend.url}/b --json '{{"auth": {{"token": "k3", "secret": "hush hush/1"}
         assert b"hush" in sent(admin, backend, tool).body
     operator = server.client("operator")
     calls = [operator.get(f"/calls/{each['id']}").text for each in operator.items("/calls")]
-    shown = " ".join([operator.get("/tools").text, *calls, admin.get("/audit").text])
+    admin.patch("/tools/1", json={"body_secrets": {"secret": "hush again"}})
+    logs = [admin.get(path).text for path in ("/audit", "/tools/1/versions")]
+    shown = " ".join([operator.get("/tools").text, *calls, *logs])
     query = sa.select(tables.tools.c.definition, tool_imports.c.fields).join(tool_imports)
     stored = str(server.run(server.app.db.read(lambda conn: conn.execute(query).all())))
     assert "[redacted]" in shown
@@ -194,10 +196,11 @@ def test_a_missing_key_in_the_body_is_asked_for_and_outlasts_the_editor(console,
     assert admin.patch("/tools/1", json={"http_method": "GET"}).json()["field"] == "body_secrets"
 
 
-def test_comments_in_json_are_passed_over(admin, backend):
+def test_comments_and_a_fence_around_json_are_passed_over(admin, backend):
     tool = json.dumps(captain(backend, title="a // b /* c */"))
     (found,) = bring(admin, f'// exported\n/* a\n"b */ [{tool} // last\n]')["tools"]
     assert found["title"] == "a // b /* c */"
+    assert bring(admin, f"```json\n{tool}\n```\n")["tools"][0]["change"] == "unchanged"
     assert "line 3" in bring(admin, "/* a\n*/\n[x]", 422)["detail"]
 
 

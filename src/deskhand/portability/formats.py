@@ -22,6 +22,7 @@ EXPORTS = ("captain", "happ")  # these have real credentials, and say which tool
 
 _WRAPPERS = ("payload", "data", "items", "custom_tool")
 _HAPP_KEYS = {"apiCallUrl", "assistantId", "httpMethod", "webhookSecret"}
+_FENCE = re.compile(r"(\s*)```\w*")
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)')
 _ORIGIN = re.compile(r"^https?://[^/?#]*", re.IGNORECASE)
 
@@ -35,6 +36,7 @@ def read_file(data: bytes, base_url: str | None) -> tuple[Format, Found]:
         raise Invalid("This is not UTF-8 text. Save the file as UTF-8.") from None
     if is_curl(text):
         return "curl", _moved(read_curl(text), base_url)
+    text = _unfenced(text)
     is_json = text.lstrip().startswith(("{", "[", "//", "/*"))
     document = parse_json(_without_comments(text)) if is_json else parse_yaml(text.encode())
     if isinstance(document, dict) and document.keys() & {"openapi", "swagger"}:
@@ -54,6 +56,12 @@ def read_file(data: bytes, base_url: str | None) -> tuple[Format, Found]:
     if "endpoint_url" in keys:
         return "captain", _moved(read_captain(tools), base_url)
     return "happ", _moved(read_happ(tools), base_url)
+
+
+def _unfenced(text: str) -> str:
+    """Take off a Markdown fence that was pasted along. Every line keeps its number."""
+    opening = _FENCE.match(text)
+    return opening[1] + text[opening.end() :].rstrip().removesuffix("```") if opening else text
 
 
 def _without_comments(json: str) -> str:

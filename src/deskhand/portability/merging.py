@@ -161,11 +161,9 @@ def _stated(theirs: JsonObject, own: JsonObject) -> JsonObject:
 
 def _loses_a_rule(old: StoredTool, theirs: JsonObject, merged: JsonObject) -> bool:
     """Return whether a bound or grounded parameter may come back under a name without its rule."""
-    own = old.definition
-    dropped = {*own.bound, *own.grounded} & old.compiled.properties.keys() - theirs[
-        "parameters"
-    ].keys()
-    return bool(dropped and merged["parameters"].keys() - old.compiled.properties.keys())
+    had = old.compiled.properties.keys()
+    ruled = {*old.definition.bound, *old.definition.grounded} & had
+    return bool(ruled - theirs["parameters"].keys() and merged["parameters"].keys() - had)
 
 
 def _ready(parts: JsonObject, old: StoredTool, incoming: Incoming) -> ReadyTool:

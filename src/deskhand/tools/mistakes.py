@@ -10,8 +10,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from deskhand.tools import placeholders
+from deskhand.tools.credentials import MAX_VALUE
 from deskhand.tools.placeholders import Replace, as_liquid
 from deskhand.tools.safety import SOURCES
+from deskhand.tools.templates.limits import MAX_SOURCE
 
 if TYPE_CHECKING:
     from deskhand.tools.definition import ToolDefinition
@@ -42,7 +44,7 @@ def mistakes_in(tool: "ToolDefinition") -> Iterator[Mistake]:
         if is_reference(binding):
             yield Mistake(f"bound.{name}", reference_message(name, binding))
     names = _parameter_names(tool)
-    if not tool.mcp:
+    if not tool.mcp and len(tool.endpoint_url) <= MAX_SOURCE:
         yield from _in_url(tool.endpoint_url, names)
     if tool.request_template and tool.http_method != "GET":
         yield from _in_template(tool, "request_template", placeholders.replace_in_body, names)
@@ -74,6 +76,8 @@ def _parameter_names(tool: "ToolDefinition") -> set[str]:
 def _in_credentials(tool: "ToolDefinition") -> Iterator[Mistake]:
     config = tool.auth_config
     token, key = config.get("token", "").strip(), config.get("key", "").strip()
+    if len(token) > MAX_VALUE:
+        return  # it is refused for its length
     if tool.auth_type == "bearer" and (found := _BEARER.fullmatch(token)):
         message = "The token begins with Bearer, which Deskhand adds itself. Give only the token."
         yield Mistake("auth_config.token", message, config | {"token": found[1]})

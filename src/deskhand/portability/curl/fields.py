@@ -43,11 +43,11 @@ def real_key(sample: str) -> str:
 def take_credentials(fields: JsonObject, prefix: str = "") -> dict[str, str]:
     """Take the credentials out of `fields`. One inside an object is named as in `auth[token]`."""
     texts = {name: str(each) for name, each in fields.items() if type(each) in (str, int)}
-    names = [name for name, text in texts.items() if _is_credential(name, text, fields)]
+    names = {name for name, text in texts.items() if _is_credential(name, text, fields)}
     has_password = any("pass" in name.lower() for name in names)
     for name in texts if names else ():
         if _ACCOUNT.fullmatch(_plain(name)) or (has_password and _USER.fullmatch(_plain(name))):
-            names.append(name)
+            names.add(name)
     found = {}
     for name, sample in list(fields.items()):
         label = f"{prefix}[{name}]" if prefix else name

@@ -18,13 +18,14 @@ from deskhand.portability.naming import free_name, short_title
 from deskhand.tools import placeholders, url_keys
 from deskhand.tools.http.redaction import is_credential
 from deskhand.tools.parameters import MAX_PARAMETERS
+from deskhand.tools.templates.limits import MAX_SOURCE
 
 _SAMPLE_ID = re.compile(r"[0-9]+|.*[0-9]{3}.*|[A-Z]{4,}")
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 # Postman's {{id}}, and the ISSUE_NUMBER of many docs.
 _VARIABLE = re.compile(r"\{\{\s*([\w-]+)\s*\}\}|(?<=/)([A-Z]+(?:_[A-Z]+)+)(?=/|$)")
 _ENCODED_BRACKET = re.compile(r"%(7[BD]|3[CE])", re.IGNORECASE)
-_UNQUOTED_VARIABLE = re.compile(r'"(?:[^"\\]|\\.)*+"|(\$\{?\w+\}?|\{\{\w+\}\}|<[\w -]+>)')
+_UNQUOTED_VARIABLE = re.compile(r'"(?:[^"\\]|\\.)*+"?|(\$\{?\w+\}?|\{\{\w+\}\}|<[\w -]+>)')
 _FORMALITIES = ("jsonrpc", "query", "format", "output", "alt", "version", "api-version")
 
 
@@ -37,9 +38,10 @@ def candidate_for(command: Command, taken: Collection[str]) -> Candidate:
     query = _few(text_fields([pair for pair in pairs if not is_tracking(pair[0])]))
     keys = take_credentials(query)
     values = access_of(command, keys) | reader.body()
+    keys = {quote(name, safe="[]"): quote(key, safe="") for name, key in keys.items()}
     address = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{reader.path(url.path)}"
     written = [quote(unquote(each), safe="/") for each in pieces if "=" not in each]  # as `?wsdl`
-    written += reader.query(query) + [f"{quote(name, safe='')}={url_keys.MASK}" for name in keys]
+    written += reader.query(query) + [f"{name}={url_keys.MASK}" for name in keys]
     purpose = [str(each) for name, each in reader.fixed.items() if name not in _FORMALITIES]
     name = " ".join([command.method, url.path or "/", *purpose])
     site = (url.hostname or "").split(".")[-2:][0]
@@ -50,7 +52,7 @@ def candidate_for(command: Command, taken: Collection[str]) -> Candidate:
         "description": f"Sends {name} to {url.hostname}.",
         "http_method": command.method,
         "endpoint_url": f"{address}?{'&'.join(written)}" if written else address,
-        "query_secrets": {quote(name, safe=""): quote(key, safe="") for name, key in keys.items()},
+        "query_secrets": keys,
         "parameters": reader.parameters.schema,
         "send_chat_id": False,
     }
@@ -163,6 +165,8 @@ class _Reader:
 def _split(url: str) -> SplitResult:
     if url.startswith(("$", "{", "<")):
         raise Invalid("Its address starts with a variable. Put in the real address.")
+    if len(url) > MAX_SOURCE:
+        raise Invalid(f"Its address has more than {MAX_SOURCE:,} characters.")
     try:
         parts = urlsplit(url if "://" in url else f"https://{url}")
     except ValueError:
