@@ -209,6 +209,18 @@ def test_the_first_overwrite_of_what_was_stored_can_be_undone(upgraded):
     assert found(admin, "parking") == "Parking is free."
 
 
+def test_a_stored_scenario_keeps_its_run_and_follows_a_rename(upgraded):
+    (tool,) = [each for each in upgraded.admin.items("/tools") if each["slug"] == "reserve"]
+    upgraded.admin.patch(f"/tools/{tool['id']}", json={"slug": "table"}).raise_for_status()
+    upgraded.account_id = 1
+
+    with Console(upgraded) as console:
+        assert "calls: {tool: table," in console.text("/scenarios/1/download")
+        assert "Run again" not in console.text("/scenarios")
+        console.submit("/scenarios/1/delete")
+        assert "A stalled write is not called a success" in console.text("/scenarios/runs/1")
+
+
 def test_a_stored_read_that_becomes_a_write_asks_the_customer(upgraded):
     lookup, booking, *_ = upgraded.admin.items("/tools")
 

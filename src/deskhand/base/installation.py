@@ -28,6 +28,7 @@ _POSTGRES_CURES = {
 }
 
 # One sealed value, by which a wrong key is noticed at the start and not in a customer's turn.
+# It also keeps the `fingerprint_key`.
 key_check = sa.Table(
     "key_check",
     metadata,
@@ -116,6 +117,18 @@ def _open_vault(settings: Settings, db: Database) -> Vault:
             conn.execute(first.on_conflict_do_nothing())
             vault.open(conn.execute(sa.select(key_check.c.sealed)).scalar_one())
     return vault
+
+
+def fingerprint_key(conn: sa.Connection, vault: Vault) -> bytes:
+    """Return the installation's random key for digests of secrets, and make it on first use.
+
+    Unlike the secret key, it stays the same through a key rotation.
+    """
+    value = vault.open(conn.execute(sa.select(key_check.c.sealed).with_for_update()).scalar_one())
+    if not isinstance(value, dict):
+        value = {"fingerprint_key": secrets.token_hex(32)}
+        conn.execute(key_check.update().values(sealed=vault.seal(value)))
+    return bytes.fromhex(value["fingerprint_key"])
 
 
 def vault_of(key_file: Path) -> Vault:

@@ -29,6 +29,8 @@ def show_summary(score: Score, repeat: int) -> None:
     for record in score.failed:
         times = f" {len(record.failures)} of {repeat} times" if repeat > 1 else ""
         say(f"Failed{times}: {record.name} ({record.file})", "red")
+    if any(run.unchecked for run in score.runs):
+        say("The values of credentials were not compared: they were recorded elsewhere.", "yellow")
     always = f" all {repeat} times" if repeat > 1 else ""
     say(f"Scenarios that passed{always}: {_steady(score)}.", "bold")
 

@@ -16,6 +16,7 @@ from deskhand.tools.http.tool import HttpTool
 from deskhand.tools.interface import CallContext, Policy, Result, Tool
 from deskhand.tools.stored import StoredTool
 
+TOOL_ERROR = "The tool reports an error."  # as the trace of an MCP call has it
 _NOT_CANNED = Answer(status=404, body={"error": "Not found."})
 _FAULTS = {
     "timeout": lambda: EgressError("No answer came in time.", kind="timeout", sent=True),
@@ -25,12 +26,31 @@ _FAULTS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sent:
     tool: str
     arguments: JsonObject  # with the bound ones
     writes: bool
     canned: bool
+    answer: Answer | None = None  # None while the call waits for an approval
+    real_result: Result | None = None  # if the answer says `real`
+
+
+def response_of(answer: Answer) -> InboundResponse | EgressError:
+    if answer.fault:
+        return _FAULTS[answer.fault]()
+    plain = isinstance(answer.body, str | None)
+    body = (answer.body or "") if plain else compact_json(answer.body)
+    kind = "text/plain" if plain else "application/json"
+    status = 400 if answer.is_error else answer.status
+    return InboundResponse(status, responses.get(status, ""), {}, body.encode(), "utf-8", kind)
+
+
+def as_reported(answer: Answer | None, result: Result) -> Result:
+    """An MCP tool's error reaches the model like the body of a 400, without the status line."""
+    if answer and answer.is_error and not answer.fault:
+        return replace(result, text=result.text.partition("\n")[2] or TOOL_ERROR, declined=True)
+    return result
 
 
 @dataclass
@@ -52,7 +72,7 @@ class Backend:
         )
         answer = next(fitting, _NOT_CANNED)
         self._uses[id(answer)] += 1
-        self.sent.append(Sent(spec.name, arguments, spec.writes, answer is not _NOT_CANNED))
+        self.sent.append(Sent(spec.name, arguments, spec.writes, answer is not _NOT_CANNED, answer))
         return answer
 
 
@@ -80,9 +100,12 @@ class _CannedTool:
             definition = definition.model_copy(update={"auth_type": "none", "auth_config": {}})
         tool = HttpTool(replace(self.stored, definition=definition), cast(Egress, wire))
         try:
-            return await tool.run(arguments, context)
+            result = await tool.run(arguments, context)
         except _RealWanted:
-            return await self.real.run(arguments, context)
+            assert wire.sent
+            result = wire.sent.real_result = await self.real.run(arguments, context)
+            return result
+        return as_reported(wire.sent.answer if wire.sent else None, result)
 
 
 class _RealWanted(Exception):
@@ -96,16 +119,15 @@ class _Wire:
     backend: Backend
     spec: ToolSpec
     arguments: JsonObject
-    answer: Answer | None = None
+    sent: Sent | None = None
 
     async def send(self, _: OutboundRequest) -> InboundResponse:
-        answer = self.answer = self.answer or self.backend.answer_to(self.spec, self.arguments)
-        if answer.real:
+        if self.sent is None:
+            self.backend.answer_to(self.spec, self.arguments)
+            self.sent = self.backend.sent[-1]
+        assert self.sent.answer
+        if self.sent.answer.real:
             raise _RealWanted
-        if answer.fault:
-            raise _FAULTS[answer.fault]()
-        plain = isinstance(answer.body, str | None)
-        body = (answer.body or "") if plain else compact_json(answer.body)
-        kind = "text/plain" if plain else "application/json"
-        reason = responses.get(answer.status, "")
-        return InboundResponse(answer.status, reason, {}, body.encode(), "utf-8", kind)
+        if isinstance(response := response_of(self.sent.answer), EgressError):
+            raise response
+        return response

@@ -8,7 +8,9 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from deskhand.base.fields import Input, Line
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations.contacts import NewContact
+from deskhand.conversations.entries import Outcome
 from deskhand.conversations.messages import MessageText
+from deskhand.tools.safety import Approver
 
 
 def _listed(value: Any) -> Any:
@@ -65,20 +67,59 @@ class Answer(Input):
     fault: Literal["timeout", "commit_then_stall", "drop", "unreachable"] | None = None
     times: int | None = Field(None, ge=1, description="After that many calls, the next one fits.")
     real: bool = Field(False, description="Calls the real backend.")
+    is_error: bool = Field(False, description="An MCP tool reports `body` as its error.")
 
 
-class ExpectedCall(Input):
+class Call(Input):
     tool: Line
     arguments: JsonObject = {}
 
 
-_Call = Annotated[ExpectedCall, BeforeValidator(_named)]
+class Request(Input):
+    method: str | None = None
+    url: str | None = None
+    headers: dict[str, _Text] | None = None
+    body: Any = None
+
+
+class ExpectedCall(Call):
+    """A call, and its snapshot. A field that is left out is not compared."""
+
+    approval: Approver | None = None
+    request: Request | None = None
+    credentials: dict[str, _Text] | None = Field(None, description="Fingerprints, by field.")
+    outcome: Outcome | None = None
+    model_sees: _Text | None = None
+    receipt: _Text | None = None
+
+    @property
+    def has_snapshot(self) -> bool:
+        return bool(self.model_dump(exclude={"tool", "arguments"}, exclude_none=True))
+
+
+class Source(Input):
+    title: _Text
+    text: _Text
+
+
+class Search(Input):
+    """What the knowledge gave for a query, the best first."""
+
+    query: _Phrase
+    image: bool = False
+    sources: Annotated[list[Source], _Many]
+
+
+_Calls = Annotated[list[Annotated[ExpectedCall, BeforeValidator(_named)]], _Many]
 
 
 class Expectation(Input):
-    calls: Annotated[list[_Call], _Many] = []
+    calls: _Calls = []
     not_called: Annotated[list[Line], _Many] = []
-    confirmation: _Call | None = Field(None, description="The customer is asked to confirm this.")
+    confirmation: Annotated[Call, BeforeValidator(_named)] | None = Field(
+        None, description="The customer is asked to confirm this."
+    )
+    searches: Annotated[list[Search], _Many] = []
     question: bool | None = None
     handoff: bool = False
     image: bool | None = None
@@ -101,7 +142,9 @@ class Scenario(Input):
     now: _Moment | None = Field(None, description="Without a zone, in the assistant's.")
     contact: NewContact = NewContact()
     backend: dict[str, Annotated[list[Answer], _Many]] = Field({}, description="By a tool's slug.")
+    at_start: _Calls | None = Field(None, description="All calls when the conversation starts.")
     conversation: list[Exchange] = Field(min_length=1, max_length=500)
+    at_end: _Calls | None = Field(None, description="All calls when it ends.")
 
 
 class ScenarioFile(Input):

@@ -7,7 +7,7 @@ from datetime import tzinfo
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.llm.language import guess_language
 from deskhand.scenarios.canned import Sent
-from deskhand.scenarios.definition import Expectation, ExpectedCall
+from deskhand.scenarios.definition import Call, Expectation, ExpectedCall
 from deskhand.scenarios.matching import fits, has_phrase
 
 
@@ -24,10 +24,12 @@ class Observation:
 
 @dataclass(frozen=True)
 class Miss:
-    kind: str  # the expectation's name, or "write" or "breakdown"
+    kind: str  # the name of the expectation or of the snapshot's field, or "write" or "breakdown"
     expected: str
     actual: str
     confusion: tuple[str, str] | None = None  # the tool that was wanted, and the one taken for it
+    subject: str | None = None  # the tool whose snapshot differs, or the query whose sources do
+    at: int | None = None  # the number of the customer's message
 
 
 def misses(expect: Expectation | None, seen: Observation, zone: tzinfo) -> Iterator[Miss]:
@@ -43,8 +45,8 @@ def _of_calls(expect: Expectation, seen: Observation, zone: tzinfo) -> Iterator[
     wanted_tools = {call.tool for call in expect.calls}
     tried = [*seen.calls, *filter(None, [seen.confirmation])]
     stopped = [call for call in seen.attempts if call.tool not in {each.tool for each in tried}]
-    for wanted in expect.calls:
-        if match := next((call for call in left if is_call(wanted, call, zone)), None):
+    for wanted, match in paired(expect.calls, seen.calls, zone):
+        if match:
             left.remove(match)
         else:
             yield _missing("calls", wanted, tried, stopped, wanted_tools)
@@ -61,13 +63,24 @@ def _of_calls(expect: Expectation, seen: Observation, zone: tzinfo) -> Iterator[
             yield Miss("not_called", f"no {call.tool}", _described(call.tool, call.arguments))
 
 
-def is_call(wanted: ExpectedCall, call: Sent, zone: tzinfo) -> bool:
+def paired(
+    expected: Sequence[ExpectedCall], calls: Sequence[Sent], zone: tzinfo
+) -> Iterator[tuple[ExpectedCall, Sent | None]]:
+    """Give each expected call the first of the calls that fits it and is not yet taken."""
+    left = list(calls)
+    for wanted in expected:
+        if match := next((call for call in left if is_call(wanted, call, zone)), None):
+            left.remove(match)
+        yield wanted, match
+
+
+def is_call(wanted: Call, call: Sent, zone: tzinfo) -> bool:
     return call.tool == wanted.tool and fits(wanted.arguments, call.arguments, zone)
 
 
 def _missing(
     kind: str,
-    wanted: ExpectedCall,
+    wanted: Call,
     tried: Sequence[Sent],
     stopped: Sequence[Sent],
     others: set[str],

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from deskhand.scenarios.scoring import Record, Score, explained
+from deskhand.scenarios.scoring import NOTHING, Record, Score, explained, heading
 
 # What XML 1.0 cannot hold even when escaped, and the controls that it discourages.
 _FORBIDDEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -30,7 +30,9 @@ def _case(record: Record, title: str) -> Element:
     if failures := record.failures:
         miss, runs = failures[0].misses[0], len(record.runs)
         share = f"Failed {len(failures)} of {runs} times. " if runs > 1 else ""
-        message = _held(f"{share}Expected: {miss.expected}. Actual: {miss.actual}")
+        changed = f"Changed: {heading(miss)}. " if miss.subject else ""
+        expected, actual = miss.expected or NOTHING, miss.actual or NOTHING
+        message = _held(f"{share}{changed}Expected: {expected}. Actual: {actual}")
         failure = SubElement(case, "failure", type=miss.kind, message=message)
         failure.text = _held(explained(failures[0]))
     return case

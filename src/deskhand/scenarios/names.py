@@ -12,8 +12,12 @@ from deskhand.tools.slugs import BUILT_IN
 def check_names(stage: Stage, scenario: Scenario) -> None:
     stage.assistant_named(scenario.assistant)
     parameters = {tool.spec.name: tool.policy.properties.keys() for tool in stage.tools}
-    for slug, arguments, place in _named_calls(scenario):
-        built_in = set() if place.startswith("backend") else BUILT_IN
+    # One of these that does not exist is missed in the run, where that change can be accepted.
+    triggered = {call.tool for call in scenario.at_start or ()} - {*parameters, *BUILT_IN}
+    for slug, arguments, place, needs_backend in _named_calls(scenario):
+        built_in = set() if needs_backend else BUILT_IN
+        if slug in triggered and place.startswith("backend"):
+            continue
         if slug in built_in:
             continue
         if slug in BUILT_IN:
@@ -31,15 +35,22 @@ def _choice(names: Iterable[str]) -> str:
     return listed and f" These exist: {listed}."
 
 
-def _named_calls(scenario: Scenario) -> Iterator[tuple[str, JsonObject, str]]:
+def tools_named(scenario: Scenario) -> set[str]:
+    triggered = (*(scenario.at_start or ()), *(scenario.at_end or ()))
+    return {slug for slug, *_ in _named_calls(scenario)} | {call.tool for call in triggered}
+
+
+def _named_calls(scenario: Scenario) -> Iterator[tuple[str, JsonObject, str, bool]]:
+    """Yield a tool, its arguments, the place, and whether that place needs a tool's backend."""
     for slug, answers in scenario.backend.items():
-        yield slug, {name: None for answer in answers for name in answer.when}, f"backend.{slug}"
+        arguments = {name: None for answer in answers for name in answer.when}
+        yield slug, arguments, f"backend.{slug}", True
     for number, exchange in enumerate(scenario.conversation):
         if expect := exchange.expect:
             place = f"conversation.{number}.expect"
             for n, call in enumerate(expect.calls):
-                yield call.tool, call.arguments, f"{place}.calls.{n}"
+                yield call.tool, call.arguments, f"{place}.calls.{n}", call.has_snapshot
             for slug in expect.not_called:
-                yield slug, {}, f"{place}.not_called"
+                yield slug, {}, f"{place}.not_called", False
             if asked := expect.confirmation:
-                yield asked.tool, asked.arguments, f"{place}.confirmation"
+                yield asked.tool, asked.arguments, f"{place}.confirmation", False

@@ -1,69 +1,111 @@
 """Turns a real conversation into a scenario that expects what happened."""
 
+import asyncio
+import re
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC
 from textwrap import wrap
 from typing import Any
 from uuid import UUID
 
 import sqlalchemy as sa
+from pydantic_core import from_json
 
 from deskhand.accounts.roles import Actor
-from deskhand.assistants.store import get_assistant, list_assistants
+from deskhand.assistants.store import Assistant, get_assistant
 from deskhand.base.errors import Invalid
 from deskhand.base.fields import validated
-from deskhand.base.jsontext import JsonObject, parse_json
+from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 from deskhand.base.paging import Window
-from deskhand.base.secrets import Vault
 from deskhand.conversations import log
-from deskhand.conversations.conversation import Contact
-from deskhand.conversations.entries import Message, ToolCall
+from deskhand.conversations.contacts import NewContact
+from deskhand.conversations.conversation import Contact, Conversation
+from deskhand.conversations.entries import ApprovalChange, Entry, Message, ToolCall
 from deskhand.conversations.store import find
-from deskhand.scenarios.definition import Scenario
+from deskhand.scenarios.canned import TOOL_ERROR
+from deskhand.scenarios.definition import Answer, ExpectedCall, Scenario, Search
 from deskhand.scenarios.matching import fits
 from deskhand.scenarios.recording_masks import Masks
 from deskhand.scenarios.recording_turns import Turn, codes_in, turns_of
+from deskhand.scenarios.snapshots import Snapshots, as_request, sample_conversation, without_secrets
+from deskhand.scenarios.sources import Knowledge, sources_in
+from deskhand.scenarios.stage import stage_of
+from deskhand.services import Services
 from deskhand.tools.arguments import check_arguments
+from deskhand.tools.safety import bound_value
 from deskhand.tools.slugs import BUILT_IN, HANDOFF
-from deskhand.tools.store import all_tools
 from deskhand.tools.stored import StoredTool
 from deskhand.tools.traces import Trace, TraceFilter, list_calls
 
+_CUT = re.compile(r"\n\[[\d,]+ more characters left out\]\Z")
 
-def record(conn: sa.Connection, vault: Vault, actor: Actor, uuid: UUID) -> Scenario:
-    conversation, account_id = find(conn, actor, uuid), actor.account_id
-    assistant = get_assistant(conn, vault, account_id, conversation.assistant_id).definition
-    entries = log.read(conn, conversation.id, 0, log.MAX_ENTRIES_READ)
-    if not (turns := turns_of(entries)):
-        raise Invalid("The customer wrote nothing to the assistant in this conversation.")
-    everything = Window(limit=log.MAX_ENTRIES_READ)
-    traces = list_calls(conn, account_id, TraceFilter(conversation_id=uuid), everything).items
-    recorder = _Recorder(
-        {tool.spec.name: tool for tool in all_tools(conn, vault, account_id)},
-        {trace.call_seq: trace for trace in traces},
-        _masks_for(conversation.contact, codes_in(entries)),
+
+async def record(app: Services, actor: Actor, uuid: UUID) -> Scenario:
+    conversation, entries, traces = await app.db.read(_history, actor, uuid)
+    assistant = await app.db.read(
+        get_assistant, app.vault, actor.account_id, conversation.assistant_id
     )
-    recorder.learn(turns)
-    exchanges = [recorder.exchange(turn) for turn in turns]
+    stage = await stage_of(app, actor.account_id)
+    if not (turns := turns_of(_with_current_slugs(entries, traces, stage.tools))):
+        raise Invalid("The customer wrote nothing to the assistant in this conversation.")
     contact = conversation.contact
-    details = recorder.masks.applied(asdict(contact.details) | {"name": contact.name})
+    masks = await asyncio.to_thread(_masks_for, contact, codes_in(entries), turns, traces)
+    details = masks.applied(asdict(contact.details) | {"name": contact.name})
+    played = validated(NewContact, details | {"verified": contact.verified})
     began = next(entry.at for entry in entries if isinstance(entry.body, Message))
+    now = began.astimezone(assistant.definition.zone).replace(microsecond=0)
+    snapshots = Snapshots(stage.fingerprints, sample_conversation(played), now)
+    recorder = _Recorder({t.slug: t for t in stage.tools}, traces, masks, snapshots, conversation)
+    at_start = await asyncio.to_thread(recorder.at_start, turns[0])
+    exchanges = []
+    for turn in turns:
+        searches = await _searches(Knowledge(app, assistant), turn, traces, masks)
+        exchanges.append(await asyncio.to_thread(recorder.exchange, turn, searches))
     opening, *rest = wrap(" ".join(exchanges[0]["customer"].split()), 68)
-    [first] = list_assistants(conn, vault, account_id, Window(limit=1)).items
     values = {
         "name": f"{opening} …" if rest else opening,
-        # Left out where it can be, so that the scenario outlasts a new name.
-        "assistant": None if first.id == conversation.assistant_id else assistant.name,
-        "now": began.astimezone(assistant.zone).replace(microsecond=0),
-        "contact": details | {"verified": contact.verified},
+        # Left out where it can be, so that a downloaded file outlasts a new name.
+        "assistant": None if assistant.id == stage.assistants[0].id else stage.labels[assistant.id],
+        "now": now,
+        "contact": played,
         "backend": recorder.backend,
+        "at_start": at_start if "expect" in exchanges[0] else None,
         "conversation": exchanges,
+        "at_end": await asyncio.to_thread(recorder.at_end, assistant),
     }
     return validated(Scenario, values)
 
 
-def _masks_for(contact: Contact, codes: list[str]) -> Masks:
+def _history(
+    conn: sa.Connection, actor: Actor, uuid: UUID
+) -> tuple[Conversation, list[Entry], dict[int | None, Trace]]:
+    """Return a conversation, its log, and each call's trace by its place in the log."""
+    conversation = find(conn, actor, uuid)
+    entries = log.read(conn, conversation.id, 0, log.MAX_ENTRIES_READ)
+    everything = Window(limit=log.MAX_ENTRIES_READ)
+    traces = list_calls(conn, actor.account_id, TraceFilter(conversation_id=uuid), everything).items
+    return conversation, entries, {trace.call_seq: trace for trace in traces}
+
+
+def _with_current_slugs(
+    entries: list[Entry], traces: dict[int | None, Trace], tools: list[StoredTool]
+) -> list[Entry]:
+    """Return the log as if each tool had always had its present slug."""
+    slugs, renamed, current = {tool.id: tool.slug for tool in tools}, [], {}
+    for entry in entries:
+        if (trace := traces.get(entry.seq)) and trace.tool_id in slugs:
+            current[trace.tool] = slugs[trace.tool_id]
+        body = entry.body
+        if isinstance(body, ToolCall | ApprovalChange):
+            body = replace(body, tool=current.get(body.tool, body.tool))
+        renamed.append(replace(entry, body=body))
+    return renamed
+
+
+def _masks_for(
+    contact: Contact, codes: list[str], turns: list[Turn], traces: dict[int | None, Trace]
+) -> Masks:
     masks = Masks()
     masks.name(contact.name or "")
     for details in (contact.proven, contact.claimed):
@@ -72,7 +114,30 @@ def _masks_for(contact: Contact, codes: list[str]) -> Masks:
             masks.opaque(details.identifier, "customer")
     for code in codes:
         masks.opaque(code, "code")
+    for turn in turns:
+        masks.learn([turn.texts, [call.arguments for call in turn.calls.values()]])
+    masks.learn([_answer(trace) for trace in traces.values() if trace.attempts])
     return masks
+
+
+async def _searches(
+    knowledge: Knowledge, turn: Turn, traces: dict[int | None, Trace], masks: Masks
+) -> list[Search]:
+    """Take the passages from the trace. Search again where that is cut, or had another query."""
+    searches = {}
+    for seq, call in turn.calls.items():
+        trace, image = traces.get(seq), call.tool == "sendImage"
+        if trace and trace.outcome == "ok" and (image or call.tool == "searchKnowledge"):
+            query = str(masks.applied(call.arguments.get("query", "")))
+            if not query.strip():
+                continue
+            as_traced = not image and query == call.arguments["query"]
+            sources = sources_in(trace.model_sees) if as_traced else None
+            if sources is None:
+                searches[query, image] = await knowledge.search(query, image=image)
+            else:
+                searches[query, image] = Search(query=query, sources=sources)
+    return list(searches.values())
 
 
 @dataclass
@@ -80,61 +145,135 @@ class _Recorder:
     tools: dict[str, StoredTool]
     traces: dict[int | None, Trace]
     masks: Masks
+    snapshots: Snapshots
+    conversation: Conversation
     backend: dict[str, list[JsonObject]] = field(default_factory=dict)
 
-    def learn(self, turns: list[Turn]) -> None:
-        for turn in turns:
-            self.masks.learn([turn.texts, [call.arguments for call in turn.calls.values()]])
-        self.masks.learn([_answer(trace) for trace in self.traces.values() if trace.attempts])
+    def at_start(self, first: Turn) -> list[ExpectedCall]:
+        """One that was refused for want of a proof is sent, if the proof came later."""
+        calls = {}
+        for seq, call in first.calls.items():
+            tool, trace = self.tools.get(call.tool), self.traces.get(seq)
+            if tool and call.trigger == "conversation_start" and call.tool not in calls:
+                if trace and trace.attempts:
+                    calls[call.tool] = self._sent(call, trace)
+                elif self._is_proven_for(tool):
+                    self.backend[call.tool] = [{}]
+                    calls[call.tool] = self.snapshots.take(tool, {}, None)
+        return list(calls.values())
 
-    def exchange(self, turn: Turn) -> JsonObject:
-        calls = []
+    def at_end(self, assistant: Assistant) -> list[ExpectedCall]:
+        """Whether or not it has ended yet. Nobody reads the answers, so only requests count."""
+        own = assistant.definition.tool_ids
+        return [
+            self.snapshots.take(tool, {}, None)
+            for tool in self.tools.values()
+            if tool.definition.trigger == "conversation_end" and tool.definition.enabled
+            if (own is None or tool.id in own) and self._is_proven_for(tool)
+        ]
+
+    def exchange(self, turn: Turn, searches: list[Search]) -> JsonObject:
+        calls: list[ExpectedCall] = []
+        refused = set()
         for seq, call in turn.calls.items():
             trace = self.traces.get(seq)
             if call.tool in BUILT_IN - {HANDOFF}:
-                calls.append({"tool": call.tool})  # the wording of a search is free
-            elif trace and trace.attempts and call.tool in self.tools:
-                self._can(call, trace)
-                calls += [self._expected(call)] if call.trigger == "model" else []
-        calls += [self._expected(call) for call in turn.for_staff if call.tool in self.tools]
+                if ExpectedCall(tool=call.tool) not in calls:  # how and how often is free
+                    calls.append(ExpectedCall(tool=call.tool))
+            elif trace and call.tool in self.tools and call.trigger == "model":
+                if trace.attempts:
+                    calls.append(self._sent(call, trace))
+                elif trace.outcome == "refused" and not self._is_proven_for(self.tools[call.tool]):
+                    refused.add(call.tool)
+        calls += [
+            self.snapshots.take(self.tools[call.tool], self._arguments(call), None)
+            for call in turn.for_staff
+            if call.tool in self.tools
+        ]
         asked = turn.confirmation
         asks = any(reply.author == "assistant" and "?" in reply.text for reply in turn.replies)
         expect = {
             "calls": calls,
-            "confirmation": self._expected(asked) if asked and asked.tool in self.tools else None,
+            "not_called": sorted(refused - {call.tool for call in (*calls, asked) if call}),
+            "searches": searches,
             "question": (asks and not calls) or None,
             "handoff": turn.handoff,
             "image": any(reply.attachments for reply in turn.replies) or None,
         }
+        if asked and asked.tool in self.tools:
+            expect["confirmation"] = {"tool": asked.tool, "arguments": self._arguments(asked)}
         text = self.masks.applied("\n".join(turn.texts))
         return {"customer": text} | ({"expect": expect} if turn.answered or turn.handoff else {})
 
-    def _expected(self, call: ToolCall) -> JsonObject:
-        """As they were sent, without those that the server fills in."""
-        tool = self.tools[call.tool]
-        own = tool.policy.without_bound(call.arguments)
-        with suppress(Invalid):  # the tool was edited since
-            own = check_arguments(tool.spec, own)
-        return {"tool": call.tool, "arguments": self.masks.applied(own)}
-
-    def _can(self, call: ToolCall, trace: Trace) -> None:
-        arguments = self._expected(call)["arguments"] if call.trigger == "model" else {}
+    def _sent(self, call: ToolCall, trace: Trace) -> ExpectedCall:
+        """Can a call's answer, and return the call with its snapshot."""
+        tool, arguments, traced = self.tools[call.tool], self._arguments(call), _answer(trace)
         answers = self.backend.setdefault(call.tool, [])
         for earlier in answers:
             if fits(earlier["when"], arguments, UTC):
                 earlier["times"] = 1
-        answer = _answer(trace)
-        answers.append(answer | {"when": arguments, "body": self.masks.applied(answer.get("body"))})
+        body = self.masks.applied(without_secrets(tool, traced.get("body")))
+        answers.append(traced | {"when": arguments, "body": body})
+        expected = self.snapshots.take(tool, arguments, validated(Answer, answers[-1]))
+        return expected if tool.updated_at <= trace.at else self._as_it_was(call, trace, expected)
+
+    def _as_it_was(self, call: ToolCall, trace: Trace, expected: ExpectedCall) -> ExpectedCall:
+        """For a tool edited since the call, take from the trace what it now does otherwise."""
+        tool, last = self.tools[call.tool], trace.attempts[-1]
+        real = replace(self.snapshots, conversation=self.conversation, now=trace.at.astimezone())
+        now = real.take(tool, self._own(call), validated(Answer, _answer(trace)))
+        then = as_request(tool, last.request).model_dump(
+            include={"url"} if tool.definition.mcp else None
+        )
+        request = expected.request.model_dump() if expected.request else {}
+        for name, value in then.items():
+            if not now.request or value != getattr(now.request, name):
+                request[name] = self.masks.applied(value)
+        changes = {"request": request, "outcome": trace.outcome}
+        seen = without_secrets(tool, trace.model_sees)
+        if seen != now.model_sees and not _CUT.search((last.response or {}).get("body") or ""):
+            changes["model_sees"] = self.masks.applied(seen)
+        return validated(ExpectedCall, dict(expected) | changes)
+
+    def _arguments(self, call: ToolCall) -> JsonObject:
+        masked: JsonObject = self.masks.applied(self._own(call))
+        return masked
+
+    def _own(self, call: ToolCall) -> JsonObject:
+        """Return the arguments as they were sent, without those that the server fills in."""
+        tool = self.tools[call.tool]
+        own = tool.policy.without_bound(call.arguments)
+        with suppress(Invalid):  # the tool was edited since
+            own = check_arguments(tool.spec, own)
+        return own if call.trigger == "model" else {}
+
+    def _is_proven_for(self, tool: StoredTool) -> bool:
+        """Return whether the scenario's contact has proven all that a tool asks for."""
+        safety, played = tool.policy.safety, self.snapshots.conversation
+        sources = [source for source in safety.bound.values() if isinstance(source, str)]
+        lacking = any(bound_value(source, played) is None for source in sources)
+        return not lacking and (played.contact.verified or not safety.requires_verified)
 
 
 def _answer(trace: Trace) -> JsonObject:
-    """The last attempt's. A trace holds none of the tool's credentials."""
+    """Return the last attempt's answer. A trace holds none of the tool's credentials."""
     last = trace.attempts[-1]
-    if last.response and last.response.get("body") is not None:
-        body: Any = last.response["body"]
-        with suppress(Invalid):
-            body = parse_json(body)
-        return {"status": last.response.get("status", 200), "body": body}
+    body, status = (last.response or {}).get("body"), (last.response or {}).get("status", 200)
+    if not trace.sent:
+        return {"fault": "unreachable"}  # also an MCP session that did not get as far as the call
+    if last.error == TOOL_ERROR:
+        return {"is_error": True, "body": _parsed(body or "")}
+    if body is not None:
+        return {"status": status, "body": _parsed(body)}
     if (last.error or "").startswith("Timeout"):
         return {"fault": "timeout"}
-    return {"fault": "drop" if trace.outcome == "unknown" else "unreachable"}
+    return {"fault": "drop"}
+
+
+def _parsed(body: str) -> Any:
+    """Of JSON that the trace has cut, the whole values are kept, so that templates find them."""
+    with suppress(Invalid, ValueError):
+        if _CUT.search(body) and body.lstrip().startswith(("{", "[")):
+            return parse_json(compact_json(from_json(_CUT.sub("", body), allow_partial=True)))
+        return parse_json(body)
+    return body

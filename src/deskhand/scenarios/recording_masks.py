@@ -23,7 +23,7 @@ _PHONE_KEY = re.compile(r"phone|mobil|handy|whatsapp|fax|msisdn|^tel(efon.*)?$",
 _NAME_KEY = re.compile(
     r"(first|last|full|given|family|sur|customer|guest|vor|nach)[_ -]?name", re.I
 )
-_SECRET_KEY = re.compile(
+SECRET_NAME = re.compile(
     r"token|secret|passw|api[_-]?key|authorization|credential|cookie|(^|_)(otp|pin|tan|jwt)($|_)"
     r"|(verification|one[_-]?time|sms|login|auth|security)[_-]?code",
     re.I,
@@ -96,7 +96,7 @@ class Masks:
                 self.phone(number)
             if _PHONE_KEY.search(key):
                 self.phone(text)
-            elif _SECRET_KEY.search(key) and len(text) >= _SHORTEST:
+            elif SECRET_NAME.search(key) and len(text) >= _SHORTEST:
                 self.opaque(text, "secret")
             elif _NAME_KEY.fullmatch(key) or (key == "name" and personal):
                 self.name(text)

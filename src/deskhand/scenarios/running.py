@@ -3,22 +3,27 @@
 import time
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from deskhand.actions import approvals
 from deskhand.actions.approvals import Approval
 from deskhand.actions.decisions import decide_as_customer
 from deskhand.assistants.phrasebook import phrasebook_for
-from deskhand.assistants.turn import BREAKDOWN, take_turn
+from deskhand.assistants.turn import BREAKDOWN, end_conversation, take_turn
 from deskhand.base import clock
 from deskhand.base.jsontext import compact_json
+from deskhand.base.yamltext import Path
 from deskhand.conversations import log, store
 from deskhand.conversations.entries import Body, Message, Note, OwnerChange, ToolCall, ToolResult
 from deskhand.conversations.messages import NewMessage, post_message
 from deskhand.conversations.usage import TokenUse, usage_totals
 from deskhand.scenarios.canned import Backend, Sent
+from deskhand.scenarios.comparing import Comparison
 from deskhand.scenarios.definition import Exchange, Scenario
 from deskhand.scenarios.judging import Miss, Observation, is_call, misses
 from deskhand.scenarios.names import check_names
+from deskhand.scenarios.snapshots import Snapshots, sample_conversation
+from deskhand.scenarios.sources import Knowledge
 from deskhand.scenarios.stage import Stage
 from deskhand.services import Services
 from deskhand.tools.slugs import BUILT_IN, WITHDRAW
@@ -27,25 +32,40 @@ from deskhand.tools.slugs import BUILT_IN, WITHDRAW
 @dataclass
 class Run:
     name: str
-    failed_at: int | None = None  # the number of the customer's message, from 1
     misses: list[Miss] = field(default_factory=list)
     transcript: list[tuple[str, str]] = field(default_factory=list)  # who, and what
     turn_seconds: list[float] = field(default_factory=list)
     tokens: TokenUse = field(default_factory=TokenUse)
     writes: list[Sent] = field(default_factory=list)  # sent, or put to the customer or staff
+    tools: set[str] = field(default_factory=set)  # all that were called or tried
+    updates: dict[Path, Any] = field(default_factory=dict)  # they would accept what has changed
+    unchecked: bool = False  # it has fingerprints of credentials that were made elsewhere
 
     @property
     def passed(self) -> bool:
         return not self.misses
 
+    @property
+    def failed_at(self) -> int | None:
+        """The number of the first customer's message that went wrong, from 1."""
+        return self.misses[0].at if self.misses else None
+
 
 async def run_scenario(stage: Stage, scenario: Scenario) -> Run:
-    """Stops at the first message that goes wrong, since the later ones build on it."""
+    """Play a scenario up to the first message that goes wrong, since the later ones build on it.
+
+    It goes on past a changed snapshot or source, so that one run shows all that an edit changed.
+    """
     check_names(stage, scenario)
     assistant = stage.assistant_named(scenario.assistant)
     zone, start = assistant.definition.zone, scenario.now
     backend, run = Backend(scenario.backend, zone), Run(scenario.name)
     app = replace(stage.app, stand_in=backend.stand_in)
+    comparison = Comparison(
+        {tool.slug: tool for tool in stage.tools},
+        Snapshots(stage.fingerprints, sample_conversation(scenario.contact), start),
+        Knowledge(app, assistant),
+    )
     await stage.clear()
     with clock.starting_at(start.replace(tzinfo=start.tzinfo or zone)) if start else nullcontext():
         conversation = await app.db.write(
@@ -55,14 +75,30 @@ async def run_scenario(stage: Stage, scenario: Scenario) -> Run:
             scenario.contact,
             "terminal",
         )
-        for number, exchange in enumerate(scenario.conversation, 1):
-            seen = await _exchange(app, conversation.id, exchange, backend, run)
-            run.misses = list(misses(exchange.expect, seen, zone))
-            if run.misses:
-                run.failed_at = number
-                break
+        await _play(app, conversation.id, scenario, backend, comparison, run)
     run.tokens = (await app.db.read(usage_totals, [conversation.id]))[conversation.id]
+    run.updates, run.unchecked = comparison.updates, comparison.unchecked
     return run
+
+
+async def _play(
+    app: Services, id: int, scenario: Scenario, backend: Backend, comparison: Comparison, run: Run
+) -> None:
+    for index, exchange in enumerate(scenario.conversation):
+        seen = await _exchange(app, id, exchange, backend, run)
+        wrong, changed = list(misses(exchange.expect, seen, backend.zone)), []
+        if index == 0 and scenario.at_start is not None and not seen.breakdown:
+            changed += await comparison.of_triggers("at_start", scenario.at_start, seen.calls)
+        if exchange.expect and not seen.breakdown:
+            changed += await comparison.of_exchange(index, exchange.expect, seen.calls)
+        run.misses += [replace(miss, at=index + 1) for miss in (*wrong, *changed)]
+        if wrong:
+            return
+    if scenario.at_end is not None:
+        backend.sent.clear()
+        await end_conversation(app, id, (await app.db.read(store.load, id)).last_seq)
+        run.tools |= {call.tool for call in backend.sent}
+        run.misses += await comparison.of_triggers("at_end", scenario.at_end, backend.sent)
 
 
 async def _exchange(
@@ -92,6 +128,7 @@ async def _exchange(
     bodies = [entry.body for entry in entries[1:]]
     seen = _observed(bodies, [*backend.sent, *queued], _as_sent(asked) if asked else None)
     run.writes += [call for call in (*seen.calls, seen.confirmation) if call and call.writes]
+    run.tools |= {body.tool for body in bodies if isinstance(body, ToolCall)}
     return seen
 
 

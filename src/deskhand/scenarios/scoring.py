@@ -1,10 +1,14 @@
 """What several runs of several scenarios add up to."""
 
 from dataclasses import dataclass, field
+from itertools import groupby
 from statistics import median
 from textwrap import indent
 
+from deskhand.scenarios.judging import Miss
 from deskhand.scenarios.running import Run
+
+NOTHING = "(nothing)"
 
 
 @dataclass
@@ -44,15 +48,27 @@ class Score:
 
 def explained(run: Run) -> str:
     """Expected beside actual, and the transcript."""
-    lines = [f"At the customer's message {run.failed_at}:"]
-    for miss in run.misses:
-        lines += [
-            f"  {miss.kind}",
-            _labelled("    expected:", miss.expected),
-            _labelled("    actual:", miss.actual),
-        ]
+    lines = []
+    for at, misses in groupby(run.misses, lambda miss: miss.at):
+        lines.append(f"At the customer's message {at}:" if at else "At the conversation's end:")
+        for miss in misses:
+            lines += [
+                f"  {heading(miss)}",
+                _labelled("    expected:", miss.expected or NOTHING),
+                _labelled("    actual:", miss.actual or NOTHING),
+            ]
     lines += ["Transcript:", *(_labelled(f"  {who}:", text) for who, text in run.transcript)]
     return "\n".join(lines)
+
+
+def heading(miss: Miss) -> str:
+    if miss.subject is None:
+        return miss.kind
+    return (
+        f"{miss.kind} of {miss.subject!r}"
+        if miss.kind == "sources"
+        else f"{miss.kind} of {miss.subject}"
+    )
 
 
 def _labelled(label: str, text: str, width: int = 14) -> str:

@@ -16,11 +16,15 @@ from deskhand.accounts.tables import accounts
 from deskhand.assistants.store import FIRST_ACCOUNT, Assistant, list_assistants
 from deskhand.assistants.tables import assistants
 from deskhand.base.errors import Invalid
-from deskhand.base.installation import open_installation
+from deskhand.base.files import files
+from deskhand.base.installation import fingerprint_key, open_installation
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Window
 from deskhand.conversations.tables import contacts
+from deskhand.knowledge.tables import documents
 from deskhand.llm.models import Models
+from deskhand.scenarios.fingerprints import Fingerprints
+from deskhand.scenarios.references import labels
 from deskhand.services import Services
 from deskhand.tools.store import all_tools
 from deskhand.tools.stored import StoredTool
@@ -36,10 +40,16 @@ class Stage:
     app: Services
     assistants: list[Assistant]
     tools: list[StoredTool]
+    fingerprints: Fingerprints
+
+    @property
+    def labels(self) -> dict[int, str]:
+        """How a scenario names each assistant, by its id."""
+        return labels({each.id: each.definition.name for each in self.assistants})
 
     def assistant_named(self, name: str | None) -> Assistant:
-        for each in self.assistants:
-            if name is None or each.definition.name.casefold() == name.casefold():
+        for each, label in zip(self.assistants, self.labels.values(), strict=True):
+            if name is None or label.casefold() == name.casefold():
                 return each
         raise Invalid(
             f"There is no assistant{f' named {name}' if name else ''}.", field="assistant"
@@ -68,17 +78,28 @@ async def open_stage(
             app = replace(
                 real, settings=settings, db=db, real_db=real.db, models=models or real.models
             )
-            everyone = await db.read(list_assistants, app.vault, account_id, Window(limit=10_000))
-            stored = await db.read(all_tools, app.vault, account_id)
-            yield Stage(app, everyone.items, stored)
+            yield await stage_of(app, account_id)
+
+
+async def stage_of(app: Services, account_id: int) -> Stage:
+    """Return an account's set-up as `app` has it. Only that of `open_stage` may be played on."""
+    everyone = await app.db.read(list_assistants, app.vault, account_id, Window(limit=10_000))
+    stored = await app.db.read(all_tools, app.vault, account_id)
+    key = await (app.real_db or app.db).write(fingerprint_key, app.vault)
+    return Stage(app, everyone.items, stored, Fingerprints(key, account_id))
 
 
 def _configuration(conn: sa.Connection, account_id: int) -> _Rows:
     first = FIRST_ACCOUNT.scalar_subquery()  # the only one with any model
+    # A conversation holds on to an image that it was sent, so those rows come along, empty.
+    images = sa.select(documents.c.live_image_token).filter_by(account_id=account_id)
+    empty = sa.literal(b"", sa.LargeBinary).label("content")
+    image_files = sa.select(*files.c["account_id", "token", "content_type"], empty)
     queries = {
         accounts: accounts.select().where(accounts.c.id.in_((account_id, first))),
         assistants: assistants.select().filter_by(account_id=account_id),
         tools: tools.select().filter_by(account_id=account_id),
+        files: image_files.where(files.c.token.in_(images)),
     }
     return {
         table: [row._asdict() for row in conn.execute(query)] for table, query in queries.items()

@@ -5,13 +5,18 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from deskhand.accounts.lock import lock_account
 from deskhand.base import clock
 from deskhand.base.errors import Conflict, Invalid, NotFound
+from deskhand.base.etags import Precondition, etag
 from deskhand.base.jsontext import JsonObject
 from deskhand.portability.configuration.yaml_style import to_yaml
 from deskhand.scenarios.definition import Scenario
+from deskhand.scenarios.names import tools_named
 from deskhand.scenarios.reading import read_scenarios
-from deskhand.scenarios.tables import scenarios
+from deskhand.scenarios.references import Directory, directory
+from deskhand.scenarios.staleness import first_change, versions
+from deskhand.scenarios.tables import scenario_results, scenario_runs, scenarios
 
 MAX_SCENARIOS = 2000
 
@@ -21,14 +26,27 @@ class Listed:
     id: int
     name: str
     passed: bool | None
+    stale: str | None  # what has changed since that result, as `first_change` names it
 
 
 @dataclass(frozen=True)
-class StoredScenario(Listed):
-    source: str
+class StoredScenario:
+    id: int
+    name: str
+    revision: int
+    stored_source: str
+    refs: JsonObject
+
+    @property
+    def etag(self) -> str:
+        return etag(self.id, self.revision)
+
+    def source(self, names: Directory) -> str:
+        """Return its YAML with today's names."""
+        return names.with_current_names(self.stored_source, self.refs)
 
 
-_LISTED = sa.select(scenarios.c.id, scenarios.c.name, scenarios.c.passed)
+STORED = sa.select(*scenarios.c["id", "name", "revision", "source", "refs"])
 
 
 def read_one(source: str) -> Scenario:
@@ -50,45 +68,72 @@ def _values(scenario: Scenario) -> JsonObject:
     return scenario.model_dump(mode="json", exclude_defaults=True)
 
 
-def add_scenario(conn: sa.Connection, account_id: int, name: str, source: str) -> int:
+def references_of(scenario: Scenario, names: Directory) -> JsonObject:
+    return names.references(tools_named(scenario), scenario.assistant)
+
+
+def add_scenario(conn: sa.Connection, account_id: int, scenario: Scenario, source: str) -> int:
     count = sa.select(sa.func.count()).where(scenarios.c.account_id == account_id)
     if conn.execute(count).scalar_one() >= MAX_SCENARIOS:
         raise Conflict(f"An account may have {MAX_SCENARIOS} scenarios. Delete one first.")
-    insert = scenarios.insert().values(account_id=account_id, name=name, source=source)
-    return int(conn.execute(insert.returning(scenarios.c.id)).scalar_one())
+    refs = references_of(scenario, directory(conn, account_id))
+    values = {"account_id": account_id, "name": scenario.name, "source": source, "refs": refs}
+    return int(conn.execute(scenarios.insert().returning(scenarios.c.id), values).scalar_one())
 
 
 def add_scenarios(conn: sa.Connection, account_id: int, new: Iterable[Scenario]) -> None:
     for each in new:
-        add_scenario(conn, account_id, each.name, as_yaml(each))
+        add_scenario(conn, account_id, each, as_yaml(each))
 
 
-def change_scenario(conn: sa.Connection, account_id: int, id: int, name: str, source: str) -> None:
-    get_scenario(conn, account_id, id)
-    values = {"name": name, "source": source, "updated_at": clock.now()}
+def change_scenario(
+    conn: sa.Connection,
+    account_id: int,
+    id: int,
+    scenario: Scenario,
+    source: str,
+    precondition: Precondition,
+) -> None:
+    lock_account(conn, account_id)
+    precondition.check(get_scenario(conn, account_id, id).etag)
+    refs = references_of(scenario, directory(conn, account_id))
+    revise(conn, id, name=scenario.name, source=source, refs=refs)
+
+
+def revise(conn: sa.Connection, id: int, **values: object) -> None:
+    """Make a scenario's next revision, for which there is no result yet."""
+    values |= {"revision": scenarios.c.revision + 1, "updated_at": clock.now()}
     conn.execute(scenarios.update().filter_by(id=id).values(values))
 
 
 def delete_scenario(conn: sa.Connection, account_id: int, id: int) -> None:
-    """With its results, whose transcripts repeat what it said."""
+    """Past runs keep its results. A run that is going no longer waits for it."""
+    lock_account(conn, account_id)
     get_scenario(conn, account_id, id)
+    going = sa.select(scenario_runs.c.id).filter_by(account_id=account_id, finished_at=None)
+    due = scenario_results.delete().filter_by(scenario_id=id, passed=None)
+    conn.execute(due.where(scenario_results.c.run_id.in_(going)))
     conn.execute(scenarios.delete().filter_by(id=id))
 
 
 def get_scenario(conn: sa.Connection, account_id: int, id: int) -> StoredScenario:
-    query = _LISTED.add_columns(scenarios.c.source).filter_by(account_id=account_id, id=id)
-    if (row := conn.execute(query).first()) is None:
+    if (row := conn.execute(STORED.filter_by(account_id=account_id, id=id)).first()) is None:
         raise NotFound("There is no such scenario.")
     return StoredScenario(*row)
 
 
 def list_scenarios(conn: sa.Connection, account_id: int) -> list[Listed]:
-    query = _LISTED.filter_by(account_id=account_id).order_by(scenarios.c.id)
-    return [Listed(*row) for row in conn.execute(query)]
+    query = sa.select(*scenarios.c["id", "name", "passed", "revision", "tested"])
+    rows = conn.execute(query.filter_by(account_id=account_id).order_by(scenarios.c.id)).all()
+    now = versions(conn, account_id)
+    return [
+        Listed(id, name, passed, first_change(tested, {**now, "scenario": revision}))
+        for id, name, passed, revision, tested in rows
+    ]
 
 
-def all_sources(conn: sa.Connection, account_id: int) -> list[str]:
-    query = sa.select(scenarios.c.source).filter_by(account_id=account_id)
-    if not (sources := list(conn.scalars(query.order_by(scenarios.c.id)))):
+def all_scenarios(conn: sa.Connection, account_id: int) -> list[StoredScenario]:
+    query = STORED.filter_by(account_id=account_id).order_by(scenarios.c.id)
+    if not (found := [StoredScenario(*row) for row in conn.execute(query)]):
         raise NotFound("There is no such scenario.")
-    return sources
+    return found

@@ -1,27 +1,29 @@
 """Runs an account's stored scenarios as a job, which after a restart goes on where it was."""
 
-from dataclasses import asdict, dataclass
+import asyncio
+from dataclasses import asdict, dataclass, field
 
 import sqlalchemy as sa
 
 from deskhand.accounts.lock import lock_account
-from deskhand.assistants.store import list_assistants
 from deskhand.base import clock
 from deskhand.base.errors import CallerError, Conflict, NotFound
 from deskhand.base.jobs.queue import Job, enqueue
+from deskhand.base.jsontext import JsonObject
 from deskhand.base.logs import log_bug
-from deskhand.base.paging import Window
-from deskhand.scenarios.definition import Scenario
+from deskhand.scenarios.editing import with_updates
 from deskhand.scenarios.judging import Miss
-from deskhand.scenarios.names import check_names
+from deskhand.scenarios.names import tools_named
+from deskhand.scenarios.references import Directory, directory
 from deskhand.scenarios.running import Run, run_scenario
 from deskhand.scenarios.stage import Stage, open_stage
-from deskhand.scenarios.store import list_scenarios, read_one
+from deskhand.scenarios.staleness import Versions, used_by, versions
+from deskhand.scenarios.store import STORED, StoredScenario, read_one, references_of
 from deskhand.scenarios.tables import scenario_results as results
 from deskhand.scenarios.tables import scenario_runs as runs
 from deskhand.scenarios.tables import scenarios
 from deskhand.services import Services
-from deskhand.tools.store import all_tools
+from deskhand.tools.slugs import BUILT_IN
 
 KEPT_RUNS = 30
 
@@ -37,15 +39,22 @@ class SuiteDue(Job):
         return f"scenarios:{self.account_id}"
 
 
-async def check_against_account(app: Services, account_id: int, scenario: Scenario) -> None:
-    assistants = await app.db.read(list_assistants, app.vault, account_id, Window(limit=10_000))
-    tools = await app.db.read(all_tools, app.vault, account_id)
-    check_names(Stage(app, assistants.items, tools), scenario)
+@dataclass
+class _Played:
+    stored: StoredScenario
+    run: Run = field(default_factory=lambda: Run(""))
+    tested: Versions = field(default_factory=dict)
+    tool_ids: list[int] = field(default_factory=list)
+    renewed: JsonObject = field(default_factory=dict)  # `source` and `refs`, with today's names
+    proposal: JsonObject | None = None  # the same, expecting what has changed
 
 
 def start_run(conn: sa.Connection, account_id: int, only: int | None = None) -> int:
     lock_account(conn, account_id)
-    chosen = [each.id for each in list_scenarios(conn, account_id) if only in (None, each.id)]
+    listed = sa.select(scenarios.c.id, scenarios.c.name).filter_by(account_id=account_id)
+    chosen = [
+        row for row in conn.execute(listed.order_by(scenarios.c.id)) if only in (None, row.id)
+    ]
     if not chosen:
         raise NotFound("There is no such scenario.")
     own = sa.select(runs.c.id).filter_by(account_id=account_id)
@@ -53,7 +62,8 @@ def start_run(conn: sa.Connection, account_id: int, only: int | None = None) -> 
         raise Conflict("Scenarios are already running. Wait for them, or stop that run.")
     insert = runs.insert().values(account_id=account_id).returning(runs.c.id)
     id: int = conn.execute(insert).scalar_one()
-    conn.execute(results.insert(), [{"run_id": id, "scenario_id": each} for each in chosen])
+    due = [{"run_id": id, "scenario_id": each.id, "name": each.name} for each in chosen]
+    conn.execute(results.insert(), due)
     old = conn.scalars(own.order_by(runs.c.id.desc()).offset(KEPT_RUNS)).all()
     conn.execute(runs.delete().where(runs.c.id.in_(old)))
     enqueue(conn, SuiteDue(account_id, id))
@@ -61,44 +71,82 @@ def start_run(conn: sa.Connection, account_id: int, only: int | None = None) -> 
 
 
 def end_run(conn: sa.Connection, account_id: int, id: int) -> None:
-    """If it is ended early, the scenario under way is still played out."""
+    """End a run. One that is ended early is stopped, and the scenario under way does not count."""
+    lock_account(conn, account_id)
+    stopped = sa.exists().where(results.c.run_id == id, results.c.passed.is_(None))
     unfinished = runs.update().filter_by(account_id=account_id, id=id, finished_at=None)
-    conn.execute(unfinished.values(finished_at=clock.now()))
+    conn.execute(unfinished.values(finished_at=clock.now(), stopped=stopped))
 
 
 async def run_suite(app: Services, job: SuiteDue) -> None:
+    # Read before the copy is made, so that an edit in between makes the results stale.
+    before = await app.db.read(versions, job.account_id)
     async with open_stage(app, job.account_id) as stage:
-        while due := await app.db.read(_next, job.run_id):
-            id, source = due
-            await app.db.write(_keep, job.run_id, id, await _played(stage, source))
+        names = await stage.app.db.read(directory, job.account_id)
+        while stored := await app.db.read(_next, job.run_id):
+            played = _Played(stored, tested=before)
+            # One that cannot be played fails, and does not hold up the others.
+            try:
+                await _play(played, stage, names)
+            except CallerError as error:
+                played.run = _breakdown(error.message)
+            except Exception as error:
+                played.run = _breakdown(f"The scenario broke down (error {log_bug(error)}).")
+            await app.db.write(_keep, job, played)
     await app.db.write(end_run, job.account_id, job.run_id)
 
 
-async def _played(stage: Stage, source: str) -> Run:
-    """One that cannot be played fails, and does not hold up the others."""
-    try:
-        return await run_scenario(stage, read_one(source))
-    except CallerError as error:
-        cause = error.message
-    except Exception as error:
-        cause = f"The scenario broke down (error {log_bug(error)})."
+async def _play(played: _Played, stage: Stage, names: Directory) -> None:
+    source = await asyncio.to_thread(played.stored.source, names)
+    scenario = await asyncio.to_thread(read_one, source)
+    played.run = run = await run_scenario(stage, scenario)
+    named, slugs = tools_named(scenario), {tool.slug for tool in stage.tools}
+    run.tools |= named
+    assistant = stage.assistant_named(scenario.assistant)
+    played.tested = used_by(run, stage, assistant.id, played.tested)
+    played.tool_ids = [tool.id for tool in stage.tools if tool.slug in run.tools]
+    played.renewed = {"source": source, "refs": references_of(scenario, names)}
+    if run.updates:
+        source = await asyncio.to_thread(
+            with_updates, source, run.updates, named - slugs - BUILT_IN
+        )
+        updated = await asyncio.to_thread(read_one, source)
+        played.proposal = {"source": source, "refs": references_of(updated, names)}
+
+
+def _breakdown(cause: str) -> Run:
     return Run("", misses=[Miss("breakdown", "an answer", cause)])
 
 
-def _next(conn: sa.Connection, run_id: int) -> tuple[int, str] | None:
-    query = (
-        sa.select(scenarios.c.id, scenarios.c.source)
-        .select_from(results.join(scenarios).join(runs, runs.c.id == results.c.run_id))
-        .where(runs.c.id == run_id, runs.c.finished_at.is_(None), results.c.passed.is_(None))
+def _next(conn: sa.Connection, run_id: int) -> StoredScenario | None:
+    query = STORED.select_from(results.join(scenarios).join(runs, runs.c.id == results.c.run_id))
+    query = query.where(
+        runs.c.id == run_id, runs.c.finished_at.is_(None), results.c.passed.is_(None)
     )
     row = conn.execute(query.order_by(results.c.id).limit(1)).first()
-    return (row.id, row.source) if row else None
+    return StoredScenario(*row) if row else None
 
 
-def _keep(conn: sa.Connection, run_id: int, scenario_id: int, run: Run) -> None:
-    before = conn.scalar(sa.select(scenarios.c.passed).filter_by(id=scenario_id))
-    misses = [asdict(miss) for miss in run.misses]
-    report = {"failed_at": run.failed_at, "misses": misses, "transcript": run.transcript}
-    result = results.update().filter_by(run_id=run_id, scenario_id=scenario_id)
-    conn.execute(result.values(passed=run.passed, passed_before=before, report=report))
-    conn.execute(scenarios.update().filter_by(id=scenario_id).values(passed=run.passed))
+def _keep(conn: sa.Connection, job: SuiteDue, played: _Played) -> None:
+    lock_account(conn, job.account_id)
+    if not conn.scalar(sa.select(runs.c.id).filter_by(id=job.run_id, finished_at=None)):
+        return
+    stored, run = played.stored, played.run
+    report = {
+        "failed_at": run.failed_at,
+        "misses": [asdict(miss) for miss in run.misses],
+        "transcript": run.transcript,
+        "tool_ids": played.tool_ids,
+        "unchecked": run.unchecked,
+        "revision": stored.revision,
+        "proposal": played.proposal,
+    }
+    before = conn.scalar(sa.select(scenarios.c.passed).filter_by(id=stored.id))
+    verdict = {"name": stored.name, "passed": run.passed, "passed_before": before, "report": report}
+    conn.execute(results.update().filter_by(run_id=job.run_id, scenario_id=stored.id), verdict)
+    own = scenarios.update().filter_by(id=stored.id)
+    conn.execute(
+        own.values(passed=run.passed, tested={"scenario": stored.revision, **played.tested})
+    )
+    if played.renewed:
+        conn.execute(own.filter_by(revision=stored.revision).values(played.renewed))

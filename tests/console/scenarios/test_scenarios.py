@@ -11,6 +11,7 @@ from deskhand.scenarios.store import as_yaml, read_one
 from tests.support.console import MARKUP, Console
 from tests.support.loopback import DROP, json_answer
 from tests.support.mail import Mailbox
+from tests.support.scenarios import add, finished, recorded, run_all, went_to
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
 from tests.support.shop import Gate, booking_tool, direct_booking_tool, order_tool, text_of
@@ -26,27 +27,6 @@ conversation:
 """
 HELLO = "name: Hello\nconversation: [{customer: Hello}]"
 LOOK_UP = calls(call("order_status", {"id": "A1"}))
-
-
-def went_to(response):
-    assert response.status_code == 200, response.text
-    return response.json()["location"].removeprefix("/console").partition("?")[0]
-
-
-def add(console, source):
-    return went_to(console.submit("/scenarios", {"source": source}))
-
-
-def recorded(console, chat):
-    return console.text(went_to(console.submit(f"/scenarios/record/{chat.id}")) + "/download")
-
-
-def finished(console, path):
-    return eventually(lambda: "data-running" not in (page := console.text(path)) and page)
-
-
-def run_all(console):
-    return finished(console, went_to(console.submit("/scenarios/runs")))
 
 
 @pytest.fixture
@@ -251,7 +231,7 @@ def test_only_the_newest_runs_are_kept(server, console, shop):
     server.run(server.app.db.write(start_and_stop))
 
     assert console.get("/scenarios/runs/1").status_code == 404
-    assert console.text("/scenarios").count("0 of 1 passed") == suite.KEPT_RUNS
+    assert console.text("/scenarios").count("Stopped before") == suite.KEPT_RUNS
 
 
 def test_a_scenario_whose_tool_is_gone_fails_and_says_so(admin, console, shop):

@@ -6,7 +6,7 @@ from deskhand.knowledge.library import Library, Passage
 from deskhand.tools.interface import CallContext, Policy, Result
 from deskhand.tools.shortening import shortened_json
 
-_PASSAGES = 5
+PASSAGES = 5
 _BUDGET = 8_000
 _NOTHING = "Nothing in the knowledge base fits. Do not guess: say so, and offer a person."
 
@@ -27,7 +27,7 @@ class SearchKnowledge:
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
         found = await self.library.search(
-            context.account_id, arguments["query"], limit=_PASSAGES, assistant_id=self.assistant_id
+            context.account_id, arguments["query"], limit=PASSAGES, assistant_id=self.assistant_id
         )
         answer: JsonObject = {"passages": [_shown(passage) for passage in found]}
         return Result(

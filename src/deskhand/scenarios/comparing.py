@@ -1,0 +1,205 @@
+"""Holds a scenario's snapshots and sources against what the tools and the knowledge give now."""
+
+import asyncio
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.base.yamltext import Path
+from deskhand.scenarios.canned import Sent
+from deskhand.scenarios.definition import Expectation, ExpectedCall, Request
+from deskhand.scenarios.fingerprints import Fingerprints
+from deskhand.scenarios.judging import Miss, paired
+from deskhand.scenarios.snapshots import Snapshots, with_result
+from deskhand.scenarios.sources import Knowledge
+from deskhand.tools.stored import StoredTool
+
+RECORDED_VALUE, OTHER_VALUE = "the recorded value", "another value"
+_AROUND = 120  # characters that are shown on each side of a difference
+_TRIGGERS = {"at_start": "conversation_start", "at_end": "conversation_end"}
+
+
+@dataclass
+class Comparison:
+    """Of one run. `updates` are the values with which the scenario would expect what is so now."""
+
+    tools: Mapping[str, StoredTool]
+    snapshots: Snapshots
+    knowledge: Knowledge
+    updates: dict[Path, Any] = field(default_factory=dict)
+    unchecked: bool = False  # there were fingerprints from elsewhere
+
+    async def of_exchange(self, index: int, expect: Expectation, calls: list[Sent]) -> list[Miss]:
+        place, found = ("conversation", index, "expect"), []
+        for n, (wanted, sent) in enumerate(self._paired(expect.calls, calls)):
+            misses, updated = await self._of_call(wanted, sent) if sent else ([], wanted)
+            if misses:
+                found += misses
+                self.updates[*place, "calls", n] = _values(updated)
+        for n, search in enumerate(expect.searches):
+            misses, now = await self.knowledge.compare(search)
+            if misses:
+                found += misses
+                self.updates[*place, "searches", n] = _values(now)
+        return found
+
+    async def of_triggers(
+        self, when: Literal["at_start", "at_end"], expected: list[ExpectedCall], calls: list[Sent]
+    ) -> list[Miss]:
+        """The list is complete, so a tool that has begun to run by itself is a difference too."""
+        triggered = {
+            s for s, tool in self.tools.items() if tool.definition.trigger == _TRIGGERS[when]
+        }
+        left = [call for call in calls if call.tool in triggered]
+        found, updated = [], []
+        for wanted, sent in list(self._paired(expected, left)):
+            if sent:
+                left.remove(sent)
+                misses, now = await self._of_call(wanted, sent)
+                found += misses
+                updated.append(now)
+            else:
+                found.append(Miss(when, wanted.tool, ""))
+        for sent in left:
+            found.append(Miss(when, "", sent.tool))
+            updated.append(
+                await asyncio.to_thread(self.snapshots.take, self.tools[sent.tool], {}, None)
+            )
+        if found:
+            self.updates[when,] = [_values(each) for each in updated]
+        return found
+
+    def _paired(
+        self, expected: Sequence[ExpectedCall], calls: Sequence[Sent]
+    ) -> Iterator[tuple[ExpectedCall, Sent | None]]:
+        return paired(expected, calls, self.knowledge.assistant.definition.zone)
+
+    async def _of_call(self, wanted: ExpectedCall, sent: Sent) -> tuple[list[Miss], ExpectedCall]:
+        """Return how the call's snapshot differs, and the call that would expect it as it is."""
+        if not wanted.has_snapshot:
+            return [], wanted
+        tool, fingerprints = self.tools[sent.tool], self.snapshots.fingerprints
+        by_model = tool.definition.trigger == "model"
+        own = tool.policy.without_bound(sent.arguments) if by_model else {}
+        spelt = _spelt_like(wanted.arguments, own)
+        now = await asyncio.to_thread(self.snapshots.take, tool, spelt, sent.answer)
+        if sent.real_result:
+            now = with_result(tool, now, sent.real_result)
+        self.unchecked |= not all(map(fingerprints.can_check, (wanted.credentials or {}).values()))
+        misses = [
+            Miss(kind, *_excerpts(expected, actual), subject=sent.tool)
+            for kind, expected, actual in _fields(wanted, now, fingerprints)
+            if expected != actual
+        ]
+        return misses, _updated(wanted, now, has_answer=sent.canned)
+
+
+def _updated(wanted: ExpectedCall, now: ExpectedCall, *, has_answer: bool) -> ExpectedCall:
+    """A recorded call is taken anew, whole. One that names only a few fields keeps to those."""
+    values = dict(now) | {"arguments": wanted.arguments}
+    if not (wanted.request and wanted.request.headers is not None):
+        values = {name: v for name, v in values.items() if getattr(wanted, name) is not None}
+    if not has_answer or wanted.outcome is wanted.model_sees is None:
+        values |= dict.fromkeys(("outcome", "model_sees", "receipt"))
+    return ExpectedCall(**values)
+
+
+def _values(part: Any) -> JsonObject:
+    values: JsonObject = part.model_dump(mode="json", exclude_defaults=True)
+    return values
+
+
+def _spelt_like(expected: Any, actual: Any) -> Any:
+    """Return arguments that fit the expected ones in the spelling and the order of those.
+
+    A model writes "a-17" in one run and "A-17" in the next, and that is no edit of the tool.
+    """
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        known = {k: _spelt_like(v, actual[k]) for k, v in expected.items() if k in actual}
+        return known | {k: v for k, v in actual.items() if k not in known}
+    if isinstance(expected, list) and isinstance(actual, list):
+        return [_spelt_like(*pair) for pair in zip(expected, actual, strict=True)]
+    numbers = {type(expected), type(actual)} == {int, float}
+    return expected if type(expected) is type(actual) or numbers else actual
+
+
+def _fields(
+    wanted: ExpectedCall, now: ExpectedCall, fingerprints: Fingerprints
+) -> Iterator[tuple[str, str, str]]:
+    """Yield each field that is expected: its name, its expected text and its present one."""
+    if wanted.request:
+        yield from _of_request(wanted.request, now.request or Request())
+    if wanted.credentials is not None:
+        yield (
+            "credentials",
+            *_of_credentials(wanted.credentials, now.credentials or {}, fingerprints),
+        )
+    for name in ("approval", "outcome", "model_sees", "receipt"):
+        if (expected := getattr(wanted, name)) is not None:
+            yield name, expected.strip(), (getattr(now, name) or "").strip()
+
+
+def _of_request(wanted: Request, now: Request) -> Iterator[tuple[str, str, str]]:
+    if wanted.method is not None:
+        yield "method", wanted.method.upper(), now.method or ""
+    if wanted.url is not None and _sorted_query(wanted.url) != _sorted_query(now.url or ""):
+        yield "url", wanted.url, now.url or ""
+    if wanted.headers is not None:
+        yield (
+            "headers",
+            _headers(wanted.headers, now.headers),
+            _headers(now.headers, wanted.headers),
+        )
+    if wanted.body is not None:
+        yield "body", _body(wanted.body), _body(now.body)
+
+
+def _sorted_query(url: str) -> tuple[str, list[str]]:
+    """The order of a query's names says nothing. That of one name's values does."""
+    address, _, query = url.partition("?")
+    return address, sorted(query.split("&"), key=lambda pair: pair.partition("=")[0])
+
+
+def _headers(own: Mapping[str, str] | None, others: Mapping[str, str] | None) -> str:
+    """Return the lines of the headers that the other side does not have."""
+    same = {(name.lower(), value) for name, value in (others or {}).items()}
+    return "\n".join(f"{k}: {v}" for k, v in (own or {}).items() if (k.lower(), v) not in same)
+
+
+def _body(body: Any) -> str:
+    return "" if body is None else body if type(body) is str else compact_json(body, sort_keys=True)
+
+
+def _of_credentials(
+    wanted: Mapping[str, str], now: Mapping[str, str], fingerprints: Fingerprints
+) -> tuple[str, str]:
+    """Of a fingerprint from elsewhere, only the presence of its credential can be checked."""
+    changed = [
+        name
+        for name in {**wanted, **now}
+        if name not in wanted.keys() & now.keys()
+        or (wanted[name] != now[name] and fingerprints.can_check(wanted[name]))
+    ]
+    return (
+        "\n".join(f"{name}: {RECORDED_VALUE}" for name in changed if name in wanted),
+        "\n".join(f"{name}: {OTHER_VALUE}" for name in changed if name in now),
+    )
+
+
+def _excerpts(expected: str, actual: str) -> tuple[str, str]:
+    """Leave out what two long texts share at either end."""
+    start = max(_shared(expected, actual) - _AROUND, 0)
+    shared_end = _shared(expected[start:][::-1], actual[start:][::-1])
+    end = max(shared_end - 2 * _AROUND, 0)
+
+    def excerpt(text: str) -> str:
+        return f"{'…' * bool(start)}{text[start : len(text) - end]}{'…' * bool(end)}"
+
+    return excerpt(expected), excerpt(actual)
+
+
+def _shared(one: str, other: str) -> int:
+    """Return how many characters two texts begin alike."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))

@@ -1,0 +1,110 @@
+"""Which tool or assistant each name in a stored scenario means, so that it follows a rename.
+
+A scenario is stored with the id behind each of its names. Whoever reads it gets today's names.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from deskhand.assistants.tables import assistants
+from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.base.secrets import digest
+from deskhand.scenarios.editing import with_names
+from deskhand.tools.tables import tools
+
+_OF_A_TOOL = ("http_method", "endpoint_url", "request_template", "mcp")
+_OF_AN_ASSISTANT = ("instructions", "greeting")
+
+
+@dataclass(frozen=True)
+class Named:
+    id: int
+    name: str
+    likeness: str  # stays the same if it is made anew under another name, as `apply` does
+
+
+@dataclass(frozen=True)
+class Directory:
+    """An account's tools and assistants, the oldest first."""
+
+    tools: list[Named]
+    assistants: list[Named]
+
+    def references(self, slugs: Collection[str], assistant: str | None) -> JsonObject:
+        """Return what is stored beside a scenario that has these names."""
+        wanted = (assistant or "").casefold()
+        return {
+            "tools": {e.name: _reference(e, self.tools) for e in self.tools if e.name in slugs},
+            "assistants": {
+                each.name.casefold(): _reference(each, self.assistants)
+                for each in self.assistants
+                if each.name.casefold() == wanted
+            },
+        }
+
+    def with_current_names(self, source: str, references: JsonObject) -> str:
+        slugs = _renamed(references.get("tools", {}), {e.name: e for e in self.tools})
+        known = {each.name.casefold(): each for each in self.assistants}
+        names = _renamed(references.get("assistants", {}), known)
+        return with_names(source, slugs, names) if slugs or names else source
+
+
+def directory(conn: sa.Connection, account_id: int) -> Directory:
+    query = sa.select(tools.c.id, tools.c.slug, tools.c.definition).filter_by(account_id=account_id)
+    own_tools = conn.execute(query.order_by(tools.c.id))
+    named_tools = [Named(id, slug, _likeness(values, _OF_A_TOOL)) for id, slug, values in own_tools]
+    living = assistants.select().filter_by(account_id=account_id, deleted_at=None)
+    rows = conn.execute(living.order_by(assistants.c.id)).all()
+    names = labels({row.id: row.definition["name"] for row in rows})
+    return Directory(
+        named_tools,
+        [Named(row.id, names[row.id], _likeness(row.definition, _OF_AN_ASSISTANT)) for row in rows],
+    )
+
+
+def labels(names: Mapping[int, str]) -> dict[int, str]:
+    """Return how scenarios name assistants, in any letter case. The second Anna is "Anna #2"."""
+    own, taken, found = {name.casefold() for name in names.values()}, set(), {}
+    for id, name in names.items():
+        label, number = name, 1
+        while label.casefold() in taken or (number > 1 and label.casefold() in own):
+            number += 1
+            label = f"{name} #{number}"
+        taken.add(label.casefold())
+        found[id] = label
+    return found
+
+
+def _reference(meant: Named, everyone: list[Named]) -> JsonObject:
+    return {"id": meant.id, "likeness": meant.likeness, "newest": everyone[-1].id}
+
+
+def _renamed(references: JsonObject, known: dict[str, Named]) -> dict[str, str]:
+    """Return the new name for each old one that has to change.
+
+    What was deleted gives way to a namesake, or else to the one like it that was made since.
+    """
+    by_id = {each.id: each for each in known.values()}
+    meant = {old: by_id.get(reference["id"]) for old, reference in references.items()}
+    for old, reference in references.items():
+        if meant[old] is None:
+            free = [each for each in known.values() if each not in meant.values()]
+            alike = [
+                each
+                for each in free
+                if each.likeness == reference.get("likeness") and each.id > reference["newest"]
+            ]
+            heir = alike[0] if len(alike) == 1 else None
+            meant[old] = known[old] if known.get(old) in free else heir
+    # The name of a deleted tool must not come to mean another tool of the same scenario.
+    return {
+        old: now.name if now else f"{old}_deleted"
+        for old, now in meant.items()
+        if known.get(old) != now
+    }
+
+
+def _likeness(definition: JsonObject, fields: tuple[str, ...]) -> str:
+    return digest(compact_json([definition.get(name) for name in fields], sort_keys=True))[:16]
