@@ -1,8 +1,11 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
-from tests.support.imports import captain
+from tests.support.imports import bring, captain
 from tests.support.process import run_deskhand
 
 pytestmark = pytest.mark.slow
@@ -36,3 +39,20 @@ def test_the_command_shows_an_update_and_keeps_a_key_that_an_admin_set(server, a
     shown, token = run("second", "New")
     assert ("auth_config: kept" in shown, token) == (True, "mine")
     assert run("second", "New", "--overwrite", "custom_")[1] == "second"
+
+
+def test_in_a_terminal_an_update_is_shown_and_waits_for_a_yes(server, admin, backend, tmp_path):
+    pty = pytest.importorskip("pty")
+    bring(admin, captain(backend, description="Old"))
+    (file := tmp_path / "tools.json").write_text(json.dumps(captain(backend, description="New")))
+    command = [sys.executable, "-m", "deskhand", "import", str(file)]
+    env = os.environ | server.env | {"DESKHAND_ALLOW_HOSTS": backend.host}
+    for answer, description in ((b"n\n", "Old"), (b"y\n", "New")):
+        keyboard, terminal = pty.openpty()
+        os.write(keyboard, answer)
+        subprocess.run(command, stdin=terminal, stdout=terminal, env=env, check=False, timeout=120)
+        shown = os.read(keyboard, 65_536).decode()
+        os.close(terminal)
+        os.close(keyboard)
+        assert shown.index('"Old" -> "New"') < shown.index("Update these tools?")
+        assert admin.get("/tools/1").json()["description"] == description

@@ -100,7 +100,7 @@ def differences(old: JsonObject, new: JsonObject, origin: str) -> list[Differenc
         elif is_secret(key):
             found.append(Difference(key, _masked(key, before), _masked(key, after), secret=True))
         else:
-            found += _leaves("parameters" if key == "schema" else key, before, after)
+            found += _leaves("parameters.schema" if key == "schema" else key, before, after)
     return found
 
 
@@ -114,9 +114,4 @@ def _leaves(field: str, old: Any, new: Any) -> Iterator[Difference]:
             name = field if key == "schema" and "required" in old else f"{field}.{key}"
             yield from _leaves(name, old.get(key), new.get(key))
     elif old != new:
-        yield Difference(field, _plain(old), _plain(new))
-
-
-def _plain(value: Any) -> Any:
-    """A whole parameter shows as its schema."""
-    return value.get("schema") or value if isinstance(value, dict) else value
+        yield Difference(field, old, new)

@@ -42,11 +42,15 @@ def test_the_button_says_how_many_and_takes_what_is_shown(page, admin, backend):
 def test_an_update_names_its_tool_and_shows_what_changes_and_what_stays(page, admin, backend):
     bring(admin, captain(backend, description="Old"))
     admin.patch("/tools/1", json={"slug": "mine", "title": "My title", "max_calls": 3})
-    paste(page, captain(backend, description=MARKUP, auth_config={"token": "s3cond"}))
+    parameters = [{"name": "id", "required": False}, {"name": "mail", "source": "contact.email"}]
+    changed = {"auth_config": {"token": "s3cond"}, "param_schema": parameters}
+    paste(page, captain(backend, description=MARKUP, **changed))
     changes, kept = page.locator("table").first, page.locator("table").last
 
     expect(page.get_by_text("Updates “My title”")).to_be_visible()
     expect(changes).to_contain_text(f"Description Old {MARKUP}", use_inner_text=True)
+    expect(changes).to_contain_text("mail (Text, Required)")
+    expect(changes).to_contain_text("mail = the customer's proven e-mail address")
     expect(kept).to_contain_text("My title Заказ", use_inner_text=True)
     assert "s3cond" not in page.locator("#choice").inner_html()
     page.get_by_label("Replace these with the file's values too").check()

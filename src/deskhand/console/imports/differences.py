@@ -3,42 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from deskhand.base.jsontext import compact_json
-from deskhand.console.shell.translation import marked
+from deskhand.console.history.wording import Wording
 from deskhand.console.shell.visit import Visit
 from deskhand.portability.parts import Difference
-
-_FIELDS = {
-    "title": marked("Name"),
-    "description": marked("Description"),
-    "enabled": marked("Assistants may use this tool"),
-    "http_method": marked("Method"),
-    "endpoint_url": marked("Endpoint URL"),
-    "request_template": marked("Request template"),
-    "response_template": marked("Response template"),
-    "parameters": marked("Parameters"),
-    "auth_type": marked("Authentication"),
-    "auth_config": marked("Credentials of the API"),
-    "secret": marked("Shared secret"),
-    "headers": marked("Extra headers"),
-    "query_secrets": marked("Credentials of the API"),
-    "body_secrets": marked("Credentials of the API"),
-    "trigger": marked("When it runs"),
-    "body_format": marked("Request template"),
-    "send_context": marked("Say who is asking"),
-    "send_arguments": marked("Send the parameters that the URL does not use"),
-    "send_chat_id": marked("Send the conversation's id as chatId"),
-    "timeout_seconds": marked("Timeout in seconds"),
-    "read_only": marked("This request changes nothing"),
-    "idempotent": marked("The API honours Idempotency-Key"),
-    "approval": marked("Who must agree first"),
-    "approval_minutes": marked("Minutes to decide"),
-    "requires_verified": marked("Only for customers who have proven who they are"),
-    "bound": marked("Filled by Deskhand"),
-    "grounded": marked("Only from the customer's words or a result"),
-    "receipt_template": marked("Receipt for the customer"),
-    "max_calls": marked("Most calls in one conversation a day"),
-}
 
 
 @dataclass(frozen=True)
@@ -50,17 +17,21 @@ class Line:
 
 
 def lines_of(visit: Visit, differences: list[Difference]) -> list[Line]:
-    lines = []
+    wording, lines = Wording(visit, "tool"), []
     for each in differences:
         field, _, name = each.field.partition(".")
-        old, new = _shown(visit, each.old), _shown(visit, each.new)
-        if each.secret:
-            old, new = (text and "••••" for text in (old, new))
-        lines.append(Line(visit._(_FIELDS.get(field, field)), name, old, new))
+        old, new = (_shown(wording, each, value) for value in (each.old, each.new))
+        lines.append(Line(wording.label(field), name, old, new))
     return lines
 
 
-def _shown(visit: Visit, value: Any) -> str:
-    if isinstance(value, bool):
-        return visit._("yes") if value else visit._("no")
-    return "" if value is None else value if isinstance(value, str) else compact_json(value)
+def _shown(wording: Wording, difference: Difference, value: Any) -> str:
+    field, _, name = difference.field.partition(".")
+    if difference.secret or (name and value is None):
+        return "••••" if value else ""
+    if field == "parameters" and isinstance(value, dict) and "schema" in value:
+        required = [name] if value.get("required") else []
+        return wording.value(field, {"properties": {name: value["schema"]}, "required": required})
+    if field == "bound":
+        return wording.value(field, {name: value})
+    return wording.value("" if name else field, value)
