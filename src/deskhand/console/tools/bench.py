@@ -11,10 +11,11 @@ from starlette.datastructures import QueryParams
 from deskhand.base.errors import Invalid
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject, parse_json
+from deskhand.console.shell.filled import named_under
 from deskhand.console.shell.translation import translate_message
 from deskhand.console.shell.visit import Admin, Visit
 from deskhand.console.tools.fillers import typed_fillers
-from deskhand.console.tools.form import named_under, read_changes
+from deskhand.console.tools.form import read_changes
 from deskhand.console.tools.parameter_table import Row, Table, read_table
 from deskhand.tools.advice import doubts_about, is_probably_a_lookup, nudges_for, warnings_for
 from deskhand.tools.hints import field_warnings

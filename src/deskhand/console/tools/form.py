@@ -10,8 +10,6 @@ from deskhand.console.tools.fillers import read_fillers
 from deskhand.console.tools.parameter_table import read_table
 from deskhand.console.tools.places import read_places
 
-__all__ = ["named_under", "read_changes", "read_headers"]
-
 _TEXTS = (
     "title",
     "slug",
@@ -42,9 +40,10 @@ _CHECKBOXES = (
 
 
 def read_changes(form: QueryParams) -> JsonObject:
-    table, keys = read_table(form), named_under("query_secrets.", form)
+    table = read_table(form)
+    secrets = {name: named_under(f"{name}.", form) for name in ("query_secrets", "body_secrets")}
     return {
-        **({"query_secrets": keys} if keys else {}),
+        **{name: keys for name, keys in secrets.items() if keys},
         "send_chat_id": None,  # a checkbox for an MCP tool, and absent unless it is ticked
         **{name: form[name] for name in _TEXTS if name in form},
         **{name: name in form for name in _CHECKBOXES},
