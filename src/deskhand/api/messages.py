@@ -22,6 +22,7 @@ from deskhand.base.errors import Conflict, Unauthenticated
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import compact_json
 from deskhand.base.paging import Page
+from deskhand.channels.replies import post_reply
 from deskhand.conversations import feed, log, store
 from deskhand.conversations.messages import NewMessage, NewNote, post_message, post_note
 from deskhand.services import Services
@@ -63,7 +64,8 @@ async def create_message(
         raise Conflict("This customer writes in a terminal chat. Begin a new conversation.")
     if message.author == "customer":
         app.load.admit(actor.account_id)
-    seq = await app.db.write(post_message, conversation.id, message, actor.name)
+    post = post_reply if message.author == "staff" else post_message
+    seq = await app.db.write(post, conversation.id, message, actor.name)
     if wait is None:
         return Stored(seq)
     await feed.until_answered(app.db, conversation.id, wait)

@@ -1,6 +1,6 @@
 """The log as the model sees it. The same entries always give the same history."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import groupby
@@ -20,6 +20,7 @@ from deskhand.conversations.entries import (
     ToolResult,
     Verification,
 )
+from deskhand.conversations.open_question import asks_for_person, is_only_command, without_command
 from deskhand.llm.interface import (
     RECEIPT_SENT,
     STAFF_FOUND,
@@ -34,6 +35,10 @@ from deskhand.llm.interface import (
 
 _CLOCK_GOES_STALE = timedelta(minutes=30)
 _FILES = "The customer attached {count} file(s). Staff can see them, and you cannot."
+_STILL_OPEN = (
+    "The conversation is back with you, and no colleague has replied. "
+    "Answer what the customer is still waiting for."
+)
 _INTERRUPTED = "The caller interrupted, and heard no more than this."
 _QUESTION_CUT = (
     "The caller interrupted the question, so their answer confirms nothing. "
@@ -59,11 +64,9 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                 if (minute := first.at.replace(second=0, microsecond=0)) != told_time:
                     told_time = minute
                     history.append(ServerSaid(local_time(minute, zone)))
-                history.append(
-                    CustomerSaid(
-                        CODE.sub("[code]", text) if first.seq in codes else text or "[a file]"
-                    )
-                )
+                if asks_for_person(text):
+                    history.append(ServerSaid("The customer asked for a person."))
+                history += _customer_said([first], codes)
                 if unseen := [each for each in attachments if "audio/" not in each.content_type]:
                     history.append(ServerSaid(_FILES.format(count=len(unseen))))
             case Message(author="staff", text=text):
@@ -87,6 +90,9 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                 history.append(ServerSaid("The customer has now proven who they are."))
             case Message(call_seq=int()):
                 pass  # the call's result tells of it
+            case OwnerChange(owner="assistant", open_after=int(start)):
+                history.append(ServerSaid(_STILL_OPEN))
+                history += _customer_said((e for e in entries if start < e.seq < first.seq), codes)
             case OwnerChange(owner="assistant"):
                 history.append(ServerSaid("The conversation is back with you."))
             case Message(text=text, step=origin):
@@ -102,6 +108,14 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
     if told_time is None or now - told_time > _CLOCK_GOES_STALE:
         history.append(ServerSaid(local_time(now, zone)))
     return history
+
+
+def _customer_said(entries: Iterable[Entry], codes: set[int | None]) -> Iterator[CustomerSaid]:
+    for entry in entries:
+        match entry.body:
+            case Message(author="customer") as message if not is_only_command(message):
+                text = without_command(message.text) or "[a file]"
+                yield CustomerSaid(CODE.sub("[code]", text) if entry.seq in codes else text)
 
 
 def _as_heard(entries: Sequence[Entry]) -> Iterator[Entry]:

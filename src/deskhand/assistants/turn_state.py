@@ -21,7 +21,7 @@ from deskhand.conversations.entries import (
     ToolResult,
     Verification,
 )
-from deskhand.conversations.messages import asks_for_person
+from deskhand.conversations.open_question import asks_for_person
 
 
 @dataclass(frozen=True)

@@ -108,6 +108,7 @@ class OwnerChange:
     owner: Owner
     reason: OwnerReason
     echo: bool = False  # the platform made this change, so it is not told of it
+    open_after: int | None = None  # past this entry stands a question that changes hands unanswered
     kind: Literal["owner_change"] = "owner_change"
 
 

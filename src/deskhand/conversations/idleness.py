@@ -5,6 +5,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from deskhand.conversations import store
+from deskhand.conversations.open_question import was_given_back_in_vain
 from deskhand.conversations.ownership import set_owner, set_status, wake_assistant
 from deskhand.conversations.tables import conversations
 
@@ -51,7 +52,11 @@ def close(conn: sa.Connection, idle: Idleness) -> None:
 
 def give_back(conn: sa.Connection, idle: Idleness) -> None:
     for id in _locked(conn, idle):
-        wake_assistant(conn, set_owner(conn, store.load(conn, id), "assistant", "auto"))
+        conversation = store.load(conn, id)
+        if was_given_back_in_vain(conn, conversation):
+            store.change(conn, id, staff_active_at=None)  # which stops the timer
+        else:
+            wake_assistant(conn, set_owner(conn, conversation, "assistant", "auto"))
 
 
 def _locked(conn: sa.Connection, idle: Idleness) -> list[int]:

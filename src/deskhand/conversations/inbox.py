@@ -37,6 +37,7 @@ _QUESTION = (
         entries.c.conversation_id == conversations.c.id,
         entries.c.seq <= conversations.c.due_seq,
         entries.c.kind == "message",
+        entries.c.body.startswith('{"author":"customer"'),
     )
     .order_by(entries.c.seq.desc())
     .limit(1)

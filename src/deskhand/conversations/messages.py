@@ -13,6 +13,7 @@ from deskhand.base.jobs.queue import enqueue
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note
+from deskhand.conversations.open_question import asks_for_person
 from deskhand.conversations.ownership import (
     CheckWithdrawal,
     HandoffAsked,
@@ -22,7 +23,6 @@ from deskhand.conversations.ownership import (
 )
 
 MAX_MESSAGE_BYTES = 32 * 1024
-HANDOFF_COMMANDS = ("/human", "/mensch")
 
 
 def _sendable(text: str) -> str:
@@ -34,6 +34,10 @@ def _sendable(text: str) -> str:
 
 
 MessageText = Annotated[str, AfterValidator(_sendable)]
+ClientId = Annotated[
+    Line | None,
+    Field(description="A repeat stores nothing new. Another text under a used one gets 409."),
+]
 SeenSeq = Annotated[
     int | None,
     Field(ge=0, lt=2**31, description="The last entry that the sender had seen."),
@@ -43,18 +47,13 @@ SeenSeq = Annotated[
 class NewMessage(Input):
     text: MessageText
     author: Literal["customer", "staff"] = "customer"
-    client_id: Line | None = Field(
-        None, description="A repeat stores nothing new. Another text under a used one gets 409."
-    )
+    client_id: ClientId = None
     seen_seq: SeenSeq = None
 
 
 class NewNote(Input):
     text: MessageText
-
-
-def asks_for_person(text: str) -> bool:
-    return next(iter(text.lower().split(maxsplit=1)), "") in HANDOFF_COMMANDS
+    client_id: ClientId = None
 
 
 def post_message(
@@ -67,10 +66,14 @@ def post_message(
     )
     seq = store_message(conn, conversation_id, message)
     if new.client_id:
-        stored = log.entry_at(conn, conversation_id, seq)
-        if isinstance(stored.body, Message) and stored.body.text != new.text:
-            raise Conflict("Another message has this client_id. Use a new one.", field="client_id")
+        _require_text(conn, conversation_id, seq, new.text)
     return seq
+
+
+def _require_text(conn: sa.Connection, conversation_id: int, seq: int, text: str) -> None:
+    stored = log.entry_at(conn, conversation_id, seq).body
+    if isinstance(stored, Message | Note) and stored.text != text:
+        raise Conflict("Another message has this client_id. Use a new one.", field="client_id")
 
 
 def store_message(conn: sa.Connection, conversation_id: int, message: Message) -> int:
@@ -114,5 +117,9 @@ def _from_customer(
 
 def post_note(conn: sa.Connection, conversation_id: int, new: NewNote, sender: str) -> int:
     store.lock(conn, conversation_id)
+    once = f"note:{new.client_id}" if new.client_id else None
+    if once and (earlier := log.stored_as(conn, conversation_id, once)):
+        _require_text(conn, conversation_id, earlier, new.text)
+        return earlier
     store.change(conn, conversation_id, staff_active_at=clock.now())
-    return log.append(conn, conversation_id, Note("staff", new.text, sender))
+    return log.append(conn, conversation_id, Note("staff", new.text, sender), once)

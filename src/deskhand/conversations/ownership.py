@@ -9,7 +9,7 @@ from deskhand.accounts.staff import get_member
 from deskhand.base import clock
 from deskhand.base.fields import Id, Input
 from deskhand.base.jobs.queue import Job, enqueue
-from deskhand.conversations import log, store
+from deskhand.conversations import log, open_question, store
 from deskhand.conversations.conversation import Conversation, Owner, Status
 from deskhand.conversations.entries import Message, OwnerChange, OwnerReason
 from deskhand.conversations.events import raise_event
@@ -65,11 +65,32 @@ def set_owner(
 ) -> Conversation:
     if conversation.owner == owner:
         return conversation
-    seq = log.append(conn, conversation.id, OwnerChange(owner, reason, echo))
+    if owner == "assistant":
+        return _hand_back(conn, conversation, reason, echo)
     now = clock.now()
-    waiting = now if owner == "staff" and (reason == "auto" or conversation.unanswered) else None
+    is_handoff = reason == "auto"
+    open_after = open_question.left_open(conn, conversation) if is_handoff else None
+    seq = log.append(conn, conversation.id, OwnerChange(owner, reason, echo, open_after))
+    waiting = now if is_handoff or conversation.unanswered else None
     store.change(conn, conversation.id, owner=owner, waiting_since=waiting, staff_active_at=now)
     return replace(conversation, owner=owner, last_seq=seq, waiting_since=waiting)
+
+
+def _hand_back(
+    conn: sa.Connection, conversation: Conversation, reason: OwnerReason, echo: bool
+) -> Conversation:
+    """Give the assistant what nobody has answered.
+
+    That is a new turn, so an earlier yes is no consent in it, and an earlier write is a past one.
+    """
+    id, open_after = conversation.id, open_question.still_open(conn, conversation)
+    seq = log.append(conn, id, OwnerChange("assistant", reason, echo, open_after))
+    if open_after is not None:
+        store.change(conn, id, due_seq=seq)
+    elif conversation.unanswered and open_question.only_asked_for_person(conn, conversation):
+        store.change(conn, id, answered_seq=seq)
+    store.change(conn, id, owner="assistant", waiting_since=None, staff_active_at=clock.now())
+    return store.load(conn, id)
 
 
 def set_status(conn: sa.Connection, conversation: Conversation, status: Status) -> Conversation:

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import BODY, Author, Message, Verification
+from deskhand.conversations.open_question import without_command
 from deskhand.conversations.tables import conversations, entries
 
 MAX_MESSAGES = 2000
@@ -39,9 +40,9 @@ def past_messages(conn: sa.Connection, current: Conversation) -> list[PastMessag
     rows = [(row, BODY.validate_json(row.body)) for row in reversed(conn.execute(query).all())]
     codes = {(r.conversation_id, b.code_seq) for r, b in rows if isinstance(b, Verification)}
     return [
-        PastMessage(row.conversation_id, row.at, body.author, body.text)
+        PastMessage(row.conversation_id, row.at, body.author, without_command(body.text))
         for row, body in rows
-        if isinstance(body, Message) and body.text
+        if isinstance(body, Message) and without_command(body.text)
         # A request for consent can show bound values, which no model may see.
         if not body.approval_id and (row.conversation_id, row.seq) not in codes
     ]

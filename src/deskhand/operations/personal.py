@@ -17,8 +17,9 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
 from deskhand.channels.messaging.jobs import intake_key
 from deskhand.channels.messaging.tables import threads
-from deskhand.channels.widget.visitors import forget_visitors_of
+from deskhand.channels.widget.visitors import forget_visitors, visits_of
 from deskhand.conversations import fulltext, log, store
+from deskhand.conversations.conversation import Details
 from deskhand.conversations.log import DeliveryDue
 from deskhand.conversations.tables import contacts, conversations, identities
 from deskhand.operations.queued import drop_waiting
@@ -71,10 +72,20 @@ def export_contact(conn: sa.Connection, account_id: int, id: int) -> JsonObject:
             "version": 1,
             "contact": contact,
             "identities": [row._asdict() for row in conn.execute(ways)],
+            "visitors": list(_visits(conn, account_id, contact).values()),
             "conversations": [_conversation(conn, each) for each in _conversation_ids(conn, id)],
         }
     )
     return exported
+
+
+def _visits(conn: sa.Connection, account_id: int, contact: StoredContact) -> dict[int, JsonObject]:
+    proven = Details(contact.proven_identifier, contact.proven_email, contact.proven_phone)
+    claimed = Details(contact.claimed_identifier, contact.claimed_email, contact.claimed_phone)
+    # What a signed-in person claims beside the proof may be anybody's.
+    return visits_of(
+        conn, account_id, contact.id, proven, Details() if contact.proven_identifier else claimed
+    )
 
 
 def _conversation(conn: sa.Connection, id: int) -> JsonObject:
@@ -111,16 +122,12 @@ async def erase_contact(db: Database, actor: Actor, id: int) -> None:
 
 def _erase(conn: sa.Connection, actor: Actor, id: int) -> None:
     """Whatever belongs to a conversation goes with it, by its foreign key."""
-    get_contact(conn, actor.account_id, id)
+    contact = get_contact(conn, actor.account_id, id)
     for conversation_id in _conversation_ids(conn, id):
         announce(conn, store.topic(conversation_id))
         # Their payloads hold texts, and can wait a day behind a delivery that fails.
         drop_waiting(conn, [intake_key(conversation_id), DeliveryDue(conversation_id).key])
-    for source, address in conn.execute(
-        sa.select(identities.c.source, identities.c.address).filter_by(contact_id=id)
-    ).all():
-        if address:
-            forget_visitors_of(conn, int(source.partition(":")[2]), address)
+    forget_visitors(conn, _visits(conn, actor.account_id, contact).keys())
     conn.execute(contacts.delete().filter_by(id=id))
     fulltext.forget_erased(conn)
     announce(conn, store.account_topic(actor.account_id))

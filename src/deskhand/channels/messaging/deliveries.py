@@ -14,6 +14,9 @@ from deskhand.conversations import log, store
 from deskhand.conversations.entries import Note
 from deskhand.conversations.ownership import call_staff
 
+SWITCHED_OFF = "The channel is switched off."
+DELETED = "The channel was deleted."
+
 _d = deliveries.c
 _ECHO_WINDOW = timedelta(minutes=10)
 
@@ -61,6 +64,14 @@ def fail(conn: sa.Connection, place: Place, cause: str) -> None:
     call_staff(conn, conversation)
 
 
+def abandon(conn: sa.Connection, conversation_id: int, seq: int, cause: str) -> None:
+    """Fail an entry whose parts will never be sent, however far they had come."""
+    query = sa.select(sa.func.max(_d.part)).filter_by(conversation_id=conversation_id, seq=seq)
+    place = Place(conversation_id, seq, conn.scalar(query) or 0)
+    if begin(conn, place, ""):
+        fail(conn, place, cause)
+
+
 def sent_as(conn: sa.Connection, conversation_id: int, message_id: str) -> Place | None:
     query = sa.select(_d.conversation_id, _d.seq, _d.part).filter_by(
         conversation_id=conversation_id, message_id=message_id, status="sent"
@@ -89,6 +100,11 @@ def last_sent(conn: sa.Connection, conversation_id: int, by: datetime | None) ->
 def under_way(conn: sa.Connection, conversation_id: int) -> bool:
     open_parts = _d.conversation_id == conversation_id, _d.status.in_(("sending", "retrying"))
     return bool(conn.scalar(sa.select(sa.exists().where(*open_parts))))
+
+
+def held_after(conn: sa.Connection, conversation_id: int, seq: int) -> list[int]:
+    query = sa.select(_d.seq).filter_by(conversation_id=conversation_id, status="held")
+    return list(conn.scalars(query.where(_d.seq > seq)))
 
 
 def troubles(conn: sa.Connection, conversation_id: int) -> dict[int, Trouble]:

@@ -36,7 +36,11 @@ _TYPING_SECONDS = 2  # the reply waits behind it
 
 async def deliver(app: Services, conversation_id: int) -> None:
     with suppress(NotFound):
-        channel = await app.db.read(threads.channel_of, app.vault, conversation_id)
+        try:
+            channel = await app.db.read(threads.channel_of, app.vault, conversation_id)
+        except NotFound:
+            await app.db.write(_abandon, conversation_id)
+            return
         messenger = messenger_for(app, channel)
         while due := await app.db.read(_undelivered, messenger, conversation_id):
             thread = await app.db.read(threads.load, conversation_id)
@@ -48,11 +52,25 @@ async def deliver(app: Services, conversation_id: int) -> None:
             await app.db.write(_advance, conversation_id, entry.seq)
 
 
+def _past_cursor(conn: sa.Connection, conversation_id: int) -> list[Entry]:
+    cursor = sa.select(tables.threads.c.delivered_seq).filter_by(conversation_id=conversation_id)
+    return log.read(conn, conversation_id, conn.scalar(cursor) or 0)
+
+
+def _abandon(conn: sa.Connection, conversation_id: int) -> None:
+    """Fail what is still to go out on a channel that was deleted."""
+    store.lock(conn, conversation_id)
+    while entries := _past_cursor(conn, conversation_id):
+        for entry in entries:
+            if isinstance(entry.body, Message) and log.goes_out(entry.body):
+                deliveries.abandon(conn, conversation_id, entry.seq, deliveries.DELETED)
+        _advance(conn, conversation_id, entries[-1].seq)
+
+
 def _undelivered(
     conn: sa.Connection, messenger: Messenger, conversation_id: int
 ) -> list[tuple[Entry, list[Part]]]:
-    cursor = sa.select(tables.threads.c.delivered_seq).filter_by(conversation_id=conversation_id)
-    entries = log.read(conn, conversation_id, conn.scalar(cursor) or 0)
+    entries = _past_cursor(conn, conversation_id)
     return [(entry, _parts(conn, messenger, conversation_id, entry)) for entry in entries]
 
 
@@ -91,7 +109,7 @@ async def _send(
         return True
     try:
         if not channel.enabled:
-            raise UpstreamError("The channel is switched off.", permanent=True)
+            raise UpstreamError(deliveries.SWITCHED_OFF, permanent=True)
         message_id = await messenger.send(thread, part)
     except UpstreamError as error:
         if error.permanent or clock.now() - entry.at > _GIVE_UP_AFTER:

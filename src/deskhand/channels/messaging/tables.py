@@ -38,7 +38,7 @@ deliveries = sa.Table(
     reference("conversation_id", "conversations"),
     sa.Column("seq", sa.Integer, nullable=False),
     sa.Column("part", sa.Integer, nullable=False),
-    sa.Column("status", sa.Text, nullable=False),  # sending, retrying, sent or failed
+    sa.Column("status", sa.Text, nullable=False),  # sending, retrying, sent, failed or held
     sa.Column("attempts", sa.Integer, nullable=False),
     sa.Column("message_id", sa.Text),
     sa.Column("digest", sa.Text, nullable=False),  # of its text, to know its echo

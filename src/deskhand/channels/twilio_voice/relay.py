@@ -25,7 +25,8 @@ from deskhand.channels.twilio_voice.speech import aloud, speakable
 from deskhand.conversations import feed, log
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Entry, Message, Note, OwnerChange, ToolCall
-from deskhand.conversations.messages import HANDOFF_COMMANDS, store_message
+from deskhand.conversations.messages import store_message
+from deskhand.conversations.open_question import HANDOFF_COMMANDS
 from deskhand.conversations.sentences import STANDARD, Phrasebook
 
 KEYPAD_PAUSE_SECONDS = 2.5

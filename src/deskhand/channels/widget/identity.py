@@ -15,6 +15,12 @@ from deskhand.conversations.contacts import Claims, NewContact
 LIFETIME = timedelta(days=30)
 
 
+class Expired(Unauthenticated):
+    """The proof held once, and the website can renew it."""
+
+    code = "expired"
+
+
 class User(BaseModel):
     """The arguments of `setUser`. Chatwoot's others, such as avatar_url, are passed over."""
 
@@ -79,6 +85,8 @@ def _from_jwt(token: str, key: str, said: NewContact) -> tuple[NewContact, float
             # A number is a usual `sub`, and the website's clock may be ahead of ours.
             options={"require": ["exp", "sub"], "verify_sub": False, "verify_iat": False},
         )
+    except jwt.ExpiredSignatureError:
+        raise Expired("The JWT has expired.", field="jwt") from None
     except jwt.PyJWTError as error:
         raise Unauthenticated(f"The JWT was refused: {error}.", field="jwt") from None
     name, subject = signed.get("name") or said.name, signed["sub"]

@@ -7,13 +7,14 @@ from fastapi import APIRouter, Depends, Header, Path, Request, Response
 
 from deskhand.actions.decisions import Decision
 from deskhand.assistants.store import get_assistant
-from deskhand.base import sse
+from deskhand.base import clock, sse
 from deskhand.base.bodies import read_body, read_json_object
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.widget import chat, limits, stream, visitors
 from deskhand.channels.widget.access import App, Network, Token, Visiting, Widget
 from deskhand.channels.widget.identity import User
+from deskhand.conversations import store
 from deskhand.llm.local.model import LocalModel
 
 router = APIRouter(prefix="/widget/{channel}")
@@ -24,7 +25,8 @@ async def admit(
     app: App, widget: Widget, token: Token, network: Network, request: Request
 ) -> JsonObject:
     user = validated(User, await read_json_object(request))
-    return {"token": await app.db.write(visitors.admit, widget, token, user, network)}
+    token, until = await app.db.write(visitors.admit, widget, token, user, network)
+    return {"token": token, "expires_in": int((until - clock.now()).total_seconds())}
 
 
 @router.post("/sign-out", status_code=204)
@@ -72,7 +74,11 @@ async def follow(
     id = await app.db.read(chat.conversation_id_of, visitor)
     if id is None:
         return Response(status_code=204, headers={"Cache-Control": "no-store"})
-    return sse.respond(stream.events(app, visitor.channel.token, token, id, last_event_id))
+    conversation = await app.db.read(store.load, id)
+    response = sse.respond(stream.events(app, visitor.channel.token, token, id, last_event_id))
+    # By this the frame notices that what it shows was erased, and another conversation began.
+    response.headers["X-Deskhand-Conversation-Id"] = str(conversation.uuid)
+    return response
 
 
 @router.get("/model")

@@ -7,17 +7,19 @@ from contextlib import aclosing
 import sqlalchemy as sa
 
 from deskhand.actions import approvals
+from deskhand.actions.yes_no import plain_answer
 from deskhand.base import sse
 from deskhand.base.errors import NotFound, Unauthenticated
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.markdown import to_html
 from deskhand.channels.store import addressed_by
 from deskhand.channels.widget.visitors import authenticate
-from deskhand.conversations import feed, store
-from deskhand.conversations.entries import Entry, Message
+from deskhand.conversations import feed, log, store
+from deskhand.conversations.entries import ApprovalChange, Entry, Message
 from deskhand.services import Services
 
 _DELTA_RECHECK_SECONDS = 1
+_LOOK_BACK = 10  # only notes can come between a typed answer and its decision
 
 
 async def events(
@@ -45,7 +47,7 @@ async def events(
                 recent = time.monotonic() - checked < _DELTA_RECHECK_SECONDS
                 if not (recent and isinstance(event, feed.Delta)):
                     state, checked = await app.db.read(look), time.monotonic()
-                if shown := await _shown(app, event):
+                if shown := await _shown(app, conversation_id, event):
                     yield shown
                 if state != told:
                     told = state
@@ -54,7 +56,7 @@ async def events(
         return
 
 
-async def _shown(app: Services, event: feed.Event) -> str | None:
+async def _shown(app: Services, conversation_id: int, event: feed.Event) -> str | None:
     if isinstance(event, feed.Heartbeat):
         return sse.HEARTBEAT
     if isinstance(event, feed.Delta):
@@ -67,7 +69,24 @@ async def _shown(app: Services, event: feed.Event) -> str | None:
             summary = (await app.db.read(approvals.load, id)).summary
             message["approval"] = {"id": id, "summary": summary}
         return sse.event("message", compact_json(message), event.seq)
+    match event.body:
+        case ApprovalChange(by="customer", status="approved" | "declined") as change:
+            if not await app.db.read(_was_typed, conversation_id, event.seq, change):
+                decision = "approve" if change.status == "approved" else "decline"
+                answer = {"seq": event.seq, "at": event.at.isoformat(), "decision": decision}
+                return sse.event("answer", compact_json(answer), event.seq)
     return None
+
+
+def _was_typed(conn: sa.Connection, conversation_id: int, seq: int, change: ApprovalChange) -> bool:
+    """Return whether the message before a decision says it already. A button leaves no message."""
+    before = log.read(conn, conversation_id, max(seq - 1 - _LOOK_BACK, 0), min(seq - 1, _LOOK_BACK))
+    last = next((each.body for each in reversed(before) if isinstance(each.body, Message)), None)
+    if last is None or last.author != "customer":
+        return False
+    title = change.summary.partition("\n")[0]
+    typed = plain_answer(last.text, title, change.tool, repeat=change.repeat)
+    return typed == (change.status == "approved")
 
 
 def _message(entry: Entry, message: Message) -> JsonObject:

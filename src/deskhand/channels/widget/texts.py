@@ -44,8 +44,18 @@ _ENGLISH_AND_GERMAN = {
     ),
     "refused": ("The chat is not available right now.", "Der Chat ist gerade nicht verfügbar."),
     "ended": (
-        "Your session has ended. If you were signed in, reload the page to go on.",
-        "Ihre Sitzung ist beendet. Falls Sie angemeldet waren, laden Sie die Seite neu.",
+        "This chat has ended. Write to begin a new one.",
+        "Dieser Chat ist beendet. Schreiben Sie, um einen neuen zu beginnen.",
+    ),
+    "lapsed": (
+        "Your sign-in has expired. Reload the page or sign in again. What you wrote is kept.",
+        "Ihre Anmeldung ist abgelaufen. Laden Sie die Seite neu oder melden Sie sich wieder an. "
+        "Was Sie geschrieben haben, bleibt erhalten.",
+    ),
+    "guest": ("Chat without signing in", "Ohne Anmeldung chatten"),
+    "not_signed_in": (
+        "You could not be signed in to the chat, so you are writing as a guest.",
+        "Sie konnten im Chat nicht angemeldet werden und schreiben deshalb als Gast.",
     ),
     "downloading": (
         "The AI model is still downloading ({percent}%). You can write now: the answer follows.",

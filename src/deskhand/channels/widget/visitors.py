@@ -1,18 +1,25 @@
 """A visitor is one browser. Its token stands for one person for as long as it lasts."""
 
 import secrets
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+from datetime import datetime
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
 from deskhand.base import clock
 from deskhand.base.errors import Unauthenticated
+from deskhand.base.jsontext import JsonObject
 from deskhand.base.schema import Moment, reference, table
 from deskhand.base.secrets import digest
 from deskhand.channels.store import Channel
-from deskhand.channels.widget.identity import LIFETIME, Person, User, recognise
+from deskhand.channels.tables import channels
+from deskhand.channels.widget.identity import LIFETIME, Expired, Person, User, recognise
 from deskhand.channels.widget.limits import VISITORS_OF_NETWORK
+from deskhand.conversations.contacts import Sender
+from deskhand.conversations.conversation import Details
+from deskhand.conversations.tables import identities
 
 visitors = table(
     "visitors",
@@ -35,16 +42,17 @@ class Visitor:
     @property
     def address(self) -> str:
         """A proven person has the same one in every browser."""
-        contact = self.person.contact
-        return f"user:{contact.identifier}" if contact.verified else f"visitor:{self.id}"
+        return _address(self.id, self.person)
 
     @property
     def key(self) -> str:
         return f"{self.channel.id}:{self.address}"
 
 
-def admit(conn: sa.Connection, channel: Channel, token: str, user: User, network: str) -> str:
-    """Gives the token to go on with. It is a new one if this is another person."""
+def admit(
+    conn: sa.Connection, channel: Channel, token: str, user: User, network: str
+) -> tuple[str, datetime]:
+    """Return the token to go on with, and its expiry. Another person gets a new one."""
     person, until = recognise(user, channel.config["hmac_token"])
     values = {
         "person": _PERSON.dump_python(person, mode="json"),
@@ -53,17 +61,19 @@ def admit(conn: sa.Connection, channel: Channel, token: str, user: User, network
     }
     if (known := _find(conn, channel, token)) and _is_same(known.person, person):
         conn.execute(visitors.update().filter_by(id=known.id).values(values))
-        return token
+        return token, until
     VISITORS_OF_NETWORK.spend(conn, network)
     sign_out(conn, token)
     token = secrets.token_urlsafe(32)
     conn.execute(visitors.insert().values(channel_id=channel.id, digest=digest(token), **values))
-    return token
+    return token, until
 
 
 def authenticate(conn: sa.Connection, channel: Channel, token: str) -> Visitor:
     if visitor := _find(conn, channel, token):
         return visitor
+    if conn.scalar(sa.select(visitors.c.id).filter_by(channel_id=channel.id, digest=digest(token))):
+        raise Expired("This visit has expired.")
     raise Unauthenticated("This visit has ended. Begin a new one.")
 
 
@@ -78,14 +88,43 @@ def sign_out(conn: sa.Connection, token: str) -> None:
     conn.execute(visitors.delete().filter_by(digest=digest(token)))
 
 
-def forget_visitors_of(conn: sa.Connection, channel_id: int, address: str) -> None:
-    """Signs an erased person out of every browser."""
-    kind, _, who = address.partition(":")
-    theirs = visitors.delete().filter_by(channel_id=channel_id)
-    if kind == "user":
-        conn.execute(theirs.where(visitors.c.person["contact", "identifier"].as_string() == who))
-    elif kind == "visitor" and who.isdecimal():
-        conn.execute(theirs.filter_by(id=int(who)))
+def visits_of(
+    conn: sa.Connection, account_id: int, contact_id: int, proven: Details, claimed: Details
+) -> dict[int, JsonObject]:
+    """Return what websites have said about a contact, on any widget, by the visitor's id.
+
+    A visitor who has written is their own contact's. One who has not is known by their details,
+    and if those are signed, only proof leads to them.
+    """
+    known = Details(*(a or b for a, b in zip(astuple(proven), astuple(claimed), strict=True)))
+    ours = sa.select(channels.c.id).filter_by(account_id=account_id)
+    ways = sa.select(identities.c.source, identities.c.address)
+    own = {tuple(way) for way in conn.execute(ways.filter_by(contact_id=contact_id))}
+    found = {}
+    for row in conn.execute(sa.select(visitors).where(visitors.c.channel_id.in_(ours))).all():
+        person = _PERSON.validate_python(row.person)
+        way = Sender(row.channel_id, _address(row.id, person)).identity
+        if tuple(way.values()) in own or (
+            _fits(person, proven if person.contact.verified else known)
+            and not conn.execute(ways.filter_by(**way)).first()
+        ):
+            found[row.id] = {"channel_id": row.channel_id, "expires_at": row.expires_at}
+            found[row.id] |= row.person
+    return found
+
+
+def _fits(person: Person, details: Details) -> bool:
+    """The identifier decides. Without one on both sides, the e-mail address or the phone does."""
+    contact = person.contact
+    if contact.identifier and details.identifier:
+        return contact.identifier == details.identifier
+    if contact.email and details.email:
+        return contact.email.lower() == details.email.lower()
+    return contact.phone is not None and contact.phone == details.phone
+
+
+def forget_visitors(conn: sa.Connection, ids: Iterable[int]) -> None:
+    conn.execute(visitors.delete().where(visitors.c.id.in_(ids)))
 
 
 def forget_expired_visitors(conn: sa.Connection) -> None:
@@ -101,6 +140,10 @@ def _find(conn: sa.Connection, channel: Channel, token: str) -> Visitor | None:
     if person.contact.verified and row.key_digest != _key_digest(channel):
         return None
     return Visitor(row.id, channel, person)
+
+
+def _address(id: int, person: Person) -> str:
+    return f"user:{person.contact.identifier}" if person.contact.verified else f"visitor:{id}"
 
 
 def _is_same(known: Person, new: Person) -> bool:

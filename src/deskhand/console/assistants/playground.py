@@ -38,6 +38,12 @@ async def show(visit: Admin, id: PathId, conversation: UUID) -> Response:
     return visit.page("assistants/trial.html", conversation=trial, unfold=True)
 
 
+@router.get("/{conversation}/state")
+async def show_state(visit: Admin, id: PathId, conversation: UUID) -> Response:
+    trial = await visit.app.db.read(playground.find, visit.actor, id, conversation)
+    return visit.page("assistants/trial_state.html", conversation=trial)
+
+
 @router.post("/{conversation}/end")
 async def end(visit: Admin, id: PathId, conversation: UUID) -> Response:
     trial = await visit.app.db.read(playground.find, visit.actor, id, conversation)

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from typing import Annotated
 from uuid import UUID
 
@@ -92,13 +92,14 @@ def _notice(visit: Visit, item: inbox.Item) -> dict[str, object]:
 async def _watched(visit: Visit, id: UUID) -> AsyncGenerator[Event]:
     """`moved` only tells a page to fetch, since each page stands at its own position."""
     which = {"conversation": str(id)}
-    # One that was erased must not end the stream for the other tabs.
-    with suppress(NotFound):
+    try:
         conversation = await visit.app.db.read(store.find, visit.actor, id)
-        yield "moved", {**which, "seq": conversation.last_seq, "reply": True}
-        async with aclosing(
-            feed.follow(visit.app.db, conversation.id, conversation.last_seq)
-        ) as news:
+    except NotFound:
+        return  # which must not end the stream for the other tabs
+    yield "moved", {**which, "seq": conversation.last_seq, "reply": True}
+    following = feed.follow(visit.app.db, conversation.id, conversation.last_seq)
+    try:
+        async with aclosing(following) as news:
             async for event in news:
                 if isinstance(event, Entry):
                     yield "moved", {**which, "seq": event.seq, "reply": feed.is_reply(event)}
@@ -106,3 +107,5 @@ async def _watched(visit: Visit, id: UUID) -> AsyncGenerator[Event]:
                     yield "delta", {**which, "text": event.text}
                 elif isinstance(event, feed.Discard):
                     yield "discard", {**which}
+    except NotFound:
+        yield "erased", {**which}

@@ -5,19 +5,24 @@ from typing import Annotated, Any
 from urllib.parse import urlencode
 from uuid import UUID, uuid4
 
+import sqlalchemy as sa
 from fastapi import APIRouter, Depends, Query, Response
+from pydantic import BaseModel
 
 from deskhand.accounts.staff import list_staff
 from deskhand.actions import review_queue
 from deskhand.assistants.store import fields_of
+from deskhand.base.errors import Conflict
 from deskhand.base.fields import validated
 from deskhand.base.paging import Window
+from deskhand.channels.replies import outage_of, post_reply
 from deskhand.channels.store import name_of_channel
 from deskhand.console.inbox import events, transcript
 from deskhand.console.inbox.names import name_of
+from deskhand.console.shell.translation import marked
 from deskhand.console.shell.visit import Staff, Visit
-from deskhand.conversations import inbox, store
-from deskhand.conversations.messages import NewMessage, NewNote, post_message, post_note
+from deskhand.conversations import inbox, log, store
+from deskhand.conversations.messages import NewMessage, NewNote, SeenSeq, post_note
 from deskhand.conversations.ownership import ConversationChange, apply_change
 from deskhand.conversations.search import MAX_QUERY_LENGTH, search
 
@@ -27,6 +32,10 @@ router.include_router(transcript.router)
 
 _WHOLE_TEAM = Window(limit=10_000)
 Context = dict[str, Any]
+
+
+class _Closing(BaseModel):
+    seen_seq: SeenSeq
 
 
 async def _held(visit: Staff) -> inbox.Held:
@@ -70,6 +79,7 @@ async def _opened(visit: Staff, id: UUID, held: Held) -> Context:
         "conversation": held[id].conversation if id in held else conversation,
         "assistant": (await db.read(fields_of, conversation.assistant_id)).name,
         "channel_name": await db.read(name_of_channel, conversation.channel_id),
+        "outage": await db.read(outage_of, conversation),
         "team": (await db.read(list_staff, visit.account_id, _WHOLE_TEAM)).items,
         "name": name_of(visit, conversation),
     }
@@ -104,18 +114,22 @@ async def show_contact(visit: Staff, opened: Opened) -> Response:
     return visit.page("inbox/contact.html", **opened)
 
 
+@router.get("/{id}/outage")
+async def show_outage(visit: Staff, id: UUID) -> Response:
+    conversation = await visit.app.db.read(store.find, visit.actor, id)
+    return visit.page("inbox/outage.html", outage=await visit.app.db.read(outage_of, conversation))
+
+
 @router.post("/{id}/write")
 async def write(visit: Staff, id: UUID) -> Response:
     db, form = visit.app.db, await visit.form()
     conversation = await db.read(store.find, visit.actor, id)
-    fields = {"text": form.get("text", "")}
+    fields = {"text": form.get("text", ""), "client_id": form.get("client_id") or None}
     if form.get("kind") == "note":
         await db.write(post_note, conversation.id, validated(NewNote, fields), visit.actor.name)
     else:
-        reply = fields | {"author": "staff", "client_id": form.get("client_id") or None}
-        await db.write(
-            post_message, conversation.id, validated(NewMessage, reply), visit.actor.name
-        )
+        reply = validated(NewMessage, fields | {"author": "staff"})
+        await db.write(post_reply, conversation.id, reply, visit.actor.name)
     return visit.done()
 
 
@@ -136,7 +150,19 @@ async def assign(visit: Staff, id: UUID) -> Response:
 
 @router.post("/{id}/close")
 async def close(visit: Staff, id: UUID) -> Response:
-    return await _change(visit, id, status="closed")
+    """Closing settles all that was asked, so it names the last message that the page knew of."""
+    db, form = visit.app.db, await visit.form()
+    seen = validated(_Closing, {"seen_seq": form.get("seen_seq") or None}).seen_seq
+    conversation = await db.read(store.find, visit.actor, id)
+    await db.write(_close, conversation.id, seen)
+    return visit.done()
+
+
+def _close(conn: sa.Connection, conversation_id: int, seen: int | None) -> None:
+    conversation = store.lock(conn, conversation_id)
+    if seen is not None and log.said_after(conn, conversation, seen):
+        raise Conflict(marked("The customer has written again. Read that before you close."))
+    apply_change(conn, conversation_id, ConversationChange(status="closed"))
 
 
 @router.post("/{id}/reopen")

@@ -9,6 +9,7 @@ from fastapi.responses import RedirectResponse
 
 from deskhand.base.errors import NotFound
 from deskhand.base.paging import Window
+from deskhand.channels import replies
 from deskhand.channels.messaging import deliveries
 from deskhand.console.shell.translation import marked
 from deskhand.console.shell.visit import ROOT, Staff
@@ -27,7 +28,7 @@ async def entries(
 ) -> Response:
     conversation = await visit.app.db.read(store.find, visit.actor, id)
     part = await visit.app.db.read(read_part, conversation, after, until)
-    troubles = await visit.app.db.read(deliveries.troubles, conversation.id)
+    troubles = await visit.app.db.read(replies.troubles, conversation)
     sending = await visit.app.db.read(deliveries.under_way, conversation.id)
     shown = {"part": part, "unfold": unfold, "troubles": troubles, "sending": sending}
     return visit.page("inbox/entries.html", conversation=conversation, **shown)

@@ -1,12 +1,12 @@
 // Connects the frame's controls, and the page around it, to the visit.
+import * as draft from "./draft.js";
 import { listen, tell } from "./page.js";
 import { call } from "./server.js";
-import { part, showModel, texts } from "./view.js";
+import { ASK_FOR_PERSON, part, showModel, texts } from "./view.js";
 import * as visit from "./visit.js";
 
 const box = part("text");
 let open = false;
-let seenWhenTyped; // a question that appears while they type is not the one that they answer
 
 // A local model starts to load at the first message, so it is also asked about while one waits.
 async function lookAtModel() {
@@ -36,29 +36,36 @@ listen({
     requestAnimationFrame(() => first.focus());
   },
   user: ({ user }) => visit.setUser(user),
+  adopt: visit.adopt,
   send: ({ text }) => text.trim() && visit.send(text),
   signOut: ({ token }) => call("sign-out", { body: token }).catch(() => {}),
 });
 
 part("composer").addEventListener("submit", (event) => {
   event.preventDefault();
-  if (box.value.trim()) visit.send(box.value.trim().toWellFormed(), seenWhenTyped);
-  box.value = "";
-  seenWhenTyped = undefined;
+  const { text, seen } = draft.read();
+  draft.write();
+  if (text.trim()) visit.send(text.trim().toWellFormed(), seen);
   box.focus();
 });
-box.addEventListener("input", () => {
-  seenWhenTyped = box.value ? (seenWhenTyped ?? visit.shownSoFar()) : undefined;
-});
+box.addEventListener("input", visit.typed);
 box.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();
   box.form.requestSubmit();
 });
 part("person").addEventListener("click", () => {
-  visit.send("/human");
+  visit.send(ASK_FOR_PERSON);
   box.focus();
 });
+part("guest").addEventListener("click", () => {
+  visit.goOnAsGuest();
+  box.focus();
+});
+// The first click moves the layout, and may put another button under the second.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("#person, #guest, .actions button")) event.stopPropagation();
+}, { capture: true });
 part("log").addEventListener("click", async ({ target }) => {
   if (!target.matches(".actions button")) return;
   const buttons = [...target.parentElement.children];

@@ -51,7 +51,7 @@
   const symbol = button.appendChild(draw("svg")).appendChild(draw("path"));
   symbol.parentNode.setAttribute("viewBox", "0 0 24 24");
 
-  let frame, connected, texts, user, token, unread, announced;
+  let frame, connected, texts, user, token, who, unread, announced;
   let waiting = [];
   let open = Boolean(tab.read().open);
 
@@ -92,10 +92,9 @@
     if (first) emit("ready"); // first, so that a listener's setUser is known from the start
     if (this !== frame) return;
     const kept = browser.read();
-    const { outbox, outboxOf } = tab.read();
-    token = kept.token;
+    ({ token, who } = kept);
     connected = true;
-    tell({ ...kept, type: "start", user, open, outbox: !outboxOf || outboxOf === token ? outbox : [] });
+    tell({ ...kept, type: "start", user, open, writing: tab.read().writing });
     waiting.splice(0).forEach(tell);
   }
 
@@ -103,10 +102,10 @@
     hello(message) { texts = message.texts; },
     unread(message) { unread = message.unread; },
     seen({ seen }) { browser.write({ seen }); },
-    outbox({ outbox }) { tab.write({ outbox, outboxOf: token }); },
+    writing({ writing }) { tab.write({ writing }); },
     visit(message) {
-      token = message.token;
-      browser.write({ token, identified: message.identified });
+      ({ token, who } = message);
+      browser.write({ token, who });
     },
     close() {
       api.toggle("close");
@@ -136,12 +135,12 @@
     },
     reset() {
       const ended = browser.read().token;
-      user = token = null;
+      user = token = who = null;
       open = false;
       // The frame says it again, in case the page's content policy forbids the beacon.
       waiting = ended ? [{ type: "signOut", token: ended }] : [];
-      browser.write({ token, identified: false, seen: 0 });
-      tab.write({ outbox: [], open });
+      browser.write({ token, who, seen: 0 });
+      tab.write({ writing: null, open });
       if (ended) navigator.sendBeacon(`${address}/sign-out`, ended);
       if (frame) build();
     },
@@ -163,8 +162,19 @@
     paint();
   });
   addEventListener("storage", (event) => {
-    if (event.key !== key || !connected || browser.read().token == token) return;
+    if (event.key !== key || !connected) return;
+    const kept = browser.read();
+    const wasReset = token && !kept.token && !kept.who;
+    if (kept.who == who && !wasReset) return tell({ type: "adopt", token: (token = kept.token), seen: kept.seen });
+    if (wasReset) tab.write({ writing: null });
     user = null; // another tab has the newer word on who this is
+    build();
+  });
+  // A page that the Back button brings back knows nothing of what happened on later ones.
+  addEventListener("pageshow", ({ persisted }) => {
+    if (!persisted || !frame) return;
+    if (browser.read().who != who) user = null;
+    open = Boolean(tab.read().open);
     build();
   });
 

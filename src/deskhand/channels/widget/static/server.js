@@ -9,9 +9,9 @@ export async function call(path, { token, body, ...options } = {}) {
     headers: { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) },
   });
   if (response.ok) return response;
-  const { detail = response.statusText } = await response.json().catch(() => ({}));
+  const { detail = response.statusText, code } = await response.json().catch(() => ({}));
   const wait = Number(response.headers.get("Retry-After")) || 0;
-  throw Object.assign(new Error(detail), { status: response.status, wait });
+  throw Object.assign(new Error(detail), { status: response.status, code, wait });
 }
 
 export const passes = ({ status }) => !status || status === 429 || status >= 500;
@@ -26,7 +26,7 @@ export async function follow(token, after, stop, onOpen, onEvent) {
   try {
     const signal = AbortSignal.any([stop, stalled.signal]);
     const response = await call("events", { token, signal, headers: { "Last-Event-ID": after } });
-    onOpen();
+    onOpen(response.headers.get("X-Deskhand-Conversation-Id"));
     if (response.status === 204) return false;
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     for (let rest = ""; ; ) {

@@ -1,6 +1,7 @@
 // Everything that the frame shows.
 
 export const texts = JSON.parse(document.body.dataset.texts);
+export const ASK_FOR_PERSON = "/human";
 export const part = (id) => document.getElementById(id);
 const [scroller, log, unsent, draft] = ["scroller", "log", "unsent", "draft"].map(part);
 const IMAGE = /^image\/(png|jpeg|webp|gif)$/;
@@ -57,6 +58,11 @@ function bubble({ author, text, html, at, approval, notice, attachments = [] }) 
   );
 }
 
+/** A pressed Yes or No reads like a typed one. */
+export function showAnswer({ decision, at }) {
+  log.append(bubble({ author: "customer", text: texts[decision], at }));
+}
+
 export function showMessage(message) {
   if (message.ends_draft) dropDraft();
   const article = log.appendChild(bubble(message));
@@ -67,6 +73,7 @@ export function showMessage(message) {
 
 export function showUnsent(outbox) {
   unsent.replaceChildren(...outbox.map(({ text }) => bubble({ author: "customer", text })));
+  part("person").disabled = outbox.some(({ text }) => text === ASK_FOR_PERSON);
 }
 
 export const extendDraft = ({ text }) => draft.append(text);
@@ -87,8 +94,14 @@ export function notify(key) {
   part("notice").dataset.key = key ?? "";
 }
 
-export function connectionIsBack() {
-  if (["offline", "slow_down"].includes(part("notice").dataset.key)) notify(null);
+export function dismiss(...keys) {
+  if (keys.includes(part("notice").dataset.key)) notify(null);
+}
+
+export function showLapsed(lapsed) {
+  part("lapsed").hidden = !lapsed;
+  part("lapsed").firstElementChild.textContent = lapsed ? texts.lapsed : "";
+  part("guest").textContent = lapsed ? texts.guest : "";
 }
 
 export function showModel({ stage, percent }) {

@@ -1,54 +1,114 @@
 // Who is writing, what they have not yet got through, and how far they have read.
+import * as draft from "./draft.js";
 import { tell } from "./page.js";
 import { call, follow, passes } from "./server.js";
 import * as view from "./view.js";
 
-let token, identified, open, user, identifier, following, wake, working;
+const RENEWAL_MS = 3000; // how long the transcript of an expired visit stays while the site renews it
+const POLL_MS = { open: 2000, closed: 30_000 }; // for a conversation that begins on another device
+
+// A `who` without a token is a sign-in that has lapsed. Nothing is sent until it is renewed.
+let token, lapsedToken, expiry;
+let who = null; // the identifier from setUser
+let user, lastUser; // the setUser that is under way, and the last one that held
+let renewal; // from when the site is asked for a new setUser, until there is a token again
+let open, following, wake, working;
 let outbox = []; // a message stays here, with its client_id, until it comes back in the log
-let inherited = []; // what was unsent when setUser was called
+let inherited = []; // what an anonymous visitor had not sent when setUser was called
 const accepted = new WeakSet();
-let position = 0, seen = 0, newest = 0;
+let conversation, position = 0, seen = 0, newest = 0;
 
 const backoff = (error, failures) => 1000 * (error.wait || Math.min(2 ** failures / 2, 15));
 const trouble = (error) => view.notify(error.status === 429 ? "slow_down" : "offline");
+const unsent = () => outbox.filter((each) => !accepted.has(each));
+const author = () => (user ? identifierOf(user) : who);
+const hasLapsed = () => who !== null && !token && !user;
 
-export function start(kept) {
-  ({ token, identified, open, seen = 0 } = kept);
-  setOutbox(kept.outbox ?? []);
-  if (kept.user) setUser(kept.user);
-  else resume();
+function identifierOf({ identifier, jwt }) {
+  try {
+    identifier ??= JSON.parse(atob(jwt.split(".")[1].replaceAll("-", "+").replaceAll("_", "/"))).sub;
+  } catch { /* the server says what is wrong with it */ }
+  return String(identifier ?? "") || null;
 }
 
-export function setUser(next) {
-  if (identifier !== undefined && identifier !== String(next.identifier)) view.part("text").value = "";
-  identifier = String(next.identifier);
-  user = next;
-  inherited = outbox;
-  document.body.classList.add("changing");
+export function start(kept) {
+  ({ token, who = null, open, seen = 0 } = kept);
+  const { author = null, signingIn, ...written } = kept.writing ?? {};
+  // The page before was left while it signed in, and this one may call setUser late.
+  if (signingIn && author !== null && who === null) [lapsedToken, token, who] = [token, null, author];
+  if (author === null || author === who) {
+    draft.write(written.draft);
+    outbox = written.outbox ?? [];
+    if (author !== who) giveBack(outbox);
+  }
+  setOutbox(outbox);
+  if (kept.user) return setUser(kept.user);
+  if (open || outbox.length) renew();
   resume();
 }
 
-/** How far the conversation has been shown. A yes counts only for a question up to there. */
-export const shownSoFar = () => position;
+export function setUser(next) {
+  if (author() !== null && author() !== identifierOf(next)) {
+    signOut();
+    become(null, null);
+    forgetConversation();
+    draft.write();
+    outbox = [];
+  }
+  inherited = who === null && token ? outbox : [];
+  user = next;
+  setOutbox(outbox);
+  resume();
+}
 
+/** Takes over what another tab of the same visitor has stored. */
+export function adopt(kept) {
+  seen = kept.seen ?? 0;
+  markRead();
+  if (kept.token == (token ?? lapsedToken)) return;
+  hold(kept.token);
+  expiry = undefined;
+  if (!token) forgetConversation();
+  resume();
+}
+
+export function goOnAsGuest() {
+  user = null;
+  become(null, null);
+  forgetConversation();
+  giveBack(unsent());
+  setOutbox([]);
+}
+
+export function typed() {
+  draft.typedAt(position);
+  keepWriting();
+}
+
+/** A yes counts only for a question up to `seen_seq`. */
 export function send(text, seen_seq = position) {
   const client_id = crypto.getRandomValues(new Uint32Array(4)).join("-");
   view.notify(null);
   setOutbox([...outbox, { text, client_id, seen_seq }]);
   view.scrollToEnd();
+  renew();
   wake?.();
   work();
 }
 
-/** Whether the question is over. A press is never sent later by itself, as a message would be. */
-export async function decide(id, decision) {
+/** Whether the question is over. A press waits for a renewal at most, and is never sent later. */
+export async function decide(id, decision, again = true) {
   view.notify(null);
+  await renewal?.over;
+  const used = token;
   try {
     await call(`approvals/${id}`, { token, body: { decision } });
   } catch (error) {
-    if (error.status === 401) end(error);
-    else view.notify(passes(error) ? "not_through" : "too_late");
-    return !passes(error);
+    if (error.status === 401) end(used, error);
+    if (error.code === "expired" && again) return decide(id, decision, false);
+    const over = !passes(error) && error.status !== 401;
+    view.notify(over ? "too_late" : "not_through");
+    return over;
   }
   return true;
 }
@@ -56,7 +116,8 @@ export async function decide(id, decision) {
 export function setOpen(now) {
   open = now;
   markRead();
-  if (open && !following) listen();
+  if (open) renew();
+  if (open && !conversation) listen();
 }
 
 export function resume() {
@@ -65,10 +126,20 @@ export function resume() {
   listen();
 }
 
+function keepWriting() {
+  tell("writing", { writing: { author: author(), signingIn: Boolean(user), outbox, draft: draft.read() } });
+}
+
 function setOutbox(messages) {
   outbox = messages;
-  tell("outbox", { outbox });
+  keepWriting();
   view.showUnsent(outbox);
+}
+
+/** What was not sent goes back into the box, so that it is neither lost nor sent as somebody else. */
+function giveBack(messages) {
+  draft.prepend(messages.map(({ text }) => text).filter((text) => text !== view.ASK_FOR_PERSON));
+  setOutbox(outbox.filter((each) => !messages.includes(each)));
 }
 
 function markRead() {
@@ -76,65 +147,122 @@ function markRead() {
   tell("unread", { unread: newest > seen });
 }
 
-function become(next, isIdentified) {
-  const changed = next !== token;
-  [token, identified] = [next, isIdentified];
-  tell("visit", { token, identified });
-  if (!changed) return;
+function hideTranscript() {
   following?.abort();
-  following = null;
-  position = newest = seen = 0;
-  tell("seen", { seen });
+  conversation = null;
+  position = newest = 0;
   view.clear();
-  setOutbox(outbox);
   markRead();
 }
 
-/** What was not sent goes back into the box, so that it is neither lost nor sent as somebody else. */
-function giveBack(messages) {
-  const box = view.part("text");
-  box.value = [...messages.map(({ text }) => text), box.value].filter(Boolean).join("\n");
-  setOutbox(outbox.filter((each) => !messages.includes(each)));
+function forgetConversation() {
+  hideTranscript();
+  if (seen) tell("seen", { seen: (seen = 0) });
 }
 
-function end({ message }) {
+function hold(next) {
+  token = next;
+  lapsedToken = null;
+  if (!token && who !== null) return;
+  renewal?.end();
+  renewal = null;
+  view.showLapsed(false);
+}
+
+function become(next, identifier) {
+  who = identifier;
+  hold(next);
+  tell("visit", { token, who });
+}
+
+function signOut() {
+  if (token ?? lapsedToken) call("sign-out", { body: token ?? lapsedToken }).catch(() => {});
+}
+
+/** The site is asked once, so that one that answers with the same expired JWT makes no loop. */
+function askSite(message = "The visit has expired.") {
+  if (renewal) return;
+  const asked = (renewal = {});
+  asked.over = new Promise((end) => setTimeout((asked.end = end), RENEWAL_MS)).then(() => {
+    if (renewal !== asked) return;
+    hideTranscript();
+    view.showLapsed((asked.inVain = true));
+  });
+  tell("error", { code: "ended", message });
+}
+
+/** Only when the visitor acts, since signing in stores the details of an erased person again. */
+function renew() {
+  if (!hasLapsed()) return;
+  if (renewal?.inVain) renewal = null;
+  lastUser ? setUser(lastUser) : askSite();
+}
+
+/** The server no longer takes the token `used`. */
+function end(used, { code, message }) {
+  if (!token || used !== token) return;
+  following?.abort();
+  if (who !== null && (code === "expired" || Date.now() > expiry)) {
+    [lapsedToken, token, lastUser] = [token, null, null];
+    return askSite(message);
+  }
   if (position || outbox.length) view.notify("ended");
-  giveBack(outbox.filter((each) => !accepted.has(each)));
-  setOutbox([]);
-  become(null, false);
+  become(null, who);
+  forgetConversation();
+  setOutbox(unsent());
+  if (who !== null) return outbox.length && renew();
+  giveBack(outbox);
   tell("error", { code: "ended", message });
 }
 
 async function signIn(wanted) {
-  const before = token;
+  const identifier = identifierOf(wanted), before = token ?? lapsedToken;
   try {
-    become((await (await call("visitor", { token, body: wanted })).json()).token, true);
+    const answer = await (await call("visitor", { token: before, body: wanted })).json();
+    if (author() !== identifier) return call("sign-out", { body: answer.token }).catch(() => {});
+    if (who === null && before && before !== answer.token) {
+      forgetConversation();
+      giveBack(unsent().filter((each) => inherited.includes(each)));
+      setOutbox(unsent());
+    }
+    [lastUser, expiry] = [wanted, Date.now() + 1000 * answer.expires_in];
+    become(answer.token, identifier);
   } catch (error) {
     if (passes(error)) throw error;
-    // Whoever this is, it may not be the person who was here before.
-    if (identified && token) {
-      call("sign-out", { body: token }).catch(() => {});
-      become(null, false);
-    }
     tell("error", { code: "refused", message: error.message });
+    if (user === wanted) refused(identifier, error);
   }
-  if (before && before !== token) setOutbox(outbox.filter((each) => !inherited.includes(each)));
   if (user !== wanted) return;
   user = null;
-  document.body.classList.remove("changing");
+  keepWriting();
   listen();
 }
 
+function refused(identifier, { code, status }) {
+  lastUser = null;
+  if (status === 404) return view.notify("refused");
+  if (who === null && code !== "expired") return view.notify("not_signed_in");
+  if (who !== null && code === "expired" && token) return; // another page may have renewed it
+  if (who !== null) signOut();
+  become(null, identifier);
+  hideTranscript();
+  askSite();
+}
+
 async function deliver(message) {
+  const used = token;
   try {
-    if (!token) return become((await (await call("visitor", { body: {} })).json()).token, false);
+    if (!token) {
+      const answer = await (await call("visitor", { body: {} })).json();
+      return token || become(answer.token, null);
+    }
     await call("messages", { token, body: message });
     accepted.add(message);
-    if (!following) listen();
+    if (!conversation) listen();
   } catch (error) {
     if (passes(error)) throw error;
-    if (error.status === 401) return end(error);
-    giveBack([message]);
+    if (error.status === 401 && used) return end(used, error);
+    if (outbox.includes(message)) giveBack([message]);
     view.notify(error.status === 413 ? "too_long" : "refused");
   }
 }
@@ -143,10 +271,10 @@ async function deliver(message) {
 async function work() {
   if (working) return;
   working = true;
-  for (let failures = 0, next; user || (next = outbox.find((each) => !accepted.has(each))); ) {
+  for (let failures = 0; user || (unsent().length && !hasLapsed()); ) {
     try {
-      await (user ? signIn(user) : deliver(next));
-      view.connectionIsBack();
+      await (user ? signIn(user) : deliver(unsent()[0]));
+      view.dismiss("offline", "slow_down");
       failures = 0;
     } catch (error) {
       trouble(error);
@@ -160,6 +288,10 @@ const heard = {
   state: view.showState,
   delta: view.extendDraft,
   discard: view.dropDraft,
+  answer(answer) {
+    position = answer.seq;
+    view.showAnswer(answer);
+  },
   message(message) {
     position = message.seq;
     view.showMessage(message);
@@ -174,29 +306,27 @@ const heard = {
 /** A hidden tab lets go, because a browser has only six connections to one server. */
 async function listen() {
   following?.abort();
-  following = null;
   if (!token || user || document.hidden) return;
   const { signal } = (following = new AbortController());
+  const used = token;
   let failures = 0;
-  const opened = () => {
-    failures = 0;
+  const opened = (id) => {
     view.dropDraft();
-    view.connectionIsBack();
+    view.dismiss("offline", "slow_down", ...(failures ? ["refused"] : []), ...(id ? ["ended"] : []));
+    failures = 0;
+    if (conversation ? id === conversation : id || !seen) return (conversation = id);
+    forgetConversation(); // it was erased
+    setOutbox(unsent());
+    listen();
   };
   while (!signal.aborted) {
-    const expected = outbox.some((each) => accepted.has(each));
     let cause = {};
     try {
-      const begun = await follow(token, position, signal, opened, (name, data) => heard[name]?.(data));
-      if (!begun && !signal.aborted) {
-        // The first message may have been stored while this request was under way.
-        if (!expected && outbox.some((each) => accepted.has(each))) continue;
-        following = null;
-        return;
-      }
+      const begun = await follow(used, position, signal, opened, (name, data) => heard[name]?.(data));
+      if (!begun) cause = { wait: POLL_MS[open ? "open" : "closed"] / 1000 };
     } catch (error) {
       if (signal.aborted) return;
-      if (error.status === 401) return end(error);
+      if (error.status === 401) return end(used, error);
       if (!passes(error)) view.notify("refused");
       else if (failures) trouble(error);
       cause = error;

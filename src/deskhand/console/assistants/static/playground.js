@@ -40,4 +40,7 @@ restart.addEventListener("click", () => {
   text.focus();
 });
 
-show(sessionStorage.getItem(address)).catch(() => show(null));
+trial.addEventListener("updated", () => load(document.getElementById("trial-state")).catch(() => {}));
+trial.addEventListener("erased", () => show(null));
+
+show(sessionStorage.getItem(address)).catch((error) => (error.status === 404 ? show(null) : toast(error.message, "bad")));

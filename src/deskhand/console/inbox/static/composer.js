@@ -1,27 +1,38 @@
 // The reply box. What is typed survives moving to another conversation, and is sent once.
 const form = document.querySelector(".composer");
+const key = form && `draft:${form.dataset.staff}:${form.getAttribute("action")}`;
 
 function keepDrafts() {
   const { text, kind, client_id: id } = form.elements;
-  const key = `draft:${form.getAttribute("action")}`;
-  const save = () => sessionStorage.setItem(key, JSON.stringify([text.value, kind.value, id.value]));
-  // Trying again repeats the id. Changed words are a new message, which must not be dropped.
-  const renew = () => {
-    id.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
-    save();
-  };
-  let sending;
+  let tried; // what was last sent under the id, with no answer so far
+
+  function save() {
+    if (!text.value) return dropDraft();
+    sessionStorage.setItem(key, JSON.stringify({ text: text.value, kind: kind.value, id: id.value, tried }));
+  }
 
   const saved = JSON.parse(sessionStorage.getItem(key));
-  if (saved) [text.value, kind.value, id.value] = saved;
-  form.addEventListener("input", renew);
-  form.addEventListener("submit", () => form.ariaBusy || (sending = text.value));
-  form.addEventListener("sent", () => {
-    if (text.value.startsWith(sending)) text.value = text.value.slice(sending.length);
-    renew();
-    text.focus();
-    document.querySelector("live-transcript").update({ toEnd: true });
+  if (saved) ({ text: text.value, kind: kind.value, id: id.value, tried } = saved);
+  form.addEventListener("input", save);
+  form.addEventListener("submit", () => {
+    if (form.ariaBusy) return;
+    // Trying again repeats the id. Changed words are a new message, which must not be dropped.
+    const isRepeat = tried?.text === text.value && tried.kind === kind.value;
+    if (!isRepeat) id.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
+    tried = { text: text.value, kind: kind.value };
+    save();
   });
+  form.addEventListener("sent", () => {
+    if (text.value.startsWith(tried.text)) text.value = text.value.slice(tried.text.length);
+    tried = undefined;
+    save();
+    text.focus();
+    document.querySelector("live-transcript")?.update({ toEnd: true });
+  });
+}
+
+export function dropDraft() {
+  sessionStorage.removeItem(key);
 }
 
 export function compose(kind) {

@@ -1,13 +1,15 @@
 // The inbox page: live parts, search as you type, and the keys.
 import { load } from "../shell/requests.js";
 import { toast } from "../shell/toast.js";
-import { compose } from "./composer.js";
+import { compose, dropDraft } from "./composer.js";
 import { news } from "./stream.js";
 import "./transcript.js";
+import { setTitle } from "./unread.js";
 
 const TYPING_PAUSE_MS = 200;
 const list = document.getElementById("list");
 const search = document.querySelector("[role=search]");
+const offline = document.getElementById("offline");
 const notify = document.getElementById("notify");
 
 function refreshIdleParts() {
@@ -15,9 +17,22 @@ function refreshIdleParts() {
   const selection = getSelection();
   for (const part of document.querySelectorAll("[data-live]")) {
     const copying = !selection.isCollapsed && part.contains(selection.anchorNode);
-    if (!copying && !part.querySelector(":active, select:focus")) load(part).catch(() => {});
+    if (!copying && !part.querySelector(":active, select:focus")) load(part).catch(({ status }) => status === 404 && showErased());
   }
 }
+
+function showErased() {
+  const notice = document.getElementById("erased");
+  if (!notice) return;
+  dropDraft();
+  setTitle(notice.dataset.title);
+  document.querySelector(".talk").replaceWith(notice.content);
+  notice.remove();
+  load(list).catch(() => {});
+}
+document.addEventListener("erased", showErased);
+news.addEventListener("lost", () => (offline.hidden = false));
+news.addEventListener("inbox", () => (offline.hidden = true));
 news.addEventListener("inbox", refreshIdleParts);
 document.addEventListener("visibilitychange", refreshIdleParts);
 

@@ -1,11 +1,13 @@
 // One event stream for all tabs, since a browser allows six connections to a server. The tab that
 // holds the lock listens and passes on. Without Web Locks (plain HTTP), each visible tab listens.
+import { request } from "../shell/requests.js";
+
 const NAME = "deskhand-events";
 const WATCHING = "deskhand-watching:";
 const MAX_WATCHED = 20;
 const RETRY_MS = 5000;
 
-/** Emits "inbox", "moved", "delta" and "discard", and "lead-inbox" in the listening tab alone. */
+/** Emits the server's events, "lost" until they come again, and "lead-inbox" in the listening tab alone. */
 export const news = new EventTarget();
 
 const { locks } = navigator;
@@ -36,15 +38,20 @@ async function connect() {
   source?.close();
   address = url;
   source = new EventSource(url);
-  for (const name of ["inbox", "moved", "delta", "discard"]) {
+  for (const name of ["inbox", "moved", "delta", "discard", "erased"]) {
     source.addEventListener(name, ({ data }) => {
       const detail = JSON.parse(data);
       if (name === "inbox") emit("lead-inbox", (latest = detail));
       pass(name, detail);
     });
   }
-  // The browser retries a dropped connection, but gives up after a proxy's error page.
-  source.onerror = ({ target }) => target.readyState === EventSource.CLOSED && setTimeout(connect, RETRY_MS);
+  // The browser retries a dropped connection, but gives up after a proxy's error page or the sign-in's.
+  source.onerror = ({ target }) => {
+    const refused = target.readyState === EventSource.CLOSED;
+    if (refused || !latest) pass("lost", { refused }); // one break alone is mended in a moment
+    latest = null;
+    if (refused) setTimeout(connect, RETRY_MS);
+  };
 }
 
 /** A shared lock tells the listening tab what this one shows, and goes when the tab does. */
@@ -77,7 +84,8 @@ tabs?.addEventListener("message", ({ data: { name, detail } }) => {
   if (latest) tabs.postMessage({ name: "inbox", detail: latest });
   connect();
 });
-document.addEventListener("visibilitychange", declare);
+news.addEventListener("lost", ({ detail }) => detail.refused && !document.hidden && request("/console/login").catch(() => {}));
+for (const name of ["visibilitychange", "signed-in"]) document.addEventListener(name, declare);
 locks?.request(NAME, () => {
   leading = true;
   connect();

@@ -26,6 +26,9 @@ customElements.define("live-transcript", class extends HTMLElement {
     on("moved", (detail) => this.#moved(detail));
     on("delta", ({ text }) => this.#write(text));
     on("discard", () => this.#takeDraft()?.remove());
+    on("erased", () => this.#erase());
+    // Switching a channel back on is no entry either.
+    news.addEventListener("inbox", () => this.#troubles.length && !document.hidden && this.update(), { signal });
     this.querySelector(".more button").onclick = () => this.#inTurn(() => this.#earlier().catch(({ message }) => toast(message, "bad")));
     this.onscroll = () => (this.#atEnd = this.scrollHeight - this.scrollTop - this.clientHeight < NEAR_END_PX);
     this.addEventListener("load", () => this.#keepEnd(), { capture: true, signal });
@@ -46,9 +49,15 @@ customElements.define("live-transcript", class extends HTMLElement {
   update({ seq = Infinity, toEnd = false } = {}) {
     this.#atEnd ||= toEnd;
     return this.#inTurn(() => seq <= this.#last || this.#later().catch(({ status }) => {
+      if (status === 404) return this.#erase();
       const passing = !status || status >= 500;
       if (passing && this.isConnected) setTimeout(() => this.update({ seq }), RETRY_MS);
     }));
+  }
+
+  #erase() {
+    this.dispatchEvent(new Event("erased", { bubbles: true }));
+    this.remove();
   }
 
   #inTurn(step) {

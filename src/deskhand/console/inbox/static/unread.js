@@ -2,12 +2,18 @@
 import { news } from "./stream.js";
 
 const TOLD = "deskhand-told";
-const title = document.title;
+let title = document.title;
+let prefix = "";
+
+export function setTitle(text) {
+  document.title = prefix + (title = text);
+}
 
 news.addEventListener("inbox", ({ detail: { waiting } }) => {
   const count = waiting > 99 ? "99+" : waiting;
   Object.assign(document.getElementById("unread"), { textContent: count, hidden: !waiting });
-  document.title = waiting ? `(${count}) ${title}` : title;
+  prefix = waiting ? `(${count}) ` : "";
+  setTitle(title);
 });
 
 news.addEventListener("lead-inbox", ({ detail: { newest } }) => {

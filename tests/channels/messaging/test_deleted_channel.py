@@ -1,0 +1,34 @@
+from tests.channels.telegram.fixtures import texts, the_chat
+from tests.support.scripted import says
+from tests.support.server import eventually
+
+
+def test_a_reply_on_a_deleted_channel_is_marked_as_not_delivered(
+    channel, telegram, admin, console, model
+):
+    model.will(says("Hello."))
+    telegram.say("Hi")
+    texts(telegram, 1)
+    chat = the_chat(admin)
+    admin.delete(f"/channels/{channel['id']}")
+
+    seq = chat.send("Are you there?", author="staff")
+
+    (note,) = eventually(lambda: chat.entries("note"))
+    assert note["text"] == "A message was not delivered. The channel was deleted."
+    entries = console.text(f"/inbox/{chat.id}/entries")
+    assert entries.count("data-entry=") == entries.count(f'data-entry="entry-{seq}"') == 1
+    assert "This channel was deleted" in console.text(f"/inbox/{chat.id}")
+
+
+def test_one_that_was_being_tried_again_no_longer_says_so(channel, telegram, admin, console, model):
+    model.will(says("Hello."))
+    telegram.go_down()
+    telegram.say("Hi")
+    path = f"/inbox/{the_chat(admin).id}/entries"
+    eventually(lambda: "trying again" in console.text(path))
+
+    admin.delete(f"/channels/{channel['id']}")
+
+    eventually(lambda: "trying again" not in console.text(path))
+    assert "Not delivered" in console.text(path)
