@@ -169,3 +169,55 @@ def test_the_playground_explains_a_handoff_and_offers_the_way_on(page, admin, mo
 
     expect(playground).to_contain_text("We do.")
     expect(playground).not_to_contain_text("has handed this conversation to staff")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("waits", [False, True], ids=["at once", "after the buttons changed"])
+def test_a_double_click_acts_once(page, admin, model, waits):
+    model.always(says("Hello."))
+    chat, sent = admin.chat(), []
+    chat.say("Hi")
+    opened(page, chat)
+    page.on("request", lambda each: each.method == "POST" and sent.append(each.url))
+
+    for name in ("Take over", "Hand back", "Close", "Reopen"):
+        button = page.locator(".talk > header").get_by_role("button", name=name)
+        button.hover()
+        page.mouse.down()
+        page.mouse.up()
+        if waits:
+            expect(button).to_have_count(0)
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
+        expect(button).to_have_count(0)
+        page.keyboard.press("Enter")
+
+    assert [url.rpartition("/")[2] for url in sent] == ["take-over", "hand-back", "close", "reopen"]
+
+
+@pytest.mark.full
+def test_after_an_ended_login_the_draft_is_sent_and_the_page_is_live_again(browser, server, admin):
+    def sign_in(form):
+        form.get_by_label("E-mail address").fill("admin@example.com")
+        form.get_by_label("Password").fill(PASSWORD)
+        form.get_by_label("Password").press("Enter")
+
+    chat = waiting(admin)
+    with watched_page(browser, server, None) as page:
+        page.goto("/console/sign-in")
+        sign_in(page)
+        expect(page.locator("#places")).to_be_visible()
+        box = opened(page, chat)
+        box.fill("One moment")
+        server.run(server.app.db.write(lambda conn: conn.execute(logins.delete())))
+        chat.send("Meanwhile")
+        expect(page.get_by_text("this page is no longer updated")).to_be_visible()
+
+        box.press("Control+Enter")
+        sign_in(page.get_by_role("dialog"))
+
+        transcript = page.locator("live-transcript")
+        expect(transcript.locator(".bubble")).to_have_text(["Hello?", "Meanwhile", "One moment"])
+        chat.send("Thanks")
+        expect(transcript).to_contain_text("Thanks")
+        expect(page.locator("#offline")).to_be_hidden()

@@ -1,6 +1,6 @@
 // One event stream for all tabs, since a browser allows six connections to a server. The tab that
 // holds the lock listens and passes on. Without Web Locks (plain HTTP), each visible tab listens.
-import { request } from "../shell/requests.js";
+import { renewLogin } from "../shell/login.js";
 
 const NAME = "deskhand-events";
 const WATCHING = "deskhand-watching:";
@@ -84,7 +84,7 @@ tabs?.addEventListener("message", ({ data: { name, detail } }) => {
   if (latest) tabs.postMessage({ name: "inbox", detail: latest });
   connect();
 });
-news.addEventListener("lost", ({ detail }) => detail.refused && !document.hidden && request("/console/login").catch(() => {}));
+news.addEventListener("lost", ({ detail }) => detail.refused && !document.hidden && renewLogin(false));
 for (const name of ["visibilitychange", "signed-in"]) document.addEventListener(name, declare);
 locks?.request(NAME, () => {
   leading = true;
