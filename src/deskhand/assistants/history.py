@@ -37,7 +37,7 @@ _CLOCK_GOES_STALE = timedelta(minutes=30)
 _FILES = "The customer attached {count} file(s). Staff can see them, and you cannot."
 _STILL_OPEN = (
     "The conversation is back with you, and no colleague has replied. "
-    "Answer what the customer is still waiting for."
+    "Answer what the customer is still waiting for yourself, as well as you can."
 )
 _INTERRUPTED = "The caller interrupted, and heard no more than this."
 _QUESTION_CUT = (

@@ -103,3 +103,16 @@ def test_another_text_under_a_used_client_id_is_refused(server, admin):
     texts = ("/human", "For 20", "/human")
 
     assert [visitor.send(text, client_id="m-1").status_code for text in texts] == [202, 409, 202]
+
+
+def test_a_chat_goes_on_with_the_assistant_that_the_widget_has_now(server, admin, model):
+    model.always(says("Hello."))
+    widget = add_widget(admin)
+    visitor = Visitor(server, widget)
+    visitor.say("Hi")
+    other = admin.create("/assistants", name="Bea")
+    admin.patch(f"/channels/{widget['id']}", json={"assistant_id": other["id"]})
+
+    visitor.say("Again")
+
+    assert admin.items("/conversations")[0]["assistant_id"] == other["id"]

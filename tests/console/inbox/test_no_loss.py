@@ -3,12 +3,22 @@
 import pytest
 from playwright.sync_api import expect
 
+from deskhand.accounts.tables import logins
 from tests.support.console import watched_page
 from tests.support.scripted import call, calls, says
-from tests.support.server import Chat, eventually
+from tests.support.server import PASSWORD, Chat, eventually
 from tests.support.widget import Visitor, add_widget
 
 expect.set_options(timeout=30_000)
+
+LOSE_ANSWERS = """() => {
+  const real = fetch;
+  window.fetch = async (url, options) => {
+    const response = await real(url, options);
+    if (options?.method === "POST") throw new TypeError("lost");
+    return response;
+  };
+}"""
 
 
 def waiting(admin, text="Hello?", **contact):
@@ -97,14 +107,10 @@ def test_an_erased_contact_leaves_a_colleagues_screen(page, browser, server, adm
 @pytest.mark.full
 @pytest.mark.parametrize("kind", ["Reply", "Note"])
 def test_what_is_sent_again_after_a_lost_answer_and_a_reload_is_stored_once(page, admin, kind):
-    def lose_the_answer(route):
-        route.fetch()
-        route.abort()
-
     chat = waiting(admin)
     box = opened(page, chat)
     page.locator(".kinds").get_by_text(kind).click()
-    page.route("**/write", lose_the_answer, times=1)
+    page.evaluate(LOSE_ANSWERS)
     box.fill("Once")
     box.press("Control+Enter")
     expect(page.locator(".composer")).to_contain_text("cannot be reached")

@@ -40,6 +40,7 @@ def receive(
     sender = Sender(channel.id, visitor.address, claims)
     if id := conversation_id_of(conn, visitor):
         identify(conn, channel.account_id, contact, sender)
+        store.change(conn, id, assistant_id=channel.assistant_id)  # the one that the frame names
     else:
         id = store.create_conversation(
             conn, channel.account_id, channel.assistant_id, contact, "channel", sender
