@@ -160,6 +160,16 @@ def test_a_restore_warns_of_waiting_requests_and_of_a_version_that_was_not_seen(
     assert admin.items("/approvals")[0]["status"] == "pending"
 
 
+def test_a_key_that_cannot_be_kept_for_another_provider_is_not_dropped_unasked(
+    admin, backend, console
+):
+    admin.create("/assistants", name="Ada")
+    edit(admin, "/assistants/1", model="own", model_url=backend.url, model_key="hush")
+
+    asked = console.submit("/assistants/1/history/1/restore", {"keep_secrets": "on"})
+    assert (asked.status_code, "Key for the model" in asked.text) == (409, True)
+
+
 def test_another_account_finds_no_history(server, admin):
     admin.create("/assistants", name="Ada")
     with Console(server, account_id=server.add_account("boss@other.example")[0]) as other:

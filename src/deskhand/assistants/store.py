@@ -76,7 +76,7 @@ def update_assistant(
 ) -> Assistant:
     old = _locked(conn, vault, by.account_id, id, precondition)
     before, kept = old.definition, old.definition.model_dump()
-    if _key_goes_elsewhere(before, changes):
+    if key_goes_elsewhere(kept, changes):
         del kept["model_key"]
     definition = validated(AssistantDefinition, kept | changes)
     # Ids of tools that were deleted since may stay, so that what was read can be written back.
@@ -112,12 +112,13 @@ def _locked(
     return assistant
 
 
-def _key_goes_elsewhere(before: AssistantDefinition, changes: JsonObject) -> bool:
+def key_goes_elsewhere(before: JsonObject, changes: JsonObject) -> bool:
     """A key is for one provider or server, and must not follow the assistant to another."""
-    if (changes.get("model_url", before.model_url) or None) != before.model_url:
+    url, model = before["model_url"], before["model"]
+    if (changes.get("model_url", url) or None) != url:
         return True
-    provider, model = str(before.model).partition(":")[0], changes.get("model", before.model)
-    return not before.model_url and str(model).partition(":")[0] != provider
+    old, new = (str(each).partition(":")[0] for each in (model, changes.get("model", model)))
+    return not url and old != new
 
 
 def delete_assistant(

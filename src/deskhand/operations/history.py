@@ -13,6 +13,7 @@ from deskhand.actions.approvals import count_pending
 from deskhand.actions.checks import MAX_WRITES
 from deskhand.assistants import store as assistants
 from deskhand.assistants.definition import AssistantDefinition
+from deskhand.assistants.store import key_goes_elsewhere
 from deskhand.base.errors import NotFound
 from deskhand.base.etags import ALWAYS, Precondition
 from deskhand.base.files import File
@@ -59,7 +60,8 @@ class History:
         if not keep_secrets:
             return old
         if self.kind != "tool":
-            return replace(old, secrets=present.secrets)
+            dropped = self.kind == "assistant" and key_goes_elsewhere(present.fields, old.fields)
+            return replace(old, secrets={"model_key": None} if dropped else present.secrets)
         # They must fit the old request: its URL may mask other keys, and it may have no body.
         keys = {
             name: present.secrets["query_secrets"].get(name, key)

@@ -14,6 +14,7 @@ _Opcode = tuple[str, int, int, int, int]
 MAX_LINES = 400  # of each side of one change
 _CONTEXT = 2  # unchanged lines on each side of a change
 _FEW_PAIRS, _MOST_PAIRS = 100 * 100, 3000 * 3000  # of lines or words to compare
+_MAX_DEPTH = 30  # of splits within splits
 # Chinese, Japanese and Thai have no spaces, so each character is a word.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[^\W{_UNSPACED}]+|.", re.DOTALL)
@@ -37,15 +38,15 @@ def compare(old: str, new: str) -> list[Line]:
     return lines
 
 
-def _opcodes(a: Sequence[str], b: Sequence[str]) -> list[_Opcode]:
+def _opcodes(a: Sequence[str], b: Sequence[str], depth: int = 0) -> list[_Opcode]:
     """Return difflib's opcodes. Its time grows with the square, so long texts are split first."""
     pairs = len(a) * len(b)
-    if pairs > _FEW_PAIRS and (anchor := _anchor(a, b)):
+    if pairs > _FEW_PAIRS and depth < _MAX_DEPTH and (anchor := _anchor(a, b)):
         i, j = anchor
-        head = _opcodes(a[:i], b[:j])
+        head = _opcodes(a[:i], b[:j], depth + 1)
         tail = [
             (tag, i1 + i + 1, i2 + i + 1, j1 + j + 1, j2 + j + 1)
-            for tag, i1, i2, j1, j2 in _opcodes(a[i + 1 :], b[j + 1 :])
+            for tag, i1, i2, j1, j2 in _opcodes(a[i + 1 :], b[j + 1 :], depth + 1)
         ]
         return _joined([*head, ("equal", i, i + 1, j, j + 1), *tail])
     if pairs > _MOST_PAIRS:

@@ -51,9 +51,8 @@ def _add_routes(area: _Area) -> None:
         keep = "keep_secrets" in form
         if not changed_fields(history.present, history.target(number, keep_secrets=keep)):
             return visit.done(page, visit._("Nothing differs from this version."))
-        if "confirmed" not in form and (
-            warnings := await _warnings(wording, history, number, keep)
-        ):
+        warnings = [] if "confirmed" in form else await _warnings(wording, history, number, keep)
+        if warnings:
             question = visit._("Restore version {number}?", number=number)
             return visit.ask("\n\n".join([*warnings, question]))
         await restore(visit.app, visit.actor, history, number, keep_secrets=keep)
