@@ -1,6 +1,8 @@
+import re
+
 import pytest
 
-from deskhand.base.markdown import to_html
+from deskhand.base.markdown import plain_to_html, to_html
 
 
 @pytest.mark.parametrize(
@@ -21,3 +23,31 @@ def test_an_image_is_only_a_link():
 
     assert "<img" not in html
     assert 'rel="noopener' in html
+
+
+def test_a_models_usual_markdown_is_formatted():
+    text = "## Plan\n1. **Tea**\n   - `hot`\n2. ~~Milk~~\n\n---\n| a |\n|--|\n| [b](tel:1) |"
+    text += "\n```sh\nls\n```"
+
+    tags = " ".join(re.findall(r"<(\w+)", to_html(text)))
+
+    assert tags == "h2 ol li strong ul li code li s hr table thead tr th tbody tr td a pre code"
+
+
+def test_a_list_of_any_depth_keeps_its_end():
+    assert "x39" in to_html("\n".join(f"{'  ' * depth}- x{depth}" for depth in range(40)))
+
+
+@pytest.mark.parametrize("render", [to_html, plain_to_html])
+@pytest.mark.parametrize(
+    ("text", "address"),
+    [
+        ("Track it (https://a.example/t?id=7&amp=%41).", "https://a.example/t?id=7&amp;amp=%41"),
+        ("请看https://a.example/7。谢谢", "https://a.example/7"),
+        ("Ask <anna@x.de>", "mailto:anna@x.de"),
+        ("At www.shop.com/a, or ftp://x.de", "http://www.shop.com/a"),
+        ('https://a.example/"onclick="x"', "https://a.example/&quot;onclick=&quot;x"),
+    ],
+)
+def test_an_address_becomes_a_link(render, text, address):
+    assert re.findall('href="(.*?)"', render(text)) == [address]

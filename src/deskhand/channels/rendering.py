@@ -1,8 +1,7 @@
 """From Markdown to text with spans, and from there to pieces that fit a channel's limit."""
 
-import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -12,8 +11,9 @@ from markdown_it.tree import SyntaxTreeNode
 from deskhand.base.markdown import parse
 
 Style = Literal["bold", "italic", "strike", "code", "pre", "link"]
-Marks = Mapping[Style, str]  # what a dialect writes on both sides of a span
 Size = Callable[[str], int]
+
+JOINER = "\u2060"  # has no width, and keeps a platform from taking a sign for its markup
 
 _STYLES: dict[str, Style] = {
     "strong": "bold",
@@ -22,11 +22,22 @@ _STYLES: dict[str, Style] = {
     "s": "strike",
     "code_inline": "code",
     "fence": "pre",
-    "code_block": "pre",
 }
-_BETWEEN = {"table": "\n", "thead": "\n", "tbody": "\n", "tr": " | ", "list_item": "\n"}
-_BETWEEN |= {"root": "\n\n", "blockquote": "\n\n", "bullet_list": "\n", "ordered_list": "\n"}
-_BREAKS = (re.compile(r"\n\n"), re.compile(r"\n"), re.compile(r"[.!?] "), re.compile(r"\s"))
+# The best first. A number stays with its sign, its other digits and its unit.
+_BREAKS = [
+    regex.compile(pattern)
+    for pattern in (
+        r"\n\n",
+        r"\n",
+        r"(?<!\p{N})[.!?] |[。\uff01\uff1f]",
+        r"(?<=[\p{L},;:])\s(?!\p{N})|[、\uff0c]",
+        r"(?<=\p{L})\s",
+    )
+]
+_LAST_BREAKS = [
+    regex.compile(pattern)
+    for pattern in (r"\s|(?<=[\p{Lo}\p{Mn}])(?=\p{Lo})", r"\X(?<![\p{N}\p{P}\p{S}])", r"\X")
+]
 
 
 @dataclass(frozen=True)
@@ -51,57 +62,65 @@ def utf8_bytes(text: str) -> int:
     return len(text.encode())
 
 
-def with_spans(markdown: str) -> Styled:
-    """For a channel that takes the formatting beside the text."""
-    return _Writer(None).written(markdown)
+def with_spans(markdown: str, *, links: bool = True) -> Styled:
+    """Return the text with its formatting beside it. Without `links`, addresses are spelt out."""
+    return _Writer(links).written(markdown)
 
 
-def with_marks(markdown: str, marks: Marks) -> Styled:
-    """For a channel with a dialect of its own, or with none. A link's address is spelt out."""
-    return Styled(_Writer(marks).written(markdown).text)
+def without_spans(styled: Styled) -> str:
+    """Return the text for a channel that has no formatting. What is struck out keeps its marks."""
+    text = styled.text
+    edges = [at for span in styled.spans if span.style == "strike" for at in (span.start, span.end)]
+    for at in sorted(edges, reverse=True):
+        text = f"{text[:at]}~~{text[at:]}"
+    return text
 
 
 class _Writer:
-    def __init__(self, marks: Marks | None) -> None:
-        self._marks = marks
+    def __init__(self, links: bool) -> None:
+        self._links = links
         self._text = ""
         self._spans: list[Span] = []
 
     def written(self, markdown: str) -> Styled:
         self._write(SyntaxTreeNode(parse(markdown)), depth=0)
-        # Text that Markdown takes for a mere definition is still a reply.
-        return Styled(self._text, tuple(self._spans)) if self._text.strip() else Styled(markdown)
+        return Styled(self._text, tuple(self._spans))
 
     def _write(self, node: SyntaxTreeNode, depth: int) -> None:
-        style, start = _STYLES.get(node.type), len(self._text)
-        self._text += (mark := self._marks.get(style, "") if self._marks and style else "")
-        if node.type in ("softbreak", "hardbreak"):
+        start = len(self._text)
+        if node.type == "softbreak":
             self._text += "\n"
         elif node.type == "hr":
             self._text += "---"
         elif node.type == "list_item":
-            self._text += "  " * (depth - 1) + (f"{node.info}. " if node.info else "• ")
-        elif node.type == "blockquote":
-            self._text += "> "
+            self._text += "  " * (depth - 1) + marker_of(node, "•")
         elif not node.is_root and not node.children:
             self._text += node.content.removesuffix("\n")
         for position, child in enumerate(node.children):
-            self._text += _BETWEEN.get(node.type, "") if position else ""
+            if position and node.type == "tr":
+                self._text += " | "
+            elif position and child.block:
+                self._text += "\n\n" if child.meta.get("after_blank") else "\n"
             self._write(child, depth + node.type.endswith("_list"))
-        self._text += mark
         if node.type == "link":
             self._link(start, str(node.attrs["href"]), labelled=node.info != "auto")
-        elif style and len(self._text) > start:
-            self._spans.append(Span(style, start, len(self._text)))
+        elif node.type in _STYLES and len(self._text) > start:
+            self._spans.append(Span(_STYLES[node.type], start, len(self._text)))
 
     def _link(self, start: int, url: str, *, labelled: bool) -> None:
-        label = self._text[start:]
-        if not labelled or label == url:
+        if not labelled or self._text[start:] == url:
             return
-        if self._marks is None and label and url.startswith("http"):
+        if self._links and url.startswith("http"):
             self._spans.append(Span("link", start, len(self._text), url))
         else:
             self._text += f" ({url})"
+
+
+def marker_of(item: SyntaxTreeNode, bullet: str) -> str:
+    """Return what stands before a list's item, unless that is part of its text."""
+    if item.tag != "li":
+        return ""
+    return f"{item.info}. " if item.info else f"{bullet} "
 
 
 def split(whole: Styled, limit: int, size: Size) -> Iterator[Styled]:
@@ -123,8 +142,9 @@ def _length_of_piece(text: str, limit: int, size: Size) -> int:
     most = bisect_right(range(1, len(text) + 1), limit, key=lambda length: size(text[:length]))
     if most == len(text):
         return most
-    for pattern in _BREAKS:
-        if ends := [found.end() for found in pattern.finditer(text, most // 2, most)]:
-            return ends[-1]
-    whole_characters = (found.end() for found in regex.finditer(r"\X", text))
-    return max((end for end in whole_characters if end <= most), default=most)
+    searches = [(each, most // 2) for each in _BREAKS] + [(each, 0) for each in _LAST_BREAKS]
+    for pattern, start in searches:
+        ends = (found.end() for found in pattern.finditer(text, start))
+        if end := max((end for end in ends if end <= most), default=0):
+            return end
+    return most

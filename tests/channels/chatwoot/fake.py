@@ -12,6 +12,7 @@ from uuid import uuid4
 import httpx2
 import liquid
 
+from tests.channels.displays import in_chatwoot
 from tests.channels.platform import Platform, Shown
 from tests.support.loopback import Answer, Loopback, json_answer
 
@@ -119,7 +120,7 @@ class Chatwoot(Platform):
     def shown(self):
         return [
             Shown(
-                message["content"] or "",
+                in_chatwoot(message["content"] or ""),
                 tuple(bytes.fromhex(each) for each in message.get("images", ())),
                 tuple(item["title"] for item in message["content_attributes"].get("items", ())),
             )

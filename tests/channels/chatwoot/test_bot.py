@@ -127,8 +127,8 @@ def test_liquid_in_a_reply_stays_text(chatwoot, model):
 
     shown = ask(chatwoot, model, "Say it", answer=text)
 
-    assert shown.replace("\u2060", "") == text
-    assert "`{{ code }}`" in shown
+    assert shown == text.replace("`", "")
+    assert "`{{ code }}`" in chatwoot.messages[-1]["content"]
 
 
 def test_a_file_is_fetched_hop_by_hop_without_the_token(chatwoot, admin, backend, model):

@@ -108,6 +108,6 @@ def test_digits_are_one_message_up_to_a_hash_or_a_pause(phone, chat, model):
 
 def test_staff_who_take_over_are_read_out(phone, chat):
     eventually(lambda: chat.entries("phone_call", status="connected"))
-    chat.send("**Anna** here.", author="staff")
-    phone.wait_for("Anna here.")
+    chat.send("Anna here. Dial *21*5#", author="staff")
+    phone.wait_for("Anna here. Dial *21*5#")
     assert {frame["type"] for frame in phone.frames} == {"text"}

@@ -3,15 +3,15 @@
 import re
 
 from deskhand.base.jsontext import JsonObject
+from deskhand.channels.chatwoot.markdown import from_markdown, from_plain
 from deskhand.channels.messaging.messenger import Outgoing, Part
-from deskhand.channels.rendering import Styled, split
+from deskhand.channels.rendering import JOINER, Styled, split
 from deskhand.conversations.entries import Note, OwnerChange
 
 _LIMIT = 75_000  # half of Chatwoot's, which leaves room for a joiner after each character
-_JOINER = "\u2060"  # has no width
+_PIECE = 15_000  # of a text that is too long, which fits however much is escaped
 # Chatwoot puts {% raw %} around backticks, so only a tag can break out of them.
 _LIQUID = re.compile(r"(`.*?`)|\{(?=[{%`])", re.DOTALL)
-_MARKUP = re.compile(r"[\\`*\[<~]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def parts(outgoing: Outgoing) -> list[Part]:
@@ -27,20 +27,22 @@ def parts_for_staff(change: Note | OwnerChange) -> list[Part]:
     if isinstance(change, OwnerChange):
         return [Part("toggle_status", {"status": "open" if change.owner == "staff" else "pending"})]
     text = f"{change.sender}: {change.text}" if change.sender else change.text
-    payloads = _texts(text, is_markdown=change.author == "staff")
+    payloads = _texts(text, is_markdown=False)
     return [Part("messages", each | {"private": True}) for each in payloads]
 
 
 def without_liquid(text: str) -> str:
     return _LIQUID.sub(
-        lambda found: found[1].replace("{%", f"{{{_JOINER}%") if found[1] else "{" + _JOINER, text
+        lambda found: found[1].replace("{%", f"{{{JOINER}%") if found[1] else "{" + JOINER, text
     )
 
 
 def _texts(text: str, is_markdown: bool) -> list[JsonObject]:
-    # An image in the text would be fetched from wherever the model was talked into pointing it.
-    markdown = text.replace("![", f"!{_JOINER}[") if is_markdown else _MARKUP.sub(r"\\\g<0>", text)
+    contents = [from_markdown(text) if is_markdown else from_plain(text)]
+    if len(contents[0]) > _LIMIT:
+        contents = [from_plain(piece.text) for piece in split(Styled(text), _PIECE, len)]
     return [
-        {"content": without_liquid(piece.text), "message_type": "outgoing"}
-        for piece in split(Styled(markdown), _LIMIT, len)
+        {"content": without_liquid(each), "message_type": "outgoing"}
+        for each in contents
+        if each.strip()
     ]

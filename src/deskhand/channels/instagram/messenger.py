@@ -8,7 +8,7 @@ from deskhand.channels.messaging.messenger import Receive
 from deskhand.channels.meta.client import FACEBOOK, Graph
 from deskhand.channels.meta.direct import DirectMessenger, text_message
 from deskhand.channels.meta.outgoing import Dialect
-from deskhand.channels.rendering import utf8_bytes
+from deskhand.channels.rendering import utf8_bytes, without_spans
 
 _INSTAGRAM = "https://graph.instagram.com"
 _FIELDS = "messages,messaging_postbacks"  # here, echoes are among the messages
@@ -30,7 +30,7 @@ class _Page(BaseModel):
 
 class InstagramMessenger(DirectMessenger):
     object_name = "instagram"
-    dialect = Dialect({}, utf8_bytes, 1000, 1000, text_message)
+    dialect = Dialect(without_spans, utf8_bytes, 1000, 1000, text_message)
 
     @property
     def _through_page(self) -> bool:

@@ -5,7 +5,7 @@ from pydantic import BaseModel
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.meta.direct import DirectMessenger, text_message
 from deskhand.channels.meta.outgoing import Dialect
-from deskhand.channels.rendering import utf16_units
+from deskhand.channels.rendering import utf16_units, without_spans
 
 
 class _Page(BaseModel):
@@ -15,7 +15,7 @@ class _Page(BaseModel):
 
 class PageMessenger(DirectMessenger):
     object_name = "page"
-    dialect = Dialect({}, utf16_units, 2000, 2000, text_message)
+    dialect = Dialect(without_spans, utf16_units, 2000, 2000, text_message)
     envelope: ClassVar[JsonObject] = {"messaging_type": "RESPONSE"}
 
     async def connect(self) -> str:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.messaging.messenger import Button, Outgoing, Part
-from deskhand.channels.rendering import Marks, Size, Styled, split, with_marks
+from deskhand.channels.rendering import Size, Styled, split, with_spans
 
 MAX_LABEL = 20
 
 
 @dataclass(frozen=True)
 class Dialect:
-    marks: Marks
+    write: Callable[[Styled], str]  # in the platform's own markup
     size: Size
     limit: int
     limit_with_buttons: int
@@ -20,9 +20,9 @@ class Dialect:
 
     def parts(self, outgoing: Outgoing) -> list[Part]:
         text, buttons = outgoing.text, outgoing.buttons
-        whole = with_marks(text, self.marks) if outgoing.is_markdown else Styled(text)
+        whole = with_spans(text, links=False) if outgoing.is_markdown else Styled(text)
         limit = self.limit_with_buttons if buttons else self.limit
-        pieces = [piece.text.strip() for piece in split(whole, limit, self.size)]
+        pieces = self._pieces(whole, limit)
         texts = [
             Part("text", self.message(piece, buttons if number == len(pieces) else ()), piece)
             for number, piece in enumerate(pieces, 1)
@@ -33,6 +33,16 @@ class Dialect:
         ]
         # Quick replies vanish as soon as another message follows them.
         return images + texts if buttons else texts + images
+
+    def _pieces(self, whole: Styled, limit: int) -> list[str]:
+        """Cut first and add the markup then, so that no pair of marks is torn apart."""
+        room = limit
+        while True:
+            pieces = [self.write(piece).strip() for piece in split(whole, room, self.size)]
+            largest = max(map(self.size, pieces), default=0)
+            if largest <= limit:
+                return pieces
+            room = room * limit // largest
 
 
 def placeholder(kind: str) -> str:

@@ -21,7 +21,7 @@ from deskhand.channels.twilio_voice.incoming import (
     parse_frame,
 )
 from deskhand.channels.twilio_voice.speaker import Speaker
-from deskhand.channels.twilio_voice.speech import aloud, speakable
+from deskhand.channels.twilio_voice.speech import aloud, speakable, speakable_markdown
 from deskhand.conversations import feed, log
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Entry, Message, Note, OwnerChange, ToolCall
@@ -147,7 +147,8 @@ class Relay:
             await self._speaker.say(speakable(f"{self._phrasebook.say('notice_label')}:"))
             await self._speaker.say(speakable(message.text), seq)
         else:
-            await self._speaker.say(speakable(message.text), seq)
+            spoken = speakable_markdown if message.author == "assistant" else speakable
+            await self._speaker.say(spoken(message.text), seq)
         if message.attachments:
             await self._db.write(log.append, self._id, Note("system", _NO_FILES, alarming=True))
 

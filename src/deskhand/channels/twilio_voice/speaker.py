@@ -6,7 +6,7 @@ from operator import eq
 from fastapi import WebSocket
 
 from deskhand.channels.twilio_voice.hearing import Utterance
-from deskhand.channels.twilio_voice.speech import speakable, speakable_so_far
+from deskhand.channels.twilio_voice.speech import speakable_markdown, speakable_so_far
 
 
 class Speaker:
@@ -34,7 +34,7 @@ class Speaker:
             await self._send(news, last=False)
 
     async def finish_reply(self, markdown: str, seq: int) -> None:
-        news = self._advance(speakable(markdown), None)
+        news = self._advance(speakable_markdown(markdown), None)
         self.queued[-1].seq = seq
         self.draft, self._written = None, ""
         await self._send(news, last=True)

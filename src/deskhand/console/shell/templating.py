@@ -8,7 +8,7 @@ from babel.numbers import format_decimal, format_percent
 from jinja2 import Environment, FileSystemLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup
 
-from deskhand.base.markdown import to_html
+from deskhand.base.markdown import plain_to_html, to_html
 from deskhand.console.shell.translation import AREAS, translate, translate_message
 
 
@@ -28,6 +28,7 @@ def environment(language: str) -> Environment:
         "number": partial(format_decimal, locale=language),
         "percent": partial(format_percent, locale=language),
         "markdown": lambda text: Markup(to_html(text)),
+        "plain": lambda text: Markup(plain_to_html(text)),
         "pretty": partial(json.dumps, indent=2, ensure_ascii=False),
         "time": _time,
     }
