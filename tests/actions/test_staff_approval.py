@@ -368,8 +368,8 @@ def test_the_editor_warns_first_and_the_customer_gets_the_true_reason(admin, too
     console.submit(path, form).raise_for_status()
     moved = form | {"endpoint_url": form["endpoint_url"] + "/v2"}
 
-    for target, fields in ((path, moved), (f"{path}/delete", {})):
-        assert "They will lapse" in console.submit(target, fields).json()["detail"]
+    assert "They will lapse" in console.submit(path, moved).json()["detail"]
+    assert "Waiting requests" in console.submit(f"{path}/delete").json()["detail"]
     assert pending(admin) == [("301", 40)]
     console.submit(path, moved | {"confirmed": ""}).raise_for_status()
 

@@ -1,4 +1,5 @@
 import io
+import re
 
 import pytest
 from PIL import Image
@@ -111,3 +112,26 @@ def test_each_form_saves_when_it_is_submitted_in_a_browser(page, admin, backend,
     eventually(lambda: {each["status"] for each in admin.items("/knowledge")} == {"ready"})
     titles = {each["title"] for each in admin.items("/knowledge")}
     assert titles == {"Renamed file", "Renamed text", "Renamed url"}
+
+
+def test_the_newest_document_is_on_the_first_page(console, admin):
+    for number in range(1, 102):
+        admin.create("/knowledge", title=f"Sheet {number}.", text="We open at nine.")
+    first = console.text("/knowledge")
+    assert "Sheet 101." in first
+    assert "Sheet 1." in console.text("/knowledge", cursor=re.search(r"cursor=(\d+)", first)[1])
+
+
+def test_only_chosen_assistants_needs_one_and_a_document_without_any_is_marked(console, admin):
+    admin.create("/assistants", name="Ada")
+    refusal = send(console, "/knowledge", text="We open at nine.", readers="chosen")
+    assert (refusal.status_code, refusal.json()["field"]) == (422, "assistant_ids")
+
+    send(console, "/knowledge", text="We open at nine.", readers="chosen", assistant_ids=1)
+    assert "No assistant uses it" not in console.text("/knowledge")
+    admin.delete("/assistants/1")
+    assert "No assistant uses it" in console.text("/knowledge/rows")
+
+
+def test_a_pasted_text_may_be_as_large_as_a_file(console):
+    assert send(console, "/knowledge", text="We open at nine.\n\n" * 60_000).is_success

@@ -17,9 +17,9 @@ from deskhand.base import clock
 from deskhand.conversations import log
 from deskhand.conversations.entries import Message, Settlement
 from deskhand.tools.health import is_paused
+from deskhand.tools.safety import MAX_WRITES
 from deskhand.tools.tables import calls
 
-MAX_WRITES = 50  # for a tool without max_calls
 _CAP_PERIOD = timedelta(days=1)  # a messenger's conversation can go on for years
 
 Check = Callable[[ValidCall, Facts], Verdict]

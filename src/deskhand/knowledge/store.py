@@ -56,11 +56,16 @@ def get_document(conn: sa.Connection, account_id: int, id: int) -> Document:
 
 
 def list_documents(
-    conn: sa.Connection, account_id: int, window: Window, parent_id: int | None = None
+    conn: sa.Connection,
+    account_id: int,
+    window: Window,
+    parent_id: int | None = None,
+    *,
+    newest_first: bool = False,
 ) -> Page[Document]:
     """With a `parent_id` the pages of that sitemap, and without one all that are not pages."""
     query = sa.select(documents).filter_by(account_id=account_id, parent_id=parent_id)
-    page = fetch_page(conn, query, documents.c.id, window)
+    page = fetch_page(conn, query, documents.c.id, window, newest_first=newest_first)
     return Page(_from_rows(conn, page.items), page.next)
 
 

@@ -10,7 +10,6 @@ import sqlalchemy as sa
 
 from deskhand.accounts.roles import Actor
 from deskhand.actions.approvals import count_pending
-from deskhand.actions.checks import MAX_WRITES
 from deskhand.assistants import store as assistants
 from deskhand.assistants.definition import AssistantDefinition
 from deskhand.assistants.store import key_goes_elsewhere
@@ -134,7 +133,7 @@ async def consequences_of(
     new = await asyncio.to_thread(ready_tool, as_written(old.values))
     waiting = (await app.db.read(count_pending, by.account_id)).get(tool.id, 0)
     lapsing = waiting if tool_changes.changes_request(tool, new) else 0
-    loosened = _loosened(tool.definition, new.definition)
+    loosened = tool_changes.loosened_fields(tool.definition, new.definition)
     return Consequences(loosened, secrets, lapsing)
 
 
@@ -170,26 +169,6 @@ def _secrets_in(snapshot: Snapshot) -> Iterable[str]:
     if snapshot.kind == "tool":
         return credentials(ToolDefinition.model_construct(**snapshot.values))
     return filter(None, snapshot.secrets.values())
-
-
-def _loosened(old: ToolDefinition, new: ToolDefinition) -> list[str]:
-    """Return the fields in which `new` lets through what `old` does not."""
-
-    def most_calls(tool: ToolDefinition) -> float:
-        return tool.max_calls or (MAX_WRITES if new.writes else math.inf)
-
-    strictness = ("none", "customer", "staff").index
-    loosened = {
-        "enabled": new.enabled and not old.enabled,
-        "approval": strictness(new.approval_in_force) < strictness(old.approval_in_force),
-        "read_only": old.writes and new.read_only,
-        "idempotent": new.writes and new.idempotent and not old.idempotent,
-        "requires_verified": old.requires_verified and not new.requires_verified,
-        "bound": any(new.bound.get(name) != source for name, source in old.bound.items()),
-        "grounded": bool(set(old.grounded) - {*new.grounded, *new.bound}),
-        "max_calls": most_calls(new) > most_calls(old),
-    }
-    return [name for name, is_looser in loosened.items() if is_looser]
 
 
 def _widened(present: JsonObject, old: JsonObject) -> list[str]:

@@ -1,11 +1,13 @@
 """Compares two versions of a tool: for its history, the audit log and the calls that wait."""
 
+import math
+
 from deskhand.accounts import audit
 from deskhand.base.jsontext import JsonObject
 from deskhand.tools import credentials
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.http.redaction import is_credential
-from deskhand.tools.safety import SafetyFields
+from deskhand.tools.safety import MAX_WRITES, SafetyFields
 from deskhand.tools.stored import ReadyTool, StoredTool
 from deskhand.tools.url_keys import may_be_a_word
 from deskhand.versions.snapshot import Snapshot
@@ -32,6 +34,26 @@ def creation_details(definition: ToolDefinition) -> JsonObject:
 def change_details(old: ToolDefinition, new: ToolDefinition, changed: list[str]) -> JsonObject:
     details = audit.difference(old.as_shown(), new.as_shown(), changed, _WITH_VALUES)
     return {"title": new.title, **details}
+
+
+def loosened_fields(old: ToolDefinition, new: ToolDefinition) -> list[str]:
+    """Return the fields in which `new` lets through what `old` does not."""
+
+    def most_calls(tool: ToolDefinition) -> float:
+        return tool.max_calls or (MAX_WRITES if new.writes else math.inf)
+
+    strictness = ("none", "customer", "staff").index
+    loosened = {
+        "enabled": new.enabled and not old.enabled,
+        "approval": strictness(new.approval_in_force) < strictness(old.approval_in_force),
+        "read_only": old.writes and new.read_only,
+        "idempotent": new.writes and new.idempotent and not old.idempotent,
+        "requires_verified": old.requires_verified and not new.requires_verified,
+        "bound": any(new.bound.get(name) != source for name, source in old.bound.items()),
+        "grounded": bool(set(old.grounded) - {*new.grounded, *new.bound}),
+        "max_calls": most_calls(new) > most_calls(old),
+    }
+    return [name for name, is_looser in loosened.items() if is_looser]
 
 
 def changes_request(old: ReadyTool, new: ReadyTool) -> bool:

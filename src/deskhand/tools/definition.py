@@ -80,11 +80,6 @@ class OpenFields(SafetyFields):
     send_chat_id: bool | None = None  # None: when neither URL nor body is a template
     timeout_seconds: int = Field(default=MAX_TIMEOUT, ge=1, le=MAX_TIMEOUT)
     mcp: McpLink | None = None  # `endpoint_url` and the credentials are then an MCP server's
-    body_secrets: dict[str, Text] = Field(
-        default_factory=dict,
-        repr=False,
-        description="Credentials that are added to the JSON or form body, by field name.",
-    )
 
     @property
     def writes(self) -> bool:
@@ -110,6 +105,11 @@ class ToolDefinition(OpenFields):
         repr=False,
         description="By name, the values that endpoint_url shows as ***. A key that is written "
         "into the URL moves here.",
+    )
+    body_secrets: dict[str, Text] = Field(
+        default_factory=dict,
+        repr=False,
+        description="Credentials that are added to the JSON or form body, by field name.",
     )
 
     @model_validator(mode="before")

@@ -67,6 +67,8 @@ async def update_tool(
         old = await db.read(read)
         values = with_changes(old.definition, changes)
         new = await asyncio.to_thread(ready_tool, as_written(values) if restored_from else values)
+        if not restored_from:
+            _check_renames(old, new)
         await check_addresses(egress, new, old)
         # This writes only over `old`, so the precondition still holds if it does.
         if await db.write(replace_tool, vault, account_id, old, new, by, restored_from):
@@ -140,6 +142,25 @@ def replace_tool(
         details |= {"tool_id": old.id, "restored_from": restored_from}
         audit.record(conn, by, "tool.updated", saved.slug, **details)
     return True
+
+
+def _check_renames(old: ReadyTool, new: ReadyTool) -> None:
+    """Refuse what may be a rename that leaves a setting behind with the old name.
+
+    The model would then fill the new parameter, and choose whose data it asks for.
+    """
+    before, after = old.compiled.properties, new.compiled.properties
+    for field in ("bound", "placement"):
+        settings = getattr(new.definition, field)
+        gone = [name for name in settings if name in before and name not in after]
+        added = [name for name in after if name not in before and name not in settings]
+        if gone and added:
+            raise Invalid(
+                f"The parameter {gone[0]} is gone and {added[0]} is new. If it was renamed, move "
+                "this setting to the new name. If not, remove the one and add the other "
+                "in two steps.",
+                field=field,
+            )
 
 
 def _token_url(tool: ReadyTool) -> str | None:

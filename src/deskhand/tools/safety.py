@@ -20,6 +20,7 @@ Source = Literal[
 ]
 Approver = Literal["none", "customer", "staff"]
 SOURCES: tuple[str, ...] = get_args(Source)
+MAX_WRITES = 50  # for a tool without max_calls
 _A_MONTH = 31 * 24 * 60
 
 

@@ -32,6 +32,7 @@ class AdminToolView(ToolView):
     secret: str | None
     headers: dict[str, str]
     query_secrets: dict[str, str]
+    body_secrets: dict[str, str]
 
 
 AnyView = AdminToolView | ToolView

@@ -4,7 +4,7 @@ def test_an_end_tool_is_set_in_the_editor_and_tried_with_a_sample_transcript(
     make(http_method="POST")
     fields = form() | {"trigger": "conversation_end"}
 
-    console.submit("/tools/1", fields)
+    console.submit("/tools/1", fields | {"confirmed": ""})
     preview = console.submit("/tools/preview", fields).json()["preview"]
     console.submit("/tools/test", fields | {"confirmed": ""})
 

@@ -78,11 +78,7 @@ async def _warnings(wording: Wording, history: History, number: int, keep: bool)
         warnings.append(f"{text} ({wording.labels(newest.changed)})")
     if effects.loosened:
         present, old = history.present.fields, history.fields_of(history.find(number))
-        lines = [
-            f"• {wording.label(name)}: {wording.line(name, present[name])} → "
-            f"{wording.line(name, old[name])}"
-            for name in effects.loosened
-        ]
+        lines = wording.changes(effects.loosened, present, old)
         warnings.append("\n".join([_("This version has less protection:"), *lines]))
     if effects.secrets:
         labels = wording.labels(effects.secrets)
@@ -90,13 +86,7 @@ async def _warnings(wording: Wording, history: History, number: int, keep: bool)
             _("These are set back too, and may no longer be valid: {fields}.", fields=labels)
         )
     if effects.lapsing:
-        warnings.append(
-            _(
-                "Requests that wait for approval: {count}. They will lapse, and their customers "
-                "will be asked to try again.",
-                count=effects.lapsing,
-            )
-        )
+        warnings.append(wording.lapsing(effects.lapsing))
     return warnings
 
 

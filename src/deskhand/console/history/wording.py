@@ -156,6 +156,20 @@ class Wording:
     def line(self, name: str, value: Any) -> str:
         return self.value(name, value).replace("\n", ", ") or "–"
 
+    def changes(self, names: list[str], old: JsonObject, new: JsonObject) -> list[str]:
+        """Return a line for each of these fields, from its old value to its new one."""
+        return [
+            f"• {self.label(name)}: {self.line(name, old[name])} → {self.line(name, new[name])}"
+            for name in names
+        ]
+
+    def lapsing(self, count: int) -> str:
+        return self.visit._(
+            "Requests that wait for approval: {count}. They will lapse, and their customers "
+            "will be asked to try again.",
+            count=count,
+        )
+
     def value(self, name: str, value: Any) -> str:
         """Return a field's value as text, with a line for each of its items."""
         _ = self.visit._

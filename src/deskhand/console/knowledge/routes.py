@@ -103,7 +103,11 @@ async def delete(visit: Admin, id: _PathId) -> Response:
 
 async def _listed(visit: Visit, cursor: int | None, parent: Document | None) -> Page[Document]:
     page = await visit.app.db.read(
-        store.list_documents, visit.account_id, Window(cursor), parent.id if parent else None
+        store.list_documents,
+        visit.account_id,
+        Window(cursor),
+        parent.id if parent else None,
+        newest_first=parent is None,  # so that an upload is seen
     )
     waiting = any(each and each.status == "pending" for each in (parent, *page.items))
     if waiting and (embedder := visit.app.knowledge.index.embedder):

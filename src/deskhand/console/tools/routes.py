@@ -1,10 +1,8 @@
-import asyncio
 from typing import Annotated
 
 import sqlalchemy as sa
 from fastapi import APIRouter, Path, Response
 
-from deskhand.actions.approvals import count_pending
 from deskhand.base.fields import MAX_ID
 from deskhand.base.jsontext import JsonObject
 from deskhand.console.deleting import questions
@@ -14,10 +12,10 @@ from deskhand.console.tools.fillers import saved_fillers
 from deskhand.console.tools.form import read_changes
 from deskhand.console.tools.parameter_table import Row, Table, read_table, row_keys
 from deskhand.console.tools.places import STYLE_OPTIONS, read_places, saved_places
+from deskhand.console.tools.warnings import question_before_save
 from deskhand.tools import manage, store
 from deskhand.tools.advice import FAILING, RECOMMENDED_TOOLS
-from deskhand.tools.changes import changes_request
-from deskhand.tools.definition import MAX_TITLE, OpenFields, ToolDefinition, with_changes
+from deskhand.tools.definition import MAX_TITLE, OpenFields, ToolDefinition
 from deskhand.tools.mcp.reporting import NEEDS_REVIEW
 from deskhand.tools.safety import Approver
 from deskhand.tools.statistics import RECENT_CALLS, recent_records
@@ -86,7 +84,7 @@ async def edit_tool(visit: Staff, id: ToolId) -> Response:
 @router.post("/{id}")
 async def save_tool(visit: Admin, id: ToolId) -> Response:
     changes = read_changes(await visit.form())
-    if question := await _question_before(visit, id, changes):
+    if question := await question_before_save(visit, id, changes):
         return visit.ask(question)
     await _update(visit, id, changes)
     return visit.done(toast=visit._("Saved"))
@@ -115,23 +113,6 @@ async def delete_tool(visit: Admin, id: ToolId) -> Response:
         return visit.ask(await questions.about_tool(visit, id))
     await manage.delete_tool(visit.app.db, visit.account_id, id, by=visit.actor)
     return visit.done("/tools", visit._("Deleted"))
-
-
-async def _question_before(visit: Visit, id: int, changes: JsonObject) -> str | None:
-    """Return a warning if these changes would end waiting requests."""
-    app = visit.app
-    count = (await app.db.read(count_pending, visit.account_id)).get(id)
-    if not count or "confirmed" in await visit.form():
-        return None
-    old = await app.db.read(store.get_tool, app.vault, visit.account_id, id)
-    new = await asyncio.to_thread(manage.ready_tool, with_changes(old.definition, changes))
-    if not changes_request(old, new):
-        return None
-    return visit._(
-        "Requests that wait for approval: {count}. They will lapse, and their customers will be "
-        "asked to try again. Go ahead?",
-        count=count,
-    )
 
 
 def _editor(

@@ -16,7 +16,7 @@ from deskhand.portability.configuration.sections.seam import (
 from deskhand.portability.configuration.variables import with_texts
 from deskhand.tools import manage, url_keys
 from deskhand.tools.changes import changes_request
-from deskhand.tools.definition import ToolDefinition
+from deskhand.tools.definition import ToolDefinition, as_written
 from deskhand.tools.slugs import slug_for
 from deskhand.tools.store import StoredTool, get_tool, list_tools
 
@@ -50,7 +50,8 @@ class Tools(Section[StoredTool]):
             entry.values,
             lambda path, text: reduce(getitem, path, kept) if path in entry.unset else text,
         )
-        new = manage.ready_tool(values | {"slug": self.identity(entry)[1]})
+        # A file states what is to be sent, so nothing in it is mended.
+        new = manage.ready_tool(as_written(values | {"slug": self.identity(entry)[1]}))
         app, place = writing.app, (self.conn, self.vault, self.account_id)
         before = old.record if old else None
         writing.checks.append(partial(manage.check_addresses, app.egress, new, before))
