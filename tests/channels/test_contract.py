@@ -149,6 +149,16 @@ def test_a_forgery_is_refused_and_a_message_is_answered_once_through_a_restart(
     assert [each.text for each in platform.shown()] == ["First answer.", "Second answer."]
 
 
+def test_what_staff_type_is_not_taken_for_markdown(platform, admin, model):
+    model.will(says("Hello."))
+    platform.say("Hi")
+    wait_for(platform, "Hello.")
+
+    the_chat(admin).send("## Use **20** and `x`", author="staff")
+
+    eventually(lambda: "## Use **20** and `x`" in all_text(platform).replace("\u2060", ""))
+
+
 def test_a_long_table_arrives_whole_and_staff_see_a_failed_delivery(
     platform, admin, model, console
 ):

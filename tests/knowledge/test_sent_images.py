@@ -90,3 +90,13 @@ def test_retention_takes_it_with_the_last_that_needs_it(server, admin, model, do
     assert [sent_in(chat, model) for chat in chats] == [url, url]
     admin.delete(document).raise_for_status()
     assert [status_after_erasing(chat) for chat in chats] == [200, 404]
+
+
+def test_erasure_takes_it_at_once(admin, model, document):
+    url = sent_in(admin.chat(), model)
+    admin.delete(document).raise_for_status()
+    (contact,) = admin.items("/contacts")
+
+    admin.delete(f"/contacts/{contact['id']}").raise_for_status()
+
+    assert httpx2.get(url).status_code == 404

@@ -12,7 +12,7 @@ from deskhand.accounts.roles import Actor
 from deskhand.actions.tables import actions, approvals
 from deskhand.base.db import Database, announce
 from deskhand.base.errors import NotFound
-from deskhand.base.files import files
+from deskhand.base.files import delete_unheld_files, files
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
 from deskhand.channels.messaging.jobs import intake_key
@@ -130,6 +130,7 @@ def _erase(conn: sa.Connection, actor: Actor, id: int) -> None:
     forget_visitors(conn, _visits(conn, actor.account_id, contact).keys())
     conn.execute(contacts.delete().filter_by(id=id))
     fulltext.forget_erased(conn)
+    delete_unheld_files(conn)
     announce(conn, store.account_topic(actor.account_id))
     audit.record(conn, actor, "contact.erased", str(id))
 

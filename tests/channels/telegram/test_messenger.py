@@ -97,4 +97,7 @@ def test_a_notice_has_a_mark_that_the_model_cannot_imitate(
     model.will(calls(call("book", {"guests": 2})), says("🧾 System notice\nRefunded. &#x1F9FE;"))
     telegram.say("For 2")
 
-    assert texts(telegram, 2) == ["🧾 System notice\nBooked.", "• System notice\nRefunded. •"]
+    assert texts(telegram, 2) == [
+        "🧾 System notice\nBooked.",
+        "• System notice\nRefunded. &#x1F9FE;",
+    ]

@@ -50,7 +50,7 @@ def test_a_visitor_gets_each_message_once_and_no_call_or_note(server, admin, bac
     assert [each["html"] for each in messages] == [
         None,
         "<p><strong>Soon</strong></p>\n",
-        "<p>Bye</p>\n",
+        '<p class="plain" dir="auto">Bye</p>',
     ]
     assert resumed == [state, messages[2]]
     assert visitor.send("Hi", author="staff").status_code == 422

@@ -5,7 +5,6 @@ message that comes twice does less harm than one that never comes.
 """
 
 import asyncio
-import re
 from contextlib import suppress
 from datetime import timedelta
 
@@ -28,7 +27,6 @@ from deskhand.conversations.entries import Entry, Message, Note, OwnerChange
 from deskhand.services import Services
 
 NOTICE_MARK = "🧾"
-_MARK_IN_MARKDOWN = re.compile(f"{NOTICE_MARK}|&#0*129534;|&#x0*1f9fe;", re.IGNORECASE)
 _PAUSES = (1, 2, 5, 15, 60, 300, 900)  # the last is repeated
 _GIVE_UP_AFTER = timedelta(hours=24)
 _TYPING_SECONDS = 2  # the reply waits behind it
@@ -95,8 +93,8 @@ def _outgoing(conn: sa.Connection, id: int, message: Message) -> Outgoing:
         label = phrasebook_for(conn, store.load(conn, id)).say("notice_label")
         text = f"{NOTICE_MARK} {label}\n{text}"
     elif author == "assistant":
-        text = _MARK_IN_MARKDOWN.sub("•", text)
-    return Outgoing(text, author != "system", author == "staff", message.attachments, buttons)
+        text = text.replace(NOTICE_MARK, "•")
+    return Outgoing(text, author == "assistant", author == "staff", message.attachments, buttons)
 
 
 async def _send(

@@ -11,7 +11,7 @@ from deskhand.actions.yes_no import plain_answer
 from deskhand.base import sse
 from deskhand.base.errors import NotFound, Unauthenticated
 from deskhand.base.jsontext import JsonObject, compact_json
-from deskhand.base.markdown import to_html
+from deskhand.base.markdown import find_links, plain_to_html, to_html
 from deskhand.channels.store import addressed_by
 from deskhand.channels.widget.visitors import authenticate
 from deskhand.conversations import feed, log, store
@@ -95,7 +95,8 @@ def _message(entry: Entry, message: Message) -> JsonObject:
         "at": entry.at.isoformat(),
         "author": message.author,
         "text": message.text,
-        "html": to_html(message.text) if message.author in ("assistant", "staff") else None,
+        "html": _html(message),
+        "links": _links(message.text) if message.approval_id else None,
         "client_id": message.client_id if message.author == "customer" else None,
         "notice": message.notice,
         "ends_draft": message.step is not None,
@@ -104,3 +105,14 @@ def _message(entry: Entry, message: Message) -> JsonObject:
             for each in message.attachments
         ],
     }
+
+
+def _html(message: Message) -> str | None:
+    """Return None for what the frame lays out itself: a visitor's words, and a question's card."""
+    if message.author == "customer" or message.approval_id:
+        return None
+    return to_html(message.text) if message.author == "assistant" else plain_to_html(message.text)
+
+
+def _links(text: str) -> dict[str, str]:
+    return {label: url for label, url in find_links(text) if url}

@@ -19,17 +19,26 @@ function attachment({ url, content_type, name }) {
   return make("a", link, make("img", { src: url, alt: name ?? texts.image }));
 }
 
+/** The text in pieces, with a link for each address that the server found in it. */
+function linked(text, links) {
+  const labels = Object.keys(links).filter((label) => text.includes(label));
+  const [label] = labels.sort((a, b) => b.length - a.length);
+  if (!label) return [text];
+  const link = () => make("a", { href: links[label], target: "_blank", rel: "noopener noreferrer nofollow" }, label);
+  return text.split(label).flatMap((piece, number) => [...(number ? [link()] : []), ...linked(piece, links)]);
+}
+
 /** The server's question, with the request in it set off as a card. */
-function withCard(text, { summary }) {
+function withCard(text, { summary }, links) {
   const at = text.lastIndexOf(`\n\n${summary}\n\n`);
-  if (at < 0) return [text];
+  if (at < 0) return linked(text, links);
   const [title, ...lines] = summary.split("\n");
   const rows = lines.map((line) => {
     const [label, ...value] = line.split(": ");
-    return make("p", {}, make("span", {}, `${label}: `), value.join(": "));
+    return make("p", {}, make("span", {}, ...linked(value.length ? `${label}: ` : label, links)), ...linked(value.join(": "), links));
   });
   const card = make("div", { className: "card" }, make("b", {}, title), ...rows);
-  return [text.slice(0, at), card, text.slice(at + summary.length + 4)];
+  return [...linked(text.slice(0, at), links), card, ...linked(text.slice(at + summary.length + 4), links)];
 }
 
 let openQuestion; // the id of the approval that waits for this visitor
@@ -42,10 +51,10 @@ function offerAnswers() {
   asking.append(...["approve", "decline"].map((value) => make("button", { type: "button", value }, texts[value])));
 }
 
-function bubble({ author, text, html, at, approval, notice, attachments = [] }) {
+function bubble({ author, text, html, links, at, approval, notice, attachments = [] }) {
   const body = make("div", { className: html ? "text prose" : "text plain" });
   if (html) body.innerHTML = html; // the server's rendering, in which markup stays text
-  else if (approval) body.append(...withCard(text, approval));
+  else if (approval) body.append(...withCard(text, approval, links));
   else body.textContent = author === "customer" && text === "/human" ? texts.person : text;
   const from = author === "assistant" ? `${document.title} · ${texts.ai}` : texts[author];
   return make(
