@@ -1,5 +1,4 @@
 // <live-transcript> shows the end of a conversation, and follows it.
-import "../actions/decisions.js";
 import { load, request } from "../shell/requests.js";
 import { toast } from "../shell/toast.js";
 import { news, unwatch, watch } from "./stream.js";
