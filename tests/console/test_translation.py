@@ -9,6 +9,7 @@ from pydantic import Field
 
 from deskhand.base.errors import Invalid
 from deskhand.base.fields import Input, Line, validated
+from deskhand.base.jsontext import parse_json
 from deskhand.channels.kinds import KINDS
 from deskhand.console.shell.sentences import PLACE, Pattern
 from deskhand.console.shell.translation import (
@@ -20,6 +21,7 @@ from deskhand.console.shell.translation import (
     translate,
     translate_message,
 )
+from deskhand.tools.templates import BodyTemplate
 
 _TEXT = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
 _MARKED = re.compile(rf"(?<!\w)(?:_|marked)\(\s*((?:{_TEXT}\s*)+)")
@@ -167,6 +169,27 @@ def test_text_that_fits_in_countless_ways_is_read_to_its_end(piece, times):
 
     assert translate_message("de", message) == message
     assert translate_message("de", f"{message}.")
+
+
+def _body(source):
+    return BodyTemplate(source, ["a"])
+
+
+@pytest.mark.parametrize(
+    ("read", "source"),
+    [
+        *((parse_json, each) for each in ("[1", '{"a', "", '{"a" 1}', "[1 2]", "{a: 1}", "[1,]")),
+        *((_body, each) for each in ("{a: 1}", '{"a" 1}', '{"a": 1 2}', '{"a": x}', "{} {}")),
+        *((_body, each) for each in ("{{ a", "{{ }}", "{% if a %}", "{% endif %}", "{{ a a }}")),
+    ],
+)
+def test_a_parsers_usual_complaints_are_put_into_plain_words(read, source):
+    with pytest.raises(Invalid) as caught:
+        read(source)
+
+    for language in LANGUAGES:
+        shown = translate_message(language, caught.value.message)
+        assert not re.search(r"EOF|[Ee]xpect|trailing|string|Extra|syntax", shown)
 
 
 class _Shape(Input):
