@@ -3,11 +3,11 @@
 The features' messages are in messages/de.po. Beside it, en.po rewords for the screen those that
 speak of the API's fields. In a message's entry, the name of a place says what it holds:
 
-    {cause}, {problem}   at the entry's end, another message
-    {problem}, {reason}  within it, a phrase from the catalog, or else a library's words, quoted
-    {term}, {..._term}   a phrase from the catalog, or else a name
-    {quote}              someone else's text, up to the end of the line
-    {count}, {limit}, {seconds}, {size}   a number, written as the language does
+- {cause} or {problem} at the entry's end: another message.
+- {cause}, {problem} or {reason} within it: a phrase from the catalog, or else a quotation.
+- {term}, or a name that ends in _term: a phrase from the catalog, or else a name.
+- {quote}: someone else's text, up to the end of the line.
+- {count}, {limit}, {seconds} or {size}: a number, which is written as the language does.
 
 Any other place holds a value, which stays as it is.
 """
@@ -78,7 +78,7 @@ def _written(language: str, match: Match, depth: int = 0) -> str:
     for name, value in match.values.items():
         if name in ("count", "limit", "seconds", "size"):
             value = _number(language, value)
-        elif name in ("problem", "reason", "term") or name.endswith("_term"):
+        elif name in ("cause", "problem", "reason", "term") or name.endswith("_term"):
             phrase = read_phrase(value, _patterns()) if depth < _MAX_PHRASE_DEPTH else None
             if phrase:
                 value = _written(language, phrase, depth + 1)
