@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support import scenarios
 from tests.support.console import MARKUP, Console, chromium, watched_page
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
@@ -46,10 +47,16 @@ def test_a_tool_names_its_assistants_and_its_unsettled_writes(
     model.will(calls(call("book", {"guests": 2})), says("We check."))
     admin.chat(assistant_id=1).say("For 2")
 
+    turns = "conversation: [{customer: For 2, expect: {calls: [book]}}]"
+    scenarios.add(console, f"{{name: Booking, assistant: Cem, {turns}}}")
+
     asked = question(console, f"/tools/{id}")
 
     assert "lose it: Ada, Cem." in asked
     assert "sent again: 1." in asked
+    assert "name it: Booking." in asked
+    assert "name it: Booking." in question(console, "/assistants/3")
+    assert "Booking" not in question(console, "/assistants/1")
     with Console(server, account_id=server.add_account("b@other.example")[0]) as stranger:
         assert stranger.submit(f"/tools/{id}/delete").status_code == 404
 

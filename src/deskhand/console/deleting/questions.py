@@ -1,9 +1,13 @@
 """Each question names what depends on the thing at the moment at which Delete is pressed."""
 
+from contextlib import suppress
+
 from deskhand.assistants.store import get_assistant
+from deskhand.base.errors import NotFound
 from deskhand.channels.store import get_channel
 from deskhand.console.shell.visit import Visit
 from deskhand.operations import dependents
+from deskhand.scenarios.store import all_scenarios
 from deskhand.tools.store import get_tool
 
 _MOST_NAMES = 10
@@ -28,6 +32,7 @@ async def about_assistant(visit: Visit, id: int) -> str:
         its.requests and _requests(visit, its.requests),
         its.documents
         and visit._("Documents that no other assistant reads: {count}.", count=its.documents),
+        await _scenarios(visit, "assistants", id),
         visit._("Its conversations stay."),
     )
 
@@ -47,6 +52,7 @@ async def about_tool(visit: Visit, id: int) -> str:
             "Unsettled actions, which can then not be sent again: {count}.",
             count=its.unsettled_writes,
         ),
+        await _scenarios(visit, "tools", id),
         visit._("Its past calls stay in the log."),
     )
 
@@ -66,6 +72,17 @@ async def about_channel(visit: Visit, id: int) -> str:
         ),
         visit._("Its conversations stay."),
     )
+
+
+async def _scenarios(visit: Visit, kind: str, id: int) -> str | None:
+    with suppress(NotFound):
+        if names := [
+            each.name
+            for each in await visit.app.db.read(all_scenarios, visit.account_id)
+            if any(named["id"] == id for named in each.refs.get(kind, {}).values())
+        ]:
+            return visit._("Scenarios that name it: {names}.", names=_listed(names))
+    return None
 
 
 def _requests(visit: Visit, count: int) -> str:
