@@ -216,7 +216,7 @@ def test_a_stored_scenario_keeps_its_run_and_follows_a_rename(upgraded):
 
     with Console(upgraded) as console:
         assert "calls: {tool: table," in console.text("/scenarios/1/download")
-        assert "Run again" not in console.text("/scenarios")
+        assert "Out of date" not in console.text("/scenarios")
         console.submit("/scenarios/1/delete")
         assert "A stalled write is not called a success" in console.text("/scenarios/runs/1")
 

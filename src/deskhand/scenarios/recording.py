@@ -231,7 +231,8 @@ class _Recorder:
                 request[name] = self.masks.applied(value)
         changes = {"request": request, "outcome": trace.outcome}
         seen = without_secrets(tool, trace.model_sees)
-        if seen != now.model_sees and not _CUT.search((last.response or {}).get("body") or ""):
+        body = (last.response or {}).get("body")
+        if seen != now.model_sees and body is not None and not _CUT.search(body):
             changes["model_sees"] = self.masks.applied(seen)
         return validated(ExpectedCall, dict(expected) | changes)
 
@@ -263,8 +264,8 @@ def _answer(trace: Trace) -> JsonObject:
         return {"fault": "unreachable"}  # also an MCP session that did not get as far as the call
     if last.error == TOOL_ERROR:
         return {"is_error": True, "body": _parsed(body or "")}
-    if body is not None:
-        return {"status": status, "body": _parsed(body)}
+    if body is not None or trace.outcome == "ok":  # a success can be too large to read
+        return {"status": status, "body": _parsed(body or "")}
     if (last.error or "").startswith("Timeout"):
         return {"fault": "timeout"}
     return {"fault": "drop"}

@@ -223,7 +223,7 @@ def test_a_read_that_is_no_longer_refused_fails(admin, backend, record):
 
     edit(admin, tool, requires_verified=False)
 
-    assert "Expected no order_status" in words(run())
+    assert "Expected no call of order_status" in words(run())
 
 
 def test_a_request_that_waits_for_staff_counts(admin, backend, record):
@@ -404,3 +404,20 @@ def test_the_command_shows_the_difference_also_after_a_key_rotation(
     assert "auth_config.token: another value" in output
     assert elsewhere.returncode == 0, elsewhere.stdout + elsewhere.stderr
     assert "credentials were not compared" in elsewhere.stdout
+
+
+@pytest.mark.full
+def test_from_a_failure_to_the_connection_test_in_a_browser(admin, backend, model, record, page):
+    tool = order_tool(admin, backend, **BEARER)
+    record(LOOK_UP)
+    edit(admin, tool, endpoint_url=backend.url + "/v2/{{ id }}")
+    model.will(*LOOK_UP)
+    page.goto("/console/scenarios")
+
+    page.get_by_role("button", name="Run all").click()
+    page.locator("ins", has_text="v2").wait_for()
+    page.get_by_role("button", name="Accept the changes").click()
+    page.get_by_text("Edited since").wait_for()
+    page.get_by_role("link", name="Test the connection").click()
+
+    page.locator("#bench:target").wait_for()

@@ -229,3 +229,16 @@ def test_yaml_of_any_layout_is_rewritten(source):
     (expected,) = read_one(renamed).conversation[0].expect.calls
     assert expected.model_dump(exclude_defaults=True) == new | {"tool": "null"}
     assert ("# Note" in renamed) == ("# Note" in source)
+
+
+@pytest.mark.full
+def test_two_tabs_in_a_browser(console, shop, page):
+    path = add(console, HELLO)
+    page.goto(f"/console{path}")
+    console.submit(path, {"source": ORDER})
+
+    page.get_by_label("Scenario as YAML").fill(HELLO + "  # mine")
+    page.get_by_role("button", name="Save", exact=True).click()
+
+    page.get_by_role("dialog").get_by_text("Where is it").wait_for()
+    assert console.text(f"{path}/download") == ORDER

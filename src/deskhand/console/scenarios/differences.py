@@ -30,6 +30,7 @@ _OUTCOMES = {
     "failed": marked("Failed"),
     "unknown": marked("Unknown"),
 }
+_ABSENCES = {"not_called": marked("no call of {name}"), "lacks": marked("a reply without {name}")}
 _OWN_WORDS = ("no call", "no other write", "no reply", "an answer")
 _MOST_TOKENS = 1000  # comparing takes quadratic time
 
@@ -53,8 +54,8 @@ def shown(language: str, miss: Miss) -> Difference:
 
 
 def _expected(language: str, kind: str, text: str) -> str:
-    if kind in ("not_called", "lacks"):
-        return translate(language, marked("no {what}"), what=text.removeprefix("no "))
+    if kind in _ABSENCES:
+        return translate(language, _ABSENCES[kind], name=text.removeprefix("no "))
     if kind == "contains":
         return text.replace('" or "', f'" {translate(language, marked("or"))} "')
     if kind in ("handoff", "question", "image"):
