@@ -66,7 +66,7 @@ async def record(app: Services, actor: Actor, uuid: UUID) -> Scenario:
     values = {
         "name": f"{opening} …" if rest else opening,
         # Left out where it can be, so that a downloaded file outlasts a new name.
-        "assistant": None if assistant.id == stage.assistants[0].id else stage.labels[assistant.id],
+        "assistant": stage.labels[assistant.id] if len(stage.assistants) > 1 else None,
         "now": now,
         "contact": played,
         "backend": recorder.backend,

@@ -21,18 +21,22 @@ from deskhand.conversations.conversation import Contact, Conversation, Details
 from deskhand.scenarios.canned import as_reported, response_of
 from deskhand.scenarios.definition import Answer, ExpectedCall, Request
 from deskhand.scenarios.fingerprints import Fingerprints, inline_secrets
-from deskhand.tools.compiled import compile_tool
+from deskhand.tools.compiled import TRANSCRIPT, compile_tool
 from deskhand.tools.http import sending
 from deskhand.tools.http.building import build_request
 from deskhand.tools.http.redaction import REDACTED, Redactor
 from deskhand.tools.http.response import report
 from deskhand.tools.interface import CallContext, Result
-from deskhand.tools.preview import sample_transcript
 from deskhand.tools.safety import bound_value
 from deskhand.tools.stored import ReadyTool
 from deskhand.tools.templates import RenderError
 
 _SOME_TIME = datetime(2030, 1, 31, 19, 30, tzinfo=UTC)
+# Recordings hold what is made of this and of `sample_conversation`, so neither may ever change.
+_TRANSCRIPT = [
+    {"author": "customer", "text": "Hello", "at": "2030-01-31T19:30:00Z"},
+    {"author": "assistant", "text": "Goodbye", "at": "2030-01-31T19:30:05Z"},
+]
 _TEMPLATES = ("endpoint_url", "request_template", "response_template", "receipt_template")
 _NOW = re.compile(r"""(["'])(?:now|today)\1(?=\s*\|\s*date\b)""")
 _CONTEXT_HEADER = re.compile(r"x-(chatwoot|deskhand)-", re.I)
@@ -76,7 +80,8 @@ class Snapshots:
         definition = tool.definition
         tool = _at(tool, self.now or _SOME_TIME)
         bound = {name: bound_value(v, self.conversation) for name, v in definition.bound.items()}
-        values = arguments | sample_transcript(tool) | bound
+        ending = {TRANSCRIPT: _TRANSCRIPT} if definition.trigger == "conversation_end" else {}
+        values = arguments | ending | bound
         call = ExpectedCall(
             tool=tool.slug,
             arguments=arguments,

@@ -242,3 +242,14 @@ def test_two_tabs_in_a_browser(console, shop, page):
 
     page.get_by_role("dialog").get_by_text("Where is it").wait_for()
     assert console.text(f"{path}/download") == ORDER
+
+
+def test_a_recording_is_not_played_with_another_assistant(admin, console, model, shop):
+    model.will(says("Hi."))
+    chat = admin.chat(assistant_id=1)
+    chat.say("Hello")
+    recorded(console, chat)
+    admin.delete("/assistants/1")
+    console.headers["Accept-Language"] = "de"
+
+    assert "Es gibt keinen Assistenten namens Bo." in run_all(console)
