@@ -25,7 +25,7 @@ def test_a_folder_gives_each_scenario_file_once_and_nothing_else(tmp_path):
     [
         (ONE + "    expect:\n      contain: x\n", "line 5, conversation[0].expect.contain: There"),
         (ONE + "    expect: {lacks: ' '}\n", "line 4, conversation[0].expect.lacks[0]: Give some"),
-        (ONE + "    expect: {language: German}\n", "'en' or 'de'"),
+        (ONE + "    expect: {language: German}\n", "'en', 'de'"),
         (ONE + "now: 2026\n", "line 4, now: Give a date"),
         (ONE + "now: 01/02/2026\n", "in this form: 2026-10-24 18:30"),
         (ONE + "now: 0001-01-01\n", "line 4, now: Give a year"),

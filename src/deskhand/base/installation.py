@@ -113,22 +113,26 @@ def _open_vault(settings: Settings, db: Database) -> Vault:
         if sealed:
             vault.open(sealed)
         else:
-            first = upsert(conn, key_check).values(id=1, sealed=vault.seal("deskhand"))
+            first = upsert(conn, key_check).values(id=1, sealed=vault.seal(_new_sample()))
             conn.execute(first.on_conflict_do_nothing())
             vault.open(conn.execute(sa.select(key_check.c.sealed)).scalar_one())
     return vault
 
 
 def fingerprint_key(conn: sa.Connection, vault: Vault) -> bytes:
-    """Return the installation's random key for digests of secrets, and make it on first use.
+    """Return the installation's random key for digests of secrets. Make it if there is none.
 
     Unlike the secret key, it stays the same through a key rotation.
     """
     value = vault.open(conn.execute(sa.select(key_check.c.sealed).with_for_update()).scalar_one())
     if not isinstance(value, dict):
-        value = {"fingerprint_key": secrets.token_hex(32)}
+        value = _new_sample()
         conn.execute(key_check.update().values(sealed=vault.seal(value)))
     return bytes.fromhex(value["fingerprint_key"])
+
+
+def _new_sample() -> dict[str, str]:
+    return {"fingerprint_key": secrets.token_hex(32)}
 
 
 def vault_of(key_file: Path) -> Vault:
