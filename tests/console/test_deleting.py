@@ -81,6 +81,11 @@ def test_the_list_and_the_editor_follow_a_channel_to_its_end(server, admin):
         badge.get_by_text("No assistant").wait_for()
 
         page.get_by_role("link", name=MARKUP).click()
+        page.get_by_text("Its assistant was deleted").wait_for()
+        page.get_by_role("switch").click()
+        page.get_by_text("This channel is switched off.").wait_for()
+        page.get_by_role("switch").click()
+        page.get_by_text("This channel is switched off.").wait_for(state="detached")
         page.get_by_role("button", name="Delete").click()
         page.get_by_text("No channels yet").wait_for()
 

@@ -2,18 +2,20 @@ import re
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import pytest
 import sqlalchemy as sa
 import time_machine
 
 from deskhand.assistants.figures import last_days
 from deskhand.conversations.tables import conversations, usage
 from deskhand.tools.tables import calls as traces
-from tests.support.console import Console
+from tests.support.console import Console, chromium, watched_page
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import Chat, eventually
 from tests.support.shop import booking_tool, order_tool
 from tests.support.tool_editor import add_calls
+from tests.support.widget import add_widget
 
 
 def totals(html):
@@ -144,3 +146,21 @@ def test_the_tools_list_looks_past_any_number_of_trials(server, console, admin, 
         "1 call",
         "40 ms",
     ]
+
+
+@pytest.mark.full
+def test_a_chat_in_the_widgets_preview_reaches_the_inbox_and_no_figure(
+    server, console, admin, backend, model
+):
+    order_tool(admin, backend)
+    model.will(calls(call("order_status", {"id": "1"})), says("It was sent."))
+    with chromium() as browser, watched_page(browser, server) as page:
+        page.goto(add_widget(admin)["preview_url"])
+        frame = page.frame_locator("iframe")
+        frame.get_by_role("textbox").fill("Order 1?")
+        frame.get_by_role("textbox").press("Enter")
+        frame.get_by_text("It was sent.").first.wait_for()
+
+    assert admin.items("/conversations")[0]["id"] in console.text("/inbox", view="all")
+    assert totals(console.text("/overview")) == {}
+    assert "1 call" not in console.text("/tools")

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from deskhand.actions.ledger import Action
-from deskhand.conversations.entries import Outcome
+from deskhand.conversations.entries import Outcome, ToolResult
 from deskhand.llm.interface import ASKING_THE_CUSTOMER
 from deskhand.tools.interface import Result
 from deskhand.tools.traces import WaitsFor
 
-_WAITING = {
+_TELLING = 30  # the characters of these that tell them apart, and have to stay
+_WAITING: dict[WaitsFor, str] = {
     "customer": f"Not sent yet: {ASKING_THE_CUSTOMER}, and makes the call itself if they do. "
     "If they want anything changed, call again with the new values.",
     "staff": "Not sent yet: staff have to approve it. The server has told the customer, and makes "
@@ -104,6 +105,12 @@ UNPROVEN = Refuse(
 TOOL_UNAVAILABLE = "This tool is switched off, or the assistant no longer has it."
 NO_LONGER_VALID = "The tool was edited, and no longer takes these values."
 CUSTOMER_WROTE = "The customer has written again. Read that before you decide."
+
+
+def waits_for(result: ToolResult) -> WaitsFor | None:
+    """Return for whom a call was held, as its stored result says."""
+    starts = (on for on, text in _WAITING.items() if result.text.startswith(text[:_TELLING]))
+    return next(starts, None) if result.outcome == "refused" else None
 
 
 def no_such_tool(offered: list[str]) -> Refuse:

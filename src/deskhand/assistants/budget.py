@@ -36,7 +36,7 @@ async def over_budget(
         used_up = await (app.real_db or app.db).read(ceiling.is_used_up, assistant.account_id)
         if used_up:
             return "Its account has used up its tokens for today (DESKHAND_ACCOUNT_DAILY_TOKENS)."
-    budget = assistant.definition.daily_token_budget if conversation.origin == "channel" else 0
+    budget = assistant.definition.daily_token_budget if conversation.channel_id else 0
     if budget and await app.db.write(_used_today, assistant.id, assistant.definition) >= budget:
         return "It has used up its tokens for today (daily_token_budget)."
     return None

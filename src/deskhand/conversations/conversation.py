@@ -10,7 +10,8 @@ from deskhand.base.jsontext import JsonObject
 Owner = Literal["assistant", "staff"]
 Status = Literal["open", "closed"]
 # Who began it: an admin's token, the business's own server, a customer, or staff trying it out.
-Origin = Literal["api", "backend", "channel", "terminal", "playground"]
+# A widget's preview is open to all and reaches the inbox, so only the figures leave it out.
+Origin = Literal["api", "backend", "channel", "preview", "terminal", "playground"]
 TRIALS: tuple[Origin, ...] = ("playground", "terminal")
 
 

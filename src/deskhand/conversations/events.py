@@ -28,7 +28,7 @@ wanted_events = sa.Table(
 # text because SQLAlchemy drops the tables' names from a RETURNING clause on SQLite.
 WANTED = sa.literal_column(
     "(SELECT names FROM wanted_events WHERE wanted_events.account_id = conversations.account_id"
-    " AND conversations.origin IN ('api', 'backend', 'channel'))",
+    " AND conversations.origin IN ('api', 'backend', 'channel', 'preview'))",
     sa.Text,
 )
 

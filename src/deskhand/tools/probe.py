@@ -82,6 +82,7 @@ async def probe_tool(
         conversation_id=None,
         call_seq=None,
         tool=tool.slug,
+        tool_id=probe.tool_id,
         arguments=arguments,
         result=result,
     )

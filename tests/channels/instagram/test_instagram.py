@@ -95,3 +95,11 @@ def test_files_shares_and_postbacks_are_kept_but_not_story_mentions(platform):
     assert chat.texts("customer") == ["", f"[share] {platform.url}/post", "Hours"]
     assert len(chat.entries("message", author="customer")[0]["attachments"]) == 1
     assert chat.state()["owner"] == "staff"
+
+
+def test_a_wrong_signature_shows_until_a_right_one_comes(platform, admin, channel, model):
+    platform.forge("Hi")
+
+    assert "wrong signature" in admin.post(f"/channels/{channel['id']}/check").json()["problem"]
+    assert answers(platform, model)
+    assert platform.stored().problem is None

@@ -75,8 +75,10 @@ def test_a_waiting_call_says_for_what_until_it_expires(
 ):
     booking_tool(admin, backend, **rule)
     model.will(BOOK)
-    admin.chat().say("For 2")
+    chat = admin.chat()
+    chat.say("For 2")
 
+    assert f"Held for {whom}" in console.text(f"/inbox/{chat.id}/entries")
     assert f"Waits for {whom} Nothing is sent until then." in words(console.text("/calls/1"))
     assert (len(listed(console, outcome="waited")), listed(console, outcome="refused")) == (1, [])
     assert admin.items("/calls", outcome="refused")[0]["wait"]["status"] == "pending"
@@ -145,3 +147,12 @@ def test_a_repeated_call_does_not_read_as_a_second_write(admin, console, backend
     assert flags == [(False, True), (True, False)]
     assert "nothing was sent again" in console.text("/calls/2")
     assert ">1 call<" in console.text("/tools")
+
+
+def test_a_test_under_an_unsaved_slug_belongs_to_its_tool(admin, backend):
+    id = order_tool(admin, backend)["id"]
+    order_tool(admin, backend, slug="parcels")
+
+    admin.post("/tools/test", json={"tool_id": id, "tool": {"slug": "parcels"}})
+
+    assert [each["tool_id"] for each in admin.items("/calls")] == [id]

@@ -10,6 +10,7 @@ from deskhand.base.jsontext import parse_json
 from deskhand.channels.messaging.adapters import MESSENGERS, messenger_for
 from deskhand.channels.messaging.intake import take_in
 from deskhand.channels.messaging.messenger import Messenger
+from deskhand.channels.messaging.upkeep import verify
 from deskhand.channels.store import addressed_by
 from deskhand.services import Services
 
@@ -35,7 +36,7 @@ async def handshake(request: Request, kind: str, token: str) -> Response:
 async def receive(request: Request, kind: str, token: str) -> Response:
     messenger = await _messenger(request, kind, token)
     body = await read_body(request, MAX_BODY)
-    messenger.verify(request.headers, body)
+    await verify(messenger, request.headers, body)
     messenger.app.load.admit(messenger.channel.account_id)  # platforms deliver again
     payload = parse_json(body)
     if not isinstance(payload, dict):

@@ -1,17 +1,19 @@
 """Keeps each messenger connected: checks it after every change, and runs its own work."""
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
 
 import sqlalchemy as sa
 
 from deskhand.base import clock
-from deskhand.base.errors import Conflict, UpstreamError
+from deskhand.base.errors import Conflict, Unauthenticated, UpstreamError
 from deskhand.base.logs import log_bug
 from deskhand.channels import store
 from deskhand.channels.messaging.adapters import MESSENGERS, messenger_for
 from deskhand.channels.messaging.intake import take_in
+from deskhand.channels.messaging.messenger import Messenger
 from deskhand.channels.store import Channel
 from deskhand.services import Services
 
@@ -19,6 +21,9 @@ _LOOK_AGAIN_SECONDS = 5  # for changes by another process
 _PAUSES = (1, 2, 5, 15, 60)
 _AFTER_REFUSAL_SECONDS = 300
 _VERDICT_SECONDS = 7  # longer than Telegram's first poll
+_WRONG_SIGNATURE = (
+    "The last request to the webhook URL had a wrong signature. Check this channel's secret."
+)
 
 
 async def keep_channels_up(app: Services) -> None:
@@ -66,12 +71,27 @@ async def check_on_request(app: Services, account_id: int, id: int) -> Channel:
         raise Conflict("This channel is switched off.")
     with suppress(UpstreamError, TimeoutError):
         await check(app, channel)
+        if channel.problem == _WRONG_SIGNATURE:
+            return await load()  # only the platform's next request can tell
         with app.db.signals.listen(store.health_topic(id)) as news:
             app.db.signals.broadcast(_retry_topic(id))
             async with asyncio.timeout(_VERDICT_SECONDS):
                 while (at := (await load()).standing_problem_at) and at < began:
                     await news.take(1)
     return await load()
+
+
+async def verify(messenger: Messenger, headers: Mapping[str, str], body: bytes) -> None:
+    """Check a webhook request's signature. A wrong secret shows nowhere else, so it is noted."""
+    db, channel = messenger.app.db, messenger.channel
+    try:
+        messenger.verify(headers, body)
+    except Unauthenticated:
+        if not channel.standing_problem_at:
+            await db.write(store.note_standing_problem, channel.id, _WRONG_SIGNATURE)
+        raise
+    if channel.problem == _WRONG_SIGNATURE:
+        await db.write(store.note_standing_problem, channel.id, None)
 
 
 def _retry_topic(channel_id: int) -> str:

@@ -14,6 +14,7 @@ from deskhand.channels.widget.limits import MESSAGES_OF_NETWORK, MESSAGES_OF_VIS
 from deskhand.channels.widget.visitors import Visitor
 from deskhand.conversations import store
 from deskhand.conversations.contacts import Sender, identify, latest_conversation_id
+from deskhand.conversations.conversation import Origin
 from deskhand.conversations.messages import MessageText, NewMessage, SeenSeq, post_message
 
 
@@ -21,6 +22,7 @@ class VisitorMessage(Input):
     text: MessageText
     client_id: Line | None = None
     seen_seq: SeenSeq = None
+    preview: bool = False
 
 
 def conversation_id_of(conn: sa.Connection, visitor: Visitor) -> int | None:
@@ -42,10 +44,11 @@ def receive(
         identify(conn, channel.account_id, contact, sender)
         store.change(conn, id, assistant_id=channel.assistant_id)  # the one that the frame names
     else:
+        origin: Origin = "preview" if message.preview else "channel"
         id = store.create_conversation(
-            conn, channel.account_id, channel.assistant_id, contact, "channel", sender
+            conn, channel.account_id, channel.assistant_id, contact, origin, sender
         ).id
-    return post_message(conn, id, NewMessage(**message.model_dump()))
+    return post_message(conn, id, NewMessage(**message.model_dump(exclude={"preview"})))
 
 
 def decide(conn: sa.Connection, channel: Channel, token: str, approval_id: int, yes: bool) -> None:

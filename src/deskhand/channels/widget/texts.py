@@ -67,8 +67,10 @@ _ENGLISH_AND_GERMAN = {
     ),
     "preview": ("Widget preview", "Vorschau des Widgets"),
     "preview_note": (
-        "This is what your visitors see. What you write here appears in the inbox.",
-        "So sehen es Ihre Besucher. Was Sie hier schreiben, erscheint im Posteingang.",
+        "This is what your visitors see. What you write here appears in the inbox, "
+        "but not in the figures.",
+        "So sehen es Ihre Besucher. Was Sie hier schreiben, erscheint im Posteingang, "
+        "aber nicht in den Kennzahlen.",
     ),
 }
 

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import RedirectResponse
 
+from deskhand.actions.verdicts import waits_for
 from deskhand.base.errors import NotFound
 from deskhand.base.paging import Window
 from deskhand.channels import replies
@@ -31,7 +32,7 @@ async def entries(
     troubles = await visit.app.db.read(replies.troubles, conversation)
     sending = await visit.app.db.read(deliveries.under_way, conversation.id)
     shown = {"part": part, "unfold": unfold, "troubles": troubles, "sending": sending}
-    return visit.page("inbox/entries.html", conversation=conversation, **shown)
+    return visit.page("inbox/entries.html", conversation=conversation, waits_for=waits_for, **shown)
 
 
 @router.get("/calls/{seq}")

@@ -4,6 +4,9 @@ import { tell } from "./page.js";
 import { call, follow, passes } from "./server.js";
 import * as view from "./view.js";
 
+// Only a page of our own origin shows its frame to us.
+const IN_PREVIEW = frameElement?.ownerDocument.location.pathname === `${location.pathname}/preview`;
+
 const RENEWAL_MS = 3000; // how long the transcript of an expired visit stays while the site renews it
 const POLL_MS = { open: 2000, closed: 30_000 }; // for a conversation that begins on another device
 
@@ -256,7 +259,7 @@ async function deliver(message) {
       const answer = await (await call("visitor", { body: {} })).json();
       return token || become(answer.token, null);
     }
-    await call("messages", { token, body: message });
+    await call("messages", { token, body: { ...message, preview: IN_PREVIEW } });
     accepted.add(message);
     if (!conversation) listen();
   } catch (error) {
