@@ -91,7 +91,7 @@ def test_a_waiting_call_says_for_what_until_it_expires(
     [
         ("yes", 200, "The customer said yes. It was then carried out."),
         ("yes", 422, "The customer said yes. It then failed."),
-        ("yes", 504, "The customer said yes. Its outcome is unknown."),
+        ("yes", 504, "The customer said yes. Its outcome was unknown."),
         ("no", 200, "The customer said no."),
     ],
 )

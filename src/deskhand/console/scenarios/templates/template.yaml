@@ -1,4 +1,4 @@
-name: A customer asks a question
+name: {{ _("A customer asks a question") }}
 contact:
   name: Alex Sample
 {% if tool %}
@@ -7,7 +7,7 @@ backend:
     body: {result: ok}
 {% endif %}
 conversation:
-  - customer: Hello, can you help me?
+  - customer: {{ _("Hello, can you help me?") }}
     expect:
       handoff: false
 {% if tool %}

@@ -11,7 +11,7 @@ const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
 function ago(moment) {
   const seconds = (Date.now() - moment) / 1000;
   const [unit, size] = UNITS.find(([, length]) => seconds >= length) ?? ["second", Infinity];
-  const format = new Intl.RelativeTimeFormat(locale, { numeric: "auto", style: "narrow" });
+  const format = new Intl.RelativeTimeFormat(locale, { numeric: "auto", style: "short" });
   return format.format(-Math.floor(seconds / size), unit);
 }
 
