@@ -17,17 +17,18 @@ _NAME = """(form) => {
   const address = form.getAttribute("action")?.replace(/^\\/console|\\?.*/g, "")
     .replace(/\\/(\\d+|[\\w-]{30,})(?=\\/|$)/g, "/{id}");
   const choice = form.querySelector("[type=hidden]:is([name=decision], [name=resolution])")?.value;
-  const own = address ? form.closest("dialog")?.id : form.getAttribute("id") ?? [...form.classList].at(-1);
+  const label = form.getAttribute("id") ?? [...form.classList].at(-1);
+  const own = address ? form.closest("dialog")?.id : label;
   return [address, choice, own].filter(Boolean).join(" ");
 }"""
 # What a reader is shown, but for code and for what was typed.
 _TEXTS = """() => {
   const texts = [document.title];
+  const isShown = /^(title|alt|placeholder|aria-label|data-(?!live|is|shape|field|search|group))/;
   const read = (root) => {
     for (const element of root.querySelectorAll("*")) {
       if (element.content?.querySelectorAll) read(element.content);
       for (const { name, value } of element.attributes) {
-        const isShown = /^(title|alt|placeholder|aria-label|data-(?!live|is|shape|field|search|group))/;
         if (isShown.test(name)) texts.push(value);
       }
       if (element.closest("pre, code, .mono, textarea, script, [lang=en]")) continue;

@@ -112,7 +112,7 @@ def test_a_tool_is_made_and_tested_by_clicking(page, admin, backend):
     assert asked == []
 
     page.get_by_label("Description").press("x")
-    page.get_by_role("main").get_by_role("link", name="Calls").click()
+    page.get_by_role("navigation").get_by_role("link", name="Calls").click()
     page.get_by_role("link", name=MARKUP).click()
     page.get_by_text("Attempt 1 of 1").wait_for()
     assert asked == ["beforeunload"]

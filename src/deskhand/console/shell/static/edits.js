@@ -1,6 +1,7 @@
 // Editors, whose subject may have been saved elsewhere since the page was loaded. Each save first
 // fetches the form as it is now, and sends that with the user's own changes. Where both have changed
 // one thing, the user chooses.
+import { applies } from "./dependent.js";
 import { labelOf } from "./errors.js";
 import { overwrite } from "./live.js";
 import { Refusal, request } from "./requests.js";
@@ -20,7 +21,8 @@ function snapshot(form) {
     const field = fields.get(key);
     if (control.type === "file") field.values.push(...control.files);
     else if (!isBox || control.checked) field.values.push(control.value);
-    if (control.type !== "hidden") field.lines.push({ label: labelOf(control), text: shown(control, isBox) });
+    const part = control.closest("[data-when]");
+    if (control.type !== "hidden" && (!part || applies(part))) field.lines.push({ label: labelOf(control), text: shown(control, isBox) });
   }
   const groups = new Map([...form.querySelectorAll("[data-group][data-label]")].map(({ dataset }) => [dataset.group, { ...dataset }]));
   return { fields, groups };

@@ -123,16 +123,5 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
 });
 
-/** A part with `data-when` shows while that field has one of the values in `data-is`. */
-function showDependentParts({ target } = {}) {
-  for (const part of document.querySelectorAll("[data-when]")) {
-    const control = part.closest("form").elements[part.dataset.when];
-    if (control === target) delete part.dataset.revealed;
-    part.hidden = !("revealed" in part.dataset) && !part.dataset.is.split(" ").includes(control.value);
-  }
-}
-for (const name of ["input", "loaded", "redrawn"]) document.addEventListener(name, showDependentParts, true);
-showDependentParts();
-
 // A page that comes back from the browser's cache starts afresh.
 addEventListener("pageshow", () => [...document.forms].forEach((form) => attempts.delete(form)));
