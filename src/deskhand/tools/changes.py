@@ -47,6 +47,10 @@ def loosened_fields(old: ToolDefinition, new: ToolDefinition) -> list[str]:
         "enabled": new.enabled and not old.enabled,
         "approval": strictness(new.approval_in_force) < strictness(old.approval_in_force),
         "read_only": old.writes and new.read_only,
+        # What changed nothing as a POST may well do so as a DELETE.
+        "http_method": old.read_only
+        and new.read_only
+        and new.http_method not in ("GET", old.http_method),
         "idempotent": new.writes and new.idempotent and not old.idempotent,
         "requires_verified": old.requires_verified and not new.requires_verified,
         "bound": any(new.bound.get(name) != source for name, source in old.bound.items()),

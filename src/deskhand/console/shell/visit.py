@@ -109,10 +109,10 @@ class Visit:
             return JSONResponse({"location": location, "toast": toast})
         return RedirectResponse(location or f"{ROOT}/", 303)
 
-    def ask(self, question: str) -> Response:
-        """Answer a form with a question. After a yes, its script sends it again as `confirmed`."""
+    def ask(self, question: str, about: str = "") -> Response:
+        """Answer a form with a question. After a yes, it comes again with `confirmed=about`."""
         if self.by_script:
-            return JSONResponse({"detail": question, "confirm": True}, 409)
+            return JSONResponse({"detail": question, "confirm": True, "about": about}, 409)
         return HTMLResponse(self.html("shell/error.html", status=409, message=question), 409)
 
     def sign_in(self, response: Response, token: str) -> Response:

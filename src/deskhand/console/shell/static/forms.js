@@ -36,9 +36,9 @@ export async function submit(form, url, fields, { send } = {}) {
       if (!answer.location) attempts.delete(form);
       return answer;
     } catch (error) {
-      if (!error.confirm || fields.has("confirmed")) throw error;
+      if (!error.confirm || fields.get("confirmed") === error.about) throw error;
       if (!confirm(error.message)) return;
-      fields.set("confirmed", "");
+      fields.set("confirmed", error.about);
     }
   }
 }
