@@ -91,16 +91,16 @@ def tools(c, w):
         "send_chat_id": "false",
     }
     row = {
-        r"\w+\.name": "personen",
-        r"\w+\.kind": "integer",
-        r"\w+\.choices": "2, 4",
-        r"\w+\.description": "Wie viele kommen",
-        r"\w+\.required": True,
-        r"\w+\.place\.in": "body",
-        r"\w+\.place\.name": "anzahl",
-        r"\w+\.place\.style": "form",
-        r"\w+\.place\.explode": "false",
-        r"\w+\.place\.whole": False,
+        r"[\w:]+\.name": "personen",
+        r"[\w:]+\.kind": "integer",
+        r"[\w:]+\.choices": "2, 4",
+        r"[\w:]+\.description": "Wie viele kommen",
+        r"[\w:]+\.required": True,
+        r"[\w:]+\.place\.in": "body",
+        r"[\w:]+\.place\.name": "anzahl",
+        r"[\w:]+\.place\.style": "form",
+        r"[\w:]+\.place\.explode": "false",
+        r"[\w:]+\.place\.whole": False,
         r"filler\..*": KEEP,
     }
     c.open("/tools/new").refuse("/tools", {"title": "x", "description": "x", "endpoint_url": "{{"})
@@ -162,8 +162,8 @@ def assistants(c, w):
             "tool": {"1", "3"},
             "builtin": {"turnOffAiMode", "searchKnowledge"},
             r"opening_hours\..*": "00:00-23:59",
-            "holiday": "2031-12-24",
-            "holiday_hours": "09:00-12:00",
+            r"holiday\..*": "2031-12-24",
+            r"holiday_hours\..*": "09:00-12:00",
             "hand_back_after_minutes|close_after_minutes": "600",
             "model|model_url|model_key": "",
             "daily_token_budget": "900000",
@@ -173,6 +173,7 @@ def assistants(c, w):
         },
     )
     c.shows("/assistants/{id}", filled)
+    assert w.get("/assistants/1")["opening_hours"]["2031-12-24"] == ["09:00-12:00"]
     assert w.get("/assistants/1")["tool_ids"] == [1, 3]
 
     person = {"identifier": "K-1", "name": "Ida", "email": "ida@example.com", "phone": "+4930123"}

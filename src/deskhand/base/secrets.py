@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import hmac
 import json
 import os
 import secrets
@@ -29,6 +30,7 @@ class Vault:
             type=Type.ID,
         )
         self._fernet = Fernet(base64.urlsafe_b64encode(key))
+        self._mac_key = hmac.digest(key, b"fingerprints", "sha256")
 
     def seal(self, value: Any) -> str:
         """Takes any JSON value."""
@@ -43,6 +45,10 @@ class Vault:
                 "installation was made with, or put its secret.key back into the data folder.",
                 field="DESKHAND_SECRET_KEY",
             ) from None
+
+    def fingerprint(self, value: Any) -> str:
+        """Return a text that changes with a secret, and tells nothing of it without the key."""
+        return hmac.digest(self._mac_key, compact_json(value).encode(), "sha256").hex()[:16]
 
     def fits(self, sealed: str) -> bool:
         try:

@@ -100,6 +100,34 @@ def test_the_focus_follows_a_conversation_when_the_inbox_is_reordered(admin, pag
     expect(anna).to_be_focused()
 
 
+def test_a_new_conversation_does_not_push_another_under_the_pointer(admin, page):
+    chats = {name: admin.chat({"name": name}) for name in ("Anna", "Ben")}
+    for chat in chats.values():
+        chat.say("/human")
+    page.goto("/console/inbox?view=all")
+    page.get_by_role("link", name="Anna").hover()
+    admin.chat({"name": "Cem"}).say("/human")
+    expect(page.get_by_role("link", name="Cem")).to_be_attached()
+    page.mouse.down(), page.mouse.up()
+    page.wait_for_url(f"**/{chats['Anna'].id}*")
+
+
+def test_a_button_that_came_under_a_resting_pointer_waits_for_it_to_move(admin, page):
+    chat = admin.chat()
+    chat.say("/human")
+    page.goto(f"/console/inbox/{chat.id}")
+    page.get_by_role("button", name="Close", exact=True).hover()
+    chat.change(status="closed")
+    reopen = page.get_by_role("button", name="Reopen")
+    expect(reopen).to_have_attribute("data-settling", "resting")
+    page.mouse.down(), page.mouse.up()
+    assert chat.state()["status"] == "closed"
+
+    page.mouse.move(600, 400)
+    reopen.click()
+    expect(page.get_by_role("button", name="Close", exact=True)).to_be_visible()
+
+
 def test_a_card_says_what_is_proven_about_the_name_on_it(page, request_for):
     name = {"name": "Anna Roth"}
     _, claimed = request_for(2, **name, email="anna@example.com")

@@ -86,15 +86,92 @@ def test_two_cells_of_the_parameters_both_hold(admin, backend, tabs):
     assert tool["param_schema"][0]["description"] == "Adults and children"
 
 
-def test_a_change_never_lands_on_the_row_that_moved_up(admin, backend, tabs):
+def test_rows_merge_by_what_they_are_and_not_by_their_place(admin, backend, page):
     booking_tool(admin, backend, param_schema=[*PARAMETERS, {"name": "note"}])
-    _, older = tabs("/tools/1")
+    page.goto("/console/tools/1")
     admin.patch("/tools/1", json={"param_schema": [{"name": n} for n in ("email", "note", "day")]})
-    older.get_by_label("Who fills email").select_option("contact.email")
-    older.get_by_role("button", name="Save").click()
+    page.get_by_label("Who fills email").select_option("contact.email")
+    page.get_by_role("button", name="Add a parameter").click()
+    page.keyboard.type("wish")
+    save(page)
 
-    expect(older.get_by_role("dialog").get_by_role("group", name="Parameters")).to_be_visible()
-    assert admin.get("/tools/1").json()["bound"] == {}
+    tool = admin.get("/tools/1").json()
+    assert [each["name"] for each in tool["param_schema"]] == ["email", "note", "wish", "day"]
+    assert tool["bound"] == {"email": "contact.email"}
+
+
+def test_choosing_an_older_row_asks_before_it_undoes_a_newer_binding(admin, backend, page):
+    booking_tool(admin, backend, param_schema=PARAMETERS)
+    page.goto("/console/tools/1")
+    asked = []
+    page.on("dialog", lambda dialog: asked.append(dialog.message))
+    admin.patch(
+        "/tools/1", json={"param_schema": PARAMETERS[1:], "bound": {"email": "contact.email"}}
+    )
+    page.get_by_label("What it is").first.fill("Adults")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("pre.mine")).to_contain_text("guests · What it is: Adults")
+    page.get_by_label("Your version").check()
+    save(page, "Save my choice")
+    assert ["takes away protection" in each for each in asked] == [True]
+
+
+def test_two_new_holidays_both_hold(admin, page):
+    admin.create("/assistants", name="Ada")
+    page.goto("/console/assistants/1")
+    admin.patch("/assistants/1", json={"opening_hours": {"2031-12-24": []}})
+    page.get_by_text("Opening hours and timers").click()
+    page.get_by_role("button", name="Add a date").click()
+    page.get_by_label("Date", exact=True).fill("2031-12-31")
+    save(page)
+    assert admin.get("/assistants/1").json()["opening_hours"].keys() == {"2031-12-24", "2031-12-31"}
+
+
+def test_an_assistant_gets_no_tool_that_the_page_has_not_shown(admin, backend, page):
+    booking_tool(admin, backend)
+    admin.create("/assistants", name="Ada")
+    page.goto("/console/assistants/1")
+    booking_tool(admin, backend, title="Refund", slug="refund")
+    page.get_by_label("Use all tools").uncheck()
+    page.get_by_role("button", name="Save").click()
+    page.get_by_label("Your version").check()
+    save(page, "Save my choice")
+    assert admin.get("/assistants/1").json()["tool_ids"] == [1]
+
+
+def test_two_new_values_of_a_secret_that_is_never_shown_are_a_conflict(admin, page):
+    add_widget(admin)
+    page.goto("/console/channels/1")
+    admin.patch(
+        "/channels/1", json={"config": {"hmac_token": "theirs, and long enough to sign with"}}
+    )
+    page.get_by_label("HMAC token").fill("mine, and long enough to sign with too")
+    page.get_by_role("button", name="Save").click()
+    page.get_by_label("Saved meanwhile").check()
+    save(page, "Save my choice")
+    assert admin.get("/channels/1").json()["config"]["hmac_token"].startswith("theirs")
+
+
+def test_typing_on_during_a_save_is_no_conflict_and_is_saved_next(admin, backend, page):
+    booking_tool(admin, backend)
+    page.goto("/console/tools/1")
+    page.get_by_label("Description").fill("Books ")
+    page.get_by_role("button", name="Add a parameter").click()
+    page.keyboard.type("wish")
+    held = []
+    page.route("**/console/tools/1", lambda route: held.append(route), times=1)
+    page.keyboard.press("Control+Enter")
+    page.get_by_label("What it is").last.fill("A wish")
+    page.get_by_label("Description").fill("Books a table.")
+    page.keyboard.press("Control+Enter")
+    held[0].continue_()
+
+    expect(page.locator("#toasts p")).to_have_count(2)
+    tool = admin.get("/tools/1").json()
+    assert (tool["description"], tool["param_schema"][1]["description"]) == (
+        "Books a table.",
+        "A wish",
+    )
 
 
 def test_a_save_between_the_look_and_the_save_holds_too(admin, backend, page):

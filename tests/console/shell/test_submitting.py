@@ -1,5 +1,6 @@
 """What holds for every form: it is carried out once, outlives a login, and shows its errors."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -10,7 +11,7 @@ from playwright.sync_api import expect
 from deskhand.accounts.tables import logins
 from deskhand.console.shell.submissions import forget_old_submissions, submissions
 from tests.support.access import backdate, secret_in
-from tests.support.console import Console, save, watched_page
+from tests.support.console import Console, login_of, save, watched_page
 from tests.support.server import PASSWORD, eventually
 from tests.support.shop import booking_tool
 
@@ -98,7 +99,7 @@ def test_a_double_click_on_close_does_not_reopen(admin, page):
 @pytest.mark.full
 def test_a_form_sent_again_after_a_lost_answer_is_carried_out_once(admin, page):
     page.goto("/console/tokens")
-    page.route("**/console/tokens", lambda route: (route.fetch(), route.abort()), times=1)
+    lose_the_next_answer(page)
     page.get_by_label("Name").fill("Shop")
     page.get_by_role("button", name="Create token").click()
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
@@ -213,3 +214,44 @@ def test_an_error_in_a_hidden_or_folded_field_is_seen_in_the_screens_words(
         page.locator("[name=max_steps]").press_sequentially("e-")
         section.click()
         assert "keine Zahl" in error_at("max_steps")
+
+
+def lose_the_next_answer(page):
+    page.evaluate("""() => {
+      const send = fetch;
+      window.fetch = async (url, options) => {
+        const response = await send(url, options);
+        if (!options.headers["X-Submission-Id"]) return response;
+        window.fetch = send;
+        throw new TypeError("Failed to fetch");
+      };
+    }""")
+
+
+@pytest.mark.full
+def test_a_change_after_a_lost_answer_asks_before_it_makes_a_second(admin, backend, page):
+    new_tool(page, backend)
+    lose_the_next_answer(page)
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    page.evaluate("() => { window.confirm = (question) => { document.title = question } }")
+    page.get_by_label("Description").fill("Checks a product's warranty.")
+    page.get_by_role("button", name="Save").click()
+    expect(page).to_have_title(re.compile("saved after all"))
+    assert len(admin.items("/tools")) == 1
+
+
+@pytest.mark.full
+def test_a_select_that_is_changed_while_it_is_saved_ends_as_it_is_shown(server, admin, page):
+    login_of(server, "operator")
+    page.goto("/console/team")
+    held = []
+    page.route("**/role", lambda route: held.append(route), times=1)
+    role = page.get_by_label("Role of Test operator")
+    role.select_option("admin")
+    role.select_option("operator")
+    held[0].continue_()
+
+    expect(page.locator("#toasts p")).to_have_count(2)
+    expect(role).to_have_value("operator")
+    assert admin.items("/staff")[-1]["role"] == "operator"

@@ -43,9 +43,13 @@ def test_saving_an_untouched_form_changes_nothing(admin, console, make, form):
 
 def test_a_changed_cell_keeps_the_rules_that_the_table_cannot_show(admin, console, make, form):
     make(parameters=SCHEMA)
-    changes = {"row3.name": "people", "row3.choices": "2,4 , 6", "row2.kind": "string"}
+    changes = {
+        "row:guests.name": "people",
+        "row:guests.choices": "2,4 , 6",
+        "row:day.kind": "string",
+    }
 
-    console.submit("/tools/1", form() | changes | {"row": ["row2", "row3", "row5"]})
+    console.submit("/tools/1", form() | changes | {"row": ["row:day", "row:guests", "row:place"]})
 
     assert admin.get("/tools/1").json()["parameters"] == SCHEMA | {
         "properties": {
@@ -60,7 +64,7 @@ def test_a_changed_cell_keeps_the_rules_that_the_table_cannot_show(admin, consol
 def test_a_list_becomes_a_schema_once_it_needs_one(admin, console, make, form):
     make(param_schema=[{"name": "day"}])
 
-    console.submit("/tools/1", form() | {"row1.kind": "date"})
+    console.submit("/tools/1", form() | {"row:day.kind": "date"})
 
     saved = admin.get("/tools/1").json()
     assert saved["param_schema"] is None
@@ -72,9 +76,9 @@ def test_each_mistake_names_its_field(console, make, form):
     fields = form()
     for field, changes in [
         ("title", {"title": " "}),
-        ("row2.name", {"row2.name": "size"}),
-        ("row1.name", {"row1.name": ""}),
-        ("row3.choices", {"row3.choices": "1, many"}),
+        ("row:day.name", {"row:day.name": "size"}),
+        ("row:size.name", {"row:size.name": ""}),
+        ("row:guests.choices", {"row:guests.choices": "1, many"}),
         ("parameters", {"parameter_view": "schema", "parameters": '{"properties": 3}'}),
         ("parameters", {"parameters": "[1"}),
         ("headers", {"headers": "no colon"}),

@@ -46,11 +46,15 @@ def test_through_renames_saves_and_both_views(admin, make, page):
     save(page)
     assert settings(admin) == ({"address": "contact.email"}, ["number"], {"branch": "X-Shop"})
 
+    assert asked == []
+
+    page.get_by_label("Receipt for the customer").fill("Sent to {{ arguments.address }}")
     page.get_by_role("button", name="Edit as JSON Schema").click()
     schema.fill(schema.input_value().replace('"address"', '"customer"'))
     save(page)
     assert settings(admin)[0] == {"customer": "contact.email"}
-    assert asked == []
+    assert admin.get("/tools/1").json()["receipt_template"] == "Sent to {{ arguments.customer }}"
+    assert ["address counts as renamed to customer" in each for each in asked] == [True]
 
 
 @pytest.mark.full
@@ -101,7 +105,7 @@ def test_the_templates_follow_and_their_text_stays(admin, backend, make, page):
 
 def test_a_place_is_changed_and_removed_and_one_without_a_row_is_kept(admin, console, make, form):
     make(**GUARDED | {"placement": GUARDED["placement"] | {"chatId": {"in": "query"}}})
-    cells = {"row1.place.in": "query", "row1.place.explode": "false", "row3.place.in": ""}
+    cells = {"row:id.place.in": "query", "row:id.place.explode": "false", "row:shop.place.in": ""}
     assert console.submit("/tools/1", form() | cells | {"body_format": "form"}).status_code == 200
 
     tool = admin.get("/tools/1").json()
@@ -113,11 +117,12 @@ def test_a_place_is_changed_and_removed_and_one_without_a_row_is_kept(admin, con
 @pytest.mark.parametrize(
     "change",
     [
-        {"filler.row2": ""},
-        {"filler.row1": ""},
+        {"filler.row:email": ""},
+        {"filler.row:id": ""},
         {"approval": "none"},
         {"read_only": "on"},
-        {"row": ["row1", "row3"]},
+        {"row": ["row:id", "row:shop"]},
+        {"row": ["row:id", "row:email", "added1"], "added1.name": "store"},
         {
             "parameter_view": "schema",
             "parameters": json.dumps({"properties": {"a": {}, "b": {}, "shop": {}}}),
@@ -141,3 +146,11 @@ def test_the_api_refuses_a_rename_that_leaves_a_setting_behind(admin, make, old,
 
     moved = {"param_schema": renamed, field: {"new": before[field][old]}}
     assert admin.patch("/tools/1", json=moved).status_code == 200
+
+
+def test_a_lookup_that_gets_another_method_asks_whether_it_still_changes_nothing(
+    console, make, form
+):
+    make(http_method="POST", read_only=True)
+    question = console.submit("/tools/1", form() | {"http_method": "DELETE"}).json()["detail"]
+    assert "POST → DELETE\nIt is still marked as changing nothing." in question

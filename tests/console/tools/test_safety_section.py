@@ -21,7 +21,9 @@ def test_saving_keeps_the_rules_and_a_rename_keeps_the_binding(admin, console, m
     console.submit("/tools/1", form())
     assert SAFE.items() <= admin.get("/tools/1").json().items()
 
-    console.submit("/tools/1", form() | {"row2.name": "mail", "constant.name:shop": "contact.id"})
+    console.submit(
+        "/tools/1", form() | {"row:email.name": "mail", "constant.name:shop": "contact.id"}
+    )
     bound = admin.get("/tools/1").json()["bound"]
     assert bound == {"mail": "contact.email", "shop": {"constant": "contact.id"}}
 

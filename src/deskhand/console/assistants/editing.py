@@ -39,7 +39,8 @@ def _week(form: QueryParams) -> dict[str, str]:
 
 def _holidays(form: QueryParams) -> dict[str, str]:
     holidays: dict[str, str] = {}
-    for day, spans in zip(form.getlist("holiday"), form.getlist("holiday_hours"), strict=False):
+    for name in (name for name in form if name.startswith("holiday.")):
+        day, spans = form[name], form.get(name.replace("holiday", "holiday_hours", 1), "")
         if day in holidays:
             raise Invalid(f"{day} is listed twice.", field="opening_hours")
         if day:

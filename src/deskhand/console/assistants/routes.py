@@ -68,6 +68,7 @@ async def editor(visit: Staff, id: PathId) -> Response:
         id=id,
         version=version,
         fields=AssistantFields.model_validate(definition.model_dump(exclude={"model_key"})),
+        key_fingerprint=visit.app.vault.fingerprint(definition.model_key),
         has_key=bool(definition.model_key),
         embedded=model is not None and model.name == f"local:{EMBEDDED}",
         equipment=await visit.app.db.read(equipment_of, visit.account_id),

@@ -31,7 +31,6 @@ def _control(name: str, field: FieldInfo, config: JsonObject) -> JsonObject:
         "value": None if _type(field) == "text" and str(value) == str(default) else value,
         "default": default,
         "rare": name in _RARE,
-        "is_set": is_set,
         "removable": is_set and field.default is None,
         "shown_again": is_set and name in _GIVEN_TO_THE_PLATFORM,
     }

@@ -13,7 +13,7 @@ from datetime import timedelta
 import sqlalchemy as sa
 from cryptography.fernet import Fernet
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from deskhand.accounts import logins
@@ -65,6 +65,11 @@ class SubmitOnce:
             earlier = await _claim_or_wait(db, key)
         except Conflict as error:
             await error_response(request, error.status, error.message)(scope, receive, send)
+            return
+        if "x-submission-query" in request.headers:  # before the user sends it with changes
+            if not earlier:
+                await db.write(_finish, key, None)
+            await JSONResponse({"done": bool(earlier)})(scope, receive, send)
             return
         if earlier:
             repeat = Response(cipher.decrypt(earlier), media_type="application/json")

@@ -48,7 +48,8 @@ class Table:
 
     @property
     def first_keys(self) -> dict[str, str]:
-        return {row.name: f"row{number}" for number, row in enumerate(self.rows, 1)}
+        """By the saved name, so that a row is the same in every tab whatever is added above it."""
+        return {row.name: f"row:{row.name}" for row in self.rows}
 
     @property
     def has_more(self) -> bool:

@@ -3,13 +3,17 @@ import { merge, redraw } from "./edits.js";
 import { clearErrors, firstFault, showError } from "./errors.js";
 import { refresh, request } from "./requests.js";
 import { toast, toastOnNextPage } from "./toast.js";
-import { abandonAll, markSaved, stateOf } from "./unsaved.js";
+import { abandonAll, isAnyUnsaved, isUnsaved, markSaved, stateOf } from "./unsaved.js";
 
 export { clearErrors, showError };
 
 const STALE = 412;
 const MAX_MERGES = 3;
 const attempts = new WeakMap();
+const wantedAgain = new WeakSet();
+
+const sendsItself = (form) => Boolean(form.querySelector("[data-send-on-change]"));
+const formState = (form) => stateOf(new FormData(form));
 
 function asBody(form, entries) {
   const fields = form.enctype === "multipart/form-data" ? new FormData() : new URLSearchParams();
@@ -19,23 +23,36 @@ function asBody(form, entries) {
 
 export const fieldsOf = (form, submitter) => asBody(form, new FormData(form, submitter));
 
+async function wasCarriedOut({ url, id }) {
+  const headers = { "X-Submission-Id": id, "X-Submission-Query": "done" };
+  return (await (await request(url, "", { headers, waitForLogin: true })).json()).done;
+}
+
 /**
  * Resolves to the server's answer, or to nothing if it had a question and the user said no.
  * The same fields go under the same id until they are done with, and the server acts on an id once.
  */
 export async function submit(form, url, fields, { send } = {}) {
-  const content = url + stateOf(fields);
-  if (attempts.get(form)?.content !== content) {
-    attempts.set(form, { content, id: crypto.getRandomValues(new Uint32Array(4)).join("-") });
+  const content = url + stateOf([...fields].filter(([name]) => name !== "csrf"));
+  const earlier = attempts.get(form);
+  if (earlier?.content !== content) {
+    // With a version, it changes what is there and can make no second one.
+    if (earlier?.inDoubt && !fields.get("version") && (await wasCarriedOut(earlier))) {
+      if (!confirm(document.body.dataset.savedAfterAll)) return;
+    }
+    attempts.set(form, { url, content, id: crypto.getRandomValues(new Uint32Array(4)).join("-") });
   }
-  const options = { send, waitForLogin: true, headers: { "X-Submission-Id": attempts.get(form).id } };
+  const attempt = attempts.get(form);
+  const options = { send, waitForLogin: true, headers: { "X-Submission-Id": attempt.id } };
   for (;;) {
     try {
+      attempt.inDoubt = true;
       const answer = await (await request(url, fields, options)).json();
       // Until the next page is there, this one can still be pressed.
       if (!answer.location) attempts.delete(form);
       return answer;
     } catch (error) {
+      attempt.inDoubt = !error.status || error.status >= 500;
       if (!error.confirm || fields.get("confirmed") === error.about) throw error;
       if (!confirm(error.message)) return;
       fields.set("confirmed", error.about);
@@ -62,8 +79,7 @@ async function submitEdit(form, url, submitter) {
 async function send(form, submitter) {
   const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
   const isEditor = "editor" in form.dataset;
-  const state = () => stateOf(new FormData(form));
-  const sent = state();
+  const sent = formState(form);
   const answer = await (isEditor ? submitEdit(form, url, submitter) : submit(form, url, fieldsOf(form, submitter)));
   if (!answer) return false;
   markSaved(form, sent);
@@ -71,17 +87,19 @@ async function send(form, submitter) {
   if (answer.location) {
     if (answer.toast) toastOnNextPage(answer.toast);
     if (url.endsWith("/delete")) abandonAll();
+    // The user may choose to stay, and must then be able to press it anew.
+    if (form.matches(".inline") && isAnyUnsaved()) attempts.delete(form);
     location.assign(answer.location);
     return true;
   }
   if ("reset" in form.dataset) form.reset();
-  if (!isEditor || (await redraw(form, () => state() === sent).catch(() => false))) {
+  if (!isEditor || (await redraw(form, () => formState(form) === sent).catch(() => false))) {
     markSaved(form);
     form.dispatchEvent(new Event("redrawn", { bubbles: true }));
   }
   if (answer.toast) toast(answer.toast);
   form.closest("dialog")?.close();
-  await refresh();
+  if (!sendsItself(form)) await refresh();
   return true;
 }
 
@@ -89,30 +107,33 @@ document.addEventListener("submit", async (event) => {
   const { target: form, submitter } = event;
   if (!("send" in form.dataset) || event.defaultPrevented) return;
   event.preventDefault();
-  if (form.ariaBusy) return;
-  const undoSwitch = () => form.querySelector("[data-send-on-change]") && form.reset();
+  if (form.ariaBusy) return wantedAgain.add(form);
   clearErrors(form);
   const fault = firstFault(form);
   if (fault) return showError(form, fault);
   const question = submitter?.dataset.confirm ?? form.dataset.confirm;
-  if (question && !confirm(question)) return undoSwitch();
+  const sent = formState(form);
+  let isDone = false;
   form.ariaBusy = "true";
   try {
-    if (!(await send(form, submitter))) undoSwitch();
+    isDone = (!question || confirm(question)) && (await send(form, submitter));
   } catch (error) {
-    undoSwitch();
     showError(form, error);
     // A button that was refused most often stood for a state that has passed.
     if (error.status && form.matches(".inline")) await refresh();
-  } finally {
-    form.ariaBusy = null;
   }
+  form.ariaBusy = null;
+  // What was changed and sent meanwhile goes next.
+  const isChanged = sendsItself(form) ? formState(form) !== sent : "editor" in form.dataset && isUnsaved(form);
+  if (wantedAgain.delete(form) && isDone && isChanged) return form.requestSubmit();
+  if (!sendsItself(form)) return;
+  if (!isDone) form.reset();
+  await refresh();
 });
 
 document.addEventListener("click", (event) => {
-  const isSecondClick = event.detail > 1 && event.target.closest("form[data-send] :is(button:not([type=button]), [role=switch])");
-  // A switch that is flipped while it is being saved would show what is not so.
-  if (isSecondClick || event.target.matches("[aria-busy] [data-send-on-change]")) event.preventDefault();
+  const sends = event.target.closest("form[data-send] :is(button:not([type=button]), [role=switch])");
+  if (sends && event.detail > 1) event.preventDefault();
 }, true);
 
 document.addEventListener("change", ({ target }) => {

@@ -3,12 +3,19 @@
 const ROW = "article, li, tr";
 const ACTS = "form[data-send] :is(button, input[role=switch], select)";
 const SETTLING_MS = 700;
+const OWN_DOING_MS = 5000; // so soon after a press, a change is most likely its result
 // Attributes that the page sets, and that the server knows nothing of.
 const OWN = new Set(["open", "aria-busy", "data-settling", "tabindex"]);
 
 const timers = new WeakMap();
 let pointer = null;
-addEventListener("pointermove", (event) => (pointer = event.pointerType === "touch" ? null : event));
+let pressedAt = -Infinity;
+
+addEventListener("pointermove", (event) => {
+  pointer = event.pointerType === "touch" ? null : event;
+  for (const control of document.querySelectorAll("[data-settling=resting]")) delete control.dataset.settling;
+});
+for (const name of ["pointerdown", "keydown"]) addEventListener(name, () => (pressedAt = performance.now()));
 
 /** What a node is, wherever it stands. A form that would send something else is another form. */
 function identity(node) {
@@ -39,22 +46,31 @@ function copyAttributes(old, fresh) {
   }
 }
 
-/** A row that could be acted on leaves its outline behind, so that the next does not slide up. */
+/** An empty row, which stays until the hand has left the list. */
+function gap(like, height, text = "") {
+  const gone = Object.assign(document.createElement(like.nodeName), { className: "gone" });
+  gone.style.height = `${height}px`;
+  const line = like.matches("tr") ? Object.assign(gone.insertCell(), { colSpan: 99 }) : gone;
+  line.textContent = text;
+  return gone;
+}
+
+/** A row leaves its outline behind, so that the next does not slide up. */
 function outline(row) {
-  const gone = Object.assign(document.createElement(row.nodeName), { className: "gone", tabIndex: -1 });
-  gone.style.height = `${row.getBoundingClientRect().height}px`;
-  const line = row.matches("tr") ? Object.assign(gone.insertCell(), { colSpan: 99 }) : gone;
-  line.textContent = row.dataset.gone ?? document.body.dataset.gone;
+  const gone = gap(row, row.getBoundingClientRect().height, row.dataset.gone ?? document.body.dataset.gone);
   const hadFocus = row.contains(document.activeElement);
   row.replaceWith(gone);
+  gone.tabIndex = -1;
   if (hadFocus) gone.focus({ preventScroll: true });
+  return gone;
 }
 
 function updateChildren(parent, fresh, options) {
   const unused = Map.groupBy([...parent.childNodes].filter((node) => !node.matches?.(".gone")), identity);
   const pairs = [...fresh.childNodes].map((node) => [unused.get(identity(node))?.shift(), node]);
   for (const node of [...unused.values()].flat()) {
-    if (options.held && node.matches?.(ROW) && node.querySelector(ACTS)) outline(node);
+    if (node === options.row) options.row = outline(node);
+    else if (options.held && node.matches?.(ROW) && node.querySelector(ACTS)) outline(node);
     else node.remove();
   }
   let place = parent.firstChild;
@@ -98,16 +114,20 @@ function scrollerOf(element) {
   return document.scrollingElement;
 }
 
-/** Scrolls a row back to where it was. One that can be acted on gets the room for that. */
+/** Scrolls a row back to where it was, and makes room where the list ends too soon for that. */
 function putBack(element, row, top) {
   const offset = () => Math.round(row.getBoundingClientRect().top - top);
   const scroll = () => scrollerOf(row.parentElement).scrollBy(0, offset());
-  const pad = (side, pixels) => (element.style[side] = `${parseFloat(getComputedStyle(element)[side]) + pixels}px`);
+  const room = (like, height) => Object.assign(gap(like, height), { className: "gone room" });
   scroll();
-  if (!row.querySelector(ACTS)) return;
-  if (offset() < 0) pad("paddingTop", -offset());
-  else if (offset() > 0) {
-    pad("paddingBottom", offset() + Math.max(0, innerHeight - element.getBoundingClientRect().bottom));
+  if (offset() > 0) {
+    const below = element.appendChild(room(document.createElement("div"), innerHeight));
+    scroll();
+    const { scrollHeight, clientHeight, scrollTop } = scrollerOf(row.parentElement);
+    below.style.height = `${Math.max(0, innerHeight - (scrollHeight - clientHeight - scrollTop))}px`;
+  } else if (offset() < 0) {
+    row.before(room(row, 0));
+    row.previousSibling.style.height = `${Math.max(0, -offset())}px`;
     scroll();
   }
 }
@@ -117,11 +137,20 @@ function placeOf(control) {
   return `${Math.round(left / 8)} ${Math.round(top / 8)}`;
 }
 
-/** A finger on its way, or the second half of a double click, was not meant for this control. */
+function isUnderPointer(control) {
+  const { left, right, top, bottom } = control.getBoundingClientRect();
+  return pointer?.clientX >= left && pointer.clientX <= right && pointer.clientY >= top && pointer.clientY <= bottom;
+}
+
+/** A finger on its way, the second half of a double click or a resting hand was not meant for this control. */
 function settle(control) {
+  const isOwnDoing = performance.now() - pressedAt < OWN_DOING_MS;
   control.dataset.settling = "";
   clearTimeout(timers.get(control));
-  timers.set(control, setTimeout(() => delete control.dataset.settling, SETTLING_MS));
+  timers.set(control, setTimeout(() => {
+    if (!isOwnDoing && isUnderPointer(control)) control.dataset.settling = "resting";
+    else delete control.dataset.settling;
+  }, SETTLING_MS));
 }
 
 function rowInHand(element) {
@@ -133,7 +162,7 @@ const isHeld = (element) => element.matches(":hover") || element.contains(docume
 
 function release({ currentTarget: element }) {
   setTimeout(() => {
-    if (isHeld(element) || !(element.querySelector(".gone") || element.style.cssText.includes("padding"))) return;
+    if (isHeld(element) || !element.querySelector(".gone")) return;
     closeGaps(element);
     element.querySelectorAll(ACTS).forEach(settle);
   });
@@ -141,7 +170,6 @@ function release({ currentTarget: element }) {
 
 function closeGaps(element) {
   element.querySelectorAll(".gone").forEach((each) => each.remove());
-  element.style.paddingTop = element.style.paddingBottom = "";
 }
 
 /** Makes a live element's content that of `fresh`. */
@@ -154,9 +182,11 @@ export function patch(element, fresh) {
   const held = isHeld(element);
 
   if (!held) closeGaps(element);
-  updateChildren(element, fresh, { held });
+  element.querySelectorAll(".room").forEach((each) => each.remove());
+  const options = { held, row };
+  updateChildren(element, fresh, options);
 
-  if (row?.isConnected) putBack(element, row, top);
+  if (options.row?.isConnected) putBack(element, options.row, top);
   for (const control of element.querySelectorAll(ACTS)) if (places.get(control) !== placeOf(control)) settle(control);
   if (focused && !element.contains(document.activeElement)) {
     // Never another control, which the next Enter would press.

@@ -26,6 +26,7 @@ export function markSaved(form, state = stateOf(new FormData(form))) {
   say(form);
 }
 
+export const isAnyUnsaved = () => [...touched].some(isUnsaved);
 export const abandonAll = () => touched.clear();
 
 document.addEventListener("input", ({ target }) => {
@@ -36,7 +37,7 @@ document.addEventListener("input", ({ target }) => {
 }, true);
 
 addEventListener("beforeunload", (event) => {
-  if ([...touched].some(isUnsaved)) event.preventDefault();
+  if (isAnyUnsaved()) event.preventDefault();
 });
 
 for (const form of document.querySelectorAll(GUARDED)) {

@@ -4,6 +4,8 @@ import { load } from "../shell/requests.js";
 import { isUnsaved, markSaved } from "../shell/unsaved.js";
 import { renamed } from "./renaming.js";
 
+// Each template, with the variable under which it finds the parameters.
+const TEMPLATES = { endpoint_url: "", request_template: "", response_template: "arguments", receipt_template: "arguments" };
 const editor = document.getElementById("editor");
 const announceChange = () => editor.dispatchEvent(new Event("input"));
 let addedRows = 0;
@@ -39,19 +41,37 @@ async function switchView() {
 }
 
 /** A row's default value is the name under which the templates know it. */
-function followRenames() {
+function renamedRows() {
   const inputs = [...editor.querySelectorAll(".parameter-name")];
-  const isUnique = (name) => name && inputs.filter((each) => each.value.trim() === name).length === 1;
+  const nameOf = (input) => input.value.trim();
+  const isUnique = (name) => name && inputs.filter((each) => nameOf(each) === name).length === 1;
   const names = new Map();
-  for (const input of inputs.filter((each) => each.value.trim() !== each.defaultValue && isUnique(each.value.trim()))) {
+  for (const input of inputs.filter((each) => nameOf(each) !== each.defaultValue && isUnique(nameOf(each)))) {
     // A name that another row still goes by is not this row's to take yet.
-    const taken = inputs.some((each) => each !== input && each.defaultValue === input.value.trim() && !isUnique(each.value.trim()));
-    if (taken) continue;
-    if (input.defaultValue) names.set(input.defaultValue, input.value.trim());
-    input.defaultValue = input.value.trim();
+    if (inputs.some((each) => each.defaultValue === nameOf(input) && !isUnique(nameOf(each)))) continue;
+    if (input.defaultValue) names.set(input.defaultValue, nameOf(input));
+    input.defaultValue = nameOf(input);
   }
+  return names;
+}
+
+/** As on the server, one name that is gone beside one that is new counts as a rename. */
+function renamedInSchema(schema) {
+  try {
+    const [before, after] = [schema.defaultValue, schema.value].map((text) => Object.keys(JSON.parse(text).properties));
+    const [gone, added] = [before.filter((name) => !after.includes(name)), after.filter((name) => !before.includes(name))];
+    schema.defaultValue = schema.value;
+    return new Map(gone.length === 1 && added.length === 1 ? [[gone[0], added[0]]] : []);
+  } catch {
+    return new Map(); // the server says what is wrong with it
+  }
+}
+
+function followRenames() {
+  const schema = editor.querySelector("textarea[name=parameters]");
+  const names = schema ? renamedInSchema(schema) : renamedRows();
   if (!names.size) return;
-  for (const [field, root] of Object.entries({ endpoint_url: "", request_template: "", response_template: "arguments", receipt_template: "arguments" })) {
+  for (const [field, root] of Object.entries(TEMPLATES)) {
     const template = editor.elements[field];
     const text = template && renamed(template.value, names, root);
     if (template && text !== template.value) template.value = text;
