@@ -113,6 +113,6 @@ def test_a_tool_is_made_and_tested_by_clicking(page, admin, backend):
 
     page.get_by_label("Description").press("x")
     page.get_by_role("navigation").get_by_role("link", name="Calls").click()
-    page.get_by_role("link", name=MARKUP).click()
+    page.locator(".calls a").click()
     page.get_by_text("Attempt 1 of 1").wait_for()
     assert asked == ["beforeunload"]
