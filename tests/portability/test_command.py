@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.support.imports import bring, captain
+from tests.support.imports import bring, captain, forget_imports
 from tests.support.process import run_deskhand
 
 pytestmark = pytest.mark.slow
@@ -38,7 +38,26 @@ def test_the_command_shows_an_update_and_keeps_a_key_that_an_admin_set(server, a
     admin.patch("/tools/1", json={"auth_config": {"token": "mine"}})
     shown, token = run("second", "New")
     assert ("auth_config: kept" in shown, token) == (True, "mine")
+    assert "Imported: 0. Skipped: 0. Not whole, since stored values were kept: 1." in shown
     assert run("second", "New", "--overwrite", "custom_")[1] == "second"
+
+
+def test_a_script_goes_on_updating_the_tools_that_it_made_before_the_records(
+    server, admin, backend
+):
+    def run(**fields):
+        env = server.env | {"DESKHAND_ALLOW_HOSTS": backend.host}
+        run_deskhand("import", "-", input=json.dumps(captain(backend, **fields)), env=env)
+
+    run(response_template="First")
+    run(response_template="Second")
+    forget_imports(server)
+    new = {"title": "New", "auth_config": {"token": "second"}, "endpoint_url": backend.url + "/v2"}
+
+    run(**new)
+
+    (tool,) = admin.items("/tools")
+    assert tool == tool | new | {"response_template": None}
 
 
 def test_in_a_terminal_an_update_is_shown_and_waits_for_a_yes(server, admin, backend, tmp_path):

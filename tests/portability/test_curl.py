@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -77,3 +78,38 @@ def test_what_only_looks_like_a_credential_or_a_selector_stays_a_parameter():
 def test_a_browsers_noise_is_dropped_and_paging_is_optional():
     schema = values(f"curl '{URL}?id=1&limit=5&q=&_=1699999&utm_source=a'")["parameters"]
     assert (list(schema["properties"]), schema["required"]) == (["id", "limit", "q"], ["id"])
+
+
+BEARER = "-H 'Authorization: Bearer abc'"
+
+
+@pytest.mark.parametrize("place", ["-G -d", "-d"])
+@pytest.mark.parametrize(
+    ("pair", "login", "is_parameter"),
+    [
+        ("tracking_token=ABC123", "", True),
+        ("order_key=wc_order_8fJ2kL9mQ4xZ7", "", True),
+        ("key=PROJ-12", "", True),
+        ("license_key=<license_key>", "", True),
+        ("license_key=AAAA-BBBB-CCCC-1234", BEARER, True),
+        ("token=ABC123", BEARER, True),
+        ("token=ABC123", "", False),
+        ("token=8fJ2kL9mQ4xZ7aaB", BEARER, False),
+        ("license_key=AAAA-BBBB", "", False),
+        ("key=KEY-123", "", False),
+        ("api_key=<api_key>", BEARER, False),
+        ("access_token=abc", BEARER, False),
+        ("payment_key=sk_live_12345678", "", False),
+    ],
+)
+def test_a_customers_value_is_told_from_a_key_and_a_note_says_how_to_turn_it(
+    place, pair, login, is_parameter
+):
+    name = pair.partition("=")[0]
+    (candidate,) = read_curl(f"curl {URL} {login} {place} '{pair}'").candidates
+    assert (name in candidate.values["parameters"]["required"]) == is_parameter
+
+    (written,) = re.findall(r"write (\S+) as its value", " ".join(candidate.notes))
+
+    turned = values(f"curl {URL} {login} {place} '{name}={written}'")
+    assert (name in turned["parameters"]["required"]) != is_parameter

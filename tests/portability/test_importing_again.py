@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.support.imports import bring, captain, described, sent
+from tests.support.imports import bring, captain, described, forget_imports, sent
 from tests.support.tool_editor import fields_in
 
 BEARER = {
@@ -44,6 +44,9 @@ def test_a_tool_that_is_not_provably_the_same_is_added(admin, backend):
         (openapi(backend), openapi(backend, "/invoices")),
         (openapi(backend), openapi(backend, servers=[{"url": f"{url}/crm"}])),
         (captain(backend), captain(backend, id=8)),
+        (captain(backend), captain(backend, account_id=2, endpoint_url=f"{url}/refunds")),
+        (captain(backend), captain(backend, title="Refund", http_method="POST", endpoint_url=url)),
+        (happ(backend, id=1, companyId=1), happ(backend, id=1, companyId=2)),
         (captain(backend, id=None), captain(backend, id=None, endpoint_url=f"{url}/other")),
         (happ(backend), happ(backend, apiCallUrl=f"{url}/other")),
         (happ(backend, name="find"), openapi(backend)),
@@ -182,6 +185,50 @@ def test_a_rule_is_not_lost_when_the_file_renames_its_parameter(admin, backend):
     assert "keeps its own" in " ".join(tool["warnings"])
 
 
+def test_a_rule_is_not_lost_over_two_imports(admin, backend):
+    one(admin, openapi(backend, names=["email", "lang"]))
+    admin.patch("/tools/1", json={"bound": {"email": "contact.email"}})
+    assert "The file lacks email" in " ".join(
+        one(admin, openapi(backend, names=["lang"]))["warnings"]
+    )
+
+    tool = one(admin, openapi(backend, names=["lang", "customer_email"]))
+
+    assert tool["parameters"]["properties"].keys() == {"email", "lang"}
+    assert "keeps its own" in " ".join(tool["warnings"])
+
+
+def test_credentials_that_stay_behind_with_the_files_host_are_reported(admin, backend):
+    one(admin, captain(backend))
+    admin.patch("/tools/1", json={"endpoint_url": "https://other.example/orders/{{ id }}"})
+
+    tool = one(admin, captain(backend, auth_config={"token": "second"}))
+
+    assert (tool["auth_config"], fields_of(tool["kept"])) == ({"token": "t0ken"}, ["auth_config"])
+    assert "not imported whole" in " ".join(tool["warnings"])
+
+
+def test_an_unedited_tool_from_before_the_records_takes_its_export(server, admin, backend):
+    for slug in ("moved", "edited", "other"):
+        admin.create(
+            "/tools", **captain(backend, slug, max_calls=3, endpoint_url=f"{backend.url}/{slug}")
+        )
+    admin.patch("/tools/2", json={"description": "Mine"})
+    forget_imports(server)
+    new = {"description": "New", "auth_config": {"token": "second"}}
+    file = [
+        captain(backend, "moved", endpoint_url=f"{backend.url}/v2", **new),
+        captain(backend, "edited", endpoint_url=f"{backend.url}/edited", **new),
+        captain(backend, "other", title="Stock", **new),
+    ]
+
+    moved, edited, other = bring(admin, file)["tools"]
+
+    assert moved == moved | new | {"id": 1, "endpoint_url": f"{backend.url}/v2", "max_calls": 3}
+    assert (edited["description"], edited["auth_config"]) == ("Mine", {"token": "t0ken"})
+    assert other["slug"] == "other_2"
+
+
 def test_a_request_that_does_not_fit_the_edits_is_not_taken(admin, backend):
     one(admin, captain(backend))
     admin.patch("/tools/1", json={"endpoint_url": backend.url + "/{{ id }}/{{ why }}"})
@@ -192,7 +239,7 @@ def test_a_request_that_does_not_fit_the_edits_is_not_taken(admin, backend):
 
 
 def test_a_tool_without_a_record_loses_nothing(admin, backend):
-    """As one that was made by hand, or imported by an earlier release."""
+    """As one that was made by hand."""
     own = admin.create("/tools", **captain(backend, description="Mine", send_arguments=False))
     file = captain(backend, description="New", auth_config={"token": "other"}, title="First")
 
@@ -220,5 +267,7 @@ def test_the_console_makes_only_the_update_that_it_showed(console, admin, backen
     assert save(preview).status_code == 409
     assert len(admin.items("/tools")) == 1
     done = save(console.submit("/imports/preview", content=f"\n{file}").text).json()
-    assert done["toast"] == "Added: 1. Updated: 1. Unchanged: 0."
+    assert done["toast"] == (
+        "Added: 1. Updated: 1. Unchanged: 0. Tools that keep values other than the file's: 1."
+    )
     assert [tool["auth_config"]["token"] for tool in admin.items("/tools")] == ["t0ken", "typed"]

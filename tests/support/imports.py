@@ -2,12 +2,21 @@
 
 import json
 
+from deskhand.portability.tables import tool_imports
+from deskhand.versions.tables import versions
+
 
 def bring(admin, file, status=200, **query):
     content = file if isinstance(file, str | bytes) else json.dumps(file)
     response = admin.post("/tools/import", content=content, params=query)
     assert response.status_code == status, response.text
     return response.json()
+
+
+def forget_imports(server):
+    """Leave the tools as a release stored them that kept no records and no versions."""
+    for table in (tool_imports, versions):
+        server.app.db.write_now(lambda conn, table=table: conn.execute(table.delete()))
 
 
 def sent(admin, backend, tool, **arguments):

@@ -51,6 +51,7 @@ def import_tools(
     from deskhand.portability.formats import MAX_FILE_BYTES
     from deskhand.portability.importing import Importer
     from deskhand.portability.planning import Choices
+    from deskhand.portability.records import COMMAND
 
     credentials = os.environ.get(credentials_env, "").strip() if credentials_env else None
     if credentials == "":
@@ -60,7 +61,7 @@ def import_tools(
     db, vault = open_installation(settings)
 
     async def work(choices: Choices) -> "ImportReport":
-        actor = Actor(await db.read(choose_account, account), "admin", "deskhand import")
+        actor = Actor(await db.read(choose_account, account), "admin", COMMAND)
         egress = Egress(settings.allow_hosts)
         try:
             return await Importer(db, vault, egress, settings.max_tools, actor).run(data, choices)
@@ -83,13 +84,14 @@ def _ask_before_updates(preview: "ImportReport") -> None:
 
 
 def _show_tool(tool: "ImportedTool") -> None:
-    say(f"{tool.change:<9} {tool.slug}  {tool.http_method} {tool.endpoint_url}")
+    state = "kept" if tool.kept and tool.change == "unchanged" else tool.change
+    say(f"{state:<9} {tool.slug}  {tool.http_method} {tool.endpoint_url}")
     for each in tool.differences:
         change = "changed" if each.secret else f"{_value(each.old)} -> {_value(each.new)}"
         say(f"{'':<9} {each.field}: {change}")
     for each in tool.kept:
         values = "" if each.secret else f" {_value(each.old)}, not {_value(each.new)}"
-        say(f"{'':<9} {each.field}: kept{values}", "dim")
+        say(f"{'':<9} {each.field}: kept{values}", "yellow")
     for warning in tool.warnings:
         say(f"{'':<9} {warning}", "dim")
 
@@ -105,7 +107,8 @@ def _show(report: "ImportReport", dry_run: bool) -> None:
         say(f"{'skipped':<9} {skipped.name}: {skipped.reason}", "yellow")
     if waiting := sum(tool.needs_credentials for tool in report.tools):
         say(f"Switched off for want of credentials: {waiting}. Give them with --credentials-env.")
-    if any(tool.kept for tool in report.tools):
+    if partial := sum(bool(tool.kept) for tool in report.tools):
         say("To take the file's values in place of those that were kept, add --overwrite NAME.")
     outcome = "Nothing was changed. Ready to import" if dry_run else "Imported"
-    say(f"{outcome}: {len(report.tools)}. Skipped: {len(report.skipped)}.", "bold")
+    kept = f" Not whole, since stored values were kept: {partial}." if partial else ""
+    say(f"{outcome}: {len(report.tools) - partial}. Skipped: {len(report.skipped)}.{kept}", "bold")

@@ -31,6 +31,8 @@ def show_summary(score: Score, repeat: int) -> None:
         say(f"Failed{times}: {record.name} ({record.file})", "red")
     if any(run.unchecked for run in score.runs):
         say("The values of credentials were not compared: they were recorded elsewhere.", "yellow")
+    for slug in sorted({slug for run in score.runs for slug in run.inexact}):
+        say(f"The canned answer of {slug} is cut or masked, so any edit of its templates fails.")
     always = f" all {repeat} times" if repeat > 1 else ""
     say(f"Scenarios that passed{always}: {_steady(score)}.", "bold")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from deskhand.base.jsontext import JsonObject
-from deskhand.portability.found import NO_DESCRIPTION, Candidate, Found, source_id
+from deskhand.portability.found import NO_DESCRIPTION, Candidate, Found, source_of
 from deskhand.portability.naming import free_name, short_title
 from deskhand.tools.definition import ToolDefinition, is_blank
 from deskhand.tools.slugs import slug_for
@@ -36,7 +36,8 @@ def _candidate(tool: JsonObject, taken: set[str]) -> Candidate:
     if isinstance(tool.get("param_schema"), list):
         values["param_schema"] = [_parameter(each, values, notes) for each in tool["param_schema"]]
         notes += _differences(values)
-    return Candidate(title or str(values["slug"]), values, notes, source_id(tool, "created_at"))
+    source = source_of(tool, "account_id", "created_at")
+    return Candidate(title or str(values["slug"]), values, notes, **source)
 
 
 def _parameter(given: Any, values: JsonObject, notes: list[str]) -> Any:

@@ -1,6 +1,7 @@
 """What a reader of a foreign format finds in a file."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from deskhand.base.jsontext import JsonObject
 
@@ -13,6 +14,7 @@ class Candidate:
     values: JsonObject  # a tool's definition, with its slug
     notes: list[str] = field(default_factory=list)  # what was cut, or cannot be honoured
     source_id: str = ""  # the exporting system's own id for it
+    created_at: str = ""  # in that system
     traits: tuple[str, ...] = ()  # what tells it from another request to the same address
 
 
@@ -28,6 +30,11 @@ class Found:
     skipped: list[Skipped]
 
 
-def source_id(exported: JsonObject, created_key: str) -> str:
-    """Ids repeat between installations, so the time of creation is part of it."""
-    return f"{exported['id']} {exported.get(created_key)}" if exported.get("id") else ""
+def source_of(exported: JsonObject, owner_key: str, created_key: str) -> dict[str, Any]:
+    """Return a candidate's `source_id` and `created_at`. Ids repeat between owners."""
+    if not exported.get("id"):
+        return {}
+    return {
+        "source_id": f"{exported['id']} {exported.get(owner_key)}",
+        "created_at": str(exported.get(created_key) or ""),
+    }

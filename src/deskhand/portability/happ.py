@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from deskhand.base.jsontext import JsonObject, parse_json
-from deskhand.portability.found import Candidate, Found, Skipped, source_id
+from deskhand.portability.found import Candidate, Found, Skipped, source_of
 from deskhand.portability.naming import free_name, short_title
 
 _KINDS: dict[str, JsonObject] = {
@@ -45,7 +45,8 @@ def read_happ(tools: list[JsonObject]) -> Found:
             **_parameters(tool),
         }
         notes = list(_notes(tool, values))
-        found.candidates.append(Candidate(name, values, notes, source_id(tool, "createdAt")))
+        source = source_of(tool, "companyId", "createdAt")
+        found.candidates.append(Candidate(name, values, notes, **source))
     return found
 
 

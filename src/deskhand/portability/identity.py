@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
+from typing import Literal
 
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.secrets import digest
-from deskhand.portability.formats import Format
+from deskhand.portability.formats import EXPORTS, Format
 from deskhand.portability.found import Candidate
 from deskhand.tools import placeholders, url_keys
 from deskhand.tools.slugs import MAX_SLUG
@@ -16,6 +17,10 @@ from deskhand.tools.stored import StoredTool
 _ORIGIN = re.compile(r"\s*[^/]*//[^/?#]*")
 _OUTPUT = re.compile(r"\{\{[^{}]*\}\}")
 
+# Of a tool that has no record of an import, and that nobody has edited: `deskhand import` wrote
+# it, or it is older than the records, so that an import may have.
+Provenance = Literal["command", "unknown"]
+
 
 @dataclass(frozen=True)
 class Identity:
@@ -23,7 +28,9 @@ class Identity:
     name: str  # in the file
     origin: str
     route: str  # the method and the URL, without keys and the names of variables
+    title: str
     source_id: str
+    created_at: str
     traits: str  # a digest
 
 
@@ -35,7 +42,8 @@ def identity_of(kind: Format, candidate: Candidate) -> Identity:
     traits = [sorted(_names(values)), sorted(candidate.traits)] if kind == "curl" else []
     name = str(values["slug"]) if kind == "captain" else candidate.name
     origin = split_origin(url)[0].lower()
-    return Identity(kind, name, origin, route, candidate.source_id, digest(compact_json(traits)))
+    source = str(values.get("title")), candidate.source_id, candidate.created_at
+    return Identity(kind, name, origin, route, *source, digest(compact_json(traits)))
 
 
 def split_origin(url: str) -> tuple[str, str]:
@@ -48,6 +56,7 @@ def match_tools(
     candidates: Sequence[Candidate],
     tools: Sequence[StoredTool],
     imported: Mapping[int, Identity],
+    unedited: Mapping[int, Provenance],
 ) -> dict[int, StoredTool]:
     """Return, by a candidate's position, the tool that it is. No tool is matched twice."""
     identities = [identity_of(kind, each) for each in candidates]
@@ -57,11 +66,12 @@ def match_tools(
         if tool.definition.mcp and tool.id not in imported:
             continue
         route = _route(tool.definition.http_method, tool.definition.url_with_keys)
-        for index, identity in enumerate(identities):
+        for index, (identity, candidate) in enumerate(zip(identities, candidates, strict=True)):
             if index not in matches and (
                 _was_imported_as(imported[tool.id], route, identity)
                 if tool.id in imported
-                else route == identity.route and _resembles(tool, kind, candidates[index])
+                else (route == identity.route and _resembles(tool, kind, candidate))
+                or _has_moved(tool, unedited.get(tool.id), identity, candidate)
             ):
                 matches[index] = tool
                 break
@@ -89,11 +99,30 @@ def _was_imported_as(old: Identity, current_route: str, new: Identity) -> bool:
     if (old.format, old.name, old.traits) != (new.format, new.name, new.traits):
         return False
     if old.source_id and new.source_id:
-        if old.source_id != new.source_id:
+        if (old.source_id, old.created_at) != (new.source_id, new.created_at):
             return False
-        if old.origin == new.origin:
+        # Without the time of creation, an id may be that of another installation.
+        is_alike = old.title == new.title or _method(old) == _method(new)
+        if old.origin == new.origin and (new.created_at or is_alike):
             return True
     return new.route in (old.route, current_route)
+
+
+def _has_moved(
+    tool: StoredTool, provenance: Provenance | None, new: Identity, candidate: Candidate
+) -> bool:
+    """Return whether an unedited tool without a record is this export's, at another path."""
+    own = tool.definition
+    if not provenance or new.format not in EXPORTS or tool.slug != candidate.values["slug"]:
+        return False
+    is_alike = own.title == new.title or (
+        provenance == "command" and own.http_method == _method(new)
+    )
+    return is_alike and split_origin(own.endpoint_url)[0].lower() == new.origin
+
+
+def _method(identity: Identity) -> str:
+    return identity.route.partition(" ")[0]
 
 
 def _resembles(tool: StoredTool, kind: Format, candidate: Candidate) -> bool:

@@ -17,7 +17,7 @@ from deskhand.portability.formats import Format
 from deskhand.portability.found import Skipped
 from deskhand.portability.parts import Difference
 from deskhand.portability.planning import Choices, Plan, Planner, Step, refusal
-from deskhand.portability.records import import_records, save_record
+from deskhand.portability.records import import_records, save_record, unedited_tools
 from deskhand.tools import manage, store
 from deskhand.tools.advice import warnings_for
 from deskhand.tools.changes import changes_request
@@ -75,7 +75,9 @@ class Importer:
 
     def _planner(self, conn: sa.Connection, choices: Choices) -> Planner:
         tools = store.all_tools(conn, self.vault, self.by.account_id)
-        return Planner(choices, tools, import_records(conn, self.by.account_id), self.egress)
+        records = import_records(conn, self.by.account_id)
+        unedited = unedited_tools(conn, self.by.account_id)
+        return Planner(choices, tools, records, unedited, self.egress)
 
     def _check_room(self, plan: Plan, present: int) -> None:
         added = sum(step.old is None for step in plan.steps)

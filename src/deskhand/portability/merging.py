@@ -58,23 +58,42 @@ def added(incoming: Incoming) -> Merged:
 
 
 def merge(
-    old: StoredTool, incoming: Incoming, remembered: JsonObject | None, *, overwrite: bool
+    old: StoredTool,
+    incoming: Incoming,
+    remembered: JsonObject | None,
+    *,
+    overwrite: bool,
+    unedited: bool,
 ) -> Merged:
-    """Without `remembered`, every difference may be an edit. With `overwrite`, the file wins."""
+    """Without `remembered`, every difference may be an edit, unless the tool is `unedited`.
+
+    With `overwrite`, the file wins.
+    """
     ours = parts_of(old.definition)
-    theirs, notes = _offered(old, incoming), []
+    theirs, notes = _offered(old, incoming), list[str]()
     merged = {}
     for key in ours | theirs:
         own, offered = ours.get(key), theirs.get(key)
-        merged[key] = _picked(_base(key, own, offered, old, incoming, remembered), own, offered)
+        base = _base(key, own, offered, old, incoming, remembered)
+        is_own_base = unedited and not _is_a_sample(key, own, incoming)
+        merged[key] = _picked(own if is_own_base else base, own, offered)
     if overwrite:
         merged |= _stated(theirs, merged)
     if old.definition.missing_credentials:  # it is off for want of them, not by choice
         merged["enabled"] = theirs["enabled"]
     new = None
-    if not _loses_a_rule(old, theirs, merged):
+    if not _loses_a_rule(old, theirs, merged, remembered):
+        # Such a parameter stays, so that a later file that renames it is noticed too.
+        ruled = [*merged["bound"], *merged["grounded"]]
+        had, has = ours["parameters"], merged["parameters"]
+        dropped = {name: had[name] for name in ruled if name in had and name not in has}
         with suppress(Invalid):
-            new = _ready(merged, old, incoming)
+            new = _ready(merged | {"parameters": has | dropped}, old, incoming)
+            notes += (
+                f"The file lacks {name}, which stays with its rule. If another parameter has "
+                "taken its place, give that one the rule."
+                for name in dropped
+            )
     if new is None:
         merged = {key: value for key, value in merged.items() if not key.startswith(_REQUEST)}
         merged |= {key: ours[key] for key in ours if key.startswith(_REQUEST + _RULES)}
@@ -84,7 +103,12 @@ def merge(
     if is_missing(AUTH, wanted) and any(v and merged[AUTH].get(k) != v for k, v in wanted.items()):
         notes.append("The file describes another authentication than the one that this tool keeps.")
     result, origin = parts_of(new.definition), split_origin(old.definition.endpoint_url)[0]
-    kept = differences(result, result | _stated(theirs, result), origin)
+    withheld = _for_another_host(old, incoming, result)
+    kept = differences(result, result | _stated(theirs, result) | withheld, origin)
+    if withheld:
+        notes.append("The file's credentials are for another host, so this tool keeps its own.")
+    if kept:
+        notes.append("It keeps values that differ from the file's, so it is not imported whole.")
     return Merged(new, differences(ours, result, origin), kept, notes)
 
 
@@ -115,6 +139,18 @@ def _offered(old: StoredTool, incoming: Incoming) -> JsonObject:
     return theirs
 
 
+def _for_another_host(old: StoredTool, incoming: Incoming, result: JsonObject) -> JsonObject:
+    """Return the file's credentials that differ from the tool's and must not go to its host."""
+    if old.compiled.url.origin == incoming.origin:
+        return {}
+    return {
+        key: value
+        for key, value in parts_of(incoming.definition).items()
+        if is_secret(key) and value not in (_BLANK.get(key), result.get(key))
+        if not is_missing(key, value)
+    }
+
+
 def _base(
     key: str,
     own: Any,
@@ -130,10 +166,15 @@ def _base(
         return own if key in incoming.given and old.revision == 1 else _UNKNOWN
     if not is_secret(key) or key not in remembered:
         return remembered.get(key)
-    is_key = not key.startswith("headers.") or is_credential(key, own or "")
-    if incoming.has_samples and is_key and key not in incoming.given and own != _BLANK.get(key):
+    if _is_a_sample(key, own, incoming):
         return _UNKNOWN  # a key that was replaced could not be got back
     return own if own is not None and _fingerprint(key, own) == remembered[key] else _UNKNOWN
+
+
+def _is_a_sample(key: str, own: Any, incoming: Incoming) -> bool:
+    """Return whether the file has only a sample for a key that the tool has."""
+    is_key = is_secret(key) and (not key.startswith("headers.") or is_credential(key, own or ""))
+    return incoming.has_samples and is_key and key not in incoming.given and own != _BLANK.get(key)
 
 
 def _picked(base: Any, ours: Any, theirs: Any) -> Any:
@@ -159,10 +200,13 @@ def _stated(theirs: JsonObject, own: JsonObject) -> JsonObject:
     return stated | {"bound": own["bound"] | theirs["bound"]}
 
 
-def _loses_a_rule(old: StoredTool, theirs: JsonObject, merged: JsonObject) -> bool:
+def _loses_a_rule(
+    old: StoredTool, theirs: JsonObject, merged: JsonObject, remembered: JsonObject | None
+) -> bool:
     """Return whether a bound or grounded parameter may come back under a name without its rule."""
     had = old.compiled.properties.keys()
-    ruled = {*old.definition.bound, *old.definition.grounded} & had
+    known = had | (remembered or {}).get("parameters", {}).keys()
+    ruled = {*old.definition.bound, *old.definition.grounded} & known
     return bool(ruled - theirs["parameters"].keys() and merged["parameters"].keys() - had)
 
 

@@ -8,7 +8,7 @@ from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
 from deskhand.portability.formats import EXPORTS, Format, read_file
 from deskhand.portability.found import NO_DESCRIPTION, Candidate, Skipped
-from deskhand.portability.identity import identity_of, match_tools, slugs_for
+from deskhand.portability.identity import Provenance, identity_of, match_tools, slugs_for
 from deskhand.portability.merging import Incoming, Merged, added, merge, to_remember
 from deskhand.portability.parts import AUTH, is_missing, parts_of, values_of
 from deskhand.portability.records import ImportRecord
@@ -67,6 +67,7 @@ class Planner:
     choices: Choices
     tools: Sequence[StoredTool]
     records: Mapping[int, ImportRecord]
+    unedited: Mapping[int, Provenance]
     egress: Egress
 
     def plan(self, data: bytes) -> Plan:
@@ -98,7 +99,7 @@ class Planner:
 
     def _items(self, kind: Format, candidates: list[Candidate]) -> list[_Item]:
         identities = {tool_id: each.identity for tool_id, each in self.records.items()}
-        matches = match_tools(kind, candidates, self.tools, identities)
+        matches = match_tools(kind, candidates, self.tools, identities, self.unedited)
         slugs = slugs_for(candidates, matches, {tool.slug for tool in self.tools})
         return [
             _Item(candidate, slug, matches.get(index))
@@ -110,7 +111,14 @@ class Planner:
         incoming = self._incoming(kind, item, overwrite=overwrite)
         record = self.records.get(old.id) if old else None
         remembered = record.fields if record else None
-        merged = merge(old, incoming, remembered, overwrite=overwrite) if old else added(incoming)
+        if old:
+            provenance = self.unedited.get(old.id) if old.slug == candidate.values["slug"] else None
+            # It may have been made by hand, so it keeps the settings that the export leaves open.
+            overwrite |= provenance == "unknown" and kind in EXPORTS
+            unedited = provenance == "command"
+            merged = merge(old, incoming, remembered, overwrite=overwrite, unedited=unedited)
+        else:
+            merged = added(incoming)
         if merged.changes or not old:
             self.egress.check_url(merged.new.compiled.url.origin)
         if old and merged.new.definition.description != incoming.definition.description:

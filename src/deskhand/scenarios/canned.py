@@ -10,7 +10,7 @@ from typing import cast
 from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.llm.interface import ToolSpec
-from deskhand.scenarios.definition import Answer
+from deskhand.scenarios.definition import Answer, ExpectedCall
 from deskhand.scenarios.matching import fits
 from deskhand.tools.http.tool import HttpTool
 from deskhand.tools.interface import CallContext, Policy, Result, Tool
@@ -34,6 +34,7 @@ class Sent:
     canned: bool
     answer: Answer | None = None  # None while the call waits for an approval
     real_result: Result | None = None  # if the answer says `real`
+    recorded: ExpectedCall | None = None  # whose result the model gets, in place of the answer's
 
 
 def response_of(answer: Answer) -> InboundResponse | EgressError:
@@ -59,6 +60,7 @@ class Backend:
     zone: tzinfo
     sent: list[Sent] = field(default_factory=list)
     wires: dict[str | None, "_Wire"] = field(default_factory=dict)  # by Idempotency-Key
+    played_back: list[ExpectedCall] = field(default_factory=list)  # those still to come
     _uses: Counter[int] = field(default_factory=Counter)
 
     def stand_in(self, stored: StoredTool, real: Tool) -> Tool:
@@ -72,7 +74,13 @@ class Backend:
         )
         answer = next(fitting, _NOT_CANNED)
         self._uses[id(answer)] += 1
-        self.sent.append(Sent(spec.name, arguments, spec.writes, answer is not _NOT_CANNED, answer))
+        sent = Sent(spec.name, arguments, spec.writes, answer is not _NOT_CANNED, answer)
+        self.sent.append(sent)
+        for call in self.played_back if sent.canned and not answer.real else ():
+            if call.tool == spec.name and fits(call.arguments, arguments, self.zone):
+                sent.recorded = call
+                self.played_back.remove(call)
+                break
         return answer
 
 
@@ -105,7 +113,16 @@ class _CannedTool:
             assert wire.sent
             result = wire.sent.real_result = await self.real.run(arguments, context)
             return result
+        if wire.sent and wire.sent.recorded:
+            return _as_recorded(wire.sent.recorded, result)
         return as_reported(wire.sent.answer if wire.sent else None, result)
+
+
+def _as_recorded(call: ExpectedCall, result: Result) -> Result:
+    outcome = call.outcome or result.outcome
+    if outcome != result.outcome:
+        result = replace(result, outcome=outcome, declined=outcome == "failed", receipt=None)
+    return replace(result, text=call.model_sees or result.text)
 
 
 class _RealWanted(Exception):

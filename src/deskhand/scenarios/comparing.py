@@ -11,7 +11,7 @@ from deskhand.scenarios.canned import Sent
 from deskhand.scenarios.definition import Expectation, ExpectedCall, Request
 from deskhand.scenarios.fingerprints import Fingerprints
 from deskhand.scenarios.judging import Miss, paired
-from deskhand.scenarios.snapshots import Snapshots, with_result
+from deskhand.scenarios.snapshots import Snapshots, templates_of, with_result
 from deskhand.scenarios.sources import Knowledge
 from deskhand.tools.stored import StoredTool
 
@@ -29,6 +29,7 @@ class Comparison:
     knowledge: Knowledge
     updates: dict[Path, Any] = field(default_factory=dict)
     unchecked: bool = False  # there were fingerprints from elsewhere
+    inexact: set[str] = field(default_factory=set)  # the tools of the calls that have `templates`
 
     async def of_exchange(self, index: int, expect: Expectation, calls: list[Sent]) -> list[Miss]:
         place, found = ("conversation", index, "expect"), []
@@ -86,6 +87,11 @@ class Comparison:
         now = await asyncio.to_thread(self.snapshots.take, tool, spelt, sent.answer)
         if sent.real_result:
             now = with_result(tool, now, sent.real_result)
+        if wanted.templates:
+            self.inexact.add(sent.tool)
+            now = now.model_copy(update={"templates": templates_of(tool)})
+        if sent.recorded:
+            now = now.model_copy(update=wanted.model_dump(include={"outcome", "model_sees"}))
         self.unchecked |= not all(map(fingerprints.can_check, (wanted.credentials or {}).values()))
         misses = [
             Miss(kind, *_excerpts(expected, actual), subject=sent.tool)
@@ -135,6 +141,8 @@ def _fields(
             "credentials",
             *_of_credentials(wanted.credentials, now.credentials or {}, fingerprints),
         )
+    for field_name, template in (wanted.templates or {}).items():
+        yield field_name, template.strip(), (now.templates or {})[field_name]
     for name in ("approval", "outcome", "model_sees", "receipt"):
         if (expected := getattr(wanted, name)) is not None:
             yield name, expected.strip(), (getattr(now, name) or "").strip()

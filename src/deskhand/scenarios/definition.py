@@ -91,6 +91,9 @@ class ExpectedCall(Call):
     outcome: Outcome | None = None
     model_sees: _Text | None = None
     receipt: _Text | None = None
+    templates: dict[Literal["response_template", "receipt_template"], _Text] | None = Field(
+        None, description="While the tool has these, `outcome` and `model_sees` are played back."
+    )
 
     @property
     def has_snapshot(self) -> bool:
@@ -99,6 +102,7 @@ class ExpectedCall(Call):
 
 class Source(Input):
     title: _Text
+    url: str | None = None
     text: _Text
 
 

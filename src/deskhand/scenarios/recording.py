@@ -28,15 +28,23 @@ from deskhand.scenarios.definition import Answer, ExpectedCall, Scenario, Search
 from deskhand.scenarios.matching import fits
 from deskhand.scenarios.recording_masks import Masks
 from deskhand.scenarios.recording_turns import Turn, codes_in, turns_of
-from deskhand.scenarios.snapshots import Snapshots, as_request, sample_conversation, without_secrets
-from deskhand.scenarios.sources import Knowledge, sources_in
+from deskhand.scenarios.snapshots import (
+    Snapshots,
+    as_request,
+    sample_conversation,
+    templates_of,
+    without_secrets,
+)
+from deskhand.scenarios.sources import Knowledge
 from deskhand.scenarios.stage import stage_of
 from deskhand.services import Services
 from deskhand.tools.arguments import check_arguments
+from deskhand.tools.changes import snapshot_of
 from deskhand.tools.safety import bound_value
 from deskhand.tools.slugs import BUILT_IN, HANDOFF
 from deskhand.tools.stored import StoredTool
 from deskhand.tools.traces import Trace, TraceFilter, list_calls
+from deskhand.versions.store import Version, list_versions
 
 _CUT = re.compile(r"\n\[[\d,]+ more characters left out\]\Z")
 
@@ -56,7 +64,14 @@ async def record(app: Services, actor: Actor, uuid: UUID) -> Scenario:
     began = next(entry.at for entry in entries if isinstance(entry.body, Message))
     now = began.astimezone(assistant.definition.zone).replace(microsecond=0)
     snapshots = Snapshots(stage.fingerprints, sample_conversation(played), now)
-    recorder = _Recorder({t.slug: t for t in stage.tools}, traces, masks, snapshots, conversation)
+    called = {trace.tool_id for trace in traces.values()}
+    versions = {
+        tool.slug: await app.db.read(list_versions, None, snapshot_of(tool))
+        for tool in stage.tools
+        if tool.id in called
+    }
+    tools = {tool.slug: tool for tool in stage.tools}
+    recorder = _Recorder(tools, versions, traces, masks, snapshots, conversation)
     at_start = await asyncio.to_thread(recorder.at_start, turns[0])
     exchanges = []
     for turn in turns:
@@ -117,32 +132,35 @@ def _masks_for(
     for turn in turns:
         masks.learn([turn.texts, [call.arguments for call in turn.calls.values()]])
     masks.learn([_answer(trace) for trace in traces.values() if trace.attempts])
+    # What the model saw of a cut answer can have details that the trace lacks.
+    masks.learn([_parsed(t.model_sees.partition("\n")[0]) for t in traces.values() if _is_cut(t)])
     return masks
 
 
 async def _searches(
     knowledge: Knowledge, turn: Turn, traces: dict[int | None, Trace], masks: Masks
 ) -> list[Search]:
-    """Take the passages from the trace. Search again where that is cut, or had another query."""
+    """Take the sources from the log. Search again where that is cut, or had another query."""
     searches = {}
+    sent = [each for reply in turn.replies for each in reply.attachments]
     for seq, call in turn.calls.items():
         trace, image = traces.get(seq), call.tool == "sendImage"
         if trace and trace.outcome == "ok" and (image or call.tool == "searchKnowledge"):
             query = str(masks.applied(call.arguments.get("query", "")))
             if not query.strip():
                 continue
-            as_traced = not image and query == call.arguments["query"]
-            sources = sources_in(trace.model_sees) if as_traced else None
-            if sources is None:
+            sources = await knowledge.sources_in(trace.model_sees, sent)
+            if sources is None or query != call.arguments["query"]:
                 searches[query, image] = await knowledge.search(query, image=image)
             else:
-                searches[query, image] = Search(query=query, sources=sources)
+                searches[query, image] = Search(query=query, image=image, sources=sources)
     return list(searches.values())
 
 
 @dataclass
 class _Recorder:
     tools: dict[str, StoredTool]
+    versions: dict[str, list[Version]]  # of those that were called, the newest first
     traces: dict[int | None, Trace]
     masks: Masks
     snapshots: Snapshots
@@ -215,13 +233,19 @@ class _Recorder:
         body = self.masks.applied(without_secrets(tool, traced.get("body")))
         answers.append(traced | {"when": arguments, "body": body})
         expected = self.snapshots.take(tool, arguments, validated(Answer, answers[-1]))
-        return expected if tool.updated_at <= trace.at else self._as_it_was(call, trace, expected)
-
-    def _as_it_was(self, call: ToolCall, trace: Trace, expected: ExpectedCall) -> ExpectedCall:
-        """For a tool edited since the call, take from the trace what it now does otherwise."""
-        tool, last = self.tools[call.tool], trace.attempts[-1]
+        # The same, with the real conversation and without masks.
         real = replace(self.snapshots, conversation=self.conversation, now=trace.at.astimezone())
-        now = real.take(tool, self._own(call), validated(Answer, _answer(trace)))
+        now = real.take(tool, self._own(call), validated(Answer, traced))
+        changes = self._if_inexact(tool, trace, now, expected)
+        if tool.updated_at > trace.at:
+            changes = self._as_it_was(tool, trace, now, expected) | changes
+        return validated(ExpectedCall, dict(expected) | changes)
+
+    def _as_it_was(
+        self, tool: StoredTool, trace: Trace, now: ExpectedCall, expected: ExpectedCall
+    ) -> JsonObject:
+        """For a tool edited since the call, take from the trace what it now does otherwise."""
+        last = trace.attempts[-1]
         then = as_request(tool, last.request).model_dump(
             include={"url"} if tool.definition.mcp else None
         )
@@ -231,10 +255,41 @@ class _Recorder:
                 request[name] = self.masks.applied(value)
         changes = {"request": request, "outcome": trace.outcome}
         seen = without_secrets(tool, trace.model_sees)
-        body = (last.response or {}).get("body")
-        if seen != now.model_sees and body is not None and not _CUT.search(body):
+        if seen != now.model_sees and (last.response or {}).get("body") is not None:
             changes["model_sees"] = self.masks.applied(seen)
-        return validated(ExpectedCall, dict(expected) | changes)
+        return changes
+
+    def _if_inexact(
+        self, tool: StoredTool, trace: Trace, now: ExpectedCall, expected: ExpectedCall
+    ) -> JsonObject:
+        """Where the canned answer cannot give the real result, keep that and its templates."""
+        answer, templates = _answer(trace), self._templates_at(tool, trace)
+        if not 200 <= answer.get("status", 0) < 300:
+            return {}  # no template reads it
+        seen = without_secrets(tool, trace.model_sees)
+        has_template, is_edited = any(templates.values()), templates != templates_of(tool)
+        masks_matter = has_template and any(
+            self.masks.applied(getattr(now, name)) != getattr(expected, name)
+            for name in ("model_sees", "receipt")
+        )
+        differs = has_template and not is_edited and seen != now.model_sees
+        if not (_is_cut(trace) or masks_matter or differs):
+            return {}
+        masked = self.masks.applied(seen)
+        # A template can rework a detail, as `slice` does, so that no mask knows it any more.
+        reworked = _words(self.masks.applied(now.model_sees or "")) - _words(expected.model_sees)
+        if reworked - _words(" ".join(templates.values())):
+            masked = expected.model_sees
+        return {"templates": templates, "outcome": trace.outcome, "model_sees": masked}
+
+    def _templates_at(self, tool: StoredTool, trace: Trace) -> dict[str, str]:
+        """Return the templates that the tool had at a call, as far as its history goes back."""
+        versions = self.versions.get(tool.slug, [])
+        then = next((each for each in versions if each.at <= trace.at), None)
+        if tool.updated_at <= trace.at or not then:
+            return templates_of(tool)
+        old = {name: then.snapshot.fields.get(name) for name in templates_of(tool)}
+        return templates_of(replace(tool, definition=tool.definition.model_copy(update=old)))
 
     def _arguments(self, call: ToolCall) -> JsonObject:
         masked: JsonObject = self.masks.applied(self._own(call))
@@ -269,6 +324,15 @@ def _answer(trace: Trace) -> JsonObject:
     if (last.error or "").startswith("Timeout"):
         return {"fault": "timeout"}
     return {"fault": "drop"}
+
+
+def _is_cut(trace: Trace) -> bool:
+    body = (trace.attempts[-1].response or {}).get("body") if trace.attempts else None
+    return bool(body and _CUT.search(body))
+
+
+def _words(text: str | None) -> set[str]:
+    return set(re.findall(r"\w+", text or ""))
 
 
 def _parsed(body: str) -> Any:

@@ -22,7 +22,7 @@ from deskhand.scenarios.comparing import Comparison
 from deskhand.scenarios.definition import Exchange, Scenario
 from deskhand.scenarios.judging import Miss, Observation, is_call, misses
 from deskhand.scenarios.names import check_names
-from deskhand.scenarios.snapshots import Snapshots, sample_conversation
+from deskhand.scenarios.snapshots import Snapshots, is_played_back, sample_conversation
 from deskhand.scenarios.sources import Knowledge
 from deskhand.scenarios.stage import Stage
 from deskhand.services import Services
@@ -40,6 +40,7 @@ class Run:
     tools: set[str] = field(default_factory=set)  # all that were called or tried
     updates: dict[Path, Any] = field(default_factory=dict)  # they would accept what has changed
     unchecked: bool = False  # it has fingerprints of credentials that were made elsewhere
+    inexact: list[str] = field(default_factory=list)  # tools whose templates are compared as text
 
     @property
     def passed(self) -> bool:
@@ -78,6 +79,7 @@ async def run_scenario(stage: Stage, scenario: Scenario) -> Run:
         await _play(app, conversation.id, scenario, backend, comparison, run)
     run.tokens = (await app.db.read(usage_totals, [conversation.id]))[conversation.id]
     run.updates, run.unchecked = comparison.updates, comparison.unchecked
+    run.inexact = sorted(comparison.inexact)
     return run
 
 
@@ -85,6 +87,14 @@ async def _play(
     app: Services, id: int, scenario: Scenario, backend: Backend, comparison: Comparison, run: Run
 ) -> None:
     for index, exchange in enumerate(scenario.conversation):
+        expected = [*(scenario.at_start or ())] if index == 0 else []
+        expected += exchange.expect.calls if exchange.expect else ()
+        tools = comparison.tools
+        backend.played_back = [
+            call
+            for call in expected
+            if call.tool in tools and is_played_back(call, tools[call.tool])
+        ]
         seen = await _exchange(app, id, exchange, backend, run)
         wrong, changed = list(misses(exchange.expect, seen, backend.zone)), []
         if index == 0 and scenario.at_start is not None and not seen.breakdown:

@@ -104,6 +104,21 @@ def with_result(tool: ReadyTool, call: ExpectedCall, result: Result) -> Expected
     return call.model_copy(update={"outcome": result.outcome, **without_secrets(tool, seen)})
 
 
+def templates_of(tool: ReadyTool) -> dict[str, str]:
+    """Return the templates that read a tool's answer, with an empty text for one that it lacks."""
+    own = tool.definition.model_dump(include={"response_template", "receipt_template"})
+    texts = {name: (text or "").replace("\r\n", "\n").strip() for name, text in own.items()}
+    return {name: without_secrets(tool, text) for name, text in texts.items()}
+
+
+def is_played_back(call: ExpectedCall, tool: ReadyTool) -> bool:
+    """Return whether a call's recorded result stands in for what its canned answer gives."""
+    now = templates_of(tool)
+    return bool(call.templates) and all(
+        text.strip() == now[name] for name, text in (call.templates or {}).items()
+    )
+
+
 def as_request(tool: ReadyTool, traced: JsonObject) -> Request:
     """Return a trace's request, whose credentials are redacted, as a scenario holds it."""
     body = _parsed(traced["body"], tool.definition.body_format)

@@ -28,13 +28,14 @@ def versions(conn: sa.Connection, account_id: int) -> Versions:
     found["triggers"] = [
         row.id for row in rows if row.enabled and row.definition.get("trigger", "model") != "model"
     ]
-    live = sa.select(documents.c.id, documents.c.live_digest).filter_by(account_id=account_id)
-    contents = conn.execute(live.order_by(documents.c.id)).all()
+    live = sa.select(*documents.c["id", "live_digest", "title", "description", "live_url"])
+    contents = conn.execute(live.filter_by(account_id=account_id).order_by(documents.c.id)).all()
     living = sa.select(assistants.c.id, assistants.c.definition).filter_by(deleted_at=None)
     for id, definition in conn.execute(living.filter_by(account_id=account_id)).all():
         hidden = hidden_ids(conn, account_id, id)
         found[f"assistant:{id}"] = _version(definition)
-        found[f"knowledge:{id}"] = _version([d for at, d in contents if d and at not in hidden])
+        usable = [row[1:] for row in contents if row.live_digest and row.id not in hidden]
+        found[f"knowledge:{id}"] = _version(usable)
     return found
 
 

@@ -138,6 +138,7 @@ def _keep(conn: sa.Connection, job: SuiteDue, played: _Played) -> None:
         "transcript": run.transcript,
         "tool_ids": played.tool_ids,
         "unchecked": run.unchecked,
+        "inexact": run.inexact,
         "revision": stored.revision,
         "proposal": played.proposal,
     }

@@ -52,9 +52,17 @@ def may_be_a_word(label: str, value: str) -> bool:
 
 def is_key(name: str, value: str) -> bool:
     plain = re.sub(r"[^a-z]|v\d+$", "", name.lower())
-    if _SURE_NAME.fullmatch(plain) or _VAGUE_NAME.fullmatch(plain) or _VENDORS_KEY.fullmatch(value):
+    if _SURE_NAME.fullmatch(plain) or _VAGUE_NAME.fullmatch(plain) or is_vendors_key(value):
         return True
-    return bool(_KEY_IF_RANDOM.fullmatch(plain) and _RANDOM.fullmatch(value))
+    return bool(_KEY_IF_RANDOM.fullmatch(plain) and looks_random(value))
+
+
+def is_vendors_key(value: str) -> bool:
+    return bool(_VENDORS_KEY.fullmatch(value))
+
+
+def looks_random(value: str) -> bool:
+    return bool(_RANDOM.fullmatch(value))
 
 
 def _replaced(url: str, value_for: Callable[[str, str, str], str]) -> str:

@@ -61,6 +61,23 @@ def test_an_update_names_its_tool_and_shows_what_changes_and_what_stays(page, ad
     assert tool == tool | {"slug": "mine", "title": "Заказ", "description": MARKUP, "max_calls": 3}
 
 
+@pytest.mark.full
+def test_leaving_asks_while_pasted_text_is_not_imported(page, backend):
+    asked = []
+    page.on("dialog", lambda dialog: asked.append(dialog.type))
+    paste(page, captain(backend))
+
+    page.get_by_role("link", name="Team").click()
+    page.wait_for_url("**/team")
+    assert asked == ["beforeunload"]
+
+    paste(page, captain(backend))
+    page.get_by_role("button", name="Import 1 tool").click()
+
+    page.wait_for_url("**/console/tools")
+    assert asked == ["beforeunload"]
+
+
 def troubled_files(backend):
     url = backend.url
     loop = {"$ref": "#/components/schemas/A"}
@@ -91,7 +108,7 @@ def troubled_files(backend):
     ]
     kinds = ("webhook_init", "webhook_postcall", "system", "webhook_client", "x")
     yield [{"name": "a b", "apiCallUrl": url, "type": k, "params": [{"name": "n"}]} for k in kinds]
-    yield f"""curl -k {url}/1/:token?action=a -b a=1 -H 'X-A: $A' -d api_key=k
+    yield f"""curl -k {url}/1/:token?action=a -b a=1 -H 'X-A: $A' -d api_key=k -d gift_key=g
 curl {url} -F a=b\ncurl {url} -d @a\ncurl $URL\ncurl -s
 curl {url} -d '<a/>'\ncurl {url} -d '{{a'"""
     yield from ("", "curl 'a", "{", "[1,]", '[{"endpoint_url": 1}, 2]', "a: 1\n\tb: 2", "a: b: c")

@@ -216,6 +216,68 @@ def test_a_long_answer_still_feeds_its_template(admin, backend, record):
     assert "Expected It is shipped." in words(run())
 
 
+LONG = {"lines": [{"sku": f"S{n}", "text": "x" * 80} for n in range(400)], "state": "shipped"}
+
+
+def test_what_the_model_saw_of_a_cut_answer_is_played_back(admin, backend, console, model, record):
+    tool = order_tool(admin, backend, response_template="It is {{ response.state }}.")
+    backend.answer = json_answer(LONG)
+    run = record(LOOK_UP)
+    assert "model_sees: It is shipped." in run.source
+    edit(admin, tool, description="Finds orders.")
+    page = words(run())
+    assert "1 of 1 passed" in page
+    assert "The canned answer of order_status is not the real one" in page
+    assert "It is shipped." in model.requests[-1]["messages"][-1]["content"]
+
+    edit(admin, tool, response_template="It is {{ response.staet }}.")
+
+    page = run()
+    assert "The response template of order_status has changed." in page
+    accept(console, page)
+    assert "1 of 1 passed" in run()
+    console.submit("/scenarios/1/delete")
+    recorded(console, run.chat)  # after the edit
+    assert "The response template of order_status has changed." in run()
+
+
+def test_a_cut_answer_keeps_its_outcome_and_its_receipt_counts(admin, backend, record):
+    tool = direct_booking_tool(admin, backend, receipt_template="Table {{ response.state }}")
+    backend.answer = json_answer(LONG | {"success": False, "error": "full"})
+    run = record(BOOK)
+    page = words(run())
+    assert "1 of 1 passed" in page
+    assert "Result failed:" in page
+
+    edit(admin, tool, receipt_template="Table {{ response.staet }}")
+
+    assert "The receipt template of book has changed." in run()
+
+
+def test_a_template_that_reads_a_masked_detail_counts(admin, backend, record):
+    template = "{% if response.email contains '@real.se' %}VIP{% endif %} {{ response.n }}"
+    tool = order_tool(admin, backend, response_template=template)
+    backend.answer = json_answer({"email": "g@real.se", "n": 1})
+    run = record(LOOK_UP, GRETA)
+    assert "model_sees: VIP 1" in run.source
+    assert "g@real.se" not in run.source
+    assert "1 of 1 passed" in run()
+
+    edit(admin, tool, response_template=template.replace("email", "mail"))
+
+    assert "0 of 1 passed" in run()
+
+
+def test_an_edit_that_gives_the_same_of_a_whole_answer_stays_green(admin, backend, record):
+    tool = order_tool(admin, backend, response_template="For {{ response.email }}")
+    backend.answer = json_answer({"email": "g@real.se"})
+    run = record(LOOK_UP, GRETA)
+
+    edit(admin, tool, response_template="For {{ r.email }}")
+
+    assert "1 of 1 passed" in run()
+
+
 def test_a_read_that_is_no_longer_refused_fails(admin, backend, record):
     tool = order_tool(admin, backend, requires_verified=True)
     run = record(LOOK_UP)
@@ -302,13 +364,12 @@ def test_the_source_of_an_answer_counts(admin, console, record):
     parking = knowledge.add(admin, title="Parking", text="Parking is free.")
     run = record(SEARCH)
     knowledge.add(admin, title="Dogs", text="Dogs are welcome.")
-    knowledge.change(admin, parking, json={"title": "Car parking"})
     reworded = [calls(call("searchKnowledge", {"query": "Where do I park?"})), says("Outside.")]
     assert "1 of 1 passed" in run(reworded)
 
     knowledge.change(admin, parking, json={"text": "Parking is 5 euros."})
     page = run()
-    assert "Parking is free. What happened Car parking Parking is 5 euros." in words(page)
+    assert "Parking is free. What happened Parking Parking is 5 euros." in words(page)
     accept(console, page)
     assert "1 of 1 passed" in run()
 
@@ -325,13 +386,31 @@ def test_a_new_best_source_counts(admin, record):
     assert "Expected (nothing) What happened Parking" in words(run())
 
 
-def test_another_image_counts(admin, record):
+def test_a_new_title_and_one_more_passage_count(admin, console, record):
+    parking = knowledge.add(admin, title="Parking in Berlin", text="Parking is free.")
+    run = record(SEARCH)
+    assert "1 of 1 passed" in run()
+
+    knowledge.change(admin, parking, json={"title": "Parking in Munich"})
+    assert "Out of date" in console.text("/scenarios")
+    page = run()
+    assert "What happened Parking in Munich" in words(page)
+    accept(console, page)
+
+    knowledge.add(admin, title="News", text="Since May, parking at our shop costs 5 euros an hour.")
+    assert "Expected (nothing) What happened News" in words(run())
+
+
+def test_another_image_counts(admin, console, record):
     image = knowledge.upload(admin, "map.png", png(), title="Map of the car park")
     run = record([calls(call("sendImage", {"query": "map", "caption": "Here"})), says("There.")])
     assert "1 of 1 passed" in run()
 
     knowledge.change(admin, image, files={"file": ("map.png", png("red"))})
 
+    assert "another source for “map”" in run()
+    console.submit("/scenarios/1/delete")
+    recorded(console, run.chat)  # after the change
     assert "another source for “map”" in run()
 
 

@@ -43,6 +43,8 @@ async def save(visit: Admin) -> Response:
     if changes.keys() != {"new"}:
         text = marked("Added: {new}. Updated: {updated}. Unchanged: {unchanged}.")
         toast = visit._(text, **{each: changes[each] for each in ("new", "updated", "unchanged")})
+    if kept := sum(bool(tool.kept) for tool in report.tools):
+        toast += " " + visit._("Tools that keep values other than the file's: {count}.", count=kept)
     return visit.done("/tools", toast)
 
 

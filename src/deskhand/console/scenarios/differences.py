@@ -18,6 +18,8 @@ _HEADINGS = {
     "outcome": marked("The call of {subject} has another outcome."),
     "model_sees": marked("The model sees another result of {subject}."),
     "receipt": marked("The customer gets another receipt from {subject}."),
+    "response_template": marked("The response template of {subject} has changed."),
+    "receipt_template": marked("The receipt template of {subject} has changed."),
     "sources": marked("The knowledge gives another source for “{subject}”."),
     "at_start": marked("Other tools run when the conversation starts."),
     "at_end": marked("Other tools run when the conversation ends."),

@@ -32,6 +32,13 @@ def access_of(command: Command, query_keys: dict[str, str]) -> JsonObject:
     return {"auth_type": kind, "auth_config": config, "headers": headers}
 
 
+def has_login(command: Command) -> bool:
+    """Return whether the command has a user, or a header with a credential."""
+    names = [name.lower() for name, value in command.headers.items() if _matters(name, value)]
+    in_header = "authorization" in names or any(map(_KEY_HEADER.fullmatch, names))
+    return in_header or command.user is not None
+
+
 def _matters(name: str, value: str) -> bool:
     name = name.lower()
     if name == "content-type":

@@ -9,7 +9,7 @@ from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, parse_json
-from deskhand.portability.curl.auth import access_of
+from deskhand.portability.curl.auth import access_of, has_login
 from deskhand.portability.curl.command import Command
 from deskhand.portability.curl.fields import is_fixed, is_optional, is_tracking, take_credentials
 from deskhand.portability.curl.samples import Parameters, text_fields
@@ -36,7 +36,7 @@ def candidate_for(command: Command, taken: Collection[str]) -> Candidate:
     pieces = [each for each in "&".join([url.query, *command.query]).split("&") if each]
     pairs = parse_qsl("&".join(each for each in pieces if "=" in each), keep_blank_values=True)
     query = _few(text_fields([pair for pair in pairs if not is_tracking(pair[0])]))
-    keys = take_credentials(query)
+    keys = reader.credentials(query)
     values = access_of(command, keys) | reader.body()
     keys = {quote(name, safe="[]"): quote(key, safe="") for name, key in keys.items()}
     address = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{reader.path(url.path)}"
@@ -69,6 +69,9 @@ class _Reader:
     command: Command
     parameters: Parameters = field(default_factory=Parameters)
     fixed: dict[str, str] = field(default_factory=dict)
+
+    def credentials(self, fields: JsonObject) -> dict[str, str]:
+        return take_credentials(fields, self.command.notes, has_login=has_login(self.command))
 
     def path(self, path: str) -> str:
         variables: dict[str, str] = {}
@@ -117,9 +120,7 @@ class _Reader:
         if isinstance(sample, list):
             items = self.parameters.variable("items", sample)
             return {"request_template": placeholders.as_liquid(items)}
-        keys = take_credentials(_few(sample))
-        for name in keys:
-            self._note(f"{name} is stored as a credential, and the model is not asked for it.")
+        keys = self.credentials(_few(sample))
         fixed = self._take_fixed(sample, in_query=False)
         values = self._json_body(sample, fixed) if is_json else self._form(sample, fixed)
         return values | {"body_secrets": keys}

@@ -7,6 +7,7 @@ const source = document.getElementById("source");
 const choice = document.getElementById("choice");
 const { text, file, base_url } = source.elements;
 let newest;
+let imported = false;
 
 function body(fields) {
   const form = new URLSearchParams([...fields, ["base_url", base_url.value]]);
@@ -60,6 +61,7 @@ onSubmit(choice, async () => {
   const fields = fieldsOf(choice);
   const send = (url, options) => fetch(url, { ...options, body: body(fields) });
   const answer = await submit(choice, "/console/imports", fields, { send });
+  imported = true;
   toastOnNextPage(answer.toast);
   location.assign(answer.location);
 });
@@ -75,6 +77,10 @@ function takeFile() {
   text.value = "";
   if (file.files.length) source.requestSubmit();
 }
+
+addEventListener("beforeunload", (event) => {
+  if (!imported && text.value.trim()) event.preventDefault();
+});
 
 source.addEventListener("input", forget);
 text.addEventListener("input", () => (file.value = ""));
