@@ -13,13 +13,18 @@ from deskhand.console.history.difference import MAX_LINES, compare
 from deskhand.console.history.wording import LABELS
 from deskhand.knowledge.definition import DocumentFields
 from deskhand.tools.definition import ToolDefinition
-from tests.support.console import MARKUP, Console
+from tests.support.console import COOKIE, MARKUP, Console, login_of, save
 from tests.support.knowledge import add, change, found
 from tests.support.scripted import call, calls
 from tests.support.server import eventually
 from tests.support.shop import booking_tool
 
 BEARER = {"auth_type": "bearer", "auth_config": {"token": "hush-token-1"}}
+
+
+@pytest.fixture
+def server_settings(backend):
+    return {"allow_hosts": f"{backend.host},{backend.host.replace('127.0.0.1', 'localhost')}"}
 
 
 def edit(admin, path, **changes):
@@ -115,6 +120,12 @@ def test_choosing_documents_for_an_assistant_is_a_version_of_each(admin, console
     console.submit("/assistants/1", fields).raise_for_status()
 
     assert "Who may use it – → Ada" in words(console.text("/knowledge/1/history"))
+    console.submit("/assistants/1", fields | {"name": "Bo"}).raise_for_status()
+    count = len(admin.items("/assistants/1/versions"))
+    console.submit("/assistants/1", fields | {"name": "Bo", "document": []}).raise_for_status()
+    assert len(admin.items("/assistants/1/versions")) == count
+    admin.post(f"/assistants/1/versions/{count - 1}/restore").raise_for_status()
+    assert admin.get("/knowledge/1").json()["assistant_ids"] == []
 
 
 @pytest.mark.parametrize(
@@ -126,7 +137,7 @@ def test_choosing_documents_for_an_assistant_is_a_version_of_each(admin, console
         ({"grounded": ["guests"]}, "words or a result: guests → –"),
         ({"max_calls": 3}, "a day: 3 → –"),
         ({"enabled": False}, "may use this tool: no → yes"),
-        ({"secret": "hush"}, "may no longer be valid: Shared secret"),
+        ({"secret": "hush"}, "so they are removed: Shared secret"),
     ],
 )
 def test_a_restore_that_loosens_or_sets_back_a_secret_asks_first(
@@ -138,7 +149,7 @@ def test_a_restore_that_loosens_or_sets_back_a_secret_asks_first(
     asked = console.submit("/tools/1/history/1/restore").json()
     assert (asked["confirm"], warning in asked["detail"]) == (True, True)
     assert len(admin.items("/tools/1/versions")) == 2
-    console.submit("/tools/1/history/1/restore", {"confirmed": ""}).raise_for_status()
+    console.submit("/tools/1/history/1/restore", {"confirmed": asked["about"]}).raise_for_status()
     assert admin.items("/tools/1/versions")[0]["by"] == "Test admin"
     back = console.submit("/tools/1/history/2/restore")
     assert back.status_code == (409 if "secret" in protection else 200)
@@ -167,7 +178,98 @@ def test_a_key_that_cannot_be_kept_for_another_provider_is_not_dropped_unasked(
     edit(admin, "/assistants/1", model="own", model_url=backend.url, model_key="hush")
 
     asked = console.submit("/assistants/1/history/1/restore", {"keep_secrets": "on"})
-    assert (asked.status_code, "Key for the model" in asked.text) == (409, True)
+    assert "are removed: Key for the model" in asked.json()["detail"]
+    assert "set back" not in asked.text
+
+
+@pytest.mark.parametrize(
+    ("host", "token", "keep", "warned"),
+    [
+        ("localhost", "hush-token-2", True, True),
+        ("localhost", "hush-token-2", False, False),
+        ("localhost", "hush-token-1", True, False),
+        ("127.0.0.1", "hush-token-2", True, False),
+    ],
+)
+def test_keeping_credentials_names_a_server_that_never_had_them(
+    admin, backend, console, host, token, keep, warned
+):
+    booking_tool(admin, backend, **BEARER)
+    url = backend.url.replace("127.0.0.1", host) + "/live"
+    edit(admin, "/tools/1", endpoint_url=url, auth_config={"token": token})
+
+    answer = console.submit("/tools/1/history/1/restore", {"keep_secrets": "on"} if keep else {})
+    assert (f"will be sent to another server: {backend.url}" in answer.text) == warned
+    assert ("may no longer be valid: Credentials of the API" in answer.text) == (not keep)
+
+
+@pytest.mark.parametrize("kind", ["tools", "assistants", "knowledge"])
+def test_a_yes_does_not_hold_for_saves_that_came_after_the_question(admin, backend, console, kind):
+    booking_tool(admin, backend)
+    admin.create("/assistants", name="Ada")
+    add(admin, text="Parking is free.")
+    path, restore = f"/{kind}/1", f"/{kind}/1/history/1/restore"
+    name, text = ("name", "instructions") if kind == "assistants" else ("title", "description")
+    form = {"version": admin.get(path).headers["ETag"]}
+    edit(admin, path, **{name: "Second"})
+    first = console.submit(restore, form).json()
+    edit(admin, path, **{text: "Third"})
+    edit(admin, path, **{name: "Fourth"})
+
+    second = console.submit(restore, form | {"confirmed": first["about"]}).json()
+    assert (text.title() in first["detail"], text.title() in second["detail"]) == (False, True)
+    assert admin.get(path).json()[text] == "Third"
+    console.submit(restore, form | {"confirmed": second["about"]}).raise_for_status()
+    assert admin.get(path).json()[text] != "Third"
+
+
+@pytest.mark.full
+def test_a_save_while_the_question_is_open_is_asked_about(server, admin, backend, browser):
+    booking_tool(admin, backend, approval="none")
+    edit(admin, "/tools/1", approval="staff")
+    questions = []
+
+    def answer(dialog):
+        questions.append(dialog.message)
+        if len(questions) > 1:
+            return dialog.dismiss()
+        edit(admin, "/tools/1", **BEARER)
+        return dialog.accept()
+
+    with browser.new_context(base_url=server.url) as context:
+        context.add_cookies([{"name": COOKIE, "value": login_of(server), "url": server.url}])
+        page = context.new_page()
+        page.on("dialog", answer)
+        page.goto("/console/tools/1/history")
+        page.get_by_role("button", name="Restore").click()
+        expect(page.locator("form[aria-busy]")).to_have_count(0)
+
+    assert "are removed: Credentials of the API" in questions[1]
+    assert admin.get("/tools/1").json()["auth_config"] == BEARER["auth_config"]
+
+
+@pytest.mark.full
+def test_an_older_editor_keeps_an_approval_that_was_spelled_out(admin, backend, page):
+    booking_tool(admin, backend)
+    page.goto("/console/tools/1")
+    edit(admin, "/tools/1", approval="customer")
+    page.get_by_label("Name", exact=True).fill("Other")
+    save(page)
+
+    assert edit(admin, "/tools/1", read_only=True).json()["approval"] == "customer"
+
+
+def test_going_back_to_the_default_approval_is_a_version_and_can_be_undone(admin, backend, console):
+    read = booking_tool(admin, backend, approval="customer")
+    seen = {"If-Match": admin.get("/tools/1").headers["ETag"]}
+    edit(admin, "/tools/1", approval=None)
+
+    assert admin.patch("/tools/1", json=read, headers=seen).status_code == 412
+    for page in ("/tools/1/history", "/audit"):
+        assert "The customer → The customer, if it changes something" in words(console.text(page))
+    console.submit("/tools/1/history/1/restore").raise_for_status()
+    assert admin.items("/tools/1/versions")[0]["restored_from"] == 1
+    assert edit(admin, "/tools/1", read_only=True).json()["approval"] == "customer"
 
 
 def test_another_account_finds_no_history(server, admin):

@@ -1,8 +1,10 @@
 """Who changed what, and who approved what. It holds no credential and no customer's words."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -10,6 +12,8 @@ from deskhand.accounts.roles import Actor
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
 from deskhand.base.schema import BigInt, moment, reference, table
+
+_URL_WITH_QUERY = re.compile(r"\A(https?://[^\s?#]+[?#])\S+\Z", re.IGNORECASE)
 
 audit = table(
     "audit",
@@ -39,8 +43,17 @@ class AuditEntry:
 
 def record(conn: sa.Connection, actor: Actor, event: str, subject: str, **details: object) -> None:
     who = {"actor": actor.name, "role": actor.role, "staff_id": actor.staff_id}
-    what = {"event": event, "subject": subject, "details": details}
+    what = _without_queries({"event": event, "subject": subject, "details": details})
     conn.execute(audit.insert(), {"account_id": actor.account_id, **who, **what})
+
+
+def _without_queries(value: Any) -> Any:
+    """Mask the query of each URL. It may hold a key, and a document can be named by its URL."""
+    if isinstance(value, dict):
+        return {name: _without_queries(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_without_queries(each) for each in value]
+    return _URL_WITH_QUERY.sub(r"\1***", value) if isinstance(value, str) else value
 
 
 def difference(

@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -16,23 +15,21 @@ from deskhand.assistants.store import key_goes_elsewhere
 from deskhand.base.errors import NotFound
 from deskhand.base.etags import ALWAYS, Precondition
 from deskhand.base.files import File
-from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window
 from deskhand.base.secrets import Vault
 from deskhand.knowledge import snapshots
 from deskhand.knowledge.definition import Upload
 from deskhand.knowledge.manage import change_document
 from deskhand.knowledge.store import get_document
+from deskhand.operations.history_redaction import HistoryRedactor, masked_url
 from deskhand.services import Services
 from deskhand.tools import changes as tool_changes
 from deskhand.tools.definition import ToolDefinition, as_written
-from deskhand.tools.http.redaction import Redactor, credentials
 from deskhand.tools.manage import ready_tool, update_tool
 from deskhand.tools.store import get_tool, tool_ids
 from deskhand.versions.snapshot import Kind, Snapshot, changed_fields
 from deskhand.versions.store import KEPT_VERSIONS, Version, etag_of, list_versions
-
-_SHORTEST_SECRET = 8  # a shorter one could be a word of any text, whose gap would give it away
 
 
 @dataclass(frozen=True)
@@ -78,15 +75,12 @@ class History:
         return Page(shown, str(shown[-1].version) if len(older) > len(shown) else None)
 
     def fields_of(self, version: Version) -> JsonObject:
-        """Return what staff may read. A key that once stood in a template may be a secret now."""
-        fields = version.snapshot.fields
-        return {name: self._redactor.value(value) for name, value in fields.items()}
+        """Return what staff may read."""
+        return self._redactor.fields_of(version.snapshot)
 
     @cached_property
-    def _redactor(self) -> Redactor:
-        secrets = {secret for each in self.versions for secret in _secrets_in(each.snapshot)}
-        in_the_open = compact_json(self.present.fields)
-        return Redactor(s for s in secrets if len(s) >= _SHORTEST_SECRET and s not in in_the_open)
+    def _redactor(self) -> HistoryRedactor:
+        return HistoryRedactor([each.snapshot for each in self.versions])
 
 
 @dataclass(frozen=True)
@@ -95,7 +89,9 @@ class Consequences:
 
     loosened: list[str]  # the fields of protections
     secrets: list[str]  # those that would be set back
+    removed: list[str]  # the secrets of which nothing would be left
     lapsing: int = 0  # requests that wait for approval
+    other_origin: str | None = None  # a server that would get credentials which it never had
 
 
 def read_history(
@@ -109,7 +105,7 @@ def read_history(
         title, present = assistant.definition.name, assistants.snapshot_of(assistant)
     else:
         document = get_document(conn, account_id, id)
-        title, present = document.title, snapshots.snapshot_of(document)
+        title, present = masked_url(document.title), snapshots.snapshot_of(document)
     versions = list_versions(conn, vault, present)
     return History(kind, id, title, etag_of(conn, kind, id), versions)
 
@@ -126,15 +122,20 @@ async def consequences_of(
     app: Services, by: Actor, history: History, number: int, *, keep_secrets: bool = False
 ) -> Consequences:
     present, old = history.present, history.target(number, keep_secrets=keep_secrets)
-    secrets = [name for name in changed_fields(present, old) if name in present.secrets]
+    changed = [name for name in changed_fields(present, old) if name in present.secrets]
+    secrets = [name for name in changed if old.secrets[name]]
+    removed = [name for name in changed if not old.secrets[name]]
     if history.kind != "tool":
-        return Consequences(_widened(present.fields, old.fields), secrets)
+        return Consequences(_widened(present.fields, old.fields), secrets, removed)
     tool = await app.db.read(get_tool, app.vault, by.account_id, history.id)
     new = await asyncio.to_thread(ready_tool, as_written(old.values))
     waiting = (await app.db.read(count_pending, by.account_id)).get(tool.id, 0)
     lapsing = waiting if tool_changes.changes_request(tool, new) else 0
     loosened = tool_changes.loosened_fields(tool.definition, new.definition)
-    return Consequences(loosened, secrets, lapsing)
+    origin, own = new.compiled.url.origin, history.find(number).snapshot.secrets
+    carried = any(value and value != own.get(name) for name, value in old.secrets.items())
+    elsewhere = origin if carried and origin != tool.compiled.url.origin else None
+    return Consequences(loosened, secrets, removed, lapsing, elsewhere)
 
 
 async def restore(
@@ -163,12 +164,6 @@ async def restore(
     else:
         values, upload = await app.db.read(_document_input, by, history.present, old)
         await change_document(app.db, by, old.id, values, upload, precondition, number)
-
-
-def _secrets_in(snapshot: Snapshot) -> Iterable[str]:
-    if snapshot.kind == "tool":
-        return credentials(ToolDefinition.model_construct(**snapshot.values))
-    return filter(None, snapshot.secrets.values())
 
 
 def _widened(present: JsonObject, old: JsonObject) -> list[str]:

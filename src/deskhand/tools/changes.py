@@ -7,9 +7,9 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.tools import credentials
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.http.redaction import is_credential
-from deskhand.tools.safety import MAX_WRITES, SafetyFields
+from deskhand.tools.safety import MAX_WRITES, SOURCES, SafetyFields
 from deskhand.tools.stored import ReadyTool, StoredTool
-from deskhand.tools.url_keys import may_be_a_word
+from deskhand.tools.url_keys import MASK, may_be_a_word
 from deskhand.versions.snapshot import Snapshot
 
 # Other fields may hold credentials, so the audit log only names them.
@@ -28,12 +28,24 @@ def creation_details(definition: ToolDefinition) -> JsonObject:
     settings = definition.model_dump(include=set(_WITH_VALUES), exclude_defaults=True)
     if definition.writes_for_model:
         settings["approval"] = definition.approval_in_force
-    return {"title": definition.title, "settings": settings}
+    return {"title": definition.title, "settings": _without_constants(settings)}
 
 
 def change_details(old: ToolDefinition, new: ToolDefinition, changed: list[str]) -> JsonObject:
-    details = audit.difference(old.as_shown(), new.as_shown(), changed, _WITH_VALUES)
-    return {"title": new.title, **details}
+    before, after = (_without_constants(each.as_shown()) for each in (old, new))
+    if before["approval"] == after["approval"]:  # then only the choice of the default can differ
+        before["approval"], after["approval"] = old.approval, new.approval
+    return {"title": new.title, **audit.difference(before, after, changed, _WITH_VALUES)}
+
+
+def _without_constants(fields: JsonObject) -> JsonObject:
+    """Mask the bound constants. One may be a password, and an audit entry is never rewritten."""
+    if "bound" not in fields:
+        return fields
+    bound = {
+        name: source if source in SOURCES else MASK for name, source in fields["bound"].items()
+    }
+    return fields | {"bound": bound}
 
 
 def loosened_fields(old: ToolDefinition, new: ToolDefinition) -> list[str]:

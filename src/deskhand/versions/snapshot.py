@@ -17,7 +17,7 @@ class Snapshot:
     at: datetime
     fields: JsonObject  # what all staff may read, under the API's names
     secrets: JsonObject = field(default_factory=dict, repr=False)
-    # How a field was put, where two ways mean the same. It is restored, but is no change.
+    # How a field was put, where None leaves it to a default that `fields` spells out.
     as_entered: JsonObject = field(default_factory=dict)
 
     @property
@@ -26,8 +26,17 @@ class Snapshot:
 
 
 def changed_fields(old: Snapshot, new: Snapshot) -> list[str]:
-    """Return the names of the fields and secrets that differ."""
-    before, after = old.fields | old.secrets, new.fields | new.secrets
+    """Return the fields and secrets that differ, or else those that were only put another way."""
+    differing = _differing(old.fields | old.secrets, new.fields | new.secrets)
+    return differing or _differing(old.as_entered, new.as_entered)
+
+
+def is_echo(old: Snapshot, new: Snapshot) -> bool:
+    """Return whether `new` is `old` as it is shown, with its defaults spelled out."""
+    return not _differing(old.fields | old.secrets, new.values)
+
+
+def _differing(before: JsonObject, after: JsonObject) -> list[str]:
     return [name for name in after if name in before and _text(before[name]) != _text(after[name])]
 
 

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from deskhand.accounts.roles import Actor
 from deskhand.base import etags
 from deskhand.base.secrets import Vault
-from deskhand.versions.snapshot import Kind, Snapshot, changed_fields
+from deskhand.versions.snapshot import Kind, Snapshot, changed_fields, is_echo
 from deskhand.versions.tables import versions
 
 KEPT_VERSIONS = 50
@@ -39,9 +39,10 @@ def record_change(
 ) -> list[str]:
     """Make `new` the newest version if it differs from `old`. Return the fields that differ.
 
-    The vault is needed only for a subject with secrets.
+    Sending back what was shown is no change. The vault is needed only for a subject with secrets.
     """
-    if not (changed := changed_fields(old, new)):
+    changed = changed_fields(old, new)
+    if not changed or (is_echo(old, new) and not restored_from):
         return []
     if not (number := _last_recorded(conn, old.kind, old.id)):
         _insert(conn, by.account_id, old, number := 1)

@@ -83,7 +83,7 @@ def line_of(visit: Visit, entry: AuditEntry) -> Line:
         shown.append(f"{wording.label(field)}: {wording.line(field, value)}")
     for field in details.get("changed", ()):
         label = _label(wording, entry, field)
-        if change := details["values"].get(field):
+        if (change := details["values"].get(field)) and change["old"] != change["new"]:
             label += (
                 f": {wording.line(field, change['old'])} → {wording.line(field, change['new'])}"
             )

@@ -63,7 +63,11 @@ def step_of(wording: Wording, history: History, version: Version, texts: dict[st
         old, defaults = {}, _defaults(history.kind)
         changed = [name for name in new if new[name] != defaults.get(name)]
     else:
-        old, changed = history.fields_of(history.find(version.version - 1)), version.changed
+        before = history.find(version.version - 1)
+        old, changed = history.fields_of(before), version.changed
+        for name, entered in version.snapshot.as_entered.items():
+            if old[name] == new[name]:
+                old[name], new[name] = before.snapshot.as_entered[name], entered
     by_label: dict[str, list[str]] = {}
     for name in dict.fromkeys([*LABELS[history.kind], *changed]):  # in the editor's order
         if name in changed:

@@ -1,11 +1,13 @@
 import asyncio
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 
 import sqlalchemy as sa
 from fastapi import APIRouter, Response
 
 from deskhand.assistants.equipment import assistant_names, equipment_of
+from deskhand.base.etags import Precondition, etag
 from deskhand.base.fields import Id
 from deskhand.base.paging import Window
 from deskhand.console.history.changes import load_texts, step_of
@@ -51,11 +53,12 @@ def _add_routes(area: _Area) -> None:
         keep = "keep_secrets" in form
         if not changed_fields(history.present, history.target(number, keep_secrets=keep)):
             return visit.done(page, visit._("Nothing differs from this version."))
-        warnings = [] if "confirmed" in form else await _warnings(wording, history, number, keep)
-        if warnings:
+        confirmed = form.get("confirmed") == history.etag  # a yes holds for one state alone
+        if not confirmed and (warnings := await _warnings(wording, history, number, keep)):
             question = visit._("Restore version {number}?", number=number)
-            return visit.ask("\n\n".join([*warnings, question]))
-        await restore(visit.app, visit.actor, history, number, keep_secrets=keep)
+            return visit.ask("\n\n".join([*warnings, question]), about=history.etag)
+        unchanged = Precondition(history.etag)
+        await restore(visit.app, visit.actor, history, number, unchanged, keep_secrets=keep)
         return visit.done(page, visit._("Version {number} was restored.", number=number))
 
 
@@ -72,10 +75,8 @@ async def _warnings(wording: Wording, history: History, number: int, keep: bool)
     visit, _ = wording.visit, wording.visit._
     effects = await consequences_of(visit.app, visit.actor, history, number, keep_secrets=keep)
     warnings = []
-    if await visit.version() not in (None, history.etag):
-        newest = history.versions[0]
-        text = _("{who} has saved a newer version since you opened this page.", who=newest.by)
-        warnings.append(f"{text} ({wording.labels(newest.changed)})")
+    if seen := await visit.version():
+        warnings += _saves_since(wording, history, seen)
     if effects.loosened:
         present, old = history.present.fields, history.fields_of(history.find(number))
         lines = wording.changes(effects.loosened, present, old)
@@ -85,9 +86,33 @@ async def _warnings(wording: Wording, history: History, number: int, keep: bool)
         warnings.append(
             _("These are set back too, and may no longer be valid: {fields}.", fields=labels)
         )
+    if effects.removed:
+        labels = wording.labels(effects.removed)
+        warnings.append(
+            _("These do not fit this version, and are removed: {fields}.", fields=labels)
+            if keep
+            else _("This version lacks these, so they are removed: {fields}.", fields=labels)
+        )
+    if origin := effects.other_origin:
+        warnings.append(
+            _("The present credentials will be sent to another server: {address}", address=origin)
+        )
     if effects.lapsing:
         warnings.append(wording.lapsing(effects.lapsing))
     return warnings
+
+
+def _saves_since(wording: Wording, history: History, seen: str) -> list[str]:
+    """Return a sentence for each person who has saved since the version with that ETag."""
+    changed: dict[str | None, list[str]] = {}
+    for version in takewhile(lambda v: etag(history.id, v.version) != seen, history.versions):
+        if version.changed:
+            changed.setdefault(version.by, []).extend(version.changed)
+    return [
+        wording.visit._("{who} has saved a newer version since you opened this page.", who=who)
+        + f" ({wording.labels(names)})"
+        for who, names in changed.items()
+    ]
 
 
 _add_routes(_Area("tool", "/tools", marked("Tools")))

@@ -81,6 +81,7 @@ LABELS: dict[str, dict[str, str]] = {
 }
 _CHOICES: dict[str, dict[object, str]] = {
     "approval": {
+        None: marked("The customer, if it changes something"),
         "none": marked("Nobody"),
         "customer": marked("The customer"),
         "staff": marked("Someone from your team"),
