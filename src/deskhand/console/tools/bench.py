@@ -66,13 +66,14 @@ async def test(visit: Admin) -> Response:
     report = await probe_tool(app.db, app.vault, app.egress, visit.account_id, probe)
     succeeded = report.status is not None and 200 <= report.status < 300
     body = report.response["body"] if report.response and succeeded else None
-    # A hint is put together from sentences, and the status has a badge of its own.
     hint = report.hint.removesuffix(" ".join(report.warnings)).strip()
-    sentences = [s for s in re.split(r"(?<=\.) ", hint) if not s.startswith("HTTP ")]
+    hint = re.sub(r"^HTTP [^.]*\. ", "", hint)  # the status has a badge of its own
+    if report.outcome == "invalid" and "\n" in report.model_sees:
+        hint = report.model_sees  # has each problem on a line of its own
     return visit.page(
         "tools/result.html",
         report=report,
-        hint=" ".join(translate_message(visit.language, each) for each in sentences),
+        hint=translate_message(visit.language, hint),
         fields=response_fields(body or ""),
         whole_body=None if body and is_cut(body) else body,
     )
