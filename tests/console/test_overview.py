@@ -15,7 +15,7 @@ from tests.support.scripted import call, calls, says
 from tests.support.server import Chat, eventually
 from tests.support.shop import booking_tool, order_tool
 from tests.support.tool_editor import add_calls
-from tests.support.widget import add_widget
+from tests.support.widget import Visitor, add_widget
 
 
 def totals(html):
@@ -164,3 +164,17 @@ def test_a_chat_in_the_widgets_preview_reaches_the_inbox_and_no_figure(
     assert admin.items("/conversations")[0]["id"] in console.text("/inbox", view="all")
     assert totals(console.text("/overview")) == {}
     assert "1 call" not in console.text("/tools")
+
+
+@pytest.mark.parametrize("preview", [True, False])
+def test_erasing_a_contact_leaves_the_tokens_as_they_were(server, console, admin, model, preview):
+    model.always(says("Hello."))
+    Visitor(server, add_widget(admin)).send("Hi", preview=preview)
+    eventually(lambda: Chat(admin, admin.items("/conversations")[0]).texts("assistant"))
+    (visitor,) = admin.items("/contacts")
+    admin.chat().say("Hi")
+    before = totals(console.text("/overview"))["tokens"]
+
+    admin.delete(f"/contacts/{visitor['id']}").raise_for_status()
+
+    assert totals(console.text("/overview"))["tokens"] == before

@@ -46,10 +46,8 @@ _DURATIONS = (
     _CALLS.with_only_columns(calls.c.duration_ms).where(calls.c.sent).order_by(calls.c.duration_ms)
 )
 # The tokens of an erased conversation were still paid for.
-_TOKENS = (
-    sa.select(sa.func.sum(usage.c.input_tokens + usage.c.output_tokens))
-    .outerjoin_from(usage, conversations)
-    .where(_within(usage, "at"), WITH_A_CUSTOMER | conversations.c.id.is_(None))
+_TOKENS = sa.select(sa.func.sum(usage.c.input_tokens + usage.c.output_tokens)).where(
+    _within(usage, "at"), ~usage.c.trying_out
 )
 
 

@@ -102,6 +102,8 @@ usage = table(
     sa.Column("input_tokens", sa.Integer, nullable=False),
     sa.Column("output_tokens", sa.Integer, nullable=False),
     sa.Column("cached_tokens", sa.Integer, nullable=False),
+    # Spent in a trial or a preview. The row outlives the conversation that would tell.
+    sa.Column("trying_out", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Index(None, "conversation_id"),
     sa.Index(None, "assistant_id", "at"),
     sa.Index(None, "account_id", "at"),

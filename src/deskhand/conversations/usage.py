@@ -26,7 +26,8 @@ def record_usage(
         "assistant_id": conversation.assistant_id,
         "conversation_id": conversation.id,
     }
-    conn.execute(_INSERT, {**owners, "model": model, **counts})
+    trying_out = conversation.is_trial or conversation.origin == "preview"
+    conn.execute(_INSERT, {**owners, "model": model, "trying_out": trying_out, **counts})
 
 
 def usage_totals(conn: sa.Connection, conversation_ids: Sequence[int]) -> dict[int, TokenUse]:
