@@ -1,6 +1,7 @@
 """What a visitor wrote outlasts an expired sign-in, another page and another device."""
 
 import json
+import re
 from contextlib import contextmanager
 
 import pytest
@@ -141,6 +142,41 @@ def test_a_visitor_whose_jwt_has_expired_can_choose_to_be_a_guest(shop, admin):
 
     expect(shop.log).to_have_text(["Hi", "Hello."])
     assert not the_chat(admin).state()["contact"]["verified"]
+
+
+def test_a_guests_chat_is_still_there_on_the_next_page(shop, admin):
+    expired = jwt_of("anna", lasts=-5)
+    shop.go(expired).guest.click()
+    shop.write("Hi")
+    expect(shop.log).to_have_count(2)
+
+    shop.go(expired, renews_with=expired).guest.click()
+
+    expect(shop.log).to_have_text(["Hi", "Hello."])
+    shop.write("Again")
+    expect(shop.log).to_have_count(4)
+    assert the_chat(admin).texts("customer") == ["Hi", "Again"]
+
+
+@pytest.mark.parametrize("then", ["guest", "signed in"])
+def test_an_expired_jwt_sets_an_anonymous_chat_aside(shop, admin, then):
+    shop.chat().go(jwt_of("anna", lasts=-5))
+    expect(shop.guest).to_be_visible()
+    shop.write("Waits")
+    shop.type("Dra")
+    shop.go()
+    expect(shop.guest).to_be_visible()
+    expect(shop.unsent).to_have_text(["Waits"])
+    first = the_chat(admin)
+
+    if then == "guest":
+        shop.guest.click()
+        expect(shop.log).to_have_text(["Hi", "Hello."])
+        expect(shop.box).to_have_value(re.compile(r"Waits\s+Dra"))
+    else:
+        shop.page.evaluate("user => deskhand.setUser(user.identifier, user)", jwt_of("anna"))
+        expect(shop.log).to_have_text(["Waits", "Hello."])
+    assert first.texts("customer") == ["Hi"]
 
 
 def test_a_wrong_signature_is_said_and_does_not_close_the_chat(shop):

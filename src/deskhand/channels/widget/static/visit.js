@@ -12,6 +12,7 @@ const POLL_MS = { open: 2000, closed: 30_000 }; // for a conversation that begin
 
 // A `who` without a token is a sign-in that has lapsed. Nothing is sent until it is renewed.
 let token, lapsedToken, expiry;
+let overGuest; // the lapsed token is that of an anonymous chat, which the browser still keeps
 let who = null; // the identifier from setUser
 let user, lastUser; // the setUser that is under way, and the last one that held
 let renewal; // from when the site is asked for a new setUser, until there is a token again
@@ -38,7 +39,7 @@ export function start(kept) {
   ({ token, who = null, open, seen = 0 } = kept);
   const { author = null, signingIn, ...written } = kept.writing ?? {};
   // The page before was left while it signed in, and this one may call setUser late.
-  if (signingIn && author !== null && who === null) [lapsedToken, token, who] = [token, null, author];
+  if (signingIn && author !== null && who === null) setGuestAside(author);
   if (author === null || author === who) {
     draft.write(written.draft);
     outbox = written.outbox ?? [];
@@ -68,6 +69,7 @@ export function setUser(next) {
 export function adopt(kept) {
   seen = kept.seen ?? 0;
   markRead();
+  if (overGuest) lapsedToken = kept.token;
   if (kept.token == (token ?? lapsedToken)) return;
   hold(kept.token);
   expiry = undefined;
@@ -77,10 +79,11 @@ export function adopt(kept) {
 
 export function goOnAsGuest() {
   user = null;
-  become(null, null);
-  forgetConversation();
+  become(overGuest ? lapsedToken : null, null);
+  if (!token) forgetConversation();
   giveBack(unsent());
   setOutbox([]);
+  listen();
 }
 
 export function typed() {
@@ -130,7 +133,8 @@ export function resume() {
 }
 
 function keepWriting() {
-  tell("writing", { writing: { author: author(), signingIn: Boolean(user), outbox, draft: draft.read() } });
+  const signingIn = Boolean(user || overGuest);
+  tell("writing", { writing: { author: author(), signingIn, outbox, draft: draft.read() } });
 }
 
 function setOutbox(messages) {
@@ -165,11 +169,16 @@ function forgetConversation() {
 
 function hold(next) {
   token = next;
-  lapsedToken = null;
+  lapsedToken = overGuest = null;
   if (!token && who !== null) return;
   renewal?.end();
   renewal = null;
   view.showLapsed(false);
+}
+
+/** Waits for a sign-in without ending the anonymous chat, to which the visitor can go back. */
+function setGuestAside(identifier) {
+  [overGuest, lapsedToken, token, who] = [Boolean(token), token, null, identifier];
 }
 
 function become(next, identifier) {
@@ -223,7 +232,7 @@ async function signIn(wanted) {
   try {
     const answer = await (await call("visitor", { token: before, body: wanted })).json();
     if (author() !== identifier) return call("sign-out", { body: answer.token }).catch(() => {});
-    if (who === null && before && before !== answer.token) {
+    if ((who === null || overGuest) && before && before !== answer.token) {
       forgetConversation();
       giveBack(unsent().filter((each) => inherited.includes(each)));
       setOutbox(unsent());
@@ -246,8 +255,13 @@ function refused(identifier, { code, status }) {
   if (status === 404) return view.notify("refused");
   if (who === null && code !== "expired") return view.notify("not_signed_in");
   if (who !== null && code === "expired" && token) return; // another page may have renewed it
-  if (who !== null) signOut();
-  become(null, identifier);
+  if (who === null && token) {
+    setGuestAside(identifier);
+    giveBack(unsent().filter((each) => inherited.includes(each)));
+  } else if (!overGuest) {
+    if (who !== null) signOut();
+    become(null, identifier);
+  }
   hideTranscript();
   askSite();
 }
