@@ -10,6 +10,11 @@ from deskhand.base.markdown import plain_to_html, to_html
     [
         ("**bold** and *slanted*", "<strong>bold</strong> and <em>slanted</em>"),
         ("2*3*4 and 2**3**4", "2*3*4 and 2**3**4"),
+        ("**@shop**, **/help**", "<strong>@shop</strong>, <strong>/help</strong>"),
+        ("**Bold *it***", "<strong>Bold <em>it</em></strong>"),
+        ("***It* is bold**", "<strong><em>It</em> is bold</strong>"),
+        ("**Total:**20", "<strong>Total:</strong>20"),
+        ("**/build/** and **/a/**/b", "**/build/** and **/a/**/b"),
         ("<b>x</b>", "&lt;b&gt;x&lt;/b&gt;"),
         ("[x](javascript:alert(1))", "[x](javascript:alert(1))"),
     ],
@@ -32,6 +37,31 @@ def test_a_models_usual_markdown_is_formatted():
     tags = " ".join(re.findall(r"<(\w+)", to_html(text)))
 
     assert tags == "h2 ol li strong ul li code li s hr table thead tr th tbody tr td a pre code"
+
+
+@pytest.mark.parametrize("mark", ["**", "*", "_", "***"])
+def test_emphasis_is_no_part_of_an_address(mark):
+    html = to_html(f"See {mark}https://a.example/returns/{mark}.")
+
+    assert re.findall('href="(.*?)"', html) == ["https://a.example/returns/"]
+    assert re.sub("<.*?>", "", html) == "See https://a.example/returns/.\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "bullets"),
+    [
+        ("Options:\n\n*   **30 days** to return\n*   Free shipping", 2),
+        ("* 2 kettles\n* $20\n* 9:00-17:00", 3),
+        ("* Order 7\n  * 2 kettles\n* Order 8", 3),
+        ("* 3\n* 1.19", 0),
+        ("Price: 80 EUR\n* 4 nights\n* 2 rooms", 0),
+        ("A room\n* 4 nights\n* 2 rooms\n= 640 EUR", 0),
+        ("- Rp 20.000\n- Tea", 0),
+        ("- eur 20\n- Tea", 0),
+    ],
+)
+def test_a_marker_becomes_a_bullet_unless_it_may_be_a_sign(text, bullets):
+    assert to_html(text).count("<li>") == bullets
 
 
 def test_a_list_of_any_depth_keeps_its_end():

@@ -37,6 +37,8 @@ LITERAL = [
     "24. 12. 2026",
     "- 20 EUR\n+ 5 EUR",
     "- €20\n- CHF 5",
+    "- Rp 20.000\n- eur 20",
+    "Price: 80 EUR\n* 4 nights\n* 2 rooms",
     "+ free returns",
     "* 3\n* 4",
     "> 5 kg",
@@ -80,6 +82,8 @@ MARKUP = [
     ("9. Nine\n10. - 10", "9. Nine 10. - 10"),
     ("- Tea\n- Milk\n  - cold", "• Tea • Milk • cold"),
     ("- **20** off\n- Tea", "- 20 off - Tea"),
+    ("* **30 days** to return\n* 2 kettles", "• 30 days to return • 2 kettles"),
+    ("**@shop**, **/help**, **Bold *it***", "@shop, /help, Bold it"),
     ("```json\n- 1\n> *a*\n```", "- 1 > *a*"),
     ("```20 EUR\nx\n```", "20 EUR x"),
     ("| A | B |\n|---|--:|\n| - 1 | 2 | 3 |", "A | B - 1 | 2 | 3"),
@@ -195,10 +199,13 @@ def signs(text, place):
 def outside_markup(markdown):
     """Leaves out every character that could be markup, by rules more lenient than any parser's."""
     has_table = re.search(r"(?m)^[\s|:-]*-[\s|:-]*$", markdown)
+    has_list = len(re.findall(r"(?m)^\s*(?:[-*]|[0-9]+[.)])\s", markdown)) > 1
     for line in markdown.split("\n"):
         if re.fullmatch(r"\s*```\s*json\s*|(?=.*-)[\s|:-]+", line):
             continue
-        line = re.sub(r"^\s*(#{2,6}\s|[-*#]\s(?!\s*[$€]?[0-9]))", "", line)
+        # In a list, a star before "2 kettles" or "$20" can be a bullet. Before "2" it cannot.
+        star = r"|\*\s(?!.*=)(?=.*([^\W\d_]|[$€]|\d:\d))" if has_list else ""
+        line = re.sub(rf"^\s*(#{{2,6}}\s|[-*#]\s(?!\s*[$€]?[0-9]){star})", "", line)
         if has_table or line.strip().startswith("|"):
             line = re.sub(r"\\?\|", "|", line)
         if "](" in line:
@@ -231,7 +238,8 @@ def test_what_a_person_or_the_server_writes_arrives_as_written(show, place, text
 def test_a_models_markup_is_shown_as_such_and_all_else_as_written(show, place, document):
     written, meant = ("\n\nAnd\n\n".join(side) for side in zip(*document, strict=True))
     if "\n+ " in f"\n{written}":  # beside a plus, a dash is a minus
-        meant = meant.replace("•", "-")
+        meant = re.sub(r"•(?= [A-Za-z])", "-", meant)
+        meant = meant if place == PHONE else meant.replace("•", "*")
     shown = show(written, "assistant")
     if place == PHONE:
         meant = re.sub(r" \(https://\S+", "", meant)

@@ -6,7 +6,7 @@ markup. There are no escapes, entities, quotes, references, HTML or images.
 """
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import regex
 from linkify_it import LinkifyIt
@@ -20,7 +20,20 @@ from markdown_it.token import Token
 HEADING = regex.compile(r"(?:#{2,6}|#(?![ \t]+(?:[\W_]*\p{N}|\p{Ll})))[ \t]+(?=\S)(?!.*#\s*$)")
 FENCE = regex.compile(r"(?P<ticks>`{3,})(?P<info>[^`]*)$")
 # Before this, a dash or a star may be a sign.
-AMOUNT = regex.compile(r"[\W_]*(?:(?:[A-Z]{3}|[A-Z]{1,2}\p{Sc}|Fr|Rs|kr|ca)[\W_]*)?\p{N}")
+AMOUNT = regex.compile(
+    r"[\W_]*(?:(?:[A-Z]{3}|[A-Z]{1,2}\p{Sc}|R|S/|(?i:euros?|ca|s?fr|[dns]?kr|r[mps]|ksh|tk|tl|ft|zł|kč"
+    r"|lei|aed|aud|brl|cad|chf|cny|czk|dkk|eur|gbp|hkd|huf|idr|inr|jpy|krw|mxn|myr|ngn|nok|nzd|pln"
+    r"|rmb|rub|sar|sek|sgd|thb|uah|usd|vnd|zar))[\W_]*)?\p{N}"
+)
+# An item that reads as no factor: a number with a word or a currency, a time or a range.
+_NO_FACTOR = regex.compile(r"(?!.*=).*?(?:[\p{L}\p{Sc}]|\p{N}[:\u2013]\p{N})")
+# One that reads as no deduction: "$20 for basic", "2 x Kettle".
+_NO_DEDUCTION = regex.compile(
+    r"(?!.*=)[*_]*(?:(?:[A-Z]{3} |\p{Sc} ?)?[0-9][0-9.,]*(?: [A-Z]{3}| ?\p{Sc})?[*_]*"
+    r"(?: (?:for|per|für|pro) |/\p{L})|[0-9]+ ?[x\u00d7][*_]* )"
+)
+# A line that the next may go on calculating with, such as "Price: 80 EUR".
+_OPERAND = regex.compile(r"(?!\s*(?:[-*•#]+|[0-9]+\.)\s).*\p{N} ?[\p{L}\p{Sc}%]*\s*$")
 LANGUAGE = regex.compile(
     r"(?i)bash|c|cpp|csharp|console|css|csv|diff|go|graphql|html|http|ini|java|javascript|js|json"
     r"|kotlin|markdown|md|php|plaintext|powershell|py|python|ruby|rust|sh|shell|sql|swift|text"
@@ -35,6 +48,9 @@ _INLINE = regex.compile(
       # Italics stand free and hold a word, unlike the marks of *.txt, *100# and a_b_c.
       (?P<free> (?<![^\s(\["'„“‘«\uff08「]) )
       (?P<words> (?=[\p{{L}}\p{{N}}"„“«(\[]) (?=[^\p{{L}}*_\n]*\p{{L}}) )
+      # A slash before the closing mark makes a pattern of files, unless it ends an address.
+      (?P<closes> (?<![\s\\/]) | (?<=(?:https?://|www\.)[^\s*]*/) (?=[*_]++(?!/)) )
+      (?P<italic> \*(?&words)[^*\n]++(?&closes)\* )
       (?P<ends> (?=[.,;:!?)\]"'“”»…]*+(?:\s|$) | [。、」\uff01\uff09\uff0c\uff1a\uff1f]) )
     )
       (?<![A-Za-z0-9\\`]) (?P<mark>`{{1,3}}) (?=[ ]*[^\s`])
@@ -42,12 +58,14 @@ _INLINE = regex.compile(
     | \[ (?=[ ]*[^\s\]]) (?P<link>(?:[^\[\]\n]|\[[^\[\]\n]*+\])++) \]
       \( (?P<url>{_SCHEME}(?:[^\s()<>]|\([^\s()<>]*+\))++) (?P<title>[ ]+"[^"\n]*+")? \)
     | (?<![\p{{N}}A-Za-z)\\*]) (?P<mark>\*\*) (?![\s*/\\.@])
-      (?P<strong>(?:(?&code_span)|[^*\n]|\*(?!\*))++) (?<![\s\\/]) \*\* (?![\p{{N}}*])
-    | (?&free) (?P<mark>\*\*) (?P<strong>\*(?&words)[^*\n]++(?<![\s\\/])\*) \*\* (?&ends)
+      (?P<strong>(?:(?&code_span)|[^*\n]|(?&free)(?&italic)(?=\*\*(?&ends))|\*(?!\*))++)
+      (?&closes) \*\* (?!\*|(?<![:\uff1a]\*\*)\p{{N}})
+    | (?&free) (?P<mark>\*\*)
+      (?P<strong>(?&italic)(?:[ ,:][^*\n]*+)?|[/.@]\p{{L}}[^*\n]*+) (?&closes) \*\* (?&ends)
     | (?&free) (?P<mark>__) (?&words) (?P<strong>[^_\s]++[ ][^_\n]++) (?<![\s\\/]) __ (?&ends)
     | (?&free) (?P<mark>\*) (?&words)
-      (?P<em>(?:(?&code_span)|[^*\n]|\*\*[^*\n]++\*\*)++) (?<![\s\\/]) \* (?&ends)
-    | (?&free) (?P<mark>_) (?&words) (?P<em>[^_\n]++) (?<![\s\\/]) _ (?&ends)
+      (?P<em>(?:(?&code_span)|[^*\n]|\*\*[^*\n]++\*\*)++) (?&closes) \* (?&ends)
+    | (?&free) (?P<mark>_) (?&words) (?P<em>[^_\n]++) (?&closes) _ (?&ends)
     | (?<![\p{{N}}A-Za-z\\~]) (?P<mark>~~) (?!\s) (?P<s>[^~\n]++) (?<![\s\\]) ~~ (?![\p{{N}}~])
     | https?://[!-~]++ (*SKIP)(*FAIL)
     """,
@@ -108,7 +126,7 @@ def parse(text: str) -> list[Token]:
         elif token.type == "tr_close" and tokens[position - 1].type == "td_close":
             _keep_surplus_cells(tokens, position, lines)
         elif token.type.endswith("_list_open"):
-            _keep_markers(tokens, position, is_sum)
+            _keep_markers(tokens, position, lines, is_sum)
     for token in tokens:
         if token.type == "inline":
             token.children = [*(token.children or ()), *inline(token.content, _with_links)]
@@ -135,7 +153,16 @@ def _keep_surplus_cells(tokens: list[Token], row_end: int, lines: list[str]) -> 
         last.content = "|".join(cells[columns - 1 :]).strip()
 
 
-def _keep_markers(tokens: list[Token], start: int, is_sum: bool) -> None:
+def are_bullets(items: Sequence[str], line_before: str) -> bool:
+    """Return whether a list's lines begin with bullets, although some go on with an amount."""
+    return not _OPERAND.match(line_before) and all(
+        (_NO_DEDUCTION if item[0] == "-" else _NO_FACTOR).match(item[1:].lstrip())
+        for item in items
+        if AMOUNT.match(item)
+    )
+
+
+def _keep_markers(tokens: list[Token], start: int, lines: list[str], is_sum: bool) -> None:
     """Write a list's markers into its text, unless those that a browser draws mean the same."""
     opening = tokens[start]
     end = next(at for at in range(start + 1, len(tokens)) if tokens[at].level == opening.level)
@@ -149,8 +176,13 @@ def _keep_markers(tokens: list[Token], start: int, is_sum: bool) -> None:
         first = int(items[0].info)
         counted = [f"{number}." for number in range(first, _HIGHEST_DRAWN + 1)[: len(items)]]
         drawn = [item.info + item.markup for item in items] == counted
+    elif opening.markup == "-":  # dashes that stay look like a list all the same
+        drawn = not any(map(AMOUNT.match, texts)) and not is_sum
     else:
-        drawn = not any(map(AMOUNT.match, texts)) and not (opening.markup == "-" and is_sum)
+        assert opening.map
+        before = lines[opening.map[0] - 1] if opening.map[0] else ""
+        starred = [f"* {text}" for text in texts]
+        drawn = not any(map(AMOUNT.match, texts)) or (not is_sum and are_bullets(starred, before))
     # One line alone is more often a date, a signature or a footnote.
     if drawn and all(texts) and (len(items) > 1 or opening.level):
         return
