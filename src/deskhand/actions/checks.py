@@ -165,8 +165,8 @@ def repeat_is_wanted(_: ValidCall, facts: Facts) -> Verdict:
 
 
 def customer_consents(call: ValidCall, facts: Facts) -> Verdict:
-    """Ask the customer if the tool says so, and for any write of a guided model."""
-    approval, wanted = facts.approval, call.policy.approval
+    """Ask the customer if the tool says so, and for any write of a step that needs it."""
+    approval, wanted, step = facts.approval, call.policy.approval, call.entry.step
     if approval:
         needed = wanted == "customer" and approval.by != "customer"
     elif facts.retries_unknown and (action := facts.identical):
@@ -174,9 +174,10 @@ def customer_consents(call: ValidCall, facts: Facts) -> Verdict:
         wrote_since = action.conversation_id != call.conversation_id or bool(
             log.said_after(facts.conn, facts.conversation, action.call_seq)
         )
-        needed = wrote_since and (wanted != "none" or call.entry.step.guided)
+        needed = wrote_since and (wanted != "none" or step.guided)
+        needed = needed or step.handed_back
     else:
-        needed = wanted == "customer" or (call.spec.writes and call.entry.step.guided)
+        needed = wanted == "customer" or (call.spec.writes and step.needs_consent)
     return Wait("customer", facts.repeats) if needed else ALLOW
 
 

@@ -143,9 +143,7 @@ def withdraw_if_asked(
     if not withdrawn:
         return False
     unanswered = log.said_after(conn, conversation, conversation.answered_seq).values()
-    is_all = conversation.awaits_assistant and all(
-        says_nothing_else(t, withdrawn) for t in unanswered
-    )
+    is_all = conversation.unanswered and all(says_nothing_else(t, withdrawn) for t in unanswered)
     withdraw(
         conn, phrasebook_for, conversation, withdrawn, conversation.due_seq if is_all else None
     )

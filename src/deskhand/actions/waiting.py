@@ -18,7 +18,7 @@ from deskhand.actions.yes_no import plain_answer, tries_to_answer
 from deskhand.base.jobs.queue import enqueue
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Decider, Message, Note, Step, ToolCall, ToolResult
+from deskhand.conversations.entries import Decider, Message, Note, ToolCall, ToolResult
 from deskhand.conversations.ownership import TurnDue, end_turn
 from deskhand.conversations.sentences import Phrasebook, PhrasebookFor, SentenceKey
 from deskhand.tools.tables import tools
@@ -179,7 +179,7 @@ def resume(
     conversation = store.lock(conn, conversation_id)
     earlier = log.entry_at(conn, conversation_id, call_seq).body
     assert isinstance(earlier, ToolCall)
-    step = Step(conversation.last_seq, guided=earlier.step.guided)
+    step = replace(earlier.step, saw=conversation.last_seq, opaque=None)
     slug = slug_of(conn, tool_id) or earlier.tool
     call = replace(earlier, call_id=ToolCall.new_id(), tool=slug, step=step)
     call = replace(call, approval_id=approval_id, action_id=action_id)

@@ -20,7 +20,12 @@ from deskhand.conversations.entries import (
     ToolResult,
     Verification,
 )
-from deskhand.conversations.open_question import asks_for_person, is_only_command, without_command
+from deskhand.conversations.open_question import (
+    asks_for_person,
+    is_only_command,
+    open_messages,
+    without_command,
+)
 from deskhand.llm.interface import (
     RECEIPT_SENT,
     STAFF_FOUND,
@@ -37,7 +42,8 @@ _CLOCK_GOES_STALE = timedelta(minutes=30)
 _FILES = "The customer attached {count} file(s). Staff can see them, and you cannot."
 _STILL_OPEN = (
     "The conversation is back with you, and no colleague has replied. "
-    "Answer what the customer is still waiting for yourself, as well as you can."
+    "Answer what the customer is still waiting for yourself, as well as you can. "
+    "If they only asked for a person, say that nobody is free right now, and offer your help."
 )
 _INTERRUPTED = "The caller interrupted, and heard no more than this."
 _QUESTION_CUT = (
@@ -90,9 +96,11 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                 history.append(ServerSaid("The customer has now proven who they are."))
             case Message(call_seq=int()):
                 pass  # the call's result tells of it
-            case OwnerChange(owner="assistant", open_after=int(start)):
+            case OwnerChange(owner="assistant", open_after=int(start)) if (
+                still_open := open_messages(entries, start, first.seq)
+            ):
                 history.append(ServerSaid(_STILL_OPEN))
-                history += _customer_said((e for e in entries if start < e.seq < first.seq), codes)
+                history += _customer_said(still_open, codes)
             case OwnerChange(owner="assistant"):
                 history.append(ServerSaid("The conversation is back with you."))
             case Message(text=text, step=origin):

@@ -46,6 +46,7 @@ from deskhand.llm.interface import ModelRequest
 from deskhand.llm.language import guess_language
 from deskhand.services import Services
 from deskhand.tools.interface import Tool
+from deskhand.tools.slugs import HANDOFF
 
 BREAKDOWN = "The assistant could not answer."  # how the note for staff begins
 MAX_REDRAFTS = 3
@@ -198,6 +199,8 @@ def set_up(conn: sa.Connection, app: Services, conversation_id: int) -> tuple[Se
     tools = tools_of(conn, app, assistant)
     if on_phone := is_phone_call(conn, conversation):
         tools.pop("sendImage", None)
+    if state.was_given_back_twice:
+        tools.pop(HANDOFF, None)  # or a wish for a person would go to and fro without end
     return Setup(assistant, _runner(app, tools), on_phone), state
 
 

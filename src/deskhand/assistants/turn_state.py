@@ -162,6 +162,32 @@ class TurnState:
                     return self.conversation.awaits_assistant
         return False
 
+    @cached_property
+    def began_with_hand_back(self) -> bool:
+        """Whether this turn answers what the customer wrote before staff gave it back."""
+        wrote_since = False
+        for entry in reversed(self.entries):
+            match entry.body:
+                case _ if entry.seq <= self.conversation.answered_seq:
+                    break
+                case Message(author="customer"):
+                    wrote_since = True
+                case OwnerChange(owner="assistant", open_after=start):
+                    return start is not None or not wrote_since
+        return False
+
+    @property
+    def was_given_back_twice(self) -> bool:
+        """Whether the question has come back from staff twice, with no word of the customer."""
+        count = 0
+        for entry in reversed(self.entries):
+            match entry.body:
+                case Message(author="customer"):
+                    break
+                case OwnerChange(owner="assistant", open_after=int()):
+                    count += 1
+        return count > 1
+
     @property
     def customer_texts(self) -> list[str]:
         return list(log.customer_texts(self.entries).values())

@@ -40,6 +40,12 @@ class Step:
     saw: int  # the log's position when the model was asked
     opaque: JsonObject | None = None
     guided: bool = False
+    handed_back: bool = False  # staff had the request before, and may have carried it out by hand
+
+    @property
+    def needs_consent(self) -> bool:
+        """Whether a write of this step asks the customer, whatever its tool says."""
+        return self.guided or self.handed_back
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,15 @@ import sqlalchemy as sa
 
 from deskhand.conversations import log
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Entry, Message, OwnerChange, PhoneCall, ToolResult
+from deskhand.conversations.entries import (
+    ApprovalChange,
+    Entry,
+    Message,
+    OwnerChange,
+    PhoneCall,
+    ToolCall,
+    ToolResult,
+)
 
 HANDOFF_COMMANDS = ("/human", "/mensch")
 
@@ -39,42 +47,100 @@ def only_asked_for_person(conn: sa.Connection, conversation: Conversation) -> bo
     return asked
 
 
-def left_open(conn: sa.Connection, conversation: Conversation) -> int | None:
-    """Return the position past which a handoff at this moment leaves the customer unanswered.
-
-    What led to a write lies before it, so that the request is not put a second time.
-    """
-    if only_asked_for_person(conn, conversation):
-        return None
+def left_open(conn: sa.Connection, conversation: Conversation) -> int:
+    """Return the position past which a handoff at this moment leaves the customer unanswered."""
     start = conversation.answered_seq
     for entry in _unanswered(conn, conversation):
         match entry.body:
             case OwnerChange(owner="assistant", open_after=int(earlier)):
                 start = earlier
-            case ToolResult(action=str(), outcome="ok" | "unknown"):
-                start = entry.seq
     return start
 
 
 def still_open(conn: sa.Connection, conversation: Conversation) -> int | None:
-    """Return where the last handoff's question begins, unless staff have dealt with it."""
+    """Return where the last handoff's question begins, unless it has been dealt with since."""
+    handoff = _waiting_handoff(conn, conversation)
+    if handoff is None or not isinstance(handoff.body, OwnerChange):
+        return None
+    start = handoff.body.open_after
+    if start is None:
+        start = _last_answered(conn, conversation, handoff.seq)
+    entries = log.read(conn, conversation.id, start, log.MAX_ENTRIES_READ)
+    questions = open_messages(entries, start, conversation.last_seq + 1)
+    # What came after the handoff counts as unanswered in any case.
+    return questions[0].seq - 1 if questions and questions[0].seq < handoff.seq else None
+
+
+def open_messages(entries: Sequence[Entry], start: int, end: int) -> list[Entry]:
+    """Return the customer's messages between two positions, from past their last request.
+
+    What led to a write or an approval must not be put to the model a second time.
+    """
+    start = max(start, _last_request(entries, end))
+    return [
+        entry
+        for entry in entries
+        if start < entry.seq < end
+        and isinstance(message := entry.body, Message)
+        and message.author == "customer"
+        and not is_only_command(message)
+    ]
+
+
+def _last_request(entries: Sequence[Entry], end: int) -> int:
+    """Return how far the log went into a write, a request for approval or the answer to one."""
+    drafted_at: dict[int, int] = {}
+    position, latest_draft, with_staff = 0, 0, False
+    for entry in entries:
+        match entry.body:
+            case ToolResult(call_seq=call_seq, action=action, outcome=outcome):
+                latest_draft = drafted_at.get(call_seq, 0)
+                # A failure before the handoff is what the customer needs help with.
+                has_ended = outcome in ("ok", "unknown") or (outcome == "failed" and with_staff)
+                if action and has_ended:
+                    position = max(position, latest_draft)
+            case _ if entry.seq >= end:
+                pass  # only the result of a write that was under way still counts
+            case ToolCall(approval_id=None, action_id=None, step=step):
+                drafted_at[entry.seq] = step.saw
+            case ApprovalChange(status="pending") | Message(notice="waiting"):
+                position = max(position, latest_draft)
+            case ApprovalChange(by="customer", status="approved" | "declined"):
+                position = entry.seq
+            case OwnerChange(owner=owner):
+                with_staff = owner == "staff"
+    return position
+
+
+def _waiting_handoff(conn: sa.Connection, conversation: Conversation) -> Entry | None:
     if conversation.status == "closed" or conversation.waiting_since is None:
         return None
     for entry in reversed(_latest(conn, conversation)):
         match entry.body:
             case PhoneCall(status="transferring" | "ended"):
                 break  # nobody would hear the answer
-            case OwnerChange(open_after=start):
+            case OwnerChange(reason=reason):
                 # A reply, or closing, ends the wait. One that began later is for something else.
-                return start if conversation.waiting_since <= entry.at else None
+                waits = reason == "auto" and conversation.waiting_since <= entry.at
+                return entry if waits else None
     return None
 
 
+def _last_answered(conn: sa.Connection, conversation: Conversation, handoff: int) -> int:
+    """Return where the question begins, for a handoff whose entry does not say so."""
+    start = max(handoff - log.PAGE_SIZE, 0)
+    for entry in log.read(conn, conversation.id, start, handoff - start):
+        match entry.body:
+            case Message(author=author, call_seq=None, notice=None) if author != "customer":
+                start = entry.body.step.saw if entry.body.step else entry.seq
+    return start
+
+
 def was_given_back_in_vain(conn: sa.Connection, conversation: Conversation) -> bool:
-    """Return whether the timer has returned this question before, and it was handed over again."""
+    """Return whether this question was given back before, and was handed over again."""
     for entry in reversed(_latest(conn, conversation)):
         match entry.body:
-            case OwnerChange(owner="assistant", reason="auto", open_after=int()):
+            case OwnerChange(owner="assistant", open_after=int()):
                 return conversation.waiting_since is not None
             case Message(author="customer" | "staff") | Message(author="assistant", call_seq=None):
                 break
