@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.scripted import call, calls, says
+from tests.support.server import eventually
 from tests.support.shop import booking_tool, decide
 
 pytestmark = pytest.mark.full
@@ -110,6 +111,19 @@ def test_a_new_conversation_does_not_push_another_under_the_pointer(admin, page)
     expect(page.get_by_role("link", name="Cem")).to_be_attached()
     page.mouse.down(), page.mouse.up()
     page.wait_for_url(f"**/{chats['Anna'].id}*")
+
+
+def test_a_new_conversation_comes_into_view_once_the_pointer_is_idle(admin, page):
+    admin.chat({"name": "Anna"}).say("/human")
+    page.goto("/console/inbox?view=all")
+    anna = page.get_by_role("link", name="Anna")
+    anna.hover()
+    place = anna.bounding_box()
+    admin.chat({"name": "Cem"}).say("/human")
+    eventually(lambda: anna.bounding_box()["y"] > place["y"] + 20)
+    assert page.get_by_role("link", name="Cem").bounding_box()["y"] == pytest.approx(
+        place["y"], abs=2
+    )
 
 
 def test_a_button_that_came_under_a_resting_pointer_waits_for_it_to_move(admin, page):

@@ -3,11 +3,14 @@
 const ROW = "article, li, tr";
 const ACTS = "form[data-send] :is(button, input[role=switch], select)";
 const SETTLING_MS = 700;
+const IDLE_MS = 8000;
 const OWN_DOING_MS = 5000; // so soon after a press, a change is most likely its result
 // Attributes that the page sets, and that the server knows nothing of.
 const OWN = new Set(["open", "aria-busy", "data-settling", "tabindex"]);
 
 const timers = new WeakMap();
+const holding = new Set();
+const scrolledFromTop = new WeakMap();
 let pointer = null;
 let pressedAt = -Infinity;
 
@@ -61,6 +64,7 @@ function outline(row) {
   const hadFocus = row.contains(document.activeElement);
   row.replaceWith(gone);
   gone.tabIndex = -1;
+  gone.toggleAttribute("data-acted", Boolean(row.querySelector(ACTS)));
   if (hadFocus) gone.focus({ preventScroll: true });
   return gone;
 }
@@ -153,46 +157,67 @@ function settle(control) {
   }, SETTLING_MS));
 }
 
+/** A list that only leads elsewhere waits for a hand that is moving, and must not hide its news from an idle one. */
+function isHeld(element) {
+  const isPointedAt = element.matches(":hover");
+  if (element.querySelector(`${ACTS}, .gone[data-acted]`)) return isPointedAt || element.contains(document.activeElement);
+  return isPointedAt && performance.now() - pointer?.timeStamp < IDLE_MS;
+}
+
 function rowInHand(element) {
   const pointed = pointer && element.matches(":hover") && document.elementFromPoint(pointer.clientX, pointer.clientY);
   return [pointed, document.activeElement].map((each) => each?.closest?.(ROW)).find((row) => row && element.contains(row));
 }
 
-const isHeld = (element) => element.matches(":hover") || element.contains(document.activeElement);
-
-function release({ currentTarget: element }) {
-  setTimeout(() => {
-    if (isHeld(element) || !element.querySelector(".gone")) return;
-    closeGaps(element);
-    element.querySelectorAll(ACTS).forEach(settle);
-  });
+/** Takes back what kept a row in place. */
+function letGo(element) {
+  const { scroller, top } = scrolledFromTop.get(element) ?? {};
+  if (scroller && scroller.scrollTop === top) scroller.scrollTop = 0;
+  element.querySelectorAll(".gone").forEach((each) => each.remove());
+  for (const each of [scrolledFromTop, holding]) each.delete(element);
 }
 
-function closeGaps(element) {
-  element.querySelectorAll(".gone").forEach((each) => each.remove());
+setInterval(() => {
+  for (const element of [...holding].filter((each) => !isHeld(each))) {
+    const places = placesIn(element);
+    letGo(element);
+    settleMoved(element, places);
+  }
+}, 250);
+
+const placesIn = (element) => new Map([...element.querySelectorAll(ACTS)].map((each) => [each, placeOf(each)]));
+
+function settleMoved(element, places) {
+  for (const control of element.querySelectorAll(ACTS)) if (places.get(control) !== placeOf(control)) settle(control);
 }
 
 /** Makes a live element's content that of `fresh`. */
 export function patch(element, fresh) {
   const focused = element.contains(document.activeElement) && document.activeElement;
   const focusedRow = focused && focused.closest(ROW);
-  const row = rowInHand(element);
-  const top = row?.getBoundingClientRect().top;
-  const places = new Map([...element.querySelectorAll(ACTS)].map((each) => [each, placeOf(each)]));
   const held = isHeld(element);
+  const row = held ? rowInHand(element) : undefined;
+  const top = row?.getBoundingClientRect().top;
+  const places = placesIn(element);
+  const scroller = scrollerOf(element);
+  const wasAtTop = scroller.scrollTop === 0 || scroller.scrollTop === scrolledFromTop.get(element)?.top;
 
-  if (!held) closeGaps(element);
+  if (held) holding.add(element);
+  else letGo(element);
   element.querySelectorAll(".room").forEach((each) => each.remove());
   const options = { held, row };
   updateChildren(element, fresh, options);
 
-  if (options.row?.isConnected) putBack(element, options.row, top);
-  for (const control of element.querySelectorAll(ACTS)) if (places.get(control) !== placeOf(control)) settle(control);
+  if (options.row?.isConnected) {
+    putBack(element, options.row, top);
+    const moved = scrollerOf(element);
+    if (wasAtTop) scrolledFromTop.set(element, { scroller: moved, top: moved.scrollTop });
+  }
+  settleMoved(element, places);
   if (focused && !element.contains(document.activeElement)) {
     // Never another control, which the next Enter would press.
     const heir = [focused, focusedRow, element].find((each) => each?.isConnected);
     if (heir.tabIndex < 0) heir.tabIndex = -1;
     heir.focus({ preventScroll: true });
   }
-  for (const name of ["pointerleave", "focusout"]) element.addEventListener(name, release);
 }
