@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.console import save
+from tests.support.server import eventually
 from tests.support.shop import booking_tool
 from tests.support.widget import add_widget
 
@@ -190,15 +191,16 @@ def test_a_save_between_the_look_and_the_save_holds_too(admin, backend, page):
     assert (tool["description"], tool["max_calls"]) == ("Books.", 2)
 
 
-def test_what_was_typed_before_the_scripts_came_is_saved(admin, backend, page):
+def test_what_was_typed_and_pressed_before_the_scripts_came_is_saved(admin, backend, page):
     booking_tool(admin, backend)
     held = []
     page.route("**/shell/edits.js", lambda route: held.append(route))
     page.goto("/console/tools/1", wait_until="commit")
     page.get_by_label("Description").fill("Books.")
-    page.unroute("**/shell/edits.js")
-    page.wait_for_load_state()
-    save(page)
+    page.get_by_role("button", name="Save").click()
+    eventually(lambda: page.title() and held)[0].continue_()
+    expect(page.locator("#toasts")).to_contain_text("Saved")
+    assert page.url.endswith("/tools/1")
     assert admin.get("/tools/1").json()["description"] == "Books."
 
 
