@@ -1,6 +1,7 @@
 """An image that was sent lasts as long as a conversation that shows it."""
 
 from datetime import UTC, datetime, timedelta
+from itertools import count
 
 import httpx2
 import pytest
@@ -78,9 +79,14 @@ def test_retention_takes_it_with_the_last_that_needs_it(server, admin, model, do
     def status_after_erasing(chat):
         chat.change(status="closed")
         settings = server.settings.model_copy(update={"keep_conversations_days": 1})
-        with time_machine.travel(datetime.now(UTC) + timedelta(days=3)):
-            server.run(apply_retention(server.app.db, settings))
-        assert admin.get(chat.path).status_code == 404
+        days = count(3, 3)
+
+        def is_erased():
+            with time_machine.travel(datetime.now(UTC) + timedelta(days=next(days))):
+                server.run(apply_retention(server.app.db, settings))
+            return admin.get(chat.path).status_code == 404
+
+        eventually(is_erased)  # a pass skips a conversation on which a job is still at work
         return httpx2.get(url).status_code
 
     url = sent_in(first := admin.chat(), model)
