@@ -8,6 +8,8 @@ from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
 from tests.support.shop import (
+    THREE,
+    TWO,
     Gate,
     booking_tool,
     direct_booking_tool,
@@ -17,7 +19,6 @@ from tests.support.shop import (
     order_tool,
 )
 
-TWO, THREE = (calls(call("book", {"guests": guests})) for guests in (2, 3))
 ANNA = {"identifier": "u-1", "email": "anna@example.com", "phone": "+4930123", "verified": True}
 
 

@@ -7,6 +7,8 @@ from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
 from tests.support.shop import (
+    THREE,
+    TWO,
     booking_tool,
     direct_booking_tool,
     keys,
@@ -14,8 +16,6 @@ from tests.support.shop import (
     of_kind,
     order_tool,
 )
-
-TWO, THREE = (calls(call("book", {"guests": guests})) for guests in (2, 3))
 
 
 def test_the_same_write_in_a_later_turn_needs_a_yes_and_gets_a_new_key(admin, backend, model):

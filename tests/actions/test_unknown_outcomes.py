@@ -6,6 +6,8 @@ from tests.support.loopback import DROP, json_answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
 from tests.support.shop import (
+    THREE,
+    TWO,
     Gate,
     booking_tool,
     direct_booking_tool,
@@ -15,8 +17,6 @@ from tests.support.shop import (
     order_tool,
     text_of,
 )
-
-TWO, THREE = (calls(call("book", {"guests": guests})) for guests in (2, 3))
 
 
 def test_a_write_that_timed_out_is_not_repeated_even_reworded(admin, backend, model):

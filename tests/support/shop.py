@@ -2,7 +2,11 @@
 
 import threading
 
+from tests.support.scripted import call, calls
 from tests.support.server import PATIENCE
+
+# The model books a table for so many.
+TWO, THREE = (calls(call("book", {"guests": guests})) for guests in (2, 3))
 
 
 def order_tool(admin, backend, **fields):

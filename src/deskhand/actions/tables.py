@@ -36,6 +36,11 @@ actions = table(
     sa.Index(None, "account_id", "outcome", "id"),
 )
 
+# Staff or a retry have yet to say how the write ends.
+UNSETTLED = (
+    (actions.c.outcome == "unknown") | actions.c.needs_review | actions.c.retry_at.is_not(None)
+)
+
 # A call that waits for consent.
 approvals = table(
     "approvals",

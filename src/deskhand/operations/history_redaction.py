@@ -8,7 +8,7 @@ from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.tools import url_keys
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.http.redaction import REDACTED, Redactor, credentials
-from deskhand.tools.safety import SOURCES
+from deskhand.tools.samples import constants
 from deskhand.versions.snapshot import Snapshot
 
 _SHORTEST_SECRET = 8  # a shorter one could be a word of any text, whose gap would give it away
@@ -62,8 +62,4 @@ def _secrets_in(snapshot: Snapshot) -> Iterator[str]:
 
 
 def _constants(snapshot: Snapshot) -> dict[str, str]:
-    return {
-        name: str(source["constant"] if isinstance(source, dict) else source)
-        for name, source in snapshot.fields.get("bound", {}).items()
-        if source not in SOURCES
-    }
+    return {name: str(value) for name, value in constants(snapshot.fields.get("bound", {})).items()}

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from deskhand.accounts.signup import account_names
-from deskhand.actions.tables import actions, approvals
+from deskhand.actions.tables import UNSETTLED, actions, approvals
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.files import delete_unheld_files
@@ -19,7 +19,7 @@ _BATCH = 200
 _c = conversations.c
 _UNDECIDED = sa.exists().where(
     actions.c.conversation_id == _c.id,
-    (actions.c.outcome == "unknown") | actions.c.needs_review | actions.c.retry_at.is_not(None),
+    UNSETTLED,
 ) | sa.exists().where(approvals.c.conversation_id == _c.id, approvals.c.status == "pending")
 
 

@@ -1,30 +1,18 @@
-import sqlalchemy as sa
 from fastapi import APIRouter, Response
 
-from deskhand.assistants.store import list_assistants
+from deskhand.assistants.equipment import assistant_names
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
 from deskhand.base.fields import Id
-from deskhand.base.paging import MAX_PAGE_SIZE, Window
+from deskhand.base.paging import Window
 from deskhand.channels import manage, store
 from deskhand.channels.kinds import KINDS
 from deskhand.channels.messaging.upkeep import check_on_request
 from deskhand.console.channels.form import channel_from, controls
 from deskhand.console.deleting import questions
-from deskhand.console.shell.visit import Admin, Staff, Visit
+from deskhand.console.shell.visit import Admin, Staff
 
 router = APIRouter(prefix="/channels")
-
-
-def _assistant_names(conn: sa.Connection, visit: Visit) -> dict[int, str]:
-    names: dict[int, str] = {}
-    cursor: str | None = "0"
-    while cursor:
-        window = Window(int(cursor), MAX_PAGE_SIZE)
-        page = list_assistants(conn, visit.app.vault, visit.account_id, window)
-        names |= {each.id: each.definition.name for each in page.items}
-        cursor = page.next
-    return names
 
 
 def _is_public(url: str) -> bool:
@@ -39,7 +27,7 @@ def _is_public(url: str) -> bool:
 async def list_channels(visit: Staff, cursor: Id | None = None) -> Response:
     db = visit.app.db
     page = await db.read(store.list_channels, visit.app.vault, visit.account_id, Window(cursor))
-    assistants = await db.read(_assistant_names, visit)
+    assistants = await db.read(assistant_names, visit.account_id)
     name = "table" if "part" in visit.request.query_params else "list"
     return visit.page(f"channels/{name}.html", page=page, kinds=KINDS, assistants=assistants)
 
@@ -50,10 +38,9 @@ async def new_channel(visit: Admin, kind_name: str) -> Response:
     return visit.page(
         "channels/editor.html",
         channel=None,
-        version="",
         kind=kind,
         controls=controls(kind, {}),
-        assistants=await visit.app.db.read(_assistant_names, visit),
+        assistants=await visit.app.db.read(assistant_names, visit.account_id),
     )
 
 
@@ -73,13 +60,12 @@ async def show_channel(visit: Staff, id: Id) -> Response:
     return visit.page(
         "channels/editor.html",
         channel=channel,
-        version=channel.etag,
         kind=kind,
         config=config,
         controls=controls(kind, config),
         addresses=manage.addresses_for(visit.actor, channel, app.public_url),
         is_public=_is_public(app.public_url),
-        assistants=await app.db.read(_assistant_names, visit),
+        assistants=await app.db.read(assistant_names, visit.account_id),
     )
 
 

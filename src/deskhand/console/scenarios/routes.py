@@ -6,7 +6,6 @@ from uuid import UUID
 from fastapi import APIRouter, Response
 
 from deskhand.base.errors import Conflict, Invalid, TooLarge
-from deskhand.base.etags import Precondition
 from deskhand.base.fields import Id
 from deskhand.console.scenarios.differences import shown
 from deskhand.console.shell.translation import translate_message
@@ -113,7 +112,7 @@ async def save(visit: Admin, id: Id) -> Response:
     _, before = await _stored(visit, id)
     scenario, source = await _typed(visit)
     if source != before:  # saving it as it is leaves its result standing
-        expected = Precondition(await visit.version())
+        expected = await visit.unless_changed()
         await visit.app.db.write(
             store.change_scenario, visit.account_id, id, scenario, source, expected
         )

@@ -26,7 +26,8 @@ async def question_before_save(visit: Visit, id: int, changes: JsonObject) -> st
     new = await asyncio.to_thread(manage.ready_tool, with_changes(old.definition, changes))
     wording, warnings = Wording(visit, "tool"), []
 
-    names = _new_names(old.definition, form)
+    keys = row_keys(form, read_table(form))
+    names = _new_names(old.definition, keys)
     before, after = _renamed(old.definition, names), new.definition
     loosened = [name for name in loosened_fields(before, after) if name != "enabled"]
     if "bound" in loosened and before.bound.keys() <= after.bound.keys():
@@ -40,7 +41,7 @@ async def question_before_save(visit: Visit, id: int, changes: JsonObject) -> st
             lines.append(visit._("It is still marked as changing nothing."))
         warnings.append("\n".join([visit._("This save takes away protection:"), *lines]))
     if form.get("parameter_view") == "schema":
-        warnings += _guessed_renames(visit, form, after)
+        warnings += _guessed_renames(visit, form, keys, after)
 
     waiting = (await app.db.read(count_pending, visit.account_id)).get(id)
     if waiting and changes_request(old, new):
@@ -48,9 +49,9 @@ async def question_before_save(visit: Visit, id: int, changes: JsonObject) -> st
     return "\n\n".join([*warnings, visit._("Save anyway?")]) if warnings else None
 
 
-def _new_names(tool: ToolDefinition, form: QueryParams) -> dict[str, str]:
+def _new_names(tool: ToolDefinition, keys: dict[str, str]) -> dict[str, str]:
     """Return what the form calls each saved parameter that it still has, by its saved name."""
-    now = {key: name for name, key in row_keys(form, read_table(form)).items()}
+    now = {key: name for name, key in keys.items()}
     first_keys = Table.of(tool.param_schema, tool.parameters).first_keys
     kept = {name: name for name in now.values() if name in first_keys}
     return kept | {name: now[key] for name, key in first_keys.items() if key in now}
@@ -62,9 +63,11 @@ def _renamed(tool: ToolDefinition, names: dict[str, str]) -> ToolDefinition:
     return tool.model_copy(update={"bound": bound, "grounded": grounded})
 
 
-def _guessed_renames(visit: Visit, form: QueryParams, tool: ToolDefinition) -> Iterator[str]:
+def _guessed_renames(
+    visit: Visit, form: QueryParams, keys: dict[str, str], tool: ToolDefinition
+) -> Iterator[str]:
     """In the JSON Schema, a rename looks the same as one parameter replaced by another."""
-    for name, key in row_keys(form, read_table(form)).items():
+    for name, key in keys.items():
         was = form.get(f"{key}.name", name)
         if was != name and name in (*tool.bound, *tool.grounded, *tool.placement):
             yield visit._(

@@ -1,5 +1,6 @@
 // The file stays in the browser between the preview and the import, and is sent for each.
-import { clearErrors, fieldsOf, showError, submit } from "../shell/forms.js";
+import { clearErrors, showError } from "../shell/errors.js";
+import { fieldsOf, submit } from "../shell/forms.js";
 import { request } from "../shell/requests.js";
 import { toastOnNextPage } from "../shell/toast.js";
 

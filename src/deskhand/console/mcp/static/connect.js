@@ -1,5 +1,6 @@
 // One form for both steps, so that the credentials are typed once and stored only with the tools.
-import { clearErrors, fieldsOf, showError } from "../shell/forms.js";
+import { clearErrors, showError } from "../shell/errors.js";
+import { fieldsOf } from "../shell/forms.js";
 import { load } from "../shell/requests.js";
 
 const form = document.getElementById("connect");

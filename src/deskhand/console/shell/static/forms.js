@@ -5,8 +5,6 @@ import { refresh, request } from "./requests.js";
 import { toast, toastOnNextPage } from "./toast.js";
 import { abandonAll, isAnyUnsaved, isUnsaved, markSaved, stateOf } from "./unsaved.js";
 
-export { clearErrors, showError };
-
 const STALE = 412;
 const MAX_MERGES = 3;
 const attempts = new WeakMap();

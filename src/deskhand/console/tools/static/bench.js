@@ -1,5 +1,6 @@
 // The preview that follows the typing, the test, and clicking a field into the response template.
-import { clearErrors, fieldsOf, showError } from "../shell/forms.js";
+import { clearErrors, showError } from "../shell/errors.js";
+import { fieldsOf } from "../shell/forms.js";
 import { load, request } from "../shell/requests.js";
 import { toast } from "../shell/toast.js";
 

@@ -1,5 +1,6 @@
 // The editor's parameters: their rows, the view as JSON Schema, and templates that follow a rename.
-import { clearErrors, fieldsOf, showError } from "../shell/forms.js";
+import { clearErrors, showError } from "../shell/errors.js";
+import { fieldsOf } from "../shell/forms.js";
 import { load } from "../shell/requests.js";
 import { isUnsaved, markSaved } from "../shell/unsaved.js";
 import { renamed } from "./renaming.js";
