@@ -88,3 +88,15 @@ def save(page, button="Save"):
     page.evaluate("document.getElementById('toasts').replaceChildren()")
     page.get_by_role("button", name=button, exact=True).click()
     page.locator("#toasts p:not(.bad)").wait_for()
+
+
+def lose_the_next_answer(page):
+    page.evaluate("""() => {
+      const send = fetch;
+      window.fetch = async (url, options) => {
+        const response = await send(url, options);
+        if (!options.headers["X-Submission-Id"]) return response;
+        window.fetch = send;
+        throw new TypeError("Failed to fetch");
+      };
+    }""")

@@ -5,7 +5,7 @@ from html import unescape
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.console import MARKUP
+from tests.support.console import MARKUP, lose_the_next_answer
 from tests.support.imports import bring, captain, described
 
 ENGLISH = re.compile(r"\b(the|is|it|its|has|of|and|not|with|to|must|may|use|expected)\b", re.I)
@@ -76,6 +76,23 @@ def test_leaving_asks_while_pasted_text_is_not_imported(page, backend):
 
     page.wait_for_url("**/console/tools")
     assert asked == ["beforeunload"]
+
+
+@pytest.mark.full
+def test_saying_no_to_a_second_import_after_a_lost_answer_shows_no_error(page, admin, backend):
+    paste(page, [captain(backend, slug, title=slug) for slug in ("one", "two")])
+    lose_the_next_answer(page)
+    page.get_by_role("button", name="Import 2 tools").click()
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    page.evaluate("() => { window.confirm = (question) => { document.title = question } }")
+    page.locator("[name=only]").first.uncheck()
+
+    page.get_by_role("button", name="Import 1 tool").click()
+
+    expect(page).to_have_title(re.compile("saved after all"))
+    expect(page.locator("#choice")).not_to_have_attribute("aria-busy", "true")
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert len(admin.items("/tools")) == 2
 
 
 def troubled_files(backend):

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from deskhand.accounts.tables import logins
 from deskhand.console.shell.submissions import forget_old_submissions, submissions
 from tests.support.access import backdate, secret_in
-from tests.support.console import Console, login_of, save, watched_page
+from tests.support.console import Console, login_of, lose_the_next_answer, save, watched_page
 from tests.support.server import PASSWORD, eventually
 from tests.support.shop import booking_tool
 
@@ -214,18 +214,6 @@ def test_an_error_in_a_hidden_or_folded_field_is_seen_in_the_screens_words(
         page.locator("[name=max_steps]").press_sequentially("e-")
         section.click()
         assert "keine Zahl" in error_at("max_steps")
-
-
-def lose_the_next_answer(page):
-    page.evaluate("""() => {
-      const send = fetch;
-      window.fetch = async (url, options) => {
-        const response = await send(url, options);
-        if (!options.headers["X-Submission-Id"]) return response;
-        window.fetch = send;
-        throw new TypeError("Failed to fetch");
-      };
-    }""")
 
 
 @pytest.mark.full

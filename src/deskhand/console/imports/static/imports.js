@@ -62,6 +62,7 @@ onSubmit(choice, async () => {
   const fields = fieldsOf(choice);
   const send = (url, options) => fetch(url, { ...options, body: body(fields) });
   const answer = await submit(choice, "/console/imports", fields, { send });
+  if (!answer) return;
   imported = true;
   toastOnNextPage(answer.toast);
   location.assign(answer.location);
