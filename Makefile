@@ -33,11 +33,12 @@ demo: setup
 	@"$(BIN)/deskhand" demo $(ARGS)
 
 # Tests often wait, so more run at once than there may be cores.
+# Those that run alone get more time, as they may have to download a model.
 test: setup-dev
 ifeq ($(FULL),1)
 	$(WITH_POSTGRES) $(PYTEST_IN_PARALLEL) -m "not alone"
 	$(WITH_POSTGRES) $(PYTEST_IN_PARALLEL) --postgres -m "not full"
-	"$(BIN)/pytest" -m alone
+	"$(BIN)/pytest" -m alone -o faulthandler_timeout=3600
 else
 	$(PYTEST_IN_PARALLEL) -m "not full and not slow"
 endif

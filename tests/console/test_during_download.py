@@ -6,7 +6,7 @@ import pytest
 
 from deskhand.llm.local.model import EMBEDDED
 from tests.llm.hub import REPO, entry, serve_hub
-from tests.support.console import Console
+from tests.support.console import Console, open_page
 from tests.support.loopback import Answer, json_answer
 from tests.support.process import ServerProcess, run_deskhand
 from tests.support.server import eventually
@@ -45,7 +45,7 @@ def slow_hub(server, repo, *paths):
 @pytest.mark.full
 def test_the_console_and_the_shop_say_that_the_model_is_downloading(demo, backend, browser):
     backend.answer = slow_hub(backend, EMBEDDED, "model.gguf")
-    with demo, browser.new_page() as page:
+    with demo, open_page(browser) as page:
         page.goto(demo.wait_for(LINK)[0])
         page.get_by_text("The model is being downloaded").wait_for()
         page.goto(demo.wait_for(r"Sample shop +(\S+)")[1])

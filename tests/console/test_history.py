@@ -13,7 +13,7 @@ from deskhand.console.history.difference import MAX_LINES, compare
 from deskhand.console.history.wording import LABELS
 from deskhand.knowledge.definition import DocumentFields
 from deskhand.tools.definition import ToolDefinition
-from tests.support.console import COOKIE, MARKUP, Console, login_of, save
+from tests.support.console import COOKIE, MARKUP, Console, login_of, open_page, save
 from tests.support.knowledge import add, change, found
 from tests.support.scripted import call, calls
 from tests.support.server import eventually
@@ -236,9 +236,8 @@ def test_a_save_while_the_question_is_open_is_asked_about(server, admin, backend
         edit(admin, "/tools/1", **BEARER)
         return dialog.accept()
 
-    with browser.new_context(base_url=server.url) as context:
-        context.add_cookies([{"name": COOKIE, "value": login_of(server), "url": server.url}])
-        page = context.new_page()
+    with open_page(browser, base_url=server.url) as page:
+        page.context.add_cookies([{"name": COOKIE, "value": login_of(server), "url": server.url}])
         page.on("dialog", answer)
         page.goto("/console/tools/1/history")
         page.get_by_role("button", name="Restore").click()
@@ -294,6 +293,7 @@ def test_restoring_in_a_browser(admin, backend, page):
 
     page.goto("/console/knowledge/1/history")
     page.get_by_role("button", name="Restore").click()
+    expect(page.locator("#version-3")).to_contain_text("Restored from version 1")
     eventually(lambda: found(admin, "parking") == "Parking is free.")
 
 

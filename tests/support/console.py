@@ -2,13 +2,14 @@
 
 import re
 import shutil
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import httpx2
 
 from deskhand.accounts import logins
 from deskhand.accounts.tables import staff
 from deskhand.console.shell.visit import COOKIE
+from tests.support.server import eventually
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>\"'"
 
@@ -58,13 +59,42 @@ def chromium():
         browser.close()
 
 
+def close_page(page):
+    """Close a page, even one that is navigating.
+
+    Chromium forgets a request to close if a navigation commits just then, and Playwright's own
+    `close`, of a page or a context, would wait for ever. So this asks until the page is gone.
+    """
+    from playwright.sync_api import Error
+
+    target = page.context.new_cdp_session(page).send("Target.getTargetInfo")["targetInfo"]
+    session = page.context.browser.new_browser_cdp_session()
+
+    def is_closed():
+        with suppress(Error):  # it has just gone
+            session.send("Target.closeTarget", {"targetId": target["targetId"]})
+        return page.is_closed()
+
+    eventually(is_closed)
+    session.detach()
+
+
+@contextmanager
+def open_page(browser, **options):
+    """A page with cookies and storage of its own. Its other tabs are closed with it."""
+    context = browser.new_context(**options)
+    try:
+        yield context.new_page()
+    finally:
+        for page in context.pages:
+            close_page(page)
+        context.close()
+
+
 @contextmanager
 def watched_page(browser, server, role="admin", **options):
     """Fails on a script error, a breach of the content policy, or an alert."""
-    context = browser.new_context(base_url=server.url, **{"locale": "en-GB"} | options)
-    if role:
-        context.add_cookies([{"name": COOKIE, "value": login_of(server, role), "url": server.url}])
-    page, faults = context.new_page(), []
+    faults = []
 
     def on_dialog(dialog):
         if dialog.type == "alert":
@@ -75,11 +105,14 @@ def watched_page(browser, server, role="admin", **options):
         if line.type == "error" and "Failed to load resource" not in line.text:
             faults.append(line.text)
 
-    page.on("pageerror", faults.append)
-    page.on("dialog", on_dialog)
-    page.on("console", on_console)
-    yield page
-    context.close()
+    with open_page(browser, base_url=server.url, **{"locale": "en-GB"} | options) as page:
+        if role:
+            login = {"name": COOKIE, "value": login_of(server, role), "url": server.url}
+            page.context.add_cookies([login])
+        page.on("pageerror", faults.append)
+        page.on("dialog", on_dialog)
+        page.on("console", on_console)
+        yield page
     assert not faults, faults
 
 

@@ -4,7 +4,7 @@ from importlib.resources import files
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.console import MARKUP
+from tests.support.console import MARKUP, open_page
 from tests.support.loopback import Answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
@@ -111,7 +111,7 @@ def test_an_image_from_the_knowledge_is_shown(visit, page, admin, model):
 def test_a_website_that_is_not_allowed_shows_nothing(browser, admin, backend):
     html = add_widget(admin, allowed_origins=["https://shop.example"])["script_tag"]
     backend.answer = Answer(body=html.encode(), headers={"Content-Type": "text/html"})
-    with browser.new_page() as page:
+    with open_page(browser) as page:
         with page.expect_console_message(lambda line: "frame-ancestors" in line.text):
             page.goto(backend.url)
         expect(page.locator("deskhand-chat button")).to_be_hidden()

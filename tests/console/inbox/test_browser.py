@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from deskhand.accounts.roles import Actor
 from deskhand.conversations import store
 from deskhand.conversations.feed import Draft
-from tests.support.console import MARKUP
+from tests.support.console import MARKUP, close_page
 from tests.support.scripted import says
 from tests.support.server import eventually
 from tests.support.shop import Gate
@@ -69,6 +69,6 @@ def test_seven_tabs_share_one_stream_which_carries_drafts_and_outlives_its_tab(
     answer.open()
     eventually(lambda: chat.texts("assistant"))
     expect(last.locator(".draft")).to_have_count(0)
-    page.close()
+    close_page(page)
     chat.say("/human")
     expect(last.locator("live-transcript")).to_contain_text("Handed over to staff")
