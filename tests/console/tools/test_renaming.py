@@ -1,6 +1,7 @@
 """A parameter's settings follow it through a rename, and no save loosens a tool unasked."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -154,3 +155,18 @@ def test_a_lookup_that_gets_another_method_asks_whether_it_still_changes_nothing
     make(http_method="POST", read_only=True)
     question = console.submit("/tools/1", form() | {"http_method": "DELETE"}).json()["detail"]
     assert "POST → DELETE\nIt is still marked as changing nothing." in question
+
+
+@pytest.mark.full
+def test_the_tab_keeps_a_tools_new_name_and_the_count_of_waiting_customers(admin, make, page):
+    make()
+    admin.chat().say("/human")
+    page.goto("/console/tools/1")
+    expect(page).to_have_title(re.compile(r"^\(1\) "))
+
+    page.get_by_label("Name", exact=True).fill("Other")
+    save(page)
+    expect(page).to_have_title(re.compile(r"^\(1\) Other"))
+
+    admin.chat().say("/human")
+    expect(page).to_have_title(re.compile(r"^\(2\) Other"))

@@ -1,10 +1,10 @@
 // The inbox page: live parts, search as you type, and the keys.
 import { load } from "../shell/requests.js";
+import { setTitle } from "../shell/title.js";
 import { toast } from "../shell/toast.js";
 import { compose, dropDraft } from "./composer.js";
 import { news } from "./stream.js";
 import "./transcript.js";
-import { setTitle } from "./unread.js";
 
 const TYPING_PAUSE_MS = 200;
 const list = document.getElementById("list");

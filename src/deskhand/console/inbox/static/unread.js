@@ -1,19 +1,13 @@
 // On every page: how many customers wait for staff, and a notification for each new one.
+import { setTitleCount } from "../shell/title.js";
 import { news } from "./stream.js";
 
 const TOLD = "deskhand-told";
-let title = document.title;
-let prefix = "";
-
-export function setTitle(text) {
-  document.title = prefix + (title = text);
-}
 
 news.addEventListener("inbox", ({ detail: { waiting } }) => {
   const count = waiting > 99 ? "99+" : waiting;
   Object.assign(document.getElementById("unread"), { textContent: count, hidden: !waiting });
-  prefix = waiting ? `(${count}) ` : "";
-  setTitle(title);
+  setTitleCount(count);
 });
 
 news.addEventListener("lead-inbox", ({ detail: { newest } }) => {

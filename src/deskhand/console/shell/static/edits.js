@@ -5,6 +5,7 @@ import { applies } from "./dependent.js";
 import { labelOf } from "./errors.js";
 import { overwrite } from "./live.js";
 import { Refusal, request } from "./requests.js";
+import { setTitle } from "./title.js";
 import { asServed } from "./unsaved.js";
 
 const template = document.getElementById("conflict");
@@ -124,7 +125,7 @@ export async function merge(form) {
 /** Shows what is stored, which the server may have tidied or another person added to. Typing goes first. */
 export async function redraw(form, isUntouched) {
   const { page, fresh } = await currentPage(form);
-  document.title = page.title;
+  setTitle(page.title);
   document.querySelector("h1").textContent = page.querySelector("h1").textContent;
   if (!isUntouched()) {
     bases.get(form).stored = snapshot(fresh);
