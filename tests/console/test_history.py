@@ -13,7 +13,7 @@ from deskhand.console.history.difference import MAX_LINES, compare
 from deskhand.console.history.wording import LABELS
 from deskhand.knowledge.definition import DocumentFields
 from deskhand.tools.definition import ToolDefinition
-from tests.support.console import COOKIE, MARKUP, Console, login_of, open_page, save
+from tests.support.console import MARKUP, Console, add_login, open_page, save
 from tests.support.knowledge import add, change, found
 from tests.support.scripted import call, calls
 from tests.support.server import eventually
@@ -237,7 +237,7 @@ def test_a_save_while_the_question_is_open_is_asked_about(server, admin, backend
         return dialog.accept()
 
     with open_page(browser, base_url=server.url) as page:
-        page.context.add_cookies([{"name": COOKIE, "value": login_of(server), "url": server.url}])
+        add_login(page, server)
         page.on("dialog", answer)
         page.goto("/console/tools/1/history")
         page.get_by_role("button", name="Restore").click()

@@ -91,6 +91,10 @@ def open_page(browser, **options):
         context.close()
 
 
+def add_login(page, server, role="admin"):
+    page.context.add_cookies([{"name": COOKIE, "value": login_of(server, role), "url": server.url}])
+
+
 @contextmanager
 def watched_page(browser, server, role="admin", **options):
     """Fails on a script error, a breach of the content policy, or an alert."""
@@ -107,8 +111,7 @@ def watched_page(browser, server, role="admin", **options):
 
     with open_page(browser, base_url=server.url, **{"locale": "en-GB"} | options) as page:
         if role:
-            login = {"name": COOKIE, "value": login_of(server, role), "url": server.url}
-            page.context.add_cookies([login])
+            add_login(page, server, role)
         page.on("pageerror", faults.append)
         page.on("dialog", on_dialog)
         page.on("console", on_console)

@@ -13,6 +13,7 @@ Status = Literal["open", "closed"]
 # A widget's preview is open to all and reaches the inbox, so only the figures leave it out.
 Origin = Literal["api", "backend", "channel", "preview", "terminal", "playground"]
 TRIALS: tuple[Origin, ...] = ("playground", "terminal")
+CUSTOMER_ORIGINS: tuple[Origin, ...] = ("api", "backend", "channel")  # only these count in figures
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.conversation import CUSTOMER_ORIGINS, Conversation
 from deskhand.conversations.tables import usage
 
 _INSERT = usage.insert()
@@ -26,7 +26,7 @@ def record_usage(
         "assistant_id": conversation.assistant_id,
         "conversation_id": conversation.id,
     }
-    trying_out = conversation.is_trial or conversation.origin == "preview"
+    trying_out = conversation.origin not in CUSTOMER_ORIGINS
     conn.execute(_INSERT, {**owners, "model": model, "trying_out": trying_out, **counts})
 
 

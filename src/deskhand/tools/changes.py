@@ -7,7 +7,8 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.tools import credentials
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.http.redaction import is_credential
-from deskhand.tools.safety import MAX_WRITES, SOURCES, SafetyFields
+from deskhand.tools.safety import MAX_WRITES, SafetyFields
+from deskhand.tools.samples import constants
 from deskhand.tools.stored import ReadyTool, StoredTool
 from deskhand.tools.url_keys import MASK, may_be_a_word
 from deskhand.versions.snapshot import Snapshot
@@ -42,10 +43,8 @@ def _without_constants(fields: JsonObject) -> JsonObject:
     """Mask the bound constants. One may be a password, and an audit entry is never rewritten."""
     if "bound" not in fields:
         return fields
-    bound = {
-        name: source if source in SOURCES else MASK for name, source in fields["bound"].items()
-    }
-    return fields | {"bound": bound}
+    masked = dict.fromkeys(constants(fields["bound"]), MASK)
+    return fields | {"bound": fields["bound"] | masked}
 
 
 def loosened_fields(old: ToolDefinition, new: ToolDefinition) -> list[str]:

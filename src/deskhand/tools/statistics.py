@@ -6,13 +6,14 @@ from statistics import median
 
 import sqlalchemy as sa
 
+from deskhand.conversations.conversation import CUSTOMER_ORIGINS
 from deskhand.conversations.tables import conversations
 from deskhand.tools.tables import calls
 from deskhand.tools.views import ToolView
 
 RECENT_CALLS = 100
 
-WITH_A_CUSTOMER = conversations.c.origin.in_(("api", "backend", "channel"))
+WITH_A_CUSTOMER = conversations.c.origin.in_(CUSTOMER_ORIGINS)
 # The calls of the business's own tools for customers. The join drops connection tests. One that
 # waited is stored as refused, and counts as the call that it goes on as.
 COUNTED_CALLS = (
