@@ -66,6 +66,21 @@ def test_a_chat_survives_reloads_and_an_outage_and_reaches_a_person(
     expect(messages).to_have_count(7)
 
 
+@pytest.mark.parametrize("where", ["preview", "shop"])
+def test_a_chat_that_a_busy_page_opens_at_once_takes_the_focus(visit, page, admin, where):
+    # The page hears the frame late, and so shows it late.
+    page.add_init_script("""if (window === top) addEventListener("message", (event) => {
+      if (!event.isTrusted) return;
+      event.stopImmediatePropagation();
+      setTimeout(() => dispatchEvent(new MessageEvent("message", event)), 300);
+    })""")
+    if where == "preview":
+        page.goto(add_widget(admin)["preview_url"])
+    else:
+        visit("addEventListener('deskhand:ready', () => deskhand.toggle('open'))")
+    expect(page.frame_locator("iframe").get_by_label("Your message")).to_be_focused()
+
+
 def test_chatwoots_site_code_signs_in_and_out(visit, page, admin, model):
     model.will(says("Hello Anna."))
     anna, ben = json.dumps(hashed("anna", name="Anna")), json.dumps(hashed("ben"))

@@ -20,6 +20,15 @@ setInterval(() => {
   if (open && !document.hidden && (part("model").textContent || !part("typing").hidden)) lookAtModel();
 }, 2000);
 
+// The page may open the chat before it shows the frame, and what is hidden cannot take the focus.
+function focusOnceShown(element) {
+  new ResizeObserver((_, observer) => {
+    if (!element.offsetWidth) return;
+    observer.disconnect();
+    element.focus();
+  }).observe(element);
+}
+
 listen({
   start(kept) {
     const { open: opening, close, unread } = texts;
@@ -32,8 +41,7 @@ listen({
     if (!open) return;
     lookAtModel();
     // On a phone, focusing the box would cover the messages with the keyboard.
-    const first = matchMedia("(pointer: coarse)").matches ? part("scroller") : box;
-    requestAnimationFrame(() => first.focus());
+    focusOnceShown(matchMedia("(pointer: coarse)").matches ? part("scroller") : box);
   },
   user: ({ user }) => visit.setUser(user),
   adopt: visit.adopt,
