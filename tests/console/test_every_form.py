@@ -357,7 +357,7 @@ def scenarios(c, w):
         return calls(call(w.get("/tools/3")["slug"], {"nummer": "01067"}))
 
     def finished(text):
-        expect(c.page.locator("main h2").first).to_contain_text(text, timeout=30_000)
+        expect(c.page.locator("main h2").first).to_contain_text(text)
         c.look()
 
     chat = w.admin.chat(None, 1)

@@ -11,7 +11,6 @@ from tests.support.server import PASSWORD, eventually
 from tests.support.widget import add_widget, hashed
 
 pytestmark = pytest.mark.full
-expect.set_options(timeout=30_000)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import httpx2
 from deskhand.accounts import logins
 from deskhand.accounts.tables import staff
 from deskhand.console.shell.visit import COOKIE
-from tests.support.server import eventually
+from tests.support.server import PATIENCE, eventually
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>\"'"
 
@@ -49,8 +49,9 @@ class Console(httpx2.Client):
 
 @contextmanager
 def chromium():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=PATIENCE * 1000)
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
     assert program, "Install Chromium."
     with sync_playwright() as playwright:

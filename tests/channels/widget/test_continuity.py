@@ -17,7 +17,6 @@ from tests.support.shop import booking_tool, text_of
 from tests.support.widget import Visitor, add_widget, hashed, signed
 
 pytestmark = pytest.mark.full
-expect.set_options(timeout=30_000)
 
 SITE = """window.errors = [];
 addEventListener("deskhand:error", ({ detail }) => {

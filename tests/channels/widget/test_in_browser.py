@@ -53,7 +53,7 @@ def test_a_chat_survives_reloads_and_an_outage_and_reaches_a_person(
     server.start(int(server.url.rpartition(":")[2]))
     page.go_back()
     page.reload()
-    expect(messages).to_have_count(4, timeout=20_000)
+    expect(messages).to_have_count(4)
     expect(frame.get_by_text("Again")).to_have_count(1)
 
     frame.get_by_role("button", name="Talk to a person").click()
@@ -119,7 +119,7 @@ def test_an_image_from_the_knowledge_is_shown(visit, page, admin, model):
     model.will(calls(call("sendImage", {"query": "map"})), says("There."))
     frame = visit("addEventListener('deskhand:ready', () => deskhand.send('A map?'))")
 
-    expect(frame.locator("#log")).to_contain_text("There.", timeout=20_000)
+    expect(frame.locator("#log")).to_contain_text("There.")
     eventually(lambda: frame.locator("img").evaluate("image => image.naturalWidth"))
 
 

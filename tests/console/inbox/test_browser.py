@@ -12,7 +12,6 @@ from tests.support.server import eventually
 from tests.support.shop import Gate
 
 pytestmark = pytest.mark.full
-expect.set_options(timeout=30_000)
 
 RECORD_NOTIFICATIONS = """window.told = [];
 window.Notification = class { static permission = "granted"; constructor(t) { told.push(t); } };"""

@@ -9,8 +9,6 @@ from tests.support.scripted import call, calls, says
 from tests.support.server import PASSWORD, Chat, eventually
 from tests.support.widget import Visitor, add_widget
 
-expect.set_options(timeout=30_000)
-
 LOSE_ANSWERS = """() => {
   const real = fetch;
   window.fetch = async (url, options) => {
