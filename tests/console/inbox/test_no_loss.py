@@ -225,3 +225,32 @@ def test_after_an_ended_login_the_draft_is_sent_and_the_page_is_live_again(brows
         chat.send("Thanks")
         expect(transcript).to_contain_text("Thanks")
         expect(page.locator("#offline")).to_be_hidden()
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("slow", ["write", "state"])
+@pytest.mark.parametrize(
+    ("keys", "replies", "left"),
+    [
+        (["2", "Control+Enter"], ["1", "2"], ""),
+        (["Control+Enter", "2"], ["1"], "2"),
+        (["2", "Control+Enter", "3"], ["1"], "23"),
+    ],
+    ids=["pressed", "not pressed", "typed on"],
+)
+def test_a_reply_sent_while_the_last_is_under_way_goes_next(page, admin, slow, keys, replies, left):
+    chat, held = waiting(admin), []
+    box = opened(page, chat)
+    page.route(f"**/{slow}", lambda route: held.append(route))
+    box.fill("1")
+    box.press("Control+Enter")
+    expect(box).to_have_value("1" if slow == "write" else "")
+
+    for key in keys:
+        box.press(key)
+    page.unroute(f"**/{slow}")
+
+    expect(page.locator("live-transcript .bubble")).to_have_text(["Hello?", *replies])
+    expect(page.locator(".composer")).not_to_have_attribute("aria-busy", "true")
+    expect(box).to_have_value(left)
+    assert chat.texts("staff") == replies

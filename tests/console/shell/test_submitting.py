@@ -243,3 +243,17 @@ def test_a_select_that_is_changed_while_it_is_saved_ends_as_it_is_shown(server, 
     expect(page.locator("#toasts p")).to_have_count(2)
     expect(role).to_have_value("operator")
     assert admin.items("/staff")[-1]["role"] == "operator"
+
+
+@pytest.mark.full
+def test_a_form_filled_in_anew_while_its_list_still_loads_is_sent(admin, page):
+    page.goto("/console/tokens")
+    held, name = [], page.get_by_label("Name")
+    live = "**" + page.locator("main [data-live]").get_attribute("data-live")
+    page.route(live, lambda route: held.append(route))
+    for _ in range(2):
+        expect(name).to_have_value("")
+        name.fill("Shop")
+        name.press("Enter")
+    page.unroute(live)
+    expect(page.get_by_role("cell", name="Shop")).to_have_count(2)

@@ -8,7 +8,7 @@ import { abandonAll, isAnyUnsaved, isUnsaved, markSaved, stateOf } from "./unsav
 const STALE = 412;
 const MAX_MERGES = 3;
 const attempts = new WeakMap();
-const wantedAgain = new WeakSet();
+const whileBusy = new WeakMap(); // the types of a form's events since it was sent
 
 const sendsItself = (form) => Boolean(form.querySelector("[data-send-on-change]"));
 const formState = (form) => stateOf(new FormData(form));
@@ -73,13 +73,13 @@ async function submitEdit(form, url, submitter) {
   }
 }
 
-/** Resolves to whether the form was carried out. */
+/** Resolves to the server's answer, if the form was carried out. */
 async function send(form, submitter) {
   const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
   const isEditor = "editor" in form.dataset;
   const sent = formState(form);
   const answer = await (isEditor ? submitEdit(form, url, submitter) : submit(form, url, fieldsOf(form, submitter)));
-  if (!answer) return false;
+  if (!answer) return;
   markSaved(form, sent);
   form.dispatchEvent(new CustomEvent("sent", { bubbles: true, detail: answer }));
   if (answer.location) {
@@ -88,7 +88,7 @@ async function send(form, submitter) {
     // The user may choose to stay, and must then be able to press it anew.
     if (form.matches(".inline") && isAnyUnsaved()) attempts.delete(form);
     location.assign(answer.location);
-    return true;
+    return answer;
   }
   if ("reset" in form.dataset) form.reset();
   if (!isEditor || (await redraw(form, () => formState(form) === sent).catch(() => false))) {
@@ -98,34 +98,50 @@ async function send(form, submitter) {
   if (answer.toast) toast(answer.toast);
   form.closest("dialog")?.close();
   if (!sendsItself(form)) await refresh();
-  return true;
+  return answer;
+}
+
+/** Whether a form was changed and sent again while it was under way, and so goes next. */
+function isWantedAgain(form, sent, answer) {
+  const events = whileBusy.get(form);
+  if (!events.includes("submit")) return false;
+  if (sendsItself(form)) return formState(form) !== sent;
+  if ("editor" in form.dataset) return isUnsaved(form);
+  // A second message, but neither a double press nor words that are still being typed.
+  const isTyped = events.lastIndexOf("input") > events.lastIndexOf("reset");
+  return isTyped && events.at(-1) === "submit" && !answer.location && !firstFault(form);
+}
+
+for (const type of ["input", "reset", "submit"]) {
+  document.addEventListener(type, ({ target }) => whileBusy.get(target.closest("form"))?.push(type), true);
 }
 
 document.addEventListener("submit", async (event) => {
   const { target: form, submitter } = event;
   if (!("send" in form.dataset) || event.defaultPrevented) return;
   event.preventDefault();
-  if (form.ariaBusy) return wantedAgain.add(form);
+  if (form.ariaBusy) return;
   clearErrors(form);
   const fault = firstFault(form);
   if (fault) return showError(form, fault);
   const question = submitter?.dataset.confirm ?? form.dataset.confirm;
   const sent = formState(form);
-  let isDone = false;
+  let answer;
   form.ariaBusy = "true";
+  whileBusy.set(form, []);
   try {
-    isDone = (!question || confirm(question)) && (await send(form, submitter));
+    answer = (!question || confirm(question)) && (await send(form, submitter));
   } catch (error) {
     showError(form, error);
     // A button that was refused most often stood for a state that has passed.
     if (error.status && form.matches(".inline")) await refresh();
   }
   form.ariaBusy = null;
-  // What was changed and sent meanwhile goes next.
-  const isChanged = sendsItself(form) ? formState(form) !== sent : "editor" in form.dataset && isUnsaved(form);
-  if (wantedAgain.delete(form) && isDone && isChanged) return form.requestSubmit();
+  const again = answer && isWantedAgain(form, sent, answer);
+  whileBusy.delete(form);
+  if (again) return form.requestSubmit();
   if (!sendsItself(form)) return;
-  if (!isDone) form.reset();
+  if (!answer) form.reset();
   await refresh();
 });
 
