@@ -295,6 +295,33 @@ def test_a_pressed_answer_leaves_one_line_as_a_typed_one_does(shop, server, admi
     assert len(eventually(lambda: admin.items("/actions"))) == 1
 
 
+@pytest.mark.parametrize("expires", [False, True])
+def test_a_message_does_not_overtake_a_pressed_answer(shop, server, admin, backend, model, expires):
+    booking_tool(admin, backend)
+    model.will(calls(call("book", {"guests": 2})))
+    shop.go(jwt_of("anna"), renews_with=jwt_of("anna", lasts=900)).write("For 2")
+    no = shop.frame.get_by_role("button", name="No", exact=True)
+    no.evaluate("""() => {
+      const send = fetch, held = new Promise((go) => (window.go = go));
+      window.sent = [];
+      window.fetch = async (url, options) => {
+        if (url.includes("/approvals/")) await held;
+        sent.push(url);
+        return send(url, options);
+      };
+    }""")
+    if expires:
+        expire_visits(server)
+
+    no.click()
+    shop.write("Thanks")
+    expect(shop.unsent).to_have_text(["Thanks"])
+    sent_first = shop.box.evaluate("() => (go(), [...sent])")
+
+    assert [url for url in sent_first if url.endswith("/messages")] == []
+    expect(shop.frame.locator("#log .customer .text")).to_have_text(["For 2", "No", "Thanks"])
+
+
 def test_a_double_click_asks_for_a_person_once(shop, admin, model):
     shop.chat().frame.get_by_role("button", name="Talk to a person").dblclick()
     expect(shop.frame.get_by_text("A person from our team will answer.")).to_be_visible()

@@ -17,6 +17,7 @@ let who = null; // the identifier from setUser
 let user, lastUser; // the setUser that is under way, and the last one that held
 let renewal; // from when the site is asked for a new setUser, until there is a token again
 let open, following, wake, working;
+let presses = 0; // of Yes or No, still under way
 let outbox = []; // a message stays here, with its client_id, until it comes back in the log
 let inherited = []; // what an anonymous visitor had not sent when setUser was called
 const accepted = new WeakSet();
@@ -102,8 +103,17 @@ export function send(text, seen_seq = position) {
   work();
 }
 
-/** Whether the question is over. A press waits for a renewal at most, and is never sent later. */
-export async function decide(id, decision, again = true) {
+/** Sends a pressed Yes or No, ahead of what is written next. Resolves to whether the question is over. */
+export async function decide(id, decision) {
+  presses++;
+  const over = await sendDecision(id, decision);
+  presses--;
+  work();
+  return over;
+}
+
+/** A press waits for a renewal at most, and is never sent later. */
+async function sendDecision(id, decision, again = true) {
   view.notify(null);
   await renewal?.over;
   const used = token;
@@ -111,7 +121,7 @@ export async function decide(id, decision, again = true) {
     await call(`approvals/${id}`, { token, body: { decision } });
   } catch (error) {
     if (error.status === 401) end(used, error);
-    if (error.code === "expired" && again) return decide(id, decision, false);
+    if (error.code === "expired" && again) return sendDecision(id, decision, false);
     const over = !passes(error) && error.status !== 401;
     view.notify(over ? "too_late" : "not_through");
     return over;
@@ -288,7 +298,7 @@ async function deliver(message) {
 async function work() {
   if (working) return;
   working = true;
-  for (let failures = 0; user || (unsent().length && !hasLapsed()); ) {
+  for (let failures = 0; user || (unsent().length && !hasLapsed() && !presses); ) {
     try {
       await (user ? signIn(user) : deliver(unsent()[0]));
       view.dismiss("offline", "slow_down");
