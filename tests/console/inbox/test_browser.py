@@ -43,6 +43,15 @@ def test_staff_answer_a_handoff_by_keyboard_and_lose_no_draft(page, admin):
     assert chat.texts("staff") == ["One moment"]
 
 
+def test_a_phone_shows_on_the_closed_menu_how_many_wait(page, admin):
+    page.set_viewport_size({"width": 375, "height": 740})
+    page.goto("/console/tools")
+
+    admin.chat().say("/human")
+
+    expect(page.get_by_role("button", name="Menu").get_by_text("1", exact=True)).to_be_visible()
+
+
 def test_seven_tabs_share_one_stream_which_carries_drafts_and_outlives_its_tab(
     page, server, admin, model
 ):

@@ -6,7 +6,9 @@ const TOLD = "deskhand-told";
 
 news.addEventListener("inbox", ({ detail: { waiting } }) => {
   const count = waiting > 99 ? "99+" : waiting;
-  Object.assign(document.getElementById("unread"), { textContent: count, hidden: !waiting });
+  for (const badge of document.querySelectorAll(".sidebar .count")) {
+    Object.assign(badge, { textContent: count, hidden: !waiting });
+  }
   setTitleCount(count);
 });
 
