@@ -1,7 +1,9 @@
+from datetime import timedelta
+
 import pytest
 
 from deskhand.base import clock
-from deskhand.channels.widget.visitors import visitors
+from deskhand.channels.widget.visitors import forget_expired_visitors, visitors
 from tests.support.scripted import call, calls, says
 from tests.support.shop import order_tool
 from tests.support.widget import Visitor, add_widget, hashed, signed
@@ -119,6 +121,18 @@ def test_a_visit_ends_with_its_jwt(server, admin):
     server.run(server.app.db.write(lambda conn: conn.execute(expire)))
 
     assert anna.send("Hi").status_code == 401
+
+
+@pytest.mark.parametrize(("minutes", "expired"), [(1, True), (59, True), (61, False)])
+def test_a_visit_is_known_to_have_expired_for_an_hour(server, admin, minutes, expired):
+    anna = Visitor(server, add_widget(admin), **signed(sub="anna"))
+    expire = visitors.update().values(expires_at=clock.now() - timedelta(minutes=minutes))
+    server.run(server.app.db.write(lambda conn: conn.execute(expire)))
+
+    server.run(server.app.db.write(forget_expired_visitors))
+
+    refusal = anna.send("Hi")
+    assert (refusal.status_code, refusal.json()["code"] == "expired") == (401, expired)
 
 
 def test_a_new_hmac_token_ends_what_the_old_one_proved(server, admin):

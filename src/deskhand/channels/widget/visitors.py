@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
@@ -31,6 +31,8 @@ visitors = table(
 )
 
 _PERSON = TypeAdapter(Person)
+# So that an open widget is told "expired", and keeps its chat while the site renews the visit.
+_KEPT_AFTER_EXPIRY = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,8 @@ def forget_visitors(conn: sa.Connection, ids: Iterable[int]) -> None:
 
 
 def forget_expired_visitors(conn: sa.Connection) -> None:
-    conn.execute(visitors.delete().where(visitors.c.expires_at <= clock.now()))
+    before = clock.now() - _KEPT_AFTER_EXPIRY
+    conn.execute(visitors.delete().where(visitors.c.expires_at <= before))
 
 
 def _find(conn: sa.Connection, channel: Channel, token: str) -> Visitor | None:
