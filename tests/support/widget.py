@@ -3,9 +3,12 @@
 import hmac
 import time
 from contextlib import contextmanager
+from datetime import timedelta
 
 import jwt
 
+from deskhand.base import clock
+from deskhand.channels.widget.visitors import visitors
 from tests.support.server import server_sent_events
 
 KEY = "the key that the shop signs its customers with"
@@ -25,6 +28,11 @@ def hashed(identifier, **details):
 def signed(key=KEY, lasts=600, **claims):
     expiry = {"exp": int(time.time()) + lasts} if lasts else {}
     return {"jwt": jwt.encode(claims | expiry, key)}
+
+
+def expire_visits(server, minutes_ago=0):
+    expire = visitors.update().values(expires_at=clock.now() - timedelta(minutes=minutes_ago))
+    server.run(server.app.db.write(lambda conn: conn.execute(expire)))
 
 
 class Visitor:

@@ -7,14 +7,13 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from deskhand.base import clock
 from deskhand.channels.widget.visitors import visitors
 from tests.support.console import watched_page
 from tests.support.loopback import Answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import Chat, eventually
 from tests.support.shop import booking_tool, text_of
-from tests.support.widget import Visitor, add_widget, hashed, signed
+from tests.support.widget import Visitor, add_widget, expire_visits, hashed, signed
 
 pytestmark = pytest.mark.full
 
@@ -81,11 +80,6 @@ def shop(page, admin, backend, model):
 def other_device(browser, server, shop):
     with watched_page(browser, server, None) as page:
         yield Shop(page, shop.backend, shop.widget)
-
-
-def expire_visits(server):
-    expire = visitors.update().values(expires_at=clock.now())
-    server.run(server.app.db.write(lambda conn: conn.execute(expire)))
 
 
 def stored_visitors(server):

@@ -1,12 +1,10 @@
-from datetime import timedelta
-
 import pytest
 
 from deskhand.base import clock
 from deskhand.channels.widget.visitors import forget_expired_visitors, visitors
 from tests.support.scripted import call, calls, says
 from tests.support.shop import order_tool
-from tests.support.widget import Visitor, add_widget, hashed, signed
+from tests.support.widget import Visitor, add_widget, expire_visits, hashed, signed
 
 CLAIMS = {"email": "claimed@example.com", "phone_number": "+4930111"}
 PROOFS = {"email": "anna@example.com", "phone_number": "+4930222"}
@@ -117,8 +115,7 @@ def test_a_visit_ends_with_its_jwt(server, admin):
     assert 0 < (row.expires_at - clock.now()).total_seconds() <= 60
     assert anna.token not in str(row)
 
-    expire = visitors.update().values(expires_at=clock.now())
-    server.run(server.app.db.write(lambda conn: conn.execute(expire)))
+    expire_visits(server)
 
     assert anna.send("Hi").status_code == 401
 
@@ -126,8 +123,7 @@ def test_a_visit_ends_with_its_jwt(server, admin):
 @pytest.mark.parametrize(("minutes", "expired"), [(1, True), (59, True), (61, False)])
 def test_a_visit_is_known_to_have_expired_for_an_hour(server, admin, minutes, expired):
     anna = Visitor(server, add_widget(admin), **signed(sub="anna"))
-    expire = visitors.update().values(expires_at=clock.now() - timedelta(minutes=minutes))
-    server.run(server.app.db.write(lambda conn: conn.execute(expire)))
+    expire_visits(server, minutes_ago=minutes)
 
     server.run(server.app.db.write(forget_expired_visitors))
 
