@@ -174,7 +174,7 @@ def customer_consents(call: ValidCall, facts: Facts) -> Verdict:
         wrote_since = action.conversation_id != call.conversation_id or bool(
             log.said_after(facts.conn, facts.conversation, action.call_seq)
         )
-        needed = wrote_since and (wanted != "none" or step.guided)
+        needed = wrote_since and (wanted != "none" or step.confirm_writes)
         needed = needed or step.handed_back
     else:
         needed = wanted == "customer" or (call.spec.writes and step.needs_consent)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
 from deskhand.accounts.links import forget_expired_links
 from deskhand.accounts.logins import forget_expired_logins
@@ -28,12 +29,13 @@ from deskhand.console.shell.submissions import forget_old_submissions
 from deskhand.conversations.events import EventRaised
 from deskhand.conversations.log import DeliveryDue
 from deskhand.conversations.ownership import CheckWithdrawal, HandoffAsked, RunEndTools, TurnDue
+from deskhand.keyless.model import KeylessModel
 from deskhand.knowledge.document import IngestDue
 from deskhand.knowledge.index import Index
 from deskhand.knowledge.ingest import Ingester
 from deskhand.knowledge.library import Library
 from deskhand.knowledge.manage import refresh_due_documents
-from deskhand.llm.embedding import open_embedder
+from deskhand.llm.embedding import Embedder, open_embedder
 from deskhand.llm.models import Models
 from deskhand.notices.deliveries import forget_old_notices
 from deskhand.notices.fanout import fan_out
@@ -52,13 +54,17 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
         stack.push_async_callback(egress.aclose)
         if embedder := open_embedder(settings, egress):
             stack.push_async_callback(embedder.aclose)
-        models = Models(settings, egress, embedder)
+        models = build_models(settings, egress, embedder)
         stack.push_async_callback(models.aclose)
         db, vault = await asyncio.to_thread(open_installation, settings)
         stack.callback(db.close)
         if await db.write(seal_url_keys, vault):
             await db.drop_leftovers()
         yield Services(settings, db, vault, egress, models, Library(db, Index(db, embedder)))
+
+
+def build_models(settings: Settings, egress: Egress, embedder: Embedder | None) -> Models:
+    return Models(settings, egress, without_tools=partial(KeylessModel, embedder=embedder))
 
 
 def job_handlers(app: Services) -> Handlers:

@@ -95,7 +95,7 @@ def _calls(proposal: Proposal) -> list[ToolCall]:
         usable = _PORTABLE_ID.fullmatch(call.id) and call.id not in taken
         taken.add(call_id := call.id if usable else ToolCall.new_id())
         opaque = None if calls else proposal.reply.opaque
-        step = Step(saw, opaque, proposal.reply.guided, state.began_with_hand_back)
+        step = Step(saw, opaque, proposal.reply.confirm_writes, state.began_with_hand_back)
         if isinstance(call.arguments, str):
             calls.append(ToolCall(call_id, call.tool, {}, step, unreadable=call.arguments))
         else:

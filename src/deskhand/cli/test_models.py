@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from deskhand.app.wiring import build_models
 from deskhand.assistants.store import Assistant
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
@@ -29,10 +30,10 @@ def models_named(
     name: str | None, settings: Settings, egress: Egress, embedder: Embedder | None
 ) -> Models:
     if name is None:
-        return Models(settings, egress, embedder)
+        return build_models(settings, egress, embedder)
     own = settings_for(settings, name)
     try:
-        return Models(own, egress, embedder)
+        return build_models(own, egress, embedder)
     except Invalid as error:
         raise Invalid(error.message, field=f"--model {name}") from None
 

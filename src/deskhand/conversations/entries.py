@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated, Literal
 from uuid import uuid4
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field, TypeAdapter, with_config
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations.conversation import Owner
@@ -33,19 +33,21 @@ class Attachment:
         return replace(self, url=public_url + self.url) if self.url.startswith("/") else self
 
 
+@with_config(serialize_by_alias=True)
 @dataclass(frozen=True)
 class Step:
     """How the model came to an entry. It serves the model's history and is never shown."""
 
     saw: int  # the log's position when the model was asked
     opaque: JsonObject | None = None
-    guided: bool = False
+    # The model is too weak to write without asking. The alias is the key in stored entries.
+    confirm_writes: Annotated[bool, Field(alias="guided")] = False
     handed_back: bool = False  # staff had the request before, and may have carried it out by hand
 
     @property
     def needs_consent(self) -> bool:
         """Whether a write of this step asks the customer, whatever its tool says."""
-        return self.guided or self.handed_back
+        return self.confirm_writes or self.handed_back
 
 
 @dataclass(frozen=True)

@@ -84,7 +84,7 @@ class ModelRequest:
     instructions: str  # the whole system prompt
     history: Sequence[HistoryItem]
     tools: Sequence[ToolSpec]
-    # The rest repeats, as values, what the prompt says in words. A guided model needs them so.
+    # The rest repeats, as values, what the prompt says in words. Not every model reads it.
     now: datetime  # in the assistant's time zone
     language: str  # of the conversation, such as "de"
 
@@ -103,7 +103,7 @@ class ModelReply:
     # Whatever the provider wants back unchanged, such as thought signatures. Stored, never read.
     opaque: JsonObject | None = None
     usage: Usage = field(default_factory=Usage)
-    guided: bool = False  # too weak to write without asking
+    confirm_writes: bool = False  # the model is too weak to write without asking the customer
 
 
 OnText = Callable[[str], None]

@@ -7,9 +7,9 @@ from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
 from deskhand.base.settings import Settings
 from deskhand.llm.downloads import OnProgress
-from deskhand.llm.embedding import Embedder
 from deskhand.llm.interface import Model
-from deskhand.llm.local.model import EMBEDDED, LocalModel
+from deskhand.llm.local.model import EMBEDDED, LocalModel, ModelFactory
+from deskhand.llm.local.native import NativeModel
 from deskhand.llm.providers.chat.model import ChatConnections, ChatModel
 from deskhand.llm.providers.endpoint import (
     ASSISTANT,
@@ -44,9 +44,9 @@ class ModelChoice:
 
 class Models:
     def __init__(
-        self, settings: Settings, egress: Egress, embedder: Embedder | None = None
+        self, settings: Settings, egress: Egress, without_tools: ModelFactory = NativeModel
     ) -> None:
-        self._embedder = embedder  # helps a guided model to choose
+        self._without_tools = without_tools  # for a local model that has no tool calling
         self._settings = settings
         self._egress = egress
         self._connections = Connections(settings.model_timeout)
@@ -122,7 +122,7 @@ class Models:
         if isinstance(place, Endpoint):
             return self._remote(place)
         if place not in self._locals:
-            self._locals[place] = LocalModel(place, self._settings.cache_dir, self._embedder)
+            self._locals[place] = LocalModel(place, self._settings.cache_dir, self._without_tools)
         return self._locals[place]
 
 

@@ -60,7 +60,7 @@ async def test_callers_share_one_attempt_and_a_failed_one_can_be_repeated(hub, t
         seen = []
         impatient = asyncio.create_task(model.prepare(lambda _: impatient.cancel()))
         await asyncio.gather(model.prepare(), model.prepare(seen.append))
-        assert (model.ready, model.guided, model.progress) == (True, True, None)
+        assert (model.ready, model.engine.supports_tools, model.progress) == (True, False, None)
         assert list(dict.fromkeys(p.stage for p in seen)) == [
             "downloading",
             "converting",
@@ -93,7 +93,7 @@ async def test_a_template_with_tools_calls_them_natively(tmp_path):
         pieces = []
         history = (CustomerSaid("SN-1?"), LOOKED_UP, AssistantSaid("Yes."), CustomerSaid("SN-2?"))
         reply = await model.respond(asking(*history, tools=[WARRANTY]), pieces.append)
-    assert not model.guided
+    assert model.engine.supports_tools
     assert pieces == ["One", " moment."]
     assert reply.text == "One moment."
     assert [(call.tool, call.arguments) for call in reply.calls] == [
@@ -146,4 +146,4 @@ async def test_the_embedded_model_survives_its_conversion():
         await model.prepare()
         question = [{"role": "user", "content": "What is the capital of France?"}]
         assert "Paris" in (await model.engine.complete(question, max_tokens=12)).text
-        assert model.guided
+        assert not model.engine.supports_tools

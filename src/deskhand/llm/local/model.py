@@ -1,14 +1,12 @@
 """A model on this machine: fetched, loaded and asked in the way that its template allows."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from deskhand.base.errors import UpstreamError
 from deskhand.llm.downloads import OnProgress, Progress
-from deskhand.llm.embedding import Embedder
-from deskhand.llm.guided.model import GuidedModel
 from deskhand.llm.interface import (
     CustomerSaid,
     HistoryItem,
@@ -26,12 +24,20 @@ EMBEDDED = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _EMBEDDED_CONTEXT_TOKENS = 8192  # all that it was trained for
 _CONTEXT_TOKENS = 16_384
 
+ModelFactory = Callable[[LlamaEngine, str], Model]  # takes an engine and the model's name
+
 
 class LocalModel:
-    """`source` is what follows `local:`. Nothing is read or started before `prepare`."""
+    """A model that runs on this machine. Nothing is read or started before `prepare`.
 
-    def __init__(self, source: str, cache_dir: Path, embedder: Embedder | None = None) -> None:
-        self._embedder = embedder
+    `source` is what follows `local:`. `without_tools` makes the model that answers if the chat
+    template has no tool calling.
+    """
+
+    def __init__(
+        self, source: str, cache_dir: Path, without_tools: ModelFactory = NativeModel
+    ) -> None:
+        self._without_tools = without_tools
         self._source = source
         self._cache_dir = cache_dir
         self._engine: LlamaEngine | None = None
@@ -52,11 +58,6 @@ class LocalModel:
     @property
     def ready(self) -> bool:
         return self._engine is not None and self._engine.alive
-
-    @property
-    def guided(self) -> bool:
-        """For any model but the embedded one, this is known only once it is prepared."""
-        return not self._engine.supports_tools if self._engine else self._source == EMBEDDED
 
     @property
     def engine(self) -> LlamaEngine:
@@ -114,10 +115,8 @@ class LocalModel:
             engine = self._engine = await LlamaEngine.load(file, context)
         finally:
             self._progress = None
-        if engine.supports_tools:
-            self._model = NativeModel(engine, self.name)
-        else:
-            self._model = GuidedModel(engine, self.name, self._embedder)
+        factory: ModelFactory = NativeModel if engine.supports_tools else self._without_tools
+        self._model = factory(engine, self.name)
 
     def _report(self, progress: Progress) -> None:
         self._progress = progress
