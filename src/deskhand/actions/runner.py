@@ -24,7 +24,7 @@ from deskhand.actions.verdicts import (
     Wait,
     no_such_tool,
 )
-from deskhand.base import metrics
+from deskhand.base import metrics, retry
 from deskhand.base.db import Database
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.logs import log_bug
@@ -37,8 +37,6 @@ from deskhand.tools.interface import CallContext, Result, Tool
 from deskhand.tools.slugs import HANDOFF
 
 _OUTAGE_SECONDS = 60
-_RETRY_PAUSES = (0.3, 1.5)  # seconds before the second and the third attempt
-_RETRY_WITHIN_SECONDS = 40  # no attempt starts later, since a customer is waiting
 
 
 @dataclass(frozen=True)
@@ -139,9 +137,10 @@ class Runner:
         """Send the call. While an idempotent write is in doubt, try it again under its key."""
         began, result = time.monotonic(), await _send_once(tool, admitted)
         doubtful = result.outcome == "unknown" and call.policy.safety.idempotent
-        for usual_pause in _RETRY_PAUSES if doubtful else ():
-            pause = max(usual_pause, result.retry_after)
-            if time.monotonic() + pause - began > _RETRY_WITHIN_SECONDS:
+        backoff = retry.IDEMPOTENT_WRITE
+        for number in range(backoff.retries if doubtful else 0):
+            pause = backoff.pause(number, result.retry_after)
+            if time.monotonic() + pause - began > backoff.within:
                 break
             await asyncio.sleep(pause)
             if self.db.signals.closed:

@@ -6,16 +6,13 @@ import sqlalchemy as sa
 
 from deskhand.actions.calls import OpenCall
 from deskhand.actions.ledger import Action
-from deskhand.base import clock
+from deskhand.base import clock, retry
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Step, ToolCall
 from deskhand.tools.compiled import TRANSCRIPT
 from deskhand.tools.interface import Result, Tool
-
-# After each attempt of an end tool that surely failed. Staff get it after the last.
-_RETRY_SECONDS = (1, 10, 60, 300, 1800, 2 * 3600, 6 * 3600)
 
 
 def call_start_tools(conn: sa.Connection, conversation_id: int, tools: list[Tool]) -> None:
@@ -60,7 +57,7 @@ def arguments_for(conn: sa.Connection, call: OpenCall) -> JsonObject:
 
 def after_failure(action: Action, result: Result) -> dict[str, object]:
     """Return the changes to an end tool's failed action: its next try, or its way to staff."""
-    if action.resolution or action.attempts > len(_RETRY_SECONDS) or not result.may_pass:
+    if action.resolution or action.attempts > retry.END_TOOL.retries or not result.may_pass:
         return {"needs_review": True, "resolution": None, "settled_by": None}
-    seconds = max(_RETRY_SECONDS[action.attempts - 1], min(result.retry_after, _RETRY_SECONDS[-1]))
+    seconds = retry.END_TOOL.pause(action.attempts - 1, result.retry_after)
     return {"retry_at": clock.now() + timedelta(seconds=seconds)}

@@ -1,12 +1,11 @@
 """Asks the model. This is the one place where a request to it is tried again."""
 
 import asyncio
-import time
 from collections.abc import Coroutine
 from typing import Any
 
 from deskhand.assistants.commit import Proposal, is_overtaken
-from deskhand.base import metrics
+from deskhand.base import metrics, retry
 from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
 from deskhand.conversations import store
@@ -14,30 +13,23 @@ from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.feed import HEARTBEAT_SECONDS, Draft
 from deskhand.llm.interface import Model, ModelReply, ModelRequest
 
-_PAUSES = (0.5, 2.0)
-_PATIENCE_SECONDS = 30  # after this, the customer is better served by a person
-
 
 async def ask(model: Model, request: ModelRequest, draft: Draft | None) -> ModelReply:
     """Without a draft, the reply is not streamed."""
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    pauses = list(_PAUSES)
-    while True:
+
+    async def attempt() -> ModelReply:
         try:
             with metrics.MODEL_SECONDS.time():
-                reply = await model.respond(request, draft.add if draft else lambda _: None)
-            metrics.TOKENS.labels("input").inc(reply.usage.input_tokens)
-            metrics.TOKENS.labels("output").inc(reply.usage.output_tokens)
-            return reply
-        except UpstreamError as error:
+                return await model.respond(request, draft.add if draft else lambda _: None)
+        except UpstreamError:
             if draft:
                 draft.discard()
-            if error.permanent or not pauses:
-                raise
-            pause = max(pauses.pop(0), error.retry_after or 0)
-            if time.monotonic() + pause > deadline:
-                raise
-            await asyncio.sleep(pause)
+            raise
+
+    reply = await retry.MODEL_REQUEST.run(attempt)
+    metrics.TOKENS.labels("input").inc(reply.usage.input_tokens)
+    metrics.TOKENS.labels("output").inc(reply.usage.output_tokens)
+    return reply
 
 
 async def unless_overtaken(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
+from deskhand.base import retry
 from deskhand.base.db import Database
 from deskhand.base.egress import Egress
 from deskhand.base.errors import CallerError, Conflict, UpstreamError
@@ -20,8 +21,6 @@ from deskhand.knowledge.web import fetch, is_sitemap, sitemap_pages
 
 T = TypeVar("T")
 
-_RETRY_SECONDS = (2, 10)
-_LONGEST_WAIT = 60  # seconds, whatever a Retry-After asks for
 _MAX_STARTS = 5
 _PAGES_AT_ONCE = 2
 _READ = 0.1  # the share of the progress that reading stands for
@@ -108,13 +107,5 @@ class Ingester:
         await self.db.write(versions.close_sitemap, self.index, sitemap, urls)
 
     async def _patiently(self, document: Document, attempt: Callable[[], Awaitable[T]]) -> T:
-        for pause in _RETRY_SECONDS:
-            try:
-                return await attempt()
-            except UpstreamError as error:
-                if error.permanent:
-                    raise
-                wait = pause if error.retry_after is None else error.retry_after
-            await asyncio.sleep(min(wait, _LONGEST_WAIT))
-            await self.db.read(versions.current, document.id, document.revision)
-        return await attempt()
+        still_current = partial(self.db.read, versions.current, document.id, document.revision)
+        return await retry.DOCUMENT_INGEST.run(attempt, before_retry=still_current)

@@ -11,7 +11,7 @@ from uuid import uuid4
 
 import sqlalchemy as sa
 
-from deskhand.base import clock
+from deskhand.base import clock, retry
 from deskhand.base.errors import NotFound
 from deskhand.base.jobs.chores import PAUSE_SECONDS
 from deskhand.base.jobs.queue import Job, RetryLater, enqueue
@@ -24,10 +24,6 @@ from deskhand.notices.store import Subscription
 from deskhand.notices.tables import attempts, notices, subscriptions
 from deskhand.notices.webhook import post_event
 from deskhand.services import Services
-
-_MINUTE, _HOUR = 60, 3600
-RETRY_SECONDS = (1, 5, 30, 5 * _MINUTE, 30 * _MINUTE, 2 * _HOUR, 5 * _HOUR, 10 * _HOUR, 10 * _HOUR)
-MAX_RETRY_AFTER = 10 * _HOUR
 
 _SENDERS = {"webhook": post_event, "email": mail_alert, "telegram": telegram_alert}
 
@@ -121,15 +117,15 @@ def _record(
     duration_ms: int,
 ) -> Delivery | None:
     now = clock.now()
-    asked = min(max(sent.retry_after or 0, 0), MAX_RETRY_AFTER)
+    asked = min(max(sent.retry_after or 0, 0), retry.NOTICE.max_retry_after)
     state = {"problem": sent.error, "paused_until": now + timedelta(seconds=asked)}
     conn.execute(subscriptions.update().filter_by(id=subscription.id).values(state))
     row = conn.execute(notices.select().filter_by(id=notice.id).with_for_update()).first()
     if row is None:
         return None  # erased or deleted meanwhile
     due_at = None
-    if sent.error and row.due_at and not sent.permanent and row.attempts < len(RETRY_SECONDS):
-        due_at = now + timedelta(seconds=max(RETRY_SECONDS[row.attempts], asked))
+    if sent.error and row.due_at and not sent.permanent and row.attempts < retry.NOTICE.retries:
+        due_at = now + timedelta(seconds=retry.NOTICE.pause(row.attempts, asked))
     number = row.attempts + 1
     conn.execute(notices.update().filter_by(id=notice.id).values(attempts=number, due_at=due_at))
     if sent.gone:

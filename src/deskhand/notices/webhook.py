@@ -3,14 +3,13 @@
 import base64
 import hmac
 import secrets
-from datetime import UTC
-from email.utils import parsedate_to_datetime
 
 from yarl import URL
 
 from deskhand.base import clock
 from deskhand.base.egress import EgressError, OutboundRequest
 from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.base.retry import parse_retry_after
 from deskhand.notices.seam import TIMEOUT_SECONDS, Notice, Sent
 from deskhand.services import Services
 
@@ -30,7 +29,7 @@ async def post_event(app: Services, config: JsonObject, notice: Notice) -> Sent:
     request = OutboundRequest("POST", url, headers, body, TIMEOUT_SECONDS)
     try:
         async with app.egress.stream(request) as response:  # its body is of no interest
-            status, wait = response.status, response.headers.get("Retry-After", "")
+            status, wait = response.status, parse_retry_after(response.headers, allow_date=True)
     except EgressError as error:
         return Sent(error.status, error.message)
     if 200 <= status < 300:
@@ -39,7 +38,7 @@ async def post_event(app: Services, config: JsonObject, notice: Notice) -> Sent:
         return Sent(status, "The receiver answered 410 Gone, which switches it off.", gone=True)
     if 300 <= status < 400:
         return Sent(status, "The receiver answered with a redirect. Give the final URL.")
-    return Sent(status, f"The receiver answered with status {status}.", retry_after=_seconds(wait))
+    return Sent(status, f"The receiver answered with status {status}.", retry_after=wait)
 
 
 def _signed(secret: str, notice: Notice, body: bytes) -> dict[str, str]:
@@ -51,13 +50,3 @@ def _signed(secret: str, notice: Notice, body: bytes) -> dict[str, str]:
         "webhook-timestamp": timestamp,
         "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
     }
-
-
-def _seconds(retry_after: str) -> float | None:
-    if retry_after.isdecimal():
-        return float(retry_after)
-    try:
-        moment = parsedate_to_datetime(retry_after)
-    except (ValueError, OverflowError):
-        return None
-    return (moment.replace(tzinfo=moment.tzinfo or UTC) - clock.now()).total_seconds()

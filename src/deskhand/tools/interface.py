@@ -69,7 +69,7 @@ class Result:
     effect: Effect | None = None
     receipt: str | None = None  # for the customer; empty if the template gave nothing
     declined: bool = False  # the backend answered properly, with a no, whatever its status says
-    retry_after: int = 0  # seconds, as the backend asked
+    retry_after: float = 0  # seconds, as the backend asked
     body: str | None = field(default=None, repr=False)  # what the templates were given
     unreached: bool = False  # none of its attempts got the request out
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from deskhand.base import clock
+from deskhand.base import clock, retry
 from deskhand.base.db import Database
 from deskhand.base.jobs.queue import TOPIC, Job, RetryLater, jobs
 from deskhand.base.jsontext import JsonObject
@@ -19,7 +19,6 @@ Handlers = Mapping[type[Job], Callable[[Any], Awaitable[None]]]
 
 MAX_RUNNING = 4000  # more than the turns that are admitted, so that other work finds room
 _POLL_SECONDS = 1  # finds delayed jobs, and those that another command enqueued
-_RETRY_SECONDS = (1, 2, 5, 15, 60, 300)  # the last is repeated
 
 _other = jobs.alias("other")
 _FIRSTS = (
@@ -90,7 +89,7 @@ class Worker:
             pause = pause_after(error, job.failures)
             if not isinstance(error, RetryLater):
                 # This also holds where the database is the fault, and nothing can be postponed.
-                await asyncio.sleep(_RETRY_SECONDS[0])
+                await asyncio.sleep(retry.JOB.pause(0))
             await self._db.write(_postpone, job, pause)
 
 
@@ -98,7 +97,7 @@ def pause_after(error: Exception, earlier_failures: int) -> float:
     if isinstance(error, RetryLater):
         return error.seconds
     log_bug(error)
-    return _RETRY_SECONDS[min(earlier_failures, len(_RETRY_SECONDS) - 1)]
+    return retry.JOB.pause(earlier_failures)
 
 
 def _first_of_each_key(conn: sa.Connection, after: int) -> list[_Due]:

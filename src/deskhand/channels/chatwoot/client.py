@@ -11,6 +11,7 @@ from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundR
 from deskhand.base.errors import UpstreamError
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
+from deskhand.base.retry import parse_retry_after
 from deskhand.channels.chatwoot.config import ChatwootConfig
 from deskhand.channels.messaging.messenger import MAX_MEDIA_BYTES
 
@@ -98,7 +99,6 @@ def _failure(response: InboundResponse) -> UpstreamError:
         )
     message = f"Chatwoot answered with status {response.status}."
     if response.status in (408, 429) or response.status >= 500:
-        wait = response.headers.get("Retry-After", "")
-        return UpstreamError(message, retry_after=float(wait) if wait.isdecimal() else None)
+        return UpstreamError(message, retry_after=parse_retry_after(response.headers))
     cause = str(_object(response).get("error") or "")[:200]
     return UpstreamError(f"{message} {cause}".strip(), permanent=True)

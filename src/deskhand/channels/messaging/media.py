@@ -1,11 +1,11 @@
 """Fetches a message's files and transcribes its voice notes. Whatever fails, it is stored."""
 
-import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import sqlalchemy as sa
 
+from deskhand.base import retry
 from deskhand.base.errors import NotFound, UpstreamError
 from deskhand.base.files import File, path_of, save_file
 from deskhand.base.logs import log_bug
@@ -20,8 +20,6 @@ from deskhand.conversations import log, store
 from deskhand.conversations.entries import Attachment, Message, Note
 from deskhand.llm.transcriber import transcribe
 from deskhand.services import Services
-
-_PAUSES = (1, 4)
 
 
 @dataclass
@@ -58,14 +56,7 @@ async def _fetch(app: Services, messenger: Messenger, media: Media, fetched: _Fe
 
 
 async def _download(messenger: Messenger, media: Media) -> File:
-    for pause in _PAUSES:
-        try:
-            return await messenger.download(media)
-        except UpstreamError as error:
-            if error.permanent:
-                raise
-        await asyncio.sleep(pause)
-    return await messenger.download(media)
+    return await retry.MEDIA_DOWNLOAD.run(lambda: messenger.download(media))
 
 
 def _store(conn: sa.Connection, job: IntakeDue, fetched: _Fetched) -> None:

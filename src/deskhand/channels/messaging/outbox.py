@@ -11,7 +11,7 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from deskhand.assistants.phrasebook import phrasebook_for
-from deskhand.base import clock
+from deskhand.base import clock, retry
 from deskhand.base.errors import NotFound, UpstreamError
 from deskhand.base.jobs.queue import RetryLater
 from deskhand.base.logs import log_bug
@@ -27,7 +27,6 @@ from deskhand.conversations.entries import Entry, Message, Note, OwnerChange
 from deskhand.services import Services
 
 NOTICE_MARK = "🧾"
-_PAUSES = (1, 2, 5, 15, 60, 300, 900)  # the last is repeated
 _GIVE_UP_AFTER = timedelta(hours=24)
 _TYPING_SECONDS = 2  # the reply waits behind it
 
@@ -115,8 +114,7 @@ async def _send(
             return False
         await db.write(deliveries.end, place, "retrying", cause=error.message)
         await db.write(note_health, channel.id, error.message)
-        pause = _PAUSES[min(attempt, len(_PAUSES)) - 1]
-        raise RetryLater(min(max(pause, error.retry_after or 0), 24 * 3600)) from None
+        raise RetryLater(retry.CHANNEL_DELIVERY.pause(attempt - 1, error.retry_after)) from None
     except Exception as error:
         await db.write(deliveries.fail, place, f"The server's log has it as {log_bug(error)}.")
         return False

@@ -7,7 +7,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from deskhand.base import clock
+from deskhand.base import clock, retry
 from deskhand.base.errors import Conflict, Unauthenticated, UpstreamError
 from deskhand.base.logs import log_bug
 from deskhand.channels import store
@@ -18,7 +18,7 @@ from deskhand.channels.store import Channel
 from deskhand.services import Services
 
 _LOOK_AGAIN_SECONDS = 5  # for changes by another process
-_PAUSES = (1, 2, 5, 15, 60)
+_LONGEST_PAUSE = retry.CHANNEL_CONNECTION.pauses[-1]
 _AFTER_REFUSAL_SECONDS = 300
 _VERDICT_SECONDS = 7  # longer than Telegram's first poll
 _WRONG_SIGNATURE = (
@@ -110,9 +110,9 @@ async def _keep_up(app: Services, channel: Channel) -> None:
         except Exception as error:
             log_bug(error, channel=channel.id)
             least = 0
-        failures = 0 if seconds() - started > _PAUSES[-1] else failures
+        failures = 0 if seconds() - started > _LONGEST_PAUSE else failures
         with app.db.signals.listen(_retry_topic(channel.id)) as asked:
-            await asked.take(max(least, _PAUSES[min(failures, len(_PAUSES) - 1)]))
+            await asked.take(retry.CHANNEL_CONNECTION.pause(failures, least))
         failures += 1
 
 
@@ -124,7 +124,7 @@ async def _run(app: Services, channel: Channel) -> None:
             break
         except UpstreamError:
             with suppress(TimeoutError):
-                async with asyncio.timeout(_PAUSES[-1]):
+                async with asyncio.timeout(_LONGEST_PAUSE):
                     await _work(app, channel)  # if it fails too, the check has named the cause
                     raise
     try:

@@ -12,6 +12,7 @@ from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundR
 from deskhand.base.errors import UpstreamError
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
+from deskhand.base.retry import parse_retry_after
 from deskhand.channels.messaging.messenger import MAX_MEDIA_BYTES
 from deskhand.channels.meta.config import MetaConfig
 from deskhand.channels.meta.errors import GraphError, may_pass
@@ -95,8 +96,7 @@ class Graph:
         return response
 
     def _failure(self, response: InboundResponse) -> UpstreamError:
-        status, wait = response.status, response.headers.get("Retry-After", "")
-        retry_after = float(wait) if wait.isdecimal() else None
+        status, retry_after = response.status, parse_retry_after(response.headers)
         try:
             error = _Refusal.model_validate_json(response.body).error
         except ValidationError:

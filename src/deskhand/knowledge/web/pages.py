@@ -6,6 +6,7 @@ from yarl import URL
 
 from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
 from deskhand.base.errors import Invalid, UpstreamError
+from deskhand.base.retry import parse_retry_after
 from deskhand.knowledge.readers.limits import MAX_FILE_BYTES, MB
 
 MAX_REDIRECTS = 10
@@ -71,9 +72,9 @@ async def _get(egress: Egress, address: URL, *, redirected: bool) -> InboundResp
 
 
 def _failure(address: URL, response: InboundResponse) -> UpstreamError:
-    status, wait = response.status, response.headers.get("Retry-After", "")
+    status, wait = response.status, parse_retry_after(response.headers)
     return UpstreamError(
         f"{address.host} answered with status {status}. {_ADVICE.get(status, '')}".strip(),
         permanent=status < 500 and status not in (408, 429),
-        retry_after=min(float(wait), 3600) if wait.isdecimal() else None,
+        retry_after=wait and min(wait, 3600),
     )

@@ -7,6 +7,7 @@ from typing import Any
 from deskhand.base.egress import EgressError, InboundResponse, OutboundRequest
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
+from deskhand.base.retry import parse_retry_after
 from deskhand.conversations.entries import Outcome
 from deskhand.tools.advice import is_probably_a_lookup
 from deskhand.tools.http.content import body_text, status_line
@@ -53,12 +54,14 @@ def report(
         else:
             response = _shown_response(answer, redactor)
             attempts.append(Attempt(shown, response, None, each.duration_ms))
-    retry_after, body = None, ""
+    retry_after, body = 0.0, ""
     if isinstance(answer, EgressError):
         shaped = _shape_failure(tool, answer)
     else:
-        body, retry_after = for_model.body(body_text(answer)), answer.headers.get("Retry-After")
-        shaped = shape_response(tool, arguments, answer.status, body, bool(retry_after))
+        body = for_model.body(body_text(answer))
+        retry_after = parse_retry_after(answer.headers) or 0
+        has_retry_after = bool(answer.headers.get("Retry-After"))
+        shaped = shape_response(tool, arguments, answer.status, body, has_retry_after)
     if shaped.template_error:
         attempts[-1] = replace(attempts[-1], error=f"response_template: {shaped.template_error}")
     # A template can put a secret together from its parts.
@@ -78,7 +81,7 @@ def report(
         receipt=receipt,
         declined=shaped.declined,
         body=body if shaped.outcome == "ok" else None,
-        retry_after=int(retry_after[:9]) if retry_after and retry_after.isdecimal() else 0,
+        retry_after=retry_after,
         unreached=all(isinstance(e.answer, EgressError) and not e.answer.sent for e in sent),
     )
 

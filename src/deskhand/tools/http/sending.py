@@ -1,16 +1,15 @@
 """Sends a request, and is the only place that tries one again."""
 
 import asyncio
-import random
 import time
 from dataclasses import dataclass, field, replace
 
 from multidict import CIMultiDict
 
+from deskhand.base import retry
 from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
 from deskhand.tools.http.tokens import TokenError, TokenSource
 
-_PAUSES = (0.2, 0.6)  # before the second and the third attempt
 _LONGEST_PAUSE = 5.0  # a customer is waiting
 _LEAST_TIME_FOR_AN_ATTEMPT = 0.25
 _PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
@@ -30,11 +29,12 @@ async def send(
     """Every attempt, in order. They share the request's timeout."""
     deadline = time.monotonic() + request.timeout
     attempts = await _try(egress, request, tokens, deadline, may_resend=True)
-    for usual_pause in _PAUSES if retrying else ():
+    for number in range(retry.HTTP_TOOL.retries if retrying else 0):
         answer = attempts[-1].answer
         if not _may_pass(answer):
             break
-        pause = max(usual_pause * random.uniform(0.75, 1.25), _retry_after(answer))
+        headers = {} if isinstance(answer, EgressError) else answer.headers
+        pause = retry.HTTP_TOOL.pause(number, retry.parse_retry_after(headers))
         time_left = deadline - time.monotonic() - pause
         if pause > _LONGEST_PAUSE or time_left < _LEAST_TIME_FOR_AN_ATTEMPT:
             break
@@ -100,8 +100,3 @@ def _may_pass(answer: InboundResponse | EgressError) -> bool:
     if isinstance(answer, EgressError):
         return answer.kind in _PASSING_FAILURES
     return answer.status in _PASSING_STATUSES
-
-
-def _retry_after(answer: InboundResponse | EgressError) -> float:
-    asked = "" if isinstance(answer, EgressError) else answer.headers.get("Retry-After", "")
-    return float(asked) if asked.isdecimal() else 0

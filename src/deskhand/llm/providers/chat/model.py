@@ -12,6 +12,7 @@ import aiohttp
 from deskhand.base.egress import Egress, EgressError, OutboundRequest
 from deskhand.base.errors import UpstreamError
 from deskhand.base.jsontext import compact_json
+from deskhand.base.retry import parse_retry_after
 from deskhand.llm.interface import ModelReply, ModelRequest, OnText
 from deskhand.llm.providers import wording
 from deskhand.llm.providers.chat.reply import Assembly
@@ -115,9 +116,7 @@ class ChatModel:
         means = 402 if "insufficient_quota" in said else 0
         with suppress(ValueError, RecursionError):
             said = wording.words_in(json.loads(said))
-        wait = headers.get("Retry-After", "")
-        seconds = float(wait) if wait.isdecimal() else None
-        return wording.refused(self._endpoint, status, said, seconds, means)
+        return wording.refused(self._endpoint, status, said, parse_retry_after(headers), means)
 
 
 async def _events(body: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
