@@ -8,7 +8,6 @@ from fastapi_offline import FastAPIOffline
 
 from deskhand.api import (
     actions,
-    alerts,
     approvals,
     assistants,
     audit,
@@ -22,10 +21,10 @@ from deskhand.api import (
     knowledge,
     mcp,
     messages,
+    notifications,
     staff,
     tokens,
     tools,
-    webhooks,
 )
 from deskhand.api.inputs import NESTED_SCHEMAS
 from deskhand.api.problems import MEDIA_TYPE, Problem, answer_with_problems
@@ -45,8 +44,7 @@ _FEATURES = (
     calls,
     approvals,
     actions,
-    webhooks,
-    alerts,
+    notifications,
     audit,
     staff,
     tokens,
