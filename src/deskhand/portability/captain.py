@@ -1,4 +1,7 @@
-"""Captain's custom tools. The backend goes on getting only what the templates send."""
+"""Parses an export of Captain's custom tools.
+
+As under Captain, the backend gets only what the tool's templates send.
+"""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +14,7 @@ from deskhand.tools.definition import ToolDefinition, is_blank
 from deskhand.tools.slugs import slug_for
 
 _TYPES = ("string", "number", "integer", "boolean", "array", "object")
-_BOOKKEEPING = {"id", "account_id", "assistant_id", "created_at", "updated_at", "source_metadata"}
+_IGNORED_KEYS = {"id", "account_id", "assistant_id", "created_at", "updated_at", "source_metadata"}
 _BARE_VARIABLE = re.compile(r"\{\{-?\s*([\w-]+)\s*-?\}\}")
 _HTML_ESCAPE = re.compile(r"\|\s*escape\b")
 
@@ -24,7 +27,7 @@ def read_captain(tools: list[JsonObject]) -> Found:
 def _candidate(tool: JsonObject, taken: set[str]) -> Candidate:
     title, notes = str(tool.get("title") or ""), []
     values = {"send_chat_id": False, "send_arguments": False, **tool, "title": short_title(title)}
-    for key in sorted(tool.keys() - ToolDefinition.model_fields.keys() - _BOOKKEEPING):
+    for key in sorted(tool.keys() - ToolDefinition.model_fields.keys() - _IGNORED_KEYS):
         if values.pop(key):
             notes.append(f"Deskhand has nothing like {key}, so it is left out.")
     if not tool.get("slug"):
@@ -35,7 +38,7 @@ def _candidate(tool: JsonObject, taken: set[str]) -> Candidate:
         notes.append(NO_DESCRIPTION)
     if isinstance(tool.get("param_schema"), list):
         values["param_schema"] = [_parameter(each, values, notes) for each in tool["param_schema"]]
-        notes += _differences(values)
+        notes += _compatibility_notes(values)
     source = source_of(tool, "account_id", "created_at")
     return Candidate(title or str(values["slug"]), values, notes, **source)
 
@@ -58,7 +61,8 @@ def _parameter(given: Any, values: JsonObject, notes: list[str]) -> Any:
     return parameter
 
 
-def _differences(values: JsonObject) -> Iterator[str]:
+def _compatibility_notes(values: JsonObject) -> Iterator[str]:
+    """Yield a note for each value that Deskhand sends differently from Captain."""
     types = {
         str(each.get("name")): str(each.get("type") or "string").lower()
         for each in values["param_schema"]

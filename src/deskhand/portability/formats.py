@@ -1,4 +1,4 @@
-"""Recognises a file by its content, and hands it to the reader for its format."""
+"""Detects a file's format from its content, and calls the parser for that format."""
 
 import re
 from dataclasses import replace
@@ -28,6 +28,7 @@ _ORIGIN = re.compile(r"^https?://[^/?#]*", re.IGNORECASE)
 
 
 def read_file(data: bytes, base_url: str | None) -> tuple[Format, Found]:
+    """Return a file's format and its tools. `base_url` replaces the server that the file names."""
     if len(data) > MAX_FILE_BYTES:
         raise TooLarge(f"The file is larger than {MAX_FILE_BYTES // MEGABYTE} MB.")
     try:
@@ -35,13 +36,13 @@ def read_file(data: bytes, base_url: str | None) -> tuple[Format, Found]:
     except UnicodeDecodeError:
         raise Invalid("This is not UTF-8 text. Save the file as UTF-8.") from None
     if is_curl(text):
-        return "curl", _moved(read_curl(text), base_url)
-    text = _unfenced(text)
+        return "curl", _with_base_url(read_curl(text), base_url)
+    text = _strip_fence(text)
     is_json = text.lstrip().startswith(("{", "[", "//", "/*"))
-    document = parse_json(_without_comments(text)) if is_json else parse_yaml(text.encode())
+    document = parse_json(_strip_comments(text)) if is_json else parse_yaml(text.encode())
     if isinstance(document, dict) and document.keys() & {"openapi", "swagger"}:
         return "openapi", read_openapi(document, base_url)
-    tools = _listed(document)
+    tools = _tool_list(document)
     keys = {key for tool in tools if isinstance(tool, dict) for key in tool}
     if not keys & {"endpoint_url", *_HAPP_KEYS}:
         raise Invalid(
@@ -54,28 +55,28 @@ def read_file(data: bytes, base_url: str | None) -> tuple[Format, Found]:
         if not isinstance(tool, dict):
             raise Invalid(f"Item {number} of the list is not a tool.")
     if "endpoint_url" in keys:
-        return "captain", _moved(read_captain(tools), base_url)
-    return "happ", _moved(read_happ(tools), base_url)
+        return "captain", _with_base_url(read_captain(tools), base_url)
+    return "happ", _with_base_url(read_happ(tools), base_url)
 
 
-def _unfenced(text: str) -> str:
+def _strip_fence(text: str) -> str:
     """Take off a Markdown fence that was pasted along. Every line keeps its number."""
     opening = _FENCE.match(text)
     return opening[1] + text[opening.end() :].rstrip().removesuffix("```") if opening else text
 
 
-def _without_comments(json: str) -> str:
+def _strip_comments(json: str) -> str:
     """Blank out the comments that editors allow, so that an error still names the right place."""
     return _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(".", " ", found[0]), json)
 
 
-def _listed(document: Any) -> list[Any]:
+def _tool_list(document: Any) -> list[Any]:
     if isinstance(document, dict):
         document = next((document[key] for key in _WRAPPERS if key in document), document)
     return document if isinstance(document, list) else [document]
 
 
-def _moved(found: Found, base_url: str | None) -> Found:
+def _with_base_url(found: Found, base_url: str | None) -> Found:
     if not base_url:
         return found
 

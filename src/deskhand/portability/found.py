@@ -1,4 +1,4 @@
-"""What a reader of a foreign format finds in a file."""
+"""What every parser returns, and helpers that turn foreign names into valid slugs and titles."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +10,8 @@ NO_DESCRIPTION = "It has no description. Add one that says when to use it."
 
 @dataclass(frozen=True)
 class Candidate:
+    """A tool as a file describes it, before it is validated or matched to an existing one."""
+
     name: str  # as the file calls it, such as an operation's id
     values: JsonObject  # a tool's definition, with its slug
     notes: list[str] = field(default_factory=list)  # what was cut, or cannot be honoured

@@ -1,4 +1,7 @@
-"""Happ's assistant tools. The backend goes on getting flat arguments, `chatId` and a signature."""
+"""Parses an export of Happ's assistant tools.
+
+As under Happ, the backend gets flat arguments, `chatId` and a signature.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,13 +15,13 @@ _KINDS: dict[str, JsonObject] = {
     "webhook_init": {"trigger": "conversation_start", "read_only": True},
     "webhook_postcall": {"trigger": "conversation_end"},
 }
-_WHY_NOT = {
+_SKIP_REASONS = {
     "webhook_client": "It runs in Happ's client app, so there is no address to call.",
     "system": "It is one of Happ's own tools. Deskhand has its built-in ones.",
 }
-_HONOURED = {"name", "description", "apiCallUrl", "webhookSecret", "httpMethod", "type"}
-_HONOURED |= {"parameters", "params"}
-_BOOKKEEPING = {"id", "assistantId", "assistant", "companyId", "createdAt", "updatedAt"}
+_SUPPORTED_KEYS = {"name", "description", "apiCallUrl", "webhookSecret", "httpMethod", "type"}
+_SUPPORTED_KEYS |= {"parameters", "params"}
+_IGNORED_KEYS = {"id", "assistantId", "assistant", "companyId", "createdAt", "updatedAt"}
 
 
 def read_happ(tools: list[JsonObject]) -> Found:
@@ -27,7 +30,9 @@ def read_happ(tools: list[JsonObject]) -> Found:
     for tool in tools:
         name, kind = str(tool.get("name") or ""), str(tool.get("type") or "webhook_action").lower()
         if kind not in _KINDS:
-            found.skipped.append(Skipped(name, _WHY_NOT.get(kind, f"The type {kind} is unknown.")))
+            found.skipped.append(
+                Skipped(name, _SKIP_REASONS.get(kind, f"The type {kind} is unknown."))
+            )
             continue
         slug = free_name(name, taken)
         if slug != name:  # a mapped name must not take the place of one that needs no mapping
@@ -87,5 +92,5 @@ def _notes(tool: JsonObject, values: JsonObject) -> Iterator[str]:
     if values["trigger"] != "model" and _has_parameters(values):
         yield "It runs by itself, so no model fills its parameters, and they are not sent."
     for key, value in tool.items():
-        if value and value != "immediate" and key not in _HONOURED | _BOOKKEEPING:
+        if value and value != "immediate" and key not in _SUPPORTED_KEYS | _IGNORED_KEYS:
             yield f"Deskhand has nothing like {key}, so it is left out."

@@ -1,4 +1,4 @@
-"""Decides which of the account's tools a file's tool is. Without proof, it is a new one."""
+"""Matches a file's tools to those that the account has. A tool without a sure match is new."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,13 +17,15 @@ from deskhand.tools.stored import StoredTool
 _ORIGIN = re.compile(r"\s*[^/]*//[^/?#]*")
 _OUTPUT = re.compile(r"\{\{[^{}]*\}\}")
 
-# Of a tool that has no record of an import, and that nobody has edited: `deskhand import` wrote
-# it, or it is older than the records, so that an import may have.
+# Where an unedited tool without an import record came from. "command": `deskhand import` wrote it.
+# "unknown": it is older than the records, so an import may have.
 Provenance = Literal["command", "unknown"]
 
 
 @dataclass(frozen=True)
 class Identity:
+    """What is stored about an imported tool, so that a later import recognises it."""
+
     format: Format
     name: str  # in the file
     origin: str
@@ -39,7 +41,7 @@ def identity_of(kind: Format, candidate: Candidate) -> Identity:
     url = str(values.get("endpoint_url") or "")
     route = _route(str(values.get("http_method") or "GET"), url)
     # A command has no name of its own, so all that it sends must be the same.
-    traits = [sorted(_names(values)), sorted(candidate.traits)] if kind == "curl" else []
+    traits = [sorted(_parameter_names(values)), sorted(candidate.traits)] if kind == "curl" else []
     name = str(values["slug"]) if kind == "captain" else candidate.name
     origin = split_origin(url)[0].lower()
     source = str(values.get("title")), candidate.source_id, candidate.created_at
@@ -47,6 +49,7 @@ def identity_of(kind: Format, candidate: Candidate) -> Identity:
 
 
 def split_origin(url: str) -> tuple[str, str]:
+    """Split a URL, which may be a template, into its origin and the rest."""
     found = _ORIGIN.match(url)
     return (found[0].strip(), url[found.end() :]) if found else ("", url)
 
@@ -58,7 +61,7 @@ def match_tools(
     imported: Mapping[int, Identity],
     unedited: Mapping[int, Provenance],
 ) -> dict[int, StoredTool]:
-    """Return, by a candidate's position, the tool that it is. No tool is matched twice."""
+    """Return the existing tool for each candidate, by position. No tool is matched twice."""
     identities = [identity_of(kind, each) for each in candidates]
     matches: dict[int, StoredTool] = {}
     # Those with a record choose first.
@@ -96,6 +99,7 @@ def slugs_for(
 
 
 def _was_imported_as(old: Identity, current_route: str, new: Identity) -> bool:
+    """Return whether the record of a tool's last import describes this candidate."""
     if (old.format, old.name, old.traits) != (new.format, new.name, new.traits):
         return False
     if old.source_id and new.source_id:
@@ -134,10 +138,10 @@ def _resembles(tool: StoredTool, kind: Format, candidate: Candidate) -> bool:
         return True
     whole = own.model_dump_json()
     has_traits = all(compact_json(each)[1:-1] in whole for each in candidate.traits)
-    return has_traits and set(tool.compiled.names) == _names(values)
+    return has_traits and set(tool.compiled.names) == _parameter_names(values)
 
 
-def _names(values: JsonObject) -> set[str]:
+def _parameter_names(values: JsonObject) -> set[str]:
     return {*values["parameters"]["properties"], *values.get("bound", ())}
 
 

@@ -1,4 +1,4 @@
-"""Imports a file's tools: all of them in one transaction, or none."""
+"""Imports a file's tools into an account: all of them in one transaction, or none."""
 
 import asyncio
 from dataclasses import dataclass
@@ -59,6 +59,7 @@ class Importer:
     by: Actor
 
     async def run(self, data: bytes, choices: Choices) -> ImportReport:
+        """Plan the import and, unless it is a dry run, check and save it."""
         planner = await self.db.read(self._planner, choices)
         plan = await asyncio.to_thread(planner.plan, data)
         waiting = await self.db.read(count_pending, self.by.account_id)
@@ -67,11 +68,11 @@ class Importer:
                 step.notes.append(lapse_warning(waiting[step.old.id]))
         ids = {tool.slug: tool.id for tool in planner.tools}
         if not choices.dry_run:
-            _check_seen(plan, choices)
-            self._check_room(plan, len(ids))
+            _check_previewed_revisions(plan, choices)
+            self._check_tool_limit(plan, len(ids))
             await self._check_addresses(plan)
             ids |= await self.db.write(self._save, plan)
-        return await asyncio.to_thread(_report, plan, ids)
+        return await asyncio.to_thread(_build_report, plan, ids)
 
     def _planner(self, conn: sa.Connection, choices: Choices) -> Planner:
         tools = store.all_tools(conn, self.vault, self.by.account_id)
@@ -79,7 +80,7 @@ class Importer:
         unedited = unedited_tools(conn, self.by.account_id)
         return Planner(choices, tools, records, unedited, self.egress)
 
-    def _check_room(self, plan: Plan, present: int) -> None:
+    def _check_tool_limit(self, plan: Plan, present: int) -> None:
         added = sum(step.old is None for step in plan.steps)
         if added and present + added > self.max_tools:
             raise Invalid(
@@ -107,36 +108,37 @@ class Importer:
         for step in plan.steps:
             old, new = step.old, step.merged.new
             if (new.slug in present) != bool(old):
-                raise _stale(step)
+                raise _stale_error(step)
             if old is None:
                 old = manage.insert_tool(conn, *owner, new, self.max_tools, self.by)
             elif step.merged.changes and not manage.replace_tool(conn, *owner, old, new, self.by):
-                raise _stale(step)
+                raise _stale_error(step)
             ids[old.slug] = old.id
             if step.record:
                 save_record(conn, old.id, step.record)
         return ids
 
 
-def _check_seen(plan: Plan, choices: Choices) -> None:
+def _check_previewed_revisions(plan: Plan, choices: Choices) -> None:
+    """Refuse to change a tool that was edited after the preview showed it."""
     if choices.seen is None:
         return
     for step in plan.steps:
         if step.old and step.merged.changes and choices.seen.get(step.old.id) != step.old.revision:
-            raise _stale(step)
+            raise _stale_error(step)
 
 
-def _stale(step: Step) -> Conflict:
+def _stale_error(step: Step) -> Conflict:
     return Conflict(f"{step.merged.new.slug} was changed meanwhile. Import the file again.")
 
 
-def _report(plan: Plan, ids: dict[str, int]) -> ImportReport:
-    tools = [_reported(step, ids.get(step.merged.new.slug)) for step in plan.steps]
+def _build_report(plan: Plan, ids: dict[str, int]) -> ImportReport:
+    tools = [_report_tool(step, ids.get(step.merged.new.slug)) for step in plan.steps]
     revisions = {step.old.id: step.old.revision for step in plan.steps if step.old}
     return ImportReport(format=plan.format, tools=tools, skipped=plan.skipped, revisions=revisions)
 
 
-def _reported(step: Step, tool_id: int | None) -> ImportedTool:
+def _report_tool(step: Step, tool_id: int | None) -> ImportedTool:
     merged = step.merged
     return ImportedTool(
         **merged.new.definition.as_shown(),

@@ -1,4 +1,4 @@
-"""Merges a file's tool into the account's, three-way: what differs from the last import stays."""
+"""Three-way merge of an imported tool into the account's tool. An admin's edits are kept."""
 
 import hashlib
 from contextlib import suppress
@@ -24,8 +24,8 @@ from deskhand.tools.manage import ready_tool
 from deskhand.tools.stored import ReadyTool, StoredTool
 
 _UNKNOWN = object()  # what a file said, where there is no record of it
-_BLANK = parts_of(ToolDefinition(title="-", description="-", endpoint_url="-"))
-# These only work together.
+_DEFAULTS = parts_of(ToolDefinition(title="-", description="-", endpoint_url="-"))
+# These parts only work together, so they are taken from one side as a whole.
 _REQUEST = (
     *("http_method", "endpoint_url", "request_template", "parameters", "schema", "body_format"),
     *("send_arguments", "send_chat_id", "query_secrets", "body_secrets"),
@@ -35,7 +35,7 @@ _RULES = ("bound", "grounded", "trigger", "approval")
 
 @dataclass(frozen=True)
 class Incoming:
-    """A tool as a file has it."""
+    """A tool as the file defines it."""
 
     definition: ToolDefinition
     origin: str
@@ -45,6 +45,8 @@ class Incoming:
 
 @dataclass(frozen=True)
 class Merged:
+    """The result of a merge: the tool to save, and how it differs from before and from the file."""
+
     new: ReadyTool
     changes: list[Difference] = field(default_factory=list)
     kept: list[Difference] = field(default_factory=list)  # `old` stays, and `new` is the file's
@@ -52,6 +54,7 @@ class Merged:
 
 
 def added(incoming: Incoming) -> Merged:
+    """Return the result for a new tool, which stays switched off while it lacks credentials."""
     own = incoming.definition
     is_on = own.enabled and not own.missing_credentials
     return Merged(ready_tool(own.model_dump() | {"enabled": is_on}))
@@ -60,35 +63,36 @@ def added(incoming: Incoming) -> Merged:
 def merge(
     old: StoredTool,
     incoming: Incoming,
-    remembered: JsonObject | None,
+    last_import: JsonObject | None,
     *,
     overwrite: bool,
     unedited: bool,
 ) -> Merged:
-    """Without `remembered`, every difference may be an edit, unless the tool is `unedited`.
+    """Merge the file's tool into `old`, with `last_import` as the common base.
 
+    Without that base, every difference counts as an admin's edit, unless the tool is `unedited`.
     With `overwrite`, the file wins.
     """
     ours = parts_of(old.definition)
-    theirs, notes = _offered(old, incoming), list[str]()
+    theirs, notes = _incoming_parts(old, incoming), list[str]()
     merged = {}
     for key in ours | theirs:
         own, offered = ours.get(key), theirs.get(key)
-        base = _base(key, own, offered, old, incoming, remembered)
+        base = _base_value(key, own, offered, old, incoming, last_import)
         is_own_base = unedited and not _is_a_sample(key, own, incoming)
-        merged[key] = _picked(own if is_own_base else base, own, offered)
+        merged[key] = _merge_value(own if is_own_base else base, own, offered)
     if overwrite:
-        merged |= _stated(theirs, merged)
+        merged |= _explicit_parts(theirs, merged)
     if old.definition.missing_credentials:  # it is off for want of them, not by choice
         merged["enabled"] = theirs["enabled"]
     new = None
-    if not _loses_a_rule(old, theirs, merged, remembered):
+    if not _loses_a_rule(old, theirs, merged, last_import):
         # Such a parameter stays, so that a later file that renames it is noticed too.
         ruled = [*merged["bound"], *merged["grounded"]]
         had, has = ours["parameters"], merged["parameters"]
         dropped = {name: had[name] for name in ruled if name in had and name not in has}
         with suppress(Invalid):
-            new = _ready(merged | {"parameters": has | dropped}, old, incoming)
+            new = _build_tool(merged | {"parameters": has | dropped}, old, incoming)
             notes += (
                 f"The file lacks {name}, which stays with its rule. If another parameter has "
                 "taken its place, give that one the rule."
@@ -97,14 +101,14 @@ def merge(
     if new is None:
         merged = {key: value for key, value in merged.items() if not key.startswith(_REQUEST)}
         merged |= {key: ours[key] for key in ours if key.startswith(_REQUEST + _RULES)}
-        new = _ready(merged, old, incoming)
+        new = _build_tool(merged, old, incoming)
         notes.append("The file's request does not fit this tool's settings, so it keeps its own.")
     wanted = parts_of(incoming.definition)[AUTH]
     if is_missing(AUTH, wanted) and any(v and merged[AUTH].get(k) != v for k, v in wanted.items()):
         notes.append("The file describes another authentication than the one that this tool keeps.")
     result, origin = parts_of(new.definition), split_origin(old.definition.endpoint_url)[0]
-    withheld = _for_another_host(old, incoming, result)
-    kept = differences(result, result | _stated(theirs, result) | withheld, origin)
+    withheld = _foreign_credentials(old, incoming, result)
+    kept = differences(result, result | _explicit_parts(theirs, result) | withheld, origin)
     if withheld:
         notes.append("The file's credentials are for another host, so this tool keeps its own.")
     if kept:
@@ -112,10 +116,12 @@ def merge(
     return Merged(new, differences(ours, result, origin), kept, notes)
 
 
-def to_remember(incoming: Incoming, result: ReadyTool, remembered: JsonObject | None) -> JsonObject:
-    """Return what the file says. A credential is only to be recognised, and is kept as a hash."""
+def to_remember(
+    incoming: Incoming, result: ReadyTool, last_import: JsonObject | None
+) -> JsonObject:
+    """Return the base for the next merge: the file's parts, with each credential hashed."""
     parts, saved = parts_of(incoming.definition), parts_of(result.definition)
-    earlier = {key: value for key, value in (remembered or {}).items() if is_secret(key)}
+    earlier = {key: value for key, value in (last_import or {}).items() if is_secret(key)}
     for key, value in parts.items():
         if is_secret(key) and value is not None:
             is_taken = saved.get(key) == value or key not in earlier
@@ -123,7 +129,7 @@ def to_remember(incoming: Incoming, result: ReadyTool, remembered: JsonObject | 
     return earlier | {key: value for key, value in parts.items() if value is not None}
 
 
-def _offered(old: StoredTool, incoming: Incoming) -> JsonObject:
+def _incoming_parts(old: StoredTool, incoming: Incoming) -> JsonObject:
     """Return the file's parts, with the tool's own credentials wherever the file has none."""
     ours, theirs = parts_of(old.definition), parts_of(incoming.definition)
     # Credentials are for the host that the file names, which an admin may have changed.
@@ -132,85 +138,88 @@ def _offered(old: StoredTool, incoming: Incoming) -> JsonObject:
     theirs = {spelt.get(key.lower(), key): value for key, value in theirs.items()}
     for key in filter(is_secret, ours | theirs):
         own, offered = ours.get(key), theirs.get(key)
-        is_set = own not in (None, _BLANK.get(key)) and not is_missing(key, own)
-        is_lacking = offered in (None, _BLANK.get(key)) or (is_set and is_missing(key, offered))
+        is_set = own not in (None, _DEFAULTS.get(key)) and not is_missing(key, own)
+        is_lacking = offered in (None, _DEFAULTS.get(key)) or (is_set and is_missing(key, offered))
         if is_lacking or (is_elsewhere and key not in incoming.given):
             theirs[key] = own
     return theirs
 
 
-def _for_another_host(old: StoredTool, incoming: Incoming, result: JsonObject) -> JsonObject:
+def _foreign_credentials(old: StoredTool, incoming: Incoming, result: JsonObject) -> JsonObject:
     """Return the file's credentials that differ from the tool's and must not go to its host."""
     if old.compiled.url.origin == incoming.origin:
         return {}
     return {
         key: value
         for key, value in parts_of(incoming.definition).items()
-        if is_secret(key) and value not in (_BLANK.get(key), result.get(key))
+        if is_secret(key) and value not in (_DEFAULTS.get(key), result.get(key))
         if not is_missing(key, value)
     }
 
 
-def _base(
+def _base_value(
     key: str,
     own: Any,
     offered: Any,
     old: StoredTool,
     incoming: Incoming,
-    remembered: JsonObject | None,
+    last_import: JsonObject | None,
 ) -> Any:
     """Return this part as it was imported, as far as that is known."""
     if own is not None and is_missing(key, own) and not is_missing(key, offered):
         return own  # the file fills in what is missing
-    if remembered is None:
+    if last_import is None:
         return own if key in incoming.given and old.revision == 1 else _UNKNOWN
-    if not is_secret(key) or key not in remembered:
-        return remembered.get(key)
+    if not is_secret(key) or key not in last_import:
+        return last_import.get(key)
     if _is_a_sample(key, own, incoming):
         return _UNKNOWN  # a key that was replaced could not be got back
-    return own if own is not None and _fingerprint(key, own) == remembered[key] else _UNKNOWN
+    return own if own is not None and _fingerprint(key, own) == last_import[key] else _UNKNOWN
 
 
 def _is_a_sample(key: str, own: Any, incoming: Incoming) -> bool:
     """Return whether the file has only a sample for a key that the tool has."""
     is_key = is_secret(key) and (not key.startswith("headers.") or is_credential(key, own or ""))
-    return incoming.has_samples and is_key and key not in incoming.given and own != _BLANK.get(key)
+    return (
+        incoming.has_samples and is_key and key not in incoming.given and own != _DEFAULTS.get(key)
+    )
 
 
-def _picked(base: Any, ours: Any, theirs: Any) -> Any:
-    """None stands for absent."""
+def _merge_value(base: Any, ours: Any, theirs: Any) -> Any:
+    """Merge one value three-way. Ours wins a conflict, and None stands for absent."""
     if ours == base:
         return theirs
     if all(isinstance(each, dict) for each in (base, ours, theirs)) and theirs != base:
         picks = {
-            key: _picked(base.get(key), ours.get(key), theirs.get(key)) for key in ours | theirs
+            key: _merge_value(base.get(key), ours.get(key), theirs.get(key))
+            for key in ours | theirs
         }
         return {key: value for key, value in picks.items() if value is not None}
     return ours
 
 
-def _stated(theirs: JsonObject, own: JsonObject) -> JsonObject:
+def _explicit_parts(theirs: JsonObject, own: JsonObject) -> JsonObject:
     """Return what the file says beyond the defaults, and its request whole."""
     stated = {
         key: value
         for key, value in theirs.items()
-        if (key in _REQUEST or value != _BLANK.get(key))
+        if (key in _REQUEST or value != _DEFAULTS.get(key))
         and not (key == AUTH and is_missing(key, value))
     }
     return stated | {"bound": own["bound"] | theirs["bound"]}
 
 
 def _loses_a_rule(
-    old: StoredTool, theirs: JsonObject, merged: JsonObject, remembered: JsonObject | None
+    old: StoredTool, theirs: JsonObject, merged: JsonObject, last_import: JsonObject | None
 ) -> bool:
     """Return whether a bound or grounded parameter may come back under a name without its rule."""
     had = old.compiled.properties.keys()
-    known = had | (remembered or {}).get("parameters", {}).keys()
+    known = had | (last_import or {}).get("parameters", {}).keys()
     ruled = {*old.definition.bound, *old.definition.grounded} & known
     return bool(ruled - theirs["parameters"].keys() and merged["parameters"].keys() - had)
 
 
-def _ready(parts: JsonObject, old: StoredTool, incoming: Incoming) -> ReadyTool:
+def _build_tool(parts: JsonObject, old: StoredTool, incoming: Incoming) -> ReadyTool:
     present = {key: value for key, value in parts.items() if value is not None}
     values = values_of(present, old.definition, incoming.definition) | {"slug": old.slug}
     tool = ready_tool(as_written(values | {"enabled": False}))
@@ -226,5 +235,5 @@ def _fingerprint(key: str, value: Any) -> str:
 
 @lru_cache(maxsize=256)  # the tools of one file share their credentials
 def _slow_hash(text: str) -> str:
-    """People choose weak passwords, so guessing one is made slow."""
+    """Hash with scrypt, because the text may hold a weak password."""
     return hashlib.scrypt(text.encode(), salt=b"deskhand import", n=2**14, r=8, p=1, dklen=16).hex()

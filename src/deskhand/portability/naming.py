@@ -11,7 +11,7 @@ from deskhand.tools.slugs import BUILT_IN, MAX_SLUG
 
 
 def free_name(name: str, taken: Collection[str], allowed: str = "A-Za-z0-9_-") -> str:
-    """A name that every provider accepts. One that already is stays as it is."""
+    """Return an unused name that every provider accepts. A valid, unused name is unchanged."""
     base = re.sub(f"^[^{allowed}]+|[^{allowed}]+$", "", anyascii(name[: 4 * MAX_SLUG]))
     base = re.sub(f"[^{allowed}]+", "_", base) or "unnamed"
     if not re.match("[A-Za-z_]", base):

@@ -1,4 +1,4 @@
-"""A tool as the parts that an admin and a file can each change, and how two sets of them differ."""
+"""Splits a tool into the parts that are merged one by one, and compares two sets of parts."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Difference:
 
 
 def parts_of(tool: ToolDefinition) -> JsonObject:
-    """Each parameter and each header is a part. The URL is without its origin."""
+    """Split a tool into a part for each field, parameter and header. The URL loses its origin."""
     values = tool.model_dump()
     parts = {name: value for name, value in values.items() if name not in _REGROUPED}
     schema = completed_schema(tool.parameters or schema_of_list(tool.param_schema or []))
@@ -47,7 +47,7 @@ def parts_of(tool: ToolDefinition) -> JsonObject:
 
 
 def values_of(parts: JsonObject, *like: ToolDefinition) -> JsonObject:
-    """Return a definition's values. The first of `like` gives the origin.
+    """Join parts into a definition's values. The first of `like` gives the URL's origin.
 
     Parameters and credentials that one of `like` has are written as it writes them.
     """
@@ -88,6 +88,7 @@ def is_missing(key: str, value: Any) -> bool:
 
 
 def differences(old: JsonObject, new: JsonObject, origin: str) -> list[Difference]:
+    """Return how two sets of parts differ, with credentials masked."""
     found = []
     for key in old | new:
         before, after = old.get(key), new.get(key)
@@ -100,7 +101,9 @@ def differences(old: JsonObject, new: JsonObject, origin: str) -> list[Differenc
         elif is_secret(key):
             found.append(Difference(key, _masked(key, before), _masked(key, after), secret=True))
         else:
-            found += _leaves("parameters.schema" if key == "schema" else key, before, after)
+            found += _leaf_differences(
+                "parameters.schema" if key == "schema" else key, before, after
+            )
     return found
 
 
@@ -108,10 +111,10 @@ def _masked(key: str, value: Any) -> str | None:
     return "***" if value and not is_missing(key, value) else None
 
 
-def _leaves(field: str, old: Any, new: Any) -> Iterator[Difference]:
+def _leaf_differences(field: str, old: Any, new: Any) -> Iterator[Difference]:
     if isinstance(old, dict) and isinstance(new, dict):
         for key in old | new:
             name = field if key == "schema" and "required" in old else f"{field}.{key}"
-            yield from _leaves(name, old.get(key), new.get(key))
+            yield from _leaf_differences(name, old.get(key), new.get(key))
     elif old != new:
         yield Difference(field, old, new)

@@ -1,4 +1,4 @@
-"""Works out what importing a file would do to an account's tools. No I/O."""
+"""Plans an import: works out what a file would add to or change in an account's tools. No I/O."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -26,6 +26,8 @@ _SECRET_KEYS = {
 
 @dataclass(frozen=True)
 class Choices:
+    """The options that the admin gives with an import."""
+
     dry_run: bool = False
     base_url: str | None = None
     only: Sequence[str] = ()
@@ -36,11 +38,14 @@ class Choices:
 
 
 def refusal(name: str, reason: str) -> Invalid:
+    """Return the error with which one tool stops the whole import."""
     return Invalid(f"Nothing was imported, because of “{name}”: {reason}")
 
 
 @dataclass(frozen=True)
 class Step:
+    """What the import does to one tool."""
+
     name: str  # in the file
     old: StoredTool | None
     merged: Merged
@@ -56,7 +61,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class _Item:
+class _MatchedCandidate:
     candidate: Candidate
     slug: str
     old: StoredTool | None
@@ -71,13 +76,16 @@ class Planner:
     egress: Egress
 
     def plan(self, data: bytes) -> Plan:
+        """Parse the file, match its tools to the account's, and merge each chosen one."""
         choices = self.choices
         kind, found = read_file(data, (choices.base_url or "").strip() or None)
-        items, skipped = self._items(kind, found.candidates), found.skipped
-        overwritten = _named(items, choices.overwrite, "overwrite")
+        items, skipped = self._match(kind, found.candidates), found.skipped
+        overwritten = _resolve_names(items, choices.overwrite, "overwrite")
         if choices.only:
             skipped = [each for each in skipped if each.name in choices.only]
-            chosen = _named(items, list({*choices.only} - {s.name for s in skipped}), "only")
+            chosen = _resolve_names(
+                items, list({*choices.only} - {s.name for s in skipped}), "only"
+            )
             items = [each for each in items if each.slug in chosen]
         steps: dict[str, Step] = {}
         broken = []
@@ -85,38 +93,40 @@ class Planner:
             try:
                 if item.slug in steps:
                     raise Invalid(f"The file has another tool named {item.slug}.")
-                steps[item.slug] = self._step(kind, item, overwrite=item.slug in overwritten)
+                steps[item.slug] = self._plan_tool(kind, item, overwrite=item.slug in overwritten)
             except Invalid as error:
                 broken.append(Skipped(item.candidate.name, error.explanation))
-        # Nobody expects all of a large API. One's own list, or one's choice, must arrive whole.
+        # An OpenAPI file may be imported in part. An export or a selection must arrive whole.
         must_be_whole = choices.only or not steps or kind == "curl"
         missed = skipped + broken if must_be_whole else [] if kind == "openapi" else broken
         if missed and not choices.dry_run:
             raise refusal(missed[0].name, missed[0].reason)
-        if choices.credentials and not any(_slots(s.merged.new.definition) for s in steps.values()):
+        if choices.credentials and not any(
+            _credential_slots(s.merged.new.definition) for s in steps.values()
+        ):
             raise Invalid("None of these tools takes credentials.", field="credentials")
         return Plan(kind, list(steps.values()), skipped + broken)
 
-    def _items(self, kind: Format, candidates: list[Candidate]) -> list[_Item]:
+    def _match(self, kind: Format, candidates: list[Candidate]) -> list[_MatchedCandidate]:
         identities = {tool_id: each.identity for tool_id, each in self.records.items()}
         matches = match_tools(kind, candidates, self.tools, identities, self.unedited)
         slugs = slugs_for(candidates, matches, {tool.slug for tool in self.tools})
         return [
-            _Item(candidate, slug, matches.get(index))
+            _MatchedCandidate(candidate, slug, matches.get(index))
             for index, (candidate, slug) in enumerate(zip(candidates, slugs, strict=True))
         ]
 
-    def _step(self, kind: Format, item: _Item, *, overwrite: bool) -> Step:
+    def _plan_tool(self, kind: Format, item: _MatchedCandidate, *, overwrite: bool) -> Step:
         candidate, old, notes = item.candidate, item.old, list(item.candidate.notes)
         incoming = self._incoming(kind, item, overwrite=overwrite)
         record = self.records.get(old.id) if old else None
-        remembered = record.fields if record else None
+        last_import = record.fields if record else None
         if old:
             provenance = self.unedited.get(old.id) if old.slug == candidate.values["slug"] else None
             # It may have been made by hand, so it keeps the settings that the export leaves open.
             overwrite |= provenance == "unknown" and kind in EXPORTS
             unedited = provenance == "command"
-            merged = merge(old, incoming, remembered, overwrite=overwrite, unedited=unedited)
+            merged = merge(old, incoming, last_import, overwrite=overwrite, unedited=unedited)
         else:
             merged = added(incoming)
         if merged.changes or not old:
@@ -127,11 +137,11 @@ class Planner:
             notes.append(f"Another tool is named {wanted}, so this one is added as {item.slug}.")
         record = None
         if not self.choices.dry_run:
-            fields = to_remember(incoming, merged.new, remembered)
+            fields = to_remember(incoming, merged.new, last_import)
             record = ImportRecord(identity_of(kind, candidate), fields)
         return Step(candidate.name, old, merged, notes + merged.notes, record)
 
-    def _incoming(self, kind: Format, item: _Item, *, overwrite: bool) -> Incoming:
+    def _incoming(self, kind: Format, item: _MatchedCandidate, *, overwrite: bool) -> Incoming:
         # Switched off, a tool may lack its credentials.
         read = ready_tool(item.candidate.values | {"slug": item.slug, "enabled": False})
         is_on = item.candidate.values.get("enabled") is not False or kind not in EXPORTS
@@ -149,8 +159,8 @@ class Planner:
         )
 
 
-def _named(items: list[_Item], names: Sequence[str], option: str) -> set[str]:
-    """Return the slugs that these names stand for. A slug in force counts before all else."""
+def _resolve_names(items: list[_MatchedCandidate], names: Sequence[str], option: str) -> set[str]:
+    """Return the slugs that these names stand for. An existing slug beats a file's name."""
     by_name: dict[str, set[str]] = {}
     for item in items:
         for name in (item.candidate.name, str(item.candidate.values["slug"])):
@@ -161,7 +171,7 @@ def _named(items: list[_Item], names: Sequence[str], option: str) -> set[str]:
     return {slug for name in names for slug in by_name[name]}
 
 
-def _slots(tool: ToolDefinition) -> list[str]:
+def _credential_slots(tool: ToolDefinition) -> list[str]:
     """Return the parts that given credentials go into: the missing ones, if there are any."""
     parts = parts_of(tool)
     others = [key for key in parts if key.startswith(("query_secrets.", "body_secrets."))]
@@ -171,7 +181,7 @@ def _slots(tool: ToolDefinition) -> list[str]:
 
 def _with_credentials(incoming: Incoming, credentials: str) -> Incoming:
     own = incoming.definition
-    parts, slots = parts_of(own), _slots(own)
+    parts, slots = parts_of(own), _credential_slots(own)
     auth_keys = _SECRET_KEYS[own.auth_type] if AUTH in slots else ()
     others = [key for key in slots if key != AUTH]
     count = len(auth_keys) + len(others)

@@ -1,4 +1,4 @@
-"""The record of each tool's last import, in the database."""
+"""Stores the record of each tool's last import, which is the base of the next merge."""
 
 from collections import Counter
 from dataclasses import asdict, dataclass
@@ -23,7 +23,7 @@ class ImportRecord:
 
 
 def import_records(conn: sa.Connection, account_id: int) -> dict[int, ImportRecord]:
-    """Return them by the tool's id."""
+    """Return the account's import records by tool id."""
     rows = conn.execute(sa.select(tool_imports).join(tools).where(tools.c.account_id == account_id))
     return {row.tool_id: ImportRecord(Identity(**row.identity), row.fields) for row in rows}
 

@@ -1,3 +1,5 @@
+"""The table that records each tool's last import."""
+
 import sqlalchemy as sa
 
 from deskhand.base.schema import reference, table

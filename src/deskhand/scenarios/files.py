@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from deskhand.base.errors import Invalid
-from deskhand.portability.configuration.reading import Source
+from deskhand.portability.configuration.reading import Source, field_path
 from deskhand.portability.configuration.schema import SECTIONS
 from deskhand.scenarios.definition import ScenarioFile
 from deskhand.scenarios.names import check_names
-from deskhand.scenarios.reading import MAX_BYTES, path_of, scenarios_in, source_of
+from deskhand.scenarios.reading import MAX_BYTES, scenarios_in, source_of
 from deskhand.scenarios.stage import Stage
 
 SUFFIXES = (".yaml", ".yml")
@@ -27,7 +27,7 @@ class Found:
             return None
         file = self.path.parent / self.content.configuration.replace("\\", "/")
         if not file.is_file():
-            raise self.source.fault(f"There is no file {file}.", "configuration")
+            raise self.source.error_at(f"There is no file {file}.", "configuration")
         return file
 
     def check_against(self, stage: Stage) -> None:
@@ -36,10 +36,10 @@ class Found:
             try:
                 check_names(stage, scenario)
             except Invalid as error:
-                path = path_of(error)
+                path = field_path(error)
                 own = ("scenarios", number, *path)
                 inside = own[:4] in lines  # else the file says it for all, or is one scenario
-                raise self.source.fault(error.message, *(own if inside else path)) from None
+                raise self.source.error_at(error.message, *(own if inside else path)) from None
 
 
 def find_scenarios(paths: Sequence[Path]) -> list[Found]:

@@ -3,7 +3,7 @@
 from deskhand.base.errors import Invalid, TooLarge
 from deskhand.base.fields import validated
 from deskhand.base.yamltext import parse_yaml_with_lines
-from deskhand.portability.configuration.reading import Source
+from deskhand.portability.configuration.reading import Source, field_path
 from deskhand.scenarios.definition import Scenario, ScenarioFile
 
 MAX_BYTES = 5 * 1024 * 1024
@@ -26,7 +26,7 @@ def source_of(data: bytes, name: str) -> Source:
 def scenarios_in(source: Source) -> ScenarioFile:
     values = source.document.value
     if not isinstance(values, dict):
-        raise source.fault("Give one scenario, or a list of them under 'scenarios'.")
+        raise source.error_at("Give one scenario, or a list of them under 'scenarios'.")
     try:
         if "scenarios" in values:
             return validated(ScenarioFile, values)
@@ -34,9 +34,4 @@ def scenarios_in(source: Source) -> ScenarioFile:
         shared = {key: values[key] for key in _OF_THE_FILE if key in values}
         return validated(ScenarioFile, shared | {"scenarios": [validated(Scenario, own)]})
     except Invalid as error:
-        raise source.fault(error.message, *path_of(error)) from None
-
-
-def path_of(error: Invalid) -> list[str | int]:
-    parts = error.field.split(".") if error.field else []
-    return [int(part) if part.isdecimal() else part for part in parts]
+        raise source.error_at(error.message, *field_path(error)) from None

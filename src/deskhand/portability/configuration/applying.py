@@ -1,4 +1,4 @@
-"""Makes an account match a configuration, in one transaction."""
+"""Makes an account match a configuration file, in one transaction, and reports what changed."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -24,36 +24,37 @@ async def apply(
     prune: bool = False,
     dry_run: bool = False,
 ) -> list[Change]:
-    """Acts on the account of `by`. Documents are ingested afterwards, by a running server.
+    """Apply a configuration to the account of `by`, and return the changes.
 
-    It is first rehearsed and rolled back. So a dry run meets every rule that a real one does,
-    and host names are looked up while no transaction is open.
+    It is first run and rolled back. So a dry run meets every rule that a real one does, and host
+    names are looked up while no transaction is open. Documents are ingested afterwards, by a
+    running server.
     """
-    rehearsal = _Run(app, by, configuration, prune)
-    changes = await app.db.write(rehearsal.rehearse)
-    for entry, check in rehearsal.checks:
-        with entry.blamed():
+    trial = _Reconciler(app, by, configuration, prune)
+    changes = await app.db.write(trial.dry_run)
+    for entry, check in trial.checks:
+        with entry.locate_errors():
             await check()
     if dry_run:
         return changes
-    return await app.db.write(_Run(app, by, configuration, prune).perform)
+    return await app.db.write(_Reconciler(app, by, configuration, prune).run)
 
 
 @dataclass
-class _Run:
+class _Reconciler:
     app: Services
     by: Actor
     configuration: Configuration
     prune: bool
     checks: list[tuple[Entry, Check]] = field(default_factory=list)
 
-    def rehearse(self, conn: sa.Connection) -> list[Change]:
+    def dry_run(self, conn: sa.Connection) -> list[Change]:
         with conn.begin_nested() as savepoint:
-            changes = self.perform(conn)
+            changes = self.run(conn)
             savepoint.rollback()
         return changes
 
-    def perform(self, conn: sa.Connection) -> list[Change]:
+    def run(self, conn: sa.Connection) -> list[Change]:
         place = (conn, self.app.vault, self.by.account_id)
         wanted = self.configuration.sections
         plan = {
@@ -64,7 +65,7 @@ class _Run:
         changes = [
             change
             for each, matches in plan.items()
-            for change in self._section(each(*place), matches)
+            for change in self._apply_section(each(*place), matches)
         ]
         if made := [change for change in changes if change.action != "keep"]:
             listed = [{"action": c.action, "kind": c.noun, "name": c.name} for c in made]
@@ -72,29 +73,32 @@ class _Run:
             audit.record(conn, self.by, "configuration.applied", subject, things=listed)
         return changes
 
-    def _section(self, section: Section[Any], matches: Matches) -> Iterator[Change]:
-        for thing in matches.others:  # first, which makes room under the limit of tools
-            writing = Writing(self.app, self.by)
+    def _apply_section(self, section: Section[Any], matches: Matches) -> Iterator[Change]:
+        for resource in matches.unmatched:  # first, which makes room under the limit of tools
+            context = Writing(self.app, self.by)
             if self.prune:
-                section.remove(writing, thing.record)
-            warnings = tuple(writing.warnings)
-            yield Change("delete" if self.prune else "keep", section.noun, thing.name, warnings)
+                section.remove(context, resource.record)
+            warnings = tuple(context.warnings)
+            yield Change("delete" if self.prune else "keep", section.noun, resource.name, warnings)
         for entry, old in matches.pairs:
-            with entry.blamed():
+            with entry.locate_errors():
                 change = self._write(section, entry, old)
             if change:
                 yield change
 
     def _write(self, section: Section[Any], entry: Entry, old: Thing[Any] | None) -> Change | None:
-        """Only the feature knows what its input comes to. If to the same, the write is undone."""
-        writing = Writing(self.app, self.by)
+        """Write one entry and return the change. A write that changes nothing is undone.
+
+        Only the feature knows how it normalises its input, so the comparison follows the write.
+        """
+        context = Writing(self.app, self.by)
         with section.conn.begin_nested() as savepoint:
-            new = section.thing(section.write(writing, entry, old))
+            new = section.resource(section.write(context, entry, old))
             if old and new.values == old.values:
                 savepoint.rollback()
                 return None
-        self.checks += [(entry, check) for check in writing.checks]
+        self.checks += [(entry, check) for check in context.checks]
         if old is None:
             return Change("add", section.noun, new.name)
-        lines = (*details(old, new, entry.variables), *writing.warnings)
+        lines = (*details(old, new, entry.variables), *context.warnings)
         return Change("change", section.noun, new.name, lines)

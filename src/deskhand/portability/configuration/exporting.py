@@ -1,4 +1,4 @@
-"""From an account to its file."""
+"""Writes an account's configuration file, with a variable in place of each secret."""
 
 import re
 from base64 import encodebytes
@@ -31,42 +31,46 @@ class Export:
 
 
 def export(conn: sa.Connection, vault: Vault, account_id: int, folder: str | None) -> Export:
-    """Uploaded files are named inside `folder`. Without one they are embedded."""
-    made = Export()
+    """Export an account. Uploaded files are referred to inside `folder`, or else embedded."""
+    result = Export()
     top: JsonObject = {"version": VERSION} | {name: [] for name in SECTIONS}
     for section in (each(conn, vault, account_id) for each in IN_ORDER):
-        for thing in section.things():
-            values = thing.values
+        for resource in section.resources():
+            values = resource.values
             if "file" in values:
-                content = load_file(conn, thing.record.file_token).content
-                values = _with_file(made, values, content, folder)
+                content = load_file(conn, resource.record.file_token).content
+                values = _with_file(result, values, content, folder)
             if section.key == "channels" and "assistant" not in values:
-                made.warnings.append(f'The assistant of the channel "{thing.name}" was deleted.')
-            top[section.key].append(_with_variables(made, section.noun, thing, values))
-    made.text = to_yaml(top)
-    return made
+                result.warnings.append(
+                    f'The assistant of the channel "{resource.name}" was deleted.'
+                )
+            top[section.key].append(_with_variables(result, section.noun, resource, values))
+    result.text = to_yaml(top)
+    return result
 
 
-def _with_variables(made: Export, noun: str, thing: Thing[Any], values: JsonObject) -> Any:
+def _with_variables(result: Export, noun: str, resource: Thing[Any], values: JsonObject) -> Any:
     def written(path: Path, text: str) -> str:
-        if path not in thing.secrets:
+        if path not in resource.secrets:
             return escaped(text)
-        made.variables.append(name_for(noun, thing.name, path, made.variables))
-        return f"${{{made.variables[-1]}}}"
+        result.variables.append(name_for(noun, resource.name, path, result.variables))
+        return f"${{{result.variables[-1]}}}"
 
     return with_texts(values, written)
 
 
-def _with_file(made: Export, values: JsonObject, content: bytes, folder: str | None) -> JsonObject:
+def _with_file(
+    result: Export, values: JsonObject, content: bytes, folder: str | None
+) -> JsonObject:
     if folder is None:
         rest = {name: value for name, value in values.items() if name != "file"}
         return rest | {"base64": encodebytes(content).decode()}
     name = _UNFIT_FOR_A_PATH.sub("_", values["file_name"]).encode()[-_MAX_NAME_BYTES:]
     safe = name.decode(errors="ignore").strip(". ") or "file"
-    taken = {path.casefold() for path in made.files}
+    taken = {path.casefold() for path in result.files}
     paths = (f"{folder}/{n}-{safe}" if n > 1 else f"{folder}/{safe}" for n in count(1))
     path = next(path for path in paths if path.casefold() not in taken)
-    made.files[path] = content
+    result.files[path] = content
     values = values | {"file": path}
     if path == f"{folder}/{values['file_name']}":
         del values["file_name"]

@@ -1,4 +1,4 @@
-"""From a file to its entries. What the entries mean is checked when they are applied."""
+"""Loads a configuration file into entries. Their fields are validated when they are applied."""
 
 import os
 from base64 import b64decode
@@ -22,10 +22,13 @@ MAX_BYTES = 500 * MEGABYTE  # it may have every uploaded file embedded
 
 @dataclass(frozen=True)
 class Source:
+    """A parsed YAML file that knows the line of each value."""
+
     name: str
     document: yamltext.YamlDocument = field(repr=False)
 
-    def fault(self, message: str, *path: str | int) -> Invalid:
+    def error_at(self, message: str, *path: str | int) -> Invalid:
+        """Return an error that names the file, the line and the field at `path`."""
         place = f"{self.name}, line {self.document.line_of(*path)}"
         named = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
         return Invalid(message, field=f"{place}, {named[1:]}" if path else place)
@@ -33,6 +36,8 @@ class Source:
 
 @dataclass(frozen=True)
 class Entry:
+    """One item of a section, such as one tool."""
+
     source: Source
     place: yamltext.Path
     values: JsonObject = field(repr=False)  # with the variables filled in
@@ -41,14 +46,18 @@ class Entry:
     upload: Upload | None = field(default=None, repr=False)
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Gives an error its line."""
+    def locate_errors(self) -> Iterator[None]:
+        """Add the entry's line to any error that is raised within."""
         try:
             yield
         except CallerError as error:
-            parts = error.field.split(".") if error.field else []
-            path = [int(part) if part.isdecimal() else part for part in parts]
-            raise self.source.fault(error.message, *self.place, *path) from None
+            raise self.source.error_at(error.message, *self.place, *field_path(error)) from None
+
+
+def field_path(error: CallerError) -> list[str | int]:
+    """Return an error's field as a path: "tools.0.slug" gives ["tools", 0, "slug"]."""
+    parts = error.field.split(".") if error.field else []
+    return [int(part) if part.isdecimal() else part for part in parts]
 
 
 @dataclass(frozen=True)
@@ -58,15 +67,15 @@ class Configuration:
 
 
 def read(file: Path, variables: Mapping[str, str] = os.environ) -> Configuration:
-    """Also loads the files that it names. An empty variable counts as unset."""
-    data = _content(file, MAX_BYTES)
+    """Load a configuration and the files that it names. An empty variable counts as unset."""
+    data = _read_bytes(file, MAX_BYTES)
     try:
         source = Source(file.name, yamltext.parse_yaml_with_lines(data))
     except Invalid as error:
         raise Invalid(error.message, field=file.name) from None
     sections = {
         name: [
-            _entry(source, (name, position), values, variables, file.parent)
+            _load_entry(source, (name, position), values, variables, file.parent)
             for position, values in enumerate(entries)
         ]
         for name, entries in _sections(source).items()
@@ -77,27 +86,27 @@ def read(file: Path, variables: Mapping[str, str] = os.environ) -> Configuration
 def _sections(source: Source) -> dict[str, list[object]]:
     top = source.document.value
     if not isinstance(top, dict) or "version" not in top:
-        raise source.fault(f"This is no Deskhand configuration. One has `version: {VERSION}`.")
+        raise source.error_at(f"This is no Deskhand configuration. One has `version: {VERSION}`.")
     if str(top["version"]) != str(VERSION):
         message = f"This Deskhand reads version {VERSION} alone. A newer file needs an upgrade."
-        raise source.fault(message, "version")
+        raise source.error_at(message, "version")
     sections = {name: entries or [] for name, entries in top.items() if name != "version"}
     for name, entries in sections.items():
         if name not in SECTIONS:
-            raise source.fault(f"There is no such section. Use: {', '.join(SECTIONS)}.", name)
+            raise source.error_at(f"There is no such section. Use: {', '.join(SECTIONS)}.", name)
         if not isinstance(entries, list):
-            raise source.fault("Give a list, in which each entry starts with a dash.", name)
+            raise source.error_at("Give a list, in which each entry starts with a dash.", name)
     return sections
 
 
-def _entry(
+def _load_entry(
     source: Source, place: yamltext.Path, values: object, variables: Mapping[str, str], folder: Path
 ) -> Entry:
     if not isinstance(values, dict):
-        raise source.fault("Give its fields, each as `field: value`.", *place)
+        raise source.error_at("Give its fields, each as `field: value`.", *place)
     for name, (instead, _) in BY_NAME.items():
         if name in values:
-            raise source.fault(f"A file has no ids. Use `{instead}` with names.", *place, name)
+            raise source.error_at(f"A file has no ids. Use `{instead}` with names.", *place, name)
     used = {path: names for path, text in texts_in(values) if (names := names_in(text))}
     unset = {
         path: missing
@@ -109,11 +118,11 @@ def _entry(
     if place[0] != "knowledge" or unset:
         return entry
     about_file = {name: values.pop(name) for name in FileFields.model_fields if name in values}
-    with entry.blamed():
-        return replace(entry, upload=_upload(validated(FileFields, about_file), folder))
+    with entry.locate_errors():
+        return replace(entry, upload=_load_upload(validated(FileFields, about_file), folder))
 
 
-def _upload(fields: FileFields, folder: Path) -> Upload | None:
+def _load_upload(fields: FileFields, folder: Path) -> Upload | None:
     if fields.file and fields.base64:
         raise Invalid("Give only one of file and base64.", field="base64")
     if fields.base64 and not fields.file_name:
@@ -121,9 +130,9 @@ def _upload(fields: FileFields, folder: Path) -> Upload | None:
     try:
         if fields.file:
             path = Path(fields.file.replace("\\", "/"))
-            name, content = path.name, _content(_inside(folder, path), MAX_FILE_BYTES)
+            name, content = path.name, _read_bytes(_resolve_inside(folder, path), MAX_FILE_BYTES)
         elif fields.base64:
-            name, content = "", _decoded(fields.base64)
+            name, content = "", _decode_base64(fields.base64)
         elif fields.file_name or fields.content_type:
             raise Invalid("This is required with file_name or content_type.")
         else:
@@ -135,15 +144,15 @@ def _upload(fields: FileFields, folder: Path) -> Upload | None:
     return upload
 
 
-def _decoded(text: str) -> bytes:
+def _decode_base64(text: str) -> bytes:
     try:
         return b64decode("".join(text.split()), validate=True)
     except ValueError:
         raise Invalid("This is not valid Base64.") from None
 
 
-def _inside(folder: Path, path: Path) -> Path:
-    """Links are followed first, so that none leads out."""
+def _resolve_inside(folder: Path, path: Path) -> Path:
+    """Resolve a path that must stay inside `folder`, also after following links."""
     if "\0" not in str(path) and not path.is_absolute():
         real = Path(os.path.realpath(folder / path))
         if real.is_relative_to(folder.resolve()):
@@ -151,7 +160,7 @@ def _inside(folder: Path, path: Path) -> Path:
     raise Invalid("Give a relative path that stays inside the configuration's folder.")
 
 
-def _content(file: Path, limit: int) -> bytes:
+def _read_bytes(file: Path, limit: int) -> bytes:
     try:
         if file.stat().st_size > limit:
             raise TooLarge(f"{file.name} is larger than {limit // MEGABYTE} MB.")

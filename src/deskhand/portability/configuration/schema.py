@@ -1,4 +1,4 @@
-"""The file's JSON Schema, made from the definitions that the API validates with."""
+"""Builds the file's JSON Schema from the definitions that the API validates with."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""`${NAME}` stands for an environment variable, and `$${NAME}` for that very text."""
+"""Environment variables in the file: `${NAME}` is expanded, and `$${NAME}` is the literal text."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -21,6 +21,7 @@ def texts_in(value: Any, path: Path = ()) -> Iterator[tuple[Path, str]]:
 
 
 def with_texts(value: Any, change: Callable[[Path, str], Any], path: Path = ()) -> Any:
+    """Return a copy of a nested value in which `change` has replaced each string."""
     if isinstance(value, dict):
         return {key: with_texts(child, change, (*path, key)) for key, child in value.items()}
     if isinstance(value, list):
@@ -37,13 +38,14 @@ def names_in(text: str) -> list[str]:
 
 
 def filled(text: str, variables: Mapping[str, str]) -> str:
-    """A variable without a value stays as it is."""
+    """Expand the variables in a text. One without a value stays as it is."""
     return _VARIABLE.sub(
         lambda found: found[0][1:] if found[1] else variables.get(found[2]) or found[0], text
     )
 
 
 def name_for(noun: str, owner: str, path: Path, taken: Collection[str]) -> str:
+    """Return an unused variable name for a secret, such as TOOL_BOOK_TOKEN."""
     parts = [noun, owner, *(str(part) for part in path if part not in ("config", "auth_config"))]
     base = re.sub(r"[^A-Z0-9]+", "_", anyascii(" ".join(parts)).upper()).strip("_")
     names = (f"{base}_{number}" if number > 1 else base for number in count(1))

@@ -1,4 +1,4 @@
-"""YAML for people: indented lists, blocks for long text, and quotes where a reader could err."""
+"""Writes readable YAML: indented lists, blocks for long text, quotes around ambiguous values."""
 
 import re
 from typing import Any
@@ -8,7 +8,7 @@ import yaml
 _WIDTH = 96
 _NUMBER_LIKE = re.compile(r"[-+.]?\d[\w.+-]*")
 # Readers take these for line breaks, and would change them.
-_FRAGILE = re.compile("[\x85\u2028\u2029]")
+_UNICODE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
 class _Dumper(yaml.SafeDumper):
@@ -19,9 +19,9 @@ class _Dumper(yaml.SafeDumper):
         super().increase_indent(flow, False)
 
 
-def _text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
+def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
     style = None
-    if _FRAGILE.search(text) or _NUMBER_LIKE.fullmatch(text):
+    if _UNICODE_BREAKS.search(text) or _NUMBER_LIKE.fullmatch(text):
         style = '"'
     elif "\n" in text:
         style = "|"
@@ -30,7 +30,7 @@ def _text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
     return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 
-_Dumper.add_representer(str, _text)
+_Dumper.add_representer(str, _represent_text)
 
 
 def to_yaml(value: Any) -> str:

@@ -1,4 +1,8 @@
-"""cURL commands as tools. They are only read: nothing is run, and no file is opened."""
+"""Parses cURL commands into tools. Nothing is run, and no file is opened.
+
+`command` parses the shell syntax and cURL's options, `fields` tells credentials and fixed values
+from parameters, and `tool` builds the tool.
+"""
 
 import re
 
@@ -13,7 +17,10 @@ _PREAMBLE = re.compile(r"#|```|(\$ +)?(export +|set +)?\w+=")
 
 
 def is_curl(text: str) -> bool:
-    """Comments, a Markdown fence and the setting of variables may come first."""
+    """Return whether the text begins with a cURL command.
+
+    Comments, a Markdown fence and assignments of variables may come before it.
+    """
     lines = (line.strip() for line in text[:10_000].splitlines())
     first = next((line for line in lines if line and not _PREAMBLE.match(line)), "")
     return bool(START.match(first))

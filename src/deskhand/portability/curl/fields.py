@@ -1,4 +1,4 @@
-"""Tells what each field of a query or body is: a credential, a fixed value or a parameter."""
+"""Classifies a command's headers and fields as credentials, fixed values or parameters."""
 
 import re
 from collections.abc import Collection
@@ -11,25 +11,25 @@ _VARIABLE = re.compile(
     r"\$\{?[A-Za-z_]\w*\}?|\$\(.*|%[A-Za-z_]\w+%|<.*>|\{\{?[^\"{}]*\}\}?|\[[\w -]+\]"
     r"|:[A-Za-z_][\w-]*"
 )
-_NO_REAL_KEY = re.compile(
+_PLACEHOLDER_KEY = re.compile(
     r"(?i:your|(insert|replace)[-_ ]|.*[-_]here$|x{3,}$|.*[-_]x{4,}$|api[-_]?(key|token)$)"
     r"|([A-Z]+_)*(KEY|TOKEN|SECRET|PASSWORD|ID)$|.*([*•.]{3}|…)|$"
 )
 _OWN_KEY = re.compile(r"(\$|YOUR_)(API_)?KEY")
-_NAMED_PLACE = re.compile(r"<[\w -]+>|\{\{? ?[\w-]+ ?\}\}?|\[[\w -]+\]")
+_NAMED_PLACEHOLDER = re.compile(r"<[\w -]+>|\{\{? ?[\w-]+ ?\}\}?|\[[\w -]+\]")
 # Names that only an API's own login has, and names of what a customer has.
-_OF_THE_API = re.compile(
+_API_CREDENTIAL = re.compile(
     r".*(api|auth|access|app|application|bearer|bot|client|consumer|private|secret|security|service"
     r"|subscription|admin|refresh|\Ax|\Aws)(key|token|id|code)|.*(secret|signature|passwor[dt]|passwd)"
     r"|pass|pwd?|kennwort|sig|jwt|auth|authorization"
 )
-_OF_A_CUSTOMER = re.compile(
+_CUSTOMER_TOKEN = re.compile(
     r".*(track(ing)?|booking|reservation|appointment|order|invoice|shipment|parcel|return|refund"
     r"|ticket|issue|voucher|coupon|gift|promo|cart|checkout|payment|card|product|serial|activation"
     r"|reset|cancel(lation)?|unsubscribe|confirm(ation)?|verify|verification|invite|invitation"
     r"|sendungs?|buchungs?|bestell)(key|token|hash)|(new|old|current)passwor[dt]"
 )
-_RECORD = re.compile(r"(?!KEY|API|TOKEN|SECRET|TEST|DEMO)[A-Z]{2,10}(-\d{1,7})?")  # as PROJ-12
+_RECORD_ID = re.compile(r"(?!KEY|API|TOKEN|SECRET|TEST|DEMO)[A-Z]{2,10}(-\d{1,7})?")  # as PROJ-12
 _ACCOUNT = re.compile(r"(client|app|application|api|partner|merchant)(id|user|username|login)")
 _USER = re.compile(r"user|username|login")
 _SELECTOR = re.compile(
@@ -47,13 +47,13 @@ _TRACKING = re.compile(r"_|utm_\w+|gclid|fbclid|_ga|_gl")
 
 
 def is_variable(sample: Any) -> bool:
-    """Return whether a sample only holds a value's place, as `$ZIP` and `<zip>` do."""
+    """Return whether a sample value is only a placeholder, such as `$ZIP` or `<zip>`."""
     return isinstance(sample, str) and bool(_VARIABLE.fullmatch(sample))
 
 
 def real_key(sample: str) -> str:
     """Return a credential, or "" for a placeholder such as `$TOKEN` or `YOUR_KEY`."""
-    return "" if is_variable(sample) or _NO_REAL_KEY.match(sample[:500]) else sample
+    return "" if is_variable(sample) or _PLACEHOLDER_KEY.match(sample[:500]) else sample
 
 
 def take_credentials(
@@ -65,12 +65,14 @@ def take_credentials(
     """
     texts = {name: str(each) for name, each in fields.items() if type(each) in (str, int)}
     keylike = [name for name, text in texts.items() if _is_keylike(name, text, fields)]
-    names = {name for name in keylike if not _varies(name, texts[name], has_login=has_login)}
+    names = {
+        name for name in keylike if not _is_customer_value(name, texts[name], has_login=has_login)
+    }
     has_password = any("pass" in name.lower() for name in names)
     for name in texts if names else ():
-        is_account = _ACCOUNT.fullmatch(_plain(name))
-        if is_account or (has_password and _USER.fullmatch(_plain(name))):
-            names |= set() if _is_marked(texts[name]) else {name}
+        is_account = _ACCOUNT.fullmatch(_normalise(name))
+        if is_account or (has_password and _USER.fullmatch(_normalise(name))):
+            names |= set() if _is_parameter_marker(texts[name]) else {name}
     found = {}
     for name, sample in list(fields.items()):
         label = f"{prefix}[{name}]" if prefix else name
@@ -78,14 +80,14 @@ def take_credentials(
             found[label] = real_key(texts[name])
             notes.append(
                 f"{label} is stored as a credential, and the model is not asked for it. If it "
-                f"varies, write :{_plain(name) or 'value'} as its value."
+                f"varies, write :{_normalise(name) or 'value'} as its value."
             )
         elif isinstance(sample, dict) and (
             inner := take_credentials(sample, notes, has_login=has_login, prefix=label)
         ):
             found |= inner
         else:
-            if name in keylike and not _is_marked(texts[name]):
+            if name in keylike and not _is_parameter_marker(texts[name]):
                 notes.append(
                     f"The model fills in {label}. If it is a key of yours, write YOUR_KEY as its "
                     "value."
@@ -102,34 +104,34 @@ def _is_keylike(name: str, text: str, siblings: Collection[str]) -> bool:
     return bool(_OWN_KEY.fullmatch(text)) or url_keys.is_key(name.rpartition("[")[2] or name, text)
 
 
-def _varies(name: str, text: str, *, has_login: bool) -> bool:
+def _is_customer_value(name: str, text: str, *, has_login: bool) -> bool:
     """Return whether the command shows that what looks like a key is a customer's value."""
-    plain = _plain(name)
+    plain = _normalise(name)
     if _OWN_KEY.fullmatch(text) or url_keys.is_vendors_key(text):
         return False
-    if _is_marked(text) or _OF_A_CUSTOMER.fullmatch(plain):
+    if _is_parameter_marker(text) or _CUSTOMER_TOKEN.fullmatch(plain):
         return True
-    if _OF_THE_API.fullmatch(plain):
+    if _API_CREDENTIAL.fullmatch(plain):
         return False
     is_bare = plain in ("k", "key", "token")
-    if _NAMED_PLACE.fullmatch(text):  # docs write `key=<key>` for an API key too
+    if _NAMED_PLACEHOLDER.fullmatch(text):  # docs write `key=<key>` for an API key too
         return (has_login or not is_bare) and not re.search("api|secret|access", text, re.I)
     if not real_key(text):
         return False
     if has_login:
         return plain in ("licensekey", "licencekey") or not url_keys.looks_random(text)
-    return is_bare and bool(_RECORD.fullmatch(text)) and url_keys.may_be_a_word(plain, text)
+    return is_bare and bool(_RECORD_ID.fullmatch(text)) and url_keys.may_be_a_word(plain, text)
 
 
-def _is_marked(text: str) -> bool:
+def _is_parameter_marker(text: str) -> bool:
     """Return whether the admin asks for a parameter, as with `token=:token`."""
     return text.startswith(":") and is_variable(text)
 
 
 def is_fixed(name: str, fields: JsonObject, *, in_query: bool) -> bool:
     """Return whether a field chooses what the API does, so that the model must not set it."""
-    sample, plain = fields[name], _plain(name)
-    if not isinstance(sample, str) or _is_marked(sample):
+    sample, plain = fields[name], _normalise(name)
+    if not isinstance(sample, str) or _is_parameter_marker(sample):
         return False
     if plain == "query":
         return bool(_GRAPHQL.match(sample)) and not (in_query and is_variable(sample))
@@ -139,12 +141,12 @@ def is_fixed(name: str, fields: JsonObject, *, in_query: bool) -> bool:
 
 
 def is_optional(name: str, sample: Any) -> bool:
-    return sample == "" or bool(_PAGING.fullmatch(_plain(name)))
+    return sample == "" or bool(_PAGING.fullmatch(_normalise(name)))
 
 
 def is_tracking(name: str) -> bool:
     return bool(_TRACKING.fullmatch(name))
 
 
-def _plain(name: str) -> str:
+def _normalise(name: str) -> str:
     return re.sub(r"[^a-z]", "", name.rpartition("[")[2].lower())

@@ -19,6 +19,8 @@ _MAX_EXAMPLE = 60
 
 @dataclass
 class Parameters:
+    """A tool's parameters, whose types are inferred from the command's sample values."""
+
     properties: JsonObject = field(default_factory=dict)
     required: list[str] = field(default_factory=list)
     fixed: JsonObject = field(default_factory=dict)  # no parameters, but sent with them
@@ -28,12 +30,12 @@ class Parameters:
         is_telling = _WORD.fullmatch(str(sample)) or _KIND.fullmatch(name)
         if is_telling and type(sample) in (str, int) and _example(name, sample):
             self.words.append(str(sample))
-        self.properties[name] = _schema_of(name, sample)
+        self.properties[name] = _infer_schema(name, sample)
         if required and sample is not None:
             self.required.append(name)
 
     def variable(self, name: str, sample: Any) -> str:
-        """Adds a parameter under a name that a template can use."""
+        """Add a parameter under a name that a template can use, and return that name."""
         name = free_name(name, {*self.properties, *self.fixed, *_LIQUID_WORDS}, "A-Za-z0-9_")
         self.add(name, sample)
         return name
@@ -51,15 +53,15 @@ def text_fields(pairs: list[tuple[str, str]]) -> JsonObject:
     return {name: each if len(each) > 1 else each[0] for name, each in lists.items()}
 
 
-def _schema_of(name: str, sample: Any) -> JsonObject:
+def _infer_schema(name: str, sample: Any) -> JsonObject:
     if isinstance(sample, dict):
-        properties = {key: _schema_of(key, value) for key, value in sample.items()}
+        properties = {key: _infer_schema(key, value) for key, value in sample.items()}
         return {"type": "object", "properties": properties}
     if isinstance(sample, list):
         if sample and all(isinstance(each, dict) for each in sample):
             sample = [{key: value for each in sample for key, value in each.items()}]
         alike = len(set(map(type, sample))) == 1
-        return {"type": "array", "items": _schema_of(name, sample[0]) if alike else {}}
+        return {"type": "array", "items": _infer_schema(name, sample[0]) if alike else {}}
     if sample is None:
         return {}
     # A sample of 15 euros must not rule out 15.50.

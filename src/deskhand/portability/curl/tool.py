@@ -1,4 +1,4 @@
-"""From one request to a tool that can send others like it."""
+"""Builds a tool from one request, so that it can send others like it."""
 
 import json
 import re
@@ -26,23 +26,24 @@ _PLAIN_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 _VARIABLE = re.compile(r"\{\{\s*([\w-]+)\s*\}\}|(?<=/)([A-Z]+(?:_[A-Z]+)+)(?=/|$)")
 _ENCODED_BRACKET = re.compile(r"%(7[BD]|3[CE])", re.IGNORECASE)
 _UNQUOTED_VARIABLE = re.compile(r'"(?:[^"\\]|\\.)*+"?|(\$\{?\w+\}?|\{\{\w+\}\}|<[\w -]+>)')
-_FORMALITIES = ("jsonrpc", "query", "format", "output", "alt", "version", "api-version")
+_PROTOCOL_FIELDS = ("jsonrpc", "query", "format", "output", "alt", "version", "api-version")
 
 
 def candidate_for(command: Command, taken: Collection[str]) -> Candidate:
-    url, reader = _split(command.url), _Reader(command)
+    """Return the tool for a command, with a slug that is not among `taken`."""
+    url, builder = _split_url(command.url), _TemplateBuilder(command)
     if url.username is not None:
         command.user = f"{unquote(url.username)}:{unquote(url.password or '')}"
     pieces = [each for each in "&".join([url.query, *command.query]).split("&") if each]
     pairs = parse_qsl("&".join(each for each in pieces if "=" in each), keep_blank_values=True)
-    query = _few(text_fields([pair for pair in pairs if not is_tracking(pair[0])]))
-    keys = reader.credentials(query)
-    values = access_of(command, keys) | reader.body()
+    query = _check_count(text_fields([pair for pair in pairs if not is_tracking(pair[0])]))
+    keys = builder.credentials(query)
+    values = access_of(command, keys) | builder.body()
     keys = {quote(name, safe="[]"): quote(key, safe="") for name, key in keys.items()}
-    address = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{reader.path(url.path)}"
+    address = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{builder.path(url.path)}"
     written = [quote(unquote(each), safe="/") for each in pieces if "=" not in each]  # as `?wsdl`
-    written += reader.query(query) + [f"{name}={url_keys.MASK}" for name in keys]
-    purpose = [str(each) for name, each in reader.fixed.items() if name not in _FORMALITIES]
+    written += builder.query(query) + [f"{name}={url_keys.MASK}" for name in keys]
+    purpose = [str(each) for name, each in builder.fixed.items() if name not in _PROTOCOL_FIELDS]
     name = " ".join([command.method, url.path or "/", *purpose])
     site = (url.hostname or "").split(".")[-2:][0]
     words = f"{site if site[:1].isalpha() else ''} {name}".lower()
@@ -53,17 +54,17 @@ def candidate_for(command: Command, taken: Collection[str]) -> Candidate:
         "http_method": command.method,
         "endpoint_url": f"{address}?{'&'.join(written)}" if written else address,
         "query_secrets": keys,
-        "parameters": reader.parameters.schema,
+        "parameters": builder.parameters.schema,
         "send_chat_id": False,
     }
     headers = [text for key, text in values["headers"].items() if not is_credential(key, text)]
-    traits = (*reader.parameters.words, *reader.fixed.values(), *sorted(headers))
+    traits = (*builder.parameters.words, *builder.fixed.values(), *sorted(headers))
     notes = [*command.notes, NO_DESCRIPTION]
     return Candidate(name, values, notes, traits=traits)
 
 
 @dataclass
-class _Reader:
+class _TemplateBuilder:
     """Turns the parts of one request into templates and parameters."""
 
     command: Command
@@ -116,11 +117,13 @@ class _Reader:
         is_json = text.startswith(("{", "["))
         if not is_json and not re.match(r"[\w.%$:+\[\]-]+=", text):
             raise Invalid("Its body is neither JSON nor a form.")
-        sample = _json(text) if is_json else text_fields(parse_qsl(text, keep_blank_values=True))
+        sample = (
+            _parse_body(text) if is_json else text_fields(parse_qsl(text, keep_blank_values=True))
+        )
         if isinstance(sample, list):
             items = self.parameters.variable("items", sample)
             return {"request_template": placeholders.as_liquid(items)}
-        keys = self.credentials(_few(sample))
+        keys = self.credentials(_check_count(sample))
         fixed = self._take_fixed(sample, in_query=False)
         values = self._json_body(sample, fixed) if is_json else self._form(sample, fixed)
         return values | {"body_secrets": keys}
@@ -131,10 +134,12 @@ class _Reader:
             for name, value in sample.items():
                 self.parameters.add(name, value)
             return {}
-        members = [f"{_inert(name)}: {_inert(value)}" for name, value in fixed.items()]
+        members = [
+            f"{_json_literal(name)}: {_json_literal(value)}" for name, value in fixed.items()
+        ]
         for name, value in sample.items():
             variable = self.parameters.variable(name, value)
-            members.append(f"{_inert(name)}: {placeholders.as_liquid(variable)}")
+            members.append(f"{_json_literal(name)}: {placeholders.as_liquid(variable)}")
         return {"request_template": f"{{ {', '.join(members)} }}"}
 
     def _form(self, sample: JsonObject, fixed: dict[str, str]) -> JsonObject:
@@ -163,7 +168,7 @@ class _Reader:
         self.command.notes.append(note)
 
 
-def _split(url: str) -> SplitResult:
+def _split_url(url: str) -> SplitResult:
     if url.startswith(("$", "{", "<")):
         raise Invalid("Its address starts with a variable. Put in the real address.")
     if len(url) > MAX_SOURCE:
@@ -177,17 +182,17 @@ def _split(url: str) -> SplitResult:
     return parts
 
 
-def _few(fields: JsonObject) -> JsonObject:
+def _check_count(fields: JsonObject) -> JsonObject:
     if len(fields) > MAX_PARAMETERS:
         raise Invalid(f"It has more than {MAX_PARAMETERS} values.")
     return fields
 
 
-def _json(text: str) -> Any:
-    """Docs and Postman leave the quotes off a variable that stands for a number."""
+def _parse_body(text: str) -> Any:
+    """Parse a JSON body. Docs and Postman leave the quotes off a variable for a number."""
     return parse_json(_UNQUOTED_VARIABLE.sub(lambda found: "1.0" if found[1] else found[0], text))
 
 
-def _inert(text: str) -> str:
+def _json_literal(text: str) -> str:
     """Return a JSON string that holds no Liquid."""
     return re.sub(r"\{(?=[{%])", r"\\u007b", json.dumps(text, ensure_ascii=False))

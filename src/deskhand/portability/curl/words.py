@@ -8,7 +8,7 @@ from deskhand.base.errors import Invalid
 START = re.compile(r"(?:[$>] +)?curl(?:\.exe)?\s", re.IGNORECASE)
 
 _IS_CMD = re.compile(r'\^[ \t]*\n|\A[^\'"]*\^"')
-_PIECE = re.compile(
+_TOKEN = re.compile(
     r"""(?P<space>[^\S\n]+|[\\`][ \t]*(?:\n|\Z)|\\[ ]+(?=-))
     |(?P<end>[\n;|]|&&|&(?=\s))
     |(?P<comment>(?<!\S)(?:\#|```)[^\n]*)
@@ -21,33 +21,33 @@ _PIECE = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _ANSI = re.compile(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|[0-7]{1,3}|.)", re.DOTALL)
-_STRAIGHT = str.maketrans("\u201c\u201d\u201e\u2018\u2019", '"""\'\'')
+_STRAIGHT_QUOTES = str.maketrans("\u201c\u201d\u201e\u2018\u2019", '"""\'\'')
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "'": "'", '"': '"'}
 
 
 def curl_commands(text: str) -> Iterator[list[str]]:
-    """The words after each `curl`. Other commands, such as a `| jq`, are passed over."""
+    """Yield the arguments of each `curl` command. Others, such as `| jq`, are skipped."""
     text = text.replace("\r\n", "\n")
     if not re.search(r"""\s['"]""", text):  # a blog or a word processor has curled the quotes
-        text = text.translate(_STRAIGHT)
+        text = text.translate(_STRAIGHT_QUOTES)
     if _IS_CMD.search(text):
         text = re.sub(r"\^(?:[ \t]*\n\n?|(.))", lambda found: found[1] or "", text)
-    for words in _commands(text):
+    for words in _split_commands(text):
         words = words[1:] if words[:1] in (["$"], [">"]) else words
         if words and START.match(f"{words[0]} "):
             yield words[1:]
 
 
-def _commands(text: str) -> Iterator[list[str]]:
+def _split_commands(text: str) -> Iterator[list[str]]:
     words: list[str] = []
     word: list[str] = []
-    for piece in _PIECE.finditer(text + "\n"):
+    for piece in _TOKEN.finditer(text + "\n"):
         kind = str(piece.lastgroup)
         if kind == "open":
             line = text.count("\n", 0, piece.start()) + 1
             raise Invalid(f"The quote in line {line} is never closed.")
         if kind not in ("space", "end", "comment"):
-            word.append(_unquoted(kind, piece[kind]))
+            word.append(_unquote(kind, piece[kind]))
             continue
         if word:
             words.append("".join(word))
@@ -60,16 +60,16 @@ def _commands(text: str) -> Iterator[list[str]]:
     yield words
 
 
-def _unquoted(kind: str, text: str) -> str:
+def _unquote(kind: str, text: str) -> str:
     if kind == "double":
         return re.sub(r'\\(?:\n|(["\\$`]))', lambda found: found[1] or "", text)
     if kind != "ansi":
         return text
     # Browsers write an emoji as two \u escapes.
-    return _ANSI.sub(_character, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return _ANSI.sub(_unescape, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _character(escape: re.Match[str]) -> str:
+def _unescape(escape: re.Match[str]) -> str:
     code = escape[1]
     if code[0] in "xu" and len(code) > 1:
         return chr(int(code[1:], 16))

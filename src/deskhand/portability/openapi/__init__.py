@@ -1,4 +1,8 @@
-"""Tools from an OpenAPI description, of version 2.0, 3.0 or 3.1. No I/O."""
+"""Parses an OpenAPI description (2.0, 3.0 or 3.1) into tools. No I/O.
+
+Start at `tool`, which builds one tool from one operation. It reads the `document` through
+`servers`, `security` and `arguments`, and `schemas` reduces the parameters to one JSON Schema.
+"""
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
@@ -13,7 +17,10 @@ _METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace",
 
 
 def read_openapi(document: JsonObject, base_url: str | None) -> Found:
-    """Every candidate passes `ready_tool`. Can take seconds, so keep it off the event loop."""
+    """Return a valid candidate for each operation, or the reason why it is skipped.
+
+    This can take seconds, so keep it off the event loop.
+    """
     description, base_url = Document(document), checked_base_url(base_url)
     found, shapes = Found([], []), Shapes(description)
     operations = _operations(description, found.skipped)
@@ -35,7 +42,7 @@ def _operations(document: Document, skipped: list[Skipped]) -> list[Operation]:
         if path.startswith("x-"):
             continue
         try:
-            shared = document.resolved(item)
+            shared = document.resolve(item)
         except Invalid as error:
             skipped.append(Skipped(path, error.message))
             continue

@@ -22,8 +22,9 @@ class Body:
 
 
 def body_of(operation: Operation, shapes: Shapes, notes: list[str]) -> Body:
+    """Return the body's media type, and its fields as arguments (or the whole body as one)."""
     in_form = [each for each in operation.parameters() if each["in"] == "formData"]
-    described = _described(operation)
+    described = _request_body(operation)
     content = as_object(described.get("content"))
     if not content and not in_form:
         return Body()
@@ -31,14 +32,14 @@ def body_of(operation: Operation, shapes: Shapes, notes: list[str]) -> Body:
         if any(is_true(each.get("required")) for each in [described, *in_form]):
             raise Invalid("It needs a body, and a GET request has none.")
         schemas = (as_object(media).get("schema") for media in content.values())
-        if in_form or any(shapes.of(schema).properties for schema in schemas):
+        if in_form or any(shapes.flatten(schema).properties for schema in schemas):
             notes.append("Its optional body is left out, as a GET request has none.")
         return Body()
     if in_form:
         return _swagger_form(operation, in_form)
-    media_type, key = _chosen(list(content))
+    media_type, key = _choose_media_type(list(content))
     media = as_object(content[key])
-    shape = shapes.of(media.get("schema"))
+    shape = shapes.flatten(media.get("schema"))
     is_open = bool(shape.keywords.get("additionalProperties"))
     if shape.properties and not is_open:
         encodings = as_object(media.get("encoding")) if media_type == FORM else {}
@@ -54,17 +55,17 @@ def body_of(operation: Operation, shapes: Shapes, notes: list[str]) -> Body:
     return Body(media_type, [whole])
 
 
-def _described(operation: Operation) -> JsonObject:
-    """In the form of version 3."""
+def _request_body(operation: Operation) -> JsonObject:
+    """Return the operation's request body as OpenAPI 3 describes one."""
     for parameter in operation.parameters():
         if parameter["in"] == "body":
             media_types = map(as_text, operation.inherited("consumes") or [JSON])
             return parameter | {"content": dict.fromkeys(media_types, parameter)}
-    return operation.document.resolved(operation.own.get("requestBody"))
+    return operation.document.resolve(operation.own.get("requestBody"))
 
 
-def _chosen(offered: list[str]) -> tuple[str, str]:
-    """The type to send, and its key in the description."""
+def _choose_media_type(offered: list[str]) -> tuple[str, str]:
+    """Return the media type to send, and its key in the description."""
     keys = {key.partition(";")[0].strip().lower(): key for key in offered}
     others = [media_type for media_type in keys if _OTHER_JSON.fullmatch(media_type)]
     for media_type in (JSON, *others, FORM, "*/*", "application/*", "application/*+json"):

@@ -1,4 +1,4 @@
-"""One operation as a tool."""
+"""Builds a tool from one operation."""
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
@@ -18,7 +18,7 @@ _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 
 
 def candidate(operation: Operation, slug: str, shapes: Shapes, base_url: str | None) -> Candidate:
-    """Raises Invalid with the reason to skip it."""
+    """Return the tool for an operation, or raise `Invalid` with the reason to skip it."""
     if operation.method not in _METHODS:
         raise Invalid(f"A tool cannot use the method {operation.method}.")
     notes = ["The API marks it as deprecated."] if is_true(operation.own.get("deprecated")) else []
@@ -27,7 +27,7 @@ def candidate(operation: Operation, slug: str, shapes: Shapes, base_url: str | N
     if auth.kind == "none":
         auth = undeclared_auth(operation) or auth
     body = body_of(operation, shapes, notes)
-    arguments = _named([*arguments_of(operation, auth, notes), *body.arguments])
+    arguments = _name_arguments([*arguments_of(operation, auth, notes), *body.arguments])
     in_path = {each.name: name for name, each in arguments.items() if each.place["in"] == "path"}
     values: JsonObject = {
         "slug": slug,
@@ -49,7 +49,7 @@ def candidate(operation: Operation, slug: str, shapes: Shapes, base_url: str | N
     return Candidate(operation.name, values, notes)
 
 
-def _named(arguments: list[Argument]) -> dict[str, Argument]:
+def _name_arguments(arguments: list[Argument]) -> dict[str, Argument]:
     if len(arguments) > MAX_ARGUMENTS:
         raise Invalid(f"It has more than {MAX_ARGUMENTS:,} parameters and required fields.")
     named: dict[str, Argument] = {}

@@ -1,4 +1,4 @@
-"""A description's parts, followed through local references and read whatever their shape."""
+"""Reads an OpenAPI description leniently, and follows its local references."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -19,12 +19,12 @@ def as_list(value: Any) -> list[Any]:
 
 
 def as_text(value: Any) -> str:
-    """YAML makes a number of an unquoted port or name."""
+    """Return a scalar as text. YAML reads an unquoted port or name as a number."""
     return str(value).strip() if type(value) in (str, int, float) else ""
 
 
 def is_true(value: Any) -> bool:
-    """Some generators put every value in quotes."""
+    """Return whether a value is true or "true". Some generators quote every value."""
     return value is True or value == "true"
 
 
@@ -37,6 +37,7 @@ class Document:
         self.is_swagger = version.startswith("2")
 
     def target(self, reference: Any) -> Any:
+        """Return the node that a local `$ref` points to."""
         shown = as_text(reference)[:200]
         if not shown.startswith("#"):
             raise Invalid(
@@ -53,7 +54,8 @@ class Document:
             raise Invalid(f"The reference '{shown}' points to nothing.")
         return node
 
-    def resolved(self, node: Any) -> JsonObject:
+    def resolve(self, node: Any) -> JsonObject:
+        """Follow an object's `$ref`s to their end. Keys beside a `$ref` win."""
         found = as_object(node)
         for _ in range(MAX_HOPS):
             if "$ref" not in found:
@@ -80,13 +82,14 @@ class Operation:
         return as_text(self.own.get("operationId")) or self.route
 
     def inherited(self, key: str) -> list[Any]:
+        """Return a list from the operation, else from its path, else from the root."""
         levels = (self.own, self.shared, self.document.root)
         return next((found for level in levels if (found := as_list(level.get(key)))), [])
 
     def parameters(self) -> list[JsonObject]:
         listed = [*as_list(self.shared.get("parameters")), *as_list(self.own.get("parameters"))]
         found = {}
-        for parameter in map(self.document.resolved, listed):
+        for parameter in map(self.document.resolve, listed):
             location, name = as_text(parameter.get("in")), as_text(parameter.get("name"))
             key = location, name.lower() if location == "header" else name
             found[key] = parameter | {"in": location, "name": name}

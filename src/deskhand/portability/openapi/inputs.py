@@ -1,4 +1,4 @@
-"""An operation's parameters outside the body."""
+"""Turns an operation's parameters and request body into the arguments of a tool."""
 
 import re
 from collections.abc import Iterator
@@ -19,6 +19,8 @@ _CREDENTIAL = re.compile(r"authorization|(x-)?(api-?key|(access|auth|api)-?token
 
 @dataclass(frozen=True)
 class Argument:
+    """One value that the model supplies, and its place in the request."""
+
     name: str  # the API's
     schema: Any
     required: bool
@@ -26,7 +28,10 @@ class Argument:
 
 
 def undeclared_auth(operation: Operation) -> Auth | None:
-    """Many descriptions list their key as a parameter, which the model could never fill."""
+    """Return the API key that an operation lists as a required parameter, if any.
+
+    Many descriptions do so, and the model could never fill it in.
+    """
     for parameter in operation.parameters():
         location, name = parameter["in"], parameter["name"]
         is_needed = is_true(parameter.get("required")) and location in ("header", "query")
@@ -36,6 +41,7 @@ def undeclared_auth(operation: Operation) -> Auth | None:
 
 
 def arguments_of(operation: Operation, auth: Auth, notes: list[str]) -> Iterator[Argument]:
+    """Yield the arguments outside the body, except credentials and reserved headers."""
     parameters = operation.parameters()
     in_path = {each["name"]: each for each in parameters if each["in"] == "path"}
     for name in dict.fromkeys(VARIABLE.findall(path_of(operation))):
@@ -48,7 +54,7 @@ def arguments_of(operation: Operation, auth: Auth, notes: list[str]) -> Iterator
         if location not in ("query", "header", "cookie") or not name:
             raise Invalid("One of its parameters lacks a name, or a known place under 'in'.")
         found = argument(operation, parameter, location)
-        if location == "header" and _is_ours(name):
+        if location == "header" and _is_reserved_header(name):
             notes.append(f"The header {name} is left out, as the model may not set it.")
         else:
             yield found
@@ -83,7 +89,7 @@ def _collection_style(parameter: JsonObject, location: str) -> JsonObject:
     return {"style": _COLLECTION_STYLES.get(written_as, default), "explode": False}
 
 
-def _is_ours(header: str) -> bool:
+def _is_reserved_header(header: str) -> bool:
     try:
         check_place(validated(Place, {"in": "header"}), header)
     except Invalid:

@@ -22,13 +22,13 @@ KEPT = frozenset(
 
 
 def plain_keywords(given: JsonObject, implied_type: str | None) -> JsonObject:
-    """Without children, and without what is malformed."""
+    """Convert a schema's own keywords to JSON Schema 2020-12, leaving out malformed ones."""
     named = as_list(given.get("type")) or [given.get("type") or implied_type]
     types = [name for name in _TYPES if name in named]
     nullable = is_true(given.get("nullable")) or is_true(given.get("x-nullable"))
     if nullable and types and "null" not in types:
         types.append("null")
-    given = _unquoted(given, types)
+    given = _coerce_quoted(given, types)
     plain: JsonObject = {"type": types[0] if len(types) == 1 else types} if types else {}
     if description := _description(given):
         plain["description"] = description
@@ -48,12 +48,12 @@ def plain_keywords(given: JsonObject, implied_type: str | None) -> JsonObject:
 
 
 def unreadable_limits(given: JsonObject) -> bool:
-    """Return whether a limit is there that is no number, and so is not kept."""
+    """Return whether a schema has a limit that is not a number, and so is left out."""
     values = (_from_text(given[key]) for key in _LIMITS if given.get(key) is not None)
     return any(type(each) not in (int, float, bool) for each in values)
 
 
-def _unquoted(given: JsonObject, types: list[str]) -> JsonObject:
+def _coerce_quoted(given: JsonObject, types: list[str]) -> JsonObject:
     """Read numbers and truth values that stand in quotes, where no text can be meant."""
     read = {key: _from_text(given[key]) for key in _LIMITS if key in given}
     if {"integer", "number", "boolean"} & set(types) and "string" not in types:

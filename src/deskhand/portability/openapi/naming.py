@@ -1,4 +1,4 @@
-"""Slugs, titles and parameter names that every provider accepts."""
+"""Makes slugs, titles, descriptions and parameter names that every provider accepts."""
 
 import hashlib
 import re
@@ -22,7 +22,7 @@ _LIQUID_WORDS = frozenset(
 
 
 def shortened(text: str, limit: int) -> str:
-    """On one line, and cut between words where there are any."""
+    """Return the text on one line within `limit`, cut between words where possible."""
     line = " ".join("".join(c if c.isprintable() else " " for c in text[: 4 * limit]).split())
     if len(line) <= limit:
         return line
@@ -42,7 +42,7 @@ def description_of(operation: Operation) -> str:
 
 
 def slugs_of(operations: list[Operation]) -> list[str]:
-    """A mark from the route tells twins apart, so that their order does not matter."""
+    """Return each operation's slug. A duplicate gets a hash of its route, not a position."""
     wanted = [_identifier(each.name, "A-Za-z0-9_-") for each in operations]
     uses = Counter([*wanted, *BUILT_IN])
     slugs = []

@@ -1,4 +1,4 @@
-"""From security schemes to a tool's authentication. A description holds no credentials."""
+"""Maps security schemes to a tool's authentication. A description holds no credentials."""
 
 from dataclasses import dataclass, field, replace
 from urllib.parse import urljoin
@@ -18,7 +18,7 @@ class Auth:
 
 
 def auth_of(operation: Operation, server: str) -> Auth:
-    """Of the alternatives, the one that leaves the admin least to do."""
+    """Return the operation's authentication: the alternative that leaves the admin least to do."""
     document = operation.document
     given = operation.own.get("security", document.root.get("security"))
     alternatives = [as_object(each) for each in as_list(given)]
@@ -27,11 +27,11 @@ def auth_of(operation: Operation, server: str) -> Auth:
     usable = []
     for together in filter(None, alternatives):
         found = [
-            _mapped(document.resolved(schemes.get(name)), as_list(scopes), server)
+            _map_scheme(document.resolve(schemes.get(name)), as_list(scopes), server)
             for name, scopes in together.items()
         ]
         if all(found):
-            usable.append(_combined([auth for auth in found if auth], list(together)))
+            usable.append(_combine([auth for auth in found if auth], list(together)))
     if not alternatives or not all(alternatives):
         return Auth(carriers=frozenset(key for auth in usable for key in auth.carriers))
     if not usable:
@@ -48,13 +48,13 @@ def api_key(location: str, name: str) -> Auth:
     return Auth("api_key", {"name": name, "location": location}, (), carriers)
 
 
-def _combined(auths: list[Auth], names: list[str]) -> Auth:
+def _combine(auths: list[Auth], names: list[str]) -> Auth:
     further = [f"It also needs the credential {name}. Add it under headers." for name in names[1:]]
     carriers = frozenset(key for auth in auths for key in auth.carriers)
     return replace(auths[0], caveats=(*auths[0].caveats, *further), carriers=carriers)
 
 
-def _mapped(scheme: JsonObject, scopes: list[object], server: str) -> Auth | None:
+def _map_scheme(scheme: JsonObject, scopes: list[object], server: str) -> Auth | None:
     kind = as_text(scheme.get("type")).lower()
     if kind == "http":
         kind = as_text(scheme.get("scheme")).lower()

@@ -1,4 +1,4 @@
-"""Where an operation is sent."""
+"""Works out an operation's URL from its servers and its path."""
 
 import re
 from collections.abc import Mapping
@@ -21,8 +21,8 @@ def checked_base_url(base_url: str | None) -> str | None:
 
 
 def server_of(operation: Operation, base_url: str | None) -> str:
-    """`base_url` replaces the server. If it is a bare host, a relative server is added to it."""
-    urls = _declared(operation)
+    """Return the server's URL, or `base_url`. A bare host there completes a relative server."""
+    urls = _declared_servers(operation)
     usable = [url for url in urls if _ABSOLUTE.fullmatch(url)]
     if base_url:
         is_bare = base_url.count("/") == len("//")
@@ -37,13 +37,16 @@ def server_of(operation: Operation, base_url: str | None) -> str:
 
 
 def path_of(operation: Operation) -> str:
-    """A fragment only serves to describe one route twice. `/:id` is a slip for `/{id}`."""
+    """Return the operation's path, with `/:id` corrected to `/{id}`.
+
+    A fragment is dropped, since it only serves to describe one route twice.
+    """
     path = "/" + operation.path.partition("#")[0].removeprefix("/")
     return _COLON_VARIABLE.sub(r"{\1}", path)
 
 
 def url_template(server: str, path: str, parameters: Mapping[str, str]) -> str:
-    """Only our own parameter names become Liquid."""
+    """Return the URL as a template. Only our own parameter names become Liquid."""
     pieces = VARIABLE.split(path)
     pieces[::2] = map(_literal, pieces[::2])
     pieces[1::2] = ["{{ " + parameters[name] + " }}" for name in pieces[1::2]]
@@ -54,16 +57,16 @@ def _literal(text: str) -> str:
     return quote(text, safe="%/:@!$&'()*+,;=?")
 
 
-def _declared(operation: Operation) -> list[str]:
+def _declared_servers(operation: Operation) -> list[str]:
     if not operation.document.is_swagger:
-        return [_filled(as_object(server)) for server in operation.inherited("servers")]
+        return [_expand_variables(as_object(server)) for server in operation.inherited("servers")]
     root, schemes = operation.document.root, operation.inherited("schemes")
     scheme = "http" if "http" in schemes and "https" not in schemes else "https"
     host, path = as_text(root.get("host")), as_text(root.get("basePath"))
     return [f"{scheme}://{host}/{path.lstrip('/')}" if host else path]
 
 
-def _filled(server: Mapping[str, object]) -> str:
+def _expand_variables(server: Mapping[str, object]) -> str:
     variables = as_object(server.get("variables"))
 
     def default(found: re.Match[str]) -> str:

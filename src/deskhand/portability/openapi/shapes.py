@@ -12,7 +12,7 @@ from deskhand.portability.openapi.keywords import KEPT, plain_keywords
 
 @dataclass(eq=False)
 class Shape:
-    """Its children are still as the description has them."""
+    """One level of a schema, with `$ref` and `allOf` merged in. Its children are still raw."""
 
     keywords: JsonObject = field(default_factory=dict)
     properties: JsonObject = field(default_factory=dict)
@@ -26,10 +26,10 @@ class Shape:
 
     @cached_property
     def fields(self) -> list[str]:
-        """The required ones first."""
+        """The names of the properties, the required ones first."""
         return sorted(self.properties, key=lambda name: name not in self.required)
 
-    def absorb(self, other: "Shape") -> None:
+    def update(self, other: "Shape") -> None:
         self.keywords |= other.keywords
         self.required |= other.required
         self.branches = other.branches or self.branches
@@ -39,19 +39,21 @@ class Shape:
 
 
 class Shapes:
+    """Flattens the schemas of one description, each only once."""
+
     def __init__(self, document: Document) -> None:
         self._document = document
         # Holding the schema keeps its id from being used again.
         self._merged: dict[int, tuple[Any, Shape]] = {}
-        self._united: dict[Shape, Shape] = {}
+        self._flattened: dict[Shape, Shape] = {}
 
-    def of(self, schema: Any) -> Shape:
+    def flatten(self, schema: Any) -> Shape:
         shape = self._merge(schema, ())
         if not (shape.properties and shape.branches):
             return shape
-        if shape not in self._united:
-            self._united[shape] = self._unite(shape)
-        return self._united[shape]
+        if shape not in self._flattened:
+            self._flattened[shape] = self._flatten_variants(shape)
+        return self._flattened[shape]
 
     def _merge(self, schema: Any, inside: tuple[int, ...]) -> Shape:
         if not isinstance(schema, dict) or id(schema) in inside:
@@ -68,7 +70,7 @@ class Shapes:
             return self._merge(bases[0], inside)
         shape = Shape()
         for base in [*bases, *as_list(schema.get("allOf"))]:
-            shape.absorb(self._merge(base, inside))
+            shape.update(self._merge(base, inside))
         if any(self._points_to(branch, schema) for branch in shape.branches):
             shape.branches = []  # a Cat that builds on "Cat or Dog" is a Cat
         own = Shape(
@@ -77,14 +79,14 @@ class Shapes:
             {as_text(name) for name in as_list(schema.get("required"))},
             as_list(schema.get("oneOf") or schema.get("anyOf")),
         )
-        shape.absorb(own)
+        shape.update(own)
         return shape
 
     def _points_to(self, branch: Any, schema: JsonObject) -> bool:
         return "$ref" in as_object(branch) and self._document.target(branch["$ref"]) is schema
 
-    def _unite(self, shape: Shape) -> Shape:
-        """An object with variants offers the fields of all. The API judges the combination."""
+    def _flatten_variants(self, shape: Shape) -> Shape:
+        """Give an object the fields of all its variants. The API judges the combination."""
         variants: dict[str, list[Any]] = {}
         for branch in shape.branches:
             for name, schema in self._merge(branch, ()).properties.items():

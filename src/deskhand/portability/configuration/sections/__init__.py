@@ -1,4 +1,4 @@
-"""One module for each section of the file."""
+"""One module for each section of the file. `interface` says what each must provide."""
 
 from typing import Any
 
@@ -8,5 +8,5 @@ from deskhand.portability.configuration.sections.knowledge import Knowledge
 from deskhand.portability.configuration.sections.seam import Section
 from deskhand.portability.configuration.sections.tools import Tools
 
-# Each refers only to those before it.
+# The order of applying: each section refers only to those before it.
 IN_ORDER: tuple[type[Section[Any]], ...] = (Tools, Assistants, Channels, Knowledge)

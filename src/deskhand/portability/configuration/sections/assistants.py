@@ -1,3 +1,5 @@
+"""Exports and applies the `assistants` section."""
+
 from functools import cached_property
 
 from deskhand.assistants import store
@@ -32,7 +34,7 @@ class Assistants(Section[Assistant]):
         return self.all_pages(store.list_assistants)
 
     def labels(self) -> dict[int, str]:
-        """How others refer to each. The second "Anna" is "Anna #2"."""
+        """Return the name by which the file refers to each. The second "Anna" is "Anna #2"."""
         names = {each.id: each.definition.name for each in self.records()}
         labels: dict[int, str] = {}
         for id, name in names.items():
@@ -43,7 +45,7 @@ class Assistants(Section[Assistant]):
             labels[id] = label
         return labels
 
-    def thing(self, record: Assistant) -> Thing[Assistant]:
+    def resource(self, record: Assistant) -> Thing[Assistant]:
         values = without_defaults(record.definition)
         secrets = secrets_of(AssistantDefinition, values)
         if "tool_ids" in values:
@@ -53,17 +55,17 @@ class Assistants(Section[Assistant]):
     def identity(self, entry: Entry) -> tuple[str, str]:
         return "", validated(AssistantDefinition, {"name": entry.values.get("name")}).name
 
-    def write(self, writing: Writing, entry: Entry, old: Thing[Assistant] | None) -> Assistant:
+    def write(self, context: Writing, entry: Entry, old: Thing[Assistant] | None) -> Assistant:
         values: JsonObject = dict.fromkeys(AssistantDefinition.model_fields) | entry.values
         values["tool_ids"] = ids_of(values.pop("tools", None), self._slugs, "tool")
         if unknown := values.keys() - AssistantDefinition.model_fields.keys():  # also if empty
             raise Invalid("There is no such field. Check its spelling.", field=min(unknown))
-        models = writing.app.models
+        models = context.app.models
         if old is None:
-            return store.create_assistant(self.conn, self.vault, models, writing.by, values)
+            return store.create_assistant(self.conn, self.vault, models, context.by, values)
         changes = {name: value for name, value in values.items() if (name,) not in entry.unset}
         new = store.update_assistant(
-            self.conn, self.vault, models, writing.by, old.record.id, changes
+            self.conn, self.vault, models, context.by, old.record.id, changes
         )
         for (name, *_), variables in entry.unset.items():
             if not getattr(new.definition, str(name)):
@@ -71,5 +73,5 @@ class Assistants(Section[Assistant]):
                 raise Invalid(message, field=str(name))
         return new
 
-    def remove(self, writing: Writing, record: Assistant) -> None:
-        store.delete_assistant(self.conn, self.vault, writing.by, record.id)
+    def remove(self, context: Writing, record: Assistant) -> None:
+        store.delete_assistant(self.conn, self.vault, context.by, record.id)

@@ -1,3 +1,5 @@
+"""Exports and applies the `channels` section."""
+
 from functools import cached_property, partial
 
 from deskhand.base.errors import Invalid
@@ -30,7 +32,7 @@ class Channels(Section[Channel]):
     def records(self) -> list[Channel]:
         return self.all_pages(store.list_channels)
 
-    def thing(self, record: Channel) -> Thing[Channel]:
+    def resource(self, record: Channel) -> Thing[Channel]:
         shape = KINDS[record.kind].config
         own = {name: getattr(record, name) for name in ChannelFields.model_fields}
         values = without_defaults(ChannelFields(**own | {"config": {}}), "name")
@@ -45,7 +47,7 @@ class Channels(Section[Channel]):
         kind = manage.kind_named(fields.kind)
         return kind.name, fields.name or kind.title
 
-    def write(self, writing: Writing, entry: Entry, old: Thing[Channel] | None) -> Channel:
+    def write(self, context: Writing, entry: Entry, old: Thing[Channel] | None) -> Channel:
         values = _fields(entry).model_dump()
         values["assistant_id"] = self._assistant_id(entry, old)
         config = {
@@ -55,10 +57,10 @@ class Channels(Section[Channel]):
         }
         stored = old.record.config if old else {}
         new_values = {name: value for name, value in config.items() if value != stored.get(name)}
-        writing.checks.append(
-            partial(manage.check_urls, writing.app.egress, {"config": new_values})
+        context.checks.append(
+            partial(manage.check_urls, context.app.egress, {"config": new_values})
         )
-        place = (self.conn, self.vault, writing.by)
+        place = (self.conn, self.vault, context.by)
         if old is None:
             return manage.create_channel(*place, values)
         # What the server generated is kept. All else that the file leaves out is reset.
@@ -76,12 +78,12 @@ class Channels(Section[Channel]):
             return old.record.assistant_id
         raise Invalid("Name the assistant that answers here.", field="assistant")
 
-    def remove(self, writing: Writing, record: Channel) -> None:
-        manage.delete_channel(self.conn, self.vault, writing.by, record.id)
+    def remove(self, context: Writing, record: Channel) -> None:
+        manage.delete_channel(self.conn, self.vault, context.by, record.id)
 
 
 def _fields(entry: Entry) -> ChannelFields:
-    """With a stand-in for the assistant, which may not exist yet."""
+    """Validate an entry, with a placeholder for its assistant, which may not exist yet."""
     given = {
         name: value
         for name, value in entry.values.items()

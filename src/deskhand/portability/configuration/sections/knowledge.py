@@ -1,3 +1,9 @@
+"""Exports and applies the `knowledge` section.
+
+A document without a given title is identified by its source, because the title that its content
+gives it would differ before and after the ingest.
+"""
+
 from collections.abc import Collection
 from functools import cached_property
 from hashlib import sha256
@@ -25,9 +31,6 @@ _UNLABELLED = "application/octet-stream"
 
 
 class Knowledge(Section[Document]):
-    """Without a given title, a document is known by its source. The title that its content
-    gives it would differ before and after the ingest."""
-
     key = "knowledge"
     noun = "document"
 
@@ -39,7 +42,7 @@ class Knowledge(Section[Document]):
         ours = documents.c.account_id == self.account_id
         return store.find_documents(self.conn, ours, documents.c.parent_id.is_(None))
 
-    def thing(self, record: Document) -> Thing[Document]:
+    def resource(self, record: Document) -> Thing[Document]:
         own = {name: getattr(record, name, None) for name in DocumentFields.model_fields}
         own |= {"title": record.given_title, "assistant_ids": None}
         if record.kind == "sitemap":
@@ -65,14 +68,14 @@ class Knowledge(Section[Document]):
         source = entry.upload.name if entry.upload else fields.url
         return "", fields.title or source or title_of_text(fields.text or "")
 
-    def other_names(self, thing: Thing[Document]) -> Collection[str]:
-        return (thing.record.title,)
+    def aliases(self, resource: Thing[Document]) -> Collection[str]:
+        return (resource.record.title,)
 
-    def write(self, writing: Writing, entry: Entry, old: Thing[Document] | None) -> Document:
+    def write(self, context: Writing, entry: Entry, old: Thing[Document] | None) -> Document:
         ids = ids_of(entry.values.get("assistants"), self._assistants, "assistant")
         fields, upload = _fields(entry, ids), entry.upload
         if old is None:
-            return manage.store_new(self.conn, writing.by, fields, upload)
+            return manage.store_new(self.conn, context.by, fields, upload)
         # Content that is given again would be ingested again.
         values = fields.model_dump()
         if fields.text == old.values.get("text"):
@@ -82,10 +85,10 @@ class Knowledge(Section[Document]):
         if upload and _is_stored(upload, old):
             upload = None
         changes = DocumentFields(**values)
-        return manage.store_change(self.conn, writing.by, old.record.id, changes, upload)
+        return manage.store_change(self.conn, context.by, old.record.id, changes, upload)
 
-    def remove(self, writing: Writing, record: Document) -> None:
-        writing.app.knowledge.remove(self.conn, writing.by, record.id)
+    def remove(self, context: Writing, record: Document) -> None:
+        context.app.knowledge.remove(self.conn, context.by, record.id)
 
 
 def _fields(entry: Entry, assistant_ids: list[int] | None) -> DocumentFields:

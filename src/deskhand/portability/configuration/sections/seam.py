@@ -1,4 +1,4 @@
-"""What export and apply need to know about a section of the file."""
+"""The interface through which export and apply work on a section of the file."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Collection, Mapping
@@ -26,25 +26,30 @@ Check = Callable[[], Awaitable[None]]
 
 @dataclass(frozen=True)
 class Thing(Generic[R]):
-    """Something stored, as the file has it, but with its secrets in clear."""
+    """A stored tool, assistant, channel or document in the file's form, with secrets in clear."""
 
     record: R = field(repr=False)
     name: str
     values: JsonObject = field(repr=False)
     secrets: Collection[Path] = ()
-    kind: str = ""  # things of different kinds are never the same
+    kind: str = ""  # resources of different kinds are never the same
 
 
 @dataclass(frozen=True)
 class Writing:
+    """Who writes one entry, and what the write leaves to check or to report."""
+
     app: Services
     by: Actor
-    checks: list[Check] = field(default_factory=list)  # those that may wait for DNS
+    checks: list[Check] = field(default_factory=list)  # may wait for DNS, so they run later
     warnings: list[str] = field(default_factory=list)
 
 
 class Section(ABC, Generic[R]):
-    """Lives for one step of a transaction, and knows what the steps before it wrote."""
+    """Reads and writes one kind of resource.
+
+    An instance lives for one step of a transaction, so it sees what the earlier steps wrote.
+    """
 
     key: ClassVar[str]
     noun: ClassVar[str]
@@ -54,27 +59,27 @@ class Section(ABC, Generic[R]):
 
     @abstractmethod
     def records(self) -> list[R]:
-        """The oldest first."""
+        """Return the account's records, the oldest first."""
 
     @abstractmethod
-    def thing(self, record: R) -> Thing[R]: ...
+    def resource(self, record: R) -> Thing[R]: ...
 
     @abstractmethod
     def identity(self, entry: Entry) -> tuple[str, str]:
-        """The kind and the name of the thing that it stands for."""
+        """Return the kind and the name of the resource that an entry stands for."""
 
-    def other_names(self, thing: Thing[R]) -> Collection[str]:
+    def aliases(self, resource: Thing[R]) -> Collection[str]:
         return ()
 
     @abstractmethod
-    def write(self, writing: Writing, entry: Entry, old: Thing[R] | None) -> R:
-        """What is `unset` in the entry is a secret of `old`, to be kept."""
+    def write(self, context: Writing, entry: Entry, old: Thing[R] | None) -> R:
+        """Create or update a record. A field that is `unset` keeps the secret of `old`."""
 
     @abstractmethod
-    def remove(self, writing: Writing, record: R) -> None: ...
+    def remove(self, context: Writing, record: R) -> None: ...
 
-    def things(self) -> list[Thing[R]]:
-        return [self.thing(record) for record in self.records()]
+    def resources(self) -> list[Thing[R]]:
+        return [self.resource(record) for record in self.records()]
 
     def all_pages(
         self, list_page: Callable[[sa.Connection, Vault, int, Window], Page[R]]
@@ -92,13 +97,13 @@ def without_defaults(model: BaseModel, *first: str) -> JsonObject:
 
 
 def secrets_of(model: type[BaseModel], values: JsonObject, *prefix: str) -> set[Path]:
-    """A definition marks its secrets with repr=False."""
+    """Return the paths of the secrets in `values`. A definition marks them with repr=False."""
     hidden = {name: value for name, value in values.items() if not model.model_fields[name].repr}
     return {path for path, text in texts_in(hidden, prefix) if text}
 
 
 def names_of(ids: list[int], names: Mapping[int, str]) -> list[str]:
-    """Without those that were deleted since."""
+    """Return the names of these ids, without those that have been deleted."""
     return [names[id] for id in ids if id in names]
 
 

@@ -1,3 +1,5 @@
+"""Exports and applies the `tools` section."""
+
 from functools import partial, reduce
 from operator import getitem
 from typing import Any
@@ -21,7 +23,7 @@ from deskhand.tools.slugs import slug_for
 from deskhand.tools.store import StoredTool, get_tool, list_tools
 
 # They say where a credential goes, and are none themselves.
-_OPEN = {("auth_config", key) for key in ("name", "location", "token_url", "scope")}
+_NOT_SECRET = {("auth_config", key) for key in ("name", "location", "token_url", "scope")}
 
 
 class Tools(Section[StoredTool]):
@@ -31,10 +33,10 @@ class Tools(Section[StoredTool]):
     def records(self) -> list[StoredTool]:
         return self.all_pages(list_tools)
 
-    def thing(self, record: StoredTool) -> Thing[StoredTool]:
+    def resource(self, record: StoredTool) -> Thing[StoredTool]:
         first = ("slug", "title", "description", "http_method", "endpoint_url")
         values = without_defaults(record.definition, *first)
-        secrets = secrets_of(ToolDefinition, values) - _OPEN
+        secrets = secrets_of(ToolDefinition, values) - _NOT_SECRET
         if url_keys.take_out(record.definition.auth_config.get("token_url", ""), {})[1]:
             secrets.add(("auth_config", "token_url"))
         return Thing(record, record.slug, values, secrets)
@@ -44,29 +46,29 @@ class Tools(Section[StoredTool]):
             return "", slug
         return "", slug_for(validated(ToolDefinition, entry.values).title)
 
-    def write(self, writing: Writing, entry: Entry, old: Thing[StoredTool] | None) -> StoredTool:
+    def write(self, context: Writing, entry: Entry, old: Thing[StoredTool] | None) -> StoredTool:
         kept: Any = old and old.values
         values = with_texts(
             entry.values,
             lambda path, text: reduce(getitem, path, kept) if path in entry.unset else text,
         )
-        # A file states what is to be sent, so nothing in it is mended.
+        # A file states what is to be sent, so nothing in it is corrected.
         new = manage.ready_tool(as_written(values | {"slug": self.identity(entry)[1]}))
-        app, place = writing.app, (self.conn, self.vault, self.account_id)
+        app, place = context.app, (self.conn, self.vault, self.account_id)
         before = old.record if old else None
-        writing.checks.append(partial(manage.check_addresses, app.egress, new, before))
+        context.checks.append(partial(manage.check_addresses, app.egress, new, before))
         if before is None:
-            return manage.insert_tool(*place, new, app.settings.max_tools, writing.by)
+            return manage.insert_tool(*place, new, app.settings.max_tools, context.by)
         if changes_request(before, new):
-            self._warn_of_lapses(writing, before)
-        if not manage.replace_tool(*place, before, new, writing.by):
+            self._warn_of_lapses(context, before)
+        if not manage.replace_tool(*place, before, new, context.by):
             raise Conflict("Someone has just changed this tool. Apply the file again.")
         return get_tool(*place, before.id)
 
-    def remove(self, writing: Writing, record: StoredTool) -> None:
-        self._warn_of_lapses(writing, record)
-        manage.remove_tool(self.conn, self.account_id, record.id, writing.by)
+    def remove(self, context: Writing, record: StoredTool) -> None:
+        self._warn_of_lapses(context, record)
+        manage.remove_tool(self.conn, self.account_id, record.id, context.by)
 
-    def _warn_of_lapses(self, writing: Writing, tool: StoredTool) -> None:
+    def _warn_of_lapses(self, context: Writing, tool: StoredTool) -> None:
         if count := count_pending(self.conn, self.account_id).get(tool.id):
-            writing.warnings.append(lapse_warning(count))
+            context.warnings.append(lapse_warning(count))
