@@ -137,7 +137,8 @@ async def test_a_failed_write_can_be_tried_again():
 
 async def test_after_an_invalid_call_only_the_named_value_is_asked_again():
     chat = Chat()
-    reply = await chat.finish(await chat.say(BOOK, *BOOK_SCRIPT), "guests: too many", "invalid")
+    booking = await chat.say(BOOK, *BOOK_SCRIPT)
+    reply = await chat.finish(booking, "Too many.", "invalid", faulty=("guests",))
     assert reply.text.endswith(
         "those details.\n\nCould you give me one more detail: Number of guests?"
     )

@@ -2,17 +2,21 @@ import json
 
 import pytest
 
+from deskhand.assistants.history import build_history
+from deskhand.conversations.entries import Entry, Step, ToolCall, ToolResult
 from deskhand.keyless.foreign import introduced
 from deskhand.keyless.phrases import phrases_for
 from deskhand.keyless.replies import report
-from deskhand.llm.interface import CallResult
+from tests.support.keyless import NOW
 
 FAILED = "I'm sorry, that didn't work."
 
 
 def told(text, outcome="ok", *, prose=False, writes=False, language="en"):
-    result = CallResult("call_1", "tool", outcome, text, prose)
-    return report(result, phrases_for(language), writes=writes)
+    call = ToolCall("call_1", "tool", {}, Step(saw=0))
+    stored = ToolResult("call_1", 1, outcome, text, prose)
+    step, _ = build_history([Entry(1, NOW, call), Entry(2, NOW, stored)], NOW.tzinfo, NOW)
+    return report(step.results[0], phrases_for(language), writes=writes)
 
 
 def test_prose_is_the_answer_word_for_word():

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from deskhand.llm.interface import AssistantCalled, Call, CallResult, ServerSaid
+from deskhand.llm.interface import AssistantCalled, Call, CallResult, CallSettled, ServerSaid
 from tests.support.keyless import Chat, called, tool
 
 DAY, COUNT = {"format": "date"}, {"type": "integer"}
@@ -79,5 +79,5 @@ async def test_the_context_from_the_start_supplies_who_the_customer_is():
 async def test_a_write_that_staff_found_not_done_can_be_sent_again():
     chat = Chat(tools=[CANCEL])
     await chat.finish(await chat.say("Cancel B-17", "cancel"), "", "unknown")
-    chat.history.append(ServerSaid("Staff checked the call of cancel: it did not take effect."))
+    chat.history.append(ServerSaid("", CallSettled("cancel", took_effect=False)))
     assert called(await chat.say("Cancel B-17", "cancel")) == ("cancel", {"booking_id": "B-17"})

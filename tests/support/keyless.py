@@ -96,13 +96,13 @@ class Chat:
         assert not getattr(self.engine, "script", None), "A scripted step was not used."
         return reply
 
-    def record(self, reply, text, outcome="ok", prose=False):
+    def record(self, reply, text, outcome="ok", prose=False, **facts):
         [call] = reply.calls
-        result = CallResult(call.id, call.tool, outcome, text, prose)
+        result = CallResult(call.id, call.tool, outcome, text, prose, **facts)
         self.history.append(AssistantCalled((call,), (result,), reply.opaque))
 
-    async def finish(self, reply, text, outcome="ok", prose=False):
-        self.record(reply, text, outcome, prose)
+    async def finish(self, reply, text, outcome="ok", prose=False, **facts):
+        self.record(reply, text, outcome, prose, **facts)
         return await self._respond()
 
     async def _respond(self):

@@ -1,17 +1,18 @@
 """What a check can say of a call, and the words that the model and staff get for it."""
 
+import re
 from dataclasses import dataclass
 
 from deskhand.actions.ledger import Action
 from deskhand.conversations.entries import Outcome, ToolResult
-from deskhand.llm.interface import ASKING_THE_CUSTOMER
 from deskhand.tools.interface import Result
 from deskhand.tools.traces import WaitsFor
 
+_QUOTED_NAME = re.compile(r"(?<!\w)'([^'\n]+)'")
 _TELLING = 30  # the characters of these that tell them apart, and have to stay
 _WAITING: dict[WaitsFor, str] = {
-    "customer": f"Not sent yet: {ASKING_THE_CUSTOMER}, and makes the call itself if they do. "
-    "If they want anything changed, call again with the new values.",
+    "customer": "Not sent yet: the server is asking the customer to confirm, and makes the call "
+    "itself if they do. If they want anything changed, call again with the new values.",
     "staff": "Not sent yet: staff have to approve it. The server has told the customer, and makes "
     "the call itself if they approve. If the customer takes it back, call withdrawRequest.",
     "email_code": "Not sent yet: the customer has to prove who they are. The server is offering "
@@ -111,6 +112,11 @@ def waits_for(result: ToolResult) -> WaitsFor | None:
     """Return for whom a call was held, as its stored result says."""
     starts = (on for on, text in _WAITING.items() if result.text.startswith(text[:_TELLING]))
     return next(starts, None) if result.outcome == "refused" else None
+
+
+def faulty_parameters(result: ToolResult) -> tuple[str, ...]:
+    """Return the parameters that an invalid call's stored result names, always in single quotes."""
+    return tuple(_QUOTED_NAME.findall(result.text)) if result.outcome == "invalid" else ()
 
 
 def no_such_tool(offered: list[str]) -> Refuse:

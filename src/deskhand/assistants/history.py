@@ -7,6 +7,7 @@ from itertools import groupby
 from zoneinfo import ZoneInfo
 
 from deskhand.actions.email_verification import CODE
+from deskhand.actions.verdicts import faulty_parameters, waits_for
 from deskhand.assistants.prompt import local_time
 from deskhand.base.jsontext import compact_json
 from deskhand.conversations.entries import (
@@ -27,19 +28,22 @@ from deskhand.conversations.open_question import (
     without_command,
 )
 from deskhand.llm.interface import (
-    RECEIPT_SENT,
-    STAFF_FOUND,
     AssistantCalled,
     AssistantSaid,
     Call,
     CallResult,
+    CallSettled,
     CustomerSaid,
     HistoryItem,
+    ReceiptSent,
+    Rejection,
     ServerSaid,
 )
+from deskhand.tools.http.content import parse_client_error
 
 _CLOCK_GOES_STALE = timedelta(minutes=30)
 _FILES = "The customer attached {count} file(s). Staff can see them, and you cannot."
+_RECEIPT = ServerSaid("The server has confirmed this to the customer.", ReceiptSent())
 _STILL_OPEN = (
     "The conversation is back with you, and no colleague has replied. "
     "Answer what the customer is still waiting for yourself, as well as you can. "
@@ -83,15 +87,17 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                 if first.body.notice != "done":
                     bad_news.append(first.body.text)
             case Message(author="system", call_seq=int()):
-                history.append(ServerSaid(RECEIPT_SENT))  # a receipt may hold bound values
+                history.append(_RECEIPT)  # a receipt may hold bound values
             case Message(approval_id=int(), text=text):
                 # The details may hold bound values.
                 history.append(AssistantSaid(text.partition("\n")[0]))
             case ApprovalChange(status=status, tool=tool, reason=reason) if status != "pending":
                 state = reason if reason in ("withdrawn", "replaced") else status
                 history.append(ServerSaid(f"The request to call {tool} is {state}."))
-            case Settlement(resolution=found, tool=tool) if found in STAFF_FOUND:
-                history.append(ServerSaid(STAFF_FOUND[found].format(tool=tool)))
+            case Settlement(resolution="done" | "not_done" as found, tool=tool):
+                did = "did" if found == "done" else "did not"
+                text = f"Staff checked the call of {tool}: it {did} take effect."
+                history.append(ServerSaid(text, CallSettled(tool, found == "done")))
             case Verification(status="proven"):
                 history.append(ServerSaid("The customer has now proven who they are."))
             case Message(call_seq=int()):
@@ -152,10 +158,25 @@ def _step(entries: list[Entry], results: dict[int, ToolResult]) -> AssistantCall
     pairs = [(e.body, results[e.seq]) for e in entries if isinstance(e.body, ToolCall)]
     return AssistantCalled(
         tuple(Call(call.call_id, call.tool, call.arguments) for call, _ in pairs),
-        tuple(
-            CallResult(call.call_id, call.tool, r.outcome, r.text, r.prose, r.rejected, r.told)
-            for call, r in pairs
-        ),
+        tuple(_call_result(call, result) for call, result in pairs),
         pairs[0][0].step.opaque,
         unasked=pairs[0][0].trigger != "model",
+    )
+
+
+def _call_result(call: ToolCall, result: ToolResult) -> CallResult:
+    rejection = Rejection(result.text) if result.rejected else None
+    if result.outcome == "failed" and (error := parse_client_error(result.text)):
+        status, body = error
+        rejection = Rejection(body, status)
+    return CallResult(
+        call.call_id,
+        call.tool,
+        result.outcome,
+        result.text,
+        result.prose,
+        told=result.told,
+        rejection=rejection,
+        awaits_consent=waits_for(result) == "customer",
+        faulty=faulty_parameters(result),
     )

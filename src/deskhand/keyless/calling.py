@@ -16,7 +16,7 @@ from deskhand.keyless.recall import recall
 from deskhand.keyless.replies import question, report
 from deskhand.keyless.scheduling import write_moments
 from deskhand.keyless.suppliers import identifiers_of, suppliers
-from deskhand.keyless.words import BLANK, find_quote, whole
+from deskhand.keyless.words import BLANK, whole
 from deskhand.llm.interface import Call, ModelReply, ToolSpec
 
 _LONGEST_TERM = 4  # words
@@ -141,7 +141,7 @@ class Caller:
         if result.outcome != "invalid" or not tool or isinstance(call.arguments, str):
             return ModelReply()
         names = [parameter.name for parameter in parameters_of(tool)]
-        wrong = [name for name in names if find_quote(name, result.text)] or names
+        wrong = [name for name in names if name in result.faulty] or names
         if not wrong:
             return ModelReply()
         kept = {name: value for name, value in call.arguments.items() if name not in wrong}

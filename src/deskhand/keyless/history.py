@@ -8,15 +8,14 @@ from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import parse_json
 from deskhand.keyless.draft import Draft
 from deskhand.llm.interface import (
-    ASKING_THE_CUSTOMER,
-    RECEIPT_SENT,
-    STAFF_FOUND,
     AssistantCalled,
     AssistantSaid,
     Call,
     CallResult,
+    CallSettled,
     CustomerSaid,
     HistoryItem,
+    ReceiptSent,
 )
 
 Finished = tuple[Call, CallResult]
@@ -55,10 +54,10 @@ class Situation:
                 lines, draft = [], Draft.from_opaque(item.opaque)
                 finished += zip(item.calls, item.results, strict=True)
                 receipted, unconfirmed = False, None
-            elif item.text == RECEIPT_SENT:
+            elif isinstance(item.fact, ReceiptSent):
                 receipted, told = True, len(finished)
-            else:
-                _settle(finished, item.text)
+            elif isinstance(item.fact, CallSettled):
+                _settle(finished, item.fact)
         said = [item.text for item in history if isinstance(item, CustomerSaid)]
         message = "\n".join(lines).strip()
         own = [each for each in finished if each[0] not in context]
@@ -73,20 +72,17 @@ class Situation:
         ]
 
 
-def _settle(finished: list[Finished], server_said: str) -> None:
+def _settle(finished: list[Finished], settled: CallSettled) -> None:
     for place, (call, result) in reversed(list(enumerate(finished))):
-        for found, outcome in (("done", "ok"), ("not_done", "failed")):
-            if result.outcome == "unknown" and server_said == STAFF_FOUND[found].format(
-                tool=call.tool
-            ):
-                finished[place] = call, replace(result, outcome=outcome, text="")
-                return
+        if result.outcome == "unknown" and call.tool == settled.tool:
+            outcome = "ok" if settled.took_effect else "failed"
+            finished[place] = call, replace(result, outcome=outcome, text="")
+            return
 
 
 def _put_to_the_customer(finished: list[Finished]) -> Draft | None:
     for call, result in finished:
-        asking = result.outcome == "refused" and ASKING_THE_CUSTOMER in result.text
-        if asking and not isinstance(call.arguments, str):
+        if result.awaits_consent and not isinstance(call.arguments, str):
             return Draft.of_call(call.tool, call.arguments)
     return None
 

@@ -1,6 +1,5 @@
 """Questions and answers, put together by code: a small model misreads results."""
 
-import re
 from collections.abc import Sequence
 
 from deskhand.keyless.draft import Draft
@@ -11,11 +10,10 @@ from deskhand.keyless.parameters import Kind, Parameter
 from deskhand.keyless.phrases import Phrases
 from deskhand.keyless.rendering import readable
 from deskhand.keyless.words import find_codes, spoken
-from deskhand.llm.interface import CallResult
+from deskhand.llm.interface import CallResult, Rejection
 from deskhand.llm.language import guess_language
 
-_CLIENT_ERROR = re.compile(r"HTTP (?P<status>4\d\d)\b[^\n]*\n?(?P<body>.*)", re.S)
-_OUR_FAULT = ("401", "403", "407")  # about the business's credentials, not about the customer
+_OUR_FAULT = (401, 403, 407)  # about the business's credentials, not about the customer
 _MAX_PLAIN_ERROR = 300
 
 
@@ -73,7 +71,7 @@ def report(result: CallResult, say: Phrases, *, writes: bool) -> str:
             return say.refused
         case "unknown":
             return say.unknown
-    return _failure(result, say)
+    return _failure(result.rejection, say)
 
 
 def _success(result: CallResult, say: Phrases, writes: bool) -> str:
@@ -85,13 +83,11 @@ def _success(result: CallResult, say: Phrases, writes: bool) -> str:
     return f"{say.found}\n{details}" if details else say.found_nothing
 
 
-def _failure(result: CallResult, say: Phrases) -> str:
-    error = _CLIENT_ERROR.match(result.text)
-    status, reason = error.groups() if error else ("", result.text)
-    if not (error or result.rejected) or status in _OUR_FAULT:
+def _failure(rejection: Rejection | None, say: Phrases) -> str:
+    if rejection is None or rejection.status in _OUR_FAULT:
         return say.failed
-    opening = say.not_found if status == "404" else say.failed
-    body = as_data(reason.strip())
+    opening = say.not_found if rejection.status == 404 else say.failed
+    body = as_data(rejection.reason.strip())
     if isinstance(body, str) and (len(body) > _MAX_PLAIN_ERROR or body.startswith("<")):
         return opening  # a web server's error page
     details = readable(body, say)

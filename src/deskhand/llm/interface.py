@@ -7,14 +7,6 @@ from typing import Protocol
 
 from deskhand.base.jsontext import JsonObject, compact_json
 
-# Words of the history that a guided model has to recognise.
-ASKING_THE_CUSTOMER = "the server is asking the customer to confirm"
-RECEIPT_SENT = "The server has confirmed this to the customer."
-STAFF_FOUND = {
-    "done": "Staff checked the call of {tool}: it did take effect.",
-    "not_done": "Staff checked the call of {tool}: it did not take effect.",
-}
-
 
 def already_told(notice: str) -> str:
     """Put a notice of the server's into words for the model."""
@@ -38,14 +30,25 @@ class Call:
 
 
 @dataclass(frozen=True)
+class Rejection:
+    """A backend's refusal of a call."""
+
+    reason: str  # in the backend's own words, and may be empty
+    status: int | None = None  # the HTTP status, if that was a client error
+
+
+@dataclass(frozen=True)
 class CallResult:
     call_id: str
     tool: str
     outcome: str  # ok, invalid, refused, failed or unknown
     text: str
     prose: bool = False  # written for people, as by a response template, and not raw data
-    rejected: bool = False  # the backend said no, and the text is its reason
     told: str | None = None  # what the server has told the customer about it
+    # The rest repeats, as values, what the text says in words. Not every model reads it.
+    rejection: Rejection | None = None
+    awaits_consent: bool = False  # the server is asking the customer to confirm the call
+    faulty: tuple[str, ...] = ()  # the parameters that made the call invalid
 
 
 @dataclass(frozen=True)
@@ -54,10 +57,24 @@ class CustomerSaid:
 
 
 @dataclass(frozen=True)
+class ReceiptSent:
+    """The server has confirmed the last write to the customer."""
+
+
+@dataclass(frozen=True)
+class CallSettled:
+    """Staff have checked a call whose outcome was unknown."""
+
+    tool: str
+    took_effect: bool
+
+
+@dataclass(frozen=True)
 class ServerSaid:
     """Context from the server, such as the local time. The customer does not see it."""
 
     text: str
+    fact: ReceiptSent | CallSettled | None = None  # the same as a value, for code to read
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from http.client import responses
 from deskhand.base.egress import InboundResponse
 
 _TEXT_TYPE = re.compile(r"text/.*|.*(json|xml|yaml|csv|javascript|urlencoded|graphql).?")
+_CLIENT_ERROR = re.compile(r"HTTP (?P<status>4\d\d)\b[^\n]*\n?(?P<body>.*)", re.S)
 _UNLABELLED = ("", "application/octet-stream")
 _SIGN_OF_BINARY = re.compile(r"\A%PDF-|[\x00-\x08\ufffd]")
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
@@ -17,6 +18,12 @@ _NO_CHARSETS = {"punycode", "idna", "undefined", "unicode-escape", "raw-unicode-
 def status_line(status: int) -> str:
     """With the standard phrase, since a backend's own can hold anything."""
     return f"HTTP {status} {responses.get(status, '')}".rstrip()
+
+
+def parse_client_error(text: str) -> tuple[int, str] | None:
+    """Return the status and the body of a result that starts with the status line of a 4xx."""
+    match = _CLIENT_ERROR.match(text)
+    return (int(match["status"]), match["body"]) if match else None
 
 
 def body_text(response: InboundResponse) -> str:
