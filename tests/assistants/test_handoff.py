@@ -46,6 +46,27 @@ def test_outside_opening_hours_the_notice_says_when_to_expect_a_person(admin, mo
     assert "Montag, 26. Oktober 2026, 09:00 (CET)" in notice
 
 
+@pytest.mark.parametrize(
+    ("first", "edit", "notice"),
+    [
+        ("A-113", {"language": "de"}, "Ich habe Ihr Anliegen"),
+        ("Where is it?", {"language": "de"}, "I have passed this on"),
+        ("Wo ist es?", {"sentences": {"handoff": "Anna kommt."}}, "Anna kommt."),
+    ],
+)
+def test_the_notice_follows_the_customers_language_and_a_later_edit(
+    admin, model, first, edit, notice
+):
+    model.will(says("One moment."))
+    chat = admin.chat()
+    chat.say(first)
+
+    admin.patch(f"/assistants/{chat.state()['assistant_id']}", json=edit).raise_for_status()
+    chat.say("/human")
+
+    assert chat.texts("system")[0].startswith(notice)
+
+
 def test_asking_for_a_person_needs_no_model(admin):
     chat = admin.chat(sentences={"handoff": "Anna is on her way."})
 

@@ -11,6 +11,8 @@ import time_machine
 
 from deskhand.base.installation import DATABASE_FILE, open_installation
 from deskhand.base.settings import Settings
+from deskhand.conversations import store
+from deskhand.conversations.sentences import load_phrasebook
 from deskhand.operations.backup import back_up, restore
 from tests.released.installation import Release
 from tests.support.console import Console
@@ -270,3 +272,27 @@ def test_a_stored_message_is_found_and_keeps_its_file(sent_file, upgraded):
     with Console(upgraded) as console:
         for q in ("停车场", "图", "b2"):
             assert "这是停车场B2的地图" in console.text("/inbox", q=q)
+
+
+class TestStoredLanguage:
+    @pytest.fixture
+    def release(self, release):
+        """Rewords customers' messages, which are named by conversation and position."""
+        texts = {
+            (3, 1): "Bitte einen Tisch für 2",
+            (4, 1): "Bitte für 3",
+            (4, 6): "And once more, please",
+            (7, 1): "Ich möchte mit 6 kommen",  # an address follows, which shows no language
+        }
+        for row in release.rows["entries"]:
+            if text := texts.get((row["conversation_id"], row["seq"])):
+                row["body"] = json.dumps(json.loads(row["body"]) | {"text": text})
+        return release
+
+    def test_it_is_that_of_the_customers_last_clear_message(self, stored, settings):
+        db, _ = open_installation(Settings(**settings))
+        languages = db.read_now(lambda conn: [store.load(conn, n).language for n in (3, 4, 7, 9)])
+        yes = db.read_now(lambda conn: load_phrasebook(conn, 7).say("yes"))
+        db.close()
+
+        assert (languages, yes) == (["de", "en", "de", None], "Ja")

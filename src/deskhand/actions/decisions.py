@@ -25,7 +25,7 @@ from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message
 from deskhand.conversations.ownership import end_turn
-from deskhand.conversations.sentences import PhrasebookFor, SentenceKey
+from deskhand.conversations.sentences import SentenceKey, load_phrasebook
 from deskhand.conversations.tables import conversations
 
 _GONE = {
@@ -53,7 +53,6 @@ class Decision(Input):
 
 def decide(
     conn: sa.Connection,
-    phrasebook_for: PhrasebookFor,
     tool_for: ToolFor,
     actor: Actor,
     id: int,
@@ -68,7 +67,7 @@ def decide(
         _require_still_wanted(conn, conversation, approval, decision.seen_seq)
         if reason := obstacle(conn, tool_for, conversation, approval):
             raise Conflict(reason)
-    decided = _answer(conn, phrasebook_for, conversation, approval, yes, actor.name)
+    decided = _answer(conn, conversation, approval, yes, actor.name)
     where = {"approval_id": id, "conversation_id": str(approval.conversation_uuid)}
     audit.record(conn, actor, f"approval.{decided.status}", approval.tool, **where)
     return decided
@@ -76,7 +75,6 @@ def decide(
 
 def decide_as_customer(
     conn: sa.Connection,
-    phrasebook_for: PhrasebookFor,
     conversation_id: int,
     id: int,
     yes: bool,
@@ -89,7 +87,7 @@ def decide_as_customer(
     conversation, approval = _still_open(conn, found)
     if in_message and log.said_after(conn, conversation, in_message):
         raise Conflict(CUSTOMER_WROTE)
-    return _answer(conn, phrasebook_for, conversation, approval, yes, None, in_message)
+    return _answer(conn, conversation, approval, yes, None, in_message)
 
 
 def _still_open(conn: sa.Connection, stale: Approval) -> tuple[Conversation, Approval]:
@@ -117,7 +115,6 @@ def _require_still_wanted(
 
 def _answer(
     conn: sa.Connection,
-    phrasebook_for: PhrasebookFor,
     conversation: Conversation,
     approval: Approval,
     yes: bool,
@@ -129,13 +126,11 @@ def _answer(
         call = conversation.id, approval.call_seq, approval.tool_id
         waiting.resume(conn, *call, approval_id=approval.id)
     else:
-        _tell_of_end(conn, phrasebook_for, conversation, decided, in_message)
+        _tell_of_end(conn, conversation, decided, in_message)
     return decided
 
 
-def withdraw_if_asked(
-    conn: sa.Connection, phrasebook_for: PhrasebookFor, conversation_id: int
-) -> bool:
+def withdraw_if_asked(conn: sa.Connection, conversation_id: int) -> bool:
     """End the requests that the customer's messages take back. Return whether there were any."""
     conversation = store.lock(conn, conversation_id)
     pending = approvals.pending_of_person(conn, conversation)
@@ -144,15 +139,12 @@ def withdraw_if_asked(
         return False
     unanswered = log.said_after(conn, conversation, conversation.answered_seq).values()
     is_all = conversation.unanswered and all(says_nothing_else(t, withdrawn) for t in unanswered)
-    withdraw(
-        conn, phrasebook_for, conversation, withdrawn, conversation.due_seq if is_all else None
-    )
+    withdraw(conn, conversation, withdrawn, conversation.due_seq if is_all else None)
     return True
 
 
 def withdraw(
     conn: sa.Connection,
-    phrasebook_for: PhrasebookFor,
     conversation: Conversation,
     requests: Sequence[Approval],
     in_message: int | None = None,
@@ -163,32 +155,29 @@ def withdraw(
             its_own, approval = _still_open(conn, request)
             ended = approvals.set_status(conn, approval, "lapsed", reason="withdrawn")
             if its_own.id != conversation.id:
-                _tell_of_end(conn, phrasebook_for, its_own, ended)
+                _tell_of_end(conn, its_own, ended)
             answered = in_message if request is requests[-1] else None
-            _tell_of_end(conn, phrasebook_for, conversation, ended, answered)
+            _tell_of_end(conn, conversation, ended, answered)
 
 
 def _tell_of_end(
     conn: sa.Connection,
-    phrasebook_for: PhrasebookFor,
     conversation: Conversation,
     approval: Approval,
     in_message: int | None = None,
 ) -> None:
     """Say why a request will not be carried out, and what was held back behind it."""
     if approval.by == "customer" or in_message:
-        tell_unsent(conn, phrasebook_for, store.load(conn, conversation.id))
-    message = _statement(conn, phrasebook_for, conversation, approval).message
+        tell_unsent(conn, store.load(conn, conversation.id))
+    message = _statement(conn, conversation, approval).message
     if in_message:
         end_turn(conn, conversation, message, in_message)
     else:
         log.append(conn, conversation.id, message)
 
 
-def _statement(
-    conn: sa.Connection, phrasebook_for: PhrasebookFor, conversation: Conversation, ended: Approval
-) -> Statement:
-    phrasebook, declined = phrasebook_for(conn, conversation), ended.status == "declined"
+def _statement(conn: sa.Connection, conversation: Conversation, ended: Approval) -> Statement:
+    phrasebook, declined = load_phrasebook(conn, conversation.id), ended.status == "declined"
     key = _WHY_NOT.get(ended.reason or "", "action_not_sent")
     if ended.by == "staff" and not ended.reason:
         key = "staff_declined" if declined else "staff_silent"
@@ -198,35 +187,33 @@ def _statement(
     return statement.after(phrasebook.say("declined" if declined else "confirm_expired"))
 
 
-def tell_if_too_late(
-    conn: sa.Connection, phrasebook_for: PhrasebookFor, conversation_id: int, id: int
-) -> None:
+def tell_if_too_late(conn: sa.Connection, conversation_id: int, id: int) -> None:
     """Answer a button that has outlived its request. A second press needs no word."""
     conversation = store.lock(conn, conversation_id)
     if approvals.load(conn, id).status in ("expired", "lapsed"):
-        text = phrasebook_for(conn, conversation).say("too_late")
+        text = load_phrasebook(conn, conversation.id).say("too_late")
         log.append(conn, conversation_id, Message("system", text))
 
 
-async def end_overdue(db: Database, phrasebook_for: PhrasebookFor) -> None:
+async def end_overdue(db: Database) -> None:
     """Tell of requests that have expired or lapsed, and of unsent writes that no turn came to."""
     for id in await db.read(approvals.overdue):
-        await db.write(_end_overdue, phrasebook_for, id)
+        await db.write(_end_overdue, id)
     for id in await db.read(_left_untold):
-        await db.write(_tell_untold, phrasebook_for, id)
+        await db.write(_tell_untold, id)
 
 
-def _end_overdue(conn: sa.Connection, phrasebook_for: PhrasebookFor, id: int) -> None:
+def _end_overdue(conn: sa.Connection, id: int) -> None:
     conversation = store.lock(conn, approvals.load(conn, id).conversation_id)
     if conn.scalar(sa.select(tables.approvals.c.status).filter_by(id=id)) != "pending":
         return  # another server was quicker
     approval = approvals.load(conn, id)
     approvals.set_status(conn, approval, approval.status, reason=approval.reason)
-    _tell_of_end(conn, phrasebook_for, conversation, approval)
+    _tell_of_end(conn, conversation, approval)
 
 
-def _tell_untold(conn: sa.Connection, phrasebook_for: PhrasebookFor, conversation_id: int) -> None:
-    tell_unsent(conn, phrasebook_for, store.lock(conn, conversation_id))
+def _tell_untold(conn: sa.Connection, conversation_id: int) -> None:
+    tell_unsent(conn, store.lock(conn, conversation_id))
 
 
 def _left_untold(conn: sa.Connection) -> list[int]:

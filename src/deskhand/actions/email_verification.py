@@ -23,7 +23,7 @@ from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, Verification
 from deskhand.conversations.ownership import end_turn
-from deskhand.conversations.sentences import PhrasebookFor, SentenceKey
+from deskhand.conversations.sentences import SentenceKey, load_phrasebook
 from deskhand.conversations.tables import contacts
 
 _FOR_A_CONVERSATION = Limit("codes in a conversation", 3, timedelta(hours=1))
@@ -50,7 +50,6 @@ class EmailVerifier:
     db: Database
     vault: Vault
     settings: Settings
-    phrasebook_for: PhrasebookFor
 
     async def read_on(self, conversation_id: int) -> bool:
         """Act on an address or a code in the customer's messages. Return whether there was one."""
@@ -98,7 +97,7 @@ class EmailVerifier:
         challenges.change(
             conn, conversation.id, email=address, code=sealed, tries=0, since=clock.now()
         )
-        phrasebook = self.phrasebook_for(conn, conversation)
+        phrasebook = load_phrasebook(conn, conversation.id)
         business = conn.scalar(sa.select(accounts.c.name).filter_by(id=conversation.account_id))
         values = {"business": str(business), "code": code}
         subject, text = (
@@ -157,7 +156,7 @@ class EmailVerifier:
         contact = contacts.update().filter_by(id=conversation.contact.id, proven_email=None)
         conn.execute(contact.values(verified=True, proven_email=challenge.email))
         challenges.remove(conn, conversation.id)
-        thanks = self.phrasebook_for(conn, conversation).say("code_right")
+        thanks = load_phrasebook(conn, conversation.id).say("code_right")
         log.append(conn, conversation.id, Message("system", thanks, call_seq=challenge.call_seq))
         log.append(conn, conversation.id, Verification("proven", challenge.email, seq))
         # What they asked for is tried again, unless they have taken it back or said more since.
@@ -178,7 +177,7 @@ class EmailVerifier:
     ) -> None:
         challenges.change(conn, conversation.id, checked_seq=seq)
         if conversation.awaits_assistant:
-            text = self.phrasebook_for(conn, conversation).say(key, **values)
+            text = load_phrasebook(conn, conversation.id).say(key, **values)
             end_turn(conn, conversation, Message("system", text), seq)
 
 

@@ -17,7 +17,7 @@ from deskhand.base.errors import NotFound
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Entry, Message, Notice, ToolCall, ToolResult
-from deskhand.conversations.sentences import Phrasebook, PhrasebookFor, SentenceKey
+from deskhand.conversations.sentences import Phrasebook, SentenceKey, load_phrasebook
 from deskhand.tools.traces import tool_ids_after
 
 _SENTENCES: dict[Notice, SentenceKey] = {
@@ -119,23 +119,21 @@ def tell(
         log.append(conn, conversation.id, replace(statement.message, call_seq=call_seq))
 
 
-def tell_elsewhere(conn: sa.Connection, phrasebook_for: PhrasebookFor, action: Action) -> None:
+def tell_elsewhere(conn: sa.Connection, action: Action) -> None:
     """Tell the outcome in the person's other conversations, where it was said to be unknown."""
     for id in sorted(set(action.also_tell) - {action.conversation_id}):
         with suppress(NotFound):
             other = store.lock(conn, id)
-            tell(conn, other, about_action(action, phrasebook_for(conn, other)))
+            tell(conn, other, about_action(action, load_phrasebook(conn, other.id)))
     if action.also_tell:
         ledger.change(conn, action.id, also_tell=[])
 
 
-def tell_unsent(
-    conn: sa.Connection, phrasebook_for: PhrasebookFor, conversation: Conversation
-) -> None:
+def tell_unsent(conn: sa.Connection, conversation: Conversation) -> None:
     """Tell of the writes that were held back and not made good. Call it before a turn ends."""
     if conversation.untold_from is None:
         return
-    phrasebook = phrasebook_for(conn, conversation)
+    phrasebook = load_phrasebook(conn, conversation.id)
     entries = log.read(conn, conversation.id, conversation.untold_from, log.MAX_ENTRIES_READ)
     tool_ids = tool_ids_after(conn, conversation.id, conversation.untold_from)
     for request in _left_unsent(entries, tool_ids):

@@ -27,7 +27,7 @@ from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Note, ToolResult, Unsent
 from deskhand.conversations.events import raise_event
 from deskhand.conversations.ownership import call_staff
-from deskhand.conversations.sentences import Phrasebook, PhrasebookFor, SentenceKey
+from deskhand.conversations.sentences import Phrasebook, SentenceKey, load_phrasebook
 from deskhand.tools.health import note_health
 from deskhand.tools.interface import Result, Tool
 from deskhand.tools.shortening import shortened_text
@@ -52,21 +52,15 @@ def result_of(ending: Ending) -> Result:
     return ending if isinstance(ending, Result) else ending.result
 
 
-def store_result(conn: sa.Connection, phrasebook_for: PhrasebookFor, finished: Finished) -> None:
+def store_result(conn: sa.Connection, finished: Finished) -> None:
     conversation = store.lock(conn, finished.call.conversation_id)
     if not log.stored_as(conn, conversation.id, ToolResult.once(finished.call.seq)):
-        _Conclusion(conn, phrasebook_for, conversation, finished).store()
+        _Conclusion(conn, conversation, finished).store()
 
 
 class _Conclusion:
-    def __init__(
-        self,
-        conn: sa.Connection,
-        phrasebook_for: PhrasebookFor,
-        conversation: Conversation,
-        finished: Finished,
-    ) -> None:
-        self._conn, self._phrasebook_for, self._conversation = conn, phrasebook_for, conversation
+    def __init__(self, conn: sa.Connection, conversation: Conversation, finished: Finished) -> None:
+        self._conn, self._conversation = conn, conversation
         self._call, self._tool, self._finished = finished.call, finished.tool, finished
 
     def store(self) -> None:
@@ -111,7 +105,7 @@ class _Conclusion:
         statement = replace(statement, text=result.receipt or statement.text)
         outcome_notices.tell(conn, conversation, statement, self._call.seq)
         if not action.unsettled:
-            outcome_notices.tell_elsewhere(conn, self._phrasebook_for, action)
+            outcome_notices.tell_elsewhere(conn, action)
 
     def _alert_staff(self, action: Action) -> None:
         conn, conversation = self._conn, self._conversation
@@ -135,7 +129,7 @@ class _Conclusion:
         self._append(wait.result, unsent=unsent, waits_for=wait.on)
         conversation = store.load(self._conn, call.conversation_id)
         ends_turn = self._finished.is_last
-        waiting.hold(self._conn, self._phrasebook_for, conversation, call, wait, ends_turn)
+        waiting.hold(self._conn, conversation, call, wait, ends_turn)
 
     def _replay(self, replay: Replay) -> None:
         action = replay.action
@@ -268,7 +262,7 @@ class _Conclusion:
 
     @cached_property
     def _phrasebook(self) -> Phrasebook:
-        return self._phrasebook_for(self._conn, self._conversation)
+        return load_phrasebook(self._conn, self._conversation.id)
 
 
 def _within_budget(conn: sa.Connection, conversation: Conversation, result: Result) -> Result:

@@ -31,7 +31,6 @@ from deskhand.base.logs import log_bug
 from deskhand.conversations import store
 from deskhand.conversations.contacts import lock_person
 from deskhand.conversations.entries import Trigger
-from deskhand.conversations.sentences import PhrasebookFor
 from deskhand.tools.arguments import InvalidArguments, check_arguments
 from deskhand.tools.interface import CallContext, Result, Tool
 from deskhand.tools.slugs import HANDOFF
@@ -49,7 +48,6 @@ class _Admitted:
 class Runner:
     db: Database
     tools: Mapping[str, Tool]
-    phrasebook_for: PhrasebookFor
     can_mail: bool
 
     def writes(self, name: str) -> bool:
@@ -96,9 +94,9 @@ class Runner:
         # Giving up would turn what we know into an unknown outcome.
         for _ in range(_OUTAGE_SECONDS):
             with suppress(sa.exc.OperationalError):
-                return await self.db.write(results.store_result, self.phrasebook_for, finished)
+                return await self.db.write(results.store_result, finished)
             await asyncio.sleep(1)
-        return await self.db.write(results.store_result, self.phrasebook_for, finished)
+        return await self.db.write(results.store_result, finished)
 
     async def _attempt(self, call: OpenCall, tool: Tool | None) -> tuple[OpenCall, results.Ending]:
         """Take the call as far as it may go. Return it, validated if it could be, and its end."""

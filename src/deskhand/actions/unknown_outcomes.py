@@ -24,7 +24,7 @@ from deskhand.conversations.contacts import lock_person
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Outcome, Resolution, Settlement, ToolCall
 from deskhand.conversations.ownership import call_staff
-from deskhand.conversations.sentences import PhrasebookFor
+from deskhand.conversations.sentences import load_phrasebook
 from deskhand.conversations.tables import conversations
 
 _SETTLED: dict[Resolution, Outcome] = {"done": "ok", "not_done": "failed"}
@@ -99,9 +99,7 @@ def list_undecided(
     )
 
 
-def settle(
-    conn: sa.Connection, phrasebook_for: PhrasebookFor, actor: Actor, id: int, finding: Finding
-) -> Write:
+def settle(conn: sa.Connection, actor: Actor, id: int, finding: Finding) -> Write:
     """Take what staff found in their own system, or their order to send the write again."""
     actor.require("operator")
     found = store.find(conn, actor, get_write(conn, actor.account_id, id).conversation_id)
@@ -119,19 +117,17 @@ def settle(
         waiting.resume(conn, conversation.id, action.call_seq, action.tool_id, action_id=id)
     else:
         ledger.change(conn, id, outcome=_SETTLED[resolution], doubted=False)
-        _tell(conn, phrasebook_for, conversation, ledger.load(conn, id))
+        _tell(conn, conversation, ledger.load(conn, id))
     where = {"action_id": id, "conversation_id": str(conversation.uuid)}
     audit.record(conn, actor, f"action.{resolution}", action.tool, **where)
     return get_write(conn, actor.account_id, id)
 
 
-def _tell(
-    conn: sa.Connection, phrasebook_for: PhrasebookFor, conversation: Conversation, action: Action
-) -> None:
+def _tell(conn: sa.Connection, conversation: Conversation, action: Action) -> None:
     entry = log.entry_at(conn, conversation.id, action.call_seq)
     if isinstance(entry.body, ToolCall) and entry.body.trigger == "model":
-        tell(conn, conversation, about_action(action, phrasebook_for(conn, conversation)))
-        tell_elsewhere(conn, phrasebook_for, action)
+        tell(conn, conversation, about_action(action, load_phrasebook(conn, conversation.id)))
+        tell_elsewhere(conn, action)
         with_staff = conversation.owner == "staff" and conversation.status == "open"
         if action.outcome != "ok" and with_staff:
             call_staff(conn, conversation)  # no assistant will offer another try

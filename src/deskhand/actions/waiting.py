@@ -20,13 +20,12 @@ from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Decider, Message, Note, ToolCall, ToolResult
 from deskhand.conversations.ownership import TurnDue, end_turn
-from deskhand.conversations.sentences import Phrasebook, PhrasebookFor, SentenceKey
+from deskhand.conversations.sentences import Phrasebook, SentenceKey, load_phrasebook
 from deskhand.tools.tables import tools
 
 
 def hold(
     conn: sa.Connection,
-    phrasebook_for: PhrasebookFor,
     conversation: Conversation,
     call: ValidCall,
     wait: Wait,
@@ -36,7 +35,7 @@ def hold(
 
     A question ends the turn at once. A request to staff lets the step's other calls go on.
     """
-    phrasebook, saw = phrasebook_for(conn, conversation), call.entry.step.saw
+    phrasebook, saw = load_phrasebook(conn, conversation.id), call.entry.step.saw
     if wait.on == "email_code":
         address = challenges.offer(conn, call)
         text = phrasebook.say("code_sent" if address else "proof_offer", email=address or "")
@@ -49,7 +48,7 @@ def hold(
         e for e in pending if (e.conversation_id, e.by, e.tool_id, e.fingerprint, e.repeats) == own
     )
     if (approval := next(same, None)) is None:
-        _end_replaced(conn, phrasebook_for, conversation, call, by, pending)
+        _end_replaced(conn, conversation, call, by, pending)
         approval = approvals.create(conn, conversation, call, arguments, by, repeats, phrasebook)
     wait_log.note_request(conn, call, approval.id)
     if approval.by == "customer":
@@ -58,7 +57,7 @@ def hold(
     text = naming(phrasebook, "staff_asked", approval.title, approval.details)
     message = Message("system", f"{text}\n\n{phrasebook.say('withdraw_how')}", notice="waiting")
     if is_last:
-        tell_unsent(conn, phrasebook_for, conversation)
+        tell_unsent(conn, conversation)
         end_turn(conn, conversation, message, saw)
     else:
         log.append(conn, conversation.id, message)
@@ -87,7 +86,6 @@ def ask(
 
 def _end_replaced(
     conn: sa.Connection,
-    phrasebook_for: PhrasebookFor,
     conversation: Conversation,
     call: ValidCall,
     by: Decider,
@@ -103,7 +101,7 @@ def _end_replaced(
             alike = each in amended and same_subject(each.arguments, call.arguments)
             is_obvious = is_twin or (each.by == "customer" and alike)
             is_here = each.conversation_id == conversation.id
-            _replace(conn, phrasebook_for, each, tell_them=not (is_here and is_obvious))
+            _replace(conn, each, tell_them=not (is_here and is_obvious))
 
 
 def _amended_by(
@@ -129,15 +127,13 @@ def _amended_by(
     return alike or (here[-1:] if is_correction else [])
 
 
-def _replace(
-    conn: sa.Connection, phrasebook_for: PhrasebookFor, stale: Approval, *, tell_them: bool
-) -> None:
+def _replace(conn: sa.Connection, stale: Approval, *, tell_them: bool) -> None:
     conversation = store.lock(conn, stale.conversation_id)
     if (approval := approvals.load(conn, stale.id)).status != "pending":
         return
     approvals.set_status(conn, approval, "lapsed", reason="replaced")
     if tell_them:
-        phrasebook = phrasebook_for(conn, conversation)
+        phrasebook = load_phrasebook(conn, conversation.id)
         key: SentenceKey = "request_replaced" if approval.by == "staff" else "action_not_sent"
         tell(
             conn, conversation, about_unsent(conn, conversation, phrasebook, approval.request, key)

@@ -6,7 +6,6 @@ from deskhand.actions import unknown_outcomes
 from deskhand.actions.unknown_outcomes import Finding, Write
 from deskhand.api.access import App, Staff
 from deskhand.api.inputs import Body, Paging, PathId, takes
-from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.base.fields import validated
 from deskhand.base.paging import Page
 from deskhand.conversations.entries import Outcome
@@ -37,4 +36,4 @@ async def get_action(actor: Staff, app: App, id: PathId) -> Write:
 async def settle_action(actor: Staff, app: App, id: PathId, body: Body) -> Write:
     """`resend` sends the stored request once more, under the same Idempotency-Key."""
     finding = validated(Finding, body)
-    return await app.db.write(unknown_outcomes.settle, phrasebook_for, actor, id, finding)
+    return await app.db.write(unknown_outcomes.settle, actor, id, finding)

@@ -11,7 +11,6 @@ from deskhand.actions.decisions import Decision
 from deskhand.actions.review_queue import obstacle
 from deskhand.api.access import Anyone, App
 from deskhand.api.inputs import Body, Paging, PathId, takes
-from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.assistants.toolbox import tool_finder
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject
@@ -74,5 +73,5 @@ async def decide_approval(actor: Anyone, app: App, id: PathId, body: Body) -> Ap
     409 once it is over, and while it cannot be sent. It then stays pending, and `detail` says why.
     """
     decision, tool_for = validated(Decision, body), tool_finder(app)
-    decided = await app.db.write(decisions.decide, phrasebook_for, tool_for, actor, id, decision)
+    decided = await app.db.write(decisions.decide, tool_for, actor, id, decision)
     return await app.db.read(_shown, app, decided)

@@ -10,7 +10,6 @@ from deskhand.accounts.logins import forget_expired_logins
 from deskhand.actions.decisions import end_overdue
 from deskhand.actions.unknown_outcomes import retry_failed_end_tools
 from deskhand.assistants.handoff import hand_over_if_asked
-from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.assistants.timers import run_timers
 from deskhand.assistants.turn import check_withdrawal, end_conversation, take_turn
 from deskhand.base.egress import Egress
@@ -106,7 +105,7 @@ def chores(app: Services) -> list[Chore]:
         lambda: app.db.write(forget_old_notices),
         lambda: apply_retention(app.db, app.settings),
         lambda: run_timers(app.db),
-        lambda: end_overdue(app.db, phrasebook_for),
+        lambda: end_overdue(app.db),
         lambda: retry_failed_end_tools(app.db),
         lambda: app.db.write(forget_old_counts),
         lambda: app.db.write(forget_expired_visitors),

@@ -8,11 +8,11 @@ import sqlalchemy as sa
 from deskhand.actions import approvals, waiting
 from deskhand.actions.calls import OpenCall
 from deskhand.actions.outcome_notices import tell_unsent
-from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.assistants.turn_state import TurnState
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, Step, ToolCall
+from deskhand.conversations.sentences import load_phrasebook
 from deskhand.conversations.usage import record_usage
 from deskhand.llm.interface import ModelReply
 
@@ -54,9 +54,9 @@ def _reply(conn: sa.Connection, conversation: Conversation, proposal: Proposal) 
     state, reply = proposal.state, proposal.reply
     saw, id = state.conversation.last_seq, state.unclearly_answered
     if id and (approval := approvals.load(conn, id)).status == "pending":
-        waiting.ask(conn, conversation, approval, phrasebook_for(conn, conversation), saw)
+        waiting.ask(conn, conversation, approval, load_phrasebook(conn, conversation.id), saw)
         return
-    tell_unsent(conn, phrasebook_for, conversation)
+    tell_unsent(conn, conversation)
     if not state.reply_withheld:
         message = Message("assistant", reply.text, step=Step(saw, reply.opaque))
         log.append(conn, conversation.id, message)

@@ -8,7 +8,7 @@ from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from deskhand.assistants.hours import OpeningHours
 from deskhand.base.fields import Id, Input, Line
-from deskhand.conversations.sentences import SentenceKey
+from deskhand.conversations.sentences import DEFAULT_LANGUAGE, DEFAULT_TIMEZONE, SentenceKey
 from deskhand.llm.models import ModelChoice
 from deskhand.tools.slugs import BuiltIn
 
@@ -28,8 +28,10 @@ class AssistantFields(Input):
     name: Line
     instructions: str = Field("", max_length=100_000)
     greeting: str = Field("", max_length=2000, description="Shown when the chat widget opens.")
-    timezone: str = Field("UTC", description="An IANA name, such as Europe/Berlin.")
-    language: str = Field("en", description="Used until the customer's own language is clear.")
+    timezone: str = Field(DEFAULT_TIMEZONE, description="An IANA name, such as Europe/Berlin.")
+    language: str = Field(
+        DEFAULT_LANGUAGE, description="Used until the customer's own language is clear."
+    )
     model: Line | None = Field(None, description="Like DESKHAND_MODEL. Default: the server's.")
     model_url: str | None = Field(None, max_length=2000, description="A Chat Completions server.")
     tool_ids: list[Id] | None = Field(None, max_length=1000, description="Default: all tools.")

@@ -4,7 +4,6 @@ import sqlalchemy as sa
 
 from deskhand.actions.outcome_notices import tell_unsent
 from deskhand.assistants.hours import next_opening
-from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.assistants.store import fields_of
 from deskhand.assistants.turn_state import read_state
 from deskhand.base import clock
@@ -12,7 +11,7 @@ from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note
 from deskhand.conversations.ownership import set_owner, wake_assistant
-from deskhand.conversations.sentences import SentenceKey
+from deskhand.conversations.sentences import SentenceKey, load_phrasebook
 
 
 def hand_over(
@@ -20,7 +19,7 @@ def hand_over(
 ) -> None:
     conversation = store.lock(conn, conversation_id)
     if conversation.awaits_assistant:
-        tell_unsent(conn, phrasebook_for, conversation)
+        tell_unsent(conn, conversation)
         log.append(conn, conversation_id, note)
         set_owner(conn, conversation, "staff", "auto")
         notice = Message("system", _notice(conn, conversation, opening))
@@ -37,7 +36,7 @@ def hand_over_if_asked(conn: sa.Connection, conversation_id: int) -> None:
 
 def _notice(conn: sa.Connection, conversation: Conversation, opening: SentenceKey) -> str:
     assistant = fields_of(conn, conversation.assistant_id)
-    phrasebook = phrasebook_for(conn, conversation)
+    phrasebook = load_phrasebook(conn, conversation.id)
     parts = [phrasebook.say(opening)]
     if opens := next_opening(assistant.opening_hours, clock.now().astimezone(assistant.zone)):
         parts.append(phrasebook.say("team_away", when=phrasebook.moment(opens)))

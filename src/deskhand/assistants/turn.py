@@ -30,7 +30,6 @@ from deskhand.assistants.next_step import (
     RunCalls,
     next_step,
 )
-from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.assistants.prompt import system_prompt
 from deskhand.assistants.store import Assistant, get_assistant
 from deskhand.assistants.toolbox import tools_of
@@ -43,7 +42,6 @@ from deskhand.conversations import store
 from deskhand.conversations.entries import Note
 from deskhand.conversations.feed import Draft
 from deskhand.llm.interface import ModelRequest
-from deskhand.llm.language import guess_language
 from deskhand.services import Services
 from deskhand.tools.interface import Tool
 from deskhand.tools.slugs import HANDOFF
@@ -133,13 +131,11 @@ async def _handle_reply(app: Services, id: int, reply: HandleReply) -> bool:
     """Act on a reply that is meant for the server. Return False if it is the model's after all."""
     if answer := reply.answer:
         with suppress(Conflict):  # too late, so the model has to ask anew
-            await app.db.write(
-                decide_as_customer, phrasebook_for, id, answer.approval_id, answer.yes, answer.seq
-            )
+            await app.db.write(decide_as_customer, id, answer.approval_id, answer.yes, answer.seq)
             return True
     if reply.may_withdraw and await _withdraw(app, id):
         return True
-    verifier = EmailVerifier(app.db, app.vault, app.settings, phrasebook_for)
+    verifier = EmailVerifier(app.db, app.vault, app.settings)
     return reply.awaits_code and await verifier.read_on(id)
 
 
@@ -153,7 +149,7 @@ async def _withdraw(app: Services, conversation_id: int) -> bool:
     conversation = await app.db.read(store.load, conversation_id)
     if not await app.db.read(approvals.pending_of_person, conversation):
         return False
-    return await app.db.write(withdraw_if_asked, phrasebook_for, conversation_id)
+    return await app.db.write(withdraw_if_asked, conversation_id)
 
 
 async def _ask_model(
@@ -189,7 +185,7 @@ async def _ask_model(
 
 
 def _runner(app: Services, tools: Mapping[str, Tool]) -> Runner:
-    return Runner(app.db, tools, phrasebook_for, can_mail=app.settings.smtp_url is not None)
+    return Runner(app.db, tools, can_mail=app.settings.smtp_url is not None)
 
 
 def set_up(conn: sa.Connection, app: Services, conversation_id: int) -> tuple[Setup, TurnState]:
@@ -214,7 +210,7 @@ async def propose(app: Services, setup: Setup, whole: TurnState, draft: Draft | 
         history=build_history(state.entries, assistant.zone, now),
         tools=[tool.spec for tool in runner.triggered_by("model")],
         now=now.astimezone(assistant.zone),
-        language=guess_language(state.customer_texts, assistant.language),
+        language=state.conversation.language or assistant.language,
     )
     model = app.models.get(setup.assistant.model_choice)
     reply = await ask(model, request, draft)

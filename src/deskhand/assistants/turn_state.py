@@ -188,10 +188,6 @@ class TurnState:
                     count += 1
         return count > 1
 
-    @property
-    def customer_texts(self) -> list[str]:
-        return list(log.customer_texts(self.entries).values())
-
 
 def is_phone_call(conn: sa.Connection, conversation: Conversation) -> bool:
     if conversation.channel_id is None:

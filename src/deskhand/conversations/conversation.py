@@ -62,6 +62,7 @@ class Conversation:
     ended_seq: int = 0  # its end tools were given the log up to here
     foreign_ids: JsonObject | None = None  # by header name: the ids of a platform with its own
     untold_from: int | None = None  # past this entry stand writes whose notice is still due
+    language: str | None = None  # the customer's, once a message has shown it clearly
 
     @property
     def is_trial(self) -> bool:

@@ -21,6 +21,7 @@ from deskhand.conversations.ownership import (
     set_status,
     wake_assistant,
 )
+from deskhand.llm.language import detect_language
 
 MAX_MESSAGE_BYTES = 32 * 1024
 
@@ -102,12 +103,13 @@ def _from_customer(
     if conversation.status == "closed":
         conversation = set_owner(conn, set_status(conn, conversation, "open"), "assistant", "auto")
     seq = log.append(conn, conversation.id, message, once)
+    changes = {"due_seq": seq, "language": detect_language(message.text) or conversation.language}
     if conversation.owner == "staff":
         waiting = conversation.waiting_since or clock.now()
-        store.change(conn, conversation.id, due_seq=seq, waiting_since=waiting)
+        store.change(conn, conversation.id, waiting_since=waiting, **changes)
         enqueue(conn, CheckWithdrawal(conversation.id))
         return seq
-    store.change(conn, conversation.id, due_seq=seq)
+    store.change(conn, conversation.id, **changes)
     if asks_for_person(message.text):
         enqueue(conn, HandoffAsked(conversation.id))
     else:

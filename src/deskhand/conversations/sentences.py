@@ -1,15 +1,26 @@
 """What the server itself tells customers. An assistant can word each sentence its own way."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, tzinfo
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 from babel.dates import format_date
 
-from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.tables import conversations
+
+DEFAULT_LANGUAGE = "en"
+DEFAULT_TIMEZONE = "UTC"
+
+# The package `assistants` owns this table, and lies above us. Three keys of its `definition` are
+# read here, and not copied to the conversation, so that an admin's edit takes effect at once.
+_assistants = sa.table("assistants", sa.column("id"), sa.column("definition", sa.JSON))
+_LANGUAGE_AND_ASSISTANT = sa.select(conversations.c.language, _assistants.c.definition).where(
+    conversations.c.id == sa.bindparam("id"), _assistants.c.id == conversations.c.assistant_id
+)
 
 SentenceKey = Literal[
     "fallback",
@@ -238,4 +249,11 @@ class Phrasebook:
         return f"{self.day(local.date())}, {clock}{zone}"
 
 
-PhrasebookFor = Callable[[sa.Connection, Conversation], Phrasebook]
+def load_phrasebook(conn: sa.Connection, conversation_id: int) -> Phrasebook:
+    """Return the sentences in the customer's language, as the assistant words them now."""
+    language, assistant = conn.execute(_LANGUAGE_AND_ASSISTANT, {"id": conversation_id}).one()
+    return Phrasebook(
+        language or assistant.get("language", DEFAULT_LANGUAGE),
+        assistant.get("sentences", {}),
+        ZoneInfo(assistant.get("timezone", DEFAULT_TIMEZONE)),
+    )

@@ -43,6 +43,7 @@ conversations = table(
     sa.Column("foreign_ids", sa.JSON(none_as_null=True)),
     sa.Column("started", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("ended_seq", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("language", sa.Text),  # of the customer's latest message that showed one clearly
     sa.Column("origin", sa.Text, nullable=False),
     sa.Column("owner", sa.Text, nullable=False, default="assistant"),
     sa.Column("status", sa.Text, nullable=False, default="open"),

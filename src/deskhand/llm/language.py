@@ -25,12 +25,13 @@ _MEANINGLESS_ALONE = frozenset({"a", "i"})
 def guess_language(texts: Sequence[str], default: str) -> str:
     """The language of the newest text that shows one clearly. `texts` are oldest first."""
     for text in reversed(texts):
-        if language := _language_of(text):
+        if language := detect_language(text):
             return language
     return default
 
 
-def _language_of(text: str) -> str | None:
+def detect_language(text: str) -> str | None:
+    """Return "en" or "de" if the text clearly is in that language, and otherwise None."""
     words = set(_WORD.findall(text.lower()))
     if words <= _MEANINGLESS_ALONE:
         return None

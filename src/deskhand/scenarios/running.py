@@ -8,7 +8,6 @@ from typing import Any
 from deskhand.actions import approvals
 from deskhand.actions.approvals import Approval
 from deskhand.actions.decisions import decide_as_customer
-from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.assistants.turn import BREAKDOWN, end_conversation, take_turn
 from deskhand.base import clock
 from deskhand.base.jsontext import compact_json
@@ -127,7 +126,7 @@ async def _exchange(
         )
     ):
         wanted.remove(match)
-        await app.db.write(decide_as_customer, phrasebook_for, id, asked.id, True)
+        await app.db.write(decide_as_customer, id, asked.id, True)
         await take_turn(app, id)
     entries = await app.db.read(log.read, id, seq - 1, log.MAX_ENTRIES_READ)
     run.transcript += filter(None, (_line(entry.body) for entry in entries))

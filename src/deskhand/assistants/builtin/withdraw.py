@@ -8,7 +8,6 @@ from deskhand.actions import approvals
 from deskhand.actions.approvals import Approval
 from deskhand.actions.decisions import withdraw
 from deskhand.assistants.builtin.spec import text_tool
-from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.base.db import Database
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.conversations.conversation import Conversation
@@ -44,7 +43,7 @@ class WithdrawRequest:
             return Result("invalid", f"Nothing was withdrawn. Name one of these: {listed}")
 
         def effect(conn: sa.Connection, conversation: Conversation, _: int) -> None:
-            withdraw(conn, phrasebook_for, conversation, chosen)
+            withdraw(conn, conversation, chosen)
 
         return Result("ok", "The server withdraws it, and tells the customer.", effect=effect)
 

@@ -9,7 +9,6 @@ import sqlalchemy as sa
 
 from deskhand.actions.decisions import decide_as_customer, tell_if_too_late
 from deskhand.actions.yes_no import plain_answer
-from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.base import clock
 from deskhand.base.errors import Conflict, NotFound
 from deskhand.base.jobs.queue import enqueue
@@ -33,7 +32,7 @@ from deskhand.conversations import log, store
 from deskhand.conversations.entries import Message
 from deskhand.conversations.messages import MAX_MESSAGE_BYTES, store_message
 from deskhand.conversations.ownership import end_turn
-from deskhand.conversations.sentences import Phrasebook
+from deskhand.conversations.sentences import Phrasebook, load_phrasebook
 
 _REMEMBERED = timedelta(days=14)  # WhatsApp delivers again for up to 7
 _BUTTON = re.compile(r"(approve|decline):(\d{1,18})", re.ASCII)
@@ -119,7 +118,7 @@ def store_said(conn: sa.Connection, id: int, message: Message, *, understood: bo
     if understood:
         enqueue(conn, TypingDue(id))
         return
-    plea = Message("system", phrasebook_for(conn, conversation).say("please_type"))
+    plea = Message("system", load_phrasebook(conn, conversation.id).say("please_type"))
     if earlier_question:
         log.append(conn, id, plea)
     else:
@@ -133,11 +132,11 @@ def _pressed(conn: sa.Connection, channel: Channel, event: Pressed) -> None:
         return
     id = threads.enter(conn, channel, event.party, heard=True)
     try:
-        decide_as_customer(conn, phrasebook_for, id, int(ours[2]), yes := ours[1] == "approve")
+        decide_as_customer(conn, id, int(ours[2]), yes := ours[1] == "approve")
     except NotFound:
         return
     except Conflict:
-        tell_if_too_late(conn, phrasebook_for, id, int(ours[2]))
+        tell_if_too_late(conn, id, int(ours[2]))
         return
     if yes:
         enqueue(conn, TypingDue(id))

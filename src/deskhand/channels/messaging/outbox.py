@@ -10,7 +10,6 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.base import clock, retry
 from deskhand.base.errors import NotFound, UpstreamError
 from deskhand.base.jobs.queue import RetryLater
@@ -24,6 +23,7 @@ from deskhand.channels.messaging.messenger import Button, Messenger, Outgoing, P
 from deskhand.channels.store import note_health
 from deskhand.conversations import log, store
 from deskhand.conversations.entries import Entry, Message, Note, OwnerChange
+from deskhand.conversations.sentences import load_phrasebook
 from deskhand.services import Services
 
 NOTICE_MARK = "🧾"
@@ -87,9 +87,9 @@ def _outgoing(conn: sa.Connection, id: int, message: Message) -> Outgoing:
     author, text = message.author, message.text
     buttons: tuple[Button, ...] = ()
     if message.approval_id:
-        buttons = buttons_for(message.approval_id, phrasebook_for(conn, store.load(conn, id)))
+        buttons = buttons_for(message.approval_id, load_phrasebook(conn, id))
     elif message.notice:
-        label = phrasebook_for(conn, store.load(conn, id)).say("notice_label")
+        label = load_phrasebook(conn, id).say("notice_label")
         text = f"{NOTICE_MARK} {label}\n{text}"
     elif author == "assistant":
         text = text.replace(NOTICE_MARK, "•")

@@ -9,7 +9,6 @@ import sqlalchemy as sa
 from deskhand.actions import approvals
 from deskhand.actions.outcome_notices import tell_unsent
 from deskhand.assistants.hours import next_opening
-from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.assistants.store import fields_of
 from deskhand.base import clock
 from deskhand.base.errors import Invalid, NotFound, Unauthenticated
@@ -22,7 +21,7 @@ from deskhand.conversations.contacts import NewContact, Sender, latest_conversat
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import CallStatus, Message, Note, OwnerChange, PhoneCall
 from deskhand.conversations.ownership import call_staff, set_owner, set_status
-from deskhand.conversations.sentences import Phrasebook
+from deskhand.conversations.sentences import Phrasebook, load_phrasebook
 
 _PASS_LASTS = timedelta(minutes=2)
 _BROKEN = "The connection to the assistant broke during the call."
@@ -105,7 +104,7 @@ def transfer(conn: sa.Connection, channel: Channel, id: int) -> Parting:
     conversation = store.lock(conn, id)
     phrasebook = _phrasebook(conn, conversation)
     if conversation.owner == "assistant":
-        tell_unsent(conn, phrasebook_for, conversation)
+        tell_unsent(conn, conversation)
         notice = phrasebook.say("fallback")
         log.append(conn, id, Note("system", _BROKEN, alarming=True))
         set_owner(conn, set_status(conn, conversation, "open"), "staff", "auto")
@@ -158,7 +157,7 @@ def _notice(conn: sa.Connection, id: int) -> str:
             said.append(following.text)
         elif isinstance(body, OwnerChange) and (body.owner, body.reason) == ("staff", "auto"):
             said.append(
-                following.text.replace(phrasebook_for(conn, conversation).say("handoff"), "")
+                following.text.replace(load_phrasebook(conn, conversation.id).say("handoff"), "")
             )
             return "\n".join(said)
     return ""

@@ -5,7 +5,6 @@ from dataclasses import replace
 import sqlalchemy as sa
 
 from deskhand.actions.decisions import decide_as_customer
-from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.base.errors import NotFound
 from deskhand.base.fields import Input, Line
 from deskhand.channels.store import Channel
@@ -57,4 +56,4 @@ def decide(conn: sa.Connection, channel: Channel, token: str, approval_id: int, 
     if id is None:
         raise NotFound("There is no such approval.")
     visitors.prolong(conn, visitor)
-    decide_as_customer(conn, phrasebook_for, id, approval_id, yes)
+    decide_as_customer(conn, id, approval_id, yes)

@@ -8,7 +8,6 @@ from fastapi import APIRouter, Path, Query, Response
 
 from deskhand.actions import decisions, review_queue, unknown_outcomes
 from deskhand.actions.approvals import find as find_approval
-from deskhand.assistants.phrasebook import phrasebook_for
 from deskhand.assistants.toolbox import tool_finder
 from deskhand.base.errors import Forbidden
 from deskhand.base.fields import validated
@@ -70,11 +69,9 @@ async def decide(visit: Staff, id: PathId) -> Response:
     yes, tool_for = decision.decision == "approve", tool_finder(visit.app)
     approval = await db.read(find_approval, visit.actor, id)
     if approval.by == "staff":
-        await db.write(decisions.decide, phrasebook_for, tool_for, visit.actor, id, decision)
+        await db.write(decisions.decide, tool_for, visit.actor, id, decision)
     elif _plays_customer(visit, await db.read(store.load, approval.conversation_id)):
-        await db.write(
-            decisions.decide_as_customer, phrasebook_for, approval.conversation_id, id, yes
-        )
+        await db.write(decisions.decide_as_customer, approval.conversation_id, id, yes)
     else:
         raise Forbidden(marked("Only the customer can answer this."))
     said = marked("Approved: {title}") if yes else marked("Declined: {title}")
@@ -87,7 +84,7 @@ async def settle(visit: Staff, id: PathId) -> Response:
     finding = validated(
         unknown_outcomes.Finding, {name: form.get(name) for name in ("resolution", "call_seq")}
     )
-    await visit.app.db.write(unknown_outcomes.settle, phrasebook_for, visit.actor, id, finding)
+    await visit.app.db.write(unknown_outcomes.settle, visit.actor, id, finding)
     return visit.done()
 
 
