@@ -33,8 +33,8 @@ def match(section: Section[Any], entries: list[Entry]) -> Matches:
                 *entry.place,
             )
         wanted[identity] -= 1
-        found.append(same.pop(0) if namesakes else None)
-    unmatched = [resource for same in waiting.values() for resource in namesakes]
+        found.append(same.pop(0) if same else None)
+    unmatched = [resource for same in waiting.values() for resource in same]
     for at, (_, name) in enumerate(identities):
         if found[at] is None:
             found[at] = next((each for each in unmatched if name in section.aliases(each)), None)
