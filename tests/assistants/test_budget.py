@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 import time_machine
 
+from deskhand.assistants.budget import token_tallies
 from deskhand.assistants.tables import assistants
 from deskhand.base import clock
 from deskhand.conversations.tables import usage
@@ -13,11 +14,17 @@ from tests.support.server import eventually
 from tests.support.widget import Visitor, add_widget
 
 
-@pytest.mark.parametrize("seconds", [0, 30], ids=["tallied", "recent"])
+@pytest.fixture
+def traveller():
+    """Starts at the next noon, so that no budget's day ends during the test."""
+    with time_machine.travel(clock.now().replace(hour=12) + timedelta(days=1)) as traveller:
+        yield traveller
+
+
+@pytest.mark.parametrize(("seconds", "tallied"), [(61, 1_000_000), (0, 0)], ids=["old", "recent"])
 def test_a_used_up_budget_hands_channels_to_staff_and_leaves_the_api_alone(
-    server, admin, model, monkeypatch, seconds
+    server, admin, model, traveller, seconds, tallied
 ):
-    monkeypatch.setattr("deskhand.assistants.budget._SETTLED_AFTER", timedelta(seconds=seconds))
     widget = add_widget(admin, {"daily_token_budget": 1_000_000})
     assistant_id = widget["assistant_id"]
 
@@ -32,6 +39,7 @@ def test_a_used_up_budget_hands_channels_to_staff_and_leaves_the_api_alone(
             cached_tokens=0,
         )
         server.run(server.app.db.write(lambda conn: conn.execute(insert)))
+        traveller.shift(seconds)
 
     model.will(says("One."), says("Two."), says("Three."))
     visitor = Visitor(server, widget)
@@ -44,6 +52,8 @@ def test_a_used_up_budget_hands_channels_to_staff_and_leaves_the_api_alone(
     (conversation,) = admin.items("/conversations", owner="staff")
     assert "daily_token_budget" in admin.get(f"/conversations/{conversation['id']}/entries").text
     assert admin.chat(assistant_id=assistant_id).say("Hi")[-1]["text"] == "Three."
+    tally = server.run(server.app.db.read(lambda conn: conn.execute(token_tallies.select()).one()))
+    assert round(tally.tokens, -4) == tallied
 
 
 class TestASecondAccount:

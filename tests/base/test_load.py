@@ -41,21 +41,30 @@ def test_an_account_with_a_stalled_backend_is_refused_and_holds_up_nobody(
     eventually(lambda: all(chat.texts("assistant") for chat in waiting))
 
 
-def test_a_busy_accounts_turn_sees_what_came_while_it_waited(admin, model, monkeypatch):
-    async def held(*_):
-        await asyncio.to_thread(gate, None)
+@pytest.mark.parametrize("server_settings", [{}], ids=["default capacity"])
+def test_a_busy_accounts_turn_sees_what_came_while_it_waited(server, admin, model):
+    limiter, account = server.app.load, server.account_id
 
-    gate = Gate(None)
-    monkeypatch.setattr(load, "BUSY", 0)
-    monkeypatch.setattr(load.Load, "wait_for_a_lull", held)
+    async def crowd(turns):
+        """Bring the account to one turn short of busy, with a queue that takes 10 s or more."""
+        for _ in range(load.BUSY):
+            turns.enter_context(limiter.taking_turn(account))
+        return asyncio.gather(*(limiter.wait_for_a_lull(account) for _ in range(2000)))
+
+    async def disperse(queue):
+        queue.cancel()
+        await asyncio.gather(queue, return_exceptions=True)
+
     model.will(says("Both."))
     chat = admin.chat()
-    chat.send("First")
-    gate.wait()
-    chat.send("Second")
-    assert model.requests == []
+    with ExitStack() as turns:
+        queue = server.run(crowd(turns))
+        chat.send("First")
+        eventually(lambda: limiter.is_busy(account))
+        chat.send("Second")
+        assert model.requests == []
 
-    gate.open()
+    server.run(disperse(queue))
 
     assert eventually(lambda: chat.texts("assistant")) == ["Both."]
     assert "Second" in text_of(model.requests[0], "user")

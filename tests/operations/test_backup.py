@@ -8,12 +8,17 @@ import sqlalchemy as sa
 from deskhand.accounts.signup import setup_link
 from deskhand.accounts.tables import links
 from deskhand.base.errors import Conflict, Invalid
-from deskhand.base.installation import DATABASE_FILE, KEY_FILE, key_check, open_installation
+from deskhand.base.installation import (
+    DATABASE_FILE,
+    KEY_FILE,
+    NEXT_KEY_FILE,
+    key_check,
+    open_installation,
+)
 from deskhand.base.migrations.upgrade import upgrade
 from deskhand.base.secrets import Vault
 from deskhand.base.settings import Settings
 from deskhand.base.sqlite import SqliteDatabase
-from deskhand.operations import rotation
 from deskhand.operations.backup import back_up, restore
 from deskhand.operations.rotation import rotate_key
 from tests.support.knowledge import add, found
@@ -179,19 +184,27 @@ def test_a_generated_key_is_replaced_and_the_old_one_kept(tmp_path):
     open_installation(settings)[0].close()
 
 
-@pytest.mark.parametrize("step", ["_reseal", "promote_next_key"])
-def test_a_rotation_that_is_cut_short_leaves_data_that_opens(tmp_path, monkeypatch, step):
+@pytest.mark.parametrize(
+    ("event", "holder"),
+    [((sa.Engine, "commit"), KEY_FILE), ((sa.Pool, "checkin"), "secret.*.old")],
+    ids=["before its commit", "after its commit"],
+)
+def test_a_rotation_that_is_cut_short_leaves_data_that_opens(tmp_path, event, holder):
     def crash(*_):
-        raise SystemExit
+        if (tmp_path / NEXT_KEY_FILE).exists():
+            raise SystemExit
 
     settings = Settings(data_dir=tmp_path)
     open_installation(settings)[0].close()
     old = (tmp_path / KEY_FILE).read_text()
-    monkeypatch.setattr(rotation, step, crash)
-    with pytest.raises(SystemExit):
-        rotate_key(settings, None)
+    sa.event.listen(*event, crash)
+    try:
+        with pytest.raises(SystemExit):
+            rotate_key(settings, None)
+    finally:
+        sa.event.remove(*event, crash)
+    assert (tmp_path / KEY_FILE).read_text() == old
 
     open_installation(settings)[0].close()
-    holder = KEY_FILE if step == "_reseal" else "secret.*.old"
     assert [file.read_text() for file in tmp_path.glob(holder)] == [old]
     assert {file.stat().st_mode & 0o777 for file in tmp_path.glob("secret.*")} == {0o600}

@@ -1,12 +1,17 @@
+from dataclasses import replace
+
 from deskhand.operations.doctor import examine
 from tests.support.loopback import json_answer
 from tests.support.scripted import fails, says
 from tests.support.shop import booking_tool, order_tool
 
 
-def findings(server):
+def findings(server, public_url):
+    settings = server.settings.model_copy(update={"public_url": public_url})
+    app = replace(server.app, settings=settings)
+
     async def collect():
-        return {each.subject: each async for each in examine(server.app)}
+        return {each.subject: each async for each in examine(app)}
 
     return server.run(collect())
 
@@ -14,13 +19,14 @@ def findings(server):
 def test_it_names_what_is_broken_and_sends_no_write(server, admin, backend, model):
     order_tool(admin, backend)
     booking_tool(admin, backend)
-    server.app.settings = server.settings.model_copy(update={"public_url": server.url})
     model.will(says("Hi"), fails(401))
-    assert "failed" not in {each.verdict for each in findings(server).values()}
+    assert "failed" not in {each.verdict for each in findings(server, server.url).values()}
 
     backend.answer = json_answer({}, 401)
     broken = {
-        name: each.text for name, each in findings(server).items() if each.verdict == "failed"
+        name: each.text
+        for name, each in findings(server, server.url).items()
+        if each.verdict == "failed"
     }
 
     assert broken.keys() == {"Model", "Tool order_status"}
@@ -32,6 +38,5 @@ def test_a_public_url_must_lead_to_deskhand_and_have_no_path(server, backend, mo
     model.always(says("Hi"))
     backend.answer = json_answer({"welcome": "to the shop"})
     for url, cause in {backend.url: "another site", f"{server.url}/help": "host name"}.items():
-        server.app.settings = server.settings.model_copy(update={"public_url": url})
-        finding = findings(server)["Public URL"]
+        finding = findings(server, url)["Public URL"]
         assert (finding.verdict, cause in finding.text) == ("failed", True)
