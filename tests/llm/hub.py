@@ -25,13 +25,16 @@ class Hub:
         if content is None:
             return Answer(404)
         if wanted := request.headers["Range"]:
-            return Answer(206, content[int(wanted.removeprefix("bytes=").rstrip("-")) :])
+            start = int(wanted.removeprefix("bytes=").rstrip("-"))
+            span = f"bytes {start}-{len(content) - 1}/{len(content)}"
+            return Answer(206, content[start:], {"Content-Range": span})
         return Answer(200, content)
 
 
 def entry(path, content):
     oid = hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()
-    large = {"lfs": {"oid": hashlib.sha256(content).hexdigest()}}
+    sha256 = hashlib.sha256(content).hexdigest()
+    large = {"lfs": {"oid": sha256, "size": len(content), "pointerSize": 130}}
     listed = {"type": "file", "path": path, "size": len(content), "oid": oid}
     return listed if path.endswith(".json") else listed | large
 

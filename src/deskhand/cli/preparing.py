@@ -7,9 +7,9 @@ from rich import progress as bars
 from deskhand.base.errors import UpstreamError
 from deskhand.base.logs import log
 from deskhand.cli.output import complain, remark, stderr
-from deskhand.llm.downloads import Progress, readable_size
 from deskhand.llm.embedding.seam import Embedder
 from deskhand.llm.local.model import EMBEDDED, LocalModel
+from deskhand.llm.progress import Progress, readable_size
 
 _POLL_SECONDS = 0.25
 

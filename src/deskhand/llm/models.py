@@ -6,10 +6,10 @@ from functools import lru_cache
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
 from deskhand.base.settings import Settings
-from deskhand.llm.downloads import OnProgress
 from deskhand.llm.interface import Model
 from deskhand.llm.local.model import EMBEDDED, LocalModel, ModelFactory
 from deskhand.llm.local.native import NativeModel
+from deskhand.llm.progress import OnProgress
 from deskhand.llm.providers.chat.model import ChatConnections, ChatModel
 from deskhand.llm.providers.endpoint import (
     ASSISTANT,

@@ -65,6 +65,15 @@ async def test_the_model_is_downloaded_once_on_first_use_with_progress(embedder,
     assert passages @ await embedder.embed_query("tea") == pytest.approx([-0.5, 1])
 
 
+async def test_the_cache_of_release_0_1_needs_no_request(embedder, hub, tmp_path):
+    folder = tmp_path / "models" / "acme--tiny"
+    (folder / "1_Pooling").mkdir(parents=True)
+    for path, content in hub.files.items():
+        (folder / path).write_bytes(content)
+    assert len(await embedder.embed_query("tea")) == 3
+    assert not hub.server.requests
+
+
 async def test_a_query_does_not_wait_for_a_long_document(embedder):
     await embedder.prepare()
     document = asyncio.create_task(embedder.embed_passages(["milk"] * 100_000))

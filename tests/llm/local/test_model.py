@@ -47,7 +47,7 @@ def native(folder, **options):
 def test_importing_loads_no_heavy_library():
     program = "import sys, deskhand.llm.local.model; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert not {"gguf", "xllamacpp"} & set(modules)
+    assert not {"gguf", "xllamacpp", "huggingface_hub"} & set(modules)
 
 
 async def test_callers_share_one_attempt_and_a_failed_one_can_be_repeated(hub, tmp_path):

@@ -78,6 +78,19 @@ async def test_one_model_of_a_gguf_repository_is_fetched_once(hub, tmp_path, suf
     assert not hub.server.requests
 
 
+@pytest.mark.parametrize(
+    ("suffix", "note", "name"),
+    [("", ".chosen-", "converted-Q8_0.gguf"), (":Q2_K", ".chosen-q2_k", "tiny-Q2_K.gguf")],
+)
+async def test_the_cache_of_release_0_1_needs_no_request(hub, tmp_path, suffix, note, name):
+    folder = tmp_path / "models" / "acme--tiny"
+    folder.mkdir(parents=True)
+    (folder / name).write_bytes(b"GGUF")
+    (folder / note).write_text(name)
+    assert await obtain(REPO + suffix, tmp_path, ignore) == folder / name
+    assert not hub.server.requests
+
+
 async def test_a_missing_quantisation_lists_those_on_offer(hub, tmp_path):
     hub.files = dict.fromkeys(GGUFS, b"GGUF")
     with pytest.raises(UpstreamError, match=r"no GGUF file for Q3_K.*tiny-Q2_K\.gguf"):

@@ -7,9 +7,9 @@ from fastapi import APIRouter, Response
 
 from deskhand.base.errors import UpstreamError
 from deskhand.console.shell.visit import Staff, Visit
-from deskhand.llm.downloads import Progress
 from deskhand.llm.embedding.seam import Embedder
 from deskhand.llm.local.model import LocalModel
+from deskhand.llm.progress import Progress
 
 router = APIRouter()
 

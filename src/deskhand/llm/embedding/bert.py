@@ -10,6 +10,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from deskhand.llm.embedding.seam import Vectors, normalized
+from deskhand.llm.safetensors import map_tensors
 
 _LONGEST_TOKEN = 32  # in characters; text past what the window can hold is not even tokenized
 
@@ -28,7 +29,8 @@ class Bert:
         self._epsilon: float = config["layer_norm_eps"]
         limits = json.loads((folder / "sentence_bert_config.json").read_bytes())
         self.window: int = limits["max_seq_length"] - 2  # a marker stands at each end
-        self._weights = _map_weights(folder / "model.safetensors")
+        # Mapped, not read: most of the file is rows for tokens that a business never uses.
+        self._weights = map_tensors(folder / "model.safetensors")
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
@@ -89,16 +91,3 @@ def _gelu(x: Vectors) -> Vectors:
     """The tanh form, since numpy has no erf."""
     gate = np.tanh(x * (0.7978845608 + 0.0356774081 * x * x))
     return np.asarray(0.5 * x * (1 + gate), np.float32)
-
-
-def _map_weights(file: Path) -> dict[str, Vectors]:
-    """Mapped, not read: most of the file is rows for tokens that a business never uses."""
-    content = np.asarray(np.memmap(file, mode="r"))
-    start = 8 + int.from_bytes(content[:8].tobytes(), "little")
-    weights = {}
-    for name, tensor in json.loads(content[8:start].tobytes()).items():
-        if tensor.get("dtype") == "F32":
-            begin, end = tensor["data_offsets"]
-            values = content[start + begin : start + end].view(np.float32)
-            weights[name] = np.require(values.reshape(tensor["shape"]), requirements="A")
-    return weights

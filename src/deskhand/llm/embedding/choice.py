@@ -5,10 +5,10 @@ from dataclasses import replace
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
 from deskhand.base.settings import Settings
-from deskhand.llm.downloads import is_repo_name
 from deskhand.llm.embedding.local import EMBEDDED, LocalEmbedder
 from deskhand.llm.embedding.remote import RemoteEmbedder
 from deskhand.llm.embedding.seam import Embedder
+from deskhand.llm.hub import is_repo_name
 from deskhand.llm.providers.endpoint import SettingNames, at_provider, at_url
 
 _NAMES = SettingNames("DESKHAND_EMBEDDER", "DESKHAND_EMBEDDER_URL", "DESKHAND_EMBEDDER_KEY")

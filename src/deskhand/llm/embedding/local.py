@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from deskhand.base.errors import UpstreamError
-from deskhand.llm import downloads
-from deskhand.llm.downloads import OnProgress, Progress
+from deskhand.llm import hub
 from deskhand.llm.embedding.bert import Bert
 from deskhand.llm.embedding.seam import Vectors
+from deskhand.llm.progress import OnProgress, Progress
 
 EMBEDDED = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _FILES = (
@@ -28,7 +28,7 @@ class LocalEmbedder:
     def __init__(self, repo: str, cache_dir: Path) -> None:
         self.identity = f"local:{repo}"
         self._repo = repo
-        self._folder = downloads.repo_folder(cache_dir, repo)
+        self._folder = hub.repo_folder(cache_dir, repo)
         self._loading: asyncio.Task[Bert] | None = None
         self._watchers: list[OnProgress] = []
         # A thread each, so that a customer's question never queues behind a long document.
@@ -93,15 +93,15 @@ class LocalEmbedder:
             ) from error
 
     async def _download(self) -> None:
-        async with downloads.exclusive(self._folder, self._report):
-            files = [f for f in await downloads.list_files(self._repo) if f.path in _FILES]
+        async with hub.lock_folder(self._folder, self._report):
+            files = [f for f in await hub.list_files(self._repo) if f.path in _FILES]
             if missing := sorted(set(_FILES) - {file.path for file in files}):
                 raise UpstreamError(
                     f"{self._repo} is not a sentence-transformers model: it lacks "
                     f"{', '.join(missing)}. Check DESKHAND_EMBEDDER.",
                     permanent=True,
                 )
-            await downloads.download(files, self._folder, self._report)
+            await hub.download(files, self._folder, self._report)
 
     def _report(self, progress: Progress) -> None:
         for watcher in self._watchers:

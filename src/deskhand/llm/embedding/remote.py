@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from deskhand.base.egress import Egress
-from deskhand.llm.downloads import OnProgress
 from deskhand.llm.embedding.seam import Vectors
+from deskhand.llm.progress import OnProgress
 from deskhand.llm.providers.endpoint import Endpoint
 
 if TYPE_CHECKING:

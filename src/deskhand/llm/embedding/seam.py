@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from deskhand.llm.downloads import OnProgress
+from deskhand.llm.progress import OnProgress
 
 Vectors = NDArray[np.float32]  # of length 1, so that a product is a cosine
 

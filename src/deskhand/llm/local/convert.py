@@ -10,9 +10,9 @@ from gguf import MODEL_ARCH, GGMLQuantizationType, GGUFWriter, get_tensor_name_m
 from gguf.quants import quant_shape_to_byte_shape, quantize
 from numpy.typing import NDArray
 
-from deskhand.llm.downloads import OnProgress, Progress
 from deskhand.llm.local.description import Description
-from deskhand.llm.local.weights import StoredTensor, stored_tensors
+from deskhand.llm.progress import OnProgress, Progress
+from deskhand.llm.safetensors import StoredTensor, list_tensors
 
 _Q8 = GGMLQuantizationType.Q8_0
 _Q8_BLOCK = 32
@@ -41,7 +41,7 @@ def _named_tensors(source: Path, description: Description) -> dict[str, StoredTe
     names = get_tensor_name_map(MODEL_ARCH.LLAMA, description.config["num_hidden_layers"])
     tensors = {}
     for file in sorted(source.glob("*.safetensors")):
-        for tensor in stored_tensors(file):
+        for tensor in list_tensors(file):
             if tensor.name.endswith("rotary_emb.inv_freq"):  # llama.cpp computes these
                 continue
             name = names.get_name(tensor.name, try_suffixes=(".weight", ".bias"))
@@ -95,10 +95,10 @@ def _is_quantized(tensor: StoredTensor) -> bool:
 def _converted(tensor: StoredTensor, advance: Callable[[int], None]) -> NDArray[Any]:
     if not _is_quantized(tensor):
         advance(tensor.size)
-        return tensor.rows()
+        return tensor.read_rows()
     result = np.empty(quant_shape_to_byte_shape(tensor.shape, _Q8), np.uint8)
     for start in range(0, len(result), _ROWS_AT_A_TIME):
-        rows = tensor.rows(start, _ROWS_AT_A_TIME)
+        rows = tensor.read_rows(start, _ROWS_AT_A_TIME)
         result[start : start + len(rows)] = quantize(rows, _Q8)
         advance(tensor.size // len(result) * len(rows))
     return result

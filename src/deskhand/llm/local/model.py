@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from deskhand.base.errors import UpstreamError
-from deskhand.llm.downloads import OnProgress, Progress
 from deskhand.llm.interface import (
     CustomerSaid,
     HistoryItem,
@@ -19,6 +18,7 @@ from deskhand.llm.interface import (
 from deskhand.llm.local.engine import ContextOverflow, LlamaEngine
 from deskhand.llm.local.native import NativeModel
 from deskhand.llm.local.sources import obtain
+from deskhand.llm.progress import OnProgress, Progress
 
 EMBEDDED = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _EMBEDDED_CONTEXT_TOKENS = 8192  # all that it was trained for

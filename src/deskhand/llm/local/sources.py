@@ -10,8 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from deskhand.base.errors import UpstreamError
-from deskhand.llm import downloads
-from deskhand.llm.downloads import HubFile, OnProgress, Progress
+from deskhand.llm import hub
+from deskhand.llm.hub import HubFile
+from deskhand.llm.progress import OnProgress, Progress
 
 _PREFERRED = ("Q4_K_M", "Q5_K_M", "Q8_0", "Q6_K", "Q4_K_S", "Q4_0")
 _SHARD = re.compile(r"-(\d{5})-of-\d{5}(?=\.gguf$)")
@@ -26,16 +27,16 @@ async def obtain(source: str, cache_dir: Path, on_progress: OnProgress) -> Path:
     if file := await asyncio.to_thread(_own_file, source):
         return file
     repo, _, wanted = source.partition(":")
-    folder = downloads.repo_folder(cache_dir, repo)
+    folder = hub.repo_folder(cache_dir, repo)
     if file := await asyncio.to_thread(_cached, folder, wanted):
         return file
-    async with downloads.exclusive(folder, on_progress):
+    async with hub.lock_folder(folder, on_progress):
         if file := await asyncio.to_thread(_cached, folder, wanted):
             return file
-        files = await downloads.list_files(repo)
+        files = await hub.list_files(repo)
         if wanted or any(_is_model(file.path) for file in files):
             chosen = _choose(repo, files, wanted)
-            await downloads.download(chosen, folder, on_progress)
+            await hub.download(chosen, folder, on_progress)
             name = chosen[0].path
         else:
             await _download_and_convert(repo, files, folder, on_progress)
@@ -49,7 +50,7 @@ def _own_file(source: str) -> Path | None:
     if path.is_file():
         return path
     repo = source.partition(":")[0]
-    if not downloads.is_repo_name(repo) or repo.endswith(".gguf"):
+    if not hub.is_repo_name(repo) or repo.endswith(".gguf"):
         raise UpstreamError(
             f"There is no model file at {path}. After local: give the path of a GGUF file, "
             "or a hub repository as owner/name.",
@@ -111,13 +112,13 @@ async def _download_and_convert(
     total = sum(file.size for file in [*small, *weights])
 
     # The small files come first, so that a model of another kind is refused before its gigabytes.
-    await downloads.download(
+    await hub.download(
         small, source, lambda now: on_progress(Progress(now.stage, now.done_bytes, total))
     )
     with _unconvertible(repo):
         await asyncio.to_thread(_check, source)
     room = int(total * _CONVERTED_SHARE)
-    await downloads.download([*small, *weights], source, on_progress, spare_bytes=room)
+    await hub.download([*small, *weights], source, on_progress, spare_bytes=room)
     with _unconvertible(repo):
         await _convert(source, folder / _CONVERTED, on_progress)
     await asyncio.to_thread(shutil.rmtree, source)

@@ -1,4 +1,4 @@
-"""Reads tensors from safetensors files, a few rows at a time.
+"""Reads tensors from safetensors files, for the embedder and the converter.
 
 The `safetensors` package cannot hand bfloat16 to numpy, and that is what models are published in.
 """
@@ -16,6 +16,8 @@ _STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 
 @dataclass(frozen=True)
 class StoredTensor:
+    """Where a tensor is in its file."""
+
     name: str
     shape: tuple[int, ...]
     dtype: str
@@ -23,7 +25,8 @@ class StoredTensor:
     offset: int
     size: int  # in bytes
 
-    def rows(self, start: int = 0, count: int | None = None) -> NDArray[np.float32]:
+    def read_rows(self, start: int = 0, count: int | None = None) -> NDArray[np.float32]:
+        """Read some rows, or all, as 32 bit floats."""
         if self.dtype not in _STORED_AS:
             raise ValueError(f"{self.name} is stored as {self.dtype}, not as 16 or 32 bit floats")
         stored = np.dtype(_STORED_AS[self.dtype])
@@ -36,7 +39,8 @@ class StoredTensor:
         return values.astype(np.float32, copy=False).reshape(count, *self.shape[1:])
 
 
-def stored_tensors(file: Path) -> list[StoredTensor]:
+def list_tensors(file: Path) -> list[StoredTensor]:
+    """Read a file's header, and none of its values."""
     with file.open("rb") as content:
         length = int.from_bytes(content.read(8), "little")
         if length > file.stat().st_size:
@@ -51,3 +55,14 @@ def stored_tensors(file: Path) -> list[StoredTensor]:
             StoredTensor(name, shape, entry["dtype"], file, 8 + length + start, end - start)
         )
     return tensors
+
+
+def map_tensors(file: Path) -> dict[str, NDArray[np.float32]]:
+    """Map a file's tensors of 32 bit floats, so that only the rows in use take memory."""
+    content = np.asarray(np.memmap(file, mode="r"))
+    mapped = {}
+    for tensor in list_tensors(file):
+        if tensor.dtype == "F32":
+            values = content[tensor.offset : tensor.offset + tensor.size].view(np.float32)
+            mapped[tensor.name] = np.require(values.reshape(tensor.shape), requirements="A")
+    return mapped

@@ -1,10 +1,13 @@
 import asyncio
+import sys
+import threading
 from dataclasses import replace
 
 import pytest
 
 from deskhand.base.errors import UpstreamError
-from deskhand.llm.downloads import Progress, download, exclusive, list_files
+from deskhand.llm.hub import download, list_files, lock_folder
+from deskhand.llm.progress import Progress
 from tests.llm.hub import REPO, entry, serve_hub
 from tests.support.loopback import Answer, Loopback, json_answer
 
@@ -74,12 +77,43 @@ async def test_the_token_does_not_follow_a_redirect(hub, tmp_path, monkeypatch):
     assert "Authorization" not in storage.requests[0].headers
 
 
+async def test_the_hub_is_asked_for_the_model_alone_and_told_nothing(hub, tmp_path):
+    await download(await list_files(REPO), tmp_path, ignore)
+    assert len(hub.server.requests) == 1 + len(hub.files)
+    usual = {"host", "accept", "accept-encoding", "connection", "user-agent"}
+    for request in hub.server.requests:
+        assert {name.lower() for name in request.headers} <= usual
+        assert request.headers["User-Agent"] == "Deskhand"
+    assert "hf_xet" not in sys.modules
+
+
+async def test_a_cancelled_download_writes_no_more(hub, tmp_path):
+    files, cancelled = (await list_files(REPO))[1:], threading.Event()
+
+    def in_two_pieces():
+        yield WEIGHTS[:1000]
+        cancelled.wait()
+        yield WEIGHTS[1000:]
+
+    hub.server.answer = Answer(200, in_two_pieces())
+    others = set(threading.enumerate())
+    task = asyncio.create_task(
+        download(files, tmp_path, lambda now: now.done_bytes and task.cancel())
+    )
+    await asyncio.wait([task])
+    [thread] = [each for each in set(threading.enumerate()) - others if each.name == "hub"]
+    cancelled.set()
+    await asyncio.to_thread(thread.join)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [WEIGHTS[:1000]]
+
+
 async def test_a_listing_is_read_to_its_last_page(hub):
+    folder = {"type": "directory", "path": "d", "oid": "0"}
     link = {"Link": f'<{hub.server.url}/more>; rel="next"'}
     hub.server.answer = lambda request: (
         json_answer([entry("b", b"")])
         if request.path == "/more"
-        else json_answer([entry("a", b""), {"type": "directory", "path": "d"}], headers=link)
+        else json_answer([entry("a", b""), folder], headers=link)
     )
     assert [file.path for file in await list_files(REPO)] == ["a", "b"]
 
@@ -119,10 +153,10 @@ async def test_a_second_holder_waits_and_says_so(tmp_path):
     reports = asyncio.Queue()
 
     async def second():
-        async with exclusive(tmp_path, reports.put_nowait):
+        async with lock_folder(tmp_path, reports.put_nowait):
             return "entered"
 
-    async with exclusive(tmp_path, ignore):
+    async with lock_folder(tmp_path, ignore):
         waiting = asyncio.create_task(second())
         assert await reports.get() == Progress("waiting")
         assert not waiting.done()
@@ -132,5 +166,5 @@ async def test_a_second_holder_waits_and_says_so(tmp_path):
 async def test_an_unusable_cache_folder_names_the_setting(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(UpstreamError, match="DESKHAND_CACHE_DIR"):
-        async with exclusive(tmp_path / "file" / "models", ignore):
+        async with lock_folder(tmp_path / "file" / "models", ignore):
             pass
