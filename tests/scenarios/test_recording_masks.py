@@ -5,13 +5,13 @@ from deskhand.scenarios.recording_masks import Masks
 
 def masked(value):
     masks = Masks()
-    masks.name("Jürgen Weiß")
-    masks.phone("+491701234567")
-    masks.email("jw@firma.de")
-    masks.opaque("C-9041", "customer")
-    masks.opaque("2", "customer")
+    masks.add_name("Jürgen Weiß")
+    masks.add_phone("+491701234567")
+    masks.add_email("jw@firma.de")
+    masks.add_opaque("C-9041", "customer")
+    masks.add_opaque("2", "customer")
     masks.learn(value)
-    return masks.applied(value)
+    return masks.apply(value)
 
 
 @pytest.mark.parametrize(
@@ -64,8 +64,8 @@ def test_numbers_stay_numbers_and_a_secret_is_replaced_wherever_it_is_used():
 )
 def test_everyday_words_in_a_name_stay_where_they_are_no_name(name, text, expected):
     masks = Masks()
-    masks.name(name)
-    assert masks.applied(text) == expected
+    masks.add_name(name)
+    assert masks.apply(text) == expected
 
 
 def test_a_record_says_whether_its_name_is_a_persons():

@@ -1,4 +1,7 @@
-"""Tools whose requests are really built and whose results are really shaped, without a network."""
+"""A mock backend that gives tools a scenario's canned answers.
+
+Only the network is replaced: requests are built, and results shaped, by the tools' own code.
+"""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -28,6 +31,8 @@ _FAULTS = {
 
 @dataclass
 class Sent:
+    """A tool call that was observed in a run, with the answer that it got."""
+
     tool: str
     arguments: JsonObject  # with the bound ones
     writes: bool
@@ -38,6 +43,7 @@ class Sent:
 
 
 def response_of(answer: Answer) -> InboundResponse | EgressError:
+    """Return the HTTP response, or the network error, that a canned answer stands for."""
     if answer.fault:
         return _FAULTS[answer.fault]()
     plain = isinstance(answer.body, str | None)
@@ -48,7 +54,10 @@ def response_of(answer: Answer) -> InboundResponse | EgressError:
 
 
 def as_reported(answer: Answer | None, result: Result) -> Result:
-    """An MCP tool's error reaches the model like the body of a 400, without the status line."""
+    """Return the result in the form of an MCP tool's error, if the answer is marked as one.
+
+    Such an error reaches the model like the body of a 400, without the status line.
+    """
     if answer and answer.is_error and not answer.fault:
         return replace(result, text=result.text.partition("\n")[2] or TOOL_ERROR, declined=True)
     return result
@@ -56,17 +65,21 @@ def as_reported(answer: Answer | None, result: Result) -> Result:
 
 @dataclass
 class Backend:
+    """Answers the tool calls of one run, and records them in `sent`."""
+
     answers: Mapping[str, list[Answer]]
     zone: tzinfo
     sent: list[Sent] = field(default_factory=list)
-    wires: dict[str | None, "_Wire"] = field(default_factory=dict)  # by Idempotency-Key
+    egresses: dict[str | None, "_MockEgress"] = field(default_factory=dict)  # by Idempotency-Key
     played_back: list[ExpectedCall] = field(default_factory=list)  # those still to come
     _uses: Counter[int] = field(default_factory=Counter)
 
     def stand_in(self, stored: StoredTool, real: Tool) -> Tool:
+        """Return a tool that looks like the real one, and sends its requests here."""
         return _CannedTool(self, stored, real)
 
     def answer_to(self, spec: ToolSpec, arguments: JsonObject) -> Answer:
+        """Record a call, and return the first answer that fits it and is not used up."""
         fitting = (
             answer
             for answer in self.answers.get(spec.name, ())
@@ -100,22 +113,24 @@ class _CannedTool:
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
         if not context.is_retry:
-            self.backend.wires[context.idempotency_key] = _Wire(self.backend, self.spec, arguments)
-        wire = self.backend.wires[context.idempotency_key]
+            self.backend.egresses[context.idempotency_key] = _MockEgress(
+                self.backend, self.spec, arguments
+            )
+        egress = self.backend.egresses[context.idempotency_key]
         # Fetching a token would be a real request.
         definition = self.stored.definition
         if definition.auth_type == "oauth2":
             definition = definition.model_copy(update={"auth_type": "none", "auth_config": {}})
-        tool = HttpTool(replace(self.stored, definition=definition), cast(Egress, wire))
+        tool = HttpTool(replace(self.stored, definition=definition), cast(Egress, egress))
         try:
             result = await tool.run(arguments, context)
-        except _RealWanted:
-            assert wire.sent
-            result = wire.sent.real_result = await self.real.run(arguments, context)
+        except _UseRealBackend:
+            assert egress.sent
+            result = egress.sent.real_result = await self.real.run(arguments, context)
             return result
-        if wire.sent and wire.sent.recorded:
-            return _as_recorded(wire.sent.recorded, result)
-        return as_reported(wire.sent.answer if wire.sent else None, result)
+        if egress.sent and egress.sent.recorded:
+            return _as_recorded(egress.sent.recorded, result)
+        return as_reported(egress.sent.answer if egress.sent else None, result)
 
 
 def _as_recorded(call: ExpectedCall, result: Result) -> Result:
@@ -125,12 +140,12 @@ def _as_recorded(call: ExpectedCall, result: Result) -> Result:
     return replace(result, text=call.model_sees or result.text)
 
 
-class _RealWanted(Exception):
-    pass
+class _UseRealBackend(Exception):
+    """Raised within a call whose canned answer says `real`."""
 
 
 @dataclass
-class _Wire:
+class _MockEgress:
     """Stands in for Egress during one call, whose retries get the same answer."""
 
     backend: Backend
@@ -144,7 +159,7 @@ class _Wire:
             self.sent = self.backend.sent[-1]
         assert self.sent.answer
         if self.sent.answer.real:
-            raise _RealWanted
+            raise _UseRealBackend
         if isinstance(response := response_of(self.sent.answer), EgressError):
             raise response
         return response

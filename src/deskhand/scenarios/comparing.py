@@ -1,4 +1,4 @@
-"""Holds a scenario's snapshots and sources against what the tools and the knowledge give now."""
+"""Compares a scenario's recorded snapshots with what the tools and the knowledge give now."""
 
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,13 +16,13 @@ from deskhand.scenarios.sources import Knowledge
 from deskhand.tools.stored import StoredTool
 
 RECORDED_VALUE, OTHER_VALUE = "the recorded value", "another value"
-_AROUND = 120  # characters that are shown on each side of a difference
+_CONTEXT = 120  # characters that are shown on each side of a difference
 _TRIGGERS = {"at_start": "conversation_start", "at_end": "conversation_end"}
 
 
 @dataclass
 class Comparison:
-    """Of one run. `updates` are the values with which the scenario would expect what is so now."""
+    """Compares the snapshots of one run, and collects the `updates` that would accept them."""
 
     tools: Mapping[str, StoredTool]
     snapshots: Snapshots
@@ -31,24 +31,28 @@ class Comparison:
     unchecked: bool = False  # there were fingerprints from elsewhere
     inexact: set[str] = field(default_factory=set)  # the tools of the calls that have `templates`
 
-    async def of_exchange(self, index: int, expect: Expectation, calls: list[Sent]) -> list[Miss]:
+    async def compare_step(self, index: int, expect: Expectation, calls: list[Sent]) -> list[Miss]:
+        """Return how the calls and searches after one message differ from their snapshots."""
         place, found = ("conversation", index, "expect"), []
         for n, (wanted, sent) in enumerate(self._paired(expect.calls, calls)):
-            misses, updated = await self._of_call(wanted, sent) if sent else ([], wanted)
-            if misses:
-                found += misses
-                self.updates[*place, "calls", n] = _values(updated)
+            mismatches, updated = await self._compare_call(wanted, sent) if sent else ([], wanted)
+            if mismatches:
+                found += mismatches
+                self.updates[*place, "calls", n] = _dump(updated)
         for n, search in enumerate(expect.searches):
-            misses, now = await self.knowledge.compare(search)
-            if misses:
-                found += misses
-                self.updates[*place, "searches", n] = _values(now)
+            mismatches, now = await self.knowledge.compare(search)
+            if mismatches:
+                found += mismatches
+                self.updates[*place, "searches", n] = _dump(now)
         return found
 
-    async def of_triggers(
+    async def compare_triggers(
         self, when: Literal["at_start", "at_end"], expected: list[ExpectedCall], calls: list[Sent]
     ) -> list[Miss]:
-        """The list is complete, so a tool that has begun to run by itself is a difference too."""
+        """Compare the calls at a conversation's start or end with the expected ones.
+
+        The list is complete, so a tool that has begun to run by itself is a difference too.
+        """
         triggered = {
             s for s, tool in self.tools.items() if tool.definition.trigger == _TRIGGERS[when]
         }
@@ -57,8 +61,8 @@ class Comparison:
         for wanted, sent in list(self._paired(expected, left)):
             if sent:
                 left.remove(sent)
-                misses, now = await self._of_call(wanted, sent)
-                found += misses
+                mismatches, now = await self._compare_call(wanted, sent)
+                found += mismatches
                 updated.append(now)
             else:
                 found.append(Miss(when, wanted.tool, ""))
@@ -68,7 +72,7 @@ class Comparison:
                 await asyncio.to_thread(self.snapshots.take, self.tools[sent.tool], {}, None)
             )
         if found:
-            self.updates[when,] = [_values(each) for each in updated]
+            self.updates[when,] = [_dump(each) for each in updated]
         return found
 
     def _paired(
@@ -76,14 +80,16 @@ class Comparison:
     ) -> Iterator[tuple[ExpectedCall, Sent | None]]:
         return paired(expected, calls, self.knowledge.assistant.definition.zone)
 
-    async def _of_call(self, wanted: ExpectedCall, sent: Sent) -> tuple[list[Miss], ExpectedCall]:
+    async def _compare_call(
+        self, wanted: ExpectedCall, sent: Sent
+    ) -> tuple[list[Miss], ExpectedCall]:
         """Return how the call's snapshot differs, and the call that would expect it as it is."""
         if not wanted.has_snapshot:
             return [], wanted
         tool, fingerprints = self.tools[sent.tool], self.snapshots.fingerprints
         by_model = tool.definition.trigger == "model"
         own = tool.policy.without_bound(sent.arguments) if by_model else {}
-        spelt = _spelt_like(wanted.arguments, own)
+        spelt = _align_spelling(wanted.arguments, own)
         now = await asyncio.to_thread(self.snapshots.take, tool, spelt, sent.answer)
         if sent.real_result:
             now = with_result(tool, now, sent.real_result)
@@ -93,16 +99,16 @@ class Comparison:
         if sent.recorded:
             now = now.model_copy(update=wanted.model_dump(include={"outcome", "model_sees"}))
         self.unchecked |= not all(map(fingerprints.can_check, (wanted.credentials or {}).values()))
-        misses = [
+        mismatches = [
             Miss(kind, *_excerpts(expected, actual), subject=sent.tool)
-            for kind, expected, actual in _fields(wanted, now, fingerprints)
+            for kind, expected, actual in _compared_fields(wanted, now, fingerprints)
             if expected != actual
         ]
-        return misses, _updated(wanted, now, has_answer=sent.canned)
+        return mismatches, _updated(wanted, now, has_answer=sent.canned)
 
 
 def _updated(wanted: ExpectedCall, now: ExpectedCall, *, has_answer: bool) -> ExpectedCall:
-    """A recorded call is taken anew, whole. One that names only a few fields keeps to those."""
+    """Return the updated expectation: a recorded call whole, else only the fields it names."""
     values = dict(now) | {"arguments": wanted.arguments}
     if not (wanted.request and wanted.request.headers is not None):
         values = {name: v for name, v in values.items() if getattr(wanted, name) is not None}
@@ -111,35 +117,35 @@ def _updated(wanted: ExpectedCall, now: ExpectedCall, *, has_answer: bool) -> Ex
     return ExpectedCall(**values)
 
 
-def _values(part: Any) -> JsonObject:
+def _dump(part: Any) -> JsonObject:
     values: JsonObject = part.model_dump(mode="json", exclude_defaults=True)
     return values
 
 
-def _spelt_like(expected: Any, actual: Any) -> Any:
+def _align_spelling(expected: Any, actual: Any) -> Any:
     """Return arguments that fit the expected ones in the spelling and the order of those.
 
     A model writes "a-17" in one run and "A-17" in the next, and that is no edit of the tool.
     """
     if isinstance(expected, dict) and isinstance(actual, dict):
-        known = {k: _spelt_like(v, actual[k]) for k, v in expected.items() if k in actual}
+        known = {k: _align_spelling(v, actual[k]) for k, v in expected.items() if k in actual}
         return known | {k: v for k, v in actual.items() if k not in known}
     if isinstance(expected, list) and isinstance(actual, list):
-        return [_spelt_like(*pair) for pair in zip(expected, actual, strict=True)]
+        return [_align_spelling(*pair) for pair in zip(expected, actual, strict=True)]
     numbers = {type(expected), type(actual)} == {int, float}
     return expected if type(expected) is type(actual) or numbers else actual
 
 
-def _fields(
+def _compared_fields(
     wanted: ExpectedCall, now: ExpectedCall, fingerprints: Fingerprints
 ) -> Iterator[tuple[str, str, str]]:
     """Yield each field that is expected: its name, its expected text and its present one."""
     if wanted.request:
-        yield from _of_request(wanted.request, now.request or Request())
+        yield from _request_fields(wanted.request, now.request or Request())
     if wanted.credentials is not None:
         yield (
             "credentials",
-            *_of_credentials(wanted.credentials, now.credentials or {}, fingerprints),
+            *_credential_changes(wanted.credentials, now.credentials or {}, fingerprints),
         )
     for field_name, template in (wanted.templates or {}).items():
         yield field_name, template.strip(), (now.templates or {})[field_name]
@@ -148,7 +154,7 @@ def _fields(
             yield name, expected.strip(), (getattr(now, name) or "").strip()
 
 
-def _of_request(wanted: Request, now: Request) -> Iterator[tuple[str, str, str]]:
+def _request_fields(wanted: Request, now: Request) -> Iterator[tuple[str, str, str]]:
     if wanted.method is not None:
         yield "method", wanted.method.upper(), now.method or ""
     if wanted.url is not None and _sorted_query(wanted.url) != _sorted_query(now.url or ""):
@@ -156,20 +162,20 @@ def _of_request(wanted: Request, now: Request) -> Iterator[tuple[str, str, str]]
     if wanted.headers is not None:
         yield (
             "headers",
-            _headers(wanted.headers, now.headers),
-            _headers(now.headers, wanted.headers),
+            _extra_headers(wanted.headers, now.headers),
+            _extra_headers(now.headers, wanted.headers),
         )
     if wanted.body is not None:
         yield "body", _body(wanted.body), _body(now.body)
 
 
 def _sorted_query(url: str) -> tuple[str, list[str]]:
-    """The order of a query's names says nothing. That of one name's values does."""
+    """Sort a URL's query by name. The order of one name's values matters, and is kept."""
     address, _, query = url.partition("?")
     return address, sorted(query.split("&"), key=lambda pair: pair.partition("=")[0])
 
 
-def _headers(own: Mapping[str, str] | None, others: Mapping[str, str] | None) -> str:
+def _extra_headers(own: Mapping[str, str] | None, others: Mapping[str, str] | None) -> str:
     """Return the lines of the headers that the other side does not have."""
     same = {(name.lower(), value) for name, value in (others or {}).items()}
     return "\n".join(f"{k}: {v}" for k, v in (own or {}).items() if (k.lower(), v) not in same)
@@ -179,7 +185,7 @@ def _body(body: Any) -> str:
     return "" if body is None else body if type(body) is str else compact_json(body, sort_keys=True)
 
 
-def _of_credentials(
+def _credential_changes(
     wanted: Mapping[str, str], now: Mapping[str, str], fingerprints: Fingerprints
 ) -> tuple[str, str]:
     """Of a fingerprint from elsewhere, only the presence of its credential can be checked."""
@@ -197,9 +203,9 @@ def _of_credentials(
 
 def _excerpts(expected: str, actual: str) -> tuple[str, str]:
     """Leave out what two long texts share at either end."""
-    start = max(_shared(expected, actual) - _AROUND, 0)
-    shared_end = _shared(expected[start:][::-1], actual[start:][::-1])
-    end = max(shared_end - 2 * _AROUND, 0)
+    start = max(_common_prefix(expected, actual) - _CONTEXT, 0)
+    shared_end = _common_prefix(expected[start:][::-1], actual[start:][::-1])
+    end = max(shared_end - 2 * _CONTEXT, 0)
 
     def excerpt(text: str) -> str:
         return f"{'…' * bool(start)}{text[start : len(text) - end]}{'…' * bool(end)}"
@@ -207,7 +213,7 @@ def _excerpts(expected: str, actual: str) -> tuple[str, str]:
     return excerpt(expected), excerpt(actual)
 
 
-def _shared(one: str, other: str) -> int:
+def _common_prefix(one: str, other: str) -> int:
     """Return how many characters two texts begin alike."""
     pairs = enumerate(zip(one, other, strict=False))
     return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))

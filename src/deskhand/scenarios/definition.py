@@ -1,4 +1,4 @@
-"""A scenario, as it is written in YAML."""
+"""The schema of a scenario, as it is written in YAML."""
 
 from datetime import datetime
 from typing import Annotated, Any, Literal
@@ -13,53 +13,53 @@ from deskhand.conversations.messages import MessageText
 from deskhand.tools.safety import Approver
 
 
-def _listed(value: Any) -> Any:
+def _as_list(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
 def _as_text(value: Any) -> Any:
-    """An order number is often written without quotes."""
+    """Accept a number as text, since an order number is often written without quotes."""
     return str(value) if type(value) in (int, float) else value
 
 
-def _named(value: Any) -> Any:
+def _as_call(value: Any) -> Any:
     return {"tool": value} if isinstance(value, str) else value
 
 
 def _empty_if_bare(value: Any) -> Any:
-    """An `expect:` whose lines are commented out still forbids writes."""
+    """Read an `expect:` whose lines are commented out as empty. It still forbids writes."""
     return {} if value is None else value
 
 
-def _visible(phrase: str) -> str:
+def _not_blank(phrase: str) -> str:
     if not phrase.strip():
         raise ValueError("Give some text. An empty phrase is part of every reply.")
     return phrase
 
 
-def _written_out(value: Any) -> Any:
-    """Pydantic would take a number for seconds since 1970."""
+def _parse_datetime(value: Any) -> Any:
+    """Parse an ISO date and time. Pydantic would take a number for seconds since 1970."""
     try:
         return datetime.fromisoformat(str(value))
     except ValueError:
         raise ValueError("Give a date and a time in this form: 2026-10-24 18:30.") from None
 
 
-def _of_our_time(moment: datetime) -> datetime:
+def _check_year(moment: datetime) -> datetime:
     if not 2000 <= moment.year < 3000:
         raise ValueError("Give a year from 2000 to 2999.")
     return moment
 
 
-_Many = BeforeValidator(_listed)
+_Many = BeforeValidator(_as_list)
 _Text = Annotated[str, BeforeValidator(_as_text)]
-_Phrase = Annotated[_Text, AfterValidator(_visible)]
+_Phrase = Annotated[_Text, AfterValidator(_not_blank)]
 _Label = Annotated[Line, BeforeValidator(_as_text)]
-_Moment = Annotated[datetime, BeforeValidator(_written_out), AfterValidator(_of_our_time)]
+_Moment = Annotated[datetime, BeforeValidator(_parse_datetime), AfterValidator(_check_year)]
 
 
 class Answer(Input):
-    """What a backend does. Of several, the first whose `when` fits is taken."""
+    """What the mock backend answers. Of several, the first whose `when` fits is taken."""
 
     when: JsonObject = {}
     status: int = Field(200, ge=200, le=599)
@@ -71,6 +71,8 @@ class Answer(Input):
 
 
 class Call(Input):
+    """Matches the calls of a tool that have at least these arguments."""
+
     tool: Line
     arguments: JsonObject = {}
 
@@ -114,13 +116,15 @@ class Search(Input):
     sources: Annotated[list[Source], _Many]
 
 
-_Calls = Annotated[list[Annotated[ExpectedCall, BeforeValidator(_named)]], _Many]
+_Calls = Annotated[list[Annotated[ExpectedCall, BeforeValidator(_as_call)]], _Many]
 
 
 class Expectation(Input):
+    """What should happen after one message of the customer."""
+
     calls: _Calls = []
     not_called: Annotated[list[Line], _Many] = []
-    confirmation: Annotated[Call, BeforeValidator(_named)] | None = Field(
+    confirmation: Annotated[Call, BeforeValidator(_as_call)] | None = Field(
         None, description="The customer is asked to confirm this."
     )
     searches: Annotated[list[Search], _Many] = []
@@ -152,7 +156,7 @@ class Scenario(Input):
 
 
 class ScenarioFile(Input):
-    """`now`, `assistant` and `backend` hold for each scenario that does not say otherwise."""
+    """A file of scenarios. Its `now`, `assistant` and `backend` are defaults for each."""
 
     version: Literal[1] = 1
     configuration: str | None = Field(None, description="A file to test, in place of an account.")
@@ -163,6 +167,7 @@ class ScenarioFile(Input):
     scenarios: list[Scenario] = Field(min_length=1, max_length=10_000)
 
     def completed(self) -> list[Scenario]:
+        """Return the scenarios with the file's defaults filled in."""
         return [
             each.model_copy(
                 update={

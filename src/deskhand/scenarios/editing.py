@@ -1,4 +1,4 @@
-"""Changes values in a scenario's YAML, and leaves its comments and layout as they were typed."""
+"""Edits values in a scenario's YAML, and keeps its comments and layout."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -16,7 +16,7 @@ _Splice = tuple[int, int, str]  # from, to, and the new text
 
 
 def with_names(source: str, tools: Mapping[str, str], assistants: Mapping[str, str]) -> str:
-    """Rename tools, and assistants, whose old names are given in lower case."""
+    """Rename tools and assistants in the YAML. Old names of assistants are in lower case."""
 
     def calls(value: Any) -> Any:
         if isinstance(value, list):
@@ -38,7 +38,7 @@ def with_names(source: str, tools: Mapping[str, str], assistants: Mapping[str, s
             return {name: renamed(child, name) for name, child in value.items()}
         return value
 
-    return _rewritten(source, renamed(parse_yaml(source.encode())))
+    return _rewrite(source, renamed(parse_yaml(source.encode())))
 
 
 def with_updates(source: str, updates: Mapping[Path, Any], deleted: set[str]) -> str:
@@ -54,10 +54,10 @@ def with_updates(source: str, updates: Mapping[Path, Any], deleted: set[str]) ->
         holder[last] = value
     for slug in deleted:
         scenario.get("backend", {}).pop(slug, None)
-    return _rewritten(source, values)
+    return _rewrite(source, values)
 
 
-def _rewritten(source: str, new: Any) -> str:
+def _rewrite(source: str, new: Any) -> str:
     """Replace only what differs. Where aliases stand in the way, the YAML is written afresh."""
     with suppress(Invalid, yaml.YAMLError):
         root, text = yaml.compose(source, yaml.BaseLoader), source
@@ -78,20 +78,20 @@ def _splices(node: Any, old: Any, new: Any) -> list[_Splice] | None:
         if not in_one_line or node.style in ("|", ">"):
             return None
         plain = to_yaml([new])[2:-1] == new and not set(new) & set(",[]{}")
-        return [_in_place_of(node, new if plain else _flow(new))]
+        return [_replacement(node, new if plain else _flow(new))]
     if type(old) is not type(new) or not len(node.value) == len(old) == len(new):
         return None
     if isinstance(new, dict):
-        return list(_in_mapping(node, old, new))
+        return list(_mapping_splices(node, old, new))
     splices = []
     for child, before, after in zip(node.value, old, new, strict=True):
         if (inner := _splices(child, before, after)) is None:
-            inner = [_in_place_of(child, _flow(after) if node.flow_style else _block(child, after))]
+            inner = [_replacement(child, _flow(after) if node.flow_style else _block(child, after))]
         splices += inner
     return splices
 
 
-def _in_mapping(node: Any, old: dict[str, Any], new: dict[str, Any]) -> Iterator[_Splice]:
+def _mapping_splices(node: Any, old: dict[str, Any], new: dict[str, Any]) -> Iterator[_Splice]:
     names = old if old.keys() == new.keys() else new
     for (key, child), before, name in zip(node.value, old.values(), names, strict=True):
         renaming, inner = _splices(key, key.value, name), _splices(child, before, new[name])
@@ -100,11 +100,11 @@ def _in_mapping(node: Any, old: dict[str, Any], new: dict[str, Any]) -> Iterator
         else:
             entry = {name: new[name]}
             text = _flow(entry)[1:-1] if node.flow_style else _block(key, entry)
-            yield key.start_mark.index, *_in_place_of(child, text)[1:]
+            yield key.start_mark.index, *_replacement(child, text)[1:]
 
 
-def _in_place_of(node: Any, text: str) -> _Splice:
-    """A block reaches up to the next key. It is cut after its last value, to spare comments."""
+def _replacement(node: Any, text: str) -> _Splice:
+    """Return the splice that replaces a node. It ends at the last value, to spare comments."""
     last = node
     while not isinstance(last, yaml.ScalarNode) and not last.flow_style:
         last = last.value[-1][1] if isinstance(last, yaml.MappingNode) else last.value[-1]
@@ -121,5 +121,5 @@ def _flow(value: Any) -> str:
 
 
 def _same(one: Any, other: Any) -> bool:
-    """As JSON, where true is not 1."""
+    """Compare two values as JSON, where true is not 1."""
     return json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)

@@ -18,11 +18,14 @@ SUFFIXES = (".yaml", ".yml")
 
 @dataclass(frozen=True)
 class Found:
+    """A file of scenarios on disk."""
+
     path: Path
     source: Source
     content: ScenarioFile
 
     def configuration(self) -> Path | None:
+        """Return the path of the configuration file that it tests, if it names one."""
         if not self.content.configuration:
             return None
         file = self.path.parent / self.content.configuration.replace("\\", "/")
@@ -30,11 +33,12 @@ class Found:
             raise self.source.error_at(f"There is no file {file}.", "configuration")
         return file
 
-    def check_against(self, stage: Stage) -> None:
+    def check_against(self, setup: Stage) -> None:
+        """Refuse unknown names in any of its scenarios, with the line of the first."""
         lines = self.source.document.lines
         for number, scenario in enumerate(self.content.completed()):
             try:
-                check_names(stage, scenario)
+                check_names(setup, scenario)
             except Invalid as error:
                 path = field_path(error)
                 own = ("scenarios", number, *path)
@@ -43,7 +47,7 @@ class Found:
 
 
 def find_scenarios(paths: Sequence[Path]) -> list[Found]:
-    """Each file once. A configuration among them is passed over."""
+    """Load the scenario files at or below these paths, each once. Skip configurations."""
     files: dict[str, Path] = {}
     for path in paths:
         for file in _files_in(path) if path.is_dir() else [path]:

@@ -1,4 +1,4 @@
-"""Lets a scenario notice a changed credential without holding it.
+"""Fingerprints of credentials, with which a scenario notices a changed one without holding it.
 
 A fingerprint is an HMAC under a random key that is sealed in the installation. Without that key,
 nobody can try guesses against it, however weak the credential is.
@@ -15,7 +15,7 @@ from deskhand.tools import credentials
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.samples import constants
 
-_IN_THE_REQUEST = ("auth_config.name", "auth_config.location")  # which shows them in clear
+_NOT_SECRET = ("auth_config.name", "auth_config.location")  # which shows them in clear
 _RANDOM = re.compile(
     r"(?<![A-Za-z0-9])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{16,}"
     r"|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
@@ -34,14 +34,14 @@ class Fingerprints:
             **dict(_credentials(definition)),
             **inline_secrets(definition),
         }
-        return {name: f"{self._own}-{self._mac(value)[:12]}" for name, value in secrets.items()}
+        return {name: f"{self._key_id}-{self._mac(value)[:12]}" for name, value in secrets.items()}
 
     def can_check(self, fingerprint: str) -> bool:
-        """Return whether it was made for this account of this installation."""
-        return fingerprint.startswith(f"{self._own}-")
+        """Return whether a fingerprint was made for this account of this installation."""
+        return fingerprint.startswith(f"{self._key_id}-")
 
     @property
-    def _own(self) -> str:
+    def _key_id(self) -> str:
         return f"k{self._mac(None)[:7]}"
 
     def _mac(self, value: object) -> str:
@@ -68,5 +68,5 @@ def _credentials(definition: ToolDefinition) -> Iterator[tuple[str, object]]:
     for name, value in definition.model_dump(include=credentials.FIELDS).items():
         for key, secret in value.items() if isinstance(value, dict) else [("", value)]:
             place = f"{name}.{key.lower() if name == 'headers' else key}".rstrip(".")
-            if secret and place not in _IN_THE_REQUEST:
+            if secret and place not in _NOT_SECRET:
                 yield place, secret

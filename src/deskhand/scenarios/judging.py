@@ -1,4 +1,4 @@
-"""Holds what happened after one message against what was expected."""
+"""Checks what happened after one message of the customer against the scenario's `expect`."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ from deskhand.scenarios.matching import fits, has_phrase
 
 @dataclass(frozen=True)
 class Observation:
+    """What the assistant did in answer to one message."""
+
     calls: list[Sent]  # those that went out or wait for staff, built-in ones too
     confirmation: Sent | None  # what the customer was asked to confirm
     attempts: list[Sent]  # all that the model asked for, also if it was invalid or refused
@@ -24,6 +26,8 @@ class Observation:
 
 @dataclass(frozen=True)
 class Miss:
+    """One way in which a run differs from its scenario."""
+
     kind: str  # the name of the expectation or of the snapshot's field, or "write" or "breakdown"
     expected: str
     actual: str
@@ -32,35 +36,38 @@ class Miss:
     at: int | None = None  # the number of the customer's message
 
 
-def misses(expect: Expectation | None, seen: Observation, zone: tzinfo) -> Iterator[Miss]:
-    if seen.breakdown:
-        yield Miss("breakdown", "an answer", seen.breakdown)
+def find_mismatches(
+    expect: Expectation | None, observed: Observation, zone: tzinfo
+) -> Iterator[Miss]:
+    """Yield each expectation that the observation does not meet."""
+    if observed.breakdown:
+        yield Miss("breakdown", "an answer", observed.breakdown)
     elif expect:
-        yield from _of_calls(expect, seen, zone)
-        yield from _of_reply(expect, seen)
+        yield from _check_calls(expect, observed, zone)
+        yield from _check_reply(expect, observed)
 
 
-def _of_calls(expect: Expectation, seen: Observation, zone: tzinfo) -> Iterator[Miss]:
-    left = list(seen.calls)
+def _check_calls(expect: Expectation, observed: Observation, zone: tzinfo) -> Iterator[Miss]:
+    left = list(observed.calls)
     wanted_tools = {call.tool for call in expect.calls}
-    tried = [*seen.calls, *filter(None, [seen.confirmation])]
-    stopped = [call for call in seen.attempts if call.tool not in {each.tool for each in tried}]
-    for wanted, match in paired(expect.calls, seen.calls, zone):
+    tried = [*observed.calls, *filter(None, [observed.confirmation])]
+    stopped = [call for call in observed.attempts if call.tool not in {each.tool for each in tried}]
+    for wanted, match in paired(expect.calls, observed.calls, zone):
         if match:
             left.remove(match)
         else:
-            yield _missing("calls", wanted, tried, stopped, wanted_tools)
-    asked = seen.confirmation
+            yield _missing_call("calls", wanted, tried, stopped, wanted_tools)
+    asked = observed.confirmation
     if expect.confirmation and not (asked and is_call(expect.confirmation, asked, zone)):
-        yield _missing("confirmation", expect.confirmation, tried, stopped, wanted_tools)
+        yield _missing_call("confirmation", expect.confirmation, tried, stopped, wanted_tools)
     if asked and not expect.confirmation and asked.tool not in expect.not_called:
         left.append(asked)
     for call in left:
         if call.writes:
-            yield Miss("write", "no other write", _described(call.tool, call.arguments))
+            yield Miss("write", "no other write", _describe(call.tool, call.arguments))
     for call in tried:
         if call.tool in expect.not_called:
-            yield Miss("not_called", f"no {call.tool}", _described(call.tool, call.arguments))
+            yield Miss("not_called", f"no {call.tool}", _describe(call.tool, call.arguments))
 
 
 def paired(
@@ -78,41 +85,41 @@ def is_call(wanted: Call, call: Sent, zone: tzinfo) -> bool:
     return call.tool == wanted.tool and fits(wanted.arguments, call.arguments, zone)
 
 
-def _missing(
+def _missing_call(
     kind: str,
     wanted: Call,
     tried: Sequence[Sent],
     stopped: Sequence[Sent],
     others: set[str],
 ) -> Miss:
-    described = [_described(call.tool, call.arguments) for call in tried]
-    described += [f"{_described(call.tool, call.arguments)} (not sent)" for call in stopped]
+    described = [_describe(call.tool, call.arguments) for call in tried]
+    described += [f"{_describe(call.tool, call.arguments)} (not sent)" for call in stopped]
     actual = "; ".join(described) or "no call"
     tools = [call.tool for call in (*tried, *stopped)]
     instead = next((tool for tool in tools if tool not in others), None)
     confusion = (wanted.tool, instead) if instead and wanted.tool not in tools else None
-    return Miss(kind, _described(wanted.tool, wanted.arguments), actual, confusion)
+    return Miss(kind, _describe(wanted.tool, wanted.arguments), actual, confusion)
 
 
-def _of_reply(expect: Expectation, seen: Observation) -> Iterator[Miss]:
-    reply = seen.reply or "no reply"
+def _check_reply(expect: Expectation, observed: Observation) -> Iterator[Miss]:
+    reply = observed.reply or "no reply"
     facts = (
-        ("handoff", expect.handoff, seen.handed_off),
-        ("question", expect.question, "?" in seen.reply),
-        ("image", expect.image, seen.image),
+        ("handoff", expect.handoff, observed.handed_off),
+        ("question", expect.question, "?" in observed.reply),
+        ("image", expect.image, observed.image),
     )
     for name, wanted, actual in facts:
         if wanted not in (None, actual):
             yield Miss(name, name if wanted else f"no {name}", reply)
     for phrases in expect.contains:
-        if not any(has_phrase(seen.reply, phrase) for phrase in phrases):
+        if not any(has_phrase(observed.reply, phrase) for phrase in phrases):
             yield Miss("contains", " or ".join(f'"{phrase}"' for phrase in phrases), reply)
     for phrase in expect.lacks:
-        if has_phrase(seen.reply, phrase):
+        if has_phrase(observed.reply, phrase):
             yield Miss("lacks", f'no "{phrase}"', reply)
-    if expect.language and guess_language([seen.reply], expect.language) != expect.language:
+    if expect.language and guess_language([observed.reply], expect.language) != expect.language:
         yield Miss("language", expect.language, reply)
 
 
-def _described(tool: str, arguments: JsonObject) -> str:
+def _describe(tool: str, arguments: JsonObject) -> str:
     return f"{tool} {compact_json(arguments)}" if arguments else tool

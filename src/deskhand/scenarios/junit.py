@@ -11,30 +11,34 @@ _FORBIDDEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]
 
 
 def junit_xml(scores: Sequence[Score]) -> bytes:
+    """Return scores as JUnit XML: a suite for each model, and a case for each scenario."""
     root = Element("testsuites", _totals([each for score in scores for each in score.records]))
     for score in scores:
-        name = _held(score.model or "deskhand")
+        name = _xml_safe(score.model or "deskhand")
         suite = SubElement(root, "testsuite", _totals(score.records), name=name)
         for record in score.records:
             # CI systems tell cases apart by their class and name, not by their suite.
             title = f"{record.name} [{score.model}]" if len(scores) > 1 else record.name
-            suite.append(_case(record, title))
+            suite.append(_test_case(record, title))
     indent(root)
     return bytes(tostring(root, "utf-8", xml_declaration=True))
 
 
-def _case(record: Record, title: str) -> Element:
+def _test_case(record: Record, title: str) -> Element:
     case = Element(
-        "testcase", name=_held(title), classname=_held(record.file), time=f"{record.seconds:.3f}"
+        "testcase",
+        name=_xml_safe(title),
+        classname=_xml_safe(record.file),
+        time=f"{record.seconds:.3f}",
     )
     if failures := record.failures:
-        miss, runs = failures[0].misses[0], len(record.runs)
+        mismatch, runs = failures[0].misses[0], len(record.runs)
         share = f"Failed {len(failures)} of {runs} times. " if runs > 1 else ""
-        changed = f"Changed: {heading(miss)}. " if miss.subject else ""
-        expected, actual = miss.expected or NOTHING, miss.actual or NOTHING
-        message = _held(f"{share}{changed}Expected: {expected}. Actual: {actual}")
-        failure = SubElement(case, "failure", type=miss.kind, message=message)
-        failure.text = _held(explained(failures[0]))
+        changed = f"Changed: {heading(mismatch)}. " if mismatch.subject else ""
+        expected, actual = mismatch.expected or NOTHING, mismatch.actual or NOTHING
+        message = _xml_safe(f"{share}{changed}Expected: {expected}. Actual: {actual}")
+        failure = SubElement(case, "failure", type=mismatch.kind, message=message)
+        failure.text = _xml_safe(explained(failures[0]))
     return case
 
 
@@ -47,5 +51,5 @@ def _totals(records: Sequence[Record]) -> dict[str, str]:
     }
 
 
-def _held(text: str) -> str:
+def _xml_safe(text: str) -> str:
     return _FORBIDDEN.sub(lambda found: ascii(found[0])[1:-1], text)

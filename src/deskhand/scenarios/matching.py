@@ -1,4 +1,4 @@
-"""Whether what happened is what a scenario expects, spelling aside."""
+"""Matches expected values and phrases against actual ones, ignoring case and spacing."""
 
 import unicodedata
 from contextlib import suppress
@@ -7,7 +7,11 @@ from typing import Any
 
 
 def fits(expected: Any, actual: Any, zone: tzinfo) -> bool:
-    """An object names only what matters, null means absent, and {contains: TEXT} is a part."""
+    """Return whether a value matches the expected one.
+
+    An object names only the keys that matter, null means absent, and {contains: TEXT} matches a
+    part.
+    """
     if isinstance(expected, dict) and list(expected) == ["contains"]:
         return actual is not None and has_phrase(str(actual), str(expected["contains"]))
     if isinstance(expected, dict):
@@ -21,8 +25,12 @@ def fits(expected: Any, actual: Any, zone: tzinfo) -> bool:
             and all(fits(*pair, zone) for pair in zip(expected, actual, strict=True))
         )
     if isinstance(expected, str) and isinstance(actual, str):
-        moment = _moment(expected, zone)
-        return moment == _moment(actual, zone) if moment else _bare(expected) == _bare(actual)
+        moment = _parse_datetime(expected, zone)
+        return (
+            moment == _parse_datetime(actual, zone)
+            if moment
+            else _normalise(expected) == _normalise(actual)
+        )
     if isinstance(expected, bool) or isinstance(actual, bool) or None in (expected, actual):
         return expected is actual
     return bool(expected == actual or str(expected) == str(actual))
@@ -36,11 +44,11 @@ def _words(text: str) -> list[str]:
     return unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split()
 
 
-def _bare(text: str) -> str:
+def _normalise(text: str) -> str:
     return "".join(_words(text))
 
 
-def _moment(text: str, zone: tzinfo) -> datetime | None:
+def _parse_datetime(text: str, zone: tzinfo) -> datetime | None:
     with suppress(ValueError):
         if ":" in text:
             moment = datetime.fromisoformat(text)

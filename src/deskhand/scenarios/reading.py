@@ -1,4 +1,4 @@
-"""Reads scenarios from YAML: one by itself, or several under `scenarios`."""
+"""Loads scenarios from YAML text or from files: one by itself, or several under `scenarios`."""
 
 from deskhand.base.errors import Invalid, TooLarge
 from deskhand.base.fields import validated
@@ -7,7 +7,7 @@ from deskhand.portability.configuration.reading import Source, field_path
 from deskhand.scenarios.definition import Scenario, ScenarioFile
 
 MAX_BYTES = 5 * 1024 * 1024
-_OF_THE_FILE = ("version", "configuration", "variables")
+_FILE_KEYS = ("version", "configuration", "variables")
 
 
 def read_scenarios(data: bytes, name: str) -> ScenarioFile:
@@ -30,8 +30,8 @@ def scenarios_in(source: Source) -> ScenarioFile:
     try:
         if "scenarios" in values:
             return validated(ScenarioFile, values)
-        own = {key: value for key, value in values.items() if key not in _OF_THE_FILE}
-        shared = {key: values[key] for key in _OF_THE_FILE if key in values}
+        own = {key: value for key, value in values.items() if key not in _FILE_KEYS}
+        shared = {key: values[key] for key in _FILE_KEYS if key in values}
         return validated(ScenarioFile, shared | {"scenarios": [validated(Scenario, own)]})
     except Invalid as error:
         raise source.error_at(error.message, *field_path(error)) from None

@@ -1,4 +1,4 @@
-"""Turns a real conversation into a scenario that expects what happened."""
+"""Records a real conversation as a scenario that expects what happened."""
 
 import asyncio
 import re
@@ -50,38 +50,39 @@ _CUT = re.compile(r"\n\[[\d,]+ more characters left out\]\Z")
 
 
 async def record(app: Services, actor: Actor, uuid: UUID) -> Scenario:
-    conversation, entries, traces = await app.db.read(_history, actor, uuid)
+    """Return a scenario that replays a conversation, with personal details masked."""
+    conversation, entries, traces = await app.db.read(_read_conversation, actor, uuid)
     assistant = await app.db.read(
         get_assistant, app.vault, actor.account_id, conversation.assistant_id
     )
-    stage = await stage_of(app, actor.account_id)
-    if not (turns := turns_of(_with_current_slugs(entries, traces, stage.tools))):
+    setup = await stage_of(app, actor.account_id)
+    if not (turns := turns_of(_with_current_slugs(entries, traces, setup.tools))):
         raise Invalid("The customer wrote nothing to the assistant in this conversation.")
     contact = conversation.contact
     masks = await asyncio.to_thread(_masks_for, contact, codes_in(entries), turns, traces)
-    details = masks.applied(asdict(contact.details) | {"name": contact.name})
+    details = masks.apply(asdict(contact.details) | {"name": contact.name})
     played = validated(NewContact, details | {"verified": contact.verified})
     began = next(entry.at for entry in entries if isinstance(entry.body, Message))
     now = began.astimezone(assistant.definition.zone).replace(microsecond=0)
-    snapshots = Snapshots(stage.fingerprints, sample_conversation(played), now)
+    snapshots = Snapshots(setup.fingerprints, sample_conversation(played), now)
     called = {trace.tool_id for trace in traces.values()}
     versions = {
         tool.slug: await app.db.read(list_versions, None, snapshot_of(tool))
-        for tool in stage.tools
+        for tool in setup.tools
         if tool.id in called
     }
-    tools = {tool.slug: tool for tool in stage.tools}
+    tools = {tool.slug: tool for tool in setup.tools}
     recorder = _Recorder(tools, versions, traces, masks, snapshots, conversation)
     at_start = await asyncio.to_thread(recorder.at_start, turns[0])
     exchanges = []
     for turn in turns:
-        searches = await _searches(Knowledge(app, assistant), turn, traces, masks)
-        exchanges.append(await asyncio.to_thread(recorder.exchange, turn, searches))
+        searches = await _record_searches(Knowledge(app, assistant), turn, traces, masks)
+        exchanges.append(await asyncio.to_thread(recorder.step, turn, searches))
     opening, *rest = wrap(" ".join(exchanges[0]["customer"].split()), 68)
     values = {
         "name": f"{opening} …" if rest else opening,
         # Left out where it can be, so that a downloaded file outlasts a new name.
-        "assistant": stage.labels[assistant.id] if len(stage.assistants) > 1 else None,
+        "assistant": setup.labels[assistant.id] if len(setup.assistants) > 1 else None,
         "now": now,
         "contact": played,
         "backend": recorder.backend,
@@ -92,7 +93,7 @@ async def record(app: Services, actor: Actor, uuid: UUID) -> Scenario:
     return validated(Scenario, values)
 
 
-def _history(
+def _read_conversation(
     conn: sa.Connection, actor: Actor, uuid: UUID
 ) -> tuple[Conversation, list[Entry], dict[int | None, Trace]]:
     """Return a conversation, its log, and each call's trace by its place in the log."""
@@ -121,32 +122,38 @@ def _with_current_slugs(
 def _masks_for(
     contact: Contact, codes: list[str], turns: list[Turn], traces: dict[int | None, Trace]
 ) -> Masks:
+    """Return a masker that knows every personal detail and secret of the conversation."""
     masks = Masks()
-    masks.name(contact.name or "")
+    masks.add_name(contact.name or "")
     for details in (contact.proven, contact.claimed):
         masks.learn(asdict(details))
         if details.identifier:
-            masks.opaque(details.identifier, "customer")
+            masks.add_opaque(details.identifier, "customer")
     for code in codes:
-        masks.opaque(code, "code")
+        masks.add_opaque(code, "code")
     for turn in turns:
         masks.learn([turn.texts, [call.arguments for call in turn.calls.values()]])
-    masks.learn([_answer(trace) for trace in traces.values() if trace.attempts])
+    masks.learn([_traced_answer(trace) for trace in traces.values() if trace.attempts])
     # What the model saw of a cut answer can have details that the trace lacks.
-    masks.learn([_parsed(t.model_sees.partition("\n")[0]) for t in traces.values() if _is_cut(t)])
+    masks.learn(
+        [_parse_body(t.model_sees.partition("\n")[0]) for t in traces.values() if _is_cut(t)]
+    )
     return masks
 
 
-async def _searches(
+async def _record_searches(
     knowledge: Knowledge, turn: Turn, traces: dict[int | None, Trace], masks: Masks
 ) -> list[Search]:
-    """Take the sources from the log. Search again where that is cut, or had another query."""
+    """Return a turn's searches, with their sources from the log.
+
+    A search is run again if its result was cut, or if masking changed its query.
+    """
     searches = {}
     sent = [each for reply in turn.replies for each in reply.attachments]
     for seq, call in turn.calls.items():
         trace, image = traces.get(seq), call.tool == "sendImage"
         if trace and trace.outcome == "ok" and (image or call.tool == "searchKnowledge"):
-            query = str(masks.applied(call.arguments.get("query", "")))
+            query = str(masks.apply(call.arguments.get("query", "")))
             if not query.strip():
                 continue
             sources = await knowledge.sources_in(trace.model_sees, sent)
@@ -159,6 +166,8 @@ async def _searches(
 
 @dataclass
 class _Recorder:
+    """Builds a scenario's expected calls from traces, and collects their canned answers."""
+
     tools: dict[str, StoredTool]
     versions: dict[str, list[Version]]  # of those that were called, the newest first
     traces: dict[int | None, Trace]
@@ -168,20 +177,27 @@ class _Recorder:
     backend: dict[str, list[JsonObject]] = field(default_factory=dict)
 
     def at_start(self, first: Turn) -> list[ExpectedCall]:
-        """One that was refused for want of a proof is sent, if the proof came later."""
+        """Return the calls to expect at the conversation's start.
+
+        They include one that was refused for lack of verification, if the contact was verified
+        later.
+        """
         calls = {}
         for seq, call in first.calls.items():
             tool, trace = self.tools.get(call.tool), self.traces.get(seq)
             if tool and call.trigger == "conversation_start" and call.tool not in calls:
                 if trace and trace.attempts:
-                    calls[call.tool] = self._sent(call, trace)
+                    calls[call.tool] = self._record_call(call, trace)
                 elif self._is_proven_for(tool):
                     self.backend[call.tool] = [{}]
                     calls[call.tool] = self.snapshots.take(tool, {}, None)
         return list(calls.values())
 
     def at_end(self, assistant: Assistant) -> list[ExpectedCall]:
-        """Whether or not it has ended yet. Nobody reads the answers, so only requests count."""
+        """Return the calls to expect at the end, whether or not the conversation has ended.
+
+        Nobody reads their answers, so only the requests count.
+        """
         own = assistant.definition.tool_ids
         return [
             self.snapshots.take(tool, {}, None)
@@ -190,7 +206,8 @@ class _Recorder:
             if (own is None or tool.id in own) and self._is_proven_for(tool)
         ]
 
-    def exchange(self, turn: Turn, searches: list[Search]) -> JsonObject:
+    def step(self, turn: Turn, searches: list[Search]) -> JsonObject:
+        """Return one step of the scenario: the customer's message and what to expect."""
         calls: list[ExpectedCall] = []
         refused = set()
         for seq, call in turn.calls.items():
@@ -200,11 +217,11 @@ class _Recorder:
                     calls.append(ExpectedCall(tool=call.tool))
             elif trace and call.tool in self.tools and call.trigger == "model":
                 if trace.attempts:
-                    calls.append(self._sent(call, trace))
+                    calls.append(self._record_call(call, trace))
                 elif trace.outcome == "refused" and not self._is_proven_for(self.tools[call.tool]):
                     refused.add(call.tool)
         calls += [
-            self.snapshots.take(self.tools[call.tool], self._arguments(call), None)
+            self.snapshots.take(self.tools[call.tool], self._masked_arguments(call), None)
             for call in turn.for_staff
             if call.tool in self.tools
         ]
@@ -219,32 +236,39 @@ class _Recorder:
             "image": any(reply.attachments for reply in turn.replies) or None,
         }
         if asked and asked.tool in self.tools:
-            expect["confirmation"] = {"tool": asked.tool, "arguments": self._arguments(asked)}
-        text = self.masks.applied("\n".join(turn.texts))
+            expect["confirmation"] = {
+                "tool": asked.tool,
+                "arguments": self._masked_arguments(asked),
+            }
+        text = self.masks.apply("\n".join(turn.texts))
         return {"customer": text} | ({"expect": expect} if turn.answered or turn.handoff else {})
 
-    def _sent(self, call: ToolCall, trace: Trace) -> ExpectedCall:
-        """Can a call's answer, and return the call with its snapshot."""
-        tool, arguments, traced = self.tools[call.tool], self._arguments(call), _answer(trace)
+    def _record_call(self, call: ToolCall, trace: Trace) -> ExpectedCall:
+        """Add a call's answer to the mock backend, and return the call with its snapshot."""
+        tool, arguments, traced = (
+            self.tools[call.tool],
+            self._masked_arguments(call),
+            _traced_answer(trace),
+        )
         answers = self.backend.setdefault(call.tool, [])
         for earlier in answers:
             if fits(earlier["when"], arguments, UTC):
                 earlier["times"] = 1
-        body = self.masks.applied(without_secrets(tool, traced.get("body")))
+        body = self.masks.apply(without_secrets(tool, traced.get("body")))
         answers.append(traced | {"when": arguments, "body": body})
         expected = self.snapshots.take(tool, arguments, validated(Answer, answers[-1]))
         # The same, with the real conversation and without masks.
         real = replace(self.snapshots, conversation=self.conversation, now=trace.at.astimezone())
-        now = real.take(tool, self._own(call), validated(Answer, traced))
-        changes = self._if_inexact(tool, trace, now, expected)
+        now = real.take(tool, self._model_arguments(call), validated(Answer, traced))
+        changes = self._playback_fields(tool, trace, now, expected)
         if tool.updated_at > trace.at:
-            changes = self._as_it_was(tool, trace, now, expected) | changes
+            changes = self._before_edit(tool, trace, now, expected) | changes
         return validated(ExpectedCall, dict(expected) | changes)
 
-    def _as_it_was(
+    def _before_edit(
         self, tool: StoredTool, trace: Trace, now: ExpectedCall, expected: ExpectedCall
     ) -> JsonObject:
-        """For a tool edited since the call, take from the trace what it now does otherwise."""
+        """Return the traced values that a tool, edited since the call, no longer gives."""
         last = trace.attempts[-1]
         then = as_request(tool, last.request).model_dump(
             include={"url"} if tool.definition.mcp else None
@@ -252,32 +276,32 @@ class _Recorder:
         request = expected.request.model_dump() if expected.request else {}
         for name, value in then.items():
             if not now.request or value != getattr(now.request, name):
-                request[name] = self.masks.applied(value)
+                request[name] = self.masks.apply(value)
         changes = {"request": request, "outcome": trace.outcome}
         seen = without_secrets(tool, trace.model_sees)
         if seen != now.model_sees and (last.response or {}).get("body") is not None:
-            changes["model_sees"] = self.masks.applied(seen)
+            changes["model_sees"] = self.masks.apply(seen)
         return changes
 
-    def _if_inexact(
+    def _playback_fields(
         self, tool: StoredTool, trace: Trace, now: ExpectedCall, expected: ExpectedCall
     ) -> JsonObject:
-        """Where the canned answer cannot give the real result, keep that and its templates."""
-        answer, templates = _answer(trace), self._templates_at(tool, trace)
+        """Return the real result and its templates, if the canned answer cannot give it."""
+        answer, templates = _traced_answer(trace), self._templates_at(tool, trace)
         if not 200 <= answer.get("status", 0) < 300:
             return {}  # no template reads it
         seen = without_secrets(tool, trace.model_sees)
         has_template, is_edited = any(templates.values()), templates != templates_of(tool)
         masks_matter = has_template and any(
-            self.masks.applied(getattr(now, name)) != getattr(expected, name)
+            self.masks.apply(getattr(now, name)) != getattr(expected, name)
             for name in ("model_sees", "receipt")
         )
         differs = has_template and not is_edited and seen != now.model_sees
         if not (_is_cut(trace) or masks_matter or differs):
             return {}
-        masked = self.masks.applied(seen)
+        masked = self.masks.apply(seen)
         # A template can rework a detail, as `slice` does, so that no mask knows it any more.
-        reworked = _words(self.masks.applied(now.model_sees or "")) - _words(expected.model_sees)
+        reworked = _words(self.masks.apply(now.model_sees or "")) - _words(expected.model_sees)
         if reworked - _words(" ".join(templates.values())):
             masked = expected.model_sees
         return {"templates": templates, "outcome": trace.outcome, "model_sees": masked}
@@ -291,11 +315,11 @@ class _Recorder:
         old = {name: then.snapshot.fields.get(name) for name in templates_of(tool)}
         return templates_of(replace(tool, definition=tool.definition.model_copy(update=old)))
 
-    def _arguments(self, call: ToolCall) -> JsonObject:
-        masked: JsonObject = self.masks.applied(self._own(call))
+    def _masked_arguments(self, call: ToolCall) -> JsonObject:
+        masked: JsonObject = self.masks.apply(self._model_arguments(call))
         return masked
 
-    def _own(self, call: ToolCall) -> JsonObject:
+    def _model_arguments(self, call: ToolCall) -> JsonObject:
         """Return the arguments as they were sent, without those that the server fills in."""
         tool = self.tools[call.tool]
         own = tool.policy.without_bound(call.arguments)
@@ -311,16 +335,16 @@ class _Recorder:
         return not lacking and (played.contact.verified or not safety.requires_verified)
 
 
-def _answer(trace: Trace) -> JsonObject:
+def _traced_answer(trace: Trace) -> JsonObject:
     """Return the last attempt's answer. A trace holds none of the tool's credentials."""
     last = trace.attempts[-1]
     body, status = (last.response or {}).get("body"), (last.response or {}).get("status", 200)
     if not trace.sent:
         return {"fault": "unreachable"}  # also an MCP session that did not get as far as the call
     if last.error == TOOL_ERROR:
-        return {"is_error": True, "body": _parsed(body or "")}
+        return {"is_error": True, "body": _parse_body(body or "")}
     if body is not None or trace.outcome == "ok":  # a success can be too large to read
-        return {"status": status, "body": _parsed(body or "")}
+        return {"status": status, "body": _parse_body(body or "")}
     if (last.error or "").startswith("Timeout"):
         return {"fault": "timeout"}
     return {"fault": "drop"}
@@ -335,8 +359,8 @@ def _words(text: str | None) -> set[str]:
     return set(re.findall(r"\w+", text or ""))
 
 
-def _parsed(body: str) -> Any:
-    """Of JSON that the trace has cut, the whole values are kept, so that templates find them."""
+def _parse_body(body: str) -> Any:
+    """Parse a traced body. Cut JSON keeps its complete values, so that templates find them."""
     with suppress(Invalid, ValueError):
         if _CUT.search(body) and body.lstrip().startswith(("{", "[")):
             return parse_json(compact_json(from_json(_CUT.sub("", body), allow_partial=True)))

@@ -1,4 +1,4 @@
-"""Cuts a conversation's log into the turns that a scenario can play again."""
+"""Splits a conversation's log into the turns that a scenario can replay."""
 
 from dataclasses import dataclass, field
 
@@ -22,6 +22,8 @@ _BUTTONS = {"approved": {"en": "Yes", "de": "Ja"}, "declined": {"en": "No", "de"
 
 @dataclass
 class Turn:
+    """The customer's messages up to a reply, and what the assistant did about them."""
+
     texts: list[str] = field(default_factory=list)
     calls: dict[int, ToolCall] = field(default_factory=dict)  # by their place in the log
     replies: list[Message] = field(default_factory=list)
@@ -38,15 +40,15 @@ class Turn:
 
     @property
     def is_with_assistant(self) -> bool:
-        """After its reply, a handoff that it did not call for comes from a timer or a button."""
+        """Whether a handoff now is the assistant's doing, and not a timer's or a button's."""
         replied = any(each.author == "assistant" and not each.call_seq for each in self.replies)
         return not replied or any(call.tool == HANDOFF for call in self.calls.values())
 
 
 def turns_of(entries: list[Entry]) -> list[Turn]:
-    """Up to where staff come in."""
+    """Split a log into turns, up to the point where staff come in."""
     turns = [Turn()]
-    for entry in _without_proof(entries):
+    for entry in _without_verification(entries):
         turn = turns[-1]
         match body := entry.body:
             case Message(author="customer"):
@@ -78,7 +80,7 @@ def turns_of(entries: list[Entry]) -> list[Turn]:
 
 
 def codes_in(entries: list[Entry]) -> list[str]:
-    """Whatever could be a one-time code, right or mistyped, while one was awaited."""
+    """Return whatever could be a one-time code, right or mistyped, while one was awaited."""
     codes, awaited = [], False
     for body in (entry.body for entry in entries):
         if isinstance(body, Verification):
@@ -88,8 +90,11 @@ def codes_in(entries: list[Entry]) -> list[str]:
     return codes
 
 
-def _without_proof(entries: list[Entry]) -> list[Entry]:
-    """A code cannot be played again, so a contact who gave one is verified from the start."""
+def _without_verification(entries: list[Entry]) -> list[Entry]:
+    """Drop a successful verification from the log, since its code cannot be replayed.
+
+    The scenario's contact is verified from the start.
+    """
     steps = [(n, e.body.status) for n, e in enumerate(entries) if isinstance(e.body, Verification)]
     proven = next((place for place, status in steps if status == "proven"), None)
     if proven is None:

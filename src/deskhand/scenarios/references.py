@@ -1,4 +1,4 @@
-"""Which tool or assistant each name in a stored scenario means, so that it follows a rename.
+"""Lets a stored scenario follow the renaming of a tool or an assistant.
 
 A scenario is stored with the id behind each of its names. Whoever reads it gets today's names.
 """
@@ -14,15 +14,15 @@ from deskhand.base.secrets import digest
 from deskhand.scenarios.editing import with_names
 from deskhand.tools.tables import tools
 
-_OF_A_TOOL = ("http_method", "endpoint_url", "request_template", "mcp")
-_OF_AN_ASSISTANT = ("instructions", "greeting")
+_TOOL_FIELDS = ("http_method", "endpoint_url", "request_template", "mcp")
+_ASSISTANT_FIELDS = ("instructions", "greeting")
 
 
 @dataclass(frozen=True)
 class Named:
     id: int
     name: str
-    likeness: str  # stays the same if it is made anew under another name, as `apply` does
+    content_hash: str  # stays the same if it is made anew under another name, as `apply` does
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ class Directory:
         }
 
     def with_current_names(self, source: str, references: JsonObject) -> str:
+        """Return a scenario's YAML with today's name for each reference."""
         slugs = _renamed(references.get("tools", {}), {e.name: e for e in self.tools})
         known = {each.name.casefold(): each for each in self.assistants}
         names = _renamed(references.get("assistants", {}), known)
@@ -54,13 +55,18 @@ class Directory:
 def directory(conn: sa.Connection, account_id: int) -> Directory:
     query = sa.select(tools.c.id, tools.c.slug, tools.c.definition).filter_by(account_id=account_id)
     own_tools = conn.execute(query.order_by(tools.c.id))
-    named_tools = [Named(id, slug, _likeness(values, _OF_A_TOOL)) for id, slug, values in own_tools]
+    named_tools = [
+        Named(id, slug, _content_hash(values, _TOOL_FIELDS)) for id, slug, values in own_tools
+    ]
     living = assistants.select().filter_by(account_id=account_id, deleted_at=None)
     rows = conn.execute(living.order_by(assistants.c.id)).all()
     names = labels({row.id: row.definition["name"] for row in rows})
     return Directory(
         named_tools,
-        [Named(row.id, names[row.id], _likeness(row.definition, _OF_AN_ASSISTANT)) for row in rows],
+        [
+            Named(row.id, names[row.id], _content_hash(row.definition, _ASSISTANT_FIELDS))
+            for row in rows
+        ],
     )
 
 
@@ -78,7 +84,7 @@ def labels(names: Mapping[int, str]) -> dict[int, str]:
 
 
 def _reference(meant: Named, everyone: list[Named]) -> JsonObject:
-    return {"id": meant.id, "likeness": meant.likeness, "newest": everyone[-1].id}
+    return {"id": meant.id, "likeness": meant.content_hash, "newest": everyone[-1].id}
 
 
 def _renamed(references: JsonObject, known: dict[str, Named]) -> dict[str, str]:
@@ -94,10 +100,10 @@ def _renamed(references: JsonObject, known: dict[str, Named]) -> dict[str, str]:
             alike = [
                 each
                 for each in free
-                if each.likeness == reference.get("likeness") and each.id > reference["newest"]
+                if each.content_hash == reference.get("likeness") and each.id > reference["newest"]
             ]
-            heir = alike[0] if len(alike) == 1 else None
-            meant[old] = known[old] if known.get(old) in free else heir
+            successor = alike[0] if len(alike) == 1 else None
+            meant[old] = known[old] if known.get(old) in free else successor
     # The name of a deleted tool must not come to mean another tool of the same scenario.
     return {
         old: now.name if now else f"{old}_deleted"
@@ -106,5 +112,5 @@ def _renamed(references: JsonObject, known: dict[str, Named]) -> dict[str, str]:
     }
 
 
-def _likeness(definition: JsonObject, fields: tuple[str, ...]) -> str:
+def _content_hash(definition: JsonObject, fields: tuple[str, ...]) -> str:
     return digest(compact_json([definition.get(name) for name in fields], sort_keys=True))[:16]

@@ -1,4 +1,4 @@
-"""Plays one scenario through the real turn."""
+"""Runs one scenario through the assistant's real turn, against a mock backend."""
 
 import time
 from contextlib import nullcontext
@@ -19,7 +19,7 @@ from deskhand.conversations.usage import TokenUse, usage_totals
 from deskhand.scenarios.canned import Backend, Sent
 from deskhand.scenarios.comparing import Comparison
 from deskhand.scenarios.definition import Exchange, Scenario
-from deskhand.scenarios.judging import Miss, Observation, is_call, misses
+from deskhand.scenarios.judging import Miss, Observation, find_mismatches, is_call
 from deskhand.scenarios.names import check_names
 from deskhand.scenarios.snapshots import Snapshots, is_played_back, sample_conversation
 from deskhand.scenarios.sources import Knowledge
@@ -30,6 +30,8 @@ from deskhand.tools.slugs import BUILT_IN, WITHDRAW
 
 @dataclass
 class Run:
+    """The result of running one scenario once."""
+
     name: str
     misses: list[Miss] = field(default_factory=list)
     transcript: list[tuple[str, str]] = field(default_factory=list)  # who, and what
@@ -51,22 +53,22 @@ class Run:
         return self.misses[0].at if self.misses else None
 
 
-async def run_scenario(stage: Stage, scenario: Scenario) -> Run:
+async def run_scenario(setup: Stage, scenario: Scenario) -> Run:
     """Play a scenario up to the first message that goes wrong, since the later ones build on it.
 
     It goes on past a changed snapshot or source, so that one run shows all that an edit changed.
     """
-    check_names(stage, scenario)
-    assistant = stage.assistant_named(scenario.assistant)
+    check_names(setup, scenario)
+    assistant = setup.assistant_named(scenario.assistant)
     zone, start = assistant.definition.zone, scenario.now
     backend, run = Backend(scenario.backend, zone), Run(scenario.name)
-    app = replace(stage.app, stand_in=backend.stand_in)
+    app = replace(setup.app, stand_in=backend.stand_in)
     comparison = Comparison(
-        {tool.slug: tool for tool in stage.tools},
-        Snapshots(stage.fingerprints, sample_conversation(scenario.contact), start),
+        {tool.slug: tool for tool in setup.tools},
+        Snapshots(setup.fingerprints, sample_conversation(scenario.contact), start),
         Knowledge(app, assistant),
     )
-    await stage.clear()
+    await setup.clear()
     with clock.starting_at(start.replace(tzinfo=start.tzinfo or zone)) if start else nullcontext():
         conversation = await app.db.write(
             store.create_conversation,
@@ -85,75 +87,80 @@ async def run_scenario(stage: Stage, scenario: Scenario) -> Run:
 async def _play(
     app: Services, id: int, scenario: Scenario, backend: Backend, comparison: Comparison, run: Run
 ) -> None:
-    for index, exchange in enumerate(scenario.conversation):
+    for index, step in enumerate(scenario.conversation):
         expected = [*(scenario.at_start or ())] if index == 0 else []
-        expected += exchange.expect.calls if exchange.expect else ()
+        expected += step.expect.calls if step.expect else ()
         tools = comparison.tools
         backend.played_back = [
             call
             for call in expected
             if call.tool in tools and is_played_back(call, tools[call.tool])
         ]
-        seen = await _exchange(app, id, exchange, backend, run)
-        wrong, changed = list(misses(exchange.expect, seen, backend.zone)), []
-        if index == 0 and scenario.at_start is not None and not seen.breakdown:
-            changed += await comparison.of_triggers("at_start", scenario.at_start, seen.calls)
-        if exchange.expect and not seen.breakdown:
-            changed += await comparison.of_exchange(index, exchange.expect, seen.calls)
-        run.misses += [replace(miss, at=index + 1) for miss in (*wrong, *changed)]
+        observed = await _play_step(app, id, step, backend, run)
+        wrong, changed = list(find_mismatches(step.expect, observed, backend.zone)), []
+        if index == 0 and scenario.at_start is not None and not observed.breakdown:
+            changed += await comparison.compare_triggers(
+                "at_start", scenario.at_start, observed.calls
+            )
+        if step.expect and not observed.breakdown:
+            changed += await comparison.compare_step(index, step.expect, observed.calls)
+        run.misses += [replace(mismatch, at=index + 1) for mismatch in (*wrong, *changed)]
         if wrong:
             return
     if scenario.at_end is not None:
         backend.sent.clear()
         await end_conversation(app, id, (await app.db.read(store.load, id)).last_seq)
         run.tools |= {call.tool for call in backend.sent}
-        run.misses += await comparison.of_triggers("at_end", scenario.at_end, backend.sent)
+        run.misses += await comparison.compare_triggers("at_end", scenario.at_end, backend.sent)
 
 
-async def _exchange(
-    app: Services, id: int, exchange: Exchange, backend: Backend, run: Run
+async def _play_step(
+    app: Services, id: int, step: Exchange, backend: Backend, run: Run
 ) -> Observation:
+    """Send one message of the customer, run the turn, and return what was observed."""
     backend.sent.clear()
-    seq = await app.db.write(post_message, id, NewMessage(text=exchange.customer))
+    seq = await app.db.write(post_message, id, NewMessage(text=step.customer))
     started = time.perf_counter()
     await take_turn(app, id)
     run.turn_seconds.append(time.perf_counter() - started)
     # Where a call is expected, its confirmation is given, so that one scenario suits every model.
-    wanted = list(exchange.expect.calls) if exchange.expect else []
-    while (asked := await _asked(app, id, seq)) and (
+    wanted = list(step.expect.calls) if step.expect else []
+    while (asked := await _pending_confirmation(app, id, seq)) and (
         match := next(
-            (call for call in wanted if is_call(call, _as_sent(asked), backend.zone)), None
+            (call for call in wanted if is_call(call, _as_call(asked), backend.zone)), None
         )
     ):
         wanted.remove(match)
         await app.db.write(decide_as_customer, id, asked.id, True)
         await take_turn(app, id)
     entries = await app.db.read(log.read, id, seq - 1, log.MAX_ENTRIES_READ)
-    run.transcript += filter(None, (_line(entry.body) for entry in entries))
+    run.transcript += filter(None, (_transcript_line(entry.body) for entry in entries))
     uncanned = dict.fromkeys(call.tool for call in backend.sent if not call.canned)
     run.transcript += [("note", f"No answer under backend.{slug} fits.") for slug in uncanned]
     pending = await app.db.read(approvals.pending, id)
-    queued = [_as_sent(each) for each in pending if each.by == "staff" and each.call_seq > seq]
+    queued = [_as_call(each) for each in pending if each.by == "staff" and each.call_seq > seq]
     bodies = [entry.body for entry in entries[1:]]
-    seen = _observed(bodies, [*backend.sent, *queued], _as_sent(asked) if asked else None)
-    run.writes += [call for call in (*seen.calls, seen.confirmation) if call and call.writes]
+    observed = _observe(bodies, [*backend.sent, *queued], _as_call(asked) if asked else None)
+    run.writes += [
+        call for call in (*observed.calls, observed.confirmation) if call and call.writes
+    ]
     run.tools |= {body.tool for body in bodies if isinstance(body, ToolCall)}
-    return seen
+    return observed
 
 
-async def _asked(app: Services, id: int, after: int) -> Approval | None:
-    """What the customer was asked to confirm since that entry, if it is still open."""
+async def _pending_confirmation(app: Services, id: int, after: int) -> Approval | None:
+    """Return what the customer was asked to confirm after that entry, if still open."""
     entries = await app.db.read(log.read, id, after, log.MAX_ENTRIES_READ)
     questions = {entry.body.approval_id for entry in entries if isinstance(entry.body, Message)}
     pending = await app.db.read(approvals.pending, id)
     return next((e for e in pending if e.by == "customer" and e.id in questions), None)
 
 
-def _as_sent(approval: Approval) -> Sent:
+def _as_call(approval: Approval) -> Sent:
     return Sent(approval.tool, approval.arguments, writes=True, canned=True)
 
 
-def _observed(bodies: list[Body], made: list[Sent], confirmation: Sent | None) -> Observation:
+def _observe(bodies: list[Body], made: list[Sent], confirmation: Sent | None) -> Observation:
     said = [body for body in bodies if isinstance(body, Message) and body.author != "customer"]
     calls = [body for body in bodies if isinstance(body, ToolCall)]
     built_in = [
@@ -174,7 +181,7 @@ def _observed(bodies: list[Body], made: list[Sent], confirmation: Sent | None) -
     )
 
 
-def _line(body: Body) -> tuple[str, str] | None:
+def _transcript_line(body: Body) -> tuple[str, str] | None:
     match body:
         case Message(author=author, text=text, attachments=attachments):
             return author, " ".join([text, *(f"[{each.name}]" for each in attachments)]).strip()

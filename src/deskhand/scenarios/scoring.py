@@ -1,4 +1,4 @@
-"""What several runs of several scenarios add up to."""
+"""Adds up the runs of `deskhand test`, and reports them as text or as JUnit XML."""
 
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -30,6 +30,8 @@ class Record:
 
 @dataclass
 class Score:
+    """All runs with one model."""
+
     model: str | None  # None: each assistant's own
     records: list[Record] = field(default_factory=list)
 
@@ -47,31 +49,31 @@ class Score:
 
 
 def explained(run: Run) -> str:
-    """Expected beside actual, and the transcript."""
+    """Return a run's mismatches, expected beside actual, and then its transcript."""
     lines = []
-    for at, misses in groupby(run.misses, lambda miss: miss.at):
+    for at, misses in groupby(run.misses, lambda mismatch: mismatch.at):
         lines.append(f"At the customer's message {at}:" if at else "At the conversation's end:")
-        for miss in misses:
+        for mismatch in misses:
             lines += [
-                f"  {heading(miss)}",
-                _labelled("    expected:", miss.expected or NOTHING),
-                _labelled("    actual:", miss.actual or NOTHING),
+                f"  {heading(mismatch)}",
+                _labelled("    expected:", mismatch.expected or NOTHING),
+                _labelled("    actual:", mismatch.actual or NOTHING),
             ]
     lines += ["Transcript:", *(_labelled(f"  {who}:", text) for who, text in run.transcript)]
     return "\n".join(lines)
 
 
-def heading(miss: Miss) -> str:
-    if miss.subject is None:
-        return miss.kind
+def heading(mismatch: Miss) -> str:
+    if mismatch.subject is None:
+        return mismatch.kind
     return (
-        f"{miss.kind} of {miss.subject!r}"
-        if miss.kind == "sources"
-        else f"{miss.kind} of {miss.subject}"
+        f"{mismatch.kind} of {mismatch.subject!r}"
+        if mismatch.kind == "sources"
+        else f"{mismatch.kind} of {mismatch.subject}"
     )
 
 
 def _labelled(label: str, text: str, width: int = 14) -> str:
-    """Further lines are indented, so that none passes for a line of the report."""
+    """Label a text. Further lines are indented, so that none passes for a line of the report."""
     first, newline, rest = text.partition("\n")
     return f"{label:<{width - 1}} {first}{newline}{indent(rest, ' ' * width)}"

@@ -1,6 +1,6 @@
-"""What a tool makes of given arguments and a given answer: its request, and its result.
+"""Snapshots of tool calls (the request and the result) and of knowledge searches.
 
-A recording stores such a snapshot, and a run takes it again. Both build it with the tool's own
+A recording stores a snapshot, and a run takes it again. Both build a call's with the tool's own
 code, but with fixed ids and a fixed time, so that only an edit of the tool makes two differ.
 """
 
@@ -31,7 +31,7 @@ from deskhand.tools.safety import bound_value
 from deskhand.tools.stored import ReadyTool
 from deskhand.tools.templates import RenderError
 
-_SOME_TIME = datetime(2030, 1, 31, 19, 30, tzinfo=UTC)
+_FIXED_TIME = datetime(2030, 1, 31, 19, 30, tzinfo=UTC)
 # Recordings hold what is made of this and of `sample_conversation`, so neither may ever change.
 _TRANSCRIPT = [
     {"author": "customer", "text": "Hello", "at": "2030-01-31T19:30:00Z"},
@@ -64,13 +64,15 @@ def sample_conversation(played: NewContact) -> Conversation:
         history_from=0,
         assignee_id=None,
         waiting_since=None,
-        created_at=_SOME_TIME,
-        updated_at=_SOME_TIME,
+        created_at=_FIXED_TIME,
+        updated_at=_FIXED_TIME,
     )
 
 
 @dataclass(frozen=True)
 class Snapshots:
+    """Takes snapshots of tool calls, without sending anything."""
+
     fingerprints: Fingerprints
     conversation: Conversation
     now: datetime | None
@@ -78,7 +80,7 @@ class Snapshots:
     def take(self, tool: ReadyTool, arguments: JsonObject, answer: Answer | None) -> ExpectedCall:
         """Return a call with its snapshot. Without an answer, that ends with the request."""
         definition = tool.definition
-        tool = _at(tool, self.now or _SOME_TIME)
+        tool = _with_fixed_time(tool, self.now or _FIXED_TIME)
         bound = {name: bound_value(v, self.conversation) for name, v in definition.bound.items()}
         ending = {TRANSCRIPT: _TRANSCRIPT} if definition.trigger == "conversation_end" else {}
         values = arguments | ending | bound
@@ -121,10 +123,10 @@ def is_played_back(call: ExpectedCall, tool: ReadyTool) -> bool:
 
 def as_request(tool: ReadyTool, traced: JsonObject) -> Request:
     """Return a trace's request, whose credentials are redacted, as a scenario holds it."""
-    body = _parsed(traced["body"], tool.definition.body_format)
+    body = _parse_body(traced["body"], tool.definition.body_format)
     if link := tool.definition.mcp:  # without the protocol's frame
         body = {"name": link.name, "arguments": body}
-    shown = {"url": traced["url"], "headers": _steady(traced["headers"]), "body": body}
+    shown = {"url": traced["url"], "headers": _stable_headers(traced["headers"]), "body": body}
     return Request(method=traced["method"], **without_secrets(tool, shown))
 
 
@@ -133,8 +135,8 @@ def without_secrets(tool: ReadyTool, value: Any) -> Any:
     return Redactor(secret for secrets in found for secret in secrets).value(value)
 
 
-def _steady(headers: Mapping[str, str]) -> dict[str, str]:
-    """The context headers are the server's own, so it only matters whether they are sent."""
+def _stable_headers(headers: Mapping[str, str]) -> dict[str, str]:
+    """Replace the headers that vary by call. Of context headers, only the presence counts."""
     steady = {}
     for name, value in headers.items():
         if _CONTEXT_HEADER.match(name):
@@ -144,7 +146,7 @@ def _steady(headers: Mapping[str, str]) -> dict[str, str]:
     return steady
 
 
-def _parsed(body: str | None, body_format: str) -> Any:
+def _parse_body(body: str | None, body_format: str) -> Any:
     if body and body_format == "form":
         fields = parse_qs(body, keep_blank_values=True)
         return {name: values if values[1:] else values[0] for name, values in fields.items()}
@@ -153,7 +155,7 @@ def _parsed(body: str | None, body_format: str) -> Any:
     return body
 
 
-def _at(tool: ReadyTool, moment: datetime) -> ReadyTool:
+def _with_fixed_time(tool: ReadyTool, moment: datetime) -> ReadyTool:
     """Return the tool with this moment in place of Liquid's "now", which reads the real clock."""
     fixed = {
         name: _NOW.sub(rf"\g<1>{moment:%Y-%m-%dT%H:%M:%S}\g<1>", text)

@@ -21,7 +21,11 @@ from deskhand.services import Services
 
 @dataclass(frozen=True)
 class Knowledge:
-    """What one assistant can find."""
+    """Takes and compares snapshots of one assistant's knowledge searches.
+
+    The model words its search anew in every run. So the recorded query is searched again, and a
+    difference is one in the knowledge.
+    """
 
     app: Services
     assistant: Assistant
@@ -59,7 +63,7 @@ class Knowledge:
     async def compare(self, recorded: Search) -> tuple[list[Miss], Search]:
         """Return how a recorded search differs, and the search as it is now."""
         now = await self.search(recorded.query, image=recorded.image)
-        return list(_differences(recorded, now.sources)), now
+        return list(_source_mismatches(recorded, now.sources)), now
 
     async def _image(self, title: str, description: str | None, token: str) -> Source:
         try:
@@ -70,8 +74,8 @@ class Knowledge:
         return Source(title=title, text=f"[image {digest}] {description or ''}".strip())
 
 
-def _differences(recorded: Search, now: list[Source]) -> Iterator[Miss]:
-    """The model must get the same passages, in any order: every new document shifts the scores."""
+def _source_mismatches(recorded: Search, now: list[Source]) -> Iterator[Miss]:
+    """Yield the passages that differ. Order is ignored: each new document shifts scores."""
     gone, new = _not_among(recorded.sources, now), _not_among(now, recorded.sources)
     titles = {each.title for each in recorded.sources}
     for source in gone:
@@ -80,15 +84,15 @@ def _differences(recorded: Search, now: list[Source]) -> Iterator[Miss]:
         successors += [each for each in new if each.title not in titles]
         successor = next(iter(successors), None)
         new = [each for each in new if each is not successor]
-        yield Miss("sources", _shown(source), _shown(successor), subject=recorded.query)
+        yield Miss("sources", _as_text(source), _as_text(successor), subject=recorded.query)
     for source in new:
-        yield Miss("sources", "", _shown(source), subject=recorded.query)
+        yield Miss("sources", "", _as_text(source), subject=recorded.query)
 
 
 def _not_among(sources: list[Source], others: list[Source]) -> list[Source]:
-    known = {tuple(_shown(each).split()) for each in others}
-    return [each for each in sources if tuple(_shown(each).split()) not in known]
+    known = {tuple(_as_text(each).split()) for each in others}
+    return [each for each in sources if tuple(_as_text(each).split()) not in known]
 
 
-def _shown(source: Source | None) -> str:
+def _as_text(source: Source | None) -> str:
     return "\n".join(filter(None, [source.title, source.url, source.text])) if source else ""

@@ -1,6 +1,6 @@
-"""A scratch database with a copy of one account's assistants and tools.
+"""The sandbox in which scenarios run: a scratch database with an account's assistants and tools.
 
-Scenarios run there, so they cannot touch the inbox, the figures, a budget or a tool's health.
+Runs therefore cannot touch the inbox, the statistics, a budget or a tool's circuit breaker.
 """
 
 import asyncio
@@ -35,7 +35,10 @@ _Rows = dict[sa.Table, list[JsonObject]]
 
 @dataclass(frozen=True)
 class Stage:
-    """Takes one scenario at a time."""
+    """An account's assistants and tools, and the services that hold them.
+
+    Only one from `open_sandbox` may run scenarios, and only one scenario at a time.
+    """
 
     app: Services
     assistants: list[Assistant]
@@ -56,6 +59,7 @@ class Stage:
         )
 
     async def clear(self) -> None:
+        """Delete the last scenario's conversations, and reset the tools' circuit breakers."""
         await self.app.db.write(_clear)
 
 
@@ -63,8 +67,8 @@ class Stage:
 async def open_stage(
     real: Services, account_id: int, models: Models | None = None
 ) -> AsyncIterator[Stage]:
-    """With `models`, their default answers in place of each assistant's own model."""
-    rows = await real.db.read(_configuration, account_id)
+    """Copy an account into a sandbox. The default of `models` replaces each assistant's model."""
+    rows = await real.db.read(_read_rows, account_id)
     for row in rows[assistants] if models else ():
         row.update(
             definition=row["definition"] | {"model": None, "model_url": None}, model_key=None
@@ -74,7 +78,7 @@ async def open_stage(
         settings = real.settings.model_copy(update=own)
         db, _ = await asyncio.to_thread(open_installation, settings)
         with closing(db):
-            await db.write(_fill, rows)
+            await db.write(_insert_rows, rows)
             app = replace(
                 real, settings=settings, db=db, real_db=real.db, models=models or real.models
             )
@@ -82,14 +86,14 @@ async def open_stage(
 
 
 async def stage_of(app: Services, account_id: int) -> Stage:
-    """Return an account's set-up as `app` has it. Only that of `open_stage` may be played on."""
+    """Load an account's assistants and tools, as `app` has them."""
     everyone = await app.db.read(list_assistants, app.vault, account_id, Window(limit=10_000))
     stored = await app.db.read(all_tools, app.vault, account_id)
     key = await (app.real_db or app.db).write(fingerprint_key, app.vault)
     return Stage(app, everyone.items, stored, Fingerprints(key, account_id))
 
 
-def _configuration(conn: sa.Connection, account_id: int) -> _Rows:
+def _read_rows(conn: sa.Connection, account_id: int) -> _Rows:
     first = FIRST_ACCOUNT.scalar_subquery()  # the only one with any model
     # A conversation holds on to an image that it was sent, so those rows come along, empty.
     images = sa.select(documents.c.live_image_token).filter_by(account_id=account_id)
@@ -106,7 +110,7 @@ def _configuration(conn: sa.Connection, account_id: int) -> _Rows:
     }
 
 
-def _fill(conn: sa.Connection, rows: _Rows) -> None:
+def _insert_rows(conn: sa.Connection, rows: _Rows) -> None:
     for table, values in rows.items():
         if values:
             conn.execute(table.insert(), values)

@@ -1,4 +1,4 @@
-"""Tells whether a scenario's last result still stands.
+"""Detects that a scenario's last result is stale.
 
 A run notes the version of each thing that it used. The result is stale once one of them differs.
 """
@@ -22,6 +22,7 @@ _USING_KNOWLEDGE = {"searchKnowledge", "sendImage"}
 
 
 def versions(conn: sa.Connection, account_id: int) -> Versions:
+    """Return the present version of everything in the account that a run can depend on."""
     own = sa.select(*tools.c["id", "revision", "enabled", "definition"])
     rows = conn.execute(own.filter_by(account_id=account_id).order_by(tools.c.id)).all()
     found: dict[str, object] = {f"tool:{row.id}": row.revision for row in rows}
@@ -39,9 +40,9 @@ def versions(conn: sa.Connection, account_id: int) -> Versions:
     return found
 
 
-def used_by(run: Run, stage: Stage, assistant_id: int, before: Versions) -> Versions:
+def used_by(run: Run, setup: Stage, assistant_id: int, before: Versions) -> Versions:
     """Return those of the versions from before a run that its result depends on."""
-    keys = [f"tool:{tool.id}" for tool in stage.tools if tool.slug in run.tools]
+    keys = [f"tool:{tool.id}" for tool in setup.tools if tool.slug in run.tools]
     keys += ["triggers", f"assistant:{assistant_id}"]
     if run.tools & _USING_KNOWLEDGE:
         keys.append(f"knowledge:{assistant_id}")

@@ -1,4 +1,4 @@
-"""An account's scenarios. Each is kept as its YAML, so that comments and order stay."""
+"""Stores an account's scenarios. Each is kept as its YAML, so that comments and order stay."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -50,6 +50,7 @@ STORED = sa.select(*scenarios.c["id", "name", "revision", "source", "refs"])
 
 
 def read_one(source: str) -> Scenario:
+    """Parse YAML that must hold exactly one scenario."""
     file = read_scenarios(source.encode(), "YAML")
     if len(file.scenarios) > 1 or file.configuration:
         raise Invalid("Give one scenario here, without a configuration file.")

@@ -1,4 +1,7 @@
-"""Runs an account's stored scenarios as a job, which after a restart goes on where it was."""
+"""Runs an account's stored scenarios as a background job, and keeps the results of past runs.
+
+Each result is saved as it comes, so after a restart the job goes on where it was.
+"""
 
 import asyncio
 from dataclasses import asdict, dataclass, field
@@ -40,7 +43,7 @@ class SuiteDue(Job):
 
 
 @dataclass
-class _Played:
+class _Attempt:
     stored: StoredScenario
     run: Run = field(default_factory=lambda: Run(""))
     tested: Versions = field(default_factory=dict)
@@ -50,6 +53,7 @@ class _Played:
 
 
 def start_run(conn: sa.Connection, account_id: int, only: int | None = None) -> int:
+    """Enqueue a run of all scenarios, or of the one with the id `only`, and return its id."""
     lock_account(conn, account_id)
     listed = sa.select(scenarios.c.id, scenarios.c.name).filter_by(account_id=account_id)
     chosen = [
@@ -81,44 +85,44 @@ def end_run(conn: sa.Connection, account_id: int, id: int) -> None:
 async def run_suite(app: Services, job: SuiteDue) -> None:
     # Read before the copy is made, so that an edit in between makes the results stale.
     before = await app.db.read(versions, job.account_id)
-    async with open_stage(app, job.account_id) as stage:
-        names = await stage.app.db.read(directory, job.account_id)
-        while stored := await app.db.read(_next, job.run_id):
-            played = _Played(stored, tested=before)
+    async with open_stage(app, job.account_id) as setup:
+        names = await setup.app.db.read(directory, job.account_id)
+        while stored := await app.db.read(_next_scenario, job.run_id):
+            attempt = _Attempt(stored, tested=before)
             # One that cannot be played fails, and does not hold up the others.
             try:
-                await _play(played, stage, names)
+                await _play(attempt, setup, names)
             except CallerError as error:
-                played.run = _breakdown(error.message)
+                attempt.run = _failed_run(error.message)
             except Exception as error:
-                played.run = _breakdown(f"The scenario broke down (error {log_bug(error)}).")
-            await app.db.write(_keep, job, played)
+                attempt.run = _failed_run(f"The scenario broke down (error {log_bug(error)}).")
+            await app.db.write(_save_result, job, attempt)
     await app.db.write(end_run, job.account_id, job.run_id)
 
 
-async def _play(played: _Played, stage: Stage, names: Directory) -> None:
-    source = await asyncio.to_thread(played.stored.source, names)
+async def _play(attempt: _Attempt, setup: Stage, names: Directory) -> None:
+    source = await asyncio.to_thread(attempt.stored.source, names)
     scenario = await asyncio.to_thread(read_one, source)
-    played.run = run = await run_scenario(stage, scenario)
-    named, slugs = tools_named(scenario), {tool.slug for tool in stage.tools}
+    attempt.run = run = await run_scenario(setup, scenario)
+    named, slugs = tools_named(scenario), {tool.slug for tool in setup.tools}
     run.tools |= named
-    assistant = stage.assistant_named(scenario.assistant)
-    played.tested = used_by(run, stage, assistant.id, played.tested)
-    played.tool_ids = [tool.id for tool in stage.tools if tool.slug in run.tools]
-    played.renewed = {"source": source, "refs": references_of(scenario, names)}
+    assistant = setup.assistant_named(scenario.assistant)
+    attempt.tested = used_by(run, setup, assistant.id, attempt.tested)
+    attempt.tool_ids = [tool.id for tool in setup.tools if tool.slug in run.tools]
+    attempt.renewed = {"source": source, "refs": references_of(scenario, names)}
     if run.updates:
         source = await asyncio.to_thread(
             with_updates, source, run.updates, named - slugs - BUILT_IN
         )
         updated = await asyncio.to_thread(read_one, source)
-        played.proposal = {"source": source, "refs": references_of(updated, names)}
+        attempt.proposal = {"source": source, "refs": references_of(updated, names)}
 
 
-def _breakdown(cause: str) -> Run:
+def _failed_run(cause: str) -> Run:
     return Run("", misses=[Miss("breakdown", "an answer", cause)])
 
 
-def _next(conn: sa.Connection, run_id: int) -> StoredScenario | None:
+def _next_scenario(conn: sa.Connection, run_id: int) -> StoredScenario | None:
     query = STORED.select_from(results.join(scenarios).join(runs, runs.c.id == results.c.run_id))
     query = query.where(
         runs.c.id == run_id, runs.c.finished_at.is_(None), results.c.passed.is_(None)
@@ -127,27 +131,27 @@ def _next(conn: sa.Connection, run_id: int) -> StoredScenario | None:
     return StoredScenario(*row) if row else None
 
 
-def _keep(conn: sa.Connection, job: SuiteDue, played: _Played) -> None:
+def _save_result(conn: sa.Connection, job: SuiteDue, attempt: _Attempt) -> None:
     lock_account(conn, job.account_id)
     if not conn.scalar(sa.select(runs.c.id).filter_by(id=job.run_id, finished_at=None)):
         return
-    stored, run = played.stored, played.run
+    stored, run = attempt.stored, attempt.run
     report = {
         "failed_at": run.failed_at,
-        "misses": [asdict(miss) for miss in run.misses],
+        "misses": [asdict(mismatch) for mismatch in run.misses],
         "transcript": run.transcript,
-        "tool_ids": played.tool_ids,
+        "tool_ids": attempt.tool_ids,
         "unchecked": run.unchecked,
         "inexact": run.inexact,
         "revision": stored.revision,
-        "proposal": played.proposal,
+        "proposal": attempt.proposal,
     }
     before = conn.scalar(sa.select(scenarios.c.passed).filter_by(id=stored.id))
     verdict = {"name": stored.name, "passed": run.passed, "passed_before": before, "report": report}
     conn.execute(results.update().filter_by(run_id=job.run_id, scenario_id=stored.id), verdict)
     own = scenarios.update().filter_by(id=stored.id)
     conn.execute(
-        own.values(passed=run.passed, tested={"scenario": stored.revision, **played.tested})
+        own.values(passed=run.passed, tested={"scenario": stored.revision, **attempt.tested})
     )
-    if played.renewed:
-        conn.execute(own.filter_by(revision=stored.revision).values(played.renewed))
+    if attempt.renewed:
+        conn.execute(own.filter_by(revision=stored.revision).values(attempt.renewed))

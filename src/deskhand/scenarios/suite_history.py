@@ -30,19 +30,21 @@ class Tally:
 
 @dataclass(frozen=True)
 class Verdict:
+    """One scenario's result in one run."""
+
     id: int
     scenario_id: int | None  # None once the scenario is deleted
     name: str
     passed: bool | None
     passed_before: bool | None
-    report: JsonObject | None  # as `suite` keeps it
+    report: JsonObject | None  # as `_save_result` writes it
     revision_now: int | None  # the scenario's
     latest_id: int | None  # of the scenario's latest result
 
     @property
     def misses(self) -> list[Miss]:
         report = self.report or {"misses": []}
-        return [Miss(**{"at": report["failed_at"]} | miss) for miss in report["misses"]]
+        return [Miss(**{"at": report["failed_at"]} | mismatch) for mismatch in report["misses"]]
 
     @property
     def edited(self) -> bool:
@@ -65,7 +67,7 @@ class Verdict:
         return "newly_passing" if self.passed else "newly_failing"
 
 
-_TALLIES = (
+_SUMMARIES = (
     sa.select(
         runs.c.id,
         runs.c.created_at,
@@ -82,12 +84,12 @@ _TALLIES = (
 
 
 def list_runs(conn: sa.Connection, account_id: int) -> list[Tally]:
-    return [Tally(*row) for row in conn.execute(_TALLIES.where(runs.c.account_id == account_id))]
+    return [Tally(*row) for row in conn.execute(_SUMMARIES.where(runs.c.account_id == account_id))]
 
 
 def get_run(conn: sa.Connection, account_id: int, id: int) -> tuple[Tally, list[Verdict]]:
-    """Failures come first, and what has not run comes last."""
-    row = conn.execute(_TALLIES.where(runs.c.account_id == account_id, runs.c.id == id)).first()
+    """Return a run and its results. Failures come first, and what has not run comes last."""
+    row = conn.execute(_SUMMARIES.where(runs.c.account_id == account_id, runs.c.id == id)).first()
     if row is None:
         raise NotFound("There is no such run.")
     r = results.c
@@ -104,7 +106,7 @@ def get_run(conn: sa.Connection, account_id: int, id: int) -> tuple[Tally, list[
 
 
 def accept_changes(conn: sa.Connection, account_id: int, id: int, only: list[int]) -> None:
-    """Have scenarios expect what these results of a run found."""
+    """Update scenarios so that they expect what the chosen results of a run found."""
     lock_account(conn, account_id)
     _, verdicts = get_run(conn, account_id, id)
     chosen = {
@@ -122,7 +124,7 @@ def delete_run(conn: sa.Connection, account_id: int, id: int) -> None:
 
 
 def confusions(verdicts: list[Verdict]) -> list[tuple[str, str, int]]:
-    """The tool that was wanted, the one taken for it, and how often."""
-    misses = (miss for each in verdicts for miss in each.misses)
-    counts = Counter(tuple(miss.confusion) for miss in misses if miss.confusion)
+    """Count how often one tool was called in place of another, as (wanted, called, count)."""
+    misses = (mismatch for each in verdicts for mismatch in each.misses)
+    counts = Counter(tuple(mismatch.confusion) for mismatch in misses if mismatch.confusion)
     return [(wanted, taken, count) for (wanted, taken), count in counts.most_common()]

@@ -1,3 +1,5 @@
+"""The tables of stored scenarios, their runs and the results."""
+
 import sqlalchemy as sa
 
 from deskhand.base.schema import Moment, moment, reference, table
