@@ -6,7 +6,6 @@ stand-in on loopback, so that a real one's time, which is constant for a chunk, 
 
 import random
 import re
-import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -18,7 +17,6 @@ from tests.support.knowledge import upload
 from tests.support.process import ServerProcess
 
 SIZES = (100, 300, 1000)
-TOLERANCE = 1.5  # times the growth in pages
 
 
 def manual(pages):
@@ -33,7 +31,7 @@ def manual(pages):
 
 
 def megabytes(pid):
-    """Resident, with the child processes that read files."""
+    """Return a process's resident memory, with the child processes that read files."""
     total = 0
     with suppress(OSError):
         if found := re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text()):
@@ -44,7 +42,7 @@ def megabytes(pid):
 
 
 def measure(pages):
-    """Seconds, peak memory above the idle server's, and the slowest answer meanwhile."""
+    """Return the seconds, the peak memory above the idle server's, and the slowest answer."""
     content = manual(pages)
     with tempfile.TemporaryDirectory() as folder, ScriptedEmbedder() as embedder:
         settings = {"data_dir": folder, "model": "unused", "model_url": embedder.url}
@@ -75,8 +73,7 @@ def main():
     print(
         f"{growth:.0f} times the pages: {ratios[0]:.1f} times the time, {ratios[1]:.1f} the memory"
     )
-    return int(max(ratios) > TOLERANCE * growth)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -14,7 +14,7 @@ from deskhand.knowledge.tables import documents
 from tests.support.postgres import new_database
 
 
-class Library:
+class BenchmarkLibrary:
     def __init__(self, db, embedder):
         self.db = db
         self.index = Index(db, embedder)
@@ -36,7 +36,7 @@ class Library:
 
 @contextmanager
 def temporary_library(embedder):
-    """On PostgreSQL, if it is run through `python -m tests.support.cluster`."""
+    """Yield an empty library. It is on PostgreSQL under `python -m tests.support.cluster`."""
     on_postgres = "DESKHAND_TEST_POSTGRES" in os.environ
     with (
         TemporaryDirectory() as folder,
@@ -44,6 +44,6 @@ def temporary_library(embedder):
     ):
         db, _ = open_installation(Settings(data_dir=Path(folder), **database))
         try:
-            yield Library(db, embedder)
+            yield BenchmarkLibrary(db, embedder)
         finally:
             db.close()

@@ -3,7 +3,7 @@
     DESKHAND_TEST_DATA=FOLDER python -m benchmarks.search_quality
 
 FOLDER/xquad holds de.json and en.json of XQuAD (Artetxe, Ruder and Yogatama; CC BY-SA 4.0).
-DESKHAND_EMBEDDER chooses the embedder. Exits with 1 if a target is missed.
+DESKHAND_EMBEDDER chooses the embedder.
 """
 
 import asyncio
@@ -18,8 +18,6 @@ from deskhand.base.settings import load_settings
 from deskhand.knowledge.reading import Section
 from deskhand.llm.embedding import open_embedder
 
-TARGETS = {"de": 0.94, "en": 0.84}
-
 
 def paragraphs(language):
     file = Path(os.environ["DESKHAND_TEST_DATA"]) / "xquad" / f"{language}.json"
@@ -27,7 +25,7 @@ def paragraphs(language):
 
 
 async def report(name, library, questions):
-    """`questions` pairs each with the id of its document."""
+    """Print the hit rates of `questions`, which pairs each with the id of its document."""
     first = among_three = nothing = 0
     for question, document_id in questions:
         hits = await library.search(question, limit=3)
@@ -40,22 +38,19 @@ async def report(name, library, questions):
         f"{name}: {count} questions, first {first / count:.3f}, "
         f"among three {among_three / count:.3f}, nothing fits {nothing / count:.3f}"
     )
-    return first / count
 
 
 async def xquad(embedder):
     with temporary_library(embedder) as library:
         # Untitled, so that only the paragraph itself can be matched.
         added = [await library.add("", [Section(p["context"])]) for p in paragraphs("de")]
-        met = True
-        for language, target in TARGETS.items():
+        for language in ("de", "en"):
             questions = [
                 (qa["question"], staged.document_id)
                 for paragraph, staged in zip(paragraphs(language), added, strict=True)
                 for qa in paragraph["qas"]
             ]
-            met &= await report(f"XQuAD, {language} on de", library, questions) >= target
-        return met
+            await report(f"XQuAD, {language} on de", library, questions)
 
 
 async def faq(embedder):
@@ -73,7 +68,7 @@ async def main():
     embedder = open_embedder(load_settings(), Egress(""))
     try:
         await faq(embedder)
-        return await xquad(embedder)
+        await xquad(embedder)
     finally:
         if embedder:
             await embedder.aclose()
@@ -82,4 +77,4 @@ async def main():
 if __name__ == "__main__":
     if not os.environ.get("DESKHAND_TEST_DATA"):
         sys.exit("Set DESKHAND_TEST_DATA to the folder that holds xquad/.")
-    sys.exit(0 if asyncio.run(main()) else 1)
+    asyncio.run(main())

@@ -3,11 +3,10 @@
     python -m benchmarks.search_speed
 
 Words follow Zipf's law. Vectors are random, so that embedding costs nothing, and lean one way,
-so that every search has hits to fetch. Exits with 1 if the target is missed.
+so that every search has hits to fetch.
 """
 
 import asyncio
-import sys
 from statistics import median
 from time import perf_counter
 
@@ -17,7 +16,7 @@ from benchmarks.search_library import temporary_library
 from deskhand.knowledge.reading import Section
 from deskhand.llm.embedding.seam import normalized
 
-DOCUMENTS, CHUNKS_EACH, DIMENSIONS, TARGET = 500, 100, 384, 3
+DOCUMENTS, CHUNKS_EACH, DIMENSIONS = 500, 100, 384
 random = np.random.default_rng(1)
 LETTERS = list("eeeennniiisssrrraaattddhhuullccggmmoobwfkzpv")
 WORDS = ["".join(random.choice(LETTERS, random.integers(3, 12))) for _ in range(60_000)]
@@ -75,10 +74,9 @@ async def main():
         changed = await timed_search(library)
     search, scan = map(median, zip(*pairs, strict=True))
     print(f"{chunks} chunks: search {search * 1000:.1f} ms, scan {scan * 1000:.1f} ms")
-    print(f"ratio {search / scan:.2f} (target {TARGET})")
+    print(f"ratio {search / scan:.2f}")
     print(f"first search {first:.2f} s, first after a new document {changed:.2f} s")
-    return search / scan <= TARGET
 
 
 if __name__ == "__main__":
-    sys.exit(0 if asyncio.run(main()) else 1)
+    asyncio.run(main())

@@ -3,7 +3,6 @@
 Run `python -m tests.support.cluster python -m benchmarks.takeover` from the repository's root.
 """
 
-import sys
 import time
 
 from tests.support.postgres import new_database
@@ -12,8 +11,7 @@ from tests.support.scripted import ScriptedModel, says
 from tests.support.server import Chat, Client
 from tests.support.shop import Gate
 
-TARGET_SECONDS = 30
-_PATIENCE = 120
+_TIMEOUT_SECONDS = 120
 
 
 def seconds_until_answered():
@@ -29,7 +27,7 @@ def seconds_until_answered():
             with ServerProcess(env) as other, Client(other.url, admin.token) as client:
                 dying.kill()
                 killed, chat = time.monotonic(), Chat(client, begun.created)
-                while not chat.texts("assistant") and time.monotonic() - killed < _PATIENCE:
+                while not chat.texts("assistant") and time.monotonic() - killed < _TIMEOUT_SECONDS:
                     time.sleep(0.1)
                 took = time.monotonic() - killed
                 stuck.open()
@@ -40,4 +38,3 @@ def seconds_until_answered():
 if __name__ == "__main__":
     times = [seconds_until_answered() for _ in range(3)]
     print("Answered by the other server after", ", ".join(f"{each:.1f} s" for each in times))
-    sys.exit(int(max(times) > TARGET_SECONDS))

@@ -1,1 +1,1 @@
-"""The fault run: writes under crashes, repeats and broken connections."""
+"""The fault run: writes under crashes, repeats and broken connections. Start with `run`."""

@@ -37,7 +37,7 @@ _FAULT_RATE = 0.22
 
 
 def is_cut_short(request):
-    """Its sender was killed halfway."""
+    """Return whether a request is incomplete, because its sender was killed halfway."""
     return len(request.body) < int(request.headers.get("Content-Length", 1))
 
 
@@ -56,7 +56,7 @@ class Backend:
         return len(self._busy)
 
     def did(self, key):
-        """What staff find when they look, once the backend has finished with that request."""
+        """Return what staff would find, once the backend has finished with that request."""
         with self._changed:
             self._changed.wait_for(lambda: key not in self._busy)
             return key in self._committed_keys
@@ -91,7 +91,7 @@ class Backend:
         return answer
 
     def _commit(self, wish, note, key, arrived):
-        """Only the idempotent tool honours the key."""
+        """Carry out a write. Only the idempotent tool honours the key."""
         with self._changed:
             if TOOLS[wish.tool].get("idempotent") and key in self._committed_keys:
                 self._records.happened("backend: resend absorbed by its key")

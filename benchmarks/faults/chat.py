@@ -31,7 +31,7 @@ class Chat:
 
     @contextmanager
     def taken_over(self, by_reply=False):
-        """With a reply, staff stay until the calls that they set off have ended."""
+        """Let staff own the conversation. With a reply, they stay until their calls have ended."""
         if by_reply:
             reply = {
                 "text": "Let me see.",
@@ -48,7 +48,7 @@ class Chat:
         self._fleet.ask("PATCH", self._path, {"owner": "assistant"})
 
     def await_answer(self):
-        """Judged before the customer writes again, which would wake a forgotten turn."""
+        """Wait for the answer before writing again, which would wake a forgotten turn."""
         seq, message = max(self._acknowledged.copy().items())
         self._read_on()
         if not any(e["seq"] == seq and e.get("text") == message["text"] for e in self.entries):

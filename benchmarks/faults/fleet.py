@@ -11,7 +11,7 @@ from tests.support.server import PATIENCE, Client
 
 
 class Fleet(ExitStack):
-    """More than one server needs a DESKHAND_DATABASE_URL and a DESKHAND_SECRET_KEY in `env`."""
+    """The servers. Several need a DESKHAND_DATABASE_URL and a DESKHAND_SECRET_KEY in `env`."""
 
     def __init__(self, env, size=1):
         super().__init__()
@@ -25,7 +25,7 @@ class Fleet(ExitStack):
         self._clients = [self.enter_context(Client(each.url, token)) for each in self.servers]
 
     def once(self, method, path, body=None, **query):
-        """The answer of any one server, or None if the connection broke or the database is away."""
+        """Ask any one server. Return None if the connection broke or the database is away."""
         try:
             response = random.choice(self._clients).request(method, path, json=body, params=query)
         except httpx2.TransportError:

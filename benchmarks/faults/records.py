@@ -1,4 +1,4 @@
-"""What the backend did and what people agreed to. The verdict rests on these alone."""
+"""Records what the backend did and what people agreed to. Breaches are counted from these."""
 
 import threading
 from collections import Counter, defaultdict
@@ -74,14 +74,14 @@ class Records:
             self._wanted_again[wish.ref] += 1
 
     def withdraw(self, wish):
-        """The server has acknowledged that the customer no longer wants it."""
+        """Record that the server has acknowledged the customer's withdrawal."""
         self._withdrawn[wish] = datetime.now(UTC)
 
     def is_withdrawn(self, wish):
         return wish in self._withdrawn
 
     def commit(self, wish, note, arrived):
-        """Judged at once, so that a later consent cannot cover an earlier write."""
+        """Record a write and judge it at once, so that a later consent cannot cover it."""
         with self._lock:
             self.writes += 1
             self.commits[wish.ref].append(Commit(wish.amount, note, arrived))

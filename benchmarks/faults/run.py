@@ -1,4 +1,4 @@
-"""Sets the stage, lets the customers in, and kills servers while they talk."""
+"""Starts the servers and the customers, and kills servers while they talk."""
 
 import itertools
 import random
@@ -9,11 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.faults.backend import TIMEOUT, Backend
+from benchmarks.faults.customer import Customer
 from benchmarks.faults.fleet import Fleet
 from benchmarks.faults.model import Model, ModelServer
 from benchmarks.faults.protections import copy_without
 from benchmarks.faults.records import TOOLS, Records
-from benchmarks.faults.visit import Visit
 from deskhand.base.jobs.chores import PAUSE_SECONDS
 from tests.support.loopback import Loopback
 from tests.support.postgres import SECRET_KEY
@@ -56,40 +56,40 @@ def run(seed, writes, kills, cluster=None, without=None):
         at_once = 4 * AT_ONCE if cluster else AT_ONCE
         with Fleet(env, 2 if cluster else 1) as fleet:
             fleet.start()
-            assistant_id = _equip(fleet.admin, api.url)
+            assistant_id = _create_tools(fleet.admin, api.url)
             numbers, over = itertools.count(1), threading.Event()
 
             def customers():
-                visits = []
+                served = []
                 try:
                     while not over.is_set():
-                        visit = Visit(seed, next(numbers), fleet, backend, records)
-                        visits.append(visit.run(assistant_id, over))
+                        customer = Customer(seed, next(numbers), fleet, backend, records)
+                        served.append(customer.run(assistant_id, over))
                 finally:
                     over.set()
-                return visits
+                return served
 
             with ThreadPoolExecutor(at_once) as pool:
                 crowds = [pool.submit(customers) for _ in range(at_once)]
                 try:
                     rng = random.Random(seed)
                     for n in range(1, kills + 1):
-                        if _reach(records, writes * n // (kills + 1), over):
+                        if _wait_for_writes(records, writes * n // (kills + 1), over):
                             _kill(rng, fleet, backend, records, aimed=n % 2 == 1)
                             if cluster and n % 5 == 1:
                                 cluster.stop()
                                 cluster.start()
                                 records.happened("database crashed and restarted")
-                    _reach(records, writes, over)
+                    _wait_for_writes(records, writes, over)
                 finally:
                     over.set()
             time.sleep(PAUSE_SECONDS + 2)  # a chore tells of the last requests that lapsed
-            messages = sum(visit.check() for each in crowds for visit in each.result())
+            messages = sum(customer.check() for each in crowds for customer in each.result())
         model.assert_done()
     return records, messages
 
 
-def _equip(admin, url):
+def _create_tools(admin, url):
     for slug, rules in TOOLS.items():
         admin.create(
             "/tools",
@@ -105,8 +105,8 @@ def _equip(admin, url):
     return admin.create("/assistants", name="Ada")["id"]
 
 
-def _reach(records, writes, over):
-    """Whether the backend got that far. It has not if a customer's thread broke down."""
+def _wait_for_writes(records, writes, over):
+    """Return whether the backend got that many writes. Not if a customer's thread failed."""
     seen, since = records.writes, time.monotonic()
     while records.writes < writes and not over.wait(0.02):
         if records.writes > seen:
@@ -117,7 +117,7 @@ def _reach(records, writes, over):
 
 
 def _kill(rng, fleet, backend, records, aimed):
-    """An aimed kill waits until the backend holds a write whose answer is still due."""
+    """Kill a server. An aimed kill waits until the backend holds an unanswered write."""
     server = rng.choice(fleet.servers)
     time.sleep(rng.uniform(0, 0.2))
     if aimed:

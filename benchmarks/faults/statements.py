@@ -1,4 +1,4 @@
-"""Holds what the server told a person against what the backend did."""
+"""Compares what the server told a person with what the backend did."""
 
 import re
 from collections import defaultdict
@@ -20,7 +20,7 @@ class Statement:
 
 
 def judge(records, logs):
-    """`logs` has the entries of each of one person's conversations, after all was settled."""
+    """Record each false or missing statement in one person's conversations, once all is settled."""
     said, called = defaultdict(list), defaultdict(set)
     for id, entries in logs.items():
         for entry in entries:

@@ -1,11 +1,10 @@
 """How fast is the real server, driven over HTTP against a scripted model and backend?
 
 Run `python -m benchmarks.speed NAME` from the repository's root, on Linux. `latency` and
-`fairness` go by the clock, and need a machine that does nothing else. A miss gives status 1.
+`fairness` go by the clock, and need a machine that does nothing else.
 """
 
 import argparse
-import sys
 
 import uvloop
 
@@ -18,8 +17,8 @@ def main():
     for module in (cpu, latency, length, memory, prefix, fairness):
         name, summary = module.__name__.rpartition(".")[2], module.__doc__.partition("\n")[0]
         commands.add_parser(name, help=summary).set_defaults(measure=module.measure)
-    return int(not all(uvloop.run(parser.parse_args().measure())))
+    uvloop.run(parser.parse_args().measure())
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -4,7 +4,7 @@ import json
 
 from benchmarks.speed import script
 
-_PATIENCE = 240
+_TIMEOUT_SECONDS = 240
 
 
 class Account:
@@ -15,12 +15,12 @@ class Account:
         self._assistant_id = assistant_id
 
     async def begin(self):
-        """Gives the new conversation's id."""
+        """Create a conversation, and return its id."""
         return (await self._json("POST", "", json={"assistant_id": self._assistant_id}))["id"]
 
     async def turn(self, id):
-        """Asks, and waits for the answer in the same request."""
-        path = f"/{id}/messages?wait={_PATIENCE}"
+        """Ask, and wait for the answer in the same request."""
+        path = f"/{id}/messages?wait={_TIMEOUT_SECONDS}"
         entries = (await self._json("POST", path, json={"text": script.QUESTION}))["items"]
         assert entries[-1].get("text") == script.ANSWER, entries
 
@@ -30,7 +30,7 @@ class Account:
             await self.turn(id)
 
     async def send(self, id):
-        """Asks without waiting. Gives the status."""
+        """Ask without waiting. Return the HTTP status."""
         async with self._request("POST", f"/{id}/messages", json={"text": script.QUESTION}) as got:
             await got.read()
             return got.status
@@ -39,7 +39,7 @@ class Account:
         return (await self._json("GET", f"/{id}/entries"))["items"]
 
     async def follow(self, id, opened, on_answer):
-        """Keeps the conversation's event stream open, until cancelled."""
+        """Keep the conversation's event stream open, until cancelled."""
         async with self._request("GET", f"/{id}/events", raise_for_status=True) as response:
             opened.set()
             async for line in response.content:

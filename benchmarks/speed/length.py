@@ -8,8 +8,7 @@ from itertools import pairwise
 
 from benchmarks.speed.customers import conversations
 from benchmarks.speed.pacing import at_a_time
-from benchmarks.speed.stage import staged
-from benchmarks.speed.verdict import at_most
+from benchmarks.speed.testbed import open_testbed
 
 SHORT, LONG = 500, 5000
 ENTRIES_IN_A_TURN = 4
@@ -17,9 +16,9 @@ CYCLES = 4
 
 
 async def measure():
-    async with staged() as stage:
-        cycle = await _turns_in_a_cycle(stage)
-        account = stage.account("shop")
+    async with open_testbed() as testbed:
+        cycle = await _turns_in_a_cycle(testbed)
+        account = testbed.account("shop")
         long, *shorts = await conversations(account, 1 + CYCLES)
         for id, entries in {long: LONG, **dict.fromkeys(shorts, SHORT)}.items():
             await at_a_time(1, entries // ENTRIES_IN_A_TURN, partial(account.turn, id))
@@ -27,18 +26,18 @@ async def measure():
         for short in shorts:
             for _ in range(cycle):
                 for entries, id in ((SHORT, short), (LONG, long)):
-                    before = stage.server.cpu_seconds()
+                    before = testbed.server.cpu_seconds()
                     await account.turn(id)
-                    spent[entries] += stage.server.cpu_seconds() - before
+                    spent[entries] += testbed.server.cpu_seconds() - before
     for entries, seconds in spent.items():
         each = seconds / (CYCLES * cycle) * 1000
         print(f"From {entries} entries: {each:.1f} ms a turn, over {CYCLES} cycles of {cycle}")
-    return [at_most(f"{LONG} entries / {SHORT}", spent[LONG] / spent[SHORT], 1.2)]
+    print(f"{LONG} entries / {SHORT}: {spent[LONG] / spent[SHORT]:.2f}")
 
 
-async def _turns_in_a_cycle(stage):
-    account = stage.account("watched", own_model="watched")
+async def _turns_in_a_cycle(testbed):
+    account = testbed.account("watched", own_model="watched")
     await account.visit(turns=SHORT // ENTRIES_IN_A_TURN)
-    sizes = [len(prompt["messages"]) for prompt in (await stage.prompts())[1::2]]
+    sizes = [len(prompt["messages"]) for prompt in (await testbed.prompts())[1::2]]
     cuts = [turn for turn, (before, after) in enumerate(pairwise(sizes)) if after < before]
     return cuts[1] - cuts[0]

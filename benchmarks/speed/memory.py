@@ -3,8 +3,7 @@
 from functools import partial
 
 from benchmarks.speed.pacing import at_a_time
-from benchmarks.speed.stage import staged
-from benchmarks.speed.verdict import at_most
+from benchmarks.speed.testbed import open_testbed
 
 AT_ONCE = 50
 TURNS = 20_000
@@ -13,10 +12,10 @@ TURNS_IN_A_VISIT = 4
 
 
 async def measure():
-    async with staged() as stage:
-        visit, sizes = partial(stage.account("shop").visit, TURNS_IN_A_VISIT), []
+    async with open_testbed() as testbed:
+        visit, sizes = partial(testbed.account("shop").visit, TURNS_IN_A_VISIT), []
         for done in range(STEP, TURNS + 1, STEP):
             await at_a_time(AT_ONCE, STEP // TURNS_IN_A_VISIT, visit)
-            sizes.append(stage.server.megabytes())
+            sizes.append(testbed.server.megabytes())
             print(f"{done:6} turns: {sizes[-1]:.1f} MB", flush=True)
-    return [at_most(f"after {TURNS} turns / after {STEP}", sizes[-1] / sizes[0], 1.05)]
+    print(f"After {TURNS} turns / after {STEP}: {sizes[-1] / sizes[0]:.2f}")

@@ -6,7 +6,7 @@ import random
 
 
 async def at_a_time(at_once, count, work):
-    """Each one starts when another has ended."""
+    """Run `work` `count` times, with `at_once` of them under way."""
     remaining = iter(range(count))
 
     async def lane():
@@ -17,7 +17,7 @@ async def at_a_time(at_once, count, work):
 
 
 async def at_a_rate(per_second, seconds, work):
-    """At random moments, whether or not earlier ones have ended. Gives the seconds each took.
+    """Start `work` at random moments, whatever is under way. Return the seconds that each took.
 
     Time counts from when the work was due, so that a slow driver cannot hide a slow server.
     """

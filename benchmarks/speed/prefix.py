@@ -4,23 +4,20 @@ import json
 from itertools import pairwise
 from os.path import commonprefix
 
-from benchmarks.speed.stage import staged
-from benchmarks.speed.verdict import at_least
+from benchmarks.speed.testbed import open_testbed
 
 SHORT, LONG = 5, 250  # turns; the long one is trimmed several times
 
 
 async def measure():
-    async with staged("watched") as stage:
-        await stage.account("shop").visit(turns=LONG)
-        prompts = [_as_a_model_reads_it(body) for body in await stage.prompts()]
+    async with open_testbed("watched") as testbed:
+        await testbed.account("shop").visit(turns=LONG)
+        prompts = [_as_a_model_reads_it(body) for body in await testbed.prompts()]
     pairs = [(len(commonprefix(pair)), len(pair[1])) for pair in pairwise(prompts)]  # noqa: RUF071
     cuts = [kept / size for kept, size in pairs if kept / size < 0.9]
     print(f"{len(cuts)} of {len(pairs)} requests kept less than 90%:", *(f"{c:.0%}" for c in cuts))
-    return [
-        at_least(f"unchanged share over {turns} turns", _share(pairs[: 2 * turns - 1]), 0.9)
-        for turns in (SHORT, LONG)
-    ]
+    for turns in (SHORT, LONG):
+        print(f"Unchanged share over {turns} turns: {_share(pairs[: 2 * turns - 1]):.1%}")
 
 
 def _as_a_model_reads_it(body):

@@ -21,7 +21,7 @@ _DEFER = sa.text(
 
 
 class Release:
-    """`hosts` names the loopback servers that take the place of the recorded ones."""
+    """A recorded release. `hosts` names the loopback servers that replace the recorded ones."""
 
     def __init__(self, commit, **hosts):
         self.folder = Path(__file__).parent / commit
@@ -40,7 +40,7 @@ class Release:
         return text
 
     def build(self, url):
-        """On SQLite the file is also what that release's `backup` gives."""
+        """Build its database. On SQLite the file is also what that release's `backup` gives."""
         engine = sa.create_engine(url.replace("postgresql:", "postgresql+psycopg:"))
         on_postgres = engine.dialect.name == "postgresql"
         if on_postgres:

@@ -123,7 +123,7 @@ def _use_console(server, model):
 
 
 def _talk(admin, assistant_id, backend, model, mailbox):
-    """Leaves one conversation in each state that a later release has to carry on from."""
+    """Leave one conversation in each state that a later release has to carry on from."""
     chats = {}
 
     def chat(name, text, *steps, contact=None):
@@ -163,7 +163,7 @@ def _answers(admin, chats):
 
 
 def _rows(backup):
-    """Each table's rows as SQLite holds them, one a line, without the search index's own."""
+    """Return each table's rows as SQLite holds them, one a line, without the search index's."""
     with closing(sqlite3.connect(backup)) as conn:
         conn.row_factory = sqlite3.Row
         names = conn.execute("SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY name")

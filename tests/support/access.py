@@ -1,4 +1,4 @@
-"""Steps on the way into the console."""
+"""Helpers for signing in to the console."""
 
 import html
 import re

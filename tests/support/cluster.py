@@ -39,7 +39,7 @@ class Cluster:
         self._run("pg_ctl", "start", "-w", "-l", self._folder / "log", "-o", self._options)
 
     def stop(self):
-        """Like a crash."""
+        """Stop PostgreSQL at once, as a crash would."""
         self._run("pg_ctl", "stop", "-w", "-m", "immediate")
 
     def _run(self, program, *arguments):

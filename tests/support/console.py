@@ -15,7 +15,7 @@ MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>\"'"
 
 
 def login_of(server, role="admin", account_id=None):
-    """A new staff member's cookie."""
+    """Add a staff member, and return their login cookie."""
 
     def add(conn):
         number = len(conn.execute(staff.select()).all())
@@ -27,7 +27,7 @@ def login_of(server, role="admin", account_id=None):
 
 
 class Console(httpx2.Client):
-    """Paths are relative to /console. With the role None, nobody is signed in."""
+    """A client of the pages under /console. With the role None, nobody is signed in."""
 
     def __init__(self, server, role="admin", account_id=None):
         super().__init__(base_url=f"{server.url}/console", verify=False, timeout=60)
@@ -40,7 +40,7 @@ class Console(httpx2.Client):
         return response.text
 
     def submit(self, path, fields=None, id=None, **options):
-        """As the page's script would. `id` names the submission."""
+        """Send a form as the page's script would. `id` names the submission."""
         token = re.search(r'name="csrf" content="(\w+)"', self.get("/no-such-page").text)[1]
         headers = {"X-Requested-With": "fetch", "X-CSRF-Token": token}
         headers |= {"X-Submission-Id": id} if id else {}
@@ -82,7 +82,7 @@ def close_page(page):
 
 @contextmanager
 def open_page(browser, **options):
-    """A page with cookies and storage of its own. Its other tabs are closed with it."""
+    """Open a page with its own cookies and storage. Its other tabs are closed with it."""
     context = browser.new_context(**options)
     try:
         yield context.new_page()
@@ -98,7 +98,7 @@ def add_login(page, server, role="admin"):
 
 @contextmanager
 def watched_page(browser, server, role="admin", **options):
-    """Fails on a script error, a breach of the content policy, or an alert."""
+    """Open a signed-in page that fails on a script error, a policy breach or an alert."""
     faults = []
 
     def on_dialog(dialog):

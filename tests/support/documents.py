@@ -8,7 +8,7 @@ from PIL import Image
 
 
 def pdf(pages):
-    """A page is a string. A line that starts with "# " is set large; an empty one leaves a gap."""
+    """Build a PDF, a page for each string. A "# " line is set large, and an empty one is a gap."""
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         b"<</Type/Catalog/Pages 2 0 R>>",
@@ -42,7 +42,7 @@ def _page_content(page):
 
 
 def docx(*blocks):
-    """A block is "# Heading", "## Subheading", "- item", a paragraph, or a table's rows."""
+    """Build a Word file of blocks: "# Heading", "## Subheading", "- item", a paragraph or rows."""
     document = python_docx.Document()
     for block in blocks:
         if not isinstance(block, str):
@@ -61,7 +61,7 @@ def docx(*blocks):
 
 
 def xlsx(*sheets):
-    """Each sheet is a list of rows."""
+    """Build a workbook. Each sheet is a list of rows."""
     workbook = openpyxl.Workbook()
     workbook.remove(workbook.active)
     for number, rows in enumerate(sheets, 1):

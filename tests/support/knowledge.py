@@ -4,6 +4,8 @@ from tests.support.server import eventually
 
 
 def settled(client, document):
+    """Wait until a document is no longer pending, and return it."""
+
     def look():
         found = client.get(f"/knowledge/{document['id']}").json()
         return found["status"] != "pending" and found
@@ -33,5 +35,5 @@ def refresh(client, document):
 
 
 def found(client, query, **more):
-    """The texts of the passages, as one."""
+    """Search, and return the texts of the passages as one."""
     return " ".join(item["text"] for item in client.items("/knowledge/search", q=query, **more))

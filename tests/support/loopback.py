@@ -33,7 +33,7 @@ class Received:
 
 @dataclass
 class Answer:
-    """A body that is an iterator of bytes is streamed in chunks."""
+    """A response to give. A body that is an iterator of bytes is streamed in chunks."""
 
     status: int = 200
     body: bytes | Iterable[bytes] = b""
@@ -93,7 +93,7 @@ class _Server(ThreadingHTTPServer):
 
 
 class Loopback:
-    """Set `answer` to an Answer, to DROP, or to a function from the request to either."""
+    """The server. Set `answer` to an Answer, DROP, or a function from the request to either."""
 
     def __init__(self, answer=None, tls=None):
         self.answer = answer or json_answer({"result": "ok"})

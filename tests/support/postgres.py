@@ -23,7 +23,7 @@ def _run(statement):
 
 @contextmanager
 def new_database(like=None):
-    """Gives its settings. It is empty, or a copy of the one with the settings `like`."""
+    """Yield the settings of a new database. It is empty, or a copy of the one of `like`."""
     name = f"deskhand_{uuid4().hex}"
     template = URL(like["database_url"]).name if like else "template1"
     server = _run(f"CREATE DATABASE {name} TEMPLATE {template}")

@@ -23,7 +23,7 @@ def environment(env):
 
 
 def run_deskhand(*args, env, input=None, timeout=4 * PATIENCE):
-    """Gives the CompletedProcess. Its stdin is never a terminal."""
+    """Run a command, and return its CompletedProcess. Its stdin is never a terminal."""
     return subprocess.run(
         [*COMMAND, *map(str, args)],
         env=environment(env),
@@ -59,7 +59,7 @@ class ServerProcess:
         return "".join(self._lines)
 
     def start(self):
-        """On a free port the first time, and on the same one after that."""
+        """Start on a free port the first time, and on the same one after that."""
         port = httpx2.URL(self.url).port if self.url else 0
         earlier = len(self.output)
         self._process = subprocess.Popen(
@@ -81,7 +81,7 @@ class ServerProcess:
         return self
 
     def wait_for(self, pattern, start=0):
-        """The match, once the output has one."""
+        """Wait until the output matches the pattern, and return the match."""
 
         def look():
             running = self._reader.is_alive()
@@ -95,14 +95,14 @@ class ServerProcess:
         return self.terminate(signal.SIGKILL)
 
     def terminate(self, how=signal.SIGTERM):
-        """Gives the exit status."""
+        """Signal the process, and return its exit status."""
         self._process.send_signal(how)
         status = self._process.wait(PATIENCE)
         self._reader.join(PATIENCE)
         return status
 
     def init(self, email="admin@example.com"):
-        """Adds an account to the started server, and gives its admin's client."""
+        """Add an account to the started server, and return its admin's client."""
         env = {"DESKHAND_ADMIN_PASSWORD": PASSWORD, **self.env}
         done = run_deskhand("init", "--email", email, "--json", env=env)
         assert done.returncode == 0, done.stderr

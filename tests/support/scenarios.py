@@ -33,7 +33,7 @@ def words(page):
 
 
 def environment(server, backend, model):
-    """For a command that works on the server's installation."""
+    """Return the variables for a command that works on the server's installation."""
     own = {"DESKHAND_MODEL": "scripted", "DESKHAND_MODEL_URL": model.url}
     return server.env | own | {"DESKHAND_ALLOW_HOSTS": backend.host}
 

@@ -45,7 +45,7 @@ def says(text):
 
 
 def call(tool, arguments, id=None):
-    """A string as `arguments` is sent as it is. Without an id, the server makes a unique one."""
+    """Script a call. A string as `arguments` is sent as it is. Without an id, it gets a new one."""
     return _Call(tool, arguments if isinstance(arguments, str) else json.dumps(arguments), id)
 
 

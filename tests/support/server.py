@@ -31,7 +31,7 @@ PATIENCE = 30  # seconds; only a failing test waits this long
 
 
 def eventually(look):
-    """The first truthy value of `look()`."""
+    """Poll `look()`, and return its first truthy value."""
     deadline = time.monotonic() + PATIENCE
     while not (found := look()):
         assert time.monotonic() < deadline, "it never happened"
@@ -40,7 +40,7 @@ def eventually(look):
 
 
 class Client(httpx2.Client):
-    """Paths are relative to /api/v1."""
+    """A client of the REST API. Paths are relative to /api/v1."""
 
     def __init__(self, url, token):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
@@ -60,13 +60,15 @@ class Client(httpx2.Client):
         return response.json()["items"]
 
     def chat(self, contact=None, assistant_id=None, **assistant):
-        """A new conversation, by default with a new assistant that has the given fields."""
+        """Begin a conversation, by default with a new assistant that has the given fields."""
         if assistant_id is None:
             assistant_id = self.create("/assistants", **{"name": "Ada", **assistant})["id"]
         return Chat(self, self.create("/conversations", assistant_id=assistant_id, contact=contact))
 
 
 class Chat:
+    """One conversation, as a customer's program uses it."""
+
     def __init__(self, client, created):
         self.client = client
         self.created = created
@@ -79,7 +81,7 @@ class Chat:
         return response.json()["seq"]
 
     def say(self, text, **fields):
-        """The entries from this message on, once the assistant is done."""
+        """Send a message and wait for the assistant. Return the entries from that message on."""
         response = self.client.post(
             f"{self.path}/messages", params={"wait": PATIENCE}, json={"text": text, **fields}
         )
@@ -121,7 +123,7 @@ def server_sent_events(response):
 
 @cache
 def _migrated():
-    """Migrating takes longer than most tests do."""
+    """Return an empty, migrated database. Migrating takes longer than most tests do."""
     with TemporaryDirectory() as folder:
         file = Path(folder) / DATABASE_FILE
         with closing(SqliteDatabase(file)) as db:
@@ -134,7 +136,7 @@ _IDLE_SITES = []
 
 @contextmanager
 def _reused_site(app):
-    """Building the routes takes longer than most tests do, too."""
+    """Lend the routes of an earlier server. Building them takes longer than most tests do."""
     site = _IDLE_SITES.pop() if _IDLE_SITES else create_site(app)
     for each in (site, *(getattr(route, "app", None) for route in site.routes)):
         if isinstance(each, FastAPI):
@@ -144,7 +146,7 @@ def _reused_site(app):
 
 
 class Server:
-    """`admin` is a client of its first account. `run(coroutine)` runs on the server's loop."""
+    """A running server. `admin` is a client of its first account, and `run` uses its loop."""
 
     def __init__(self, **settings):
         self.settings = Settings(**settings)
@@ -167,7 +169,7 @@ class Server:
 
     @property
     def env(self):
-        """Lets a command work on the same data."""
+        """The variables with which a command works on the same data."""
         names = ("data_dir", "database_url", "secret_key")
         return {
             f"DESKHAND_{name.upper()}": self._given[name] for name in names & self._given.keys()
@@ -207,7 +209,7 @@ class Server:
         return account_id, self.client("admin", account_id)
 
     def client(self, role, account_id=None):
-        """With the role None, a stranger who has no token."""
+        """Return a client with a token of that role. With None, it has no token."""
         token = None
         if role:
             new = NewToken(name=f"test {role}", role=role)

@@ -33,12 +33,12 @@ def booking_tool(admin, backend, **fields):
 
 
 def direct_booking_tool(admin, backend, **fields):
-    """One that sends without asking."""
+    """Add a booking tool that sends without asking."""
     return booking_tool(admin, backend, **{"approval": "none"} | fields)
 
 
 def text_of(request, *roles):
-    """All that the given roles said in a Chat Completions request."""
+    """Return all that the given roles said in a Chat Completions request."""
     return "\n".join(
         str(message.get("content"))
         for message in request["messages"]
@@ -51,7 +51,7 @@ def of_kind(entries, kind, field):
 
 
 def notices(chat):
-    """What the server has stated about writes: the kind and the text of each notice."""
+    """Return the kind and the text of each notice that the server gave about a write."""
     return [(e["notice"], e["text"]) for e in chat.entries("message") if e["notice"]]
 
 

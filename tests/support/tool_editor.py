@@ -43,7 +43,7 @@ def fields_in(html):
 
 
 def add_calls(server, conversation_id, tool, outcome="ok", ms=10, times=1):
-    """`conversation_id` is the row's id, or None for a connection test."""
+    """Store calls of a tool. `conversation_id` is the row's id, or None for a connection test."""
     request = {"method": "GET", "url": "https://api.example.com/", "headers": {}, "body": None}
     result = Result(outcome, "seen", attempts=(Attempt(request, None, None, ms),))
     where = {"account_id": server.account_id, "conversation_id": conversation_id, "call_seq": None}

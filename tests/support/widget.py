@@ -58,7 +58,7 @@ class Visitor:
             yield server_sent_events(response)
 
     def say(self, text):
-        """The reply."""
+        """Send a message, and return the reply."""
         with self.events(self.send(text).json()["seq"]) as events:
             return next(data for name, data in events if name == "message")
 

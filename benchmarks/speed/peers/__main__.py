@@ -22,11 +22,11 @@ def _function(http, upstream, name):
     return find
 
 
-async def _obey(peer, upstream):
-    asking = import_module(f"benchmarks.speed.peers.with_{peer}").asking
+async def _serve(peer, upstream):
+    open_agent = import_module(f"benchmarks.speed.peers.with_{peer}").open_agent
     async with aiohttp.ClientSession() as http:
         functions = [_function(http, upstream, name) for name in script.TOOLS]
-        async with asking(f"{upstream}/0/v1", functions) as ask:
+        async with open_agent(f"{upstream}/0/v1", functions) as ask:
 
             async def turn():
                 answer = await ask(script.QUESTION)
@@ -39,4 +39,4 @@ async def _obey(peer, upstream):
                 print(time.process_time() - before, flush=True)
 
 
-uvloop.run(_obey(*sys.argv[1:]))
+uvloop.run(_serve(*sys.argv[1:]))

@@ -24,7 +24,7 @@ def install():
 
 @asynccontextmanager
 async def peer(name, upstream):
-    """Gives a function that has it take turns, and returns the CPU seconds that they cost."""
+    """Start a peer. Yield a function that has it take turns and returns their CPU seconds."""
     process = await asyncio.create_subprocess_exec(
         *(_PYTHON, "-m", "benchmarks.speed.peers", name, upstream),
         stdin=subprocess.PIPE,

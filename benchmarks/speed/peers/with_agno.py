@@ -10,7 +10,7 @@ from benchmarks.speed import script
 
 
 @asynccontextmanager
-async def asking(model_url, functions):
+async def open_agent(model_url, functions):
     model = OpenAIChat(id="scripted", base_url=model_url, api_key="none")
     agent = Agent(model=model, tools=functions, instructions=script.INSTRUCTIONS, telemetry=False)
 

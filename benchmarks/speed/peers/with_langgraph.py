@@ -15,7 +15,7 @@ from benchmarks.speed import script
 
 
 @asynccontextmanager
-async def asking(model_url, functions):
+async def open_agent(model_url, functions):
     tools = [StructuredTool.from_function(coroutine=f, parse_docstring=True) for f in functions]
     model = ChatOpenAI(model="scripted", base_url=model_url, api_key="none").bind_tools(tools)
     system = SystemMessage(script.INSTRUCTIONS)

@@ -17,7 +17,7 @@ _ROUNDS_OF_GOODWILL = 4  # after these, every question is declined
 _BURST = ("one moment", "for my mother", "hm", "STOP, do not send it")
 
 
-class Visit:
+class Customer:
     def __init__(self, seed, number, fleet, backend, records):
         self._rng = random.Random(f"{seed} visit {number}")
         self._number, self._fleet, self._backend, self._records = number, fleet, backend, records
@@ -102,7 +102,7 @@ class Visit:
         return chat.taken_over(by_reply=self._rng.random() < 0.5) if stepping_in else nullcontext()
 
     def _settle_unknowns(self, chat):
-        """A finding is never sent blindly a second time: staff look at the backend again."""
+        """Settle writes in doubt. Staff look at the backend again before each try."""
         unknown = self._fleet.items("/actions", outcome="unknown", conversation_id=chat.id)
         for action in unknown:
             if self._backend.did(action["idempotency_key"]):

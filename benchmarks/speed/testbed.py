@@ -18,7 +18,7 @@ from tests.support.process import ServerProcess
 
 
 class MeasuredServer(ServerProcess):
-    """Linux only."""
+    """A server process whose CPU time and memory can be read. Linux only."""
 
     def cpu_seconds(self):
         """User and system time of all threads."""
@@ -34,7 +34,7 @@ class MeasuredServer(ServerProcess):
         return Path(f"/proc/{self._process.pid}/{name}").read_text()
 
 
-class Stage:
+class Testbed:
     def __init__(self, server, http, upstream, second_upstream):
         self.server = server
         self.http = http
@@ -42,7 +42,7 @@ class Stage:
         self._second_upstream = second_upstream
 
     def account(self, name, *, own_model=None, stalled=False):
-        """With ten tools, and no built-in one. `own_model` is a pace, as upstream.py has them."""
+        """Add an account with ten tools. `own_model` is a pace, as upstream.py names them."""
         admin = self.server.init(f"admin@{name}.example")
         backend = f"{self._second_upstream}/stalled" if stalled else f"{self.upstream}/shop"
         parameter = {"name": "number", "type": "string", "description": script.PARAMETER}
@@ -62,18 +62,18 @@ class Stage:
         return Account(self.http, self.server.url, admin.token, assistant["id"])
 
     async def prompts(self):
-        """What the watched model was sent since this was last asked."""
+        """Return what the watched model was sent since the last call."""
         async with self.http.get(f"{self.upstream}/prompts") as response:
             return await response.json()
 
     async def release(self):
-        """Lets the stalled backend answer. Gives how many requests it held."""
+        """Let the stalled backend answer. Return how many requests it held."""
         async with self.http.post(f"{self.upstream}/release") as response:
             return await response.json()
 
 
 @asynccontextmanager
-async def staged(pace=0):
+async def open_testbed(pace=0):
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     with _upstream() as hosts, tempfile.TemporaryDirectory() as folder:
@@ -89,7 +89,7 @@ async def staged(pace=0):
                 connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=60),
                 timeout=aiohttp.ClientTimeout(sock_read=300),
             ) as http:
-                yield Stage(server, http, *(f"http://{host}" for host in hosts))
+                yield Testbed(server, http, *(f"http://{host}" for host in hosts))
 
 
 @contextmanager
