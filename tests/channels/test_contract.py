@@ -8,8 +8,8 @@ from uuid import uuid4
 import pytest
 
 from tests.channels.chatwoot.fake import Chatwoot
+from tests.channels.facebook.fake import Messenger
 from tests.channels.instagram.fake import Instagram
-from tests.channels.messenger.fake import Messenger
 from tests.channels.telegram.fake import Telegram
 from tests.channels.twilio_voice.fake import Phone
 from tests.channels.whatsapp.fake import WhatsApp

@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 from deskhand.channels.chatwoot import outgoing as chatwoot
-from deskhand.channels.instagram.messenger import InstagramMessenger
+from deskhand.channels.facebook.adapter import FacebookAdapter
+from deskhand.channels.instagram.adapter import InstagramAdapter
 from deskhand.channels.kinds import KINDS
 from deskhand.channels.messaging.messenger import Outgoing
-from deskhand.channels.messenger.messenger import PageMessenger
 from deskhand.channels.telegram import outgoing as telegram
 from deskhand.channels.twilio_voice.speech import speakable, speakable_markdown, speakable_so_far
-from deskhand.channels.whatsapp.outgoing import DIALECT as WHATSAPP
+from deskhand.channels.whatsapp.outgoing import TEXT_FORMAT as WHATSAPP
 from deskhand.conversations import log
 from deskhand.conversations.entries import Message
 from deskhand.conversations.tables import conversations
@@ -133,10 +133,10 @@ def on_the_phone(text, author):
 
 
 WITHOUT_SERVER = {
-    "telegram": through(telegram.parts_of, lambda part: in_telegram(part.payload)),
+    "telegram": through(telegram.render, lambda part: in_telegram(part.payload)),
     "whatsapp": through(WHATSAPP.parts, lambda part: in_whatsapp(part.payload["text"]["body"])),
-    "instagram": through(InstagramMessenger.dialect.parts, lambda part: part.payload["text"]),
-    "messenger": through(PageMessenger.dialect.parts, lambda part: part.payload["text"]),
+    "instagram": through(InstagramAdapter.text_format.parts, lambda part: part.payload["text"]),
+    "messenger": through(FacebookAdapter.text_format.parts, lambda part: part.payload["text"]),
     "chatwoot": through(chatwoot.parts, lambda part: in_chatwoot(through_liquid(part.text))),
     PHONE: on_the_phone,
 }

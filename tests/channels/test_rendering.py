@@ -4,14 +4,14 @@ from hypothesis import strategies as st
 
 from deskhand.channels.messaging.messenger import Outgoing
 from deskhand.channels.rendering import (
-    Styled,
+    StyledText,
+    parse_markdown,
     split,
+    to_plain_text,
     utf8_bytes,
     utf16_units,
-    with_spans,
-    without_spans,
 )
-from deskhand.channels.whatsapp.outgoing import DIALECT as WHATSAPP
+from deskhand.channels.whatsapp.outgoing import TEXT_FORMAT as WHATSAPP
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_marks_are_closed_in_each_piece_and_count_towards_its_limit():
 
 
 def test_a_price_that_is_struck_out_does_not_become_a_second_price():
-    assert without_spans(with_spans("~~20 €~~ **15 €**")) == "~~20 €~~ 15 €"
+    assert to_plain_text(parse_markdown("~~20 €~~ **15 €**")) == "~~20 €~~ 15 €"
 
 
 @pytest.mark.parametrize(
@@ -49,20 +49,20 @@ def test_a_cut_leaves_a_number_or_an_address_whole(whole):
             f"{'ab ' * length}{whole} and so on" if whole.isascii() else f"{'订' * length}{whole}"
         )
 
-        assert any(whole.strip("共元") in piece.text for piece in split(Styled(text), 30, len)), (
-            text
-        )
+        assert any(
+            whole.strip("共元") in piece.text for piece in split(StyledText(text), 30, len)
+        ), text
 
 
 def test_a_span_that_is_cut_goes_on_in_the_next_piece():
-    pieces = list(split(with_spans("a **bbb ccc** d"), 7, len))
+    pieces = list(split(parse_markdown("a **bbb ccc** d"), 7, len))
 
     assert [[p.text[s.start : s.end] for s in p.spans] for p in pieces] == [["bbb "], ["ccc"]]
 
 
 @given(st.text(), st.integers(4, 30), st.sampled_from([len, utf8_bytes, utf16_units]))
 def test_pieces_fit_and_no_character_is_lost(text, limit, size):
-    pieces = [piece.text for piece in split(Styled(text), limit, size)]
+    pieces = [piece.text for piece in split(StyledText(text), limit, size)]
 
     assert all(size(piece) <= limit and piece.strip() for piece in pieces)
     assert "".join("".join(pieces).split()) == "".join(text.split())

@@ -1,12 +1,12 @@
 """Every kind of channel."""
 
-from deskhand.channels.chatwoot.kind import CHATWOOT
-from deskhand.channels.instagram.kind import INSTAGRAM
-from deskhand.channels.messenger.kind import MESSENGER
+from deskhand.channels.chatwoot.adapter import CHATWOOT
+from deskhand.channels.facebook.adapter import MESSENGER
+from deskhand.channels.instagram.adapter import INSTAGRAM
 from deskhand.channels.seam import Kind
-from deskhand.channels.telegram.kind import TELEGRAM
-from deskhand.channels.twilio_voice.kind import TWILIO_VOICE
-from deskhand.channels.whatsapp.kind import WHATSAPP
+from deskhand.channels.telegram.adapter import TELEGRAM
+from deskhand.channels.twilio_voice.routes import TWILIO_VOICE
+from deskhand.channels.whatsapp.adapter import WHATSAPP
 from deskhand.channels.widget.kind import WIDGET
 
 _ALL = [

@@ -49,7 +49,7 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Styled:
+class StyledText:
     text: str
     spans: tuple[Span, ...] = ()
 
@@ -62,12 +62,12 @@ def utf8_bytes(text: str) -> int:
     return len(text.encode())
 
 
-def with_spans(markdown: str, *, links: bool = True) -> Styled:
+def parse_markdown(markdown: str, *, links: bool = True) -> StyledText:
     """Return the text with its formatting beside it. Without `links`, addresses are spelt out."""
-    return _Writer(links).written(markdown)
+    return _SpanWriter(links).convert(markdown)
 
 
-def without_spans(styled: Styled) -> str:
+def to_plain_text(styled: StyledText) -> str:
     """Return the text for a channel that has no formatting. What is struck out keeps its marks."""
     text = styled.text
     edges = [at for span in styled.spans if span.style == "strike" for at in (span.start, span.end)]
@@ -76,15 +76,15 @@ def without_spans(styled: Styled) -> str:
     return text
 
 
-class _Writer:
+class _SpanWriter:
     def __init__(self, links: bool) -> None:
         self._links = links
         self._text = ""
         self._spans: list[Span] = []
 
-    def written(self, markdown: str) -> Styled:
+    def convert(self, markdown: str) -> StyledText:
         self._write(SyntaxTreeNode(parse(markdown)), depth=0)
-        return Styled(self._text, tuple(self._spans))
+        return StyledText(self._text, tuple(self._spans))
 
     def _write(self, node: SyntaxTreeNode, depth: int) -> None:
         start = len(self._text)
@@ -93,7 +93,7 @@ class _Writer:
         elif node.type == "hr":
             self._text += "---"
         elif node.type == "list_item":
-            self._text += "  " * (depth - 1) + marker_of(node, "•")
+            self._text += "  " * (depth - 1) + list_marker(node, "•")
         elif not node.is_root and not node.children:
             self._text += node.content.removesuffix("\n")
         for position, child in enumerate(node.children):
@@ -116,14 +116,14 @@ class _Writer:
             self._text += f" ({url})"
 
 
-def marker_of(item: SyntaxTreeNode, bullet: str) -> str:
+def list_marker(item: SyntaxTreeNode, bullet: str) -> str:
     """Return what stands before a list's item, unless that is part of its text."""
     if item.tag != "li":
         return ""
     return f"{item.info}. " if item.info else f"{bullet} "
 
 
-def split(whole: Styled, limit: int, size: Size) -> Iterator[Styled]:
+def split(whole: StyledText, limit: int, size: Size) -> Iterator[StyledText]:
     """Cuts at a paragraph, line, sentence or word where it can. Only blank pieces are dropped."""
     text, start = whole.text, 0
     while start < len(text):
@@ -134,7 +134,7 @@ def split(whole: Styled, limit: int, size: Size) -> Iterator[Styled]:
             if span.start < end and span.end > start
         )
         if text[start:end].strip():
-            yield Styled(text[start:end], tuple(spans))
+            yield StyledText(text[start:end], tuple(spans))
         start = end
 
 

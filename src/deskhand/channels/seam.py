@@ -6,8 +6,12 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 
 from deskhand.base.fields import Input
-from deskhand.channels.messaging.messenger import Messenger
+from deskhand.channels.messaging.messenger import Messenger, webhook_url
 from deskhand.channels.store import Channel
+
+
+def webhook_addresses(channel: Channel, public_url: str) -> dict[str, str]:
+    return {"webhook_url": webhook_url(channel, public_url)}
 
 
 @dataclass(frozen=True)
@@ -18,7 +22,7 @@ class Kind:
     # The console makes its form from the titles and descriptions. Secrets have repr=False.
     config: type[Input]
     # What the other side must be given, by its name in the API. It takes the public URL.
-    addresses: Callable[[Channel, str], dict[str, str]]
+    addresses: Callable[[Channel, str], dict[str, str]] = webhook_addresses
     router: APIRouter | None = None
     messenger: type[Messenger] | None = None  # None for one that holds a live connection
     steps: tuple[str, ...] = ()  # how to set it up, in plain sentences. German: its own de.po

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, 
 
 from deskhand.base.fields import Email, Input, Line
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.api_url import ApiUrl
+from deskhand.channels.platform_http import ApiUrl
 from deskhand.conversations.events import Event
 
 EVENTS: tuple[Event, ...] = get_args(Event)

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.channels.chatwoot.fake import Chatwoot
-from tests.channels.messenger.fake import Messenger
+from tests.channels.facebook.fake import Messenger
 from tests.channels.telegram.fake import Telegram
 from tests.channels.whatsapp.fake import WhatsApp
 from tests.support.scripted import call, calls, says

@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from deskhand.base.files import File, save_file
-from deskhand.channels.meta.images import sendable_image
-from tests.channels.messenger.fake import Messenger
+from deskhand.channels.meta.outgoing import load_sendable_image
+from tests.channels.facebook.fake import Messenger
 from tests.channels.meta.fake import graph_error
 from tests.channels.whatsapp.fake import WhatsApp
 from tests.support.scripted import says
@@ -65,5 +65,5 @@ def test_a_transparent_webp_becomes_a_jpeg_on_white(platform, server):
     served = platform.http.get(f"{platform.webhook}/images/{token}").content
     image = Image.open(io.BytesIO(served))
     assert (image.format, image.size, image.getpixel((0, 0))) == ("JPEG", (40, 20), (255,) * 3)
-    assert server.run(sendable_image(server.app, token)).content == served
+    assert server.run(load_sendable_image(server.app, token)).content == served
     assert platform.http.get(f"{platform.webhook}x/images/{token}").status_code == 404

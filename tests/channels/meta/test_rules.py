@@ -1,7 +1,6 @@
 import pytest
 
-from deskhand.channels.meta.client import FACEBOOK, is_media_url
-from deskhand.channels.meta.errors import GraphError
+from deskhand.channels.meta.client import FACEBOOK_API, GraphError, is_media_url
 
 
 @pytest.mark.parametrize(
@@ -11,7 +10,7 @@ from deskhand.channels.meta.errors import GraphError
     + [(999, 503, False), (999, 429, False)],
 )
 def test_an_error_is_sorted_by_its_code(code, status, permanent):
-    assert GraphError(code=code).as_upstream("token", status, None).permanent is permanent
+    assert GraphError(code=code).to_upstream_error("token", status, None).permanent is permanent
 
 
 @pytest.mark.parametrize(
@@ -27,4 +26,4 @@ def test_an_error_is_sorted_by_its_code(code, status, permanent):
     ],
 )
 def test_files_come_from_metas_hosts_alone(url, is_metas):
-    assert is_media_url(url, FACEBOOK) is is_metas
+    assert is_media_url(url, FACEBOOK_API) is is_metas

@@ -1,7 +1,7 @@
 import pytest
 
 from deskhand.channels.messaging.events import Media
-from deskhand.channels.telegram.incoming import events_of, readable
+from deskhand.channels.telegram.incoming import parse_events, parse_updates
 from tests.channels.telegram.fake import ANNA, CHAT
 
 PLACE = {"latitude": 52.52, "longitude": 13.405}
@@ -9,7 +9,7 @@ PLACE = {"latitude": 52.52, "longitude": 13.405}
 
 def events(kind="message", **content):
     message = {"message_id": 1, "date": 1_800_000_000, "chat": CHAT, "from": ANNA} | content
-    return events_of(readable([{"update_id": 1, kind: message}]), "7")
+    return parse_events(parse_updates([{"update_id": 1, kind: message}]), "7")
 
 
 @pytest.mark.parametrize(

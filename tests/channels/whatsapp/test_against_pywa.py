@@ -8,8 +8,8 @@ import pywa
 from deskhand.channels.messaging.events import Pressed, Said, Undelivered
 from deskhand.channels.messaging.messenger import Button, Outgoing
 from deskhand.channels.whatsapp.config import WhatsAppConfig
-from deskhand.channels.whatsapp.incoming import events_in
-from deskhand.channels.whatsapp.outgoing import DIALECT
+from deskhand.channels.whatsapp.incoming import parse_events
+from deskhand.channels.whatsapp.outgoing import TEXT_FORMAT
 from tests.channels.whatsapp.fake import BSUID, NUMBER, PHONE, WhatsApp
 
 EXPECTED = {
@@ -56,7 +56,7 @@ def test_every_sample_webhook_is_read_or_knowingly_ignored(public_data):
         for name, body in json.loads(path.read_bytes()).items():
             number = body["entry"][0]["changes"][0]["value"]["metadata"]["phone_number_id"]
             config = WhatsAppConfig.model_construct(phone_number_id=number, access_token="EAA")
-            for event in events_in(body, config):
+            for event in parse_events(body, config):
                 found.setdefault(path.stem, {})[name] = gist(event)
     assert found == EXPECTED
 
@@ -74,8 +74,8 @@ def test_our_bodies_are_pywas_and_the_fake_takes_them():
         client.send_image(PHONE, "77")
         client.indicate_typing("wamid.1")
 
-    (text,) = DIALECT.parts(Outgoing("Grüße", False))
-    (asking,) = DIALECT.parts(Outgoing("Book?", False, buttons=(Button("Yes", "approve:1"),)))
+    (text,) = TEXT_FORMAT.parts(Outgoing("Grüße", False))
+    (asking,) = TEXT_FORMAT.parts(Outgoing("Book?", False, buttons=(Button("Yes", "approve:1"),)))
     envelope = {"messaging_product": "whatsapp", "recipient_type": "individual"}
     assert fake.sent[:2] == [
         envelope | {"to": PHONE} | text.payload,
@@ -87,7 +87,7 @@ def test_our_bodies_are_pywas_and_the_fake_takes_them():
 
 def test_a_long_question_is_split_and_only_its_end_has_the_buttons():
     question = Outgoing("**Größe** " * 200, True, buttons=(Button("Yes", "approve:1"),))
-    first, last = DIALECT.parts(question)
+    first, last = TEXT_FORMAT.parts(question)
     assert (first.payload["type"], last.payload["type"]) == ("text", "interactive")
     assert len(last.text) <= 1024
     assert f"{first.text} {last.text}".split() == ["*Größe*"] * 200

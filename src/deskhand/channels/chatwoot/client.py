@@ -7,19 +7,19 @@ from urllib.parse import urljoin
 import aiohttp
 from yarl import URL
 
-from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
+from deskhand.base.egress import Egress, InboundResponse, OutboundRequest
 from deskhand.base.errors import UpstreamError
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.retry import parse_retry_after
 from deskhand.channels.chatwoot.config import ChatwootConfig
-from deskhand.channels.messaging.messenger import MAX_MEDIA_BYTES
+from deskhand.channels.platform_http import MAX_MEDIA_BYTES, is_transient, send_request
 
 _MAX_HOPS = 5
 _REDIRECTS = (301, 302, 303, 307, 308)
 
 
-class Client:
+class ChatwootClient:
     def __init__(self, egress: Egress, config: ChatwootConfig) -> None:
         self._egress = egress
         self._config = config
@@ -27,7 +27,7 @@ class Client:
     async def check_token(self) -> None:
         """A bot may read nothing about itself, but Chatwoot's refusal says that it is one."""
         response = await self._call("GET", "profile")
-        answer = _object(response)
+        answer = _json_object(response)
         if response.status == 401 and "for bots" in str(answer.get("error")):
             return
         if response.status == 200 and "email" in answer:
@@ -35,7 +35,7 @@ class Client:
             raise UpstreamError(message, permanent=True)
         if response.status in (200, 404):
             raise UpstreamError("No Chatwoot answers at this address.", permanent=True)
-        raise _failure(response)
+        raise _to_error(response)
 
     async def post(self, path: str, payload: JsonObject) -> JsonObject:
         return await self._post(path, json.dumps(payload).encode(), "application/json")
@@ -51,7 +51,7 @@ class Client:
         """Without the token, since a file's address leads on to a storage provider."""
         for _ in range(_MAX_HOPS):
             request = OutboundRequest("GET", url, timeout=60, max_bytes=MAX_MEDIA_BYTES)
-            response = await self._send(request)
+            response = await send_request(self._egress, request)
             if response.status == 200:
                 content_type = response.content_type or "application/octet-stream"
                 return File(response.body, content_type, URL(url).name or None)
@@ -64,25 +64,18 @@ class Client:
     async def _post(self, path: str, body: bytes, content_type: str) -> JsonObject:
         response = await self._call("POST", path, body, {"Content-Type": content_type})
         if not 200 <= response.status < 300:
-            raise _failure(response)
-        return _object(response)
+            raise _to_error(response)
+        return _json_object(response)
 
     async def _call(
         self, method: str, path: str, body: bytes | None = None, more: dict[str, str] | None = None
     ) -> InboundResponse:
         headers = {"api_access_token": self._config.access_token, **(more or {})}
         url = f"{self._config.base_url}/api/v1/{path}"
-        return await self._send(OutboundRequest(method, url, headers, body))
-
-    async def _send(self, request: OutboundRequest) -> InboundResponse:
-        try:
-            return await self._egress.send(request)
-        except EgressError as error:
-            permanent = error.kind in ("refused", "too_large")
-            raise UpstreamError(error.message, permanent=permanent) from None
+        return await send_request(self._egress, OutboundRequest(method, url, headers, body))
 
 
-def _object(response: InboundResponse) -> JsonObject:
+def _json_object(response: InboundResponse) -> JsonObject:
     try:
         answer = json.loads(response.body)
     except ValueError:
@@ -90,7 +83,7 @@ def _object(response: InboundResponse) -> JsonObject:
     return answer if isinstance(answer, dict) else {}
 
 
-def _failure(response: InboundResponse) -> UpstreamError:
+def _to_error(response: InboundResponse) -> UpstreamError:
     if response.status == 401:
         return UpstreamError(
             "Chatwoot refused the access token. "
@@ -98,7 +91,7 @@ def _failure(response: InboundResponse) -> UpstreamError:
             permanent=True,
         )
     message = f"Chatwoot answered with status {response.status}."
-    if response.status in (408, 429) or response.status >= 500:
+    if is_transient(response.status):
         return UpstreamError(message, retry_after=parse_retry_after(response.headers))
-    cause = str(_object(response).get("error") or "")[:200]
+    cause = str(_json_object(response).get("error") or "")[:200]
     return UpstreamError(f"{message} {cause}".strip(), permanent=True)

@@ -8,13 +8,13 @@ from pydantic import AfterValidator, Field
 from deskhand.base.fields import Input, Line
 
 
-def _root(address: str) -> str:
+def _base_url(address: str) -> str:
     """From whatever page of Chatwoot was copied out of the address bar."""
     return re.sub(r"(?<!/)/(app|api/v1)(/.*)?$", "", address).rstrip("/")
 
 
 class ChatwootConfig(Input):
-    base_url: Annotated[Line, AfterValidator(_root)] = Field(
+    base_url: Annotated[Line, AfterValidator(_base_url)] = Field(
         title="Address of your Chatwoot", description="Such as https://chatwoot.example.com."
     )
     access_token: Line = Field(

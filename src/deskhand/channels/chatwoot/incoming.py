@@ -1,17 +1,17 @@
-"""Checks and reads what Chatwoot sends to its bot."""
+"""The parts of Chatwoot's events that we read."""
 
 import hmac
 import re
 from collections.abc import Mapping
+from typing import Annotated
 from uuid import uuid4
 
-from pydantic import ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from deskhand.base import clock
-from deskhand.base.errors import Unauthenticated
+from deskhand.base.errors import Invalid, Unauthenticated
+from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.chatwoot.identity import party_of
-from deskhand.channels.chatwoot.payloads import Conversation, Message, Submission
 from deskhand.channels.messaging.events import (
     Answerer,
     Echoed,
@@ -24,15 +24,85 @@ from deskhand.channels.messaging.events import (
     Standing,
     moment_of,
 )
+from deskhand.channels.widget.identity import proven_by_hash
+from deskhand.conversations.contacts import Claims, NewContact
+
+_Attributes = Annotated[JsonObject, BeforeValidator(lambda value: value or {})]
+
+
+class _Payload(BaseModel):
+    # An event holds the visitor's own credential, which must not reach a log.
+    model_config = ConfigDict(coerce_numbers_to_str=True, hide_input_in_errors=True)
+
+
+class _Identified(_Payload):
+    id: int
+
+
+class _Sender(_Identified):
+    type: str | None = None
+    name: str | None = None
+    identifier: str | None = None
+    email: str | None = None
+    phone_number: str | None = None
+
+
+class _ContactInbox(_Identified):
+    hmac_verified: bool | None = None
+
+
+class _Meta(_Payload):
+    sender: _Sender
+    hmac_verified: bool | None = None
+
+
+class _Conversation(_Identified):
+    """Its `id` is the display id, which is counted for each account."""
+
+    inbox_id: int | None = None
+    status: str
+    meta: _Meta
+    contact_inbox: _ContactInbox | None = None
+    account: _Identified | None = None
+    updated_at: float | None = Field(None, allow_inf_nan=False)
+
+
+class _Attachment(_Payload):
+    file_type: str | None = None
+    data_url: str | None = None
+
+
+class _Message(_Identified):
+    message_type: str
+    created_at: object = None
+    content: str | None = None
+    content_type: str | None = None
+    content_attributes: _Attributes = {}
+    additional_attributes: _Attributes = {}
+    private: bool | None = None
+    sender: _Sender | None = None
+    account: _Identified
+    conversation: _Conversation
+    attachments: list[_Attachment] | None = None
+
+
+class _Choice(_Payload):
+    value: str
+    title: str | None = None
+
+
+class _Submission(_Payload):
+    submitted_values: list[_Choice] = Field(min_length=1)
+
 
 _TOLERANCE_SECONDS = 300
 _STATUS_EVENTS = ("conversation_status_changed", "conversation_opened", "conversation_resolved")
-_ANSWERERS: dict[str, Answerer] = {"pending": "assistant", "resolved": "closed"}
+_OWNERS: dict[str, Answerer] = {"pending": "assistant", "resolved": "closed"}
 # Some of Chatwoot's inboxes report a pressed button as a message that holds its value.
 _BUTTON_VALUE = re.compile(r"(approve|decline):\d+")
 
 
-def verify(secret: str, headers: Mapping[str, str], body: bytes) -> None:
+def verify_signature(secret: str, headers: Mapping[str, str], body: bytes) -> None:
     sent_at = headers.get("x-chatwoot-timestamp", "")
     digest = hmac.digest(secret.encode(), f"{sent_at}.".encode() + body, "sha256")
     given = headers.get("x-chatwoot-signature", "")
@@ -42,31 +112,37 @@ def verify(secret: str, headers: Mapping[str, str], body: bytes) -> None:
         raise Unauthenticated("The request is more than 5 minutes off. Check both servers' clocks.")
 
 
-def parse(payload: JsonObject, headers: Mapping[str, str], trusts_claims: bool) -> list[Event]:
+def parse_events(
+    payload: JsonObject, headers: Mapping[str, str], trusts_claims: bool
+) -> list[Event]:
     name = payload.get("event")
     try:
         if name in _STATUS_EVENTS:
-            conversation = Conversation.model_validate(payload)
-            standing = _standing(conversation)
-            party = party_of(conversation, conversation.account, standing, trusts_claims)
+            conversation = _Conversation.model_validate(payload)
+            standing = _owner_report(conversation)
+            party = _customer(conversation, conversation.account, standing, trusts_claims)
             return [Moved(f"status:{headers.get('x-chatwoot-delivery') or uuid4()}", party)]
         if name not in ("message_created", "message_updated"):
             return []
-        message = Message.model_validate(payload)
+        message = _Message.model_validate(payload)
         if message.private:
             return []
-        standing = _standing(message.conversation)
-        party = party_of(message.conversation, message.account, standing, trusts_claims)
-        return _created(message, party) if name == "message_created" else _updated(message, party)
+        standing = _owner_report(message.conversation)
+        party = _customer(message.conversation, message.account, standing, trusts_claims)
+        return (
+            _parse_created(message, party)
+            if name == "message_created"
+            else _parse_updated(message, party)
+        )
     except ValidationError:
         return []
 
 
-def _standing(conversation: Conversation) -> Standing:
-    return Standing(_ANSWERERS.get(conversation.status, "staff"), conversation.updated_at)
+def _owner_report(conversation: _Conversation) -> Standing:
+    return Standing(_OWNERS.get(conversation.status, "staff"), conversation.updated_at)
 
 
-def _created(message: Message, party: Party) -> list[Event]:
+def _parse_created(message: _Message, party: Party) -> list[Event]:
     key, text = f"message:{message.id}", message.content or ""
     if message.message_type == "incoming":
         if _BUTTON_VALUE.fullmatch(text):
@@ -74,21 +150,64 @@ def _created(message: Message, party: Party) -> list[Event]:
         files = message.attachments or []
         media = (Media(f.data_url, f.file_type == "audio") for f in files if f.data_url)
         return [Said(key, party, text, tuple(media), moment_of(message.created_at))]
-    if message.message_type == "outgoing" and _by_a_person(message):
+    if message.message_type == "outgoing" and _is_by_staff(message):
         name = message.sender.name if message.sender else None
         return [Echoed(key, party, text or "📎", name, str(message.id))]
     return []
 
 
-def _by_a_person(message: Message) -> bool:
+def _is_by_staff(message: _Message) -> bool:
     if message.content_attributes.get("external_echo"):  # written in the messenger's own app
         return True
     is_campaign = message.additional_attributes.get("campaign_id")
     return message.sender is not None and message.sender.type == "user" and not is_campaign
 
 
-def _updated(message: Message, party: Party) -> list[Event]:
+def _parse_updated(message: _Message, party: Party) -> list[Event]:
     if message.content_type != "input_select":
         return []
-    choice = Submission.model_validate(message.content_attributes).submitted_values[0]
+    choice = _Submission.model_validate(message.content_attributes).submitted_values[0]
     return [Pressed(f"choice:{message.id}", party, choice.value, choice.title or "")]
+
+
+def _customer(
+    conversation: _Conversation,
+    account: _Identified | None,
+    standing: Standing,
+    trusts_claims: bool,
+) -> Party:
+    sender, link = conversation.meta.sender, conversation.contact_inbox
+    # Events about a conversation may lack the account. An inbox belongs to one account.
+    thread = f"{conversation.inbox_id}:{conversation.id}"
+    claimed, claims = _claimed_contact(sender), Claims()
+    verified = conversation.meta.hmac_verified or (link and link.hmac_verified)
+    # Trimmed, " 42" would be taken for the contact "42".
+    if verified and claimed.identifier == (sender.identifier or None):
+        contact = proven_by_hash(claimed.identifier or "", claimed)
+        claims = Claims(claimed.email, claimed.phone, trusts_claims)
+        person = (
+            f"identifier:{claimed.identifier}" if claimed.identifier else f"contact:{sender.id}"
+        )
+    else:
+        # Not the contact's id: Chatwoot merges contacts on an e-mail address that anyone can give.
+        contact, person = claimed, f"link:{link.id}" if link else f"conversation:{thread}"
+    route = {"conversation": conversation.id} | ({"account": account.id} if account else {})
+    foreign_ids = {
+        "X-Chatwoot-Account-Id": account and account.id,
+        "X-Chatwoot-Conversation-Id": None,  # a bot is not told it, and ours would name another
+        "X-Chatwoot-Conversation-Display-Id": conversation.id,
+        "X-Chatwoot-Contact-Id": sender.id,
+        "X-Chatwoot-Contact-Inbox-Id": link and link.id,
+    }
+    return Party(thread, person, contact, claims, route, foreign_ids, standing)
+
+
+def _claimed_contact(sender: _Sender) -> NewContact:
+    """A detail that we cannot hold is left out, so that the message still arrives."""
+    details = sender.model_dump(include={"identifier", "name", "email"})
+    details["phone"] = sender.phone_number
+    while True:
+        try:
+            return validated(NewContact, details)
+        except Invalid as error:
+            del details[error.field or ""]

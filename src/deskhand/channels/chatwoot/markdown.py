@@ -7,7 +7,7 @@ import regex
 from markdown_it.tree import SyntaxTreeNode
 
 from deskhand.base.markdown import find_links, parse
-from deskhand.channels.rendering import JOINER, marker_of
+from deskhand.channels.rendering import JOINER, list_marker
 
 _SIGN = regex.compile(
     r"""[\\`*\[\]<~] | (?<![^\W_])_ | _(?![^\W_]) | &(?=\#?\w+;) | (?<=:)/(?=/)
@@ -29,10 +29,10 @@ def from_plain(text: str) -> str:
     written = ""
     for position, (piece, url) in enumerate(pieces):
         if url is None:
-            written += _escaped(piece)
+            written += _escape(piece)
         else:
             following = "".join(each for each, _ in pieces[position + 1 : position + 3])
-            written = _with_address(written, piece, url, following)
+            written = _append_address(written, piece, url, following)
     return _INDENT.sub(lambda indent: "\u00a0" * len(indent[0]), written)
 
 
@@ -41,18 +41,18 @@ def from_markdown(markdown: str) -> str:
     return _blocks(SyntaxTreeNode(parse(markdown)), "\n\n")
 
 
-def _escaped(text: str) -> str:
+def _escape(text: str) -> str:
     return _SIGN.sub(r"\\\g<0>", text)
 
 
-def _with_address(before: str, text: str, url: str, following: str) -> str:
+def _append_address(before: str, text: str, url: str, following: str) -> str:
     """Leave an address bare where Chatwoot finds its end, and would not decode it."""
     if _SIMPLE_ADDRESS.fullmatch(text) and _AFTER_ADDRESS.match(following):
         return before + text
-    return _with_link(before, _escaped(text), url)
+    return _append_link(before, _escape(text), url)
 
 
-def _with_link(before: str, label: str, url: str) -> str:
+def _append_link(before: str, label: str, url: str) -> str:
     # An image would be fetched from wherever the model was talked into pointing it.
     before = before[:-1] + "\\!" if regex.search(r"(?r)(?<!\\)(?:\\\\)*!\Z", before) else before
     target = regex.sub(r"[\\()<>`]|&(?=#?\w+;)", r"\\\g<0>", url)
@@ -83,7 +83,7 @@ def _block(node: SyntaxTreeNode) -> str:
             head, *body = (row for part in node.children for row in part.children)
             return "\n".join([_row(head), "|" + "---|" * len(head.children), *map(_row, body)])
         case "list_item":
-            marker = marker_of(node, node.markup)
+            marker = list_marker(node, node.markup)
             tight = all(each.type == "paragraph" or each.tag == "ul" for each in node.children)
             text = _blocks(node, "\n" if tight and marker else "\n\n")
             return marker + text.replace("\n", "\n" + " " * len(marker))
@@ -100,7 +100,7 @@ def _inline(node: SyntaxTreeNode) -> str:
     for child, following in zip_longest(node.children, node.children[1:]):
         match child.type:
             case "text":
-                written += _escaped(child.content)
+                written += _escape(child.content)
             case "softbreak":
                 written += "\n"
             case "code_inline":
@@ -110,9 +110,9 @@ def _inline(node: SyntaxTreeNode) -> str:
                 ends = ends or (following is not None and following.type == "softbreak")
                 after = following.content if following and following.type == "text" else "*"
                 address, url = child.children[0].content, str(child.attrs["href"])
-                written = _with_address(written, address, url, "" if ends else after + "*")
+                written = _append_address(written, address, url, "" if ends else after + "*")
             case "link":
-                written = _with_link(written, _inline(child), str(child.attrs["href"]))
+                written = _append_link(written, _inline(child), str(child.attrs["href"]))
             case _:
                 written += f"{child.markup}{_inline(child)}{child.markup}"
     return written

@@ -5,7 +5,7 @@ import re
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.chatwoot.markdown import from_markdown, from_plain
 from deskhand.channels.messaging.messenger import Outgoing, Part
-from deskhand.channels.rendering import JOINER, Styled, split
+from deskhand.channels.rendering import JOINER, StyledText, split
 from deskhand.conversations.entries import Note, OwnerChange
 
 _LIMIT = 75_000  # half of Chatwoot's, which leaves room for a joiner after each character
@@ -15,7 +15,7 @@ _LIQUID = re.compile(r"(`.*?`)|\{(?=[{%`])", re.DOTALL)
 
 
 def parts(outgoing: Outgoing) -> list[Part]:
-    payloads = _texts(outgoing.text, outgoing.is_markdown)
+    payloads = _payloads(outgoing.text, outgoing.is_markdown)
     if outgoing.buttons and payloads:
         items = [{"title": each.label, "value": each.value} for each in outgoing.buttons]
         payloads[-1] |= {"content_type": "input_select", "content_attributes": {"items": items}}
@@ -27,22 +27,22 @@ def parts_for_staff(change: Note | OwnerChange) -> list[Part]:
     if isinstance(change, OwnerChange):
         return [Part("toggle_status", {"status": "open" if change.owner == "staff" else "pending"})]
     text = f"{change.sender}: {change.text}" if change.sender else change.text
-    payloads = _texts(text, is_markdown=False)
+    payloads = _payloads(text, is_markdown=False)
     return [Part("messages", each | {"private": True}) for each in payloads]
 
 
-def without_liquid(text: str) -> str:
+def _escape_liquid(text: str) -> str:
     return _LIQUID.sub(
         lambda found: found[1].replace("{%", f"{{{JOINER}%") if found[1] else "{" + JOINER, text
     )
 
 
-def _texts(text: str, is_markdown: bool) -> list[JsonObject]:
+def _payloads(text: str, is_markdown: bool) -> list[JsonObject]:
     contents = [from_markdown(text) if is_markdown else from_plain(text)]
     if len(contents[0]) > _LIMIT:
-        contents = [from_plain(piece.text) for piece in split(Styled(text), _PIECE, len)]
+        contents = [from_plain(piece.text) for piece in split(StyledText(text), _PIECE, len)]
     return [
-        {"content": without_liquid(each), "message_type": "outgoing"}
+        {"content": _escape_liquid(each), "message_type": "outgoing"}
         for each in contents
         if each.strip()
     ]

@@ -13,8 +13,6 @@ from deskhand.channels.store import Channel
 from deskhand.conversations.entries import Attachment, Note, OwnerChange
 from deskhand.services import Services
 
-MAX_MEDIA_BYTES = 50 * 1024 * 1024
-
 Receive = Callable[[Sequence[Event]], Awaitable[None]]  # returns once they are stored
 
 

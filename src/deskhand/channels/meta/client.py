@@ -1,4 +1,4 @@
-"""Requests to the Graph API, and to the hosts that keep its media."""
+"""Graph's errors, sorted by their code, since throttling can come as HTTP 400."""
 
 import json
 import re
@@ -8,16 +8,72 @@ from urllib.parse import urlencode
 
 from pydantic import BaseModel, ValidationError
 
-from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
+from deskhand.base.egress import Egress, InboundResponse, OutboundRequest
 from deskhand.base.errors import UpstreamError
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.retry import parse_retry_after
-from deskhand.channels.messaging.messenger import MAX_MEDIA_BYTES
 from deskhand.channels.meta.config import MetaConfig
-from deskhand.channels.meta.errors import GraphError, may_pass
+from deskhand.channels.platform_http import MAX_MEDIA_BYTES, is_transient, send_request
 
-FACEBOOK = "https://graph.facebook.com"
+WINDOW_CLOSED = (
+    "Meta allows a reply only within 24 hours of the customer's last message. "
+    "Reach them another way, or wait until they write."
+)
+
+_TRANSIENT = {1, 2, 131000, 131016, 131057, 133004}
+# Seconds to wait where Meta does not say.
+_THROTTLED = {4: 60, 17: 60, 32: 60, 80006: 60, 80007: 60, 613: 5, 130429: 1, 131056: 6}
+_BAD_TOKEN = "Meta refuses the access token. Enter a new one in the channel's settings."
+_UNREACHABLE = "The customer cannot be reached there."
+_ADVICE: dict[int | tuple[int, int | None], str] = {
+    0: _BAD_TOKEN,
+    190: _BAD_TOKEN,
+    131047: WINDOW_CLOSED,
+    (10, 2534022): WINDOW_CLOSED,
+    (10, 2018278): WINDOW_CLOSED,
+    551: _UNREACHABLE,
+    131026: _UNREACHABLE,
+    (200, 1545041): _UNREACHABLE,
+    (10, 2018108): _UNREACHABLE,
+    (100, 2534014): _UNREACHABLE,
+    (200, 2534041): "Allow access to messages in the Instagram app's settings.",
+    131030: "Add the customer's number to the test number's list of recipients.",
+    131042: "Check the payment method of the WhatsApp Business account.",
+}
+
+
+class _ErrorData(BaseModel):
+    details: str = ""
+
+
+class GraphError(BaseModel):
+    code: int
+    error_subcode: int | None = None
+    message: str = ""
+    title: str = ""
+    is_transient: bool = False
+    error_data: _ErrorData | str | None = None
+
+    def explain(self, token: str) -> str:
+        advice = _ADVICE.get((self.code, self.error_subcode)) or _ADVICE.get(self.code, "")
+        details = self.error_data.details if isinstance(self.error_data, _ErrorData) else ""
+        # Meta quotes a token that it finds malformed.
+        words = (details or self.message or self.title).replace(token, "[token]")[:300]
+        return f"{advice} Meta's error {self.code}: {words}".strip()
+
+    def to_upstream_error(
+        self, token: str, status: int, retry_after: float | None
+    ) -> UpstreamError:
+        transient = self.code in _TRANSIENT or self.code in _THROTTLED or self.is_transient
+        return UpstreamError(
+            self.explain(token),
+            permanent=not (transient or is_transient(status)),
+            retry_after=retry_after or _THROTTLED.get(self.code),
+        )
+
+
+FACEBOOK_API = "https://graph.facebook.com"
 
 _MEDIA_HOST = re.compile(
     r"https://([a-z0-9-]+\.)*(fbsbx\.com|fbcdn\.net|facebook\.com|cdninstagram\.com|whatsapp\.net)/"
@@ -26,15 +82,15 @@ _MEDIA_HOST = re.compile(
 M = TypeVar("M", bound=BaseModel)
 
 
-class Anything(BaseModel):
+class AnyResponse(BaseModel):
     """For an answer of which only the success matters."""
 
 
-class _Refusal(BaseModel):
+class _ErrorResponse(BaseModel):
     error: GraphError
 
 
-class Graph:
+class GraphClient:
     def __init__(self, egress: Egress, config: MetaConfig, host: str) -> None:
         self._egress = egress
         self._token = config.access_token
@@ -44,7 +100,9 @@ class Graph:
 
     async def get(self, path: str, shape: type[M], **query: str) -> M:
         url = f"{self._base}/{path}?{urlencode(query)}".removesuffix("?")
-        return await self._ask(OutboundRequest("GET", url, self._bearer, repeatable=True), shape)
+        return await self._request(
+            OutboundRequest("GET", url, self._bearer, repeatable=True), shape
+        )
 
     async def post(self, path: str, shape: type[M], body: JsonObject) -> M:
         return await self._post(path, shape, "application/json", json.dumps(body).encode())
@@ -61,7 +119,7 @@ class Graph:
     async def exchange_token(self, path: str, shape: type[M], grant_type: str) -> M:
         """These addresses have no version, and take the token in the query."""
         query = urlencode({"grant_type": grant_type, "access_token": self._token})
-        return await self._ask(OutboundRequest("GET", f"{self._root}/{path}?{query}"), shape)
+        return await self._request(OutboundRequest("GET", f"{self._root}/{path}?{query}"), shape)
 
     async def download(self, url: str, *, with_token: bool) -> File:
         if not is_media_url(url, self._root):
@@ -74,11 +132,11 @@ class Graph:
 
     async def _post(self, path: str, shape: type[M], content_type: str, body: bytes) -> M:
         headers = self._bearer | {"Content-Type": content_type}
-        return await self._ask(
+        return await self._request(
             OutboundRequest("POST", f"{self._base}/{path}", headers, body), shape
         )
 
-    async def _ask(self, request: OutboundRequest, shape: type[M]) -> M:
+    async def _request(self, request: OutboundRequest, shape: type[M]) -> M:
         response = await self._send(request)
         try:
             return shape.model_validate_json(response.body)
@@ -86,23 +144,21 @@ class Graph:
             raise UpstreamError("Meta's answer has an unknown form.", permanent=True) from None
 
     async def _send(self, request: OutboundRequest) -> InboundResponse:
-        try:
-            response = await self._egress.send(request)
-        except EgressError as error:
-            permanent = error.kind in ("refused", "too_large")
-            raise UpstreamError(error.message, permanent=permanent) from None
+        response = await send_request(self._egress, request)
         if response.status >= 300:
-            raise self._failure(response)
+            raise self._to_error(response)
         return response
 
-    def _failure(self, response: InboundResponse) -> UpstreamError:
+    def _to_error(self, response: InboundResponse) -> UpstreamError:
         status, retry_after = response.status, parse_retry_after(response.headers)
         try:
-            error = _Refusal.model_validate_json(response.body).error
+            error = _ErrorResponse.model_validate_json(response.body).error
         except ValidationError:
             message = f"Meta answered with HTTP {status}."
-            return UpstreamError(message, permanent=not may_pass(status), retry_after=retry_after)
-        return error.as_upstream(self._token, status, retry_after)
+            return UpstreamError(
+                message, permanent=not is_transient(status), retry_after=retry_after
+            )
+        return error.to_upstream_error(self._token, status, retry_after)
 
 
 def is_media_url(url: str, api_root: str) -> bool:

@@ -4,10 +4,10 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from deskhand.base.fields import Input, Line
-from deskhand.channels.api_url import ApiUrl
+from deskhand.channels.platform_http import ApiUrl
 
 
-def _shaped(pattern: str, advice: str) -> AfterValidator:
+def _matching(pattern: str, advice: str) -> AfterValidator:
     def check(text: str) -> str:
         if not re.fullmatch(pattern, text.strip(), re.ASCII):
             raise ValueError(advice)
@@ -19,10 +19,10 @@ def _shaped(pattern: str, advice: str) -> AfterValidator:
 GraphId = Annotated[
     str,
     BeforeValidator(lambda value: str(value) if type(value) is int else value),
-    _shaped(r"[\w-]{1,64}", "Give the ID that Meta shows, such as 106540352242922."),
+    _matching(r"[\w-]{1,64}", "Give the ID that Meta shows, such as 106540352242922."),
 ]
-_Token = Annotated[str, _shaped(r"[!-~]{1,2048}", "Paste the token alone, without spaces.")]
-_Version = Annotated[str, _shaped(r"v\d{1,3}\.\d", "Give a version such as v26.0.")]
+_Token = Annotated[str, _matching(r"[!-~]{1,2048}", "Paste the token alone, without spaces.")]
+_Version = Annotated[str, _matching(r"v\d{1,3}\.\d", "Give a version such as v26.0.")]
 
 
 class MetaConfig(Input):

@@ -1,18 +1,25 @@
 """Cuts a message into the requests that carry it."""
 
+import asyncio
+import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from PIL import Image, ImageOps
+
+from deskhand.base.errors import NotFound, UpstreamError
+from deskhand.base.files import File, load_file
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.messaging.messenger import Button, Outgoing, Part
-from deskhand.channels.rendering import Size, Styled, split, with_spans
+from deskhand.channels.rendering import Size, StyledText, parse_markdown, split
+from deskhand.services import Services
 
 MAX_LABEL = 20
 
 
 @dataclass(frozen=True)
-class Dialect:
-    write: Callable[[Styled], str]  # in the platform's own markup
+class TextFormat:
+    write: Callable[[StyledText], str]  # in the platform's own markup
     size: Size
     limit: int
     limit_with_buttons: int
@@ -20,9 +27,9 @@ class Dialect:
 
     def parts(self, outgoing: Outgoing) -> list[Part]:
         text, buttons = outgoing.text, outgoing.buttons
-        whole = with_spans(text, links=False) if outgoing.is_markdown else Styled(text)
+        whole = parse_markdown(text, links=False) if outgoing.is_markdown else StyledText(text)
         limit = self.limit_with_buttons if buttons else self.limit
-        pieces = self._pieces(whole, limit)
+        pieces = self._split(whole, limit)
         texts = [
             Part("text", self.message(piece, buttons if number == len(pieces) else ()), piece)
             for number, piece in enumerate(pieces, 1)
@@ -34,7 +41,7 @@ class Dialect:
         # Quick replies vanish as soon as another message follows them.
         return images + texts if buttons else texts + images
 
-    def _pieces(self, whole: Styled, limit: int) -> list[str]:
+    def _split(self, whole: StyledText, limit: int) -> list[str]:
         """Cut first and add the markup then, so that no pair of marks is torn apart."""
         room = limit
         while True:
@@ -45,6 +52,41 @@ class Dialect:
             room = room * limit // largest
 
 
+def text_message(text: str, buttons: Sequence[Button]) -> JsonObject:
+    replies = [
+        {"content_type": "text", "title": button.label[:MAX_LABEL], "payload": button.value}
+        for button in buttons
+    ]
+    return {"text": text, "quick_replies": replies} if replies else {"text": text}
+
+
 def placeholder(kind: str) -> str:
     """Stands in the conversation for something that is not fetched."""
     return f"[{kind}]"
+
+
+MAX_BYTES = 5_000_000  # WhatsApp's limit, which is the lowest
+_LONGEST_SIDE = 2048  # keeps even a picture of noise under that limit
+
+
+async def load_sendable_image(app: Services, token: str) -> File:
+    try:
+        file = await app.db.read(load_file, token)
+    except NotFound:
+        raise UpstreamError("The image has been deleted.", permanent=True) from None
+    if file.content_type in ("image/jpeg", "image/png") and len(file.content) <= MAX_BYTES:
+        return file
+    try:
+        return await asyncio.to_thread(_as_jpeg, file)
+    except OSError:
+        raise UpstreamError("The file is not a readable image.", permanent=True) from None
+
+
+def _as_jpeg(file: File) -> File:
+    with Image.open(io.BytesIO(file.content), formats=["PNG", "JPEG", "WEBP"]) as image:
+        image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+        upright = ImageOps.exif_transpose(image).convert("RGBA")
+    flat = Image.new("RGB", upright.size, "white")
+    flat.paste(upright, mask=upright)
+    flat.save(content := io.BytesIO(), "JPEG", quality=85)
+    return File(content.getvalue(), "image/jpeg", file.name)

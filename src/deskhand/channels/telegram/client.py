@@ -7,17 +7,17 @@ import aiohttp
 from pydantic import BaseModel, ValidationError
 
 from deskhand.base.bodies import MEGABYTE
-from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
+from deskhand.base.egress import Egress, OutboundRequest
 from deskhand.base.errors import UpstreamError
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject, compact_json
-from deskhand.channels.messaging.messenger import MAX_MEDIA_BYTES
+from deskhand.channels.platform_http import MAX_MEDIA_BYTES, is_transient, send_request
 from deskhand.channels.telegram.config import TelegramConfig
 
-_MAX_ANSWER_BYTES = 16 * MEGABYTE  # 100 updates, each with the longest text and a quote of one
+_MAX_JSON_BYTES = 16 * MEGABYTE  # 100 updates, each with the longest text and a quote of one
 _FILE_SECONDS = 120
 _WRONG_TOKEN = "Telegram does not know this bot token. Copy it again from @BotFather."
-_EXPLAINED = {
+_ADVICE = {
     401: _WRONG_TOKEN,
     404: _WRONG_TOKEN,
     409: "Another program or channel is fetching this bot's messages. Stop it, or use another bot.",
@@ -32,14 +32,14 @@ class _Parameters(BaseModel):
     retry_after: float | None = None
 
 
-class _Answer(BaseModel):
+class _Response(BaseModel):
     ok: bool
     result: Any = None
     description: str = ""
     parameters: _Parameters = _Parameters()
 
 
-class BotApi:
+class TelegramClient:
     def __init__(self, egress: Egress, config: TelegramConfig) -> None:
         self._egress = egress
         self._url = config.api_url
@@ -61,7 +61,7 @@ class BotApi:
         path = quote((await self.call("getFile", {"file_id": file_id}))["file_path"])
         url = f"{self._url}/file/bot{self._token}/{path}"
         request = OutboundRequest("GET", url, timeout=_FILE_SECONDS, max_bytes=MAX_MEDIA_BYTES)
-        response = await self._send(request)
+        response = await send_request(self._egress, request)
         if response.status != 200:
             raise UpstreamError(f"Telegram answered with status {response.status}.")
         return response.body
@@ -69,11 +69,10 @@ class BotApi:
     async def _post(self, method: str, content_type: str, body: bytes, seconds: float) -> Any:
         url, headers = f"{self._url}/bot{self._token}/{method}", {"Content-Type": content_type}
         repeatable = method.startswith("get")
-        response = await self._send(
-            OutboundRequest("POST", url, headers, body, seconds, _MAX_ANSWER_BYTES, repeatable)
-        )
+        request = OutboundRequest("POST", url, headers, body, seconds, _MAX_JSON_BYTES, repeatable)
+        response = await send_request(self._egress, request)
         try:
-            answer = _Answer.model_validate_json(response.body)
+            answer = _Response.model_validate_json(response.body)
         except ValidationError:
             cause = f"The answer, with status {response.status}, was not Telegram's."
             raise UpstreamError(cause) from None
@@ -81,17 +80,10 @@ class BotApi:
             raise self._error(response.status, answer)
         return answer.result
 
-    async def _send(self, request: OutboundRequest) -> InboundResponse:
-        try:
-            return await self._egress.send(request)
-        except EgressError as error:
-            permanent = error.kind in ("refused", "too_large")
-            raise UpstreamError(error.message, permanent=permanent) from None
-
-    def _error(self, status: int, answer: _Answer) -> UpstreamError:
+    def _error(self, status: int, answer: _Response) -> UpstreamError:
         said = answer.description.replace(self._token.partition(":")[2], "…")[:300]
         return (BadRequest if status == 400 else UpstreamError)(
-            _EXPLAINED.get(status) or f"Telegram says: {said.rstrip('.') or status}.",
-            permanent=status < 500 and status not in (408, 409, 429),
+            _ADVICE.get(status) or f"Telegram says: {said.rstrip('.') or status}.",
+            permanent=not is_transient(status) and status != 409,
             retry_after=answer.parameters.retry_after,
         )

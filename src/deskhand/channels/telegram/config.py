@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from deskhand.base.fields import Input, Line
-from deskhand.channels.api_url import ApiUrl
+from deskhand.channels.platform_http import ApiUrl
 
 _TOKEN = re.compile(r"\d+:[\w-]+", re.ASCII)
 
@@ -29,7 +29,7 @@ class TelegramConfig(Input):
 
     @field_validator("bot_token")
     @classmethod
-    def _fits_into_a_path(cls, token: str) -> str:
+    def _check_token(cls, token: str) -> str:
         if not _TOKEN.fullmatch(token):
             raise ValueError("Copy the whole token from @BotFather. It looks like 123456:ABC-def.")
         return token

@@ -80,7 +80,7 @@ class _Message(BaseModel):
     story: object = None
 
 
-class _Press(BaseModel):
+class _CallbackQuery(BaseModel):
     id: str
     sender: _User = Field(alias="from")
     message: _Message
@@ -90,10 +90,10 @@ class _Press(BaseModel):
 class Update(BaseModel):
     update_id: int
     message: _Message | None = None
-    callback_query: _Press | None = None
+    callback_query: _CallbackQuery | None = None
 
 
-def readable(items: Iterable[object]) -> list[Update]:
+def parse_updates(items: Iterable[object]) -> list[Update]:
     updates = []
     for item in items:
         with suppress(ValidationError):
@@ -101,25 +101,25 @@ def readable(items: Iterable[object]) -> list[Update]:
     return updates
 
 
-def events_of(updates: Iterable[Update], bot_id: str) -> list[Event]:
+def parse_events(updates: Iterable[Update], bot_id: str) -> list[Event]:
     found = (_event(update, f"{bot_id}:{update.update_id}") for update in updates)
     return [event for event in found if event]
 
 
 def _event(update: Update, key: str) -> Event | None:
     if (press := update.callback_query) and press.message.chat.type == "private":
-        return Pressed(key, _party(press.message.chat, press.sender), press.data)
+        return Pressed(key, _customer(press.message.chat, press.sender), press.data)
     message = update.message
     if not message or not message.sender or message.chat.type != "private":
         return None
     text, media = _text(message, message.sender), _media(message)
     if not (text or media or message.sticker or message.poll or message.dice or message.story):
         return None  # a notice, such as that a message was pinned
-    party = _party(message.chat, message.sender, message.contact)
+    party = _customer(message.chat, message.sender, message.contact)
     return Said(key, party, text, media, moment_of(message.date))
 
 
-def _party(chat: _Chat, user: _User, shared: _Contact | None = None) -> Party:
+def _customer(chat: _Chat, user: _User, shared: _Contact | None = None) -> Party:
     name = _CONTROL.sub(" ", f"{user.first_name} {user.last_name}")[:255]
     # Anyone can share any card. Telegram ties only a user's own number to their id.
     digits = re.sub(r"\D", "", shared.phone_number) if shared and shared.user_id == user.id else ""
@@ -146,7 +146,7 @@ def _media(message: _Message) -> tuple[Media, ...]:
         return (message.photo[-1].media("image/jpeg"),)
     if message.voice:
         return (message.voice.media("audio/ogg", is_voice=True),)
-    if film := message.video or message.video_note:
-        return (film.media("video/mp4"),)
+    if video := message.video or message.video_note:
+        return (video.media("video/mp4"),)
     file = message.document or message.audio
     return (file.media("application/octet-stream"),) if file else ()

@@ -2,14 +2,14 @@
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.messaging.messenger import Outgoing, Part
-from deskhand.channels.rendering import Span, Styled, split, utf16_units, with_spans
+from deskhand.channels.rendering import Span, StyledText, parse_markdown, split, utf16_units
 
 _TEXT_LIMIT = 4096
 _ENTITY_TYPES = {"strike": "strikethrough", "link": "text_link"}
 
 
-def parts_of(outgoing: Outgoing) -> list[Part]:
-    whole = with_spans(outgoing.text) if outgoing.is_markdown else Styled(outgoing.text)
+def render(outgoing: Outgoing) -> list[Part]:
+    whole = parse_markdown(outgoing.text) if outgoing.is_markdown else StyledText(outgoing.text)
     messages = _messages(whole)
     if outgoing.buttons:
         row = [{"text": each.label, "callback_data": each.value} for each in outgoing.buttons]
@@ -21,13 +21,13 @@ def parts_of(outgoing: Outgoing) -> list[Part]:
 def without_formatting(message: JsonObject) -> list[JsonObject]:
     """The addresses of links follow the text, which may then take more than one message."""
     addresses = [entity["url"] for entity in message["entities"] if "url" in entity]
-    messages = _messages(Styled("\n".join([message["text"], *addresses])))
+    messages = _messages(StyledText("\n".join([message["text"], *addresses])))
     if "reply_markup" in message:
         messages[-1]["reply_markup"] = message["reply_markup"]
     return messages
 
 
-def _messages(whole: Styled) -> list[JsonObject]:
+def _messages(whole: StyledText) -> list[JsonObject]:
     return [
         {
             "text": piece.text,

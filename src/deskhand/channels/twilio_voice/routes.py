@@ -9,8 +9,10 @@ from fastapi import APIRouter, Request, Response, WebSocket, WebSocketDisconnect
 from deskhand.base.bodies import read_body
 from deskhand.base.errors import CallerError, Unauthenticated
 from deskhand.base.fields import validated
+from deskhand.channels.seam import Kind
 from deskhand.channels.store import Channel, addressed_by
 from deskhand.channels.twilio_voice import calls, outgoing
+from deskhand.channels.twilio_voice.config import PhoneConfig
 from deskhand.channels.twilio_voice.incoming import CallForm, Setup, verify
 from deskhand.channels.twilio_voice.relay import Relay, next_frame
 from deskhand.conversations import feed
@@ -97,3 +99,19 @@ async def _hang_up(app: Services, conversation_id: int) -> calls.Parting:
     """A caller may say yes and hang up at once, and closing would drop that answer."""
     await feed.until_answered(app.db, conversation_id, _LAST_TURN_SECONDS)
     return await app.db.write(calls.hang_up, conversation_id)
+
+
+TWILIO_VOICE = Kind(
+    name=KIND,
+    title="Phone",
+    description="Answers calls to a Twilio number.",
+    config=PhoneConfig,
+    addresses=lambda channel, url: {"webhook_url": outgoing.webhook_url(channel, url)},
+    router=router,
+    steps=(
+        "In the Twilio console, accept the AI terms in the voice settings.",
+        "Enter the account's auth token here, and save.",
+        "Set the number's webhook for incoming calls to the webhook URL, with HTTP POST.",
+        "Call the number.",
+    ),
+)

@@ -1,8 +1,11 @@
-"""From WhatsApp's webhooks to events."""
+"""The parts of WhatsApp's webhooks that we read."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
+
+from pydantic import BaseModel, Field
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.messaging.events import (
@@ -15,51 +18,175 @@ from deskhand.channels.messaging.events import (
     Undelivered,
     moment_of,
 )
+from deskhand.channels.meta.client import GraphError
+from deskhand.channels.meta.incoming import sort_by_time, valid_items
 from deskhand.channels.meta.outgoing import placeholder
-from deskhand.channels.meta.webhook import in_order, well_formed
 from deskhand.channels.whatsapp.config import WhatsAppConfig
-from deskhand.channels.whatsapp.payloads import Change, Entry, Message, Status, User, Value
 from deskhand.conversations.contacts import NewContact
+
+
+class _Entry(BaseModel):
+    changes: Any = None
+
+
+class _Metadata(BaseModel):
+    phone_number_id: str = Field(coerce_numbers_to_str=True)
+
+
+class _Value(BaseModel):
+    """The items of its lists are checked one by one."""
+
+    metadata: _Metadata
+    contacts: Any = None
+    messages: Any = None
+    statuses: Any = None
+    message_echoes: Any = None
+
+
+class _Change(BaseModel):
+    value: _Value
+
+
+class _Profile(BaseModel):
+    name: str | None = None
+    username: str | None = None
+
+
+class _User(BaseModel):
+    wa_id: str | None = None
+    user_id: str | None = None  # the business-scoped user id, or BSUID
+    profile: _Profile = _Profile()
+
+
+class _Text(BaseModel):
+    body: str
+
+
+class _File(BaseModel):
+    id: str
+    caption: str = ""
+    filename: str | None = None
+    voice: bool = True  # of audio; older versions do not say
+
+
+class _Choice(BaseModel):
+    id: str
+    title: str = ""
+
+
+class _Interactive(BaseModel):
+    button_reply: _Choice | None = None
+    list_reply: _Choice | None = None
+
+
+class _TemplateButton(BaseModel):
+    text: str
+
+
+class _Location(BaseModel):
+    latitude: float
+    longitude: float
+    name: str = ""
+    address: str = ""
+
+
+class _CardName(BaseModel):
+    formatted_name: str = ""
+
+
+class _CardPhone(BaseModel):
+    phone: str = ""
+
+
+class _Card(BaseModel):
+    name: _CardName = _CardName()
+    phones: list[_CardPhone] = []
+
+
+class _OrderItem(BaseModel):
+    product_retailer_id: str
+    quantity: int
+
+
+class _Order(BaseModel):
+    text: str = ""
+    product_items: list[_OrderItem] = []
+
+
+class _Message(BaseModel):
+    id: str
+    timestamp: int = 0
+    type: str
+    sender: str | None = Field(None, alias="from")
+    from_user_id: str | None = None
+    to: str | None = None
+    to_user_id: str | None = None
+    group_id: str | None = None
+    text: _Text | None = None
+    image: _File | None = None
+    audio: _File | None = None
+    video: _File | None = None
+    document: _File | None = None
+    sticker: _File | None = None
+    interactive: _Interactive = _Interactive()
+    button: _TemplateButton | None = None
+    location: _Location | None = None
+    contacts: list[_Card] = []
+    order: _Order | None = None
+
+    @property
+    def attached(self) -> _File | None:
+        return self.image or self.audio or self.video or self.document or self.sticker
+
+
+class _Status(BaseModel):
+    id: str
+    status: str
+    timestamp: int = 0
+    recipient_id: str | None = None
+    recipient_user_id: str | None = None
+    errors: list[GraphError] = []
+
 
 # An edit is among them because an old message, changed to "yes", must not count as consent.
 _IGNORED = {"reaction", "system", "edit", "revoke", "request_welcome"}
 _PHONE = re.compile(r"\+?(\d{5,20})", re.ASCII)
 
 
-def events_in(payload: JsonObject, config: WhatsAppConfig) -> list[Event]:
-    return in_order(
+def parse_events(payload: JsonObject, config: WhatsAppConfig) -> list[Event]:
+    return sort_by_time(
         timed
-        for entry in well_formed(Entry, payload.get("entry"))
-        for change in well_formed(Change, entry.changes)
+        for entry in valid_items(_Entry, payload.get("entry"))
+        for change in valid_items(_Change, entry.changes)
         if change.value.metadata.phone_number_id == config.phone_number_id
         for timed in _timed_events(change.value, config.access_token)
     )
 
 
-def _timed_events(value: Value, token: str) -> Iterator[tuple[int, Event | None]]:
-    users = list(well_formed(User, value.contacts))
-    for message in _heeded(value.messages):
-        if party := _party(message.sender, message.from_user_id, users):
-            yield message.timestamp, _from_customer(message, party)
-    for echo in _heeded(value.message_echoes):
-        if party := _party(echo.to, echo.to_user_id, users):
-            text = _in_words(echo) or placeholder(echo.type)
+def _timed_events(value: _Value, token: str) -> Iterator[tuple[int, Event | None]]:
+    users = list(valid_items(_User, value.contacts))
+    for message in _relevant_messages(value.messages):
+        if party := _customer(message.sender, message.from_user_id, users):
+            yield message.timestamp, _customer_event(message, party)
+    for echo in _relevant_messages(value.message_echoes):
+        if party := _customer(echo.to, echo.to_user_id, users):
+            text = _text(echo) or placeholder(echo.type)
             yield echo.timestamp, Echoed(echo.id, party, text, message_id=echo.id)
-    for status in well_formed(Status, value.statuses):
-        yield status.timestamp, _failure(status, token)
+    for status in valid_items(_Status, value.statuses):
+        yield status.timestamp, _delivery_failure(status, token)
 
 
-def _heeded(items: object) -> Iterator[Message]:
-    messages = well_formed(Message, items)
+def _relevant_messages(items: object) -> Iterator[_Message]:
+    messages = valid_items(_Message, items)
     return (each for each in messages if each.type not in _IGNORED and not each.group_id)
 
 
-def _party(address: str | None, user_id: str | None, users: Sequence[User]) -> Party | None:
+def _customer(address: str | None, user_id: str | None, users: Sequence[_User]) -> Party | None:
     """The BSUID names the thread where there is one, since a number can pass to someone else."""
     user_id = user_id or (None if _phone(address) else address)
     by_id = (each for each in users if user_id and each.user_id == user_id)
     by_phone = (each for each in users if address and each.wa_id == address)
-    user = next(by_id, None) or next(by_phone, User())
+    user = next(by_id, None) or next(by_phone, _User())
     phone, user_id = _phone(address) or _phone(user.wa_id), user_id or user.user_id
     if not (key := user_id or phone):
         return None
@@ -76,17 +203,17 @@ def _phone(address: str | None) -> str | None:
     return f"+{found[1]}" if found else None
 
 
-def _from_customer(message: Message, party: Party) -> Event:
+def _customer_event(message: _Message, party: Party) -> Event:
     party = replace(party, route=party.route | {"last_message_id": message.id})
     if choice := message.interactive.button_reply or message.interactive.list_reply:
         return Pressed(message.id, party, choice.id, choice.title)
     media: tuple[Media, ...] = ()
     if file := message.attached:
         media = (Media(file.id, message.type == "audio" and file.voice, file.filename),)
-    return Said(message.id, party, _in_words(message), media, moment_of(message.timestamp))
+    return Said(message.id, party, _text(message), media, moment_of(message.timestamp))
 
 
-def _in_words(message: Message) -> str:
+def _text(message: _Message) -> str:
     if message.text:
         return message.text.body
     if message.button:
@@ -94,25 +221,25 @@ def _in_words(message: Message) -> str:
     if message.attached:
         return message.attached.caption
     if place := message.location:
-        return _listed(
+        return _describe(
             "location", place.name, place.address, f"{place.latitude}, {place.longitude}"
         )
     if order := message.order:
         items = (f"{item.quantity} x {item.product_retailer_id}" for item in order.product_items)
-        return _listed("order", *items, order.text)
+        return _describe("order", *items, order.text)
     return "\n".join(
-        _listed("contact", card.name.formatted_name, *(each.phone for each in card.phones))
+        _describe("contact", card.name.formatted_name, *(each.phone for each in card.phones))
         for card in message.contacts
     )
 
 
-def _listed(kind: str, *details: str) -> str:
+def _describe(kind: str, *details: str) -> str:
     return f"{placeholder(kind)} {'; '.join(filter(None, details))}"
 
 
-def _failure(status: Status, token: str) -> Undelivered | None:
+def _delivery_failure(status: _Status, token: str) -> Undelivered | None:
     thread = _phone(status.recipient_id) or status.recipient_user_id or status.recipient_id
     if status.status != "failed" or not thread:
         return None
-    cause = " ".join(error.explained(token) for error in status.errors) or "Meta gave no reason."
+    cause = " ".join(error.explain(token) for error in status.errors) or "Meta gave no reason."
     return Undelivered(f"failed:{status.id}", thread, status.id, cause)

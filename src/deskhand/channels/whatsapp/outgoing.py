@@ -6,8 +6,8 @@ import regex
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.messaging.messenger import Button
-from deskhand.channels.meta.outgoing import MAX_LABEL, Dialect
-from deskhand.channels.rendering import JOINER, Span, Styled, utf16_units
+from deskhand.channels.meta.outgoing import MAX_LABEL, TextFormat
+from deskhand.channels.rendering import JOINER, Span, StyledText, utf16_units
 
 _MARKS = {"bold": "*", "italic": "_", "strike": "~", "code": "`", "pre": "```"}
 # What WhatsApp would take for a bullet, a quote, or the first mark of a pair. It has no escapes.
@@ -17,7 +17,7 @@ _MARKUP = regex.compile(
 )
 
 
-def _write(piece: Styled) -> str:
+def _write(piece: StyledText) -> str:
     """Put WhatsApp's marks around each span, and a joiner before each sign that looks like one."""
     text = piece.text
     marks: list[tuple[int, str]] = []
@@ -39,7 +39,7 @@ def _write(piece: Styled) -> str:
     return _MARKUP.sub(lambda sign: JOINER * sent[sign.start()][1] + sign[0], whole)
 
 
-def _can_mark(piece: Styled, span: Span, start: int, end: int) -> bool:
+def _can_mark(piece: StyledText, span: Span, start: int, end: int) -> bool:
     """Return whether WhatsApp would pair the marks: not inside a word, nor around a third."""
     text, body = piece.text, piece.text[start:end]
     inside_word = text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()
@@ -61,4 +61,4 @@ def _message(text: str, buttons: Sequence[Button]) -> JsonObject:
     return {"type": "interactive", "interactive": interactive}
 
 
-DIALECT = Dialect(_write, utf16_units, limit=4096, limit_with_buttons=1024, message=_message)
+TEXT_FORMAT = TextFormat(_write, utf16_units, limit=4096, limit_with_buttons=1024, message=_message)

@@ -1,15 +1,18 @@
 """Reads the webhooks of Instagram and Messenger, which have one form."""
 
-from typing import Any
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.messaging.events import Echoed, Event, Media, Party, Pressed, Said, moment_of
 from deskhand.channels.meta.outgoing import placeholder
-from deskhand.channels.meta.webhook import in_order, well_formed
 
-_FILES = {"image", "audio", "video", "file"}
+M = TypeVar("M", bound=BaseModel)
+
+_FILE_TYPES = {"image", "audio", "video", "file"}
 
 
 class _Account(BaseModel):
@@ -27,12 +30,12 @@ class _Attachment(BaseModel):
 
     @property
     def media(self) -> Media | None:
-        if self.type in _FILES and self.payload and self.payload.url:
+        if self.type in _FILE_TYPES and self.payload and self.payload.url:
             return Media(self.payload.url, is_voice=self.type == "audio")
         return None
 
     @property
-    def in_words(self) -> str:
+    def description(self) -> str:
         # Meta forbids keeping the story in which an account was mentioned.
         shown = self.payload if self.payload and self.type != "story_mention" else _Content()
         return " ".join(filter(None, (placeholder(self.type), shown.title, shown.url)))
@@ -69,15 +72,26 @@ class _Entry(_Account):
     messaging: Any = None
 
 
-def events_in(payload: JsonObject, object_name: str, account_id: str) -> list[Event]:
+def parse_events(payload: JsonObject, object_name: str, account_id: str) -> list[Event]:
     if payload.get("object") != object_name:
         return []
-    return in_order(
+    return sort_by_time(
         (item.timestamp, _event(item))
-        for entry in well_formed(_Entry, payload.get("entry"))
+        for entry in valid_items(_Entry, payload.get("entry"))
         if entry.id == account_id
-        for item in well_formed(_Item, entry.messaging)
+        for item in valid_items(_Item, entry.messaging)
     )
+
+
+def valid_items(shape: type[M], items: object) -> Iterator[M]:
+    """One malformed item must not spoil a batch, which Meta would send again for days."""
+    for item in items if isinstance(items, list) else ():
+        with suppress(ValidationError):
+            yield shape.model_validate(item)
+
+
+def sort_by_time(timed: Iterable[tuple[int, Event | None]]) -> list[Event]:
+    return [event for _, event in sorted(timed, key=lambda pair: pair[0]) if event]
 
 
 def _event(item: _Item) -> Event | None:
@@ -95,7 +109,7 @@ def _event(item: _Item) -> Event | None:
         return Pressed(message.mid, customer, message.quick_reply.payload, message.text)
     if not message.text and {each.type for each in message.attachments} == {"story_mention"}:
         return None  # nobody asked anything
-    words = [message.text, *(each.in_words for each in message.attachments if not each.media)]
+    words = [message.text, *(each.description for each in message.attachments if not each.media)]
     media = tuple(each.media for each in message.attachments if each.media)
     text = "\n".join(filter(None, words))
     return Said(message.mid, customer, text, media, moment_of(item.timestamp))

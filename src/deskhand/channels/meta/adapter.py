@@ -1,47 +1,65 @@
-"""Direct messages, which Instagram and Messenger send in the same way."""
+"""The handshake, the signature and the batches, which are alike on all of Meta's platforms."""
 
-from collections.abc import Mapping, Sequence
+import hmac
+from collections.abc import Mapping
 from functools import cached_property
 from typing import ClassVar
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
-from deskhand.base.errors import NotFound, UpstreamError
+from deskhand.base.errors import Forbidden, NotFound, Unauthenticated, UpstreamError
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.messaging.events import Event, Media
-from deskhand.channels.messaging.messenger import Button, Outgoing, Part, Thread
-from deskhand.channels.meta.client import FACEBOOK, Anything, Graph
+from deskhand.channels.messaging.messenger import Messenger, Outgoing, Part, Thread
+from deskhand.channels.meta.client import FACEBOOK_API, AnyResponse, GraphClient
 from deskhand.channels.meta.config import GraphId, MetaConfig
-from deskhand.channels.meta.direct_incoming import events_in
-from deskhand.channels.meta.images import sendable_image
-from deskhand.channels.meta.outgoing import MAX_LABEL, Dialect
-from deskhand.channels.meta.webhook import MetaMessenger
+from deskhand.channels.meta.incoming import parse_events
+from deskhand.channels.meta.outgoing import TextFormat, load_sendable_image
 from deskhand.channels.store import addressed_by
 from deskhand.services import Services
 
 
-class DirectConfig(MetaConfig):
+class MetaAdapter(Messenger):
+    def handshake(self, query: Mapping[str, str]) -> str:
+        expected = self.channel.config["verify_token"]
+        given = query.get("hub.verify_token", "")
+        if query.get("hub.mode") != "subscribe" or not _equal_secrets(given, expected):
+            raise Forbidden("The verify token is not the one in the channel's settings.")
+        return query.get("hub.challenge", "")
+
+    def verify(self, headers: Mapping[str, str], body: bytes) -> None:
+        secret = self.channel.config["app_secret"]
+        expected = f"sha256={hmac.digest(secret.encode(), body, 'sha256').hex()}"
+        if not _equal_secrets(headers.get("x-hub-signature-256", ""), expected):
+            raise Unauthenticated("The signature does not match the channel's app secret.")
+
+
+def _equal_secrets(given: str, expected: str) -> bool:
+    return hmac.compare_digest(given.encode(), expected.encode())
+
+
+class _DirectConfig(MetaConfig):
     account_id: GraphId
 
 
-class _Sent(BaseModel):
+class _SendResponse(BaseModel):
     message_id: str | None = None
 
 
-class DirectMessenger(MetaMessenger):
+class DirectMessageAdapter(MetaAdapter):
     object_name: ClassVar[str]  # in its webhooks
-    dialect: ClassVar[Dialect]
+    text_format: ClassVar[TextFormat]
     envelope: ClassVar[JsonObject] = {}
 
     @cached_property
-    def config(self) -> DirectConfig:
-        return DirectConfig.model_validate(self.channel.config)
+    def config(self) -> _DirectConfig:
+        return _DirectConfig.model_validate(self.channel.config)
 
     @property
-    def graph(self) -> Graph:
-        return Graph(self.app.egress, self.config, FACEBOOK)
+    def graph(self) -> GraphClient:
+        return GraphClient(self.app.egress, self.config, FACEBOOK_API)
 
     @property
     def node(self) -> str:
@@ -49,10 +67,10 @@ class DirectMessenger(MetaMessenger):
         return self.config.account_id
 
     def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[Event]:
-        return events_in(payload, self.object_name, self.config.account_id)
+        return parse_events(payload, self.object_name, self.config.account_id)
 
     def parts(self, outgoing: Outgoing) -> list[Part]:
-        return self.dialect.parts(outgoing)
+        return self.text_format.parts(outgoing)
 
     async def send(self, thread: Thread, part: Part) -> str | None:
         message = part.payload
@@ -60,11 +78,11 @@ class DirectMessenger(MetaMessenger):
             url = f"{self.webhook_url}/images/{part.payload['token']}"
             message = {"attachment": {"type": "image", "payload": {"url": url}}}
         body = {"recipient": {"id": thread.key}, "message": message, **self.envelope}
-        return (await self.graph.post(f"{self.node}/messages", _Sent, body)).message_id
+        return (await self.graph.post(f"{self.node}/messages", _SendResponse, body)).message_id
 
     async def show_typing(self, thread: Thread) -> None:
         body = {"recipient": {"id": thread.key}, "sender_action": "typing_on"}
-        await self.graph.post(f"{self.node}/messages", Anything, body)
+        await self.graph.post(f"{self.node}/messages", AnyResponse, body)
 
     async def download(self, media: Media) -> File:
         return await self.graph.download(media.reference, with_token=False)
@@ -75,18 +93,10 @@ class DirectMessenger(MetaMessenger):
             message = f"The access token is for the ID {token_owner}, not {self.config.account_id}."
             raise UpstreamError(message, permanent=True)
         body = {"subscribed_fields": fields}
-        await self.graph.post(f"{self.node}/subscribed_apps", Anything, body)
+        await self.graph.post(f"{self.node}/subscribed_apps", AnyResponse, body)
 
 
-def text_message(text: str, buttons: Sequence[Button]) -> JsonObject:
-    replies = [
-        {"content_type": "text", "title": button.label[:MAX_LABEL], "payload": button.value}
-        for button in buttons
-    ]
-    return {"text": text, "quick_replies": replies} if replies else {"text": text}
-
-
-def image_router(kind: str) -> APIRouter:
+def build_image_router(kind: str) -> APIRouter:
     """Meta fetches each image from here, in a format that it takes."""
     router = APIRouter(include_in_schema=False)
 
@@ -95,7 +105,7 @@ def image_router(kind: str) -> APIRouter:
         app: Services = request.app.state.services
         await app.db.read(addressed_by, app.vault, kind, token)
         try:
-            file = await sendable_image(app, file_token)
+            file = await load_sendable_image(app, file_token)
         except UpstreamError as error:
             raise NotFound(error.message) from None
         headers = {"X-Content-Type-Options": "nosniff"}

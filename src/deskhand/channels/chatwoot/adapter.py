@@ -9,29 +9,30 @@ from deskhand.base.errors import UpstreamError
 from deskhand.base.files import File, load_file
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.chatwoot import incoming
-from deskhand.channels.chatwoot.client import Client
+from deskhand.channels.chatwoot.client import ChatwootClient
 from deskhand.channels.chatwoot.config import ChatwootConfig
 from deskhand.channels.chatwoot.outgoing import parts, parts_for_staff
 from deskhand.channels.messaging.events import Event, Media
 from deskhand.channels.messaging.messenger import Messenger, Outgoing, Part, Thread
+from deskhand.channels.seam import Kind
 from deskhand.conversations.entries import Note, OwnerChange
 
 
-class Chatwoot(Messenger):
+class ChatwootAdapter(Messenger):
     @cached_property
     def _config(self) -> ChatwootConfig:
         return ChatwootConfig.model_validate(self.channel.config)
 
     @property
-    def _client(self) -> Client:
-        return Client(self.app.egress, self._config)
+    def _client(self) -> ChatwootClient:
+        return ChatwootClient(self.app.egress, self._config)
 
     def verify(self, headers: Mapping[str, str], body: bytes) -> None:
         if self._config.secret:  # without one, the unguessable URL is the only guard
-            incoming.verify(self._config.secret, headers, body)
+            incoming.verify_signature(self._config.secret, headers, body)
 
     def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[Event]:
-        return incoming.parse(payload, headers, self._config.trust_claimed_details)
+        return incoming.parse_events(payload, headers, self._config.trust_claimed_details)
 
     def parts(self, outgoing: Outgoing) -> list[Part]:
         return parts(outgoing)
@@ -62,3 +63,18 @@ def _path(thread: Thread, action: str) -> str:
     if "account" not in thread.route:
         raise UpstreamError("Chatwoot has sent no message of this conversation.", permanent=True)
     return "accounts/{account}/conversations/{conversation}/".format(**thread.route) + action
+
+
+CHATWOOT = Kind(
+    name="chatwoot",
+    title="Chatwoot",
+    description="Answers as a bot in your Chatwoot inbox, and hands over to your team there.",
+    config=ChatwootConfig,
+    messenger=ChatwootAdapter,
+    steps=(
+        "In Chatwoot, add a bot under Settings, Bots. Any webhook URL will do for now.",
+        "Enter the bot's access token and webhook secret here, and save.",
+        "Copy the webhook URL from this page into the bot in Chatwoot.",
+        "Choose the bot in your Chatwoot inbox's settings, under Bot Configuration.",
+    ),
+)

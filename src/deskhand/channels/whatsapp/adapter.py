@@ -1,3 +1,5 @@
+"""WhatsApp as a kind of channel."""
+
 from collections.abc import Mapping
 from datetime import timedelta
 from functools import cached_property
@@ -11,13 +13,13 @@ from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.messaging.events import Event, Media
 from deskhand.channels.messaging.messenger import Outgoing, Part, Thread
-from deskhand.channels.meta.client import FACEBOOK, Anything, Graph
-from deskhand.channels.meta.errors import WINDOW_CLOSED
-from deskhand.channels.meta.images import sendable_image
-from deskhand.channels.meta.webhook import MetaMessenger
+from deskhand.channels.meta.adapter import MetaAdapter
+from deskhand.channels.meta.client import FACEBOOK_API, WINDOW_CLOSED, AnyResponse, GraphClient
+from deskhand.channels.meta.outgoing import load_sendable_image
+from deskhand.channels.seam import Kind
 from deskhand.channels.whatsapp.config import WhatsAppConfig
-from deskhand.channels.whatsapp.incoming import events_in
-from deskhand.channels.whatsapp.outgoing import DIALECT
+from deskhand.channels.whatsapp.incoming import parse_events
+from deskhand.channels.whatsapp.outgoing import TEXT_FORMAT
 
 _WINDOW = timedelta(hours=24)
 _PRODUCT = {"messaging_product": "whatsapp"}
@@ -27,11 +29,11 @@ class _Created(BaseModel):
     id: str
 
 
-class _Sent(BaseModel):
+class _SendResponse(BaseModel):
     messages: list[_Created] = Field(min_length=1)
 
 
-class _Located(BaseModel):
+class _MediaUrl(BaseModel):
     url: str
 
 
@@ -39,24 +41,24 @@ class _Number(BaseModel):
     display_phone_number: str
 
 
-class WhatsAppMessenger(MetaMessenger):
+class WhatsAppAdapter(MetaAdapter):
     @cached_property
     def _config(self) -> WhatsAppConfig:
         return WhatsAppConfig.model_validate(self.channel.config)
 
     @property
-    def _graph(self) -> Graph:
-        return Graph(self.app.egress, self._config, FACEBOOK)
+    def _graph(self) -> GraphClient:
+        return GraphClient(self.app.egress, self._config, FACEBOOK_API)
 
     @property
     def _messages(self) -> str:
         return f"{self._config.phone_number_id}/messages"
 
     def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[Event]:
-        return events_in(payload, self._config)
+        return parse_events(payload, self._config)
 
     def parts(self, outgoing: Outgoing) -> list[Part]:
-        return DIALECT.parts(outgoing)
+        return TEXT_FORMAT.parts(outgoing)
 
     async def send(self, thread: Thread, part: Part) -> str | None:
         # Meta would accept the message, and report its failure only later.
@@ -66,16 +68,16 @@ class WhatsAppMessenger(MetaMessenger):
         if part.action == "image":
             message = {"type": "image", "image": {"id": await self._upload(message["token"])}}
         body = {**_PRODUCT, "recipient_type": "individual", **thread.route["address"], **message}
-        return (await self._graph.post(self._messages, _Sent, body)).messages[0].id
+        return (await self._graph.post(self._messages, _SendResponse, body)).messages[0].id
 
     async def show_typing(self, thread: Thread) -> None:
         if message_id := thread.route.get("last_message_id"):
             read = {**_PRODUCT, "status": "read", "message_id": message_id}
             body = {**read, "typing_indicator": {"type": "text"}}
-            await self._graph.post(self._messages, Anything, body)
+            await self._graph.post(self._messages, AnyResponse, body)
 
     async def download(self, media: Media) -> File:
-        located = await self._graph.get(quote(media.reference, safe=""), _Located)
+        located = await self._graph.get(quote(media.reference, safe=""), _MediaUrl)
         return await self._graph.download(located.url, with_token=True)
 
     async def connect(self) -> str:
@@ -84,8 +86,24 @@ class WhatsAppMessenger(MetaMessenger):
         return number.display_phone_number
 
     async def _upload(self, token: str) -> str:
-        file = await sendable_image(self.app, token)
+        file = await load_sendable_image(self.app, token)
         path = f"{self._config.phone_number_id}/media"
         return (
             await self._graph.upload(path, _Created, file, type=file.content_type, **_PRODUCT)
         ).id
+
+
+WHATSAPP = Kind(
+    name="whatsapp",
+    title="WhatsApp",
+    description="Your business number, through Meta's Cloud API.",
+    config=WhatsAppConfig,
+    messenger=WhatsAppAdapter,
+    steps=(
+        "Create an app with WhatsApp at developers.facebook.com, and add your number.",
+        "Enter the phone number ID, the app secret and a system user's permanent token here.",
+        "Save this channel. At Meta, enter its webhook address and your verify token.",
+        "Subscribe to the webhook fields messages and smb_message_echoes.",
+        "Subscribe the app to your WhatsApp Business account, and switch it to Live.",
+    ),
+)

@@ -14,20 +14,27 @@ from deskhand.base.errors import NotFound, Unauthenticated, UpstreamError
 from deskhand.base.files import File, load_file
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.messaging.events import Event, Media
-from deskhand.channels.messaging.messenger import Messenger, Outgoing, Part, Receive, Thread
+from deskhand.channels.messaging.messenger import (
+    Messenger,
+    Outgoing,
+    Part,
+    Receive,
+    Thread,
+)
+from deskhand.channels.seam import Kind, webhook_addresses
 from deskhand.channels.store import Channel, note_standing_problem
-from deskhand.channels.telegram.client import BadRequest, BotApi
+from deskhand.channels.telegram.client import BadRequest, TelegramClient
 from deskhand.channels.telegram.config import TelegramConfig
-from deskhand.channels.telegram.incoming import WANTED_UPDATES, events_of, readable
-from deskhand.channels.telegram.outgoing import parts_of, without_formatting
+from deskhand.channels.telegram.incoming import WANTED_UPDATES, parse_events, parse_updates
+from deskhand.channels.telegram.outgoing import render, without_formatting
 from deskhand.services import Services
 
 _POLL_SECONDS = 25
 _FIRST_POLL_SECONDS = 5  # an admin may be waiting to hear whether it works
-_WEBHOOK_LOOK_SECONDS = 60
+_WEBHOOK_CHECK_SECONDS = 60
 _RECENT_ERROR_SECONDS = 600
 _BETWEEN_EMPTY_POLLS = 0.2  # for a server that answers at once
-_COURTESY_SECONDS = 3  # the next poll waits behind it
+_ACKNOWLEDGE_SECONDS = 3  # the next poll waits behind it
 _MAX_PHOTO_BYTES = 10_000_000
 
 
@@ -48,11 +55,11 @@ class _WebhookInfo(BaseModel):
         return None
 
 
-class TelegramMessenger(Messenger):
+class TelegramAdapter(Messenger):
     def __init__(self, app: Services, channel: Channel) -> None:
         super().__init__(app, channel)
         self._config = TelegramConfig.model_validate(channel.config)
-        self._api = BotApi(app.egress, self._config)
+        self._api = TelegramClient(app.egress, self._config)
         token = self._config.bot_token
         self._bot_id = token.partition(":")[0]
         self._secret = hmac.digest(token.encode(), channel.token.encode(), "sha256").hex()
@@ -63,23 +70,23 @@ class TelegramMessenger(Messenger):
             raise Unauthenticated("The secret token is missing or wrong.")
 
     def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[Event]:
-        return events_of(readable([payload]), self._bot_id)
+        return parse_events(parse_updates([payload]), self._bot_id)
 
     async def acknowledge(self, payload: JsonObject) -> None:
         """Stops a pressed button's spinner, and takes the buttons away."""
-        for press in filter(None, (update.callback_query for update in readable([payload]))):
+        for press in filter(None, (update.callback_query for update in parse_updates([payload]))):
             message = {"chat_id": press.message.chat.id, "message_id": press.message.message_id}
             await asyncio.gather(
-                self._if_possible("answerCallbackQuery", {"callback_query_id": press.id}),
-                self._if_possible("editMessageReplyMarkup", message),
+                self._call_ignoring_errors("answerCallbackQuery", {"callback_query_id": press.id}),
+                self._call_ignoring_errors("editMessageReplyMarkup", message),
             )
 
-    async def _if_possible(self, method: str, fields: JsonObject) -> None:
+    async def _call_ignoring_errors(self, method: str, fields: JsonObject) -> None:
         with suppress(UpstreamError):
-            await self._api.call(method, fields, _COURTESY_SECONDS)
+            await self._api.call(method, fields, _ACKNOWLEDGE_SECONDS)
 
     def parts(self, outgoing: Outgoing) -> list[Part]:
-        return parts_of(outgoing)
+        return render(outgoing)
 
     async def send(self, thread: Thread, part: Part) -> str:
         chat = {"chat_id": int(thread.key)}
@@ -117,7 +124,7 @@ class TelegramMessenger(Messenger):
         else:
             webhook = {"url": self.webhook_url, "secret_token": self._secret}
             await self._api.call("setWebhook", webhook | {"allowed_updates": WANTED_UPDATES})
-            await self._look_at_webhook()
+            await self._check_webhook()
         bot = await self._api.call("getMe", {})
         return f"@{bot.get('username', self._bot_id)}"
 
@@ -125,18 +132,18 @@ class TelegramMessenger(Messenger):
         if self._config.mode == "polling":
             await self._poll(receive)
         # Without a webhook to watch, a failed `connect` gets its next try at once.
-        elif await self._look_at_webhook():
+        elif await self._check_webhook():
             while True:
-                await asyncio.sleep(_WEBHOOK_LOOK_SECONDS)
-                await self._look_at_webhook()
+                await asyncio.sleep(_WEBHOOK_CHECK_SECONDS)
+                await self._check_webhook()
 
-    async def _look_at_webhook(self) -> bool:
+    async def _check_webhook(self) -> bool:
         """Note what keeps Telegram from delivering. Return whether the webhook is ours."""
         try:
             info = _WebhookInfo.model_validate(await self._api.call("getWebhookInfo", {}))
         except (UpstreamError, ValidationError):
             return False
-        await self._note(info.problem(self.webhook_url))
+        await self._record_problem(info.problem(self.webhook_url))
         return info.url == self.webhook_url
 
     async def _poll(self, receive: Receive) -> None:
@@ -146,17 +153,36 @@ class TelegramMessenger(Messenger):
             wanted: JsonObject = {"timeout": seconds, "allowed_updates": WANTED_UPDATES}
             batch = await self._api.call("getUpdates", wanted | stored, seconds + 10)
             if batch:
-                await receive(events_of(readable(batch), self._bot_id))
+                await receive(parse_events(parse_updates(batch), self._bot_id))
                 await asyncio.gather(*map(self.acknowledge, batch))
             else:
                 await asyncio.sleep(_BETWEEN_EMPTY_POLLS)
             # A quick answer proves nothing: a rival's next poll may still break ours off.
             if seconds < _POLL_SECONDS and (not batch or time.monotonic() - began > seconds):
-                await self._note(None)
+                await self._record_problem(None)
                 seconds = _POLL_SECONDS
             # An offset makes Telegram forget all below it. It is not kept beyond one poll,
             # because the ids start anew at random after a quiet week.
             stored = {"offset": batch[-1]["update_id"] + 1} if batch else {}
 
-    async def _note(self, problem: str | None) -> None:
+    async def _record_problem(self, problem: str | None) -> None:
         await self.app.db.write(note_standing_problem, self.channel.id, problem)
+
+
+def _addresses(channel: Channel, public_url: str) -> dict[str, str]:
+    return {} if channel.config["mode"] == "polling" else webhook_addresses(channel, public_url)
+
+
+TELEGRAM = Kind(
+    name="telegram",
+    title="Telegram",
+    description="A Telegram bot. All it needs is a bot token.",
+    config=TelegramConfig,
+    addresses=_addresses,
+    messenger=TelegramAdapter,
+    steps=(
+        "In Telegram, send /newbot to @BotFather and choose a name.",
+        "Enter the token that it gives you here, and save.",
+        "Open your bot in Telegram and press Start.",
+    ),
+)

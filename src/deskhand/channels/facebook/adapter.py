@@ -1,0 +1,45 @@
+"""Messenger as a kind of channel."""
+
+from typing import ClassVar
+
+from pydantic import BaseModel
+
+from deskhand.base.jsontext import JsonObject
+from deskhand.channels.facebook.config import MessengerConfig
+from deskhand.channels.meta.adapter import DirectMessageAdapter, build_image_router
+from deskhand.channels.meta.outgoing import TextFormat, text_message
+from deskhand.channels.rendering import to_plain_text, utf16_units
+from deskhand.channels.seam import Kind
+
+
+class _Page(BaseModel):
+    id: str
+    name: str
+
+
+class FacebookAdapter(DirectMessageAdapter):
+    object_name = "page"
+    text_format = TextFormat(to_plain_text, utf16_units, 2000, 2000, text_message)
+    envelope: ClassVar[JsonObject] = {"messaging_type": "RESPONSE"}
+
+    async def connect(self) -> str:
+        page = await self.graph.get("me", _Page, fields="id,name")
+        await self.subscribe(page.id, "messages,messaging_postbacks,message_echoes")
+        return page.name
+
+
+MESSENGER = Kind(
+    name="messenger",
+    title="Messenger",
+    description="Messages to your Facebook Page.",
+    config=MessengerConfig,
+    router=build_image_router("messenger"),
+    messenger=FacebookAdapter,
+    steps=(
+        "Create an app with Messenger at developers.facebook.com, and connect your Page.",
+        "Enter the Page ID, the Page's access token and the app secret here.",
+        "Save this channel. At Meta, enter its webhook address and your verify token.",
+        "Subscribe to the webhook fields messages, messaging_postbacks and message_echoes.",
+        "Switch the app to Live. Meta may ask for App Review before customers can write.",
+    ),
+)

@@ -1,0 +1,123 @@
+"""Meta has two routes to Instagram: Instagram Login, or the token of a linked Facebook Page."""
+
+import asyncio
+from datetime import timedelta
+
+import sqlalchemy as sa
+from pydantic import BaseModel, Field
+
+from deskhand.base import clock
+from deskhand.base.errors import UpstreamError
+from deskhand.base.secrets import Vault
+from deskhand.channels import store
+from deskhand.channels.instagram.config import InstagramConfig
+from deskhand.channels.messaging.messenger import Receive
+from deskhand.channels.meta.adapter import DirectMessageAdapter, build_image_router
+from deskhand.channels.meta.client import FACEBOOK_API, GraphClient
+from deskhand.channels.meta.outgoing import TextFormat, text_message
+from deskhand.channels.rendering import to_plain_text, utf8_bytes
+from deskhand.channels.seam import Kind
+from deskhand.channels.store import Channel
+from deskhand.services import Services
+
+_INSTAGRAM_API = "https://graph.instagram.com"
+_FIELDS = "messages,messaging_postbacks"  # here, echoes are among the messages
+
+
+class _User(BaseModel):
+    user_id: str = Field(coerce_numbers_to_str=True)
+    username: str
+
+
+class _Account(BaseModel):
+    id: str
+    username: str
+
+
+class _Page(BaseModel):
+    instagram_business_account: _Account | None = None
+
+
+class InstagramAdapter(DirectMessageAdapter):
+    object_name = "instagram"
+    text_format = TextFormat(to_plain_text, utf8_bytes, 1000, 1000, text_message)
+
+    @property
+    def _uses_page_token(self) -> bool:
+        """Facebook's tokens begin with EAA, and Instagram's with IG."""
+        return self.config.access_token.startswith("EAA")
+
+    @property
+    def graph(self) -> GraphClient:
+        return GraphClient(
+            self.app.egress, self.config, FACEBOOK_API if self._uses_page_token else _INSTAGRAM_API
+        )
+
+    @property
+    def node(self) -> str:
+        return "me" if self._uses_page_token else self.config.account_id
+
+    async def connect(self) -> str:
+        account = await self._account()
+        await self.subscribe(account.id, _FIELDS)
+        return f"@{account.username}"
+
+    async def keep_running(self, receive: Receive) -> None:
+        if not self._uses_page_token:
+            await _renew_token_when_due(self.app, self.channel, self.graph)
+
+    async def _account(self) -> _Account:
+        if not self._uses_page_token:
+            user = await self.graph.get("me", _User, fields="user_id,username")
+            return _Account(id=user.user_id, username=user.username)
+        page = await self.graph.get("me", _Page, fields="instagram_business_account{id,username}")
+        if page.instagram_business_account is None:
+            raise UpstreamError("The token's Page has no Instagram account linked.", permanent=True)
+        return page.instagram_business_account
+
+
+_RENEW_AFTER = timedelta(hours=25)  # Meta renews no token that is younger than a day
+
+
+class _RenewedToken(BaseModel):
+    access_token: str = Field(min_length=1, repr=False)
+
+
+async def _renew_token_when_due(app: Services, channel: Channel, graph: GraphClient) -> None:
+    """Storing the token moves `updated_at` and restarts upkeep, which begins the next wait."""
+    await asyncio.sleep((channel.updated_at + _RENEW_AFTER - clock.now()).total_seconds())
+    try:
+        renewed = await graph.exchange_token(
+            "refresh_access_token", _RenewedToken, "ig_refresh_token"
+        )
+    except UpstreamError as error:
+        raise UpstreamError(
+            f"The access token could not be renewed. {error.message}",
+            permanent=error.permanent,
+            retry_after=error.retry_after,
+        ) from None
+    await app.db.write(_store_token, app.vault, channel, renewed.access_token)
+
+
+def _store_token(conn: sa.Connection, vault: Vault, before: Channel, token: str) -> None:
+    config = store.locked_channel(conn, vault, before.account_id, before.id).config
+    if config["access_token"] == before.config["access_token"]:  # else an admin was quicker
+        store.update(conn, vault, before.id, {"config": config | {"access_token": token}})
+
+
+INSTAGRAM = Kind(
+    name="instagram",
+    title="Instagram",
+    description="Direct messages to your professional Instagram account.",
+    config=InstagramConfig,
+    router=build_image_router("instagram"),
+    messenger=InstagramAdapter,
+    steps=(
+        "Create an app with Instagram at developers.facebook.com, and add your account.",
+        "Enter the account ID, its token and the Instagram app secret here.",
+        "If you use a linked Page's token instead, enter the Meta app's own secret.",
+        "Save this channel. At Meta, enter its webhook address and your verify token.",
+        "Subscribe to the webhook fields messages and messaging_postbacks.",
+        "Switch the app to Live. Meta may ask for App Review before customers can write.",
+    ),
+)
