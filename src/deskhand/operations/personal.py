@@ -1,7 +1,7 @@
 """All that is stored about one contact: to find it, to hand it out, and to erase it."""
 
 import base64
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -16,6 +16,7 @@ from deskhand.base.files import delete_unheld_files, files
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
 from deskhand.channels.messaging.jobs import intake_key
+from deskhand.channels.messaging.messenger import Thread
 from deskhand.channels.messaging.tables import threads
 from deskhand.channels.widget.visitors import forget_visitors, visits_of
 from deskhand.conversations import fulltext, log, store
@@ -107,7 +108,7 @@ def _conversation(conn: sa.Connection, id: int) -> JsonObject:
         "calls": rows(calls, "at", "tool", "arguments", "outcome", "attempts"),
         "actions": rows(actions, "created_at", "tool", "arguments", "outcome"),
         "approvals": rows(approvals, "created_at", "summary", "arguments", "status"),
-        "threads": rows(threads, "key", "route"),
+        "threads": rows(threads, *(each.name for each in fields(Thread))),
         "files": [
             file | {"content": base64.b64encode(file["content"]).decode()}
             for file in rows(files, "token", "name", "content_type", "content")

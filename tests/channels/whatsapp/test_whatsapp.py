@@ -88,3 +88,13 @@ def test_a_file_is_fetched_with_the_token_but_from_no_other_host(platform, backe
     platform.deliver(platform.batch(platform.message("image", {"id": "77"})))
     assert "not Meta's" in eventually(lambda: chat.entries("note"))[0]["text"]
     assert backend.requests == []
+
+
+def test_a_threads_phone_is_exported_and_erased_with_its_contact(platform, server, admin):
+    path = f"/contacts/{platform.staffed_chat().state()['contact']['id']}"
+    (conversation,) = admin.get(f"{path}/export").json()["conversations"]
+    (thread,) = conversation["threads"]
+    assert (thread["phone"], thread["route"]) == (f"+{PHONE}", {"address": {"to": PHONE}})
+
+    admin.delete(path)
+    assert server.run(server.app.db.read(lambda conn: conn.execute(threads.select()).all())) == []

@@ -199,7 +199,7 @@ def _customer(
         "X-Chatwoot-Contact-Id": sender.id,
         "X-Chatwoot-Contact-Inbox-Id": link and link.id,
     }
-    return Party(thread, person, contact, claims, route, foreign_ids, standing)
+    return Party(thread, person, contact, claims, route, foreign_ids=foreign_ids, standing=standing)
 
 
 def _claimed_contact(sender: _Sender) -> NewContact:

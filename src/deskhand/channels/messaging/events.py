@@ -1,6 +1,6 @@
 """What a platform tells us, in our own words."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -39,7 +39,10 @@ class Party:
     person: str  # the platform's id for them, which nobody else can use
     contact: NewContact = field(default_factory=NewContact)  # verified only by the platform's proof
     claims: Claims = field(default_factory=Claims)
-    route: JsonObject = field(default_factory=dict)  # for sending; added to what is known
+    route: JsonObject = field(default_factory=dict)  # their address, added to what is known
+    _: KW_ONLY
+    phone: str | None = None  # if the platform may also name the thread by it
+    last_message_id: str | None = None  # if the adapter needs it later
     foreign_ids: JsonObject | None = None  # by header name, what tools get in place of our ids
     standing: Standing | None = None
 

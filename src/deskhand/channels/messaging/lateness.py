@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from deskhand.actions import approvals
 from deskhand.base import clock
-from deskhand.channels.messaging import deliveries, tables, threads
+from deskhand.channels.messaging import deliveries, threads
 from deskhand.conversations import log, store
 from deskhand.conversations.entries import Message
 from deskhand.conversations.messages import store_message
@@ -24,9 +24,10 @@ _LONGEST_DELAY = timedelta(days=8)  # no platform delivers later, so such a time
 def had_seen(conn: sa.Connection, id: int, written_at: datetime | None) -> int:
     if written_at is None or clock.now() - written_at > _LONGEST_DELAY:
         return deliveries.last_sent(conn, id, None)
-    lag = threads.load(conn, id).route.get("lag", 0)
+    lag = threads.load(conn, id).clock_lag
     if lag and _lag_of(written_at) < lag:
-        _keep_lag(conn, id, lag := _lag_of(written_at))
+        lag = _lag_of(written_at)
+        threads.update(conn, id, clock_lag=lag)
     allowed = timedelta(seconds=max(lag + _ROUNDED_BY, _CLOCKS_DIFFER_BY))
     return deliveries.last_sent(conn, id, min(written_at, clock.now()) + allowed)
 
@@ -44,15 +45,10 @@ def missed_question(conn: sa.Connection, id: int, seen: int) -> Message | None:
 def ask_again(
     conn: sa.Connection, id: int, question: Message, answer: Message, written_at: datetime
 ) -> None:
-    _keep_lag(conn, id, _lag_of(written_at))
+    threads.update(conn, id, clock_lag=_lag_of(written_at))
     seq = store_message(conn, id, answer)
     end_turn(conn, store.load(conn, id), question, seq)
 
 
 def _lag_of(written_at: datetime) -> float:
     return max((clock.now() - written_at).total_seconds(), 0)
-
-
-def _keep_lag(conn: sa.Connection, id: int, seconds: float) -> None:
-    route = threads.load(conn, id).route | {"lag": seconds}
-    conn.execute(tables.threads.update().filter_by(conversation_id=id).values(route=route))

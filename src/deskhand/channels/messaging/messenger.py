@@ -8,7 +8,7 @@ from datetime import datetime
 from deskhand.base.errors import NotFound
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.messaging.events import Event, Media
+from deskhand.channels.messaging.events import Answerer, Event, Media
 from deskhand.channels.store import Channel
 from deskhand.conversations.entries import Attachment, Note, OwnerChange
 from deskhand.services import Services
@@ -42,9 +42,17 @@ class Part:
 
 @dataclass(frozen=True)
 class Thread:
+    """A conversation as the platform knows it. `messaging/tables.py` explains the fields."""
+
     key: str
     route: JsonObject
-    heard_at: datetime | None  # when the customer last wrote
+    phone: str | None
+    last_message_id: str | None
+    heard_at: datetime | None
+    clock_lag: float
+    platform_owner: Answerer | None
+    owner_reported_at: float
+    owner_changed_at: float
 
 
 class Messenger(ABC):

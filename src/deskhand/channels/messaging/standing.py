@@ -11,7 +11,6 @@ import sqlalchemy as sa
 
 from deskhand.channels.messaging import threads
 from deskhand.channels.messaging.events import Answerer, Standing
-from deskhand.channels.messaging.tables import threads as table
 from deskhand.conversations import store
 from deskhand.conversations.ownership import set_owner, set_status, wake_assistant
 
@@ -48,15 +47,14 @@ def _follow(
     conn: sa.Connection, id: int, told: Standing, *, is_change: bool
 ) -> tuple[Answerer, bool]:
     """Gives the newest standing, and whether we have already acted on a later one."""
-    route = threads.load(conn, id).route
-    known, seen_at = route.get("standing"), route.get("seen_at", 0)
-    at = seen_at if told.at is None else told.at
-    newest: Answerer = told.answerer if at >= seen_at else route["standing"]
-    overtaken = at < route.get("moved_at", 0)
-    route |= {"standing": newest, "seen_at": max(at, seen_at)}
+    thread = threads.load(conn, id)
+    at = thread.owner_reported_at if told.at is None else told.at
+    known, reported_at = thread.platform_owner, max(at, thread.owner_reported_at)
+    newest = known if known and at < reported_at else told.answerer
+    overtaken = at < thread.owner_changed_at
+    threads.update(conn, id, platform_owner=newest, owner_reported_at=reported_at)
     if newest != known or (is_change and not overtaken):
-        route["moved_at"] = route["seen_at"]
-    conn.execute(table.update().filter_by(conversation_id=id).values(route=route))
+        threads.update(conn, id, owner_changed_at=reported_at)
     if newest != known:
         _move(conn, id, newest)
     return newest, overtaken

@@ -9,8 +9,16 @@ threads = sa.Table(
     reference("conversation_id", "conversations"),
     reference("channel_id", "channels"),
     sa.Column("key", sa.Text, nullable=False),
-    sa.Column("route", sa.JSON, nullable=False),
-    sa.Column("heard_at", Moment),
+    sa.Column("route", sa.JSON, nullable=False),  # the platform's address for sending
+    sa.Column("phone", sa.Text),  # finds the thread when an event names only the number
+    sa.Column("last_message_id", sa.Text),  # the platform's id of the customer's last message
+    sa.Column("heard_at", Moment),  # when the customer last wrote
+    # The seconds by which the platform's clock seems to be behind ours. See late_replies.py.
+    sa.Column("clock_lag", sa.Double, nullable=False, server_default="0"),
+    # Who answers according to the platform. The times are by its clock. See owner_sync.py.
+    sa.Column("platform_owner", sa.Text),
+    sa.Column("owner_reported_at", sa.Double, nullable=False, server_default="0"),
+    sa.Column("owner_changed_at", sa.Double, nullable=False, server_default="0"),
     # The log is the outbox, and this is how far it has been sent.
     sa.Column("delivered_seq", sa.Integer, nullable=False, default=0),
     sa.PrimaryKeyConstraint("conversation_id"),

@@ -1,6 +1,6 @@
 """Ties a platform's thread to one conversation, which is reopened whenever the customer writes."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import sqlalchemy as sa
 
@@ -19,14 +19,14 @@ def conversation_id_of(conn: sa.Connection, channel: Channel, key: str) -> int |
     query = sa.select(threads.c.conversation_id).filter_by(channel_id=channel.id)
     id: int | None = conn.scalar(query.filter_by(key=key))
     if id is None and key.startswith("+"):  # a phone also finds whoever last wrote from it
-        holders = query.where(threads.c.route["phone"].as_string() == key)
+        holders = query.where(threads.c.phone == key)
         id = conn.scalar(holders.order_by(threads.c.heard_at.desc().nulls_last()).limit(1))
     return id
 
 
 def _recognised(conn: sa.Connection, channel: Channel, party: Party) -> Party:
     """For a platform that names a person by their phone, by a lasting id, or by both."""
-    phone, known = party.route.get("phone"), conversation_id_of(conn, channel, party.thread)
+    phone, known = party.phone, conversation_id_of(conn, channel, party.thread)
     if phone and known:
         key = load(conn, known).key
         return replace(party, thread=key, person=key)
@@ -58,17 +58,24 @@ def enter(conn: sa.Connection, channel: Channel, party: Party, *, heard: bool) -
         person = {"contact_id": contact_id, "identity_id": identity_id}
         store.change(conn, id, trusts_claims=party.claims.trusted, **person, **current)
     known = load(conn, id)
-    news = {
-        "route": known.route | party.route,
-        "heard_at": clock.now() if heard else known.heard_at,
-    }
-    conn.execute(threads.update().filter_by(conversation_id=id).values(news))
+    update(
+        conn,
+        id,
+        route=known.route | party.route,
+        phone=party.phone or known.phone,
+        last_message_id=party.last_message_id or known.last_message_id,
+        heard_at=clock.now() if heard else known.heard_at,
+    )
     return id
 
 
 def load(conn: sa.Connection, conversation_id: int) -> Thread:
-    query = sa.select(threads.c.key, threads.c.route, threads.c.heard_at)
+    query = sa.select(*(threads.c[each.name] for each in fields(Thread)))
     return Thread(*conn.execute(query.filter_by(conversation_id=conversation_id)).one())
+
+
+def update(conn: sa.Connection, conversation_id: int, **columns: object) -> None:
+    conn.execute(threads.update().filter_by(conversation_id=conversation_id).values(columns))
 
 
 def channel_of(conn: sa.Connection, vault: Vault, conversation_id: int) -> Channel:

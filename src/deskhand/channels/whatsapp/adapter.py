@@ -71,7 +71,7 @@ class WhatsAppAdapter(MetaAdapter):
         return (await self._graph.post(self._messages, _SendResponse, body)).messages[0].id
 
     async def show_typing(self, thread: Thread) -> None:
-        if message_id := thread.route.get("last_message_id"):
+        if message_id := thread.last_message_id:
             read = {**_PRODUCT, "status": "read", "message_id": message_id}
             body = {**read, "typing_indicator": {"type": "text"}}
             await self._graph.post(self._messages, AnyResponse, body)

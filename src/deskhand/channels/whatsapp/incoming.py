@@ -192,10 +192,9 @@ def _customer(address: str | None, user_id: str | None, users: Sequence[_User]) 
         return None
     name = user.profile.name or user.profile.username or ""
     name = re.sub(r"[\x00-\x1f\x7f]", " ", name)[:255]
-    route: JsonObject = {"address": {"recipient": user_id}}
-    if phone:
-        route = {"address": {"to": phone.removeprefix("+")}, "phone": phone}
-    return Party(key, key, NewContact(name=name, phone=phone, verified=bool(phone)), route=route)
+    contact = NewContact(name=name, phone=phone, verified=bool(phone))
+    recipient = {"to": phone.removeprefix("+")} if phone else {"recipient": user_id}
+    return Party(key, key, contact, route={"address": recipient}, phone=phone)
 
 
 def _phone(address: str | None) -> str | None:
@@ -204,7 +203,7 @@ def _phone(address: str | None) -> str | None:
 
 
 def _customer_event(message: _Message, party: Party) -> Event:
-    party = replace(party, route=party.route | {"last_message_id": message.id})
+    party = replace(party, last_message_id=message.id)
     if choice := message.interactive.button_reply or message.interactive.list_reply:
         return Pressed(message.id, party, choice.id, choice.title)
     media: tuple[Media, ...] = ()
