@@ -1,6 +1,7 @@
 import pytest
 
-from deskhand.tools.advice import is_probably_a_lookup, nudges_for
+from deskhand.tools.advice import nudges_for
+from deskhand.tools.http.outcome import is_probably_a_lookup
 from deskhand.tools.manage import ready_tool
 
 

@@ -9,8 +9,8 @@ from yarl import URL
 from deskhand.base.db import Database
 from deskhand.base.files import File, load_file
 from deskhand.knowledge.document import Document
+from deskhand.knowledge.parsed import Reading, Section
 from deskhand.knowledge.readers import read_document, read_pasted
-from deskhand.knowledge.reading import Reading, Section
 from deskhand.knowledge.titles import as_title, check_findable, title_of_file, title_of_text
 from deskhand.knowledge.web import Fetched
 
@@ -36,26 +36,26 @@ async def read_stored(db: Database, document: Document) -> Content:
     file = await db.read(load_file, document.file_token)
     if file.name is None:
         text = file.content.decode()
-        reading = await asyncio.to_thread(read_pasted, text)
-        return _content(document, file, reading, title_of_text(text))
-    reading = await read_document(file.content, file.name, file.content_type)
-    return _content(document, file, reading, title_of_file(file.name))
+        parsed = await asyncio.to_thread(read_pasted, text)
+        return _build_content(document, file, parsed, title_of_text(text))
+    parsed = await read_document(file.content, file.name, file.content_type)
+    return _build_content(document, file, parsed, title_of_file(file.name))
 
 
 async def read_fetched(document: Document, fetched: Fetched) -> Content:
     url = URL(fetched.url)
     # A server knows better than the address does: /wiki/File:Menu.pdf is a web page.
     name = None if "html" in fetched.content_type else url.name
-    reading = await read_document(fetched.data, name, fetched.content_type, fetched.charset)
+    parsed = await read_document(fetched.data, name, fetched.content_type, fetched.charset)
     file = File(fetched.data, fetched.content_type, url.name or None)
-    return _content(document, file, reading, title_of_file(url.name) or str(url.host))
+    return _build_content(document, file, parsed, title_of_file(url.name) or str(url.host))
 
 
-def _content(document: Document, file: File, reading: Reading, fallback_title: str) -> Content:
-    title = document.given_title or as_title(reading.title or "") or fallback_title
-    if reading.image_type:
+def _build_content(document: Document, file: File, parsed: Reading, fallback_title: str) -> Content:
+    title = document.given_title or as_title(parsed.title or "") or fallback_title
+    if parsed.image_type:
         check_findable(title, document.description)
-        image = File(file.content, reading.image_type, file.name)
+        image = File(file.content, parsed.image_type, file.name)
         return Content(title, [Section(document.description or title)], len(file.content), image)
     described = [Section(document.description)] if document.description else []
-    return Content(title, described + reading.sections, len(file.content), None, reading.warnings)
+    return Content(title, described + parsed.sections, len(file.content), None, parsed.warnings)

@@ -45,14 +45,14 @@ class DocumentFields(Input):
 
     @field_validator("description", "text", "url")
     @classmethod
-    def _storable(cls, text: str | None) -> str | None:
+    def _refuse_nul(cls, text: str | None) -> str | None:
         if text and "\0" in text:
             raise ValueError("Remove the NUL character.")
         return text
 
     @field_validator("url")
     @classmethod
-    def _web_address(cls, text: str | None) -> str | None:
+    def _check_url(cls, text: str | None) -> str | None:
         if text is None:
             return None
         url = URL(text if "://" in text else f"https://{text}")

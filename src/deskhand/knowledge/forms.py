@@ -22,7 +22,7 @@ async def read_form(request: Request) -> tuple[JsonObject, Upload | None]:
     if int(request.headers.get("content-length", 0)) > _MAX_BODY:
         raise TooLarge(_TOO_LARGE, field="file")
     try:
-        parts = _limited(request)
+        parts = _limited_stream(request)
         form = await MultiPartParser(
             request.headers, parts, max_files=1, max_part_size=_MAX_BODY
         ).parse()
@@ -36,7 +36,7 @@ async def read_form(request: Request) -> tuple[JsonObject, Upload | None]:
         await form.close()
 
 
-async def _limited(request: Request) -> AsyncGenerator[bytes, None]:
+async def _limited_stream(request: Request) -> AsyncGenerator[bytes, None]:
     received = 0
     async for chunk in request.stream():
         received += len(chunk)

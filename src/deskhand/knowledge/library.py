@@ -12,9 +12,10 @@ from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
 from deskhand.base.etags import ALWAYS, Precondition
 from deskhand.base.files import files
-from deskhand.knowledge import store, versions
+from deskhand.knowledge import store
 from deskhand.knowledge.document import Document
 from deskhand.knowledge.index import Hit, Index
+from deskhand.knowledge.manage import remove_document
 from deskhand.knowledge.tables import documents
 from deskhand.versions.store import forget_versions
 
@@ -55,12 +56,12 @@ class Library:
         if assistant_id is not None:
             hidden = await self._db.read(store.hidden_ids, account_id, assistant_id)
         hits = await self.index.search(account_id, query, limit=limit, excluding=hidden)
-        return await self._db.read(_passages, hits) if hits else []
+        return await self._db.read(_load_passages, hits) if hits else []
 
     async def find_image(self, account_id: int, query: str, *, assistant_id: int) -> Image | None:
         images = await self._db.read(store.image_ids, account_id, assistant_id)
         hits = await self.index.search(account_id, query, limit=1, documents=images)
-        return await self._db.read(_image, hits[0]) if hits else None
+        return await self._db.read(_load_image, hits[0]) if hits else None
 
     async def delete(self, by: Actor, id: int, precondition: Precondition = ALWAYS) -> None:
         await self._db.write(self.remove, by, id, precondition)
@@ -70,19 +71,19 @@ class Library:
     ) -> None:
         document = store.locked_document(conn, by.account_id, id)
         precondition.check(document.etag)
-        versions.remove(conn, self.index, document)
+        remove_document(conn, self.index, document)
         forget_versions(conn, "document", id)
         audit.record(conn, by, "document.deleted", document.title, document_id=id)
 
     async def reindex_stale(self) -> None:
         """After the embedder was changed. Until then these documents are found by keywords."""
-        if await self._db.read(self._stale):
+        if await self._db.read(self._stale_documents):
             # Two servers would take a long document away from each other, for ever.
             await self._db.run_alone("reindex", self._reindex)
 
     async def _reindex(self) -> None:
         failure = None
-        for account_id, id in await self._db.read(self._stale):
+        for account_id, id in await self._db.read(self._stale_documents):
             try:
                 await self.index.reindex(account_id, id)
             except UpstreamError as error:
@@ -93,7 +94,7 @@ class Library:
             log.warning("re-indexing is paused", cause=failure.message)
             await asyncio.sleep(_PAUSE_AFTER_FAILURE)
 
-    def _stale(self, conn: sa.Connection) -> list[tuple[int, int]]:
+    def _stale_documents(self, conn: sa.Connection) -> list[tuple[int, int]]:
         stale = self.index.stale_documents(conn)
         if not stale:
             return []
@@ -101,7 +102,7 @@ class Library:
         return [(account_id, id) for account_id, id in stale if id not in pending]
 
 
-def _passages(conn: sa.Connection, hits: list[Hit]) -> list[Passage]:
+def _load_passages(conn: sa.Connection, hits: list[Hit]) -> list[Passage]:
     wanted = documents.c.id.in_({hit.document_id for hit in hits})
     found = {document.id: document for document in store.find_documents(conn, wanted)}
     return [_passage(hit, found[hit.document_id]) for hit in hits if hit.document_id in found]
@@ -120,7 +121,7 @@ def _passage(hit: Hit, document: Document) -> Passage:
     )
 
 
-def _image(conn: sa.Connection, hit: Hit) -> Image | None:
+def _load_image(conn: sa.Connection, hit: Hit) -> Image | None:
     query = (
         sa.select(documents.c.title, documents.c.description, files.c.token, files.c.content_type)
         .join_from(documents, files, files.c.token == documents.c.live_image_token)

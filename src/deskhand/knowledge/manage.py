@@ -13,12 +13,13 @@ from deskhand.base.db import Database
 from deskhand.base.errors import Conflict, Invalid
 from deskhand.base.etags import ALWAYS, Precondition
 from deskhand.base.fields import validated
-from deskhand.base.files import File, save_file
+from deskhand.base.files import File, delete_file, save_file
 from deskhand.base.jobs.queue import enqueue
 from deskhand.base.jsontext import JsonObject
 from deskhand.knowledge import store
 from deskhand.knowledge.definition import DEFAULT_MAX_PAGES, DocumentFields, Upload
 from deskhand.knowledge.document import Document, IngestDue
+from deskhand.knowledge.index import Index
 from deskhand.knowledge.readers import check_readable
 from deskhand.knowledge.snapshots import drop_unused_content, keep_content, snapshot_of
 from deskhand.knowledge.tables import documents
@@ -32,13 +33,13 @@ _NO_SOURCE = dict.fromkeys(("url", "file_token", "file_name", "file_digest", "si
 _NOT_WEB = dict.fromkeys(("max_pages", "refresh_hours", "refresh_at"))
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 # A change of one of these changes what a search should find.
-_INGESTED = ("kind", "url", "max_pages", "file_token", "given_title", "description")
+_REINGEST_ON = ("kind", "url", "max_pages", "file_token", "given_title", "description")
 
 
 async def add_document(
     db: Database, by: Actor, values: JsonObject, upload: Upload | None = None
 ) -> Document:
-    fields = await _checked(values, upload)
+    fields = await _validate(values, upload)
     if not (fields.text or fields.url or upload):
         raise Invalid("Give the content: a text, a url or a file.", field="text")
     return await db.write(store_new, by, fields, upload)
@@ -54,7 +55,7 @@ async def change_document(
     restored_from: int | None = None,
 ) -> Document:
     """Searches see the old version until the new one is ready."""
-    fields = await _checked(values, upload)
+    fields = await _validate(values, upload)
     if "text" in values and not (fields.text or fields.url or upload):
         raise Invalid("The text is empty.", field="text")
     return await db.write(store_change, by, id, fields, upload, precondition, restored_from)
@@ -66,13 +67,21 @@ def refresh_document(conn: sa.Connection, account_id: int, id: int) -> Document:
 
 
 async def refresh_due_documents(db: Database) -> None:
-    if await db.read(_due):
+    if await db.read(_due_for_refresh):
         await db.write(_refresh_due)
+
+
+def remove_document(conn: sa.Connection, index: Index, document: Document) -> None:
+    for each in (*store.pages_of(conn, document), document):
+        index.withdraw(conn, each.account_id, each.id)
+        for token in each.file_tokens:
+            delete_file(conn, token)
+    conn.execute(documents.delete().filter_by(id=document.id))
 
 
 def revise(conn: sa.Connection, document: Document) -> Document:
     """Asks for a new ingest. One that is under way will find that it comes too late."""
-    return _enqueued(conn, reopen(conn, document))
+    return _enqueue_ingest(conn, reopen(conn, document))
 
 
 def reopen(conn: sa.Connection, document: Document) -> Document:
@@ -88,7 +97,7 @@ def reopen(conn: sa.Connection, document: Document) -> Document:
     )
 
 
-async def _checked(values: JsonObject, upload: Upload | None) -> DocumentFields:
+async def _validate(values: JsonObject, upload: Upload | None) -> DocumentFields:
     fields = validated(DocumentFields, values)
     if sum(map(bool, (fields.text, fields.url, upload))) > 1:
         raise Invalid("Give only one of text, url and file.", field="url" if fields.url else "text")
@@ -101,10 +110,10 @@ def store_new(
     conn: sa.Connection, by: Actor, fields: DocumentFields, upload: Upload | None
 ) -> Document:
     blank = store.insert_document(conn, by.account_id, title="", kind="text")
-    new = _apply(conn, blank, fields, upload)
+    new = _apply_fields(conn, blank, fields, upload)
     record_first(conn, by, snapshot_of(new))
     audit.record(conn, by, "document.created", new.title, document_id=new.id)
-    return _enqueued(conn, new)
+    return _enqueue_ingest(conn, new)
 
 
 def store_change(
@@ -120,7 +129,7 @@ def store_change(
     precondition.check(before.etag)
     if before.parent_id:
         raise Conflict(f"This page belongs to a sitemap. Change document {before.parent_id}.")
-    after = _apply(conn, before, fields, upload, restoring=restored_from is not None)
+    after = _apply_fields(conn, before, fields, upload, restoring=restored_from is not None)
     old, new = snapshot_of(before), snapshot_of(after)
     if changed := record_change(conn, None, by, old, new, restored_from):
         after = store.set_columns(conn, after, version=before.version + 1)
@@ -128,14 +137,14 @@ def store_change(
         details = audit.difference(old.fields, new.fields, changed, ("title", "refresh_hours"))
         details |= {"document_id": id, "restored_from": restored_from}
         audit.record(conn, by, "document.updated", after.title, **details)
-    if any(getattr(before, name) != getattr(after, name) for name in _INGESTED):
+    if any(getattr(before, name) != getattr(after, name) for name in _REINGEST_ON):
         return revise(conn, after)
     if after.refresh_hours != before.refresh_hours and after.status != "pending":
         return store.set_columns(conn, after, refresh_at=after.next_refresh())
     return after
 
 
-def _apply(
+def _apply_fields(
     conn: sa.Connection,
     before: Document,
     fields: DocumentFields,
@@ -144,7 +153,7 @@ def _apply(
     restoring: bool = False,
 ) -> Document:
     given = fields.model_fields_set
-    columns = _source(conn, before, fields, upload)
+    columns = _source_columns(conn, before, fields, upload)
     if before.file_token and columns.get("file_digest", before.file_digest) != before.file_digest:
         keep_content(conn, before)
     # A title that was only read and sent back must go on following the content.
@@ -164,23 +173,23 @@ def _apply(
     return after
 
 
-def _source(
+def _source_columns(
     conn: sa.Connection, before: Document, fields: DocumentFields, upload: Upload | None
 ) -> _Columns:
     if upload:
         file = File(upload.content, upload.content_type or "application/octet-stream", upload.name)
-        columns = _stored(conn, before, file) | {
+        columns = _file_columns(conn, before, file) | {
             "kind": "file",
             "title": title_of_file(upload.name),
         }
     elif fields.text:
         file = File(fields.text.encode(), "text/plain")
-        columns = _stored(conn, before, file) | {
+        columns = _file_columns(conn, before, file) | {
             "kind": "text",
             "title": title_of_text(fields.text),
         }
     elif url := fields.url or before.url:
-        return _web_source(before, fields, url)
+        return _url_columns(before, fields, url)
     else:
         columns = {}
     for name in _WEB_FIELDS:
@@ -189,13 +198,13 @@ def _source(
     return columns
 
 
-def _stored(conn: sa.Connection, document: Document, file: File) -> _Columns:
+def _file_columns(conn: sa.Connection, document: Document, file: File) -> _Columns:
     token = save_file(conn, document.account_id, file)
     described = {"file_token": token, "file_name": file.name, "size": len(file.content)}
     return _NO_SOURCE | _NOT_WEB | described | {"file_digest": sha256(file.content).hexdigest()}
 
 
-def _web_source(before: Document, fields: DocumentFields, url: str) -> _Columns:
+def _url_columns(before: Document, fields: DocumentFields, url: str) -> _Columns:
     given = fields.model_fields_set
     columns = {} if url == before.url else _NO_SOURCE | {"url": url, "title": as_title(url)}
     # At a new address, the ingest finds out whether it is a sitemap.
@@ -210,12 +219,12 @@ def _web_source(before: Document, fields: DocumentFields, url: str) -> _Columns:
     }
 
 
-def _enqueued(conn: sa.Connection, document: Document) -> Document:
+def _enqueue_ingest(conn: sa.Connection, document: Document) -> Document:
     enqueue(conn, IngestDue(document.account_id, document.id, document.revision, document.kind))
     return document
 
 
-def _due(conn: sa.Connection) -> list[Document]:
+def _due_for_refresh(conn: sa.Connection) -> list[Document]:
     return store.find_documents(conn, documents.c.refresh_at <= clock.now())
 
 

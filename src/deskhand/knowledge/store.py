@@ -13,23 +13,23 @@ from deskhand.knowledge.tables import document_assistants, documents
 
 # Assistants lie above this package, which needs only to know that an id is one of the account's.
 _assistants = sa.table("assistants", sa.column("id"), sa.column("account_id"))
-_HEAD = sa.func.coalesce(documents.c.parent_id, documents.c.id)
+_ROOT_ID = sa.func.coalesce(documents.c.parent_id, documents.c.id)
 _USABLE = documents.c.shared | sa.exists().where(
-    document_assistants.c.document_id == _HEAD,
+    document_assistants.c.document_id == _ROOT_ID,
     document_assistants.c.assistant_id == sa.bindparam("assistant_id"),
 )
-_OURS = documents.c.account_id == sa.bindparam("account_id")
+_OWN = documents.c.account_id == sa.bindparam("account_id")
 _IS_IMAGE = documents.c.live_image_token.is_not(None)
 
 
 def hidden_ids(conn: sa.Connection, account_id: int, assistant_id: int) -> set[int]:
-    asker = {"account_id": account_id, "assistant_id": assistant_id}
-    return set(conn.scalars(sa.select(documents.c.id).where(_OURS, ~_USABLE), asker))
+    args = {"account_id": account_id, "assistant_id": assistant_id}
+    return set(conn.scalars(sa.select(documents.c.id).where(_OWN, ~_USABLE), args))
 
 
 def image_ids(conn: sa.Connection, account_id: int, assistant_id: int) -> set[int]:
-    asker = {"account_id": account_id, "assistant_id": assistant_id}
-    return set(conn.scalars(sa.select(documents.c.id).where(_OURS, _IS_IMAGE, _USABLE), asker))
+    args = {"account_id": account_id, "assistant_id": assistant_id}
+    return set(conn.scalars(sa.select(documents.c.id).where(_OWN, _IS_IMAGE, _USABLE), args))
 
 
 def find_documents(conn: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Document]:
@@ -37,13 +37,13 @@ def find_documents(conn: sa.Connection, *conditions: sa.ColumnElement[bool]) -> 
     return _from_rows(conn, conn.execute(query).all())
 
 
-def lock(conn: sa.Connection, id: int) -> None:
+def lock_document(conn: sa.Connection, id: int) -> None:
     """Before a change: what is read of the document then stays true until the commit."""
     conn.execute(sa.select(documents.c.id).filter_by(id=id).with_for_update(key_share=True))
 
 
 def locked_document(conn: sa.Connection, account_id: int, id: int) -> Document:
-    lock(conn, id)
+    lock_document(conn, id)
     return get_document(conn, account_id, id)
 
 
@@ -88,8 +88,8 @@ def set_columns(conn: sa.Connection, before: Document, **columns: Any) -> Docume
 
 
 def set_assistants(conn: sa.Connection, document: Document, ids: list[int] | None) -> None:
-    ours = sa.select(_assistants.c.id).filter_by(account_id=document.account_id)
-    if unknown := set(ids or []) - set(conn.scalars(ours)):
+    in_account = sa.select(_assistants.c.id).filter_by(account_id=document.account_id)
+    if unknown := set(ids or []) - set(conn.scalars(in_account)):
         raise Invalid(f"There is no assistant {min(unknown)}.", field="assistant_ids")
     family = (documents.c.id == document.id) | (documents.c.parent_id == document.id)
     conn.execute(documents.update().where(family).values(shared=ids is None))

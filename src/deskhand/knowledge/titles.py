@@ -7,7 +7,7 @@ from deskhand.base.errors import Invalid
 
 _MAX_LENGTH = 255
 # What cameras and screenshot tools call their files.
-_SAYS_NOTHING = re.compile(
+_GENERIC_WORD = re.compile(
     r"img|dsc[fn]?|dcim|pxl|mvimg|image|photo|foto|bild|picture|pic|scan|screen|shot|screenshot"
     r"|bildschirmfoto|whatsapp|untitled|unbenannt|download|file|copy|kopie|png|jpe?g|webp"
     r"|[a-z]{1,2}",
@@ -32,7 +32,7 @@ def title_of_text(text: str) -> str:
 def check_findable(image_title: str, description: str | None) -> None:
     """An image is found by its words alone."""
     words = re.findall(r"[^\W\d_]+", _HASH.sub(" ", image_title))
-    if not description and all(_SAYS_NOTHING.fullmatch(word) for word in words):
+    if not description and all(_GENERIC_WORD.fullmatch(word) for word in words):
         raise Invalid(
             "Say what the image shows: it is found by its description and title alone.",
             field="description",

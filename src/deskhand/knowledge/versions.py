@@ -5,13 +5,13 @@ from typing import Any
 import sqlalchemy as sa
 
 from deskhand.base import clock
-from deskhand.base.files import delete_file, files, save_file
+from deskhand.base.files import files, save_file
 from deskhand.knowledge import store
 from deskhand.knowledge.content import Content
 from deskhand.knowledge.definition import DEFAULT_MAX_PAGES
 from deskhand.knowledge.document import Document
 from deskhand.knowledge.index import Index, Staged
-from deskhand.knowledge.manage import reopen, revise
+from deskhand.knowledge.manage import remove_document, reopen, revise
 from deskhand.knowledge.tables import documents
 from deskhand.knowledge.titles import as_title
 
@@ -30,19 +30,19 @@ def current(conn: sa.Connection, id: int, revision: int) -> Document:
 
 
 def start(conn: sa.Connection, id: int, revision: int) -> Document:
-    store.lock(conn, id)
+    store.lock_document(conn, id)
     document = current(conn, id, revision)
     return store.set_columns(conn, document, starts=document.starts + 1)
 
 
 def advance(conn: sa.Connection, document: Document, progress: float) -> None:
     # Getting somewhere shows that it is not this document that stops the server.
-    starts = 1 if progress > (now := _again(conn, document)).progress else now.starts
+    starts = 1 if progress > (now := _lock_current(conn, document)).progress else now.starts
     store.set_columns(conn, now, progress=max(progress, now.progress), starts=starts)
 
 
 def fail(conn: sa.Connection, document: Document, error: str) -> None:
-    _settle(conn, _again(conn, document), status="failed", error=error)
+    _finish(conn, _lock_current(conn, document), status="failed", error=error)
     for page in store.pages_of(conn, document):
         if page.status == "pending":  # left behind by a crawl that was cut short
             revise(conn, page)
@@ -52,28 +52,28 @@ def publish(
     conn: sa.Connection, index: Index, stale: Document, content: Content, staged: Staged | None
 ) -> None:
     """Without `staged`, the index has this content already."""
-    document = _again(conn, stale)
+    document = _lock_current(conn, stale)
     live: dict[str, Any] = {"live_url": document.url, "size": content.size, "title": content.title}
     live["live_warnings"] = list(content.warnings)
     if staged:
         index.publish(conn, staged)
         live |= {"live_digest": content.digest(), "updated_at": clock.now()}
     if staged or document.file_token:
-        live["live_image_token"] = _keep_image(conn, document, content)
+        live["live_image_token"] = _store_image(conn, document, content)
     for page in store.pages_of(conn, document):  # it was a sitemap before
-        remove(conn, index, page)
-    _settle(conn, document, status="ready", progress=1, **live)
+        remove_document(conn, index, page)
+    _finish(conn, document, status="ready", progress=1, **live)
 
 
 def turn_into_sitemap(conn: sa.Connection, stale: Document) -> None:
     cap = stale.max_pages or DEFAULT_MAX_PAGES
-    revise(conn, store.set_columns(conn, _again(conn, stale), kind="sitemap", max_pages=cap))
+    revise(conn, store.set_columns(conn, _lock_current(conn, stale), kind="sitemap", max_pages=cap))
 
 
 def open_page(conn: sa.Connection, stale: Document, url: str, id: int | None) -> Document:
-    sitemap = _again(conn, stale)
+    sitemap = _lock_current(conn, stale)
     if id:
-        store.lock(conn, id)
+        store.lock_document(conn, id)
     for page in store.find_documents(conn, documents.c.id == id):
         return reopen(conn, page)
     columns = {"kind": "url", "url": url, "title": as_title(url), "parent_id": sitemap.id}
@@ -83,7 +83,7 @@ def open_page(conn: sa.Connection, stale: Document, url: str, id: int | None) ->
 
 def close_sitemap(conn: sa.Connection, index: Index, stale: Document, urls: list[str]) -> None:
     """What vanished is dropped only once something has taken its place."""
-    sitemap, listed = _again(conn, stale), set(urls)
+    sitemap, listed = _lock_current(conn, stale), set(urls)
     pages = store.pages_of(conn, sitemap)
     failed = [page for page in pages if page.url in listed and page.status == "failed"]
     error = None
@@ -94,34 +94,26 @@ def close_sitemap(conn: sa.Connection, index: Index, stale: Document, urls: list
         return
     for page in pages:
         if page.url not in listed:
-            remove(conn, index, page)
+            remove_document(conn, index, page)
     index.withdraw(conn, sitemap.account_id, sitemap.id)  # it may have been a single page before
     size = sum(page.size or 0 for page in pages if page.url in listed)
     live = _NOT_LIVE | {
         "live_digest": "",
         "title": sitemap.given_title or as_title(str(sitemap.url)),
     }
-    _settle(conn, sitemap, status="ready", progress=1, error=error, size=size, **live)
+    _finish(conn, sitemap, status="ready", progress=1, error=error, size=size, **live)
 
 
-def remove(conn: sa.Connection, index: Index, document: Document) -> None:
-    for each in (*store.pages_of(conn, document), document):
-        index.withdraw(conn, each.account_id, each.id)
-        for token in each.file_tokens:
-            delete_file(conn, token)
-    conn.execute(documents.delete().filter_by(id=document.id))
-
-
-def _again(conn: sa.Connection, stale: Document) -> Document:
-    store.lock(conn, stale.id)
+def _lock_current(conn: sa.Connection, stale: Document) -> Document:
+    store.lock_document(conn, stale.id)
     return current(conn, stale.id, stale.revision)
 
 
-def _settle(conn: sa.Connection, document: Document, **columns: Any) -> None:
+def _finish(conn: sa.Connection, document: Document, **columns: Any) -> None:
     store.set_columns(conn, document, refresh_at=document.next_refresh(), **columns)
 
 
-def _keep_image(conn: sa.Connection, document: Document, content: Content) -> str | None:
+def _store_image(conn: sa.Connection, document: Document, content: Content) -> str | None:
     if content.image is None:
         return None
     if document.file_token is None:

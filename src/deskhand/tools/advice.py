@@ -25,17 +25,7 @@ _SAYS_WHAT = re.compile(
     r" (if|when)\b"
 )
 _ARGUMENT = re.compile(r"\{\{-?\s*arguments\.([\w-]+)")
-_NEARLY_THE_SAME = 0.8
-_LOOKS_UP = re.compile(
-    r"\b(search|look(s|ing)? ?up|find|check(?!s? ?(in|out)\b)|get|fetch|list|quer[yi]|track|show"
-    r"|calculat|estimat|status|availab)(e|e?s|ing|le|ility)?\b"
-    r"|such(e|en|t)\b|prüf|abfrag|abruf|anzeig|verfügbar|berechn"
-)
-_CHANGES = re.compile(
-    r"\b(book|reserve|create|add|update|change|set|edit|cancel|delete|remove|send|submit|place|pay"
-    r"|refund|return|register|subscribe|unsubscribe|reset|mark|redeem|mutation)s?\b"
-    r"|buch(en|t)\b|reservier(en|t)|erstell|anleg|änder|storn|lösch|send(en|et)|bestell(en|t)\b"
-)
+_DUPLICATE_RATIO = 0.8
 
 
 def warnings_for(tool: ReadyTool, enabled_in_account: int) -> Iterator[str]:
@@ -55,7 +45,7 @@ def warnings_for(tool: ReadyTool, enabled_in_account: int) -> Iterator[str]:
         yield "A GET request has no body, so request_template is ignored."
     if definition.receipt_template and not definition.writes:
         yield "This tool changes nothing, so its receipt is never sent."
-    if unsent := _unsent(tool):
+    if unsent := _unsent_parameters(tool):
         yield f"These parameters are never sent, as no template uses them: {', '.join(unsent)}."
 
 
@@ -75,7 +65,7 @@ def doubts_about(tool: ReadyTool) -> Iterator[str]:
             yield f"A template prints nothing for arguments.{name}, as there is no such parameter."
 
 
-def _unsent(tool: ReadyTool) -> list[str]:
+def _unsent_parameters(tool: ReadyTool) -> list[str]:
     compiled = tool.compiled
     by_template = {"path", "body"} if compiled.body else {"path"}
     placed = {name for name, place in compiled.places.items() if place.location not in by_template}
@@ -83,18 +73,6 @@ def _unsent(tool: ReadyTool) -> list[str]:
         placed |= set(compiled.names) - set(compiled.places)
     used = compiled.url.variables.union(compiled.body.variables if compiled.body else ())
     return [name for name in compiled.names if name not in used and name not in placed]
-
-
-def is_probably_a_lookup(tool: ReadyTool) -> bool:
-    """Guess, from its wording in English or German, whether a POST only looks something up."""
-    own = tool.definition
-    if own.http_method != "POST" or own.read_only or own.receipt_template:
-        return False
-    path = own.endpoint_url.partition("?")[0].partition("://")[2].partition("/")[2]
-    graphql = re.search(r'"query"\s*:\s*"\s*(\w*)', own.request_template or "")
-    said = [own.title, path, own.description.partition(".")[0], graphql[1] if graphql else ""]
-    text = " ".join(_words(re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", " ".join(said))))
-    return bool(_LOOKS_UP.search(text)) and not _CHANGES.search(text)
 
 
 def nudges_for(description: str, others: Mapping[str, str]) -> Iterator[str]:
@@ -105,7 +83,7 @@ def nudges_for(description: str, others: Mapping[str, str]) -> Iterator[str]:
     if not _SAYS_WHEN.search(_SAYS_WHAT.sub("", " ".join(words))):
         yield "Say when to use this tool, as in: Use it when a customer asks about their warranty."
     for title, other in others.items():
-        if SequenceMatcher(None, words, _words(other)).ratio() >= _NEARLY_THE_SAME:
+        if SequenceMatcher(None, words, _words(other)).ratio() >= _DUPLICATE_RATIO:
             yield f"This is nearly the description of “{title}”. Say what sets the two apart."
 
 

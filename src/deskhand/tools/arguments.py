@@ -13,7 +13,7 @@ from deskhand.tools.schema import checked_schema, time_limit
 
 _MAX_PROBLEMS = 8
 _MAX_QUOTED = 300
-_RULES = {
+_MESSAGES = {
     "enum": "must be one of {}",
     "const": "must be {}",
     "minimum": "must be at least {}",
@@ -47,13 +47,13 @@ def check_arguments(spec: ToolSpec, arguments: JsonObject) -> JsonObject:
         raise InvalidArguments(message, arguments) from None
     if not errors:
         return result
-    problems = list(dict.fromkeys(problem for error in errors for problem in _problems(error)))
+    problems = list(dict.fromkeys(problem for error in errors for problem in _describe(error)))
     advice = "Call the tool again with correct arguments. Ask the customer for what you don't know."
     faulty = (str(error.absolute_path[0]) for error in errors if error.absolute_path)
     raise InvalidArguments("\n".join([*problems[:_MAX_PROBLEMS], advice]), faulty)
 
 
-def _problems(error: ValidationError) -> Iterator[str]:
+def _describe(error: ValidationError) -> Iterator[str]:
     error = best_match([error])
     path = [str(step) for step in error.absolute_path]
     keyword, rule, part = str(error.validator), error.validator_value, error.schema
@@ -63,15 +63,15 @@ def _problems(error: ValidationError) -> Iterator[str]:
                 yield _missing(".".join([*path, name]), part.get("properties", {}).get(name))
         return
     subject = f"'{'.'.join(path)}'" if path else "The input"
-    if keyword not in _RULES:
+    if keyword not in _MESSAGES:
         yield f"{subject} does not fit: {error.message[:_MAX_QUOTED]}."
         return
     if keyword == "format":
         rule = _FORMAT_EXAMPLES.get(str(rule), rule)
     wanted = rule if isinstance(rule, str) else compact_json(rule)
-    given = compact_json(error.instance)
+    given = compact_json(error.instance)[:_MAX_QUOTED]
     yield (
-        f"{subject} {_RULES[keyword].format(wanted[:_MAX_QUOTED])}, but is {given[:_MAX_QUOTED]}."
+        f"{subject} {_MESSAGES[keyword].format(wanted[:_MAX_QUOTED])}, but is {given}."
     )
 
 

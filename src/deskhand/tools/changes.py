@@ -14,7 +14,7 @@ from deskhand.tools.url_keys import MASK, may_be_a_word
 from deskhand.versions.snapshot import Snapshot
 
 # Other fields may hold credentials, so the audit log only names them.
-_WITH_VALUES = (*SafetyFields.model_fields, "enabled", "http_method")
+_AUDITED_VALUES = (*SafetyFields.model_fields, "enabled", "http_method")
 
 
 def snapshot_of(tool: StoredTool) -> Snapshot:
@@ -26,20 +26,20 @@ def snapshot_of(tool: StoredTool) -> Snapshot:
 
 
 def creation_details(definition: ToolDefinition) -> JsonObject:
-    settings = definition.model_dump(include=set(_WITH_VALUES), exclude_defaults=True)
+    settings = definition.model_dump(include=set(_AUDITED_VALUES), exclude_defaults=True)
     if definition.writes_for_model:
         settings["approval"] = definition.approval_in_force
-    return {"title": definition.title, "settings": _without_constants(settings)}
+    return {"title": definition.title, "settings": _mask_constants(settings)}
 
 
 def change_details(old: ToolDefinition, new: ToolDefinition, changed: list[str]) -> JsonObject:
-    before, after = (_without_constants(each.as_shown()) for each in (old, new))
+    before, after = (_mask_constants(each.as_shown()) for each in (old, new))
     if before["approval"] == after["approval"]:  # then only the choice of the default can differ
         before["approval"], after["approval"] = old.approval, new.approval
-    return {"title": new.title, **audit.difference(before, after, changed, _WITH_VALUES)}
+    return {"title": new.title, **audit.difference(before, after, changed, _AUDITED_VALUES)}
 
 
-def _without_constants(fields: JsonObject) -> JsonObject:
+def _mask_constants(fields: JsonObject) -> JsonObject:
     """Mask the bound constants. One may be a password, and an audit entry is never rewritten."""
     if "bound" not in fields:
         return fields
@@ -50,7 +50,7 @@ def _without_constants(fields: JsonObject) -> JsonObject:
 def loosened_fields(old: ToolDefinition, new: ToolDefinition) -> list[str]:
     """Return the fields in which `new` lets through what `old` does not."""
 
-    def most_calls(tool: ToolDefinition) -> float:
+    def call_limit(tool: ToolDefinition) -> float:
         return tool.max_calls or (MAX_WRITES if new.writes else math.inf)
 
     strictness = ("none", "customer", "staff").index
@@ -66,7 +66,7 @@ def loosened_fields(old: ToolDefinition, new: ToolDefinition) -> list[str]:
         "requires_verified": old.requires_verified and not new.requires_verified,
         "bound": any(new.bound.get(name) != source for name, source in old.bound.items()),
         "grounded": bool(set(old.grounded) - {*new.grounded, *new.bound}),
-        "max_calls": most_calls(new) > most_calls(old),
+        "max_calls": call_limit(new) > call_limit(old),
     }
     return [name for name, is_looser in loosened.items() if is_looser]
 
@@ -79,13 +79,13 @@ def changes_request(old: ReadyTool, new: ReadyTool) -> bool:
     before, after = old.compiled, new.compiled
     required = set(after.schema.get("required", ())) - set(before.schema.get("required", ()))
     return (
-        _request_form(old) != _request_form(new)
+        _request_shape(old) != _request_shape(new)
         or bool(required)
-        or any(_parameter(old, name) != _parameter(new, name) for name in before.names)
+        or any(_parameter_shape(old, name) != _parameter_shape(new, name) for name in before.names)
     )
 
 
-def _request_form(tool: ReadyTool) -> tuple[object, ...]:
+def _request_shape(tool: ReadyTool) -> tuple[object, ...]:
     own, compiled = tool.definition, tool.compiled
     return (
         (own.http_method, own.endpoint_url, own.mcp and own.mcp.name, own.trigger),
@@ -97,7 +97,7 @@ def _request_form(tool: ReadyTool) -> tuple[object, ...]:
     )
 
 
-def _parameter(tool: ReadyTool, name: str) -> tuple[object, ...]:
+def _parameter_shape(tool: ReadyTool, name: str) -> tuple[object, ...]:
     compiled = tool.compiled
     schema = compiled.properties.get(name)
     kind = schema.get("type") if isinstance(schema, dict) else None

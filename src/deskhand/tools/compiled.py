@@ -31,7 +31,7 @@ class CompiledTool:
 
 def compile_tool(definition: ToolDefinition) -> CompiledTool:
     """Can take a while for large templates, so keep it off the event loop."""
-    with _blaming("parameters" if definition.parameters else "param_schema"):
+    with errors_in_field("parameters" if definition.parameters else "param_schema"):
         if definition.parameters:
             schema = completed_schema(definition.parameters)
         else:
@@ -47,17 +47,17 @@ def compile_tool(definition: ToolDefinition) -> CompiledTool:
             raise Invalid(f"The model fills no parameter named {name}.", field="grounded")
     variables = [*names, CHAT_ID] if definition.send_chat_id else names
     body = response = receipt = None
-    with _blaming("endpoint_url"):
+    with errors_in_field("endpoint_url"):
         url = UrlTemplate(definition.url_with_keys, variables)
     # Captain keeps the template when a tool is switched to GET, and ignores it.
     if definition.request_template and definition.http_method != "GET":
-        with _blaming("request_template"):
+        with errors_in_field("request_template"):
             body = BodyTemplate(definition.request_template, variables)
     if definition.response_template:
-        with _blaming("response_template"):
+        with errors_in_field("response_template"):
             response = TextTemplate(definition.response_template, _RESPONSE_NAMES)
     if definition.receipt_template:
-        with _blaming("receipt_template"):
+        with errors_in_field("receipt_template"):
             receipt = TextTemplate(definition.receipt_template, _RESPONSE_NAMES)
     properties = schema["properties"]
     for name in definition.bound:
@@ -100,7 +100,7 @@ def _check_placement(
 
 
 @contextmanager
-def _blaming(field: str) -> Iterator[None]:
+def errors_in_field(field: str) -> Iterator[None]:
     try:
         yield
     except Invalid as error:

@@ -44,7 +44,7 @@ def _as_text(value: Any) -> Any:
     return "" if value is None else str(value) if type(value) is int else value
 
 
-def _short_title(title: str) -> str:
+def _check_title_length(title: str) -> str:
     if len(title) > MAX_TITLE:
         raise ValueError(f"A title may have at most {MAX_TITLE} characters.")
     return title
@@ -60,7 +60,7 @@ AuthType = Annotated[
 class OpenFields(SafetyFields):
     """All of a tool but its credentials."""
 
-    title: Annotated[Line, AfterValidator(_short_title)]
+    title: Annotated[Line, AfterValidator(_check_title_length)]
     slug: Annotated[str, AfterValidator(checked_slug)] | None = None
     description: Annotated[
         str, StringConstraints(strip_whitespace=True, max_length=MAX_DESCRIPTION)
@@ -114,7 +114,7 @@ class ToolDefinition(OpenFields):
 
     @model_validator(mode="before")
     @classmethod
-    def _as_exported(cls, values: Any) -> Any:
+    def _drop_blank_and_read_only(cls, values: Any) -> Any:
         if not isinstance(values, dict):
             return values
         kept = {
@@ -156,7 +156,7 @@ def is_blank(value: Any) -> bool:
 
 def read_definition(values: JsonObject) -> ToolDefinition:
     """Checks the fields. `compile_tool` checks the schema and the templates."""
-    definition = _without_mistakes(validated(ToolDefinition, values), values.get(_AS_WRITTEN, ()))
+    definition = _fix_mistakes(validated(ToolDefinition, values), values.get(_AS_WRITTEN, ()))
     if definition.param_schema and definition.parameters:
         raise Invalid("Give either param_schema or parameters, not both.", field="parameters")
     if definition.auth_config and "auth_type" not in definition.model_fields_set:
@@ -194,16 +194,16 @@ def as_written(values: JsonObject, fields: Iterable[str] | None = None) -> JsonO
     return values | {_AS_WRITTEN: frozenset(values if fields is None else fields)}
 
 
-def _without_mistakes(definition: ToolDefinition, spared: Collection[str]) -> ToolDefinition:
-    mended = {}
+def _fix_mistakes(definition: ToolDefinition, exempt: Collection[str]) -> ToolDefinition:
+    fixed = {}
     for mistake in mistakes_in(definition):
         field = mistake.field.partition(".")[0]
-        if field in spared or mistake.field in spared:
+        if field in exempt or mistake.field in exempt:
             continue
-        if mistake.mended is None:
+        if mistake.fixed is None:
             raise Invalid(mistake.message, field=mistake.field)
-        mended[field] = mistake.mended
-    return definition.model_copy(update=mended)
+        fixed[field] = mistake.fixed
+    return definition.model_copy(update=fixed)
 
 
 def _chosen_approval(definition: ToolDefinition) -> Approver | None:
@@ -231,10 +231,10 @@ def with_changes(definition: ToolDefinition, changes: JsonObject) -> JsonObject:
     values |= changes
     if is_blank(values["slug"]):
         values["slug"] = definition.slug
-    return as_written(values, _unchanged(saved, values))
+    return as_written(values, _unchanged_fields(saved, values))
 
 
-def _unchanged(saved: JsonObject, values: JsonObject) -> Iterator[str]:
+def _unchanged_fields(saved: JsonObject, values: JsonObject) -> Iterator[str]:
     for field, old in saved.items():
         new = values[field]
         if isinstance(old, dict) and isinstance(new, dict):

@@ -11,9 +11,9 @@ from deskhand.tools.tables import tools
 FAILURES_IN_A_ROW = 5
 PAUSE = timedelta(seconds=30)
 
-_THIS = tools.c.id == sa.bindparam("tool")
-_PAUSED_UNTIL = sa.select(tools.c.paused_until).where(_THIS)
-_RECOVERED = tools.update().where(_THIS, tools.c.failures > 0).values(failures=0, paused_until=None)
+_BY_ID = tools.c.id == sa.bindparam("tool")
+_PAUSED_UNTIL = sa.select(tools.c.paused_until).where(_BY_ID)
+_RESET = tools.update().where(_BY_ID, tools.c.failures > 0).values(failures=0, paused_until=None)
 
 
 def note_health(conn: sa.Connection, tool_id: int, result: Result) -> None:
@@ -21,12 +21,12 @@ def note_health(conn: sa.Connection, tool_id: int, result: Result) -> None:
     if not result.attempts:
         return
     if result.outcome == "ok" or result.declined or 400 <= (result.status or 0) < 500:
-        conn.execute(_RECOVERED, {"tool": tool_id})
+        conn.execute(_RESET, {"tool": tool_id})
         return
-    this = tools.update().filter_by(id=tool_id)
-    failures = conn.scalar(this.values(failures=tools.c.failures + 1).returning(tools.c.failures))
+    update = tools.update().filter_by(id=tool_id)
+    failures = conn.scalar(update.values(failures=tools.c.failures + 1).returning(tools.c.failures))
     if (failures or 0) >= FAILURES_IN_A_ROW:
-        conn.execute(this.values(paused_until=clock.now() + PAUSE))
+        conn.execute(update.values(paused_until=clock.now() + PAUSE))
 
 
 def is_paused(conn: sa.Connection, tool_id: int) -> bool:

@@ -26,7 +26,7 @@ _BY_CLASS = {
     4: "The API rejects the request. The response's body may say why.",
     5: "The API failed. See the response's body and the API's own log.",
 }
-_BY_BODY = {
+_BY_OUTCOME = {
     "failed": "The response's body says that the request failed.",
     "unknown": "The response's body has an error beside other data, so staff would have to check.",
 }
@@ -49,8 +49,8 @@ def field_warnings(
         for field in template.missing_fields(values):
             if field.path.startswith("arguments"):
                 continue  # an optional one may be absent, and `doubts_about` knows the names
-            if field.meant:
-                message = f"The response has no {field.path}. You may mean {field.meant}."
+            if field.suggestion:
+                message = f"The response has no {field.path}. You may mean {field.suggestion}."
                 warnings[field.path] = FieldWarning(message, not field.is_optional)
             elif not field.is_optional:
                 message = f"The response has no {field.path}, so nothing is printed for it."
@@ -72,7 +72,7 @@ def hint_for(definition: ToolDefinition, result: Result, *, left_empty: bool) ->
     status = attempt.response["status"]
     meaning = _BY_STATUS.get(status) or _BY_CLASS.get(status // 100, _BY_CLASS[5])
     if status < 300 and result.outcome != "ok":
-        meaning = _BY_BODY.get(result.outcome, meaning)
+        meaning = _BY_OUTCOME.get(result.outcome, meaning)
     if status == 401 and definition.auth_type == "none" and not definition.secret:
         meaning = "The API asks for credentials. Set auth_type and auth_config, or a secret."
     if status == 401 and definition.auth_type == "oauth2":

@@ -15,7 +15,7 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
 from deskhand.tools import store
 from deskhand.tools.changes import change_details, creation_details, snapshot_of
-from deskhand.tools.compiled import compile_tool
+from deskhand.tools.compiled import compile_tool, errors_in_field
 from deskhand.tools.definition import as_written, read_definition, with_changes
 from deskhand.tools.slugs import slug_for
 from deskhand.tools.stored import ReadyTool, StoredTool
@@ -87,10 +87,10 @@ async def check_addresses(egress: Egress, new: ReadyTool, old: ReadyTool | None 
     Only addresses that differ from `old` count: a tool whose host is no longer allowed can still
     be edited or switched off.
     """
-    if old is None or new.compiled.url.origin != old.compiled.url.origin:
-        await _check_origin(egress, new)
-    if old is None or _token_url(new) != _token_url(old):
-        await _check_token_url(egress, new)
+    for field, url in new.addresses.items():
+        if old is None or url != old.addresses.get(field):
+            with errors_in_field(field):
+                await egress.check_resolved(url)
 
 
 def insert_tool(
@@ -161,22 +161,3 @@ def _check_renames(old: ReadyTool, new: ReadyTool) -> None:
                 "in two steps.",
                 field=field,
             )
-
-
-def _token_url(tool: ReadyTool) -> str | None:
-    return tool.definition.auth_config.get("token_url")
-
-
-async def _check_token_url(egress: Egress, tool: ReadyTool) -> None:
-    try:
-        if url := _token_url(tool):
-            await egress.check_resolved(url)
-    except Invalid as error:
-        raise Invalid(error.message, field="auth_config.token_url") from None
-
-
-async def _check_origin(egress: Egress, tool: ReadyTool) -> None:
-    try:
-        await egress.check_resolved(tool.compiled.url.origin)
-    except Invalid as error:
-        raise Invalid(error.message, field="endpoint_url") from None

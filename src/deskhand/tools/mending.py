@@ -13,42 +13,42 @@ BRANCHES = ("allOf", "anyOf", "oneOf", "then", "else")
 
 def mended(schema: Schema, value: Any, part: Any) -> Any:
     """The first reading of `value` that fits `part`, or else one that at least has its type."""
-    types = _types(schema, part)
+    types = _allowed_types(schema, part)
     has_choices = any("enum" in each or "const" in each for each in schema.parts(part, BRANCHES))
     # Where no type is asked for, a change of type would only dodge the other rules.
-    readings = _readings(schema, value, part) if types or has_choices else [value]
+    conversions = _conversions(schema, value, part) if types or has_choices else [value]
     misfits = []
-    for reading in readings:
-        candidate = _with_mended_children(schema, reading, part)
+    for converted in conversions:
+        candidate = _coerce_children(schema, converted, part)
         if schema.fits(candidate, part):
             return candidate
         misfits.append(candidate)
     return next((each for each in misfits if schema.fits(each, {"type": types})), misfits[0])
 
 
-def _types(schema: Schema, part: Any) -> list[str]:
+def _allowed_types(schema: Schema, part: Any) -> list[str]:
     named = (each.get("type", []) for each in schema.parts(part, BRANCHES))
     return [name for each in named for name in ([each] if isinstance(each, str) else each)]
 
 
-def _readings(schema: Schema, value: Any, part: Any) -> Iterator[Any]:
+def _conversions(schema: Schema, value: Any, part: Any) -> Iterator[Any]:
     is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 2**53
-    if is_whole and "integer" in _types(schema, part):
+    if is_whole and "integer" in _allowed_types(schema, part):
         yield int(value)
     yield value
     # No fraction becomes text: 4.10 has already lost its last digit.
     if isinstance(value, int):
         yield str(value).lower()
     if isinstance(value, str):
-        yield from _same_choice(schema, value, part)
+        yield from _matching_choice(schema, value, part)
         text = value.strip()
         with suppress(Invalid):
             parsed = parse_json(text.lower() if text.lower() in ("true", "false") else text)
             if parsed is not None and not isinstance(parsed, str):
-                yield from _readings(schema, parsed, part)
+                yield from _conversions(schema, parsed, part)
 
 
-def _same_choice(schema: Schema, value: str, part: Any) -> set[str]:
+def _matching_choice(schema: Schema, value: str, part: Any) -> set[str]:
     alike = {
         choice
         for each in schema.parts(part, BRANCHES)
@@ -58,9 +58,9 @@ def _same_choice(schema: Schema, value: str, part: Any) -> set[str]:
     return alike if len(alike) == 1 else set()
 
 
-def _with_mended_children(schema: Schema, value: Any, part: Any) -> Any:
+def _coerce_children(schema: Schema, value: Any, part: Any) -> Any:
     if isinstance(value, dict):
-        return _mended_object(schema, value, part)
+        return _coerce_object(schema, value, part)
     if isinstance(value, list):
         parts = list(schema.parts(part, BRANCHES))
         items = [each["items"] for each in parts if isinstance(each.get("items"), dict)]
@@ -69,7 +69,7 @@ def _with_mended_children(schema: Schema, value: Any, part: Any) -> Any:
     return value
 
 
-def _mended_object(schema: Schema, value: JsonObject, part: Any) -> JsonObject:
+def _coerce_object(schema: Schema, value: JsonObject, part: Any) -> JsonObject:
     parts = list(schema.parts(part, BRANCHES))
     required = {name for each in schema.parts(part) for name in each.get("required", ())}
     extras = [each["additionalProperties"] for each in parts if "additionalProperties" in each]

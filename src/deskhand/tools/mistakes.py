@@ -35,21 +35,21 @@ _REFERENCE = re.compile(
 class Mistake:
     field: str
     message: str
-    mended: Any = None  # the whole field's right value, if there is only one
+    fixed: Any = None  # the whole field's right value, if there is only one
 
 
 def mistakes_in(tool: "ToolDefinition") -> Iterator[Mistake]:
-    yield from _in_credentials(tool)
+    yield from _credential_mistakes(tool)
     for name, binding in tool.bound.items():
         if is_reference(binding):
-            yield Mistake(f"bound.{name}", reference_message(name, binding))
+            yield Mistake(f"bound.{name}", _reference_message(name, binding))
     names = _parameter_names(tool)
     if not tool.mcp and len(tool.endpoint_url) <= MAX_SOURCE:
-        yield from _in_url(tool.endpoint_url, names)
+        yield from _url_mistakes(tool.endpoint_url, names)
     if tool.request_template and tool.http_method != "GET":
-        yield from _in_template(tool, "request_template", placeholders.replace_in_body, names)
+        yield from _template_mistakes(tool, "request_template", placeholders.replace_in_body, names)
     for field in ("response_template", "receipt_template"):
-        yield from _in_template(tool, field, placeholders.replace_in_text)
+        yield from _template_mistakes(tool, field, placeholders.replace_in_text)
 
 
 def is_reference(value: Any) -> bool:
@@ -57,7 +57,7 @@ def is_reference(value: Any) -> bool:
     return isinstance(value, str) and bool(_REFERENCE.fullmatch(value.strip()[:300]))
 
 
-def reference_message(name: str, text: str) -> str:
+def _reference_message(name: str, text: str) -> str:
     return (
         f"{name} would be sent as the fixed text “{text}”: it cannot be bound to another tool's "
         f"result or to a template. Let the model fill it, or bind it to one of "
@@ -73,7 +73,7 @@ def _parameter_names(tool: "ToolDefinition") -> set[str]:
     )
 
 
-def _in_credentials(tool: "ToolDefinition") -> Iterator[Mistake]:
+def _credential_mistakes(tool: "ToolDefinition") -> Iterator[Mistake]:
     config = tool.auth_config
     token, key = config.get("token", "").strip(), config.get("key", "").strip()
     if len(token) > MAX_VALUE:
@@ -93,16 +93,16 @@ def _in_credentials(tool: "ToolDefinition") -> Iterator[Mistake]:
         yield Mistake("auth_config.key", message, config | {"key": key[len(prefix) :]})
 
 
-def _in_url(url: str, names: Collection[str]) -> Iterator[Mistake]:
+def _url_mistakes(url: str, names: Collection[str]) -> Iterator[Mistake]:
     found: dict[str, str] = {}
 
     def replace(written: str, name: str) -> str:
-        if name not in names and _may_be_the_apis_own(written, url):
+        if name not in names and _may_be_api_syntax(written, url):
             return written
         found[written] = name
         return as_liquid(name)
 
-    mended = placeholders.replace_in_url(url, replace)
+    fixed = placeholders.replace_in_url(url, replace)
     for written, name in found.items():
         if name not in names:
             yield Mistake(
@@ -113,17 +113,17 @@ def _in_url(url: str, names: Collection[str]) -> Iterator[Mistake]:
             )
             return
     if found:
-        yield Mistake("endpoint_url", _not_liquid(found), mended)
+        yield Mistake("endpoint_url", _placeholder_message(found), fixed)
 
 
-def _may_be_the_apis_own(written: str, url: str) -> bool:
+def _may_be_api_syntax(written: str, url: str) -> bool:
     """As are OData's `/$count`, a list in `ids=[a]` and GraphQL's `query={orders}`."""
     if written[0] == "$" and "{" not in written:
         return not written.isupper()
     return f"{'=' if written[0] in '[:' else 'query='}{written}" in url
 
 
-def _in_template(
+def _template_mistakes(
     tool: "ToolDefinition",
     field: str,
     replace_in: Callable[[str, Replace], str],
@@ -137,11 +137,11 @@ def _in_template(
         found[written] = name
         return as_liquid(name)
 
-    mended = replace_in(getattr(tool, field) or "", replace)
+    fixed = replace_in(getattr(tool, field) or "", replace)
     if found:
-        yield Mistake(field, _not_liquid(found), mended)
+        yield Mistake(field, _placeholder_message(found), fixed)
 
 
-def _not_liquid(found: dict[str, str]) -> str:
+def _placeholder_message(found: dict[str, str]) -> str:
     written, name = next(iter(found.items()))
     return f"{written} is not filled in, but stays as it is. Write {as_liquid(name)} in its place."

@@ -35,7 +35,7 @@ class Parameter(Input):
         return {name: value for name, value in values.items() if value is not None}
 
 
-def _distinct(parameters: list[Parameter]) -> list[Parameter]:
+def _check_unique_names(parameters: list[Parameter]) -> list[Parameter]:
     for name, count in Counter(each.name for each in parameters).items():
         if count > 1:
             raise ValueError(f"There are two parameters named '{name}'.")
@@ -43,7 +43,7 @@ def _distinct(parameters: list[Parameter]) -> list[Parameter]:
 
 
 ParameterList = Annotated[
-    list[Parameter], Field(max_length=MAX_PARAMETERS), AfterValidator(_distinct)
+    list[Parameter], Field(max_length=MAX_PARAMETERS), AfterValidator(_check_unique_names)
 ]
 
 

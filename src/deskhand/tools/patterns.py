@@ -9,7 +9,7 @@ from deskhand.base.errors import Invalid
 MAX_PATTERN = 2_000
 MAX_UNROLLED = 20_000
 _MATCH_SECONDS = 0.25
-_TOKEN = regex.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d+)(?:,\d*)?\}|.", regex.DOTALL)
+_PATTERN_TOKEN = regex.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d+)(?:,\d*)?\}|.", regex.DOTALL)
 # Comments, verbose mode and POSIX classes are not JavaScript's, and would hide repeats from us.
 _FOREIGN_GROUP = regex.compile(r"\(\?(?![:=!<>]|P[<=]|[ims]+[:)])")
 _POSIX_CLASS = regex.compile(r"\[:\^?[\w =:-]+:\]")
@@ -36,7 +36,7 @@ def matches(pattern: str, text: str) -> bool:
 def _unrolled_size(pattern: str) -> int:
     """The library writes out each required repeat, so `(a{999}){999}` would fill the memory."""
     groups, last = [0], 0
-    for token in _TOKEN.finditer(pattern):
+    for token in _PATTERN_TOKEN.finditer(pattern):
         if _FOREIGN_GROUP.match(pattern, token.start()) or _POSIX_CLASS.search(token[0], 1):
             raise Invalid(f"Write the pattern '{pattern[:100]}' in JavaScript's syntax.")
         if token[1] or token[0] == "+":

@@ -27,15 +27,15 @@ def replace_in_url(url: str, replace: Replace) -> str:
     start = plain.find("/", plain.find("//") + 2) if "/" in plain.partition("//")[2] else len(url)
     query = plain.find("?") if "?" in plain else len(url)
     found = [*_IN_PATH.finditer(plain, start, query), *_IN_QUERY.finditer(plain, query)]
-    return _replaced(url, found, replace)
+    return _replace_matches(url, found, replace)
 
 
 def replace_in_body(template: str, replace: Replace) -> str:
-    return _replaced(template, list(_IN_JSON.finditer(_without_liquid(template))), replace)
+    return _replace_matches(template, list(_IN_JSON.finditer(_without_liquid(template))), replace)
 
 
 def replace_in_text(template: str, replace: Replace) -> str:
-    return _replaced(template, list(_IN_TEXT.finditer(_without_liquid(template))), replace)
+    return _replace_matches(template, list(_IN_TEXT.finditer(_without_liquid(template))), replace)
 
 
 def _without_liquid(template: str) -> str:
@@ -43,7 +43,7 @@ def _without_liquid(template: str) -> str:
     return _LIQUID.sub(lambda found: "\0" * len(found[0]), template)
 
 
-def _replaced(text: str, placeholders: list[re.Match[str]], replace: Replace) -> str:
+def _replace_matches(text: str, placeholders: list[re.Match[str]], replace: Replace) -> str:
     pieces, end = [], 0
     for found in placeholders:
         name = found[0].lstrip("${<[ ").rstrip("}> ").rpartition(":")[2]

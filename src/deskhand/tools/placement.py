@@ -10,18 +10,18 @@ from deskhand.base.errors import Invalid
 from deskhand.base.fields import Input, Line
 from deskhand.tools.credentials import check_header_name
 
-_OF_PAIRS = ("form", "spaceDelimited", "pipeDelimited", "tabDelimited", "deepObject", "json")
-_OF_TEXT = ("spaceDelimited", "pipeDelimited", "tabDelimited", "json")
+_PAIR_STYLES = ("form", "spaceDelimited", "pipeDelimited", "tabDelimited", "deepObject", "json")
+_TEXT_STYLES = ("spaceDelimited", "pipeDelimited", "tabDelimited", "json")
 # The first is the default.
 STYLES = {
-    "path": ("simple", "label", "matrix", *_OF_TEXT),
-    "query": _OF_PAIRS,
-    "header": ("simple", *_OF_TEXT),
+    "path": ("simple", "label", "matrix", *_TEXT_STYLES),
+    "query": _PAIR_STYLES,
+    "header": ("simple", *_TEXT_STYLES),
     "cookie": ("form", "json"),
-    "body": _OF_PAIRS,
+    "body": _PAIR_STYLES,
 }
 # These say who calls or what the body is, or make a proxy or framework choose another route.
-_NO_PARAMETER = re.compile(
+_FORBIDDEN_HEADER = re.compile(
     r"authorization|proxy-.*|cookie|content-type|x-signature|forwarded|x-forwarded-.*|x-real-ip"
     r"|x-(http-)?method(-override)?|x-(original|rewrite)-ur[il]"
 )
@@ -50,7 +50,7 @@ def check_place(place: Place, parameter: str) -> None:
         raise Invalid("A cookie's name has letters, digits, '_' and '-'.", field=field)
     if place.location == "header":
         check_header_name(name, field)
-        if _NO_PARAMETER.fullmatch(wire_key("header", name)[1]):
+        if _FORBIDDEN_HEADER.fullmatch(wire_key("header", name)[1]):
             raise Invalid(f"The header {name} cannot be a parameter.", field=field)
 
 

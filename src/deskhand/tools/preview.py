@@ -6,15 +6,20 @@ from uuid import UUID
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
+from deskhand.tools.arguments import check_arguments
 from deskhand.tools.compiled import TRANSCRIPT
 from deskhand.tools.http.building import build_request
 from deskhand.tools.http.redaction import TraceRedactor
 from deskhand.tools.interface import CallContext
-from deskhand.tools.samples import checked_samples, constants, sourced
+from deskhand.tools.samples import constants, sourced
 from deskhand.tools.stored import ReadyTool
 from deskhand.tools.templates import RenderError
 
-_BY_FORMAT = {"date": "2030-01-31", "date-time": "2030-01-31T19:30:00Z", "email": "a@example.com"}
+_BY_FORMAT = {
+    "date": "2030-01-31",
+    "date-time": "2030-01-31T19:30:00Z",
+    "email": "a@example.com",
+}
 _BY_TYPE = {"integer": 1, "number": 1, "boolean": True, "array": [], "object": {}}
 _SAMPLE_TRANSCRIPT = [
     {"author": "customer", "text": "This is a test.", "at": "2030-01-31T19:30:00Z"},
@@ -26,7 +31,7 @@ def preview_request(tool: ReadyTool, samples: JsonObject, account_id: int) -> Js
     """Shaped and redacted like a trace's request."""
     context = CallContext(account_id, idempotency_key=str(UUID(int=0)))
     try:
-        request = build_request(tool, example_arguments(tool, samples), context, probing=True)
+        request = build_request(tool, example_arguments(tool, samples), context, allow_empty=True)
     except RenderError as error:
         raise Invalid(error.message) from None
     redactor = TraceRedactor(tool.definition)
@@ -46,12 +51,12 @@ def example_arguments(tool: ReadyTool, samples: JsonObject) -> JsonObject:
     """The samples, with a stand-in for each required value that they lack."""
     schema, bound = tool.compiled.schema, tool.definition.bound
     arguments = {
-        name: _stand_in(name, part)
+        name: _example_value(name, part)
         for name, part in schema["properties"].items()
         if name in schema.get("required", ())
     }
     arguments |= {
-        name: _stand_in(name, tool.compiled.properties.get(name)) for name in sourced(bound)
+        name: _example_value(name, tool.compiled.properties.get(name)) for name in sourced(bound)
     }
     arguments |= samples | constants(bound)
     with suppress(Invalid):  # a value that is half typed is shown as it is
@@ -59,12 +64,22 @@ def example_arguments(tool: ReadyTool, samples: JsonObject) -> JsonObject:
     return arguments | sample_transcript(tool)
 
 
+def checked_samples(tool: ReadyTool, samples: JsonObject) -> JsonObject:
+    """The arguments of the call. As in a conversation, a constant cannot be overridden."""
+    bound = tool.definition.bound
+    own = check_arguments(tool.spec, {k: v for k, v in samples.items() if k not in bound})
+    for name, source in sourced(bound).items():
+        if samples.get(name) is None:
+            raise Invalid(f"Give a sample value for {name}, which stands for {source}.")
+    return own | {name: samples[name] for name in sourced(bound)} | constants(bound)
+
+
 def sample_transcript(tool: ReadyTool) -> JsonObject:
     """The argument that the end of a conversation would add."""
     return {TRANSCRIPT: _SAMPLE_TRANSCRIPT} if tool.definition.trigger == "conversation_end" else {}
 
 
-def _stand_in(name: str, part: Any) -> Any:
+def _example_value(name: str, part: Any) -> Any:
     if not isinstance(part, dict):
         return name.upper()
     if part.get("enum"):

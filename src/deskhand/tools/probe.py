@@ -13,6 +13,7 @@ from deskhand.base.secrets import Vault
 from deskhand.conversations.entries import Outcome
 from deskhand.tools import store
 from deskhand.tools.advice import doubts_about
+from deskhand.tools.compiled import errors_in_field
 from deskhand.tools.definition import with_changes
 from deskhand.tools.hints import field_warnings, hint_for
 from deskhand.tools.http.tool import HttpTool
@@ -20,8 +21,8 @@ from deskhand.tools.interface import CallContext, Result
 from deskhand.tools.manage import ready_tool
 from deskhand.tools.mcp.tool import McpTool
 from deskhand.tools.mistakes import mistakes_in
-from deskhand.tools.preview import sample_transcript
-from deskhand.tools.samples import checked_samples, constants
+from deskhand.tools.preview import checked_samples, sample_transcript
+from deskhand.tools.samples import constants
 from deskhand.tools.stored import ReadyTool
 from deskhand.tools.traces import record_call
 
@@ -52,14 +53,9 @@ async def probe_tool(
     db: Database, vault: Vault, egress: Egress, account_id: int, probe: Probe
 ) -> ProbeReport:
     tool = await tool_under_test(db, vault, account_id, probe)
-    token_url = tool.definition.auth_config.get("token_url")
-    urls = {"endpoint_url": tool.compiled.url.origin, "auth_config.token_url": token_url}
-    for field, url in urls.items():
-        try:
-            if url:
-                egress.check_url(url)
-        except Invalid as error:
-            raise Invalid(error.message, field=field) from None
+    for field, url in tool.addresses.items():
+        with errors_in_field(field):
+            egress.check_url(url)
     context = CallContext(account_id, idempotency_key=str(uuid4()))
     arguments = probe.arguments or constants(tool.definition.bound)
     transcript = sample_transcript(tool)
@@ -88,7 +84,7 @@ async def probe_tool(
     )
     open_names = set(tool.compiled.names) - {*constants(tool.definition.bound), *transcript}
     left_empty = bool(open_names) and not probe.arguments
-    return await asyncio.to_thread(_report, tool, arguments, result, left_empty=left_empty)
+    return await asyncio.to_thread(_build_report, tool, arguments, result, left_empty=left_empty)
 
 
 async def tool_under_test(db: Database, vault: Vault, account_id: int, probe: Probe) -> ReadyTool:
@@ -101,7 +97,7 @@ async def tool_under_test(db: Database, vault: Vault, account_id: int, probe: Pr
     return await asyncio.to_thread(ready_tool, values)
 
 
-def _report(
+def _build_report(
     tool: ReadyTool, arguments: JsonObject, result: Result, *, left_empty: bool
 ) -> ProbeReport:
     attempt = result.attempts[-1] if result.attempts else None

@@ -11,13 +11,13 @@ from pydantic_core import from_json
 from deskhand.base.jsontext import compact_json
 
 MAX_FIELDS = 300
-_ITEMS_OF_A_LIST = 3
+_MAX_LIST_ITEMS = 3
 _MAX_DEPTH = 8
 _MAX_VALUE = 120
 _WRAPPERS = ("data", "result", "results", "payload", "attributes")
 _PLAIN_KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _UNQUOTABLE = re.compile(r"""[\x00-\x1f\\]|\}\}|%\}|".*'|'.*\"""")
-_CUT = re.compile(r"\n\[[\d,]+ more characters left out\]\Z")
+_TRUNCATION_NOTE = re.compile(r"\n\[[\d,]+ more characters left out\]\Z")
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,15 @@ class ResponseField:
 
 
 def is_cut(body: str) -> bool:
-    return bool(_CUT.search(body))
+    return bool(_TRUNCATION_NOTE.search(body))
 
 
 def response_fields(body: str) -> list[ResponseField]:
     """Takes a trace's body, and reads one that was cut as far as it goes."""
     try:
-        data = from_json(_CUT.sub("", body), allow_partial=is_cut(body), allow_inf_nan=False)
+        data = from_json(
+            _TRUNCATION_NOTE.sub("", body), allow_partial=is_cut(body), allow_inf_nan=False
+        )
     except ValueError:
         return []
     if isinstance(data, dict):
@@ -48,22 +50,22 @@ def _fields(name: str, value: Any, path: str, names: tuple[str, ...]) -> Iterato
     """`names` lead from the top of the response to this field, and end with its own."""
     depth, label = len(names) - 1, _label(*names)
     if isinstance(value, list):
-        loop = _loop(value, path)
+        loop = _for_loop(value, path)
         yield ResponseField(depth, name, "[…]" if value else "[]", loop, f"{label}:{loop}")
     else:
         shown = "{…}" if isinstance(value, dict) else compact_json(value)
         shown = shown if len(shown) <= _MAX_VALUE else f"{shown[:_MAX_VALUE]}…"
-        yield ResponseField(depth, name, shown, _printed(path), f"{label}: {_printed(path)}")
+        yield ResponseField(depth, name, shown, _output_tag(path), f"{label}: {_output_tag(path)}")
     if depth < _MAX_DEPTH:
         yield from _children(value, path, names)
 
 
 def _children(value: Any, path: str, names: tuple[str, ...]) -> Iterator[ResponseField]:
     if isinstance(value, list):
-        for index, item in enumerate(value[:_ITEMS_OF_A_LIST]):
+        for index, item in enumerate(value[:_MAX_LIST_ITEMS]):
             yield from _fields(f"[{index}]", item, f"{path}[{index}]", (*names, str(index + 1)))
     elif isinstance(value, dict):
-        for key, step in _steps(value):
+        for key, step in _path_steps(value):
             yield from _fields(key, value[key], path + step, (*names, key))
 
 
@@ -75,7 +77,7 @@ def _label(*names: str) -> str:
     return " ".join(words).capitalize()[:_MAX_VALUE] or "Value"
 
 
-def _steps(value: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _path_steps(value: dict[str, Any]) -> Iterator[tuple[str, str]]:
     """Leaves out the rare key that Liquid has no way to spell."""
     for key in value:
         if _PLAIN_KEY.fullmatch(key):
@@ -84,11 +86,11 @@ def _steps(value: dict[str, Any]) -> Iterator[tuple[str, str]]:
             yield key, f"['{key}']" if '"' in key else f'["{key}"]'
 
 
-def _loop(items: list[Any], path: str) -> str:
-    steps = islice(_steps(items[0]), 5) if items and isinstance(items[0], dict) else ()
-    line = ", ".join(f"{_label(key)}: {_printed(f'item{step}')}" for key, step in steps)
-    return f"{{% for item in {path} %}}\n- {line or _printed('item')}{{% endfor %}}"
+def _for_loop(items: list[Any], path: str) -> str:
+    steps = islice(_path_steps(items[0]), 5) if items and isinstance(items[0], dict) else ()
+    line = ", ".join(f"{_label(key)}: {_output_tag(f'item{step}')}" for key, step in steps)
+    return f"{{% for item in {path} %}}\n- {line or _output_tag('item')}{{% endfor %}}"
 
 
-def _printed(path: str) -> str:
+def _output_tag(path: str) -> str:
     return f"{{{{ {path} }}}}"

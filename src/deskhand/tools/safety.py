@@ -21,10 +21,10 @@ Source = Literal[
 Approver = Literal["none", "customer", "staff"]
 SOURCES: tuple[str, ...] = get_args(Source)
 MAX_WRITES = 50  # for a tool without max_calls
-_A_MONTH = 31 * 24 * 60
+_MINUTES_IN_A_MONTH = 31 * 24 * 60
 
 
-def _binding(value: Any) -> Any:
+def _parse_binding(value: Any) -> Any:
     """A misspelt source must not pass for a constant."""
     if isinstance(value, str):
         source = value.strip("{} ").lower().replace("phone_number", "phone")
@@ -46,9 +46,9 @@ class SafetyFields(Input):
     approval: Annotated[Approver | None, BeforeValidator(lower_case)] = Field(
         default=None, description="Default: customer for a write that the model calls, else none."
     )
-    approval_minutes: int | None = Field(default=None, ge=1, le=_A_MONTH)
+    approval_minutes: int | None = Field(default=None, ge=1, le=_MINUTES_IN_A_MONTH)
     requires_verified: bool = False
-    bound: dict[Line, Annotated[Any, AfterValidator(_binding)]] = Field(
+    bound: dict[Line, Annotated[Any, AfterValidator(_parse_binding)]] = Field(
         default_factory=dict, max_length=50
     )
     grounded: list[Line] = Field(default_factory=list, max_length=100)

@@ -92,10 +92,10 @@ class Schema:
         self._specification = DRAFT7 if is_older else DRAFT202012
         # An empty registry has no way to retrieve anything.
         registry: Registry[Any] = Registry()
-        self._check_form(self.root)
+        self._check_against_metaschema(self.root)
         self._resolver = registry.resolver_with_root(self._specification.create_resource(self.root))
-        self._check_circles(list(self._checked_parts()))
-        self._validator = _bounded(self._draft)(
+        self._check_cycles(list(self._checked_parts()))
+        self._validator = _time_limited_validator(self._draft)(
             self.root, registry=registry, format_checker=_FORMATS
         )
 
@@ -111,7 +111,7 @@ class Schema:
         if isinstance(part, dict):
             yield part
             if "$ref" in part:
-                yield from self.parts(self._target(part["$ref"]), keywords)
+                yield from self.parts(self._resolve(part["$ref"]), keywords)
             for keyword in keywords:
                 found = part.get(keyword, [])
                 if keyword.startswith("depend") and isinstance(found, dict):
@@ -119,7 +119,7 @@ class Schema:
                 for child in found if isinstance(found, list) else [found]:
                     yield from self.parts(child, keywords)
 
-    def _target(self, reference: str) -> Any:
+    def _resolve(self, reference: str) -> Any:
         if not reference.startswith("#"):
             raise Invalid("A $ref must point into this schema, such as '#/$defs/address'.")
         try:
@@ -127,7 +127,7 @@ class Schema:
         except (Unresolvable, TypeError, ValueError):
             raise Invalid(f"The $ref '{reference[:100]}' points to nothing.") from None
 
-    def _check_form(self, part: Any) -> None:
+    def _check_against_metaschema(self, part: Any) -> None:
         try:
             self._draft.check_schema(part, format_checker=FormatChecker([]))
         except SchemaError as error:
@@ -145,7 +145,7 @@ class Schema:
                 continue
             seen.add(id(part))
             if not is_checked:
-                self._check_form(part)
+                self._check_against_metaschema(part)
             if not isinstance(part, dict):
                 continue
             # These would switch to a validator without our limits, or to another base address.
@@ -156,12 +156,12 @@ class Schema:
             if "pattern" in part:
                 patterns.compiled(part["pattern"])
             if "$ref" in part:
-                referenced.append(self._target(str(part["$ref"])))
+                referenced.append(self._resolve(str(part["$ref"])))
             inline.extend(self._specification.subresources_of(part))
             inline.extend(part.get("dependencies", {}).values())
             yield part
 
-    def _check_circles(self, parts: list[JsonObject]) -> None:
+    def _check_cycles(self, parts: list[JsonObject]) -> None:
         try:
             with time_limit():
                 for part in parts:
@@ -197,7 +197,7 @@ def _timed(keyword: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @lru_cache
-def _bounded(draft: Any) -> Any:
+def _time_limited_validator(draft: Any) -> Any:
     keywords = {**draft.VALIDATORS, "pattern": _pattern, "multipleOf": _multiple_of}
     timed = {name: _timed(keyword) for name, keyword in keywords.items()}
     return validators.extend(draft, timed)  # type: ignore[no-untyped-call]

@@ -5,7 +5,7 @@ from typing import Any
 
 from deskhand.base.jsontext import compact_json
 
-_MOST_KEPT = 4_096
+_MAX_KEPT = 4_096
 _NOTE = "\n[This result was shortened. If what you need is not here, make a narrower request.]"
 
 
@@ -24,10 +24,10 @@ def shortened_json(value: Any, budget: int) -> str:
     whole = compact_json(value)
     if len(whole) <= budget:
         return whole
-    best, low, high = None, 1, min(budget, _MOST_KEPT)
+    best, low, high = None, 1, min(budget, _MAX_KEPT)
     while low <= high:
         keep = (low + high) // 2
-        text = compact_json(_pruned(value, keep))
+        text = compact_json(_prune(value, keep))
         if len(text) + len(_NOTE) <= budget:
             best, low = text, keep + 1
         else:
@@ -35,21 +35,21 @@ def shortened_json(value: Any, budget: int) -> str:
     return best + _NOTE if best else shortened_text(whole, budget)
 
 
-def _pruned(value: Any, keep: int) -> Any:
+def _prune(value: Any, keep: int) -> Any:
     """`keep` items of each list, and fields and characters in proportion."""
     if isinstance(value, str):
         length = 100 + 20 * keep
         if len(value) > length + 40:
             return f"{value[:length]}[{len(value) - length:,} more characters left out]"
     elif isinstance(value, list):
-        items = [_pruned(item, keep) for item in value[:keep]]
+        items = [_prune(item, keep) for item in value[:keep]]
         if len(value) > keep:
             items.append(f"[{len(value) - keep:,} more of {len(value):,} items left out]")
         return items
     elif isinstance(value, dict):
         # Records have few fields. An object with very many is a list by another name.
         width = len(value) if len(value) <= 100 else keep
-        fields = {name: _pruned(child, keep) for name, child in islice(value.items(), width)}
+        fields = {name: _prune(child, keep) for name, child in islice(value.items(), width)}
         if len(value) > width:
             fields["..."] = f"[{len(value) - width:,} more of {len(value):,} fields left out]"
         return fields

@@ -31,7 +31,11 @@ def slug_for(title: str, taken: Collection[str] = ()) -> str:
     # Only letters and digits are spelt out: Captain drops signs, such as € and dashes.
     spelt = "".join(anyascii(c) if c.isalnum() or not anyascii(c) else c for c in title)
     words = re.sub(r"[^a-z0-9-]+", "_", spelt.lower()).strip("_")
-    base = f"custom_{words or 'tool'}"
+    return unique_slug(f"custom_{words or 'tool'}", taken)
+
+
+def unique_slug(base: str, taken: Collection[str]) -> str:
+    """Return `base`, or the first of `base_2`, `base_3`... that is free, cut to fit."""
     suffixes = (f"_{number}" if number > 1 else "" for number in count(1))
     slugs = (base[: MAX_SLUG - len(suffix)] + suffix for suffix in suffixes)
     return next(slug for slug in slugs if slug not in taken)

@@ -9,7 +9,6 @@ import sqlalchemy as sa
 from deskhand.conversations.conversation import CUSTOMER_ORIGINS
 from deskhand.conversations.tables import conversations
 from deskhand.tools.tables import calls
-from deskhand.tools.views import ToolView
 
 RECENT_CALLS = 100
 
@@ -36,13 +35,13 @@ class Record:
 
 
 def recent_records(
-    conn: sa.Connection, account_id: int, tools: Iterable[ToolView]
+    conn: sa.Connection, account_id: int, tool_ids: Iterable[int]
 ) -> dict[int, Record]:
     """Return the figures of each tool's latest calls, by its id, if any of them count."""
-    return {tool.id: record for tool in tools if (record := _record(conn, account_id, tool.id))}
+    return {id: stats for id in tool_ids if (stats := _tool_stats(conn, account_id, id))}
 
 
-def _record(conn: sa.Connection, account_id: int, tool_id: int) -> Record | None:
+def _tool_stats(conn: sa.Connection, account_id: int, tool_id: int) -> Record | None:
     its_own = COUNTED_CALLS.where(calls.c.account_id == account_id, calls.c.tool_id == tool_id)
     rows = conn.execute(its_own.order_by(calls.c.id.desc()).limit(RECENT_CALLS)).all()
     if not rows:

@@ -52,7 +52,7 @@ _ENABLED = _ALL.where(tools.c.account_id == sa.bindparam("account"), tools.c.ena
 
 
 @lru_cache(maxsize=2048)
-def _opened(
+def _load_tool(
     vault: Vault,
     tool_id: int,
     slug: str,
@@ -73,12 +73,12 @@ def _opened(
 
 
 def enabled_tools(conn: sa.Connection, vault: Vault, account_id: int) -> list[StoredTool]:
-    return [_opened(vault, *row) for row in conn.execute(_ENABLED, {"account": account_id})]
+    return [_load_tool(vault, *row) for row in conn.execute(_ENABLED, {"account": account_id})]
 
 
 def all_tools(conn: sa.Connection, vault: Vault, account_id: int) -> list[StoredTool]:
     query = _ALL.where(tools.c.account_id == account_id).order_by(tools.c.id)
-    return [_opened(vault, *row) for row in conn.execute(query)]
+    return [_load_tool(vault, *row) for row in conn.execute(query)]
 
 
 def tool_ids(conn: sa.Connection, account_id: int) -> set[int]:
@@ -94,14 +94,14 @@ def list_tools(
     conn: sa.Connection, vault: Vault, account_id: int, window: Window
 ) -> Page[StoredTool]:
     page = fetch_page(conn, _ALL.where(tools.c.account_id == account_id), tools.c.id, window)
-    return page.map(lambda row: _opened(vault, *row))
+    return page.map(lambda row: _load_tool(vault, *row))
 
 
 def get_tool(conn: sa.Connection, vault: Vault, account_id: int, tool_id: int) -> StoredTool:
-    row = conn.execute(_ALL.where(_this(account_id, tool_id))).first()
+    row = conn.execute(_ALL.where(_by_id(account_id, tool_id))).first()
     if row is None:
         raise _not_found(tool_id)
-    return _opened(vault, *row)
+    return _load_tool(vault, *row)
 
 
 def insert_tool(
@@ -113,7 +113,11 @@ def insert_tool(
             f"An account may have at most {max_tools} tools, disabled ones included. "
             "Delete one, or raise DESKHAND_MAX_TOOLS."
         )
-    slug = _free(definition.slug, taken) if definition.slug else slug_for(definition.title, taken)
+    slug = (
+        _require_free(definition.slug, taken)
+        if definition.slug
+        else slug_for(definition.title, taken)
+    )
     values = {"account_id": account_id, "slug": slug, **_columns(vault, definition)}
     tool_id: int = conn.execute(tools.insert().returning(tools.c.id), values).scalar_one()
     return tool_id
@@ -123,8 +127,10 @@ def replace_tool(
     conn: sa.Connection, vault: Vault, account_id: int, old: StoredTool, new: ReadyTool
 ) -> bool:
     """False if the tool is no longer as it was in `old`."""
-    slug = _free(new.definition.slug or old.slug, locked_slugs(conn, account_id) - {old.slug})
-    update = tools.update().where(_this(account_id, old.id), tools.c.revision == old.revision)
+    slug = _require_free(
+        new.definition.slug or old.slug, locked_slugs(conn, account_id) - {old.slug}
+    )
+    update = tools.update().where(_by_id(account_id, old.id), tools.c.revision == old.revision)
     values = {"slug": slug, "revision": old.revision + 1, "updated_at": clock.now()}
     values |= {"failures": 0, "paused_until": None}  # the edit may be the cure
     if changes_request(old, new):
@@ -158,14 +164,14 @@ def _seal_url_keys(conn: sa.Connection, vault: Vault, tool_id: int) -> None:
 
 def remove_tool(conn: sa.Connection, account_id: int, tool_id: int) -> tuple[str, str]:
     """Gives the slug and the title that it had."""
-    delete = tools.delete().where(_this(account_id, tool_id))
+    delete = tools.delete().where(_by_id(account_id, tool_id))
     row = conn.execute(delete.returning(tools.c.slug, tools.c.definition)).first()
     if row is None:
         raise _not_found(tool_id)
     return row.slug, row.definition["title"]
 
 
-def _this(account_id: int, tool_id: int) -> sa.ColumnElement[bool]:
+def _by_id(account_id: int, tool_id: int) -> sa.ColumnElement[bool]:
     return sa.and_(tools.c.account_id == account_id, tools.c.id == tool_id)
 
 
@@ -179,7 +185,7 @@ def locked_slugs(conn: sa.Connection, account_id: int) -> set[str]:
     return set(conn.scalars(sa.select(tools.c.slug).where(tools.c.account_id == account_id)))
 
 
-def _free(slug: str, taken: set[str]) -> str:
+def _require_free(slug: str, taken: set[str]) -> str:
     if slug in taken:
         raise Conflict(f"Another tool is already named {slug}. Choose another.", field="slug")
     return slug

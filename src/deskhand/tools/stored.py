@@ -27,6 +27,13 @@ class ReadyTool:
     def policy(self) -> Policy:
         return Policy(self.definition, self.definition.approval_in_force, self.compiled.properties)
 
+    @property
+    def addresses(self) -> dict[str, str]:
+        """The addresses that a call connects to, by the field that holds each."""
+        token_url = self.definition.auth_config.get("token_url")
+        urls = {"endpoint_url": self.compiled.url.origin, "auth_config.token_url": token_url}
+        return {field: url for field, url in urls.items() if url}
+
 
 @dataclass(frozen=True)
 class StoredTool(ReadyTool):

@@ -68,12 +68,12 @@ def record_call(
 ) -> None:
     """Store a call. Without `tool_id`, it belongs to the tool that has its name at this moment."""
     if tool_id is None and tool not in (*BUILT_IN, WITHDRAW):
-        tool_id = _id_of(conn, account_id, tool)
+        tool_id = _find_tool_id(conn, account_id, tool)
     values = {
         "account_id": account_id,
         "conversation_id": conversation_id,
         "call_seq": call_seq,
-        "tool": _storable(tool),
+        "tool": _storable_name(tool),
         "tool_id": tool_id,
         "outcome": result.outcome,
         "sent": result.sent,
@@ -95,8 +95,10 @@ def list_calls(
     owner = calls if only.conversation_id is None else conversations
     query = _TRACES.where(owner.c.account_id == account_id)
     if only.tool is not None:
-        id = _id_of(conn, account_id, only.tool)
-        query = query.where(calls.c.tool_id == id if id else calls.c.tool == _storable(only.tool))
+        id = _find_tool_id(conn, account_id, only.tool)
+        query = query.where(
+            calls.c.tool_id == id if id else calls.c.tool == _storable_name(only.tool)
+        )
     if only.tool_id is not None:
         query = query.where(calls.c.tool_id == only.tool_id)
     if only.waited is not None:
@@ -106,7 +108,7 @@ def list_calls(
         query = query.where(calls.c.outcome == only.outcome)
     if only.conversation_id is not None:
         query = query.where(conversations.c.uuid == only.conversation_id)
-    return fetch_page(conn, query, calls.c.id, window, newest_first=True).map(_trace)
+    return fetch_page(conn, query, calls.c.id, window, newest_first=True).map(_from_row)
 
 
 def get_call(conn: sa.Connection, account_id: int, call_id: int) -> Trace:
@@ -115,7 +117,7 @@ def get_call(conn: sa.Connection, account_id: int, call_id: int) -> Trace:
     ).first()
     if row is None:
         raise NotFound(f"There is no call {call_id}.")
-    return _trace(row)
+    return _from_row(row)
 
 
 def tool_ids_after(conn: sa.Connection, conversation_id: int, seq: int) -> dict[int, int | None]:
@@ -153,18 +155,18 @@ def redact_traces(conn: sa.Connection, account_id: int, secrets: list[str]) -> N
             conn.execute(calls.update().filter_by(id=id).values(clean))
 
 
-def _id_of(conn: sa.Connection, account_id: int, slug: str) -> int | None:
-    query = sa.select(tools.c.id).filter_by(account_id=account_id, slug=_storable(slug))
+def _find_tool_id(conn: sa.Connection, account_id: int, slug: str) -> int | None:
+    query = sa.select(tools.c.id).filter_by(account_id=account_id, slug=_storable_name(slug))
     id: int | None = conn.scalar(query)
     return id
 
 
-def _storable(tool: str) -> str:
+def _storable_name(tool: str) -> str:
     """A model can name any tool, and PostgreSQL indexes neither long text nor a NUL."""
     return tool[:_MAX_NAME].replace("\0", "\ufffd")
 
 
-def _trace(row: sa.Row[*tuple[Any, ...]]) -> Trace:
+def _from_row(row: sa.Row[*tuple[Any, ...]]) -> Trace:
     return Trace(
         id=row.id,
         at=row.at,

@@ -10,15 +10,15 @@ from collections.abc import Callable, Iterable, Mapping
 MASK = "***"
 # A name with a fixed value. One that Liquid goes on with is no key.
 _PAIR = re.compile(r"(?:(?<=[?&])|(?<=%\}))([\w.%\[\]-]+)=([^&#{\s]+)(?=[&#\s]|\{%|$)")
-_SURE_NAME = re.compile(
+_KEY_NAME = re.compile(
     r"(x|.*api|.*auth|access|app|application|client|consumer|licen[cs]e|private|secret|subscription"
     r"|user|ws)key|(?!.*(page|next|sync)).*token|.*(secret|passwor[dt]|passwd|signature)"
     r"|pass|pwd?|kennwort|sig|jwt|appid|accessid"
 )
-_VAGUE_NAME = re.compile(r"k|key|auth|authorization")
+_AMBIGUOUS_NAME = re.compile(r"k|key|auth|authorization")
 _KEY_IF_RANDOM = re.compile(r".*(key|hash|auth|credentials?)|(access|api|auth)?code")
 _RANDOM = re.compile(r"(?=.*(\d|[a-z][A-Z]))(?=.*[A-Za-z]).{16,}")
-_VENDORS_KEY = re.compile(r"([sr]k[_-]|gh[pos]_|xox[abp]-|AIza|glpat-|shpat_)[\w-]{8,}")
+_VENDOR_KEY = re.compile(r"([sr]k[_-]|gh[pos]_|xox[abp]-|AIza|glpat-|shpat_)[\w-]{8,}")
 _WORD = re.compile(r"[A-Za-z][a-z]{0,11}([_.-][a-z]{1,12})?|\d{1,7}|[A-Z]+-\d+")
 
 
@@ -32,11 +32,11 @@ def take_out(url: str, known: Mapping[str, str]) -> tuple[str, dict[str, str]]:
         keys[label] = known.get(label, "") if value == MASK else value
         return MASK
 
-    return _replaced(url, mask), keys
+    return _replace_values(url, mask), keys
 
 
 def put_back(url: str, keys: Mapping[str, str]) -> str:
-    return _replaced(url, lambda label, _, value: keys.get(label) or value)
+    return _replace_values(url, lambda label, _, value: keys.get(label) or value)
 
 
 def names_in(labels: Iterable[str]) -> list[str]:
@@ -47,25 +47,25 @@ def names_in(labels: Iterable[str]) -> list[str]:
 def may_be_a_word(label: str, value: str) -> bool:
     """Return whether this may be no secret, as in `key=opening_hours`, which results can need."""
     is_ticker = label.lower() == "token" and re.fullmatch(r"[A-Z]{2,5}", value)
-    return bool(is_ticker or (_VAGUE_NAME.fullmatch(label.lower()) and _WORD.fullmatch(value)))
+    return bool(is_ticker or (_AMBIGUOUS_NAME.fullmatch(label.lower()) and _WORD.fullmatch(value)))
 
 
 def is_key(name: str, value: str) -> bool:
     plain = re.sub(r"[^a-z]|v\d+$", "", name.lower())
-    if _SURE_NAME.fullmatch(plain) or _VAGUE_NAME.fullmatch(plain) or is_vendors_key(value):
+    if _KEY_NAME.fullmatch(plain) or _AMBIGUOUS_NAME.fullmatch(plain) or is_vendors_key(value):
         return True
     return bool(_KEY_IF_RANDOM.fullmatch(plain) and looks_random(value))
 
 
 def is_vendors_key(value: str) -> bool:
-    return bool(_VENDORS_KEY.fullmatch(value))
+    return bool(_VENDOR_KEY.fullmatch(value))
 
 
 def looks_random(value: str) -> bool:
     return bool(_RANDOM.fullmatch(value))
 
 
-def _replaced(url: str, value_for: Callable[[str, str, str], str]) -> str:
+def _replace_values(url: str, value_for: Callable[[str, str, str], str]) -> str:
     seen: Counter[str] = Counter()
 
     def pair(found: re.Match[str]) -> str:

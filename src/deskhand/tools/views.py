@@ -61,12 +61,12 @@ def show_all_tools(conn: sa.Connection, vault: Vault, actor: Actor) -> list[AnyV
 def _view(
     tool: StoredTool, actor: Actor, enabled_in_account: int, failing: bool, waiting: bool
 ) -> AnyView:
-    trouble = [NEEDS_REVIEW] if waiting else [FAILING] if failing else []
+    problems = [NEEDS_REVIEW] if waiting else [FAILING] if failing else []
     values = {
         **tool.definition.model_dump(exclude=credentials.FIELDS),
         "id": tool.id,
         "approval": tool.definition.approval_in_force,
-        "warnings": [*trouble, *warnings_for(tool, enabled_in_account)],
+        "warnings": [*problems, *warnings_for(tool, enabled_in_account)],
         "failing": failing,
         "needs_review": waiting,
         "created_at": tool.created_at,

@@ -27,19 +27,19 @@ class Snapshot:
 
 def changed_fields(old: Snapshot, new: Snapshot) -> list[str]:
     """Return the fields and secrets that differ, or else those that were only put another way."""
-    differing = _differing(old.fields | old.secrets, new.fields | new.secrets)
-    return differing or _differing(old.as_entered, new.as_entered)
+    differing = _diff(old.fields | old.secrets, new.fields | new.secrets)
+    return differing or _diff(old.as_entered, new.as_entered)
 
 
 def is_echo(old: Snapshot, new: Snapshot) -> bool:
     """Return whether `new` is `old` as it is shown, with its defaults spelled out."""
-    return not _differing(old.fields | old.secrets, new.values)
+    return not _diff(old.fields | old.secrets, new.values)
 
 
-def _differing(before: JsonObject, after: JsonObject) -> list[str]:
-    return [name for name in after if name in before and _text(before[name]) != _text(after[name])]
+def _diff(before: JsonObject, after: JsonObject) -> list[str]:
+    return [name for name in after if name in before and _json(before[name]) != _json(after[name])]
 
 
-def _text(value: object) -> str:
+def _json(value: object) -> str:
     """Python takes True for 1, which a backend does not."""
     return json.dumps(value, sort_keys=True)

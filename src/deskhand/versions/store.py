@@ -44,10 +44,10 @@ def record_change(
     changed = changed_fields(old, new)
     if not changed or (is_echo(old, new) and not restored_from):
         return []
-    if not (number := _last_recorded(conn, old.kind, old.id)):
+    if not (number := _latest_number(conn, old.kind, old.id)):
         _insert(conn, by.account_id, old, number := 1)
     content = {"fields": old.fields, "as_entered": old.as_entered}
-    own = _of(old.kind, old.id)
+    own = _by_subject(old.kind, old.id)
     past = versions.update().where(own).filter_by(version=number)
     conn.execute(past.values(content=content, secrets=vault and vault.seal(old.secrets)))
     made = {"actor": by.name, "changed": changed, "restored_from": restored_from}
@@ -57,12 +57,12 @@ def record_change(
 
 
 def forget_versions(conn: sa.Connection, kind: Kind, id: int) -> None:
-    conn.execute(versions.delete().where(_of(kind, id)))
+    conn.execute(versions.delete().where(_by_subject(kind, id)))
 
 
 def list_versions(conn: sa.Connection, vault: Vault | None, present: Snapshot) -> list[Version]:
     """Return all that are kept, the newest first. Without the vault, past ones lack secrets."""
-    query = versions.select().where(_of(present.kind, present.id))
+    query = versions.select().where(_by_subject(present.kind, present.id))
     rows = conn.execute(query.order_by(versions.c.version.desc()))
     return [_from_row(vault, row, present) for row in rows] or [
         Version(1, present.at, None, [], None, present)
@@ -70,15 +70,17 @@ def list_versions(conn: sa.Connection, vault: Vault | None, present: Snapshot) -
 
 
 def etag_of(conn: sa.Connection, kind: Kind, id: int) -> str:
-    return etags.etag(id, _last_recorded(conn, kind, id) or 1)
+    return etags.etag(id, _latest_number(conn, kind, id) or 1)
 
 
-def _last_recorded(conn: sa.Connection, kind: Kind, id: int) -> int | None:
-    last: int | None = conn.scalar(sa.select(sa.func.max(versions.c.version)).where(_of(kind, id)))
+def _latest_number(conn: sa.Connection, kind: Kind, id: int) -> int | None:
+    last: int | None = conn.scalar(
+        sa.select(sa.func.max(versions.c.version)).where(_by_subject(kind, id))
+    )
     return last
 
 
-def _of(kind: Kind, id: int) -> sa.ColumnElement[bool]:
+def _by_subject(kind: Kind, id: int) -> sa.ColumnElement[bool]:
     return (versions.c.kind == kind) & (versions.c.subject_id == id)
 
 

@@ -103,7 +103,7 @@ def test_a_path_value_cannot_lead_to_another_resource(rest, value):
 
 def test_a_probe_may_leave_variables_empty():
     template = UrlTemplate(ORIGIN + "/orders/{{ id }}?a={{ id }}", ["id"])
-    assert template.render({}, probing=True) == ORIGIN + "/orders/?a="
+    assert template.render({}, allow_empty=True) == ORIGIN + "/orders/?a="
 
 
 @pytest.mark.parametrize(

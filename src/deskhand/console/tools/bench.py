@@ -17,8 +17,9 @@ from deskhand.console.shell.visit import Admin, Visit
 from deskhand.console.tools.fillers import typed_fillers
 from deskhand.console.tools.form import read_changes
 from deskhand.console.tools.parameter_table import Row, Table, read_table
-from deskhand.tools.advice import doubts_about, is_probably_a_lookup, nudges_for, warnings_for
+from deskhand.tools.advice import doubts_about, nudges_for, warnings_for
 from deskhand.tools.hints import field_warnings
+from deskhand.tools.http.outcome import is_probably_a_lookup
 from deskhand.tools.http.response import shape_response
 from deskhand.tools.preview import example_arguments, preview_request, sample_transcript
 from deskhand.tools.probe import Probe, probe_tool, tool_under_test

@@ -34,7 +34,7 @@ async def list_tools(visit: Staff) -> Response:
     return visit.page(
         "tools/table.html" if "part" in visit.request.query_params else "tools/list.html",
         tools=tools,
-        records=await app.db.read(recent_records, visit.account_id, tools),
+        records=await app.db.read(recent_records, visit.account_id, [t.id for t in tools]),
         limit=app.settings.max_tools,
         recommended=RECOMMENDED_TOOLS,
         recent=RECENT_CALLS,

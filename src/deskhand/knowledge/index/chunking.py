@@ -20,8 +20,8 @@ _BREAKS = [
     )
 ]
 _PADDING = regex.compile(r"\s{20,}")  # could fill a whole chunk, and providers refuse a blank one
-_LONGEST_TOKEN = 16  # in characters: a longer text cannot fit, and is not worth counting
-_LONGEST_LABEL = 500
+_MAX_TOKEN_LENGTH = 16  # in characters: a longer text cannot fit, and is not worth counting
+_MAX_LABEL_LENGTH = 500
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Ruler:
     count: Callable[[str], int]
 
     def measure(self, text: str) -> int:
-        too_long = len(text) > self.window * _LONGEST_TOKEN
+        too_long = len(text) > self.window * _MAX_TOKEN_LENGTH
         return len(text) if too_long else self.count(text)
 
 
@@ -46,10 +46,10 @@ class Chunk:
     passage: str  # what is embedded: the text under as much of its headings as fits
 
 
-def chunks_of(title: str, sections: Iterable[Section], ruler: Ruler) -> Iterator[Chunk]:
+def chunks_of(title: str, sections: Iterable[Section], budget: Ruler) -> Iterator[Chunk]:
     for number, section in enumerate(sections):
-        label = _label((title, *section.headings), ruler)
-        room = Ruler(ruler.window - ruler.count(label), ruler.count)
+        label = _label((title, *section.headings), budget)
+        room = Ruler(budget.window - budget.count(label), budget.count)
         # A heading with nothing under it may be all that there is to say, like a price.
         text = section.text.strip() or "".join(section.headings[-1:]).strip()
         text = _PADDING.sub(lambda gap: "\n\n" if "\n" in gap[0] else " ", text)
@@ -57,32 +57,32 @@ def chunks_of(title: str, sections: Iterable[Section], ruler: Ruler) -> Iterator
             yield Chunk(number, section.headings, section.page, part, label + part.strip())
 
 
-def _label(headings: tuple[str, ...], ruler: Ruler) -> str:
+def _label(headings: tuple[str, ...], budget: Ruler) -> str:
     """The innermost headings that fit a third of the window."""
-    room = Ruler(ruler.window // 3, ruler.count)
+    room = Ruler(budget.window // 3, budget.count)
     label = ""
-    for heading in dict.fromkeys(h.strip()[:_LONGEST_LABEL] for h in reversed(headings)):
+    for heading in dict.fromkeys(h.strip()[:_MAX_LABEL_LENGTH] for h in reversed(headings)):
         if heading and room.measure(f"{heading}\n{label}") > room.window:
             return label or f"{next(_split(heading, room, 1)).strip()}\n"
         label = f"{heading}\n{label}" if heading else label
     return label
 
 
-def _split(text: str, ruler: Ruler, level: int) -> Iterator[str]:
+def _split(text: str, budget: Ruler, level: int) -> Iterator[str]:
     """The parts add up to the text."""
-    if len(text) == 1 or ruler.measure(text) <= ruler.window:
+    if len(text) == 1 or budget.measure(text) <= budget.window:
         yield text
         return
     fitting: list[tuple[str, int]] = []
     for piece in _pieces(text, level):
-        size = ruler.measure(piece)
-        if size <= ruler.window:
+        size = budget.measure(piece)
+        if size <= budget.window:
             fitting.append((piece, size))
         else:
-            yield from _pack(fitting, ruler.window)
+            yield from _pack(fitting, budget.window)
             fitting = []
-            yield from _split(piece, ruler, level + 1)
-    yield from _pack(fitting, ruler.window)
+            yield from _split(piece, budget, level + 1)
+    yield from _pack(fitting, budget.window)
 
 
 def _pieces(text: str, level: int) -> Iterator[str]:

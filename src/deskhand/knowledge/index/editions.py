@@ -16,8 +16,8 @@ from deskhand.knowledge.index.postgres import index_new_chunks
 from deskhand.knowledge.index.tables import chunks, editions
 from deskhand.knowledge.reading import Section
 
-_SWEPT_AT_ONCE = 500
-_FORSAKEN_AFTER = timedelta(days=1)
+_SWEEP_BATCH = 500
+_ABANDONED_AFTER = timedelta(days=1)
 _UNFINISHED = editions.c.state.in_(["staged", "restaged"])
 
 
@@ -88,13 +88,13 @@ def retire(conn: Connection, account_id: int, document_id: int, *states: str) ->
 
 def sweep_some(conn: Connection) -> bool:
     """False once nothing is left."""
-    forsaken = _UNFINISHED & (editions.c.changed_at < clock.now() - _FORSAKEN_AFTER)
-    conn.execute(editions.update().where(forsaken).values(state="retired"))
+    abandoned = _UNFINISHED & (editions.c.changed_at < clock.now() - _ABANDONED_AFTER)
+    conn.execute(editions.update().where(abandoned).values(state="retired"))
     edition_id = conn.scalar(sa.select(editions.c.id).filter_by(state="retired").limit(1))
     if edition_id is None:
         return False
-    some = sa.select(chunks.c.id).filter_by(edition_id=edition_id).limit(_SWEPT_AT_ONCE)
-    if conn.execute(chunks.delete().where(chunks.c.id.in_(some))).rowcount < _SWEPT_AT_ONCE:
+    some = sa.select(chunks.c.id).filter_by(edition_id=edition_id).limit(_SWEEP_BATCH)
+    if conn.execute(chunks.delete().where(chunks.c.id.in_(some))).rowcount < _SWEEP_BATCH:
         conn.execute(editions.delete().filter_by(id=edition_id))
     return True
 

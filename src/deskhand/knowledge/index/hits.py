@@ -9,12 +9,11 @@ import numpy as np
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from deskhand.knowledge.index.candidates import Candidates
-from deskhand.knowledge.index.scoring import Keywords, hybrid_scores, keyword_shares
+from deskhand.knowledge.index.scoring import Candidates, Keywords, hybrid_scores, keyword_shares
 from deskhand.knowledge.index.tables import chunks, editions
 
 MAX_HIT_CHARACTERS = 1500  # neighbours are added up to here
-_REACH = 2  # chunks on each side
+_RADIUS = 2  # chunks on each side
 
 Row = sa.Row[*tuple[Any, ...]]
 
@@ -31,7 +30,7 @@ _AROUND = (
     .where(
         _centre.c.id.in_(sa.bindparam("ids", expanding=True)),
         chunks.c.section == _centre.c.section,
-        chunks.c.position.between(_centre.c.position - _REACH, _centre.c.position + _REACH),
+        chunks.c.position.between(_centre.c.position - _RADIUS, _centre.c.position + _RADIUS),
     )
 )
 
@@ -50,7 +49,7 @@ def best_hits(
 ) -> list[Hit]:
     hits: dict[tuple[tuple[str, ...], str], Hit] = {}
     shown: set[int] = set()
-    ranked = _ranked(conn, keywords, candidates, unrelated)
+    ranked = _rank(conn, keywords, candidates, unrelated)
     while scores := dict(islice(ranked, max(limit - len(hits), 0))):
         nearby = conn.execute(_AROUND, {"ids": list(scores)}).all()
         for chunk_id, score in scores.items():
@@ -64,13 +63,13 @@ def best_hits(
     return list(hits.values())
 
 
-def _ranked(
+def _rank(
     conn: Connection, keywords: Keywords, candidates: Candidates, unrelated: float
 ) -> Iterator[tuple[int, float]]:
     stored = conn.execute(_TERMS, {"ids": list(candidates.cosines)}).all()
     found = keywords.found_in([np.frombuffer(terms, "<u4") for _, terms in stored])
     cosines = np.array([candidates.cosines[chunk_id] for chunk_id, _ in stored])
-    shares = keyword_shares(keywords, found, candidates.census)
+    shares = keyword_shares(keywords, found, candidates.stats)
     scores = hybrid_scores(shares, (cosines - unrelated) / (1 - unrelated))
     for at in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]:
         yield stored[at].id, min(float(scores[at]), 1.0)
@@ -80,7 +79,7 @@ def _with_neighbours(chunk_id: int, around: list[Row]) -> list[Row]:
     by_position = {row.position: row for row in around}
     rows = [row for row in around if row.id == chunk_id]
     room = MAX_HIT_CHARACTERS - len(rows[0].text)
-    for after in (True, False) * _REACH:
+    for after in (True, False) * _RADIUS:
         row = by_position.get(rows[-1].position + 1 if after else rows[0].position - 1)
         if row and len(row.text) <= room:
             rows.insert(len(rows) if after else 0, row)

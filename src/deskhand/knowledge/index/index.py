@@ -10,23 +10,23 @@ from sqlalchemy import Connection
 
 from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
-from deskhand.knowledge import store
 from deskhand.knowledge.index import editions
-from deskhand.knowledge.index.candidates import MemoryCandidates, Search
+from deskhand.knowledge.index.candidates import MemoryCandidates
 from deskhand.knowledge.index.chunking import WITHOUT_EMBEDDER, Chunk, Ruler, chunks_of
 from deskhand.knowledge.index.editions import Staged, Superseded
 from deskhand.knowledge.index.hits import Hit, best_hits
 from deskhand.knowledge.index.postgres import PostgresCandidates
-from deskhand.knowledge.index.scoring import MAX_QUERY_CHARACTERS, Keywords
+from deskhand.knowledge.index.scoring import MAX_QUERY_CHARACTERS, Keywords, Search
 from deskhand.knowledge.index.terms import terms_of
 from deskhand.knowledge.reading import Section
+from deskhand.knowledge.store import lock_document
 from deskhand.llm.embedding import Embedder, Vectors
 
 T = TypeVar("T")
 log = structlog.get_logger()
 
 _BATCH = 32  # chunks in one transaction
-_QUERY_PATIENCE = 10  # seconds that a customer waits for the embedder, before keywords must do
+_EMBED_QUERY_TIMEOUT = 10  # seconds that a customer waits for the embedder, before keywords must do
 
 
 OnIndexProgress = Callable[[int, int], Awaitable[None] | None]  # chunks done, and in all
@@ -39,7 +39,7 @@ class Index:
         self._identity = embedder.identity if embedder else None
         self._sources: dict[int, MemoryCandidates | PostgresCandidates] = {}
         # Also keeps searches that wait for an index to load from taking all database readers.
-        self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._locks: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def stage(
         self,
@@ -51,11 +51,11 @@ class Index:
     ) -> Staged:
         """Raises UpstreamError if the embedder fails, and Conflict if the document is withdrawn
         or staged again meanwhile. For a download's progress, call `embedder.prepare` first."""
-        chunks = await self._cut(title, sections)
+        chunks = await self._chunk(title, sections)
         staged = await self._db.write(
             editions.begin, account_id, document_id, title, self._identity, len(chunks)
         )
-        await self._fill(staged, title, chunks, on_progress)
+        await self._store_chunks(staged, title, chunks, on_progress)
         return staged
 
     def publish(self, conn: Connection, staged: Staged) -> None:
@@ -81,10 +81,10 @@ class Index:
         if content is None:
             return
         source_id, title, sections = content
-        chunks = await self._cut(title, sections)
+        chunks = await self._chunk(title, sections)
 
         def begin(conn: Connection) -> Staged:
-            store.lock(conn, document_id)  # or a version that is published now would miss this copy
+            lock_document(conn, document_id)  # or an edition published now would miss this copy
             if editions.live_id(conn, account_id, document_id) != source_id:
                 raise Superseded
             return editions.begin(
@@ -93,7 +93,7 @@ class Index:
 
         try:
             staged = await self._db.write(begin)
-            await self._fill(staged, title, chunks, None)
+            await self._store_chunks(staged, title, chunks, None)
             await self._db.write(editions.publish, staged)
         except Superseded:
             return
@@ -116,7 +116,7 @@ class Index:
         kind = PostgresCandidates if self._db.shared else MemoryCandidates
         source = self._sources.setdefault(account_id, kind(account_id, self._identity))
         if self.embedder and not source.has_vectors:
-            await self._read_in_turn(account_id, source.refresh)
+            await self._read_locked(account_id, source.refresh)
         vector, unrelated = await self._embed(query) if source.has_vectors else (None, 0.0)
         search = Search(keywords, vector, documents, excluding)
 
@@ -124,14 +124,14 @@ class Index:
             candidates = source.find(conn, search, count=max(40, 4 * limit))
             return best_hits(conn, keywords, candidates, unrelated, limit)
 
-        return await self._read_in_turn(account_id, find)
+        return await self._read_locked(account_id, find)
 
-    async def _read_in_turn(self, account_id: int, work: Callable[[Connection], T]) -> T:
+    async def _read_locked(self, account_id: int, work: Callable[[Connection], T]) -> T:
         if self._db.shared:
             return await self._db.read(work)
 
         async def read() -> T:
-            async with self._turns[account_id]:
+            async with self._locks[account_id]:
                 return await self._db.read(work)
 
         # The thread goes on if the caller is cancelled, and must keep its turn until it ends.
@@ -140,7 +140,7 @@ class Index:
     async def _embed(self, query: str) -> tuple[Vectors | None, float]:
         assert self.embedder
         try:
-            async with asyncio.timeout(_QUERY_PATIENCE):
+            async with asyncio.timeout(_EMBED_QUERY_TIMEOUT):
                 vector = await self.embedder.embed_query(query)
                 return vector, await self.embedder.unrelated_similarity()
         except (UpstreamError, TimeoutError) as error:
@@ -148,14 +148,14 @@ class Index:
             log.warning("searching by keywords alone", cause=cause)
             return None, 0.0
 
-    async def _cut(self, title: str, sections: Sequence[Section]) -> list[Chunk]:
-        ruler = WITHOUT_EMBEDDER
+    async def _chunk(self, title: str, sections: Sequence[Section]) -> list[Chunk]:
+        budget = WITHOUT_EMBEDDER
         if self.embedder:
             await self.embedder.prepare()
-            ruler = Ruler(self.embedder.window, self.embedder.count_tokens)
-        return await asyncio.to_thread(lambda: list(chunks_of(title, sections, ruler)))
+            budget = Ruler(self.embedder.window, self.embedder.count_tokens)
+        return await asyncio.to_thread(lambda: list(chunks_of(title, sections, budget)))
 
-    async def _fill(
+    async def _store_chunks(
         self, staged: Staged, title: str, chunks: list[Chunk], on_progress: OnIndexProgress | None
     ) -> None:
         await self.sweep()
@@ -164,7 +164,7 @@ class Index:
                 batch, vectors = chunks[start : start + _BATCH], None
                 if self.embedder:
                     vectors = await self.embedder.embed_passages([c.passage for c in batch])
-                rows = await asyncio.to_thread(_rows, title, batch, start, vectors)
+                rows = await asyncio.to_thread(_chunk_rows, title, batch, start, vectors)
                 await self._db.write(editions.add_chunks, staged, rows)
                 if on_progress and (reporting := on_progress(start + len(batch), len(chunks))):
                     await reporting
@@ -174,7 +174,7 @@ class Index:
             raise
 
 
-def _rows(
+def _chunk_rows(
     title: str, chunks: list[Chunk], start: int, vectors: Vectors | None
 ) -> list[dict[str, Any]]:
     return [

@@ -7,15 +7,14 @@ import numpy as np
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from deskhand.knowledge.index.candidates import Candidates, Search
-from deskhand.knowledge.index.scoring import Census
+from deskhand.knowledge.index.scoring import Candidates, Census, Search
 from deskhand.knowledge.index.tables import chunks, editions
 from deskhand.llm.embedding import Vectors
 
-_MOST_POSTINGS = 2000  # of one term. One that reaches this is common, and counts for little.
+_MAX_POSTINGS = 2000  # of one term. One that reaches this is common, and counts for little.
 
 _INDEXED = sa.table("chunks_fts", sa.column("chunk_id"))
-_PUT = sa.text(
+_INSERT = sa.text(
     "INSERT INTO chunks_fts VALUES"
     " (:id, :edition_id, CAST(:terms AS tsvector), CAST(:vector AS vector))"
 )
@@ -48,11 +47,11 @@ def index_new_chunks(conn: Connection, among: sa.ColumnElement[bool]) -> None:
                 "id": row.id,
                 "edition_id": row.edition_id,
                 "terms": " ".join(map(str, np.frombuffer(row.terms, "<u4").tolist())),
-                "vector": row.vector and _written(np.frombuffer(row.vector, "<f4")),
+                "vector": row.vector and _vector_literal(np.frombuffer(row.vector, "<f4")),
             }
             for row in rows
         ]
-        conn.execute(_PUT, values)
+        conn.execute(_INSERT, values)
         last = rows[-1].id
 
 
@@ -78,24 +77,28 @@ class PostgresCandidates:
             and (search.documents is None or edition.document_id in search.documents)
         ]
         terms = [str(term) for term in keywords.terms.tolist()]
-        asked = {"terms": terms, "live": [each.id for each in live], "most": _MOST_POSTINGS}
-        postings = [(ids or [], homes or []) for ids, homes in conn.execute(_POSTINGS, asked)]
+        parameters = {"terms": terms, "live": [each.id for each in live], "most": _MAX_POSTINGS}
+        postings = [
+            (ids or [], edition_ids or [])
+            for ids, edition_ids in conn.execute(_POSTINGS, parameters)
+        ]
         size = sum(edition.size for edition in live)
-        holding = np.array([len(ids) for ids, _ in postings], np.int64)
-        census = Census(
-            size, np.where(holding < _MOST_POSTINGS, holding, np.maximum(holding, size // 4))
+        counts = np.array([len(ids) for ids, _ in postings], np.int64)
+        stats = Census(
+            size,
+            np.where(counts < _MAX_POSTINGS, counts, np.maximum(counts, size // 4)),
         )
-        weights = census.rarity / np.repeat(keywords.sizes, keywords.sizes)
-        open_to_us = {edition.id for edition in allowed}
+        weights = stats.idf / np.repeat(keywords.sizes, keywords.sizes)
+        allowed_ids = {edition.id for edition in allowed}
         tallies: defaultdict[int, float] = defaultdict(float)
-        for (ids, homes), weight in zip(postings, weights.tolist(), strict=True):
-            for id, home in zip(ids, homes, strict=True):
-                if home in open_to_us:
+        for (ids, edition_ids), weight in zip(postings, weights.tolist(), strict=True):
+            for id, edition_id in zip(ids, edition_ids, strict=True):
+                if edition_id in allowed_ids:
                     tallies[id] += weight
         cosines = dict.fromkeys(nlargest(count, tallies, tallies.__getitem__), float("nan"))
         if search.vector is not None:
             near = {
-                "vector": _written(search.vector),
+                "vector": _vector_literal(search.vector),
                 "length": len(search.vector),
                 "editions": [each.id for each in allowed if each.embedder == self._embedder],
             }
@@ -104,8 +107,8 @@ class PostgresCandidates:
                 *conn.execute(_NEAREST, near | {"count": count}),
             ]
             cosines |= {row.chunk_id: row.cosine for row in found}
-        return Candidates(cosines, census)
+        return Candidates(cosines, stats)
 
 
-def _written(vector: Vectors) -> str:
+def _vector_literal(vector: Vectors) -> str:
     return str(vector.tolist())

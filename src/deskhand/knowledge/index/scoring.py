@@ -4,21 +4,22 @@ Meaning and keywords are added as measures. Fusing their ranks would give the be
 matches a full vote, and so ruin questions that are asked in another language than the text's.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from deskhand.knowledge.index.terms import Terms, is_code, terms_of, word_terms, words_of
+from deskhand.llm.embedding import Vectors
 
 Numbers = NDArray[np.float64]
 
 MAX_QUERY_CHARACTERS = 1000
 KEYWORD_WEIGHT = 0.6
-FIT = 0.3  # the score below which a chunk does not fit
-KEYWORD_FIT = 0.12  # the same for the keywords' share, where there is no vector
-_PLAIN_MATCH = 0.4  # a share that fits whatever the embedder makes of it, as with a brand's name
+MIN_SCORE = 0.3  # the score below which a chunk does not fit
+MIN_KEYWORD_SHARE = 0.12  # the same for the keywords' share, where there is no vector
+_SURE_SHARE = 0.4  # a share that fits whatever the embedder makes of it, as with a brand's name
 _WHOLE_WORD = 0.2  # the part of a word's worth that only its exact form earns
 _PRIOR_TEXTS = 10  # keeps three documents from making every word look common
 _CODE_BONUS = 0.3
@@ -46,42 +47,56 @@ class Keywords:
 @dataclass(frozen=True)
 class Census:
     texts: int
-    holding: NDArray[np.int64]  # for each of the query's terms, the texts that have it
+    counts: NDArray[np.int64]  # for each of the query's terms, the texts that have it
 
     @property
-    def rarity(self) -> Numbers:
+    def idf(self) -> Numbers:
         """From near 0 for a term that all texts have, to 1 for one that at most one has."""
         texts = self.texts + _PRIOR_TEXTS
-        return np.asarray(np.log((texts + 1) / np.maximum(self.holding, 1)) / np.log(texts + 1))
+        return np.asarray(np.log((texts + 1) / np.maximum(self.counts, 1)) / np.log(texts + 1))
 
 
-def keyword_shares(keywords: Keywords, found: NDArray[np.bool_], census: Census) -> Numbers:
+@dataclass(frozen=True)
+class Search:
+    keywords: Keywords
+    vector: Vectors | None
+    documents: Collection[int] | None
+    excluding: Collection[int]
+
+
+@dataclass(frozen=True)
+class Candidates:
+    cosines: dict[int, float]  # by chunk id; NaN where there is no comparable vector
+    stats: Census
+
+
+def keyword_shares(keywords: Keywords, found: NDArray[np.bool_], stats: Census) -> Numbers:
     """How much of the query each text holds, with rare words counting most."""
     if not keywords.words:
         return np.zeros(len(found))
-    starts, rarity = keywords.starts, census.rarity
+    starts, idf = keywords.starts, stats.idf
     whole = found[:, starts]
     runs = np.add.reduceat(found, starts, axis=1, dtype=np.int32) - whole
     partly = runs / np.maximum(keywords.sizes - 1, 1)
     # Squared, because unrelated words often share a run or two.
     held = np.where(whole, 1, (1 - _WHOLE_WORD) * partly**2)
-    worth = np.add.reduceat(rarity, starts) / keywords.sizes
+    weights = np.add.reduceat(idf, starts) / keywords.sizes
     # Short words are mostly grammar, unless they are very rare, like "DHL".
-    worth = np.where([_is_slight(word) for word in keywords.words], 0.4 * worth**4, worth)
-    codes = np.array([is_code(word) for word in keywords.words]) * rarity[starts] ** 2
-    return np.asarray(held @ worth / worth.sum() + _CODE_BONUS * (whole * codes).max(axis=1))
+    weights = np.where([_is_short_word(word) for word in keywords.words], 0.4 * weights**4, weights)
+    codes = np.array([is_code(word) for word in keywords.words]) * idf[starts] ** 2
+    return np.asarray(held @ weights / weights.sum() + _CODE_BONUS * (whole * codes).max(axis=1))
 
 
-def _is_slight(word: str) -> bool:
+def _is_short_word(word: str) -> bool:
     return len(word) <= 3 and word.isalpha() and word < "\u0800"  # alphabets come before this
 
 
 def hybrid_scores(shares: Numbers, similarities: Numbers) -> Numbers:
     """0 for what does not fit. A similarity is NaN where a chunk has no comparable vector."""
     together = similarities + KEYWORD_WEIGHT * shares
-    together = np.where(shares >= _PLAIN_MATCH, np.maximum(together, FIT), together)
-    together = np.where(together >= FIT, together, 0)
-    alone = np.where(shares >= KEYWORD_FIT, (1 + KEYWORD_WEIGHT) * shares, 0)
+    together = np.where(shares >= _SURE_SHARE, np.maximum(together, MIN_SCORE), together)
+    together = np.where(together >= MIN_SCORE, together, 0)
+    alone = np.where(shares >= MIN_KEYWORD_SHARE, (1 + KEYWORD_WEIGHT) * shares, 0)
     return np.where(np.isnan(similarities), alone, together) / (1 + KEYWORD_WEIGHT)
 
 
@@ -91,4 +106,4 @@ def rank_texts(query: str, texts: Sequence[str]) -> list[tuple[int, float]]:
     found = keywords.found_in([terms_of(text) for text in texts])
     shares = keyword_shares(keywords, found, Census(len(texts), found.sum(axis=0)))
     order = np.argsort(-shares, kind="stable")
-    return [(int(at), float(shares[at])) for at in order if shares[at] >= KEYWORD_FIT]
+    return [(int(at), float(shares[at])) for at in order if shares[at] >= MIN_KEYWORD_SHARE]

@@ -84,10 +84,10 @@ class Shard:
 def updated(conn: Connection, shards: Sequence[Shard], live: set[Edition]) -> list[Shard]:
     kept = [shard for shard in shards if shard.size >= FULL and shard.editions <= live]
     missing = live.difference(*(shard.editions for shard in kept))
-    return kept + [Shard(conn, group) for group in _groups(sorted(missing, key=lambda e: e.id))]
+    return kept + [Shard(conn, group) for group in _batches(sorted(missing, key=lambda e: e.id))]
 
 
-def _groups(editions: list[Edition]) -> Iterator[list[Edition]]:
+def _batches(editions: list[Edition]) -> Iterator[list[Edition]]:
     group, size = [], 0
     for edition in editions:
         group.append(edition)

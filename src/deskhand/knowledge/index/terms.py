@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 VERSION = 1  # terms are stored: raise it with any change here, and documents are indexed again
 Terms = NDArray[np.uint32]
 
-_RUN = 4
-_LONGEST_WORD = 64
+_NGRAM = 4
+_MAX_WORD_LENGTH = 64
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _UNSPACED_RUN = regex.compile(f"[{_UNSPACED}]+")
 _WORD = regex.compile(r"[\p{L}\p{M}]+|\p{N}+")
@@ -37,7 +37,7 @@ def words_of(text: str) -> list[str]:
     text = _SPELLED_UMLAUT.sub("", _UNSPACED_RUN.sub(" ", text))
     codes = ["".join(_WORD.findall(c)) for c in _CODE.findall(text) if _DIGIT.search(c)]
     words = (*_WORD.findall(text), *codes, *pairs)
-    return list(dict.fromkeys(word[:_LONGEST_WORD] for word in words))
+    return list(dict.fromkeys(word[:_MAX_WORD_LENGTH] for word in words))
 
 
 def is_code(word: str) -> bool:
@@ -48,9 +48,9 @@ def is_code(word: str) -> bool:
 def word_terms(word: str) -> tuple[int, ...]:
     """The whole word comes first. A number has no runs: one that is nearly right is wrong."""
     runs = []
-    if len(word) >= _RUN - 1 and not _DIGIT.search(word):
+    if len(word) >= _NGRAM - 1 and not _DIGIT.search(word):
         marked = f" {word}"
-        runs = [marked[start : start + _RUN] for start in range(len(marked) - _RUN + 1)]
+        runs = [marked[start : start + _NGRAM] for start in range(len(marked) - _NGRAM + 1)]
     return tuple(dict.fromkeys(crc32(term.encode()) for term in (f"={word}", *runs)))
 
 

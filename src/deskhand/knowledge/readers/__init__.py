@@ -17,10 +17,10 @@ _SMALL_TEXT_BYTES = 100_000  # read sooner than a process starts
 async def read_document(
     data: bytes, name: str | None, content_type: str | None = None, charset: str | None = None
 ) -> Reading:
-    kind = await asyncio.to_thread(kind_of, data, name, content_type)
-    if kind in (Kind.TEXT, Kind.MARKDOWN, Kind.CSV) and len(data) <= _SMALL_TEXT_BYTES:
-        return await asyncio.to_thread(read_as, kind, data, charset)
-    return await read_in_child(kind, data, charset)
+    format = await asyncio.to_thread(kind_of, data, name, content_type)
+    if format in (Kind.TEXT, Kind.MARKDOWN, Kind.CSV) and len(data) <= _SMALL_TEXT_BYTES:
+        return await asyncio.to_thread(read_as, format, data, charset)
+    return await read_in_child(format, data, charset)
 
 
 def read_pasted(text: str) -> Reading:

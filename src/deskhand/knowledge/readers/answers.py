@@ -29,7 +29,7 @@ class Columns:
 
 def named_columns(rows: list[Row], where: str = "") -> Columns | None:
     for position, (number, cells) in enumerate(rows[:HEADER_ROWS]):
-        names = [_name(cell) for cell in cells]
+        names = [_column_name(cell) for cell in cells]
         questions = [column for column, name in enumerate(names) if _QUESTION.fullmatch(name)]
         answers = [column for column, name in enumerate(names) if _ANSWER.fullmatch(name)]
         if not (questions and answers):
@@ -78,6 +78,6 @@ def _cell(cells: list[str], column: int) -> str:
     return tidy(cells[column]) if column < len(cells) else ""
 
 
-def _name(cell: str) -> str:
+def _column_name(cell: str) -> str:
     """Of "Question (EN):", "question"."""
     return " ".join(re.findall(r"[^\W_]+|#", cell.partition("(")[0].casefold()))

@@ -9,30 +9,30 @@ import sys
 from contextlib import redirect_stdout, suppress
 
 from deskhand.base.errors import CallerError, TooLarge
+from deskhand.knowledge.parsed import Reading
 from deskhand.knowledge.readers import limits
 from deskhand.knowledge.readers.formats import read_as
 from deskhand.knowledge.readers.kinds import Kind, damaged
-from deskhand.knowledge.reading import Reading
 
 if sys.platform != "win32":
     import resource
 
 
-def main(kind: Kind, charset: str | None) -> None:
-    _restrain()
+def main(format: Kind, charset: str | None) -> None:
+    _limit_resources()
     try:
         with redirect_stdout(sys.stderr):
-            reading = _read(kind, charset)
+            parsed = _read(format, charset)
     except CallerError as error:
         print(json.dumps({"error": error.code, "message": error.message}))
         return
-    outcome = {"title": reading.title, "image_type": reading.image_type}
-    print(json.dumps(outcome | {"warnings": reading.warnings}))
-    for section in reading.sections:
+    outcome = {"title": parsed.title, "image_type": parsed.image_type}
+    print(json.dumps(outcome | {"warnings": parsed.warnings}))
+    for section in parsed.sections:
         print(json.dumps([section.text, section.headings, section.page]))
 
 
-def _restrain() -> None:
+def _limit_resources() -> None:
     if sys.platform != "win32":
         os.nice(10)
         for limit, value in [
@@ -44,9 +44,9 @@ def _restrain() -> None:
                 resource.setrlimit(limit, (value, value))
 
 
-def _read(kind: Kind, charset: str | None) -> Reading:
+def _read(format: Kind, charset: str | None) -> Reading:
     try:
-        return read_as(kind, sys.stdin.buffer.read(), charset)
+        return read_as(format, sys.stdin.buffer.read(), charset)
     except (CallerError, ImportError):
         raise
     except MemoryError:
@@ -57,7 +57,7 @@ def _read(kind: Kind, charset: str | None) -> Reading:
     except RecursionError:
         raise TooLarge("The file's elements are nested too deeply. Save it as PDF.") from None
     except Exception:  # parsers fail on broken files with errors of every type
-        raise damaged(kind) from None
+        raise damaged(format) from None
 
 
 if __name__ == "__main__":

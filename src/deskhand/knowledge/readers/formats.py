@@ -1,28 +1,28 @@
 """Hands a file to its reader. The heavy libraries load only when their format turns up."""
 
 from deskhand.base.errors import Invalid, TooLarge
+from deskhand.knowledge.parsed import Reading
 from deskhand.knowledge.readers.kinds import Kind
 from deskhand.knowledge.readers.limits import MAX_CHARACTERS
 from deskhand.knowledge.readers.separated import read_csv
 from deskhand.knowledge.readers.text import decode, read_markdown, read_text
-from deskhand.knowledge.reading import Reading
 
 
-def read_as(kind: Kind, data: bytes, charset: str | None) -> Reading:
-    reading = _read(kind, data, charset)
-    if not reading.sections and not reading.image_type:
-        is_table = kind in (Kind.CSV, Kind.XLSX)
+def read_as(format: Kind, data: bytes, charset: str | None) -> Reading:
+    parsed = _call_reader(format, data, charset)
+    if not parsed.sections and not parsed.image_type:
+        is_table = format in (Kind.CSV, Kind.XLSX)
         raise Invalid("No question has an answer." if is_table else "The file has no text.")
-    size = sum(len(part.text) + sum(map(len, part.headings)) for part in reading.sections)
+    size = sum(len(part.text) + sum(map(len, part.headings)) for part in parsed.sections)
     if size > MAX_CHARACTERS:
         raise TooLarge(
             f"The file has more than {MAX_CHARACTERS:,} characters of text. Split it into parts."
         )
-    return reading
+    return parsed
 
 
-def _read(kind: Kind, data: bytes, charset: str | None) -> Reading:
-    match kind:
+def _call_reader(format: Kind, data: bytes, charset: str | None) -> Reading:
+    match format:
         case Kind.TEXT:
             return read_text(decode(data, charset))
         case Kind.MARKDOWN:

@@ -14,23 +14,23 @@ from deskhand.knowledge.readers.limits import MAX_SECONDS
 from deskhand.knowledge.reading import Reading, Section
 
 # What Python needs to start. The server's keys stay away from the parsers.
-_INHERITED = ("PATH", "HOME", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "SYSTEMROOT")
+_INHERITED_VARIABLES = ("PATH", "HOME", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "SYSTEMROOT")
 
 
 async def read_in_child(
-    kind: Kind, data: bytes, charset: str | None, seconds: float = MAX_SECONDS
+    format: Kind, data: bytes, charset: str | None, seconds: float = MAX_SECONDS
 ) -> Reading:
     child = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "deskhand.knowledge.readers.child", kind, charset or ""),
+        *(sys.executable, "-P", "-m", "deskhand.knowledge.readers.child", format, charset or ""),
         stdin=PIPE,
         stdout=PIPE,
         stderr=PIPE,
-        env={name: os.environ[name] for name in _INHERITED if name in os.environ}
+        env={name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ}
         | {"OPENBLAS_NUM_THREADS": "1"},  # openpyxl loads numpy, which reserves memory per core
     )
     try:
         async with asyncio.timeout(seconds):
-            output, complaints = await child.communicate(data)
+            output, stderr = await child.communicate(data)
     except TimeoutError:
         raise TooLarge(
             f"Reading the file takes longer than {seconds:g} seconds. Split it into parts."
@@ -41,16 +41,16 @@ async def read_in_child(
                 child.kill()
             await child.wait()
     if child.returncode == 1:  # Python's own exit: the installation is at fault, not the file
-        raise RuntimeError(f"The reader failed: {complaints[-2000:].decode(errors='replace')}")
+        raise RuntimeError(f"The reader failed: {stderr[-2000:].decode(errors='replace')}")
     if child.returncode:
         raise Invalid(
-            f"The {kind} file is damaged, or takes too much memory to read. "
+            f"The {format} file is damaged, or takes too much memory to read. "
             "Export it again, or split it into parts."
         )
-    return await asyncio.to_thread(_reading, output)
+    return await asyncio.to_thread(_parse_output, output)
 
 
-def _reading(output: bytes) -> Reading:
+def _parse_output(output: bytes) -> Reading:
     lines = map(json.loads, io.BytesIO(output))
     outcome = next(lines)
     if "error" in outcome:

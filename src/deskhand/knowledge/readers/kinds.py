@@ -30,9 +30,9 @@ _LABELS = {
     Kind.CSV: ".csv .tsv text/csv application/csv text/tab-separated-values",
     Kind.TEXT: ".txt text/plain",
 }
-_BY_LABEL = {label: kind for kind, labels in _LABELS.items() for label in labels.split()}
+_BY_LABEL = {label: format for format, labels in _LABELS.items() for label in labels.split()}
 _OFFICE_97 = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"  # also wraps a DOCX or XLSX that has a password
-_UNKNOWN = (
+_UNKNOWN_FORMAT = (
     "This kind of file cannot be read. "
     "Use PDF, DOCX, Markdown, HTML, TXT, CSV, XLSX, PNG, JPEG or WebP."
 )
@@ -45,27 +45,27 @@ def kind_of(data: bytes, name: str | None, content_type: str | None) -> Kind:
         )
     if not data:
         raise Invalid("The file is empty.")
-    if kind := _by_content(data):
-        return kind
+    if format := _detect_by_content(data):
+        return format
     suffix = PurePosixPath((name or "").strip()).suffix.lower()
     media_type = (content_type or "").partition(";")[0].strip().lower()
     if suffix == ".svg" or media_type == "image/svg+xml":
         raise Invalid("SVG images can carry scripts and are not accepted. Export it as PNG.")
-    kind = _BY_LABEL.get(suffix) or _BY_LABEL.get(media_type)
-    if kind is None:
-        raise Invalid(_UNKNOWN)
-    if kind is Kind.PDF and b"%PDF-" in data[:1024]:
-        return kind
-    if kind in (Kind.PDF, Kind.DOCX, Kind.XLSX, Kind.IMAGE):
-        raise Invalid(f"This is not a valid {kind} file: it is damaged, or was only renamed.")
-    return kind
+    format = _BY_LABEL.get(suffix) or _BY_LABEL.get(media_type)
+    if format is None:
+        raise Invalid(_UNKNOWN_FORMAT)
+    if format is Kind.PDF and b"%PDF-" in data[:1024]:
+        return format
+    if format in (Kind.PDF, Kind.DOCX, Kind.XLSX, Kind.IMAGE):
+        raise Invalid(f"This is not a valid {format} file: it is damaged, or was only renamed.")
+    return format
 
 
-def damaged(kind: Kind) -> Invalid:
-    return Invalid(f"The {kind} file is damaged or incomplete. Save or export it again.")
+def damaged(format: Kind) -> Invalid:
+    return Invalid(f"The {format} file is damaged or incomplete. Save or export it again.")
 
 
-def _by_content(data: bytes) -> Kind | None:
+def _detect_by_content(data: bytes) -> Kind | None:
     if data.startswith(b"%PDF-"):
         return Kind.PDF
     if data.startswith((b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff")):
@@ -73,7 +73,7 @@ def _by_content(data: bytes) -> Kind | None:
     if data.startswith(b"RIFF") and data[8:12] == b"WEBP":
         return Kind.IMAGE
     if data.startswith(b"PK\x03\x04"):
-        return _office_kind(data)
+        return _detect_office_format(data)
     if data.startswith(_OFFICE_97):
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise Invalid("The file is encrypted. Save a copy without a password.")
@@ -81,7 +81,7 @@ def _by_content(data: bytes) -> Kind | None:
     return None
 
 
-def _office_kind(data: bytes) -> Kind:
+def _detect_office_format(data: bytes) -> Kind:
     too_large = TooLarge(
         f"Unpacked, the file is larger than {limits.MAX_UNPACKED_BYTES // limits.MB} MB or has "
         f"more than {limits.MAX_ARCHIVE_ENTRIES:,} parts. Split it into smaller files."
@@ -101,4 +101,4 @@ def _office_kind(data: bytes) -> Kind:
         return Kind.DOCX
     if "xl" in folders:
         return Kind.XLSX
-    raise Invalid(_UNKNOWN)
+    raise Invalid(_UNKNOWN_FORMAT)

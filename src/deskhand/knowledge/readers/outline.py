@@ -34,11 +34,11 @@ class Outline:
         if not text or len(text) > _LONGEST_HEADING:
             self.paragraph(text)
             return
-        self.leave(level)
+        self.close_level(level)
         self._headings.append((level, text))
         self._heading_is_bare = True
 
-    def leave(self, level: int) -> None:
+    def close_level(self, level: int) -> None:
         """What follows is no longer under a heading of this level, or a deeper one."""
         if self._heading_is_bare and self._headings[-1][0] >= level:
             self._keep_bare_heading()
@@ -65,7 +65,7 @@ class Outline:
                 row = [f"{n}: {c}" if n and c else c for n, c in zip(names, row, strict=True)]
             self.paragraph(" | ".join(filter(None, row)))
 
-    def turn_to(self, page: int) -> None:
+    def start_page(self, page: int) -> None:
         self._close_section()
         self._page = page
 

@@ -52,12 +52,12 @@ def read_pdf(data: bytes) -> Reading:
     body_size = sizes.most_common(1)[0][0]
     outline = Outline()
     for number, blocks in enumerate(_without_running_heads(pages, body_size), 1):
-        outline.turn_to(number)
+        outline.start_page(number)
         for block in blocks:
             if block[0].size > body_size * _HEADING_SCALE:
-                outline.heading(-round(block[0].size), _joined(block))
+                outline.heading(-round(block[0].size), _join_lines(block))
             else:
-                outline.paragraph(_joined(block))
+                outline.paragraph(_join_lines(block))
     cause = "probably scanned. Run text recognition (OCR) on the PDF."
     return Reading(outline.finish(), warnings=left_out("page", scanned, cause))
 
@@ -111,7 +111,7 @@ def _without_running_heads(
         has_body, kept = not all(line.in_margin for line in lines), []
         for block in _blocks(lines):
             if has_body and all(line.in_margin and line.size <= body_size for line in block):
-                text = _joined(block)
+                text = _join_lines(block)
                 pattern = text.replace(str(number), "#", 1)
                 if text in seen or pattern in seen or pattern == "#":
                     continue
@@ -139,9 +139,9 @@ def _continues(above: _Line, line: _Line) -> bool:
     return 0 <= above.bottom - line.top < line.size * _PARAGRAPH_GAP
 
 
-def _joined(block: list[_Line]) -> str:
+def _join_lines(block: list[_Line]) -> str:
     """Wrapped lines become one. List items and short lines, as in an address, stay apart."""
-    text = _HYPHEN.sub(_rejoined, "\n".join(line.text for line in block).translate(_LIGATURES))
+    text = _HYPHEN.sub(_dehyphenate, "\n".join(line.text for line in block).translate(_LIGATURES))
     lines = text.split("\n")
     full = 0.6 * min(max(len(line.text) for line in block), 90)
     parts = [lines[0]]
@@ -151,7 +151,7 @@ def _joined(block: list[_Line]) -> str:
     return "".join(parts)
 
 
-def _rejoined(hyphen: re.Match[str]) -> str:
+def _dehyphenate(hyphen: re.Match[str]) -> str:
     rest = hyphen[1]
     if rest in ("und", "oder", "bzw", "sowie", "and", "or"):  # Hin- und Rückfahrt
         return f"- {rest}"

@@ -34,29 +34,29 @@ def read_html(data: bytes, charset: str | None) -> Reading:
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
     page = html.document_fromstring(text.encode(), parser)
     title = one_line(page.findtext("head/title") or page.findtext(".//h1") or "")
-    _drop_furniture(page)
-    walk = _Walk()
-    walk.visit(page)
-    walk.end_paragraph()
-    if not (sections := walk.outline.finish()):
+    _drop_boilerplate(page)
+    builder = _OutlineBuilder()
+    builder.visit(page)
+    builder.end_paragraph()
+    if not (sections := builder.outline.finish()):
         raise Invalid("The page has no text. If JavaScript builds it, paste its text instead.")
     return Reading(sections, title or None)
 
 
-def _drop_furniture(page: Any) -> None:
+def _drop_boilerplate(page: Any) -> None:
     for element in list(page.iter(*_NEVER_TEXT)):
         element.drop_tree()
-    suspects = [element for element in page.iterfind("body//*") if _looks_like_furniture(element)]
+    suspects = [element for element in page.iterfind("body//*") if _looks_like_boilerplate(element)]
     if not suspects:
         return
-    content = _squeezed(trafilatura.extract(deepcopy(page), fast=True, favor_precision=True) or "")
+    content = _no_spaces(trafilatura.extract(deepcopy(page), fast=True, favor_precision=True) or "")
     for element in suspects:
-        pieces = [_squeezed(piece) for piece in element.itertext()]
+        pieces = [_no_spaces(piece) for piece in element.itertext()]
         if max(pieces, key=len, default="") not in content:
             element.drop_tree()
 
 
-def _looks_like_furniture(element: Any) -> bool:
+def _looks_like_boilerplate(element: Any) -> bool:
     marks = " ".join(element.get(name, "") for name in ("id", "class", "role")).lower()
     is_menu = (element.tag == "aside" or _MENU.search(marks)) and _is_mostly_links(element)
     if not (element.tag in ("header", "footer") or is_menu or _NOTICE.search(marks)):
@@ -69,15 +69,15 @@ def _looks_like_furniture(element: Any) -> bool:
 
 
 def _is_mostly_links(element: Any) -> bool:
-    linked = sum(len(_squeezed(link.text_content())) for link in element.iter("a"))
-    return 2 * linked > len(_squeezed(element.text_content()))
+    linked = sum(len(_no_spaces(link.text_content())) for link in element.iter("a"))
+    return 2 * linked > len(_no_spaces(element.text_content()))
 
 
-def _squeezed(text: str) -> str:
+def _no_spaces(text: str) -> str:
     return "".join(text.split())
 
 
-class _Walk:
+class _OutlineBuilder:
     def __init__(self) -> None:
         self.outline = Outline()
         self._parts: list[str] = []
@@ -88,7 +88,7 @@ class _Walk:
         if tag in _BLOCKS:
             self.end_paragraph()
         if tag in _LEVELS:
-            self.outline.heading(_LEVELS[tag], _flat(element).strip().rstrip("¶"))
+            self.outline.heading(_LEVELS[tag], _text(element).strip().rstrip("¶"))
         elif tag == "pre":
             self.outline.paragraph(element.text_content())
         elif tag == "table" and not element.xpath("boolean(.//table or .//h1 or .//h2 or .//h3)"):
@@ -117,18 +117,18 @@ class _Walk:
         if element.tag == "li":
             self._marker = ""
         if element.tag in ("details", "dl"):
-            self.outline.leave(_LEVELS["summary" if element.tag == "details" else "dt"])
+            self.outline.close_level(_LEVELS["summary" if element.tag == "details" else "dt"])
 
     def _table(self, table: Any) -> None:
         for caption in table.iter("caption"):
-            self.outline.paragraph(_flat(caption))
+            self.outline.paragraph(_text(caption))
         rows = [list(row.iter("td", "th")) for row in table.iter("tr")]
         has_header = bool(rows) and all(
-            cell.tag == "th" or not _flat(cell).strip() for cell in rows[0]
+            cell.tag == "th" or not _text(cell).strip() for cell in rows[0]
         )
-        self.outline.table(([_flat(cell) for cell in row] for row in rows), has_header=has_header)
+        self.outline.table(([_text(cell) for cell in row] for row in rows), has_header=has_header)
 
 
-def _flat(element: Any) -> str:
-    inner = (element.text or "") + "".join(_flat(child) + (child.tail or "") for child in element)
+def _text(element: Any) -> str:
+    inner = (element.text or "") + "".join(_text(child) + (child.tail or "") for child in element)
     return f" {inner} " if element.tag in _BLOCKS or element.tag == "br" else inner

@@ -11,7 +11,12 @@ from docx.oxml.ns import qn
 from deskhand.knowledge.readers.outline import Outline
 from deskhand.knowledge.reading import Reading
 
-_SIGNS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
+_SYMBOLS = {
+    qn("w:tab"): " ",
+    qn("w:br"): "\n",
+    qn("w:cr"): "\n",
+    qn("w:noBreakHyphen"): "-",
+}
 _NOT_SHOWN = (
     ".//w:del | .//w:moveFrom | .//w:r[w:rPr/w:vanish[not(@w:val='0' or @w:val='false')]]"
     " | .//*[local-name()='Fallback']"  # a second copy of each text box
@@ -70,8 +75,8 @@ def _level(paragraph: Any, style: Any) -> int:
 
 def _text(element: Any) -> str:
     parts = []
-    for node in element.iter(qn("w:t"), qn("w:p"), *_SIGNS):
-        parts.append(node.text or "" if node.tag == qn("w:t") else _SIGNS.get(node.tag, "\n"))
+    for node in element.iter(qn("w:t"), qn("w:p"), *_SYMBOLS):
+        parts.append(node.text or "" if node.tag == qn("w:t") else _SYMBOLS.get(node.tag, "\n"))
     return "".join(parts).strip()
 
 

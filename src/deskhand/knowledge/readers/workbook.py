@@ -9,8 +9,8 @@ from typing import Any
 import openpyxl
 
 from deskhand.base.errors import Invalid
+from deskhand.knowledge.parsed import Reading, Section
 from deskhand.knowledge.readers import answers
-from deskhand.knowledge.reading import Reading, Section
 
 
 def read_xlsx(data: bytes) -> Reading:
@@ -24,9 +24,9 @@ def read_xlsx(data: bytes) -> Reading:
         rows, where = _rows(sheet), f' of the sheet "{sheet.title}"'
         if columns := answers.named_columns(rows, where) or answers.evident_columns(rows):
             found = True
-            reading = answers.answers_in(rows, columns, where)
-            sections += reading.sections
-            warnings += reading.warnings
+            parsed = answers.answers_in(rows, columns, where)
+            sections += parsed.sections
+            warnings += parsed.warnings
         elif rows:
             warnings.append(f'Left out the sheet "{sheet.title}": no questions and answers.')
     if not found:
@@ -38,7 +38,7 @@ def _rows(sheet: Any) -> list[answers.Row]:
     filled: dict[int, dict[int, str]] = defaultdict(dict)
     # iter_rows would create every empty cell up to the last one that was ever formatted.
     for (row, column), cell in sheet._cells.items():
-        if text := _shown(cell).strip():
+        if text := _displayed_text(cell).strip():
             filled[row][column] = text
     for merged in sheet.merged_cells.ranges:  # one answer beside several questions
         if text := filled.get(merged.min_row, {}).get(merged.min_col, ""):
@@ -50,7 +50,7 @@ def _rows(sheet: Any) -> list[answers.Row]:
     ]
 
 
-def _shown(cell: Any) -> str:
+def _displayed_text(cell: Any) -> str:
     """A number keeps the unit that its format shows: 0.19 may be 19% or 0.19 €."""
     value = cell.value
     if value is None or cell.data_type == "e":

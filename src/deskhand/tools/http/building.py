@@ -21,9 +21,9 @@ _NO_CONVERSATION = UUID(int=0)
 
 
 def build_request(
-    tool: ReadyTool, arguments: JsonObject, context: CallContext, *, probing: bool = False
+    tool: ReadyTool, arguments: JsonObject, context: CallContext, *, allow_empty: bool = False
 ) -> OutboundRequest:
-    """Raises RenderError. With `probing`, a value in the path may be empty."""
+    """Raises RenderError. With `allow_empty`, a value in the path may be empty."""
     definition, compiled = tool.definition, tool.compiled
     if missing := definition.missing_credentials:
         raise RenderError(f"Fill in {' and '.join(missing)} first.")
@@ -43,7 +43,7 @@ def build_request(
     body = None if text is None else text.encode()
     return OutboundRequest(
         definition.http_method,
-        _with_query(_url(tool, values, probing), query),
+        _with_query(_render_url(tool, values, allow_empty), query),
         request_headers(tool, body, context, placed),
         body,
         timeout=definition.effective_timeout,
@@ -52,13 +52,13 @@ def build_request(
 
 
 def _automatic_body(tool: ReadyTool, placed: Placed) -> str | None:
-    definition, fields = tool.definition, placed.within("body")
+    definition, fields = tool.definition, placed.located_in("body")
     if not fields and (placed.automatic_location != "body" or not definition.send_arguments):
         return None
     if not fields and any(place.whole for place in tool.compiled.places.values()):
         return None
     if definition.body_format == "form":
-        return styles.written(placed.pairs("body"))
+        return styles.join_pairs(placed.pairs("body"))
     content: Any = {name: value for name, value, _ in fields}
     for _, value, place in fields:
         if place and place.whole:
@@ -73,7 +73,7 @@ def _with_secrets(body: str | None, definition: ToolDefinition) -> str:
         pairs = filter(None, (body or "").split("&"))
         kept = [each for each in pairs if unquote_plus(each.partition("=")[0]) not in keys]
         added = [pair for name, key in keys.items() for pair in styles.plain_pairs(name, key)]
-        return "&".join([*kept, styles.written(added)])
+        return "&".join([*kept, styles.join_pairs(added)])
     content = parse_json(body or "{}")
     for name, key in definition.body_secrets.items():
         *parents, last = name.replace("]", "").split("[")
@@ -86,7 +86,7 @@ def _with_secrets(body: str | None, definition: ToolDefinition) -> str:
     return compact_json(content)
 
 
-def _url(tool: ReadyTool, values: JsonObject, probing: bool) -> str:
+def _render_url(tool: ReadyTool, values: JsonObject, allow_empty: bool) -> str:
     """The template would escape a style's separators, so it gets a stand-in for such a value."""
     stand_ins, texts = {}, {}
     for parameter, place in tool.compiled.places.items():
@@ -100,7 +100,7 @@ def _url(tool: ReadyTool, values: JsonObject, probing: bool) -> str:
             texts[stand_ins[parameter]] = text
         else:
             stand_ins[parameter] = text  # the template refuses what would change the route
-    url = tool.compiled.url.render(values | stand_ins, probing=probing)
+    url = tool.compiled.url.render(values | stand_ins, allow_empty=allow_empty)
     for stand_in, text in texts.items():
         url = url.replace(stand_in, text)
     return url
@@ -111,7 +111,7 @@ def _with_query(url: str, pairs: list[styles.Pair]) -> str:
     query = url.partition("?")[2]
     fixed = {name for name, _ in parse_qsl(query, keep_blank_values=True)}
     if added := [pair for pair in pairs if pair[0] not in fixed]:
-        url += ("&" if query else "?") + styles.written(added)
+        url += ("&" if query else "?") + styles.join_pairs(added)
     if len(url) > MAX_URL:
         raise RenderError(f"The URL would be longer than {MAX_URL:,} characters.")
     return url

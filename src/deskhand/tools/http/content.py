@@ -12,7 +12,7 @@ _UNLABELLED = ("", "application/octet-stream")
 _SIGN_OF_BINARY = re.compile(r"\A%PDF-|[\x00-\x08\ufffd]")
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 # Python has these, but they are no charsets, and some take minutes over a megabyte.
-_NO_CHARSETS = {"punycode", "idna", "undefined", "unicode-escape", "raw-unicode-escape"}
+_NOT_CHARSETS = {"punycode", "idna", "undefined", "unicode-escape", "raw-unicode-escape"}
 
 
 def status_line(status: int) -> str:
@@ -31,15 +31,15 @@ def body_text(response: InboundResponse) -> str:
     if not response.body:
         return ""
     if kind in _UNLABELLED or _TEXT_TYPE.fullmatch(kind):
-        text = _decoded(response.body, response.charset or "utf-8")
+        text = _decode(response.body, response.charset or "utf-8")
         if kind not in _UNLABELLED or not _SIGN_OF_BINARY.search(text):
             return _UNSTORABLE.sub("\ufffd", text).removeprefix("\ufeff")
     return f"[A file that is not shown: {kind[:100] or 'no type'}, {len(response.body):,} bytes.]"
 
 
-def _decoded(body: bytes, charset: str) -> str:
+def _decode(body: bytes, charset: str) -> str:
     try:
-        if codecs.lookup(charset).name not in _NO_CHARSETS:
+        if codecs.lookup(charset).name not in _NOT_CHARSETS:
             return body.decode(charset, errors="replace")
     except (LookupError, ValueError):
         pass

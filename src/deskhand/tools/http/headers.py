@@ -26,9 +26,9 @@ def request_headers(
     headers: CIMultiDict[str] = CIMultiDict()
     if body is not None:
         headers["Content-Type"] = _CONTENT_TYPES[definition.body_format]
-    for name, value, place in placed.within("header"):
+    for name, value, place in placed.located_in("header"):
         if place and value is not None:
-            headers[name] = styles.as_text(name, value, place, _encoded)
+            headers[name] = styles.as_text(name, value, place, _encode_header)
     headers.update(secret_headers(definition))
     if cookies := placed.pairs("cookie"):
         headers["Cookie"] = _with_cookies(headers.get("Cookie", ""), cookies)
@@ -62,11 +62,11 @@ def secret_headers(definition: ToolDefinition) -> Mapping[str, str]:
 def _with_cookies(fixed: str, cookies: list[styles.Pair]) -> str:
     """An argument never repeats a fixed cookie, which may be the session."""
     taken = {cookie.partition("=")[0].strip() for cookie in fixed.split(";")}
-    added = styles.written([pair for pair in cookies if pair[0] not in taken], "; ")
+    added = styles.join_pairs([pair for pair in cookies if pair[0] not in taken], "; ")
     return "; ".join(filter(None, [fixed, added]))
 
 
-def _encoded(text: str) -> str:
+def _encode_header(text: str) -> str:
     return _NEEDS_ENCODING.sub(lambda found: quote(found[0]), text)
 
 
@@ -91,7 +91,7 @@ def _context_headers(slug: str, context: CallContext) -> dict[str, str]:
         if contact.verified:
             values["X-Deskhand-Contact-Identifier"] = contact.details.identifier
     return {
-        name: _encoded(str(value))
+        name: _encode_header(str(value))
         for name, value in values.items()
         if value is not None and str(value).strip()
     }

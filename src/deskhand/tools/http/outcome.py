@@ -6,6 +6,8 @@ from typing import Any
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations.entries import Outcome
+from deskhand.tools.definition import MAX_DESCRIPTION
+from deskhand.tools.stored import ReadyTool
 
 # Field names are compared in lower case, without "_" and "-".
 _FLAGS = {"success", "ok", "succeeded", "successful", "issuccess", "issuccessful"}
@@ -15,7 +17,7 @@ _ERRORS = {"error", "errors", "err", "errormessage", "errormessages", "errormsg"
 _ERRORS |= {"errcode", "usererrors", "iserror", "haserror", "haserrors", "fault", "fehler"}
 _REASONS = {"message", "messages", "msg", "errmsg", "reason", "detail", "details", "description"}
 _REASONS |= {"code", "title", "hint", "errordescription", "alternatives", "suggestions"}
-_BOOKKEEPING = re.compile(
+_METADATA = re.compile(
     r"(request|trace|correlation|error|log|span|chat|clientmutation)id|timestamp|time|path|method"
     r"|type|instance|version|apiversion|jsonrpc|meta|extensions|typename|warnings?|retry\w*"
     r"|doc\w*url|help\w*|fields?|param|stack(trace)?"
@@ -33,7 +35,17 @@ _ERROR_TEXT = re.compile(
     re.IGNORECASE,
 )
 _ID_FIELD = re.compile(r"(?i:(^|[_-])(uu)?id)$|[a-z](Id|ID)$")
-_DEEPEST = 4
+_MAX_DEPTH = 4
+_READ_WORDS = re.compile(
+    r"\b(search|look(s|ing)? ?up|find|check(?!s? ?(in|out)\b)|get|fetch|list|quer[yi]|track|show"
+    r"|calculat|estimat|status|availab)(e|e?s|ing|le|ility)?\b"
+    r"|such(e|en|t)\b|prüf|abfrag|abruf|anzeig|verfügbar|berechn"
+)
+_WRITE_WORDS = re.compile(
+    r"\b(book|reserve|create|add|update|change|set|edit|cancel|delete|remove|send|submit|place|pay"
+    r"|refund|return|register|subscribe|unsubscribe|reset|mark|redeem|mutation)s?\b"
+    r"|buch(en|t)\b|reservier(en|t)|erstell|anleg|änder|storn|lösch|send(en|et)|bestell(en|t)\b"
+)
 
 
 def outcome_of_status(status: int, has_retry_after: bool) -> Outcome:
@@ -55,7 +67,20 @@ def outcome_of_body(body: Any, arguments: JsonObject, purpose: str, is_lookup: b
     """
     if body is False or (isinstance(body, str) and _ERROR_TEXT.search(body)):
         return "failed"
-    return _Reading(arguments, purpose, is_lookup).outcome(body, _DEEPEST)
+    return _BodyClassifier(arguments, purpose, is_lookup).outcome(body, _MAX_DEPTH)
+
+
+def is_probably_a_lookup(tool: ReadyTool) -> bool:
+    """Guess, from its wording in English or German, whether a POST only looks something up."""
+    own = tool.definition
+    if own.http_method != "POST" or own.read_only or own.receipt_template:
+        return False
+    path = own.endpoint_url.partition("?")[0].partition("://")[2].partition("/")[2]
+    graphql = re.search(r'"query"\s*:\s*"\s*(\w*)', own.request_template or "")
+    said = [own.title, path, own.description.partition(".")[0], graphql[1] if graphql else ""]
+    spaced = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", " ".join(said))
+    text = " ".join(re.findall(r"\w+", spaced[:MAX_DESCRIPTION].lower()))
+    return bool(_READ_WORDS.search(text)) and not _WRITE_WORDS.search(text)
 
 
 def reasons_in(body: Any) -> Any:
@@ -66,8 +91,8 @@ def reasons_in(body: Any) -> Any:
         return body
     kept = {}
     for name, value in body.items():
-        if _plain(name) in _ERRORS | _REASONS or (
-            _plain(name) in _FLAGS | _STATES and not isinstance(value, dict | list)
+        if _normalize(name) in _ERRORS | _REASONS or (
+            _normalize(name) in _FLAGS | _STATES and not isinstance(value, dict | list)
         ):
             kept[name] = value
         elif isinstance(value, dict) and (inner := reasons_in(value)):
@@ -75,18 +100,20 @@ def reasons_in(body: Any) -> Any:
     return kept
 
 
-class _Reading:
+class _BodyClassifier:
     def __init__(self, arguments: JsonObject, purpose: str, is_lookup: bool) -> None:
         self._purpose, self._is_lookup = purpose.lower(), is_lookup
-        self._sent = {(_plain(name), str(value).lower()) for name, value in _leaves("", arguments)}
+        self._sent = {
+            (_normalize(name), str(value).lower()) for name, value in _leaves("", arguments)
+        }
         self._values = {value for _, value in self._sent}
 
     def outcome(self, body: Any, depth: int) -> Outcome:
         if isinstance(body, list) and depth:
-            return _together(self.outcome(item, depth - 1) for item in body)
+            return _combine(self.outcome(item, depth - 1) for item in body)
         if not isinstance(body, dict) or not depth:
             return "ok"
-        fields = {_plain(name): value for name, value in body.items()}
+        fields = {_normalize(name): value for name, value in body.items()}
         flags = set(map(_flag, fields.items()))
         code = _status_code(fields)
         says_no = False in flags or bool(code) or self._has_bad_state(fields)
@@ -95,12 +122,12 @@ class _Reading:
             found = [
                 self.outcome(each, depth - 1) for each in inner if isinstance(each, dict | list)
             ]
-            return _together(found)
+            return _combine(found)
         if True in flags or code >= 500:
             return "unknown"
-        news = list(self._news(body, "jsonrpc" in fields))
+        new_fields = list(self._new_fields(body, "jsonrpc" in fields))
         # A plain no stands, unless something was given an id all the same.
-        doubtful = any(map(_ID_FIELD.search, news)) if says_no else bool(news)
+        doubtful = any(map(_ID_FIELD.search, new_fields)) if says_no else bool(new_fields)
         return "unknown" if doubtful else "failed"
 
     def _has_error(self, fields: JsonObject) -> bool:
@@ -129,32 +156,32 @@ class _Reading:
         asked_for = any(map(_DECLINES.search, (self._purpose, *self._values)))
         return bool(_BAD_STATE.search(state)) and not (asked_for and _DECLINES.search(state))
 
-    def _news(self, body: JsonObject, is_rpc: bool) -> Iterator[str]:
+    def _new_fields(self, body: JsonObject, is_rpc: bool) -> Iterator[str]:
         """Yield the names of values that neither explain the failure nor echo the request."""
         for name, value in body.items():
-            plain = _plain(name)
-            known = plain in _ERRORS | _REASONS | _STATUS_CODES or _BOOKKEEPING.fullmatch(plain)
+            plain = _normalize(name)
+            known = plain in _ERRORS | _REASONS | _STATUS_CODES or _METADATA.fullmatch(plain)
             verdict = plain in _FLAGS | _STATES and not isinstance(value, dict | list)
             if known or verdict or (is_rpc and plain == "id"):
                 continue
             if isinstance(value, dict):
-                yield from self._news(value, is_rpc=False)
+                yield from self._new_fields(value, is_rpc=False)
             else:
                 leaves = _leaves(name, value)
                 yield from (key for key, leaf in leaves if not self._echoes(key, leaf))
 
     def _echoes(self, name: str, value: Any) -> bool:
         """A new id can equal an amount by chance, so the names must agree too."""
-        plain, text = _plain(name), str(value).lower()
+        plain, text = _normalize(name), str(value).lower()
         return any((each, text) in self._sent for each in (plain, plain.removesuffix("id")))
 
 
-def _together(outcomes: Iterable[Outcome]) -> Outcome:
+def _combine(outcomes: Iterable[Outcome]) -> Outcome:
     distinct = set(outcomes)
     return "unknown" if len(distinct) > 1 else distinct.pop() if distinct else "ok"
 
 
-def _plain(name: str) -> str:
+def _normalize(name: str) -> str:
     return name.lower().replace("_", "").replace("-", "")
 
 

@@ -16,7 +16,7 @@ class Placed:
         in_query = tool.definition.http_method in ("GET", "DELETE")
         self.automatic_location = "query" if in_query else "body"
 
-    def within(self, location: str) -> list[tuple[str, Any, Place | None]]:
+    def located_in(self, location: str) -> list[tuple[str, Any, Place | None]]:
         """Name, value and place. An automatic argument has no place."""
         places = self._tool.compiled.places
         return [
@@ -30,7 +30,7 @@ class Placed:
         parameters = {*self._tool.compiled.names, *self._values}
         declared = {self._name(each) for each in parameters if self._location(each) == location}
         pairs = []
-        for name, value, place in self.within(location):
+        for name, value, place in self.located_in(location):
             if value is None:
                 continue
             if place is None or (location == "body" and not (place.style or place.whole)):

@@ -18,8 +18,8 @@ from deskhand.tools.safety import SOURCES
 REDACTED = "[redacted]"
 HIDDEN = "[hidden]"
 # Replacing shorter values wherever they occur would shred honest text.
-_SHORTEST_CREDENTIAL = 4
-_SHORTEST_ANYWHERE = 8
+_MIN_SECRET_LENGTH = 4
+_MIN_SUBSTRING_LENGTH = 8
 # An API version such as 2026-01-01 is also a date that a result may need.
 _DESCRIPTIVE_HEADER = re.compile(r"accept(-.*)?|content-.*|user-agent|prefer|.*version", re.I)
 _SENSITIVE_HEADER = re.compile(
@@ -34,13 +34,15 @@ _AUTH_SCHEME = re.compile(r"(bearer|basic|token) ", re.I)
 
 class Redactor:
     def __init__(self, secrets: Iterable[str]) -> None:
-        given = {each for each in secrets if len(each) >= _SHORTEST_CREDENTIAL}
+        given = {each for each in secrets if len(each) >= _MIN_SECRET_LENGTH}
         # Parsing reworks a secret that was echoed unescaped, such as a\/b or 1234.50.
-        given |= {each for each in _parsed(f'"{each}"' for each in given) if each.strip()}
-        self._values = [each for each in _parsed(given) if type(each) in (int, float, list, dict)]
+        given |= {each for each in _parse_each(f'"{each}"' for each in given) if each.strip()}
+        self._values = [
+            each for each in _parse_each(given) if type(each) in (int, float, list, dict)
+        ]
         self._long = [each for each in given if _is_long(each)]
         longest_first = sorted(given, key=len, reverse=True)
-        self._patterns = [re.compile(_spellings(each)) for each in longest_first]
+        self._patterns = [re.compile(_secret_pattern(each)) for each in longest_first]
 
     def text(self, text: str) -> str:
         for pattern in self._patterns:
@@ -83,7 +85,7 @@ class TraceRedactor(Redactor):
         # Found by their field, since a value may be too short to be hidden wherever it stands.
         self._body_fields = [
             re.compile(
-                rf'({_escapable(_last_step(name))}(?:":"|=|%5D=|\]=)){_escapable(key)}(?!\w)'
+                rf'({_any_escaping(_last_step(name))}(?:":"|=|%5D=|\]=)){_any_escaping(key)}(?!\w)'
             )
             for name, key in definition.body_secrets.items()
             if key
@@ -129,21 +131,19 @@ class BoundValues:
     def hide_in_error(self, text: str) -> str:
         named, words = self._named, self._words
         long_enough = (v for name, v in named.items() if len(v) >= (4 if name in words else 2))
-        return _hidden(text, named, long_enough)
+        return _hide(text, named, long_enough)
 
     def hide_in_result(self, text: str) -> str:
         named = {name: value for name, value in self._named.items() if name not in self._words}
         distinctive = (each for each in named.values() if len(each) >= (5 if each.isdigit() else 3))
-        return _hidden(text, named, distinctive, keep=_LINK)
+        return _hide(text, named, distinctive, keep=_LINK)
 
 
-def _hidden(
-    text: str, named: Mapping[str, str], anywhere: Iterable[str], keep: str = "(?!)"
-) -> str:
+def _hide(text: str, named: Mapping[str, str], anywhere: Iterable[str], keep: str = "(?!)") -> str:
     if not named:
         return text
     values = {form for each in anywhere for form in (each, each.lstrip("+")) if form}
-    spellings = (_as_token(_escapable(each)) for each in sorted(values, key=len, reverse=True))
+    spellings = (_whole_word(_any_escaping(each)) for each in sorted(values, key=len, reverse=True))
     pattern = re.compile("|".join([f"(?P<kept>{keep})", *spellings]), re.IGNORECASE)
 
     def within(text: str) -> str:
@@ -158,7 +158,7 @@ def _hidden(
             return HIDDEN
         return within(value) if isinstance(value, str) else value
 
-    for data in _parsed([text]):
+    for data in _parse_each([text]):
         return text if (shown := hide(data)) == data else compact_json(shown)
     return within(text)
 
@@ -198,31 +198,31 @@ def _with_and_without_scheme(value: str) -> tuple[str, ...]:
     return value, value.partition(" ")[2], value.rpartition(" ")[2]
 
 
-def _parsed(texts: Iterable[str]) -> Iterator[Any]:
+def _parse_each(texts: Iterable[str]) -> Iterator[Any]:
     for text in texts:
         with suppress(Invalid):
             yield parse_json(text)
 
 
 def _is_long(secret: str) -> bool:
-    return len(secret) >= _SHORTEST_ANYWHERE
+    return len(secret) >= _MIN_SUBSTRING_LENGTH
 
 
-def _spellings(secret: str) -> str:
+def _secret_pattern(secret: str) -> str:
     """Matches the secret as it is, and escaped for JSON, a URL or HTML."""
-    pattern = _escapable(secret)
-    return pattern if _is_long(secret) else _as_token(pattern)
+    pattern = _any_escaping(secret)
+    return pattern if _is_long(secret) else _whole_word(pattern)
 
 
-def _escapable(text: str) -> str:
-    return "".join(map(_character_spellings, text))
+def _any_escaping(text: str) -> str:
+    return "".join(map(_character_pattern, text))
 
 
-def _as_token(pattern: str) -> str:
+def _whole_word(pattern: str) -> str:
     return rf"(?:(?<![A-Za-z0-9])|(?<=%[0-9A-F]{{2}})|(?<=\\[nrt])){pattern}(?![A-Za-z0-9])"
 
 
-def _character_spellings(character: str) -> str:
+def _character_pattern(character: str) -> str:
     if character.isascii() and character.isalnum():
         return character
     units = character.encode("utf-16-be").hex(" ", 2).split()

@@ -9,9 +9,13 @@ from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 from deskhand.base.retry import parse_retry_after
 from deskhand.conversations.entries import Outcome
-from deskhand.tools.advice import is_probably_a_lookup
 from deskhand.tools.http.content import body_text, status_line
-from deskhand.tools.http.outcome import outcome_of_body, outcome_of_status, reasons_in
+from deskhand.tools.http.outcome import (
+    is_probably_a_lookup,
+    outcome_of_body,
+    outcome_of_status,
+    reasons_in,
+)
 from deskhand.tools.http.redaction import BoundValues, Redactor, TraceRedactor, credentials
 from deskhand.tools.http.sending import Sent
 from deskhand.tools.interface import Attempt, Result
@@ -44,29 +48,29 @@ def report(
     tokens = {each.token for each in sent}
     for_model = Redactor([*credentials(tool.definition), *tokens])
     redactor = TraceRedactor(tool.definition, tokens)
-    shown = _shown_request(request, redactor)
+    shown = _trace_request(request, redactor)
     attempts = []
     for each in sent:
         answer = each.answer
         if isinstance(answer, EgressError):
             head = {"status": answer.status, "headers": {}, "body": None} if answer.status else None
-            attempts.append(Attempt(shown, head, _explained(answer), each.duration_ms))
+            attempts.append(Attempt(shown, head, _error_for_staff(answer), each.duration_ms))
         else:
-            response = _shown_response(answer, redactor)
+            response = _trace_response(answer, redactor)
             attempts.append(Attempt(shown, response, None, each.duration_ms))
     retry_after, body = 0.0, ""
     if isinstance(answer, EgressError):
-        shaped = _shape_failure(tool, answer)
+        judged = _interpret_error(tool, answer)
     else:
         body = for_model.body(body_text(answer))
         retry_after = parse_retry_after(answer.headers) or 0
         has_retry_after = bool(answer.headers.get("Retry-After"))
-        shaped = shape_response(tool, arguments, answer.status, body, has_retry_after)
-    if shaped.template_error:
-        attempts[-1] = replace(attempts[-1], error=f"response_template: {shaped.template_error}")
+        judged = shape_response(tool, arguments, answer.status, body, has_retry_after)
+    if judged.template_error:
+        attempts[-1] = replace(attempts[-1], error=f"response_template: {judged.template_error}")
     # A template can put a secret together from its parts.
-    text = for_model.text(shaped.text) if shaped.prose else shaped.text
-    template = tool.compiled.receipt if tool.definition.writes and shaped.outcome == "ok" else None
+    text = for_model.text(judged.text) if judged.prose else judged.text
+    template = tool.compiled.receipt if tool.definition.writes and judged.outcome == "ok" else None
     receipt = "" if template else None
     if template and isinstance(answer, InboundResponse):
         try:
@@ -74,25 +78,25 @@ def report(
         except RenderError as error:
             attempts[-1] = replace(attempts[-1], error=f"receipt_template: {error.message}")
     return Result(
-        shaped.outcome,
+        judged.outcome,
         text,
-        shaped.prose,
+        judged.prose,
         tuple(attempts),
         receipt=receipt,
-        declined=shaped.declined,
-        body=body if shaped.outcome == "ok" else None,
+        declined=judged.declined,
+        body=body if judged.outcome == "ok" else None,
         retry_after=retry_after,
         unreached=all(isinstance(e.answer, EgressError) and not e.answer.sent for e in sent),
     )
 
 
-def _explained(error: EgressError) -> str:
+def _error_for_staff(error: EgressError) -> str:
     if error.kind == "timeout":
         return f"Timeout: {error.message} The API must answer within the tool's timeout_seconds."
     return error.message
 
 
-def _shown_request(request: OutboundRequest, redactor: TraceRedactor) -> JsonObject:
+def _trace_request(request: OutboundRequest, redactor: TraceRedactor) -> JsonObject:
     body = None if request.body is None else redactor.text(request.body.decode())
     return {
         "method": request.method,
@@ -102,7 +106,7 @@ def _shown_request(request: OutboundRequest, redactor: TraceRedactor) -> JsonObj
     }
 
 
-def _shown_response(response: InboundResponse, redactor: TraceRedactor) -> JsonObject:
+def _trace_response(response: InboundResponse, redactor: TraceRedactor) -> JsonObject:
     headers = islice(redactor.response_headers(response.headers).items(), _MAX_HEADERS)
     return {
         "status": response.status,
@@ -131,21 +135,21 @@ def shape_response(
     if not 200 <= status < 300:
         if writes and outcome_of_status(status, has_retry_after) == "unknown":
             return Shaped("unknown", f"{line}\n{_UNKNOWN}")
-        shown = _fitted(bound.hide_in_error(text), ERROR_BUDGET) if 400 <= status < 500 else ""
+        shown = _truncate(bound.hide_in_error(text), ERROR_BUDGET) if 400 <= status < 500 else ""
         return Shaped("failed", f"{line}\n{shown}".rstrip())
-    data, purpose = _parsed(text) if writes else None, f"{tool.definition.title} {tool.slug}"
+    data, purpose = _parse_body(text) if writes else None, f"{tool.definition.title} {tool.slug}"
     outcome = (
         outcome_of_body(data, arguments, purpose, is_probably_a_lookup(tool)) if writes else "ok"
     )
     if outcome != "ok":
         # The template was written for a success, and may be there to hold something back.
         reason = compact_json(reasons_in(data)) if template else text
-        shown = _fitted(bound.hide_in_error(reason), ERROR_BUDGET)
+        shown = _truncate(bound.hide_in_error(reason), ERROR_BUDGET)
         if outcome == "unknown":
             return Shaped(outcome, f"{_UNKNOWN}\n{shown}")
         return Shaped(outcome, shown, declined=True)
     if template is None:
-        return Shaped("ok", _fitted(bound.hide_in_result(text), RESULT_BUDGET) or line)
+        return Shaped("ok", _truncate(bound.hide_in_result(text), RESULT_BUDGET) or line)
     try:
         rendered = template.render(template_values(arguments, status, text)).strip()
     except RenderError as error:
@@ -163,11 +167,11 @@ def _render_receipt(template: TextTemplate, arguments: JsonObject, status: int, 
 
 
 def template_values(arguments: JsonObject, status: int, text: str) -> JsonObject:
-    data = _parsed(text)
+    data = _parse_body(text)
     return {"response": data, "r": data, "status": status, "arguments": arguments}
 
 
-def _shape_failure(tool: ReadyTool, error: EgressError) -> Shaped:
+def _interpret_error(tool: ReadyTool, error: EgressError) -> Shaped:
     """Describe a broken exchange. The error's own message names hosts, and is for staff alone."""
     writes = tool.definition.writes
     if error.status is not None:
@@ -182,7 +186,7 @@ def _shape_failure(tool: ReadyTool, error: EgressError) -> Shaped:
     return Shaped("unknown", f"{cause} {_UNKNOWN}") if writes else Shaped("failed", cause)
 
 
-def _parsed(text: str) -> Any:
+def _parse_body(text: str) -> Any:
     """Whatever the label says, because many backends send JSON as text/html."""
     try:
         return parse_json(text)
@@ -190,8 +194,8 @@ def _parsed(text: str) -> Any:
         return text.strip() or None
 
 
-def _fitted(text: str, budget: int) -> str:
-    data = _parsed(text)
+def _truncate(text: str, budget: int) -> str:
+    data = _parse_body(text)
     if isinstance(data, dict | list):
         return shortened_json(data, budget)
     return shortened_text(text.strip(), budget)

@@ -12,20 +12,20 @@ from deskhand.tools.templates import RenderError
 Pair = tuple[str, str]  # a plain name, and a percent-encoded value
 Escape = Callable[[str], str]
 
-escaped: Escape = partial(quote, safe="")
+percent_encode: Escape = partial(quote, safe="")
 _DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}
 
 
-def as_text(name: str, value: Any, place: Place, escape: Escape = escaped) -> str:
+def as_text(name: str, value: Any, place: Place, escape: Escape = percent_encode) -> str:
     """For the path or a header."""
     if place.style == "matrix":
         found = as_pairs(name, value, place)
-        return "".join(f";{escaped(key)}" + (text and f"={text}") for key, text in found)
+        return "".join(f";{percent_encode(key)}" + (text and f"={text}") for key, text in found)
     prefix = "." if place.style == "label" else ""
     if not place.explode or place.style not in (None, "simple", "label"):
-        return prefix + _joined(name, value, place, escape)
+        return prefix + _join(name, value, place, escape)
     if isinstance(value, dict):
-        parts = [f"{escaped(key)}={escape(text)}" for key, text in _members(value)]
+        parts = [f"{percent_encode(key)}={escape(text)}" for key, text in _members(value)]
     else:
         parts = [escape(text) for text in _items(value)]
     return prefix + (prefix or ",").join(parts)
@@ -34,26 +34,26 @@ def as_text(name: str, value: Any, place: Place, escape: Escape = escaped) -> st
 def as_pairs(name: str, value: Any, place: Place) -> list[Pair]:
     """For the query, a form or cookies."""
     if place.style == "deepObject":
-        return list(_nested(name, value))
+        return list(_deep_object_pairs(name, value))
     explode = place.style in (None, "form") if place.explode is None else place.explode
     if place.style == "json" or not explode:
         is_left_out = value in ([], {}) and place.style != "json"
-        return [] if is_left_out else [(name, _joined(name, value, place, escaped))]
+        return [] if is_left_out else [(name, _join(name, value, place, percent_encode))]
     if isinstance(value, dict):
-        return [(key, escaped(text)) for key, text in _members(value)]
+        return [(key, percent_encode(text)) for key, text in _members(value)]
     return plain_pairs(name, value)
 
 
 def plain_pairs(name: str, value: Any) -> list[Pair]:
     """A list repeats its key, and an object is JSON."""
-    return [(name, escaped(text)) for text in _items(value)]
+    return [(name, percent_encode(text)) for text in _items(value)]
 
 
-def written(pairs: list[Pair], separator: str = "&") -> str:
-    return separator.join(f"{escaped(name)}={text}" for name, text in pairs)
+def join_pairs(pairs: list[Pair], separator: str = "&") -> str:
+    return separator.join(f"{percent_encode(name)}={text}" for name, text in pairs)
 
 
-def _joined(name: str, value: Any, place: Place, escape: Escape) -> str:
+def _join(name: str, value: Any, place: Place, escape: Escape) -> str:
     if place.style == "json":
         return escape(compact_json(value))
     if not isinstance(value, dict | list):
@@ -67,13 +67,13 @@ def _joined(name: str, value: Any, place: Place, escape: Escape) -> str:
     return separator.join(map(escape, parts))
 
 
-def _nested(name: str, value: Any) -> Iterator[Pair]:
+def _deep_object_pairs(name: str, value: Any) -> Iterator[Pair]:
     """OpenAPI defines one level. Deeper ones follow the custom of PHP and Stripe."""
     if isinstance(value, dict | list):
         for key, child in value.items() if isinstance(value, dict) else enumerate(value):
             if key == "" or {"[", "]"} & set(str(key)):
                 raise RenderError(f"A key in '{name}' may not be empty or hold brackets.")
-            yield from _nested(f"{name}[{key}]", child)
+            yield from _deep_object_pairs(f"{name}[{key}]", child)
     else:
         yield from plain_pairs(name, value)
 

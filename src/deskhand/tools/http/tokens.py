@@ -11,16 +11,17 @@ from weakref import WeakKeyDictionary
 from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, parse_json
+from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.http.content import body_text, status_line
 
-_UNSTATED_LIFETIME = 300.0
-_RENEWED_EARLY = 60.0
+_DEFAULT_LIFETIME = 300.0
+_RENEWAL_MARGIN = 60.0
 _MAX_CLIENTS = 1024
 _TOKEN = re.compile(r"[!-~]{1,16000}")
 _CHECK_CLIENT = "Check the client ID and the client secret."
 _CHECK_GRANT = "Allow the client credentials grant for this client."
 # The server's own words are never shown: they may echo the secret.
-_CURES = {
+_ADVICE = {
     "invalid_client": _CHECK_CLIENT,
     "invalid_scope": "Check the scope.",
     "unauthorized_client": _CHECK_GRANT,
@@ -31,9 +32,9 @@ _CURES = {
 class TokenError(EgressError):
     """Whatever became of the token request, the tool's own request has not left."""
 
-    def __init__(self, cause: str, *, passing: bool = False) -> None:
+    def __init__(self, cause: str, *, transient: bool = False) -> None:
         message = f"No access token was obtained, so the request was not sent. {cause}"
-        super().__init__(message, kind="connect" if passing else "protocol", sent=False)
+        super().__init__(message, kind="connect" if transient else "protocol", sent=False)
 
 
 @dataclass(frozen=True)
@@ -82,20 +83,20 @@ class TokenSource:
             try:
                 response = await egress.send(self._request(in_body, deadline - asked_at))
             except EgressError as error:
-                passing = error.kind in ("dns", "connect", "dropped")
-                return TokenError(f"{error.message} Check the token URL.", passing=passing)
-            answer = _fields(response)
+                transient = error.kind in ("dns", "connect", "dropped")
+                return TokenError(f"{error.message} Check the token URL.", transient=transient)
+            answer = _parse_token_response(response)
             token = answer.get("access_token")
             if 200 <= response.status < 300 and isinstance(token, str) and _TOKEN.fullmatch(token):
                 lifetime = _lifetime(answer)
                 self._token, self._in_body = token, in_body
-                self._renew_at = asked_at + lifetime - min(_RENEWED_EARLY, lifetime / 2)
+                self._renew_at = asked_at + lifetime - min(_RENEWAL_MARGIN, lifetime / 2)
                 return token
             if response.status >= 500 or response.status in (404, 429):
                 break
             if answer.get("error") == "invalid_scope" or time.monotonic() >= deadline:
                 break
-        return _refusal(response.status, str(answer.get("error")))
+        return _token_error(response.status, str(answer.get("error")))
 
     def _request(self, in_body: bool, timeout: float) -> OutboundRequest:
         client = self._client
@@ -118,8 +119,11 @@ class TokenSource:
 _SOURCES: WeakKeyDictionary[Egress, dict[tuple[int, Client], TokenSource]] = WeakKeyDictionary()
 
 
-def token_source(egress: Egress, account_id: int, client: Client) -> TokenSource:
+def token_source(egress: Egress, account_id: int, tool: ToolDefinition) -> TokenSource | None:
     """An account's tools share a token if all of their `auth_config` is the same."""
+    if tool.auth_type != "oauth2":
+        return None
+    client = Client(**tool.auth_config)
     sources, key = _SOURCES.setdefault(egress, {}), (account_id, client)
     sources[key] = sources.pop(key, TokenSource(client))
     if len(sources) > _MAX_CLIENTS:
@@ -127,7 +131,7 @@ def token_source(egress: Egress, account_id: int, client: Client) -> TokenSource
     return sources[key]
 
 
-def _fields(response: InboundResponse) -> JsonObject:
+def _parse_token_response(response: InboundResponse) -> JsonObject:
     try:
         answer = parse_json(body_text(response))
     except Invalid:
@@ -138,15 +142,17 @@ def _fields(response: InboundResponse) -> JsonObject:
 def _lifetime(answer: JsonObject) -> float:
     """Some servers send the number as a string."""
     stated = str(answer.get("expires_in"))
-    return float(stated) if re.fullmatch(r"\d+(\.\d+)?", stated) else _UNSTATED_LIFETIME
+    return float(stated) if re.fullmatch(r"\d+(\.\d+)?", stated) else _DEFAULT_LIFETIME
 
 
-def _refusal(status: int, code: str) -> TokenError:
-    passing = status >= 500 or status == 429
-    if code in _CURES:
-        cure = _CURES[code]
+def _token_error(status: int, code: str) -> TokenError:
+    transient = status >= 500 or status == 429
+    if code in _ADVICE:
+        advice = _ADVICE[code]
     elif status in (400, 401, 403):
-        cure = _CHECK_CLIENT
+        advice = _CHECK_CLIENT
     else:
-        cure = "Try again later." if passing else "Check the token URL."
-    return TokenError(f"The token URL answered {status_line(status)}. {cure}", passing=passing)
+        advice = "Try again later." if transient else "Check the token URL."
+    return TokenError(
+        f"The token URL answered {status_line(status)}. {advice}", transient=transient
+    )

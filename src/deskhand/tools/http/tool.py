@@ -8,7 +8,7 @@ from deskhand.llm.interface import ToolSpec
 from deskhand.tools.http.building import build_request
 from deskhand.tools.http.response import report
 from deskhand.tools.http.sending import send
-from deskhand.tools.http.tokens import Client, token_source
+from deskhand.tools.http.tokens import token_source
 from deskhand.tools.interface import CallContext, Policy, Result
 from deskhand.tools.stored import ReadyTool
 from deskhand.tools.templates import RenderError
@@ -42,13 +42,10 @@ class HttpTool:
     ) -> Result:
         try:
             request = await asyncio.to_thread(
-                build_request, self._tool, arguments, context, probing=left_empty
+                build_request, self._tool, arguments, context, allow_empty=left_empty
             )
         except RenderError as error:
             return Result("invalid", f"{error.message} Nothing was sent.")
-        definition, tokens = self._tool.definition, None
-        if definition.auth_type == "oauth2":
-            client = Client(**definition.auth_config)
-            tokens = token_source(self._egress, context.account_id, client)
+        tokens = token_source(self._egress, context.account_id, self._tool.definition)
         sent = await send(self._egress, request, retrying=retrying, tokens=tokens)
         return await asyncio.to_thread(report, self._tool, arguments, request, sent)

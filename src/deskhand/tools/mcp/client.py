@@ -16,14 +16,14 @@ from deskhand.tools.mcp.link import RemoteTool
 MAX_PAGES = 100
 # The wire puts in the real URL. That may hold a key, and the SDK writes this one to its log.
 _URL = "https://mcp.invalid/"
-_US = types.Implementation(name="Deskhand", version=version("deskhand"))
+_CLIENT_INFO = types.Implementation(name="Deskhand", version=version("deskhand"))
 
 
 @dataclass(frozen=True)
 class Reply:
     text: str
     is_error: bool
-    left_out: tuple[str, ...] = ()  # a description of each part that is no text
+    omitted: tuple[str, ...] = ()  # a description of each part that is no text
 
 
 class Connection:
@@ -56,18 +56,18 @@ class Connection:
 
 
 @asynccontextmanager
-async def connected(wire: httpx2.AsyncBaseTransport) -> AsyncIterator[Connection]:
-    async with httpx2.AsyncClient(transport=wire, trust_env=False) as http:
+async def connected(egress_transport: httpx2.AsyncBaseTransport) -> AsyncIterator[Connection]:
+    async with httpx2.AsyncClient(transport=egress_transport, trust_env=False) as http:
         transport = streamable_http_client(_URL, http_client=http, max_sse_event_size=None)
         # An answer that breaks the server's own output schema still says that the call was made.
         async with Client(
-            transport, client_info=_US, cache=None, validate_tool_results=False
+            transport, client_info=_CLIENT_INFO, cache=None, validate_tool_results=False
         ) as client:
             yield Connection(client)
 
 
 def _reply(result: types.CallToolResult) -> Reply:
-    texts, left_out = [], []
+    texts, omitted = [], []
     for block in result.content:
         part = block.resource if isinstance(block, types.EmbeddedResource) else block
         if isinstance(part, types.TextContent | types.TextResourceContents):
@@ -75,9 +75,9 @@ def _reply(result: types.CallToolResult) -> Reply:
         elif isinstance(part, types.ResourceLink):
             texts.append(f"{part.name}: {part.uri}")
         else:
-            left_out.append(f"[A file that is not shown: {(part.mime_type or 'no type')[:100]}.]")
+            omitted.append(f"[A file that is not shown: {(part.mime_type or 'no type')[:100]}.]")
     text, data = "\n".join(texts), result.structured_content
     # Servers wrap a plain text as {"result": TEXT}.
     if data is not None and data != {"result": text} and not (result.is_error and text):
         text = compact_json(data)
-    return Reply(text, result.is_error, tuple(dict.fromkeys(left_out))[:10])
+    return Reply(text, result.is_error, tuple(dict.fromkeys(omitted))[:10])

@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from itertools import count
 from textwrap import dedent
 
 import sqlalchemy as sa
@@ -24,7 +23,7 @@ from deskhand.tools.interface import CallContext
 from deskhand.tools.manage import insert_tool, ready_tool
 from deskhand.tools.mcp.link import RemoteTool
 from deskhand.tools.mcp.session import hold_session
-from deskhand.tools.slugs import BUILT_IN, MAX_SLUG
+from deskhand.tools.slugs import BUILT_IN, unique_slug
 from deskhand.tools.stored import ReadyTool
 
 CHANGED_MEANWHILE = "The server has changed this tool since you looked at it. Look at it again."
@@ -62,15 +61,15 @@ class Offer:
 async def remote_tools(egress: Egress, tool: ReadyTool, account_id: int) -> dict[str, RemoteTool]:
     session = await hold_session(egress, tool, CallContext(account_id))
     if session.tools is None:
-        raise Invalid(session.trouble, field="endpoint_url")
+        raise Invalid(session.failure_reason, field="endpoint_url")
     return session.tools
 
 
 async def list_offers(
     db: Database, vault: Vault, egress: Egress, account_id: int, server: McpServer
 ) -> list[Offer]:
-    offered = await remote_tools(egress, _stand_in(server), account_id)
-    added = await db.read(_added, vault, account_id, server)
+    offered = await remote_tools(egress, _placeholder_tool(server), account_id)
+    added = await db.read(_added_ids, vault, account_id, server)
     offers = (offer_of(each, added.get(name)) for name, each in offered.items())
     return await asyncio.to_thread(list, offers)
 
@@ -100,14 +99,14 @@ async def add_tools(
     """All or none. A tool that has been added before stays as it is."""
     if not picks.tools:
         raise Invalid("Choose at least one tool.", field="tools")
-    offered = await remote_tools(egress, _stand_in(picks), by.account_id)
+    offered = await remote_tools(egress, _placeholder_tool(picks), by.account_id)
     new = await asyncio.to_thread(
-        lambda: {pick.name: _picked(picks, pick, offered) for pick in picks.tools}
+        lambda: {pick.name: _tool_from_pick(picks, pick, offered) for pick in picks.tools}
     )
 
     def insert(conn: sa.Connection) -> list[int]:
         taken = store.locked_slugs(conn, by.account_id) | BUILT_IN
-        ids = _added(conn, vault, by.account_id, picks)
+        ids = _added_ids(conn, vault, by.account_id, picks)
         for name in (name for name in new if name not in ids):
             taken.add(slug := _slug_for(name, taken))
             definition = new[name].definition.model_copy(update={"slug": slug})
@@ -118,7 +117,7 @@ async def add_tools(
     return await db.write(insert)
 
 
-def _picked(server: McpServer, pick: Pick, offered: dict[str, RemoteTool]) -> ReadyTool:
+def _tool_from_pick(server: McpServer, pick: Pick, offered: dict[str, RemoteTool]) -> ReadyTool:
     if pick.name not in offered:
         raise Invalid(f"The server has no tool named {pick.name}.", field="tools")
     offer = offer_of(offered[pick.name])
@@ -127,20 +126,22 @@ def _picked(server: McpServer, pick: Pick, offered: dict[str, RemoteTool]) -> Re
     if pick.digest not in (None, offer.digest):
         raise Conflict(CHANGED_MEANWHILE, field="tools")
     safety = {"read_only": pick.read_only}
-    return ready_tool({**_connection(server), "title": offer.title, **accepted(offer), **safety})
+    return ready_tool({**_server_fields(server), "title": offer.title, **accepted(offer), **safety})
 
 
-def _connection(server: McpServer) -> JsonObject:
+def _server_fields(server: McpServer) -> JsonObject:
     return server.model_dump(include=set(McpServer.model_fields))
 
 
-def _stand_in(server: McpServer) -> ReadyTool:
+def _placeholder_tool(server: McpServer) -> ReadyTool:
     """A session is held for a tool, which has the address and the credentials."""
     link = {"name": "list", "digest": "0" * 64}
-    return ready_tool({**_connection(server), "title": "MCP", "description": "MCP", "mcp": link})
+    return ready_tool({**_server_fields(server), "title": "MCP", "description": "MCP", "mcp": link})
 
 
-def _added(conn: sa.Connection, vault: Vault, account_id: int, server: McpServer) -> dict[str, int]:
+def _added_ids(
+    conn: sa.Connection, vault: Vault, account_id: int, server: McpServer
+) -> dict[str, int]:
     url = url_keys.put_back(server.endpoint_url.strip(), server.query_secrets)
     return {
         tool.definition.mcp.name: tool.id
@@ -151,8 +152,4 @@ def _added(conn: sa.Connection, vault: Vault, account_id: int, server: McpServer
 
 def _slug_for(name: str, taken: Collection[str]) -> str:
     base = re.sub(r"[^A-Za-z0-9_-]+", "_", anyascii(name))
-    if not re.match(r"[A-Za-z_]", base):
-        base = f"tool_{base}"
-    suffixes = (f"_{number}" if number > 1 else "" for number in count(1))
-    slugs = (base[: MAX_SLUG - len(suffix)] + suffix for suffix in suffixes)
-    return next(slug for slug in slugs if slug not in taken)
+    return unique_slug(base if re.match(r"[A-Za-z_]", base) else f"tool_{base}", taken)

@@ -56,12 +56,14 @@ async def accept_change(
     if review.offered is None or review.offered.digest != digest:
         raise Conflict(CHANGED_MEANWHILE, field="digest")
     if review.status == "changed":
-        _check_guards(await db.read(store.get_tool, vault, by.account_id, tool_id), review.offered)
+        _check_safety_rules(
+            await db.read(store.get_tool, vault, by.account_id, tool_id), review.offered
+        )
         changes = accepted(review.offered)
         await manage.update_tool(db, vault, egress, by.account_id, tool_id, changes, by=by)
 
 
-def _check_guards(tool: StoredTool, offer: Offer) -> None:
+def _check_safety_rules(tool: StoredTool, offer: Offer) -> None:
     """If a bound `email` were renamed, the model could choose whose data it asks for."""
     remaining = offer.parameters.get("properties", {})
     for name in (*tool.definition.bound, *tool.definition.grounded):

@@ -12,7 +12,7 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.tools.http.content import status_line
 from deskhand.tools.interface import CallContext
 from deskhand.tools.mcp.link import RemoteTool
-from deskhand.tools.mcp.wire import Wire
+from deskhand.tools.mcp.transport import Wire
 from deskhand.tools.stored import ReadyTool
 
 if TYPE_CHECKING:
@@ -24,14 +24,14 @@ _GRACE_SECONDS = 0.5  # so that a request's own timeout comes first, and names t
 
 @dataclass
 class Session:
-    wire: Wire
+    transport: Wire
     tools: dict[str, RemoteTool] | None = None
     reply: "Reply | None" = None
 
     @property
-    def trouble(self) -> str:
+    def failure_reason(self) -> str:
         """Why it got no further, for staff."""
-        answer = self.wire.latest.answer if self.wire.latest else None
+        answer = self.transport.latest.answer if self.transport.latest else None
         if isinstance(answer, EgressError):
             return answer.message
         if answer and answer.status in (401, 403):
@@ -54,9 +54,9 @@ async def hold_session(
     from deskhand.tools.mcp.client import connected
 
     session, link = Session(Wire(egress, tool, context)), tool.definition.mcp
-    seconds = session.wire.deadline - time.monotonic() + _GRACE_SECONDS
+    seconds = session.transport.deadline - time.monotonic() + _GRACE_SECONDS
     try:
-        async with asyncio.timeout(seconds), connected(session.wire) as connection:
+        async with asyncio.timeout(seconds), connected(session.transport) as connection:
             session.tools = await connection.tools()
             if link and arguments is not None and is_as_accepted(tool, session.tools):
                 session.reply = await connection.call(link.name, arguments)

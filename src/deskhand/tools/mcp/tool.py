@@ -33,10 +33,10 @@ class McpTool:
         # The body that a plain POST would have: the arguments, and chatId if that is wanted.
         sent = json.loads(build_request(self._tool, arguments, context).body or b"{}")
         session = await hold_session(self._egress, self._tool, context, sent)
-        await self._mark(session)
+        await self._update_review_state(session)
         return await asyncio.to_thread(report_session, self._tool, arguments, session)
 
-    async def _mark(self, session: Session) -> None:
+    async def _update_review_state(self, session: Session) -> None:
         tool_id, link = self.policy.tool_id, self._tool.definition.mcp
         if tool_id is None or link is None or session.tools is None:
             return

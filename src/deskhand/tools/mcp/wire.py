@@ -12,13 +12,13 @@ from deskhand.tools.http.building import build_request
 from deskhand.tools.http.headers import request_headers
 from deskhand.tools.http.placing import Placed
 from deskhand.tools.http.sending import Sent, send
-from deskhand.tools.http.tokens import Client, token_source
+from deskhand.tools.http.tokens import token_source
 from deskhand.tools.interface import CallContext
 from deskhand.tools.stored import ReadyTool
 
 MAX_RESPONSE_BYTES = 4 * 1024 * 1024
-_GOODBYE_SECONDS = 1.0
-_LEAST_SECONDS = 0.25  # a write that is sent with no time to answer would end as unknown
+_CLOSE_TIMEOUT = 1.0
+_MIN_TIMEOUT = 0.25  # a write that is sent with no time to answer would end as unknown
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,7 @@ class Wire(httpx2.AsyncBaseTransport):
     def __init__(self, egress: Egress, tool: ReadyTool, context: CallContext) -> None:
         self._egress, self._tool, self._context = egress, tool, context
         self._template = build_request(tool, {}, context)
-        self._tokens = None
-        if tool.definition.auth_type == "oauth2":
-            client = Client(**tool.definition.auth_config)
-            self._tokens = token_source(egress, context.account_id, client)
+        self._tokens = token_source(egress, context.account_id, tool.definition)
         self.deadline = time.monotonic() + tool.definition.effective_timeout
         self.latest: Exchange | None = None
         self.call: Exchange | None = None
@@ -49,12 +46,12 @@ class Wire(httpx2.AsyncBaseTransport):
             return httpx2.Response(405)  # nothing here listens to the server's own messages
         outbound, method = await self._outbound(request)
         if request.method == "DELETE":
-            await self._send(replace(outbound, timeout=_GOODBYE_SECONDS))
+            await self._send(replace(outbound, timeout=_CLOSE_TIMEOUT))
             return httpx2.Response(204)
         # Whatever the SDK may want to try again, nothing follows the call or a lost connection.
         if self.call or (self.latest and isinstance(self.latest.answer, EgressError)):
             return httpx2.Response(503)
-        if outbound.timeout < _LEAST_SECONDS:
+        if outbound.timeout < _MIN_TIMEOUT:
             late = EgressError("The server did not answer in time.", kind="timeout", sent=False)
             self.latest = Exchange(outbound, [Sent(late, 0)])
             return httpx2.Response(503)
@@ -64,7 +61,7 @@ class Wire(httpx2.AsyncBaseTransport):
         self.latest = Exchange(outbound, await self._send(outbound))
         if method == "tools/call":
             self.call = self.latest
-        return _for_the_sdk(self.latest.answer)
+        return _to_sdk_response(self.latest.answer)
 
     async def _outbound(self, request: httpx2.Request) -> tuple[OutboundRequest, str | None]:
         body = await request.aread() or None
@@ -85,7 +82,7 @@ class Wire(httpx2.AsyncBaseTransport):
         return sent
 
 
-def _for_the_sdk(answer: InboundResponse | EgressError) -> httpx2.Response:
+def _to_sdk_response(answer: InboundResponse | EgressError) -> httpx2.Response:
     """It never sees a redirect, which it would follow."""
     if isinstance(answer, EgressError) or 300 <= answer.status < 400:
         return httpx2.Response(503)

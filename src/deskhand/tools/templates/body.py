@@ -22,7 +22,7 @@ class BodyTemplate(Template):
     def render(self, values: Mapping[str, Any]) -> str:
         writer = JsonWriter()
         pieces = self._run(values).pieces
-        with self._explaining():
+        with self._as_render_error():
             for piece in pieces:
                 writer.write(piece)
         body = writer.text()

@@ -28,69 +28,71 @@ from deskhand.tools.templates.json_writer import JsonWriter
 from deskhand.tools.templates.parsing import expressions_in
 from deskhand.tools.templates.pieces import Output
 
-_MAX_ROUTES = 32
+_MAX_CODE_PATHS = 32
 
-Route = tuple[Node, ...]
+_CodePath = tuple[Node, ...]
 
 
 @dataclass(frozen=True)
-class _Fault:
+class _JsonError:
     index: int
     problem: str
 
 
 def check_can_be_json(template: BoundTemplate, source: str) -> None:
     context = RenderContext(template)
-    assigned = set(_assigned(template.nodes, context))
-    routes = _routes(template.nodes, context)
-    faults = []
-    for route in routes:
-        fault = _fault(route, source, assigned)
-        if fault is None:
+    assigned = set(_assigned_names(template.nodes, context))
+    paths = _code_paths(template.nodes, context)
+    errors = []
+    for path in paths:
+        error = _find_json_error(path, source, assigned)
+        if error is None:
             return
-        faults.append(fault)
-    if len(routes) < _MAX_ROUTES:
-        raise invalid_at(source, faults[0].index, faults[0].problem)
+        errors.append(error)
+    if len(paths) < _MAX_CODE_PATHS:
+        raise invalid_at(source, errors[0].index, errors[0].problem)
 
 
-def _assigned(nodes: Iterable[Node], context: RenderContext) -> Iterator[str]:
+def _assigned_names(nodes: Iterable[Node], context: RenderContext) -> Iterator[str]:
     for node in nodes:
         yield from node.template_scope()
-        yield from _assigned(node.children(context), context)
+        yield from _assigned_names(node.children(context), context)
 
 
-def _routes(nodes: Iterable[Node], context: RenderContext) -> list[Route]:
+def _code_paths(nodes: Iterable[Node], context: RenderContext) -> list[_CodePath]:
     """The ways through the branches, as the nodes that print. A loop runs once or not at all."""
-    routes: list[Route] = [()]
+    paths: list[_CodePath] = [()]
     for node in nodes:
-        endings = _routes_through(node, context)
-        routes = list(islice((a + b for a in routes for b in endings), _MAX_ROUTES))
-    return routes
+        endings = _code_paths_through(node, context)
+        paths = list(islice((a + b for a in paths for b in endings), _MAX_CODE_PATHS))
+    return paths
 
 
-def _routes_through(node: Node, context: RenderContext) -> list[Route]:
+def _code_paths_through(node: Node, context: RenderContext) -> list[_CodePath]:
     children = list(node.children(context))
     if isinstance(node, IfNode | UnlessNode | CaseNode | ForNode):
-        routes = list(chain.from_iterable(_routes([child], context) for child in children))
+        paths = list(chain.from_iterable(_code_paths([child], context) for child in children))
         has_else = len(children) > 1 and isinstance(children[-1], BlockNode)
-        return routes if has_else else [*routes, ()]
+        return paths if has_else else [*paths, ()]
     if isinstance(node, CaptureNode):
         return [()]
     if children and not isinstance(node, TablerowNode):
-        return _routes(children, context)
+        return _code_paths(children, context)
     return [(node,)]
 
 
-def _fault(route: Route, source: str, assigned: set[str]) -> _Fault | None:
+def _find_json_error(path: _CodePath, source: str, assigned: set[str]) -> _JsonError | None:
     writer = JsonWriter()
     # Where in the source each character of the body comes from.
     origins: list[int] = []
-    for node in route:
+    for node in path:
         index = node.token.start_index
         if isinstance(node, BreakNode | ContinueNode):
             return None
         if isinstance(node, TablerowNode):
-            return _Fault(index, "'tablerow' writes HTML, which cannot stand in JSON. Use 'for'.")
+            return _JsonError(
+                index, "'tablerow' writes HTML, which cannot stand in JSON. Use 'for'."
+            )
         if isinstance(node, ContentNode):
             for offset, character in enumerate(node.text, source.find(node.text, index)):
                 writer.write(character)
@@ -104,16 +106,16 @@ def _fault(route: Route, source: str, assigned: set[str]) -> _Fault | None:
                 writer.write(Output("x", "A variable"))
             except RenderError:
                 problem = "A variable cannot be escaped after a backslash. Write \\\\ for one."
-                return _Fault(index, problem)
+                return _JsonError(index, problem)
         origins += [index] * (writer.length - len(origins))
     try:
         json.loads(writer.text(), parse_int=str)
     except json.JSONDecodeError as error:
         index = origins[error.pos] if error.pos < len(origins) else len(source)
         reason = error.msg.removesuffix(" at").removesuffix(" starting")
-        return _Fault(index, f"The body must be JSON. {reason}.")
+        return _JsonError(index, f"The body must be JSON. {reason}.")
     except RecursionError:
-        return _Fault(0, "The body is nested too deeply.")
+        return _JsonError(0, "The body is nested too deeply.")
     return None
 
 

@@ -26,7 +26,7 @@ _ONE_SCALAR = re.compile(_SCALAR)
 _SCALARS = re.compile(rf",?\s*+{_SCALAR}(?:\s*+,\s*+{_SCALAR})*+\s*+,?")
 _TOKENS = re.compile(rf'(?:[\s{{}}\[\],:]|{_SCALAR}|"(?:[^"\\]|\\.)*+")*+')
 _QUOTED_COMMA = re.compile(r'"\s*,\s*"')
-_NUMBER_SIGNS = frozenset("0123456789+-.eE")
+_NUMBER_CHARS = frozenset("0123456789+-.eE")
 _SYNTAX = frozenset('{}[]"')
 
 
@@ -37,7 +37,7 @@ class JsonWriter:
         self._parts: list[str] = []
         self._open_brackets: list[str] = []
         self._open_escape = ""
-        self._last_sign = ""
+        self._last_symbol = ""
         self._value_ends_at = -1
 
     def text(self) -> str:
@@ -46,32 +46,32 @@ class JsonWriter:
     def write(self, piece: Piece) -> None:
         if isinstance(piece, str):
             if piece and self._value_ends_at == self.length:
-                self._keep_apart(piece)
-            self._emit("".join(map(self._read, piece)))
+                self._separate_numbers(piece)
+            self._emit("".join(map(self._scan, piece)))
         elif self._open_escape:
             raise RenderError(
                 f"'{piece.variable}' follows a backslash, where it cannot be escaped. "
                 "Write \\\\ for a backslash."
             )
         elif self.in_string:
-            self._quoted(piece.value)
+            self._write_quoted(piece.value)
         else:
-            self._bare(piece.value)
+            self._write_bare(piece.value)
 
-    def _read(self, character: str) -> str:
+    def _scan(self, character: str) -> str:
         if self._open_escape:
             escape = self._open_escape + character
             self._open_escape = "" if _WHOLE_ESCAPE.fullmatch(escape) else escape
         elif character == '"':
             self.in_string = not self.in_string
-            self._last_sign = character
+            self._last_symbol = character
         elif self.in_string:
             if character == "\\":
                 self._open_escape = character
             elif character < " ":
-                return _escaped(character)
+                return _escape(character)
         elif not character.isspace():
-            self._last_sign = character
+            self._last_symbol = character
             if character in "{[":
                 self._open_brackets.append(character)
             elif character in "}]":
@@ -88,7 +88,7 @@ class JsonWriter:
     def _in_array(self) -> bool:
         return self._open_brackets[-1:] == ["["]
 
-    def _quoted(self, value: object) -> None:
+    def _write_quoted(self, value: object) -> None:
         if (
             isinstance(value, Joined)
             and self._in_array
@@ -98,7 +98,7 @@ class JsonWriter:
         else:
             self._emit(_string_content(value))
 
-    def _bare(self, value: object) -> None:
+    def _write_bare(self, value: object) -> None:
         if isinstance(value, Composed) and self._is_json(value):
             self._splice(value)
             return
@@ -108,14 +108,14 @@ class JsonWriter:
             text = f'"{_string_content(value)}"'
         else:
             text = as_json(value)
-        self._keep_apart(text)
+        self._separate_numbers(text)
         self._emit(text)
-        self._last_sign = text[-1]
+        self._last_symbol = text[-1]
         self._value_ends_at = self.length
 
-    def _keep_apart(self, text: str) -> None:
+    def _separate_numbers(self, text: str) -> None:
         """Run together, `{{ a }}.{{ b }}` would be JSON or not, as the values please."""
-        if self._parts and self._parts[-1][-1] in _NUMBER_SIGNS and text[0] in _NUMBER_SIGNS:
+        if self._parts and self._parts[-1][-1] in _NUMBER_CHARS and text[0] in _NUMBER_CHARS:
             self._emit(" ")
 
     def _splice(self, value: Composed) -> None:
@@ -128,35 +128,35 @@ class JsonWriter:
             return self._in_array and value.separator.strip() == ","
         if not isinstance(value, Written):
             return False
-        outline = "".join("\0" if isinstance(each, Output) else each for each in value.pieces)
-        outline = outline.strip()
-        if outline in ("", ","):
-            return self._last_sign not in ("", ":")
-        if _SYNTAX.intersection(outline):
-            return bool(_TOKENS.fullmatch(outline))
-        return bool((_SCALARS if self._in_array else _ONE_SCALAR).fullmatch(outline))
+        skeleton = "".join("\0" if isinstance(each, Output) else each for each in value.pieces)
+        skeleton = skeleton.strip()
+        if skeleton in ("", ","):
+            return self._last_symbol not in ("", ":")
+        if _SYNTAX.intersection(skeleton):
+            return bool(_TOKENS.fullmatch(skeleton))
+        return bool((_SCALARS if self._in_array else _ONE_SCALAR).fullmatch(skeleton))
 
 
 def _string_content(value: object) -> str:
     if isinstance(value, JsonText):
         inner = value.value
-        return _string_content(inner) if isinstance(inner, Replaced) else _escaped(_unquoted(value))
+        return _string_content(inner) if isinstance(inner, Replaced) else _escape(_unquote(value))
     if not isinstance(value, Composed):
-        return _escaped(as_text(value, ","))
+        return _escape(as_text(value, ","))
     # Escapes in the admin's own text stay as written; whatever else needs one gets one.
     return "".join(
-        _ESCAPE_OR_SPECIAL.sub(lambda found: found[1] or _escaped(found[0]), piece)
+        _ESCAPE_OR_SPECIAL.sub(lambda found: found[1] or _escape(found[0]), piece)
         if isinstance(piece, str)
         else _string_content(piece.value)
         for piece in value.pieces
     )
 
 
-def _unquoted(text: JsonText) -> str:
+def _unquote(text: JsonText) -> str:
     if isinstance(text.value, str):
         return text.value
     return "" if text == "null" else text
 
 
-def _escaped(text: str) -> str:
+def _escape(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)[1:-1]

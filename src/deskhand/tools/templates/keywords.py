@@ -14,7 +14,7 @@ _NAMES = "limit|offset|cols|required|with|as"
 _PROPERTIES = (
     f"{_NAMES}|true|false|nil|null|empty|blank|and|or|contains|not|in|reversed|continue|for|if|else"
 )
-_WORD = re.compile(
+_KEYWORD = re.compile(
     r"""^[ \t]*#[^\n]*|"[^"]*"|'[^']*'|"""
     rf"(?P<word>(?<=[\w\]?]\.)(?:{_PROPERTIES})|(?<![\w-])(?:{_NAMES})(?![ \t]*:))(?![\w?-])",
     re.MULTILINE,
@@ -23,17 +23,17 @@ _TO_FULL_WIDTH = 0xFEE0
 _DISGUISES = {
     word: chr(ord(word[0]) + _TO_FULL_WIDTH) + word[1:] for word in _PROPERTIES.split("|")
 }
-_WORDS = {disguise: word for word, disguise in _DISGUISES.items()}
+_ORIGINALS = {disguise: word for word, disguise in _DISGUISES.items()}
 
 
 def disguising_keywords(tokens: Iterator[Token]) -> Iterator[Token]:
     for token in tokens:
         if token.kind == TOKEN_EXPRESSION:
-            text = _WORD.sub(lambda found: _DISGUISES.get(found["word"], found[0]), token.value)
+            text = _KEYWORD.sub(lambda found: _DISGUISES.get(found["word"], found[0]), token.value)
             yield token._replace(value=text)
         else:
             yield token
 
 
 def undisguised(name: str) -> str:
-    return _WORDS.get(name, name)
+    return _ORIGINALS.get(name, name)

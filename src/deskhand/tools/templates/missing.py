@@ -15,7 +15,7 @@ from liquid.undefined import is_undefined
 from deskhand.tools.templates.engine import Context
 
 _MAX_SEARCHED = 5_000  # values of a response
-_NEAR = 0.75
+_MIN_SIMILARITY = 0.75
 _CONDITION = re.compile(r"\{%-?\s*(?:if|elsif|unless|case|when)\b[^%]*$")
 _HAS_DEFAULT = re.compile(r"[^}%]*\|\s*default\b")
 
@@ -23,7 +23,7 @@ _HAS_DEFAULT = re.compile(r"[^}%]*\|\s*default\b")
 @dataclass(frozen=True)
 class MissingField:
     path: str  # as the template writes it, as far as the first step that leads nowhere
-    meant: str | None  # a path that exists and is nearly the same
+    suggestion: str | None  # a path that exists and is nearly the same
     is_optional: bool  # the template tests it, or has a default for it
 
 
@@ -34,17 +34,17 @@ class WatchingContext(Context):
         super().__init__(template, values, None)
         self._source = source
         self._found: set[int] = set()
-        self._lacking: dict[int, tuple[list[object], object]] = {}
+        self._missing: dict[int, tuple[list[object], object]] = {}
 
     def get(self, path: list[object], **options: Any) -> object:
         value, index = super().get(path, **options), options["token"].start_index
         if not is_undefined(value):
             self._found.add(index)
-        elif index not in self._lacking:
-            self._note(index, path)
+        elif index not in self._missing:
+            self._record_missing(index, path)
         return value
 
-    def _note(self, index: int, path: list[object]) -> None:
+    def _record_missing(self, index: int, path: list[object]) -> None:
         with suppress(LookupError, TypeError, LiquidError):
             parent = self.scope[str(path[0])]
             for depth, step in enumerate(path[1:], 2):
@@ -54,27 +54,29 @@ class WatchingContext(Context):
                     # Null and an empty list say nothing about the fields that could be there.
                     is_position = isinstance(parent, list) and isinstance(step, int)
                     if not (parent is None or parent == [] or is_position or is_undefined(parent)):
-                        self._lacking[index] = path[:depth], parent
+                        self._missing[index] = path[:depth], parent
                     return
 
     def missing(self) -> list[MissingField]:
         fields: dict[str, MissingField] = {}
-        for index, (path, parent) in sorted(self._lacking.items()):
+        for index, (path, parent) in sorted(self._missing.items()):
             if index in self._found:
                 continue
             before, after = self._source[max(index - 300, 0) : index], self._source[index:]
             is_optional = bool(_CONDITION.search(before) or _HAS_DEFAULT.match(after))
-            meant = _nearest(str(path[-1]), parent, below=not is_optional)
-            field = MissingField(_written(path), meant and _written(path[:-1]) + meant, is_optional)
+            suggestion = _suggest_path(str(path[-1]), parent, below=not is_optional)
+            field = MissingField(
+                _format_path(path), suggestion and _format_path(path[:-1]) + suggestion, is_optional
+            )
             fields.setdefault(field.path, field)
         return list(fields.values())
 
 
-def _nearest(name: str, parent: object, *, below: bool) -> str | None:
+def _suggest_path(name: str, parent: object, *, below: bool) -> str | None:
     """Return the steps from `parent` to a field that is spelt alike, or has this name deeper."""
-    keys = {_plain(key): key for key in islice(parent, 500)} if isinstance(parent, dict) else {}
-    if near := difflib.get_close_matches(_plain(name), keys, n=1, cutoff=_NEAR):
-        return _step(keys[near[0]])
+    keys = {_normalize(key): key for key in islice(parent, 500)} if isinstance(parent, dict) else {}
+    if near := difflib.get_close_matches(_normalize(name), keys, n=1, cutoff=_MIN_SIMILARITY):
+        return _format_step(keys[near[0]])
     descendants = islice(_descendants(parent, ""), _MAX_SEARCHED if below else 0)
     return min((path for key, path in descendants if key == name), key=len, default=None)
 
@@ -84,19 +86,19 @@ def _descendants(value: object, path: str) -> Iterator[tuple[str, str]]:
         yield from _descendants(value[0], f"{path}[0]")
     elif isinstance(value, dict):
         for key, child in value.items():
-            yield key, path + _step(key)
-            yield from _descendants(child, path + _step(key))
+            yield key, path + _format_step(key)
+            yield from _descendants(child, path + _format_step(key))
 
 
-def _plain(name: str) -> str:
+def _normalize(name: str) -> str:
     return re.sub(r"[\W_]", "", name[:100].lower())
 
 
-def _written(path: list[object]) -> str:
-    return str(path[0]) + "".join(map(_step, path[1:]))
+def _format_path(path: list[object]) -> str:
+    return str(path[0]) + "".join(map(_format_step, path[1:]))
 
 
-def _step(step: object) -> str:
+def _format_step(step: object) -> str:
     if isinstance(step, int):
         return f"[{step}]"
     text = str(step)[:100]

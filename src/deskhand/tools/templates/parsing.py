@@ -43,22 +43,22 @@ def parse(
     _check_source(source)
     try:
         template = LIQUID.from_string(source)
-        walk = _Walk(template, source, marks_literals)
+        visitor = _TreeVisitor(template, source, marks_literals)
         for node in template.nodes:
-            walk.visit(node, frozenset())
+            visitor.visit(node, frozenset())
             if isinstance(node, AssignNode | CaptureNode):
-                walk.shadowed.add(node.name)
+                visitor.shadowed.add(node.name)
     except RecursionError:
         raise invalid_at(source, 0, "An expression is too long or too deeply nested.") from None
     except LiquidError as error:
         raise _syntax_error(source, error) from None
-    known = {*names, *walk.assigned, *_BUILT_IN}
-    for name, index in walk.read.items():
+    known = {*names, *visitor.assigned, *_BUILT_IN}
+    for name, index in visitor.read.items():
         if name not in known:
             listed = f" There are: {', '.join(sorted(names))}." if names else " There are none."
             hint = _suggestion(name, known) or listed
             raise invalid_at(source, index, f"There is no variable '{name}'.{hint}")
-    return template, frozenset(walk.read).intersection(names)
+    return template, frozenset(visitor.read).intersection(names)
 
 
 def _check_source(source: str) -> None:
@@ -86,11 +86,11 @@ def _syntax_error(source: str, error: LiquidError) -> Invalid:
         tag = str(error.message).split("'")[1]
         if tag not in LIQUID.tags and not tag.startswith(("end", "else", "elsif", "when")):
             problem = f"There is no tag '{tag}'.{_suggestion(tag, [*LIQUID.tags, 'elsif'])}"
-    index = token.start_index if token and token.start_index >= 0 else _broken_tag(source)
+    index = token.start_index if token and token.start_index >= 0 else _find_broken_tag(source)
     return invalid_at(source, index, problem)
 
 
-def _broken_tag(source: str) -> int:
+def _find_broken_tag(source: str) -> int:
     """The library has no position for an expression that ends too soon, so look for it."""
     for tag in re.finditer(r"\{\{.*?\}\}|\{%.*?%\}", source, re.DOTALL):
         try:
@@ -113,7 +113,7 @@ def expressions_in(expression: Expression) -> Iterator[Expression]:
         yield from expressions_in(child)
 
 
-class _Walk:
+class _TreeVisitor:
     def __init__(self, template: BoundTemplate, source: str, marks_literals: bool) -> None:
         self.read: dict[str, int] = {}
         self.assigned: set[str] = set()

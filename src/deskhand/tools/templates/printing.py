@@ -29,7 +29,7 @@ def as_json(value: object) -> str:
     return _ENCODER.encode(value)
 
 
-def _plain(value: object) -> object:
+def _json_default(value: object) -> object:
     if isinstance(value, range):
         return list(value)
     if isinstance(value, date):
@@ -41,5 +41,5 @@ def _plain(value: object) -> object:
 
 
 _ENCODER = json.JSONEncoder(
-    ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_plain
+    ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_json_default
 )

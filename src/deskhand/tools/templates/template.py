@@ -40,12 +40,12 @@ class Template:
     def _run_in(self, context: Context) -> Buffer:
         buffer = context.get_buffer()
         for node in self._parsed.nodes:
-            with self._explaining(node.token.start_index):
+            with self._as_render_error(node.token.start_index):
                 node.render(context, buffer)
         return buffer
 
     @contextmanager
-    def _explaining(self, index: int | None = None) -> Iterator[None]:
+    def _as_render_error(self, index: int | None = None) -> Iterator[None]:
         try:
             yield
         except _FAILURES as error:

@@ -27,7 +27,7 @@ Edit = Callable[[str], str]
 _BY_PIECE = {"upcase", "downcase", "strip_newlines", "remove"}
 _STRIPS = {"strip", "lstrip", "rstrip"}
 # Added to be safe, these leave a number a number.
-_PRECAUTIONS = {*_STRIPS, "strip_newlines", "escape", "escape_once"}
+_NUMBER_PRESERVING = {*_STRIPS, "strip_newlines", "escape", "escape_once"}
 _EDITS = {
     *_BY_PIECE,
     *_STRIPS,
@@ -46,18 +46,18 @@ def tracked(
         return result
     if name in ("append", "prepend"):
         pair = [Output(as_text(value)), Output(as_text(arguments[0]))]
-        return Written.of(_spread(pair if name == "append" else pair[::-1]))
+        return Written.of(_inline_literals(pair if name == "append" else pair[::-1]))
     if name == "join" and arguments and _is_literal(arguments[0]):
-        return _joined(value, str(arguments[0])) if isinstance(value, list | range) else result
-    if name in _PRECAUTIONS and isinstance(value, int | float):
+        return _track_join(value, str(arguments[0])) if isinstance(value, list | range) else result
+    if name in _NUMBER_PRESERVING and isinstance(value, int | float):
         return Written([Output(value)])
     if name not in _EDITS or not isinstance(value, str):
         return result
     if name == "replace" and len(arguments) == 2 and _is_literal(arguments[1]):
-        return _replaced(value, as_text(arguments[0]), str(arguments[1]), result)
+        return _track_replace(value, as_text(arguments[0]), str(arguments[1]), result)
     if result == value and not isinstance(value, Written):
         return value
-    return _edited(name, lambda text: as_text(run(text)), value, result)
+    return _track_edit(name, lambda text: as_text(run(text)), value, result)
 
 
 def tracked_in_body(
@@ -74,22 +74,22 @@ def _is_literal(value: object) -> bool:
     return isinstance(value, Written) and value.is_literal
 
 
-def _spread(outputs: list[Output]) -> list[Piece]:
+def _inline_literals(outputs: list[Output]) -> list[Piece]:
     return [str(each.value) if _is_literal(each.value) else each for each in outputs]
 
 
-def _between(items: Sequence[object], separator: str) -> list[Piece]:
+def _interleave(items: Sequence[object], separator: str) -> list[Piece]:
     limits.require(2 * len(items), limits.MAX_PIECES, "parts in a value")
     return [piece for item in items for piece in (separator, Output(item))][1:]
 
 
-def _joined(items: Sequence[object], separator: str) -> Joined:
-    joined = Joined(_between(flatten(items), separator))
+def _track_join(items: Sequence[object], separator: str) -> Joined:
+    joined = Joined(_interleave(flatten(items), separator))
     joined.separator = separator
     return joined
 
 
-def _replaced(value: str, old: str, new: str, result: str) -> str:
+def _track_replace(value: str, old: str, new: str, result: str) -> str:
     """Keeps the replacement as the admin's text, since it is often escaping done by hand."""
     if not old or (new == "+" and old != " "):
         return result
@@ -102,38 +102,40 @@ def _replaced(value: str, old: str, new: str, result: str) -> str:
         if old not in text:
             return text
         if isinstance(text, Composed):
-            return _by_piece(text, lambda literal: literal.replace(old, new), replace)
+            return _map_pieces(text, lambda literal: literal.replace(old, new), replace)
         if isinstance(text, UrlEncoded):
             return UrlEncoded(text.replace(old, new))
-        pieces = _between(text.split(old), new)
+        pieces = _interleave(text.split(old), new)
         return Replaced(piece for piece in pieces if text_of(piece))
 
-    return _agreed(replace(value), result, value)
+    return _verify(replace(value), result, value)
 
 
-def _edited(name: str, edit: Edit, value: str, result: str) -> str:
+def _track_edit(name: str, edit: Edit, value: str, result: str) -> str:
     if isinstance(value, UrlEncoded):
         return UrlEncoded(result)
     if not isinstance(value, Composed):
         return result
     if name in _STRIPS:
         start = 0 if name == "rstrip" else len(value) - len(value.lstrip())
-        return _agreed(
-            _without(_without(value, start + len(result), len(value)), 0, start), result, value
+        return _verify(
+            _delete(_delete(value, start + len(result), len(value)), 0, start),
+            result,
+            value,
         )
     if name in ("remove_first", "remove_last", "truncate"):
         start = _first_difference(value, result)
         if name != "truncate":
-            return _agreed(_without(value, start, start + len(value) - len(result)), result, value)
+            return _verify(_delete(value, start, start + len(value) - len(result)), result, value)
         if isinstance(value, Replaced):
-            return Replaced([Output(_without(value, start, len(value))), Output(result[start:])])
+            return Replaced([Output(_delete(value, start, len(value))), Output(result[start:])])
     if name in _BY_PIECE:
-        each = _by_piece(value, edit, lambda text: _edited(name, edit, text, edit(text)))
-        return _agreed(each, result, value)
+        each = _map_pieces(value, edit, lambda text: _track_edit(name, edit, text, edit(text)))
+        return _verify(each, result, value)
     return str(result)
 
 
-def _agreed(composed: str, result: str, value: str) -> str:
+def _verify(composed: str, result: str, value: str) -> str:
     if composed == result:
         return composed
     if isinstance(value, Written) and not value.is_literal and _opens_json(value):
@@ -147,7 +149,7 @@ def _opens_json(value: Written) -> bool:
     return any(isinstance(piece, str) and '":' in piece for piece in value.pieces)
 
 
-def _by_piece(value: Composed, edit_literal: Edit, edit_value: Edit) -> Composed:
+def _map_pieces(value: Composed, edit_literal: Edit, edit_value: Edit) -> Composed:
     def edit(piece: Piece) -> Piece:
         if isinstance(piece, str):
             return edit_literal(piece)
@@ -156,10 +158,10 @@ def _by_piece(value: Composed, edit_literal: Edit, edit_value: Edit) -> Composed
             return piece if edited == piece.value else Output(edited, piece.variable)
         return piece
 
-    return _like(value, [edit(piece) for piece in value.pieces])
+    return _with_pieces(value, [edit(piece) for piece in value.pieces])
 
 
-def _without(value: str, start: int, stop: int) -> str:
+def _delete(value: str, start: int, stop: int) -> str:
     start = max(start, 0)
     if start >= min(stop, len(value)):
         return value
@@ -170,16 +172,16 @@ def _without(value: str, start: int, stop: int) -> str:
     offset = 0
     for piece in value.pieces:
         text = text_of(piece)
-        rest = _without(text, start - offset, stop - offset)
+        rest = _delete(text, start - offset, stop - offset)
         offset += len(text)
         if rest is text:
             pieces.append(piece)
         else:
             pieces.append(rest if isinstance(piece, str) else Output(rest, piece.variable))
-    return _like(value, pieces)
+    return _with_pieces(value, pieces)
 
 
-def _like(original: Composed, pieces: list[Piece]) -> Composed:
+def _with_pieces(original: Composed, pieces: list[Piece]) -> Composed:
     composed = type(original)(pieces)
     if isinstance(original, Joined) and isinstance(composed, Joined):
         composed.separator = original.separator

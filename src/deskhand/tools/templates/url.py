@@ -28,7 +28,7 @@ _QUERY_SYNTAX = _PATH_SYNTAX + "?[]"
 class UrlTemplate(Template):
     def __init__(self, source: str, names: Collection[str]) -> None:
         super().__init__(source.rstrip(), names, tracked)
-        self.origin, self._origin_length = _read_origin(self.source)
+        self.origin, self._origin_length = _parse_origin(self.source)
         for node in self._parsed.nodes:
             if isinstance(node, ContentNode) and "#" in node.text:
                 hidden = OPENER.search(self.source, node.token.start_index)
@@ -36,12 +36,12 @@ class UrlTemplate(Template):
                     problem = "Nothing after '#' is sent. Write %23 if you mean the character."
                     raise invalid_at(self.source, hidden.start(), problem)
 
-    def render(self, values: Mapping[str, Any], *, probing: bool = False) -> str:
-        """With `probing`, a value in the path may be empty."""
+    def render(self, values: Mapping[str, Any], *, allow_empty: bool = False) -> str:
+        """With `allow_empty`, a value in the path may be empty."""
         first, *others = self._run(values).pieces
         assert isinstance(first, str)
-        writer = _UrlWriter(probing)
-        with self._explaining():
+        writer = _UrlWriter(allow_empty)
+        with self._as_render_error():
             for piece in (first[self._origin_length :], *others):
                 if isinstance(piece, str):
                     writer.literal(piece)
@@ -52,7 +52,7 @@ class UrlTemplate(Template):
         return url
 
 
-def _read_origin(source: str) -> tuple[str, int]:
+def _parse_origin(source: str) -> tuple[str, int]:
     found = _ORIGIN.match(source)
     liquid = OPENER.search(source)
     fixed_until = found.end() if found else len(source.partition("/")[0])
@@ -76,8 +76,8 @@ def _read_origin(source: str) -> tuple[str, int]:
 class _UrlWriter:
     """Writes what follows the origin."""
 
-    def __init__(self, probing: bool) -> None:
-        self._probing = probing
+    def __init__(self, allow_empty: bool) -> None:
+        self._allow_empty = allow_empty
         self._segments = [""]
         self._variable_in_segment: dict[int, str] = {}
         self._query: list[str] | None = None
@@ -113,8 +113,8 @@ class _UrlWriter:
         if self._query is not None:
             self._query.append(quote(text, safe=""))
             return
-        if not text and not self._probing:
-            raise _empty(output.variable)
+        if not text and not self._allow_empty:
+            raise _empty_segment_error(output.variable)
         self._segments[-1] += quote(text, safe="")
         self._watch_segment(output.variable)
 
@@ -151,12 +151,12 @@ class _UrlWriter:
                 raise RenderError(
                     f"'{variable}' may not make a part of the URL's path '{segment}'."
                 )
-            if not segment and not self._probing:
-                raise _empty(variable)
+            if not segment and not self._allow_empty:
+                raise _empty_segment_error(variable)
         path = "/".join(self._segments) or "/"
         query = "".join(self._query or ())
         return f"{path}?{query}" if query else path
 
 
-def _empty(variable: str) -> RenderError:
+def _empty_segment_error(variable: str) -> RenderError:
     return RenderError(f"'{variable}' is part of the URL's path, so it may not be empty.")
