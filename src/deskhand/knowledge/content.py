@@ -9,14 +9,16 @@ from yarl import URL
 from deskhand.base.db import Database
 from deskhand.base.files import File, load_file
 from deskhand.knowledge.document import Document
-from deskhand.knowledge.parsed import Reading, Section
 from deskhand.knowledge.readers import read_document, read_pasted
+from deskhand.knowledge.reading import Reading, Section
 from deskhand.knowledge.titles import as_title, check_findable, title_of_file, title_of_text
 from deskhand.knowledge.web import Fetched
 
 
 @dataclass(frozen=True)
 class Content:
+    """What was read from a document's source, ready for the index."""
+
     title: str
     sections: list[Section]
     size: int
@@ -24,7 +26,7 @@ class Content:
     warnings: tuple[str, ...] = ()
 
     def digest(self) -> str:
-        """Of what was read, since a page's bytes change with every visit."""
+        """Hash the text that was read, since a page's bytes change with every visit."""
         digest = hashlib.sha256(self.image.content if self.image else b"")
         for section in (Section(self.title), *self.sections):
             digest.update(ascii([section.text, section.headings, section.page]).encode())

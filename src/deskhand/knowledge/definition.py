@@ -1,4 +1,4 @@
-"""What an admin says about a document."""
+"""Defines a document as an admin describes it."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -35,7 +35,7 @@ class DocumentFields(Input):
     @model_validator(mode="before")
     @classmethod
     def _blank_means_default(cls, values: Any) -> Any:
-        """A form sends its empty fields too."""
+        """Treat blank values as absent, since a form sends its empty fields too."""
         if not isinstance(values, dict):
             return values
         return {

@@ -15,6 +15,8 @@ _LANES = 2
 
 @dataclass(frozen=True)
 class Document:
+    """A row of `documents`. `tables.py` explains the fields."""
+
     id: int
     account_id: int
     parent_id: int | None
@@ -67,6 +69,8 @@ class IngestDue(Job):
 
     @property
     def key(self) -> str:
-        """A few keys for all documents, so that a thousand uploads leave the worker free for
-        turns. Each kind has its own, so that a pasted text does not wait for a crawl."""
+        """One of a few queue keys, so that a thousand uploads leave the worker free for turns.
+
+        Each kind has its own, so that a pasted text does not wait for a crawl.
+        """
         return f"ingest:{self.source}:{self.document_id % _LANES}"

@@ -1,4 +1,7 @@
-"""The job that reads a document and makes it searchable. It bears being run again."""
+"""The job that reads a document and makes it searchable. It is safe to run again.
+
+Each of its transactions raises `Outdated` unless the job's revision is still the latest.
+"""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
@@ -22,7 +25,7 @@ from deskhand.knowledge.web import fetch, is_sitemap, sitemap_pages
 T = TypeVar("T")
 
 _MAX_STARTS = 5
-_PAGES_AT_ONCE = 2
+_CONCURRENT_PAGES = 2
 _READ = 0.1  # the share of the progress that reading stands for
 
 
@@ -43,12 +46,12 @@ class Ingester:
         await self.index.sweep()
 
     async def _ingest(self, document: Document) -> None:
-        """Leaves it ready or failed, or raises Outdated."""
+        """Leave the document ready or failed, or raise Outdated."""
         try:
             if document.kind == "sitemap":
                 await self._crawl(document)
             elif document.url:
-                await self._visit(document, document.url)
+                await self._ingest_url(document, document.url)
             else:
                 await self._publish(document, await read_stored(self.db, document))
         except Outdated:
@@ -59,8 +62,8 @@ class Ingester:
             cause = f"Something went wrong. The server's log has it as {log_bug(error)}."
             await self.db.write(versions.fail, document, cause)
 
-    async def _visit(self, document: Document, url: str) -> None:
-        fetched = await self._patiently(document, partial(fetch, self.egress, url))
+    async def _ingest_url(self, document: Document, url: str) -> None:
+        fetched = await self._with_retries(document, partial(fetch, self.egress, url))
         if document.parent_id is None and is_sitemap(fetched):
             await self.db.write(versions.turn_into_sitemap, document)
         else:
@@ -81,18 +84,18 @@ class Ingester:
             return None
         while True:
             await self.db.write(versions.advance, document, _READ)
-            # An older ingest or a re-index that starts just now takes the stage, but only once.
+            # An older ingest or a re-index that starts just now supersedes this, but only once.
             with suppress(Conflict):
-                return await self._patiently(document, stage_and_publish)
+                return await self._with_retries(document, stage_and_publish)
 
     async def _crawl(self, sitemap: Document) -> None:
         assert sitemap.url
         assert sitemap.max_pages
         listing = partial(sitemap_pages, self.egress, sitemap.url, sitemap.max_pages)
-        urls = await self._patiently(sitemap, listing)
+        urls = await self._with_retries(sitemap, listing)
         known = {page.url: page.id for page in await self.db.read(store.pages_of, sitemap)}
 
-        async def visit_each(waiting: Iterator[tuple[int, str]]) -> None:
+        async def ingest_each(waiting: Iterator[tuple[int, str]]) -> None:
             with suppress(Outdated):
                 for position, url in waiting:
                     await self.db.write(versions.advance, sitemap, position / len(urls))
@@ -102,10 +105,10 @@ class Ingester:
 
         waiting = enumerate(urls)
         async with asyncio.TaskGroup() as group:
-            for _ in range(_PAGES_AT_ONCE):
-                group.create_task(visit_each(waiting))
+            for _ in range(_CONCURRENT_PAGES):
+                group.create_task(ingest_each(waiting))
         await self.db.write(versions.close_sitemap, self.index, sitemap, urls)
 
-    async def _patiently(self, document: Document, attempt: Callable[[], Awaitable[T]]) -> T:
+    async def _with_retries(self, document: Document, attempt: Callable[[], Awaitable[T]]) -> T:
         still_current = partial(self.db.read, versions.current, document.id, document.revision)
         return await retry.DOCUMENT_INGEST.run(attempt, before_retry=still_current)

@@ -1,4 +1,4 @@
-"""An account's documents, as assistants and staff search them."""
+"""Searches an account's documents for assistants and staff, and keeps the index in step."""
 
 import asyncio
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ class Library:
     async def search(
         self, account_id: int, query: str, *, limit: int, assistant_id: int | None = None
     ) -> list[Passage]:
-        """The best first, and none when nothing fits."""
+        """Return the passages that match, best first. The list is empty if nothing fits."""
         hidden: set[int] = set()
         if assistant_id is not None:
             hidden = await self._db.read(store.hidden_ids, account_id, assistant_id)
@@ -76,7 +76,7 @@ class Library:
         audit.record(conn, by, "document.deleted", document.title, document_id=id)
 
     async def reindex_stale(self) -> None:
-        """After the embedder was changed. Until then these documents are found by keywords."""
+        """Index again what another embedder indexed. Until then, only keywords find it."""
         if await self._db.read(self._stale_documents):
             # Two servers would take a long document away from each other, for ever.
             await self._db.run_alone("reindex", self._reindex)

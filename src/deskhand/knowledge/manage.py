@@ -54,7 +54,7 @@ async def change_document(
     precondition: Precondition = ALWAYS,
     restored_from: int | None = None,
 ) -> Document:
-    """Searches see the old version until the new one is ready."""
+    """Change a document. Searches see its old content until the new one is ready."""
     fields = await _validate(values, upload)
     if "text" in values and not (fields.text or fields.url or upload):
         raise Invalid("The text is empty.", field="text")
@@ -62,7 +62,7 @@ async def change_document(
 
 
 def refresh_document(conn: sa.Connection, account_id: int, id: int) -> Document:
-    """Fetches a URL again, or gives a file that failed another try."""
+    """Fetch a URL again, or give a file that failed another try."""
     return revise(conn, store.locked_document(conn, account_id, id))
 
 
@@ -72,6 +72,7 @@ async def refresh_due_documents(db: Database) -> None:
 
 
 def remove_document(conn: sa.Connection, index: Index, document: Document) -> None:
+    """Delete a document with its pages and files, and withdraw them from the index."""
     for each in (*store.pages_of(conn, document), document):
         index.withdraw(conn, each.account_id, each.id)
         for token in each.file_tokens:
@@ -80,11 +81,12 @@ def remove_document(conn: sa.Connection, index: Index, document: Document) -> No
 
 
 def revise(conn: sa.Connection, document: Document) -> Document:
-    """Asks for a new ingest. One that is under way will find that it comes too late."""
+    """Enqueue the ingest of a new revision. One that is under way becomes outdated."""
     return _enqueue_ingest(conn, reopen(conn, document))
 
 
 def reopen(conn: sa.Connection, document: Document) -> Document:
+    """Raise the revision and set the document to pending, without enqueuing a job."""
     return store.set_columns(
         conn,
         document,
@@ -162,7 +164,7 @@ def _apply_fields(
     if title := columns.get("given_title", before.given_title):
         columns["title"] = title
     elif before.live_digest:
-        columns.pop("title", None)  # the old version keeps its name for as long as it is found
+        columns.pop("title", None)  # the old content keeps its name for as long as it is found
     if "description" in given:
         columns["description"] = fields.description
     if "assistant_ids" in given:

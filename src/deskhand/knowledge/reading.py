@@ -1,10 +1,12 @@
-"""What a reader makes of a file, and the index takes in."""
+"""Defines what every reader returns, and the index takes in."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Section:
+    """A stretch of text that stands under the same headings, and on one page."""
+
     text: str  # paragraphs, with a blank line between them
     headings: tuple[str, ...] = ()  # from the outermost; in a table of answers, the question
     page: int | None = None

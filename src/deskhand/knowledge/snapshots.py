@@ -1,4 +1,4 @@
-"""What a version of a document holds, and the texts and files of past versions."""
+"""Keeps a document's version history: its snapshots, and the texts and files of past versions."""
 
 import sqlalchemy as sa
 
@@ -12,7 +12,7 @@ from deskhand.versions.store import list_versions
 
 
 def snapshot_of(document: Document) -> Snapshot:
-    """A text or file stands in it by its digest. What was fetched from a URL is no part of it."""
+    """Return a snapshot. It names a text or file by its digest, and has nothing fetched."""
     content = {"size": document.size, "sha256": document.file_digest}
     fields = {
         "title": document.given_title,
@@ -54,6 +54,7 @@ def keep_content(conn: sa.Connection, document: Document) -> None:
 
 
 def drop_unused_content(conn: sa.Connection, document: Document) -> None:
+    """Delete the texts and files that no kept version refers to."""
     kept = list_versions(conn, None, snapshot_of(document))
     needed = {digest_in(each.snapshot) for each in kept} - {None, document.file_digest}
     own = document_files.delete().filter_by(document_id=document.id)

@@ -23,6 +23,7 @@ _IS_IMAGE = documents.c.live_image_token.is_not(None)
 
 
 def hidden_ids(conn: sa.Connection, account_id: int, assistant_id: int) -> set[int]:
+    """Return the documents that this assistant may not use."""
     args = {"account_id": account_id, "assistant_id": assistant_id}
     return set(conn.scalars(sa.select(documents.c.id).where(_OWN, ~_USABLE), args))
 
@@ -38,7 +39,7 @@ def find_documents(conn: sa.Connection, *conditions: sa.ColumnElement[bool]) -> 
 
 
 def lock_document(conn: sa.Connection, id: int) -> None:
-    """Before a change: what is read of the document then stays true until the commit."""
+    """Lock a row before a change, so that what is read of it stays true until the commit."""
     conn.execute(sa.select(documents.c.id).filter_by(id=id).with_for_update(key_share=True))
 
 
@@ -63,7 +64,7 @@ def list_documents(
     *,
     newest_first: bool = False,
 ) -> Page[Document]:
-    """With a `parent_id` the pages of that sitemap, and without one all that are not pages."""
+    """List the pages of the sitemap `parent_id`, or else all documents that are not pages."""
     query = sa.select(documents).filter_by(account_id=account_id, parent_id=parent_id)
     page = fetch_page(conn, query, documents.c.id, window, newest_first=newest_first)
     return Page(_from_rows(conn, page.items), page.next)
@@ -79,7 +80,7 @@ def insert_document(conn: sa.Connection, account_id: int, **columns: Any) -> Doc
 
 
 def set_columns(conn: sa.Connection, before: Document, **columns: Any) -> Document:
-    """Also deletes the files that the document no longer refers to."""
+    """Update a document's row, and delete the files that it no longer refers to."""
     update = documents.update().filter_by(id=before.id).values(columns).returning(documents)
     (after,) = _from_rows(conn, conn.execute(update).all())
     for token in before.file_tokens - after.file_tokens:

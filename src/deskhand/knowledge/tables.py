@@ -1,3 +1,5 @@
+"""The tables of documents, of who may use them, and of their past files."""
+
 import sqlalchemy as sa
 
 from deskhand.base.schema import BigInt, Moment, metadata, moment, reference, table
@@ -26,7 +28,7 @@ documents = table(
     sa.Column("progress", sa.Float, nullable=False, default=0),
     sa.Column("error", sa.Text),
     sa.Column("starts", sa.Integer, nullable=False, default=0),  # of the ingest of this revision
-    # The version that searches see. It stays while a newer one is pending or has failed.
+    # The revision that searches see. It stays while a newer one is pending or has failed.
     sa.Column("live_digest", sa.Text),  # empty for a sitemap, whose pages hold the content
     sa.Column("live_url", sa.Text),
     sa.Column("live_image_token", sa.Text),

@@ -1,4 +1,4 @@
-"""What a document is called when nobody has named it."""
+"""Derives a title for a document that nobody has named."""
 
 import re
 from pathlib import PurePosixPath
@@ -30,7 +30,7 @@ def title_of_text(text: str) -> str:
 
 
 def check_findable(image_title: str, description: str | None) -> None:
-    """An image is found by its words alone."""
+    """Refuse an image with no description and a generic title: only its words can find it."""
     words = re.findall(r"[^\W\d_]+", _HASH.sub(" ", image_title))
     if not description and all(_GENERIC_WORD.fullmatch(word) for word in words):
         raise Invalid(

@@ -23,6 +23,7 @@ class Outdated(Exception):
 
 
 def current(conn: sa.Connection, id: int, revision: int) -> Document:
+    """Return the document if this revision is still pending, or raise Outdated."""
     for document in store.find_documents(conn, documents.c.id == id):
         if (document.revision, document.status) == (revision, "pending"):
             return document
@@ -36,7 +37,7 @@ def start(conn: sa.Connection, id: int, revision: int) -> Document:
 
 
 def advance(conn: sa.Connection, document: Document, progress: float) -> None:
-    # Getting somewhere shows that it is not this document that stops the server.
+    # Progress shows that it is not this document that stops the server.
     starts = 1 if progress > (now := _lock_current(conn, document)).progress else now.starts
     store.set_columns(conn, now, progress=max(progress, now.progress), starts=starts)
 
@@ -51,7 +52,7 @@ def fail(conn: sa.Connection, document: Document, error: str) -> None:
 def publish(
     conn: sa.Connection, index: Index, stale: Document, content: Content, staged: Staged | None
 ) -> None:
-    """Without `staged`, the index has this content already."""
+    """Make the content live and the document ready. Without `staged`, the index has it already."""
     document = _lock_current(conn, stale)
     live: dict[str, Any] = {"live_url": document.url, "size": content.size, "title": content.title}
     live["live_warnings"] = list(content.warnings)
@@ -82,7 +83,7 @@ def open_page(conn: sa.Connection, stale: Document, url: str, id: int | None) ->
 
 
 def close_sitemap(conn: sa.Connection, index: Index, stale: Document, urls: list[str]) -> None:
-    """What vanished is dropped only once something has taken its place."""
+    """Finish a crawl. Pages that vanished are dropped only if some page could be read."""
     sitemap, listed = _lock_current(conn, stale), set(urls)
     pages = store.pages_of(conn, sitemap)
     failed = [page for page in pages if page.url in listed and page.status == "failed"]

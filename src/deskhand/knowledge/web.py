@@ -1,4 +1,4 @@
-"""Fetches one address. Redirects are followed here, so that Egress judges every hop."""
+"""Fetches knowledge from the web: single pages, and the pages of a sitemap (sitemaps.org)."""
 
 import asyncio
 import re
@@ -11,8 +11,8 @@ from yarl import URL
 
 from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
 from deskhand.base.errors import Invalid, UpstreamError
-from deskhand.knowledge.readers.limits import MAX_FILE_BYTES, MB
 from deskhand.base.retry import parse_retry_after
+from deskhand.knowledge.readers.limits import MAX_FILE_BYTES, MB
 
 MAX_REDIRECTS = 10
 _TIMEOUT = 60
@@ -40,7 +40,10 @@ class Fetched:
 
 
 async def fetch(egress: Egress, url: str) -> Fetched:
-    """Raises Invalid if the address is ruled out, and UpstreamError if the site fails."""
+    """Fetch a page. Redirects are followed here, so that egress judges every hop.
+
+    Raise Invalid if the address is ruled out, and UpstreamError if the site fails.
+    """
     egress.check_url(url.strip())
     address = _resolve(URL(), url)
     for hop in range(MAX_REDIRECTS + 1):
@@ -102,7 +105,7 @@ def is_sitemap(fetched: Fetched) -> bool:
 
 
 async def sitemap_pages(egress: Egress, url: str, cap: int) -> list[str]:
-    """The first `cap` pages on the sitemap's own site.
+    """Return the first `cap` pages that a sitemap lists on its own site.
 
     If one sitemap of an index fails, all fails: a partial list would look like deleted pages.
     """
@@ -158,7 +161,7 @@ def _decompress(data: bytes, max_bytes: int) -> bytes:
 
 
 class _SitemapParser:
-    """Streams through the XML, and builds no tree."""
+    """Collects a sitemap's locations as it streams through the XML, and builds no tree."""
 
     def __init__(self, xml: bytes) -> None:
         self.locations: list[str] = []

@@ -1,4 +1,4 @@
-"""Warnings about a tool that is valid, but probably not what its admin meant."""
+"""Warns of a tool that is valid, but probably not what its admin meant."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -29,6 +29,7 @@ _DUPLICATE_RATIO = 0.8
 
 
 def warnings_for(tool: ReadyTool, enabled_in_account: int) -> Iterator[str]:
+    """Yield every warning that staff are shown beside a tool."""
     definition = tool.definition
     if enabled_in_account > RECOMMENDED_TOOLS:
         yield (
@@ -50,7 +51,7 @@ def warnings_for(tool: ReadyTool, enabled_in_account: int) -> Iterator[str]:
 
 
 def doubts_about(tool: ReadyTool) -> Iterator[str]:
-    """Yield what makes a request or a text wrong, although the API may well answer with 200."""
+    """Yield warnings of a wrong request or text, to which the API may well answer with 200."""
     definition = tool.definition
     yield from (mistake.message for mistake in mistakes_in(definition))
     for name, binding in definition.bound.items():
@@ -76,7 +77,7 @@ def _unsent_parameters(tool: ReadyTool) -> list[str]:
 
 
 def nudges_for(description: str, others: Mapping[str, str]) -> Iterator[str]:
-    """Guesses from the wording, in English and German. `others` maps titles to descriptions."""
+    """Yield tips on an English or German description. `others` has other tools', by title."""
     words = _words(description)
     if not words:
         return

@@ -1,4 +1,4 @@
-"""Checks a model's arguments against a tool's schema, before anything is sent."""
+"""Validates a model's arguments against a tool's schema, before anything is sent."""
 
 from collections.abc import Iterable, Iterator
 
@@ -36,7 +36,7 @@ class InvalidArguments(Invalid):
 
 
 def check_arguments(spec: ToolSpec, arguments: JsonObject) -> JsonObject:
-    """Return the arguments with harmless slips mended, or raise with a message for the model."""
+    """Return the arguments, coerced to fit the schema, or raise with a message for the model."""
     schema = checked_schema(spec.parameters)
     try:
         with time_limit():
@@ -70,9 +70,7 @@ def _describe(error: ValidationError) -> Iterator[str]:
         rule = _FORMAT_EXAMPLES.get(str(rule), rule)
     wanted = rule if isinstance(rule, str) else compact_json(rule)
     given = compact_json(error.instance)[:_MAX_QUOTED]
-    yield (
-        f"{subject} {_MESSAGES[keyword].format(wanted[:_MAX_QUOTED])}, but is {given}."
-    )
+    yield (f"{subject} {_MESSAGES[keyword].format(wanted[:_MAX_QUOTED])}, but is {given}.")
 
 
 def _missing(name: str, part: object) -> str:

@@ -1,4 +1,4 @@
-"""A definition with its schema checked and its templates parsed."""
+"""Compiles a tool's definition: checks its schema, and parses its templates."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,7 +30,7 @@ class CompiledTool:
 
 
 def compile_tool(definition: ToolDefinition) -> CompiledTool:
-    """Can take a while for large templates, so keep it off the event loop."""
+    """Compile a definition, or raise Invalid. It can be slow, so keep it off the event loop."""
     with errors_in_field("parameters" if definition.parameters else "param_schema"):
         if definition.parameters:
             schema = completed_schema(definition.parameters)
@@ -101,6 +101,7 @@ def _check_placement(
 
 @contextmanager
 def errors_in_field(field: str) -> Iterator[None]:
+    """Attribute any Invalid that the block raises to this field."""
     try:
         yield
     except Invalid as error:

@@ -1,4 +1,4 @@
-"""What may stand in a tool's `auth_config`, `secret`, `headers` and other credentials."""
+"""Validates a tool's `auth_config`, `secret`, `headers` and other credentials."""
 
 import re
 from urllib.parse import quote
@@ -27,7 +27,7 @@ _RESERVED = re.compile(
 
 
 def checked_auth(auth_type: str, given: dict[str, str], *, complete: bool = True) -> dict[str, str]:
-    """Keys of other types are dropped, because forms leave them behind when the type changes."""
+    """Return a valid `auth_config`, without the keys of other types that a form left behind."""
     config = {key: given.get(key, "") for key in _AUTH_KEYS.get(auth_type, ())}
     if complete and (missing := missing_auth(auth_type, config)):
         raise Invalid(f"This is required for the auth_type {auth_type}.", field=missing[0])
@@ -49,7 +49,7 @@ def checked_auth(auth_type: str, given: dict[str, str], *, complete: bool = True
 
 
 def missing_auth(auth_type: str, config: dict[str, str]) -> list[str]:
-    """The fields to fill in before the tool can be called."""
+    """Return the fields that must be filled in before the tool can be called."""
     keys = _AUTH_KEYS.get(auth_type, ())
     if auth_type == "basic":  # one of the two may be empty: many APIs take a key as the user name
         return [] if any(map(config.get, keys)) else ["auth_config.username"]
@@ -100,7 +100,7 @@ def checked_body_secrets(given: dict[str, str], *, complete: bool) -> dict[str, 
 
 
 def checked_header_value(value: str, field: str) -> str:
-    """Space around it is dropped, since a pasted key often brings a line break."""
+    """Return a valid header value, stripped, since a pasted key often brings a line break."""
     value = value.strip()
     _check_length(value, field)
     if not _HEADER_VALUE.fullmatch(value):

@@ -1,4 +1,4 @@
-"""An HTTP tool as an admin describes it, under Captain's field names."""
+"""Defines a tool as an admin describes it, under the field names of Chatwoot's Captain."""
 
 from collections.abc import Collection, Iterable, Iterator
 from typing import Annotated, Any, Literal
@@ -26,7 +26,7 @@ MAX_TITLE = 55
 MAX_DESCRIPTION = 4_000
 MAX_TIMEOUT = 30
 _MAX_WAIT_AT_START = 5
-_AS_WRITTEN = "as written"  # among a tool's values: the fields that are neither mended nor refused
+_AS_WRITTEN = "as written"  # among a tool's values: the fields that are neither fixed nor refused
 
 # What Captain or Deskhand adds when it shows a tool.
 _READ_ONLY = frozenset(
@@ -58,7 +58,7 @@ AuthType = Annotated[
 
 
 class OpenFields(SafetyFields):
-    """All of a tool but its credentials."""
+    """All fields of a tool except its credentials."""
 
     title: Annotated[Line, AfterValidator(_check_title_length)]
     slug: Annotated[str, AfterValidator(checked_slug)] | None = None
@@ -155,7 +155,7 @@ def is_blank(value: Any) -> bool:
 
 
 def read_definition(values: JsonObject) -> ToolDefinition:
-    """Checks the fields. `compile_tool` checks the schema and the templates."""
+    """Validate a tool's fields. `compile_tool` then checks its schema and templates."""
     definition = _fix_mistakes(validated(ToolDefinition, values), values.get(_AS_WRITTEN, ()))
     if definition.param_schema and definition.parameters:
         raise Invalid("Give either param_schema or parameters, not both.", field="parameters")
@@ -207,13 +207,13 @@ def _fix_mistakes(definition: ToolDefinition, exempt: Collection[str]) -> ToolDe
 
 
 def _chosen_approval(definition: ToolDefinition) -> Approver | None:
-    """`none` on a read is no choice about writes, and must not outlast a change of the method."""
+    """Drop `none` from a read: it is no choice about writes, should the method change."""
     unchosen = definition.approval == "none" and not definition.writes_for_model
     return None if unchosen else definition.approval
 
 
 def _as_mcp(definition: ToolDefinition) -> ToolDefinition:
-    """The protocol fixes the request's form. As a POST, it writes unless it is `read_only`."""
+    """Set the fields that MCP prescribes. As a POST, the tool writes unless `read_only`."""
     for field in ("endpoint_url", "request_template"):
         if "{" in (getattr(definition, field) or ""):
             raise Invalid("The request of an MCP tool cannot be a template.", field=field)
@@ -223,7 +223,7 @@ def _as_mcp(definition: ToolDefinition) -> ToolDefinition:
 
 
 def with_changes(definition: ToolDefinition, changes: JsonObject) -> JsonObject:
-    """A named field is replaced whole, and one form of parameters replaces the other."""
+    """Apply a patch. It replaces fields whole, and one form of parameters replaces the other."""
     saved = definition.model_dump()
     values = dict(saved)
     if changes.get("param_schema") or changes.get("parameters"):

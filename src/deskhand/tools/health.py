@@ -1,4 +1,4 @@
-"""Pauses a tool that keeps failing, so that customers do not each wait for its timeout."""
+"""A circuit breaker: pauses a tool that keeps failing, so that nobody waits for its timeout."""
 
 from datetime import timedelta
 
@@ -17,7 +17,7 @@ _RESET = tools.update().where(_BY_ID, tools.c.failures > 0).values(failures=0, p
 
 
 def note_health(conn: sa.Connection, tool_id: int, result: Result) -> None:
-    """A backend that refuses a request is up."""
+    """Count a failure, or reset the count. A backend that refuses a request counts as up."""
     if not result.attempts:
         return
     if result.outcome == "ok" or result.declined or 400 <= (result.status or 0) < 500:
@@ -35,6 +35,6 @@ def is_paused(conn: sa.Connection, tool_id: int) -> bool:
 
 
 def failing_ids(conn: sa.Connection, account_id: int) -> set[int]:
-    """Flagged until the backend answers properly, which outlasts the pause."""
+    """Return the tools that tripped the breaker and, paused or not, have not recovered since."""
     failing = tools.c.account_id == account_id, tools.c.failures >= FAILURES_IN_A_ROW
     return set(conn.scalars(sa.select(tools.c.id).where(*failing)))

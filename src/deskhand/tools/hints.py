@@ -1,4 +1,4 @@
-"""What the result of a connection test means, and what to try next."""
+"""Explains the result of a connection test, and says what to try next."""
 
 from dataclasses import dataclass
 
@@ -48,7 +48,7 @@ def field_warnings(
     for template in filter(None, [tool.compiled.response, receipt]):
         for field in template.missing_fields(values):
             if field.path.startswith("arguments"):
-                continue  # an optional one may be absent, and `doubts_about` knows the names
+                continue  # it may be optional, and `correctness_warnings` checks the names
             if field.suggestion:
                 message = f"The response has no {field.path}. You may mean {field.suggestion}."
                 warnings[field.path] = FieldWarning(message, not field.is_optional)
@@ -59,7 +59,7 @@ def field_warnings(
 
 
 def hint_for(definition: ToolDefinition, result: Result, *, left_empty: bool) -> str:
-    """`left_empty` says that the tool has parameters and the test gave them no values."""
+    """Explain a test's result. `left_empty` says that the tool's parameters got no values."""
     advice = " The parameters were left empty, so test with arguments too." if left_empty else ""
     if not result.attempts:
         lines = result.text.splitlines()

@@ -26,7 +26,7 @@ class CallContext:
 
 @dataclass(frozen=True)
 class Policy:
-    """What the server enforces around a tool's calls."""
+    """The rules that the server enforces around a tool's calls."""
 
     safety: SafetyFields = field(default_factory=SafetyFields)
     approval: Approver = "none"  # the one in force
@@ -55,6 +55,7 @@ Effect = Callable[[sa.Connection, Conversation, int], object]
 
 
 def telling(message: Message) -> Effect:
+    """Return an effect that appends this message to the conversation."""
     return lambda conn, conversation, call_seq: log.append(
         conn, conversation.id, replace(message, call_seq=call_seq)
     )
@@ -62,6 +63,8 @@ def telling(message: Message) -> Effect:
 
 @dataclass(frozen=True)
 class Result:
+    """What a call gave: its outcome, the text for the model, and the attempts for the trace."""
+
     outcome: Outcome
     text: str  # what the model sees
     prose: bool = False  # written for people, as by a response template, and not raw data
@@ -90,12 +93,14 @@ class Result:
 
     @property
     def status(self) -> int | None:
-        """Of the backend's last answer."""
+        """The HTTP status of the backend's last answer."""
         response = self.attempts[-1].response if self.attempts else None
         return response["status"] if response else None
 
 
 class Tool(Protocol):
+    """A function that is offered to the model: an HTTP tool, an MCP tool or a built-in."""
+
     @property
     def spec(self) -> ToolSpec: ...
 
@@ -103,5 +108,5 @@ class Tool(Protocol):
     def policy(self) -> Policy: ...
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
-        """Takes arguments that fit the spec. Failure is a result, not an exception."""
+        """Run a call whose arguments fit the spec. A failure is returned, never raised."""
         ...

@@ -1,4 +1,4 @@
-"""Creating, changing and deleting tools, with every rule that applies."""
+"""Creates, changes and deletes tools, with validation, a version and an audit entry."""
 
 import asyncio
 
@@ -23,7 +23,7 @@ from deskhand.versions.store import etag_of, forget_versions, record_change, rec
 
 
 def ready_tool(values: JsonObject) -> ReadyTool:
-    """Applies the rules that need neither the database nor the network."""
+    """Validate and compile a tool, as far as that needs neither database nor network."""
     definition = read_definition(values)
     slug = definition.slug or slug_for(definition.title)
     return ReadyTool(slug, definition, compile_tool(definition))
@@ -56,7 +56,7 @@ async def update_tool(
     precondition: Precondition = ALWAYS,
     restored_from: int | None = None,
 ) -> StoredTool:
-    """If another change comes in between, this one is applied on top of it."""
+    """Apply `changes` to a tool. If another change comes in between, apply them on top of it."""
 
     def read(conn: sa.Connection) -> StoredTool:
         tool = store.get_tool(conn, vault, account_id, tool_id)
@@ -82,10 +82,10 @@ async def delete_tool(
 
 
 async def check_addresses(egress: Egress, new: ReadyTool, old: ReadyTool | None = None) -> None:
-    """Looks names up, so call it before the transaction.
+    """Refuse addresses that egress forbids. It looks names up, so call it before the transaction.
 
-    Only addresses that differ from `old` count: a tool whose host is no longer allowed can still
-    be edited or switched off.
+    Only addresses that differ from `old` count: a tool whose host is no longer allowed can still be
+    edited or switched off.
     """
     for field, url in new.addresses.items():
         if old is None or url != old.addresses.get(field):
@@ -132,7 +132,7 @@ def replace_tool(
     by: Actor,
     restored_from: int | None = None,
 ) -> bool:
-    """False, with nothing changed, if the tool was changed since `old` was read."""
+    """Save `new` over `old`. Return False, saving nothing, if the tool was changed meanwhile."""
     if not store.replace_tool(conn, vault, account_id, old, new):
         return False
     saved = store.get_tool(conn, vault, account_id, old.id)

@@ -1,4 +1,4 @@
-"""Mends the slips of a model that leave no doubt about what it meant."""
+"""Coerces a model's arguments to their schema where the meaning is beyond doubt, as "4" to 4."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,7 +12,7 @@ BRANCHES = ("allOf", "anyOf", "oneOf", "then", "else")
 
 
 def mended(schema: Schema, value: Any, part: Any) -> Any:
-    """The first reading of `value` that fits `part`, or else one that at least has its type."""
+    """Return the first conversion of `value` that fits `part`, or else one that has its type."""
     types = _allowed_types(schema, part)
     has_choices = any("enum" in each or "const" in each for each in schema.parts(part, BRANCHES))
     # Where no type is asked for, a change of type would only dodge the other rules.

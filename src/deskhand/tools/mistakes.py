@@ -1,6 +1,6 @@
-"""Common mistakes that leave a tool valid, and its requests wrong.
+"""Finds common mistakes that leave a tool valid, and its requests wrong.
 
-In a field that is being written, one is mended or refused. In a field that was saved before, it
+A mistake in a field that is being written is fixed or refused. One in a field that was saved before
 is only pointed out, so that no request changes unasked.
 """
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _BEARER = re.compile(r"""["']?(?:authorization\s*:\s*)?(?:bearer(?::?\s+|$))+(.*?)["']?""", re.I)
 _OTHER_SCHEME = re.compile(r"(?:authorization\s*:\s*)?(basic|token|api-?key|bot|oauth) +\S+", re.I)
 _STEPS = r"(?:\.[\w-]+|\[\d+\])"
-# `order.created` and `shop.example` are honest constants, so a dot alone proves nothing.
+# `order.created` and `shop.example` are real constants, so a dot alone proves nothing.
 _REFERENCE = re.compile(
     rf"\$?\{{\{{?\s*[A-Za-z_][\w-]*{_STEPS}*\s*\}}\}}?"
     rf"|\$?(?:[A-Za-z_][\w-]*\.)+(?:result|response|output)s?{_STEPS}*"
@@ -117,7 +117,7 @@ def _url_mistakes(url: str, names: Collection[str]) -> Iterator[Mistake]:
 
 
 def _may_be_api_syntax(written: str, url: str) -> bool:
-    """As are OData's `/$count`, a list in `ids=[a]` and GraphQL's `query={orders}`."""
+    """Return whether this may be like OData's `/$count`, `ids=[a]` or `query={orders}`."""
     if written[0] == "$" and "{" not in written:
         return not written.isupper()
     return f"{'=' if written[0] in '[:' else 'query='}{written}" in url

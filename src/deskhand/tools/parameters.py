@@ -1,4 +1,4 @@
-"""The two ways to declare a tool's parameters: Captain's list, and JSON Schema."""
+"""Reads a tool's parameters in both of their forms: Captain's list, and JSON Schema."""
 
 from collections import Counter
 from typing import Annotated, Any, Literal
@@ -65,7 +65,7 @@ def _property(parameter: Parameter) -> JsonObject:
 
 
 def completed_schema(parameters: JsonObject) -> JsonObject:
-    """With the `type` and `properties` that providers insist on."""
+    """Return the schema with the `type` and `properties` that providers insist on."""
     if parameters.get("type", "object") != "object":
         raise Invalid('The schema\'s top must have "type": "object".')
     if not parameters.keys() & {"type", "properties", "$ref", *BRANCHES}:
@@ -74,7 +74,7 @@ def completed_schema(parameters: JsonObject) -> JsonObject:
 
 
 def parameter_names(parameters: JsonObject) -> list[str]:
-    """Checks the schema on the way."""
+    """Return the names that a schema declares, or raise Invalid if it is not valid."""
     schema = checked_schema(parameters)
     with time_limit():
         parts = schema.parts(schema.root, BRANCHES)

@@ -17,6 +17,7 @@ _POSIX_CLASS = regex.compile(r"\[:\^?[\w =:-]+:\]")
 
 @lru_cache(maxsize=256)
 def compiled(pattern: str) -> regex.Pattern[str]:
+    """Compile a schema's regular expression, or raise Invalid if it is wrong or too large."""
     if len(pattern) > MAX_PATTERN or _unrolled_size(pattern) > MAX_UNROLLED:
         raise Invalid(
             f"A pattern may have {MAX_PATTERN:,} characters, and {MAX_UNROLLED:,} with its "
@@ -29,12 +30,12 @@ def compiled(pattern: str) -> regex.Pattern[str]:
 
 
 def matches(pattern: str, text: str) -> bool:
-    """Raises TimeoutError if the pattern backtracks without end."""
+    """Return whether the pattern is found. Raise TimeoutError if it backtracks without end."""
     return bool(compiled(pattern).search(text, timeout=_MATCH_SECONDS, concurrent=True))
 
 
 def _unrolled_size(pattern: str) -> int:
-    """The library writes out each required repeat, so `(a{999}){999}` would fill the memory."""
+    """Measure a pattern with its repeats written out: `(a{999}){999}` would fill the memory."""
     groups, last = [0], 0
     for token in _PATTERN_TOKEN.finditer(pattern):
         if _FOREIGN_GROUP.match(pattern, token.start()) or _POSIX_CLASS.search(token[0], 1):

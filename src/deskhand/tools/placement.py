@@ -1,4 +1,4 @@
-"""Where in the request a parameter travels, in OpenAPI's terms."""
+"""Says where in the request a parameter goes, in OpenAPI's terms, and validates that."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -55,7 +55,7 @@ def check_place(place: Place, parameter: str) -> None:
 
 
 def check_places(places: Mapping[str, Place], fixed: Collection[tuple[str, str]]) -> None:
-    """`fixed` has the `wire_key` of each credential and fixed header."""
+    """Refuse places that collide. `fixed` has each credential's and fixed header's `wire_key`."""
     taken = set(fixed)
     for parameter, place in places.items():
         check_place(place, parameter)
@@ -71,5 +71,5 @@ def check_places(places: Mapping[str, Place], fixed: Collection[tuple[str, str]]
 
 
 def wire_key(location: str, name: str) -> tuple[str, str]:
-    """Equal for names that a backend cannot tell apart."""
+    """Return a key that is equal for names that a backend cannot tell apart."""
     return location, name.lower().replace("_", "-") if location == "header" else name

@@ -1,4 +1,4 @@
-"""The request that a tool would send, made by the real builder. No I/O."""
+"""Previews the request that a tool would send, from sample values and without any I/O."""
 
 from contextlib import suppress
 from typing import Any
@@ -28,7 +28,7 @@ _SAMPLE_TRANSCRIPT = [
 
 
 def preview_request(tool: ReadyTool, samples: JsonObject, account_id: int) -> JsonObject:
-    """Shaped and redacted like a trace's request."""
+    """Build the request with the real builder, and return it redacted, as a trace shows it."""
     context = CallContext(account_id, idempotency_key=str(UUID(int=0)))
     try:
         request = build_request(tool, example_arguments(tool, samples), context, allow_empty=True)
@@ -48,7 +48,7 @@ def preview_request(tool: ReadyTool, samples: JsonObject, account_id: int) -> Js
 
 
 def example_arguments(tool: ReadyTool, samples: JsonObject) -> JsonObject:
-    """The samples, with a stand-in for each required value that they lack."""
+    """Return the samples, with an example for each required value that they lack."""
     schema, bound = tool.compiled.schema, tool.definition.bound
     arguments = {
         name: _example_value(name, part)
@@ -65,7 +65,10 @@ def example_arguments(tool: ReadyTool, samples: JsonObject) -> JsonObject:
 
 
 def checked_samples(tool: ReadyTool, samples: JsonObject) -> JsonObject:
-    """The arguments of the call. As in a conversation, a constant cannot be overridden."""
+    """Return a test's arguments. With no conversation, staff give samples for bound values.
+
+    As in a conversation, a constant cannot be overridden.
+    """
     bound = tool.definition.bound
     own = check_arguments(tool.spec, {k: v for k, v in samples.items() if k not in bound})
     for name, source in sourced(bound).items():
@@ -75,7 +78,7 @@ def checked_samples(tool: ReadyTool, samples: JsonObject) -> JsonObject:
 
 
 def sample_transcript(tool: ReadyTool) -> JsonObject:
-    """The argument that the end of a conversation would add."""
+    """Return a sample of the argument that the end of a conversation would add."""
     return {TRANSCRIPT: _SAMPLE_TRANSCRIPT} if tool.definition.trigger == "conversation_end" else {}
 
 

@@ -1,4 +1,4 @@
-"""The connection test: one real call, by the path that a conversation takes."""
+"""The connection test: makes one real call, as a conversation would, and explains the result."""
 
 import asyncio
 from dataclasses import dataclass
@@ -52,6 +52,7 @@ class ProbeReport:
 async def probe_tool(
     db: Database, vault: Vault, egress: Egress, account_id: int, probe: Probe
 ) -> ProbeReport:
+    """Call a saved or unsaved tool once, record the trace, and report what happened."""
     tool = await tool_under_test(db, vault, account_id, probe)
     for field, url in tool.addresses.items():
         with errors_in_field(field):
@@ -88,6 +89,7 @@ async def probe_tool(
 
 
 async def tool_under_test(db: Database, vault: Vault, account_id: int, probe: Probe) -> ReadyTool:
+    """Return the tool that a probe describes, with its unsaved changes applied."""
     values = probe.tool
     if probe.tool_id is not None:
         saved = await db.read(store.get_tool, vault, account_id, probe.tool_id)

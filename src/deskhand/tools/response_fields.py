@@ -1,4 +1,4 @@
-"""The fields of a response, each with the Liquid that prints it."""
+"""Lists the fields of a response for the editor, each with the Liquid that prints it."""
 
 import re
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ def is_cut(body: str) -> bool:
 
 
 def response_fields(body: str) -> list[ResponseField]:
-    """Takes a trace's body, and reads one that was cut as far as it goes."""
+    """Return the fields of a trace's body. One that was truncated is read as far as it goes."""
     try:
         data = from_json(
             _TRUNCATION_NOTE.sub("", body), allow_partial=is_cut(body), allow_inf_nan=False
@@ -47,7 +47,7 @@ def response_fields(body: str) -> list[ResponseField]:
 
 
 def _fields(name: str, value: Any, path: str, names: tuple[str, ...]) -> Iterator[ResponseField]:
-    """`names` lead from the top of the response to this field, and end with its own."""
+    """Yield a field and its children. `names` lead from the top of the response to this field."""
     depth, label = len(names) - 1, _label(*names)
     if isinstance(value, list):
         loop = _for_loop(value, path)
@@ -78,7 +78,7 @@ def _label(*names: str) -> str:
 
 
 def _path_steps(value: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    """Leaves out the rare key that Liquid has no way to spell."""
+    """Yield each key with its step in a Liquid path, except a key that Liquid cannot spell."""
     for key in value:
         if _PLAIN_KEY.fullmatch(key):
             yield key, f".{key}"

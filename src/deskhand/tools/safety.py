@@ -1,4 +1,4 @@
-"""The fields of a tool that the server enforces, whatever the model does."""
+"""Defines the fields of a tool that the server enforces, whatever the model does."""
 
 from typing import Annotated, Any, Literal, get_args
 
@@ -25,7 +25,7 @@ _MINUTES_IN_A_MONTH = 31 * 24 * 60
 
 
 def _parse_binding(value: Any) -> Any:
-    """A misspelt source must not pass for a constant."""
+    """Normalise a source, or accept a constant. A misspelt source must not pass for a constant."""
     if isinstance(value, str):
         source = value.strip("{} ").lower().replace("phone_number", "phone")
         if source in SOURCES:
@@ -57,7 +57,7 @@ class SafetyFields(Input):
 
 
 def bound_value(binding: Any, conversation: Conversation) -> Any:
-    """None if the contact has not proven it."""
+    """Return the value of a bound parameter, or None if the contact has not proven it."""
     if isinstance(binding, dict):
         return binding["constant"]
     contact = conversation.contact

@@ -5,10 +5,12 @@ from deskhand.tools.safety import SOURCES
 
 
 def sourced(bound: JsonObject) -> dict[str, str]:
+    """Return the parameters that are bound to the contact or conversation, with their sources."""
     return {name: source for name, source in bound.items() if source in SOURCES}
 
 
 def constants(bound: JsonObject) -> JsonObject:
+    """Return the parameters that are bound to constants, with their values."""
     return {
         name: binding["constant"] if isinstance(binding, dict) else binding
         for name, binding in bound.items()

@@ -1,4 +1,4 @@
-"""A tool's JSON Schema: checked once, then applied within a time limit and without any I/O."""
+"""Checks a tool's JSON Schema once, then applies it within a time limit and without any I/O."""
 
 import json
 import re
@@ -33,7 +33,7 @@ MAX_SCHEMA = 64_000
 _CHECK_SECONDS = 1.0
 _MAX_ERRORS = 20
 _MAX_FRAMES = 600
-# These apply a schema to the same value again, so a circle through them never ends.
+# These apply a schema to the same value again, so a cycle through them never ends.
 _IN_PLACE = (
     "allOf",
     "anyOf",
@@ -65,7 +65,7 @@ def _is_date_time(value: object) -> bool:
 
 @contextmanager
 def time_limit() -> Iterator[None]:
-    """A schema is applied inside this. A few `$ref`s are enough to describe years of work."""
+    """Limit the time of validation, since a few `$ref`s can describe years of work."""
     token = _deadline.set(time.thread_time() + _CHECK_SECONDS)
     try:
         yield
@@ -83,6 +83,8 @@ def _check_limits() -> None:
 
 
 class Schema:
+    """A valid JSON Schema. Use its methods inside `time_limit`."""
+
     def __init__(self, source: str) -> None:
         if len(source) > MAX_SCHEMA:
             raise Invalid(f"The parameters may have at most {MAX_SCHEMA:,} characters as JSON.")
@@ -106,7 +108,7 @@ class Schema:
         return bool(self._validator.evolve(schema=part).is_valid(value))
 
     def parts(self, part: Any, keywords: tuple[str, ...] = ("allOf",)) -> Iterator[JsonObject]:
-        """`part`, and whatever it draws in by `$ref` and these keywords."""
+        """Yield `part`, and the subschemas that it draws in by `$ref` and these keywords."""
         _check_limits()
         if isinstance(part, dict):
             yield part
@@ -183,7 +185,7 @@ def _pattern(validator: Any, pattern: str, value: Any, part: Any) -> Iterator[Va
 
 
 def _multiple_of(validator: Any, step: float, value: Any, part: Any) -> Iterator[ValidationError]:
-    """In binary fractions, as the library counts, 19.99 is no multiple of 0.01."""
+    """Check `multipleOf` exactly. In the library's floats, 19.99 is no multiple of 0.01."""
     if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
         yield ValidationError(f"it must be a multiple of {step}")
 

@@ -1,4 +1,4 @@
-"""Fits a result into the model's budget, and says what was left out."""
+"""Truncates a result to the model's budget of characters, and says what was left out."""
 
 from itertools import islice
 from typing import Any
@@ -20,7 +20,7 @@ def shortened_text(text: str, budget: int) -> str:
 
 
 def shortened_json(value: Any, budget: int) -> str:
-    """Still JSON. Long lists and texts give way first, so a total behind a list survives."""
+    """Truncate to valid JSON. Long lists and texts go first, so a total behind a list stays."""
     whole = compact_json(value)
     if len(whole) <= budget:
         return whole
@@ -36,7 +36,7 @@ def shortened_json(value: Any, budget: int) -> str:
 
 
 def _prune(value: Any, keep: int) -> Any:
-    """`keep` items of each list, and fields and characters in proportion."""
+    """Keep `keep` items of each list, and fields and characters in proportion."""
     if isinstance(value, str):
         length = 100 + 20 * keep
         if len(value) > length + 40:

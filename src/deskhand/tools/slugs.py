@@ -1,4 +1,4 @@
-"""The name by which the model and the backend know a tool."""
+"""Makes and validates slugs: the names by which the model and the backend know tools."""
 
 import re
 from collections.abc import Collection
@@ -27,7 +27,7 @@ def checked_slug(slug: str) -> str:
 
 
 def slug_for(title: str, taken: Collection[str] = ()) -> str:
-    """Captain's rule, except that other scripts are transliterated and twins are numbered."""
+    """Make a slug as Captain does, but transliterate other scripts and number duplicates."""
     # Only letters and digits are spelt out: Captain drops signs, such as € and dashes.
     spelt = "".join(anyascii(c) if c.isalnum() or not anyascii(c) else c for c in title)
     words = re.sub(r"[^a-z0-9-]+", "_", spelt.lower()).strip("_")

@@ -37,7 +37,7 @@ class Record:
 def recent_records(
     conn: sa.Connection, account_id: int, tool_ids: Iterable[int]
 ) -> dict[int, Record]:
-    """Return the figures of each tool's latest calls, by its id, if any of them count."""
+    """Return the statistics of each tool's latest calls, by its id, if any of them count."""
     return {id: stats for id in tool_ids if (stats := _tool_stats(conn, account_id, id))}
 
 

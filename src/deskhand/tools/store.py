@@ -1,4 +1,4 @@
-"""Tools in the database. Credentials are sealed, apart from the rest of the definition."""
+"""Stores tools. Credentials are encrypted, in a column apart from the rest of the definition."""
 
 import json
 from datetime import datetime
@@ -63,7 +63,7 @@ def _load_tool(
     open_fields: str,
     sealed: str,
 ) -> StoredTool:
-    """Every turn needs every tool. The whole row is the key, so no entry can be stale."""
+    """Decrypt and compile a row. Every turn needs it, so it is cached, keyed by the whole row."""
     values = {**json.loads(open_fields), **vault.open(sealed), "slug": slug}
     definition = ToolDefinition.model_validate(values)
     compiled = compile_tool(definition)
@@ -126,13 +126,13 @@ def insert_tool(
 def replace_tool(
     conn: sa.Connection, vault: Vault, account_id: int, old: StoredTool, new: ReadyTool
 ) -> bool:
-    """False if the tool is no longer as it was in `old`."""
+    """Update a tool's row. Return False if the tool is no longer as it was in `old`."""
     slug = _require_free(
         new.definition.slug or old.slug, locked_slugs(conn, account_id) - {old.slug}
     )
     update = tools.update().where(_by_id(account_id, old.id), tools.c.revision == old.revision)
     values = {"slug": slug, "revision": old.revision + 1, "updated_at": clock.now()}
-    values |= {"failures": 0, "paused_until": None}  # the edit may be the cure
+    values |= {"failures": 0, "paused_until": None}  # the edit may be the fix
     if changes_request(old, new):
         values["request_revision"] = old.revision + 1
     return conn.execute(update.values(**values, **_columns(vault, new.definition))).rowcount == 1
@@ -163,7 +163,7 @@ def _seal_url_keys(conn: sa.Connection, vault: Vault, tool_id: int) -> None:
 
 
 def remove_tool(conn: sa.Connection, account_id: int, tool_id: int) -> tuple[str, str]:
-    """Gives the slug and the title that it had."""
+    """Delete a tool's row, and return the slug and the title that it had."""
     delete = tools.delete().where(_by_id(account_id, tool_id))
     row = conn.execute(delete.returning(tools.c.slug, tools.c.definition)).first()
     if row is None:
@@ -180,7 +180,7 @@ def _not_found(tool_id: int) -> NotFound:
 
 
 def locked_slugs(conn: sa.Connection, account_id: int) -> set[str]:
-    """With the account's row locked, two requests cannot both take the last place or one slug."""
+    """Lock the account and return its slugs, so that no two take the last place or one slug."""
     lock_account(conn, account_id)
     return set(conn.scalars(sa.select(tools.c.slug).where(tools.c.account_id == account_id)))
 

@@ -12,7 +12,7 @@ from deskhand.tools.interface import Policy
 
 @dataclass(frozen=True)
 class ReadyTool:
-    """Saved or not. The definition holds the credentials in clear."""
+    """A tool that can be called, saved or not. Its definition has the credentials in clear."""
 
     slug: str
     definition: ToolDefinition
@@ -37,6 +37,8 @@ class ReadyTool:
 
 @dataclass(frozen=True)
 class StoredTool(ReadyTool):
+    """A tool that has a row in the database."""
+
     id: int
     revision: int
     request_revision: int

@@ -1,3 +1,5 @@
+"""The tables of tools and of their calls."""
+
 import sqlalchemy as sa
 
 from deskhand.base.schema import BigInt, Moment, moment, reference, table

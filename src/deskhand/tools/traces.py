@@ -1,4 +1,4 @@
-"""The record of every call, with each attempt that it took."""
+"""Stores and reads traces: the record of every call, with each attempt that it took."""
 
 import re
 from dataclasses import dataclass
@@ -90,7 +90,7 @@ def record_call(
 def list_calls(
     conn: sa.Connection, account_id: int, only: TraceFilter, window: Window
 ) -> Page[Trace]:
-    """Each combination of filters has its index, so a page costs the same in a log of any size."""
+    """Return a page of traces. Each mix of filters has an index, so the log's size is no cost."""
     # Naming the account on the conversation keeps the planner off the account's whole log.
     owner = calls if only.conversation_id is None else conversations
     query = _TRACES.where(owner.c.account_id == account_id)
@@ -162,7 +162,7 @@ def _find_tool_id(conn: sa.Connection, account_id: int, slug: str) -> int | None
 
 
 def _storable_name(tool: str) -> str:
-    """A model can name any tool, and PostgreSQL indexes neither long text nor a NUL."""
+    """Clean a name from the model, since PostgreSQL indexes neither long text nor a NUL."""
     return tool[:_MAX_NAME].replace("\0", "\ufffd")
 
 

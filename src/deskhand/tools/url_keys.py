@@ -1,4 +1,4 @@
-"""Finds credentials in a URL's query, so that they are stored sealed.
+"""Finds credentials in a URL's query, so that they can be stored encrypted.
 
 The URL keeps `***` in each one's place. Putting them back gives the very text that was entered.
 """
@@ -51,6 +51,7 @@ def may_be_a_word(label: str, value: str) -> bool:
 
 
 def is_key(name: str, value: str) -> bool:
+    """Guess whether a query parameter is a credential, by its name and the look of its value."""
     plain = re.sub(r"[^a-z]|v\d+$", "", name.lower())
     if _KEY_NAME.fullmatch(plain) or _AMBIGUOUS_NAME.fullmatch(plain) or is_vendors_key(value):
         return True

@@ -1,4 +1,4 @@
-"""A tool as staff see it. This is the one place that decides who sees credentials."""
+"""Presents a tool to staff. This is the one place that decides who sees credentials."""
 
 from datetime import datetime
 

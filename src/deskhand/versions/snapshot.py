@@ -1,4 +1,4 @@
-"""A tool, an assistant or a document at one moment."""
+"""Holds a tool, an assistant or a document as it was at one moment, and compares two of those."""
 
 import json
 from dataclasses import dataclass, field
@@ -41,5 +41,5 @@ def _diff(before: JsonObject, after: JsonObject) -> list[str]:
 
 
 def _json(value: object) -> str:
-    """Python takes True for 1, which a backend does not."""
+    """Return a value's JSON for comparing, since Python takes True for 1 and a backend does not."""
     return json.dumps(value, sort_keys=True)

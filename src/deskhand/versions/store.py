@@ -1,4 +1,4 @@
-"""Records and reads versions. Lock the subject before you record one or check its tag."""
+"""Records and reads versions. Lock the subject before you record one or check its ETag."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime

@@ -1,3 +1,5 @@
+"""The table of versions."""
+
 import sqlalchemy as sa
 
 from deskhand.base.schema import BigInt, moment, reference, table

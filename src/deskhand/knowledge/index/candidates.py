@@ -1,4 +1,4 @@
-"""Finds the few chunks that are worth scoring, in an account's index in memory."""
+"""Finds the few chunks that are worth scoring in an index in memory, for SQLite."""
 
 import numpy as np
 import sqlalchemy as sa
@@ -18,7 +18,7 @@ _FINGERPRINT = sa.select(
 
 
 class MemoryCandidates:
-    """For one thread at a time."""
+    """Holds one account's shards, and searches them. Use it from one thread at a time."""
 
     def __init__(self, account_id: int, embedder: str | None) -> None:
         self._account = {"account_id": account_id}
@@ -28,7 +28,7 @@ class MemoryCandidates:
         self.has_vectors = False
 
     def refresh(self, conn: Connection) -> None:
-        """Asks the database each time, because another process may have written."""
+        """Reload what changed. It asks the database each time: another process may write."""
         fingerprint = tuple(conn.execute(_FINGERPRINT, self._account).one())
         if fingerprint == self._fingerprint:
             return
@@ -42,7 +42,7 @@ class MemoryCandidates:
         self.has_vectors = any(edition.comparable for edition in live)
 
     def find(self, conn: Connection, search: Search, count: int) -> Candidates:
-        """Up to `count` by meaning, and as many by keywords."""
+        """Return up to `count` chunks by meaning, and as many by keywords."""
         self.refresh(conn)
         keywords = search.keywords
         if not self._shards:

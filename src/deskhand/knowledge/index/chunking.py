@@ -1,4 +1,4 @@
-"""Cuts sections to the embedder's window, at the strongest break that will do."""
+"""Cuts sections into chunks that fit the embedder's window, at the strongest break that will do."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -26,6 +26,8 @@ _MAX_LABEL_LENGTH = 500
 
 @dataclass(frozen=True)
 class Ruler:
+    """How many tokens a chunk may have, and how to count them."""
+
     window: int
     count: Callable[[str], int]
 
@@ -58,7 +60,7 @@ def chunks_of(title: str, sections: Iterable[Section], budget: Ruler) -> Iterato
 
 
 def _label(headings: tuple[str, ...], budget: Ruler) -> str:
-    """The innermost headings that fit a third of the window."""
+    """Return the innermost headings that fit a third of the window."""
     room = Ruler(budget.window // 3, budget.count)
     label = ""
     for heading in dict.fromkeys(h.strip()[:_MAX_LABEL_LENGTH] for h in reversed(headings)):
@@ -69,7 +71,7 @@ def _label(headings: tuple[str, ...], budget: Ruler) -> str:
 
 
 def _split(text: str, budget: Ruler, level: int) -> Iterator[str]:
-    """The parts add up to the text."""
+    """Yield parts that fit the window, and that add up to the text."""
     if len(text) == 1 or budget.measure(text) <= budget.window:
         yield text
         return
@@ -94,7 +96,7 @@ def _pieces(text: str, level: int) -> Iterator[str]:
 
 
 def _pack(pieces: list[tuple[str, int]], window: int) -> Iterator[str]:
-    """Aims at equal parts, since a short remainder would mean little alone."""
+    """Join pieces into parts of similar size, since a short remainder would mean little alone."""
     total = sum(size for _, size in pieces)
     aim = total / max(math.ceil(total / window), 1)
     part, used = "", 0

@@ -1,4 +1,4 @@
-"""An edition's life: staged out of sight, live, retired, and swept away."""
+"""Stores editions and their chunks. An edition is staged, live, retired, and then deleted."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,6 +23,8 @@ _UNFINISHED = editions.c.state.in_(["staged", "restaged"])
 
 @dataclass(frozen=True)
 class Staged:
+    """An edition that is stored, but that searches do not see yet."""
+
     account_id: int
     document_id: int
     edition_id: int
@@ -43,7 +45,7 @@ def begin(
     size: int,
     state: str = "staged",
 ) -> Staged:
-    """Takes over from an earlier attempt, whether that crashed or still runs."""
+    """Insert an edition. It takes over from an earlier attempt, which crashed or still runs."""
     retire(conn, account_id, document_id, state)
     values = {"account_id": account_id, "document_id": document_id, "state": state}
     insert = editions.insert().values(
@@ -87,7 +89,7 @@ def retire(conn: Connection, account_id: int, document_id: int, *states: str) ->
 
 
 def sweep_some(conn: Connection) -> bool:
-    """False once nothing is left."""
+    """Delete one batch of retired chunks. Return False once nothing is left."""
     abandoned = _UNFINISHED & (editions.c.changed_at < clock.now() - _ABANDONED_AFTER)
     conn.execute(editions.update().where(abandoned).values(state="retired"))
     edition_id = conn.scalar(sa.select(editions.c.id).filter_by(state="retired").limit(1))

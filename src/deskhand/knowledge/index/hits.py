@@ -1,4 +1,4 @@
-"""Turns candidates into passages that are enough to answer from."""
+"""Ranks candidates, and adds their neighbours so that each hit is enough to answer from."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

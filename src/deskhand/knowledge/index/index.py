@@ -1,4 +1,4 @@
-"""The way into the index: stage a document, publish it, search."""
+"""The entry to the index: stages a document, publishes it, and searches."""
 
 import asyncio
 from collections import defaultdict
@@ -49,8 +49,11 @@ class Index:
         sections: Sequence[Section],
         on_progress: OnIndexProgress | None = None,
     ) -> Staged:
-        """Raises UpstreamError if the embedder fails, and Conflict if the document is withdrawn
-        or staged again meanwhile. For a download's progress, call `embedder.prepare` first."""
+        """Chunk, embed and store a new edition, which stays out of sight until `publish`.
+
+        Raise UpstreamError if the embedder fails, and Conflict if the document is withdrawn or
+        staged again meanwhile. For a download's progress, call `embedder.prepare` first.
+        """
         chunks = await self._chunk(title, sections)
         staged = await self._db.write(
             editions.begin, account_id, document_id, title, self._identity, len(chunks)
@@ -59,24 +62,24 @@ class Index:
         return staged
 
     def publish(self, conn: Connection, staged: Staged) -> None:
-        """Replaces what searches saw of the document. Call `sweep` after the commit."""
+        """Replace what searches see of the document. Call `sweep` after the commit."""
         editions.publish(conn, staged)
 
     def withdraw(self, conn: Connection, account_id: int, document_id: int) -> None:
-        """Also stops any staging of the document. Call `sweep` after the commit."""
+        """Hide a document from searches, and stop its staging. Call `sweep` after the commit."""
         editions.retire(conn, account_id, document_id, "staged", "restaged", "live")
 
     async def sweep(self) -> None:
-        """Deletes replaced and withdrawn chunks, in small transactions."""
+        """Delete replaced and withdrawn chunks, in small transactions."""
         while await self._db.write(editions.sweep_some):
             pass
 
     def stale_documents(self, conn: Connection) -> list[tuple[int, int]]:
-        """The account and document ids that need `reindex`."""
+        """Return the account and id of each document that needs `reindex`."""
         return editions.stale(conn, self._identity)
 
     async def reindex(self, account_id: int, document_id: int) -> None:
-        """Gives way to a version that is published or withdrawn meanwhile."""
+        """Index the live text again, unless it is replaced or withdrawn meanwhile."""
         content = await self._db.read(editions.live_content, account_id, document_id)
         if content is None:
             return
@@ -108,7 +111,7 @@ class Index:
         documents: Collection[int] | None = None,
         excluding: Collection[int] = (),
     ) -> list[Hit]:
-        """Best first, and empty when nothing fits."""
+        """Return the hits, best first. The list is empty if nothing fits."""
         query = query.strip()[:MAX_QUERY_CHARACTERS].encode(errors="replace").decode()
         keywords = Keywords(query)
         if not keywords.words or (documents is not None and not documents):
@@ -134,7 +137,7 @@ class Index:
             async with self._locks[account_id]:
                 return await self._db.read(work)
 
-        # The thread goes on if the caller is cancelled, and must keep its turn until it ends.
+        # The thread goes on if the caller is cancelled, and must hold the lock until it ends.
         return await asyncio.shield(read())
 
     async def _embed(self, query: str) -> tuple[Vectors | None, float]:

@@ -68,7 +68,7 @@ class PostgresCandidates:
         self.has_vectors = bool(self._embedder and conn.execute(comparable.limit(1)).first())
 
     def find(self, conn: Connection, search: Search, count: int) -> Candidates:
-        """Up to `count` by meaning, and as many by keywords."""
+        """Return up to `count` chunks by meaning, and as many by keywords."""
         live, keywords = conn.execute(self._live).all(), search.keywords
         allowed = [
             edition

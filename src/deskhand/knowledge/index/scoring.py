@@ -20,7 +20,7 @@ KEYWORD_WEIGHT = 0.6
 MIN_SCORE = 0.3  # the score below which a chunk does not fit
 MIN_KEYWORD_SHARE = 0.12  # the same for the keywords' share, where there is no vector
 _SURE_SHARE = 0.4  # a share that fits whatever the embedder makes of it, as with a brand's name
-_WHOLE_WORD = 0.2  # the part of a word's worth that only its exact form earns
+_WHOLE_WORD = 0.2  # the part of a word's weight that only its exact form earns
 _PRIOR_TEXTS = 10  # keeps three documents from making every word look common
 _CODE_BONUS = 0.3
 
@@ -36,7 +36,7 @@ class Keywords:
         self.starts = np.cumsum(self.sizes) - self.sizes
 
     def found_in(self, texts: Sequence[Terms]) -> NDArray[np.bool_]:
-        """A row for each text, a column for each term."""
+        """Return which text has which term: a row for each text, a column for each term."""
         found = np.zeros((len(texts), len(self.terms)), bool)
         for row, terms in zip(found, texts, strict=True):
             if len(terms):
@@ -51,7 +51,7 @@ class Census:
 
     @property
     def idf(self) -> Numbers:
-        """From near 0 for a term that all texts have, to 1 for one that at most one has."""
+        """Inverse document frequency: near 0 for a term in all texts, 1 if in at most one."""
         texts = self.texts + _PRIOR_TEXTS
         return np.asarray(np.log((texts + 1) / np.maximum(self.counts, 1)) / np.log(texts + 1))
 
@@ -71,14 +71,14 @@ class Candidates:
 
 
 def keyword_shares(keywords: Keywords, found: NDArray[np.bool_], stats: Census) -> Numbers:
-    """How much of the query each text holds, with rare words counting most."""
+    """Return how much of the query each text holds, with rare words counting most."""
     if not keywords.words:
         return np.zeros(len(found))
     starts, idf = keywords.starts, stats.idf
     whole = found[:, starts]
-    runs = np.add.reduceat(found, starts, axis=1, dtype=np.int32) - whole
-    partly = runs / np.maximum(keywords.sizes - 1, 1)
-    # Squared, because unrelated words often share a run or two.
+    ngrams = np.add.reduceat(found, starts, axis=1, dtype=np.int32) - whole
+    partly = ngrams / np.maximum(keywords.sizes - 1, 1)
+    # Squared, because unrelated words often share an n-gram or two.
     held = np.where(whole, 1, (1 - _WHOLE_WORD) * partly**2)
     weights = np.add.reduceat(idf, starts) / keywords.sizes
     # Short words are mostly grammar, unless they are very rare, like "DHL".
@@ -92,7 +92,7 @@ def _is_short_word(word: str) -> bool:
 
 
 def hybrid_scores(shares: Numbers, similarities: Numbers) -> Numbers:
-    """0 for what does not fit. A similarity is NaN where a chunk has no comparable vector."""
+    """Add meaning and keywords, or give 0 for a poor fit. A NaN similarity means no vector."""
     together = similarities + KEYWORD_WEIGHT * shares
     together = np.where(shares >= _SURE_SHARE, np.maximum(together, MIN_SCORE), together)
     together = np.where(together >= MIN_SCORE, together, 0)
@@ -101,7 +101,7 @@ def hybrid_scores(shares: Numbers, similarities: Numbers) -> Numbers:
 
 
 def rank_texts(query: str, texts: Sequence[str]) -> list[tuple[int, float]]:
-    """The positions and scores of the texts that fit by keywords, best first. Blocks."""
+    """Return the position and score of each text that fits by keywords, best first. It blocks."""
     keywords = Keywords(query)
     found = keywords.found_in([terms_of(text) for text in texts])
     shares = keyword_shares(keywords, found, Census(len(texts), found.sum(axis=0)))

@@ -24,6 +24,8 @@ class Edition:
 
 
 class Shard:
+    """Some editions' vectors and terms, in arrays. A change reloads only the shard it touches."""
+
     def __init__(self, conn: Connection, editions: Sequence[Edition]) -> None:
         self.editions = frozenset(editions)
         self.size = sum(edition.size for edition in editions)
@@ -49,7 +51,7 @@ class Shard:
             self._vectors[row], self._has_vector[row] = vector, True
 
     def _invert(self, terms: list[bytes]) -> None:
-        """Sorts pairs of term and row, so that the rows that have a term stand together."""
+        """Build the inverted index: sort pairs of term and row, to group each term's rows."""
         pairs = np.empty((sum(map(len, terms)) // 4, 2), "<u4")
         pairs[:, 0] = np.repeat(np.arange(self.size, dtype="<u4"), [len(t) // 4 for t in terms])
         pairs[:, 1] = np.frombuffer(b"".join(terms), "<u4")
@@ -61,19 +63,19 @@ class Shard:
         self._starts = np.append(np.flatnonzero(first), len(pairs))
 
     def cosines(self, query: Vectors | None) -> Vectors:
-        """NaN for a chunk without a vector like the query's."""
+        """Return each chunk's similarity to the query, or NaN if it has no comparable vector."""
         if query is None or len(query) != self._vectors.shape[1]:
             return np.full(self.size, np.nan, np.float32)
         # Not `@`: its threads wait for each other, for milliseconds when the machine is busy.
         return np.where(self._has_vector, np.vecdot(self._vectors, query), np.float32("nan"))
 
     def spans(self, terms: Terms) -> NDArray[np.int64]:
-        """For each term, where its rows start and end."""
+        """Return where each term's rows start and end."""
         left, right = self._terms.searchsorted(terms), self._terms.searchsorted(terms, "right")
         return np.stack([self._starts[left], self._starts[right]], axis=1)
 
     def tally(self, spans: NDArray[np.int64], weights: NDArray[np.float64]) -> NDArray[np.float64]:
-        """For each chunk, the sum of the weights of the terms that it has."""
+        """Return for each chunk the sum of the weights of the terms that it has."""
         if not len(spans):
             return np.zeros(self.size)
         rows = np.concatenate([self._rows[start:end] for start, end in spans.tolist()])

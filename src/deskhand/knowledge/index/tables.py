@@ -1,8 +1,10 @@
+"""The tables of editions and their chunks."""
+
 import sqlalchemy as sa
 
 from deskhand.base.schema import moment, reference, table
 
-# One indexing of one document. Searches see the live one, so a change of state is a whole change.
+# One indexed copy of a document. Searches see only the live one, so publishing is atomic.
 editions = table(
     "editions",
     reference("account_id", "accounts"),

@@ -1,6 +1,6 @@
-"""What keyword search compares: whole words, and the runs of letters inside them.
+"""Turns text into the terms of keyword search: whole words, and their character n-grams.
 
-Runs find `Garantie` in `Garantieprüfung` and `доставка` in `доставки`, with no stemmer and no
+N-grams find `Garantie` in `Garantieprüfung` and `доставка` in `доставки`, with no stemmer and no
 guess at the language.
 """
 
@@ -28,7 +28,7 @@ _SPELLED_UMLAUT = regex.compile(r"(?<=[aou])e")
 
 
 def words_of(text: str) -> list[str]:
-    """Each once, in order. `SN-48213` gives `sn`, `48213` and `sn48213`."""
+    """Return a text's distinct words in order. `SN-48213` gives `sn`, `48213` and `sn48213`."""
     text = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
     text = unicodedata.normalize("NFC", text)
     # Where no spaces mark the words, pairs of characters stand in for them.
@@ -46,12 +46,12 @@ def is_code(word: str) -> bool:
 
 @lru_cache(maxsize=20_000)
 def word_terms(word: str) -> tuple[int, ...]:
-    """The whole word comes first. A number has no runs: one that is nearly right is wrong."""
-    runs = []
+    """Hash a word, then its n-grams. A number has none: one that is nearly right is wrong."""
+    ngrams = []
     if len(word) >= _NGRAM - 1 and not _DIGIT.search(word):
         marked = f" {word}"
-        runs = [marked[start : start + _NGRAM] for start in range(len(marked) - _NGRAM + 1)]
-    return tuple(dict.fromkeys(crc32(term.encode()) for term in (f"={word}", *runs)))
+        ngrams = [marked[start : start + _NGRAM] for start in range(len(marked) - _NGRAM + 1)]
+    return tuple(dict.fromkeys(crc32(term.encode()) for term in (f"={word}", *ngrams)))
 
 
 def terms_of(text: str) -> Terms:

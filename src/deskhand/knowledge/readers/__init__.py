@@ -17,6 +17,7 @@ _SMALL_TEXT_BYTES = 100_000  # read sooner than a process starts
 async def read_document(
     data: bytes, name: str | None, content_type: str | None = None, charset: str | None = None
 ) -> Reading:
+    """Parse a file, in a child process unless it is a small text."""
     format = await asyncio.to_thread(kind_of, data, name, content_type)
     if format in (Kind.TEXT, Kind.MARKDOWN, Kind.CSV) and len(data) <= _SMALL_TEXT_BYTES:
         return await asyncio.to_thread(read_as, format, data, charset)
@@ -28,5 +29,5 @@ def read_pasted(text: str) -> Reading:
 
 
 def check_readable(data: bytes, name: str | None, content_type: str | None) -> None:
-    """Refuses what the file's kind or size rules out, without parsing it."""
+    """Refuse what the file's format or size rules out, without parsing it."""
     kind_of(data, name, content_type)

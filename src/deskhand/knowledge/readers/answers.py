@@ -1,4 +1,4 @@
-"""Tables of questions and answers, whichever file they came in."""
+"""Reads a table of questions and answers, whichever file it came in."""
 
 import re
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ def named_columns(rows: list[Row], where: str = "") -> Columns | None:
 
 
 def evident_columns(rows: list[Row]) -> Columns | None:
-    """Two columns need no header if the first starts with a question and mostly holds them."""
+    """Find columns without a header: there are two, and the first mostly holds questions."""
     used = sorted({column for _, cells in rows for column, cell in enumerate(cells) if cell})
     if len(used) != 2:
         return None
@@ -79,5 +79,5 @@ def _cell(cells: list[str], column: int) -> str:
 
 
 def _column_name(cell: str) -> str:
-    """Of "Question (EN):", "question"."""
+    """Normalise a header's cell, as "Question (EN):" to "question"."""
     return " ".join(re.findall(r"[^\W_]+|#", cell.partition("(")[0].casefold()))

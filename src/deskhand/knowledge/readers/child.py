@@ -9,10 +9,10 @@ import sys
 from contextlib import redirect_stdout, suppress
 
 from deskhand.base.errors import CallerError, TooLarge
-from deskhand.knowledge.parsed import Reading
 from deskhand.knowledge.readers import limits
 from deskhand.knowledge.readers.formats import read_as
 from deskhand.knowledge.readers.kinds import Kind, damaged
+from deskhand.knowledge.reading import Reading
 
 if sys.platform != "win32":
     import resource

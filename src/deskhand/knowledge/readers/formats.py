@@ -1,14 +1,15 @@
 """Hands a file to its reader. The heavy libraries load only when their format turns up."""
 
 from deskhand.base.errors import Invalid, TooLarge
-from deskhand.knowledge.parsed import Reading
 from deskhand.knowledge.readers.kinds import Kind
 from deskhand.knowledge.readers.limits import MAX_CHARACTERS
 from deskhand.knowledge.readers.separated import read_csv
 from deskhand.knowledge.readers.text import decode, read_markdown, read_text
+from deskhand.knowledge.reading import Reading
 
 
 def read_as(format: Kind, data: bytes, charset: str | None) -> Reading:
+    """Hand a file to its reader. A heavy library loads only when its format turns up."""
     parsed = _call_reader(format, data, charset)
     if not parsed.sections and not parsed.image_type:
         is_table = format in (Kind.CSV, Kind.XLSX)

@@ -1,4 +1,4 @@
-"""Images are only checked: they are found by their description."""
+"""Checks an image. No text is read from it: it is found by its description."""
 
 import io
 

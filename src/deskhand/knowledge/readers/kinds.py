@@ -1,4 +1,4 @@
-"""What kind of file this is: by its first bytes, then its name, then its media type."""
+"""Detects a file's format, and hands the file to that format's reader."""
 
 import io
 import zipfile
@@ -39,6 +39,7 @@ _UNKNOWN_FORMAT = (
 
 
 def kind_of(data: bytes, name: str | None, content_type: str | None) -> Kind:
+    """Detect the format by the first bytes, then the name, then the media type, or refuse."""
     if len(data) > limits.MAX_FILE_BYTES:
         raise TooLarge(
             f"The file is larger than {limits.MAX_FILE_BYTES // limits.MB} MB. Split it into parts."

@@ -1,4 +1,4 @@
-"""How much is read. docs/knowledge-sources.md states the same numbers."""
+"""The limits on a file. docs/knowledge-sources.md states the same numbers."""
 
 MB = 1024 * 1024
 

@@ -4,7 +4,7 @@ _MAX_LISTED = 10
 
 
 def left_out(unit: str, numbers: list[int], cause: str, where: str = "") -> tuple[str, ...]:
-    """One warning for all these pages or rows, or none if there are none."""
+    """Return one warning for all these pages or rows, or none if there are none."""
     if not numbers:
         return ()
     listed = ", ".join(map(str, numbers[:_MAX_LISTED]))

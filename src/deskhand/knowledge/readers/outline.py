@@ -11,7 +11,7 @@ _LONGEST_HEADING = 300
 
 
 def tidy(text: str) -> str:
-    """Without what cannot be seen or stored, and with one spelling for each letter."""
+    """Remove what cannot be seen or stored, and normalise Unicode and blank lines."""
     text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\xa0", " ")
     text = "\n".join(line.rstrip() for line in text.splitlines())
     return re.sub(r"\n{3,}", "\n\n", text).strip()
@@ -22,6 +22,8 @@ def one_line(text: str) -> str:
 
 
 class Outline:
+    """Builds sections. A reader calls `heading`, `paragraph` and `table`, then `finish`."""
+
     def __init__(self) -> None:
         self._sections: list[Section] = []
         self._headings: list[tuple[int, str]] = []
@@ -39,7 +41,7 @@ class Outline:
         self._heading_is_bare = True
 
     def close_level(self, level: int) -> None:
-        """What follows is no longer under a heading of this level, or a deeper one."""
+        """End the open headings of this level and deeper ones."""
         if self._heading_is_bare and self._headings[-1][0] >= level:
             self._keep_bare_heading()
         self._close_section()
@@ -51,7 +53,7 @@ class Outline:
             self._heading_is_bare = False
 
     def table(self, rows: Iterable[list[str]], *, has_header: bool) -> None:
-        """Each row repeats the column names, so that it makes sense wherever the table is cut."""
+        """Add a table. Each row repeats the column names, to make sense wherever it is cut."""
         filled = [cells for row in rows if any(cells := [one_line(cell) for cell in row])]
         names = filled.pop(0) if has_header and len(filled) > 1 else []
         if names and not all(
@@ -76,7 +78,7 @@ class Outline:
         return self._sections
 
     def _keep_bare_heading(self) -> None:
-        """With nothing under it, a heading is itself the statement: "Closed on Mondays"."""
+        """Keep a heading with nothing under it as a paragraph, such as "Closed on Mondays"."""
         self.paragraph(self._headings.pop()[1])
 
     def _close_section(self) -> None:

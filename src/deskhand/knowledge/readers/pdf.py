@@ -1,4 +1,4 @@
-"""PDF, which has only letters at positions: paragraphs and headings are told by the layout."""
+"""Reads PDF. It has only letters at positions, so the layout tells paragraphs and headings."""
 
 import math
 import re
@@ -63,7 +63,7 @@ def read_pdf(data: bytes) -> Reading:
 
 
 def _is_scanned(document: Any, index: int, lines: list[_Line]) -> bool:
-    """A picture, and no text but what a scanner stamps into the margin."""
+    """Return whether a page has a picture, and no text but a scanner's stamp in the margin."""
     if not all(line.in_margin for line in lines):
         return False
     with closing(document[index]) as page:
@@ -93,7 +93,7 @@ def _lines(page: Any) -> Iterator[_Line]:
 
 
 def _measure(letters: Any, offset: int) -> tuple[float, float]:
-    """A letter's font size, and how high on the page it stands."""
+    """Return a letter's font size, and how high on the page it stands."""
     index = raw.FPDFText_GetCharIndexFromTextIndex(letters, offset)
     matrix, box = raw.FS_MATRIX(), raw.FS_RECTF()
     raw.FPDFText_GetMatrix(letters, index, matrix)
@@ -105,7 +105,7 @@ def _measure(letters: Any, offset: int) -> tuple[float, float]:
 def _without_running_heads(
     pages: list[list[_Line]], body_size: float
 ) -> Iterator[list[list[_Line]]]:
-    """Each page's blocks. What recurs in the margin, page number aside, is kept only once."""
+    """Yield each page's blocks. What recurs in the margin, page number aside, is kept once."""
     seen: set[str] = set()
     for number, lines in enumerate(pages, 1):
         has_body, kept = not all(line.in_margin for line in lines), []
@@ -140,7 +140,7 @@ def _continues(above: _Line, line: _Line) -> bool:
 
 
 def _join_lines(block: list[_Line]) -> str:
-    """Wrapped lines become one. List items and short lines, as in an address, stay apart."""
+    """Join wrapped lines. List items and short lines, as in an address, stay apart."""
     text = _HYPHEN.sub(_dehyphenate, "\n".join(line.text for line in block).translate(_LIGATURES))
     lines = text.split("\n")
     full = 0.6 * min(max(len(line.text) for line in block), 90)

@@ -1,4 +1,4 @@
-"""Questions and answers in a CSV file."""
+"""Reads questions and answers from a CSV file."""
 
 import csv
 import io
@@ -17,7 +17,7 @@ _EXCEL_HINT = re.compile(r'\ufeff?"?sep=(.)"?[,;\t]*[\r\n]+', re.IGNORECASE)
 
 
 def read_csv(text: str) -> Reading:
-    """The separator is the one under which the header appears."""
+    """Read the table with the separator under which its header appears."""
     separators = _SEPARATORS
     if hint := _EXCEL_HINT.match(text):
         separators, text = hint[1], text[hint.end() :]
@@ -52,7 +52,7 @@ def _rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
 
 
 def _check_widths(rows: list[Row], columns: Columns, separator: str) -> None:
-    """An unquoted separator would otherwise cut an answer short without a word."""
+    """Refuse a row that is too wide, where an unquoted separator would cut an answer short."""
     width = len(columns.header or [])
     for number, cells in rows[columns.start :]:
         if any(cells[width:]):

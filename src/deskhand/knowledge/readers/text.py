@@ -1,4 +1,4 @@
-"""Plain text and Markdown."""
+"""Reads plain text and Markdown."""
 
 import re
 
@@ -34,7 +34,7 @@ def read_text(text: str) -> Reading:
 
 
 def read_markdown(text: str) -> Reading:
-    """All but headings and tables stays as it was written, so links and code survive."""
+    """Split at headings and tables. The rest stays as written, so links and code survive."""
     text, title = tidy(text), None
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]

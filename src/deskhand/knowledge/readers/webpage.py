@@ -1,7 +1,7 @@
-"""HTML.
+"""Reads HTML.
 
 trafilatura alone drops short answers, <details> and tables. So all text is kept by default, and a
-part goes only if it is marked like page furniture and trafilatura does not count it as content.
+part goes only if it is marked like boilerplate and trafilatura does not count it as content.
 """
 
 import re

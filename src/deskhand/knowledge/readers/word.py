@@ -1,4 +1,4 @@
-"""DOCX, read from its XML: python-docx's own view leaves out insertions, boxes and controls."""
+"""Reads DOCX from its XML, since python-docx's view leaves out insertions, boxes and controls."""
 
 import io
 import re
@@ -56,7 +56,7 @@ def read_docx(data: bytes) -> Reading:
 
 
 def _children(parent: Any, *tags: str) -> Iterator[Any]:
-    """Looks through wrappers, such as content controls."""
+    """Yield the children with these tags, also inside wrappers such as content controls."""
     for child in parent:
         if child.tag in map(qn, tags):
             yield child

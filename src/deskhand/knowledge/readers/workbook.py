@@ -1,4 +1,4 @@
-"""Questions and answers in an XLSX file."""
+"""Reads questions and answers from an XLSX file."""
 
 import io
 import re
@@ -9,8 +9,8 @@ from typing import Any
 import openpyxl
 
 from deskhand.base.errors import Invalid
-from deskhand.knowledge.parsed import Reading, Section
 from deskhand.knowledge.readers import answers
+from deskhand.knowledge.reading import Reading, Section
 
 
 def read_xlsx(data: bytes) -> Reading:
@@ -51,7 +51,7 @@ def _rows(sheet: Any) -> list[answers.Row]:
 
 
 def _displayed_text(cell: Any) -> str:
-    """A number keeps the unit that its format shows: 0.19 may be 19% or 0.19 €."""
+    """Return a cell as it is shown, with its format's unit: 0.19 may be 19% or 0.19 €."""
     value = cell.value
     if value is None or cell.data_type == "e":
         return ""

@@ -1,4 +1,4 @@
-"""From a tool and its arguments to the request. No I/O."""
+"""Builds a call's request from the tool and its arguments: URL, body and headers. No I/O."""
 
 import secrets
 from typing import Any
@@ -23,7 +23,7 @@ _NO_CONVERSATION = UUID(int=0)
 def build_request(
     tool: ReadyTool, arguments: JsonObject, context: CallContext, *, allow_empty: bool = False
 ) -> OutboundRequest:
-    """Raises RenderError. With `allow_empty`, a value in the path may be empty."""
+    """Build the request or raise RenderError. `allow_empty` permits empty values in the path."""
     definition, compiled = tool.definition, tool.compiled
     if missing := definition.missing_credentials:
         raise RenderError(f"Fill in {' and '.join(missing)} first.")
@@ -87,7 +87,7 @@ def _with_secrets(body: str | None, definition: ToolDefinition) -> str:
 
 
 def _render_url(tool: ReadyTool, values: JsonObject, allow_empty: bool) -> str:
-    """The template would escape a style's separators, so it gets a stand-in for such a value."""
+    """Render the URL. A styled value goes in afterwards, or its separators would be escaped."""
     stand_ins, texts = {}, {}
     for parameter, place in tool.compiled.places.items():
         value = values.get(parameter)
@@ -107,7 +107,7 @@ def _render_url(tool: ReadyTool, values: JsonObject, allow_empty: bool) -> str:
 
 
 def _with_query(url: str, pairs: list[styles.Pair]) -> str:
-    """A key that the admin wrote into the URL is not sent again, as the second might win."""
+    """Add pairs to the query, except names that the admin wrote there: the second might win."""
     query = url.partition("?")[2]
     fixed = {name for name, _ in parse_qsl(query, keep_blank_values=True)}
     if added := [pair for pair in pairs if pair[0] not in fixed]:

@@ -16,7 +16,7 @@ _NOT_CHARSETS = {"punycode", "idna", "undefined", "unicode-escape", "raw-unicode
 
 
 def status_line(status: int) -> str:
-    """With the standard phrase, since a backend's own can hold anything."""
+    """Return a status with its standard phrase, since a backend's own can hold anything."""
     return f"HTTP {status} {responses.get(status, '')}".rstrip()
 
 

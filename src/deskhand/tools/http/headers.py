@@ -22,6 +22,7 @@ _CONTENT_TYPES = {"json": "application/json", "form": "application/x-www-form-ur
 def request_headers(
     tool: ReadyTool, body: bytes | None, context: CallContext, placed: Placed
 ) -> Mapping[str, str]:
+    """Return a call's headers: arguments, fixed ones, authentication, signature and context."""
     definition = tool.definition
     headers: CIMultiDict[str] = CIMultiDict()
     if body is not None:
@@ -43,6 +44,7 @@ def request_headers(
 
 
 def secret_headers(definition: ToolDefinition) -> Mapping[str, str]:
+    """Return the fixed headers and those of authentication."""
     headers, config = CIMultiDict(definition.headers), definition.auth_config
     if definition.auth_type == "bearer":
         headers["Authorization"] = f"Bearer {config['token']}"
@@ -60,7 +62,7 @@ def secret_headers(definition: ToolDefinition) -> Mapping[str, str]:
 
 
 def _with_cookies(fixed: str, cookies: list[styles.Pair]) -> str:
-    """An argument never repeats a fixed cookie, which may be the session."""
+    """Add cookies to the fixed ones. None may repeat a fixed one, which may be the session."""
     taken = {cookie.partition("=")[0].strip() for cookie in fixed.split(";")}
     added = styles.join_pairs([pair for pair in cookies if pair[0] not in taken], "; ")
     return "; ".join(filter(None, [fixed, added]))

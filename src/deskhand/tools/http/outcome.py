@@ -131,7 +131,7 @@ class _BodyClassifier:
         return "unknown" if doubtful else "failed"
 
     def _has_error(self, fields: JsonObject) -> bool:
-        """A code of zero outweighs its message, and a reported fault may come back as an echo."""
+        """Look for an error field. A code of zero outweighs it, and an echo of the call is none."""
         codes = (fields[name] for name in fields.keys() & _CODES)
         if any(str(code).isdecimal() and not _is_error(code) for code in codes):
             return False
@@ -171,7 +171,7 @@ class _BodyClassifier:
                 yield from (key for key, leaf in leaves if not self._echoes(key, leaf))
 
     def _echoes(self, name: str, value: Any) -> bool:
-        """A new id can equal an amount by chance, so the names must agree too."""
+        """Return whether a field repeats an argument. Names count: an id can equal an amount."""
         plain, text = _normalize(name), str(value).lower()
         return any((each, text) in self._sent for each in (plain, plain.removesuffix("id")))
 
@@ -205,7 +205,7 @@ def _status_code(fields: JsonObject) -> int:
 
 
 def _is_error(value: Any) -> bool:
-    """A list of errors counts if it holds anything, and "no" denies one only by itself."""
+    """Return whether an error field reports one. Any item of a list does; a lone "no" does not."""
     words = [str(leaf).strip().lower() for _, leaf in _leaves("", value)]
     if isinstance(value, list):
         return bool(words)

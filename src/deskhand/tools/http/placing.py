@@ -10,6 +10,8 @@ from deskhand.tools.templates import RenderError
 
 
 class Placed:
+    """A call's arguments, sorted by where they go in the request, under the API's own names."""
+
     def __init__(self, tool: ReadyTool, values: JsonObject) -> None:
         self._tool = tool
         self._values = values
@@ -17,7 +19,7 @@ class Placed:
         self.automatic_location = "query" if in_query else "body"
 
     def located_in(self, location: str) -> list[tuple[str, Any, Place | None]]:
-        """Name, value and place. An automatic argument has no place."""
+        """Return each argument's name, value and place. An automatic one has no place."""
         places = self._tool.compiled.places
         return [
             (self._name(parameter), value, places.get(parameter))
@@ -26,7 +28,7 @@ class Placed:
         ]
 
     def pairs(self, location: str) -> list[styles.Pair]:
-        """The keys of an exploded object are the model's, so none may pose as a parameter."""
+        """Return the encoded pairs. No key of an exploded object may pose as a parameter."""
         parameters = {*self._tool.compiled.names, *self._values}
         declared = {self._name(each) for each in parameters if self._location(each) == location}
         pairs = []

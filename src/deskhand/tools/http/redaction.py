@@ -1,4 +1,4 @@
-"""Keeps credentials and bound values from those who may not see them, also as an echo."""
+"""Redacts credentials and bound values for those who may not see them, also where echoed."""
 
 import html
 import re
@@ -17,7 +17,7 @@ from deskhand.tools.safety import SOURCES
 
 REDACTED = "[redacted]"
 HIDDEN = "[hidden]"
-# Replacing shorter values wherever they occur would shred honest text.
+# Replacing shorter values wherever they occur would shred ordinary text.
 _MIN_SECRET_LENGTH = 4
 _MIN_SUBSTRING_LENGTH = 8
 # An API version such as 2026-01-01 is also a date that a result may need.
@@ -33,6 +33,8 @@ _AUTH_SCHEME = re.compile(r"(bearer|basic|token) ", re.I)
 
 
 class Redactor:
+    """Replaces secrets in texts and JSON values, however they are escaped."""
+
     def __init__(self, secrets: Iterable[str]) -> None:
         given = {each for each in secrets if len(each) >= _MIN_SECRET_LENGTH}
         # Parsing reworks a secret that was echoed unescaped, such as a\/b or 1234.50.
@@ -50,7 +52,7 @@ class Redactor:
         return text
 
     def body(self, text: str) -> str:
-        """JSON stays JSON: its keys and values are redacted one by one."""
+        """Redact a body. JSON stays JSON, as its keys and values are redacted one by one."""
         try:
             data = parse_json(text)
         except Invalid:
@@ -73,7 +75,7 @@ class Redactor:
 
 
 class TraceRedactor(Redactor):
-    """Also hides fixed headers that are no credentials, which operators may not read."""
+    """Redacts a trace. It hides even the fixed headers, since operators may not read them."""
 
     def __init__(self, definition: ToolDefinition, tokens: Iterable[str] = ()) -> None:
         super().__init__([*credentials(definition), *tokens, *_other_header_values(definition)])
@@ -117,7 +119,7 @@ class TraceRedactor(Redactor):
 class BoundValues:
     """Hides from the model what the server filled in. Staff still see it in the trace.
 
-    A value that could as well be honest text, such as 12 or "open", is hidden in an error. In a
+    A value that could as well be ordinary text, such as 12 or "open", is hidden in an error. In a
     result it is hidden only in a field of its own name, so that no fact gets lost, and a link
     stays whole.
     """
@@ -164,6 +166,7 @@ def _hide(text: str, named: Mapping[str, str], anywhere: Iterable[str], keep: st
 
 
 def credentials(definition: ToolDefinition) -> Iterator[str]:
+    """Yield each of a tool's secrets, in every form in which it is sent."""
     config = definition.auth_config
     yield definition.secret or ""
     for name, value in definition.query_secrets.items():
@@ -194,7 +197,7 @@ def _other_header_values(definition: ToolDefinition) -> Iterator[str]:
 
 
 def _with_and_without_scheme(value: str) -> tuple[str, ...]:
-    """A backend may echo the token without the scheme that stands before it."""
+    """Return a header's value and its token alone, which a backend may echo without the scheme."""
     return value, value.partition(" ")[2], value.rpartition(" ")[2]
 
 
@@ -209,7 +212,7 @@ def _is_long(secret: str) -> bool:
 
 
 def _secret_pattern(secret: str) -> str:
-    """Matches the secret as it is, and escaped for JSON, a URL or HTML."""
+    """Return a pattern for the secret as it is, and escaped for JSON, a URL or HTML."""
     pattern = _any_escaping(secret)
     return pattern if _is_long(secret) else _whole_word(pattern)
 

@@ -161,12 +161,12 @@ def shape_response(
 
 
 def _render_receipt(template: TextTemplate, arguments: JsonObject, status: int, text: str) -> str:
-    """Raises RenderError."""
     rendered = template.render(template_values(arguments, status, text))
     return shortened_text(rendered.strip(), RESULT_BUDGET)
 
 
 def template_values(arguments: JsonObject, status: int, text: str) -> JsonObject:
+    """Return the variables of a response or receipt template."""
     data = _parse_body(text)
     return {"response": data, "r": data, "status": status, "arguments": arguments}
 
@@ -187,7 +187,7 @@ def _interpret_error(tool: ReadyTool, error: EgressError) -> Shaped:
 
 
 def _parse_body(text: str) -> Any:
-    """Whatever the label says, because many backends send JSON as text/html."""
+    """Parse a body as JSON whatever its media type, as many backends send JSON as text/html."""
     try:
         return parse_json(text)
     except Invalid:

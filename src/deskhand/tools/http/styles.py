@@ -1,4 +1,4 @@
-"""OpenAPI's ways to write a value as text. Only the style's own separators stay unescaped."""
+"""Serialises values in OpenAPI's styles. Only the style's own separators stay unescaped."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -17,7 +17,7 @@ _DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"
 
 
 def as_text(name: str, value: Any, place: Place, escape: Escape = percent_encode) -> str:
-    """For the path or a header."""
+    """Serialise a value for the path or a header."""
     if place.style == "matrix":
         found = as_pairs(name, value, place)
         return "".join(f";{percent_encode(key)}" + (text and f"={text}") for key, text in found)
@@ -32,7 +32,7 @@ def as_text(name: str, value: Any, place: Place, escape: Escape = percent_encode
 
 
 def as_pairs(name: str, value: Any, place: Place) -> list[Pair]:
-    """For the query, a form or cookies."""
+    """Serialise a value for the query, a form or cookies."""
     if place.style == "deepObject":
         return list(_deep_object_pairs(name, value))
     explode = place.style in (None, "form") if place.explode is None else place.explode
@@ -45,7 +45,7 @@ def as_pairs(name: str, value: Any, place: Place) -> list[Pair]:
 
 
 def plain_pairs(name: str, value: Any) -> list[Pair]:
-    """A list repeats its key, and an object is JSON."""
+    """Serialise a value that has no style: a list repeats its key, and an object is JSON."""
     return [(name, percent_encode(text)) for text in _items(value)]
 
 
@@ -68,7 +68,7 @@ def _join(name: str, value: Any, place: Place, escape: Escape) -> str:
 
 
 def _deep_object_pairs(name: str, value: Any) -> Iterator[Pair]:
-    """OpenAPI defines one level. Deeper ones follow the custom of PHP and Stripe."""
+    """Serialise as `a[b][c]`. OpenAPI defines one level; deeper ones follow PHP and Stripe."""
     if isinstance(value, dict | list):
         for key, child in value.items() if isinstance(value, dict) else enumerate(value):
             if key == "" or {"[", "]"} & set(str(key)):

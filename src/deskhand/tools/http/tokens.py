@@ -1,4 +1,4 @@
-"""OAuth2 access tokens by the client credentials grant (RFC 6749, 4.4), kept in memory."""
+"""Fetches OAuth2 tokens by the client credentials grant (RFC 6749, 4.4), and caches them."""
 
 import asyncio
 import base64
@@ -30,7 +30,7 @@ _ADVICE = {
 
 
 class TokenError(EgressError):
-    """Whatever became of the token request, the tool's own request has not left."""
+    """No token was obtained, so the tool's own request has not been sent."""
 
     def __init__(self, cause: str, *, transient: bool = False) -> None:
         message = f"No access token was obtained, so the request was not sent. {cause}"
@@ -51,7 +51,7 @@ class Client:
 
 
 class TokenSource:
-    """One client's token. Calls that need a new one at the same time share one request."""
+    """Holds one client's token. Calls that need a new one at the same time share one request."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
@@ -73,7 +73,7 @@ class TokenSource:
             return TokenError("The token URL did not answer in time.")
 
     def discard(self, token: str) -> None:
-        """Another call may have replaced it already."""
+        """Forget a token that was refused, unless another call has replaced it already."""
         if token == self._token:
             self._token = ""
 
@@ -120,7 +120,7 @@ _SOURCES: WeakKeyDictionary[Egress, dict[tuple[int, Client], TokenSource]] = Wea
 
 
 def token_source(egress: Egress, account_id: int, tool: ToolDefinition) -> TokenSource | None:
-    """An account's tools share a token if all of their `auth_config` is the same."""
+    """Return an OAuth2 tool's source, shared by the account's tools of equal `auth_config`."""
     if tool.auth_type != "oauth2":
         return None
     client = Client(**tool.auth_config)
@@ -140,7 +140,7 @@ def _parse_token_response(response: InboundResponse) -> JsonObject:
 
 
 def _lifetime(answer: JsonObject) -> float:
-    """Some servers send the number as a string."""
+    """Return a token's lifetime in seconds. Some servers send the number as a string."""
     stated = str(answer.get("expires_in"))
     return float(stated) if re.fullmatch(r"\d+(\.\d+)?", stated) else _DEFAULT_LIFETIME
 

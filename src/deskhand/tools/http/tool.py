@@ -1,4 +1,4 @@
-"""An HTTP tool behind the tool seam."""
+"""Implements the tool interface for an HTTP API: build the request, send it, read the answer."""
 
 import asyncio
 
@@ -34,7 +34,7 @@ class HttpTool:
     async def probe(
         self, arguments: JsonObject, context: CallContext, *, left_empty: bool
     ) -> Result:
-        """One attempt. With `left_empty`, a path that lacks its values is sent all the same."""
+        """Call without retries. With `left_empty`, a path that lacks values is sent anyway."""
         return await self._call(arguments, context, retrying=False, left_empty=left_empty)
 
     async def _call(

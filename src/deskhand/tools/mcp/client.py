@@ -1,4 +1,4 @@
-"""The official SDK, behind plain values."""
+"""Wraps the official MCP SDK, so that other modules see only plain values."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -14,7 +14,7 @@ from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.tools.mcp.link import RemoteTool
 
 MAX_PAGES = 100
-# The wire puts in the real URL. That may hold a key, and the SDK writes this one to its log.
+# The transport puts in the real URL. That may hold a key, and the SDK writes this one to its log.
 _URL = "https://mcp.invalid/"
 _CLIENT_INFO = types.Implementation(name="Deskhand", version=version("deskhand"))
 
@@ -45,7 +45,7 @@ class Connection:
         raise OverflowError(f"The list of tools has more than {MAX_PAGES} pages.")
 
     async def call(self, name: str, arguments: JsonObject) -> Reply:
-        """By the session, since the client's own `call_tool` may send a call again."""
+        """Call a tool through the SDK's session, since its client's `call_tool` may resend."""
         try:
             result = await self._client.session.call_tool(name, arguments)
         except MCPError as error:

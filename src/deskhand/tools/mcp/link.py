@@ -1,4 +1,4 @@
-"""What ties a tool to a tool of an MCP server."""
+"""Links a tool to its definition on an MCP server, and marks it for review when that changes."""
 
 import hashlib
 import json
@@ -17,6 +17,8 @@ class McpLink(Input):
 
 @dataclass(frozen=True)
 class RemoteTool:
+    """A tool as its MCP server defines it."""
+
     name: str
     title: str
     description: str
@@ -24,6 +26,6 @@ class RemoteTool:
 
     @property
     def digest(self) -> str:
-        """Covers all that a model would read. It is stored, so its recipe must never change."""
+        """A hash of all that a model would read. It is stored, so never change its recipe."""
         text = json.dumps([self.name, self.description, self.parameters], sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()

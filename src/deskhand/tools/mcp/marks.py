@@ -6,11 +6,12 @@ from deskhand.tools.tables import tools
 
 
 def note_review(conn: sa.Connection, tool_id: int, outdated_digest: str | None) -> None:
+    """Set or clear the mark for review. It names a digest, so accepting another one lifts it."""
     conn.execute(tools.update().filter_by(id=tool_id).values(outdated_digest=outdated_digest))
 
 
 def note_answer(conn: sa.Connection, tool_id: int) -> None:
-    """The definition stands and the server is up: five unknown orders must not pause a tool."""
+    """Clear the mark and the circuit breaker: five unknown orders must not pause a tool."""
     this = tools.update().filter_by(id=tool_id)
     conn.execute(this.values(outdated_digest=None, failures=0, paused_until=None))
 

@@ -1,4 +1,4 @@
-"""What a server offers, and adding the tools that an admin picks."""
+"""Lists an MCP server's tools, adds those that an admin picks, and reviews later changes."""
 
 import asyncio
 import re
@@ -68,6 +68,7 @@ async def remote_tools(egress: Egress, tool: ReadyTool, account_id: int) -> dict
 async def list_offers(
     db: Database, vault: Vault, egress: Egress, account_id: int, server: McpServer
 ) -> list[Offer]:
+    """Return the tools that a server offers, and say which of them have been added."""
     offered = await remote_tools(egress, _placeholder_tool(server), account_id)
     added = await db.read(_added_ids, vault, account_id, server)
     offers = (offer_of(each, added.get(name)) for name, each in offered.items())
@@ -88,7 +89,7 @@ def offer_of(remote: RemoteTool, tool_id: int | None = None) -> Offer:
 
 
 def accepted(offer: Offer) -> JsonObject:
-    """The fields of a tool that come from its server."""
+    """Return the fields of a tool that come from its server."""
     link = {"name": offer.name, "digest": offer.digest}
     return {"description": offer.description, "parameters": offer.parameters, "mcp": link}
 
@@ -96,7 +97,7 @@ def accepted(offer: Offer) -> JsonObject:
 async def add_tools(
     db: Database, vault: Vault, egress: Egress, by: Actor, picks: Picks, *, max_tools: int
 ) -> list[int]:
-    """All or none. A tool that has been added before stays as it is."""
+    """Add all of the picked tools or none, and return their ids. One added before is kept."""
     if not picks.tools:
         raise Invalid("Choose at least one tool.", field="tools")
     offered = await remote_tools(egress, _placeholder_tool(picks), by.account_id)
@@ -134,7 +135,7 @@ def _server_fields(server: McpServer) -> JsonObject:
 
 
 def _placeholder_tool(server: McpServer) -> ReadyTool:
-    """A session is held for a tool, which has the address and the credentials."""
+    """Return a tool with the server's address and credentials, since a session needs one."""
     link = {"name": "list", "digest": "0" * 64}
     return ready_tool({**_server_fields(server), "title": "MCP", "description": "MCP", "mcp": link})
 

@@ -8,7 +8,7 @@ from deskhand.tools.http.redaction import BoundValues, Redactor, credentials
 from deskhand.tools.http.response import ERROR_BUDGET, report
 from deskhand.tools.interface import Result
 from deskhand.tools.mcp.session import Session
-from deskhand.tools.mcp.transport import Exchange
+from deskhand.tools.mcp.wire import Exchange
 from deskhand.tools.shortening import shortened_text
 from deskhand.tools.stored import ReadyTool
 
@@ -19,6 +19,7 @@ NEEDS_REVIEW = (
 
 
 def report_session(tool: ReadyTool, arguments: JsonObject, session: Session) -> Result:
+    """Turn a session into the call's result and its trace."""
     call, reply = session.transport.call, session.reply
     if call is None:
         return _result_without_call(tool, session)
@@ -60,7 +61,7 @@ def _result_without_call(tool: ReadyTool, session: Session) -> Result:
 
 
 def _with_trace(tool: ReadyTool, exchange: Exchange, result: Result, error: str) -> Result:
-    """The result, with the exchange as it really went for its trace."""
+    """Return the result with this exchange, as it really went, for its trace."""
     *earlier, last = report(tool, {}, exchange.request, exchange.sent).attempts
     return replace(result, attempts=(*earlier, replace(last, error=error)))
 

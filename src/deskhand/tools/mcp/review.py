@@ -37,6 +37,7 @@ class Review:
 async def review_tool(
     db: Database, vault: Vault, egress: Egress, account_id: int, tool_id: int
 ) -> Review:
+    """Compare a tool with its server's present definition, and update its mark for review."""
     tool = await db.read(store.get_tool, vault, account_id, tool_id)
     link = tool.definition.mcp
     if link is None:
@@ -52,6 +53,7 @@ async def review_tool(
 async def accept_change(
     db: Database, vault: Vault, egress: Egress, by: Actor, tool_id: int, digest: str
 ) -> None:
+    """Take over the server's present definition, if it is still the one that the admin saw."""
     review = await review_tool(db, vault, egress, by.account_id, tool_id)
     if review.offered is None or review.offered.digest != digest:
         raise Conflict(CHANGED_MEANWHILE, field="digest")
@@ -64,7 +66,7 @@ async def accept_change(
 
 
 def _check_safety_rules(tool: StoredTool, offer: Offer) -> None:
-    """If a bound `email` were renamed, the model could choose whose data it asks for."""
+    """Refuse to lose a guarded parameter: the model could fill a renamed `email` as it likes."""
     remaining = offer.parameters.get("properties", {})
     for name in (*tool.definition.bound, *tool.definition.grounded):
         if name in tool.compiled.properties and name not in remaining:

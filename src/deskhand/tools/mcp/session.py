@@ -1,4 +1,4 @@
-"""One short session with a server: list its tools, and perhaps call one."""
+"""Runs one short session with an MCP server, whose requests all go through egress."""
 
 import asyncio
 import logging
@@ -12,7 +12,7 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.tools.http.content import status_line
 from deskhand.tools.interface import CallContext
 from deskhand.tools.mcp.link import RemoteTool
-from deskhand.tools.mcp.transport import Wire
+from deskhand.tools.mcp.wire import Wire
 from deskhand.tools.stored import ReadyTool
 
 if TYPE_CHECKING:
@@ -24,13 +24,15 @@ _GRACE_SECONDS = 0.5  # so that a request's own timeout comes first, and names t
 
 @dataclass
 class Session:
+    """How far a session got: the tools that it listed, and the reply to its call."""
+
     transport: Wire
     tools: dict[str, RemoteTool] | None = None
     reply: "Reply | None" = None
 
     @property
     def failure_reason(self) -> str:
-        """Why it got no further, for staff."""
+        """Why the session got no further, in words for staff."""
         answer = self.transport.latest.answer if self.transport.latest else None
         if isinstance(answer, EgressError):
             return answer.message
@@ -48,7 +50,7 @@ class Session:
 async def hold_session(
     egress: Egress, tool: ReadyTool, context: CallContext, arguments: JsonObject | None = None
 ) -> Session:
-    """With `arguments`, calls the tool, but only if the server still defines it as accepted."""
+    """List the server's tools. With `arguments`, also call the tool, if it is still as accepted."""
     # The SDK is slow to load, and most servers never need it.
     await asyncio.to_thread(import_module, "deskhand.tools.mcp.client")
     from deskhand.tools.mcp.client import connected
@@ -60,7 +62,7 @@ async def hold_session(
             session.tools = await connection.tools()
             if link and arguments is not None and is_as_accepted(tool, session.tools):
                 session.reply = await connection.call(link.name, arguments)
-    except Exception as error:  # of many kinds, and in groups; the wire knows how far it got
+    except Exception as error:  # of many kinds, and in groups; the transport knows how far it got
         logger.info("An MCP session ended with %s", type(error).__name__)
     return session
 

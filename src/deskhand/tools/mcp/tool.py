@@ -1,4 +1,4 @@
-"""A tool of an MCP server behind the tool seam."""
+"""Implements the tool interface for a tool of an MCP server."""
 
 import asyncio
 import json

@@ -32,6 +32,8 @@ class Exchange:
 
 
 class Wire(httpx2.AsyncBaseTransport):
+    """Carries the SDK's requests through egress, and remembers what became of them."""
+
     def __init__(self, egress: Egress, tool: ReadyTool, context: CallContext) -> None:
         self._egress, self._tool, self._context = egress, tool, context
         self._template = build_request(tool, {}, context)
@@ -83,7 +85,7 @@ class Wire(httpx2.AsyncBaseTransport):
 
 
 def _to_sdk_response(answer: InboundResponse | EgressError) -> httpx2.Response:
-    """It never sees a redirect, which it would follow."""
+    """Convert an answer for the SDK. A redirect, which it would follow, becomes a 503."""
     if isinstance(answer, EgressError) or 300 <= answer.status < 400:
         return httpx2.Response(503)
     headers = {

@@ -1,4 +1,4 @@
-"""Body templates: always JSON, in the shape that the admin gave it."""
+"""Renders a request's body. It is always JSON, in the shape that the admin gave it."""
 
 import json
 from collections import Counter
@@ -37,7 +37,7 @@ class BodyTemplate(Template):
 
 
 def _refuse_repeated_keys(members: list[tuple[str, object]]) -> None:
-    """A value used as a key could otherwise override a member that the admin fixed."""
+    """Refuse a repeated key, by which a value could override a member that the admin fixed."""
     for key, count in Counter(key for key, _ in members).items():
         if count > 1:
             raise RenderError(f"The request body would have the key '{key[:100]}' twice.")

@@ -40,6 +40,10 @@ class _JsonError:
 
 
 def check_can_be_json(template: BoundTemplate, source: str) -> None:
+    """Refuse, on saving, a template that no choice of branches turns into JSON.
+
+    Where that cannot be told, the template is accepted: every rendered body is checked anyway.
+    """
     context = RenderContext(template)
     assigned = set(_assigned_names(template.nodes, context))
     paths = _code_paths(template.nodes, context)
@@ -60,7 +64,7 @@ def _assigned_names(nodes: Iterable[Node], context: RenderContext) -> Iterator[s
 
 
 def _code_paths(nodes: Iterable[Node], context: RenderContext) -> list[_CodePath]:
-    """The ways through the branches, as the nodes that print. A loop runs once or not at all."""
+    """Return each way through the branches, as its printing nodes. A loop runs once or never."""
     paths: list[_CodePath] = [()]
     for node in nodes:
         endings = _code_paths_through(node, context)
@@ -120,7 +124,7 @@ def _find_json_error(path: _CodePath, source: str, assigned: set[str]) -> _JsonE
 
 
 def _may_be_json_syntax(node: Node, assigned: set[str]) -> bool:
-    """The admin's own text can reach an output through a quoted string or a variable."""
+    """Return whether the admin's own text may reach an output, by a string or a variable."""
     for expression in chain.from_iterable(map(expressions_in, node.expressions())):
         if isinstance(expression, Path) and str(expression.head()) in assigned:
             return True

@@ -1,4 +1,4 @@
-"""python-liquid, changed to collect pieces in place of text and to keep within a budget."""
+"""Adapts python-liquid to collect pieces in place of text, and to keep within a budget."""
 
 from collections.abc import Callable, Mapping, Sequence
 from io import StringIO
@@ -20,7 +20,7 @@ Tracker = Callable[[str, Callable[[object], object], object, Sequence[object]], 
 
 
 class Buffer(StringIO):
-    """Without a tracker nothing is escaped later, so plain text is all it keeps."""
+    """Collects the output: as pieces if it will be escaped later, and else as plain text."""
 
     def __init__(self, *, keeps_pieces: bool) -> None:
         super().__init__()
@@ -48,6 +48,8 @@ class Buffer(StringIO):
 
 
 class Context(RenderContext):
+    """The state of one rendering. It enforces the budget, and hands filters to the tracker."""
+
     def __init__(
         self, template: BoundTemplate, values: Mapping[str, Any], tracker: Tracker | None
     ) -> None:
@@ -96,7 +98,7 @@ def _size(value: object) -> int:
 
 
 class Step(Node):
-    """Stands first in every block, so that a loop which prints nothing is counted too."""
+    """Counts a step. It stands first in every block, so that a silent loop is counted too."""
 
     def render_to_output(self, context: RenderContext, buffer: TextIO) -> int:
         assert isinstance(context, Context)
@@ -114,7 +116,7 @@ class BoundedRange(RangeLiteral):
 
 
 class NilAsBlank(Expression):
-    """In Shopify's Liquid `nil == blank`, which `{% if note != blank %}` relies on."""
+    """Makes `nil == blank`, as in Shopify's Liquid. `{% if note != blank %}` relies on it."""
 
     def __init__(self, compared: Expression) -> None:
         super().__init__(compared.token)

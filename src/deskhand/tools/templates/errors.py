@@ -1,4 +1,4 @@
-"""What goes wrong with a template, and where."""
+"""The errors of templates, with their line and column."""
 
 from deskhand.base.errors import Invalid
 

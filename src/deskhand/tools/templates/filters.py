@@ -1,4 +1,4 @@
-"""Liquid's filters, held to the limits. Those that can multiply a value are checked beforehand."""
+"""Holds Liquid's filters to the limits. Those that can multiply a value are checked beforehand."""
 
 import re
 from collections.abc import Callable, Hashable, Mapping
@@ -43,7 +43,7 @@ def reads_text(name: str) -> bool:
 
 
 def text_argument(value: object) -> object:
-    """The library would turn these into `None`, `True` and `{'a': 1}`."""
+    """Convert to text what the library would print as `None`, `True` or `{'a': 1}`."""
     return as_text(value) if value is None or isinstance(value, bool | list | dict) else value
 
 

@@ -20,7 +20,7 @@ _ESCAPE = r'\\["\\/bfnrt]|\\u[0-9A-Fa-f]{4}'
 _ESCAPE_OR_SPECIAL = re.compile(rf'({_ESCAPE})|["\\\x00-\x1f]')
 _WHOLE_ESCAPE = re.compile(r"\\[^u]|\\u.{4}", re.DOTALL)
 
-# In an outline, NUL stands for a value.
+# In a skeleton, NUL stands for a value.
 _SCALAR = r"(?:\x00|-?(?:0|[1-9]\d*+)(?:\.\d++)?(?:[eE][+-]?\d++)?|true|false|null)"
 _ONE_SCALAR = re.compile(_SCALAR)
 _SCALARS = re.compile(rf",?\s*+{_SCALAR}(?:\s*+,\s*+{_SCALAR})*+\s*+,?")
@@ -31,6 +31,8 @@ _SYNTAX = frozenset('{}[]"')
 
 
 class JsonWriter:
+    """Writes a body's pieces, and escapes each value for its place in the admin's text."""
+
     def __init__(self) -> None:
         self.length = 0
         self.in_string = False
@@ -114,7 +116,7 @@ class JsonWriter:
         self._value_ends_at = self.length
 
     def _separate_numbers(self, text: str) -> None:
-        """Run together, `{{ a }}.{{ b }}` would be JSON or not, as the values please."""
+        """Put a space between numbers, or the values would decide if `{{ a }}.{{ b }}` is JSON."""
         if self._parts and self._parts[-1][-1] in _NUMBER_CHARS and text[0] in _NUMBER_CHARS:
             self._emit(" ")
 
@@ -123,7 +125,7 @@ class JsonWriter:
             self.write(piece)
 
     def _is_json(self, value: Composed) -> bool:
-        """Whether the admin composed JSON or text. Only the admin's own pieces have a say."""
+        """Return whether the admin composed JSON and not text, judging by the admin's pieces."""
         if isinstance(value, Joined):
             return self._in_array and value.separator.strip() == ","
         if not isinstance(value, Written):

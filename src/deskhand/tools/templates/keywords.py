@@ -27,6 +27,11 @@ _ORIGINALS = {disguise: word for word, disguise in _DISGUISES.items()}
 
 
 def disguising_keywords(tokens: Iterator[Token]) -> Iterator[Token]:
+    """Let `limit`, `offset` and the like be names, as they are in Shopify's Liquid.
+
+    python-liquid reserves them everywhere, which would refuse `?limit={{ limit }}` and
+    `response.offset`. They pass its parser with a full-width first letter, so positions stay.
+    """
     for token in tokens:
         if token.kind == TOKEN_EXPRESSION:
             text = _KEYWORD.sub(lambda found: _DISGUISES.get(found["word"], found[0]), token.value)

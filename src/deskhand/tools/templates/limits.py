@@ -1,4 +1,4 @@
-"""Every limit on a template. docs/templates.md states them."""
+"""Sets and enforces every limit on a template. docs/templates.md states them."""
 
 import time
 
@@ -35,7 +35,7 @@ def require_items(count: int) -> None:
 
 
 class Budget:
-    """What one rendering has used."""
+    """Counts the steps, time and memory of one rendering, and raises at a limit."""
 
     def __init__(self) -> None:
         self._steps = 0

@@ -28,7 +28,7 @@ class MissingField:
 
 
 class WatchingContext(Context):
-    """A field counts as missing only if no round of a loop finds it."""
+    """Records the fields that a template reads and no round of any loop finds."""
 
     def __init__(self, template: BoundTemplate, source: str, values: Mapping[str, Any]) -> None:
         super().__init__(template, values, None)

@@ -39,7 +39,7 @@ _MAX_UNCLOSED = 10
 def parse(
     source: str, names: Collection[str], *, marks_literals: bool
 ) -> tuple[BoundTemplate, frozenset[str]]:
-    """The template, and those of `names` that it reads."""
+    """Return the parsed template and those of `names` that it reads, or raise Invalid."""
     _check_source(source)
     try:
         template = LIQUID.from_string(source)
@@ -91,7 +91,7 @@ def _syntax_error(source: str, error: LiquidError) -> Invalid:
 
 
 def _find_broken_tag(source: str) -> int:
-    """The library has no position for an expression that ends too soon, so look for it."""
+    """Find a tag whose expression ends too soon, for which the library gives no position."""
     for tag in re.finditer(r"\{\{.*?\}\}|\{%.*?%\}", source, re.DOTALL):
         try:
             LIQUID.from_string(tag[0])

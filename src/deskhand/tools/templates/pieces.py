@@ -1,4 +1,4 @@
-"""Rendered text that remembers which parts the admin wrote and which came from values.
+"""Keeps rendered text as pieces, which remember whether the admin or a value wrote them.
 
 Nothing is escaped while Liquid runs. The pieces are escaped at the end, when their place is known,
 so it happens once however often they were captured, assigned or filtered on the way.
@@ -14,6 +14,8 @@ from deskhand.tools.templates.printing import as_json, as_text
 
 @dataclass(frozen=True, slots=True)
 class Output:
+    """A value that the template printed, with the name of its variable."""
+
     value: object
     variable: str = ""
 
@@ -27,7 +29,7 @@ def text_of(piece: Piece) -> str:
 
 
 class Composed(str):
-    """To Liquid an ordinary string; to the writers, its pieces."""
+    """A string that remembers its pieces. Liquid sees only the string."""
 
     pieces: tuple[Piece, ...]
     weight: int
@@ -50,7 +52,7 @@ class Composed(str):
 
 
 class Written(Composed):
-    """A quoted string, a capture, or `append` and `prepend`: the admin chose its outline."""
+    """A quoted string, a capture, or `append` and `prepend`: the admin chose its structure."""
 
     @classmethod
     def of(cls, pieces: Iterable[Piece]) -> "Written":
@@ -72,7 +74,7 @@ class Joined(Composed):
 
 
 class Replaced(Composed):
-    """A value with the admin's text wherever `replace` matched. The value chose its outline."""
+    """A value with the admin's text wherever `replace` matched. The value chose its structure."""
 
 
 class JsonText(str):

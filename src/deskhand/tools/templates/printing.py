@@ -8,6 +8,7 @@ from liquid import Undefined
 
 
 def as_text(value: object, separator: str = "") -> str:
+    """Print a value as Liquid does, never in Python's notation."""
     if isinstance(value, str):
         return value
     if value is None or isinstance(value, Undefined):

@@ -1,4 +1,4 @@
-"""What all templates share, and the one that escapes nothing."""
+"""The base class of all templates, and the text template, which escapes nothing."""
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -26,7 +26,7 @@ _FAILURES = (
 
 
 class Template:
-    """Checked when constructed and unchanged afterwards, so threads can share it."""
+    """A parsed template. It is checked when made and never changes, so threads can share it."""
 
     def __init__(self, source: str, names: Collection[str], tracker: Tracker | None) -> None:
         self.source = source
@@ -63,7 +63,7 @@ class Template:
 
 
 class TextTemplate(Template):
-    """Text for the model or the customer."""
+    """Renders text for the model or the customer."""
 
     def __init__(self, source: str, names: Collection[str]) -> None:
         super().__init__(source, names, None)

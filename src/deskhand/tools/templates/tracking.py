@@ -40,7 +40,7 @@ _EDITS = {
 def tracked(
     name: str, run: Callable[[object], object], value: object, arguments: Sequence[object]
 ) -> object:
-    """The result of `run(value)`, with its pieces where they can be told."""
+    """Apply a filter by `run(value)`, and keep the result's pieces where they can be told."""
     result = run(value)
     if not isinstance(result, str):
         return result
@@ -63,7 +63,7 @@ def tracked(
 def tracked_in_body(
     name: str, run: Callable[[object], object], value: object, arguments: Sequence[object]
 ) -> object:
-    """After `json`, text filters edit the string itself, so they cannot break its escapes."""
+    """Apply a filter in a body. After `json` it edits the string itself, and not its escapes."""
     edits = name in _EDITS and name not in _STRIPS
     if edits and isinstance(value, JsonText) and isinstance(value.value, str):
         return JsonText(tracked(name, run, value.value, arguments))
@@ -90,7 +90,7 @@ def _track_join(items: Sequence[object], separator: str) -> Joined:
 
 
 def _track_replace(value: str, old: str, new: str, result: str) -> str:
-    """Keeps the replacement as the admin's text, since it is often escaping done by hand."""
+    """Track `replace`. The replacement stays the admin's text: it is often manual escaping."""
     if not old or (new == "+" and old != " "):
         return result
     if (old, new) == ("\\", "\\" * 4):
@@ -136,6 +136,7 @@ def _track_edit(name: str, edit: Edit, value: str, result: str) -> str:
 
 
 def _verify(composed: str, result: str, value: str) -> str:
+    """Return the tracked text if it equals the filter's real result, and else that result."""
     if composed == result:
         return composed
     if isinstance(value, Written) and not value.is_literal and _opens_json(value):

@@ -1,4 +1,4 @@
-"""URL templates: a fixed origin, then a path and query that no value can break out of."""
+"""Renders a URL: a fixed origin, then a path and query that no value can break out of."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -37,7 +37,7 @@ class UrlTemplate(Template):
                     raise invalid_at(self.source, hidden.start(), problem)
 
     def render(self, values: Mapping[str, Any], *, allow_empty: bool = False) -> str:
-        """With `allow_empty`, a value in the path may be empty."""
+        """Render the URL. With `allow_empty`, a value in the path may be empty."""
         first, *others = self._run(values).pieces
         assert isinstance(first, str)
         writer = _UrlWriter(allow_empty)
@@ -119,7 +119,7 @@ class _UrlWriter:
         self._watch_segment(output.variable)
 
     def _composed(self, value: Composed, variable: str) -> None:
-        """The admin's own text keeps its meaning, as in `{{ ids | join: '&id=' }}`."""
+        """Write pieces. The admin's text keeps its meaning, as in `{{ ids | join: '&id=' }}`."""
         is_text = self._in_query_value and value != "&"
         if not value:
             self._watch_segment(variable)
