@@ -83,7 +83,7 @@ def run(seed, writes, kills, cluster=None, without=None):
                     _wait_for_writes(records, writes, over)
                 finally:
                     over.set()
-            time.sleep(PAUSE_SECONDS + 2)  # a chore tells of the last requests that lapsed
+            time.sleep(PAUSE_SECONDS + 2)  # a periodic task tells of the last requests that lapsed
             messages = sum(customer.check() for each in crowds for customer in each.result())
         model.assert_done()
     return records, messages

@@ -1,4 +1,4 @@
-"""What a running Deskhand is made of. `app` builds it; routes and commands use it."""
+"""The bundle of shared services. `app` builds it, and routes, jobs and commands receive it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

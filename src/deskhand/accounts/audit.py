@@ -1,4 +1,4 @@
-"""Who changed what, and who approved what. It holds no credential and no customer's words."""
+"""The audit log: who changed or approved what. It holds no credential and no customer's words."""
 
 import re
 from collections.abc import Collection
@@ -42,6 +42,7 @@ class AuditEntry:
 
 
 def record(conn: sa.Connection, actor: Actor, event: str, subject: str, **details: object) -> None:
+    """Add an entry in the caller's transaction."""
     who = {"actor": actor.name, "role": actor.role, "staff_id": actor.staff_id}
     what = _without_queries({"event": event, "subject": subject, "details": details})
     conn.execute(audit.insert(), {"account_id": actor.account_id, **who, **what})

@@ -43,7 +43,7 @@ _INVITATIONS = sa.select(
 
 
 def invite(conn: sa.Connection, by: Login, new: NewInvitation) -> str:
-    """Gives the link's path. An earlier link for the same person stops working."""
+    """Create an invitation, and return its link's path. It replaces one for the same person."""
     email, account_id = new.email.lower(), by.actor.account_id
     if conn.scalar(sa.select(staff.c.id).filter_by(account_id=account_id, email=email)):
         raise Conflict(f"{email} is already in the team.", field="email")
@@ -73,7 +73,7 @@ def find_invitation(conn: sa.Connection, token: str) -> Invitation:
 
 
 async def accept_invitation(db: Database, token: str, new: Newcomer, browser: str) -> str:
-    """Gives the new member's login."""
+    """Add the invited member, and return their login token."""
     to = await db.read(find_invitation, token)
     password_hash = await hash_password(new.password)
 

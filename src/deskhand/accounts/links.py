@@ -17,11 +17,13 @@ _GONE = "This link has expired or was already used. Sign in, or ask for a new li
 
 @dataclass(frozen=True)
 class Purpose:
+    """One kind of link, with its lifetime."""
+
     name: str  # stored, and part of the path
     lifetime: timedelta
 
     def issue(self, conn: sa.Connection, **about: object) -> str:
-        """Gives the link's path."""
+        """Create a link, and return its path."""
         token = secrets.token_urlsafe(32)
         link = {"purpose": self.name, "digest": digest(token), **about}
         conn.execute(links.insert().values(expires_at=clock.now() + self.lifetime, **link))
@@ -34,7 +36,7 @@ class Purpose:
         raise NotFound(_GONE)
 
     def use(self, conn: sa.Connection, token: str) -> sa.Row[*tuple[Any, ...]]:
-        """If the transaction then fails, the link is still good."""
+        """Use up a link, and return its row. If the transaction fails, the link stays good."""
         link = self.find(conn, token)
         if not conn.execute(links.delete().filter_by(id=link.id)).rowcount:
             raise NotFound(_GONE)
@@ -54,7 +56,7 @@ DEMO = Purpose("demo", timedelta(days=30))
 
 
 def demo_link(conn: sa.Connection, staff_id: int) -> str:
-    """A path that signs in whoever opens it, any number of times. For throwaway data only."""
+    """Return a path that signs in whoever opens it, again and again. For throwaway data only."""
     return DEMO.issue(conn, staff_id=staff_id)
 
 

@@ -1,4 +1,4 @@
-"""Makes changes that count or compare an account's rows take turns."""
+"""Reads and locks accounts."""
 
 import sqlalchemy as sa
 
@@ -6,5 +6,17 @@ from deskhand.accounts.tables import accounts
 
 
 def lock_account(conn: sa.Connection, account_id: int) -> None:
-    """Until the transaction ends. Rows that refer to the account can still be inserted."""
+    """Lock an account for this transaction, before counting or comparing its rows.
+
+    Rows that refer to the account can still be inserted.
+    """
     conn.execute(sa.select(accounts.c.id).filter_by(id=account_id).with_for_update(key_share=True))
+
+
+def has_accounts(conn: sa.Connection) -> bool:
+    return conn.scalar(sa.select(accounts.c.id).limit(1)) is not None
+
+
+def account_names(conn: sa.Connection) -> dict[int, str]:
+    rows = conn.execute(sa.select(accounts.c.id, accounts.c.name).order_by(accounts.c.id))
+    return {row.id: row.name for row in rows}

@@ -16,6 +16,8 @@ LIFETIME = timedelta(days=30)
 
 @dataclass(frozen=True)
 class Login:
+    """A signed-in staff member, as a request's cookie identifies them."""
+
     id: int
     actor: Actor
     account_name: str
@@ -24,7 +26,7 @@ class Login:
 
 @dataclass(frozen=True)
 class Browser:
-    """Where someone is signed in."""
+    """One browser in which someone is signed in."""
 
     login_id: int
     user_agent: str
@@ -32,7 +34,7 @@ class Browser:
 
 
 def begin(conn: sa.Connection, staff_id: int, browser: str = "") -> str:
-    """Gives the cookie's value."""
+    """Sign a staff member in, and return the cookie's value."""
     token = secrets.token_urlsafe(32)
     values = {"staff_id": staff_id, "digest": digest(token), "browser": browser[:300]}
     conn.execute(logins.insert(), values)
@@ -44,14 +46,14 @@ def find(conn: sa.Connection, token: str) -> Login | None:
     query = (
         sa.select(logins.c.id, accounts.c.name, *actor)
         .select_from(logins.join(staff).join(accounts))
-        .where(logins.c.digest == digest(token), _current())
+        .where(logins.c.digest == digest(token), _unexpired())
     )
     row = conn.execute(query).first()
     return Login(row[0], Actor(*row[2:]), row[1], row[-1]) if row else None
 
 
 def browsers(conn: sa.Connection, staff_id: int) -> list[Browser]:
-    query = sa.select(logins.c.id, logins.c.browser, logins.c.created_at).where(_current())
+    query = sa.select(logins.c.id, logins.c.browser, logins.c.created_at).where(_unexpired())
     rows = conn.execute(query.filter_by(staff_id=staff_id).order_by(logins.c.id.desc()))
     return [Browser(*row) for row in rows]
 
@@ -65,8 +67,8 @@ def end_all(conn: sa.Connection, staff_id: int, *, but: int | None = None) -> No
 
 
 def forget_expired_logins(conn: sa.Connection) -> None:
-    conn.execute(logins.delete().where(~_current()))
+    conn.execute(logins.delete().where(~_unexpired()))
 
 
-def _current() -> sa.ColumnElement[bool]:
+def _unexpired() -> sa.ColumnElement[bool]:
     return logins.c.created_at > clock.now() - LIFETIME

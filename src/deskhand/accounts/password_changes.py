@@ -15,7 +15,7 @@ from deskhand.base.db import Database
 from deskhand.base.errors import Invalid, NotFound
 from deskhand.base.throttle import Limit
 
-_TRIES = Limit("password change", 10, timedelta(minutes=5))
+_ATTEMPTS = Limit("password change", 10, timedelta(minutes=5))
 
 
 class PasswordChange(NewPassword):
@@ -23,23 +23,26 @@ class PasswordChange(NewPassword):
 
 
 async def change_password(db: Database, login: Login, change: PasswordChange) -> None:
-    def count_the_try(conn: sa.Connection) -> str | None:
-        _TRIES.spend(conn, login.staff_id)
+    def count_attempt(conn: sa.Connection) -> str | None:
+        _ATTEMPTS.spend(conn, login.staff_id)
         query = sa.select(staff.c.password_hash).filter_by(id=login.staff_id)
         return conn.execute(query).scalar()
 
-    if not await matches(await db.write(count_the_try), change.current):
+    if not await matches(await db.write(count_attempt), change.current):
         raise Invalid("This is not your current password.", field="current")
-    await db.write(_replace, login.staff_id, await hash_password(change.password), keep=login.id)
+    await db.write(
+        _store_password, login.staff_id, await hash_password(change.password), keep=login.id
+    )
 
 
 async def set_password(db: Database, email: str, new: NewPassword) -> None:
-    staff_id = await db.read(_owner, email)
-    await db.write(_replace, staff_id, await hash_password(new.password), by_command=True)
+    staff_id = await db.read(_staff_id_by_email, email)
+    await db.write(_store_password, staff_id, await hash_password(new.password), by_command=True)
 
 
 def reset_link(conn: sa.Connection, email: str) -> str:
-    staff_id = _owner(conn, email)
+    """Create a link with which someone chooses a new password, and return its path."""
+    staff_id = _staff_id_by_email(conn, email)
     RESET.withdraw(conn, staff_id=staff_id)
     _audit(conn, "staff.reset_link_issued", staff_id, by_command=True)
     return RESET.issue(conn, staff_id=staff_id)
@@ -51,26 +54,26 @@ def email_to_reset(conn: sa.Connection, token: str) -> str:
 
 
 async def reset_by_link(db: Database, token: str, new: NewPassword, browser: str) -> str:
-    """Gives a login."""
+    """Set a new password through a reset link, and return a login token."""
     await db.read(RESET.find, token)
     password_hash = await hash_password(new.password)
 
     def reset(conn: sa.Connection) -> str:
         staff_id = RESET.use(conn, token).staff_id
-        _replace(conn, staff_id, password_hash)
+        _store_password(conn, staff_id, password_hash)
         return logins.begin(conn, staff_id, browser)
 
     return await db.write(reset)
 
 
-def _owner(conn: sa.Connection, email: str) -> int:
+def _staff_id_by_email(conn: sa.Connection, email: str) -> int:
     staff_id: int | None = conn.scalar(sa.select(staff.c.id).filter_by(email=email.strip().lower()))
     if staff_id is None:
         raise NotFound(f"Nobody signs in as {email}.")
     return staff_id
 
 
-def _replace(
+def _store_password(
     conn: sa.Connection,
     staff_id: int,
     password_hash: str,
@@ -78,6 +81,7 @@ def _replace(
     *,
     by_command: bool = False,
 ) -> None:
+    """Store a new password, and sign its owner out everywhere but in the login `keep`."""
     conn.execute(staff.update().filter_by(id=staff_id).values(password_hash=password_hash))
     logins.end_all(conn, staff_id, but=keep)
     RESET.withdraw(conn, staff_id=staff_id)

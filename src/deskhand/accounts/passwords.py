@@ -1,4 +1,4 @@
-"""What a password must be, and its hash."""
+"""Passwords: their rules, their hashes, and changing or resetting one."""
 
 import asyncio
 import unicodedata
@@ -32,21 +32,24 @@ class NewPassword(Input):
 
 
 async def hash_password(password: str) -> str:
-    return await asyncio.wrap_future(_HASHING.submit(PasswordHasher().hash, _composed(password)))
+    return await asyncio.wrap_future(_HASHING.submit(PasswordHasher().hash, _normalize(password)))
 
 
 async def matches(password_hash: str | None, password: str) -> bool:
-    """Takes as long without a hash, so that the time does not tell who has an account."""
+    """Return whether the password is right.
+
+    It takes as long without a hash, so that the time does not tell who has an account.
+    """
     if password_hash is None:
         await hash_password(password)
         return False
-    check = _HASHING.submit(PasswordHasher().verify, password_hash, _composed(password))
+    check = _HASHING.submit(PasswordHasher().verify, password_hash, _normalize(password))
     try:
         return await asyncio.wrap_future(check)
     except VerificationError:
         return False
 
 
-def _composed(password: str) -> str:
-    """Devices differ in whether "ü" is one character or two."""
+def _normalize(password: str) -> str:
+    """Normalize a password, since devices differ in whether "ü" is one character or two."""
     return unicodedata.normalize("NFC", password)

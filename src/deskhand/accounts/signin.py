@@ -1,4 +1,4 @@
-"""Signing in with a password."""
+"""Signs staff in, with a password or the demo's link."""
 
 from datetime import timedelta
 
@@ -29,17 +29,17 @@ class Credentials(Input):
 
 
 async def sign_in(db: Database, given: Credentials, address: str, browser: str) -> str:
-    """Gives the login."""
+    """Check the credentials, within rate limits, and return a login token."""
     email = given.email.lower()
 
-    def count_the_try(conn: sa.Connection) -> str | None:
+    def count_attempt(conn: sa.Connection) -> str | None:
         _PER_PAIR.spend(conn, (email, address))
         _PER_EMAIL.spend(conn, email)
         _PER_ADDRESS.spend(conn, address)
         query = sa.select(staff.c.password_hash).filter_by(email=email)
         return conn.execute(query).scalar()
 
-    password_hash = await db.write(count_the_try)
+    password_hash = await db.write(count_attempt)
     if not await matches(password_hash, given.password):
         raise Unauthenticated(_WRONG, field="password")
 

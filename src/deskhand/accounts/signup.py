@@ -1,9 +1,10 @@
-"""A new account, with its first admin."""
+"""Creates an account with its first admin."""
 
 import sqlalchemy as sa
 
 from deskhand.accounts import logins
 from deskhand.accounts.links import SETUP
+from deskhand.accounts.lock import has_accounts
 from deskhand.accounts.passwords import Password, hash_password
 from deskhand.accounts.staff import add_member
 from deskhand.accounts.tables import accounts
@@ -35,13 +36,13 @@ def _insert(conn: sa.Connection, new: NewAccount, password_hash: str) -> tuple[i
 
 
 def setup_link(conn: sa.Connection) -> str | None:
-    """While there is no account, a path that creates one. It replaces any earlier one."""
+    """Return a path that creates the first account, or None. It replaces any earlier one."""
     SETUP.withdraw(conn)
     return None if has_accounts(conn) else SETUP.issue(conn)
 
 
 async def set_up(db: Database, token: str, new: NewAccount, browser: str) -> str:
-    """Gives the new admin's login."""
+    """Create the first account through its setup link, and return the admin's login token."""
     await db.read(SETUP.find, token)
     password_hash = await hash_password(new.password)
 
@@ -51,12 +52,3 @@ async def set_up(db: Database, token: str, new: NewAccount, browser: str) -> str
         return logins.begin(conn, admin_id, browser)
 
     return await db.write(create)
-
-
-def has_accounts(conn: sa.Connection) -> bool:
-    return conn.scalar(sa.select(accounts.c.id).limit(1)) is not None
-
-
-def account_names(conn: sa.Connection) -> dict[int, str]:
-    rows = conn.execute(sa.select(accounts.c.id, accounts.c.name).order_by(accounts.c.id))
-    return {row.id: row.name for row in rows}

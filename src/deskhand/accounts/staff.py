@@ -81,7 +81,7 @@ def change_role(conn: sa.Connection, by: Actor, id: int, new: NewRole) -> None:
 
 
 def remove_member(conn: sa.Connection, by: Actor, id: int) -> None:
-    """Their logins and links go too, and their conversations become unassigned."""
+    """Remove a member with their logins and links. Their conversations become unassigned."""
     lock_account(conn, by.account_id)
     member = get_member(conn, by.account_id, id)
     _require_another_admin(conn, by.account_id, id)
@@ -105,7 +105,10 @@ def _withdraw_invitations(conn: sa.Connection, by: Actor, inviter_id: int) -> No
 
 
 def _require_another_admin(conn: sa.Connection, account_id: int, id: int) -> None:
-    """The account must be locked, or two admins could remove each other at the same moment."""
+    """Raise Conflict for the last admin.
+
+    The account must be locked, or two admins could remove each other at the same moment.
+    """
     others = _MEMBERS.filter_by(account_id=account_id, role="admin").where(staff.c.id != id)
     if conn.execute(others).first() is None:
         raise Conflict("This is the only admin. Make someone else an admin first.")

@@ -1,3 +1,5 @@
+"""The tables of accounts, staff, API tokens, logins and sign-in links."""
+
 import sqlalchemy as sa
 
 from deskhand.base.schema import Moment, moment, reference, table

@@ -1,4 +1,4 @@
-"""The running server: HTTP, the job worker, and an orderly stop."""
+"""The running server: its HTTP application, the job worker, and an orderly stop."""
 
 import asyncio
 import socket
@@ -19,10 +19,10 @@ from deskhand.services import Services
 _GRACE_SECONDS = 5  # for open requests; writes under way are always finished
 
 
-class _Http(uvicorn.Server):
+class _HttpServer(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """Signals are left to the command that runs the server."""
+        """Leave signals to the command that runs the server."""
         yield
 
 
@@ -30,7 +30,7 @@ class _Http(uvicorn.Server):
 async def serving(
     app: Services, host: str, port: int, site: FastAPI | None = None
 ) -> AsyncIterator[str]:
-    """Serves for the length of the block, and gives the address. Port 0 takes a free one."""
+    """Serve for the length of the block, and yield the address. Port 0 takes a free one."""
     alone = nullcontext() if app.db.shared else only_server(app.settings)
     with alone, _listen(host, port) as listener:
         app.bound_url = str(URL.build(scheme="http", host=host, port=listener.getsockname()[1]))
@@ -43,18 +43,18 @@ async def serving(
             timeout_keep_alive=75,  # longer than proxies keep an idle connection
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
-        http = _Http(config)
-        answering = asyncio.create_task(http.serve([listener]))
-        working = asyncio.create_task(do_chores(job_runners(app), pause=1))
-        tidying = asyncio.create_task(do_chores(chores(app)))
+        http = _HttpServer(config)
+        http_task = asyncio.create_task(http.serve([listener]))
+        jobs_task = asyncio.create_task(do_chores(job_runners(app), pause=1))
+        periodic_task = asyncio.create_task(do_chores(chores(app)))
         try:
             yield app.bound_url
         finally:
             app.db.signals.close()
             http.should_exit = True
-            working.cancel()
-            tidying.cancel()
-            await asyncio.wait([answering, working, tidying])
+            jobs_task.cancel()
+            periodic_task.cancel()
+            await asyncio.wait([http_task, jobs_task, periodic_task])
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -15,6 +15,7 @@ from deskhand.services import Services
 
 
 def create_site(services: Services) -> FastAPI:
+    """Put the API, the channels' routes and the console into one application."""
     site = create_api(services)
     for kind in KINDS.values():
         if kind.router:
@@ -26,13 +27,13 @@ def create_site(services: Services) -> FastAPI:
     async def home() -> RedirectResponse:
         return RedirectResponse(f"{ROOT}/")
 
-    _spare_the_collector()
+    _tune_garbage_collector()
     return site
 
 
 @cache
-def _spare_the_collector() -> None:
-    """Otherwise each full collection walks all loaded code, and every turn waits for it."""
+def _tune_garbage_collector() -> None:
+    """Freeze the loaded code, or each full collection walks it while turns wait."""
     gc.collect()
     gc.freeze()
     gc.set_threshold(10_000)  # most of a turn's objects are gone by then

@@ -27,7 +27,7 @@ from deskhand.services import Services
 
 
 class _NoLookups(AbstractResolver):
-    """The hosts need not exist. One that is really called is judged then."""
+    """A resolver that finds nothing, so hosts need not exist. One that is called is judged then."""
 
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
@@ -45,7 +45,7 @@ async def trial_of(
     defaults: Mapping[str, str],
     before_reading: Callable[[Services], Awaitable[object]] | None = None,
 ) -> AsyncIterator[tuple[Services, int]]:
-    """Gives the services and the account's id, with the knowledge ready. No channel connects."""
+    """Yield the services and the account's id, with the knowledge ready. No channel connects."""
     wanted = await asyncio.to_thread(configuration.read, file, {**defaults, **os.environ})
     with TemporaryDirectory(prefix="deskhand-trial-") as folder:
         own = settings.model_copy(update={"data_dir": Path(folder), "database_url": None})

@@ -1,4 +1,4 @@
-"""From settings to services, and from each kind of job to its handler."""
+"""The composition root: builds the services, and lists the job handlers and periodic tasks."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -47,7 +47,7 @@ from deskhand.tools.store import seal_url_keys
 
 @asynccontextmanager
 async def open_services(settings: Settings) -> AsyncIterator[Services]:
-    """Any number of commands can have one data folder open at once."""
+    """Build the services. Any number of commands can have one data folder open at once."""
     async with AsyncExitStack() as stack:
         egress = Egress(settings.allow_hosts)
         stack.push_async_callback(egress.aclose)
@@ -85,6 +85,7 @@ def job_handlers(app: Services) -> Handlers:
 
 
 def job_runners(app: Services) -> list[Chore]:
+    """Return the loops that run jobs and, on PostgreSQL, relay signals."""
     if not app.db.shared:
         return [Worker(app.db, job_handlers(app)).run]
     # These need the extra.

@@ -14,7 +14,7 @@ def now() -> datetime:
 
 @contextmanager
 def starting_at(moment: datetime) -> Iterator[None]:
-    """For this task alone, so that a scenario can take place on another day."""
+    """Shift the time for this task alone, so that a scenario can take place on another day."""
     token = _shift.set(moment - datetime.now(UTC))
     try:
         yield

@@ -1,4 +1,4 @@
-"""The database. A transaction is one plain function, run off the event loop."""
+"""The interface to either database. A transaction is one plain function, run off the event loop."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator
@@ -8,7 +8,7 @@ from typing import Concatenate, ParamSpec, TypeVar, cast
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from deskhand.base.batches import Batches, Errand
+from deskhand.base.batches import BatchExecutor, WorkItem
 from deskhand.base.signals import Signals
 
 P = ParamSpec("P")
@@ -16,30 +16,32 @@ T = TypeVar("T")
 
 
 def announce(conn: Connection, topic: str) -> None:
-    """Publishes the topic once this transaction has committed."""
+    """Publish a signal on the topic once this transaction has committed."""
     conn.info["topics"].add(topic)
 
 
 class Database(ABC):
+    """Runs functions that take a connection, each in a transaction of its own."""
+
     shared: bool  # whether several servers can use it at once
 
     def __init__(self, engine: sa.Engine, readers: int, writers: int) -> None:
         self.signals = Signals()
         self.engine = engine
-        self._readers = Batches("db-read", self._read_each, readers, remote=self.shared)
-        self._writers = Batches("db-write", self._write_each, writers, remote=self.shared)
+        self._readers = BatchExecutor("db-read", self._read_each, readers, remote=self.shared)
+        self._writers = BatchExecutor("db-write", self._write_each, writers, remote=self.shared)
 
     async def read(
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """`work` sees one consistent state."""
+        """Run `work` on one consistent snapshot, and return its result."""
         context = copy_context()
         return cast(T, await self._readers.run(lambda c: context.run(work, c, *args, **kwargs)))
 
     async def write(
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """All of `work` is on disk when this returns, and none of it if `work` raises.
+        """Run `work` and commit it. All of it is on disk on return, and none if it raises.
 
         It may be run again after a deadlock, so it must have no effect outside the database.
         """
@@ -55,7 +57,7 @@ class Database(ABC):
         )
 
     def write_now(self, work: Callable[[Connection], T]) -> T:
-        """Blocks, and wakes nobody. For commands."""
+        """Write in the calling thread, and publish no signal. This is for commands."""
 
         def unannounced(conn: Connection) -> T:
             conn.info["topics"] = set()
@@ -65,24 +67,24 @@ class Database(ABC):
 
     @abstractmethod
     def read_now(self, work: Callable[[Connection], T]) -> T:
-        """Blocks."""
+        """Read in the calling thread."""
 
     @abstractmethod
     def _write(self, work: Callable[[Connection], T]) -> T: ...
 
-    def _read_each(self, errands: Iterator[Errand]) -> Iterator[Errand]:
-        return (errand.attempt(self.read_now) for errand in errands)
+    def _read_each(self, items: Iterator[WorkItem]) -> Iterator[WorkItem]:
+        return (item.attempt(self.read_now) for item in items)
 
-    def _write_each(self, errands: Iterator[Errand]) -> Iterator[Errand]:
-        return (errand.attempt(self._write) for errand in errands)
+    def _write_each(self, items: Iterator[WorkItem]) -> Iterator[WorkItem]:
+        return (item.attempt(self._write) for item in items)
 
     @abstractmethod
     async def run_alone(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
-        """Waits until no other server runs work of this name, and then runs it."""
+        """Wait until no other server runs work of this name, and then run it."""
 
     @abstractmethod
     async def drop_leftovers(self) -> None:
-        """After an erasure: removes the old copies of rows, where that is ours to do."""
+        """Remove the old copies of erased rows, unless the database does that itself."""
 
     def close(self) -> None:
         self._writers.threads.shutdown()

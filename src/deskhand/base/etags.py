@@ -17,7 +17,7 @@ def etag(id: int, version: int) -> str:
 
 @dataclass(frozen=True)
 class Precondition:
-    """The value of `If-Match`, or None without the header."""
+    """A request's `If-Match`. Without the header, it always holds."""
 
     if_match: str | None = None
 

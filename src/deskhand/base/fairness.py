@@ -1,4 +1,4 @@
-"""Whose work this is, so that what all accounts share can serve them in turn."""
+"""Tracks which account the work is for, so that shared resources can serve accounts in turn."""
 
 import threading
 from collections import deque
@@ -12,25 +12,25 @@ working_for: ContextVar[int | None] = ContextVar("working_for", default=None)
 
 
 class FairQueue(Generic[T]):
-    """Gives one item of each account in turn, and an account's own in order. Thread-safe."""
+    """A thread-safe round-robin queue: the accounts in turn, and each one's items in order."""
 
     def __init__(self) -> None:
-        self._lines: dict[int | None, deque[T]] = {}
+        self._queues: dict[int | None, deque[T]] = {}
         self._lock = threading.Lock()
 
     def __bool__(self) -> bool:
-        return bool(self._lines)
+        return bool(self._queues)
 
     def put(self, item: T) -> None:
         with self._lock:
-            self._lines.setdefault(working_for.get(), deque()).append(item)
+            self._queues.setdefault(working_for.get(), deque()).append(item)
 
     def take(self) -> T | None:
         with self._lock:
-            if not self._lines:
+            if not self._queues:
                 return None
-            line = self._lines.pop(account := next(iter(self._lines)))
-            item = line.popleft()
-            if line:
-                self._lines[account] = line
+            queue = self._queues.pop(account := next(iter(self._queues)))
+            item = queue.popleft()
+            if queue:
+                self._queues[account] = queue
             return item

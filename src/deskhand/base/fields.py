@@ -18,7 +18,7 @@ MAX_ID = 2**63 - 1
 
 
 class Input(BaseModel):
-    """An unknown field is refused, because a misspelt setting would otherwise do nothing."""
+    """The base of input models. It refuses unknown fields, since a typo would else do nothing."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
@@ -50,6 +50,7 @@ M = TypeVar("M", bound=BaseModel)
 
 
 def validated(shape: type[M], values: Any) -> M:
+    """Return the values as a model, or raise Invalid for their first error."""
     try:
         return shape.model_validate(values)
     except ValidationError as error:
@@ -57,7 +58,7 @@ def validated(shape: type[M], values: Any) -> M:
 
 
 # By pydantic's type of error. The places are filled from the error's context.
-_SENTENCES = {
+_MESSAGES = {
     "missing": "This is required.",
     "extra_forbidden": "There is no such field. Check its spelling.",
     "string_too_short": "Use at least {min_length} characters.",
@@ -96,26 +97,26 @@ _KINDS = {
 def as_invalid(error: ErrorDetails) -> Invalid:
     """Put one of pydantic's errors into a plain sentence."""
     field = ".".join(str(part) for part in error["loc"]) or None
-    return Invalid(_sentence(error), field=field)
+    return Invalid(_message(error), field=field)
 
 
-def _sentence(error: ErrorDetails) -> str:
+def _message(error: ErrorDetails) -> str:
     kind, context = error["type"], error.get("ctx", {})
     if kind == "value_error":
         return str(context["error"]).removesuffix(".") + "."
     if kind in _IF_EMPTY and context["min_length"] == 1:
         return _IF_EMPTY[kind]
-    if kind in _SENTENCES:
-        values = {name: _plain(value) for name, value in context.items()}
-        return _SENTENCES[kind].format_map(values)
+    if kind in _MESSAGES:
+        values = {name: _format_value(value) for name, value in context.items()}
+        return _MESSAGES[kind].format_map(values)
     for kinds, sentence in _KINDS.items():
         if kind.partition("_")[0] in kinds:
             return sentence
     return "This value cannot be used here."
 
 
-def _plain(value: object) -> object:
-    """Choices come as "'a', 'b' or 'c'", and a float's bound as 1.0."""
+def _format_value(value: object) -> object:
+    """Format a value for a message. Choices come as "'a' or 'b'", and a bound as 1.0."""
     if isinstance(value, str):
         return value.replace(" or ", ", ")
     return f"{value:,}".removesuffix(".0") if isinstance(value, int | float) else value

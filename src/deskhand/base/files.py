@@ -47,7 +47,7 @@ class File:
 def save_file(
     conn: sa.Connection, account_id: int, file: File, conversation_id: int | None = None
 ) -> str:
-    """Gives the unguessable token by which anyone can fetch it."""
+    """Store a file, and return the unguessable token by which anyone can fetch it."""
     token = secrets.token_urlsafe(24)
     owners = {"account_id": account_id, "conversation_id": conversation_id}
     conn.execute(files.insert(), {"token": token, **owners, **vars(file)})
@@ -86,5 +86,5 @@ def delete_unheld_files(conn: sa.Connection) -> bool:
 
 
 def path_of(token: str) -> str:
-    """Stored without the host, which may change."""
+    """Return a file's URL path. It is stored without the host, which may change."""
     return f"{ROUTE}/{token}"

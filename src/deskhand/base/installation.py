@@ -21,7 +21,7 @@ DATABASE_FILE = "deskhand.sqlite3"
 KEY_FILE = "secret.key"
 NEXT_KEY_FILE = "secret.next"  # during a rotation
 
-_POSTGRES_CURES = {
+_POSTGRES_ADVICE = {
     "0A000": "Install pgvector on its machine.",
     "42501": "Let this user own the database, and have a superuser run CREATE EXTENSION vector.",
     None: "Check that it runs, and the address, user and password.",
@@ -38,7 +38,10 @@ key_check = sa.Table(
 
 
 def open_installation(settings: Settings, *, as_it_is: bool = False) -> tuple[Database, Vault]:
-    """With `as_it_is`, none is created or migrated: an older server may be running on it."""
+    """Open the database and the vault, creating or migrating them as needed.
+
+    With `as_it_is`, nothing is created or migrated, since an older server may be running on it.
+    """
     if settings.database_url:
         return _open_postgres(settings, settings.database_url.get_secret_value(), as_it_is)
     folder = settings.data_dir
@@ -87,8 +90,8 @@ def _open_postgres(settings: Settings, url: str, as_it_is: bool) -> tuple[Databa
         cause = "The address cannot be read. Percent-encode special characters in the password."
     except (sa.exc.DBAPIError, psycopg.Error) as error:
         origin = getattr(error, "orig", error)
-        cure = _POSTGRES_CURES.get(getattr(origin, "sqlstate", None), "")
-        cause = " ".join(f"{cure} ({origin})".split())
+        advice = _POSTGRES_ADVICE.get(getattr(origin, "sqlstate", None), "")
+        cause = " ".join(f"{advice} ({origin})".split())
     raise Invalid(f"PostgreSQL cannot be used. {cause}", field=field)
 
 
@@ -113,7 +116,7 @@ def _open_vault(settings: Settings, db: Database) -> Vault:
         if sealed:
             vault.open(sealed)
         else:
-            first = upsert(conn, key_check).values(id=1, sealed=vault.seal(_new_sample()))
+            first = upsert(conn, key_check).values(id=1, sealed=vault.seal(_new_key_check()))
             conn.execute(first.on_conflict_do_nothing())
             vault.open(conn.execute(sa.select(key_check.c.sealed)).scalar_one())
     return vault
@@ -126,12 +129,12 @@ def fingerprint_key(conn: sa.Connection, vault: Vault) -> bytes:
     """
     value = vault.open(conn.execute(sa.select(key_check.c.sealed).with_for_update()).scalar_one())
     if not isinstance(value, dict):
-        value = _new_sample()
+        value = _new_key_check()
         conn.execute(key_check.update().values(sealed=vault.seal(value)))
     return bytes.fromhex(value["fingerprint_key"])
 
 
-def _new_sample() -> dict[str, str]:
+def _new_key_check() -> dict[str, str]:
     return {"fingerprint_key": secrets.token_hex(32)}
 
 
@@ -140,7 +143,10 @@ def vault_of(key_file: Path) -> Vault:
 
 
 def promote_next_key(folder: Path) -> Path:
-    """Gives where the old key now lies. At no moment is there no key file."""
+    """Make the next key the current one, and return where the old one now lies.
+
+    At no moment is there no key file.
+    """
     current = folder / KEY_FILE
     retired = current.with_suffix(f".{secrets.token_hex(3)}.old")
     put_in_place(Path(shutil.copy(current, current.with_suffix(".new"))), retired)
@@ -150,7 +156,10 @@ def promote_next_key(folder: Path) -> Path:
 
 @contextmanager
 def only_server(settings: Settings) -> Iterator[None]:
-    """Two workers on one SQLite file would take the same turn. The lock dies with its process."""
+    """Hold the lock that allows one server on a SQLite file. It ends with its process.
+
+    Two workers on one file would take the same turn.
+    """
     lock = FileLock(settings.data_dir / "serve.lock", blocking=False)
     try:
         lock.acquire()

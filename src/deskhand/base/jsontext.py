@@ -1,4 +1,4 @@
-"""JSON from outside, read with limits, and JSON written the same way everywhere."""
+"""Parses untrusted JSON within limits, and writes JSON the same way everywhere."""
 
 import json
 import math
@@ -15,7 +15,7 @@ JsonObject = dict[str, Any]
 
 
 def parse_json(source: str | bytes) -> Any:
-    """Refuses what could not be stored or written again: lone surrogates, NaN, deep nesting."""
+    """Parse JSON, refusing what could not be stored: lone surrogates, NaN and deep nesting."""
     try:
         value = from_json(source, allow_inf_nan=False)
     except (ValueError, TypeError) as error:

@@ -1,5 +1,7 @@
-"""Answers a request that met a bug. The framework's own way would log the error's text, which
-may quote a secret."""
+"""ASGI middleware that answers a request after an unexpected error.
+
+The framework's own would log the error's text, which may quote a secret.
+"""
 
 from collections.abc import Callable
 

@@ -1,7 +1,7 @@
-"""The turns that this server has taken on.
+"""Admission control: counts the turns under way, paces busy accounts and sheds overload.
 
-A busy account's turns start only when there is time to spare. Past its capacity, the server
-refuses what it has not stored.
+A busy account's turns start only when there is time to spare. Past its capacity, the server refuses
+messages before it stores them.
 """
 
 import asyncio
@@ -15,9 +15,9 @@ from deskhand.base.fairness import working_for
 
 _ACCOUNTS_AT_CAPACITY = 3  # so that one busy account leaves room for the others
 BUSY = 64  # turns of one account, the waiting ones included
-_LOOK_SECONDS = 0.005
-_MEMORY_SECONDS = 0.05
-_SPARE_BELOW = 0.55
+_SAMPLE_SECONDS = 0.005
+_SMOOTHING_SECONDS = 0.05
+_MAX_UTILIZATION = 0.55
 _ACTIVE_SECONDS = 60
 _LONGEST_PAUSE_SECONDS = 0.1  # so that a machine that always lags still answers
 
@@ -31,13 +31,14 @@ class Load:
     def __init__(self, max_turns: int) -> None:
         self._max_turns = max_turns
         self._turns: Counter[int] = Counter()
-        self._lines: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._door = asyncio.Lock()
+        self._account_locks: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._start_lock = asyncio.Lock()
         self._last_turn: dict[int, float] = {}
-        self._strain = 0.0
+        self._utilization = 0.0
 
     @contextmanager
     def taking_turn(self, account_id: int) -> Iterator[None]:
+        """Count a turn as under way for the length of the block."""
         working_for.set(account_id)
         self._turns[account_id] += 1
         self._last_turn[account_id] = time.monotonic()
@@ -50,11 +51,11 @@ class Load:
         return self._turns[account_id] > BUSY
 
     async def wait_for_a_lull(self, account_id: int) -> None:
-        """One turn at a time, and the accounts in turn.
+        """Wait until the server has time to spare. Waiters go one by one, accounts in turn.
 
-        It goes by strain and not by a count, since turns that wait for a backend cost nothing.
+        It goes by utilization and not by a count, since turns that wait for a backend cost nothing.
         """
-        async with self._lines[account_id], self._door:
+        async with self._account_locks[account_id], self._start_lock:
             began = time.monotonic()
             shared = any(
                 began - moment < _ACTIVE_SECONDS and not self.is_busy(other)
@@ -62,19 +63,23 @@ class Load:
                 if other != account_id
             )
             while time.monotonic() - began < _LONGEST_PAUSE_SECONDS:
-                if await self._look(shared) < _SPARE_BELOW:
+                if await self._sample_utilization(shared) < _MAX_UTILIZATION:
                     return
 
-    async def _look(self, shared: bool) -> float:
-        """The share of recent time that we ran late or, where others need room, used a core."""
+    async def _sample_utilization(self, shared: bool) -> float:
+        """Return the share of recent time that the event loop ran late.
+
+        When other accounts need room (`shared`), time on the CPU counts too.
+        """
         began, used = time.monotonic(), time.process_time()
-        await asyncio.sleep(_LOOK_SECONDS)
-        took = max(time.monotonic() - began, _LOOK_SECONDS)
-        taken = max(took - _LOOK_SECONDS, time.process_time() - used if shared else 0)
-        self._strain += (taken / took - self._strain) * min(1, took / _MEMORY_SECONDS)
-        return self._strain
+        await asyncio.sleep(_SAMPLE_SECONDS)
+        took = max(time.monotonic() - began, _SAMPLE_SECONDS)
+        taken = max(took - _SAMPLE_SECONDS, time.process_time() - used if shared else 0)
+        self._utilization += (taken / took - self._utilization) * min(1, took / _SMOOTHING_SECONDS)
+        return self._utilization
 
     def admit(self, account_id: int) -> None:
+        """Raise if the account, or the whole server, has no room for another turn."""
         working_for.set(account_id)
         message = "Too many conversations wait for an answer. Try again in a moment."
         if self._turns[account_id] >= self._max_turns:

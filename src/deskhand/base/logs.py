@@ -18,7 +18,7 @@ _QUOTING_BEGINS = re.compile(r"""[\n:=({\[<"]|\B'""")
 
 
 def configure_logging(level: str, form: str | None = "text") -> None:
-    """Without a form, a terminal gets text and anything else gets JSON."""
+    """Set up the log. Without a form, a terminal gets text and anything else JSON."""
     terminal = sys.stderr.isatty()
     as_json = writes_json(form)
     structlog.configure(
@@ -31,7 +31,7 @@ def configure_logging(level: str, form: str | None = "text") -> None:
         logger_factory=lambda *_: _Stderr(),
     )
     # Libraries stay at warnings whatever our level: below that they print URLs and bodies.
-    logging.basicConfig(level=logging.WARNING, handlers=[_Libraries()])
+    logging.basicConfig(level=logging.WARNING, handlers=[_LibraryHandler()])
     logging.captureWarnings(True)
 
 
@@ -40,13 +40,13 @@ def writes_json(form: str | None) -> bool:
 
 
 def unquoted(text: str) -> str:
-    """The start of another program's message, up to where it may repeat its input."""
+    """Return the start of another program's message, up to where it may quote its input."""
     return _QUOTING_BEGINS.split(text[:200], maxsplit=1)[0].strip()
 
 
 class _Stderr:
     def write(self, line: str) -> None:
-        """A log on a full disk must not end the loops that report to it, such as the worker's."""
+        """Write a line if possible. A full disk must not end a loop such as the worker's."""
         with suppress(OSError):
             sys.stderr.write(line + "\n")
             sys.stderr.flush()
@@ -54,9 +54,9 @@ class _Stderr:
     debug = info = warning = error = critical = write
 
 
-class _Libraries(logging.Handler):
+class _LibraryHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        """Without the values that a library puts into its message, which may quote input."""
+        """Log a library's message without its values, which may quote input."""
         error = record.exc_info[0] if record.exc_info else None
         message = unquoted(record.msg) if isinstance(record.msg, str) else type(record.msg).__name__
         write = log.error if record.levelno >= logging.ERROR else log.warning
@@ -65,7 +65,7 @@ class _Libraries(logging.Handler):
 
 
 def log_bug(error: BaseException, **context: object) -> str:
-    """Gives the id under which it was logged. The error's text is left out: it may quote input."""
+    """Log an unexpected error and return its id. Its text is left out, as it may quote input."""
     metrics.ERRORS.inc()
     error_id = secrets.token_hex(6)
     origin = getattr(error, "orig", error)

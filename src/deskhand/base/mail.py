@@ -1,4 +1,4 @@
-"""Outgoing mail, through the server that DESKHAND_SMTP_URL names."""
+"""Sends e-mail through the server that DESKHAND_SMTP_URL names."""
 
 import asyncio
 import smtplib

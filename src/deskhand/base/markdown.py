@@ -81,7 +81,7 @@ _HIGHEST_DRAWN = 99  # a longer number does not fit into a list's margin
 _SUM = regex.compile(r"(?m)^[ \t]*[+=][ \t]")
 
 
-def _only(rule: RuleFuncBlockType, fits: Callable[[str], object]) -> RuleFuncBlockType:
+def _restrict(rule: RuleFuncBlockType, fits: Callable[[str], object]) -> RuleFuncBlockType:
     """Limit a rule to blocks whose first line fits, and that do not follow a list's marker."""
 
     def limited(state: StateBlock, line: int, end: int, silent: bool) -> bool:
@@ -96,11 +96,11 @@ def _only(rule: RuleFuncBlockType, fits: Callable[[str], object]) -> RuleFuncBlo
 def _block_parser() -> MarkdownIt:
     parser = MarkdownIt("zero", {"breaks": True, "maxNesting": 20}).disable(["inline", "text_join"])
     rules = {
-        "table": _only(rules_block.table, lambda line: "|" in line),
-        "fence": _only(rules_block.fence, FENCE.match),
-        "hr": _only(rules_block.hr, regex.compile(r"-{3,}\s*$").match),
-        "list": _only(rules_block.list_block, regex.compile(r"(?:[-*]|[0-9]+[.)])\s+\S").match),
-        "heading": _only(rules_block.heading, HEADING.match),
+        "table": _restrict(rules_block.table, lambda line: "|" in line),
+        "fence": _restrict(rules_block.fence, FENCE.match),
+        "hr": _restrict(rules_block.hr, regex.compile(r"-{3,}\s*$").match),
+        "list": _restrict(rules_block.list_block, regex.compile(r"(?:[-*]|[0-9]+[.)])\s+\S").match),
+        "heading": _restrict(rules_block.heading, HEADING.match),
     }
     for name, rule in rules.items():
         # A table ends where the rules that would end a quote apply.

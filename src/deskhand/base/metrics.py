@@ -1,4 +1,4 @@
-"""What Prometheus can read. Each server counts its own work, and no label holds users' text."""
+"""Prometheus metrics. Each server counts its own work, and no label holds users' text."""
 
 from prometheus_client import Counter, Gauge, Histogram
 

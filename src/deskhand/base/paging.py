@@ -1,4 +1,4 @@
-"""Lists in pages. A cursor is a position, so a page costs the same however deep it lies."""
+"""Cursor pagination. A cursor is a position, so a page costs the same however deep it lies."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -36,6 +36,7 @@ def fetch_page(
     *,
     newest_first: bool = False,
 ) -> Page[sa.Row[*tuple[Any, ...]]]:
+    """Run a query for one page, ordered by the column `position`."""
     if window.cursor is not None:
         query = query.where(position < window.cursor if newest_first else position > window.cursor)
     query = query.order_by(position.desc() if newest_first else position)

@@ -1,4 +1,4 @@
-"""The column types that all tables share. Each feature declares its own tables."""
+"""The metadata and column types that all tables share. Each feature declares its own tables."""
 
 from datetime import UTC, datetime
 
@@ -21,7 +21,7 @@ BigInt = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 
 class Moment(sa.TypeDecorator[datetime]):
-    """Stored as UTC without a zone, since SQLite would drop it."""
+    """An aware datetime. It is stored as UTC without a zone, since SQLite would drop that."""
 
     impl = sa.DateTime
     cache_ok = True
@@ -34,7 +34,7 @@ class Moment(sa.TypeDecorator[datetime]):
 
 
 def table(name: str, *parts: sa.schema.SchemaItem) -> sa.Table:
-    """A table with an id that is never used again, because outside programs remember ids."""
+    """Declare a table whose ids are never used again, because outside programs remember them."""
     key = sa.Column("id", BigInt, primary_key=True)
     return sa.Table(name, metadata, key, *parts, sqlite_autoincrement=True)
 
@@ -42,14 +42,16 @@ def table(name: str, *parts: sa.schema.SchemaItem) -> sa.Table:
 def reference(
     name: str, target: str, *, nullable: bool = False, on_delete: str | None = "CASCADE"
 ) -> sa.Column[int]:
+    """Declare a foreign key to the `id` of the table `target`."""
     foreign_key = sa.ForeignKey(f"{target}.id", ondelete=on_delete)
     return sa.Column(name, BigInt, foreign_key, nullable=nullable)
 
 
 def moment(name: str) -> sa.Column[datetime]:
+    """Declare a timestamp that defaults to now."""
     return sa.Column(name, Moment, nullable=False, default=clock.now)
 
 
 def upsert(conn: sa.Connection, into: sa.Table) -> sqlite.Insert | postgresql.Insert:
-    """An insert with `on_conflict_do_update` and `on_conflict_do_nothing`."""
+    """Return an insert that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
     return sqlite.insert(into) if conn.dialect.name == "sqlite" else postgresql.insert(into)

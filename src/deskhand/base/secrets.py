@@ -1,4 +1,4 @@
-"""Encryption of what must be read again, and digests of what need only be recognised."""
+"""Encrypts secrets that must be read again, and hashes those that need only be recognised."""
 
 import base64
 import hashlib
@@ -18,6 +18,8 @@ from deskhand.base.jsontext import compact_json
 
 
 class Vault:
+    """Encrypts and decrypts stored secrets with the installation's key."""
+
     def __init__(self, secret_key: str) -> None:
         # People choose weak keys, so guessing one is made slow. Stored data depends on each figure.
         key = hash_secret_raw(
@@ -33,7 +35,7 @@ class Vault:
         self._mac_key = hmac.digest(key, b"fingerprints", "sha256")
 
     def seal(self, value: Any) -> str:
-        """Takes any JSON value."""
+        """Encrypt any JSON value."""
         return self._fernet.encrypt(compact_json(value).encode()).decode()
 
     def open(self, sealed: str) -> Any:
@@ -51,6 +53,7 @@ class Vault:
         return hmac.digest(self._mac_key, compact_json(value).encode(), "sha256").hex()[:16]
 
     def fits(self, sealed: str) -> bool:
+        """Return whether this key decrypts the value."""
         try:
             self.open(sealed)
         except Invalid:
@@ -66,7 +69,7 @@ def generate_key_file(file: Path) -> None:
 
 
 def put_in_place(finished: Path, file: Path) -> None:
-    """A rename that survives a power cut, with the content."""
+    """Rename a file so that the new name and the content survive a power cut."""
     with finished.open("rb+") as content:
         os.fsync(content.fileno())
     finished.replace(file)
@@ -79,5 +82,5 @@ def put_in_place(finished: Path, file: Path) -> None:
 
 
 def digest(token: str) -> str:
-    """For long random tokens, which need neither salt nor a slow hash."""
+    """Hash a long random token, which needs neither salt nor a slow hash."""
     return hashlib.sha256(token.encode()).hexdigest()

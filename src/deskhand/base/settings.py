@@ -81,6 +81,7 @@ class Settings(BaseSettings):
 
 
 def load_settings(**overrides: Any) -> Settings:
+    """Read the settings from the environment. Raise Invalid, naming the variable at fault."""
     try:
         return Settings(**overrides)
     except ValidationError as error:

@@ -1,4 +1,7 @@
-"""Hints that something changed. The database stays the truth, so a lost hint only delays."""
+"""Publish and subscribe, for hints that something changed.
+
+The database stays the truth, so a lost hint only delays.
+"""
 
 import asyncio
 from collections import deque
@@ -19,10 +22,10 @@ class Listener:
         self._payloads.append(payload)
         self._arrived.set()
 
-    async def take(self, patience: float) -> list[JsonObject | None]:
-        """All that has arrived, in order. Empty if nothing came within `patience` seconds."""
+    async def take(self, seconds: float) -> list[JsonObject | None]:
+        """Return all hints that have arrived, in order. Wait up to `seconds` for the first."""
         if not self._payloads:
-            timer = asyncio.get_running_loop().call_later(patience, self._arrived.set)
+            timer = asyncio.get_running_loop().call_later(seconds, self._arrived.set)
             try:
                 await self._arrived.wait()
             finally:
@@ -34,7 +37,7 @@ class Listener:
 
 
 class Signals:
-    """For use on the event loop alone."""
+    """The topics and their listeners. Use it only on the event loop."""
 
     def __init__(self) -> None:
         self._listeners: dict[str, set[Listener]] = {}
@@ -42,11 +45,12 @@ class Signals:
         self.forward: Callable[[str, JsonObject | None], None] | None = None  # to other servers
 
     def publish(self, topic: str, payload: JsonObject | None = None) -> None:
+        """Deliver a hint to the listeners of this server."""
         for listener in self._listeners.get(topic, ()):
             listener.deliver(payload)
 
     def broadcast(self, topic: str, payload: JsonObject | None = None) -> None:
-        """Publishes on every server."""
+        """Publish on every server."""
         self.publish(topic, payload)
         if self.forward:
             self.forward(topic, payload)
@@ -60,7 +64,7 @@ class Signals:
             self.publish(topic)
 
     def close(self) -> None:
-        """Open streams end, so that the server can stop."""
+        """Wake all listeners so that open streams end, and the server can stop."""
         self.closed = True
         self.wake_everyone()
 

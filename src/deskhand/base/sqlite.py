@@ -1,4 +1,4 @@
-"""One file, for one server."""
+"""The SQLite database: one file, for one server."""
 
 import asyncio
 import sqlite3
@@ -9,17 +9,20 @@ from typing import Any, cast
 
 import sqlalchemy as sa
 
-from deskhand.base.batches import Errand
+from deskhand.base.batches import WorkItem
 from deskhand.base.db import Database, T
 from deskhand.base.jsontext import compact_json
 from deskhand.base.unspaced import spaced
 
 _READERS = 4
-_LOCK_PATIENCE = 30  # seconds to wait while another process writes
+_LOCK_TIMEOUT = 30  # seconds to wait while another process writes
 
 
 class _Driver(sqlite3.Connection):
-    """Ends its cursors with each transaction. One with unread rows would keep the old state."""
+    """A connection that closes its cursors with each transaction.
+
+    A cursor with unread rows would keep the old snapshot.
+    """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -49,7 +52,7 @@ class SqliteDatabase(Database):
         file.touch(mode=0o600)
         engine = sa.create_engine(
             sa.URL.create("sqlite", database=str(file)),
-            connect_args={"timeout": _LOCK_PATIENCE, "isolation_level": None, "factory": _Driver},
+            connect_args={"timeout": _LOCK_TIMEOUT, "isolation_level": None, "factory": _Driver},
             pool_size=_READERS + 1,
             json_serializer=compact_json,
             hide_parameters=True,
@@ -57,7 +60,7 @@ class SqliteDatabase(Database):
         sa.event.listen(engine, "connect", _configure)
         # SQLite has one writer at a time. A queue is fairer and cheaper than its busy-waiting.
         super().__init__(engine, _READERS, writers=1)
-        self._kept: dict[int, sa.Connection] = {}
+        self._read_connections: dict[int, sa.Connection] = {}
 
     def read_now(self, work: Callable[[sa.Connection], T]) -> T:
         with self.engine.connect() as conn:
@@ -69,32 +72,32 @@ class SqliteDatabase(Database):
             conn.exec_driver_sql("BEGIN IMMEDIATE")
             return work(conn)
 
-    def _read_each(self, errands: Iterator[Errand]) -> Iterator[Errand]:
+    def _read_each(self, items: Iterator[WorkItem]) -> Iterator[WorkItem]:
         # Kept for the thread's life, since the pool costs as much as a short read.
         thread = threading.get_ident()
-        if thread not in self._kept or self._kept[thread].invalidated:
-            self._kept[thread] = self.engine.connect()
-        conn = self._kept[thread]
-        for errand in errands:
+        if thread not in self._read_connections or self._read_connections[thread].invalidated:
+            self._read_connections[thread] = self.engine.connect()
+        conn = self._read_connections[thread]
+        for item in items:
             _control(conn, "BEGIN")
             try:
-                yield errand.attempt(lambda work: work(conn))
+                yield item.attempt(lambda work: work(conn))
             finally:
                 _driver(conn).rollback()
 
-    def _write_each(self, errands: Iterator[Errand]) -> Iterator[Errand]:
-        """They share one commit. One that raises is undone alone."""
+    def _write_each(self, items: Iterator[WorkItem]) -> Iterator[WorkItem]:
+        """Run the writes in one commit. One that raises is rolled back alone."""
         attempted = []
         with self.engine.begin() as conn:
             _control(conn, "BEGIN IMMEDIATE")
-            for errand in errands:
-                _control(conn, "SAVEPOINT errand")
-                attempted.append(errand.attempt(lambda work: work(conn)))
+            for item in items:
+                _control(conn, "SAVEPOINT item")
+                attempted.append(item.attempt(lambda work: work(conn)))
                 _driver(conn).close_cursors()
                 # These fail if SQLite gave up the whole transaction, as it may on a full disk.
-                if errand.error is not None:
-                    _control(conn, "ROLLBACK TO errand")
-                _control(conn, "RELEASE errand")
+                if item.error is not None:
+                    _control(conn, "ROLLBACK TO item")
+                _control(conn, "RELEASE item")
         yield from attempted
 
     async def run_alone(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
@@ -108,8 +111,8 @@ class SqliteDatabase(Database):
         await asyncio.get_running_loop().run_in_executor(self._writers.threads, empty_the_journal)
 
     def _disconnect(self) -> None:
-        while self._kept:
-            self._kept.popitem()[1].close()
+        while self._read_connections:
+            self._read_connections.popitem()[1].close()
         super()._disconnect()
 
 
@@ -118,7 +121,7 @@ def _driver(conn: sa.Connection) -> _Driver:
 
 
 def _control(conn: sa.Connection, statement: str) -> None:
-    """Past SQLAlchemy, whose own work would cost several times the statement's."""
+    """Run a statement directly on the driver. SQLAlchemy would cost several times as much."""
     try:
         _driver(conn).execute(statement)
     except sqlite3.OperationalError as error:

@@ -22,12 +22,14 @@ throttles = sa.Table(
 
 @dataclass(frozen=True)
 class Limit:
+    """Allows each caller `times` uses in a fixed period."""
+
     name: str
     times: int
     period: timedelta
 
     def spend(self, conn: sa.Connection, who: object) -> None:
-        """Raises RateLimited. A use is only counted if its transaction commits."""
+        """Count one use, or raise RateLimited. It only counts if the transaction commits."""
         used, until = self.add(conn, who, 1)
         if used > self.times:
             seconds = max(math.ceil((until - clock.now()).total_seconds()), 1)

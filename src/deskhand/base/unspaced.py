@@ -1,4 +1,4 @@
-"""Scripts in which spaces do not mark off words: Chinese, Japanese, Thai and the like.
+"""Prepares Chinese, Japanese, Thai and other scripts without spaces for full-text search.
 
 Korean is among them, since it joins particles to a word. A search finds any part of a run.
 """

@@ -1,7 +1,7 @@
-"""YAML from outside, read with limits into the values that JSON has.
+"""Parses untrusted YAML, within limits, into the values that JSON has.
 
-PyYAML's own loader follows YAML 1.1, where `no` is false and `2026-01-01` a date, and it builds
-an alias blow-up or any depth without complaint. So only its parser is used here.
+PyYAML's own loader follows YAML 1.1, where `no` is false and `2026-01-01` a date, and it builds an
+alias blow-up or any depth without complaint. So only its parser is used here.
 """
 
 import re
@@ -18,7 +18,7 @@ MAX_REPEATED = 20_000_000  # roughly the characters that aliases may add
 Path = tuple[str | int, ...]
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_WORDS = {"": None, "~": None} | {
+_KEYWORDS = {"": None, "~": None} | {
     spelling: value
     for word, value in (("null", None), ("true", True), ("false", False))
     for spelling in (word, word.title(), word.upper())
@@ -44,23 +44,23 @@ class YamlDocument:
     lines: dict[Path, int]
 
     def line_of(self, *path: str | int) -> int:
-        """For a path that is not in the file, the line of its nearest parent."""
+        """Return the line of a path, or of its nearest parent that is in the file."""
         while path and path not in self.lines:
             path = path[:-1]
         return self.lines.get(path, 1)
 
 
 def parse_yaml(data: bytes) -> Any:
-    return _Reader(None).read(data)
+    return _YamlReader(None).read(data)
 
 
 def parse_yaml_with_lines(data: bytes) -> YamlDocument:
     lines: dict[Path, int] = {}
-    return YamlDocument(_Reader(lines).read(data), lines)
+    return YamlDocument(_YamlReader(lines).read(data), lines)
 
 
 @dataclass
-class _Reader:
+class _YamlReader:
     lines: dict[Path, int] | None
     anchors: dict[str, tuple[Any, int, int]] = field(default_factory=dict)  # value, size, depth
     size: int = 0
@@ -74,7 +74,7 @@ class _Reader:
             for event in self.events:
                 if isinstance(event, yaml.NodeEvent):
                     if (value := self._value(event, ())) is not None and documents:
-                        raise _fault(event, "a file may hold only one document")
+                        raise _error(event, "a file may hold only one document")
                     documents += [] if value is None else [value]
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -88,14 +88,14 @@ class _Reader:
         if self.lines is not None:
             self.lines.setdefault(path, event.start_mark.line + 1)
         if isinstance(event, yaml.AliasEvent):
-            return self._repeat(event, len(path))
+            return self._resolve_alias(event, len(path))
         size_before, deepest_before, self.deepest = self.size, self.deepest, 0
         self.size += _COST_OF_A_VALUE
         if isinstance(event, yaml.ScalarEvent):
             self.size += len(event.value)
             value = _scalar(event)
         else:
-            self._reach(event, len(path) + 1)
+            self._check_depth(event, len(path) + 1)
             is_list = isinstance(event, yaml.SequenceStartEvent)
             value = self._list(path) if is_list else self._mapping(path)
         if event.anchor:
@@ -104,20 +104,20 @@ class _Reader:
         self.deepest = max(self.deepest, deepest_before)
         return value
 
-    def _reach(self, event: Any, depth: int) -> None:
+    def _check_depth(self, event: Any, depth: int) -> None:
         if depth > MAX_NESTING:
-            raise _fault(event, f"it is nested deeper than {MAX_NESTING} levels")
+            raise _error(event, f"it is nested deeper than {MAX_NESTING} levels")
         self.deepest = max(self.deepest, depth)
 
-    def _repeat(self, event: Any, level: int) -> Any:
+    def _resolve_alias(self, event: Any, level: int) -> Any:
         if event.anchor not in self.anchors:
-            raise _fault(event, f"the alias *{event.anchor} needs a finished anchor before it")
+            raise _error(event, f"the alias *{event.anchor} needs a finished anchor before it")
         value, size, depth = self.anchors[event.anchor]
-        self._reach(event, level + depth)
+        self._check_depth(event, level + depth)
         self.size += size
         self.repeated += size
         if self.repeated > MAX_REPEATED:
-            raise _fault(event, f"its aliases repeat more than {MAX_REPEATED // 10**6} MB")
+            raise _error(event, f"its aliases repeat more than {MAX_REPEATED // 10**6} MB")
         return value
 
     def _list(self, path: Path) -> list[Any]:
@@ -131,10 +131,10 @@ class _Reader:
         merged: dict[str, Any] = {}
         while not isinstance(event := next(self.events), yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
-                raise _fault(event, "a key must be text. Put a value that starts with { in quotes")
+                raise _error(event, "a key must be text. Put a value that starts with { in quotes")
             key = event.value
             if key in own:
-                raise _fault(event, f'the key "{key}" occurs twice')
+                raise _error(event, f'the key "{key}" occurs twice')
             if self.lines is not None:
                 self.lines[*path, key] = event.start_mark.line + 1 if event.start_mark else 1
             value = self._value(next(self.events), (*path, key))
@@ -143,7 +143,7 @@ class _Reader:
                 continue
             for source in value if isinstance(value, list) else [value]:
                 if not isinstance(source, dict):
-                    raise _fault(event, "<< merges only mappings")
+                    raise _error(event, "<< merges only mappings")
                 merged = source | merged
         return merged | own if merged else own
 
@@ -161,8 +161,8 @@ def _scalar(event: yaml.ScalarEvent) -> Any:
         return text
     if number := _NUMBER.fullmatch(text):
         return float(text) if number[1] or number[2] else int(text)
-    return _WORDS.get(text, text)
+    return _KEYWORDS.get(text, text)
 
 
-def _fault(event: Any, cause: str) -> Invalid:
+def _error(event: Any, cause: str) -> Invalid:
     return Invalid(f"This YAML cannot be read: line {event.start_mark.line + 1}: {cause}.")

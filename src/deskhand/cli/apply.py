@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
-from deskhand.cli.export import Account
+from deskhand.cli.options import (
+    AccountOption,
+)
 from deskhand.cli.output import remark, say
 from deskhand.cli.running import run
 
@@ -21,7 +23,7 @@ def apply(
     prune: Annotated[
         bool, typer.Option("--prune", help="Delete what the file's sections do not list.")
     ] = False,
-    account: Account = None,
+    account: AccountOption = None,
 ) -> None:
     """Make the account match a configuration file: all of it, or nothing."""
     # Slow to import.

@@ -4,24 +4,22 @@ from typing import Annotated
 
 import typer
 
+from deskhand.cli.options import (
+    AccountOption,
+    AskOption,
+)
 from deskhand.cli.output import remark
 from deskhand.cli.running import run
 
-Questions = Annotated[
-    list[str] | None,
-    typer.Option("--ask", metavar="TEXT", help="Ask this, print the answer and exit. Repeatable."),
-]
 _MAX_ID = 2**63 - 1
 
 
 def chat(
-    account: Annotated[
-        int | None, typer.Option(metavar="N", help="The account's id, if there are several.")
-    ] = None,
+    account: AccountOption = None,
     assistant: Annotated[
         int | None, typer.Option(metavar="ID", help="Default: the account's first assistant.")
     ] = None,
-    questions: Questions = None,
+    questions: AskOption = None,
 ) -> None:
     """Talk to an assistant as a customer would, and see each call. The calls are real."""
     if assistant is not None and not 1 <= assistant <= _MAX_ID:

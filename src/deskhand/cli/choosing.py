@@ -1,9 +1,9 @@
-"""Which account and which assistant a command is about."""
+"""Selects the account and the assistant that a command is about."""
 
 import sqlalchemy as sa
 
+from deskhand.accounts.lock import account_names
 from deskhand.accounts.roles import Actor
-from deskhand.accounts.signup import account_names
 from deskhand.assistants.store import Assistant, create_assistant, get_assistant, list_assistants
 from deskhand.base.errors import Invalid, NotFound
 from deskhand.base.paging import Window
@@ -12,6 +12,7 @@ from deskhand.services import Services
 
 
 def choose_account(conn: sa.Connection, wanted: int | None) -> int:
+    """Return the id of the wanted account, or of the only one."""
     names = account_names(conn)
     if not names:
         raise NotFound(
@@ -27,7 +28,7 @@ def choose_account(conn: sa.Connection, wanted: int | None) -> int:
 
 
 async def choose_assistant(app: Services, account_id: int, wanted: int | None) -> Assistant:
-    """An account without any assistant gets one."""
+    """Return the wanted assistant, or the first. An account without any gets one."""
     if wanted is not None:
         return await app.db.read(get_assistant, app.vault, account_id, wanted)
     found = (await app.db.read(list_assistants, app.vault, account_id, Window())).items

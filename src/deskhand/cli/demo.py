@@ -8,10 +8,13 @@ import typer
 
 from deskhand.base.errors import UpstreamError
 from deskhand.cli import keyboard
-from deskhand.cli.chat import Questions
+from deskhand.cli.options import (
+    DEFAULT_HOST,
+    DEFAULT_PORT,
+    AskOption,
+)
 from deskhand.cli.output import complain, remark, say
 from deskhand.cli.running import forever, run
-from deskhand.cli.serve import DEFAULT_HOST, DEFAULT_PORT
 
 _HEAD_START_SECONDS = 0.1
 
@@ -21,7 +24,7 @@ def demo(
         int | None,
         typer.Option(min=0, max=65535, help=f"Default: {DEFAULT_PORT}, or else a free one."),
     ] = None,
-    questions: Questions = None,
+    questions: AskOption = None,
 ) -> None:
     """Chat with a sample business that has its own backend. No key is needed.
 

@@ -24,7 +24,7 @@ from deskhand.services import Services
 
 
 def quieten_log(settings: Settings) -> None:
-    """Unless a level was asked for: the transcript already tells what the log would."""
+    """Log only errors, unless a level was set. The transcript already tells the rest."""
     configure_logging(settings.log_level if "log_level" in settings.model_fields_set else "error")
 
 
@@ -57,10 +57,10 @@ class Dialogue:
     async def ask(self, messages: Sequence[NewMessage]) -> None:
         for message in messages:
             stdout.print(spoken("You", message.text))
-            await self._exchange(message)
+            await self._send(message)
 
     async def converse(self) -> None:
-        """Each line of stdin is a message. Returns at its end."""
+        """Send each line of stdin as a message, until its end."""
         typed = keyboard.is_terminal() and stdout.is_terminal
         while True:
             if typed:
@@ -75,13 +75,13 @@ class Dialogue:
                 complain(error.message)
                 self.all_answered = False
                 continue
-            await (self._exchange(message) if typed else self.ask([message]))
+            await (self._send(message) if typed else self.ask([message]))
         if typed:
             stdout.print()
 
-    async def _exchange(self, message: NewMessage) -> None:
+    async def _send(self, message: NewMessage) -> None:
         db, self.begun = self._app.db, True
-        await self._take_back()  # staff may have stepped in through the API
+        await self._return_to_assistant()  # staff may have stepped in through the API
         seq = await db.write(post_message, self._id, message)
         with Transcript(self._name, seq, self._app.public_url) as transcript:
             watching = asyncio.create_task(self._watch(transcript))
@@ -93,7 +93,7 @@ class Dialogue:
             while unseen := await db.read(log.read, self._id, transcript.seen):
                 for entry in unseen:
                     transcript.show(entry)
-        if await self._take_back() and transcript.broke_down:
+        if await self._return_to_assistant() and transcript.broke_down:
             self.all_answered = False
 
     async def _watch(self, transcript: Transcript) -> None:
@@ -101,8 +101,8 @@ class Dialogue:
             async for event in events:
                 transcript.show(event)
 
-    async def _take_back(self) -> bool:
-        """Whether staff had the conversation."""
+    async def _return_to_assistant(self) -> bool:
+        """Give the conversation back if staff have it. Return whether they had."""
         if (await self._app.db.read(store.load, self._id)).owner == "assistant":
             return False
         await self._app.db.write(apply_change, self._id, ConversationChange(owner="assistant"))

@@ -8,12 +8,11 @@ from typing import Annotated
 import typer
 
 from deskhand.base.errors import Invalid
+from deskhand.cli.options import (
+    AccountOption,
+)
 from deskhand.cli.output import remark
 from deskhand.cli.running import run
-
-Account = Annotated[
-    int | None, typer.Option(metavar="N", help="The account's id, if there are several.")
-]
 
 
 def export(
@@ -21,7 +20,7 @@ def export(
         Path | None,
         typer.Argument(metavar="[FILE]", help="Default: standard output, with uploads embedded."),
     ] = None,
-    account: Account = None,
+    account: AccountOption = None,
     schema: Annotated[
         bool, typer.Option("--schema", help="Write the file format's JSON Schema instead.")
     ] = False,

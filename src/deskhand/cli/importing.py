@@ -10,6 +10,9 @@ import typer
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import compact_json
 from deskhand.cli.keyboard import is_terminal
+from deskhand.cli.options import (
+    AccountOption,
+)
 from deskhand.cli.output import say
 from deskhand.cli.running import run
 
@@ -37,9 +40,7 @@ def import_tools(
         typer.Option(metavar="NAME", help="In this tool, the file wins over edits. Repeatable."),
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Update tools without asking.")] = False,
-    account: Annotated[
-        int | None, typer.Option(metavar="N", help="The account's id, if there are several.")
-    ] = None,
+    account: AccountOption = None,
 ) -> None:
     """Import tools from Captain, Happ, an OpenAPI file or cURL commands."""
     # Slow to import.

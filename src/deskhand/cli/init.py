@@ -8,10 +8,13 @@ import typer
 
 from deskhand.base.errors import Invalid
 from deskhand.cli import keyboard
+from deskhand.cli.options import (
+    PASSWORD_VARIABLE,
+    JsonOption,
+)
 from deskhand.cli.output import say
 from deskhand.cli.running import run
 
-_PASSWORD_VARIABLE = "DESKHAND_ADMIN_PASSWORD"
 _NEXT = """\
 Next:
   deskhand serve   starts the server; sign in at http://127.0.0.1:8000
@@ -23,9 +26,7 @@ def init(
     account: Annotated[
         str, typer.Option(metavar="NAME", help="The business's name.")
     ] = "My business",
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print only account_id and token, as JSON.")
-    ] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Add an account, its admin and an API token.
 
@@ -40,12 +41,12 @@ def init(
     from deskhand.base.settings import load_settings
 
     settings = load_settings()
-    given = os.environ.get(_PASSWORD_VARIABLE)
+    given = os.environ.get(PASSWORD_VARIABLE)
     values = {"email": email, "account": account, "password": given or _ask_for_password()}
     try:
         new = validated(NewAccount, values)
     except Invalid as error:
-        password = _PASSWORD_VARIABLE if given else "Password"
+        password = PASSWORD_VARIABLE if given else "Password"
         source = password if error.field == "password" else f"--{error.field}"
         raise Invalid(error.message, field=source) from None
 
@@ -73,5 +74,5 @@ def init(
 
 def _ask_for_password() -> str:
     if not keyboard.is_terminal():
-        raise Invalid(f"There is no terminal to ask for a password. Set {_PASSWORD_VARIABLE}.")
+        raise Invalid(f"There is no terminal to ask for a password. Set {PASSWORD_VARIABLE}.")
     return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))

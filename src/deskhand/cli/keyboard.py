@@ -11,7 +11,7 @@ def is_terminal() -> bool:
 
 
 async def read_line() -> str | None:
-    """None at the end of the input."""
+    """Read a line of stdin without blocking the event loop. Return None at the end."""
     arrived: Future[bytes] = Future()
     arrived.set_running_or_notify_cancel()
     # Not the loop's executor, which would wait for Enter before it lets the process end.

@@ -1,4 +1,4 @@
-"""Writes to the terminal. Whoever wrote a text, it stays text: no markup, no control codes."""
+"""Reads from and writes to the terminal. Text stays text: no markup and no control codes."""
 
 import re
 
@@ -13,17 +13,18 @@ stderr = Console(soft_wrap=True, stderr=True)
 
 
 def inert(text: str, style: str = "") -> Text:
+    """Return a styled text whose control characters are escaped."""
     shown = _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
     return Text.assemble((shown, style))
 
 
 def say(text: str = "", style: str = "") -> None:
-    """What the command is run for."""
+    """Print a result to stdout."""
     stdout.print(inert(text, style))
 
 
 def remark(text: str) -> None:
-    """What is said on the side, and stays out of a pipe."""
+    """Print a side note to stderr, which keeps it out of a pipe."""
     stderr.print(inert(text, "dim"))
 
 

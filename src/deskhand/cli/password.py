@@ -6,11 +6,13 @@ from typing import Annotated
 import typer
 
 from deskhand.base.errors import Invalid
+from deskhand.cli.options import (
+    DEFAULT_HOST,
+    DEFAULT_PORT,
+    PASSWORD_VARIABLE,
+)
 from deskhand.cli.output import remark, say
 from deskhand.cli.running import run
-from deskhand.cli.serve import DEFAULT_HOST, DEFAULT_PORT
-
-_PASSWORD_VARIABLE = "DESKHAND_ADMIN_PASSWORD"
 
 
 def reset_password(
@@ -28,17 +30,17 @@ def reset_password(
     from deskhand.base.settings import load_settings
 
     settings = load_settings()
-    given = os.environ.get(_PASSWORD_VARIABLE)
+    given = os.environ.get(PASSWORD_VARIABLE)
     try:
         new = validated(NewPassword, {"password": given}) if given else None
     except Invalid as error:
-        raise Invalid(error.message, field=_PASSWORD_VARIABLE) from None
+        raise Invalid(error.message, field=PASSWORD_VARIABLE) from None
 
     db, _ = open_installation(settings)
     try:
         if new:
             run(set_password(db, email, new))
-            say(f"{email} now has the password in {_PASSWORD_VARIABLE}, and was signed out.")
+            say(f"{email} now has the password in {PASSWORD_VARIABLE}, and was signed out.")
             return
         path = run(db.write(reset_link, email))
     finally:

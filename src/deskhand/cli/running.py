@@ -14,7 +14,10 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def run(work: Coroutine[Any, Any, T], *, until_stopped: bool = False) -> T:
-    """With `until_stopped`, a signal is the normal end and gives status 0. A second one kills."""
+    """Run a coroutine until it ends or a signal cancels it. A second signal kills.
+
+    With `until_stopped`, a signal is the normal end and gives status 0.
+    """
     received: list[int] = []
 
     async def stoppable() -> T:

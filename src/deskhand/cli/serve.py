@@ -5,11 +5,12 @@ from typing import Annotated
 import typer
 
 from deskhand.base.errors import Invalid
+from deskhand.cli.options import (
+    DEFAULT_HOST,
+    DEFAULT_PORT,
+)
 from deskhand.cli.output import remark, say
 from deskhand.cli.running import forever, run
-
-DEFAULT_HOST = "127.0.0.1"
-DEFAULT_PORT = 8000
 
 
 def serve(

@@ -44,7 +44,7 @@ def run_tests(
 
     Exits with 0 if all pass, 1 if one fails, and 2 for bad input.
     """
-    from deskhand.cli.test_run import Order, carry_out  # slow to import
+    from deskhand.cli.test_run import RunOptions, run_scenarios  # slow to import
 
     files = [*(paths or []), *([_DEMO] if demo else [])]
     try:
@@ -52,8 +52,8 @@ def run_tests(
             raise Invalid("Give a file or a folder of scenarios, or try --demo.")
         if config and account is not None:
             raise Invalid("Give only one of --account and --config.")
-        order = Order(files, account, config, tags or [], models or [], repeat, junit)
-        passed = run(carry_out(order))
+        options = RunOptions(files, account, config, tags or [], models or [], repeat, junit)
+        passed = run(run_scenarios(options))
     except CallerError as error:
         complain(error.explanation)
         raise typer.Exit(2) from None

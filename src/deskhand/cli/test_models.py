@@ -14,8 +14,11 @@ from deskhand.llm.models import Models
 from deskhand.llm.providers.endpoint import KEY_VARIABLES
 
 
-def settings_for(settings: Settings, name: str) -> Settings:
-    """A bare name goes to the server's URL. The server's key goes only where it belongs."""
+def _settings_for_model(settings: Settings, name: str) -> Settings:
+    """Return the settings for one --model.
+
+    A bare name goes to the server's URL. The server's key goes only to its own provider.
+    """
     if not name.strip():
         raise Invalid("Give a model's name.", field="--model")
     changes: dict[str, str | None] = {"model": name}
@@ -26,20 +29,20 @@ def settings_for(settings: Settings, name: str) -> Settings:
     return settings.model_copy(update=changes)
 
 
-def models_named(
+def _build_named_models(
     name: str | None, settings: Settings, egress: Egress, embedder: Embedder | None
 ) -> Models:
     if name is None:
         return build_models(settings, egress, embedder)
-    own = settings_for(settings, name)
+    own = _settings_for_model(settings, name)
     try:
         return build_models(own, egress, embedder)
     except Invalid as error:
         raise Invalid(error.message, field=f"--model {name}") from None
 
 
-async def prepare_for(assistants: Iterable[Assistant], models: Models) -> None:
-    """Beforehand, so that loading is shown and does not count as a turn's time."""
+async def _prepare_models(assistants: Iterable[Assistant], models: Models) -> None:
+    """Load the models first, so that loading is shown and is not timed as a turn."""
     chosen = (models.get(assistant.model_choice) for assistant in assistants)
     for model in dict.fromkeys(each for each in chosen if isinstance(each, LocalModel)):
         warn_if_embedded(model)

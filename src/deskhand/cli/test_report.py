@@ -12,7 +12,7 @@ _HEADINGS = ("Model", "Pass rate", "Every time", "Median turn", "Tokens in", "To
 
 
 def show_latest_run(record: Record, position: str) -> None:
-    """A failure is explained at once, since a long run is often interrupted."""
+    """Print a run's result. Explain a failure at once, as long runs get interrupted."""
     run = record.runs[-1]
     stdout.print(
         inert(f"{position} ", "dim")
@@ -34,11 +34,11 @@ def show_summary(score: Score, repeat: int) -> None:
     for slug in sorted({slug for run in score.runs for slug in run.inexact}):
         say(f"The canned answer of {slug} is cut or masked, so any edit of its templates fails.")
     always = f" all {repeat} times" if repeat > 1 else ""
-    say(f"Scenarios that passed{always}: {_steady(score)}.", "bold")
+    say(f"Scenarios that passed{always}: {_always_passed(score)}.", "bold")
 
 
 def show_comparison(scores: Sequence[Score]) -> None:
-    """Laid out by hand: a table would cut a model's name to fit a CI log's 80 columns."""
+    """Print a row for each model. A rich table would cut names to a CI log's 80 columns."""
     rows = [_HEADINGS, *map(_row, scores)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     say()
@@ -51,14 +51,14 @@ def _row(score: Score) -> tuple[str, ...]:
     return (
         score.model or "",
         _share(sum(run.passed for run in runs), len(runs)),
-        _steady(score),
+        _always_passed(score),
         f"{score.median_turn:.2f} s",
         f"{sum(run.tokens.input_tokens for run in runs):,}",
         f"{sum(run.tokens.output_tokens for run in runs):,}",
     )
 
 
-def _steady(score: Score) -> str:
+def _always_passed(score: Score) -> str:
     return _share(len(score.records) - len(score.failed), len(score.records))
 
 

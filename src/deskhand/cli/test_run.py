@@ -14,7 +14,7 @@ from deskhand.cli.choosing import choose_account
 from deskhand.cli.dialogue import quieten_log
 from deskhand.cli.output import inert, remark, say, stderr
 from deskhand.cli.preparing import prepare_embedder
-from deskhand.cli.test_models import models_named, prepare_for, settings_for
+from deskhand.cli.test_models import _build_named_models, _prepare_models, _settings_for_model
 from deskhand.cli.test_report import show_comparison, show_latest_run, show_summary
 from deskhand.llm.embedding import open_embedder
 from deskhand.llm.models import Models
@@ -28,7 +28,7 @@ from deskhand.services import Services
 
 
 @dataclass(frozen=True)
-class Order:
+class RunOptions:
     paths: list[Path]
     account: int | None
     config: Path | None
@@ -45,34 +45,37 @@ class _Case:
     stage: Stage
 
 
-async def carry_out(order: Order) -> bool:
+async def run_scenarios(options: RunOptions) -> bool:
+    """Play the scenarios and print the results. Return whether all passed."""
     settings = load_settings()
     quieten_log(settings)
-    files = _with_tags(find_scenarios(order.paths), order.tags)
-    names: Sequence[str | None] = list(dict.fromkeys(order.models)) or [None]
+    files = _with_tags(find_scenarios(options.paths), options.tags)
+    names: Sequence[str | None] = list(dict.fromkeys(options.models)) or [None]
     scores: list[Score] = []
     async with AsyncExitStack() as stack:
         egress = await stack.enter_async_context(aclosing(Egress(settings.allow_hosts)))
         if embedder := open_embedder(settings, egress):
             stack.push_async_callback(embedder.aclose)
-        rivals = [
+        candidates = [
             await stack.enter_async_context(
-                aclosing(models_named(name, settings, egress, embedder))
+                aclosing(_build_named_models(name, settings, egress, embedder))
             )
             for name in names
         ]
-        if order.models and not settings.model:  # a URL without a model would be refused
-            settings = settings_for(settings, order.models[0])
-        cases = await _cases(stack, settings, files, order, rivals[0] if order.models else None)
-        _write_junit(order.junit, scores)  # a path that cannot be written shows now
-        for name, models in zip(names, rivals, strict=True):
+        if options.models and not settings.model:  # a URL without a model would be refused
+            settings = _settings_for_model(settings, options.models[0])
+        cases = await _cases(
+            stack, settings, files, options, candidates[0] if options.models else None
+        )
+        _write_junit(options.junit, scores)  # a path that cannot be written shows now
+        for name, models in zip(names, candidates, strict=True):
             if name:
                 say(f"\nModel {name}" if scores else f"Model {name}", "bold")
-            scores.append(Score(name, await _play(cases, models, order.repeat)))
+            scores.append(Score(name, await _play(cases, models, options.repeat)))
             await models.aclose()  # two local models may not fit into memory
-            show_summary(scores[-1], order.repeat)
-            _write_junit(order.junit, scores)
-    if order.models:
+            show_summary(scores[-1], options.repeat)
+            _write_junit(options.junit, scores)
+    if options.models:
         show_comparison(scores)
     return not any(score.failed for score in scores)
 
@@ -90,13 +93,17 @@ def _chosen(file: Found, tags: list[str]) -> list[Scenario]:
 
 
 async def _cases(
-    stack: AsyncExitStack, settings: Settings, files: list[Found], order: Order, only: Models | None
+    stack: AsyncExitStack,
+    settings: Settings,
+    files: list[Found],
+    options: RunOptions,
+    only: Models | None,
 ) -> list[_Case]:
-    """Files that test the same thing share a stage."""
+    """Pair each scenario with its installation. Files that test the same one share it."""
     stages: dict[object, Stage] = {}
     cases = []
     for file in files:
-        config = order.config or (file.configuration() if order.account is None else None)
+        config = options.config or (file.configuration() if options.account is None else None)
         variables = file.content.variables
         target = config and (config.resolve(), frozenset(variables.items()))
         if target not in stages:
@@ -106,11 +113,13 @@ async def _cases(
                 app, account_id = await stack.enter_async_context(trial)
             else:
                 app = await stack.enter_async_context(open_services(settings))
-                account_id = await app.db.read(choose_account, order.account)
+                account_id = await app.db.read(choose_account, options.account)
                 await _prepare_search(app)
             stages[target] = await stack.enter_async_context(open_stage(app, account_id, only))
         file.check_against(stages[target])
-        cases += [_Case(str(file.path), each, stages[target]) for each in _chosen(file, order.tags)]
+        cases += [
+            _Case(str(file.path), each, stages[target]) for each in _chosen(file, options.tags)
+        ]
     return cases
 
 
@@ -119,7 +128,7 @@ async def _prepare_search(app: Services) -> None:
 
 
 async def _play(cases: list[_Case], models: Models, repeat: int) -> list[Record]:
-    await prepare_for(
+    await _prepare_models(
         (each.stage.assistant_named(each.scenario.assistant) for each in cases), models
     )
     records: list[Record] = []

@@ -6,6 +6,10 @@ from typing import Annotated
 import typer
 
 from deskhand.base.errors import Invalid
+from deskhand.cli.options import (
+    AccountOption,
+    JsonOption,
+)
 from deskhand.cli.output import say
 from deskhand.cli.running import run
 
@@ -13,12 +17,8 @@ from deskhand.cli.running import run
 def token(
     name: Annotated[str, typer.Option(help="Who or what the token is for.")],
     role: Annotated[str, typer.Option(help="admin, operator or backend.")] = "admin",
-    account: Annotated[
-        int | None, typer.Option(metavar="N", help="The account's id, if there are several.")
-    ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print only account_id and token, as JSON.")
-    ] = False,
+    account: AccountOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Issue an API token, also when the last one is lost or revoked."""
     # Slow to import.

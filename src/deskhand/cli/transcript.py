@@ -24,7 +24,7 @@ from deskhand.conversations.feed import Delta, Discard, Event
 _MAX_RESULT_SHOWN = 300
 _OUTCOME_STYLES = {"ok": "green", "failed": "red", "unknown": "red"}
 _RESOLUTIONS = {"done": "it was done", "not_done": "it was not done", "resend": "send it again"}
-_PROOF_STEPS = {
+_VERIFICATION_STEPS = {
     "offered": "A code by e-mail is offered",
     "sent": "A code was sent to {email}",
     "expired": "The code for {email} has expired",
@@ -33,7 +33,10 @@ _PROOF_STEPS = {
 
 
 class Transcript:
-    """A draft may be retracted, so it appears only on a terminal, where it can be erased."""
+    """Prints one turn: each call and its outcome, and the reply as it is written.
+
+    A draft may be retracted, so it appears only on a terminal, where it can be erased.
+    """
 
     def __init__(self, assistant_name: str, after: int, public_url: str) -> None:
         self._public_url = public_url
@@ -104,7 +107,7 @@ class Transcript:
             case Settlement(tool=tool, resolution=resolution, sender=sender):
                 return inert(f"  {sender} settled {tool}: {_RESOLUTIONS[resolution]}", "dim")
             case Verification(status=step, email=email):
-                return inert(f"  {_PROOF_STEPS[step].format(email=email)}", "dim")
+                return inert(f"  {_VERIFICATION_STEPS[step].format(email=email)}", "dim")
         return None
 
 

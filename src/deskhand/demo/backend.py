@@ -32,7 +32,7 @@ class Backend:
 
     @asynccontextmanager
     async def listening(self) -> AsyncIterator[str]:
-        """Gives its `host:port`."""
+        """Serve on a free loopback port, and yield its `host:port`."""
         api = web.Application()
         api.router.add_get("/warranties/{serial_number:[^/]*}", self._warranty)
         api.router.add_get("/service-areas", self._service_area)
@@ -74,7 +74,7 @@ class Backend:
         return web.json_response({"postal_code": code, "served": bool(city), "city": city})
 
     async def _customer(self, request: web.Request) -> web.Response:
-        """Open to anyone, as the records are invented. Real ones need the verified header."""
+        """Find a customer for anyone who asks. Real records would need the verified header."""
         _require(request, "Authorization", f"Basic {self.secret}")
         digits = re.sub(r"\D", "", request.query.get("phone", ""))
         international = re.sub(r"^0", "49", digits.removeprefix("00"))

@@ -10,7 +10,7 @@ _POLL_SECONDS = 0.1
 
 
 async def wait_for_documents(db: Database) -> list[Document]:
-    """Gives those that failed."""
+    """Wait until all documents are read, and return those that failed."""
     while True:
         documents = await db.read(find_documents)
         if all(each.status != "pending" for each in documents):

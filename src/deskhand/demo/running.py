@@ -47,7 +47,7 @@ class Demo:
 
 @asynccontextmanager
 async def running_demo(host: str, ports: Sequence[int]) -> AsyncIterator[Demo]:
-    """Serves on the first of the ports that is free."""
+    """Run the demo for the length of the block, on the first of the ports that is free."""
     async with AsyncExitStack() as stack:
         folder = stack.enter_context(TemporaryDirectory(prefix="deskhand-demo-"))
         backend = Backend()
@@ -62,7 +62,7 @@ async def running_demo(host: str, ports: Sequence[int]) -> AsyncIterator[Demo]:
             "SHOP_PORT": shop_url.rpartition(":")[2],
             "SHOP_HMAC_TOKEN": shop.hmac_token,
         }
-        assistant = await _set_up(app, variables)
+        assistant = await _create_business(app, variables)
         new_token = NewToken(name="deskhand demo", role="admin")
         by = Actor(assistant.account_id, "admin", "deskhand demo")
         issued = await app.db.write(issue_token, by, new_token)
@@ -79,14 +79,14 @@ def _console_path(conn: sa.Connection, account_id: int) -> str:
 
 
 def _settings(folder: str, backend_host: str) -> Settings:
-    """The user's own, without those that belong to a real installation."""
+    """Return the user's settings, without those that belong to a real installation."""
     own = load_settings(data_dir=folder, database_url=None, secret_key=None, public_url=None)
     room = max(own.max_tools, Settings.model_fields["max_tools"].default)
     hosts = f"{own.allow_hosts},{backend_host}"
     return own.model_copy(update={"allow_hosts": hosts, "max_tools": room})
 
 
-async def _set_up(app: Services, variables: dict[str, str]) -> Assistant:
+async def _create_business(app: Services, variables: dict[str, str]) -> Assistant:
     password = secrets.token_urlsafe(16)
     new = NewAccount(account=business.NAME, email=business.ADMIN_EMAIL, password=password)
     account_id = await create_account(app.db, new)

@@ -20,7 +20,7 @@ class Shop:
 
     @asynccontextmanager
     async def listening(self) -> AsyncIterator[str]:
-        """Gives its address."""
+        """Serve on a free loopback port, and yield its URL."""
         site = web.Application()
         site.router.add_get("/", self._page)
         runner = web.AppRunner(site, access_log=None)
@@ -32,7 +32,7 @@ class Shop:
             await runner.cleanup()
 
     async def _page(self, _: web.Request) -> web.Response:
-        """A real shop would give the hash only to a customer who has signed in."""
+        """Render the page. A real shop would give the hash only to a signed-in customer."""
         signature = hmac.digest(self.hmac_token.encode(), business.ANNA["email"].encode(), "sha256")
         html = _TEMPLATES.get_template("shop.html").render(
             business=business,

@@ -1,4 +1,4 @@
-"""Backups. One is a SQLite database, so an old one is brought up to date by the migrations."""
+"""Backup and restore. A backup is a SQLite database, so migrations bring an old one up to date."""
 
 import shutil
 import sqlite3
@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
-from deskhand.accounts.tables import accounts
+from deskhand.accounts.lock import has_accounts
 from deskhand.base.db import Database
 from deskhand.base.errors import Conflict, Invalid
 from deskhand.base.installation import (
@@ -30,11 +30,15 @@ _DAMAGED = "This backup is damaged. Nothing was restored."
 
 
 def back_up(settings: Settings, file: Path) -> None:
-    """Takes one consistent state, also beside running servers. The file is whole or absent."""
+    """Write one consistent state, even beside running servers. The file is whole or absent."""
     if file.exists():
         raise Conflict(f"{file} exists already. Choose another name.")
     db, _ = open_installation(settings, as_it_is=True)
-    with closing(db), _explained(f"{file} cannot be written"), _beside(file) as draft:
+    with (
+        closing(db),
+        _explain_errors(f"{file} cannot be written"),
+        _temporary_file_beside(file) as draft,
+    ):
         if db.shared:
             with closing(SqliteDatabase(draft)) as copy:
                 upgrade(copy.engine)
@@ -58,8 +62,8 @@ def _copy_out(source: sa.Connection, into: sa.Connection) -> None:
 
 
 def restore(settings: Settings, file: Path) -> None:
-    """Only into an installation without accounts, and all at once. The file is left as it is."""
-    with _explained(f"{file} cannot be restored"), TemporaryDirectory() as folder:
+    """Fill an installation that has no accounts, all at once. The file is left as it is."""
+    with _explain_errors(f"{file} cannot be restored"), TemporaryDirectory() as folder:
         if (journal := Path(f"{file}-wal")).exists() and journal.stat().st_size:
             raise Invalid(
                 f"{file} is a server's own database, and its newest data is in {journal.name}. "
@@ -67,12 +71,12 @@ def restore(settings: Settings, file: Path) -> None:
             )
         draft = Path(shutil.copyfile(file, Path(folder) / DATABASE_FILE))
         with closing(SqliteDatabase(draft)) as backup:
-            _check_key(settings, backup.read_now(_sealed_sample))
+            _check_key(settings, backup.read_now(_read_key_check))
             upgrade(backup.engine)
             _fill(settings, backup)
 
 
-def _sealed_sample(conn: sa.Connection) -> str:
+def _read_key_check(conn: sa.Connection) -> str:
     if not sa.inspect(conn).has_table(key_check.name):
         raise Invalid("This file is no backup of Deskhand.")
     if conn.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
@@ -98,7 +102,7 @@ def _check_key(settings: Settings, sealed: str) -> None:
 
 def _fill(settings: Settings, backup: Database) -> None:
     def fill(target: sa.Connection) -> None:
-        if target.scalar(sa.select(accounts.c.id).limit(1)):
+        if has_accounts(target):
             raise Conflict(
                 "This installation has data, which a restore would mix with the backup's. "
                 "Use an empty data folder or database."
@@ -114,13 +118,13 @@ def _fill(settings: Settings, backup: Database) -> None:
 
 
 @contextmanager
-def _beside(file: Path) -> Iterator[Path]:
+def _temporary_file_beside(file: Path) -> Iterator[Path]:
     with TemporaryDirectory(prefix=".deskhand-backup-", dir=file.parent) as folder:
         yield Path(folder) / DATABASE_FILE
 
 
 @contextmanager
-def _explained(what: str) -> Iterator[None]:
+def _explain_errors(what: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:

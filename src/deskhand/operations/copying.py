@@ -11,7 +11,7 @@ _SEQUENCE = "CAST(pg_get_serial_sequence(:name, 'id') AS regclass)"
 
 
 def copy_rows(source: sa.Connection, target: sa.Connection) -> None:
-    """They replace what the target holds."""
+    """Replace the target's rows with the source's. Either may be SQLite or PostgreSQL."""
     for conn in (source, target):
         if conn.dialect.name == "postgresql":  # each waits while the other works
             conn.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
@@ -26,14 +26,14 @@ def copy_rows(source: sa.Connection, target: sa.Connection) -> None:
         for rows in source.execute(query).mappings().partitions():
             target.execute(table.insert(), [dict(row) for row in rows])
         if table.dialect_options["sqlite"]["autoincrement"]:
-            _count_on_from(target, table.name, _last_id(source, table.name))
+            _set_last_id(target, table.name, _last_id(source, table.name))
     index_new_chunks(target, sa.true())
     for kind, key, payload in unfinished_jobs(source):
         enqueue_stored(target, kind, key, payload)
 
 
 def _last_id(conn: sa.Connection, name: str) -> int:
-    """That of an erased row counts too, since outside programs remember ids."""
+    """Return the last id given out. An erased row's counts, since outside programs remember it."""
     if conn.dialect.name == "postgresql":
         query = f"SELECT pg_sequence_last_value({_SEQUENCE})"
     else:
@@ -41,7 +41,7 @@ def _last_id(conn: sa.Connection, name: str) -> int:
     return conn.scalar(sa.text(query), {"name": name}) or 0
 
 
-def _count_on_from(conn: sa.Connection, name: str, last: int) -> None:
+def _set_last_id(conn: sa.Connection, name: str, last: int) -> None:
     values = {"name": name, "last": last}
     if last and conn.dialect.name == "postgresql":
         conn.execute(sa.text(f"SELECT setval({_SEQUENCE}, :last)"), values)

@@ -9,7 +9,7 @@ from typing import Literal
 import aiohttp
 from yarl import URL
 
-from deskhand.accounts.signup import account_names
+from deskhand.accounts.lock import account_names
 from deskhand.assistants.store import list_assistants
 from deskhand.base import clock
 from deskhand.base.egress import EgressError, OutboundRequest
@@ -27,32 +27,35 @@ from deskhand.tools.http.tool import HttpTool
 from deskhand.tools.interface import CallContext
 from deskhand.tools.store import StoredTool, enabled_tools
 
-_SECONDS = 10
-_LITTLE_ROOM = 500 * 1024**2
+_TIMEOUT_SECONDS = 10
+_MIN_FREE_BYTES = 500 * 1024**2
 _READY = b'{"status":"ok"}'
 _ALL = Window(limit=10_000)
 
-Verdict = Literal["ok", "warning", "failed"]
+Severity = Literal["ok", "warning", "failed"]
 
 
 @dataclass(frozen=True)
 class Finding:
-    verdict: Verdict
+    verdict: Severity
     subject: str
-    text: str  # with the cure
+    text: str  # says how to fix a problem
 
 
 async def examine(app: Services) -> AsyncIterator[Finding]:
-    yield await _database(app)
-    yield await _model(app, "Model", ModelChoice())
-    yield await _embedder(app)
-    yield await _public_url(app.settings.public_url)
+    """Check the database, models, embedder, public URL, tools and channels, one by one."""
+    yield await _check_database(app)
+    yield await _check_model(app, "Model", ModelChoice())
+    yield await _check_embedder(app)
+    yield await _check_public_url(app.settings.public_url)
     for account_id in await app.db.read(account_names):
         for each in (await app.db.read(list_assistants, app.vault, account_id, _ALL)).items:
             if each.definition.model_choice != ModelChoice():
-                yield await _model(app, f"Model of {each.definition.name}", each.model_choice)
+                yield await _check_model(app, f"Model of {each.definition.name}", each.model_choice)
         tools = await app.db.read(enabled_tools, app.vault, account_id)
-        for finding in await asyncio.gather(*(_tool(app, account_id, tool) for tool in tools)):
+        for finding in await asyncio.gather(
+            *(_check_tool(app, account_id, tool) for tool in tools)
+        ):
             yield finding
         for channel in (await app.db.read(list_channels, app.vault, account_id, _ALL)).items:
             if channel.enabled and channel.problem:
@@ -60,9 +63,9 @@ async def examine(app: Services) -> AsyncIterator[Finding]:
                 yield Finding("warning", f"Channel {channel.name}", advice)
 
 
-async def _database(app: Services) -> Finding:
+async def _check_database(app: Services) -> Finding:
     folder = app.settings.data_dir
-    if not app.db.shared and (free := shutil.disk_usage(folder).free) < _LITTLE_ROOM:
+    if not app.db.shared and (free := shutil.disk_usage(folder).free) < _MIN_FREE_BYTES:
         return Finding("warning", "Database", f"{folder} has {free >> 20} MB left. Make room.")
     if not await app.db.read(account_names):
         return Finding("warning", "Database", "It has no account yet. Run `deskhand init`.")
@@ -71,7 +74,7 @@ async def _database(app: Services) -> Finding:
     return Finding("ok", "Database", f"{kind}. The key fits, and {waiting} jobs wait.")
 
 
-async def _model(app: Services, subject: str, choice: ModelChoice) -> Finding:
+async def _check_model(app: Services, subject: str, choice: ModelChoice) -> Finding:
     request = ModelRequest("Answer with one word.", [CustomerSaid("Hello")], [], clock.now(), "en")
     try:
         model = app.models.get(choice)
@@ -84,7 +87,7 @@ async def _model(app: Services, subject: str, choice: ModelChoice) -> Finding:
     return Finding("ok", subject, f"{model.name} answers.")
 
 
-async def _embedder(app: Services) -> Finding:
+async def _check_embedder(app: Services) -> Finding:
     embedder = open_embedder(app.settings, app.egress)
     if embedder is None:
         return Finding("ok", "Embedder", "It is switched off, so search goes by keywords alone.")
@@ -97,7 +100,7 @@ async def _embedder(app: Services) -> Finding:
     return Finding("ok", "Embedder", "It answers.")
 
 
-async def _public_url(url: str | None) -> Finding:
+async def _check_public_url(url: str | None) -> Finding:
     subject = "Public URL"
     if url is None:
         return Finding("warning", subject, "Set DESKHAND_PUBLIC_URL for channels and the widget.")
@@ -105,7 +108,7 @@ async def _public_url(url: str | None) -> Finding:
         advice = "Give Deskhand a host name of its own, and take the path from DESKHAND_PUBLIC_URL."
         return Finding("failed", subject, advice)
     try:
-        timeout = aiohttp.ClientTimeout(_SECONDS)
+        timeout = aiohttp.ClientTimeout(_TIMEOUT_SECONDS)
         async with aiohttp.request("GET", f"{url}/readyz", timeout=timeout) as response:
             cause = None if response.status == 200 else f"status {response.status}"
             if not cause and await response.content.read(100) != _READY:
@@ -120,12 +123,12 @@ async def _public_url(url: str | None) -> Finding:
     return Finding("ok", subject, f"{url} answers.")
 
 
-async def _tool(app: Services, account_id: int, tool: StoredTool) -> Finding:
+async def _check_tool(app: Services, account_id: int, tool: StoredTool) -> Finding:
     subject, definition = f"Tool {tool.slug}", tool.definition
     if definition.writes or definition.mcp or definition.trigger != "model":
         try:
             await app.egress.send(
-                OutboundRequest("HEAD", tool.compiled.url.origin, timeout=_SECONDS)
+                OutboundRequest("HEAD", tool.compiled.url.origin, timeout=_TIMEOUT_SECONDS)
             )
         except EgressError as error:
             return Finding("failed", subject, f"{error.message} Check its endpoint_url.")

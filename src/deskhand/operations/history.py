@@ -34,6 +34,8 @@ from deskhand.versions.store import KEPT_VERSIONS, Version, etag_of, list_versio
 
 @dataclass(frozen=True)
 class History:
+    """The kept versions of one tool, assistant or document."""
+
     kind: Kind
     id: int
     title: str
@@ -75,7 +77,7 @@ class History:
         return Page(shown, str(shown[-1].version) if len(older) > len(shown) else None)
 
     def fields_of(self, version: Version) -> JsonObject:
-        """Return what staff may read."""
+        """Return a version's fields with the secrets masked, as all staff may read them."""
         return self._redactor.fields_of(version.snapshot)
 
     @cached_property
@@ -121,6 +123,7 @@ def load_content(conn: sa.Connection, account_id: int, snapshot: Snapshot) -> Fi
 async def consequences_of(
     app: Services, by: Actor, history: History, number: int, *, keep_secrets: bool = False
 ) -> Consequences:
+    """Return what restoring a version would loosen, set back or remove."""
     present, old = history.present, history.target(number, keep_secrets=keep_secrets)
     changed = [name for name in changed_fields(present, old) if name in present.secrets]
     secrets = [name for name in changed if old.secrets[name]]

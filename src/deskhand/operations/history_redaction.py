@@ -16,7 +16,10 @@ _COOKIE_VALUE = re.compile(r"=([^;\s]+)")
 
 
 class HistoryRedactor:
-    """What is a secret in one version is hidden in all, unless the present one shows it."""
+    """Hides the keys that past versions hold in fields which all staff may read.
+
+    What is a secret in one version is hidden in all, unless the present one shows it.
+    """
 
     def __init__(self, newest_first: Sequence[Snapshot]) -> None:
         self._present = newest_first[0]

@@ -1,4 +1,4 @@
-"""All that is stored about one contact: to find it, to hand it out, and to erase it."""
+"""Finds, exports and erases all that is stored about one contact."""
 
 import base64
 from dataclasses import dataclass, fields
@@ -74,7 +74,9 @@ def export_contact(conn: sa.Connection, account_id: int, id: int) -> JsonObject:
             "contact": contact,
             "identities": [row._asdict() for row in conn.execute(ways)],
             "visitors": list(_visits(conn, account_id, contact).values()),
-            "conversations": [_conversation(conn, each) for each in _conversation_ids(conn, id)],
+            "conversations": [
+                _export_conversation(conn, each) for each in _conversation_ids(conn, id)
+            ],
         }
     )
     return exported
@@ -89,7 +91,7 @@ def _visits(conn: sa.Connection, account_id: int, contact: StoredContact) -> dic
     )
 
 
-def _conversation(conn: sa.Connection, id: int) -> JsonObject:
+def _export_conversation(conn: sa.Connection, id: int) -> JsonObject:
     def rows(table: sa.Table, *names: str) -> list[JsonObject]:
         query = sa.select(*(table.c[name] for name in names)).filter_by(conversation_id=id)
         return [row._asdict() for row in conn.execute(query.order_by(*table.primary_key))]
@@ -122,7 +124,7 @@ async def erase_contact(db: Database, actor: Actor, id: int) -> None:
 
 
 def _erase(conn: sa.Connection, actor: Actor, id: int) -> None:
-    """Whatever belongs to a conversation goes with it, by its foreign key."""
+    """Delete a contact. Whatever belongs to a conversation goes with it, by its foreign key."""
     contact = get_contact(conn, actor.account_id, id)
     for conversation_id in _conversation_ids(conn, id):
         announce(conn, store.topic(conversation_id))

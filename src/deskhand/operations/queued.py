@@ -16,7 +16,7 @@ _DROP = sa.text("DELETE FROM procrastinate_jobs WHERE status = 'todo' AND lock =
 
 
 def unfinished_jobs(conn: sa.Connection) -> Iterator[tuple[str, str, JsonObject]]:
-    """The kind, key and payload of each, in order."""
+    """Yield the kind, key and payload of each waiting or running job, in order."""
     if conn.dialect.name == "postgresql":
         return ((kind, key, json.loads(text)) for kind, key, text in conn.execute(_UNFINISHED))
     query = sa.select(jobs.c.kind, jobs.c.key, jobs.c.payload).order_by(jobs.c.id)

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from deskhand.accounts.signup import account_names
+from deskhand.accounts.lock import account_names
 from deskhand.actions.tables import UNSETTLED, actions, approvals
 from deskhand.base import clock
 from deskhand.base.db import Database
@@ -28,7 +28,7 @@ async def apply_retention(db: Database, settings: Settings) -> None:
         db, settings.keep_conversations_days, _erase_conversations
     )
     if lost_conversations:
-        await _erase_old(db, settings.keep_conversations_days, _erase_lone_contacts)
+        await _erase_old(db, settings.keep_conversations_days, _erase_orphaned_contacts)
         await db.write(fulltext.forget_erased)
     lost_files = await db.write(delete_unheld_files)
     lost_calls = await _erase_old(db, settings.keep_calls_days, _erase_calls)
@@ -39,7 +39,7 @@ async def apply_retention(db: Database, settings: Settings) -> None:
 async def _erase_old(
     db: Database, days: int, erase: Callable[[sa.Connection, int, datetime], bool]
 ) -> bool:
-    """By whole days, so that the search index is rewritten once a day and not all the time."""
+    """Erase in batches, by whole days, so that the search index is rewritten once a day."""
     today = clock.now().replace(hour=0, minute=0, second=0, microsecond=0)
     erased = False
     for account_id in await db.read(account_names) if days else ():
@@ -49,25 +49,30 @@ async def _erase_old(
 
 
 def _erase_conversations(conn: sa.Connection, account_id: int, before: datetime) -> bool:
-    """Closed ones that staff need not decide on. A contact goes with their last conversation."""
+    """Erase closed conversations that need no decision, and contacts left with none."""
     old = _c.account_id == account_id, _c.status == "closed", _c.updated_at < before, ~_UNDECIDED
     batch = sa.select(_c.id).where(*old).limit(_BATCH).with_for_update(skip_locked=True)
     erasing = conversations.delete().where(_c.id.in_(conn.scalars(batch).all()))
     theirs = conn.scalars(erasing.returning(_c.contact_id)).all()
-    _erase_if_alone(conn, contacts.c.id.in_(theirs))
+    _erase_contacts_without_conversations(conn, contacts.c.id.in_(theirs))
     return bool(theirs)
 
 
-def _erase_lone_contacts(conn: sa.Connection, account_id: int, before: datetime) -> bool:
-    """Those whose thread has passed to another contact, and who so have no last conversation."""
-    return _erase_if_alone(
+def _erase_orphaned_contacts(conn: sa.Connection, account_id: int, before: datetime) -> bool:
+    """Erase contacts who have no conversation, since their thread passed to another."""
+    return _erase_contacts_without_conversations(
         conn, contacts.c.account_id == account_id, contacts.c.created_at < before
     )
 
 
-def _erase_if_alone(conn: sa.Connection, *which: sa.ColumnElement[bool]) -> bool:
-    """Locks, and looks again. One statement would miss a conversation that begins at this
-    moment, and erase it with its contact."""
+def _erase_contacts_without_conversations(
+    conn: sa.Connection, *which: sa.ColumnElement[bool]
+) -> bool:
+    """Lock such contacts, look again, and erase them.
+
+    One statement would miss a conversation that begins at this moment, and erase it with its
+    contact.
+    """
     alone = ~sa.exists().where(_c.contact_id == contacts.c.id)
     batch = sa.select(contacts.c.id).where(*which, alone).limit(_BATCH)
     locked = conn.scalars(batch.with_for_update(skip_locked=True)).all()

@@ -1,4 +1,4 @@
-"""Seals every stored secret with a new key, in one transaction."""
+"""Key rotation: encrypts every stored secret with a new key, in one transaction."""
 
 from contextlib import ExitStack
 from pathlib import Path
@@ -34,13 +34,13 @@ _SEALED = (
     subscriptions.c.config,
     challenges.c.code,
 )
-_LIVING_SERVERS = sa.text(
+_RUNNING_SERVERS = sa.text(
     "SELECT count(*) FROM procrastinate_workers WHERE last_heartbeat > now() - interval '15 s'"
 )
 
 
 def rotate_key(settings: Settings, new_key: str | None) -> Path | None:
-    """Without a new key, a generated key file is replaced. Gives where the old one now lies."""
+    """Rotate to `new_key`, or to a new key file. In that case, return the old file's place."""
     if settings.secret_key and not new_key:
         raise Invalid("Set this to the new key, a long random text.", field=NEW_KEY)
     if new_key and len(new_key) < MIN_KEY_LENGTH:
@@ -52,20 +52,20 @@ def rotate_key(settings: Settings, new_key: str | None) -> Path | None:
         db, old = open_installation(settings)
         stack.callback(db.close)
         if new_key:
-            db.write_now(lambda conn: _reseal(conn, old, Vault(new_key)))
+            db.write_now(lambda conn: _reencrypt(conn, old, Vault(new_key)))
             return None
         # On disk before it is used, so that a crash cannot lose it.
         generate_key_file(upcoming := settings.data_dir / NEXT_KEY_FILE)
-        db.write_now(lambda conn: _reseal(conn, old, vault_of(upcoming)))
+        db.write_now(lambda conn: _reencrypt(conn, old, vault_of(upcoming)))
         return promote_next_key(settings.data_dir)
 
 
-def _reseal(conn: sa.Connection, old: Vault, new: Vault) -> None:
+def _reencrypt(conn: sa.Connection, old: Vault, new: Vault) -> None:
     if new.fits(old.seal("")):
         raise Invalid("This is the key that is in use. Choose another.", field=NEW_KEY)
     if conn.dialect.name == "postgresql":
         lock_schema(conn)  # a server that starts now waits, and then finds its key wrong
-        if conn.scalar(_LIVING_SERVERS):
+        if conn.scalar(_RUNNING_SERVERS):
             raise Conflict("A server is running, and would go on with the old key. Stop them all.")
     for column in _SEALED:
         (id,) = column.table.primary_key

@@ -42,7 +42,7 @@ _GLOBAL_UNICAST = IPv6Network("2000::/3")  # RFC 3587
 
 
 def why_not_public(text: str) -> str | None:
-    """A reason such as "a loopback address", or None for a public address."""
+    """Return a reason such as "a loopback address", or None for a public address."""
     try:
         address = ip_address(text)
     except ValueError:
@@ -60,7 +60,7 @@ def why_not_public(text: str) -> str | None:
 
 
 def _unwrap(address: IPv6Address) -> tuple[IPv4Address, str] | None:
-    """Packets to these forms end up at the IPv4 address inside."""
+    """Return the IPv4 address inside an IPv6 one, where its packets would end up."""
     if address.ipv4_mapped is not None:  # RFC 4291
         return address.ipv4_mapped, "an IPv4-mapped one"
     if address.sixtofour is not None:  # RFC 3056

@@ -1,4 +1,4 @@
-"""What the rest of Deskhand calls."""
+"""The HTTP client that guards against server-side request forgery (SSRF)."""
 
 import asyncio
 import socket
@@ -10,11 +10,11 @@ from aiohttp.abc import AbstractResolver
 from multidict import CIMultiDict, CIMultiDictProxy
 
 from deskhand.base.egress.addresses import why_not_public
-from deskhand.base.egress.connections import Connections
+from deskhand.base.egress.connections import ConnectionPools
 from deskhand.base.egress.errors import EgressError
-from deskhand.base.egress.exchange import Exchange
+from deskhand.base.egress.exchange import Transfer
 from deskhand.base.egress.messages import InboundResponse, OutboundRequest
-from deskhand.base.egress.policy import Policy
+from deskhand.base.egress.policy import HostPolicy
 from deskhand.base.errors import Invalid
 
 _LOOKUP_SECONDS = 3
@@ -23,8 +23,8 @@ _LOOKUP_SECONDS = 3
 class StreamedResponse:
     """A response whose head has arrived. The request's deadline and size limit still apply."""
 
-    def __init__(self, exchange: Exchange, response: aiohttp.ClientResponse) -> None:
-        self._exchange = exchange
+    def __init__(self, transfer: Transfer, response: aiohttp.ClientResponse) -> None:
+        self._transfer = transfer
         self._response = response
         self.status = response.status
         self.reason = _storable(response.reason or "")
@@ -35,8 +35,8 @@ class StreamedResponse:
         )
 
     async def chunks(self) -> AsyncIterator[bytes]:
-        """The body as it arrives, already decompressed, whatever Content-Encoding says."""
-        while chunk := await self._exchange.read(self._response):
+        """Yield the body as it arrives, decompressed whatever Content-Encoding says."""
+        while chunk := await self._transfer.read(self._response):
             yield chunk
 
     async def whole(self) -> InboundResponse:
@@ -50,15 +50,15 @@ class Egress:
     """Calls public HTTPS hosts, and those in `allow_hosts` (the text of DESKHAND_ALLOW_HOSTS)."""
 
     def __init__(self, allow_hosts: str, resolver: AbstractResolver | None = None) -> None:
-        self._policy = Policy(allow_hosts)
-        self._connections = Connections(resolver)
+        self._policy = HostPolicy(allow_hosts)
+        self._connections = ConnectionPools(resolver)
 
     def check_url(self, url: str) -> None:
-        """Raises Invalid if the URL's text alone rules it out."""
+        """Raise Invalid if the URL's text alone rules it out."""
         self._policy.admit(url)
 
     async def check_resolved(self, url: str) -> None:
-        """For saving a URL: also raises Invalid if its name leads to a non-public address."""
+        """Check a URL before saving it: also that its name leads to public addresses."""
         destination = self._policy.admit(url)
         if destination.listed:
             return
@@ -74,24 +74,25 @@ class Egress:
                 raise Invalid(destination.address_refusal(reason))
 
     async def send(self, request: OutboundRequest) -> InboundResponse:
-        """Any status is a response, and a redirect is not followed. Raises EgressError."""
+        """Send a request, or raise EgressError. Any status is a response, even a redirect."""
         async with self.stream(request) as response:
             return await response.whole()
 
     @asynccontextmanager
     async def stream(self, request: OutboundRequest) -> AsyncIterator[StreamedResponse]:
+        """Send a request, and yield the response as soon as its head has arrived."""
         try:
             destination = self._policy.admit(request.url)
         except Invalid as refusal:
             raise EgressError(refusal.message, kind="refused", sent=False) from None
-        exchange = Exchange(request, destination, self._connections)
-        async with await exchange.start() as response:
-            yield StreamedResponse(exchange, response)
+        transfer = Transfer(request, destination, self._connections)
+        async with await transfer.start() as response:
+            yield StreamedResponse(transfer, response)
 
     async def aclose(self) -> None:
         await self._connections.aclose()
 
 
 def _storable(text: str) -> str:
-    """aiohttp keeps bytes that are not UTF-8 as lone surrogates, which no database accepts."""
+    """Replace the lone surrogates that aiohttp makes of bad UTF-8. No database accepts them."""
     return text.encode(errors="surrogateescape").decode(errors="replace")

@@ -17,7 +17,10 @@ _MAX_HEADER_BYTES = 32_768  # real Content-Security-Policy headers pass aiohttp'
 
 
 class AddressRefused(OSError):
-    """All have the same text, or the connector would merge several into a plain OSError."""
+    """Raised in place of opening a socket to an address that is not public.
+
+    All have the same text, or the connector would merge several into a plain OSError.
+    """
 
     def __init__(self, reason: str) -> None:
         super().__init__("The address is not public.")
@@ -25,15 +28,15 @@ class AddressRefused(OSError):
 
 
 def _public_socket(candidate: aiohttp.AddrInfoType) -> socket.socket:
-    """Sees the very address to be dialled, so a name cannot change its answer after a check."""
+    """Open a socket if the very address to be dialled is public. This stops DNS rebinding."""
     family, kind, protocol, _, address = candidate
     if reason := why_not_public(str(address[0])):
         raise AddressRefused(reason)
     return socket.socket(family, kind, protocol)
 
 
-class Connections:
-    """Everything is made on first use, because aiohttp needs a running loop."""
+class ConnectionPools:
+    """The aiohttp sessions. Each is made on first use, because it needs a running loop."""
 
     def __init__(self, resolver: AbstractResolver | None) -> None:
         self._resolver = resolver
@@ -64,14 +67,14 @@ class Connections:
                 skip_auto_headers=["Content-Type"],
                 cookie_jar=aiohttp.DummyCookieJar(),
                 trust_env=False,  # a proxy would dial addresses that we never see
-                timeout=aiohttp.ClientTimeout(),  # each exchange has its own deadline
+                timeout=aiohttp.ClientTimeout(),  # each transfer has its own deadline
                 max_field_size=_MAX_HEADER_BYTES,
                 trace_configs=[progress_tracing()],
             )
         return self._sessions[key]
 
     async def tls(self) -> ssl.SSLContext:
-        """Trusts the system's authorities, or those of SSL_CERT_FILE and SSL_CERT_DIR."""
+        """Return a context that trusts the system's CAs, or SSL_CERT_FILE and SSL_CERT_DIR."""
         async with self._loading_tls:
             if self._tls is None:
                 self._tls = await asyncio.to_thread(ssl.create_default_context)

@@ -20,6 +20,7 @@ _UNKNOWN_ISSUER = {2, 18, 19, 20, 21}
 
 
 def diagnose(error: Exception, destination: Destination) -> tuple[EgressErrorKind, str]:
+    """Return the kind of an aiohttp error, and a message for staff."""
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         return "tls", _bad_certificate(error.certificate_error, destination)
     if isinstance(error, aiohttp.ClientConnectorError):

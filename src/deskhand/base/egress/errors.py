@@ -8,10 +8,11 @@ EgressErrorKind = Literal[
 
 
 class EgressError(Exception):
-    """Staff read the message. It may name the host, but no other part of the request.
+    """A request got no complete response.
 
-    `sent` is False only when it is certain that no byte of the request left.
-    `status` is set if the head of the response had arrived.
+    Staff read the message. It may name the host, but no other part of the request. `sent` is False
+    only when it is certain that no byte of the request left. `status` is set if the head of the
+    response had arrived.
     """
 
     def __init__(

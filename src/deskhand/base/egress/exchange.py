@@ -8,12 +8,12 @@ from contextlib import asynccontextmanager
 import aiohttp
 from aiohttp.http_exceptions import HttpProcessingError
 
-from deskhand.base.egress.connections import Connections
+from deskhand.base.egress.connections import ConnectionPools
 from deskhand.base.egress.diagnosis import diagnose
 from deskhand.base.egress.errors import EgressError, EgressErrorKind
 from deskhand.base.egress.messages import OutboundRequest
 from deskhand.base.egress.policy import Destination
-from deskhand.base.egress.progress import Progress
+from deskhand.base.egress.progress import TransferProgress
 
 _TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")  # RFC 9110, section 5.6.2
 _NOT_IN_HEADER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
@@ -23,19 +23,19 @@ _FRAMING_HEADERS = {"host", "content-length", "transfer-encoding", "connection"}
 _CHUNK_BYTES = 65_536
 
 
-class Exchange:
+class Transfer:
     def __init__(
-        self, request: OutboundRequest, destination: Destination, connections: Connections
+        self, request: OutboundRequest, destination: Destination, connections: ConnectionPools
     ) -> None:
         self._request = request
         self._destination = destination
         self._connections = connections
         self._deadline = asyncio.get_running_loop().time() + request.timeout
-        self._progress = Progress()
+        self._progress = TransferProgress()
         self._received = 0
 
     async def start(self) -> aiohttp.ClientResponse:
-        """Sends the request and waits for the head of the response."""
+        """Send the request, and wait for the head of the response."""
         self._check_sendable()
         try:
             # When a kept-alive connection dies, nobody can tell whether the request arrived.
@@ -49,7 +49,7 @@ class Exchange:
         return response
 
     async def read(self, response: aiohttp.ClientResponse) -> bytes:
-        """The next piece of the decompressed body, or nothing at its end."""
+        """Return the next piece of the decompressed body, or b"" at its end."""
         async with self._step():
             chunk = await response.content.read(_CHUNK_BYTES)
         self._received += len(chunk)
@@ -83,7 +83,7 @@ class Exchange:
     async def _send_once(
         self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
     ) -> aiohttp.ClientResponse:
-        """aiohttp silently sends GET, PUT and DELETE again if it gets to see one of these."""
+        """Keep from aiohttp the errors on which it silently resends GET, PUT and DELETE."""
         try:
             return await send(request)
         except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
@@ -91,7 +91,7 @@ class Exchange:
 
     @asynccontextmanager
     async def _step(self) -> AsyncIterator[None]:
-        """The deadline is armed for each wait, so that it never cancels a stream's reader."""
+        """Arm the deadline for one wait only, so that it never cancels a stream's reader."""
         if asyncio.get_running_loop().time() >= self._deadline:
             raise self._timeout()
         try:

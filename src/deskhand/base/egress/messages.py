@@ -1,4 +1,4 @@
-"""What goes out and what comes back."""
+"""The request, response and error types of Egress."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from multidict import CIMultiDict, CIMultiDictProxy
 
 @dataclass(frozen=True)
 class OutboundRequest:
-    """The URL is already encoded, and is sent unchanged.
+    """A request to send. Its URL is already encoded, and is sent unchanged.
 
     `timeout` is in seconds, from the name lookup to the last byte. `max_bytes` counts the body
     after decompression. Only a `repeatable` request uses a kept-alive connection, and it is sent
@@ -26,7 +26,7 @@ class OutboundRequest:
 
 @dataclass(frozen=True)
 class InboundResponse:
-    """The body is decompressed. `content_type` is the bare media type, or "" if none was named."""
+    """A whole, decompressed response. `content_type` is the bare media type, or ""."""
 
     status: int
     reason: str

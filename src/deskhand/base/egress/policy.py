@@ -1,4 +1,4 @@
-"""Which URLs may be called, as far as their text can tell."""
+"""Decides which URLs may be called, as far as their text can tell."""
 
 import re
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _LOCAL_SUFFIXES = ("localhost", "local")  # RFC 6761, RFC 6762
 
 @dataclass(frozen=True)
 class Destination:
-    """A URL that passed. One that is `listed` may lead to any address."""
+    """An admitted URL. One that is `listed` in DESKHAND_ALLOW_HOSTS may lead to any address."""
 
     url: URL
     host: str
@@ -38,21 +38,22 @@ class Destination:
         return self.refusal(f"{self.host} leads to {reason}, and only public ones are called.")
 
 
-class Policy:
+class HostPolicy:
     def __init__(self, allow_hosts: str) -> None:
         entries = (entry.strip() for entry in allow_hosts.split(","))
         self._listed = {_parse_entry(entry) for entry in entries if entry}
 
     def admit(self, url: str) -> Destination:
+        """Return the URL's destination, or raise Invalid with the reason against it."""
         target, host, port = _parse_url(url)
         listed = (host, port) in self._listed or (host, None) in self._listed
         destination = Destination(target, host, port, listed)
-        if not listed and (cause := _objection(target.scheme, host)):
+        if not listed and (cause := _why_not_allowed(target.scheme, host)):
             raise Invalid(destination.refusal(cause))
         return destination
 
 
-def _objection(scheme: str, host: str) -> str | None:
+def _why_not_allowed(scheme: str, host: str) -> str | None:
     if _is_address(host):
         return "The URL must have a host name, not an IP address."
     if host.rpartition(".")[2] in _LOCAL_SUFFIXES:
@@ -79,7 +80,7 @@ def _parse_url(url: str) -> tuple[URL, str, int]:
             )
         # Only the origin is normalised, and what was judged is what is dialled.
         origin = URL(f"{parts.scheme}://{parts.netloc}")
-        host = _host_of(origin)
+        host = _normalize_host(origin)
         query = f"?{parts.query}" if parts.query else ""
         target = URL(f"{origin}{parts.path}{query}", encoded=True)
     except ValueError:
@@ -96,7 +97,7 @@ def _parse_entry(entry: str) -> tuple[str, int | None]:
         if re.search(r"[/?#@\s]|:$", entry):
             raise ValueError("more than a host and a port")
         origin = URL(f"//[{entry}]" if bare_ipv6 else f"//{entry}")
-        host = _host_of(origin)
+        host = _normalize_host(origin)
         if _is_address(host):
             ip_address(host)
     except ValueError:
@@ -109,7 +110,7 @@ def _parse_entry(entry: str) -> tuple[str, int | None]:
     return host, origin.explicit_port
 
 
-def _host_of(origin: URL) -> str:
+def _normalize_host(origin: URL) -> str:
     host = (origin.raw_host or "").removesuffix(".")
     if origin.explicit_port == 0:
         raise ValueError("not a port")

@@ -7,14 +7,16 @@ import aiohttp
 
 
 @dataclass
-class Progress:
+class TransferProgress:
+    """How far a request got, which decides what its failure means."""
+
     reused_connection: bool = False
     sent: bool = False
     status: int | None = None
 
 
 def progress_tracing() -> aiohttp.TraceConfig:
-    """Fills in the Progress that a request passes as `trace_request_ctx`."""
+    """Return the hooks that fill in a request's `trace_request_ctx`, a TransferProgress."""
     tracing = aiohttp.TraceConfig()
     tracing.on_connection_reuseconn.append(_note_reuse)
     tracing.on_request_headers_sent.append(_note_sending)  # fires before the first byte is written

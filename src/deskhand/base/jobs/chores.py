@@ -1,4 +1,4 @@
-"""Work that is due by the clock. Every server does it, so a chore must bear being done twice."""
+"""Runs periodic tasks. Every server runs them, so each must be safe to run twice."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -11,7 +11,7 @@ PAUSE_SECONDS = 5
 
 
 async def do_chores(chores: Sequence[Chore], pause: float = PAUSE_SECONDS) -> None:
-    """Until cancelled. A slow or broken chore does not hold up the others."""
+    """Repeat each task until cancelled. A slow or broken one does not hold up the others."""
     async with asyncio.TaskGroup() as group:
         for chore in chores:
             group.create_task(_repeat(chore, pause))

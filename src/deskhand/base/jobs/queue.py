@@ -1,4 +1,4 @@
-"""What a job is, and how one is enqueued."""
+"""The job queue in the database: what a job is, and how jobs are enqueued, listed and deleted."""
 
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
@@ -33,7 +33,10 @@ _INSERT = jobs.insert()
 
 @dataclass(frozen=True)
 class Job(ABC):
-    """Its fields are JSON values. It runs at least once, so its handler must bear a repeat."""
+    """The base of all jobs, whose fields are JSON values.
+
+    A job runs at least once, so its handler must be safe to run again.
+    """
 
     kind: ClassVar[str]
 
@@ -44,6 +47,7 @@ class Job(ABC):
 
 
 def enqueue(conn: sa.Connection, job: Job) -> None:
+    """Add a job in the caller's transaction, so that it exists only if that commits."""
     enqueue_stored(conn, job.kind, job.key, asdict(job))
 
 
@@ -62,7 +66,7 @@ def count_jobs(conn: sa.Connection) -> int:
 
 
 class RetryLater(Exception):
-    """Raised by a handler that met a passing fault. The jobs behind it keep waiting."""
+    """Raised by a handler to run its job again later. The jobs behind it keep waiting."""
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds

@@ -1,4 +1,4 @@
-"""Runs jobs in the one server process. A row goes only when its job is done."""
+"""Runs jobs on SQLite, in the one server process. A row is deleted only when its job is done."""
 
 import asyncio
 import time
@@ -21,7 +21,7 @@ MAX_RUNNING = 4000  # more than the turns that are admitted, so that other work 
 _POLL_SECONDS = 1  # finds delayed jobs, and those that another command enqueued
 
 _other = jobs.alias("other")
-_FIRSTS = (
+_FIRST_OF_EACH_KEY = (
     sa.select(jobs.c.id, jobs.c.kind, jobs.c.key, jobs.c.payload, jobs.c.failures)
     .where(jobs.c.id > sa.bindparam("after"), jobs.c.run_at <= sa.bindparam("now"))
     .where(~sa.exists().where(_other.c.key == jobs.c.key, _other.c.id < jobs.c.id))
@@ -35,7 +35,7 @@ _DELETE = sa.text(
 
 
 @dataclass(frozen=True)
-class _Due:
+class _DueJob:
     id: int
     kind: str
     key: str
@@ -44,13 +44,17 @@ class _Due:
 
 
 class Worker:
+    """Runs the oldest job of each key, and retries one that fails."""
+
     def __init__(self, db: Database, handlers: Handlers) -> None:
         self._db = db
-        self._handlers = {shape.kind: (shape, handle) for shape, handle in handlers.items()}
+        self._handlers = {
+            job_class.kind: (job_class, handle) for job_class, handle in handlers.items()
+        }
         self._running: dict[int, asyncio.Task[None]] = {}
 
     async def run(self) -> None:
-        """Until cancelled. Jobs that are cut short run again after the next start."""
+        """Run jobs until cancelled. Those that are cut short run again after the next start."""
         try:
             with self._db.signals.listen(TOPIC) as listener:
                 newest, next_poll = 0, 0.0
@@ -66,7 +70,7 @@ class Worker:
             await asyncio.gather(*self._running.values(), return_exceptions=True)
 
     async def _start_due_jobs(self, after: int) -> int:
-        """Between polls, only jobs past `after` are read. Gives the newest id that it saw."""
+        """Start the due jobs with an id above `after`, and return the newest id seen."""
         # Forgotten only before the read, so that a row deleted meanwhile is not started again.
         self._running = {id: task for id, task in self._running.items() if not task.done()}
         try:
@@ -79,10 +83,10 @@ class Worker:
                 self._running[job.id] = asyncio.create_task(self._perform(job))
         return due[-1].id if due else after
 
-    async def _perform(self, job: _Due) -> None:
+    async def _perform(self, job: _DueJob) -> None:
         try:
-            shape, handle = self._handlers[job.kind]
-            await handle(shape(**job.payload))
+            job_class, handle = self._handlers[job.kind]
+            await handle(job_class(**job.payload))
             if following := await self._db.write(_delete, job):
                 self._db.signals.publish(TOPIC, {"unblocked": following})
         except Exception as error:
@@ -94,22 +98,26 @@ class Worker:
 
 
 def pause_after(error: Exception, earlier_failures: int) -> float:
+    """Return the seconds until a failed job's next attempt, and log an unexpected error."""
     if isinstance(error, RetryLater):
         return error.seconds
     log_bug(error)
     return retry.JOB.pause(earlier_failures)
 
 
-def _first_of_each_key(conn: sa.Connection, after: int) -> list[_Due]:
-    return [_Due(*row) for row in conn.execute(_FIRSTS, {"after": after, "now": clock.now()}).all()]
+def _first_of_each_key(conn: sa.Connection, after: int) -> list[_DueJob]:
+    return [
+        _DueJob(*row)
+        for row in conn.execute(_FIRST_OF_EACH_KEY, {"after": after, "now": clock.now()}).all()
+    ]
 
 
-def _delete(conn: sa.Connection, job: _Due) -> int | None:
-    """Gives the id of the next job with its key."""
+def _delete(conn: sa.Connection, job: _DueJob) -> int | None:
+    """Delete a finished job, and return the id of the next one with its key."""
     following: int | None = conn.scalar(_DELETE, {"id": job.id, "key": job.key})
     return following
 
 
-def _postpone(conn: sa.Connection, job: _Due, seconds: float) -> None:
+def _postpone(conn: sa.Connection, job: _DueJob, seconds: float) -> None:
     later = {"failures": job.failures + 1, "run_at": clock.now() + timedelta(seconds=seconds)}
     conn.execute(jobs.update().where(jobs.c.id == job.id).values(later))

@@ -45,5 +45,5 @@ def upgrade(engine: sa.Engine, target: str = "head") -> None:
 
 
 def lock_schema(conn: sa.Connection) -> None:
-    """On PostgreSQL, servers that start together take turns until their transaction ends."""
+    """Lock PostgreSQL's schema for this transaction, so that starting servers take turns."""
     conn.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtext('deskhand schema'))")

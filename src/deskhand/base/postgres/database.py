@@ -1,4 +1,4 @@
-"""Transactions, and locks that hold across servers."""
+"""The PostgreSQL database: transactions, and locks that hold across servers."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -17,7 +17,7 @@ _ATTEMPTS = 4
 _DEADLOCK = "40P01"
 _PING_SECONDS = 3
 # A server whose machine vanished closes no socket, and must not keep its locks for that reason.
-_GONE_AFTER = "20s"
+_IDLE_TIMEOUT = "20s"
 _DEFAULTS = {
     "application_name": "deskhand",
     "connect_timeout": 5,
@@ -27,8 +27,8 @@ _DEFAULTS = {
 }
 
 
-class _Text(StrDumperUnknown):
-    """PostgreSQL's text cannot hold a NUL."""
+class _TextDumper(StrDumperUnknown):
+    """Replaces NUL, which PostgreSQL's text cannot hold."""
 
     def dump(self, obj: str) -> Any:
         return super().dump(obj.replace("\0", "\ufffd"))
@@ -58,15 +58,15 @@ class PostgresDatabase(Database):
         return _transact(self.engine, work)
 
     async def drop_leftovers(self) -> None:
-        """Autovacuum does that."""
+        """Do nothing, since autovacuum removes old rows."""
 
     async def connect(self) -> psycopg.AsyncConnection[Any]:
         return await psycopg.AsyncConnection.connect(self.conninfo, autocommit=True)
 
     async def run_alone(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
-        """The lock ends with its connection, and the work is then cancelled."""
+        """Run the work under an advisory lock. Cancel it if the connection is lost."""
         async with await self.connect() as conn:
-            await conn.execute(f"SET idle_session_timeout = '{_GONE_AFTER}'")
+            await conn.execute(f"SET idle_session_timeout = '{_IDLE_TIMEOUT}'")
             take = "SELECT 1 WHERE pg_try_advisory_lock(hashtext(%s))"
             while True:
                 if await (await conn.execute(take, [f"deskhand {name}"])).fetchone():
@@ -83,13 +83,13 @@ class PostgresDatabase(Database):
 
 
 def _configure(connection: psycopg.Connection[Any], _: object) -> None:
-    connection.adapters.register_dumper(str, _Text)
-    connection.execute(f"SET idle_in_transaction_session_timeout = '{_GONE_AFTER}'")
+    connection.adapters.register_dumper(str, _TextDumper)
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{_IDLE_TIMEOUT}'")
     connection.commit()
 
 
 def _transact(engine: sa.Engine, work: Callable[[sa.Connection], T], attempt: int = 1) -> T:
-    """Runs again what surely had no effect. A commit that fails may have had one."""
+    """Run a transaction, and retry what surely had no effect. A failed commit may have had one."""
     with engine.connect() as conn:
         try:
             outcome = work(conn)

@@ -32,7 +32,7 @@ def install_schema(conn: sa.Connection) -> None:
 
 class _Connector(procrastinate.PsycopgConnector):
     async def execute_query_async(self, query: Any, **arguments: Any) -> None:
-        """Sits out an outage. A job whose end went unrecorded would hold its lock for ever."""
+        """Retry through an outage. A job with no recorded end keeps its lock."""
         for _ in range(_OUTAGE_SECONDS):
             try:
                 await super().execute_query_async(query, **arguments)
@@ -44,7 +44,7 @@ class _Connector(procrastinate.PsycopgConnector):
         await super().execute_query_async(query, **arguments)
 
 
-class _Always(procrastinate.BaseRetryStrategy):
+class _RetryForever(procrastinate.BaseRetryStrategy):
     def get_retry_decision(
         self, *, exception: BaseException, job: StoredJob
     ) -> procrastinate.RetryDecision:
@@ -53,17 +53,21 @@ class _Always(procrastinate.BaseRetryStrategy):
 
 
 class SharedWorker:
+    """Runs jobs together with the workers of the other servers."""
+
     def __init__(self, db: PostgresDatabase, handlers: Handlers) -> None:
         # It would log each job's arguments, which can hold a customer's words.
         logging.getLogger("procrastinate").setLevel(logging.CRITICAL)
         self._db = db
-        self._handlers = {shape.kind: (shape, handle) for shape, handle in handlers.items()}
+        self._handlers = {
+            job_class.kind: (job_class, handle) for job_class, handle in handlers.items()
+        }
 
     async def run(self) -> None:
-        """Until cancelled, or until the database is lost."""
+        """Run jobs until cancelled, or until the database is lost."""
         connector = _Connector(conninfo=self._db.conninfo, min_size=1, max_size=4, timeout=2)
         app = procrastinate.App(connector=connector)
-        app.task(name=TASK, retry=_Always())(self._perform)
+        app.task(name=TASK, retry=_RetryForever())(self._perform)
         async with app.open_async():
             worker = Worker(
                 app,
@@ -76,37 +80,39 @@ class SharedWorker:
                 install_signal_handlers=False,
             )
             working = asyncio.create_task(worker.run())  # type: ignore[no-untyped-call]
-            rescuing = asyncio.create_task(self._db.run_alone("rescue", lambda: _rescue(app)))
+            rescuing = asyncio.create_task(
+                self._db.run_alone("rescue", lambda: _requeue_stalled_jobs(app))
+            )
             try:
                 while not (await asyncio.wait([working], timeout=_HEARTBEAT_SECONDS))[0]:
                     if rescuing.done():
                         rescuing.exception()
                         rescuing = asyncio.create_task(
-                            self._db.run_alone("rescue", lambda: _rescue(app))
+                            self._db.run_alone("rescue", lambda: _requeue_stalled_jobs(app))
                         )
                 working.result()
             finally:
                 rescuing.cancel()
                 working.cancel()
-                await _while_writes_finish(app, worker, working)
+                await _heartbeat_while_stopping(app, worker, working)
                 await asyncio.gather(rescuing, working, return_exceptions=True)
 
     async def _perform(self, kind: str, payload: str) -> None:
-        shape, handle = self._handlers[kind]
-        await handle(shape(**json.loads(payload)))
+        job_class, handle = self._handlers[kind]
+        await handle(job_class(**json.loads(payload)))
 
 
-async def _while_writes_finish(
+async def _heartbeat_while_stopping(
     app: procrastinate.App, worker: Worker, working: asyncio.Task[None]
 ) -> None:
-    """A stopping worker gives no sign of life, and others would take its writes for lost."""
+    """Send heartbeats for a stopping worker, or others would take over its writes."""
     while not (await asyncio.wait([working], timeout=_HEARTBEAT_SECONDS))[0]:
         with suppress(ConnectorException):
             await app.job_manager.update_heartbeat(worker.worker_id or 0)
 
 
-async def _rescue(app: procrastinate.App) -> None:
-    """Gives a dead server's jobs to the living."""
+async def _requeue_stalled_jobs(app: procrastinate.App) -> None:
+    """Give the jobs of a dead server to the others."""
     while True:
         # Waiting first lets the living report back after an outage.
         await asyncio.sleep(_HEARTBEAT_SECONDS + 1)

@@ -38,7 +38,10 @@ class Relay:
                 await asyncio.sleep(_GATHER_SECONDS)
 
     def _pieces(self, batch: str) -> Iterator[str]:
-        """Numbered, as equal ones would be merged. One transaction's arrive together, in order."""
+        """Split a batch into payloads, numbered since PostgreSQL would merge equal ones.
+
+        Those of one transaction arrive together and in order.
+        """
         starts = range(0, len(batch), _PIECE)
         for number, start in enumerate(starts, 1):
             yield f"{self._name} {len(starts) - number} {batch[start : start + _PIECE]}"

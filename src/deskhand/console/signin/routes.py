@@ -6,10 +6,11 @@ from fastapi.responses import RedirectResponse
 from deskhand.accounts import logins
 from deskhand.accounts.invitations import Newcomer, accept_invitation, find_invitation
 from deskhand.accounts.links import SETUP
+from deskhand.accounts.lock import has_accounts
 from deskhand.accounts.password_changes import email_to_reset, reset_by_link
 from deskhand.accounts.passwords import NewPassword
 from deskhand.accounts.signin import Credentials, enter_demo, sign_in
-from deskhand.accounts.signup import NewAccount, has_accounts, set_up
+from deskhand.accounts.signup import NewAccount, set_up
 from deskhand.base.paging import Window
 from deskhand.console.assistants.preparing import watch
 from deskhand.console.shell.filled import filled
