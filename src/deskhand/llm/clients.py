@@ -8,14 +8,17 @@ customer chose goes through `base.egress` instead. Every client made here:
 - gives up on connecting after ten seconds, and leaves the deadline of a request to its caller;
 - has no limit on connections, so that no turn queues behind another.
 
-Callers follow redirects only to files. A model's redirect is an error that names the setting.
+Only the hub and the transcriber may redirect. A model's redirect is an error that names a setting.
 """
 
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.request import getproxies
 
 import aiohttp
+
+if TYPE_CHECKING:
+    import httpx2
 
 USER_AGENT = "Deskhand"
 _CONNECT_SECONDS = 10
@@ -40,6 +43,33 @@ def httpx_options(read_seconds: float) -> dict[str, Any]:
         "timeout": httpx2.Timeout(read_seconds, connect=_CONNECT_SECONDS),
         "limits": httpx2.Limits(max_connections=None, max_keepalive_connections=100),
     }
+
+
+class HttpClients:
+    """Owns the connections of remote models, so that a model can be dropped while it is in use."""
+
+    def __init__(self, timeout: float) -> None:
+        self.timeout = timeout
+        self._session: aiohttp.ClientSession | None = None
+        self._sdk_clients: dict[str, httpx2.AsyncClient] = {}
+
+    def session(self) -> aiohttp.ClientSession:
+        self._session = self._session or new_session()
+        return self._session
+
+    def for_sdk(self, provider: str) -> "httpx2.AsyncClient":
+        """Return the client that a provider's SDK sends through. This blocks: use a thread."""
+        import httpx2
+
+        if provider not in self._sdk_clients:
+            self._sdk_clients[provider] = httpx2.AsyncClient(**httpx_options(self.timeout))
+        return self._sdk_clients[provider]
+
+    async def aclose(self) -> None:
+        if self._session:
+            await self._session.close()
+        while self._sdk_clients:
+            await self._sdk_clients.popitem()[1].aclose()
 
 
 @cache

@@ -6,11 +6,12 @@ from functools import lru_cache
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
 from deskhand.base.settings import Settings
+from deskhand.llm.clients import HttpClients
 from deskhand.llm.interface import Model
 from deskhand.llm.local.model import EMBEDDED, LocalModel, ModelFactory
 from deskhand.llm.local.native import NativeModel
 from deskhand.llm.progress import OnProgress
-from deskhand.llm.providers.chat.model import ChatConnections, ChatModel
+from deskhand.llm.providers.chat import ChatModel
 from deskhand.llm.providers.endpoint import (
     ASSISTANT,
     KEY_VARIABLES,
@@ -20,7 +21,7 @@ from deskhand.llm.providers.endpoint import (
     at_provider,
     at_url,
 )
-from deskhand.llm.providers.model import Connections, ProviderModel
+from deskhand.llm.providers.sdk.model import SdkModel
 
 MAX_REMOTE_MODELS = 128  # kept ready; any other is set up again when it is next used
 _PREFIXES = (*KEY_VARIABLES, "local")
@@ -49,8 +50,7 @@ class Models:
         self._without_tools = without_tools  # for a local model that has no tool calling
         self._settings = settings
         self._egress = egress
-        self._connections = Connections(settings.model_timeout)
-        self._chats = ChatConnections(egress, settings.model_timeout)
+        self._clients = HttpClients(settings.model_timeout)
         self._remote = lru_cache(MAX_REMOTE_MODELS)(self._remote_at)
         self._locals: dict[str, LocalModel] = {}  # the embedded one and the server's own
         self._server_key = settings.model_key.get_secret_value() if settings.model_key else None
@@ -90,12 +90,11 @@ class Models:
     async def prepare(self, on_progress: OnProgress | None = None) -> None:
         if isinstance(self._default, LocalModel):
             await self._default.prepare(on_progress)
-        elif isinstance(self._default, ProviderModel):
+        elif isinstance(self._default, SdkModel):
             await self._default.prepare()
 
     async def aclose(self) -> None:
-        await self._connections.aclose()
-        await self._chats.aclose()
+        await self._clients.aclose()
         for model in self._locals.values():
             await model.aclose()
 
@@ -115,8 +114,8 @@ class Models:
 
     def _remote_at(self, endpoint: Endpoint) -> Model:
         if endpoint.url:
-            return ChatModel(endpoint, self._chats)
-        return ProviderModel(endpoint, self._connections)
+            return ChatModel(endpoint, self._clients, self._egress)
+        return SdkModel(endpoint, self._clients)
 
     def _model_at(self, place: Endpoint | str) -> Model:
         if isinstance(place, Endpoint):

@@ -1,31 +1,43 @@
 """Speech to text, by any server that has OpenAI's transcription route."""
 
+import asyncio
+
 import aiohttp
 
 from deskhand.base.errors import UpstreamError
 from deskhand.base.files import File
 from deskhand.base.settings import Settings
+from deskhand.llm.clients import new_session
 
 _ROUTE = "/audio/transcriptions"
-_SECONDS = 60
+_TIMEOUT_SECONDS = 60
 # Such servers tell the format by the file's name. Messengers record Ogg unless they say otherwise.
-_ENDINGS = {"mpeg": "mp3", "mp4": "m4a", "aac": "m4a", "wav": "wav", "x-wav": "wav", "webm": "webm"}
+_EXTENSIONS = {
+    "mpeg": "mp3",
+    "mp4": "m4a",
+    "aac": "m4a",
+    "wav": "wav",
+    "x-wav": "wav",
+    "webm": "webm",
+}
 
 
 async def transcribe(settings: Settings, voice: File) -> str:
     """Empty if no transcriber is set."""
     if not settings.transcriber_url:
         return ""
-    name = f"voice.{_ENDINGS.get(voice.content_type.partition('/')[2], 'ogg')}"
+    name = f"voice.{_EXTENSIONS.get(voice.content_type.partition('/')[2], 'ogg')}"
     form = aiohttp.FormData({"model": settings.transcriber_model})
     form.add_field("file", voice.content, filename=name, content_type=voice.content_type)
     key = settings.transcriber_key
     headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
     url = settings.transcriber_url.removesuffix(_ROUTE) + _ROUTE
     try:
-        async with aiohttp.request(
-            "POST", url, data=form, headers=headers, timeout=aiohttp.ClientTimeout(_SECONDS)
-        ) as response:
+        async with (
+            asyncio.timeout(_TIMEOUT_SECONDS),
+            new_session() as session,
+            session.post(url, data=form, headers=headers) as response,
+        ):
             if not response.ok:
                 raise UpstreamError(f"The transcriber answered with status {response.status}.")
             return str((await response.json(content_type=None))["text"]).strip()

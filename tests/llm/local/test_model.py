@@ -8,6 +8,7 @@ import pytest
 
 from deskhand.base.errors import UpstreamError
 from deskhand.base.settings import load_settings
+from deskhand.llm.chat_format import chat_messages
 from deskhand.llm.interface import (
     AssistantCalled,
     AssistantSaid,
@@ -19,7 +20,6 @@ from deskhand.llm.interface import (
     ToolSpec,
 )
 from deskhand.llm.local.model import EMBEDDED, LocalModel
-from deskhand.llm.local.native import chat_messages
 from tests.llm.hub import REPO
 from tests.llm.local.tiny import TOOL_TEMPLATE, gguf_file, repository
 from tests.support.loopback import Answer
@@ -110,12 +110,13 @@ def test_the_two_sides_take_turns_whatever_the_history():
         AssistantSaid("Wait."),
         LOOKED_UP,
     )
-    messages = chat_messages(request)
+    messages = chat_messages(request, for_template=True)
     roles = ["system", "user", "assistant", "user", "assistant", "tool", "tool"]
     assert [message["role"] for message in messages] == roles
-    assert messages[3]["content"].endswith("noon.]\n\nHi\n\nSN-1?")
+    assert messages[3]["content"].endswith("noon.\n</server_context>\n\nHi\n\nSN-1?")
     assert (messages[4]["content"], len(messages[4]["tool_calls"])) == ("Wait.", 2)
-    assert messages[6]["content"] == "[invalid] No."
+    assert messages[6]["content"] == "Outcome: invalid\nNo."
+    assert messages[6]["name"] == "warranty"
 
 
 async def test_old_turns_give_way_but_the_last_does_not(tmp_path):

@@ -22,14 +22,14 @@ def open_embedder(settings: Settings, egress: Egress) -> Embedder | None:
     if settings.embedder_url:
         url = settings.embedder_url.strip().rstrip("/").removesuffix("/embeddings")
         endpoint = replace(at_url(url, name, key, _NAMES), trusted=True)
-        return RemoteEmbedder(endpoint, egress, settings.model_timeout)
+        return RemoteEmbedder(endpoint, settings.model_timeout)
     if key and not name:
         raise Invalid(f"{_NAMES.key} is set, so set {_NAMES.model} too.", field=_NAMES.model)
     prefix, _, rest = (name or f"local:{EMBEDDED}").partition(":")
     prefix, rest = prefix.lower(), rest.strip()
     if prefix in ("openai", "google", "ollama"):
         endpoint = at_provider(prefix, rest, key, _NAMES)
-        return RemoteEmbedder(endpoint, egress, settings.model_timeout)
+        return RemoteEmbedder(endpoint, settings.model_timeout)
     if prefix == "local" and is_repo_name(rest):
         return LocalEmbedder(rest, settings.cache_dir)
     raise Invalid(

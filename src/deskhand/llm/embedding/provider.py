@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 import httpx2
@@ -9,21 +10,25 @@ import numpy as np
 from pydantic_ai.embeddings import EmbeddingModel
 from pydantic_ai.exceptions import ModelAPIError
 
-from deskhand.base.egress import Egress
 from deskhand.base.errors import UpstreamError
+from deskhand.llm.clients import USER_AGENT, HttpClients
 from deskhand.llm.embedding.seam import Vectors, normalized
-from deskhand.llm.providers.endpoint import Endpoint
-from deskhand.llm.providers.failures import explained
-from deskhand.llm.providers.transport import HttpClients
+from deskhand.llm.providers.endpoint import CHAT_COMPLETIONS, Endpoint
+from deskhand.llm.providers.sdk.errors import translate_error
+
+_STANDARD_HEADERS = ("accept", "content-type", "content-length", "host")
 
 
 class Provider:
-    def __init__(self, endpoint: Endpoint, egress: Egress, timeout: float) -> None:
+    def __init__(self, endpoint: Endpoint, timeout: float) -> None:
         self._endpoint = endpoint
         self._timeout = timeout
         self._clients = HttpClients(timeout)
+        client = self._clients.for_sdk(endpoint.provider)
+        if endpoint.provider == CHAT_COMPLETIONS:
+            client.event_hooks["request"].append(partial(_keep_own_headers, endpoint.key))
         build = _google if endpoint.provider == "google" else _openai
-        self._model = build(endpoint, self._clients.to(endpoint))
+        self._model = build(endpoint, client)
 
     async def embed(self, texts: Sequence[str], kind: Literal["query", "document"]) -> Vectors:
         try:
@@ -31,7 +36,7 @@ class Provider:
                 result = await self._model.embed(texts, input_type=kind)
             vectors = np.array(result.embeddings, np.float32)
         except (ModelAPIError, TimeoutError, httpx2.TransportError) as error:
-            raise explained(error, self._endpoint, self._timeout) from None
+            raise translate_error(error, self._endpoint, self._timeout) from None
         except Exception:  # the SDKs trip in many ways over an answer of the wrong shape
             raise self._unreadable() from None
         whole = vectors.ndim == 2 and len(vectors) == len(texts) and vectors.size
@@ -48,6 +53,15 @@ class Provider:
             f"Model {self._endpoint.name}: The answer does not hold one vector for each text. "
             f"Check that {names.model} names an embedding model."
         )
+
+
+async def _keep_own_headers(key: str | None, request: httpx2.Request) -> None:
+    """Drop the headers that OpenAI's SDK takes from the environment. They are for OpenAI alone."""
+    headers = {name: request.headers[name] for name in _STANDARD_HEADERS if name in request.headers}
+    headers["user-agent"] = USER_AGENT
+    if key:
+        headers["authorization"] = f"Bearer {key}"
+    request.headers = httpx2.Headers(headers)
 
 
 def _openai(endpoint: Endpoint, client: httpx2.AsyncClient) -> EmbeddingModel:

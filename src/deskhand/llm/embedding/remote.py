@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from deskhand.base.egress import Egress
 from deskhand.llm.embedding.seam import Vectors
 from deskhand.llm.progress import OnProgress
 from deskhand.llm.providers.endpoint import Endpoint
@@ -28,10 +27,9 @@ _STRAY_PASSAGES = (
 class RemoteEmbedder:
     window = 250  # most read more, but a short passage makes a sharper vector
 
-    def __init__(self, endpoint: Endpoint, egress: Egress, timeout: float) -> None:
+    def __init__(self, endpoint: Endpoint, timeout: float) -> None:
         self.identity = endpoint.name
         self._endpoint = endpoint
-        self._egress = egress
         self._timeout = timeout
         self._provider: Provider | None = None
         self._opening = asyncio.Lock()
@@ -72,4 +70,4 @@ class RemoteEmbedder:
     def _open(self) -> "Provider":
         from deskhand.llm.embedding.provider import Provider  # loads pydantic-ai
 
-        return Provider(self._endpoint, self._egress, self._timeout)
+        return Provider(self._endpoint, self._timeout)

@@ -7,6 +7,7 @@ from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.usage import RequestUsage
 
+from deskhand.llm.clients import HttpClients
 from deskhand.llm.providers.endpoint import Endpoint
 
 # pydantic-ai would otherwise add to the system prompt in mid-conversation, and spoil the cache.
@@ -14,7 +15,7 @@ _COMMON = ModelSettings(framing_announcement="never")
 
 
 @dataclass(frozen=True)
-class Dialect:
+class SdkDialect:
     model: Model
     settings: ModelSettings
     call_ids: str = ".{1,64}"  # the pattern of those that it accepts
@@ -22,9 +23,10 @@ class Dialect:
     binds_reasoning: bool = False  # reasoning is refused once anything before it has changed
 
 
-def dialect_for(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
+def build_dialect(endpoint: Endpoint, clients: HttpClients) -> SdkDialect:
+    assert endpoint.trusted, "An address that an account chose has to go through Egress."
     build = {"openai": _openai, "anthropic": _anthropic, "google": _google}
-    dialect = build[endpoint.provider](endpoint, client)
+    dialect = build[endpoint.provider](endpoint, clients.for_sdk(endpoint.provider))
     # The first count of tokens loads a large table. Let that happen here, off the event loop.
     RequestUsage.extract(
         {"model": "", "usage": {"prompt_tokens": 0, "completion_tokens": 0}},
@@ -36,7 +38,7 @@ def dialect_for(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
     return dialect
 
 
-def _openai(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
+def _openai(endpoint: Endpoint, client: httpx2.AsyncClient) -> SdkDialect:
     """The Responses API, because reasoning models refuse tools on Chat Completions."""
     from openai import AsyncOpenAI
     from pydantic_ai.models.openai import OpenAIResponsesModel, OpenAIResponsesModelSettings
@@ -45,10 +47,10 @@ def _openai(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
     sdk = AsyncOpenAI(api_key=endpoint.key, http_client=client, max_retries=0)
     _ = sdk.responses  # loads on first access
     model = OpenAIResponsesModel(endpoint.model, provider=OpenAIProvider(openai_client=sdk))
-    return Dialect(model, _COMMON | OpenAIResponsesModelSettings(openai_store=False))
+    return SdkDialect(model, _COMMON | OpenAIResponsesModelSettings(openai_store=False))
 
 
-def _anthropic(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
+def _anthropic(endpoint: Endpoint, client: httpx2.AsyncClient) -> SdkDialect:
     from anthropic import AsyncAnthropic
     from pydantic_ai.models.anthropic import AnthropicModel, AnthropicModelSettings
     from pydantic_ai.providers.anthropic import AnthropicProvider
@@ -61,7 +63,7 @@ def _anthropic(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
         anthropic_cache_instructions=True,
         anthropic_cache_messages=True,
     )
-    return Dialect(
+    return SdkDialect(
         model,
         _COMMON | caching,
         call_ids="[A-Za-z0-9_-]+",
@@ -70,7 +72,7 @@ def _anthropic(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
     )
 
 
-def _google(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
+def _google(endpoint: Endpoint, client: httpx2.AsyncClient) -> SdkDialect:
     from google.genai.types import HttpRetryOptions
     from pydantic_ai.models.google import GoogleModel
     from pydantic_ai.providers.google import GoogleProvider
@@ -78,4 +80,6 @@ def _google(endpoint: Endpoint, client: httpx2.AsyncClient) -> Dialect:
     provider = GoogleProvider(
         api_key=endpoint.key, http_client=client, retry_options=HttpRetryOptions(attempts=1)
     )
-    return Dialect(GoogleModel(endpoint.model, provider=provider), _COMMON, flags_failed_calls=True)
+    return SdkDialect(
+        GoogleModel(endpoint.model, provider=provider), _COMMON, flags_failed_calls=True
+    )

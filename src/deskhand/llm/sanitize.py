@@ -5,9 +5,11 @@ import re
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 
+_NOT_IN_NAMES = re.compile(r"[^A-Za-z0-9_-]")
 
-def read_arguments(written: JsonObject | str | None) -> JsonObject | str:
-    source = storable(written if isinstance(written, str) else compact_json(written or {}))
+
+def parse_arguments(written: JsonObject | str | None) -> JsonObject | str:
+    source = fix_surrogates(written if isinstance(written, str) else compact_json(written or {}))
     try:
         value = parse_json(source.strip() or "{}")
     except Invalid:
@@ -15,11 +17,11 @@ def read_arguments(written: JsonObject | str | None) -> JsonObject | str:
     return value if isinstance(value, dict) else source
 
 
-def storable(text: str) -> str:
+def fix_surrogates(text: str) -> str:
     """A stream can split an emoji into its surrogates, and a lone one cannot be encoded."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def valid_name(tool: str) -> str:
+def valid_tool_name(tool: str) -> str:
     """A model can invent a name that its own provider refuses to read back."""
-    return re.sub(r"[^A-Za-z0-9_-]", "_", tool)[:64] or "unnamed"
+    return _NOT_IN_NAMES.sub("_", tool)[:64] or "unnamed"

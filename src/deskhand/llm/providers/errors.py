@@ -11,25 +11,29 @@ _MAX_QUOTED = 300
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|(prompt|input) is too long", re.IGNORECASE)
 
 
-def refuse_unfinished(finish: str | None, reply: ModelReply, endpoint: Endpoint) -> None:
+def check_finished(finish: str | None, reply: ModelReply, endpoint: Endpoint) -> None:
     if finish == "length":
         cause = "The reply hit the token limit. Ask for shorter answers, or use a larger model."
-        raise failure(endpoint, cause, permanent=True)
+        raise model_error(endpoint, cause, permanent=True)
     if finish == "content_filter":
         cause = "The provider's content filter stopped the reply."
-        raise failure(endpoint, cause, permanent=True)
+        raise model_error(endpoint, cause, permanent=True)
     if finish == "error":
         raise cut_off(endpoint)
     if not reply.text and not reply.calls:
-        raise failure(endpoint, "The reply was empty.")
+        raise model_error(endpoint, "The reply was empty.")
 
 
-def refused(
-    endpoint: Endpoint, status: int, said: str, retry_after: float | None, means: int = 0
+def from_status(
+    endpoint: Endpoint,
+    status: int,
+    message: str,
+    retry_after: float | None,
+    effective_status: int = 0,
 ) -> UpstreamError:
-    """`means` is the status that would have been right, where the provider sends another."""
-    names, kind = endpoint.names, means or status
-    quoted = _quoted(f"HTTP {status} {said}" if status >= 400 else said, endpoint)
+    """Explain an error status. `effective_status` corrects a provider that sends a wrong one."""
+    names, kind = endpoint.names, effective_status or status
+    quoted = _quote(f"HTTP {status} {message}" if status >= 400 else message, endpoint)
     if 300 <= kind < 400:
         cause, quoted = f"The server redirects elsewhere. Set {names.url} to the final address.", ""
     elif kind == 401:
@@ -42,7 +46,7 @@ def refused(
     elif kind == 404:
         also = f", and that {names.url} ends in /v1" if endpoint.url else ""
         cause = f"The provider does not know this model. Check {names.model}{also}."
-    elif kind == 413 or (kind in (400, 422) and _TOO_LONG.search(said)):
+    elif kind == 413 or (kind in (400, 422) and _TOO_LONG.search(message)):
         cause = (
             "The conversation is too long for the model's context. "
             "Shorten the instructions, enable fewer tools, or use a larger model."
@@ -51,48 +55,50 @@ def refused(
         cause = "The provider rejected the request."
     else:
         cause = "The provider's rate limit was reached." if kind == 429 else "The provider failed."
-        return failure(endpoint, cause + quoted, retry_after=retry_after)
-    return failure(endpoint, cause + quoted, permanent=True)
+        return model_error(endpoint, cause + quoted, retry_after=retry_after)
+    return model_error(endpoint, cause + quoted, permanent=True)
 
 
 def unreachable(endpoint: Endpoint, detail: str) -> UpstreamError:
     where = endpoint.names.url if endpoint.url else "this server's access to the internet"
     cause = f"No connection to the model's server. Check that it is up, and check {where}."
-    return failure(endpoint, cause + _quoted(detail, endpoint))
+    return model_error(endpoint, cause + _quote(detail, endpoint))
 
 
-def too_slow(endpoint: Endpoint, timeout: float) -> UpstreamError:
+def timed_out(endpoint: Endpoint, timeout: float) -> UpstreamError:
     cause = f"No complete reply in {timeout:g} s. If it is slow, raise DESKHAND_MODEL_TIMEOUT."
-    return failure(endpoint, cause)
+    return model_error(endpoint, cause)
 
 
 def cut_off(endpoint: Endpoint) -> UpstreamError:
-    return failure(endpoint, "The reply was cut off before its end.")
+    return model_error(endpoint, "The reply was cut off before its end.")
 
 
 def unreadable(endpoint: Endpoint, error: Exception) -> UpstreamError:
     cure = f" Check that {endpoint.names.url} streams Chat Completions." if endpoint.url else ""
-    return failure(endpoint, f"The reply was empty or unreadable ({type(error).__name__}).{cure}")
+    return model_error(
+        endpoint, f"The reply was empty or unreadable ({type(error).__name__}).{cure}"
+    )
 
 
-def failure(
+def model_error(
     endpoint: Endpoint, cause: str, *, permanent: bool = False, retry_after: float | None = None
 ) -> UpstreamError:
     message = f"Model {endpoint.name}: {cause}"
     return UpstreamError(message, permanent=permanent, retry_after=retry_after)
 
 
-def words_in(body: object) -> str:
+def extract_message(body: object) -> str:
     """The message in an error's body, which Google wraps in a list."""
     match body:
         case str():
             return body
         case {"message": inner} | {"error": inner} | {"detail": inner} | [inner, *_]:
-            return words_in(inner)
+            return extract_message(inner)
     return ""
 
 
-def _quoted(text: str, endpoint: Endpoint) -> str:
+def _quote(text: str, endpoint: Endpoint) -> str:
     """On a line of its own, which the log leaves out: a provider may repeat the customer."""
     if endpoint.key:
         text = text.replace(endpoint.key, "[key]")

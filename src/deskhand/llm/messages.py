@@ -1,0 +1,155 @@
+"""Converts a conversation's history into neutral messages, which every wire format serialises.
+
+The result suits the strictest provider: no message is empty, the user's and the assistant's roles
+alternate, the user's comes first, and the assistant's never comes last.
+
+Some providers want fields of their own back with a reply, such as its reasoning. `pack_opaque`
+stores those as the reply's `opaque`, and `build_messages` puts them back on the parts:
+
+    {"version": 1, "origin": "google:NAME", "parts": [
+        {"kind": "reasoning", "text": "...", "signature": "...", "id": "...", "details": {...}},
+        {"kind": "call", "details": {"thought_signature": "..."}},
+        {"kind": "text"}]}
+
+Parts are in the reply's order. The nth "call" belongs to the nth call, whatever its id has become.
+This format is in users' databases: add to it, and change nothing.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from deskhand.base.jsontext import JsonObject
+from deskhand.llm import framing
+from deskhand.llm.interface import (
+    AssistantCalled,
+    AssistantSaid,
+    CustomerSaid,
+    HistoryItem,
+)
+from deskhand.llm.sanitize import valid_tool_name
+
+_OPAQUE_VERSION = 1
+
+
+@dataclass(kw_only=True)
+class _ProviderFields:
+    id: str | None = None
+    details: JsonObject | None = None
+
+
+@dataclass
+class TextPart(_ProviderFields):
+    kind: ClassVar = "text"
+    text: str
+
+
+@dataclass
+class ReasoningPart(_ProviderFields):
+    kind: ClassVar = "reasoning"
+    text: str = ""
+    signature: str | None = None
+
+
+@dataclass
+class CallPart(_ProviderFields):
+    kind: ClassVar = "call"
+    call_id: str
+    tool: str
+    arguments: JsonObject | str
+
+
+AssistantPart = TextPart | ReasoningPart | CallPart
+
+
+@dataclass
+class UserMessage:
+    text: str  # the customer's words and the server's context, told apart by `framing`
+
+
+@dataclass
+class AssistantMessage:
+    parts: list[AssistantPart]
+
+
+@dataclass
+class ToolMessage:
+    call_id: str
+    tool: str
+    text: str
+    failed: bool
+
+
+ModelMessage = UserMessage | AssistantMessage | ToolMessage
+
+
+def build_messages(history: Sequence[HistoryItem], origin: str | None = None) -> list[ModelMessage]:
+    """Convert history to messages. Opaque fields come back only if they came from `origin`."""
+    messages: list[ModelMessage] = []
+    for item in history:
+        for message in _convert(item, origin):
+            _append(messages, message)
+    if not messages or isinstance(messages[0], AssistantMessage):
+        messages.insert(0, UserMessage(framing.from_server(framing.OPENING)))
+    if isinstance(messages[-1], AssistantMessage):
+        messages.append(UserMessage(framing.from_server(framing.YOUR_TURN)))
+    return messages
+
+
+def pack_opaque(parts: Sequence[AssistantPart], origin: str) -> JsonObject | None:
+    """Return what the provider wants back with a reply, or None if there is nothing."""
+    packed = []
+    for part in parts:
+        fields: JsonObject = {"kind": part.kind, "id": part.id, "details": part.details}
+        if isinstance(part, ReasoningPart):
+            fields |= {"text": part.text, "signature": part.signature}
+        packed.append({name: value for name, value in fields.items() if value})
+    if all(part.keys() == {"kind"} for part in packed):
+        return None
+    return {"version": _OPAQUE_VERSION, "origin": origin, "parts": packed}
+
+
+def _convert(item: HistoryItem, origin: str | None) -> Iterator[ModelMessage]:
+    if isinstance(item, AssistantCalled):
+        parts = [CallPart(c.id, valid_tool_name(c.tool), c.arguments) for c in item.calls]
+        yield AssistantMessage(_restore_opaque(parts, item.opaque, origin))
+        for part, result in zip(parts, item.results, strict=True):
+            failed = result.outcome != "ok"
+            yield ToolMessage(part.call_id, part.tool, framing.from_tool(result), failed)
+    elif not item.text.strip():
+        return
+    elif isinstance(item, AssistantSaid):
+        yield AssistantMessage(_restore_opaque([TextPart(item.text)], item.opaque, origin))
+    elif isinstance(item, CustomerSaid):
+        yield UserMessage(framing.escape(item.text))
+    else:
+        yield UserMessage(framing.from_server(item.text))
+
+
+def _append(messages: list[ModelMessage], new: ModelMessage) -> None:
+    """Add a message, or join it to the last one if that has the same role."""
+    last = messages[-1] if messages else None
+    if isinstance(last, UserMessage) and isinstance(new, UserMessage):
+        last.text += f"\n\n{new.text}"
+    elif isinstance(last, AssistantMessage) and isinstance(new, AssistantMessage):
+        last.parts = sorted(last.parts + new.parts, key=lambda part: part.kind != "reasoning")
+    else:
+        messages.append(new)
+
+
+def _restore_opaque(
+    visible: Sequence[AssistantPart], opaque: JsonObject | None, origin: str | None
+) -> list[AssistantPart]:
+    remaining = list(visible)
+    if not opaque or (opaque.get("version"), opaque.get("origin")) != (_OPAQUE_VERSION, origin):
+        return remaining
+    parts: list[AssistantPart] = []
+    for stored in opaque["parts"]:
+        if stored["kind"] == ReasoningPart.kind:
+            parts.append(ReasoningPart(stored.get("text", ""), stored.get("signature")))
+        elif remaining and stored["kind"] == remaining[0].kind:
+            parts.append(remaining.pop(0))
+        else:
+            continue
+        parts[-1].id, parts[-1].details = stored.get("id"), stored.get("details")
+    return parts + remaining

@@ -1,1 +1,0 @@
-"""Chat Completions, spoken directly. Through an SDK it would take most of a turn's CPU."""
