@@ -34,9 +34,9 @@ def restore(file: Annotated[Path, typer.Argument(help="What `deskhand backup` wr
     """Fill an empty installation, on SQLite or PostgreSQL, from a backup."""
     import deskhand.app.server  # noqa: F401 (declares every table)
     from deskhand.base.settings import load_settings
-    from deskhand.operations import backup
+    from deskhand.operations.backup import restore as restore_backup
 
-    backup.restore(load_settings(), file)
+    restore_backup(load_settings(), file)
     say(f"Restored {file}. Work that was unfinished goes on when the server starts.")
 
 
