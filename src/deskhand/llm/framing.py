@@ -1,4 +1,4 @@
-"""Words that tell the model who said what.
+"""Marks who said what in a prompt: the customer, the server or a tool.
 
 Many servers refuse a system message in mid-conversation, so the server's context travels in the
 customer's role, between tags that nobody else's text can hold.
@@ -35,7 +35,7 @@ def from_tool(result: CallResult) -> str:
 
 
 def escape(text: str) -> str:
-    """Quotes a text that imitates the tag. No character is lost, so values can still be copied."""
+    """Quote a text that imitates the tag. No character is lost, so values can still be copied."""
     plain = text if text.isascii() else anyascii(text)
     if not _TAG_LOOKALIKE.search(plain.lower()):
         return text

@@ -19,6 +19,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
@@ -102,7 +103,8 @@ async def download(
         loop.call_soon_threadsafe(show, file, size)
 
     try:
-        await _in_daemon_thread(lambda: [_download_file(file, folder, report) for file in files])
+        for file in files:
+            await _in_daemon_thread(partial(_download_file, file, folder, report))
     finally:
         ended.set()
 

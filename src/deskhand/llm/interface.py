@@ -15,6 +15,8 @@ def already_told(notice: str) -> str:
 
 @dataclass(frozen=True)
 class ToolSpec:
+    """A tool as it is offered to the model."""
+
     name: str
     title: str
     description: str
@@ -24,6 +26,8 @@ class ToolSpec:
 
 @dataclass(frozen=True)
 class Call:
+    """A model's request to run a tool."""
+
     id: str
     tool: str
     arguments: JsonObject | str  # a string is what the model wrote when that was no JSON object
@@ -39,6 +43,8 @@ class Rejection:
 
 @dataclass(frozen=True)
 class CallResult:
+    """What the model is told about one of its calls."""
+
     call_id: str
     tool: str
     outcome: str  # ok, invalid, refused, failed or unknown
@@ -85,7 +91,7 @@ class AssistantSaid:
 
 @dataclass(frozen=True)
 class AssistantCalled:
-    """One step: the calls in the model's order, and a result for each, in the same order."""
+    """One step's calls in the model's order, and a result for each, in the same order."""
 
     calls: tuple[Call, ...]
     results: tuple[CallResult, ...]
@@ -131,7 +137,7 @@ class Model(Protocol):
     def name(self) -> str: ...
 
     async def respond(self, request: ModelRequest, on_text: OnText) -> ModelReply:
-        """Calls `on_text` on the event loop with each piece of text as it comes.
+        """Ask the model, and call `on_text` on the event loop with each piece of its text.
 
         Raises UpstreamError and never retries: the turn is the one retry layer.
         """

@@ -1,4 +1,4 @@
-"""Speech to text, by any server that has OpenAI's transcription route."""
+"""Turns speech into text, through any server that has OpenAI's transcription route."""
 
 import asyncio
 
@@ -23,7 +23,7 @@ _EXTENSIONS = {
 
 
 async def transcribe(settings: Settings, voice: File) -> str:
-    """Empty if no transcriber is set."""
+    """Return the words of a voice note, or an empty string if no transcriber is set."""
     if not settings.transcriber_url:
         return ""
     name = f"voice.{_EXTENSIONS.get(voice.content_type.partition('/')[2], 'ogg')}"

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from deskhand.base.errors import UpstreamError
-from deskhand.llm.local.sources import obtain
+from deskhand.llm.local.sources import ensure_gguf
 from tests.llm.hub import REPO
 from tests.llm.local.tiny import repository
 
@@ -25,19 +25,19 @@ def ignore(_):
 async def test_safetensors_are_converted_once_and_then_removed(hub, tmp_path):
     hub.files = repository() | {"README.md": b"unneeded"}
     seen = []
-    file = await obtain(REPO, tmp_path, seen.append)
+    file = await ensure_gguf(REPO, tmp_path, seen.append)
     assert (seen[0].done_bytes, seen[0].total_bytes) == (0, sum(map(len, repository().values())))
     assert (seen[-1].stage, seen[-1].done_bytes) == ("converting", seen[-1].total_bytes)
     assert list(file.parent.glob("[!.]*")) == [file]
 
     hub.server.requests.clear()
-    assert await obtain(REPO, tmp_path, ignore) == file
+    assert await ensure_gguf(REPO, tmp_path, ignore) == file
     assert not hub.server.requests
 
 
 async def test_two_at_once_download_each_file_once(hub, tmp_path):
     hub.files = repository()
-    first, second = await asyncio.gather(*(obtain(REPO, tmp_path, ignore) for _ in range(2)))
+    first, second = await asyncio.gather(*(ensure_gguf(REPO, tmp_path, ignore) for _ in range(2)))
     assert first == second
     assert len(hub.downloads) == len(hub.files)
 
@@ -53,7 +53,7 @@ async def test_two_at_once_download_each_file_once(hub, tmp_path):
 async def test_another_kind_of_model_is_refused_before_its_weights(hub, tmp_path, options, cause):
     hub.files = repository(**options)
     with pytest.raises(UpstreamError, match=cause):
-        await obtain(REPO, tmp_path, ignore)
+        await ensure_gguf(REPO, tmp_path, ignore)
     assert all(request.path.endswith(".json") for request in hub.downloads)
 
 
@@ -69,12 +69,12 @@ async def test_another_kind_of_model_is_refused_before_its_weights(hub, tmp_path
 )
 async def test_one_model_of_a_gguf_repository_is_fetched_once(hub, tmp_path, suffix, fetched):
     hub.files = dict.fromkeys(GGUFS, b"GGUF")
-    file = await obtain(REPO + suffix, tmp_path, ignore)
+    file = await ensure_gguf(REPO + suffix, tmp_path, ignore)
     assert file.as_posix().endswith(fetched[0])
     assert [request.path.split("/main/")[1] for request in hub.downloads] == fetched
 
     hub.server.requests.clear()
-    assert await obtain(REPO + suffix, tmp_path, ignore) == file
+    assert await ensure_gguf(REPO + suffix, tmp_path, ignore) == file
     assert not hub.server.requests
 
 
@@ -87,18 +87,18 @@ async def test_the_cache_of_release_0_1_needs_no_request(hub, tmp_path, suffix, 
     folder.mkdir(parents=True)
     (folder / name).write_bytes(b"GGUF")
     (folder / note).write_text(name)
-    assert await obtain(REPO + suffix, tmp_path, ignore) == folder / name
+    assert await ensure_gguf(REPO + suffix, tmp_path, ignore) == folder / name
     assert not hub.server.requests
 
 
 async def test_a_missing_quantisation_lists_those_on_offer(hub, tmp_path):
     hub.files = dict.fromkeys(GGUFS, b"GGUF")
     with pytest.raises(UpstreamError, match=r"no GGUF file for Q3_K.*tiny-Q2_K\.gguf"):
-        await obtain(f"{REPO}:Q3_K", tmp_path, ignore)
+        await ensure_gguf(f"{REPO}:Q3_K", tmp_path, ignore)
 
 
 @pytest.mark.parametrize("source", ["models/gone.gguf", "./gone", "", "a/b/c", "~nobody-here/x"])
 async def test_a_missing_file_is_not_looked_for_on_the_hub(hub, tmp_path, source):
     with pytest.raises(UpstreamError, match="no model file"):
-        await obtain(source, tmp_path, ignore)
+        await ensure_gguf(source, tmp_path, ignore)
     assert not hub.server.requests

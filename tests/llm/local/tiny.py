@@ -8,7 +8,7 @@ import json
 
 import numpy as np
 
-from deskhand.llm.local.convert import convert
+from deskhand.llm.local.conversion import convert
 
 WIDTH = 288
 START, END = "<|im_start|>", "<|im_end|>"

@@ -1,4 +1,8 @@
-"""Texts as vectors, by the embedded model or a provider's."""
+"""Embedders, which turn texts into vectors.
+
+Start with `interface`. `factory` opens the embedder that the settings name: `local`, which runs
+`bert` in this process, or `remote`, which asks a provider through `remote_client`.
+"""
 
 from deskhand.llm.embedding.choice import open_embedder
 from deskhand.llm.embedding.seam import Embedder, Vectors

@@ -16,7 +16,7 @@ _LONGEST_TOKEN = 32  # in characters; text past what the window can hold is not 
 
 
 class Bert:
-    """Blocks. Several threads may use one at once."""
+    """A loaded encoder. Its methods block, and several threads may call them at once."""
 
     def __init__(self, folder: Path) -> None:
         config = json.loads((folder / "config.json").read_bytes())
@@ -39,7 +39,7 @@ class Bert:
         return len(self._tokenizer.encode(text, add_special_tokens=False))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """The texts' tokens stand in one matrix, end to end, so that nothing is padded."""
+        """Embed texts. Their tokens stand end to end in one matrix, so that nothing is padded."""
         tokens = [self._tokens(text) for text in texts]
         spans = [slice(*ends) for ends in pairwise(accumulate(map(len, tokens), initial=0))]
         positions = np.concatenate([np.arange(len(ids)) for ids in tokens])
@@ -88,6 +88,6 @@ def _attend(query: Vectors, key: Vectors, value: Vectors) -> Vectors:
 
 
 def _gelu(x: Vectors) -> Vectors:
-    """The tanh form, since numpy has no erf."""
+    """Compute GELU in its tanh form, since numpy has no erf."""
     gate = np.tanh(x * (0.7978845608 + 0.0356774081 * x * x))
     return np.asarray(0.5 * x * (1 + gate), np.float32)

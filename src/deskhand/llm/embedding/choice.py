@@ -1,4 +1,4 @@
-"""Which embedder the settings name. Opening one loads nothing and sends nothing."""
+"""Opens the embedder that the settings name. That loads nothing and sends nothing."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from deskhand.llm.embedding.local import EMBEDDED, LocalEmbedder
 from deskhand.llm.embedding.remote import RemoteEmbedder
 from deskhand.llm.embedding.seam import Embedder
 from deskhand.llm.hub import is_repo_name
-from deskhand.llm.providers.endpoint import SettingNames, at_provider, at_url
+from deskhand.llm.providers.endpoint import SettingNames, provider_endpoint, url_endpoint
 
 _NAMES = SettingNames("DESKHAND_EMBEDDER", "DESKHAND_EMBEDDER_URL", "DESKHAND_EMBEDDER_KEY")
 
@@ -21,14 +21,14 @@ def open_embedder(settings: Settings, egress: Egress) -> Embedder | None:
         return None
     if settings.embedder_url:
         url = settings.embedder_url.strip().rstrip("/").removesuffix("/embeddings")
-        endpoint = replace(at_url(url, name, key, _NAMES), trusted=True)
+        endpoint = replace(url_endpoint(url, name, key, _NAMES), trusted=True)
         return RemoteEmbedder(endpoint, settings.model_timeout)
     if key and not name:
         raise Invalid(f"{_NAMES.key} is set, so set {_NAMES.model} too.", field=_NAMES.model)
     prefix, _, rest = (name or f"local:{EMBEDDED}").partition(":")
     prefix, rest = prefix.lower(), rest.strip()
     if prefix in ("openai", "google", "ollama"):
-        endpoint = at_provider(prefix, rest, key, _NAMES)
+        endpoint = provider_endpoint(prefix, rest, key, _NAMES)
         return RemoteEmbedder(endpoint, settings.model_timeout)
     if prefix == "local" and is_repo_name(rest):
         return LocalEmbedder(rest, settings.cache_dir)

@@ -30,7 +30,7 @@ class LocalEmbedder:
         self._repo = repo
         self._folder = hub.repo_folder(cache_dir, repo)
         self._loading: asyncio.Task[Bert] | None = None
-        self._watchers: list[OnProgress] = []
+        self._listeners: list[OnProgress] = []
         # A thread each, so that a customer's question never queues behind a long document.
         self._queries = ThreadPoolExecutor(1, "embed-query")
         self._passages = ThreadPoolExecutor(1, "embed-passages")
@@ -46,12 +46,12 @@ class LocalEmbedder:
         if self._loading is None or (self._loading.done() and self._loading.exception()):
             self._loading = asyncio.create_task(self._load())
         if on_progress:
-            self._watchers.append(on_progress)
+            self._listeners.append(on_progress)
         try:
             await asyncio.shield(self._loading)  # a caller that gives up ends no download
         finally:
             if on_progress:
-                self._watchers.remove(on_progress)
+                self._listeners.remove(on_progress)
 
     async def embed_passages(self, texts: Sequence[str]) -> Vectors:
         batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
@@ -104,5 +104,5 @@ class LocalEmbedder:
             await hub.download(files, self._folder, self._report)
 
     def _report(self, progress: Progress) -> None:
-        for watcher in self._watchers:
-            watcher(progress)
+        for listener in self._listeners:
+            listener(progress)

@@ -1,4 +1,4 @@
-"""A provider's embedder. It costs nothing until it is used: the SDKs take seconds to load."""
+"""A provider's embedder. It loads the SDK only when it is first used, since that takes seconds."""
 
 import asyncio
 import math
@@ -12,12 +12,12 @@ from deskhand.llm.progress import OnProgress
 from deskhand.llm.providers.endpoint import Endpoint
 
 if TYPE_CHECKING:
-    from deskhand.llm.embedding.provider import Provider
+    from deskhand.llm.embedding.remote_client import EmbeddingClient
 
 _BATCH = 32  # the smallest limit among common servers
 # Unrelated texts have a cosine of 0.1 under one model and 0.7 under another, so it is measured.
-_STRAY_QUERIES = ("Why do cats purr?", "Wer gewann das Endspiel?")
-_STRAY_PASSAGES = (
+_UNRELATED_QUERIES = ("Why do cats purr?", "Wer gewann das Endspiel?")
+_UNRELATED_PASSAGES = (
     "Invoices are payable within thirty days.",
     "Basalt forms when lava cools quickly.",
     "Den Teig eine Stunde ruhen lassen.",
@@ -31,18 +31,18 @@ class RemoteEmbedder:
         self.identity = endpoint.name
         self._endpoint = endpoint
         self._timeout = timeout
-        self._provider: Provider | None = None
+        self._client: EmbeddingClient | None = None
         self._opening = asyncio.Lock()
         self._unrelated: float | None = None
 
     def count_tokens(self, text: str) -> int:
-        """A high estimate, since the provider's tokenizer is unknown."""
+        """Estimate the tokens on the high side, since the provider's tokenizer is unknown."""
         return math.ceil(len(text.encode()) / 3)
 
     async def prepare(self, on_progress: OnProgress | None = None) -> None:
         async with self._opening:
-            if self._provider is None:
-                self._provider = await asyncio.to_thread(self._open)
+            if self._client is None:
+                self._client = await asyncio.to_thread(self._open)
 
     async def embed_passages(self, texts: Sequence[str]) -> Vectors:
         batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
@@ -53,21 +53,21 @@ class RemoteEmbedder:
 
     async def unrelated_similarity(self) -> float:
         if self._unrelated is None:
-            queries = await self._embed(_STRAY_QUERIES, "query")
-            passages = await self._embed(_STRAY_PASSAGES, "document")
+            queries = await self._embed(_UNRELATED_QUERIES, "query")
+            passages = await self._embed(_UNRELATED_PASSAGES, "document")
             self._unrelated = float(np.clip(np.median(queries @ passages.T), 0, 0.9))
         return self._unrelated
 
     async def aclose(self) -> None:
-        if self._provider:
-            await self._provider.aclose()
+        if self._client:
+            await self._client.aclose()
 
     async def _embed(self, texts: Sequence[str], kind: Literal["query", "document"]) -> Vectors:
         await self.prepare()
-        assert self._provider
-        return await self._provider.embed(texts, kind)
+        assert self._client
+        return await self._client.embed(texts, kind)
 
-    def _open(self) -> "Provider":
-        from deskhand.llm.embedding.provider import Provider  # loads pydantic-ai
+    def _open(self) -> "EmbeddingClient":
+        from deskhand.llm.embedding.remote_client import EmbeddingClient  # loads pydantic-ai
 
-        return Provider(self._endpoint, self._timeout)
+        return EmbeddingClient(self._endpoint, self._timeout)

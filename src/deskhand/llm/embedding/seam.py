@@ -1,4 +1,4 @@
-"""What every embedder offers. Any of its failures is an UpstreamError."""
+"""The interface of an embedder. Any of its failures is an UpstreamError."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -14,26 +14,26 @@ Vectors = NDArray[np.float32]  # of length 1, so that a product is a cosine
 class Embedder(Protocol):
     @property
     def identity(self) -> str:
-        """Stored beside vectors. Those of different identities cannot be compared."""
+        """The name stored beside vectors. Those of different identities cannot be compared."""
 
     @property
     def window(self) -> int:
-        """The tokens that a passage may have. Needs `prepare`."""
+        """The most tokens that a passage may have. Needs `prepare`."""
 
     def count_tokens(self, text: str) -> int:
-        """Needs `prepare`. Blocks: count long texts in a thread."""
+        """Count a text's tokens. Needs `prepare`, and blocks: count long texts in a thread."""
 
     async def prepare(self, on_progress: OnProgress | None = None) -> None:
-        """Downloads and loads what is missing. Embedding does so too, without progress."""
+        """Download and load what is missing. Embedding does so too, without progress."""
 
     async def embed_passages(self, texts: Sequence[str]) -> Vectors:
-        """One row for each of at least one text."""
+        """Return one row for each text. There must be at least one text."""
 
     async def embed_query(self, text: str) -> Vectors:
-        """One vector. Never waits for passages."""
+        """Return a query's vector. This never waits behind passages."""
 
     async def unrelated_similarity(self) -> float:
-        """The cosine of a query and a passage that have nothing in common."""
+        """Return the cosine of a query and a passage that have nothing in common."""
 
     async def aclose(self) -> None: ...
 

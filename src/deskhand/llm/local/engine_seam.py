@@ -1,4 +1,4 @@
-"""What a model that runs on this machine can do without tool calling."""
+"""The interface of a local model's engine, for code that prompts it without tool calling."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class Engine(Protocol):
         schema: JsonObject | None = None,
         on_text: OnText | None = None,
     ) -> Completion:
-        """Decodes greedily, within a GBNF `grammar` or a JSON `schema` if one is given.
+        """Complete a chat greedily, within a GBNF `grammar` or a JSON `schema` if one is given.
 
         Calls `on_text` on the event loop with each piece of text. Raises UpstreamError.
         """

@@ -1,12 +1,15 @@
 """A model on this machine: fetched, loaded and asked in the way that its template allows."""
 
 import asyncio
+import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from deskhand.base.errors import UpstreamError
+from deskhand.llm.chat_format import chat_messages, chat_tools
 from deskhand.llm.interface import (
+    Call,
     CustomerSaid,
     HistoryItem,
     Model,
@@ -15,16 +18,35 @@ from deskhand.llm.interface import (
     OnText,
     ServerSaid,
 )
-from deskhand.llm.local.engine import ContextOverflow, LlamaEngine
-from deskhand.llm.local.native import NativeModel
-from deskhand.llm.local.sources import obtain
+from deskhand.llm.local.engine import ContextOverflow, LlamaEngine, RawCall, unescape
+from deskhand.llm.local.sources import ensure_gguf
 from deskhand.llm.progress import OnProgress, Progress
+from deskhand.llm.sanitize import parse_arguments
 
+_MAX_REPLY_TOKENS = 1024
 EMBEDDED = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _EMBEDDED_CONTEXT_TOKENS = 8192  # all that it was trained for
 _CONTEXT_TOKENS = 16_384
 
 ModelFactory = Callable[[LlamaEngine, str], Model]  # takes an engine and the model's name
+
+
+class NativeModel:
+    """Answers through a chat template that knows tools."""
+
+    def __init__(self, engine: LlamaEngine, name: str) -> None:
+        self._engine = engine
+        self.name = name
+
+    async def respond(self, request: ModelRequest, on_text: OnText) -> ModelReply:
+        messages, tools = chat_messages(request, for_template=True), chat_tools(request.tools)
+        output = await self._engine.chat(messages, _MAX_REPLY_TOKENS, tools, on_text)
+        return ModelReply(output.text, tuple(map(_call, output.calls.values())), usage=output.usage)
+
+
+def _call(raw: RawCall) -> Call:
+    call_id = secrets.token_hex(5)[:9]  # Mistral's templates accept no other length
+    return Call(call_id, raw.name, parse_arguments(unescape(raw.arguments)))
 
 
 class LocalModel:
@@ -43,7 +65,7 @@ class LocalModel:
         self._engine: LlamaEngine | None = None
         self._model: Model | None = None
         self._preparing: asyncio.Task[None] | None = None
-        self._watchers: list[OnProgress] = []
+        self._listeners: list[OnProgress] = []
         self._progress: Progress | None = None
 
     @property
@@ -52,7 +74,7 @@ class LocalModel:
 
     @property
     def progress(self) -> Progress | None:
-        """None unless the model is being prepared."""
+        """How far the preparation is, or None unless one is under way."""
         return self._progress
 
     @property
@@ -66,7 +88,10 @@ class LocalModel:
         return self._engine
 
     async def prepare(self, on_progress: OnProgress | None = None) -> None:
-        """Callers share one attempt, which goes on when they give up. Only `aclose` ends it."""
+        """Download and load the model.
+
+        Callers share one attempt, which goes on when they give up. Only `aclose` ends it.
+        """
         if self.ready:
             return
         if self._preparing is None or self._preparing.done():
@@ -75,14 +100,14 @@ class LocalModel:
             self._preparing.add_done_callback(lambda task: task.cancelled() or task.exception())
         attempt = self._preparing
         if on_progress:
-            self._watchers.append(on_progress)
+            self._listeners.append(on_progress)
         try:
             if on_progress and self._progress:
                 on_progress(self._progress)
             await asyncio.wait([attempt])
         finally:
             if on_progress:
-                self._watchers.remove(on_progress)
+                self._listeners.remove(on_progress)
         if attempt.cancelled():
             raise UpstreamError("The local model was shut down before it was ready.")
         attempt.result()
@@ -95,7 +120,7 @@ class LocalModel:
             try:
                 return await model.respond(request, on_text)
             except ContextOverflow:
-                shorter = _later_turns(request.history)
+                shorter = _drop_older_turns(request.history)
                 if shorter is None:
                     raise
                 request = replace(request, history=shorter)
@@ -110,7 +135,7 @@ class LocalModel:
     async def _prepare(self) -> None:
         context = _EMBEDDED_CONTEXT_TOKENS if self._source == EMBEDDED else _CONTEXT_TOKENS
         try:
-            file = await obtain(self._source, self._cache_dir, self._report)
+            file = await ensure_gguf(self._source, self._cache_dir, self._report)
             self._report(Progress("loading"))
             engine = self._engine = await LlamaEngine.load(file, context)
         finally:
@@ -120,12 +145,12 @@ class LocalModel:
 
     def _report(self, progress: Progress) -> None:
         self._progress = progress
-        for watcher in list(self._watchers):
-            watcher(progress)
+        for listener in list(self._listeners):
+            listener(progress)
 
 
-def _later_turns(history: Sequence[HistoryItem]) -> Sequence[HistoryItem] | None:
-    """Drops the older half of the turns, but never the last. A turn starts with the customer."""
+def _drop_older_turns(history: Sequence[HistoryItem]) -> Sequence[HistoryItem] | None:
+    """Drop the older half of the turns, but never the last. A turn starts with the customer."""
     asking = [isinstance(item, CustomerSaid | ServerSaid) for item in history]
     starts = [
         position

@@ -1,4 +1,4 @@
-"""Our end of the pipes to worker.py."""
+"""Starts the child process in worker.py, and talks to it over its pipes."""
 
 import asyncio
 import contextlib
@@ -15,14 +15,14 @@ from pathlib import Path
 
 from deskhand.base.errors import UpstreamError
 from deskhand.base.jsontext import JsonObject
-from deskhand.llm.local.cpus import model_threads
 
 _WORKER = Path(__file__).with_name("worker.py")
 _Event = JsonObject | UpstreamError | None  # a chunk, the worker's death, or the answer's end
+_MAX_THREADS = 16  # beyond this, memory is the limit
 
 
 class WorkerProcess:
-    """Plain threads serve the pipes: asyncio's own subprocesses fail on some event loops."""
+    """A running worker. Threads serve its pipes: asyncio's subprocesses fail on some event loops."""
 
     def __init__(self, model: Path, context_tokens: int) -> None:
         self._model = model
@@ -33,22 +33,22 @@ class WorkerProcess:
         self._reader = threading.Thread(target=self._supervise, name="model", daemon=True)
         self._child: subprocess.Popen[bytes] | None = None
         self._stopping = False
-        self._death: str | None = None
+        self._exit_cause: str | None = None
 
     @property
     def alive(self) -> bool:
-        return self._death is None
+        return self._exit_cause is None
 
     async def start(self) -> JsonObject:
-        """Loads the model, and returns what llama.cpp says about it."""
+        """Load the model, and return what llama.cpp says about it."""
         events = self._listen(0)
         self._reader.start()
         try:
             properties = await events.get()
             if not isinstance(properties, dict):
                 raise UpstreamError(
-                    f"The model {self._model} could not be loaded ({self._death}). Check that it "
-                    "is a whole GGUF chat model and that there is enough free memory.",
+                    f"The model {self._model} could not be loaded ({self._exit_cause}). Check that "
+                    "it is a whole GGUF chat model and that there is enough free memory.",
                     permanent=True,
                 )
         except BaseException:
@@ -59,12 +59,12 @@ class WorkerProcess:
         return properties
 
     async def ask(self, body: JsonObject) -> AsyncGenerator[JsonObject, None]:
-        """Closing the generator early cancels the request, whether it waits or runs."""
+        """Yield a request's chunks. Closing the generator cancels it, whether it waits or runs."""
         number = next(self._numbers)
         events = self._listen(number)
         try:
             if not self.alive:
-                raise self._stopped()
+                raise self._stopped_error()
             self._outbox.put({"id": number, "body": body})
             while (event := await events.get()) is not None:
                 if isinstance(event, UpstreamError):
@@ -86,13 +86,13 @@ class WorkerProcess:
         self._listeners[number] = lambda event: loop.call_soon_threadsafe(events.put_nowait, event)
         return events
 
-    def _tell(self, number: int, event: _Event) -> None:
+    def _notify(self, number: int, event: _Event) -> None:
         if listener := self._listeners.get(number):
             with contextlib.suppress(RuntimeError):  # its loop has closed
                 listener(event)
 
-    def _stopped(self) -> UpstreamError:
-        return UpstreamError(f"The local model stopped ({self._death}).")
+    def _stopped_error(self) -> UpstreamError:
+        return UpstreamError(f"The local model stopped ({self._exit_cause}).")
 
     def _supervise(self) -> None:
         cause = "an internal error"
@@ -101,13 +101,13 @@ class WorkerProcess:
         except OSError as error:
             cause = str(error)
         finally:
-            self._death = "it was shut down" if self._stopping else cause
+            self._exit_cause = "it was shut down" if self._stopping else cause
             self._outbox.put(None)
             for number in list(self._listeners):
-                self._tell(number, self._stopped())
+                self._notify(number, self._stopped_error())
 
     def _run(self) -> str:
-        """Relays the worker's answers until it ends, and says why it did."""
+        """Relay the worker's answers until it ends, and return why it did."""
         arguments = [self._model.absolute(), self._context_tokens, model_threads()]
         with tempfile.TemporaryFile() as log:
             child = self._child = subprocess.Popen(
@@ -128,13 +128,13 @@ class WorkerProcess:
                 for line in child.stdout:
                     if line.endswith(b"\n"):
                         message = json.loads(line)
-                        self._tell(message["id"], message.get("chunk"))
+                        self._notify(message["id"], message.get("chunk"))
                         loaded = True
             status = child.wait()
             log.seek(0)
-            # Later complaints could quote a conversation.
-            complaint = b"" if loaded else log.readline(400).strip()
-        return complaint.decode(errors="replace") or f"exit status {status}"
+            # Later errors could quote a conversation.
+            first_error = b"" if loaded else log.readline(400).strip()
+        return first_error.decode(errors="replace") or f"exit status {status}"
 
     def _write(self, child: subprocess.Popen[bytes]) -> None:
         assert child.stdin
@@ -142,3 +142,26 @@ class WorkerProcess:
             while (message := self._outbox.get()) is not None:
                 child.stdin.write(json.dumps(message).encode() + b"\n")
                 child.stdin.flush()
+
+
+def model_threads(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """Return how many threads a model should compute on.
+
+    Threads wait for each other at every step, so one too many is far worse than one too few.
+    """
+    affinity = getattr(os, "sched_getaffinity", None)
+    cpus = len(affinity(0)) if affinity else os.cpu_count() or 1
+    cores = cpus if cpus <= 4 else max(4, cpus // 2)  # the rest are often hyperthreads
+    return min(cores, _cgroup_cpu_limit(cgroup) or cores, _MAX_THREADS)
+
+
+def _cgroup_cpu_limit(cgroup: Path) -> int | None:
+    """Return a container's share of the CPUs. It sees all of its host's, whatever its share."""
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        try:
+            quota, period = map(int, " ".join((cgroup / n).read_text() for n in names).split())
+        except (OSError, ValueError):  # no such file, or "max"
+            continue
+        if quota > 0:
+            return max(1, quota // period)
+    return None

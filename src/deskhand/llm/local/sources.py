@@ -1,4 +1,4 @@
-"""From what follows `local:` to a GGUF file on this machine."""
+"""Resolves what follows `local:` to a GGUF file on this machine."""
 
 import asyncio
 import os
@@ -14,38 +14,38 @@ from deskhand.llm import hub
 from deskhand.llm.hub import HubFile
 from deskhand.llm.progress import OnProgress, Progress
 
-_PREFERRED = ("Q4_K_M", "Q5_K_M", "Q8_0", "Q6_K", "Q4_K_S", "Q4_0")
+_PREFERRED_QUANTISATIONS = ("Q4_K_M", "Q5_K_M", "Q8_0", "Q6_K", "Q4_K_S", "Q4_0")
 _SHARD = re.compile(r"-(\d{5})-of-\d{5}(?=\.gguf$)")
 _WEIGHTS = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
-_DESCRIPTION = {"config.json", "tokenizer.json", "tokenizer_config.json"}
+_METADATA_FILES = {"config.json", "tokenizer.json", "tokenizer_config.json"}
 _CONVERTED = "converted-Q8_0.gguf"
 _CONVERTED_SHARE = 0.54  # 8.5 bits for 16, and the vocabulary
 
 
-async def obtain(source: str, cache_dir: Path, on_progress: OnProgress) -> Path:
-    """Downloads and converts what is missing. With nothing missing, it asks no server."""
-    if file := await asyncio.to_thread(_own_file, source):
+async def ensure_gguf(source: str, cache_dir: Path, on_progress: OnProgress) -> Path:
+    """Return the file, after downloading and converting what is missing. Otherwise ask no server."""
+    if file := await asyncio.to_thread(_local_file, source):
         return file
     repo, _, wanted = source.partition(":")
     folder = hub.repo_folder(cache_dir, repo)
-    if file := await asyncio.to_thread(_cached, folder, wanted):
+    if file := await asyncio.to_thread(_find_cached, folder, wanted):
         return file
     async with hub.lock_folder(folder, on_progress):
-        if file := await asyncio.to_thread(_cached, folder, wanted):
+        if file := await asyncio.to_thread(_find_cached, folder, wanted):
             return file
         files = await hub.list_files(repo)
-        if wanted or any(_is_model(file.path) for file in files):
-            chosen = _choose(repo, files, wanted)
+        if wanted or any(_is_gguf_model(file.path) for file in files):
+            chosen = _choose_gguf(repo, files, wanted)
             await hub.download(chosen, folder, on_progress)
             name = chosen[0].path
         else:
             await _download_and_convert(repo, files, folder, on_progress)
             name = _CONVERTED
-        await asyncio.to_thread(_note(folder, wanted).write_text, name, "utf-8")
+        await asyncio.to_thread(_marker_file(folder, wanted).write_text, name, "utf-8")
         return folder / name
 
 
-def _own_file(source: str) -> Path | None:
+def _local_file(source: str) -> Path | None:
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path raises for an unknown user)
     if path.is_file():
         return path
@@ -59,32 +59,32 @@ def _own_file(source: str) -> Path | None:
     return None
 
 
-def _note(folder: Path, wanted: str) -> Path:
-    """Names the file that was chosen. Written last, it also says that all shards are there."""
+def _marker_file(folder: Path, wanted: str) -> Path:
+    """Return the file that names the chosen model. Written last, it shows that no shard is missing."""
     return folder / f".chosen-{re.sub(r'[^a-z0-9_.-]', '-', wanted.lower())}"
 
 
-def _cached(folder: Path, wanted: str) -> Path | None:
+def _find_cached(folder: Path, wanted: str) -> Path | None:
     if not wanted and (folder / _CONVERTED).is_file():
         return folder / _CONVERTED
-    note = _note(folder, wanted)
-    if note.is_file() and (file := folder / note.read_text("utf-8")).is_file():
+    marker = _marker_file(folder, wanted)
+    if marker.is_file() and (file := folder / marker.read_text("utf-8")).is_file():
         return file
     return None
 
 
-def _is_model(path: str) -> bool:
+def _is_gguf_model(path: str) -> bool:
     shard = _SHARD.search(path)
     first = shard is None or int(shard[1]) == 1
     return path.endswith(".gguf") and first and "mmproj" not in path.lower()
 
 
-def _choose(repo: str, files: Sequence[HubFile], wanted: str) -> list[HubFile]:
-    """One model's file, or its shards in order."""
-    models = sorted((f for f in files if _is_model(f.path)), key=lambda file: file.size)
+def _choose_gguf(repo: str, files: Sequence[HubFile], wanted: str) -> list[HubFile]:
+    """Choose one model's file, or its shards in order."""
+    models = sorted((f for f in files if _is_gguf_model(f.path)), key=lambda file: file.size)
     matches = [
         file
-        for name in ([wanted] if wanted else _PREFERRED)
+        for name in ([wanted] if wanted else _PREFERRED_QUANTISATIONS)
         for file in models
         if re.search(rf"(^|[-./_]){re.escape(name)}($|[-./])", file.path, re.IGNORECASE)
     ]
@@ -103,10 +103,10 @@ async def _download_and_convert(
     repo: str, files: Sequence[HubFile], folder: Path, on_progress: OnProgress
 ) -> None:
     weights = [file for file in files if _WEIGHTS.fullmatch(file.path)]
-    small = [file for file in files if file.path in {*_DESCRIPTION, "chat_template.jinja"}]
+    small = [file for file in files if file.path in {*_METADATA_FILES, "chat_template.jinja"}]
     source = folder / "source"
-    with _unconvertible(repo):
-        if not weights or not {file.path for file in small} >= _DESCRIPTION:
+    with _translate_conversion_errors(repo):
+        if not weights or not {file.path for file in small} >= _METADATA_FILES:
             raise ValueError("it has neither a GGUF file nor safetensors with a tokenizer.json")
     await asyncio.to_thread(source.mkdir, exist_ok=True)
     total = sum(file.size for file in [*small, *weights])
@@ -115,19 +115,19 @@ async def _download_and_convert(
     await hub.download(
         small, source, lambda now: on_progress(Progress(now.stage, now.done_bytes, total))
     )
-    with _unconvertible(repo):
-        await asyncio.to_thread(_check, source)
+    with _translate_conversion_errors(repo):
+        await asyncio.to_thread(_check_convertible, source)
     room = int(total * _CONVERTED_SHARE)
     await hub.download([*small, *weights], source, on_progress, spare_bytes=room)
-    with _unconvertible(repo):
+    with _translate_conversion_errors(repo):
         await _convert(source, folder / _CONVERTED, on_progress)
     await asyncio.to_thread(shutil.rmtree, source)
 
 
-def _check(source: Path) -> None:
-    from deskhand.llm.local.description import Description  # loads numpy and gguf
+def _check_convertible(source: Path) -> None:
+    from deskhand.llm.local.conversion import LlamaMetadata  # loads numpy and gguf
 
-    Description.read(source)
+    LlamaMetadata.read(source)
 
 
 async def _convert(source: Path, target: Path, on_progress: OnProgress) -> None:
@@ -140,7 +140,7 @@ async def _convert(source: Path, target: Path, on_progress: OnProgress) -> None:
         loop.call_soon_threadsafe(on_progress, progress)
 
     def work() -> None:
-        from deskhand.llm.local.convert import convert  # loads numpy and gguf
+        from deskhand.llm.local.conversion import convert  # loads numpy and gguf
 
         convert(source, target, report)
 
@@ -153,7 +153,7 @@ async def _convert(source: Path, target: Path, on_progress: OnProgress) -> None:
 
 
 @contextmanager
-def _unconvertible(repo: str) -> Iterator[None]:
+def _translate_conversion_errors(repo: str) -> Iterator[None]:
     try:
         yield
     except (ValueError, LookupError, TypeError) as error:

@@ -46,9 +46,10 @@ def _parameters(model: Path, context_tokens: int, threads: int) -> Any:
 
 
 def _start(parameters: Any) -> tuple[Any, dict[str, Any]]:
-    """The binding insists on listening, so it gets a private socket file that is then removed.
+    """Start llama.cpp's server, and return it with the model's properties.
 
-    Without such sockets (Windows) it keeps a loopback port, behind a key that nobody is told.
+    The binding insists on listening, so it gets a private socket file that is then removed. Without
+    such sockets (Windows) it keeps a loopback port, behind a key that nobody is told.
     """
     key = secrets.token_urlsafe()
     parameters.api_keys = [key]
@@ -70,27 +71,27 @@ def _start(parameters: Any) -> tuple[Any, dict[str, Any]]:
 
 
 def _with_grammar(body: dict[str, Any]) -> dict[str, Any]:
-    """Given a schema itself, llama.cpp lets the model spend tokens before the JSON starts."""
+    """Replace a schema by its grammar. Given the schema, llama.cpp allows tokens before the JSON."""
     if "json_schema" in body:
         body["grammar"] = xllamacpp.json_schema_to_grammar(body.pop("json_schema"))
     return body
 
 
-class _Requests:
+class _RequestQueue:
     def __init__(self, output: TextIO) -> None:
         self._output = output
         self._waiting: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
-        self._wanted: set[int] = set()
+        self._active_ids: set[int] = set()
 
     def listen(self) -> None:
         try:
             for line in sys.stdin.buffer:
                 message = json.loads(line)
                 if "body" in message:
-                    self._wanted.add(message["id"])
+                    self._active_ids.add(message["id"])
                     self._waiting.put(message)
                 else:
-                    self._wanted.discard(message["id"])
+                    self._active_ids.discard(message["id"])
         finally:
             os._exit(0)  # the parent is gone, however it ended
 
@@ -103,19 +104,19 @@ class _Requests:
 
         def relay(chunk: Any) -> bool:
             self.send(id=number, chunk=chunk)
-            return number not in self._wanted  # true stops the stream
+            return number not in self._active_ids  # true stops the stream
 
         try:
-            if number in self._wanted:
+            if number in self._active_ids:
                 server.handle_chat_completions(_with_grammar(request["body"]), relay)
         except Exception as error:  # the binding maps C++ exceptions to many kinds
             relay({"error": {"message": str(error)}})
-        self._wanted.discard(number)
+        self._active_ids.discard(number)
         self.send(id=number)
 
 
 def main(model: str, context_tokens: str, threads: str) -> None:
-    requests = _Requests(os.fdopen(os.dup(1), "w"))
+    requests = _RequestQueue(os.fdopen(os.dup(1), "w"))
     os.dup2(2, 1)  # whatever the library prints stays out of the pipe
     server, properties = _start(_parameters(Path(model), int(context_tokens), int(threads)))
     threading.Thread(target=requests.listen, daemon=True).start()

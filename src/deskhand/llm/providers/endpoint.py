@@ -34,6 +34,8 @@ ASSISTANT = SettingNames("model", "model_url", "model_key")
 
 @dataclass(frozen=True)
 class Endpoint:
+    """A remote model's provider, name, address and key."""
+
     provider: str  # CHAT_COMPLETIONS, or one of KEY_VARIABLES
     model: str
     url: str | None  # None leaves it to the provider's SDK
@@ -47,22 +49,23 @@ class Endpoint:
 
     @property
     def origin(self) -> str:
-        """Stored with opaque fields, which need not be valid for the provider's other models."""
+        """The label stored with opaque fields, which no other model may get back."""
         if self.provider != CHAT_COMPLETIONS:
             return self.name
         return f"{hashlib.sha256(str(self.url).encode()).hexdigest()[:12]}:{self.model}"
 
 
-def at_provider(provider: str, model: str, key: str | None, names: SettingNames) -> Endpoint:
+def provider_endpoint(provider: str, model: str, key: str | None, names: SettingNames) -> Endpoint:
+    """Build the endpoint for `provider:model`, with the given key or the provider's usual variable."""
     # Google puts the name into a path, where an account must not be able to steer the server's key.
     if not re.fullmatch(r"\w[\w.:@+-]*(/\w[\w.:@+-]*)*", model, re.ASCII):
         raise Invalid(f"Give the model's name after the colon: {provider}:NAME.", field=names.model)
     variables = KEY_VARIABLES[provider]
     variable = next((name for name in variables if os.environ.get(name, "").strip()), None)
     if key:
-        key = _checked_key(key, names.key)
+        key = _validate_key(key, names.key)
     elif variable:
-        key = _checked_key(os.environ[variable], variable)
+        key = _validate_key(os.environ[variable], variable)
         names = SettingNames(names.model, names.url, variable)
     elif provider != "ollama":
         raise Invalid(
@@ -71,22 +74,23 @@ def at_provider(provider: str, model: str, key: str | None, names: SettingNames)
         )
     if provider != "ollama":
         return Endpoint(provider, model, None, key, names)
-    url = _base_url(os.environ.get("OLLAMA_BASE_URL") or _OLLAMA_URL, "OLLAMA_BASE_URL")
+    url = _validate_base_url(os.environ.get("OLLAMA_BASE_URL") or _OLLAMA_URL, "OLLAMA_BASE_URL")
     names = SettingNames(names.model, "OLLAMA_BASE_URL", names.key)
     return Endpoint(provider, model, url if URL(url).path != "/" else f"{url}/v1", key, names)
 
 
-def at_url(url: str, model: str | None, key: str | None, names: SettingNames) -> Endpoint:
+def url_endpoint(url: str, model: str | None, key: str | None, names: SettingNames) -> Endpoint:
+    """Build the endpoint for a Chat Completions server. Only the server's own setting is trusted."""
     if not model:
         raise Invalid(
             f"With {names.url}, set {names.model} to that server's own name for the model.",
             field=names.model,
         )
-    url, key = _base_url(url, names.url), _checked_key(key, names.key) if key else None
+    url, key = _validate_base_url(url, names.url), _validate_key(key, names.key) if key else None
     return Endpoint(CHAT_COMPLETIONS, model, url, key, names, trusted=names == SERVER)
 
 
-def _base_url(address: str, setting: str) -> str:
+def _validate_base_url(address: str, setting: str) -> str:
     address = address.strip().rstrip("/").removesuffix("/chat/completions")
     try:
         url = URL(address)
@@ -102,7 +106,7 @@ def _base_url(address: str, setting: str) -> str:
     return address
 
 
-def _checked_key(key: str, setting: str) -> str:
+def _validate_key(key: str, setting: str) -> str:
     if not re.fullmatch(r"[!-~]+", key.strip()):
         raise Invalid(
             "The key holds a space or a character that no key has. Copy it again.", field=setting

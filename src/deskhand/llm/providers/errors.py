@@ -1,4 +1,4 @@
-"""A provider's failures in words for staff: the cause, the cure, and whether to try again."""
+"""Words a provider's failures for staff: the cause, the cure, and whether to try again."""
 
 import re
 
@@ -12,6 +12,7 @@ _TOO_LONG = re.compile(r"context[ _](length|size|window)|(prompt|input) is too l
 
 
 def check_finished(finish: str | None, reply: ModelReply, endpoint: Endpoint) -> None:
+    """Raise UpstreamError if a reply is empty, or ended for another reason than being complete."""
     if finish == "length":
         cause = "The reply hit the token limit. Ask for shorter answers, or use a larger model."
         raise model_error(endpoint, cause, permanent=True)
@@ -89,7 +90,7 @@ def model_error(
 
 
 def extract_message(body: object) -> str:
-    """The message in an error's body, which Google wraps in a list."""
+    """Return the message in an error's body, which Google wraps in a list."""
     match body:
         case str():
             return body
@@ -99,7 +100,7 @@ def extract_message(body: object) -> str:
 
 
 def _quote(text: str, endpoint: Endpoint) -> str:
-    """On a line of its own, which the log leaves out: a provider may repeat the customer."""
+    """Quote a provider on a line of its own, which the log leaves out: it may repeat the customer."""
     if endpoint.key:
         text = text.replace(endpoint.key, "[key]")
     text = "".join(filter(str.isprintable, " ".join(text[: 4 * _MAX_QUOTED].split())))

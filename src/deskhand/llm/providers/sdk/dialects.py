@@ -1,9 +1,11 @@
-"""How each provider is set up. SDKs are imported late, so that only those in use are loaded."""
+"""Sets up each provider's SDK. Imports are late, so that only the SDKs in use are loaded."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import httpx2
 from pydantic_ai.models import Model
+from pydantic_ai.providers import Provider
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.usage import RequestUsage
 
@@ -16,9 +18,11 @@ _COMMON = ModelSettings(framing_announcement="never")
 
 @dataclass(frozen=True)
 class SdkDialect:
+    """A provider's model in pydantic-ai, its settings, and the quirks of its protocol."""
+
     model: Model
     settings: ModelSettings
-    call_ids: str = ".{1,64}"  # the pattern of those that it accepts
+    call_ids: str = ".{1,64}"  # the pattern of the call ids that it accepts
     flags_failed_calls: bool = False  # the protocol has a field for it
     binds_reasoning: bool = False  # reasoning is refused once anything before it has changed
 
@@ -39,14 +43,12 @@ def build_dialect(endpoint: Endpoint, clients: HttpClients) -> SdkDialect:
 
 
 def _openai(endpoint: Endpoint, client: httpx2.AsyncClient) -> SdkDialect:
-    """The Responses API, because reasoning models refuse tools on Chat Completions."""
-    from openai import AsyncOpenAI
+    """Use the Responses API, because reasoning models refuse tools on Chat Completions."""
     from pydantic_ai.models.openai import OpenAIResponsesModel, OpenAIResponsesModelSettings
-    from pydantic_ai.providers.openai import OpenAIProvider
 
-    sdk = AsyncOpenAI(api_key=endpoint.key, http_client=client, max_retries=0)
-    _ = sdk.responses  # loads on first access
-    model = OpenAIResponsesModel(endpoint.model, provider=OpenAIProvider(openai_client=sdk))
+    provider = openai_provider(endpoint, client)
+    _ = provider.client.responses  # loads on first access
+    model = OpenAIResponsesModel(endpoint.model, provider=provider)
     return SdkDialect(model, _COMMON | OpenAIResponsesModelSettings(openai_store=False))
 
 
@@ -73,13 +75,24 @@ def _anthropic(endpoint: Endpoint, client: httpx2.AsyncClient) -> SdkDialect:
 
 
 def _google(endpoint: Endpoint, client: httpx2.AsyncClient) -> SdkDialect:
-    from google.genai.types import HttpRetryOptions
     from pydantic_ai.models.google import GoogleModel
+
+    model = GoogleModel(endpoint.model, provider=google_provider(endpoint, client))
+    return SdkDialect(model, _COMMON, flags_failed_calls=True)
+
+
+def openai_provider(endpoint: Endpoint, client: httpx2.AsyncClient) -> Provider[Any]:
+    from openai import AsyncOpenAI
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    key = endpoint.key or "none"  # given no key, the SDK would take OPENAI_API_KEY
+    sdk = AsyncOpenAI(base_url=endpoint.url, api_key=key, http_client=client, max_retries=0)
+    return OpenAIProvider(openai_client=sdk)
+
+
+def google_provider(endpoint: Endpoint, client: httpx2.AsyncClient) -> Provider[Any]:
+    from google.genai.types import HttpRetryOptions
     from pydantic_ai.providers.google import GoogleProvider
 
-    provider = GoogleProvider(
-        api_key=endpoint.key, http_client=client, retry_options=HttpRetryOptions(attempts=1)
-    )
-    return SdkDialect(
-        GoogleModel(endpoint.model, provider=provider), _COMMON, flags_failed_calls=True
-    )
+    no_retries = HttpRetryOptions(attempts=1)
+    return GoogleProvider(api_key=endpoint.key, http_client=client, retry_options=no_retries)

@@ -1,4 +1,4 @@
-"""Sorts what the providers' SDKs raise."""
+"""Translates what the providers' SDKs raise into errors that staff can act on."""
 
 from collections.abc import Iterator
 from json import JSONDecodeError

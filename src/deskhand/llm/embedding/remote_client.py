@@ -1,4 +1,4 @@
-"""One request for vectors, through pydantic-ai. SDKs are imported only when they are in use."""
+"""Requests vectors through pydantic-ai. That is slow to load: import this in a thread."""
 
 import asyncio
 from collections.abc import Sequence
@@ -14,12 +14,13 @@ from deskhand.base.errors import UpstreamError
 from deskhand.llm.clients import USER_AGENT, HttpClients
 from deskhand.llm.embedding.seam import Vectors, normalized
 from deskhand.llm.providers.endpoint import CHAT_COMPLETIONS, Endpoint
+from deskhand.llm.providers.sdk.dialects import google_provider, openai_provider
 from deskhand.llm.providers.sdk.errors import translate_error
 
 _STANDARD_HEADERS = ("accept", "content-type", "content-length", "host")
 
 
-class Provider:
+class EmbeddingClient:
     def __init__(self, endpoint: Endpoint, timeout: float) -> None:
         self._endpoint = endpoint
         self._timeout = timeout
@@ -27,8 +28,7 @@ class Provider:
         client = self._clients.for_sdk(endpoint.provider)
         if endpoint.provider == CHAT_COMPLETIONS:
             client.event_hooks["request"].append(partial(_keep_own_headers, endpoint.key))
-        build = _google if endpoint.provider == "google" else _openai
-        self._model = build(endpoint, client)
+        self._model = _build_model(endpoint, client)
 
     async def embed(self, texts: Sequence[str], kind: Literal["query", "document"]) -> Vectors:
         try:
@@ -64,24 +64,13 @@ async def _keep_own_headers(key: str | None, request: httpx2.Request) -> None:
     request.headers = httpx2.Headers(headers)
 
 
-def _openai(endpoint: Endpoint, client: httpx2.AsyncClient) -> EmbeddingModel:
-    from openai import AsyncOpenAI
+def _build_model(endpoint: Endpoint, client: httpx2.AsyncClient) -> EmbeddingModel:
+    if endpoint.provider == "google":
+        from pydantic_ai.embeddings.google import GoogleEmbeddingModel
+
+        return GoogleEmbeddingModel(endpoint.model, provider=google_provider(endpoint, client))
     from pydantic_ai.embeddings.openai import OpenAIEmbeddingModel
-    from pydantic_ai.providers.openai import OpenAIProvider
 
-    # Given no key, the SDK would take OPENAI_API_KEY.
-    key = endpoint.key or "none"
-    sdk = AsyncOpenAI(base_url=endpoint.url, api_key=key, http_client=client, max_retries=0)
-    _ = sdk.embeddings  # loads on first access
-    return OpenAIEmbeddingModel(endpoint.model, provider=OpenAIProvider(openai_client=sdk))
-
-
-def _google(endpoint: Endpoint, client: httpx2.AsyncClient) -> EmbeddingModel:
-    from google.genai.types import HttpRetryOptions
-    from pydantic_ai.embeddings.google import GoogleEmbeddingModel
-    from pydantic_ai.providers.google import GoogleProvider
-
-    provider = GoogleProvider(
-        api_key=endpoint.key, http_client=client, retry_options=HttpRetryOptions(attempts=1)
-    )
-    return GoogleEmbeddingModel(endpoint.model, provider=provider)
+    provider = openai_provider(endpoint, client)
+    _ = provider.client.embeddings  # loads on first access
+    return OpenAIEmbeddingModel(endpoint.model, provider=provider)

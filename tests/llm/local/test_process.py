@@ -1,6 +1,6 @@
 import pytest
 
-from deskhand.llm.local.cpus import model_threads
+from deskhand.llm.local.process import model_threads
 
 
 @pytest.mark.parametrize("quota", ["150000 100000", "20000 100000"])
