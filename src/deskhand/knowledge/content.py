@@ -9,7 +9,7 @@ from yarl import URL
 from deskhand.base.db import Database
 from deskhand.base.files import File, load_file
 from deskhand.knowledge.document import Document
-from deskhand.knowledge.readers import read_document, read_pasted
+from deskhand.knowledge.readers import read_document, read_markdown
 from deskhand.knowledge.reading import Reading, Section
 from deskhand.knowledge.titles import as_title, check_findable, title_of_file, title_of_text
 from deskhand.knowledge.web import Fetched
@@ -38,7 +38,7 @@ async def read_stored(db: Database, document: Document) -> Content:
     file = await db.read(load_file, document.file_token)
     if file.name is None:
         text = file.content.decode()
-        parsed = await asyncio.to_thread(read_pasted, text)
+        parsed = await asyncio.to_thread(read_markdown, text)
         return _build_content(document, file, parsed, title_of_text(text))
     parsed = await read_document(file.content, file.name, file.content_type)
     return _build_content(document, file, parsed, title_of_file(file.name))

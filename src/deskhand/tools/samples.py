@@ -5,7 +5,7 @@ from deskhand.tools.safety import SOURCES
 
 
 def sourced(bound: JsonObject) -> dict[str, str]:
-    """Return the parameters that are bound to the contact or conversation, with their sources."""
+    """Return the parameters that are bound to the contact or conversation, and to what."""
     return {name: source for name, source in bound.items() if source in SOURCES}
 
 

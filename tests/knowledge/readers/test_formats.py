@@ -1,6 +1,6 @@
 import pytest
 
-from deskhand.knowledge.readers import read_document, read_pasted
+from deskhand.knowledge.readers import read_document, read_markdown
 from deskhand.knowledge.reading import Reading, Section
 from tests.support.documents import docx, pdf, png
 
@@ -76,7 +76,7 @@ def test_markdown_is_cut_at_its_headings_only():
         "---\r\ntitle: Guide\r\n---\r\n# **Set-up**\r\n```\r\n# a comment\r\n```\r\n"
         "Prices\n---\n|Size|Price|\n|-|-|\n|S|3|\n\n## Closed on Mondays"
     )
-    assert read_pasted(text) == Reading(
+    assert read_markdown(text) == Reading(
         [
             Section("```\n# a comment\n```", ("Set-up",)),
             Section("Size: S | Price: 3", ("Set-up", "Prices")),

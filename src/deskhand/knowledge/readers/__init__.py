@@ -9,7 +9,7 @@ from deskhand.knowledge.readers.limits import MAX_FILE_BYTES
 from deskhand.knowledge.readers.text import read_markdown
 from deskhand.knowledge.reading import Reading
 
-__all__ = ["MAX_FILE_BYTES", "check_readable", "read_document", "read_pasted"]
+__all__ = ["MAX_FILE_BYTES", "check_readable", "read_document", "read_markdown"]
 
 _SMALL_TEXT_BYTES = 100_000  # read sooner than a process starts
 
@@ -22,10 +22,6 @@ async def read_document(
     if format in (Kind.TEXT, Kind.MARKDOWN, Kind.CSV) and len(data) <= _SMALL_TEXT_BYTES:
         return await asyncio.to_thread(read_as, format, data, charset)
     return await read_in_child(format, data, charset)
-
-
-def read_pasted(text: str) -> Reading:
-    return read_markdown(text)
 
 
 def check_readable(data: bytes, name: str | None, content_type: str | None) -> None:
