@@ -76,7 +76,7 @@ class LlamaMetadata:
         )
 
     def rope_factors(self) -> NDArray[np.float32] | None:
-        """Return Llama 3's factors, which slow long wavelengths, keep short ones and blend between."""
+        """Return Llama 3's factors: long wavelengths slow down, short ones stay, others blend."""
         rope = _rope_config(self.config)
         if rope.get("rope_type") != "llama3":
             return None

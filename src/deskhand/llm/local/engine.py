@@ -152,5 +152,5 @@ class _ControlTokens:
 
 
 def unescape(text: str) -> str:
-    """Undo the escaping of control tokens, so that a copied value reaches a tool as it was typed."""
+    """Undo the escaping of control tokens, so that a tool gets a value as it was typed."""
     return text.replace(f"<{_ZERO_WIDTH}", "<").replace(f"[{_ZERO_WIDTH}", "[")

@@ -22,7 +22,7 @@ _MAX_THREADS = 16  # beyond this, memory is the limit
 
 
 class WorkerProcess:
-    """A running worker. Threads serve its pipes: asyncio's subprocesses fail on some event loops."""
+    """A running worker. Threads serve its pipes, as asyncio's subprocesses fail on some loops."""
 
     def __init__(self, model: Path, context_tokens: int) -> None:
         self._model = model

@@ -23,7 +23,7 @@ _CONVERTED_SHARE = 0.54  # 8.5 bits for 16, and the vocabulary
 
 
 async def ensure_gguf(source: str, cache_dir: Path, on_progress: OnProgress) -> Path:
-    """Return the file, after downloading and converting what is missing. Otherwise ask no server."""
+    """Return the file, downloaded and converted if need be. A cached one costs no request."""
     if file := await asyncio.to_thread(_local_file, source):
         return file
     repo, _, wanted = source.partition(":")
@@ -60,7 +60,7 @@ def _local_file(source: str) -> Path | None:
 
 
 def _marker_file(folder: Path, wanted: str) -> Path:
-    """Return the file that names the chosen model. Written last, it shows that no shard is missing."""
+    """Return the file that names the chosen model. It is written after the last shard."""
     return folder / f".chosen-{re.sub(r'[^a-z0-9_.-]', '-', wanted.lower())}"
 
 

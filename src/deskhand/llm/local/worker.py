@@ -71,7 +71,7 @@ def _start(parameters: Any) -> tuple[Any, dict[str, Any]]:
 
 
 def _with_grammar(body: dict[str, Any]) -> dict[str, Any]:
-    """Replace a schema by its grammar. Given the schema, llama.cpp allows tokens before the JSON."""
+    """Replace a schema by its grammar. Given a schema, llama.cpp allows text before the JSON."""
     if "json_schema" in body:
         body["grammar"] = xllamacpp.json_schema_to_grammar(body.pop("json_schema"))
     return body

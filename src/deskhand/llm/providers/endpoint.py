@@ -56,7 +56,7 @@ class Endpoint:
 
 
 def provider_endpoint(provider: str, model: str, key: str | None, names: SettingNames) -> Endpoint:
-    """Build the endpoint for `provider:model`, with the given key or the provider's usual variable."""
+    """Build the endpoint for `provider:model`, with the given key or the usual variable's."""
     # Google puts the name into a path, where an account must not be able to steer the server's key.
     if not re.fullmatch(r"\w[\w.:@+-]*(/\w[\w.:@+-]*)*", model, re.ASCII):
         raise Invalid(f"Give the model's name after the colon: {provider}:NAME.", field=names.model)
@@ -80,7 +80,7 @@ def provider_endpoint(provider: str, model: str, key: str | None, names: Setting
 
 
 def url_endpoint(url: str, model: str | None, key: str | None, names: SettingNames) -> Endpoint:
-    """Build the endpoint for a Chat Completions server. Only the server's own setting is trusted."""
+    """Build the endpoint of a Chat Completions server. Only the operator's URL is trusted."""
     if not model:
         raise Invalid(
             f"With {names.url}, set {names.model} to that server's own name for the model.",

@@ -100,7 +100,7 @@ def extract_message(body: object) -> str:
 
 
 def _quote(text: str, endpoint: Endpoint) -> str:
-    """Quote a provider on a line of its own, which the log leaves out: it may repeat the customer."""
+    """Quote a provider on a second line, which the log leaves out: it may repeat the customer."""
     if endpoint.key:
         text = text.replace(endpoint.key, "[key]")
     text = "".join(filter(str.isprintable, " ".join(text[: 4 * _MAX_QUOTED].split())))
