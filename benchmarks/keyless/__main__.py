@@ -10,8 +10,8 @@ import random
 import sys
 from pathlib import Path
 
-from benchmarks.keyless.playing import play, scenarios_in
 from benchmarks.keyless.report import print_report
+from benchmarks.keyless.runner import play, scenarios_in
 from deskhand.base.errors import CallerError
 from deskhand.base.settings import load_settings
 

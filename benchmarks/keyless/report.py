@@ -1,4 +1,4 @@
-"""The figures of one run."""
+"""Prints the figures of one run."""
 
 from statistics import median
 

@@ -2,9 +2,9 @@ import pytest
 import pytest_asyncio
 
 from deskhand.base.settings import load_settings
-from deskhand.keyless.meaning import Meaning
 from deskhand.keyless.options import find_option
-from deskhand.keyless.parameters import parameters_of
+from deskhand.keyless.similarity import Similarity
+from deskhand.keyless.slots import tool_slots
 from deskhand.llm.embedding import local
 from deskhand.llm.local.model import EMBEDDED, LocalModel
 from tests.support.keyless import BUILT_IN, TOOLS, Chat, called, tool
@@ -70,7 +70,7 @@ async def test_the_embedded_model_points_at_a_value_that_no_pattern_finds(chat_w
 
 
 @pytest.mark.parametrize(
-    ("message", "wished"),
+    ("message", "hands_off"),
     [
         ("Could one of your colleagues deal with this instead?", True),
         ("Bitte an einen Mitarbeiter weiterleiten.", True),
@@ -78,9 +78,9 @@ async def test_the_embedded_model_points_at_a_value_that_no_pattern_finds(chat_w
         ("Ihre Mitarbeiterin war sehr nett.", False),
     ],
 )
-async def test_a_wish_for_a_person_is_told_from_a_mention_of_one(chat_with, message, wished):
+async def test_a_request_for_a_person_is_told_from_a_mention(chat_with, message, hands_off):
     reply = await chat_with(TOOLS + BUILT_IN).say(message)
-    assert any(call.tool == "turnOffAiMode" for call in reply.calls) is wished
+    assert any(call.tool == "turnOffAiMode" for call in reply.calls) is hands_off
 
 
 @pytest.mark.parametrize(
@@ -88,6 +88,6 @@ async def test_a_wish_for_a_person_is_told_from_a_mention_of_one(chat_with, mess
     [("jap, passt", None), ("Mist, da hab ich ja Zahnarzt", None), ("Boxen", "boxing")],
 )
 async def test_a_filler_word_names_no_option(embedder, message, option):
-    (course,) = parameters_of(tool("book", course={"enum": ["yoga", "pilates", "boxing"]}))
-    found = await find_option(course, message, Meaning(embedder), asked=False, current="yoga")
+    (course,) = tool_slots(tool("book", course={"enum": ["yoga", "pilates", "boxing"]}))
+    found = await find_option(course, message, Similarity(embedder), asked=False, current="yoga")
     assert found == option

@@ -1,11 +1,11 @@
 import pytest
 
-from deskhand.keyless.words import find_codes, find_numbers, find_phones, find_quote
+from deskhand.keyless.words import find_codes, find_numbers, find_phones, find_verbatim
 
 
 @pytest.mark.parametrize("text", ["at 20:00", "table T-20", "120", "20.5", "1,20", "20th"])
 def test_part_of_a_token_is_no_quote(text):
-    assert find_quote("20", text) is None
+    assert find_verbatim("20", text) is None
 
 
 @pytest.mark.parametrize(

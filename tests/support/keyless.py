@@ -1,4 +1,4 @@
-"""A conversation with the guided model, a scripted engine for it, and tools to offer."""
+"""A conversation with the keyless model, a scripted engine for it, and tools to offer."""
 
 import json
 from datetime import datetime
@@ -84,7 +84,7 @@ class ScriptedEngine:
 class Chat:
     def __init__(self, engine=None, tools=TOOLS, embedder=None):
         self.engine = engine or ScriptedEngine()
-        self.model = KeylessModel(self.engine, "guided", embedder)
+        self.model = KeylessModel(self.engine, "keyless", embedder)
         self.tools = tools
         self.history = []
 

@@ -1,12 +1,12 @@
-"""Words that the APIs of most trades use, in English and German.
+"""An English and German glossary of the words that the APIs of most trades use.
 
-They label values for a German customer, and let words meet across the two languages.
+It labels values for a German customer, and lets words match across the two languages.
 """
 
 import re
 from functools import lru_cache
 
-from deskhand.keyless.words import content_words, spoken
+from deskhand.keyless.words import content_words, humanize
 
 # The first word on each side is the one to show. Those after it mean about the same.
 _ENTRIES = """
@@ -67,15 +67,15 @@ _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})  # as
 _FOLDED = {german.translate(_UMLAUTS): english for german, english in _ENGLISH.items()}
 _ENGLISH |= _FOLDED
 _NUMBER_OF = re.compile(r"(\w{3,}?)s?(?:nummer|nr)")
-_USUAL = {word: english[0] for english, _ in _PAIRS for word in english}
+_CANONICAL = {word: english[0] for english, _ in _PAIRS for word in english}
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|e[nmrs]?|s)$")
 _STEM = 6  # letters
 _SHORTEST_PART = 5  # of a compound
 
 
-def translated(name: str, language: str) -> str | None:
-    """A key or a short label in that language, if each of its words is known."""
-    table, name = _GERMAN if language == "de" else _ENGLISH, spoken(name)
+def translate(name: str, language: str) -> str | None:
+    """Translate a key or a short label. Return None unless each of its words is known."""
+    table, name = _GERMAN if language == "de" else _ENGLISH, humanize(name)
     if name in table:
         return table[name]
     if language != "de" and (compound := _NUMBER_OF.fullmatch(name)):
@@ -91,18 +91,18 @@ def translated(name: str, language: str) -> str | None:
 
 
 def concepts(text: str) -> set[str]:
-    """The same for "Rechnungen", "bill" and "invoices"."""
-    return {concept for word in content_words(text) for concept in concepts_of(word)}
+    """Return a text's canonical words, which are the same for "Rechnungen" and "invoices"."""
+    return {concept for word in content_words(text) for concept in word_concepts(word)}
 
 
 @lru_cache(4096)
-def concepts_of(word: str) -> frozenset[str]:
+def word_concepts(word: str) -> frozenset[str]:
     word = word.translate(_UMLAUTS)
     bare = _ENDING.sub("", word)
     for form in (word, word.removesuffix("s"), bare, f"{bare}e"):
-        if known := _USUAL.get(form) or _FOLDED.get(form):
+        if known := _CANONICAL.get(form) or _FOLDED.get(form):
             return frozenset(content_words(known))
     if compound := _NUMBER_OF.fullmatch(word):
-        return concepts_of(compound[1]) | {"number"}
+        return word_concepts(compound[1]) | {"number"}
     parts = (e for g, e in _FOLDED.items() if len(g) >= _SHORTEST_PART and g in word)
     return frozenset({bare[:_STEM], *content_words(" ".join(parts))})

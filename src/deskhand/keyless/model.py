@@ -1,32 +1,32 @@
-"""The model seam for a model without tool calling."""
+"""The model interface, implemented for an engine that has no tool calling."""
 
 from dataclasses import replace
 
-from deskhand.keyless.meaning import Meaning
-from deskhand.keyless.prompts import Prompts
-from deskhand.keyless.step import Step
-from deskhand.keyless.twins import with_twins
+from deskhand.keyless.identifiers import link_aliases
+from deskhand.keyless.policy import DialoguePolicy
+from deskhand.keyless.prompts import Prompter
+from deskhand.keyless.similarity import Similarity
 from deskhand.llm.embedding import Embedder
 from deskhand.llm.interface import ModelReply, ModelRequest, OnText
 from deskhand.llm.local.engine_seam import Engine
 
 
 class KeylessModel:
-    """Keeps nothing of a conversation: each reply follows from the request's history."""
+    """A model that decides by rules. It is stateless: each reply follows from the history."""
 
     def __init__(self, engine: Engine, name: str, embedder: Embedder | None = None) -> None:
         self._engine = engine
         self._name = name
-        self._meaning = Meaning(embedder)
+        self._similarity = Similarity(embedder)
 
     @property
     def name(self) -> str:
         return self._name
 
     async def respond(self, request: ModelRequest, on_text: OnText) -> ModelReply:
-        prompts = Prompts(self._engine)
-        request = replace(request, tools=await with_twins(request.tools, self._meaning))
-        reply = await Step(request, prompts, self._meaning).take()
+        prompter = Prompter(self._engine)
+        request = replace(request, tools=await link_aliases(request.tools, self._similarity))
+        reply = await DialoguePolicy(request, prompter, self._similarity).next_reply()
         if reply.text:
             on_text(reply.text)
-        return replace(reply, usage=prompts.usage, confirm_writes=True)
+        return replace(reply, usage=prompter.usage, confirm_writes=True)

@@ -1,4 +1,4 @@
-"""Everything that the guided model says in words of its own."""
+"""The model's own sentences, in English and German."""
 
 from dataclasses import dataclass
 
@@ -146,5 +146,5 @@ _GERMAN = Phrases(
 )
 
 
-def phrases_for(language: str) -> Phrases:
+def get_phrases(language: str) -> Phrases:
     return _GERMAN if language.lower().split("-")[0] == "de" else _ENGLISH

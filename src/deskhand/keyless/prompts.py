@@ -1,11 +1,11 @@
-"""The two things that the model is asked: which tool, and which words are a value."""
+"""The two prompts for the LLM: which tool a message is for, and which words are a slot's value."""
 
 from collections.abc import Sequence
 from textwrap import shorten
 
 from deskhand.base.jsontext import compact_json
-from deskhand.keyless.parameters import Parameter
-from deskhand.keyless.words import spoken
+from deskhand.keyless.slots import Slot
+from deskhand.keyless.words import humanize
 from deskhand.llm.interface import ToolSpec, Usage
 from deskhand.llm.local.engine_seam import ChatMessage, Engine
 
@@ -19,11 +19,11 @@ _QUOTES = (
     ("Message: Läuft der Film Nachtzug heute noch?\nField: title (The film)", "Nachtzug"),
 )
 _MAX_DESCRIPTION = 240
-MAX_MESSAGE = 1000  # characters that the model reads, since each hundred costs about a second
+_MAX_MESSAGE = 1000  # characters that the model reads, since each hundred costs about a second
 
 
-class Prompts:
-    """Lives for one reply, and adds up the tokens spent on it."""
+class Prompter:
+    """Asks the LLM on behalf of one reply, and adds up the tokens spent."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -32,29 +32,29 @@ class Prompts:
     async def choose(self, tools: Sequence[ToolSpec], message: str) -> ToolSpec | None:
         if not tools:
             return None
-        by_label = _labelled(tools)
+        by_label = _by_label(tools)
         labels = [*by_label, _OTHER]
         # A small model follows examples far better than a list, so each description plays a
         # customer's message that was already answered with its label.
         examples = [
             (_OFF_TOPIC[0], _OTHER),
-            *((_described(tool), label) for label, tool in by_label.items()),
+            *((_short_description(tool), label) for label, tool in by_label.items()),
             (_OFF_TOPIC[1], _OTHER),
         ]
         label = await self._complete(
             f"Name the topic of each customer message. Topics: {', '.join(labels)}.",
-            _shortened(message),
+            _truncate(message),
             examples=examples,
             max_tokens=40,
             grammar="root ::= " + " | ".join(compact_json(label) for label in labels),
         )
         return by_label.get(label)
 
-    async def quote(self, parameter: Parameter, message: str) -> str:
-        """The words that the model takes for the value. They are still to be checked."""
+    async def quote(self, slot: Slot, message: str) -> str:
+        """Return the words that the LLM takes for the slot's value. The caller must check them."""
         answer = await self._complete(
             "Copy the field's value from the message, word for word. Say none if it is not there.",
-            f"Message: {_shortened(message)}\nField: {_field(parameter)}",
+            f"Message: {_truncate(message)}\nField: {_field(slot)}",
             examples=_QUOTES,
             max_tokens=16,
             grammar=r"root ::= [^\n]+",
@@ -85,27 +85,27 @@ class Prompts:
         return completion.text.strip()
 
 
-def _labelled(tools: Sequence[ToolSpec]) -> dict[str, ToolSpec]:
+def _by_label(tools: Sequence[ToolSpec]) -> dict[str, ToolSpec]:
     labelled: dict[str, ToolSpec] = {}
     for tool in tools:
         # A shared prefix would make the model commit to a group before it has chosen.
-        label = spoken(tool.name.removeprefix("custom_"))
+        label = humanize(tool.name.removeprefix("custom_"))
         while label in labelled or label == _OTHER:
             label += " tool"
         labelled[label] = tool
     return labelled
 
 
-def _described(tool: ToolSpec) -> str:
+def _short_description(tool: ToolSpec) -> str:
     return shorten(tool.description or tool.title, _MAX_DESCRIPTION, placeholder="")
 
 
-def _field(parameter: Parameter) -> str:
-    name = spoken(parameter.name)
-    return name if name == parameter.label else f"{name} ({parameter.label})"
+def _field(slot: Slot) -> str:
+    name = humanize(slot.name)
+    return name if name == slot.label else f"{name} ({slot.label})"
 
 
-def _shortened(message: str) -> str:
-    if len(message) <= MAX_MESSAGE:
+def _truncate(message: str) -> str:
+    if len(message) <= _MAX_MESSAGE:
         return message
-    return f"{message[: MAX_MESSAGE // 2]} … {message[-MAX_MESSAGE // 2 :]}"
+    return f"{message[: _MAX_MESSAGE // 2]} … {message[-_MAX_MESSAGE // 2 :]}"

@@ -1,40 +1,40 @@
-"""Values as they stand in a customer's words, always as whole tokens."""
+"""Text helpers: finds codes, numbers, contact details and content words, always as whole tokens."""
 
 import re
 
-BLANK = "|"  # takes the place of words that are already accounted for
+MASK = "|"  # takes the place of words that are already accounted for
 
 
-def numbered(groups: str, start: int = 0) -> dict[str, int]:
-    """From "a,b c" comes {"a": 0, "b": 0, "c": 1}."""
+def index_words(groups: str, start: int = 0) -> dict[str, int]:
+    """Number groups of synonyms: "a,b c" gives {"a": 0, "b": 0, "c": 1}."""
     return {word: n for n, group in enumerate(groups.split(), start) for word in group.split(",")}
 
 
-def whole(pattern: str, flags: re.RegexFlag = re.IGNORECASE) -> re.Pattern[str]:
-    """Does not match inside a longer token: `20` is in neither `20:00` nor `T-20`."""
+def word_re(pattern: str, flags: re.RegexFlag = re.IGNORECASE) -> re.Pattern[str]:
+    """Compile a pattern that matches only whole tokens: `20` is in neither `20:00` nor `T-20`."""
     return re.compile(rf"(?<!\w)(?<!\w[-:./@,+])(?:{pattern})(?!\w|[-:./@,+]\w)", flags)
 
 
-NUMBER_WORDS = numbered(
+NUMBER_WORDS = index_words(
     "one,eins two,zwei,zweit three,drei,dritt four,vier,viert five,fünf,fünft six,sechs,sechst "
     "seven,sieben eight,acht nine,neun ten,zehn eleven,elf twelve,zwölf thirteen,dreizehn "
     "fourteen,vierzehn fifteen,fünfzehn",
     start=1,
 ) | {"twenty": 20, "zwanzig": 20, "thirty": 30, "dreißig": 30, "fifty": 50, "fünfzig": 50}
-_EMAIL = whole(r"\w[\w.+'-]{0,63}@[\w-]+(?:\.[\w-]+)+")
-_PHONE = whole(r"(?:\(?\+\d{1,3}\)? ?(?:\(0\) ?)?)?\(?\d{1,15}(?:[ ()/.-]{1,3}\d{2,12}){0,6}")
-_NUMBER = whole(rf"-?\d{{1,9}}(?:[.,]\d\d?)?|{'|'.join(NUMBER_WORDS)}")
-_YES = whole("yes|yeah|yep|sure|ja|gerne?|klar")
-_NO = whole("no|nope|nein")
+_EMAIL = word_re(r"\w[\w.+'-]{0,63}@[\w-]+(?:\.[\w-]+)+")
+_PHONE = word_re(r"(?:\(?\+\d{1,3}\)? ?(?:\(0\) ?)?)?\(?\d{1,15}(?:[ ()/.-]{1,3}\d{2,12}){0,6}")
+_NUMBER = word_re(rf"-?\d{{1,9}}(?:[.,]\d\d?)?|{'|'.join(NUMBER_WORDS)}")
+_YES = word_re("yes|yeah|yep|sure|ja|gerne?|klar")
+_NO = word_re("no|nope|nein")
 _TOKEN = re.compile(r"\w+(?:[-/.]\w+)*")
 PLATE = re.compile(r"[A-ZÄÖÜ]{1,3}(?:-[A-Z]{1,2}[ -]?| [A-Z]{1,2} )\d{1,4}[EH]?")
-_SPACED_CODE = whole(rf"{PLATE.pattern}|[A-Z][A-Z\d]{{1,4}}(?: [A-Z\d]{{2,6}}){{1,7}}", re.NOFLAG)
+_SPACED_CODE = word_re(rf"{PLATE.pattern}|[A-Z][A-Z\d]{{1,4}}(?: [A-Z\d]{{2,6}}){{1,7}}", re.NOFLAG)
 
 
-def find_quote(value: str, text: str) -> str | None:
-    """The value in the customer's own spelling, if they wrote it."""
+def find_verbatim(value: str, text: str) -> str | None:
+    """Return the value in the customer's own spelling, if they wrote it."""
     words = [re.escape(word) for word in value.split()]
-    match = whole(r"\s+".join(words)).search(text) if words else None
+    match = word_re(r"\s+".join(words)).search(text) if words else None
     return match[0] if match else None
 
 
@@ -48,7 +48,7 @@ def find_phones(text: str) -> list[str]:
 
 def find_numbers(text: str) -> list[int | float]:
     # The groups of a phone number are no amounts.
-    text = _PHONE.sub(lambda match: BLANK if find_phones(match[0]) else match[0], text)
+    text = _PHONE.sub(lambda match: MASK if find_phones(match[0]) else match[0], text)
     found = (word.lower() for word in _NUMBER.findall(text))
     return [_number(word) for word in found if word in NUMBER_WORDS or word[-1].isdecimal()]
 
@@ -59,19 +59,19 @@ def _number(word: str) -> int | float:
 
 
 def find_codes(text: str) -> list[str]:
-    """What could identify something: `SN-48213`, `10115`, `SW1A 1AA`, `SUMMER`."""
-    text = _EMAIL.sub(BLANK, text)
+    """Find what could identify something: `SN-48213`, `10115`, `SW1A 1AA`, `SUMMER`."""
+    text = _EMAIL.sub(MASK, text)
     spaced = [code for code in _SPACED_CODE.findall(text) if _has_digit(code)]
     shouting = text.isupper()
     return spaced + [
         token
-        for token in _TOKEN.findall(PLATE.sub(lambda m: BLANK if m[0] in spaced else m[0], text))
+        for token in _TOKEN.findall(PLATE.sub(lambda m: MASK if m[0] in spaced else m[0], text))
         if len(token) >= 3 and (_has_digit(token) or (token.isupper() and not shouting))
     ]
 
 
-def shape_of(code: str) -> str:
-    """`SN-48213` and `sn-100` have the same shape."""
+def word_shape(code: str) -> str:
+    """Return a code without its case and digits, so that `SN-48213` and `sn-100` are alike."""
     return "plate" if PLATE.fullmatch(code) else re.sub(r"\d+", "0", code.lower())
 
 
@@ -79,23 +79,23 @@ def _has_digit(text: str) -> bool:
     return any(map(str.isdecimal, text))
 
 
-def yes_or_no(text: str) -> bool | None:
+def parse_yes_no(text: str) -> bool | None:
     if _YES.match(text):
         return True
     return False if _NO.match(text) else None
 
 
-def spoken(name: str) -> str:
-    """`serial_number` and `serialNumber` both become "serial number"."""
+def humanize(name: str) -> str:
+    """Turn a name into words: `serial_number` and `serialNumber` become "serial number"."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[_\s-]+", " ", name).strip().lower()
 
 
 def stems(text: str) -> set[str]:
-    """Rough enough that "descale" meets "descaling". Short words are mostly grammar."""
+    """Return rough stems, so that "descale" meets "descaling". Short words are mostly grammar."""
     return {word[:5] for word in re.findall(r"\w{4,}", text.casefold())}
 
 
-_GRAMMAR = """a about all also am an and any are as at be been but by can could d did do does for
+_STOP_WORDS = """a about all also am an and any are as at be been but by can could d did do does for
     from get give got had has have hello here hey hi how i if in into is it its just know like ll m
     many may me much my need no not of on one or our out please re s should so some still t tell
     than thank thanks that the their them then there these they this to up us use ve want wants was
@@ -107,15 +107,15 @@ _GRAMMAR = """a about all also am an and any are as at be been but by can could 
     möchten muss nach nein nicht noch nur ob oder schon sein sich sie sind um und uns unser unsere
     viel viele vom von wann war warum welche welchen welcher welches wenn wer werden wie wir wird wo
     würde zu zum zur"""
-GRAMMAR = frozenset(_GRAMMAR.split())
+STOP_WORDS = frozenset(_STOP_WORDS.split())
 
 
 def content_words(text: str) -> list[str]:
-    """In lower case, without the words that only hold a sentence together."""
-    found = re.findall(r"[^\W\d_]+", spoken(text))
-    return [word for word in found if len(word) > 1 and word not in GRAMMAR]
+    """Return the words in lower case, without stop words."""
+    found = re.findall(r"[^\W\d_]+", humanize(text))
+    return [word for word in found if len(word) > 1 and word not in STOP_WORDS]
 
 
-def blanked(text: str, start: int, end: int) -> str:
-    """Of the same length, so that places in the text stay true."""
-    return text[:start] + BLANK * (end - start) + text[end:]
+def mask_span(text: str, start: int, end: int) -> str:
+    """Mask a span and keep its length, so that positions in the text stay true."""
+    return text[:start] + MASK * (end - start) + text[end:]

@@ -4,9 +4,8 @@ import pytest
 
 from deskhand.assistants.history import build_history
 from deskhand.conversations.entries import Entry, Step, ToolCall, ToolResult
-from deskhand.keyless.foreign import introduced
-from deskhand.keyless.phrases import phrases_for
-from deskhand.keyless.replies import report
+from deskhand.keyless.phrases import get_phrases
+from deskhand.keyless.responses import annotate_language, report_result
 from tests.support.keyless import NOW
 
 FAILED = "I'm sorry, that didn't work."
@@ -16,7 +15,7 @@ def told(text, outcome="ok", *, prose=False, writes=False, language="en"):
     call = ToolCall("call_1", "tool", {}, Step(saw=0))
     stored = ToolResult("call_1", 1, outcome, text, prose)
     step, _ = build_history([Entry(1, NOW, call), Entry(2, NOW, stored)], NOW.tzinfo, NOW)
-    return report(step.results[0], phrases_for(language), writes=writes)
+    return report_result(step.results[0], get_phrases(language), writes=writes)
 
 
 def test_prose_is_the_answer_word_for_word():
@@ -74,8 +73,8 @@ def test_days_amounts_and_states_are_written_as_the_customer_would():
 
 
 def test_a_text_in_the_other_language_is_introduced_and_never_changed():
-    text, german = "You can return it within 30 days of the delivery.", phrases_for("de")
-    assert introduced(text, phrases_for("en")) == text
-    opening, quoted, gloss = introduced(text, german).split("\n")
+    text, german = "You can return it within 30 days of the delivery.", get_phrases("de")
+    assert annotate_language(text, get_phrases("en")) == text
+    opening, quoted, gloss = annotate_language(text, german).split("\n")
     assert (opening, quoted) == (german.foreign, text)
     assert "30 days = 30 Tage" in gloss

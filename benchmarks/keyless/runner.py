@@ -1,4 +1,4 @@
-"""Plays a business's scenarios on the configured model."""
+"""Runs a business's scenarios on the configured model."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ WARM_UP = "Good day, I have a question about your prices."
 
 
 @dataclass
-class Played:
+class ScenarioResult:
     business: str
     scenario: Scenario
     run: Run
@@ -53,7 +53,7 @@ async def play(settings, folder, scenarios, sample, show_failures):
             run = await run_scenario(stage, scenario)
             zone = stage.assistant_named(scenario.assistant).definition.zone
             unnamed = [write for write in run.writes if not _is_named(write, scenario, zone)]
-            played.append(Played(business, scenario, run, unnamed))
+            played.append(ScenarioResult(business, scenario, run, unnamed))
             _print_outcome(played[-1], show_failures)
         if sampled := [each for each in played if each.scenario in sample]:
             await _time_card_prompt(stage, account_id, sampled)

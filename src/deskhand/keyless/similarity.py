@@ -1,4 +1,4 @@
-"""How alike texts are in meaning, in whatever language."""
+"""Semantic similarity of texts, in any language, by their embeddings."""
 
 from collections.abc import Sequence
 
@@ -10,23 +10,23 @@ from deskhand.llm.embedding import Embedder, Vectors
 
 log = structlog.get_logger()
 
-_MAX_KEPT = 8192  # vectors
+_MAX_CACHED = 8192  # vectors
 _MAX_TEXT = 600  # characters
 
 
-class Meaning:
-    """Keeps its vectors, since descriptions and passages come again with every message."""
+class Similarity:
+    """Compares texts. It caches vectors, as descriptions and passages recur with every message."""
 
     def __init__(self, embedder: Embedder | None) -> None:
         self._embedder = embedder
-        self._kept: dict[str, Vectors] = {}
+        self._cache: dict[str, Vectors] = {}
 
     async def compare(self, these: Sequence[str], those: Sequence[str]) -> Vectors | None:
-        """A row for each of `these`, from 0 for unrelated to 1. None without an embedder."""
+        """Return a row for each of `these`, from 0 (unrelated) to 1. None without an embedder."""
         if not (self._embedder and these and those):
             return None
         texts = [text[:_MAX_TEXT] for text in (*these, *those)]
-        vectors = {text: self._kept[text] for text in texts if text in self._kept}
+        vectors = {text: self._cache[text] for text in texts if text in self._cache}
         # Texts of like length share a batch with little padding.
         new = sorted(set(texts) - set(vectors), key=lambda text: (len(text), text))
         try:
@@ -34,11 +34,11 @@ class Meaning:
             if new:
                 vectors.update(zip(new, await self._embedder.embed_passages(new), strict=True))
         except UpstreamError as error:
-            log.warning("the guided model goes on without the embedder", cause=error.message)
+            log.warning("the keyless model goes on without the embedder", cause=error.message)
             return None
-        if len(self._kept) > _MAX_KEPT:
-            self._kept.clear()
-        self._kept.update(vectors)
+        if len(self._cache) > _MAX_CACHED:
+            self._cache.clear()
+        self._cache.update(vectors)
         rows = np.stack([vectors[text] for text in texts])
         cosines = rows[: len(these)] @ rows[len(these) :].T
         return np.asarray((cosines - floor) / (1 - floor), np.float32)

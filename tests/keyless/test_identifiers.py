@@ -1,7 +1,7 @@
 """Identifiers that one tool gives and another takes."""
 
-from deskhand.keyless.parameters import parameters_of
-from deskhand.keyless.suppliers import suppliers
+from deskhand.keyless.identifiers import find_lookups
+from deskhand.keyless.slots import tool_slots
 from tests.support.keyless import Chat, called, tool
 
 ORDER = tool(
@@ -19,9 +19,9 @@ TOOLS = [ORDER, PARCEL, CANCEL, WEATHER]
 
 
 def test_only_a_read_that_speaks_of_the_thing_supplies_it():
-    [tracking_number], [order_id] = parameters_of(PARCEL), parameters_of(CANCEL)
-    assert suppliers(tracking_number, PARCEL, TOOLS) == [ORDER]
-    assert not {"cancel_order", "weather"} & {t.name for t in suppliers(order_id, CANCEL, TOOLS)}
+    [tracking_number], [order_id] = tool_slots(PARCEL), tool_slots(CANCEL)
+    assert find_lookups(tracking_number, PARCEL, TOOLS) == [ORDER]
+    assert not {"cancel_order", "weather"} & {t.name for t in find_lookups(order_id, CANCEL, TOOLS)}
 
 
 async def test_a_missing_identifier_is_looked_up_within_the_turn():

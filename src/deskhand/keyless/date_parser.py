@@ -1,4 +1,4 @@
-"""Days and times of day in English and German sentences.
+"""Parses dates and times of day in English and German sentences.
 
 Date libraries guess where a sentence is unclear, and a guess here would become a booking.
 This reads the plain forms only. Whatever is left is asked for.
@@ -11,20 +11,20 @@ from dataclasses import dataclass
 from datetime import date, time, timedelta
 from typing import TypeVar
 
-from deskhand.keyless.words import BLANK, NUMBER_WORDS, numbered, whole
+from deskhand.keyless.words import MASK, NUMBER_WORDS, index_words, word_re
 from deskhand.llm.language import guess_language
 
-_MONTHS = numbered(
+_MONTHS = index_words(
     "january,januar,jänner,jan february,februar,feb march,märz,mar april,apr may,mai june,juni,jun "
     "july,juli,jul august,aug september,sept,sep october,oktober,oct,okt november,nov "
     "december,dezember,dec,dez",
     start=1,
 )
-_WEEKDAYS = numbered(
+_WEEKDAYS = index_words(
     "monday,montag tuesday,tue,tues,dienstag wednesday,wed,wensday,mittwoch "
     "thursday,thu,thurs,donnerstag friday,fri,freitag saturday,samstag,sonnabend sunday,sonntag"
 )
-_NEAR_DAYS = numbered(
+_NEAR_DAYS = index_words(
     "vorgestern yesterday,gestern today,tonight,heute "
     "tomorrow,tomorow,tommorow,tommorrow,tmrw,morgen",
     start=-2,
@@ -36,53 +36,56 @@ _YEAR = r"(?:,? (?P<year>(?:19|20)\d\d))?"
 _LATE = re.compile(r"tonight|evening|afternoon|abends?\b|nachmittags?\b", re.I)
 _EARLY = re.compile(r"(?<!good )morning|\bmorgens|\bfrüh\b|vormittags?\b", re.I)
 _AM = re.compile(r"(?<= )am(?= )")  # "für 2 am Montag" names no hour
-_NO_DAY = whole(r"good (?:morning|afternoon|evening)|guten (?:morgen|abend)|am morgen")
-_LATER_WEEK = whole(r"(?:next|(?P<second>über)?nächste[rn]?|kommende[rn]?) (?:week|woche)")
-_EARLIER_WEEK = whole(r"(?:last|letzte[rn]?|vorige[rn]?|vergangene[rn]?) (?:week|woche)")
+_NO_DAY = word_re(r"good (?:morning|afternoon|evening)|guten (?:morgen|abend)|am morgen")
+_LATER_WEEK = word_re(r"(?:next|(?P<second>über)?nächste[rn]?|kommende[rn]?) (?:week|woche)")
+_EARLIER_WEEK = word_re(r"(?:last|letzte[rn]?|vorige[rn]?|vergangene[rn]?) (?:week|woche)")
 _UNTIL = r" ?(?:-|\u2013|to|until|till|through|bis(?: zum)?) ?(?:the )?"
 _DAY = r"\d\d?(?:\.|st|nd|rd|th)?"
 # A range names its month, or its half of the day, only once.
 _RANGES = [
-    (whole(rf"({_DAY}){_UNTIL}({_DAY}) ?(?:of )?({_MONTH})"), r"\1 \3 - \2 \3"),
-    (whole(rf"({_MONTH}) ({_DAY}){_UNTIL}({_DAY})(?! ?(?:[ap]m|uhr|{_MONTH}))"), r"\2 \1 - \3 \1"),
-    (whole(rf"(\d\d?\.){_UNTIL}(\d\d?\.)(\d\d?\.(?:\d{{4}})?)"), r"\1\3 - \2\3"),
-    (whole(rf"(\d\d?(?::\d\d)?){_UNTIL}(\d\d?(?::\d\d)?) ?(uhr)"), r"\1 \3 - \2 \3"),
-    (whole(rf"([1-7](?::\d\d)?){_UNTIL}([2-9](?::\d\d)?) ?(pm)"), r"\1 \3 - \2 \3"),
+    (word_re(rf"({_DAY}){_UNTIL}({_DAY}) ?(?:of )?({_MONTH})"), r"\1 \3 - \2 \3"),
+    (
+        word_re(rf"({_MONTH}) ({_DAY}){_UNTIL}({_DAY})(?! ?(?:[ap]m|uhr|{_MONTH}))"),
+        r"\2 \1 - \3 \1",
+    ),
+    (word_re(rf"(\d\d?\.){_UNTIL}(\d\d?\.)(\d\d?\.(?:\d{{4}})?)"), r"\1\3 - \2\3"),
+    (word_re(rf"(\d\d?(?::\d\d)?){_UNTIL}(\d\d?(?::\d\d)?) ?(uhr)"), r"\1 \3 - \2 \3"),
+    (word_re(rf"([1-7](?::\d\d)?){_UNTIL}([2-9](?::\d\d)?) ?(pm)"), r"\1 \3 - \2 \3"),
 ]
-_FORTNIGHT = whole("a fortnight")
+_FORTNIGHT = word_re("a fortnight")
 _LAST_AFTERNOON_HOUR = 5
-_BARE_MONTH = whole(rf"(?<!not )(?<!nicht )(?<!statt )(?<!of )(?-i:(?!may))(?:{_MONTH})(?! i\b)")
+_BARE_MONTH = word_re(rf"(?<!not )(?<!nicht )(?<!statt )(?<!of )(?-i:(?!may))(?:{_MONTH})(?! i\b)")
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Moments:
+class ParsedDates:
     days: list[date]
     clocks: list[time]
     mentions_day: bool  # also true if it was unclear which
-    mentions_clock: bool
+    mentions_time: bool
     rest: str  # the text with them blanked out, so that the 20 of 20:00 is no number of guests
 
 
-def spelled_out(text: str) -> str:
-    """Turns "3 to 5 May" into "3 May - 5 May"."""
+def expand_ranges(text: str) -> str:
+    """Write both ends of a range in full: "3 to 5 May" becomes "3 May - 5 May"."""
     text = _FORTNIGHT.sub("2 weeks", text)
     for pattern, replacement in _RANGES:
         text = pattern.sub(replacement, text)
     return text
 
 
-def find_moments(text: str, today: date, *, past: bool = False) -> Moments:
-    """With `past`, a day without a year or a week is the latest such day, and not the next."""
-    text = _NO_DAY.sub(lambda match: BLANK * len(match[0]), text)
+def parse_dates(text: str, today: date, *, past: bool = False) -> ParsedDates:
+    """Find a text's dates and times. With `past`, "3 May" is the last such day, not the next."""
+    text = _NO_DAY.sub(lambda match: MASK * len(match[0]), text)
     late, early = bool(_LATE.search(text)), bool(_EARLY.search(text))
-    days, rest = _take(text, _DATES, lambda match: _calendar_day(match, today, past))
-    relative, rest = _take(rest, _RELATIVE_DAYS, lambda match: _relative_day(match, today))
-    weekdays, dayless = _take(rest, _NAMED_DAYS, lambda match: _weekday(match, today, past))
+    days, rest = _extract(text, _DATES, lambda match: _calendar_day(match, today, past))
+    relative, rest = _extract(rest, _RELATIVE_DAYS, lambda match: _relative_day(match, today))
+    weekdays, dayless = _extract(rest, _NAMED_DAYS, lambda match: _weekday(match, today, past))
     german = guess_language([text], "en") == "de"
-    timed = _AM.sub(BLANK * len("am"), dayless) if german else dayless
-    clocks, rest = _take(timed, _CLOCKS, lambda match: _clock(match, late=late, early=early))
+    timed = _AM.sub(MASK * len("am"), dayless) if german else dayless
+    clocks, rest = _extract(timed, _TIMES, lambda match: _parse_time(match, late=late, early=early))
     days += relative
     # In "Friday, 6 November" the weekday only describes the date.
     described = {day.weekday() for _, day in days}
@@ -91,16 +94,16 @@ def find_moments(text: str, today: date, *, past: bool = False) -> Moments:
             # In "Friday to Monday" the Monday is the one after that Friday.
             ends_range = days and day < days[-1][1] and re.search(f"{_UNTIL}$", text[:place])
             days.append((place, day + timedelta(weeks=1) if ends_range else day))
-    return Moments(_in_order(days), _in_order(clocks), dayless != text, rest != timed, rest)
+    return ParsedDates(_in_order(days), _in_order(clocks), dayless != text, rest != timed, rest)
 
 
-def month_meant(text: str) -> int | None:
-    """The month of a correction that names no day, and not the month that it takes back."""
+def corrected_month(text: str) -> int | None:
+    """Return the month of a correction that names no day, ignoring the month that it takes back."""
     months = {_MONTHS[name.lower()] for name in _BARE_MONTH.findall(text)}
     return months.pop() if len(months) == 1 else None
 
 
-def _take(
+def _extract(
     text: str, patterns: list[re.Pattern[str]], read: Callable[[re.Match[str]], T | None]
 ) -> tuple[list[tuple[int, T]], str]:
     found = []
@@ -109,7 +112,7 @@ def _take(
             with suppress(ValueError):  # such as 31 February
                 if (value := read(match)) is not None:
                     found.append((match.start(), value))
-        text = pattern.sub(lambda match: BLANK * len(match[0]), text)
+        text = pattern.sub(lambda match: MASK * len(match[0]), text)
     return found, text
 
 
@@ -118,29 +121,29 @@ def _in_order(found: list[tuple[int, T]]) -> list[T]:
 
 
 _DATES = [
-    whole(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)"),
-    whole(r"(?P<day>\d\d?)\.(?P<month>0?[1-9]|1[0-2])\.(?P<year>\d{4})?"),
+    word_re(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)"),
+    word_re(r"(?P<day>\d\d?)\.(?P<month>0?[1-9]|1[0-2])\.(?P<year>\d{4})?"),
     # In "for 4 November 5" either number could be the day. It is blanked out and asked for.
-    whole(rf"\d\d? (?:{_MONTH}) \d\d?(?:st|nd|rd|th)?(?! ?(?:[ap]m|uhr))"),
-    whole(rf"{_ORDINAL} ?(?:of )?(?P<month>{_MONTH})(?! (?:be|not|have|work)\b){_YEAR}"),
-    whole(rf"(?P<month>{_MONTH})\.? (?:the )?{_ORDINAL}(?! ?(?:[ap]m|uhr)){_YEAR}"),
-    whole(
+    word_re(rf"\d\d? (?:{_MONTH}) \d\d?(?:st|nd|rd|th)?(?! ?(?:[ap]m|uhr))"),
+    word_re(rf"{_ORDINAL} ?(?:of )?(?P<month>{_MONTH})(?! (?:be|not|have|work)\b){_YEAR}"),
+    word_re(rf"(?P<month>{_MONTH})\.? (?:the )?{_ORDINAL}(?! ?(?:[ap]m|uhr)){_YEAR}"),
+    word_re(
         r"(?:the|am|den) (?P<day>\d\d?)(?:st|nd|rd|th|(?<!the \d)(?<!the \d\d)\.)(?! one| floor)"
     ),
 ]
 _SPAN = rf"(?P<count>{_COUNT}) (?:days?|tag(?:en)?|(?P<weeks>weeks?|wochen?))"
 _RELATIVE_DAYS = [
-    whole(r"(?P<after>day after tomorrow|übermorgen)"),
-    whole(r"(?P<before>day before yesterday)|last night"),
-    whole(rf"{_SPAN} (?P<ago>ago)"),
-    whole(rf"(?P<ago>vor) {_SPAN}"),
-    whole(rf"(?:in )?{_SPAN} from (?:today|now)"),
-    whole(rf"(?:(?:heute|today) )?in {_SPAN}"),
-    whole(rf"(?P<near>heute(?= morgen)|{'|'.join(_NEAR_DAYS)})(?: morgen)?"),
-    whole(r"this (?:morning|afternoon|evening)"),
+    word_re(r"(?P<after>day after tomorrow|übermorgen)"),
+    word_re(r"(?P<before>day before yesterday)|last night"),
+    word_re(rf"{_SPAN} (?P<ago>ago)"),
+    word_re(rf"(?P<ago>vor) {_SPAN}"),
+    word_re(rf"(?:in )?{_SPAN} from (?:today|now)"),
+    word_re(rf"(?:(?:heute|today) )?in {_SPAN}"),
+    word_re(rf"(?P<near>heute(?= morgen)|{'|'.join(_NEAR_DAYS)})(?: morgen)?"),
+    word_re(r"this (?:morning|afternoon|evening)"),
 ]
 _NAMED_DAYS = [
-    whole(
+    word_re(
         r"(?:(?P<last>last|letzten|vergangenen|vorigen) |"
         r"(?P<next>next|nächste[nr]|kommende[nr]) )?"
         rf"(?P<name>{_WEEKDAY})(?: ?(?:morgen|abend|(?:vor|nach)?mittag))?"
@@ -149,13 +152,13 @@ _NAMED_DAYS = [
 _HOUR = rf"(?P<hour>\d\d?|{'|'.join(NUMBER_WORDS)})"
 _OFFSETS = {"halb": -30, "half past": 30, "half": 30, "quarter past": 15, "quarter to": -15}
 _OFFSETS |= {"viertel nach": 15, "viertel vor": -15}
-_CLOCKS = [
-    whole(rf"(?P<offset>{'|'.join(_OFFSETS)}) {_HOUR}(?: ?(?P<half>[ap])\.?m\.?| uhr)?"),
-    whole(rf"{_HOUR}(?:[:.](?P<minute>\d\d))? ?(?:(?P<half>[ap])\.?m\.?|uhr|o'clock)"),
-    whole(r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::00|h)?"),
+_TIMES = [
+    word_re(rf"(?P<offset>{'|'.join(_OFFSETS)}) {_HOUR}(?: ?(?P<half>[ap])\.?m\.?| uhr)?"),
+    word_re(rf"{_HOUR}(?:[:.](?P<minute>\d\d))? ?(?:(?P<half>[ap])\.?m\.?|uhr|o'clock)"),
+    word_re(r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::00|h)?"),
     # Not before a capitalised word, as in "at 12 Main Street" or "um 20 Euro".
-    whole(rf"(?:at|um|gegen) {_HOUR}(?:\.(?P<minute>\d\d))?(?! (?-i:[A-ZÄÖÜ][a-zäöüß]))"),
-    whole(r"(?P<noon>noon|midday|mittags)"),
+    word_re(rf"(?:at|um|gegen) {_HOUR}(?:\.(?P<minute>\d\d))?(?! (?-i:[A-ZÄÖÜ][a-zäöüß]))"),
+    word_re(r"(?P<noon>noon|midday|mittags)"),
 ]
 
 
@@ -165,17 +168,15 @@ def _calendar_day(match: re.Match[str], today: date, past: bool) -> date | None:
     day = int(match["day"])
     if "month" not in match.groupdict():
         if past:
-            return (
-                today if day <= today.day else today.replace(day=1) - timedelta(days=1)
-            ).replace(day=day)
+            previous = today.replace(day=1) - timedelta(days=1)
+            return (today if day <= today.day else previous).replace(day=day)
         following = today.replace(day=1) + timedelta(days=31)
         return (today if day >= today.day else following).replace(day=day)
     month = _MONTHS.get(match["month"].lower()) or int(match["month"])
     passed = (month, day) < (today.month, today.day)
     to_come = (month, day) > (today.month, today.day)
-    return date(
-        int(match["year"] or (today.year - to_come if past else today.year + passed)), month, day
-    )
+    year = match["year"] or (today.year - to_come if past else today.year + passed)
+    return date(int(year), month, day)
 
 
 def _relative_day(match: re.Match[str], today: date) -> date:
@@ -205,7 +206,7 @@ def _weekday(match: re.Match[str], today: date, past: bool) -> date | None:
     return today + timedelta(days=ahead) if ahead else None  # today, or in a week?
 
 
-def _clock(match: re.Match[str], *, late: bool, early: bool) -> time | None:
+def _parse_time(match: re.Match[str], *, late: bool, early: bool) -> time | None:
     parts = match.groupdict()
     if "noon" in parts:
         return time(12)

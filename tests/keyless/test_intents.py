@@ -1,7 +1,8 @@
 import pytest
 
-from deskhand.keyless import wishes
-from deskhand.keyless.seeking import sought
+from deskhand.keyless import intents
+from deskhand.keyless.handoff import matches_handoff_pattern
+from deskhand.keyless.intents import find_search_term
 
 
 @pytest.mark.parametrize(
@@ -24,7 +25,7 @@ from deskhand.keyless.seeking import sought
     ],
 )
 def test_a_request_for_a_person_is_recognised(message):
-    assert wishes.wants_person(message)
+    assert matches_handoff_pattern(message)
 
 
 @pytest.mark.parametrize(
@@ -43,7 +44,7 @@ def test_a_request_for_a_person_is_recognised(message):
     ],
 )
 def test_a_mention_of_a_person_is_no_request(message):
-    assert not wishes.wants_person(message)
+    assert not matches_handoff_pattern(message)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +59,7 @@ def test_a_mention_of_a_person_is_no_request(message):
     ],
 )
 def test_an_image_is_wanted_only_when_it_is_asked_for(message, word):
-    assert wishes.wanted_image(message) == word
+    assert intents.requested_image(message) == word
 
 
 @pytest.mark.parametrize(
@@ -71,4 +72,4 @@ def test_an_image_is_wanted_only_when_it_is_asked_for(message, word):
     ],
 )
 def test_the_thing_that_is_sought(message, thing):
-    assert sought(message) == thing
+    assert find_search_term(message) == thing

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand.keyless.moments import find_moments
+from deskhand.keyless.date_parser import parse_dates
 
 SATURDAY = date(2026, 10, 24)
 
@@ -41,7 +41,7 @@ SATURDAY = date(2026, 10, 24)
     ],
 )
 def test_plain_forms_are_read(text, expected):
-    found = find_moments(text, SATURDAY)
+    found = parse_dates(text, SATURDAY)
     assert " ".join([*map(str, found.days), *(f"{c:%H:%M}" for c in found.clocks)]) == expected
 
 
@@ -63,7 +63,7 @@ def test_plain_forms_are_read(text, expected):
     ],
 )
 def test_what_is_unclear_is_not_guessed(text):
-    found = find_moments(text, SATURDAY)
+    found = parse_dates(text, SATURDAY)
     assert (found.days, found.clocks) == ([], [])
 
 
@@ -72,4 +72,4 @@ WORDS = ["at", "um", "in", "0", "12", "99", "٣", "ſix", "May", "days", "pm", "
 
 @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=4)).map(" ".join))
 def test_any_text_can_be_read(text):
-    assert len(find_moments(text, SATURDAY).rest) <= len(text)
+    assert len(parse_dates(text, SATURDAY).rest) <= len(text)
