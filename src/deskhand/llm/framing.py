@@ -9,7 +9,8 @@ import re
 
 from anyascii import anyascii
 
-from deskhand.llm.interface import CallResult, already_told
+from deskhand.base.jsontext import compact_json
+from deskhand.llm.interface import CallResult
 
 OPENING = "The conversation begins."
 YOUR_TURN = "It is your turn."
@@ -30,8 +31,10 @@ def from_server(text: str) -> str:
 
 
 def from_tool(result: CallResult) -> str:
-    told = f"\n{from_server(already_told(result.told))}" if result.told else ""
-    return f"Outcome: {result.outcome}\n{escape(result.text)}{told}"
+    text = f"Outcome: {result.outcome}\n{escape(result.text)}"
+    if result.told:
+        text += "\n" + from_server(f"The server has told the customer: {compact_json(result.told)}")
+    return text
 
 
 def escape(text: str) -> str:

@@ -5,12 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol
 
-from deskhand.base.jsontext import JsonObject, compact_json
-
-
-def already_told(notice: str) -> str:
-    """Put a notice of the server's into words for the model."""
-    return f"The server has told the customer: {compact_json(notice)}"
+from deskhand.base.jsontext import JsonObject
 
 
 @dataclass(frozen=True)

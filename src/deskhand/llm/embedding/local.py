@@ -11,7 +11,7 @@ from deskhand.base.errors import UpstreamError
 from deskhand.llm import hub
 from deskhand.llm.embedding.bert import Bert
 from deskhand.llm.embedding.seam import Vectors
-from deskhand.llm.progress import OnProgress, Progress
+from deskhand.llm.progress import OnProgress, Preparation, Progress
 
 EMBEDDED = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _FILES = (
@@ -29,8 +29,7 @@ class LocalEmbedder:
         self.identity = f"local:{repo}"
         self._repo = repo
         self._folder = hub.repo_folder(cache_dir, repo)
-        self._loading: asyncio.Task[Bert] | None = None
-        self._listeners: list[OnProgress] = []
+        self._preparation = Preparation(self._load)
         # A thread each, so that a customer's question never queues behind a long document.
         self._queries = ThreadPoolExecutor(1, "embed-query")
         self._passages = ThreadPoolExecutor(1, "embed-passages")
@@ -43,15 +42,7 @@ class LocalEmbedder:
         return self._bert.count_tokens(text)
 
     async def prepare(self, on_progress: OnProgress | None = None) -> None:
-        if self._loading is None or (self._loading.done() and self._loading.exception()):
-            self._loading = asyncio.create_task(self._load())
-        if on_progress:
-            self._listeners.append(on_progress)
-        try:
-            await asyncio.shield(self._loading)  # a caller that gives up ends no download
-        finally:
-            if on_progress:
-                self._listeners.remove(on_progress)
+        await self._preparation.run(on_progress)
 
     async def embed_passages(self, texts: Sequence[str]) -> Vectors:
         batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
@@ -64,25 +55,23 @@ class LocalEmbedder:
         return 0.0  # sentence-transformers are trained towards it
 
     async def aclose(self) -> None:
-        if self._loading:
-            self._loading.cancel()
-            await asyncio.gather(self._loading, return_exceptions=True)
+        await self._preparation.aclose()
         for thread in (self._queries, self._passages):
             thread.shutdown(wait=False, cancel_futures=True)
 
     @property
     def _bert(self) -> Bert:
-        assert self._loading, "prepare() comes first"
-        return self._loading.result()
+        assert self._preparation.result, "prepare() comes first"
+        return self._preparation.result
 
     async def _embed(self, thread: ThreadPoolExecutor, texts: Sequence[str]) -> Vectors:
         await self.prepare()
         return await asyncio.get_running_loop().run_in_executor(thread, self._bert.embed, texts)
 
-    async def _load(self) -> Bert:
+    async def _load(self, report: OnProgress) -> Bert:
         if not await asyncio.to_thread(lambda: all((self._folder / f).exists() for f in _FILES)):
-            await self._download()
-        self._report(Progress("loading"))
+            await self._download(report)
+        report(Progress("loading"))
         try:
             return await asyncio.to_thread(Bert, self._folder)
         except Exception as error:  # the tokenizer raises nothing narrower
@@ -92,8 +81,8 @@ class LocalEmbedder:
                 permanent=True,
             ) from error
 
-    async def _download(self) -> None:
-        async with hub.lock_folder(self._folder, self._report):
+    async def _download(self, report: OnProgress) -> None:
+        async with hub.lock_folder(self._folder, report):
             files = [f for f in await hub.list_files(self._repo) if f.path in _FILES]
             if missing := sorted(set(_FILES) - {file.path for file in files}):
                 raise UpstreamError(
@@ -101,8 +90,4 @@ class LocalEmbedder:
                     f"{', '.join(missing)}. Check DESKHAND_EMBEDDER.",
                     permanent=True,
                 )
-            await hub.download(files, self._folder, self._report)
-
-    def _report(self, progress: Progress) -> None:
-        for listener in self._listeners:
-            listener(progress)
+            await hub.download(files, self._folder, report)

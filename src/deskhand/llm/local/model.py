@@ -1,12 +1,10 @@
 """A model on this machine: fetched, loaded and asked in the way that its template allows."""
 
-import asyncio
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from deskhand.base.errors import UpstreamError
 from deskhand.llm.chat_format import chat_messages, chat_tools
 from deskhand.llm.interface import (
     Call,
@@ -20,13 +18,13 @@ from deskhand.llm.interface import (
 )
 from deskhand.llm.local.engine import ContextOverflow, LlamaEngine, RawCall, unescape
 from deskhand.llm.local.sources import ensure_gguf
-from deskhand.llm.progress import OnProgress, Progress
+from deskhand.llm.progress import OnProgress, Preparation, Progress
 from deskhand.llm.sanitize import parse_arguments
 
-_MAX_REPLY_TOKENS = 1024
 EMBEDDED = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _EMBEDDED_CONTEXT_TOKENS = 8192  # all that it was trained for
 _CONTEXT_TOKENS = 16_384
+_MAX_REPLY_TOKENS = 1024
 
 ModelFactory = Callable[[LlamaEngine, str], Model]  # takes an engine and the model's name
 
@@ -63,19 +61,13 @@ class LocalModel:
         self._source = source
         self._cache_dir = cache_dir
         self._engine: LlamaEngine | None = None
-        self._model: Model | None = None
-        self._preparing: asyncio.Task[None] | None = None
-        self._listeners: list[OnProgress] = []
-        self._progress: Progress | None = None
-
-    @property
-    def name(self) -> str:
-        return f"local:{self._source}"
+        self._preparation = Preparation(self._load)
+        self.name = f"local:{source}"
 
     @property
     def progress(self) -> Progress | None:
         """How far the preparation is, or None unless one is under way."""
-        return self._progress
+        return self._preparation.progress
 
     @property
     def ready(self) -> bool:
@@ -87,35 +79,14 @@ class LocalModel:
             raise RuntimeError("Await prepare() first.")
         return self._engine
 
-    async def prepare(self, on_progress: OnProgress | None = None) -> None:
-        """Download and load the model.
-
-        Callers share one attempt, which goes on when they give up. Only `aclose` ends it.
-        """
-        if self.ready:
-            return
-        if self._preparing is None or self._preparing.done():
-            self._preparing = asyncio.create_task(self._prepare())
-            # A failure that nobody waits for is met again by the next attempt.
-            self._preparing.add_done_callback(lambda task: task.cancelled() or task.exception())
-        attempt = self._preparing
-        if on_progress:
-            self._listeners.append(on_progress)
-        try:
-            if on_progress and self._progress:
-                on_progress(self._progress)
-            await asyncio.wait([attempt])
-        finally:
-            if on_progress:
-                self._listeners.remove(on_progress)
-        if attempt.cancelled():
-            raise UpstreamError("The local model was shut down before it was ready.")
-        attempt.result()
+    async def prepare(self, on_progress: OnProgress | None = None) -> Model:
+        """Download and load the model, unless it is running."""
+        if not self.ready:
+            self._preparation.result = None  # its worker may have died
+        return await self._preparation.run(on_progress)
 
     async def respond(self, request: ModelRequest, on_text: OnText) -> ModelReply:
-        await self.prepare()
-        model = self._model
-        assert model
+        model = await self.prepare()
         while True:
             try:
                 return await model.respond(request, on_text)
@@ -126,27 +97,17 @@ class LocalModel:
                 request = replace(request, history=shorter)
 
     async def aclose(self) -> None:
-        if self._preparing and not self._preparing.done():
-            self._preparing.cancel()
-            await asyncio.wait([self._preparing])
+        await self._preparation.aclose()
         if self._engine:
             await self._engine.aclose()
 
-    async def _prepare(self) -> None:
+    async def _load(self, report: OnProgress) -> Model:
         context = _EMBEDDED_CONTEXT_TOKENS if self._source == EMBEDDED else _CONTEXT_TOKENS
-        try:
-            file = await ensure_gguf(self._source, self._cache_dir, self._report)
-            self._report(Progress("loading"))
-            engine = self._engine = await LlamaEngine.load(file, context)
-        finally:
-            self._progress = None
+        file = await ensure_gguf(self._source, self._cache_dir, report)
+        report(Progress("loading"))
+        engine = self._engine = await LlamaEngine.load(file, context)
         factory: ModelFactory = NativeModel if engine.supports_tools else self._without_tools
-        self._model = factory(engine, self.name)
-
-    def _report(self, progress: Progress) -> None:
-        self._progress = progress
-        for listener in list(self._listeners):
-            listener(progress)
+        return factory(engine, self.name)
 
 
 def _drop_older_turns(history: Sequence[HistoryItem]) -> Sequence[HistoryItem] | None:
