@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 import time_machine
@@ -33,11 +34,15 @@ def reworded(item):
     return replace(item, text=REWORDED) if isinstance(item, ServerSaid) else item
 
 
+@pytest.fixture
+def engine():
+    return ScriptedEngine()
+
+
 @pytest.fixture(params=[KeylessModel, RewordedModel])
-def engine(server, request):
-    engine = ScriptedEngine()
-    server.app.models._default = request.param(engine, "keyless")  # no setting names a fake engine
-    return engine
+def server_settings(engine, request):
+    model = request.param(engine, "keyless")
+    return {"models": SimpleNamespace(local=None, check=lambda _: None, get=lambda _: model)}
 
 
 @pytest.fixture

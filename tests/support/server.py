@@ -6,6 +6,7 @@ import threading
 import time
 from concurrent.futures import Future
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -148,8 +149,9 @@ def _reused_site(app):
 class Server:
     """A running server. `admin` is a client of its first account, and `run` uses its loop."""
 
-    def __init__(self, **settings):
+    def __init__(self, *, models=None, **settings):
         self.settings = Settings(**settings)
+        self._models = models  # for a model that no setting can name
         self._given = settings
         self._clients = []
 
@@ -192,7 +194,8 @@ class Server:
     async def _serve(self, port, started):
         self._loop, self._stopping = asyncio.get_running_loop(), asyncio.Event()
         try:
-            async with open_services(self.settings) as self.app:
+            async with open_services(self.settings) as app:
+                self.app = replace(app, models=self._models) if self._models else app
                 with _reused_site(self.app) as site:
                     async with serving(self.app, "127.0.0.1", port, site) as url:
                         started.set_result(url)
