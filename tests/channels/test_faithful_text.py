@@ -14,7 +14,7 @@ from deskhand.channels.chatwoot import outgoing as chatwoot
 from deskhand.channels.facebook.adapter import FacebookAdapter
 from deskhand.channels.instagram.adapter import InstagramAdapter
 from deskhand.channels.kinds import KINDS
-from deskhand.channels.messaging.messenger import Outgoing
+from deskhand.channels.messaging.messenger import OutgoingMessage
 from deskhand.channels.telegram import outgoing as telegram
 from deskhand.channels.twilio_voice.speech import speakable, speakable_markdown, speakable_so_far
 from deskhand.channels.whatsapp.outgoing import TEXT_FORMAT as WHATSAPP
@@ -124,7 +124,7 @@ shared_server = settings(suppress_health_check=list(HealthCheck))
 
 def through(parts, display):
     return lambda text, author: "\n".join(
-        map(display, parts(Outgoing(text, author == "assistant")))
+        map(display, parts(OutgoingMessage(text, author == "assistant")))
     )
 
 
@@ -134,10 +134,10 @@ def on_the_phone(text, author):
 
 WITHOUT_SERVER = {
     "telegram": through(telegram.render, lambda part: in_telegram(part.payload)),
-    "whatsapp": through(WHATSAPP.parts, lambda part: in_whatsapp(part.payload["text"]["body"])),
-    "instagram": through(InstagramAdapter.text_format.parts, lambda part: part.payload["text"]),
-    "messenger": through(FacebookAdapter.text_format.parts, lambda part: part.payload["text"]),
-    "chatwoot": through(chatwoot.parts, lambda part: in_chatwoot(through_liquid(part.text))),
+    "whatsapp": through(WHATSAPP.render, lambda part: in_whatsapp(part.payload["text"]["body"])),
+    "instagram": through(InstagramAdapter.text_format.render, lambda part: part.payload["text"]),
+    "messenger": through(FacebookAdapter.text_format.render, lambda part: part.payload["text"]),
+    "chatwoot": through(chatwoot.render, lambda part: in_chatwoot(through_liquid(part.text))),
     PHONE: on_the_phone,
 }
 

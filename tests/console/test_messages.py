@@ -66,7 +66,7 @@ FOR_THE_MODEL = (
 WITH_TRANSLATIONS_OF_THEIR_OWN = (
     "channels/widget/texts.py",
     "conversations/sentences.py",
-    "notices/wording.py",
+    "notices/alert_text.py",
 )
 ELSEWHERE = FOR_PROGRAMS_AND_THE_COMMAND_LINE + FOR_THE_MODEL + WITH_TRANSLATIONS_OF_THEIR_OWN
 # Texts that read like English, and that are not shown, or not as a message.

@@ -1,4 +1,4 @@
-"""Who is calling. Every route takes one of these, as its first parameter."""
+"""Authenticates the caller. Every route takes one of these roles as its first parameter."""
 
 from typing import Annotated
 
@@ -21,29 +21,29 @@ async def _services(request: Request) -> Services:
 App = Annotated[Services, Depends(_services)]
 
 
-def token_of(request: Request) -> str:
-    """A request that stays open authenticates it again, since it may be revoked meanwhile."""
+def bearer_token(request: Request) -> str:
+    """Return the request's token. A long request checks it again, as it may be revoked."""
     scheme, token = get_authorization_scheme_param(request.headers.get("Authorization"))
     if scheme.lower() != "bearer" or not token:
         raise Unauthenticated("Send an API token as 'Authorization: Bearer TOKEN'.")
     return token
 
 
-class _Having(HTTPBearer):
-    """One dependency with none beneath it, because FastAPI resolves each anew for each request."""
+class _RequireRole(HTTPBearer):
+    """Requires a role. It has no sub-dependencies, as FastAPI resolves each per request."""
 
     def __init__(self, *roles: Role) -> None:
         super().__init__(scheme_name="HTTPBearer")
         self._roles = roles
 
     async def __call__(self, request: Request) -> Actor:  # type: ignore[override]
-        actor = await (await _services(request)).db.read(authenticate, token_of(request))
+        actor = await (await _services(request)).db.read(authenticate, bearer_token(request))
         actor.require(*self._roles)
         working_for.set(actor.account_id)
         return actor
 
 
-Admin = Annotated[Actor, Depends(_Having())]
-Staff = Annotated[Actor, Depends(_Having("operator"))]
-Backend = Annotated[Actor, Depends(_Having("backend"))]
-Anyone = Annotated[Actor, Depends(_Having("operator", "backend"))]
+Admin = Annotated[Actor, Depends(_RequireRole())]
+Staff = Annotated[Actor, Depends(_RequireRole("operator"))]
+Backend = Annotated[Actor, Depends(_RequireRole("backend"))]
+Anyone = Annotated[Actor, Depends(_RequireRole("operator", "backend"))]

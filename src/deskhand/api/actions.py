@@ -1,3 +1,5 @@
+"""Routes that list writes, and settle those whose outcome is unknown."""
+
 from uuid import UUID
 
 from fastapi import APIRouter
@@ -5,7 +7,7 @@ from fastapi import APIRouter
 from deskhand.actions import unknown_outcomes
 from deskhand.actions.unknown_outcomes import Finding, Write
 from deskhand.api.access import App, Staff
-from deskhand.api.inputs import Body, Paging, PathId, takes
+from deskhand.api.inputs import Body, Paging, PathId, request_body
 from deskhand.base.fields import validated
 from deskhand.base.paging import Page
 from deskhand.conversations.entries import Outcome
@@ -32,7 +34,7 @@ async def get_action(actor: Staff, app: App, id: PathId) -> Write:
     return await app.db.read(unknown_outcomes.get_write, actor.account_id, id)
 
 
-@router.post("/{id}", openapi_extra=takes(Finding))
+@router.post("/{id}", openapi_extra=request_body(Finding))
 async def settle_action(actor: Staff, app: App, id: PathId, body: Body) -> Write:
     """`resend` sends the stored request once more, under the same Idempotency-Key."""
     finding = validated(Finding, body)

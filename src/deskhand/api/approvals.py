@@ -1,3 +1,5 @@
+"""Routes that list and decide the requests that wait for a customer or for staff."""
+
 from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
@@ -10,7 +12,7 @@ from deskhand.actions import approvals, decisions
 from deskhand.actions.decisions import Decision
 from deskhand.actions.review_queue import obstacle
 from deskhand.api.access import Anyone, App
-from deskhand.api.inputs import Body, Paging, PathId, takes
+from deskhand.api.inputs import Body, Paging, PathId, request_body
 from deskhand.assistants.toolbox import tool_finder
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject
@@ -38,7 +40,7 @@ class Approval:
     obstacle: str | None  # why staff cannot approve it now
 
 
-def _shown(conn: sa.Connection, app: Services, approval: approvals.Approval) -> Approval:
+def _to_view(conn: sa.Connection, app: Services, approval: approvals.Approval) -> Approval:
     own = {field.name: getattr(approval, field.name, None) for field in fields(Approval)}
     if (approval.by, approval.status) == ("staff", "pending"):
         conversation = store.load(conn, approval.conversation_id)
@@ -58,15 +60,15 @@ async def list_approvals(
 ) -> Page[Approval]:
     """Oldest first."""
     page = await app.db.read(approvals.list_approvals, actor, window, conversation_id, status, by)
-    return await app.db.read(lambda conn: page.map(lambda each: _shown(conn, app, each)))
+    return await app.db.read(lambda conn: page.map(lambda each: _to_view(conn, app, each)))
 
 
 @router.get("/{id}")
 async def get_approval(actor: Anyone, app: App, id: PathId) -> Approval:
-    return await app.db.read(lambda conn: _shown(conn, app, approvals.find(conn, actor, id)))
+    return await app.db.read(lambda conn: _to_view(conn, app, approvals.find(conn, actor, id)))
 
 
-@router.post("/{id}", openapi_extra=takes(Decision))
+@router.post("/{id}", openapi_extra=request_body(Decision))
 async def decide_approval(actor: Anyone, app: App, id: PathId, body: Body) -> Approval:
     """Operators decide staff approvals, and backends pass on a customer's.
 
@@ -74,4 +76,4 @@ async def decide_approval(actor: Anyone, app: App, id: PathId, body: Body) -> Ap
     """
     decision, tool_for = validated(Decision, body), tool_finder(app)
     decided = await app.db.write(decisions.decide, tool_for, actor, id, decision)
-    return await app.db.read(_shown, app, decided)
+    return await app.db.read(_to_view, app, decided)

@@ -1,3 +1,5 @@
+"""Routes for assistants and their versions."""
+
 from datetime import datetime
 from functools import partial
 
@@ -5,8 +7,14 @@ from fastapi import APIRouter, Response
 
 from deskhand.accounts.roles import Actor
 from deskhand.api.access import Admin, App, Staff
-from deskhand.api.editing import IfMatch, KeepSecrets, VersionNumber, add_version_routes, tagged
-from deskhand.api.inputs import Body, Paging, PathId, takes
+from deskhand.api.editing import (
+    IfMatch,
+    KeepSecrets,
+    VersionNumber,
+    add_version_routes,
+    read_with_etag,
+)
+from deskhand.api.inputs import Body, Paging, PathId, request_body
 from deskhand.assistants import store
 from deskhand.assistants.definition import AssistantDefinition, AssistantFields
 from deskhand.base.jsontext import JsonObject
@@ -28,7 +36,7 @@ class Assistant(AssistantFields):
 _READ_ONLY = Assistant.model_fields.keys() - AssistantFields.model_fields.keys()
 
 
-def _shown(assistant: store.Assistant) -> Assistant:
+def _to_view(assistant: store.Assistant) -> Assistant:
     return Assistant(
         id=assistant.id,
         has_model_key=bool(assistant.definition.model_key),
@@ -38,34 +46,34 @@ def _shown(assistant: store.Assistant) -> Assistant:
     )
 
 
-async def _answer(app: Services, actor: Actor, id: int, response: Response) -> Assistant:
+async def _respond(app: Services, actor: Actor, id: int, response: Response) -> Assistant:
     read = partial(store.get_assistant, vault=app.vault, account_id=actor.account_id, id=id)
-    return _shown(await tagged(app, response, "assistant", id, read))
+    return _to_view(await read_with_etag(app, response, "assistant", id, read))
 
 
 def _writable(body: JsonObject) -> JsonObject:
-    """What was read can be sent back as it is."""
+    """Drop the read-only fields, so that what was read can be sent back as it is."""
     return {name: value for name, value in body.items() if name not in _READ_ONLY}
 
 
-@router.post("", status_code=201, openapi_extra=takes(AssistantDefinition))
+@router.post("", status_code=201, openapi_extra=request_body(AssistantDefinition))
 async def create_assistant(actor: Admin, app: App, body: Body, response: Response) -> Assistant:
     new = await app.db.write(store.create_assistant, app.vault, app.models, actor, _writable(body))
-    return await _answer(app, actor, new.id, response)
+    return await _respond(app, actor, new.id, response)
 
 
 @router.get("")
 async def list_assistants(actor: Staff, app: App, window: Paging) -> Page[Assistant]:
     page = await app.db.read(store.list_assistants, app.vault, actor.account_id, window)
-    return page.map(_shown)
+    return page.map(_to_view)
 
 
 @router.get("/{id}")
 async def get_assistant(actor: Staff, app: App, id: PathId, response: Response) -> Assistant:
-    return await _answer(app, actor, id, response)
+    return await _respond(app, actor, id, response)
 
 
-@router.patch("/{id}", openapi_extra=takes(AssistantDefinition, partial=True))
+@router.patch("/{id}", openapi_extra=request_body(AssistantDefinition, partial=True))
 async def update_assistant(
     actor: Admin, app: App, id: PathId, body: Body, precondition: IfMatch, response: Response
 ) -> Assistant:
@@ -73,7 +81,7 @@ async def update_assistant(
     await app.db.write(
         store.update_assistant, app.vault, app.models, actor, id, _writable(body), precondition
     )
-    return await _answer(app, actor, id, response)
+    return await _respond(app, actor, id, response)
 
 
 @router.post("/{id}/versions/{version}/restore")
@@ -89,7 +97,7 @@ async def restore_assistant(
     """Saves that version as the newest, with the model's key that it had."""
     history = await app.db.read(read_history, app.vault, actor.account_id, "assistant", id)
     await restore(app, actor, history, version, precondition, keep_secrets=keep_secrets)
-    return await _answer(app, actor, id, response)
+    return await _respond(app, actor, id, response)
 
 
 @router.delete("/{id}", status_code=204)

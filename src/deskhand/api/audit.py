@@ -1,3 +1,5 @@
+"""The route that lists the audit log."""
+
 from fastapi import APIRouter
 
 from deskhand.accounts import audit

@@ -1,3 +1,5 @@
+"""Routes that list tool calls with their traces."""
+
 from typing import Annotated
 from uuid import UUID
 

@@ -1,3 +1,5 @@
+"""Routes for channels."""
+
 from datetime import datetime
 
 from fastapi import APIRouter, Response
@@ -6,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 from deskhand.accounts.roles import Actor
 from deskhand.api.access import Admin, App, Staff
 from deskhand.api.editing import IfMatch
-from deskhand.api.inputs import Body, Paging, PathId, takes
+from deskhand.api.inputs import Body, Paging, PathId, request_body
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page
 from deskhand.channels import manage, store
@@ -39,54 +41,54 @@ class Channel(BaseModel):
     updated_at: datetime
 
 
-def _shown(actor: Actor, app: Services, channel: store.Channel) -> Channel:
+def _to_view(actor: Actor, app: Services, channel: store.Channel) -> Channel:
     values = {name: getattr(channel, name) for name in Channel.model_fields}
     values["config"] = manage.config_for(actor, channel)
     return Channel(**values | manage.addresses_for(actor, channel, app.public_url))
 
 
-def _answer(actor: Actor, app: Services, channel: store.Channel, response: Response) -> Channel:
+def _respond(actor: Actor, app: Services, channel: store.Channel, response: Response) -> Channel:
     response.headers["ETag"] = channel.etag
-    return _shown(actor, app, channel)
+    return _to_view(actor, app, channel)
 
 
-@router.post("", status_code=201, openapi_extra=takes(ChannelFields))
+@router.post("", status_code=201, openapi_extra=request_body(ChannelFields))
 async def create_channel(actor: Admin, app: App, body: Body, response: Response) -> Channel:
     await manage.check_urls(app.egress, body)
     created = await app.db.write(manage.create_channel, app.vault, actor, body)
-    return _answer(actor, app, created, response)
+    return _respond(actor, app, created, response)
 
 
 @router.get("")
 async def list_channels(actor: Staff, app: App, window: Paging) -> Page[Channel]:
     page = await app.db.read(store.list_channels, app.vault, actor.account_id, window)
-    return page.map(lambda channel: _shown(actor, app, channel))
+    return page.map(lambda channel: _to_view(actor, app, channel))
 
 
 @router.get("/{id}")
 async def get_channel(actor: Staff, app: App, id: PathId, response: Response) -> Channel:
     found = await app.db.read(store.get_channel, app.vault, actor.account_id, id)
-    return _answer(actor, app, found, response)
+    return _respond(actor, app, found, response)
 
 
-@router.patch("/{id}", openapi_extra=takes(ChannelFields, partial=True))
+@router.patch("/{id}", openapi_extra=request_body(ChannelFields, partial=True))
 async def update_channel(
     actor: Admin, app: App, id: PathId, body: Body, precondition: IfMatch, response: Response
 ) -> Channel:
     """What `config` leaves out is kept, and a null brings back the default."""
     found = await app.db.read(store.get_channel, app.vault, actor.account_id, id)
     # What was read can be sent back as it is.
-    read_only = _shown(actor, app, found).model_dump().keys() - ChannelFields.model_fields.keys()
+    read_only = _to_view(actor, app, found).model_dump().keys() - ChannelFields.model_fields.keys()
     changes = {name: value for name, value in body.items() if name not in read_only}
     await manage.check_urls(app.egress, changes)
     changed = await app.db.write(manage.update_channel, app.vault, actor, id, changes, precondition)
-    return _answer(actor, app, changed, response)
+    return _respond(actor, app, changed, response)
 
 
 @router.post("/{id}/check")
 async def check_channel(actor: Admin, app: App, id: PathId, response: Response) -> Channel:
     """Tries the credentials at the platform. `problem` is null if they work."""
-    return _answer(actor, app, await check_on_request(app, actor.account_id, id), response)
+    return _respond(actor, app, await check_on_request(app, actor.account_id, id), response)
 
 
 @router.delete("/{id}", status_code=204)

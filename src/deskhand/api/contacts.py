@@ -1,3 +1,5 @@
+"""Routes that find, export and erase contacts."""
+
 from typing import Annotated
 
 from fastapi import APIRouter, Query

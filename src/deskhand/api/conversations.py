@@ -1,3 +1,5 @@
+"""Routes that begin, list and change conversations. `messages.py` has those for their logs."""
+
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Annotated
@@ -7,7 +9,7 @@ import sqlalchemy as sa
 from fastapi import APIRouter, Query
 
 from deskhand.api.access import Anyone, App, Backend, Staff
-from deskhand.api.inputs import Body, Paging, takes
+from deskhand.api.inputs import Body, Paging, request_body
 from deskhand.assistants.store import get_assistant
 from deskhand.base.errors import NotFound
 from deskhand.base.fields import MAX_ID, Id, Input, validated
@@ -53,7 +55,7 @@ class Conversation:
     updated_at: datetime
 
 
-def _shown(conversation: state.Conversation, usage: TokenUse) -> Conversation:
+def _to_view(conversation: state.Conversation, usage: TokenUse) -> Conversation:
     person = conversation.contact
     return Conversation(
         id=conversation.uuid,
@@ -72,10 +74,10 @@ def _shown(conversation: state.Conversation, usage: TokenUse) -> Conversation:
 
 
 def _with_usage(conn: sa.Connection, conversation: state.Conversation) -> Conversation:
-    return _shown(conversation, usage_totals(conn, [conversation.id])[conversation.id])
+    return _to_view(conversation, usage_totals(conn, [conversation.id])[conversation.id])
 
 
-@router.post("", status_code=201, openapi_extra=takes(NewConversation))
+@router.post("", status_code=201, openapi_extra=request_body(NewConversation))
 async def create_conversation(actor: Backend, app: App, body: Body) -> Conversation:
     """The same `identifier` is the same contact only when it is `verified`."""
     new = validated(NewConversation, body)
@@ -91,7 +93,7 @@ async def create_conversation(actor: Backend, app: App, body: Body) -> Conversat
         new.contact or NewContact(),
         origin,
     )
-    return _shown(created, TokenUse())
+    return _to_view(created, TokenUse())
 
 
 @router.get("")
@@ -115,7 +117,7 @@ async def list_conversations(
         assignee_id=assignee_id,
     )
     usage = await app.db.read(usage_totals, [conversation.id for conversation in page.items])
-    return page.map(lambda conversation: _shown(conversation, usage[conversation.id]))
+    return page.map(lambda conversation: _to_view(conversation, usage[conversation.id]))
 
 
 @router.get("/{id}")
@@ -123,7 +125,7 @@ async def get_conversation(actor: Anyone, app: App, id: UUID) -> Conversation:
     return await app.db.read(_with_usage, await app.db.read(store.find, actor, id))
 
 
-@router.patch("/{id}", openapi_extra=takes(ConversationChange))
+@router.patch("/{id}", openapi_extra=request_body(ConversationChange))
 async def update_conversation(actor: Staff, app: App, id: UUID, body: Body) -> Conversation:
     """When it gets a conversation back, the assistant answers what is unanswered."""
     found = await app.db.read(store.find, actor, id)

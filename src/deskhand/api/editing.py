@@ -1,4 +1,4 @@
-"""What the routes of tools, assistants, channels and documents share: tags and versions."""
+"""ETags and version routes, which tools, assistants, channels and documents share."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -47,7 +47,7 @@ class VersionWithFields(Version):
     fields: JsonObject = Field(description="All but the secrets.")
 
 
-async def tagged(
+async def read_with_etag(
     app: Services, response: Response, kind: Kind, id: int, read: Callable[[sa.Connection], T]
 ) -> T:
     """Read the subject and set its `ETag`, both from one state of the database."""
@@ -58,6 +58,8 @@ async def tagged(
 
 
 def add_version_routes(router: APIRouter, kind: Kind) -> None:
+    """Add the routes that list and read the versions of this kind of subject."""
+
     @router.get(
         "/{id}/versions",
         name=f"list_{kind}_versions",

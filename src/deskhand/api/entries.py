@@ -1,4 +1,4 @@
-"""Entries as programs see them. What only serves the model's history is left out."""
+"""The API's view of a log's entries. What only serves the model's history is left out."""
 
 from datetime import datetime
 from typing import Annotated, Literal
@@ -122,11 +122,11 @@ _ENTRY: TypeAdapter[Entry] = TypeAdapter(Entry)
 
 
 def may_see(actor: Actor, entry: entries.Entry) -> bool:
-    """A backend may pass on to the customer whatever it reads, and notes are for staff."""
+    """Return whether the actor may read an entry. A backend gets no notes: it may pass them on."""
     return actor.role != "backend" or not isinstance(entry.body, entries.Note)
 
 
-def shown(entry: entries.Entry, public_url: str) -> Entry:
+def to_view(entry: entries.Entry, public_url: str) -> Entry:
     fields = {"seq": entry.seq, "at": entry.at, **vars(entry.body)}
     if isinstance(entry.body, entries.Message):
         fields["attachments"] = [each.served_from(public_url) for each in entry.body.attachments]

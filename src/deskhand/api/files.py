@@ -1,4 +1,4 @@
-"""Serves stored files to whoever knows the address: browsers, and the servers of messengers."""
+"""Serves stored files to whoever knows the address: browsers, and messaging platforms."""
 
 from urllib.parse import quote
 

@@ -1,4 +1,4 @@
-"""For load balancers and Prometheus."""
+"""Health checks for load balancers, and metrics for Prometheus."""
 
 import asyncio
 import hmac
@@ -16,7 +16,7 @@ from deskhand.base.jobs.queue import count_jobs
 
 router = APIRouter(tags=["Server"])
 
-_PATIENCE_SECONDS = 3
+_READY_TIMEOUT_SECONDS = 3
 
 
 @router.get("/healthz")
@@ -29,19 +29,19 @@ async def health() -> dict[str, str]:
 async def readiness(app: App) -> Response:
     """The database answers, and the server is not stopping."""
     with suppress(sa.exc.SQLAlchemyError, TimeoutError):
-        async with asyncio.timeout(_PATIENCE_SECONDS):
-            if not app.db.signals.closed and await app.db.read(_answers):
+        async with asyncio.timeout(_READY_TIMEOUT_SECONDS):
+            if not app.db.signals.closed and await app.db.read(_ping):
                 return JSONResponse({"status": "ok"})
     return JSONResponse({"status": "unavailable"}, 503)
 
 
-def _answers(conn: sa.Connection) -> bool:
+def _ping(conn: sa.Connection) -> bool:
     return conn.execute(sa.select(sa.true())).scalar_one()
 
 
 @router.get("/metrics", include_in_schema=False)
 async def read_metrics(request: Request, app: App) -> Response:
-    """They span all accounts, so no account's token opens them."""
+    """Serve the metrics. They span all accounts, so no account's token opens them."""
     token = app.settings.metrics_token
     if token is None:
         raise NotFound("Set DESKHAND_METRICS_TOKEN to switch the metrics on.")

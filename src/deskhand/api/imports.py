@@ -1,3 +1,5 @@
+"""The route that imports tools from a file."""
+
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request

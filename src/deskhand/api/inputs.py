@@ -1,7 +1,7 @@
-"""What routes take in.
+"""The parameters that routes share: bodies, ids and paging.
 
-A body stays plain JSON here, and the feature validates it. That way a PATCH is judged together
-with what is stored, and the token is checked before a byte of the body is read.
+A body stays plain JSON here, and the feature validates it. That way a PATCH is judged together with
+what is stored, and the token is checked before a byte of the body is read.
 """
 
 from typing import Annotated
@@ -32,8 +32,8 @@ async def _window(
 Paging = Annotated[Window, Depends(_window)]
 
 
-def takes(shape: type[BaseModel], *, partial: bool = False) -> JsonObject:
-    """Describes a route's body, as its `openapi_extra`."""
+def request_body(shape: type[BaseModel], *, partial: bool = False) -> JsonObject:
+    """Return the `openapi_extra` that describes a route's body."""
     schema = shape.model_json_schema(ref_template="#/components/schemas/{model}Input")
     NESTED_SCHEMAS.update({f"{name}Input": part for name, part in schema.pop("$defs", {}).items()})
     if partial:

@@ -1,3 +1,5 @@
+"""Routes for documents, their versions and search."""
+
 from datetime import datetime
 from typing import Annotated
 
@@ -6,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from deskhand.api.access import Admin, App, Staff
 from deskhand.api.editing import IfMatch, VersionNumber, add_version_routes
-from deskhand.api.inputs import Paging, PathId, takes
+from deskhand.api.inputs import Paging, PathId, request_body
 from deskhand.base.bodies import read_json_object
 from deskhand.base.fields import MAX_ID
 from deskhand.base.jsontext import JsonObject
@@ -47,7 +49,7 @@ class Document(BaseModel):
 _READ_ONLY = Document.model_fields.keys() - DocumentFields.model_fields.keys()
 
 
-def _shown(stored: document.Document) -> Document:
+def _to_view(stored: document.Document) -> Document:
     return Document(
         source=stored.url or stored.file_name,
         warnings=stored.live_warnings or [],
@@ -57,9 +59,9 @@ def _shown(stored: document.Document) -> Document:
     )
 
 
-def _answer(stored: document.Document, response: Response) -> Document:
+def _respond(stored: document.Document, response: Response) -> Document:
     response.headers["ETag"] = stored.etag
-    return _shown(stored)
+    return _to_view(stored)
 
 
 async def _submission(request: Request) -> tuple[JsonObject, Upload | None]:
@@ -74,7 +76,7 @@ _OptionalId = Annotated[int | None, Query(ge=1, le=MAX_ID)]
 
 
 def _json_or_form() -> JsonObject:
-    described = takes(DocumentFields)
+    described = request_body(DocumentFields)
     content = described["requestBody"]["content"]
     fields = content["application/json"]["schema"]["properties"]
     form = {name: fields[name] for name in ("title", "description", "assistant_ids")}
@@ -88,7 +90,7 @@ async def add_document(
     actor: Admin, app: App, submission: _Submission, response: Response
 ) -> Document:
     """It is read in the background: `status` goes from `pending` to `ready` or `failed`."""
-    return _answer(await manage.add_document(app.db, actor, *submission), response)
+    return _respond(await manage.add_document(app.db, actor, *submission), response)
 
 
 @router.get("")
@@ -97,7 +99,7 @@ async def list_documents(
 ) -> Page[Document]:
     """The pages of a sitemap are listed only with its id as `parent_id`."""
     page = await app.db.read(store.list_documents, actor.account_id, window, parent_id)
-    return page.map(_shown)
+    return page.map(_to_view)
 
 
 @router.get("/search")
@@ -115,7 +117,7 @@ async def search_knowledge(
 
 @router.get("/{id}")
 async def get_document(actor: Staff, app: App, id: PathId, response: Response) -> Document:
-    return _answer(await app.db.read(store.get_document, actor.account_id, id), response)
+    return _respond(await app.db.read(store.get_document, actor.account_id, id), response)
 
 
 @router.patch("/{id}", openapi_extra=_json_or_form())
@@ -129,7 +131,7 @@ async def change_document(
 ) -> Document:
     """The old version stays searchable until the new one is ready, and if the new one fails."""
     changed = await manage.change_document(app.db, actor, id, *submission, precondition)
-    return _answer(changed, response)
+    return _respond(changed, response)
 
 
 @router.post("/{id}/versions/{version}/restore")
@@ -144,14 +146,14 @@ async def restore_document(
     """Saves that version as the newest, with its text or file. A URL is fetched again."""
     history = await app.db.read(read_history, app.vault, actor.account_id, "document", id)
     await restore(app, actor, history, version, precondition)
-    return _answer(await app.db.read(store.get_document, actor.account_id, id), response)
+    return _respond(await app.db.read(store.get_document, actor.account_id, id), response)
 
 
 @router.post("/{id}/refresh", status_code=202)
 async def refresh_document(actor: Admin, app: App, id: PathId, response: Response) -> Document:
     """Fetches a URL again, or gives a document that failed another try."""
     refreshed = await app.db.write(manage.refresh_document, actor.account_id, id)
-    return _answer(refreshed, response)
+    return _respond(refreshed, response)
 
 
 @router.delete("/{id}", status_code=204)

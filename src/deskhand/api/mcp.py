@@ -1,8 +1,10 @@
+"""Routes that discover, add and review the tools of MCP servers."""
+
 from fastapi import APIRouter, Response
 
 from deskhand.api.access import Admin, App
-from deskhand.api.editing import tagged
-from deskhand.api.inputs import Body, PathId, takes
+from deskhand.api.editing import read_with_etag
+from deskhand.api.inputs import Body, PathId, request_body
 from deskhand.base.fields import validated
 from deskhand.base.paging import Page
 from deskhand.tools.mcp.offers import McpServer, Offer, Picks, add_tools, list_offers
@@ -12,14 +14,14 @@ from deskhand.tools.views import AnyView, show_tool
 router = APIRouter(prefix="/mcp", tags=["MCP"])
 
 
-@router.post("/discover", openapi_extra=takes(McpServer))
+@router.post("/discover", openapi_extra=request_body(McpServer))
 async def discover_mcp_tools(actor: Admin, app: App, body: Body) -> Page[Offer]:
     """Lists a server's tools, and stores nothing."""
     server = validated(McpServer, body)
     return Page(await list_offers(app.db, app.vault, app.egress, actor.account_id, server), None)
 
 
-@router.post("/tools", status_code=201, openapi_extra=takes(Picks))
+@router.post("/tools", status_code=201, openapi_extra=request_body(Picks))
 async def add_mcp_tools(actor: Admin, app: App, body: Body) -> Page[AnyView]:
     """From then on, they are changed, tested and deleted under `/tools`."""
     picks, limit = validated(Picks, body), app.settings.max_tools
@@ -33,11 +35,13 @@ async def review_mcp_tool(actor: Admin, app: App, id: PathId) -> Review:
     return await review_tool(app.db, app.vault, app.egress, actor.account_id, id)
 
 
-@router.post("/tools/{id}/review", openapi_extra=takes(Acceptance))
+@router.post("/tools/{id}/review", openapi_extra=request_body(Acceptance))
 async def accept_mcp_tool(
     actor: Admin, app: App, id: PathId, body: Body, response: Response
 ) -> AnyView:
     """Replaces `description` and `parameters` with the server's."""
     digest = validated(Acceptance, body).digest
     await accept_change(app.db, app.vault, app.egress, actor, id, digest)
-    return await tagged(app, response, "tool", id, lambda c: show_tool(c, app.vault, actor, id))
+    return await read_with_etag(
+        app, response, "tool", id, lambda c: show_tool(c, app.vault, actor, id)
+    )

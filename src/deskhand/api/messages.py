@@ -1,4 +1,4 @@
-"""Writing to a conversation's log, and reading it: in pages, by waiting, or as a stream."""
+"""Routes that write to a conversation's log, and read it in pages, by waiting, or as a stream."""
 
 import time
 from collections.abc import AsyncIterator
@@ -14,9 +14,9 @@ from fastapi.responses import StreamingResponse
 
 from deskhand.accounts.roles import Actor
 from deskhand.accounts.tokens import authenticate
-from deskhand.api.access import Anyone, App, Staff, token_of
-from deskhand.api.entries import Entry, may_see, shown
-from deskhand.api.inputs import Body, takes
+from deskhand.api.access import Anyone, App, Staff, bearer_token
+from deskhand.api.entries import Entry, may_see, to_view
+from deskhand.api.inputs import Body, request_body
 from deskhand.base import sse
 from deskhand.base.errors import Conflict, Unauthenticated
 from deskhand.base.fields import validated
@@ -43,7 +43,7 @@ class Stored:
 @router.post(
     "/messages",
     status_code=202,
-    openapi_extra=takes(NewMessage),
+    openapi_extra=request_body(NewMessage),
     responses={202: {"model": Stored}, 200: {"model": Page[Entry], "description": "With `wait`."}},
 )
 async def create_message(
@@ -70,19 +70,19 @@ async def create_message(
         return Stored(seq)
     await feed.until_answered(app.db, conversation.id, wait)
     response.status_code = 200
-    token = token_of(request)
+    token = bearer_token(request)
     return await app.db.read(
         lambda conn: _page(conn, app, authenticate(conn, token), conversation.id, seq - 1)
     )
 
 
-@router.post("/notes", status_code=201, openapi_extra=takes(NewNote))
+@router.post("/notes", status_code=201, openapi_extra=request_body(NewNote))
 async def create_note(actor: Staff, app: App, id: UUID, body: Body) -> Entry:
     """For staff alone: neither the customer, the model nor a backend token sees it."""
     conversation = await app.db.read(store.find, actor, id)
     seq = await app.db.write(post_note, conversation.id, validated(NewNote, body), actor.name)
     (entry,) = await app.db.read(log.read, conversation.id, seq - 1, 1)
-    return shown(entry, app.public_url)
+    return to_view(entry, app.public_url)
 
 
 @router.get("/entries")
@@ -101,7 +101,7 @@ def _page(
     page = found[: log.PAGE_SIZE]
     following = str(page[-1].seq) if len(found) > len(page) else None
     return Page(
-        [shown(entry, app.public_url) for entry in page if may_see(actor, entry)], following
+        [to_view(entry, app.public_url) for entry in page if may_see(actor, entry)], following
     )
 
 
@@ -122,7 +122,7 @@ async def stream_events(
     a reply. The reply's entry replaces the pieces, or `discard` takes them back."""
     conversation = await app.db.read(store.find, actor, id)
     start = after if last_event_id is None else last_event_id
-    return sse.respond(_events(app, actor, token_of(request), conversation.id, start))
+    return sse.respond(_events(app, actor, bearer_token(request), conversation.id, start))
 
 
 async def _events(
@@ -143,5 +143,5 @@ async def _events(
                 elif isinstance(event, feed.Discard):
                     yield sse.event("discard", "{}")
                 elif may_see(actor, event):
-                    json = shown(event, app.public_url).model_dump_json()
+                    json = to_view(event, app.public_url).model_dump_json()
                     yield sse.event("entry", json, event.seq)

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from deskhand.accounts.roles import Actor
 from deskhand.api.access import Admin, App
-from deskhand.api.inputs import Body, Paging, PathId, takes
+from deskhand.api.inputs import Body, Paging, PathId, request_body
 from deskhand.base.fields import Id
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page
@@ -72,7 +72,7 @@ def _build_router(
         name=f"create_{family}",
         status_code=201,
         response_model=view,
-        openapi_extra=takes(fields),
+        openapi_extra=request_body(fields),
     )
     async def create(actor: Admin, app: App, body: Body) -> Webhook | Alert:
         return view.from_subscription(await add(app, actor, body))
@@ -92,7 +92,7 @@ def _build_router(
         "/{id}",
         name=f"update_{family}",
         response_model=view,
-        openapi_extra=takes(fields, partial=True),
+        openapi_extra=request_body(fields, partial=True),
     )
     async def update(actor: Admin, app: App, id: PathId, body: Body) -> Webhook | Alert:
         changed = await manage.update(app, actor, await find(actor, app, id), body)

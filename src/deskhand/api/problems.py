@@ -1,4 +1,4 @@
-"""Errors as RFC 9457 problem documents."""
+"""Renders errors as RFC 9457 problem documents."""
 
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -25,11 +25,11 @@ class Problem(BaseModel):
     field: str | None = None
 
 
-def answer_with_problems(api: FastAPI) -> None:
+def install_problem_handlers(api: FastAPI) -> None:
     api.exception_handler(CallerError)(_caller_error)
     api.exception_handler(RequestValidationError)(_bad_parameter)
     api.exception_handler(HTTPException)(_no_such_route)
-    api.add_middleware(LastResort, respond=_our_fault)
+    api.add_middleware(LastResort, respond=_server_error)
 
 
 def _problem(
@@ -65,5 +65,5 @@ async def _no_such_route(request: Request, error: HTTPException) -> Response:
     return _problem(error.status_code, code, detail, headers=error.headers)
 
 
-def _our_fault(_: Request, status: int, detail: str) -> Response:
+def _server_error(_: Request, status: int, detail: str) -> Response:
     return _problem(status, "internal_error" if status == 500 else "unavailable", detail)

@@ -1,4 +1,4 @@
-"""The REST API as one application, with its own documentation."""
+"""Builds the REST API as one application, with its own documentation."""
 
 from collections.abc import Callable
 from importlib.metadata import version
@@ -27,11 +27,11 @@ from deskhand.api import (
     tools,
 )
 from deskhand.api.inputs import NESTED_SCHEMAS
-from deskhand.api.problems import MEDIA_TYPE, Problem, answer_with_problems
+from deskhand.api.problems import MEDIA_TYPE, Problem, install_problem_handlers
 from deskhand.base.jsontext import JsonObject
 from deskhand.services import Services
 
-_FEATURES = (
+_RESOURCES = (
     assistants,
     imports,
     tools,
@@ -66,8 +66,8 @@ def create_api(services: Services) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     api.state.services = services
-    answer_with_problems(api)
-    for feature in _FEATURES:
+    install_problem_handlers(api)
+    for feature in _RESOURCES:
         api.include_router(feature.router, prefix="/api/v1", responses={"4XX": _PROBLEM})
     api.include_router(files.router)
     api.openapi = _with_our_schemas(api.openapi)  # type: ignore[method-assign]

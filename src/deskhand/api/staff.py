@@ -1,3 +1,5 @@
+"""The route that lists staff."""
+
 from fastapi import APIRouter
 
 from deskhand.accounts import staff

@@ -1,3 +1,5 @@
+"""Routes for tools, their versions and test requests."""
+
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -6,8 +8,14 @@ from fastapi import APIRouter, Response
 from deskhand.accounts.roles import Actor
 from deskhand.actions.approvals import count_pending, lapse_warning
 from deskhand.api.access import Admin, App, Staff
-from deskhand.api.editing import IfMatch, KeepSecrets, VersionNumber, add_version_routes, tagged
-from deskhand.api.inputs import Body, Paging, PathId, takes
+from deskhand.api.editing import (
+    IfMatch,
+    KeepSecrets,
+    VersionNumber,
+    add_version_routes,
+    read_with_etag,
+)
+from deskhand.api.inputs import Body, Paging, PathId, request_body
 from deskhand.base.fields import validated
 from deskhand.base.paging import Page
 from deskhand.operations.history import read_history, restore
@@ -21,7 +29,7 @@ router = APIRouter(prefix="/tools", tags=["Tools"])
 add_version_routes(router, "tool")
 
 
-@router.post("", status_code=201, openapi_extra=takes(ToolDefinition))
+@router.post("", status_code=201, openapi_extra=request_body(ToolDefinition))
 async def create_tool(actor: Admin, app: App, body: Body, response: Response) -> AnyView:
     tool = await manage.create_tool(
         app.db,
@@ -32,7 +40,7 @@ async def create_tool(actor: Admin, app: App, body: Body, response: Response) ->
         max_tools=app.settings.max_tools,
         by=actor,
     )
-    return await _shown(app, actor, tool.id, response)
+    return await _respond(app, actor, tool.id, response)
 
 
 @router.get("")
@@ -40,10 +48,10 @@ async def list_tools(actor: Staff, app: App, window: Paging) -> Page[AnyView]:
     """Only admins get `auth_config`, `secret`, `headers` and `query_secrets`."""
     page = await app.db.read(show_tools, app.vault, actor, window)
     waiting = await app.db.read(count_pending, actor.account_id)
-    return page.map(lambda tool: _warned(tool, waiting))
+    return page.map(lambda tool: _with_pending_warning(tool, waiting))
 
 
-@router.post("/test", openapi_extra=takes(Probe))
+@router.post("/test", openapi_extra=request_body(Probe))
 async def test_tool(actor: Admin, app: App, body: Body) -> ProbeReport:
     """Really sends the request, also for a tool that changes something."""
     return await probe_tool(app.db, app.vault, app.egress, actor.account_id, validated(Probe, body))
@@ -51,18 +59,18 @@ async def test_tool(actor: Admin, app: App, body: Body) -> ProbeReport:
 
 @router.get("/{id}")
 async def get_tool(actor: Staff, app: App, id: PathId, response: Response) -> AnyView:
-    tool = await _shown(app, actor, id, response)
-    return _warned(tool, await app.db.read(count_pending, actor.account_id))
+    tool = await _respond(app, actor, id, response)
+    return _with_pending_warning(tool, await app.db.read(count_pending, actor.account_id))
 
 
-@router.patch("/{id}", openapi_extra=takes(ToolDefinition, partial=True))
+@router.patch("/{id}", openapi_extra=request_body(ToolDefinition, partial=True))
 async def update_tool(
     actor: Admin, app: App, id: PathId, body: Body, precondition: IfMatch, response: Response
 ) -> AnyView:
     """Each field that you name is replaced whole. Null resets it."""
     place = (app.db, app.vault, app.egress, actor.account_id, id)
     save = partial(manage.update_tool, *place, body, by=actor, precondition=precondition)
-    return await _saved(app, actor, id, response, save)
+    return await _save(app, actor, id, response, save)
 
 
 @router.post("/{id}/versions/{version}/restore")
@@ -78,7 +86,7 @@ async def restore_tool(
     """Saves that version as the newest, with the credentials that it had."""
     history = await app.db.read(read_history, app.vault, actor.account_id, "tool", id)
     save = partial(restore, app, actor, history, version, precondition, keep_secrets=keep_secrets)
-    return await _saved(app, actor, id, response, save)
+    return await _save(app, actor, id, response, save)
 
 
 @router.delete("/{id}", status_code=204)
@@ -86,11 +94,13 @@ async def delete_tool(actor: Admin, app: App, id: PathId, precondition: IfMatch)
     await manage.delete_tool(app.db, actor.account_id, id, by=actor, precondition=precondition)
 
 
-async def _shown(app: Services, actor: Actor, id: int, response: Response) -> AnyView:
-    return await tagged(app, response, "tool", id, lambda c: show_tool(c, app.vault, actor, id))
+async def _respond(app: Services, actor: Actor, id: int, response: Response) -> AnyView:
+    return await read_with_etag(
+        app, response, "tool", id, lambda c: show_tool(c, app.vault, actor, id)
+    )
 
 
-async def _saved(
+async def _save(
     app: Services, actor: Actor, id: int, response: Response, save: Callable[[], Awaitable[object]]
 ) -> AnyView:
     """Save, and return the tool with a warning of the requests that have lapsed."""
@@ -98,13 +108,13 @@ async def _saved(
     before = await app.db.read(store.get_tool, app.vault, actor.account_id, id)
     await save()
     after = await app.db.read(store.get_tool, app.vault, actor.account_id, id)
-    tool = await _shown(app, actor, id, response)
+    tool = await _respond(app, actor, id, response)
     if after.request_revision > before.request_revision and id in waiting:
         return tool.model_copy(update={"warnings": [lapse_warning(waiting[id]), *tool.warnings]})
-    return _warned(tool, waiting)
+    return _with_pending_warning(tool, waiting)
 
 
-def _warned(tool: AnyView, waiting: dict[int, int]) -> AnyView:
+def _with_pending_warning(tool: AnyView, waiting: dict[int, int]) -> AnyView:
     if tool.id not in waiting:
         return tool
     warning = (

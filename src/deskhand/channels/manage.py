@@ -1,4 +1,4 @@
-"""Creates and changes channels of any kind."""
+"""Validates, saves and audits changes to channels of any kind."""
 
 import sqlalchemy as sa
 from pydantic import Field
@@ -51,8 +51,8 @@ def update_channel(
     changes: JsonObject,
     precondition: Precondition = ALWAYS,
 ) -> Channel:
-    """What `config` leaves out is kept, and a null brings back the default."""
-    before = store.locked_channel(conn, vault, by.account_id, id)
+    """Apply changes. What `config` leaves out is kept, and a null brings back the default."""
+    before = store.lock_channel(conn, vault, by.account_id, id)
     precondition.check(before.etag)
     kept = {name: getattr(before, name) for name in ChannelFields.model_fields}
     new = validated(ChannelFields, kept | changes)
@@ -63,7 +63,7 @@ def update_channel(
     columns = _columns(new, before.config)
     if any(columns["config"].get(name) != before.config.get(name) for name in URL_FIELDS):
         _require_credentials(KINDS[new.kind], changes.get("config", {}))
-    old, now = _flat(kept), _flat(columns)
+    old, now = _flatten(kept), _flatten(columns)
     if not (changed := [name for name in now if old.get(name, now[name]) != now[name]]):
         return store.update(conn, vault, id, columns | {"revision": before.revision})
     after = store.update(conn, vault, id, columns)
@@ -75,14 +75,14 @@ def update_channel(
 def delete_channel(
     conn: sa.Connection, vault: Vault, by: Actor, id: int, precondition: Precondition = ALWAYS
 ) -> None:
-    channel = store.locked_channel(conn, vault, by.account_id, id)
+    channel = store.lock_channel(conn, vault, by.account_id, id)
     precondition.check(channel.etag)
     store.mark_deleted(conn, vault, id)
     _audit(conn, by, "channel.deleted", channel)
 
 
 async def check_urls(egress: Egress, values: JsonObject) -> None:
-    """Comes before saving, and outside its transaction, since it may wait for DNS."""
+    """Refuse forbidden URLs. Call it before the saving transaction, as it may wait for DNS."""
     config = values.get("config")
     for name in URL_FIELDS:
         if isinstance(config, dict) and isinstance(url := config.get(name), str):
@@ -93,13 +93,17 @@ async def check_urls(egress: Egress, values: JsonObject) -> None:
 
 
 def addresses_for(actor: Actor, channel: Channel, public_url: str) -> dict[str, str]:
-    """A webhook's URL is a credential: for a platform that does not sign, the only one."""
+    """Return the channel's addresses that the actor may see.
+
+    A webhook's URL is a credential: for a platform that does not sign, the only one.
+    """
     addresses = KINDS[channel.kind].addresses(channel, public_url)
     hidden = set() if actor.role == "admin" else {"webhook_url"}
     return {name: address for name, address in addresses.items() if name not in hidden}
 
 
 def config_for(actor: Actor, channel: Channel) -> JsonObject:
+    """Return the channel's config, with its secrets only for an admin."""
     hidden = set() if actor.role == "admin" else KINDS[channel.kind].secret_fields
     return {name: value for name, value in channel.config.items() if name not in hidden}
 
@@ -115,7 +119,7 @@ def _columns(new: ChannelFields, kept_config: JsonObject) -> JsonObject:
     return new.model_dump() | {"name": new.name or kind.title, "config": config}
 
 
-def _flat(columns: JsonObject) -> JsonObject:
+def _flatten(columns: JsonObject) -> JsonObject:
     own = {name: value for name, value in columns.items() if name != "config"}
     return own | {f"config.{name}": value for name, value in columns["config"].items()}
 

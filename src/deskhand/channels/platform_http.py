@@ -1,4 +1,4 @@
-"""The address of a platform's API, where an admin may name another."""
+"""What the platforms' HTTP clients share: sending a request, and the API address setting."""
 
 import re
 from typing import Annotated
@@ -27,7 +27,7 @@ def is_transient(status: int) -> bool:
 
 
 def _check_api_url(address: str) -> str:
-    """Paths are appended to it, and it is shown to staff, so it holds no query and no password."""
+    """Refuse a query or a password, since paths are appended to the URL and staff see it."""
     if not re.fullmatch(r"https?://[^\s?#@/][^\s?#@]*", address, re.IGNORECASE):
         raise ValueError("Give an address such as https://proxy.example.com, without ?, # or @.")
     return address.rstrip("/")

@@ -1,4 +1,4 @@
-"""From Markdown to text with spans, and from there to pieces that fit a channel's limit."""
+"""Converts Markdown to text with formatting spans, and splits it to fit a channel's limit."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
@@ -124,7 +124,7 @@ def list_marker(item: SyntaxTreeNode, bullet: str) -> str:
 
 
 def split(whole: StyledText, limit: int, size: Size) -> Iterator[StyledText]:
-    """Cuts at a paragraph, line, sentence or word where it can. Only blank pieces are dropped."""
+    """Split text at a paragraph, line, sentence or word if possible. Drop only blank pieces."""
     text, start = whole.text, 0
     while start < len(text):
         end = start + _length_of_piece(text[start : start + limit + 1], limit, size)

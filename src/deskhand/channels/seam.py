@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 
 from deskhand.base.fields import Input
-from deskhand.channels.messaging.messenger import Messenger, webhook_url
+from deskhand.channels.messaging.messenger import ChannelAdapter, webhook_url
 from deskhand.channels.store import Channel
 
 
@@ -16,6 +16,8 @@ def webhook_addresses(channel: Channel, public_url: str) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Kind:
+    """A kind of channel: its name, its settings, and its adapter or routes."""
+
     name: str
     title: str
     description: str
@@ -24,7 +26,7 @@ class Kind:
     # What the other side must be given, by its name in the API. It takes the public URL.
     addresses: Callable[[Channel, str], dict[str, str]] = webhook_addresses
     router: APIRouter | None = None
-    messenger: type[Messenger] | None = None  # None for one that holds a live connection
+    adapter: type[ChannelAdapter] | None = None  # None for one that holds a live connection
     steps: tuple[str, ...] = ()  # how to set it up, in plain sentences. German: its own de.po
 
     @property

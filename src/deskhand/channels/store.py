@@ -1,4 +1,4 @@
-"""Stores channels. A config is sealed as a whole."""
+"""Reads and writes channels and their health. A config is encrypted as a whole."""
 
 import secrets
 from collections.abc import Collection
@@ -21,7 +21,7 @@ TOPIC = "channels"
 
 _ASSISTANT = sa.select(assistants.c.deleted_at).where(assistants.c.id == channels.c.assistant_id)
 _ALL = sa.select(channels, _ASSISTANT.scalar_subquery().label("assistant_deleted_at"))
-_LIVING = _ALL.where(channels.c.deleted_at.is_(None))
+_NOT_DELETED = _ALL.where(channels.c.deleted_at.is_(None))
 _NO_ASSISTANT = (
     "Its assistant was deleted, so its customers go to your team. Choose another assistant."
 )
@@ -29,6 +29,8 @@ _NO_ASSISTANT = (
 
 @dataclass(frozen=True)
 class Channel:
+    """A channel that an account has set up, with its config decrypted."""
+
     id: int
     account_id: int
     assistant_id: int
@@ -68,7 +70,7 @@ def update(conn: sa.Connection, vault: Vault, id: int, values: JsonObject) -> Ch
     if has_new_config or values.get("enabled", before.enabled) != before.enabled:
         note_health(conn, id, None, known_as=None)  # it has to be checked anew
     if has_new_config:
-        note_standing_problem(conn, id, None)
+        record_standing_problem(conn, id, None)
     conn.execute(channels.update().filter_by(id=id).values(changes))
     return _load(conn, vault, id)
 
@@ -77,38 +79,39 @@ def mark_deleted(conn: sa.Connection, vault: Vault, id: int) -> None:
     update(conn, vault, id, {"config": {}, "enabled": False, "deleted_at": clock.now()})
 
 
-def locked_channel(conn: sa.Connection, vault: Vault, account_id: int, id: int) -> Channel:
-    """For a change, which writes the whole config and would undo one that came in between."""
+def lock_channel(conn: sa.Connection, vault: Vault, account_id: int, id: int) -> Channel:
+    """Lock and return a channel. A change writes the whole config, so two must not overlap."""
     conn.execute(sa.select(channels.c.id).filter_by(id=id).with_for_update(key_share=True))
     return get_channel(conn, vault, account_id, id)
 
 
 def get_channel(conn: sa.Connection, vault: Vault, account_id: int, id: int) -> Channel:
-    row = conn.execute(_LIVING.filter_by(account_id=account_id, id=id)).first()
+    row = conn.execute(_NOT_DELETED.filter_by(account_id=account_id, id=id)).first()
     if row is None:
         raise NotFound(f"There is no channel {id}.")
     return _from_row(vault, row)
 
 
 def name_of_channel(conn: sa.Connection, id: int | None) -> str | None:
-    """Also of one that was deleted, since its conversations stay."""
+    """Return a channel's name, even if it was deleted, since its conversations stay."""
     name: str | None = conn.scalar(sa.select(channels.c.name).filter_by(id=id))
     return name
 
 
-def of_kinds(conn: sa.Connection, vault: Vault, kinds: Collection[str]) -> list[Channel]:
-    """Those of all accounts that are switched on."""
-    query = _LIVING.where(channels.c.enabled, channels.c.kind.in_(kinds))
+def list_enabled(conn: sa.Connection, vault: Vault, kinds: Collection[str]) -> list[Channel]:
+    """List the enabled channels of these kinds, in all accounts."""
+    query = _NOT_DELETED.where(channels.c.enabled, channels.c.kind.in_(kinds))
     return [_from_row(vault, row) for row in conn.execute(query)]
 
 
 def note_health(conn: sa.Connection, /, id: int, problem: str | None, **more: object) -> None:
+    """Record the result of the latest check or delivery. None means that it worked."""
     health = {"problem": problem, "problem_at": clock.now() if problem else None}
     conn.execute(channels.update().filter_by(id=id).values(**health, **more))
 
 
-def note_standing_problem(conn: sa.Connection, id: int, problem: str | None) -> None:
-    """Note a fault that neither a check of the credentials nor a delivered message disproves."""
+def record_standing_problem(conn: sa.Connection, id: int, problem: str | None) -> None:
+    """Record a fault that neither a check of the credentials nor a delivered message clears."""
     health = {"standing_problem": problem, "standing_problem_at": clock.now() if problem else None}
     conn.execute(channels.update().filter_by(id=id).values(health))
     announce(conn, health_topic(id))
@@ -118,8 +121,9 @@ def health_topic(id: int) -> str:
     return f"channel health:{id}"
 
 
-def addressed_by(conn: sa.Connection, vault: Vault, kind: str, token: str) -> Channel:
-    row = conn.execute(_LIVING.filter_by(kind=kind, token=token, enabled=True)).first()
+def get_by_token(conn: sa.Connection, vault: Vault, kind: str, token: str) -> Channel:
+    """Return the enabled channel that a URL's token names, or raise NotFound."""
+    row = conn.execute(_NOT_DELETED.filter_by(kind=kind, token=token, enabled=True)).first()
     if row is None:
         raise NotFound("There is no such channel, or it is switched off.")
     return _from_row(vault, row)
@@ -128,7 +132,7 @@ def addressed_by(conn: sa.Connection, vault: Vault, kind: str, token: str) -> Ch
 def list_channels(
     conn: sa.Connection, vault: Vault, account_id: int, window: Window
 ) -> Page[Channel]:
-    page = fetch_page(conn, _LIVING.filter_by(account_id=account_id), channels.c.id, window)
+    page = fetch_page(conn, _NOT_DELETED.filter_by(account_id=account_id), channels.c.id, window)
     return page.map(lambda row: _from_row(vault, row))
 
 

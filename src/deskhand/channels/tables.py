@@ -1,3 +1,5 @@
+"""The table of channels."""
+
 import sqlalchemy as sa
 
 from deskhand.base.schema import Moment, moment, reference, table

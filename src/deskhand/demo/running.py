@@ -22,7 +22,7 @@ from deskhand.base.errors import Invalid
 from deskhand.base.paging import Window
 from deskhand.base.settings import Settings, load_settings
 from deskhand.channels.store import list_channels
-from deskhand.channels.widget.kind import WIDGET
+from deskhand.channels.widget.routes import WIDGET
 from deskhand.demo import business
 from deskhand.demo.backend import Backend
 from deskhand.demo.shop import Shop

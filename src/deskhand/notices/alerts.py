@@ -1,4 +1,4 @@
-"""Tells staff, by e-mail or in a Telegram group."""
+"""Sends alerts to staff, by e-mail or to a Telegram group."""
 
 from pydantic import BaseModel, ValidationError
 
@@ -6,36 +6,42 @@ from deskhand.base.egress import EgressError, OutboundRequest
 from deskhand.base.errors import UpstreamError
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.mail import send_mail
+from deskhand.notices.alert_text import render_alert
 from deskhand.notices.definition import TELEGRAM_URL
-from deskhand.notices.seam import TIMEOUT_SECONDS, Notice, Sent
-from deskhand.notices.wording import worded
+from deskhand.notices.seam import TIMEOUT_SECONDS, Notification, SendResult
 from deskhand.services import Services
 
 
-class _Advice(BaseModel):
+class _TelegramParameters(BaseModel):
     retry_after: int | None = None
     migrate_to_chat_id: int | None = None
 
 
-class _Answer(BaseModel):
+class _TelegramResponse(BaseModel):
     ok: bool
     description: str = ""
-    parameters: _Advice = _Advice()
+    parameters: _TelegramParameters = _TelegramParameters()
 
 
-async def mail_alert(app: Services, config: JsonObject, notice: Notice) -> Sent:
+async def send_email_alert(
+    app: Services, config: JsonObject, notification: Notification
+) -> SendResult:
     try:
-        await send_mail(app.settings, config["to"], *worded(notice.payload, config["language"]))
+        await send_mail(
+            app.settings, config["to"], *render_alert(notification.payload, config["language"])
+        )
     except UpstreamError as error:
-        return Sent(error=error.message, permanent=error.permanent)
-    return Sent()
+        return SendResult(error=error.message, permanent=error.permanent)
+    return SendResult()
 
 
-async def telegram_alert(app: Services, config: JsonObject, notice: Notice) -> Sent:
+async def send_telegram_alert(
+    app: Services, config: JsonObject, notification: Notification
+) -> SendResult:
     token, origin = config["bot_token"], config["api_url"] or TELEGRAM_URL
     message = {
         "chat_id": config["chat_id"],
-        "text": worded(notice.payload, config["language"])[1],
+        "text": render_alert(notification.payload, config["language"])[1],
         "link_preview_options": {"is_disabled": True},
     }
     headers, body = {"Content-Type": "application/json"}, compact_json(message).encode()
@@ -44,19 +50,19 @@ async def telegram_alert(app: Services, config: JsonObject, notice: Notice) -> S
         response = await app.egress.send(
             OutboundRequest("POST", url, headers, body, TIMEOUT_SECONDS)
         )
-        answer = _Answer.model_validate_json(response.body)
+        answer = _TelegramResponse.model_validate_json(response.body)
     except EgressError as error:
-        return Sent(error.status, error.message)
+        return SendResult(error.status, error.message)
     except ValidationError:
-        return Sent(response.status, f"The receiver answered with status {response.status}.")
+        return SendResult(response.status, f"The receiver answered with status {response.status}.")
     if answer.ok:
-        return Sent(response.status)
+        return SendResult(response.status)
     permanent = 400 <= response.status < 500 and response.status != 429
     cause = _cause(response.status, answer, token)
-    return Sent(response.status, cause, permanent, retry_after=answer.parameters.retry_after)
+    return SendResult(response.status, cause, permanent, retry_after=answer.parameters.retry_after)
 
 
-def _cause(status: int, answer: _Answer, token: str) -> str:
+def _cause(status: int, answer: _TelegramResponse, token: str) -> str:
     if status in (401, 404):
         return "Telegram does not accept the bot's token."
     if new_id := answer.parameters.migrate_to_chat_id:

@@ -1,4 +1,4 @@
-"""What an admin sets for a webhook or an alert."""
+"""The fields that an admin sets for a webhook or an alert."""
 
 import re
 from typing import Annotated, Any, Literal, get_args
@@ -14,7 +14,7 @@ EVENTS: tuple[Event, ...] = get_args(Event)
 ALERT_EVENTS: tuple[Event, ...] = ("handoff", "approval_waiting", "unknown_outcome")
 TELEGRAM_URL = "https://api.telegram.org"
 
-_SPELLINGS = {
+_ALIASES = {
     "message_created": "message",
     "conversation_handoff": "handoff",
     "handoff_created": "handoff",
@@ -24,26 +24,26 @@ _SPELLINGS = {
 }
 
 
-def _among(known: tuple[Event, ...]) -> BeforeValidator:
+def _events_among(known: tuple[Event, ...]) -> BeforeValidator:
     def normalised(names: Any) -> list[Event]:
-        cure = f"Choose from: {', '.join(known)}."
+        advice = f"Choose from: {', '.join(known)}."
         if not isinstance(names, list | None):
-            raise ValueError(f"Give a list of events. {cure}")
+            raise ValueError(f"Give a list of events. {advice}")
         chosen = set()
         for name in names or known:
             plain = re.sub(r"[.\- ]", "_", str(name).strip().lower())
-            if (event := _SPELLINGS.get(plain, plain)) not in known:
-                raise ValueError(f"There is no event {str(name)[:60]!r}. {cure}")
+            if (event := _ALIASES.get(plain, plain)) not in known:
+                raise ValueError(f"There is no event {str(name)[:60]!r}. {advice}")
             chosen.add(event)
         return [event for event in known if event in chosen]
 
     return BeforeValidator(normalised)
 
 
-def _shaped(pattern: str, cure: str) -> AfterValidator:
+def _matching(pattern: str, advice: str) -> AfterValidator:
     def checked(text: str) -> str:
         if not re.fullmatch(pattern, text):
-            raise ValueError(cure)
+            raise ValueError(advice)
         return text
 
     return AfterValidator(checked)
@@ -54,35 +54,39 @@ Url = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_
 
 class WebhookFields(Input):
     url: Url
-    events: Annotated[list[Event], _among(EVENTS)] = Field(list(EVENTS), description="Default: all")
+    events: Annotated[list[Event], _events_among(EVENTS)] = Field(
+        list(EVENTS), description="Default: all"
+    )
     enabled: bool = True
 
 
 class AlertFields(Input):
     kind: Literal["email", "telegram"]
     config: JsonObject = Field(description="`to`; or `bot_token`, `chat_id` and `api_url`.")
-    events: Annotated[list[Event], _among(ALERT_EVENTS)] = Field(list(ALERT_EVENTS))
+    events: Annotated[list[Event], _events_among(ALERT_EVENTS)] = Field(list(ALERT_EVENTS))
     language: Literal["en", "de"] = "en"
     enabled: bool = True
 
 
-class EmailConfig(Input):
+class EmailAlertConfig(Input):
     to: Annotated[
         Email,
-        _shaped(r'[^@,;:<>()\[\]"\\\s]+@[\w.-]+', "Give one address. For more, add an alert each."),
+        _matching(
+            r'[^@,;:<>()\[\]"\\\s]+@[\w.-]+', "Give one address. For more, add an alert each."
+        ),
     ]
 
 
-class TelegramConfig(Input):
+class TelegramAlertConfig(Input):
     bot_token: Annotated[
-        Line, _shaped(r"[0-9]+:[A-Za-z0-9_-]+", "Paste the whole token that BotFather gave you.")
+        Line, _matching(r"[0-9]+:[A-Za-z0-9_-]+", "Paste the whole token that BotFather gave you.")
     ]
     chat_id: Annotated[
-        Line, _shaped(r"-?[0-9]+|@\w+", "Give the group's id, such as -1001234567890.")
+        Line, _matching(r"-?[0-9]+|@\w+", "Give the group's id, such as -1001234567890.")
     ]
     api_url: ApiUrl | None = None
 
     @field_validator("chat_id", mode="before")
     @classmethod
-    def _as_telegram_gives_it(cls, value: Any) -> Any:
+    def _accept_number(cls, value: Any) -> Any:
         return str(value) if type(value) is int else value

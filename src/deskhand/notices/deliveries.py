@@ -1,4 +1,4 @@
-"""The delivery log: a row for each attempt."""
+"""Reads the delivery log, which has a row for each attempt, and deletes its old rows."""
 
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
@@ -11,11 +11,11 @@ from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
 from deskhand.conversations.tables import conversations
-from deskhand.notices.seam import Notice
+from deskhand.notices.seam import Notification
 from deskhand.notices.tables import attempts, notices
 
 KEPT_FOR = timedelta(days=30)
-_SWEPT_AT_ONCE = 1000
+_DELETE_BATCH = 1000
 
 
 @dataclass(frozen=True)
@@ -56,15 +56,15 @@ def list_deliveries(conn: sa.Connection, subscription_id: int, window: Window) -
     return page.map(lambda row: Delivery(*row))
 
 
-def notice_of(conn: sa.Connection, subscription_id: int, delivery_id: int) -> Notice:
+def get_notification(conn: sa.Connection, subscription_id: int, delivery_id: int) -> Notification:
     query = sa.select(notices.c.id, notices.c.event_id, notices.c.payload).join(attempts)
     query = query.where(attempts.c.id == delivery_id, attempts.c.subscription_id == subscription_id)
     row = conn.execute(query).first()
     if row is None:
         raise NotFound("There is no such delivery.")
-    return Notice(*row)
+    return Notification(*row)
 
 
 def forget_old_notices(conn: sa.Connection) -> None:
     old = sa.select(notices.c.id).where(notices.c.created_at < clock.now() - KEPT_FOR)
-    conn.execute(notices.delete().where(notices.c.id.in_(old.limit(_SWEPT_AT_ONCE))))
+    conn.execute(notices.delete().where(notices.c.id.in_(old.limit(_DELETE_BATCH))))

@@ -1,4 +1,4 @@
-"""Turns an event into one notice for each subscription that wants it."""
+"""Turns an event into one notification for each subscription that wants it."""
 
 from dataclasses import asdict
 from datetime import datetime
@@ -13,7 +13,7 @@ from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import ApprovalChange, Message, OwnerChange
 from deskhand.conversations.events import EventRaised
-from deskhand.notices.outbox import wake
+from deskhand.notices.outbox import schedule_sending
 from deskhand.notices.tables import notices, subscriptions
 
 _LOOK_BACK = 50  # entries, for the customer's last message
@@ -24,8 +24,8 @@ def fan_out(conn: sa.Connection, job: EventRaised, public_url: str) -> None:
         conversation = store.lock(conn, job.conversation_id)
     except NotFound:
         return  # erased meanwhile
-    data: JsonObject = {"conversation": _described(conversation, public_url)}
-    data |= job.details | _about_entry(conn, job, public_url)
+    data: JsonObject = {"conversation": _conversation_data(conversation, public_url)}
+    data |= job.details | _entry_data(conn, job, public_url)
     payload = {"type": job.event, "timestamp": job.at, "data": data}
     # Staff know when they took over themselves, and cannot confirm in the customer's place.
     concerns_staff = data.get("reason") != "manual" and data.get("by") != "customer"
@@ -42,10 +42,10 @@ def fan_out(conn: sa.Connection, job: EventRaised, public_url: str) -> None:
                 due_at=clock.now(),
             )
             conn.execute(insert.on_conflict_do_nothing())
-            wake(conn, subscriptions.c.id == each.id)
+            schedule_sending(conn, subscriptions.c.id == each.id)
 
 
-def _described(conversation: Conversation, public_url: str) -> JsonObject:
+def _conversation_data(conversation: Conversation, public_url: str) -> JsonObject:
     contact = conversation.contact
     return {
         "id": str(conversation.uuid),
@@ -59,23 +59,23 @@ def _described(conversation: Conversation, public_url: str) -> JsonObject:
     }
 
 
-def _about_entry(conn: sa.Connection, job: EventRaised, public_url: str) -> JsonObject:
-    """Fields are picked by name, so that nothing meant for staff or the model slips out."""
+def _entry_data(conn: sa.Connection, job: EventRaised, public_url: str) -> JsonObject:
+    """Describe the event's entry. Fields are picked by name, so nothing internal slips out."""
     for entry in log.read(conn, job.conversation_id, job.seq - 1, limit=1) if job.seq else ():
         match entry.body:
             case Message() as message:
                 files = [asdict(each.served_from(public_url)) for each in message.attachments]
                 names = ("author", "text", "sender", "client_id", "approval_id", "notice")
-                return {"seq": entry.seq, "attachments": files} | _picked(message, names)
+                return {"seq": entry.seq, "attachments": files} | _pick(message, names)
             case OwnerChange(reason=reason):
                 said = _last_message(conn, job.conversation_id, entry.seq)
                 return {"seq": entry.seq, "reason": reason, "last_message": said}
             case ApprovalChange() as asked:
-                return {"seq": entry.seq} | _picked(asked, ("approval_id", "by", "tool", "summary"))
+                return {"seq": entry.seq} | _pick(asked, ("approval_id", "by", "tool", "summary"))
     return {}
 
 
-def _picked(body: object, names: tuple[str, ...]) -> JsonObject:
+def _pick(body: object, names: tuple[str, ...]) -> JsonObject:
     return {name: getattr(body, name) for name in names}
 
 

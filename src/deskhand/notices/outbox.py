@@ -1,7 +1,7 @@
-"""Sends notices until they arrive.
+"""Sends notifications, and retries them until they arrive or the schedule runs out.
 
-A subscription has at most one job, however many notices wait. So a dead receiver takes one place
-in the worker, and delays nobody else.
+A subscription has at most one job, however many notifications wait. So a dead receiver takes one
+place in the worker, and delays nobody else.
 """
 
 import time
@@ -17,15 +17,15 @@ from deskhand.base.jobs.chores import PAUSE_SECONDS
 from deskhand.base.jobs.queue import Job, RetryLater, enqueue
 from deskhand.base.secrets import Vault
 from deskhand.notices import deliveries, store
-from deskhand.notices.alerts import mail_alert, telegram_alert
+from deskhand.notices.alerts import send_email_alert, send_telegram_alert
 from deskhand.notices.deliveries import Delivery
-from deskhand.notices.seam import Notice, Sent
+from deskhand.notices.seam import Notification, SendResult
 from deskhand.notices.store import Subscription
 from deskhand.notices.tables import attempts, notices, subscriptions
-from deskhand.notices.webhook import post_event
+from deskhand.notices.webhook import send_webhook
 from deskhand.services import Services
 
-_SENDERS = {"webhook": post_event, "email": mail_alert, "telegram": telegram_alert}
+_SENDERS = {"webhook": send_webhook, "email": send_email_alert, "telegram": send_telegram_alert}
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,8 @@ class NoticesDue(Job):
         return f"notices:{self.subscription_id}"
 
 
-def wake(conn: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+def schedule_sending(conn: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+    """Enqueue a job for each of these subscriptions that has none and is not paused."""
     paused_until = subscriptions.c.paused_until
     free = paused_until.is_(None) | (paused_until <= _soon())
     idle = subscriptions.update().where(which, free, ~subscriptions.c.sending)
@@ -47,48 +48,56 @@ def wake(conn: sa.Connection, which: sa.ColumnElement[bool]) -> None:
 
 
 def wake_for_retries(conn: sa.Connection) -> None:
+    """Enqueue jobs for the subscriptions that have a retry due soon."""
     own = notices.c.subscription_id == subscriptions.c.id
-    wake(conn, sa.exists().where(own, notices.c.due_at <= _soon()))
+    schedule_sending(conn, sa.exists().where(own, notices.c.due_at <= _soon()))
 
 
 def _soon() -> datetime:
-    """A job waits for what is due by then. What is due later is found by the chore."""
+    """Return how far ahead a job waits. `schedule_retries` finds what is due later."""
     return clock.now() + timedelta(seconds=PAUSE_SECONDS)
 
 
 async def send_due(app: Services, job: NoticesDue) -> None:
-    while found := await app.db.write(_next, app.vault, job.subscription_id):
+    """Send a subscription's notifications that are due, the earliest first."""
+    while found := await app.db.write(_next_due, app.vault, job.subscription_id):
         await _attempt(app, *found)
 
 
 async def send_test(app: Services, subscription: Subscription) -> Delivery:
-    """One attempt, at once."""
-    notice = await app.db.write(_add_test, subscription.id)
-    return await _by_hand(app, subscription, notice)
+    """Send the event `test` at once, in one attempt."""
+    notification = await app.db.write(_add_test, subscription.id)
+    return await _attempt_now(app, subscription, notification)
 
 
 async def resend(app: Services, subscription: Subscription, delivery_id: int) -> Delivery:
-    """One more attempt, at once."""
-    notice = await app.db.read(deliveries.notice_of, subscription.id, delivery_id)
-    return await _by_hand(app, subscription, notice)
+    """Make one more attempt at a notification, at once."""
+    notification = await app.db.read(deliveries.get_notification, subscription.id, delivery_id)
+    return await _attempt_now(app, subscription, notification)
 
 
-async def _by_hand(app: Services, subscription: Subscription, notice: Notice) -> Delivery:
-    if delivery := await _attempt(app, subscription, notice):
+async def _attempt_now(
+    app: Services, subscription: Subscription, notification: Notification
+) -> Delivery:
+    if delivery := await _attempt(app, subscription, notification):
         return delivery
     raise NotFound("There is no such delivery.")
 
 
-def _add_test(conn: sa.Connection, subscription_id: int) -> Notice:
+def _add_test(conn: sa.Connection, subscription_id: int) -> Notification:
     event_id = f"evt_{uuid4().hex}"
     payload = {"type": "test", "timestamp": clock.now().isoformat(), "data": {}}
     insert = notices.insert().values(
         subscription_id=subscription_id, event_id=event_id, event="test", payload=payload
     )
-    return Notice(conn.execute(insert.returning(notices.c.id)).scalar_one(), event_id, payload)
+    return Notification(
+        conn.execute(insert.returning(notices.c.id)).scalar_one(), event_id, payload
+    )
 
 
-def _next(conn: sa.Connection, vault: Vault, id: int) -> tuple[Subscription, Notice] | None:
+def _next_due(
+    conn: sa.Connection, vault: Vault, id: int
+) -> tuple[Subscription, Notification] | None:
     pause = sa.select(subscriptions.c.paused_until).filter_by(id=id)
     paused_until = conn.scalar(pause.with_for_update())
     waiting = notices.select().filter_by(subscription_id=id).where(notices.c.due_at.is_not(None))
@@ -97,45 +106,50 @@ def _next(conn: sa.Connection, vault: Vault, id: int) -> tuple[Subscription, Not
         conn.execute(subscriptions.update().filter_by(id=id).values(sending=False))
         return None
     if due_at > clock.now():
-        raise RetryLater(0.5)  # briefly, so that a new notice need not wait for this one
-    return store.load(conn, vault, id), Notice(first.id, first.event_id, first.payload)
+        raise RetryLater(0.5)  # briefly, so that a new notification need not wait for this one
+    return store.load(conn, vault, id), Notification(first.id, first.event_id, first.payload)
 
 
-async def _attempt(app: Services, subscription: Subscription, notice: Notice) -> Delivery | None:
+async def _attempt(
+    app: Services, subscription: Subscription, notification: Notification
+) -> Delivery | None:
     began = time.monotonic()
-    sent = await _SENDERS[subscription.kind](app, subscription.config, notice)
+    result = await _SENDERS[subscription.kind](app, subscription.config, notification)
     duration_ms = round((time.monotonic() - began) * 1000)
-    return await app.db.write(_record, app.vault, subscription, notice, sent, duration_ms)
+    return await app.db.write(_record, app.vault, subscription, notification, result, duration_ms)
 
 
 def _record(
     conn: sa.Connection,
     vault: Vault,
     subscription: Subscription,
-    notice: Notice,
-    sent: Sent,
+    notification: Notification,
+    result: SendResult,
     duration_ms: int,
 ) -> Delivery | None:
+    """Record an attempt, and schedule the retry if it failed."""
     now = clock.now()
-    asked = min(max(sent.retry_after or 0, 0), retry.NOTICE.max_retry_after)
-    state = {"problem": sent.error, "paused_until": now + timedelta(seconds=asked)}
+    asked = min(max(result.retry_after or 0, 0), retry.NOTICE.max_retry_after)
+    state = {"problem": result.error, "paused_until": now + timedelta(seconds=asked)}
     conn.execute(subscriptions.update().filter_by(id=subscription.id).values(state))
-    row = conn.execute(notices.select().filter_by(id=notice.id).with_for_update()).first()
+    row = conn.execute(notices.select().filter_by(id=notification.id).with_for_update()).first()
     if row is None:
         return None  # erased or deleted meanwhile
     due_at = None
-    if sent.error and row.due_at and not sent.permanent and row.attempts < retry.NOTICE.retries:
+    if result.error and row.due_at and not result.permanent and row.attempts < retry.NOTICE.retries:
         due_at = now + timedelta(seconds=retry.NOTICE.pause(row.attempts, asked))
     number = row.attempts + 1
-    conn.execute(notices.update().filter_by(id=notice.id).values(attempts=number, due_at=due_at))
-    if sent.gone:
-        store.change(conn, vault, subscription, {"enabled": False})
+    conn.execute(
+        notices.update().filter_by(id=notification.id).values(attempts=number, due_at=due_at)
+    )
+    if result.gone:
+        store.update(conn, vault, subscription, {"enabled": False})
     insert = attempts.insert().values(
-        notice_id=notice.id,
+        notice_id=notification.id,
         subscription_id=subscription.id,
         attempt=number,
-        status=sent.status,
-        error=sent.error,
+        status=result.status,
+        error=result.error,
         duration_ms=duration_ms,
     )
     return deliveries.load(conn, conn.execute(insert.returning(attempts.c.id)).scalar_one())

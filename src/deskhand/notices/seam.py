@@ -1,4 +1,4 @@
-"""What every way of sending takes and gives. Failure is a value."""
+"""What each way of sending takes and returns. A failure is returned, not raised."""
 
 from dataclasses import dataclass
 
@@ -8,16 +8,18 @@ TIMEOUT_SECONDS = 15
 
 
 @dataclass(frozen=True)
-class Notice:
+class Notification:
+    """One event, to be sent to one subscription."""
+
     id: int
     event_id: str
     payload: JsonObject
 
 
 @dataclass(frozen=True)
-class Sent:
+class SendResult:
     status: int | None = None
     error: str | None = None  # staff read it, so it holds no secret
-    permanent: bool = False  # this notice will never arrive
+    permanent: bool = False  # this notification will never arrive
     gone: bool = False  # nor will any other
     retry_after: float | None = None

@@ -1,4 +1,4 @@
-"""Stored subscriptions. A webhook and an alert differ only in their kind and config."""
+"""Reads and writes subscriptions. A webhook and an alert differ only in kind and config."""
 
 from dataclasses import dataclass, field, fields
 from datetime import datetime
@@ -36,48 +36,48 @@ class Subscription:
 _ALL = sa.select(*(subscriptions.c[each.name] for each in fields(Subscription)))
 
 
-def _of(account_id: int, family: Family | None) -> sa.Select[*tuple[Any, ...]]:
+def _select(account_id: int, family: Family | None) -> sa.Select[*tuple[Any, ...]]:
     query = _ALL.where(subscriptions.c.account_id == account_id)
     is_webhook = subscriptions.c.kind == "webhook"
     return query.where(is_webhook if family == "webhook" else ~is_webhook) if family else query
 
 
-def _opened(vault: Vault, row: sa.Row[*tuple[Any, ...]]) -> Subscription:
+def _from_row(vault: Vault, row: sa.Row[*tuple[Any, ...]]) -> Subscription:
     return Subscription(**row._asdict() | {"config": vault.open(row.config)})
 
 
 def load(conn: sa.Connection, vault: Vault, id: int) -> Subscription:
-    return _opened(vault, conn.execute(_ALL.where(subscriptions.c.id == id)).one())
+    return _from_row(vault, conn.execute(_ALL.where(subscriptions.c.id == id)).one())
 
 
 def find(
     conn: sa.Connection, vault: Vault, account_id: int, id: int, family: Family | None = None
 ) -> Subscription:
-    row = conn.execute(_of(account_id, family).where(subscriptions.c.id == id)).first()
+    row = conn.execute(_select(account_id, family).where(subscriptions.c.id == id)).first()
     if row is None:
         raise NotFound(f"There is no such {family or 'notification'}.")
-    return _opened(vault, row)
+    return _from_row(vault, row)
 
 
 def list_subscriptions(
     conn: sa.Connection, vault: Vault, account_id: int, family: Family, window: Window
 ) -> Page[Subscription]:
-    page = fetch_page(conn, _of(account_id, family), subscriptions.c.id, window)
-    return page.map(lambda row: _opened(vault, row))
+    page = fetch_page(conn, _select(account_id, family), subscriptions.c.id, window)
+    return page.map(lambda row: _from_row(vault, row))
 
 
-def add(conn: sa.Connection, vault: Vault, account_id: int, values: JsonObject) -> Subscription:
-    _lock(conn, account_id)
+def insert(conn: sa.Connection, vault: Vault, account_id: int, values: JsonObject) -> Subscription:
+    lock_account(conn, account_id)  # so that of two changes at once the second sees the first
     count = sa.select(sa.func.count()).where(subscriptions.c.account_id == account_id)
     if conn.execute(count).scalar_one() >= MAX_SUBSCRIPTIONS:
         raise Conflict(f"An account can have {MAX_SUBSCRIPTIONS} webhooks and alerts. Delete one.")
     row = values | {"account_id": account_id, "config": vault.seal(values["config"])}
     id = conn.execute(subscriptions.insert().returning(subscriptions.c.id), row).scalar_one()
-    _note_wants(conn, account_id)
+    _update_wanted_events(conn, account_id)
     return load(conn, vault, id)
 
 
-def change(
+def update(
     conn: sa.Connection, vault: Vault, old: Subscription, values: JsonObject
 ) -> Subscription:
     if "config" in values:
@@ -86,21 +86,16 @@ def change(
     if values.get("enabled") is False:
         waiting = notices.update().where(notices.c.due_at.is_not(None))
         conn.execute(waiting.filter_by(subscription_id=old.id).values(due_at=None))
-    _note_wants(conn, old.account_id)
+    _update_wanted_events(conn, old.account_id)
     return find(conn, vault, old.account_id, old.id)
 
 
 def delete(conn: sa.Connection, old: Subscription) -> None:
     conn.execute(subscriptions.delete().filter_by(id=old.id))
-    _note_wants(conn, old.account_id)
+    _update_wanted_events(conn, old.account_id)
 
 
-def _lock(conn: sa.Connection, account_id: int) -> None:
-    """So that of two changes at once the second sees the first."""
+def _update_wanted_events(conn: sa.Connection, account_id: int) -> None:
     lock_account(conn, account_id)
-
-
-def _note_wants(conn: sa.Connection, account_id: int) -> None:
-    _lock(conn, account_id)
     active = sa.select(subscriptions.c.events).filter_by(account_id=account_id, enabled=True)
     want(conn, account_id, [event for events in conn.scalars(active) for event in events])

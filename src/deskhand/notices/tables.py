@@ -1,3 +1,5 @@
+"""The tables of subscriptions, of their notifications, and of the attempts to send those."""
+
 import sqlalchemy as sa
 
 from deskhand.base.schema import Moment, moment, reference, table

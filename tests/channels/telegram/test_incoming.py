@@ -49,4 +49,4 @@ def test_groups_edits_and_notices_are_left_out():
 def test_only_ones_own_card_proves_a_phone_number(owner, phone):
     (event,) = events(contact={"phone_number": "4915112345", "user_id": owner})
 
-    assert (event.party.contact.phone, event.party.contact.verified) == (phone, bool(phone))
+    assert (event.customer.contact.phone, event.customer.contact.verified) == (phone, bool(phone))

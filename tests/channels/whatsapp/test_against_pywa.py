@@ -5,8 +5,8 @@ import json
 import httpx
 import pywa
 
-from deskhand.channels.messaging.events import Pressed, Said, Undelivered
-from deskhand.channels.messaging.messenger import Button, Outgoing
+from deskhand.channels.messaging.events import ButtonPress, CustomerMessage, DeliveryFailure
+from deskhand.channels.messaging.messenger import Button, OutgoingMessage
 from deskhand.channels.whatsapp.config import WhatsAppConfig
 from deskhand.channels.whatsapp.incoming import parse_events
 from deskhand.channels.whatsapp.outgoing import TEXT_FORMAT
@@ -40,12 +40,12 @@ EXPECTED = {
 
 def gist(event):
     match event:
-        case Said(party=party, media=media):
-            assert (party.contact.phone, party.contact.verified) == ("+972987654321", True)
+        case CustomerMessage(customer=customer, media=media):
+            assert (customer.contact.phone, customer.contact.verified) == ("+972987654321", True)
             return "".join("voice " if each.is_voice else "file " for each in media) + event.text
-        case Pressed():
+        case ButtonPress():
             return f"pressed {event.value}"
-        case Undelivered():
+        case DeliveryFailure():
             return f"undelivered to {event.thread}"
     return f"echo {event.text}"
 
@@ -74,8 +74,10 @@ def test_our_bodies_are_pywas_and_the_fake_takes_them():
         client.send_image(PHONE, "77")
         client.indicate_typing("wamid.1")
 
-    (text,) = TEXT_FORMAT.parts(Outgoing("Grüße", False))
-    (asking,) = TEXT_FORMAT.parts(Outgoing("Book?", False, buttons=(Button("Yes", "approve:1"),)))
+    (text,) = TEXT_FORMAT.render(OutgoingMessage("Grüße", False))
+    (asking,) = TEXT_FORMAT.render(
+        OutgoingMessage("Book?", False, buttons=(Button("Yes", "approve:1"),))
+    )
     envelope = {"messaging_product": "whatsapp", "recipient_type": "individual"}
     assert fake.sent[:2] == [
         envelope | {"to": PHONE} | text.payload,
@@ -86,8 +88,8 @@ def test_our_bodies_are_pywas_and_the_fake_takes_them():
 
 
 def test_a_long_question_is_split_and_only_its_end_has_the_buttons():
-    question = Outgoing("**Größe** " * 200, True, buttons=(Button("Yes", "approve:1"),))
-    first, last = TEXT_FORMAT.parts(question)
+    question = OutgoingMessage("**Größe** " * 200, True, buttons=(Button("Yes", "approve:1"),))
+    first, last = TEXT_FORMAT.render(question)
     assert (first.payload["type"], last.payload["type"]) == ("text", "interactive")
     assert len(last.text) <= 1024
     assert f"{first.text} {last.text}".split() == ["*Größe*"] * 200

@@ -1,1 +1,1 @@
-"""Chatwoot: Deskhand as the agent bot of an existing inbox."""
+"""Chatwoot: Deskhand as the agent bot of an existing inbox. Start with `adapter.py`."""

@@ -1,4 +1,4 @@
-"""Joins Chatwoot's parts into a messenger."""
+"""The adapter for Chatwoot, and its kind of channel."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -11,14 +11,19 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.channels.chatwoot import incoming
 from deskhand.channels.chatwoot.client import ChatwootClient
 from deskhand.channels.chatwoot.config import ChatwootConfig
-from deskhand.channels.chatwoot.outgoing import parts, parts_for_staff
-from deskhand.channels.messaging.events import Event, Media
-from deskhand.channels.messaging.messenger import Messenger, Outgoing, Part, Thread
+from deskhand.channels.chatwoot.outgoing import render, render_for_staff
+from deskhand.channels.messaging.events import Media, PlatformEvent
+from deskhand.channels.messaging.messenger import (
+    ChannelAdapter,
+    OutgoingMessage,
+    OutgoingPart,
+    Thread,
+)
 from deskhand.channels.seam import Kind
 from deskhand.conversations.entries import Note, OwnerChange
 
 
-class ChatwootAdapter(Messenger):
+class ChatwootAdapter(ChannelAdapter):
     @cached_property
     def _config(self) -> ChatwootConfig:
         return ChatwootConfig.model_validate(self.channel.config)
@@ -31,16 +36,16 @@ class ChatwootAdapter(Messenger):
         if self._config.secret:  # without one, the unguessable URL is the only guard
             incoming.verify_signature(self._config.secret, headers, body)
 
-    def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[Event]:
+    def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[PlatformEvent]:
         return incoming.parse_events(payload, headers, self._config.trust_claimed_details)
 
-    def parts(self, outgoing: Outgoing) -> list[Part]:
-        return parts(outgoing)
+    def render(self, outgoing: OutgoingMessage) -> list[OutgoingPart]:
+        return render(outgoing)
 
-    def parts_for_staff(self, change: Note | OwnerChange) -> list[Part]:
-        return parts_for_staff(change)
+    def render_for_staff(self, change: Note | OwnerChange) -> list[OutgoingPart]:
+        return render_for_staff(change)
 
-    async def send(self, thread: Thread, part: Part) -> str | None:
+    async def send(self, thread: Thread, part: OutgoingPart) -> str | None:
         if part.action == "image":
             file = await self.app.db.read(load_file, part.payload["path"].rpartition("/")[2])
             answer = await self._client.post_file(_path(thread, "messages"), file)
@@ -70,7 +75,7 @@ CHATWOOT = Kind(
     title="Chatwoot",
     description="Answers as a bot in your Chatwoot inbox, and hands over to your team there.",
     config=ChatwootConfig,
-    messenger=ChatwootAdapter,
+    adapter=ChatwootAdapter,
     steps=(
         "In Chatwoot, add a bot under Settings, Bots. Any webhook URL will do for now.",
         "Enter the bot's access token and webhook secret here, and save.",

@@ -1,4 +1,4 @@
-"""Requests to a Chatwoot, as its bot."""
+"""Calls Chatwoot's API as its bot."""
 
 import json
 import mimetypes
@@ -25,7 +25,7 @@ class ChatwootClient:
         self._config = config
 
     async def check_token(self) -> None:
-        """A bot may read nothing about itself, but Chatwoot's refusal says that it is one."""
+        """Raise unless the token is a bot's. A bot may read no profile, and the refusal says so."""
         response = await self._call("GET", "profile")
         answer = _json_object(response)
         if response.status == 401 and "for bots" in str(answer.get("error")):
@@ -48,7 +48,7 @@ class ChatwootClient:
         return await self._post(path, await body.as_bytes(), body.content_type)
 
     async def download(self, url: str) -> File:
-        """Without the token, since a file's address leads on to a storage provider."""
+        """Download a file without the token, since its URL leads on to a storage provider."""
         for _ in range(_MAX_HOPS):
             request = OutboundRequest("GET", url, timeout=60, max_bytes=MAX_MEDIA_BYTES)
             response = await send_request(self._egress, request)

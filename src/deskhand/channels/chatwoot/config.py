@@ -1,4 +1,4 @@
-"""What an admin says about a Chatwoot."""
+"""The settings of a Chatwoot channel."""
 
 import re
 from typing import Annotated
@@ -9,7 +9,7 @@ from deskhand.base.fields import Input, Line
 
 
 def _base_url(address: str) -> str:
-    """From whatever page of Chatwoot was copied out of the address bar."""
+    """Return the base URL of whatever page of Chatwoot was copied out of the address bar."""
     return re.sub(r"(?<!/)/(app|api/v1)(/.*)?$", "", address).rstrip("/")
 
 

@@ -1,4 +1,4 @@
-"""The parts of Chatwoot's events that we read."""
+"""Verifies Chatwoot's webhooks, and parses them into events."""
 
 import hmac
 import re
@@ -13,16 +13,16 @@ from deskhand.base.errors import Invalid, Unauthenticated
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.messaging.events import (
-    Answerer,
-    Echoed,
-    Event,
+    ButtonPress,
+    Customer,
+    CustomerMessage,
+    Echo,
     Media,
-    Moved,
-    Party,
-    Pressed,
-    Said,
-    Standing,
-    moment_of,
+    OwnerReport,
+    OwnerUpdate,
+    PlatformEvent,
+    PlatformOwner,
+    parse_timestamp,
 )
 from deskhand.channels.widget.identity import proven_by_hash
 from deskhand.conversations.contacts import Claims, NewContact
@@ -57,7 +57,7 @@ class _Meta(_Payload):
 
 
 class _Conversation(_Identified):
-    """Its `id` is the display id, which is counted for each account."""
+    """A conversation in Chatwoot. Its `id` is the display id, counted for each account."""
 
     inbox_id: int | None = None
     status: str
@@ -97,7 +97,7 @@ class _Submission(_Payload):
 
 _TOLERANCE_SECONDS = 300
 _STATUS_EVENTS = ("conversation_status_changed", "conversation_opened", "conversation_resolved")
-_OWNERS: dict[str, Answerer] = {"pending": "assistant", "resolved": "closed"}
+_OWNERS: dict[str, PlatformOwner] = {"pending": "assistant", "resolved": "closed"}
 # Some of Chatwoot's inboxes report a pressed button as a message that holds its value.
 _BUTTON_VALUE = re.compile(r"(approve|decline):\d+")
 
@@ -114,45 +114,49 @@ def verify_signature(secret: str, headers: Mapping[str, str], body: bytes) -> No
 
 def parse_events(
     payload: JsonObject, headers: Mapping[str, str], trusts_claims: bool
-) -> list[Event]:
+) -> list[PlatformEvent]:
     name = payload.get("event")
     try:
         if name in _STATUS_EVENTS:
             conversation = _Conversation.model_validate(payload)
-            standing = _owner_report(conversation)
-            party = _customer(conversation, conversation.account, standing, trusts_claims)
-            return [Moved(f"status:{headers.get('x-chatwoot-delivery') or uuid4()}", party)]
+            owner_report = _owner_report(conversation)
+            customer = _customer(conversation, conversation.account, owner_report, trusts_claims)
+            return [
+                OwnerUpdate(f"status:{headers.get('x-chatwoot-delivery') or uuid4()}", customer)
+            ]
         if name not in ("message_created", "message_updated"):
             return []
         message = _Message.model_validate(payload)
         if message.private:
             return []
-        standing = _owner_report(message.conversation)
-        party = _customer(message.conversation, message.account, standing, trusts_claims)
+        owner_report = _owner_report(message.conversation)
+        customer = _customer(message.conversation, message.account, owner_report, trusts_claims)
         return (
-            _parse_created(message, party)
+            _parse_created(message, customer)
             if name == "message_created"
-            else _parse_updated(message, party)
+            else _parse_updated(message, customer)
         )
     except ValidationError:
         return []
 
 
-def _owner_report(conversation: _Conversation) -> Standing:
-    return Standing(_OWNERS.get(conversation.status, "staff"), conversation.updated_at)
+def _owner_report(conversation: _Conversation) -> OwnerReport:
+    return OwnerReport(_OWNERS.get(conversation.status, "staff"), conversation.updated_at)
 
 
-def _parse_created(message: _Message, party: Party) -> list[Event]:
+def _parse_created(message: _Message, customer: Customer) -> list[PlatformEvent]:
     key, text = f"message:{message.id}", message.content or ""
     if message.message_type == "incoming":
         if _BUTTON_VALUE.fullmatch(text):
-            return [Pressed(key, party, text)]
+            return [ButtonPress(key, customer, text)]
         files = message.attachments or []
         media = (Media(f.data_url, f.file_type == "audio") for f in files if f.data_url)
-        return [Said(key, party, text, tuple(media), moment_of(message.created_at))]
+        return [
+            CustomerMessage(key, customer, text, tuple(media), parse_timestamp(message.created_at))
+        ]
     if message.message_type == "outgoing" and _is_by_staff(message):
         name = message.sender.name if message.sender else None
-        return [Echoed(key, party, text or "📎", name, str(message.id))]
+        return [Echo(key, customer, text or "📎", name, str(message.id))]
     return []
 
 
@@ -163,19 +167,20 @@ def _is_by_staff(message: _Message) -> bool:
     return message.sender is not None and message.sender.type == "user" and not is_campaign
 
 
-def _parse_updated(message: _Message, party: Party) -> list[Event]:
+def _parse_updated(message: _Message, customer: Customer) -> list[PlatformEvent]:
     if message.content_type != "input_select":
         return []
     choice = _Submission.model_validate(message.content_attributes).submitted_values[0]
-    return [Pressed(f"choice:{message.id}", party, choice.value, choice.title or "")]
+    return [ButtonPress(f"choice:{message.id}", customer, choice.value, choice.title or "")]
 
 
 def _customer(
     conversation: _Conversation,
     account: _Identified | None,
-    standing: Standing,
+    owner_report: OwnerReport,
     trusts_claims: bool,
-) -> Party:
+) -> Customer:
+    """Return who the conversation is with, keeping what is proven apart from what is claimed."""
     sender, link = conversation.meta.sender, conversation.contact_inbox
     # Events about a conversation may lack the account. An inbox belongs to one account.
     thread = f"{conversation.inbox_id}:{conversation.id}"
@@ -199,11 +204,13 @@ def _customer(
         "X-Chatwoot-Contact-Id": sender.id,
         "X-Chatwoot-Contact-Inbox-Id": link and link.id,
     }
-    return Party(thread, person, contact, claims, route, foreign_ids=foreign_ids, standing=standing)
+    return Customer(
+        thread, person, contact, claims, route, foreign_ids=foreign_ids, owner_report=owner_report
+    )
 
 
 def _claimed_contact(sender: _Sender) -> NewContact:
-    """A detail that we cannot hold is left out, so that the message still arrives."""
+    """Return the sender's details without any invalid one, so that the message still arrives."""
     details = sender.model_dump(include={"identifier", "name", "email"})
     details["phone"] = sender.phone_number
     while True:

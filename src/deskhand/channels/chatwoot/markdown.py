@@ -1,5 +1,8 @@
-"""Writes Markdown that Chatwoot shows as we do. Its renderers follow CommonMark, and its web pages
-also replace "+-", "--" and "(c)", so each sign that they would touch is escaped."""
+"""Writes Markdown that Chatwoot shows as we do.
+
+Its renderers follow CommonMark, and its web pages also replace "+-", "--" and "(c)", so each sign
+that they would touch is escaped.
+"""
 
 from itertools import zip_longest
 

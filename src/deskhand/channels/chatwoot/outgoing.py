@@ -1,10 +1,10 @@
-"""Our messages as Chatwoot's. It renders each text twice: as Liquid, and then as Markdown."""
+"""Renders our messages for Chatwoot, which reads each text as Liquid and then as Markdown."""
 
 import re
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.chatwoot.markdown import from_markdown, from_plain
-from deskhand.channels.messaging.messenger import Outgoing, Part
+from deskhand.channels.messaging.messenger import OutgoingMessage, OutgoingPart
 from deskhand.channels.rendering import JOINER, StyledText, split
 from deskhand.conversations.entries import Note, OwnerChange
 
@@ -14,21 +14,25 @@ _PIECE = 15_000  # of a text that is too long, which fits however much is escape
 _LIQUID = re.compile(r"(`.*?`)|\{(?=[{%`])", re.DOTALL)
 
 
-def parts(outgoing: Outgoing) -> list[Part]:
+def render(outgoing: OutgoingMessage) -> list[OutgoingPart]:
     payloads = _payloads(outgoing.text, outgoing.is_markdown)
     if outgoing.buttons and payloads:
         items = [{"title": each.label, "value": each.value} for each in outgoing.buttons]
         payloads[-1] |= {"content_type": "input_select", "content_attributes": {"items": items}}
-    images = [Part("image", {"path": image.url}) for image in outgoing.images]
-    return [Part("messages", each, each["content"]) for each in payloads] + images
+    images = [OutgoingPart("image", {"path": image.url}) for image in outgoing.images]
+    return [OutgoingPart("messages", each, each["content"]) for each in payloads] + images
 
 
-def parts_for_staff(change: Note | OwnerChange) -> list[Part]:
+def render_for_staff(change: Note | OwnerChange) -> list[OutgoingPart]:
     if isinstance(change, OwnerChange):
-        return [Part("toggle_status", {"status": "open" if change.owner == "staff" else "pending"})]
+        return [
+            OutgoingPart(
+                "toggle_status", {"status": "open" if change.owner == "staff" else "pending"}
+            )
+        ]
     text = f"{change.sender}: {change.text}" if change.sender else change.text
     payloads = _payloads(text, is_markdown=False)
-    return [Part("messages", each | {"private": True}) for each in payloads]
+    return [OutgoingPart("messages", each | {"private": True}) for each in payloads]
 
 
 def _escape_liquid(text: str) -> str:

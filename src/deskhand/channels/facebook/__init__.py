@@ -1,1 +1,1 @@
-"""Messages to a Facebook Page."""
+"""Facebook Messenger, whose kind is named `messenger`. `adapter.py` builds on `meta`."""

@@ -1,4 +1,4 @@
-"""Messenger as a kind of channel."""
+"""The adapter for messages to a Facebook Page, and its kind of channel."""
 
 from typing import ClassVar
 
@@ -34,7 +34,7 @@ MESSENGER = Kind(
     description="Messages to your Facebook Page.",
     config=MessengerConfig,
     router=build_image_router("messenger"),
-    messenger=FacebookAdapter,
+    adapter=FacebookAdapter,
     steps=(
         "Create an app with Messenger at developers.facebook.com, and connect your Page.",
         "Enter the Page ID, the Page's access token and the app secret here.",

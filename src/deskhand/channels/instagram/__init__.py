@@ -1,1 +1,1 @@
-"""Direct messages to a professional Instagram account."""
+"""Direct messages to a professional Instagram account. `adapter.py` builds on `meta`."""

@@ -1,4 +1,7 @@
-"""Meta has two routes to Instagram: Instagram Login, or the token of a linked Facebook Page."""
+"""The adapter for Instagram, and its kind of channel.
+
+Meta has two routes to it: Instagram Login, or the token of a linked Facebook Page.
+"""
 
 import asyncio
 from datetime import timedelta
@@ -11,7 +14,7 @@ from deskhand.base.errors import UpstreamError
 from deskhand.base.secrets import Vault
 from deskhand.channels import store
 from deskhand.channels.instagram.config import InstagramConfig
-from deskhand.channels.messaging.messenger import Receive
+from deskhand.channels.messaging.messenger import EventSink
 from deskhand.channels.meta.adapter import DirectMessageAdapter, build_image_router
 from deskhand.channels.meta.client import FACEBOOK_API, GraphClient
 from deskhand.channels.meta.outgoing import TextFormat, text_message
@@ -44,7 +47,7 @@ class InstagramAdapter(DirectMessageAdapter):
 
     @property
     def _uses_page_token(self) -> bool:
-        """Facebook's tokens begin with EAA, and Instagram's with IG."""
+        """Whether the token is Facebook's, which begin with EAA. Instagram's begin with IG."""
         return self.config.access_token.startswith("EAA")
 
     @property
@@ -62,7 +65,7 @@ class InstagramAdapter(DirectMessageAdapter):
         await self.subscribe(account.id, _FIELDS)
         return f"@{account.username}"
 
-    async def keep_running(self, receive: Receive) -> None:
+    async def keep_running(self, receive: EventSink) -> None:
         if not self._uses_page_token:
             await _renew_token_when_due(self.app, self.channel, self.graph)
 
@@ -84,7 +87,10 @@ class _RenewedToken(BaseModel):
 
 
 async def _renew_token_when_due(app: Services, channel: Channel, graph: GraphClient) -> None:
-    """Storing the token moves `updated_at` and restarts upkeep, which begins the next wait."""
+    """Wait, and renew an Instagram Login token, which would expire after 60 days.
+
+    Storing it moves `updated_at`, so the supervisor restarts the channel and the next wait begins.
+    """
     await asyncio.sleep((channel.updated_at + _RENEW_AFTER - clock.now()).total_seconds())
     try:
         renewed = await graph.exchange_token(
@@ -100,7 +106,7 @@ async def _renew_token_when_due(app: Services, channel: Channel, graph: GraphCli
 
 
 def _store_token(conn: sa.Connection, vault: Vault, before: Channel, token: str) -> None:
-    config = store.locked_channel(conn, vault, before.account_id, before.id).config
+    config = store.lock_channel(conn, vault, before.account_id, before.id).config
     if config["access_token"] == before.config["access_token"]:  # else an admin was quicker
         store.update(conn, vault, before.id, {"config": config | {"access_token": token}})
 
@@ -111,7 +117,7 @@ INSTAGRAM = Kind(
     description="Direct messages to your professional Instagram account.",
     config=InstagramConfig,
     router=build_image_router("instagram"),
-    messenger=InstagramAdapter,
+    adapter=InstagramAdapter,
     steps=(
         "Create an app with Instagram at developers.facebook.com, and add your account.",
         "Enter the account ID, its token and the Instagram app secret here.",

@@ -1,3 +1,5 @@
+"""The settings of an Instagram channel."""
+
 from pydantic import Field
 
 from deskhand.channels.meta.config import GraphId, MetaConfig

@@ -1,4 +1,4 @@
-"""The record of what was sent to a platform, part by part."""
+"""Records what was sent to a platform, part by part."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -22,24 +22,26 @@ _ECHO_WINDOW = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
-class Place:
+class PartKey:
+    """Identifies one part of one entry of the log."""
+
     conversation_id: int
     seq: int
     part: int
 
 
 @dataclass(frozen=True)
-class Trouble:
+class DeliveryProblem:
     retrying: bool
     cause: str
 
 
-def begin(conn: sa.Connection, place: Place, text: str) -> int | None:
-    """Gives the attempt's number, or None if this part is over."""
+def begin_attempt(conn: sa.Connection, part_key: PartKey, text: str) -> int | None:
+    """Mark a part as being sent. Return the attempt's number, or None if the part is done with."""
     values = {"status": "sending", "digest": digest(text.strip()), "at": clock.now()}
-    first = upsert(conn, deliveries).values(attempts=1, **vars(place), **values)
+    first = upsert(conn, deliveries).values(attempts=1, **vars(part_key), **values)
     again = first.on_conflict_do_update(
-        index_elements=list(vars(place)),
+        index_elements=list(vars(part_key)),
         set_={"attempts": _d.attempts + 1, **values},
         where=_d.status.in_(("sending", "retrying")),
     )
@@ -47,16 +49,18 @@ def begin(conn: sa.Connection, place: Place, text: str) -> int | None:
     return attempt
 
 
-def end(conn: sa.Connection, /, place: Place, status: str, **values: str | None) -> None:
-    conn.execute(deliveries.update().filter_by(**vars(place)).values(status=status, **values))
+def end_attempt(
+    conn: sa.Connection, /, part_key: PartKey, status: str, **values: str | None
+) -> None:
+    conn.execute(deliveries.update().filter_by(**vars(part_key)).values(status=status, **values))
 
 
-def fail(conn: sa.Connection, place: Place, cause: str) -> None:
-    """Staff see it in the conversation, in their queue, and on the channel."""
-    conversation = store.lock(conn, place.conversation_id)
-    end(conn, place, "failed", cause=cause)
+def fail_part(conn: sa.Connection, part_key: PartKey, cause: str) -> None:
+    """Give up on a part. Staff see it in the conversation, their queue and the channel."""
+    conversation = store.lock(conn, part_key.conversation_id)
+    end_attempt(conn, part_key, "failed", cause=cause)
     note_health(conn, conversation.channel_id or 0, cause)
-    entry = log.entry_at(conn, conversation.id, place.seq)
+    entry = log.entry_at(conn, conversation.id, part_key.seq)
     if isinstance(entry.body, Note):
         return  # a note about a note would never end
     note = Note("system", f"A message was not delivered. {cause}", alarming=True)
@@ -64,24 +68,27 @@ def fail(conn: sa.Connection, place: Place, cause: str) -> None:
     call_staff(conn, conversation)
 
 
-def abandon(conn: sa.Connection, conversation_id: int, seq: int, cause: str) -> None:
+def fail_entry(conn: sa.Connection, conversation_id: int, seq: int, cause: str) -> None:
     """Fail an entry whose parts will never be sent, however far they had come."""
     query = sa.select(sa.func.max(_d.part)).filter_by(conversation_id=conversation_id, seq=seq)
-    place = Place(conversation_id, seq, conn.scalar(query) or 0)
-    if begin(conn, place, ""):
-        fail(conn, place, cause)
+    part_key = PartKey(conversation_id, seq, conn.scalar(query) or 0)
+    if begin_attempt(conn, part_key, ""):
+        fail_part(conn, part_key, cause)
 
 
-def sent_as(conn: sa.Connection, conversation_id: int, message_id: str) -> Place | None:
+def find_sent_part(conn: sa.Connection, conversation_id: int, message_id: str) -> PartKey | None:
     query = sa.select(_d.conversation_id, _d.seq, _d.part).filter_by(
         conversation_id=conversation_id, message_id=message_id, status="sent"
     )
     row = conn.execute(query).first()
-    return Place(*row) if row else None
+    return PartKey(*row) if row else None
 
 
-def is_ours(conn: sa.Connection, conversation_id: int, message_id: str, text: str) -> bool:
-    """By its text too: a send that timed out, or met a crash, never gave us its id."""
+def is_own_message(conn: sa.Connection, conversation_id: int, message_id: str, text: str) -> bool:
+    """Return whether an echo is of a message that we sent.
+
+    The text is compared too, because a send that timed out or met a crash never gave us its id.
+    """
     without_id = (_d.attempts > 1) | _d.message_id.is_(None)
     lookalike = (
         without_id & (_d.digest == digest(text.strip())) & (_d.at > clock.now() - _ECHO_WINDOW)
@@ -90,26 +97,33 @@ def is_ours(conn: sa.Connection, conversation_id: int, message_id: str, text: st
     return bool(conn.scalar(sa.select(sa.exists().where(*ours))))
 
 
-def last_sent(conn: sa.Connection, conversation_id: int, by: datetime | None) -> int:
-    """One that is being sent counts, since its answer can overtake the platform's receipt."""
+def last_sent_seq(conn: sa.Connection, conversation_id: int, by: datetime | None) -> int:
+    """Return the seq of the last entry that was sent by that time, or 0.
+
+    One that is being sent counts, since its answer can overtake the platform's receipt.
+    """
     out = _d.conversation_id == conversation_id, _d.status.in_(("sending", "sent"))
     in_time = _d.at <= by if by else sa.true()
     return conn.scalar(sa.select(sa.func.max(_d.seq)).where(*out, in_time)) or 0
 
 
 def under_way(conn: sa.Connection, conversation_id: int) -> bool:
+    """Return whether any part is being sent, or waits for a retry."""
     open_parts = _d.conversation_id == conversation_id, _d.status.in_(("sending", "retrying"))
     return bool(conn.scalar(sa.select(sa.exists().where(*open_parts))))
 
 
-def held_after(conn: sa.Connection, conversation_id: int, seq: int) -> list[int]:
+def held_seqs_after(conn: sa.Connection, conversation_id: int, seq: int) -> list[int]:
     query = sa.select(_d.seq).filter_by(conversation_id=conversation_id, status="held")
     return list(conn.scalars(query.where(_d.seq > seq)))
 
 
-def troubles(conn: sa.Connection, conversation_id: int) -> dict[int, Trouble]:
-    """By the position of the entry."""
+def troubles(conn: sa.Connection, conversation_id: int) -> dict[int, DeliveryProblem]:
+    """Return the deliveries that failed or are being retried, by the entry's seq."""
     query = sa.select(_d.seq, _d.status, _d.cause).where(
         _d.conversation_id == conversation_id, _d.status.in_(("retrying", "failed"))
     )
-    return {seq: Trouble(status == "retrying", cause) for seq, status, cause in conn.execute(query)}
+    return {
+        seq: DeliveryProblem(status == "retrying", cause)
+        for seq, status, cause in conn.execute(query)
+    }

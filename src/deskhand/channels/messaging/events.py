@@ -1,4 +1,4 @@
-"""What a platform tells us, in our own words."""
+"""The events into which every adapter parses its platform's payloads."""
 
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
@@ -10,30 +10,30 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.conversations.contacts import Claims, NewContact
 from deskhand.conversations.conversation import Owner
 
-Answerer = Owner | Literal["closed"]
+PlatformOwner = Owner | Literal["closed"]
 
-_MOMENT = TypeAdapter(AwareDatetime)
+_TIMESTAMP = TypeAdapter(AwareDatetime)
 
 
-def moment_of(timestamp: object) -> datetime | None:
-    """From seconds, milliseconds or ISO text. An unreadable time must not cost the message."""
+def parse_timestamp(timestamp: object) -> datetime | None:
+    """Parse seconds, milliseconds or ISO text. A bad time gives None, and keeps the message."""
     try:
-        return _MOMENT.validate_python(timestamp)
+        return _TIMESTAMP.validate_python(timestamp)
     except ValidationError:
         return None
 
 
 @dataclass(frozen=True)
-class Standing:
-    """Who answers, on a platform that has its own word on it."""
+class OwnerReport:
+    """Who answers, according to a platform that tracks this itself, such as Chatwoot."""
 
-    answerer: Answerer
+    owner: PlatformOwner
     at: float | None = None  # by the platform's clock
 
 
 @dataclass(frozen=True)
-class Party:
-    """The customer whom an event is about."""
+class Customer:
+    """The customer whom an event is about, as the platform names them."""
 
     thread: str  # names their conversation on the platform
     person: str  # the platform's id for them, which nobody else can use
@@ -44,7 +44,7 @@ class Party:
     phone: str | None = None  # if the platform may also name the thread by it
     last_message_id: str | None = None  # if the adapter needs it later
     foreign_ids: JsonObject | None = None  # by header name, what tools get in place of our ids
-    standing: Standing | None = None
+    owner_report: OwnerReport | None = None
 
 
 @dataclass(frozen=True)
@@ -55,39 +55,41 @@ class Media:
 
 
 @dataclass(frozen=True)
-class Said:
+class CustomerMessage:
     """The customer wrote. With neither text nor media, it was something that we cannot show."""
 
     key: str  # the same in each delivery of this event
-    party: Party
+    customer: Customer
     text: str = ""
     media: tuple[Media, ...] = ()
     written_at: datetime | None = None  # so that a "yes" held up on its way fits no later question
 
 
 @dataclass(frozen=True)
-class Pressed:
+class ButtonPress:
     """The customer pressed a button. `value` is that of our Button."""
 
     key: str
-    party: Party
+    customer: Customer
     value: str
     label: str = ""
 
 
 @dataclass(frozen=True)
-class Echoed:
-    """The business wrote on the platform itself."""
+class Echo:
+    """The business wrote on the platform itself, or the platform repeats what we sent."""
 
     key: str
-    party: Party
+    customer: Customer
     text: str
     sender: str | None = None
     message_id: str | None = None  # if it may be the echo of a message that we sent
 
 
 @dataclass(frozen=True)
-class Undelivered:
+class DeliveryFailure:
+    """A message that the platform had accepted did not reach the customer."""
+
     key: str
     thread: str
     message_id: str
@@ -95,11 +97,11 @@ class Undelivered:
 
 
 @dataclass(frozen=True)
-class Moved:
+class OwnerUpdate:
     """The platform says who answers now, or that the conversation is over."""
 
     key: str
-    party: Party  # with the new standing
+    customer: Customer  # with the new `owner_report`
 
 
-Event = Said | Pressed | Echoed | Undelivered | Moved
+PlatformEvent = CustomerMessage | ButtonPress | Echo | DeliveryFailure | OwnerUpdate

@@ -1,4 +1,4 @@
-"""Stores what a platform tells us, once and in one transaction. Only then is it acknowledged."""
+"""Stores a platform's events, each once. They are acknowledged only after the commit."""
 
 import re
 from collections.abc import Sequence
@@ -13,15 +13,15 @@ from deskhand.base import clock
 from deskhand.base.errors import Conflict, NotFound
 from deskhand.base.jobs.queue import enqueue
 from deskhand.base.schema import upsert
-from deskhand.channels.messaging import deliveries, lateness, standing, threads
+from deskhand.channels.messaging import deliveries, late_replies, owner_sync, threads
 from deskhand.channels.messaging.events import (
-    Echoed,
-    Event,
-    Moved,
-    Pressed,
-    Said,
-    Standing,
-    Undelivered,
+    ButtonPress,
+    CustomerMessage,
+    DeliveryFailure,
+    Echo,
+    OwnerReport,
+    OwnerUpdate,
+    PlatformEvent,
 )
 from deskhand.channels.messaging.jobs import EchoCame, FailureCame, IntakeDue, TypingDue
 from deskhand.channels.messaging.messenger import Button
@@ -34,67 +34,74 @@ from deskhand.conversations.messages import MAX_MESSAGE_BYTES, store_message
 from deskhand.conversations.ownership import end_turn
 from deskhand.conversations.sentences import Phrasebook, load_phrasebook
 
-_REMEMBERED = timedelta(days=14)  # WhatsApp delivers again for up to 7
+_ARRIVALS_KEPT = timedelta(days=14)  # WhatsApp delivers again for up to 7
 _BUTTON = re.compile(r"(approve|decline):(\d{1,18})", re.ASCII)
 
 
-def buttons_for(approval_id: int, phrasebook: Phrasebook) -> tuple[Button, ...]:
+def approval_buttons(approval_id: int, phrasebook: Phrasebook) -> tuple[Button, ...]:
+    """Build the Yes and No buttons of a request, whose presses come back to this module."""
     return (
         Button(phrasebook.say("yes"), f"approve:{approval_id}"),
         Button(phrasebook.say("no"), f"decline:{approval_id}"),
     )
 
 
-def take_in(conn: sa.Connection, channel: Channel, events: Sequence[Event]) -> None:
+def store_events(conn: sa.Connection, channel: Channel, events: Sequence[PlatformEvent]) -> None:
+    """Store a batch of events in one transaction, skipping those that have arrived before."""
     # Its row lock also keeps two first messages from beginning two conversations.
     conn.execute(channels.update().filter_by(id=channel.id).values(heard_at=clock.now()))
     for event in events:
         first = upsert(conn, arrivals).values(channel_id=channel.id, key=event.key)
         if not conn.scalar(first.on_conflict_do_nothing().returning(arrivals.c.key)):
             continue
-        if not isinstance(event, Undelivered) and event.party.standing:
-            _take_with_standing(conn, channel, event, event.party.standing)
+        if not isinstance(event, DeliveryFailure) and event.customer.owner_report:
+            _store_with_owner_report(conn, channel, event, event.customer.owner_report)
         else:
-            _take(conn, channel, event)
+            _store_event(conn, channel, event)
 
 
-def _take(conn: sa.Connection, channel: Channel, event: Event) -> None:
+def _store_event(conn: sa.Connection, channel: Channel, event: PlatformEvent) -> None:
     match event:
-        case Said():
-            _said(conn, channel, event)
-        case Pressed():
-            _pressed(conn, channel, event)
-        case Echoed(key=key, text=text, sender=sender, message_id=message_id):
-            id = threads.enter(conn, channel, event.party, heard=False)
+        case CustomerMessage():
+            _on_customer_message(conn, channel, event)
+        case ButtonPress():
+            _on_button_press(conn, channel, event)
+        case Echo(key=key, text=text, sender=sender, message_id=message_id):
+            id = threads.upsert_thread(conn, channel, event.customer, heard=False)
             if message_id:
                 enqueue(conn, EchoCame(id, key, message_id, text, sender))
             else:
                 store_echo(conn, id, key, text, sender)
-        case Undelivered() if known := threads.conversation_id_of(conn, channel, event.thread):
+        case DeliveryFailure() if known := threads.find_conversation_id(
+            conn, channel, event.thread
+        ):
             enqueue(conn, FailureCame(known, event.message_id, event.cause))
 
 
-def _take_with_standing(
-    conn: sa.Connection, channel: Channel, event: Said | Pressed | Echoed | Moved, told: Standing
+def _store_with_owner_report(
+    conn: sa.Connection,
+    channel: Channel,
+    event: CustomerMessage | ButtonPress | Echo | OwnerUpdate,
+    report: OwnerReport,
 ) -> None:
-    known = threads.conversation_id_of(conn, channel, event.party.thread)
-    if isinstance(event, Moved) and not known and told.answerer != "staff":
+    known = threads.find_conversation_id(conn, channel, event.customer.thread)
+    if isinstance(event, OwnerUpdate) and not known and report.owner != "staff":
         return  # only a takeover matters to a first message that is still on its way
-    id = threads.enter(conn, channel, event.party, heard=False)
-    if isinstance(event, Moved):
-        standing.follow_change(conn, id, told)
-    elif not isinstance(event, Echoed):
-        with standing.around_customer(conn, id, told):
-            _take(conn, channel, event)
-    # Judged at once, since a job could run after the next change of standing.
-    elif not deliveries.is_ours(conn, id, event.message_id or "", event.text):
-        with standing.around_staff(conn, id, told):
+    id = threads.upsert_thread(conn, channel, event.customer, heard=False)
+    if isinstance(event, OwnerUpdate):
+        owner_sync.apply_change(conn, id, report)
+    elif not isinstance(event, Echo):
+        with owner_sync.around_customer_message(conn, id, report):
+            _store_event(conn, channel, event)
+    # Judged at once, since a job could run after the next change of owner.
+    elif not deliveries.is_own_message(conn, id, event.message_id or "", event.text):
+        with owner_sync.around_staff_message(conn, id, report):
             store_echo(conn, id, event.key, event.text, event.sender)
 
 
-def _said(conn: sa.Connection, channel: Channel, event: Said) -> None:
-    id = threads.enter(conn, channel, event.party, heard=True)
-    had_seen = lateness.had_seen(conn, id, event.written_at)
+def _on_customer_message(conn: sa.Connection, channel: Channel, event: CustomerMessage) -> None:
+    id = threads.upsert_thread(conn, channel, event.customer, heard=True)
+    had_seen = late_replies.had_seen(conn, id, event.written_at)
     if event.media or conn.scalar(sa.select(sa.exists().where(arrivals.c.waiting_in == id))):
         this = arrivals.update().filter_by(channel_id=channel.id, key=event.key)
         conn.execute(this.values(waiting_in=id))
@@ -102,35 +109,40 @@ def _said(conn: sa.Connection, channel: Channel, event: Said) -> None:
         enqueue(conn, IntakeDue(id, event.key, event.text, media, had_seen))
         return
     message = Message("customer", event.text, client_id=event.key, had_seen=had_seen)
-    missed = lateness.missed_question(conn, id, had_seen)
+    missed = late_replies.missed_question(conn, id, had_seen)
     if missed and event.written_at and plain_answer(event.text) is not None:
-        lateness.ask_again(conn, id, missed, message, event.written_at)
+        late_replies.ask_again(conn, id, missed, message, event.written_at)
     else:
-        store_said(conn, id, message, understood=bool(event.text.strip()))
+        store_customer_message(conn, id, message, understood=bool(event.text.strip()))
 
 
-def store_said(conn: sa.Connection, id: int, message: Message, *, understood: bool) -> None:
+def store_customer_message(
+    conn: sa.Connection, id: int, message: Message, *, understood: bool
+) -> None:
+    """Append a customer's message. Show typing, or ask for text if it was not `understood`."""
     earlier_question = store.lock(conn, id).awaits_assistant
-    seq = store_message(conn, id, replace(message, text=_within_limit(message.text)))
+    seq = store_message(conn, id, replace(message, text=_truncate(message.text)))
     conversation = store.load(conn, id)
     if not conversation.awaits_assistant:
         return
     if understood:
         enqueue(conn, TypingDue(id))
         return
-    plea = Message("system", load_phrasebook(conn, conversation.id).say("please_type"))
+    please_type = Message("system", load_phrasebook(conn, conversation.id).say("please_type"))
     if earlier_question:
-        log.append(conn, id, plea)
+        log.append(conn, id, please_type)
     else:
-        end_turn(conn, conversation, plea, seq)
+        end_turn(conn, conversation, please_type, seq)
 
 
-def _pressed(conn: sa.Connection, channel: Channel, event: Pressed) -> None:
+def _on_button_press(conn: sa.Connection, channel: Channel, event: ButtonPress) -> None:
     ours = _BUTTON.fullmatch(event.value)
     if not ours:
-        _said(conn, channel, Said(event.key, event.party, event.label or event.value))
+        _on_customer_message(
+            conn, channel, CustomerMessage(event.key, event.customer, event.label or event.value)
+        )
         return
-    id = threads.enter(conn, channel, event.party, heard=True)
+    id = threads.upsert_thread(conn, channel, event.customer, heard=True)
     try:
         decide_as_customer(conn, id, int(ours[2]), yes := ours[1] == "approve")
     except NotFound:
@@ -143,12 +155,13 @@ def _pressed(conn: sa.Connection, channel: Channel, event: Pressed) -> None:
 
 
 def store_echo(conn: sa.Connection, id: int, key: str, text: str, sender: str | None) -> None:
-    message = Message("staff", _within_limit(text), client_id=key, sender=sender, echo=True)
+    """Append what staff wrote on the platform, marked so that it is not sent back there."""
+    message = Message("staff", _truncate(text), client_id=key, sender=sender, echo=True)
     store_message(conn, id, message)
 
 
-def _within_limit(text: str) -> str:
-    """A platform cannot be told to send less, so the start is kept."""
+def _truncate(text: str) -> str:
+    """Keep the start of an overlong text, since a platform cannot be told to send less."""
     data = text.encode()
     if len(data) <= MAX_MESSAGE_BYTES:
         return text
@@ -156,4 +169,4 @@ def _within_limit(text: str) -> str:
 
 
 def forget_old_arrivals(conn: sa.Connection) -> None:
-    conn.execute(arrivals.delete().where(arrivals.c.at < clock.now() - _REMEMBERED))
+    conn.execute(arrivals.delete().where(arrivals.c.at < clock.now() - _ARRIVALS_KEPT))

@@ -1,4 +1,7 @@
-"""The work that follows an event. Those that share the outbox's key wait for a send under way."""
+"""The jobs that follow a platform's events.
+
+Those derived from `DeliveryDue` share the outbox's key, and so wait for a send that is under way.
+"""
 
 from dataclasses import dataclass
 
@@ -9,7 +12,7 @@ from deskhand.conversations.log import DeliveryDue
 
 @dataclass(frozen=True)
 class IntakeDue(Job):
-    """A message with files to fetch, or one that came behind such a message."""
+    """Store a message that has files to fetch, or that came behind such a message."""
 
     kind = "intake_due"
     conversation_id: int
@@ -34,6 +37,8 @@ class TypingDue(DeliveryDue):
 
 @dataclass(frozen=True)
 class EchoCame(DeliveryDue):
+    """Store an echo as staff's message, unless it turns out to be one of ours."""
+
     kind = "echo_came"
     arrival: str
     message_id: str

@@ -1,4 +1,4 @@
-"""What an adapter for a messaging platform supplies. It never touches a conversation."""
+"""What a kind of channel supplies: a `ChannelKind` and, for a platform, a `ChannelAdapter`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -8,12 +8,12 @@ from datetime import datetime
 from deskhand.base.errors import NotFound
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.messaging.events import Answerer, Event, Media
+from deskhand.channels.messaging.events import Media, PlatformEvent, PlatformOwner
 from deskhand.channels.store import Channel
 from deskhand.conversations.entries import Attachment, Note, OwnerChange
 from deskhand.services import Services
 
-Receive = Callable[[Sequence[Event]], Awaitable[None]]  # returns once they are stored
+EventSink = Callable[[Sequence[PlatformEvent]], Awaitable[None]]  # returns once they are stored
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,9 @@ class Button:
 
 
 @dataclass(frozen=True)
-class Outgoing:
+class OutgoingMessage:
+    """A message for the customer, before an adapter renders it."""
+
     text: str
     is_markdown: bool
     by_staff: bool = False
@@ -32,8 +34,8 @@ class Outgoing:
 
 
 @dataclass(frozen=True)
-class Part:
-    """One request to the platform."""
+class OutgoingPart:
+    """A piece of a message that is sent in one request to the platform."""
 
     action: str  # the adapter's own name for it
     payload: JsonObject
@@ -50,13 +52,17 @@ class Thread:
     last_message_id: str | None
     heard_at: datetime | None
     clock_lag: float
-    platform_owner: Answerer | None
+    platform_owner: PlatformOwner | None
     owner_reported_at: float
     owner_changed_at: float
 
 
-class Messenger(ABC):
-    """Made anew for each use. Each failure of the platform is an UpstreamError without secrets."""
+class ChannelAdapter(ABC):
+    """Translates between one messaging platform and `messaging`, and never touches a conversation.
+
+    An adapter is built anew for each use. It raises each failure of the platform as an
+    UpstreamError that holds no secret.
+    """
 
     def __init__(self, app: Services, channel: Channel) -> None:
         self.app = app
@@ -68,30 +74,31 @@ class Messenger(ABC):
 
     @abstractmethod
     def verify(self, headers: Mapping[str, str], body: bytes) -> None:
-        """Raises Unauthenticated unless the platform sent exactly these bytes."""
+        """Raise Unauthenticated unless the platform sent exactly these bytes."""
 
     @abstractmethod
-    def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[Event]:
-        """Leaves out what is unknown or malformed, and keeps the rest of a batch."""
+    def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[PlatformEvent]:
+        """Return a webhook's events. Skip what is unknown or malformed, and keep the rest."""
 
     async def acknowledge(self, payload: JsonObject) -> None:
-        """For a platform that wants more than a 200. Runs once the webhook has had its answer."""
+        """Acknowledge a webhook after its response, for a platform that wants more than a 200."""
         return
 
     def handshake(self, query: Mapping[str, str]) -> str:
+        """Answer the GET request with which some platforms test a webhook's URL."""
         raise NotFound("This address takes POST requests alone.")
 
     @abstractmethod
-    def parts(self, outgoing: Outgoing) -> list[Part]:
-        """Always the same for the same message, since sending resumes at a part's position."""
+    def render(self, outgoing: OutgoingMessage) -> list[OutgoingPart]:
+        """Split a message into parts, always in the same way: sending resumes by position."""
 
-    def parts_for_staff(self, change: Note | OwnerChange) -> list[Part]:
-        """For a platform on which staff work."""
+    def render_for_staff(self, change: Note | OwnerChange) -> list[OutgoingPart]:
+        """Render a note or a handoff, for a platform on which staff work."""
         return []
 
     @abstractmethod
-    async def send(self, thread: Thread, part: Part) -> str | None:
-        """One attempt. Gives the platform's id of the message."""
+    async def send(self, thread: Thread, part: OutgoingPart) -> str | None:
+        """Make one attempt to send a part. Return the platform's id of the message."""
 
     @abstractmethod
     async def show_typing(self, thread: Thread) -> None: ...
@@ -101,10 +108,10 @@ class Messenger(ABC):
 
     @abstractmethod
     async def connect(self) -> str:
-        """Checks the credentials and registers what the platform needs. Gives our name there."""
+        """Check the credentials, register what the platform needs, and return our name there."""
 
-    async def keep_running(self, receive: Receive) -> None:
-        """Polls, or renews a token. One server runs it, even if `connect` failed."""
+    async def keep_running(self, receive: EventSink) -> None:
+        """Poll, or renew a token. One server runs this, even if `connect` failed."""
         return
 
 

@@ -14,12 +14,18 @@ from deskhand.base import clock, retry
 from deskhand.base.errors import NotFound, UpstreamError
 from deskhand.base.jobs.queue import RetryLater
 from deskhand.base.logs import log_bug
+from deskhand.channels.kinds import adapter_for
 from deskhand.channels.messaging import deliveries, tables, threads
-from deskhand.channels.messaging.adapters import messenger_for
-from deskhand.channels.messaging.deliveries import Place
-from deskhand.channels.messaging.intake import buttons_for, store_echo
+from deskhand.channels.messaging.deliveries import PartKey
+from deskhand.channels.messaging.intake import approval_buttons, store_echo
 from deskhand.channels.messaging.jobs import EchoCame, FailureCame
-from deskhand.channels.messaging.messenger import Button, Messenger, Outgoing, Part, Thread
+from deskhand.channels.messaging.messenger import (
+    Button,
+    ChannelAdapter,
+    OutgoingMessage,
+    OutgoingPart,
+    Thread,
+)
 from deskhand.channels.store import note_health
 from deskhand.conversations import log, store
 from deskhand.conversations.entries import Entry, Message, Note, OwnerChange
@@ -32,117 +38,127 @@ _TYPING_SECONDS = 2  # the reply waits behind it
 
 
 async def deliver(app: Services, conversation_id: int) -> None:
+    """Send every entry past the thread's cursor. Raise RetryLater if the platform is down."""
     with suppress(NotFound):
         try:
-            channel = await app.db.read(threads.channel_of, app.vault, conversation_id)
+            channel = await app.db.read(threads.load_channel, app.vault, conversation_id)
         except NotFound:
-            await app.db.write(_abandon, conversation_id)
+            await app.db.write(_fail_pending, conversation_id)
             return
-        messenger = messenger_for(app, channel)
-        while due := await app.db.read(_undelivered, messenger, conversation_id):
+        adapter = adapter_for(app, channel)
+        while due := await app.db.read(_render_pending, adapter, conversation_id):
             thread = await app.db.read(threads.load, conversation_id)
             for entry, parts in due:
                 for number, part in enumerate(parts):
-                    place = Place(conversation_id, entry.seq, number)
-                    if not await _send(messenger, thread, entry, place, part):
+                    part_key = PartKey(conversation_id, entry.seq, number)
+                    if not await _send_part(adapter, thread, entry, part_key, part):
                         break
-            await app.db.write(_advance, conversation_id, entry.seq)
+            await app.db.write(_advance_cursor, conversation_id, entry.seq)
 
 
-def _past_cursor(conn: sa.Connection, conversation_id: int) -> list[Entry]:
+def _entries_to_send(conn: sa.Connection, conversation_id: int) -> list[Entry]:
     cursor = sa.select(tables.threads.c.delivered_seq).filter_by(conversation_id=conversation_id)
     return log.read(conn, conversation_id, conn.scalar(cursor) or 0)
 
 
-def _abandon(conn: sa.Connection, conversation_id: int) -> None:
+def _fail_pending(conn: sa.Connection, conversation_id: int) -> None:
     """Fail what is still to go out on a channel that was deleted."""
     store.lock(conn, conversation_id)
-    while entries := _past_cursor(conn, conversation_id):
+    while entries := _entries_to_send(conn, conversation_id):
         for entry in entries:
             if isinstance(entry.body, Message) and log.goes_out(entry.body):
-                deliveries.abandon(conn, conversation_id, entry.seq, deliveries.DELETED)
-        _advance(conn, conversation_id, entries[-1].seq)
+                deliveries.fail_entry(conn, conversation_id, entry.seq, deliveries.DELETED)
+        _advance_cursor(conn, conversation_id, entries[-1].seq)
 
 
-def _undelivered(
-    conn: sa.Connection, messenger: Messenger, conversation_id: int
-) -> list[tuple[Entry, list[Part]]]:
-    entries = _past_cursor(conn, conversation_id)
-    return [(entry, _parts(conn, messenger, conversation_id, entry)) for entry in entries]
+def _render_pending(
+    conn: sa.Connection, adapter: ChannelAdapter, conversation_id: int
+) -> list[tuple[Entry, list[OutgoingPart]]]:
+    entries = _entries_to_send(conn, conversation_id)
+    return [(entry, _render(conn, adapter, conversation_id, entry)) for entry in entries]
 
 
-def _parts(conn: sa.Connection, messenger: Messenger, id: int, entry: Entry) -> list[Part]:
+def _render(
+    conn: sa.Connection, adapter: ChannelAdapter, id: int, entry: Entry
+) -> list[OutgoingPart]:
     match entry.body:
         case _ if not log.goes_out(entry.body):
             pass
         case Message() as message:
-            return messenger.parts(_outgoing(conn, id, message))
+            return adapter.render(_to_outgoing(conn, id, message))
         case Note() | OwnerChange():
-            return messenger.parts_for_staff(entry.body)
+            return adapter.render_for_staff(entry.body)
     return []
 
 
-def _outgoing(conn: sa.Connection, id: int, message: Message) -> Outgoing:
-    """All of ours have one sender in a messenger, so a notice gets a mark that no model may use."""
+def _to_outgoing(conn: sa.Connection, id: int, message: Message) -> OutgoingMessage:
+    """Add a message's buttons or, to a notice, a mark that the model may not use.
+
+    The mark is needed because a platform shows one sender for all of our messages.
+    """
     author, text = message.author, message.text
     buttons: tuple[Button, ...] = ()
     if message.approval_id:
-        buttons = buttons_for(message.approval_id, load_phrasebook(conn, id))
+        buttons = approval_buttons(message.approval_id, load_phrasebook(conn, id))
     elif message.notice:
         label = load_phrasebook(conn, id).say("notice_label")
         text = f"{NOTICE_MARK} {label}\n{text}"
     elif author == "assistant":
         text = text.replace(NOTICE_MARK, "•")
-    return Outgoing(text, author == "assistant", author == "staff", message.attachments, buttons)
+    return OutgoingMessage(
+        text, author == "assistant", author == "staff", message.attachments, buttons
+    )
 
 
-async def _send(
-    messenger: Messenger, thread: Thread, entry: Entry, place: Place, part: Part
+async def _send_part(
+    adapter: ChannelAdapter, thread: Thread, entry: Entry, part_key: PartKey, part: OutgoingPart
 ) -> bool:
-    """Whether the entry's other parts should follow. Raises RetryLater."""
-    db, channel = messenger.app.db, messenger.channel
-    attempt = await db.write(deliveries.begin, place, part.text)
+    """Send a part, and return whether the entry's other parts should follow. Raises RetryLater."""
+    db, channel = adapter.app.db, adapter.channel
+    attempt = await db.write(deliveries.begin_attempt, part_key, part.text)
     if attempt is None:
         return True
     try:
         if not channel.enabled:
             raise UpstreamError(deliveries.SWITCHED_OFF, permanent=True)
-        message_id = await messenger.send(thread, part)
+        message_id = await adapter.send(thread, part)
     except UpstreamError as error:
         if error.permanent or clock.now() - entry.at > _GIVE_UP_AFTER:
-            await db.write(deliveries.fail, place, error.message)
+            await db.write(deliveries.fail_part, part_key, error.message)
             return False
-        await db.write(deliveries.end, place, "retrying", cause=error.message)
+        await db.write(deliveries.end_attempt, part_key, "retrying", cause=error.message)
         await db.write(note_health, channel.id, error.message)
         raise RetryLater(retry.CHANNEL_DELIVERY.pause(attempt - 1, error.retry_after)) from None
     except Exception as error:
-        await db.write(deliveries.fail, place, f"The server's log has it as {log_bug(error)}.")
+        await db.write(
+            deliveries.fail_part, part_key, f"The server's log has it as {log_bug(error)}."
+        )
         return False
-    await db.write(deliveries.end, place, "sent", message_id=message_id, cause=None)
+    await db.write(deliveries.end_attempt, part_key, "sent", message_id=message_id, cause=None)
     if channel.problem:
         await db.write(note_health, channel.id, None)
     return True
 
 
-def _advance(conn: sa.Connection, conversation_id: int, seq: int) -> None:
+def _advance_cursor(conn: sa.Connection, conversation_id: int, seq: int) -> None:
     thread = tables.threads.update().filter_by(conversation_id=conversation_id)
     conn.execute(thread.values(delivered_seq=seq))
 
 
 async def show_typing(app: Services, conversation_id: int) -> None:
     with suppress(NotFound, UpstreamError, TimeoutError):
-        channel = await app.db.read(threads.channel_of, app.vault, conversation_id)
+        channel = await app.db.read(threads.load_channel, app.vault, conversation_id)
         thread = await app.db.read(threads.load, conversation_id)
         async with asyncio.timeout(_TYPING_SECONDS):
-            await messenger_for(app, channel).show_typing(thread)
+            await adapter_for(app, channel).show_typing(thread)
 
 
 def judge_echo(conn: sa.Connection, echo: EchoCame) -> None:
-    if not deliveries.is_ours(conn, echo.conversation_id, echo.message_id, echo.text):
+    if not deliveries.is_own_message(conn, echo.conversation_id, echo.message_id, echo.text):
         with suppress(NotFound):
             store_echo(conn, echo.conversation_id, echo.arrival, echo.text, echo.sender)
 
 
 def note_failure(conn: sa.Connection, failure: FailureCame) -> None:
-    if place := deliveries.sent_as(conn, failure.conversation_id, failure.message_id):
-        deliveries.fail(conn, place, failure.cause)
+    if part_key := deliveries.find_sent_part(conn, failure.conversation_id, failure.message_id):
+        deliveries.fail_part(conn, part_key, failure.cause)

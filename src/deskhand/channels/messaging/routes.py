@@ -1,4 +1,4 @@
-"""The one address at which a platform reaches a channel."""
+"""The webhook at which every messaging platform reaches a channel."""
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
@@ -7,11 +7,11 @@ from starlette.background import BackgroundTask
 from deskhand.base.bodies import MEGABYTE, read_body
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import parse_json
-from deskhand.channels.messaging.adapters import MESSENGERS, messenger_for
-from deskhand.channels.messaging.intake import take_in
-from deskhand.channels.messaging.messenger import Messenger
-from deskhand.channels.messaging.upkeep import verify
-from deskhand.channels.store import addressed_by
+from deskhand.channels.kinds import ADAPTERS, adapter_for
+from deskhand.channels.messaging.intake import store_events
+from deskhand.channels.messaging.messenger import ChannelAdapter
+from deskhand.channels.messaging.upkeep import verify_request
+from deskhand.channels.store import get_by_token
 from deskhand.services import Services
 
 router = APIRouter(prefix="/hooks/{kind}/{token}", include_in_schema=False)
@@ -19,28 +19,29 @@ router = APIRouter(prefix="/hooks/{kind}/{token}", include_in_schema=False)
 MAX_BODY = 4 * MEGABYTE  # Meta's batches have up to 3
 
 
-async def _messenger(request: Request, kind: str, token: str) -> Messenger:
-    if kind not in MESSENGERS:
+async def _load_adapter(request: Request, kind: str, token: str) -> ChannelAdapter:
+    if kind not in ADAPTERS:
         raise NotFound("There is no such channel.")
     app: Services = request.app.state.services
-    return messenger_for(app, await app.db.read(addressed_by, app.vault, kind, token))
+    return adapter_for(app, await app.db.read(get_by_token, app.vault, kind, token))
 
 
 @router.get("")
 async def handshake(request: Request, kind: str, token: str) -> Response:
-    answer = (await _messenger(request, kind, token)).handshake(request.query_params)
+    answer = (await _load_adapter(request, kind, token)).handshake(request.query_params)
     return PlainTextResponse(answer, headers={"X-Content-Type-Options": "nosniff"})
 
 
 @router.post("")
 async def receive(request: Request, kind: str, token: str) -> Response:
-    messenger = await _messenger(request, kind, token)
+    """Verify, parse and store a webhook's events, and only then answer with 200."""
+    adapter = await _load_adapter(request, kind, token)
     body = await read_body(request, MAX_BODY)
-    await verify(messenger, request.headers, body)
-    messenger.app.load.admit(messenger.channel.account_id)  # platforms deliver again
+    await verify_request(adapter, request.headers, body)
+    adapter.app.load.admit(adapter.channel.account_id)  # platforms deliver again
     payload = parse_json(body)
     if not isinstance(payload, dict):
         return Response()
-    events = messenger.parse(payload, request.headers)
-    await messenger.app.db.write(take_in, messenger.channel, events)
-    return Response(background=BackgroundTask(messenger.acknowledge, payload))
+    events = adapter.parse(payload, request.headers)
+    await adapter.app.db.write(store_events, adapter.channel, events)
+    return Response(background=BackgroundTask(adapter.acknowledge, payload))

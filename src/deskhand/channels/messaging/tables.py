@@ -1,3 +1,5 @@
+"""The tables of threads, of events that arrived, and of deliveries."""
+
 import sqlalchemy as sa
 
 from deskhand.base.schema import Moment, metadata, moment, reference
@@ -25,7 +27,7 @@ threads = sa.Table(
     sa.UniqueConstraint("channel_id", "key"),
 )
 
-# One row for each event, on which a second delivery dies.
+# One row for each event, so that a second delivery of it is skipped.
 arrivals = sa.Table(
     "arrivals",
     metadata,

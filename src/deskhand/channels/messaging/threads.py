@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from deskhand.base import clock
 from deskhand.base.secrets import Vault
-from deskhand.channels.messaging.events import Party
+from deskhand.channels.messaging.events import Customer
 from deskhand.channels.messaging.messenger import Thread
 from deskhand.channels.messaging.tables import threads
 from deskhand.channels.store import Channel, get_channel
@@ -15,7 +15,7 @@ from deskhand.conversations.contacts import Sender, identify
 from deskhand.conversations.tables import identities
 
 
-def conversation_id_of(conn: sa.Connection, channel: Channel, key: str) -> int | None:
+def find_conversation_id(conn: sa.Connection, channel: Channel, key: str) -> int | None:
     query = sa.select(threads.c.conversation_id).filter_by(channel_id=channel.id)
     id: int | None = conn.scalar(query.filter_by(key=key))
     if id is None and key.startswith("+"):  # a phone also finds whoever last wrote from it
@@ -24,46 +24,49 @@ def conversation_id_of(conn: sa.Connection, channel: Channel, key: str) -> int |
     return id
 
 
-def _recognised(conn: sa.Connection, channel: Channel, party: Party) -> Party:
-    """For a platform that names a person by their phone, by a lasting id, or by both."""
-    phone, known = party.phone, conversation_id_of(conn, channel, party.thread)
+def _match_by_phone(conn: sa.Connection, channel: Channel, customer: Customer) -> Customer:
+    """Match a customer to their thread where a platform names them by phone, lasting id or both."""
+    phone, known = customer.phone, find_conversation_id(conn, channel, customer.thread)
     if phone and known:
         key = load(conn, known).key
-        return replace(party, thread=key, person=key)
+        return replace(customer, thread=key, person=key)
     if phone:  # a thread that so far had only the phone takes the lasting id
         by_phone = threads.update().filter_by(channel_id=channel.id, key=phone)
-        if conn.execute(by_phone.values(key=party.thread)).rowcount:
-            taken = Sender(channel.id, party.person).identity
+        if conn.execute(by_phone.values(key=customer.thread)).rowcount:
+            taken = Sender(channel.id, customer.person).identity
             identity = identities.update().filter_by(**Sender(channel.id, phone).identity)
             if not conn.scalar(sa.select(identities.c.id).filter_by(**taken)):
-                conn.execute(identity.values(address=party.person))
-    return party
+                conn.execute(identity.values(address=customer.person))
+    return customer
 
 
-def enter(conn: sa.Connection, channel: Channel, party: Party, *, heard: bool) -> int:
-    """Gives the conversation's id, with all that is new about the party stored."""
-    party = _recognised(conn, channel, party)
-    account_id, sender = channel.account_id, Sender(channel.id, party.person, party.claims)
-    current = {"assistant_id": channel.assistant_id, "foreign_ids": party.foreign_ids}
-    id = conversation_id_of(conn, channel, party.thread)
+def upsert_thread(conn: sa.Connection, channel: Channel, customer: Customer, *, heard: bool) -> int:
+    """Find or create the customer's conversation, store what is new, and return its id.
+
+    `heard` says that the customer themselves wrote.
+    """
+    customer = _match_by_phone(conn, channel, customer)
+    account_id, sender = channel.account_id, Sender(channel.id, customer.person, customer.claims)
+    current = {"assistant_id": channel.assistant_id, "foreign_ids": customer.foreign_ids}
+    id = find_conversation_id(conn, channel, customer.thread)
     if id is None:
         id = store.create_conversation(
-            conn, account_id, channel.assistant_id, party.contact, "channel", sender
+            conn, account_id, channel.assistant_id, customer.contact, "channel", sender
         ).id
-        thread = {"conversation_id": id, "channel_id": channel.id, "key": party.thread}
+        thread = {"conversation_id": id, "channel_id": channel.id, "key": customer.thread}
         conn.execute(threads.insert().values(route={}, **thread))
         store.change(conn, id, has_outbox=True, **current)
     elif heard:
-        contact_id, identity_id = identify(conn, account_id, party.contact, sender)
+        contact_id, identity_id = identify(conn, account_id, customer.contact, sender)
         person = {"contact_id": contact_id, "identity_id": identity_id}
-        store.change(conn, id, trusts_claims=party.claims.trusted, **person, **current)
+        store.change(conn, id, trusts_claims=customer.claims.trusted, **person, **current)
     known = load(conn, id)
     update(
         conn,
         id,
-        route=known.route | party.route,
-        phone=party.phone or known.phone,
-        last_message_id=party.last_message_id or known.last_message_id,
+        route=known.route | customer.route,
+        phone=customer.phone or known.phone,
+        last_message_id=customer.last_message_id or known.last_message_id,
         heard_at=clock.now() if heard else known.heard_at,
     )
     return id
@@ -78,7 +81,7 @@ def update(conn: sa.Connection, conversation_id: int, **columns: object) -> None
     conn.execute(threads.update().filter_by(conversation_id=conversation_id).values(columns))
 
 
-def channel_of(conn: sa.Connection, vault: Vault, conversation_id: int) -> Channel:
-    """Raises NotFound if the conversation was erased, or its channel deleted."""
+def load_channel(conn: sa.Connection, vault: Vault, conversation_id: int) -> Channel:
+    """Return a conversation's channel. Raise NotFound if either is gone."""
     conversation = store.load(conn, conversation_id)
     return get_channel(conn, vault, conversation.account_id, conversation.channel_id or 0)

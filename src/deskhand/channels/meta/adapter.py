@@ -1,4 +1,4 @@
-"""The handshake, the signature and the batches, which are alike on all of Meta's platforms."""
+"""The base classes of the adapters for Meta's platforms."""
 
 import hmac
 from collections.abc import Mapping
@@ -11,17 +11,24 @@ from pydantic import BaseModel
 from deskhand.base.errors import Forbidden, NotFound, Unauthenticated, UpstreamError
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.messaging.events import Event, Media
-from deskhand.channels.messaging.messenger import Messenger, Outgoing, Part, Thread
+from deskhand.channels.messaging.events import Media, PlatformEvent
+from deskhand.channels.messaging.messenger import (
+    ChannelAdapter,
+    OutgoingMessage,
+    OutgoingPart,
+    Thread,
+)
 from deskhand.channels.meta.client import FACEBOOK_API, AnyResponse, GraphClient
 from deskhand.channels.meta.config import GraphId, MetaConfig
 from deskhand.channels.meta.incoming import parse_events
 from deskhand.channels.meta.outgoing import TextFormat, load_sendable_image
-from deskhand.channels.store import addressed_by
+from deskhand.channels.store import get_by_token
 from deskhand.services import Services
 
 
-class MetaAdapter(Messenger):
+class MetaAdapter(ChannelAdapter):
+    """Answers the handshake and checks the signature, which are alike on all three."""
+
     def handshake(self, query: Mapping[str, str]) -> str:
         expected = self.channel.config["verify_token"]
         given = query.get("hub.verify_token", "")
@@ -49,6 +56,8 @@ class _SendResponse(BaseModel):
 
 
 class DirectMessageAdapter(MetaAdapter):
+    """Sends and receives direct messages, which Instagram and Facebook do in the same way."""
+
     object_name: ClassVar[str]  # in its webhooks
     text_format: ClassVar[TextFormat]
     envelope: ClassVar[JsonObject] = {}
@@ -63,16 +72,16 @@ class DirectMessageAdapter(MetaAdapter):
 
     @property
     def node(self) -> str:
-        """What sends, and what the app is subscribed to."""
+        """The Graph node that sends, and that the app is subscribed to."""
         return self.config.account_id
 
-    def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[Event]:
+    def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[PlatformEvent]:
         return parse_events(payload, self.object_name, self.config.account_id)
 
-    def parts(self, outgoing: Outgoing) -> list[Part]:
-        return self.text_format.parts(outgoing)
+    def render(self, outgoing: OutgoingMessage) -> list[OutgoingPart]:
+        return self.text_format.render(outgoing)
 
-    async def send(self, thread: Thread, part: Part) -> str | None:
+    async def send(self, thread: Thread, part: OutgoingPart) -> str | None:
         message = part.payload
         if part.action == "image":
             url = f"{self.webhook_url}/images/{part.payload['token']}"
@@ -88,7 +97,7 @@ class DirectMessageAdapter(MetaAdapter):
         return await self.graph.download(media.reference, with_token=False)
 
     async def subscribe(self, token_owner: str, fields: str) -> None:
-        """With the wrong ID, every message would be ignored without a sign."""
+        """Subscribe to webhooks. Refuse a wrong ID, with which every message would be ignored."""
         if token_owner != self.config.account_id:
             message = f"The access token is for the ID {token_owner}, not {self.config.account_id}."
             raise UpstreamError(message, permanent=True)
@@ -97,13 +106,13 @@ class DirectMessageAdapter(MetaAdapter):
 
 
 def build_image_router(kind: str) -> APIRouter:
-    """Meta fetches each image from here, in a format that it takes."""
+    """Build the route from which Meta fetches our images, in a format that it takes."""
     router = APIRouter(include_in_schema=False)
 
     @router.get(f"/hooks/{kind}/{{token}}/images/{{file_token}}")
     async def image(request: Request, token: str, file_token: str) -> Response:
         app: Services = request.app.state.services
-        await app.db.read(addressed_by, app.vault, kind, token)
+        await app.db.read(get_by_token, app.vault, kind, token)
         try:
             file = await load_sendable_image(app, file_token)
         except UpstreamError as error:

@@ -1,4 +1,4 @@
-"""Graph's errors, sorted by their code, since throttling can come as HTTP 400."""
+"""Calls Meta's Graph API and its media hosts, and explains their errors."""
 
 import json
 import re
@@ -48,6 +48,8 @@ class _ErrorData(BaseModel):
 
 
 class GraphError(BaseModel):
+    """An error of the Graph API. Its code decides on a retry, as throttling can be HTTP 400."""
+
     code: int
     error_subcode: int | None = None
     message: str = ""
@@ -83,7 +85,7 @@ M = TypeVar("M", bound=BaseModel)
 
 
 class AnyResponse(BaseModel):
-    """For an answer of which only the success matters."""
+    """A response of which only the success matters."""
 
 
 class _ErrorResponse(BaseModel):
@@ -117,7 +119,7 @@ class GraphClient:
         return await self._post(path, shape, f"multipart/form-data; boundary={boundary}", body)
 
     async def exchange_token(self, path: str, shape: type[M], grant_type: str) -> M:
-        """These addresses have no version, and take the token in the query."""
+        """Trade the token for a new one. These paths have no version, and take it in the query."""
         query = urlencode({"grant_type": grant_type, "access_token": self._token})
         return await self._request(OutboundRequest("GET", f"{self._root}/{path}?{query}"), shape)
 

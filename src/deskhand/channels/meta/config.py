@@ -1,3 +1,5 @@
+"""The settings that channels on Meta's platforms share."""
+
 import re
 from typing import Annotated
 

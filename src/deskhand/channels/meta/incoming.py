@@ -1,4 +1,4 @@
-"""Reads the webhooks of Instagram and Messenger, which have one form."""
+"""Parses the webhooks of Instagram and Facebook, which have one form, into events."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -7,7 +7,15 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, Field, ValidationError
 
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.messaging.events import Echoed, Event, Media, Party, Pressed, Said, moment_of
+from deskhand.channels.messaging.events import (
+    ButtonPress,
+    Customer,
+    CustomerMessage,
+    Echo,
+    Media,
+    PlatformEvent,
+    parse_timestamp,
+)
 from deskhand.channels.meta.outgoing import placeholder
 
 M = TypeVar("M", bound=BaseModel)
@@ -72,7 +80,7 @@ class _Entry(_Account):
     messaging: Any = None
 
 
-def parse_events(payload: JsonObject, object_name: str, account_id: str) -> list[Event]:
+def parse_events(payload: JsonObject, object_name: str, account_id: str) -> list[PlatformEvent]:
     if payload.get("object") != object_name:
         return []
     return sort_by_time(
@@ -84,32 +92,32 @@ def parse_events(payload: JsonObject, object_name: str, account_id: str) -> list
 
 
 def valid_items(shape: type[M], items: object) -> Iterator[M]:
-    """One malformed item must not spoil a batch, which Meta would send again for days."""
+    """Yield the valid items. One bad item must not spoil a batch, which Meta resends for days."""
     for item in items if isinstance(items, list) else ():
         with suppress(ValidationError):
             yield shape.model_validate(item)
 
 
-def sort_by_time(timed: Iterable[tuple[int, Event | None]]) -> list[Event]:
+def sort_by_time(timed: Iterable[tuple[int, PlatformEvent | None]]) -> list[PlatformEvent]:
     return [event for _, event in sorted(timed, key=lambda pair: pair[0]) if event]
 
 
-def _event(item: _Item) -> Event | None:
-    message, customer = item.message, Party(item.sender.id, item.sender.id)
+def _event(item: _Item) -> PlatformEvent | None:
+    message, customer = item.message, Customer(item.sender.id, item.sender.id)
     if pressed := item.postback:
         key = pressed.mid or f"postback:{item.sender.id}:{item.timestamp}"
-        return Pressed(key, customer, pressed.payload, pressed.title)
+        return ButtonPress(key, customer, pressed.payload, pressed.title)
     if message is None or message.is_deleted:
         return None
     if message.is_echo:
         text = message.text or " ".join(placeholder(each.type) for each in message.attachments)
-        customer = Party(item.recipient.id, item.recipient.id)
-        return Echoed(message.mid, customer, text or placeholder("message"), message_id=message.mid)
+        customer = Customer(item.recipient.id, item.recipient.id)
+        return Echo(message.mid, customer, text or placeholder("message"), message_id=message.mid)
     if message.quick_reply:
-        return Pressed(message.mid, customer, message.quick_reply.payload, message.text)
+        return ButtonPress(message.mid, customer, message.quick_reply.payload, message.text)
     if not message.text and {each.type for each in message.attachments} == {"story_mention"}:
         return None  # nobody asked anything
     words = [message.text, *(each.description for each in message.attachments if not each.media)]
     media = tuple(each.media for each in message.attachments if each.media)
     text = "\n".join(filter(None, words))
-    return Said(message.mid, customer, text, media, moment_of(item.timestamp))
+    return CustomerMessage(message.mid, customer, text, media, parse_timestamp(item.timestamp))

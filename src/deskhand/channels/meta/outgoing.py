@@ -1,4 +1,4 @@
-"""Cuts a message into the requests that carry it."""
+"""Renders messages and images as the requests that Meta's platforms take."""
 
 import asyncio
 import io
@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 from deskhand.base.errors import NotFound, UpstreamError
 from deskhand.base.files import File, load_file
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.messaging.messenger import Button, Outgoing, Part
+from deskhand.channels.messaging.messenger import Button, OutgoingMessage, OutgoingPart
 from deskhand.channels.rendering import Size, StyledText, parse_markdown, split
 from deskhand.services import Services
 
@@ -19,30 +19,34 @@ MAX_LABEL = 20
 
 @dataclass(frozen=True)
 class TextFormat:
+    """One platform's markup, its limits on length, and the body of its text message."""
+
     write: Callable[[StyledText], str]  # in the platform's own markup
     size: Size
     limit: int
     limit_with_buttons: int
     message: Callable[[str, Sequence[Button]], JsonObject]
 
-    def parts(self, outgoing: Outgoing) -> list[Part]:
+    def render(self, outgoing: OutgoingMessage) -> list[OutgoingPart]:
         text, buttons = outgoing.text, outgoing.buttons
         whole = parse_markdown(text, links=False) if outgoing.is_markdown else StyledText(text)
         limit = self.limit_with_buttons if buttons else self.limit
         pieces = self._split(whole, limit)
         texts = [
-            Part("text", self.message(piece, buttons if number == len(pieces) else ()), piece)
+            OutgoingPart(
+                "text", self.message(piece, buttons if number == len(pieces) else ()), piece
+            )
             for number, piece in enumerate(pieces, 1)
         ]
         images = [
-            Part("image", {"token": image.url.rpartition("/")[2]}, placeholder("image"))
+            OutgoingPart("image", {"token": image.url.rpartition("/")[2]}, placeholder("image"))
             for image in outgoing.images
         ]
         # Quick replies vanish as soon as another message follows them.
         return images + texts if buttons else texts + images
 
     def _split(self, whole: StyledText, limit: int) -> list[str]:
-        """Cut first and add the markup then, so that no pair of marks is torn apart."""
+        """Split first and add the markup then, so that no pair of marks is torn apart."""
         room = limit
         while True:
             pieces = [self.write(piece).strip() for piece in split(whole, room, self.size)]
@@ -61,7 +65,7 @@ def text_message(text: str, buttons: Sequence[Button]) -> JsonObject:
 
 
 def placeholder(kind: str) -> str:
-    """Stands in the conversation for something that is not fetched."""
+    """Return the text that stands in the conversation for something that is not fetched."""
     return f"[{kind}]"
 
 
@@ -70,6 +74,7 @@ _LONGEST_SIDE = 2048  # keeps even a picture of noise under that limit
 
 
 async def load_sendable_image(app: Services, token: str) -> File:
+    """Load an image, converting it if needed: Meta takes only JPEG and PNG, up to a size."""
     try:
         file = await app.db.read(load_file, token)
     except NotFound:

@@ -1,4 +1,4 @@
-"""Telegram as a messenger."""
+"""The adapter for Telegram, which polls or takes webhooks, and its kind of channel."""
 
 import asyncio
 import hmac
@@ -13,16 +13,16 @@ from deskhand.base import clock
 from deskhand.base.errors import NotFound, Unauthenticated, UpstreamError
 from deskhand.base.files import File, load_file
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.messaging.events import Event, Media
+from deskhand.channels.messaging.events import Media, PlatformEvent
 from deskhand.channels.messaging.messenger import (
-    Messenger,
-    Outgoing,
-    Part,
-    Receive,
+    ChannelAdapter,
+    EventSink,
+    OutgoingMessage,
+    OutgoingPart,
     Thread,
 )
 from deskhand.channels.seam import Kind, webhook_addresses
-from deskhand.channels.store import Channel, note_standing_problem
+from deskhand.channels.store import Channel, record_standing_problem
 from deskhand.channels.telegram.client import BadRequest, TelegramClient
 from deskhand.channels.telegram.config import TelegramConfig
 from deskhand.channels.telegram.incoming import WANTED_UPDATES, parse_events, parse_updates
@@ -45,6 +45,7 @@ class _WebhookInfo(BaseModel):
     last_error_message: str = ""
 
     def problem(self, own_url: str) -> str | None:
+        """Return what keeps Telegram from delivering to our URL, if anything does."""
         if self.url != own_url:
             return "Another program or channel has taken this bot over. Stop it, and check again."
         # Telegram goes on naming an error that has passed.
@@ -55,7 +56,7 @@ class _WebhookInfo(BaseModel):
         return None
 
 
-class TelegramAdapter(Messenger):
+class TelegramAdapter(ChannelAdapter):
     def __init__(self, app: Services, channel: Channel) -> None:
         super().__init__(app, channel)
         self._config = TelegramConfig.model_validate(channel.config)
@@ -69,11 +70,11 @@ class TelegramAdapter(Messenger):
         if not hmac.compare_digest(given.encode(), self._secret.encode()):
             raise Unauthenticated("The secret token is missing or wrong.")
 
-    def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[Event]:
+    def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[PlatformEvent]:
         return parse_events(parse_updates([payload]), self._bot_id)
 
     async def acknowledge(self, payload: JsonObject) -> None:
-        """Stops a pressed button's spinner, and takes the buttons away."""
+        """Stop a pressed button's spinner, and take the buttons away."""
         for press in filter(None, (update.callback_query for update in parse_updates([payload]))):
             message = {"chat_id": press.message.chat.id, "message_id": press.message.message_id}
             await asyncio.gather(
@@ -85,10 +86,10 @@ class TelegramAdapter(Messenger):
         with suppress(UpstreamError):
             await self._api.call(method, fields, _ACKNOWLEDGE_SECONDS)
 
-    def parts(self, outgoing: Outgoing) -> list[Part]:
+    def render(self, outgoing: OutgoingMessage) -> list[OutgoingPart]:
         return render(outgoing)
 
-    async def send(self, thread: Thread, part: Part) -> str:
+    async def send(self, thread: Thread, part: OutgoingPart) -> str:
         chat = {"chat_id": int(thread.key)}
         send = self._send_image if part.action == "image" else self._send_text
         return str((await send(chat, part.payload))["message_id"])
@@ -128,7 +129,7 @@ class TelegramAdapter(Messenger):
         bot = await self._api.call("getMe", {})
         return f"@{bot.get('username', self._bot_id)}"
 
-    async def keep_running(self, receive: Receive) -> None:
+    async def keep_running(self, receive: EventSink) -> None:
         if self._config.mode == "polling":
             await self._poll(receive)
         # Without a webhook to watch, a failed `connect` gets its next try at once.
@@ -146,7 +147,8 @@ class TelegramAdapter(Messenger):
         await self._record_problem(info.problem(self.webhook_url))
         return info.url == self.webhook_url
 
-    async def _poll(self, receive: Receive) -> None:
+    async def _poll(self, receive: EventSink) -> None:
+        """Long-poll for updates. The next poll confirms a batch, so only after it is stored."""
         stored: JsonObject = {}
         seconds, began = _FIRST_POLL_SECONDS, time.monotonic()
         while True:
@@ -166,7 +168,7 @@ class TelegramAdapter(Messenger):
             stored = {"offset": batch[-1]["update_id"] + 1} if batch else {}
 
     async def _record_problem(self, problem: str | None) -> None:
-        await self.app.db.write(note_standing_problem, self.channel.id, problem)
+        await self.app.db.write(record_standing_problem, self.channel.id, problem)
 
 
 def _addresses(channel: Channel, public_url: str) -> dict[str, str]:
@@ -179,7 +181,7 @@ TELEGRAM = Kind(
     description="A Telegram bot. All it needs is a bot token.",
     config=TelegramConfig,
     addresses=_addresses,
-    messenger=TelegramAdapter,
+    adapter=TelegramAdapter,
     steps=(
         "In Telegram, send /newbot to @BotFather and choose a name.",
         "Enter the token that it gives you here, and save.",

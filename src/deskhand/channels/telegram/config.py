@@ -1,4 +1,4 @@
-"""What an admin says about a Telegram bot."""
+"""The settings of a Telegram channel."""
 
 import re
 from typing import Literal

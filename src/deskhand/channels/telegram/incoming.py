@@ -1,4 +1,4 @@
-"""From Telegram's updates to our events. Only private chats count, and edits do not."""
+"""Parses Telegram's updates into events. Only private chats count, and edits do not."""
 
 import re
 from collections.abc import Iterable
@@ -6,7 +6,14 @@ from contextlib import suppress
 
 from pydantic import BaseModel, Field, ValidationError
 
-from deskhand.channels.messaging.events import Event, Media, Party, Pressed, Said, moment_of
+from deskhand.channels.messaging.events import (
+    ButtonPress,
+    Customer,
+    CustomerMessage,
+    Media,
+    PlatformEvent,
+    parse_timestamp,
+)
 from deskhand.conversations.contacts import NewContact
 
 WANTED_UPDATES = ["message", "callback_query"]
@@ -36,7 +43,7 @@ class _File(BaseModel):
     mime_type: str = ""
 
     def media(self, usual_type: str, *, is_voice: bool = False) -> Media:
-        """The type travels in the reference, since a download does not name it."""
+        """Return it as Media. The reference holds the type, since a download does not name it."""
         media_type = self.mime_type if _MEDIA_TYPE.fullmatch(self.mime_type) else usual_type
         return Media(f"{media_type} {self.file_id}", is_voice, self.file_name)
 
@@ -101,31 +108,31 @@ def parse_updates(items: Iterable[object]) -> list[Update]:
     return updates
 
 
-def parse_events(updates: Iterable[Update], bot_id: str) -> list[Event]:
+def parse_events(updates: Iterable[Update], bot_id: str) -> list[PlatformEvent]:
     found = (_event(update, f"{bot_id}:{update.update_id}") for update in updates)
     return [event for event in found if event]
 
 
-def _event(update: Update, key: str) -> Event | None:
+def _event(update: Update, key: str) -> PlatformEvent | None:
     if (press := update.callback_query) and press.message.chat.type == "private":
-        return Pressed(key, _customer(press.message.chat, press.sender), press.data)
+        return ButtonPress(key, _customer(press.message.chat, press.sender), press.data)
     message = update.message
     if not message or not message.sender or message.chat.type != "private":
         return None
     text, media = _text(message, message.sender), _media(message)
     if not (text or media or message.sticker or message.poll or message.dice or message.story):
         return None  # a notice, such as that a message was pinned
-    party = _customer(message.chat, message.sender, message.contact)
-    return Said(key, party, text, media, moment_of(message.date))
+    customer = _customer(message.chat, message.sender, message.contact)
+    return CustomerMessage(key, customer, text, media, parse_timestamp(message.date))
 
 
-def _customer(chat: _Chat, user: _User, shared: _Contact | None = None) -> Party:
+def _customer(chat: _Chat, user: _User, shared: _Contact | None = None) -> Customer:
     name = _CONTROL.sub(" ", f"{user.first_name} {user.last_name}")[:255]
     # Anyone can share any card. Telegram ties only a user's own number to their id.
     digits = re.sub(r"\D", "", shared.phone_number) if shared and shared.user_id == user.id else ""
     phone = f"+{digits[:15]}" if digits else None
     contact = NewContact(name=name, phone=phone, verified=bool(phone))
-    return Party(str(chat.id), str(user.id), contact)
+    return Customer(str(chat.id), str(user.id), contact)
 
 
 def _text(message: _Message, sender: _User) -> str:

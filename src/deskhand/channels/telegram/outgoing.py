@@ -1,25 +1,25 @@
-"""From a reply to Telegram's requests. Formatting goes beside the text, so nothing is escaped."""
+"""Renders a reply as Telegram's requests. Formatting is sent as entities, so needs no escapes."""
 
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.messaging.messenger import Outgoing, Part
+from deskhand.channels.messaging.messenger import OutgoingMessage, OutgoingPart
 from deskhand.channels.rendering import Span, StyledText, parse_markdown, split, utf16_units
 
 _TEXT_LIMIT = 4096
 _ENTITY_TYPES = {"strike": "strikethrough", "link": "text_link"}
 
 
-def render(outgoing: Outgoing) -> list[Part]:
+def render(outgoing: OutgoingMessage) -> list[OutgoingPart]:
     whole = parse_markdown(outgoing.text) if outgoing.is_markdown else StyledText(outgoing.text)
     messages = _messages(whole)
     if outgoing.buttons:
         row = [{"text": each.label, "callback_data": each.value} for each in outgoing.buttons]
         messages[-1]["reply_markup"] = {"inline_keyboard": [row]}
-    texts = [Part("text", message, message["text"]) for message in messages]
-    return texts + [Part("image", {"path": image.url}) for image in outgoing.images]
+    texts = [OutgoingPart("text", message, message["text"]) for message in messages]
+    return texts + [OutgoingPart("image", {"path": image.url}) for image in outgoing.images]
 
 
 def without_formatting(message: JsonObject) -> list[JsonObject]:
-    """The addresses of links follow the text, which may then take more than one message."""
+    """Return a message as plain ones, with the addresses of its links after the text."""
     addresses = [entity["url"] for entity in message["entities"] if "url" in entity]
     messages = _messages(StyledText("\n".join([message["text"], *addresses])))
     if "reply_markup" in message:

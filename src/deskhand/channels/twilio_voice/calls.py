@@ -1,4 +1,7 @@
-"""The stages of a call. All is in the log, so any server can take any request, and a repeat."""
+"""Stores the stages of a phone call: ringing, connecting, transferring and hanging up.
+
+All state is in the log, so any server can take any request, and a repeat does no harm.
+"""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -14,7 +17,7 @@ from deskhand.base import clock
 from deskhand.base.errors import Invalid, NotFound, Unauthenticated
 from deskhand.base.secrets import Vault
 from deskhand.channels.store import Channel, note_health
-from deskhand.channels.twilio_voice.incoming import CallForm, Setup
+from deskhand.channels.twilio_voice.incoming import CallForm, SetupFrame
 from deskhand.channels.twilio_voice.speech import speakable
 from deskhand.conversations import log, store
 from deskhand.conversations.contacts import NewContact, Sender, latest_conversation_id
@@ -23,7 +26,7 @@ from deskhand.conversations.entries import CallStatus, Message, Note, OwnerChang
 from deskhand.conversations.ownership import call_staff, set_owner, set_status
 from deskhand.conversations.sentences import Phrasebook, load_phrasebook
 
-_PASS_LASTS = timedelta(minutes=2)
+_TOKEN_LIFETIME = timedelta(minutes=2)
 _BROKEN = "The connection to the assistant broke during the call."
 _NOT_TAKEN = "Nobody took the transferred call. Please call back."
 _NO_NUMBER = "The caller needs a person, and no number is set for transfers. Please call back."
@@ -31,7 +34,7 @@ _CLOSED = "The caller needed a person outside opening hours. Please call back."
 
 
 @dataclass(frozen=True)
-class Parting:
+class Farewell:
     """What the caller hears after the assistant. Without a number to dial, the call then ends."""
 
     words: str = ""
@@ -40,7 +43,7 @@ class Parting:
 
 
 def begin(conn: sa.Connection, channel: Channel, form: CallForm) -> tuple[str, Phrasebook]:
-    """Gives the greeting."""
+    """Create the call's conversation, and return the greeting with the call's phrasebook."""
     # This row's lock also keeps a repeated webhook from beginning a second conversation.
     note_health(conn, channel.id, None, heard_at=clock.now())
     sender = Sender(channel.id, form.sid)
@@ -56,21 +59,24 @@ def begin(conn: sa.Connection, channel: Channel, form: CallForm) -> tuple[str, P
             "channel",
             sender,
         )
-        _reach(conn, conversation.id, "started")
+        _record_status(conn, conversation.id, "started")
     phrasebook = _phrasebook(conn, conversation)
     return phrasebook.say(
         "call_greeting", name=fields_of(conn, conversation.assistant_id).name
     ), phrasebook
 
 
-def issue_pass(vault: Vault, channel: Channel, sid: str) -> str:
-    """Twilio's signature on the socket is the same for every call, so it cannot name one."""
-    return vault.seal({"call": [channel.id, sid], "until": (clock.now() + _PASS_LASTS).timestamp()})
+def issue_socket_token(vault: Vault, channel: Channel, sid: str) -> str:
+    """Return a token that ties a socket to one call. Twilio's signature is the same for all."""
+    return vault.seal(
+        {"call": [channel.id, sid], "until": (clock.now() + _TOKEN_LIFETIME).timestamp()}
+    )
 
 
 def connect(
-    conn: sa.Connection, vault: Vault, channel: Channel, setup: Setup
+    conn: sa.Connection, vault: Vault, channel: Channel, setup: SetupFrame
 ) -> tuple[Conversation, Phrasebook]:
+    """Admit the socket of the call that its token names, once."""
     refusal = Unauthenticated("The call's token is wrong, used or expired.")
     try:
         given = vault.open(setup.parameters.get("token", ""))
@@ -78,29 +84,30 @@ def connect(
         raise refusal from None
     if not isinstance(given, dict) or given.get("call") != [channel.id, setup.sid]:
         raise refusal
-    id = conversation_id_of(conn, channel, setup.sid)
+    id = get_conversation_id(conn, channel, setup.sid)
     conversation = store.lock(conn, id)
-    if given["until"] < clock.now().timestamp() or not _reach(conn, id, "connected"):
+    if given["until"] < clock.now().timestamp() or not _record_status(conn, id, "connected"):
         raise refusal
     return conversation, _phrasebook(conn, conversation)
 
 
-def conversation_id_of(conn: sa.Connection, channel: Channel, sid: str) -> int:
+def get_conversation_id(conn: sa.Connection, channel: Channel, sid: str) -> int:
     if id := latest_conversation_id(conn, Sender(channel.id, sid)):
         return id
     raise NotFound("There is no such call.")
 
 
-def hang_up(conn: sa.Connection, id: int) -> Parting:
+def hang_up(conn: sa.Connection, id: int) -> Farewell:
+    """End the call, and close its conversation unless it waits for staff."""
     conversation = store.lock(conn, id)
     undecided = any(each.by == "staff" for each in approvals.pending(conn, id))
-    if _reach(conn, id, "ended") and not (conversation.waiting_since or undecided):
+    if _record_status(conn, id, "ended") and not (conversation.waiting_since or undecided):
         set_status(conn, store.load(conn, id), "closed")
-    return Parting()
+    return Farewell()
 
 
-def transfer(conn: sa.Connection, channel: Channel, id: int) -> Parting:
-    """The socket is gone and the caller is still there: after a handoff, or because it broke."""
+def transfer(conn: sa.Connection, channel: Channel, id: int) -> Farewell:
+    """Dial staff or ask them to call back, after a handoff or a broken socket."""
     conversation = store.lock(conn, id)
     phrasebook = _phrasebook(conn, conversation)
     if conversation.owner == "assistant":
@@ -109,43 +116,46 @@ def transfer(conn: sa.Connection, channel: Channel, id: int) -> Parting:
         log.append(conn, id, Note("system", _BROKEN, alarming=True))
         set_owner(conn, set_status(conn, conversation, "open"), "staff", "auto")
         store.change(conn, id, answered_seq=log.append(conn, id, Message("system", notice)))
-    notice = _notice(conn, id)
+    notice = _unspoken_notices(conn, id)
     assistant = fields_of(conn, conversation.assistant_id)
     closed = next_opening(assistant.opening_hours, clock.now().astimezone(assistant.zone))
     number = None if closed else channel.config.get("transfer_to")
     if number:
         words = phrasebook.say("call_transfer")
-        if _reach(conn, id, "transferring"):
+        if _record_status(conn, id, "transferring"):
             log.append(conn, id, Message("system", words))
     else:
-        words = _leave_note(conn, id, phrasebook, _CLOSED if closed else _NO_NUMBER)
-    return Parting(speakable(f"{notice} {words}"), phrasebook.language, number)
+        words = _request_callback(conn, id, phrasebook, _CLOSED if closed else _NO_NUMBER)
+    return Farewell(speakable(f"{notice} {words}"), phrasebook.language, number)
 
 
-def after_dialling(conn: sa.Connection, id: int, form: CallForm) -> Parting:
+def after_dialling(conn: sa.Connection, id: int, form: CallForm) -> Farewell:
+    """End a transferred call, or ask staff to call back if nobody took it."""
     conversation = store.lock(conn, id)
     if form.dial_status not in ("completed", "answered"):
         phrasebook = _phrasebook(conn, conversation)
-        return Parting(
-            speakable(_leave_note(conn, id, phrasebook, _NOT_TAKEN)), phrasebook.language
+        return Farewell(
+            speakable(_request_callback(conn, id, phrasebook, _NOT_TAKEN)), phrasebook.language
         )
     store.change(conn, id, waiting_since=None)
     return hang_up(conn, id)
 
 
-def _leave_note(conn: sa.Connection, id: int, phrasebook: Phrasebook, note: str) -> str:
+def _request_callback(conn: sa.Connection, id: int, phrasebook: Phrasebook, note: str) -> str:
     words = phrasebook.say("call_unanswered")
     if not log.stored_as(conn, id, once := "phone_call:unanswered"):
         log.append(conn, id, Message("system", words), once)
         log.append(conn, id, Note("system", note, alarming=True))
         call_staff(conn, store.load(conn, id))
-        _reach(conn, id, "ended")
+        _record_status(conn, id, "ended")
     return words
 
 
-def _notice(conn: sa.Connection, id: int) -> str:
-    """Return the last turn's notices, which the end of the socket may have cut off, and what the
-    handoff said, without its promise to answer "here"."""
+def _unspoken_notices(conn: sa.Connection, id: int) -> str:
+    """Return the last turn's notices, which the end of the socket may have cut off.
+
+    What the handoff said follows, without its promise to answer "here".
+    """
     conversation = store.load(conn, id)
     said: list[str] = []
     for body, following in pairwise(entry.body for entry in log.recent(conn, conversation)):
@@ -164,13 +174,13 @@ def _notice(conn: sa.Connection, id: int) -> str:
 
 
 def _phrasebook(conn: sa.Connection, conversation: Conversation) -> Phrasebook:
-    """Twilio listens and speaks in one language for the whole call."""
+    """Return the assistant's phrasebook: Twilio keeps to one language for the whole call."""
     assistant = fields_of(conn, conversation.assistant_id)
     return Phrasebook(assistant.language, assistant.sentences, assistant.zone)
 
 
-def _reach(conn: sa.Connection, id: int, status: CallStatus) -> bool:
-    """Whether this is the first time."""
+def _record_status(conn: sa.Connection, id: int, status: CallStatus) -> bool:
+    """Log that the call has reached a status, and return whether this is the first time."""
     stage = PhoneCall(status)
     if log.stored_as(conn, id, stage.once):
         return False

@@ -25,7 +25,7 @@ class PhoneConfig(Input):
 
     @field_validator("transfer_to")
     @classmethod
-    def _dialable(cls, typed: str | None) -> str | None:
+    def _normalize_number(cls, typed: str | None) -> str | None:
         if typed is None:
             return None
         # Address books wrap a copied number in invisible marks of direction.

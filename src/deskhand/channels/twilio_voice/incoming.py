@@ -1,4 +1,4 @@
-"""What Twilio sends: signed forms, and frames on the socket."""
+"""Verifies and parses what Twilio sends: signed forms, and frames on the socket."""
 
 import base64
 import hmac
@@ -20,21 +20,21 @@ _Speech = Annotated[str, Field(max_length=MAX_MESSAGE_BYTES)]
 def verify(
     channel: Channel, url: str, headers: Mapping[str, str], form: Iterable[tuple[str, str]] = ()
 ) -> None:
-    """`url` comes from our settings, because a proxy changes what the request says of it."""
+    """Check Twilio's signature. Build `url` from our settings: a proxy changes the request's."""
     shared = "HMAC_SHA256" in headers.get("x-twilio-webhooks-signature-settings", "")
     key = channel.config.get("signing_key" if shared else "auth_token")
     values = "".join(name + value for name, value in sorted(set(form)))
     given = headers.get("x-twilio-signature", "").encode()
-    for spelling in _spellings(url) if key else ():
-        signed = (spelling + values).encode()
+    for variant in _url_variants(url) if key else ():
+        signed = (variant + values).encode()
         digest = hmac.digest(str(key).encode(), signed, "sha256" if shared else "sha1")
         if hmac.compare_digest(base64.b64encode(digest), given):
             return
     raise Unauthenticated("The signature is wrong. Check the auth token and DESKHAND_PUBLIC_URL.")
 
 
-def _spellings(url: str) -> list[str]:
-    """Twilio signs some requests with the port, and some without."""
+def _url_variants(url: str) -> list[str]:
+    """Return the URL without and with its port, since Twilio signs either."""
     parts = urlsplit(url)
     host = parts.netloc.removesuffix(f":{parts.port}")
     port = parts.port or (443 if parts.scheme in ("https", "wss") else 80)
@@ -52,39 +52,39 @@ class CallForm(BaseModel):
         return self.status in ("completed", "canceled", "failed")
 
 
-class Setup(BaseModel):
+class SetupFrame(BaseModel):
     type: Literal["setup"]
     sid: str = Field(alias="callSid")
     parameters: dict[str, str] = Field({}, alias="customParameters")
 
 
-class Prompt(BaseModel):
+class PromptFrame(BaseModel):
     type: Literal["prompt"]
     text: _Speech = Field(alias="voicePrompt")
     last: bool = True
 
 
-class Interrupt(BaseModel):
+class InterruptFrame(BaseModel):
     type: Literal["interrupt"]
     heard: _Speech = Field("", alias="utteranceUntilInterrupt")
 
 
-class Key(BaseModel):
+class KeyFrame(BaseModel):
     type: Literal["dtmf"]
     digit: str = Field(pattern=r"^[0-9*#]$")
 
 
-class Fault(BaseModel):
+class ErrorFrame(BaseModel):
     type: Literal["error"]
     description: str = ""
 
 
-Frame = Setup | Prompt | Interrupt | Key | Fault
+Frame = SetupFrame | PromptFrame | InterruptFrame | KeyFrame | ErrorFrame
 _FRAME: TypeAdapter[Frame] = TypeAdapter(Annotated[Frame, Field(discriminator="type")])
 
 
 def parse_frame(text: str) -> Frame | None:
-    """A frame that we do not know never ends a call."""
+    """Parse a frame. An unknown one gives None, and never ends a call."""
     try:
         return _FRAME.validate_json(text)
     except ValidationError as error:

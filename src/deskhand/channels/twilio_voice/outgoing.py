@@ -1,4 +1,4 @@
-"""What Twilio is told to do with a call, as TwiML."""
+"""Writes the TwiML that tells Twilio what to do with a call."""
 
 import re
 from xml.etree.ElementTree import Element, SubElement, tostring
@@ -7,7 +7,7 @@ from babel.core import get_global
 from fastapi import Response
 
 from deskhand.channels.store import Channel
-from deskhand.channels.twilio_voice.calls import Parting
+from deskhand.channels.twilio_voice.calls import Farewell
 
 RING_SECONDS = 25
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -22,7 +22,7 @@ def socket_url(channel: Channel, public_url: str) -> str:
 
 
 def connect(
-    channel: Channel, public_url: str, greeting: str, language: str, pass_: str
+    channel: Channel, public_url: str, greeting: str, language: str, socket_token: str
 ) -> Response:
     root = Element("Response")
     verb = SubElement(root, "Connect", action=f"{webhook_url(channel, public_url)}/after")
@@ -37,24 +37,24 @@ def connect(
         reportInputDuringAgentSpeech="any",
         dtmfDetection="true",
     )
-    SubElement(relay, "Parameter", name="token", value=pass_)
+    SubElement(relay, "Parameter", name="token", value=socket_token)
     return _twiml(root)
 
 
-def part(channel: Channel, public_url: str, parting: Parting) -> Response:
+def say_farewell(channel: Channel, public_url: str, farewell: Farewell) -> Response:
     root = Element("Response")
-    if parting.words:
-        SubElement(root, "Say", language=_with_region(parting.language)).text = parting.words
-    if parting.dial:
+    if farewell.words:
+        SubElement(root, "Say", language=_with_region(farewell.language)).text = farewell.words
+    if farewell.dial:
         action = f"{webhook_url(channel, public_url)}/dialled"
-        SubElement(root, "Dial", action=action, timeout=str(RING_SECONDS)).text = parting.dial
+        SubElement(root, "Dial", action=action, timeout=str(RING_SECONDS)).text = farewell.dial
     else:
         SubElement(root, "Hangup")
     return _twiml(root)
 
 
 def _with_region(language: str) -> str:
-    """Twilio wants de-DE for de."""
+    """Add the likely region to a language, since Twilio wants de-DE for de."""
     if "-" in language:
         return language
     likely = get_global("likely_subtags").get(language)

@@ -1,4 +1,4 @@
-"""A call in progress: the caller's words go into the log, and the log is read out."""
+"""Runs a call in progress: the caller's words go into the log, and the log is read out."""
 
 import asyncio
 import time
@@ -11,16 +11,15 @@ from fastapi import WebSocket, WebSocketDisconnect
 from deskhand.base.db import Database
 from deskhand.base.logs import log as logger
 from deskhand.base.logs import unquoted
-from deskhand.channels.twilio_voice import hearing
 from deskhand.channels.twilio_voice.incoming import (
-    Fault,
+    ErrorFrame,
     Frame,
-    Interrupt,
-    Key,
-    Prompt,
+    InterruptFrame,
+    KeyFrame,
+    PromptFrame,
     parse_frame,
 )
-from deskhand.channels.twilio_voice.speaker import Speaker
+from deskhand.channels.twilio_voice.playback import Cut, Speaker, find_cuts, record_cuts
 from deskhand.channels.twilio_voice.speech import aloud, speakable, speakable_markdown
 from deskhand.conversations import feed, log
 from deskhand.conversations.conversation import Conversation
@@ -44,8 +43,8 @@ async def next_frame(socket: WebSocket) -> Frame | None:
     return parse_frame(message.get("text") or "")
 
 
-class Relay:
-    """Frames, the feed and timers are handled one at a time, so that none overtakes another."""
+class CallRelay:
+    """One call's socket. It handles frames, the feed and timers one at a time, in order."""
 
     def __init__(
         self, db: Database, socket: WebSocket, conversation: Conversation, phrasebook: Phrasebook
@@ -53,36 +52,36 @@ class Relay:
         self._db, self._socket, self._id, self._phrasebook = db, socket, conversation.id, phrasebook
         self._speaker = Speaker(socket)
         self._timers: dict[_Timer, float] = {}
-        self._read = conversation.last_seq  # how far the log has been read out
-        self._wrote = 0  # our newest entry; a draft that has not seen it is stale
+        self._read_seq = conversation.last_seq  # how far the log has been read out
+        self._last_written = 0  # our newest entry; a draft that has not seen it is stale
         self._cut: set[int] = set()
         self._question: int | None = None  # the last message, if it asks for a confirmation
-        self._filled = False
+        self._said_filler = False
         self._keys = ""
-        self._had_read: int | None = None  # `_read` when the caller began to speak or type
+        self._had_read: int | None = None  # `_read_seq` when the caller began to speak or type
         self.handed_over = False
 
     async def run(self) -> None:
-        """Returns after a handoff or when the server stops. Raises when Twilio disconnects."""
-        async with aclosing(feed.follow(self._db, self._id, self._read)) as followed:
+        """Relay until a handoff, or until the server stops. Raise when Twilio disconnects."""
+        async with aclosing(feed.follow(self._db, self._id, self._read_seq)) as followed:
             frame = asyncio.ensure_future(next_frame(self._socket))
             event = asyncio.ensure_future(anext(followed, None))
             try:
                 while not self.handed_over:
                     due = min(self._timers.values(), default=None)
-                    patience = None if due is None else max(0, due - time.monotonic())
+                    timeout = None if due is None else max(0, due - time.monotonic())
                     await asyncio.wait(
-                        (frame, event), timeout=patience, return_when="FIRST_COMPLETED"
+                        (frame, event), timeout=timeout, return_when="FIRST_COMPLETED"
                     )
                     if frame.done():
                         await self._on_frame(frame.result())
                         frame = asyncio.ensure_future(next_frame(self._socket))
                     elif not event.done():
-                        await self._on_time()
-                    elif (news := event.result()) is None:
+                        await self._on_timer()
+                    elif (update := event.result()) is None:
                         return
                     else:
-                        await self._on_event(news)
+                        await self._on_event(update)
                         event = asyncio.ensure_future(anext(followed, None))
             finally:
                 frame.cancel()
@@ -90,45 +89,45 @@ class Relay:
                 await asyncio.gather(frame, event, return_exceptions=True)
 
     async def _on_frame(self, frame: Frame | None) -> None:
-        if isinstance(frame, Prompt | Interrupt | Key) and self._had_read is None:
-            self._had_read = self._read
+        if isinstance(frame, PromptFrame | InterruptFrame | KeyFrame) and self._had_read is None:
+            self._had_read = self._read_seq
         match frame:
-            case Prompt(text=text, last=True) if text.strip():
-                await self._end_keys()
+            case PromptFrame(text=text, last=True) if text.strip():
+                await self._submit_keys()
                 await self._store(text.strip())
-            case Interrupt(heard=heard):
-                await self._record(hearing.cuts(self._speaker.queued, heard))
-            case Key(digit="#"):
-                await self._end_keys()
-            case Key(digit=digit):
+            case InterruptFrame(heard=heard):
+                await self._record(find_cuts(self._speaker.queued, heard))
+            case KeyFrame(digit="#"):
+                await self._submit_keys()
+            case KeyFrame(digit=digit):
                 self._keys += digit
                 self._timers["keys"] = time.monotonic() + KEYPAD_PAUSE_SECONDS
                 if len(self._keys) == MAX_KEYS:
-                    await self._end_keys()
-            case Fault(description=description):
+                    await self._submit_keys()
+            case ErrorFrame(description=description):
                 logger.warning("Twilio reports", conversation=self._id, cause=unquoted(description))
 
-    async def _on_time(self) -> None:
+    async def _on_timer(self) -> None:
         timer = min(self._timers, key=self._timers.__getitem__)
         del self._timers[timer]
         if timer == "keys":
-            await self._end_keys()
+            await self._submit_keys()
         elif not self._speaker.queued:
-            self._filled = True
+            self._said_filler = True
             await self._speaker.say(speakable(self._phrasebook.say("call_filler")))
 
     async def _on_event(self, event: feed.Event) -> None:
         match event:
-            case feed.Delta(text=text, saw=saw) if saw >= self._wrote:
+            case feed.Delta(text=text, saw=saw) if saw >= self._last_written:
                 await self._speaker.add_to_draft(text, saw)
             case feed.Discard():
                 await self._speaker.abandon_draft()
             case Entry(seq=seq, body=body):
-                self._read = seq
+                self._read_seq = seq
                 match body:
                     case Message() if body.author != "customer" and seq not in self._cut:
                         await self._read_out(body, seq)
-                    case ToolCall() if not self._filled:
+                    case ToolCall() if not self._said_filler:
                         self._timers.setdefault("filler", time.monotonic() + FILLER_AFTER_SECONDS)
                     case OwnerChange(owner="staff", reason="auto"):
                         # Ending cuts speech off, so the notice is said by the next TwiML.
@@ -152,7 +151,7 @@ class Relay:
         if message.attachments:
             await self._db.write(log.append, self._id, Note("system", _NO_FILES, alarming=True))
 
-    async def _end_keys(self) -> None:
+    async def _submit_keys(self) -> None:
         keys, self._keys = self._keys, ""
         self._timers.pop("keys", None)
         if keys == "0":
@@ -163,7 +162,7 @@ class Relay:
             await self._store(keys)
 
     async def _store(self, text: str) -> None:
-        read, self._had_read = self._had_read or self._read, None
+        read, self._had_read = self._had_read or self._read_seq, None
         if draft := self._speaker.draft:
             stopped = [(replace(draft), draft.text)]
             await self._speaker.abandon_draft()
@@ -171,13 +170,13 @@ class Relay:
         if self._question in self._cut:
             read = min(read, (self._question or 0) - 1)
         message = Message("customer", text, had_seen=read)
-        self._wrote = await self._db.write(store_message, self._id, message)
-        self._filled = False
+        self._last_written = await self._db.write(store_message, self._id, message)
+        self._said_filler = False
         self._speaker.forget()
 
-    async def _record(self, cuts: list[hearing.Cut]) -> None:
-        written = await self._db.write(hearing.record, self._id, cuts)
-        self._wrote = max([self._wrote, *written])
+    async def _record(self, cuts: list[Cut]) -> None:
+        written = await self._db.write(record_cuts, self._id, cuts)
+        self._last_written = max([self._last_written, *written])
         self._cut.update(seq for seq in written.values() if seq)
         self._timers.pop("filler", None)
         self._speaker.forget()

@@ -1,4 +1,4 @@
-"""The addresses at which Twilio reaches a phone channel."""
+"""The routes at which Twilio reaches a phone channel, and its kind of channel."""
 
 import asyncio
 from contextlib import suppress
@@ -10,25 +10,25 @@ from deskhand.base.bodies import read_body
 from deskhand.base.errors import CallerError, Unauthenticated
 from deskhand.base.fields import validated
 from deskhand.channels.seam import Kind
-from deskhand.channels.store import Channel, addressed_by
+from deskhand.channels.store import Channel, get_by_token
 from deskhand.channels.twilio_voice import calls, outgoing
 from deskhand.channels.twilio_voice.config import PhoneConfig
-from deskhand.channels.twilio_voice.incoming import CallForm, Setup, verify
-from deskhand.channels.twilio_voice.relay import Relay, next_frame
+from deskhand.channels.twilio_voice.incoming import CallForm, SetupFrame, verify
+from deskhand.channels.twilio_voice.relay import CallRelay, next_frame
 from deskhand.conversations import feed
 from deskhand.services import Services
 
 KIND = "twilio_voice"
 _SETUP_SECONDS = 10
 _LAST_TURN_SECONDS = 10  # Twilio waits 15 for an answer
-_HUNG_UP = (status.WS_1000_NORMAL_CLOSURE, status.WS_1005_NO_STATUS_RCVD)
+_HANG_UP_CODES = (status.WS_1000_NORMAL_CLOSURE, status.WS_1005_NO_STATUS_RCVD)
 
 router = APIRouter(prefix="/voice/{token}", include_in_schema=False)
 
 
-async def _verified(request: Request, token: str, step: str) -> tuple[Services, Channel, CallForm]:
+async def _verify(request: Request, token: str, step: str) -> tuple[Services, Channel, CallForm]:
     app: Services = request.app.state.services
-    channel = await app.db.read(addressed_by, app.vault, KIND, token)
+    channel = await app.db.read(get_by_token, app.vault, KIND, token)
     form = parse_qsl((await read_body(request)).decode(errors="replace"), keep_blank_values=True)
     query = f"?{request.url.query}" if request.url.query else ""
     url = outgoing.webhook_url(channel, app.public_url) + step + query
@@ -37,54 +37,54 @@ async def _verified(request: Request, token: str, step: str) -> tuple[Services, 
 
 
 @router.post("")
-async def ring(request: Request, token: str) -> Response:
-    app, channel, form = await _verified(request, token, "")
+async def incoming_call(request: Request, token: str) -> Response:
+    app, channel, form = await _verify(request, token, "")
     greeting, phrasebook = await app.db.write(calls.begin, channel, form)
-    pass_ = calls.issue_pass(app.vault, channel, form.sid)
-    return outgoing.connect(channel, app.public_url, greeting, phrasebook.language, pass_)
+    socket_token = calls.issue_socket_token(app.vault, channel, form.sid)
+    return outgoing.connect(channel, app.public_url, greeting, phrasebook.language, socket_token)
 
 
 @router.post("/after")
-async def after_the_assistant(request: Request, token: str) -> Response:
-    app, channel, form = await _verified(request, token, "/after")
-    id = await app.db.read(calls.conversation_id_of, channel, form.sid)
-    parting = await (
+async def after_relay(request: Request, token: str) -> Response:
+    app, channel, form = await _verify(request, token, "/after")
+    id = await app.db.read(calls.get_conversation_id, channel, form.sid)
+    farewell = await (
         _hang_up(app, id) if form.is_over else app.db.write(calls.transfer, channel, id)
     )
-    return outgoing.part(channel, app.public_url, parting)
+    return outgoing.say_farewell(channel, app.public_url, farewell)
 
 
 @router.post("/dialled")
-async def after_the_transfer(request: Request, token: str) -> Response:
-    app, channel, form = await _verified(request, token, "/dialled")
-    id = await app.db.read(calls.conversation_id_of, channel, form.sid)
-    parting = await app.db.write(calls.after_dialling, id, form)
-    return outgoing.part(channel, app.public_url, parting)
+async def after_transfer(request: Request, token: str) -> Response:
+    app, channel, form = await _verify(request, token, "/dialled")
+    id = await app.db.read(calls.get_conversation_id, channel, form.sid)
+    farewell = await app.db.write(calls.after_dialling, id, form)
+    return outgoing.say_farewell(channel, app.public_url, farewell)
 
 
 @router.websocket("/relay")
 async def relay(socket: WebSocket, token: str) -> None:
     with suppress(WebSocketDisconnect):
         try:
-            await _converse(socket.app.state.services, socket, token)
+            await _run_call(socket.app.state.services, socket, token)
         except (CallerError, TimeoutError):
             await socket.close(status.WS_1008_POLICY_VIOLATION)
 
 
-async def _converse(app: Services, socket: WebSocket, token: str) -> None:
-    channel = await app.db.read(addressed_by, app.vault, KIND, token)
+async def _run_call(app: Services, socket: WebSocket, token: str) -> None:
+    channel = await app.db.read(get_by_token, app.vault, KIND, token)
     verify(channel, outgoing.socket_url(channel, app.public_url), socket.headers)
     await socket.accept()
     setup = await asyncio.wait_for(next_frame(socket), _SETUP_SECONDS)
-    if not isinstance(setup, Setup):
+    if not isinstance(setup, SetupFrame):
         raise Unauthenticated("A call begins with its setup.")
     conversation, phrasebook = await app.db.write(calls.connect, app.vault, channel, setup)
-    call = Relay(app.db, socket, conversation, phrasebook)
+    call = CallRelay(app.db, socket, conversation, phrasebook)
     try:
         await call.run()
     except WebSocketDisconnect as ending:
         # After any other ending, Twilio's next request tells whether the caller is still there.
-        if ending.code in _HUNG_UP and not call.handed_over:
+        if ending.code in _HANG_UP_CODES and not call.handed_over:
             await _hang_up(app, conversation.id)
         return
     # Twilio takes it for a failure if we close first.
@@ -95,8 +95,8 @@ async def _converse(app: Services, socket: WebSocket, token: str) -> None:
     await socket.close(status.WS_1012_SERVICE_RESTART)
 
 
-async def _hang_up(app: Services, conversation_id: int) -> calls.Parting:
-    """A caller may say yes and hang up at once, and closing would drop that answer."""
+async def _hang_up(app: Services, conversation_id: int) -> calls.Farewell:
+    """End the call after its last turn, since a caller may say yes and hang up at once."""
     await feed.until_answered(app.db, conversation_id, _LAST_TURN_SECONDS)
     return await app.db.write(calls.hang_up, conversation_id)
 

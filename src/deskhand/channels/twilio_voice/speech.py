@@ -1,4 +1,4 @@
-"""From text to words for a voice. Markdown is read by the line, since a caller cannot wait."""
+"""Turns text into words for a voice. Markdown is read by the line, as a caller cannot wait."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -18,13 +18,13 @@ _BULLET = regex.compile(r"[-*•][ \t]+(?=\S)")
 _PART_OF_SUM = regex.compile(r"[+=]")
 _MONEY = regex.compile(r"\p{Sc}|\p{N} ?(?:[A-Z]{3}|[Ee]uro)|[A-Z]{3} ?\p{N}")
 # Where a line that is still being written may begin to mean something else.
-_UNSETTLED = regex.compile(
+_AMBIGUOUS = regex.compile(
     r"(?i)^\s*[-*•#|:`]|(?<![a-z0-9])[*_~`]|\[|https?://[!-~]*$|(?:ht{0,2}|https?(?::/?)?)$"
 )
 
 
 def aloud(text: str) -> str:
-    """Return a text of which every character counts. The end of a line becomes a pause."""
+    """Prepare a text to be spoken with nothing left out. The end of a line becomes a pause."""
     text = regex.sub(r"<(?=[/!?a-zA-Z])", "< ", text)  # a voice would obey it as SSML
     text = regex.sub(r"(?<=[^\s.,;:!?])[^\S\n]*\n(?=\s*\S)", ". ", text)
     return " ".join(text.split())
@@ -51,8 +51,8 @@ def speakable_so_far(unfinished: str) -> str:
         amounts = [at for at in run if AMOUNT.match(done[at])]
         if amounts and run[-1] == len(done) - 1:  # how the list goes on decides on its signs
             return speakable_markdown("\n".join(done[: amounts[0]]))
-    while unsettled := _UNSETTLED.search(line):
-        line = line[: unsettled.start()]
+    while ambiguous := _AMBIGUOUS.search(line):
+        line = line[: ambiguous.start()]
     return speakable_markdown("\n".join([*done, line]))
 
 
@@ -62,7 +62,7 @@ def _lists(lines: list[str]) -> Iterator[list[int]]:
     return (list(run) for is_list, run in groupby(range(len(lines)), inside.__getitem__) if is_list)
 
 
-def _surely_listed(lines: list[str]) -> Iterator[int]:
+def _list_item_lines(lines: list[str]) -> Iterator[int]:
     """Yield the positions of the lines whose marker is no sign, even before an amount."""
     for run in _lists(lines):
         items = [lines[at] for at in run if lines[at]]
@@ -76,7 +76,7 @@ def _surely_listed(lines: list[str]) -> Iterator[int]:
 
 def _lines(markdown: str) -> Iterator[str]:
     lines, in_code = [line.strip() for line in markdown.split("\n")], False
-    listed = set(_surely_listed(lines))
+    listed = set(_list_item_lines(lines))
     for at, line in enumerate(lines):
         if fence := FENCE.match(line):
             in_code = not in_code

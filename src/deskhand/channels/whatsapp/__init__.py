@@ -1,1 +1,1 @@
-"""WhatsApp, through the Cloud API."""
+"""WhatsApp, through the Cloud API. Start with `adapter.py`, which builds on `meta`."""

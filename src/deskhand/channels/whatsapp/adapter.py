@@ -1,4 +1,4 @@
-"""WhatsApp as a kind of channel."""
+"""The adapter for WhatsApp, and its kind of channel."""
 
 from collections.abc import Mapping
 from datetime import timedelta
@@ -11,8 +11,8 @@ from deskhand.base import clock
 from deskhand.base.errors import UpstreamError
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.messaging.events import Event, Media
-from deskhand.channels.messaging.messenger import Outgoing, Part, Thread
+from deskhand.channels.messaging.events import Media, PlatformEvent
+from deskhand.channels.messaging.messenger import OutgoingMessage, OutgoingPart, Thread
 from deskhand.channels.meta.adapter import MetaAdapter
 from deskhand.channels.meta.client import FACEBOOK_API, WINDOW_CLOSED, AnyResponse, GraphClient
 from deskhand.channels.meta.outgoing import load_sendable_image
@@ -54,13 +54,13 @@ class WhatsAppAdapter(MetaAdapter):
     def _messages(self) -> str:
         return f"{self._config.phone_number_id}/messages"
 
-    def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[Event]:
+    def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[PlatformEvent]:
         return parse_events(payload, self._config)
 
-    def parts(self, outgoing: Outgoing) -> list[Part]:
-        return TEXT_FORMAT.parts(outgoing)
+    def render(self, outgoing: OutgoingMessage) -> list[OutgoingPart]:
+        return TEXT_FORMAT.render(outgoing)
 
-    async def send(self, thread: Thread, part: Part) -> str | None:
+    async def send(self, thread: Thread, part: OutgoingPart) -> str | None:
         # Meta would accept the message, and report its failure only later.
         if thread.heard_at is None or clock.now() - thread.heard_at > _WINDOW:
             raise UpstreamError(WINDOW_CLOSED, permanent=True)
@@ -98,7 +98,7 @@ WHATSAPP = Kind(
     title="WhatsApp",
     description="Your business number, through Meta's Cloud API.",
     config=WhatsAppConfig,
-    messenger=WhatsAppAdapter,
+    adapter=WhatsAppAdapter,
     steps=(
         "Create an app with WhatsApp at developers.facebook.com, and add your number.",
         "Enter the phone number ID, the app secret and a system user's permanent token here.",

@@ -1,3 +1,5 @@
+"""The settings of a WhatsApp channel."""
+
 from pydantic import Field
 
 from deskhand.channels.meta.config import GraphId, MetaConfig

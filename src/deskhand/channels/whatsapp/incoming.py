@@ -1,4 +1,4 @@
-"""The parts of WhatsApp's webhooks that we read."""
+"""Parses WhatsApp's webhooks into events."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,14 +9,14 @@ from pydantic import BaseModel, Field
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.messaging.events import (
-    Echoed,
-    Event,
+    ButtonPress,
+    Customer,
+    CustomerMessage,
+    DeliveryFailure,
+    Echo,
     Media,
-    Party,
-    Pressed,
-    Said,
-    Undelivered,
-    moment_of,
+    PlatformEvent,
+    parse_timestamp,
 )
 from deskhand.channels.meta.client import GraphError
 from deskhand.channels.meta.incoming import sort_by_time, valid_items
@@ -34,7 +34,7 @@ class _Metadata(BaseModel):
 
 
 class _Value(BaseModel):
-    """The items of its lists are checked one by one."""
+    """The content of one change. The items of its lists are validated one by one."""
 
     metadata: _Metadata
     contacts: Any = None
@@ -153,7 +153,7 @@ _IGNORED = {"reaction", "system", "edit", "revoke", "request_welcome"}
 _PHONE = re.compile(r"\+?(\d{5,20})", re.ASCII)
 
 
-def parse_events(payload: JsonObject, config: WhatsAppConfig) -> list[Event]:
+def parse_events(payload: JsonObject, config: WhatsAppConfig) -> list[PlatformEvent]:
     return sort_by_time(
         timed
         for entry in valid_items(_Entry, payload.get("entry"))
@@ -163,15 +163,15 @@ def parse_events(payload: JsonObject, config: WhatsAppConfig) -> list[Event]:
     )
 
 
-def _timed_events(value: _Value, token: str) -> Iterator[tuple[int, Event | None]]:
+def _timed_events(value: _Value, token: str) -> Iterator[tuple[int, PlatformEvent | None]]:
     users = list(valid_items(_User, value.contacts))
     for message in _relevant_messages(value.messages):
-        if party := _customer(message.sender, message.from_user_id, users):
-            yield message.timestamp, _customer_event(message, party)
+        if customer := _customer(message.sender, message.from_user_id, users):
+            yield message.timestamp, _customer_event(message, customer)
     for echo in _relevant_messages(value.message_echoes):
-        if party := _customer(echo.to, echo.to_user_id, users):
+        if customer := _customer(echo.to, echo.to_user_id, users):
             text = _text(echo) or placeholder(echo.type)
-            yield echo.timestamp, Echoed(echo.id, party, text, message_id=echo.id)
+            yield echo.timestamp, Echo(echo.id, customer, text, message_id=echo.id)
     for status in valid_items(_Status, value.statuses):
         yield status.timestamp, _delivery_failure(status, token)
 
@@ -181,8 +181,8 @@ def _relevant_messages(items: object) -> Iterator[_Message]:
     return (each for each in messages if each.type not in _IGNORED and not each.group_id)
 
 
-def _customer(address: str | None, user_id: str | None, users: Sequence[_User]) -> Party | None:
-    """The BSUID names the thread where there is one, since a number can pass to someone else."""
+def _customer(address: str | None, user_id: str | None, users: Sequence[_User]) -> Customer | None:
+    """Return the customer, named by their BSUID if possible: a number can change hands."""
     user_id = user_id or (None if _phone(address) else address)
     by_id = (each for each in users if user_id and each.user_id == user_id)
     by_phone = (each for each in users if address and each.wa_id == address)
@@ -194,7 +194,7 @@ def _customer(address: str | None, user_id: str | None, users: Sequence[_User]) 
     name = re.sub(r"[\x00-\x1f\x7f]", " ", name)[:255]
     contact = NewContact(name=name, phone=phone, verified=bool(phone))
     recipient = {"to": phone.removeprefix("+")} if phone else {"recipient": user_id}
-    return Party(key, key, contact, route={"address": recipient}, phone=phone)
+    return Customer(key, key, contact, route={"address": recipient}, phone=phone)
 
 
 def _phone(address: str | None) -> str | None:
@@ -202,14 +202,16 @@ def _phone(address: str | None) -> str | None:
     return f"+{found[1]}" if found else None
 
 
-def _customer_event(message: _Message, party: Party) -> Event:
-    party = replace(party, last_message_id=message.id)
+def _customer_event(message: _Message, customer: Customer) -> PlatformEvent:
+    customer = replace(customer, last_message_id=message.id)
     if choice := message.interactive.button_reply or message.interactive.list_reply:
-        return Pressed(message.id, party, choice.id, choice.title)
+        return ButtonPress(message.id, customer, choice.id, choice.title)
     media: tuple[Media, ...] = ()
     if file := message.attached:
         media = (Media(file.id, message.type == "audio" and file.voice, file.filename),)
-    return Said(message.id, party, _text(message), media, moment_of(message.timestamp))
+    return CustomerMessage(
+        message.id, customer, _text(message), media, parse_timestamp(message.timestamp)
+    )
 
 
 def _text(message: _Message) -> str:
@@ -236,9 +238,9 @@ def _describe(kind: str, *details: str) -> str:
     return f"{placeholder(kind)} {'; '.join(filter(None, details))}"
 
 
-def _delivery_failure(status: _Status, token: str) -> Undelivered | None:
+def _delivery_failure(status: _Status, token: str) -> DeliveryFailure | None:
     thread = _phone(status.recipient_id) or status.recipient_user_id or status.recipient_id
     if status.status != "failed" or not thread:
         return None
     cause = " ".join(error.explain(token) for error in status.errors) or "Meta gave no reason."
-    return Undelivered(f"failed:{status.id}", thread, status.id, cause)
+    return DeliveryFailure(f"failed:{status.id}", thread, status.id, cause)

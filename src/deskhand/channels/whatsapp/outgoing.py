@@ -1,4 +1,4 @@
-"""WhatsApp's dialect, limits and message bodies."""
+"""Renders a reply in WhatsApp's markup and message bodies."""
 
 from collections.abc import Sequence
 

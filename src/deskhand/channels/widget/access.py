@@ -1,11 +1,11 @@
-"""Which widget is meant, and who is calling. No cookie is involved."""
+"""The routes' dependencies that find the widget and the visitor. No cookie is involved."""
 
 from typing import Annotated
 
 from fastapi import Depends, Header, Path, Request
 
-from deskhand.channels.store import Channel, addressed_by
-from deskhand.channels.widget.limits import network_of
+from deskhand.channels.store import Channel, get_by_token
+from deskhand.channels.widget.limits import network_key
 from deskhand.channels.widget.visitors import Visitor, authenticate
 from deskhand.services import Services
 
@@ -19,7 +19,7 @@ App = Annotated[Services, Depends(_services)]
 
 
 async def _widget(app: App, channel: Annotated[str, Path(pattern=r"^[\w-]+$")]) -> Channel:
-    return await app.db.read(addressed_by, app.vault, "widget", channel)
+    return await app.db.read(get_by_token, app.vault, "widget", channel)
 
 
 async def _token(authorization: Annotated[str, Header()] = "") -> str:
@@ -27,7 +27,7 @@ async def _token(authorization: Annotated[str, Header()] = "") -> str:
 
 
 async def _network(request: Request) -> str:
-    return network_of(request.client.host if request.client else "")
+    return network_key(request.client.host if request.client else "")
 
 
 Widget = Annotated[Channel, Depends(_widget)]
@@ -39,4 +39,4 @@ async def _visitor(app: App, widget: Widget, token: Token) -> Visitor:
     return await app.db.read(authenticate, widget, token)
 
 
-Visiting = Annotated[Visitor, Depends(_visitor)]
+CurrentVisitor = Annotated[Visitor, Depends(_visitor)]

@@ -1,4 +1,4 @@
-"""A visitor's one conversation, which begins with their first message."""
+"""Stores a visitor's messages and decisions. The first message begins their one conversation."""
 
 from dataclasses import replace
 
@@ -24,22 +24,23 @@ class VisitorMessage(Input):
     preview: bool = False
 
 
-def conversation_id_of(conn: sa.Connection, visitor: Visitor) -> int | None:
+def find_conversation_id(conn: sa.Connection, visitor: Visitor) -> int | None:
     return latest_conversation_id(conn, Sender(visitor.channel.id, visitor.address))
 
 
 def receive(
     conn: sa.Connection, channel: Channel, token: str, message: VisitorMessage, network: str
 ) -> int:
+    """Store a visitor's message within the rate limits, and return its seq."""
     visitor = visitors.authenticate(conn, channel, token)
     # Its row lock also keeps two first messages from beginning two conversations.
     MESSAGES_OF_VISITOR.spend(conn, visitor.key)
     MESSAGES_OF_NETWORK.spend(conn, network)
-    visitors.prolong(conn, visitor)
+    visitors.extend_expiry(conn, visitor)
     contact = visitor.person.contact
     claims = replace(visitor.person.claims, trusted=channel.config["trust_claimed_details"])
     sender = Sender(channel.id, visitor.address, claims)
-    if id := conversation_id_of(conn, visitor):
+    if id := find_conversation_id(conn, visitor):
         identify(conn, channel.account_id, contact, sender)
         store.change(conn, id, assistant_id=channel.assistant_id)  # the one that the frame names
     else:
@@ -51,9 +52,10 @@ def receive(
 
 
 def decide(conn: sa.Connection, channel: Channel, token: str, approval_id: int, yes: bool) -> None:
+    """Apply the Yes or No that a visitor pressed."""
     visitor = visitors.authenticate(conn, channel, token)
-    id = conversation_id_of(conn, visitor)
+    id = find_conversation_id(conn, visitor)
     if id is None:
         raise NotFound("There is no such approval.")
-    visitors.prolong(conn, visitor)
+    visitors.extend_expiry(conn, visitor)
     decide_as_customer(conn, id, approval_id, yes)

@@ -1,4 +1,4 @@
-"""What an admin says about a widget."""
+"""The settings of a widget."""
 
 import re
 import secrets
@@ -13,7 +13,7 @@ _HOST = re.compile(r"(\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*")
 
 
 def _origin(text: str) -> str:
-    """As browsers write it, from whatever was copied out of the address bar."""
+    """Return the origin, as browsers write it, of whatever was copied out of the address bar."""
     if text == "*":
         return text
     refusal = ValueError(f"{text} is no website address. Write it like https://shop.example.com.")

@@ -1,4 +1,4 @@
-"""What a website says about its visitor, and how much of that is proven."""
+"""Verifies what a website says about its visitor, by an HMAC or a JWT."""
 
 import hmac
 from dataclasses import dataclass
@@ -16,12 +16,12 @@ LIFETIME = timedelta(days=30)
 
 
 class Expired(Unauthenticated):
-    """The proof held once, and the website can renew it."""
+    """The proof was valid and has expired. The website can renew it."""
 
     code = "expired"
 
 
-class User(BaseModel):
+class SetUserArguments(BaseModel):
     """The arguments of `setUser`. Chatwoot's others, such as avatar_url, are passed over."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, hide_input_in_errors=True)
@@ -35,48 +35,48 @@ class User(BaseModel):
 
 
 @dataclass(frozen=True)
-class Person:
+class VisitorIdentity:
     contact: NewContact
     claims: Claims  # what a verified contact says beyond the proof
 
 
-def recognise(user: User, key: str) -> tuple[Person, datetime]:
-    """Also gives the time until which this holds."""
-    said = _contact(user.identifier, user.name, user.email, user.phone_number)
+def verify_identity(user: SetUserArguments, key: str) -> tuple[VisitorIdentity, datetime]:
+    """Return who the visitor is, and the time until which that holds."""
+    claimed = _contact(user.identifier, user.name, user.email, user.phone_number)
     until = clock.now() + LIFETIME
     if user.jwt:
-        proven, expiry = _from_jwt(user.jwt, key, said)
+        proven, expiry = _from_jwt(user.jwt, key, claimed)
         until = datetime.fromtimestamp(min(expiry, until.timestamp()), UTC)
     elif user.identifier_hash:
-        proven = _from_hash(user.identifier_hash, user.identifier or "", key, said)
+        proven = _from_hash(user.identifier_hash, user.identifier or "", key, claimed)
     else:
-        return Person(said, Claims()), until
+        return VisitorIdentity(claimed, Claims()), until
     # Trimmed, " 42" would be taken for the contact "42".
     if not proven.identifier or (user.identifier or proven.identifier) != proven.identifier:
         raise Unauthenticated("The identifier is not the one that was signed, or ends in a space.")
-    return Person(proven, Claims(said.email, said.phone)), until
+    return VisitorIdentity(proven, Claims(claimed.email, claimed.phone)), until
 
 
-def _from_hash(given: str, identifier: str, key: str, said: NewContact) -> NewContact:
+def _from_hash(given: str, identifier: str, key: str, claimed: NewContact) -> NewContact:
     expected = hmac.digest(key.encode(), identifier.encode(), "sha256").hex()
     if not hmac.compare_digest(given.lower().encode(), expected.encode()):
         raise Unauthenticated(
             "This is not the HMAC-SHA256 of the identifier under the channel's hmac_token.",
             field="identifier_hash",
         )
-    return proven_by_hash(identifier, said)
+    return proven_by_hash(identifier, claimed)
 
 
-def proven_by_hash(identifier: str, said: NewContact) -> NewContact:
-    """The hash covers the identifier alone, and so an e-mail or phone only if it is the same."""
+def proven_by_hash(identifier: str, claimed: NewContact) -> NewContact:
+    """Return what a hash proves: the identifier, and an e-mail or phone only if it is the same."""
     # Without the signs, a customer number could pass for somebody's phone number.
-    is_email = "@" in identifier and (said.email or "").lower() == identifier.lower()
-    is_phone = identifier.startswith("+") and said.phone == identifier
+    is_email = "@" in identifier and (claimed.email or "").lower() == identifier.lower()
+    is_phone = identifier.startswith("+") and claimed.phone == identifier
     email, phone = identifier if is_email else None, identifier if is_phone else None
-    return _contact(identifier, said.name, email, phone, verified=True)
+    return _contact(identifier, claimed.name, email, phone, verified=True)
 
 
-def _from_jwt(token: str, key: str, said: NewContact) -> tuple[NewContact, float]:
+def _from_jwt(token: str, key: str, claimed: NewContact) -> tuple[NewContact, float]:
     try:
         signed = jwt.decode(
             token,
@@ -89,7 +89,7 @@ def _from_jwt(token: str, key: str, said: NewContact) -> tuple[NewContact, float
         raise Expired("The JWT has expired.", field="jwt") from None
     except jwt.PyJWTError as error:
         raise Unauthenticated(f"The JWT was refused: {error}.", field="jwt") from None
-    name, subject = signed.get("name") or said.name, signed["sub"]
+    name, subject = signed.get("name") or claimed.name, signed["sub"]
     proven = _contact(subject, name, signed.get("email"), signed.get("phone_number"), verified=True)
     if proven.identifier != str(subject):
         raise Invalid("Its sub is empty, or starts or ends with a space.", field="jwt")

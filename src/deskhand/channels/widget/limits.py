@@ -1,4 +1,4 @@
-"""How much one visitor, and one network address, may do."""
+"""Rate limits for one visitor, and for one network address."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -18,8 +18,8 @@ STREAMS_OF_NETWORK = 200
 _open_streams: Counter[str] = Counter()  # of this process, whose sockets they take
 
 
-def network_of(host: str) -> str:
-    """One IPv6 customer has a whole /64 to choose from."""
+def network_key(host: str) -> str:
+    """Return the address to count under. One IPv6 customer has a whole /64 to choose from."""
     try:
         address = ip_address(host)
     except ValueError:

@@ -1,4 +1,4 @@
-"""The loader, the frame and the preview."""
+"""Serves the widget's loader, its frame and the preview page."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""What a visitor sees of the log: messages, who answers, and which question is open."""
+"""Streams what a visitor sees of the log: messages, who answers, and the open question."""
 
 import time
 from collections.abc import AsyncIterator
@@ -12,7 +12,7 @@ from deskhand.base import sse
 from deskhand.base.errors import NotFound, Unauthenticated
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.markdown import find_links, plain_to_html, to_html
-from deskhand.channels.store import addressed_by
+from deskhand.channels.store import get_by_token
 from deskhand.channels.widget.visitors import authenticate
 from deskhand.conversations import feed, log, store
 from deskhand.conversations.entries import ApprovalChange, Entry, Message
@@ -25,10 +25,10 @@ _LOOK_BACK = 10  # only notes can come between a typed answer and its decision
 async def events(
     app: Services, channel_token: str, token: str, conversation_id: int, after: int
 ) -> AsyncIterator[str]:
-    """Ends when the visit does."""
+    """Yield a conversation's server-sent events until the visit ends."""
 
-    def look(conn: sa.Connection) -> JsonObject:
-        authenticate(conn, addressed_by(conn, app.vault, "widget", channel_token), token)
+    def load_state(conn: sa.Connection) -> JsonObject:
+        authenticate(conn, get_by_token(conn, app.vault, "widget", channel_token), token)
         conversation = store.load(conn, conversation_id)
         owner = conversation.owner if conversation.status == "open" else "assistant"
         state: JsonObject = {"owner": owner, "typing": conversation.awaits_assistant}
@@ -38,7 +38,7 @@ async def events(
         return state
 
     try:
-        told = state = await app.db.read(look)
+        sent_state = state = await app.db.read(load_state)
         checked = time.monotonic()
         yield sse.event("state", compact_json(state))
         async with aclosing(feed.follow(app.db, conversation_id, after)) as followed:
@@ -46,17 +46,17 @@ async def events(
                 # Deltas come too fast to ask the database about each one.
                 recent = time.monotonic() - checked < _DELTA_RECHECK_SECONDS
                 if not (recent and isinstance(event, feed.Delta)):
-                    state, checked = await app.db.read(look), time.monotonic()
-                if shown := await _shown(app, conversation_id, event):
-                    yield shown
-                if state != told:
-                    told = state
+                    state, checked = await app.db.read(load_state), time.monotonic()
+                if message_event := await _to_sse(app, conversation_id, event):
+                    yield message_event
+                if state != sent_state:
+                    sent_state = state
                     yield sse.event("state", compact_json(state))
     except (Unauthenticated, NotFound):
         return
 
 
-async def _shown(app: Services, conversation_id: int, event: feed.Event) -> str | None:
+async def _to_sse(app: Services, conversation_id: int, event: feed.Event) -> str | None:
     if isinstance(event, feed.Heartbeat):
         return sse.HEARTBEAT
     if isinstance(event, feed.Delta):
@@ -108,7 +108,7 @@ def _message(entry: Entry, message: Message) -> JsonObject:
 
 
 def _html(message: Message) -> str | None:
-    """Return None for what the frame lays out itself: a visitor's words, and a question's card."""
+    """Render a message, unless the frame lays it out: a visitor's words, or a question's card."""
     if message.author == "customer" or message.approval_id:
         return None
     return to_html(message.text) if message.author == "assistant" else plain_to_html(message.text)

@@ -1,4 +1,4 @@
-"""The widget's own words."""
+"""The widget's own texts, in English and German."""
 
 _ENGLISH_AND_GERMAN = {
     "open": ("Open the chat", "Chat öffnen"),

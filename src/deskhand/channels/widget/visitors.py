@@ -1,4 +1,4 @@
-"""A visitor is one browser. Its token stands for one person for as long as it lasts."""
+"""Stores visitors. A visitor is one browser, whose token stands for one person while it lasts."""
 
 import secrets
 from collections.abc import Iterable
@@ -15,7 +15,13 @@ from deskhand.base.schema import Moment, reference, table
 from deskhand.base.secrets import digest
 from deskhand.channels.store import Channel
 from deskhand.channels.tables import channels
-from deskhand.channels.widget.identity import LIFETIME, Expired, Person, User, recognise
+from deskhand.channels.widget.identity import (
+    LIFETIME,
+    Expired,
+    SetUserArguments,
+    VisitorIdentity,
+    verify_identity,
+)
 from deskhand.channels.widget.limits import VISITORS_OF_NETWORK
 from deskhand.conversations.contacts import Sender
 from deskhand.conversations.conversation import Details
@@ -30,7 +36,7 @@ visitors = table(
     sa.Column("expires_at", Moment, nullable=False, index=True),
 )
 
-_PERSON = TypeAdapter(Person)
+_PERSON = TypeAdapter(VisitorIdentity)
 # So that an open widget is told "expired", and keeps its chat while the site renews the visit.
 _KEPT_AFTER_EXPIRY = timedelta(hours=1)
 
@@ -39,11 +45,11 @@ _KEPT_AFTER_EXPIRY = timedelta(hours=1)
 class Visitor:
     id: int
     channel: Channel
-    person: Person
+    person: VisitorIdentity
 
     @property
     def address(self) -> str:
-        """A proven person has the same one in every browser."""
+        """The visitor's address on the channel. A proven person has the same in every browser."""
         return _address(self.id, self.person)
 
     @property
@@ -52,16 +58,16 @@ class Visitor:
 
 
 def admit(
-    conn: sa.Connection, channel: Channel, token: str, user: User, network: str
+    conn: sa.Connection, channel: Channel, token: str, user: SetUserArguments, network: str
 ) -> tuple[str, datetime]:
     """Return the token to go on with, and its expiry. Another person gets a new one."""
-    person, until = recognise(user, channel.config["hmac_token"])
+    person, until = verify_identity(user, channel.config["hmac_token"])
     values = {
         "person": _PERSON.dump_python(person, mode="json"),
         "key_digest": _key_digest(channel),
         "expires_at": until,
     }
-    if (known := _find(conn, channel, token)) and _is_same(known.person, person):
+    if (known := _find(conn, channel, token)) and _is_same_person(known.person, person):
         conn.execute(visitors.update().filter_by(id=known.id).values(values))
         return token, until
     VISITORS_OF_NETWORK.spend(conn, network)
@@ -79,8 +85,8 @@ def authenticate(conn: sa.Connection, channel: Channel, token: str) -> Visitor:
     raise Unauthenticated("This visit has ended. Begin a new one.")
 
 
-def prolong(conn: sa.Connection, visitor: Visitor) -> None:
-    """A proof lasts longer only by being given again."""
+def extend_expiry(conn: sa.Connection, visitor: Visitor) -> None:
+    """Extend an unproven visit. A proven one lasts longer only by being proven again."""
     if not visitor.person.contact.verified:
         later = clock.now() + LIFETIME
         conn.execute(visitors.update().filter_by(id=visitor.id).values(expires_at=later))
@@ -100,23 +106,23 @@ def visits_of(
     """
     known = Details(*(a or b for a, b in zip(astuple(proven), astuple(claimed), strict=True)))
     ours = sa.select(channels.c.id).filter_by(account_id=account_id)
-    ways = sa.select(identities.c.source, identities.c.address)
-    own = {tuple(way) for way in conn.execute(ways.filter_by(contact_id=contact_id))}
+    addresses = sa.select(identities.c.source, identities.c.address)
+    own = {tuple(address) for address in conn.execute(addresses.filter_by(contact_id=contact_id))}
     found = {}
     for row in conn.execute(sa.select(visitors).where(visitors.c.channel_id.in_(ours))).all():
         person = _PERSON.validate_python(row.person)
-        way = Sender(row.channel_id, _address(row.id, person)).identity
-        if tuple(way.values()) in own or (
-            _fits(person, proven if person.contact.verified else known)
-            and not conn.execute(ways.filter_by(**way)).first()
+        address = Sender(row.channel_id, _address(row.id, person)).identity
+        if tuple(address.values()) in own or (
+            _matches(person, proven if person.contact.verified else known)
+            and not conn.execute(addresses.filter_by(**address)).first()
         ):
             found[row.id] = {"channel_id": row.channel_id, "expires_at": row.expires_at}
             found[row.id] |= row.person
     return found
 
 
-def _fits(person: Person, details: Details) -> bool:
-    """The identifier decides. Without one on both sides, the e-mail address or the phone does."""
+def _matches(person: VisitorIdentity, details: Details) -> bool:
+    """Return whether details are this person's: by identifier, else by e-mail, else by phone."""
     contact = person.contact
     if contact.identifier and details.identifier:
         return contact.identifier == details.identifier
@@ -145,11 +151,11 @@ def _find(conn: sa.Connection, channel: Channel, token: str) -> Visitor | None:
     return Visitor(row.id, channel, person)
 
 
-def _address(id: int, person: Person) -> str:
+def _address(id: int, person: VisitorIdentity) -> str:
     return f"user:{person.contact.identifier}" if person.contact.verified else f"visitor:{id}"
 
 
-def _is_same(known: Person, new: Person) -> bool:
+def _is_same_person(known: VisitorIdentity, new: VisitorIdentity) -> bool:
     before, now = known.contact, new.contact
     return before.verified == now.verified and before.identifier in (None, now.identifier)
 

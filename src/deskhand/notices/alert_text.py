@@ -1,4 +1,4 @@
-"""An alert as plain text. What a customer wrote is quoted on one line, and never in the subject."""
+"""Renders an alert as text. A customer's words are quoted on one line, never in the subject."""
 
 from deskhand.base.jsontext import JsonObject
 
@@ -27,8 +27,8 @@ _TEXTS = {
 }
 
 
-def worded(payload: JsonObject, language: str) -> tuple[str, str]:
-    """The subject and the text."""
+def render_alert(payload: JsonObject, language: str) -> tuple[str, str]:
+    """Return an alert's subject and its text."""
     texts, data = _TEXTS[language], payload["data"]
     conversation = data.get("conversation", {})
     subject = texts[payload["type"]].format(number=conversation.get("display_id"))

@@ -1,4 +1,4 @@
-"""Tells what a customer had seen when they wrote, so that a late "yes" fits no later question.
+"""Works out what a customer had seen when they wrote, so a late "yes" confirms nothing newer.
 
 A platform's clock that is behind ours looks like a delay. So the question is put again, and the
 next answer is allowed the same lag, until a message comes sooner.
@@ -16,25 +16,26 @@ from deskhand.conversations.entries import Message
 from deskhand.conversations.messages import store_message
 from deskhand.conversations.ownership import end_turn
 
-_CLOCKS_DIFFER_BY = 5.0  # seconds
-_ROUNDED_BY = 1.0
+_CLOCK_TOLERANCE = 5.0  # seconds
+_ROUNDING = 1.0
 _LONGEST_DELAY = timedelta(days=8)  # no platform delivers later, so such a time is simply wrong
 
 
 def had_seen(conn: sa.Connection, id: int, written_at: datetime | None) -> int:
+    """Return the seq of the last entry that had been sent when the customer wrote."""
     if written_at is None or clock.now() - written_at > _LONGEST_DELAY:
-        return deliveries.last_sent(conn, id, None)
+        return deliveries.last_sent_seq(conn, id, None)
     lag = threads.load(conn, id).clock_lag
-    if lag and _lag_of(written_at) < lag:
-        lag = _lag_of(written_at)
+    if lag and _lag(written_at) < lag:
+        lag = _lag(written_at)
         threads.update(conn, id, clock_lag=lag)
-    allowed = timedelta(seconds=max(lag + _ROUNDED_BY, _CLOCKS_DIFFER_BY))
-    return deliveries.last_sent(conn, id, min(written_at, clock.now()) + allowed)
+    allowed = timedelta(seconds=max(lag + _ROUNDING, _CLOCK_TOLERANCE))
+    return deliveries.last_sent_seq(conn, id, min(written_at, clock.now()) + allowed)
 
 
 def missed_question(conn: sa.Connection, id: int, seen: int) -> Message | None:
-    """The open question, if it is the last that went out and the customer had not seen it."""
-    conversation, sent = store.lock(conn, id), deliveries.last_sent(conn, id, None)
+    """Return the open question, if it was the last thing sent and the customer had not seen it."""
+    conversation, sent = store.lock(conn, id), deliveries.last_sent_seq(conn, id, None)
     if sent <= seen or sent != conversation.answered_seq or conversation.awaits_assistant:
         return None
     waiting = {each.id for each in approvals.pending(conn, id)}
@@ -45,10 +46,11 @@ def missed_question(conn: sa.Connection, id: int, seen: int) -> Message | None:
 def ask_again(
     conn: sa.Connection, id: int, question: Message, answer: Message, written_at: datetime
 ) -> None:
-    threads.update(conn, id, clock_lag=_lag_of(written_at))
+    """Store a late answer without acting on it, repeat the question, and remember the lag."""
+    threads.update(conn, id, clock_lag=_lag(written_at))
     seq = store_message(conn, id, answer)
     end_turn(conn, store.load(conn, id), question, seq)
 
 
-def _lag_of(written_at: datetime) -> float:
+def _lag(written_at: datetime) -> float:
     return max((clock.now() - written_at).total_seconds(), 0)
