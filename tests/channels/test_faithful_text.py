@@ -13,8 +13,8 @@ from playwright.sync_api import expect
 from deskhand.channels.chatwoot import outgoing as chatwoot
 from deskhand.channels.facebook.adapter import FacebookAdapter
 from deskhand.channels.instagram.adapter import InstagramAdapter
+from deskhand.channels.interface import Outgoing
 from deskhand.channels.kinds import KINDS
-from deskhand.channels.messaging.messenger import OutgoingMessage
 from deskhand.channels.telegram import outgoing as telegram
 from deskhand.channels.twilio_voice.speech import speakable, speakable_markdown, speakable_so_far
 from deskhand.channels.whatsapp.outgoing import TEXT_FORMAT as WHATSAPP
@@ -124,7 +124,7 @@ shared_server = settings(suppress_health_check=list(HealthCheck))
 
 def through(parts, display):
     return lambda text, author: "\n".join(
-        map(display, parts(OutgoingMessage(text, author == "assistant")))
+        map(display, parts(Outgoing(text, author == "assistant")))
     )
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand.channels.messaging.messenger import OutgoingMessage
+from deskhand.channels.interface import Outgoing
 from deskhand.channels.rendering import (
     StyledText,
     parse_markdown,
@@ -26,13 +26,11 @@ from deskhand.channels.whatsapp.outgoing import TEXT_FORMAT as WHATSAPP
     ],
 )
 def test_markdown_becomes_a_dialect_and_loses_nothing(markdown, text):
-    assert [part.text for part in WHATSAPP.render(OutgoingMessage(markdown, True))] == [text]
+    assert [part.text for part in WHATSAPP.render(Outgoing(markdown, True))] == [text]
 
 
 def test_marks_are_closed_in_each_piece_and_count_towards_its_limit():
-    pieces = [
-        part.text for part in WHATSAPP.render(OutgoingMessage(f"**{'a `b` ' * 1500}c**", True))
-    ]
+    pieces = [part.text for part in WHATSAPP.render(Outgoing(f"**{'a `b` ' * 1500}c**", True))]
 
     assert all(piece[0] == piece[-1] == "*" and len(piece) <= 4096 for piece in pieces)
     assert "".join(pieces).count("`b`") == 1500

@@ -66,7 +66,7 @@ FOR_THE_MODEL = (
 WITH_TRANSLATIONS_OF_THEIR_OWN = (
     "channels/widget/texts.py",
     "conversations/sentences.py",
-    "notices/alert_text.py",
+    "notices/senders.py:_TEXTS",
 )
 ELSEWHERE = FOR_PROGRAMS_AND_THE_COMMAND_LINE + FOR_THE_MODEL + WITH_TRANSLATIONS_OF_THEIR_OWN
 # Texts that read like English, and that are not shown, or not as a message.

@@ -7,10 +7,10 @@ from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
 from deskhand.api import (
+    accounts,
     actions,
     approvals,
     assistants,
-    audit,
     calls,
     channels,
     contacts,
@@ -22,8 +22,6 @@ from deskhand.api import (
     mcp,
     messages,
     notifications,
-    staff,
-    tokens,
     tools,
 )
 from deskhand.api.inputs import NESTED_SCHEMAS
@@ -45,9 +43,7 @@ _RESOURCES = (
     approvals,
     actions,
     notifications,
-    audit,
-    staff,
-    tokens,
+    accounts,
 )
 _PROBLEM = {
     "description": "A problem document that names the field and the cure.",

@@ -3,8 +3,7 @@
 from deskhand.channels.chatwoot.adapter import CHATWOOT
 from deskhand.channels.facebook.adapter import MESSENGER
 from deskhand.channels.instagram.adapter import INSTAGRAM
-from deskhand.channels.messaging.messenger import ChannelAdapter
-from deskhand.channels.seam import Kind
+from deskhand.channels.interface import ChannelAdapter, ChannelKind
 from deskhand.channels.store import Channel
 from deskhand.channels.telegram.adapter import TELEGRAM
 from deskhand.channels.twilio_voice.routes import TWILIO_VOICE
@@ -21,7 +20,7 @@ _ALL = [
     MESSENGER,
     TWILIO_VOICE,
 ]
-KINDS: dict[str, Kind] = {kind.name: kind for kind in _ALL}
+KINDS: dict[str, ChannelKind] = {kind.name: kind for kind in _ALL}
 
 
 ADAPTERS = {name: kind.adapter for name, kind in KINDS.items() if kind.adapter}

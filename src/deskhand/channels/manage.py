@@ -13,8 +13,8 @@ from deskhand.base.fields import Id, Input, Line, validated
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
 from deskhand.channels import store
+from deskhand.channels.interface import ChannelKind
 from deskhand.channels.kinds import KINDS
-from deskhand.channels.seam import Kind
 from deskhand.channels.store import Channel
 
 URL_FIELDS = ("api_url", "base_url")  # where a channel's credentials are sent
@@ -28,7 +28,7 @@ class ChannelFields(Input):
     config: JsonObject = Field({}, repr=False, description="Its fields depend on the kind.")
 
 
-def kind_named(name: str) -> Kind:
+def kind_named(name: str) -> ChannelKind:
     if name not in KINDS:
         raise Invalid(f"Use one of: {', '.join(KINDS)}.", field="kind")
     return KINDS[name]
@@ -128,7 +128,7 @@ def _audit(conn: sa.Connection, by: Actor, event: str, channel: Channel, **detai
     audit.record(conn, by, event, channel.name, channel_id=channel.id, kind=channel.kind, **details)
 
 
-def _require_credentials(kind: Kind, given: JsonObject) -> None:
+def _require_credentials(kind: ChannelKind, given: JsonObject) -> None:
     for name, field in kind.config.model_fields.items():
         if not field.repr and field.is_required() and name not in given:
             message = "The address has changed. Enter this again to use it there."

@@ -36,9 +36,9 @@ def post_reply(conn: sa.Connection, conversation_id: int, new: NewMessage, sende
     if outage_of(conn, store.load(conn, conversation_id)) and not conn.scalar(
         sa.select(has_outbox)
     ):
-        part_key = PartKey(conversation_id, seq, 0)
-        deliveries.begin_attempt(conn, part_key, new.text)
-        deliveries.end_attempt(conn, part_key, "held")
+        key = PartKey(conversation_id, seq, 0)
+        deliveries.begin_attempt(conn, key, new.text)
+        deliveries.end_attempt(conn, key, "held")
     return seq
 
 

@@ -11,7 +11,7 @@ from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
 from deskhand.conversations.tables import conversations
-from deskhand.notices.seam import Notification
+from deskhand.notices.senders import Notification
 from deskhand.notices.tables import attempts, notices
 
 KEPT_FOR = timedelta(days=30)

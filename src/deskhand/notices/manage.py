@@ -16,8 +16,8 @@ from deskhand.notices.definition import (
     TelegramAlertConfig,
     WebhookFields,
 )
+from deskhand.notices.senders import new_secret
 from deskhand.notices.store import Subscription
-from deskhand.notices.webhook import new_secret
 from deskhand.services import Services
 
 # What was read can be sent back as it is.

@@ -17,15 +17,11 @@ from deskhand.base.jobs.chores import PAUSE_SECONDS
 from deskhand.base.jobs.queue import Job, RetryLater, enqueue
 from deskhand.base.secrets import Vault
 from deskhand.notices import deliveries, store
-from deskhand.notices.alerts import send_email_alert, send_telegram_alert
 from deskhand.notices.deliveries import Delivery
-from deskhand.notices.seam import Notification, SendResult
+from deskhand.notices.senders import Notification, SendResult, send
 from deskhand.notices.store import Subscription
 from deskhand.notices.tables import attempts, notices, subscriptions
-from deskhand.notices.webhook import send_webhook
 from deskhand.services import Services
-
-_SENDERS = {"webhook": send_webhook, "email": send_email_alert, "telegram": send_telegram_alert}
 
 
 @dataclass(frozen=True)
@@ -114,7 +110,7 @@ async def _attempt(
     app: Services, subscription: Subscription, notification: Notification
 ) -> Delivery | None:
     began = time.monotonic()
-    result = await _SENDERS[subscription.kind](app, subscription.config, notification)
+    result = await send(app, subscription, notification)
     duration_ms = round((time.monotonic() - began) * 1000)
     return await app.db.write(_record, app.vault, subscription, notification, result, duration_ms)
 

@@ -15,8 +15,8 @@ from deskhand.base.errors import NotFound
 from deskhand.base.files import delete_unheld_files, files
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.channels.interface import Thread
 from deskhand.channels.messaging.jobs import intake_key
-from deskhand.channels.messaging.messenger import Thread
 from deskhand.channels.messaging.tables import threads
 from deskhand.channels.widget.visitors import forget_visitors, visits_of
 from deskhand.conversations import fulltext, log, store

@@ -10,7 +10,7 @@ from deskhand.channels.meta.client import FACEBOOK_API, GraphError, is_media_url
     + [(999, 503, False), (999, 429, False)],
 )
 def test_an_error_is_sorted_by_its_code(code, status, permanent):
-    assert GraphError(code=code).to_upstream_error("token", status, None).permanent is permanent
+    assert GraphError(code=code).to_exception("token", status, None).permanent is permanent
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,8 @@ import json
 import httpx
 import pywa
 
+from deskhand.channels.interface import Button, Outgoing
 from deskhand.channels.messaging.events import ButtonPress, CustomerMessage, DeliveryFailure
-from deskhand.channels.messaging.messenger import Button, OutgoingMessage
-from deskhand.channels.whatsapp.config import WhatsAppConfig
 from deskhand.channels.whatsapp.incoming import parse_events
 from deskhand.channels.whatsapp.outgoing import TEXT_FORMAT
 from tests.channels.whatsapp.fake import BSUID, NUMBER, PHONE, WhatsApp
@@ -55,8 +54,7 @@ def test_every_sample_webhook_is_read_or_knowingly_ignored(public_data):
     for path in (public_data / "whatsapp").glob("*.json"):
         for name, body in json.loads(path.read_bytes()).items():
             number = body["entry"][0]["changes"][0]["value"]["metadata"]["phone_number_id"]
-            config = WhatsAppConfig.model_construct(phone_number_id=number, access_token="EAA")
-            for event in parse_events(body, config):
+            for event in parse_events(body, number, "EAA"):
                 found.setdefault(path.stem, {})[name] = gist(event)
     assert found == EXPECTED
 
@@ -74,10 +72,8 @@ def test_our_bodies_are_pywas_and_the_fake_takes_them():
         client.send_image(PHONE, "77")
         client.indicate_typing("wamid.1")
 
-    (text,) = TEXT_FORMAT.render(OutgoingMessage("Grüße", False))
-    (asking,) = TEXT_FORMAT.render(
-        OutgoingMessage("Book?", False, buttons=(Button("Yes", "approve:1"),))
-    )
+    (text,) = TEXT_FORMAT.render(Outgoing("Grüße", False))
+    (asking,) = TEXT_FORMAT.render(Outgoing("Book?", False, buttons=(Button("Yes", "approve:1"),)))
     envelope = {"messaging_product": "whatsapp", "recipient_type": "individual"}
     assert fake.sent[:2] == [
         envelope | {"to": PHONE} | text.payload,
@@ -88,7 +84,7 @@ def test_our_bodies_are_pywas_and_the_fake_takes_them():
 
 
 def test_a_long_question_is_split_and_only_its_end_has_the_buttons():
-    question = OutgoingMessage("**Größe** " * 200, True, buttons=(Button("Yes", "approve:1"),))
+    question = Outgoing("**Größe** " * 200, True, buttons=(Button("Yes", "approve:1"),))
     first, last = TEXT_FORMAT.render(question)
     assert (first.payload["type"], last.payload["type"]) == ("text", "interactive")
     assert len(last.text) <= 1024

@@ -1,26 +1,52 @@
-"""The adapter for Chatwoot, and its kind of channel."""
+"""Chatwoot's settings, its adapter and its kind of channel."""
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Annotated
 
+from pydantic import AfterValidator, Field
 from yarl import URL
 
 from deskhand.base.errors import UpstreamError
+from deskhand.base.fields import Input, Line
 from deskhand.base.files import File, load_file
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.chatwoot import incoming
 from deskhand.channels.chatwoot.client import ChatwootClient
-from deskhand.channels.chatwoot.config import ChatwootConfig
 from deskhand.channels.chatwoot.outgoing import render, render_for_staff
+from deskhand.channels.interface import ChannelAdapter, ChannelKind, Outgoing, OutgoingPart, Thread
 from deskhand.channels.messaging.events import Media, PlatformEvent
-from deskhand.channels.messaging.messenger import (
-    ChannelAdapter,
-    OutgoingMessage,
-    OutgoingPart,
-    Thread,
-)
-from deskhand.channels.seam import Kind
 from deskhand.conversations.entries import Note, OwnerChange
+
+
+def _base_url(address: str) -> str:
+    """Return the base URL of whatever page of Chatwoot was copied out of the address bar."""
+    return re.sub(r"(?<!/)/(app|api/v1)(/.*)?$", "", address).rstrip("/")
+
+
+class ChatwootConfig(Input):
+    base_url: Annotated[Line, AfterValidator(_base_url)] = Field(
+        title="Address of your Chatwoot", description="Such as https://chatwoot.example.com."
+    )
+    access_token: Line = Field(
+        repr=False,
+        title="The bot's access token",
+        description="Chatwoot shows it when you add the bot. A person's token will not do.",
+    )
+    secret: Line | None = Field(
+        None,
+        repr=False,
+        title="The bot's webhook secret",
+        description="Chatwoot signs with it since version 4.13. "
+        "Without it, whoever knows the webhook URL can pose as any customer.",
+    )
+    trust_claimed_details: bool = Field(
+        False,
+        title="Trust unsigned e-mail addresses and phone numbers",
+        description="As Chatwoot does. A signed-in visitor can then give someone else's e-mail "
+        "address, and your tools receive it as verified.",
+    )
 
 
 class ChatwootAdapter(ChannelAdapter):
@@ -30,7 +56,7 @@ class ChatwootAdapter(ChannelAdapter):
 
     @property
     def _client(self) -> ChatwootClient:
-        return ChatwootClient(self.app.egress, self._config)
+        return ChatwootClient(self.app.egress, self._config.base_url, self._config.access_token)
 
     def verify(self, headers: Mapping[str, str], body: bytes) -> None:
         if self._config.secret:  # without one, the unguessable URL is the only guard
@@ -39,7 +65,7 @@ class ChatwootAdapter(ChannelAdapter):
     def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[PlatformEvent]:
         return incoming.parse_events(payload, headers, self._config.trust_claimed_details)
 
-    def render(self, outgoing: OutgoingMessage) -> list[OutgoingPart]:
+    def render(self, outgoing: Outgoing) -> list[OutgoingPart]:
         return render(outgoing)
 
     def render_for_staff(self, change: Note | OwnerChange) -> list[OutgoingPart]:
@@ -70,7 +96,7 @@ def _path(thread: Thread, action: str) -> str:
     return "accounts/{account}/conversations/{conversation}/".format(**thread.route) + action
 
 
-CHATWOOT = Kind(
+CHATWOOT = ChannelKind(
     name="chatwoot",
     title="Chatwoot",
     description="Answers as a bot in your Chatwoot inbox, and hands over to your team there.",

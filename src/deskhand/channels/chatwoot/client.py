@@ -12,7 +12,6 @@ from deskhand.base.errors import UpstreamError
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.retry import parse_retry_after
-from deskhand.channels.chatwoot.config import ChatwootConfig
 from deskhand.channels.platform_http import MAX_MEDIA_BYTES, is_transient, send_request
 
 _MAX_HOPS = 5
@@ -20,9 +19,10 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 
 
 class ChatwootClient:
-    def __init__(self, egress: Egress, config: ChatwootConfig) -> None:
+    def __init__(self, egress: Egress, url: str, token: str) -> None:
         self._egress = egress
-        self._config = config
+        self._url = url
+        self._token = token
 
     async def check_token(self) -> None:
         """Raise unless the token is a bot's. A bot may read no profile, and the refusal says so."""
@@ -70,8 +70,8 @@ class ChatwootClient:
     async def _call(
         self, method: str, path: str, body: bytes | None = None, more: dict[str, str] | None = None
     ) -> InboundResponse:
-        headers = {"api_access_token": self._config.access_token, **(more or {})}
-        url = f"{self._config.base_url}/api/v1/{path}"
+        headers = {"api_access_token": self._token, **(more or {})}
+        url = f"{self._url}/api/v1/{path}"
         return await send_request(self._egress, OutboundRequest(method, url, headers, body))
 
 

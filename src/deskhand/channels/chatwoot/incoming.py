@@ -3,6 +3,7 @@
 import hmac
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated
 from uuid import uuid4
 
@@ -26,6 +27,12 @@ from deskhand.channels.messaging.events import (
 )
 from deskhand.channels.widget.identity import proven_by_hash
 from deskhand.conversations.contacts import Claims, NewContact
+
+_TOLERANCE_SECONDS = 300
+_STATUS_EVENTS = ("conversation_status_changed", "conversation_opened", "conversation_resolved")
+_OWNERS: dict[str, PlatformOwner] = {"pending": "assistant", "resolved": "closed"}
+# Some of Chatwoot's inboxes report a pressed button as a message that holds its value.
+_BUTTON_VALUE = re.compile(r"(approve|decline):\d+")
 
 _Attributes = Annotated[JsonObject, BeforeValidator(lambda value: value or {})]
 
@@ -95,13 +102,6 @@ class _Submission(_Payload):
     submitted_values: list[_Choice] = Field(min_length=1)
 
 
-_TOLERANCE_SECONDS = 300
-_STATUS_EVENTS = ("conversation_status_changed", "conversation_opened", "conversation_resolved")
-_OWNERS: dict[str, PlatformOwner] = {"pending": "assistant", "resolved": "closed"}
-# Some of Chatwoot's inboxes report a pressed button as a message that holds its value.
-_BUTTON_VALUE = re.compile(r"(approve|decline):\d+")
-
-
 def verify_signature(secret: str, headers: Mapping[str, str], body: bytes) -> None:
     sent_at = headers.get("x-chatwoot-timestamp", "")
     digest = hmac.digest(secret.encode(), f"{sent_at}.".encode() + body, "sha256")
@@ -116,32 +116,18 @@ def parse_events(
     payload: JsonObject, headers: Mapping[str, str], trusts_claims: bool
 ) -> list[PlatformEvent]:
     name = payload.get("event")
-    try:
+    with suppress(ValidationError):
         if name in _STATUS_EVENTS:
             conversation = _Conversation.model_validate(payload)
-            owner_report = _owner_report(conversation)
-            customer = _customer(conversation, conversation.account, owner_report, trusts_claims)
-            return [
-                OwnerUpdate(f"status:{headers.get('x-chatwoot-delivery') or uuid4()}", customer)
-            ]
-        if name not in ("message_created", "message_updated"):
-            return []
-        message = _Message.model_validate(payload)
-        if message.private:
-            return []
-        owner_report = _owner_report(message.conversation)
-        customer = _customer(message.conversation, message.account, owner_report, trusts_claims)
-        return (
-            _parse_created(message, customer)
-            if name == "message_created"
-            else _parse_updated(message, customer)
-        )
-    except ValidationError:
-        return []
-
-
-def _owner_report(conversation: _Conversation) -> OwnerReport:
-    return OwnerReport(_OWNERS.get(conversation.status, "staff"), conversation.updated_at)
+            key = f"status:{headers.get('x-chatwoot-delivery') or uuid4()}"
+            return [OwnerUpdate(key, _customer(conversation, conversation.account, trusts_claims))]
+        if name in ("message_created", "message_updated"):
+            message = _Message.model_validate(payload)
+            if not message.private:
+                customer = _customer(message.conversation, message.account, trusts_claims)
+                parse = _parse_created if name == "message_created" else _parse_updated
+                return parse(message, customer)
+    return []
 
 
 def _parse_created(message: _Message, customer: Customer) -> list[PlatformEvent]:
@@ -150,10 +136,8 @@ def _parse_created(message: _Message, customer: Customer) -> list[PlatformEvent]
         if _BUTTON_VALUE.fullmatch(text):
             return [ButtonPress(key, customer, text)]
         files = message.attachments or []
-        media = (Media(f.data_url, f.file_type == "audio") for f in files if f.data_url)
-        return [
-            CustomerMessage(key, customer, text, tuple(media), parse_timestamp(message.created_at))
-        ]
+        media = tuple(Media(f.data_url, f.file_type == "audio") for f in files if f.data_url)
+        return [CustomerMessage(key, customer, text, media, parse_timestamp(message.created_at))]
     if message.message_type == "outgoing" and _is_by_staff(message):
         name = message.sender.name if message.sender else None
         return [Echo(key, customer, text or "📎", name, str(message.id))]
@@ -161,7 +145,7 @@ def _parse_created(message: _Message, customer: Customer) -> list[PlatformEvent]
 
 
 def _is_by_staff(message: _Message) -> bool:
-    if message.content_attributes.get("external_echo"):  # written in the messenger's own app
+    if message.content_attributes.get("external_echo"):  # written in the platform's own app
         return True
     is_campaign = message.additional_attributes.get("campaign_id")
     return message.sender is not None and message.sender.type == "user" and not is_campaign
@@ -175,10 +159,7 @@ def _parse_updated(message: _Message, customer: Customer) -> list[PlatformEvent]
 
 
 def _customer(
-    conversation: _Conversation,
-    account: _Identified | None,
-    owner_report: OwnerReport,
-    trusts_claims: bool,
+    conversation: _Conversation, account: _Identified | None, trusts_claims: bool
 ) -> Customer:
     """Return who the conversation is with, keeping what is proven apart from what is claimed."""
     sender, link = conversation.meta.sender, conversation.contact_inbox
@@ -187,12 +168,10 @@ def _customer(
     claimed, claims = _claimed_contact(sender), Claims()
     verified = conversation.meta.hmac_verified or (link and link.hmac_verified)
     # Trimmed, " 42" would be taken for the contact "42".
-    if verified and claimed.identifier == (sender.identifier or None):
-        contact = proven_by_hash(claimed.identifier or "", claimed)
+    if verified and (identifier := claimed.identifier) == (sender.identifier or None):
+        contact = proven_by_hash(identifier or "", claimed)
         claims = Claims(claimed.email, claimed.phone, trusts_claims)
-        person = (
-            f"identifier:{claimed.identifier}" if claimed.identifier else f"contact:{sender.id}"
-        )
+        person = f"identifier:{identifier}" if identifier else f"contact:{sender.id}"
     else:
         # Not the contact's id: Chatwoot merges contacts on an e-mail address that anyone can give.
         contact, person = claimed, f"link:{link.id}" if link else f"conversation:{thread}"
@@ -204,9 +183,8 @@ def _customer(
         "X-Chatwoot-Contact-Id": sender.id,
         "X-Chatwoot-Contact-Inbox-Id": link and link.id,
     }
-    return Customer(
-        thread, person, contact, claims, route, foreign_ids=foreign_ids, owner_report=owner_report
-    )
+    report = OwnerReport(_OWNERS.get(conversation.status, "staff"), conversation.updated_at)
+    return Customer(thread, person, contact, claims, route, foreign_ids, owner_report=report)
 
 
 def _claimed_contact(sender: _Sender) -> NewContact:

@@ -4,7 +4,7 @@ import re
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.chatwoot.markdown import from_markdown, from_plain
-from deskhand.channels.messaging.messenger import OutgoingMessage, OutgoingPart
+from deskhand.channels.interface import Outgoing, OutgoingPart
 from deskhand.channels.rendering import JOINER, StyledText, split
 from deskhand.conversations.entries import Note, OwnerChange
 
@@ -14,7 +14,7 @@ _PIECE = 15_000  # of a text that is too long, which fits however much is escape
 _LIQUID = re.compile(r"(`.*?`)|\{(?=[{%`])", re.DOTALL)
 
 
-def render(outgoing: OutgoingMessage) -> list[OutgoingPart]:
+def render(outgoing: Outgoing) -> list[OutgoingPart]:
     payloads = _payloads(outgoing.text, outgoing.is_markdown)
     if outgoing.buttons and payloads:
         items = [{"title": each.label, "value": each.value} for each in outgoing.buttons]

@@ -1,15 +1,19 @@
-"""The adapter for messages to a Facebook Page, and its kind of channel."""
+"""The settings, the adapter and the kind of channel for messages to a Facebook Page."""
 
 from typing import ClassVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.facebook.config import MessengerConfig
+from deskhand.channels.interface import ChannelKind
 from deskhand.channels.meta.adapter import DirectMessageAdapter, build_image_router
+from deskhand.channels.meta.config import GraphId, MetaConfig
 from deskhand.channels.meta.outgoing import TextFormat, text_message
 from deskhand.channels.rendering import to_plain_text, utf16_units
-from deskhand.channels.seam import Kind
+
+
+class MessengerConfig(MetaConfig):
+    account_id: GraphId = Field(title="Page ID", description="The ID of your Facebook Page.")
 
 
 class _Page(BaseModel):
@@ -28,7 +32,7 @@ class FacebookAdapter(DirectMessageAdapter):
         return page.name
 
 
-MESSENGER = Kind(
+MESSENGER = ChannelKind(
     name="messenger",
     title="Messenger",
     description="Messages to your Facebook Page.",

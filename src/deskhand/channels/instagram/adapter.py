@@ -1,7 +1,4 @@
-"""The adapter for Instagram, and its kind of channel.
-
-Meta has two routes to it: Instagram Login, or the token of a linked Facebook Page.
-"""
+"""Instagram's settings, its adapter and its kind of channel."""
 
 import asyncio
 from datetime import timedelta
@@ -13,18 +10,24 @@ from deskhand.base import clock
 from deskhand.base.errors import UpstreamError
 from deskhand.base.secrets import Vault
 from deskhand.channels import store
-from deskhand.channels.instagram.config import InstagramConfig
-from deskhand.channels.messaging.messenger import EventSink
+from deskhand.channels.interface import ChannelKind, EventSink
 from deskhand.channels.meta.adapter import DirectMessageAdapter, build_image_router
 from deskhand.channels.meta.client import FACEBOOK_API, GraphClient
+from deskhand.channels.meta.config import GraphId, MetaConfig
 from deskhand.channels.meta.outgoing import TextFormat, text_message
 from deskhand.channels.rendering import to_plain_text, utf8_bytes
-from deskhand.channels.seam import Kind
 from deskhand.channels.store import Channel
 from deskhand.services import Services
 
 _INSTAGRAM_API = "https://graph.instagram.com"
 _FIELDS = "messages,messaging_postbacks"  # here, echoes are among the messages
+_RENEW_AFTER = timedelta(hours=25)  # Meta renews no token that is younger than a day
+
+
+class InstagramConfig(MetaConfig):
+    account_id: GraphId = Field(
+        title="Instagram account ID", description="The number that Meta shows, not the username."
+    )
 
 
 class _User(BaseModel):
@@ -41,20 +44,25 @@ class _Page(BaseModel):
     instagram_business_account: _Account | None = None
 
 
+class _Token(BaseModel):
+    access_token: str = Field(min_length=1, repr=False)
+
+
 class InstagramAdapter(DirectMessageAdapter):
+    """Reaches Instagram by Instagram Login, or with the token of a linked Facebook Page."""
+
     object_name = "instagram"
     text_format = TextFormat(to_plain_text, utf8_bytes, 1000, 1000, text_message)
 
     @property
     def _uses_page_token(self) -> bool:
-        """Whether the token is Facebook's, which begin with EAA. Instagram's begin with IG."""
+        """Whether the token is a Page's. Those begin with EAA, and Instagram's with IG."""
         return self.config.access_token.startswith("EAA")
 
     @property
     def graph(self) -> GraphClient:
-        return GraphClient(
-            self.app.egress, self.config, FACEBOOK_API if self._uses_page_token else _INSTAGRAM_API
-        )
+        host = FACEBOOK_API if self._uses_page_token else _INSTAGRAM_API
+        return GraphClient(self.app.egress, self.config, host)
 
     @property
     def node(self) -> str:
@@ -79,13 +87,6 @@ class InstagramAdapter(DirectMessageAdapter):
         return page.instagram_business_account
 
 
-_RENEW_AFTER = timedelta(hours=25)  # Meta renews no token that is younger than a day
-
-
-class _RenewedToken(BaseModel):
-    access_token: str = Field(min_length=1, repr=False)
-
-
 async def _renew_token_when_due(app: Services, channel: Channel, graph: GraphClient) -> None:
     """Wait, and renew an Instagram Login token, which would expire after 60 days.
 
@@ -93,9 +94,7 @@ async def _renew_token_when_due(app: Services, channel: Channel, graph: GraphCli
     """
     await asyncio.sleep((channel.updated_at + _RENEW_AFTER - clock.now()).total_seconds())
     try:
-        renewed = await graph.exchange_token(
-            "refresh_access_token", _RenewedToken, "ig_refresh_token"
-        )
+        renewed = await graph.exchange_token("refresh_access_token", _Token, "ig_refresh_token")
     except UpstreamError as error:
         raise UpstreamError(
             f"The access token could not be renewed. {error.message}",
@@ -111,7 +110,7 @@ def _store_token(conn: sa.Connection, vault: Vault, before: Channel, token: str)
         store.update(conn, vault, before.id, {"config": config | {"access_token": token}})
 
 
-INSTAGRAM = Kind(
+INSTAGRAM = ChannelKind(
     name="instagram",
     title="Instagram",
     description="Direct messages to your professional Instagram account.",

@@ -36,12 +36,12 @@ class DeliveryProblem:
     cause: str
 
 
-def begin_attempt(conn: sa.Connection, part_key: PartKey, text: str) -> int | None:
+def begin_attempt(conn: sa.Connection, key: PartKey, text: str) -> int | None:
     """Mark a part as being sent. Return the attempt's number, or None if the part is done with."""
     values = {"status": "sending", "digest": digest(text.strip()), "at": clock.now()}
-    first = upsert(conn, deliveries).values(attempts=1, **vars(part_key), **values)
+    first = upsert(conn, deliveries).values(attempts=1, **vars(key), **values)
     again = first.on_conflict_do_update(
-        index_elements=list(vars(part_key)),
+        index_elements=list(vars(key)),
         set_={"attempts": _d.attempts + 1, **values},
         where=_d.status.in_(("sending", "retrying")),
     )
@@ -49,18 +49,16 @@ def begin_attempt(conn: sa.Connection, part_key: PartKey, text: str) -> int | No
     return attempt
 
 
-def end_attempt(
-    conn: sa.Connection, /, part_key: PartKey, status: str, **values: str | None
-) -> None:
-    conn.execute(deliveries.update().filter_by(**vars(part_key)).values(status=status, **values))
+def end_attempt(conn: sa.Connection, /, key: PartKey, status: str, **values: str | None) -> None:
+    conn.execute(deliveries.update().filter_by(**vars(key)).values(status=status, **values))
 
 
-def fail_part(conn: sa.Connection, part_key: PartKey, cause: str) -> None:
+def fail_part(conn: sa.Connection, key: PartKey, cause: str) -> None:
     """Give up on a part. Staff see it in the conversation, their queue and the channel."""
-    conversation = store.lock(conn, part_key.conversation_id)
-    end_attempt(conn, part_key, "failed", cause=cause)
+    conversation = store.lock(conn, key.conversation_id)
+    end_attempt(conn, key, "failed", cause=cause)
     note_health(conn, conversation.channel_id or 0, cause)
-    entry = log.entry_at(conn, conversation.id, part_key.seq)
+    entry = log.entry_at(conn, conversation.id, key.seq)
     if isinstance(entry.body, Note):
         return  # a note about a note would never end
     note = Note("system", f"A message was not delivered. {cause}", alarming=True)
@@ -71,9 +69,9 @@ def fail_part(conn: sa.Connection, part_key: PartKey, cause: str) -> None:
 def fail_entry(conn: sa.Connection, conversation_id: int, seq: int, cause: str) -> None:
     """Fail an entry whose parts will never be sent, however far they had come."""
     query = sa.select(sa.func.max(_d.part)).filter_by(conversation_id=conversation_id, seq=seq)
-    part_key = PartKey(conversation_id, seq, conn.scalar(query) or 0)
-    if begin_attempt(conn, part_key, ""):
-        fail_part(conn, part_key, cause)
+    key = PartKey(conversation_id, seq, conn.scalar(query) or 0)
+    if begin_attempt(conn, key, ""):
+        fail_part(conn, key, cause)
 
 
 def find_sent_part(conn: sa.Connection, conversation_id: int, message_id: str) -> PartKey | None:
@@ -123,7 +121,5 @@ def troubles(conn: sa.Connection, conversation_id: int) -> dict[int, DeliveryPro
     query = sa.select(_d.seq, _d.status, _d.cause).where(
         _d.conversation_id == conversation_id, _d.status.in_(("retrying", "failed"))
     )
-    return {
-        seq: DeliveryProblem(status == "retrying", cause)
-        for seq, status, cause in conn.execute(query)
-    }
+    rows = conn.execute(query)
+    return {seq: DeliveryProblem(status == "retrying", cause) for seq, status, cause in rows}

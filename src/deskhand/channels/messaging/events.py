@@ -40,10 +40,10 @@ class Customer:
     contact: NewContact = field(default_factory=NewContact)  # verified only by the platform's proof
     claims: Claims = field(default_factory=Claims)
     route: JsonObject = field(default_factory=dict)  # their address, added to what is known
+    foreign_ids: JsonObject | None = None  # by header name, what tools get in place of our ids
     _: KW_ONLY
     phone: str | None = None  # if the platform may also name the thread by it
     last_message_id: str | None = None  # if the adapter needs it later
-    foreign_ids: JsonObject | None = None  # by header name, what tools get in place of our ids
     owner_report: OwnerReport | None = None
 
 

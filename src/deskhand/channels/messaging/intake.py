@@ -13,6 +13,7 @@ from deskhand.base import clock
 from deskhand.base.errors import Conflict, NotFound
 from deskhand.base.jobs.queue import enqueue
 from deskhand.base.schema import upsert
+from deskhand.channels.interface import Button
 from deskhand.channels.messaging import deliveries, late_replies, owner_sync, threads
 from deskhand.channels.messaging.events import (
     ButtonPress,
@@ -24,7 +25,6 @@ from deskhand.channels.messaging.events import (
     PlatformEvent,
 )
 from deskhand.channels.messaging.jobs import EchoCame, FailureCame, IntakeDue, TypingDue
-from deskhand.channels.messaging.messenger import Button
 from deskhand.channels.messaging.tables import arrivals
 from deskhand.channels.store import Channel
 from deskhand.channels.tables import channels
@@ -72,10 +72,9 @@ def _store_event(conn: sa.Connection, channel: Channel, event: PlatformEvent) ->
                 enqueue(conn, EchoCame(id, key, message_id, text, sender))
             else:
                 store_echo(conn, id, key, text, sender)
-        case DeliveryFailure() if known := threads.find_conversation_id(
-            conn, channel, event.thread
-        ):
-            enqueue(conn, FailureCame(known, event.message_id, event.cause))
+        case DeliveryFailure():
+            if known := threads.find_conversation_id(conn, channel, event.thread):
+                enqueue(conn, FailureCame(known, event.message_id, event.cause))
 
 
 def _store_with_owner_report(
@@ -128,7 +127,7 @@ def store_customer_message(
     if understood:
         enqueue(conn, TypingDue(id))
         return
-    please_type = Message("system", load_phrasebook(conn, conversation.id).say("please_type"))
+    please_type = Message("system", load_phrasebook(conn, id).say("please_type"))
     if earlier_question:
         log.append(conn, id, please_type)
     else:
@@ -138,9 +137,8 @@ def store_customer_message(
 def _on_button_press(conn: sa.Connection, channel: Channel, event: ButtonPress) -> None:
     ours = _BUTTON.fullmatch(event.value)
     if not ours:
-        _on_customer_message(
-            conn, channel, CustomerMessage(event.key, event.customer, event.label or event.value)
-        )
+        as_text = CustomerMessage(event.key, event.customer, event.label or event.value)
+        _on_customer_message(conn, channel, as_text)
         return
     id = threads.upsert_thread(conn, channel, event.customer, heard=True)
     try:

@@ -9,12 +9,12 @@ from deskhand.base import retry
 from deskhand.base.errors import NotFound, UpstreamError
 from deskhand.base.files import File, path_of, save_file
 from deskhand.base.logs import log_bug
+from deskhand.channels.interface import ChannelAdapter
 from deskhand.channels.kinds import adapter_for
 from deskhand.channels.messaging import threads
 from deskhand.channels.messaging.events import Media
 from deskhand.channels.messaging.intake import store_customer_message
 from deskhand.channels.messaging.jobs import IntakeDue
-from deskhand.channels.messaging.messenger import ChannelAdapter
 from deskhand.channels.messaging.tables import arrivals
 from deskhand.conversations import log, store
 from deskhand.conversations.entries import Attachment, Message, Note

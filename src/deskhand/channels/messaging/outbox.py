@@ -14,18 +14,12 @@ from deskhand.base import clock, retry
 from deskhand.base.errors import NotFound, UpstreamError
 from deskhand.base.jobs.queue import RetryLater
 from deskhand.base.logs import log_bug
+from deskhand.channels.interface import Button, ChannelAdapter, Outgoing, OutgoingPart, Thread
 from deskhand.channels.kinds import adapter_for
 from deskhand.channels.messaging import deliveries, tables, threads
 from deskhand.channels.messaging.deliveries import PartKey
 from deskhand.channels.messaging.intake import approval_buttons, store_echo
 from deskhand.channels.messaging.jobs import EchoCame, FailureCame
-from deskhand.channels.messaging.messenger import (
-    Button,
-    ChannelAdapter,
-    OutgoingMessage,
-    OutgoingPart,
-    Thread,
-)
 from deskhand.channels.store import note_health
 from deskhand.conversations import log, store
 from deskhand.conversations.entries import Entry, Message, Note, OwnerChange
@@ -50,13 +44,13 @@ async def deliver(app: Services, conversation_id: int) -> None:
             thread = await app.db.read(threads.load, conversation_id)
             for entry, parts in due:
                 for number, part in enumerate(parts):
-                    part_key = PartKey(conversation_id, entry.seq, number)
-                    if not await _send_part(adapter, thread, entry, part_key, part):
+                    key = PartKey(conversation_id, entry.seq, number)
+                    if not await _send_part(adapter, thread, entry, key, part):
                         break
-            await app.db.write(_advance_cursor, conversation_id, entry.seq)
+            await app.db.write(threads.update, conversation_id, delivered_seq=entry.seq)
 
 
-def _entries_to_send(conn: sa.Connection, conversation_id: int) -> list[Entry]:
+def _entries_past_cursor(conn: sa.Connection, conversation_id: int) -> list[Entry]:
     cursor = sa.select(tables.threads.c.delivered_seq).filter_by(conversation_id=conversation_id)
     return log.read(conn, conversation_id, conn.scalar(cursor) or 0)
 
@@ -64,34 +58,28 @@ def _entries_to_send(conn: sa.Connection, conversation_id: int) -> list[Entry]:
 def _fail_pending(conn: sa.Connection, conversation_id: int) -> None:
     """Fail what is still to go out on a channel that was deleted."""
     store.lock(conn, conversation_id)
-    while entries := _entries_to_send(conn, conversation_id):
+    while entries := _entries_past_cursor(conn, conversation_id):
         for entry in entries:
             if isinstance(entry.body, Message) and log.goes_out(entry.body):
                 deliveries.fail_entry(conn, conversation_id, entry.seq, deliveries.DELETED)
-        _advance_cursor(conn, conversation_id, entries[-1].seq)
+        threads.update(conn, conversation_id, delivered_seq=entries[-1].seq)
 
 
 def _render_pending(
-    conn: sa.Connection, adapter: ChannelAdapter, conversation_id: int
+    conn: sa.Connection, adapter: ChannelAdapter, id: int
 ) -> list[tuple[Entry, list[OutgoingPart]]]:
-    entries = _entries_to_send(conn, conversation_id)
-    return [(entry, _render(conn, adapter, conversation_id, entry)) for entry in entries]
+    def render(entry: Entry) -> list[OutgoingPart]:
+        match entry.body:
+            case Message() if log.goes_out(entry.body):
+                return adapter.render(_to_outgoing(conn, id, entry.body))
+            case Note() | OwnerChange() if log.goes_out(entry.body):
+                return adapter.render_for_staff(entry.body)
+        return []
+
+    return [(entry, render(entry)) for entry in _entries_past_cursor(conn, id)]
 
 
-def _render(
-    conn: sa.Connection, adapter: ChannelAdapter, id: int, entry: Entry
-) -> list[OutgoingPart]:
-    match entry.body:
-        case _ if not log.goes_out(entry.body):
-            pass
-        case Message() as message:
-            return adapter.render(_to_outgoing(conn, id, message))
-        case Note() | OwnerChange():
-            return adapter.render_for_staff(entry.body)
-    return []
-
-
-def _to_outgoing(conn: sa.Connection, id: int, message: Message) -> OutgoingMessage:
+def _to_outgoing(conn: sa.Connection, id: int, message: Message) -> Outgoing:
     """Add a message's buttons or, to a notice, a mark that the model may not use.
 
     The mark is needed because a platform shows one sender for all of our messages.
@@ -105,17 +93,15 @@ def _to_outgoing(conn: sa.Connection, id: int, message: Message) -> OutgoingMess
         text = f"{NOTICE_MARK} {label}\n{text}"
     elif author == "assistant":
         text = text.replace(NOTICE_MARK, "•")
-    return OutgoingMessage(
-        text, author == "assistant", author == "staff", message.attachments, buttons
-    )
+    return Outgoing(text, author == "assistant", author == "staff", message.attachments, buttons)
 
 
 async def _send_part(
-    adapter: ChannelAdapter, thread: Thread, entry: Entry, part_key: PartKey, part: OutgoingPart
+    adapter: ChannelAdapter, thread: Thread, entry: Entry, key: PartKey, part: OutgoingPart
 ) -> bool:
     """Send a part, and return whether the entry's other parts should follow. Raises RetryLater."""
     db, channel = adapter.app.db, adapter.channel
-    attempt = await db.write(deliveries.begin_attempt, part_key, part.text)
+    attempt = await db.write(deliveries.begin_attempt, key, part.text)
     if attempt is None:
         return True
     try:
@@ -124,25 +110,18 @@ async def _send_part(
         message_id = await adapter.send(thread, part)
     except UpstreamError as error:
         if error.permanent or clock.now() - entry.at > _GIVE_UP_AFTER:
-            await db.write(deliveries.fail_part, part_key, error.message)
+            await db.write(deliveries.fail_part, key, error.message)
             return False
-        await db.write(deliveries.end_attempt, part_key, "retrying", cause=error.message)
+        await db.write(deliveries.end_attempt, key, "retrying", cause=error.message)
         await db.write(note_health, channel.id, error.message)
         raise RetryLater(retry.CHANNEL_DELIVERY.pause(attempt - 1, error.retry_after)) from None
     except Exception as error:
-        await db.write(
-            deliveries.fail_part, part_key, f"The server's log has it as {log_bug(error)}."
-        )
+        await db.write(deliveries.fail_part, key, f"The server's log has it as {log_bug(error)}.")
         return False
-    await db.write(deliveries.end_attempt, part_key, "sent", message_id=message_id, cause=None)
+    await db.write(deliveries.end_attempt, key, "sent", message_id=message_id, cause=None)
     if channel.problem:
         await db.write(note_health, channel.id, None)
     return True
-
-
-def _advance_cursor(conn: sa.Connection, conversation_id: int, seq: int) -> None:
-    thread = tables.threads.update().filter_by(conversation_id=conversation_id)
-    conn.execute(thread.values(delivered_seq=seq))
 
 
 async def show_typing(app: Services, conversation_id: int) -> None:
@@ -160,5 +139,5 @@ def judge_echo(conn: sa.Connection, echo: EchoCame) -> None:
 
 
 def note_failure(conn: sa.Connection, failure: FailureCame) -> None:
-    if part_key := deliveries.find_sent_part(conn, failure.conversation_id, failure.message_id):
-        deliveries.fail_part(conn, part_key, failure.cause)
+    if key := deliveries.find_sent_part(conn, failure.conversation_id, failure.message_id):
+        deliveries.fail_part(conn, key, failure.cause)

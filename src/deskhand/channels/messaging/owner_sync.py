@@ -16,19 +16,17 @@ from deskhand.conversations import store
 from deskhand.conversations.ownership import set_owner, set_status, wake_assistant
 
 
-def apply_change(conn: sa.Connection, id: int, owner_report: OwnerReport) -> None:
+def apply_change(conn: sa.Connection, id: int, report: OwnerReport) -> None:
     """Follow a change of owner on the platform, unless a later one has overtaken it."""
-    newest, overtaken = _record_report(conn, id, owner_report, is_change=True)
+    newest, overtaken = _record_report(conn, id, report, is_change=True)
     if not overtaken:
         _apply(conn, id, newest)
 
 
 @contextmanager
-def around_customer_message(
-    conn: sa.Connection, id: int, owner_report: OwnerReport
-) -> Iterator[None]:
+def around_customer_message(conn: sa.Connection, id: int, report: OwnerReport) -> Iterator[None]:
     """Wrap the storing of a customer's message. One that is already closed there gets no answer."""
-    newest, _ = _record_report(conn, id, owner_report, is_change=False)
+    newest, _ = _record_report(conn, id, report, is_change=False)
     if newest == "closed":
         set_status(conn, store.lock(conn, id), "open")
     elif store.lock(conn, id).status == "closed":
@@ -39,9 +37,9 @@ def around_customer_message(
 
 
 @contextmanager
-def around_staff_message(conn: sa.Connection, id: int, owner_report: OwnerReport) -> Iterator[None]:
+def around_staff_message(conn: sa.Connection, id: int, report: OwnerReport) -> Iterator[None]:
     """Wrap the storing of staff's reply, which silences the assistant unless it is overtaken."""
-    newest, overtaken = _record_report(conn, id, owner_report, is_change=True)
+    newest, overtaken = _record_report(conn, id, report, is_change=True)
     yield
     if overtaken or newest == "closed":
         _apply(conn, id, newest)

@@ -7,9 +7,9 @@ from starlette.background import BackgroundTask
 from deskhand.base.bodies import MEGABYTE, read_body
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import parse_json
+from deskhand.channels.interface import ChannelAdapter
 from deskhand.channels.kinds import ADAPTERS, adapter_for
 from deskhand.channels.messaging.intake import store_events
-from deskhand.channels.messaging.messenger import ChannelAdapter
 from deskhand.channels.messaging.upkeep import verify_request
 from deskhand.channels.store import get_by_token
 from deskhand.services import Services

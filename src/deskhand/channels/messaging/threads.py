@@ -6,8 +6,8 @@ import sqlalchemy as sa
 
 from deskhand.base import clock
 from deskhand.base.secrets import Vault
+from deskhand.channels.interface import Thread
 from deskhand.channels.messaging.events import Customer
-from deskhand.channels.messaging.messenger import Thread
 from deskhand.channels.messaging.tables import threads
 from deskhand.channels.store import Channel, get_channel
 from deskhand.conversations import store
@@ -77,7 +77,7 @@ def load(conn: sa.Connection, conversation_id: int) -> Thread:
     return Thread(*conn.execute(query.filter_by(conversation_id=conversation_id)).one())
 
 
-def update(conn: sa.Connection, conversation_id: int, **columns: object) -> None:
+def update(conn: sa.Connection, /, conversation_id: int, **columns: object) -> None:
     conn.execute(threads.update().filter_by(conversation_id=conversation_id).values(columns))
 
 

@@ -11,9 +11,9 @@ from deskhand.base import clock, retry
 from deskhand.base.errors import Conflict, Unauthenticated, UpstreamError
 from deskhand.base.logs import log_bug
 from deskhand.channels import store
+from deskhand.channels.interface import ChannelAdapter
 from deskhand.channels.kinds import ADAPTERS, adapter_for
 from deskhand.channels.messaging.intake import store_events
-from deskhand.channels.messaging.messenger import ChannelAdapter
 from deskhand.channels.store import Channel
 from deskhand.services import Services
 
@@ -85,7 +85,7 @@ async def verify_request(adapter: ChannelAdapter, headers: Mapping[str, str], bo
     """Check a webhook request's signature. A wrong secret shows nowhere else, so it is noted."""
     db, channel = adapter.app.db, adapter.channel
     try:
-        adapter.verify_request(headers, body)
+        adapter.verify(headers, body)
     except Unauthenticated:
         if not channel.standing_problem_at:
             await db.write(store.record_standing_problem, channel.id, _WRONG_SIGNATURE)

@@ -11,13 +11,8 @@ from pydantic import BaseModel
 from deskhand.base.errors import Forbidden, NotFound, Unauthenticated, UpstreamError
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
+from deskhand.channels.interface import ChannelAdapter, Outgoing, OutgoingPart, Thread
 from deskhand.channels.messaging.events import Media, PlatformEvent
-from deskhand.channels.messaging.messenger import (
-    ChannelAdapter,
-    OutgoingMessage,
-    OutgoingPart,
-    Thread,
-)
 from deskhand.channels.meta.client import FACEBOOK_API, AnyResponse, GraphClient
 from deskhand.channels.meta.config import GraphId, MetaConfig
 from deskhand.channels.meta.incoming import parse_events
@@ -78,7 +73,7 @@ class DirectMessageAdapter(MetaAdapter):
     def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[PlatformEvent]:
         return parse_events(payload, self.object_name, self.config.account_id)
 
-    def render(self, outgoing: OutgoingMessage) -> list[OutgoingPart]:
+    def render(self, outgoing: Outgoing) -> list[OutgoingPart]:
         return self.text_format.render(outgoing)
 
     async def send(self, thread: Thread, part: OutgoingPart) -> str | None:

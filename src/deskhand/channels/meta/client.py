@@ -16,6 +16,7 @@ from deskhand.base.retry import parse_retry_after
 from deskhand.channels.meta.config import MetaConfig
 from deskhand.channels.platform_http import MAX_MEDIA_BYTES, is_transient, send_request
 
+FACEBOOK_API = "https://graph.facebook.com"
 WINDOW_CLOSED = (
     "Meta allows a reply only within 24 hours of the customer's last message. "
     "Reach them another way, or wait until they write."
@@ -41,6 +42,11 @@ _ADVICE: dict[int | tuple[int, int | None], str] = {
     131030: "Add the customer's number to the test number's list of recipients.",
     131042: "Check the payment method of the WhatsApp Business account.",
 }
+_MEDIA_HOST = re.compile(
+    r"https://([a-z0-9-]+\.)*(fbsbx\.com|fbcdn\.net|facebook\.com|cdninstagram\.com|whatsapp\.net)/"
+)
+
+M = TypeVar("M", bound=BaseModel)
 
 
 class _ErrorData(BaseModel):
@@ -64,24 +70,13 @@ class GraphError(BaseModel):
         words = (details or self.message or self.title).replace(token, "[token]")[:300]
         return f"{advice} Meta's error {self.code}: {words}".strip()
 
-    def to_upstream_error(
-        self, token: str, status: int, retry_after: float | None
-    ) -> UpstreamError:
+    def to_exception(self, token: str, status: int, retry_after: float | None) -> UpstreamError:
         transient = self.code in _TRANSIENT or self.code in _THROTTLED or self.is_transient
         return UpstreamError(
             self.explain(token),
             permanent=not (transient or is_transient(status)),
             retry_after=retry_after or _THROTTLED.get(self.code),
         )
-
-
-FACEBOOK_API = "https://graph.facebook.com"
-
-_MEDIA_HOST = re.compile(
-    r"https://([a-z0-9-]+\.)*(fbsbx\.com|fbcdn\.net|facebook\.com|cdninstagram\.com|whatsapp\.net)/"
-)
-
-M = TypeVar("M", bound=BaseModel)
 
 
 class AnyResponse(BaseModel):
@@ -102,9 +97,8 @@ class GraphClient:
 
     async def get(self, path: str, shape: type[M], **query: str) -> M:
         url = f"{self._base}/{path}?{urlencode(query)}".removesuffix("?")
-        return await self._request(
-            OutboundRequest("GET", url, self._bearer, repeatable=True), shape
-        )
+        request = OutboundRequest("GET", url, self._bearer, repeatable=True)
+        return await self._request(request, shape)
 
     async def post(self, path: str, shape: type[M], body: JsonObject) -> M:
         return await self._post(path, shape, "application/json", json.dumps(body).encode())
@@ -127,16 +121,13 @@ class GraphClient:
         if not is_media_url(url, self._root):
             raise UpstreamError("The file is on a host that is not Meta's.", permanent=True)
         headers = self._bearer if with_token else {}
-        response = await self._send(
-            OutboundRequest("GET", url, headers, timeout=60, max_bytes=MAX_MEDIA_BYTES)
-        )
+        request = OutboundRequest("GET", url, headers, timeout=60, max_bytes=MAX_MEDIA_BYTES)
+        response = await self._send(request)
         return File(response.body, response.content_type or "application/octet-stream")
 
     async def _post(self, path: str, shape: type[M], content_type: str, body: bytes) -> M:
-        headers = self._bearer | {"Content-Type": content_type}
-        return await self._request(
-            OutboundRequest("POST", f"{self._base}/{path}", headers, body), shape
-        )
+        url, headers = f"{self._base}/{path}", self._bearer | {"Content-Type": content_type}
+        return await self._request(OutboundRequest("POST", url, headers, body), shape)
 
     async def _request(self, request: OutboundRequest, shape: type[M]) -> M:
         response = await self._send(request)
@@ -147,20 +138,15 @@ class GraphClient:
 
     async def _send(self, request: OutboundRequest) -> InboundResponse:
         response = await send_request(self._egress, request)
-        if response.status >= 300:
-            raise self._to_error(response)
-        return response
-
-    def _to_error(self, response: InboundResponse) -> UpstreamError:
+        if response.status < 300:
+            return response
         status, retry_after = response.status, parse_retry_after(response.headers)
         try:
             error = _ErrorResponse.model_validate_json(response.body).error
         except ValidationError:
-            message = f"Meta answered with HTTP {status}."
-            return UpstreamError(
-                message, permanent=not is_transient(status), retry_after=retry_after
-            )
-        return error.to_upstream_error(self._token, status, retry_after)
+            message, permanent = f"Meta answered with HTTP {status}.", not is_transient(status)
+            raise UpstreamError(message, permanent=permanent, retry_after=retry_after) from None
+        raise error.to_exception(self._token, status, retry_after)
 
 
 def is_media_url(url: str, api_root: str) -> bool:

@@ -10,11 +10,13 @@ from PIL import Image, ImageOps
 from deskhand.base.errors import NotFound, UpstreamError
 from deskhand.base.files import File, load_file
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.messaging.messenger import Button, OutgoingMessage, OutgoingPart
+from deskhand.channels.interface import Button, Outgoing, OutgoingPart
 from deskhand.channels.rendering import Size, StyledText, parse_markdown, split
 from deskhand.services import Services
 
 MAX_LABEL = 20
+_MAX_IMAGE_BYTES = 5_000_000  # WhatsApp's limit, which is the lowest
+_LONGEST_SIDE = 2048  # keeps even a picture of noise under that limit
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class TextFormat:
     limit_with_buttons: int
     message: Callable[[str, Sequence[Button]], JsonObject]
 
-    def render(self, outgoing: OutgoingMessage) -> list[OutgoingPart]:
+    def render(self, outgoing: Outgoing) -> list[OutgoingPart]:
         text, buttons = outgoing.text, outgoing.buttons
         whole = parse_markdown(text, links=False) if outgoing.is_markdown else StyledText(text)
         limit = self.limit_with_buttons if buttons else self.limit
@@ -69,17 +71,13 @@ def placeholder(kind: str) -> str:
     return f"[{kind}]"
 
 
-MAX_BYTES = 5_000_000  # WhatsApp's limit, which is the lowest
-_LONGEST_SIDE = 2048  # keeps even a picture of noise under that limit
-
-
 async def load_sendable_image(app: Services, token: str) -> File:
     """Load an image, converting it if needed: Meta takes only JPEG and PNG, up to a size."""
     try:
         file = await app.db.read(load_file, token)
     except NotFound:
         raise UpstreamError("The image has been deleted.", permanent=True) from None
-    if file.content_type in ("image/jpeg", "image/png") and len(file.content) <= MAX_BYTES:
+    if file.content_type in ("image/jpeg", "image/png") and len(file.content) <= _MAX_IMAGE_BYTES:
         return file
     try:
         return await asyncio.to_thread(_as_jpeg, file)

@@ -1,30 +1,33 @@
-"""The adapter for Telegram, which polls or takes webhooks, and its kind of channel."""
+"""Telegram's settings, its adapter, which polls or takes webhooks, and its kind of channel."""
 
 import asyncio
 import hmac
+import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from deskhand.base import clock
 from deskhand.base.errors import NotFound, Unauthenticated, UpstreamError
+from deskhand.base.fields import Input, Line
 from deskhand.base.files import File, load_file
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.messaging.events import Media, PlatformEvent
-from deskhand.channels.messaging.messenger import (
+from deskhand.channels.interface import (
     ChannelAdapter,
+    ChannelKind,
     EventSink,
-    OutgoingMessage,
+    Outgoing,
     OutgoingPart,
     Thread,
+    webhook_addresses,
 )
-from deskhand.channels.seam import Kind, webhook_addresses
+from deskhand.channels.messaging.events import Media, PlatformEvent
+from deskhand.channels.platform_http import ApiUrl
 from deskhand.channels.store import Channel, record_standing_problem
 from deskhand.channels.telegram.client import BadRequest, TelegramClient
-from deskhand.channels.telegram.config import TelegramConfig
 from deskhand.channels.telegram.incoming import WANTED_UPDATES, parse_events, parse_updates
 from deskhand.channels.telegram.outgoing import render, without_formatting
 from deskhand.services import Services
@@ -36,6 +39,31 @@ _RECENT_ERROR_SECONDS = 600
 _BETWEEN_EMPTY_POLLS = 0.2  # for a server that answers at once
 _ACKNOWLEDGE_SECONDS = 3  # the next poll waits behind it
 _MAX_PHOTO_BYTES = 10_000_000
+_TOKEN = re.compile(r"\d+:[\w-]+", re.ASCII)
+
+
+class TelegramConfig(Input):
+    bot_token: Line = Field(
+        repr=False, title="Bot token", description="As @BotFather gave it to you."
+    )
+    mode: Literal["polling", "webhook"] = Field(
+        "polling",
+        title="How messages arrive",
+        description="Polling works anywhere, even on a laptop. "
+        "A webhook needs a public HTTPS address.",
+    )
+    api_url: ApiUrl = Field(
+        "https://api.telegram.org",
+        title="API address",
+        description="Change it only for a proxy or a Bot API server of your own.",
+    )
+
+    @field_validator("bot_token")
+    @classmethod
+    def _check_token(cls, token: str) -> str:
+        if not _TOKEN.fullmatch(token):
+            raise ValueError("Copy the whole token from @BotFather. It looks like 123456:ABC-def.")
+        return token
 
 
 class _WebhookInfo(BaseModel):
@@ -60,8 +88,8 @@ class TelegramAdapter(ChannelAdapter):
     def __init__(self, app: Services, channel: Channel) -> None:
         super().__init__(app, channel)
         self._config = TelegramConfig.model_validate(channel.config)
-        self._api = TelegramClient(app.egress, self._config)
         token = self._config.bot_token
+        self._api = TelegramClient(app.egress, self._config.api_url, token)
         self._bot_id = token.partition(":")[0]
         self._secret = hmac.digest(token.encode(), channel.token.encode(), "sha256").hex()
 
@@ -86,7 +114,7 @@ class TelegramAdapter(ChannelAdapter):
         with suppress(UpstreamError):
             await self._api.call(method, fields, _ACKNOWLEDGE_SECONDS)
 
-    def render(self, outgoing: OutgoingMessage) -> list[OutgoingPart]:
+    def render(self, outgoing: Outgoing) -> list[OutgoingPart]:
         return render(outgoing)
 
     async def send(self, thread: Thread, part: OutgoingPart) -> str:
@@ -175,7 +203,7 @@ def _addresses(channel: Channel, public_url: str) -> dict[str, str]:
     return {} if channel.config["mode"] == "polling" else webhook_addresses(channel, public_url)
 
 
-TELEGRAM = Kind(
+TELEGRAM = ChannelKind(
     name="telegram",
     title="Telegram",
     description="A Telegram bot. All it needs is a bot token.",

@@ -12,7 +12,6 @@ from deskhand.base.errors import UpstreamError
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.channels.platform_http import MAX_MEDIA_BYTES, is_transient, send_request
-from deskhand.channels.telegram.config import TelegramConfig
 
 _MAX_JSON_BYTES = 16 * MEGABYTE  # 100 updates, each with the longest text and a quote of one
 _FILE_SECONDS = 120
@@ -40,10 +39,10 @@ class _Response(BaseModel):
 
 
 class TelegramClient:
-    def __init__(self, egress: Egress, config: TelegramConfig) -> None:
+    def __init__(self, egress: Egress, url: str, token: str) -> None:
         self._egress = egress
-        self._url = config.api_url
-        self._token = config.bot_token
+        self._url = url
+        self._token = token
 
     async def call(self, method: str, fields: JsonObject, seconds: float = 30) -> Any:
         return await self._post(method, "application/json", compact_json(fields).encode(), seconds)

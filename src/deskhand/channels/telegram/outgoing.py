@@ -1,14 +1,14 @@
 """Renders a reply as Telegram's requests. Formatting is sent as entities, so needs no escapes."""
 
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.messaging.messenger import OutgoingMessage, OutgoingPart
+from deskhand.channels.interface import Outgoing, OutgoingPart
 from deskhand.channels.rendering import Span, StyledText, parse_markdown, split, utf16_units
 
 _TEXT_LIMIT = 4096
 _ENTITY_TYPES = {"strike": "strikethrough", "link": "text_link"}
 
 
-def render(outgoing: OutgoingMessage) -> list[OutgoingPart]:
+def render(outgoing: Outgoing) -> list[OutgoingPart]:
     whole = parse_markdown(outgoing.text) if outgoing.is_markdown else StyledText(outgoing.text)
     messages = _messages(whole)
     if outgoing.buttons:

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response, WebSocket, WebSocketDisconnect
 from deskhand.base.bodies import read_body
 from deskhand.base.errors import CallerError, Unauthenticated
 from deskhand.base.fields import validated
-from deskhand.channels.seam import Kind
+from deskhand.channels.interface import ChannelKind
 from deskhand.channels.store import Channel, get_by_token
 from deskhand.channels.twilio_voice import calls, outgoing
 from deskhand.channels.twilio_voice.config import PhoneConfig
@@ -101,7 +101,7 @@ async def _hang_up(app: Services, conversation_id: int) -> calls.Farewell:
     return await app.db.write(calls.hang_up, conversation_id)
 
 
-TWILIO_VOICE = Kind(
+TWILIO_VOICE = ChannelKind(
     name=KIND,
     title="Phone",
     description="Answers calls to a Twilio number.",

@@ -1,4 +1,4 @@
-"""The adapter for WhatsApp, and its kind of channel."""
+"""WhatsApp's settings, its adapter and its kind of channel."""
 
 from collections.abc import Mapping
 from datetime import timedelta
@@ -11,18 +11,23 @@ from deskhand.base import clock
 from deskhand.base.errors import UpstreamError
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
+from deskhand.channels.interface import ChannelKind, Outgoing, OutgoingPart, Thread
 from deskhand.channels.messaging.events import Media, PlatformEvent
-from deskhand.channels.messaging.messenger import OutgoingMessage, OutgoingPart, Thread
 from deskhand.channels.meta.adapter import MetaAdapter
 from deskhand.channels.meta.client import FACEBOOK_API, WINDOW_CLOSED, AnyResponse, GraphClient
+from deskhand.channels.meta.config import GraphId, MetaConfig
 from deskhand.channels.meta.outgoing import load_sendable_image
-from deskhand.channels.seam import Kind
-from deskhand.channels.whatsapp.config import WhatsAppConfig
 from deskhand.channels.whatsapp.incoming import parse_events
 from deskhand.channels.whatsapp.outgoing import TEXT_FORMAT
 
 _WINDOW = timedelta(hours=24)
 _PRODUCT = {"messaging_product": "whatsapp"}
+
+
+class WhatsAppConfig(MetaConfig):
+    phone_number_id: GraphId = Field(
+        title="Phone number ID", description="The ID that Meta shows, not the phone number."
+    )
 
 
 class _Created(BaseModel):
@@ -55,9 +60,9 @@ class WhatsAppAdapter(MetaAdapter):
         return f"{self._config.phone_number_id}/messages"
 
     def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[PlatformEvent]:
-        return parse_events(payload, self._config)
+        return parse_events(payload, self._config.phone_number_id, self._config.access_token)
 
-    def render(self, outgoing: OutgoingMessage) -> list[OutgoingPart]:
+    def render(self, outgoing: Outgoing) -> list[OutgoingPart]:
         return TEXT_FORMAT.render(outgoing)
 
     async def send(self, thread: Thread, part: OutgoingPart) -> str | None:
@@ -93,7 +98,7 @@ class WhatsAppAdapter(MetaAdapter):
         ).id
 
 
-WHATSAPP = Kind(
+WHATSAPP = ChannelKind(
     name="whatsapp",
     title="WhatsApp",
     description="Your business number, through Meta's Cloud API.",

@@ -21,8 +21,11 @@ from deskhand.channels.messaging.events import (
 from deskhand.channels.meta.client import GraphError
 from deskhand.channels.meta.incoming import sort_by_time, valid_items
 from deskhand.channels.meta.outgoing import placeholder
-from deskhand.channels.whatsapp.config import WhatsAppConfig
 from deskhand.conversations.contacts import NewContact
+
+# An edit is among them because an old message, changed to "yes", must not count as consent.
+_IGNORED = {"reaction", "system", "edit", "revoke", "request_welcome"}
+_PHONE = re.compile(r"\+?(\d{5,20})", re.ASCII)
 
 
 class _Entry(BaseModel):
@@ -148,18 +151,13 @@ class _Status(BaseModel):
     errors: list[GraphError] = []
 
 
-# An edit is among them because an old message, changed to "yes", must not count as consent.
-_IGNORED = {"reaction", "system", "edit", "revoke", "request_welcome"}
-_PHONE = re.compile(r"\+?(\d{5,20})", re.ASCII)
-
-
-def parse_events(payload: JsonObject, config: WhatsAppConfig) -> list[PlatformEvent]:
+def parse_events(payload: JsonObject, number_id: str, token: str) -> list[PlatformEvent]:
     return sort_by_time(
         timed
         for entry in valid_items(_Entry, payload.get("entry"))
         for change in valid_items(_Change, entry.changes)
-        if change.value.metadata.phone_number_id == config.phone_number_id
-        for timed in _timed_events(change.value, config.access_token)
+        if change.value.metadata.phone_number_id == number_id
+        for timed in _timed_events(change.value, token)
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import regex
 
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.messaging.messenger import Button
+from deskhand.channels.interface import Button
 from deskhand.channels.meta.outgoing import MAX_LABEL, TextFormat
 from deskhand.channels.rendering import JOINER, Span, StyledText, utf16_units
 

@@ -1,6 +1,5 @@
-"""The chat widget for a business's website.
+"""The chat widget for a business's website. Its scripts are in `static/`.
 
-`pages.py` serves the loader and the frame, whose scripts are in `static/`. Start with `routes.py`,
-which those scripts call: `visitors.py` admits a browser, `chat.py` stores its messages, and
+Start with `routes.py`. `visitors.py` admits a browser, `chat.py` stores its messages, and
 `stream.py` sends it the replies.
 """

@@ -1,30 +1,118 @@
-"""The routes that the frame's script calls, and the widget's kind of channel."""
+"""The widget's pages, the routes that its script calls, and its kind. No cookie is involved."""
 
 from collections.abc import AsyncIterator
 from html import escape
 from typing import Annotated
 
+from babel import negotiate_locale
 from fastapi import APIRouter, Depends, Header, Path, Request, Response
+from fastapi.responses import HTMLResponse
+from fastapi.staticfiles import StaticFiles
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from deskhand.actions.decisions import Decision
-from deskhand.assistants.store import get_assistant
+from deskhand.assistants.store import fields_of, get_assistant
 from deskhand.base import clock, sse
 from deskhand.base.bodies import read_body, read_json_object
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.seam import Kind
-from deskhand.channels.store import Channel
-from deskhand.channels.widget import chat, limits, pages, stream, visitors
-from deskhand.channels.widget.access import App, CurrentVisitor, Network, Token, Widget
+from deskhand.base.markdown import to_html
+from deskhand.channels.interface import ChannelKind
+from deskhand.channels.store import Channel, get_by_token
+from deskhand.channels.widget import chat, limits, stream, visitors
 from deskhand.channels.widget.config import WidgetConfig
 from deskhand.channels.widget.identity import SetUserArguments
+from deskhand.channels.widget.texts import TEXTS
+from deskhand.channels.widget.visitors import Visitor
 from deskhand.conversations import store
 from deskhand.llm.local.model import LocalModel
+from deskhand.services import Services
 
-router = APIRouter(prefix="/widget/{channel}")
+router = APIRouter(include_in_schema=False)
+
+_FILES = StaticFiles(packages=[("deskhand.channels.widget", "static")])
+_TEMPLATES = Environment(
+    loader=PackageLoader("deskhand.channels.widget"), autoescape=True, undefined=StrictUndefined
+)
+_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'none'"
 
 
-@router.post("/visitor")
+async def _services(request: Request) -> Services:
+    services: Services = request.app.state.services
+    return services
+
+
+App = Annotated[Services, Depends(_services)]
+
+
+async def _widget(app: App, channel: Annotated[str, Path(pattern=r"^[\w-]+$")]) -> Channel:
+    return await app.db.read(get_by_token, app.vault, "widget", channel)
+
+
+async def _token(authorization: Annotated[str, Header()] = "") -> str:
+    return authorization.removeprefix("Bearer ")
+
+
+async def _network(request: Request) -> str:
+    return limits.network_key(request.client.host if request.client else "")
+
+
+Widget = Annotated[Channel, Depends(_widget)]
+Token = Annotated[str, Depends(_token)]
+Network = Annotated[str, Depends(_network)]
+
+
+async def _visitor(app: App, widget: Widget, token: Token) -> Visitor:
+    return await app.db.read(visitors.authenticate, widget, token)
+
+
+CurrentVisitor = Annotated[Visitor, Depends(_visitor)]
+
+
+@router.get("/widget.js")
+async def loader(request: Request) -> Response:
+    return await static_file(request, "loader.js")
+
+
+@router.get("/widget/static/{name}")
+async def static_file(request: Request, name: str) -> Response:
+    response = await _FILES.get_response(name, request.scope)
+    response.headers["Cache-Control"] = "no-cache"  # checked each time, so that an upgrade shows
+    return response
+
+
+@router.get("/widget/{channel}")
+async def frame(app: App, widget: Widget, request: Request) -> Response:
+    assistant = await app.db.read(fields_of, widget.assistant_id)
+    origins = widget.config["allowed_origins"]
+    greeting = Markup(to_html(assistant.greeting or ""))
+    return _page(request, "frame.html", origins, name=assistant.name, greeting=greeting)
+
+
+@router.get("/widget/{channel}/preview")
+async def preview(widget: Widget, request: Request) -> Response:
+    return _page(request, "preview.html", [], channel=widget.token)
+
+
+def _page(request: Request, template: str, origins: list[str], **context: str) -> Response:
+    accepted = request.headers.get("accept-language", "").split(",")
+    wanted = [part.partition(";")[0].strip() for part in accepted]
+    language = (negotiate_locale(wanted, list(TEXTS), sep="-") or "en").lower()
+    html = _TEMPLATES.get_template(template).render(
+        context, language=language, texts=TEXTS[language], origins=origins
+    )
+    headers = {
+        "Content-Security-Policy": " ".join([f"{_POLICY}; frame-ancestors 'self'", *origins]),
+        "X-Content-Type-Options": "nosniff",
+        "X-Robots-Tag": "noindex",
+        "Referrer-Policy": "no-referrer",
+        "Cache-Control": "no-store",
+    }
+    return HTMLResponse(html, headers=headers)
+
+
+@router.post("/widget/{channel}/visitor")
 async def admit(
     app: App, widget: Widget, token: Token, network: Network, request: Request
 ) -> JsonObject:
@@ -33,13 +121,13 @@ async def admit(
     return {"token": token, "expires_in": int((until - clock.now()).total_seconds())}
 
 
-@router.post("/sign-out", status_code=204)
+@router.post("/widget/{channel}/sign-out", status_code=204)
 async def sign_out(app: App, request: Request) -> None:
     """End a visit. The token is the body, so that a closing page can send it as a beacon."""
     await app.db.write(visitors.sign_out, (await read_body(request)).decode("latin-1"))
 
 
-@router.post("/messages", status_code=202)
+@router.post("/widget/{channel}/messages", status_code=202)
 async def send(
     app: App, visitor: CurrentVisitor, token: Token, network: Network, request: Request
 ) -> JsonObject:
@@ -48,7 +136,7 @@ async def send(
     return {"seq": await app.db.write(chat.receive, visitor.channel, token, message, network)}
 
 
-@router.post("/approvals/{id}", status_code=204)
+@router.post("/widget/{channel}/approvals/{id}", status_code=204)
 async def decide(
     app: App,
     visitor: CurrentVisitor,
@@ -68,7 +156,7 @@ async def _limit_streams(visitor: CurrentVisitor, network: Network) -> AsyncIter
         yield
 
 
-@router.get("/events", dependencies=[Depends(_limit_streams)])
+@router.get("/widget/{channel}/events", dependencies=[Depends(_limit_streams)])
 async def follow(
     app: App,
     visitor: CurrentVisitor,
@@ -85,7 +173,7 @@ async def follow(
     return response
 
 
-@router.get("/model")
+@router.get("/widget/{channel}/model")
 async def model_progress(app: App, widget: Widget) -> JsonObject:
     assistant = await app.db.read(get_assistant, app.vault, widget.account_id, widget.assistant_id)
     model = app.models.get(assistant.model_choice)
@@ -103,15 +191,11 @@ def _addresses(channel: Channel, public_url: str) -> dict[str, str]:
     }
 
 
-_router = APIRouter(include_in_schema=False)
-_router.include_router(pages.router)
-_router.include_router(router)
-
-WIDGET = Kind(
+WIDGET = ChannelKind(
     name="widget",
     title="Website widget",
     description="A chat on your website, added with one line of HTML.",
     config=WidgetConfig,
     addresses=_addresses,
-    router=_router,
+    router=router,
 )

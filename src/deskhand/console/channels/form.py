@@ -6,13 +6,13 @@ from pydantic.fields import FieldInfo
 from starlette.datastructures import QueryParams
 
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.seam import Kind
+from deskhand.channels.interface import ChannelKind
 
 _RARE = ("api_url", "graph_version", "trust_claimed_details")
 _GIVEN_TO_THE_PLATFORM = ("verify_token",)  # secrets that are copied along with the webhook URL
 
 
-def controls(kind: Kind, config: JsonObject) -> list[JsonObject]:
+def controls(kind: ChannelKind, config: JsonObject) -> list[JsonObject]:
     return [_control(name, field, config) for name, field in kind.config.model_fields.items()]
 
 
@@ -36,7 +36,7 @@ def _control(name: str, field: FieldInfo, config: JsonObject) -> JsonObject:
     }
 
 
-def channel_from(form: QueryParams, kind: Kind) -> JsonObject:
+def channel_from(form: QueryParams, kind: ChannelKind) -> JsonObject:
     config: JsonObject = {}
     for name, field in kind.config.model_fields.items():
         text = form.get(f"config.{name}", "").strip()

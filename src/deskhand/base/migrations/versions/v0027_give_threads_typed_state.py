@@ -21,8 +21,8 @@ def upgrade() -> None:
         op.add_column("threads", sa.Column(name, sa.Text(), nullable=True))
     for name in ("clock_lag", "owner_reported_at", "owner_changed_at"):
         op.add_column("threads", sa.Column(name, sa.Double(), nullable=False, server_default="0"))
-    columns = map(sa.column, ("conversation_id", *_COLUMN_OF_KEY.values()))
-    threads, conn = sa.table("threads", sa.column("route", sa.JSON), *columns), op.get_bind()
+    conn, names = op.get_bind(), ("conversation_id", *_COLUMN_OF_KEY.values())
+    threads = sa.table("threads", sa.column("route", sa.JSON), *map(sa.column, names))
     for id, route in conn.execute(sa.select(threads.c.conversation_id, threads.c.route)).all():
         if state := {name: route.pop(key) for key, name in _COLUMN_OF_KEY.items() if key in route}:
             this = threads.update().where(threads.c.conversation_id == id)

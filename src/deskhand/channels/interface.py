@@ -5,7 +5,10 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from fastapi import APIRouter
+
 from deskhand.base.errors import NotFound
+from deskhand.base.fields import Input
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.messaging.events import Media, PlatformEvent, PlatformOwner
@@ -23,7 +26,7 @@ class Button:
 
 
 @dataclass(frozen=True)
-class OutgoingMessage:
+class Outgoing:
     """A message for the customer, before an adapter renders it."""
 
     text: str
@@ -70,7 +73,7 @@ class ChannelAdapter(ABC):
 
     @property
     def webhook_url(self) -> str:
-        return webhook_url(self.channel, self.app.public_url)
+        return webhook_addresses(self.channel, self.app.public_url)["webhook_url"]
 
     @abstractmethod
     def verify(self, headers: Mapping[str, str], body: bytes) -> None:
@@ -89,7 +92,7 @@ class ChannelAdapter(ABC):
         raise NotFound("This address takes POST requests alone.")
 
     @abstractmethod
-    def render(self, outgoing: OutgoingMessage) -> list[OutgoingPart]:
+    def render(self, outgoing: Outgoing) -> list[OutgoingPart]:
         """Split a message into parts, always in the same way: sending resumes by position."""
 
     def render_for_staff(self, change: Note | OwnerChange) -> list[OutgoingPart]:
@@ -115,5 +118,25 @@ class ChannelAdapter(ABC):
         return
 
 
-def webhook_url(channel: Channel, public_url: str) -> str:
-    return f"{public_url}/hooks/{channel.kind}/{channel.token}"
+def webhook_addresses(channel: Channel, public_url: str) -> dict[str, str]:
+    return {"webhook_url": f"{public_url}/hooks/{channel.kind}/{channel.token}"}
+
+
+@dataclass(frozen=True)
+class ChannelKind:
+    """A kind of channel: its name, its settings, and its adapter or routes."""
+
+    name: str
+    title: str
+    description: str
+    # The console makes its form from the titles and descriptions. Secrets have repr=False.
+    config: type[Input]
+    # What the other side must be given, by its name in the API. It takes the public URL.
+    addresses: Callable[[Channel, str], dict[str, str]] = webhook_addresses
+    router: APIRouter | None = None
+    adapter: type[ChannelAdapter] | None = None  # None for one that holds a live connection
+    steps: tuple[str, ...] = ()  # how to set it up, in plain sentences. German: its own de.po
+
+    @property
+    def secret_fields(self) -> set[str]:
+        return {name for name, field in self.config.model_fields.items() if not field.repr}
