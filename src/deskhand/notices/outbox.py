@@ -86,9 +86,8 @@ def _add_test(conn: sa.Connection, subscription_id: int) -> Notification:
     insert = notices.insert().values(
         subscription_id=subscription_id, event_id=event_id, event="test", payload=payload
     )
-    return Notification(
-        conn.execute(insert.returning(notices.c.id)).scalar_one(), event_id, payload
-    )
+    id = conn.execute(insert.returning(notices.c.id)).scalar_one()
+    return Notification(id, event_id, payload)
 
 
 def _next_due(
@@ -135,9 +134,7 @@ def _record(
     if result.error and row.due_at and not result.permanent and row.attempts < retry.NOTICE.retries:
         due_at = now + timedelta(seconds=retry.NOTICE.pause(row.attempts, asked))
     number = row.attempts + 1
-    conn.execute(
-        notices.update().filter_by(id=notification.id).values(attempts=number, due_at=due_at)
-    )
+    conn.execute(notices.update().filter_by(id=row.id).values(attempts=number, due_at=due_at))
     if result.gone:
         store.update(conn, vault, subscription, {"enabled": False})
     insert = attempts.insert().values(

@@ -20,6 +20,7 @@ from deskhand.services import Services
 
 _TIMEOUT_SECONDS = 15
 _SECRET_PREFIX = "whsec_"
+_JSON = {"Content-Type": "application/json"}
 _QUOTED_LENGTH = 500
 _TEXTS = {
     "en": {
@@ -77,9 +78,7 @@ async def _post_webhook(
     app: Services, config: JsonObject, notification: Notification
 ) -> SendResult:
     body = compact_json(notification.payload).encode()
-    headers = {"Content-Type": "application/json"} | _signature_headers(
-        config["secret"], notification, body
-    )
+    headers = _JSON | _signature_headers(config["secret"], notification, body)
     # A URL is sent unchanged, unless it was typed with characters that cannot travel.
     url = config["url"]
     url = url if url.isascii() and " " not in url else str(URL(url))
@@ -92,9 +91,8 @@ async def _post_webhook(
     if 200 <= status < 300:
         return SendResult(status)
     if status == 410:
-        return SendResult(
-            status, "The receiver answered 410 Gone, which switches it off.", gone=True
-        )
+        cause = "The receiver answered 410 Gone, which switches it off."
+        return SendResult(status, cause, gone=True)
     if 300 <= status < 400:
         return SendResult(status, "The receiver answered with a redirect. Give the final URL.")
     return SendResult(status, f"The receiver answered with status {status}.", retry_after=wait)
@@ -124,10 +122,9 @@ class _TelegramResponse(BaseModel):
 
 
 async def _send_email(app: Services, config: JsonObject, notification: Notification) -> SendResult:
+    subject, text = _render(notification.payload, config["language"])
     try:
-        await send_mail(
-            app.settings, config["to"], *_render(notification.payload, config["language"])
-        )
+        await send_mail(app.settings, config["to"], subject, text)
     except UpstreamError as error:
         return SendResult(error=error.message, permanent=error.permanent)
     return SendResult()
@@ -142,11 +139,10 @@ async def _send_telegram(
         "text": _render(notification.payload, config["language"])[1],
         "link_preview_options": {"is_disabled": True},
     }
-    headers, body = {"Content-Type": "application/json"}, compact_json(message).encode()
-    url = f"{origin}/bot{token}/sendMessage"
+    url, body = f"{origin}/bot{token}/sendMessage", compact_json(message).encode()
     try:
         response = await app.egress.send(
-            OutboundRequest("POST", url, headers, body, _TIMEOUT_SECONDS)
+            OutboundRequest("POST", url, _JSON, body, _TIMEOUT_SECONDS)
         )
         answer = _TelegramResponse.model_validate_json(response.body)
     except EgressError as error:
@@ -156,11 +152,11 @@ async def _send_telegram(
     if answer.ok:
         return SendResult(response.status)
     permanent = 400 <= response.status < 500 and response.status != 429
-    cause = _cause(response.status, answer, token)
+    cause = _telegram_error(response.status, answer, token)
     return SendResult(response.status, cause, permanent, retry_after=answer.parameters.retry_after)
 
 
-def _cause(status: int, answer: _TelegramResponse, token: str) -> str:
+def _telegram_error(status: int, answer: _TelegramResponse, token: str) -> str:
     if status in (401, 404):
         return "Telegram does not accept the bot's token."
     if new_id := answer.parameters.migrate_to_chat_id:

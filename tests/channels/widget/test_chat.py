@@ -93,9 +93,9 @@ def test_a_new_visitor_does_not_escape_the_limits_of_the_address(server, admin, 
 
 
 def test_an_ipv6_network_counts_as_one_address():
-    assert limits.network_of("2001:db8::1") == limits.network_of("2001:db8::ffff:2")
-    assert limits.network_of("2001:db8::1") != limits.network_of("2001:db8:0:1::1")
-    assert limits.network_of("::ffff:192.0.2.1") == "192.0.2.1"
+    assert limits.network_key("2001:db8::1") == limits.network_key("2001:db8::ffff:2")
+    assert limits.network_key("2001:db8::1") != limits.network_key("2001:db8:0:1::1")
+    assert limits.network_key("::ffff:192.0.2.1") == "192.0.2.1"
 
 
 def test_another_text_under_a_used_client_id_is_refused(server, admin):
