@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from deskhand.actions.withdrawal import is_withdrawn
+from deskhand.actions.decisions import is_withdrawn
 from deskhand.conversations.entries import Message
 from tests.support.console import MARKUP
 from tests.support.loopback import json_answer

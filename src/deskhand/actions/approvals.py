@@ -1,4 +1,4 @@
-"""Stores the requests that wait for the customer's yes or for staff's approval."""
+"""Stores approvals: requests that wait for the customer's yes or for staff's consent."""
 
 from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
@@ -8,9 +8,9 @@ import sqlalchemy as sa
 
 from deskhand.accounts.roles import Actor
 from deskhand.actions.calls import ValidCall
-from deskhand.actions.outcome_notices import Request
+from deskhand.actions.outcome_notices import UnsentRequest
 from deskhand.actions.similarity import fingerprint
-from deskhand.actions.summary import details_of, summary_of
+from deskhand.actions.summary import render_details, render_summary
 from deskhand.actions.tables import approvals
 from deskhand.base import clock
 from deskhand.base.errors import NotFound
@@ -32,7 +32,7 @@ from deskhand.conversations.store import visible_to
 from deskhand.conversations.tables import conversations, entries
 from deskhand.tools.tables import tools
 
-_MINUTES = {"customer": 60, "staff": 3 * 24 * 60}
+_EXPIRY_MINUTES = {"customer": 60, "staff": 3 * 24 * 60}
 _a = approvals.c
 _SAME_REQUEST = sa.exists().where(tools.c.id == _a.tool_id, tools.c.request_revision <= _a.revision)
 _TAKEN_OVER = sa.exists().where(
@@ -41,7 +41,7 @@ _TAKEN_OVER = sa.exists().where(
     entries.c.kind == "owner_change",
 )
 _EXPIRED = _a.expires_at <= sa.bindparam("now", callable_=clock.now, type_=Moment)
-# Worked out on each reading, so that nobody can approve before a chore has noticed.
+# Computed on each reading, so that nobody can approve before the periodic task has noticed.
 _REASON = sa.case(
     (_a.status != "pending", _a.reason),
     (_EXPIRED, sa.null()),
@@ -58,6 +58,8 @@ _STATUS = sa.case(
 
 @dataclass(frozen=True)
 class Approval:
+    """One request for consent. Its `status` is computed on reading, so an expiry shows at once."""
+
     id: int
     conversation_id: int
     conversation_uuid: UUID
@@ -77,26 +79,30 @@ class Approval:
     reason: LapseReason | None
     likeness: str | None
     details: str
-    repeats: int | None
+    repeats: int | None  # the action that the customer knows this to repeat
 
     @property
     def names(self) -> tuple[str, str]:
+        """The title and slug of its tool, by which a customer can refer to it."""
         return self.title, self.tool
 
     @property
-    def request(self) -> Request:
+    def request(self) -> UnsentRequest:
         likeness = self.likeness or self.fingerprint
-        return Request(self.tool, self.tool_id, self.title, self.details, likeness)
+        return UnsentRequest(self.tool, self.tool_id, self.title, self.details, likeness)
 
 
-_OTHERS = {
+_COMPUTED_COLUMNS = {
     "conversation_uuid": conversations.c.uuid,
     "by": _a.decider,
     "status": _STATUS,
     "reason": _REASON,
 }
 _APPROVALS = sa.select(
-    *(_OTHERS[f.name] if f.name in _OTHERS else _a[f.name] for f in fields(Approval))
+    *(
+        _COMPUTED_COLUMNS[f.name] if f.name in _COMPUTED_COLUMNS else _a[f.name]
+        for f in fields(Approval)
+    )
 ).join_from(approvals, conversations)
 
 
@@ -109,7 +115,8 @@ def create(
     repeats: int | None,
     phrasebook: Phrasebook,
 ) -> Approval:
-    minutes = call.policy.safety.approval_minutes or _MINUTES[by]
+    """Store a pending request for a call, and append it to the log."""
+    minutes = call.policy.safety.approval_minutes or _EXPIRY_MINUTES[by]
     values = {
         "account_id": conversation.account_id,
         "conversation_id": conversation.id,
@@ -120,16 +127,16 @@ def create(
         "revision": call.policy.revision,
         "title": call.spec.title,
         "fingerprint": fingerprint(arguments),
-        "summary": summary_of(call, arguments, phrasebook, for_customer=by == "customer"),
+        "summary": render_summary(call, arguments, phrasebook, for_customer=by == "customer"),
         "arguments": arguments,
         "likeness": call.likeness,
-        "details": details_of(call.arguments, call.policy, phrasebook),
+        "details": render_details(call.arguments, call.policy, phrasebook),
         "repeats": repeats,
         "expires_at": clock.now() + timedelta(minutes=minutes),
     }
     insert = approvals.insert().returning(approvals.c.id)
     approval = load(conn, conn.execute(insert, values).scalar_one())
-    _write_down(conn, replace(approval, status="pending", reason=None))
+    _log_change(conn, replace(approval, status="pending", reason=None))
     return approval
 
 
@@ -142,11 +149,11 @@ def set_status(
 ) -> Approval:
     row = approvals.update().filter_by(id=approval.id)
     conn.execute(row.values(status=status, decided_by=who, reason=reason))
-    _write_down(conn, changed := replace(approval, status=status, decided_by=who, reason=reason))
+    _log_change(conn, changed := replace(approval, status=status, decided_by=who, reason=reason))
     return changed
 
 
-def _write_down(conn: sa.Connection, approval: Approval) -> None:
+def _log_change(conn: sa.Connection, approval: Approval) -> None:
     a = approval
     change = ApprovalChange(
         a.id, a.by, a.status, a.tool, a.summary, a.decided_by, a.reason, bool(a.repeats)
@@ -155,23 +162,25 @@ def _write_down(conn: sa.Connection, approval: Approval) -> None:
 
 
 def load(conn: sa.Connection, id: int) -> Approval:
-    return _one(conn, _a.id == id)
+    """Return an approval by an id from our own rows. An id from outside goes through `find`."""
+    return _get_one(conn, _a.id == id)
 
 
 def find(conn: sa.Connection, actor: Actor, id: int) -> Approval:
-    return _one(conn, _a.id == id, visible_to(actor))
+    return _get_one(conn, _a.id == id, visible_to(actor))
 
 
 def in_conversation(conn: sa.Connection, conversation_id: int, id: int) -> Approval:
-    return _one(conn, _a.id == id, _a.conversation_id == conversation_id)
+    return _get_one(conn, _a.id == id, _a.conversation_id == conversation_id)
 
 
 def pending(conn: sa.Connection, conversation_id: int) -> list[Approval]:
+    """Return the requests that wait in one conversation, oldest first."""
     query = _APPROVALS.where(_a.conversation_id == conversation_id, _STATUS == "pending")
     return [Approval(*row) for row in conn.execute(query.order_by(_a.id))]
 
 
-def pending_of_person(conn: sa.Connection, conversation: Conversation) -> list[Approval]:
+def list_pending_for_person(conn: sa.Connection, conversation: Conversation) -> list[Approval]:
     """Return what waits in a conversation, and what waits for staff in the person's others."""
     theirs = _a.conversation_id.in_(conversations_of_person(conversation))
     reachable = (_a.conversation_id == conversation.id) | (_a.decider == "staff")
@@ -205,8 +214,8 @@ def lapse_warning(count: int) -> str:
     return f"Requests that wait for approval, and that lapse with this change: {count}."
 
 
-def overdue(conn: sa.Connection) -> list[int]:
-    """Return those that have expired or lapsed, and whose log does not say so yet."""
+def list_overdue(conn: sa.Connection) -> list[int]:
+    """Return the ids of requests that have expired or lapsed but are still stored as pending."""
     query = sa.select(_a.id).where(_a.status == "pending", _STATUS != "pending")
     return list(conn.scalars(query.limit(1000)))
 
@@ -230,7 +239,7 @@ def list_approvals(
     return page.map(lambda row: Approval(*row))
 
 
-def _one(conn: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Approval:
+def _get_one(conn: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Approval:
     row = conn.execute(_APPROVALS.where(*conditions)).first()
     if row is None:
         raise NotFound("There is no such approval.")

@@ -1,4 +1,4 @@
-"""A call on its way through the checks."""
+"""The two forms of a call: as it stands in the log, and after its arguments were validated."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,8 +12,14 @@ from deskhand.llm.interface import ToolSpec
 from deskhand.tools.interface import Policy
 from deskhand.tools.safety import bound_value
 
-Origin = Literal["model", "approval", "trigger", "resend", "retry"]
-_OF_THE_CONVERSATION = ("conversation.id", "conversation.display_id", "contact.id")
+CallOrigin = Literal[
+    "model",  # the model asked for it
+    "approval",  # the server resumes a call that a person has approved
+    "trigger",  # the conversation started or ended
+    "resend",  # staff ordered another attempt, or an end tool's retry is due
+    "retry",  # it was sent, and a timeout or a crash left its outcome unknown
+]
+_CONVERSATION_IDS = ("conversation.id", "conversation.display_id", "contact.id")
 
 
 @dataclass(frozen=True)
@@ -23,11 +29,11 @@ class OpenCall:
     conversation_id: int
     seq: int
     entry: ToolCall
-    is_retry: bool = field(default=False, kw_only=True)  # it was sent, with an unknown outcome
+    is_retry: bool = field(default=False, kw_only=True)
 
     @property
-    def origin(self) -> Origin:
-        """Who made the call, which decides the checks that it has to pass."""
+    def origin(self) -> CallOrigin:
+        """Who made the call. This selects the checks that it has to pass."""
         if self.is_retry:
             return "retry"
         if self.entry.action_id:
@@ -47,7 +53,7 @@ class ValidCall(OpenCall):
 
     @property
     def is_recorded(self) -> bool:
-        """Whether it goes into the ledger. An action stays one if its tool becomes a read."""
+        """Whether the call goes into the ledger. An action does even if its tool is now a read."""
         return self.spec.writes or self.origin in ("resend", "retry")
 
     def bound(self, conversation: Conversation) -> JsonObject:
@@ -56,11 +62,14 @@ class ValidCall(OpenCall):
         return {name: bound_value(source, conversation) for name, source in sources.items()}
 
     def comparable(self, arguments: JsonObject) -> JsonObject:
-        """Leave out the bound values that differ between one person's conversations."""
+        """Return the arguments without the bound ids that differ between conversations."""
         bound = self.policy.safety.bound
-        return {k: v for k, v in arguments.items() if bound.get(k) not in _OF_THE_CONVERSATION}
+        return {k: v for k, v in arguments.items() if bound.get(k) not in _CONVERSATION_IDS}
 
     @cached_property
     def likeness(self) -> str:
-        """Bound values are left out, since near twins are sought only among one person's writes."""
+        """A digest that near duplicates share.
+
+        Bound values are left out, since duplicates are sought only among one person's writes.
+        """
         return likeness(self.arguments)

@@ -1,4 +1,4 @@
-"""Stores the one-time code that a conversation waits for."""
+"""Stores the state of a conversation's e-mail verification: the offer, the code and the tries."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -28,20 +28,20 @@ class Challenge:
     tool_id: int | None
 
     @property
-    def live(self) -> bool:
+    def has_valid_code(self) -> bool:
         fresh = clock.now() < self.since + CODE_LIFETIME
         return self.code is not None and fresh and self.tries < MAX_TRIES
 
     @property
-    def takes_address(self) -> bool:
+    def accepts_address(self) -> bool:
         return clock.now() < self.since + OFFER_LIFETIME
 
 
 def offer(conn: sa.Connection, call: ValidCall) -> str | None:
-    """Make the call wait for a code. Return the address if one is on its way, which stays good."""
+    """Make a call wait for a code. If a valid one was already sent, return its address."""
     id, known = call.conversation_id, load(conn, call.conversation_id)
     log.append(conn, id, Verification("offered"))
-    if known and known.live:
+    if known and known.has_valid_code:
         change(conn, id, call_seq=call.seq, tool_id=call.policy.tool_id)
         return known.email
     if known is None:

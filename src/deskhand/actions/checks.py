@@ -1,4 +1,8 @@
-"""Decides whether a call may be sent. `CHECKS`, at the end, says which checks apply, and when."""
+"""The checks that decide whether a call may be sent.
+
+A check is a function from a call and its `Facts` to a verdict: Allow, Refuse, Wait or Replay. To
+add one, write the function and give it a line in `CHECKS`, at the end of this file.
+"""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -6,12 +10,12 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from deskhand.actions import ledger, verdicts
-from deskhand.actions.calls import Origin, ValidCall
+from deskhand.actions.calls import CallOrigin, ValidCall
 from deskhand.actions.facts import Facts
-from deskhand.actions.outcome_notices import is_about_an_action
+from deskhand.actions.outcome_notices import is_action_subject
 from deskhand.actions.similarity import fingerprint
 from deskhand.actions.verdicts import ALLOW, Allow, Replay, Verdict, Wait
-from deskhand.actions.withdrawal import objects
+from deskhand.actions.withdrawal import may_be_withdrawal
 from deskhand.actions.yes_no import only_agrees
 from deskhand.base import clock
 from deskhand.conversations import log
@@ -20,13 +24,13 @@ from deskhand.tools.health import is_paused
 from deskhand.tools.safety import MAX_WRITES
 from deskhand.tools.tables import calls
 
-_CAP_PERIOD = timedelta(days=1)  # a messenger's conversation can go on for years
+_CAP_PERIOD = timedelta(days=1)  # a chat on a messaging platform can go on for years
 
 Check = Callable[[ValidCall, Facts], Verdict]
 
 
 def judge(call: ValidCall, facts: Facts) -> Verdict:
-    """Return the first verdict that holds the call back, or Allow."""
+    """Run the checks that apply to the call, and return the first verdict that is not Allow."""
     for check, origins in CHECKS:
         if call.origin in origins and not isinstance(verdict := check(call, facts), Allow):
             return verdict
@@ -38,10 +42,10 @@ def assistant_still_answers(_: ValidCall, facts: Facts) -> Verdict:
     conversation, approval = facts.conversation, facts.approval
     if approval:
         ours = approval.by == "staff" or conversation.owner == "assistant"
-        return ALLOW if ours else verdicts.NOT_OURS
+        return ALLOW if ours else verdicts.TAKEN_OVER
     if conversation.awaits_assistant:
         return ALLOW
-    return verdicts.BEHIND_ANOTHER if conversation.is_with_assistant else verdicts.NOT_OURS
+    return verdicts.EARLIER_CALL_WAITS if conversation.is_with_assistant else verdicts.TAKEN_OVER
 
 
 def same_as_approved(call: ValidCall, facts: Facts) -> Verdict:
@@ -50,14 +54,14 @@ def same_as_approved(call: ValidCall, facts: Facts) -> Verdict:
     assert approval
     same_tool = approval.tool_id == policy.tool_id and approval.revision >= policy.request_revision
     same = same_tool and approval.fingerprint == fingerprint(facts.arguments)
-    return ALLOW if same else verdicts.EDITED
+    return ALLOW if same else verdicts.DIFFERS_FROM_APPROVED
 
 
 def same_tool_as_before(call: ValidCall, facts: Facts) -> Verdict:
-    """Keep an action from going to a tool that has merely taken its tool's name."""
+    """Refuse to resend an action to another tool that has since taken its tool's name."""
     assert facts.identical
     same = facts.identical.tool_id in (None, call.policy.tool_id)
-    return ALLOW if same else verdicts.ANOTHER_TOOL
+    return ALLOW if same else verdicts.TOOL_REPLACED
 
 
 def identity_proven(call: ValidCall, facts: Facts) -> Verdict:
@@ -75,6 +79,7 @@ def identity_proven(call: ValidCall, facts: Facts) -> Verdict:
 
 
 def values_grounded(_: ValidCall, facts: Facts) -> Verdict:
+    """Refuse a value that the model made up, for the parameters that must be grounded."""
     names = facts.gathered.ungrounded
     return verdicts.not_grounded(names) if names else ALLOW
 
@@ -89,23 +94,23 @@ def not_already_sent(_: ValidCall, facts: Facts) -> Verdict:
     if action.unsettled and action.conversation_id != conversation.id:
         return Replay(verdicts.UNKNOWN_ELSEWHERE, action)
     if action.unsettled or (
-        not facts.approval and ledger.just_done(facts.conn, conversation, action)
+        not facts.approval and ledger.was_just_done(facts.conn, conversation, action)
     ):
         return Replay(ledger.stored_result(facts.conn, action) or verdicts.INTERRUPTED, action)
     return ALLOW
 
 
 def nothing_in_doubt(call: ValidCall, facts: Facts) -> Verdict:
-    """Refuse beside an unknown write of the same tool, as this may be it in other words."""
+    """Refuse while a write of the same tool is unknown, as this may be it in other words."""
     if not call.spec.writes or facts.retries_unknown:
         return ALLOW
-    twin = next((action for action in facts.twins if action.unsettled), None)
-    action = twin or ledger.in_doubt(facts.conn, facts.conversation, call)
+    duplicate = next((action for action in facts.duplicates if action.unsettled), None)
+    action = duplicate or ledger.in_doubt(facts.conn, facts.conversation, call)
     return verdicts.blocked_by(action) if action else ALLOW
 
 
 def not_overtaken(call: ValidCall, facts: Facts) -> Verdict:
-    """Refuse a write that has missed a message. After an approval, mere thanks do not count."""
+    """Refuse a write if the customer wrote since. After an approval, mere thanks pass."""
     missed = facts.missed if call.spec.writes else []
     if facts.approval:
         missed = [text for text in missed if not only_agrees(text, *facts.approval.names)]
@@ -113,7 +118,7 @@ def not_overtaken(call: ValidCall, facts: Facts) -> Verdict:
 
 
 def not_settled_meanwhile(call: ValidCall, facts: Facts) -> Verdict:
-    """Refuse a write that was drafted in doubt, as it may be the settled one in other words."""
+    """Refuse a write if an unknown one was settled after it was drafted: it may be the same."""
     if not call.spec.writes:
         return ALLOW
     later = log.read(facts.conn, call.conversation_id, call.seq, log.MAX_ENTRIES_READ)
@@ -121,17 +126,18 @@ def not_settled_meanwhile(call: ValidCall, facts: Facts) -> Verdict:
         match entry.body:
             case Settlement(action_id=id) if ledger.is_of_tool(facts.conn, id, call):
                 return verdicts.SETTLED_MEANWHILE
-            case Message(subject=str(subject), call_seq=None) if is_about_an_action(subject):
+            case Message(subject=str(subject), call_seq=None) if is_action_subject(subject):
                 return verdicts.SETTLED_MEANWHILE  # it has ended in another conversation
     return ALLOW
 
 
 def within_cap(call: ValidCall, facts: Facts) -> Verdict:
+    """Refuse once the tool has reached its daily limit of calls in this conversation."""
     cap, since = call.policy.safety.max_calls, clock.now() - _CAP_PERIOD
     if facts.retries_unknown or not (cap or call.spec.writes):
         return ALLOW
     if call.spec.writes:
-        sent = ledger.attempts_since(facts.conn, call, since)
+        sent = ledger.count_attempts_since(facts.conn, call, since)
     else:
         reads = sa.select(sa.func.count()).where(
             calls.c.conversation_id == call.conversation_id,
@@ -140,11 +146,11 @@ def within_cap(call: ValidCall, facts: Facts) -> Verdict:
             calls.c.at > since,
         )
         sent = facts.conn.execute(reads).scalar_one()
-    return verdicts.CAPPED if sent >= (cap or MAX_WRITES) else ALLOW
+    return verdicts.CAP_REACHED if sent >= (cap or MAX_WRITES) else ALLOW
 
 
 def not_paused(call: ValidCall, facts: Facts) -> Verdict:
-    """Spare a backend that keeps failing. A transcript goes out anyway, as nobody waits for it."""
+    """Refuse while the tool is paused for failing. End tools pass, as no customer waits for them."""
     tool_id = call.policy.tool_id
     if not tool_id or facts.retries_unknown or call.entry.trigger == "conversation_end":
         return ALLOW
@@ -152,7 +158,7 @@ def not_paused(call: ValidCall, facts: Facts) -> Verdict:
 
 
 def repeat_is_wanted(_: ValidCall, facts: Facts) -> Verdict:
-    """Put a repeat to the customer as one, unless their consent was to just that."""
+    """Ask the customer before repeating a write, unless they consented to this repeat."""
     approval = facts.approval
     if (
         not facts.repeats
@@ -165,7 +171,7 @@ def repeat_is_wanted(_: ValidCall, facts: Facts) -> Verdict:
 
 
 def customer_consents(call: ValidCall, facts: Facts) -> Verdict:
-    """Ask the customer if the tool says so, and for any write of a step that needs it."""
+    """Wait for the customer's yes if the tool requires it, or the model's step does."""
     approval, wanted, step = facts.approval, call.policy.approval, call.entry.step
     if approval:
         needed = wanted == "customer" and approval.by != "customer"
@@ -182,24 +188,30 @@ def customer_consents(call: ValidCall, facts: Facts) -> Verdict:
 
 
 def staff_approve(call: ValidCall, facts: Facts) -> Verdict:
+    """Wait for staff's approval if the tool requires it."""
     approved = facts.retries_unknown or (facts.approval and facts.approval.by == "staff")
     needed = call.policy.approval == "staff" and not approved
     return Wait("staff", facts.repeats) if needed else ALLOW
 
 
 def safe_to_retry(call: ValidCall, facts: Facts) -> Verdict:
-    """Let the server repeat an attempt in doubt, under its key, unless the customer objects."""
+    """Allow a retry in doubt if the backend deduplicates it and the customer has not objected."""
     action, trigger = facts.identical, call.entry.trigger
     assert action
     stopped = trigger == "conversation_start" or (
-        trigger == "model" and any(map(objects, facts.missed))
+        trigger == "model" and any(map(may_be_withdrawal, facts.missed))
     )
-    return ALLOW if facts.key_protects and not stopped else Replay(verdicts.INTERRUPTED, action)
+    return (
+        ALLOW
+        if facts.backend_deduplicates and not stopped
+        else Replay(verdicts.INTERRUPTED, action)
+    )
 
 
-# In order. Nobody is asked for consent to a call that a check above would refuse. A resend has just
-# one: staff have ordered it, or it is an end tool's next try.
-CHECKS: tuple[tuple[Check, set[Origin]], ...] = (
+# Each check, with the origins of the calls that it applies to. They run in this order, and those
+# that ask a person come late, so that nobody is asked to agree to a call that would be refused.
+# A resend passes only one check, since staff have ordered it or it is an end tool's next try.
+CHECKS: tuple[tuple[Check, set[CallOrigin]], ...] = (
     (assistant_still_answers, {"model", "approval"}),
     (identity_proven, {"model", "approval", "trigger"}),
     (same_as_approved, {"approval"}),

@@ -1,7 +1,11 @@
-"""Acts on the answer to an approval. Only a person's answer comes here, never a model's."""
+"""Ends a waiting request: it is approved, declined, withdrawn, or expires.
+
+An approved call goes back to `waiting.resume`. Only a person can approve, and never a model.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Literal
 
 import sqlalchemy as sa
@@ -12,10 +16,10 @@ from deskhand.accounts.roles import Actor
 from deskhand.actions import approvals, tables, waiting
 from deskhand.actions.approvals import Approval
 from deskhand.actions.challenges import OFFER_LIFETIME
-from deskhand.actions.outcome_notices import Statement, about_unsent, tell_unsent
-from deskhand.actions.review_queue import ToolFor, obstacle
+from deskhand.actions.outcome_notices import OutcomeNotice, notice_for_unsent, tell_unsent
+from deskhand.actions.review_queue import ToolFinder, obstacle
 from deskhand.actions.verdicts import CUSTOMER_WROTE
-from deskhand.actions.withdrawal import is_withdrawn, says_nothing_else
+from deskhand.actions.withdrawal import only_withdraws, withdraws
 from deskhand.actions.yes_no import only_agrees
 from deskhand.base import clock
 from deskhand.base.db import Database
@@ -28,7 +32,7 @@ from deskhand.conversations.ownership import end_turn
 from deskhand.conversations.sentences import SentenceKey, load_phrasebook
 from deskhand.conversations.tables import conversations
 
-_GONE = {
+_ALREADY_ENDED = {
     "approved": "This was already approved.",
     "declined": "This was already declined.",
     "expired": "This request has expired.",
@@ -38,7 +42,7 @@ _GONE = {
     "tool_changed": "This request has lapsed: its tool was changed or deleted.",
     "taken_over": "This request has lapsed: staff took over.",
 }
-_WHY_NOT: dict[str, SentenceKey] = {
+_LAPSE_SENTENCES: dict[str, SentenceKey] = {
     "withdrawn": "request_withdrawn",
     "tool_changed": "request_changed",
 }
@@ -52,49 +56,41 @@ class Decision(Input):
 
 
 def decide(
-    conn: sa.Connection,
-    tool_for: ToolFor,
-    actor: Actor,
-    id: int,
-    decision: Decision,
+    conn: sa.Connection, find_tool: ToolFinder, actor: Actor, id: int, decision: Decision
 ) -> Approval:
-    """Take the decision of staff, or of a backend that passes its customer's answer on."""
+    """Apply the decision of staff, or of a backend that passes on its customer's answer."""
     found = approvals.find(conn, actor, id)
     actor.require("backend" if found.by == "customer" else "operator")
-    conversation, approval = _still_open(conn, found)
+    conversation, approval = _lock_pending(conn, found)
     yes = decision.decision == "approve"
     if yes and approval.by == "staff":
         _require_still_wanted(conn, conversation, approval, decision.seen_seq)
-        if reason := obstacle(conn, tool_for, conversation, approval):
+        if reason := obstacle(conn, find_tool, conversation, approval):
             raise Conflict(reason)
-    decided = _answer(conn, conversation, approval, yes, actor.name)
+    decided = _apply_decision(conn, conversation, approval, yes, actor.name)
     where = {"approval_id": id, "conversation_id": str(approval.conversation_uuid)}
     audit.record(conn, actor, f"approval.{decided.status}", approval.tool, **where)
     return decided
 
 
 def decide_as_customer(
-    conn: sa.Connection,
-    conversation_id: int,
-    id: int,
-    yes: bool,
-    in_message: int | None = None,
+    conn: sa.Connection, conversation_id: int, id: int, yes: bool, in_message: int | None = None
 ) -> Approval:
-    """Take the customer's answer: a button, or the plain yes or no in a message."""
+    """Apply the customer's answer: a button, or the plain yes or no at position `in_message`."""
     found = approvals.in_conversation(conn, conversation_id, id)
     if found.by != "customer":
         raise NotFound("There is no such approval.")
-    conversation, approval = _still_open(conn, found)
+    conversation, approval = _lock_pending(conn, found)
     if in_message and log.said_after(conn, conversation, in_message):
         raise Conflict(CUSTOMER_WROTE)
-    return _answer(conn, conversation, approval, yes, None, in_message)
+    return _apply_decision(conn, conversation, approval, yes, None, in_message)
 
 
-def _still_open(conn: sa.Connection, stale: Approval) -> tuple[Conversation, Approval]:
+def _lock_pending(conn: sa.Connection, stale: Approval) -> tuple[Conversation, Approval]:
     conversation = store.lock(conn, stale.conversation_id)
     approval = approvals.load(conn, stale.id)
     if approval.status != "pending":
-        raise Conflict(_GONE[approval.reason or approval.status])
+        raise Conflict(_ALREADY_ENDED[approval.reason or approval.status])
     return conversation, approval
 
 
@@ -103,7 +99,7 @@ def _require_still_wanted(
 ) -> None:
     """Refuse after a message that takes the request back, or that nobody has read yet."""
     if is_withdrawn(approval, *approvals.messages_since(conn, approval)):
-        raise Conflict(_GONE["withdrawn"])
+        raise Conflict(_ALREADY_ENDED["withdrawn"])
     if seen_seq is None:
         seen_seq = (
             conversation.answered_seq if conversation.awaits_assistant else conversation.last_seq
@@ -113,7 +109,7 @@ def _require_still_wanted(
         raise Conflict(CUSTOMER_WROTE)
 
 
-def _answer(
+def _apply_decision(
     conn: sa.Connection,
     conversation: Conversation,
     approval: Approval,
@@ -126,19 +122,34 @@ def _answer(
         call = conversation.id, approval.call_seq, approval.tool_id
         waiting.resume(conn, *call, approval_id=approval.id)
     else:
-        _tell_of_end(conn, conversation, decided, in_message)
+        _tell_not_carried_out(conn, conversation, decided, in_message)
     return decided
+
+
+def is_withdrawn(approval: Approval, here: Sequence[Message], elsewhere: Sequence[Message]) -> bool:
+    """Return whether the messages since a request take it back.
+
+    `elsewhere` are those of the person's other conversations, where they have to name it.
+    """
+    prompt, answers_another = "", False
+    for message in here:
+        if message.author != "customer":
+            prompt, answers_another = message.text, message.approval_id not in (None, approval.id)
+        elif withdraws(message.text, approval, prompt, must_name=answers_another):
+            return True
+    theirs = (message.text for message in elsewhere if message.author == "customer")
+    return any(withdraws(text, approval, must_name=True) for text in theirs)
 
 
 def withdraw_if_asked(conn: sa.Connection, conversation_id: int) -> bool:
     """End the requests that the customer's messages take back. Return whether there were any."""
     conversation = store.lock(conn, conversation_id)
-    pending = approvals.pending_of_person(conn, conversation)
+    pending = approvals.list_pending_for_person(conn, conversation)
     withdrawn = [e for e in pending if is_withdrawn(e, *approvals.messages_since(conn, e))]
     if not withdrawn:
         return False
     unanswered = log.said_after(conn, conversation, conversation.answered_seq).values()
-    is_all = conversation.unanswered and all(says_nothing_else(t, withdrawn) for t in unanswered)
+    is_all = conversation.unanswered and all(only_withdraws(t, withdrawn) for t in unanswered)
     withdraw(conn, conversation, withdrawn, conversation.due_seq if is_all else None)
     return True
 
@@ -149,18 +160,21 @@ def withdraw(
     requests: Sequence[Approval],
     in_message: int | None = None,
 ) -> None:
-    """End requests that the customer no longer wants. With `in_message`, that answers it."""
+    """End requests that the customer no longer wants.
+
+    With `in_message`, the last notice also counts as the answer to the message at that position.
+    """
     for request in requests:
         with suppress(Conflict):  # staff have just decided it in another conversation
-            its_own, approval = _still_open(conn, request)
+            its_own, approval = _lock_pending(conn, request)
             ended = approvals.set_status(conn, approval, "lapsed", reason="withdrawn")
             if its_own.id != conversation.id:
-                _tell_of_end(conn, its_own, ended)
+                _tell_not_carried_out(conn, its_own, ended)
             answered = in_message if request is requests[-1] else None
-            _tell_of_end(conn, conversation, ended, answered)
+            _tell_not_carried_out(conn, conversation, ended, answered)
 
 
-def _tell_of_end(
+def _tell_not_carried_out(
     conn: sa.Connection,
     conversation: Conversation,
     approval: Approval,
@@ -169,26 +183,32 @@ def _tell_of_end(
     """Say why a request will not be carried out, and what was held back behind it."""
     if approval.by == "customer" or in_message:
         tell_unsent(conn, store.load(conn, conversation.id))
-    message = _statement(conn, conversation, approval).message
+    message = _build_notice(conn, conversation, approval).message
     if in_message:
         end_turn(conn, conversation, message, in_message)
     else:
         log.append(conn, conversation.id, message)
 
 
-def _statement(conn: sa.Connection, conversation: Conversation, ended: Approval) -> Statement:
-    phrasebook, declined = load_phrasebook(conn, conversation.id), ended.status == "declined"
-    key = _WHY_NOT.get(ended.reason or "", "action_not_sent")
+def _build_notice(
+    conn: sa.Connection, conversation: Conversation, ended: Approval
+) -> OutcomeNotice:
+    declined = ended.status == "declined"
+    key = _LAPSE_SENTENCES.get(ended.reason or "", "action_not_sent")
     if ended.by == "staff" and not ended.reason:
         key = "staff_declined" if declined else "staff_silent"
-    statement = about_unsent(conn, conversation, phrasebook, ended.request, key)
+    notice = notice_for_unsent(conn, conversation, ended.request, key)
     if ended.by == "staff" or ended.reason:
-        return statement
-    return statement.after(phrasebook.say("declined" if declined else "confirm_expired"))
+        return notice
+    why = load_phrasebook(conn, conversation.id).say("declined" if declined else "confirm_expired")
+    return replace(notice, text=f"{why} {notice.text}")
 
 
 def tell_if_too_late(conn: sa.Connection, conversation_id: int, id: int) -> None:
-    """Answer a button that has outlived its request. A second press needs no word."""
+    """Tell a customer who pressed a button that its request has expired or lapsed.
+
+    A second press on a request that was decided gets no answer.
+    """
     conversation = store.lock(conn, conversation_id)
     if approvals.load(conn, id).status in ("expired", "lapsed"):
         text = load_phrasebook(conn, conversation.id).say("too_late")
@@ -196,27 +216,30 @@ def tell_if_too_late(conn: sa.Connection, conversation_id: int, id: int) -> None
 
 
 async def end_overdue(db: Database) -> None:
-    """Tell of requests that have expired or lapsed, and of unsent writes that no turn came to."""
-    for id in await db.read(approvals.overdue):
-        await db.write(_end_overdue, id)
-    for id in await db.read(_left_untold):
-        await db.write(_tell_untold, id)
+    """Close the requests that have expired or lapsed, and tell their customers.
+
+    Also send the notices about unsent writes that are still due because no turn ended.
+    """
+    for id in await db.read(approvals.list_overdue):
+        await db.write(_expire, id)
+    for id in await db.read(_list_with_due_notices):
+        await db.write(_send_due_notices, id)
 
 
-def _end_overdue(conn: sa.Connection, id: int) -> None:
+def _expire(conn: sa.Connection, id: int) -> None:
     conversation = store.lock(conn, approvals.load(conn, id).conversation_id)
     if conn.scalar(sa.select(tables.approvals.c.status).filter_by(id=id)) != "pending":
         return  # another server was quicker
     approval = approvals.load(conn, id)
     approvals.set_status(conn, approval, approval.status, reason=approval.reason)
-    _tell_of_end(conn, conversation, approval)
+    _tell_not_carried_out(conn, conversation, approval)
 
 
-def _tell_untold(conn: sa.Connection, conversation_id: int) -> None:
+def _send_due_notices(conn: sa.Connection, conversation_id: int) -> None:
     tell_unsent(conn, store.lock(conn, conversation_id))
 
 
-def _left_untold(conn: sa.Connection) -> list[int]:
+def _list_with_due_notices(conn: sa.Connection) -> list[int]:
     c, a = conversations.c, tables.approvals.c
     asking = sa.exists().where(
         a.conversation_id == c.id, a.status == "pending", a.decider == "customer"

@@ -1,4 +1,4 @@
-"""Proves an e-mail address by a one-time code. The server leads this, and no model takes part."""
+"""Verifies a customer's e-mail address by a one-time code. No model takes part."""
 
 import hmac
 import re
@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from deskhand.accounts.tables import accounts
 from deskhand.actions import challenges, waiting
 from deskhand.actions.challenges import MAX_TRIES, Challenge
-from deskhand.actions.withdrawal import objects
+from deskhand.actions.withdrawal import may_be_withdrawal
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.errors import RateLimited, UpstreamError
@@ -26,11 +26,11 @@ from deskhand.conversations.ownership import end_turn
 from deskhand.conversations.sentences import SentenceKey, load_phrasebook
 from deskhand.conversations.tables import contacts
 
-_FOR_A_CONVERSATION = Limit("codes in a conversation", 3, timedelta(hours=1))
-_FOR_AN_ADDRESS = Limit("codes to an address", 10, timedelta(days=1))
-_FOR_AN_ACCOUNT = Limit("codes of an account", 1000, timedelta(hours=1))
+_CONVERSATION_LIMIT = Limit("codes in a conversation", 3, timedelta(hours=1))
+_ADDRESS_LIMIT = Limit("codes to an address", 10, timedelta(days=1))
+_ACCOUNT_LIMIT = Limit("codes of an account", 1000, timedelta(hours=1))
 
-# On the phone it comes digit by digit.
+# Six digits, with spaces or dashes allowed, since a caller says them one by one.
 CODE = re.compile(r"(?<![\w-])(?<!\d )\d(?:[ -]?\d){5}(?![ -]?\d|\w)", re.ASCII)
 _EMAIL = re.compile(r"(?<![\w.+'-])\w[\w.+'-]{0,63}@(?:[\w-]{1,63}\.){1,5}[^\W\d_]{2,24}\b")
 _SPOKEN = {" at ": "@", " ät ": "@", " dot ": ".", " punkt ": "."}
@@ -38,7 +38,7 @@ _FEW_WORDS = 4
 
 
 @dataclass(frozen=True)
-class _Mail:
+class _CodeMail:
     to: str
     subject: str
     text: str
@@ -47,23 +47,25 @@ class _Mail:
 
 @dataclass(frozen=True)
 class EmailVerifier:
+    """Leads the customer from giving an address to entering the code, then resumes their call."""
+
     db: Database
     vault: Vault
     settings: Settings
 
-    async def read_on(self, conversation_id: int) -> bool:
+    async def handle_reply(self, conversation_id: int) -> bool:
         """Act on an address or a code in the customer's messages. Return whether there was one."""
-        found = await self.db.write(self._read_on, conversation_id)
-        if isinstance(found, _Mail):
+        found = await self.db.write(self._handle_reply, conversation_id)
+        if isinstance(found, _CodeMail):
             failure = None
             try:
                 await send_mail(self.settings, found.to, found.subject, found.text)
             except UpstreamError as error:
                 failure = error.message
-            await self.db.write(self._tell_of, conversation_id, found, failure)
+            await self.db.write(self._report_sending, conversation_id, found, failure)
         return bool(found)
 
-    def _read_on(self, conn: sa.Connection, conversation_id: int) -> _Mail | bool:
+    def _handle_reply(self, conn: sa.Connection, conversation_id: int) -> _CodeMail | bool:
         conversation = store.lock(conn, conversation_id)
         challenge = challenges.load(conn, conversation_id)
         if challenge is None or not conversation.awaits_assistant:
@@ -73,24 +75,24 @@ class EmailVerifier:
                 continue
             text, seq = entry.body.text, entry.seq
             if challenge.code and CODE.search(text):
-                self._check(conn, conversation, challenge, text, seq)
+                self._check_code(conn, conversation, challenge, text, seq)
                 challenges.change(conn, conversation_id, checked_seq=seq)
                 return True
-            welcome = challenge.takes_address and seq > conversation.answered_seq
-            if welcome and (address := _address_in(text)):
-                return self._compose(conn, conversation, address, seq)
+            wants_address = challenge.accepts_address and seq > conversation.answered_seq
+            if wants_address and (address := _find_address(text)):
+                return self._issue_code(conn, conversation, address, seq)
         challenges.change(conn, conversation_id, checked_seq=conversation.last_seq)
         return False
 
-    def _compose(
+    def _issue_code(
         self, conn: sa.Connection, conversation: Conversation, address: str, seq: int
-    ) -> _Mail | bool:
+    ) -> _CodeMail | bool:
         try:
-            _FOR_A_CONVERSATION.spend(conn, conversation.id)
-            _FOR_AN_ADDRESS.spend(conn, (conversation.account_id, address))
-            _FOR_AN_ACCOUNT.spend(conn, conversation.account_id)
+            _CONVERSATION_LIMIT.spend(conn, conversation.id)
+            _ADDRESS_LIMIT.spend(conn, (conversation.account_id, address))
+            _ACCOUNT_LIMIT.spend(conn, conversation.account_id)
         except RateLimited:
-            self._answer(conn, conversation, "code_not_sent", seq)
+            self._reply(conn, conversation, "code_not_sent", seq)
             return True
         code = f"{secrets.randbelow(10**6):06}"
         sealed = self.vault.seal(code)
@@ -104,10 +106,10 @@ class EmailVerifier:
             phrasebook.say("code_subject", **values),
             phrasebook.say("code_mail", **values),
         )
-        return _Mail(address, subject, text, seq)
+        return _CodeMail(address, subject, text, seq)
 
-    def _tell_of(
-        self, conn: sa.Connection, conversation_id: int, mail: _Mail, failure: str | None
+    def _report_sending(
+        self, conn: sa.Connection, conversation_id: int, mail: _CodeMail, failure: str | None
     ) -> None:
         conversation = store.lock(conn, conversation_id)
         if failure:
@@ -116,9 +118,9 @@ class EmailVerifier:
         else:
             log.append(conn, conversation_id, Verification("sent", mail.to))
         key: SentenceKey = "code_not_sent" if failure else "code_sent"
-        self._answer(conn, conversation, key, mail.asked_in, email=mail.to)
+        self._reply(conn, conversation, key, mail.asked_in, email=mail.to)
 
-    def _check(
+    def _check_code(
         self,
         conn: sa.Connection,
         conversation: Conversation,
@@ -126,32 +128,33 @@ class EmailVerifier:
         text: str,
         seq: int,
     ) -> None:
+        """Compare the codes in a message with the one that was sent. Each guess costs a try."""
         guesses = [re.sub(r"\D", "", found) for found in CODE.findall(text)]
         code = self.vault.open(str(challenge.code))
         right = [hmac.compare_digest(guess, code) for guess in guesses]
         only_a_code = len(CODE.sub("", text).split()) <= _FEW_WORDS
-        if challenge.live and any(right[: MAX_TRIES - challenge.tries]):
-            self._prove(conn, conversation, challenge, seq, carry_on=only_a_code)
+        if challenge.has_valid_code and any(right[: MAX_TRIES - challenge.tries]):
+            self._mark_verified(conn, conversation, challenge, seq, may_resume=only_a_code)
         elif any(right):
             challenges.change(conn, conversation.id, tries=MAX_TRIES)
             log.append(conn, conversation.id, Verification("expired", challenge.email, seq))
-            self._answer(conn, conversation, "code_expired", seq)
-        elif challenge.live:
+            self._reply(conn, conversation, "code_expired", seq)
+        elif challenge.has_valid_code:
             challenges.change(
                 conn, conversation.id, tries=(tries := challenge.tries + len(guesses))
             )
             if only_a_code:
                 key: SentenceKey = "code_wrong" if tries < MAX_TRIES else "code_expired"
-                self._answer(conn, conversation, key, seq)
+                self._reply(conn, conversation, key, seq)
 
-    def _prove(
+    def _mark_verified(
         self,
         conn: sa.Connection,
         conversation: Conversation,
         challenge: Challenge,
         seq: int,
         *,
-        carry_on: bool,
+        may_resume: bool,
     ) -> None:
         contact = contacts.update().filter_by(id=conversation.contact.id, proven_email=None)
         conn.execute(contact.values(verified=True, proven_email=challenge.email))
@@ -161,13 +164,13 @@ class EmailVerifier:
         log.append(conn, conversation.id, Verification("proven", challenge.email, seq))
         # What they asked for is tried again, unless they have taken it back or said more since.
         objected = any(
-            map(objects, log.said_after(conn, conversation, challenge.call_seq).values())
+            map(may_be_withdrawal, log.said_after(conn, conversation, challenge.call_seq).values())
         )
-        still_wanted = carry_on and conversation.due_seq == seq and not objected
-        if still_wanted and waiting.slug_of(conn, challenge.tool_id):
+        still_wanted = may_resume and conversation.due_seq == seq and not objected
+        if still_wanted and waiting.get_tool_slug(conn, challenge.tool_id):
             waiting.resume(conn, conversation.id, challenge.call_seq, challenge.tool_id)
 
-    def _answer(
+    def _reply(
         self,
         conn: sa.Connection,
         conversation: Conversation,
@@ -181,7 +184,7 @@ class EmailVerifier:
             end_turn(conn, conversation, Message("system", text), seq)
 
 
-def _address_in(text: str) -> str | None:
+def _find_address(text: str) -> str | None:
     """Return the address in a message that is about little else."""
     text = text.lower()
     for spoken, sign in _SPOKEN.items() if "@" not in text else ():

@@ -27,42 +27,48 @@ KEY_LIFETIME = timedelta(hours=24)  # backends commonly forget an Idempotency-Ke
 
 
 @dataclass(frozen=True)
-class Gathered:
+class GatheredFacts:
+    """The facts that were collected before the transaction began."""
+
     can_mail: bool = False
     ungrounded: list[str] = field(default_factory=list)  # parameters whose value nobody gave
     supplied: JsonObject = field(default_factory=dict)  # a trigger's arguments
 
 
-async def gather(db: Database, call: ValidCall, can_mail: bool) -> Gathered:
+async def gather(db: Database, call: ValidCall, can_mail: bool) -> GatheredFacts:
     """Collect the facts that take I/O or time. It runs afresh for a call that has waited."""
     if call.origin == "trigger":
-        return Gathered(supplied=await db.read(triggers.arguments_for, call))
+        return GatheredFacts(supplied=await db.read(triggers.build_arguments, call))
     if call.origin != "model":
-        return Gathered()
+        return GatheredFacts()
     if names := call.policy.safety.grounded:
         conversation = await db.read(store.load, call.conversation_id)
         entries, proven = await db.read(log.recent, conversation), conversation.contact.proven
         names = await asyncio.to_thread(ungrounded, names, call.arguments, entries, proven)
-    return Gathered(can_mail, names)
+    return GatheredFacts(can_mail, names)
 
 
 @dataclass(frozen=True)
 class Facts:
-    """Valid for one transaction. For a write, that holds the conversation and its person."""
+    """All that a check may ask about one call. Each property is read on first use.
+
+    It is valid for one transaction. For a write, that has locked the conversation and its person.
+    """
 
     conn: sa.Connection
     conversation: Conversation
     call: ValidCall
-    gathered: Gathered
+    gathered: GatheredFacts
 
     @cached_property
     def approval(self) -> Approval | None:
+        """The approval that resumed this call, if one did."""
         id = self.call.entry.approval_id
         return approvals.load(self.conn, id) if id else None
 
     @cached_property
     def arguments(self) -> JsonObject:
-        """All that the backend would get."""
+        """All arguments that the backend would get: the model's, a trigger's and the bound ones."""
         return self.call.arguments | self.gathered.supplied | self.call.bound(self.conversation)
 
     @cached_property
@@ -72,32 +78,32 @@ class Facts:
         return list(log.said_after(self.conn, self.conversation, saw).values())
 
     @cached_property
-    def twins(self) -> list[Action]:
+    def duplicates(self) -> list[Action]:
         """The person's earlier writes that are the same as this one, or nearly so."""
         if not self.call.spec.writes or self.call.origin not in ("model", "approval"):
             return []
-        return ledger.twins(self.conn, self.conversation, self.call, self.arguments)
+        return ledger.duplicates(self.conn, self.conversation, self.call, self.arguments)
 
     @cached_property
     def identical(self) -> Action | None:
         """The latest action of which this call would be another attempt, or a repeat."""
         call = self.call
         if call.is_retry:
-            return ledger.of_call(self.conn, call.conversation_id, call.seq)
+            return ledger.find_for_call(self.conn, call.conversation_id, call.seq)
         if call.entry.action_id:
             return ledger.load(self.conn, call.entry.action_id)
-        own = fingerprint(call.comparable(self.arguments)) if self.twins else None
+        own = fingerprint(call.comparable(self.arguments)) if self.duplicates else None
         return next(
-            (a for a in self.twins if fingerprint(call.comparable(a.arguments)) == own), None
+            (a for a in self.duplicates if fingerprint(call.comparable(a.arguments)) == own), None
         )
 
     @property
     def repeats(self) -> int | None:
-        """The id of the latest twin that succeeded."""
-        return next((action.id for action in self.twins if action.outcome == "ok"), None)
+        """The id of the latest duplicate that succeeded."""
+        return next((action.id for action in self.duplicates if action.outcome == "ok"), None)
 
     @property
-    def key_protects(self) -> bool:
+    def backend_deduplicates(self) -> bool:
         """Whether the backend would recognise another attempt at the identical action."""
         action, policy = self.identical, self.call.policy
         return bool(
@@ -113,5 +119,8 @@ class Facts:
         """Whether this is a safe second attempt at a write that waits for staff to settle it."""
         action = self.identical
         return bool(
-            action and action.outcome == "unknown" and not action.resolution and self.key_protects
+            action
+            and action.outcome == "unknown"
+            and not action.resolution
+            and self.backend_deduplicates
         )

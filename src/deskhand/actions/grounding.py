@@ -1,4 +1,4 @@
-"""Finds out whether a value was really given: by the customer, a result, or a proof."""
+"""Finds the arguments that a model made up: values that no customer, result or proof gave."""
 
 import re
 import unicodedata
@@ -25,13 +25,13 @@ _TOKEN = re.compile(
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d{1,2})?", re.ASCII)
 _LONG_ENOUGH_TO_JOIN = 7  # like a phone number. "2, 4 pm" must not ground 24.
-_DIALLED = re.compile(r"\+?\(?\d[\d ().\u00a0/-]{5,40}\d")
+_PHONE_NUMBER = re.compile(r"\+?\(?\d[\d ().\u00a0/-]{5,40}\d")
 _INTERNATIONAL = re.compile(r"^\(?(?:\+|00)")
 _PHONE_DIGITS = range(7, 18)
 
 
 class Source:
-    """A text in which values are looked for. It is split up once, however many there are."""
+    """A text in which values are looked for. It is tokenised once, however many there are."""
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -39,19 +39,26 @@ class Source:
         self._spaced = f" {' '.join(self._tokens)} "
 
     def has(self, value: Any) -> bool:
-        """Look for whole tokens, in any letter case, and for a phone number in any notation."""
+        """Return whether the text holds a value, as whole tokens in any letter case.
+
+        A phone number is found in any notation.
+        """
         text = str(value)
         if not isinstance(value, str) and Decimal(text) in self._numbers:
             return True
         wanted = _tokens(text)
         if not wanted or (text.startswith("-") and text not in self._text):
             return not text.strip()
-        if f" {' '.join(wanted)} " in self._spaced or self._has_run("".join(map(_bare, wanted))):
+        if f" {' '.join(wanted)} " in self._spaced or self._has_run(
+            "".join(map(_without_dashes, wanted))
+        ):
             return True
-        return bool(_DIALLED.fullmatch(text)) and any(_same_phone(text, p) for p in self._phones)
+        return bool(_PHONE_NUMBER.fullmatch(text)) and any(
+            _same_phone(text, p) for p in self._phones
+        )
 
     def _has_run(self, joined: str) -> bool:
-        """Spaces and dashes inside a long value do not count."""
+        """Return whether a long value occurs when spaces and dashes inside it are ignored."""
         text, edges = self._run
         at = text.find(joined) if len(joined) >= _LONG_ENOUGH_TO_JOIN else -1
         while at >= 0 and not (at in edges and at + len(joined) in edges):
@@ -60,7 +67,7 @@ class Source:
 
     @cached_property
     def _run(self) -> tuple[str, set[int]]:
-        bare = list(map(_bare, self._tokens))
+        bare = list(map(_without_dashes, self._tokens))
         return "".join(bare), set(accumulate(map(len, bare), initial=0))
 
     @cached_property
@@ -69,9 +76,12 @@ class Source:
 
     @cached_property
     def _phones(self) -> set[str]:
-        """Another number may stand beside one, but a country code belongs to what follows it."""
+        """Every run of digit groups that could be a phone number.
+
+        Another number may stand beside one, but a country code belongs to what follows it.
+        """
         found = set()
-        for run in _DIALLED.findall(self._text):
+        for run in _PHONE_NUMBER.findall(self._text):
             groups = run.split()
             for start in range(1 if _INTERNATIONAL.match(run) else len(groups)):
                 found |= {"".join(groups[start:end]) for end in range(start + 1, len(groups) + 1)}
@@ -82,19 +92,19 @@ def ungrounded(
     names: Sequence[str], arguments: JsonObject, log: Sequence[Entry], proven: Details
 ) -> list[str]:
     """Return those of the parameters that hold a value which nobody gave."""
-    witnesses = [([Source(each) for each in astuple(proven) if each], []), *_witnesses(log)]
+    evidence = [([Source(each) for each in astuple(proven) if each], []), *_evidence(log)]
 
     def is_given(value: Any) -> bool:
         return any(
             any(each.has(value) for each in said) and not any(each.has(value) for each in echoed)
-            for said, echoed in witnesses
+            for said, echoed in evidence
         )
 
     return [name for name in names if not all(map(is_given, _leaves(arguments.get(name))))]
 
 
-def _witnesses(log: Sequence[Entry]) -> Iterator[tuple[list[Source], list[Source]]]:
-    """Yield what each message or result says, and what it would only echo from the model."""
+def _evidence(log: Sequence[Entry]) -> Iterator[tuple[list[Source], list[Source]]]:
+    """Yield the texts of each message and result, with the arguments that a result may echo."""
     given: dict[int, JsonObject] = {}
     for entry in log:
         match entry.body:
@@ -103,11 +113,14 @@ def _witnesses(log: Sequence[Entry]) -> Iterator[tuple[list[Source], list[Source
             case ToolCall(arguments=arguments):
                 given[entry.seq] = arguments
             case ToolResult(outcome="ok", text=text, call_seq=seq):
-                yield _sources(_data(text)), _sources(given.get(seq))
+                yield _sources(_parse_or_keep(text)), _sources(given.get(seq))
 
 
 def _same_phone(one: str, other: str) -> bool:
-    """One of the two must name its country. The other is read as it would be dialled there."""
+    """Return whether two phone numbers are equal.
+
+    One of the two must name its country. The other is read as it would be dialled there.
+    """
     for full, rest in ((one, other), (other, one)):
         with suppress(phonenumbers.NumberParseException):
             number = phonenumbers.parse(_INTERNATIONAL.sub("+", full))
@@ -124,11 +137,11 @@ def _tokens(text: str) -> list[str]:
     return _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
-def _bare(token: str) -> str:
+def _without_dashes(token: str) -> str:
     return token if "@" in token else token.replace("-", "").replace("/", "")
 
 
-def _data(text: str) -> Any:
+def _parse_or_keep(text: str) -> Any:
     with suppress(Invalid):
         return parse_json(text)
     return text

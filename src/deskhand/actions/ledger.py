@@ -1,4 +1,4 @@
-"""The record of writes. One is entered before it is sent, so a crash cannot send it again."""
+"""The ledger of writes. Each is recorded before it is sent, so a crash cannot send it twice."""
 
 from dataclasses import dataclass, fields
 from datetime import datetime
@@ -18,12 +18,12 @@ from deskhand.conversations.entries import Outcome, Resolution, ToolResult
 from deskhand.tools.interface import Result
 from deskhand.tools.tables import tools
 
-_MOST_TWINS = 50
+_MAX_DUPLICATES = 50
 
 
 @dataclass(frozen=True)
 class Action:
-    """One thing to be done, under one key, however often it is tried."""
+    """One intended change. It keeps one idempotency key, however often it is attempted."""
 
     id: int
     conversation_id: int
@@ -36,16 +36,17 @@ class Action:
     arguments: JsonObject
     outcome: Outcome | None  # None while it is under way, and after a crash
     idempotency_key: str
-    doubted: bool
+    doubted: bool  # an earlier attempt may have taken effect
     resolution: Resolution | None
     attempts: int
     retry_at: datetime | None
     needs_review: bool
-    also_tell: list[int]
+    also_tell: list[int]  # other conversations that are to hear the outcome
     created_at: datetime
 
     @property
     def unsettled(self) -> bool:
+        """Whether it is not known yet if the action took effect."""
         return self.outcome in (None, "unknown")
 
 
@@ -64,9 +65,9 @@ def record(
     arguments: JsonObject,
     identical: Action | None,
 ) -> tuple[JsonObject, str]:
-    """Enter an attempt, and return the arguments and the key to send.
+    """Record an attempt, and return the arguments and the idempotency key to send.
 
-    An action keeps its key until it has succeeded.
+    `identical` is the latest action with the same arguments. Its key is reused unless it succeeded.
     """
     earlier = identical if identical and identical.outcome != "ok" else None
     attempt = {
@@ -80,7 +81,7 @@ def record(
         or call.origin == "resend"
         or (earlier.conversation_id, earlier.tool_id) == here
     ):
-        _enter_again(conn, earlier, call, attempt)
+        _record_next_attempt(conn, earlier, call, attempt)
         return earlier.arguments, earlier.idempotency_key
     key = earlier.idempotency_key if earlier else str(uuid4())
     values = {
@@ -98,7 +99,9 @@ def record(
     return arguments, key
 
 
-def _enter_again(conn: sa.Connection, action: Action, call: ValidCall, attempt: JsonObject) -> None:
+def _record_next_attempt(
+    conn: sa.Connection, action: Action, call: ValidCall, attempt: JsonObject
+) -> None:
     values = attempt | {"outcome": None, "doubted": action.unsettled}
     if not action.unsettled:
         values |= {"attempts": action.attempts + 1, "revision": call.policy.revision}
@@ -118,38 +121,40 @@ def load(conn: sa.Connection, action_id: int) -> Action:
 
 
 def lock(conn: sa.Connection, action_id: int) -> Action | None:
-    """Load an action for a change. It is gone if its conversation was erased."""
+    """Lock an action for a change. Return None if its conversation was erased."""
     row = conn.execute(_ACTIONS.filter_by(id=action_id).with_for_update()).first()
     return Action(*row) if row else None
 
 
-def of_call(conn: sa.Connection, conversation_id: int, call_seq: int) -> Action | None:
+def find_for_call(conn: sa.Connection, conversation_id: int, call_seq: int) -> Action | None:
     row = conn.execute(_OF_CALL, {"conversation": conversation_id, "seq": call_seq}).first()
     return Action(*row) if row else None
 
 
-def twins(
+def duplicates(
     conn: sa.Connection, conversation: Conversation, call: ValidCall, arguments: JsonObject
 ) -> list[Action]:
     """Return this person's writes that are the same as this one, or nearly so, newest first."""
     alike = (_a.likeness == call.likeness) | (_a.fingerprint == fingerprint(arguments))
-    return _newest(conn, _MOST_TWINS, _of_person(conversation), _same_tool(call), alike)
+    return _newest(conn, _MAX_DUPLICATES, _of_person(conversation), _same_tool(call), alike)
 
 
 def in_doubt(conn: sa.Connection, conversation: Conversation, call: ValidCall) -> Action | None:
     """Return this person's latest write of the same tool that is in doubt.
 
-    One that is under way in another conversation is, once this one was told so.
+    One that is under way in another conversation counts once this one has been told of it.
     """
-    unsettled = _newest(conn, _MOST_TWINS, _of_person(conversation), _same_tool(call), _UNSETTLED)
+    unsettled = _newest(
+        conn, _MAX_DUPLICATES, _of_person(conversation), _same_tool(call), _UNSETTLED
+    )
     doubtful = (a for a in unsettled if a.outcome or a.doubted or conversation.id in a.also_tell)
     return next(doubtful, None)
 
 
-def twin_with_effect(
+def find_duplicate_with_effect(
     conn: sa.Connection, conversation: Conversation, tool_id: int | None, slug: str, likeness: str
 ) -> Action | None:
-    """Return this person's latest near twin of a request that took effect, or may have."""
+    """Return this person's latest near duplicate of a request that took effect, or may have."""
     alike = _of_tool(tool_id, slug), _a.likeness == likeness, _UNSETTLED | (_a.outcome == "ok")
     return next(iter(_newest(conn, 1, _of_person(conversation), *alike)), None)
 
@@ -158,13 +163,13 @@ def is_of_tool(conn: sa.Connection, action_id: int, call: ValidCall) -> bool:
     return bool(_newest(conn, 1, _a.id == action_id, _same_tool(call)))
 
 
-def attempts_since(conn: sa.Connection, call: ValidCall, moment: datetime) -> int:
+def count_attempts_since(conn: sa.Connection, call: ValidCall, moment: datetime) -> int:
     recent = _a.conversation_id == call.conversation_id, _a.attempted_at > moment
     its_own = _a.tool_id == call.policy.tool_id
     return conn.scalar(sa.select(sa.func.sum(_a.attempts)).where(its_own, *recent)) or 0
 
 
-def just_done(conn: sa.Connection, conversation: Conversation, action: Action) -> bool:
+def was_just_done(conn: sa.Connection, conversation: Conversation, action: Action) -> bool:
     """Return whether the action succeeded in this turn, and is still the customer's last wish.
 
     It is not if another write followed and the customer then wrote again, as in 2, 3, "no, 2".
@@ -178,6 +183,7 @@ def just_done(conn: sa.Connection, conversation: Conversation, action: Action) -
 
 
 def stored_result(conn: sa.Connection, action: Action) -> Result | None:
+    """Return the result of the action's latest attempt, if the log has one."""
     id = action.conversation_id
     seq = log.stored_as(conn, id, ToolResult.once(action.call_seq))
     if seq and isinstance(stored := log.entry_at(conn, id, seq).body, ToolResult):
@@ -185,7 +191,7 @@ def stored_result(conn: sa.Connection, action: Action) -> Result | None:
     return None
 
 
-def retries_due(conn: sa.Connection) -> list[int]:
+def list_due_retries(conn: sa.Connection) -> list[int]:
     return list(conn.scalars(sa.select(_a.id).where(_a.retry_at <= clock.now()).limit(1000)))
 
 

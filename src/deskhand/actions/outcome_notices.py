@@ -1,7 +1,7 @@
 """Tells the customer what became of each write, whatever the model says and whoever answers.
 
-A write that was sent, or refused for good, is told of at once. One that the model may still put
-right is marked as unsent, and is told of when the turn ends without a call in its place.
+A write that was sent, or refused for good, gets its notice at once. One that the model may still
+correct is marked as unsent, and gets its notice when the turn ends without a call in its place.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from deskhand.actions import ledger
 from deskhand.actions.ledger import Action
-from deskhand.actions.similarity import amends, likeness
+from deskhand.actions.similarity import is_amendment, likeness
 from deskhand.base.errors import NotFound
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
@@ -28,8 +28,8 @@ _SENTENCES: dict[Notice, SentenceKey] = {
 
 
 @dataclass(frozen=True)
-class Request:
-    """A write that has no action, as a notice names it."""
+class UnsentRequest:
+    """A write that was never sent, with what a notice needs to name it."""
 
     tool: str
     tool_id: int | None
@@ -39,109 +39,117 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Statement:
-    notice: Notice
+class OutcomeNotice:
+    """The server's own statement of what became of a write."""
+
+    kind: Notice
     text: str
-    subject: str  # equal for statements about one action
+    subject: str  # equal for notices about one action
 
     @property
     def message(self) -> Message:
-        return Message("system", self.text, notice=self.notice, subject=self.subject)
-
-    def after(self, opening: str) -> "Statement":
-        return Statement(self.notice, f"{opening} {self.text}", self.subject)
+        return Message("system", self.text, notice=self.kind, subject=self.subject)
 
 
-def naming(phrasebook: Phrasebook, key: SentenceKey, title: str, details: str) -> str:
-    """Return a sentence about a request, with the values that tell it from others below."""
+def describe_request(phrasebook: Phrasebook, key: SentenceKey, title: str, details: str) -> str:
+    """Return a sentence about a request, followed by the values that identify it."""
     return f"{phrasebook.say(key, action=title)}\n{details}".rstrip()
 
 
-def about_action(action: Action, phrasebook: Phrasebook) -> Statement:
-    notice: Notice = (
+def notice_for_action(
+    conn: sa.Connection, conversation: Conversation, action: Action
+) -> OutcomeNotice:
+    """Return the notice that says whether an action was done, failed or is unknown."""
+    kind: Notice = (
         "unknown" if action.unsettled else "done" if action.outcome == "ok" else "not_done"
     )
-    text = naming(phrasebook, _SENTENCES[notice], action.title or action.tool, action.details)
-    return Statement(notice, text, f"#{action.id}")
+    phrasebook = load_phrasebook(conn, conversation.id)
+    text = describe_request(
+        phrasebook, _SENTENCES[kind], action.title or action.tool, action.details
+    )
+    return OutcomeNotice(kind, text, f"#{action.id}")
 
 
-def is_about_an_action(subject: str) -> bool:
+def is_action_subject(subject: str) -> bool:
+    """Return whether a notice's subject is an action, and not a request that was never sent."""
     return subject.startswith("#")
 
 
-def about_doubt(
-    conn: sa.Connection,
-    conversation: Conversation,
-    phrasebook: Phrasebook,
-    stale: Action,
-    details: str,
-) -> Statement:
-    """State a write in doubt, and see to it that this conversation hears how that ends.
+def notice_for_unknown(
+    conn: sa.Connection, conversation: Conversation, stale: Action, details: str
+) -> OutcomeNotice:
+    """Return the notice for a write in doubt, and register this conversation to hear its outcome.
 
-    `details` are its twin's, and name it while its first attempt is under way.
+    `details` come from its duplicate, and describe it while its first attempt is under way.
     """
     action, id = ledger.lock(conn, stale.id) or stale, conversation.id
     if action.unsettled and id not in (action.conversation_id, *action.also_tell):
         ledger.change(conn, action.id, also_tell=[*action.also_tell, id])
-    return about_action(replace(action, details=action.details or details), phrasebook)
+    return notice_for_action(conn, conversation, replace(action, details=action.details or details))
 
 
-def about_unsent(
+def notice_for_unsent(
     conn: sa.Connection,
     conversation: Conversation,
-    phrasebook: Phrasebook,
-    request: Request,
+    request: UnsentRequest,
     key: SentenceKey = "action_not_sent",
-) -> Statement:
-    """State that a request was not sent. That must not sound as if its twin had not been."""
-    twin = ledger.twin_with_effect(
+) -> OutcomeNotice:
+    """Return the notice for a request that was not sent.
+
+    If a duplicate took effect, or may have, the notice must not sound as if nothing was done.
+    """
+    duplicate = ledger.find_duplicate_with_effect(
         conn, conversation, request.tool_id, request.tool, request.likeness
     )
-    if twin and twin.unsettled:
-        return about_doubt(conn, conversation, phrasebook, twin, request.details)
-    if twin and key == "action_not_sent":
+    if duplicate and duplicate.unsettled:
+        return notice_for_unknown(conn, conversation, duplicate, request.details)
+    if duplicate and key == "action_not_sent":
         key = "action_not_repeated"
-    text = naming(phrasebook, key, request.title, request.details)
-    return Statement("not_done", text, f"{request.tool} {request.likeness}")
+    text = describe_request(
+        load_phrasebook(conn, conversation.id), key, request.title, request.details
+    )
+    return OutcomeNotice("not_done", text, f"{request.tool} {request.likeness}")
 
 
 def tell(
     conn: sa.Connection,
     conversation: Conversation,
-    statement: Statement,
+    notice: OutcomeNotice,
     call_seq: int | None = None,
 ) -> None:
-    """Send a statement, unless it is what this turn last said of the same action."""
+    """Append a notice to the log, unless this turn last said the same of the same write."""
     turn = log.read(conn, conversation.id, conversation.answered_seq, log.MAX_ENTRIES_READ)
     messages = (entry.body for entry in reversed(turn) if isinstance(entry.body, Message))
-    last = next((each.notice for each in messages if each.subject == statement.subject), None)
-    if last != statement.notice:
-        log.append(conn, conversation.id, replace(statement.message, call_seq=call_seq))
+    last = next((each.notice for each in messages if each.subject == notice.subject), None)
+    if last != notice.kind:
+        log.append(conn, conversation.id, replace(notice.message, call_seq=call_seq))
 
 
-def tell_elsewhere(conn: sa.Connection, action: Action) -> None:
+def tell_other_conversations(conn: sa.Connection, action: Action) -> None:
     """Tell the outcome in the person's other conversations, where it was said to be unknown."""
     for id in sorted(set(action.also_tell) - {action.conversation_id}):
         with suppress(NotFound):
             other = store.lock(conn, id)
-            tell(conn, other, about_action(action, load_phrasebook(conn, other.id)))
+            tell(conn, other, notice_for_action(conn, other, action))
     if action.also_tell:
         ledger.change(conn, action.id, also_tell=[])
 
 
 def tell_unsent(conn: sa.Connection, conversation: Conversation) -> None:
-    """Tell of the writes that were held back and not made good. Call it before a turn ends."""
+    """Send the notices for held-back writes that no later call replaced. Call it as a turn ends."""
     if conversation.untold_from is None:
         return
-    phrasebook = load_phrasebook(conn, conversation.id)
     entries = log.read(conn, conversation.id, conversation.untold_from, log.MAX_ENTRIES_READ)
     tool_ids = tool_ids_after(conn, conversation.id, conversation.untold_from)
-    for request in _left_unsent(entries, tool_ids):
-        tell(conn, conversation, about_unsent(conn, conversation, phrasebook, request))
+    for request in _find_unsent(entries, tool_ids):
+        tell(conn, conversation, notice_for_unsent(conn, conversation, request))
     store.change(conn, conversation.id, untold_from=None)
 
 
-def _left_unsent(entries: Sequence[Entry], tool_ids: Mapping[int, int | None]) -> Iterator[Request]:
+def _find_unsent(
+    entries: Sequence[Entry], tool_ids: Mapping[int, int | None]
+) -> Iterator[UnsentRequest]:
+    """Yield the held-back writes among these entries that have no duplicate and no correction."""
     calls = {entry.seq: entry.body for entry in entries if isinstance(entry.body, ToolCall)}
     results = [
         e.body for e in entries if isinstance(e.body, ToolResult) and e.body.call_seq in calls
@@ -156,17 +164,17 @@ def _left_unsent(entries: Sequence[Entry], tool_ids: Mapping[int, int | None]) -
         if result.unsent is None:
             continue
         seq, call = result.call_seq, calls[result.call_seq]
-        twins = (other for other in calls if likenesses[other] == likenesses[seq])
-        if any(other > seq or (other < seq and other not in unsent) for other in twins):
-            continue  # its twin has a statement, or a question
+        duplicates = (other for other in calls if likenesses[other] == likenesses[seq])
+        if any(other > seq or (other < seq and other not in unsent) for other in duplicates):
+            continue  # its duplicate has a notice, or a question
         successors = (
             other
             for other, later in spare.items()
             if (tools[other] == tools[seq] and later.step.saw > seq)
-            and amends(call.arguments, later.arguments, result.unsent.faulty)
+            and is_amendment(call.arguments, later.arguments, result.unsent.faulty)
         )
         if (successor := next(successors, None)) is None:
             what = str(result.action), result.unsent.details, result.unsent.likeness
-            yield Request(call.tool, tool_ids.get(seq), *what)
+            yield UnsentRequest(call.tool, tool_ids.get(seq), *what)
         else:
             del spare[successor]  # it takes the place of one call only

@@ -1,7 +1,4 @@
-"""Ends a call: stores its result, closes its action and tells the customer, in one transaction.
-
-That happens exactly once, whoever owns the conversation by then.
-"""
+"""Ends a call: stores its result, closes its action and tells the customer, in one transaction."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,62 +10,69 @@ from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import OpenCall, ValidCall
 from deskhand.actions.ledger import Action
 from deskhand.actions.outcome_notices import (
-    Request,
-    Statement,
-    about_action,
-    about_doubt,
-    about_unsent,
+    OutcomeNotice,
+    UnsentRequest,
+    notice_for_action,
+    notice_for_unknown,
+    notice_for_unsent,
 )
-from deskhand.actions.similarity import amends, likeness
-from deskhand.actions.summary import details_of
-from deskhand.actions.verdicts import NOT_OURS, Refuse, Replay, Wait
+from deskhand.actions.similarity import is_amendment, likeness
+from deskhand.actions.summary import render_details
+from deskhand.actions.verdicts import TAKEN_OVER, Refuse, Replay, Wait
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Note, ToolResult, Unsent
-from deskhand.conversations.events import raise_event
+from deskhand.conversations.events import emit_event
 from deskhand.conversations.ownership import call_staff
-from deskhand.conversations.sentences import Phrasebook, SentenceKey, load_phrasebook
+from deskhand.conversations.sentences import SentenceKey, load_phrasebook
 from deskhand.tools.health import note_health
 from deskhand.tools.interface import Result, Tool
 from deskhand.tools.shortening import shortened_text
 from deskhand.tools.traces import WaitsFor, record_call
 
 TURN_BUDGET = 48_000  # characters, for all results of one turn
-_ALWAYS_SHOWN = 400
+_ALWAYS_SHOWN = 400  # characters of each result, even past the budget
 _STILL_UNKNOWN = "This attempt failed. It is still not known whether the earlier one took effect."
 
-Ending = Result | Refuse | Wait | Replay  # a Result if the call was sent
+CallEnding = Result | Refuse | Wait | Replay  # a Result if the call was sent
 
 
 @dataclass(frozen=True)
-class Finished:
+class FinishedCall:
+    """A call that has gone as far as it can, and whose result is yet to be stored."""
+
     call: OpenCall
     tool: Tool | None
-    ending: Ending
+    ending: CallEnding
     is_last: bool  # of its step
 
 
-def result_of(ending: Ending) -> Result:
+def to_result(ending: CallEnding) -> Result:
     return ending if isinstance(ending, Result) else ending.result
 
 
-def store_result(conn: sa.Connection, finished: Finished) -> None:
+def store_result(conn: sa.Connection, finished: FinishedCall) -> None:
+    """Store how a call ended. This happens exactly once, whoever owns the conversation by then."""
     conversation = store.lock(conn, finished.call.conversation_id)
     if not log.stored_as(conn, conversation.id, ToolResult.once(finished.call.seq)):
-        _Conclusion(conn, conversation, finished).store()
+        _ResultWriter(conn, conversation, finished).store()
 
 
-class _Conclusion:
-    def __init__(self, conn: sa.Connection, conversation: Conversation, finished: Finished) -> None:
+class _ResultWriter:
+    """Writes the end of one call. `store` picks the method for the way in which it ended."""
+
+    def __init__(
+        self, conn: sa.Connection, conversation: Conversation, finished: FinishedCall
+    ) -> None:
         self._conn, self._conversation = conn, conversation
         self._call, self._tool, self._finished = finished.call, finished.tool, finished
 
     def store(self) -> None:
         call, tool, ending = self._call, self._tool, self._finished.ending
         if tool and tool.policy.tool_id:
-            note_health(self._conn, tool.policy.tool_id, result_of(ending))
+            note_health(self._conn, tool.policy.tool_id, to_result(ending))
         if action := self._action:
-            self._close(action, result_of(ending))
+            self._close_action(action, to_result(ending))
         elif isinstance(ending, Result):
             self._append(ending)
             if ending.effect and self._conversation.awaits_assistant:
@@ -78,10 +82,10 @@ class _Conclusion:
         elif isinstance(ending, Replay):
             self._replay(ending)
         else:
-            self._refuse(NOT_OURS if isinstance(ending, Wait) else ending)
+            self._refuse(TAKEN_OVER if isinstance(ending, Wait) else ending)
 
-    def _close(self, action: Action, result: Result) -> None:
-        """End an attempt that the ledger has, and say how the action stands."""
+    def _close_action(self, action: Action, result: Result) -> None:
+        """Record the outcome of a write that was attempted, and tell the customer and staff."""
         conn, conversation, entry = self._conn, self._conversation, self._call.entry
         in_doubt = action.doubted or action.outcome == "unknown"
         if in_doubt and result.outcome not in ("ok", "unknown"):
@@ -90,7 +94,7 @@ class _Conclusion:
         if result.outcome == "unknown":
             changes |= {"resolution": None, "settled_by": None}  # it can be settled once more
         elif result.outcome != "ok" and entry.trigger == "conversation_end":
-            changes |= triggers.after_failure(action, result)
+            changes |= triggers.changes_after_failure(action, result)
         if entry.trigger == "model" and not action.details:
             changes["details"] = self._details()
         ledger.change(conn, action.id, **changes)
@@ -99,13 +103,13 @@ class _Conclusion:
             self._append(result)
             self._alert_staff(action)
             return
-        statement = about_action(action, self._phrasebook)
-        self._append(result, action.title, told=None if result.receipt else statement.text)
+        notice = notice_for_action(conn, conversation, action)
+        self._append(result, action.title, told=None if result.receipt else notice.text)
         self._alert_staff(action)
-        statement = replace(statement, text=result.receipt or statement.text)
-        outcome_notices.tell(conn, conversation, statement, self._call.seq)
+        notice = replace(notice, text=result.receipt or notice.text)
+        outcome_notices.tell(conn, conversation, notice, self._call.seq)
         if not action.unsettled:
-            outcome_notices.tell_elsewhere(conn, action)
+            outcome_notices.tell_other_conversations(conn, action)
 
     def _alert_staff(self, action: Action) -> None:
         conn, conversation = self._conn, self._conversation
@@ -114,7 +118,7 @@ class _Conclusion:
             warning = f"It is not known whether {action.tool} took effect. Check in your system."
             log.append(conn, conversation.id, Note("system", warning, alarming=True))
             about = {"action_id": action.id, "tool": action.tool, "title": action.title}
-            raise_event(conn, conversation.id, "unknown_outcome", **about)
+            emit_event(conn, conversation.id, "unknown_outcome", **about)
         elif action.needs_review:
             warning = f"{action.tool} did not get this conversation. Send it again, or give up."
             log.append(conn, conversation.id, Note("system", warning, alarming=True))
@@ -122,9 +126,10 @@ class _Conclusion:
             call_staff(conn, conversation)
 
     def _hold(self, wait: Wait) -> None:
+        """Store that the call waits, and put the question to whoever has to answer it."""
         call = self._call
         assert isinstance(call, ValidCall)
-        # No answer may ever come to an offered code.
+        # The customer may never enter a code, and must then be told that nothing was sent.
         unsent = self._unsent(()) if wait.on == "email_code" else None
         self._append(wait.result, unsent=unsent, waits_for=wait.on)
         conversation = store.load(self._conn, call.conversation_id)
@@ -134,16 +139,17 @@ class _Conclusion:
     def _replay(self, replay: Replay) -> None:
         action = replay.action
         if action.unsettled:
-            self._append_and_tell(replay.result, action.title, self._about_doubt(action))
+            self._append_and_tell(replay.result, action.title, self._unknown_notice(action))
         else:
             self._append(replay.result, action.title)
 
     def _refuse(self, refusal: Refuse) -> None:
+        """Store a refusal. Tell the customer now, unless the model may still correct it."""
         conn, conversation, approval = self._conn, self._conversation, self._approval
         if approval and self._approved_by_staff and refusal.for_staff:
             self._append(Wait("staff").result, waits_for="staff")
-            wait_log.note_request(conn, self._call, approval.id)
-            waiting.put_back(
+            wait_log.link_approval(conn, self._call, approval.id)
+            waiting.return_to_queue(
                 conn, conversation, approval, refusal.for_staff, self._finished.is_last
             )
             return
@@ -154,21 +160,19 @@ class _Conclusion:
         elif may_follow and not self._approved_by_staff:
             self._append(refusal.result, unsent=self._unsent(refusal.faulty or ()))
         else:
-            statement = self._not_sent(request, refusal.action)
-            self._append_and_tell(refusal.result, request.title, statement)
+            notice = self._unsent_notice(request, refusal.action)
+            self._append_and_tell(refusal.result, request.title, notice)
         if self._approved_by_staff:
             call_staff(conn, conversation)
 
-    def _not_sent(self, request: Request, in_doubt: Action | None) -> Statement:
-        if in_doubt and amends(in_doubt.arguments, self._call.entry.arguments):
-            return self._about_doubt(in_doubt)  # it is that one in other words
+    def _unsent_notice(self, request: UnsentRequest, in_doubt: Action | None) -> OutcomeNotice:
+        if in_doubt and is_amendment(in_doubt.arguments, self._call.entry.arguments):
+            return self._unknown_notice(in_doubt)  # it is that one in other words
         key: SentenceKey = "action_blocked" if in_doubt else "action_not_sent"
-        return about_unsent(self._conn, self._conversation, self._phrasebook, request, key)
+        return notice_for_unsent(self._conn, self._conversation, request, key)
 
-    def _about_doubt(self, action: Action) -> Statement:
-        return about_doubt(
-            self._conn, self._conversation, self._phrasebook, action, self._details()
-        )
+    def _unknown_notice(self, action: Action) -> OutcomeNotice:
+        return notice_for_unknown(self._conn, self._conversation, action, self._details())
 
     def _append(
         self,
@@ -178,6 +182,7 @@ class _Conclusion:
         unsent: Unsent | None = None,
         waits_for: WaitsFor | None = None,
     ) -> None:
+        """Append the `tool_result` entry, and store the call's trace."""
         conn, conversation, call = self._conn, self._conversation, self._call
         result = _within_budget(conn, conversation, result)
         if unsent and self._tool:
@@ -210,19 +215,19 @@ class _Conclusion:
             waited_for=waits_for,
         )
 
-    def _append_and_tell(self, result: Result, title: str, statement: Statement) -> None:
-        self._append(result, title, statement.text)
-        outcome_notices.tell(self._conn, self._conversation, statement, self._call.seq)
+    def _append_and_tell(self, result: Result, title: str, notice: OutcomeNotice) -> None:
+        self._append(result, title, notice.text)
+        outcome_notices.tell(self._conn, self._conversation, notice, self._call.seq)
 
     @cached_property
     def _action(self) -> Action | None:
         call = self._call
         if call.entry.action_id:
             return ledger.lock(self._conn, call.entry.action_id)
-        action = ledger.of_call(self._conn, call.conversation_id, call.seq)
+        action = ledger.find_for_call(self._conn, call.conversation_id, call.seq)
         return action and ledger.lock(self._conn, action.id)
 
-    def _request(self, faulty: tuple[str, ...]) -> Request | None:
+    def _request(self, faulty: tuple[str, ...]) -> UnsentRequest | None:
         """Describe the call for a notice, if it is a write that the customer asked for."""
         call, tool = self._call, self._tool
         if call.entry.trigger != "model" or (tool and not tool.spec.writes):
@@ -231,19 +236,22 @@ class _Conclusion:
             return self._approval.request if self._approval else None
         alike = call.likeness if isinstance(call, ValidCall) else likeness(call.entry.arguments)
         spec = tool.spec
-        return Request(spec.name, tool.policy.tool_id, spec.title, self._details(faulty), alike)
+        return UnsentRequest(
+            spec.name, tool.policy.tool_id, spec.title, self._details(faulty), alike
+        )
 
     def _unsent(self, faulty: tuple[str, ...]) -> Unsent | None:
         request = self._request(faulty)
         return Unsent(request.details, request.likeness, faulty) if request else None
 
     def _details(self, faulty: tuple[str, ...] = ()) -> str:
-        """A value that does not fit its parameter is left out, as it may be anything."""
+        """Render the call's values for a notice, without the faulty ones, which may be anything."""
         call, tool = self._call, self._tool
+        phrasebook = load_phrasebook(self._conn, self._conversation.id)
         if isinstance(call, ValidCall):
-            return details_of(call.arguments, call.policy, self._phrasebook)
+            return render_details(call.arguments, call.policy, phrasebook)
         fitting = {k: v for k, v in call.entry.arguments.items() if k not in faulty}
-        return details_of(fitting, tool.policy, self._phrasebook) if tool else ""
+        return render_details(fitting, tool.policy, phrasebook) if tool else ""
 
     @property
     def _tool_id(self) -> int | None:
@@ -260,12 +268,9 @@ class _Conclusion:
         id = self._call.entry.approval_id
         return approvals.load(self._conn, id) if id else None
 
-    @cached_property
-    def _phrasebook(self) -> Phrasebook:
-        return load_phrasebook(self._conn, self._conversation.id)
-
 
 def _within_budget(conn: sa.Connection, conversation: Conversation, result: Result) -> Result:
+    """Shorten a result to the room that the turn's earlier results have left."""
     if len(result.text) <= _ALWAYS_SHOWN:
         return result
     spent = log.size_after(conn, conversation.id, "tool_result", conversation.answered_seq)

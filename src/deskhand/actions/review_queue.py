@@ -1,4 +1,7 @@
-"""What staff have to decide. Its cost follows the open decisions, and not the history."""
+"""The queue of what staff have to decide: requests for approval, and unknown outcomes.
+
+Reading it costs in proportion to the open decisions, and not to the history.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,8 +14,8 @@ from deskhand.accounts.roles import Actor
 from deskhand.actions import approvals, checks
 from deskhand.actions.approvals import Approval, list_approvals, pending
 from deskhand.actions.calls import ValidCall
-from deskhand.actions.facts import Facts, Gathered
-from deskhand.actions.unknown_outcomes import Write, list_undecided
+from deskhand.actions.facts import Facts, GatheredFacts
+from deskhand.actions.unknown_outcomes import Write, list_awaiting_review
 from deskhand.actions.verdicts import NO_LONGER_VALID, TOOL_UNAVAILABLE, Refuse
 from deskhand.base.paging import Window
 from deskhand.conversations import inbox, store
@@ -21,15 +24,15 @@ from deskhand.conversations.entries import Step, ToolCall
 from deskhand.tools.arguments import InvalidArguments, check_arguments
 from deskhand.tools.interface import Tool
 
-_AT_A_TIME = 200  # of each kind; more appear as these are decided
+_PAGE_SIZE = 200  # of each kind; more appear as these are decided
 
 # Finds a tool by its id, if the conversation's assistant has it.
-ToolFor = Callable[[sa.Connection, Conversation, int], Tool | None]
+ToolFinder = Callable[[sa.Connection, Conversation, int], Tool | None]
 
 
 @dataclass(frozen=True)
 class ReviewQueue:
-    """Oldest first."""
+    """The open decisions, oldest first, and the conversations that they belong to."""
 
     approvals: list[Approval]
     writes: list[Write]
@@ -37,7 +40,7 @@ class ReviewQueue:
 
 
 @dataclass(frozen=True)
-class Card:
+class ReviewCard:
     """A request, with what staff must know before they approve it."""
 
     approval: Approval
@@ -48,13 +51,13 @@ class Card:
 
 def in_account(conn: sa.Connection, actor: Actor) -> ReviewQueue:
     """Return all that waits, without what comes from staff's own trials."""
-    window = Window(limit=_AT_A_TIME)
+    window = Window(limit=_PAGE_SIZE)
     requests = list_approvals(conn, actor, window, status="pending", by="staff").items
-    writes = list_undecided(conn, actor.account_id, None, _AT_A_TIME)
+    writes = list_awaiting_review(conn, actor.account_id, None, _PAGE_SIZE)
     moments = [(each.created_at, each.conversation_uuid) for each in requests]
     moments += [(each.created_at, each.conversation_id) for each in writes]
     oldest: dict[UUID, datetime] = {uuid: at for at, uuid in sorted(moments, reverse=True)}
-    held = inbox.held_since(conn, oldest)
+    held = inbox.load_held(conn, oldest)
     return ReviewQueue(
         [each for each in requests if each.conversation_uuid in held],
         [each for each in writes if each.conversation_id in held],
@@ -64,28 +67,29 @@ def in_account(conn: sa.Connection, actor: Actor) -> ReviewQueue:
 
 def in_conversation(conn: sa.Connection, conversation: Conversation) -> ReviewQueue:
     """Return what waits in one conversation, with the question that the customer has to answer."""
-    writes = list_undecided(conn, conversation.account_id, conversation.uuid, _AT_A_TIME)
+    writes = list_awaiting_review(conn, conversation.account_id, conversation.uuid, _PAGE_SIZE)
     return ReviewQueue(pending(conn, conversation.id), writes, {})
 
 
-def cards(conn: sa.Connection, tool_for: ToolFor, requests: list[Approval]) -> list[Card]:
+def cards(conn: sa.Connection, find_tool: ToolFinder, requests: list[Approval]) -> list[ReviewCard]:
+    """Return a card for each request."""
     found = []
     for approval in requests:
         conversation = store.load(conn, approval.conversation_id)
         here, elsewhere = approvals.messages_since(conn, approval)
         said = [message.text for message in (*here, *elsewhere) if message.author == "customer"]
-        reason = obstacle(conn, tool_for, conversation, approval)
-        found.append(Card(approval, reason, said, conversation.last_seq))
+        reason = obstacle(conn, find_tool, conversation, approval)
+        found.append(ReviewCard(approval, reason, said, conversation.last_seq))
     return found
 
 
 def obstacle(
-    conn: sa.Connection, tool_for: ToolFor, conversation: Conversation, approval: Approval
+    conn: sa.Connection, find_tool: ToolFinder, conversation: Conversation, approval: Approval
 ) -> str | None:
-    """Return why a request would not be sent if staff approved it now."""
+    """Return why a request would not be sent if staff approved it now, by running the checks."""
     if (approval.by, approval.status) != ("staff", "pending"):
         return None
-    if (tool := tool_for(conn, conversation, approval.tool_id)) is None:
+    if (tool := find_tool(conn, conversation, approval.tool_id)) is None:
         return TOOL_UNAVAILABLE
     own = tool.policy.without_bound(approval.arguments)
     if tool.policy.revision != approval.revision:
@@ -95,5 +99,5 @@ def obstacle(
             return NO_LONGER_VALID
     entry = ToolCall("", tool.spec.name, own, Step(conversation.last_seq), approval_id=approval.id)
     call = ValidCall(conversation.id, conversation.last_seq, entry, tool.spec, tool.policy, own)
-    verdict = checks.judge(call, Facts(conn, conversation, call, Gathered()))
+    verdict = checks.judge(call, Facts(conn, conversation, call, GatheredFacts()))
     return verdict.for_staff if isinstance(verdict, Refuse) else None

@@ -1,6 +1,7 @@
-"""Runs a step's calls. Each takes the same path, whoever made it:
+"""Runs tool calls. Whoever made it, each call takes the same path:
 
 validate, gather facts, check and record, send, store the result and tell the customer.
+`Runner._run_one` and `Runner._attempt` name those stages in order.
 """
 
 import asyncio
@@ -14,7 +15,7 @@ import sqlalchemy as sa
 
 from deskhand.actions import checks, ledger, results
 from deskhand.actions.calls import OpenCall, ValidCall
-from deskhand.actions.facts import Facts, Gathered, gather
+from deskhand.actions.facts import Facts, GatheredFacts, gather
 from deskhand.actions.verdicts import (
     INTERRUPTED,
     NO_LONGER_VALID,
@@ -40,12 +41,16 @@ _OUTAGE_SECONDS = 60
 
 @dataclass(frozen=True)
 class _Admitted:
+    """A call that has passed the checks, with what its tool gets."""
+
     arguments: JsonObject
     context: CallContext
 
 
 @dataclass(frozen=True)
 class Runner:
+    """Runs the calls of one turn against the tools that its assistant has."""
+
     db: Database
     tools: Mapping[str, Tool]
     can_mail: bool
@@ -78,7 +83,7 @@ class Runner:
         return bool(tool.spec.writes or tool.spec.name == HANDOFF or guarded or safety.max_calls)
 
     async def _run_even_if_cancelled(self, call: OpenCall, is_last: bool) -> None:
-        """Finish the call first: cutting a write short would make its outcome unknown."""
+        """Run a call to its end, since cutting a write short would make its outcome unknown."""
         write = asyncio.create_task(self._run_one(call, is_last))
         try:
             await asyncio.shield(write)
@@ -86,11 +91,12 @@ class Runner:
             await asyncio.wait([write])
 
     async def _run_one(self, call: OpenCall, is_last: bool) -> None:
+        """Attempt a call and store its result, waiting out a short outage of the database."""
         tool = self.tools.get(call.entry.tool)
         with metrics.CALL_SECONDS.time():
             call, ending = await self._attempt(call, tool)
-        metrics.CALLS.labels(results.result_of(ending).outcome).inc()
-        finished = results.Finished(call, tool, ending, is_last)
+        metrics.CALLS.labels(results.to_result(ending).outcome).inc()
+        finished = results.FinishedCall(call, tool, ending, is_last)
         # Giving up would turn what we know into an unknown outcome.
         for _ in range(_OUTAGE_SECONDS):
             with suppress(sa.exc.OperationalError):
@@ -98,9 +104,11 @@ class Runner:
             await asyncio.sleep(1)
         return await self.db.write(results.store_result, finished)
 
-    async def _attempt(self, call: OpenCall, tool: Tool | None) -> tuple[OpenCall, results.Ending]:
-        """Take the call as far as it may go. Return it, validated if it could be, and its end."""
-        if interrupted := await self.db.read(ledger.of_call, call.conversation_id, call.seq):
+    async def _attempt(
+        self, call: OpenCall, tool: Tool | None
+    ) -> tuple[OpenCall, results.CallEnding]:
+        """Validate, check and send a call. Return it, validated if possible, and its ending."""
+        if interrupted := await self.db.read(ledger.find_for_call, call.conversation_id, call.seq):
             call = replace(call, is_retry=True)
         valid = await self._validate(call, tool)
         if isinstance(valid, Refuse):
@@ -154,9 +162,9 @@ class Runner:
 
 
 def _admit(
-    conn: sa.Connection, call: ValidCall, gathered: Gathered
+    conn: sa.Connection, call: ValidCall, gathered: GatheredFacts
 ) -> _Admitted | Refuse | Wait | Replay:
-    """Check the call and, in the same transaction, record a write that may go."""
+    """Run the checks and, in the same transaction, record a write that has passed them."""
     conversation = (store.lock if call.is_recorded else store.load)(conn, call.conversation_id)
     if call.is_recorded:
         lock_person(conn, conversation)

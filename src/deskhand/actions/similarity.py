@@ -28,22 +28,22 @@ def fingerprint(arguments: JsonObject) -> str:
 
 
 def likeness(arguments: JsonObject) -> str:
-    """Return a digest that is equal for near twins: the same but for spelling or order."""
+    """Return a digest that is equal for near duplicates: the same but for spelling or order."""
     return _digest(_loose(_canonical(arguments)))
 
 
-def same_subject(one: JsonObject, other: JsonObject) -> bool:
-    """Return False if they name different orders, people or the like, going by parameter names."""
+def have_same_subject(one: JsonObject, other: JsonObject) -> bool:
+    """Return whether two calls are about the same order or person, going by parameter names."""
     last_words = map(_LAST_WORD.search, _differing(one, other))
     return not any(word and _IDENTIFYING.fullmatch(word[0].lower()) for word in last_words)
 
 
-def amends(earlier: JsonObject, later: JsonObject, faulty: Collection[str] = ()) -> bool:
-    """Return whether `later` is another try at `earlier`: its subject, and most of its values."""
+def is_amendment(earlier: JsonObject, later: JsonObject, faulty: Collection[str] = ()) -> bool:
+    """Return whether `later` corrects `earlier`: it has its subject and most of its values."""
     kept = {name: value for name, value in earlier.items() if name not in faulty}
     differing = _differing(kept, later)
     shared = kept.keys() & later.keys()
-    return not differing or (same_subject(kept, later) and 2 * len(differing) < len(shared))
+    return not differing or (have_same_subject(kept, later) and 2 * len(differing) < len(shared))
 
 
 def _differing(one: JsonObject, other: JsonObject) -> list[str]:
@@ -70,6 +70,7 @@ def _canonical(value: Any) -> Any:
 
 
 def _loose(value: Any) -> Any:
+    """Also drop letter case, accents, punctuation, the order of lists, and notations of time."""
     if isinstance(value, dict):
         return {name: _loose(item) for name, item in value.items() if item not in ("", [], {})}
     if isinstance(value, list):

@@ -1,4 +1,4 @@
-"""Writes a request out: in full for whoever approves it, and briefly for a notice."""
+"""Renders a request as text: in full for whoever approves it, and briefly for a notice."""
 
 import re
 from collections.abc import Iterator
@@ -14,14 +14,14 @@ from deskhand.tools.interface import Policy
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
 # With these, a value could pose as another line, or be read backwards.
-_LAYOUT = re.compile(r"[\s\x00-\x1f\u202a-\u202e\u2066-\u2069]+")
+_LAYOUT_CHARACTERS = re.compile(r"[\s\x00-\x1f\u202a-\u202e\u2066-\u2069]+")
 _WORD_BREAK = re.compile(r"[_\-\s]+|(?<=[a-z])(?=[A-Z])")
-_MOST_DETAILS = 20
-_LONGEST_DETAIL = 120
+_MAX_DETAILS = 20
+_MAX_DETAIL_LENGTH = 120
 _CUSTOMERS_OWN = ("contact.email", "contact.phone", "contact.name")
 
 
-def summary_of(
+def render_summary(
     call: ValidCall, arguments: JsonObject, phrasebook: Phrasebook, *, for_customer: bool
 ) -> str:
     """Return the title and every value. A customer is not shown internal ones that are bound."""
@@ -32,16 +32,20 @@ def summary_of(
         if not (for_customer and name in bound and bound[name] not in _CUSTOMERS_OWN)
     }
     lines = _lines(shown, {"properties": call.policy.properties}, (), phrasebook)
-    return "\n".join([call.spec.title, *(_LAYOUT.sub(" ", line).strip() for line in lines)])
+    return "\n".join(
+        [call.spec.title, *(_LAYOUT_CHARACTERS.sub(" ", line).strip() for line in lines)]
+    )
 
 
-def details_of(arguments: JsonObject, policy: Policy, phrasebook: Phrasebook) -> str:
+def render_details(arguments: JsonObject, policy: Policy, phrasebook: Phrasebook) -> str:
     """Return the lines that tell this request from others. No bound value is among them."""
     known = policy.properties.keys() - policy.safety.bound.keys()
     shown = {name: value for name, value in arguments.items() if name in known}
-    lines = islice(_lines(shown, {"properties": policy.properties}, (), phrasebook), _MOST_DETAILS)
-    flat = (_LAYOUT.sub(" ", line).strip() for line in lines)
-    return "\n".join(f"{e[:_LONGEST_DETAIL]}…" if len(e) > _LONGEST_DETAIL else e for e in flat)
+    lines = islice(_lines(shown, {"properties": policy.properties}, (), phrasebook), _MAX_DETAILS)
+    flat = (_LAYOUT_CHARACTERS.sub(" ", line).strip() for line in lines)
+    return "\n".join(
+        f"{e[:_MAX_DETAIL_LENGTH]}…" if len(e) > _MAX_DETAIL_LENGTH else e for e in flat
+    )
 
 
 def _lines(value: Any, schema: Any, path: tuple[str, ...], phrasebook: Phrasebook) -> Iterator[str]:
@@ -72,8 +76,8 @@ def _readable(value: Any, phrasebook: Phrasebook) -> str:
     if isinstance(value, str) and (match := _DATE.fullmatch(value)):
         with suppress(ValueError, OverflowError):
             if match[1]:
-                return phrasebook.moment(datetime.fromisoformat(value))
-            return phrasebook.day(date.fromisoformat(value))
+                return phrasebook.format_moment(datetime.fromisoformat(value))
+            return phrasebook.format_day(date.fromisoformat(value))
     if isinstance(value, float) and phrasebook.standard_language == "de":
         return str(value).replace(".", ",")
     return "" if value is None else str(value)

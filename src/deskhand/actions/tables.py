@@ -1,3 +1,5 @@
+"""The tables of actions, approvals and e-mail codes."""
+
 import sqlalchemy as sa
 
 from deskhand.base.schema import BigInt, Moment, metadata, moment, reference, table
@@ -20,14 +22,14 @@ actions = table(
     sa.Column("doubted", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("resolution", sa.Text),
     sa.Column("settled_by", sa.Text),
-    sa.Column("likeness", sa.Text),  # equal for near twins
+    sa.Column("likeness", sa.Text),  # equal for near duplicates
     sa.Column("details", sa.Text, nullable=False, server_default=""),  # names it in a notice
     sa.Column("revision", sa.Integer, nullable=False, server_default="0"),  # of the tool
     # Those that count toward the cap and the backoff. One in doubt is not counted twice.
     sa.Column("attempts", sa.Integer, nullable=False, server_default="1"),
     sa.Column("attempted_at", Moment),
     sa.Column("retry_at", Moment, index=True),  # for an end tool that failed
-    sa.Column("needs_review", sa.Boolean, nullable=False, server_default=sa.false()),  # likewise
+    sa.Column("needs_review", sa.Boolean, nullable=False, server_default=sa.false()),  # it gave up
     # The person's other conversations in which its outcome was said to be unknown.
     sa.Column("also_tell", sa.JSON, nullable=False, server_default="[]"),
     sa.UniqueConstraint("conversation_id", "call_seq"),
@@ -68,7 +70,7 @@ approvals = table(
     sa.Index(None, "status", "account_id", "id"),
 )
 
-# A customer who is proving an e-mail address.
+# The state of a conversation's e-mail verification.
 challenges = sa.Table(
     "challenges",
     metadata,

@@ -1,12 +1,14 @@
-"""Calls that the server makes when a conversation starts and when it ends."""
+"""Start and end tools: calls that the server makes when a conversation starts and ends."""
 
 from datetime import timedelta
 
 import sqlalchemy as sa
 
+from deskhand.actions import ledger, waiting
 from deskhand.actions.calls import OpenCall
 from deskhand.actions.ledger import Action
 from deskhand.base import clock, retry
+from deskhand.base.db import Database
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
@@ -16,23 +18,26 @@ from deskhand.tools.interface import Result, Tool
 
 
 def call_start_tools(conn: sa.Connection, conversation_id: int, tools: list[Tool]) -> None:
+    """Append a call of each start tool, once each time that the conversation is opened."""
     conversation = store.lock(conn, conversation_id)
     if not conversation.started:
-        _call(conn, conversation, tools, {})
+        _append_calls(conn, conversation, tools, {})
         store.change(conn, conversation_id, started=True)
 
 
 def call_end_tools(
     conn: sa.Connection, conversation_id: int, last_seq: int, tools: list[Tool]
 ) -> None:
-    """Give the end tools each message once: after a reopening, only the new ones."""
+    """Append a call of each end tool, for the messages that they have not been given yet."""
     conversation = store.lock(conn, conversation_id)
     if last_seq > conversation.ended_seq:
-        _call(conn, conversation, tools, {"after": conversation.ended_seq, "until": last_seq})
+        _append_calls(
+            conn, conversation, tools, {"after": conversation.ended_seq, "until": last_seq}
+        )
         store.change(conn, conversation_id, ended_seq=last_seq)
 
 
-def _call(
+def _append_calls(
     conn: sa.Connection, conversation: Conversation, tools: list[Tool], arguments: JsonObject
 ) -> None:
     step = Step(conversation.last_seq)
@@ -42,8 +47,11 @@ def _call(
         log.append(conn, conversation.id, call)
 
 
-def arguments_for(conn: sa.Connection, call: OpenCall) -> JsonObject:
-    """Read the transcript. The entry only names its range, so that the log holds it once."""
+def build_arguments(conn: sa.Connection, call: OpenCall) -> JsonObject:
+    """Return a trigger's arguments: for an end tool, the transcript.
+
+    The entry only names a range of the log, so that the messages are not stored twice.
+    """
     if call.entry.trigger != "conversation_end":
         return {}
     after, until = call.entry.arguments["after"], call.entry.arguments["until"]
@@ -55,9 +63,22 @@ def arguments_for(conn: sa.Connection, call: OpenCall) -> JsonObject:
     return {TRANSCRIPT: messages}
 
 
-def after_failure(action: Action, result: Result) -> dict[str, object]:
-    """Return the changes to an end tool's failed action: its next try, or its way to staff."""
+def changes_after_failure(action: Action, result: Result) -> dict[str, object]:
+    """Return the changes to an end tool's failed action: a time to retry, or a review by staff."""
     if action.resolution or action.attempts > retry.END_TOOL.retries or not result.may_pass:
         return {"needs_review": True, "resolution": None, "settled_by": None}
     seconds = retry.END_TOOL.pause(action.attempts - 1, result.retry_after)
     return {"retry_at": clock.now() + timedelta(seconds=seconds)}
+
+
+async def retry_failed_end_tools(db: Database) -> None:
+    """Resend the failed calls of end tools whose time to retry has come."""
+    for id in await db.read(ledger.list_due_retries):
+        await db.write(_retry, id)
+
+
+def _retry(conn: sa.Connection, id: int) -> None:
+    action = ledger.lock(conn, id)
+    if action and action.retry_at and action.retry_at <= clock.now():
+        ledger.change(conn, id, retry_at=None)
+        waiting.resume(conn, action.conversation_id, action.call_seq, action.tool_id, action_id=id)

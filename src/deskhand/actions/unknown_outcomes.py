@@ -1,4 +1,4 @@
-"""Writes as staff see them, and what becomes of one that is unknown or a failed end tool's."""
+"""Lists writes for staff, and lets them settle an unknown outcome or an end tool's failure."""
 
 from dataclasses import dataclass, fields
 from datetime import datetime
@@ -11,10 +11,8 @@ from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
 from deskhand.actions import ledger, waiting
 from deskhand.actions.ledger import Action
-from deskhand.actions.outcome_notices import about_action, tell, tell_elsewhere
+from deskhand.actions.outcome_notices import notice_for_action, tell, tell_other_conversations
 from deskhand.actions.tables import actions
-from deskhand.base import clock
-from deskhand.base.db import Database
 from deskhand.base.errors import Conflict, NotFound
 from deskhand.base.fields import Input
 from deskhand.base.jsontext import JsonObject
@@ -24,7 +22,6 @@ from deskhand.conversations.contacts import lock_person
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Outcome, Resolution, Settlement, ToolCall
 from deskhand.conversations.ownership import call_staff
-from deskhand.conversations.sentences import load_phrasebook
 from deskhand.conversations.tables import conversations
 
 _SETTLED: dict[Resolution, Outcome] = {"done": "ok", "not_done": "failed"}
@@ -85,7 +82,7 @@ def get_write(conn: sa.Connection, account_id: int, id: int) -> Write:
     return Write(*row)
 
 
-def list_undecided(
+def list_awaiting_review(
     conn: sa.Connection, account_id: int, conversation: UUID | None, limit: int
 ) -> list[Write]:
     """Return the writes that staff have to settle, oldest first."""
@@ -100,7 +97,7 @@ def list_undecided(
 
 
 def settle(conn: sa.Connection, actor: Actor, id: int, finding: Finding) -> Write:
-    """Take what staff found in their own system, or their order to send the write again."""
+    """Record what staff found in their own system, or send the write again at their order."""
     actor.require("operator")
     found = store.find(conn, actor, get_write(conn, actor.account_id, id).conversation_id)
     conversation = store.lock(conn, found.id)
@@ -109,7 +106,11 @@ def settle(conn: sa.Connection, actor: Actor, id: int, finding: Finding) -> Writ
     outdated = action.conversation_id != found.id or finding.call_seq not in (None, action.call_seq)
     if not (action.outcome == "unknown" or action.needs_review) or action.resolution or outdated:
         raise Conflict("Only an unknown outcome can be settled, and only once.")
-    if resolution == "resend" and action.tool_id and not waiting.slug_of(conn, action.tool_id):
+    if (
+        resolution == "resend"
+        and action.tool_id
+        and not waiting.get_tool_slug(conn, action.tool_id)
+    ):
         raise Conflict("Its tool was deleted, so this cannot be sent again.")
     ledger.change(conn, id, resolution=resolution, settled_by=actor.name, needs_review=False)
     log.append(conn, conversation.id, Settlement(id, action.tool, resolution, actor.name))
@@ -126,20 +127,8 @@ def settle(conn: sa.Connection, actor: Actor, id: int, finding: Finding) -> Writ
 def _tell(conn: sa.Connection, conversation: Conversation, action: Action) -> None:
     entry = log.entry_at(conn, conversation.id, action.call_seq)
     if isinstance(entry.body, ToolCall) and entry.body.trigger == "model":
-        tell(conn, conversation, about_action(action, load_phrasebook(conn, conversation.id)))
-        tell_elsewhere(conn, action)
+        tell(conn, conversation, notice_for_action(conn, conversation, action))
+        tell_other_conversations(conn, action)
         with_staff = conversation.owner == "staff" and conversation.status == "open"
         if action.outcome != "ok" and with_staff:
             call_staff(conn, conversation)  # no assistant will offer another try
-
-
-async def retry_failed_end_tools(db: Database) -> None:
-    for id in await db.read(ledger.retries_due):
-        await db.write(_retry, id)
-
-
-def _retry(conn: sa.Connection, id: int) -> None:
-    action = ledger.lock(conn, id)
-    if action and action.retry_at and action.retry_at <= clock.now():
-        ledger.change(conn, id, retry_at=None)
-        waiting.resume(conn, action.conversation_id, action.call_seq, action.tool_id, action_id=id)

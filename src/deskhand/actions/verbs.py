@@ -39,17 +39,19 @@ _CREATES = re.compile(
     rf"{_ANY_MAKING}|create|make|place|new|add|schedule|rent|buy|anlegen|erstellen|vereinbaren|mieten"
 )
 _NOUN_ENDING = re.compile(r"(?:tion|ment|al|ure)$")
-_FILLERS = {"custom", "request", "form", "tool", "api", "anfrage", "antrag"}
-_NOTHING = "(?!)"
+_GENERIC_WORDS = {"custom", "request", "form", "tool", "api", "anfrage", "antrag"}
+_NEVER_MATCHES = "(?!)"
 
 
 @dataclass(frozen=True)
 class Verbs:
-    """Regular expressions for one action."""
+    """Regular expressions for the verbs of one action."""
 
-    after_yes: str = _NOTHING
-    alone: str = _NOTHING  # "Book it" needs no yes. "Cancel it" may be about the request itself.
-    name: str = _NOTHING  # is found in "booking" as in "book"
+    after_yes: str = _NEVER_MATCHES
+    alone: str = (
+        _NEVER_MATCHES  # "Book it" needs no yes. "Cancel it" may be about the request itself.
+    )
+    name: str = _NEVER_MATCHES  # is found in "booking" as in "book"
 
     @property
     def cancels(self) -> bool:
@@ -59,16 +61,20 @@ class Verbs:
         return bool(re.search(self.name, word) or re.fullmatch(self.after_yes, word))
 
 
-def words_of(*names: str) -> list[str]:
+def split_names(*names: str) -> list[str]:
+    """Split titles and slugs into lower-case words, without generic ones such as "tool"."""
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", " ".join(names))
-    return [word for word in re.findall(r"[^\W\d_]+", text.lower()) if word not in _FILLERS]
+    return [word for word in re.findall(r"[^\W\d_]+", text.lower()) if word not in _GENERIC_WORDS]
 
 
-def verbs_for(*names: str) -> Verbs:
-    """Go by the first name with a known verb. Give the title first: the customer sees that."""
-    titles = list(filter(None, map(words_of, names)))
+def find_verbs(*names: str) -> Verbs:
+    """Return the verbs of the first name that has a known one.
+
+    Give the title first, since that is what the customer sees.
+    """
+    titles = list(filter(None, map(split_names, names)))
     known = next(filter(None, map(_known_verbs, titles)), Verbs())
-    if not titles or _fitting(_MAKING, titles[0][:1]):
+    if not titles or _match_families(_MAKING, titles[0][:1]):
         return known
     return replace(known, after_yes=f"{known.after_yes}|{titles[0][0]}")
 
@@ -76,20 +82,20 @@ def verbs_for(*names: str) -> Verbs:
 def _known_verbs(words: list[str]) -> Verbs | None:
     # An English title begins with its verb. A German one, or "Order cancellation", ends with it.
     first, last = words[0], words[-1]
-    if undoing := _fitting(_UNDOING, [first]) or _fitting(_UNDOING, [last]):
+    if undoing := _match_families(_UNDOING, [first]) or _match_families(_UNDOING, [last]):
         return Verbs(undoing[1], name=undoing[0])
-    making, ends_so = _fitting(_MAKING, words), _fitting(_MAKING, [last])
+    making, ends_so = _match_families(_MAKING, words), _match_families(_MAKING, [last])
     is_noun = first == "order" and not ends_so and _NOUN_ENDING.search(last)
     creates = not is_noun and bool(_CREATES.fullmatch(first) or _CREATES.fullmatch(last))
     # "Book cancellation insurance" and "Reservation expiry" cannot be told from their like.
-    if _fitting(_UNDOING, words) or (making and not (creates or ends_so)):
+    if _match_families(_UNDOING, words) or (making and not (creates or ends_so)):
         return Verbs()
     if not making:
         return Verbs(_ANY_MAKING) if creates else None
-    return Verbs(_ANY_MAKING, making[1] if creates else _NOTHING, making[0])
+    return Verbs(_ANY_MAKING, making[1] if creates else _NEVER_MATCHES, making[0])
 
 
-def _fitting(families: tuple[_Family, ...], words: list[str]) -> _Family | None:
+def _match_families(families: tuple[_Family, ...], words: list[str]) -> _Family | None:
     found = [each for each in families if any(re.search(each[0], word) for word in words)]
     names, verbs = ("|".join(each[part] for each in found) for part in (0, 1))
     return (names, verbs) if found else None

@@ -1,4 +1,4 @@
-"""What a check can say of a call, and the words that the model and staff get for it."""
+"""The four verdicts of a check, and the texts of the refusals that the model and staff get."""
 
 import re
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from deskhand.tools.interface import Result
 from deskhand.tools.traces import WaitsFor
 
 _QUOTED_NAME = re.compile(r"(?<!\w)'([^'\n]+)'")
-_TELLING = 30  # the characters of these that tell them apart, and have to stay
+_STABLE_PREFIX = 30  # stored results are recognised by this many characters, so keep those
 _WAITING: dict[WaitsFor, str] = {
     "customer": "Not sent yet: the server is asking the customer to confirm, and makes the call "
     "itself if they do. If they want anything changed, call again with the new values.",
@@ -31,9 +31,10 @@ class Refuse:
 
     text: str
     outcome: Outcome = "refused"
-    # With this, a request that staff approve stays in their queue.
+    # The reason in words for staff. With one, a request that they approve stays in their queue.
     for_staff: str | None = None
-    # The model may call again, with other values for these. The customer is told if it does not.
+    # Unless None, the model may call again with other values for these parameters. The customer
+    # is told only if it does not.
     faulty: tuple[str, ...] | None = None
     action: Action | None = None  # the write in doubt that stands in the way
 
@@ -75,21 +76,23 @@ UNKNOWN_ELSEWHERE = Result(
     "The customer asked for the same in another conversation, and it is not known whether that "
     "took effect. Do not send it again.",
 )
-NOT_OURS = Refuse("Not sent: staff took over or closed the conversation.")
-BEHIND_ANOTHER = Refuse(
+TAKEN_OVER = Refuse("Not sent: staff took over or closed the conversation.")
+EARLIER_CALL_WAITS = Refuse(
     "Not sent: an earlier call waits for an answer. Call again after that one.", faulty=()
 )
 SETTLED_MEANWHILE = Refuse(
     "Not sent: staff have just settled the earlier call. Call again if this is still needed.",
     faulty=(),
 )
-EDITED = Refuse("Not sent: the request would differ from the one that was approved. Call again.")
-ANOTHER_TOOL = Refuse("Not sent: the tool was deleted, and this name is now another tool's.")
+DIFFERS_FROM_APPROVED = Refuse(
+    "Not sent: the request would differ from the one that was approved. Call again."
+)
+TOOL_REPLACED = Refuse("Not sent: the tool was deleted, and this name is now another tool's.")
 DONE_MEANWHILE = Refuse(
     "Not sent: the same was done for this customer while this request waited.",
     for_staff="The same was done for this customer while this request waited.",
 )
-CAPPED = Refuse(
+CAP_REACHED = Refuse(
     "Not sent: this tool was used too often in this conversation. Offer a person.",
     for_staff="This tool has reached its limit of calls in this conversation for today.",
 )
@@ -110,7 +113,7 @@ CUSTOMER_WROTE = "The customer has written again. Read that before you decide."
 
 def waits_for(result: ToolResult) -> WaitsFor | None:
     """Return for whom a call was held, as its stored result says."""
-    starts = (on for on, text in _WAITING.items() if result.text.startswith(text[:_TELLING]))
+    starts = (on for on, text in _WAITING.items() if result.text.startswith(text[:_STABLE_PREFIX]))
     return next(starts, None) if result.outcome == "refused" else None
 
 

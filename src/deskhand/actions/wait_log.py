@@ -31,16 +31,16 @@ class Call(Trace):
     wait: CallWait | None
 
 
-def note_request(conn: sa.Connection, call: OpenCall, approval_id: int) -> None:
-    """Tie a waiting call to its request. Calls that ask for the same share one."""
+def link_approval(conn: sa.Connection, call: OpenCall, approval_id: int) -> None:
+    """Link a waiting call's trace to its approval. Calls that ask for the same share one."""
     this = calls.update().filter_by(conversation_id=call.conversation_id, call_seq=call.seq)
     conn.execute(this.values(approval_id=approval_id))
 
 
-def note_resumption(
+def link_resumed_call(
     conn: sa.Connection, conversation_id: int, call_seq: int, approval_id: int | None, seq: int
 ) -> None:
-    """Tie the calls that waited to the one at `seq`, which takes their place."""
+    """Link the traces of the calls that waited to the call at `seq`, which takes their place."""
     which = _c.approval_id == approval_id if approval_id else _c.call_seq == call_seq
     waiting = _c.waited_for.is_not(None), _c.resumed_seq.is_(None)
     update = calls.update().where(_c.conversation_id == conversation_id, which, *waiting)
@@ -50,19 +50,21 @@ def note_resumption(
 def list_calls(
     conn: sa.Connection, account_id: int, only: TraceFilter, window: Window
 ) -> Page[Call]:
-    return traces.list_calls(conn, account_id, only, window).map(lambda each: _call(conn, each))
+    return traces.list_calls(conn, account_id, only, window).map(
+        lambda each: _with_wait(conn, each)
+    )
 
 
 def get_call(conn: sa.Connection, account_id: int, call_id: int) -> Call:
-    return _call(conn, traces.get_call(conn, account_id, call_id))
+    return _with_wait(conn, traces.get_call(conn, account_id, call_id))
 
 
-def _call(conn: sa.Connection, trace: Trace) -> Call:
-    wait = _wait_of(conn, trace.id) if trace.outcome == "refused" else None
+def _with_wait(conn: sa.Connection, trace: Trace) -> Call:
+    wait = _load_wait(conn, trace.id) if trace.outcome == "refused" else None
     return Call(**vars(trace), wait=wait)
 
 
-def _wait_of(conn: sa.Connection, call_id: int) -> CallWait | None:
+def _load_wait(conn: sa.Connection, call_id: int) -> CallWait | None:
     columns = _c.conversation_id, _c.call_seq, _c.waited_for, _c.approval_id, _c.resumed_seq
     row = conn.execute(
         sa.select(*columns).where(_c.id == call_id, _c.waited_for.is_not(None))
@@ -70,16 +72,16 @@ def _wait_of(conn: sa.Connection, call_id: int) -> CallWait | None:
     if row is None:
         return None
     if row.resumed_seq:
-        return _resumed(conn, row)
+        return _resumed_wait(conn, row)
     if row.waited_for == "email_code":
-        return _for_code(conn, row.conversation_id, row.call_seq)
+        return _email_code_wait(conn, row.conversation_id, row.call_seq)
     if row.approval_id is None:
         return CallWait(row.waited_for, "lapsed")
     approval = approvals.load(conn, row.approval_id)
     return CallWait(row.waited_for, approval.status, approval.reason)
 
 
-def _resumed(conn: sa.Connection, row: sa.Row[*tuple[Any, ...]]) -> CallWait:
+def _resumed_wait(conn: sa.Connection, row: sa.Row[*tuple[Any, ...]]) -> CallWait:
     wait = CallWait(row.waited_for, "proven" if row.waited_for == "email_code" else "approved")
     where = {"conversation_id": row.conversation_id, "call_seq": row.resumed_seq}
     later = conn.execute(sa.select(_c.id, _c.outcome, _c.waited_for).filter_by(**where)).first()
@@ -89,11 +91,11 @@ def _resumed(conn: sa.Connection, row: sa.Row[*tuple[Any, ...]]) -> CallWait:
     return replace(wait, next_call_id=later.id, next_outcome=outcome)
 
 
-def _for_code(conn: sa.Connection, conversation_id: int, call_seq: int) -> CallWait:
-    """Say how a wait for a code stands, for a call that the server has not made again."""
+def _email_code_wait(conn: sa.Connection, conversation_id: int, call_seq: int) -> CallWait:
+    """Return the state of a wait for a code, for a call that has not been resumed."""
     challenge = challenges.load(conn, conversation_id)
     if challenge and challenge.call_seq == call_seq:
-        return CallWait("email_code", "pending" if challenge.takes_address else "expired")
+        return CallWait("email_code", "pending" if challenge.accepts_address else "expired")
     later = (e.body for e in log.read(conn, conversation_id, call_seq, log.MAX_ENTRIES_READ))
     steps = [body.status for body in later if isinstance(body, Verification)]
     # The first offer is this call's own.

@@ -1,6 +1,7 @@
-"""Calls that wait for a person: the customer's yes, staff's approval, or a code by e-mail.
+"""Holds a call that waits for a person: the customer's yes, staff's approval, or an e-mail code.
 
-`hold` puts the question, and `resume` is the one way back to the top of the path.
+`hold` stores the request and puts the question. The answer arrives in `decisions` or
+`email_verification`, which call `resume` to send the call through the checks again.
 """
 
 from dataclasses import replace
@@ -10,26 +11,22 @@ import sqlalchemy as sa
 from deskhand.actions import approvals, challenges, wait_log
 from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import ValidCall
-from deskhand.actions.outcome_notices import about_unsent, naming, tell, tell_unsent
-from deskhand.actions.similarity import fingerprint, same_subject
+from deskhand.actions.outcome_notices import describe_request, notice_for_unsent, tell, tell_unsent
+from deskhand.actions.similarity import fingerprint, have_same_subject
 from deskhand.actions.verdicts import Wait
-from deskhand.actions.withdrawal import corrects
+from deskhand.actions.withdrawal import is_correction
 from deskhand.actions.yes_no import plain_answer, tries_to_answer
 from deskhand.base.jobs.queue import enqueue
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Decider, Message, Note, ToolCall, ToolResult
 from deskhand.conversations.ownership import TurnDue, end_turn
-from deskhand.conversations.sentences import Phrasebook, SentenceKey, load_phrasebook
+from deskhand.conversations.sentences import SentenceKey, load_phrasebook
 from deskhand.tools.tables import tools
 
 
 def hold(
-    conn: sa.Connection,
-    conversation: Conversation,
-    call: ValidCall,
-    wait: Wait,
-    is_last: bool,
+    conn: sa.Connection, conversation: Conversation, call: ValidCall, wait: Wait, is_last: bool
 ) -> None:
     """Store what the call waits for, and tell the customer.
 
@@ -42,19 +39,19 @@ def hold(
         end_turn(conn, conversation, Message("system", text), saw)
         return
     arguments, by, repeats = call.arguments | call.bound(conversation), wait.on, wait.repeats
-    pending = approvals.pending_of_person(conn, conversation)
+    pending = approvals.list_pending_for_person(conn, conversation)
     own = (conversation.id, by, call.policy.tool_id, fingerprint(arguments), repeats)
     same = (
         e for e in pending if (e.conversation_id, e.by, e.tool_id, e.fingerprint, e.repeats) == own
     )
     if (approval := next(same, None)) is None:
-        _end_replaced(conn, conversation, call, by, pending)
+        _lapse_replaced(conn, conversation, call, by, pending)
         approval = approvals.create(conn, conversation, call, arguments, by, repeats, phrasebook)
-    wait_log.note_request(conn, call, approval.id)
+    wait_log.link_approval(conn, call, approval.id)
     if approval.by == "customer":
-        ask(conn, conversation, approval, phrasebook, saw)
+        ask(conn, conversation, approval, saw)
         return
-    text = naming(phrasebook, "staff_asked", approval.title, approval.details)
+    text = describe_request(phrasebook, "staff_asked", approval.title, approval.details)
     message = Message("system", f"{text}\n\n{phrasebook.say('withdraw_how')}", notice="waiting")
     if is_last:
         tell_unsent(conn, conversation)
@@ -63,15 +60,12 @@ def hold(
         log.append(conn, conversation.id, message)
 
 
-def ask(
-    conn: sa.Connection,
-    conversation: Conversation,
-    approval: Approval,
-    phrasebook: Phrasebook,
-    saw: int,
-) -> None:
-    """Put a request to the customer. After an unclear answer to it, say what is needed."""
-    say = phrasebook.say
+def ask(conn: sa.Connection, conversation: Conversation, approval: Approval, saw: int) -> None:
+    """Ask the customer to confirm a request, and end the turn.
+
+    After an unclear answer, the question says that a plain yes or no is needed.
+    """
+    say = load_phrasebook(conn, conversation.id).say
     opening = say("confirm_again" if approval.repeats else "confirm")
     since = max(approval.call_seq, conversation.answered_seq)
     if any(
@@ -84,7 +78,7 @@ def ask(
     end_turn(conn, conversation, Message("system", text, approval_id=approval.id), saw)
 
 
-def _end_replaced(
+def _lapse_replaced(
     conn: sa.Connection,
     conversation: Conversation,
     call: ValidCall,
@@ -92,19 +86,19 @@ def _end_replaced(
     pending: list[Approval],
 ) -> None:
     """End those of the person's waiting requests that this call takes the place of."""
-    amended = _amended_by(conn, conversation, call, pending)
+    amended = _find_amended(conn, conversation, call, pending)
     for each in pending:
-        is_twin = (each.tool_id, each.likeness) == (call.policy.tool_id, call.likeness)
+        is_duplicate = (each.tool_id, each.likeness) == (call.policy.tool_id, call.likeness)
         # A customer has one open question at a time, so that a "yes" can mean only one thing.
-        if is_twin or each in amended or each.by == by == "customer":
-            # The new question speaks for an old one that it merely corrects.
-            alike = each in amended and same_subject(each.arguments, call.arguments)
-            is_obvious = is_twin or (each.by == "customer" and alike)
+        if is_duplicate or each in amended or each.by == by == "customer":
+            # No notice is needed if the new question plainly takes the old one's place.
+            alike = each in amended and have_same_subject(each.arguments, call.arguments)
+            is_obvious = is_duplicate or (each.by == "customer" and alike)
             is_here = each.conversation_id == conversation.id
-            _replace(conn, each, tell_them=not (is_here and is_obvious))
+            _lapse(conn, each, notify=not (is_here and is_obvious))
 
 
-def _amended_by(
+def _find_amended(
     conn: sa.Connection, conversation: Conversation, call: ValidCall, pending: list[Approval]
 ) -> list[Approval]:
     """Return the requests that this call corrects, as "sorry, 45" does a refund of 40.
@@ -116,34 +110,34 @@ def _amended_by(
     here = [each for each in earlier if each.conversation_id == conversation.id]
     start = here[0].call_seq if here else conversation.answered_seq
     said = log.said_after(conn, conversation, start) if earlier else {}
-    # Those of one turn stand side by side.
+    # Requests of the same turn do not correct each other.
     beside = [each for each in here if each.call_seq > max(said, default=0)]
     earlier, here = ([each for each in some if each not in beside] for some in (earlier, here))
     latest = here[-1].call_seq if here else start
-    is_correction = corrects([text for seq, text in said.items() if seq > latest])
-    if is_correction is False:
+    corrects = is_correction([text for seq, text in said.items() if seq > latest])
+    if corrects is False:
         return []
-    alike = [each for each in earlier if same_subject(each.arguments, call.arguments)]
-    return alike or (here[-1:] if is_correction else [])
+    alike = [each for each in earlier if have_same_subject(each.arguments, call.arguments)]
+    return alike or (here[-1:] if corrects else [])
 
 
-def _replace(conn: sa.Connection, stale: Approval, *, tell_them: bool) -> None:
+def _lapse(conn: sa.Connection, stale: Approval, *, notify: bool) -> None:
     conversation = store.lock(conn, stale.conversation_id)
     if (approval := approvals.load(conn, stale.id)).status != "pending":
         return
     approvals.set_status(conn, approval, "lapsed", reason="replaced")
-    if tell_them:
-        phrasebook = load_phrasebook(conn, conversation.id)
+    if notify:
         key: SentenceKey = "request_replaced" if approval.by == "staff" else "action_not_sent"
-        tell(
-            conn, conversation, about_unsent(conn, conversation, phrasebook, approval.request, key)
-        )
+        tell(conn, conversation, notice_for_unsent(conn, conversation, approval.request, key))
 
 
-def put_back(
+def return_to_queue(
     conn: sa.Connection, conversation: Conversation, approval: Approval, reason: str, is_last: bool
 ) -> None:
-    """Return an approved request to staff's queue. The customer knows that it waits."""
+    """Return to staff's queue an approved request that a check has refused.
+
+    The customer needs no message, since they know that it waits.
+    """
     approvals.set_status(conn, approval, "pending")
     seq = log.append(conn, conversation.id, Note("system", reason, alarming=True))
     news = log.read(conn, conversation.id, conversation.answered_seq, log.MAX_ENTRIES_READ)
@@ -156,7 +150,7 @@ def put_back(
         store.change(conn, conversation.id, answered_seq=seq)
 
 
-def slug_of(conn: sa.Connection, tool_id: int | None) -> str | None:
+def get_tool_slug(conn: sa.Connection, tool_id: int | None) -> str | None:
     """Return a tool's present name, or None if it was deleted."""
     slug: str | None = conn.scalar(sa.select(tools.c.slug).filter_by(id=tool_id))
     return slug
@@ -171,16 +165,16 @@ def resume(
     approval_id: int | None = None,
     action_id: int | None = None,
 ) -> None:
-    """Make an earlier call again, as a new entry that passes the checks like any other."""
+    """Append an earlier call again as a new entry, and enqueue the turn that runs it."""
     conversation = store.lock(conn, conversation_id)
     earlier = log.entry_at(conn, conversation_id, call_seq).body
     assert isinstance(earlier, ToolCall)
     step = replace(earlier.step, saw=conversation.last_seq, opaque=None)
-    slug = slug_of(conn, tool_id) or earlier.tool
+    slug = get_tool_slug(conn, tool_id) or earlier.tool
     call = replace(earlier, call_id=ToolCall.new_id(), tool=slug, step=step)
     call = replace(call, approval_id=approval_id, action_id=action_id)
     seq = log.append(conn, conversation_id, call)
-    wait_log.note_resumption(conn, conversation_id, call_seq, approval_id, seq)
+    wait_log.link_resumed_call(conn, conversation_id, call_seq, approval_id, seq)
     if earlier.trigger != "model":
         enqueue(conn, TurnDue(conversation_id))  # the customer has no part in it
         return

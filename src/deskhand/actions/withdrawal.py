@@ -1,18 +1,17 @@
-"""Reads in a customer's words, English or German, that they no longer want a waiting request.
+"""Recognises that a customer no longer wants a waiting request, in English or German.
 
-In doubt it reads them so: the customer is told, and can ask again, while a write cannot be undone.
-Other wordings are the model's, which has the tool `withdrawRequest`.
+In doubt a message counts as a withdrawal: the customer is told and can ask again, while a write
+cannot be undone. Other wordings are left to the model, which has the tool `withdrawRequest`.
 """
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import Protocol
 
-from deskhand.actions.approvals import Approval
-from deskhand.actions.verbs import verbs_for, words_of
-from deskhand.conversations.entries import Message
+from deskhand.actions.verbs import find_verbs, split_names
 
-_LONGEST = 300
-_LONGEST_UNNAMED = 100  # in a longer message, "it" is likely something else
+_MAX_LENGTH = 300
+_MAX_UNNAMED_LENGTH = 100  # in a longer message, "it" is likely something else
 _WITHDRAW = (
     r"withdraw|retract|take (?:it |that )?back|changed my mind|zurückziehen|ziehe|zurücknehmen"
     r"|hat sich erledigt"
@@ -30,7 +29,7 @@ _LEAD_IN = re.compile(
     r"^\W*(?:(?:hi|hello|hey|oh|ok|okay|no|nein|sorry|actually|wait|please|pls|plz|just|then|so"
     r"|(?:i|we)(?: want to|'d like to| would like to|'ve| have)|(?:can|could) you)\b\W*)*"
 )
-_FILLERS = frozenset(
+_STOP_WORDS = frozenset(
     """i we me please pls plz it that this them those all both everything the my our a an about
     after any more anymore for of now thanks thank you request requests
     ich wir will möchte brauche bitte doch sie es das die den der meine meinen mein alles beide ist
@@ -51,67 +50,66 @@ _ADDITION = re.compile(
 )
 
 
-def objects(text: str) -> bool:
+class WaitingRequest(Protocol):
+    """The words by which a customer can refer to a request."""
+
+    @property
+    def names(self) -> tuple[str, str]: ...  # its tool's title and slug
+
+    @property
+    def details(self) -> str: ...  # its values
+
+
+def may_be_withdrawal(text: str) -> bool:
     """Return whether a message may take something back. It is quick, and errs toward yes."""
-    said = _plain(text)
+    said = _normalize(text)
     return bool(
         _KEYWORD.search(said) or _NEGATION.search(said) or re.match(r"\W*(nein|wait)", said)
     )
 
 
-def is_withdrawn(approval: Approval, here: Sequence[Message], elsewhere: Sequence[Message]) -> bool:
-    """Return whether the messages since a request take it back.
+def withdraws(
+    text: str, request: WaitingRequest, prompt: str = "", must_name: bool = False
+) -> bool:
+    """Return whether a message takes a request back.
 
-    `elsewhere` are those of the person's other conversations, where they have to name it.
+    `prompt` is the last message that the customer got. With `must_name`, "cancel it" will not do.
     """
-    prompt = None
-    for message in here:
-        if message.author != "customer":
-            prompt = message
-        elif _withdraws(message.text, approval, prompt):
-            return True
-    theirs = (message.text for message in elsewhere if message.author == "customer")
-    return any(_withdraws(text, approval, None, must_name=True) for text in theirs)
+    codes = {word for word in _tokens(_normalize(text)) if re.search(r"\d", word)} - _values(
+        request
+    )
+    must_name = must_name or len(text) > _MAX_UNNAMED_LENGTH or bool(codes)
+    asked = prompt.lower() if prompt.rstrip().endswith("?") else ""
+    clauses = _clauses(text) if len(text) <= _MAX_LENGTH else ()
+    return any(_clause_withdraws(clause, request, asked, must_name) for clause in clauses)
 
 
-def says_nothing_else(text: str, approvals: Sequence[Approval]) -> bool:
+def only_withdraws(text: str, requests: Sequence[WaitingRequest]) -> bool:
     """Return whether every part of a message is a withdrawal or mere politeness."""
     return all(
-        set(_tokens(_LEAD_IN.sub("", clause))) <= _FILLERS
-        or any(_withdraws(clause, approval, None) for approval in approvals)
+        set(_tokens(_LEAD_IN.sub("", clause))) <= _STOP_WORDS
+        or any(withdraws(clause, request) for request in requests)
         for clause in _clauses(text)
     )
 
 
-def corrects(texts: Sequence[str]) -> bool | None:
+def is_correction(texts: Sequence[str]) -> bool | None:
     """Return True if the customer corrects a request, False if they add one, None if unclear."""
-    said = "\n".join(map(_plain, texts))
+    said = "\n".join(map(_normalize, texts))
     correction, addition = bool(_CORRECTION.search(said)), bool(_ADDITION.search(said))
     return None if correction == addition else correction
 
 
-def _withdraws(
-    text: str, approval: Approval, prompt: Message | None, must_name: bool = False
-) -> bool:
-    """`prompt` is the last message that the customer got before."""
-    answers_another = prompt is not None and prompt.approval_id not in (None, approval.id)
-    codes = {word for word in _tokens(_plain(text)) if re.search(r"\d", word)} - _values(approval)
-    must_name = must_name or answers_another or len(text) > _LONGEST_UNNAMED or bool(codes)
-    asked = prompt.text.lower() if prompt and prompt.text.rstrip().endswith("?") else ""
-    clauses = _clauses(text) if len(text) <= _LONGEST else ()
-    return any(_takes_back(clause, approval, asked, must_name) for clause in clauses)
-
-
-def _takes_back(clause: str, approval: Approval, asked: str, must_name: bool) -> bool:
+def _clause_withdraws(clause: str, request: WaitingRequest, asked: str, must_name: bool) -> bool:
     if clause.rstrip().endswith("?") and not re.match(r"\W*(?:can|could) you", clause):
         return False
-    verbs, title = verbs_for(*approval.names), set(words_of(*approval.names))
+    verbs, title = find_verbs(*request.names), set(split_names(*request.names))
     said = _LEAD_IN.sub("", clause)
     keywords = _KEYWORD.findall(said)
     bare = _KEYWORD.sub(" ", said)
     negated = _NEGATION.search(bare if keywords else clause)
-    rest = set(_tokens(_NEGATION.sub(" ", bare))) - _FILLERS
-    action, values = set(filter(verbs.is_named_by, rest)), _values(approval)
+    rest = set(_tokens(_NEGATION.sub(" ", bare))) - _STOP_WORDS
+    action, values = set(filter(verbs.is_named_by, rest)), _values(request)
     if not rest <= action | title | values:
         return False
     cancels = any(re.fullmatch(_CANCEL, each) for each in keywords)
@@ -128,17 +126,17 @@ def _takes_back(clause: str, approval: Approval, asked: str, must_name: bool) ->
     return named or not is_answer
 
 
-def _values(approval: Approval) -> set[str]:
-    return set(_tokens(approval.details.lower()))
+def _values(request: WaitingRequest) -> set[str]:
+    return set(_tokens(request.details.lower()))
 
 
 def _clauses(text: str) -> Iterator[str]:
-    return filter(str.strip, _CLAUSE_END.split(_plain(text)))
+    return filter(str.strip, _CLAUSE_END.split(_normalize(text)))
 
 
 def _tokens(text: str) -> list[str]:
     return re.findall(r"\w+(?:['.-]\w+)*", text)
 
 
-def _plain(text: str) -> str:
+def _normalize(text: str) -> str:
     return text.lower().replace("’", "'").replace("dont", "don't")

@@ -2,7 +2,7 @@
 
 import re
 
-from deskhand.actions.verbs import verbs_for, words_of
+from deskhand.actions.verbs import find_verbs, split_names
 
 _FINE = r"(?:all )?(?:correct|right|fine|good|perfect|great)"
 _YES = (
@@ -40,22 +40,22 @@ _ARTICLE = r"the|my|our|this|that|these|die|den|das|meinen?|mein"
 _GO_ON = r"(?:(?:i'd like to|i want to|let's|you can|you may) )?(?:go ahead|proceed)"
 _HEDGE = r"maybe|perhaps|probably|i guess|i think so|i suppose|h+m+|vielleicht|wohl|na ja|na gut"
 _ANY_VERB = r"book|reserve|order|send|submit|buchen|reservieren|bestellen|abschicken"
-_EMPTY_WORDS = rf"{_OBJECT}|{_ARTICLE}|well|just|now|then|why not|for me|with|dann|mal|jetzt"
-_LONGEST = 80
-# Punctuation, and the marks that give an emoji its colour. A question mark stays, and spoils it.
+_STOP_WORDS = rf"{_OBJECT}|{_ARTICLE}|well|just|now|then|why not|for me|with|dann|mal|jetzt"
+_MAX_LENGTH = 80
+# Punctuation, and the marks that give an emoji its colour. A question mark stays, so "yes?" fails.
 _BETWEEN_WORDS = re.compile(r"[\s.,!¡\ufe0f\U0001f3fb-\U0001f3ff]+")
 
 
 def plain_answer(text: str, *names: str, repeat: bool = False) -> bool | None:
     """Return True for a plain yes, False for a plain no, and None for all else.
 
-    `names` are the title and the slug of the tool: "yes, cancel it" agrees only if that cancels.
-    A `repeat` needs the very word, since "perfect" may welcome the news that it was done once.
+    `names` are the title and the slug of the tool: "yes, cancel it" agrees only if that cancels. A
+    `repeat` needs an explicit yes, since "perfect" may welcome the news that it was done once.
     """
-    words, verbs = _words(text), verbs_for(*names)
-    if len(words) > _LONGEST:
+    words, verbs = _normalize(text), find_verbs(*names)
+    if len(words) > _MAX_LENGTH:
         return None
-    noun = rf"(?:{_ARTICLE}) (?:{'|'.join(words_of(*names)) or '(?!)'})s?"
+    noun = rf"(?:{_ARTICLE}) (?:{'|'.join(split_names(*names)) or '(?!)'})s?"
     thing = rf"(?: (?:{noun}|{_OBJECT}))?"
     # "The order" would not do here for a cancellation: they may mean to keep it.
     own_names = "|".join(filter(verbs.is_named_by, re.findall(r"\w+", words)))
@@ -73,23 +73,23 @@ def plain_answer(text: str, *names: str, repeat: bool = False) -> bool | None:
 
 def only_agrees(text: str, *names: str) -> bool:
     """Return whether a message is no more than a yes, thanks or praise."""
-    words = _words(text)
-    polite = len(words) <= _LONGEST and re.fullmatch(rf"(?:(?:{_POLITE}|{_PRAISE}) )++", words)
+    words = _normalize(text)
+    polite = len(words) <= _MAX_LENGTH and re.fullmatch(rf"(?:(?:{_POLITE}|{_PRAISE}) )++", words)
     return bool(polite or plain_answer(text, *names))
 
 
 def tries_to_answer(text: str, *names: str) -> bool:
     """Return whether a message is meant as a yes or a maybe, and asks for nothing else."""
-    words = _words(text)
-    answer = f"{_GO_ON}|{_YES}|{_HEDGE}|{_ANY_VERB}|{verbs_for(*names).after_yes}"
-    empty = "|".join([_EMPTY_WORDS, _BESIDE_A_YES, *words_of(*names)])
-    is_short = len(words) <= _LONGEST
+    words = _normalize(text)
+    answer = f"{_GO_ON}|{_YES}|{_HEDGE}|{_ANY_VERB}|{find_verbs(*names).after_yes}"
+    empty = "|".join([_STOP_WORDS, _BESIDE_A_YES, *split_names(*names)])
+    is_short = len(words) <= _MAX_LENGTH
     return is_short and (
         bool(plain_answer(text, *names)) or _says_only(words, answer, before=empty, after=empty)
     )
 
 
-def _words(text: str) -> str:
+def _normalize(text: str) -> str:
     return _BETWEEN_WORDS.sub(" ", text.lower().replace("’", "'")).strip() + " "
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from deskhand.accounts.links import forget_expired_links
 from deskhand.accounts.logins import forget_expired_logins
 from deskhand.actions.decisions import end_overdue
-from deskhand.actions.unknown_outcomes import retry_failed_end_tools
+from deskhand.actions.triggers import retry_failed_end_tools
 from deskhand.assistants.handoff import hand_over_if_asked
 from deskhand.assistants.timers import run_timers
 from deskhand.assistants.turn import check_withdrawal, end_conversation, take_turn

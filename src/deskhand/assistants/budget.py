@@ -14,7 +14,7 @@ from deskhand.conversations.tables import usage
 from deskhand.llm.interface import ModelReply, ModelRequest
 from deskhand.services import Services
 
-_SETTLED_AFTER = timedelta(seconds=30)  # until then, another server may still commit older usage
+_COMMIT_MARGIN = timedelta(seconds=30)  # until then, another server may still commit older usage
 
 # A running sum, so that a check reads only the last minute's usage.
 token_tallies = sa.Table(
@@ -28,12 +28,12 @@ token_tallies = sa.Table(
 )
 
 
-async def over_budget(
+async def check_budget(
     app: Services, assistant: Assistant, conversation: Conversation
 ) -> str | None:
-    """Return, in words for staff, which limit keeps the assistant from asking its model."""
-    if ceiling := _ceiling(app, assistant):
-        used_up = await (app.real_db or app.db).read(ceiling.is_used_up, assistant.account_id)
+    """Return a note for staff if a token limit keeps the assistant from asking its model."""
+    if limit := _account_limit(app, assistant):
+        used_up = await (app.real_db or app.db).read(limit.is_used_up, assistant.account_id)
         if used_up:
             return "Its account has used up its tokens for today (DESKHAND_ACCOUNT_DAILY_TOKENS)."
     budget = assistant.definition.daily_token_budget if conversation.channel_id else 0
@@ -42,18 +42,18 @@ async def over_budget(
     return None
 
 
-async def count_toward_ceiling(
+async def count_toward_account_limit(
     app: Services, assistant: Assistant, request: ModelRequest, reply: ModelReply
 ) -> None:
     """Count a reply's tokens. Some servers report none, and four characters then stand for one."""
-    if ceiling := _ceiling(app, assistant):
+    if limit := _account_limit(app, assistant):
         reported = reply.usage.input_tokens + reply.usage.output_tokens
         tokens = reported or len(f"{request}{reply}") // 4
-        await (app.real_db or app.db).write(ceiling.add, assistant.account_id, tokens)
+        await (app.real_db or app.db).write(limit.add, assistant.account_id, tokens)
 
 
-def _ceiling(app: Services, assistant: Assistant) -> Limit | None:
-    """Return the limit on what another account than the first may cost the server."""
+def _account_limit(app: Services, assistant: Assistant) -> Limit | None:
+    """Return the limit on what an account other than the first may cost the server."""
     tokens = app.settings.account_daily_tokens
     if not tokens or assistant.of_first_account or not assistant.model_choice.costs_the_server:
         return None
@@ -61,13 +61,14 @@ def _ceiling(app: Services, assistant: Assistant) -> Limit | None:
 
 
 def _used_today(conn: sa.Connection, id: int, assistant: AssistantFields) -> int:
+    """Return the tokens used since the assistant's local midnight, and advance the running sum."""
     began = (
         clock.now().astimezone(assistant.zone).replace(hour=0, minute=0, second=0, microsecond=0)
     )
     so_far = sa.select(*token_tallies.c["tokens", "counted_until"])
     tally = conn.execute(so_far.filter_by(assistant_id=id, day_began=began)).first()
     tokens, counted_until = tally or (0, began)
-    if (settled := clock.now() - _SETTLED_AFTER) > counted_until + _SETTLED_AFTER:
+    if (settled := clock.now() - _COMMIT_MARGIN) > counted_until + _COMMIT_MARGIN:
         tokens += _used(conn, id, usage.c.at >= counted_until, usage.c.at < settled)
         counted_until = settled
         values = {"day_began": began, "tokens": tokens, "counted_until": settled}

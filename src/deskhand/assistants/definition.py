@@ -1,4 +1,4 @@
-"""What an admin says about an assistant."""
+"""The settings of an assistant, as an admin gives them, and their validation."""
 
 from functools import cache
 from typing import Annotated, Any

@@ -1,4 +1,4 @@
-"""What an account has to give its assistants, and which documents one of them may read."""
+"""Lists the tools and documents that can be assigned to an assistant, and assigns documents."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -52,7 +52,10 @@ def choose_documents(
     offered: Collection[int],
     chosen: Collection[int],
 ) -> None:
-    """A document that was not offered, or is for all assistants, stays as it is."""
+    """Let the assistant read the chosen ones of the offered documents, and not the others.
+
+    A document that was not offered, or is for all assistants, stays as it is.
+    """
     for id in (each.id for each in _reserved(conn, by.account_id) if each.id in offered):
         readers = store.locked_document(conn, by.account_id, id).assistant_ids
         if readers is not None and (id in chosen) != (assistant.id in readers):

@@ -1,4 +1,4 @@
-"""How an account's assistants did, day by day. What staff tried out themselves is left out."""
+"""Daily statistics of an account's conversations, calls and tokens, without staff's own trials."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -73,7 +73,10 @@ class Period:
 
 
 def last_days(conn: sa.Connection, account_id: int, count: int, zone: ZoneInfo) -> Period:
-    """Up to and with today. Each day is a range of an index, so older rows cost nothing."""
+    """Return the statistics of the last `count` days, today included.
+
+    Each day is a range of an index, so older rows cost nothing.
+    """
 
     def between(first: date, last: date) -> Figures:
         start, end = (datetime.combine(day, time(), zone) for day in (first, last + _DAY))

@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from deskhand.actions.outcome_notices import tell_unsent
 from deskhand.assistants.hours import next_opening
 from deskhand.assistants.store import fields_of
-from deskhand.assistants.turn_state import read_state
+from deskhand.assistants.turn_state import load_state
 from deskhand.base import clock
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
@@ -17,6 +17,7 @@ from deskhand.conversations.sentences import SentenceKey, load_phrasebook
 def hand_over(
     conn: sa.Connection, conversation_id: int, note: Note, opening: SentenceKey = "handoff"
 ) -> None:
+    """Give the conversation to staff with a note, and tell the customer. `opening` begins that."""
     conversation = store.lock(conn, conversation_id)
     if conversation.awaits_assistant:
         tell_unsent(conn, conversation)
@@ -27,8 +28,9 @@ def hand_over(
 
 
 def hand_over_if_asked(conn: sa.Connection, conversation_id: int) -> None:
+    """Hand over if the customer's command for a person is still unanswered."""
     conversation = store.lock(conn, conversation_id)
-    if read_state(conn, conversation_id).asks_for_person:
+    if load_state(conn, conversation_id).asks_for_person:
         hand_over(conn, conversation_id, Note("system", "The customer asked for a person."))
     else:
         wake_assistant(conn, conversation)  # staff came and went before this ran
@@ -39,5 +41,5 @@ def _notice(conn: sa.Connection, conversation: Conversation, opening: SentenceKe
     phrasebook = load_phrasebook(conn, conversation.id)
     parts = [phrasebook.say(opening)]
     if opens := next_opening(assistant.opening_hours, clock.now().astimezone(assistant.zone)):
-        parts.append(phrasebook.say("team_away", when=phrasebook.moment(opens)))
+        parts.append(phrasebook.say("team_away", when=phrasebook.format_moment(opens)))
     return " ".join(parts)

@@ -1,4 +1,4 @@
-"""The log as the model sees it. The same entries always give the same history."""
+"""Converts the log to the model's history, and trims it to a budget."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -57,22 +57,23 @@ _QUESTION_CUT = (
 
 
 def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> list[HistoryItem]:
+    """Return the entries as the model sees them. The same entries always give the same history."""
     results = {e.body.call_seq: e.body for e in entries if isinstance(e.body, ToolResult)}
     codes = {e.body.code_seq for e in entries if isinstance(e.body, Verification)}
     questions = {e.seq for e in entries if isinstance(e.body, Message) and e.body.approval_id}
     history: list[HistoryItem] = []
-    bad_news: list[str] = []
-    told_time = None
-    for _, group in groupby(sorted(_as_heard(entries), key=_place), key=_place):
+    failure_notices: list[str] = []
+    last_time = None
+    for _, group in groupby(sorted(_as_heard(entries), key=_sort_key), key=_sort_key):
         first, *_ = step = list(group)
-        if bad_news and isinstance(first.body, Message) and first.body.call_seq is None:
+        if failure_notices and isinstance(first.body, Message) and first.body.call_seq is None:
             if first.body.author != "assistant":  # the notices were the turn's only answer
-                history.append(AssistantSaid("\n\n".join(bad_news)))
-            bad_news = []
+                history.append(AssistantSaid("\n\n".join(failure_notices)))
+            failure_notices = []
         match first.body:
             case Message(author="customer", text=text, attachments=attachments):
-                if (minute := first.at.replace(second=0, microsecond=0)) != told_time:
-                    told_time = minute
+                if (minute := first.at.replace(second=0, microsecond=0)) != last_time:
+                    last_time = minute
                     history.append(ServerSaid(local_time(minute, zone)))
                 if asks_for_person(text):
                     history.append(ServerSaid("The customer asked for a person."))
@@ -85,7 +86,7 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                 seq in results and results[seq].told
             ):
                 if first.body.notice != "done":
-                    bad_news.append(first.body.text)
+                    failure_notices.append(first.body.text)
             case Message(author="system", call_seq=int()):
                 history.append(_RECEIPT)  # a receipt may hold bound values
             case Message(approval_id=int(), text=text):
@@ -103,10 +104,10 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
             case Message(call_seq=int()):
                 pass  # the call's result tells of it
             case OwnerChange(owner="assistant", open_after=int(start)) if (
-                still_open := open_messages(entries, start, first.seq)
+                unanswered := open_messages(entries, start, first.seq)
             ):
                 history.append(ServerSaid(_STILL_OPEN))
-                history += _customer_said(still_open, codes)
+                history += _customer_said(unanswered, codes)
             case OwnerChange(owner="assistant"):
                 history.append(ServerSaid("The conversation is back with you."))
             case Message(text=text, step=origin):
@@ -118,8 +119,8 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                     history.append(AssistantSaid(heard))
                 history.append(ServerSaid(_INTERRUPTED))
             case ToolCall(trigger="model" | "conversation_start"):
-                history.append(_step(step, results))
-    if told_time is None or now - told_time > _CLOCK_GOES_STALE:
+                history.append(_build_step(step, results))
+    if last_time is None or now - last_time > _CLOCK_GOES_STALE:
         history.append(ServerSaid(local_time(now, zone)))
     return history
 
@@ -133,7 +134,10 @@ def _customer_said(entries: Iterable[Entry], codes: set[int | None]) -> Iterator
 
 
 def _as_heard(entries: Sequence[Entry]) -> Iterator[Entry]:
-    """A reply that was cut loses its opaque fields, which may hold the whole of it."""
+    """Yield the entries, with each interrupted reply cut to what the caller heard.
+
+    Such a reply also loses its opaque fields, which may hold the whole of it.
+    """
     cuts = {e.body.message_seq: e.body.heard for e in entries if isinstance(e.body, Interruption)}
     for entry in entries:
         body = entry.body
@@ -148,13 +152,13 @@ def _as_heard(entries: Sequence[Entry]) -> Iterator[Entry]:
                 yield replace(entry, body=replace(body, text=heard, step=step))
 
 
-def _place(entry: Entry) -> tuple[int, bool]:
-    """What the model wrote stands right after what it had seen, and before what came meanwhile."""
+def _sort_key(entry: Entry) -> tuple[int, bool]:
+    """Place what the model wrote right after what it had seen, and before what came meanwhile."""
     step = entry.body.step if isinstance(entry.body, Message | ToolCall) else None
     return (step.saw, True) if step else (entry.seq, False)
 
 
-def _step(entries: list[Entry], results: dict[int, ToolResult]) -> AssistantCalled:
+def _build_step(entries: list[Entry], results: dict[int, ToolResult]) -> AssistantCalled:
     pairs = [(e.body, results[e.seq]) for e in entries if isinstance(e.body, ToolCall)]
     return AssistantCalled(
         tuple(Call(call.call_id, call.tool, call.arguments) for call, _ in pairs),

@@ -1,4 +1,4 @@
-"""When staff can be reached: by weekday, with exceptions by date."""
+"""Parses staff's opening hours, by weekday with exceptions by date, and finds the next opening."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +15,7 @@ _DAY = timedelta(days=1)
 _DAYS_AHEAD = 400
 
 
-def _day(name: str) -> str:
+def _parse_day(name: str) -> str:
     name = name.strip().lower()
     if name in DAYS or name in _WEEKDAYS:
         return name[:3]
@@ -25,7 +25,7 @@ def _day(name: str) -> str:
         raise ValueError("Use a weekday (mon to sun), or a date such as 2026-12-24.") from None
 
 
-def _span(text: str) -> str:
+def _parse_span(text: str) -> str:
     match = _SPAN.fullmatch(text)
     parts = [int(part or 0) for part in match.groups()] if match else []
     if not parts or parts[0] > 23 or parts[2:] > [24, 0] or parts[:2] == parts[2:]:
@@ -33,22 +33,27 @@ def _span(text: str) -> str:
     return "{:02}:{:02}-{:02}:{:02}".format(*parts)
 
 
-def _listed(spans: Any) -> Any:
+def _split_spans(spans: Any) -> Any:
     if isinstance(spans, str):
         return [span for span in re.split("[,;]", spans) if span.strip()]
     return [] if spans is None else spans
 
 
 OpeningHours = dict[
-    Annotated[str, AfterValidator(_day)],
+    Annotated[str, AfterValidator(_parse_day)],
     Annotated[
-        list[Annotated[str, AfterValidator(_span)]], Field(max_length=24), BeforeValidator(_listed)
+        list[Annotated[str, AfterValidator(_parse_span)]],
+        Field(max_length=24),
+        BeforeValidator(_split_spans),
     ],
 ]
 
 
 def next_opening(hours: Mapping[str, Sequence[str]], now: datetime) -> datetime | None:
-    """None while it is open, and if it never opens. `now` is in the business's time zone."""
+    """Return when staff are back, or None if they are there now or never will be.
+
+    `now` is in the business's time zone.
+    """
     for start, end in _spans_from(hours, now.date() - _DAY):
         if end > now.replace(tzinfo=None):
             return start.replace(tzinfo=now.tzinfo) if start > now.replace(tzinfo=None) else None

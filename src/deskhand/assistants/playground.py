@@ -1,4 +1,4 @@
-"""Conversations in which an admin plays the customer."""
+"""Starts, finds and closes the conversations in which an admin plays the customer."""
 
 from uuid import UUID
 
@@ -18,7 +18,7 @@ from deskhand.conversations.tables import contacts
 def begin(
     conn: sa.Connection, assistant: Assistant, played: NewContact, first: NewMessage
 ) -> Conversation:
-    """The contact is always a new one.
+    """Start a conversation with its first message. The played contact is always a new one.
 
     Contacts are joined by their proven identifier. A played one stays in the column of claims, so
     it neither finds the real contact nor is found by them later.
@@ -36,7 +36,7 @@ def begin(
 
 
 def find(conn: sa.Connection, actor: Actor, assistant_id: int, uuid: UUID) -> Conversation:
-    """Never a real customer's, in whose name nobody may write from here."""
+    """Return a playground conversation, and never a real one: nobody may write as that customer."""
     found = store.find(conn, actor, uuid)
     if (found.origin, found.assistant_id) != ("playground", assistant_id):
         raise NotFound("There is no such conversation.")

@@ -1,4 +1,4 @@
-"""Our words to the model. The system prompt holds no clock, so that providers can cache it."""
+"""Builds the system prompt. The local time is a message apart, so that providers can cache it."""
 
 from bisect import bisect_left
 from datetime import UTC, datetime, timedelta
@@ -51,6 +51,7 @@ def system_prompt(assistant: AssistantFields, on_phone: bool = False) -> str:
 
 @lru_cache(maxsize=4096)  # every step of a turn asks again for each minute in its history
 def local_time(moment: datetime, zone: ZoneInfo) -> str:
+    """Return the message that tells the model the local time and the next change of the clocks."""
     now = moment.astimezone(zone)
     text = f"Local time: {_WEEKDAYS[now.weekday()]}, {now:%Y-%m-%d %H:%M}, {zone}, {_offset(now)}."
     if change := _next_clock_change(now):

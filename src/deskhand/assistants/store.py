@@ -24,12 +24,12 @@ from deskhand.versions.snapshot import Snapshot
 from deskhand.versions.store import etag_of, forget_versions, record_change, record_first
 
 FIRST_ACCOUNT = sa.select(sa.func.min(accounts.c.id))
-_LIVING = sa.select(assistants, FIRST_ACCOUNT.scalar_subquery().label("first_account_id")).where(
-    assistants.c.account_id == sa.bindparam("account_id"), assistants.c.deleted_at.is_(None)
-)
-_ONE = _LIVING.where(assistants.c.id == sa.bindparam("id"))
+_NOT_DELETED = sa.select(
+    assistants, FIRST_ACCOUNT.scalar_subquery().label("first_account_id")
+).where(assistants.c.account_id == sa.bindparam("account_id"), assistants.c.deleted_at.is_(None))
+_ONE = _NOT_DELETED.where(assistants.c.id == sa.bindparam("id"))
 # Of the other fields, the audit log has only the names.
-_WITH_VALUES = ("name", "model", "language", "timezone", "max_steps", "daily_token_budget")
+_AUDITED_VALUES = ("name", "model", "language", "timezone", "max_steps", "daily_token_budget")
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def update_assistant(
     precondition: Precondition = ALWAYS,
     restored_from: int | None = None,
 ) -> Assistant:
-    old = _locked(conn, vault, by.account_id, id, precondition)
+    old = _lock(conn, vault, by.account_id, id, precondition)
     before, kept = old.definition, old.definition.model_dump()
     if key_goes_elsewhere(kept, changes):
         del kept["model_key"]
@@ -88,13 +88,14 @@ def update_assistant(
     conn.execute(update, {"updated_at": clock.now(), **_columns(vault, definition)})
     new = get_assistant(conn, vault, by.account_id, id)
     if changed := record_change(conn, vault, by, snapshot_of(old), snapshot_of(new), restored_from):
-        details = audit.difference(kept, definition.model_dump(), changed, _WITH_VALUES)
+        details = audit.difference(kept, definition.model_dump(), changed, _AUDITED_VALUES)
         details |= {"assistant_id": id, "restored_from": restored_from}
         audit.record(conn, by, "assistant.updated", definition.name, **details)
     return new
 
 
 def snapshot_of(assistant: Assistant) -> Snapshot:
+    """Return the assistant in the form in which its versions are stored and compared."""
     own = assistant.definition
     fields = own.model_dump(mode="json", exclude={"model_key"})
     fields["tool_ids"] = own.tool_ids and sorted(set(own.tool_ids))
@@ -103,7 +104,7 @@ def snapshot_of(assistant: Assistant) -> Snapshot:
     return Snapshot("assistant", assistant.id, assistant.updated_at, fields, secrets)
 
 
-def _locked(
+def _lock(
     conn: sa.Connection, vault: Vault, account_id: int, id: int, precondition: Precondition
 ) -> Assistant:
     conn.execute(sa.select(assistants.c.id).filter_by(id=id).with_for_update(key_share=True))
@@ -113,7 +114,10 @@ def _locked(
 
 
 def key_goes_elsewhere(before: JsonObject, changes: JsonObject) -> bool:
-    """A key is for one provider or server, and must not follow the assistant to another."""
+    """Return whether a change moves the assistant to another model provider or server.
+
+    Its stored key must not follow it there.
+    """
     url, model = before["model_url"], before["model"]
     if (changes.get("model_url", url) or None) != url:
         return True
@@ -124,7 +128,7 @@ def key_goes_elsewhere(before: JsonObject, changes: JsonObject) -> bool:
 def delete_assistant(
     conn: sa.Connection, vault: Vault, by: Actor, id: int, precondition: Precondition = ALWAYS
 ) -> None:
-    name = _locked(conn, vault, by.account_id, id, precondition).definition.name
+    name = _lock(conn, vault, by.account_id, id, precondition).definition.name
     gone = {"deleted_at": clock.now(), "model_key": None}
     conn.execute(assistants.update().filter_by(id=id).values(gone))
     forget_versions(conn, "assistant", id)
@@ -139,7 +143,7 @@ def get_assistant(conn: sa.Connection, vault: Vault, account_id: int, id: int) -
 
 
 def fields_of(conn: sa.Connection, id: int) -> AssistantFields:
-    """Also of a deleted assistant, whose conversations stay."""
+    """Return an assistant's settings without its key, even if it was deleted."""
     query = sa.select(assistants.c.definition).filter_by(id=id)
     return AssistantFields.model_validate(conn.scalar(query))
 
@@ -147,7 +151,7 @@ def fields_of(conn: sa.Connection, id: int) -> AssistantFields:
 def list_assistants(
     conn: sa.Connection, vault: Vault, account_id: int, window: Window
 ) -> Page[Assistant]:
-    page = fetch_page(conn, _LIVING.params(account_id=account_id), assistants.c.id, window)
+    page = fetch_page(conn, _NOT_DELETED.params(account_id=account_id), assistants.c.id, window)
     return page.map(lambda row: _from_row(vault, row))
 
 

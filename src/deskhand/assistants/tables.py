@@ -1,3 +1,5 @@
+"""The table of assistants. `conversations/phrasebook.py` also reads its `definition`."""
+
 import sqlalchemy as sa
 
 from deskhand.base.schema import Moment, moment, reference, table

@@ -1,4 +1,4 @@
-"""Closes idle conversations, and gives back those that staff have left."""
+"""Closes idle conversations, and hands back to the assistant those that staff have left."""
 
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
@@ -10,10 +10,18 @@ from deskhand.assistants.hours import next_opening
 from deskhand.assistants.tables import assistants
 from deskhand.base import clock
 from deskhand.base.db import Database
-from deskhand.conversations import idleness
-from deskhand.conversations.idleness import Idleness
+from deskhand.conversations import store
+from deskhand.conversations.open_question import was_handed_back_before
+from deskhand.conversations.ownership import set_owner, set_status, wake_assistant
+from deskhand.conversations.tables import conversations
 
-_Timer = tuple[Callable[[sa.Connection, Idleness], None], Idleness]
+_BATCH = 200
+_c = conversations.c
+# A handoff sets both times to the same moment, and anything that staff do makes them differ.
+_SEEN_BY_STAFF = _c.waiting_since.is_distinct_from(_c.staff_active_at)
+
+_Condition = sa.ColumnElement[bool]
+_Timer = tuple[Callable[[sa.Connection, _Condition], None], _Condition]
 
 
 async def run_timers(db: Database) -> None:
@@ -23,7 +31,8 @@ async def run_timers(db: Database) -> None:
 
 
 def _due(conn: sa.Connection) -> list[_Timer]:
-    return [(act, idle) for act, idle in _timers(conn) if idleness.any_is(conn, idle)]
+    any_one = sa.select(_c.id).limit(1)
+    return [(act, idle) for act, idle in _timers(conn) if conn.scalar(any_one.where(idle))]
 
 
 def _timers(conn: sa.Connection) -> Iterator[_Timer]:
@@ -33,13 +42,53 @@ def _timers(conn: sa.Connection) -> Iterator[_Timer]:
         fields = AssistantFields.model_validate(definition)
         if (minutes := fields.hand_back_after_minutes) and not deleted:
             since = now - timedelta(minutes=minutes)
-            left = idleness.left_by_staff_since(id, since)
+            left = _left_by_staff_since(id, since)
             if _is_away(fields, since) or _is_away(fields, now):
-                left &= idleness.seen_by_staff()  # the others were told when to expect a person
-            yield idleness.give_back, left
+                left &= _SEEN_BY_STAFF  # the others were told when to expect a person
+            yield _hand_back, left
         if minutes := fields.close_after_minutes:
-            yield idleness.close, idleness.quiet_since(id, now - timedelta(minutes=minutes))
+            yield _close, _quiet_since(id, now - timedelta(minutes=minutes))
 
 
 def _is_away(fields: AssistantFields, moment: datetime) -> bool:
     return next_opening(fields.opening_hours, moment.astimezone(fields.zone)) is not None
+
+
+def _quiet_since(assistant_id: int, moment: datetime) -> _Condition:
+    """Match open conversations without activity. A customer who waits for an answer is not idle."""
+    return sa.and_(
+        _c.assistant_id == assistant_id,
+        _c.status == "open",
+        _c.owner.in_(("assistant", "staff")),  # lets the index reach the time
+        _c.updated_at < moment,
+        _c.waiting_since.is_(None),
+        _c.due_seq <= _c.answered_seq,
+    )
+
+
+def _left_by_staff_since(assistant_id: int, moment: datetime) -> _Condition:
+    return sa.and_(
+        _c.assistant_id == assistant_id,
+        _c.status == "open",
+        _c.owner == "staff",
+        _c.staff_active_at < moment,
+    )
+
+
+def _close(conn: sa.Connection, idle: _Condition) -> None:
+    for id in _lock_batch(conn, idle):
+        set_status(conn, store.load(conn, id), "closed")
+
+
+def _hand_back(conn: sa.Connection, idle: _Condition) -> None:
+    for id in _lock_batch(conn, idle):
+        conversation = store.load(conn, id)
+        if was_handed_back_before(conn, conversation):
+            store.change(conn, id, staff_active_at=None)  # which stops the timer
+        else:
+            wake_assistant(conn, set_owner(conn, conversation, "assistant", "auto"))
+
+
+def _lock_batch(conn: sa.Connection, idle: _Condition) -> list[int]:
+    query = sa.select(_c.id).where(idle).limit(_BATCH).with_for_update(skip_locked=True)
+    return list(conn.scalars(query))

@@ -1,8 +1,8 @@
-"""The tools that one assistant is offered."""
+"""Builds the set of tools that one assistant is offered: its account's, and the built-in ones."""
 
 import sqlalchemy as sa
 
-from deskhand.actions.review_queue import ToolFor
+from deskhand.actions.review_queue import ToolFinder
 from deskhand.assistants.builtin.handoff import TurnOffAiMode
 from deskhand.assistants.builtin.images import SendImage
 from deskhand.assistants.builtin.knowledge import SearchKnowledge
@@ -19,7 +19,7 @@ from deskhand.tools.slugs import WITHDRAW
 from deskhand.tools.store import StoredTool, enabled_tools
 
 
-def tools_of(conn: sa.Connection, app: Services, assistant: Assistant) -> dict[str, Tool]:
+def build_toolbox(conn: sa.Connection, app: Services, assistant: Assistant) -> dict[str, Tool]:
     definition = assistant.definition
     own: list[Tool] = [
         _tool(app, stored)
@@ -42,20 +42,20 @@ def tools_of(conn: sa.Connection, app: Services, assistant: Assistant) -> dict[s
     }
 
 
-def tool_finder(app: Services) -> ToolFor:
+def tool_finder(app: Services) -> ToolFinder:
     """Return the function by which the review queue finds a conversation's tool."""
 
-    def tool_for(conn: sa.Connection, conversation: Conversation, tool_id: int) -> Tool | None:
+    def find_tool(conn: sa.Connection, conversation: Conversation, tool_id: int) -> Tool | None:
         try:
             assistant = get_assistant(
                 conn, app.vault, conversation.account_id, conversation.assistant_id
             )
         except NotFound:
             return None
-        offered = tools_of(conn, app, assistant).values()
+        offered = build_toolbox(conn, app, assistant).values()
         return next((tool for tool in offered if tool.policy.tool_id == tool_id), None)
 
-    return tool_for
+    return find_tool
 
 
 def _tool(app: Services, stored: StoredTool) -> Tool:

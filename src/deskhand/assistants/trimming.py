@@ -11,11 +11,14 @@ _OVERHEAD = 200  # for each entry, so that many short ones count too
 
 
 def trim(entries: Sequence[Entry]) -> Sequence[Entry]:
-    """Drops half at once. Dropping a little on every turn would spoil the provider's cache."""
+    """Drop whole turns from the start of a history that is over its budget.
+
+    Half goes at once, since dropping a little on every turn would spoil the provider's cache.
+    """
     remaining = list(accumulate(_size(entry) for entry in reversed(entries)))[::-1]
     if not entries or remaining[0] <= MAX_CHARACTERS:
         return entries
-    cuts = list(_cuts(entries))
+    cuts = list(_cut_points(entries))
     turn_starts = [index for index, starts_turn in cuts if starts_turn]
     start = next(
         (index for index in turn_starts if remaining[index] <= MAX_CHARACTERS // 2),
@@ -27,8 +30,11 @@ def trim(entries: Sequence[Entry]) -> Sequence[Entry]:
     return entries[next(fitting, max(later, default=start)) :]
 
 
-def _cuts(entries: Sequence[Entry]) -> Iterator[tuple[int, bool]]:
-    """The customer's messages before which no work is unfinished, and whether each opens a turn."""
+def _cut_points(entries: Sequence[Entry]) -> Iterator[tuple[int, bool]]:
+    """Yield the index of each customer's message before which no work is unfinished.
+
+    With it comes whether that message opens a turn.
+    """
     open_calls: set[int] = set()
     working, answered = False, True
     for index, entry in enumerate(entries):

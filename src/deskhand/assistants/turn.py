@@ -1,11 +1,12 @@
-"""The turn: everything the assistant does in answer to what is unanswered.
+"""The turn: everything that the assistant does in answer to what is unanswered.
 
-Each step starts from the log and ends in a commit, so after a crash the turn just goes on.
+`take_turn` loops over the steps that `_next_step` picks. Each step starts from the log and ends in
+a commit, so after a crash the turn just goes on.
 """
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import sqlalchemy as sa
 
@@ -15,70 +16,86 @@ from deskhand.actions.decisions import decide_as_customer, withdraw_if_asked
 from deskhand.actions.email_verification import EmailVerifier
 from deskhand.actions.runner import Runner
 from deskhand.actions.triggers import call_end_tools, call_start_tools
-from deskhand.assistants.asking import ask, unless_overtaken
-from deskhand.assistants.budget import count_toward_ceiling, over_budget
-from deskhand.assistants.commit import Proposal, commit_proposal, count_tokens
-from deskhand.assistants.definition import AssistantDefinition
 from deskhand.assistants.handoff import hand_over, hand_over_if_asked
-from deskhand.assistants.history import build_history
-from deskhand.assistants.next_step import (
-    AskModel,
-    CallStartTools,
-    Done,
-    HandleReply,
-    HandOver,
-    RunCalls,
-    next_step,
+from deskhand.assistants.model_step import CannotAnswer, take_model_step
+from deskhand.assistants.store import get_assistant
+from deskhand.assistants.toolbox import build_toolbox
+from deskhand.assistants.turn_state import (
+    PlainAnswer,
+    TurnSetup,
+    TurnState,
+    is_phone_call,
+    load_state,
 )
-from deskhand.assistants.prompt import system_prompt
-from deskhand.assistants.store import Assistant, get_assistant
-from deskhand.assistants.toolbox import tools_of
-from deskhand.assistants.trimming import trim
-from deskhand.assistants.turn_state import TurnState, is_phone_call, read_state
-from deskhand.base import clock, metrics
+from deskhand.base import metrics
 from deskhand.base.errors import CallerError, Conflict, NotFound, UpstreamError
 from deskhand.base.logs import log, log_bug
 from deskhand.conversations import store
 from deskhand.conversations.entries import Note
-from deskhand.conversations.feed import Draft
-from deskhand.llm.interface import ModelRequest
 from deskhand.services import Services
 from deskhand.tools.interface import Tool
 from deskhand.tools.slugs import HANDOFF
 
 BREAKDOWN = "The assistant could not answer."  # how the note for staff begins
-MAX_REDRAFTS = 3
-MAX_CALLS_IN_A_STEP = 25
-
-
-class _Stuck(Exception):
-    """The assistant cannot finish. The message tells staff why."""
+MAX_REDRAFTS = 3  # replies dropped because the customer wrote again, before one stands
 
 
 @dataclass(frozen=True)
-class Setup:
-    """Fixed for the length of a turn, since some providers refuse a prompt that changes in one."""
+class RunCalls:
+    """The log has calls without a result."""
 
-    assistant: Assistant
-    runner: Runner
-    on_phone: bool
+    calls: list[OpenCall]
+
+
+class HandOver:
+    """The customer asked for a person."""
+
+
+@dataclass(frozen=True)
+class HandleReply:
+    """The customer's message may be meant for the server: a yes or no, a withdrawal or a code."""
+
+    answer: PlainAnswer | None
+    may_withdraw: bool
+    awaits_code: bool
+
+
+class CallStartTools:
+    """The conversation is new or reopened, and its start tools have not run."""
+
+    pass
+
+
+class AskModel:
+    """Nothing else is due, so the model takes the next step."""
+
+    pass
+
+
+class Done:
+    """Nothing is unanswered, or the conversation is no longer the assistant's."""
+
+    pass
+
+
+NextStep = RunCalls | HandOver | HandleReply | CallStartTools | AskModel | Done
 
 
 async def take_turn(app: Services, conversation_id: int) -> None:
-    """Answer all that is unanswered. Whatever goes wrong, the customer is told."""
+    """Answer all that is unanswered. If anything goes wrong, tell the customer and hand over."""
     try:
         with metrics.TURN_SECONDS.time():
             more = True
             while more:
-                setup, state = await app.db.read(set_up, app, conversation_id)
+                setup, state = await app.db.read(_load_turn, app, conversation_id)
                 account_id = state.conversation.account_id
                 with app.load.taking_turn(account_id):
                     if app.load.is_busy(account_id) and not setup.on_phone:
                         await app.load.wait_for_a_lull(account_id)
-                        setup, state = await app.db.read(set_up, app, conversation_id)
-                    more = await _answer(app, setup, state)
+                        setup, state = await app.db.read(_load_turn, app, conversation_id)
+                    more = await _run_steps(app, setup, state)
         return
-    except (_Stuck, UpstreamError, CallerError) as error:
+    except (CannotAnswer, UpstreamError, CallerError) as error:
         cause = f"{BREAKDOWN} {error}"
         unquoted = str(error).partition("\n")[0]
         log.warning("handed to staff", conversation=conversation_id, cause=unquoted)
@@ -90,20 +107,12 @@ async def take_turn(app: Services, conversation_id: int) -> None:
     await _fall_back(app, conversation_id, cause)
 
 
-async def end_conversation(app: Services, conversation_id: int, last_seq: int) -> None:
-    with suppress(NotFound):  # it was erased, or its assistant deleted
-        setup, _ = await app.db.read(set_up, app, conversation_id)
-        end_tools = setup.runner.triggered_by("conversation_end")
-        await app.db.write(call_end_tools, conversation_id, last_seq, end_tools)
-        await setup.runner.run((await app.db.read(read_state, conversation_id)).open_calls)
-
-
-async def _answer(app: Services, setup: Setup, state: TurnState) -> bool:
+async def _run_steps(app: Services, setup: TurnSetup, state: TurnState) -> bool:
     """Run steps until the assistant has replied. Return True if newer messages need a turn."""
-    id, redrafts, server_read = state.conversation.id, 0, 0
+    id, redrafts, checked_seq = state.conversation.id, 0, 0
     start_tools = setup.runner.triggered_by("conversation_start")
     while True:
-        match step := next_step(state, bool(start_tools), server_read):
+        match step := _next_step(state, bool(start_tools), checked_seq):
             case Done():
                 return False
             case RunCalls(calls):
@@ -112,19 +121,40 @@ async def _answer(app: Services, setup: Setup, state: TurnState) -> bool:
                 await app.db.write(hand_over_if_asked, id)
             case HandleReply():
                 if not await _handle_reply(app, id, step):
-                    server_read = state.conversation.last_seq
+                    checked_seq = state.conversation.last_seq
             case CallStartTools():
                 await app.db.write(call_start_tools, id, start_tools)
             case AskModel():
                 insist = redrafts >= MAX_REDRAFTS
-                opened = await _ask_model(app, setup, state, insist)
+                opened = await take_model_step(app, setup, state, insist)
                 if opened is None:
                     redrafts += 1
                 elif opened:
                     await setup.runner.run(opened)
                 else:
                     return insist
-        state = await app.db.read(read_state, id)
+        state = await app.db.read(load_state, id)
+
+
+def _next_step(state: TurnState, has_start_tools: bool, checked_seq: int = 0) -> NextStep:
+    """Return the first thing that is due, judging by the log alone.
+
+    Up to `checked_seq`, the server has already found no reply that is meant for itself.
+    """
+    conversation = state.conversation
+    if calls := state.open_calls:
+        return RunCalls(calls)
+    if not conversation.awaits_assistant:
+        return Done()
+    if state.asks_for_person:
+        return HandOver()
+    if conversation.last_seq > checked_seq:
+        reply = HandleReply(state.plain_answer, state.may_withdraw, state.awaits_code)
+        if reply.answer or reply.may_withdraw or reply.awaits_code:
+            return reply
+    if has_start_tools and not conversation.started:
+        return CallStartTools()
+    return AskModel()
 
 
 async def _handle_reply(app: Services, id: int, reply: HandleReply) -> bool:
@@ -136,102 +166,59 @@ async def _handle_reply(app: Services, id: int, reply: HandleReply) -> bool:
     if reply.may_withdraw and await _withdraw(app, id):
         return True
     verifier = EmailVerifier(app.db, app.vault, app.settings)
-    return reply.awaits_code and await verifier.read_on(id)
-
-
-async def check_withdrawal(app: Services, conversation_id: int) -> None:
-    with suppress(NotFound):  # erased meanwhile
-        await _withdraw(app, conversation_id)
+    return reply.awaits_code and await verifier.handle_reply(id)
 
 
 async def _withdraw(app: Services, conversation_id: int) -> bool:
-    """Look first, since most messages meet no waiting request and need no write."""
+    """End the requests that the customer takes back. Return whether there were any.
+
+    It reads first, since most messages meet no waiting request and need no write.
+    """
     conversation = await app.db.read(store.load, conversation_id)
-    if not await app.db.read(approvals.pending_of_person, conversation):
+    if not await app.db.read(approvals.list_pending_for_person, conversation):
         return False
     return await app.db.write(withdraw_if_asked, conversation_id)
 
 
-async def _ask_model(
-    app: Services, setup: Setup, state: TurnState, insist: bool
-) -> list[OpenCall] | None:
-    """Get the model's next step and commit it. Return its calls, or None if it was overtaken."""
+def _load_turn(
+    conn: sa.Connection, app: Services, conversation_id: int
+) -> tuple[TurnSetup, TurnState]:
+    state = load_state(conn, conversation_id)
     conversation = state.conversation
-    if excess := await over_budget(app, setup.assistant, conversation):
-        raise _Stuck(excess)
-    draft = Draft(app.db.signals, conversation.id, conversation.last_seq)
-    # Streamed words cannot be taken back in time, and here the model may claim a false success.
-    risky = state.reply_withheld or state.unclearly_answered or conversation.untold_from is not None
-    proposing = propose(app, setup, state, None if risky else draft)
-    proposal = await (
-        unless_overtaken(app.db, conversation, insist, proposing) if setup.on_phone else proposing
-    )
-    opened = None
-    if proposal:
-        if excess := _beyond_limits(setup.assistant.definition, proposal):
-            await app.db.write(count_tokens, proposal)
-            raise _Stuck(excess)
-        wanted = proposal.reply.calls
-        # A write is never made from a draft that missed a message, however many there were.
-        writes = any(setup.runner.writes(call.tool) for call in wanted)
-        if wanted:
-            draft.discard()
-        opened = await app.db.write(
-            commit_proposal, proposal, not writes and (insist or bool(wanted))
-        )
-    if opened is None:
-        draft.discard()
-    return opened
+    assistant = get_assistant(conn, app.vault, conversation.account_id, conversation.assistant_id)
+    tools = build_toolbox(conn, app, assistant)
+    if on_phone := is_phone_call(conn, conversation):
+        tools.pop("sendImage", None)
+    if state.was_handed_back_twice:
+        tools.pop(HANDOFF, None)  # or a wish for a person would go to and fro without end
+    return TurnSetup(assistant, _build_runner(app, tools), on_phone), state
 
 
-def _runner(app: Services, tools: Mapping[str, Tool]) -> Runner:
+def _build_runner(app: Services, tools: Mapping[str, Tool]) -> Runner:
     return Runner(app.db, tools, can_mail=app.settings.smtp_url is not None)
 
 
-def set_up(conn: sa.Connection, app: Services, conversation_id: int) -> tuple[Setup, TurnState]:
-    state = read_state(conn, conversation_id)
-    conversation = state.conversation
-    assistant = get_assistant(conn, app.vault, conversation.account_id, conversation.assistant_id)
-    tools = tools_of(conn, app, assistant)
-    if on_phone := is_phone_call(conn, conversation):
-        tools.pop("sendImage", None)
-    if state.was_given_back_twice:
-        tools.pop(HANDOFF, None)  # or a wish for a person would go to and fro without end
-    return Setup(assistant, _runner(app, tools), on_phone), state
-
-
-async def propose(app: Services, setup: Setup, whole: TurnState, draft: Draft | None) -> Proposal:
-    """Ask the model for its next step. The conversation is left as it is."""
-    assistant, runner = setup.assistant.definition, setup.runner
-    state = replace(whole, entries=list(trim(whole.entries)))
-    now = clock.now()
-    request = ModelRequest(
-        instructions=system_prompt(assistant, setup.on_phone),
-        history=build_history(state.entries, assistant.zone, now),
-        tools=[tool.spec for tool in runner.triggered_by("model")],
-        now=now.astimezone(assistant.zone),
-        language=state.conversation.language or assistant.language,
-    )
-    model = app.models.get(setup.assistant.model_choice)
-    reply = await ask(model, request, draft)
-    await count_toward_ceiling(app, setup.assistant, request, reply)
-    return Proposal(state, model.name, reply)
-
-
-def _beyond_limits(assistant: AssistantDefinition, proposal: Proposal) -> str | None:
-    calls = proposal.reply.calls
-    if calls and proposal.state.steps_taken >= assistant.max_steps:
-        return f"It was still calling tools after {assistant.max_steps} steps (max_steps)."
-    if len(calls) > MAX_CALLS_IN_A_STEP:
-        return f"It made more than {MAX_CALLS_IN_A_STEP} calls at once."
-    return None
-
-
 async def _fall_back(app: Services, conversation_id: int, cause: str) -> None:
+    """Close the open calls, and hand over to staff with the fallback sentence."""
     with suppress(NotFound):  # erased meanwhile
-        state = await app.db.read(read_state, conversation_id)
+        state = await app.db.read(load_state, conversation_id)
         try:
-            await _runner(app, {}).run(state.open_calls)
+            await _build_runner(app, {}).run(state.open_calls)
         finally:
             note = Note("system", cause, alarming=True)
             await app.db.write(hand_over, conversation_id, note, "fallback")
+
+
+async def check_withdrawal(app: Services, conversation_id: int) -> None:
+    """End the requests that the customer takes back while staff own the conversation."""
+    with suppress(NotFound):  # erased meanwhile
+        await _withdraw(app, conversation_id)
+
+
+async def end_conversation(app: Services, conversation_id: int, last_seq: int) -> None:
+    """Run the end tools of a conversation that was closed at `last_seq`."""
+    with suppress(NotFound):  # it was erased, or its assistant deleted
+        setup, _ = await app.db.read(_load_turn, app, conversation_id)
+        end_tools = setup.runner.triggered_by("conversation_end")
+        await app.db.write(call_end_tools, conversation_id, last_seq, end_tools)
+        await setup.runner.run((await app.db.read(load_state, conversation_id)).open_calls)

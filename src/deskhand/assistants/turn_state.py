@@ -1,4 +1,4 @@
-"""Where a conversation stands, read afresh before each step of a turn."""
+"""What a turn knows: its fixed set-up, and the state that it reads afresh before each step."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,8 +6,10 @@ from functools import cached_property
 import sqlalchemy as sa
 
 from deskhand.actions.calls import OpenCall
-from deskhand.actions.withdrawal import objects
+from deskhand.actions.runner import Runner
+from deskhand.actions.withdrawal import may_be_withdrawal
 from deskhand.actions.yes_no import only_agrees, plain_answer, tries_to_answer
+from deskhand.assistants.store import Assistant
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import (
@@ -25,7 +27,18 @@ from deskhand.conversations.open_question import asks_for_person
 
 
 @dataclass(frozen=True)
+class TurnSetup:
+    """The assistant and its tools, fixed for a turn: some providers refuse a change within one."""
+
+    assistant: Assistant
+    runner: Runner
+    on_phone: bool
+
+
+@dataclass(frozen=True)
 class PlainAnswer:
+    """The customer's plain yes or no to a request, in the message at `seq`."""
+
     approval_id: int
     yes: bool
     seq: int
@@ -35,7 +48,7 @@ class PlainAnswer:
 class _Replies:
     request: ApprovalChange
     texts: list[str]
-    are_to_it: bool  # the question had been seen, and nothing came between
+    are_direct: bool  # the question had been seen, and nothing came between
 
     @property
     def names(self) -> tuple[str, str]:
@@ -44,6 +57,8 @@ class _Replies:
 
 @dataclass(frozen=True)
 class TurnState:
+    """A conversation and its recent entries, with the questions that a turn asks about them."""
+
     conversation: Conversation
     entries: list[Entry]  # the recent ones
 
@@ -58,17 +73,17 @@ class TurnState:
 
     @property
     def steps_taken(self) -> int:
-        """Counted from the log, so that a crash does not start the count again."""
+        """This turn's rounds of calls. They are counted from the log, so a crash resets nothing."""
         calls = (entry.body for entry in self.entries if isinstance(entry.body, ToolCall))
         steps = {call.step.saw for call in calls if call.trigger == "model"}
         return sum(saw > self.conversation.answered_seq for saw in steps)
 
     @property
     def reply_withheld(self) -> bool:
-        """Whether the server's notice is to be the turn's last word.
+        """Whether the model's reply is dropped, so that the server's notice ends the turn.
 
-        So it is after a write that went wrong with no reason that the model could pass on. Only
-        a false claim could then be added, unless the customer has asked something since.
+        That is so after a write that went wrong with no reason that the model could pass on. It
+        could then only add a false claim, unless the customer has asked something since.
         """
         answered = self.conversation.answered_seq
         calls = {e.seq: e.body for e in self.entries if isinstance(e.body, ToolCall)}
@@ -114,8 +129,8 @@ class TurnState:
 
     @property
     def plain_answer(self) -> PlainAnswer | None:
-        """A yes or no counts only right after a question that was seen, and with nothing else."""
-        if (replies := self._replies) and replies.are_to_it:
+        """The customer's yes or no, if it directly follows a question they saw and says no more."""
+        if (replies := self._replies) and replies.are_direct:
             request = replies.request
             answers = {
                 plain_answer(t, *replies.names, repeat=request.repeat) for t in replies.texts
@@ -125,10 +140,10 @@ class TurnState:
         return None
 
     @property
-    def unclearly_answered(self) -> int | None:
-        """The approval that the customer has tried to give, in a way that does not count.
+    def unclearly_answered_approval(self) -> int | None:
+        """The id of the approval that the customer has tried to give without a plain yes.
 
-        A repeat is not pressed on them.
+        The server asks for it again, unless it is for a repeat, which is not pressed on them.
         """
         replies = self._replies
         if replies is None or replies.request.repeat:
@@ -138,7 +153,7 @@ class TurnState:
 
     @property
     def may_withdraw(self) -> bool:
-        return any(map(objects, self._unanswered.values()))
+        return any(map(may_be_withdrawal, self._unanswered.values()))
 
     @cached_property
     def _unanswered(self) -> dict[int, str]:
@@ -153,7 +168,7 @@ class TurnState:
 
     @property
     def asks_for_person(self) -> bool:
-        """A request that staff have seen, and then handed back, is dealt with."""
+        """Whether the customer's command for a person is unanswered. A hand-back settles it."""
         for entry in reversed(self.entries):
             if entry.seq <= self.conversation.answered_seq or isinstance(entry.body, OwnerChange):
                 break
@@ -177,7 +192,7 @@ class TurnState:
         return False
 
     @property
-    def was_given_back_twice(self) -> bool:
+    def was_handed_back_twice(self) -> bool:
         """Whether the question has come back from staff twice, with no word of the customer."""
         count = 0
         for entry in reversed(self.entries):
@@ -195,6 +210,6 @@ def is_phone_call(conn: sa.Connection, conversation: Conversation) -> bool:
     return log.stored_as(conn, conversation.id, PhoneCall("started").once) is not None
 
 
-def read_state(conn: sa.Connection, conversation_id: int) -> TurnState:
+def load_state(conn: sa.Connection, conversation_id: int) -> TurnState:
     conversation = store.load(conn, conversation_id)
     return TurnState(conversation, log.recent(conn, conversation))

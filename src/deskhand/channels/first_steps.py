@@ -1,4 +1,4 @@
-"""How far an account has come in setting Deskhand up."""
+"""The onboarding checklist: how far an account has come in setting Deskhand up."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,7 @@ class FirstSteps:
 
 
 def first_steps(conn: sa.Connection, account_id: int) -> FirstSteps | None:
-    """None once the account is no longer new."""
+    """Return which steps are done, or None once the account is no longer new."""
 
     def has(table: sa.Table, *conditions: sa.ColumnElement[bool], skip: int = 0) -> bool:
         query = sa.select(table.c.id).where(table.c.account_id == account_id, *conditions)

@@ -1,4 +1,4 @@
-"""Contacts. What was only claimed never leads to, or changes, a contact who was proven."""
+"""Finds and stores contacts. A mere claim never leads to, or changes, a proven contact."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -24,7 +24,7 @@ class NewContact(Input):
 
     @field_validator("identifier", "name", "email", "phone", mode="before")
     @classmethod
-    def _as_databases_hold_it(cls, value: Any) -> Any:
+    def _coerce_to_text(cls, value: Any) -> Any:
         if type(value) is int:
             return str(value)
         return value.strip() or None if isinstance(value, str) else value
@@ -41,7 +41,7 @@ class Claims:
 
 @dataclass(frozen=True)
 class Sender:
-    """Somebody on a channel. The channel gives one address to one person only."""
+    """A person's address on a channel. The channel gives one address to one person only."""
 
     channel_id: int
     address: str
@@ -55,11 +55,14 @@ class Sender:
 def identify(
     conn: sa.Connection, account_id: int, new: NewContact, sender: Sender | None = None
 ) -> tuple[int, int]:
-    """The ids of the contact and of their identity: on the sender's channel, or else the API."""
+    """Find or create a contact and their identity, and return the ids of both.
+
+    The identity is on the sender's channel, or on the API if there is no sender.
+    """
     way = sender.identity if sender else {"source": "api"}
     known = conn.scalar(sa.select(identities.c.contact_id).filter_by(**way)) if sender else None
-    contact_id = known or _contact(conn, account_id, new)
-    _record(conn, contact_id, new, sender.claims if sender else Claims())
+    contact_id = known or _find_or_create_contact(conn, account_id, new)
+    _update_details(conn, contact_id, new, sender.claims if sender else Claims())
     link = {"contact_id": contact_id, **way}
     ways = conn.execute(_IDENTITIES, {"contact": contact_id}).mappings().all()
     identity_id = next((each["id"] for each in ways if way.items() <= each.items()), None)
@@ -103,7 +106,7 @@ def conversations_of_person(conversation: Conversation) -> sa.Select[int]:
 
 
 def lock_person(conn: sa.Connection, conversation: Conversation) -> None:
-    """Make the transactions of one person's conversations take turns. On SQLite all do."""
+    """Serialise the transactions of one person's conversations. SQLite serialises all anyway."""
     if conn.dialect.name == "postgresql":
         contact = conversation.contact
         for mark in filter(None, (contact.id, contact.proven.email, contact.proven.phone)):
@@ -111,7 +114,7 @@ def lock_person(conn: sa.Connection, conversation: Conversation) -> None:
             conn.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(name))))
 
 
-def _contact(conn: sa.Connection, account_id: int, new: NewContact) -> int:
+def _find_or_create_contact(conn: sa.Connection, account_id: int, new: NewContact) -> int:
     proven_identifier = new.identifier if new.verified else None
     values = {"account_id": account_id, "proven_identifier": proven_identifier}
     if proven_identifier and (known := conn.scalar(sa.select(contacts.c.id).filter_by(**values))):
@@ -119,7 +122,7 @@ def _contact(conn: sa.Connection, account_id: int, new: NewContact) -> int:
     return int(conn.execute(_NEW_CONTACT, values | {"verified": new.verified}).scalar_one())
 
 
-def _record(conn: sa.Connection, id: int, new: NewContact, claims: Claims) -> None:
+def _update_details(conn: sa.Connection, id: int, new: NewContact, claims: Claims) -> None:
     if new.verified:
         values = {"verified": True, "proven_email": new.email, "proven_phone": new.phone}
         values |= {"claimed_email": claims.email, "claimed_phone": claims.phone}

@@ -1,4 +1,4 @@
-"""A conversation's state, and the person on the other side."""
+"""The types of a conversation and of its contact."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,10 +10,10 @@ from deskhand.base.jsontext import JsonObject
 Owner = Literal["assistant", "staff"]
 Status = Literal["open", "closed"]
 # Who began it: an admin's token, the business's own server, a customer, or staff trying it out.
-# A widget's preview is open to all and reaches the inbox, so only the figures leave it out.
+# A widget's preview is open to all and reaches the inbox, so only the statistics leave it out.
 Origin = Literal["api", "backend", "channel", "preview", "terminal", "playground"]
 TRIALS: tuple[Origin, ...] = ("playground", "terminal")
-CUSTOMER_ORIGINS: tuple[Origin, ...] = ("api", "backend", "channel")  # only these count in figures
+CUSTOMER_ORIGINS: tuple[Origin, ...] = ("api", "backend", "channel")  # these count in statistics
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Details:
 
 @dataclass(frozen=True)
 class Contact:
+    """A customer, with what was proven about them kept apart from what they claimed."""
+
     id: int
     identity_id: int  # the link between this contact and the way by which they reached us
     name: str | None
@@ -34,12 +36,14 @@ class Contact:
 
     @property
     def details(self) -> Details:
-        """What backends are told. Beside "verified" there stands nothing merely claimed."""
+        """The details that backends get: the proven ones if verified, and else the claimed ones."""
         return self.proven if self.verified else self.claimed
 
 
 @dataclass(frozen=True)
 class Conversation:
+    """A conversation's row as it was read. A field that ends in `_seq` is a position in its log."""
+
     id: int
     uuid: UUID
     display_id: int

@@ -1,4 +1,7 @@
-"""What a conversation's log can hold. Fields are only ever added, with a default."""
+"""The kinds of entry in a conversation's log.
+
+They are stored as JSON, so a field is never renamed or removed, and a new one has a default.
+"""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -36,10 +39,10 @@ class Attachment:
 @with_config(serialize_by_alias=True)
 @dataclass(frozen=True)
 class Step:
-    """How the model came to an entry. It serves the model's history and is never shown."""
+    """What is known of the model's step that wrote an entry. It is never shown."""
 
     saw: int  # the log's position when the model was asked
-    opaque: JsonObject | None = None
+    opaque: JsonObject | None = None  # what the provider wants back unchanged
     # The model is too weak to write without asking. The alias is the key in stored entries.
     confirm_writes: Annotated[bool, Field(alias="guided")] = False
     handed_back: bool = False  # staff had the request before, and may have carried it out by hand
@@ -52,6 +55,8 @@ class Step:
 
 @dataclass(frozen=True)
 class Message:
+    """A message from the customer, the assistant, staff, or the server itself ("system")."""
+
     author: Author
     text: str
     attachments: tuple[Attachment, ...] = ()
@@ -69,6 +74,8 @@ class Message:
 
 @dataclass(frozen=True)
 class ToolCall:
+    """A call of a tool. It is open until a `ToolResult` names its position."""
+
     call_id: str
     tool: str
     arguments: JsonObject
@@ -95,6 +102,8 @@ class Unsent:
 
 @dataclass(frozen=True)
 class ToolResult:
+    """How a call ended, and the text that the model gets for it."""
+
     call_id: str
     call_seq: int
     outcome: Outcome
@@ -108,11 +117,14 @@ class ToolResult:
 
     @staticmethod
     def once(call_seq: int) -> str:
+        """Return the key that keeps a call from getting a second result."""
         return f"result:{call_seq}"
 
 
 @dataclass(frozen=True)
 class OwnerChange:
+    """The conversation went to staff, or back to the assistant."""
+
     owner: Owner
     reason: OwnerReason
     echo: bool = False  # the platform made this change, so it is not told of it
@@ -122,7 +134,7 @@ class OwnerChange:
 
 @dataclass(frozen=True)
 class Note:
-    """For staff alone: neither the customer nor the model sees it."""
+    """A note for staff. Neither the customer nor the model sees it."""
 
     author: Literal["assistant", "staff", "system"]
     text: str
@@ -133,7 +145,7 @@ class Note:
 
 @dataclass(frozen=True)
 class ApprovalChange:
-    """One when it is asked for, and one when it ends."""
+    """A change of an approval: one entry when it is asked for, and one when it ends."""
 
     approval_id: int
     by: Decider
@@ -205,6 +217,8 @@ BODY: TypeAdapter[Body] = TypeAdapter(Annotated[Body, Field(discriminator="kind"
 
 @dataclass(frozen=True)
 class Entry:
+    """One row of the log: its position, its time and its content."""
+
     seq: int
     at: datetime
     body: Body

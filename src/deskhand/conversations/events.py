@@ -1,4 +1,4 @@
-"""What happens in a conversation that others can subscribe to. `notices` passes it on."""
+"""Emits the events of conversations that webhooks and alerts subscribe to, as jobs."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ wanted_events = sa.Table(
 
 # A column for any statement on `conversations`, so that asking costs no query of its own. It is
 # text because SQLAlchemy drops the tables' names from a RETURNING clause on SQLite.
-WANTED = sa.literal_column(
+SUBSCRIBED_EVENTS = sa.literal_column(
     "(SELECT names FROM wanted_events WHERE wanted_events.account_id = conversations.account_id"
     " AND conversations.origin IN ('api', 'backend', 'channel', 'preview'))",
     sa.Text,
@@ -35,7 +35,7 @@ WANTED = sa.literal_column(
 
 @dataclass(frozen=True)
 class EventRaised(Job):
-    """It holds no customer's words, because erasure does not reach jobs."""
+    """The job that passes an event on. It holds no customer's words: erasure skips jobs."""
 
     kind = "event_raised"
     id: str
@@ -51,27 +51,29 @@ class EventRaised(Job):
 
 
 def want(conn: sa.Connection, account_id: int, events: Iterable[Event]) -> None:
+    """Set the events that an account subscribes to. No others are emitted for it."""
     names = {"names": " ".join(sorted(set(events)))}
     insert = upsert(conn, wanted_events).values(account_id=account_id, **names)
     conn.execute(insert.on_conflict_do_update(index_elements=["account_id"], set_=names))
 
 
-def raise_for_entry(
+def emit_for_entry(
     conn: sa.Connection, conversation_id: int, seq: int, body: Body, wanted: str
 ) -> None:
-    event = _event_of(body)
+    """Emit the event that a new entry stands for, if it is among the `wanted` names."""
+    event = _event_for(body)
     if event and event in wanted.split():
         _enqueue(conn, conversation_id, event, seq, {})
 
 
-def raise_event(conn: sa.Connection, conversation_id: int, event: Event, **details: object) -> None:
-    """For the rare events that no entry stands for."""
-    query = sa.select(WANTED).where(conversations.c.id == conversation_id)
+def emit_event(conn: sa.Connection, conversation_id: int, event: Event, **details: object) -> None:
+    """Emit one of the rare events that no entry stands for, if the account subscribes to it."""
+    query = sa.select(SUBSCRIBED_EVENTS).where(conversations.c.id == conversation_id)
     if event in (conn.scalar(query) or "").split():
         _enqueue(conn, conversation_id, event, None, details)
 
 
-def _event_of(body: Body) -> Event | None:
+def _event_for(body: Body) -> Event | None:
     match body:
         case Message():
             return "message"

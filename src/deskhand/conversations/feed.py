@@ -19,17 +19,21 @@ HEARTBEAT_SECONDS = 15
 
 @dataclass(frozen=True)
 class Delta:
-    """Provisional. The assistant's next message replaces it, unless a Discard comes first."""
+    """A piece of a reply being written. The finished message replaces it, or a Discard drops it."""
 
     text: str
     saw: int  # the log's position when the model was asked
 
 
 class Discard:
+    """The deltas so far are void."""
+
     pass
 
 
 class Heartbeat:
+    """Nothing has happened for a while."""
+
     pass
 
 
@@ -38,7 +42,7 @@ Guard = Callable[[sa.Connection], object]
 
 
 class Draft:
-    """The writing side of Delta and Discard, for a reply to the log as it stood at `saw`."""
+    """Broadcasts a reply while the model writes it, for the log as it stood at `saw`."""
 
     def __init__(self, signals: Signals, conversation_id: int, saw: int) -> None:
         self._signals = signals
@@ -55,7 +59,10 @@ class Draft:
 async def follow(
     db: Database, conversation_id: int, after: int, guard: Guard = lambda _: None
 ) -> AsyncGenerator[Event]:
-    """Ends only when the server stops, or `guard` raises. That runs with each read of the log."""
+    """Yield the entries past `after`, and then each new entry and delta as it comes.
+
+    It ends only when the server stops or `guard` raises. The guard runs with each read of the log.
+    """
     with db.signals.listen(store.topic(conversation_id)) as listener:
         listener.deliver(None)
         drafting = silent = False
@@ -66,7 +73,7 @@ async def follow(
                 yield Heartbeat()
             for hint in hints or [None]:
                 if hint is None:
-                    conversation, entries = await db.read(_news, conversation_id, after, guard)
+                    conversation, entries = await db.read(_read_new, conversation_id, after, guard)
                     silent, answered = conversation.owner == "staff", conversation.answered_seq
                     replaced = any(is_reply(entry) for entry in entries)
                     if drafting and not replaced and not conversation.awaits_assistant:
@@ -87,10 +94,11 @@ async def follow(
 
 
 def is_reply(entry: Entry) -> bool:
+    """Return whether an entry is a message that the model wrote."""
     return isinstance(entry.body, Message) and entry.body.step is not None
 
 
-def _news(
+def _read_new(
     conn: sa.Connection, conversation_id: int, after: int, guard: Guard
 ) -> tuple[Conversation, list[Entry]]:
     guard(conn)
@@ -99,11 +107,11 @@ def _news(
     return conversation, log.read(conn, conversation_id, after) if has_grown else []
 
 
-async def until_answered(db: Database, conversation_id: int, patience: float) -> None:
-    """Returns when the assistant has nothing left to do, or after `patience` seconds."""
-    topic = store.standing_topic(conversation_id)
+async def until_answered(db: Database, conversation_id: int, seconds: float) -> None:
+    """Wait until the assistant has nothing left to do, but at most `seconds`."""
+    topic = store.state_topic(conversation_id)
     with db.signals.listen(topic) as listener, suppress(TimeoutError):
-        async with asyncio.timeout(patience):
+        async with asyncio.timeout(seconds):
             while (await db.read(store.load, conversation_id)).awaits_assistant:
                 await listener.take(HEARTBEAT_SECONDS)
                 if db.signals.closed:

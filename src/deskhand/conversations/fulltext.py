@@ -1,4 +1,4 @@
-"""The part of the search that differs by database. The migrations' triggers keep the index."""
+"""Queries the full-text index on SQLite and PostgreSQL. The migrations' triggers maintain it."""
 
 from collections.abc import Generator, Iterator
 
@@ -13,10 +13,10 @@ _SHORTEST_PREFIX = 3
 _INDEX = sa.table("conversations_fts", sa.column("rowid", sa.Integer), sa.column("text", sa.Text))
 _CONVERSATION = _INDEX.c.rowid.bitwise_rshift(_SEQ_BITS)
 _ROWS = sa.table("conversations_fts", *map(sa.column, ("conversation_id", "seq", "text", "words")))
-_MOST_CONVERSATIONS = 200  # more than a page
+_MAX_CONVERSATIONS = 200  # more than a page
 
 
-def terms_of(query: str) -> list[str]:
+def split_terms(query: str) -> list[str]:
     """Split a query at spaces, and around each run of a script that has none."""
     parts = (part for word in normalized(query).split() for part in RUN.split(word))
     return [part for part in parts if any(map(str.isalnum, part))]
@@ -56,7 +56,7 @@ def _on_postgres(
         sa.true() if before is None else id < sa.literal(min(before, 2**63 - 1), sa.BigInteger),
     )
     newest = query.ext(distinct_on(id)).order_by(id.desc(), _ROWS.c.seq.desc())
-    yield from conn.execute(newest.limit(_MOST_CONVERSATIONS))
+    yield from conn.execute(newest.limit(_MAX_CONVERSATIONS))
 
 
 def _postgres_query(term: str) -> sa.ColumnElement[str]:
@@ -74,7 +74,7 @@ def _phrase(term: str) -> str:
 
 
 def forget_erased(conn: sa.Connection) -> None:
-    """SQLite's index only marks words as deleted until it is merged."""
+    """Purge erased words from SQLite's index, which only marks them until it is merged."""
     if conn.dialect.name == "sqlite":
         conn.exec_driver_sql(
             "INSERT INTO conversations_fts (conversations_fts) VALUES ('optimize')"

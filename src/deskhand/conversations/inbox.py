@@ -1,4 +1,4 @@
-"""Conversations by who must act. Each view walks one index, and so costs the same at any size."""
+"""Lists conversations for the inbox. Each view walks one index, so its cost does not grow."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -51,23 +51,26 @@ class Item:
     excerpt: str  # the customer's last words, or what a search found
 
 
-# Conversations with an approval or an outcome for staff to decide, by their uuid. They wait too,
-# whoever owns them, and even if closed.
+# Conversations with an approval or an outcome for staff to decide, by their uuid. They count as
+# waiting, whoever owns them, and even if closed.
 Held = Mapping[UUID, Item]
 
 
 def in_inbox(actor: Actor) -> sa.ColumnElement[bool]:
-    """Staff's own trials are nobody's work."""
+    """Match the conversations that the actor may see, without staff's own trials."""
     return store.visible_to(actor) & _NO_TRIAL
 
 
-def held_since(conn: sa.Connection, moments: Mapping[UUID, datetime]) -> Held:
-    """For conversations that the actor is known to see."""
+def load_held(conn: sa.Connection, moments: Mapping[UUID, datetime]) -> Held:
+    """Load conversations that wait for a decision since the given moments.
+
+    It does not check access, so pass only those that the actor may see.
+    """
     held = {}
     query = _WITH_QUESTION.where(conversations.c.uuid.in_(moments), _NO_TRIAL)
     for item in map(_item, conn.execute(query) if moments else ()):
         since = moments[item.conversation.uuid]
-        held[item.conversation.uuid] = _since(
+        held[item.conversation.uuid] = _with_waiting_since(
             item, min(since, item.conversation.waiting_since or since)
         )
     return held
@@ -76,7 +79,7 @@ def held_since(conn: sa.Connection, moments: Mapping[UUID, datetime]) -> Held:
 def list_view(
     conn: sa.Connection, actor: Actor, view: View, cursor: str | None, held: Held
 ) -> Page[Item]:
-    """Who has waited longest comes first. In the other views, the latest change does."""
+    """Return a page of a view: the longest wait first in "waiting", else the latest change."""
     wanted = {
         "waiting": _WAITING & conversations.c.uuid.not_in(held),
         "mine": _OPEN & (conversations.c.assignee_id == actor.staff_id),
@@ -85,19 +88,19 @@ def list_view(
         "closed": conversations.c.status == "closed",
         "all": sa.true(),
     }[view]
-    rising = view == "waiting"
-    moment, id = conversations.c["waiting_since" if rising else "updated_at"], conversations.c.id
+    ascending = view == "waiting"
+    moment, id = conversations.c["waiting_since" if ascending else "updated_at"], conversations.c.id
     query = _WITH_QUESTION.where(in_inbox(actor), wanted)
-    extra = list(held.values()) if rising else []
+    extra = list(held.values()) if ascending else []
     if cursor:
         ticks, _, last = cursor.partition("-")
         here, seen = sa.tuple_(moment, id), (_EPOCH + int(ticks) * _TICK, int(last or 0))
-        query = query.where(here > seen if rising else here < seen)
-        extra = [item for item in extra if _place_in_line(item) > seen]
-    order = (moment, id) if rising else (moment.desc(), id.desc())
+        query = query.where(here > seen if ascending else here < seen)
+        extra = [item for item in extra if _queue_position(item) > seen]
+    order = (moment, id) if ascending else (moment.desc(), id.desc())
     items = [_item(row) for row in conn.execute(query.order_by(*order).limit(PAGE_SIZE + 1))]
     if extra:
-        items = sorted(items + extra, key=_place_in_line)
+        items = sorted(items + extra, key=_queue_position)
     following = None
     if len(items) > PAGE_SIZE:
         end = items[PAGE_SIZE - 1].conversation
@@ -105,19 +108,19 @@ def list_view(
     return Page([held.get(each.conversation.uuid, each) for each in items[:PAGE_SIZE]], following)
 
 
-def items_of(conn: sa.Connection, ids: Sequence[int]) -> list[Item]:
+def load_items(conn: sa.Connection, ids: Sequence[int]) -> list[Item]:
     rows = {row.id: row for row in conn.execute(_WITH_QUESTION.where(conversations.c.id.in_(ids)))}
     return [_item(rows[id]) for id in ids]
 
 
 def count_waiting(conn: sa.Connection, actor: Actor, held: Held) -> int:
-    """Stops at MAX_COUNT."""
+    """Return how many conversations wait for staff, up to MAX_COUNT."""
     some = sa.select(conversations.c.uuid).where(in_inbox(actor), _WAITING).limit(MAX_COUNT)
     return min(len({*conn.scalars(some), *held}), MAX_COUNT)
 
 
 def newly_waiting(conn: sa.Connection, actor: Actor, held: Held) -> list[Item]:
-    """The last few who began to wait for this person, or for anyone."""
+    """Return the last few conversations that began to wait for this person, or for anyone."""
     fresh = clock.now() - _FRESH
     since, assignee = conversations.c.waiting_since, conversations.c.assignee_id
     query = _WITH_QUESTION.where(
@@ -129,17 +132,17 @@ def newly_waiting(conn: sa.Connection, actor: Actor, held: Held) -> list[Item]:
     found = {
         uuid: item
         for uuid, item in held.items()
-        if _place_in_line(item)[0] > fresh
+        if _queue_position(item)[0] > fresh
         and item.conversation.assignee_id in (None, actor.staff_id)
     } | {item.conversation.uuid: item for item in items}
-    return sorted(found.values(), key=_place_in_line, reverse=True)[:_MAX_NEW]
+    return sorted(found.values(), key=_queue_position, reverse=True)[:_MAX_NEW]
 
 
-def _since(item: Item, moment: datetime) -> Item:
+def _with_waiting_since(item: Item, moment: datetime) -> Item:
     return replace(item, conversation=replace(item.conversation, waiting_since=moment))
 
 
-def _place_in_line(item: Item) -> tuple[datetime, int]:
+def _queue_position(item: Item) -> tuple[datetime, int]:
     return item.conversation.waiting_since or _EPOCH, item.conversation.id
 
 

@@ -1,4 +1,4 @@
-"""The ordered, append-only log of a conversation."""
+"""Appends to and reads the ordered log of a conversation. Entries are never changed."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from deskhand.base.db import announce
 from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import BODY, Body, Entry, Message, Note, OwnerChange
-from deskhand.conversations.events import WANTED, raise_for_entry
+from deskhand.conversations.events import SUBSCRIBED_EVENTS, emit_for_entry
 from deskhand.conversations.store import account_topic, topic
 from deskhand.conversations.tables import conversations, entries
 
@@ -24,7 +24,10 @@ _ADVANCE = (
     .where(conversations.c.id == sa.bindparam("conversation"))
     .values(last_seq=conversations.c.last_seq + 1)
     .returning(
-        conversations.c.last_seq, conversations.c.account_id, conversations.c.has_outbox, WANTED
+        conversations.c.last_seq,
+        conversations.c.account_id,
+        conversations.c.has_outbox,
+        SUBSCRIBED_EVENTS,
     )
 )
 _INSERT = entries.insert()
@@ -45,6 +48,8 @@ _STORED_AS = sa.select(entries.c.seq).where(
 
 @dataclass(frozen=True)
 class DeliveryDue(Job):
+    """The job that sends a conversation's new entries to its messaging platform."""
+
     kind = "delivery_due"
     conversation_id: int
 
@@ -54,14 +59,17 @@ class DeliveryDue(Job):
 
 
 def goes_out(body: Body) -> bool:
-    """Whether a messaging platform may want it."""
+    """Return whether an entry may have to be sent to a messaging platform."""
     if isinstance(body, Message):
         return body.author != "customer" and not body.echo
     return isinstance(body, Note) or (isinstance(body, OwnerChange) and not body.echo)
 
 
 def append(conn: sa.Connection, conversation_id: int, body: Body, once: str | None = None) -> int:
-    """Gives the entry's position. The database refuses a second entry with the same `once`."""
+    """Append an entry, wake its followers, enqueue its jobs, and return its position.
+
+    `once` is a key against duplicates: the database refuses a second entry with the same one.
+    """
     now = clock.now()
     advanced = conn.execute(_ADVANCE, {"conversation": conversation_id, "updated_at": now})
     seq, account_id, has_outbox, wanted = advanced.one()
@@ -72,17 +80,18 @@ def append(conn: sa.Connection, conversation_id: int, body: Body, once: str | No
     if has_outbox and goes_out(body):
         enqueue(conn, DeliveryDue(conversation_id))
     if wanted:
-        raise_for_entry(conn, conversation_id, seq, body, wanted)
+        emit_for_entry(conn, conversation_id, seq, body, wanted)
     return int(seq)
 
 
 def stored_as(conn: sa.Connection, conversation_id: int, once: str) -> int | None:
+    """Return the position of the entry that was appended with this `once`, if there is one."""
     seq: int | None = conn.scalar(_STORED_AS, {"conversation": conversation_id, "once": once})
     return seq
 
 
 def size_after(conn: sa.Connection, conversation_id: int, kind: str, after: int) -> int:
-    """How many characters the entries of one kind take."""
+    """Return how many characters the entries of one kind take past a position."""
     return conn.scalar(_SIZE, {"conversation": conversation_id, "after": after, "kind": kind}) or 0
 
 
@@ -125,6 +134,6 @@ def messages_since(
 
 
 def recent(conn: sa.Connection, conversation: Conversation) -> list[Entry]:
-    """All that can be in the model's history."""
+    """Return all entries that can be in the model's history."""
     after = max(conversation.history_from - 1, conversation.last_seq - MAX_ENTRIES_READ)
     return read(conn, conversation.id, after, MAX_ENTRIES_READ)

@@ -1,4 +1,4 @@
-"""Messages from customers and staff, each stored together with all that it sets off."""
+"""Stores messages and notes, each in one transaction with the changes and jobs that it causes."""
 
 from dataclasses import replace
 from typing import Annotated, Literal
@@ -26,7 +26,7 @@ from deskhand.llm.language import detect_language
 MAX_MESSAGE_BYTES = 32 * 1024
 
 
-def _sendable(text: str) -> str:
+def _check_text(text: str) -> str:
     if not text.strip():
         raise ValueError("The message is empty.")
     if len(text.encode()) > MAX_MESSAGE_BYTES:
@@ -34,7 +34,7 @@ def _sendable(text: str) -> str:
     return text
 
 
-MessageText = Annotated[str, AfterValidator(_sendable)]
+MessageText = Annotated[str, AfterValidator(_check_text)]
 ClientId = Annotated[
     Line | None,
     Field(description="A repeat stores nothing new. Another text under a used one gets 409."),
@@ -78,6 +78,10 @@ def _require_text(conn: sa.Connection, conversation_id: int, seq: int, text: str
 
 
 def store_message(conn: sa.Connection, conversation_id: int, message: Message) -> int:
+    """Store a customer's or staff's message, and return its position.
+
+    A repeat of its `client_id` stores nothing, and returns the first one's position.
+    """
     conversation = store.lock(conn, conversation_id)
     once = f"{message.author}:{message.client_id}" if message.client_id else None
     if once and (earlier := log.stored_as(conn, conversation_id, once)):
@@ -89,6 +93,7 @@ def store_message(conn: sa.Connection, conversation_id: int, message: Message) -
 def _from_staff(
     conn: sa.Connection, conversation: Conversation, message: Message, once: str | None
 ) -> int:
+    """Append a staff member's message, which takes the conversation over."""
     set_owner(conn, set_status(conn, conversation, "open"), "staff", "manual", message.echo)
     seq = log.append(conn, conversation.id, message, once)
     store.change(
@@ -100,6 +105,7 @@ def _from_staff(
 def _from_customer(
     conn: sa.Connection, conversation: Conversation, message: Message, once: str | None
 ) -> int:
+    """Append a customer's message, note its language, and enqueue the job that answers it."""
     if conversation.status == "closed":
         conversation = set_owner(conn, set_status(conn, conversation, "open"), "assistant", "auto")
     seq = log.append(conn, conversation.id, message, once)

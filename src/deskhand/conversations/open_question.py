@@ -1,4 +1,7 @@
-"""The command that asks for a person, and the question that a handoff leaves unanswered."""
+"""Finds what a handoff left unanswered, and recognises the command that asks for a person.
+
+If staff hand a conversation back without a reply, the assistant answers that open question.
+"""
 
 from collections.abc import Sequence
 
@@ -47,7 +50,7 @@ def only_asked_for_person(conn: sa.Connection, conversation: Conversation) -> bo
     return asked
 
 
-def left_open(conn: sa.Connection, conversation: Conversation) -> int:
+def find_start_at_handoff(conn: sa.Connection, conversation: Conversation) -> int:
     """Return the position past which a handoff at this moment leaves the customer unanswered."""
     start = conversation.answered_seq
     for entry in _unanswered(conn, conversation):
@@ -57,7 +60,7 @@ def left_open(conn: sa.Connection, conversation: Conversation) -> int:
     return start
 
 
-def still_open(conn: sa.Connection, conversation: Conversation) -> int | None:
+def find_start_at_hand_back(conn: sa.Connection, conversation: Conversation) -> int | None:
     """Return where the last handoff's question begins, unless it has been dealt with since."""
     handoff = _waiting_handoff(conn, conversation)
     if handoff is None or not isinstance(handoff.body, OwnerChange):
@@ -72,7 +75,7 @@ def still_open(conn: sa.Connection, conversation: Conversation) -> int | None:
 
 
 def open_messages(entries: Sequence[Entry], start: int, end: int) -> list[Entry]:
-    """Return the customer's messages between two positions, from past their last request.
+    """Return the customer's messages between two positions that follow their last request.
 
     What led to a write or an approval must not be put to the model a second time.
     """
@@ -88,7 +91,7 @@ def open_messages(entries: Sequence[Entry], start: int, end: int) -> list[Entry]
 
 
 def _last_request(entries: Sequence[Entry], end: int) -> int:
-    """Return how far the log went into a write, a request for approval or the answer to one."""
+    """Return the last position that led to a write or a request for approval, or answered one."""
     drafted_at: dict[int, int] = {}
     position, latest_draft, with_staff = 0, 0, False
     for entry in entries:
@@ -113,6 +116,7 @@ def _last_request(entries: Sequence[Entry], end: int) -> int:
 
 
 def _waiting_handoff(conn: sa.Connection, conversation: Conversation) -> Entry | None:
+    """Return the entry of the handoff since which the customer still waits for staff."""
     if conversation.status == "closed" or conversation.waiting_since is None:
         return None
     for entry in reversed(_latest(conn, conversation)):
@@ -136,8 +140,8 @@ def _last_answered(conn: sa.Connection, conversation: Conversation, handoff: int
     return start
 
 
-def was_given_back_in_vain(conn: sa.Connection, conversation: Conversation) -> bool:
-    """Return whether this question was given back before, and was handed over again."""
+def was_handed_back_before(conn: sa.Connection, conversation: Conversation) -> bool:
+    """Return whether this question was handed back before, and came to staff again."""
     for entry in reversed(_latest(conn, conversation)):
         match entry.body:
             case OwnerChange(owner="assistant", open_after=int()):

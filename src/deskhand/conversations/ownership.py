@@ -1,4 +1,7 @@
-"""Who answers a conversation, and whether it is open. Each function wants a locked conversation."""
+"""Changes who answers a conversation and whether it is open, and enqueues its turns.
+
+A function that takes a `Conversation` needs one from `store.lock`.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -12,11 +15,13 @@ from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.conversations import log, open_question, store
 from deskhand.conversations.conversation import Conversation, Owner, Status
 from deskhand.conversations.entries import Message, OwnerChange, OwnerReason
-from deskhand.conversations.events import raise_event
+from deskhand.conversations.events import emit_event
 
 
 @dataclass(frozen=True)
 class TurnDue(Job):
+    """The job that runs the assistant's turn. Its key allows one at a time in a conversation."""
+
     kind = "turn_due"
     conversation_id: int
 
@@ -27,7 +32,7 @@ class TurnDue(Job):
 
 @dataclass(frozen=True)
 class HandoffAsked(Job):
-    """Under its own key, so that it does not wait for a turn whose model hangs."""
+    """The job that hands over to staff. It has its own key, so a hanging model cannot delay it."""
 
     kind = "handoff_asked"
     conversation_id: int
@@ -39,13 +44,15 @@ class HandoffAsked(Job):
 
 @dataclass(frozen=True)
 class CheckWithdrawal(TurnDue):
-    """The customer wrote to staff, so no turn will notice if they took a request back."""
+    """The job that looks for a withdrawal in a message to staff, which no turn will read."""
 
     kind = "check_withdrawal"
 
 
 @dataclass(frozen=True)
 class RunEndTools(TurnDue):
+    """The job that runs the end tools of a closed conversation."""
+
     kind = "end_came"
     last_seq: int
 
@@ -63,13 +70,14 @@ def set_owner(
     reason: OwnerReason,
     echo: bool = False,
 ) -> Conversation:
+    """Change the owner and log it. With `echo`, the platform made the change and is not told."""
     if conversation.owner == owner:
         return conversation
     if owner == "assistant":
         return _hand_back(conn, conversation, reason, echo)
     now = clock.now()
     is_handoff = reason == "auto"
-    open_after = open_question.left_open(conn, conversation) if is_handoff else None
+    open_after = open_question.find_start_at_handoff(conn, conversation) if is_handoff else None
     seq = log.append(conn, conversation.id, OwnerChange(owner, reason, echo, open_after))
     waiting = now if is_handoff or conversation.unanswered else None
     store.change(conn, conversation.id, owner=owner, waiting_since=waiting, staff_active_at=now)
@@ -83,7 +91,7 @@ def _hand_back(
 
     That is a new turn, so an earlier yes is no consent in it, and an earlier write is a past one.
     """
-    id, open_after = conversation.id, open_question.still_open(conn, conversation)
+    id, open_after = conversation.id, open_question.find_start_at_hand_back(conn, conversation)
     seq = log.append(conn, id, OwnerChange("assistant", reason, echo, open_after))
     if open_after is not None:
         store.change(conn, id, due_seq=seq)
@@ -101,20 +109,21 @@ def set_status(conn: sa.Connection, conversation: Conversation, status: Status) 
     changes = {"answered_seq": settled, "waiting_since": None, "updated_at": clock.now()}
     store.change(conn, conversation.id, status=status, started=False, **changes)
     if status == "closed":
-        raise_event(conn, conversation.id, "conversation_closed")
+        emit_event(conn, conversation.id, "conversation_closed")
     if status == "closed" and conversation.due_seq > conversation.ended_seq:
         enqueue(conn, RunEndTools(conversation.id, settled))
     return replace(conversation, status=status, answered_seq=settled, waiting_since=None)
 
 
 def wake_assistant(conn: sa.Connection, conversation: Conversation) -> None:
+    """Enqueue a turn if the assistant has something to answer."""
     # The terminal chat takes its turns itself, in its own process.
     if conversation.awaits_assistant and conversation.origin != "terminal":
         enqueue(conn, TurnDue(conversation.id))
 
 
 def end_turn(conn: sa.Connection, conversation: Conversation, message: Message, saw: int) -> int:
-    """The server has the last word. If more came after `saw`, the turn goes on with that."""
+    """End the turn with a message of the server's, unless the customer wrote after `saw`."""
     seq = log.append(conn, conversation.id, message)
     if conversation.due_seq <= saw:
         store.change(conn, conversation.id, answered_seq=seq)
@@ -129,6 +138,7 @@ def call_staff(conn: sa.Connection, conversation: Conversation) -> None:
 def apply_change(
     conn: sa.Connection, conversation_id: int, change: ConversationChange
 ) -> Conversation:
+    """Apply staff's change of the owner, status or assignee."""
     conversation = store.lock(conn, conversation_id)
     if "assignee_id" in change.model_fields_set:
         if change.assignee_id:

@@ -1,4 +1,4 @@
-"""What one contact and we said to each other before. Notes, calls and results are left out."""
+"""Reads a contact's earlier messages for the model. Notes, calls and results are left out."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -22,9 +22,10 @@ class PastMessage:
 
 
 def past_messages(conn: sa.Connection, current: Conversation) -> list[PastMessage]:
-    """Oldest first. Only proof joins two conversations to one contact, so the contact is the test.
+    """Return the contact's messages in other conversations, oldest first.
 
-    The part of this conversation that has left the model's history counts too.
+    Only proof joins two conversations to one contact, so no further check is needed. The part of
+    this conversation that has left the model's history counts too.
     """
     query = (
         sa.select(entries.c.conversation_id, entries.c.seq, entries.c.at, entries.c.body)

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from deskhand.accounts.roles import Actor
 from deskhand.base.paging import Page
 from deskhand.conversations import fulltext
-from deskhand.conversations.inbox import PAGE_SIZE, Item, in_inbox, items_of
+from deskhand.conversations.inbox import PAGE_SIZE, Item, in_inbox, load_items
 from deskhand.conversations.tables import conversations
 
 MAX_QUERY_LENGTH = 500
@@ -22,9 +22,9 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def search(conn: sa.Connection, actor: Actor, query: str, cursor: str | None) -> Page[Item]:
-    """The conversation with this number comes first, and then the others, the newest first."""
+    """Return a page of matches: the conversation with this number, then the newest first."""
     numbered = _numbered(conn, actor, query)
-    terms = fulltext.terms_of(query)
+    terms = fulltext.split_terms(query)
     excerpts: dict[int, str] = {}
     following = None
     if terms:
@@ -36,7 +36,7 @@ def search(conn: sa.Connection, actor: Actor, query: str, cursor: str | None) ->
                     break
                 if id not in numbered and id not in excerpts:
                     excerpts[id] = _excerpt(text, terms[0])
-    items = items_of(conn, [*([] if cursor else numbered), *excerpts])
+    items = load_items(conn, [*([] if cursor else numbered), *excerpts])
     return Page(
         [replace(item, excerpt=excerpts.get(item.conversation.id, item.excerpt)) for item in items],
         following,

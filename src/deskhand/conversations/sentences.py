@@ -1,4 +1,4 @@
-"""What the server itself tells customers. An assistant can word each sentence its own way."""
+"""The sentences that the server itself tells customers. An assistant can reword each of them."""
 
 import re
 from collections.abc import Mapping
@@ -228,25 +228,27 @@ class Phrasebook:
     """The server's sentences, for one customer of one assistant."""
 
     language: str
-    own: Mapping[SentenceKey, str]
+    overrides: Mapping[SentenceKey, str]  # the assistant's own wording
     zone: tzinfo = UTC
 
     @property
     def standard_language(self) -> str:
+        """The language of the standard sentences that are used: German, or else English."""
         return "de" if self.language.partition("-")[0] == "de" else "en"
 
     def say(self, key: SentenceKey, **values: str) -> str:
-        text = self.own.get(key) or STANDARD[key][self.standard_language]
+        """Return a sentence with its placeholders filled in."""
+        text = self.overrides.get(key) or STANDARD[key][self.standard_language]
         return re.sub(r"\{(\w+)\}", lambda place: values.get(place[1], place[0]), text)
 
-    def day(self, day: date) -> str:
+    def format_day(self, day: date) -> str:
         return format_date(day, "full", locale=self.standard_language)
 
-    def moment(self, moment: datetime) -> str:
+    def format_moment(self, moment: datetime) -> str:
         local = moment.astimezone(self.zone) if moment.tzinfo else moment
         clock = local.time().isoformat("seconds" if local.second else "minutes")
         zone = f" ({local.tzname()})" if local.tzinfo else ""
-        return f"{self.day(local.date())}, {clock}{zone}"
+        return f"{self.format_day(local.date())}, {clock}{zone}"
 
 
 def load_phrasebook(conn: sa.Connection, conversation_id: int) -> Phrasebook:

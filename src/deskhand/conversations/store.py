@@ -33,7 +33,7 @@ _CHANGE = (
     .returning(conversations.c.account_id)
 )
 _INSERT = conversations.insert().returning(conversations.c.id)
-_COUNT_ONE_MORE = (
+_NEXT_DISPLAY_ID = (
     display_ids.update()
     .where(display_ids.c.account_id == sa.bindparam("account"))
     .values(last=display_ids.c.last + 1)
@@ -44,16 +44,17 @@ _OWN_FIELDS = [field.name for field in fields(Conversation) if field.name != "co
 
 
 def topic(conversation_id: int) -> str:
+    """Return the topic that is signalled on every change of a conversation."""
     return f"conversation:{conversation_id}"
 
 
-def standing_topic(conversation_id: int) -> str:
-    """The assistant may have nothing left to do."""
+def state_topic(conversation_id: int) -> str:
+    """Return the topic that is signalled when the assistant may have nothing left to do."""
     return f"standing:{conversation_id}"
 
 
 def account_topic(account_id: int) -> str:
-    """Any of the account's conversations has changed."""
+    """Return the topic that is signalled when any of an account's conversations changes."""
     return f"conversations:{account_id}"
 
 
@@ -83,35 +84,39 @@ def create_conversation(
 
 
 def _next_display_id(conn: sa.Connection, account_id: int) -> int:
-    while (last := conn.scalar(_COUNT_ONE_MORE, {"account": account_id})) is None:
+    while (last := conn.scalar(_NEXT_DISPLAY_ID, {"account": account_id})) is None:
         counter = upsert(conn, display_ids).values(account_id=account_id, last=0)
         conn.execute(counter.on_conflict_do_nothing())
     return int(last)
 
 
 def load(conn: sa.Connection, conversation_id: int) -> Conversation:
-    """By the internal id, which only our own rows and jobs hold. Callers go through `find`."""
-    return _found(conn.execute(_BY_ID, {"id": conversation_id}).first())
+    """Return a conversation by its internal id. An id from outside goes through `find`."""
+    return _require_row(conn.execute(_BY_ID, {"id": conversation_id}).first())
 
 
 def lock(conn: sa.Connection, conversation_id: int) -> Conversation:
-    """What it gives stays true until this transaction ends."""
+    """Return a conversation, locked so that it stays as it is until this transaction ends."""
     which = {"id": conversation_id}
     # PostgreSQL finds nothing if the conversation got another contact while we waited for it.
-    return _found(conn.execute(_LOCKED, which).first() or conn.execute(_LOCKED, which).first())
+    return _require_row(
+        conn.execute(_LOCKED, which).first() or conn.execute(_LOCKED, which).first()
+    )
 
 
 def change(conn: sa.Connection, conversation_id: int, **values: Any) -> None:
+    """Set columns of a conversation, and wake those who follow it."""
     if account_id := conn.scalar(_CHANGE, {"conversation": conversation_id, **values}):
         announce(conn, account_topic(account_id))
     announce(conn, topic(conversation_id))
     if values.keys() & {"answered_seq", "owner", "status"}:
-        announce(conn, standing_topic(conversation_id))
+        announce(conn, state_topic(conversation_id))
 
 
 def find(conn: sa.Connection, actor: Actor, uuid: UUID) -> Conversation:
+    """Return a conversation by its public id, if the actor may see it."""
     query = _BACKENDS_BY_UUID if actor.role == "backend" else _BY_UUID
-    return _found(conn.execute(query, {"uuid": uuid, "account": actor.account_id}).first())
+    return _require_row(conn.execute(query, {"uuid": uuid, "account": actor.account_id}).first())
 
 
 def list_conversations(
@@ -131,7 +136,7 @@ def visible_to(actor: Actor) -> sa.ColumnElement[bool]:
     return own_account
 
 
-def _found(row: sa.Row[*tuple[Any, ...]] | None) -> Conversation:
+def _require_row(row: sa.Row[*tuple[Any, ...]] | None) -> Conversation:
     if row is None:
         raise NotFound("There is no such conversation.")
     return from_row(row)

@@ -1,3 +1,5 @@
+"""The tables of contacts, conversations, entries and token usage."""
+
 import sqlalchemy as sa
 
 from deskhand.base.schema import BigInt, Moment, metadata, moment, reference, table

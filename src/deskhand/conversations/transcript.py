@@ -1,4 +1,4 @@
-"""The log as staff read it: in parts from its end, and with each result beside its call."""
+"""Reads the log for staff: in pages from its end, and with each result beside its call."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Part:
-    """Covers the entries past `after`, up to `last`. A result brings along an earlier call."""
+    """The entries past `after`, up to `last`. A result brings along its call from before that."""
 
     lines: list[Line]
     after: int
@@ -29,7 +29,7 @@ class Part:
 def read_part(
     conn: sa.Connection, conversation: Conversation, after: int | None, until: int | None
 ) -> Part:
-    """What follows `after`, or else what ends at `until`, which by default is the log's end."""
+    """Read the page that follows `after`, or else the one that ends at `until` or the log's end."""
     size = PART_SIZE
     if after is None:
         until = conversation.last_seq if until is None else min(until, conversation.last_seq)

@@ -1,4 +1,4 @@
-"""How many tokens the model read and wrote."""
+"""Records and sums the tokens that the model read and wrote."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

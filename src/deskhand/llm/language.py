@@ -1,4 +1,4 @@
-"""Which of our languages a customer writes in, judged by its most common words."""
+"""Detects whether a text is English or German, by its most common words."""
 
 import re
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ _MEANINGLESS_ALONE = frozenset({"a", "i"})
 
 
 def guess_language(texts: Sequence[str], default: str) -> str:
-    """The language of the newest text that shows one clearly. `texts` are oldest first."""
+    """Return the language of the last of the texts that shows one clearly, or the default."""
     for text in reversed(texts):
         if language := detect_language(text):
             return language

@@ -1,3 +1,5 @@
+"""The built-in tools: search, memory, images, handoff and withdrawal."""
+
 from deskhand.assistants.builtin.spec import text_tool
 from deskhand.assistants.handoff import hand_over
 from deskhand.base.jsontext import JsonObject
@@ -7,6 +9,8 @@ from deskhand.tools.slugs import HANDOFF
 
 
 class TurnOffAiMode:
+    """Hands the conversation to staff."""
+
     policy = Policy()
     spec = text_tool(
         HANDOFF,

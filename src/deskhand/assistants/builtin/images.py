@@ -14,6 +14,8 @@ from deskhand.tools.interface import CallContext, Policy, Result, telling
 
 @dataclass(frozen=True)
 class SendImage:
+    """Sends the customer an image from the knowledge base."""
+
     db: Database
     library: Library
     assistant_id: int
@@ -33,7 +35,9 @@ class SendImage:
             context.account_id, arguments["query"], assistant_id=self.assistant_id
         )
         assert context.conversation
-        if image is None or not await self.db.write(_hold, image.token, context.conversation.id):
+        if image is None or not await self.db.write(
+            _hold_image, image.token, context.conversation.id
+        ):
             return Result("ok", compact_json({"sent": False, "note": "No image fits."}))
         attachment = Attachment(path_of(image.token), image.content_type, image.title)
         message = Message("assistant", arguments.get("caption") or "", (attachment,))
@@ -41,6 +45,6 @@ class SendImage:
         return Result("ok", compact_json(sent), effect=telling(message))
 
 
-def _hold(conn: sa.Connection, token: str, conversation_id: int) -> bool:
+def _hold_image(conn: sa.Connection, token: str, conversation_id: int) -> bool:
     store.lock(conn, conversation_id)
     return hold_file(conn, token, conversation_id)

@@ -1,18 +1,19 @@
 from dataclasses import dataclass
 
-from deskhand.assistants.builtin.spec import text_tool
+from deskhand.assistants.builtin.spec import MAX_RESULT_LENGTH, text_tool
 from deskhand.base.jsontext import JsonObject
 from deskhand.knowledge.library import Library, Passage
 from deskhand.tools.interface import CallContext, Policy, Result
 from deskhand.tools.shortening import shortened_json
 
 PASSAGES = 5
-_BUDGET = 8_000
-_NOTHING = "Nothing in the knowledge base fits. Do not guess: say so, and offer a person."
+_NO_PASSAGES = "Nothing in the knowledge base fits. Do not guess: say so, and offer a person."
 
 
 @dataclass(frozen=True)
 class SearchKnowledge:
+    """Searches the documents that the assistant may read."""
+
     library: Library
     assistant_id: int
 
@@ -29,13 +30,14 @@ class SearchKnowledge:
         found = await self.library.search(
             context.account_id, arguments["query"], limit=PASSAGES, assistant_id=self.assistant_id
         )
-        answer: JsonObject = {"passages": [_shown(passage) for passage in found]}
+        answer: JsonObject = {"passages": [_passage_json(passage) for passage in found]}
         return Result(
-            "ok", shortened_json(answer if found else answer | {"note": _NOTHING}, _BUDGET)
+            "ok",
+            shortened_json(answer if found else answer | {"note": _NO_PASSAGES}, MAX_RESULT_LENGTH),
         )
 
 
-def _shown(passage: Passage) -> JsonObject:
+def _passage_json(passage: Passage) -> JsonObject:
     fields = {
         "title": passage.title,
         "url": passage.source,

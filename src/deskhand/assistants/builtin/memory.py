@@ -2,7 +2,7 @@ import asyncio
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from deskhand.assistants.builtin.spec import text_tool
+from deskhand.assistants.builtin.spec import MAX_RESULT_LENGTH, text_tool
 from deskhand.base.db import Database
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations.past import PastMessage, past_messages
@@ -12,11 +12,12 @@ from deskhand.tools.shortening import shortened_json
 
 _HITS = 5
 _LATEST = 6
-_BUDGET = 8_000
 
 
 @dataclass(frozen=True)
 class SearchPreviousConversations:
+    """Searches the same contact's earlier messages."""
+
     db: Database
     zone: ZoneInfo
 
@@ -35,20 +36,22 @@ class SearchPreviousConversations:
         )
         ranked = await asyncio.to_thread(rank_texts, arguments["query"], [m.text for m in past])
         chosen = _with_neighbours(past, [position for position, _ in ranked[:_HITS]])
-        answer: JsonObject = {"messages": [self._shown(each) for each in chosen or past[-_LATEST:]]}
+        answer: JsonObject = {
+            "messages": [self._message_json(each) for each in chosen or past[-_LATEST:]]
+        }
         if not past:
             answer["note"] = "No earlier conversation is known to be this customer's."
         elif not chosen:
             answer["note"] = "No message has these words. These are the latest ones."
-        return Result("ok", shortened_json(answer, _BUDGET))
+        return Result("ok", shortened_json(answer, MAX_RESULT_LENGTH))
 
-    def _shown(self, message: PastMessage) -> JsonObject:
+    def _message_json(self, message: PastMessage) -> JsonObject:
         day = message.at.astimezone(self.zone).date().isoformat()
         return {"date": day, "author": message.author, "text": message.text}
 
 
 def _with_neighbours(past: list[PastMessage], hits: list[int]) -> list[PastMessage]:
-    """A question means little without its answer, and an answer without its question."""
+    """Return the hits with the message before and after, since a question needs its answer."""
     near = {
         position
         for hit in hits

@@ -17,6 +17,8 @@ from deskhand.tools.slugs import WITHDRAW
 
 @dataclass(frozen=True)
 class WithdrawRequest:
+    """Lets the model pass on that the customer takes a waiting request back."""
+
     db: Database
 
     policy = Policy()
@@ -30,7 +32,7 @@ class WithdrawRequest:
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
         assert context.conversation
-        pending = await self.db.read(approvals.pending_of_person, context.conversation)
+        pending = await self.db.read(approvals.list_pending_for_person, context.conversation)
         if not pending:
             return Result("failed", "No request waits, so nothing was withdrawn.")
         which = arguments["which"].strip().lower()
@@ -39,7 +41,9 @@ class WithdrawRequest:
         )
         chosen = [each for each in pending if takes_all or which == f"request-{each.id}"]
         if not chosen:
-            listed = compact_json({f"request-{each.id}": _described(each) for each in pending})
+            listed = compact_json(
+                {f"request-{each.id}": _describe_request(each) for each in pending}
+            )
             return Result("invalid", f"Nothing was withdrawn. Name one of these: {listed}")
 
         def effect(conn: sa.Connection, conversation: Conversation, _: int) -> None:
@@ -48,5 +52,5 @@ class WithdrawRequest:
         return Result("ok", "The server withdraws it, and tells the customer.", effect=effect)
 
 
-def _described(approval: Approval) -> str:
+def _describe_request(approval: Approval) -> str:
     return f"{approval.title}\n{approval.details}"

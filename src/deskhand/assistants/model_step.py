@@ -1,0 +1,242 @@
+"""One step of the model in a turn: asks it, and commits its reply or its calls to the log."""
+
+import asyncio
+import re
+from collections.abc import Coroutine
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import sqlalchemy as sa
+
+from deskhand.actions import approvals, waiting
+from deskhand.actions.calls import OpenCall
+from deskhand.actions.outcome_notices import tell_unsent
+from deskhand.assistants.budget import check_budget, count_toward_account_limit
+from deskhand.assistants.definition import AssistantDefinition
+from deskhand.assistants.history import build_history
+from deskhand.assistants.prompt import system_prompt
+from deskhand.assistants.trimming import trim
+from deskhand.assistants.turn_state import TurnSetup, TurnState
+from deskhand.base import clock, metrics, retry
+from deskhand.base.db import Database
+from deskhand.base.errors import UpstreamError
+from deskhand.conversations import log, store
+from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.entries import Message, Note, Step, ToolCall
+from deskhand.conversations.feed import HEARTBEAT_SECONDS, Draft
+from deskhand.conversations.usage import record_usage
+from deskhand.llm.interface import Model, ModelReply, ModelRequest
+from deskhand.services import Services
+
+MAX_CALLS_IN_A_STEP = 25
+_PORTABLE_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
+
+
+class CannotAnswer(Exception):
+    """The assistant cannot finish its turn. The message tells staff why."""
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """What the model wants to say or call. None of it is in the log yet."""
+
+    state: TurnState  # what the model saw
+    model: str
+    reply: ModelReply
+
+
+async def take_model_step(
+    app: Services, setup: TurnSetup, state: TurnState, insist: bool
+) -> list[OpenCall] | None:
+    """Ask the model and commit its step. Return its calls, or None if the step was dropped.
+
+    A step is dropped if the conversation moved on meanwhile. With `insist`, a reply stands even
+    though the customer has written again.
+    """
+    conversation = state.conversation
+    if excess := await check_budget(app, setup.assistant, conversation):
+        raise CannotAnswer(excess)
+    draft = Draft(app.db.signals, conversation.id, conversation.last_seq)
+    # Streamed words cannot be taken back in time, and here the model may claim a false success.
+    risky = (
+        state.reply_withheld
+        or state.unclearly_answered_approval
+        or conversation.untold_from is not None
+    )
+    proposing = propose(app, setup, state, None if risky else draft)
+    proposal = await (
+        _cancel_if_overtaken(app.db, conversation, insist, proposing)
+        if setup.on_phone
+        else proposing
+    )
+    opened = None
+    if proposal:
+        if excess := _check_limits(setup.assistant.definition, proposal):
+            await app.db.write(_record_usage, proposal)
+            raise CannotAnswer(excess)
+        wanted = proposal.reply.calls
+        # A write is never made from a draft that missed a message, however many there were.
+        writes = any(setup.runner.writes(call.tool) for call in wanted)
+        if wanted:
+            draft.discard()
+        opened = await app.db.write(_commit, proposal, not writes and (insist or bool(wanted)))
+    if opened is None:
+        draft.discard()
+    return opened
+
+
+async def propose(
+    app: Services, setup: TurnSetup, whole: TurnState, draft: Draft | None
+) -> Proposal:
+    """Ask the model for its next step. The conversation is left as it is."""
+    assistant, runner = setup.assistant.definition, setup.runner
+    state = replace(whole, entries=list(trim(whole.entries)))
+    now = clock.now()
+    request = ModelRequest(
+        instructions=system_prompt(assistant, setup.on_phone),
+        history=build_history(state.entries, assistant.zone, now),
+        tools=[tool.spec for tool in runner.triggered_by("model")],
+        now=now.astimezone(assistant.zone),
+        language=state.conversation.language or assistant.language,
+    )
+    model = app.models.get(setup.assistant.model_choice)
+    reply = await _call_model(model, request, draft)
+    await count_toward_account_limit(app, setup.assistant, request, reply)
+    return Proposal(state, model.name, reply)
+
+
+async def _call_model(model: Model, request: ModelRequest, draft: Draft | None) -> ModelReply:
+    """Send the request, with retries. This is the only place that retries a model's request.
+
+    Without a draft, the reply is not streamed.
+    """
+
+    async def attempt() -> ModelReply:
+        try:
+            with metrics.MODEL_SECONDS.time():
+                return await model.respond(request, draft.add if draft else lambda _: None)
+        except UpstreamError:
+            if draft:
+                draft.discard()
+            raise
+
+    reply = await retry.MODEL_REQUEST.run(attempt)
+    metrics.TOKENS.labels("input").inc(reply.usage.input_tokens)
+    metrics.TOKENS.labels("output").inc(reply.usage.output_tokens)
+    return reply
+
+
+async def _cancel_if_overtaken(
+    db: Database, seen: Conversation, insist: bool, proposing: Coroutine[Any, Any, Proposal]
+) -> Proposal | None:
+    """Await a proposal, but cancel it once it cannot be committed: a caller cannot wait for it."""
+
+    def is_wanted(conn: sa.Connection) -> bool:
+        return _can_commit(conn, store.load(conn, seen.id), seen.last_seq, insist)
+
+    async def watch() -> None:
+        with db.signals.listen(store.topic(seen.id)) as listener:
+            while await db.read(is_wanted):
+                while (hints := await listener.take(HEARTBEAT_SECONDS)) and all(hints):
+                    pass  # only deltas
+
+    tasks = work, watcher = asyncio.create_task(proposing), asyncio.create_task(watch())
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+    if work in done:
+        return work.result()
+    watcher.result()
+    return None
+
+
+def _check_limits(assistant: AssistantDefinition, proposal: Proposal) -> str | None:
+    """Return a note for staff if the proposal exceeds the limit on steps or on calls."""
+    calls = proposal.reply.calls
+    if calls and proposal.state.steps_taken >= assistant.max_steps:
+        return f"It was still calling tools after {assistant.max_steps} steps (max_steps)."
+    if len(calls) > MAX_CALLS_IN_A_STEP:
+        return f"It made more than {MAX_CALLS_IN_A_STEP} calls at once."
+    return None
+
+
+def _commit(
+    conn: sa.Connection, proposal: Proposal, despite_messages: bool
+) -> list[OpenCall] | None:
+    """Append the model's step. Return the calls that are now open, or None if it was dropped."""
+    seen = proposal.state.conversation
+    conversation = store.lock(conn, seen.id)
+    _record_usage(conn, proposal)
+    if not _can_commit(conn, conversation, seen.last_seq, despite_messages):
+        return None
+    start = proposal.state.entries[0].seq
+    if start != conversation.history_from:
+        store.change(conn, seen.id, history_from=start)
+    calls = [
+        OpenCall(seen.id, log.append(conn, seen.id, call), call) for call in _build_calls(proposal)
+    ]
+    if not calls:
+        _commit_reply(conn, conversation, proposal)
+    return calls
+
+
+def _build_calls(proposal: Proposal) -> list[ToolCall]:
+    state = proposal.state
+    saw = state.conversation.last_seq
+    # Some servers leave ids out or use one twice, and others then refuse the history.
+    taken = {e.body.call_id for e in state.entries if isinstance(e.body, ToolCall)}
+    calls: list[ToolCall] = []
+    for call in proposal.reply.calls:
+        usable = _PORTABLE_ID.fullmatch(call.id) and call.id not in taken
+        taken.add(call_id := call.id if usable else ToolCall.new_id())
+        opaque = None if calls else proposal.reply.opaque
+        step = Step(saw, opaque, proposal.reply.confirm_writes, state.began_with_hand_back)
+        if isinstance(call.arguments, str):
+            calls.append(ToolCall(call_id, call.tool, {}, step, unreadable=call.arguments))
+        else:
+            calls.append(ToolCall(call_id, call.tool, call.arguments, step))
+    return calls
+
+
+def _commit_reply(conn: sa.Connection, conversation: Conversation, proposal: Proposal) -> None:
+    """End the turn with the model's reply, after any notices that are due.
+
+    The reply is left out where it could only mislead.
+    """
+    state, reply = proposal.state, proposal.reply
+    saw, id = state.conversation.last_seq, state.unclearly_answered_approval
+    if id and (approval := approvals.load(conn, id)).status == "pending":
+        waiting.ask(conn, conversation, approval, saw)
+        return
+    tell_unsent(conn, conversation)
+    if not state.reply_withheld:
+        message = Message("assistant", reply.text, step=Step(saw, reply.opaque))
+        log.append(conn, conversation.id, message)
+    store.change(conn, conversation.id, answered_seq=saw)
+
+
+def _can_commit(
+    conn: sa.Connection, conversation: Conversation, saw: int, despite_messages: bool
+) -> bool:
+    """Return whether a step that saw the log up to `saw` may still be appended.
+
+    Notes do not count. Any other new entry means that the customer, staff or another worker got
+    there first.
+    """
+    if not conversation.awaits_assistant or conversation.answered_seq >= saw:
+        return False
+    if conversation.last_seq == saw:
+        return True
+    return all(
+        isinstance(body := entry.body, Note)
+        or (despite_messages and isinstance(body, Message) and body.author == "customer")
+        for entry in log.read(conn, conversation.id, saw, log.MAX_ENTRIES_READ)
+    )
+
+
+def _record_usage(conn: sa.Connection, proposal: Proposal) -> None:
+    conversation = proposal.state.conversation
+    record_usage(conn, conversation, proposal.model, **asdict(proposal.reply.usage))
