@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from deskhand.actions.unknown_outcomes import retry_failed_end_tools
+from deskhand.actions.triggers import retry_failed_end_tools
 from tests.support.loopback import json_answer
 from tests.support.mail import Mailbox
 from tests.support.scripted import call, calls, says

@@ -2,7 +2,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from deskhand.actions.unknown_outcomes import retry_failed_end_tools
+from deskhand.actions.triggers import retry_failed_end_tools
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually

@@ -68,8 +68,5 @@ class ValidCall(OpenCall):
 
     @cached_property
     def likeness(self) -> str:
-        """A digest that near duplicates share.
-
-        Bound values are left out, since duplicates are sought only among one person's writes.
-        """
+        """A digest that near duplicates of one person share. It needs no bound values."""
         return likeness(self.arguments)

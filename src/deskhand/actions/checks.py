@@ -150,7 +150,7 @@ def within_cap(call: ValidCall, facts: Facts) -> Verdict:
 
 
 def not_paused(call: ValidCall, facts: Facts) -> Verdict:
-    """Refuse while the tool is paused for failing. End tools pass, as no customer waits for them."""
+    """Refuse while the tool is paused for failing. End tools pass, as nobody waits for them."""
     tool_id = call.policy.tool_id
     if not tool_id or facts.retries_unknown or call.entry.trigger == "conversation_end":
         return ALLOW

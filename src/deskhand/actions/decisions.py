@@ -160,10 +160,7 @@ def withdraw(
     requests: Sequence[Approval],
     in_message: int | None = None,
 ) -> None:
-    """End requests that the customer no longer wants.
-
-    With `in_message`, the last notice also counts as the answer to the message at that position.
-    """
+    """End requests that the customer no longer wants. The notice answers `in_message`, if given."""
     for request in requests:
         with suppress(Conflict):  # staff have just decided it in another conversation
             its_own, approval = _lock_pending(conn, request)
@@ -205,10 +202,7 @@ def _build_notice(
 
 
 def tell_if_too_late(conn: sa.Connection, conversation_id: int, id: int) -> None:
-    """Tell a customer who pressed a button that its request has expired or lapsed.
-
-    A second press on a request that was decided gets no answer.
-    """
+    """Tell a customer whose button press came too late. A second press gets no answer."""
     conversation = store.lock(conn, conversation_id)
     if approvals.load(conn, id).status in ("expired", "lapsed"):
         text = load_phrasebook(conn, conversation.id).say("too_late")
@@ -216,10 +210,7 @@ def tell_if_too_late(conn: sa.Connection, conversation_id: int, id: int) -> None
 
 
 async def end_overdue(db: Database) -> None:
-    """Close the requests that have expired or lapsed, and tell their customers.
-
-    Also send the notices about unsent writes that are still due because no turn ended.
-    """
+    """Close expired and lapsed requests, and send the notices that no turn came to send."""
     for id in await db.read(approvals.list_overdue):
         await db.write(_expire, id)
     for id in await db.read(_list_with_due_notices):

@@ -42,146 +42,127 @@ class _CodeMail:
     to: str
     subject: str
     text: str
-    asked_in: int
+    asked_in: int  # the position of the message that gave the address
 
 
-@dataclass(frozen=True)
-class EmailVerifier:
-    """Leads the customer from giving an address to entering the code, then resumes their call."""
-
-    db: Database
-    vault: Vault
-    settings: Settings
-
-    async def handle_reply(self, conversation_id: int) -> bool:
-        """Act on an address or a code in the customer's messages. Return whether there was one."""
-        found = await self.db.write(self._handle_reply, conversation_id)
-        if isinstance(found, _CodeMail):
-            failure = None
-            try:
-                await send_mail(self.settings, found.to, found.subject, found.text)
-            except UpstreamError as error:
-                failure = error.message
-            await self.db.write(self._report_sending, conversation_id, found, failure)
-        return bool(found)
-
-    def _handle_reply(self, conn: sa.Connection, conversation_id: int) -> _CodeMail | bool:
-        conversation = store.lock(conn, conversation_id)
-        challenge = challenges.load(conn, conversation_id)
-        if challenge is None or not conversation.awaits_assistant:
-            return False
-        for entry in log.read(conn, conversation_id, challenge.checked_seq, log.MAX_ENTRIES_READ):
-            if not (isinstance(entry.body, Message) and entry.body.author == "customer"):
-                continue
-            text, seq = entry.body.text, entry.seq
-            if challenge.code and CODE.search(text):
-                self._check_code(conn, conversation, challenge, text, seq)
-                challenges.change(conn, conversation_id, checked_seq=seq)
-                return True
-            wants_address = challenge.accepts_address and seq > conversation.answered_seq
-            if wants_address and (address := _find_address(text)):
-                return self._issue_code(conn, conversation, address, seq)
-        challenges.change(conn, conversation_id, checked_seq=conversation.last_seq)
-        return False
-
-    def _issue_code(
-        self, conn: sa.Connection, conversation: Conversation, address: str, seq: int
-    ) -> _CodeMail | bool:
+async def handle_code_reply(db: Database, vault: Vault, settings: Settings, id: int) -> bool:
+    """Act on an address or a code in the customer's messages. Return whether there was one."""
+    found = await db.write(_read_reply, vault, id)
+    if isinstance(found, _CodeMail):
+        failure = None
         try:
-            _CONVERSATION_LIMIT.spend(conn, conversation.id)
-            _ADDRESS_LIMIT.spend(conn, (conversation.account_id, address))
-            _ACCOUNT_LIMIT.spend(conn, conversation.account_id)
-        except RateLimited:
-            self._reply(conn, conversation, "code_not_sent", seq)
+            await send_mail(settings, found.to, found.subject, found.text)
+        except UpstreamError as error:
+            failure = error.message
+        await db.write(_report_sending, id, found, failure)
+    return bool(found)
+
+
+def _read_reply(conn: sa.Connection, vault: Vault, conversation_id: int) -> _CodeMail | bool:
+    conversation = store.lock(conn, conversation_id)
+    challenge = challenges.load(conn, conversation_id)
+    if challenge is None or not conversation.awaits_assistant:
+        return False
+    for entry in log.read(conn, conversation_id, challenge.checked_seq, log.MAX_ENTRIES_READ):
+        if not (isinstance(entry.body, Message) and entry.body.author == "customer"):
+            continue
+        text, seq = entry.body.text, entry.seq
+        if challenge.code and CODE.search(text):
+            _check_code(conn, conversation, challenge, vault.open(challenge.code), text, seq)
+            challenges.change(conn, conversation_id, checked_seq=seq)
             return True
-        code = f"{secrets.randbelow(10**6):06}"
-        sealed = self.vault.seal(code)
-        challenges.change(
-            conn, conversation.id, email=address, code=sealed, tries=0, since=clock.now()
-        )
-        phrasebook = load_phrasebook(conn, conversation.id)
-        business = conn.scalar(sa.select(accounts.c.name).filter_by(id=conversation.account_id))
-        values = {"business": str(business), "code": code}
-        subject, text = (
-            phrasebook.say("code_subject", **values),
-            phrasebook.say("code_mail", **values),
-        )
-        return _CodeMail(address, subject, text, seq)
+        wants_address = challenge.accepts_address and seq > conversation.answered_seq
+        if wants_address and (address := _find_address(text)):
+            return _issue_code(conn, vault, conversation, address, seq)
+    challenges.change(conn, conversation_id, checked_seq=conversation.last_seq)
+    return False
 
-    def _report_sending(
-        self, conn: sa.Connection, conversation_id: int, mail: _CodeMail, failure: str | None
-    ) -> None:
-        conversation = store.lock(conn, conversation_id)
-        if failure:
-            challenges.change(conn, conversation_id, tries=MAX_TRIES)
-            log.append(conn, conversation_id, Note("system", failure, alarming=True))
-        else:
-            log.append(conn, conversation_id, Verification("sent", mail.to))
-        key: SentenceKey = "code_not_sent" if failure else "code_sent"
-        self._reply(conn, conversation, key, mail.asked_in, email=mail.to)
 
-    def _check_code(
-        self,
-        conn: sa.Connection,
-        conversation: Conversation,
-        challenge: Challenge,
-        text: str,
-        seq: int,
-    ) -> None:
-        """Compare the codes in a message with the one that was sent. Each guess costs a try."""
-        guesses = [re.sub(r"\D", "", found) for found in CODE.findall(text)]
-        code = self.vault.open(str(challenge.code))
-        right = [hmac.compare_digest(guess, code) for guess in guesses]
-        only_a_code = len(CODE.sub("", text).split()) <= _FEW_WORDS
-        if challenge.has_valid_code and any(right[: MAX_TRIES - challenge.tries]):
-            self._mark_verified(conn, conversation, challenge, seq, may_resume=only_a_code)
-        elif any(right):
-            challenges.change(conn, conversation.id, tries=MAX_TRIES)
-            log.append(conn, conversation.id, Verification("expired", challenge.email, seq))
-            self._reply(conn, conversation, "code_expired", seq)
-        elif challenge.has_valid_code:
-            challenges.change(
-                conn, conversation.id, tries=(tries := challenge.tries + len(guesses))
-            )
-            if only_a_code:
-                key: SentenceKey = "code_wrong" if tries < MAX_TRIES else "code_expired"
-                self._reply(conn, conversation, key, seq)
+def _issue_code(
+    conn: sa.Connection, vault: Vault, conversation: Conversation, address: str, seq: int
+) -> _CodeMail | bool:
+    try:
+        _CONVERSATION_LIMIT.spend(conn, conversation.id)
+        _ADDRESS_LIMIT.spend(conn, (conversation.account_id, address))
+        _ACCOUNT_LIMIT.spend(conn, conversation.account_id)
+    except RateLimited:
+        _reply(conn, conversation, "code_not_sent", seq)
+        return True
+    code = f"{secrets.randbelow(10**6):06}"
+    sealed = vault.seal(code)
+    challenges.change(conn, conversation.id, email=address, code=sealed, tries=0, since=clock.now())
+    say = load_phrasebook(conn, conversation.id).say
+    business = conn.scalar(sa.select(accounts.c.name).filter_by(id=conversation.account_id))
+    values = {"business": str(business), "code": code}
+    return _CodeMail(address, say("code_subject", **values), say("code_mail", **values), seq)
 
-    def _mark_verified(
-        self,
-        conn: sa.Connection,
-        conversation: Conversation,
-        challenge: Challenge,
-        seq: int,
-        *,
-        may_resume: bool,
-    ) -> None:
-        contact = contacts.update().filter_by(id=conversation.contact.id, proven_email=None)
-        conn.execute(contact.values(verified=True, proven_email=challenge.email))
-        challenges.remove(conn, conversation.id)
-        thanks = load_phrasebook(conn, conversation.id).say("code_right")
-        log.append(conn, conversation.id, Message("system", thanks, call_seq=challenge.call_seq))
-        log.append(conn, conversation.id, Verification("proven", challenge.email, seq))
-        # What they asked for is tried again, unless they have taken it back or said more since.
-        objected = any(
-            map(may_be_withdrawal, log.said_after(conn, conversation, challenge.call_seq).values())
-        )
-        still_wanted = may_resume and conversation.due_seq == seq and not objected
-        if still_wanted and waiting.get_tool_slug(conn, challenge.tool_id):
-            waiting.resume(conn, conversation.id, challenge.call_seq, challenge.tool_id)
 
-    def _reply(
-        self,
-        conn: sa.Connection,
-        conversation: Conversation,
-        key: SentenceKey,
-        seq: int,
-        **values: str,
-    ) -> None:
-        challenges.change(conn, conversation.id, checked_seq=seq)
-        if conversation.awaits_assistant:
-            text = load_phrasebook(conn, conversation.id).say(key, **values)
-            end_turn(conn, conversation, Message("system", text), seq)
+def _report_sending(
+    conn: sa.Connection, conversation_id: int, mail: _CodeMail, failure: str | None
+) -> None:
+    conversation = store.lock(conn, conversation_id)
+    if failure:
+        challenges.change(conn, conversation_id, tries=MAX_TRIES)
+        log.append(conn, conversation_id, Note("system", failure, alarming=True))
+    else:
+        log.append(conn, conversation_id, Verification("sent", mail.to))
+    key: SentenceKey = "code_not_sent" if failure else "code_sent"
+    _reply(conn, conversation, key, mail.asked_in, email=mail.to)
+
+
+def _check_code(
+    conn: sa.Connection,
+    conversation: Conversation,
+    challenge: Challenge,
+    code: str,
+    text: str,
+    seq: int,
+) -> None:
+    """Compare the codes in a message with the one that was sent. Each guess costs a try."""
+    guesses = [re.sub(r"\D", "", found) for found in CODE.findall(text)]
+    right = [hmac.compare_digest(guess, code) for guess in guesses]
+    only_a_code = len(CODE.sub("", text).split()) <= _FEW_WORDS
+    if challenge.has_valid_code and any(right[: MAX_TRIES - challenge.tries]):
+        _mark_verified(conn, conversation, challenge, seq, may_resume=only_a_code)
+    elif any(right):
+        challenges.change(conn, conversation.id, tries=MAX_TRIES)
+        log.append(conn, conversation.id, Verification("expired", challenge.email, seq))
+        _reply(conn, conversation, "code_expired", seq)
+    elif challenge.has_valid_code:
+        challenges.change(conn, conversation.id, tries=(tries := challenge.tries + len(guesses)))
+        if only_a_code:
+            key: SentenceKey = "code_wrong" if tries < MAX_TRIES else "code_expired"
+            _reply(conn, conversation, key, seq)
+
+
+def _mark_verified(
+    conn: sa.Connection,
+    conversation: Conversation,
+    challenge: Challenge,
+    seq: int,
+    may_resume: bool,
+) -> None:
+    contact = contacts.update().filter_by(id=conversation.contact.id, proven_email=None)
+    conn.execute(contact.values(verified=True, proven_email=challenge.email))
+    challenges.remove(conn, conversation.id)
+    thanks = load_phrasebook(conn, conversation.id).say("code_right")
+    log.append(conn, conversation.id, Message("system", thanks, call_seq=challenge.call_seq))
+    log.append(conn, conversation.id, Verification("proven", challenge.email, seq))
+    # What they asked for is tried again, unless they have taken it back or said more since.
+    said = log.said_after(conn, conversation, challenge.call_seq).values()
+    objected = any(map(may_be_withdrawal, said))
+    still_wanted = may_resume and conversation.due_seq == seq and not objected
+    if still_wanted and waiting.get_tool_slug(conn, challenge.tool_id):
+        waiting.resume(conn, conversation.id, challenge.call_seq, challenge.tool_id)
+
+
+def _reply(
+    conn: sa.Connection, conversation: Conversation, key: SentenceKey, seq: int, **values: str
+) -> None:
+    challenges.change(conn, conversation.id, checked_seq=seq)
+    if conversation.awaits_assistant:
+        text = load_phrasebook(conn, conversation.id).say(key, **values)
+        end_turn(conn, conversation, Message("system", text), seq)
 
 
 def _find_address(text: str) -> str | None:

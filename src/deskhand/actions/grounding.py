@@ -39,10 +39,7 @@ class Source:
         self._spaced = f" {' '.join(self._tokens)} "
 
     def has(self, value: Any) -> bool:
-        """Return whether the text holds a value, as whole tokens in any letter case.
-
-        A phone number is found in any notation.
-        """
+        """Return whether a value occurs as whole tokens in any case, or as the same phone."""
         text = str(value)
         if not isinstance(value, str) and Decimal(text) in self._numbers:
             return True
@@ -76,10 +73,7 @@ class Source:
 
     @cached_property
     def _phones(self) -> set[str]:
-        """Every run of digit groups that could be a phone number.
-
-        Another number may stand beside one, but a country code belongs to what follows it.
-        """
+        """The possible phone numbers. A run of digits without a country code may hold two."""
         found = set()
         for run in _PHONE_NUMBER.findall(self._text):
             groups = run.split()
@@ -117,10 +111,7 @@ def _evidence(log: Sequence[Entry]) -> Iterator[tuple[list[Source], list[Source]
 
 
 def _same_phone(one: str, other: str) -> bool:
-    """Return whether two phone numbers are equal.
-
-    One of the two must name its country. The other is read as it would be dialled there.
-    """
+    """Compare two phone numbers. One must name its country, and the other is read as local."""
     for full, rest in ((one, other), (other, one)):
         with suppress(phonenumbers.NumberParseException):
             number = phonenumbers.parse(_INTERNATIONAL.sub("+", full))

@@ -65,10 +65,7 @@ def record(
     arguments: JsonObject,
     identical: Action | None,
 ) -> tuple[JsonObject, str]:
-    """Record an attempt, and return the arguments and the idempotency key to send.
-
-    `identical` is the latest action with the same arguments. Its key is reused unless it succeeded.
-    """
+    """Record an attempt, and return its arguments and key. An action keeps its key until done."""
     earlier = identical if identical and identical.outcome != "ok" else None
     attempt = {
         "conversation_id": conversation.id,

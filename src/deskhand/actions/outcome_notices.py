@@ -94,10 +94,7 @@ def notice_for_unsent(
     request: UnsentRequest,
     key: SentenceKey = "action_not_sent",
 ) -> OutcomeNotice:
-    """Return the notice for a request that was not sent.
-
-    If a duplicate took effect, or may have, the notice must not sound as if nothing was done.
-    """
+    """Return the notice for an unsent request, worded so that it denies no duplicate's effect."""
     duplicate = ledger.find_duplicate_with_effect(
         conn, conversation, request.tool_id, request.tool, request.likeness
     )

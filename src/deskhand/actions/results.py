@@ -9,13 +9,7 @@ from deskhand.actions import approvals, ledger, outcome_notices, triggers, wait_
 from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import OpenCall, ValidCall
 from deskhand.actions.ledger import Action
-from deskhand.actions.outcome_notices import (
-    OutcomeNotice,
-    UnsentRequest,
-    notice_for_action,
-    notice_for_unknown,
-    notice_for_unsent,
-)
+from deskhand.actions.outcome_notices import OutcomeNotice, UnsentRequest
 from deskhand.actions.similarity import is_amendment, likeness
 from deskhand.actions.summary import render_details
 from deskhand.actions.verdicts import TAKEN_OVER, Refuse, Replay, Wait
@@ -37,47 +31,41 @@ _STILL_UNKNOWN = "This attempt failed. It is still not known whether the earlier
 CallEnding = Result | Refuse | Wait | Replay  # a Result if the call was sent
 
 
-@dataclass(frozen=True)
-class FinishedCall:
-    """A call that has gone as far as it can, and whose result is yet to be stored."""
+def to_result(ending: CallEnding) -> Result:
+    return ending if isinstance(ending, Result) else ending.result
 
+
+def store_result(
+    conn: sa.Connection, call: OpenCall, tool: Tool | None, ending: CallEnding, is_last: bool
+) -> None:
+    """Store how a call ended. This happens exactly once, whoever owns the conversation by then."""
+    conversation = store.lock(conn, call.conversation_id)
+    if not log.stored_as(conn, conversation.id, ToolResult.once(call.seq)):
+        _ResultWriter(conn, conversation, call, tool, ending, is_last).store()
+
+
+@dataclass(frozen=True)
+class _ResultWriter:
+    """Writes the end of one call. `store` picks the method for the way in which it ended."""
+
+    conn: sa.Connection
+    conversation: Conversation
     call: OpenCall
     tool: Tool | None
     ending: CallEnding
     is_last: bool  # of its step
 
-
-def to_result(ending: CallEnding) -> Result:
-    return ending if isinstance(ending, Result) else ending.result
-
-
-def store_result(conn: sa.Connection, finished: FinishedCall) -> None:
-    """Store how a call ended. This happens exactly once, whoever owns the conversation by then."""
-    conversation = store.lock(conn, finished.call.conversation_id)
-    if not log.stored_as(conn, conversation.id, ToolResult.once(finished.call.seq)):
-        _ResultWriter(conn, conversation, finished).store()
-
-
-class _ResultWriter:
-    """Writes the end of one call. `store` picks the method for the way in which it ended."""
-
-    def __init__(
-        self, conn: sa.Connection, conversation: Conversation, finished: FinishedCall
-    ) -> None:
-        self._conn, self._conversation = conn, conversation
-        self._call, self._tool, self._finished = finished.call, finished.tool, finished
-
     def store(self) -> None:
-        call, tool, ending = self._call, self._tool, self._finished.ending
+        call, tool, ending = self.call, self.tool, self.ending
         if tool and tool.policy.tool_id:
-            note_health(self._conn, tool.policy.tool_id, to_result(ending))
+            note_health(self.conn, tool.policy.tool_id, to_result(ending))
         if action := self._action:
             self._close_action(action, to_result(ending))
         elif isinstance(ending, Result):
             self._append(ending)
-            if ending.effect and self._conversation.awaits_assistant:
-                ending.effect(self._conn, self._conversation, call.seq)
-        elif isinstance(ending, Wait) and self._conversation.is_with_assistant:
+            if ending.effect and self.conversation.awaits_assistant:
+                ending.effect(self.conn, self.conversation, call.seq)
+        elif isinstance(ending, Wait) and self.conversation.is_with_assistant:
             self._hold(ending)
         elif isinstance(ending, Replay):
             self._replay(ending)
@@ -86,7 +74,7 @@ class _ResultWriter:
 
     def _close_action(self, action: Action, result: Result) -> None:
         """Record the outcome of a write that was attempted, and tell the customer and staff."""
-        conn, conversation, entry = self._conn, self._conversation, self._call.entry
+        conn, conversation, entry = self.conn, self.conversation, self.call.entry
         in_doubt = action.doubted or action.outcome == "unknown"
         if in_doubt and result.outcome not in ("ok", "unknown"):
             result = replace(result, outcome="unknown", text=f"{result.text}\n{_STILL_UNKNOWN}")
@@ -103,16 +91,16 @@ class _ResultWriter:
             self._append(result)
             self._alert_staff(action)
             return
-        notice = notice_for_action(conn, conversation, action)
+        notice = outcome_notices.notice_for_action(conn, conversation, action)
         self._append(result, action.title, told=None if result.receipt else notice.text)
         self._alert_staff(action)
         notice = replace(notice, text=result.receipt or notice.text)
-        outcome_notices.tell(conn, conversation, notice, self._call.seq)
+        outcome_notices.tell(conn, conversation, notice, self.call.seq)
         if not action.unsettled:
             outcome_notices.tell_other_conversations(conn, action)
 
     def _alert_staff(self, action: Action) -> None:
-        conn, conversation = self._conn, self._conversation
+        conn, conversation = self.conn, self.conversation
         is_theirs = self._approved_by_staff or conversation.owner == "staff"
         if action.outcome == "unknown":
             warning = f"It is not known whether {action.tool} took effect. Check in your system."
@@ -122,19 +110,18 @@ class _ResultWriter:
         elif action.needs_review:
             warning = f"{action.tool} did not get this conversation. Send it again, or give up."
             log.append(conn, conversation.id, Note("system", warning, alarming=True))
-        elif action.outcome != "ok" and self._call.entry.trigger == "model" and is_theirs:
+        elif action.outcome != "ok" and self.call.entry.trigger == "model" and is_theirs:
             call_staff(conn, conversation)
 
     def _hold(self, wait: Wait) -> None:
         """Store that the call waits, and put the question to whoever has to answer it."""
-        call = self._call
+        call = self.call
         assert isinstance(call, ValidCall)
         # The customer may never enter a code, and must then be told that nothing was sent.
         unsent = self._unsent(()) if wait.on == "email_code" else None
         self._append(wait.result, unsent=unsent, waits_for=wait.on)
-        conversation = store.load(self._conn, call.conversation_id)
-        ends_turn = self._finished.is_last
-        waiting.hold(self._conn, conversation, call, wait, ends_turn)
+        conversation = store.load(self.conn, call.conversation_id)
+        waiting.hold(self.conn, conversation, call, wait, self.is_last)
 
     def _replay(self, replay: Replay) -> None:
         action = replay.action
@@ -145,13 +132,11 @@ class _ResultWriter:
 
     def _refuse(self, refusal: Refuse) -> None:
         """Store a refusal. Tell the customer now, unless the model may still correct it."""
-        conn, conversation, approval = self._conn, self._conversation, self._approval
+        conn, conversation, approval = self.conn, self.conversation, self._approval
         if approval and self._approved_by_staff and refusal.for_staff:
             self._append(Wait("staff").result, waits_for="staff")
-            wait_log.link_approval(conn, self._call, approval.id)
-            waiting.return_to_queue(
-                conn, conversation, approval, refusal.for_staff, self._finished.is_last
-            )
+            wait_log.link_approval(conn, self.call, approval.id)
+            waiting.return_to_queue(conn, conversation, approval, refusal.for_staff, self.is_last)
             return
         request = self._request(refusal.faulty or ())
         may_follow = refusal.faulty is not None and conversation.owner == "assistant"
@@ -166,13 +151,15 @@ class _ResultWriter:
             call_staff(conn, conversation)
 
     def _unsent_notice(self, request: UnsentRequest, in_doubt: Action | None) -> OutcomeNotice:
-        if in_doubt and is_amendment(in_doubt.arguments, self._call.entry.arguments):
+        if in_doubt and is_amendment(in_doubt.arguments, self.call.entry.arguments):
             return self._unknown_notice(in_doubt)  # it is that one in other words
         key: SentenceKey = "action_blocked" if in_doubt else "action_not_sent"
-        return notice_for_unsent(self._conn, self._conversation, request, key)
+        return outcome_notices.notice_for_unsent(self.conn, self.conversation, request, key)
 
     def _unknown_notice(self, action: Action) -> OutcomeNotice:
-        return notice_for_unknown(self._conn, self._conversation, action, self._details())
+        return outcome_notices.notice_for_unknown(
+            self.conn, self.conversation, action, self._details()
+        )
 
     def _append(
         self,
@@ -183,10 +170,10 @@ class _ResultWriter:
         waits_for: WaitsFor | None = None,
     ) -> None:
         """Append the `tool_result` entry, and store the call's trace."""
-        conn, conversation, call = self._conn, self._conversation, self._call
+        conn, conversation, call = self.conn, self.conversation, self.call
         result = _within_budget(conn, conversation, result)
-        if unsent and self._tool:
-            title = self._tool.spec.title
+        if unsent and self.tool:
+            title = self.tool.spec.title
             if conversation.untold_from is None:
                 store.change(conn, conversation.id, untold_from=call.entry.step.saw)
         entry = ToolResult(
@@ -211,25 +198,25 @@ class _ResultWriter:
             result=result,
             tool_id=self._tool_id,
             # The first result of a write that a crash cut short is no repetition.
-            replayed=isinstance(self._finished.ending, Replay) and not self._action,
+            replayed=isinstance(self.ending, Replay) and not self._action,
             waited_for=waits_for,
         )
 
     def _append_and_tell(self, result: Result, title: str, notice: OutcomeNotice) -> None:
         self._append(result, title, notice.text)
-        outcome_notices.tell(self._conn, self._conversation, notice, self._call.seq)
+        outcome_notices.tell(self.conn, self.conversation, notice, self.call.seq)
 
     @cached_property
     def _action(self) -> Action | None:
-        call = self._call
+        call = self.call
         if call.entry.action_id:
-            return ledger.lock(self._conn, call.entry.action_id)
-        action = ledger.find_for_call(self._conn, call.conversation_id, call.seq)
-        return action and ledger.lock(self._conn, action.id)
+            return ledger.lock(self.conn, call.entry.action_id)
+        action = ledger.find_for_call(self.conn, call.conversation_id, call.seq)
+        return action and ledger.lock(self.conn, action.id)
 
     def _request(self, faulty: tuple[str, ...]) -> UnsentRequest | None:
         """Describe the call for a notice, if it is a write that the customer asked for."""
-        call, tool = self._call, self._tool
+        call, tool = self.call, self.tool
         if call.entry.trigger != "model" or (tool and not tool.spec.writes):
             return None
         if self._approval or not tool:
@@ -246,8 +233,8 @@ class _ResultWriter:
 
     def _details(self, faulty: tuple[str, ...] = ()) -> str:
         """Render the call's values for a notice, without the faulty ones, which may be anything."""
-        call, tool = self._call, self._tool
-        phrasebook = load_phrasebook(self._conn, self._conversation.id)
+        call, tool = self.call, self.tool
+        phrasebook = load_phrasebook(self.conn, self.conversation.id)
         if isinstance(call, ValidCall):
             return render_details(call.arguments, call.policy, phrasebook)
         fitting = {k: v for k, v in call.entry.arguments.items() if k not in faulty}
@@ -257,7 +244,7 @@ class _ResultWriter:
     def _tool_id(self) -> int | None:
         """The tool that was meant, even if another has taken its name since."""
         meant = self._action or self._approval
-        return meant.tool_id if meant else self._tool.policy.tool_id if self._tool else None
+        return meant.tool_id if meant else self.tool.policy.tool_id if self.tool else None
 
     @property
     def _approved_by_staff(self) -> bool:
@@ -265,8 +252,8 @@ class _ResultWriter:
 
     @cached_property
     def _approval(self) -> Approval | None:
-        id = self._call.entry.approval_id
-        return approvals.load(self._conn, id) if id else None
+        id = self.call.entry.approval_id
+        return approvals.load(self.conn, id) if id else None
 
 
 def _within_budget(conn: sa.Connection, conversation: Conversation, result: Result) -> Result:

@@ -1,7 +1,4 @@
-"""The queue of what staff have to decide: requests for approval, and unknown outcomes.
-
-Reading it costs in proportion to the open decisions, and not to the history.
-"""
+"""The queue of approvals and unknown outcomes for staff. Its cost does not grow with history."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

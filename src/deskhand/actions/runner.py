@@ -13,18 +13,10 @@ from itertools import groupby
 
 import sqlalchemy as sa
 
-from deskhand.actions import checks, ledger, results
+from deskhand.actions import checks, ledger, results, verdicts
 from deskhand.actions.calls import OpenCall, ValidCall
 from deskhand.actions.facts import Facts, GatheredFacts, gather
-from deskhand.actions.verdicts import (
-    INTERRUPTED,
-    NO_LONGER_VALID,
-    Allow,
-    Refuse,
-    Replay,
-    Wait,
-    no_such_tool,
-)
+from deskhand.actions.verdicts import Allow, Refuse, Replay, Wait
 from deskhand.base import metrics, retry
 from deskhand.base.db import Database
 from deskhand.base.jsontext import JsonObject
@@ -96,13 +88,12 @@ class Runner:
         with metrics.CALL_SECONDS.time():
             call, ending = await self._attempt(call, tool)
         metrics.CALLS.labels(results.to_result(ending).outcome).inc()
-        finished = results.FinishedCall(call, tool, ending, is_last)
         # Giving up would turn what we know into an unknown outcome.
         for _ in range(_OUTAGE_SECONDS):
             with suppress(sa.exc.OperationalError):
-                return await self.db.write(results.store_result, finished)
+                return await self.db.write(results.store_result, call, tool, ending, is_last)
             await asyncio.sleep(1)
-        return await self.db.write(results.store_result, finished)
+        return await self.db.write(results.store_result, call, tool, ending, is_last)
 
     async def _attempt(
         self, call: OpenCall, tool: Tool | None
@@ -112,7 +103,7 @@ class Runner:
             call = replace(call, is_retry=True)
         valid = await self._validate(call, tool)
         if isinstance(valid, Refuse):
-            return call, Replay(INTERRUPTED, interrupted) if interrupted else valid
+            return call, Replay(verdicts.INTERRUPTED, interrupted) if interrupted else valid
         assert tool
         verdict = await self._check(valid)
         if not isinstance(verdict, _Admitted):
@@ -122,7 +113,7 @@ class Runner:
     async def _validate(self, call: OpenCall, tool: Tool | None) -> ValidCall | Refuse:
         entry = call.entry
         if tool is None or tool.policy.safety.trigger != entry.trigger:
-            return no_such_tool([each.spec.name for each in self.triggered_by("model")])
+            return verdicts.no_such_tool([each.spec.name for each in self.triggered_by("model")])
         if entry.unreadable is not None:
             return Refuse("The arguments were not a JSON object. Call again.", "invalid", faulty=())
         arguments = {}
@@ -131,7 +122,7 @@ class Runner:
             try:
                 arguments = await asyncio.to_thread(check_arguments, tool.spec, own)
             except InvalidArguments as error:
-                return Refuse(error.message, "invalid", NO_LONGER_VALID, error.parameters)
+                return Refuse(error.message, "invalid", verdicts.NO_LONGER_VALID, error.parameters)
         where = call.conversation_id, call.seq, entry
         return ValidCall(*where, tool.spec, tool.policy, arguments, is_retry=call.is_retry)
 

@@ -48,10 +48,7 @@ def _append_calls(
 
 
 def build_arguments(conn: sa.Connection, call: OpenCall) -> JsonObject:
-    """Return a trigger's arguments: for an end tool, the transcript.
-
-    The entry only names a range of the log, so that the messages are not stored twice.
-    """
+    """Return an end tool's transcript. Its entry names only the range, to store it once."""
     if call.entry.trigger != "conversation_end":
         return {}
     after, until = call.entry.arguments["after"], call.entry.arguments["until"]

@@ -68,10 +68,7 @@ def split_names(*names: str) -> list[str]:
 
 
 def find_verbs(*names: str) -> Verbs:
-    """Return the verbs of the first name that has a known one.
-
-    Give the title first, since that is what the customer sees.
-    """
+    """Return the verbs of the first name with a known one. Pass the title first: it is shown."""
     titles = list(filter(None, map(split_names, names)))
     known = next(filter(None, map(_known_verbs, titles)), Verbs())
     if not titles or _match_families(_MAKING, titles[0][:1]):

@@ -61,10 +61,7 @@ def hold(
 
 
 def ask(conn: sa.Connection, conversation: Conversation, approval: Approval, saw: int) -> None:
-    """Ask the customer to confirm a request, and end the turn.
-
-    After an unclear answer, the question says that a plain yes or no is needed.
-    """
+    """Ask the customer to confirm a request. After an unclear answer, ask for a plain yes or no."""
     say = load_phrasebook(conn, conversation.id).say
     opening = say("confirm_again" if approval.repeats else "confirm")
     since = max(approval.call_seq, conversation.answered_seq)
@@ -134,10 +131,7 @@ def _lapse(conn: sa.Connection, stale: Approval, *, notify: bool) -> None:
 def return_to_queue(
     conn: sa.Connection, conversation: Conversation, approval: Approval, reason: str, is_last: bool
 ) -> None:
-    """Return to staff's queue an approved request that a check has refused.
-
-    The customer needs no message, since they know that it waits.
-    """
+    """Put a refused request back in staff's queue. The customer already knows that it waits."""
     approvals.set_status(conn, approval, "pending")
     seq = log.append(conn, conversation.id, Note("system", reason, alarming=True))
     news = log.read(conn, conversation.id, conversation.answered_seq, log.MAX_ENTRIES_READ)

@@ -52,10 +52,7 @@ def choose_documents(
     offered: Collection[int],
     chosen: Collection[int],
 ) -> None:
-    """Let the assistant read the chosen ones of the offered documents, and not the others.
-
-    A document that was not offered, or is for all assistants, stays as it is.
-    """
+    """Assign the chosen ones of the offered documents. Shared documents stay as they are."""
     for id in (each.id for each in _reserved(conn, by.account_id) if each.id in offered):
         readers = store.locked_document(conn, by.account_id, id).assistant_ids
         if readers is not None and (id in chosen) != (assistant.id in readers):

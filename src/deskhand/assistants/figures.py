@@ -73,10 +73,7 @@ class Period:
 
 
 def last_days(conn: sa.Connection, account_id: int, count: int, zone: ZoneInfo) -> Period:
-    """Return the statistics of the last `count` days, today included.
-
-    Each day is a range of an index, so older rows cost nothing.
-    """
+    """Return the statistics of `count` days up to today. Older rows cost nothing, by an index."""
 
     def between(first: date, last: date) -> Figures:
         start, end = (datetime.combine(day, time(), zone) for day in (first, last + _DAY))

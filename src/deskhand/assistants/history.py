@@ -134,10 +134,7 @@ def _customer_said(entries: Iterable[Entry], codes: set[int | None]) -> Iterator
 
 
 def _as_heard(entries: Sequence[Entry]) -> Iterator[Entry]:
-    """Yield the entries, with each interrupted reply cut to what the caller heard.
-
-    Such a reply also loses its opaque fields, which may hold the whole of it.
-    """
+    """Cut interrupted replies to what was heard, and drop opaque fields that hold the whole."""
     cuts = {e.body.message_seq: e.body.heard for e in entries if isinstance(e.body, Interruption)}
     for entry in entries:
         body = entry.body

@@ -106,10 +106,7 @@ async def propose(
 
 
 async def _call_model(model: Model, request: ModelRequest, draft: Draft | None) -> ModelReply:
-    """Send the request, with retries. This is the only place that retries a model's request.
-
-    Without a draft, the reply is not streamed.
-    """
+    """Send the request, streamed if there is a draft. Only here is a model's request retried."""
 
     async def attempt() -> ModelReply:
         try:
@@ -202,10 +199,7 @@ def _build_calls(proposal: Proposal) -> list[ToolCall]:
 
 
 def _commit_reply(conn: sa.Connection, conversation: Conversation, proposal: Proposal) -> None:
-    """End the turn with the model's reply, after any notices that are due.
-
-    The reply is left out where it could only mislead.
-    """
+    """End the turn with any notices that are due, and then the reply, unless it could mislead."""
     state, reply = proposal.state, proposal.reply
     saw, id = state.conversation.last_seq, state.unclearly_answered_approval
     if id and (approval := approvals.load(conn, id)).status == "pending":
@@ -221,11 +215,7 @@ def _commit_reply(conn: sa.Connection, conversation: Conversation, proposal: Pro
 def _can_commit(
     conn: sa.Connection, conversation: Conversation, saw: int, despite_messages: bool
 ) -> bool:
-    """Return whether a step that saw the log up to `saw` may still be appended.
-
-    Notes do not count. Any other new entry means that the customer, staff or another worker got
-    there first.
-    """
+    """Return whether a step may be appended: nobody else has added more than notes since `saw`."""
     if not conversation.awaits_assistant or conversation.answered_seq >= saw:
         return False
     if conversation.last_seq == saw:

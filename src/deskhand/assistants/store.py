@@ -114,10 +114,7 @@ def _lock(
 
 
 def key_goes_elsewhere(before: JsonObject, changes: JsonObject) -> bool:
-    """Return whether a change moves the assistant to another model provider or server.
-
-    Its stored key must not follow it there.
-    """
+    """Return whether a change names another provider or server, which must not get the old key."""
     url, model = before["model_url"], before["model"]
     if (changes.get("model_url", url) or None) != url:
         return True

@@ -11,10 +11,7 @@ _OVERHEAD = 200  # for each entry, so that many short ones count too
 
 
 def trim(entries: Sequence[Entry]) -> Sequence[Entry]:
-    """Drop whole turns from the start of a history that is over its budget.
-
-    Half goes at once, since dropping a little on every turn would spoil the provider's cache.
-    """
+    """Drop whole turns from a history over budget: half at once, to spare the provider's cache."""
     remaining = list(accumulate(_size(entry) for entry in reversed(entries)))[::-1]
     if not entries or remaining[0] <= MAX_CHARACTERS:
         return entries
@@ -31,10 +28,7 @@ def trim(entries: Sequence[Entry]) -> Sequence[Entry]:
 
 
 def _cut_points(entries: Sequence[Entry]) -> Iterator[tuple[int, bool]]:
-    """Yield the index of each customer's message before which no work is unfinished.
-
-    With it comes whether that message opens a turn.
-    """
+    """Yield each customer's message with no work unfinished, and whether it opens a turn."""
     open_calls: set[int] = set()
     working, answered = False, True
     for index, entry in enumerate(entries):

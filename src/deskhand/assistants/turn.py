@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from deskhand.actions import approvals
 from deskhand.actions.calls import OpenCall
 from deskhand.actions.decisions import decide_as_customer, withdraw_if_asked
-from deskhand.actions.email_verification import EmailVerifier
+from deskhand.actions.email_verification import handle_code_reply
 from deskhand.actions.runner import Runner
 from deskhand.actions.triggers import call_end_tools, call_start_tools
 from deskhand.assistants.handoff import hand_over, hand_over_if_asked
@@ -165,15 +165,11 @@ async def _handle_reply(app: Services, id: int, reply: HandleReply) -> bool:
             return True
     if reply.may_withdraw and await _withdraw(app, id):
         return True
-    verifier = EmailVerifier(app.db, app.vault, app.settings)
-    return reply.awaits_code and await verifier.handle_reply(id)
+    return reply.awaits_code and await handle_code_reply(app.db, app.vault, app.settings, id)
 
 
 async def _withdraw(app: Services, conversation_id: int) -> bool:
-    """End the requests that the customer takes back. Return whether there were any.
-
-    It reads first, since most messages meet no waiting request and need no write.
-    """
+    """End the requests that the customer takes back. Read first, as there seldom are any."""
     conversation = await app.db.read(store.load, conversation_id)
     if not await app.db.read(approvals.list_pending_for_person, conversation):
         return False

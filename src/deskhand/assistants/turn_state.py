@@ -141,10 +141,7 @@ class TurnState:
 
     @property
     def unclearly_answered_approval(self) -> int | None:
-        """The id of the approval that the customer has tried to give without a plain yes.
-
-        The server asks for it again, unless it is for a repeat, which is not pressed on them.
-        """
+        """The approval that the customer tried to give unclearly. A repeat is not pressed."""
         replies = self._replies
         if replies is None or replies.request.repeat:
             return None

@@ -55,10 +55,7 @@ class Sender:
 def identify(
     conn: sa.Connection, account_id: int, new: NewContact, sender: Sender | None = None
 ) -> tuple[int, int]:
-    """Find or create a contact and their identity, and return the ids of both.
-
-    The identity is on the sender's channel, or on the API if there is no sender.
-    """
+    """Return the ids of a contact and their identity on a channel or the API, creating either."""
     way = sender.identity if sender else {"source": "api"}
     known = conn.scalar(sa.select(identities.c.contact_id).filter_by(**way)) if sender else None
     contact_id = known or _find_or_create_contact(conn, account_id, new)

@@ -1,7 +1,4 @@
-"""The kinds of entry in a conversation's log.
-
-They are stored as JSON, so a field is never renamed or removed, and a new one has a default.
-"""
+"""The kinds of entry in the log. They are stored, so fields are only added, with a default."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime

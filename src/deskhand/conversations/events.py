@@ -61,8 +61,7 @@ def emit_for_entry(
     conn: sa.Connection, conversation_id: int, seq: int, body: Body, wanted: str
 ) -> None:
     """Emit the event that a new entry stands for, if it is among the `wanted` names."""
-    event = _event_for(body)
-    if event and event in wanted.split():
+    if (event := _event_for(body)) and event in wanted.split():
         _enqueue(conn, conversation_id, event, seq, {})
 
 

@@ -62,10 +62,7 @@ def in_inbox(actor: Actor) -> sa.ColumnElement[bool]:
 
 
 def load_held(conn: sa.Connection, moments: Mapping[UUID, datetime]) -> Held:
-    """Load conversations that wait for a decision since the given moments.
-
-    It does not check access, so pass only those that the actor may see.
-    """
+    """Load conversations that wait for a decision since these moments. Access is not checked."""
     held = {}
     query = _WITH_QUESTION.where(conversations.c.uuid.in_(moments), _NO_TRIAL)
     for item in map(_item, conn.execute(query) if moments else ()):

@@ -10,17 +10,11 @@ from deskhand.base import clock
 from deskhand.base.errors import Conflict, TooLarge
 from deskhand.base.fields import Input, Line
 from deskhand.base.jobs.queue import enqueue
-from deskhand.conversations import log, store
+from deskhand.conversations import log, ownership, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note
 from deskhand.conversations.open_question import asks_for_person
-from deskhand.conversations.ownership import (
-    CheckWithdrawal,
-    HandoffAsked,
-    set_owner,
-    set_status,
-    wake_assistant,
-)
+from deskhand.conversations.ownership import set_owner, set_status
 from deskhand.llm.language import detect_language
 
 MAX_MESSAGE_BYTES = 32 * 1024
@@ -78,10 +72,7 @@ def _require_text(conn: sa.Connection, conversation_id: int, seq: int, text: str
 
 
 def store_message(conn: sa.Connection, conversation_id: int, message: Message) -> int:
-    """Store a customer's or staff's message, and return its position.
-
-    A repeat of its `client_id` stores nothing, and returns the first one's position.
-    """
+    """Store a message and return its position. A repeat of its `client_id` stores nothing."""
     conversation = store.lock(conn, conversation_id)
     once = f"{message.author}:{message.client_id}" if message.client_id else None
     if once and (earlier := log.stored_as(conn, conversation_id, once)):
@@ -113,13 +104,13 @@ def _from_customer(
     if conversation.owner == "staff":
         waiting = conversation.waiting_since or clock.now()
         store.change(conn, conversation.id, waiting_since=waiting, **changes)
-        enqueue(conn, CheckWithdrawal(conversation.id))
+        enqueue(conn, ownership.CheckWithdrawal(conversation.id))
         return seq
     store.change(conn, conversation.id, **changes)
     if asks_for_person(message.text):
-        enqueue(conn, HandoffAsked(conversation.id))
+        enqueue(conn, ownership.HandoffAsked(conversation.id))
     else:
-        wake_assistant(conn, replace(conversation, due_seq=seq))
+        ownership.wake_assistant(conn, replace(conversation, due_seq=seq))
     return seq
 
 

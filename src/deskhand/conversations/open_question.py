@@ -1,7 +1,4 @@
-"""Finds what a handoff left unanswered, and recognises the command that asks for a person.
-
-If staff hand a conversation back without a reply, the assistant answers that open question.
-"""
+"""Finds what a handoff left unanswered, and recognises the command that asks for a person."""
 
 from collections.abc import Sequence
 

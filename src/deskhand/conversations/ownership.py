@@ -1,7 +1,4 @@
-"""Changes who answers a conversation and whether it is open, and enqueues its turns.
-
-A function that takes a `Conversation` needs one from `store.lock`.
-"""
+"""Changes a conversation's owner and status, and enqueues its turns. Pass it in locked."""
 
 from dataclasses import dataclass, replace
 
