@@ -147,7 +147,7 @@ class Runner:
                 break
             latest = await _send_once(tool, again)
             result = replace(latest, attempts=result.attempts + latest.attempts, unreached=False)
-            if not (latest.may_pass or latest.status == 409):  # 409: the first is still at work
+            if not (latest.is_retryable or latest.status == 409):  # 409: the first still runs
                 break
         return result
 

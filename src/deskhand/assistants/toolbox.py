@@ -16,7 +16,8 @@ from deskhand.tools.http.tool import HttpTool
 from deskhand.tools.interface import Tool
 from deskhand.tools.mcp.tool import McpTool
 from deskhand.tools.slugs import WITHDRAW
-from deskhand.tools.store import StoredTool, enabled_tools
+from deskhand.tools.store import enabled_tools
+from deskhand.tools.stored import StoredTool
 
 
 def build_toolbox(conn: sa.Connection, app: Services, assistant: Assistant) -> dict[str, Tool]:

@@ -25,7 +25,8 @@ from deskhand.services import Services
 from deskhand.tools.hints import hint_for
 from deskhand.tools.http.tool import HttpTool
 from deskhand.tools.interface import CallContext
-from deskhand.tools.store import StoredTool, enabled_tools
+from deskhand.tools.store import enabled_tools
+from deskhand.tools.stored import StoredTool
 
 _TIMEOUT_SECONDS = 10
 _MIN_FREE_BYTES = 500 * 1024**2

@@ -86,7 +86,7 @@ class Result:
         return self.outcome == "failed" and (self.declined or 400 <= (self.status or 0) < 500)
 
     @property
-    def may_pass(self) -> bool:
+    def is_retryable(self) -> bool:
         """Whether another try at a call that did not succeed could end differently."""
         busy = self.status in (408, 425, 429)
         return self.outcome in ("failed", "unknown") and (busy or not self.rejected)

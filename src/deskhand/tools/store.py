@@ -21,21 +21,6 @@ from deskhand.tools.stored import ReadyTool, StoredTool
 from deskhand.tools.tables import tools
 from deskhand.tools.traces import redact_traces
 
-__all__ = [
-    "StoredTool",
-    "all_tools",
-    "count_enabled",
-    "enabled_tools",
-    "get_tool",
-    "insert_tool",
-    "list_tools",
-    "locked_slugs",
-    "remove_tool",
-    "replace_tool",
-    "seal_url_keys",
-    "tool_ids",
-]
-
 _ALL = sa.select(
     tools.c.id,
     tools.c.slug,

@@ -17,7 +17,7 @@ class SendImage:
     """Sends the customer an image from the knowledge base."""
 
     db: Database
-    library: Library
+    knowledge: Library
     assistant_id: int
 
     policy = Policy()
@@ -31,7 +31,7 @@ class SendImage:
     )
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
-        image = await self.library.find_image(
+        image = await self.knowledge.find_image(
             context.account_id, arguments["query"], assistant_id=self.assistant_id
         )
         assert context.conversation

@@ -14,7 +14,7 @@ _NO_PASSAGES = "Nothing in the knowledge base fits. Do not guess: say so, and of
 class SearchKnowledge:
     """Searches the documents that the assistant may read."""
 
-    library: Library
+    knowledge: Library
     assistant_id: int
 
     policy = Policy()
@@ -27,7 +27,7 @@ class SearchKnowledge:
     )
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
-        found = await self.library.search(
+        found = await self.knowledge.search(
             context.account_id, arguments["query"], limit=PASSAGES, assistant_id=self.assistant_id
         )
         answer: JsonObject = {"passages": [_passage_json(passage) for passage in found]}

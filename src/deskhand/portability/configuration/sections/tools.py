@@ -20,7 +20,8 @@ from deskhand.tools import manage, url_keys
 from deskhand.tools.changes import changes_request
 from deskhand.tools.definition import ToolDefinition, as_written
 from deskhand.tools.slugs import slug_for
-from deskhand.tools.store import StoredTool, get_tool, list_tools
+from deskhand.tools.store import get_tool, list_tools
+from deskhand.tools.stored import StoredTool
 
 # They say where a credential goes, and are none themselves.
 _NOT_SECRET = {("auth_config", key) for key in ("name", "location", "token_url", "scope")}
