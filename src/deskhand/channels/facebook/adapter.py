@@ -32,7 +32,7 @@ class FacebookAdapter(DirectMessageAdapter):
         return page.name
 
 
-MESSENGER = ChannelKind(
+FACEBOOK = ChannelKind(
     name="messenger",
     title="Messenger",
     description="Messages to your Facebook Page.",

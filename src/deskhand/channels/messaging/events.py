@@ -16,7 +16,7 @@ _TIMESTAMP = TypeAdapter(AwareDatetime)
 
 
 def parse_timestamp(timestamp: object) -> datetime | None:
-    """Parse seconds, milliseconds or ISO text. A bad time gives None, and keeps the message."""
+    """Parse seconds, milliseconds or ISO text. A bad time gives None, not an error."""
     try:
         return _TIMESTAMP.validate_python(timestamp)
     except ValidationError:

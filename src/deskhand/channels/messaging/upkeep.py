@@ -46,7 +46,7 @@ async def keep_channels_up(app: Services) -> None:
 
 
 async def check_channel(app: Services, channel: Channel) -> None:
-    """Connect to the platform, and record the result as the channel's health. May raise."""
+    """Connect to the platform, and record the channel's health. A failure is raised too."""
     try:
         name = await adapter_for(app, channel).connect()
     except UpstreamError as error:
@@ -99,6 +99,7 @@ def _retry_topic(channel_id: int) -> str:
 
 
 async def _supervise(app: Services, channel: Channel) -> None:
+    """Run one channel, and restart it with backoff after each failure."""
     failures, seconds = 0, asyncio.get_running_loop().time
     while True:
         started = seconds()
@@ -125,9 +126,7 @@ async def _connect_and_run(app: Services, channel: Channel) -> None:
         except UpstreamError:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_LONGEST_PAUSE):
-                    await _run_adapter(
-                        app, channel
-                    )  # if it fails too, the check has named the cause
+                    await _run_adapter(app, channel)  # if it fails too, the check has said why
                     raise
     try:
         await _run_adapter(app, channel)

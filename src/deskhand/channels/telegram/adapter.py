@@ -176,7 +176,7 @@ class TelegramAdapter(ChannelAdapter):
         return info.url == self.webhook_url
 
     async def _poll(self, receive: EventSink) -> None:
-        """Long-poll for updates. The next poll confirms a batch, so only after it is stored."""
+        """Long-poll for updates. A batch is stored before the next poll confirms it."""
         stored: JsonObject = {}
         seconds, began = _FIRST_POLL_SECONDS, time.monotonic()
         while True:

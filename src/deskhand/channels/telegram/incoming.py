@@ -121,7 +121,7 @@ def _event(update: Update, key: str) -> PlatformEvent | None:
         return None
     text, media = _text(message, message.sender), _media(message)
     if not (text or media or message.sticker or message.poll or message.dice or message.story):
-        return None  # a notice, such as that a message was pinned
+        return None  # a service message, such as that a message was pinned
     customer = _customer(message.chat, message.sender, message.contact)
     return CustomerMessage(key, customer, text, media, parse_timestamp(message.date))
 
