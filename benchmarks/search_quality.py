@@ -13,7 +13,6 @@ import sys
 from pathlib import Path
 
 from benchmarks.search_library import temporary_library
-from deskhand.base.egress import Egress
 from deskhand.base.settings import load_settings
 from deskhand.knowledge.reading import Section
 from deskhand.llm.embedding import open_embedder
@@ -65,7 +64,7 @@ async def faq(embedder):
 
 
 async def main():
-    embedder = open_embedder(load_settings(), Egress(""))
+    embedder = open_embedder(load_settings())
     try:
         await faq(embedder)
         await xquad(embedder)

@@ -35,7 +35,7 @@ FOR_PROGRAMS_AND_THE_COMMAND_LINE = (
     "channels/widget/identity.py",
     "channels/widget/limits.py",
     "channels/widget/visitors.py",
-    "llm/embedding/choice.py",
+    "llm/embedding/factory.py",
     "operations/backup.py",
     "operations/copying.py",
     "operations/doctor.py",

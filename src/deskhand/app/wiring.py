@@ -51,7 +51,7 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
     async with AsyncExitStack() as stack:
         egress = Egress(settings.allow_hosts)
         stack.push_async_callback(egress.aclose)
-        if embedder := open_embedder(settings, egress):
+        if embedder := open_embedder(settings):
             stack.push_async_callback(embedder.aclose)
         models = build_models(settings, egress, embedder)
         stack.push_async_callback(models.aclose)

@@ -54,7 +54,7 @@ async def run_scenarios(options: RunOptions) -> bool:
     scores: list[Score] = []
     async with AsyncExitStack() as stack:
         egress = await stack.enter_async_context(aclosing(Egress(settings.allow_hosts)))
-        if embedder := open_embedder(settings, egress):
+        if embedder := open_embedder(settings):
             stack.push_async_callback(embedder.aclose)
         candidates = [
             await stack.enter_async_context(

@@ -89,7 +89,7 @@ async def _check_model(app: Services, subject: str, choice: ModelChoice) -> Find
 
 
 async def _check_embedder(app: Services) -> Finding:
-    embedder = open_embedder(app.settings, app.egress)
+    embedder = open_embedder(app.settings)
     if embedder is None:
         return Finding("ok", "Embedder", "It is switched off, so search goes by keywords alone.")
     try:

@@ -2,7 +2,6 @@ import pytest
 
 import deskhand.app.wiring  # noqa: F401 (declares every table)
 from deskhand.accounts.tables import accounts
-from deskhand.base.egress import Egress
 from deskhand.base.installation import open_installation
 from deskhand.base.settings import Settings
 from deskhand.knowledge.index import Index
@@ -59,7 +58,7 @@ async def open_shelf(tmp_path, database):
 
     def open_one(**settings):
         settings = Settings(data_dir=tmp_path, **database, **settings)
-        opened.append(Shelf(open_installation(settings)[0], open_embedder(settings, Egress(""))))
+        opened.append(Shelf(open_installation(settings)[0], open_embedder(settings)))
         if len(opened) == 1:
             opened[0].new_account()
         return opened[-1]

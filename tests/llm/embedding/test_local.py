@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from deskhand.base.egress import Egress
 from deskhand.base.errors import UpstreamError
 from deskhand.base.settings import Settings
 from deskhand.llm.embedding import open_embedder
@@ -49,7 +48,7 @@ def hub(backend, monkeypatch):
 
 @pytest.fixture
 async def embedder(hub, tmp_path):
-    opened = open_embedder(Settings(embedder=f"local:{REPO}", cache_dir=tmp_path), Egress(""))
+    opened = open_embedder(Settings(embedder=f"local:{REPO}", cache_dir=tmp_path))
     yield opened
     await opened.aclose()
 

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid, UpstreamError
 from deskhand.base.settings import Settings
 from deskhand.llm.embedding import open_embedder
@@ -17,7 +16,7 @@ def vectors():
 
 @pytest.fixture
 async def embedder(vectors):
-    opened = open_embedder(Settings(**vectors.settings, embedder_key="sesame"), Egress(""))
+    opened = open_embedder(Settings(**vectors.settings, embedder_key="sesame"))
     yield opened
     await opened.aclose()
 
@@ -55,7 +54,7 @@ async def test_google_is_told_that_a_text_is_a_query(backend, monkeypatch):
     monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", backend.url)
     backend.answer = json_answer({"embeddings": [{"values": [3, 4]}]})
     settings = Settings(embedder="google:gemini-embedding-001", embedder_key="sesame")
-    embedder = open_embedder(settings, Egress(""))
+    embedder = open_embedder(settings)
     assert await embedder.embed_query("tea") == pytest.approx([0.6, 0.8])
     assert backend.requests[0].json["requests"][0]["taskType"] == "RETRIEVAL_QUERY"
     await embedder.aclose()
@@ -64,5 +63,5 @@ async def test_google_is_told_that_a_text_is_a_query(backend, monkeypatch):
 @pytest.mark.parametrize("name", ["anthropic:claude", "minilm", "local:", "openai:no-key"])
 def test_an_unusable_choice_is_refused_at_once(name):
     with pytest.raises(Invalid) as refusal:
-        open_embedder(Settings(embedder=name), Egress(""))
+        open_embedder(Settings(embedder=name))
     assert refusal.value.field.startswith("DESKHAND_EMBEDDER")

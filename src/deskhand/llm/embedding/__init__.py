@@ -4,7 +4,7 @@ Start with `interface`. `factory` opens the embedder that the settings name: `lo
 `bert` in this process, or `remote`, which asks a provider through `remote_client`.
 """
 
-from deskhand.llm.embedding.choice import open_embedder
+from deskhand.llm.embedding.factory import open_embedder
 from deskhand.llm.embedding.seam import Embedder, Vectors
 
 __all__ = ["Embedder", "Vectors", "open_embedder"]

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
 from deskhand.base.settings import Settings
 from deskhand.llm.embedding.local import EMBEDDED, LocalEmbedder
@@ -14,7 +13,7 @@ from deskhand.llm.providers.endpoint import SettingNames, provider_endpoint, url
 _NAMES = SettingNames("DESKHAND_EMBEDDER", "DESKHAND_EMBEDDER_URL", "DESKHAND_EMBEDDER_KEY")
 
 
-def open_embedder(settings: Settings, egress: Egress) -> Embedder | None:
+def open_embedder(settings: Settings) -> Embedder | None:
     name = (settings.embedder or "").strip()
     key = settings.embedder_key.get_secret_value() if settings.embedder_key else None
     if name.lower() == "none":
