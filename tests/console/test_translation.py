@@ -24,7 +24,7 @@ from deskhand.console.shell.translation import (
 from deskhand.tools.templates import BodyTemplate
 
 _TEXT = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
-_MARKED = re.compile(rf"(?<!\w)(?:_|marked)\(\s*((?:{_TEXT}\s*)+)")
+_MARKED = re.compile(rf"(?<!\w)N?_\(\s*((?:{_TEXT}\s*)+)")
 
 
 @pytest.mark.parametrize("area", sorted(path.parent.name for path in AREAS.glob("*/templates")))

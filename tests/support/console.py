@@ -8,7 +8,7 @@ import httpx2
 
 from deskhand.accounts import logins
 from deskhand.accounts.tables import staff
-from deskhand.console.shell.visit import COOKIE
+from deskhand.console.shell.context import COOKIE
 from tests.support.server import PATIENCE, eventually
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>\"'"

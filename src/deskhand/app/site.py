@@ -10,7 +10,7 @@ from deskhand.api.root import create_api
 from deskhand.channels.kinds import KINDS
 from deskhand.channels.messaging.routes import router as hooks
 from deskhand.console.root import create_console
-from deskhand.console.shell.visit import ROOT
+from deskhand.console.shell.context import ROOT
 from deskhand.services import Services
 
 

@@ -1,4 +1,4 @@
-"""The console as one application, to be mounted at ROOT."""
+"""Assembles the console's routers, middleware and static files into one application."""
 
 from fastapi import APIRouter, FastAPI
 from fastapi.staticfiles import StaticFiles

@@ -1,9 +1,9 @@
 """Adds up the runs of `deskhand test`, and reports them as text or as JUnit XML."""
 
+import textwrap
 from dataclasses import dataclass, field
 from itertools import groupby
 from statistics import median
-from textwrap import indent
 
 from deskhand.scenarios.judging import Miss
 from deskhand.scenarios.running import Run
@@ -76,4 +76,4 @@ def heading(mismatch: Miss) -> str:
 def _labelled(label: str, text: str, width: int = 14) -> str:
     """Label a text. Further lines are indented, so that none passes for a line of the report."""
     first, newline, rest = text.partition("\n")
-    return f"{label:<{width - 1}} {first}{newline}{indent(rest, ' ' * width)}"
+    return f"{label:<{width - 1}} {first}{newline}{textwrap.indent(rest, ' ' * width)}"

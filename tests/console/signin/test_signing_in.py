@@ -6,7 +6,7 @@ from deskhand.accounts.links import demo_link, forget_expired_links
 from deskhand.accounts.logins import LIFETIME, forget_expired_logins
 from deskhand.accounts.tables import links, logins
 from deskhand.base.throttle import throttles
-from deskhand.console.shell.visit import COOKIE
+from deskhand.console.shell.context import COOKIE
 from tests.support.access import backdate, is_signed_in, sign_in
 from tests.support.console import Console
 

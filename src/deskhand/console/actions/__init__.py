@@ -1,1 +1,1 @@
-"""Approvals, unknown outcomes and recent writes."""
+"""The Actions page: approvals, unknown outcomes and recent writes."""

@@ -1,4 +1,4 @@
-"""What staff decide about writes, on a page of its own and within a conversation."""
+"""Routes by which staff approve writes and settle unknown outcomes, also within a conversation."""
 
 from functools import partial
 from typing import Annotated, Any
@@ -12,9 +12,9 @@ from deskhand.assistants.toolbox import tool_finder
 from deskhand.base.errors import Forbidden
 from deskhand.base.fields import validated
 from deskhand.base.paging import Window
-from deskhand.console.inbox.names import name_of
-from deskhand.console.shell.translation import marked
-from deskhand.console.shell.visit import Staff, Visit
+from deskhand.console.inbox.names import display_name
+from deskhand.console.shell.context import RequestContext, Staff
+from deskhand.console.shell.translation import N_
 from deskhand.conversations import store
 from deskhand.conversations.conversation import Conversation
 
@@ -25,68 +25,69 @@ Cursor = Annotated[int | None, Query(ge=1, lt=2**63)]
 
 
 @router.get("")
-async def show(visit: Staff, cursor: Cursor = None) -> Response:
-    return visit.page("actions/page.html", **await _lists(visit, cursor))
+async def show(ctx: Staff, cursor: Cursor = None) -> Response:
+    return ctx.render("actions/page.html", **await _lists(ctx, cursor))
 
 
 @router.get("/lists")
-async def show_lists(visit: Staff, cursor: Cursor = None) -> Response:
-    return visit.page("actions/lists.html", **await _lists(visit, cursor))
+async def show_lists(ctx: Staff, cursor: Cursor = None) -> Response:
+    return ctx.render("actions/lists.html", **await _lists(ctx, cursor))
 
 
-async def _lists(visit: Visit, cursor: int | None) -> dict[str, Any]:
-    db = visit.app.db
-    queue = await db.read(review_queue.in_account, visit.actor)
+async def _lists(ctx: RequestContext, cursor: int | None) -> dict[str, Any]:
+    db = ctx.app.db
+    queue = await db.read(review_queue.in_account, ctx.actor)
     return {
-        **await _with_cards(visit, queue),
-        "page": await db.read(unknown_outcomes.list_writes, visit.account_id, Window(cursor)),
+        **await _with_cards(ctx, queue),
+        "page": await db.read(unknown_outcomes.list_writes, ctx.account_id, Window(cursor)),
         "cursor": cursor,
-        "name_of": partial(name_of, visit),
+        "display_name": partial(display_name, ctx),
     }
 
 
-async def _with_cards(visit: Visit, queue: review_queue.ReviewQueue) -> dict[str, Any]:
-    cards = await visit.app.db.read(review_queue.cards, tool_finder(visit.app), queue.approvals)
+async def _with_cards(ctx: RequestContext, queue: review_queue.ReviewQueue) -> dict[str, Any]:
+    cards = await ctx.app.db.read(review_queue.cards, tool_finder(ctx.app), queue.approvals)
     return {"queue": queue, "requests": cards}
 
 
 @router.get("/in/{id}")
-async def show_in_conversation(visit: Staff, id: UUID) -> Response:
-    conversation = await visit.app.db.read(store.find, visit.actor, id)
-    queue = await visit.app.db.read(review_queue.in_conversation, conversation)
-    return visit.page(
+async def show_in_conversation(ctx: Staff, id: UUID) -> Response:
+    conversation = await ctx.app.db.read(store.find, ctx.actor, id)
+    queue = await ctx.app.db.read(review_queue.in_conversation, conversation)
+    return ctx.render(
         "actions/in_conversation.html",
         conversation=conversation,
-        plays_customer=_plays_customer(visit, conversation),
-        **await _with_cards(visit, queue),
+        plays_customer=_plays_customer(ctx, conversation),
+        **await _with_cards(ctx, queue),
     )
 
 
 @router.post("/approvals/{id}")
-async def decide(visit: Staff, id: PathId) -> Response:
-    db, form = visit.app.db, await visit.form()
+async def decide(ctx: Staff, id: PathId) -> Response:
+    db, form = ctx.app.db, await ctx.form()
     decision = validated(decisions.Decision, {k: form.get(k) for k in ("decision", "seen_seq")})
-    yes, tool_for = decision.decision == "approve", tool_finder(visit.app)
-    approval = await db.read(find_approval, visit.actor, id)
+    yes, tool_for = decision.decision == "approve", tool_finder(ctx.app)
+    approval = await db.read(find_approval, ctx.actor, id)
     if approval.by == "staff":
-        await db.write(decisions.decide, tool_for, visit.actor, id, decision)
-    elif _plays_customer(visit, await db.read(store.load, approval.conversation_id)):
+        await db.write(decisions.decide, tool_for, ctx.actor, id, decision)
+    elif _plays_customer(ctx, await db.read(store.load, approval.conversation_id)):
         await db.write(decisions.decide_as_customer, approval.conversation_id, id, yes)
     else:
-        raise Forbidden(marked("Only the customer can answer this."))
-    said = marked("Approved: {title}") if yes else marked("Declined: {title}")
-    return visit.done(toast=visit._(said, title=approval.title) if approval.by == "staff" else None)
+        raise Forbidden(N_("Only the customer can answer this."))
+    said = N_("Approved: {title}") if yes else N_("Declined: {title}")
+    return ctx.done(toast=ctx._(said, title=approval.title) if approval.by == "staff" else None)
 
 
 @router.post("/{id}/settle")
-async def settle(visit: Staff, id: PathId) -> Response:
-    form = await visit.form()
+async def settle(ctx: Staff, id: PathId) -> Response:
+    form = await ctx.form()
     finding = validated(
         unknown_outcomes.Finding, {name: form.get(name) for name in ("resolution", "call_seq")}
     )
-    await visit.app.db.write(unknown_outcomes.settle, visit.actor, id, finding)
-    return visit.done()
+    await ctx.app.db.write(unknown_outcomes.settle, ctx.actor, id, finding)
+    return ctx.done()
 
 
-def _plays_customer(visit: Visit, conversation: Conversation) -> bool:
-    return visit.is_admin and conversation.origin == "playground"
+def _plays_customer(ctx: RequestContext, conversation: Conversation) -> bool:
+    """Return whether the user may answer as the customer: an admin in the playground."""
+    return ctx.is_admin and conversation.origin == "playground"

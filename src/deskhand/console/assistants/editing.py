@@ -1,4 +1,4 @@
-"""Turns the editor's form into changes of an assistant."""
+"""Reads the assistant editor's form."""
 
 from starlette.datastructures import QueryParams
 
@@ -11,7 +11,7 @@ from deskhand.tools.slugs import BUILT_IN
 
 
 def changes_in(form: QueryParams) -> JsonObject:
-    """A plain field that the form lacks keeps its value. A blank one gets its default."""
+    """Return the changes in the form. An absent field keeps its value, and a blank one resets."""
     changes: JsonObject = {
         name: form[name].strip() for name in AssistantFields.model_fields if name in form
     }
@@ -19,12 +19,12 @@ def changes_in(form: QueryParams) -> JsonObject:
         changes["model_key"] = key
     elif "forget_key" in form:
         changes["model_key"] = None
-    wordings = {key: form.get(f"sentences.{key}", "").strip() for key in STANDARD}
+    sentences = {key: form.get(f"sentences.{key}", "").strip() for key in STANDARD}
     return changes | {
         "tool_ids": None if "all_tools" in form else form.getlist("tool"),
         "disabled_builtins": sorted(BUILT_IN - set(form.getlist("builtin"))),
         "opening_hours": _week(form) | _holidays(form),
-        "sentences": {key: text for key, text in wordings.items() if text},
+        "sentences": {key: text for key, text in sentences.items() if text},
     }
 
 

@@ -1,3 +1,5 @@
+"""Routes that list, create, edit and delete assistants."""
+
 from typing import Annotated
 from zoneinfo import available_timezones
 
@@ -14,7 +16,7 @@ from deskhand.base.fields import MAX_ID
 from deskhand.base.paging import Window
 from deskhand.console.assistants.editing import changes_in, ids_in
 from deskhand.console.deleting import questions
-from deskhand.console.shell.visit import Admin, Staff, Visit
+from deskhand.console.shell.context import Admin, RequestContext, Staff
 from deskhand.conversations.sentences import STANDARD, Phrasebook
 from deskhand.llm.interface import Model
 from deskhand.llm.local.model import EMBEDDED
@@ -27,77 +29,77 @@ PathId = Annotated[int, Path(ge=1, le=MAX_ID)]
 _ZONES = sorted(name for name in available_timezones() if "/" in name or name == "UTC")
 
 
-async def assistant_of(visit: Visit, id: int) -> store.Assistant:
-    return await visit.app.db.read(store.get_assistant, visit.app.vault, visit.account_id, id)
+async def assistant_of(ctx: RequestContext, id: int) -> store.Assistant:
+    return await ctx.app.db.read(store.get_assistant, ctx.app.vault, ctx.account_id, id)
 
 
-def model_of(visit: Visit, assistant: store.Assistant) -> Model | None:
-    """None if the server no longer allows it. The editor must still open, to mend that."""
+def model_of(ctx: RequestContext, assistant: store.Assistant) -> Model | None:
+    """Return the model, or None if it is no longer allowed: the editor must still open."""
     try:
-        return visit.app.models.get(assistant.model_choice)
+        return ctx.app.models.get(assistant.model_choice)
     except Invalid:
         return None
 
 
 @router.get("")
 async def assistants(
-    visit: Staff, cursor: Annotated[int | None, Query(ge=0, le=MAX_ID)] = None
+    ctx: Staff, cursor: Annotated[int | None, Query(ge=0, le=MAX_ID)] = None
 ) -> Response:
-    app = visit.app
-    page = await app.db.read(store.list_assistants, app.vault, visit.account_id, Window(cursor))
-    return visit.page("assistants/list.html", page=page, zones=_ZONES)
+    app = ctx.app
+    page = await app.db.read(store.list_assistants, app.vault, ctx.account_id, Window(cursor))
+    return ctx.render("assistants/list.html", page=page, zones=_ZONES)
 
 
 @router.post("")
-async def create(visit: Admin) -> Response:
-    app, form = visit.app, await visit.form()
-    values = {name: form.get(name) for name in ("name", "timezone")} | {"language": visit.language}
-    new = await app.db.write(store.create_assistant, app.vault, app.models, visit.actor, values)
-    return visit.done(f"/assistants/{new.id}")
+async def create(ctx: Admin) -> Response:
+    app, form = ctx.app, await ctx.form()
+    values = {name: form.get(name) for name in ("name", "timezone")} | {"language": ctx.language}
+    new = await app.db.write(store.create_assistant, app.vault, app.models, ctx.actor, values)
+    return ctx.done(f"/assistants/{new.id}")
 
 
 @router.get("/{id}")
-async def editor(visit: Staff, id: PathId) -> Response:
-    version = await visit.app.db.read(etag_of, "assistant", id)  # first, so that it is never newer
-    assistant = await assistant_of(visit, id)
-    definition, model = assistant.definition, model_of(visit, assistant)
+async def editor(ctx: Staff, id: PathId) -> Response:
+    version = await ctx.app.db.read(etag_of, "assistant", id)  # before the fields: never newer
+    assistant = await assistant_of(ctx, id)
+    definition, model = assistant.definition, model_of(ctx, assistant)
     language = Phrasebook(definition.language, {}).standard_language
-    day_names = get_day_names("wide", locale=visit.language)
-    return visit.page(
+    day_names = get_day_names("wide", locale=ctx.language)
+    return ctx.render(
         "assistants/editor.html",
         id=id,
         version=version,
         fields=AssistantFields.model_validate(definition.model_dump(exclude={"model_key"})),
-        key_fingerprint=visit.app.vault.fingerprint(definition.model_key),
+        key_fingerprint=ctx.app.vault.fingerprint(definition.model_key),
         has_key=bool(definition.model_key),
         embedded=model is not None and model.name == f"local:{EMBEDDED}",
-        equipment=await visit.app.db.read(equipment_of, visit.account_id),
+        equipment=await ctx.app.db.read(equipment_of, ctx.account_id),
         days={day: day_names[number] for number, day in enumerate(DAYS)},
-        standard={key: wordings[language] for key, wordings in STANDARD.items()},
+        standard={key: texts[language] for key, texts in STANDARD.items()},
         zones=_ZONES,
     )
 
 
 @router.post("/{id}")
-async def save(visit: Admin, id: PathId) -> Response:
-    app, form, found = visit.app, await visit.form(), await assistant_of(visit, id)
-    unchanged = await visit.unless_changed()
+async def save(ctx: Admin, id: PathId) -> Response:
+    app, form, found = ctx.app, await ctx.form(), await assistant_of(ctx, id)
+    unchanged = await ctx.precondition()
 
     def store_all(conn: sa.Connection) -> None:
         choose_documents(
-            conn, visit.actor, found, ids_in(form, "offered_document"), ids_in(form, "document")
+            conn, ctx.actor, found, ids_in(form, "offered_document"), ids_in(form, "document")
         )
         store.update_assistant(
-            conn, app.vault, app.models, visit.actor, id, changes_in(form), unchanged
+            conn, app.vault, app.models, ctx.actor, id, changes_in(form), unchanged
         )
 
     await app.db.write(store_all)
-    return visit.done(toast=visit._("Saved"))
+    return ctx.done(toast=ctx._("Saved"))
 
 
 @router.post("/{id}/delete")
-async def delete(visit: Admin, id: PathId) -> Response:
-    if "confirmed" not in await visit.form():
-        return visit.ask(await questions.about_assistant(visit, id))
-    await visit.app.db.write(store.delete_assistant, visit.app.vault, visit.actor, id)
-    return visit.done("/assistants", visit._("The assistant was deleted."))
+async def delete(ctx: Admin, id: PathId) -> Response:
+    if "confirmed" not in await ctx.form():
+        return ctx.ask(await questions.about_assistant(ctx, id))
+    await ctx.app.db.write(store.delete_assistant, ctx.app.vault, ctx.actor, id)
+    return ctx.done("/assistants", ctx._("The assistant was deleted."))

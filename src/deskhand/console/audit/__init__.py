@@ -1,1 +1,1 @@
-"""Who changed which tool, and who approved what."""
+"""The audit log page: who changed the set-up or the team, and who approved what."""

@@ -1,64 +1,64 @@
-"""An audit entry in sentences."""
+"""Shows the audit log, with each entry as a translated sentence and its details."""
 
 from dataclasses import dataclass
 
 from deskhand.accounts.audit import AuditEntry
 from deskhand.channels.kinds import KINDS
 from deskhand.console.history.wording import LABELS, Wording
-from deskhand.console.shell.translation import marked
-from deskhand.console.shell.visit import Visit
+from deskhand.console.shell.context import RequestContext
+from deskhand.console.shell.translation import N_
 
 _EVENTS = {
-    "tool.created": marked("{who} created the tool “{tool}”"),
-    "tool.updated": marked("{who} changed the tool “{tool}”"),
-    "tool.deleted": marked("{who} deleted the tool “{tool}”"),
-    "assistant.created": marked("{who} created the assistant “{name}”"),
-    "assistant.updated": marked("{who} changed the assistant “{name}”"),
-    "assistant.deleted": marked("{who} deleted the assistant “{name}”"),
-    "document.created": marked("{who} added the document “{name}”"),
-    "document.updated": marked("{who} changed the document “{name}”"),
-    "document.deleted": marked("{who} deleted the document “{name}”"),
-    "channel.created": marked("{who} added the channel “{name}”"),
-    "channel.updated": marked("{who} changed the channel “{name}”"),
-    "channel.deleted": marked("{who} deleted the channel “{name}”"),
-    "alert.created": marked("{who} added an alert for {name}"),
-    "alert.updated": marked("{who} changed the alert for {name}"),
-    "alert.deleted": marked("{who} deleted the alert for {name}"),
-    "webhook.created": marked("{who} added a webhook for {name}"),
-    "webhook.updated": marked("{who} changed the webhook for {name}"),
-    "webhook.deleted": marked("{who} deleted the webhook for {name}"),
-    "token.created": marked("{who} created the API token “{name}”"),
-    "token.revoked": marked("{who} revoked the API token “{name}”"),
-    "invitation.created": marked("{who} invited {name}"),
-    "invitation.withdrawn": marked("{who} withdrew the invitation of {name}"),
-    "staff.joined": marked("{name} joined the team"),
-    "staff.renamed": marked("{who} is now called {name}"),
-    "staff.role_changed": marked("{who} changed the role of {name}"),
-    "staff.removed": marked("{who} removed {name} from the team"),
-    "staff.password_changed": marked("{who} set a new password for {name}"),
-    "staff.reset_link_issued": marked("{who} made a link with which {name} can set a new password"),
-    "configuration.applied": marked("{who} applied a configuration file"),
-    "contact.erased": marked("{who} erased contact {tool}"),
-    "approval.approved": marked("{who} approved a call of “{tool}”"),
-    "approval.declined": marked("{who} declined a call of “{tool}”"),
-    "action.done": marked("{who} marked an unclear call of “{tool}” as done"),
-    "action.not_done": marked("{who} marked an unclear call of “{tool}” as not done"),
-    "action.resend": marked("{who} had an unclear call of “{tool}” sent again"),
+    "tool.created": N_("{who} created the tool “{tool}”"),
+    "tool.updated": N_("{who} changed the tool “{tool}”"),
+    "tool.deleted": N_("{who} deleted the tool “{tool}”"),
+    "assistant.created": N_("{who} created the assistant “{name}”"),
+    "assistant.updated": N_("{who} changed the assistant “{name}”"),
+    "assistant.deleted": N_("{who} deleted the assistant “{name}”"),
+    "document.created": N_("{who} added the document “{name}”"),
+    "document.updated": N_("{who} changed the document “{name}”"),
+    "document.deleted": N_("{who} deleted the document “{name}”"),
+    "channel.created": N_("{who} added the channel “{name}”"),
+    "channel.updated": N_("{who} changed the channel “{name}”"),
+    "channel.deleted": N_("{who} deleted the channel “{name}”"),
+    "alert.created": N_("{who} added an alert for {name}"),
+    "alert.updated": N_("{who} changed the alert for {name}"),
+    "alert.deleted": N_("{who} deleted the alert for {name}"),
+    "webhook.created": N_("{who} added a webhook for {name}"),
+    "webhook.updated": N_("{who} changed the webhook for {name}"),
+    "webhook.deleted": N_("{who} deleted the webhook for {name}"),
+    "token.created": N_("{who} created the API token “{name}”"),
+    "token.revoked": N_("{who} revoked the API token “{name}”"),
+    "invitation.created": N_("{who} invited {name}"),
+    "invitation.withdrawn": N_("{who} withdrew the invitation of {name}"),
+    "staff.joined": N_("{name} joined the team"),
+    "staff.renamed": N_("{who} is now called {name}"),
+    "staff.role_changed": N_("{who} changed the role of {name}"),
+    "staff.removed": N_("{who} removed {name} from the team"),
+    "staff.password_changed": N_("{who} set a new password for {name}"),
+    "staff.reset_link_issued": N_("{who} made a link with which {name} can set a new password"),
+    "configuration.applied": N_("{who} applied a configuration file"),
+    "contact.erased": N_("{who} erased contact {tool}"),
+    "approval.approved": N_("{who} approved a call of “{tool}”"),
+    "approval.declined": N_("{who} declined a call of “{tool}”"),
+    "action.done": N_("{who} marked an unclear call of “{tool}” as done"),
+    "action.not_done": N_("{who} marked an unclear call of “{tool}” as not done"),
+    "action.resend": N_("{who} had an unclear call of “{tool}” sent again"),
 }
-# Of channels, alerts and webhooks. The others' are those of their history.
+# Labels for the fields of channels, alerts and webhooks. The other kinds have theirs in LABELS.
 _FIELDS = {
-    "name": marked("Name"),
-    "enabled": marked("Switched on"),
-    "assistant_id": marked("Answered by"),
-    "events": marked("Send on these events"),
-    "url": marked("Receiver's URL"),
-    "to": marked("Send to this address"),
-    "bot_token": marked("Token of the bot"),
-    "chat_id": marked("Id of the group"),
-    "api_url": marked("Address of the Bot API"),
-    "language": marked("Language of the alerts"),
+    "name": N_("Name"),
+    "enabled": N_("Switched on"),
+    "assistant_id": N_("Answered by"),
+    "events": N_("Send on these events"),
+    "url": N_("Receiver's URL"),
+    "to": N_("Send to this address"),
+    "bot_token": N_("Token of the bot"),
+    "chat_id": N_("Id of the group"),
+    "api_url": N_("Address of the Bot API"),
+    "language": N_("Language of the alerts"),
 }
-_ROLES = {"admin": marked("Admin"), "operator": marked("Operator"), "backend": marked("Backend")}
+_ROLES = {"admin": N_("Admin"), "operator": N_("Operator"), "backend": N_("Backend")}
 
 
 @dataclass(frozen=True)
@@ -68,34 +68,34 @@ class Line:
     details: list[str]
 
 
-def line_of(visit: Visit, entry: AuditEntry) -> Line:
+def line_of(ctx: RequestContext, entry: AuditEntry) -> Line:
     details, kind = entry.details, entry.event.partition(".")[0]
-    wording, name = Wording(visit, kind), details.get("title", entry.subject)
+    formatter, name = Wording(ctx, kind), details.get("title", entry.subject)
     if kind == "staff":
         name = f"{name} ({entry.subject})"
     pattern = _EVENTS.get(entry.event, f"{{who}}: {entry.event}, {{name}}")
     shown = []
     if number := details.get("restored_from"):
-        shown.append(visit._("Restored from version {number}", number=number))
-    if roles := [visit._(_ROLES[details[key]]) for key in ("old_role", "role") if key in details]:
-        shown.append(f"{visit._('Role')}: {' → '.join(roles)}")
+        shown.append(ctx._("Restored from version {number}", number=number))
+    if roles := [ctx._(_ROLES[details[key]]) for key in ("old_role", "role") if key in details]:
+        shown.append(f"{ctx._('Role')}: {' → '.join(roles)}")
     for field, value in details.get("settings", {}).items():
-        shown.append(f"{wording.label(field)}: {wording.line(field, value)}")
+        shown.append(f"{formatter.label(field)}: {formatter.line(field, value)}")
     for field in details.get("changed", ()):
-        label = _label(wording, entry, field)
+        label = _label(formatter, entry, field)
         if (change := details["values"].get(field)) and change["old"] != change["new"]:
             label += (
-                f": {wording.line(field, change['old'])} → {wording.line(field, change['new'])}"
+                f": {formatter.line(field, change['old'])} → {formatter.line(field, change['new'])}"
             )
         shown.append(label)
-    sentence = visit._(pattern, who=entry.actor, tool=name, name=name)
+    sentence = ctx._(pattern, who=entry.actor, tool=name, name=name)
     return Line(entry, sentence, list(dict.fromkeys(shown)))
 
 
-def _label(wording: Wording, entry: AuditEntry, field: str) -> str:
-    if wording.kind in LABELS:
-        return wording.label(field)
+def _label(formatter: Wording, entry: AuditEntry, field: str) -> str:
+    if formatter.kind in LABELS:
+        return formatter.label(field)
     if field.startswith("config."):
         own = KINDS[entry.details["kind"]].config.model_fields.get(field.removeprefix("config."))
-        return wording.visit._((own and own.title) or field)
-    return wording.visit._(_FIELDS.get(field, field))
+        return formatter.ctx._((own and own.title) or field)
+    return formatter.ctx._(_FIELDS.get(field, field))

@@ -1,1 +1,1 @@
-"""The trace of every call."""
+"""The call log: a list of tool calls, and the trace of each."""

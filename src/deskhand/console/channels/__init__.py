@@ -1,1 +1,1 @@
-"""Channels: the list, and an editor that each kind's config fills."""
+"""The pages for channels. `form` generates the editor from each kind's config model."""

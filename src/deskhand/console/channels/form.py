@@ -1,4 +1,4 @@
-"""A kind's config as the controls of a form, and back."""
+"""Generates a form's controls from a channel kind's config model, and reads the form back."""
 
 from typing import Literal, get_args, get_origin
 
@@ -8,8 +8,8 @@ from starlette.datastructures import QueryParams
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.interface import ChannelKind
 
-_RARE = ("api_url", "graph_version", "trust_claimed_details")
-_GIVEN_TO_THE_PLATFORM = ("verify_token",)  # secrets that are copied along with the webhook URL
+_ADVANCED = ("api_url", "graph_version", "trust_claimed_details")
+_SHOWN_SECRETS = ("verify_token",)  # secrets that are copied along with the webhook URL
 
 
 def controls(kind: ChannelKind, config: JsonObject) -> list[JsonObject]:
@@ -30,9 +30,9 @@ def _control(name: str, field: FieldInfo, config: JsonObject) -> JsonObject:
         # A text's default is only a placeholder, so that one can see what was changed.
         "value": None if _type(field) == "text" and str(value) == str(default) else value,
         "default": default,
-        "rare": name in _RARE,
+        "rare": name in _ADVANCED,
         "removable": is_set and field.default is None,
-        "shown_again": is_set and name in _GIVEN_TO_THE_PLATFORM,
+        "shown_again": is_set and name in _SHOWN_SECRETS,
     }
 
 

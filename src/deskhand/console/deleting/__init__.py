@@ -1,1 +1,1 @@
-"""The questions that come before an assistant, a tool or a channel is deleted."""
+"""The confirmations that the pages for assistants, tools and channels show before a deletion."""

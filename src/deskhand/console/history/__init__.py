@@ -1,1 +1,4 @@
-"""The versions of a tool, an assistant or a document, and restoring one."""
+"""The version history of a tool, an assistant or a document, and restoring a version.
+
+`routes` shows what `changes` works out. `formatter` also serves the audit log and imports.
+"""

@@ -1,4 +1,4 @@
-"""Prepares a history for its page: how each version differs from the one before."""
+"""Works out, for the history page, how each version differs from the one before."""
 
 from dataclasses import dataclass
 
@@ -16,9 +16,9 @@ from deskhand.tools.definition import OpenFields
 from deskhand.versions.snapshot import changed_fields
 from deskhand.versions.store import Version
 
-_LONGEST_TEXT = MEGABYTE  # a longer one is shown by its size
+_MAX_TEXT_BYTES = MEGABYTE  # a longer one is shown by its size
 _SHORT = 48  # characters of a value that reads well beside an arrow
-_SHAPES: dict[str, type[BaseModel]] = {"tool": OpenFields, "assistant": AssistantFields}
+_MODELS: dict[str, type[BaseModel]] = {"tool": OpenFields, "assistant": AssistantFields}
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def load_texts(
     wanted = {
         text["sha256"]: snapshot
         for snapshot in snapshots
-        if (text := snapshot.fields.get("text")) and text["size"] <= _LONGEST_TEXT
+        if (text := snapshot.fields.get("text")) and text["size"] <= _MAX_TEXT_BYTES
     }
     return {
         digest: load_content(conn, account_id, snapshot).content.decode()
@@ -56,7 +56,8 @@ def load_texts(
     }
 
 
-def step_of(wording: Wording, history: History, version: Version, texts: dict[str, str]) -> Step:
+def step_of(formatter: Wording, history: History, version: Version, texts: dict[str, str]) -> Step:
+    """Return a version with its changed fields, in the order of the editor."""
     is_oldest = version is history.versions[-1]
     new, secrets = history.fields_of(version), version.snapshot.secrets
     if is_oldest:
@@ -71,41 +72,41 @@ def step_of(wording: Wording, history: History, version: Version, texts: dict[st
     by_label: dict[str, list[str]] = {}
     for name in dict.fromkeys([*LABELS[history.kind], *changed]):  # in the editor's order
         if name in changed:
-            by_label.setdefault(wording.label(name), []).append(name)
+            by_label.setdefault(formatter.label(name), []).append(name)
     changes = [
         Change(label, is_secret=True)
         if names[0] in secrets
-        else _change(label, *_as_texts(wording, names, old, new, texts))
+        else _change(label, *_as_texts(formatter, names, old, new, texts))
         for label, names in by_label.items()
     ]
     differing = changed_fields(history.present, version.snapshot)
     has_secrets = any(name in secrets for name in differing)
-    return Step(version, is_oldest, changes, wording.labels(differing), has_secrets)
+    return Step(version, is_oldest, changes, formatter.labels(differing), has_secrets)
 
 
 def _defaults(kind: str) -> JsonObject:
-    own = vars(_SHAPES[kind].model_construct()) if kind in _SHAPES else {}
+    own = vars(_MODELS[kind].model_construct()) if kind in _MODELS else {}
     return own | {"approval": "none", "sitemap": False}
 
 
 def _as_texts(
-    wording: Wording, names: list[str], old: JsonObject, new: JsonObject, texts: dict[str, str]
+    formatter: Wording, names: list[str], old: JsonObject, new: JsonObject, texts: dict[str, str]
 ) -> list[str]:
     sides = (old, new)
     if names == ["sentences"]:
-        return _sentences(wording.visit.language, old.get("sentences"), new["sentences"])
+        return _sentences(formatter.ctx.language, old.get("sentences"), new["sentences"])
     if names == ["text"]:
         digests = [side.get("text") and side["text"]["sha256"] for side in sides]
         if all(digest in texts for digest in digests if digest):
             return [texts.get(digest or "", "") for digest in digests]
     return [
-        "\n".join(filter(None, (wording.value(n, side[n]) for n in names if n in side)))
+        "\n".join(filter(None, (formatter.value(n, side[n]) for n in names if n in side)))
         for side in sides
     ]
 
 
 def _sentences(language: str, old: JsonObject | None, new: JsonObject) -> list[str]:
-    """Where an assistant has no wording of its own, the standard one says which sentence it is."""
+    """Return the changed fixed sentences before and after, with the standard text where unset."""
     if old is None:
         return ["", "\n".join(new.values())]
     keys = [key for key in STANDARD if old.get(key) != new.get(key)]

@@ -1,4 +1,4 @@
-"""Compares two texts line by line, and the lines that differ word by word."""
+"""Diffs two texts line by line, and the changed lines word by word."""
 
 import re
 from collections import Counter
@@ -13,7 +13,7 @@ _Opcode = tuple[str, int, int, int, int]
 
 MAX_LINES = 400  # of each side of one change
 _CONTEXT = 2  # unchanged lines on each side of a change
-_FEW_PAIRS, _MOST_PAIRS = 100 * 100, 3000 * 3000  # of lines or words to compare
+_FEW_PAIRS, _MAX_PAIRS = 100 * 100, 3000 * 3000  # of lines or words to compare
 _MAX_DEPTH = 30  # of splits within splits
 # Chinese, Japanese and Thai have no spaces, so each character is a word.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
@@ -34,7 +34,7 @@ def compare(old: str, new: str) -> list[Line]:
         if tag == "equal":
             lines += _context(before[i1:i2], bool(lines), (i2, j2) != (len(before), len(after)))
         else:
-            lines += _changed(before[i1:i2], after[j1:j2])
+            lines += _diff_words(before[i1:i2], after[j1:j2])
     return lines
 
 
@@ -48,14 +48,14 @@ def _opcodes(a: Sequence[str], b: Sequence[str], depth: int = 0) -> list[_Opcode
             (tag, i1 + i + 1, i2 + i + 1, j1 + j + 1, j2 + j + 1)
             for tag, i1, i2, j1, j2 in _opcodes(a[i + 1 :], b[j + 1 :], depth + 1)
         ]
-        return _joined([*head, ("equal", i, i + 1, j, j + 1), *tail])
-    if pairs > _MOST_PAIRS:
+        return _join_runs([*head, ("equal", i, i + 1, j, j + 1), *tail])
+    if pairs > _MAX_PAIRS:
         return [("equal" if a == b else "replace", 0, len(a), 0, len(b))]
     return list(SequenceMatcher(None, a, b).get_opcodes())
 
 
 def _anchor(a: Sequence[str], b: Sequence[str]) -> tuple[int, int] | None:
-    """Return the places of the middle one of the items that each side has once."""
+    """Return where to split both sides: at the middle one of the items that each has once."""
     in_a, in_b = Counter(a), Counter(b)
     if shared := [item for item in a if in_a[item] == in_b[item] == 1]:
         middle = shared[len(shared) // 2]
@@ -63,7 +63,7 @@ def _anchor(a: Sequence[str], b: Sequence[str]) -> tuple[int, int] | None:
     return None
 
 
-def _joined(codes: list[_Opcode]) -> list[_Opcode]:
+def _join_runs(codes: list[_Opcode]) -> list[_Opcode]:
     runs = (list(run) for _, run in groupby(codes, key=lambda code: code[0]))
     return [(run[0][0], run[0][1], run[-1][2], run[0][3], run[-1][4]) for run in runs]
 
@@ -76,7 +76,7 @@ def _context(same: list[str], after_a_change: bool, before_a_change: bool) -> li
     return [*lines[:head], Line("skipped", skipped=skipped), *lines[head + skipped :]]
 
 
-def _changed(removed: list[str], added: list[str]) -> Iterator[Line]:
+def _diff_words(removed: list[str], added: list[str]) -> Iterator[Line]:
     a, b = (_WORD.findall("\n".join(lines[:MAX_LINES])) for lines in (removed, added))
     same = [code for code in _opcodes(a, b) if code[0] == "equal"]
     # Marking the words of texts that have little in common only makes them hard to read.

@@ -1,1 +1,1 @@
-"""Importing tools: paste or drop, preview, tick."""
+"""The page that imports tools: paste or drop a file, see a preview, and choose the tools."""

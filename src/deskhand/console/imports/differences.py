@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from deskhand.console.history.wording import Wording
-from deskhand.console.shell.visit import Visit
+from deskhand.console.shell.context import RequestContext
 from deskhand.portability.parts import Difference
 
 
@@ -16,22 +16,23 @@ class Line:
     new: str
 
 
-def lines_of(visit: Visit, differences: list[Difference]) -> list[Line]:
-    wording, lines = Wording(visit, "tool"), []
+def lines_of(ctx: RequestContext, differences: list[Difference]) -> list[Line]:
+    """Format what an import changes in a tool, with the labels of the editor."""
+    formatter, lines = Wording(ctx, "tool"), []
     for each in differences:
         field, _, name = each.field.partition(".")
-        old, new = (_shown(wording, each, value) for value in (each.old, each.new))
-        lines.append(Line(wording.label(field), name, old, new))
+        old, new = (_format_value(formatter, each, value) for value in (each.old, each.new))
+        lines.append(Line(formatter.label(field), name, old, new))
     return lines
 
 
-def _shown(wording: Wording, difference: Difference, value: Any) -> str:
+def _format_value(formatter: Wording, difference: Difference, value: Any) -> str:
     field, _, name = difference.field.partition(".")
     if difference.secret or (name and value is None):
         return "••••" if value else ""
     if field == "parameters" and isinstance(value, dict) and "schema" in value:
         required = [name] if value.get("required") else []
-        return wording.value(field, {"properties": {name: value["schema"]}, "required": required})
+        return formatter.value(field, {"properties": {name: value["schema"]}, "required": required})
     if field == "bound":
-        return wording.value(field, {name: value})
-    return wording.value("" if name else field, value)
+        return formatter.value(field, {name: value})
+    return formatter.value("" if name else field, value)

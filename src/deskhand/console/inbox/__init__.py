@@ -1,1 +1,4 @@
-"""The inbox, and the live transcript that the playground shows too."""
+"""The inbox. `routes` has the list and what staff do in a conversation.
+
+`events` is the stream that keeps pages live. `transcript` also serves the playground.
+"""

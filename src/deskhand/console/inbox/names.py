@@ -1,8 +1,10 @@
-from deskhand.console.shell.visit import Visit
+"""The name under which staff see a conversation's contact."""
+
+from deskhand.console.shell.context import RequestContext
 from deskhand.conversations.conversation import Conversation
 
 
-def name_of(visit: Visit, conversation: Conversation) -> str:
+def display_name(ctx: RequestContext, conversation: Conversation) -> str:
     contact = conversation.contact
     known = contact.details.email or contact.details.phone or contact.details.identifier
-    return contact.name or known or visit._("Visitor {number}", number=conversation.display_id)
+    return contact.name or known or ctx._("Visitor {number}", number=conversation.display_id)

@@ -1,4 +1,4 @@
-"""Hands out or erases all that is stored about a contact."""
+"""Routes that export or erase all that is stored about a contact."""
 
 from typing import Annotated
 
@@ -6,7 +6,7 @@ from fastapi import APIRouter, Path, Response
 from fastapi.responses import JSONResponse
 
 from deskhand.base.fields import MAX_ID
-from deskhand.console.shell.visit import Admin
+from deskhand.console.shell.context import Admin
 from deskhand.operations import personal
 
 router = APIRouter(prefix="/contacts/{id}")
@@ -15,13 +15,13 @@ ContactId = Annotated[int, Path(ge=0, le=MAX_ID)]
 
 
 @router.get("/export")
-async def export(visit: Admin, id: ContactId) -> Response:
-    exported = await visit.app.db.read(personal.export_contact, visit.account_id, id)
+async def export(ctx: Admin, id: ContactId) -> Response:
+    exported = await ctx.app.db.read(personal.export_contact, ctx.account_id, id)
     saving = {"Content-Disposition": f'attachment; filename="contact-{id}.json"'}
     return JSONResponse(exported, headers=saving)
 
 
 @router.post("/erase")
-async def erase(visit: Admin, id: ContactId) -> Response:
-    await personal.erase_contact(visit.app.db, visit.actor, id)
-    return visit.done("/inbox", visit._("Deleted"))
+async def erase(ctx: Admin, id: ContactId) -> Response:
+    await personal.erase_contact(ctx.app.db, ctx.actor, id)
+    return ctx.done("/inbox", ctx._("Deleted"))

@@ -1,4 +1,4 @@
-"""What <live-transcript> fetches. It serves every conversation of the account, trials too."""
+"""Routes that feed <live-transcript>, for any conversation of the account or its playground."""
 
 from typing import Annotated
 from uuid import UUID
@@ -12,8 +12,8 @@ from deskhand.base.errors import NotFound
 from deskhand.base.paging import Window
 from deskhand.channels import replies
 from deskhand.channels.messaging import deliveries
-from deskhand.console.shell.translation import marked
-from deskhand.console.shell.visit import ROOT, Staff
+from deskhand.console.shell.context import ROOT, Staff
+from deskhand.console.shell.translation import N_
 from deskhand.conversations import store
 from deskhand.conversations.transcript import read_part
 from deskhand.tools.traces import TraceFilter, list_calls
@@ -25,19 +25,19 @@ Position = Annotated[int | None, Query(ge=0, lt=2**31)]
 
 @router.get("/entries")
 async def entries(
-    visit: Staff, id: UUID, after: Position = None, until: Position = None, unfold: bool = False
+    ctx: Staff, id: UUID, after: Position = None, until: Position = None, unfold: bool = False
 ) -> Response:
-    conversation = await visit.app.db.read(store.find, visit.actor, id)
-    part = await visit.app.db.read(read_part, conversation, after, until)
-    troubles = await visit.app.db.read(replies.troubles, conversation)
-    sending = await visit.app.db.read(deliveries.under_way, conversation.id)
+    conversation = await ctx.app.db.read(store.find, ctx.actor, id)
+    part = await ctx.app.db.read(read_part, conversation, after, until)
+    troubles = await ctx.app.db.read(replies.troubles, conversation)
+    sending = await ctx.app.db.read(deliveries.under_way, conversation.id)
     shown = {"part": part, "unfold": unfold, "troubles": troubles, "sending": sending}
-    return visit.page("inbox/entries.html", conversation=conversation, waits_for=waits_for, **shown)
+    return ctx.render("inbox/entries.html", conversation=conversation, waits_for=waits_for, **shown)
 
 
 @router.get("/calls/{seq}")
-async def trace(visit: Staff, id: UUID, seq: int) -> Response:
-    trace_id = await visit.app.db.read(_trace_id, visit.account_id, id, seq)
+async def trace(ctx: Staff, id: UUID, seq: int) -> Response:
+    trace_id = await ctx.app.db.read(_trace_id, ctx.account_id, id, seq)
     return RedirectResponse(f"{ROOT}/calls/{trace_id}", 303)
 
 
@@ -49,5 +49,5 @@ def _trace_id(conn: sa.Connection, account_id: int, id: UUID, seq: int) -> int:
             if each.call_seq == seq:
                 return each.id
         if page.next is None:
-            raise NotFound(marked("This call has no trace."))
+            raise NotFound(N_("This call has no trace."))
         window = Window(int(page.next))

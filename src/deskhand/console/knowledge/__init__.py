@@ -1,1 +1,1 @@
-"""Documents, and what a search finds in them."""
+"""The Knowledge pages: documents, uploads and a test search."""

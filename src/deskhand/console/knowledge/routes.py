@@ -1,3 +1,5 @@
+"""Routes that list, add, edit, search and delete documents."""
+
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Response
@@ -11,8 +13,8 @@ from deskhand.base.files import load_file
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window
 from deskhand.console.assistants.preparing import watch
-from deskhand.console.shell.translation import marked
-from deskhand.console.shell.visit import Admin, Staff, Visit
+from deskhand.console.shell.context import Admin, RequestContext, Staff
+from deskhand.console.shell.translation import N_
 from deskhand.knowledge import manage, store
 from deskhand.knowledge.definition import Upload
 from deskhand.knowledge.document import Document
@@ -28,108 +30,110 @@ _PASSAGES = 5  # as many as an assistant is given
 
 
 @router.get("")
-async def documents(visit: Staff, cursor: _OptionalId = None) -> Response:
-    return visit.page(
+async def documents(ctx: Staff, cursor: _OptionalId = None) -> Response:
+    return ctx.render(
         "knowledge/list.html",
-        page=await _listed(visit, cursor, None),
-        assistants=await visit.app.db.read(assistant_names, visit.account_id),
+        page=await _list_page(ctx, cursor, None),
+        assistants=await ctx.app.db.read(assistant_names, ctx.account_id),
         max_megabytes=MAX_FILE_BYTES // MEGABYTE,
     )
 
 
 @router.get("/rows")
-async def rows(visit: Staff, cursor: _OptionalId = None) -> Response:
-    assistants = await visit.app.db.read(assistant_names, visit.account_id)
-    page = await _listed(visit, cursor, None)
-    return visit.page("knowledge/rows.html", page=page, assistants=assistants)
+async def rows(ctx: Staff, cursor: _OptionalId = None) -> Response:
+    assistants = await ctx.app.db.read(assistant_names, ctx.account_id)
+    page = await _list_page(ctx, cursor, None)
+    return ctx.render("knowledge/rows.html", page=page, assistants=assistants)
 
 
 @router.get("/search")
 async def search(
-    visit: Staff, q: Annotated[str, Query(max_length=2000)] = "", assistant_id: _OptionalId = None
+    ctx: Staff, q: Annotated[str, Query(max_length=2000)] = "", assistant_id: _OptionalId = None
 ) -> Response:
     passages = None
     if q.strip():
-        passages = await visit.app.knowledge.search(
-            visit.account_id, q, limit=_PASSAGES, assistant_id=assistant_id
+        passages = await ctx.app.knowledge.search(
+            ctx.account_id, q, limit=_PASSAGES, assistant_id=assistant_id
         )
-    return visit.page("knowledge/found.html", passages=passages)
+    return ctx.render("knowledge/passages.html", passages=passages)
 
 
 @router.post("")
-async def add(visit: Admin) -> Response:
-    await manage.add_document(visit.app.db, visit.actor, *await _submission(visit))
-    return visit.done(toast=visit._("Added"))
+async def add(ctx: Admin) -> Response:
+    await manage.add_document(ctx.app.db, ctx.actor, *await _read_submission(ctx))
+    return ctx.done(toast=ctx._("Added"))
 
 
 @router.get("/{id}")
-async def document(visit: Staff, id: _PathId, cursor: _OptionalId = None) -> Response:
-    found = await visit.app.db.read(store.get_document, visit.account_id, id)
-    return visit.page(
+async def document(ctx: Staff, id: _PathId, cursor: _OptionalId = None) -> Response:
+    found = await ctx.app.db.read(store.get_document, ctx.account_id, id)
+    return ctx.render(
         "knowledge/document.html",
         document=found,
-        text=await _pasted_text(visit, found),
-        page=await _listed(visit, cursor, found),
-        assistants=await visit.app.db.read(assistant_names, visit.account_id),
+        text=await _pasted_text(ctx, found),
+        page=await _list_page(ctx, cursor, found),
+        assistants=await ctx.app.db.read(assistant_names, ctx.account_id),
     )
 
 
 @router.get("/{id}/state")
-async def state(visit: Staff, id: _PathId, cursor: _OptionalId = None) -> Response:
-    found = await visit.app.db.read(store.get_document, visit.account_id, id)
-    page = await _listed(visit, cursor, found)
-    return visit.page("knowledge/state.html", document=found, page=page)
+async def state(ctx: Staff, id: _PathId, cursor: _OptionalId = None) -> Response:
+    found = await ctx.app.db.read(store.get_document, ctx.account_id, id)
+    page = await _list_page(ctx, cursor, found)
+    return ctx.render("knowledge/state.html", document=found, page=page)
 
 
 @router.post("/{id}")
-async def change(visit: Admin, id: _PathId) -> Response:
-    values, upload = await _submission(visit)
+async def change(ctx: Admin, id: _PathId) -> Response:
+    values, upload = await _read_submission(ctx)
     unchanged = Precondition(values.pop("version", None) or None)
-    await manage.change_document(visit.app.db, visit.actor, id, values, upload, unchanged)
-    return visit.done(toast=visit._("Saved"))
+    await manage.change_document(ctx.app.db, ctx.actor, id, values, upload, unchanged)
+    return ctx.done(toast=ctx._("Saved"))
 
 
 @router.post("/{id}/refresh")
-async def refresh(visit: Admin, id: _PathId) -> Response:
-    await visit.app.db.write(manage.refresh_document, visit.account_id, id)
-    return visit.done()
+async def refresh(ctx: Admin, id: _PathId) -> Response:
+    await ctx.app.db.write(manage.refresh_document, ctx.account_id, id)
+    return ctx.done()
 
 
 @router.post("/{id}/delete")
-async def delete(visit: Admin, id: _PathId) -> Response:
-    await visit.app.knowledge.delete(visit.actor, id)
-    return visit.done("/knowledge", visit._("The document was deleted."))
+async def delete(ctx: Admin, id: _PathId) -> Response:
+    await ctx.app.knowledge.delete(ctx.actor, id)
+    return ctx.done("/knowledge", ctx._("The document was deleted."))
 
 
-async def _listed(visit: Visit, cursor: int | None, parent: Document | None) -> Page[Document]:
-    page = await visit.app.db.read(
+async def _list_page(
+    ctx: RequestContext, cursor: int | None, parent: Document | None
+) -> Page[Document]:
+    page = await ctx.app.db.read(
         store.list_documents,
-        visit.account_id,
+        ctx.account_id,
         Window(cursor),
         parent.id if parent else None,
         newest_first=parent is None,  # so that an upload is seen
     )
     waiting = any(each and each.status == "pending" for each in (parent, *page.items))
-    if waiting and (embedder := visit.app.knowledge.index.embedder):
-        watch(visit, embedder)
+    if waiting and (embedder := ctx.app.knowledge.index.embedder):
+        watch(ctx, embedder)
     return page
 
 
-async def _pasted_text(visit: Visit, document: Document) -> str | None:
+async def _pasted_text(ctx: RequestContext, document: Document) -> str | None:
     if document.kind != "text" or not document.file_token:
         return None
-    return (await visit.app.db.read(load_file, document.file_token)).content.decode()
+    return (await ctx.app.db.read(load_file, document.file_token)).content.decode()
 
 
-async def _submission(visit: Visit) -> tuple[JsonObject, Upload | None]:
-    """Every form here is multipart, since a pasted text can be as large as a file."""
-    if not visit.request.headers.get("content-type", "").startswith("multipart/"):
+async def _read_submission(ctx: RequestContext) -> tuple[JsonObject, Upload | None]:
+    """Read a document's form. It is multipart, as pasted text can be as large as a file."""
+    if not ctx.request.headers.get("content-type", "").startswith("multipart/"):
         raise Invalid("This page is out of date. Reload it and try again.")
-    values, upload = await read_form(visit.request)
+    values, upload = await read_form(ctx.request)
     values.pop("csrf", None)  # every form carries it, and `Admin` has checked it
     if readers := values.pop("readers", None):
         if readers == "chosen" and not values.get("assistant_ids"):
-            raise Invalid(marked("Tick at least one assistant."), field="assistant_ids")
+            raise Invalid(N_("Tick at least one assistant."), field="assistant_ids")
         if readers != "chosen":
             values["assistant_ids"] = None
     for name in ("text", "description"):

@@ -1,1 +1,1 @@
-"""Connecting an MCP server, and reviewing a tool that it has changed."""
+"""The pages that connect an MCP server, and that review a tool which the server has changed."""

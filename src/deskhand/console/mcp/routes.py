@@ -1,3 +1,5 @@
+"""Routes that list an MCP server's tools, add the chosen ones, and accept a changed one."""
+
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Response
@@ -5,8 +7,8 @@ from starlette.datastructures import QueryParams
 
 from deskhand.base.fields import MAX_ID, validated
 from deskhand.base.jsontext import JsonObject
+from deskhand.console.shell.context import Admin
 from deskhand.console.shell.filled import named_under
-from deskhand.console.shell.visit import Admin
 from deskhand.console.tools.form import read_headers
 from deskhand.tools import store
 from deskhand.tools.definition import ToolDefinition
@@ -18,50 +20,50 @@ ToolId = Annotated[int, Path(ge=0, le=MAX_ID)]
 
 
 @router.get("")
-async def connect(visit: Admin, like: Annotated[int, Query(ge=0, le=MAX_ID)] = 0) -> Response:
-    """`like` names a tool whose server and credentials fill the form."""
-    app = visit.app
+async def connect(ctx: Admin, like: Annotated[int, Query(ge=0, le=MAX_ID)] = 0) -> Response:
+    """Show the form. `like` names a tool whose server and credentials fill it in."""
+    app = ctx.app
     tool = ToolDefinition.model_construct(title="", description="", endpoint_url="")
     if like:
-        tool = (await app.db.read(store.get_tool, app.vault, visit.account_id, like)).definition
-    return visit.page("mcp/connect.html", tool=tool)
+        tool = (await app.db.read(store.get_tool, app.vault, ctx.account_id, like)).definition
+    return ctx.render("mcp/connect.html", tool=tool)
 
 
 @router.post("/offers")
-async def offers(visit: Admin) -> Response:
-    app, server = visit.app, validated(McpServer, _server(await visit.form()))
-    found = await list_offers(app.db, app.vault, app.egress, visit.account_id, server)
-    return visit.page("mcp/offers.html", offers=found)
+async def offers(ctx: Admin) -> Response:
+    app, server = ctx.app, validated(McpServer, _read_server(await ctx.form()))
+    found = await list_offers(app.db, app.vault, app.egress, ctx.account_id, server)
+    return ctx.render("mcp/offers.html", offers=found)
 
 
 @router.post("")
-async def add(visit: Admin) -> Response:
-    app, form = visit.app, await visit.form()
+async def add(ctx: Admin) -> Response:
+    app, form = ctx.app, await ctx.form()
     tools = [
         {"name": name, "digest": form.get(f"digest.{name}"), "read_only": f"reads.{name}" in form}
         for name in form.getlist("pick")
     ]
-    picks, limit = validated(Picks, {**_server(form), "tools": tools}), app.settings.max_tools
-    await add_tools(app.db, app.vault, app.egress, visit.actor, picks, max_tools=limit)
-    return visit.done("/tools", visit._("Saved"))
+    picks, limit = validated(Picks, {**_read_server(form), "tools": tools}), app.settings.max_tools
+    await add_tools(app.db, app.vault, app.egress, ctx.actor, picks, max_tools=limit)
+    return ctx.done("/tools", ctx._("Saved"))
 
 
 @router.get("/{id}")
-async def review(visit: Admin, id: ToolId) -> Response:
-    app = visit.app
-    tool = await app.db.read(store.get_tool, app.vault, visit.account_id, id)
-    found = await review_tool(app.db, app.vault, app.egress, visit.account_id, id)
-    return visit.page("mcp/review.html", tool=tool, review=found)
+async def review(ctx: Admin, id: ToolId) -> Response:
+    app = ctx.app
+    tool = await app.db.read(store.get_tool, app.vault, ctx.account_id, id)
+    found = await review_tool(app.db, app.vault, app.egress, ctx.account_id, id)
+    return ctx.render("mcp/review.html", tool=tool, review=found)
 
 
 @router.post("/{id}")
-async def accept(visit: Admin, id: ToolId) -> Response:
-    app, digest = visit.app, (await visit.form()).get("digest", "")
-    await accept_change(app.db, app.vault, app.egress, visit.actor, id, digest)
-    return visit.done(f"/tools/{id}", visit._("Saved"))
+async def accept(ctx: Admin, id: ToolId) -> Response:
+    app, digest = ctx.app, (await ctx.form()).get("digest", "")
+    await accept_change(app.db, app.vault, app.egress, ctx.actor, id, digest)
+    return ctx.done(f"/tools/{id}", ctx._("Saved"))
 
 
-def _server(form: QueryParams) -> JsonObject:
+def _read_server(form: QueryParams) -> JsonObject:
     return {
         "endpoint_url": form.get("endpoint_url", ""),
         "auth_type": form.get("auth_type"),

@@ -1,1 +1,1 @@
-"""The figures of the last days, and the first steps."""
+"""The Overview page: statistics of the last days, and the onboarding checklist."""

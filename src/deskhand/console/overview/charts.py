@@ -1,4 +1,4 @@
-"""Bar charts, laid out in percent, so that their text keeps its size on any screen."""
+"""Builds the overview's bar charts. Heights are relative, so text keeps its size on any screen."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from babel.dates import format_skeleton
 from babel.numbers import format_compact_decimal, format_decimal, format_percent
 
 from deskhand.assistants.figures import Figures, Period
-from deskhand.console.shell.visit import Visit
+from deskhand.console.shell.context import RequestContext
 
 _NONE = "–"
 
@@ -30,8 +30,8 @@ class Chart:
     bars: list[Bar]
 
 
-def charts_of(visit: Visit, period: Period) -> list[Chart]:
-    locale, total = visit.language, period.total
+def charts_of(ctx: RequestContext, period: Period) -> list[Chart]:
+    locale, total = ctx.language, period.total
 
     def count(value: float) -> str:
         if value < 1_000_000:
@@ -39,7 +39,7 @@ def charts_of(visit: Visit, period: Period) -> list[Chart]:
         return format_compact_decimal(value, locale=locale, fraction_digits=2)
 
     def percent(share: float) -> str:
-        """Only all is 100%, and only none is 0%."""
+        """Format a share, without rounding to 0% or 100%."""
         return format_percent(min(max(share, 0.01), 0.99) if share % 1 else share, locale=locale)
 
     def day_of(day: date) -> str:
@@ -64,36 +64,34 @@ def charts_of(visit: Visit, period: Period) -> list[Chart]:
     return [
         chart(
             "conversations",
-            visit._("Conversations"),
-            visit._("By the day on which they began"),
+            ctx._("Conversations"),
+            ctx._("By the day on which they began"),
             lambda figures: figures.conversations,
         ),
         chart(
             "share",
-            visit._("Handled without staff"),
-            visit._("No handover, and nothing for staff to approve or settle"),
+            ctx._("Handled without staff"),
+            ctx._("No handover, and nothing for staff to approve or settle"),
             lambda figures: figures.share_without_staff,
             percent,
         ),
         chart(
             "failures",
-            visit._("Tool failures"),
-            visit._(
-                "Failed or unknown. All calls of your tools: {count}", count=count(total.calls)
-            ),
+            ctx._("Tool failures"),
+            ctx._("Failed or unknown. All calls of your tools: {count}", count=count(total.calls)),
             lambda figures: figures.failures,
         ),
         chart(
             "latency",
-            visit._("Tool latency"),
-            visit._("The median. Calls that were sent: {count}", count=count(total.sent)),
+            ctx._("Tool latency"),
+            ctx._("The median. Calls that were sent: {count}", count=count(total.sent)),
             lambda figures: figures.median_ms,
             lambda value: f"{count(value)} ms",
         ),
         chart(
             "tokens",
-            visit._("Model tokens"),
-            visit._("Read and written for customers"),
+            ctx._("Model tokens"),
+            ctx._("Read and written for customers"),
             lambda figures: figures.tokens,
         ),
     ]

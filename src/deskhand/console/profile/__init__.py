@@ -1,1 +1,1 @@
-"""The name, password and logins of whoever is signed in."""
+"""The Profile page: the name, password and logins of whoever is signed in."""

@@ -22,6 +22,7 @@ _SYSTEMS = {
 
 
 def device_name(user_agent: str) -> str:
+    """Return the browser and system in a User-Agent header, such as "Firefox · Linux"."""
     found = (
         next((name for sign, name in names.items() if sign in user_agent), None)
         for names in (_BROWSERS, _SYSTEMS)

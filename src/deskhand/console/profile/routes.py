@@ -1,3 +1,5 @@
+"""Routes by which staff change their name or password, and sign out other browsers."""
+
 from fastapi import APIRouter, Response
 
 from deskhand.accounts import logins
@@ -5,35 +7,35 @@ from deskhand.accounts.password_changes import PasswordChange, change_password
 from deskhand.accounts.staff import NewName, get_member, rename_member
 from deskhand.base.fields import Id
 from deskhand.console.profile.devices import device_name
+from deskhand.console.shell.context import Staff
 from deskhand.console.shell.filled import filled
-from deskhand.console.shell.visit import Staff
 
 router = APIRouter(prefix="/profile")
 
 
 @router.get("")
-async def profile(visit: Staff) -> Response:
-    return visit.page(
+async def profile(ctx: Staff) -> Response:
+    return ctx.render(
         "profile/profile.html",
-        member=await visit.app.db.read(get_member, visit.account_id, visit.me.staff_id),
-        browsers=await visit.app.db.read(logins.browsers, visit.me.staff_id),
+        member=await ctx.app.db.read(get_member, ctx.account_id, ctx.me.staff_id),
+        browsers=await ctx.app.db.read(logins.browsers, ctx.me.staff_id),
         device_name=device_name,
     )
 
 
 @router.post("")
-async def rename(visit: Staff) -> Response:
-    await visit.app.db.write(rename_member, visit.actor, await filled(visit, NewName))
-    return visit.done("/profile", visit._("Saved"))
+async def rename(ctx: Staff) -> Response:
+    await ctx.app.db.write(rename_member, ctx.actor, await filled(ctx, NewName))
+    return ctx.done("/profile", ctx._("Saved"))
 
 
 @router.post("/password")
-async def replace_password(visit: Staff) -> Response:
-    await change_password(visit.app.db, visit.me, await filled(visit, PasswordChange))
-    return visit.done("/profile", visit._("Your password was changed."))
+async def replace_password(ctx: Staff) -> Response:
+    await change_password(ctx.app.db, ctx.me, await filled(ctx, PasswordChange))
+    return ctx.done("/profile", ctx._("Your password was changed."))
 
 
 @router.post("/logins/{id}/end")
-async def end_login(visit: Staff, id: Id) -> Response:
-    await visit.app.db.write(logins.end, visit.me.staff_id, id)
-    return visit.done("/profile", visit._("That browser was signed out."))
+async def end_login(ctx: Staff, id: Id) -> Response:
+    await ctx.app.db.write(logins.end, ctx.me.staff_id, id)
+    return ctx.done("/profile", ctx._("That browser was signed out."))

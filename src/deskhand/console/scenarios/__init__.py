@@ -1,1 +1,1 @@
-"""Stored scenarios, and their runs."""
+"""The pages for stored scenarios and their runs. `mismatches` formats the failures of a run."""

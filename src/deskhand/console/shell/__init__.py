@@ -1,1 +1,5 @@
-"""What all areas share: the frame, signing-in checks, forms and translation."""
+"""What all pages share: the layout, authentication, forms, errors and translation.
+
+Start at `context`, which every route receives. `templates/ui.html` has the macros for forms, and
+`static/forms.js` sends them.
+"""

@@ -1,4 +1,4 @@
-"""Errors as a page, or as JSON from which the form's script shows one beside its field."""
+"""Turns errors into an error page, or into JSON that a form's script shows beside the field."""
 
 from urllib.parse import urlencode
 
@@ -10,11 +10,11 @@ from starlette.exceptions import HTTPException
 from deskhand.base.errors import CallerError, Invalid, NotFound, Unauthenticated
 from deskhand.base.fields import as_invalid
 from deskhand.base.last_resort import LastResort
-from deskhand.console.shell.translation import marked, translate_message
-from deskhand.console.shell.visit import ROOT, OtherLogin, SignedOut, Visit
+from deskhand.console.shell.context import ROOT, OtherLogin, RequestContext, SignedOut
+from deskhand.console.shell.translation import N_, translate_message
 
-_NO_PAGE = NotFound(marked("There is no such page."))
-_BAD_LINK = Invalid(marked("This link is damaged or out of date."))
+_NO_PAGE = NotFound(N_("There is no such page."))
+_BAD_LINK = Invalid(N_("This link is damaged or out of date."))
 
 
 def show_errors(console: FastAPI) -> None:
@@ -25,16 +25,16 @@ def show_errors(console: FastAPI) -> None:
 
 
 def error_response(request: Request, status: int, message: str, **more: object) -> Response:
-    visit = getattr(request.state, "visit", None) or Visit(request)
-    message = translate_message(visit.language, message)
-    if visit.by_script:
+    ctx = getattr(request.state, "ctx", None) or RequestContext(request)
+    message = translate_message(ctx.language, message)
+    if ctx.is_fetch:
         return JSONResponse({"detail": message, "field": None, **more}, status)
-    return HTMLResponse(visit.html("shell/error.html", status=status, message=message), status)
+    return HTMLResponse(ctx.html("shell/error.html", status=status, message=message), status)
 
 
 def _wants_a_page(request: Request) -> bool:
     is_stream = request.headers.get("accept") == "text/event-stream"
-    return request.method == "GET" and not (is_stream or Visit(request).by_script)
+    return request.method == "GET" and not (is_stream or RequestContext(request).is_fetch)
 
 
 async def _caller_error(request: Request, error: CallerError) -> Response:

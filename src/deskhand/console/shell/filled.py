@@ -1,13 +1,14 @@
-"""Reads the fields of a submitted form."""
+"""Helpers for routes that handle a form: reading its fields, and answering with a secret."""
 
 from starlette.datastructures import QueryParams
 
 from deskhand.base.fields import M, validated
-from deskhand.console.shell.visit import Visit
+from deskhand.console.shell.context import RequestContext
 
 
-async def filled(visit: Visit, shape: type[M]) -> M:
-    form = await visit.form()
+async def filled(ctx: RequestContext, shape: type[M]) -> M:
+    """Validate the submitted form as a model."""
+    form = await ctx.form()
     return validated(shape, {name: form[name] for name in shape.model_fields if name in form})
 
 

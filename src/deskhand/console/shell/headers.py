@@ -1,4 +1,4 @@
-"""The headers of every console response."""
+"""Middleware that sets the security and cache headers of every console response."""
 
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send

@@ -1,7 +1,8 @@
-"""Finds the catalog's entries, and their values, in a message that a feature has finished.
+"""Parses a finished English message back into catalog entries and their values.
 
-Features raise and store plain English, so the values have to be found again. A message is read
-as a row of entries. Nothing here backtracks: values are users' text, and may be long or hostile.
+Features raise and store plain English, so translating needs the values found again. A message is
+read as a sequence of entries. Nothing here backtracks: values are users' text, and may be long or
+hostile.
 """
 
 import re
@@ -13,11 +14,13 @@ PLACE = re.compile(r"\{(\w+)\}")
 MAX_CHARACTERS = 50_000
 _MAX_SENTENCES = 60
 _BREAK = re.compile(r"(?<=[.?!])\s+|\n\s*")
-_OPEN_END = re.compile(r"(?<= )\{(?:cause|problem)\}$")
+_NESTED_MESSAGE = re.compile(r"(?<= )\{(?:cause|problem)\}$")
 
 
 @dataclass(frozen=True)
 class Match:
+    """A catalog entry that was found in a message, with the values of its placeholders."""
+
     entry: str
     values: dict[str, str]
     gap: str = ""  # the white space after it
@@ -30,21 +33,21 @@ class Match:
 
 
 class Pattern:
-    """An entry of the catalog. One that ends in {cause} or {problem} leads in another message."""
+    """Matches one catalog entry. One that ends in {cause} or {problem} leads in another message."""
 
     def __init__(self, entry: str) -> None:
         self.entry = entry
-        self.leads_in = bool(_OPEN_END.search(entry))
-        parts = PLACE.split(_OPEN_END.sub("", entry))
+        self.leads_in = bool(_NESTED_MESSAGE.search(entry))
+        parts = PLACE.split(_NESTED_MESSAGE.sub("", entry))
         self._words, self._names = parts[::2], parts[1::2]
         self.longest_words = max(self._words, key=len)
 
     @property
     def is_sentence(self) -> bool:
-        """A label such as "{count} calls" would fit too much."""
+        """Whether it is a whole sentence. A label such as "{count} calls" would fit too much."""
         return self.leads_in or self.entry.endswith((".", "?", "!", "{quote}", "{quote})"))
 
-    def whole(self, text: str) -> Match | None:
+    def fullmatch(self, text: str) -> Match | None:
         return next((match for match, _ in self.matches(text, 0, {len(text): ""})), None)
 
     def matches(self, text: str, start: int, ends: dict[int, str]) -> Iterator[tuple[Match, int]]:
@@ -102,5 +105,5 @@ def read_message(message: str, sentences: Iterable[Pattern]) -> Sequence[Match]:
 
 def read_phrase(phrase: str, patterns: Iterable[Pattern]) -> Match | None:
     """Return the entry that fits a part of a sentence best."""
-    matches = (each.whole(phrase) for each in patterns if not each.leads_in)
+    matches = (each.fullmatch(phrase) for each in patterns if not each.leads_in)
     return min(filter(None, matches), key=lambda match: match.vagueness, default=None)

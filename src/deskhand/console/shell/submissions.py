@@ -1,4 +1,4 @@
-"""Carries a form out once, however often it arrives.
+"""Middleware that makes form submissions idempotent: each is carried out only once.
 
 The page's script gives each submission a random id, and repeats it after a double click or a lost
 answer. A repeat gets the first answer. That may hold a secret, such as a new token, so it is
@@ -22,9 +22,9 @@ from deskhand.base.db import Database
 from deskhand.base.errors import Conflict
 from deskhand.base.schema import metadata, moment, upsert
 from deskhand.base.secrets import digest
+from deskhand.console.shell.context import COOKIE, RequestContext
 from deskhand.console.shell.errors import error_response
-from deskhand.console.shell.translation import marked
-from deskhand.console.shell.visit import COOKIE, Visit
+from deskhand.console.shell.translation import N_
 
 submissions = sa.Table(
     "submissions",
@@ -37,10 +37,10 @@ submissions = sa.Table(
 
 _KEPT = timedelta(days=1)
 _ABANDONED_AFTER = timedelta(minutes=2)
-_LOOKS, _PAUSE_SECONDS = 100, 0.1
+_MAX_POLLS, _PAUSE_SECONDS = 100, 0.1
 
-_UNDER_WAY = marked("This is still being saved. Try again in a moment.")
-_IN_DOUBT = marked(
+_UNDER_WAY = N_("This is still being saved. Try again in a moment.")
+_IN_DOUBT = N_(
     "The server stopped while it was saving this. Look in another tab whether it is there, and "
     "send it again only if it is not."
 )
@@ -52,14 +52,14 @@ class SubmitOnce:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope) if scope["type"] == "http" else None
-        if request and (secret := await _secret_of(request)):
+        if request and (secret := await _submission_secret(request)):
             await self._once(request, secret, receive, send)
         else:
             await self._app(scope, receive, send)
 
     async def _once(self, request: Request, secret: str, receive: Receive, send: Send) -> None:
         scope = request.scope
-        db, key = Visit(request).app.db, digest(secret)
+        db, key = RequestContext(request).app.db, digest(secret)
         cipher = Fernet(base64.urlsafe_b64encode(hashlib.sha256(f"key:{secret}".encode()).digest()))
         try:
             earlier = await _claim_or_wait(db, key)
@@ -93,18 +93,18 @@ class SubmitOnce:
             await send(message)
 
 
-async def _secret_of(request: Request) -> str | None:
+async def _submission_secret(request: Request) -> str | None:
     """Return what names this submission, if it has an id and comes from someone signed in."""
     id = request.headers.get("x-submission-id")
     if not id or request.method != "POST":
         return None
-    login = await Visit(request).app.db.read(logins.find, request.cookies.get(COOKIE, ""))
+    login = await RequestContext(request).app.db.read(logins.find, request.cookies.get(COOKIE, ""))
     return f"{login.staff_id}:{request.url.path}:{id}" if login else None
 
 
 async def _claim_or_wait(db: Database, key: str) -> str | None:
-    """Return the first answer, or None if it is for this request to give."""
-    for _ in range(_LOOKS):
+    """Return the stored answer, or None if this request is the one to carry out the form."""
+    for _ in range(_MAX_POLLS):
         if await db.write(_claim, key):
             return None
         first = await db.read(lambda c: c.execute(submissions.select().filter_by(key=key)).first())

@@ -1,4 +1,4 @@
-"""The templates. "tools/list.html" is the file tools/templates/list.html."""
+"""Sets up Jinja. The template "tools/list.html" is the file tools/templates/list.html."""
 
 import json
 from datetime import datetime
@@ -36,6 +36,6 @@ def environment(language: str) -> Environment:
 
 
 def _time(moment: datetime, style: str = "short") -> Markup:
-    """The browser rewrites it in its own zone, as "short", "full", "clock" or "ago"."""
+    """Render a time, which the browser shows in its zone as "short", "full", "clock" or "ago"."""
     element = Markup('<local-time datetime="{}" data-style="{}">{}</local-time>')
     return element.format(moment.isoformat(), style, f"{moment:%Y-%m-%d %H:%M} UTC")

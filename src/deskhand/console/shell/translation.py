@@ -1,7 +1,8 @@
-"""English is written in the code. German comes from the de.po of each area and kind of channel.
+"""Translates the console's texts, and the messages of the other packages.
 
-The features' messages are in messages/de.po. Beside it, en.po rewords for the screen those that
-speak of the API's fields. In a message's entry, the name of a place says what it holds:
+English is written in the code. German comes from the de.po of each area and kind of channel, and
+from messages/de.po. Beside that, en.po rewords for the screen the messages that name the API's
+fields. In a message's entry, the name of a placeholder says what it holds:
 
 - {cause} or {problem} at the entry's end: another message.
 - {cause}, {problem} or {reason} within it: a phrase from the catalog, or else a quotation.
@@ -9,7 +10,7 @@ speak of the API's fields. In a message's entry, the name of a place says what i
 - {quote}: someone else's text, up to the end of the line.
 - {count}, {limit}, {seconds} or {size}: a number, which is written as the language does.
 
-Any other place holds a value, which stays as it is.
+Any other placeholder holds a value, which stays as it is.
 """
 
 import re
@@ -29,7 +30,7 @@ _MAX_PHRASE_DEPTH = 3
 
 
 def language_of(accept_language: str) -> str:
-    """Browsers list the languages in the order in which they are wanted."""
+    """Return the console's language for an Accept-Language header, which browsers sort."""
     wanted = [part.partition(";")[0].strip() for part in accept_language.split(",")]
     return (negotiate_locale(wanted, LANGUAGES, sep="-") or "en").lower()
 
@@ -49,22 +50,22 @@ def catalog(language: str) -> dict[str, str]:
 
 
 def translate(language: str, text: str, /, **values: object) -> str:
-    """The result is plain text, which a template still escapes."""
+    """Translate a text and fill in its values. The result is plain text, still to be escaped."""
     found = catalog(language).get(text) or text
     return PLACE.sub(lambda place: str(values.get(place[1], place[0])), found)
 
 
 def translate_message(language: str, message: str) -> str:
-    """Put a feature's finished message into the screen's words. An unknown one stays as it is."""
+    """Translate a feature's finished message. An unknown one stays as it is."""
     if message in catalog(language):
         return translate(language, message)
     matches = read_message(message, _sentences())
-    return "".join(_written(language, each) + each.gap for each in matches) or message
+    return "".join(_render_match(language, each) + each.gap for each in matches) or message
 
 
 @cache
 def _patterns() -> list[Pattern]:
-    """Every text has its German, so that catalog knows them all."""
+    """Return a pattern for every text. The German catalog is the one that lists them all."""
     return [Pattern(entry) for entry in catalog("de")]
 
 
@@ -73,7 +74,7 @@ def _sentences() -> list[Pattern]:
     return [pattern for pattern in _patterns() if pattern.is_sentence]
 
 
-def _written(language: str, match: Match, depth: int = 0) -> str:
+def _render_match(language: str, match: Match, depth: int = 0) -> str:
     values = {"cause": "", "problem": ""}  # the message that follows is a match of its own
     for name, value in match.values.items():
         if name in ("count", "limit", "seconds", "size"):
@@ -81,7 +82,7 @@ def _written(language: str, match: Match, depth: int = 0) -> str:
         elif name in ("cause", "problem", "reason", "term") or name.endswith("_term"):
             phrase = read_phrase(value, _patterns()) if depth < _MAX_PHRASE_DEPTH else None
             if phrase:
-                value = _written(language, phrase, depth + 1)
+                value = _render_match(language, phrase, depth + 1)
             elif not name.endswith("term") and match.entry in catalog(language):
                 value = _QUOTED[language].format(value)
         values[name] = value
@@ -93,6 +94,8 @@ def _number(language: str, text: str) -> str:
     return text.translate(str.maketrans(",.", ".,")) if is_english else text
 
 
-def marked(text: str) -> str:
-    """Marks text that is translated later, so that the catalog's test finds it."""
+def N_(text: str) -> str:
+    """Mark a text that is translated later, as gettext's N_ does, so that the catalog's test finds
+    it.
+    """
     return text

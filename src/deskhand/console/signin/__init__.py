@@ -1,1 +1,1 @@
-"""The ways in: first start, signing in, invitations and password resets."""
+"""The pages before a login: first start, signing in, invitations and password resets."""

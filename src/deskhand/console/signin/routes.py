@@ -1,3 +1,5 @@
+"""Routes that start or end a login, by password or by a one-time link."""
+
 import re
 
 from fastapi import APIRouter, Response
@@ -13,8 +15,8 @@ from deskhand.accounts.signin import Credentials, enter_demo, sign_in
 from deskhand.accounts.signup import NewAccount, set_up
 from deskhand.base.paging import Window
 from deskhand.console.assistants.preparing import watch
+from deskhand.console.shell.context import COOKIE, ROOT, Guest, RequestContext, Staff
 from deskhand.console.shell.filled import filled
-from deskhand.console.shell.visit import COOKIE, ROOT, Guest, Staff, Visit
 from deskhand.conversations.store import list_conversations
 
 router = APIRouter()
@@ -24,38 +26,38 @@ _OWN_PAGE = re.compile(rf"{ROOT}(/(?:[\w-]+/?)*+(?:\?[!-~]*)?)", re.ASCII)
 
 
 @router.get("/")
-async def home(visit: Staff) -> Response:
-    some = await visit.app.db.read(list_conversations, visit.actor, Window(limit=1))
+async def home(ctx: Staff) -> Response:
+    some = await ctx.app.db.read(list_conversations, ctx.actor, Window(limit=1))
     return RedirectResponse(f"{ROOT}/inbox" if some.items else f"{ROOT}/overview", 303)
 
 
 @router.get("/sign-in")
-async def sign_in_form(visit: Guest, next: str = "") -> Response:
-    if visit.login:
-        return RedirectResponse(ROOT + _own_page(next), 303)
-    if not await visit.app.db.read(has_accounts):
-        return visit.page("signin/no_account.html")
-    return visit.page("signin/sign_in.html", next=ROOT + _own_page(next))
+async def sign_in_form(ctx: Guest, next: str = "") -> Response:
+    if ctx.login:
+        return RedirectResponse(ROOT + _safe_path(next), 303)
+    if not await ctx.app.db.read(has_accounts):
+        return ctx.render("signin/no_account.html")
+    return ctx.render("signin/sign_in.html", next=ROOT + _safe_path(next))
 
 
 @router.post("/sign-in")
-async def sign_in_with_password(visit: Guest) -> Response:
-    given = await filled(visit, Credentials)
-    address = visit.request.client.host if visit.request.client else ""
-    login = await sign_in(visit.app.db, given, address, _browser(visit))
-    return visit.sign_in(visit.done(_own_page((await visit.form()).get("next", ""))), login)
+async def sign_in_with_password(ctx: Guest) -> Response:
+    given = await filled(ctx, Credentials)
+    address = ctx.request.client.host if ctx.request.client else ""
+    login = await sign_in(ctx.app.db, given, address, _user_agent(ctx))
+    return ctx.sign_in(ctx.done(_safe_path((await ctx.form()).get("next", ""))), login)
 
 
 @router.get("/login")
-async def current_login(visit: Staff) -> dict[str, object]:
-    """For a page that was made under an earlier login, and has work to save."""
-    return {"staff_id": visit.me.staff_id, "csrf": visit.csrf}
+async def current_login(ctx: Staff) -> dict[str, object]:
+    """Return the login's CSRF token, for a page from an earlier login with work to save."""
+    return {"staff_id": ctx.me.staff_id, "csrf": ctx.csrf}
 
 
 @router.post("/sign-out")
-async def sign_out(visit: Staff) -> Response:
-    await visit.app.db.write(logins.end, visit.me.staff_id, visit.me.id)
-    response = visit.done("/sign-in")
+async def sign_out(ctx: Staff) -> Response:
+    await ctx.app.db.write(logins.end, ctx.me.staff_id, ctx.me.id)
+    response = ctx.done("/sign-in")
     response.delete_cookie(COOKIE, path=ROOT)
     return response
 
@@ -64,59 +66,59 @@ async def sign_out(visit: Staff) -> Response:
 
 
 @router.get("/setup/{token}")
-async def setup_form(visit: Guest, token: str) -> Response:
-    await visit.app.db.read(SETUP.find, token)
-    return visit.page("signin/setup.html", token=token)
+async def setup_form(ctx: Guest, token: str) -> Response:
+    await ctx.app.db.read(SETUP.find, token)
+    return ctx.render("signin/setup.html", token=token)
 
 
 @router.post("/setup/{token}")
-async def create_first_account(visit: Guest, token: str) -> Response:
-    login = await set_up(visit.app.db, token, await filled(visit, NewAccount), _browser(visit))
-    return visit.sign_in(visit.done("/"), login)
+async def create_first_account(ctx: Guest, token: str) -> Response:
+    login = await set_up(ctx.app.db, token, await filled(ctx, NewAccount), _user_agent(ctx))
+    return ctx.sign_in(ctx.done("/"), login)
 
 
 @router.get("/join/{token}")
-async def join_form(visit: Guest, token: str) -> Response:
-    invitation = await visit.app.db.read(find_invitation, token)
-    return visit.page("signin/join.html", token=token, invitation=invitation)
+async def join_form(ctx: Guest, token: str) -> Response:
+    invitation = await ctx.app.db.read(find_invitation, token)
+    return ctx.render("signin/join.html", token=token, invitation=invitation)
 
 
 @router.post("/join/{token}")
-async def join(visit: Guest, token: str) -> Response:
-    new = await filled(visit, Newcomer)
-    login = await accept_invitation(visit.app.db, token, new, _browser(visit))
-    return visit.sign_in(visit.done("/"), login)
+async def join(ctx: Guest, token: str) -> Response:
+    new = await filled(ctx, Newcomer)
+    login = await accept_invitation(ctx.app.db, token, new, _user_agent(ctx))
+    return ctx.sign_in(ctx.done("/"), login)
 
 
 @router.get("/reset-password/{token}")
-async def reset_form(visit: Guest, token: str) -> Response:
-    email = await visit.app.db.read(email_to_reset, token)
-    return visit.page("signin/reset.html", token=token, email=email)
+async def reset_form(ctx: Guest, token: str) -> Response:
+    email = await ctx.app.db.read(email_to_reset, token)
+    return ctx.render("signin/reset.html", token=token, email=email)
 
 
 @router.post("/reset-password/{token}")
-async def reset(visit: Guest, token: str) -> Response:
-    new = await filled(visit, NewPassword)
-    login = await reset_by_link(visit.app.db, token, new, _browser(visit))
-    return visit.sign_in(visit.done("/"), login)
+async def reset(ctx: Guest, token: str) -> Response:
+    new = await filled(ctx, NewPassword)
+    login = await reset_by_link(ctx.app.db, token, new, _user_agent(ctx))
+    return ctx.sign_in(ctx.done("/"), login)
 
 
 @router.get("/demo/{token}")
-async def open_demo(visit: Guest, token: str, next: str = "") -> Response:
-    login = await visit.app.db.write(enter_demo, token, _browser(visit))
+async def open_demo(ctx: Guest, token: str, next: str = "") -> Response:
+    login = await ctx.app.db.write(enter_demo, token, _user_agent(ctx))
     # The demo began to fetch its models at its start, when nobody was here to see it fail.
-    if model := visit.app.models.local:
-        watch(visit, model)
-    if embedder := visit.app.knowledge.index.embedder:
-        watch(visit, embedder)
-    return visit.sign_in(RedirectResponse(ROOT + _own_page(next), 303), login)
+    if model := ctx.app.models.local:
+        watch(ctx, model)
+    if embedder := ctx.app.knowledge.index.embedder:
+        watch(ctx, embedder)
+    return ctx.sign_in(RedirectResponse(ROOT + _safe_path(next), 303), login)
 
 
-def _own_page(wanted: str) -> str:
-    """The path below ROOT. Anything that could lead elsewhere gives the home page."""
+def _safe_path(wanted: str) -> str:
+    """Return the path below ROOT to redirect to. One that could lead elsewhere gives "/"."""
     page = _OWN_PAGE.fullmatch(wanted)
     return page[1] if page else "/"
 
 
-def _browser(visit: Visit) -> str:
-    return visit.request.headers.get("user-agent", "")
+def _user_agent(ctx: RequestContext) -> str:
+    return ctx.request.headers.get("user-agent", "")

@@ -1,1 +1,1 @@
-"""Staff, their roles, and invitations."""
+"""The Team page: staff, their roles, and invitations."""

@@ -1,49 +1,51 @@
+"""Routes that invite staff, change their roles and remove them."""
+
 from fastapi import APIRouter, Response
 
 from deskhand.accounts import invitations, staff
 from deskhand.base.fields import Id
 from deskhand.base.paging import Window
+from deskhand.console.shell.context import Admin
 from deskhand.console.shell.filled import filled
 from deskhand.console.shell.secret import show_once
-from deskhand.console.shell.visit import Admin
 
 router = APIRouter(prefix="/team")
 
 
 @router.get("")
-async def team(visit: Admin, cursor: Id | None = None) -> Response:
-    return visit.page(
-        "team/people.html" if visit.by_script else "team/team.html",
-        members=await visit.app.db.read(staff.list_staff, visit.account_id, Window(cursor)),
-        invitations=await visit.app.db.read(invitations.list_invitations, visit.account_id),
+async def team(ctx: Admin, cursor: Id | None = None) -> Response:
+    return ctx.render(
+        "team/people.html" if ctx.is_fetch else "team/team.html",
+        members=await ctx.app.db.read(staff.list_staff, ctx.account_id, Window(cursor)),
+        invitations=await ctx.app.db.read(invitations.list_invitations, ctx.account_id),
     )
 
 
 @router.post("/invitations")
-async def invite(visit: Admin) -> Response:
-    new = await filled(visit, invitations.NewInvitation)
-    path = await visit.app.db.write(invitations.invite, visit.me, new)
-    server = visit.app.settings.public_url or str(visit.request.url.replace(path="", query=""))
-    title = visit._("Send this link to {email}", email=new.email)
-    advice = visit._("It is shown only now, and works once within 7 days.")
-    return show_once(visit, server + path, title, advice)
+async def invite(ctx: Admin) -> Response:
+    new = await filled(ctx, invitations.NewInvitation)
+    path = await ctx.app.db.write(invitations.invite, ctx.me, new)
+    server = ctx.app.settings.public_url or str(ctx.request.url.replace(path="", query=""))
+    title = ctx._("Send this link to {email}", email=new.email)
+    advice = ctx._("It is shown only now, and works once within 7 days.")
+    return show_once(ctx, server + path, title, advice)
 
 
 @router.post("/invitations/{id}/withdraw")
-async def withdraw(visit: Admin, id: Id) -> Response:
-    await visit.app.db.write(invitations.withdraw_invitation, visit.actor, id)
-    return visit.done("/team", visit._("The invitation was withdrawn."))
+async def withdraw(ctx: Admin, id: Id) -> Response:
+    await ctx.app.db.write(invitations.withdraw_invitation, ctx.actor, id)
+    return ctx.done("/team", ctx._("The invitation was withdrawn."))
 
 
 @router.post("/{id}/role")
-async def change_role(visit: Admin, id: Id) -> Response:
-    new = await filled(visit, staff.NewRole)
-    await visit.app.db.write(staff.change_role, visit.actor, id, new)
-    return visit.done("/" if id == visit.me.staff_id else None, visit._("Saved"))
+async def change_role(ctx: Admin, id: Id) -> Response:
+    new = await filled(ctx, staff.NewRole)
+    await ctx.app.db.write(staff.change_role, ctx.actor, id, new)
+    return ctx.done("/" if id == ctx.me.staff_id else None, ctx._("Saved"))
 
 
 @router.post("/{id}/remove")
-async def remove(visit: Admin, id: Id) -> Response:
-    await visit.app.db.write(staff.remove_member, visit.actor, id)
-    path = "/sign-in" if id == visit.me.staff_id else None
-    return visit.done(path, visit._("Removed from the team"))
+async def remove(ctx: Admin, id: Id) -> Response:
+    await ctx.app.db.write(staff.remove_member, ctx.actor, id)
+    path = "/sign-in" if id == ctx.me.staff_id else None
+    return ctx.done(path, ctx._("Removed from the team"))

@@ -1,1 +1,1 @@
-"""API tokens."""
+"""The page for API tokens."""

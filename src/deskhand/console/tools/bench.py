@@ -1,4 +1,4 @@
-"""Beside the editor: the preview, which sends nothing, and the test, which does."""
+"""Routes of the editor's "Try it out" panel: a preview, which sends nothing, and a real test."""
 
 import asyncio
 import re
@@ -11,9 +11,9 @@ from starlette.datastructures import QueryParams
 from deskhand.base.errors import Invalid
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject, parse_json
+from deskhand.console.shell.context import Admin, RequestContext
 from deskhand.console.shell.filled import named_under
 from deskhand.console.shell.translation import translate_message
-from deskhand.console.shell.visit import Admin, Visit
 from deskhand.console.tools.fillers import typed_fillers
 from deskhand.console.tools.form import read_changes
 from deskhand.console.tools.parameter_table import Row, Table, read_table
@@ -34,66 +34,66 @@ _NOT_TEXT = ("number", "integer", "boolean", "array", "object")
 
 
 @router.post("/preview")
-async def preview(visit: Admin) -> dict[str, str]:
-    """HTML by the id of its place. A part that the form is too unfinished for is left out."""
-    form = await visit.form()
-    parts = {"nudges": visit.html("tools/nudges.html", nudges=await _nudges(visit, form))}
+async def preview(ctx: Admin) -> dict[str, str]:
+    """Return the preview's HTML by element id. A part that the form cannot fill yet is left out."""
+    form = await ctx.form()
+    parts = {"nudges": ctx.html("tools/nudges.html", nudges=await _nudges(ctx, form))}
     try:
         table = read_table(form)
-        rows, fillers = _sample_rows(form, table), typed_fillers(form, table)
-        parts["samples"] = visit.html("tools/samples.html", table=table, rows=rows)
-        parts["fillers"] = visit.html("tools/fillers.html", fillers=fillers)
-        parts["receipt-fields"] = visit.html("tools/receipt_fields.html", fillers=fillers)
+        rows, bindings = _sample_rows(form, table), typed_fillers(form, table)
+        parts["samples"] = ctx.html("tools/samples.html", table=table, rows=rows)
+        parts["bindings"] = ctx.html("tools/bindings.html", bindings=bindings)
+        parts["receipt-fields"] = ctx.html("tools/receipt_fields.html", bindings=bindings)
         probe = _probe(form)
-        tool = await _tool(visit, probe)
-        parts |= await asyncio.to_thread(_previews, visit, form, tool, probe.arguments or {})
+        tool = await _tool(ctx, probe)
+        parts |= await asyncio.to_thread(_previews, ctx, form, tool, probe.arguments or {})
     except Invalid as error:
         is_new = not form.get("endpoint_url", "").strip()
-        parts["preview"] = visit.html("tools/unfinished.html", error=None if is_new else error)
+        parts["preview"] = ctx.html("tools/unfinished.html", error=None if is_new else error)
     return parts
 
 
 @router.post("/test")
-async def test(visit: Admin) -> Response:
-    app, form = visit.app, await visit.form()
+async def test(ctx: Admin) -> Response:
+    app, form = ctx.app, await ctx.form()
     probe = _probe(form)
-    tool = await _tool(visit, probe)
+    tool = await _tool(ctx, probe)
     if tool.definition.writes:
         # With its value left out, DELETE /orders/{{ id }} would go to /orders/.
         if missing := _missing(tool, probe.arguments or {}):
             raise Invalid("This is required.", field=f"sample.{missing[0]}")
         if "confirmed" not in form:
-            return visit.page("tools/confirm.html", tool=tool)
-    report = await probe_tool(app.db, app.vault, app.egress, visit.account_id, probe)
+            return ctx.render("tools/confirm.html", tool=tool)
+    report = await probe_tool(app.db, app.vault, app.egress, ctx.account_id, probe)
     succeeded = report.status is not None and 200 <= report.status < 300
     body = report.response["body"] if report.response and succeeded else None
     hint = report.hint.removesuffix(" ".join(report.warnings)).strip()
     hint = re.sub(r"^HTTP [^.]*\. ", "", hint)  # the status has a badge of its own
     if report.outcome == "invalid" and "\n" in report.model_sees:
         hint = report.model_sees  # has each problem on a line of its own
-    return visit.page(
+    return ctx.render(
         "tools/result.html",
         report=report,
-        hint=translate_message(visit.language, hint),
+        hint=translate_message(ctx.language, hint),
         fields=response_fields(body or ""),
         whole_body=None if body and is_cut(body) else body,
     )
 
 
 def _probe(form: QueryParams) -> Probe:
-    """A tool can be tried before it has a name and a description."""
+    """Read the form as a tool to test, which may still lack a name and a description."""
     changes = read_changes(form)
     changes |= {name: form.get(name, "").strip() or "tool" for name in ("title", "description")}
     values = {"tool_id": form.get("tool_id") or None, "tool": changes, "arguments": _samples(form)}
     return validated(Probe, values)
 
 
-async def _tool(visit: Visit, probe: Probe) -> ReadyTool:
-    return await tool_under_test(visit.app.db, visit.app.vault, visit.account_id, probe)
+async def _tool(ctx: RequestContext, probe: Probe) -> ReadyTool:
+    return await tool_under_test(ctx.app.db, ctx.app.vault, ctx.account_id, probe)
 
 
 def _sample_rows(form: QueryParams, table: Table) -> list[Row]:
-    """Also for the parameters that only the schema shows, and those that a conversation binds."""
+    """Return the parameters that need a sample value, also those with no row in the table."""
     rows = {row.name: row for row in table.rows}
     asked = []
     for each in typed_fillers(form, table):
@@ -124,21 +124,21 @@ def _missing(tool: ReadyTool, samples: JsonObject) -> list[str]:
     return [name for name in needed if name not in samples | sample_transcript(tool)]
 
 
-async def _nudges(visit: Visit, form: QueryParams) -> list[str]:
-    tools = await visit.app.db.read(show_all_tools, visit.app.vault, visit.actor)
+async def _nudges(ctx: RequestContext, form: QueryParams) -> list[str]:
+    tools = await ctx.app.db.read(show_all_tools, ctx.app.vault, ctx.actor)
     others = {each.title: each.description for each in tools if str(each.id) != form.get("tool_id")}
     return await asyncio.to_thread(list, nudges_for(form.get("description", ""), others))
 
 
 def _previews(
-    visit: Visit, form: QueryParams, tool: ReadyTool, samples: JsonObject
+    ctx: RequestContext, form: QueryParams, tool: ReadyTool, samples: JsonObject
 ) -> dict[str, str]:
-    request = preview_request(tool, samples, visit.account_id)
+    request = preview_request(tool, samples, ctx.account_id)
     warnings = list(warnings_for(tool, enabled_in_account=0))
     shown = {"request": request, "warnings": warnings, "missing": _missing(tool, samples)}
     parts = {
-        "preview": visit.html("tools/preview.html", **shown),
-        "lookup-offer": visit.html("tools/lookup_offer.html", is_lookup=is_probably_a_lookup(tool)),
+        "preview": ctx.html("tools/preview.html", **shown),
+        "lookup-offer": ctx.html("tools/lookup_offer.html", is_lookup=is_probably_a_lookup(tool)),
     }
     # The last test's response goes through the template as it is now, with no new request.
     if re.fullmatch(r"2\d\d", status := form.get("tested.status", "")):
@@ -146,7 +146,7 @@ def _previews(
         response = (arguments, int(status), form.get("tested.body", ""))
         shaped = shape_response(tool, *response)
         lacking = field_warnings(tool, *response) if shaped.outcome == "ok" else []
-        parts["model-sees"] = visit.html(
+        parts["model-sees"] = ctx.html(
             "tools/model_sees.html",
             text=shaped.text,
             problem=shaped.template_error,

@@ -10,7 +10,7 @@ from starlette.datastructures import QueryParams
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 from deskhand.console.shell.filled import named_under
-from deskhand.console.shell.translation import marked
+from deskhand.console.shell.translation import N_
 from deskhand.console.tools.parameter_table import LOOSE, Table, loose_key, row_keys
 from deskhand.tools.definition import OpenFields
 from deskhand.tools.parameters import completed_schema, parameter_names
@@ -21,6 +21,8 @@ _BY_MODEL = ("", "grounded")
 
 @dataclass(frozen=True)
 class Filler:
+    """Who fills a parameter, as the editor shows a tool's `bound` and `grounded`."""
+
     name: str
     key: str  # in the controls' names: that of the parameter's row, so a rename keeps it
     listed: bool  # a bound parameter need not be in the table
@@ -38,21 +40,21 @@ def saved_fillers(tool: OpenFields, table: Table) -> list[Filler]:
     fixed, listed = constants(tool.bound), _names(table)
     choices = dict.fromkeys(tool.grounded, "grounded") | dict.fromkeys(fixed, "constant")
     choices |= sourced(tool.bound)
-    keys = table.first_keys
+    keys = table.saved_keys
     return [
         Filler(
             name,
             keys.get(name) or loose_key(name),
             name in listed,
             choices.get(name, ""),
-            _spelt(fixed.get(name, "")),
+            _as_text(fixed.get(name, "")),
         )
         for name in dict.fromkeys([*listed, *tool.bound])
     ]
 
 
 def typed_fillers(form: QueryParams, table: Table) -> list[Filler]:
-    """Without their values, which the page keeps while the list is drawn anew."""
+    """Return the form's bindings without their values, which the page keeps on a redraw."""
     keys, listed = row_keys(form, table), _names(table)
     # Bound without a row. A row that is given such a name takes the setting over.
     loose = [
@@ -69,6 +71,7 @@ def typed_fillers(form: QueryParams, table: Table) -> list[Filler]:
 
 
 def read_fillers(form: QueryParams, table: Table) -> JsonObject:
+    """Return the tool's `bound` and `grounded` as the form sets them."""
     saved = parse_json(form.get("saved_bound") or "{}")
     kinds = {row.name: row.kind for row in table.rows}
     bound: JsonObject = {}
@@ -86,10 +89,10 @@ def read_fillers(form: QueryParams, table: Table) -> JsonObject:
 
 
 def _constant(form: QueryParams, key: str, kind: str, saved: JsonObject) -> object:
-    """One that was not retyped keeps its saved type."""
+    """Parse a constant as the parameter's type. One that was not edited keeps its saved type."""
     text, old = form.get(f"constant.{key}", ""), constants(saved)
     was = form.get(f"{key}.was", key.removeprefix(LOOSE))
-    if was in old and _spelt(old[was]) == text:
+    if was in old and _as_text(old[was]) == text:
         return saved[was]
     if not text.strip():
         raise Invalid("This is required.", field=f"constant.{key}")
@@ -99,12 +102,12 @@ def _constant(form: QueryParams, key: str, kind: str, saved: JsonObject) -> obje
     with suppress(Invalid):
         if type(value := parse_json(text)) in wanted.get(kind, (dict,)):
             return {"constant": value}
-    raise Invalid(marked("This value does not fit the parameter's type."), field=f"constant.{key}")
+    raise Invalid(N_("This value does not fit the parameter's type."), field=f"constant.{key}")
 
 
 def _names(table: Table) -> list[str]:
     return list(parameter_names(completed_schema(table.schema)))
 
 
-def _spelt(value: object) -> str:
+def _as_text(value: object) -> str:
     return value if isinstance(value, str) else compact_json(value)

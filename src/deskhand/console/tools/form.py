@@ -1,11 +1,11 @@
-"""From the editor's form to changes of a tool. A field that is not named here stays as saved."""
+"""Converts between the tool editor's form and a tool's fields."""
 
 from starlette.datastructures import QueryParams
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
 from deskhand.console.shell.filled import named_under
-from deskhand.console.shell.translation import marked
+from deskhand.console.shell.translation import N_
 from deskhand.console.tools.fillers import read_fillers
 from deskhand.console.tools.parameter_table import read_table
 from deskhand.console.tools.places import read_places
@@ -40,6 +40,7 @@ _CHECKBOXES = (
 
 
 def read_changes(form: QueryParams) -> JsonObject:
+    """Return the changes in the form. A field that the form does not have stays as saved."""
     table = read_table(form)
     secrets = {name: named_under(f"{name}.", form) for name in ("query_secrets", "body_secrets")}
     return {
@@ -60,7 +61,7 @@ def read_headers(text: str) -> dict[str, str]:
     for line in filter(str.strip, text.splitlines()):
         name, colon, value = (part.strip() for part in line.partition(":"))
         if not colon or name in headers:
-            message = marked("Write each header once, on a line of its own, as Name: value.")
+            message = N_("Write each header once, on a line of its own, as Name: value.")
             raise Invalid(message, field="headers")
         headers[name] = value
     return headers

@@ -1,4 +1,4 @@
-"""A tool's parameters as rows, and back.
+"""Converts between a tool's JSON Schema and the rows of the editor's parameter table.
 
 The form carries the schema that its rows were made from, and only a cell that was changed is
 written into it. So whatever the table cannot show is kept.
@@ -13,12 +13,12 @@ from starlette.datastructures import QueryParams
 from deskhand.base.errors import Invalid
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
-from deskhand.console.shell.translation import marked
+from deskhand.console.shell.translation import N_
 from deskhand.tools.parameters import Parameter, completed_schema, parameter_names, schema_of_list
 
 _TYPES = ("string", "number", "integer", "boolean", "array", "object")
 _FORMATS = ("date", "date-time", "email")
-LOOSE = "name:"
+LOOSE = "name:"  # begins the key of a parameter that has no row
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ class Table:
         return [_row(name, part, name in required) for name, part in parts.items()]
 
     @property
-    def first_keys(self) -> dict[str, str]:
-        """By the saved name, so that a row is the same in every tab whatever is added above it."""
+    def saved_keys(self) -> dict[str, str]:
+        """Each row's key, made from its saved name so that it is the same in every tab."""
         return {row.name: f"row:{row.name}" for row in self.rows}
 
     @property
@@ -56,6 +56,7 @@ class Table:
         return bool(self.schema.keys() - {"type", "properties", "required"})
 
     def as_fields(self) -> JsonObject:
+        """Return the tool's `param_schema` and `parameters`, of which one is None."""
         if self.prefers_list and all(row.kind in _TYPES for row in self.rows):
             listed = [
                 {"name": r.name, "type": r.kind, "description": r.description}
@@ -68,7 +69,7 @@ class Table:
 
 
 def read_table(form: QueryParams) -> Table:
-    schema = _checked(form.get("parameters", ""))
+    schema = _parse_schema(form.get("parameters", ""))
     if form.get("parameter_view") != "schema":
         schema = _with_rows(schema, form)
     return Table(schema, bool(form.get("prefers_list")))
@@ -99,7 +100,7 @@ def loose_key(name: str) -> str:
     return f"{LOOSE}{name}"
 
 
-def _checked(text: str) -> JsonObject:
+def _parse_schema(text: str) -> JsonObject:
     try:
         schema = parse_json(text) if text.strip() else None
         if schema in (None, {}):
@@ -117,7 +118,7 @@ def _with_rows(schema: JsonObject, form: QueryParams) -> JsonObject:
     parts: JsonObject = {}
     required = [name for name in old_required if name not in old_parts]
     for key in form.getlist("row"):
-        row = _typed_row(form, key)
+        row = _read_row(form, key)
         if not (row.name or row.description or row.choices):
             continue
         if not row.name:
@@ -125,7 +126,7 @@ def _with_rows(schema: JsonObject, form: QueryParams) -> JsonObject:
         if row.name in parts:
             raise Invalid(f"There are two parameters named '{row.name}'.", field=f"{key}.name")
         part = old_parts.get(form.get(f"{key}.was"), {"type": "string"})
-        parts[row.name] = _changed(part, row, key)
+        parts[row.name] = _apply_row(part, row, key)
         if row.required:
             required.append(row.name)
     changed = dict(schema)
@@ -136,7 +137,7 @@ def _with_rows(schema: JsonObject, form: QueryParams) -> JsonObject:
     return changed
 
 
-def _typed_row(form: QueryParams, key: str) -> Row:
+def _read_row(form: QueryParams, key: str) -> Row:
     name, kind, description, choices, required = (
         form.get(f"{key}.{cell}", "").strip()
         for cell in ("name", "kind", "description", "choices", "required")
@@ -151,18 +152,18 @@ def _row(name: str, part: Any, required: bool) -> Row:
         kind = rest.pop("format")
     if rest.get("items") == {}:
         del rest["items"]
-    choices = ", ".join(map(_spelt, rest.pop("enum", ())))
+    choices = ", ".join(map(_format_choice, rest.pop("enum", ())))
     return Row(name, kind, rest.pop("description", ""), choices, required, bool(rest))
 
 
-def _spelt(choice: Any) -> str:
+def _format_choice(choice: Any) -> str:
     if not isinstance(choice, str):
         return compact_json(choice)
     is_plain = choice and not {",", '"', "\n"} & set(choice)
     return choice if is_plain else '"{}"'.format(choice.replace('"', '""'))
 
 
-def _changed(old: Any, row: Row, key: str) -> Any:
+def _apply_row(old: Any, row: Row, key: str) -> Any:
     was = _row(row.name, old, row.required)
     part = dict(old) if isinstance(old, dict) else {}
     retyped = row.kind not in (was.kind, "")
@@ -178,7 +179,7 @@ def _changed(old: Any, row: Row, key: str) -> Any:
     if row.description != was.description.replace("\r\n", "\n").strip():
         _put(part, "description", row.description)
     if retyped or row.choices != was.choices.strip():
-        _put(part, "enum", _choices(row, f"{key}.choices"))
+        _put(part, "enum", _parse_choices(row, f"{key}.choices"))
     return part if part or isinstance(old, dict) else old
 
 
@@ -189,7 +190,7 @@ def _put(part: JsonObject, keyword: str, value: Any) -> None:
         part.pop(keyword, None)
 
 
-def _choices(row: Row, field: str) -> list[Any]:
+def _parse_choices(row: Row, field: str) -> list[Any]:
     try:
         lines = csv.reader(row.choices.splitlines(), skipinitialspace=True)
         texts = list(dict.fromkeys(each.strip() for line in lines for each in line if each.strip()))
@@ -200,5 +201,5 @@ def _choices(row: Row, field: str) -> list[Any]:
         values = [None]
     wanted = {"integer": (int,), "number": (int, float), "boolean": (bool,)}.get(row.kind, ())
     if any(type(value) not in wanted for value in values):
-        raise Invalid(marked("These values do not fit the parameter's type."), field=field)
+        raise Invalid(N_("These values do not fit the parameter's type."), field=field)
     return values

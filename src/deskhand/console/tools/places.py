@@ -24,7 +24,7 @@ def saved_places(tool: OpenFields) -> dict[str, Cells]:
 
 
 def read_places(form: QueryParams, table: Table) -> JsonObject:
-    """A parameter without a row, such as `chatId`, keeps the place that it was saved with."""
+    """Return the tool's `placement`. A parameter without a row, such as `chatId`, keeps its own."""
     kept = parse_json(form.get("other_places") or "{}")
     places = kept if isinstance(kept, dict) else {}
     for name, key in row_keys(form, table).items():

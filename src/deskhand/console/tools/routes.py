@@ -1,3 +1,5 @@
+"""Routes that list, create, edit, duplicate and delete tools."""
+
 from typing import Annotated
 
 import sqlalchemy as sa
@@ -6,7 +8,7 @@ from fastapi import APIRouter, Path, Response
 from deskhand.base.fields import MAX_ID
 from deskhand.base.jsontext import JsonObject
 from deskhand.console.deleting import questions
-from deskhand.console.shell.visit import Admin, Staff, Visit
+from deskhand.console.shell.context import Admin, RequestContext, Staff
 from deskhand.console.tools import bench
 from deskhand.console.tools.fillers import saved_fillers
 from deskhand.console.tools.form import read_changes
@@ -28,13 +30,13 @@ ToolId = Annotated[int, Path(ge=0, le=MAX_ID)]
 
 
 @router.get("")
-async def list_tools(visit: Staff) -> Response:
-    app = visit.app
-    tools = await app.db.read(show_all_tools, app.vault, visit.actor)
-    return visit.page(
-        "tools/table.html" if "part" in visit.request.query_params else "tools/list.html",
+async def list_tools(ctx: Staff) -> Response:
+    app = ctx.app
+    tools = await app.db.read(show_all_tools, app.vault, ctx.actor)
+    return ctx.render(
+        "tools/table.html" if "part" in ctx.request.query_params else "tools/list.html",
         tools=tools,
-        records=await app.db.read(recent_records, visit.account_id, [t.id for t in tools]),
+        records=await app.db.read(recent_records, ctx.account_id, [t.id for t in tools]),
         limit=app.settings.max_tools,
         recommended=RECOMMENDED_TOOLS,
         recent=RECENT_CALLS,
@@ -42,23 +44,23 @@ async def list_tools(visit: Staff) -> Response:
 
 
 @router.get("/new")
-async def new_tool(visit: Admin) -> Response:
+async def new_tool(ctx: Admin) -> Response:
     blank = ToolDefinition.model_construct(title="", description="", endpoint_url="")
-    return _editor(visit, None, blank)
+    return _editor(ctx, None, blank)
 
 
 @router.post("")
-async def create_tool(visit: Admin) -> Response:
-    tool_id = await _create(visit, read_changes(await visit.form()))
-    return visit.done(f"/tools/{tool_id}", visit._("Saved"))
+async def create_tool(ctx: Admin) -> Response:
+    tool_id = await _create(ctx, read_changes(await ctx.form()))
+    return ctx.done(f"/tools/{tool_id}", ctx._("Saved"))
 
 
 @router.post("/parameters")
-async def switch_parameter_view(visit: Admin) -> Response:
-    form = await visit.form()
+async def switch_parameter_view(ctx: Admin) -> Response:
+    form = await ctx.form()
     as_schema = form.get("parameter_view") != "schema"
     table = read_table(form)
-    return visit.page(
+    return ctx.render(
         "tools/parameters.html",
         table=table,
         keys=row_keys(form, table),
@@ -70,69 +72,69 @@ async def switch_parameter_view(visit: Admin) -> Response:
 
 
 @router.get("/{id}")
-async def edit_tool(visit: Staff, id: ToolId) -> Response:
-    app = visit.app
+async def edit_tool(ctx: Staff, id: ToolId) -> Response:
+    app = ctx.app
 
     def read(conn: sa.Connection) -> tuple[OpenFields, Approver | None, str]:
-        stored = store.get_tool(conn, app.vault, visit.account_id, id)
-        shown = show_tool(conn, app.vault, visit.actor, id)
+        stored = store.get_tool(conn, app.vault, ctx.account_id, id)
+        shown = show_tool(conn, app.vault, ctx.actor, id)
         return shown, stored.definition.approval, etag_of(conn, "tool", id)
 
-    return _editor(visit, id, *await app.db.read(read))
+    return _editor(ctx, id, *await app.db.read(read))
 
 
 @router.post("/{id}")
-async def save_tool(visit: Admin, id: ToolId) -> Response:
-    changes = read_changes(await visit.form())
-    if question := await question_before_save(visit, id, changes):
-        return visit.ask(question)
-    await _update(visit, id, changes)
-    return visit.done(toast=visit._("Saved"))
+async def save_tool(ctx: Admin, id: ToolId) -> Response:
+    changes = read_changes(await ctx.form())
+    if question := await question_before_save(ctx, id, changes):
+        return ctx.ask(question)
+    await _update(ctx, id, changes)
+    return ctx.done(toast=ctx._("Saved"))
 
 
 @router.post("/{id}/enabled")
-async def switch_tool(visit: Admin, id: ToolId) -> Response:
-    await _update(visit, id, {"enabled": "enabled" in await visit.form()})
-    return visit.done()
+async def switch_tool(ctx: Admin, id: ToolId) -> Response:
+    await _update(ctx, id, {"enabled": "enabled" in await ctx.form()})
+    return ctx.done()
 
 
 @router.post("/{id}/duplicate")
-async def duplicate_tool(visit: Admin, id: ToolId) -> Response:
-    """The copy starts switched off, so that no assistant has to choose between twins."""
-    original = await visit.app.db.read(store.get_tool, visit.app.vault, visit.account_id, id)
-    suffix = f" {visit._('(copy)')}"
+async def duplicate_tool(ctx: Admin, id: ToolId) -> Response:
+    """Copy a tool. The copy is switched off, so no assistant must choose between the two."""
+    original = await ctx.app.db.read(store.get_tool, ctx.app.vault, ctx.account_id, id)
+    suffix = f" {ctx._('(copy)')}"
     title = original.definition.title[: MAX_TITLE - len(suffix)] + suffix
     changes = {"title": title, "slug": None, "enabled": False}
-    copy_id = await _create(visit, original.definition.model_dump() | changes)
-    return visit.done(f"/tools/{copy_id}", visit._("This is the copy. It is switched off."))
+    copy_id = await _create(ctx, original.definition.model_dump() | changes)
+    return ctx.done(f"/tools/{copy_id}", ctx._("This is the copy. It is switched off."))
 
 
 @router.post("/{id}/delete")
-async def delete_tool(visit: Admin, id: ToolId) -> Response:
-    if "confirmed" not in await visit.form():
-        return visit.ask(await questions.about_tool(visit, id))
-    await manage.delete_tool(visit.app.db, visit.account_id, id, by=visit.actor)
-    return visit.done("/tools", visit._("Deleted"))
+async def delete_tool(ctx: Admin, id: ToolId) -> Response:
+    if "confirmed" not in await ctx.form():
+        return ctx.ask(await questions.about_tool(ctx, id))
+    await manage.delete_tool(ctx.app.db, ctx.account_id, id, by=ctx.actor)
+    return ctx.done("/tools", ctx._("Deleted"))
 
 
 def _editor(
-    visit: Visit,
+    ctx: RequestContext,
     tool_id: int | None,
     tool: OpenFields,
     chosen_approval: Approver | None = None,
     version: str = "",
 ) -> Response:
     table = Table.of(tool.param_schema, tool.parameters)
-    return visit.page(
+    return ctx.render(
         "tools/editor.html",
         tool=tool,
         tool_id=tool_id,
         chosen_approval=chosen_approval,
         version=version,
         table=table,
-        keys=table.first_keys,
+        keys=table.saved_keys,
         places=saved_places(tool),
-        fillers=saved_fillers(tool, table),
+        bindings=saved_fillers(tool, table),
         failing=FAILING if isinstance(tool, ToolView) and tool.failing else None,
         needs_review=NEEDS_REVIEW if isinstance(tool, ToolView) and tool.needs_review else None,
         as_schema=False,
@@ -141,29 +143,29 @@ def _editor(
     )
 
 
-async def _create(visit: Visit, values: JsonObject) -> int:
-    app = visit.app
+async def _create(ctx: RequestContext, values: JsonObject) -> int:
+    app = ctx.app
     tool = await manage.create_tool(
         app.db,
         app.vault,
         app.egress,
-        visit.account_id,
+        ctx.account_id,
         values,
         max_tools=app.settings.max_tools,
-        by=visit.actor,
+        by=ctx.actor,
     )
     return tool.id
 
 
-async def _update(visit: Visit, tool_id: int, changes: JsonObject) -> None:
-    app = visit.app
+async def _update(ctx: RequestContext, tool_id: int, changes: JsonObject) -> None:
+    app = ctx.app
     await manage.update_tool(
         app.db,
         app.vault,
         app.egress,
-        visit.account_id,
+        ctx.account_id,
         tool_id,
         changes,
-        by=visit.actor,
-        precondition=await visit.unless_changed(),
+        by=ctx.actor,
+        precondition=await ctx.precondition(),
     )

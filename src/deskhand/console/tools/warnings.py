@@ -1,4 +1,4 @@
-"""What an admin is asked before a save that loosens a tool, or that ends waiting requests."""
+"""Builds the question before a save that weakens a tool's protection, or ends waiting requests."""
 
 import asyncio
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from starlette.datastructures import QueryParams
 from deskhand.actions.approvals import count_pending
 from deskhand.base.jsontext import JsonObject
 from deskhand.console.history.wording import Wording
-from deskhand.console.shell.visit import Visit
+from deskhand.console.shell.context import RequestContext
 from deskhand.console.tools.parameter_table import Table, read_table, row_keys
 from deskhand.tools import manage, store
 from deskhand.tools.changes import changes_request, loosened_fields
@@ -16,15 +16,15 @@ from deskhand.tools.definition import ToolDefinition, with_changes
 from deskhand.versions.store import etag_of
 
 
-async def question_before_save(visit: Visit, id: int, changes: JsonObject) -> str | None:
-    app, form = visit.app, await visit.form()
+async def question_before_save(ctx: RequestContext, id: int, changes: JsonObject) -> str | None:
+    app, form = ctx.app, await ctx.form()
     if "confirmed" in form:
         return None
-    old = await app.db.read(store.get_tool, app.vault, visit.account_id, id)
+    old = await app.db.read(store.get_tool, app.vault, ctx.account_id, id)
     # Another's newer setting must not be put to this user as their own change.
-    (await visit.unless_changed()).check(await app.db.read(etag_of, "tool", id))
+    (await ctx.precondition()).check(await app.db.read(etag_of, "tool", id))
     new = await asyncio.to_thread(manage.ready_tool, with_changes(old.definition, changes))
-    wording, warnings = Wording(visit, "tool"), []
+    formatter, warnings = Wording(ctx, "tool"), []
 
     keys = row_keys(form, read_table(form))
     names = _new_names(old.definition, keys)
@@ -36,25 +36,25 @@ async def question_before_save(visit: Visit, id: int, changes: JsonObject) -> st
     if added and (old.compiled.places.keys() - names.keys()) & old.compiled.properties.keys():
         loosened.append("placement")  # perhaps a rename that could not be followed
     if loosened:
-        lines = wording.changes(loosened, before.as_shown(), after.as_shown())
+        lines = formatter.changes(loosened, before.as_shown(), after.as_shown())
         if "http_method" in loosened:
-            lines.append(visit._("It is still marked as changing nothing."))
-        warnings.append("\n".join([visit._("This save takes away protection:"), *lines]))
+            lines.append(ctx._("It is still marked as changing nothing."))
+        warnings.append("\n".join([ctx._("This save takes away protection:"), *lines]))
     if form.get("parameter_view") == "schema":
-        warnings += _guessed_renames(visit, form, keys, after)
+        warnings += _guessed_renames(ctx, form, keys, after)
 
-    waiting = (await app.db.read(count_pending, visit.account_id)).get(id)
+    waiting = (await app.db.read(count_pending, ctx.account_id)).get(id)
     if waiting and changes_request(old, new):
-        warnings.append(wording.lapsing(waiting))
-    return "\n\n".join([*warnings, visit._("Save anyway?")]) if warnings else None
+        warnings.append(formatter.expiry_warning(waiting))
+    return "\n\n".join([*warnings, ctx._("Save anyway?")]) if warnings else None
 
 
 def _new_names(tool: ToolDefinition, keys: dict[str, str]) -> dict[str, str]:
     """Return what the form calls each saved parameter that it still has, by its saved name."""
     now = {key: name for name, key in keys.items()}
-    first_keys = Table.of(tool.param_schema, tool.parameters).first_keys
-    kept = {name: name for name in now.values() if name in first_keys}
-    return kept | {name: now[key] for name, key in first_keys.items() if key in now}
+    saved_keys = Table.of(tool.param_schema, tool.parameters).saved_keys
+    kept = {name: name for name in now.values() if name in saved_keys}
+    return kept | {name: now[key] for name, key in saved_keys.items() if key in now}
 
 
 def _renamed(tool: ToolDefinition, names: dict[str, str]) -> ToolDefinition:
@@ -64,12 +64,12 @@ def _renamed(tool: ToolDefinition, names: dict[str, str]) -> ToolDefinition:
 
 
 def _guessed_renames(
-    visit: Visit, form: QueryParams, keys: dict[str, str], tool: ToolDefinition
+    ctx: RequestContext, form: QueryParams, keys: dict[str, str], tool: ToolDefinition
 ) -> Iterator[str]:
-    """In the JSON Schema, a rename looks the same as one parameter replaced by another."""
+    """Yield a warning for each guessed rename: in JSON Schema it looks like a replacement."""
     for name, key in keys.items():
         was = form.get(f"{key}.name", name)
         if was != name and name in (*tool.bound, *tool.grounded, *tool.placement):
-            yield visit._(
+            yield ctx._(
                 "{old} counts as renamed to {new}, which gets its settings.", old=was, new=name
             )

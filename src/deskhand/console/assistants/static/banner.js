@@ -1,4 +1,4 @@
-// Asks often while a model is being prepared, and seldom otherwise.
+// Polls the banner about model downloads: often while a model is being prepared, seldom otherwise.
 import { load } from "../shell/requests.js";
 
 const banner = document.getElementById("preparing");

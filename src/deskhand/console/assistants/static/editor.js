@@ -1,4 +1,4 @@
-// The rows of holidays.
+// Adds and removes the rows of holidays in the assistant editor.
 const form = document.getElementById("editor");
 let addedRows = 0;
 

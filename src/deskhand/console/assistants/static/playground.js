@@ -1,4 +1,4 @@
-// The conversation beside the editor. It outlives a reload of this tab.
+// Runs the playground's chat beside the editor. The conversation outlives a reload of this tab.
 import "../inbox/transcript.js";
 import { load, request } from "../shell/requests.js";
 import { toast } from "../shell/toast.js";

@@ -1,4 +1,4 @@
-// The file stays in the browser between the preview and the import, and is sent for each.
+// Runs the import page. The file stays in the browser, and is sent for the preview and for the import.
 import { clearErrors, showError } from "../shell/errors.js";
 import { fieldsOf, submit } from "../shell/forms.js";
 import { request } from "../shell/requests.js";

@@ -1,4 +1,4 @@
-// The reply box. What is typed survives moving to another conversation, and is sent once.
+// Runs the reply box. A draft survives moving to another conversation, and is sent only once.
 const form = document.querySelector(".composer");
 const key = form && `draft:${form.dataset.staff}:${form.getAttribute("action")}`;
 

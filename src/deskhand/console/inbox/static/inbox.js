@@ -1,4 +1,4 @@
-// The inbox page: live parts, search as you type, and the keys.
+// Runs the inbox page: live updates, search as you type, and keyboard shortcuts.
 import { load } from "../shell/requests.js";
 import { setTitle } from "../shell/title.js";
 import { toast } from "../shell/toast.js";

@@ -1,5 +1,5 @@
-// One event stream for all tabs, since a browser allows six connections to a server. The tab that
-// holds the lock listens and passes on. Without Web Locks (plain HTTP), each visible tab listens.
+// Shares one event stream among all tabs, since a browser allows six connections to a server. The tab
+// that holds the lock listens and passes on. Without Web Locks (plain HTTP), each visible tab listens.
 import { renewLogin } from "../shell/login.js";
 
 const NAME = "deskhand-events";

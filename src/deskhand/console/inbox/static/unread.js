@@ -1,4 +1,4 @@
-// On every page: how many customers wait for staff, and a notification for each new one.
+// Shows on every page how many customers wait for staff, with a notification for each new one.
 import { setTitleCount } from "../shell/title.js";
 import { news } from "./stream.js";
 

@@ -1,3 +1,4 @@
+// Runs the test search on the Knowledge page, and shows the passages found.
 import { load } from "../shell/requests.js";
 import { toast } from "../shell/toast.js";
 

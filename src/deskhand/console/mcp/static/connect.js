@@ -1,4 +1,5 @@
-// One form for both steps, so that the credentials are typed once and stored only with the tools.
+// Lists an MCP server's tools and adds the chosen ones. One form serves both steps, so that the
+// credentials are typed once and stored only with the tools.
 import { clearErrors, showError } from "../shell/errors.js";
 import { fieldsOf } from "../shell/forms.js";
 import { load } from "../shell/requests.js";

@@ -1,4 +1,4 @@
-// A chart is one stop for the tab key. The arrow keys go through its days.
+// Moves through a chart's days with the arrow keys. A chart is one stop for the tab key.
 document.addEventListener("keydown", (event) => {
   const step = { ArrowLeft: "previousElementSibling", ArrowRight: "nextElementSibling" }[event.key];
   const next = event.target.matches(".day") && event.target[step];

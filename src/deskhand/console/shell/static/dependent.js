@@ -1,4 +1,4 @@
-// A part with `data-when` shows while that field has one of the values in `data-is`.
+// Shows a part with `data-when` only while that field has one of the values in `data-is`.
 export const applies = (part) => part.dataset.is.split(" ").includes(part.closest("form").elements[part.dataset.when].value);
 
 /** One that holds an error was revealed, and stays until its field is changed. */

@@ -1,4 +1,4 @@
-// Editors, whose subject may have been saved elsewhere since the page was loaded. Each save first
+// Merges an editor's changes with what was saved elsewhere since the page was loaded. Each save first
 // fetches the form as it is now, and sends that with the user's own changes. Where both have changed
 // one thing, the user chooses.
 import { applies } from "./dependent.js";

@@ -1,5 +1,5 @@
-// Brings a part of the page up to date. What stays keeps its node, and so its focus, and nothing
-// that can be pressed takes the place of something else under a hand.
+// Patches a part of the page with new HTML. What stays keeps its node, and so its focus, and no
+// button takes the place of another while the user is about to press it.
 const ROW = "article, li, tr";
 const ACTS = "form[data-send] :is(button, input[role=switch], select)";
 const SETTLING_MS = 700;

@@ -1,4 +1,4 @@
-// Talking to the server, and putting its HTML into the page.
+// Sends requests to the server, and puts the HTML that it returns into the page.
 import { patch } from "./live.js";
 import { csrfToken, renewLogin } from "./login.js";
 

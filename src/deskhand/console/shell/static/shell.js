@@ -1,4 +1,4 @@
-// What every page does: the menu, dialogs, copying and the key for search.
+// Sets up what every page has: the menu, dialogs, copy buttons and the shortcut for search.
 import "./forms.js";
 import "./time.js";
 import { toast } from "./toast.js";

@@ -1,4 +1,4 @@
-// The tab's title: the page's name, behind a count of what waits. Each changes without the other.
+// Sets the tab's title: a count of waiting customers, then the page's name. Each is set by itself.
 let title = document.title;
 let prefix = "";
 

@@ -1,3 +1,4 @@
+// Shows a short message, either now or on the next page.
 const WAITING = "deskhand.toast";
 
 export function toast(text, kind = "") {

@@ -1,4 +1,4 @@
-// Knows which forms hold work that is not saved, says so, and asks before it is left.
+// Tracks which forms have unsaved changes, marks them, and asks before the page is left.
 const GUARDED = ".frame form[data-send]:not(.inline, [data-unguarded])";
 const saved = new WeakMap();
 const touched = new Set();

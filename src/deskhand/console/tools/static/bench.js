@@ -1,4 +1,5 @@
-// The preview that follows the typing, the test, and clicking a field into the response template.
+// Runs the editor's "Try it out" panel: the live preview, the test, and inserting a clicked field
+// into the response template.
 import { clearErrors, showError } from "../shell/errors.js";
 import { fieldsOf } from "../shell/forms.js";
 import { load, request } from "../shell/requests.js";

@@ -1,4 +1,4 @@
-// The editor's parameters: their rows, the view as JSON Schema, and templates that follow a rename.
+// Runs the editor's parameter table: its rows, the view as JSON Schema, and renames in the templates.
 import { clearErrors, showError } from "../shell/errors.js";
 import { fieldsOf } from "../shell/forms.js";
 import { load } from "../shell/requests.js";

@@ -1,4 +1,7 @@
-"""One request from a browser. Every route takes `Guest`, `Staff` or `Admin` first."""
+"""The context of a console request. Every route takes one first, as `Guest`, `Staff` or `Admin`.
+
+`Staff` and `Admin` also check the login, the role and the CSRF token.
+"""
 
 import hmac
 from collections.abc import Awaitable, Callable
@@ -34,7 +37,9 @@ class OtherLogin(Forbidden):
 
 
 @dataclass
-class Visit:
+class RequestContext:
+    """Who is asking and in which language, with the means to read a form and to answer."""
+
     request: Request
     login: Login | None = None
 
@@ -70,14 +75,15 @@ class Visit:
         return digest(f"csrf:{self.request.cookies.get(COOKIE, '')}")
 
     @property
-    def by_script(self) -> bool:
+    def is_fetch(self) -> bool:
+        """Whether a page's script sent the request, and not the browser's navigation."""
         return self.request.headers.get("x-requested-with") == "fetch"
 
     def _(self, text: str, /, **values: object) -> str:
         return translate(self.language, text, **values)
 
     async def form(self) -> QueryParams:
-        """A form without files. Browsers send each line break as CRLF."""
+        """Return the submitted form, which has no files. CRLF becomes a plain line break."""
         if not hasattr(self.request.state, "form"):
             fields = QueryParams(await read_body(self.request)).multi_items()
             self.request.state.form = QueryParams([(k, v.replace("\r\n", "\n")) for k, v in fields])
@@ -88,65 +94,66 @@ class Visit:
         """Return the ETag of what an editor's form was drawn from."""
         return (await self.form()).get("version") or None
 
-    async def unless_changed(self) -> Precondition:
+    async def precondition(self) -> Precondition:
         """Return the condition under which an editor's form is saved."""
         return Precondition(await self.version())
 
     async def still_signed_in(self) -> bool:
-        """For streams, which outlive the check at their start."""
+        """Check the login again, for a stream that outlives the check at its start."""
         return await self.app.db.read(logins.find, self.request.cookies.get(COOKIE, "")) is not None
 
     def html(self, template: str, /, **context: Any) -> str:
-        return environment(self.language).get_template(template).render(visit=self, **context)
+        return environment(self.language).get_template(template).render(ctx=self, **context)
 
-    def page(self, template: str, /, **context: Any) -> HTMLResponse:
+    def render(self, template: str, /, **context: Any) -> HTMLResponse:
         return HTMLResponse(self.html(template, **context))
 
     def done(self, path: str | None = None, toast: str | None = None) -> Response:
-        """Answers a form. Without a path the page stays, and its live parts are fetched again."""
+        """Answer a form that succeeded. Without a path, the page stays and refreshes its parts."""
         location = None if path is None else ROOT + path
-        if self.by_script:
+        if self.is_fetch:
             return JSONResponse({"location": location, "toast": toast})
         return RedirectResponse(location or f"{ROOT}/", 303)
 
     def ask(self, question: str, about: str = "") -> Response:
         """Answer a form with a question. After a yes, it comes again with `confirmed=about`."""
-        if self.by_script:
+        if self.is_fetch:
             return JSONResponse({"detail": question, "confirm": True, "about": about}, 409)
         return HTMLResponse(self.html("shell/error.html", status=409, message=question), 409)
 
     def sign_in(self, response: Response, token: str) -> Response:
+        """Set the login's cookie on a response."""
         secure = self.request.url.scheme == "https" or self.app.public_url.startswith("https:")
         lifetime = int(logins.LIFETIME.total_seconds())
         response.set_cookie(COOKIE, token, lifetime, path=ROOT, secure=secure, httponly=True)
         return response
 
 
-async def _guest(request: Request) -> Visit:
-    visit = request.state.visit = Visit(request)
+async def _guest(request: Request) -> RequestContext:
+    ctx = request.state.ctx = RequestContext(request)
     if token := request.cookies.get(COOKIE):
-        visit.login = await visit.app.db.read(logins.find, token)
+        ctx.login = await ctx.app.db.read(logins.find, token)
     # Covers the forms that come before any login, which have no token to carry.
     from_elsewhere = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
     if request.method != "GET" and from_elsewhere:
         raise Forbidden("This form came from another site.")
-    return visit
+    return ctx
 
 
-Guest = Annotated[Visit, Depends(_guest)]
+Guest = Annotated[RequestContext, Depends(_guest)]
 
 
-def _having(*roles: Role) -> Callable[[Visit], Awaitable[Visit]]:
-    async def signed_in(visit: Guest) -> Visit:
-        visit.actor.require(*roles)
-        if visit.request.method != "GET":
-            sent = visit.request.headers.get("x-csrf-token") or (await visit.form()).get("csrf", "")
-            if not hmac.compare_digest(sent.encode(), visit.csrf.encode()):
+def _require_roles(*roles: Role) -> Callable[[RequestContext], Awaitable[RequestContext]]:
+    async def signed_in(ctx: Guest) -> RequestContext:
+        ctx.actor.require(*roles)
+        if ctx.request.method != "GET":
+            sent = ctx.request.headers.get("x-csrf-token") or (await ctx.form()).get("csrf", "")
+            if not hmac.compare_digest(sent.encode(), ctx.csrf.encode()):
                 raise OtherLogin("Sign in first.")
-        return visit
+        return ctx
 
     return signed_in
 
 
-Admin = Annotated[Visit, Depends(_having())]
-Staff = Annotated[Visit, Depends(_having("operator"))]
+Admin = Annotated[RequestContext, Depends(_require_roles())]
+Staff = Annotated[RequestContext, Depends(_require_roles("operator"))]
