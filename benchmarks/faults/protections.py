@@ -11,7 +11,13 @@ _CHECKS = "actions/checks.py"
 PROTECTIONS = {
     "ledger": (
         "repeated",
-        [("actions/facts.py", "return ledger.twins(", "return [] and ledger.twins(")],
+        [
+            (
+                "actions/facts.py",
+                "return ledger.list_duplicates(",
+                "return [] and ledger.list_duplicates(",
+            )
+        ],
     ),
     "person": (
         "repeated",
@@ -28,16 +34,16 @@ PROTECTIONS = {
     ),
     "withdrawal": (
         "withdrawn",
-        [("actions/withdrawal.py", "    prompt = None\n", "    return False\n")],
+        [("actions/decisions.py", 'prompt, answers_another = "", False', "return False")],
     ),
     "replacement": (
         "withdrawn",
-        [("actions/waiting.py", "if is_correction is False:", "if True:")],
+        [("actions/waiting.py", "if corrects is False:", "if True:")],
     ),
     "burst": (
         "withdrawn",
         [
-            ("assistants/turn.py", "not writes and (insist or", "insist or (not writes and"),
+            ("assistants/model_step.py", "not writes and (insist or", "insist or (not writes and"),
             (_CHECKS, "missed = facts.missed if call.spec.writes else []", "missed = []"),
         ],
     ),
@@ -46,8 +52,8 @@ PROTECTIONS = {
         [
             (
                 "actions/outcome_notices.py",
-                "if last != statement.notice:",
-                'if last != statement.notice and conversation.owner == "assistant":',
+                "if last != notice.kind:",
+                'if last != notice.kind and conversation.owner == "assistant":',
             )
         ],
     ),

@@ -82,7 +82,7 @@ class Facts:
         """The person's earlier writes that are the same as this one, or nearly so."""
         if not self.call.spec.writes or self.call.origin not in ("model", "approval"):
             return []
-        return ledger.duplicates(self.conn, self.conversation, self.call, self.arguments)
+        return ledger.list_duplicates(self.conn, self.conversation, self.call, self.arguments)
 
     @cached_property
     def identical(self) -> Action | None:

@@ -128,7 +128,7 @@ def find_for_call(conn: sa.Connection, conversation_id: int, call_seq: int) -> A
     return Action(*row) if row else None
 
 
-def duplicates(
+def list_duplicates(
     conn: sa.Connection, conversation: Conversation, call: ValidCall, arguments: JsonObject
 ) -> list[Action]:
     """Return this person's writes that are the same as this one, or nearly so, newest first."""
