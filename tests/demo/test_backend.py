@@ -7,6 +7,7 @@ import pytest
 import time_machine
 
 from deskhand.demo.backend import Backend
+from deskhand.demo.running import listen
 
 
 @pytest.fixture
@@ -17,7 +18,7 @@ def shop():
 @pytest.fixture
 async def client(shop):
     async with (
-        shop.listening() as host,
+        listen(shop.application()) as host,
         httpx2.AsyncClient(base_url=f"http://{host}", verify=False) as client,
     ):
         yield client

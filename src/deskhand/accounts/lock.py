@@ -1,8 +1,12 @@
-"""Reads and locks accounts."""
+"""Adds, reads and locks accounts."""
 
 import sqlalchemy as sa
 
 from deskhand.accounts.tables import accounts
+
+
+def add_account(conn: sa.Connection, name: str) -> int:
+    return int(conn.execute(accounts.insert().returning(accounts.c.id), {"name": name}).one().id)
 
 
 def lock_account(conn: sa.Connection, account_id: int) -> None:

@@ -4,10 +4,9 @@ import sqlalchemy as sa
 
 from deskhand.accounts import logins
 from deskhand.accounts.links import SETUP
-from deskhand.accounts.lock import has_accounts
+from deskhand.accounts.lock import add_account, has_accounts
 from deskhand.accounts.passwords import Password, hash_password
 from deskhand.accounts.staff import add_member
-from deskhand.accounts.tables import accounts
 from deskhand.base.db import Database
 from deskhand.base.fields import Email, Input, Line
 
@@ -29,8 +28,7 @@ def insert_account(conn: sa.Connection, new: NewAccount, password_hash: str) -> 
 
 def _insert(conn: sa.Connection, new: NewAccount, password_hash: str) -> tuple[int, int]:
     SETUP.withdraw(conn)
-    insert = accounts.insert().returning(accounts.c.id)
-    account_id: int = conn.execute(insert, {"name": new.account}).scalar_one()
+    account_id = add_account(conn, new.account)
     name = new.name or new.email.lower().partition("@")[0]
     return account_id, add_member(conn, account_id, new.email, name, "admin", password_hash)
 

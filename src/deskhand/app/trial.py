@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 import sqlalchemy as sa
 from aiohttp.abc import AbstractResolver, ResolveResult
 
+from deskhand.accounts.lock import add_account
 from deskhand.accounts.roles import Actor
-from deskhand.accounts.tables import accounts
 from deskhand.app.wiring import open_services
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
@@ -50,7 +50,7 @@ async def trial_of(
     with TemporaryDirectory(prefix="deskhand-trial-") as folder:
         own = settings.model_copy(update={"data_dir": Path(folder), "database_url": None})
         async with open_services(own) as app:
-            account_id = await app.db.write(_add_account, file.stem)
+            account_id = await app.db.write(add_account, file.stem)
             async with aclosing(Egress(own.allow_hosts, _NoLookups())) as offline:
                 actor = Actor(account_id, "admin", "deskhand test")
                 await configuration.apply(replace(app, egress=offline), actor, wanted)
@@ -58,12 +58,6 @@ async def trial_of(
                 await before_reading(app)
             await _ingest(app)
             yield app, account_id
-
-
-def _add_account(conn: sa.Connection, name: str) -> int:
-    return int(
-        conn.execute(accounts.insert().values(name=name).returning(accounts.c.id)).scalar_one()
-    )
 
 
 async def _ingest(app: Services) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -46,10 +47,8 @@ def export(
         folder = f"{file.stem}-files" if file else None
         return await db.read(configuration.export, vault, account_id, folder)
 
-    try:
+    with closing(db):
         made = run(exported())
-    finally:
-        db.close()
     _write(file, made.text, made.files)
     if file:
         remark(f"Wrote {file}" + (f", and uploads in {file.stem}-files." if made.files else "."))

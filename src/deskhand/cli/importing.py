@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import aclosing, closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
@@ -63,18 +64,13 @@ def import_tools(
 
     async def work(choices: Choices) -> "ImportReport":
         actor = Actor(await db.read(choose_account, account), "admin", COMMAND)
-        egress = Egress(settings.allow_hosts)
-        try:
+        async with aclosing(Egress(settings.allow_hosts)) as egress:
             return await Importer(db, vault, egress, settings.max_tools, actor).run(data, choices)
-        finally:
-            await egress.aclose()
 
-    try:
+    with closing(db):
         if not (dry_run or yes) and is_terminal() and sys.stdout.isatty():
             _ask_before_updates(run(work(replace(choices, dry_run=True))))
         _show(run(work(choices)), dry_run)
-    finally:
-        db.close()
 
 
 def _ask_before_updates(preview: "ImportReport") -> None:

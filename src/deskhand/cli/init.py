@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import closing
 from typing import Annotated
 
 import typer
@@ -59,10 +60,8 @@ def init(
         by = Actor(account_id, "admin", "deskhand init")
         return account_id, (await db.write(issue_token, by, first)).token
 
-    try:
+    with closing(db):
         account_id, token = run(sign_up())
-    finally:
-        db.close()
     if as_json:
         print(json.dumps({"account_id": account_id, "token": token}))
         return

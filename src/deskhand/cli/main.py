@@ -33,8 +33,8 @@ commands = typer.Typer(
 )
 for command in (demo, init, serve, chat, export, apply, token, reset_password):
     commands.command()(command)
-for command in (doctor, backup, restore, rotate_key):
-    commands.command()(command)
+for operation in (doctor, backup, restore, rotate_key):
+    commands.command()(operation)
 commands.command("import")(import_tools)
 commands.command("test")(run_tests)
 

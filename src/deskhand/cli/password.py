@@ -1,6 +1,7 @@
 """`deskhand reset-password`."""
 
 import os
+from contextlib import closing
 from typing import Annotated
 
 import typer
@@ -37,14 +38,12 @@ def reset_password(
         raise Invalid(error.message, field=PASSWORD_VARIABLE) from None
 
     db, _ = open_installation(settings)
-    try:
+    with closing(db):
         if new:
             run(set_password(db, email, new))
             say(f"{email} now has the password in {PASSWORD_VARIABLE}, and was signed out.")
             return
         path = run(db.write(reset_link, email))
-    finally:
-        db.close()
     remark(f"With this link, {email} chooses a new password. It works once, within an hour.")
     say((settings.public_url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}") + path)
     if not settings.public_url:

@@ -1,6 +1,7 @@
 """`deskhand token`."""
 
 import json
+from contextlib import closing
 from typing import Annotated
 
 import typer
@@ -43,10 +44,8 @@ def token(
         by = Actor(account_id, "admin", "deskhand token")
         return account_id, (await db.write(issue_token, by, new)).token
 
-    try:
+    with closing(db):
         account_id, issued = run(issue())
-    finally:
-        db.close()
     if as_json:
         print(json.dumps({"account_id": account_id, "token": issued}))
         return

@@ -3,8 +3,6 @@
 import hmac
 import re
 import secrets
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -30,21 +28,13 @@ class Backend:
         self.secret = secrets.token_urlsafe(24)
         self._confirmations: dict[str, str] = {}  # by Idempotency-Key
 
-    @asynccontextmanager
-    async def listening(self) -> AsyncIterator[str]:
-        """Serve on a free loopback port, and yield its `host:port`."""
+    def application(self) -> web.Application:
         api = web.Application()
         api.router.add_get("/warranties/{serial_number:[^/]*}", self._warranty)
         api.router.add_get("/service-areas", self._service_area)
         api.router.add_get("/customers", self._customer)
         api.router.add_post("/reservations", self._reserve)
-        runner = web.AppRunner(api, access_log=None)
-        await runner.setup()
-        try:
-            await web.TCPSite(runner, "127.0.0.1", 0).start()
-            yield f"127.0.0.1:{runner.addresses[0][1]}"
-        finally:
-            await runner.cleanup()
+        return api
 
     async def _warranty(self, request: web.Request) -> web.Response:
         _require(request, "Authorization", f"Bearer {self.token}")

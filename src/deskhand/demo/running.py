@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
+from aiohttp import web
 
 from deskhand.accounts.links import demo_link
 from deskhand.accounts.roles import Actor
@@ -51,10 +52,10 @@ async def running_demo(host: str, ports: Sequence[int]) -> AsyncIterator[Demo]:
     async with AsyncExitStack() as stack:
         folder = stack.enter_context(TemporaryDirectory(prefix="deskhand-demo-"))
         backend = Backend()
-        backend_host = await stack.enter_async_context(backend.listening())
+        backend_host = await stack.enter_async_context(listen(backend.application()))
         app = await stack.enter_async_context(open_services(_settings(folder, backend_host)))
         shop = Shop()
-        shop_url = await stack.enter_async_context(shop.listening())
+        shop_url = "http://" + await stack.enter_async_context(listen(shop.application()))
         variables = {
             "BACKEND_URL": f"http://{backend_host}",
             "BACKEND_TOKEN": backend.token,
@@ -71,6 +72,18 @@ async def running_demo(host: str, ports: Sequence[int]) -> AsyncIterator[Demo]:
         channels = await app.db.read(list_channels, app.vault, assistant.account_id, Window())
         shop.script_tag = WIDGET.addresses(channels.items[0], app.public_url)["script_tag"]
         yield Demo(app, assistant, url, issued.token, url + console_path, shop_url)
+
+
+@asynccontextmanager
+async def listen(application: web.Application) -> AsyncIterator[str]:
+    """Serve on a free loopback port, and yield its `host:port`."""
+    runner = web.AppRunner(application, access_log=None)
+    await runner.setup()
+    try:
+        await web.TCPSite(runner, "127.0.0.1", 0).start()
+        yield f"127.0.0.1:{runner.addresses[0][1]}"
+    finally:
+        await runner.cleanup()
 
 
 def _console_path(conn: sa.Connection, account_id: int) -> str:

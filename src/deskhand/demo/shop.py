@@ -2,8 +2,6 @@
 
 import hmac
 import secrets
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 
 from aiohttp import web
 from jinja2 import Environment, PackageLoader
@@ -18,18 +16,10 @@ class Shop:
         self.hmac_token = secrets.token_urlsafe(32)
         self.script_tag = ""  # known once Deskhand listens
 
-    @asynccontextmanager
-    async def listening(self) -> AsyncIterator[str]:
-        """Serve on a free loopback port, and yield its URL."""
+    def application(self) -> web.Application:
         site = web.Application()
         site.router.add_get("/", self._page)
-        runner = web.AppRunner(site, access_log=None)
-        await runner.setup()
-        try:
-            await web.TCPSite(runner, "127.0.0.1", 0).start()
-            yield f"http://127.0.0.1:{runner.addresses[0][1]}"
-        finally:
-            await runner.cleanup()
+        return site
 
     async def _page(self, _: web.Request) -> web.Response:
         """Render the page. A real shop would give the hash only to a signed-in customer."""
