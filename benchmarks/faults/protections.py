@@ -13,7 +13,7 @@ PROTECTIONS = {
         "repeated",
         [
             (
-                "actions/facts.py",
+                _CHECKS,
                 "return ledger.list_duplicates(",
                 "return [] and ledger.list_duplicates(",
             )

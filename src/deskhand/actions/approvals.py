@@ -27,7 +27,7 @@ from deskhand.conversations.entries import (
     LapseReason,
     Message,
 )
-from deskhand.conversations.sentences import Phrasebook
+from deskhand.conversations.sentences import load_phrasebook
 from deskhand.conversations.store import visible_to
 from deskhand.conversations.tables import conversations, entries
 from deskhand.tools.tables import tools
@@ -110,12 +110,12 @@ def create(
     conn: sa.Connection,
     conversation: Conversation,
     call: ValidCall,
-    arguments: JsonObject,
     by: Decider,
     repeats: int | None,
-    phrasebook: Phrasebook,
 ) -> Approval:
     """Store a pending request for a call, and append it to the log."""
+    arguments = call.arguments | call.bound(conversation)
+    phrasebook = load_phrasebook(conn, conversation.id)
     minutes = call.policy.safety.approval_minutes or _EXPIRY_MINUTES[by]
     values = {
         "account_id": conversation.account_id,

@@ -11,7 +11,7 @@ from deskhand.accounts.roles import Actor
 from deskhand.actions import approvals, checks
 from deskhand.actions.approvals import Approval, list_approvals, pending
 from deskhand.actions.calls import ValidCall
-from deskhand.actions.facts import Facts, GatheredFacts
+from deskhand.actions.checks import Facts, GatheredFacts
 from deskhand.actions.unknown_outcomes import Write, list_awaiting_review
 from deskhand.actions.verdicts import NO_LONGER_VALID, TOOL_UNAVAILABLE, Refuse
 from deskhand.base.paging import Window

@@ -15,7 +15,7 @@ import sqlalchemy as sa
 
 from deskhand.actions import checks, ledger, results, verdicts
 from deskhand.actions.calls import OpenCall, ValidCall
-from deskhand.actions.facts import Facts, GatheredFacts, gather
+from deskhand.actions.checks import Facts, GatheredFacts
 from deskhand.actions.verdicts import Allow, Refuse, Replay, Wait
 from deskhand.base import metrics, retry
 from deskhand.base.db import Database
@@ -127,7 +127,7 @@ class Runner:
         return ValidCall(*where, tool.spec, tool.policy, arguments, is_retry=call.is_retry)
 
     async def _check(self, call: ValidCall) -> _Admitted | Refuse | Wait | Replay:
-        gathered = await gather(self.db, call, self.can_mail)
+        gathered = await checks.gather(self.db, call, self.can_mail)
         return await (self.db.write if call.is_recorded else self.db.read)(_admit, call, gathered)
 
     async def _send(self, tool: Tool, call: ValidCall, admitted: _Admitted) -> Result:

@@ -46,7 +46,7 @@ def hold(
     )
     if (approval := next(same, None)) is None:
         _lapse_replaced(conn, conversation, call, by, pending)
-        approval = approvals.create(conn, conversation, call, arguments, by, repeats, phrasebook)
+        approval = approvals.create(conn, conversation, call, by, repeats)
     wait_log.link_approval(conn, call, approval.id)
     if approval.by == "customer":
         ask(conn, conversation, approval, saw)

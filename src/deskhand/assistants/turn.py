@@ -7,11 +7,11 @@ a commit, so after a crash the turn just goes on.
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Literal
 
 import sqlalchemy as sa
 
 from deskhand.actions import approvals
-from deskhand.actions.calls import OpenCall
 from deskhand.actions.decisions import decide_as_customer, withdraw_if_asked
 from deskhand.actions.email_verification import handle_code_reply
 from deskhand.actions.runner import Runner
@@ -41,17 +41,6 @@ MAX_REDRAFTS = 3  # replies dropped because the customer wrote again, before one
 
 
 @dataclass(frozen=True)
-class RunCalls:
-    """The log has calls without a result."""
-
-    calls: list[OpenCall]
-
-
-class HandOver:
-    """The customer asked for a person."""
-
-
-@dataclass(frozen=True)
 class HandleReply:
     """The customer's message may be meant for the server: a yes or no, a withdrawal or a code."""
 
@@ -60,25 +49,7 @@ class HandleReply:
     awaits_code: bool
 
 
-class CallStartTools:
-    """The conversation is new or reopened, and its start tools have not run."""
-
-    pass
-
-
-class AskModel:
-    """Nothing else is due, so the model takes the next step."""
-
-    pass
-
-
-class Done:
-    """Nothing is unanswered, or the conversation is no longer the assistant's."""
-
-    pass
-
-
-NextStep = RunCalls | HandOver | HandleReply | CallStartTools | AskModel | Done
+NextStep = HandleReply | Literal["run_calls", "hand_over", "call_start_tools", "ask_model", "done"]
 
 
 async def take_turn(app: Services, conversation_id: int) -> None:
@@ -113,18 +84,18 @@ async def _run_steps(app: Services, setup: TurnSetup, state: TurnState) -> bool:
     start_tools = setup.runner.triggered_by("conversation_start")
     while True:
         match step := _next_step(state, bool(start_tools), checked_seq):
-            case Done():
+            case "done":
                 return False
-            case RunCalls(calls):
-                await setup.runner.run(calls)
-            case HandOver():
+            case "run_calls":
+                await setup.runner.run(state.open_calls)
+            case "hand_over":
                 await app.db.write(hand_over_if_asked, id)
             case HandleReply():
                 if not await _handle_reply(app, id, step):
                     checked_seq = state.conversation.last_seq
-            case CallStartTools():
+            case "call_start_tools":
                 await app.db.write(call_start_tools, id, start_tools)
-            case AskModel():
+            case "ask_model":
                 insist = redrafts >= MAX_REDRAFTS
                 opened = await take_model_step(app, setup, state, insist)
                 if opened is None:
@@ -142,19 +113,19 @@ def _next_step(state: TurnState, has_start_tools: bool, checked_seq: int = 0) ->
     Up to `checked_seq`, the server has already found no reply that is meant for itself.
     """
     conversation = state.conversation
-    if calls := state.open_calls:
-        return RunCalls(calls)
+    if state.open_calls:
+        return "run_calls"
     if not conversation.awaits_assistant:
-        return Done()
+        return "done"
     if state.asks_for_person:
-        return HandOver()
+        return "hand_over"
     if conversation.last_seq > checked_seq:
         reply = HandleReply(state.plain_answer, state.may_withdraw, state.awaits_code)
         if reply.answer or reply.may_withdraw or reply.awaits_code:
             return reply
     if has_start_tools and not conversation.started:
-        return CallStartTools()
-    return AskModel()
+        return "call_start_tools"
+    return "ask_model"
 
 
 async def _handle_reply(app: Services, id: int, reply: HandleReply) -> bool:

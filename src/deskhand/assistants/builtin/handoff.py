@@ -9,8 +9,6 @@ from deskhand.tools.slugs import HANDOFF
 
 
 class TurnOffAiMode:
-    """Hands the conversation to staff."""
-
     policy = Policy()
     spec = text_tool(
         HANDOFF,

@@ -14,8 +14,6 @@ from deskhand.tools.interface import CallContext, Policy, Result, telling
 
 @dataclass(frozen=True)
 class SendImage:
-    """Sends the customer an image from the knowledge base."""
-
     db: Database
     knowledge: Library
     assistant_id: int

@@ -12,8 +12,6 @@ _NO_PASSAGES = "Nothing in the knowledge base fits. Do not guess: say so, and of
 
 @dataclass(frozen=True)
 class SearchKnowledge:
-    """Searches the documents that the assistant may read."""
-
     knowledge: Library
     assistant_id: int
 

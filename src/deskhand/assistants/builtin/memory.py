@@ -16,8 +16,6 @@ _LATEST = 6
 
 @dataclass(frozen=True)
 class SearchPreviousConversations:
-    """Searches the same contact's earlier messages."""
-
     db: Database
     zone: ZoneInfo
 

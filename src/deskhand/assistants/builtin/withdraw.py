@@ -17,8 +17,6 @@ from deskhand.tools.slugs import WITHDRAW
 
 @dataclass(frozen=True)
 class WithdrawRequest:
-    """Lets the model pass on that the customer takes a waiting request back."""
-
     db: Database
 
     policy = Policy()
