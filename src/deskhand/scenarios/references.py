@@ -3,7 +3,7 @@
 A scenario is stored with the id behind each of its names. Whoever reads it gets today's names.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from deskhand.assistants.tables import assistants
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.secrets import digest
+from deskhand.portability.configuration.schema import assistant_labels
 from deskhand.scenarios.editing import with_names
 from deskhand.tools.tables import tools
 
@@ -60,7 +61,7 @@ def directory(conn: sa.Connection, account_id: int) -> Directory:
     ]
     living = assistants.select().filter_by(account_id=account_id, deleted_at=None)
     rows = conn.execute(living.order_by(assistants.c.id)).all()
-    names = labels({row.id: row.definition["name"] for row in rows})
+    names = assistant_labels({row.id: row.definition["name"] for row in rows}, str.casefold)
     return Directory(
         named_tools,
         [
@@ -68,19 +69,6 @@ def directory(conn: sa.Connection, account_id: int) -> Directory:
             for row in rows
         ],
     )
-
-
-def labels(names: Mapping[int, str]) -> dict[int, str]:
-    """Return how scenarios name assistants, in any letter case. The second Anna is "Anna #2"."""
-    own, taken, found = {name.casefold() for name in names.values()}, set(), {}
-    for id, name in names.items():
-        label, number = name, 1
-        while label.casefold() in taken or (number > 1 and label.casefold() in own):
-            number += 1
-            label = f"{name} #{number}"
-        taken.add(label.casefold())
-        found[id] = label
-    return found
 
 
 def _reference(meant: Named, everyone: list[Named]) -> JsonObject:

@@ -23,8 +23,8 @@ from deskhand.base.paging import Window
 from deskhand.conversations.tables import contacts
 from deskhand.knowledge.tables import documents
 from deskhand.llm.models import Models
+from deskhand.portability.configuration.schema import assistant_labels
 from deskhand.scenarios.fingerprints import Fingerprints
-from deskhand.scenarios.references import labels
 from deskhand.services import Services
 from deskhand.tools.store import all_tools
 from deskhand.tools.stored import StoredTool
@@ -47,8 +47,8 @@ class Stage:
 
     @property
     def labels(self) -> dict[int, str]:
-        """How a scenario names each assistant, by its id."""
-        return labels({each.id: each.definition.name for each in self.assistants})
+        """How a scenario names each assistant, in any letter case, by its id."""
+        return assistant_labels({e.id: e.definition.name for e in self.assistants}, str.casefold)
 
     def assistant_named(self, name: str | None) -> Assistant:
         for each, label in zip(self.assistants, self.labels.values(), strict=True):

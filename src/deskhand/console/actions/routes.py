@@ -1,16 +1,16 @@
 """Routes by which staff approve writes and settle unknown outcomes, also within a conversation."""
 
 from functools import partial
-from typing import Annotated, Any
+from typing import Any
 from uuid import UUID
 
-from fastapi import APIRouter, Path, Query, Response
+from fastapi import APIRouter, Response
 
 from deskhand.actions import decisions, review_queue, unknown_outcomes
 from deskhand.actions.approvals import find as find_approval
 from deskhand.assistants.toolbox import tool_finder
 from deskhand.base.errors import Forbidden
-from deskhand.base.fields import validated
+from deskhand.base.fields import Id, validated
 from deskhand.base.paging import Window
 from deskhand.console.inbox.names import display_name
 from deskhand.console.shell.context import RequestContext, Staff
@@ -20,22 +20,19 @@ from deskhand.conversations.conversation import Conversation
 
 router = APIRouter(prefix="/actions")
 
-PathId = Annotated[int, Path(ge=1, lt=2**63)]
-Cursor = Annotated[int | None, Query(ge=1, lt=2**63)]
-
 
 @router.get("")
-async def show(ctx: Staff, cursor: Cursor = None) -> Response:
+async def show(ctx: Staff, cursor: Id | None = None) -> Response:
     return ctx.render("actions/page.html", **await _lists(ctx, cursor))
 
 
 @router.get("/lists")
-async def show_lists(ctx: Staff, cursor: Cursor = None) -> Response:
+async def show_lists(ctx: Staff, cursor: Id | None = None) -> Response:
     return ctx.render("actions/lists.html", **await _lists(ctx, cursor))
 
 
 async def _lists(ctx: RequestContext, cursor: int | None) -> dict[str, Any]:
-    db = ctx.app.db
+    db = ctx.db
     queue = await db.read(review_queue.in_account, ctx.actor)
     return {
         **await _with_cards(ctx, queue),
@@ -46,14 +43,14 @@ async def _lists(ctx: RequestContext, cursor: int | None) -> dict[str, Any]:
 
 
 async def _with_cards(ctx: RequestContext, queue: review_queue.ReviewQueue) -> dict[str, Any]:
-    cards = await ctx.app.db.read(review_queue.cards, tool_finder(ctx.app), queue.approvals)
+    cards = await ctx.db.read(review_queue.cards, tool_finder(ctx.app), queue.approvals)
     return {"queue": queue, "requests": cards}
 
 
 @router.get("/in/{id}")
 async def show_in_conversation(ctx: Staff, id: UUID) -> Response:
-    conversation = await ctx.app.db.read(store.find, ctx.actor, id)
-    queue = await ctx.app.db.read(review_queue.in_conversation, conversation)
+    conversation = await ctx.db.read(store.find, ctx.actor, id)
+    queue = await ctx.db.read(review_queue.in_conversation, conversation)
     return ctx.render(
         "actions/in_conversation.html",
         conversation=conversation,
@@ -63,8 +60,8 @@ async def show_in_conversation(ctx: Staff, id: UUID) -> Response:
 
 
 @router.post("/approvals/{id}")
-async def decide(ctx: Staff, id: PathId) -> Response:
-    db, form = ctx.app.db, await ctx.form()
+async def decide(ctx: Staff, id: Id) -> Response:
+    db, form = ctx.db, await ctx.form()
     decision = validated(decisions.Decision, {k: form.get(k) for k in ("decision", "seen_seq")})
     yes, tool_for = decision.decision == "approve", tool_finder(ctx.app)
     approval = await db.read(find_approval, ctx.actor, id)
@@ -79,12 +76,12 @@ async def decide(ctx: Staff, id: PathId) -> Response:
 
 
 @router.post("/{id}/settle")
-async def settle(ctx: Staff, id: PathId) -> Response:
+async def settle(ctx: Staff, id: Id) -> Response:
     form = await ctx.form()
     finding = validated(
         unknown_outcomes.Finding, {name: form.get(name) for name in ("resolution", "call_seq")}
     )
-    await ctx.app.db.write(unknown_outcomes.settle, ctx.actor, id, finding)
+    await ctx.db.write(unknown_outcomes.settle, ctx.actor, id, finding)
     return ctx.done()
 
 

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 
 from deskhand.assistants import playground
-from deskhand.base.fields import validated
+from deskhand.base.fields import Id, validated
 from deskhand.console.assistants.preparing import watch
-from deskhand.console.assistants.routes import PathId, assistant_of, model_of
+from deskhand.console.assistants.routes import assistant_of, model_of
 from deskhand.console.shell.context import Admin
 from deskhand.conversations.contacts import NewContact
 from deskhand.conversations.messages import NewMessage, post_message
@@ -18,9 +18,9 @@ router = APIRouter(prefix="/assistants/{id}/playground")
 
 
 @router.post("")
-async def say(ctx: Admin, id: PathId, conversation: UUID | None = None) -> Response:
+async def say(ctx: Admin, id: Id, conversation: UUID | None = None) -> Response:
     """Post a message. The first creates the conversation, so opening the page stores nothing."""
-    db, form, assistant = ctx.app.db, await ctx.form(), await assistant_of(ctx, id)
+    db, form, assistant = ctx.db, await ctx.form(), await assistant_of(ctx, id)
     message = validated(NewMessage, {"text": form.get("text", "")})
     if conversation:
         trial = await db.read(playground.find, ctx.actor, id, conversation)
@@ -35,19 +35,19 @@ async def say(ctx: Admin, id: PathId, conversation: UUID | None = None) -> Respo
 
 
 @router.get("/{conversation}")
-async def show(ctx: Admin, id: PathId, conversation: UUID) -> Response:
-    trial = await ctx.app.db.read(playground.find, ctx.actor, id, conversation)
+async def show(ctx: Admin, id: Id, conversation: UUID) -> Response:
+    trial = await ctx.db.read(playground.find, ctx.actor, id, conversation)
     return ctx.render("assistants/trial.html", conversation=trial, unfold=True)
 
 
 @router.get("/{conversation}/state")
-async def show_state(ctx: Admin, id: PathId, conversation: UUID) -> Response:
-    trial = await ctx.app.db.read(playground.find, ctx.actor, id, conversation)
+async def show_state(ctx: Admin, id: Id, conversation: UUID) -> Response:
+    trial = await ctx.db.read(playground.find, ctx.actor, id, conversation)
     return ctx.render("assistants/trial_state.html", conversation=trial)
 
 
 @router.post("/{conversation}/end")
-async def end(ctx: Admin, id: PathId, conversation: UUID) -> Response:
-    trial = await ctx.app.db.read(playground.find, ctx.actor, id, conversation)
-    await ctx.app.db.write(playground.end, trial.id)
+async def end(ctx: Admin, id: Id, conversation: UUID) -> Response:
+    trial = await ctx.db.read(playground.find, ctx.actor, id, conversation)
+    await ctx.db.write(playground.end, trial.id)
     return ctx.done()

@@ -5,14 +5,14 @@ from zoneinfo import available_timezones
 
 import sqlalchemy as sa
 from babel.dates import get_day_names
-from fastapi import APIRouter, Path, Query, Response
+from fastapi import APIRouter, Query, Response
 
 from deskhand.assistants import store
 from deskhand.assistants.definition import AssistantFields
 from deskhand.assistants.equipment import choose_documents, equipment_of
 from deskhand.assistants.hours import DAYS
 from deskhand.base.errors import Invalid
-from deskhand.base.fields import MAX_ID
+from deskhand.base.fields import MAX_ID, Id
 from deskhand.base.paging import Window
 from deskhand.console.assistants.editing import changes_in, ids_in
 from deskhand.console.deleting import questions
@@ -24,13 +24,12 @@ from deskhand.versions.store import etag_of
 
 router = APIRouter(prefix="/assistants")
 
-PathId = Annotated[int, Path(ge=1, le=MAX_ID)]
 
 _ZONES = sorted(name for name in available_timezones() if "/" in name or name == "UTC")
 
 
 async def assistant_of(ctx: RequestContext, id: int) -> store.Assistant:
-    return await ctx.app.db.read(store.get_assistant, ctx.app.vault, ctx.account_id, id)
+    return await ctx.db.read(store.get_assistant, ctx.app.vault, ctx.account_id, id)
 
 
 def model_of(ctx: RequestContext, assistant: store.Assistant) -> Model | None:
@@ -59,8 +58,8 @@ async def create(ctx: Admin) -> Response:
 
 
 @router.get("/{id}")
-async def editor(ctx: Staff, id: PathId) -> Response:
-    version = await ctx.app.db.read(etag_of, "assistant", id)  # before the fields: never newer
+async def editor(ctx: Staff, id: Id) -> Response:
+    version = await ctx.db.read(etag_of, "assistant", id)  # before the fields: never newer
     assistant = await assistant_of(ctx, id)
     definition, model = assistant.definition, model_of(ctx, assistant)
     language = Phrasebook(definition.language, {}).standard_language
@@ -73,7 +72,7 @@ async def editor(ctx: Staff, id: PathId) -> Response:
         key_fingerprint=ctx.app.vault.fingerprint(definition.model_key),
         has_key=bool(definition.model_key),
         embedded=model is not None and model.name == f"local:{EMBEDDED}",
-        equipment=await ctx.app.db.read(equipment_of, ctx.account_id),
+        equipment=await ctx.db.read(equipment_of, ctx.account_id),
         days={day: day_names[number] for number, day in enumerate(DAYS)},
         standard={key: texts[language] for key, texts in STANDARD.items()},
         zones=_ZONES,
@@ -81,7 +80,7 @@ async def editor(ctx: Staff, id: PathId) -> Response:
 
 
 @router.post("/{id}")
-async def save(ctx: Admin, id: PathId) -> Response:
+async def save(ctx: Admin, id: Id) -> Response:
     app, form, found = ctx.app, await ctx.form(), await assistant_of(ctx, id)
     unchanged = await ctx.precondition()
 
@@ -98,8 +97,8 @@ async def save(ctx: Admin, id: PathId) -> Response:
 
 
 @router.post("/{id}/delete")
-async def delete(ctx: Admin, id: PathId) -> Response:
+async def delete(ctx: Admin, id: Id) -> Response:
     if "confirmed" not in await ctx.form():
         return ctx.ask(await questions.about_assistant(ctx, id))
-    await ctx.app.db.write(store.delete_assistant, ctx.app.vault, ctx.actor, id)
+    await ctx.db.write(store.delete_assistant, ctx.app.vault, ctx.actor, id)
     return ctx.done("/assistants", ctx._("The assistant was deleted."))

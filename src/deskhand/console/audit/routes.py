@@ -11,5 +11,5 @@ router = APIRouter(prefix="/audit")
 
 @router.get("")
 async def audit_log(ctx: Admin, cursor: Id | None = None) -> Response:
-    page = await ctx.app.db.read(list_audit, ctx.account_id, Window(cursor))
+    page = await ctx.db.read(list_audit, ctx.account_id, Window(cursor))
     return ctx.render("audit/log.html", lines=page.map(lambda entry: line_of(ctx, entry)))

@@ -25,7 +25,7 @@ async def list_calls(
     cursor: Annotated[int | None, Query(ge=0, le=MAX_ID)] = None,
 ) -> Response:
     """List calls. `tool` is an id or a name, which is unambiguous: no slug begins with a digit."""
-    db, account_id = ctx.app.db, ctx.account_id
+    db, account_id = ctx.db, ctx.account_id
     tools = await db.read(show_all_tools, ctx.app.vault, ctx.actor)
     deleted = await db.read(traces.deleted_tools, account_id)
     ids = {each.slug: each.id for each in tools}
@@ -50,7 +50,7 @@ async def list_calls(
 
 @router.get("/{id}")
 async def show_call(ctx: Staff, id: Annotated[int, Path(ge=0, le=MAX_ID)]) -> Response:
-    call = await ctx.app.db.read(wait_log.get_call, ctx.account_id, id)
-    tools = await ctx.app.db.read(show_all_tools, ctx.app.vault, ctx.actor)
+    call = await ctx.db.read(wait_log.get_call, ctx.account_id, id)
+    tools = await ctx.db.read(show_all_tools, ctx.app.vault, ctx.actor)
     tool = next((each for each in tools if each.id == call.tool_id), None)
     return ctx.render("calls/call.html", call=call, tool=tool)

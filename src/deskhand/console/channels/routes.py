@@ -27,7 +27,7 @@ def _is_public(url: str) -> bool:
 
 @router.get("")
 async def list_channels(ctx: Staff, cursor: Id | None = None) -> Response:
-    db = ctx.app.db
+    db = ctx.db
     page = await db.read(store.list_channels, ctx.app.vault, ctx.account_id, Window(cursor))
     assistants = await db.read(assistant_names, ctx.account_id)
     name = "table" if "part" in ctx.request.query_params else "list"
@@ -42,7 +42,7 @@ async def new_channel(ctx: Admin, kind_name: str) -> Response:
         channel=None,
         kind=kind,
         controls=controls(kind, {}),
-        assistants=await ctx.app.db.read(assistant_names, ctx.account_id),
+        assistants=await ctx.db.read(assistant_names, ctx.account_id),
     )
 
 
@@ -84,7 +84,7 @@ async def save_channel(ctx: Admin, id: Id) -> Response:
 
 @router.get("/{id}/connection")
 async def show_connection(ctx: Staff, id: Id) -> Response:
-    channel = await ctx.app.db.read(store.get_channel, ctx.app.vault, ctx.account_id, id)
+    channel = await ctx.db.read(store.get_channel, ctx.app.vault, ctx.account_id, id)
     return ctx.render("channels/connection.html", channel=channel, kind=KINDS[channel.kind])
 
 
@@ -105,5 +105,5 @@ async def switch_channel(ctx: Admin, id: Id) -> Response:
 async def delete_channel(ctx: Admin, id: Id) -> Response:
     if "confirmed" not in await ctx.form():
         return ctx.ask(await questions.about_channel(ctx, id))
-    await ctx.app.db.write(manage.delete_channel, ctx.app.vault, ctx.actor, id)
+    await ctx.db.write(manage.delete_channel, ctx.app.vault, ctx.actor, id)
     return ctx.done("/channels", ctx._("Deleted"))

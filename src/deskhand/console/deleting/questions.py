@@ -14,7 +14,7 @@ _MAX_NAMES = 10
 
 
 async def about_assistant(ctx: RequestContext, id: int) -> str:
-    db, account_id = ctx.app.db, ctx.account_id
+    db, account_id = ctx.db, ctx.account_id
     assistant = await db.read(get_assistant, ctx.app.vault, account_id, id)
     affected = await db.read(dependents.of_assistant, account_id, id)
     return _join_paragraphs(
@@ -38,7 +38,7 @@ async def about_assistant(ctx: RequestContext, id: int) -> str:
 
 
 async def about_tool(ctx: RequestContext, id: int) -> str:
-    db, account_id = ctx.app.db, ctx.account_id
+    db, account_id = ctx.db, ctx.account_id
     tool = await db.read(get_tool, ctx.app.vault, account_id, id)
     affected = await db.read(dependents.of_tool, account_id, id)
     return _join_paragraphs(
@@ -58,7 +58,7 @@ async def about_tool(ctx: RequestContext, id: int) -> str:
 
 
 async def about_channel(ctx: RequestContext, id: int) -> str:
-    db, account_id = ctx.app.db, ctx.account_id
+    db, account_id = ctx.db, ctx.account_id
     channel = await db.read(get_channel, ctx.app.vault, account_id, id)
     affected = await db.read(dependents.of_channel, account_id, id)
     return _join_paragraphs(
@@ -78,7 +78,7 @@ async def _scenarios(ctx: RequestContext, kind: str, id: int) -> str | None:
     with suppress(NotFound):
         if names := [
             each.name
-            for each in await ctx.app.db.read(all_scenarios, ctx.account_id)
+            for each in await ctx.db.read(all_scenarios, ctx.account_id)
             if any(named["id"] == id for named in each.refs.get(kind, {}).values())
         ]:
             return ctx._("Scenarios that name it: {names}.", names=_name_list(names))

@@ -41,7 +41,7 @@ def _add_routes(area: _Subject) -> None:
             return history, formatter, load_texts(conn, ctx.account_id, history, shown)
 
         window = Window(cursor, _PAGE_SIZE)
-        history, formatter, texts = await ctx.app.db.read(read)
+        history, formatter, texts = await ctx.db.read(read)
         step = partial(step_of, formatter, history, texts=texts)
         steps = await asyncio.to_thread(history.page(window).map, step)
         return ctx.render(
@@ -51,7 +51,7 @@ def _add_routes(area: _Subject) -> None:
     @router.post(f"{area.path}/{{id}}/history/{{number}}/restore", name=f"restore_{area.kind}")
     async def restore_version(ctx: Admin, id: Id, number: Id) -> Response:
         form, page = await ctx.form(), f"{area.path}/{id}/history"
-        history, formatter = await ctx.app.db.read(_read, ctx, area.kind, id)
+        history, formatter = await ctx.db.read(_read, ctx, area.kind, id)
         keep = "keep_secrets" in form
         if not changed_fields(history.present, history.target(number, keep_secrets=keep)):
             return ctx.done(page, ctx._("Nothing differs from this version."))

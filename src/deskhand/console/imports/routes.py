@@ -30,7 +30,7 @@ async def start(ctx: Admin) -> Response:
 @router.post("/preview")
 async def preview(ctx: Admin) -> Response:
     report = await _run(ctx, dry_run=True)
-    present = await ctx.app.db.read(store.tool_ids, ctx.account_id)
+    present = await ctx.db.read(store.tool_ids, ctx.account_id)
     room = max(ctx.app.settings.max_tools - len(present), 0)
     seen = " ".join(f"{tool_id}:{revision}" for tool_id, revision in report.revisions.items())
     shown = {"report": report, "room": room, "seen": seen, "lines": partial(lines_of, ctx)}

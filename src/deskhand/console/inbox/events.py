@@ -67,7 +67,7 @@ async def _merge_streams(
 
 
 async def _account_events(ctx: RequestContext) -> AsyncGenerator[Event]:
-    db = ctx.app.db
+    db = ctx.db
     with db.signals.listen(store.account_topic(ctx.account_id)) as listener:
         while not db.signals.closed:
             held = (await db.read(review_queue.in_account, ctx.actor)).held
@@ -84,7 +84,7 @@ async def _account_events(ctx: RequestContext) -> AsyncGenerator[Event]:
 
 async def _pause(ctx: RequestContext) -> None:
     """Sleep briefly. Nothing is published on this topic, so only a shutdown ends it early."""
-    with ctx.app.db.signals.listen("stopping") as listener:
+    with ctx.db.signals.listen("stopping") as listener:
         await listener.take(_PAUSE_SECONDS)
 
 
@@ -102,11 +102,11 @@ async def _conversation_events(ctx: RequestContext, id: UUID) -> AsyncGenerator[
     """Yield a conversation's events. `moved` makes a page fetch from its position."""
     which = {"conversation": str(id)}
     try:
-        conversation = await ctx.app.db.read(store.find, ctx.actor, id)
+        conversation = await ctx.db.read(store.find, ctx.actor, id)
     except NotFound:
         return  # which must not end the stream for the other tabs
     yield "moved", {**which, "seq": conversation.last_seq, "reply": True}
-    following = feed.follow(ctx.app.db, conversation.id, conversation.last_seq)
+    following = feed.follow(ctx.db, conversation.id, conversation.last_seq)
     try:
         async with aclosing(following) as news:
             async for event in news:

@@ -39,7 +39,7 @@ class _CloseForm(BaseModel):
 
 
 async def _held(ctx: Staff) -> inbox.Held:
-    return (await ctx.app.db.read(review_queue.in_account, ctx.actor)).held
+    return (await ctx.db.read(review_queue.in_account, ctx.actor)).held
 
 
 Held = Annotated[inbox.Held, Depends(_held)]
@@ -52,7 +52,7 @@ async def _listing(
     q: Annotated[str, Query(max_length=MAX_QUERY_LENGTH)] = "",
     cursor: Annotated[str | None, Query(pattern=inbox.CURSOR)] = None,
 ) -> TemplateVars:
-    db, q = ctx.app.db, q.strip()
+    db, q = ctx.db, q.strip()
     waiting = await db.read(inbox.count_waiting, ctx.actor, held)
     view = view or ("waiting" if waiting else "all")
     if q:
@@ -73,7 +73,7 @@ async def _listing(
 
 
 async def _open_conversation(ctx: Staff, id: UUID, held: Held) -> TemplateVars:
-    db = ctx.app.db
+    db = ctx.db
     conversation = await db.read(store.find, ctx.actor, id)
     return {
         "conversation": held[id].conversation if id in held else conversation,
@@ -116,13 +116,13 @@ async def show_contact(ctx: Staff, opened: Opened) -> Response:
 
 @router.get("/{id}/outage")
 async def show_outage(ctx: Staff, id: UUID) -> Response:
-    conversation = await ctx.app.db.read(store.find, ctx.actor, id)
-    return ctx.render("inbox/outage.html", outage=await ctx.app.db.read(outage_of, conversation))
+    conversation = await ctx.db.read(store.find, ctx.actor, id)
+    return ctx.render("inbox/outage.html", outage=await ctx.db.read(outage_of, conversation))
 
 
 @router.post("/{id}/write")
 async def write(ctx: Staff, id: UUID) -> Response:
-    db, form = ctx.app.db, await ctx.form()
+    db, form = ctx.db, await ctx.form()
     conversation = await db.read(store.find, ctx.actor, id)
     fields = {"text": form.get("text", ""), "client_id": form.get("client_id") or None}
     if form.get("kind") == "note":
@@ -151,7 +151,7 @@ async def assign(ctx: Staff, id: UUID) -> Response:
 @router.post("/{id}/close")
 async def close(ctx: Staff, id: UUID) -> Response:
     """Close a conversation, unless the customer has written since the page's last message."""
-    db, form = ctx.app.db, await ctx.form()
+    db, form = ctx.db, await ctx.form()
     seen = validated(_CloseForm, {"seen_seq": form.get("seen_seq") or None}).seen_seq
     conversation = await db.read(store.find, ctx.actor, id)
     await db.write(_close, conversation.id, seen)
@@ -171,6 +171,6 @@ async def reopen(ctx: Staff, id: UUID) -> Response:
 
 
 async def _change(ctx: RequestContext, id: UUID, **fields: Any) -> Response:
-    conversation = await ctx.app.db.read(store.find, ctx.actor, id)
-    await ctx.app.db.write(apply_change, conversation.id, validated(ConversationChange, fields))
+    conversation = await ctx.db.read(store.find, ctx.actor, id)
+    await ctx.db.write(apply_change, conversation.id, validated(ConversationChange, fields))
     return ctx.done()

@@ -27,17 +27,17 @@ Position = Annotated[int | None, Query(ge=0, lt=2**31)]
 async def entries(
     ctx: Staff, id: UUID, after: Position = None, until: Position = None, unfold: bool = False
 ) -> Response:
-    conversation = await ctx.app.db.read(store.find, ctx.actor, id)
-    part = await ctx.app.db.read(read_part, conversation, after, until)
-    troubles = await ctx.app.db.read(replies.troubles, conversation)
-    sending = await ctx.app.db.read(deliveries.under_way, conversation.id)
+    conversation = await ctx.db.read(store.find, ctx.actor, id)
+    part = await ctx.db.read(read_part, conversation, after, until)
+    troubles = await ctx.db.read(replies.troubles, conversation)
+    sending = await ctx.db.read(deliveries.under_way, conversation.id)
     shown = {"part": part, "unfold": unfold, "troubles": troubles, "sending": sending}
     return ctx.render("inbox/entries.html", conversation=conversation, waits_for=waits_for, **shown)
 
 
 @router.get("/calls/{seq}")
 async def trace(ctx: Staff, id: UUID, seq: int) -> Response:
-    trace_id = await ctx.app.db.read(_trace_id, ctx.account_id, id, seq)
+    trace_id = await ctx.db.read(_trace_id, ctx.account_id, id, seq)
     return RedirectResponse(f"{ROOT}/calls/{trace_id}", 303)
 
 

@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query, Response
+from fastapi import APIRouter, Query, Response
 
 from deskhand.assistants.equipment import assistant_names
 from deskhand.base.bodies import MEGABYTE
 from deskhand.base.errors import Invalid
 from deskhand.base.etags import Precondition
-from deskhand.base.fields import MAX_ID
+from deskhand.base.fields import Id
 from deskhand.base.files import load_file
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window
@@ -23,32 +23,30 @@ from deskhand.knowledge.readers import MAX_FILE_BYTES
 
 router = APIRouter(prefix="/knowledge")
 
-_PathId = Annotated[int, Path(ge=1, le=MAX_ID)]
-_OptionalId = Annotated[int | None, Query(ge=1, le=MAX_ID)]
 
 _PASSAGES = 5  # as many as an assistant is given
 
 
 @router.get("")
-async def documents(ctx: Staff, cursor: _OptionalId = None) -> Response:
+async def documents(ctx: Staff, cursor: Id | None = None) -> Response:
     return ctx.render(
         "knowledge/list.html",
         page=await _list_page(ctx, cursor, None),
-        assistants=await ctx.app.db.read(assistant_names, ctx.account_id),
+        assistants=await ctx.db.read(assistant_names, ctx.account_id),
         max_megabytes=MAX_FILE_BYTES // MEGABYTE,
     )
 
 
 @router.get("/rows")
-async def rows(ctx: Staff, cursor: _OptionalId = None) -> Response:
-    assistants = await ctx.app.db.read(assistant_names, ctx.account_id)
+async def rows(ctx: Staff, cursor: Id | None = None) -> Response:
+    assistants = await ctx.db.read(assistant_names, ctx.account_id)
     page = await _list_page(ctx, cursor, None)
     return ctx.render("knowledge/rows.html", page=page, assistants=assistants)
 
 
 @router.get("/search")
 async def search(
-    ctx: Staff, q: Annotated[str, Query(max_length=2000)] = "", assistant_id: _OptionalId = None
+    ctx: Staff, q: Annotated[str, Query(max_length=2000)] = "", assistant_id: Id | None = None
 ) -> Response:
     passages = None
     if q.strip():
@@ -60,45 +58,45 @@ async def search(
 
 @router.post("")
 async def add(ctx: Admin) -> Response:
-    await manage.add_document(ctx.app.db, ctx.actor, *await _read_submission(ctx))
+    await manage.add_document(ctx.db, ctx.actor, *await _read_submission(ctx))
     return ctx.done(toast=ctx._("Added"))
 
 
 @router.get("/{id}")
-async def document(ctx: Staff, id: _PathId, cursor: _OptionalId = None) -> Response:
-    found = await ctx.app.db.read(store.get_document, ctx.account_id, id)
+async def document(ctx: Staff, id: Id, cursor: Id | None = None) -> Response:
+    found = await ctx.db.read(store.get_document, ctx.account_id, id)
     return ctx.render(
         "knowledge/document.html",
         document=found,
         text=await _pasted_text(ctx, found),
         page=await _list_page(ctx, cursor, found),
-        assistants=await ctx.app.db.read(assistant_names, ctx.account_id),
+        assistants=await ctx.db.read(assistant_names, ctx.account_id),
     )
 
 
 @router.get("/{id}/state")
-async def state(ctx: Staff, id: _PathId, cursor: _OptionalId = None) -> Response:
-    found = await ctx.app.db.read(store.get_document, ctx.account_id, id)
+async def state(ctx: Staff, id: Id, cursor: Id | None = None) -> Response:
+    found = await ctx.db.read(store.get_document, ctx.account_id, id)
     page = await _list_page(ctx, cursor, found)
     return ctx.render("knowledge/state.html", document=found, page=page)
 
 
 @router.post("/{id}")
-async def change(ctx: Admin, id: _PathId) -> Response:
+async def change(ctx: Admin, id: Id) -> Response:
     values, upload = await _read_submission(ctx)
     unchanged = Precondition(values.pop("version", None) or None)
-    await manage.change_document(ctx.app.db, ctx.actor, id, values, upload, unchanged)
+    await manage.change_document(ctx.db, ctx.actor, id, values, upload, unchanged)
     return ctx.done(toast=ctx._("Saved"))
 
 
 @router.post("/{id}/refresh")
-async def refresh(ctx: Admin, id: _PathId) -> Response:
-    await ctx.app.db.write(manage.refresh_document, ctx.account_id, id)
+async def refresh(ctx: Admin, id: Id) -> Response:
+    await ctx.db.write(manage.refresh_document, ctx.account_id, id)
     return ctx.done()
 
 
 @router.post("/{id}/delete")
-async def delete(ctx: Admin, id: _PathId) -> Response:
+async def delete(ctx: Admin, id: Id) -> Response:
     await ctx.app.knowledge.delete(ctx.actor, id)
     return ctx.done("/knowledge", ctx._("The document was deleted."))
 
@@ -106,7 +104,7 @@ async def delete(ctx: Admin, id: _PathId) -> Response:
 async def _list_page(
     ctx: RequestContext, cursor: int | None, parent: Document | None
 ) -> Page[Document]:
-    page = await ctx.app.db.read(
+    page = await ctx.db.read(
         store.list_documents,
         ctx.account_id,
         Window(cursor),
@@ -122,7 +120,7 @@ async def _list_page(
 async def _pasted_text(ctx: RequestContext, document: Document) -> str | None:
     if document.kind != "text" or not document.file_token:
         return None
-    return (await ctx.app.db.read(load_file, document.file_token)).content.decode()
+    return (await ctx.db.read(load_file, document.file_token)).content.decode()
 
 
 async def _read_submission(ctx: RequestContext) -> tuple[JsonObject, Upload | None]:

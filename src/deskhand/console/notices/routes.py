@@ -18,7 +18,7 @@ _LOG_PAGE_SIZE = 50
 
 
 async def _found(ctx: Admin, id: Id) -> Subscription:
-    return await ctx.app.db.read(store.find, ctx.app.vault, ctx.account_id, id)
+    return await ctx.db.read(store.find, ctx.app.vault, ctx.account_id, id)
 
 
 Found = Annotated[Subscription, Depends(_found)]
@@ -69,7 +69,7 @@ async def create(ctx: Admin, kind: Kind) -> Response:
 
 @router.get("/{id}")
 async def show(ctx: Admin, found: Found, cursor: Id | None = None) -> Response:
-    log = await ctx.app.db.read(list_deliveries, found.id, Window(cursor, _LOG_PAGE_SIZE))
+    log = await ctx.db.read(list_deliveries, found.id, Window(cursor, _LOG_PAGE_SIZE))
     template = "notices/log.html" if "part" in ctx.request.query_params else "notices/editor.html"
     return ctx.render(template, found=found, log=log, **_choices(found.kind))
 

@@ -17,7 +17,7 @@ router = APIRouter(prefix="/overview")
 
 @router.get("")
 async def overview(ctx: Staff, days: Literal["7", "30"] = "7") -> Response:
-    db, account_id = ctx.app.db, ctx.account_id
+    db, account_id = ctx.db, ctx.account_id
     oldest = await db.read(list_assistants, ctx.app.vault, account_id, Window(limit=1))
     zone = oldest.items[0].definition.zone if oldest.items else ZoneInfo("UTC")
     period = await db.read(last_days, account_id, int(days), zone)

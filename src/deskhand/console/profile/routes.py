@@ -17,25 +17,25 @@ router = APIRouter(prefix="/profile")
 async def profile(ctx: Staff) -> Response:
     return ctx.render(
         "profile/profile.html",
-        member=await ctx.app.db.read(get_member, ctx.account_id, ctx.me.staff_id),
-        browsers=await ctx.app.db.read(logins.browsers, ctx.me.staff_id),
+        member=await ctx.db.read(get_member, ctx.account_id, ctx.me.staff_id),
+        browsers=await ctx.db.read(logins.browsers, ctx.me.staff_id),
         device_name=device_name,
     )
 
 
 @router.post("")
 async def rename(ctx: Staff) -> Response:
-    await ctx.app.db.write(rename_member, ctx.actor, await filled(ctx, NewName))
+    await ctx.db.write(rename_member, ctx.actor, await filled(ctx, NewName))
     return ctx.done("/profile", ctx._("Saved"))
 
 
 @router.post("/password")
 async def replace_password(ctx: Staff) -> Response:
-    await change_password(ctx.app.db, ctx.me, await filled(ctx, PasswordChange))
+    await change_password(ctx.db, ctx.me, await filled(ctx, PasswordChange))
     return ctx.done("/profile", ctx._("Your password was changed."))
 
 
 @router.post("/logins/{id}/end")
 async def end_login(ctx: Staff, id: Id) -> Response:
-    await ctx.app.db.write(logins.end, ctx.me.staff_id, id)
+    await ctx.db.write(logins.end, ctx.me.staff_id, id)
     return ctx.done("/profile", ctx._("That browser was signed out."))

@@ -27,8 +27,8 @@ router = APIRouter(prefix="/scenarios")
 async def scenarios(ctx: Staff) -> Response:
     return ctx.render(
         "scenarios/list.html" if ctx.is_fetch else "scenarios/scenarios.html",
-        scenarios=await ctx.app.db.read(store.list_scenarios, ctx.account_id),
-        runs=await ctx.app.db.read(list_runs, ctx.account_id),
+        scenarios=await ctx.db.read(store.list_scenarios, ctx.account_id),
+        runs=await ctx.db.read(list_runs, ctx.account_id),
     )
 
 
@@ -41,7 +41,7 @@ async def new(ctx: Admin) -> Response:
 
 @router.post("")
 async def create(ctx: Admin) -> Response:
-    id = await ctx.app.db.write(store.add_scenario, ctx.account_id, *await _read_form(ctx))
+    id = await ctx.db.write(store.add_scenario, ctx.account_id, *await _read_form(ctx))
     return await _after_save(ctx, id)
 
 
@@ -49,14 +49,14 @@ async def create(ctx: Admin) -> Response:
 async def from_conversation(ctx: Admin, conversation: UUID) -> Response:
     scenario = await record(ctx.app, ctx.actor, conversation)
     source = await asyncio.to_thread(store.as_yaml, scenario)
-    id = await ctx.app.db.write(store.add_scenario, ctx.account_id, scenario, source)
+    id = await ctx.db.write(store.add_scenario, ctx.account_id, scenario, source)
     return ctx.done(f"/scenarios/{id}?recorded")
 
 
 @router.get("/download")
 async def download_all(ctx: Staff) -> Response:
-    stored = await ctx.app.db.read(store.all_scenarios, ctx.account_id)
-    names = await ctx.app.db.read(directory, ctx.account_id)
+    stored = await ctx.db.read(store.all_scenarios, ctx.account_id)
+    names = await ctx.db.read(directory, ctx.account_id)
     sources = (each.source(names) for each in stored)
     return _download("scenarios", await asyncio.to_thread(store.as_file, sources))
 
@@ -68,7 +68,7 @@ async def run_all(ctx: Admin) -> Response:
 
 @router.get("/runs/{id}")
 async def show_run(ctx: Staff, id: Id) -> Response:
-    run, verdicts = await ctx.app.db.read(get_run, ctx.account_id, id)
+    run, verdicts = await ctx.db.read(get_run, ctx.account_id, id)
     tools = await _tool_ids(ctx)
     used = {id for each in verdicts for id in (each.report or {}).get("tool_ids", ())}
     return ctx.render(
@@ -84,7 +84,7 @@ async def show_run(ctx: Staff, id: Id) -> Response:
 
 @router.post("/runs/{id}/stop")
 async def stop(ctx: Admin, id: Id) -> Response:
-    await ctx.app.db.write(suite.end_run, ctx.account_id, id)
+    await ctx.db.write(suite.end_run, ctx.account_id, id)
     return ctx.done()
 
 
@@ -92,13 +92,13 @@ async def stop(ctx: Admin, id: Id) -> Response:
 async def accept(ctx: Admin, id: Id) -> Response:
     chosen = re.findall(r"[0-9]{1,18}", (await ctx.form()).get("results", ""))
     only = [int(each) for each in chosen]
-    await ctx.app.db.write(suite_history.accept_changes, ctx.account_id, id, only)
+    await ctx.db.write(suite_history.accept_changes, ctx.account_id, id, only)
     return ctx.done(toast=ctx._("Accepted. The next run expects what happened in this one."))
 
 
 @router.post("/runs/{id}/delete")
 async def delete_run(ctx: Admin, id: Id) -> Response:
-    await ctx.app.db.write(suite_history.delete_run, ctx.account_id, id)
+    await ctx.db.write(suite_history.delete_run, ctx.account_id, id)
     return ctx.done("/scenarios", ctx._("The run was deleted."))
 
 
@@ -115,9 +115,7 @@ async def save(ctx: Admin, id: Id) -> Response:
     scenario, source = await _read_form(ctx)
     if source != before:  # an unchanged scenario keeps its last result
         expected = await ctx.precondition()
-        await ctx.app.db.write(
-            store.change_scenario, ctx.account_id, id, scenario, source, expected
-        )
+        await ctx.db.write(store.change_scenario, ctx.account_id, id, scenario, source, expected)
     return await _after_save(ctx, id)
 
 
@@ -128,7 +126,7 @@ async def run_one(ctx: Admin, id: Id) -> Response:
 
 @router.post("/{id}/delete")
 async def delete(ctx: Admin, id: Id) -> Response:
-    await ctx.app.db.write(store.delete_scenario, ctx.account_id, id)
+    await ctx.db.write(store.delete_scenario, ctx.account_id, id)
     return ctx.done("/scenarios", ctx._("The scenario was deleted."))
 
 
@@ -140,8 +138,8 @@ async def download(ctx: Staff, id: Id) -> Response:
 
 async def _load(ctx: RequestContext, id: int) -> tuple[store.StoredScenario, str]:
     """Return a scenario, and its YAML with today's names."""
-    stored = await ctx.app.db.read(store.get_scenario, ctx.account_id, id)
-    names = await ctx.app.db.read(directory, ctx.account_id)
+    stored = await ctx.db.read(store.get_scenario, ctx.account_id, id)
+    names = await ctx.db.read(directory, ctx.account_id)
     return stored, await asyncio.to_thread(stored.source, names)
 
 
@@ -169,12 +167,12 @@ async def _after_save(ctx: RequestContext, id: int) -> Response:
 
 
 async def _run(ctx: RequestContext, only: int | None) -> Response:
-    id = await ctx.app.db.write(suite.start_run, ctx.account_id, only)
+    id = await ctx.db.write(suite.start_run, ctx.account_id, only)
     return ctx.done(f"/scenarios/runs/{id}")
 
 
 async def _tool_ids(ctx: RequestContext) -> dict[str, int]:
-    names = await ctx.app.db.read(directory, ctx.account_id)
+    names = await ctx.db.read(directory, ctx.account_id)
     return {tool.name: tool.id for tool in names.tools}
 
 

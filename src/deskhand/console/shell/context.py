@@ -17,6 +17,7 @@ from deskhand.accounts import logins
 from deskhand.accounts.logins import Login
 from deskhand.accounts.roles import Actor, Role
 from deskhand.base.bodies import read_body
+from deskhand.base.db import Database
 from deskhand.base.errors import Forbidden, Unauthenticated
 from deskhand.base.etags import Precondition
 from deskhand.base.secrets import digest
@@ -47,6 +48,10 @@ class RequestContext:
     def app(self) -> Services:
         services: Services = self.request.app.state.services
         return services
+
+    @property
+    def db(self) -> Database:
+        return self.app.db
 
     @property
     def me(self) -> Login:
@@ -132,7 +137,7 @@ class RequestContext:
 async def _guest(request: Request) -> RequestContext:
     ctx = request.state.ctx = RequestContext(request)
     if token := request.cookies.get(COOKIE):
-        ctx.login = await ctx.app.db.read(logins.find, token)
+        ctx.login = await ctx.db.read(logins.find, token)
     # Covers the forms that come before any login, which have no token to carry.
     from_elsewhere = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
     if request.method != "GET" and from_elsewhere:

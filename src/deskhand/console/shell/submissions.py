@@ -59,7 +59,7 @@ class SubmitOnce:
 
     async def _once(self, request: Request, secret: str, receive: Receive, send: Send) -> None:
         scope = request.scope
-        db, key = RequestContext(request).app.db, digest(secret)
+        db, key = RequestContext(request).db, digest(secret)
         cipher = Fernet(base64.urlsafe_b64encode(hashlib.sha256(f"key:{secret}".encode()).digest()))
         try:
             earlier = await _claim_or_wait(db, key)
@@ -98,7 +98,7 @@ async def _submission_secret(request: Request) -> str | None:
     id = request.headers.get("x-submission-id")
     if not id or request.method != "POST":
         return None
-    login = await RequestContext(request).app.db.read(logins.find, request.cookies.get(COOKIE, ""))
+    login = await RequestContext(request).db.read(logins.find, request.cookies.get(COOKIE, ""))
     return f"{login.staff_id}:{request.url.path}:{id}" if login else None
 
 

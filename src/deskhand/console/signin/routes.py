@@ -27,7 +27,7 @@ _OWN_PAGE = re.compile(rf"{ROOT}(/(?:[\w-]+/?)*+(?:\?[!-~]*)?)", re.ASCII)
 
 @router.get("/")
 async def home(ctx: Staff) -> Response:
-    some = await ctx.app.db.read(list_conversations, ctx.actor, Window(limit=1))
+    some = await ctx.db.read(list_conversations, ctx.actor, Window(limit=1))
     return RedirectResponse(f"{ROOT}/inbox" if some.items else f"{ROOT}/overview", 303)
 
 
@@ -35,7 +35,7 @@ async def home(ctx: Staff) -> Response:
 async def sign_in_form(ctx: Guest, next: str = "") -> Response:
     if ctx.login:
         return RedirectResponse(ROOT + _safe_path(next), 303)
-    if not await ctx.app.db.read(has_accounts):
+    if not await ctx.db.read(has_accounts):
         return ctx.render("signin/no_account.html")
     return ctx.render("signin/sign_in.html", next=ROOT + _safe_path(next))
 
@@ -44,7 +44,7 @@ async def sign_in_form(ctx: Guest, next: str = "") -> Response:
 async def sign_in_with_password(ctx: Guest) -> Response:
     given = await filled(ctx, Credentials)
     address = ctx.request.client.host if ctx.request.client else ""
-    login = await sign_in(ctx.app.db, given, address, _user_agent(ctx))
+    login = await sign_in(ctx.db, given, address, _user_agent(ctx))
     return ctx.sign_in(ctx.done(_safe_path((await ctx.form()).get("next", ""))), login)
 
 
@@ -56,7 +56,7 @@ async def current_login(ctx: Staff) -> dict[str, object]:
 
 @router.post("/sign-out")
 async def sign_out(ctx: Staff) -> Response:
-    await ctx.app.db.write(logins.end, ctx.me.staff_id, ctx.me.id)
+    await ctx.db.write(logins.end, ctx.me.staff_id, ctx.me.id)
     response = ctx.done("/sign-in")
     response.delete_cookie(COOKIE, path=ROOT)
     return response
@@ -67,45 +67,45 @@ async def sign_out(ctx: Staff) -> Response:
 
 @router.get("/setup/{token}")
 async def setup_form(ctx: Guest, token: str) -> Response:
-    await ctx.app.db.read(SETUP.find, token)
+    await ctx.db.read(SETUP.find, token)
     return ctx.render("signin/setup.html", token=token)
 
 
 @router.post("/setup/{token}")
 async def create_first_account(ctx: Guest, token: str) -> Response:
-    login = await set_up(ctx.app.db, token, await filled(ctx, NewAccount), _user_agent(ctx))
+    login = await set_up(ctx.db, token, await filled(ctx, NewAccount), _user_agent(ctx))
     return ctx.sign_in(ctx.done("/"), login)
 
 
 @router.get("/join/{token}")
 async def join_form(ctx: Guest, token: str) -> Response:
-    invitation = await ctx.app.db.read(find_invitation, token)
+    invitation = await ctx.db.read(find_invitation, token)
     return ctx.render("signin/join.html", token=token, invitation=invitation)
 
 
 @router.post("/join/{token}")
 async def join(ctx: Guest, token: str) -> Response:
     new = await filled(ctx, Newcomer)
-    login = await accept_invitation(ctx.app.db, token, new, _user_agent(ctx))
+    login = await accept_invitation(ctx.db, token, new, _user_agent(ctx))
     return ctx.sign_in(ctx.done("/"), login)
 
 
 @router.get("/reset-password/{token}")
 async def reset_form(ctx: Guest, token: str) -> Response:
-    email = await ctx.app.db.read(email_to_reset, token)
+    email = await ctx.db.read(email_to_reset, token)
     return ctx.render("signin/reset.html", token=token, email=email)
 
 
 @router.post("/reset-password/{token}")
 async def reset(ctx: Guest, token: str) -> Response:
     new = await filled(ctx, NewPassword)
-    login = await reset_by_link(ctx.app.db, token, new, _user_agent(ctx))
+    login = await reset_by_link(ctx.db, token, new, _user_agent(ctx))
     return ctx.sign_in(ctx.done("/"), login)
 
 
 @router.get("/demo/{token}")
 async def open_demo(ctx: Guest, token: str, next: str = "") -> Response:
-    login = await ctx.app.db.write(enter_demo, token, _user_agent(ctx))
+    login = await ctx.db.write(enter_demo, token, _user_agent(ctx))
     # The demo began to fetch its models at its start, when nobody was here to see it fail.
     if model := ctx.app.models.local:
         watch(ctx, model)

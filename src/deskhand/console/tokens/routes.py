@@ -14,18 +14,18 @@ router = APIRouter(prefix="/tokens")
 
 @router.get("")
 async def tokens(ctx: Admin, cursor: Id | None = None) -> Response:
-    page = await ctx.app.db.read(list_tokens, ctx.account_id, Window(cursor))
+    page = await ctx.db.read(list_tokens, ctx.account_id, Window(cursor))
     return ctx.render("tokens/list.html" if ctx.is_fetch else "tokens/tokens.html", tokens=page)
 
 
 @router.post("")
 async def issue(ctx: Admin) -> Response:
-    issued = await ctx.app.db.write(issue_token, ctx.actor, await filled(ctx, NewToken))
+    issued = await ctx.db.write(issue_token, ctx.actor, await filled(ctx, NewToken))
     title = ctx._("The token for {name}", name=issued.name)
     return show_once(ctx, issued.token, title, ctx._("Copy it now. It is not shown again."))
 
 
 @router.post("/{id}/revoke")
 async def revoke(ctx: Admin, id: Id) -> Response:
-    await ctx.app.db.write(revoke_token, ctx.actor, id)
+    await ctx.db.write(revoke_token, ctx.actor, id)
     return ctx.done("/tokens", ctx._("The token was revoked."))

@@ -89,7 +89,7 @@ def _probe(form: QueryParams) -> Probe:
 
 
 async def _tool(ctx: RequestContext, probe: Probe) -> ReadyTool:
-    return await tool_under_test(ctx.app.db, ctx.app.vault, ctx.account_id, probe)
+    return await tool_under_test(ctx.db, ctx.app.vault, ctx.account_id, probe)
 
 
 def _sample_rows(form: QueryParams, table: Table) -> list[Row]:
@@ -125,7 +125,7 @@ def _missing(tool: ReadyTool, samples: JsonObject) -> list[str]:
 
 
 async def _nudges(ctx: RequestContext, form: QueryParams) -> list[str]:
-    tools = await ctx.app.db.read(show_all_tools, ctx.app.vault, ctx.actor)
+    tools = await ctx.db.read(show_all_tools, ctx.app.vault, ctx.actor)
     others = {each.title: each.description for each in tools if str(each.id) != form.get("tool_id")}
     return await asyncio.to_thread(list, nudges_for(form.get("description", ""), others))
 

@@ -101,7 +101,7 @@ async def switch_tool(ctx: Admin, id: ToolId) -> Response:
 @router.post("/{id}/duplicate")
 async def duplicate_tool(ctx: Admin, id: ToolId) -> Response:
     """Copy a tool. The copy is switched off, so no assistant must choose between the two."""
-    original = await ctx.app.db.read(store.get_tool, ctx.app.vault, ctx.account_id, id)
+    original = await ctx.db.read(store.get_tool, ctx.app.vault, ctx.account_id, id)
     suffix = f" {ctx._('(copy)')}"
     title = original.definition.title[: MAX_TITLE - len(suffix)] + suffix
     changes = {"title": title, "slug": None, "enabled": False}
@@ -113,7 +113,7 @@ async def duplicate_tool(ctx: Admin, id: ToolId) -> Response:
 async def delete_tool(ctx: Admin, id: ToolId) -> Response:
     if "confirmed" not in await ctx.form():
         return ctx.ask(await questions.about_tool(ctx, id))
-    await manage.delete_tool(ctx.app.db, ctx.account_id, id, by=ctx.actor)
+    await manage.delete_tool(ctx.db, ctx.account_id, id, by=ctx.actor)
     return ctx.done("/tools", ctx._("Deleted"))
 
 

@@ -11,7 +11,7 @@ from deskhand.accounts.roles import Actor
 from deskhand.portability.configuration.difference import Change, details
 from deskhand.portability.configuration.matching import Matches, match, require_variables
 from deskhand.portability.configuration.reading import Configuration, Entry
-from deskhand.portability.configuration.sections import IN_ORDER
+from deskhand.portability.configuration.sections.order import IN_ORDER
 from deskhand.portability.configuration.sections.seam import Check, Section, Thing, Writing
 from deskhand.services import Services
 

@@ -13,7 +13,7 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
 from deskhand.base.yamltext import Path
 from deskhand.portability.configuration.schema import SECTIONS, VERSION
-from deskhand.portability.configuration.sections import IN_ORDER
+from deskhand.portability.configuration.sections.order import IN_ORDER
 from deskhand.portability.configuration.sections.seam import Thing
 from deskhand.portability.configuration.variables import escaped, name_for, with_texts
 from deskhand.portability.configuration.yaml_style import to_yaml

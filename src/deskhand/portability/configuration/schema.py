@@ -1,5 +1,6 @@
 """Builds the file's JSON Schema from the definitions that the API validates with."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -35,6 +36,19 @@ class FileFields(Input):
     base64: str | None = Field(None, description="The content itself, in place of a path.")
     file_name: Line | None = Field(None, description="Default: the last part of the path.")
     content_type: Line | None = None
+
+
+def assistant_labels(names: Mapping[int, str], fold: Callable[[str], str] = str) -> dict[int, str]:
+    """Return a unique label for each assistant's id. The second "Anna" is "Anna #2"."""
+    own, taken, labels = set(map(fold, names.values())), set(), {}
+    for id, name in names.items():
+        label, number = name, 1
+        while fold(label) in taken or (number > 1 and fold(label) in own):
+            number += 1
+            label = f"{name} #{number}"
+        taken.add(fold(label))
+        labels[id] = label
+    return labels
 
 
 def json_schema() -> JsonObject:

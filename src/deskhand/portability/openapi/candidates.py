@@ -6,7 +6,7 @@ from deskhand.portability.found import Candidate
 from deskhand.portability.openapi import naming
 from deskhand.portability.openapi.bodies import FORM, JSON, body_of
 from deskhand.portability.openapi.cutting import Cutter
-from deskhand.portability.openapi.document import Operation, is_true
+from deskhand.portability.openapi.document import Operation, is_true, shortened
 from deskhand.portability.openapi.inputs import Argument, arguments_of, undeclared_auth
 from deskhand.portability.openapi.security import Auth, auth_of
 from deskhand.portability.openapi.servers import path_of, server_of, url_template
@@ -60,7 +60,7 @@ def _name_arguments(arguments: list[Argument]) -> dict[str, Argument]:
 
 def _description(operation: Operation, notes: list[str]) -> str:
     text = naming.description_of(operation)
-    short = naming.shortened(text, naming.MAX_DESCRIPTION)
+    short = shortened(text, naming.MAX_DESCRIPTION)
     if len(text) > naming.MAX_DESCRIPTION and short.endswith("…"):
         notes.append(f"The description is cut to {naming.MAX_DESCRIPTION:,} characters.")
     return short

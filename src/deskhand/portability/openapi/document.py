@@ -28,6 +28,15 @@ def is_true(value: Any) -> bool:
     return value is True or value == "true"
 
 
+def shortened(text: str, limit: int) -> str:
+    """Return the text on one line within `limit`, cut between words where possible."""
+    line = " ".join("".join(c if c.isprintable() else " " for c in text[: 4 * limit]).split())
+    if len(line) <= limit:
+        return line
+    head = line[:limit].rpartition(" ")[0]
+    return (head if len(head) > limit // 2 else line[: limit - 1]) + "…"
+
+
 class Document:
     def __init__(self, root: JsonObject) -> None:
         version = as_text(root.get("openapi") or root.get("swagger"))

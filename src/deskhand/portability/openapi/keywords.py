@@ -5,8 +5,7 @@ from typing import Any
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, parse_json
-from deskhand.portability.openapi.document import as_list, as_text, is_true
-from deskhand.portability.openapi.naming import shortened
+from deskhand.portability.openapi.document import as_list, as_text, is_true, shortened
 from deskhand.tools import patterns
 
 MAX_FIELD_DESCRIPTION = 300

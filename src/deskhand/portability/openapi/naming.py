@@ -8,7 +8,7 @@ from itertools import count
 
 from anyascii import anyascii
 
-from deskhand.portability.openapi.document import Operation, as_text
+from deskhand.portability.openapi.document import Operation, as_text, shortened
 from deskhand.tools.definition import MAX_TITLE
 from deskhand.tools.slugs import BUILT_IN, MAX_SLUG
 
@@ -19,15 +19,6 @@ _LIQUID_WORDS = frozenset(
     | {"if", "else", "for", "with", "as", "limit", "offset", "cols", "reversed", "continue"}
     | {"required", "now", "today", "forloop"}
 )
-
-
-def shortened(text: str, limit: int) -> str:
-    """Return the text on one line within `limit`, cut between words where possible."""
-    line = " ".join("".join(c if c.isprintable() else " " for c in text[: 4 * limit]).split())
-    if len(line) <= limit:
-        return line
-    head = line[:limit].rpartition(" ")[0]
-    return (head if len(head) > limit // 2 else line[: limit - 1]) + "…"
 
 
 def title_of(operation: Operation) -> str:

@@ -9,6 +9,7 @@ from deskhand.base.errors import Invalid
 from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject
 from deskhand.portability.configuration.reading import Entry
+from deskhand.portability.configuration.schema import assistant_labels
 from deskhand.portability.configuration.sections.seam import (
     Section,
     Thing,
@@ -34,16 +35,7 @@ class Assistants(Section[Assistant]):
         return self.all_pages(store.list_assistants)
 
     def labels(self) -> dict[int, str]:
-        """Return the name by which the file refers to each. The second "Anna" is "Anna #2"."""
-        names = {each.id: each.definition.name for each in self.records()}
-        labels: dict[int, str] = {}
-        for id, name in names.items():
-            label, number = name, 1
-            while label in labels.values() or (number > 1 and label in names.values()):
-                number += 1
-                label = f"{name} #{number}"
-            labels[id] = label
-        return labels
+        return assistant_labels({each.id: each.definition.name for each in self.records()})
 
     def resource(self, record: Assistant) -> Thing[Assistant]:
         values = without_defaults(record.definition)

@@ -1,9 +1,3 @@
-"""Exports and applies the `knowledge` section.
-
-A document without a given title is identified by its source, because the title that its content
-gives it would differ before and after the ingest.
-"""
-
 from collections.abc import Collection
 from functools import cached_property
 from hashlib import sha256
@@ -31,6 +25,8 @@ _UNLABELLED = "application/octet-stream"
 
 
 class Knowledge(Section[Document]):
+    """Documents. One without a given title is known by its source: the ingest changes its title."""
+
     key = "knowledge"
     noun = "document"
 
