@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 from deskhand.assistants.definition import AssistantDefinition
-from deskhand.console.history.difference import MAX_LINES, compare
-from deskhand.console.history.wording import LABELS
+from deskhand.console.history.formatter import LABELS
+from deskhand.console.history.text_diff import MAX_LINES, diff_texts
 from deskhand.knowledge.definition import DocumentFields
 from deskhand.tools.definition import ToolDefinition
 from tests.support.console import MARKUP, Console, add_login, open_page, save
@@ -302,7 +302,7 @@ _TEXTS = st.lists(st.sampled_from(["a", "b c", " ", "\n", "\n", "10", "订单"])
 
 @given(_TEXTS, _TEXTS)
 def test_a_difference_accounts_for_every_line_of_both_texts(old, new):
-    lines = compare(old, new)
+    lines = diff_texts(old, new)
     for text, other in ((old, "added"), (new, "removed")):
         left = text.split("\n") if text else []
         for line in (each for each in lines if each.mark != other):
@@ -314,7 +314,7 @@ def test_a_difference_accounts_for_every_line_of_both_texts(old, new):
 def test_a_difference_of_huge_texts_says_what_it_leaves_out():
     old, new = ("\n".join(f"{word} {number}" for number in range(50_000)) for word in "ab")
 
-    lines = compare(old, new)
+    lines = diff_texts(old, new)
 
     assert len(lines) == 2 * (MAX_LINES + 1)
     assert (lines[-1].mark, lines[-1].skipped) == ("added", 50_000 - MAX_LINES)
@@ -323,7 +323,7 @@ def test_a_difference_of_huge_texts_says_what_it_leaves_out():
 def test_two_small_changes_in_a_huge_text_are_found():
     same = [f"Line {number}" for number in range(50_000)]
 
-    lines = compare("\n".join(same), "\n".join(["First", *same[1:-1]]))
+    lines = diff_texts("\n".join(same), "\n".join(["First", *same[1:-1]]))
 
     assert [line.mark for line in lines] == [
         *("removed", "added", "same", "same", "skipped", "same", "same", "removed")

@@ -12,11 +12,11 @@ import pytest
 
 from deskhand.assistants.definition import AssistantDefinition
 from deskhand.channels.kinds import KINDS
-from deskhand.console.shell.translation import AREAS, catalog, translate
+from deskhand.console.shell.translation import CONSOLE_DIR, catalog, translate
 from deskhand.knowledge.definition import DocumentFields
 from deskhand.tools.definition import ToolDefinition
 
-SOURCE = AREAS.parent
+SOURCE = CONSOLE_DIR.parent
 PACKAGES = sorted(path.parent.name for path in SOURCE.glob("*/__init__.py"))
 
 # Packages, files, and names at the top of a file, whose words never reach a console page.
@@ -57,7 +57,7 @@ FOR_THE_MODEL = (
     "llm/framing.py",
     "llm/language.py",
     "llm/interface.py",
-    "portability/curl/samples.py",
+    "portability/curl/tool.py:_infer_schema",
     "tools/http/content.py",
     "tools/mcp/client.py:_reply",
     "tools/preview.py:_SAMPLE_TRANSCRIPT",

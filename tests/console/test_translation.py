@@ -11,13 +11,13 @@ from deskhand.base.errors import Invalid
 from deskhand.base.fields import Input, Line, validated
 from deskhand.base.jsontext import parse_json
 from deskhand.channels.kinds import KINDS
-from deskhand.console.shell.sentences import PLACE, Pattern
+from deskhand.console.shell.message_parser import PLACEHOLDER, EntryPattern
 from deskhand.console.shell.translation import (
-    AREAS,
+    CONSOLE_DIR,
     LANGUAGES,
     catalog,
     catalog_files,
-    language_of,
+    negotiate_language,
     translate,
     translate_message,
 )
@@ -27,9 +27,11 @@ _TEXT = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
 _MARKED = re.compile(rf"(?<!\w)N?_\(\s*((?:{_TEXT}\s*)+)")
 
 
-@pytest.mark.parametrize("area", sorted(path.parent.name for path in AREAS.glob("*/templates")))
+@pytest.mark.parametrize(
+    "area", sorted(path.parent.name for path in CONSOLE_DIR.glob("*/templates"))
+)
 def test_every_text_has_its_german(area):
-    files = [*(AREAS / area).rglob("*.html"), *(AREAS / area).rglob("*.py")]
+    files = [*(CONSOLE_DIR / area).rglob("*.html"), *(CONSOLE_DIR / area).rglob("*.py")]
     literals = [found for file in files for found in _MARKED.findall(file.read_text())]
 
     assert literals
@@ -56,12 +58,14 @@ def test_no_two_areas_disagree(language):
 
 def test_the_german_has_the_values_that_the_english_screen_has():
     for text, german in catalog("de").items():
-        places, reworded = set(PLACE.findall(text)), catalog("en").get(text, text)
+        places, reworded = set(PLACEHOLDER.findall(text)), catalog("en").get(text, text)
 
-        assert set(PLACE.findall(german)) == set(PLACE.findall(reworded)) <= places, text
-        if Pattern(text).leads_in:
-            assert Pattern(german).leads_in, text
-            assert Pattern(reworded).leads_in, text
+        assert set(PLACEHOLDER.findall(german)) == set(PLACEHOLDER.findall(reworded)) <= places, (
+            text
+        )
+        if EntryPattern(text).leads_in:
+            assert EntryPattern(german).leads_in, text
+            assert EntryPattern(reworded).leads_in, text
 
 
 def test_only_texts_that_exist_are_reworded():
@@ -73,17 +77,17 @@ def test_only_texts_that_exist_are_reworded():
     [("de-AT,de;q=0.9,en;q=0.8", "de"), ("fr, de;q=0.5", "de"), ("en-US,de", "en"), ("", "en")],
 )
 def test_the_language_follows_the_browser(header, language):
-    assert language_of(header) == language
+    assert negotiate_language(header) == language
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_no_sentence_is_taken_for_another(language):
-    for text in filter(lambda text: Pattern(text).is_sentence, catalog("de")):
+    for text in filter(lambda text: EntryPattern(text).is_sentence, catalog("de")):
         # A number can stand in every place, and a message only in the last.
-        values = {name: str(number) for number, name in enumerate(PLACE.findall(text), 700)}
-        if Pattern(text).leads_in:
-            values[PLACE.findall(text)[-1]] = "Try again later."
-        message = PLACE.sub(lambda place, values=values: values[place[1]], text)
+        values = {name: str(number) for number, name in enumerate(PLACEHOLDER.findall(text), 700)}
+        if EntryPattern(text).leads_in:
+            values[PLACEHOLDER.findall(text)[-1]] = "Try again later."
+        message = PLACEHOLDER.sub(lambda place, values=values: values[place[1]], text)
         expected = translate(language, text, **values)
         expected = expected.replace("Try again later.", translate(language, "Try again later."))
 

@@ -3,14 +3,14 @@ import re
 
 import pytest
 
-from deskhand.portability.curl import read_curl
+from deskhand.portability.curl import parse_curl
 from deskhand.tools.manage import ready_tool
 
 URL = "https://api.shop.example/orders"
 
 
 def values(command):
-    (candidate,) = read_curl(command).candidates
+    (candidate,) = parse_curl(command).candidates
     return candidate.values
 
 
@@ -106,7 +106,7 @@ def test_a_customers_value_is_told_from_a_key_and_a_note_says_how_to_turn_it(
     place, pair, login, is_parameter
 ):
     name = pair.partition("=")[0]
-    (candidate,) = read_curl(f"curl {URL} {login} {place} '{pair}'").candidates
+    (candidate,) = parse_curl(f"curl {URL} {login} {place} '{pair}'").candidates
     assert (name in candidate.values["parameters"]["required"]) == is_parameter
 
     (written,) = re.findall(r"write (\S+) as its value", " ".join(candidate.notes))

@@ -8,8 +8,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from deskhand.base.jsontext import JsonObject
-from deskhand.portability.found import NO_DESCRIPTION, Candidate, Found, source_of
-from deskhand.portability.naming import free_name, short_title
+from deskhand.portability.candidates import (
+    NO_DESCRIPTION,
+    Candidate,
+    ParsedTools,
+    short_title,
+    source_fields,
+    unique_name,
+)
 from deskhand.tools.definition import ToolDefinition, is_blank
 from deskhand.tools.slugs import slug_for
 
@@ -19,9 +25,9 @@ _BARE_VARIABLE = re.compile(r"\{\{-?\s*([\w-]+)\s*-?\}\}")
 _HTML_ESCAPE = re.compile(r"\|\s*escape\b")
 
 
-def read_captain(tools: list[JsonObject]) -> Found:
+def parse_captain(tools: list[JsonObject]) -> ParsedTools:
     taken = {str(tool["slug"]) for tool in tools if tool.get("slug")}
-    return Found([_candidate(tool, taken) for tool in tools], [])
+    return ParsedTools([_candidate(tool, taken) for tool in tools], [])
 
 
 def _candidate(tool: JsonObject, taken: set[str]) -> Candidate:
@@ -31,7 +37,7 @@ def _candidate(tool: JsonObject, taken: set[str]) -> Candidate:
         if values.pop(key):
             notes.append(f"Deskhand has nothing like {key}, so it is left out.")
     if not tool.get("slug"):
-        values["slug"] = free_name(slug_for(title[:200]), taken)
+        values["slug"] = unique_name(slug_for(title[:200]), taken)
         taken.add(values["slug"])
     if is_blank(tool.get("description")):
         values["description"] = title
@@ -39,7 +45,7 @@ def _candidate(tool: JsonObject, taken: set[str]) -> Candidate:
     if isinstance(tool.get("param_schema"), list):
         values["param_schema"] = [_parameter(each, values, notes) for each in tool["param_schema"]]
         notes += _compatibility_notes(values)
-    source = source_of(tool, "account_id", "created_at")
+    source = source_fields(tool, "account_id", "created_at")
     return Candidate(title or str(values["slug"]), values, notes, **source)
 
 

@@ -8,17 +8,17 @@ from deskhand.base.bodies import MEGABYTE
 from deskhand.base.errors import Invalid, TooLarge
 from deskhand.base.jsontext import parse_json
 from deskhand.base.yamltext import parse_yaml
-from deskhand.portability.captain import read_captain
-from deskhand.portability.curl import is_curl, read_curl
-from deskhand.portability.found import Candidate, Found
-from deskhand.portability.happ import read_happ
+from deskhand.portability.candidates import Candidate, ParsedTools
+from deskhand.portability.captain import parse_captain
+from deskhand.portability.curl import is_curl, parse_curl
+from deskhand.portability.happ import parse_happ
 from deskhand.portability.openapi import read_openapi
 
 MAX_FILE_BYTES = 20 * MEGABYTE
 MAX_LISTED_TOOLS = 1_000
 
 Format = Literal["captain", "happ", "openapi", "curl"]
-EXPORTS = ("captain", "happ")  # these have real credentials, and say which tools are on
+EXPORT_FORMATS = ("captain", "happ")  # these have real credentials, and say which tools are on
 
 _WRAPPERS = ("payload", "data", "items", "custom_tool")
 _HAPP_KEYS = {"apiCallUrl", "assistantId", "httpMethod", "webhookSecret"}
@@ -27,7 +27,7 @@ _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|//.*|/\*(?s:.*?)(?:\
 _ORIGIN = re.compile(r"^https?://[^/?#]*", re.IGNORECASE)
 
 
-def read_file(data: bytes, base_url: str | None) -> tuple[Format, Found]:
+def parse_file(data: bytes, base_url: str | None) -> tuple[Format, ParsedTools]:
     """Return a file's format and its tools. `base_url` replaces the server that the file names."""
     if len(data) > MAX_FILE_BYTES:
         raise TooLarge(f"The file is larger than {MAX_FILE_BYTES // MEGABYTE} MB.")
@@ -36,7 +36,7 @@ def read_file(data: bytes, base_url: str | None) -> tuple[Format, Found]:
     except UnicodeDecodeError:
         raise Invalid("This is not UTF-8 text. Save the file as UTF-8.") from None
     if is_curl(text):
-        return "curl", _with_base_url(read_curl(text), base_url)
+        return "curl", _with_base_url(parse_curl(text), base_url)
     text = _strip_fence(text)
     is_json = text.lstrip().startswith(("{", "[", "//", "/*"))
     document = parse_json(_strip_comments(text)) if is_json else parse_yaml(text.encode())
@@ -55,8 +55,8 @@ def read_file(data: bytes, base_url: str | None) -> tuple[Format, Found]:
         if not isinstance(tool, dict):
             raise Invalid(f"Item {number} of the list is not a tool.")
     if "endpoint_url" in keys:
-        return "captain", _with_base_url(read_captain(tools), base_url)
-    return "happ", _with_base_url(read_happ(tools), base_url)
+        return "captain", _with_base_url(parse_captain(tools), base_url)
+    return "happ", _with_base_url(parse_happ(tools), base_url)
 
 
 def _strip_fence(text: str) -> str:
@@ -76,7 +76,7 @@ def _tool_list(document: Any) -> list[Any]:
     return document if isinstance(document, list) else [document]
 
 
-def _with_base_url(found: Found, base_url: str | None) -> Found:
+def _with_base_url(found: ParsedTools, base_url: str | None) -> ParsedTools:
     if not base_url:
         return found
 

@@ -7,8 +7,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from deskhand.base.jsontext import JsonObject, parse_json
-from deskhand.portability.found import Candidate, Found, Skipped, source_of
-from deskhand.portability.naming import free_name, short_title
+from deskhand.portability.candidates import (
+    Candidate,
+    ParsedTools,
+    Skipped,
+    short_title,
+    source_fields,
+    unique_name,
+)
 
 _KINDS: dict[str, JsonObject] = {
     "webhook_action": {"trigger": "model"},
@@ -24,8 +30,8 @@ _SUPPORTED_KEYS |= {"parameters", "params"}
 _IGNORED_KEYS = {"id", "assistantId", "assistant", "companyId", "createdAt", "updatedAt"}
 
 
-def read_happ(tools: list[JsonObject]) -> Found:
-    found, taken = Found([], []), set[str]()
+def parse_happ(tools: list[JsonObject]) -> ParsedTools:
+    found, taken = ParsedTools([], []), set[str]()
     names = {str(tool.get("name")) for tool in tools}
     for tool in tools:
         name, kind = str(tool.get("name") or ""), str(tool.get("type") or "webhook_action").lower()
@@ -34,9 +40,9 @@ def read_happ(tools: list[JsonObject]) -> Found:
                 Skipped(name, _SKIP_REASONS.get(kind, f"The type {kind} is unknown."))
             )
             continue
-        slug = free_name(name, taken)
+        slug = unique_name(name, taken)
         if slug != name:  # a mapped name must not take the place of one that needs no mapping
-            slug = free_name(name, taken | names)
+            slug = unique_name(name, taken | names)
         taken.add(slug)
         values = {
             "slug": slug,
@@ -50,7 +56,7 @@ def read_happ(tools: list[JsonObject]) -> Found:
             **_parameters(tool),
         }
         notes = list(_notes(tool, values))
-        source = source_of(tool, "companyId", "createdAt")
+        source = source_fields(tool, "companyId", "createdAt")
         found.candidates.append(Candidate(name, values, notes, **source))
     return found
 

@@ -8,8 +8,8 @@ from typing import Literal
 
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.secrets import digest
-from deskhand.portability.formats import EXPORTS, Format
-from deskhand.portability.found import Candidate
+from deskhand.portability.candidates import Candidate
+from deskhand.portability.formats import EXPORT_FORMATS, Format
 from deskhand.tools import placeholders, url_keys
 from deskhand.tools.slugs import MAX_SLUG
 from deskhand.tools.stored import StoredTool
@@ -36,7 +36,7 @@ class Identity:
     traits: str  # a digest
 
 
-def identity_of(kind: Format, candidate: Candidate) -> Identity:
+def identify(kind: Format, candidate: Candidate) -> Identity:
     values = candidate.values
     url = str(values.get("endpoint_url") or "")
     route = _route(str(values.get("http_method") or "GET"), url)
@@ -62,7 +62,7 @@ def match_tools(
     unedited: Mapping[int, Provenance],
 ) -> dict[int, StoredTool]:
     """Return the existing tool for each candidate, by position. No tool is matched twice."""
-    identities = [identity_of(kind, each) for each in candidates]
+    identities = [identify(kind, each) for each in candidates]
     matches: dict[int, StoredTool] = {}
     # Those with a record choose first.
     for tool in sorted(tools, key=lambda tool: (tool.id not in imported, tool.id)):
@@ -81,7 +81,7 @@ def match_tools(
     return matches
 
 
-def slugs_for(
+def assign_slugs(
     candidates: Sequence[Candidate], matches: Mapping[int, StoredTool], taken: set[str]
 ) -> Iterator[str]:
     """Yield each candidate's slug: its tool's, else the file's, numbered if that is taken."""
@@ -117,7 +117,7 @@ def _has_moved(
 ) -> bool:
     """Return whether an unedited tool without a record is this export's, at another path."""
     own = tool.definition
-    if not provenance or new.format not in EXPORTS or tool.slug != candidate.values["slug"]:
+    if not provenance or new.format not in EXPORT_FORMATS or tool.slug != candidate.values["slug"]:
         return False
     is_alike = own.title == new.title or (
         provenance == "command" and own.http_method == _method(new)

@@ -13,11 +13,11 @@ from deskhand.base.db import Database
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Conflict, Invalid
 from deskhand.base.secrets import Vault
+from deskhand.portability.candidates import Skipped
 from deskhand.portability.formats import Format
-from deskhand.portability.found import Skipped
-from deskhand.portability.parts import Difference
-from deskhand.portability.planning import Choices, Plan, Planner, Step, refusal
-from deskhand.portability.records import import_records, save_record, unedited_tools
+from deskhand.portability.merge import Difference
+from deskhand.portability.planning import Choices, ImportPlan, PlannedTool, Planner, import_error
+from deskhand.portability.records import list_records, save_record, unedited_tools
 from deskhand.tools import manage, store
 from deskhand.tools.advice import warnings_for
 from deskhand.tools.changes import changes_request
@@ -76,11 +76,11 @@ class Importer:
 
     def _planner(self, conn: sa.Connection, choices: Choices) -> Planner:
         tools = store.all_tools(conn, self.vault, self.by.account_id)
-        records = import_records(conn, self.by.account_id)
+        records = list_records(conn, self.by.account_id)
         unedited = unedited_tools(conn, self.by.account_id)
         return Planner(choices, tools, records, unedited, self.egress)
 
-    def _check_tool_limit(self, plan: Plan, present: int) -> None:
+    def _check_tool_limit(self, plan: ImportPlan, present: int) -> None:
         added = sum(step.old is None for step in plan.steps)
         if added and present + added > self.max_tools:
             raise Invalid(
@@ -89,7 +89,7 @@ class Importer:
                 field="only",
             )
 
-    async def _check_addresses(self, plan: Plan) -> None:
+    async def _check_addresses(self, plan: ImportPlan) -> None:
         checked = set()
         for step in plan.steps:
             new = step.merged.new
@@ -98,11 +98,11 @@ class Importer:
                 if hosts not in checked:
                     await manage.check_addresses(self.egress, new, step.old)
             except Invalid as error:
-                raise refusal(step.name, error.explanation) from None
+                raise import_error(step.name, error.explanation) from None
             if step.old is None:
                 checked.add(hosts)
 
-    def _save(self, conn: sa.Connection, plan: Plan) -> dict[str, int]:
+    def _save(self, conn: sa.Connection, plan: ImportPlan) -> dict[str, int]:
         ids, owner = {}, (self.vault, self.by.account_id)
         present = store.locked_slugs(conn, self.by.account_id)
         for step in plan.steps:
@@ -119,7 +119,7 @@ class Importer:
         return ids
 
 
-def _check_previewed_revisions(plan: Plan, choices: Choices) -> None:
+def _check_previewed_revisions(plan: ImportPlan, choices: Choices) -> None:
     """Refuse to change a tool that was edited after the preview showed it."""
     if choices.seen is None:
         return
@@ -128,17 +128,17 @@ def _check_previewed_revisions(plan: Plan, choices: Choices) -> None:
             raise _stale_error(step)
 
 
-def _stale_error(step: Step) -> Conflict:
+def _stale_error(step: PlannedTool) -> Conflict:
     return Conflict(f"{step.merged.new.slug} was changed meanwhile. Import the file again.")
 
 
-def _build_report(plan: Plan, ids: dict[str, int]) -> ImportReport:
+def _build_report(plan: ImportPlan, ids: dict[str, int]) -> ImportReport:
     tools = [_report_tool(step, ids.get(step.merged.new.slug)) for step in plan.steps]
     revisions = {step.old.id: step.old.revision for step in plan.steps if step.old}
     return ImportReport(format=plan.format, tools=tools, skipped=plan.skipped, revisions=revisions)
 
 
-def _report_tool(step: Step, tool_id: int | None) -> ImportedTool:
+def _report_tool(step: PlannedTool, tool_id: int | None) -> ImportedTool:
     merged = step.merged
     return ImportedTool(
         **merged.new.definition.as_shown(),

@@ -6,11 +6,20 @@ from urllib.parse import quote
 
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
-from deskhand.portability.formats import EXPORTS, Format, read_file
-from deskhand.portability.found import NO_DESCRIPTION, Candidate, Skipped
-from deskhand.portability.identity import Provenance, identity_of, match_tools, slugs_for
-from deskhand.portability.merging import Incoming, Merged, added, merge, to_remember
-from deskhand.portability.parts import AUTH, is_missing, parts_of, values_of
+from deskhand.portability.candidates import NO_DESCRIPTION, Candidate, Skipped
+from deskhand.portability.formats import EXPORT_FORMATS, Format, parse_file
+from deskhand.portability.identity import Provenance, assign_slugs, identify, match_tools
+from deskhand.portability.merge import (
+    AUTH,
+    IncomingTool,
+    MergeResult,
+    from_parts,
+    is_missing,
+    merge,
+    new_tool,
+    next_base,
+    to_parts,
+)
 from deskhand.portability.records import ImportRecord
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.manage import ready_tool
@@ -37,26 +46,26 @@ class Choices:
     seen: Mapping[int, int] | None = None
 
 
-def refusal(name: str, reason: str) -> Invalid:
+def import_error(name: str, reason: str) -> Invalid:
     """Return the error with which one tool stops the whole import."""
     return Invalid(f"Nothing was imported, because of “{name}”: {reason}")
 
 
 @dataclass(frozen=True)
-class Step:
+class PlannedTool:
     """What the import does to one tool."""
 
     name: str  # in the file
     old: StoredTool | None
-    merged: Merged
+    merged: MergeResult
     notes: list[str]
     record: ImportRecord | None  # None in a dry run
 
 
 @dataclass(frozen=True)
-class Plan:
+class ImportPlan:
     format: Format
-    steps: list[Step]
+    steps: list[PlannedTool]
     skipped: list[Skipped]
 
 
@@ -75,10 +84,10 @@ class Planner:
     unedited: Mapping[int, Provenance]
     egress: Egress
 
-    def plan(self, data: bytes) -> Plan:
+    def plan(self, data: bytes) -> ImportPlan:
         """Parse the file, match its tools to the account's, and merge each chosen one."""
         choices = self.choices
-        kind, found = read_file(data, (choices.base_url or "").strip() or None)
+        kind, found = parse_file(data, (choices.base_url or "").strip() or None)
         items, skipped = self._match(kind, found.candidates), found.skipped
         overwritten = _resolve_names(items, choices.overwrite, "overwrite")
         if choices.only:
@@ -87,7 +96,7 @@ class Planner:
                 items, list({*choices.only} - {s.name for s in skipped}), "only"
             )
             items = [each for each in items if each.slug in chosen]
-        steps: dict[str, Step] = {}
+        steps: dict[str, PlannedTool] = {}
         broken = []
         for item in items:
             try:
@@ -100,23 +109,23 @@ class Planner:
         must_be_whole = choices.only or not steps or kind == "curl"
         missed = skipped + broken if must_be_whole else [] if kind == "openapi" else broken
         if missed and not choices.dry_run:
-            raise refusal(missed[0].name, missed[0].reason)
+            raise import_error(missed[0].name, missed[0].reason)
         if choices.credentials and not any(
             _credential_slots(s.merged.new.definition) for s in steps.values()
         ):
             raise Invalid("None of these tools takes credentials.", field="credentials")
-        return Plan(kind, list(steps.values()), skipped + broken)
+        return ImportPlan(kind, list(steps.values()), skipped + broken)
 
     def _match(self, kind: Format, candidates: list[Candidate]) -> list[_MatchedCandidate]:
         identities = {tool_id: each.identity for tool_id, each in self.records.items()}
         matches = match_tools(kind, candidates, self.tools, identities, self.unedited)
-        slugs = slugs_for(candidates, matches, {tool.slug for tool in self.tools})
+        slugs = assign_slugs(candidates, matches, {tool.slug for tool in self.tools})
         return [
             _MatchedCandidate(candidate, slug, matches.get(index))
             for index, (candidate, slug) in enumerate(zip(candidates, slugs, strict=True))
         ]
 
-    def _plan_tool(self, kind: Format, item: _MatchedCandidate, *, overwrite: bool) -> Step:
+    def _plan_tool(self, kind: Format, item: _MatchedCandidate, *, overwrite: bool) -> PlannedTool:
         candidate, old, notes = item.candidate, item.old, list(item.candidate.notes)
         incoming = self._incoming(kind, item, overwrite=overwrite)
         record = self.records.get(old.id) if old else None
@@ -124,11 +133,11 @@ class Planner:
         if old:
             provenance = self.unedited.get(old.id) if old.slug == candidate.values["slug"] else None
             # It may have been made by hand, so it keeps the settings that the export leaves open.
-            overwrite |= provenance == "unknown" and kind in EXPORTS
+            overwrite |= provenance == "unknown" and kind in EXPORT_FORMATS
             unedited = provenance == "command"
             merged = merge(old, incoming, last_import, overwrite=overwrite, unedited=unedited)
         else:
-            merged = added(incoming)
+            merged = new_tool(incoming)
         if merged.changes or not old:
             self.egress.check_url(merged.new.compiled.url.origin)
         if old and merged.new.definition.description != incoming.definition.description:
@@ -137,20 +146,20 @@ class Planner:
             notes.append(f"Another tool is named {wanted}, so this one is added as {item.slug}.")
         record = None
         if not self.choices.dry_run:
-            fields = to_remember(incoming, merged.new, last_import)
-            record = ImportRecord(identity_of(kind, candidate), fields)
-        return Step(candidate.name, old, merged, notes + merged.notes, record)
+            fields = next_base(incoming, merged.new, last_import)
+            record = ImportRecord(identify(kind, candidate), fields)
+        return PlannedTool(candidate.name, old, merged, notes + merged.notes, record)
 
-    def _incoming(self, kind: Format, item: _MatchedCandidate, *, overwrite: bool) -> Incoming:
+    def _incoming(self, kind: Format, item: _MatchedCandidate, *, overwrite: bool) -> IncomingTool:
         # Switched off, a tool may lack its credentials.
         read = ready_tool(item.candidate.values | {"slug": item.slug, "enabled": False})
-        is_on = item.candidate.values.get("enabled") is not False or kind not in EXPORTS
+        is_on = item.candidate.values.get("enabled") is not False or kind not in EXPORT_FORMATS
         own, old = read.definition, item.old and item.old.definition
-        incoming = Incoming(own, read.compiled.url.origin, has_samples=kind == "curl")
+        incoming = IncomingTool(own, read.compiled.url.origin, has_samples=kind == "curl")
         # Credentials are typed after the preview, which cannot have shown that they replace others.
         is_settled = old and not old.missing_credentials and self.choices.seen is not None
         takes_them = (overwrite or not is_settled) and (
-            own.missing_credentials or kind not in EXPORTS
+            own.missing_credentials or kind not in EXPORT_FORMATS
         )
         if self.choices.credentials and takes_them:
             incoming = _with_credentials(incoming, self.choices.credentials)
@@ -173,15 +182,15 @@ def _resolve_names(items: list[_MatchedCandidate], names: Sequence[str], option:
 
 def _credential_slots(tool: ToolDefinition) -> list[str]:
     """Return the parts that given credentials go into: the missing ones, if there are any."""
-    parts = parts_of(tool)
+    parts = to_parts(tool)
     others = [key for key in parts if key.startswith(("query_secrets.", "body_secrets."))]
     auth = [] if tool.auth_type == "none" else [AUTH]
     return [key for key in auth + others if is_missing(key, parts[key])] or auth or others
 
 
-def _with_credentials(incoming: Incoming, credentials: str) -> Incoming:
+def _with_credentials(incoming: IncomingTool, credentials: str) -> IncomingTool:
     own = incoming.definition
-    parts, slots = parts_of(own), _credential_slots(own)
+    parts, slots = to_parts(own), _credential_slots(own)
     auth_keys = _SECRET_KEYS[own.auth_type] if AUTH in slots else ()
     others = [key for key in slots if key != AUTH]
     count = len(auth_keys) + len(others)
@@ -189,5 +198,5 @@ def _with_credentials(incoming: Incoming, credentials: str) -> Incoming:
     parts[AUTH] |= {key: next(given) for key in auth_keys}
     for key in others:
         parts[key] = quote(next(given), safe="") if key.startswith("query") else next(given)
-    filled = ready_tool(values_of(parts, own) | {"slug": own.slug})
+    filled = ready_tool(from_parts(parts, own) | {"slug": own.slug})
     return replace(incoming, definition=filled.definition, given=frozenset(slots))

@@ -22,7 +22,7 @@ class ImportRecord:
     fields: JsonObject
 
 
-def import_records(conn: sa.Connection, account_id: int) -> dict[int, ImportRecord]:
+def list_records(conn: sa.Connection, account_id: int) -> dict[int, ImportRecord]:
     """Return the account's import records by tool id."""
     rows = conn.execute(sa.select(tool_imports).join(tools).where(tools.c.account_id == account_id))
     return {row.tool_id: ImportRecord(Identity(**row.identity), row.fields) for row in rows}

@@ -13,14 +13,14 @@ from typing import cast
 from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.llm.interface import ToolSpec
-from deskhand.scenarios.definition import Answer, ExpectedCall
+from deskhand.scenarios.definition import CannedAnswer, ExpectedCall
 from deskhand.scenarios.matching import fits
 from deskhand.tools.http.tool import HttpTool
 from deskhand.tools.interface import CallContext, Policy, Result, Tool
 from deskhand.tools.stored import StoredTool
 
 TOOL_ERROR = "The tool reports an error."  # as the trace of an MCP call has it
-_NOT_CANNED = Answer(status=404, body={"error": "Not found."})
+_NOT_CANNED = CannedAnswer(status=404, body={"error": "Not found."})
 _FAULTS = {
     "timeout": lambda: EgressError("No answer came in time.", kind="timeout", sent=True),
     "commit_then_stall": lambda: EgressError("The backend stalled.", kind="timeout", sent=True),
@@ -37,12 +37,12 @@ class Sent:
     arguments: JsonObject  # with the bound ones
     writes: bool
     canned: bool
-    answer: Answer | None = None  # None while the call waits for an approval
+    answer: CannedAnswer | None = None  # None while the call waits for an approval
     real_result: Result | None = None  # if the answer says `real`
     recorded: ExpectedCall | None = None  # whose result the model gets, in place of the answer's
 
 
-def response_of(answer: Answer) -> InboundResponse | EgressError:
+def build_response(answer: CannedAnswer) -> InboundResponse | EgressError:
     """Return the HTTP response, or the network error, that a canned answer stands for."""
     if answer.fault:
         return _FAULTS[answer.fault]()
@@ -53,7 +53,7 @@ def response_of(answer: Answer) -> InboundResponse | EgressError:
     return InboundResponse(status, responses.get(status, ""), {}, body.encode(), "utf-8", kind)
 
 
-def as_reported(answer: Answer | None, result: Result) -> Result:
+def as_mcp_error(answer: CannedAnswer | None, result: Result) -> Result:
     """Return the result in the form of an MCP tool's error, if the answer is marked as one.
 
     Such an error reaches the model like the body of a 400, without the status line.
@@ -67,7 +67,7 @@ def as_reported(answer: Answer | None, result: Result) -> Result:
 class Backend:
     """Answers the tool calls of one run, and records them in `sent`."""
 
-    answers: Mapping[str, list[Answer]]
+    answers: Mapping[str, list[CannedAnswer]]
     zone: tzinfo
     sent: list[Sent] = field(default_factory=list)
     egresses: dict[str | None, "_MockEgress"] = field(default_factory=dict)  # by Idempotency-Key
@@ -78,7 +78,7 @@ class Backend:
         """Return a tool that looks like the real one, and sends its requests here."""
         return _CannedTool(self, stored, real)
 
-    def answer_to(self, spec: ToolSpec, arguments: JsonObject) -> Answer:
+    def answer_to(self, spec: ToolSpec, arguments: JsonObject) -> CannedAnswer:
         """Record a call, and return the first answer that fits it and is not used up."""
         fitting = (
             answer
@@ -130,7 +130,7 @@ class _CannedTool:
             return result
         if egress.sent and egress.sent.recorded:
             return _as_recorded(egress.sent.recorded, result)
-        return as_reported(egress.sent.answer if egress.sent else None, result)
+        return as_mcp_error(egress.sent.answer if egress.sent else None, result)
 
 
 def _as_recorded(call: ExpectedCall, result: Result) -> Result:
@@ -160,6 +160,6 @@ class _MockEgress:
         assert self.sent.answer
         if self.sent.answer.real:
             raise _UseRealBackend
-        if isinstance(response := response_of(self.sent.answer), EgressError):
+        if isinstance(response := build_response(self.sent.answer), EgressError):
             raise response
         return response

@@ -58,7 +58,7 @@ _Label = Annotated[Line, BeforeValidator(_as_text)]
 _Moment = Annotated[datetime, BeforeValidator(_parse_datetime), AfterValidator(_check_year)]
 
 
-class Answer(Input):
+class CannedAnswer(Input):
     """What the mock backend answers. Of several, the first whose `when` fits is taken."""
 
     when: JsonObject = {}
@@ -70,25 +70,25 @@ class Answer(Input):
     is_error: bool = Field(False, description="An MCP tool reports `body` as its error.")
 
 
-class Call(Input):
+class CallPattern(Input):
     """Matches the calls of a tool that have at least these arguments."""
 
     tool: Line
     arguments: JsonObject = {}
 
 
-class Request(Input):
+class RequestSnapshot(Input):
     method: str | None = None
     url: str | None = None
     headers: dict[str, _Text] | None = None
     body: Any = None
 
 
-class ExpectedCall(Call):
+class ExpectedCall(CallPattern):
     """A call, and its snapshot. A field that is left out is not compared."""
 
     approval: Approver | None = None
-    request: Request | None = None
+    request: RequestSnapshot | None = None
     credentials: dict[str, _Text] | None = Field(None, description="Fingerprints, by field.")
     outcome: Outcome | None = None
     model_sees: _Text | None = None
@@ -102,18 +102,18 @@ class ExpectedCall(Call):
         return bool(self.model_dump(exclude={"tool", "arguments"}, exclude_none=True))
 
 
-class Source(Input):
+class SourceSnapshot(Input):
     title: _Text
     url: str | None = None
     text: _Text
 
 
-class Search(Input):
+class SearchSnapshot(Input):
     """What the knowledge gave for a query, the best first."""
 
     query: _Phrase
     image: bool = False
-    sources: Annotated[list[Source], _Many]
+    sources: Annotated[list[SourceSnapshot], _Many]
 
 
 _Calls = Annotated[list[Annotated[ExpectedCall, BeforeValidator(_as_call)]], _Many]
@@ -124,10 +124,10 @@ class Expectation(Input):
 
     calls: _Calls = []
     not_called: Annotated[list[Line], _Many] = []
-    confirmation: Annotated[Call, BeforeValidator(_as_call)] | None = Field(
+    confirmation: Annotated[CallPattern, BeforeValidator(_as_call)] | None = Field(
         None, description="The customer is asked to confirm this."
     )
-    searches: Annotated[list[Search], _Many] = []
+    searches: Annotated[list[SearchSnapshot], _Many] = []
     question: bool | None = None
     handoff: bool = False
     image: bool | None = None
@@ -149,7 +149,9 @@ class Scenario(Input):
     assistant: Line | None = Field(None, description="Its name. Default: the first.")
     now: _Moment | None = Field(None, description="Without a zone, in the assistant's.")
     contact: NewContact = NewContact()
-    backend: dict[str, Annotated[list[Answer], _Many]] = Field({}, description="By a tool's slug.")
+    backend: dict[str, Annotated[list[CannedAnswer], _Many]] = Field(
+        {}, description="By a tool's slug."
+    )
     at_start: _Calls | None = Field(None, description="All calls when the conversation starts.")
     conversation: list[Exchange] = Field(min_length=1, max_length=500)
     at_end: _Calls | None = Field(None, description="All calls when it ends.")
@@ -163,7 +165,7 @@ class ScenarioFile(Input):
     variables: dict[str, _Text] = Field({}, description="For that file, unless they are set.")
     assistant: Line | None = None
     now: _Moment | None = None
-    backend: dict[str, Annotated[list[Answer], _Many]] = {}
+    backend: dict[str, Annotated[list[CannedAnswer], _Many]] = {}
     scenarios: list[Scenario] = Field(min_length=1, max_length=10_000)
 
     def completed(self) -> list[Scenario]:

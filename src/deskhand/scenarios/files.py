@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from deskhand.base.errors import Invalid
-from deskhand.portability.configuration.reading import Source, field_path
+from deskhand.portability.configuration.loader import YamlSource, field_path
 from deskhand.portability.configuration.schema import SECTIONS
 from deskhand.scenarios.definition import ScenarioFile
 from deskhand.scenarios.names import check_names
@@ -21,7 +21,7 @@ class Found:
     """A file of scenarios on disk."""
 
     path: Path
-    source: Source
+    source: YamlSource
     content: ScenarioFile
 
     def configuration(self) -> Path | None:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from deskhand.base.jsontext import compact_json
-from deskhand.scenarios.recording_masks import SECRET_NAME
+from deskhand.scenarios.recorder.masks import SECRET_NAME
 from deskhand.tools import credentials
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.samples import constants

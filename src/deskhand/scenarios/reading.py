@@ -3,7 +3,7 @@
 from deskhand.base.errors import Invalid, TooLarge
 from deskhand.base.fields import validated
 from deskhand.base.yamltext import parse_yaml_with_lines
-from deskhand.portability.configuration.reading import Source, field_path
+from deskhand.portability.configuration.loader import YamlSource, field_path
 from deskhand.scenarios.definition import Scenario, ScenarioFile
 
 MAX_BYTES = 5 * 1024 * 1024
@@ -14,16 +14,16 @@ def read_scenarios(data: bytes, name: str) -> ScenarioFile:
     return scenarios_in(source_of(data, name))
 
 
-def source_of(data: bytes, name: str) -> Source:
+def source_of(data: bytes, name: str) -> YamlSource:
     if len(data) > MAX_BYTES:
         raise TooLarge("A file of scenarios may have at most 5 MB. Split it.", field=name)
     try:
-        return Source(name, parse_yaml_with_lines(data))
+        return YamlSource(name, parse_yaml_with_lines(data))
     except Invalid as error:
         raise Invalid(error.message, field=name) from None
 
 
-def scenarios_in(source: Source) -> ScenarioFile:
+def scenarios_in(source: YamlSource) -> ScenarioFile:
     values = source.document.value
     if not isinstance(values, dict):
         raise source.error_at("Give one scenario, or a list of them under 'scenarios'.")

@@ -12,7 +12,7 @@ from deskhand.assistants.tables import assistants
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.secrets import digest
 from deskhand.portability.configuration.schema import assistant_labels
-from deskhand.scenarios.editing import with_names
+from deskhand.scenarios.yaml_editor import with_names
 from deskhand.tools.tables import tools
 
 _TOOL_FIELDS = ("http_method", "endpoint_url", "request_template", "mcp")
@@ -20,18 +20,18 @@ _ASSISTANT_FIELDS = ("instructions", "greeting")
 
 
 @dataclass(frozen=True)
-class Named:
+class NameEntry:
     id: int
     name: str
     content_hash: str  # stays the same if it is made anew under another name, as `apply` does
 
 
 @dataclass(frozen=True)
-class Directory:
+class NameDirectory:
     """An account's tools and assistants, the oldest first."""
 
-    tools: list[Named]
-    assistants: list[Named]
+    tools: list[NameEntry]
+    assistants: list[NameEntry]
 
     def references(self, slugs: Collection[str], assistant: str | None) -> JsonObject:
         """Return what is stored beside a scenario that has these names."""
@@ -53,29 +53,29 @@ class Directory:
         return with_names(source, slugs, names) if slugs or names else source
 
 
-def directory(conn: sa.Connection, account_id: int) -> Directory:
+def load_directory(conn: sa.Connection, account_id: int) -> NameDirectory:
     query = sa.select(tools.c.id, tools.c.slug, tools.c.definition).filter_by(account_id=account_id)
     own_tools = conn.execute(query.order_by(tools.c.id))
     named_tools = [
-        Named(id, slug, _content_hash(values, _TOOL_FIELDS)) for id, slug, values in own_tools
+        NameEntry(id, slug, _content_hash(values, _TOOL_FIELDS)) for id, slug, values in own_tools
     ]
     living = assistants.select().filter_by(account_id=account_id, deleted_at=None)
     rows = conn.execute(living.order_by(assistants.c.id)).all()
     names = assistant_labels({row.id: row.definition["name"] for row in rows}, str.casefold)
-    return Directory(
+    return NameDirectory(
         named_tools,
         [
-            Named(row.id, names[row.id], _content_hash(row.definition, _ASSISTANT_FIELDS))
+            NameEntry(row.id, names[row.id], _content_hash(row.definition, _ASSISTANT_FIELDS))
             for row in rows
         ],
     )
 
 
-def _reference(meant: Named, everyone: list[Named]) -> JsonObject:
+def _reference(meant: NameEntry, everyone: list[NameEntry]) -> JsonObject:
     return {"id": meant.id, "likeness": meant.content_hash, "newest": everyone[-1].id}
 
 
-def _renamed(references: JsonObject, known: dict[str, Named]) -> dict[str, str]:
+def _renamed(references: JsonObject, known: dict[str, NameEntry]) -> dict[str, str]:
     """Return the new name for each old one that has to change.
 
     What was deleted gives way to a namesake, or else to the one like it that was made since.

@@ -16,13 +16,17 @@ from deskhand.conversations import log, store
 from deskhand.conversations.entries import Body, Message, Note, OwnerChange, ToolCall, ToolResult
 from deskhand.conversations.messages import NewMessage, post_message
 from deskhand.conversations.usage import TokenUse, usage_totals
+from deskhand.scenarios.assertions import Mismatch, Observation, find_mismatches, matches_call
 from deskhand.scenarios.canned import Backend, Sent
-from deskhand.scenarios.comparing import Comparison
+from deskhand.scenarios.comparison import Comparison
 from deskhand.scenarios.definition import Exchange, Scenario
-from deskhand.scenarios.judging import Miss, Observation, find_mismatches, is_call
 from deskhand.scenarios.names import check_names
-from deskhand.scenarios.snapshots import Snapshots, is_played_back, sample_conversation
-from deskhand.scenarios.sources import Knowledge
+from deskhand.scenarios.snapshots import (
+    CallSnapshotter,
+    SearchSnapshotter,
+    is_played_back,
+    sample_conversation,
+)
 from deskhand.scenarios.stage import Stage
 from deskhand.services import Services
 from deskhand.tools.slugs import BUILT_IN, WITHDRAW
@@ -33,7 +37,7 @@ class Run:
     """The result of running one scenario once."""
 
     name: str
-    misses: list[Miss] = field(default_factory=list)
+    misses: list[Mismatch] = field(default_factory=list)
     transcript: list[tuple[str, str]] = field(default_factory=list)  # who, and what
     turn_seconds: list[float] = field(default_factory=list)
     tokens: TokenUse = field(default_factory=TokenUse)
@@ -65,8 +69,8 @@ async def run_scenario(setup: Stage, scenario: Scenario) -> Run:
     app = replace(setup.app, stand_in=backend.stand_in)
     comparison = Comparison(
         {tool.slug: tool for tool in setup.tools},
-        Snapshots(setup.fingerprints, sample_conversation(scenario.contact), start),
-        Knowledge(app, assistant),
+        CallSnapshotter(setup.fingerprints, sample_conversation(scenario.contact), start),
+        SearchSnapshotter(app, assistant),
     )
     await setup.clear()
     with clock.starting_at(start.replace(tzinfo=start.tzinfo or zone)) if start else nullcontext():
@@ -127,7 +131,7 @@ async def _play_step(
     wanted = list(step.expect.calls) if step.expect else []
     while (asked := await _pending_confirmation(app, id, seq)) and (
         match := next(
-            (call for call in wanted if is_call(call, _as_call(asked), backend.zone)), None
+            (call for call in wanted if matches_call(call, _as_call(asked), backend.zone)), None
         )
     ):
         wanted.remove(match)

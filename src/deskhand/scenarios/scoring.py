@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from statistics import median
 
-from deskhand.scenarios.judging import Miss
+from deskhand.scenarios.assertions import Mismatch
 from deskhand.scenarios.running import Run
 
 NOTHING = "(nothing)"
@@ -63,7 +63,7 @@ def explained(run: Run) -> str:
     return "\n".join(lines)
 
 
-def heading(mismatch: Miss) -> str:
+def heading(mismatch: Mismatch) -> str:
     if mismatch.subject is None:
         return mismatch.kind
     return (

@@ -5,22 +5,35 @@ code, but with fixed ids and a fixed time, so that only an edit of the tool make
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from hashlib import sha256
 from typing import Any
 from urllib.parse import parse_qs
 from uuid import UUID
 
+from deskhand.assistants.builtin.knowledge import PASSAGES
+from deskhand.assistants.store import Assistant
 from deskhand.base.egress import EgressError
-from deskhand.base.errors import Invalid
+from deskhand.base.errors import Invalid, NotFound
+from deskhand.base.files import load_file
 from deskhand.base.jsontext import JsonObject, parse_json
 from deskhand.conversations.contacts import NewContact
 from deskhand.conversations.conversation import Contact, Conversation, Details
-from deskhand.scenarios.canned import as_reported, response_of
-from deskhand.scenarios.definition import Answer, ExpectedCall, Request
+from deskhand.conversations.entries import Attachment
+from deskhand.scenarios.assertions import Mismatch
+from deskhand.scenarios.canned import as_mcp_error, build_response
+from deskhand.scenarios.definition import (
+    CannedAnswer,
+    ExpectedCall,
+    RequestSnapshot,
+    SearchSnapshot,
+    SourceSnapshot,
+)
 from deskhand.scenarios.fingerprints import Fingerprints, inline_secrets
+from deskhand.services import Services
 from deskhand.tools.compiled import TRANSCRIPT, compile_tool
 from deskhand.tools.http import sending
 from deskhand.tools.http.building import build_request
@@ -70,14 +83,16 @@ def sample_conversation(played: NewContact) -> Conversation:
 
 
 @dataclass(frozen=True)
-class Snapshots:
+class CallSnapshotter:
     """Takes snapshots of tool calls, without sending anything."""
 
     fingerprints: Fingerprints
     conversation: Conversation
     now: datetime | None
 
-    def take(self, tool: ReadyTool, arguments: JsonObject, answer: Answer | None) -> ExpectedCall:
+    def take(
+        self, tool: ReadyTool, arguments: JsonObject, answer: CannedAnswer | None
+    ) -> ExpectedCall:
         """Return a call with its snapshot. Without an answer, that ends with the request."""
         definition = tool.definition
         tool = _with_fixed_time(tool, self.now or _FIXED_TIME)
@@ -95,10 +110,10 @@ class Snapshots:
             request = build_request(tool, values, context)
         except RenderError as error:
             return with_result(tool, call, Result("invalid", error.message))
-        response = response_of(answer) if answer else _NO_ANSWER
+        response = build_response(answer) if answer else _NO_ANSWER
         result = report(tool, values, request, [sending.Sent(response, 0)])
         call = call.model_copy(update={"request": as_request(tool, result.attempts[-1].request)})
-        return with_result(tool, call, as_reported(answer, result)) if answer else call
+        return with_result(tool, call, as_mcp_error(answer, result)) if answer else call
 
 
 def with_result(tool: ReadyTool, call: ExpectedCall, result: Result) -> ExpectedCall:
@@ -106,7 +121,7 @@ def with_result(tool: ReadyTool, call: ExpectedCall, result: Result) -> Expected
     return call.model_copy(update={"outcome": result.outcome, **without_secrets(tool, seen)})
 
 
-def templates_of(tool: ReadyTool) -> dict[str, str]:
+def result_templates(tool: ReadyTool) -> dict[str, str]:
     """Return the templates that read a tool's answer, with an empty text for one that it lacks."""
     own = tool.definition.model_dump(include={"response_template", "receipt_template"})
     texts = {name: (text or "").replace("\r\n", "\n").strip() for name, text in own.items()}
@@ -115,19 +130,19 @@ def templates_of(tool: ReadyTool) -> dict[str, str]:
 
 def is_played_back(call: ExpectedCall, tool: ReadyTool) -> bool:
     """Return whether a call's recorded result stands in for what its canned answer gives."""
-    now = templates_of(tool)
+    now = result_templates(tool)
     return bool(call.templates) and all(
         text.strip() == now[name] for name, text in (call.templates or {}).items()
     )
 
 
-def as_request(tool: ReadyTool, traced: JsonObject) -> Request:
+def as_request(tool: ReadyTool, traced: JsonObject) -> RequestSnapshot:
     """Return a trace's request, whose credentials are redacted, as a scenario holds it."""
     body = _parse_body(traced["body"], tool.definition.body_format)
     if link := tool.definition.mcp:  # without the protocol's frame
         body = {"name": link.name, "arguments": body}
     shown = {"url": traced["url"], "headers": _stable_headers(traced["headers"]), "body": body}
-    return Request(method=traced["method"], **without_secrets(tool, shown))
+    return RequestSnapshot(method=traced["method"], **without_secrets(tool, shown))
 
 
 def without_secrets(tool: ReadyTool, value: Any) -> Any:
@@ -166,3 +181,89 @@ def _with_fixed_time(tool: ReadyTool, moment: datetime) -> ReadyTool:
         return tool
     definition = tool.definition.model_copy(update=fixed)
     return replace(tool, definition=definition, compiled=compile_tool(definition))
+
+
+# MERGED: The passages behind an answer: as a recording keeps them, and as the knowledge gives them now.
+# MERGED: The model words its search anew in every run. So the recorded query is searched again, and a
+# MERGED: difference is one in the knowledge.
+@dataclass(frozen=True)
+class SearchSnapshotter:
+    """Takes and compares snapshots of one assistant's knowledge searches.
+
+    The model words its search anew in every run. So the recorded query is searched again, and a
+    difference is one in the knowledge.
+    """
+
+    app: Services
+    assistant: Assistant
+
+    async def search(self, query: str, *, image: bool) -> SearchSnapshot:
+        library, account_id, id = self.app.knowledge, self.assistant.account_id, self.assistant.id
+        sources = []
+        if not image:
+            passages = await library.search(account_id, query, limit=PASSAGES, assistant_id=id)
+            sources = [SourceSnapshot(title=e.title, url=e.source, text=e.text) for e in passages]
+        elif found := await library.find_image(account_id, query, assistant_id=id):
+            sources = [await self._image(found.title, found.description, found.token)]
+        return SearchSnapshot(query=query, image=image, sources=sources)
+
+    async def sources_in(
+        self, model_sees: str, sent: list[Attachment]
+    ) -> list[SourceSnapshot] | None:
+        """Return the sources of a past search, or None if they cannot be told any more.
+
+        The image that it found is taken out of `sent`.
+        """
+        try:
+            result = parse_json(model_sees)
+        except Invalid:  # it was shortened
+            return None
+        if not result.get("sent"):
+            return [
+                SourceSnapshot(
+                    title=each.get("title", ""), url=each.get("url"), text=each.get("text", "")
+                )
+                for each in result.get("passages", ())
+            ]
+        if not (file := next((each for each in sent if each.name == result["title"]), None)):
+            return None
+        sent.remove(file)
+        token = file.url.rpartition("/")[2]
+        return [await self._image(result["title"], result["description"], token)]
+
+    async def compare(self, recorded: SearchSnapshot) -> tuple[list[Mismatch], SearchSnapshot]:
+        """Return how a recorded search differs, and the search as it is now."""
+        now = await self.search(recorded.query, image=recorded.image)
+        return list(_source_mismatches(recorded, now.sources)), now
+
+    async def _image(self, title: str, description: str | None, token: str) -> SourceSnapshot:
+        try:
+            file = await (self.app.real_db or self.app.db).read(load_file, token)
+            digest = sha256(file.content).hexdigest()[:12]
+        except NotFound:
+            digest = "deleted"
+        return SourceSnapshot(title=title, text=f"[image {digest}] {description or ''}".strip())
+
+
+def _source_mismatches(recorded: SearchSnapshot, now: list[SourceSnapshot]) -> Iterator[Mismatch]:
+    """Yield the passages that differ. Order is ignored: each new document shifts scores."""
+    gone, new = _not_among(recorded.sources, now), _not_among(now, recorded.sources)
+    titles = {each.title for each in recorded.sources}
+    for source in gone:
+        successors = [each for each in new if each.text == source.text]
+        successors += [each for each in new if each.title == source.title]
+        successors += [each for each in new if each.title not in titles]
+        successor = next(iter(successors), None)
+        new = [each for each in new if each is not successor]
+        yield Mismatch("sources", _as_text(source), _as_text(successor), subject=recorded.query)
+    for source in new:
+        yield Mismatch("sources", "", _as_text(source), subject=recorded.query)
+
+
+def _not_among(sources: list[SourceSnapshot], others: list[SourceSnapshot]) -> list[SourceSnapshot]:
+    known = {tuple(_as_text(each).split()) for each in others}
+    return [each for each in sources if tuple(_as_text(each).split()) not in known]
+
+
+def _as_text(source: SourceSnapshot | None) -> str:
+    return "\n".join(filter(None, [source.title, source.url, source.text])) if source else ""

@@ -82,10 +82,10 @@ async def open_stage(
             app = replace(
                 real, settings=settings, db=db, real_db=real.db, models=models or real.models
             )
-            yield await stage_of(app, account_id)
+            yield await load_setup(app, account_id)
 
 
-async def stage_of(app: Services, account_id: int) -> Stage:
+async def load_setup(app: Services, account_id: int) -> Stage:
     """Load an account's assistants and tools, as `app` has them."""
     everyone = await app.db.read(list_assistants, app.vault, account_id, Window(limit=10_000))
     stored = await app.db.read(all_tools, app.vault, account_id)

@@ -21,7 +21,7 @@ Versions = Mapping[str, object]  # by "tool:ID", "assistant:ID", "knowledge:ID" 
 _USING_KNOWLEDGE = {"searchKnowledge", "sendImage"}
 
 
-def versions(conn: sa.Connection, account_id: int) -> Versions:
+def current_versions(conn: sa.Connection, account_id: int) -> Versions:
     """Return the present version of everything in the account that a run can depend on."""
     own = sa.select(*tools.c["id", "revision", "enabled", "definition"])
     rows = conn.execute(own.filter_by(account_id=account_id).order_by(tools.c.id)).all()
@@ -40,7 +40,7 @@ def versions(conn: sa.Connection, account_id: int) -> Versions:
     return found
 
 
-def used_by(run: Run, setup: Stage, assistant_id: int, before: Versions) -> Versions:
+def versions_used(run: Run, setup: Stage, assistant_id: int, before: Versions) -> Versions:
     """Return those of the versions from before a run that its result depends on."""
     keys = [f"tool:{tool.id}" for tool in setup.tools if tool.slug in run.tools]
     keys += ["triggers", f"assistant:{assistant_id}"]

@@ -10,19 +10,19 @@ from deskhand.base import clock
 from deskhand.base.errors import Conflict, Invalid, NotFound
 from deskhand.base.etags import Precondition, etag
 from deskhand.base.jsontext import JsonObject
-from deskhand.portability.configuration.yaml_style import to_yaml
+from deskhand.portability.configuration.yaml_writer import to_yaml
 from deskhand.scenarios.definition import Scenario
 from deskhand.scenarios.names import tools_named
 from deskhand.scenarios.reading import read_scenarios
-from deskhand.scenarios.references import Directory, directory
-from deskhand.scenarios.staleness import first_change, versions
+from deskhand.scenarios.references import NameDirectory, load_directory
+from deskhand.scenarios.staleness import current_versions, first_change
 from deskhand.scenarios.tables import scenario_results, scenario_runs, scenarios
 
 MAX_SCENARIOS = 2000
 
 
 @dataclass(frozen=True)
-class Listed:
+class ScenarioSummary:
     id: int
     name: str
     passed: bool | None
@@ -41,7 +41,7 @@ class StoredScenario:
     def etag(self) -> str:
         return etag(self.id, self.revision)
 
-    def source(self, names: Directory) -> str:
+    def source(self, names: NameDirectory) -> str:
         """Return its YAML with today's names."""
         return names.with_current_names(self.stored_source, self.refs)
 
@@ -69,7 +69,7 @@ def _values(scenario: Scenario) -> JsonObject:
     return scenario.model_dump(mode="json", exclude_defaults=True)
 
 
-def references_of(scenario: Scenario, names: Directory) -> JsonObject:
+def build_references(scenario: Scenario, names: NameDirectory) -> JsonObject:
     return names.references(tools_named(scenario), scenario.assistant)
 
 
@@ -77,7 +77,7 @@ def add_scenario(conn: sa.Connection, account_id: int, scenario: Scenario, sourc
     count = sa.select(sa.func.count()).where(scenarios.c.account_id == account_id)
     if conn.execute(count).scalar_one() >= MAX_SCENARIOS:
         raise Conflict(f"An account may have {MAX_SCENARIOS} scenarios. Delete one first.")
-    refs = references_of(scenario, directory(conn, account_id))
+    refs = build_references(scenario, load_directory(conn, account_id))
     values = {"account_id": account_id, "name": scenario.name, "source": source, "refs": refs}
     return int(conn.execute(scenarios.insert().returning(scenarios.c.id), values).scalar_one())
 
@@ -97,7 +97,7 @@ def change_scenario(
 ) -> None:
     lock_account(conn, account_id)
     precondition.check(get_scenario(conn, account_id, id).etag)
-    refs = references_of(scenario, directory(conn, account_id))
+    refs = build_references(scenario, load_directory(conn, account_id))
     revise(conn, id, name=scenario.name, source=source, refs=refs)
 
 
@@ -123,12 +123,12 @@ def get_scenario(conn: sa.Connection, account_id: int, id: int) -> StoredScenari
     return StoredScenario(*row)
 
 
-def list_scenarios(conn: sa.Connection, account_id: int) -> list[Listed]:
+def list_scenarios(conn: sa.Connection, account_id: int) -> list[ScenarioSummary]:
     query = sa.select(*scenarios.c["id", "name", "passed", "revision", "tested"])
     rows = conn.execute(query.filter_by(account_id=account_id).order_by(scenarios.c.id)).all()
-    now = versions(conn, account_id)
+    now = current_versions(conn, account_id)
     return [
-        Listed(id, name, passed, first_change(tested, {**now, "scenario": revision}))
+        ScenarioSummary(id, name, passed, first_change(tested, {**now, "scenario": revision}))
         for id, name, passed, revision, tested in rows
     ]
 

@@ -4,7 +4,10 @@ Each result is saved as it comes, so after a restart the job goes on where it wa
 """
 
 import asyncio
+from collections import Counter
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Literal
 
 import sqlalchemy as sa
 
@@ -14,17 +17,17 @@ from deskhand.base.errors import CallerError, Conflict, NotFound
 from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.logs import log_bug
-from deskhand.scenarios.editing import with_updates
-from deskhand.scenarios.judging import Miss
+from deskhand.scenarios.assertions import Mismatch
 from deskhand.scenarios.names import tools_named
-from deskhand.scenarios.references import Directory, directory
+from deskhand.scenarios.references import NameDirectory, load_directory
 from deskhand.scenarios.running import Run, run_scenario
 from deskhand.scenarios.stage import Stage, open_stage
-from deskhand.scenarios.staleness import Versions, used_by, versions
-from deskhand.scenarios.store import STORED, StoredScenario, read_one, references_of
+from deskhand.scenarios.staleness import Versions, current_versions, versions_used
+from deskhand.scenarios.store import STORED, StoredScenario, build_references, read_one, revise
 from deskhand.scenarios.tables import scenario_results as results
 from deskhand.scenarios.tables import scenario_runs as runs
 from deskhand.scenarios.tables import scenarios
+from deskhand.scenarios.yaml_editor import with_updates
 from deskhand.services import Services
 from deskhand.tools.slugs import BUILT_IN
 
@@ -84,9 +87,9 @@ def end_run(conn: sa.Connection, account_id: int, id: int) -> None:
 
 async def run_suite(app: Services, job: SuiteDue) -> None:
     # Read before the copy is made, so that an edit in between makes the results stale.
-    before = await app.db.read(versions, job.account_id)
+    before = await app.db.read(current_versions, job.account_id)
     async with open_stage(app, job.account_id) as setup:
-        names = await setup.app.db.read(directory, job.account_id)
+        names = await setup.app.db.read(load_directory, job.account_id)
         while stored := await app.db.read(_next_scenario, job.run_id):
             attempt = _Attempt(stored, tested=before)
             # One that cannot be played fails, and does not hold up the others.
@@ -100,26 +103,26 @@ async def run_suite(app: Services, job: SuiteDue) -> None:
     await app.db.write(end_run, job.account_id, job.run_id)
 
 
-async def _play(attempt: _Attempt, setup: Stage, names: Directory) -> None:
+async def _play(attempt: _Attempt, setup: Stage, names: NameDirectory) -> None:
     source = await asyncio.to_thread(attempt.stored.source, names)
     scenario = await asyncio.to_thread(read_one, source)
     attempt.run = run = await run_scenario(setup, scenario)
     named, slugs = tools_named(scenario), {tool.slug for tool in setup.tools}
     run.tools |= named
     assistant = setup.assistant_named(scenario.assistant)
-    attempt.tested = used_by(run, setup, assistant.id, attempt.tested)
+    attempt.tested = versions_used(run, setup, assistant.id, attempt.tested)
     attempt.tool_ids = [tool.id for tool in setup.tools if tool.slug in run.tools]
-    attempt.renewed = {"source": source, "refs": references_of(scenario, names)}
+    attempt.renewed = {"source": source, "refs": build_references(scenario, names)}
     if run.updates:
         source = await asyncio.to_thread(
             with_updates, source, run.updates, named - slugs - BUILT_IN
         )
         updated = await asyncio.to_thread(read_one, source)
-        attempt.proposal = {"source": source, "refs": references_of(updated, names)}
+        attempt.proposal = {"source": source, "refs": build_references(updated, names)}
 
 
 def _failed_run(cause: str) -> Run:
-    return Run("", misses=[Miss("breakdown", "an answer", cause)])
+    return Run("", misses=[Mismatch("breakdown", "an answer", cause)])
 
 
 def _next_scenario(conn: sa.Connection, run_id: int) -> StoredScenario | None:
@@ -155,3 +158,121 @@ def _save_result(conn: sa.Connection, job: SuiteDue, attempt: _Attempt) -> None:
     )
     if attempt.renewed:
         conn.execute(own.filter_by(revision=stored.revision).values(attempt.renewed))
+
+
+# MERGED: The runs of an account's scenarios, and what they found.
+@dataclass(frozen=True)
+class RunSummary:
+    id: int
+    created_at: datetime
+    finished_at: datetime | None
+    stopped: bool
+    total: int
+    done: int
+    passed: int
+
+
+@dataclass(frozen=True)
+class ScenarioResult:
+    """One scenario's result in one run."""
+
+    id: int
+    scenario_id: int | None  # None once the scenario is deleted
+    name: str
+    passed: bool | None
+    passed_before: bool | None
+    report: JsonObject | None  # as `_save_result` writes it
+    revision_now: int | None  # the scenario's
+    latest_id: int | None  # of the scenario's latest result
+
+    @property
+    def misses(self) -> list[Mismatch]:
+        report = self.report or {"misses": []}
+        return [Mismatch(**{"at": report["failed_at"]} | mismatch) for mismatch in report["misses"]]
+
+    @property
+    def edited(self) -> bool:
+        """Whether the scenario was edited after it gave this result."""
+        played = (self.report or {}).get("revision")
+        return None not in (played, self.revision_now) and played != self.revision_now
+
+    @property
+    def proposal(self) -> JsonObject | None:
+        """The scenario as it would expect what has changed, while that can still be accepted."""
+        is_current = self.id == self.latest_id and not self.edited
+        return self.report.get("proposal") if self.report and is_current else None
+
+    @property
+    def change(self) -> Literal["new", "newly_passing", "newly_failing"] | None:
+        if self.passed in (None, self.passed_before):
+            return None
+        if self.passed_before is None:
+            return "new"
+        return "newly_passing" if self.passed else "newly_failing"
+
+
+_SUMMARIES = (
+    sa.select(
+        runs.c.id,
+        runs.c.created_at,
+        runs.c.finished_at,
+        runs.c.stopped,
+        sa.func.count(results.c.id),
+        sa.func.count(results.c.passed),
+        sa.func.count(sa.case((results.c.passed, 1))),
+    )
+    .outerjoin_from(runs, results)
+    .group_by(runs.c.id)
+    .order_by(runs.c.id.desc())
+)
+
+
+def list_runs(conn: sa.Connection, account_id: int) -> list[RunSummary]:
+    return [
+        RunSummary(*row) for row in conn.execute(_SUMMARIES.where(runs.c.account_id == account_id))
+    ]
+
+
+def get_run(
+    conn: sa.Connection, account_id: int, id: int
+) -> tuple[RunSummary, list[ScenarioResult]]:
+    """Return a run and its results. Failures come first, and what has not run comes last."""
+    row = conn.execute(_SUMMARIES.where(runs.c.account_id == account_id, runs.c.id == id)).first()
+    if row is None:
+        raise NotFound("There is no such run.")
+    r = results.c
+    other = results.alias().c
+    latest = sa.select(sa.func.max(other.id)).where(
+        other.scenario_id == r.scenario_id, other.passed.is_not(None)
+    )
+    own = r["id", "scenario_id", "name", "passed", "passed_before", "report"]
+    query = sa.select(*own, scenarios.c.revision.label("revision_now"))
+    query = query.add_columns(latest.scalar_subquery().label("latest_id"))
+    query = query.outerjoin_from(results, scenarios).where(r.run_id == id)
+    ordered = query.order_by(r.passed.is_(None), r.passed, r.id)
+    return RunSummary(*row), [ScenarioResult(**each) for each in conn.execute(ordered).mappings()]
+
+
+def accept_changes(conn: sa.Connection, account_id: int, id: int, only: list[int]) -> None:
+    """Update scenarios so that they expect what the chosen results of a run found."""
+    lock_account(conn, account_id)
+    _, verdicts = get_run(conn, account_id, id)
+    chosen = {
+        e.scenario_id: e.proposal for e in verdicts if e.id in only and e.scenario_id and e.proposal
+    }
+    if not chosen:
+        raise Conflict("The scenario was edited or run again since. Open its latest result.")
+    for scenario_id, proposal in chosen.items():
+        revise(conn, scenario_id, **proposal)
+
+
+def delete_run(conn: sa.Connection, account_id: int, id: int) -> None:
+    if not conn.execute(runs.delete().filter_by(account_id=account_id, id=id)).rowcount:
+        raise NotFound("There is no such run.")
+
+
+def count_confusions(verdicts: list[ScenarioResult]) -> list[tuple[str, str, int]]:
+    """Count how often one tool was called in place of another, as (wanted, called, count)."""
+    misses = (mismatch for each in verdicts for mismatch in each.misses)
+    counts = Counter(tuple(mismatch.confusion) for mismatch in misses if mismatch.confusion)
+    return [(wanted, taken, count) for (wanted, taken), count in counts.most_common()]

@@ -2,8 +2,8 @@
 
 import pytest
 
-from deskhand.scenarios.editing import with_names, with_updates
 from deskhand.scenarios.store import read_one
+from deskhand.scenarios.yaml_editor import with_names, with_updates
 from tests.support import knowledge
 from tests.support.process import run_deskhand
 from tests.support.scenarios import add, environment, finished, recorded, run_all, went_to, words

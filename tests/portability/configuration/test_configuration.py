@@ -13,8 +13,8 @@ from deskhand.channels.kinds import KINDS
 from deskhand.demo.running import CONFIGURATION
 from deskhand.portability import configuration
 from deskhand.portability.configuration.schema import json_schema
-from deskhand.portability.configuration.variables import escaped, filled
-from deskhand.portability.configuration.yaml_style import to_yaml
+from deskhand.portability.configuration.variables import escape_variables, expand_variables
+from deskhand.portability.configuration.yaml_writer import to_yaml
 from tests.support.process import run_deskhand
 from tests.support.server import eventually
 
@@ -126,8 +126,8 @@ def bots(export):
 @given(st.lists(st.sampled_from([*" \n\t\r$#:'\"-1e\x85é\ufeff", "${A}", "word " * 25])))
 def test_any_text_survives_the_file(parts):
     text = "".join(parts)
-    written = to_yaml({"list": [{"text": escaped(text)}]}).encode()
-    assert filled(parse_yaml(written)["list"][0]["text"], {"A": "filled"}) == text
+    written = to_yaml({"list": [{"text": escape_variables(text)}]}).encode()
+    assert expand_variables(parse_yaml(written)["list"][0]["text"], {"A": "filled"}) == text
 
 
 def test_applying_again_touches_nothing_however_the_file_was_saved(admin, apply):

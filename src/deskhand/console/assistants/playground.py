@@ -7,8 +7,8 @@ from fastapi.responses import JSONResponse
 
 from deskhand.assistants import playground
 from deskhand.base.fields import Id, validated
-from deskhand.console.assistants.preparing import watch
-from deskhand.console.assistants.routes import assistant_of, model_of
+from deskhand.console.assistants.model_status import watch_model
+from deskhand.console.assistants.routes import find_model, load_assistant
 from deskhand.console.shell.context import Admin
 from deskhand.conversations.contacts import NewContact
 from deskhand.conversations.messages import NewMessage, post_message
@@ -20,7 +20,7 @@ router = APIRouter(prefix="/assistants/{id}/playground")
 @router.post("")
 async def say(ctx: Admin, id: Id, conversation: UUID | None = None) -> Response:
     """Post a message. The first creates the conversation, so opening the page stores nothing."""
-    db, form, assistant = ctx.db, await ctx.form(), await assistant_of(ctx, id)
+    db, form, assistant = ctx.db, await ctx.form(), await load_assistant(ctx, id)
     message = validated(NewMessage, {"text": form.get("text", "")})
     if conversation:
         trial = await db.read(playground.find, ctx.actor, id, conversation)
@@ -29,8 +29,8 @@ async def say(ctx: Admin, id: Id, conversation: UUID | None = None) -> Response:
         details = {name: form.get(name) for name in ("identifier", "name", "email", "phone")}
         played = validated(NewContact, details | {"verified": True} if "verified" in form else {})
         trial = await db.write(playground.begin, assistant, played, message)
-    if isinstance(model := model_of(ctx, assistant), LocalModel):
-        watch(ctx, model)
+    if isinstance(model := find_model(ctx, assistant), LocalModel):
+        watch_model(ctx, model)
     return JSONResponse({"conversation": str(trial.uuid)})
 
 

@@ -6,6 +6,7 @@ from zoneinfo import available_timezones
 import sqlalchemy as sa
 from babel.dates import get_day_names
 from fastapi import APIRouter, Query, Response
+from starlette.datastructures import QueryParams
 
 from deskhand.assistants import store
 from deskhand.assistants.definition import AssistantFields
@@ -13,13 +14,14 @@ from deskhand.assistants.equipment import choose_documents, equipment_of
 from deskhand.assistants.hours import DAYS
 from deskhand.base.errors import Invalid
 from deskhand.base.fields import MAX_ID, Id
+from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Window
-from deskhand.console.assistants.editing import changes_in, ids_in
-from deskhand.console.deleting import questions
+from deskhand.console.deletion import confirmations
 from deskhand.console.shell.context import Admin, RequestContext, Staff
 from deskhand.conversations.sentences import STANDARD, Phrasebook
 from deskhand.llm.interface import Model
 from deskhand.llm.local.model import EMBEDDED
+from deskhand.tools.slugs import BUILT_IN
 from deskhand.versions.store import etag_of
 
 router = APIRouter(prefix="/assistants")
@@ -28,11 +30,11 @@ router = APIRouter(prefix="/assistants")
 _ZONES = sorted(name for name in available_timezones() if "/" in name or name == "UTC")
 
 
-async def assistant_of(ctx: RequestContext, id: int) -> store.Assistant:
+async def load_assistant(ctx: RequestContext, id: int) -> store.Assistant:
     return await ctx.db.read(store.get_assistant, ctx.app.vault, ctx.account_id, id)
 
 
-def model_of(ctx: RequestContext, assistant: store.Assistant) -> Model | None:
+def find_model(ctx: RequestContext, assistant: store.Assistant) -> Model | None:
     """Return the model, or None if it is no longer allowed: the editor must still open."""
     try:
         return ctx.app.models.get(assistant.model_choice)
@@ -60,8 +62,8 @@ async def create(ctx: Admin) -> Response:
 @router.get("/{id}")
 async def editor(ctx: Staff, id: Id) -> Response:
     version = await ctx.db.read(etag_of, "assistant", id)  # before the fields: never newer
-    assistant = await assistant_of(ctx, id)
-    definition, model = assistant.definition, model_of(ctx, assistant)
+    assistant = await load_assistant(ctx, id)
+    definition, model = assistant.definition, find_model(ctx, assistant)
     language = Phrasebook(definition.language, {}).standard_language
     day_names = get_day_names("wide", locale=ctx.language)
     return ctx.render(
@@ -81,15 +83,15 @@ async def editor(ctx: Staff, id: Id) -> Response:
 
 @router.post("/{id}")
 async def save(ctx: Admin, id: Id) -> Response:
-    app, form, found = ctx.app, await ctx.form(), await assistant_of(ctx, id)
+    app, form, found = ctx.app, await ctx.form(), await load_assistant(ctx, id)
     unchanged = await ctx.precondition()
 
     def store_all(conn: sa.Connection) -> None:
         choose_documents(
-            conn, ctx.actor, found, ids_in(form, "offered_document"), ids_in(form, "document")
+            conn, ctx.actor, found, read_ids(form, "offered_document"), read_ids(form, "document")
         )
         store.update_assistant(
-            conn, app.vault, app.models, ctx.actor, id, changes_in(form), unchanged
+            conn, app.vault, app.models, ctx.actor, id, read_changes(form), unchanged
         )
 
     await app.db.write(store_all)
@@ -99,6 +101,47 @@ async def save(ctx: Admin, id: Id) -> Response:
 @router.post("/{id}/delete")
 async def delete(ctx: Admin, id: Id) -> Response:
     if "confirmed" not in await ctx.form():
-        return ctx.ask(await questions.about_assistant(ctx, id))
+        return ctx.ask(await confirmations.for_assistant(ctx, id))
     await ctx.db.write(store.delete_assistant, ctx.app.vault, ctx.actor, id)
     return ctx.done("/assistants", ctx._("The assistant was deleted."))
+
+
+# MERGED: Reads the assistant editor's form.
+def read_changes(form: QueryParams) -> JsonObject:
+    """Return the changes in the form. An absent field keeps its value, and a blank one resets."""
+    changes: JsonObject = {
+        name: form[name].strip() for name in AssistantFields.model_fields if name in form
+    }
+    if key := form.get("model_key", "").strip():
+        changes["model_key"] = key
+    elif "forget_key" in form:
+        changes["model_key"] = None
+    sentences = {key: form.get(f"sentences.{key}", "").strip() for key in STANDARD}
+    return changes | {
+        "tool_ids": None if "all_tools" in form else form.getlist("tool"),
+        "disabled_builtins": sorted(BUILT_IN - set(form.getlist("builtin"))),
+        "opening_hours": _week(form) | _holidays(form),
+        "sentences": {key: text for key, text in sentences.items() if text},
+    }
+
+
+def read_ids(form: QueryParams, name: str) -> set[int]:
+    return {int(text) for text in form.getlist(name) if text.isdecimal() and len(text) < 20}
+
+
+def _week(form: QueryParams) -> dict[str, str]:
+    week = {day: form.get(f"opening_hours.{day}", "").strip() for day in DAYS}
+    return week if any(week.values()) else {}
+
+
+def _holidays(form: QueryParams) -> dict[str, str]:
+    holidays: dict[str, str] = {}
+    for name in (name for name in form if name.startswith("holiday.")):
+        day, spans = form[name], form.get(name.replace("holiday", "holiday_hours", 1), "")
+        if day in holidays:
+            raise Invalid(f"{day} is listed twice.", field="opening_hours")
+        if day:
+            holidays[day] = spans
+        elif spans.strip():
+            raise Invalid("Choose a date for these hours.", field="opening_hours")
+    return holidays

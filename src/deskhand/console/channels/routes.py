@@ -1,17 +1,22 @@
 """Routes that list, create, edit, check and delete channels."""
 
+from typing import Literal, get_args, get_origin
+
 from fastapi import APIRouter, Response
+from pydantic.fields import FieldInfo
+from starlette.datastructures import QueryParams
 
 from deskhand.assistants.equipment import assistant_names
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
 from deskhand.base.fields import Id
+from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Window
 from deskhand.channels import manage, store
+from deskhand.channels.interface import ChannelKind
 from deskhand.channels.kinds import KINDS
 from deskhand.channels.messaging.upkeep import check_on_request
-from deskhand.console.channels.form import channel_from, controls
-from deskhand.console.deleting import questions
+from deskhand.console.deletion import confirmations
 from deskhand.console.shell.context import Admin, Staff
 
 router = APIRouter(prefix="/channels")
@@ -48,7 +53,7 @@ async def new_channel(ctx: Admin, kind_name: str) -> Response:
 
 @router.post("/new/{kind_name}")
 async def create_channel(ctx: Admin, kind_name: str) -> Response:
-    app, values = ctx.app, channel_from(await ctx.form(), manage.kind_named(kind_name))
+    app, values = ctx.app, read_channel(await ctx.form(), manage.kind_named(kind_name))
     await manage.check_urls(app.egress, values)
     channel = await app.db.write(manage.create_channel, app.vault, ctx.actor, values)
     return ctx.done(f"/channels/{channel.id}", ctx._("Saved"))
@@ -75,7 +80,7 @@ async def show_channel(ctx: Staff, id: Id) -> Response:
 async def save_channel(ctx: Admin, id: Id) -> Response:
     app = ctx.app
     channel = await app.db.read(store.get_channel, app.vault, ctx.account_id, id)
-    values = channel_from(await ctx.form(), KINDS[channel.kind])
+    values = read_channel(await ctx.form(), KINDS[channel.kind])
     await manage.check_urls(app.egress, values)
     unchanged = await ctx.precondition()
     await app.db.write(manage.update_channel, app.vault, ctx.actor, id, values, unchanged)
@@ -104,6 +109,65 @@ async def switch_channel(ctx: Admin, id: Id) -> Response:
 @router.post("/{id}/delete")
 async def delete_channel(ctx: Admin, id: Id) -> Response:
     if "confirmed" not in await ctx.form():
-        return ctx.ask(await questions.about_channel(ctx, id))
+        return ctx.ask(await confirmations.for_channel(ctx, id))
     await ctx.db.write(manage.delete_channel, ctx.app.vault, ctx.actor, id)
     return ctx.done("/channels", ctx._("Deleted"))
+
+
+# MERGED: Generates a form's controls from a channel kind's config model, and reads the form back.
+_ADVANCED = ("api_url", "graph_version", "trust_claimed_details")
+_SHOWN_SECRETS = ("verify_token",)  # secrets that are copied along with the webhook URL
+
+
+def controls(kind: ChannelKind, config: JsonObject) -> list[JsonObject]:
+    return [_control(name, field, config) for name, field in kind.config.model_fields.items()]
+
+
+def _control(name: str, field: FieldInfo, config: JsonObject) -> JsonObject:
+    default = _default(field)
+    value = config.get(name, default) if field.repr else None
+    is_set = bool(config.get(name))
+    return {
+        "field": name,
+        "name": f"config.{name}",
+        "type": _type(field),
+        "title": field.title or name,
+        "hint": field.description,
+        "options": [(each, str(each).capitalize()) for each in get_args(field.annotation)],
+        # A text's default is only a placeholder, so that one can see what was changed.
+        "value": None if _type(field) == "text" and str(value) == str(default) else value,
+        "default": default,
+        "rare": name in _ADVANCED,
+        "removable": is_set and field.default is None,
+        "shown_again": is_set and name in _SHOWN_SECRETS,
+    }
+
+
+def read_channel(form: QueryParams, kind: ChannelKind) -> JsonObject:
+    config: JsonObject = {}
+    for name, field in kind.config.model_fields.items():
+        text = form.get(f"config.{name}", "").strip()
+        if _type(field) == "checkbox":
+            config[name] = bool(text)
+        elif _type(field) == "list":
+            config[name] = text.replace(",", " ").split()
+        elif text or field.repr or f"remove.{name}" in form:  # an empty secret is kept
+            config[name] = text or None
+    return {
+        "kind": kind.name,
+        "name": form.get("name", "").strip() or None,
+        "assistant_id": form.get("assistant_id"),
+        "config": config,
+    }
+
+
+def _default(field: FieldInfo) -> object:
+    return None if field.is_required() else field.get_default()
+
+
+def _type(field: FieldInfo) -> str:
+    if not field.repr:
+        return "secret"
+    shape = get_origin(field.annotation) or field.annotation
+    types: dict[object, str] = {bool: "checkbox", list: "list", Literal: "select"}
+    return types.get(shape, "text")

@@ -7,18 +7,30 @@ from itertools import takewhile
 
 import sqlalchemy as sa
 from fastapi import APIRouter, Response
+from pydantic import BaseModel
 
+from deskhand.assistants.definition import AssistantFields
 from deskhand.assistants.equipment import assistant_names, equipment_of
+from deskhand.base.bodies import MEGABYTE
 from deskhand.base.etags import Precondition, etag
 from deskhand.base.fields import Id
+from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Window
-from deskhand.console.history.changes import load_texts, step_of
-from deskhand.console.history.wording import Wording
+from deskhand.console.history.formatter import LABELS, FieldFormatter
+from deskhand.console.history.text_diff import DiffLine, diff_texts
 from deskhand.console.shell.context import Admin, RequestContext, Staff
 from deskhand.console.shell.translation import N_
-from deskhand.operations.history import History, consequences_of, read_history, restore
+from deskhand.conversations.sentences import STANDARD
+from deskhand.operations.history import (
+    History,
+    consequences_of,
+    load_content,
+    read_history,
+    restore,
+)
+from deskhand.tools.definition import OpenFields
 from deskhand.versions.snapshot import Kind, changed_fields
-from deskhand.versions.store import KEPT_VERSIONS
+from deskhand.versions.store import KEPT_VERSIONS, Version
 
 router = APIRouter()
 
@@ -35,14 +47,14 @@ class _Subject:
 def _add_routes(area: _Subject) -> None:
     @router.get(f"{area.path}/{{id}}/history", name=f"{area.kind}_history")
     async def show(ctx: Staff, id: Id, cursor: Id | None = None) -> Response:
-        def read(conn: sa.Connection) -> tuple[History, Wording, dict[str, str]]:
+        def read(conn: sa.Connection) -> tuple[History, FieldFormatter, dict[str, str]]:
             history, formatter = _read(conn, ctx, area.kind, id)
             shown = history.page(window).items
             return history, formatter, load_texts(conn, ctx.account_id, history, shown)
 
         window = Window(cursor, _PAGE_SIZE)
         history, formatter, texts = await ctx.db.read(read)
-        step = partial(step_of, formatter, history, texts=texts)
+        step = partial(diff_version, formatter, history, texts=texts)
         steps = await asyncio.to_thread(history.page(window).map, step)
         return ctx.render(
             "history/history.html", area=area, history=history, steps=steps, kept=KEPT_VERSIONS
@@ -64,16 +76,20 @@ def _add_routes(area: _Subject) -> None:
         return ctx.done(page, ctx._("Version {number} was restored.", number=number))
 
 
-def _read(conn: sa.Connection, ctx: RequestContext, kind: Kind, id: int) -> tuple[History, Wording]:
+def _read(
+    conn: sa.Connection, ctx: RequestContext, kind: Kind, id: int
+) -> tuple[History, FieldFormatter]:
     history = read_history(conn, ctx.app.vault, ctx.account_id, kind, id)
     if kind == "assistant":
         names = {tool.id: tool.title for tool in equipment_of(conn, ctx.account_id).tools}
     else:
         names = assistant_names(conn, ctx.account_id)
-    return history, Wording(ctx, kind, names)
+    return history, FieldFormatter(ctx, kind, names)
 
 
-async def _warnings(formatter: Wording, history: History, number: int, keep: bool) -> list[str]:
+async def _warnings(
+    formatter: FieldFormatter, history: History, number: int, keep: bool
+) -> list[str]:
     """Return what the admin must confirm before this version is restored."""
     ctx, _ = formatter.ctx, formatter.ctx._
     effects = await consequences_of(ctx.app, ctx.actor, history, number, keep_secrets=keep)
@@ -105,7 +121,7 @@ async def _warnings(formatter: Wording, history: History, number: int, keep: boo
     return warnings
 
 
-def _saves_since(formatter: Wording, history: History, seen: str) -> list[str]:
+def _saves_since(formatter: FieldFormatter, history: History, seen: str) -> list[str]:
     """Return a sentence for each person who has saved since the version with that ETag."""
     changed: dict[str | None, list[str]] = {}
     for version in takewhile(lambda v: etag(history.id, v.version) != seen, history.versions):
@@ -121,3 +137,116 @@ def _saves_since(formatter: Wording, history: History, seen: str) -> list[str]:
 _add_routes(_Subject("tool", "/tools", N_("Tools")))
 _add_routes(_Subject("assistant", "/assistants", N_("Assistants")))
 _add_routes(_Subject("document", "/knowledge", N_("Knowledge")))
+
+
+# MERGED: Works out, for the history page, how each version differs from the one before.
+_MAX_TEXT_BYTES = MEGABYTE  # a longer one is shown by its size
+_SHORT = 48  # characters of a value that reads well beside an arrow
+_MODELS: dict[str, type[BaseModel]] = {"tool": OpenFields, "assistant": AssistantFields}
+
+
+@dataclass(frozen=True)
+class FieldChange:
+    label: str
+    is_secret: bool = False
+    old: str = ""
+    new: str = ""
+    lines: list[DiffLine] | None = None  # in place of `old` and `new`, where those are long
+
+
+@dataclass(frozen=True)
+class VersionDiff:
+    version: Version
+    is_oldest: bool  # it has nothing to be compared with, and shows what it holds
+    changes: list[FieldChange]
+    restores: str  # the labels of the fields in which it differs from the present
+    restores_secrets: bool
+
+
+def load_texts(
+    conn: sa.Connection, account_id: int, history: History, shown: list[Version]
+) -> dict[str, str]:
+    """Return the pasted texts that these versions are compared by, under their digests."""
+    numbers = {each.version - back for each in shown for back in (0, 1)}
+    snapshots = [each.snapshot for each in history.versions if each.version in numbers]
+    wanted = {
+        text["sha256"]: snapshot
+        for snapshot in snapshots
+        if (text := snapshot.fields.get("text")) and text["size"] <= _MAX_TEXT_BYTES
+    }
+    return {
+        digest: load_content(conn, account_id, snapshot).content.decode()
+        for digest, snapshot in wanted.items()
+    }
+
+
+def diff_version(
+    formatter: FieldFormatter, history: History, version: Version, texts: dict[str, str]
+) -> VersionDiff:
+    """Return a version with its changed fields, in the order of the editor."""
+    is_oldest = version is history.versions[-1]
+    new, secrets = history.fields_of(version), version.snapshot.secrets
+    if is_oldest:
+        old, defaults = {}, _defaults(history.kind)
+        changed = [name for name in new if new[name] != defaults.get(name)]
+    else:
+        before = history.find(version.version - 1)
+        old, changed = history.fields_of(before), version.changed
+        for name, entered in version.snapshot.as_entered.items():
+            if old[name] == new[name]:
+                old[name], new[name] = before.snapshot.as_entered[name], entered
+    by_label: dict[str, list[str]] = {}
+    for name in dict.fromkeys([*LABELS[history.kind], *changed]):  # in the editor's order
+        if name in changed:
+            by_label.setdefault(formatter.label(name), []).append(name)
+    changes = [
+        FieldChange(label, is_secret=True)
+        if names[0] in secrets
+        else _change(label, *_as_texts(formatter, names, old, new, texts))
+        for label, names in by_label.items()
+    ]
+    differing = changed_fields(history.present, version.snapshot)
+    has_secrets = any(name in secrets for name in differing)
+    return VersionDiff(version, is_oldest, changes, formatter.labels(differing), has_secrets)
+
+
+def _defaults(kind: str) -> JsonObject:
+    own = vars(_MODELS[kind].model_construct()) if kind in _MODELS else {}
+    return own | {"approval": "none", "sitemap": False}
+
+
+def _as_texts(
+    formatter: FieldFormatter,
+    names: list[str],
+    old: JsonObject,
+    new: JsonObject,
+    texts: dict[str, str],
+) -> list[str]:
+    sides = (old, new)
+    if names == ["sentences"]:
+        return _sentences(formatter.ctx.language, old.get("sentences"), new["sentences"])
+    if names == ["text"]:
+        digests = [side.get("text") and side["text"]["sha256"] for side in sides]
+        if all(digest in texts for digest in digests if digest):
+            return [texts.get(digest or "", "") for digest in digests]
+    return [
+        "\n".join(filter(None, (formatter.value(n, side[n]) for n in names if n in side)))
+        for side in sides
+    ]
+
+
+def _sentences(language: str, old: JsonObject | None, new: JsonObject) -> list[str]:
+    """Return the changed fixed sentences before and after, with the standard text where unset."""
+    if old is None:
+        return ["", "\n".join(new.values())]
+    keys = [key for key in STANDARD if old.get(key) != new.get(key)]
+    return [
+        "\n".join(own.get(key) or STANDARD[key][language] for key in keys) for own in (old, new)
+    ]
+
+
+def _change(label: str, old: str, new: str) -> FieldChange:
+    old, new = (text.replace("\r\n", "\n") for text in (old, new))
+    if old == new or all(len(text) <= _SHORT and "\n" not in text for text in (old, new)):
+        return FieldChange(label, old=old, new=new)
+    return FieldChange(label, old=old, new=new, lines=diff_texts(old, new))

@@ -3,18 +3,21 @@
 import asyncio
 import re
 from collections import Counter
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from fastapi import APIRouter, Response
 from starlette.datastructures import QueryParams
 
 from deskhand.base.bodies import MEGABYTE, read_body
 from deskhand.base.errors import Invalid
-from deskhand.console.imports.differences import lines_of
+from deskhand.console.history.formatter import FieldFormatter
 from deskhand.console.shell.context import Admin, RequestContext
 from deskhand.console.shell.translation import N_
 from deskhand.portability.formats import MAX_FILE_BYTES
 from deskhand.portability.importing import Importer, ImportReport
+from deskhand.portability.merge import Difference
 from deskhand.portability.planning import Choices
 from deskhand.tools import store
 
@@ -33,7 +36,12 @@ async def preview(ctx: Admin) -> Response:
     present = await ctx.db.read(store.tool_ids, ctx.account_id)
     room = max(ctx.app.settings.max_tools - len(present), 0)
     seen = " ".join(f"{tool_id}:{revision}" for tool_id, revision in report.revisions.items())
-    shown = {"report": report, "room": room, "seen": seen, "lines": partial(lines_of, ctx)}
+    shown = {
+        "report": report,
+        "room": room,
+        "seen": seen,
+        "lines": partial(_format_differences, ctx),
+    }
     return await asyncio.to_thread(ctx.render, "imports/preview.html", **shown)
 
 
@@ -63,3 +71,34 @@ async def _run(ctx: RequestContext, *, dry_run: bool) -> ImportReport:
     choices = Choices(dry_run, form.get("base_url"), only, credentials, overwrite, seen)
     importer = Importer(app.db, app.vault, app.egress, app.settings.max_tools, ctx.actor)
     return await importer.run(data, choices)
+
+
+# MERGED: What an import changes in a tool, in the words of the editor.
+@dataclass(frozen=True)
+class DifferenceRow:
+    label: str
+    name: str  # of the parameter or header, within the field
+    old: str
+    new: str
+
+
+def _format_differences(ctx: RequestContext, differences: list[Difference]) -> list[DifferenceRow]:
+    """Format what an import changes in a tool, with the labels of the editor."""
+    formatter, lines = FieldFormatter(ctx, "tool"), []
+    for each in differences:
+        field, _, name = each.field.partition(".")
+        old, new = (_format_value(formatter, each, value) for value in (each.old, each.new))
+        lines.append(DifferenceRow(formatter.label(field), name, old, new))
+    return lines
+
+
+def _format_value(formatter: FieldFormatter, difference: Difference, value: Any) -> str:
+    field, _, name = difference.field.partition(".")
+    if difference.secret or (name and value is None):
+        return "••••" if value else ""
+    if field == "parameters" and isinstance(value, dict) and "schema" in value:
+        required = [name] if value.get("required") else []
+        return formatter.value(field, {"properties": {name: value["schema"]}, "required": required})
+    if field == "bound":
+        return formatter.value(field, {name: value})
+    return formatter.value("" if name else field, value)

@@ -12,7 +12,7 @@ from deskhand.base.fields import Id
 from deskhand.base.files import load_file
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.paging import Page, Window
-from deskhand.console.assistants.preparing import watch
+from deskhand.console.assistants.model_status import watch_model
 from deskhand.console.shell.context import Admin, RequestContext, Staff
 from deskhand.console.shell.translation import N_
 from deskhand.knowledge import manage, store
@@ -113,7 +113,7 @@ async def _list_page(
     )
     waiting = any(each and each.status == "pending" for each in (parent, *page.items))
     if waiting and (embedder := ctx.app.knowledge.index.embedder):
-        watch(ctx, embedder)
+        watch_model(ctx, embedder)
     return page
 
 

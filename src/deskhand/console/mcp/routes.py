@@ -8,7 +8,7 @@ from starlette.datastructures import QueryParams
 from deskhand.base.fields import MAX_ID, validated
 from deskhand.base.jsontext import JsonObject
 from deskhand.console.shell.context import Admin
-from deskhand.console.shell.filled import named_under
+from deskhand.console.shell.forms import fields_under
 from deskhand.console.tools.form import read_headers
 from deskhand.tools import store
 from deskhand.tools.definition import ToolDefinition
@@ -67,7 +67,7 @@ def _read_server(form: QueryParams) -> JsonObject:
     return {
         "endpoint_url": form.get("endpoint_url", ""),
         "auth_type": form.get("auth_type"),
-        "auth_config": named_under("auth_config.", form),
-        "query_secrets": named_under("query_secrets.", form),
+        "auth_config": fields_under("auth_config.", form),
+        "query_secrets": fields_under("query_secrets.", form),
         "headers": read_headers(form.get("headers", "")),
     }

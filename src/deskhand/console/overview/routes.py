@@ -1,16 +1,20 @@
 """The route of the Overview page."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 from zoneinfo import ZoneInfo
 
+from babel.dates import format_skeleton
+from babel.numbers import format_compact_decimal, format_decimal, format_percent
 from fastapi import APIRouter, Response
 
-from deskhand.assistants.figures import last_days
+from deskhand.assistants.figures import Figures, Period, last_days
 from deskhand.assistants.store import list_assistants
 from deskhand.base.paging import Window
 from deskhand.channels.first_steps import first_steps
-from deskhand.console.overview.charts import charts_of
-from deskhand.console.shell.context import Staff
+from deskhand.console.shell.context import RequestContext, Staff
 
 router = APIRouter(prefix="/overview")
 
@@ -26,6 +30,94 @@ async def overview(ctx: Staff, days: Literal["7", "30"] = "7") -> Response:
         days=days,
         zone=zone.key,
         total=period.total,
-        charts=charts_of(ctx, period),
+        charts=build_charts(ctx, period),
         steps=await db.read(first_steps, account_id),
     )
+
+
+# MERGED: Builds the overview's bar charts. Heights are relative, so text keeps its size on any screen.
+_NONE = "–"
+
+
+@dataclass(frozen=True)
+class Bar:
+    day: str
+    value: str
+    height: float  # from 0 to 1
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    title: str
+    note: str
+    total: str
+    top: str  # the value of a full bar
+    bars: list[Bar]
+
+
+def build_charts(ctx: RequestContext, period: Period) -> list[Chart]:
+    locale, total = ctx.language, period.total
+
+    def count(value: float) -> str:
+        if value < 1_000_000:
+            return format_decimal(value, locale=locale)
+        return format_compact_decimal(value, locale=locale, fraction_digits=2)
+
+    def percent(share: float) -> str:
+        """Format a share, without rounding to 0% or 100%."""
+        return format_percent(min(max(share, 0.01), 0.99) if share % 1 else share, locale=locale)
+
+    def day_of(day: date) -> str:
+        return format_skeleton("MMMEd", day, locale=locale)
+
+    def chart(
+        name: str,
+        title: str,
+        note: str,
+        pick: Callable[[Figures], float | None],
+        write: Callable[[float], str] = count,
+    ) -> Chart:
+        def shown(value: float | None) -> str:
+            return _NONE if value is None else write(value)
+
+        values = {day: pick(figures) for day, figures in period.days.items()}
+        top = max(1, *(value or 0 for value in values.values()))
+        bars = [Bar(day_of(day), shown(value), (value or 0) / top) for day, value in values.items()]
+        scale = write(top) if any(values.values()) else ""
+        return Chart(name, title, note, shown(pick(total)), scale, bars)
+
+    return [
+        chart(
+            "conversations",
+            ctx._("Conversations"),
+            ctx._("By the day on which they began"),
+            lambda figures: figures.conversations,
+        ),
+        chart(
+            "share",
+            ctx._("Handled without staff"),
+            ctx._("No handover, and nothing for staff to approve or settle"),
+            lambda figures: figures.share_without_staff,
+            percent,
+        ),
+        chart(
+            "failures",
+            ctx._("Tool failures"),
+            ctx._("Failed or unknown. All calls of your tools: {count}", count=count(total.calls)),
+            lambda figures: figures.failures,
+        ),
+        chart(
+            "latency",
+            ctx._("Tool latency"),
+            ctx._("The median. Calls that were sent: {count}", count=count(total.sent)),
+            lambda figures: figures.median_ms,
+            lambda value: f"{count(value)} ms",
+        ),
+        chart(
+            "tokens",
+            ctx._("Model tokens"),
+            ctx._("Read and written for customers"),
+            lambda figures: figures.tokens,
+        ),
+    ]

@@ -6,9 +6,8 @@ from deskhand.accounts import logins
 from deskhand.accounts.password_changes import PasswordChange, change_password
 from deskhand.accounts.staff import NewName, get_member, rename_member
 from deskhand.base.fields import Id
-from deskhand.console.profile.devices import device_name
 from deskhand.console.shell.context import Staff
-from deskhand.console.shell.filled import filled
+from deskhand.console.shell.forms import parse_form
 
 router = APIRouter(prefix="/profile")
 
@@ -25,13 +24,13 @@ async def profile(ctx: Staff) -> Response:
 
 @router.post("")
 async def rename(ctx: Staff) -> Response:
-    await ctx.db.write(rename_member, ctx.actor, await filled(ctx, NewName))
+    await ctx.db.write(rename_member, ctx.actor, await parse_form(ctx, NewName))
     return ctx.done("/profile", ctx._("Saved"))
 
 
 @router.post("/password")
 async def replace_password(ctx: Staff) -> Response:
-    await change_password(ctx.db, ctx.me, await filled(ctx, PasswordChange))
+    await change_password(ctx.db, ctx.me, await parse_form(ctx, PasswordChange))
     return ctx.done("/profile", ctx._("Your password was changed."))
 
 
@@ -39,3 +38,34 @@ async def replace_password(ctx: Staff) -> Response:
 async def end_login(ctx: Staff, id: Id) -> Response:
     await ctx.db.write(logins.end, ctx.me.staff_id, id)
     return ctx.done("/profile", ctx._("That browser was signed out."))
+
+
+# MERGED: Enough of a User-Agent header for people to recognise their own devices.
+# The first match wins: Edge also calls itself Chrome, and Chrome calls itself Safari.
+_BROWSERS = {
+    "Edg": "Edge",
+    "OPR/": "Opera",
+    "Firefox/": "Firefox",
+    "FxiOS/": "Firefox",
+    "Chrome/": "Chrome",
+    "CriOS/": "Chrome",
+    "Safari/": "Safari",
+}
+_SYSTEMS = {
+    "iPhone": "iPhone",
+    "iPad": "iPad",
+    "Android": "Android",
+    "Windows": "Windows",
+    "Macintosh": "Mac",
+    "CrOS": "ChromeOS",
+    "Linux": "Linux",
+}
+
+
+def device_name(user_agent: str) -> str:
+    """Return the browser and system in a User-Agent header, such as "Firefox · Linux"."""
+    found = (
+        next((name for sign, name in names.items() if sign in user_agent), None)
+        for names in (_BROWSERS, _SYSTEMS)
+    )
+    return " · ".join(filter(None, found))

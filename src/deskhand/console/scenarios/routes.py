@@ -9,16 +9,16 @@ from fastapi import APIRouter, Response
 
 from deskhand.base.errors import Conflict, Invalid, TooLarge
 from deskhand.base.fields import Id
-from deskhand.console.scenarios.differences import shown
+from deskhand.console.scenarios.mismatches import format_mismatch
 from deskhand.console.shell.context import Admin, RequestContext, Staff
 from deskhand.console.shell.translation import translate_message
-from deskhand.scenarios import store, suite, suite_history
+from deskhand.scenarios import store, suite
 from deskhand.scenarios.definition import Scenario
 from deskhand.scenarios.names import check_names
-from deskhand.scenarios.recording import record
-from deskhand.scenarios.references import directory
-from deskhand.scenarios.stage import stage_of
-from deskhand.scenarios.suite_history import confusions, get_run, list_runs
+from deskhand.scenarios.recorder.record import record
+from deskhand.scenarios.references import load_directory
+from deskhand.scenarios.stage import load_setup
+from deskhand.scenarios.suite import count_confusions, get_run, list_runs
 
 router = APIRouter(prefix="/scenarios")
 
@@ -56,7 +56,7 @@ async def from_conversation(ctx: Admin, conversation: UUID) -> Response:
 @router.get("/download")
 async def download_all(ctx: Staff) -> Response:
     stored = await ctx.db.read(store.all_scenarios, ctx.account_id)
-    names = await ctx.db.read(directory, ctx.account_id)
+    names = await ctx.db.read(load_directory, ctx.account_id)
     sources = (each.source(names) for each in stored)
     return _download("scenarios", await asyncio.to_thread(store.as_file, sources))
 
@@ -75,10 +75,10 @@ async def show_run(ctx: Staff, id: Id) -> Response:
         "scenarios/results.html" if ctx.is_fetch else "scenarios/run.html",
         run=run,
         verdicts=verdicts,
-        confusions=confusions(verdicts),
+        confusions=count_confusions(verdicts),
         tools=tools,
         canned={slug: id for slug, id in tools.items() if id in used},
-        shown=partial(shown, ctx.language),
+        shown=partial(format_mismatch, ctx.language),
     )
 
 
@@ -92,13 +92,13 @@ async def stop(ctx: Admin, id: Id) -> Response:
 async def accept(ctx: Admin, id: Id) -> Response:
     chosen = re.findall(r"[0-9]{1,18}", (await ctx.form()).get("results", ""))
     only = [int(each) for each in chosen]
-    await ctx.db.write(suite_history.accept_changes, ctx.account_id, id, only)
+    await ctx.db.write(suite.accept_changes, ctx.account_id, id, only)
     return ctx.done(toast=ctx._("Accepted. The next run expects what happened in this one."))
 
 
 @router.post("/runs/{id}/delete")
 async def delete_run(ctx: Admin, id: Id) -> Response:
-    await ctx.db.write(suite_history.delete_run, ctx.account_id, id)
+    await ctx.db.write(suite.delete_run, ctx.account_id, id)
     return ctx.done("/scenarios", ctx._("The run was deleted."))
 
 
@@ -139,7 +139,7 @@ async def download(ctx: Staff, id: Id) -> Response:
 async def _load(ctx: RequestContext, id: int) -> tuple[store.StoredScenario, str]:
     """Return a scenario, and its YAML with today's names."""
     stored = await ctx.db.read(store.get_scenario, ctx.account_id, id)
-    names = await ctx.db.read(directory, ctx.account_id)
+    names = await ctx.db.read(load_directory, ctx.account_id)
     return stored, await asyncio.to_thread(stored.source, names)
 
 
@@ -148,7 +148,7 @@ async def _read_form(ctx: RequestContext) -> tuple[Scenario, str]:
     source = (await ctx.form()).get("source", "")
     try:
         scenario = await asyncio.to_thread(store.read_one, source)
-        check_names(await stage_of(ctx.app, ctx.account_id), scenario)
+        check_names(await load_setup(ctx.app, ctx.account_id), scenario)
     except (Invalid, TooLarge) as error:
         message = translate_message(ctx.language, error.message)
         if place := re.search(r", line (\d+)(.*)", error.field or ""):
@@ -172,7 +172,7 @@ async def _run(ctx: RequestContext, only: int | None) -> Response:
 
 
 async def _tool_ids(ctx: RequestContext) -> dict[str, int]:
-    names = await ctx.db.read(directory, ctx.account_id)
+    names = await ctx.db.read(load_directory, ctx.account_id)
     return {tool.name: tool.id for tool in names.tools}
 
 

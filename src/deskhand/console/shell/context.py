@@ -22,7 +22,7 @@ from deskhand.base.errors import Forbidden, Unauthenticated
 from deskhand.base.etags import Precondition
 from deskhand.base.secrets import digest
 from deskhand.console.shell.templating import environment
-from deskhand.console.shell.translation import language_of, translate
+from deskhand.console.shell.translation import negotiate_language, translate
 from deskhand.services import Services
 
 ROOT = "/console"
@@ -73,7 +73,7 @@ class RequestContext:
 
     @cached_property
     def language(self) -> str:
-        return language_of(self.request.headers.get("accept-language", ""))
+        return negotiate_language(self.request.headers.get("accept-language", ""))
 
     @property
     def csrf(self) -> str:

@@ -17,7 +17,7 @@ _NO_PAGE = NotFound(N_("There is no such page."))
 _BAD_LINK = Invalid(N_("This link is damaged or out of date."))
 
 
-def show_errors(console: FastAPI) -> None:
+def add_error_handlers(console: FastAPI) -> None:
     console.exception_handler(CallerError)(_caller_error)
     console.exception_handler(RequestValidationError)(_bad_parameter)
     console.exception_handler(HTTPException)(_no_such_page)

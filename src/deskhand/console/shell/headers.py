@@ -13,7 +13,7 @@ _HEADERS = {
 }
 
 
-class StrictHeaders:
+class SecurityHeaders:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 

@@ -9,12 +9,12 @@ from jinja2 import Environment, FileSystemLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup
 
 from deskhand.base.markdown import plain_to_html, to_html
-from deskhand.console.shell.translation import AREAS, translate, translate_message
+from deskhand.console.shell.translation import CONSOLE_DIR, translate, translate_message
 
 
 @cache
 def environment(language: str) -> Environment:
-    folders = {path.parent.name: FileSystemLoader(path) for path in AREAS.glob("*/templates")}
+    folders = {path.parent.name: FileSystemLoader(path) for path in CONSOLE_DIR.glob("*/templates")}
     env = Environment(
         loader=PrefixLoader(folders),
         autoescape=True,

@@ -20,23 +20,29 @@ from pathlib import Path
 from babel import negotiate_locale
 from babel.messages.pofile import read_po
 
-from deskhand.console.shell.sentences import PLACE, Match, Pattern, read_message, read_phrase
+from deskhand.console.shell.message_parser import (
+    PLACEHOLDER,
+    EntryMatch,
+    EntryPattern,
+    parse_message,
+    parse_phrase,
+)
 
-AREAS = Path(__file__).parents[1]
+CONSOLE_DIR = Path(__file__).parents[1]
 LANGUAGES = ("en", "de")
 _QUOTED = {"en": "“{}”", "de": "„{}“"}
 _NUMBER = re.compile(r"\d{1,3}(,\d{3})+|\d+\.\d+")
 _MAX_PHRASE_DEPTH = 3
 
 
-def language_of(accept_language: str) -> str:
+def negotiate_language(accept_language: str) -> str:
     """Return the console's language for an Accept-Language header, which browsers sort."""
     wanted = [part.partition(";")[0].strip() for part in accept_language.split(",")]
     return (negotiate_locale(wanted, LANGUAGES, sep="-") or "en").lower()
 
 
 def catalog_files(language: str) -> list[Path]:
-    folders = (AREAS.parent / "channels", AREAS)
+    folders = (CONSOLE_DIR.parent / "channels", CONSOLE_DIR)
     return [path for folder in folders for path in sorted(folder.glob(f"*/{language}.po"))]
 
 
@@ -52,35 +58,35 @@ def catalog(language: str) -> dict[str, str]:
 def translate(language: str, text: str, /, **values: object) -> str:
     """Translate a text and fill in its values. The result is plain text, still to be escaped."""
     found = catalog(language).get(text) or text
-    return PLACE.sub(lambda place: str(values.get(place[1], place[0])), found)
+    return PLACEHOLDER.sub(lambda place: str(values.get(place[1], place[0])), found)
 
 
 def translate_message(language: str, message: str) -> str:
     """Translate a feature's finished message. An unknown one stays as it is."""
     if message in catalog(language):
         return translate(language, message)
-    matches = read_message(message, _sentences())
+    matches = parse_message(message, _sentences())
     return "".join(_render_match(language, each) + each.gap for each in matches) or message
 
 
 @cache
-def _patterns() -> list[Pattern]:
+def _patterns() -> list[EntryPattern]:
     """Return a pattern for every text. The German catalog is the one that lists them all."""
-    return [Pattern(entry) for entry in catalog("de")]
+    return [EntryPattern(entry) for entry in catalog("de")]
 
 
 @cache
-def _sentences() -> list[Pattern]:
+def _sentences() -> list[EntryPattern]:
     return [pattern for pattern in _patterns() if pattern.is_sentence]
 
 
-def _render_match(language: str, match: Match, depth: int = 0) -> str:
+def _render_match(language: str, match: EntryMatch, depth: int = 0) -> str:
     values = {"cause": "", "problem": ""}  # the message that follows is a match of its own
     for name, value in match.values.items():
         if name in ("count", "limit", "seconds", "size"):
             value = _number(language, value)
         elif name in ("cause", "problem", "reason", "term") or name.endswith("_term"):
-            phrase = read_phrase(value, _patterns()) if depth < _MAX_PHRASE_DEPTH else None
+            phrase = parse_phrase(value, _patterns()) if depth < _MAX_PHRASE_DEPTH else None
             if phrase:
                 value = _render_match(language, phrase, depth + 1)
             elif not name.endswith("term") and match.entry in catalog(language):

@@ -14,9 +14,9 @@ from deskhand.accounts.passwords import NewPassword
 from deskhand.accounts.signin import Credentials, enter_demo, sign_in
 from deskhand.accounts.signup import NewAccount, set_up
 from deskhand.base.paging import Window
-from deskhand.console.assistants.preparing import watch
+from deskhand.console.assistants.model_status import watch_model
 from deskhand.console.shell.context import COOKIE, ROOT, Guest, RequestContext, Staff
-from deskhand.console.shell.filled import filled
+from deskhand.console.shell.forms import parse_form
 from deskhand.conversations.store import list_conversations
 
 router = APIRouter()
@@ -42,7 +42,7 @@ async def sign_in_form(ctx: Guest, next: str = "") -> Response:
 
 @router.post("/sign-in")
 async def sign_in_with_password(ctx: Guest) -> Response:
-    given = await filled(ctx, Credentials)
+    given = await parse_form(ctx, Credentials)
     address = ctx.request.client.host if ctx.request.client else ""
     login = await sign_in(ctx.db, given, address, _user_agent(ctx))
     return ctx.sign_in(ctx.done(_safe_path((await ctx.form()).get("next", ""))), login)
@@ -73,7 +73,7 @@ async def setup_form(ctx: Guest, token: str) -> Response:
 
 @router.post("/setup/{token}")
 async def create_first_account(ctx: Guest, token: str) -> Response:
-    login = await set_up(ctx.db, token, await filled(ctx, NewAccount), _user_agent(ctx))
+    login = await set_up(ctx.db, token, await parse_form(ctx, NewAccount), _user_agent(ctx))
     return ctx.sign_in(ctx.done("/"), login)
 
 
@@ -85,7 +85,7 @@ async def join_form(ctx: Guest, token: str) -> Response:
 
 @router.post("/join/{token}")
 async def join(ctx: Guest, token: str) -> Response:
-    new = await filled(ctx, Newcomer)
+    new = await parse_form(ctx, Newcomer)
     login = await accept_invitation(ctx.db, token, new, _user_agent(ctx))
     return ctx.sign_in(ctx.done("/"), login)
 
@@ -98,7 +98,7 @@ async def reset_form(ctx: Guest, token: str) -> Response:
 
 @router.post("/reset-password/{token}")
 async def reset(ctx: Guest, token: str) -> Response:
-    new = await filled(ctx, NewPassword)
+    new = await parse_form(ctx, NewPassword)
     login = await reset_by_link(ctx.db, token, new, _user_agent(ctx))
     return ctx.sign_in(ctx.done("/"), login)
 
@@ -108,9 +108,9 @@ async def open_demo(ctx: Guest, token: str, next: str = "") -> Response:
     login = await ctx.db.write(enter_demo, token, _user_agent(ctx))
     # The demo began to fetch its models at its start, when nobody was here to see it fail.
     if model := ctx.app.models.local:
-        watch(ctx, model)
+        watch_model(ctx, model)
     if embedder := ctx.app.knowledge.index.embedder:
-        watch(ctx, embedder)
+        watch_model(ctx, embedder)
     return ctx.sign_in(RedirectResponse(ROOT + _safe_path(next), 303), login)
 
 

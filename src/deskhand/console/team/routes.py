@@ -6,8 +6,7 @@ from deskhand.accounts import invitations, staff
 from deskhand.base.fields import Id
 from deskhand.base.paging import Window
 from deskhand.console.shell.context import Admin
-from deskhand.console.shell.filled import filled
-from deskhand.console.shell.secret import show_once
+from deskhand.console.shell.forms import parse_form, show_once
 
 router = APIRouter(prefix="/team")
 
@@ -23,7 +22,7 @@ async def team(ctx: Admin, cursor: Id | None = None) -> Response:
 
 @router.post("/invitations")
 async def invite(ctx: Admin) -> Response:
-    new = await filled(ctx, invitations.NewInvitation)
+    new = await parse_form(ctx, invitations.NewInvitation)
     path = await ctx.db.write(invitations.invite, ctx.me, new)
     server = ctx.app.settings.public_url or str(ctx.request.url.replace(path="", query=""))
     title = ctx._("Send this link to {email}", email=new.email)
@@ -39,7 +38,7 @@ async def withdraw(ctx: Admin, id: Id) -> Response:
 
 @router.post("/{id}/role")
 async def change_role(ctx: Admin, id: Id) -> Response:
-    new = await filled(ctx, staff.NewRole)
+    new = await parse_form(ctx, staff.NewRole)
     await ctx.db.write(staff.change_role, ctx.actor, id, new)
     return ctx.done("/" if id == ctx.me.staff_id else None, ctx._("Saved"))
 

@@ -6,8 +6,7 @@ from deskhand.accounts.tokens import NewToken, issue_token, list_tokens, revoke_
 from deskhand.base.fields import Id
 from deskhand.base.paging import Window
 from deskhand.console.shell.context import Admin
-from deskhand.console.shell.filled import filled
-from deskhand.console.shell.secret import show_once
+from deskhand.console.shell.forms import parse_form, show_once
 
 router = APIRouter(prefix="/tokens")
 
@@ -20,7 +19,7 @@ async def tokens(ctx: Admin, cursor: Id | None = None) -> Response:
 
 @router.post("")
 async def issue(ctx: Admin) -> Response:
-    issued = await ctx.db.write(issue_token, ctx.actor, await filled(ctx, NewToken))
+    issued = await ctx.db.write(issue_token, ctx.actor, await parse_form(ctx, NewToken))
     title = ctx._("The token for {name}", name=issued.name)
     return show_once(ctx, issued.token, title, ctx._("Copy it now. It is not shown again."))
 

@@ -1,14 +1,27 @@
 """Converts between the tool editor's form and a tool's fields."""
 
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
 from starlette.datastructures import QueryParams
 
 from deskhand.base.errors import Invalid
-from deskhand.base.jsontext import JsonObject
-from deskhand.console.shell.filled import named_under
+from deskhand.base.jsontext import JsonObject, compact_json, parse_json
+from deskhand.console.shell.forms import fields_under
 from deskhand.console.shell.translation import N_
-from deskhand.console.tools.fillers import read_fillers
-from deskhand.console.tools.parameter_table import read_table
-from deskhand.console.tools.places import read_places
+from deskhand.console.tools.parameter_table import (
+    LOOSE,
+    ParameterTable,
+    loose_key,
+    read_table,
+    row_keys,
+)
+from deskhand.tools.definition import OpenFields
+from deskhand.tools.parameters import completed_schema, parameter_names
+from deskhand.tools.placement import STYLES
+from deskhand.tools.samples import constants, sourced
 
 _TEXTS = (
     "title",
@@ -42,16 +55,16 @@ _CHECKBOXES = (
 def read_changes(form: QueryParams) -> JsonObject:
     """Return the changes in the form. A field that the form does not have stays as saved."""
     table = read_table(form)
-    secrets = {name: named_under(f"{name}.", form) for name in ("query_secrets", "body_secrets")}
+    secrets = {name: fields_under(f"{name}.", form) for name in ("query_secrets", "body_secrets")}
     return {
         **{name: keys for name, keys in secrets.items() if keys},
         "send_chat_id": None,  # a checkbox for an MCP tool, and absent unless it is ticked
         **{name: form[name] for name in _TEXTS if name in form},
         **{name: name in form for name in _CHECKBOXES},
         **table.as_fields(),
-        **read_fillers(form, table),
-        "placement": read_places(form, table),
-        "auth_config": named_under("auth_config.", form),
+        **_read_bindings(form, table),
+        "placement": read_placement(form, table),
+        "auth_config": fields_under("auth_config.", form),
         "headers": read_headers(form.get("headers", "")),
     }
 
@@ -65,3 +78,131 @@ def read_headers(text: str) -> dict[str, str]:
             raise Invalid(message, field="headers")
         headers[name] = value
     return headers
+
+
+# MERGED: Who fills each parameter: `bound` and `grounded` as the editor's controls, and back.
+_BY_MODEL = ("", "grounded")
+
+
+@dataclass(frozen=True)
+class Binding:
+    """Who fills a parameter, as the editor shows a tool's `bound` and `grounded`."""
+
+    name: str
+    key: str  # in the controls' names: that of the parameter's row, so a rename keeps it
+    listed: bool  # a bound parameter need not be in the table
+    choice: str = ""
+    constant: str = ""
+
+    @property
+    def liquid(self) -> str:
+        is_plain = re.fullmatch(r"[A-Za-z_]\w*", self.name, re.ASCII)
+        step = f".{self.name}" if is_plain else f"[{json.dumps(self.name, ensure_ascii=False)}]"
+        return f"{{{{ arguments{step} }}}}"
+
+
+def saved_bindings(tool: OpenFields, table: ParameterTable) -> list[Binding]:
+    fixed, listed = constants(tool.bound), _names(table)
+    choices = dict.fromkeys(tool.grounded, "grounded") | dict.fromkeys(fixed, "constant")
+    choices |= sourced(tool.bound)
+    keys = table.saved_keys
+    return [
+        Binding(
+            name,
+            keys.get(name) or loose_key(name),
+            name in listed,
+            choices.get(name, ""),
+            _as_text(fixed.get(name, "")),
+        )
+        for name in dict.fromkeys([*listed, *tool.bound])
+    ]
+
+
+def form_bindings(form: QueryParams, table: ParameterTable) -> list[Binding]:
+    """Return the form's bindings without their values, which the page keeps on a redraw."""
+    keys, listed = row_keys(form, table), _names(table)
+    # Bound without a row. A row that is given such a name takes the setting over.
+    loose = [
+        key.removeprefix(LOOSE)
+        for key, choice in fields_under("filler.", form).items()
+        if key.startswith(LOOSE) and key not in keys.values() and choice not in _BY_MODEL
+    ]
+    for name in loose:
+        keys.pop(name, None)
+    return [
+        Binding(name, keys.get(name) or loose_key(name), name in listed)
+        for name in dict.fromkeys([*listed, *loose])
+    ]
+
+
+def _read_bindings(form: QueryParams, table: ParameterTable) -> JsonObject:
+    """Return the tool's `bound` and `grounded` as the form sets them."""
+    saved = parse_json(form.get("saved_bound") or "{}")
+    kinds = {row.name: row.kind for row in table.rows}
+    bound: JsonObject = {}
+    grounded = []
+    for each in form_bindings(form, table):
+        choice = form.get(f"filler.{each.key}", "")
+        if choice == "grounded":
+            grounded.append(each.name)
+        elif choice == "constant":
+            old = saved if isinstance(saved, dict) else {}
+            bound[each.name] = _constant(form, each.key, kinds.get(each.name, ""), old)
+        elif choice:
+            bound[each.name] = choice
+    return {"bound": bound, "grounded": grounded}
+
+
+def _constant(form: QueryParams, key: str, kind: str, saved: JsonObject) -> object:
+    """Parse a constant as the parameter's type. One that was not edited keeps its saved type."""
+    text, old = form.get(f"constant.{key}", ""), constants(saved)
+    was = form.get(f"{key}.was", key.removeprefix(LOOSE))
+    if was in old and _as_text(old[was]) == text:
+        return saved[was]
+    if not text.strip():
+        raise Invalid("This is required.", field=f"constant.{key}")
+    if kind not in ("number", "integer", "boolean", "array", "object"):
+        return {"constant": text.strip()}
+    wanted = {"number": (int, float), "integer": (int,), "boolean": (bool,), "array": (list,)}
+    with suppress(Invalid):
+        if type(value := parse_json(text)) in wanted.get(kind, (dict,)):
+            return {"constant": value}
+    raise Invalid(N_("This value does not fit the parameter's type."), field=f"constant.{key}")
+
+
+def _names(table: ParameterTable) -> list[str]:
+    return list(parameter_names(completed_schema(table.schema)))
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else compact_json(value)
+
+
+# MERGED: Where each parameter is sent: `placement` as the controls of its row, and back.
+Cells = dict[str, str]
+STYLE_OPTIONS = [(each, each) for each in sorted({s for some in STYLES.values() for s in some})]
+
+
+def saved_placement(tool: OpenFields) -> dict[str, Cells]:
+    """Return the values of each placed parameter's controls, by its name."""
+    return {
+        name: {
+            cell: str(value).lower() if isinstance(value, bool) else value
+            for cell, value in place.model_dump(exclude_defaults=True).items()
+        }
+        for name, place in tool.placement.items()
+    }
+
+
+def read_placement(form: QueryParams, table: ParameterTable) -> JsonObject:
+    """Return the tool's `placement`. A parameter without a row, such as `chatId`, keeps its own."""
+    kept = parse_json(form.get("other_places") or "{}")
+    places = kept if isinstance(kept, dict) else {}
+    for name, key in row_keys(form, table).items():
+        if "in" in (cells := fields_under(f"{key}.place.", form)):
+            if cells["in"] != "body":
+                cells.pop("whole", None)  # its box is hidden then
+            places[name] = cells
+        elif f"{key}.place.in" in form:
+            places.pop(name, None)
+    return places

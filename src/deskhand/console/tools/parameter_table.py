@@ -32,12 +32,14 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class ParameterTable:
     schema: JsonObject
     prefers_list: bool  # saved as `param_schema` for as long as that can hold it
 
     @classmethod
-    def of(cls, param_schema: list[Parameter] | None, parameters: JsonObject | None) -> "Table":
+    def of(
+        cls, param_schema: list[Parameter] | None, parameters: JsonObject | None
+    ) -> "ParameterTable":
         return cls(parameters or schema_of_list(param_schema or []), not parameters)
 
     @property
@@ -68,14 +70,14 @@ class Table:
         return {"param_schema": None, "parameters": self.schema}
 
 
-def read_table(form: QueryParams) -> Table:
+def read_table(form: QueryParams) -> ParameterTable:
     schema = _parse_schema(form.get("parameters", ""))
     if form.get("parameter_view") != "schema":
         schema = _with_rows(schema, form)
-    return Table(schema, bool(form.get("prefers_list")))
+    return ParameterTable(schema, bool(form.get("prefers_list")))
 
 
-def row_keys(form: QueryParams, table: Table) -> dict[str, str]:
+def row_keys(form: QueryParams, table: ParameterTable) -> dict[str, str]:
     """Return the key of each parameter's controls, by its name. A key outlasts a rename.
 
     In the JSON Schema, one name that is gone beside one that is new counts as a rename.

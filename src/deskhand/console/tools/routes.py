@@ -7,14 +7,18 @@ from fastapi import APIRouter, Path, Response
 
 from deskhand.base.fields import MAX_ID
 from deskhand.base.jsontext import JsonObject
-from deskhand.console.deleting import questions
+from deskhand.console.deletion import confirmations
 from deskhand.console.shell.context import Admin, RequestContext, Staff
-from deskhand.console.tools import bench
-from deskhand.console.tools.fillers import saved_fillers
-from deskhand.console.tools.form import read_changes
-from deskhand.console.tools.parameter_table import Row, Table, read_table, row_keys
-from deskhand.console.tools.places import STYLE_OPTIONS, read_places, saved_places
-from deskhand.console.tools.warnings import question_before_save
+from deskhand.console.tools import tester
+from deskhand.console.tools.form import (
+    STYLE_OPTIONS,
+    read_changes,
+    read_placement,
+    saved_bindings,
+    saved_placement,
+)
+from deskhand.console.tools.parameter_table import ParameterTable, Row, read_table, row_keys
+from deskhand.console.tools.save_warnings import question_before_save
 from deskhand.tools import manage, store
 from deskhand.tools.advice import FAILING, RECOMMENDED_TOOLS
 from deskhand.tools.definition import MAX_TITLE, OpenFields, ToolDefinition
@@ -25,7 +29,7 @@ from deskhand.tools.views import ToolView, show_all_tools, show_tool
 from deskhand.versions.store import etag_of
 
 router = APIRouter(prefix="/tools")
-router.include_router(bench.router)
+router.include_router(tester.router)
 ToolId = Annotated[int, Path(ge=0, le=MAX_ID)]
 
 
@@ -64,7 +68,7 @@ async def switch_parameter_view(ctx: Admin) -> Response:
         "tools/parameters.html",
         table=table,
         keys=row_keys(form, table),
-        places=read_places(form, table),
+        places=read_placement(form, table),
         as_schema=as_schema,
         blank_row=Row(),
         styles=STYLE_OPTIONS,
@@ -112,7 +116,7 @@ async def duplicate_tool(ctx: Admin, id: ToolId) -> Response:
 @router.post("/{id}/delete")
 async def delete_tool(ctx: Admin, id: ToolId) -> Response:
     if "confirmed" not in await ctx.form():
-        return ctx.ask(await questions.about_tool(ctx, id))
+        return ctx.ask(await confirmations.for_tool(ctx, id))
     await manage.delete_tool(ctx.db, ctx.account_id, id, by=ctx.actor)
     return ctx.done("/tools", ctx._("Deleted"))
 
@@ -124,7 +128,7 @@ def _editor(
     chosen_approval: Approver | None = None,
     version: str = "",
 ) -> Response:
-    table = Table.of(tool.param_schema, tool.parameters)
+    table = ParameterTable.of(tool.param_schema, tool.parameters)
     return ctx.render(
         "tools/editor.html",
         tool=tool,
@@ -133,8 +137,8 @@ def _editor(
         version=version,
         table=table,
         keys=table.saved_keys,
-        places=saved_places(tool),
-        bindings=saved_fillers(tool, table),
+        places=saved_placement(tool),
+        bindings=saved_bindings(tool, table),
         failing=FAILING if isinstance(tool, ToolView) and tool.failing else None,
         needs_review=NEEDS_REVIEW if isinstance(tool, ToolView) and tool.needs_review else None,
         as_schema=False,

@@ -4,9 +4,8 @@
 differs between the kinds of resource is in `sections`.
 """
 
-from deskhand.portability.configuration.applying import apply
-from deskhand.portability.configuration.difference import Change
-from deskhand.portability.configuration.exporting import Export, export
-from deskhand.portability.configuration.reading import Configuration, read
+from deskhand.portability.configuration.exporter import Export, export
+from deskhand.portability.configuration.loader import Configuration, read
+from deskhand.portability.configuration.reconciler import Change, apply
 
 __all__ = ["Change", "Configuration", "Export", "apply", "export", "read"]

@@ -12,39 +12,39 @@ from deskhand.base.yamltext import Path
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_][A-Za-z0-9_]*)\}")
 
 
-def texts_in(value: Any, path: Path = ()) -> Iterator[tuple[Path, str]]:
+def walk_strings(value: Any, path: Path = ()) -> Iterator[tuple[Path, str]]:
     if isinstance(value, str):
         yield path, value
     elif isinstance(value, dict | list):
         for key, child in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from texts_in(child, (*path, key))
+            yield from walk_strings(child, (*path, key))
 
 
-def with_texts(value: Any, change: Callable[[Path, str], Any], path: Path = ()) -> Any:
+def map_strings(value: Any, change: Callable[[Path, str], Any], path: Path = ()) -> Any:
     """Return a copy of a nested value in which `change` has replaced each string."""
     if isinstance(value, dict):
-        return {key: with_texts(child, change, (*path, key)) for key, child in value.items()}
+        return {key: map_strings(child, change, (*path, key)) for key, child in value.items()}
     if isinstance(value, list):
-        return [with_texts(child, change, (*path, key)) for key, child in enumerate(value)]
+        return [map_strings(child, change, (*path, key)) for key, child in enumerate(value)]
     return change(path, value) if isinstance(value, str) else value
 
 
-def escaped(text: str) -> str:
+def escape_variables(text: str) -> str:
     return _VARIABLE.sub(lambda found: f"${found[0]}", text)
 
 
-def names_in(text: str) -> list[str]:
+def variables_in(text: str) -> list[str]:
     return [name for escape, name in _VARIABLE.findall(text) if not escape]
 
 
-def filled(text: str, variables: Mapping[str, str]) -> str:
+def expand_variables(text: str, variables: Mapping[str, str]) -> str:
     """Expand the variables in a text. One without a value stays as it is."""
     return _VARIABLE.sub(
         lambda found: found[0][1:] if found[1] else variables.get(found[2]) or found[0], text
     )
 
 
-def name_for(noun: str, owner: str, path: Path, taken: Collection[str]) -> str:
+def variable_name(noun: str, owner: str, path: Path, taken: Collection[str]) -> str:
     """Return an unused variable name for a secret, such as TOOL_BOOK_TOKEN."""
     parts = [noun, owner, *(str(part) for part in path if part not in ("config", "auth_config"))]
     base = re.sub(r"[^A-Z0-9]+", "_", anyascii(" ".join(parts)).upper()).strip("_")

@@ -7,10 +7,9 @@ from parameters, and `tool` builds the tool.
 import re
 
 from deskhand.base.errors import Invalid
-from deskhand.portability.curl.command import read_command
-from deskhand.portability.curl.tool import candidate_for
-from deskhand.portability.curl.words import START, curl_commands
-from deskhand.portability.found import Found, Skipped
+from deskhand.portability.candidates import ParsedTools, Skipped
+from deskhand.portability.curl.command import START, curl_commands, parse_command
+from deskhand.portability.curl.tool import build_candidate
 
 MAX_CHARACTERS = 2_000_000
 _PREAMBLE = re.compile(r"#|```|(\$ +)?(export +|set +)?\w+=")
@@ -26,13 +25,13 @@ def is_curl(text: str) -> bool:
     return bool(START.match(first))
 
 
-def read_curl(text: str) -> Found:
+def parse_curl(text: str) -> ParsedTools:
     if len(text) > MAX_CHARACTERS:
         raise Invalid(f"cURL commands may have at most {MAX_CHARACTERS:,} characters together.")
-    found, taken = Found([], []), set[str]()
+    found, taken = ParsedTools([], []), set[str]()
     for number, words in enumerate(curl_commands(text), 1):
         try:
-            candidate = candidate_for(read_command(words), taken)
+            candidate = build_candidate(parse_command(words), taken)
         except Invalid as error:
             found.skipped.append(Skipped(f"curl {number}", error.message))
         else:

@@ -1,4 +1,4 @@
-"""Builds a tool from one request, so that it can send others like it."""
+"""Parameters, typed after the sample values in a command."""
 
 import json
 import re
@@ -8,18 +8,92 @@ from typing import Any
 from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
 
 from deskhand.base.errors import Invalid
-from deskhand.base.jsontext import JsonObject, parse_json
-from deskhand.portability.curl.auth import access_of, has_login
-from deskhand.portability.curl.command import Command
-from deskhand.portability.curl.fields import is_fixed, is_optional, is_tracking, take_credentials
-from deskhand.portability.curl.samples import Parameters, text_fields
-from deskhand.portability.found import NO_DESCRIPTION, Candidate
-from deskhand.portability.naming import free_name, short_title
+from deskhand.base.jsontext import JsonObject, compact_json, parse_json
+from deskhand.portability.candidates import NO_DESCRIPTION, Candidate, short_title, unique_name
+from deskhand.portability.curl.command import CurlRequest
+from deskhand.portability.curl.fields import (
+    extract_auth,
+    has_login,
+    is_fixed,
+    is_optional,
+    is_tracking,
+    is_variable,
+    take_credentials,
+)
 from deskhand.tools import placeholders, url_keys
 from deskhand.tools.http.redaction import is_credential
 from deskhand.tools.parameters import MAX_PARAMETERS
 from deskhand.tools.templates.limits import MAX_SOURCE
 
+_AMOUNT = re.compile(r"amount|price|total|weight|cost|betrag|preis|gewicht", re.IGNORECASE)
+_KIND = re.compile(r"type|typ|kind|mode|report|service|v", re.IGNORECASE)
+_WORD = re.compile(r"[A-Za-z][A-Za-z_./-]{0,59}")
+_PRIVATE = re.compile(r"pass|secret|token|key|card|cvc|iban|\bpin", re.IGNORECASE)
+_LIQUID_WORDS = {"true", "false", "nil", "null", "empty", "blank", "and", "or", "not", "contains"}
+_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
+_MAX_EXAMPLE = 60
+
+
+@dataclass
+class _Parameters:
+    """A tool's parameters, whose types are inferred from the command's sample values."""
+
+    properties: JsonObject = field(default_factory=dict)
+    required: list[str] = field(default_factory=list)
+    fixed: JsonObject = field(default_factory=dict)  # no parameters, but sent with them
+    words: list[str] = field(default_factory=list)  # samples that may choose what the API does
+
+    def add(self, name: str, sample: Any, *, required: bool = True) -> None:
+        is_telling = _WORD.fullmatch(str(sample)) or _KIND.fullmatch(name)
+        if is_telling and type(sample) in (str, int) and _example(name, sample):
+            self.words.append(str(sample))
+        self.properties[name] = _infer_schema(name, sample)
+        if required and sample is not None:
+            self.required.append(name)
+
+    def variable(self, name: str, sample: Any) -> str:
+        """Add a parameter under a name that a template can use, and return that name."""
+        name = unique_name(name, {*self.properties, *self.fixed, *_LIQUID_WORDS}, "A-Za-z0-9_")
+        self.add(name, sample)
+        return name
+
+    @property
+    def schema(self) -> JsonObject:
+        return {"type": "object", "properties": self.properties, "required": self.required}
+
+
+def _text_fields(pairs: list[tuple[str, str]]) -> JsonObject:
+    """Read a query or a form. Digits stay text, as they may be a postcode. A repeat is a list."""
+    lists: dict[str, list[Any]] = {}
+    for name, text in pairs:
+        lists.setdefault(name, []).append({"true": True, "false": False}.get(text, text))
+    return {name: each if len(each) > 1 else each[0] for name, each in lists.items()}
+
+
+def _infer_schema(name: str, sample: Any) -> JsonObject:
+    if isinstance(sample, dict):
+        properties = {key: _infer_schema(key, value) for key, value in sample.items()}
+        return {"type": "object", "properties": properties}
+    if isinstance(sample, list):
+        if sample and all(isinstance(each, dict) for each in sample):
+            sample = [{key: value for each in sample for key, value in each.items()}]
+        alike = len(set(map(type, sample))) == 1
+        return {"type": "array", "items": _infer_schema(name, sample[0]) if alike else {}}
+    if sample is None:
+        return {}
+    # A sample of 15 euros must not rule out 15.50.
+    kind = "number" if type(sample) is int and _AMOUNT.search(name) else _TYPES[type(sample)]
+    example = _example(name, sample)
+    return {"type": kind} | ({"description": f"For example: {example}"} if example else {})
+
+
+def _example(name: str, sample: Any) -> str:
+    example = compact_json(sample)
+    is_shown = sample != "" and len(example) <= _MAX_EXAMPLE and not is_variable(sample)
+    return example if is_shown and not _PRIVATE.search(name) else ""
+
+
+# MERGED: Builds a tool from one request, so that it can send others like it.
 _SAMPLE_ID = re.compile(r"[0-9]+|.*[0-9]{3}.*|[A-Z]{4,}")
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 # Postman's {{id}}, and the ISSUE_NUMBER of many docs.
@@ -29,16 +103,16 @@ _UNQUOTED_VARIABLE = re.compile(r'"(?:[^"\\]|\\.)*+"?|(\$\{?\w+\}?|\{\{\w+\}\}|<
 _PROTOCOL_FIELDS = ("jsonrpc", "query", "format", "output", "alt", "version", "api-version")
 
 
-def candidate_for(command: Command, taken: Collection[str]) -> Candidate:
+def build_candidate(command: CurlRequest, taken: Collection[str]) -> Candidate:
     """Return the tool for a command, with a slug that is not among `taken`."""
     url, builder = _split_url(command.url), _TemplateBuilder(command)
     if url.username is not None:
         command.user = f"{unquote(url.username)}:{unquote(url.password or '')}"
     pieces = [each for each in "&".join([url.query, *command.query]).split("&") if each]
     pairs = parse_qsl("&".join(each for each in pieces if "=" in each), keep_blank_values=True)
-    query = _check_count(text_fields([pair for pair in pairs if not is_tracking(pair[0])]))
+    query = _check_count(_text_fields([pair for pair in pairs if not is_tracking(pair[0])]))
     keys = builder.credentials(query)
-    values = access_of(command, keys) | builder.body()
+    values = extract_auth(command, keys) | builder.body()
     keys = {quote(name, safe="[]"): quote(key, safe="") for name, key in keys.items()}
     address = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{builder.path(url.path)}"
     written = [quote(unquote(each), safe="/") for each in pieces if "=" not in each]  # as `?wsdl`
@@ -48,7 +122,7 @@ def candidate_for(command: Command, taken: Collection[str]) -> Candidate:
     site = (url.hostname or "").split(".")[-2:][0]
     words = f"{site if site[:1].isalpha() else ''} {name}".lower()
     values |= {
-        "slug": free_name(words, taken, "a-z0-9"),
+        "slug": unique_name(words, taken, "a-z0-9"),
         "title": short_title(name),
         "description": f"Sends {name} to {url.hostname}.",
         "http_method": command.method,
@@ -67,8 +141,8 @@ def candidate_for(command: Command, taken: Collection[str]) -> Candidate:
 class _TemplateBuilder:
     """Turns the parts of one request into templates and parameters."""
 
-    command: Command
-    parameters: Parameters = field(default_factory=Parameters)
+    command: CurlRequest
+    parameters: _Parameters = field(default_factory=_Parameters)
     fixed: dict[str, str] = field(default_factory=dict)
 
     def credentials(self, fields: JsonObject) -> dict[str, str]:
@@ -118,7 +192,7 @@ class _TemplateBuilder:
         if not is_json and not re.match(r"[\w.%$:+\[\]-]+=", text):
             raise Invalid("Its body is neither JSON nor a form.")
         sample = (
-            _parse_body(text) if is_json else text_fields(parse_qsl(text, keep_blank_values=True))
+            _parse_body(text) if is_json else _text_fields(parse_qsl(text, keep_blank_values=True))
         )
         if isinstance(sample, list):
             items = self.parameters.variable("items", sample)

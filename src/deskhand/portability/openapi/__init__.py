@@ -6,27 +6,26 @@ Start at `tool`, which builds one tool from one operation. It reads the `documen
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
-from deskhand.portability.found import Found, Skipped
-from deskhand.portability.openapi.candidates import candidate
-from deskhand.portability.openapi.document import Document, Operation, as_object
-from deskhand.portability.openapi.naming import slugs_of
-from deskhand.portability.openapi.servers import checked_base_url
-from deskhand.portability.openapi.shapes import Shapes
+from deskhand.portability.candidates import ParsedTools, Skipped
+from deskhand.portability.openapi.document import OpenApiDocument, Operation, as_object
+from deskhand.portability.openapi.request import checked_base_url
+from deskhand.portability.openapi.schemas import Flattener
+from deskhand.portability.openapi.tool import build_candidate, make_slugs
 
 _METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace", "query")
 
 
-def read_openapi(document: JsonObject, base_url: str | None) -> Found:
+def read_openapi(document: JsonObject, base_url: str | None) -> ParsedTools:
     """Return a valid candidate for each operation, or the reason why it is skipped.
 
     This can take seconds, so keep it off the event loop.
     """
-    description, base_url = Document(document), checked_base_url(base_url)
-    found, shapes = Found([], []), Shapes(description)
+    description, base_url = OpenApiDocument(document), checked_base_url(base_url)
+    found, shapes = ParsedTools([], []), Flattener(description)
     operations = _operations(description, found.skipped)
-    for operation, slug in zip(operations, slugs_of(operations), strict=True):
+    for operation, slug in zip(operations, make_slugs(operations), strict=True):
         try:
-            found.candidates.append(candidate(operation, slug, shapes, base_url))
+            found.candidates.append(build_candidate(operation, slug, shapes, base_url))
         except Invalid as error:
             found.skipped.append(Skipped(operation.name, error.explanation))
     for name in as_object(document.get("webhooks")):
@@ -36,7 +35,7 @@ def read_openapi(document: JsonObject, base_url: str | None) -> Found:
     return found
 
 
-def _operations(document: Document, skipped: list[Skipped]) -> list[Operation]:
+def _operations(document: OpenApiDocument, skipped: list[Skipped]) -> list[Operation]:
     operations = []
     for path, item in as_object(document.root.get("paths")).items():
         if path.startswith("x-"):

@@ -28,7 +28,7 @@ def is_true(value: Any) -> bool:
     return value is True or value == "true"
 
 
-def shortened(text: str, limit: int) -> str:
+def shorten(text: str, limit: int) -> str:
     """Return the text on one line within `limit`, cut between words where possible."""
     line = " ".join("".join(c if c.isprintable() else " " for c in text[: 4 * limit]).split())
     if len(line) <= limit:
@@ -37,7 +37,7 @@ def shortened(text: str, limit: int) -> str:
     return (head if len(head) > limit // 2 else line[: limit - 1]) + "…"
 
 
-class Document:
+class OpenApiDocument:
     def __init__(self, root: JsonObject) -> None:
         version = as_text(root.get("openapi") or root.get("swagger"))
         if version.partition(".")[0] not in ("2", "3"):
@@ -76,7 +76,7 @@ class Document:
 
 @dataclass(frozen=True)
 class Operation:
-    document: Document
+    document: OpenApiDocument
     method: str
     path: str
     own: JsonObject

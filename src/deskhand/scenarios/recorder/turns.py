@@ -1,0 +1,103 @@
+"""Splits a conversation's log into the turns that a scenario can replay."""
+
+from dataclasses import dataclass, field
+
+from deskhand.actions.email_verification import CODE
+from deskhand.assistants.turn import BREAKDOWN
+from deskhand.conversations.entries import (
+    ApprovalChange,
+    Entry,
+    Message,
+    Note,
+    OwnerChange,
+    Settlement,
+    ToolCall,
+    Verification,
+)
+from deskhand.llm.language import guess_language
+from deskhand.tools.slugs import HANDOFF
+
+_BUTTONS = {"approved": {"en": "Yes", "de": "Ja"}, "declined": {"en": "No", "de": "Nein"}}
+
+
+@dataclass
+class RecordedTurn:
+    """The customer's messages up to a reply, and what the assistant did about them."""
+
+    texts: list[str] = field(default_factory=list)
+    calls: dict[int, ToolCall] = field(default_factory=dict)  # by their place in the log
+    replies: list[Message] = field(default_factory=list)
+    confirmation: ToolCall | None = None
+    for_staff: list[ToolCall] = field(default_factory=list)  # they wait for an approval
+    handoff: bool = False
+
+    def calls_of(self, tool: str) -> list[ToolCall]:
+        return [call for call in self.calls.values() if call.tool == tool]
+
+    @property
+    def answered(self) -> bool:
+        return any(e.call_seq is None or e.notice in ("not_done", "unknown") for e in self.replies)
+
+    @property
+    def is_with_assistant(self) -> bool:
+        """Whether a handoff now is the assistant's doing, and not a timer's or a button's."""
+        replied = any(each.author == "assistant" and not each.call_seq for each in self.replies)
+        return not replied or any(call.tool == HANDOFF for call in self.calls.values())
+
+
+def split_turns(entries: list[Entry]) -> list[RecordedTurn]:
+    """Split a log into turns, up to the point where staff come in."""
+    turns = [RecordedTurn()]
+    for entry in _without_verification(entries):
+        turn = turns[-1]
+        match body := entry.body:
+            case Message(author="customer"):
+                if turn.answered:
+                    turns.append(turn := RecordedTurn())
+                turn.texts.append(body.text or "[attachment]")
+            case OwnerChange(owner="staff"):
+                turn.handoff = body.reason == "auto" and turn.is_with_assistant
+                break
+            case Message(author="staff") | Settlement() | Verification():
+                break
+            case Note(alarming=True) if body.text.startswith(BREAKDOWN):
+                break  # nobody wants that to happen again
+            case Message() if turn.texts:
+                turn.replies.append(body)
+            case ToolCall() if body.trigger != "conversation_end":
+                turn.calls[entry.seq] = body
+            case ApprovalChange(by="staff", status="approved" | "declined"):
+                break
+            case ApprovalChange(by="customer", status="pending"):
+                turn.confirmation = next(iter(turn.calls_of(body.tool)[-1:]), None)
+            case ApprovalChange(by="staff", status="pending"):
+                turn.for_staff += turn.calls_of(body.tool)[-1:]
+            case ApprovalChange(status="approved" | "declined") if turn.answered:
+                words = _BUTTONS[body.status]
+                language = guess_language([text for each in turns for text in each.texts], "en")
+                turns.append(RecordedTurn([words.get(language, words["en"])]))
+    return [turn for turn in turns if turn.texts]
+
+
+def find_codes(entries: list[Entry]) -> list[str]:
+    """Return whatever could be a one-time code, right or mistyped, while one was awaited."""
+    codes, awaited = [], False
+    for body in (entry.body for entry in entries):
+        if isinstance(body, Verification):
+            awaited = body.status != "proven"
+        elif awaited and isinstance(body, Message) and body.author == "customer":
+            codes += ["".join(filter(str.isdecimal, code)) for code in CODE.findall(body.text)]
+    return codes
+
+
+def _without_verification(entries: list[Entry]) -> list[Entry]:
+    """Drop a successful verification from the log, since its code cannot be replayed.
+
+    The scenario's contact is verified from the start.
+    """
+    steps = [(n, e.body.status) for n, e in enumerate(entries) if isinstance(e.body, Verification)]
+    proven = next((place for place, status in steps if status == "proven"), None)
+    if proven is None:
+        return entries
+    staff_came = (e for e in entries[steps[0][0] : proven] if isinstance(e.body, OwnerChange))
+    return [*entries[: steps[0][0]], *staff_came, *entries[proven + 1 :]]
