@@ -49,7 +49,6 @@ def source_fields(exported: JsonObject, owner_key: str, created_key: str) -> dic
     }
 
 
-# MERGED: Slugs and titles from the names that other systems allow.
 def unique_name(name: str, taken: Collection[str], allowed: str = "A-Za-z0-9_-") -> str:
     """Return an unused name that every provider accepts. A valid, unused name is unchanged."""
     base = re.sub(f"^[^{allowed}]+|[^{allowed}]+$", "", anyascii(name[: 4 * MAX_SLUG]))

@@ -112,11 +112,10 @@ class _CannedTool:
         return self.real.policy
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
+        egresses, key = self.backend.egresses, context.idempotency_key
         if not context.is_retry:
-            self.backend.egresses[context.idempotency_key] = _MockEgress(
-                self.backend, self.spec, arguments
-            )
-        egress = self.backend.egresses[context.idempotency_key]
+            egresses[key] = _MockEgress(self.backend, self.spec, arguments)
+        egress = egresses[key]
         # Fetching a token would be a real request.
         definition = self.stored.definition
         if definition.auth_type == "oauth2":

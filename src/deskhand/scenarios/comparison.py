@@ -12,8 +12,8 @@ from deskhand.scenarios.canned import Sent
 from deskhand.scenarios.definition import Expectation, ExpectedCall, RequestSnapshot
 from deskhand.scenarios.fingerprints import Fingerprints
 from deskhand.scenarios.snapshots import (
-    CallSnapshotter,
-    SearchSnapshotter,
+    CallSnapshots,
+    SearchSnapshots,
     result_templates,
     with_result,
 )
@@ -29,8 +29,8 @@ class Comparison:
     """Compares the snapshots of one run, and collects the `updates` that would accept them."""
 
     tools: Mapping[str, StoredTool]
-    snapshots: CallSnapshotter
-    knowledge: SearchSnapshotter
+    snapshots: CallSnapshots
+    knowledge: SearchSnapshots
     updates: dict[Path, Any] = field(default_factory=dict)
     unchecked: bool = False  # there were fingerprints from elsewhere
     inexact: set[str] = field(default_factory=set)  # the tools of the calls that have `templates`
@@ -149,10 +149,8 @@ def _compared_fields(
     if wanted.request:
         yield from _request_fields(wanted.request, now.request or RequestSnapshot())
     if wanted.credentials is not None:
-        yield (
-            "credentials",
-            *_credential_changes(wanted.credentials, now.credentials or {}, fingerprints),
-        )
+        old, new = _credential_changes(wanted.credentials, now.credentials or {}, fingerprints)
+        yield "credentials", old, new
     for field_name, template in (wanted.templates or {}).items():
         yield field_name, template.strip(), (now.templates or {})[field_name]
     for name in ("approval", "outcome", "model_sees", "receipt"):
@@ -168,11 +166,8 @@ def _request_fields(
     if wanted.url is not None and _sorted_query(wanted.url) != _sorted_query(now.url or ""):
         yield "url", wanted.url, now.url or ""
     if wanted.headers is not None:
-        yield (
-            "headers",
-            _extra_headers(wanted.headers, now.headers),
-            _extra_headers(now.headers, wanted.headers),
-        )
+        old, new = wanted.headers, now.headers
+        yield "headers", _extra_headers(old, new), _extra_headers(new, old)
     if wanted.body is not None:
         yield "body", _body(wanted.body), _body(now.body)
 

@@ -30,10 +30,7 @@ class Fingerprints:
 
     def of(self, definition: ToolDefinition) -> dict[str, str]:
         """Return a fingerprint for each credential and fixed header, by its field."""
-        secrets: dict[str, object] = {
-            **dict(_credentials(definition)),
-            **inline_secrets(definition),
-        }
+        secrets = {**dict(_credentials(definition)), **inline_secrets(definition)}
         return {name: f"{self._key_id}-{self._mac(value)[:12]}" for name, value in secrets.items()}
 
     def can_check(self, fingerprint: str) -> bool:

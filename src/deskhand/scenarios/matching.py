@@ -25,12 +25,9 @@ def fits(expected: Any, actual: Any, zone: tzinfo) -> bool:
             and all(fits(*pair, zone) for pair in zip(expected, actual, strict=True))
         )
     if isinstance(expected, str) and isinstance(actual, str):
-        moment = _parse_datetime(expected, zone)
-        return (
-            moment == _parse_datetime(actual, zone)
-            if moment
-            else _normalise(expected) == _normalise(actual)
-        )
+        if moment := _parse_datetime(expected, zone):
+            return moment == _parse_datetime(actual, zone)
+        return _normalise(expected) == _normalise(actual)
     if isinstance(expected, bool) or isinstance(actual, bool) or None in (expected, actual):
         return expected is actual
     return bool(expected == actual or str(expected) == str(actual))

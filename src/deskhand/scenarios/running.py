@@ -22,8 +22,8 @@ from deskhand.scenarios.comparison import Comparison
 from deskhand.scenarios.definition import Exchange, Scenario
 from deskhand.scenarios.names import check_names
 from deskhand.scenarios.snapshots import (
-    CallSnapshotter,
-    SearchSnapshotter,
+    CallSnapshots,
+    SearchSnapshots,
     is_played_back,
     sample_conversation,
 )
@@ -69,8 +69,8 @@ async def run_scenario(setup: Stage, scenario: Scenario) -> Run:
     app = replace(setup.app, stand_in=backend.stand_in)
     comparison = Comparison(
         {tool.slug: tool for tool in setup.tools},
-        CallSnapshotter(setup.fingerprints, sample_conversation(scenario.contact), start),
-        SearchSnapshotter(app, assistant),
+        CallSnapshots(setup.fingerprints, sample_conversation(scenario.contact), start),
+        SearchSnapshots(app, assistant),
     )
     await setup.clear()
     with clock.starting_at(start.replace(tzinfo=start.tzinfo or zone)) if start else nullcontext():

@@ -83,7 +83,7 @@ def sample_conversation(played: NewContact) -> Conversation:
 
 
 @dataclass(frozen=True)
-class CallSnapshotter:
+class CallSnapshots:
     """Takes snapshots of tool calls, without sending anything."""
 
     fingerprints: Fingerprints
@@ -183,11 +183,8 @@ def _with_fixed_time(tool: ReadyTool, moment: datetime) -> ReadyTool:
     return replace(tool, definition=definition, compiled=compile_tool(definition))
 
 
-# MERGED: The passages behind an answer: as a recording keeps them, and as the knowledge gives them now.
-# MERGED: The model words its search anew in every run. So the recorded query is searched again, and a
-# MERGED: difference is one in the knowledge.
 @dataclass(frozen=True)
-class SearchSnapshotter:
+class SearchSnapshots:
     """Takes and compares snapshots of one assistant's knowledge searches.
 
     The model words its search anew in every run. So the recorded query is searched again, and a

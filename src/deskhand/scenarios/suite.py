@@ -33,6 +33,21 @@ from deskhand.tools.slugs import BUILT_IN
 
 KEPT_RUNS = 30
 
+_SUMMARIES = (
+    sa.select(
+        runs.c.id,
+        runs.c.created_at,
+        runs.c.finished_at,
+        runs.c.stopped,
+        sa.func.count(results.c.id),
+        sa.func.count(results.c.passed),
+        sa.func.count(sa.case((results.c.passed, 1))),
+    )
+    .outerjoin_from(runs, results)
+    .group_by(runs.c.id)
+    .order_by(runs.c.id.desc())
+)
+
 
 @dataclass(frozen=True)
 class SuiteDue(Job):
@@ -43,6 +58,56 @@ class SuiteDue(Job):
     @property
     def key(self) -> str:
         return f"scenarios:{self.account_id}"
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    id: int
+    created_at: datetime
+    finished_at: datetime | None
+    stopped: bool
+    total: int
+    done: int
+    passed: int
+
+
+@dataclass(frozen=True)
+class ScenarioResult:
+    """One scenario's result in one run."""
+
+    id: int
+    scenario_id: int | None  # None once the scenario is deleted
+    name: str
+    passed: bool | None
+    passed_before: bool | None
+    report: JsonObject | None  # as `_save_result` writes it
+    revision_now: int | None  # the scenario's
+    latest_id: int | None  # of the scenario's latest result
+
+    @property
+    def misses(self) -> list[Mismatch]:
+        report = self.report or {"misses": []}
+        return [Mismatch(**{"at": report["failed_at"]} | mismatch) for mismatch in report["misses"]]
+
+    @property
+    def edited(self) -> bool:
+        """Whether the scenario was edited after it gave this result."""
+        played = (self.report or {}).get("revision")
+        return None not in (played, self.revision_now) and played != self.revision_now
+
+    @property
+    def proposal(self) -> JsonObject | None:
+        """The scenario as it would expect what has changed, while that can still be accepted."""
+        is_current = self.id == self.latest_id and not self.edited
+        return self.report.get("proposal") if self.report and is_current else None
+
+    @property
+    def change(self) -> Literal["new", "newly_passing", "newly_failing"] | None:
+        if self.passed in (None, self.passed_before):
+            return None
+        if self.passed_before is None:
+            return "new"
+        return "newly_passing" if self.passed else "newly_failing"
 
 
 @dataclass
@@ -160,73 +225,6 @@ def _save_result(conn: sa.Connection, job: SuiteDue, attempt: _Attempt) -> None:
         conn.execute(own.filter_by(revision=stored.revision).values(attempt.renewed))
 
 
-# MERGED: The runs of an account's scenarios, and what they found.
-@dataclass(frozen=True)
-class RunSummary:
-    id: int
-    created_at: datetime
-    finished_at: datetime | None
-    stopped: bool
-    total: int
-    done: int
-    passed: int
-
-
-@dataclass(frozen=True)
-class ScenarioResult:
-    """One scenario's result in one run."""
-
-    id: int
-    scenario_id: int | None  # None once the scenario is deleted
-    name: str
-    passed: bool | None
-    passed_before: bool | None
-    report: JsonObject | None  # as `_save_result` writes it
-    revision_now: int | None  # the scenario's
-    latest_id: int | None  # of the scenario's latest result
-
-    @property
-    def misses(self) -> list[Mismatch]:
-        report = self.report or {"misses": []}
-        return [Mismatch(**{"at": report["failed_at"]} | mismatch) for mismatch in report["misses"]]
-
-    @property
-    def edited(self) -> bool:
-        """Whether the scenario was edited after it gave this result."""
-        played = (self.report or {}).get("revision")
-        return None not in (played, self.revision_now) and played != self.revision_now
-
-    @property
-    def proposal(self) -> JsonObject | None:
-        """The scenario as it would expect what has changed, while that can still be accepted."""
-        is_current = self.id == self.latest_id and not self.edited
-        return self.report.get("proposal") if self.report and is_current else None
-
-    @property
-    def change(self) -> Literal["new", "newly_passing", "newly_failing"] | None:
-        if self.passed in (None, self.passed_before):
-            return None
-        if self.passed_before is None:
-            return "new"
-        return "newly_passing" if self.passed else "newly_failing"
-
-
-_SUMMARIES = (
-    sa.select(
-        runs.c.id,
-        runs.c.created_at,
-        runs.c.finished_at,
-        runs.c.stopped,
-        sa.func.count(results.c.id),
-        sa.func.count(results.c.passed),
-        sa.func.count(sa.case((results.c.passed, 1))),
-    )
-    .outerjoin_from(runs, results)
-    .group_by(runs.c.id)
-    .order_by(runs.c.id.desc())
-)
-
-
 def list_runs(conn: sa.Connection, account_id: int) -> list[RunSummary]:
     return [
         RunSummary(*row) for row in conn.execute(_SUMMARIES.where(runs.c.account_id == account_id))
@@ -256,9 +254,9 @@ def get_run(
 def accept_changes(conn: sa.Connection, account_id: int, id: int, only: list[int]) -> None:
     """Update scenarios so that they expect what the chosen results of a run found."""
     lock_account(conn, account_id)
-    _, verdicts = get_run(conn, account_id, id)
+    _, found = get_run(conn, account_id, id)
     chosen = {
-        e.scenario_id: e.proposal for e in verdicts if e.id in only and e.scenario_id and e.proposal
+        e.scenario_id: e.proposal for e in found if e.id in only and e.scenario_id and e.proposal
     }
     if not chosen:
         raise Conflict("The scenario was edited or run again since. Open its latest result.")
@@ -271,8 +269,8 @@ def delete_run(conn: sa.Connection, account_id: int, id: int) -> None:
         raise NotFound("There is no such run.")
 
 
-def count_confusions(verdicts: list[ScenarioResult]) -> list[tuple[str, str, int]]:
+def count_confusions(found: list[ScenarioResult]) -> list[tuple[str, str, int]]:
     """Count how often one tool was called in place of another, as (wanted, called, count)."""
-    misses = (mismatch for each in verdicts for mismatch in each.misses)
+    misses = (mismatch for each in found for mismatch in each.misses)
     counts = Counter(tuple(mismatch.confusion) for mismatch in misses if mismatch.confusion)
     return [(wanted, taken, count) for (wanted, taken), count in counts.most_common()]

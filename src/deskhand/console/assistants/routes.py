@@ -88,10 +88,10 @@ async def save(ctx: Admin, id: Id) -> Response:
 
     def store_all(conn: sa.Connection) -> None:
         choose_documents(
-            conn, ctx.actor, found, read_ids(form, "offered_document"), read_ids(form, "document")
+            conn, ctx.actor, found, _read_ids(form, "offered_document"), _read_ids(form, "document")
         )
         store.update_assistant(
-            conn, app.vault, app.models, ctx.actor, id, read_changes(form), unchanged
+            conn, app.vault, app.models, ctx.actor, id, _read_changes(form), unchanged
         )
 
     await app.db.write(store_all)
@@ -106,8 +106,7 @@ async def delete(ctx: Admin, id: Id) -> Response:
     return ctx.done("/assistants", ctx._("The assistant was deleted."))
 
 
-# MERGED: Reads the assistant editor's form.
-def read_changes(form: QueryParams) -> JsonObject:
+def _read_changes(form: QueryParams) -> JsonObject:
     """Return the changes in the form. An absent field keeps its value, and a blank one resets."""
     changes: JsonObject = {
         name: form[name].strip() for name in AssistantFields.model_fields if name in form
@@ -125,7 +124,7 @@ def read_changes(form: QueryParams) -> JsonObject:
     }
 
 
-def read_ids(form: QueryParams, name: str) -> set[int]:
+def _read_ids(form: QueryParams, name: str) -> set[int]:
     return {int(text) for text in form.getlist(name) if text.isdecimal() and len(text) < 20}
 
 

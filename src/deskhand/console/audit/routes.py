@@ -64,6 +64,8 @@ _FIELDS = {
 }
 _ROLES = {"admin": N_("Admin"), "operator": N_("Operator"), "backend": N_("Backend")}
 
+router = APIRouter(prefix="/audit")
+
 
 @dataclass(frozen=True)
 class AuditRow:
@@ -88,9 +90,8 @@ def _format_entry(ctx: RequestContext, entry: AuditEntry) -> AuditRow:
     for field in details.get("changed", ()):
         label = _label(formatter, entry, field)
         if (change := details["values"].get(field)) and change["old"] != change["new"]:
-            label += (
-                f": {formatter.line(field, change['old'])} → {formatter.line(field, change['new'])}"
-            )
+            old, new = (formatter.line(field, change[side]) for side in ("old", "new"))
+            label += f": {old} → {new}"
         shown.append(label)
     sentence = ctx._(pattern, who=entry.actor, tool=name, name=name)
     return AuditRow(entry, sentence, list(dict.fromkeys(shown)))
@@ -103,9 +104,6 @@ def _label(formatter: FieldFormatter, entry: AuditEntry, field: str) -> str:
         own = KINDS[entry.details["kind"]].config.model_fields.get(field.removeprefix("config."))
         return formatter.ctx._((own and own.title) or field)
     return formatter.ctx._(_FIELDS.get(field, field))
-
-
-router = APIRouter(prefix="/audit")
 
 
 @router.get("")

@@ -1,1 +1,1 @@
-"""The pages for channels. `form` generates the editor from each kind's config model."""
+"""The pages for channels. Their editor is generated from each kind's config model."""

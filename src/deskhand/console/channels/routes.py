@@ -21,6 +21,9 @@ from deskhand.console.shell.context import Admin, Staff
 
 router = APIRouter(prefix="/channels")
 
+_ADVANCED = ("api_url", "graph_version", "trust_claimed_details")
+_SHOWN_SECRETS = ("verify_token",)  # secrets that are copied along with the webhook URL
+
 
 def _is_public(url: str) -> bool:
     try:
@@ -53,7 +56,7 @@ async def new_channel(ctx: Admin, kind_name: str) -> Response:
 
 @router.post("/new/{kind_name}")
 async def create_channel(ctx: Admin, kind_name: str) -> Response:
-    app, values = ctx.app, read_channel(await ctx.form(), manage.kind_named(kind_name))
+    app, values = ctx.app, _read_channel(await ctx.form(), manage.kind_named(kind_name))
     await manage.check_urls(app.egress, values)
     channel = await app.db.write(manage.create_channel, app.vault, ctx.actor, values)
     return ctx.done(f"/channels/{channel.id}", ctx._("Saved"))
@@ -80,7 +83,7 @@ async def show_channel(ctx: Staff, id: Id) -> Response:
 async def save_channel(ctx: Admin, id: Id) -> Response:
     app = ctx.app
     channel = await app.db.read(store.get_channel, app.vault, ctx.account_id, id)
-    values = read_channel(await ctx.form(), KINDS[channel.kind])
+    values = _read_channel(await ctx.form(), KINDS[channel.kind])
     await manage.check_urls(app.egress, values)
     unchanged = await ctx.precondition()
     await app.db.write(manage.update_channel, app.vault, ctx.actor, id, values, unchanged)
@@ -114,11 +117,6 @@ async def delete_channel(ctx: Admin, id: Id) -> Response:
     return ctx.done("/channels", ctx._("Deleted"))
 
 
-# MERGED: Generates a form's controls from a channel kind's config model, and reads the form back.
-_ADVANCED = ("api_url", "graph_version", "trust_claimed_details")
-_SHOWN_SECRETS = ("verify_token",)  # secrets that are copied along with the webhook URL
-
-
 def controls(kind: ChannelKind, config: JsonObject) -> list[JsonObject]:
     return [_control(name, field, config) for name, field in kind.config.model_fields.items()]
 
@@ -143,7 +141,7 @@ def _control(name: str, field: FieldInfo, config: JsonObject) -> JsonObject:
     }
 
 
-def read_channel(form: QueryParams, kind: ChannelKind) -> JsonObject:
+def _read_channel(form: QueryParams, kind: ChannelKind) -> JsonObject:
     config: JsonObject = {}
     for name, field in kind.config.model_fields.items():
         text = form.get(f"config.{name}", "").strip()

@@ -1,4 +1,1 @@
-"""The version history of a tool, an assistant or a document, and restoring a version.
-
-`routes` shows what `changes` works out. `formatter` also serves the audit log and imports.
-"""
+"""The version history of a tool, an assistant or a document. Start at `routes`."""

@@ -36,6 +36,10 @@ router = APIRouter()
 
 _PAGE_SIZE = 10
 
+_MAX_TEXT_BYTES = MEGABYTE  # a longer one is shown by its size
+_SHORT = 48  # characters of a value that reads well beside an arrow
+_MODELS: dict[str, type[BaseModel]] = {"tool": OpenFields, "assistant": AssistantFields}
+
 
 @dataclass(frozen=True)
 class _Subject:
@@ -44,17 +48,35 @@ class _Subject:
     title: str
 
 
+@dataclass(frozen=True)
+class FieldChange:
+    label: str
+    is_secret: bool = False
+    old: str = ""
+    new: str = ""
+    lines: list[DiffLine] | None = None  # in place of `old` and `new`, where those are long
+
+
+@dataclass(frozen=True)
+class VersionDiff:
+    version: Version
+    is_oldest: bool  # it has nothing to be compared with, and shows what it holds
+    changes: list[FieldChange]
+    restores: str  # the labels of the fields in which it differs from the present
+    restores_secrets: bool
+
+
 def _add_routes(area: _Subject) -> None:
     @router.get(f"{area.path}/{{id}}/history", name=f"{area.kind}_history")
     async def show(ctx: Staff, id: Id, cursor: Id | None = None) -> Response:
         def read(conn: sa.Connection) -> tuple[History, FieldFormatter, dict[str, str]]:
             history, formatter = _read(conn, ctx, area.kind, id)
             shown = history.page(window).items
-            return history, formatter, load_texts(conn, ctx.account_id, history, shown)
+            return history, formatter, _load_texts(conn, ctx.account_id, history, shown)
 
         window = Window(cursor, _PAGE_SIZE)
         history, formatter, texts = await ctx.db.read(read)
-        step = partial(diff_version, formatter, history, texts=texts)
+        step = partial(_diff_version, formatter, history, texts=texts)
         steps = await asyncio.to_thread(history.page(window).map, step)
         return ctx.render(
             "history/history.html", area=area, history=history, steps=steps, kept=KEPT_VERSIONS
@@ -139,31 +161,7 @@ _add_routes(_Subject("assistant", "/assistants", N_("Assistants")))
 _add_routes(_Subject("document", "/knowledge", N_("Knowledge")))
 
 
-# MERGED: Works out, for the history page, how each version differs from the one before.
-_MAX_TEXT_BYTES = MEGABYTE  # a longer one is shown by its size
-_SHORT = 48  # characters of a value that reads well beside an arrow
-_MODELS: dict[str, type[BaseModel]] = {"tool": OpenFields, "assistant": AssistantFields}
-
-
-@dataclass(frozen=True)
-class FieldChange:
-    label: str
-    is_secret: bool = False
-    old: str = ""
-    new: str = ""
-    lines: list[DiffLine] | None = None  # in place of `old` and `new`, where those are long
-
-
-@dataclass(frozen=True)
-class VersionDiff:
-    version: Version
-    is_oldest: bool  # it has nothing to be compared with, and shows what it holds
-    changes: list[FieldChange]
-    restores: str  # the labels of the fields in which it differs from the present
-    restores_secrets: bool
-
-
-def load_texts(
+def _load_texts(
     conn: sa.Connection, account_id: int, history: History, shown: list[Version]
 ) -> dict[str, str]:
     """Return the pasted texts that these versions are compared by, under their digests."""
@@ -180,7 +178,7 @@ def load_texts(
     }
 
 
-def diff_version(
+def _diff_version(
     formatter: FieldFormatter, history: History, version: Version, texts: dict[str, str]
 ) -> VersionDiff:
     """Return a version with its changed fields, in the order of the editor."""

@@ -36,12 +36,8 @@ async def preview(ctx: Admin) -> Response:
     present = await ctx.db.read(store.tool_ids, ctx.account_id)
     room = max(ctx.app.settings.max_tools - len(present), 0)
     seen = " ".join(f"{tool_id}:{revision}" for tool_id, revision in report.revisions.items())
-    shown = {
-        "report": report,
-        "room": room,
-        "seen": seen,
-        "lines": partial(_format_differences, ctx),
-    }
+    lines = partial(_format_differences, ctx)
+    shown = {"report": report, "room": room, "seen": seen, "lines": lines}
     return await asyncio.to_thread(ctx.render, "imports/preview.html", **shown)
 
 
@@ -73,7 +69,6 @@ async def _run(ctx: RequestContext, *, dry_run: bool) -> ImportReport:
     return await importer.run(data, choices)
 
 
-# MERGED: What an import changes in a tool, in the words of the editor.
 @dataclass(frozen=True)
 class DifferenceRow:
     label: str

@@ -1,4 +1,1 @@
-"""The inbox. `routes` has the list and what staff do in a conversation.
-
-`events` is the stream that keeps pages live. `transcript` also serves the playground.
-"""
+"""The inbox: its pages in `routes`, live `events`, and the `transcript` of a conversation."""

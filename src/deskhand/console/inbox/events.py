@@ -73,10 +73,8 @@ async def _account_events(ctx: RequestContext) -> AsyncGenerator[Event]:
             held = (await db.read(review_queue.in_account, ctx.actor)).held
             waiting = await db.read(inbox.count_waiting, ctx.actor, held)
             newest = await db.read(inbox.newly_waiting, ctx.actor, held)
-            yield (
-                "inbox",
-                {"waiting": waiting, "newest": [_notification(ctx, each) for each in newest]},
-            )
+            notifications = [_notification(ctx, each) for each in newest]
+            yield "inbox", {"waiting": waiting, "newest": notifications}
             await _pause(ctx)
             if not db.signals.closed:
                 await listener.take(feed.HEARTBEAT_SECONDS)

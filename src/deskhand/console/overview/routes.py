@@ -1,4 +1,4 @@
-"""The route of the Overview page."""
+"""Shows the Overview page. Bar heights are relative, so text keeps its size on any screen."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,24 +18,6 @@ from deskhand.console.shell.context import RequestContext, Staff
 
 router = APIRouter(prefix="/overview")
 
-
-@router.get("")
-async def overview(ctx: Staff, days: Literal["7", "30"] = "7") -> Response:
-    db, account_id = ctx.db, ctx.account_id
-    oldest = await db.read(list_assistants, ctx.app.vault, account_id, Window(limit=1))
-    zone = oldest.items[0].definition.zone if oldest.items else ZoneInfo("UTC")
-    period = await db.read(last_days, account_id, int(days), zone)
-    return ctx.render(
-        "overview/overview.html",
-        days=days,
-        zone=zone.key,
-        total=period.total,
-        charts=build_charts(ctx, period),
-        steps=await db.read(first_steps, account_id),
-    )
-
-
-# MERGED: Builds the overview's bar charts. Heights are relative, so text keeps its size on any screen.
 _NONE = "–"
 
 
@@ -56,7 +38,23 @@ class Chart:
     bars: list[Bar]
 
 
-def build_charts(ctx: RequestContext, period: Period) -> list[Chart]:
+@router.get("")
+async def overview(ctx: Staff, days: Literal["7", "30"] = "7") -> Response:
+    db, account_id = ctx.db, ctx.account_id
+    oldest = await db.read(list_assistants, ctx.app.vault, account_id, Window(limit=1))
+    zone = oldest.items[0].definition.zone if oldest.items else ZoneInfo("UTC")
+    period = await db.read(last_days, account_id, int(days), zone)
+    return ctx.render(
+        "overview/overview.html",
+        days=days,
+        zone=zone.key,
+        total=period.total,
+        charts=_build_charts(ctx, period),
+        steps=await db.read(first_steps, account_id),
+    )
+
+
+def _build_charts(ctx: RequestContext, period: Period) -> list[Chart]:
     locale, total = ctx.language, period.total
 
     def count(value: float) -> str:

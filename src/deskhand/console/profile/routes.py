@@ -11,6 +11,26 @@ from deskhand.console.shell.forms import parse_form
 
 router = APIRouter(prefix="/profile")
 
+# The first match wins: Edge also calls itself Chrome, and Chrome calls itself Safari.
+_BROWSERS = {
+    "Edg": "Edge",
+    "OPR/": "Opera",
+    "Firefox/": "Firefox",
+    "FxiOS/": "Firefox",
+    "Chrome/": "Chrome",
+    "CriOS/": "Chrome",
+    "Safari/": "Safari",
+}
+_SYSTEMS = {
+    "iPhone": "iPhone",
+    "iPad": "iPad",
+    "Android": "Android",
+    "Windows": "Windows",
+    "Macintosh": "Mac",
+    "CrOS": "ChromeOS",
+    "Linux": "Linux",
+}
+
 
 @router.get("")
 async def profile(ctx: Staff) -> Response:
@@ -38,28 +58,6 @@ async def replace_password(ctx: Staff) -> Response:
 async def end_login(ctx: Staff, id: Id) -> Response:
     await ctx.db.write(logins.end, ctx.me.staff_id, id)
     return ctx.done("/profile", ctx._("That browser was signed out."))
-
-
-# MERGED: Enough of a User-Agent header for people to recognise their own devices.
-# The first match wins: Edge also calls itself Chrome, and Chrome calls itself Safari.
-_BROWSERS = {
-    "Edg": "Edge",
-    "OPR/": "Opera",
-    "Firefox/": "Firefox",
-    "FxiOS/": "Firefox",
-    "Chrome/": "Chrome",
-    "CriOS/": "Chrome",
-    "Safari/": "Safari",
-}
-_SYSTEMS = {
-    "iPhone": "iPhone",
-    "iPad": "iPad",
-    "Android": "Android",
-    "Windows": "Windows",
-    "Macintosh": "Mac",
-    "CrOS": "ChromeOS",
-    "Linux": "Linux",
-}
 
 
 def device_name(user_agent: str) -> str:

@@ -68,14 +68,14 @@ async def run_all(ctx: Admin) -> Response:
 
 @router.get("/runs/{id}")
 async def show_run(ctx: Staff, id: Id) -> Response:
-    run, verdicts = await ctx.db.read(get_run, ctx.account_id, id)
+    run, results = await ctx.db.read(get_run, ctx.account_id, id)
     tools = await _tool_ids(ctx)
-    used = {id for each in verdicts for id in (each.report or {}).get("tool_ids", ())}
+    used = {id for each in results for id in (each.report or {}).get("tool_ids", ())}
     return ctx.render(
         "scenarios/results.html" if ctx.is_fetch else "scenarios/run.html",
         run=run,
-        verdicts=verdicts,
-        confusions=count_confusions(verdicts),
+        results=results,
+        confusions=count_confusions(results),
         tools=tools,
         canned={slug: id for slug, id in tools.items() if id in used},
         shown=partial(format_mismatch, ctx.language),

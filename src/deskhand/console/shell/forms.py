@@ -19,7 +19,6 @@ def fields_under(prefix: str, form: QueryParams) -> dict[str, str]:
     return {k.removeprefix(prefix): v for k, v in form.items() if k.startswith(prefix) and v}
 
 
-# MERGED: What is shown once, such as a new token. It travels in the form's answer, and in no address.
 def show_once(ctx: RequestContext, secret: str, title: str, advice: str) -> Response:
     """Answer a form with a secret, such as a new token, so that it appears in no URL.
 

@@ -1,4 +1,4 @@
-"""Converts between the tool editor's form and a tool's fields."""
+"""Converts between the tool editor's form and a tool's fields, bindings and placement."""
 
 import json
 import re
@@ -11,13 +11,7 @@ from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 from deskhand.console.shell.forms import fields_under
 from deskhand.console.shell.translation import N_
-from deskhand.console.tools.parameter_table import (
-    LOOSE,
-    ParameterTable,
-    loose_key,
-    read_table,
-    row_keys,
-)
+from deskhand.console.tools.parameter_table import LOOSE, ParameterTable, read_table, row_keys
 from deskhand.tools.definition import OpenFields
 from deskhand.tools.parameters import completed_schema, parameter_names
 from deskhand.tools.placement import STYLES
@@ -51,6 +45,28 @@ _CHECKBOXES = (
     "requires_verified",
 )
 
+_BY_MODEL = ("", "grounded")
+
+Cells = dict[str, str]
+STYLE_OPTIONS = [(each, each) for each in sorted({s for some in STYLES.values() for s in some})]
+
+
+@dataclass(frozen=True)
+class Binding:
+    """Who fills a parameter, as the editor shows a tool's `bound` and `grounded`."""
+
+    name: str
+    key: str  # in the controls' names: that of the parameter's row, so a rename keeps it
+    listed: bool  # a bound parameter need not be in the table
+    choice: str = ""
+    constant: str = ""
+
+    @property
+    def liquid(self) -> str:
+        is_plain = re.fullmatch(r"[A-Za-z_]\w*", self.name, re.ASCII)
+        step = f".{self.name}" if is_plain else f"[{json.dumps(self.name, ensure_ascii=False)}]"
+        return f"{{{{ arguments{step} }}}}"
+
 
 def read_changes(form: QueryParams) -> JsonObject:
     """Return the changes in the form. A field that the form does not have stays as saved."""
@@ -80,27 +96,6 @@ def read_headers(text: str) -> dict[str, str]:
     return headers
 
 
-# MERGED: Who fills each parameter: `bound` and `grounded` as the editor's controls, and back.
-_BY_MODEL = ("", "grounded")
-
-
-@dataclass(frozen=True)
-class Binding:
-    """Who fills a parameter, as the editor shows a tool's `bound` and `grounded`."""
-
-    name: str
-    key: str  # in the controls' names: that of the parameter's row, so a rename keeps it
-    listed: bool  # a bound parameter need not be in the table
-    choice: str = ""
-    constant: str = ""
-
-    @property
-    def liquid(self) -> str:
-        is_plain = re.fullmatch(r"[A-Za-z_]\w*", self.name, re.ASCII)
-        step = f".{self.name}" if is_plain else f"[{json.dumps(self.name, ensure_ascii=False)}]"
-        return f"{{{{ arguments{step} }}}}"
-
-
 def saved_bindings(tool: OpenFields, table: ParameterTable) -> list[Binding]:
     fixed, listed = constants(tool.bound), _names(table)
     choices = dict.fromkeys(tool.grounded, "grounded") | dict.fromkeys(fixed, "constant")
@@ -109,7 +104,7 @@ def saved_bindings(tool: OpenFields, table: ParameterTable) -> list[Binding]:
     return [
         Binding(
             name,
-            keys.get(name) or loose_key(name),
+            keys.get(name) or LOOSE + name,
             name in listed,
             choices.get(name, ""),
             _as_text(fixed.get(name, "")),
@@ -130,7 +125,7 @@ def form_bindings(form: QueryParams, table: ParameterTable) -> list[Binding]:
     for name in loose:
         keys.pop(name, None)
     return [
-        Binding(name, keys.get(name) or loose_key(name), name in listed)
+        Binding(name, keys.get(name) or LOOSE + name, name in listed)
         for name in dict.fromkeys([*listed, *loose])
     ]
 
@@ -176,11 +171,6 @@ def _names(table: ParameterTable) -> list[str]:
 
 def _as_text(value: object) -> str:
     return value if isinstance(value, str) else compact_json(value)
-
-
-# MERGED: Where each parameter is sent: `placement` as the controls of its row, and back.
-Cells = dict[str, str]
-STYLE_OPTIONS = [(each, each) for each in sorted({s for some in STYLES.values() for s in some})]
 
 
 def saved_placement(tool: OpenFields) -> dict[str, Cells]:

@@ -6,7 +6,7 @@ written into it. So whatever the table cannot show is kept.
 
 import csv
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from starlette.datastructures import QueryParams
 
@@ -37,9 +37,7 @@ class ParameterTable:
     prefers_list: bool  # saved as `param_schema` for as long as that can hold it
 
     @classmethod
-    def of(
-        cls, param_schema: list[Parameter] | None, parameters: JsonObject | None
-    ) -> "ParameterTable":
+    def of(cls, param_schema: list[Parameter] | None, parameters: JsonObject | None) -> Self:
         return cls(parameters or schema_of_list(param_schema or []), not parameters)
 
     @property
@@ -90,16 +88,11 @@ def row_keys(form: QueryParams, table: ParameterTable) -> dict[str, str]:
         keys[new[0]] = keys.pop(gone[0])
     for name in names:
         if name not in keys:
-            key = loose_key(name)
+            key = LOOSE + name
             while key in keys.values():
                 key += "+"
             keys[name] = key
     return {name: keys[name] for name in names}
-
-
-def loose_key(name: str) -> str:
-    """Return the key of a parameter that has no row."""
-    return f"{LOOSE}{name}"
 
 
 def _parse_schema(text: str) -> JsonObject:

@@ -148,28 +148,15 @@ def _editor(
 
 
 async def _create(ctx: RequestContext, values: JsonObject) -> int:
-    app = ctx.app
+    app, limit = ctx.app, ctx.app.settings.max_tools
     tool = await manage.create_tool(
-        app.db,
-        app.vault,
-        app.egress,
-        ctx.account_id,
-        values,
-        max_tools=app.settings.max_tools,
-        by=ctx.actor,
+        app.db, app.vault, app.egress, ctx.account_id, values, max_tools=limit, by=ctx.actor
     )
     return tool.id
 
 
-async def _update(ctx: RequestContext, tool_id: int, changes: JsonObject) -> None:
-    app = ctx.app
+async def _update(ctx: RequestContext, id: int, changes: JsonObject) -> None:
+    app, by, unchanged = ctx.app, ctx.actor, await ctx.precondition()
     await manage.update_tool(
-        app.db,
-        app.vault,
-        app.egress,
-        ctx.account_id,
-        tool_id,
-        changes,
-        by=ctx.actor,
-        precondition=await ctx.precondition(),
+        app.db, app.vault, app.egress, ctx.account_id, id, changes, by=by, precondition=unchanged
     )

@@ -1,7 +1,7 @@
-"""What applying changes, in words that hold no secret."""
+"""Makes an account match a configuration file, in one transaction, and reports what changed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import unified_diff
 from typing import Any, Literal
@@ -38,105 +38,12 @@ class Change:
     details: tuple[str, ...] = ()
 
 
-def _describe_changes(
-    old: Resource[Any], new: Resource[Any], from_variables: Collection[Path]
-) -> tuple[str, ...]:
-    """Return a line for each changed field. Secrets and values from variables are hidden."""
-    hidden = {*old.secrets, *new.secrets, *from_variables}
-    return tuple(_diff_lines(old.values, new.values, (), hidden))
-
-
-def _diff_lines(old: Any, new: Any, path: Path, hidden: set[Path]) -> Iterator[str]:
-    if old == new:
-        return
-    name = ".".join(map(str, path))
-    if isinstance(old or {}, dict) and isinstance(new or {}, dict) and (old or new):
-        for key in (old or {}) | (new or {}):
-            yield from _diff_lines((old or {}).get(key), (new or {}).get(key), (*path, key), hidden)
-    elif any(each[: len(path)] == path for each in hidden):
-        yield f"{name}: {'set' if old is None else 'removed' if new is None else 'changed'}"
-    elif max(len(_brief(old)), len(_brief(new))) <= _SHORT:
-        yield f"{name}: {_brief(old)} -> {_brief(new)}"
-    else:
-        yield f"{name}:"
-        compared = list(unified_diff(_as_lines(old), _as_lines(new), n=0))[2:]
-        changed = [f"  {line[0]} {line[1:]}" for line in compared if line[0] != "@"]
-        yield from changed[:_MAX_LINES]
-        if len(changed) > _MAX_LINES:
-            yield f"  and {len(changed) - _MAX_LINES} more lines"
-
-
-def _brief(value: Any) -> str:
-    return "(default)" if value is None else compact_json(value)
-
-
-def _as_lines(value: Any) -> list[str]:
-    if value is None:
-        return []
-    return (value if isinstance(value, str) else to_yaml(value)).split("\n")
-
-
-# MERGED: Which stored thing each entry of the file stands for.
 @dataclass(frozen=True)
 class _Matches:
     pairs: list[tuple[ConfigEntry, Resource[Any] | None]]
     unmatched: list[Resource[Any]]  # stored, and not in the file
 
 
-def _match(section: ConfigSection[Any], entries: list[ConfigEntry]) -> _Matches:
-    """Pair each entry with its stored resource. Namesakes are paired in order of creation."""
-    resources = section.resources()
-    waiting: dict[tuple[str, str], list[Resource[Any]]] = defaultdict(list)
-    for resource in resources:
-        waiting[resource.kind, resource.name].append(resource)
-    identities = [_identity(section, entry) for entry in entries]
-    wanted = Counter(identities)
-    found: list[Resource[Any] | None] = []
-    for entry, identity in zip(entries, identities, strict=True):
-        same = waiting[identity]
-        if len(same) > wanted[identity]:
-            raise entry.source.error_at(
-                f'The account has {len(same)} {section.noun}s named "{identity[1]}" and the file '
-                "has fewer, so it is unclear which is meant. Rename or delete one in the console.",
-                *entry.place,
-            )
-        wanted[identity] -= 1
-        found.append(same.pop(0) if same else None)
-    unmatched = [resource for same in waiting.values() for resource in same]
-    for at, (_, name) in enumerate(identities):
-        if found[at] is None:
-            found[at] = next((each for each in unmatched if name in section.aliases(each)), None)
-            unmatched = [each for each in unmatched if each is not found[at]]
-    return _Matches(list(zip(entries, found, strict=True)), unmatched)
-
-
-def _identity(section: ConfigSection[Any], entry: ConfigEntry) -> tuple[str, str]:
-    if section.key == "knowledge" and entry.unset:
-        return "", ""  # it holds no secret, so `require_variables` will refuse it
-    with entry.locate_errors():
-        return section.identity(entry)
-
-
-def _require_variables(
-    file_name: str, pairs: list[tuple[ConfigEntry, Resource[Any] | None]]
-) -> None:
-    """Refuse unset variables, except those that stand for a secret that is stored."""
-    uses = sorted(
-        (entry.source.document.line_of(*entry.place, *path), name)
-        for entry, old in pairs
-        for path, names in entry.unset.items()
-        if not (old and path in old.secrets)
-        for name in names
-    )
-    first_lines: dict[str, int] = {}
-    for line, name in uses:
-        first_lines.setdefault(name, line)
-    if first_lines:
-        listed = ", ".join(f"{name} (line {line})" for name, line in first_lines.items())
-        raise Invalid(f"Set these environment variables: {listed}.", field=file_name)
-
-
-# MERGED: Makes an account match a configuration file, in one transaction, and reports what changed.
 async def apply(
     app: Services,
     by: Actor,
@@ -223,5 +130,90 @@ class _Reconciler:
         self.checks += [(entry, check) for check in context.checks]
         if old is None:
             return Change("add", section.noun, new.name)
-        lines = (*_describe_changes(old, new, entry.variables), *context.warnings)
+        hidden = {*old.secrets, *new.secrets, *entry.variables}  # a variable may hold a secret too
+        lines = (*_diff_lines(old.values, new.values, (), hidden), *context.warnings)
         return Change("change", section.noun, new.name, lines)
+
+
+def _diff_lines(old: Any, new: Any, path: Path, hidden: set[Path]) -> Iterator[str]:
+    """Yield lines that describe a change, without the values at the `hidden` paths."""
+    if old == new:
+        return
+    name = ".".join(map(str, path))
+    if isinstance(old or {}, dict) and isinstance(new or {}, dict) and (old or new):
+        for key in (old or {}) | (new or {}):
+            yield from _diff_lines((old or {}).get(key), (new or {}).get(key), (*path, key), hidden)
+    elif any(each[: len(path)] == path for each in hidden):
+        yield f"{name}: {'set' if old is None else 'removed' if new is None else 'changed'}"
+    elif max(len(_brief(old)), len(_brief(new))) <= _SHORT:
+        yield f"{name}: {_brief(old)} -> {_brief(new)}"
+    else:
+        yield f"{name}:"
+        compared = list(unified_diff(_as_lines(old), _as_lines(new), n=0))[2:]
+        changed = [f"  {line[0]} {line[1:]}" for line in compared if line[0] != "@"]
+        yield from changed[:_MAX_LINES]
+        if len(changed) > _MAX_LINES:
+            yield f"  and {len(changed) - _MAX_LINES} more lines"
+
+
+def _brief(value: Any) -> str:
+    return "(default)" if value is None else compact_json(value)
+
+
+def _as_lines(value: Any) -> list[str]:
+    if value is None:
+        return []
+    return (value if isinstance(value, str) else to_yaml(value)).split("\n")
+
+
+def _match(section: ConfigSection[Any], entries: list[ConfigEntry]) -> _Matches:
+    """Pair each entry with its stored resource. Namesakes are paired in order of creation."""
+    resources = section.resources()
+    waiting: dict[tuple[str, str], list[Resource[Any]]] = defaultdict(list)
+    for resource in resources:
+        waiting[resource.kind, resource.name].append(resource)
+    identities = [_identity(section, entry) for entry in entries]
+    wanted = Counter(identities)
+    found: list[Resource[Any] | None] = []
+    for entry, identity in zip(entries, identities, strict=True):
+        same = waiting[identity]
+        if len(same) > wanted[identity]:
+            raise entry.source.error_at(
+                f'The account has {len(same)} {section.noun}s named "{identity[1]}" and the file '
+                "has fewer, so it is unclear which is meant. Rename or delete one in the console.",
+                *entry.place,
+            )
+        wanted[identity] -= 1
+        found.append(same.pop(0) if same else None)
+    unmatched = [resource for same in waiting.values() for resource in same]
+    for at, (_, name) in enumerate(identities):
+        if found[at] is None:
+            found[at] = next((each for each in unmatched if name in section.aliases(each)), None)
+            unmatched = [each for each in unmatched if each is not found[at]]
+    return _Matches(list(zip(entries, found, strict=True)), unmatched)
+
+
+def _identity(section: ConfigSection[Any], entry: ConfigEntry) -> tuple[str, str]:
+    if section.key == "knowledge" and entry.unset:
+        return "", ""  # it holds no secret, so `_require_variables` will refuse it
+    with entry.locate_errors():
+        return section.identity(entry)
+
+
+def _require_variables(
+    file_name: str, pairs: list[tuple[ConfigEntry, Resource[Any] | None]]
+) -> None:
+    """Refuse unset variables, except those that stand for a secret that is stored."""
+    uses = sorted(
+        (entry.source.document.line_of(*entry.place, *path), name)
+        for entry, old in pairs
+        for path, names in entry.unset.items()
+        if not (old and path in old.secrets)
+        for name in names
+    )
+    first_lines: dict[str, int] = {}
+    for line, name in uses:
+        first_lines.setdefault(name, line)
+    if first_lines:
+        listed = ", ".join(f"{name} (line {line})" for name, line in first_lines.items())
+        raise Invalid(f"Set these environment variables: {listed}.", field=file_name)

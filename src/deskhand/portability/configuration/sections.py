@@ -1,4 +1,4 @@
-"""The interface through which export and apply work on a section of the file."""
+"""The sections of the file: how tools, assistants, channels and documents are read and written."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Collection, Mapping
@@ -66,6 +66,11 @@ R = TypeVar("R")
 
 DeferredCheck = Callable[[], Awaitable[None]]
 
+# They say where a credential goes, and are none themselves.
+_NOT_SECRET = {("auth_config", key) for key in ("name", "location", "token_url", "scope")}
+
+_UNLABELLED = "application/octet-stream"
+
 
 @dataclass(frozen=True)
 class Resource(Generic[R]):
@@ -115,11 +120,11 @@ class ConfigSection(ABC, Generic[R]):
         return ()
 
     @abstractmethod
-    def write(self, context: WriteContext, entry: ConfigEntry, old: Resource[R] | None) -> R:
+    def write(self, ctx: WriteContext, entry: ConfigEntry, old: Resource[R] | None) -> R:
         """Create or update a record. A field that is `unset` keeps the secret of `old`."""
 
     @abstractmethod
-    def remove(self, context: WriteContext, record: R) -> None: ...
+    def remove(self, ctx: WriteContext, record: R) -> None: ...
 
     def resources(self) -> list[Resource[R]]:
         return [self.resource(record) for record in self.records()]
@@ -134,23 +139,23 @@ class ConfigSection(ABC, Generic[R]):
         return [item for page in pages for item in page.items]
 
 
-def without_defaults(model: BaseModel, *first: str) -> JsonObject:
+def _without_defaults(model: BaseModel, *first: str) -> JsonObject:
     values = model.model_dump(mode="json", exclude_defaults=True)
     return {name: values[name] for name in first if name in values} | values
 
 
-def secret_paths(model: type[BaseModel], values: JsonObject, *prefix: str) -> set[Path]:
+def _secret_paths(model: type[BaseModel], values: JsonObject, *prefix: str) -> set[Path]:
     """Return the paths of the secrets in `values`. A definition marks them with repr=False."""
     hidden = {name: value for name, value in values.items() if not model.model_fields[name].repr}
     return {path for path, text in walk_strings(hidden, prefix) if text}
 
 
-def ids_to_names(ids: list[int], names: Mapping[int, str]) -> list[str]:
+def _ids_to_names(ids: list[int], names: Mapping[int, str]) -> list[str]:
     """Return the names of these ids, without those that have been deleted."""
     return [names[id] for id in ids if id in names]
 
 
-def name_to_id(name: Any, names: Mapping[int, str], noun: str, field: str) -> int:
+def _name_to_id(name: Any, names: Mapping[int, str], noun: str, field: str) -> int:
     for id, known in names.items():
         if known == str(name):
             return id
@@ -158,17 +163,12 @@ def name_to_id(name: Any, names: Mapping[int, str], noun: str, field: str) -> in
     raise Invalid(f'There is no {noun} "{name}".{choice}', field=field)
 
 
-def names_to_ids(wanted: Any, names: Mapping[int, str], noun: str) -> list[int] | None:
+def _names_to_ids(wanted: Any, names: Mapping[int, str], noun: str) -> list[int] | None:
     if wanted is None:
         return None
     if not isinstance(wanted, list):
         raise Invalid("Give a list, such as [first, second].", field=f"{noun}s")
-    return [name_to_id(name, names, noun, f"{noun}s.{at}") for at, name in enumerate(wanted)]
-
-
-# MERGED: Exports and applies the `tools` section.
-# They say where a credential goes, and are none themselves.
-_NOT_SECRET = {("auth_config", key) for key in ("name", "location", "token_url", "scope")}
+    return [_name_to_id(name, names, noun, f"{noun}s.{at}") for at, name in enumerate(wanted)]
 
 
 class ToolsSection(ConfigSection[StoredTool]):
@@ -180,8 +180,8 @@ class ToolsSection(ConfigSection[StoredTool]):
 
     def resource(self, record: StoredTool) -> Resource[StoredTool]:
         first = ("slug", "title", "description", "http_method", "endpoint_url")
-        values = without_defaults(record.definition, *first)
-        secrets = secret_paths(ToolDefinition, values) - _NOT_SECRET
+        values = _without_defaults(record.definition, *first)
+        secrets = _secret_paths(ToolDefinition, values) - _NOT_SECRET
         if url_keys.take_out(record.definition.auth_config.get("token_url", ""), {})[1]:
             secrets.add(("auth_config", "token_url"))
         return Resource(record, record.slug, values, secrets)
@@ -192,7 +192,7 @@ class ToolsSection(ConfigSection[StoredTool]):
         return "", slug_for(validated(ToolDefinition, entry.values).title)
 
     def write(
-        self, context: WriteContext, entry: ConfigEntry, old: Resource[StoredTool] | None
+        self, ctx: WriteContext, entry: ConfigEntry, old: Resource[StoredTool] | None
     ) -> StoredTool:
         kept: Any = old and old.values
         values = map_strings(
@@ -201,27 +201,26 @@ class ToolsSection(ConfigSection[StoredTool]):
         )
         # A file states what is to be sent, so nothing in it is corrected.
         new = ready_tool(as_written(values | {"slug": self.identity(entry)[1]}))
-        app, place = context.app, (self.conn, self.vault, self.account_id)
+        app, place = ctx.app, (self.conn, self.vault, self.account_id)
         before = old.record if old else None
-        context.checks.append(partial(check_addresses, app.egress, new, before))
+        ctx.checks.append(partial(check_addresses, app.egress, new, before))
         if before is None:
-            return insert_tool(*place, new, app.settings.max_tools, context.by)
+            return insert_tool(*place, new, app.settings.max_tools, ctx.by)
         if changes_request(before, new):
-            self._warn_of_lapses(context, before)
-        if not replace_tool(*place, before, new, context.by):
+            self._warn_of_lapses(ctx, before)
+        if not replace_tool(*place, before, new, ctx.by):
             raise Conflict("Someone has just changed this tool. Apply the file again.")
         return get_tool(*place, before.id)
 
-    def remove(self, context: WriteContext, record: StoredTool) -> None:
-        self._warn_of_lapses(context, record)
-        remove_tool(self.conn, self.account_id, record.id, context.by)
+    def remove(self, ctx: WriteContext, record: StoredTool) -> None:
+        self._warn_of_lapses(ctx, record)
+        remove_tool(self.conn, self.account_id, record.id, ctx.by)
 
-    def _warn_of_lapses(self, context: WriteContext, tool: StoredTool) -> None:
+    def _warn_of_lapses(self, ctx: WriteContext, tool: StoredTool) -> None:
         if count := count_pending(self.conn, self.account_id).get(tool.id):
-            context.warnings.append(lapse_warning(count))
+            ctx.warnings.append(lapse_warning(count))
 
 
-# MERGED: Exports and applies the `assistants` section.
 class AssistantsSection(ConfigSection[Assistant]):
     key = "assistants"
     noun = "assistant"
@@ -238,38 +237,37 @@ class AssistantsSection(ConfigSection[Assistant]):
         return assistant_labels({each.id: each.definition.name for each in self.records()})
 
     def resource(self, record: Assistant) -> Resource[Assistant]:
-        values = without_defaults(record.definition)
-        secrets = secret_paths(AssistantDefinition, values)
+        values = _without_defaults(record.definition)
+        secrets = _secret_paths(AssistantDefinition, values)
         if "tool_ids" in values:
-            values["tools"] = ids_to_names(values.pop("tool_ids"), self._slugs)
+            values["tools"] = _ids_to_names(values.pop("tool_ids"), self._slugs)
         return Resource(record, record.definition.name, values, secrets)
 
     def identity(self, entry: ConfigEntry) -> tuple[str, str]:
         return "", validated(AssistantDefinition, {"name": entry.values.get("name")}).name
 
     def write(
-        self, context: WriteContext, entry: ConfigEntry, old: Resource[Assistant] | None
+        self, ctx: WriteContext, entry: ConfigEntry, old: Resource[Assistant] | None
     ) -> Assistant:
         values: JsonObject = dict.fromkeys(AssistantDefinition.model_fields) | entry.values
-        values["tool_ids"] = names_to_ids(values.pop("tools", None), self._slugs, "tool")
+        values["tool_ids"] = _names_to_ids(values.pop("tools", None), self._slugs, "tool")
         if unknown := values.keys() - AssistantDefinition.model_fields.keys():  # also if empty
             raise Invalid("There is no such field. Check its spelling.", field=min(unknown))
-        models = context.app.models
+        models = ctx.app.models
         if old is None:
-            return create_assistant(self.conn, self.vault, models, context.by, values)
+            return create_assistant(self.conn, self.vault, models, ctx.by, values)
         changes = {name: value for name, value in values.items() if (name,) not in entry.unset}
-        new = update_assistant(self.conn, self.vault, models, context.by, old.record.id, changes)
+        new = update_assistant(self.conn, self.vault, models, ctx.by, old.record.id, changes)
         for (name, *_), variables in entry.unset.items():
             if not getattr(new.definition, str(name)):
                 message = f"The provider has changed. Set {variables[0]} to use a key there."
                 raise Invalid(message, field=str(name))
         return new
 
-    def remove(self, context: WriteContext, record: Assistant) -> None:
-        delete_assistant(self.conn, self.vault, context.by, record.id)
+    def remove(self, ctx: WriteContext, record: Assistant) -> None:
+        delete_assistant(self.conn, self.vault, ctx.by, record.id)
 
 
-# MERGED: Exports and applies the `channels` section.
 class ChannelsSection(ConfigSection[Channel]):
     key = "channels"
     noun = "channel"
@@ -284,13 +282,13 @@ class ChannelsSection(ConfigSection[Channel]):
     def resource(self, record: Channel) -> Resource[Channel]:
         shape = KINDS[record.kind].config
         own = {name: getattr(record, name) for name in ChannelFields.model_fields}
-        values = without_defaults(ChannelFields(**own | {"config": {}}), "name")
+        values = _without_defaults(ChannelFields(**own | {"config": {}}), "name")
         if assistant := self._assistants.get(values.pop("assistant_id")):
             values["assistant"] = assistant
-        if config := without_defaults(shape.model_validate(record.config)):
+        if config := _without_defaults(shape.model_validate(record.config)):
             values["config"] = config
         return Resource(
-            record, record.name, values, secret_paths(shape, config, "config"), record.kind
+            record, record.name, values, _secret_paths(shape, config, "config"), record.kind
         )
 
     def identity(self, entry: ConfigEntry) -> tuple[str, str]:
@@ -299,7 +297,7 @@ class ChannelsSection(ConfigSection[Channel]):
         return kind.name, fields.name or kind.title
 
     def write(
-        self, context: WriteContext, entry: ConfigEntry, old: Resource[Channel] | None
+        self, ctx: WriteContext, entry: ConfigEntry, old: Resource[Channel] | None
     ) -> Channel:
         values = _channel_fields(entry).model_dump()
         values["assistant_id"] = self._assistant_id(entry, old)
@@ -310,8 +308,8 @@ class ChannelsSection(ConfigSection[Channel]):
         }
         stored = old.record.config if old else {}
         new_values = {name: value for name, value in config.items() if value != stored.get(name)}
-        context.checks.append(partial(check_urls, context.app.egress, {"config": new_values}))
-        place = (self.conn, self.vault, context.by)
+        ctx.checks.append(partial(check_urls, ctx.app.egress, {"config": new_values}))
+        place = (self.conn, self.vault, ctx.by)
         if old is None:
             return create_channel(*place, values)
         # What the server generated is kept. All else that the file leaves out is reset.
@@ -324,13 +322,13 @@ class ChannelsSection(ConfigSection[Channel]):
 
     def _assistant_id(self, entry: ConfigEntry, old: Resource[Channel] | None) -> int:
         if (name := entry.values.get("assistant")) is not None:
-            return name_to_id(name, self._assistants, "assistant", "assistant")
+            return _name_to_id(name, self._assistants, "assistant", "assistant")
         if old and "assistant" not in old.values:  # its assistant was deleted
             return old.record.assistant_id
         raise Invalid("Name the assistant that answers here.", field="assistant")
 
-    def remove(self, context: WriteContext, record: Channel) -> None:
-        delete_channel(self.conn, self.vault, context.by, record.id)
+    def remove(self, ctx: WriteContext, record: Channel) -> None:
+        delete_channel(self.conn, self.vault, ctx.by, record.id)
 
 
 def _channel_fields(entry: ConfigEntry) -> ChannelFields:
@@ -341,9 +339,6 @@ def _channel_fields(entry: ConfigEntry) -> ChannelFields:
         if name != "assistant" and value is not None
     }
     return validated(ChannelFields, given | {"assistant_id": 1})
-
-
-_UNLABELLED = "application/octet-stream"
 
 
 class KnowledgeSection(ConfigSection[Document]):
@@ -366,9 +361,9 @@ class KnowledgeSection(ConfigSection[Document]):
         if record.kind == "sitemap":
             own["sitemap"] = True
             own["max_pages"] = None if record.max_pages == DEFAULT_MAX_PAGES else record.max_pages
-        values = without_defaults(DocumentFields(**own))
+        values = _without_defaults(DocumentFields(**own))
         if record.assistant_ids is not None:
-            values["assistants"] = ids_to_names(record.assistant_ids, self._assistants)
+            values["assistants"] = _ids_to_names(record.assistant_ids, self._assistants)
         source = record.url or record.file_name
         if record.file_token:
             file = load_file(self.conn, record.file_token)
@@ -390,12 +385,12 @@ class KnowledgeSection(ConfigSection[Document]):
         return (resource.record.title,)
 
     def write(
-        self, context: WriteContext, entry: ConfigEntry, old: Resource[Document] | None
+        self, ctx: WriteContext, entry: ConfigEntry, old: Resource[Document] | None
     ) -> Document:
-        ids = names_to_ids(entry.values.get("assistants"), self._assistants, "assistant")
+        ids = _names_to_ids(entry.values.get("assistants"), self._assistants, "assistant")
         fields, upload = _document_fields(entry, ids), entry.upload
         if old is None:
-            return store_new(self.conn, context.by, fields, upload)
+            return store_new(self.conn, ctx.by, fields, upload)
         # Content that is given again would be ingested again.
         values = fields.model_dump()
         if fields.text == old.values.get("text"):
@@ -405,10 +400,10 @@ class KnowledgeSection(ConfigSection[Document]):
         if upload and _is_stored(upload, old):
             upload = None
         changes = DocumentFields(**values)
-        return store_change(self.conn, context.by, old.record.id, changes, upload)
+        return store_change(self.conn, ctx.by, old.record.id, changes, upload)
 
-    def remove(self, context: WriteContext, record: Document) -> None:
-        context.app.knowledge.remove(self.conn, context.by, record.id)
+    def remove(self, ctx: WriteContext, record: Document) -> None:
+        ctx.app.knowledge.remove(self.conn, ctx.by, record.id)
 
 
 def _document_fields(entry: ConfigEntry, assistant_ids: list[int] | None) -> DocumentFields:
@@ -432,7 +427,6 @@ def _digest(content: bytes) -> str:
     return f"{len(content):,} bytes, SHA-256 {sha256(content).hexdigest()[:32]}"
 
 
-# MERGED: One module for each section of the file. `interface` says what each must provide.
 # The order of applying: each section refers only to those before it.
 IN_ORDER: tuple[type[ConfigSection[Any]], ...] = (
     ToolsSection,

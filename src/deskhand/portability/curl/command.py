@@ -17,20 +17,30 @@ _DATA = {"data", "data-raw", "data-binary", "data-ascii", "data-urlencode", "jso
 _UPLOAD = "It uploads a form or a file, and tools send only JSON and plain forms."
 _FROM_FILE = "It reads from a file. Paste the file's content in place of its name."
 _REFUSED = {"form": _UPLOAD, "form-string": _UPLOAD, "upload-file": _UPLOAD, "config": _FROM_FILE}
-_UNSUPPORTED = {
-    "insecure",
-    "cert",
-    "digest",
-    "ntlm",
-    "negotiate",
-    "aws-sigv4",
-    "proxy",
-    "unix-socket",
-}
+_IGNORED = {"insecure", "cert", "digest", "ntlm", "negotiate", "aws-sigv4", "proxy", "unix-socket"}
 _WITH_VALUE = {*_DATA, *_REFUSED, "request", "header", "user", "url", "url-query", "cookie"}
 _WITH_VALUE |= {"oauth2-bearer", "output", "user-agent", "referer", "cookie-jar", "write-out"}
 _WITH_VALUE |= {"max-time", "connect-timeout", "retry", "retry-delay", "max-redirs", "resolve"}
 _WITH_VALUE |= {"cert", "key", "cacert", "proxy", "aws-sigv4", "dump-header", "unix-socket"}
+
+START = re.compile(r"(?:[$>] +)?curl(?:\.exe)?\s", re.IGNORECASE)
+
+_IS_CMD = re.compile(r'\^[ \t]*\n|\A[^\'"]*\^"')
+_TOKEN = re.compile(
+    r"""(?P<space>[^\S\n]+|[\\`][ \t]*(?:\n|\Z)|\\[ ]+(?=-))
+    |(?P<end>[\n;|]|&&|&(?=\s))
+    |(?P<comment>(?<!\S)(?:\#|```)[^\n]*)
+    |\$'(?P<ansi>(?:[^'\\]|\\.)*+)'
+    |'(?P<single>[^']*)'
+    |"(?P<double>(?:[^"\\]|\\.)*+)"
+    |\\(?P<escaped>.)
+    |(?P<plain>[^\s'"\\;|&$`]+|[&$`])
+    |(?P<open>.)""",
+    re.VERBOSE | re.DOTALL,
+)
+_ANSI = re.compile(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|[0-7]{1,3}|.)", re.DOTALL)
+_STRAIGHT_QUOTES = str.maketrans("\u201c\u201d\u201e\u2018\u2019", '"""\'\'')
+_CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "'": "'", '"': '"'}
 
 
 @dataclass
@@ -42,6 +52,19 @@ class CurlRequest:
     data: list[str] = field(default_factory=list)
     user: str | None = None
     notes: list[str] = field(default_factory=list)
+
+
+def curl_commands(text: str) -> Iterator[list[str]]:
+    """Yield the arguments of each `curl` command. Others, such as `| jq`, are skipped."""
+    text = text.replace("\r\n", "\n")
+    if not re.search(r"""\s['"]""", text):  # a blog or a word processor has curled the quotes
+        text = text.translate(_STRAIGHT_QUOTES)
+    if _IS_CMD.search(text):
+        text = re.sub(r"\^(?:[ \t]*\n\n?|(.))", lambda found: found[1] or "", text)
+    for words in _split_commands(text):
+        words = words[1:] if words[:1] in (["$"], [">"]) else words
+        if words and START.match(f"{words[0]} "):
+            yield words[1:]
 
 
 def parse_command(words: list[str]) -> CurlRequest:
@@ -79,7 +102,7 @@ def _apply_option(command: CurlRequest, name: str, value: str) -> None:
         raise Invalid(_REFUSED[name])
     if value.startswith("@") and name in {*_DATA, "header"} - {"data-raw"}:
         raise Invalid(_FROM_FILE)
-    if name in _UNSUPPORTED:
+    if name in _IGNORED:
         command.notes.append(f"Deskhand has nothing like --{name}, so it is left out.")
     elif name == "url" and "://" not in command.url and ("://" in value or not command.url):
         command.url = value.strip()
@@ -106,40 +129,6 @@ def _urlencode_field(field: str) -> str:
     if "@" in name and not equals:
         raise Invalid(_FROM_FILE)
     return f"{name}={quote(value, safe='')}"
-
-
-# MERGED: Splits commands into words as bash or cmd would. `shlex` knows neither $'...' nor cmd.
-START = re.compile(r"(?:[$>] +)?curl(?:\.exe)?\s", re.IGNORECASE)
-
-_IS_CMD = re.compile(r'\^[ \t]*\n|\A[^\'"]*\^"')
-_TOKEN = re.compile(
-    r"""(?P<space>[^\S\n]+|[\\`][ \t]*(?:\n|\Z)|\\[ ]+(?=-))
-    |(?P<end>[\n;|]|&&|&(?=\s))
-    |(?P<comment>(?<!\S)(?:\#|```)[^\n]*)
-    |\$'(?P<ansi>(?:[^'\\]|\\.)*+)'
-    |'(?P<single>[^']*)'
-    |"(?P<double>(?:[^"\\]|\\.)*+)"
-    |\\(?P<escaped>.)
-    |(?P<plain>[^\s'"\\;|&$`]+|[&$`])
-    |(?P<open>.)""",
-    re.VERBOSE | re.DOTALL,
-)
-_ANSI = re.compile(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|[0-7]{1,3}|.)", re.DOTALL)
-_STRAIGHT_QUOTES = str.maketrans("\u201c\u201d\u201e\u2018\u2019", '"""\'\'')
-_CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "'": "'", '"': '"'}
-
-
-def curl_commands(text: str) -> Iterator[list[str]]:
-    """Yield the arguments of each `curl` command. Others, such as `| jq`, are skipped."""
-    text = text.replace("\r\n", "\n")
-    if not re.search(r"""\s['"]""", text):  # a blog or a word processor has curled the quotes
-        text = text.translate(_STRAIGHT_QUOTES)
-    if _IS_CMD.search(text):
-        text = re.sub(r"\^(?:[ \t]*\n\n?|(.))", lambda found: found[1] or "", text)
-    for words in _split_commands(text):
-        words = words[1:] if words[:1] in (["$"], [">"]) else words
-        if words and START.match(f"{words[0]} "):
-            yield words[1:]
 
 
 def _split_commands(text: str) -> Iterator[list[str]]:

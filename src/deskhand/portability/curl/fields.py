@@ -48,6 +48,14 @@ _GRAPHQL = re.compile(r"\s*(\{|(query|mutation)\b[^{]*\{)\s*\w")
 _PAGING = re.compile(r"limit|offset|page|perpage|pagesize|cursor|pagetoken|sort|sortby|orderby")
 _TRACKING = re.compile(r"_|utm_\w+|gclid|fbclid|_ga|_gl")
 
+_BROWSER_HEADERS = re.compile(
+    r"sec-.*|if-.*|accept-(encoding|language)|user-agent|referer|origin|priority|pragma|dnt|te"
+    r"|cache-control|connection|host|authority|content-length|upgrade-insecure-requests|expect"
+    r"|x-requested-with|postman-token|idempotency-key|x-request-id|traceparent|sentry-trace|baggage"
+    r"|x-[cx]srf-?token|x-chatwoot-.*"
+)
+_KEY_HEADER = re.compile(r".*(api[-_]?key|token|secret|(access|auth|subscription)[-_]?key)|x-auth")
+
 
 def is_variable(sample: Any) -> bool:
     """Return whether a sample value is only a placeholder, such as `$ZIP` or `<zip>`."""
@@ -153,16 +161,6 @@ def is_tracking(name: str) -> bool:
 
 def _normalise(name: str) -> str:
     return re.sub(r"[^a-z]", "", name.rpartition("[")[2].lower())
-
-
-# MERGED: Tells a command's credentials from its other headers and from a browser's noise.
-_BROWSER_HEADERS = re.compile(
-    r"sec-.*|if-.*|accept-(encoding|language)|user-agent|referer|origin|priority|pragma|dnt|te"
-    r"|cache-control|connection|host|authority|content-length|upgrade-insecure-requests|expect"
-    r"|x-requested-with|postman-token|idempotency-key|x-request-id|traceparent|sentry-trace|baggage"
-    r"|x-[cx]srf-?token|x-chatwoot-.*"
-)
-_KEY_HEADER = re.compile(r".*(api[-_]?key|token|secret|(access|auth|subscription)[-_]?key)|x-auth")
 
 
 def extract_auth(command: CurlRequest, query_keys: dict[str, str]) -> JsonObject:

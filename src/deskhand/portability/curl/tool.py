@@ -1,4 +1,4 @@
-"""Parameters, typed after the sample values in a command."""
+"""Builds a tool from one request, with parameters whose types follow its sample values."""
 
 import json
 import re
@@ -32,6 +32,48 @@ _PRIVATE = re.compile(r"pass|secret|token|key|card|cvc|iban|\bpin", re.IGNORECAS
 _LIQUID_WORDS = {"true", "false", "nil", "null", "empty", "blank", "and", "or", "not", "contains"}
 _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
 _MAX_EXAMPLE = 60
+
+_SAMPLE_ID = re.compile(r"[0-9]+|.*[0-9]{3}.*|[A-Z]{4,}")
+_PLAIN_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
+# Postman's {{id}}, and the ISSUE_NUMBER of many docs.
+_VARIABLE = re.compile(r"\{\{\s*([\w-]+)\s*\}\}|(?<=/)([A-Z]+(?:_[A-Z]+)+)(?=/|$)")
+_ENCODED_BRACKET = re.compile(r"%(7[BD]|3[CE])", re.IGNORECASE)
+_UNQUOTED_VARIABLE = re.compile(r'"(?:[^"\\]|\\.)*+"?|(\$\{?\w+\}?|\{\{\w+\}\}|<[\w -]+>)')
+_PROTOCOL_FIELDS = ("jsonrpc", "query", "format", "output", "alt", "version", "api-version")
+
+
+def build_candidate(command: CurlRequest, taken: Collection[str]) -> Candidate:
+    """Return the tool for a command, with a slug that is not among `taken`."""
+    url, builder = _split_url(command.url), _TemplateBuilder(command)
+    if url.username is not None:
+        command.user = f"{unquote(url.username)}:{unquote(url.password or '')}"
+    pieces = [each for each in "&".join([url.query, *command.query]).split("&") if each]
+    pairs = parse_qsl("&".join(each for each in pieces if "=" in each), keep_blank_values=True)
+    query = _check_count(_text_fields([pair for pair in pairs if not is_tracking(pair[0])]))
+    keys = builder.credentials(query)
+    values = extract_auth(command, keys) | builder.body()
+    keys = {quote(name, safe="[]"): quote(key, safe="") for name, key in keys.items()}
+    address = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{builder.path(url.path)}"
+    written = [quote(unquote(each), safe="/") for each in pieces if "=" not in each]  # as `?wsdl`
+    written += builder.query(query) + [f"{name}={url_keys.MASK}" for name in keys]
+    purpose = [str(each) for name, each in builder.fixed.items() if name not in _PROTOCOL_FIELDS]
+    name = " ".join([command.method, url.path or "/", *purpose])
+    site = (url.hostname or "").split(".")[-2:][0]
+    words = f"{site if site[:1].isalpha() else ''} {name}".lower()
+    values |= {
+        "slug": unique_name(words, taken, "a-z0-9"),
+        "title": short_title(name),
+        "description": f"Sends {name} to {url.hostname}.",
+        "http_method": command.method,
+        "endpoint_url": f"{address}?{'&'.join(written)}" if written else address,
+        "query_secrets": keys,
+        "parameters": builder.parameters.schema,
+        "send_chat_id": False,
+    }
+    headers = [text for key, text in values["headers"].items() if not is_credential(key, text)]
+    traits = (*builder.parameters.words, *builder.fixed.values(), *sorted(headers))
+    notes = [*command.notes, NO_DESCRIPTION]
+    return Candidate(name, values, notes, traits=traits)
 
 
 @dataclass
@@ -91,50 +133,6 @@ def _example(name: str, sample: Any) -> str:
     example = compact_json(sample)
     is_shown = sample != "" and len(example) <= _MAX_EXAMPLE and not is_variable(sample)
     return example if is_shown and not _PRIVATE.search(name) else ""
-
-
-# MERGED: Builds a tool from one request, so that it can send others like it.
-_SAMPLE_ID = re.compile(r"[0-9]+|.*[0-9]{3}.*|[A-Z]{4,}")
-_PLAIN_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
-# Postman's {{id}}, and the ISSUE_NUMBER of many docs.
-_VARIABLE = re.compile(r"\{\{\s*([\w-]+)\s*\}\}|(?<=/)([A-Z]+(?:_[A-Z]+)+)(?=/|$)")
-_ENCODED_BRACKET = re.compile(r"%(7[BD]|3[CE])", re.IGNORECASE)
-_UNQUOTED_VARIABLE = re.compile(r'"(?:[^"\\]|\\.)*+"?|(\$\{?\w+\}?|\{\{\w+\}\}|<[\w -]+>)')
-_PROTOCOL_FIELDS = ("jsonrpc", "query", "format", "output", "alt", "version", "api-version")
-
-
-def build_candidate(command: CurlRequest, taken: Collection[str]) -> Candidate:
-    """Return the tool for a command, with a slug that is not among `taken`."""
-    url, builder = _split_url(command.url), _TemplateBuilder(command)
-    if url.username is not None:
-        command.user = f"{unquote(url.username)}:{unquote(url.password or '')}"
-    pieces = [each for each in "&".join([url.query, *command.query]).split("&") if each]
-    pairs = parse_qsl("&".join(each for each in pieces if "=" in each), keep_blank_values=True)
-    query = _check_count(_text_fields([pair for pair in pairs if not is_tracking(pair[0])]))
-    keys = builder.credentials(query)
-    values = extract_auth(command, keys) | builder.body()
-    keys = {quote(name, safe="[]"): quote(key, safe="") for name, key in keys.items()}
-    address = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{builder.path(url.path)}"
-    written = [quote(unquote(each), safe="/") for each in pieces if "=" not in each]  # as `?wsdl`
-    written += builder.query(query) + [f"{name}={url_keys.MASK}" for name in keys]
-    purpose = [str(each) for name, each in builder.fixed.items() if name not in _PROTOCOL_FIELDS]
-    name = " ".join([command.method, url.path or "/", *purpose])
-    site = (url.hostname or "").split(".")[-2:][0]
-    words = f"{site if site[:1].isalpha() else ''} {name}".lower()
-    values |= {
-        "slug": unique_name(words, taken, "a-z0-9"),
-        "title": short_title(name),
-        "description": f"Sends {name} to {url.hostname}.",
-        "http_method": command.method,
-        "endpoint_url": f"{address}?{'&'.join(written)}" if written else address,
-        "query_secrets": keys,
-        "parameters": builder.parameters.schema,
-        "send_chat_id": False,
-    }
-    headers = [text for key, text in values["headers"].items() if not is_credential(key, text)]
-    traits = (*builder.parameters.words, *builder.fixed.values(), *sorted(headers))
-    notes = [*command.notes, NO_DESCRIPTION]
-    return Candidate(name, values, notes, traits=traits)
 
 
 @dataclass
@@ -208,12 +206,10 @@ class _TemplateBuilder:
             for name, value in sample.items():
                 self.parameters.add(name, value)
             return {}
-        members = [
-            f"{_json_literal(name)}: {_json_literal(value)}" for name, value in fixed.items()
-        ]
+        members = [f"{_json_string(k)}: {_json_string(v)}" for k, v in fixed.items()]
         for name, value in sample.items():
             variable = self.parameters.variable(name, value)
-            members.append(f"{_json_literal(name)}: {placeholders.as_liquid(variable)}")
+            members.append(f"{_json_string(name)}: {placeholders.as_liquid(variable)}")
         return {"request_template": f"{{ {', '.join(members)} }}"}
 
     def _form(self, sample: JsonObject, fixed: dict[str, str]) -> JsonObject:
@@ -267,6 +263,6 @@ def _parse_body(text: str) -> Any:
     return parse_json(_UNQUOTED_VARIABLE.sub(lambda found: "1.0" if found[1] else found[0], text))
 
 
-def _json_literal(text: str) -> str:
+def _json_string(text: str) -> str:
     """Return a JSON string that holds no Liquid."""
     return re.sub(r"\{(?=[{%])", r"\\u007b", json.dumps(text, ensure_ascii=False))

@@ -1,7 +1,7 @@
 """Parses an OpenAPI description (2.0, 3.0 or 3.1) into tools. No I/O.
 
-Start at `tool`, which builds one tool from one operation. It reads the `document` through
-`servers`, `security` and `arguments`, and `schemas` reduces the parameters to one JSON Schema.
+Start at `tool`, which builds one tool from an operation of the `document`. `request` finds its URL,
+authentication and arguments, and `schemas` reduces those to one JSON Schema.
 """
 
 from deskhand.base.errors import Invalid

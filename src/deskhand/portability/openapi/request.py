@@ -1,4 +1,4 @@
-"""Works out an operation's URL from its servers and its path."""
+"""Reads an operation's request: its server, path, authentication, parameters and body."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -18,6 +18,13 @@ VARIABLE = re.compile(r"\{([^{}]+)\}")
 _COLON_VARIABLE = re.compile(r"(?<=/):([A-Za-z_][\w-]*)(?=/|$|\.\w+$)")
 _ABSOLUTE = re.compile(r"https?://[^/?#{}\s]+(?P<path>/[^?#{}]*)?", re.IGNORECASE)
 _GIVE_ONE = "Give a base URL, such as https://api.example.com."
+
+_COLLECTION_STYLES = {"ssv": "spaceDelimited", "tsv": "tabDelimited", "pipes": "pipeDelimited"}
+_CREDENTIAL = re.compile(r"authorization|(x-)?(api-?key|(access|auth|api)-?token)")
+
+JSON = "application/json"
+FORM = "application/x-www-form-urlencoded"
+_OTHER_JSON = re.compile(r"[\w.-]+/([\w.-]+\+)?json", re.ASCII)
 
 
 def checked_base_url(base_url: str | None) -> str | None:
@@ -84,7 +91,6 @@ def _expand_variables(server: Mapping[str, object]) -> str:
     return f"https:{url}" if url.startswith("//") else url
 
 
-# MERGED: Maps security schemes to a tool's authentication. A description holds no credentials.
 @dataclass(frozen=True)
 class AuthScheme:
     kind: str = "none"
@@ -153,11 +159,6 @@ def _map_scheme(scheme: JsonObject, scopes: list[object], server: str) -> AuthSc
     return AuthScheme(
         "oauth2", config | ({"scope": " ".join(map(as_text, scopes))} if scopes else {})
     )
-
-
-# MERGED: Turns an operation's parameters and request body into the arguments of a tool.
-_COLLECTION_STYLES = {"ssv": "spaceDelimited", "tsv": "tabDelimited", "pipes": "pipeDelimited"}
-_CREDENTIAL = re.compile(r"authorization|(x-)?(api-?key|(access|auth|api)-?token)")
 
 
 @dataclass(frozen=True)
@@ -239,12 +240,6 @@ def _is_reserved_header(header: str) -> bool:
         return True
     key = wire_key("header", header)[1]
     return key == "accept" or bool(_CREDENTIAL.fullmatch(key))
-
-
-# MERGED: An operation's request body, as parameters.
-JSON = "application/json"
-FORM = "application/x-www-form-urlencoded"
-_OTHER_JSON = re.compile(r"[\w.-]+/([\w.-]+\+)?json", re.ASCII)
 
 
 @dataclass(frozen=True)

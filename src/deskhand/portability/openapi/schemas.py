@@ -1,4 +1,4 @@
-"""One level of a schema, with its `$ref` and `allOf` merged in. Each is worked out once."""
+"""Reduces an operation's schemas to one self-contained JSON Schema, small enough for a model."""
 
 from collections import deque
 from contextlib import suppress
@@ -18,6 +18,31 @@ from deskhand.portability.openapi.document import (
     shorten,
 )
 from deskhand.tools import patterns
+
+BUDGET = 12_000  # characters of JSON
+MAX_REQUIRED = 48_000  # characters; an operation that requires more is skipped
+MAX_DEPTH = 8
+_MAX_CHOICES = 3_000  # characters
+_NAMED_IN_A_NOTE = 8
+_FIELD_OVERHEAD = len('"":,"properties":{}')
+
+_NOTE_OPTIONAL = f"To keep within {BUDGET:,} characters, optional fields are left out from these on"
+_NOTE_BUDGET = f"Not described further, as the parameters would pass {BUDGET:,} characters"
+_NOTE_CYCLE = "Not described further, as it contains itself"
+_NOTE_DEPTH = f"Not described further, as it lies more than {MAX_DEPTH} levels deep"
+_NOTE_LIMIT = "A limit that is not a number is left out"
+_NOTE_CHOICES = "The list of choices is too long, and is left out"
+
+MAX_FIELD_DESCRIPTION = 300
+_MAX_EXAMPLE = 100
+_TYPES = ("string", "number", "integer", "boolean", "array", "object", "null")
+_COUNTS = ("minLength", "maxLength", "minItems", "maxItems")
+_BOUNDS = {"minimum": "exclusiveMinimum", "maximum": "exclusiveMaximum"}
+_LIMITS = (*_COUNTS, *_BOUNDS, *_BOUNDS.values(), "multipleOf")
+_KEPT_KEYWORDS = frozenset(
+    {"type", "description", "format", "pattern", "enum", "const", "default", "example"}
+    | {"nullable", "x-nullable", "readOnly", "items", "additionalProperties", *_LIMITS}
+)
 
 
 @dataclass(eq=False)
@@ -107,22 +132,6 @@ class Flattener:
             if name not in shape.properties
         }
         return replace(shape, properties=shape.properties | added, branches=[])
-
-
-# MERGED: Reduces an operation's schemas to one self-contained JSON Schema, small enough for a model.
-BUDGET = 12_000  # characters of JSON
-MAX_REQUIRED = 48_000  # characters; an operation that requires more is skipped
-MAX_DEPTH = 8
-_MAX_CHOICES = 3_000  # characters
-_NAMED_IN_A_NOTE = 8
-_FIELD_OVERHEAD = len('"":,"properties":{}')
-
-_NOTE_OPTIONAL = f"To keep within {BUDGET:,} characters, optional fields are left out from these on"
-_NOTE_BUDGET = f"Not described further, as the parameters would pass {BUDGET:,} characters"
-_NOTE_CYCLE = "Not described further, as it contains itself"
-_NOTE_DEPTH = f"Not described further, as it lies more than {MAX_DEPTH} levels deep"
-_NOTE_LIMIT = "A limit that is not a number is left out"
-_NOTE_CHOICES = "The list of choices is too long, and is left out"
 
 
 @dataclass(frozen=True)
@@ -235,19 +244,6 @@ class SchemaWriter:
 
     def _note_cut(self, reason: str, path: str) -> None:
         self._cuts.setdefault(reason, {})[path] = None
-
-
-# MERGED: A schema's own keywords, from any version of OpenAPI into JSON Schema 2020-12.
-MAX_FIELD_DESCRIPTION = 300
-_MAX_EXAMPLE = 100
-_TYPES = ("string", "number", "integer", "boolean", "array", "object", "null")
-_COUNTS = ("minLength", "maxLength", "minItems", "maxItems")
-_BOUNDS = {"minimum": "exclusiveMinimum", "maximum": "exclusiveMaximum"}
-_LIMITS = (*_COUNTS, *_BOUNDS, *_BOUNDS.values(), "multipleOf")
-_KEPT_KEYWORDS = frozenset(
-    {"type", "description", "format", "pattern", "enum", "const", "default", "example"}
-    | {"nullable", "x-nullable", "readOnly", "items", "additionalProperties", *_LIMITS}
-)
 
 
 def _convert_keywords(given: JsonObject, implied_type: str | None) -> JsonObject:

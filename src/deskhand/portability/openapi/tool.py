@@ -1,4 +1,4 @@
-"""Builds a tool from one operation."""
+"""Builds a tool from one operation, with names that every model provider accepts."""
 
 import hashlib
 import re
@@ -11,20 +11,9 @@ from anyascii import anyascii
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
 from deskhand.portability.candidates import Candidate
+from deskhand.portability.openapi import request
 from deskhand.portability.openapi.document import Operation, as_text, is_true, shorten
-from deskhand.portability.openapi.request import (
-    FORM,
-    JSON,
-    Argument,
-    AuthScheme,
-    choose_auth,
-    choose_server,
-    operation_path,
-    read_arguments,
-    read_body,
-    undeclared_auth,
-    url_template,
-)
+from deskhand.portability.openapi.request import FORM, JSON, Argument
 from deskhand.portability.openapi.schemas import FlatSchema, Flattener, SchemaWriter
 from deskhand.tools.definition import MAX_TITLE
 from deskhand.tools.manage import ready_tool
@@ -32,6 +21,14 @@ from deskhand.tools.slugs import BUILT_IN, MAX_SLUG
 
 MAX_ARGUMENTS = 2_000
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+
+MAX_DESCRIPTION = 1_000  # some providers refuse more than 1,024
+_MAX_NAME = 60
+_LIQUID_WORDS = frozenset(
+    {"true", "false", "nil", "null", "empty", "blank", "and", "or", "not", "contains", "in"}
+    | {"if", "else", "for", "with", "as", "limit", "offset", "cols", "reversed", "continue"}
+    | {"required", "now", "today", "forloop"}
+)
 
 
 def build_candidate(
@@ -41,23 +38,25 @@ def build_candidate(
     if operation.method not in _METHODS:
         raise Invalid(f"A tool cannot use the method {operation.method}.")
     notes = ["The API marks it as deprecated."] if is_true(operation.own.get("deprecated")) else []
-    server = choose_server(operation, base_url)
-    auth = choose_auth(operation, server)
+    server = request.choose_server(operation, base_url)
+    auth = request.choose_auth(operation, server)
     if auth.kind == "none":
-        auth = undeclared_auth(operation) or auth
-    body = read_body(operation, shapes, notes)
-    arguments = _name_arguments([*read_arguments(operation, auth, notes), *body.arguments])
+        auth = request.undeclared_auth(operation) or auth
+    body = request.read_body(operation, shapes, notes)
+    arguments = _name_arguments([*request.read_arguments(operation, auth, notes), *body.arguments])
     in_path = {each.name: name for name, each in arguments.items() if each.place["in"] == "path"}
     values: JsonObject = {
         "slug": slug,
-        "title": tool_title(operation),
+        "title": shorten(as_text(operation.own.get("summary")) or operation.name, MAX_TITLE),
         "description": _description(operation, notes),
         "http_method": operation.method,
-        "endpoint_url": url_template(server, operation_path(operation), in_path),
+        "endpoint_url": request.url_template(server, request.operation_path(operation), in_path),
         "send_chat_id": False,
         **_parameters(arguments, shapes, notes),
-        **_credentials(auth, notes),
     }
+    if auth.kind != "none":
+        notes += auth.caveats
+        values |= {"auth_type": auth.kind, "auth_config": dict(auth.config), "enabled": False}
     if body.media_type is None and operation.method not in ("GET", "DELETE"):
         values["send_arguments"] = False  # not even {}
     elif body.media_type == FORM:
@@ -73,12 +72,15 @@ def _name_arguments(arguments: list[Argument]) -> dict[str, Argument]:
         raise Invalid(f"It has more than {MAX_ARGUMENTS:,} parameters and required fields.")
     named: dict[str, Argument] = {}
     for each in arguments:
-        named[parameter_name(each.name, each.place["in"], named)] = each
+        named[_parameter_name(each.name, each.place["in"], named)] = each
     return named
 
 
 def _description(operation: Operation, notes: list[str]) -> str:
-    text = tool_description(operation)
+    summary, details = (as_text(operation.own.get(key)) for key in ("summary", "description"))
+    text = details or operation.route
+    if summary and not details.startswith(summary.rstrip(".")):
+        text = f"{summary.rstrip('.')}. {details}".strip()
     short = shorten(text, MAX_DESCRIPTION)
     if len(text) > MAX_DESCRIPTION and short.endswith("…"):
         notes.append(f"The description is cut to {MAX_DESCRIPTION:,} characters.")
@@ -90,43 +92,15 @@ def _parameters(arguments: dict[str, Argument], shapes: Flattener, notes: list[s
         properties={name: each.schema for name, each in arguments.items()},
         required={name for name, each in arguments.items() if each.required},
     )
-    cutter = SchemaWriter(shapes)
-    schema = cutter.schema(top)
-    notes += cutter.notes()
+    writer = SchemaWriter(shapes)
+    schema = writer.schema(top)
+    notes += writer.notes()
     placement = {
         name: each.place | ({} if name == each.name else {"name": each.name})
         for name, each in arguments.items()
         if name in schema["properties"]
     }
     return {"parameters": schema, "placement": placement} if placement else {}
-
-
-def _credentials(auth: AuthScheme, notes: list[str]) -> JsonObject:
-    if auth.kind == "none":
-        return {}
-    notes += auth.caveats
-    return {"auth_type": auth.kind, "auth_config": dict(auth.config), "enabled": False}
-
-
-# MERGED: Makes slugs, titles, descriptions and parameter names that every provider accepts.
-MAX_DESCRIPTION = 1_000  # some providers refuse more than 1,024
-_MAX_NAME = 60
-_LIQUID_WORDS = frozenset(
-    {"true", "false", "nil", "null", "empty", "blank", "and", "or", "not", "contains", "in"}
-    | {"if", "else", "for", "with", "as", "limit", "offset", "cols", "reversed", "continue"}
-    | {"required", "now", "today", "forloop"}
-)
-
-
-def tool_title(operation: Operation) -> str:
-    return shorten(as_text(operation.own.get("summary")) or operation.name, MAX_TITLE)
-
-
-def tool_description(operation: Operation) -> str:
-    summary, details = (as_text(operation.own.get(key)) for key in ("summary", "description"))
-    if not summary or details.startswith(summary.rstrip(".")):
-        return details or operation.route
-    return f"{summary.rstrip('.')}. {details}".strip()
 
 
 def make_slugs(operations: list[Operation]) -> list[str]:
@@ -141,7 +115,7 @@ def make_slugs(operations: list[Operation]) -> list[str]:
     return slugs
 
 
-def parameter_name(name: str, location: str, taken: Collection[str]) -> str:
+def _parameter_name(name: str, location: str, taken: Collection[str]) -> str:
     base = _identifier(name, "A-Za-z0-9_")[:_MAX_NAME]
     if base not in taken and not (location == "path" and base in _LIQUID_WORDS):
         return base

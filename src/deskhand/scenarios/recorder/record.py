@@ -29,8 +29,8 @@ from deskhand.scenarios.matching import fits
 from deskhand.scenarios.recorder.masks import Masker
 from deskhand.scenarios.recorder.turns import RecordedTurn, find_codes, split_turns
 from deskhand.scenarios.snapshots import (
-    CallSnapshotter,
-    SearchSnapshotter,
+    CallSnapshots,
+    SearchSnapshots,
     as_request,
     result_templates,
     sample_conversation,
@@ -64,7 +64,7 @@ async def record(app: Services, actor: Actor, uuid: UUID) -> Scenario:
     played = validated(NewContact, details | {"verified": contact.verified})
     began = next(entry.at for entry in entries if isinstance(entry.body, Message))
     now = began.astimezone(assistant.definition.zone).replace(microsecond=0)
-    snapshots = CallSnapshotter(setup.fingerprints, sample_conversation(played), now)
+    snapshots = CallSnapshots(setup.fingerprints, sample_conversation(played), now)
     called = {trace.tool_id for trace in traces.values()}
     versions = {
         tool.slug: await app.db.read(list_versions, None, snapshot_of(tool))
@@ -76,7 +76,7 @@ async def record(app: Services, actor: Actor, uuid: UUID) -> Scenario:
     at_start = await asyncio.to_thread(recorder.at_start, turns[0])
     exchanges = []
     for turn in turns:
-        searches = await _record_searches(SearchSnapshotter(app, assistant), turn, traces, masks)
+        searches = await _record_searches(SearchSnapshots(app, assistant), turn, traces, masks)
         exchanges.append(await asyncio.to_thread(recorder.step, turn, searches))
     opening, *rest = wrap(" ".join(exchanges[0]["customer"].split()), 68)
     values = {
@@ -142,7 +142,7 @@ def _masks_for(
 
 
 async def _record_searches(
-    knowledge: SearchSnapshotter, turn: RecordedTurn, traces: dict[int | None, Trace], masks: Masker
+    knowledge: SearchSnapshots, turn: RecordedTurn, traces: dict[int | None, Trace], masks: Masker
 ) -> list[SearchSnapshot]:
     """Return a turn's searches, with their sources from the log.
 
@@ -172,7 +172,7 @@ class _Recorder:
     versions: dict[str, list[Version]]  # of those that were called, the newest first
     traces: dict[int | None, Trace]
     masks: Masker
-    snapshots: CallSnapshotter
+    snapshots: CallSnapshots
     conversation: Conversation
     backend: dict[str, list[JsonObject]] = field(default_factory=dict)
 
@@ -236,20 +236,15 @@ class _Recorder:
             "image": any(reply.attachments for reply in turn.replies) or None,
         }
         if asked and asked.tool in self.tools:
-            expect["confirmation"] = {
-                "tool": asked.tool,
-                "arguments": self._masked_arguments(asked),
-            }
+            arguments = self._masked_arguments(asked)
+            expect["confirmation"] = {"tool": asked.tool, "arguments": arguments}
         text = self.masks.apply("\n".join(turn.texts))
         return {"customer": text} | ({"expect": expect} if turn.answered or turn.handoff else {})
 
     def _record_call(self, call: ToolCall, trace: Trace) -> ExpectedCall:
         """Add a call's answer to the mock backend, and return the call with its snapshot."""
-        tool, arguments, traced = (
-            self.tools[call.tool],
-            self._masked_arguments(call),
-            _traced_answer(trace),
-        )
+        tool, traced = self.tools[call.tool], _traced_answer(trace)
+        arguments = self._masked_arguments(call)
         answers = self.backend.setdefault(call.tool, [])
         for earlier in answers:
             if fits(earlier["when"], arguments, UTC):
