@@ -77,7 +77,7 @@ def build_candidate(command: CurlRequest, taken: Collection[str]) -> Candidate:
 
 
 @dataclass
-class _Parameters:
+class _SampleParameters:
     """A tool's parameters, whose types are inferred from the command's sample values."""
 
     properties: JsonObject = field(default_factory=dict)
@@ -140,7 +140,7 @@ class _TemplateBuilder:
     """Turns the parts of one request into templates and parameters."""
 
     command: CurlRequest
-    parameters: _Parameters = field(default_factory=_Parameters)
+    parameters: _SampleParameters = field(default_factory=_SampleParameters)
     fixed: dict[str, str] = field(default_factory=dict)
 
     def credentials(self, fields: JsonObject) -> dict[str, str]:
