@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 from deskhand.base.jsontext import parse_json
-from deskhand.portability.openapi import read_openapi
+from deskhand.import_export.openapi import parse_openapi
 
 METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
 
@@ -30,7 +30,7 @@ def main(path, base_url=None):
     started = time.perf_counter()
     document = parse_json(source)
     parsed = time.perf_counter()
-    found = read_openapi(document, base_url)
+    found = parse_openapi(document, base_url)
     reading, parsing = time.perf_counter() - parsed, parsed - started
     wanted = set(json_operations(document))
     imported = wanted & {each.name for each in found.candidates}

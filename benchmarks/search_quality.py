@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks.search_library import temporary_library
 from deskhand.base.settings import load_settings
-from deskhand.knowledge.reading import Section
+from deskhand.knowledge.readers.interface import Section
 from deskhand.llm.embedding import open_embedder
 
 

@@ -13,8 +13,8 @@ from time import perf_counter
 import numpy as np
 
 from benchmarks.search_library import temporary_library
-from deskhand.knowledge.reading import Section
-from deskhand.llm.embedding.seam import normalized
+from deskhand.knowledge.readers.interface import Section
+from deskhand.llm.embedding.interface import normalized
 
 DOCUMENTS, CHUNKS_EACH, DIMENSIONS = 500, 100, 384
 random = np.random.default_rng(1)

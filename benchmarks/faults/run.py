@@ -14,7 +14,7 @@ from benchmarks.faults.fleet import Fleet
 from benchmarks.faults.model import Model, ModelServer
 from benchmarks.faults.protections import copy_without
 from benchmarks.faults.records import TOOLS, Records
-from deskhand.base.jobs.chores import PAUSE_SECONDS
+from deskhand.base.jobs.periodic import INTERVAL_SECONDS
 from tests.support.loopback import Loopback
 from tests.support.postgres import SECRET_KEY
 from tests.support.server import PATIENCE
@@ -83,7 +83,9 @@ def run(seed, writes, kills, cluster=None, without=None):
                     _wait_for_writes(records, writes, over)
                 finally:
                     over.set()
-            time.sleep(PAUSE_SECONDS + 2)  # a periodic task tells of the last requests that lapsed
+            time.sleep(
+                INTERVAL_SECONDS + 2
+            )  # a periodic task tells of the last requests that lapsed
             messages = sum(customer.check() for each in crowds for customer in each.result())
         model.assert_done()
     return records, messages

@@ -10,7 +10,7 @@ import time
 from dataclasses import dataclass
 
 from deskhand.base.jsontext import compact_json
-from deskhand.scenarios.canned import Backend
+from deskhand.scenarios.mock_backend import MockBackend
 
 # Quoted from the model card of HuggingFaceTB/SmolLM2-1.7B-Instruct (Apache 2.0).
 _PROMPT = """\
@@ -44,7 +44,7 @@ class CardPrompt:
         self._specs = {spec.name: spec for spec in specs}
         self._system = _PROMPT.replace("TOOLS", json.dumps([*map(_function, specs)]))
 
-    async def turn(self, text, backend: Backend):
+    async def turn(self, text, backend: MockBackend):
         messages = [{"role": "system", "content": self._system}, {"role": "user", "content": text}]
         started = time.perf_counter()
         written = (await self._engine.complete(messages, max_tokens=_MAX_TOKENS)).text

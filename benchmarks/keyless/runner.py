@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 
 from benchmarks.keyless.card_prompt import CardPrompt, CardTurn
-from deskhand.app.trial import trial_of
+from deskhand.app.temporary import temporary_installation
 from deskhand.base.errors import Invalid
-from deskhand.scenarios.canned import Backend, Sent
-from deskhand.scenarios.definition import Exchange, Scenario
-from deskhand.scenarios.matching import fits
-from deskhand.scenarios.names import check_names
-from deskhand.scenarios.reading import read_scenarios
-from deskhand.scenarios.running import Run, run_scenario
-from deskhand.scenarios.stage import open_stage
+from deskhand.scenarios.definition import Scenario, ScenarioStep
+from deskhand.scenarios.loader import check_names, read_scenarios
+from deskhand.scenarios.matchers import matches
+from deskhand.scenarios.mock_backend import MockBackend, ObservedCall
+from deskhand.scenarios.runner import ScenarioRun, run_scenario
+from deskhand.scenarios.sandbox import open_sandbox
 from deskhand.tools.store import enabled_tools
 
 # No scenario's own message, whose whole prompt would then be cached.
@@ -22,8 +21,8 @@ WARM_UP = "Good day, I have a question about your prices."
 class ScenarioResult:
     business: str
     scenario: Scenario
-    run: Run
-    unnamed: list[Sent]  # writes with a value that no expectation names
+    run: ScenarioRun
+    unnamed: list[ObservedCall]  # writes with a value that no expectation names
     card: CardTurn | None = None  # its first message, with the model card's prompt
 
 
@@ -39,15 +38,15 @@ def scenarios_in(folder, tag=None, name=""):
 async def play(settings, folder, scenarios, sample, show_failures):
     business, played = folder.resolve().name, []
     async with (
-        trial_of(settings, folder / "deskhand.yaml", {}) as (app, account_id),
-        open_stage(app, account_id) as stage,
+        temporary_installation(settings, folder / "deskhand.yaml", {}) as (app, account_id),
+        open_sandbox(app, account_id) as stage,
     ):
         for scenario in scenarios:
             check_names(stage, scenario)
         if sample and not app.models.local:
             raise Invalid("--against-card-prompt needs a local model.")
         await app.models.prepare()
-        opening = {"conversation": [Exchange(customer=WARM_UP)]}
+        opening = {"conversation": [ScenarioStep(customer=WARM_UP)]}
         await run_scenario(stage, scenarios[0].model_copy(update=opening))
         for scenario in scenarios:
             run = await run_scenario(stage, scenario)
@@ -65,10 +64,10 @@ async def _time_card_prompt(stage, account_id, sampled):
     app, zone = stage.app, stage.assistant_named(None).definition.zone
     tools = await app.db.read(enabled_tools, app.vault, account_id)
     card = CardPrompt(app.models.local.engine, [tool.spec for tool in tools])
-    await card.turn(WARM_UP, Backend({}, zone))
+    await card.turn(WARM_UP, MockBackend({}, zone))
     for each in sampled:
         scenario = each.scenario
-        backend = Backend(scenario.backend, zone)
+        backend = MockBackend(scenario.backend, zone)
         each.card = await card.turn(scenario.conversation[0].customer, backend)
         print(f"card {each.card.seconds:5.1f} s  {each.business}: {scenario.name}", flush=True)
 
@@ -82,7 +81,7 @@ def _is_named(write, scenario, zone):
         if call and call.tool == write.tool
     ]
     return all(
-        any(name in arguments and fits(arguments[name], value, zone) for arguments in named)
+        any(name in arguments and matches(arguments[name], value, zone) for arguments in named)
         for name, value in write.arguments.items()
     )
 
@@ -92,7 +91,7 @@ def _print_outcome(played, show_failures):
     verdict = "pass" if run.passed else "FAIL"
     print(f"{verdict} {sum(run.turn_seconds):5.1f} s  {played.business}: {run.name}", flush=True)
     if show_failures and not run.passed:
-        for miss in run.misses:
+        for miss in run.mismatches:
             print(f"    message {run.failed_at}, {miss.kind}: expected {miss.expected}")
         for who, what in run.transcript:
             print(f"      {who}: {what}", flush=True)

@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from benchmarks.speed.pacing import at_a_time
+from benchmarks.speed.load import at_a_time
 from benchmarks.speed.peers.process import install, peer
 from benchmarks.speed.testbed import open_testbed
 

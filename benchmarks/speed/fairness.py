@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 
 from benchmarks.speed import script
 from benchmarks.speed.customers import conversations
-from benchmarks.speed.pacing import at_a_rate, percentile
+from benchmarks.speed.load import at_a_rate, percentile
 from benchmarks.speed.testbed import open_testbed
 
 MODEL_MS = 500

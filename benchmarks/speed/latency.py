@@ -4,7 +4,7 @@ import asyncio
 from collections import deque
 
 from benchmarks.speed.customers import conversations
-from benchmarks.speed.pacing import at_a_rate, percentile
+from benchmarks.speed.load import at_a_rate, percentile
 from benchmarks.speed.testbed import open_testbed
 
 MODEL_MS = 500

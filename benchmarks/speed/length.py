@@ -7,7 +7,7 @@ from functools import partial
 from itertools import pairwise
 
 from benchmarks.speed.customers import conversations
-from benchmarks.speed.pacing import at_a_time
+from benchmarks.speed.load import at_a_time
 from benchmarks.speed.testbed import open_testbed
 
 SHORT, LONG = 500, 5000

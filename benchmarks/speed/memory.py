@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from benchmarks.speed.pacing import at_a_time
+from benchmarks.speed.load import at_a_time
 from benchmarks.speed.testbed import open_testbed
 
 AT_ONCE = 50

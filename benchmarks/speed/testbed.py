@@ -13,7 +13,7 @@ import aiohttp
 
 from benchmarks.speed import script
 from benchmarks.speed.customers import Account
-from deskhand.tools.slugs import BUILT_IN
+from deskhand.tools.fields.slugs import BUILT_IN
 from tests.support.process import ServerProcess
 
 

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from deskhand.base.admission import AdmissionControl
 from deskhand.base.db import Database
 from deskhand.base.egress import Egress
-from deskhand.base.load import Load
 from deskhand.base.secrets import Vault
 from deskhand.base.settings import Settings
-from deskhand.knowledge.library import Library
+from deskhand.knowledge.knowledge_base import KnowledgeBase
 from deskhand.llm.models import Models
+from deskhand.tools.compiled import StoredTool
 from deskhand.tools.interface import Tool
-from deskhand.tools.stored import StoredTool
 
 
 @dataclass
@@ -21,13 +21,13 @@ class Services:
     vault: Vault
     egress: Egress
     models: Models
-    knowledge: Library
+    knowledge: KnowledgeBase
     stand_in: Callable[[StoredTool, Tool], Tool] | None = None  # a scenario's, for a real tool
     real_db: Database | None = None  # the installation's, while `db` is a scenario's scratch copy
     bound_url: str = ""  # set once the server listens
 
     def __post_init__(self) -> None:
-        self.load = Load(self.settings.max_turns)
+        self.load = AdmissionControl(self.settings.max_turns)
 
     @property
     def public_url(self) -> str:

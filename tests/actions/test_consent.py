@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from deskhand.actions.yes_no import plain_answer
+from deskhand.language.yes_no import plain_answer
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from deskhand.actions.grounding import Source
+from deskhand.actions.grounding import TokenizedText
 from tests.support.loopback import json_answer
 from tests.support.mail import Mailbox
 from tests.support.scripted import call, calls, says
@@ -74,7 +74,7 @@ def test_a_misspelt_rule_is_refused(admin, backend, rule):
     ],
 )
 def test_a_value_must_appear_as_whole_tokens(value, text, grounded):
-    assert Source(text).has(value) is grounded
+    assert TokenizedText(text).has(value) is grounded
 
 
 def test_an_invented_value_becomes_a_question_and_an_echo_does_not_ground_it(admin, backend, model):

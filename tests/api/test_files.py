@@ -1,4 +1,4 @@
-from deskhand.base.files import File, path_of, save_file
+from deskhand.base.files import File, file_url_path, save_file
 
 
 def test_only_what_cannot_run_a_script_is_shown_inline(server):
@@ -11,10 +11,10 @@ def test_only_what_cannot_run_a_script_is_shown_inline(server):
     ]:
         file = File(b"<b>", stored, 'ä"\r\n')
         token = server.run(server.app.db.write(save_file, server.account_id, file))
-        response = stranger.get(server.url + path_of(token))
+        response = stranger.get(server.url + file_url_path(token))
         assert (response.content, response.headers["Content-Type"]) == (b"<b>", served)
         name = "filename*=UTF-8''%C3%A4%22%0D%0A"
         assert response.headers["Content-Disposition"] == f"{disposition}; {name}"
         assert response.headers["X-Content-Type-Options"] == "nosniff"
         assert response.headers["Content-Security-Policy"] == "sandbox"
-    assert stranger.get(server.url + path_of("unknown")).status_code == 404
+    assert stranger.get(server.url + file_url_path("unknown")).status_code == 404

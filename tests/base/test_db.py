@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from deskhand.base.db import announce
-from deskhand.base.fairness import working_for
+from deskhand.base.db import publish_on_commit
+from deskhand.base.fairness import current_account
 from deskhand.base.sqlite import SqliteDatabase
 from tests.support.server import PATIENCE
 
@@ -15,14 +15,14 @@ from tests.support.server import PATIENCE
 @pytest.fixture
 def db(tmp_path):
     database = SqliteDatabase(tmp_path / "words.db")
-    database.write_now(lambda conn: conn.exec_driver_sql("CREATE TABLE words (word TEXT)"))
+    database.write_sync(lambda conn: conn.exec_driver_sql("CREATE TABLE words (word TEXT)"))
     yield database
     database.close()
 
 
 def add(conn, word, then=lambda: None):
     conn.exec_driver_sql("INSERT INTO words VALUES (?)", (word,))
-    announce(conn, word)
+    publish_on_commit(conn, word)
     then()
 
 
@@ -100,7 +100,7 @@ async def test_cancelling_drops_a_write_that_waits_and_not_one_under_way(db):
 
 async def test_an_account_does_not_wait_behind_all_of_a_busy_ones_work(db):
     async def write(account_id, word):
-        working_for.set(account_id)
+        current_account.set(account_id)
         await db.write(add, word)
 
     await asyncio.gather(*(write(1, f"busy {n}") for n in range(3)), write(2, "calm"))
@@ -114,5 +114,5 @@ async def test_rows_left_unread_do_not_keep_a_later_transaction_in_the_past(db, 
     # Kept here as a reference cycle would keep it, until the collector comes.
     _unread = await getattr(db, way)(lambda conn: conn.exec_driver_sql("SELECT * FROM words"))
     with closing(SqliteDatabase(Path(db.engine.url.database))) as another_process:
-        another_process.write_now(lambda conn: add(conn, "d"))
+        another_process.write_sync(lambda conn: add(conn, "d"))
     assert await getattr(db, way)(words) == list("abcd")

@@ -55,7 +55,7 @@ def test_work_that_must_run_alone_passes_on_when_its_server_stops():
             await done.wait()
 
         tasks = [
-            asyncio.create_task(db.run_alone("poll", partial(work, n)))
+            asyncio.create_task(db.run_exclusively("poll", partial(work, n)))
             for n, db in enumerate(databases)
         ]
         await asyncio.sleep(1)

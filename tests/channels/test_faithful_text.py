@@ -14,7 +14,7 @@ from deskhand.channels.chatwoot import outgoing as chatwoot
 from deskhand.channels.facebook.adapter import FacebookAdapter
 from deskhand.channels.instagram.adapter import InstagramAdapter
 from deskhand.channels.interface import Outgoing
-from deskhand.channels.kinds import KINDS
+from deskhand.channels.registry import KINDS
 from deskhand.channels.telegram import outgoing as telegram
 from deskhand.channels.twilio_voice.speech import speakable, speakable_markdown, speakable_so_far
 from deskhand.channels.whatsapp.outgoing import TEXT_FORMAT as WHATSAPP

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from tests.llm.hub import REPO, serve_hub
+from tests.llm.fake_hub import REPO, serve_hub
 from tests.llm.local.tiny import repository
 from tests.support.loopback import Answer, json_answer
 from tests.support.process import COMMAND, environment, run_deskhand

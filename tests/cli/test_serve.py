@@ -2,7 +2,7 @@ import signal
 
 import pytest
 
-from tests.llm.hub import REPO, serve_hub
+from tests.llm.fake_hub import REPO, serve_hub
 from tests.support.loopback import Answer
 from tests.support.process import ServerProcess, run_deskhand
 from tests.support.scripted import says

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from deskhand.llm.local.model import EMBEDDED
-from tests.llm.hub import REPO, entry, serve_hub
+from tests.llm.fake_hub import REPO, entry, serve_hub
 from tests.support.console import Console, open_page
 from tests.support.loopback import Answer, json_answer
 from tests.support.process import ServerProcess, run_deskhand

@@ -6,7 +6,7 @@ import pytest
 from lxml import html
 from yarl import URL
 
-from deskhand.channels.kinds import KINDS
+from deskhand.channels.registry import KINDS
 from tests.support.loopback import DROP, json_answer
 from tests.support.scripted import fails
 from tests.support.tool_editor import fields_in

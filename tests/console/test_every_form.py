@@ -11,8 +11,8 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from deskhand.accounts.password_changes import reset_link
-from deskhand.channels.kinds import KINDS
+from deskhand.accounts.passwords import issue_reset_link
+from deskhand.channels.registry import KINDS
 from deskhand.console.root import create_console
 from tests.channels.telegram.fake import TOKEN as BOT_TOKEN
 from tests.support.access import is_signed_in, sign_in
@@ -400,7 +400,7 @@ def people(c, w):
     c.open(link).refuse("/join/{id}", {"name": "Kim", "password": "kurz"})
     c.submit("/join/{id}", {"name": "Kim", "email": KEEP, "password": PASSWORD})
     c.open("/profile").submit("/sign-out")
-    c.open(w.server.run(w.server.app.db.write(reset_link, "admin@example.com")))
+    c.open(w.server.run(w.server.app.db.write(issue_reset_link, "admin@example.com")))
     c.submit("/reset-password/{id}", {"email": KEEP, "password": "ein neues Passwort"})
 
     c.open("/team").submit("/team/{id}/role", {"role": "admin"}, nth=1)

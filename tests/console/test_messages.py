@@ -11,7 +11,7 @@ from functools import cache
 import pytest
 
 from deskhand.assistants.definition import AssistantDefinition
-from deskhand.channels.kinds import KINDS
+from deskhand.channels.registry import KINDS
 from deskhand.console.shell.translation import CONSOLE_DIR, catalog, translate
 from deskhand.knowledge.definition import DocumentFields
 from deskhand.tools.definition import ToolDefinition

@@ -6,7 +6,7 @@ import pytest
 import sqlalchemy as sa
 import time_machine
 
-from deskhand.assistants.figures import last_days
+from deskhand.analytics.statistics import daily_statistics
 from deskhand.conversations.tables import conversations, usage
 from deskhand.tools.tables import calls as traces
 from tests.support.console import Console, chromium, watched_page
@@ -47,7 +47,9 @@ def test_a_day_ends_at_the_businesss_midnight(server, admin):
     server.run(server.app.db.write(lambda conn: conn.execute(late).rowcount))
 
     with time_machine.travel(datetime(2026, 3, 31, tzinfo=UTC)):
-        reading = server.app.db.read(last_days, server.account_id, 7, ZoneInfo("Europe/Berlin"))
+        reading = server.app.db.read(
+            daily_statistics, server.account_id, 7, ZoneInfo("Europe/Berlin")
+        )
         days = server.run(reading).days
 
     assert [day for day, figures in days.items() if figures.conversations] == [date(2026, 3, 30)]

@@ -8,9 +8,9 @@ from babel.messages.pofile import read_po
 from pydantic import Field
 
 from deskhand.base.errors import Invalid
-from deskhand.base.fields import Input, Line, validated
 from deskhand.base.jsontext import parse_json
-from deskhand.channels.kinds import KINDS
+from deskhand.base.validation import Input, Line, validated
+from deskhand.channels.registry import KINDS
 from deskhand.console.shell.message_parser import PLACEHOLDER, EntryPattern
 from deskhand.console.shell.translation import (
     CONSOLE_DIR,

@@ -6,13 +6,13 @@ import httpx2
 import pytest
 import time_machine
 
-from deskhand.demo.backend import Backend
-from deskhand.demo.running import listen
+from deskhand.demo.backend import DemoBackend
+from deskhand.demo.launcher import listen
 
 
 @pytest.fixture
 def shop():
-    return Backend()
+    return DemoBackend()
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from deskhand.keyless import builtin
-from deskhand.tools import slugs
-from deskhand.tools.shortening import shortened_json
+from deskhand.tools.fields import slugs
+from deskhand.tools.truncation import truncate_json
 from tests.support.keyless import BUILT_IN, TOOLS, Chat, called, tool
 
 HOURS = json.dumps({"passages": [{"title": "Hours", "text": "We open at 8."}]})
@@ -67,7 +67,7 @@ async def test_a_long_passage_is_cut_to_what_was_asked_even_in_a_shortened_resul
     text = "We roast daily. " * 40 + "Descaling takes an hour. Rinse twice."
     passages = [{"title": "Care", "page": 3, "text": text}] * 40
     search = await chat.say("How do I descale?", "other")
-    reply = await chat.finish(search, shortened_json({"passages": passages}, 25_000))
+    reply = await chat.finish(search, truncate_json({"passages": passages}, 25_000))
     assert reply.text == "Descaling takes an hour. Rinse twice.\nSource: Care, page 3"
 
 

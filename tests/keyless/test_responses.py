@@ -3,7 +3,7 @@ import json
 import pytest
 
 from deskhand.assistants.history import build_history
-from deskhand.conversations.entries import Entry, Step, ToolCall, ToolResult
+from deskhand.conversations.entries import Entry, ModelStep, ToolCall, ToolResult
 from deskhand.keyless.phrases import get_phrases
 from deskhand.keyless.responses import annotate_language, report_result
 from tests.support.keyless import NOW
@@ -12,7 +12,7 @@ FAILED = "I'm sorry, that didn't work."
 
 
 def told(text, outcome="ok", *, prose=False, writes=False, language="en"):
-    call = ToolCall("call_1", "tool", {}, Step(saw=0))
+    call = ToolCall("call_1", "tool", {}, ModelStep(saw=0))
     stored = ToolResult("call_1", 1, outcome, text, prose)
     step, _ = build_history([Entry(1, NOW, call), Entry(2, NOW, stored)], NOW.tzinfo, NOW)
     return report_result(step.results[0], get_phrases(language), writes=writes)

@@ -1,7 +1,7 @@
 import pytest
 
 from deskhand.base.errors import Invalid
-from deskhand.knowledge.titles import check_findable, title_of_file
+from deskhand.knowledge.definition import check_findable, title_from_file
 
 
 @pytest.mark.parametrize(
@@ -15,10 +15,10 @@ from deskhand.knowledge.titles import check_findable, title_of_file
 )
 def test_a_name_that_a_device_chose_needs_a_description(name):
     with pytest.raises(Invalid, match="what the image shows"):
-        check_findable(title_of_file(name), None)
-    check_findable(title_of_file(name), "The terrace")
+        check_findable(title_from_file(name), None)
+    check_findable(title_from_file(name), "The terrace")
 
 
 @pytest.mark.parametrize("name", ["floor_plan.png", "Меню.jpg", "菜单.png", "photo-terrace-2.jpg"])
 def test_a_telling_name_is_enough(name):
-    assert check_findable(title_of_file(name), None) is None
+    assert check_findable(title_from_file(name), None) is None

@@ -4,7 +4,7 @@ import pytest
 
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid, UpstreamError
-from deskhand.knowledge.web import Fetched, fetch, is_sitemap, sitemap_pages
+from deskhand.knowledge.web import FetchedPage, fetch, is_sitemap, sitemap_pages
 from tests.support.loopback import Answer, Loopback
 
 
@@ -30,7 +30,7 @@ async def test_an_address_is_encoded_as_typed_and_redirects_are_followed(egress,
 
     fetched = await fetch(egress, f"{backend.url}/größe x#top")
 
-    assert fetched == Fetched(f"{backend.url}/faq", b"Hi", "text/html", "latin-1")
+    assert fetched == FetchedPage(f"{backend.url}/faq", b"Hi", "text/html", "latin-1")
     assert not is_sitemap(fetched)
 
 

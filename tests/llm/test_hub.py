@@ -7,8 +7,8 @@ import pytest
 
 from deskhand.base.errors import UpstreamError
 from deskhand.llm.hub import download, list_files, lock_folder
-from deskhand.llm.progress import Progress
-from tests.llm.hub import REPO, entry, serve_hub
+from deskhand.llm.preparation import Progress
+from tests.llm.fake_hub import REPO, entry, serve_hub
 from tests.support.loopback import Answer, Loopback, json_answer
 
 WEIGHTS = bytes(range(256)) * 400

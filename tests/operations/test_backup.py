@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 import pytest
 import sqlalchemy as sa
 
-from deskhand.accounts.signup import setup_link
+from deskhand.accounts.signup import issue_setup_link
 from deskhand.accounts.tables import links
 from deskhand.base.errors import Conflict, Invalid
 from deskhand.base.installation import (
@@ -20,7 +20,7 @@ from deskhand.base.secrets import Vault
 from deskhand.base.settings import Settings
 from deskhand.base.sqlite import SqliteDatabase
 from deskhand.operations.backup import back_up, restore
-from deskhand.operations.rotation import rotate_key
+from deskhand.operations.key_rotation import rotate_key
 from tests.support.knowledge import add, found
 from tests.support.postgres import SECRET_KEY, new_database
 from tests.support.process import run_deskhand
@@ -100,16 +100,16 @@ def test_a_damaged_backup_or_a_live_database_is_refused(server, anna, tmp_path):
         with pytest.raises(Invalid, match=cause):
             restore(settings, each)
     with closing(open_installation(settings)[0]) as db:
-        assert db.write_now(setup_link)  # still without an account
+        assert db.write_sync(issue_setup_link)  # still without an account
 
 
 def test_a_restore_ends_the_first_admins_link_of_a_server_that_ran_there(server, tmp_path):
     back_up(server.settings, file := tmp_path / "backup")
     settings = Settings(data_dir=tmp_path / "new", secret_key=key_of(server))
     with closing(open_installation(settings)[0]) as db:
-        db.write_now(setup_link)
+        db.write_sync(issue_setup_link)
         restore(settings, file)
-        assert db.read_now(lambda conn: conn.execute(links.select()).all()) == []
+        assert db.read_sync(lambda conn: conn.execute(links.select()).all()) == []
 
 
 def test_a_backup_leaves_an_older_schema_as_it_is_and_a_restore_migrates(tmp_path):
@@ -120,7 +120,7 @@ def test_a_backup_leaves_an_older_schema_as_it_is_and_a_restore_migrates(tmp_pat
     with closing(SqliteDatabase(old := tmp_path / DATABASE_FILE)) as db:
         upgrade(db.engine, "0001")
         sample = sa.insert(key_check).values(sealed=Vault(SECRET_KEY).seal("deskhand"))
-        db.write_now(lambda conn: conn.execute(sample))
+        db.write_sync(lambda conn: conn.execute(sample))
 
     back_up(Settings(data_dir=tmp_path, secret_key=SECRET_KEY), file := tmp_path / "backup")
     restore(Settings(data_dir=tmp_path / "new", secret_key=SECRET_KEY), file)

@@ -8,7 +8,7 @@ from uuid import UUID
 import sqlalchemy as sa
 
 from deskhand.base.migrations.upgrade import upgrade
-from deskhand.base.postgres.jobs import install_schema
+from deskhand.base.postgres.worker import install_schema
 from deskhand.base.secrets import Vault
 from deskhand.knowledge.index.postgres import index_new_chunks
 from tests.support.postgres import SECRET_KEY

@@ -12,7 +12,7 @@ import time_machine
 from deskhand.base.installation import DATABASE_FILE, open_installation
 from deskhand.base.settings import Settings
 from deskhand.conversations import store
-from deskhand.conversations.sentences import load_phrasebook
+from deskhand.conversations.phrasebook import load_phrasebook
 from deskhand.operations.backup import back_up, restore
 from tests.released.installation import Release
 from tests.support.console import Console
@@ -81,7 +81,7 @@ def test_no_row_is_lost(stored, release, settings):
     for name, rows in release.rows.items():
         table = sa.table("procrastinate_jobs" if name == "jobs" and db.shared else name)
         count = sa.select(sa.func.count()).select_from(table)
-        assert db.read_now(lambda conn, count=count: conn.scalar(count)) == len(rows), name
+        assert db.read_sync(lambda conn, count=count: conn.scalar(count)) == len(rows), name
     db.close()
 
 
@@ -291,8 +291,8 @@ class TestStoredLanguage:
 
     def test_it_is_that_of_the_customers_last_clear_message(self, stored, settings):
         db, _ = open_installation(Settings(**settings))
-        languages = db.read_now(lambda conn: [store.load(conn, n).language for n in (3, 4, 7, 9)])
-        yes = db.read_now(lambda conn: load_phrasebook(conn, 7).say("yes"))
+        languages = db.read_sync(lambda conn: [store.load(conn, n).language for n in (3, 4, 7, 9)])
+        yes = db.read_sync(lambda conn: load_phrasebook(conn, 7).say("yes"))
         db.close()
 
         assert (languages, yes) == (["de", "en", "de", None], "Ja")

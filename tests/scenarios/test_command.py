@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.llm.hub import REPO, serve_hub
+from tests.llm.fake_hub import REPO, serve_hub
 from tests.llm.local.tiny import repository
 from tests.support.process import run_deskhand
 from tests.support.scripted import ScriptedModel, call, calls, says

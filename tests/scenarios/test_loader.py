@@ -1,7 +1,7 @@
 import pytest
 
 from deskhand.base.errors import CallerError
-from deskhand.scenarios.files import find_scenarios
+from deskhand.scenarios.loader import find_scenarios
 
 ONE = "name: One\nconversation:\n  - customer: Hello\n"
 

@@ -6,9 +6,9 @@ import sqlalchemy as sa
 
 from deskhand.base.errors import Invalid
 from deskhand.base.schema import metadata
-from deskhand.scenarios.reading import read_scenarios
-from deskhand.scenarios.running import run_scenario
-from deskhand.scenarios.stage import open_stage
+from deskhand.scenarios.loader import read_scenarios
+from deskhand.scenarios.runner import run_scenario
+from deskhand.scenarios.sandbox import open_sandbox
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, fails, says
 from tests.support.shop import booking_tool, direct_booking_tool, order_tool, text_of
@@ -29,7 +29,7 @@ def play(server, admin, model):
 
     def play(*steps, expect=None, customer="About A-17, for 4.", then=(), **fields):
         if not stages:
-            opening = open_stage(server.app, server.account_id)
+            opening = open_sandbox(server.app, server.account_id)
             stages.append(server.run(stack.enter_async_context(opening)))
         model.will(*steps)
         conversation = [
@@ -47,7 +47,7 @@ def play(server, admin, model):
 
 
 def kinds(run):
-    return [miss.kind for miss in run.misses]
+    return [miss.kind for miss in run.mismatches]
 
 
 def result_of(run):
@@ -90,7 +90,7 @@ def test_a_confirmation_is_expected_given_or_refused(play, admin, backend):
     five = {"tool": "book", "arguments": {"guests": 5}}
     run = play(BOOK, expect={"confirmation": five}, then=[no])
     assert (run.failed_at, kinds(run)) == (1, ["confirmation"])
-    assert (run.misses[0].expected, run.misses[0].actual) == (
+    assert (run.mismatches[0].expected, run.mismatches[0].actual) == (
         'book {"guests":5}',
         'book {"guests":4}',
     )
@@ -109,7 +109,7 @@ def test_a_write_counts_although_it_only_waits_for_an_approval(play, admin, back
 def test_a_call_that_was_not_sent_or_not_answered_is_explained(play, admin, backend):
     direct_booking_tool(admin, backend)
     invalid = play(calls(call("book", {"guests": "many"})), DONE, expect={"calls": "book"})
-    assert invalid.misses[0].actual == 'book {"guests":"many"} (not sent)'
+    assert invalid.mismatches[0].actual == 'book {"guests":"many"} (not sent)'
     uncanned = play(BOOK, DONE, backend={"book": {"when": {"guests": 5}}})
     assert uncanned.transcript[-1] == ("note", "No answer under backend.book fits.")
 

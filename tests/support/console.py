@@ -21,7 +21,7 @@ def login_of(server, role="admin", account_id=None):
         number = len(conn.execute(staff.select()).all())
         person = {"email": f"{role}{number}@example.com", "name": f"Test {role}", "role": role}
         insert = staff.insert().values(account_id=account_id or server.account_id, **person)
-        return logins.begin(conn, conn.scalar(insert.returning(staff.c.id)))
+        return logins.create(conn, conn.scalar(insert.returning(staff.c.id)))
 
     return server.run(server.app.db.write(add))
 

@@ -2,7 +2,7 @@
 
 import json
 
-from deskhand.portability.tables import tool_imports
+from deskhand.import_export.tables import tool_imports
 from deskhand.versions.tables import versions
 
 
@@ -16,7 +16,7 @@ def bring(admin, file, status=200, **query):
 def forget_imports(server):
     """Leave the tools as a release stored them that kept no records and no versions."""
     for table in (tool_imports, versions):
-        server.app.db.write_now(lambda conn, table=table: conn.execute(table.delete()))
+        server.app.db.write_sync(lambda conn, table=table: conn.execute(table.delete()))
 
 
 def sent(admin, backend, tool, **arguments):

@@ -5,6 +5,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from deskhand.keyless.model import KeylessModel
+from deskhand.language.detection import guess_language
 from deskhand.llm.interface import (
     AssistantCalled,
     AssistantSaid,
@@ -15,8 +16,7 @@ from deskhand.llm.interface import (
     ToolSpec,
     Usage,
 )
-from deskhand.llm.language import guess_language
-from deskhand.llm.local.engine_seam import Completion
+from deskhand.llm.local.engine import Completion
 
 NOW = datetime(2026, 10, 24, 0, 30, tzinfo=ZoneInfo("Europe/Berlin"))  # a Saturday
 

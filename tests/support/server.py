@@ -18,8 +18,7 @@ from fastapi import FastAPI
 from deskhand.accounts.roles import Actor
 from deskhand.accounts.signup import NewAccount, insert_account
 from deskhand.accounts.tokens import NewToken, issue_token
-from deskhand.app.server import serving
-from deskhand.app.site import create_site
+from deskhand.app.server import create_site, run_server
 from deskhand.app.wiring import open_services
 from deskhand.base.installation import DATABASE_FILE
 from deskhand.base.migrations.upgrade import upgrade
@@ -197,7 +196,7 @@ class Server:
             async with open_services(self.settings) as app:
                 self.app = replace(app, models=self._models) if self._models else app
                 with _reused_site(self.app) as site:
-                    async with serving(self.app, "127.0.0.1", port, site) as url:
+                    async with run_server(self.app, "127.0.0.1", port, site) as url:
                         started.set_result(url)
                         await self._stopping.wait()
         except Exception as error:

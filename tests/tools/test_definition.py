@@ -1,7 +1,7 @@
 import pytest
 
 from deskhand.base.errors import Invalid
-from deskhand.tools.manage import ready_tool
+from deskhand.tools.manage import prepare_tool
 
 TOOL = {"title": "Orders", "description": "Finds one.", "endpoint_url": "https://shop.example/o"}
 
@@ -31,7 +31,7 @@ def test_a_definition_exported_from_captain_is_accepted_as_it_is():
         "created_at": 1750000000,
         "updated_at": 1750000000,
     }
-    tool = ready_tool(exported)
+    tool = prepare_tool(exported)
     assert (tool.spec.name, tool.spec.description) == ("custom_", "Заказ")
     assert tool.definition.auth_config == {"name": "X-Key", "key": "k-123", "location": "header"}
     assert tool.spec.parameters == {
@@ -95,14 +95,14 @@ def test_a_definition_exported_from_captain_is_accepted_as_it_is():
 )
 def test_a_bad_definition_is_refused_with_its_field_and_cause(values, field, message):
     with pytest.raises(Invalid) as caught:
-        ready_tool(TOOL | values)
+        prepare_tool(TOOL | values)
     assert caught.value.field == field
     assert message in caught.value.message
 
 
 def test_a_reference_is_never_fetched(backend):
     with pytest.raises(Invalid):
-        ready_tool(TOOL | schema({"$ref": f"{backend.url}/schema.json"}))
+        prepare_tool(TOOL | schema({"$ref": f"{backend.url}/schema.json"}))
     assert backend.requests == []
 
 
@@ -115,9 +115,9 @@ def test_a_reference_is_never_fetched(backend):
     ],
 )
 def test_any_method_but_get_writes_unless_the_tool_is_read_only(values, writes):
-    assert ready_tool(TOOL | values).spec.writes is writes
+    assert prepare_tool(TOOL | values).spec.writes is writes
 
 
 def test_printing_a_tool_shows_no_credential():
     secrets = {"secret": "hush", "headers": {"X-A": "hush"}, "auth_config": {"token": "hush"}}
-    assert "hush" not in repr(ready_tool(TOOL | secrets | {"auth_type": "bearer"}))
+    assert "hush" not in repr(prepare_tool(TOOL | secrets | {"auth_type": "bearer"}))

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from deskhand.channels.store import note_health
+from deskhand.channels.store import record_health
 from deskhand.tools.tables import tools
 from tests.support.knowledge import refresh, settled
 
@@ -114,7 +114,7 @@ def test_changes_of_different_fields_at_once_both_hold(admin, kind, path, write)
 def test_the_tag_follows_secrets_and_not_health(server, admin, kind, created, path):
     if kind == "knowledge":
         refresh(admin, settled(admin, created.json()))
-    server.run(server.app.db.write(note_health, 1, "It is down."))
+    server.run(server.app.db.write(record_health, 1, "It is down."))
     server.run(server.app.db.write(lambda conn: conn.execute(tools.update().values(failures=9))))
     assert admin.get(path).headers["ETag"] == created.headers["ETag"]
 

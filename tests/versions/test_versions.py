@@ -8,10 +8,10 @@ import sqlalchemy as sa
 
 from deskhand.base.files import files
 from deskhand.base.settings import Settings
+from deskhand.import_export import configuration
 from deskhand.knowledge.tables import document_files
 from deskhand.operations.backup import back_up
-from deskhand.operations.rotation import rotate_key
-from deskhand.portability import configuration
+from deskhand.operations.key_rotation import rotate_key
 from deskhand.versions.store import KEPT_VERSIONS
 from deskhand.versions.tables import versions
 from tests.support import documents

@@ -9,7 +9,7 @@ import aiohttp
 import uvloop
 
 from benchmarks.speed import script
-from benchmarks.speed.pacing import at_a_time
+from benchmarks.speed.load import at_a_time
 
 
 def _function(http, upstream, name):

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from deskhand.accounts.roles import Actor
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.schema import BigInt, moment, reference, table
 
 _URL_WITH_QUERY = re.compile(r"\A(https?://[^\s?#]+[?#])\S+\Z", re.IGNORECASE)
@@ -57,7 +57,7 @@ def _without_queries(value: Any) -> Any:
     return _URL_WITH_QUERY.sub(r"\1***", value) if isinstance(value, str) else value
 
 
-def difference(
+def diff(
     before: JsonObject, after: JsonObject, changed: list[str], with_values: Collection[str]
 ) -> JsonObject:
     """Return the details of a change. Only name a field in `with_values` that holds no secret."""
@@ -66,7 +66,7 @@ def difference(
     return {"changed": changed, "values": values}
 
 
-def list_audit(conn: sa.Connection, account_id: int, window: Window) -> Page[AuditEntry]:
+def list_audit(conn: sa.Connection, account_id: int, window: PageRequest) -> Page[AuditEntry]:
     shown = (column for column in audit.c if column is not audit.c.account_id)
     query = sa.select(*shown).filter_by(account_id=account_id)
     page = fetch_page(conn, query, audit.c.id, window, newest_first=True)

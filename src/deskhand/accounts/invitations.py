@@ -14,7 +14,7 @@ from deskhand.accounts.staff import add_member
 from deskhand.accounts.tables import accounts, links, staff
 from deskhand.base.db import Database
 from deskhand.base.errors import Conflict, NotFound
-from deskhand.base.fields import Email, Input, Line
+from deskhand.base.validation import Email, Input, Line
 
 
 class NewInvitation(Input):
@@ -22,7 +22,7 @@ class NewInvitation(Input):
     role: StaffRole
 
 
-class Newcomer(Input):
+class NewMember(Input):
     name: Line
     password: Password
 
@@ -72,7 +72,7 @@ def find_invitation(conn: sa.Connection, token: str) -> Invitation:
     return Invitation(*conn.execute(_INVITATIONS.where(links.c.id == link.id)).one())
 
 
-async def accept_invitation(db: Database, token: str, new: Newcomer, browser: str) -> str:
+async def accept_invitation(db: Database, token: str, new: NewMember, browser: str) -> str:
     """Add the invited member, and return their login token."""
     to = await db.read(find_invitation, token)
     password_hash = await hash_password(new.password)
@@ -80,6 +80,6 @@ async def accept_invitation(db: Database, token: str, new: Newcomer, browser: st
     def join(conn: sa.Connection) -> str:
         INVITATION.use(conn, token)
         staff_id = add_member(conn, to.account_id, to.email, new.name, to.role, password_hash)
-        return logins.begin(conn, staff_id, browser)
+        return logins.create(conn, staff_id, browser)
 
     return await db.write(join)

@@ -16,7 +16,7 @@ _GONE = "This link has expired or was already used. Sign in, or ask for a new li
 
 
 @dataclass(frozen=True)
-class Purpose:
+class LinkKind:
     """One kind of link, with its lifetime."""
 
     name: str  # stored, and part of the path
@@ -49,16 +49,16 @@ class Purpose:
         return sa.and_(links.c.purpose == self.name, links.c.expires_at > clock.now())
 
 
-SETUP = Purpose("setup", timedelta(days=1))
-INVITATION = Purpose("join", timedelta(days=7))
-RESET = Purpose("reset-password", timedelta(hours=1))
-DEMO = Purpose("demo", timedelta(days=30))
+SETUP = LinkKind("setup", timedelta(days=1))
+INVITATION = LinkKind("join", timedelta(days=7))
+RESET = LinkKind("reset-password", timedelta(hours=1))
+DEMO = LinkKind("demo", timedelta(days=30))
 
 
-def demo_link(conn: sa.Connection, staff_id: int) -> str:
+def issue_demo_link(conn: sa.Connection, staff_id: int) -> str:
     """Return a path that signs in whoever opens it, again and again. For throwaway data only."""
     return DEMO.issue(conn, staff_id=staff_id)
 
 
-def forget_expired_links(conn: sa.Connection) -> None:
+def delete_expired_links(conn: sa.Connection) -> None:
     conn.execute(links.delete().where(links.c.expires_at <= clock.now()))

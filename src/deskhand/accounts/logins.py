@@ -25,7 +25,7 @@ class Login:
 
 
 @dataclass(frozen=True)
-class Browser:
+class ActiveLogin:
     """One browser in which someone is signed in."""
 
     login_id: int
@@ -33,7 +33,7 @@ class Browser:
     since: datetime
 
 
-def begin(conn: sa.Connection, staff_id: int, browser: str = "") -> str:
+def create(conn: sa.Connection, staff_id: int, browser: str = "") -> str:
     """Sign a staff member in, and return the cookie's value."""
     token = secrets.token_urlsafe(32)
     values = {"staff_id": staff_id, "digest": digest(token), "browser": browser[:300]}
@@ -52,21 +52,21 @@ def find(conn: sa.Connection, token: str) -> Login | None:
     return Login(row[0], Actor(*row[2:]), row[1], row[-1]) if row else None
 
 
-def browsers(conn: sa.Connection, staff_id: int) -> list[Browser]:
+def list_active(conn: sa.Connection, staff_id: int) -> list[ActiveLogin]:
     query = sa.select(logins.c.id, logins.c.browser, logins.c.created_at).where(_unexpired())
     rows = conn.execute(query.filter_by(staff_id=staff_id).order_by(logins.c.id.desc()))
-    return [Browser(*row) for row in rows]
+    return [ActiveLogin(*row) for row in rows]
 
 
-def end(conn: sa.Connection, staff_id: int, login_id: int) -> None:
+def revoke(conn: sa.Connection, staff_id: int, login_id: int) -> None:
     conn.execute(logins.delete().filter_by(staff_id=staff_id, id=login_id))
 
 
-def end_all(conn: sa.Connection, staff_id: int, *, but: int | None = None) -> None:
+def revoke_all(conn: sa.Connection, staff_id: int, *, but: int | None = None) -> None:
     conn.execute(logins.delete().filter_by(staff_id=staff_id).where(logins.c.id != but))
 
 
-def forget_expired_logins(conn: sa.Connection) -> None:
+def delete_expired_logins(conn: sa.Connection) -> None:
     conn.execute(logins.delete().where(~_unexpired()))
 
 

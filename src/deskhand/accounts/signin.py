@@ -6,19 +6,19 @@ import sqlalchemy as sa
 
 from deskhand.accounts import logins
 from deskhand.accounts.links import DEMO
-from deskhand.accounts.passwords import TypedPassword, matches
+from deskhand.accounts.passwords import TypedPassword, verify_password
 from deskhand.accounts.tables import staff
 from deskhand.base.db import Database
 from deskhand.base.errors import Unauthenticated
-from deskhand.base.fields import Email, Input
-from deskhand.base.throttle import Limit
+from deskhand.base.rate_limits import RateLimit
+from deskhand.base.validation import Email, Input
 
 # A refused try counts toward none of these. So a stranger at one address uses up only a fifth of
 # a person's tries, and cannot lock them out.
 _PERIOD = timedelta(minutes=5)
-_PER_PAIR = Limit("sign-in", 10, _PERIOD)
-_PER_EMAIL = Limit("sign-in as", 50, _PERIOD)
-_PER_ADDRESS = Limit("sign-in from", 100, _PERIOD)
+_PER_PAIR = RateLimit("sign-in", 10, _PERIOD)
+_PER_EMAIL = RateLimit("sign-in as", 50, _PERIOD)
+_PER_ADDRESS = RateLimit("sign-in from", 100, _PERIOD)
 
 _WRONG = "The e-mail address or the password is wrong."
 
@@ -40,7 +40,7 @@ async def sign_in(db: Database, given: Credentials, address: str, browser: str) 
         return conn.execute(query).scalar()
 
     password_hash = await db.write(count_attempt)
-    if not await matches(password_hash, given.password):
+    if not await verify_password(password_hash, given.password):
         raise Unauthenticated(_WRONG, field="password")
 
     def begin(conn: sa.Connection) -> str:
@@ -49,10 +49,10 @@ async def sign_in(db: Database, given: Credentials, address: str, browser: str) 
         if (staff_id := conn.scalar(same.with_for_update(read=True))) is None:
             raise Unauthenticated(_WRONG, field="password")
         _PER_PAIR.reset(conn, (email, address))
-        return logins.begin(conn, staff_id, browser)
+        return logins.create(conn, staff_id, browser)
 
     return await db.write(begin)
 
 
 def enter_demo(conn: sa.Connection, token: str, browser: str) -> str:
-    return logins.begin(conn, DEMO.find(conn, token).staff_id, browser)
+    return logins.create(conn, DEMO.find(conn, token).staff_id, browser)

@@ -4,11 +4,11 @@ import sqlalchemy as sa
 
 from deskhand.accounts import logins
 from deskhand.accounts.links import SETUP
-from deskhand.accounts.lock import add_account, has_accounts
 from deskhand.accounts.passwords import Password, hash_password
 from deskhand.accounts.staff import add_member
+from deskhand.accounts.store import add_account, has_accounts
 from deskhand.base.db import Database
-from deskhand.base.fields import Email, Input, Line
+from deskhand.base.validation import Email, Input, Line
 
 
 class NewAccount(Input):
@@ -33,13 +33,13 @@ def _insert(conn: sa.Connection, new: NewAccount, password_hash: str) -> tuple[i
     return account_id, add_member(conn, account_id, new.email, name, "admin", password_hash)
 
 
-def setup_link(conn: sa.Connection) -> str | None:
+def issue_setup_link(conn: sa.Connection) -> str | None:
     """Return a path that creates the first account, or None. It replaces any earlier one."""
     SETUP.withdraw(conn)
     return None if has_accounts(conn) else SETUP.issue(conn)
 
 
-async def set_up(db: Database, token: str, new: NewAccount, browser: str) -> str:
+async def complete_setup(db: Database, token: str, new: NewAccount, browser: str) -> str:
     """Create the first account through its setup link, and return the admin's login token."""
     await db.read(SETUP.find, token)
     password_hash = await hash_password(new.password)
@@ -47,6 +47,6 @@ async def set_up(db: Database, token: str, new: NewAccount, browser: str) -> str
     def create(conn: sa.Connection) -> str:
         SETUP.use(conn, token)
         _, admin_id = _insert(conn, new, password_hash)
-        return logins.begin(conn, admin_id, browser)
+        return logins.create(conn, admin_id, browser)
 
     return await db.write(create)

@@ -6,13 +6,13 @@ import sqlalchemy as sa
 
 from deskhand.accounts import audit
 from deskhand.accounts.links import INVITATION
-from deskhand.accounts.lock import lock_account
 from deskhand.accounts.roles import Actor, StaffRole
+from deskhand.accounts.store import lock_account
 from deskhand.accounts.tables import links, staff
 from deskhand.base.errors import Conflict, NotFound
-from deskhand.base.fields import Input, Line
-from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.schema import upsert
+from deskhand.base.validation import Input, Line
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class NewRole(Input):
 _MEMBERS = sa.select(staff.c.id, staff.c.name, staff.c.email, staff.c.role)
 
 
-def list_staff(conn: sa.Connection, account_id: int, window: Window) -> Page[Member]:
+def list_staff(conn: sa.Connection, account_id: int, window: PageRequest) -> Page[Member]:
     query = _MEMBERS.filter_by(account_id=account_id)
     return fetch_page(conn, query, staff.c.id, window).map(lambda row: Member(*row))
 

@@ -10,9 +10,9 @@ from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor, Role
 from deskhand.accounts.tables import tokens
 from deskhand.base.errors import NotFound, Unauthenticated
-from deskhand.base.fields import Input, Line
-from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.secrets import digest
+from deskhand.base.validation import Input, Line
 
 
 class NewToken(Input):
@@ -54,7 +54,7 @@ def authenticate(conn: sa.Connection, token: str) -> Actor:
     return Actor(*row)
 
 
-def list_tokens(conn: sa.Connection, account_id: int, window: Window) -> Page[Token]:
+def list_tokens(conn: sa.Connection, account_id: int, window: PageRequest) -> Page[Token]:
     query = sa.select(*_SHOWN).where(tokens.c.account_id == account_id)
     return fetch_page(conn, query, tokens.c.id, window).map(lambda row: Token(*row))
 

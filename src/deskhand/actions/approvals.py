@@ -15,7 +15,7 @@ from deskhand.actions.tables import approvals
 from deskhand.base import clock
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.schema import Moment
 from deskhand.conversations import log, store
 from deskhand.conversations.contacts import conversations_of_person
@@ -27,7 +27,7 @@ from deskhand.conversations.entries import (
     LapseReason,
     Message,
 )
-from deskhand.conversations.sentences import load_phrasebook
+from deskhand.conversations.phrasebook import load_phrasebook
 from deskhand.conversations.store import visible_to
 from deskhand.conversations.tables import conversations, entries
 from deskhand.tools.tables import tools
@@ -170,11 +170,11 @@ def find(conn: sa.Connection, actor: Actor, id: int) -> Approval:
     return _get_one(conn, _a.id == id, visible_to(actor))
 
 
-def in_conversation(conn: sa.Connection, conversation_id: int, id: int) -> Approval:
+def find_in_conversation(conn: sa.Connection, conversation_id: int, id: int) -> Approval:
     return _get_one(conn, _a.id == id, _a.conversation_id == conversation_id)
 
 
-def pending(conn: sa.Connection, conversation_id: int) -> list[Approval]:
+def list_pending(conn: sa.Connection, conversation_id: int) -> list[Approval]:
     """Return the requests that wait in one conversation, oldest first."""
     query = _APPROVALS.where(_a.conversation_id == conversation_id, _STATUS == "pending")
     return [Approval(*row) for row in conn.execute(query.order_by(_a.id))]
@@ -223,7 +223,7 @@ def list_overdue(conn: sa.Connection) -> list[int]:
 def list_approvals(
     conn: sa.Connection,
     actor: Actor,
-    window: Window,
+    window: PageRequest,
     conversation: UUID | None = None,
     status: ApprovalStatus | None = None,
     by: Decider | None = None,

@@ -9,8 +9,8 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import ToolCall
 from deskhand.llm.interface import ToolSpec
-from deskhand.tools.interface import Policy
-from deskhand.tools.safety import bound_value
+from deskhand.tools.fields.safety import bound_value
+from deskhand.tools.interface import ToolPolicy
 
 CallOrigin = Literal[
     "model",  # the model asked for it
@@ -48,7 +48,7 @@ class ValidCall(OpenCall):
     """A call whose tool exists, and whose arguments fit it."""
 
     spec: ToolSpec
-    policy: Policy
+    policy: ToolPolicy
     arguments: JsonObject  # without the bound ones
 
     @property

@@ -42,12 +42,12 @@ def offer(conn: sa.Connection, call: ValidCall) -> str | None:
     id, known = call.conversation_id, load(conn, call.conversation_id)
     log.append(conn, id, Verification("offered"))
     if known and known.has_valid_code:
-        change(conn, id, call_seq=call.seq, tool_id=call.policy.tool_id)
+        update(conn, id, call_seq=call.seq, tool_id=call.policy.tool_id)
         return known.email
     if known is None:
         row = {"conversation_id": id, "call_seq": call.seq, "checked_seq": call.entry.step.saw}
         conn.execute(challenges.insert(), row)
-    change(
+    update(
         conn, id, call_seq=call.seq, tool_id=call.policy.tool_id, since=clock.now(), tries=MAX_TRIES
     )
     return None
@@ -58,7 +58,7 @@ def load(conn: sa.Connection, conversation_id: int) -> Challenge | None:
     return Challenge(*row) if row else None
 
 
-def change(conn: sa.Connection, conversation_id: int, /, **values: object) -> None:
+def update(conn: sa.Connection, conversation_id: int, /, **values: object) -> None:
     conn.execute(challenges.update().filter_by(conversation_id=conversation_id).values(values))
 
 

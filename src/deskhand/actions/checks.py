@@ -21,16 +21,16 @@ from deskhand.actions.ledger import Action
 from deskhand.actions.outcome_notices import is_action_subject
 from deskhand.actions.similarity import fingerprint
 from deskhand.actions.verdicts import ALLOW, Allow, Replay, Verdict, Wait
-from deskhand.actions.withdrawal import may_be_withdrawal
-from deskhand.actions.yes_no import only_agrees
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Settlement
-from deskhand.tools.health import is_paused
-from deskhand.tools.safety import MAX_WRITES
+from deskhand.language.withdrawal import may_be_withdrawal
+from deskhand.language.yes_no import only_agrees
+from deskhand.tools.circuit_breaker import is_paused
+from deskhand.tools.fields.safety import MAX_WRITES
 from deskhand.tools.tables import calls
 
 KEY_LIFETIME = timedelta(hours=24)  # backends commonly forget an Idempotency-Key after this
@@ -52,7 +52,7 @@ async def gather(db: Database, call: ValidCall, can_mail: bool) -> GatheredFacts
         return GatheredFacts()
     if names := call.policy.safety.grounded:
         conversation = await db.read(store.load, call.conversation_id)
-        entries, proven = await db.read(log.recent, conversation), conversation.contact.proven
+        entries, proven = await db.read(log.read_recent, conversation), conversation.contact.proven
         names = await asyncio.to_thread(ungrounded, names, call.arguments, entries, proven)
     return GatheredFacts(can_mail, names)
 
@@ -84,7 +84,7 @@ class Facts:
     def missed(self) -> list[str]:
         """What the customer wrote after the call was drafted or approved."""
         saw = self.call.entry.step.saw
-        return list(log.said_after(self.conn, self.conversation, saw).values())
+        return list(log.customer_texts_after(self.conn, self.conversation, saw).values())
 
     @cached_property
     def duplicates(self) -> list[Action]:
@@ -210,7 +210,7 @@ def nothing_in_doubt(call: ValidCall, facts: Facts) -> Verdict:
     if not call.spec.writes or facts.retries_unknown:
         return ALLOW
     duplicate = next((action for action in facts.duplicates if action.unsettled), None)
-    action = duplicate or ledger.in_doubt(facts.conn, facts.conversation, call)
+    action = duplicate or ledger.find_in_doubt(facts.conn, facts.conversation, call)
     return verdicts.blocked_by(action) if action else ALLOW
 
 
@@ -283,7 +283,7 @@ def customer_consents(call: ValidCall, facts: Facts) -> Verdict:
     elif facts.retries_unknown and (action := facts.identical):
         # The first consent holds, unless they may have changed their mind since.
         wrote_since = action.conversation_id != call.conversation_id or bool(
-            log.said_after(facts.conn, facts.conversation, action.call_seq)
+            log.customer_texts_after(facts.conn, facts.conversation, action.call_seq)
         )
         needed = wrote_since and (wanted != "none" or step.confirm_writes)
         needed = needed or step.handed_back

@@ -17,20 +17,20 @@ from deskhand.actions import approvals, tables, waiting
 from deskhand.actions.approvals import Approval
 from deskhand.actions.challenges import OFFER_LIFETIME
 from deskhand.actions.outcome_notices import OutcomeNotice, notice_for_unsent, tell_unsent
-from deskhand.actions.review_queue import ToolFinder, obstacle
+from deskhand.actions.review_queue import ToolFinder, find_obstacle
 from deskhand.actions.verdicts import CUSTOMER_WROTE
-from deskhand.actions.withdrawal import only_withdraws, withdraws
-from deskhand.actions.yes_no import only_agrees
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.errors import Conflict, NotFound
-from deskhand.base.fields import Input
+from deskhand.base.validation import Input
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message
 from deskhand.conversations.ownership import end_turn
-from deskhand.conversations.sentences import SentenceKey, load_phrasebook
+from deskhand.conversations.phrasebook import SentenceKey, load_phrasebook
 from deskhand.conversations.tables import conversations
+from deskhand.language.withdrawal import only_withdraws, withdraws
+from deskhand.language.yes_no import only_agrees
 
 _ALREADY_ENDED = {
     "approved": "This was already approved.",
@@ -65,7 +65,7 @@ def decide(
     yes = decision.decision == "approve"
     if yes and approval.by == "staff":
         _require_still_wanted(conn, conversation, approval, decision.seen_seq)
-        if reason := obstacle(conn, find_tool, conversation, approval):
+        if reason := find_obstacle(conn, find_tool, conversation, approval):
             raise Conflict(reason)
     decided = _apply_decision(conn, conversation, approval, yes, actor.name)
     where = {"approval_id": id, "conversation_id": str(approval.conversation_uuid)}
@@ -77,11 +77,11 @@ def decide_as_customer(
     conn: sa.Connection, conversation_id: int, id: int, yes: bool, in_message: int | None = None
 ) -> Approval:
     """Apply the customer's answer: a button, or the plain yes or no at position `in_message`."""
-    found = approvals.in_conversation(conn, conversation_id, id)
+    found = approvals.find_in_conversation(conn, conversation_id, id)
     if found.by != "customer":
         raise NotFound("There is no such approval.")
     conversation, approval = _lock_pending(conn, found)
-    if in_message and log.said_after(conn, conversation, in_message):
+    if in_message and log.customer_texts_after(conn, conversation, in_message):
         raise Conflict(CUSTOMER_WROTE)
     return _apply_decision(conn, conversation, approval, yes, None, in_message)
 
@@ -104,7 +104,7 @@ def _require_still_wanted(
         seen_seq = (
             conversation.answered_seq if conversation.awaits_assistant else conversation.last_seq
         )
-    unread = log.said_after(conn, conversation, max(seen_seq, approval.call_seq)).values()
+    unread = log.customer_texts_after(conn, conversation, max(seen_seq, approval.call_seq)).values()
     if not all(only_agrees(text, *approval.names) for text in unread):
         raise Conflict(CUSTOMER_WROTE)
 
@@ -148,7 +148,7 @@ def withdraw_if_asked(conn: sa.Connection, conversation_id: int) -> bool:
     withdrawn = [e for e in pending if is_withdrawn(e, *approvals.messages_since(conn, e))]
     if not withdrawn:
         return False
-    unanswered = log.said_after(conn, conversation, conversation.answered_seq).values()
+    unanswered = log.customer_texts_after(conn, conversation, conversation.answered_seq).values()
     is_all = conversation.unanswered and all(only_withdraws(t, withdrawn) for t in unanswered)
     withdraw(conn, conversation, withdrawn, conversation.due_seq if is_all else None)
     return True
@@ -209,7 +209,7 @@ def tell_if_too_late(conn: sa.Connection, conversation_id: int, id: int) -> None
         log.append(conn, conversation_id, Message("system", text))
 
 
-async def end_overdue(db: Database) -> None:
+async def expire_requests(db: Database) -> None:
     """Close expired and lapsed requests, and send the notices that no turn came to send."""
     for id in await db.read(approvals.list_overdue):
         await db.write(_expire, id)

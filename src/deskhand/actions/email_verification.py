@@ -11,27 +11,27 @@ import sqlalchemy as sa
 from deskhand.accounts.tables import accounts
 from deskhand.actions import challenges, waiting
 from deskhand.actions.challenges import MAX_TRIES, Challenge
-from deskhand.actions.withdrawal import may_be_withdrawal
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.errors import RateLimited, UpstreamError
 from deskhand.base.mail import send_mail
+from deskhand.base.rate_limits import RateLimit
 from deskhand.base.secrets import Vault
 from deskhand.base.settings import Settings
-from deskhand.base.throttle import Limit
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, Verification
 from deskhand.conversations.ownership import end_turn
-from deskhand.conversations.sentences import SentenceKey, load_phrasebook
+from deskhand.conversations.phrasebook import SentenceKey, load_phrasebook
 from deskhand.conversations.tables import contacts
+from deskhand.language.withdrawal import may_be_withdrawal
 
-_CONVERSATION_LIMIT = Limit("codes in a conversation", 3, timedelta(hours=1))
-_ADDRESS_LIMIT = Limit("codes to an address", 10, timedelta(days=1))
-_ACCOUNT_LIMIT = Limit("codes of an account", 1000, timedelta(hours=1))
+_CONVERSATION_LIMIT = RateLimit("codes in a conversation", 3, timedelta(hours=1))
+_ADDRESS_LIMIT = RateLimit("codes to an address", 10, timedelta(days=1))
+_ACCOUNT_LIMIT = RateLimit("codes of an account", 1000, timedelta(hours=1))
 
 # Six digits, with spaces or dashes allowed, since a caller says them one by one.
-CODE = re.compile(r"(?<![\w-])(?<!\d )\d(?:[ -]?\d){5}(?![ -]?\d|\w)", re.ASCII)
+CODE_PATTERN = re.compile(r"(?<![\w-])(?<!\d )\d(?:[ -]?\d){5}(?![ -]?\d|\w)", re.ASCII)
 _EMAIL = re.compile(r"(?<![\w.+'-])\w[\w.+'-]{0,63}@(?:[\w-]{1,63}\.){1,5}[^\W\d_]{2,24}\b")
 _SPOKEN = {" at ": "@", " ät ": "@", " dot ": ".", " punkt ": "."}
 _FEW_WORDS = 4
@@ -67,14 +67,14 @@ def _read_reply(conn: sa.Connection, vault: Vault, conversation_id: int) -> _Cod
         if not (isinstance(entry.body, Message) and entry.body.author == "customer"):
             continue
         text, seq = entry.body.text, entry.seq
-        if challenge.code and CODE.search(text):
+        if challenge.code and CODE_PATTERN.search(text):
             _check_code(conn, conversation, challenge, vault.open(challenge.code), text, seq)
-            challenges.change(conn, conversation_id, checked_seq=seq)
+            challenges.update(conn, conversation_id, checked_seq=seq)
             return True
         wants_address = challenge.accepts_address and seq > conversation.answered_seq
         if wants_address and (address := _find_address(text)):
             return _issue_code(conn, vault, conversation, address, seq)
-    challenges.change(conn, conversation_id, checked_seq=conversation.last_seq)
+    challenges.update(conn, conversation_id, checked_seq=conversation.last_seq)
     return False
 
 
@@ -90,7 +90,7 @@ def _issue_code(
         return True
     code = f"{secrets.randbelow(10**6):06}"
     sealed = vault.seal(code)
-    challenges.change(conn, conversation.id, email=address, code=sealed, tries=0, since=clock.now())
+    challenges.update(conn, conversation.id, email=address, code=sealed, tries=0, since=clock.now())
     say = load_phrasebook(conn, conversation.id).say
     business = conn.scalar(sa.select(accounts.c.name).filter_by(id=conversation.account_id))
     values = {"business": str(business), "code": code}
@@ -102,7 +102,7 @@ def _report_sending(
 ) -> None:
     conversation = store.lock(conn, conversation_id)
     if failure:
-        challenges.change(conn, conversation_id, tries=MAX_TRIES)
+        challenges.update(conn, conversation_id, tries=MAX_TRIES)
         log.append(conn, conversation_id, Note("system", failure, alarming=True))
     else:
         log.append(conn, conversation_id, Verification("sent", mail.to))
@@ -119,17 +119,17 @@ def _check_code(
     seq: int,
 ) -> None:
     """Compare the codes in a message with the one that was sent. Each guess costs a try."""
-    guesses = [re.sub(r"\D", "", found) for found in CODE.findall(text)]
+    guesses = [re.sub(r"\D", "", found) for found in CODE_PATTERN.findall(text)]
     right = [hmac.compare_digest(guess, code) for guess in guesses]
-    only_a_code = len(CODE.sub("", text).split()) <= _FEW_WORDS
+    only_a_code = len(CODE_PATTERN.sub("", text).split()) <= _FEW_WORDS
     if challenge.has_valid_code and any(right[: MAX_TRIES - challenge.tries]):
         _mark_verified(conn, conversation, challenge, seq, may_resume=only_a_code)
     elif any(right):
-        challenges.change(conn, conversation.id, tries=MAX_TRIES)
+        challenges.update(conn, conversation.id, tries=MAX_TRIES)
         log.append(conn, conversation.id, Verification("expired", challenge.email, seq))
         _reply(conn, conversation, "code_expired", seq)
     elif challenge.has_valid_code:
-        challenges.change(conn, conversation.id, tries=(tries := challenge.tries + len(guesses)))
+        challenges.update(conn, conversation.id, tries=(tries := challenge.tries + len(guesses)))
         if only_a_code:
             key: SentenceKey = "code_wrong" if tries < MAX_TRIES else "code_expired"
             _reply(conn, conversation, key, seq)
@@ -149,7 +149,7 @@ def _mark_verified(
     log.append(conn, conversation.id, Message("system", thanks, call_seq=challenge.call_seq))
     log.append(conn, conversation.id, Verification("proven", challenge.email, seq))
     # What they asked for is tried again, unless they have taken it back or said more since.
-    said = log.said_after(conn, conversation, challenge.call_seq).values()
+    said = log.customer_texts_after(conn, conversation, challenge.call_seq).values()
     objected = any(map(may_be_withdrawal, said))
     still_wanted = may_resume and conversation.due_seq == seq and not objected
     if still_wanted and waiting.get_tool_slug(conn, challenge.tool_id):
@@ -159,7 +159,7 @@ def _mark_verified(
 def _reply(
     conn: sa.Connection, conversation: Conversation, key: SentenceKey, seq: int, **values: str
 ) -> None:
-    challenges.change(conn, conversation.id, checked_seq=seq)
+    challenges.update(conn, conversation.id, checked_seq=seq)
     if conversation.awaits_assistant:
         text = load_phrasebook(conn, conversation.id).say(key, **values)
         end_turn(conn, conversation, Message("system", text), seq)

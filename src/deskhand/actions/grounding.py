@@ -14,7 +14,7 @@ import phonenumbers
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, parse_json
-from deskhand.conversations.conversation import Details
+from deskhand.conversations.conversation import ContactDetails
 from deskhand.conversations.entries import Entry, Message, ToolCall, ToolResult
 
 # An e-mail address, or a word with all that is joined to it, as in SN-48213, 20:00 and 12.50.
@@ -30,7 +30,7 @@ _INTERNATIONAL = re.compile(r"^\(?(?:\+|00)")
 _PHONE_DIGITS = range(7, 18)
 
 
-class Source:
+class TokenizedText:
     """A text in which values are looked for. It is tokenised once, however many there are."""
 
     def __init__(self, text: str) -> None:
@@ -83,10 +83,10 @@ class Source:
 
 
 def ungrounded(
-    names: Sequence[str], arguments: JsonObject, log: Sequence[Entry], proven: Details
+    names: Sequence[str], arguments: JsonObject, log: Sequence[Entry], proven: ContactDetails
 ) -> list[str]:
     """Return those of the parameters that hold a value which nobody gave."""
-    evidence = [([Source(each) for each in astuple(proven) if each], []), *_evidence(log)]
+    evidence = [([TokenizedText(each) for each in astuple(proven) if each], []), *_evidence(log)]
 
     def is_given(value: Any) -> bool:
         return any(
@@ -97,13 +97,13 @@ def ungrounded(
     return [name for name in names if not all(map(is_given, _leaves(arguments.get(name))))]
 
 
-def _evidence(log: Sequence[Entry]) -> Iterator[tuple[list[Source], list[Source]]]:
+def _evidence(log: Sequence[Entry]) -> Iterator[tuple[list[TokenizedText], list[TokenizedText]]]:
     """Yield the texts of each message and result, with the arguments that a result may echo."""
     given: dict[int, JsonObject] = {}
     for entry in log:
         match entry.body:
             case Message(author="customer", text=text):
-                yield [Source(text)], []
+                yield [TokenizedText(text)], []
             case ToolCall(arguments=arguments):
                 given[entry.seq] = arguments
             case ToolResult(outcome="ok", text=text, call_seq=seq):
@@ -120,8 +120,8 @@ def _same_phone(one: str, other: str) -> bool:
     return False
 
 
-def _sources(data: Any) -> list[Source]:
-    return [Source(str(leaf)) for leaf in _leaves(data)]
+def _sources(data: Any) -> list[TokenizedText]:
+    return [TokenizedText(str(leaf)) for leaf in _leaves(data)]
 
 
 def _tokens(text: str) -> list[str]:

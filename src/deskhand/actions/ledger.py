@@ -106,10 +106,10 @@ def _record_next_attempt(
         values |= {"resolution": None, "settled_by": None}
     if action.conversation_id != call.conversation_id:
         values["also_tell"] = sorted({*action.also_tell, action.conversation_id})
-    change(conn, action.id, **values)
+    update(conn, action.id, **values)
 
 
-def change(conn: sa.Connection, action_id: int, /, **values: object) -> None:
+def update(conn: sa.Connection, action_id: int, /, **values: object) -> None:
     conn.execute(actions.update().filter_by(id=action_id).values(values))
 
 
@@ -136,7 +136,9 @@ def list_duplicates(
     return _newest(conn, _MAX_DUPLICATES, _of_person(conversation), _same_tool(call), alike)
 
 
-def in_doubt(conn: sa.Connection, conversation: Conversation, call: ValidCall) -> Action | None:
+def find_in_doubt(
+    conn: sa.Connection, conversation: Conversation, call: ValidCall
+) -> Action | None:
     """Return this person's latest write of the same tool that is in doubt.
 
     One that is under way in another conversation counts once this one has been told of it.
@@ -182,7 +184,7 @@ def was_just_done(conn: sa.Connection, conversation: Conversation, action: Actio
 def stored_result(conn: sa.Connection, action: Action) -> Result | None:
     """Return the result of the action's latest attempt, if the log has one."""
     id = action.conversation_id
-    seq = log.stored_as(conn, id, ToolResult.once(action.call_seq))
+    seq = log.find_seq(conn, id, ToolResult.once(action.call_seq))
     if seq and isinstance(stored := log.entry_at(conn, id, seq).body, ToolResult):
         return Result(stored.outcome, stored.text, stored.prose)
     return None

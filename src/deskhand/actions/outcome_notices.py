@@ -16,11 +16,11 @@ from deskhand.actions.similarity import is_amendment, likeness
 from deskhand.base.errors import NotFound
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Entry, Message, Notice, ToolCall, ToolResult
-from deskhand.conversations.sentences import Phrasebook, SentenceKey, load_phrasebook
+from deskhand.conversations.entries import Entry, Message, NoticeKind, ToolCall, ToolResult
+from deskhand.conversations.phrasebook import Phrasebook, SentenceKey, load_phrasebook
 from deskhand.tools.traces import tool_ids_after
 
-_SENTENCES: dict[Notice, SentenceKey] = {
+_SENTENCES: dict[NoticeKind, SentenceKey] = {
     "done": "action_done",
     "not_done": "action_failed",
     "unknown": "action_unknown",
@@ -42,7 +42,7 @@ class UnsentRequest:
 class OutcomeNotice:
     """The server's own statement of what became of a write."""
 
-    kind: Notice
+    kind: NoticeKind
     text: str
     subject: str  # equal for notices about one action
 
@@ -60,7 +60,7 @@ def notice_for_action(
     conn: sa.Connection, conversation: Conversation, action: Action
 ) -> OutcomeNotice:
     """Return the notice that says whether an action was done, failed or is unknown."""
-    kind: Notice = (
+    kind: NoticeKind = (
         "unknown" if action.unsettled else "done" if action.outcome == "ok" else "not_done"
     )
     phrasebook = load_phrasebook(conn, conversation.id)
@@ -84,7 +84,7 @@ def notice_for_unknown(
     """
     action, id = ledger.lock(conn, stale.id) or stale, conversation.id
     if action.unsettled and id not in (action.conversation_id, *action.also_tell):
-        ledger.change(conn, action.id, also_tell=[*action.also_tell, id])
+        ledger.update(conn, action.id, also_tell=[*action.also_tell, id])
     return notice_for_action(conn, conversation, replace(action, details=action.details or details))
 
 
@@ -129,7 +129,7 @@ def tell_other_conversations(conn: sa.Connection, action: Action) -> None:
             other = store.lock(conn, id)
             tell(conn, other, notice_for_action(conn, other, action))
     if action.also_tell:
-        ledger.change(conn, action.id, also_tell=[])
+        ledger.update(conn, action.id, also_tell=[])
 
 
 def tell_unsent(conn: sa.Connection, conversation: Conversation) -> None:
@@ -140,7 +140,7 @@ def tell_unsent(conn: sa.Connection, conversation: Conversation) -> None:
     tool_ids = tool_ids_after(conn, conversation.id, conversation.untold_from)
     for request in _find_unsent(entries, tool_ids):
         tell(conn, conversation, notice_for_unsent(conn, conversation, request))
-    store.change(conn, conversation.id, untold_from=None)
+    store.update(conn, conversation.id, untold_from=None)
 
 
 def _find_unsent(

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import sqlalchemy as sa
 
-from deskhand.actions import approvals, ledger, outcome_notices, triggers, wait_log, waiting
+from deskhand.actions import approvals, ledger, outcome_notices, triggers, wait_traces, waiting
 from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import OpenCall, ValidCall
 from deskhand.actions.ledger import Action
@@ -17,12 +17,12 @@ from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Note, ToolResult, Unsent
 from deskhand.conversations.events import emit_event
-from deskhand.conversations.ownership import call_staff
-from deskhand.conversations.sentences import SentenceKey, load_phrasebook
-from deskhand.tools.health import note_health
+from deskhand.conversations.ownership import flag_for_staff
+from deskhand.conversations.phrasebook import SentenceKey, load_phrasebook
+from deskhand.tools.circuit_breaker import record_outcome
 from deskhand.tools.interface import Result, Tool
-from deskhand.tools.shortening import shortened_text
 from deskhand.tools.traces import WaitsFor, record_call
+from deskhand.tools.truncation import truncate_text
 
 TURN_BUDGET = 48_000  # characters, for all results of one turn
 _ALWAYS_SHOWN = 400  # characters of each result, even past the budget
@@ -40,7 +40,7 @@ def store_result(
 ) -> None:
     """Store how a call ended. This happens exactly once, whoever owns the conversation by then."""
     conversation = store.lock(conn, call.conversation_id)
-    if not log.stored_as(conn, conversation.id, ToolResult.once(call.seq)):
+    if not log.find_seq(conn, conversation.id, ToolResult.once(call.seq)):
         _ResultWriter(conn, conversation, call, tool, ending, is_last).store()
 
 
@@ -58,7 +58,7 @@ class _ResultWriter:
     def store(self) -> None:
         call, tool, ending = self.call, self.tool, self.ending
         if tool and tool.policy.tool_id:
-            note_health(self.conn, tool.policy.tool_id, to_result(ending))
+            record_outcome(self.conn, tool.policy.tool_id, to_result(ending))
         if action := self._action:
             self._close_action(action, to_result(ending))
         elif isinstance(ending, Result):
@@ -85,7 +85,7 @@ class _ResultWriter:
             changes |= triggers.changes_after_failure(action, result)
         if entry.trigger == "model" and not action.details:
             changes["details"] = self._details()
-        ledger.change(conn, action.id, **changes)
+        ledger.update(conn, action.id, **changes)
         action = ledger.load(conn, action.id)
         if entry.trigger != "model":  # the customer did not ask for it
             self._append(result)
@@ -111,7 +111,7 @@ class _ResultWriter:
             warning = f"{action.tool} did not get this conversation. Send it again, or give up."
             log.append(conn, conversation.id, Note("system", warning, alarming=True))
         elif action.outcome != "ok" and self.call.entry.trigger == "model" and is_theirs:
-            call_staff(conn, conversation)
+            flag_for_staff(conn, conversation)
 
     def _hold(self, wait: Wait) -> None:
         """Store that the call waits, and put the question to whoever has to answer it."""
@@ -135,7 +135,7 @@ class _ResultWriter:
         conn, conversation, approval = self.conn, self.conversation, self._approval
         if approval and self._approved_by_staff and refusal.for_staff:
             self._append(Wait("staff").result, waits_for="staff")
-            wait_log.link_approval(conn, self.call, approval.id)
+            wait_traces.link_approval(conn, self.call, approval.id)
             waiting.return_to_queue(conn, conversation, approval, refusal.for_staff, self.is_last)
             return
         request = self._request(refusal.faulty or ())
@@ -148,7 +148,7 @@ class _ResultWriter:
             notice = self._unsent_notice(request, refusal.action)
             self._append_and_tell(refusal.result, request.title, notice)
         if self._approved_by_staff:
-            call_staff(conn, conversation)
+            flag_for_staff(conn, conversation)
 
     def _unsent_notice(self, request: UnsentRequest, in_doubt: Action | None) -> OutcomeNotice:
         if in_doubt and is_amendment(in_doubt.arguments, self.call.entry.arguments):
@@ -175,7 +175,7 @@ class _ResultWriter:
         if unsent and self.tool:
             title = self.tool.spec.title
             if conversation.untold_from is None:
-                store.change(conn, conversation.id, untold_from=call.entry.step.saw)
+                store.update(conn, conversation.id, untold_from=call.entry.step.saw)
         entry = ToolResult(
             call.entry.call_id,
             call.seq,
@@ -262,4 +262,4 @@ def _within_budget(conn: sa.Connection, conversation: Conversation, result: Resu
         return result
     spent = log.size_after(conn, conversation.id, "tool_result", conversation.answered_seq)
     room = max(TURN_BUDGET - spent, _ALWAYS_SHOWN)
-    return replace(result, text=shortened_text(result.text, room))
+    return replace(result, text=truncate_text(result.text, room))

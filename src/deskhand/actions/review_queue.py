@@ -1,26 +1,147 @@
-"""The queue of approvals and unknown outcomes for staff. Its cost does not grow with history."""
+"""Lists writes for staff, and lets them settle an unknown outcome or an end tool's failure."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 from uuid import UUID
 
 import sqlalchemy as sa
+from pydantic import Field
 
+from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
-from deskhand.actions import approvals, checks
-from deskhand.actions.approvals import Approval, list_approvals, pending
+from deskhand.actions import approvals, checks, ledger, waiting
+from deskhand.actions.approvals import Approval, list_approvals, list_pending
 from deskhand.actions.calls import ValidCall
 from deskhand.actions.checks import Facts, GatheredFacts
-from deskhand.actions.unknown_outcomes import Write, list_awaiting_review
+from deskhand.actions.ledger import Action
+from deskhand.actions.outcome_notices import notice_for_action, tell, tell_other_conversations
+from deskhand.actions.tables import actions
 from deskhand.actions.verdicts import NO_LONGER_VALID, TOOL_UNAVAILABLE, Refuse
-from deskhand.base.paging import Window
-from deskhand.conversations import inbox, store
+from deskhand.base.errors import Conflict, NotFound
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.pagination import Page, PageRequest, fetch_page
+from deskhand.base.validation import Input
+from deskhand.conversations import inbox, log, store
+from deskhand.conversations.contacts import lock_person
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Step, ToolCall
-from deskhand.tools.arguments import InvalidArguments, check_arguments
+from deskhand.conversations.entries import ModelStep, Outcome, Resolution, Settlement, ToolCall
+from deskhand.conversations.ownership import flag_for_staff
+from deskhand.conversations.tables import conversations
+from deskhand.tools.arguments.validation import InvalidArguments, validate_arguments
 from deskhand.tools.interface import Tool
 
+_SETTLED: dict[Resolution, Outcome] = {"done": "ok", "not_done": "failed"}
+
+
+class Finding(Input):
+    resolution: Resolution
+    call_seq: int | None = Field(None, description="Refuses if the action was sent again since.")
+
+
+@dataclass(frozen=True)
+class Write:
+    id: int
+    conversation_id: UUID
+    call_seq: int
+    tool: str
+    title: str
+    arguments: JsonObject
+    outcome: Outcome | None  # None while it is under way
+    idempotency_key: str
+    resolution: Resolution | None
+    settled_by: str | None
+    created_at: datetime
+    retry_at: datetime | None  # the next try of an end tool that failed
+    needs_review: bool  # an end tool has failed for good, and staff can send it again
+
+
+_WRITES = sa.select(
+    *(
+        conversations.c.uuid if field.name == "conversation_id" else actions.c[field.name]
+        for field in fields(Write)
+    )
+).join_from(actions, conversations)
+
+
+def list_writes(
+    conn: sa.Connection,
+    account_id: int,
+    window: PageRequest,
+    outcome: Outcome | None = None,
+    conversation: UUID | None = None,
+) -> Page[Write]:
+    query = _WRITES.where(actions.c.account_id == account_id)
+    if outcome:
+        query = query.where(actions.c.outcome == outcome)
+    if conversation:
+        query = query.where(conversations.c.uuid == conversation)
+    page = fetch_page(conn, query, actions.c.id, window, newest_first=True)
+    return page.map(lambda row: Write(*row))
+
+
+def get_write(conn: sa.Connection, account_id: int, id: int) -> Write:
+    row = conn.execute(
+        _WRITES.where(actions.c.account_id == account_id, actions.c.id == id)
+    ).first()
+    if row is None:
+        raise NotFound(f"There is no action {id}.")
+    return Write(*row)
+
+
+def list_awaiting_review(
+    conn: sa.Connection, account_id: int, conversation: UUID | None, limit: int
+) -> list[Write]:
+    """Return the writes that staff have to settle, oldest first."""
+    query = _WRITES.where(actions.c.account_id == account_id, actions.c.resolution.is_(None))
+    if conversation:
+        query = query.where(conversations.c.uuid == conversation)
+    kinds = actions.c.outcome == "unknown", actions.c.needs_review == sa.true()
+    oldest = (query.where(kind).order_by(actions.c.id).limit(limit) for kind in kinds)
+    return sorted(
+        (Write(*row) for each in oldest for row in conn.execute(each)), key=lambda w: w.id
+    )
+
+
+def settle(conn: sa.Connection, actor: Actor, id: int, finding: Finding) -> Write:
+    """Record what staff found in their own system, or send the write again at their order."""
+    actor.require("operator")
+    found = store.find(conn, actor, get_write(conn, actor.account_id, id).conversation_id)
+    conversation = store.lock(conn, found.id)
+    lock_person(conn, conversation)
+    action, resolution = ledger.load(conn, id), finding.resolution
+    outdated = action.conversation_id != found.id or finding.call_seq not in (None, action.call_seq)
+    if not (action.outcome == "unknown" or action.needs_review) or action.resolution or outdated:
+        raise Conflict("Only an unknown outcome can be settled, and only once.")
+    if (
+        resolution == "resend"
+        and action.tool_id
+        and not waiting.get_tool_slug(conn, action.tool_id)
+    ):
+        raise Conflict("Its tool was deleted, so this cannot be sent again.")
+    ledger.update(conn, id, resolution=resolution, settled_by=actor.name, needs_review=False)
+    log.append(conn, conversation.id, Settlement(id, action.tool, resolution, actor.name))
+    if resolution == "resend":
+        waiting.resume(conn, conversation.id, action.call_seq, action.tool_id, action_id=id)
+    else:
+        ledger.update(conn, id, outcome=_SETTLED[resolution], doubted=False)
+        _tell(conn, conversation, ledger.load(conn, id))
+    where = {"action_id": id, "conversation_id": str(conversation.uuid)}
+    audit.record(conn, actor, f"action.{resolution}", action.tool, **where)
+    return get_write(conn, actor.account_id, id)
+
+
+def _tell(conn: sa.Connection, conversation: Conversation, action: Action) -> None:
+    entry = log.entry_at(conn, conversation.id, action.call_seq)
+    if isinstance(entry.body, ToolCall) and entry.body.trigger == "model":
+        tell(conn, conversation, notice_for_action(conn, conversation, action))
+        tell_other_conversations(conn, action)
+        with_staff = conversation.owner == "staff" and conversation.status == "open"
+        if action.outcome != "ok" and with_staff:
+            flag_for_staff(conn, conversation)  # no assistant will offer another try
+
+
+# MERGED: The queue of approvals and unknown outcomes for staff. Its cost does not grow with history.
 _PAGE_SIZE = 200  # of each kind; more appear as these are decided
 
 # Finds a tool by its id, if the conversation's assistant has it.
@@ -33,7 +154,7 @@ class ReviewQueue:
 
     approvals: list[Approval]
     writes: list[Write]
-    held: inbox.Held
+    held: inbox.HeldConversations
 
 
 @dataclass(frozen=True)
@@ -46,9 +167,9 @@ class ReviewCard:
     seen_seq: int
 
 
-def in_account(conn: sa.Connection, actor: Actor) -> ReviewQueue:
+def load_for_account(conn: sa.Connection, actor: Actor) -> ReviewQueue:
     """Return all that waits, without what comes from staff's own trials."""
-    window = Window(limit=_PAGE_SIZE)
+    window = PageRequest(limit=_PAGE_SIZE)
     requests = list_approvals(conn, actor, window, status="pending", by="staff").items
     writes = list_awaiting_review(conn, actor.account_id, None, _PAGE_SIZE)
     moments = [(each.created_at, each.conversation_uuid) for each in requests]
@@ -62,25 +183,27 @@ def in_account(conn: sa.Connection, actor: Actor) -> ReviewQueue:
     )
 
 
-def in_conversation(conn: sa.Connection, conversation: Conversation) -> ReviewQueue:
+def load_for_conversation(conn: sa.Connection, conversation: Conversation) -> ReviewQueue:
     """Return what waits in one conversation, with the question that the customer has to answer."""
     writes = list_awaiting_review(conn, conversation.account_id, conversation.uuid, _PAGE_SIZE)
-    return ReviewQueue(pending(conn, conversation.id), writes, {})
+    return ReviewQueue(list_pending(conn, conversation.id), writes, {})
 
 
-def cards(conn: sa.Connection, find_tool: ToolFinder, requests: list[Approval]) -> list[ReviewCard]:
+def build_cards(
+    conn: sa.Connection, find_tool: ToolFinder, requests: list[Approval]
+) -> list[ReviewCard]:
     """Return a card for each request."""
     found = []
     for approval in requests:
         conversation = store.load(conn, approval.conversation_id)
         here, elsewhere = approvals.messages_since(conn, approval)
         said = [message.text for message in (*here, *elsewhere) if message.author == "customer"]
-        reason = obstacle(conn, find_tool, conversation, approval)
+        reason = find_obstacle(conn, find_tool, conversation, approval)
         found.append(ReviewCard(approval, reason, said, conversation.last_seq))
     return found
 
 
-def obstacle(
+def find_obstacle(
     conn: sa.Connection, find_tool: ToolFinder, conversation: Conversation, approval: Approval
 ) -> str | None:
     """Return why a request would not be sent if staff approved it now, by running the checks."""
@@ -91,10 +214,12 @@ def obstacle(
     own = tool.policy.without_bound(approval.arguments)
     if tool.policy.revision != approval.revision:
         try:
-            check_arguments(tool.spec, own)
+            validate_arguments(tool.spec, own)
         except InvalidArguments:
             return NO_LONGER_VALID
-    entry = ToolCall("", tool.spec.name, own, Step(conversation.last_seq), approval_id=approval.id)
+    entry = ToolCall(
+        "", tool.spec.name, own, ModelStep(conversation.last_seq), approval_id=approval.id
+    )
     call = ValidCall(conversation.id, conversation.last_seq, entry, tool.spec, tool.policy, own)
     verdict = checks.judge(call, Facts(conn, conversation, call, GatheredFacts()))
     return verdict.for_staff if isinstance(verdict, Refuse) else None

@@ -24,9 +24,9 @@ from deskhand.base.logs import log_bug
 from deskhand.conversations import store
 from deskhand.conversations.contacts import lock_person
 from deskhand.conversations.entries import Trigger
-from deskhand.tools.arguments import InvalidArguments, check_arguments
+from deskhand.tools.arguments.validation import InvalidArguments, validate_arguments
+from deskhand.tools.fields.slugs import HANDOFF
 from deskhand.tools.interface import CallContext, Result, Tool
-from deskhand.tools.slugs import HANDOFF
 
 _OUTAGE_SECONDS = 60
 
@@ -120,7 +120,7 @@ class Runner:
         if entry.trigger == "model" and call.origin != "resend":
             own = tool.policy.without_bound(entry.arguments)
             try:
-                arguments = await asyncio.to_thread(check_arguments, tool.spec, own)
+                arguments = await asyncio.to_thread(validate_arguments, tool.spec, own)
             except InvalidArguments as error:
                 return Refuse(error.message, "invalid", verdicts.NO_LONGER_VALID, error.parameters)
         where = call.conversation_id, call.seq, entry

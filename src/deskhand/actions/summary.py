@@ -9,8 +9,8 @@ from typing import Any
 
 from deskhand.actions.calls import ValidCall
 from deskhand.base.jsontext import JsonObject
-from deskhand.conversations.sentences import Phrasebook
-from deskhand.tools.interface import Policy
+from deskhand.conversations.phrasebook import Phrasebook
+from deskhand.tools.interface import ToolPolicy
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
 # With these, a value could pose as another line, or be read backwards.
@@ -37,7 +37,7 @@ def render_summary(
     )
 
 
-def render_details(arguments: JsonObject, policy: Policy, phrasebook: Phrasebook) -> str:
+def render_details(arguments: JsonObject, policy: ToolPolicy, phrasebook: Phrasebook) -> str:
     """Return the lines that tell this request from others. No bound value is among them."""
     known = policy.properties.keys() - policy.safety.bound.keys()
     shown = {name: value for name, value in arguments.items() if name in known}

@@ -12,7 +12,7 @@ from deskhand.base.db import Database
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Message, Step, ToolCall
+from deskhand.conversations.entries import Message, ModelStep, ToolCall
 from deskhand.tools.compiled import TRANSCRIPT
 from deskhand.tools.interface import Result, Tool
 
@@ -22,7 +22,7 @@ def call_start_tools(conn: sa.Connection, conversation_id: int, tools: list[Tool
     conversation = store.lock(conn, conversation_id)
     if not conversation.started:
         _append_calls(conn, conversation, tools, {})
-        store.change(conn, conversation_id, started=True)
+        store.update(conn, conversation_id, started=True)
 
 
 def call_end_tools(
@@ -34,13 +34,13 @@ def call_end_tools(
         _append_calls(
             conn, conversation, tools, {"after": conversation.ended_seq, "until": last_seq}
         )
-        store.change(conn, conversation_id, ended_seq=last_seq)
+        store.update(conn, conversation_id, ended_seq=last_seq)
 
 
 def _append_calls(
     conn: sa.Connection, conversation: Conversation, tools: list[Tool], arguments: JsonObject
 ) -> None:
-    step = Step(conversation.last_seq)
+    step = ModelStep(conversation.last_seq)
     for tool in tools:
         id, trigger = ToolCall.new_id(), tool.policy.safety.trigger
         call = ToolCall(id, tool.spec.name, arguments, step, trigger=trigger)
@@ -77,5 +77,5 @@ async def retry_failed_end_tools(db: Database) -> None:
 def _retry(conn: sa.Connection, id: int) -> None:
     action = ledger.lock(conn, id)
     if action and action.retry_at and action.retry_at <= clock.now():
-        ledger.change(conn, id, retry_at=None)
+        ledger.update(conn, id, retry_at=None)
         waiting.resume(conn, action.conversation_id, action.call_seq, action.tool_id, action_id=id)

@@ -8,20 +8,20 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from deskhand.actions import approvals, challenges, wait_log
+from deskhand.actions import approvals, challenges, wait_traces
 from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import ValidCall
 from deskhand.actions.outcome_notices import describe_request, notice_for_unsent, tell, tell_unsent
 from deskhand.actions.similarity import fingerprint, have_same_subject
 from deskhand.actions.verdicts import Wait
-from deskhand.actions.withdrawal import is_correction
-from deskhand.actions.yes_no import plain_answer, tries_to_answer
 from deskhand.base.jobs.queue import enqueue
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Decider, Message, Note, ToolCall, ToolResult
 from deskhand.conversations.ownership import TurnDue, end_turn
-from deskhand.conversations.sentences import SentenceKey, load_phrasebook
+from deskhand.conversations.phrasebook import SentenceKey, load_phrasebook
+from deskhand.language.withdrawal import is_correction
+from deskhand.language.yes_no import plain_answer, tries_to_answer
 from deskhand.tools.tables import tools
 
 
@@ -47,7 +47,7 @@ def hold(
     if (approval := next(same, None)) is None:
         _lapse_replaced(conn, conversation, call, by, pending)
         approval = approvals.create(conn, conversation, call, by, repeats)
-    wait_log.link_approval(conn, call, approval.id)
+    wait_traces.link_approval(conn, call, approval.id)
     if approval.by == "customer":
         ask(conn, conversation, approval, saw)
         return
@@ -68,7 +68,7 @@ def ask(conn: sa.Connection, conversation: Conversation, approval: Approval, saw
     if any(
         tries_to_answer(text, *approval.names)
         and plain_answer(text, *approval.names, repeat=bool(approval.repeats)) is None
-        for text in log.said_after(conn, conversation, since).values()
+        for text in log.customer_texts_after(conn, conversation, since).values()
     ):
         opening = f"{say('confirm_unclear')} {opening}"
     text = f"{opening}\n\n{approval.summary}\n\n{say('confirm_how')}"
@@ -106,7 +106,7 @@ def _find_amended(
     earlier = [each for each in pending if each.tool_id == call.policy.tool_id]
     here = [each for each in earlier if each.conversation_id == conversation.id]
     start = here[0].call_seq if here else conversation.answered_seq
-    said = log.said_after(conn, conversation, start) if earlier else {}
+    said = log.customer_texts_after(conn, conversation, start) if earlier else {}
     # Requests of the same turn do not correct each other.
     beside = [each for each in here if each.call_seq > max(said, default=0)]
     earlier, here = ([each for each in some if each not in beside] for some in (earlier, here))
@@ -141,7 +141,7 @@ def return_to_queue(
         for body in (entry.body for entry in news)
     )
     if conversation.awaits_assistant and is_last and not has_more_to_say:
-        store.change(conn, conversation.id, answered_seq=seq)
+        store.update(conn, conversation.id, answered_seq=seq)
 
 
 def get_tool_slug(conn: sa.Connection, tool_id: int | None) -> str | None:
@@ -168,11 +168,11 @@ def resume(
     call = replace(earlier, call_id=ToolCall.new_id(), tool=slug, step=step)
     call = replace(call, approval_id=approval_id, action_id=action_id)
     seq = log.append(conn, conversation_id, call)
-    wait_log.link_resumed_call(conn, conversation_id, call_seq, approval_id, seq)
+    wait_traces.link_resumed_call(conn, conversation_id, call_seq, approval_id, seq)
     if earlier.trigger != "model":
         enqueue(conn, TurnDue(conversation_id))  # the customer has no part in it
         return
     due = step.saw if conversation.owner == "assistant" else conversation.due_seq
-    store.change(conn, conversation_id, due_seq=due, status="open")
+    store.update(conn, conversation_id, due_seq=due, status="open")
     if conversation.origin != "terminal":
         enqueue(conn, TurnDue(conversation_id))

@@ -9,7 +9,7 @@ from fastapi.security.utils import get_authorization_scheme_param
 from deskhand.accounts.roles import Actor, Role
 from deskhand.accounts.tokens import authenticate
 from deskhand.base.errors import Unauthenticated
-from deskhand.base.fairness import working_for
+from deskhand.base.fairness import current_account
 from deskhand.services import Services
 
 
@@ -39,7 +39,7 @@ class _RequireRole(HTTPBearer):
     async def __call__(self, request: Request) -> Actor:  # type: ignore[override]
         actor = await (await _services(request)).db.read(authenticate, bearer_token(request))
         actor.require(*self._roles)
-        working_for.set(actor.account_id)
+        current_account.set(actor.account_id)
         return actor
 
 

@@ -8,8 +8,8 @@ from deskhand.accounts.staff import Member
 from deskhand.accounts.tokens import IssuedToken, NewToken, Token
 from deskhand.api.access import Admin, App, Staff
 from deskhand.api.inputs import Body, Paging, PathId, request_body
-from deskhand.base.fields import validated
-from deskhand.base.paging import Page
+from deskhand.base.pagination import Page
+from deskhand.base.validation import validated
 
 router = APIRouter()
 

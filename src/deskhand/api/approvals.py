@@ -10,13 +10,13 @@ from fastapi import APIRouter
 
 from deskhand.actions import approvals, decisions
 from deskhand.actions.decisions import Decision
-from deskhand.actions.review_queue import obstacle
+from deskhand.actions.review_queue import find_obstacle
 from deskhand.api.access import Anyone, App
 from deskhand.api.inputs import Body, Paging, PathId, request_body
 from deskhand.assistants.toolbox import tool_finder
-from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.paging import Page
+from deskhand.base.pagination import Page
+from deskhand.base.validation import validated
 from deskhand.conversations import store
 from deskhand.conversations.entries import ApprovalStatus, Decider, LapseReason
 from deskhand.services import Services
@@ -44,7 +44,7 @@ def _to_view(conn: sa.Connection, app: Services, approval: approvals.Approval) -
     own = {field.name: getattr(approval, field.name, None) for field in fields(Approval)}
     if (approval.by, approval.status) == ("staff", "pending"):
         conversation = store.load(conn, approval.conversation_id)
-        own["obstacle"] = obstacle(conn, tool_finder(app), conversation, approval)
+        own["obstacle"] = find_obstacle(conn, tool_finder(app), conversation, approval)
     values: dict[str, Any] = own | {"conversation_id": approval.conversation_uuid}
     return Approval(**values)
 

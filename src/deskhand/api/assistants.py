@@ -7,19 +7,19 @@ from fastapi import APIRouter, Response
 
 from deskhand.accounts.roles import Actor
 from deskhand.api.access import Admin, App, Staff
-from deskhand.api.editing import (
+from deskhand.api.inputs import Body, Paging, PathId, request_body
+from deskhand.api.versioning import (
     IfMatch,
     KeepSecrets,
     VersionNumber,
     add_version_routes,
     read_with_etag,
 )
-from deskhand.api.inputs import Body, Paging, PathId, request_body
 from deskhand.assistants import store
 from deskhand.assistants.definition import AssistantDefinition, AssistantFields
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.paging import Page
-from deskhand.operations.history import read_history, restore
+from deskhand.base.pagination import Page
+from deskhand.operations.version_history import read_history, restore
 from deskhand.services import Services
 
 router = APIRouter(prefix="/assistants", tags=["Assistants"])

@@ -5,12 +5,12 @@ from uuid import UUID
 
 from fastapi import APIRouter, Query
 
-from deskhand.actions import wait_log
-from deskhand.actions.wait_log import Call
+from deskhand.actions import wait_traces
+from deskhand.actions.wait_traces import Call
 from deskhand.api.access import App, Staff
 from deskhand.api.inputs import Paging, PathId
-from deskhand.base.fields import MAX_ID
-from deskhand.base.paging import Page
+from deskhand.base.pagination import Page
+from deskhand.base.validation import MAX_ID
 from deskhand.conversations.entries import Outcome
 from deskhand.tools.traces import TraceFilter
 
@@ -29,9 +29,9 @@ async def list_calls(
 ) -> Page[Call]:
     """Newest first. `tool` is a slug, and also finds that tool's calls under earlier slugs."""
     only = TraceFilter(tool, outcome, conversation_id, tool_id)
-    return await app.db.read(wait_log.list_calls, actor.account_id, only, window)
+    return await app.db.read(wait_traces.list_calls, actor.account_id, only, window)
 
 
 @router.get("/{id}")
 async def get_call(actor: Staff, app: App, id: PathId) -> Call:
-    return await app.db.read(wait_log.get_call, actor.account_id, id)
+    return await app.db.read(wait_traces.get_call, actor.account_id, id)

@@ -7,13 +7,13 @@ from pydantic import BaseModel, ConfigDict
 
 from deskhand.accounts.roles import Actor
 from deskhand.api.access import Admin, App, Staff
-from deskhand.api.editing import IfMatch
 from deskhand.api.inputs import Body, Paging, PathId, request_body
+from deskhand.api.versioning import IfMatch
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.paging import Page
+from deskhand.base.pagination import Page
 from deskhand.channels import manage, store
 from deskhand.channels.manage import ChannelFields
-from deskhand.channels.messaging.upkeep import check_on_request
+from deskhand.channels.messaging.supervisor import recheck_channel
 from deskhand.services import Services
 
 router = APIRouter(prefix="/channels", tags=["Channels"])
@@ -43,8 +43,8 @@ class Channel(BaseModel):
 
 def _to_view(actor: Actor, app: Services, channel: store.Channel) -> Channel:
     values = {name: getattr(channel, name) for name in Channel.model_fields}
-    values["config"] = manage.config_for(actor, channel)
-    return Channel(**values | manage.addresses_for(actor, channel, app.public_url))
+    values["config"] = manage.visible_config(actor, channel)
+    return Channel(**values | manage.visible_addresses(actor, channel, app.public_url))
 
 
 def _respond(actor: Actor, app: Services, channel: store.Channel, response: Response) -> Channel:
@@ -88,7 +88,7 @@ async def update_channel(
 @router.post("/{id}/check")
 async def check_channel(actor: Admin, app: App, id: PathId, response: Response) -> Channel:
     """Tries the credentials at the platform. `problem` is null if they work."""
-    return _respond(actor, app, await check_on_request(app, actor.account_id, id), response)
+    return _respond(actor, app, await recheck_channel(app, actor.account_id, id), response)
 
 
 @router.delete("/{id}", status_code=204)

@@ -7,9 +7,9 @@ from fastapi import APIRouter, Query
 from deskhand.api.access import Admin, App, Staff
 from deskhand.api.inputs import Paging, PathId
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.paging import Page
-from deskhand.operations import personal
-from deskhand.operations.personal import StoredContact
+from deskhand.base.pagination import Page
+from deskhand.operations import personal_data
+from deskhand.operations.personal_data import StoredContact
 
 router = APIRouter(prefix="/contacts", tags=["Contacts"])
 
@@ -19,21 +19,21 @@ async def list_contacts(
     actor: Staff, app: App, window: Paging, q: Annotated[str | None, Query(max_length=255)] = None
 ) -> Page[StoredContact]:
     """`q` is a whole identifier, e-mail address or phone number, proven or claimed."""
-    return await app.db.read(personal.list_contacts, actor.account_id, window, q)
+    return await app.db.read(personal_data.list_contacts, actor.account_id, window, q)
 
 
 @router.get("/{id}")
 async def get_contact(actor: Staff, app: App, id: PathId) -> StoredContact:
-    return await app.db.read(personal.get_contact, actor.account_id, id)
+    return await app.db.read(personal_data.get_contact, actor.account_id, id)
 
 
 @router.get("/{id}/export")
 async def export_contact(actor: Admin, app: App, id: PathId) -> JsonObject:
     """All that is stored about them, staff's notes included."""
-    return await app.db.read(personal.export_contact, actor.account_id, id)
+    return await app.db.read(personal_data.export_contact, actor.account_id, id)
 
 
 @router.delete("/{id}", status_code=204)
 async def erase_contact(actor: Admin, app: App, id: PathId) -> None:
     """With their conversations, traces, files and search entries. It cannot be undone."""
-    await personal.erase_contact(app.db, actor, id)
+    await personal_data.erase_contact(app.db, actor, id)

@@ -12,12 +12,12 @@ from deskhand.api.access import Anyone, App, Backend, Staff
 from deskhand.api.inputs import Body, Paging, request_body
 from deskhand.assistants.store import get_assistant
 from deskhand.base.errors import NotFound
-from deskhand.base.fields import MAX_ID, Id, Input, validated
-from deskhand.base.paging import Page
+from deskhand.base.pagination import Page
+from deskhand.base.validation import MAX_ID, Id, Input, validated
 from deskhand.conversations import conversation as state
 from deskhand.conversations import store
 from deskhand.conversations.contacts import NewContact
-from deskhand.conversations.conversation import Origin, Owner, Status
+from deskhand.conversations.conversation import ConversationStatus, Origin, Owner
 from deskhand.conversations.ownership import ConversationChange, apply_change
 from deskhand.conversations.usage import TokenUse, usage_totals
 
@@ -46,7 +46,7 @@ class Conversation:
     assistant_id: int
     contact: Contact
     owner: Owner
-    status: Status
+    status: ConversationStatus
     assignee_id: int | None
     waiting_since: datetime | None
     last_seq: int
@@ -102,7 +102,7 @@ async def list_conversations(
     app: App,
     window: Paging,
     owner: Owner | None = None,
-    status: Status | None = None,
+    status: ConversationStatus | None = None,
     assistant_id: Annotated[int | None, Query(ge=1, le=MAX_ID)] = None,
     assignee_id: Annotated[int | None, Query(ge=1, le=MAX_ID)] = None,
 ) -> Page[Conversation]:

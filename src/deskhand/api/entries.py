@@ -13,15 +13,15 @@ from deskhand.conversations.entries import (
     ApprovalStatus,
     Attachment,
     Author,
-    CallStatus,
     Decider,
     LapseReason,
-    Notice,
+    NoticeKind,
     Outcome,
     OwnerReason,
-    ProofStatus,
+    PhoneCallStatus,
     Resolution,
     Trigger,
+    VerificationStatus,
 )
 
 
@@ -37,7 +37,7 @@ class Message(_Positioned):
     attachments: list[Attachment]
     client_id: str | None
     approval_id: int | None
-    notice: Notice | None
+    notice: NoticeKind | None
     sender: str | None
 
 
@@ -90,13 +90,13 @@ class Settlement(_Positioned):
 
 class Verification(_Positioned):
     kind: Literal["verification"]
-    status: ProofStatus
+    status: VerificationStatus
     email: str | None
 
 
 class PhoneCall(_Positioned):
     kind: Literal["phone_call"]
-    status: CallStatus
+    status: PhoneCallStatus
 
 
 class Interruption(_Positioned):

@@ -5,10 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 
 from deskhand.api.access import Admin, App
-from deskhand.base.bodies import read_body
-from deskhand.portability.formats import MAX_FILE_BYTES
-from deskhand.portability.importing import Importer, ImportReport
-from deskhand.portability.planning import Choices
+from deskhand.base.request_body import read_body
+from deskhand.import_export.formats import MAX_FILE_BYTES
+from deskhand.import_export.importer import Importer, ImportOptions, ImportReport
 
 router = APIRouter(prefix="/tools", tags=["Tools"])
 
@@ -33,5 +32,5 @@ async def import_tools(
     data = await read_body(request, MAX_FILE_BYTES)
     importer = Importer(app.db, app.vault, app.egress, app.settings.max_tools, actor)
     return await importer.run(
-        data, Choices(dry_run, base_url, only or (), overwrite=overwrite or ())
+        data, ImportOptions(dry_run, base_url, only or (), overwrite=overwrite or ())
     )

@@ -9,10 +9,10 @@ from typing import Annotated
 from fastapi import Depends, Path, Query
 from pydantic import BaseModel
 
-from deskhand.base.bodies import read_json_object
-from deskhand.base.fields import MAX_ID
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, Window
+from deskhand.base.pagination import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, PageRequest
+from deskhand.base.request_body import read_json_object
+from deskhand.base.validation import MAX_ID
 
 Body = Annotated[JsonObject, Depends(read_json_object)]
 PathId = Annotated[int, Path(ge=0, le=MAX_ID)]
@@ -25,11 +25,11 @@ async def _window(
         int | None, Query(ge=0, le=MAX_ID, description="The `next` of the page before.")
     ] = None,
     limit: Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)] = DEFAULT_PAGE_SIZE,
-) -> Window:
-    return Window(cursor, limit)
+) -> PageRequest:
+    return PageRequest(cursor, limit)
 
 
-Paging = Annotated[Window, Depends(_window)]
+Paging = Annotated[PageRequest, Depends(_window)]
 
 
 def request_body(shape: type[BaseModel], *, partial: bool = False) -> JsonObject:

@@ -7,17 +7,17 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from deskhand.api.access import Admin, App, Staff
-from deskhand.api.editing import IfMatch, VersionNumber, add_version_routes
 from deskhand.api.inputs import Paging, PathId, request_body
-from deskhand.base.bodies import read_json_object
-from deskhand.base.fields import MAX_ID
+from deskhand.api.versioning import IfMatch, VersionNumber, add_version_routes
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.paging import Page
+from deskhand.base.pagination import Page
+from deskhand.base.request_body import read_json_object
+from deskhand.base.validation import MAX_ID
 from deskhand.knowledge import document, manage, store
 from deskhand.knowledge.definition import DocumentFields, Upload
-from deskhand.knowledge.forms import read_form
-from deskhand.knowledge.library import Passage
-from deskhand.operations.history import read_history, restore
+from deskhand.knowledge.knowledge_base import Passage
+from deskhand.knowledge.multipart import read_form
+from deskhand.operations.version_history import read_history, restore
 
 router = APIRouter(prefix="/knowledge", tags=["Knowledge"])
 add_version_routes(router, "document")
@@ -26,7 +26,7 @@ add_version_routes(router, "document")
 class Document(BaseModel):
     id: int
     parent_id: int | None = Field(description="Of a page, its sitemap.")
-    kind: document.Kind
+    kind: document.DocumentKind
     title: str
     description: str | None
     assistant_ids: list[int] | None
@@ -36,7 +36,7 @@ class Document(BaseModel):
     max_pages: int | None
     refresh_hours: int | None
     refresh_at: datetime | None
-    status: document.Status = Field(description="Of the latest version.")
+    status: document.DocumentStatus = Field(description="Of the latest version.")
     progress: float = Field(description="From 0 to 1.")
     error: str | None
     warnings: list[str] = Field(description="What the searchable version lacks, and why.")

@@ -3,12 +3,21 @@
 from fastapi import APIRouter, Response
 
 from deskhand.api.access import Admin, App
-from deskhand.api.editing import read_with_etag
 from deskhand.api.inputs import Body, PathId, request_body
-from deskhand.base.fields import validated
-from deskhand.base.paging import Page
-from deskhand.tools.mcp.offers import McpServer, Offer, Picks, add_tools, list_offers
-from deskhand.tools.mcp.review import Acceptance, Review, accept_change, review_tool
+from deskhand.api.versioning import read_with_etag
+from deskhand.base.pagination import Page
+from deskhand.base.validation import validated
+from deskhand.tools.mcp.manage import (
+    Acceptance,
+    McpServer,
+    Offer,
+    Picks,
+    Review,
+    accept_change,
+    add_tools,
+    list_offers,
+    review_tool,
+)
 from deskhand.tools.views import AnyView, show_tool
 
 router = APIRouter(prefix="/mcp", tags=["MCP"])

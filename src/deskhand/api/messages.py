@@ -19,10 +19,10 @@ from deskhand.api.entries import Entry, may_see, to_view
 from deskhand.api.inputs import Body, request_body
 from deskhand.base import sse
 from deskhand.base.errors import Conflict, Unauthenticated
-from deskhand.base.fields import validated
 from deskhand.base.jsontext import compact_json
-from deskhand.base.paging import Page
-from deskhand.channels.replies import post_reply
+from deskhand.base.pagination import Page
+from deskhand.base.validation import validated
+from deskhand.channels.staff_replies import post_reply
 from deskhand.conversations import feed, log, store
 from deskhand.conversations.messages import NewMessage, NewNote, post_message, post_note
 from deskhand.services import Services
@@ -68,7 +68,7 @@ async def create_message(
     seq = await app.db.write(post, conversation.id, message, actor.name)
     if wait is None:
         return Stored(seq)
-    await feed.until_answered(app.db, conversation.id, wait)
+    await feed.wait_until_answered(app.db, conversation.id, wait)
     response.status_code = 200
     token = bearer_token(request)
     return await app.db.read(

@@ -10,21 +10,21 @@ from pydantic import BaseModel
 from deskhand.accounts.roles import Actor
 from deskhand.api.access import Admin, App
 from deskhand.api.inputs import Body, Paging, PathId, request_body
-from deskhand.base.fields import Id
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.paging import Page
-from deskhand.conversations.events import Event
-from deskhand.notices import manage, outbox, store
-from deskhand.notices.definition import AlertFields, WebhookFields
-from deskhand.notices.deliveries import Delivery, list_deliveries
-from deskhand.notices.store import Family, Subscription
+from deskhand.base.pagination import Page
+from deskhand.base.validation import Id
+from deskhand.conversations.events import EventName
+from deskhand.notifications import manage, outbox, store
+from deskhand.notifications.definition import AlertFields, WebhookFields
+from deskhand.notifications.deliveries import Delivery, list_deliveries
+from deskhand.notifications.store import Family, Subscription
 from deskhand.services import Services
 
 
 class Webhook(BaseModel):
     id: int
     url: str
-    events: list[Event]
+    events: list[EventName]
     enabled: bool
     secret: str
     problem: str | None
@@ -41,7 +41,7 @@ class Alert(BaseModel):
     id: int
     kind: Literal["email", "telegram"]
     config: JsonObject
-    events: list[Event]
+    events: list[EventName]
     language: str
     enabled: bool
     problem: str | None
@@ -65,7 +65,7 @@ def _build_router(
     page_view = Page[view]  # type: ignore[valid-type]
 
     async def find(actor: Actor, app: Services, id: int) -> Subscription:
-        return await app.db.read(store.find, app.vault, actor.account_id, id, family)
+        return await app.db.read(store.get_subscription, app.vault, actor.account_id, id, family)
 
     @routes.post(
         "",

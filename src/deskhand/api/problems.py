@@ -9,9 +9,9 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
+from deskhand.base.error_middleware import ErrorMiddleware
 from deskhand.base.errors import CallerError, RateLimited
-from deskhand.base.fields import as_invalid
-from deskhand.base.last_resort import LastResort
+from deskhand.base.validation import as_invalid
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -29,7 +29,7 @@ def install_problem_handlers(api: FastAPI) -> None:
     api.exception_handler(CallerError)(_caller_error)
     api.exception_handler(RequestValidationError)(_bad_parameter)
     api.exception_handler(HTTPException)(_no_such_route)
-    api.add_middleware(LastResort, respond=_server_error)
+    api.add_middleware(ErrorMiddleware, respond=_server_error)
 
 
 def _problem(

@@ -8,21 +8,21 @@ from fastapi import APIRouter, Response
 from deskhand.accounts.roles import Actor
 from deskhand.actions.approvals import count_pending, lapse_warning
 from deskhand.api.access import Admin, App, Staff
-from deskhand.api.editing import (
+from deskhand.api.inputs import Body, Paging, PathId, request_body
+from deskhand.api.versioning import (
     IfMatch,
     KeepSecrets,
     VersionNumber,
     add_version_routes,
     read_with_etag,
 )
-from deskhand.api.inputs import Body, Paging, PathId, request_body
-from deskhand.base.fields import validated
-from deskhand.base.paging import Page
-from deskhand.operations.history import read_history, restore
+from deskhand.base.pagination import Page
+from deskhand.base.validation import validated
+from deskhand.operations.version_history import read_history, restore
 from deskhand.services import Services
 from deskhand.tools import manage, store
 from deskhand.tools.definition import ToolDefinition
-from deskhand.tools.probe import Probe, ProbeReport, probe_tool
+from deskhand.tools.editor.probe import Probe, ProbeReport, probe_tool
 from deskhand.tools.views import AnyView, show_tool, show_tools
 
 router = APIRouter(prefix="/tools", tags=["Tools"])

@@ -1,19 +1,26 @@
 """The running server: its HTTP application, the job worker, and an orderly stop."""
 
 import asyncio
+import gc
 import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext
+from functools import cache
 
 import uvicorn
 from fastapi import FastAPI
+from fastapi.responses import RedirectResponse
 from yarl import URL
 
-from deskhand.app.site import create_site
-from deskhand.app.wiring import chores, job_runners
+from deskhand.api.application import create_api
+from deskhand.app.wiring import job_runners, periodic_tasks
 from deskhand.base.errors import Invalid
-from deskhand.base.installation import only_server
-from deskhand.base.jobs.chores import do_chores
+from deskhand.base.installation import single_server_lock
+from deskhand.base.jobs.periodic import run_periodically
+from deskhand.channels.messaging.routes import router as hooks
+from deskhand.channels.registry import KINDS
+from deskhand.console.root import create_console
+from deskhand.console.shell.context import ROOT
 from deskhand.services import Services
 
 _GRACE_SECONDS = 5  # for open requests; writes under way are always finished
@@ -27,11 +34,11 @@ class _HttpServer(uvicorn.Server):
 
 
 @asynccontextmanager
-async def serving(
+async def run_server(
     app: Services, host: str, port: int, site: FastAPI | None = None
 ) -> AsyncIterator[str]:
     """Serve for the length of the block, and yield the address. Port 0 takes a free one."""
-    alone = nullcontext() if app.db.shared else only_server(app.settings)
+    alone = nullcontext() if app.db.shared else single_server_lock(app.settings)
     with alone, _listen(host, port) as listener:
         app.bound_url = str(URL.build(scheme="http", host=host, port=listener.getsockname()[1]))
         config = uvicorn.Config(
@@ -45,8 +52,8 @@ async def serving(
         )
         http = _HttpServer(config)
         http_task = asyncio.create_task(http.serve([listener]))
-        jobs_task = asyncio.create_task(do_chores(job_runners(app), pause=1))
-        periodic_task = asyncio.create_task(do_chores(chores(app)))
+        jobs_task = asyncio.create_task(run_periodically(job_runners(app), pause=1))
+        periodic_task = asyncio.create_task(run_periodically(periodic_tasks(app)))
         try:
             yield app.bound_url
         finally:
@@ -68,3 +75,29 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+# MERGED: Everything that answers HTTP, as one application.
+def create_site(services: Services) -> FastAPI:
+    """Put the API, the channels' routes and the console into one application."""
+    site = create_api(services)
+    for kind in KINDS.values():
+        if kind.router:
+            site.include_router(kind.router)
+    site.include_router(hooks)
+    site.mount(ROOT, create_console(services))
+
+    @site.get("/", include_in_schema=False)
+    async def home() -> RedirectResponse:
+        return RedirectResponse(f"{ROOT}/")
+
+    _tune_garbage_collector()
+    return site
+
+
+@cache
+def _tune_garbage_collector() -> None:
+    """Freeze the loaded code, or each full collection walks it while turns wait."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(10_000)  # most of a turn's objects are gone by then

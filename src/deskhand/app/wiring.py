@@ -5,25 +5,25 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
-from deskhand.accounts.links import forget_expired_links
-from deskhand.accounts.logins import forget_expired_logins
-from deskhand.actions.decisions import end_overdue
+from deskhand.accounts.links import delete_expired_links
+from deskhand.accounts.logins import delete_expired_logins
+from deskhand.actions.decisions import expire_requests
 from deskhand.actions.triggers import retry_failed_end_tools
 from deskhand.assistants.handoff import hand_over_if_asked
 from deskhand.assistants.timers import run_timers
 from deskhand.assistants.turn import check_withdrawal, end_conversation, take_turn
 from deskhand.base.egress import Egress
 from deskhand.base.installation import open_installation
-from deskhand.base.jobs.chores import Chore
+from deskhand.base.jobs.periodic import PeriodicTask
 from deskhand.base.jobs.worker import Handlers, Worker
+from deskhand.base.rate_limits import delete_expired_counts
 from deskhand.base.settings import Settings
-from deskhand.base.throttle import forget_old_counts
 from deskhand.channels.messaging import outbox
-from deskhand.channels.messaging.intake import forget_old_arrivals
-from deskhand.channels.messaging.jobs import EchoCame, FailureCame, IntakeDue, TypingDue
+from deskhand.channels.messaging.intake import delete_old_arrivals
+from deskhand.channels.messaging.jobs import HandleEcho, IntakeDue, RecordDeliveryFailure, TypingDue
 from deskhand.channels.messaging.media import fetch_and_store
-from deskhand.channels.messaging.upkeep import keep_channels_up
-from deskhand.channels.widget.visitors import forget_expired_visitors
+from deskhand.channels.messaging.supervisor import supervise_channels
+from deskhand.channels.widget.visitors import delete_expired_visitors
 from deskhand.console.shell.submissions import forget_old_submissions
 from deskhand.conversations.events import EventRaised
 from deskhand.conversations.log import DeliveryDue
@@ -32,13 +32,13 @@ from deskhand.keyless.model import KeylessModel
 from deskhand.knowledge.document import IngestDue
 from deskhand.knowledge.index import Index
 from deskhand.knowledge.ingest import Ingester
-from deskhand.knowledge.library import Library
+from deskhand.knowledge.knowledge_base import KnowledgeBase
 from deskhand.knowledge.manage import refresh_due_documents
 from deskhand.llm.embedding import Embedder, open_embedder
 from deskhand.llm.models import Models
-from deskhand.notices.deliveries import forget_old_notices
-from deskhand.notices.fanout import fan_out
-from deskhand.notices.outbox import NoticesDue, send_due, wake_for_retries
+from deskhand.notifications.deliveries import delete_old_notifications
+from deskhand.notifications.fanout import fan_out
+from deskhand.notifications.outbox import NotificationsDue, schedule_retries, send_due
 from deskhand.operations.retention import apply_retention
 from deskhand.scenarios.suite import SuiteDue, run_suite
 from deskhand.services import Services
@@ -58,8 +58,8 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
         db, vault = await asyncio.to_thread(open_installation, settings)
         stack.callback(db.close)
         if await db.write(seal_url_keys, vault):
-            await db.drop_leftovers()
-        yield Services(settings, db, vault, egress, models, Library(db, Index(db, embedder)))
+            await db.purge_erased_rows()
+        yield Services(settings, db, vault, egress, models, KnowledgeBase(db, Index(db, embedder)))
 
 
 def build_models(settings: Settings, egress: Egress, embedder: Embedder | None) -> Models:
@@ -73,10 +73,10 @@ def job_handlers(app: Services) -> Handlers:
         IntakeDue: lambda job: fetch_and_store(app, job),
         DeliveryDue: lambda job: outbox.deliver(app, job.conversation_id),
         TypingDue: lambda job: outbox.show_typing(app, job.conversation_id),
-        EchoCame: lambda job: app.db.write(outbox.judge_echo, job),
-        FailureCame: lambda job: app.db.write(outbox.note_failure, job),
+        HandleEcho: lambda job: app.db.write(outbox.handle_echo, job),
+        RecordDeliveryFailure: lambda job: app.db.write(outbox.record_delivery_failure, job),
         EventRaised: lambda job: app.db.write(fan_out, job, app.public_url),
-        NoticesDue: lambda job: send_due(app, job),
+        NotificationsDue: lambda job: send_due(app, job),
         SuiteDue: lambda job: run_suite(app, job),
         RunEndTools: lambda job: end_conversation(app, job.conversation_id, job.last_seq),
         CheckWithdrawal: lambda job: check_withdrawal(app, job.conversation_id),
@@ -84,34 +84,34 @@ def job_handlers(app: Services) -> Handlers:
     }
 
 
-def job_runners(app: Services) -> list[Chore]:
+def job_runners(app: Services) -> list[PeriodicTask]:
     """Return the loops that run jobs and, on PostgreSQL, relay signals."""
     if not app.db.shared:
         return [Worker(app.db, job_handlers(app)).run]
     # These need the extra.
     from deskhand.base.postgres.database import PostgresDatabase
-    from deskhand.base.postgres.jobs import SharedWorker
-    from deskhand.base.postgres.relay import Relay
+    from deskhand.base.postgres.relay import SignalRelay
+    from deskhand.base.postgres.worker import PostgresWorker
 
     assert isinstance(app.db, PostgresDatabase)
-    relay = Relay(app.db)
-    return [SharedWorker(app.db, job_handlers(app)).run, relay.send, relay.receive]
+    relay = SignalRelay(app.db)
+    return [PostgresWorker(app.db, job_handlers(app)).run, relay.send, relay.receive]
 
 
-def chores(app: Services) -> list[Chore]:
+def periodic_tasks(app: Services) -> list[PeriodicTask]:
     return [
-        lambda: app.db.run_alone("channels", lambda: keep_channels_up(app)),
-        lambda: app.db.write(forget_old_arrivals),
-        lambda: app.db.write(wake_for_retries),
-        lambda: app.db.write(forget_old_notices),
+        lambda: app.db.run_exclusively("channels", lambda: supervise_channels(app)),
+        lambda: app.db.write(delete_old_arrivals),
+        lambda: app.db.write(schedule_retries),
+        lambda: app.db.write(delete_old_notifications),
         lambda: apply_retention(app.db, app.settings),
         lambda: run_timers(app.db),
-        lambda: end_overdue(app.db),
+        lambda: expire_requests(app.db),
         lambda: retry_failed_end_tools(app.db),
-        lambda: app.db.write(forget_old_counts),
-        lambda: app.db.write(forget_expired_visitors),
-        lambda: app.db.write(forget_expired_links),
-        lambda: app.db.write(forget_expired_logins),
+        lambda: app.db.write(delete_expired_counts),
+        lambda: app.db.write(delete_expired_visitors),
+        lambda: app.db.write(delete_expired_links),
+        lambda: app.db.write(delete_expired_logins),
         lambda: app.db.write(forget_old_submissions),
         lambda: refresh_due_documents(app.db),
         app.knowledge.reindex_stale,

@@ -7,8 +7,8 @@ import sqlalchemy as sa
 from deskhand.assistants.definition import AssistantFields
 from deskhand.assistants.store import Assistant
 from deskhand.base import clock
+from deskhand.base.rate_limits import RateLimit
 from deskhand.base.schema import BigInt, Moment, metadata, reference, upsert
-from deskhand.base.throttle import Limit
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.tables import usage
 from deskhand.llm.interface import ModelReply, ModelRequest
@@ -52,12 +52,12 @@ async def count_toward_account_limit(
         await (app.real_db or app.db).write(limit.add, assistant.account_id, tokens)
 
 
-def _account_limit(app: Services, assistant: Assistant) -> Limit | None:
+def _account_limit(app: Services, assistant: Assistant) -> RateLimit | None:
     """Return the limit on what an account other than the first may cost the server."""
     tokens = app.settings.account_daily_tokens
     if not tokens or assistant.of_first_account or not assistant.model_choice.costs_the_server:
         return None
-    return Limit("tokens of an account", tokens, timedelta(days=1))
+    return RateLimit("tokens of an account", tokens, timedelta(days=1))
 
 
 def _used_today(conn: sa.Connection, id: int, assistant: AssistantFields) -> int:

@@ -6,11 +6,11 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
-from deskhand.assistants.hours import OpeningHours
-from deskhand.base.fields import Id, Input, Line
-from deskhand.conversations.sentences import DEFAULT_LANGUAGE, DEFAULT_TIMEZONE, SentenceKey
+from deskhand.assistants.opening_hours import OpeningHours
+from deskhand.base.validation import Id, Input, Line
+from deskhand.conversations.phrasebook import DEFAULT_LANGUAGE, DEFAULT_TIMEZONE, SentenceKey
 from deskhand.llm.models import ModelChoice
-from deskhand.tools.slugs import BuiltIn
+from deskhand.tools.fields.slugs import BuiltIn
 
 _A_YEAR = 366 * 24 * 60
 

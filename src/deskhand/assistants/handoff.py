@@ -3,15 +3,15 @@
 import sqlalchemy as sa
 
 from deskhand.actions.outcome_notices import tell_unsent
-from deskhand.assistants.hours import next_opening
-from deskhand.assistants.store import fields_of
+from deskhand.assistants.opening_hours import next_opening
+from deskhand.assistants.store import get_assistant_fields
 from deskhand.assistants.turn_state import load_state
 from deskhand.base import clock
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note
-from deskhand.conversations.ownership import set_owner, wake_assistant
-from deskhand.conversations.sentences import SentenceKey, load_phrasebook
+from deskhand.conversations.ownership import enqueue_turn, set_owner
+from deskhand.conversations.phrasebook import SentenceKey, load_phrasebook
 
 
 def hand_over(
@@ -24,7 +24,7 @@ def hand_over(
         log.append(conn, conversation_id, note)
         set_owner(conn, conversation, "staff", "auto")
         notice = Message("system", _notice(conn, conversation, opening))
-        store.change(conn, conversation_id, answered_seq=log.append(conn, conversation_id, notice))
+        store.update(conn, conversation_id, answered_seq=log.append(conn, conversation_id, notice))
 
 
 def hand_over_if_asked(conn: sa.Connection, conversation_id: int) -> None:
@@ -33,11 +33,11 @@ def hand_over_if_asked(conn: sa.Connection, conversation_id: int) -> None:
     if load_state(conn, conversation_id).asks_for_person:
         hand_over(conn, conversation_id, Note("system", "The customer asked for a person."))
     else:
-        wake_assistant(conn, conversation)  # staff came and went before this ran
+        enqueue_turn(conn, conversation)  # staff came and went before this ran
 
 
 def _notice(conn: sa.Connection, conversation: Conversation, opening: SentenceKey) -> str:
-    assistant = fields_of(conn, conversation.assistant_id)
+    assistant = get_assistant_fields(conn, conversation.assistant_id)
     phrasebook = load_phrasebook(conn, conversation.id)
     parts = [phrasebook.say(opening)]
     if opens := next_opening(assistant.opening_hours, clock.now().astimezone(assistant.zone)):

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from itertools import groupby
+from itertools import accumulate, groupby
 from zoneinfo import ZoneInfo
 
-from deskhand.actions.email_verification import CODE
+from deskhand.actions.email_verification import CODE_PATTERN
 from deskhand.actions.verdicts import faulty_parameters, waits_for
 from deskhand.assistants.prompt import local_time
 from deskhand.base.jsontext import compact_json
@@ -34,7 +34,7 @@ from deskhand.llm.interface import (
     Rejection,
     ServerSaid,
 )
-from deskhand.tools.http.content import parse_client_error
+from deskhand.tools.http.response_text import parse_client_error
 
 _CLOCK_GOES_STALE = timedelta(minutes=30)
 _FILES = "The customer attached {count} file(s). Staff can see them, and you cannot."
@@ -127,7 +127,7 @@ def _customer_said(entries: Iterable[Entry], codes: set[int | None]) -> Iterator
                 message
             ):
                 text = open_question.without_command(message.text) or "[a file]"
-                yield CustomerSaid(CODE.sub("[code]", text) if entry.seq in codes else text)
+                yield CustomerSaid(CODE_PATTERN.sub("[code]", text) if entry.seq in codes else text)
 
 
 def _as_heard(entries: Sequence[Entry]) -> Iterator[Entry]:
@@ -178,3 +178,54 @@ def _call_result(call: ToolCall, result: ToolResult) -> CallResult:
         awaits_consent=waits_for(result) == "customer",
         faulty=faulty_parameters(result),
     )
+
+
+# MERGED: Keeps the model's history within a budget, by dropping whole turns from its start.
+MAX_CHARACTERS = 80_000  # about 20,000 tokens
+_OVERHEAD = 200  # for each entry, so that many short ones count too
+
+
+def trim(entries: Sequence[Entry]) -> Sequence[Entry]:
+    """Drop whole turns from a history over budget: half at once, to spare the provider's cache."""
+    remaining = list(accumulate(_size(entry) for entry in reversed(entries)))[::-1]
+    if not entries or remaining[0] <= MAX_CHARACTERS:
+        return entries
+    cuts = list(_cut_points(entries))
+    turn_starts = [index for index, starts_turn in cuts if starts_turn]
+    start = next(
+        (index for index in turn_starts if remaining[index] <= MAX_CHARACTERS // 2),
+        max(turn_starts, default=0),
+    )
+    # A flood of messages with no answer between them is one turn, and loses its oldest.
+    later = [index for index, _ in cuts if index >= start]
+    fitting = (index for index in later if remaining[index] <= MAX_CHARACTERS)
+    return entries[next(fitting, max(later, default=start)) :]
+
+
+def _cut_points(entries: Sequence[Entry]) -> Iterator[tuple[int, bool]]:
+    """Yield each customer's message with no work unfinished, and whether it opens a turn."""
+    open_calls: set[int] = set()
+    working, answered = False, True
+    for index, entry in enumerate(entries):
+        match entry.body:
+            case ToolCall(trigger=trigger):
+                open_calls.add(entry.seq)
+                working = working or trigger != "conversation_end"
+            case ToolResult(call_seq=call_seq):
+                open_calls.discard(call_seq)
+            case Message(author="customer"):
+                if not working and not open_calls:
+                    yield index, answered
+                answered = False
+            case Message(call_seq=None) | Message(notice="not_done" | "unknown"):
+                working, answered = False, True
+
+
+def _size(entry: Entry) -> int:
+    match entry.body:
+        case Message(text=text) | ToolResult(text=text):
+            return _OVERHEAD + len(text)
+        case ToolCall(arguments=arguments):
+            return _OVERHEAD + len(compact_json(arguments))
+        case _:
+            return _OVERHEAD

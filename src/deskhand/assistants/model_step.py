@@ -13,17 +13,16 @@ from deskhand.actions.calls import OpenCall
 from deskhand.actions.outcome_notices import tell_unsent
 from deskhand.assistants.budget import check_budget, count_toward_account_limit
 from deskhand.assistants.definition import AssistantDefinition
-from deskhand.assistants.history import build_history
+from deskhand.assistants.history import build_history, trim
 from deskhand.assistants.prompt import system_prompt
-from deskhand.assistants.trimming import trim
 from deskhand.assistants.turn_state import TurnSetup, TurnState
 from deskhand.base import clock, metrics, retry
 from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Message, Note, Step, ToolCall
-from deskhand.conversations.feed import HEARTBEAT_SECONDS, Draft
+from deskhand.conversations.entries import Message, ModelStep, Note, ToolCall
+from deskhand.conversations.feed import HEARTBEAT_SECONDS, ReplyDraft
 from deskhand.conversations.usage import record_usage
 from deskhand.llm.interface import Model, ModelReply, ModelRequest
 from deskhand.services import Services
@@ -56,7 +55,7 @@ async def take_model_step(
     conversation = state.conversation
     if excess := await check_budget(app, setup.assistant, conversation):
         raise CannotAnswer(excess)
-    draft = Draft(app.db.signals, conversation.id, conversation.last_seq)
+    draft = ReplyDraft(app.db.signals, conversation.id, conversation.last_seq)
     # Streamed words cannot be taken back in time, and here the model may claim a false success.
     risky = (
         state.reply_withheld
@@ -86,7 +85,7 @@ async def take_model_step(
 
 
 async def propose(
-    app: Services, setup: TurnSetup, whole: TurnState, draft: Draft | None
+    app: Services, setup: TurnSetup, whole: TurnState, draft: ReplyDraft | None
 ) -> Proposal:
     """Ask the model for its next step. The conversation is left as it is."""
     assistant, runner = setup.assistant.definition, setup.runner
@@ -105,7 +104,7 @@ async def propose(
     return Proposal(state, model.name, reply)
 
 
-async def _call_model(model: Model, request: ModelRequest, draft: Draft | None) -> ModelReply:
+async def _call_model(model: Model, request: ModelRequest, draft: ReplyDraft | None) -> ModelReply:
     """Send the request, streamed if there is a draft. Only here is a model's request retried."""
 
     async def attempt() -> ModelReply:
@@ -171,7 +170,7 @@ def _commit(
         return None
     start = proposal.state.entries[0].seq
     if start != conversation.history_from:
-        store.change(conn, seen.id, history_from=start)
+        store.update(conn, seen.id, history_from=start)
     calls = [
         OpenCall(seen.id, log.append(conn, seen.id, call), call) for call in _build_calls(proposal)
     ]
@@ -190,7 +189,7 @@ def _build_calls(proposal: Proposal) -> list[ToolCall]:
         usable = _PORTABLE_ID.fullmatch(call.id) and call.id not in taken
         taken.add(call_id := call.id if usable else ToolCall.new_id())
         opaque = None if calls else proposal.reply.opaque
-        step = Step(saw, opaque, proposal.reply.confirm_writes, state.began_with_hand_back)
+        step = ModelStep(saw, opaque, proposal.reply.confirm_writes, state.began_with_hand_back)
         if isinstance(call.arguments, str):
             calls.append(ToolCall(call_id, call.tool, {}, step, unreadable=call.arguments))
         else:
@@ -207,9 +206,9 @@ def _commit_reply(conn: sa.Connection, conversation: Conversation, proposal: Pro
         return
     tell_unsent(conn, conversation)
     if not state.reply_withheld:
-        message = Message("assistant", reply.text, step=Step(saw, reply.opaque))
+        message = Message("assistant", reply.text, step=ModelStep(saw, reply.opaque))
         log.append(conn, conversation.id, message)
-    store.change(conn, conversation.id, answered_seq=saw)
+    store.update(conn, conversation.id, answered_seq=saw)
 
 
 def _can_commit(

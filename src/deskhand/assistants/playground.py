@@ -15,7 +15,7 @@ from deskhand.conversations.ownership import set_status
 from deskhand.conversations.tables import contacts
 
 
-def begin(
+def start(
     conn: sa.Connection, assistant: Assistant, played: NewContact, first: NewMessage
 ) -> Conversation:
     """Start a conversation with its first message. The played contact is always a new one.
@@ -43,5 +43,5 @@ def find(conn: sa.Connection, actor: Actor, assistant_id: int, uuid: UUID) -> Co
     return found
 
 
-def end(conn: sa.Connection, conversation_id: int) -> None:
+def close(conn: sa.Connection, conversation_id: int) -> None:
     set_status(conn, store.lock(conn, conversation_id), "closed")

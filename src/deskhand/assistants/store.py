@@ -14,14 +14,19 @@ from deskhand.assistants.tables import assistants
 from deskhand.base import clock
 from deskhand.base.errors import Invalid, NotFound
 from deskhand.base.etags import ALWAYS, Precondition
-from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.secrets import Vault
+from deskhand.base.validation import validated
 from deskhand.llm.models import ModelChoice, Models
 from deskhand.tools.store import tool_ids
-from deskhand.versions.snapshot import Snapshot
-from deskhand.versions.store import etag_of, forget_versions, record_change, record_first
+from deskhand.versions.store import (
+    Snapshot,
+    current_etag,
+    delete_versions,
+    record_change,
+    record_first_version,
+)
 
 FIRST_ACCOUNT = sa.select(sa.func.min(accounts.c.id))
 _NOT_DELETED = sa.select(
@@ -59,7 +64,7 @@ def create_assistant(
         insert, {"account_id": account_id, **_columns(vault, definition)}
     ).scalar_one()
     new = get_assistant(conn, vault, account_id, id)
-    record_first(conn, by, snapshot_of(new))
+    record_first_version(conn, by, assistant_snapshot(new))
     audit.record(conn, by, "assistant.created", definition.name, assistant_id=id)
     return new
 
@@ -76,7 +81,7 @@ def update_assistant(
 ) -> Assistant:
     old = _lock(conn, vault, by.account_id, id, precondition)
     before, kept = old.definition, old.definition.model_dump()
-    if key_goes_elsewhere(kept, changes):
+    if changes_provider(kept, changes):
         del kept["model_key"]
     definition = validated(AssistantDefinition, kept | changes)
     # Ids of tools that were deleted since may stay, so that what was read can be written back.
@@ -87,14 +92,16 @@ def update_assistant(
     update = assistants.update().filter_by(id=id)
     conn.execute(update, {"updated_at": clock.now(), **_columns(vault, definition)})
     new = get_assistant(conn, vault, by.account_id, id)
-    if changed := record_change(conn, vault, by, snapshot_of(old), snapshot_of(new), restored_from):
-        details = audit.difference(kept, definition.model_dump(), changed, _AUDITED_VALUES)
+    if changed := record_change(
+        conn, vault, by, assistant_snapshot(old), assistant_snapshot(new), restored_from
+    ):
+        details = audit.diff(kept, definition.model_dump(), changed, _AUDITED_VALUES)
         details |= {"assistant_id": id, "restored_from": restored_from}
         audit.record(conn, by, "assistant.updated", definition.name, **details)
     return new
 
 
-def snapshot_of(assistant: Assistant) -> Snapshot:
+def assistant_snapshot(assistant: Assistant) -> Snapshot:
     """Return the assistant in the form in which its versions are stored and compared."""
     own = assistant.definition
     fields = own.model_dump(mode="json", exclude={"model_key"})
@@ -109,11 +116,11 @@ def _lock(
 ) -> Assistant:
     conn.execute(sa.select(assistants.c.id).filter_by(id=id).with_for_update(key_share=True))
     assistant = get_assistant(conn, vault, account_id, id)
-    precondition.check(etag_of(conn, "assistant", id))
+    precondition.check(current_etag(conn, "assistant", id))
     return assistant
 
 
-def key_goes_elsewhere(before: JsonObject, changes: JsonObject) -> bool:
+def changes_provider(before: JsonObject, changes: JsonObject) -> bool:
     """Return whether a change names another provider or server, which must not get the old key."""
     url, model = before["model_url"], before["model"]
     if (changes.get("model_url", url) or None) != url:
@@ -128,7 +135,7 @@ def delete_assistant(
     name = _lock(conn, vault, by.account_id, id, precondition).definition.name
     gone = {"deleted_at": clock.now(), "model_key": None}
     conn.execute(assistants.update().filter_by(id=id).values(gone))
-    forget_versions(conn, "assistant", id)
+    delete_versions(conn, "assistant", id)
     audit.record(conn, by, "assistant.deleted", name, assistant_id=id)
 
 
@@ -139,14 +146,14 @@ def get_assistant(conn: sa.Connection, vault: Vault, account_id: int, id: int) -
     return _from_row(vault, row)
 
 
-def fields_of(conn: sa.Connection, id: int) -> AssistantFields:
+def get_assistant_fields(conn: sa.Connection, id: int) -> AssistantFields:
     """Return an assistant's settings without its key, even if it was deleted."""
     query = sa.select(assistants.c.definition).filter_by(id=id)
     return AssistantFields.model_validate(conn.scalar(query))
 
 
 def list_assistants(
-    conn: sa.Connection, vault: Vault, account_id: int, window: Window
+    conn: sa.Connection, vault: Vault, account_id: int, window: PageRequest
 ) -> Page[Assistant]:
     page = fetch_page(conn, _NOT_DELETED.params(account_id=account_id), assistants.c.id, window)
     return page.map(lambda row: _from_row(vault, row))

@@ -6,13 +6,13 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from deskhand.assistants.definition import AssistantFields
-from deskhand.assistants.hours import next_opening
+from deskhand.assistants.opening_hours import next_opening
 from deskhand.assistants.tables import assistants
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.conversations import store
 from deskhand.conversations.open_question import was_handed_back_before
-from deskhand.conversations.ownership import set_owner, set_status, wake_assistant
+from deskhand.conversations.ownership import enqueue_turn, set_owner, set_status
 from deskhand.conversations.tables import conversations
 
 _BATCH = 200
@@ -84,9 +84,9 @@ def _hand_back(conn: sa.Connection, idle: _Condition) -> None:
     for id in _lock_batch(conn, idle):
         conversation = store.load(conn, id)
         if was_handed_back_before(conn, conversation):
-            store.change(conn, id, staff_active_at=None)  # which stops the timer
+            store.update(conn, id, staff_active_at=None)  # which stops the timer
         else:
-            wake_assistant(conn, set_owner(conn, conversation, "assistant", "auto"))
+            enqueue_turn(conn, set_owner(conn, conversation, "assistant", "auto"))
 
 
 def _lock_batch(conn: sa.Connection, idle: _Condition) -> list[int]:

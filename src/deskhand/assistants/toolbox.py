@@ -3,21 +3,23 @@
 import sqlalchemy as sa
 
 from deskhand.actions.review_queue import ToolFinder
-from deskhand.assistants.builtin.handoff import TurnOffAiMode
-from deskhand.assistants.builtin.images import SendImage
-from deskhand.assistants.builtin.knowledge import SearchKnowledge
-from deskhand.assistants.builtin.memory import SearchPreviousConversations
-from deskhand.assistants.builtin.withdraw import WithdrawRequest
+from deskhand.assistants.builtin_tools import (
+    SearchKnowledge,
+    SearchPreviousConversations,
+    SendImage,
+    TurnOffAiMode,
+    WithdrawRequest,
+)
 from deskhand.assistants.store import Assistant, get_assistant
 from deskhand.base.errors import NotFound
 from deskhand.conversations.conversation import Conversation
 from deskhand.services import Services
+from deskhand.tools.compiled import StoredTool
+from deskhand.tools.fields.slugs import WITHDRAW
 from deskhand.tools.http.tool import HttpTool
 from deskhand.tools.interface import Tool
 from deskhand.tools.mcp.tool import McpTool
-from deskhand.tools.slugs import WITHDRAW
 from deskhand.tools.store import enabled_tools
-from deskhand.tools.stored import StoredTool
 
 
 def build_toolbox(conn: sa.Connection, app: Services, assistant: Assistant) -> dict[str, Tool]:

@@ -33,10 +33,10 @@ from deskhand.base.logs import log, log_bug
 from deskhand.conversations import store
 from deskhand.conversations.entries import Note
 from deskhand.services import Services
+from deskhand.tools.fields.slugs import HANDOFF
 from deskhand.tools.interface import Tool
-from deskhand.tools.slugs import HANDOFF
 
-BREAKDOWN = "The assistant could not answer."  # how the note for staff begins
+FALLBACK_NOTE_PREFIX = "The assistant could not answer."  # how the note for staff begins
 MAX_REDRAFTS = 3  # replies dropped because the customer wrote again, before one stands
 
 
@@ -60,20 +60,20 @@ async def take_turn(app: Services, conversation_id: int) -> None:
             while more:
                 setup, state = await app.db.read(_load_turn, app, conversation_id)
                 account_id = state.conversation.account_id
-                with app.load.taking_turn(account_id):
+                with app.load.track_turn(account_id):
                     if app.load.is_busy(account_id) and not setup.on_phone:
-                        await app.load.wait_for_a_lull(account_id)
+                        await app.load.wait_for_capacity(account_id)
                         setup, state = await app.db.read(_load_turn, app, conversation_id)
                     more = await _run_steps(app, setup, state)
         return
     except (CannotAnswer, UpstreamError, CallerError) as error:
-        cause = f"{BREAKDOWN} {error}"
+        cause = f"{FALLBACK_NOTE_PREFIX} {error}"
         unquoted = str(error).partition("\n")[0]
         log.warning("handed to staff", conversation=conversation_id, cause=unquoted)
     except sa.exc.OperationalError:
         raise  # nothing could be stored anyway, and the job runs again
     except Exception as error:
-        cause = f"{BREAKDOWN} It broke down, and the server's log has it as {log_bug(error)}."
+        cause = f"{FALLBACK_NOTE_PREFIX} It broke down, and the server's log has it as {log_bug(error)}."
     metrics.FALLBACKS.inc()
     await _fall_back(app, conversation_id, cause)
 

@@ -7,8 +7,6 @@ import sqlalchemy as sa
 
 from deskhand.actions.calls import OpenCall
 from deskhand.actions.runner import Runner
-from deskhand.actions.withdrawal import may_be_withdrawal
-from deskhand.actions.yes_no import only_agrees, plain_answer, tries_to_answer
 from deskhand.assistants.store import Assistant
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
@@ -24,6 +22,8 @@ from deskhand.conversations.entries import (
     Verification,
 )
 from deskhand.conversations.open_question import asks_for_person
+from deskhand.language.withdrawal import may_be_withdrawal
+from deskhand.language.yes_no import only_agrees, plain_answer, tries_to_answer
 
 
 @dataclass(frozen=True)
@@ -204,9 +204,9 @@ class TurnState:
 def is_phone_call(conn: sa.Connection, conversation: Conversation) -> bool:
     if conversation.channel_id is None:
         return False
-    return log.stored_as(conn, conversation.id, PhoneCall("started").once) is not None
+    return log.find_seq(conn, conversation.id, PhoneCall("started").once) is not None
 
 
 def load_state(conn: sa.Connection, conversation_id: int) -> TurnState:
     conversation = store.load(conn, conversation_id)
-    return TurnState(conversation, log.recent(conn, conversation))
+    return TurnState(conversation, log.read_recent(conn, conversation))

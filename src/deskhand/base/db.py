@@ -15,7 +15,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def announce(conn: Connection, topic: str) -> None:
+def publish_on_commit(conn: Connection, topic: str) -> None:
     """Publish a signal on the topic once this transaction has committed."""
     conn.info["topics"].add(topic)
 
@@ -56,7 +56,7 @@ class Database(ABC):
             T, await self._writers.run(announcing, lambda: self.signals.broadcast_all(topics))
         )
 
-    def write_now(self, work: Callable[[Connection], T]) -> T:
+    def write_sync(self, work: Callable[[Connection], T]) -> T:
         """Write in the calling thread, and publish no signal. This is for commands."""
 
         def unannounced(conn: Connection) -> T:
@@ -66,24 +66,24 @@ class Database(ABC):
         return self._write(unannounced)
 
     @abstractmethod
-    def read_now(self, work: Callable[[Connection], T]) -> T:
+    def read_sync(self, work: Callable[[Connection], T]) -> T:
         """Read in the calling thread."""
 
     @abstractmethod
     def _write(self, work: Callable[[Connection], T]) -> T: ...
 
     def _read_each(self, items: Iterator[WorkItem]) -> Iterator[WorkItem]:
-        return (item.attempt(self.read_now) for item in items)
+        return (item.attempt(self.read_sync) for item in items)
 
     def _write_each(self, items: Iterator[WorkItem]) -> Iterator[WorkItem]:
         return (item.attempt(self._write) for item in items)
 
     @abstractmethod
-    async def run_alone(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
+    async def run_exclusively(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
         """Wait until no other server runs work of this name, and then run it."""
 
     @abstractmethod
-    async def drop_leftovers(self) -> None:
+    async def purge_erased_rows(self) -> None:
         """Remove the old copies of erased rows, unless the database does that itself."""
 
     def close(self) -> None:

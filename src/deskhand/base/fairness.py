@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 
 # An account's id, set for the rest of a request or job. It decides order alone, never access.
-working_for: ContextVar[int | None] = ContextVar("working_for", default=None)
+current_account: ContextVar[int | None] = ContextVar("working_for", default=None)
 
 
 class FairQueue(Generic[T]):
@@ -23,7 +23,7 @@ class FairQueue(Generic[T]):
 
     def put(self, item: T) -> None:
         with self._lock:
-            self._queues.setdefault(working_for.get(), deque()).append(item)
+            self._queues.setdefault(current_account.get(), deque()).append(item)
 
     def take(self) -> T | None:
         with self._lock:

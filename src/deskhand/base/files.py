@@ -85,6 +85,6 @@ def delete_unheld_files(conn: sa.Connection) -> bool:
     return bool(conn.execute(files.delete().filter_by(disowned=True).where(_UNHELD)).rowcount)
 
 
-def path_of(token: str) -> str:
+def file_url_path(token: str) -> str:
     """Return a file's URL path. It is stored without the host, which may change."""
     return f"{ROUTE}/{token}"

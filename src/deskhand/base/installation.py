@@ -13,7 +13,7 @@ from deskhand.base.db import Database
 from deskhand.base.errors import Conflict, Invalid
 from deskhand.base.migrations.upgrade import lock_schema, upgrade
 from deskhand.base.schema import metadata, upsert
-from deskhand.base.secrets import Vault, generate_key_file, put_in_place
+from deskhand.base.secrets import Vault, generate_key_file, rename_durably
 from deskhand.base.settings import Settings
 from deskhand.base.sqlite import SqliteDatabase
 
@@ -37,21 +37,21 @@ key_check = sa.Table(
 )
 
 
-def open_installation(settings: Settings, *, as_it_is: bool = False) -> tuple[Database, Vault]:
+def open_installation(settings: Settings, *, existing_only: bool = False) -> tuple[Database, Vault]:
     """Open the database and the vault, creating or migrating them as needed.
 
-    With `as_it_is`, nothing is created or migrated, since an older server may be running on it.
+    With `existing_only`, nothing is created or migrated, since an older server may be running on it.
     """
     if settings.database_url:
-        return _open_postgres(settings, settings.database_url.get_secret_value(), as_it_is)
+        return _open_postgres(settings, settings.database_url.get_secret_value(), existing_only)
     folder = settings.data_dir
-    if as_it_is and not (folder / DATABASE_FILE).exists():
+    if existing_only and not (folder / DATABASE_FILE).exists():
         raise Invalid(f"{folder} holds no installation.", field="DESKHAND_DATA_DIR")
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(folder / "open.lock"):
             db = SqliteDatabase(folder / DATABASE_FILE)
-            if not as_it_is:
+            if not existing_only:
                 upgrade(db.engine)
             return db, _open_vault(settings, db)
     except OSError as error:
@@ -61,7 +61,7 @@ def open_installation(settings: Settings, *, as_it_is: bool = False) -> tuple[Da
     raise Invalid(cause, field="DESKHAND_DATA_DIR")
 
 
-def _open_postgres(settings: Settings, url: str, as_it_is: bool) -> tuple[Database, Vault]:
+def _open_postgres(settings: Settings, url: str, existing_only: bool) -> tuple[Database, Vault]:
     field = "DESKHAND_DATABASE_URL"
     if not url.startswith(("postgresql://", "postgres://")):
         raise Invalid("Give an address such as postgresql://user:password@host/name.", field=field)
@@ -72,12 +72,12 @@ def _open_postgres(settings: Settings, url: str, as_it_is: bool) -> tuple[Databa
         import psycopg
 
         from deskhand.base.postgres.database import PostgresDatabase
-        from deskhand.base.postgres.jobs import install_schema
+        from deskhand.base.postgres.worker import install_schema
     except ImportError:
         raise Invalid("Install the extra: pip install 'deskhand[postgres]'", field=field) from None
     try:
         db = PostgresDatabase(url)
-        if not as_it_is:
+        if not existing_only:
             with db.engine.begin() as conn:
                 lock_schema(conn)
                 install_schema(conn)
@@ -105,9 +105,9 @@ def _open_vault(settings: Settings, db: Database) -> Vault:
             if not key_file.exists():
                 generate_key_file(key_file)
             upcoming = settings.data_dir / NEXT_KEY_FILE
-            if sealed and upcoming.exists() and vault_of(upcoming).fits(sealed):
+            if sealed and upcoming.exists() and load_vault(upcoming).fits(sealed):
                 promote_next_key(settings.data_dir)  # a rotation was cut short after its commit
-            vault = vault_of(key_file)
+            vault = load_vault(key_file)
         else:
             raise Invalid(
                 f"This installation has a key, but it is not set and {key_file} is missing.",
@@ -138,7 +138,7 @@ def _new_key_check() -> dict[str, str]:
     return {"fingerprint_key": secrets.token_hex(32)}
 
 
-def vault_of(key_file: Path) -> Vault:
+def load_vault(key_file: Path) -> Vault:
     return Vault(key_file.read_text().strip())
 
 
@@ -149,13 +149,13 @@ def promote_next_key(folder: Path) -> Path:
     """
     current = folder / KEY_FILE
     retired = current.with_suffix(f".{secrets.token_hex(3)}.old")
-    put_in_place(Path(shutil.copy(current, current.with_suffix(".new"))), retired)
-    put_in_place(folder / NEXT_KEY_FILE, current)
+    rename_durably(Path(shutil.copy(current, current.with_suffix(".new"))), retired)
+    rename_durably(folder / NEXT_KEY_FILE, current)
     return retired
 
 
 @contextmanager
-def only_server(settings: Settings) -> Iterator[None]:
+def single_server_lock(settings: Settings) -> Iterator[None]:
     """Hold the lock that allows one server on a SQLite file. It ends with its process.
 
     Two workers on one file would take the same turn.

@@ -39,7 +39,7 @@ def writes_json(form: str | None) -> bool:
     return form == "json" or (form is None and not sys.stderr.isatty())
 
 
-def unquoted(text: str) -> str:
+def strip_quoted_input(text: str) -> str:
     """Return the start of another program's message, up to where it may quote its input."""
     return _QUOTING_BEGINS.split(text[:200], maxsplit=1)[0].strip()
 
@@ -58,7 +58,11 @@ class _LibraryHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         """Log a library's message without its values, which may quote input."""
         error = record.exc_info[0] if record.exc_info else None
-        message = unquoted(record.msg) if isinstance(record.msg, str) else type(record.msg).__name__
+        message = (
+            strip_quoted_input(record.msg)
+            if isinstance(record.msg, str)
+            else type(record.msg).__name__
+        )
         write = log.error if record.levelno >= logging.ERROR else log.warning
         place = f"{record.filename}:{record.lineno}"
         write(message, library=record.name, at=place, error=error and error.__name__)

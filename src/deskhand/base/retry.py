@@ -73,7 +73,7 @@ DOCUMENT_INGEST = Backoff((2, 10), max_retry_after=MINUTE, retry_after_may_short
 END_TOOL = Backoff(
     (1, 10, MINUTE, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 6 * HOUR), max_retry_after=6 * HOUR
 )
-NOTICE = Backoff(
+NOTIFICATION = Backoff(
     (1, 5, 30, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 5 * HOUR, 10 * HOUR, 10 * HOUR),
     max_retry_after=10 * HOUR,
 )

@@ -65,10 +65,10 @@ def generate_key_file(file: Path) -> None:
     unfinished = file.with_suffix(".new")
     unfinished.touch(mode=0o600)
     unfinished.write_text(secrets.token_urlsafe(48) + "\n")
-    put_in_place(unfinished, file)
+    rename_durably(unfinished, file)
 
 
-def put_in_place(finished: Path, file: Path) -> None:
+def rename_durably(finished: Path, file: Path) -> None:
     """Rename a file so that the new name and the content survive a power cut."""
     with finished.open("rb+") as content:
         os.fsync(content.fileno())

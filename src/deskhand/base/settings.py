@@ -9,7 +9,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from yarl import URL
 
 from deskhand.base.errors import Invalid
-from deskhand.base.fields import as_invalid
+from deskhand.base.validation import as_invalid
 
 MIN_KEY_LENGTH = 16
 

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from deskhand.base.batches import WorkItem
 from deskhand.base.db import Database, T
 from deskhand.base.jsontext import compact_json
-from deskhand.base.unspaced import spaced
+from deskhand.base.unspaced_scripts import spaced
 
 _READERS = 4
 _LOCK_TIMEOUT = 30  # seconds to wait while another process writes
@@ -62,7 +62,7 @@ class SqliteDatabase(Database):
         super().__init__(engine, _READERS, writers=1)
         self._read_connections: dict[int, sa.Connection] = {}
 
-    def read_now(self, work: Callable[[sa.Connection], T]) -> T:
+    def read_sync(self, work: Callable[[sa.Connection], T]) -> T:
         with self.engine.connect() as conn:
             conn.exec_driver_sql("BEGIN")
             return work(conn)
@@ -100,10 +100,10 @@ class SqliteDatabase(Database):
                 _control(conn, "RELEASE item")
         yield from attempted
 
-    async def run_alone(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
+    async def run_exclusively(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
         await work()
 
-    async def drop_leftovers(self) -> None:
+    async def purge_erased_rows(self) -> None:
         def empty_the_journal() -> None:
             with self.engine.connect() as conn:
                 conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")

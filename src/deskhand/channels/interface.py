@@ -8,9 +8,9 @@ from datetime import datetime
 from fastapi import APIRouter
 
 from deskhand.base.errors import NotFound
-from deskhand.base.fields import Input
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
+from deskhand.base.validation import Input
 from deskhand.channels.messaging.events import Media, PlatformEvent, PlatformOwner
 from deskhand.channels.store import Channel
 from deskhand.conversations.entries import Attachment, Note, OwnerChange

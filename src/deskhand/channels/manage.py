@@ -9,12 +9,12 @@ from deskhand.assistants.store import get_assistant
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid, NotFound
 from deskhand.base.etags import ALWAYS, Precondition
-from deskhand.base.fields import Id, Input, Line, validated
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
+from deskhand.base.validation import Id, Input, Line, validated
 from deskhand.channels import store
 from deskhand.channels.interface import ChannelKind
-from deskhand.channels.kinds import KINDS
+from deskhand.channels.registry import KINDS
 from deskhand.channels.store import Channel
 
 URL_FIELDS = ("api_url", "base_url")  # where a channel's credentials are sent
@@ -28,7 +28,7 @@ class ChannelFields(Input):
     config: JsonObject = Field({}, repr=False, description="Its fields depend on the kind.")
 
 
-def kind_named(name: str) -> ChannelKind:
+def get_kind(name: str) -> ChannelKind:
     if name not in KINDS:
         raise Invalid(f"Use one of: {', '.join(KINDS)}.", field="kind")
     return KINDS[name]
@@ -67,7 +67,7 @@ def update_channel(
     if not (changed := [name for name in now if old.get(name, now[name]) != now[name]]):
         return store.update(conn, vault, id, columns | {"revision": before.revision})
     after = store.update(conn, vault, id, columns)
-    details = audit.difference(old, now, changed, ("name", "enabled"))
+    details = audit.diff(old, now, changed, ("name", "enabled"))
     _audit(conn, by, "channel.updated", after, **details)
     return after
 
@@ -92,7 +92,7 @@ async def check_urls(egress: Egress, values: JsonObject) -> None:
                 raise Invalid(error.message, field=f"config.{name}") from None
 
 
-def addresses_for(actor: Actor, channel: Channel, public_url: str) -> dict[str, str]:
+def visible_addresses(actor: Actor, channel: Channel, public_url: str) -> dict[str, str]:
     """Return the channel's addresses that the actor may see.
 
     A webhook's URL is a credential: for a platform that does not sign, the only one.
@@ -102,14 +102,14 @@ def addresses_for(actor: Actor, channel: Channel, public_url: str) -> dict[str, 
     return {name: address for name, address in addresses.items() if name not in hidden}
 
 
-def config_for(actor: Actor, channel: Channel) -> JsonObject:
+def visible_config(actor: Actor, channel: Channel) -> JsonObject:
     """Return the channel's config, with its secrets only for an admin."""
     hidden = set() if actor.role == "admin" else KINDS[channel.kind].secret_fields
     return {name: value for name, value in channel.config.items() if name not in hidden}
 
 
 def _columns(new: ChannelFields, kept_config: JsonObject) -> JsonObject:
-    kind = kind_named(new.kind)
+    kind = get_kind(new.kind)
     given = {name: value for name, value in (kept_config | new.config).items() if value is not None}
     try:
         config = validated(kind.config, given).model_dump(mode="json")

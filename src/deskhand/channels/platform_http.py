@@ -7,7 +7,7 @@ from pydantic import AfterValidator
 
 from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
 from deskhand.base.errors import UpstreamError
-from deskhand.base.fields import Line
+from deskhand.base.validation import Line
 
 MAX_MEDIA_BYTES = 50 * 1024 * 1024
 

@@ -10,10 +10,10 @@ import sqlalchemy as sa
 
 from deskhand.assistants.tables import assistants
 from deskhand.base import clock, etags
-from deskhand.base.db import announce
+from deskhand.base.db import publish_on_commit
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.secrets import Vault
 from deskhand.channels.tables import channels
 
@@ -56,7 +56,7 @@ class Channel:
 
 def insert(conn: sa.Connection, vault: Vault, account_id: int, values: JsonObject) -> Channel:
     own = {"account_id": account_id, "token": secrets.token_urlsafe(24)}
-    announce(conn, TOPIC)
+    publish_on_commit(conn, TOPIC)
     statement = channels.insert().values(_sealed(vault, values) | own)
     return _load(conn, vault, conn.execute(statement.returning(channels.c.id)).scalar_one())
 
@@ -64,11 +64,11 @@ def insert(conn: sa.Connection, vault: Vault, account_id: int, values: JsonObjec
 def update(conn: sa.Connection, vault: Vault, id: int, values: JsonObject) -> Channel:
     changes = {"revision": channels.c.revision + 1, "updated_at": clock.now()}
     changes |= _sealed(vault, values)
-    announce(conn, TOPIC)
+    publish_on_commit(conn, TOPIC)
     before = _load(conn, vault, id)
     has_new_config = values["config"] != before.config
     if has_new_config or values.get("enabled", before.enabled) != before.enabled:
-        note_health(conn, id, None, known_as=None)  # it has to be checked anew
+        record_health(conn, id, None, known_as=None)  # it has to be checked anew
     if has_new_config:
         record_standing_problem(conn, id, None)
     conn.execute(channels.update().filter_by(id=id).values(changes))
@@ -92,7 +92,7 @@ def get_channel(conn: sa.Connection, vault: Vault, account_id: int, id: int) -> 
     return _from_row(vault, row)
 
 
-def name_of_channel(conn: sa.Connection, id: int | None) -> str | None:
+def get_channel_name(conn: sa.Connection, id: int | None) -> str | None:
     """Return a channel's name, even if it was deleted, since its conversations stay."""
     name: str | None = conn.scalar(sa.select(channels.c.name).filter_by(id=id))
     return name
@@ -104,7 +104,7 @@ def list_enabled(conn: sa.Connection, vault: Vault, kinds: Collection[str]) -> l
     return [_from_row(vault, row) for row in conn.execute(query)]
 
 
-def note_health(conn: sa.Connection, /, id: int, problem: str | None, **more: object) -> None:
+def record_health(conn: sa.Connection, /, id: int, problem: str | None, **more: object) -> None:
     """Record the result of the latest check or delivery. None means that it worked."""
     health = {"problem": problem, "problem_at": clock.now() if problem else None}
     conn.execute(channels.update().filter_by(id=id).values(**health, **more))
@@ -114,7 +114,7 @@ def record_standing_problem(conn: sa.Connection, id: int, problem: str | None) -
     """Record a fault that neither a check of the credentials nor a delivered message clears."""
     health = {"standing_problem": problem, "standing_problem_at": clock.now() if problem else None}
     conn.execute(channels.update().filter_by(id=id).values(health))
-    announce(conn, health_topic(id))
+    publish_on_commit(conn, health_topic(id))
 
 
 def health_topic(id: int) -> str:
@@ -130,7 +130,7 @@ def get_by_token(conn: sa.Connection, vault: Vault, kind: str, token: str) -> Ch
 
 
 def list_channels(
-    conn: sa.Connection, vault: Vault, account_id: int, window: Window
+    conn: sa.Connection, vault: Vault, account_id: int, window: PageRequest
 ) -> Page[Channel]:
     page = fetch_page(conn, _NOT_DELETED.filter_by(account_id=account_id), channels.c.id, window)
     return page.map(lambda row: _from_row(vault, row))

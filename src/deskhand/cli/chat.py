@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
+from deskhand.cli.event_loop import run
 from deskhand.cli.options import (
     AccountOption,
     AskOption,
 )
-from deskhand.cli.output import remark
-from deskhand.cli.running import run
+from deskhand.cli.terminal import echo_note
 
 _MAX_ID = 2**63 - 1
 
@@ -32,19 +32,19 @@ async def _chat(account_id: int | None, assistant_id: int | None, questions: lis
     # Slow to import.
     from deskhand.app.wiring import open_services
     from deskhand.base.settings import load_settings
-    from deskhand.cli.choosing import choose_account, choose_assistant
-    from deskhand.cli.dialogue import Dialogue, checked_questions, quieten_log
+    from deskhand.cli.selection import select_account, select_assistant
+    from deskhand.cli.terminal_chat import TerminalChat, quieten_log, validate_questions
 
     settings = load_settings()
     quieten_log(settings)
-    messages = checked_questions(questions)
+    messages = validate_questions(questions)
     async with open_services(settings) as app:
-        account_id = await app.db.read(choose_account, account_id)
-        assistant = await choose_assistant(app, account_id, assistant_id)
-        dialogue = await Dialogue.begin(app, assistant)
+        account_id = await app.db.read(select_account, account_id)
+        assistant = await select_assistant(app, account_id, assistant_id)
+        dialogue = await TerminalChat.begin(app, assistant)
         if messages:
             await dialogue.ask(messages)
         else:
-            remark(f"You are talking to {assistant.definition.name}. Ctrl-D ends the chat.")
+            echo_note(f"You are talking to {assistant.definition.name}. Ctrl-D ends the chat.")
             await dialogue.converse()
         return dialogue.all_answered

@@ -7,14 +7,14 @@ from typing import Annotated
 import typer
 
 from deskhand.base.errors import UpstreamError
-from deskhand.cli import keyboard
+from deskhand.cli import terminal
+from deskhand.cli.event_loop import forever, run
 from deskhand.cli.options import (
     DEFAULT_HOST,
     DEFAULT_PORT,
     AskOption,
 )
-from deskhand.cli.output import complain, remark, say
-from deskhand.cli.running import forever, run
+from deskhand.cli.terminal import echo, echo_error, echo_note
 
 _HEAD_START_SECONDS = 0.1
 
@@ -36,43 +36,44 @@ def demo(
 
 async def _demo(port: int | None, questions: list[str]) -> bool:
     # Slow to import.
-    from deskhand.cli.dialogue import Dialogue, checked_questions, quieten_log
-    from deskhand.cli.preparing import prepare_embedder
+    from deskhand.cli.model_progress import prepare_embedder
+    from deskhand.cli.terminal_chat import TerminalChat, quieten_log, validate_questions
     from deskhand.demo import business
-    from deskhand.demo.knowledge import wait_for_documents
-    from deskhand.demo.running import running_demo
+    from deskhand.demo.launcher import run_demo, wait_for_documents
 
-    messages = checked_questions(questions)
+    messages = validate_questions(questions)
     ports = [DEFAULT_PORT, 0] if port is None else [port]
-    async with running_demo(DEFAULT_HOST, ports) as running:
+    async with run_demo(DEFAULT_HOST, ports) as running:
         quieten_log(running.app.settings)
         if not messages:
-            say(business.INTRODUCTION, "bold")
-            say(
+            echo(business.INTRODUCTION, "bold")
+            echo(
                 f"  Console      {running.console_url}\n  Sample shop  {running.shop_url}\n"
                 f"  API docs     {running.url}/docs\n  Admin token  {running.token}\n"
             )
             if model := running.app.models.local:
-                remark("The console and the shop work now. Answers follow once the model is ready.")
+                echo_note(
+                    "The console and the shop work now. Answers follow once the model is ready."
+                )
                 # Begun now, so that the widget can tell of it. It goes on when nobody waits.
                 with suppress(TimeoutError, UpstreamError):
                     await asyncio.wait_for(model.prepare(), _HEAD_START_SECONDS)
         if await prepare_embedder(running.app.knowledge.index.embedder):
             for document in await wait_for_documents(running.app.db):
-                complain(f'"{document.title}" is not in the knowledge base. {document.error}')
+                echo_error(f'"{document.title}" is not in the knowledge base. {document.error}')
         if messages:
-            dialogue = await Dialogue.begin(running.app, running.assistant)
+            dialogue = await TerminalChat.begin(running.app, running.assistant)
             await dialogue.ask(messages)
             return dialogue.all_answered
-        dialogue = await Dialogue.begin(running.app, running.assistant)
-        say(
+        dialogue = await TerminalChat.begin(running.app, running.assistant)
+        echo(
             "\nThings to ask, here or in the shop:"
             + "".join(f"\n  {each}" for each in business.SUGGESTIONS)
         )
-        remark("Ctrl-C ends the demo and removes its data.")
+        echo_note("Ctrl-C ends the demo and removes its data.")
         await dialogue.converse()
         # Without a person at the keyboard, the server is what the demo was started for.
-        if not (keyboard.is_terminal() and dialogue.begun):
-            remark(f"The input has ended. Serving at {running.url} until interrupted.")
+        if not (terminal.is_terminal() and dialogue.begun):
+            echo_note(f"The input has ended. Serving at {running.url} until interrupted.")
             await forever()
         return True

@@ -11,19 +11,14 @@ from typing import Annotated
 import typer
 
 from deskhand.base.errors import CallerError, UpstreamError
-from deskhand.cli.apply import apply
-from deskhand.cli.backup import backup, restore, rotate_key
+from deskhand.cli.accounts import init, reset_password, token
 from deskhand.cli.chat import chat
 from deskhand.cli.demo import demo
-from deskhand.cli.doctor import doctor
-from deskhand.cli.export import export
-from deskhand.cli.importing import import_tools
-from deskhand.cli.init import init
-from deskhand.cli.output import complain
-from deskhand.cli.password import reset_password
+from deskhand.cli.import_export import apply, export, import_tools
+from deskhand.cli.operations import backup, doctor, restore, rotate_key
+from deskhand.cli.scenarios import scenarios_command
 from deskhand.cli.serve import serve
-from deskhand.cli.test import run_tests
-from deskhand.cli.token import token
+from deskhand.cli.terminal import echo_error
 
 commands = typer.Typer(
     no_args_is_help=True,
@@ -36,7 +31,7 @@ for command in (demo, init, serve, chat, export, apply, token, reset_password):
 for operation in (doctor, backup, restore, rotate_key):
     commands.command()(operation)
 commands.command("import")(import_tools)
-commands.command("test")(run_tests)
+commands.command("test")(scenarios_command)
 
 
 def _show_version(wanted: bool) -> None:
@@ -61,10 +56,10 @@ def main() -> None:
     try:
         commands(prog_name="deskhand")
     except CallerError as error:
-        complain(error.explanation)
+        echo_error(error.explanation)
         sys.exit(1)
     except UpstreamError as error:
-        complain(error.message)
+        echo_error(error.message)
         sys.exit(1)
     except Exception as error:
         from sqlalchemy.exc import OperationalError
@@ -72,5 +67,5 @@ def main() -> None:
         if not isinstance(error, OperationalError):
             raise
         cause = str(error.orig).partition("\n")[0]
-        complain(f"The database failed: {cause}. `deskhand doctor` may tell more.")
+        echo_error(f"The database failed: {cause}. `deskhand doctor` may tell more.")
         sys.exit(1)

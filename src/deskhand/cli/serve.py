@@ -5,12 +5,12 @@ from typing import Annotated
 import typer
 
 from deskhand.base.errors import Invalid
+from deskhand.cli.event_loop import forever, run
 from deskhand.cli.options import (
     DEFAULT_HOST,
     DEFAULT_PORT,
 )
-from deskhand.cli.output import remark, say
-from deskhand.cli.running import forever, run
+from deskhand.cli.terminal import echo, echo_note
 
 
 def serve(
@@ -26,20 +26,20 @@ def serve(
 
 async def _serve(host: str, port: int) -> None:
     # Slow to import.
-    from deskhand.accounts.signup import setup_link
-    from deskhand.app.server import serving
+    from deskhand.accounts.signup import issue_setup_link
+    from deskhand.app.server import run_server
     from deskhand.app.wiring import open_services
     from deskhand.base.logs import configure_logging, log, writes_json
     from deskhand.base.settings import load_settings
-    from deskhand.cli.preparing import log_preparation, warn_if_embedded
+    from deskhand.cli.model_progress import log_preparation, warn_if_embedded
 
     settings = load_settings()
     configure_logging(settings.log_level, settings.log_format)
-    async with open_services(settings) as app, serving(app, host, port) as url:
-        say(f"Deskhand is serving at {url} (API docs: {url}/docs). Ctrl-C stops it.")
-        if path := await app.db.write(setup_link):
-            say("There is no account yet. Create it with this link, which works once, for a day:")
-            say(app.public_url.replace("//0.0.0.0:", f"//{DEFAULT_HOST}:") + path, "bold")
+    async with open_services(settings) as app, run_server(app, host, port) as url:
+        echo(f"Deskhand is serving at {url} (API docs: {url}/docs). Ctrl-C stops it.")
+        if path := await app.db.write(issue_setup_link):
+            echo("There is no account yet. Create it with this link, which works once, for a day:")
+            echo(app.public_url.replace("//0.0.0.0:", f"//{DEFAULT_HOST}:") + path, "bold")
         if model := app.models.local:
             if writes_json(settings.log_format):  # stderr is the log, and stays all JSON
                 log.warning(
@@ -49,6 +49,8 @@ async def _serve(host: str, port: int) -> None:
                 )
             else:
                 warn_if_embedded(model)
-                remark("The model loads at the first message. If need be, it is downloaded then.")
+                echo_note(
+                    "The model loads at the first message. If need be, it is downloaded then."
+                )
             await log_preparation(model)
         await forever()

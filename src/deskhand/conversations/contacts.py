@@ -6,8 +6,8 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic import Field, field_validator
 
-from deskhand.base.fields import Input, Line
-from deskhand.conversations.conversation import TRIALS, Conversation
+from deskhand.base.validation import Input, Line
+from deskhand.conversations.conversation import TRIAL_ORIGINS, Conversation
 from deskhand.conversations.tables import contacts, conversations, identities
 
 _NEW_CONTACT = contacts.insert().returning(contacts.c.id)
@@ -52,7 +52,7 @@ class Sender:
         return {"source": f"channel:{self.channel_id}", "address": self.address}
 
 
-def identify(
+def find_or_create_identity(
     conn: sa.Connection, account_id: int, new: NewContact, sender: Sender | None = None
 ) -> tuple[int, int]:
     """Return the ids of a contact and their identity on a channel or the API, creating either."""
@@ -99,7 +99,9 @@ def conversations_of_person(conversation: Conversation) -> sa.Select[int]:
     if proven.phone:
         alike.append(contacts.c.proven_phone == proven.phone)
     same = sa.select(contacts.c.id).where(sa.or_(*alike), ours)
-    return ids.where(conversations.c.contact_id.in_(same), conversations.c.origin.not_in(TRIALS))
+    return ids.where(
+        conversations.c.contact_id.in_(same), conversations.c.origin.not_in(TRIAL_ORIGINS)
+    )
 
 
 def lock_person(conn: sa.Connection, conversation: Conversation) -> None:

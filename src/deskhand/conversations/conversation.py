@@ -8,16 +8,16 @@ from uuid import UUID
 from deskhand.base.jsontext import JsonObject
 
 Owner = Literal["assistant", "staff"]
-Status = Literal["open", "closed"]
+ConversationStatus = Literal["open", "closed"]
 # Who began it: an admin's token, the business's own server, a customer, or staff trying it out.
 # A widget's preview is open to all and reaches the inbox, so only the statistics leave it out.
 Origin = Literal["api", "backend", "channel", "preview", "terminal", "playground"]
-TRIALS: tuple[Origin, ...] = ("playground", "terminal")
+TRIAL_ORIGINS: tuple[Origin, ...] = ("playground", "terminal")
 CUSTOMER_ORIGINS: tuple[Origin, ...] = ("api", "backend", "channel")  # these count in statistics
 
 
 @dataclass(frozen=True)
-class Details:
+class ContactDetails:
     identifier: str | None = None
     email: str | None = None
     phone: str | None = None
@@ -31,11 +31,11 @@ class Contact:
     identity_id: int  # the link between this contact and the way by which they reached us
     name: str | None
     verified: bool
-    proven: Details
-    claimed: Details
+    proven: ContactDetails
+    claimed: ContactDetails
 
     @property
-    def details(self) -> Details:
+    def details(self) -> ContactDetails:
         """The details that backends get: the proven ones if verified, and else the claimed ones."""
         return self.proven if self.verified else self.claimed
 
@@ -53,7 +53,7 @@ class Conversation:
     origin: Origin
     channel_id: int | None
     owner: Owner
-    status: Status
+    status: ConversationStatus
     last_seq: int
     due_seq: int  # the newest entry that calls for an answer
     answered_seq: int  # the log is dealt with up to here
@@ -70,7 +70,7 @@ class Conversation:
 
     @property
     def is_trial(self) -> bool:
-        return self.origin in TRIALS
+        return self.origin in TRIAL_ORIGINS
 
     @property
     def unanswered(self) -> bool:

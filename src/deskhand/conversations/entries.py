@@ -17,10 +17,10 @@ Trigger = Literal["model", "conversation_start", "conversation_end"]
 Decider = Literal["customer", "staff"]
 ApprovalStatus = Literal["pending", "approved", "declined", "expired", "lapsed"]
 LapseReason = Literal["replaced", "withdrawn", "tool_changed", "taken_over"]
-Notice = Literal["done", "not_done", "unknown", "waiting"]
+NoticeKind = Literal["done", "not_done", "unknown", "waiting"]
 Resolution = Literal["done", "not_done", "resend"]
-CallStatus = Literal["started", "connected", "transferring", "ended"]
-ProofStatus = Literal["offered", "sent", "expired", "proven"]
+PhoneCallStatus = Literal["started", "connected", "transferring", "ended"]
+VerificationStatus = Literal["offered", "sent", "expired", "proven"]
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Attachment:
 
 @with_config(serialize_by_alias=True)
 @dataclass(frozen=True)
-class Step:
+class ModelStep:
     """What is known of the model's step that wrote an entry. It is never shown."""
 
     saw: int  # the log's position when the model was asked
@@ -58,13 +58,13 @@ class Message:
     text: str
     attachments: tuple[Attachment, ...] = ()
     client_id: str | None = None
-    step: Step | None = None
+    step: ModelStep | None = None
     sender: str | None = None  # the name of the staff member or token
     call_seq: int | None = None  # the call that sent it, in the middle of a turn
     approval_id: int | None = None  # what it asks the customer to confirm
     echo: bool = False  # staff wrote it on the platform, so it is not sent there
     had_seen: int | None = None  # how far the log had gone out when the customer wrote, if known
-    notice: Notice | None = None  # the server states what became of a request
+    notice: NoticeKind | None = None  # the server states what became of a request
     subject: str | None = None  # equal for notices about one action
     kind: Literal["message"] = "message"
 
@@ -76,7 +76,7 @@ class ToolCall:
     call_id: str
     tool: str
     arguments: JsonObject
-    step: Step
+    step: ModelStep
     unreadable: str | None = None  # what the model wrote, if that was no JSON object
     approval_id: int | None = None  # the server makes this call, because that was approved
     action_id: int | None = None  # the server makes this call, because staff said to send again
@@ -170,7 +170,7 @@ class Settlement:
 class Verification:
     """A step in proving an e-mail address by a code."""
 
-    status: ProofStatus
+    status: VerificationStatus
     email: str | None = None
     code_seq: int | None = None  # the message that holds the code, which no model may see
     kind: Literal["verification"] = "verification"
@@ -180,7 +180,7 @@ class Verification:
 class PhoneCall:
     """A stage of the call that this conversation is. Each is reached at most once."""
 
-    status: CallStatus
+    status: PhoneCallStatus
     kind: Literal["phone_call"] = "phone_call"
 
     @property
@@ -197,7 +197,7 @@ class Interruption:
     kind: Literal["interruption"] = "interruption"
 
 
-Body = (
+EntryBody = (
     Message
     | ToolCall
     | ToolResult
@@ -209,7 +209,9 @@ Body = (
     | PhoneCall
     | Interruption
 )
-BODY: TypeAdapter[Body] = TypeAdapter(Annotated[Body, Field(discriminator="kind")])
+BODY_ADAPTER: TypeAdapter[EntryBody] = TypeAdapter(
+    Annotated[EntryBody, Field(discriminator="kind")]
+)
 
 
 @dataclass(frozen=True)
@@ -218,4 +220,4 @@ class Entry:
 
     seq: int
     at: datetime
-    body: Body
+    body: EntryBody

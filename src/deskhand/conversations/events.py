@@ -11,10 +11,12 @@ from deskhand.base import clock
 from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.schema import metadata, reference, upsert
-from deskhand.conversations.entries import ApprovalChange, Body, Message, OwnerChange
+from deskhand.conversations.entries import ApprovalChange, EntryBody, Message, OwnerChange
 from deskhand.conversations.tables import conversations
 
-Event = Literal["message", "handoff", "approval_waiting", "unknown_outcome", "conversation_closed"]
+EventName = Literal[
+    "message", "handoff", "approval_waiting", "unknown_outcome", "conversation_closed"
+]
 
 wanted_events = sa.Table(
     "wanted_events",
@@ -40,7 +42,7 @@ class EventRaised(Job):
     kind = "event_raised"
     id: str
     at: str
-    event: Event
+    event: EventName
     conversation_id: int
     seq: int | None  # the entry that it is about
     details: JsonObject
@@ -50,7 +52,9 @@ class EventRaised(Job):
         return f"events:{self.conversation_id}"
 
 
-def want(conn: sa.Connection, account_id: int, events: Iterable[Event]) -> None:
+def set_subscribed_events(
+    conn: sa.Connection, account_id: int, events: Iterable[EventName]
+) -> None:
     """Set the events that an account subscribes to. No others are emitted for it."""
     names = {"names": " ".join(sorted(set(events)))}
     insert = upsert(conn, wanted_events).values(account_id=account_id, **names)
@@ -58,21 +62,23 @@ def want(conn: sa.Connection, account_id: int, events: Iterable[Event]) -> None:
 
 
 def emit_for_entry(
-    conn: sa.Connection, conversation_id: int, seq: int, body: Body, wanted: str
+    conn: sa.Connection, conversation_id: int, seq: int, body: EntryBody, wanted: str
 ) -> None:
     """Emit the event that a new entry stands for, if it is among the `wanted` names."""
     if (event := _event_for(body)) and event in wanted.split():
         _enqueue(conn, conversation_id, event, seq, {})
 
 
-def emit_event(conn: sa.Connection, conversation_id: int, event: Event, **details: object) -> None:
+def emit_event(
+    conn: sa.Connection, conversation_id: int, event: EventName, **details: object
+) -> None:
     """Emit one of the rare events that no entry stands for, if the account subscribes to it."""
     query = sa.select(SUBSCRIBED_EVENTS).where(conversations.c.id == conversation_id)
     if event in (conn.scalar(query) or "").split():
         _enqueue(conn, conversation_id, event, None, details)
 
 
-def _event_for(body: Body) -> Event | None:
+def _event_for(body: EntryBody) -> EventName | None:
     match body:
         case Message():
             return "message"
@@ -84,7 +90,11 @@ def _event_for(body: Body) -> Event | None:
 
 
 def _enqueue(
-    conn: sa.Connection, conversation_id: int, event: Event, seq: int | None, details: JsonObject
+    conn: sa.Connection,
+    conversation_id: int,
+    event: EventName,
+    seq: int | None,
+    details: JsonObject,
 ) -> None:
     id, at = f"evt_{uuid4().hex}", clock.now().isoformat()
     enqueue(conn, EventRaised(id, at, event, conversation_id, seq, details))

@@ -28,20 +28,16 @@ class Delta:
 class Discard:
     """The deltas so far are void."""
 
-    pass
-
 
 class Heartbeat:
     """Nothing has happened for a while."""
 
-    pass
 
-
-Event = Entry | Delta | Discard | Heartbeat
+FeedEvent = Entry | Delta | Discard | Heartbeat
 Guard = Callable[[sa.Connection], object]
 
 
-class Draft:
+class ReplyDraft:
     """Broadcasts a reply while the model writes it, for the log as it stood at `saw`."""
 
     def __init__(self, signals: Signals, conversation_id: int, saw: int) -> None:
@@ -58,7 +54,7 @@ class Draft:
 
 async def follow(
     db: Database, conversation_id: int, after: int, guard: Guard = lambda _: None
-) -> AsyncGenerator[Event]:
+) -> AsyncGenerator[FeedEvent]:
     """Yield the entries past `after`, and then each new entry and delta as it comes.
 
     It ends only when the server stops or `guard` raises. The guard runs with each read of the log.
@@ -107,7 +103,7 @@ def _read_new(
     return conversation, log.read(conn, conversation_id, after) if has_grown else []
 
 
-async def until_answered(db: Database, conversation_id: int, seconds: float) -> None:
+async def wait_until_answered(db: Database, conversation_id: int, seconds: float) -> None:
     """Wait until the assistant has nothing left to do, but at most `seconds`."""
     topic = store.state_topic(conversation_id)
     with db.signals.listen(topic) as listener, suppress(TimeoutError):

@@ -10,10 +10,10 @@ import sqlalchemy as sa
 
 from deskhand.accounts.roles import Actor
 from deskhand.base import clock
-from deskhand.base.paging import Page
+from deskhand.base.pagination import Page
 from deskhand.conversations import store
-from deskhand.conversations.conversation import TRIALS, Conversation
-from deskhand.conversations.entries import BODY, Message
+from deskhand.conversations.conversation import TRIAL_ORIGINS, Conversation
+from deskhand.conversations.entries import BODY_ADAPTER, Message
 from deskhand.conversations.tables import conversations, entries
 
 View = Literal["waiting", "mine", "staff", "assistant", "closed", "all"]
@@ -30,7 +30,7 @@ _TICK = timedelta(microseconds=1)
 _OPEN = conversations.c.status == "open"
 # As a range, since for IS NOT NULL SQLite would walk past all who do not wait.
 _WAITING = conversations.c.waiting_since > _EPOCH
-_NO_TRIAL = conversations.c.origin.not_in(TRIALS)
+_NO_TRIAL = conversations.c.origin.not_in(TRIAL_ORIGINS)
 _QUESTION = (
     sa.select(entries.c.body)
     .where(
@@ -46,14 +46,14 @@ _WITH_QUESTION = store.WITH_CONTACT.add_columns(_QUESTION.scalar_subquery().labe
 
 
 @dataclass(frozen=True)
-class Item:
+class InboxItem:
     conversation: Conversation
     excerpt: str  # the customer's last words, or what a search found
 
 
 # Conversations with an approval or an outcome for staff to decide, by their uuid. They count as
 # waiting, whoever owns them, and even if closed.
-Held = Mapping[UUID, Item]
+HeldConversations = Mapping[UUID, InboxItem]
 
 
 def in_inbox(actor: Actor) -> sa.ColumnElement[bool]:
@@ -61,7 +61,7 @@ def in_inbox(actor: Actor) -> sa.ColumnElement[bool]:
     return store.visible_to(actor) & _NO_TRIAL
 
 
-def load_held(conn: sa.Connection, moments: Mapping[UUID, datetime]) -> Held:
+def load_held(conn: sa.Connection, moments: Mapping[UUID, datetime]) -> HeldConversations:
     """Load conversations that wait for a decision since these moments. Access is not checked."""
     held = {}
     query = _WITH_QUESTION.where(conversations.c.uuid.in_(moments), _NO_TRIAL)
@@ -74,8 +74,8 @@ def load_held(conn: sa.Connection, moments: Mapping[UUID, datetime]) -> Held:
 
 
 def list_view(
-    conn: sa.Connection, actor: Actor, view: View, cursor: str | None, held: Held
-) -> Page[Item]:
+    conn: sa.Connection, actor: Actor, view: View, cursor: str | None, held: HeldConversations
+) -> Page[InboxItem]:
     """Return a page of a view: the longest wait first in "waiting", else the latest change."""
     wanted = {
         "waiting": _WAITING & conversations.c.uuid.not_in(held),
@@ -105,18 +105,18 @@ def list_view(
     return Page([held.get(each.conversation.uuid, each) for each in items[:PAGE_SIZE]], following)
 
 
-def load_items(conn: sa.Connection, ids: Sequence[int]) -> list[Item]:
+def load_items(conn: sa.Connection, ids: Sequence[int]) -> list[InboxItem]:
     rows = {row.id: row for row in conn.execute(_WITH_QUESTION.where(conversations.c.id.in_(ids)))}
     return [_item(rows[id]) for id in ids]
 
 
-def count_waiting(conn: sa.Connection, actor: Actor, held: Held) -> int:
+def count_waiting(conn: sa.Connection, actor: Actor, held: HeldConversations) -> int:
     """Return how many conversations wait for staff, up to MAX_COUNT."""
     some = sa.select(conversations.c.uuid).where(in_inbox(actor), _WAITING).limit(MAX_COUNT)
     return min(len({*conn.scalars(some), *held}), MAX_COUNT)
 
 
-def newly_waiting(conn: sa.Connection, actor: Actor, held: Held) -> list[Item]:
+def newly_waiting(conn: sa.Connection, actor: Actor, held: HeldConversations) -> list[InboxItem]:
     """Return the last few conversations that began to wait for this person, or for anyone."""
     fresh = clock.now() - _FRESH
     since, assignee = conversations.c.waiting_since, conversations.c.assignee_id
@@ -135,15 +135,15 @@ def newly_waiting(conn: sa.Connection, actor: Actor, held: Held) -> list[Item]:
     return sorted(found.values(), key=_queue_position, reverse=True)[:_MAX_NEW]
 
 
-def _with_waiting_since(item: Item, moment: datetime) -> Item:
+def _with_waiting_since(item: InboxItem, moment: datetime) -> InboxItem:
     return replace(item, conversation=replace(item.conversation, waiting_since=moment))
 
 
-def _queue_position(item: Item) -> tuple[datetime, int]:
+def _queue_position(item: InboxItem) -> tuple[datetime, int]:
     return item.conversation.waiting_since or _EPOCH, item.conversation.id
 
 
-def _item(row: sa.Row[*tuple[Any, ...]]) -> Item:
-    question = BODY.validate_json(row.body) if row.body else None
+def _item(row: sa.Row[*tuple[Any, ...]]) -> InboxItem:
+    question = BODY_ADAPTER.validate_json(row.body) if row.body else None
     text = question.text if isinstance(question, Message) else ""
-    return Item(store.from_row(row), text[:_EXCERPT_LENGTH])
+    return InboxItem(store.from_row(row), text[:_EXCERPT_LENGTH])

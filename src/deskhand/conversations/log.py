@@ -7,10 +7,17 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from deskhand.base import clock
-from deskhand.base.db import announce
+from deskhand.base.db import publish_on_commit
 from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import BODY, Body, Entry, Message, Note, OwnerChange
+from deskhand.conversations.entries import (
+    BODY_ADAPTER,
+    Entry,
+    EntryBody,
+    Message,
+    Note,
+    OwnerChange,
+)
 from deskhand.conversations.events import SUBSCRIBED_EVENTS, emit_for_entry
 from deskhand.conversations.store import account_topic, topic
 from deskhand.conversations.tables import conversations, entries
@@ -58,14 +65,16 @@ class DeliveryDue(Job):
         return f"delivery:{self.conversation_id}"
 
 
-def goes_out(body: Body) -> bool:
+def is_outbound(body: EntryBody) -> bool:
     """Return whether an entry may have to be sent to a messaging platform."""
     if isinstance(body, Message):
         return body.author != "customer" and not body.echo
     return isinstance(body, Note) or (isinstance(body, OwnerChange) and not body.echo)
 
 
-def append(conn: sa.Connection, conversation_id: int, body: Body, once: str | None = None) -> int:
+def append(
+    conn: sa.Connection, conversation_id: int, body: EntryBody, once: str | None = None
+) -> int:
     """Append an entry, wake its followers, enqueue its jobs, and return its position.
 
     `once` is a key against duplicates: the database refuses a second entry with the same one.
@@ -74,17 +83,17 @@ def append(conn: sa.Connection, conversation_id: int, body: Body, once: str | No
     advanced = conn.execute(_ADVANCE, {"conversation": conversation_id, "updated_at": now})
     seq, account_id, has_outbox, wanted = advanced.one()
     row = {"conversation_id": conversation_id, "seq": seq, "at": now, "once": once}
-    conn.execute(_INSERT, row | {"kind": body.kind, "body": BODY.dump_json(body).decode()})
-    announce(conn, topic(conversation_id))
-    announce(conn, account_topic(account_id))
-    if has_outbox and goes_out(body):
+    conn.execute(_INSERT, row | {"kind": body.kind, "body": BODY_ADAPTER.dump_json(body).decode()})
+    publish_on_commit(conn, topic(conversation_id))
+    publish_on_commit(conn, account_topic(account_id))
+    if has_outbox and is_outbound(body):
         enqueue(conn, DeliveryDue(conversation_id))
     if wanted:
         emit_for_entry(conn, conversation_id, seq, body, wanted)
     return int(seq)
 
 
-def stored_as(conn: sa.Connection, conversation_id: int, once: str) -> int | None:
+def find_seq(conn: sa.Connection, conversation_id: int, once: str) -> int | None:
     """Return the position of the entry that was appended with this `once`, if there is one."""
     seq: int | None = conn.scalar(_STORED_AS, {"conversation": conversation_id, "once": once})
     return seq
@@ -99,7 +108,7 @@ def read(
     conn: sa.Connection, conversation_id: int, after: int = 0, limit: int = PAGE_SIZE
 ) -> list[Entry]:
     rows = conn.execute(_AFTER, {"conversation": conversation_id, "after": after, "limit": limit})
-    return [Entry(seq, at, BODY.validate_json(body)) for seq, at, body in rows.all()]
+    return [Entry(seq, at, BODY_ADAPTER.validate_json(body)) for seq, at, body in rows.all()]
 
 
 def entry_at(conn: sa.Connection, conversation_id: int, seq: int) -> Entry:
@@ -108,7 +117,9 @@ def entry_at(conn: sa.Connection, conversation_id: int, seq: int) -> Entry:
     return entry
 
 
-def said_after(conn: sa.Connection, conversation: Conversation, after: int) -> dict[int, str]:
+def customer_texts_after(
+    conn: sa.Connection, conversation: Conversation, after: int
+) -> dict[int, str]:
     """Return what the customer wrote past a position, by position."""
     if conversation.due_seq <= after:
         return {}
@@ -130,10 +141,12 @@ def messages_since(
         entries.c.conversation_id.in_(conversation_ids), *recent
     )
     bodies = conn.scalars(query.order_by(entries.c.at.desc()).limit(PAGE_SIZE)).all()
-    return [body for body in map(BODY.validate_json, bodies[::-1]) if isinstance(body, Message)]
+    return [
+        body for body in map(BODY_ADAPTER.validate_json, bodies[::-1]) if isinstance(body, Message)
+    ]
 
 
-def recent(conn: sa.Connection, conversation: Conversation) -> list[Entry]:
+def read_recent(conn: sa.Connection, conversation: Conversation) -> list[Entry]:
     """Return all entries that can be in the model's history."""
     after = max(conversation.history_from - 1, conversation.last_seq - MAX_ENTRIES_READ)
     return read(conn, conversation.id, after, MAX_ENTRIES_READ)

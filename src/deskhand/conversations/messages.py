@@ -8,14 +8,14 @@ from pydantic import AfterValidator, Field
 
 from deskhand.base import clock
 from deskhand.base.errors import Conflict, TooLarge
-from deskhand.base.fields import Input, Line
 from deskhand.base.jobs.queue import enqueue
+from deskhand.base.validation import Input, Line
 from deskhand.conversations import log, ownership, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note
 from deskhand.conversations.open_question import asks_for_person
 from deskhand.conversations.ownership import set_owner, set_status
-from deskhand.llm.language import detect_language
+from deskhand.language.detection import detect_language
 
 MAX_MESSAGE_BYTES = 32 * 1024
 
@@ -75,7 +75,7 @@ def store_message(conn: sa.Connection, conversation_id: int, message: Message) -
     """Store a message and return its position. A repeat of its `client_id` stores nothing."""
     conversation = store.lock(conn, conversation_id)
     once = f"{message.author}:{message.client_id}" if message.client_id else None
-    if once and (earlier := log.stored_as(conn, conversation_id, once)):
+    if once and (earlier := log.find_seq(conn, conversation_id, once)):
         return earlier
     store_it = _from_staff if message.author == "staff" else _from_customer
     return store_it(conn, conversation, message, once)
@@ -87,7 +87,7 @@ def _from_staff(
     """Append a staff member's message, which takes the conversation over."""
     set_owner(conn, set_status(conn, conversation, "open"), "staff", "manual", message.echo)
     seq = log.append(conn, conversation.id, message, once)
-    store.change(
+    store.update(
         conn, conversation.id, answered_seq=seq, waiting_since=None, staff_active_at=clock.now()
     )
     return seq
@@ -103,22 +103,22 @@ def _from_customer(
     changes = {"due_seq": seq, "language": detect_language(message.text) or conversation.language}
     if conversation.owner == "staff":
         waiting = conversation.waiting_since or clock.now()
-        store.change(conn, conversation.id, waiting_since=waiting, **changes)
+        store.update(conn, conversation.id, waiting_since=waiting, **changes)
         enqueue(conn, ownership.CheckWithdrawal(conversation.id))
         return seq
-    store.change(conn, conversation.id, **changes)
+    store.update(conn, conversation.id, **changes)
     if asks_for_person(message.text):
         enqueue(conn, ownership.HandoffAsked(conversation.id))
     else:
-        ownership.wake_assistant(conn, replace(conversation, due_seq=seq))
+        ownership.enqueue_turn(conn, replace(conversation, due_seq=seq))
     return seq
 
 
 def post_note(conn: sa.Connection, conversation_id: int, new: NewNote, sender: str) -> int:
     store.lock(conn, conversation_id)
     once = f"note:{new.client_id}" if new.client_id else None
-    if once and (earlier := log.stored_as(conn, conversation_id, once)):
+    if once and (earlier := log.find_seq(conn, conversation_id, once)):
         _require_text(conn, conversation_id, earlier, new.text)
         return earlier
-    store.change(conn, conversation_id, staff_active_at=clock.now())
+    store.update(conn, conversation_id, staff_active_at=clock.now())
     return log.append(conn, conversation_id, Note("staff", new.text, sender), once)

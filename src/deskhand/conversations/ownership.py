@@ -7,10 +7,10 @@ from pydantic import Field
 
 from deskhand.accounts.staff import get_member
 from deskhand.base import clock
-from deskhand.base.fields import Id, Input
 from deskhand.base.jobs.queue import Job, enqueue
+from deskhand.base.validation import Id, Input
 from deskhand.conversations import log, open_question, store
-from deskhand.conversations.conversation import Conversation, Owner, Status
+from deskhand.conversations.conversation import Conversation, ConversationStatus, Owner
 from deskhand.conversations.entries import Message, OwnerChange, OwnerReason
 from deskhand.conversations.events import emit_event
 
@@ -56,7 +56,7 @@ class RunEndTools(TurnDue):
 
 class ConversationChange(Input):
     owner: Owner | None = None
-    status: Status | None = None
+    status: ConversationStatus | None = None
     assignee_id: Id | None = Field(None, description="A staff member. Null takes it away.")
 
 
@@ -77,7 +77,7 @@ def set_owner(
     open_after = open_question.find_start_at_handoff(conn, conversation) if is_handoff else None
     seq = log.append(conn, conversation.id, OwnerChange(owner, reason, echo, open_after))
     waiting = now if is_handoff or conversation.unanswered else None
-    store.change(conn, conversation.id, owner=owner, waiting_since=waiting, staff_active_at=now)
+    store.update(conn, conversation.id, owner=owner, waiting_since=waiting, staff_active_at=now)
     return replace(conversation, owner=owner, last_seq=seq, waiting_since=waiting)
 
 
@@ -91,20 +91,22 @@ def _hand_back(
     id, open_after = conversation.id, open_question.find_start_at_hand_back(conn, conversation)
     seq = log.append(conn, id, OwnerChange("assistant", reason, echo, open_after))
     if open_after is not None:
-        store.change(conn, id, due_seq=seq)
+        store.update(conn, id, due_seq=seq)
     elif conversation.unanswered and open_question.only_asked_for_person(conn, conversation):
-        store.change(conn, id, answered_seq=seq)
-    store.change(conn, id, owner="assistant", waiting_since=None, staff_active_at=clock.now())
+        store.update(conn, id, answered_seq=seq)
+    store.update(conn, id, owner="assistant", waiting_since=None, staff_active_at=clock.now())
     return store.load(conn, id)
 
 
-def set_status(conn: sa.Connection, conversation: Conversation, status: Status) -> Conversation:
+def set_status(
+    conn: sa.Connection, conversation: Conversation, status: ConversationStatus
+) -> Conversation:
     if conversation.status == status:
         return conversation
     # Closing settles what was asked, so that reopening does not answer an old question.
     settled = conversation.last_seq
     changes = {"answered_seq": settled, "waiting_since": None, "updated_at": clock.now()}
-    store.change(conn, conversation.id, status=status, started=False, **changes)
+    store.update(conn, conversation.id, status=status, started=False, **changes)
     if status == "closed":
         emit_event(conn, conversation.id, "conversation_closed")
     if status == "closed" and conversation.due_seq > conversation.ended_seq:
@@ -112,7 +114,7 @@ def set_status(conn: sa.Connection, conversation: Conversation, status: Status) 
     return replace(conversation, status=status, answered_seq=settled, waiting_since=None)
 
 
-def wake_assistant(conn: sa.Connection, conversation: Conversation) -> None:
+def enqueue_turn(conn: sa.Connection, conversation: Conversation) -> None:
     """Enqueue a turn if the assistant has something to answer."""
     # The terminal chat takes its turns itself, in its own process.
     if conversation.awaits_assistant and conversation.origin != "terminal":
@@ -123,13 +125,13 @@ def end_turn(conn: sa.Connection, conversation: Conversation, message: Message, 
     """End the turn with a message of the server's, unless the customer wrote after `saw`."""
     seq = log.append(conn, conversation.id, message)
     if conversation.due_seq <= saw:
-        store.change(conn, conversation.id, answered_seq=seq)
+        store.update(conn, conversation.id, answered_seq=seq)
     return seq
 
 
-def call_staff(conn: sa.Connection, conversation: Conversation) -> None:
+def flag_for_staff(conn: sa.Connection, conversation: Conversation) -> None:
     """Put the conversation among those that wait for staff, whoever owns it."""
-    store.change(conn, conversation.id, waiting_since=conversation.waiting_since or clock.now())
+    store.update(conn, conversation.id, waiting_since=conversation.waiting_since or clock.now())
 
 
 def apply_change(
@@ -140,7 +142,7 @@ def apply_change(
     if "assignee_id" in change.model_fields_set:
         if change.assignee_id:
             get_member(conn, conversation.account_id, change.assignee_id, "assignee_id")
-        store.change(conn, conversation_id, assignee_id=change.assignee_id)
+        store.update(conn, conversation_id, assignee_id=change.assignee_id)
     # A closed conversation that is opened again is the assistant's, unless an owner is named.
     reopened = conversation.status == "closed" and change.status == "open"
     conversation = set_status(conn, conversation, change.status or conversation.status)
@@ -148,6 +150,6 @@ def apply_change(
         conversation = set_owner(conn, conversation, change.owner, "manual")
     elif reopened:
         conversation = set_owner(conn, conversation, "assistant", "auto")
-    store.change(conn, conversation_id, staff_active_at=clock.now())
-    wake_assistant(conn, conversation)
+    store.update(conn, conversation_id, staff_active_at=clock.now())
+    enqueue_turn(conn, conversation)
     return store.load(conn, conversation_id)

@@ -7,12 +7,12 @@ from uuid import UUID, uuid4
 import sqlalchemy as sa
 
 from deskhand.accounts.roles import Actor
-from deskhand.base.db import announce
+from deskhand.base.db import publish_on_commit
 from deskhand.base.errors import NotFound
-from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.schema import upsert
-from deskhand.conversations.contacts import NewContact, Sender, identify
-from deskhand.conversations.conversation import Contact, Conversation, Details, Origin
+from deskhand.conversations.contacts import NewContact, Sender, find_or_create_identity
+from deskhand.conversations.conversation import Contact, ContactDetails, Conversation, Origin
 from deskhand.conversations.tables import contacts, conversations, display_ids
 
 WITH_CONTACT = sa.select(
@@ -68,7 +68,7 @@ def create_conversation(
 ) -> Conversation:
     # The number comes first: its row lock keeps two creations from making one contact twice.
     display_id = _next_display_id(conn, account_id)
-    contact_id, identity_id = identify(conn, account_id, contact, sender)
+    contact_id, identity_id = find_or_create_identity(conn, account_id, contact, sender)
     values = {
         "uuid": uuid4(),
         "account_id": account_id,
@@ -104,13 +104,13 @@ def lock(conn: sa.Connection, conversation_id: int) -> Conversation:
     )
 
 
-def change(conn: sa.Connection, conversation_id: int, **values: Any) -> None:
+def update(conn: sa.Connection, conversation_id: int, **values: Any) -> None:
     """Set columns of a conversation, and wake those who follow it."""
     if account_id := conn.scalar(_CHANGE, {"conversation": conversation_id, **values}):
-        announce(conn, account_topic(account_id))
-    announce(conn, topic(conversation_id))
+        publish_on_commit(conn, account_topic(account_id))
+    publish_on_commit(conn, topic(conversation_id))
     if values.keys() & {"answered_seq", "owner", "status"}:
-        announce(conn, state_topic(conversation_id))
+        publish_on_commit(conn, state_topic(conversation_id))
 
 
 def find(conn: sa.Connection, actor: Actor, uuid: UUID) -> Conversation:
@@ -120,7 +120,7 @@ def find(conn: sa.Connection, actor: Actor, uuid: UUID) -> Conversation:
 
 
 def list_conversations(
-    conn: sa.Connection, /, actor: Actor, window: Window, **filters: object
+    conn: sa.Connection, /, actor: Actor, window: PageRequest, **filters: object
 ) -> Page[Conversation]:
     wanted = [conversations.c[name] == value for name, value in filters.items() if value]
     query = WITH_CONTACT.where(visible_to(actor), *wanted)
@@ -149,7 +149,7 @@ def from_row(row: sa.Row[*tuple[Any, ...]]) -> Conversation:
 
 
 def _contact(row: dict[str, Any]) -> Contact:
-    claimed = Details(row["claimed_identifier"], row["claimed_email"], row["claimed_phone"])
+    claimed = ContactDetails(row["claimed_identifier"], row["claimed_email"], row["claimed_phone"])
     # A played contact's identifier is stored as a claim, so that no real contact is joined to it.
     played = row["origin"] == "playground" and row["verified"]
     identifier = claimed.identifier if played else row["proven_identifier"]
@@ -161,6 +161,6 @@ def _contact(row: dict[str, Any]) -> Contact:
         identity_id=row["identity_id"],
         name=row["name"],
         verified=row["verified"],
-        proven=Details(identifier, email, phone),
+        proven=ContactDetails(identifier, email, phone),
         claimed=claimed,
     )

@@ -12,23 +12,23 @@ PART_SIZE = 100
 
 
 @dataclass(frozen=True)
-class Line:
+class TranscriptLine:
     entry: Entry
     result: ToolResult | None = None  # of a call that has ended
 
 
 @dataclass(frozen=True)
-class Part:
+class TranscriptPage:
     """The entries past `after`, up to `last`. A result brings along its call from before that."""
 
-    lines: list[Line]
+    lines: list[TranscriptLine]
     after: int
     last: int
 
 
-def read_part(
+def read_page(
     conn: sa.Connection, conversation: Conversation, after: int | None, until: int | None
-) -> Part:
+) -> TranscriptPage:
     """Read the page that follows `after`, or else the one that ends at `until` or the log's end."""
     size = PART_SIZE
     if after is None:
@@ -36,12 +36,12 @@ def read_part(
         size = min(size, until)
         after = until - size
     entries = log.read(conn, conversation.id, after, size)
-    lines: dict[int, Line] = {}
+    lines: dict[int, TranscriptLine] = {}
     for entry in entries:
         if isinstance(entry.body, ToolResult):
             seq = entry.body.call_seq
             call = lines[seq].entry if seq in lines else log.entry_at(conn, conversation.id, seq)
-            lines[seq] = Line(call, entry.body)
+            lines[seq] = TranscriptLine(call, entry.body)
         else:
-            lines[entry.seq] = Line(entry)
-    return Part(list(lines.values()), after, entries[-1].seq if entries else after)
+            lines[entry.seq] = TranscriptLine(entry)
+    return TranscriptPage(list(lines.values()), after, entries[-1].seq if entries else after)

@@ -22,7 +22,7 @@ class _Reservation(BaseModel):
     phone: str = Field(min_length=1)
 
 
-class Backend:
+class DemoBackend:
     def __init__(self) -> None:
         self.token = secrets.token_urlsafe(24)
         self.secret = secrets.token_urlsafe(24)

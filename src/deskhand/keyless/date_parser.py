@@ -12,7 +12,7 @@ from datetime import date, time, timedelta
 from typing import TypeVar
 
 from deskhand.keyless.words import MASK, NUMBER_WORDS, index_words, word_re
-from deskhand.llm.language import guess_language
+from deskhand.language.detection import guess_language
 
 _MONTHS = index_words(
     "january,januar,jänner,jan february,februar,feb march,märz,mar april,apr may,mai june,juni,jun "

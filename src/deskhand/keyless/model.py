@@ -8,7 +8,7 @@ from deskhand.keyless.prompts import Prompter
 from deskhand.keyless.similarity import Similarity
 from deskhand.llm.embedding import Embedder
 from deskhand.llm.interface import ModelReply, ModelRequest, OnText
-from deskhand.llm.local.engine_seam import Engine
+from deskhand.llm.local.engine import Engine
 
 
 class KeylessModel:

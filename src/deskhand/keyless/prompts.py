@@ -7,7 +7,7 @@ from deskhand.base.jsontext import compact_json
 from deskhand.keyless.slots import Slot
 from deskhand.keyless.words import humanize
 from deskhand.llm.interface import ToolSpec, Usage
-from deskhand.llm.local.engine_seam import ChatMessage, Engine
+from deskhand.llm.local.engine import ChatMessage, Engine
 
 _OTHER = "other"
 _OFF_TOPIC = ("What is the weather like?", "Wer ist Ihr Chef?")

@@ -13,8 +13,8 @@ from deskhand.keyless.phrases import Phrases
 from deskhand.keyless.slots import Slot, SlotType
 from deskhand.keyless.state import DraftCall, json_or_text
 from deskhand.keyless.words import NUMBER_WORDS, find_codes, humanize, word_re
+from deskhand.language.detection import guess_language
 from deskhand.llm.interface import CallResult, Rejection
-from deskhand.llm.language import guess_language
 
 _AUTH_ERRORS = (401, 403, 407)  # about the business's credentials, not about the customer
 _MAX_PLAIN_ERROR = 300

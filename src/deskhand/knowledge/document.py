@@ -7,8 +7,8 @@ from typing import Literal
 from deskhand.base import clock, etags
 from deskhand.base.jobs.queue import Job
 
-Kind = Literal["text", "file", "url", "sitemap"]
-Status = Literal["pending", "ready", "failed"]
+DocumentKind = Literal["text", "file", "url", "sitemap"]
+DocumentStatus = Literal["pending", "ready", "failed"]
 
 _LANES = 2
 
@@ -26,7 +26,7 @@ class Document:
     assistant_ids: list[int] | None
     version: int
     revision: int
-    kind: Kind
+    kind: DocumentKind
     url: str | None
     max_pages: int | None
     refresh_hours: int | None
@@ -35,7 +35,7 @@ class Document:
     file_name: str | None
     file_digest: str | None
     size: int | None
-    status: Status
+    status: DocumentStatus
     progress: float
     error: str | None
     starts: int
@@ -65,7 +65,7 @@ class IngestDue(Job):
     account_id: int
     document_id: int
     revision: int
-    source: Kind
+    source: DocumentKind
 
     @property
     def key(self) -> str:

@@ -1,27 +1,91 @@
-"""The job that reads a document and makes it searchable. It is safe to run again.
-
-Each of its transactions raises `Outdated` unless the job's revision is still the latest.
-"""
+"""From a document's source to what the index takes in."""
 
 import asyncio
+import hashlib
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from deskhand.base import retry
+import sqlalchemy as sa
+from yarl import URL
+
+from deskhand.base import clock, retry
 from deskhand.base.db import Database
 from deskhand.base.egress import Egress
 from deskhand.base.errors import CallerError, Conflict, UpstreamError
+from deskhand.base.files import File, files, load_file, save_file
 from deskhand.base.logs import log_bug
-from deskhand.knowledge import store, versions
-from deskhand.knowledge.content import Content, read_fetched, read_stored
+from deskhand.knowledge import store
+from deskhand.knowledge.definition import (
+    DEFAULT_MAX_PAGES,
+    as_title,
+    check_findable,
+    title_from_file,
+    title_from_text,
+)
 from deskhand.knowledge.document import Document, IngestDue
-from deskhand.knowledge.index import Index
-from deskhand.knowledge.versions import Outdated
-from deskhand.knowledge.web import fetch, is_sitemap, sitemap_pages
+from deskhand.knowledge.index import Index, StagedEdition
+from deskhand.knowledge.manage import begin_revision, enqueue_revision, remove_document
+from deskhand.knowledge.readers import read_document, read_markdown
+from deskhand.knowledge.readers.interface import ParsedDocument, Section
+from deskhand.knowledge.tables import documents
+from deskhand.knowledge.web import FetchedPage, fetch, is_sitemap, sitemap_pages
 
+
+@dataclass(frozen=True)
+class _Content:
+    """What was read from a document's source, ready for the index."""
+
+    title: str
+    sections: list[Section]
+    size: int
+    image: File | None
+    warnings: tuple[str, ...] = ()
+
+    def digest(self) -> str:
+        """Hash the text that was read, since a page's bytes change with every visit."""
+        digest = hashlib.sha256(self.image.content if self.image else b"")
+        for section in (Section(self.title), *self.sections):
+            digest.update(ascii([section.text, section.headings, section.page]).encode())
+        return digest.hexdigest()
+
+
+async def _read_stored(db: Database, document: Document) -> _Content:
+    assert document.file_token
+    file = await db.read(load_file, document.file_token)
+    if file.name is None:
+        text = file.content.decode()
+        parsed = await asyncio.to_thread(read_markdown, text)
+        return _build_content(document, file, parsed, title_from_text(text))
+    parsed = await read_document(file.content, file.name, file.content_type)
+    return _build_content(document, file, parsed, title_from_file(file.name))
+
+
+async def _read_fetched(document: Document, fetched: FetchedPage) -> _Content:
+    url = URL(fetched.url)
+    # A server knows better than the address does: /wiki/File:Menu.pdf is a web page.
+    name = None if "html" in fetched.content_type else url.name
+    parsed = await read_document(fetched.data, name, fetched.content_type, fetched.charset)
+    file = File(fetched.data, fetched.content_type, url.name or None)
+    return _build_content(document, file, parsed, title_from_file(url.name) or str(url.host))
+
+
+def _build_content(
+    document: Document, file: File, parsed: ParsedDocument, fallback_title: str
+) -> _Content:
+    title = document.given_title or as_title(parsed.title or "") or fallback_title
+    if parsed.image_type:
+        check_findable(title, document.description)
+        image = File(file.content, parsed.image_type, file.name)
+        return _Content(title, [Section(document.description or title)], len(file.content), image)
+    described = [Section(document.description)] if document.description else []
+    return _Content(title, described + parsed.sections, len(file.content), None, parsed.warnings)
+
+
+# MERGED: The job that reads a document and makes it searchable. It is safe to run again.
+# MERGED: Each of its transactions raises `Outdated` unless the job's revision is still the latest.
 T = TypeVar("T")
 
 _MAX_STARTS = 5
@@ -37,10 +101,10 @@ class Ingester:
 
     async def run(self, job: IngestDue) -> None:
         with suppress(Outdated):
-            document = await self.db.write(versions.start, job.document_id, job.revision)
+            document = await self.db.write(_start, job.document_id, job.revision)
             if document.starts > _MAX_STARTS:
                 cause = "The server stopped each time it read this. It may need more memory."
-                await self.db.write(versions.fail, document, cause)
+                await self.db.write(record_failure, document, cause)
             else:
                 await self._ingest(document)
         await self.index.sweep()
@@ -53,37 +117,37 @@ class Ingester:
             elif document.url:
                 await self._ingest_url(document, document.url)
             else:
-                await self._publish(document, await read_stored(self.db, document))
+                await self._publish(document, await _read_stored(self.db, document))
         except Outdated:
             raise
         except (CallerError, UpstreamError) as error:
-            await self.db.write(versions.fail, document, error.message)
+            await self.db.write(record_failure, document, error.message)
         except Exception as error:
             cause = f"Something went wrong. The server's log has it as {log_bug(error)}."
-            await self.db.write(versions.fail, document, cause)
+            await self.db.write(record_failure, document, cause)
 
     async def _ingest_url(self, document: Document, url: str) -> None:
         fetched = await self._with_retries(document, partial(fetch, self.egress, url))
         if document.parent_id is None and is_sitemap(fetched):
-            await self.db.write(versions.turn_into_sitemap, document)
+            await self.db.write(_turn_into_sitemap, document)
         else:
-            await self._publish(document, await read_fetched(document, fetched))
+            await self._publish(document, await _read_fetched(document, fetched))
 
-    async def _publish(self, document: Document, content: Content) -> None:
+    async def _publish(self, document: Document, content: _Content) -> None:
         async def report(done: int, total: int) -> None:
-            await self.db.write(versions.advance, document, _READ + (1 - _READ) * done / total)
+            await self.db.write(_record_progress, document, _READ + (1 - _READ) * done / total)
 
         async def stage_and_publish() -> None:
             staged = await self.index.stage(
                 document.account_id, document.id, content.title, content.sections, report
             )
-            await self.db.write(versions.publish, self.index, document, content, staged)
+            await self.db.write(_publish_content, self.index, document, content, staged)
 
         if await asyncio.to_thread(content.digest) == document.live_digest:
-            await self.db.write(versions.publish, self.index, document, content, None)
+            await self.db.write(_publish_content, self.index, document, content, None)
             return None
         while True:
-            await self.db.write(versions.advance, document, _READ)
+            await self.db.write(_record_progress, document, _READ)
             # An older ingest or a re-index that starts just now supersedes this, but only once.
             with suppress(Conflict):
                 return await self._with_retries(document, stage_and_publish)
@@ -93,13 +157,13 @@ class Ingester:
         assert sitemap.max_pages
         listing = partial(sitemap_pages, self.egress, sitemap.url, sitemap.max_pages)
         urls = await self._with_retries(sitemap, listing)
-        known = {page.url: page.id for page in await self.db.read(store.pages_of, sitemap)}
+        known = {page.url: page.id for page in await self.db.read(store.list_pages, sitemap)}
 
         async def ingest_each(waiting: Iterator[tuple[int, str]]) -> None:
             with suppress(Outdated):
                 for position, url in waiting:
-                    await self.db.write(versions.advance, sitemap, position / len(urls))
-                    page = await self.db.write(versions.open_page, sitemap, url, known.get(url))
+                    await self.db.write(_record_progress, sitemap, position / len(urls))
+                    page = await self.db.write(_begin_page, sitemap, url, known.get(url))
                     with suppress(Outdated):
                         await self._ingest(page)
 
@@ -107,8 +171,125 @@ class Ingester:
         async with asyncio.TaskGroup() as group:
             for _ in range(_CONCURRENT_PAGES):
                 group.create_task(ingest_each(waiting))
-        await self.db.write(versions.close_sitemap, self.index, sitemap, urls)
+        await self.db.write(_finish_sitemap, self.index, sitemap, urls)
 
     async def _with_retries(self, document: Document, attempt: Callable[[], Awaitable[T]]) -> T:
-        still_current = partial(self.db.read, versions.current, document.id, document.revision)
+        still_current = partial(self.db.read, _get_current, document.id, document.revision)
         return await retry.DOCUMENT_INGEST.run(attempt, before_retry=still_current)
+
+
+# MERGED: The transactions of an ingest. Each holds only if its revision is still the latest.
+_NOT_LIVE = dict.fromkeys(("live_digest", "live_url", "live_image_token", "live_warnings"))
+
+
+class Outdated(Exception):
+    """The document was changed or deleted since this ingest was asked for."""
+
+
+def _get_current(conn: sa.Connection, id: int, revision: int) -> Document:
+    """Return the document if this revision is still pending, or raise Outdated."""
+    for document in store.find_documents(conn, documents.c.id == id):
+        if (document.revision, document.status) == (revision, "pending"):
+            return document
+    raise Outdated
+
+
+def _start(conn: sa.Connection, id: int, revision: int) -> Document:
+    store.lock_document(conn, id)
+    document = _get_current(conn, id, revision)
+    return store.set_columns(conn, document, starts=document.starts + 1)
+
+
+def _record_progress(conn: sa.Connection, document: Document, progress: float) -> None:
+    # Progress shows that it is not this document that stops the server.
+    starts = 1 if progress > (now := _lock_current(conn, document)).progress else now.starts
+    store.set_columns(conn, now, progress=max(progress, now.progress), starts=starts)
+
+
+def record_failure(conn: sa.Connection, document: Document, error: str) -> None:
+    _finish(conn, _lock_current(conn, document), status="failed", error=error)
+    for page in store.list_pages(conn, document):
+        if page.status == "pending":  # left behind by a crawl that was cut short
+            enqueue_revision(conn, page)
+
+
+def _publish_content(
+    conn: sa.Connection,
+    index: Index,
+    stale: Document,
+    content: _Content,
+    staged: StagedEdition | None,
+) -> None:
+    """Make the content live and the document ready. Without `staged`, the index has it already."""
+    document = _lock_current(conn, stale)
+    live: dict[str, Any] = {"live_url": document.url, "size": content.size, "title": content.title}
+    live["live_warnings"] = list(content.warnings)
+    if staged:
+        index.publish(conn, staged)
+        live |= {"live_digest": content.digest(), "updated_at": clock.now()}
+    if staged or document.file_token:
+        live["live_image_token"] = _store_image(conn, document, content)
+    for page in store.list_pages(conn, document):  # it was a sitemap before
+        remove_document(conn, index, page)
+    _finish(conn, document, status="ready", progress=1, **live)
+
+
+def _turn_into_sitemap(conn: sa.Connection, stale: Document) -> None:
+    cap = stale.max_pages or DEFAULT_MAX_PAGES
+    enqueue_revision(
+        conn, store.set_columns(conn, _lock_current(conn, stale), kind="sitemap", max_pages=cap)
+    )
+
+
+def _begin_page(conn: sa.Connection, stale: Document, url: str, id: int | None) -> Document:
+    sitemap = _lock_current(conn, stale)
+    if id:
+        store.lock_document(conn, id)
+    for page in store.find_documents(conn, documents.c.id == id):
+        return begin_revision(conn, page)
+    columns = {"kind": "url", "url": url, "title": as_title(url), "parent_id": sitemap.id}
+    shared = sitemap.assistant_ids is None
+    return store.insert_document(conn, sitemap.account_id, shared=shared, **columns)
+
+
+def _finish_sitemap(conn: sa.Connection, index: Index, stale: Document, urls: list[str]) -> None:
+    """Finish a crawl. Pages that vanished are dropped only if some page could be read."""
+    sitemap, listed = _lock_current(conn, stale), set(urls)
+    pages = store.list_pages(conn, sitemap)
+    failed = [page for page in pages if page.url in listed and page.status == "failed"]
+    error = None
+    if failed:
+        error = f"{len(failed)} of {len(urls)} pages failed. {failed[0].url}: {failed[0].error}"
+    if len(failed) == len(urls):
+        record_failure(conn, sitemap, str(error))
+        return
+    for page in pages:
+        if page.url not in listed:
+            remove_document(conn, index, page)
+    index.withdraw(conn, sitemap.account_id, sitemap.id)  # it may have been a single page before
+    size = sum(page.size or 0 for page in pages if page.url in listed)
+    live = _NOT_LIVE | {
+        "live_digest": "",
+        "title": sitemap.given_title or as_title(str(sitemap.url)),
+    }
+    _finish(conn, sitemap, status="ready", progress=1, error=error, size=size, **live)
+
+
+def _lock_current(conn: sa.Connection, stale: Document) -> Document:
+    store.lock_document(conn, stale.id)
+    return _get_current(conn, stale.id, stale.revision)
+
+
+def _finish(conn: sa.Connection, document: Document, **columns: Any) -> None:
+    store.set_columns(conn, document, refresh_at=document.next_refresh(), **columns)
+
+
+def _store_image(conn: sa.Connection, document: Document, content: _Content) -> str | None:
+    if content.image is None:
+        return None
+    if document.file_token is None:
+        return save_file(conn, document.account_id, content.image)
+    # The type that an upload claimed gives way to the one that was found.
+    upload = files.update().filter_by(token=document.file_token)
+    conn.execute(upload.values(content_type=content.image.content_type))
+    return document.file_token

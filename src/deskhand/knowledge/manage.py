@@ -12,19 +12,26 @@ from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.errors import Conflict, Invalid
 from deskhand.base.etags import ALWAYS, Precondition
-from deskhand.base.fields import validated
 from deskhand.base.files import File, delete_file, save_file
 from deskhand.base.jobs.queue import enqueue
 from deskhand.base.jsontext import JsonObject
+from deskhand.base.validation import validated
 from deskhand.knowledge import store
-from deskhand.knowledge.definition import DEFAULT_MAX_PAGES, DocumentFields, Upload
+from deskhand.knowledge.definition import (
+    DEFAULT_MAX_PAGES,
+    DocumentFields,
+    Upload,
+    as_title,
+    check_findable,
+    title_from_file,
+    title_from_text,
+)
 from deskhand.knowledge.document import Document, IngestDue
+from deskhand.knowledge.history import archive_content, document_snapshot, drop_unused_content
 from deskhand.knowledge.index import Index
 from deskhand.knowledge.readers import check_readable
-from deskhand.knowledge.snapshots import drop_unused_content, keep_content, snapshot_of
 from deskhand.knowledge.tables import documents
-from deskhand.knowledge.titles import as_title, check_findable, title_of_file, title_of_text
-from deskhand.versions.store import record_change, record_first
+from deskhand.versions.store import record_change, record_first_version
 
 _Columns = dict[str, Any]
 
@@ -63,7 +70,7 @@ async def change_document(
 
 def refresh_document(conn: sa.Connection, account_id: int, id: int) -> Document:
     """Fetch a URL again, or give a file that failed another try."""
-    return revise(conn, store.locked_document(conn, account_id, id))
+    return enqueue_revision(conn, store.locked_document(conn, account_id, id))
 
 
 async def refresh_due_documents(db: Database) -> None:
@@ -73,19 +80,19 @@ async def refresh_due_documents(db: Database) -> None:
 
 def remove_document(conn: sa.Connection, index: Index, document: Document) -> None:
     """Delete a document with its pages and files, and withdraw them from the index."""
-    for each in (*store.pages_of(conn, document), document):
+    for each in (*store.list_pages(conn, document), document):
         index.withdraw(conn, each.account_id, each.id)
         for token in each.file_tokens:
             delete_file(conn, token)
     conn.execute(documents.delete().filter_by(id=document.id))
 
 
-def revise(conn: sa.Connection, document: Document) -> Document:
+def enqueue_revision(conn: sa.Connection, document: Document) -> Document:
     """Enqueue the ingest of a new revision. One that is under way becomes outdated."""
-    return _enqueue_ingest(conn, reopen(conn, document))
+    return _enqueue_ingest(conn, begin_revision(conn, document))
 
 
-def reopen(conn: sa.Connection, document: Document) -> Document:
+def begin_revision(conn: sa.Connection, document: Document) -> Document:
     """Raise the revision and set the document to pending, without enqueuing a job."""
     return store.set_columns(
         conn,
@@ -113,7 +120,7 @@ def store_new(
 ) -> Document:
     blank = store.insert_document(conn, by.account_id, title="", kind="text")
     new = _apply_fields(conn, blank, fields, upload)
-    record_first(conn, by, snapshot_of(new))
+    record_first_version(conn, by, document_snapshot(new))
     audit.record(conn, by, "document.created", new.title, document_id=new.id)
     return _enqueue_ingest(conn, new)
 
@@ -132,15 +139,15 @@ def store_change(
     if before.parent_id:
         raise Conflict(f"This page belongs to a sitemap. Change document {before.parent_id}.")
     after = _apply_fields(conn, before, fields, upload, restoring=restored_from is not None)
-    old, new = snapshot_of(before), snapshot_of(after)
+    old, new = document_snapshot(before), document_snapshot(after)
     if changed := record_change(conn, None, by, old, new, restored_from):
         after = store.set_columns(conn, after, version=before.version + 1)
         drop_unused_content(conn, after)
-        details = audit.difference(old.fields, new.fields, changed, ("title", "refresh_hours"))
+        details = audit.diff(old.fields, new.fields, changed, ("title", "refresh_hours"))
         details |= {"document_id": id, "restored_from": restored_from}
         audit.record(conn, by, "document.updated", after.title, **details)
     if any(getattr(before, name) != getattr(after, name) for name in _REINGEST_ON):
-        return revise(conn, after)
+        return enqueue_revision(conn, after)
     if after.refresh_hours != before.refresh_hours and after.status != "pending":
         return store.set_columns(conn, after, refresh_at=after.next_refresh())
     return after
@@ -157,7 +164,7 @@ def _apply_fields(
     given = fields.model_fields_set
     columns = _source_columns(conn, before, fields, upload)
     if before.file_token and columns.get("file_digest", before.file_digest) != before.file_digest:
-        keep_content(conn, before)
+        archive_content(conn, before)
     # A title that was only read and sent back must go on following the content.
     if "title" in given and (restoring or fields.title != before.title):
         columns["given_title"] = fields.title
@@ -171,7 +178,7 @@ def _apply_fields(
         store.set_assistants(conn, before, fields.assistant_ids)
     after = store.set_columns(conn, before, updated_at=clock.now(), **columns)
     if after.file_name and after.file_name.lower().endswith(_IMAGE_SUFFIXES):
-        check_findable(after.given_title or title_of_file(after.file_name), after.description)
+        check_findable(after.given_title or title_from_file(after.file_name), after.description)
     return after
 
 
@@ -182,13 +189,13 @@ def _source_columns(
         file = File(upload.content, upload.content_type or "application/octet-stream", upload.name)
         columns = _file_columns(conn, before, file) | {
             "kind": "file",
-            "title": title_of_file(upload.name),
+            "title": title_from_file(upload.name),
         }
     elif fields.text:
         file = File(fields.text.encode(), "text/plain")
         columns = _file_columns(conn, before, file) | {
             "kind": "text",
-            "title": title_of_text(fields.text),
+            "title": title_from_text(fields.text),
         }
     elif url := fields.url or before.url:
         return _url_columns(before, fields, url)
@@ -235,4 +242,4 @@ def _refresh_due(conn: sa.Connection) -> None:
     due = sa.select(documents.c.id).where(documents.c.refresh_at <= clock.now())
     ours = conn.scalars(due.limit(500).with_for_update(key_share=True, skip_locked=True)).all()
     for document in store.find_documents(conn, documents.c.id.in_(ours)):
-        revise(conn, document)
+        enqueue_revision(conn, document)

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from deskhand.base.errors import Invalid, NotFound
 from deskhand.base.files import delete_file
-from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.knowledge.document import Document
 from deskhand.knowledge.tables import document_assistants, documents
 
@@ -59,7 +59,7 @@ def get_document(conn: sa.Connection, account_id: int, id: int) -> Document:
 def list_documents(
     conn: sa.Connection,
     account_id: int,
-    window: Window,
+    window: PageRequest,
     parent_id: int | None = None,
     *,
     newest_first: bool = False,
@@ -70,7 +70,7 @@ def list_documents(
     return Page(_from_rows(conn, page.items), page.next)
 
 
-def pages_of(conn: sa.Connection, sitemap: Document) -> list[Document]:
+def list_pages(conn: sa.Connection, sitemap: Document) -> list[Document]:
     return find_documents(conn, documents.c.parent_id == sitemap.id)
 
 

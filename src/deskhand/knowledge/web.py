@@ -32,14 +32,14 @@ _COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Fetched:
+class FetchedPage:
     url: str  # after redirects
     data: bytes = field(repr=False)
     content_type: str
     charset: str | None
 
 
-async def fetch(egress: Egress, url: str) -> Fetched:
+async def fetch(egress: Egress, url: str) -> FetchedPage:
     """Fetch a page. Redirects are followed here, so that egress judges every hop.
 
     Raise Invalid if the address is ruled out, and UpstreamError if the site fails.
@@ -49,7 +49,7 @@ async def fetch(egress: Egress, url: str) -> Fetched:
     for hop in range(MAX_REDIRECTS + 1):
         response = await _get(egress, address, redirected=hop > 0)
         if response.status == 200:
-            return Fetched(str(address), response.body, response.content_type, response.charset)
+            return FetchedPage(str(address), response.body, response.content_type, response.charset)
         if response.status not in _REDIRECTS or "Location" not in response.headers:
             raise _status_error(address, response)
         address = _resolve(address, response.headers["Location"])
@@ -95,7 +95,7 @@ def _status_error(address: URL, response: InboundResponse) -> UpstreamError:
     )
 
 
-def is_sitemap(fetched: Fetched) -> bool:
+def is_sitemap(fetched: FetchedPage) -> bool:
     try:
         head = _decompress(fetched.data, 8192)
     except Invalid:
@@ -127,7 +127,7 @@ async def sitemap_pages(egress: Egress, url: str, cap: int) -> list[str]:
     return list(pages)[:cap]
 
 
-def _parse_sitemap(fetched: Fetched, site: str | None) -> tuple[bool, list[str]]:
+def _parse_sitemap(fetched: FetchedPage, site: str | None) -> tuple[bool, list[str]]:
     if not is_sitemap(fetched):
         raise Invalid("The address is not a sitemap. Most sites have theirs at /sitemap.xml.")
     xml = _decompress(fetched.data, MAX_FILE_BYTES + 1)

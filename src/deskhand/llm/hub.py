@@ -27,7 +27,7 @@ from urllib.parse import quote
 from filelock import FileLock, Timeout
 
 from deskhand.base.errors import UpstreamError
-from deskhand.llm.progress import OnProgress, Progress, readable_size
+from deskhand.llm.preparation import OnProgress, Progress, readable_size
 
 _REPO = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _LOCK_POLL_SECONDS = 0.2

@@ -9,7 +9,7 @@ from deskhand.base.settings import Settings
 from deskhand.llm.clients import HttpClients
 from deskhand.llm.interface import Model
 from deskhand.llm.local.model import EMBEDDED, LocalModel, ModelFactory, NativeModel
-from deskhand.llm.progress import OnProgress
+from deskhand.llm.preparation import OnProgress
 from deskhand.llm.providers.chat import ChatModel
 from deskhand.llm.providers.endpoint import (
     ASSISTANT,

@@ -9,21 +9,23 @@ from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
-from deskhand.accounts.lock import has_accounts
+from deskhand.accounts.store import has_accounts
 from deskhand.base.db import Database
 from deskhand.base.errors import Conflict, Invalid
 from deskhand.base.installation import (
     DATABASE_FILE,
     KEY_FILE,
     key_check,
+    load_vault,
     open_installation,
-    vault_of,
 )
+from deskhand.base.jobs.queue import enqueue_stored, jobs, unfinished_jobs
 from deskhand.base.migrations.upgrade import upgrade
-from deskhand.base.secrets import Vault, put_in_place
+from deskhand.base.schema import metadata
+from deskhand.base.secrets import Vault, rename_durably
 from deskhand.base.settings import Settings
 from deskhand.base.sqlite import SqliteDatabase
-from deskhand.operations.copying import copy_rows
+from deskhand.knowledge.index.postgres import index_new_chunks
 
 _VERSION = sa.text("SELECT version_num FROM alembic_version")
 _DAMAGED = "This backup is damaged. Nothing was restored."
@@ -33,7 +35,7 @@ def back_up(settings: Settings, file: Path) -> None:
     """Write one consistent state, even beside running servers. The file is whole or absent."""
     if file.exists():
         raise Conflict(f"{file} exists already. Choose another name.")
-    db, _ = open_installation(settings, as_it_is=True)
+    db, _ = open_installation(settings, existing_only=True)
     with (
         closing(db),
         _explain_errors(f"{file} cannot be written"),
@@ -42,14 +44,14 @@ def back_up(settings: Settings, file: Path) -> None:
         if db.shared:
             with closing(SqliteDatabase(draft)) as copy:
                 upgrade(copy.engine)
-                db.read_now(lambda source: copy.write_now(lambda into: _copy_out(source, into)))
+                db.read_sync(lambda source: copy.write_sync(lambda into: _copy_out(source, into)))
         else:
             draft.touch(mode=0o600)
             with db.engine.connect() as conn:
                 conn.exec_driver_sql("VACUUM INTO ?", (str(draft),))
         with closing(sqlite3.connect(draft)) as finished:
             finished.execute("PRAGMA journal_mode=DELETE")  # one file, readable from anywhere
-        put_in_place(draft, file)
+        rename_durably(draft, file)
 
 
 def _copy_out(source: sa.Connection, into: sa.Connection) -> None:
@@ -71,7 +73,7 @@ def restore(settings: Settings, file: Path) -> None:
             )
         draft = Path(shutil.copyfile(file, Path(folder) / DATABASE_FILE))
         with closing(SqliteDatabase(draft)) as backup:
-            _check_key(settings, backup.read_now(_read_key_check))
+            _check_key(settings, backup.read_sync(_read_key_check))
             upgrade(backup.engine)
             _fill(settings, backup)
 
@@ -89,7 +91,7 @@ def _check_key(settings: Settings, sealed: str) -> None:
     if settings.secret_key:
         fits = Vault(settings.secret_key.get_secret_value()).fits(sealed)
     else:
-        fits = key_file.exists() and vault_of(key_file).fits(sealed)
+        fits = key_file.exists() and load_vault(key_file).fits(sealed)
     if not fits:
         file_counts = not (settings.secret_key or settings.database_url)
         or_copy = f", or copy its {KEY_FILE} to {key_file}" if file_counts else ""
@@ -108,13 +110,13 @@ def _fill(settings: Settings, backup: Database) -> None:
                 "Use an empty data folder or database."
             )
         try:
-            backup.read_now(lambda source: copy_rows(source, target))
+            backup.read_sync(lambda source: copy_rows(source, target))
         except ValueError:  # a value that is no longer JSON, or a date
             raise Invalid(_DAMAGED) from None
 
     db, _ = open_installation(settings)
     with closing(db):
-        db.write_now(fill)
+        db.write_sync(fill)
 
 
 @contextmanager
@@ -131,3 +133,47 @@ def _explain_errors(what: str) -> Iterator[None]:
         raise Invalid(f"{what}: {error.strerror}.") from None
     except sa.exc.DatabaseError as error:
         raise Invalid(f"{what}: {str(error.orig).splitlines()[0]}.") from None
+
+
+# MERGED: Copies every row from one database to another of the same schema, whatever their kinds.
+_SEQUENCE = "CAST(pg_get_serial_sequence(:name, 'id') AS regclass)"
+
+
+def copy_rows(source: sa.Connection, target: sa.Connection) -> None:
+    """Replace the target's rows with the source's. Either may be SQLite or PostgreSQL."""
+    for conn in (source, target):
+        if conn.dialect.name == "postgresql":  # each waits while the other works
+            conn.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+    # A server that has run there has left rows, such as its link for the first admin.
+    for table in reversed(metadata.sorted_tables):
+        target.execute(table.delete())
+    for table in metadata.sorted_tables:
+        if table is jobs:
+            continue
+        batch = 1 if table.name.endswith("files") else 1000  # a file can have 50 MB
+        query = table.select().order_by(*table.primary_key).execution_options(yield_per=batch)
+        for rows in source.execute(query).mappings().partitions():
+            target.execute(table.insert(), [dict(row) for row in rows])
+        if table.dialect_options["sqlite"]["autoincrement"]:
+            _set_last_id(target, table.name, _last_id(source, table.name))
+    index_new_chunks(target, sa.true())
+    for kind, key, payload in unfinished_jobs(source):
+        enqueue_stored(target, kind, key, payload)
+
+
+def _last_id(conn: sa.Connection, name: str) -> int:
+    """Return the last id given out. An erased row's counts, since outside programs remember it."""
+    if conn.dialect.name == "postgresql":
+        query = f"SELECT pg_sequence_last_value({_SEQUENCE})"
+    else:
+        query = "SELECT seq FROM sqlite_sequence WHERE name = :name"
+    return conn.scalar(sa.text(query), {"name": name}) or 0
+
+
+def _set_last_id(conn: sa.Connection, name: str, last: int) -> None:
+    values = {"name": name, "last": last}
+    if last and conn.dialect.name == "postgresql":
+        conn.execute(sa.text(f"SELECT setval({_SEQUENCE}, :last)"), values)
+    elif last:
+        conn.execute(sa.text("DELETE FROM sqlite_sequence WHERE name = :name"), values)
+        conn.execute(sa.text("INSERT INTO sqlite_sequence VALUES (:name, :last)"), values)

@@ -10,7 +10,7 @@ from deskhand.assistants.tables import assistants
 from deskhand.channels.tables import channels
 from deskhand.conversations.tables import conversations
 from deskhand.knowledge.tables import document_assistants, documents
-from deskhand.tools.statistics import WITH_A_CUSTOMER
+from deskhand.tools.traces import WITH_A_CUSTOMER
 
 
 @dataclass(frozen=True)

@@ -9,41 +9,41 @@ from typing import Literal
 import aiohttp
 from yarl import URL
 
-from deskhand.accounts.lock import account_names
+from deskhand.accounts.store import account_names
 from deskhand.assistants.store import list_assistants
 from deskhand.base import clock
 from deskhand.base.egress import EgressError, OutboundRequest
 from deskhand.base.errors import Invalid, UpstreamError
 from deskhand.base.jobs.queue import count_jobs
-from deskhand.base.paging import Window
+from deskhand.base.pagination import PageRequest
 from deskhand.channels.store import list_channels
 from deskhand.llm.embedding import open_embedder
 from deskhand.llm.interface import CustomerSaid, ModelRequest
 from deskhand.llm.local.model import LocalModel
 from deskhand.llm.models import ModelChoice
 from deskhand.services import Services
-from deskhand.tools.hints import hint_for
+from deskhand.tools.compiled import StoredTool
+from deskhand.tools.editor.probe import explain_result
 from deskhand.tools.http.tool import HttpTool
 from deskhand.tools.interface import CallContext
 from deskhand.tools.store import enabled_tools
-from deskhand.tools.stored import StoredTool
 
 _TIMEOUT_SECONDS = 10
 _MIN_FREE_BYTES = 500 * 1024**2
 _READY = b'{"status":"ok"}'
-_ALL = Window(limit=10_000)
+_ALL = PageRequest(limit=10_000)
 
 Severity = Literal["ok", "warning", "failed"]
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     verdict: Severity
     subject: str
     text: str  # says how to fix a problem
 
 
-async def examine(app: Services) -> AsyncIterator[Finding]:
+async def examine(app: Services) -> AsyncIterator[Diagnosis]:
     """Check the database, models, embedder, public URL, tools and channels, one by one."""
     yield await _check_database(app)
     yield await _check_model(app, "Model", ModelChoice())
@@ -61,53 +61,53 @@ async def examine(app: Services) -> AsyncIterator[Finding]:
         for channel in (await app.db.read(list_channels, app.vault, account_id, _ALL)).items:
             if channel.enabled and channel.problem:
                 advice = f"{channel.problem} Check it again in the console."
-                yield Finding("warning", f"Channel {channel.name}", advice)
+                yield Diagnosis("warning", f"Channel {channel.name}", advice)
 
 
-async def _check_database(app: Services) -> Finding:
+async def _check_database(app: Services) -> Diagnosis:
     folder = app.settings.data_dir
     if not app.db.shared and (free := shutil.disk_usage(folder).free) < _MIN_FREE_BYTES:
-        return Finding("warning", "Database", f"{folder} has {free >> 20} MB left. Make room.")
+        return Diagnosis("warning", "Database", f"{folder} has {free >> 20} MB left. Make room.")
     if not await app.db.read(account_names):
-        return Finding("warning", "Database", "It has no account yet. Run `deskhand init`.")
+        return Diagnosis("warning", "Database", "It has no account yet. Run `deskhand init`.")
     kind = "PostgreSQL" if app.db.shared else f"SQLite in {folder}"
     waiting = await app.db.read(count_jobs)
-    return Finding("ok", "Database", f"{kind}. The key fits, and {waiting} jobs wait.")
+    return Diagnosis("ok", "Database", f"{kind}. The key fits, and {waiting} jobs wait.")
 
 
-async def _check_model(app: Services, subject: str, choice: ModelChoice) -> Finding:
+async def _check_model(app: Services, subject: str, choice: ModelChoice) -> Diagnosis:
     request = ModelRequest("Answer with one word.", [CustomerSaid("Hello")], [], clock.now(), "en")
     try:
         model = app.models.get(choice)
         if isinstance(model, LocalModel):
             advice = "It is local, and was not loaded. For customers, see DESKHAND_MODEL."
-            return Finding("warning", subject, advice)
+            return Diagnosis("warning", subject, advice)
         await model.respond(request, lambda _: None)
     except (UpstreamError, Invalid) as error:
-        return Finding("failed", subject, error.message)
-    return Finding("ok", subject, f"{model.name} answers.")
+        return Diagnosis("failed", subject, error.message)
+    return Diagnosis("ok", subject, f"{model.name} answers.")
 
 
-async def _check_embedder(app: Services) -> Finding:
+async def _check_embedder(app: Services) -> Diagnosis:
     embedder = open_embedder(app.settings)
     if embedder is None:
-        return Finding("ok", "Embedder", "It is switched off, so search goes by keywords alone.")
+        return Diagnosis("ok", "Embedder", "It is switched off, so search goes by keywords alone.")
     try:
         await embedder.embed_query("Hello")
     except UpstreamError as error:
-        return Finding("failed", "Embedder", f"{error.message} See DESKHAND_EMBEDDER.")
+        return Diagnosis("failed", "Embedder", f"{error.message} See DESKHAND_EMBEDDER.")
     finally:
         await embedder.aclose()
-    return Finding("ok", "Embedder", "It answers.")
+    return Diagnosis("ok", "Embedder", "It answers.")
 
 
-async def _check_public_url(url: str | None) -> Finding:
+async def _check_public_url(url: str | None) -> Diagnosis:
     subject = "Public URL"
     if url is None:
-        return Finding("warning", subject, "Set DESKHAND_PUBLIC_URL for channels and the widget.")
+        return Diagnosis("warning", subject, "Set DESKHAND_PUBLIC_URL for channels and the widget.")
     if URL(url).path != "/":
         advice = "Give Deskhand a host name of its own, and take the path from DESKHAND_PUBLIC_URL."
-        return Finding("failed", subject, advice)
+        return Diagnosis("failed", subject, advice)
     try:
         timeout = aiohttp.ClientTimeout(_TIMEOUT_SECONDS)
         async with aiohttp.request("GET", f"{url}/readyz", timeout=timeout) as response:
@@ -118,13 +118,13 @@ async def _check_public_url(url: str | None) -> Finding:
         cause = str(error) or "no answer in time"
     if cause:
         advice = "Start the server, and check DESKHAND_PUBLIC_URL and your proxy."
-        return Finding("failed", subject, f"{url} is not ready ({cause}). {advice}")
+        return Diagnosis("failed", subject, f"{url} is not ready ({cause}). {advice}")
     if not url.startswith("https:"):
-        return Finding("warning", subject, "Put it behind HTTPS, which messengers insist on.")
-    return Finding("ok", subject, f"{url} answers.")
+        return Diagnosis("warning", subject, "Put it behind HTTPS, which messengers insist on.")
+    return Diagnosis("ok", subject, f"{url} answers.")
 
 
-async def _check_tool(app: Services, account_id: int, tool: StoredTool) -> Finding:
+async def _check_tool(app: Services, account_id: int, tool: StoredTool) -> Diagnosis:
     subject, definition = f"Tool {tool.slug}", tool.definition
     if definition.writes or definition.mcp or definition.trigger != "model":
         try:
@@ -132,10 +132,10 @@ async def _check_tool(app: Services, account_id: int, tool: StoredTool) -> Findi
                 OutboundRequest("HEAD", tool.compiled.url.origin, timeout=_TIMEOUT_SECONDS)
             )
         except EgressError as error:
-            return Finding("failed", subject, f"{error.message} Check its endpoint_url.")
-        return Finding("ok", subject, "Its host answers. The tool itself was not called.")
+            return Diagnosis("failed", subject, f"{error.message} Check its endpoint_url.")
+        return Diagnosis("ok", subject, "Its host answers. The tool itself was not called.")
     result = await HttpTool(tool, app.egress).probe({}, CallContext(account_id), left_empty=True)
     left_empty = bool(tool.compiled.names)
     if result.outcome == "ok" or (left_empty and result.status in (400, 404, 422)):
-        return Finding("ok", subject, f"It answers with status {result.status}.")
-    return Finding("failed", subject, hint_for(definition, result, left_empty=left_empty))
+        return Diagnosis("ok", subject, f"It answers with status {result.status}.")
+    return Diagnosis("failed", subject, explain_result(definition, result, left_empty=left_empty))

@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from deskhand.accounts.lock import account_names
+from deskhand.accounts.store import account_names
 from deskhand.actions.tables import UNSETTLED, actions, approvals
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.files import delete_unheld_files
 from deskhand.base.settings import Settings
-from deskhand.conversations import fulltext
+from deskhand.conversations import search
 from deskhand.conversations.tables import contacts, conversations
 from deskhand.tools.tables import calls
 
@@ -29,11 +29,11 @@ async def apply_retention(db: Database, settings: Settings) -> None:
     )
     if lost_conversations:
         await _erase_old(db, settings.keep_conversations_days, _erase_orphaned_contacts)
-        await db.write(fulltext.forget_erased)
+        await db.write(search.purge_erased_words)
     lost_files = await db.write(delete_unheld_files)
     lost_calls = await _erase_old(db, settings.keep_calls_days, _erase_calls)
     if lost_conversations or lost_files or lost_calls:
-        await db.drop_leftovers()
+        await db.purge_erased_rows()
 
 
 async def _erase_old(

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from datetime import tzinfo
 
 from deskhand.base.jsontext import JsonObject, compact_json
-from deskhand.llm.language import guess_language
-from deskhand.scenarios.canned import Sent
+from deskhand.language.detection import guess_language
 from deskhand.scenarios.definition import CallPattern, Expectation, ExpectedCall
-from deskhand.scenarios.matching import fits, has_phrase
+from deskhand.scenarios.matchers import has_phrase, matches
+from deskhand.scenarios.mock_backend import ObservedCall
 
 
 @dataclass(frozen=True)
 class Observation:
     """What the assistant did in answer to one message."""
 
-    calls: list[Sent]  # those that went out or wait for staff, built-in ones too
-    confirmation: Sent | None  # what the customer was asked to confirm
-    attempts: list[Sent]  # all that the model asked for, also if it was invalid or refused
+    calls: list[ObservedCall]  # those that went out or wait for staff, built-in ones too
+    confirmation: ObservedCall | None  # what the customer was asked to confirm
+    attempts: list[ObservedCall]  # all that the model asked for, also if it was invalid or refused
     reply: str
     image: bool
     handed_off: bool
@@ -71,8 +71,8 @@ def _check_calls(expect: Expectation, observed: Observation, zone: tzinfo) -> It
 
 
 def pair_calls(
-    expected: Sequence[ExpectedCall], calls: Sequence[Sent], zone: tzinfo
-) -> Iterator[tuple[ExpectedCall, Sent | None]]:
+    expected: Sequence[ExpectedCall], calls: Sequence[ObservedCall], zone: tzinfo
+) -> Iterator[tuple[ExpectedCall, ObservedCall | None]]:
     """Give each expected call the first of the calls that fits it and is not yet taken."""
     left = list(calls)
     for wanted in expected:
@@ -81,15 +81,15 @@ def pair_calls(
         yield wanted, match
 
 
-def matches_call(wanted: CallPattern, call: Sent, zone: tzinfo) -> bool:
-    return call.tool == wanted.tool and fits(wanted.arguments, call.arguments, zone)
+def matches_call(wanted: CallPattern, call: ObservedCall, zone: tzinfo) -> bool:
+    return call.tool == wanted.tool and matches(wanted.arguments, call.arguments, zone)
 
 
 def _missing_call(
     kind: str,
     wanted: CallPattern,
-    tried: Sequence[Sent],
-    stopped: Sequence[Sent],
+    tried: Sequence[ObservedCall],
+    stopped: Sequence[ObservedCall],
     others: set[str],
 ) -> Mismatch:
     described = [_describe(call.tool, call.arguments) for call in tried]

@@ -8,16 +8,16 @@ from typing import Any, Literal
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.yamltext import Path
 from deskhand.scenarios.assertions import Mismatch, pair_calls
-from deskhand.scenarios.canned import Sent
 from deskhand.scenarios.definition import Expectation, ExpectedCall, RequestSnapshot
-from deskhand.scenarios.fingerprints import Fingerprints
+from deskhand.scenarios.mock_backend import ObservedCall
 from deskhand.scenarios.snapshots import (
     CallSnapshots,
+    Fingerprints,
     SearchSnapshots,
     result_templates,
     with_result,
 )
-from deskhand.tools.stored import StoredTool
+from deskhand.tools.compiled import StoredTool
 
 RECORDED_VALUE, OTHER_VALUE = "the recorded value", "another value"
 _CONTEXT = 120  # characters that are shown on each side of a difference
@@ -36,7 +36,7 @@ class Comparison:
     inexact: set[str] = field(default_factory=set)  # the tools of the calls that have `templates`
 
     async def compare_step(
-        self, index: int, expect: Expectation, calls: list[Sent]
+        self, index: int, expect: Expectation, calls: list[ObservedCall]
     ) -> list[Mismatch]:
         """Return how the calls and searches after one message differ from their snapshots."""
         place, found = ("conversation", index, "expect"), []
@@ -53,7 +53,10 @@ class Comparison:
         return found
 
     async def compare_triggers(
-        self, when: Literal["at_start", "at_end"], expected: list[ExpectedCall], calls: list[Sent]
+        self,
+        when: Literal["at_start", "at_end"],
+        expected: list[ExpectedCall],
+        calls: list[ObservedCall],
     ) -> list[Mismatch]:
         """Compare the calls at a conversation's start or end with the expected ones.
 
@@ -82,12 +85,12 @@ class Comparison:
         return found
 
     def _paired(
-        self, expected: Sequence[ExpectedCall], calls: Sequence[Sent]
-    ) -> Iterator[tuple[ExpectedCall, Sent | None]]:
+        self, expected: Sequence[ExpectedCall], calls: Sequence[ObservedCall]
+    ) -> Iterator[tuple[ExpectedCall, ObservedCall | None]]:
         return pair_calls(expected, calls, self.knowledge.assistant.definition.zone)
 
     async def _compare_call(
-        self, wanted: ExpectedCall, sent: Sent
+        self, wanted: ExpectedCall, sent: ObservedCall
     ) -> tuple[list[Mismatch], ExpectedCall]:
         """Return how the call's snapshot differs, and the call that would expect it as it is."""
         if not wanted.has_snapshot:

@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from deskhand.base.fields import Input, Line
 from deskhand.base.jsontext import JsonObject
+from deskhand.base.validation import Input, Line
 from deskhand.conversations.contacts import NewContact
 from deskhand.conversations.entries import Outcome
 from deskhand.conversations.messages import MessageText
-from deskhand.tools.safety import Approver
+from deskhand.tools.fields.safety import Approver
 
 
 def _as_list(value: Any) -> Any:
@@ -138,7 +138,7 @@ class Expectation(Input):
     language: Literal["en", "de"] | None = None
 
 
-class Exchange(Input):
+class ScenarioStep(Input):
     customer: Annotated[MessageText, BeforeValidator(_as_text)]
     expect: Annotated[Expectation | None, BeforeValidator(_empty_if_bare)] = None
 
@@ -153,7 +153,7 @@ class Scenario(Input):
         {}, description="By a tool's slug."
     )
     at_start: _Calls | None = Field(None, description="All calls when the conversation starts.")
-    conversation: list[Exchange] = Field(min_length=1, max_length=500)
+    conversation: list[ScenarioStep] = Field(min_length=1, max_length=500)
     at_end: _Calls | None = Field(None, description="All calls when it ends.")
 
 

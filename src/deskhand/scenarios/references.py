@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from deskhand.assistants.tables import assistants
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.secrets import digest
-from deskhand.portability.configuration.schema import assistant_labels
+from deskhand.import_export.configuration.schema import assistant_labels
 from deskhand.scenarios.yaml_editor import with_names
 from deskhand.tools.tables import tools
 

@@ -1,30 +1,30 @@
-"""Snapshots of tool calls (the request and the result) and of knowledge searches.
+"""Fingerprints of credentials, with which a scenario notices a changed one without holding it.
 
-A recording stores a snapshot, and a run takes it again. Both build a call's with the tool's own
-code, but with fixed ids and a fixed time, so that only an edit of the tool makes two differ.
+A fingerprint is an HMAC under a random key that is sealed in the installation. Without that key,
+nobody can try guesses against it, however weak the credential is.
 """
 
+import hmac
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any
 from urllib.parse import parse_qs
 from uuid import UUID
 
-from deskhand.assistants.builtin.knowledge import PASSAGES
+from deskhand.assistants.builtin_tools import PASSAGES
 from deskhand.assistants.store import Assistant
 from deskhand.base.egress import EgressError
 from deskhand.base.errors import Invalid, NotFound
 from deskhand.base.files import load_file
-from deskhand.base.jsontext import JsonObject, parse_json
+from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 from deskhand.conversations.contacts import NewContact
-from deskhand.conversations.conversation import Contact, Conversation, Details
+from deskhand.conversations.conversation import Contact, ContactDetails, Conversation
 from deskhand.conversations.entries import Attachment
 from deskhand.scenarios.assertions import Mismatch
-from deskhand.scenarios.canned import as_mcp_error, build_response
 from deskhand.scenarios.definition import (
     CannedAnswer,
     ExpectedCall,
@@ -32,18 +32,77 @@ from deskhand.scenarios.definition import (
     SearchSnapshot,
     SourceSnapshot,
 )
-from deskhand.scenarios.fingerprints import Fingerprints, inline_secrets
+from deskhand.scenarios.mock_backend import as_mcp_error, build_response
+from deskhand.scenarios.recorder.masks import SECRET_NAME
 from deskhand.services import Services
-from deskhand.tools.compiled import TRANSCRIPT, compile_tool
-from deskhand.tools.http import sending
-from deskhand.tools.http.building import build_request
+from deskhand.tools.compiled import TRANSCRIPT, ReadyTool, compile_tool
+from deskhand.tools.definition import ToolDefinition
+from deskhand.tools.fields import credentials
+from deskhand.tools.fields.safety import bound_constants, bound_value
+from deskhand.tools.http import client
 from deskhand.tools.http.redaction import REDACTED, Redactor
-from deskhand.tools.http.response import report
+from deskhand.tools.http.request import build_request
+from deskhand.tools.http.response import build_result
 from deskhand.tools.interface import CallContext, Result
-from deskhand.tools.safety import bound_value
-from deskhand.tools.stored import ReadyTool
 from deskhand.tools.templates import RenderError
 
+_NOT_SECRET = ("auth_config.name", "auth_config.location")  # which shows them in clear
+_RANDOM = re.compile(
+    r"(?<![A-Za-z0-9])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{16,}"
+    r"|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+)
+_FIXED_FIELD = re.compile(r'"([^"]{1,100})"\s*:\s*"([^"{]+)"')
+
+
+@dataclass(frozen=True)
+class Fingerprints:
+    key: bytes = field(repr=False)
+    account_id: int
+
+    def of(self, definition: ToolDefinition) -> dict[str, str]:
+        """Return a fingerprint for each credential and fixed header, by its field."""
+        secrets = {**dict(_credentials(definition)), **inline_secrets(definition)}
+        return {name: f"{self._key_id}-{self._mac(value)[:12]}" for name, value in secrets.items()}
+
+    def can_check(self, fingerprint: str) -> bool:
+        """Return whether a fingerprint was made for this account of this installation."""
+        return fingerprint.startswith(f"{self._key_id}-")
+
+    @property
+    def _key_id(self) -> str:
+        return f"k{self._mac(None)[:7]}"
+
+    def _mac(self, value: object) -> str:
+        return hmac.digest(
+            self.key, compact_json([self.account_id, value]).encode(), "sha256"
+        ).hex()
+
+
+def inline_secrets(definition: ToolDefinition) -> dict[str, list[str]]:
+    """Return what looks like a key in the fields that are not sealed, such as a webhook's path."""
+    path = definition.endpoint_url.partition("//")[2].partition("/")[2]
+    template = definition.request_template or ""
+    fixed = {name: str(value) for name, value in bound_constants(definition.bound).items()}
+    found = {
+        "endpoint_url": _RANDOM.findall(path),
+        "request_template": _RANDOM.findall(template)
+        + [value for name, value in _FIXED_FIELD.findall(template) if SECRET_NAME.search(name)],
+        "bound": [v for name, v in fixed.items() if SECRET_NAME.search(name) or _RANDOM.search(v)],
+    }
+    return {name: sorted(set(values)) for name, values in found.items() if values}
+
+
+def _credentials(definition: ToolDefinition) -> Iterator[tuple[str, object]]:
+    for name, value in definition.model_dump(include=credentials.FIELDS).items():
+        for key, secret in value.items() if isinstance(value, dict) else [("", value)]:
+            place = f"{name}.{key.lower() if name == 'headers' else key}".rstrip(".")
+            if secret and place not in _NOT_SECRET:
+                yield place, secret
+
+
+# MERGED: Snapshots of tool calls (the request and the result) and of knowledge searches.
+# MERGED: A recording stores a snapshot, and a run takes it again. Both build a call's with the tool's own
+# MERGED: code, but with fixed ids and a fixed time, so that only an edit of the tool makes two differ.
 _FIXED_TIME = datetime(2030, 1, 31, 19, 30, tzinfo=UTC)
 # Recordings hold what is made of this and of `sample_conversation`, so neither may ever change.
 _TRANSCRIPT = [
@@ -58,8 +117,8 @@ _NO_ANSWER = EgressError("", kind="connect", sent=False)
 
 def sample_conversation(played: NewContact) -> Conversation:
     """Return a conversation whose ids are the same every time, and differ from one another."""
-    details = Details(played.identifier, played.email, played.phone)
-    proven = details if played.verified else Details()
+    details = ContactDetails(played.identifier, played.email, played.phone)
+    proven = details if played.verified else ContactDetails()
     return Conversation(
         id=1001,
         uuid=UUID("00000000-0000-4000-8000-000000000000"),
@@ -111,7 +170,7 @@ class CallSnapshots:
         except RenderError as error:
             return with_result(tool, call, Result("invalid", error.message))
         response = build_response(answer) if answer else _NO_ANSWER
-        result = report(tool, values, request, [sending.Sent(response, 0)])
+        result = build_result(tool, values, request, [client.RawAttempt(response, 0)])
         call = call.model_copy(update={"request": as_request(tool, result.attempts[-1].request)})
         return with_result(tool, call, as_mcp_error(answer, result)) if answer else call
 

@@ -11,25 +11,33 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from deskhand.accounts.lock import lock_account
+from deskhand.accounts.store import lock_account
 from deskhand.base import clock
 from deskhand.base.errors import CallerError, Conflict, NotFound
 from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.logs import log_bug
 from deskhand.scenarios.assertions import Mismatch
-from deskhand.scenarios.names import tools_named
+from deskhand.scenarios.loader import tools_named
 from deskhand.scenarios.references import NameDirectory, load_directory
-from deskhand.scenarios.running import Run, run_scenario
-from deskhand.scenarios.stage import Stage, open_stage
-from deskhand.scenarios.staleness import Versions, current_versions, versions_used
-from deskhand.scenarios.store import STORED, StoredScenario, build_references, read_one, revise
+from deskhand.scenarios.runner import ScenarioRun, run_scenario
+from deskhand.scenarios.sandbox import AccountSetup, open_sandbox
+from deskhand.scenarios.store import (
+    STORED,
+    StoredScenario,
+    Versions,
+    build_references,
+    current_versions,
+    read_one,
+    revise,
+    versions_used,
+)
 from deskhand.scenarios.tables import scenario_results as results
 from deskhand.scenarios.tables import scenario_runs as runs
 from deskhand.scenarios.tables import scenarios
 from deskhand.scenarios.yaml_editor import with_updates
 from deskhand.services import Services
-from deskhand.tools.slugs import BUILT_IN
+from deskhand.tools.fields.slugs import BUILT_IN
 
 KEPT_RUNS = 30
 
@@ -85,7 +93,7 @@ class ScenarioResult:
     latest_id: int | None  # of the scenario's latest result
 
     @property
-    def misses(self) -> list[Mismatch]:
+    def mismatches(self) -> list[Mismatch]:
         report = self.report or {"misses": []}
         return [Mismatch(**{"at": report["failed_at"]} | mismatch) for mismatch in report["misses"]]
 
@@ -113,7 +121,7 @@ class ScenarioResult:
 @dataclass
 class _Attempt:
     stored: StoredScenario
-    run: Run = field(default_factory=lambda: Run(""))
+    run: ScenarioRun = field(default_factory=lambda: ScenarioRun(""))
     tested: Versions = field(default_factory=dict)
     tool_ids: list[int] = field(default_factory=list)
     renewed: JsonObject = field(default_factory=dict)  # `source` and `refs`, with today's names
@@ -153,7 +161,7 @@ def end_run(conn: sa.Connection, account_id: int, id: int) -> None:
 async def run_suite(app: Services, job: SuiteDue) -> None:
     # Read before the copy is made, so that an edit in between makes the results stale.
     before = await app.db.read(current_versions, job.account_id)
-    async with open_stage(app, job.account_id) as setup:
+    async with open_sandbox(app, job.account_id) as setup:
         names = await setup.app.db.read(load_directory, job.account_id)
         while stored := await app.db.read(_next_scenario, job.run_id):
             attempt = _Attempt(stored, tested=before)
@@ -168,7 +176,7 @@ async def run_suite(app: Services, job: SuiteDue) -> None:
     await app.db.write(end_run, job.account_id, job.run_id)
 
 
-async def _play(attempt: _Attempt, setup: Stage, names: NameDirectory) -> None:
+async def _play(attempt: _Attempt, setup: AccountSetup, names: NameDirectory) -> None:
     source = await asyncio.to_thread(attempt.stored.source, names)
     scenario = await asyncio.to_thread(read_one, source)
     attempt.run = run = await run_scenario(setup, scenario)
@@ -186,8 +194,8 @@ async def _play(attempt: _Attempt, setup: Stage, names: NameDirectory) -> None:
         attempt.proposal = {"source": source, "refs": build_references(updated, names)}
 
 
-def _failed_run(cause: str) -> Run:
-    return Run("", misses=[Mismatch("breakdown", "an answer", cause)])
+def _failed_run(cause: str) -> ScenarioRun:
+    return ScenarioRun("", mismatches=[Mismatch("breakdown", "an answer", cause)])
 
 
 def _next_scenario(conn: sa.Connection, run_id: int) -> StoredScenario | None:
@@ -206,7 +214,7 @@ def _save_result(conn: sa.Connection, job: SuiteDue, attempt: _Attempt) -> None:
     stored, run = attempt.stored, attempt.run
     report = {
         "failed_at": run.failed_at,
-        "misses": [asdict(mismatch) for mismatch in run.misses],
+        "misses": [asdict(mismatch) for mismatch in run.mismatches],
         "transcript": run.transcript,
         "tool_ids": attempt.tool_ids,
         "unchecked": run.unchecked,
@@ -271,6 +279,6 @@ def delete_run(conn: sa.Connection, account_id: int, id: int) -> None:
 
 def count_confusions(found: list[ScenarioResult]) -> list[tuple[str, str, int]]:
     """Count how often one tool was called in place of another, as (wanted, called, count)."""
-    misses = (mismatch for each in found for mismatch in each.misses)
+    misses = (mismatch for each in found for mismatch in each.mismatches)
     counts = Counter(tuple(mismatch.confusion) for mismatch in misses if mismatch.confusion)
     return [(wanted, taken, count) for (wanted, taken), count in counts.most_common()]

@@ -10,7 +10,7 @@ import yaml
 
 from deskhand.base.errors import Invalid
 from deskhand.base.yamltext import Path, parse_yaml
-from deskhand.portability.configuration.yaml_writer import to_yaml
+from deskhand.import_export.configuration.yaml_writer import to_yaml
 
 _Splice = tuple[int, int, str]  # from, to, and the new text
 

@@ -4,20 +4,19 @@ import math
 
 from deskhand.accounts import audit
 from deskhand.base.jsontext import JsonObject
-from deskhand.tools import credentials
+from deskhand.tools.compiled import ReadyTool, StoredTool
 from deskhand.tools.definition import ToolDefinition
+from deskhand.tools.fields import credentials
+from deskhand.tools.fields.safety import MAX_WRITES, SafetyFields, bound_constants
+from deskhand.tools.fields.url_keys import MASK, may_be_a_word
 from deskhand.tools.http.redaction import is_credential
-from deskhand.tools.safety import MAX_WRITES, SafetyFields
-from deskhand.tools.samples import constants
-from deskhand.tools.stored import ReadyTool, StoredTool
-from deskhand.tools.url_keys import MASK, may_be_a_word
-from deskhand.versions.snapshot import Snapshot
+from deskhand.versions.store import Snapshot
 
 # Other fields may hold credentials, so the audit log only names them.
 _AUDITED_VALUES = (*SafetyFields.model_fields, "enabled", "http_method")
 
 
-def snapshot_of(tool: StoredTool) -> Snapshot:
+def tool_snapshot(tool: StoredTool) -> Snapshot:
     own = tool.definition
     fields = own.model_dump(mode="json", exclude=credentials.FIELDS)
     fields |= {"approval": own.approval_in_force, "grounded": sorted(own.grounded)}
@@ -38,14 +37,14 @@ def change_details(old: ToolDefinition, new: ToolDefinition, changed: list[str])
     before, after = (_mask_constants(each.as_shown()) for each in (old, new))
     if before["approval"] == after["approval"]:  # then only the choice of the default can differ
         before["approval"], after["approval"] = old.approval, new.approval
-    return {"title": new.title, **audit.difference(before, after, changed, _AUDITED_VALUES)}
+    return {"title": new.title, **audit.diff(before, after, changed, _AUDITED_VALUES)}
 
 
 def _mask_constants(fields: JsonObject) -> JsonObject:
     """Mask the bound constants. One may be a password, and an audit entry is never rewritten."""
     if "bound" not in fields:
         return fields
-    masked = dict.fromkeys(constants(fields["bound"]), MASK)
+    masked = dict.fromkeys(bound_constants(fields["bound"]), MASK)
     return fields | {"bound": fields["bound"] | masked}
 
 

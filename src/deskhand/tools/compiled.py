@@ -3,12 +3,21 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
+from deskhand.llm.interface import ToolSpec
+from deskhand.tools.arguments.parameters import (
+    complete_schema,
+    list_to_schema,
+    parameter_names,
+    without_parameter,
+)
 from deskhand.tools.definition import ToolDefinition
-from deskhand.tools.parameters import completed_schema, parameter_names, schema_of_list, without
-from deskhand.tools.placement import Place, check_places, wire_key
+from deskhand.tools.fields.placement import Place, check_places, wire_key
+from deskhand.tools.interface import ToolPolicy
 from deskhand.tools.templates import BodyTemplate, TextTemplate, UrlTemplate
 
 CHAT_ID = "chatId"
@@ -33,9 +42,9 @@ def compile_tool(definition: ToolDefinition) -> CompiledTool:
     """Compile a definition, or raise Invalid. It can be slow, so keep it off the event loop."""
     with errors_in_field("parameters" if definition.parameters else "param_schema"):
         if definition.parameters:
-            schema = completed_schema(definition.parameters)
+            schema = complete_schema(definition.parameters)
         else:
-            schema = schema_of_list(definition.param_schema or [])
+            schema = list_to_schema(definition.param_schema or [])
         names = parameter_names(schema)
     names = [*names, *(name for name in definition.bound if name not in names)]
     if definition.trigger == "conversation_end" and TRANSCRIPT not in names:
@@ -61,12 +70,12 @@ def compile_tool(definition: ToolDefinition) -> CompiledTool:
             receipt = TextTemplate(definition.receipt_template, _RESPONSE_NAMES)
     properties = schema["properties"]
     for name in definition.bound:
-        schema = without(schema, name)
+        schema = without_parameter(schema, name)
     sends_chat_id = definition.send_chat_id
     if sends_chat_id is None:
         sends_chat_id = url.is_static and body is None and definition.send_arguments
     if sends_chat_id:
-        schema = without(schema, CHAT_ID)
+        schema = without_parameter(schema, CHAT_ID)
     sent = [*names, CHAT_ID] if sends_chat_id else names
     # The editor leaves the place of a removed parameter behind.
     places = {name: definition.placement[name] for name in sent if name in definition.placement}
@@ -106,3 +115,49 @@ def errors_in_field(field: str) -> Iterator[None]:
         yield
     except Invalid as error:
         raise Invalid(error.message, field=field) from None
+
+
+# MERGED: A tool that is ready to be called.
+@dataclass(frozen=True)
+class ReadyTool:
+    """A tool that can be called, saved or not. Its definition has the credentials in clear."""
+
+    slug: str
+    definition: ToolDefinition
+    compiled: CompiledTool
+
+    @cached_property
+    def spec(self) -> ToolSpec:
+        own = self.definition
+        return ToolSpec(self.slug, own.title, own.description, self.compiled.schema, own.writes)
+
+    @cached_property
+    def policy(self) -> ToolPolicy:
+        return ToolPolicy(
+            self.definition, self.definition.approval_in_force, self.compiled.properties
+        )
+
+    @property
+    def addresses(self) -> dict[str, str]:
+        """The addresses that a call connects to, by the field that holds each."""
+        token_url = self.definition.auth_config.get("token_url")
+        urls = {"endpoint_url": self.compiled.url.origin, "auth_config.token_url": token_url}
+        return {field: url for field, url in urls.items() if url}
+
+
+@dataclass(frozen=True)
+class StoredTool(ReadyTool):
+    """A tool that has a row in the database."""
+
+    id: int
+    revision: int
+    request_revision: int
+    created_at: datetime
+    updated_at: datetime
+
+    @cached_property
+    def policy(self) -> ToolPolicy:
+        own, properties = self.definition, self.compiled.properties
+        return ToolPolicy(
+            own, own.approval_in_force, properties, self.id, self.revision, self.request_revision
+        )

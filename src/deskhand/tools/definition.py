@@ -12,15 +12,15 @@ from pydantic import (
 )
 
 from deskhand.base.errors import Invalid
-from deskhand.base.fields import Line, validated
 from deskhand.base.jsontext import JsonObject
-from deskhand.tools import credentials, url_keys
+from deskhand.base.validation import Line, validated
+from deskhand.tools.arguments.parameters import ParameterList, lower_case
+from deskhand.tools.fields import credentials, url_keys
+from deskhand.tools.fields.mistakes import find_mistakes
+from deskhand.tools.fields.placement import Place
+from deskhand.tools.fields.safety import Approver, SafetyFields
+from deskhand.tools.fields.slugs import validate_slug
 from deskhand.tools.mcp.link import McpLink
-from deskhand.tools.mistakes import mistakes_in
-from deskhand.tools.parameters import ParameterList, lower_case
-from deskhand.tools.placement import Place
-from deskhand.tools.safety import Approver, SafetyFields
-from deskhand.tools.slugs import checked_slug
 
 MAX_TITLE = 55
 MAX_DESCRIPTION = 4_000
@@ -61,7 +61,7 @@ class OpenFields(SafetyFields):
     """All fields of a tool except its credentials."""
 
     title: Annotated[Line, AfterValidator(_check_title_length)]
-    slug: Annotated[str, AfterValidator(checked_slug)] | None = None
+    slug: Annotated[str, AfterValidator(validate_slug)] | None = None
     description: Annotated[
         str, StringConstraints(strip_whitespace=True, max_length=MAX_DESCRIPTION)
     ]
@@ -136,7 +136,7 @@ class ToolDefinition(OpenFields):
 
     @property
     def url_with_keys(self) -> str:
-        return url_keys.put_back(self.endpoint_url, self.query_secrets)
+        return url_keys.unmask_keys(self.endpoint_url, self.query_secrets)
 
     @property
     def missing_credentials(self) -> list[str]:
@@ -154,7 +154,7 @@ def is_blank(value: Any) -> bool:
     return not value.strip() if isinstance(value, str) else value in (None, [], {})
 
 
-def read_definition(values: JsonObject) -> ToolDefinition:
+def parse_definition(values: JsonObject) -> ToolDefinition:
     """Validate a tool's fields. `compile_tool` then checks its schema and templates."""
     definition = _fix_mistakes(validated(ToolDefinition, values), values.get(_AS_WRITTEN, ()))
     if definition.param_schema and definition.parameters:
@@ -171,32 +171,32 @@ def read_definition(values: JsonObject) -> ToolDefinition:
             field="body_secrets",
         )
     secret = definition.secret
-    url, keys = url_keys.take_out(definition.endpoint_url, definition.query_secrets)
+    url, keys = url_keys.mask_keys(definition.endpoint_url, definition.query_secrets)
     return definition.model_copy(
         update={
             "approval": _chosen_approval(definition),
             "endpoint_url": url,
-            "query_secrets": credentials.checked_query_secrets(keys, complete=definition.enabled),
-            "body_secrets": credentials.checked_body_secrets(
+            "query_secrets": credentials.validate_query_secrets(keys, complete=definition.enabled),
+            "body_secrets": credentials.validate_body_secrets(
                 definition.body_secrets, complete=definition.enabled
             ),
-            "auth_config": credentials.checked_auth(
+            "auth_config": credentials.validate_auth(
                 definition.auth_type, definition.auth_config, complete=definition.enabled
             ),
-            "secret": secret and credentials.checked_header_value(secret, "secret"),
-            "headers": credentials.checked_headers(definition.headers),
+            "secret": secret and credentials.validate_header_value(secret, "secret"),
+            "headers": credentials.validate_headers(definition.headers),
         }
     )
 
 
-def as_written(values: JsonObject, fields: Iterable[str] | None = None) -> JsonObject:
+def mark_as_written(values: JsonObject, fields: Iterable[str] | None = None) -> JsonObject:
     """Mark these fields, or else all, as saved before, so that their requests stay the same."""
     return values | {_AS_WRITTEN: frozenset(values if fields is None else fields)}
 
 
 def _fix_mistakes(definition: ToolDefinition, exempt: Collection[str]) -> ToolDefinition:
     fixed = {}
-    for mistake in mistakes_in(definition):
+    for mistake in find_mistakes(definition):
         field = mistake.field.partition(".")[0]
         if field in exempt or mistake.field in exempt:
             continue
@@ -222,7 +222,7 @@ def _as_mcp(definition: ToolDefinition) -> ToolDefinition:
     return definition.model_copy(update={**fixed, "send_chat_id": bool(definition.send_chat_id)})
 
 
-def with_changes(definition: ToolDefinition, changes: JsonObject) -> JsonObject:
+def apply_changes(definition: ToolDefinition, changes: JsonObject) -> JsonObject:
     """Apply a patch. It replaces fields whole, and one form of parameters replaces the other."""
     saved = definition.model_dump()
     values = dict(saved)
@@ -231,7 +231,7 @@ def with_changes(definition: ToolDefinition, changes: JsonObject) -> JsonObject:
     values |= changes
     if is_blank(values["slug"]):
         values["slug"] = definition.slug
-    return as_written(values, _unchanged_fields(saved, values))
+    return mark_as_written(values, _unchanged_fields(saved, values))
 
 
 def _unchanged_fields(saved: JsonObject, values: JsonObject) -> Iterator[str]:

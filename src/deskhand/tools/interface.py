@@ -11,7 +11,7 @@ from deskhand.conversations import log
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Outcome
 from deskhand.llm.interface import ToolSpec
-from deskhand.tools.safety import Approver, SafetyFields
+from deskhand.tools.fields.safety import Approver, SafetyFields
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class CallContext:
 
 
 @dataclass(frozen=True)
-class Policy:
+class ToolPolicy:
     """The rules that the server enforces around a tool's calls."""
 
     safety: SafetyFields = field(default_factory=SafetyFields)
@@ -54,7 +54,7 @@ class Attempt:
 Effect = Callable[[sa.Connection, Conversation, int], object]
 
 
-def telling(message: Message) -> Effect:
+def append_message(message: Message) -> Effect:
     """Return an effect that appends this message to the conversation."""
     return lambda conn, conversation, call_seq: log.append(
         conn, conversation.id, replace(message, call_seq=call_seq)
@@ -105,7 +105,7 @@ class Tool(Protocol):
     def spec(self) -> ToolSpec: ...
 
     @property
-    def policy(self) -> Policy: ...
+    def policy(self) -> ToolPolicy: ...
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
         """Run a call whose arguments fit the spec. A failure is returned, never raised."""

@@ -5,8 +5,8 @@ import asyncio
 import sqlalchemy as sa
 
 from deskhand.accounts import audit
-from deskhand.accounts.lock import lock_account
 from deskhand.accounts.roles import Actor
+from deskhand.accounts.store import lock_account
 from deskhand.base.db import Database
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
@@ -14,18 +14,22 @@ from deskhand.base.etags import ALWAYS, Precondition
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
 from deskhand.tools import store
-from deskhand.tools.changes import change_details, creation_details, snapshot_of
-from deskhand.tools.compiled import compile_tool, errors_in_field
-from deskhand.tools.definition import as_written, read_definition, with_changes
-from deskhand.tools.slugs import slug_for
-from deskhand.tools.stored import ReadyTool, StoredTool
-from deskhand.versions.store import etag_of, forget_versions, record_change, record_first
+from deskhand.tools.changes import change_details, creation_details, tool_snapshot
+from deskhand.tools.compiled import ReadyTool, StoredTool, compile_tool, errors_in_field
+from deskhand.tools.definition import apply_changes, mark_as_written, parse_definition
+from deskhand.tools.fields.slugs import make_slug
+from deskhand.versions.store import (
+    current_etag,
+    delete_versions,
+    record_change,
+    record_first_version,
+)
 
 
-def ready_tool(values: JsonObject) -> ReadyTool:
+def prepare_tool(values: JsonObject) -> ReadyTool:
     """Validate and compile a tool, as far as that needs neither database nor network."""
-    definition = read_definition(values)
-    slug = definition.slug or slug_for(definition.title)
+    definition = parse_definition(values)
+    slug = definition.slug or make_slug(definition.title)
     return ReadyTool(slug, definition, compile_tool(definition))
 
 
@@ -39,7 +43,7 @@ async def create_tool(
     max_tools: int,
     by: Actor,
 ) -> StoredTool:
-    new = await asyncio.to_thread(ready_tool, values)
+    new = await asyncio.to_thread(prepare_tool, values)
     await check_addresses(egress, new)
     return await db.write(insert_tool, vault, account_id, new, max_tools, by)
 
@@ -60,13 +64,15 @@ async def update_tool(
 
     def read(conn: sa.Connection) -> StoredTool:
         tool = store.get_tool(conn, vault, account_id, tool_id)
-        precondition.check(etag_of(conn, "tool", tool_id))
+        precondition.check(current_etag(conn, "tool", tool_id))
         return tool
 
     while True:
         old = await db.read(read)
-        values = with_changes(old.definition, changes)
-        new = await asyncio.to_thread(ready_tool, as_written(values) if restored_from else values)
+        values = apply_changes(old.definition, changes)
+        new = await asyncio.to_thread(
+            prepare_tool, mark_as_written(values) if restored_from else values
+        )
         if not restored_from:
             _check_renames(old, new)
         await check_addresses(egress, new, old)
@@ -103,7 +109,7 @@ def insert_tool(
 ) -> StoredTool:
     tool_id = store.insert_tool(conn, vault, account_id, new.definition, max_tools)
     tool = store.get_tool(conn, vault, account_id, tool_id)
-    record_first(conn, by, snapshot_of(tool))
+    record_first_version(conn, by, tool_snapshot(tool))
     details = creation_details(new.definition)
     audit.record(conn, by, "tool.created", tool.slug, tool_id=tool_id, **details)
     return tool
@@ -118,8 +124,8 @@ def remove_tool(
 ) -> None:
     lock_account(conn, account_id)
     slug, title = store.remove_tool(conn, account_id, tool_id)
-    precondition.check(etag_of(conn, "tool", tool_id))  # if it fails, the deletion is undone
-    forget_versions(conn, "tool", tool_id)
+    precondition.check(current_etag(conn, "tool", tool_id))  # if it fails, the deletion is undone
+    delete_versions(conn, "tool", tool_id)
     audit.record(conn, by, "tool.deleted", slug, tool_id=tool_id, title=title)
 
 
@@ -136,7 +142,7 @@ def replace_tool(
     if not store.replace_tool(conn, vault, account_id, old, new):
         return False
     saved = store.get_tool(conn, vault, account_id, old.id)
-    before, after = snapshot_of(old), snapshot_of(saved)
+    before, after = tool_snapshot(old), tool_snapshot(saved)
     if changed := record_change(conn, vault, by, before, after, restored_from):
         details = change_details(old.definition, saved.definition, changed)
         details |= {"tool_id": old.id, "restored_from": restored_from}

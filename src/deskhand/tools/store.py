@@ -6,18 +6,17 @@ from functools import lru_cache
 
 import sqlalchemy as sa
 
-from deskhand.accounts.lock import lock_account
+from deskhand.accounts.store import lock_account
 from deskhand.base import clock
 from deskhand.base.errors import Conflict, Invalid, NotFound
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.secrets import Vault
-from deskhand.tools import credentials, url_keys
 from deskhand.tools.changes import changes_request
-from deskhand.tools.compiled import compile_tool
+from deskhand.tools.compiled import ReadyTool, StoredTool, compile_tool
 from deskhand.tools.definition import ToolDefinition
-from deskhand.tools.slugs import slug_for
-from deskhand.tools.stored import ReadyTool, StoredTool
+from deskhand.tools.fields import credentials, url_keys
+from deskhand.tools.fields.slugs import make_slug
 from deskhand.tools.tables import tools
 from deskhand.tools.traces import redact_traces
 
@@ -76,7 +75,7 @@ def count_enabled(conn: sa.Connection, account_id: int) -> int:
 
 
 def list_tools(
-    conn: sa.Connection, vault: Vault, account_id: int, window: Window
+    conn: sa.Connection, vault: Vault, account_id: int, window: PageRequest
 ) -> Page[StoredTool]:
     page = fetch_page(conn, _ALL.where(tools.c.account_id == account_id), tools.c.id, window)
     return page.map(lambda row: _load_tool(vault, *row))
@@ -101,7 +100,7 @@ def insert_tool(
     slug = (
         _require_free(definition.slug, taken)
         if definition.slug
-        else slug_for(definition.title, taken)
+        else make_slug(definition.title, taken)
     )
     values = {"account_id": account_id, "slug": slug, **_columns(vault, definition)}
     tool_id: int = conn.execute(tools.insert().returning(tools.c.id), values).scalar_one()
@@ -130,7 +129,7 @@ def seal_url_keys(conn: sa.Connection, vault: Vault) -> bool:
     """
     found = False
     for row in conn.execute(sa.select(tools.c.id, tools.c.definition)).all():
-        if url_keys.take_out(url := row.definition["endpoint_url"], {})[0] != url:
+        if url_keys.mask_keys(url := row.definition["endpoint_url"], {})[0] != url:
             _seal_url_keys(conn, vault, row.id)
             found = True
     return found
@@ -139,7 +138,7 @@ def seal_url_keys(conn: sa.Connection, vault: Vault) -> bool:
 def _seal_url_keys(conn: sa.Connection, vault: Vault, tool_id: int) -> None:
     row = conn.execute(tools.select().filter_by(id=tool_id).with_for_update()).one()
     sealed = vault.open(row.credentials)
-    url, keys = url_keys.take_out(row.definition["endpoint_url"], sealed.get("query_secrets", {}))
+    url, keys = url_keys.mask_keys(row.definition["endpoint_url"], sealed.get("query_secrets", {}))
     definition, sealed = row.definition | {"endpoint_url": url}, sealed | {"query_secrets": keys}
     update = tools.update().filter_by(id=tool_id)
     conn.execute(update.values(definition=definition, credentials=vault.seal(sealed)))

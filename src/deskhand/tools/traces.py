@@ -1,8 +1,10 @@
 """Stores and reads traces: the record of every call, with each attempt that it took."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from statistics import median
 from typing import Any, Literal
 from uuid import UUID
 
@@ -10,12 +12,13 @@ import sqlalchemy as sa
 
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.paging import Page, Window, fetch_page
+from deskhand.base.pagination import Page, PageRequest, fetch_page
+from deskhand.conversations.conversation import CUSTOMER_ORIGINS
 from deskhand.conversations.entries import Decider, Outcome
 from deskhand.conversations.tables import conversations
+from deskhand.tools.fields.slugs import BUILT_IN, WITHDRAW
 from deskhand.tools.http.redaction import Redactor
 from deskhand.tools.interface import Attempt, Result
-from deskhand.tools.slugs import BUILT_IN, WITHDRAW
 from deskhand.tools.tables import calls, tools
 
 _MAX_NAME = 200
@@ -88,7 +91,7 @@ def record_call(
 
 
 def list_calls(
-    conn: sa.Connection, account_id: int, only: TraceFilter, window: Window
+    conn: sa.Connection, account_id: int, only: TraceFilter, window: PageRequest
 ) -> Page[Trace]:
     """Return a page of traces. Each mix of filters has an index, so the log's size is no cost."""
     # Naming the account on the conversation keeps the planner off the account's whole log.
@@ -181,4 +184,48 @@ def _from_row(row: sa.Row[*tuple[Any, ...]]) -> Trace:
         attempts=[Attempt(**attempt) for attempt in row.attempts],
         sent=row.sent,
         replayed=row.replayed,
+    )
+
+
+# MERGED: Says which calls the figures count, and how each tool has fared of late.
+RECENT_CALLS = 100
+
+WITH_A_CUSTOMER = conversations.c.origin.in_(CUSTOMER_ORIGINS)
+# The calls of the business's own tools for customers. The join drops connection tests. One that
+# waited is stored as refused, and counts as the call that it goes on as.
+COUNTED_CALLS = (
+    sa.select(calls.c.outcome, calls.c.sent, calls.c.duration_ms)
+    .join_from(calls, conversations)
+    .where(
+        WITH_A_CUSTOMER,
+        calls.c.tool_id.is_not(None) | calls.c.sent,
+        calls.c.outcome != "refused",
+        ~calls.c.replayed,
+    )
+)
+
+
+@dataclass(frozen=True)
+class ToolStats:
+    calls: int
+    success_rate: float
+    median_ms: int | None  # None if no request went out
+
+
+def recent_stats(
+    conn: sa.Connection, account_id: int, tool_ids: Iterable[int]
+) -> dict[int, ToolStats]:
+    """Return the statistics of each tool's latest calls, by its id, if any of them count."""
+    return {id: stats for id in tool_ids if (stats := _tool_stats(conn, account_id, id))}
+
+
+def _tool_stats(conn: sa.Connection, account_id: int, tool_id: int) -> ToolStats | None:
+    its_own = COUNTED_CALLS.where(calls.c.account_id == account_id, calls.c.tool_id == tool_id)
+    rows = conn.execute(its_own.order_by(calls.c.id.desc()).limit(RECENT_CALLS)).all()
+    if not rows:
+        return None
+    durations = [row.duration_ms for row in rows if row.sent]
+    successes = sum(row.outcome == "ok" for row in rows)
+    return ToolStats(
+        len(rows), successes / len(rows), round(median(durations)) if durations else None
     )

@@ -5,15 +5,16 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from deskhand.accounts.roles import Actor
-from deskhand.base.paging import Page, Window
+from deskhand.base.pagination import Page, PageRequest
 from deskhand.base.secrets import Vault
-from deskhand.tools import credentials, health, store
-from deskhand.tools.advice import FAILING, warnings_for
+from deskhand.tools import circuit_breaker, store
+from deskhand.tools.compiled import StoredTool
 from deskhand.tools.definition import OpenFields
-from deskhand.tools.mcp.marks import waiting_ids
-from deskhand.tools.mcp.reporting import NEEDS_REVIEW
-from deskhand.tools.safety import Approver
-from deskhand.tools.stored import StoredTool
+from deskhand.tools.editor.warnings import FAILING_WARNING, tool_warnings
+from deskhand.tools.fields import credentials
+from deskhand.tools.fields.safety import Approver
+from deskhand.tools.mcp.link import ids_needing_review
+from deskhand.tools.mcp.tool import NEEDS_REVIEW
 
 
 class ToolView(OpenFields):
@@ -40,33 +41,35 @@ AnyView = AdminToolView | ToolView
 
 def show_tool(conn: sa.Connection, vault: Vault, actor: Actor, tool_id: int) -> AnyView:
     tool = store.get_tool(conn, vault, actor.account_id, tool_id)
-    failing = tool.id in health.failing_ids(conn, actor.account_id)
-    waiting = tool.id in waiting_ids(conn, actor.account_id)
+    failing = tool.id in circuit_breaker.failing_ids(conn, actor.account_id)
+    waiting = tool.id in ids_needing_review(conn, actor.account_id)
     return _view(tool, actor, store.count_enabled(conn, actor.account_id), failing, waiting)
 
 
-def show_tools(conn: sa.Connection, vault: Vault, actor: Actor, window: Window) -> Page[AnyView]:
+def show_tools(
+    conn: sa.Connection, vault: Vault, actor: Actor, window: PageRequest
+) -> Page[AnyView]:
     enabled = store.count_enabled(conn, actor.account_id)
     page = store.list_tools(conn, vault, actor.account_id, window)
-    failing = health.failing_ids(conn, actor.account_id)
-    waiting = waiting_ids(conn, actor.account_id)
+    failing = circuit_breaker.failing_ids(conn, actor.account_id)
+    waiting = ids_needing_review(conn, actor.account_id)
     return page.map(lambda t: _view(t, actor, enabled, t.id in failing, t.id in waiting))
 
 
 def show_all_tools(conn: sa.Connection, vault: Vault, actor: Actor) -> list[AnyView]:
-    everything = Window(limit=len(store.tool_ids(conn, actor.account_id)) + 1)
+    everything = PageRequest(limit=len(store.tool_ids(conn, actor.account_id)) + 1)
     return show_tools(conn, vault, actor, everything).items
 
 
 def _view(
     tool: StoredTool, actor: Actor, enabled_in_account: int, failing: bool, waiting: bool
 ) -> AnyView:
-    problems = [NEEDS_REVIEW] if waiting else [FAILING] if failing else []
+    problems = [NEEDS_REVIEW] if waiting else [FAILING_WARNING] if failing else []
     values = {
         **tool.definition.model_dump(exclude=credentials.FIELDS),
         "id": tool.id,
         "approval": tool.definition.approval_in_force,
-        "warnings": [*problems, *warnings_for(tool, enabled_in_account)],
+        "warnings": [*problems, *tool_warnings(tool, enabled_in_account)],
         "failing": failing,
         "needs_review": waiting,
         "created_at": tool.created_at,

@@ -1,22 +1,62 @@
-"""Records and reads versions. Lock the subject before you record one or check its ETag."""
+"""Holds a tool, an assistant or a document as it was at one moment, and compares two of those."""
 
-from dataclasses import dataclass, replace
+import json
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from deskhand.accounts.roles import Actor
 from deskhand.base import etags
+from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
-from deskhand.versions.snapshot import Kind, Snapshot, changed_fields, is_echo
 from deskhand.versions.tables import versions
 
+SubjectKind = Literal["tool", "assistant", "document"]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    kind: SubjectKind
+    id: int
+    at: datetime
+    fields: JsonObject  # what all staff may read, under the API's names
+    secrets: JsonObject = field(default_factory=dict, repr=False)
+    # How a field was put, where None leaves it to a default that `fields` spells out.
+    as_entered: JsonObject = field(default_factory=dict)
+
+    @property
+    def values(self) -> JsonObject:
+        return self.fields | self.secrets | self.as_entered
+
+
+def changed_fields(old: Snapshot, new: Snapshot) -> list[str]:
+    """Return the fields and secrets that differ, or else those that were only put another way."""
+    differing = _diff(old.fields | old.secrets, new.fields | new.secrets)
+    return differing or _diff(old.as_entered, new.as_entered)
+
+
+def is_echo(old: Snapshot, new: Snapshot) -> bool:
+    """Return whether `new` is `old` as it is shown, with its defaults spelled out."""
+    return not _diff(old.fields | old.secrets, new.values)
+
+
+def _diff(before: JsonObject, after: JsonObject) -> list[str]:
+    return [name for name in after if name in before and _json(before[name]) != _json(after[name])]
+
+
+def _json(value: object) -> str:
+    """Return a value's JSON for comparing, since Python takes True for 1 and a backend does not."""
+    return json.dumps(value, sort_keys=True)
+
+
+# MERGED: Records and reads versions. Lock the subject before you record one or check its ETag.
 KEPT_VERSIONS = 50
 
 
 @dataclass(frozen=True)
-class Version:
+class StoredVersion:
     version: int
     at: datetime
     by: str | None  # None if it is from before versions were kept
@@ -25,7 +65,7 @@ class Version:
     snapshot: Snapshot
 
 
-def record_first(conn: sa.Connection, by: Actor, new: Snapshot) -> None:
+def record_first_version(conn: sa.Connection, by: Actor, new: Snapshot) -> None:
     _insert(conn, by.account_id, new, 1, actor=by.name)
 
 
@@ -56,31 +96,33 @@ def record_change(
     return changed
 
 
-def forget_versions(conn: sa.Connection, kind: Kind, id: int) -> None:
+def delete_versions(conn: sa.Connection, kind: SubjectKind, id: int) -> None:
     conn.execute(versions.delete().where(_by_subject(kind, id)))
 
 
-def list_versions(conn: sa.Connection, vault: Vault | None, present: Snapshot) -> list[Version]:
+def list_versions(
+    conn: sa.Connection, vault: Vault | None, present: Snapshot
+) -> list[StoredVersion]:
     """Return all that are kept, the newest first. Without the vault, past ones lack secrets."""
     query = versions.select().where(_by_subject(present.kind, present.id))
     rows = conn.execute(query.order_by(versions.c.version.desc()))
     return [_from_row(vault, row, present) for row in rows] or [
-        Version(1, present.at, None, [], None, present)
+        StoredVersion(1, present.at, None, [], None, present)
     ]
 
 
-def etag_of(conn: sa.Connection, kind: Kind, id: int) -> str:
+def current_etag(conn: sa.Connection, kind: SubjectKind, id: int) -> str:
     return etags.etag(id, _latest_number(conn, kind, id) or 1)
 
 
-def _latest_number(conn: sa.Connection, kind: Kind, id: int) -> int | None:
+def _latest_number(conn: sa.Connection, kind: SubjectKind, id: int) -> int | None:
     last: int | None = conn.scalar(
         sa.select(sa.func.max(versions.c.version)).where(_by_subject(kind, id))
     )
     return last
 
 
-def _by_subject(kind: Kind, id: int) -> sa.ColumnElement[bool]:
+def _by_subject(kind: SubjectKind, id: int) -> sa.ColumnElement[bool]:
     return (versions.c.kind == kind) & (versions.c.subject_id == id)
 
 
@@ -92,9 +134,11 @@ def _insert(
     conn.execute(versions.insert(), subject | version | columns)
 
 
-def _from_row(vault: Vault | None, row: sa.Row[*tuple[Any, ...]], present: Snapshot) -> Version:
+def _from_row(
+    vault: Vault | None, row: sa.Row[*tuple[Any, ...]], present: Snapshot
+) -> StoredVersion:
     snapshot = present
     if row.content is not None:
         secrets = vault.open(row.secrets) if vault and row.secrets else {}
         snapshot = replace(present, at=row.at, secrets=secrets, **row.content)
-    return Version(row.version, row.at, row.actor, row.changed, row.restored_from, snapshot)
+    return StoredVersion(row.version, row.at, row.actor, row.changed, row.restored_from, snapshot)

@@ -9,7 +9,7 @@ import trustme
 
 from deskhand.base.egress import EgressError, OutboundRequest
 from deskhand.base.egress.connections import MAX_CONNECTIONS_PER_HOST
-from deskhand.base.fairness import working_for
+from deskhand.base.fairness import current_account
 from tests.support.loopback import Answer, Loopback
 
 
@@ -157,7 +157,7 @@ async def test_a_stalled_host_uses_up_only_its_own_connections(egress, backend):
             await egress.send(OutboundRequest("POST", url, timeout=0.1))
         assert (queued.value.kind, queued.value.sent) == ("timeout", False)
 
-        working_for.set(2)  # another account has connections of its own
+        current_account.set(2)  # another account has connections of its own
         with pytest.raises(EgressError) as unanswered:
             await egress.send(OutboundRequest("POST", url, timeout=1))
         assert unanswered.value.sent

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from deskhand.base import clock
-from deskhand.base.db import announce
+from deskhand.base.db import publish_on_commit
 from deskhand.channels.store import TOPIC
 from deskhand.channels.tables import channels
 from tests.channels.instagram.fake import Instagram, InstagramThroughPage
@@ -31,7 +31,7 @@ def channel(server, admin, platform):
 def let_two_days_pass(server):
     def age(conn):
         conn.execute(channels.update().values(updated_at=clock.now() - timedelta(days=2)))
-        announce(conn, TOPIC)
+        publish_on_commit(conn, TOPIC)
 
     server.run(server.app.db.write(age))
 

@@ -1,7 +1,7 @@
 import pytest
 
 from deskhand.base import clock
-from deskhand.channels.widget.visitors import forget_expired_visitors, visitors
+from deskhand.channels.widget.visitors import delete_expired_visitors, visitors
 from tests.support.scripted import call, calls, says
 from tests.support.shop import order_tool
 from tests.support.widget import Visitor, add_widget, expire_visits, hashed, signed
@@ -125,7 +125,7 @@ def test_a_visit_is_known_to_have_expired_for_an_hour(server, admin, minutes, ex
     anna = Visitor(server, add_widget(admin), **signed(sub="anna"))
     expire_visits(server, minutes_ago=minutes)
 
-    server.run(server.app.db.write(forget_expired_visitors))
+    server.run(server.app.db.write(delete_expired_visitors))
 
     refusal = anna.send("Hi")
     assert (refusal.status_code, refusal.json()["code"] == "expired") == (401, expired)

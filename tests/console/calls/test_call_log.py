@@ -5,7 +5,7 @@ from uuid import UUID
 
 import pytest
 
-from deskhand.base.paging import Window
+from deskhand.base.pagination import PageRequest
 from deskhand.tools.traces import TraceFilter, deleted_tools, list_calls
 from tests.support.console import MARKUP, Console
 from tests.support.loopback import Answer, json_answer
@@ -68,7 +68,7 @@ def test_no_filter_makes_the_database_work_more_in_a_longer_log(server, admin, b
         counted = []
         driver = conn.connection.driver_connection
         driver.set_progress_handler(lambda: counted.append(1), 1)
-        list_calls(conn, server.account_id, only, Window(limit=5))
+        list_calls(conn, server.account_id, only, PageRequest(limit=5))
         deleted_tools(conn, server.account_id)
         driver.set_progress_handler(None, 1)
         return len(counted)

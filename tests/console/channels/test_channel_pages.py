@@ -1,4 +1,4 @@
-from deskhand.channels.kinds import KINDS
+from deskhand.channels.registry import KINDS
 from tests.support.console import MARKUP, Console
 from tests.support.widget import KEY, add_widget
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from deskhand.accounts.roles import Actor
 from deskhand.conversations import store
-from deskhand.conversations.feed import Draft
+from deskhand.conversations.feed import ReplyDraft
 from tests.support.console import MARKUP, close_page
 from tests.support.scripted import says
 from tests.support.server import eventually
@@ -70,7 +70,7 @@ def test_seven_tabs_share_one_stream_which_carries_drafts_and_outlives_its_tab(
     async def write_draft():
         actor = Actor(server.account_id, "admin", "test")
         found = await server.app.db.read(store.find, actor, UUID(chat.id))
-        Draft(server.app.db.signals, found.id, seq).add("It has")
+        ReplyDraft(server.app.db.signals, found.id, seq).add("It has")
 
     server.run(write_draft())
     expect(last.locator(".draft")).to_contain_text("It has")

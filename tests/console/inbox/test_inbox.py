@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from deskhand.conversations import log, store
 from deskhand.conversations.contacts import NewContact
-from deskhand.conversations.entries import Attachment, Message, Step, ToolCall, ToolResult
+from deskhand.conversations.entries import Attachment, Message, ModelStep, ToolCall, ToolResult
 from deskhand.conversations.inbox import PAGE_SIZE
 from deskhand.conversations.ownership import set_owner
 from deskhand.conversations.tables import contacts
@@ -170,7 +170,7 @@ def test_a_call_is_folded_with_its_result_and_leads_to_its_trace(admin, console,
 
 def test_a_long_conversation_begins_with_its_end(server, console):
     messages = [Message("customer", f"word{n}.") for n in range(150)]
-    asked, answered = ToolCall("c", "slow_tool", {}, Step(0)), ToolResult("c", 1, "ok", "late")
+    asked, answered = ToolCall("c", "slow_tool", {}, ModelStep(0)), ToolResult("c", 1, "ok", "late")
     (id,) = stored(server, [asked, *messages, answered])
 
     end = console.text(f"/inbox/{id}/entries")

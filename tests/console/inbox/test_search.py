@@ -3,7 +3,7 @@
 import re
 
 from tests.console.inbox.test_inbox import listed, waiting
-from tests.operations.test_personal import where_it_stands
+from tests.operations.test_personal_data import where_it_stands
 
 SAID = {
     "我的订单在哪里": ["订单", "订", "里", "单在哪", "我的订单在哪里", "哪里 我的", "“订单”"],

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from deskhand.operations.rotation import rotate_key
+from deskhand.operations.key_rotation import rotate_key
 from deskhand.scenarios.store import read_one
 from tests.support import knowledge
 from tests.support.console import MARKUP, Console

@@ -4,9 +4,9 @@ import re
 import pytest
 
 from deskhand.base.jobs.queue import jobs
-from deskhand.demo.running import SCENARIOS
+from deskhand.demo.launcher import SCENARIOS
 from deskhand.scenarios import suite
-from deskhand.scenarios.reading import read_scenarios
+from deskhand.scenarios.loader import read_scenarios
 from deskhand.scenarios.store import as_yaml, read_one
 from tests.support.console import MARKUP, Console
 from tests.support.loopback import DROP, json_answer

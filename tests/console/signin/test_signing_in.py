@@ -2,10 +2,10 @@ from datetime import timedelta
 
 import pytest
 
-from deskhand.accounts.links import demo_link, forget_expired_links
-from deskhand.accounts.logins import LIFETIME, forget_expired_logins
+from deskhand.accounts.links import delete_expired_links, issue_demo_link
+from deskhand.accounts.logins import LIFETIME, delete_expired_logins
 from deskhand.accounts.tables import links, logins
-from deskhand.base.throttle import throttles
+from deskhand.base.rate_limits import throttles
 from deskhand.console.shell.context import COOKIE
 from tests.support.access import backdate, is_signed_in, sign_in
 from tests.support.console import Console
@@ -72,7 +72,7 @@ def test_home_is_the_overview_until_there_is_a_conversation(console, admin):
 
 
 def test_the_demos_link_signs_in_every_time_and_serves_no_other_purpose(server, guest):
-    link = server.url + server.run(server.app.db.write(demo_link, 1))
+    link = server.url + server.run(server.app.db.write(issue_demo_link, 1))
     for _ in range(2):
         guest.cookies.clear()
         guest.get(link)
@@ -82,11 +82,11 @@ def test_the_demos_link_signs_in_every_time_and_serves_no_other_purpose(server, 
 
 def test_only_what_has_expired_is_swept(server, console):
     def sweep(conn):
-        forget_expired_links(conn)
-        forget_expired_logins(conn)
+        delete_expired_links(conn)
+        delete_expired_logins(conn)
         return [len(conn.execute(table.select()).all()) for table in (links, logins)]
 
-    server.run(server.app.db.write(demo_link, 1))
+    server.run(server.app.db.write(issue_demo_link, 1))
     assert server.run(server.app.db.write(sweep)) == [1, 1]
     backdate(server, links.c.expires_at, timedelta(seconds=1))
     backdate(server, logins.c.created_at, LIFETIME)

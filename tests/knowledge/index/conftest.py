@@ -5,7 +5,7 @@ from deskhand.accounts.tables import accounts
 from deskhand.base.installation import open_installation
 from deskhand.base.settings import Settings
 from deskhand.knowledge.index import Index
-from deskhand.knowledge.reading import Section
+from deskhand.knowledge.readers.interface import Section
 from deskhand.knowledge.tables import documents
 from deskhand.llm.embedding import open_embedder
 from tests.support.embedder import ScriptedEmbedder

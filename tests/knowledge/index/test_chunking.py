@@ -1,10 +1,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand.knowledge.index.chunking import Ruler, chunks_of
-from deskhand.knowledge.reading import Section
+from deskhand.knowledge.index.chunking import TokenBudget, chunk_sections
+from deskhand.knowledge.readers.interface import Section
 
-RULER = Ruler(60, len)
+RULER = TokenBudget(60, len)
 TEXTS = st.lists(st.sampled_from(["word", " ", ". ", "\n", "\n\n", "退货。", "x" * 70])).map(
     "".join
 )
@@ -12,21 +12,21 @@ TEXTS = st.lists(st.sampled_from(["word", " ", ". ", "\n", "\n\n", "退货。", 
 
 @given(TEXTS.filter(str.strip), TEXTS)
 def test_chunks_fit_the_window_and_lose_nothing(text, heading):
-    chunks = list(chunks_of("Title", [Section(text, (heading,))], RULER))
+    chunks = list(chunk_sections("Title", [Section(text, (heading,))], RULER))
     assert "".join(chunk.text for chunk in chunks).split() == text.split()
     assert all(len(chunk.passage) <= RULER.window for chunk in chunks)
 
 
 def test_cuts_fall_between_sentences_and_not_after_abbreviations():
     sentences = ["Wir öffnen z. B. am 3. Mai wieder. ", "Bis dahin ruht der ganze Versand."]
-    assert [c.text for c in chunks_of("", [Section("".join(sentences))], RULER)] == sentences
+    assert [c.text for c in chunk_sections("", [Section("".join(sentences))], RULER)] == sentences
 
 
 def test_a_passage_is_embedded_under_its_headings():
-    [chunk] = chunks_of("Help", [Section("Two days.", ("Delivery",)), Section(" ")], RULER)
+    [chunk] = chunk_sections("Help", [Section("Two days.", ("Delivery",)), Section(" ")], RULER)
     assert chunk.passage == "Help\nDelivery\nTwo days."
 
 
 def test_padding_makes_no_blank_chunks():
-    [chunk] = chunks_of("", [Section(f"Tea{' ' * 500}3 euros")], RULER)
+    [chunk] = chunk_sections("", [Section(f"Tea{' ' * 500}3 euros")], RULER)
     assert chunk.passage == "Tea 3 euros"

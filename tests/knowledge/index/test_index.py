@@ -3,9 +3,9 @@ import sqlalchemy as sa
 
 from deskhand.base.errors import Conflict, UpstreamError
 from deskhand.knowledge.index.hits import MAX_HIT_CHARACTERS
-from deskhand.knowledge.index.shards import FULL
+from deskhand.knowledge.index.memory import SHARD_SIZE
 from deskhand.knowledge.index.tables import chunks
-from deskhand.knowledge.reading import Section
+from deskhand.knowledge.readers.interface import Section
 
 MANY = [Section(f"Shelf {number} holds tea.") for number in range(70)]
 
@@ -119,7 +119,7 @@ async def test_the_same_text_in_two_documents_is_one_hit(shelf):
 @pytest.mark.slow
 async def test_a_large_index_follows_changes(open_shelf):
     shelf = open_shelf(embedder="none")
-    large = await shelf.add([Section(f"A{number}") for number in range(FULL)])
+    large = await shelf.add([Section(f"A{number}") for number in range(SHARD_SIZE)])
     assert await shelf.found("A8000", limit=1) == [large]
     small = await shelf.add("A8000 recalled")
     assert await shelf.found("A8000 recalled", limit=2) == [small, large]

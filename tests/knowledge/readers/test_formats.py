@@ -1,7 +1,7 @@
 import pytest
 
 from deskhand.knowledge.readers import read_document, read_markdown
-from deskhand.knowledge.reading import Reading, Section
+from deskhand.knowledge.readers.interface import ParsedDocument, Section
 from tests.support.documents import docx, pdf, png
 
 
@@ -44,7 +44,7 @@ async def test_a_short_page_loses_its_furniture_and_none_of_its_text():
     <table><tr><th>Size<th>Price<tr><td>Groß<td>9</table><script>track()</script>
     <ul><li><p>No <b>cash</b></p></ul><footer>Imprint</footer></body></html>"""
 
-    assert await read_document(page.encode("latin-1"), None, "text/html") == Reading(
+    assert await read_document(page.encode("latin-1"), None, "text/html") == ParsedDocument(
         [
             Section("Yes.", ("Help", "Dogs?")),
             Section("Size: Groß | Price: 9\n\n- No cash", ("Help",)),
@@ -76,7 +76,7 @@ def test_markdown_is_cut_at_its_headings_only():
         "---\r\ntitle: Guide\r\n---\r\n# **Set-up**\r\n```\r\n# a comment\r\n```\r\n"
         "Prices\n---\n|Size|Price|\n|-|-|\n|S|3|\n\n## Closed on Mondays"
     )
-    assert read_markdown(text) == Reading(
+    assert read_markdown(text) == ParsedDocument(
         [
             Section("```\n# a comment\n```", ("Set-up",)),
             Section("Size: S | Price: 3", ("Set-up", "Prices")),
@@ -103,4 +103,4 @@ async def test_text_is_decoded(text, encoding):
 
 
 async def test_an_image_is_typed_by_its_content():
-    assert await read_document(png(), "plan.JPG") == Reading([], image_type="image/png")
+    assert await read_document(png(), "plan.JPG") == ParsedDocument([], image_type="image/png")

@@ -7,8 +7,8 @@ import pytest
 
 from deskhand.base.errors import Invalid, TooLarge
 from deskhand.knowledge.readers import MAX_FILE_BYTES, check_readable, read_document
+from deskhand.knowledge.readers.formats import FileFormat
 from deskhand.knowledge.readers.isolation import read_in_child
-from deskhand.knowledge.readers.kinds import Kind
 from tests.support.documents import docx, pdf, png
 
 OFFICE_97 = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -54,7 +54,7 @@ def test_a_file_that_is_huge_when_unpacked_is_refused_at_upload():
 
 async def test_a_reader_that_runs_out_of_time_is_stopped():
     with pytest.raises(TooLarge, match="takes longer"):
-        await read_in_child(Kind.PDF, pdf(["Hello"]), None, seconds=0.001)
+        await read_in_child(FileFormat.PDF, pdf(["Hello"]), None, seconds=0.001)
 
 
 def test_the_server_does_not_load_the_parsers():

@@ -8,7 +8,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from deskhand.base.errors import UpstreamError
 from deskhand.base.settings import Settings
 from deskhand.llm.embedding import open_embedder
-from tests.llm.hub import REPO, serve_hub
+from tests.llm.fake_hub import REPO, serve_hub
 
 
 def tiny_model():

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.llm.hub import serve_hub
+from tests.llm.fake_hub import serve_hub
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ from deskhand.llm.interface import (
     ToolSpec,
 )
 from deskhand.llm.local.model import EMBEDDED, LocalModel
-from tests.llm.hub import REPO
+from tests.llm.fake_hub import REPO
 from tests.llm.local.tiny import TOOL_TEMPLATE, gguf_file, repository
 from tests.support.loopback import Answer
 

@@ -4,7 +4,7 @@ import pytest
 
 from deskhand.base.errors import UpstreamError
 from deskhand.llm.local.sources import ensure_gguf
-from tests.llm.hub import REPO
+from tests.llm.fake_hub import REPO
 from tests.llm.local.tiny import repository
 
 GGUFS = [

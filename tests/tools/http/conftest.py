@@ -4,10 +4,10 @@ from uuid import UUID
 import pytest
 
 from deskhand.base.egress import Egress
-from deskhand.conversations.conversation import Contact, Conversation, Details
+from deskhand.conversations.conversation import Contact, ContactDetails, Conversation
 from deskhand.tools.http.tool import HttpTool
 from deskhand.tools.interface import CallContext
-from deskhand.tools.manage import ready_tool
+from deskhand.tools.manage import prepare_tool
 
 
 def context_for(contact):
@@ -48,8 +48,8 @@ async def call(backend):
             "endpoint_url": (url or backend.url) + path,
             "parameters": {"properties": {name: {} for name in arguments}},
         }
-        contact = contact or Contact(11, 12, None, False, Details(), Details())
-        tool = HttpTool(ready_tool(values | fields), egress)
+        contact = contact or Contact(11, 12, None, False, ContactDetails(), ContactDetails())
+        tool = HttpTool(prepare_tool(values | fields), egress)
         return await tool.run(arguments, context_for(contact))
 
     yield run

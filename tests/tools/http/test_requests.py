@@ -9,7 +9,7 @@ import trustme
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from deskhand.conversations.conversation import Contact, Details
+from deskhand.conversations.conversation import Contact, ContactDetails
 from tests.support.loopback import Loopback
 
 CHAT_ID = "7b0c1f4e-52a1-4c53-9d2e-0a4f6c1d8e90"
@@ -25,7 +25,7 @@ def context_headers(request):
 @example('27" screen\nbox A\\B')
 @example(" {{ v }} %41 a+b&c=d#e/../\x00 ")
 async def test_any_string_reaches_the_backend_unchanged_from_every_place(call, backend, text):
-    contact = Contact(1, 1, None, False, Details(), Details(email=text))
+    contact = Contact(1, 1, None, False, ContactDetails(), ContactDetails(email=text))
     body = '{"quoted": "{{ v }}", "bare": {{ v }}, "filtered": {{ v | json }}}'
     path = "/a/{{ v }}/b?q={{ v | url_encode }}"
     await call(path, {"v": text}, contact, http_method="POST", request_template=body)
@@ -127,8 +127,8 @@ async def test_a_key_can_travel_in_the_query_where_no_argument_replaces_it(call,
 
 
 async def test_all_context_headers_are_sent_with_claims_marked_as_unverified(call, backend):
-    claimed = Details("user-1", "gäst@example.com", "+49 30 1234")
-    await call(contact=Contact(11, 12, "Gast", False, Details(), claimed))
+    claimed = ContactDetails("user-1", "gäst@example.com", "+49 30 1234")
+    await call(contact=Contact(11, 12, "Gast", False, ContactDetails(), claimed))
     assert context_headers(backend.requests[0]) == {
         "X-Chatwoot-Account-Id": "3",
         "X-Chatwoot-Assistant-Id": "8",
@@ -144,7 +144,11 @@ async def test_all_context_headers_are_sent_with_claims_marked_as_unverified(cal
 
 
 async def test_beside_verified_stands_only_what_was_proven(call, backend):
-    await call(contact=Contact(11, 12, None, True, Details("user-1"), Details(email="a@b.example")))
+    await call(
+        contact=Contact(
+            11, 12, None, True, ContactDetails("user-1"), ContactDetails(email="a@b.example")
+        )
+    )
     headers = context_headers(backend.requests[0])
     assert headers["X-Chatwoot-Contact-Inbox-Verified"] == "true"
     assert headers["X-Deskhand-Contact-Identifier"] == "user-1"

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from deskhand.tools.health import FAILURES_IN_A_ROW
+from deskhand.tools.circuit_breaker import FAILURE_THRESHOLD
 from tests.support.console import MARKUP, Console
 from tests.support.loopback import Answer
 from tests.support.mcp_shop import TOKEN, McpShop
@@ -133,7 +133,7 @@ def test_errors_files_and_a_refused_session_are_told_apart(admin, shop, add):
 
 def test_a_tool_that_keeps_saying_no_is_not_paused(admin, model, add):
     add("orders.find", read_only=True, approval="none")
-    for _ in range(FAILURES_IN_A_ROW):
+    for _ in range(FAILURE_THRESHOLD):
         no_such_order = calls(call("orders_find", {"number": "0"}))
         assert result_of(admin, model, no_such_order)["outcome"] == "failed"
 

@@ -6,7 +6,7 @@ import uvicorn
 from mcp.server.mcpserver import MCPServer
 
 from deskhand.accounts.roles import Actor
-from deskhand.portability import configuration
+from deskhand.import_export import configuration
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
 

@@ -11,10 +11,9 @@ from multidict import CIMultiDict, CIMultiDictProxy
 
 from deskhand.base.egress.addresses import why_not_public
 from deskhand.base.egress.connections import ConnectionPools
-from deskhand.base.egress.errors import EgressError
-from deskhand.base.egress.exchange import Transfer
-from deskhand.base.egress.messages import InboundResponse, OutboundRequest
+from deskhand.base.egress.interface import EgressError, InboundResponse, OutboundRequest
 from deskhand.base.egress.policy import HostPolicy
+from deskhand.base.egress.transfer import Transfer
 from deskhand.base.errors import Invalid
 
 _LOOKUP_SECONDS = 3

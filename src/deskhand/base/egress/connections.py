@@ -3,14 +3,15 @@
 import asyncio
 import socket
 import ssl
+from dataclasses import dataclass
 from importlib.metadata import version
+from types import SimpleNamespace
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
 
 from deskhand.base.egress.addresses import why_not_public
-from deskhand.base.egress.progress import progress_tracing
-from deskhand.base.fairness import working_for
+from deskhand.base.fairness import current_account
 
 MAX_CONNECTIONS_PER_HOST = 128
 _MAX_HEADER_BYTES = 32_768  # real Content-Security-Policy headers pass aiohttp's 8 KB
@@ -49,7 +50,7 @@ class ConnectionPools:
 
     def session(self, *, listed: bool, keep_alive: bool) -> aiohttp.ClientSession:
         # A pool for each account, or one could take all connections to a host that many use.
-        key = (working_for.get(), listed, keep_alive)
+        key = (current_account.get(), listed, keep_alive)
         if key not in self._sessions:
             connector = aiohttp.TCPConnector(
                 resolver=self.resolver(),
@@ -85,3 +86,29 @@ class ConnectionPools:
         while self._sessions:
             _, session = self._sessions.popitem()
             await session.close()
+
+
+# MERGED: How far an exchange got, which decides what its failure means.
+@dataclass
+class TransferProgress:
+    """How far a request got, which decides what its failure means."""
+
+    reused_connection: bool = False
+    sent: bool = False
+    status: int | None = None
+
+
+def progress_tracing() -> aiohttp.TraceConfig:
+    """Return the hooks that fill in a request's `trace_request_ctx`, a TransferProgress."""
+    tracing = aiohttp.TraceConfig()
+    tracing.on_connection_reuseconn.append(_note_reuse)
+    tracing.on_request_headers_sent.append(_note_sending)  # fires before the first byte is written
+    return tracing
+
+
+async def _note_reuse(_session: object, context: SimpleNamespace, _event: object) -> None:
+    context.trace_request_ctx.reused_connection = True
+
+
+async def _note_sending(_session: object, context: SimpleNamespace, _event: object) -> None:
+    context.trace_request_ctx.sent = True

@@ -1,12 +1,14 @@
 """The job queue in the database: what a job is, and how jobs are enqueued, listed and deleted."""
 
+import json
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import ClassVar
 
 import sqlalchemy as sa
 
-from deskhand.base.db import announce
+from deskhand.base.db import publish_on_commit
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.schema import moment, table
 
@@ -57,7 +59,7 @@ def enqueue_stored(conn: sa.Connection, kind: str, key: str, payload: JsonObject
         conn.execute(_DEFER, {"kind": kind, "key": key, "payload": compact_json(payload)})
     else:
         conn.execute(_INSERT, {"kind": kind, "key": key, "payload": payload})
-        announce(conn, TOPIC)
+        publish_on_commit(conn, TOPIC)
 
 
 def count_jobs(conn: sa.Connection) -> int:
@@ -70,3 +72,26 @@ class RetryLater(Exception):
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
+
+
+# MERGED: The stored jobs of either database, for backups and erasure.
+_UNFINISHED = sa.text(
+    "SELECT args->>'kind', lock, args->>'payload' FROM procrastinate_jobs"
+    " WHERE status IN ('todo', 'doing') ORDER BY id"
+)
+_DROP = sa.text("DELETE FROM procrastinate_jobs WHERE status = 'todo' AND lock = ANY(:keys)")
+
+
+def unfinished_jobs(conn: sa.Connection) -> Iterator[tuple[str, str, JsonObject]]:
+    """Yield the kind, key and payload of each waiting or running job, in order."""
+    if conn.dialect.name == "postgresql":
+        return ((kind, key, json.loads(text)) for kind, key, text in conn.execute(_UNFINISHED))
+    query = sa.select(jobs.c.kind, jobs.c.key, jobs.c.payload).order_by(jobs.c.id)
+    return ((kind, key, payload) for kind, key, payload in conn.execute(query))
+
+
+def delete_waiting_jobs(conn: sa.Connection, keys: list[str]) -> None:
+    if conn.dialect.name == "postgresql":
+        conn.execute(_DROP, {"keys": keys})
+    else:
+        conn.execute(jobs.delete().where(jobs.c.key.in_(keys)))

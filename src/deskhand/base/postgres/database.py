@@ -51,19 +51,19 @@ class PostgresDatabase(Database):
         self._snapshots = engine.execution_options(isolation_level="REPEATABLE READ")
         super().__init__(engine, _THREADS, _THREADS)
 
-    def read_now(self, work: Callable[[sa.Connection], T]) -> T:
+    def read_sync(self, work: Callable[[sa.Connection], T]) -> T:
         return _transact(self._snapshots, work)
 
     def _write(self, work: Callable[[sa.Connection], T]) -> T:
         return _transact(self.engine, work)
 
-    async def drop_leftovers(self) -> None:
+    async def purge_erased_rows(self) -> None:
         """Do nothing, since autovacuum removes old rows."""
 
     async def connect(self) -> psycopg.AsyncConnection[Any]:
         return await psycopg.AsyncConnection.connect(self.conninfo, autocommit=True)
 
-    async def run_alone(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
+    async def run_exclusively(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
         """Run the work under an advisory lock. Cancel it if the connection is lost."""
         async with await self.connect() as conn:
             await conn.execute(f"SET idle_session_timeout = '{_IDLE_TIMEOUT}'")

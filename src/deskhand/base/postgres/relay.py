@@ -15,7 +15,7 @@ _GATHER_SECONDS = 0.02  # a reply's many small pieces travel together
 _BACKLOG = 10_000
 
 
-class Relay:
+class SignalRelay:
     def __init__(self, db: PostgresDatabase) -> None:
         self._db = db
         self._name = uuid4().hex

@@ -9,9 +9,9 @@ from pydantic import AfterValidator, Field
 from yarl import URL
 
 from deskhand.base.errors import UpstreamError
-from deskhand.base.fields import Input, Line
 from deskhand.base.files import File, load_file
 from deskhand.base.jsontext import JsonObject
+from deskhand.base.validation import Input, Line
 from deskhand.channels.chatwoot import incoming
 from deskhand.channels.chatwoot.client import ChatwootClient
 from deskhand.channels.chatwoot.outgoing import render, render_for_staff

@@ -11,8 +11,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from deskhand.base import clock
 from deskhand.base.errors import Invalid, Unauthenticated
-from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject
+from deskhand.base.validation import validated
 from deskhand.channels.messaging.events import (
     ButtonPress,
     Customer,

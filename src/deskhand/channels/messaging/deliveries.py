@@ -9,10 +9,10 @@ from deskhand.base import clock
 from deskhand.base.schema import upsert
 from deskhand.base.secrets import digest
 from deskhand.channels.messaging.tables import deliveries
-from deskhand.channels.store import note_health
+from deskhand.channels.store import record_health
 from deskhand.conversations import log, store
 from deskhand.conversations.entries import Note
-from deskhand.conversations.ownership import call_staff
+from deskhand.conversations.ownership import flag_for_staff
 
 SWITCHED_OFF = "The channel is switched off."
 DELETED = "The channel was deleted."
@@ -57,13 +57,13 @@ def fail_part(conn: sa.Connection, key: PartKey, cause: str) -> None:
     """Give up on a part. Staff see it in the conversation, their queue and the channel."""
     conversation = store.lock(conn, key.conversation_id)
     end_attempt(conn, key, "failed", cause=cause)
-    note_health(conn, conversation.channel_id or 0, cause)
+    record_health(conn, conversation.channel_id or 0, cause)
     entry = log.entry_at(conn, conversation.id, key.seq)
     if isinstance(entry.body, Note):
         return  # a note about a note would never end
     note = Note("system", f"A message was not delivered. {cause}", alarming=True)
     log.append(conn, conversation.id, note)
-    call_staff(conn, conversation)
+    flag_for_staff(conn, conversation)
 
 
 def fail_entry(conn: sa.Connection, conversation_id: int, seq: int, cause: str) -> None:
@@ -105,7 +105,7 @@ def last_sent_seq(conn: sa.Connection, conversation_id: int, by: datetime | None
     return conn.scalar(sa.select(sa.func.max(_d.seq)).where(*out, in_time)) or 0
 
 
-def under_way(conn: sa.Connection, conversation_id: int) -> bool:
+def is_sending(conn: sa.Connection, conversation_id: int) -> bool:
     """Return whether any part is being sent, or waits for a retry."""
     open_parts = _d.conversation_id == conversation_id, _d.status.in_(("sending", "retrying"))
     return bool(conn.scalar(sa.select(sa.exists().where(*open_parts))))
@@ -116,7 +116,7 @@ def held_seqs_after(conn: sa.Connection, conversation_id: int, seq: int) -> list
     return list(conn.scalars(query.where(_d.seq > seq)))
 
 
-def troubles(conn: sa.Connection, conversation_id: int) -> dict[int, DeliveryProblem]:
+def list_problems(conn: sa.Connection, conversation_id: int) -> dict[int, DeliveryProblem]:
     """Return the deliveries that failed or are being retried, by the entry's seq."""
     query = sa.select(_d.seq, _d.status, _d.cause).where(
         _d.conversation_id == conversation_id, _d.status.in_(("retrying", "failed"))

@@ -8,7 +8,6 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from deskhand.actions.decisions import decide_as_customer, tell_if_too_late
-from deskhand.actions.yes_no import plain_answer
 from deskhand.base import clock
 from deskhand.base.errors import Conflict, NotFound
 from deskhand.base.jobs.queue import enqueue
@@ -24,7 +23,7 @@ from deskhand.channels.messaging.events import (
     OwnerUpdate,
     PlatformEvent,
 )
-from deskhand.channels.messaging.jobs import EchoCame, FailureCame, IntakeDue, TypingDue
+from deskhand.channels.messaging.jobs import HandleEcho, IntakeDue, RecordDeliveryFailure, TypingDue
 from deskhand.channels.messaging.tables import arrivals
 from deskhand.channels.store import Channel
 from deskhand.channels.tables import channels
@@ -32,7 +31,8 @@ from deskhand.conversations import log, store
 from deskhand.conversations.entries import Message
 from deskhand.conversations.messages import MAX_MESSAGE_BYTES, store_message
 from deskhand.conversations.ownership import end_turn
-from deskhand.conversations.sentences import Phrasebook, load_phrasebook
+from deskhand.conversations.phrasebook import Phrasebook, load_phrasebook
+from deskhand.language.yes_no import plain_answer
 
 _ARRIVALS_KEPT = timedelta(days=14)  # WhatsApp delivers again for up to 7
 _BUTTON = re.compile(r"(approve|decline):(\d{1,18})", re.ASCII)
@@ -69,12 +69,12 @@ def _store_event(conn: sa.Connection, channel: Channel, event: PlatformEvent) ->
         case Echo(key=key, text=text, sender=sender, message_id=message_id):
             id = threads.upsert_thread(conn, channel, event.customer, heard=False)
             if message_id:
-                enqueue(conn, EchoCame(id, key, message_id, text, sender))
+                enqueue(conn, HandleEcho(id, key, message_id, text, sender))
             else:
                 store_echo(conn, id, key, text, sender)
         case DeliveryFailure():
             if known := threads.find_conversation_id(conn, channel, event.thread):
-                enqueue(conn, FailureCame(known, event.message_id, event.cause))
+                enqueue(conn, RecordDeliveryFailure(known, event.message_id, event.cause))
 
 
 def _store_with_owner_report(
@@ -166,5 +166,5 @@ def _truncate(text: str) -> str:
     return data[:MAX_MESSAGE_BYTES].decode(errors="ignore") + " […]"
 
 
-def forget_old_arrivals(conn: sa.Connection) -> None:
+def delete_old_arrivals(conn: sa.Connection) -> None:
     conn.execute(arrivals.delete().where(arrivals.c.at < clock.now() - _ARRIVALS_KEPT))

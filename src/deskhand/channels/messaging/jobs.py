@@ -36,7 +36,7 @@ class TypingDue(DeliveryDue):
 
 
 @dataclass(frozen=True)
-class EchoCame(DeliveryDue):
+class HandleEcho(DeliveryDue):
     """Store an echo as staff's message, unless it turns out to be one of ours."""
 
     kind = "echo_came"
@@ -47,7 +47,7 @@ class EchoCame(DeliveryDue):
 
 
 @dataclass(frozen=True)
-class FailureCame(DeliveryDue):
+class RecordDeliveryFailure(DeliveryDue):
     kind = "failure_came"
     message_id: str
     cause: str

@@ -38,7 +38,7 @@ def missed_question(conn: sa.Connection, id: int, seen: int) -> Message | None:
     conversation, sent = store.lock(conn, id), deliveries.last_sent_seq(conn, id, None)
     if sent <= seen or sent != conversation.answered_seq or conversation.awaits_assistant:
         return None
-    waiting = {each.id for each in approvals.pending(conn, id)}
+    waiting = {each.id for each in approvals.list_pending(conn, id)}
     asked = log.entry_at(conn, id, sent).body
     return asked if isinstance(asked, Message) and asked.approval_id in waiting else None
 

@@ -7,15 +7,15 @@ import sqlalchemy as sa
 
 from deskhand.base import retry
 from deskhand.base.errors import NotFound, UpstreamError
-from deskhand.base.files import File, path_of, save_file
+from deskhand.base.files import File, file_url_path, save_file
 from deskhand.base.logs import log_bug
 from deskhand.channels.interface import ChannelAdapter
-from deskhand.channels.kinds import adapter_for
 from deskhand.channels.messaging import threads
 from deskhand.channels.messaging.events import Media
 from deskhand.channels.messaging.intake import store_customer_message
 from deskhand.channels.messaging.jobs import IntakeDue
 from deskhand.channels.messaging.tables import arrivals
+from deskhand.channels.registry import adapter_for
 from deskhand.conversations import log, store
 from deskhand.conversations.entries import Attachment, Message, Note
 from deskhand.llm.transcriber import transcribe
@@ -63,7 +63,7 @@ def _store(conn: sa.Connection, job: IntakeDue, fetched: _Fetched) -> None:
         return  # an earlier run of this job got this far
     attachments = tuple(
         Attachment(
-            path_of(save_file(conn, conversation.account_id, file, conversation.id)),
+            file_url_path(save_file(conn, conversation.account_id, file, conversation.id)),
             file.content_type,
             file.name,
         )

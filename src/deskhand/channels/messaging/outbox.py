@@ -15,15 +15,15 @@ from deskhand.base.errors import NotFound, UpstreamError
 from deskhand.base.jobs.queue import RetryLater
 from deskhand.base.logs import log_bug
 from deskhand.channels.interface import Button, ChannelAdapter, Outgoing, OutgoingPart, Thread
-from deskhand.channels.kinds import adapter_for
 from deskhand.channels.messaging import deliveries, tables, threads
 from deskhand.channels.messaging.deliveries import PartKey
 from deskhand.channels.messaging.intake import approval_buttons, store_echo
-from deskhand.channels.messaging.jobs import EchoCame, FailureCame
-from deskhand.channels.store import note_health
+from deskhand.channels.messaging.jobs import HandleEcho, RecordDeliveryFailure
+from deskhand.channels.registry import adapter_for
+from deskhand.channels.store import record_health
 from deskhand.conversations import log, store
 from deskhand.conversations.entries import Entry, Message, Note, OwnerChange
-from deskhand.conversations.sentences import load_phrasebook
+from deskhand.conversations.phrasebook import load_phrasebook
 from deskhand.services import Services
 
 NOTICE_MARK = "🧾"
@@ -60,7 +60,7 @@ def _fail_pending(conn: sa.Connection, conversation_id: int) -> None:
     store.lock(conn, conversation_id)
     while entries := _entries_past_cursor(conn, conversation_id):
         for entry in entries:
-            if isinstance(entry.body, Message) and log.goes_out(entry.body):
+            if isinstance(entry.body, Message) and log.is_outbound(entry.body):
                 deliveries.fail_entry(conn, conversation_id, entry.seq, deliveries.DELETED)
         threads.update(conn, conversation_id, delivered_seq=entries[-1].seq)
 
@@ -70,9 +70,9 @@ def _render_pending(
 ) -> list[tuple[Entry, list[OutgoingPart]]]:
     def render(entry: Entry) -> list[OutgoingPart]:
         match entry.body:
-            case Message() if log.goes_out(entry.body):
+            case Message() if log.is_outbound(entry.body):
                 return adapter.render(_to_outgoing(conn, id, entry.body))
-            case Note() | OwnerChange() if log.goes_out(entry.body):
+            case Note() | OwnerChange() if log.is_outbound(entry.body):
                 return adapter.render_for_staff(entry.body)
         return []
 
@@ -113,14 +113,14 @@ async def _send_part(
             await db.write(deliveries.fail_part, key, error.message)
             return False
         await db.write(deliveries.end_attempt, key, "retrying", cause=error.message)
-        await db.write(note_health, channel.id, error.message)
+        await db.write(record_health, channel.id, error.message)
         raise RetryLater(retry.CHANNEL_DELIVERY.pause(attempt - 1, error.retry_after)) from None
     except Exception as error:
         await db.write(deliveries.fail_part, key, f"The server's log has it as {log_bug(error)}.")
         return False
     await db.write(deliveries.end_attempt, key, "sent", message_id=message_id, cause=None)
     if channel.problem:
-        await db.write(note_health, channel.id, None)
+        await db.write(record_health, channel.id, None)
     return True
 
 
@@ -132,12 +132,12 @@ async def show_typing(app: Services, conversation_id: int) -> None:
             await adapter_for(app, channel).show_typing(thread)
 
 
-def judge_echo(conn: sa.Connection, echo: EchoCame) -> None:
+def handle_echo(conn: sa.Connection, echo: HandleEcho) -> None:
     if not deliveries.is_own_message(conn, echo.conversation_id, echo.message_id, echo.text):
         with suppress(NotFound):
             store_echo(conn, echo.conversation_id, echo.arrival, echo.text, echo.sender)
 
 
-def note_failure(conn: sa.Connection, failure: FailureCame) -> None:
+def record_delivery_failure(conn: sa.Connection, failure: RecordDeliveryFailure) -> None:
     if key := deliveries.find_sent_part(conn, failure.conversation_id, failure.message_id):
         deliveries.fail_part(conn, key, failure.cause)

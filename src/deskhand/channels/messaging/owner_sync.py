@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from deskhand.channels.messaging import threads
 from deskhand.channels.messaging.events import OwnerReport, PlatformOwner
 from deskhand.conversations import store
-from deskhand.conversations.ownership import set_owner, set_status, wake_assistant
+from deskhand.conversations.ownership import enqueue_turn, set_owner, set_status
 
 
 def apply_change(conn: sa.Connection, id: int, report: OwnerReport) -> None:
@@ -68,4 +68,4 @@ def _apply(conn: sa.Connection, id: int, to: PlatformOwner) -> None:
         set_status(conn, conversation, "closed")
     else:
         reopened = set_status(conn, conversation, "open")
-        wake_assistant(conn, set_owner(conn, reopened, to, "manual", echo=True))
+        enqueue_turn(conn, set_owner(conn, reopened, to, "manual", echo=True))

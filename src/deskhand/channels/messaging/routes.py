@@ -4,13 +4,13 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from starlette.background import BackgroundTask
 
-from deskhand.base.bodies import MEGABYTE, read_body
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import parse_json
+from deskhand.base.request_body import MEGABYTE, read_body
 from deskhand.channels.interface import ChannelAdapter
-from deskhand.channels.kinds import ADAPTERS, adapter_for
 from deskhand.channels.messaging.intake import store_events
-from deskhand.channels.messaging.upkeep import verify_request
+from deskhand.channels.messaging.supervisor import verify_request
+from deskhand.channels.registry import ADAPTERS, adapter_for
 from deskhand.channels.store import get_by_token
 from deskhand.services import Services
 

@@ -11,7 +11,7 @@ from deskhand.channels.messaging.events import Customer
 from deskhand.channels.messaging.tables import threads
 from deskhand.channels.store import Channel, get_channel
 from deskhand.conversations import store
-from deskhand.conversations.contacts import Sender, identify
+from deskhand.conversations.contacts import Sender, find_or_create_identity
 from deskhand.conversations.tables import identities
 
 
@@ -55,11 +55,13 @@ def upsert_thread(conn: sa.Connection, channel: Channel, customer: Customer, *, 
         ).id
         thread = {"conversation_id": id, "channel_id": channel.id, "key": customer.thread}
         conn.execute(threads.insert().values(route={}, **thread))
-        store.change(conn, id, has_outbox=True, **current)
+        store.update(conn, id, has_outbox=True, **current)
     elif heard:
-        contact_id, identity_id = identify(conn, account_id, customer.contact, sender)
+        contact_id, identity_id = find_or_create_identity(
+            conn, account_id, customer.contact, sender
+        )
         person = {"contact_id": contact_id, "identity_id": identity_id}
-        store.change(conn, id, trusts_claims=customer.claims.trusted, **person, **current)
+        store.update(conn, id, trusts_claims=customer.claims.trusted, **person, **current)
     known = load(conn, id)
     update(
         conn,

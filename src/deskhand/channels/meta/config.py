@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from deskhand.base.fields import Input, Line
+from deskhand.base.validation import Input, Line
 from deskhand.channels.platform_http import ApiUrl
 
 

@@ -12,9 +12,9 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from deskhand.base import clock
 from deskhand.base.errors import NotFound, Unauthenticated, UpstreamError
-from deskhand.base.fields import Input, Line
 from deskhand.base.files import File, load_file
 from deskhand.base.jsontext import JsonObject
+from deskhand.base.validation import Input, Line
 from deskhand.channels.interface import (
     ChannelAdapter,
     ChannelKind,

@@ -6,11 +6,11 @@ from urllib.parse import quote
 import aiohttp
 from pydantic import BaseModel, ValidationError
 
-from deskhand.base.bodies import MEGABYTE
 from deskhand.base.egress import Egress, OutboundRequest
 from deskhand.base.errors import UpstreamError
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.base.request_body import MEGABYTE
 from deskhand.channels.platform_http import MAX_MEDIA_BYTES, is_transient, send_request
 
 _MAX_JSON_BYTES = 16 * MEGABYTE  # 100 updates, each with the longest text and a quote of one

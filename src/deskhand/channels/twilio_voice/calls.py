@@ -11,20 +11,20 @@ import sqlalchemy as sa
 
 from deskhand.actions import approvals
 from deskhand.actions.outcome_notices import tell_unsent
-from deskhand.assistants.hours import next_opening
-from deskhand.assistants.store import fields_of
+from deskhand.assistants.opening_hours import next_opening
+from deskhand.assistants.store import get_assistant_fields
 from deskhand.base import clock
 from deskhand.base.errors import Invalid, NotFound, Unauthenticated
 from deskhand.base.secrets import Vault
-from deskhand.channels.store import Channel, note_health
+from deskhand.channels.store import Channel, record_health
 from deskhand.channels.twilio_voice.incoming import CallForm, SetupFrame
 from deskhand.channels.twilio_voice.speech import speakable
 from deskhand.conversations import log, store
 from deskhand.conversations.contacts import NewContact, Sender, latest_conversation_id
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import CallStatus, Message, Note, OwnerChange, PhoneCall
-from deskhand.conversations.ownership import call_staff, set_owner, set_status
-from deskhand.conversations.sentences import Phrasebook, load_phrasebook
+from deskhand.conversations.entries import Message, Note, OwnerChange, PhoneCall, PhoneCallStatus
+from deskhand.conversations.ownership import flag_for_staff, set_owner, set_status
+from deskhand.conversations.phrasebook import Phrasebook, load_phrasebook
 
 _TOKEN_LIFETIME = timedelta(minutes=2)
 _BROKEN = "The connection to the assistant broke during the call."
@@ -45,7 +45,7 @@ class Farewell:
 def begin(conn: sa.Connection, channel: Channel, form: CallForm) -> tuple[str, Phrasebook]:
     """Create the call's conversation, and return the greeting with the call's phrasebook."""
     # This row's lock also keeps a repeated webhook from beginning a second conversation.
-    note_health(conn, channel.id, None, heard_at=clock.now())
+    record_health(conn, channel.id, None, heard_at=clock.now())
     sender = Sender(channel.id, form.sid)
     if id := latest_conversation_id(conn, sender):
         conversation = store.load(conn, id)
@@ -62,7 +62,7 @@ def begin(conn: sa.Connection, channel: Channel, form: CallForm) -> tuple[str, P
         _record_status(conn, conversation.id, "started")
     phrasebook = _phrasebook(conn, conversation)
     return phrasebook.say(
-        "call_greeting", name=fields_of(conn, conversation.assistant_id).name
+        "call_greeting", name=get_assistant_fields(conn, conversation.assistant_id).name
     ), phrasebook
 
 
@@ -100,7 +100,7 @@ def get_conversation_id(conn: sa.Connection, channel: Channel, sid: str) -> int:
 def hang_up(conn: sa.Connection, id: int) -> Farewell:
     """End the call, and close its conversation unless it waits for staff."""
     conversation = store.lock(conn, id)
-    undecided = any(each.by == "staff" for each in approvals.pending(conn, id))
+    undecided = any(each.by == "staff" for each in approvals.list_pending(conn, id))
     if _record_status(conn, id, "ended") and not (conversation.waiting_since or undecided):
         set_status(conn, store.load(conn, id), "closed")
     return Farewell()
@@ -115,9 +115,9 @@ def transfer(conn: sa.Connection, channel: Channel, id: int) -> Farewell:
         notice = phrasebook.say("fallback")
         log.append(conn, id, Note("system", _BROKEN, alarming=True))
         set_owner(conn, set_status(conn, conversation, "open"), "staff", "auto")
-        store.change(conn, id, answered_seq=log.append(conn, id, Message("system", notice)))
+        store.update(conn, id, answered_seq=log.append(conn, id, Message("system", notice)))
     notice = _unspoken_notices(conn, id)
-    assistant = fields_of(conn, conversation.assistant_id)
+    assistant = get_assistant_fields(conn, conversation.assistant_id)
     closed = next_opening(assistant.opening_hours, clock.now().astimezone(assistant.zone))
     number = None if closed else channel.config.get("transfer_to")
     if number:
@@ -137,16 +137,16 @@ def after_dialling(conn: sa.Connection, id: int, form: CallForm) -> Farewell:
         return Farewell(
             speakable(_request_callback(conn, id, phrasebook, _NOT_TAKEN)), phrasebook.language
         )
-    store.change(conn, id, waiting_since=None)
+    store.update(conn, id, waiting_since=None)
     return hang_up(conn, id)
 
 
 def _request_callback(conn: sa.Connection, id: int, phrasebook: Phrasebook, note: str) -> str:
     words = phrasebook.say("call_unanswered")
-    if not log.stored_as(conn, id, once := "phone_call:unanswered"):
+    if not log.find_seq(conn, id, once := "phone_call:unanswered"):
         log.append(conn, id, Message("system", words), once)
         log.append(conn, id, Note("system", note, alarming=True))
-        call_staff(conn, store.load(conn, id))
+        flag_for_staff(conn, store.load(conn, id))
         _record_status(conn, id, "ended")
     return words
 
@@ -158,7 +158,7 @@ def _unspoken_notices(conn: sa.Connection, id: int) -> str:
     """
     conversation = store.load(conn, id)
     said: list[str] = []
-    for body, following in pairwise(entry.body for entry in log.recent(conn, conversation)):
+    for body, following in pairwise(entry.body for entry in log.read_recent(conn, conversation)):
         if not isinstance(following, Message):
             continue
         if following.author == "customer":
@@ -175,14 +175,14 @@ def _unspoken_notices(conn: sa.Connection, id: int) -> str:
 
 def _phrasebook(conn: sa.Connection, conversation: Conversation) -> Phrasebook:
     """Return the assistant's phrasebook: Twilio keeps to one language for the whole call."""
-    assistant = fields_of(conn, conversation.assistant_id)
+    assistant = get_assistant_fields(conn, conversation.assistant_id)
     return Phrasebook(assistant.language, assistant.sentences, assistant.zone)
 
 
-def _record_status(conn: sa.Connection, id: int, status: CallStatus) -> bool:
+def _record_status(conn: sa.Connection, id: int, status: PhoneCallStatus) -> bool:
     """Log that the call has reached a status, and return whether this is the first time."""
     stage = PhoneCall(status)
-    if log.stored_as(conn, id, stage.once):
+    if log.find_seq(conn, id, stage.once):
         return False
     log.append(conn, id, stage, stage.once)
     return True

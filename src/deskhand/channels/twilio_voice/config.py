@@ -4,7 +4,7 @@ import re
 
 from pydantic import Field, field_validator
 
-from deskhand.base.fields import Input, Line
+from deskhand.base.validation import Input, Line
 
 
 class PhoneConfig(Input):

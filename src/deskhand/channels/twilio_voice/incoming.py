@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from deskhand.base.errors import Unauthenticated
-from deskhand.base.fields import Line
 from deskhand.base.logs import log
+from deskhand.base.validation import Line
 from deskhand.channels.store import Channel
 from deskhand.conversations.messages import MAX_MESSAGE_BYTES
 

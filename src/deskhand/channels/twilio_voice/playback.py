@@ -69,7 +69,7 @@ def _stop_reply(conn: sa.Connection, id: int, saw: int) -> int | None:
         if isinstance(entry.body, Message) and entry.body.step and entry.body.step.saw == saw:
             return entry.seq
     if store.load(conn, id).answered_seq < saw:
-        store.change(conn, id, answered_seq=saw)
+        store.update(conn, id, answered_seq=saw)
     return None
 
 

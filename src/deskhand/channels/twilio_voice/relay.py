@@ -10,7 +10,7 @@ from fastapi import WebSocket, WebSocketDisconnect
 
 from deskhand.base.db import Database
 from deskhand.base.logs import log as logger
-from deskhand.base.logs import unquoted
+from deskhand.base.logs import strip_quoted_input
 from deskhand.channels.twilio_voice.incoming import (
     ErrorFrame,
     Frame,
@@ -26,7 +26,7 @@ from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Entry, Message, Note, OwnerChange, ToolCall
 from deskhand.conversations.messages import store_message
 from deskhand.conversations.open_question import HANDOFF_COMMANDS
-from deskhand.conversations.sentences import STANDARD, Phrasebook
+from deskhand.conversations.phrasebook import STANDARD_SENTENCES, Phrasebook
 
 KEYPAD_PAUSE_SECONDS = 2.5
 MAX_KEYS = 64
@@ -105,7 +105,9 @@ class CallRelay:
                 if len(self._keys) == MAX_KEYS:
                     await self._submit_keys()
             case ErrorFrame(description=description):
-                logger.warning("Twilio reports", conversation=self._id, cause=unquoted(description))
+                logger.warning(
+                    "Twilio reports", conversation=self._id, cause=strip_quoted_input(description)
+                )
 
     async def _on_timer(self) -> None:
         timer = min(self._timers, key=self._timers.__getitem__)
@@ -116,7 +118,7 @@ class CallRelay:
             self._said_filler = True
             await self._speaker.say(speakable(self._phrasebook.say("call_filler")))
 
-    async def _on_event(self, event: feed.Event) -> None:
+    async def _on_event(self, event: feed.FeedEvent) -> None:
         match event:
             case feed.Delta(text=text, saw=saw) if saw >= self._last_written:
                 await self._speaker.add_to_draft(text, saw)
@@ -157,7 +159,9 @@ class CallRelay:
         if keys == "0":
             keys = HANDOFF_COMMANDS[0]
         elif keys in ("1", "2") and self._question:
-            keys = STANDARD["yes" if keys == "1" else "no"][self._phrasebook.standard_language]
+            keys = STANDARD_SENTENCES["yes" if keys == "1" else "no"][
+                self._phrasebook.standard_language
+            ]
         if keys:
             await self._store(keys)
 

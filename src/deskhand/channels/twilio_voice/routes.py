@@ -6,9 +6,9 @@ from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Request, Response, WebSocket, WebSocketDisconnect, status
 
-from deskhand.base.bodies import read_body
 from deskhand.base.errors import CallerError, Unauthenticated
-from deskhand.base.fields import validated
+from deskhand.base.request_body import read_body
+from deskhand.base.validation import validated
 from deskhand.channels.interface import ChannelKind
 from deskhand.channels.store import Channel, get_by_token
 from deskhand.channels.twilio_voice import calls, outgoing
@@ -97,7 +97,7 @@ async def _run_call(app: Services, socket: WebSocket, token: str) -> None:
 
 async def _hang_up(app: Services, conversation_id: int) -> calls.Farewell:
     """End the call after its last turn, since a caller may say yes and hang up at once."""
-    await feed.until_answered(app.db, conversation_id, _LAST_TURN_SECONDS)
+    await feed.wait_until_answered(app.db, conversation_id, _LAST_TURN_SECONDS)
     return await app.db.write(calls.hang_up, conversation_id)
 
 

@@ -6,13 +6,13 @@ import sqlalchemy as sa
 
 from deskhand.actions.decisions import decide_as_customer
 from deskhand.base.errors import NotFound
-from deskhand.base.fields import Input, Line
+from deskhand.base.validation import Input, Line
 from deskhand.channels.store import Channel
 from deskhand.channels.widget import visitors
 from deskhand.channels.widget.limits import MESSAGES_OF_NETWORK, MESSAGES_OF_VISITOR
 from deskhand.channels.widget.visitors import Visitor
 from deskhand.conversations import store
-from deskhand.conversations.contacts import Sender, identify, latest_conversation_id
+from deskhand.conversations.contacts import Sender, find_or_create_identity, latest_conversation_id
 from deskhand.conversations.conversation import Origin
 from deskhand.conversations.messages import MessageText, NewMessage, SeenSeq, post_message
 
@@ -41,8 +41,8 @@ def receive(
     claims = replace(visitor.person.claims, trusted=channel.config["trust_claimed_details"])
     sender = Sender(channel.id, visitor.address, claims)
     if id := find_conversation_id(conn, visitor):
-        identify(conn, channel.account_id, contact, sender)
-        store.change(conn, id, assistant_id=channel.assistant_id)  # the one that the frame names
+        find_or_create_identity(conn, channel.account_id, contact, sender)
+        store.update(conn, id, assistant_id=channel.assistant_id)  # the one that the frame names
     else:
         origin: Origin = "preview" if message.preview else "channel"
         id = store.create_conversation(

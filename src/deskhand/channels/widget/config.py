@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 from yarl import URL
 
-from deskhand.base.fields import Input, Line
+from deskhand.base.validation import Input, Line
 
 _HOST = re.compile(r"(\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*")
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from deskhand.base import clock
 from deskhand.base.errors import Invalid, Unauthenticated
-from deskhand.base.fields import validated
+from deskhand.base.validation import validated
 from deskhand.conversations.contacts import Claims, NewContact
 
 LIFETIME = timedelta(days=30)

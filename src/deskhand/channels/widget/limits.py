@@ -7,11 +7,11 @@ from datetime import timedelta
 from ipaddress import IPv6Address, ip_address, ip_network
 
 from deskhand.base.errors import RateLimited
-from deskhand.base.throttle import Limit
+from deskhand.base.rate_limits import RateLimit
 
-MESSAGES_OF_VISITOR = Limit("widget messages of a visitor", 20, timedelta(minutes=1))
-MESSAGES_OF_NETWORK = Limit("widget messages of a network", 300, timedelta(minutes=10))
-VISITORS_OF_NETWORK = Limit("widget visitors of a network", 100, timedelta(minutes=10))
+MESSAGES_OF_VISITOR = RateLimit("widget messages of a visitor", 20, timedelta(minutes=1))
+MESSAGES_OF_NETWORK = RateLimit("widget messages of a network", 300, timedelta(minutes=10))
+VISITORS_OF_NETWORK = RateLimit("widget visitors of a network", 100, timedelta(minutes=10))
 STREAMS_OF_VISITOR = 10
 STREAMS_OF_NETWORK = 200
 

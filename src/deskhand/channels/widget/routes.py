@@ -12,12 +12,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from deskhand.actions.decisions import Decision
-from deskhand.assistants.store import fields_of, get_assistant
+from deskhand.assistants.store import get_assistant, get_assistant_fields
 from deskhand.base import clock, sse
-from deskhand.base.bodies import read_body, read_json_object
-from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.markdown import to_html
+from deskhand.base.request_body import read_body, read_json_object
+from deskhand.base.validation import validated
 from deskhand.channels.interface import ChannelKind
 from deskhand.channels.store import Channel, get_by_token
 from deskhand.channels.widget import chat, limits, stream, visitors
@@ -84,7 +84,7 @@ async def static_file(request: Request, name: str) -> Response:
 
 @router.get("/widget/{channel}")
 async def frame(app: App, widget: Widget, request: Request) -> Response:
-    assistant = await app.db.read(fields_of, widget.assistant_id)
+    assistant = await app.db.read(get_assistant_fields, widget.assistant_id)
     origins = widget.config["allowed_origins"]
     greeting = Markup(to_html(assistant.greeting or ""))
     return _page(request, "frame.html", origins, name=assistant.name, greeting=greeting)

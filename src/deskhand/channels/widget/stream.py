@@ -7,7 +7,6 @@ from contextlib import aclosing
 import sqlalchemy as sa
 
 from deskhand.actions import approvals
-from deskhand.actions.yes_no import plain_answer
 from deskhand.base import sse
 from deskhand.base.errors import NotFound, Unauthenticated
 from deskhand.base.jsontext import JsonObject, compact_json
@@ -16,6 +15,7 @@ from deskhand.channels.store import get_by_token
 from deskhand.channels.widget.visitors import authenticate
 from deskhand.conversations import feed, log, store
 from deskhand.conversations.entries import ApprovalChange, Entry, Message
+from deskhand.language.yes_no import plain_answer
 from deskhand.services import Services
 
 _DELTA_RECHECK_SECONDS = 1
@@ -32,7 +32,7 @@ async def events(
         conversation = store.load(conn, conversation_id)
         owner = conversation.owner if conversation.status == "open" else "assistant"
         state: JsonObject = {"owner": owner, "typing": conversation.awaits_assistant}
-        for each in approvals.pending(conn, conversation_id):
+        for each in approvals.list_pending(conn, conversation_id):
             if each.by == "customer":
                 state["approval_id"] = each.id
         return state
@@ -56,7 +56,7 @@ async def events(
         return
 
 
-async def _to_sse(app: Services, conversation_id: int, event: feed.Event) -> str | None:
+async def _to_sse(app: Services, conversation_id: int, event: feed.FeedEvent) -> str | None:
     if isinstance(event, feed.Heartbeat):
         return sse.HEARTBEAT
     if isinstance(event, feed.Delta):

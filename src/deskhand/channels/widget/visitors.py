@@ -24,7 +24,7 @@ from deskhand.channels.widget.identity import (
 )
 from deskhand.channels.widget.limits import VISITORS_OF_NETWORK
 from deskhand.conversations.contacts import Sender
-from deskhand.conversations.conversation import Details
+from deskhand.conversations.conversation import ContactDetails
 from deskhand.conversations.tables import identities
 
 visitors = table(
@@ -96,15 +96,21 @@ def sign_out(conn: sa.Connection, token: str) -> None:
     conn.execute(visitors.delete().filter_by(digest=digest(token)))
 
 
-def visits_of(
-    conn: sa.Connection, account_id: int, contact_id: int, proven: Details, claimed: Details
+def list_visits(
+    conn: sa.Connection,
+    account_id: int,
+    contact_id: int,
+    proven: ContactDetails,
+    claimed: ContactDetails,
 ) -> dict[int, JsonObject]:
     """Return what websites have said about a contact, on any widget, by the visitor's id.
 
     A visitor who has written is their own contact's. One who has not is known by their details,
     and if those are signed, only proof leads to them.
     """
-    known = Details(*(a or b for a, b in zip(astuple(proven), astuple(claimed), strict=True)))
+    known = ContactDetails(
+        *(a or b for a, b in zip(astuple(proven), astuple(claimed), strict=True))
+    )
     ours = sa.select(channels.c.id).filter_by(account_id=account_id)
     addresses = sa.select(identities.c.source, identities.c.address)
     own = {tuple(address) for address in conn.execute(addresses.filter_by(contact_id=contact_id))}
@@ -121,7 +127,7 @@ def visits_of(
     return found
 
 
-def _matches(person: VisitorIdentity, details: Details) -> bool:
+def _matches(person: VisitorIdentity, details: ContactDetails) -> bool:
     """Return whether details are this person's: by identifier, else by e-mail, else by phone."""
     contact = person.contact
     if contact.identifier and details.identifier:
@@ -131,11 +137,11 @@ def _matches(person: VisitorIdentity, details: Details) -> bool:
     return contact.phone is not None and contact.phone == details.phone
 
 
-def forget_visitors(conn: sa.Connection, ids: Iterable[int]) -> None:
+def delete_visitors(conn: sa.Connection, ids: Iterable[int]) -> None:
     conn.execute(visitors.delete().where(visitors.c.id.in_(ids)))
 
 
-def forget_expired_visitors(conn: sa.Connection) -> None:
+def delete_expired_visitors(conn: sa.Connection) -> None:
     before = clock.now() - _KEPT_AFTER_EXPIRY
     conn.execute(visitors.delete().where(visitors.c.expires_at <= before))
 

@@ -6,12 +6,12 @@ from uuid import UUID
 
 from fastapi import APIRouter, Response
 
-from deskhand.actions import decisions, review_queue, unknown_outcomes
+from deskhand.actions import decisions, review_queue
 from deskhand.actions.approvals import find as find_approval
 from deskhand.assistants.toolbox import tool_finder
 from deskhand.base.errors import Forbidden
-from deskhand.base.fields import Id, validated
-from deskhand.base.paging import Window
+from deskhand.base.pagination import PageRequest
+from deskhand.base.validation import Id, validated
 from deskhand.console.inbox.names import display_name
 from deskhand.console.shell.context import RequestContext, Staff
 from deskhand.console.shell.translation import N_
@@ -33,24 +33,24 @@ async def show_lists(ctx: Staff, cursor: Id | None = None) -> Response:
 
 async def _lists(ctx: RequestContext, cursor: int | None) -> dict[str, Any]:
     db = ctx.db
-    queue = await db.read(review_queue.in_account, ctx.actor)
+    queue = await db.read(review_queue.load_for_account, ctx.actor)
     return {
         **await _with_cards(ctx, queue),
-        "page": await db.read(unknown_outcomes.list_writes, ctx.account_id, Window(cursor)),
+        "page": await db.read(review_queue.list_writes, ctx.account_id, PageRequest(cursor)),
         "cursor": cursor,
         "display_name": partial(display_name, ctx),
     }
 
 
 async def _with_cards(ctx: RequestContext, queue: review_queue.ReviewQueue) -> dict[str, Any]:
-    cards = await ctx.db.read(review_queue.cards, tool_finder(ctx.app), queue.approvals)
+    cards = await ctx.db.read(review_queue.build_cards, tool_finder(ctx.app), queue.approvals)
     return {"queue": queue, "requests": cards}
 
 
 @router.get("/in/{id}")
 async def show_in_conversation(ctx: Staff, id: UUID) -> Response:
     conversation = await ctx.db.read(store.find, ctx.actor, id)
-    queue = await ctx.db.read(review_queue.in_conversation, conversation)
+    queue = await ctx.db.read(review_queue.load_for_conversation, conversation)
     return ctx.render(
         "actions/in_conversation.html",
         conversation=conversation,
@@ -79,9 +79,9 @@ async def decide(ctx: Staff, id: Id) -> Response:
 async def settle(ctx: Staff, id: Id) -> Response:
     form = await ctx.form()
     finding = validated(
-        unknown_outcomes.Finding, {name: form.get(name) for name in ("resolution", "call_seq")}
+        review_queue.Finding, {name: form.get(name) for name in ("resolution", "call_seq")}
     )
-    await ctx.db.write(unknown_outcomes.settle, ctx.actor, id, finding)
+    await ctx.db.write(review_queue.settle, ctx.actor, id, finding)
     return ctx.done()
 
 

@@ -7,9 +7,9 @@ from fastapi import APIRouter, Response
 
 from deskhand.base.errors import UpstreamError
 from deskhand.console.shell.context import RequestContext, Staff
-from deskhand.llm.embedding.seam import Embedder
+from deskhand.llm.embedding.interface import Embedder
 from deskhand.llm.local.model import LocalModel
-from deskhand.llm.progress import Progress
+from deskhand.llm.preparation import Progress
 
 router = APIRouter()
 

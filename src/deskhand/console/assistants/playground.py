@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 
 from deskhand.assistants import playground
-from deskhand.base.fields import Id, validated
+from deskhand.base.validation import Id, validated
 from deskhand.console.assistants.model_status import watch_model
 from deskhand.console.assistants.routes import find_model, load_assistant
 from deskhand.console.shell.context import Admin
@@ -28,7 +28,7 @@ async def say(ctx: Admin, id: Id, conversation: UUID | None = None) -> Response:
     else:
         details = {name: form.get(name) for name in ("identifier", "name", "email", "phone")}
         played = validated(NewContact, details | {"verified": True} if "verified" in form else {})
-        trial = await db.write(playground.begin, assistant, played, message)
+        trial = await db.write(playground.start, assistant, played, message)
     if isinstance(model := find_model(ctx, assistant), LocalModel):
         watch_model(ctx, model)
     return JSONResponse({"conversation": str(trial.uuid)})
@@ -49,5 +49,5 @@ async def show_state(ctx: Admin, id: Id, conversation: UUID) -> Response:
 @router.post("/{conversation}/end")
 async def end(ctx: Admin, id: Id, conversation: UUID) -> Response:
     trial = await ctx.db.read(playground.find, ctx.actor, id, conversation)
-    await ctx.db.write(playground.end, trial.id)
+    await ctx.db.write(playground.close, trial.id)
     return ctx.done()

@@ -9,20 +9,20 @@ from fastapi import APIRouter, Query, Response
 from starlette.datastructures import QueryParams
 
 from deskhand.assistants import store
+from deskhand.assistants.assignable import assign_documents, list_assignable
 from deskhand.assistants.definition import AssistantFields
-from deskhand.assistants.equipment import choose_documents, equipment_of
-from deskhand.assistants.hours import DAYS
+from deskhand.assistants.opening_hours import DAYS
 from deskhand.base.errors import Invalid
-from deskhand.base.fields import MAX_ID, Id
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.paging import Window
+from deskhand.base.pagination import PageRequest
+from deskhand.base.validation import MAX_ID, Id
 from deskhand.console.deletion import confirmations
 from deskhand.console.shell.context import Admin, RequestContext, Staff
-from deskhand.conversations.sentences import STANDARD, Phrasebook
+from deskhand.conversations.phrasebook import STANDARD_SENTENCES, Phrasebook
 from deskhand.llm.interface import Model
 from deskhand.llm.local.model import EMBEDDED
-from deskhand.tools.slugs import BUILT_IN
-from deskhand.versions.store import etag_of
+from deskhand.tools.fields.slugs import BUILT_IN
+from deskhand.versions.store import current_etag
 
 router = APIRouter(prefix="/assistants")
 
@@ -47,7 +47,7 @@ async def assistants(
     ctx: Staff, cursor: Annotated[int | None, Query(ge=0, le=MAX_ID)] = None
 ) -> Response:
     app = ctx.app
-    page = await app.db.read(store.list_assistants, app.vault, ctx.account_id, Window(cursor))
+    page = await app.db.read(store.list_assistants, app.vault, ctx.account_id, PageRequest(cursor))
     return ctx.render("assistants/list.html", page=page, zones=_ZONES)
 
 
@@ -61,7 +61,7 @@ async def create(ctx: Admin) -> Response:
 
 @router.get("/{id}")
 async def editor(ctx: Staff, id: Id) -> Response:
-    version = await ctx.db.read(etag_of, "assistant", id)  # before the fields: never newer
+    version = await ctx.db.read(current_etag, "assistant", id)  # before the fields: never newer
     assistant = await load_assistant(ctx, id)
     definition, model = assistant.definition, find_model(ctx, assistant)
     language = Phrasebook(definition.language, {}).standard_language
@@ -74,9 +74,9 @@ async def editor(ctx: Staff, id: Id) -> Response:
         key_fingerprint=ctx.app.vault.fingerprint(definition.model_key),
         has_key=bool(definition.model_key),
         embedded=model is not None and model.name == f"local:{EMBEDDED}",
-        equipment=await ctx.db.read(equipment_of, ctx.account_id),
+        equipment=await ctx.db.read(list_assignable, ctx.account_id),
         days={day: day_names[number] for number, day in enumerate(DAYS)},
-        standard={key: texts[language] for key, texts in STANDARD.items()},
+        standard={key: texts[language] for key, texts in STANDARD_SENTENCES.items()},
         zones=_ZONES,
     )
 
@@ -87,7 +87,7 @@ async def save(ctx: Admin, id: Id) -> Response:
     unchanged = await ctx.precondition()
 
     def store_all(conn: sa.Connection) -> None:
-        choose_documents(
+        assign_documents(
             conn, ctx.actor, found, _read_ids(form, "offered_document"), _read_ids(form, "document")
         )
         store.update_assistant(
@@ -115,7 +115,7 @@ def _read_changes(form: QueryParams) -> JsonObject:
         changes["model_key"] = key
     elif "forget_key" in form:
         changes["model_key"] = None
-    sentences = {key: form.get(f"sentences.{key}", "").strip() for key in STANDARD}
+    sentences = {key: form.get(f"sentences.{key}", "").strip() for key in STANDARD_SENTENCES}
     return changes | {
         "tool_ids": None if "all_tools" in form else form.getlist("tool"),
         "disabled_builtins": sorted(BUILT_IN - set(form.getlist("builtin"))),

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Response
 
 from deskhand.accounts.audit import AuditEntry, list_audit
-from deskhand.base.fields import Id
-from deskhand.base.paging import Window
-from deskhand.channels.kinds import KINDS
+from deskhand.base.pagination import PageRequest
+from deskhand.base.validation import Id
+from deskhand.channels.registry import KINDS
 from deskhand.console.history.formatter import LABELS, FieldFormatter
 from deskhand.console.shell.context import Admin, RequestContext
 from deskhand.console.shell.translation import N_
@@ -108,5 +108,5 @@ def _label(formatter: FieldFormatter, entry: AuditEntry, field: str) -> str:
 
 @router.get("")
 async def audit_log(ctx: Admin, cursor: Id | None = None) -> Response:
-    page = await ctx.db.read(list_audit, ctx.account_id, Window(cursor))
+    page = await ctx.db.read(list_audit, ctx.account_id, PageRequest(cursor))
     return ctx.render("audit/log.html", lines=page.map(lambda entry: _format_entry(ctx, entry)))

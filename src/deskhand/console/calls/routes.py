@@ -4,13 +4,13 @@ from typing import Annotated, Literal, get_args
 
 from fastapi import APIRouter, Path, Query, Response
 
-from deskhand.actions import wait_log
-from deskhand.base.fields import MAX_ID
-from deskhand.base.paging import Window
+from deskhand.actions import wait_traces
+from deskhand.base.pagination import PageRequest
+from deskhand.base.validation import MAX_ID
 from deskhand.console.shell.context import Staff
 from deskhand.conversations.entries import Outcome
 from deskhand.tools import traces
-from deskhand.tools.slugs import BUILT_IN
+from deskhand.tools.fields.slugs import BUILT_IN
 from deskhand.tools.views import show_all_tools
 
 router = APIRouter(prefix="/calls")
@@ -38,7 +38,9 @@ async def list_calls(
     )
     return ctx.render(
         "calls/list.html",
-        page=await db.read(wait_log.list_calls, account_id, only, Window(cursor, _PAGE_SIZE)),
+        page=await db.read(
+            wait_traces.list_calls, account_id, only, PageRequest(cursor, _PAGE_SIZE)
+        ),
         only=only,
         chosen=outcome,
         outcomes=get_args(Outcome),
@@ -50,7 +52,7 @@ async def list_calls(
 
 @router.get("/{id}")
 async def show_call(ctx: Staff, id: Annotated[int, Path(ge=0, le=MAX_ID)]) -> Response:
-    call = await ctx.db.read(wait_log.get_call, ctx.account_id, id)
+    call = await ctx.db.read(wait_traces.get_call, ctx.account_id, id)
     tools = await ctx.db.read(show_all_tools, ctx.app.vault, ctx.actor)
     tool = next((each for each in tools if each.id == call.tool_id), None)
     return ctx.render("calls/call.html", call=call, tool=tool)

@@ -6,16 +6,16 @@ from fastapi import APIRouter, Response
 from pydantic.fields import FieldInfo
 from starlette.datastructures import QueryParams
 
-from deskhand.assistants.equipment import assistant_names
+from deskhand.assistants.assignable import assistant_names
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
-from deskhand.base.fields import Id
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.paging import Window
+from deskhand.base.pagination import PageRequest
+from deskhand.base.validation import Id
 from deskhand.channels import manage, store
 from deskhand.channels.interface import ChannelKind
-from deskhand.channels.kinds import KINDS
-from deskhand.channels.messaging.upkeep import check_on_request
+from deskhand.channels.messaging.supervisor import recheck_channel
+from deskhand.channels.registry import KINDS
 from deskhand.console.deletion import confirmations
 from deskhand.console.shell.context import Admin, Staff
 
@@ -36,7 +36,7 @@ def _is_public(url: str) -> bool:
 @router.get("")
 async def list_channels(ctx: Staff, cursor: Id | None = None) -> Response:
     db = ctx.db
-    page = await db.read(store.list_channels, ctx.app.vault, ctx.account_id, Window(cursor))
+    page = await db.read(store.list_channels, ctx.app.vault, ctx.account_id, PageRequest(cursor))
     assistants = await db.read(assistant_names, ctx.account_id)
     name = "table" if "part" in ctx.request.query_params else "list"
     return ctx.render(f"channels/{name}.html", page=page, kinds=KINDS, assistants=assistants)
@@ -44,7 +44,7 @@ async def list_channels(ctx: Staff, cursor: Id | None = None) -> Response:
 
 @router.get("/new/{kind_name}")
 async def new_channel(ctx: Admin, kind_name: str) -> Response:
-    kind = manage.kind_named(kind_name)
+    kind = manage.get_kind(kind_name)
     return ctx.render(
         "channels/editor.html",
         channel=None,
@@ -56,7 +56,7 @@ async def new_channel(ctx: Admin, kind_name: str) -> Response:
 
 @router.post("/new/{kind_name}")
 async def create_channel(ctx: Admin, kind_name: str) -> Response:
-    app, values = ctx.app, _read_channel(await ctx.form(), manage.kind_named(kind_name))
+    app, values = ctx.app, _read_channel(await ctx.form(), manage.get_kind(kind_name))
     await manage.check_urls(app.egress, values)
     channel = await app.db.write(manage.create_channel, app.vault, ctx.actor, values)
     return ctx.done(f"/channels/{channel.id}", ctx._("Saved"))
@@ -66,14 +66,14 @@ async def create_channel(ctx: Admin, kind_name: str) -> Response:
 async def show_channel(ctx: Staff, id: Id) -> Response:
     app = ctx.app
     channel = await app.db.read(store.get_channel, app.vault, ctx.account_id, id)
-    kind, config = KINDS[channel.kind], manage.config_for(ctx.actor, channel)
+    kind, config = KINDS[channel.kind], manage.visible_config(ctx.actor, channel)
     return ctx.render(
         "channels/editor.html",
         channel=channel,
         kind=kind,
         config=config,
         controls=controls(kind, config),
-        addresses=manage.addresses_for(ctx.actor, channel, app.public_url),
+        addresses=manage.visible_addresses(ctx.actor, channel, app.public_url),
         is_public=_is_public(app.public_url),
         assistants=await app.db.read(assistant_names, ctx.account_id),
     )
@@ -98,7 +98,7 @@ async def show_connection(ctx: Staff, id: Id) -> Response:
 
 @router.post("/{id}/check")
 async def check_channel(ctx: Admin, id: Id) -> Response:
-    channel = await check_on_request(ctx.app, ctx.account_id, id)
+    channel = await recheck_channel(ctx.app, ctx.account_id, id)
     return ctx.done(toast=None if channel.problem else ctx._("The connection works."))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from babel.dates import get_day_names
 from babel.numbers import format_decimal
 
-from deskhand.assistants.hours import DAYS
+from deskhand.assistants.opening_hours import DAYS
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.console.shell.context import RequestContext
 from deskhand.console.shell.translation import N_

@@ -9,28 +9,27 @@ import sqlalchemy as sa
 from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
+from deskhand.assistants.assignable import assistant_names, list_assignable
 from deskhand.assistants.definition import AssistantFields
-from deskhand.assistants.equipment import assistant_names, equipment_of
-from deskhand.base.bodies import MEGABYTE
 from deskhand.base.etags import Precondition, etag
-from deskhand.base.fields import Id
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.paging import Window
+from deskhand.base.pagination import PageRequest
+from deskhand.base.request_body import MEGABYTE
+from deskhand.base.validation import Id
 from deskhand.console.history.formatter import LABELS, FieldFormatter
 from deskhand.console.history.text_diff import DiffLine, diff_texts
 from deskhand.console.shell.context import Admin, RequestContext, Staff
 from deskhand.console.shell.translation import N_
-from deskhand.conversations.sentences import STANDARD
-from deskhand.operations.history import (
+from deskhand.conversations.phrasebook import STANDARD_SENTENCES
+from deskhand.operations.version_history import (
     History,
-    consequences_of,
     load_content,
+    preview_restore,
     read_history,
     restore,
 )
 from deskhand.tools.definition import OpenFields
-from deskhand.versions.snapshot import Kind, changed_fields
-from deskhand.versions.store import KEPT_VERSIONS, Version
+from deskhand.versions.store import KEPT_VERSIONS, StoredVersion, SubjectKind, changed_fields
 
 router = APIRouter()
 
@@ -43,7 +42,7 @@ _MODELS: dict[str, type[BaseModel]] = {"tool": OpenFields, "assistant": Assistan
 
 @dataclass(frozen=True)
 class _Subject:
-    kind: Kind
+    kind: SubjectKind
     path: str
     title: str
 
@@ -59,7 +58,7 @@ class FieldChange:
 
 @dataclass(frozen=True)
 class VersionDiff:
-    version: Version
+    version: StoredVersion
     is_oldest: bool  # it has nothing to be compared with, and shows what it holds
     changes: list[FieldChange]
     restores: str  # the labels of the fields in which it differs from the present
@@ -74,7 +73,7 @@ def _add_routes(area: _Subject) -> None:
             shown = history.page(window).items
             return history, formatter, _load_texts(conn, ctx.account_id, history, shown)
 
-        window = Window(cursor, _PAGE_SIZE)
+        window = PageRequest(cursor, _PAGE_SIZE)
         history, formatter, texts = await ctx.db.read(read)
         step = partial(_diff_version, formatter, history, texts=texts)
         steps = await asyncio.to_thread(history.page(window).map, step)
@@ -99,11 +98,11 @@ def _add_routes(area: _Subject) -> None:
 
 
 def _read(
-    conn: sa.Connection, ctx: RequestContext, kind: Kind, id: int
+    conn: sa.Connection, ctx: RequestContext, kind: SubjectKind, id: int
 ) -> tuple[History, FieldFormatter]:
     history = read_history(conn, ctx.app.vault, ctx.account_id, kind, id)
     if kind == "assistant":
-        names = {tool.id: tool.title for tool in equipment_of(conn, ctx.account_id).tools}
+        names = {tool.id: tool.title for tool in list_assignable(conn, ctx.account_id).tools}
     else:
         names = assistant_names(conn, ctx.account_id)
     return history, FieldFormatter(ctx, kind, names)
@@ -114,7 +113,7 @@ async def _warnings(
 ) -> list[str]:
     """Return what the admin must confirm before this version is restored."""
     ctx, _ = formatter.ctx, formatter.ctx._
-    effects = await consequences_of(ctx.app, ctx.actor, history, number, keep_secrets=keep)
+    effects = await preview_restore(ctx.app, ctx.actor, history, number, keep_secrets=keep)
     warnings = []
     if seen := await ctx.version():
         warnings += _saves_since(formatter, history, seen)
@@ -162,7 +161,7 @@ _add_routes(_Subject("document", "/knowledge", N_("Knowledge")))
 
 
 def _load_texts(
-    conn: sa.Connection, account_id: int, history: History, shown: list[Version]
+    conn: sa.Connection, account_id: int, history: History, shown: list[StoredVersion]
 ) -> dict[str, str]:
     """Return the pasted texts that these versions are compared by, under their digests."""
     numbers = {each.version - back for each in shown for back in (0, 1)}
@@ -179,7 +178,7 @@ def _load_texts(
 
 
 def _diff_version(
-    formatter: FieldFormatter, history: History, version: Version, texts: dict[str, str]
+    formatter: FieldFormatter, history: History, version: StoredVersion, texts: dict[str, str]
 ) -> VersionDiff:
     """Return a version with its changed fields, in the order of the editor."""
     is_oldest = version is history.versions[-1]
@@ -237,9 +236,10 @@ def _sentences(language: str, old: JsonObject | None, new: JsonObject) -> list[s
     """Return the changed fixed sentences before and after, with the standard text where unset."""
     if old is None:
         return ["", "\n".join(new.values())]
-    keys = [key for key in STANDARD if old.get(key) != new.get(key)]
+    keys = [key for key in STANDARD_SENTENCES if old.get(key) != new.get(key)]
     return [
-        "\n".join(own.get(key) or STANDARD[key][language] for key in keys) for own in (old, new)
+        "\n".join(own.get(key) or STANDARD_SENTENCES[key][language] for key in keys)
+        for own in (old, new)
     ]
 
 

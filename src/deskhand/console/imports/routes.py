@@ -10,15 +10,14 @@ from typing import Any
 from fastapi import APIRouter, Response
 from starlette.datastructures import QueryParams
 
-from deskhand.base.bodies import MEGABYTE, read_body
 from deskhand.base.errors import Invalid
+from deskhand.base.request_body import MEGABYTE, read_body
 from deskhand.console.history.formatter import FieldFormatter
 from deskhand.console.shell.context import Admin, RequestContext
 from deskhand.console.shell.translation import N_
-from deskhand.portability.formats import MAX_FILE_BYTES
-from deskhand.portability.importing import Importer, ImportReport
-from deskhand.portability.merge import Difference
-from deskhand.portability.planning import Choices
+from deskhand.import_export.formats import MAX_FILE_BYTES
+from deskhand.import_export.importer import Importer, ImportOptions, ImportReport
+from deskhand.import_export.merge import Difference
 from deskhand.tools import store
 
 router = APIRouter(prefix="/imports")
@@ -64,7 +63,7 @@ async def _run(ctx: RequestContext, *, dry_run: bool) -> ImportReport:
     credentials = form.get("credentials", "").strip()
     only, overwrite = form.getlist("only"), form.getlist("overwrite")
     seen = {int(id): int(revision) for id, revision in _SEEN.findall(form.get("seen", ""))}
-    choices = Choices(dry_run, form.get("base_url"), only, credentials, overwrite, seen)
+    choices = ImportOptions(dry_run, form.get("base_url"), only, credentials, overwrite, seen)
     importer = Importer(app.db, app.vault, app.egress, app.settings.max_tools, ctx.actor)
     return await importer.run(data, choices)
 

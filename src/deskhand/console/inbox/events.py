@@ -70,7 +70,7 @@ async def _account_events(ctx: RequestContext) -> AsyncGenerator[Event]:
     db = ctx.db
     with db.signals.listen(store.account_topic(ctx.account_id)) as listener:
         while not db.signals.closed:
-            held = (await db.read(review_queue.in_account, ctx.actor)).held
+            held = (await db.read(review_queue.load_for_account, ctx.actor)).held
             waiting = await db.read(inbox.count_waiting, ctx.actor, held)
             newest = await db.read(inbox.newly_waiting, ctx.actor, held)
             notifications = [_notification(ctx, each) for each in newest]
@@ -86,7 +86,7 @@ async def _pause(ctx: RequestContext) -> None:
         await listener.take(_PAUSE_SECONDS)
 
 
-def _notification(ctx: RequestContext, item: inbox.Item) -> dict[str, object]:
+def _notification(ctx: RequestContext, item: inbox.InboxItem) -> dict[str, object]:
     conversation = item.conversation
     return {
         "conversation": str(conversation.uuid),

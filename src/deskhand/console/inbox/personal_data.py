@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Response
 from fastapi.responses import JSONResponse
 
-from deskhand.base.fields import MAX_ID
+from deskhand.base.validation import MAX_ID
 from deskhand.console.shell.context import Admin
-from deskhand.operations import personal
+from deskhand.operations import personal_data
 
 router = APIRouter(prefix="/contacts/{id}")
 
@@ -16,12 +16,12 @@ ContactId = Annotated[int, Path(ge=0, le=MAX_ID)]
 
 @router.get("/export")
 async def export(ctx: Admin, id: ContactId) -> Response:
-    exported = await ctx.db.read(personal.export_contact, ctx.account_id, id)
+    exported = await ctx.db.read(personal_data.export_contact, ctx.account_id, id)
     saving = {"Content-Disposition": f'attachment; filename="contact-{id}.json"'}
     return JSONResponse(exported, headers=saving)
 
 
 @router.post("/erase")
 async def erase(ctx: Admin, id: ContactId) -> Response:
-    await personal.erase_contact(ctx.db, ctx.actor, id)
+    await personal_data.erase_contact(ctx.db, ctx.actor, id)
     return ctx.done("/inbox", ctx._("Deleted"))

@@ -11,12 +11,12 @@ from pydantic import BaseModel
 
 from deskhand.accounts.staff import list_staff
 from deskhand.actions import review_queue
-from deskhand.assistants.store import fields_of
+from deskhand.assistants.store import get_assistant_fields
 from deskhand.base.errors import Conflict
-from deskhand.base.fields import validated
-from deskhand.base.paging import Window
-from deskhand.channels.replies import outage_of, post_reply
-from deskhand.channels.store import name_of_channel
+from deskhand.base.pagination import PageRequest
+from deskhand.base.validation import validated
+from deskhand.channels.staff_replies import get_outage, post_reply
+from deskhand.channels.store import get_channel_name
 from deskhand.console.inbox import events, transcript
 from deskhand.console.inbox.names import display_name
 from deskhand.console.shell.context import RequestContext, Staff
@@ -30,7 +30,7 @@ router = APIRouter(prefix="/inbox")
 router.include_router(events.router)
 router.include_router(transcript.router)
 
-_WHOLE_TEAM = Window(limit=10_000)
+_WHOLE_TEAM = PageRequest(limit=10_000)
 TemplateVars = dict[str, Any]
 
 
@@ -38,11 +38,11 @@ class _CloseForm(BaseModel):
     seen_seq: SeenSeq
 
 
-async def _held(ctx: Staff) -> inbox.Held:
-    return (await ctx.db.read(review_queue.in_account, ctx.actor)).held
+async def _held(ctx: Staff) -> inbox.HeldConversations:
+    return (await ctx.db.read(review_queue.load_for_account, ctx.actor)).held
 
 
-Held = Annotated[inbox.Held, Depends(_held)]
+Held = Annotated[inbox.HeldConversations, Depends(_held)]
 
 
 async def _listing(
@@ -77,9 +77,9 @@ async def _open_conversation(ctx: Staff, id: UUID, held: Held) -> TemplateVars:
     conversation = await db.read(store.find, ctx.actor, id)
     return {
         "conversation": held[id].conversation if id in held else conversation,
-        "assistant": (await db.read(fields_of, conversation.assistant_id)).name,
-        "channel_name": await db.read(name_of_channel, conversation.channel_id),
-        "outage": await db.read(outage_of, conversation),
+        "assistant": (await db.read(get_assistant_fields, conversation.assistant_id)).name,
+        "channel_name": await db.read(get_channel_name, conversation.channel_id),
+        "outage": await db.read(get_outage, conversation),
         "team": (await db.read(list_staff, ctx.account_id, _WHOLE_TEAM)).items,
         "name": display_name(ctx, conversation),
     }
@@ -117,7 +117,7 @@ async def show_contact(ctx: Staff, opened: Opened) -> Response:
 @router.get("/{id}/outage")
 async def show_outage(ctx: Staff, id: UUID) -> Response:
     conversation = await ctx.db.read(store.find, ctx.actor, id)
-    return ctx.render("inbox/outage.html", outage=await ctx.db.read(outage_of, conversation))
+    return ctx.render("inbox/outage.html", outage=await ctx.db.read(get_outage, conversation))
 
 
 @router.post("/{id}/write")
@@ -160,7 +160,7 @@ async def close(ctx: Staff, id: UUID) -> Response:
 
 def _close(conn: sa.Connection, conversation_id: int, seen: int | None) -> None:
     conversation = store.lock(conn, conversation_id)
-    if seen is not None and log.said_after(conn, conversation, seen):
+    if seen is not None and log.customer_texts_after(conn, conversation, seen):
         raise Conflict(N_("The customer has written again. Read that before you close."))
     apply_change(conn, conversation_id, ConversationChange(status="closed"))
 

@@ -9,13 +9,13 @@ from fastapi.responses import RedirectResponse
 
 from deskhand.actions.verdicts import waits_for
 from deskhand.base.errors import NotFound
-from deskhand.base.paging import Window
-from deskhand.channels import replies
+from deskhand.base.pagination import PageRequest
+from deskhand.channels import staff_replies
 from deskhand.channels.messaging import deliveries
 from deskhand.console.shell.context import ROOT, Staff
 from deskhand.console.shell.translation import N_
 from deskhand.conversations import store
-from deskhand.conversations.transcript import read_part
+from deskhand.conversations.transcript import read_page
 from deskhand.tools.traces import TraceFilter, list_calls
 
 router = APIRouter(prefix="/{id}")
@@ -28,9 +28,9 @@ async def entries(
     ctx: Staff, id: UUID, after: Position = None, until: Position = None, unfold: bool = False
 ) -> Response:
     conversation = await ctx.db.read(store.find, ctx.actor, id)
-    part = await ctx.db.read(read_part, conversation, after, until)
-    troubles = await ctx.db.read(replies.troubles, conversation)
-    sending = await ctx.db.read(deliveries.under_way, conversation.id)
+    part = await ctx.db.read(read_page, conversation, after, until)
+    troubles = await ctx.db.read(staff_replies.list_undelivered, conversation)
+    sending = await ctx.db.read(deliveries.is_sending, conversation.id)
     shown = {"part": part, "unfold": unfold, "troubles": troubles, "sending": sending}
     return ctx.render("inbox/entries.html", conversation=conversation, waits_for=waits_for, **shown)
 
@@ -42,7 +42,7 @@ async def trace(ctx: Staff, id: UUID, seq: int) -> Response:
 
 
 def _trace_id(conn: sa.Connection, account_id: int, id: UUID, seq: int) -> int:
-    window = Window()
+    window = PageRequest()
     while True:
         page = list_calls(conn, account_id, TraceFilter(conversation_id=id), window)
         for each in page.items:
@@ -50,4 +50,4 @@ def _trace_id(conn: sa.Connection, account_id: int, id: UUID, seq: int) -> int:
                 return each.id
         if page.next is None:
             raise NotFound(N_("This call has no trace."))
-        window = Window(int(page.next))
+        window = PageRequest(int(page.next))

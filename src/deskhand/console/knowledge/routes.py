@@ -4,21 +4,21 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from deskhand.assistants.equipment import assistant_names
-from deskhand.base.bodies import MEGABYTE
+from deskhand.assistants.assignable import assistant_names
 from deskhand.base.errors import Invalid
 from deskhand.base.etags import Precondition
-from deskhand.base.fields import Id
 from deskhand.base.files import load_file
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.paging import Page, Window
+from deskhand.base.pagination import Page, PageRequest
+from deskhand.base.request_body import MEGABYTE
+from deskhand.base.validation import Id
 from deskhand.console.assistants.model_status import watch_model
 from deskhand.console.shell.context import Admin, RequestContext, Staff
 from deskhand.console.shell.translation import N_
 from deskhand.knowledge import manage, store
 from deskhand.knowledge.definition import Upload
 from deskhand.knowledge.document import Document
-from deskhand.knowledge.forms import read_form
+from deskhand.knowledge.multipart import read_form
 from deskhand.knowledge.readers import MAX_FILE_BYTES
 
 router = APIRouter(prefix="/knowledge")
@@ -107,7 +107,7 @@ async def _list_page(
     page = await ctx.db.read(
         store.list_documents,
         ctx.account_id,
-        Window(cursor),
+        PageRequest(cursor),
         parent.id if parent else None,
         newest_first=parent is None,  # so that an upload is seen
     )

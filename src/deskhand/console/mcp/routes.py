@@ -5,15 +5,21 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Response
 from starlette.datastructures import QueryParams
 
-from deskhand.base.fields import MAX_ID, validated
 from deskhand.base.jsontext import JsonObject
+from deskhand.base.validation import MAX_ID, validated
 from deskhand.console.shell.context import Admin
 from deskhand.console.shell.forms import fields_under
 from deskhand.console.tools.form import read_headers
 from deskhand.tools import store
 from deskhand.tools.definition import ToolDefinition
-from deskhand.tools.mcp.offers import McpServer, Picks, add_tools, list_offers
-from deskhand.tools.mcp.review import accept_change, review_tool
+from deskhand.tools.mcp.manage import (
+    McpServer,
+    Picks,
+    accept_change,
+    add_tools,
+    list_offers,
+    review_tool,
+)
 
 router = APIRouter(prefix="/mcp")
 ToolId = Annotated[int, Path(ge=0, le=MAX_ID)]

@@ -3,14 +3,14 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Response
 
 from deskhand.base.errors import Invalid
-from deskhand.base.fields import Id
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.paging import Window
+from deskhand.base.pagination import PageRequest
+from deskhand.base.validation import Id
 from deskhand.console.shell.context import Admin, RequestContext
-from deskhand.notices import manage, outbox, store
-from deskhand.notices.definition import ALERT_EVENTS, EVENTS, TELEGRAM_URL
-from deskhand.notices.deliveries import Delivery, list_deliveries
-from deskhand.notices.store import MAX_SUBSCRIPTIONS, Kind, Subscription
+from deskhand.notifications import manage, outbox, store
+from deskhand.notifications.definition import ALERT_EVENTS, EVENTS, TELEGRAM_URL
+from deskhand.notifications.deliveries import Delivery, list_deliveries
+from deskhand.notifications.store import MAX_SUBSCRIPTIONS, Subscription, SubscriptionKind
 
 router = APIRouter(prefix="/notices")
 
@@ -18,18 +18,18 @@ _LOG_PAGE_SIZE = 50
 
 
 async def _found(ctx: Admin, id: Id) -> Subscription:
-    return await ctx.db.read(store.find, ctx.app.vault, ctx.account_id, id)
+    return await ctx.db.read(store.get_subscription, ctx.app.vault, ctx.account_id, id)
 
 
 Found = Annotated[Subscription, Depends(_found)]
 
 
-def _choices(kind: Kind) -> JsonObject:
+def _choices(kind: SubscriptionKind) -> JsonObject:
     events = EVENTS if kind == "webhook" else ALERT_EVENTS
     return {"kind": kind, "events": events, "telegram_url": TELEGRAM_URL}
 
 
-async def _given(ctx: RequestContext, kind: Kind) -> JsonObject:
+async def _given(ctx: RequestContext, kind: SubscriptionKind) -> JsonObject:
     form = await ctx.form()
     if not (events := form.getlist("events")):
         raise Invalid("Choose at least one event.", field="events")
@@ -47,7 +47,7 @@ async def _given(ctx: RequestContext, kind: Kind) -> JsonObject:
 
 @router.get("")
 async def overview(ctx: Admin) -> Response:
-    app, window = ctx.app, Window(limit=MAX_SUBSCRIPTIONS)
+    app, window = ctx.app, PageRequest(limit=MAX_SUBSCRIPTIONS)
     alerts, webhooks = [
         await app.db.read(store.list_subscriptions, app.vault, ctx.account_id, family, window)
         for family in store.FAMILIES
@@ -56,12 +56,12 @@ async def overview(ctx: Admin) -> Response:
 
 
 @router.get("/new/{kind}")
-async def new(ctx: Admin, kind: Kind) -> Response:
+async def new(ctx: Admin, kind: SubscriptionKind) -> Response:
     return ctx.render("notices/editor.html", found=None, **_choices(kind))
 
 
 @router.post("/new/{kind}")
-async def create(ctx: Admin, kind: Kind) -> Response:
+async def create(ctx: Admin, kind: SubscriptionKind) -> Response:
     add = manage.create_webhook if kind == "webhook" else manage.create_alert
     created = await add(ctx.app, ctx.actor, await _given(ctx, kind))
     return ctx.done(f"/notices/{created.id}", ctx._("Saved. Send a test to check it."))
@@ -69,7 +69,7 @@ async def create(ctx: Admin, kind: Kind) -> Response:
 
 @router.get("/{id}")
 async def show(ctx: Admin, found: Found, cursor: Id | None = None) -> Response:
-    log = await ctx.db.read(list_deliveries, found.id, Window(cursor, _LOG_PAGE_SIZE))
+    log = await ctx.db.read(list_deliveries, found.id, PageRequest(cursor, _LOG_PAGE_SIZE))
     template = "notices/log.html" if "part" in ctx.request.query_params else "notices/editor.html"
     return ctx.render(template, found=found, log=log, **_choices(found.kind))
 
@@ -82,7 +82,7 @@ async def save(ctx: Admin, found: Found) -> Response:
 
 @router.post("/{id}/switch")
 async def switch(ctx: Admin, found: Found) -> Response:
-    await manage.switch(ctx.app, ctx.actor, found, enabled="enabled" in await ctx.form())
+    await manage.set_enabled(ctx.app, ctx.actor, found, enabled="enabled" in await ctx.form())
     return ctx.done("/notices")
 
 

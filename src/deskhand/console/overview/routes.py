@@ -10,10 +10,10 @@ from babel.dates import format_skeleton
 from babel.numbers import format_compact_decimal, format_decimal, format_percent
 from fastapi import APIRouter, Response
 
-from deskhand.assistants.figures import Figures, Period, last_days
+from deskhand.analytics.onboarding import load_checklist
+from deskhand.analytics.statistics import Period, Statistics, daily_statistics
 from deskhand.assistants.store import list_assistants
-from deskhand.base.paging import Window
-from deskhand.channels.first_steps import first_steps
+from deskhand.base.pagination import PageRequest
 from deskhand.console.shell.context import RequestContext, Staff
 
 router = APIRouter(prefix="/overview")
@@ -41,16 +41,16 @@ class Chart:
 @router.get("")
 async def overview(ctx: Staff, days: Literal["7", "30"] = "7") -> Response:
     db, account_id = ctx.db, ctx.account_id
-    oldest = await db.read(list_assistants, ctx.app.vault, account_id, Window(limit=1))
+    oldest = await db.read(list_assistants, ctx.app.vault, account_id, PageRequest(limit=1))
     zone = oldest.items[0].definition.zone if oldest.items else ZoneInfo("UTC")
-    period = await db.read(last_days, account_id, int(days), zone)
+    period = await db.read(daily_statistics, account_id, int(days), zone)
     return ctx.render(
         "overview/overview.html",
         days=days,
         zone=zone.key,
         total=period.total,
         charts=_build_charts(ctx, period),
-        steps=await db.read(first_steps, account_id),
+        steps=await db.read(load_checklist, account_id),
     )
 
 
@@ -73,7 +73,7 @@ def _build_charts(ctx: RequestContext, period: Period) -> list[Chart]:
         name: str,
         title: str,
         note: str,
-        pick: Callable[[Figures], float | None],
+        pick: Callable[[Statistics], float | None],
         write: Callable[[float], str] = count,
     ) -> Chart:
         def shown(value: float | None) -> str:

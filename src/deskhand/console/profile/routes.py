@@ -3,9 +3,9 @@
 from fastapi import APIRouter, Response
 
 from deskhand.accounts import logins
-from deskhand.accounts.password_changes import PasswordChange, change_password
+from deskhand.accounts.passwords import PasswordChange, change_password
 from deskhand.accounts.staff import NewName, get_member, rename_member
-from deskhand.base.fields import Id
+from deskhand.base.validation import Id
 from deskhand.console.shell.context import Staff
 from deskhand.console.shell.forms import parse_form
 
@@ -37,7 +37,7 @@ async def profile(ctx: Staff) -> Response:
     return ctx.render(
         "profile/profile.html",
         member=await ctx.db.read(get_member, ctx.account_id, ctx.me.staff_id),
-        browsers=await ctx.db.read(logins.browsers, ctx.me.staff_id),
+        browsers=await ctx.db.read(logins.list_active, ctx.me.staff_id),
         device_name=device_name,
     )
 
@@ -56,7 +56,7 @@ async def replace_password(ctx: Staff) -> Response:
 
 @router.post("/logins/{id}/end")
 async def end_login(ctx: Staff, id: Id) -> Response:
-    await ctx.db.write(logins.end, ctx.me.staff_id, id)
+    await ctx.db.write(logins.revoke, ctx.me.staff_id, id)
     return ctx.done("/profile", ctx._("That browser was signed out."))
 
 

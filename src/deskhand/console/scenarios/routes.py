@@ -8,16 +8,16 @@ from uuid import UUID
 from fastapi import APIRouter, Response
 
 from deskhand.base.errors import Conflict, Invalid, TooLarge
-from deskhand.base.fields import Id
+from deskhand.base.validation import Id
 from deskhand.console.scenarios.mismatches import format_mismatch
 from deskhand.console.shell.context import Admin, RequestContext, Staff
 from deskhand.console.shell.translation import translate_message
 from deskhand.scenarios import store, suite
 from deskhand.scenarios.definition import Scenario
-from deskhand.scenarios.names import check_names
+from deskhand.scenarios.loader import check_names
 from deskhand.scenarios.recorder.record import record
 from deskhand.scenarios.references import load_directory
-from deskhand.scenarios.stage import load_setup
+from deskhand.scenarios.sandbox import load_setup
 from deskhand.scenarios.suite import count_confusions, get_run, list_runs
 
 router = APIRouter(prefix="/scenarios")

@@ -16,10 +16,10 @@ from starlette.datastructures import QueryParams
 from deskhand.accounts import logins
 from deskhand.accounts.logins import Login
 from deskhand.accounts.roles import Actor, Role
-from deskhand.base.bodies import read_body
 from deskhand.base.db import Database
 from deskhand.base.errors import Forbidden, Unauthenticated
 from deskhand.base.etags import Precondition
+from deskhand.base.request_body import read_body
 from deskhand.base.secrets import digest
 from deskhand.console.shell.templating import environment
 from deskhand.console.shell.translation import negotiate_language, translate

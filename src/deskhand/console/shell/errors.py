@@ -7,9 +7,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from starlette.exceptions import HTTPException
 
+from deskhand.base.error_middleware import ErrorMiddleware
 from deskhand.base.errors import CallerError, Invalid, NotFound, Unauthenticated
-from deskhand.base.fields import as_invalid
-from deskhand.base.last_resort import LastResort
+from deskhand.base.validation import as_invalid
 from deskhand.console.shell.context import ROOT, OtherLogin, RequestContext, SignedOut
 from deskhand.console.shell.translation import N_, translate_message
 
@@ -21,7 +21,7 @@ def add_error_handlers(console: FastAPI) -> None:
     console.exception_handler(CallerError)(_caller_error)
     console.exception_handler(RequestValidationError)(_bad_parameter)
     console.exception_handler(HTTPException)(_no_such_page)
-    console.add_middleware(LastResort, respond=error_response)
+    console.add_middleware(ErrorMiddleware, respond=error_response)
 
 
 def error_response(request: Request, status: int, message: str, **more: object) -> Response:

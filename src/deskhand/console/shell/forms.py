@@ -4,7 +4,7 @@ from fastapi import Response
 from fastapi.responses import JSONResponse
 from starlette.datastructures import QueryParams
 
-from deskhand.base.fields import M, validated
+from deskhand.base.validation import M, validated
 from deskhand.console.shell.context import RequestContext
 
 

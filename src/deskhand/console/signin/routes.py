@@ -6,14 +6,13 @@ from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
 from deskhand.accounts import logins
-from deskhand.accounts.invitations import Newcomer, accept_invitation, find_invitation
+from deskhand.accounts.invitations import NewMember, accept_invitation, find_invitation
 from deskhand.accounts.links import SETUP
-from deskhand.accounts.lock import has_accounts
-from deskhand.accounts.password_changes import email_to_reset, reset_by_link
-from deskhand.accounts.passwords import NewPassword
+from deskhand.accounts.passwords import NewPassword, email_to_reset, reset_by_link
 from deskhand.accounts.signin import Credentials, enter_demo, sign_in
-from deskhand.accounts.signup import NewAccount, set_up
-from deskhand.base.paging import Window
+from deskhand.accounts.signup import NewAccount, complete_setup
+from deskhand.accounts.store import has_accounts
+from deskhand.base.pagination import PageRequest
 from deskhand.console.assistants.model_status import watch_model
 from deskhand.console.shell.context import COOKIE, ROOT, Guest, RequestContext, Staff
 from deskhand.console.shell.forms import parse_form
@@ -27,7 +26,7 @@ _OWN_PAGE = re.compile(rf"{ROOT}(/(?:[\w-]+/?)*+(?:\?[!-~]*)?)", re.ASCII)
 
 @router.get("/")
 async def home(ctx: Staff) -> Response:
-    some = await ctx.db.read(list_conversations, ctx.actor, Window(limit=1))
+    some = await ctx.db.read(list_conversations, ctx.actor, PageRequest(limit=1))
     return RedirectResponse(f"{ROOT}/inbox" if some.items else f"{ROOT}/overview", 303)
 
 
@@ -56,7 +55,7 @@ async def current_login(ctx: Staff) -> dict[str, object]:
 
 @router.post("/sign-out")
 async def sign_out(ctx: Staff) -> Response:
-    await ctx.db.write(logins.end, ctx.me.staff_id, ctx.me.id)
+    await ctx.db.write(logins.revoke, ctx.me.staff_id, ctx.me.id)
     response = ctx.done("/sign-in")
     response.delete_cookie(COOKIE, path=ROOT)
     return response
@@ -73,7 +72,7 @@ async def setup_form(ctx: Guest, token: str) -> Response:
 
 @router.post("/setup/{token}")
 async def create_first_account(ctx: Guest, token: str) -> Response:
-    login = await set_up(ctx.db, token, await parse_form(ctx, NewAccount), _user_agent(ctx))
+    login = await complete_setup(ctx.db, token, await parse_form(ctx, NewAccount), _user_agent(ctx))
     return ctx.sign_in(ctx.done("/"), login)
 
 
@@ -85,7 +84,7 @@ async def join_form(ctx: Guest, token: str) -> Response:
 
 @router.post("/join/{token}")
 async def join(ctx: Guest, token: str) -> Response:
-    new = await parse_form(ctx, Newcomer)
+    new = await parse_form(ctx, NewMember)
     login = await accept_invitation(ctx.db, token, new, _user_agent(ctx))
     return ctx.sign_in(ctx.done("/"), login)
 

@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Response
 
 from deskhand.accounts import invitations, staff
-from deskhand.base.fields import Id
-from deskhand.base.paging import Window
+from deskhand.base.pagination import PageRequest
+from deskhand.base.validation import Id
 from deskhand.console.shell.context import Admin
 from deskhand.console.shell.forms import parse_form, show_once
 
@@ -15,7 +15,7 @@ router = APIRouter(prefix="/team")
 async def team(ctx: Admin, cursor: Id | None = None) -> Response:
     return ctx.render(
         "team/people.html" if ctx.is_fetch else "team/team.html",
-        members=await ctx.db.read(staff.list_staff, ctx.account_id, Window(cursor)),
+        members=await ctx.db.read(staff.list_staff, ctx.account_id, PageRequest(cursor)),
         invitations=await ctx.db.read(invitations.list_invitations, ctx.account_id),
     )
 

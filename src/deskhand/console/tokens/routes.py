@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Response
 
 from deskhand.accounts.tokens import NewToken, issue_token, list_tokens, revoke_token
-from deskhand.base.fields import Id
-from deskhand.base.paging import Window
+from deskhand.base.pagination import PageRequest
+from deskhand.base.validation import Id
 from deskhand.console.shell.context import Admin
 from deskhand.console.shell.forms import parse_form, show_once
 
@@ -13,7 +13,7 @@ router = APIRouter(prefix="/tokens")
 
 @router.get("")
 async def tokens(ctx: Admin, cursor: Id | None = None) -> Response:
-    page = await ctx.db.read(list_tokens, ctx.account_id, Window(cursor))
+    page = await ctx.db.read(list_tokens, ctx.account_id, PageRequest(cursor))
     return ctx.render("tokens/list.html" if ctx.is_fetch else "tokens/tokens.html", tokens=page)
 
 

@@ -12,10 +12,10 @@ from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 from deskhand.console.shell.forms import fields_under
 from deskhand.console.shell.translation import N_
 from deskhand.console.tools.parameter_table import LOOSE, ParameterTable, read_table, row_keys
+from deskhand.tools.arguments.parameters import complete_schema, parameter_names
 from deskhand.tools.definition import OpenFields
-from deskhand.tools.parameters import completed_schema, parameter_names
-from deskhand.tools.placement import STYLES
-from deskhand.tools.samples import constants, sourced
+from deskhand.tools.fields.placement import STYLES
+from deskhand.tools.fields.safety import bound_constants, bound_sources
 
 _TEXTS = (
     "title",
@@ -97,9 +97,9 @@ def read_headers(text: str) -> dict[str, str]:
 
 
 def saved_bindings(tool: OpenFields, table: ParameterTable) -> list[Binding]:
-    fixed, listed = constants(tool.bound), _names(table)
+    fixed, listed = bound_constants(tool.bound), _names(table)
     choices = dict.fromkeys(tool.grounded, "grounded") | dict.fromkeys(fixed, "constant")
-    choices |= sourced(tool.bound)
+    choices |= bound_sources(tool.bound)
     keys = table.saved_keys
     return [
         Binding(
@@ -150,7 +150,7 @@ def _read_bindings(form: QueryParams, table: ParameterTable) -> JsonObject:
 
 def _constant(form: QueryParams, key: str, kind: str, saved: JsonObject) -> object:
     """Parse a constant as the parameter's type. One that was not edited keeps its saved type."""
-    text, old = form.get(f"constant.{key}", ""), constants(saved)
+    text, old = form.get(f"constant.{key}", ""), bound_constants(saved)
     was = form.get(f"{key}.was", key.removeprefix(LOOSE))
     if was in old and _as_text(old[was]) == text:
         return saved[was]
@@ -166,7 +166,7 @@ def _constant(form: QueryParams, key: str, kind: str, saved: JsonObject) -> obje
 
 
 def _names(table: ParameterTable) -> list[str]:
-    return list(parameter_names(completed_schema(table.schema)))
+    return list(parameter_names(complete_schema(table.schema)))
 
 
 def _as_text(value: object) -> str:

@@ -11,10 +11,15 @@ from typing import Any, Self
 from starlette.datastructures import QueryParams
 
 from deskhand.base.errors import Invalid
-from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
+from deskhand.base.validation import validated
 from deskhand.console.shell.translation import N_
-from deskhand.tools.parameters import Parameter, completed_schema, parameter_names, schema_of_list
+from deskhand.tools.arguments.parameters import (
+    Parameter,
+    complete_schema,
+    list_to_schema,
+    parameter_names,
+)
 
 _TYPES = ("string", "number", "integer", "boolean", "array", "object")
 _FORMATS = ("date", "date-time", "email")
@@ -38,7 +43,7 @@ class ParameterTable:
 
     @classmethod
     def of(cls, param_schema: list[Parameter] | None, parameters: JsonObject | None) -> Self:
-        return cls(parameters or schema_of_list(param_schema or []), not parameters)
+        return cls(parameters or list_to_schema(param_schema or []), not parameters)
 
     @property
     def rows(self) -> list[Row]:
@@ -63,7 +68,7 @@ class ParameterTable:
                 | {"required": r.required}
                 for r in self.rows
             ]
-            if schema_of_list([validated(Parameter, each) for each in listed]) == self.schema:
+            if list_to_schema([validated(Parameter, each) for each in listed]) == self.schema:
                 return {"param_schema": listed, "parameters": None}
         return {"param_schema": None, "parameters": self.schema}
 
@@ -99,10 +104,10 @@ def _parse_schema(text: str) -> JsonObject:
     try:
         schema = parse_json(text) if text.strip() else None
         if schema in (None, {}):
-            return schema_of_list([])
+            return list_to_schema([])
         if not isinstance(schema, dict):
             raise Invalid('Put the parameters inside {"type": "object", "properties": {...}}.')
-        parameter_names(completed_schema(schema))
+        parameter_names(complete_schema(schema))
     except Invalid as error:
         raise Invalid(error.message, field="parameters") from None
     return schema

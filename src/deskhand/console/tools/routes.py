@@ -5,8 +5,8 @@ from typing import Annotated
 import sqlalchemy as sa
 from fastapi import APIRouter, Path, Response
 
-from deskhand.base.fields import MAX_ID
 from deskhand.base.jsontext import JsonObject
+from deskhand.base.validation import MAX_ID
 from deskhand.console.deletion import confirmations
 from deskhand.console.shell.context import Admin, RequestContext, Staff
 from deskhand.console.tools import tester
@@ -20,13 +20,13 @@ from deskhand.console.tools.form import (
 from deskhand.console.tools.parameter_table import ParameterTable, Row, read_table, row_keys
 from deskhand.console.tools.save_warnings import question_before_save
 from deskhand.tools import manage, store
-from deskhand.tools.advice import FAILING, RECOMMENDED_TOOLS
 from deskhand.tools.definition import MAX_TITLE, OpenFields, ToolDefinition
-from deskhand.tools.mcp.reporting import NEEDS_REVIEW
-from deskhand.tools.safety import Approver
-from deskhand.tools.statistics import RECENT_CALLS, recent_records
+from deskhand.tools.editor.warnings import FAILING_WARNING, RECOMMENDED_TOOLS
+from deskhand.tools.fields.safety import Approver
+from deskhand.tools.mcp.tool import NEEDS_REVIEW
+from deskhand.tools.traces import RECENT_CALLS, recent_stats
 from deskhand.tools.views import ToolView, show_all_tools, show_tool
-from deskhand.versions.store import etag_of
+from deskhand.versions.store import current_etag
 
 router = APIRouter(prefix="/tools")
 router.include_router(tester.router)
@@ -40,7 +40,7 @@ async def list_tools(ctx: Staff) -> Response:
     return ctx.render(
         "tools/table.html" if "part" in ctx.request.query_params else "tools/list.html",
         tools=tools,
-        records=await app.db.read(recent_records, ctx.account_id, [t.id for t in tools]),
+        records=await app.db.read(recent_stats, ctx.account_id, [t.id for t in tools]),
         limit=app.settings.max_tools,
         recommended=RECOMMENDED_TOOLS,
         recent=RECENT_CALLS,
@@ -82,7 +82,7 @@ async def edit_tool(ctx: Staff, id: ToolId) -> Response:
     def read(conn: sa.Connection) -> tuple[OpenFields, Approver | None, str]:
         stored = store.get_tool(conn, app.vault, ctx.account_id, id)
         shown = show_tool(conn, app.vault, ctx.actor, id)
-        return shown, stored.definition.approval, etag_of(conn, "tool", id)
+        return shown, stored.definition.approval, current_etag(conn, "tool", id)
 
     return _editor(ctx, id, *await app.db.read(read))
 
@@ -139,7 +139,7 @@ def _editor(
         keys=table.saved_keys,
         places=saved_placement(tool),
         bindings=saved_bindings(tool, table),
-        failing=FAILING if isinstance(tool, ToolView) and tool.failing else None,
+        failing=FAILING_WARNING if isinstance(tool, ToolView) and tool.failing else None,
         needs_review=NEEDS_REVIEW if isinstance(tool, ToolView) and tool.needs_review else None,
         as_schema=False,
         blank_row=Row(),

@@ -12,8 +12,8 @@ from deskhand.console.shell.context import RequestContext
 from deskhand.console.tools.parameter_table import ParameterTable, read_table, row_keys
 from deskhand.tools import manage, store
 from deskhand.tools.changes import changes_request, loosened_fields
-from deskhand.tools.definition import ToolDefinition, with_changes
-from deskhand.versions.store import etag_of
+from deskhand.tools.definition import ToolDefinition, apply_changes
+from deskhand.versions.store import current_etag
 
 
 async def question_before_save(ctx: RequestContext, id: int, changes: JsonObject) -> str | None:
@@ -22,8 +22,8 @@ async def question_before_save(ctx: RequestContext, id: int, changes: JsonObject
         return None
     old = await app.db.read(store.get_tool, app.vault, ctx.account_id, id)
     # Another's newer setting must not be put to this user as their own change.
-    (await ctx.precondition()).check(await app.db.read(etag_of, "tool", id))
-    new = await asyncio.to_thread(manage.ready_tool, with_changes(old.definition, changes))
+    (await ctx.precondition()).check(await app.db.read(current_etag, "tool", id))
+    new = await asyncio.to_thread(manage.prepare_tool, apply_changes(old.definition, changes))
     formatter, warnings = FieldFormatter(ctx, "tool"), []
 
     keys = row_keys(form, read_table(form))

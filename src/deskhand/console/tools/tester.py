@@ -9,23 +9,21 @@ from fastapi import APIRouter, Response
 from starlette.datastructures import QueryParams
 
 from deskhand.base.errors import Invalid
-from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject, parse_json
+from deskhand.base.validation import validated
 from deskhand.console.shell.context import Admin, RequestContext
 from deskhand.console.shell.forms import fields_under
 from deskhand.console.shell.translation import translate_message
 from deskhand.console.tools.form import form_bindings, read_changes
 from deskhand.console.tools.parameter_table import ParameterTable, Row, read_table
-from deskhand.tools.advice import doubts_about, nudges_for, warnings_for
-from deskhand.tools.hints import field_warnings
+from deskhand.tools.compiled import ReadyTool
+from deskhand.tools.editor.preview import example_arguments, preview_request, sample_transcript
+from deskhand.tools.editor.probe import Probe, field_warnings, probe_tool, tool_under_test
+from deskhand.tools.editor.response_fields import is_truncated, response_fields
+from deskhand.tools.editor.warnings import correctness_warnings, description_tips, tool_warnings
+from deskhand.tools.fields.safety import SOURCES, bound_sources
 from deskhand.tools.http.outcome import is_probably_a_lookup
-from deskhand.tools.http.response import shape_response
-from deskhand.tools.preview import example_arguments, preview_request, sample_transcript
-from deskhand.tools.probe import Probe, probe_tool, tool_under_test
-from deskhand.tools.response_fields import is_cut, response_fields
-from deskhand.tools.safety import SOURCES
-from deskhand.tools.samples import sourced
-from deskhand.tools.stored import ReadyTool
+from deskhand.tools.http.response import judge_response
 from deskhand.tools.views import show_all_tools
 
 router = APIRouter()
@@ -75,7 +73,7 @@ async def test(ctx: Admin) -> Response:
         report=report,
         hint=translate_message(ctx.language, hint),
         fields=response_fields(body or ""),
-        whole_body=None if body and is_cut(body) else body,
+        whole_body=None if body and is_truncated(body) else body,
     )
 
 
@@ -119,21 +117,21 @@ def _samples(form: QueryParams) -> JsonObject:
 
 
 def _missing(tool: ReadyTool, samples: JsonObject) -> list[str]:
-    needed = [*tool.compiled.schema.get("required", ()), *sourced(tool.definition.bound)]
+    needed = [*tool.compiled.schema.get("required", ()), *bound_sources(tool.definition.bound)]
     return [name for name in needed if name not in samples | sample_transcript(tool)]
 
 
 async def _nudges(ctx: RequestContext, form: QueryParams) -> list[str]:
     tools = await ctx.db.read(show_all_tools, ctx.app.vault, ctx.actor)
     others = {each.title: each.description for each in tools if str(each.id) != form.get("tool_id")}
-    return await asyncio.to_thread(list, nudges_for(form.get("description", ""), others))
+    return await asyncio.to_thread(list, description_tips(form.get("description", ""), others))
 
 
 def _previews(
     ctx: RequestContext, form: QueryParams, tool: ReadyTool, samples: JsonObject
 ) -> dict[str, str]:
     request = preview_request(tool, samples, ctx.account_id)
-    warnings = list(warnings_for(tool, enabled_in_account=0))
+    warnings = list(tool_warnings(tool, enabled_in_account=0))
     shown = {"request": request, "warnings": warnings, "missing": _missing(tool, samples)}
     parts = {
         "preview": ctx.html("tools/preview.html", **shown),
@@ -143,12 +141,12 @@ def _previews(
     if re.fullmatch(r"2\d\d", status := form.get("tested.status", "")):
         arguments = example_arguments(tool, samples)
         response = (arguments, int(status), form.get("tested.body", ""))
-        shaped = shape_response(tool, *response)
+        shaped = judge_response(tool, *response)
         lacking = field_warnings(tool, *response) if shaped.outcome == "ok" else []
         parts["model-sees"] = ctx.html(
             "tools/model_sees.html",
             text=shaped.text,
             problem=shaped.template_error,
-            warnings=[*doubts_about(tool), *(each.message for each in lacking)],
+            warnings=[*correctness_warnings(tool), *(each.message for each in lacking)],
         )
     return parts

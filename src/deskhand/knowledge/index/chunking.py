@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import regex
 
-from deskhand.knowledge.reading import Section
+from deskhand.knowledge.readers.interface import Section
 
 _BREAKS = [
     regex.compile(pattern)
@@ -25,7 +25,7 @@ _MAX_LABEL_LENGTH = 500
 
 
 @dataclass(frozen=True)
-class Ruler:
+class TokenBudget:
     """How many tokens a chunk may have, and how to count them."""
 
     window: int
@@ -36,7 +36,7 @@ class Ruler:
         return len(text) if too_long else self.count(text)
 
 
-WITHOUT_EMBEDDER = Ruler(600, lambda text: len(text.encode()))
+WITHOUT_EMBEDDER = TokenBudget(600, lambda text: len(text.encode()))
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,10 @@ class Chunk:
     passage: str  # what is embedded: the text under as much of its headings as fits
 
 
-def chunks_of(title: str, sections: Iterable[Section], budget: Ruler) -> Iterator[Chunk]:
+def chunk_sections(title: str, sections: Iterable[Section], budget: TokenBudget) -> Iterator[Chunk]:
     for number, section in enumerate(sections):
         label = _label((title, *section.headings), budget)
-        room = Ruler(budget.window - budget.count(label), budget.count)
+        room = TokenBudget(budget.window - budget.count(label), budget.count)
         # A heading with nothing under it may be all that there is to say, like a price.
         text = section.text.strip() or "".join(section.headings[-1:]).strip()
         text = _PADDING.sub(lambda gap: "\n\n" if "\n" in gap[0] else " ", text)
@@ -59,9 +59,9 @@ def chunks_of(title: str, sections: Iterable[Section], budget: Ruler) -> Iterato
             yield Chunk(number, section.headings, section.page, part, label + part.strip())
 
 
-def _label(headings: tuple[str, ...], budget: Ruler) -> str:
+def _label(headings: tuple[str, ...], budget: TokenBudget) -> str:
     """Return the innermost headings that fit a third of the window."""
-    room = Ruler(budget.window // 3, budget.count)
+    room = TokenBudget(budget.window // 3, budget.count)
     label = ""
     for heading in dict.fromkeys(h.strip()[:_MAX_LABEL_LENGTH] for h in reversed(headings)):
         if heading and room.measure(f"{heading}\n{label}") > room.window:
@@ -70,7 +70,7 @@ def _label(headings: tuple[str, ...], budget: Ruler) -> str:
     return label
 
 
-def _split(text: str, budget: Ruler, level: int) -> Iterator[str]:
+def _split(text: str, budget: TokenBudget, level: int) -> Iterator[str]:
     """Yield parts that fit the window, and that add up to the text."""
     if len(text) == 1 or budget.measure(text) <= budget.window:
         yield text

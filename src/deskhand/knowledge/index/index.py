@@ -10,15 +10,15 @@ from sqlalchemy import Connection
 
 from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
-from deskhand.knowledge.index import editions
-from deskhand.knowledge.index.candidates import MemoryCandidates
-from deskhand.knowledge.index.chunking import WITHOUT_EMBEDDER, Chunk, Ruler, chunks_of
-from deskhand.knowledge.index.editions import Staged, Superseded
+from deskhand.knowledge.index import store
+from deskhand.knowledge.index.chunking import WITHOUT_EMBEDDER, Chunk, TokenBudget, chunk_sections
 from deskhand.knowledge.index.hits import Hit, best_hits
+from deskhand.knowledge.index.memory import MemoryCandidates
 from deskhand.knowledge.index.postgres import PostgresCandidates
-from deskhand.knowledge.index.scoring import MAX_QUERY_CHARACTERS, Keywords, Search
-from deskhand.knowledge.index.terms import terms_of
-from deskhand.knowledge.reading import Section
+from deskhand.knowledge.index.scoring import MAX_QUERY_CHARACTERS, Keywords, SearchQuery
+from deskhand.knowledge.index.store import StagedEdition, Superseded
+from deskhand.knowledge.index.terms import text_terms
+from deskhand.knowledge.readers.interface import Section
 from deskhand.knowledge.store import lock_document
 from deskhand.llm.embedding import Embedder, Vectors
 
@@ -48,7 +48,7 @@ class Index:
         title: str,
         sections: Sequence[Section],
         on_progress: OnIndexProgress | None = None,
-    ) -> Staged:
+    ) -> StagedEdition:
         """Chunk, embed and store a new edition, which stays out of sight until `publish`.
 
         Raise UpstreamError if the embedder fails, and Conflict if the document is withdrawn or
@@ -56,48 +56,48 @@ class Index:
         """
         chunks = await self._chunk(title, sections)
         staged = await self._db.write(
-            editions.begin, account_id, document_id, title, self._identity, len(chunks)
+            store.begin_edition, account_id, document_id, title, self._identity, len(chunks)
         )
         await self._store_chunks(staged, title, chunks, on_progress)
         return staged
 
-    def publish(self, conn: Connection, staged: Staged) -> None:
+    def publish(self, conn: Connection, staged: StagedEdition) -> None:
         """Replace what searches see of the document. Call `sweep` after the commit."""
-        editions.publish(conn, staged)
+        store.publish(conn, staged)
 
     def withdraw(self, conn: Connection, account_id: int, document_id: int) -> None:
         """Hide a document from searches, and stop its staging. Call `sweep` after the commit."""
-        editions.retire(conn, account_id, document_id, "staged", "restaged", "live")
+        store.retire(conn, account_id, document_id, "staged", "restaged", "live")
 
     async def sweep(self) -> None:
         """Delete replaced and withdrawn chunks, in small transactions."""
-        while await self._db.write(editions.sweep_some):
+        while await self._db.write(store.sweep_batch):
             pass
 
     def stale_documents(self, conn: Connection) -> list[tuple[int, int]]:
         """Return the account and id of each document that needs `reindex`."""
-        return editions.stale(conn, self._identity)
+        return store.stale_documents(conn, self._identity)
 
     async def reindex(self, account_id: int, document_id: int) -> None:
         """Index the live text again, unless it is replaced or withdrawn meanwhile."""
-        content = await self._db.read(editions.live_content, account_id, document_id)
+        content = await self._db.read(store.live_content, account_id, document_id)
         if content is None:
             return
         source_id, title, sections = content
         chunks = await self._chunk(title, sections)
 
-        def begin(conn: Connection) -> Staged:
+        def begin(conn: Connection) -> StagedEdition:
             lock_document(conn, document_id)  # or an edition published now would miss this copy
-            if editions.live_id(conn, account_id, document_id) != source_id:
+            if store.live_id(conn, account_id, document_id) != source_id:
                 raise Superseded
-            return editions.begin(
+            return store.begin_edition(
                 conn, account_id, document_id, title, self._identity, len(chunks), "restaged"
             )
 
         try:
             staged = await self._db.write(begin)
             await self._store_chunks(staged, title, chunks, None)
-            await self._db.write(editions.publish, staged)
+            await self._db.write(store.publish, staged)
         except Superseded:
             return
         await self.sweep()
@@ -121,7 +121,7 @@ class Index:
         if self.embedder and not source.has_vectors:
             await self._read_locked(account_id, source.refresh)
         vector, unrelated = await self._embed(query) if source.has_vectors else (None, 0.0)
-        search = Search(keywords, vector, documents, excluding)
+        search = SearchQuery(keywords, vector, documents, excluding)
 
         def find(conn: Connection) -> list[Hit]:
             candidates = source.find(conn, search, count=max(40, 4 * limit))
@@ -155,11 +155,15 @@ class Index:
         budget = WITHOUT_EMBEDDER
         if self.embedder:
             await self.embedder.prepare()
-            budget = Ruler(self.embedder.window, self.embedder.count_tokens)
-        return await asyncio.to_thread(lambda: list(chunks_of(title, sections, budget)))
+            budget = TokenBudget(self.embedder.window, self.embedder.count_tokens)
+        return await asyncio.to_thread(lambda: list(chunk_sections(title, sections, budget)))
 
     async def _store_chunks(
-        self, staged: Staged, title: str, chunks: list[Chunk], on_progress: OnIndexProgress | None
+        self,
+        staged: StagedEdition,
+        title: str,
+        chunks: list[Chunk],
+        on_progress: OnIndexProgress | None,
     ) -> None:
         await self.sweep()
         try:
@@ -168,11 +172,11 @@ class Index:
                 if self.embedder:
                     vectors = await self.embedder.embed_passages([c.passage for c in batch])
                 rows = await asyncio.to_thread(_chunk_rows, title, batch, start, vectors)
-                await self._db.write(editions.add_chunks, staged, rows)
+                await self._db.write(store.add_chunks, staged, rows)
                 if on_progress and (reporting := on_progress(start + len(batch), len(chunks))):
                     await reporting
         except Exception:
-            await self._db.write(editions.abandon, staged)
+            await self._db.write(store.abandon, staged)
             await self.sweep()
             raise
 
@@ -187,7 +191,7 @@ def _chunk_rows(
             "headings": chunk.headings,
             "page": chunk.page,
             "text": chunk.text,
-            "terms": terms_of("\n".join((title, *chunk.headings, chunk.text))).tobytes(),
+            "terms": text_terms("\n".join((title, *chunk.headings, chunk.text))).tobytes(),
             "vector": None if vectors is None else vectors[at].astype("<f4").tobytes(),
         }
         for at, chunk in enumerate(chunks)

@@ -7,7 +7,7 @@ import numpy as np
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from deskhand.knowledge.index.scoring import Candidates, Census, Search
+from deskhand.knowledge.index.scoring import Candidates, SearchQuery, TermStats
 from deskhand.knowledge.index.tables import chunks, editions
 from deskhand.llm.embedding import Vectors
 
@@ -67,7 +67,7 @@ class PostgresCandidates:
         comparable = self._live.where(editions.c.embedder == self._embedder)
         self.has_vectors = bool(self._embedder and conn.execute(comparable.limit(1)).first())
 
-    def find(self, conn: Connection, search: Search, count: int) -> Candidates:
+    def find(self, conn: Connection, search: SearchQuery, count: int) -> Candidates:
         """Return up to `count` chunks by meaning, and as many by keywords."""
         live, keywords = conn.execute(self._live).all(), search.keywords
         allowed = [
@@ -84,7 +84,7 @@ class PostgresCandidates:
         ]
         size = sum(edition.size for edition in live)
         counts = np.array([len(ids) for ids, _ in postings], np.int64)
-        stats = Census(
+        stats = TermStats(
             size,
             np.where(counts < _MAX_POSTINGS, counts, np.maximum(counts, size // 4)),
         )

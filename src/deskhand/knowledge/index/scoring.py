@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from deskhand.knowledge.index.terms import Terms, is_code, terms_of, word_terms, words_of
+from deskhand.knowledge.index.terms import Terms, is_code, split_words, text_terms, word_terms
 from deskhand.llm.embedding import Vectors
 
 Numbers = NDArray[np.float64]
@@ -29,7 +29,7 @@ class Keywords:
     """A query's words, as slices of one array of terms."""
 
     def __init__(self, query: str) -> None:
-        self.words = words_of(query[:MAX_QUERY_CHARACTERS])
+        self.words = split_words(query[:MAX_QUERY_CHARACTERS])
         each = [word_terms(word) for word in self.words]
         self.terms: Terms = np.array([term for terms in each for term in terms], np.uint32)
         self.sizes = np.array([len(terms) for terms in each], np.intp)
@@ -45,7 +45,7 @@ class Keywords:
 
 
 @dataclass(frozen=True)
-class Census:
+class TermStats:
     texts: int
     counts: NDArray[np.int64]  # for each of the query's terms, the texts that have it
 
@@ -57,7 +57,7 @@ class Census:
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchQuery:
     keywords: Keywords
     vector: Vectors | None
     documents: Collection[int] | None
@@ -67,10 +67,10 @@ class Search:
 @dataclass(frozen=True)
 class Candidates:
     cosines: dict[int, float]  # by chunk id; NaN where there is no comparable vector
-    stats: Census
+    stats: TermStats
 
 
-def keyword_shares(keywords: Keywords, found: NDArray[np.bool_], stats: Census) -> Numbers:
+def keyword_shares(keywords: Keywords, found: NDArray[np.bool_], stats: TermStats) -> Numbers:
     """Return how much of the query each text holds, with rare words counting most."""
     if not keywords.words:
         return np.zeros(len(found))
@@ -103,7 +103,7 @@ def hybrid_scores(shares: Numbers, similarities: Numbers) -> Numbers:
 def rank_texts(query: str, texts: Sequence[str]) -> list[tuple[int, float]]:
     """Return the position and score of each text that fits by keywords, best first. It blocks."""
     keywords = Keywords(query)
-    found = keywords.found_in([terms_of(text) for text in texts])
-    shares = keyword_shares(keywords, found, Census(len(texts), found.sum(axis=0)))
+    found = keywords.found_in([text_terms(text) for text in texts])
+    shares = keyword_shares(keywords, found, TermStats(len(texts), found.sum(axis=0)))
     order = np.argsort(-shares, kind="stable")
     return [(int(at), float(shares[at])) for at in order if shares[at] >= MIN_KEYWORD_SHARE]

@@ -27,7 +27,7 @@ _IGNORED = regex.compile(r"[\u0300-\u036f\u05b0-\u05bc\u064b-\u0652\p{Cf}]")
 _SPELLED_UMLAUT = regex.compile(r"(?<=[aou])e")
 
 
-def words_of(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     """Return a text's distinct words in order. `SN-48213` gives `sn`, `48213` and `sn48213`."""
     text = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
     text = unicodedata.normalize("NFC", text)
@@ -54,5 +54,5 @@ def word_terms(word: str) -> tuple[int, ...]:
     return tuple(dict.fromkeys(crc32(term.encode()) for term in (f"={word}", *ngrams)))
 
 
-def terms_of(text: str) -> Terms:
-    return np.array(sorted({t for word in words_of(text) for t in word_terms(word)}), "<u4")
+def text_terms(text: str) -> Terms:
+    return np.array(sorted({t for word in split_words(text) for t in word_terms(word)}), "<u4")

@@ -2,12 +2,11 @@
 
 import asyncio
 
-from deskhand.knowledge.readers.formats import read_as
+from deskhand.knowledge.readers.formats import FileFormat, detect_format, read_as
+from deskhand.knowledge.readers.interface import ParsedDocument
 from deskhand.knowledge.readers.isolation import read_in_child
-from deskhand.knowledge.readers.kinds import Kind, kind_of
 from deskhand.knowledge.readers.limits import MAX_FILE_BYTES
-from deskhand.knowledge.readers.text import read_markdown
-from deskhand.knowledge.reading import Reading
+from deskhand.knowledge.readers.text_file import read_markdown
 
 __all__ = ["MAX_FILE_BYTES", "check_readable", "read_document", "read_markdown"]
 
@@ -16,14 +15,17 @@ _SMALL_TEXT_BYTES = 100_000  # read sooner than a process starts
 
 async def read_document(
     data: bytes, name: str | None, content_type: str | None = None, charset: str | None = None
-) -> Reading:
+) -> ParsedDocument:
     """Parse a file, in a child process unless it is a small text."""
-    format = await asyncio.to_thread(kind_of, data, name, content_type)
-    if format in (Kind.TEXT, Kind.MARKDOWN, Kind.CSV) and len(data) <= _SMALL_TEXT_BYTES:
+    format = await asyncio.to_thread(detect_format, data, name, content_type)
+    if (
+        format in (FileFormat.TEXT, FileFormat.MARKDOWN, FileFormat.CSV)
+        and len(data) <= _SMALL_TEXT_BYTES
+    ):
         return await asyncio.to_thread(read_as, format, data, charset)
     return await read_in_child(format, data, charset)
 
 
 def check_readable(data: bytes, name: str | None, content_type: str | None) -> None:
     """Refuse what the file's format or size rules out, without parsing it."""
-    kind_of(data, name, content_type)
+    detect_format(data, name, content_type)

@@ -10,15 +10,14 @@ from contextlib import redirect_stdout, suppress
 
 from deskhand.base.errors import CallerError, TooLarge
 from deskhand.knowledge.readers import limits
-from deskhand.knowledge.readers.formats import read_as
-from deskhand.knowledge.readers.kinds import Kind, damaged
-from deskhand.knowledge.reading import Reading
+from deskhand.knowledge.readers.formats import FileFormat, damaged_error, read_as
+from deskhand.knowledge.readers.interface import ParsedDocument
 
 if sys.platform != "win32":
     import resource
 
 
-def main(format: Kind, charset: str | None) -> None:
+def main(format: FileFormat, charset: str | None) -> None:
     _limit_resources()
     try:
         with redirect_stdout(sys.stderr):
@@ -44,7 +43,7 @@ def _limit_resources() -> None:
                 resource.setrlimit(limit, (value, value))
 
 
-def _read(format: Kind, charset: str | None) -> Reading:
+def _read(format: FileFormat, charset: str | None) -> ParsedDocument:
     try:
         return read_as(format, sys.stdin.buffer.read(), charset)
     except (CallerError, ImportError):
@@ -57,8 +56,8 @@ def _read(format: Kind, charset: str | None) -> Reading:
     except RecursionError:
         raise TooLarge("The file's elements are nested too deeply. Save it as PDF.") from None
     except Exception:  # parsers fail on broken files with errors of every type
-        raise damaged(format) from None
+        raise damaged_error(format) from None
 
 
 if __name__ == "__main__":
-    main(Kind(sys.argv[1]), sys.argv[2] or None)
+    main(FileFormat(sys.argv[1]), sys.argv[2] or None)

@@ -1,18 +1,120 @@
-"""Hands a file to its reader. The heavy libraries load only when their format turns up."""
+"""Detects a file's format, and hands the file to that format's reader."""
+
+import io
+import zipfile
+from enum import StrEnum
+from pathlib import PurePosixPath
 
 from deskhand.base.errors import Invalid, TooLarge
-from deskhand.knowledge.readers.kinds import Kind
+from deskhand.knowledge.readers import limits
+from deskhand.knowledge.readers.csv_file import read_csv
+from deskhand.knowledge.readers.interface import ParsedDocument
 from deskhand.knowledge.readers.limits import MAX_CHARACTERS
-from deskhand.knowledge.readers.separated import read_csv
-from deskhand.knowledge.readers.text import decode, read_markdown, read_text
-from deskhand.knowledge.reading import Reading
+from deskhand.knowledge.readers.text_file import decode, read_markdown, read_text
 
 
-def read_as(format: Kind, data: bytes, charset: str | None) -> Reading:
+class FileFormat(StrEnum):
+    PDF = "PDF"
+    DOCX = "DOCX"
+    XLSX = "XLSX"
+    IMAGE = "image"
+    HTML = "HTML"
+    MARKDOWN = "Markdown"
+    CSV = "CSV"
+    TEXT = "text"
+
+
+_LABELS = {
+    FileFormat.PDF: ".pdf application/pdf",
+    FileFormat.DOCX: ".docx",
+    FileFormat.XLSX: ".xlsx",
+    FileFormat.IMAGE: ".png .jpg .jpeg .webp image/png image/jpeg image/webp",
+    FileFormat.HTML: ".html .htm .xhtml text/html application/xhtml+xml",
+    FileFormat.MARKDOWN: ".md .markdown text/markdown text/x-markdown",
+    FileFormat.CSV: ".csv .tsv text/csv application/csv text/tab-separated-values",
+    FileFormat.TEXT: ".txt text/plain",
+}
+_BY_LABEL = {label: format for format, labels in _LABELS.items() for label in labels.split()}
+_OFFICE_97 = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"  # also wraps a DOCX or XLSX that has a password
+_UNKNOWN_FORMAT = (
+    "This kind of file cannot be read. "
+    "Use PDF, DOCX, Markdown, HTML, TXT, CSV, XLSX, PNG, JPEG or WebP."
+)
+
+
+def detect_format(data: bytes, name: str | None, content_type: str | None) -> FileFormat:
+    """Detect the format by the first bytes, then the name, then the media type, or refuse."""
+    if len(data) > limits.MAX_FILE_BYTES:
+        raise TooLarge(
+            f"The file is larger than {limits.MAX_FILE_BYTES // limits.MB} MB. Split it into parts."
+        )
+    if not data:
+        raise Invalid("The file is empty.")
+    if format := _detect_by_content(data):
+        return format
+    suffix = PurePosixPath((name or "").strip()).suffix.lower()
+    media_type = (content_type or "").partition(";")[0].strip().lower()
+    if suffix == ".svg" or media_type == "image/svg+xml":
+        raise Invalid("SVG images can carry scripts and are not accepted. Export it as PNG.")
+    format = _BY_LABEL.get(suffix) or _BY_LABEL.get(media_type)
+    if format is None:
+        raise Invalid(_UNKNOWN_FORMAT)
+    if format is FileFormat.PDF and b"%PDF-" in data[:1024]:
+        return format
+    if format in (FileFormat.PDF, FileFormat.DOCX, FileFormat.XLSX, FileFormat.IMAGE):
+        raise Invalid(f"This is not a valid {format} file: it is damaged, or was only renamed.")
+    return format
+
+
+def damaged_error(format: FileFormat) -> Invalid:
+    return Invalid(f"The {format} file is damaged or incomplete. Save or export it again.")
+
+
+def _detect_by_content(data: bytes) -> FileFormat | None:
+    if data.startswith(b"%PDF-"):
+        return FileFormat.PDF
+    if data.startswith((b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff")):
+        return FileFormat.IMAGE
+    if data.startswith(b"RIFF") and data[8:12] == b"WEBP":
+        return FileFormat.IMAGE
+    if data.startswith(b"PK\x03\x04"):
+        return _detect_office_format(data)
+    if data.startswith(_OFFICE_97):
+        if "EncryptedPackage".encode("utf-16-le") in data:
+            raise Invalid("The file is encrypted. Save a copy without a password.")
+        raise Invalid("This is an old Office file (DOC or XLS). Save it as DOCX or XLSX.")
+    return None
+
+
+def _detect_office_format(data: bytes) -> FileFormat:
+    too_large = TooLarge(
+        f"Unpacked, the file is larger than {limits.MAX_UNPACKED_BYTES // limits.MB} MB or has "
+        f"more than {limits.MAX_ARCHIVE_ENTRIES:,} parts. Split it into smaller files."
+    )
+    if data.count(b"PK\x01\x02") > limits.MAX_ARCHIVE_ENTRIES:  # listing them would be slow
+        raise too_large
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            entries = archive.infolist()
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise Invalid("The file is damaged or incomplete. Save or export it again.") from None
+    # zipfile never returns more of an entry than its declared size.
+    if sum(entry.file_size for entry in entries) > limits.MAX_UNPACKED_BYTES:
+        raise too_large
+    folders = {entry.filename.partition("/")[0] for entry in entries}
+    if "word" in folders:
+        return FileFormat.DOCX
+    if "xl" in folders:
+        return FileFormat.XLSX
+    raise Invalid(_UNKNOWN_FORMAT)
+
+
+# MERGED: Hands a file to its reader. The heavy libraries load only when their format turns up.
+def read_as(format: FileFormat, data: bytes, charset: str | None) -> ParsedDocument:
     """Hand a file to its reader. A heavy library loads only when its format turns up."""
     parsed = _call_reader(format, data, charset)
     if not parsed.sections and not parsed.image_type:
-        is_table = format in (Kind.CSV, Kind.XLSX)
+        is_table = format in (FileFormat.CSV, FileFormat.XLSX)
         raise Invalid("No question has an answer." if is_table else "The file has no text.")
     size = sum(len(part.text) + sum(map(len, part.headings)) for part in parsed.sections)
     if size > MAX_CHARACTERS:
@@ -22,31 +124,31 @@ def read_as(format: Kind, data: bytes, charset: str | None) -> Reading:
     return parsed
 
 
-def _call_reader(format: Kind, data: bytes, charset: str | None) -> Reading:
+def _call_reader(format: FileFormat, data: bytes, charset: str | None) -> ParsedDocument:
     match format:
-        case Kind.TEXT:
+        case FileFormat.TEXT:
             return read_text(decode(data, charset))
-        case Kind.MARKDOWN:
+        case FileFormat.MARKDOWN:
             return read_markdown(decode(data, charset))
-        case Kind.CSV:
+        case FileFormat.CSV:
             return read_csv(decode(data, charset))
-        case Kind.PDF:
-            from deskhand.knowledge.readers.pdf import read_pdf
+        case FileFormat.PDF:
+            from deskhand.knowledge.readers.pdf_file import read_pdf
 
             return read_pdf(data)
-        case Kind.DOCX:
-            from deskhand.knowledge.readers.word import read_docx
+        case FileFormat.DOCX:
+            from deskhand.knowledge.readers.docx_file import read_docx
 
             return read_docx(data)
-        case Kind.XLSX:
-            from deskhand.knowledge.readers.workbook import read_xlsx
+        case FileFormat.XLSX:
+            from deskhand.knowledge.readers.xlsx_file import read_xlsx
 
             return read_xlsx(data)
-        case Kind.HTML:
-            from deskhand.knowledge.readers.webpage import read_html
+        case FileFormat.HTML:
+            from deskhand.knowledge.readers.html_file import read_html
 
             return read_html(data, charset)
-        case Kind.IMAGE:
-            from deskhand.knowledge.readers.image import read_image
+        case FileFormat.IMAGE:
+            from deskhand.knowledge.readers.image_file import read_image
 
             return read_image(data)

@@ -9,17 +9,17 @@ from asyncio.subprocess import PIPE
 from contextlib import suppress
 
 from deskhand.base.errors import Invalid, TooLarge
-from deskhand.knowledge.readers.kinds import Kind
+from deskhand.knowledge.readers.formats import FileFormat
+from deskhand.knowledge.readers.interface import ParsedDocument, Section
 from deskhand.knowledge.readers.limits import MAX_SECONDS
-from deskhand.knowledge.reading import Reading, Section
 
 # What Python needs to start. The server's keys stay away from the parsers.
 _INHERITED_VARIABLES = ("PATH", "HOME", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "SYSTEMROOT")
 
 
 async def read_in_child(
-    format: Kind, data: bytes, charset: str | None, seconds: float = MAX_SECONDS
-) -> Reading:
+    format: FileFormat, data: bytes, charset: str | None, seconds: float = MAX_SECONDS
+) -> ParsedDocument:
     child = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", "deskhand.knowledge.readers.child", format, charset or ""),
         stdin=PIPE,
@@ -50,10 +50,12 @@ async def read_in_child(
     return await asyncio.to_thread(_parse_output, output)
 
 
-def _parse_output(output: bytes) -> Reading:
+def _parse_output(output: bytes) -> ParsedDocument:
     lines = map(json.loads, io.BytesIO(output))
     outcome = next(lines)
     if "error" in outcome:
         raise (TooLarge if outcome["error"] == TooLarge.code else Invalid)(outcome["message"])
     sections = [Section(text, tuple(headings), page) for text, headings, page in lines]
-    return Reading(sections, outcome["title"], outcome["image_type"], tuple(outcome["warnings"]))
+    return ParsedDocument(
+        sections, outcome["title"], outcome["image_type"], tuple(outcome["warnings"])
+    )

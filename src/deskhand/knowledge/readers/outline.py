@@ -4,13 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from deskhand.knowledge.reading import Section
+from deskhand.knowledge.readers.interface import Section
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
 _LONGEST_HEADING = 300
 
 
-def tidy(text: str) -> str:
+def clean_text(text: str) -> str:
     """Remove what cannot be seen or stored, and normalise Unicode and blank lines."""
     text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\xa0", " ")
     text = "\n".join(line.rstrip() for line in text.splitlines())
@@ -18,7 +18,7 @@ def tidy(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(tidy(text).split())
+    return " ".join(clean_text(text).split())
 
 
 class Outline:
@@ -48,7 +48,7 @@ class Outline:
         self._headings = [outer for outer in self._headings if outer[0] < level]
 
     def paragraph(self, text: str) -> None:
-        if text := tidy(text):
+        if text := clean_text(text):
             self._paragraphs.append(text)
             self._heading_is_bare = False
 

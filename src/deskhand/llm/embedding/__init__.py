@@ -5,6 +5,6 @@ Start with `interface`. `factory` opens the embedder that the settings name: `lo
 """
 
 from deskhand.llm.embedding.factory import open_embedder
-from deskhand.llm.embedding.seam import Embedder, Vectors
+from deskhand.llm.embedding.interface import Embedder, Vectors
 
 __all__ = ["Embedder", "Vectors", "open_embedder"]

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from deskhand.llm.embedding.seam import Vectors, normalized
+from deskhand.llm.embedding.interface import Vectors, normalized
 from deskhand.llm.safetensors import map_tensors
 
 _LONGEST_TOKEN = 32  # in characters; text past what the window can hold is not even tokenized

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from deskhand.base.errors import Invalid
 from deskhand.base.settings import Settings
+from deskhand.llm.embedding.interface import Embedder
 from deskhand.llm.embedding.local import EMBEDDED, LocalEmbedder
 from deskhand.llm.embedding.remote import RemoteEmbedder
-from deskhand.llm.embedding.seam import Embedder
 from deskhand.llm.hub import is_repo_name
 from deskhand.llm.providers.endpoint import SettingNames, provider_endpoint, url_endpoint
 

@@ -10,8 +10,8 @@ import numpy as np
 from deskhand.base.errors import UpstreamError
 from deskhand.llm import hub
 from deskhand.llm.embedding.bert import Bert
-from deskhand.llm.embedding.seam import Vectors
-from deskhand.llm.progress import OnProgress, Preparation, Progress
+from deskhand.llm.embedding.interface import Vectors
+from deskhand.llm.preparation import OnProgress, Preparation, Progress
 
 EMBEDDED = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _FILES = (

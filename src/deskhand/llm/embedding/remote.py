@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from deskhand.llm.embedding.seam import Vectors
-from deskhand.llm.progress import OnProgress
+from deskhand.llm.embedding.interface import Vectors
+from deskhand.llm.preparation import OnProgress
 from deskhand.llm.providers.endpoint import Endpoint
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from pydantic_ai.exceptions import ModelAPIError
 
 from deskhand.base.errors import UpstreamError
 from deskhand.llm.clients import USER_AGENT, HttpClients
-from deskhand.llm.embedding.seam import Vectors, normalized
+from deskhand.llm.embedding.interface import Vectors, normalized
 from deskhand.llm.providers.endpoint import CHAT_COMPLETIONS, Endpoint
 from deskhand.llm.providers.sdk.dialects import google_provider, openai_provider
 from deskhand.llm.providers.sdk.errors import translate_error

@@ -21,7 +21,7 @@ from gguf.quants import quant_shape_to_byte_shape, quantize
 from numpy.typing import NDArray
 
 from deskhand.base.jsontext import JsonObject
-from deskhand.llm.progress import OnProgress, Progress
+from deskhand.llm.preparation import OnProgress, Progress
 from deskhand.llm.safetensors import StoredTensor, list_tensors
 
 _LLAMA_3_SPLIT = (

@@ -1,18 +1,47 @@
-"""Computes chat completions from a GGUF file with llama.cpp, one request at a time."""
+"""The interface of a local model's engine, for code that prompts it without tool calling."""
 
 import re
 from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypedDict
 
 from deskhand.base.errors import UpstreamError
 from deskhand.base.jsontext import JsonObject
 from deskhand.llm.interface import OnText, Usage
-from deskhand.llm.local.engine_seam import ChatMessage, Completion
 from deskhand.llm.local.process import WorkerProcess
 
+
+class ChatMessage(TypedDict):
+    role: str  # system, user or assistant
+    content: str
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    usage: Usage
+
+
+class Engine(Protocol):
+    async def complete(
+        self,
+        messages: Sequence[ChatMessage],
+        *,
+        max_tokens: int,
+        grammar: str | None = None,
+        schema: JsonObject | None = None,
+        on_text: OnText | None = None,
+    ) -> Completion:
+        """Complete a chat greedily, within a GBNF `grammar` or a JSON `schema` if one is given.
+
+        Calls `on_text` on the event loop with each piece of text. Raises UpstreamError.
+        """
+        ...
+
+
+# MERGED: Computes chat completions from a GGUF file with llama.cpp, one request at a time.
 _MIN_REPLY_TOKENS = 256  # a prompt that leaves less would get half a sentence
 _ZERO_WIDTH = "\u200b"  # invisible, and it keeps the tokenizer from matching a control token
 _COMMON_TOKENS = r"<[|｜][^<>\s]{1,60}>|</?s>"

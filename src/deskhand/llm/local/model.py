@@ -18,7 +18,7 @@ from deskhand.llm.interface import (
 )
 from deskhand.llm.local.engine import ContextOverflow, LlamaEngine, RawCall, unescape
 from deskhand.llm.local.sources import ensure_gguf
-from deskhand.llm.progress import OnProgress, Preparation, Progress
+from deskhand.llm.preparation import OnProgress, Preparation, Progress
 from deskhand.llm.sanitize import parse_arguments
 
 EMBEDDED = "HuggingFaceTB/SmolLM2-1.7B-Instruct"

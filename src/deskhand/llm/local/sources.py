@@ -12,7 +12,7 @@ from pathlib import Path
 from deskhand.base.errors import UpstreamError
 from deskhand.llm import hub
 from deskhand.llm.hub import HubFile
-from deskhand.llm.progress import OnProgress, Progress
+from deskhand.llm.preparation import OnProgress, Progress
 
 _PREFERRED_QUANTISATIONS = ("Q4_K_M", "Q5_K_M", "Q8_0", "Q6_K", "Q4_K_S", "Q4_0")
 _SHARD = re.compile(r"-(\d{5})-of-\d{5}(?=\.gguf$)")

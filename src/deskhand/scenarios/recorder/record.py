@@ -15,19 +15,20 @@ from pydantic_core import from_json
 from deskhand.accounts.roles import Actor
 from deskhand.assistants.store import Assistant, get_assistant
 from deskhand.base.errors import Invalid
-from deskhand.base.fields import validated
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
-from deskhand.base.paging import Window
+from deskhand.base.pagination import PageRequest
+from deskhand.base.validation import validated
 from deskhand.conversations import log
 from deskhand.conversations.contacts import NewContact
 from deskhand.conversations.conversation import Contact, Conversation
 from deskhand.conversations.entries import ApprovalChange, Entry, Message, ToolCall
 from deskhand.conversations.store import find
-from deskhand.scenarios.canned import TOOL_ERROR
 from deskhand.scenarios.definition import CannedAnswer, ExpectedCall, Scenario, SearchSnapshot
-from deskhand.scenarios.matching import fits
+from deskhand.scenarios.matchers import matches
+from deskhand.scenarios.mock_backend import TOOL_ERROR
 from deskhand.scenarios.recorder.masks import Masker
 from deskhand.scenarios.recorder.turns import RecordedTurn, find_codes, split_turns
+from deskhand.scenarios.sandbox import load_setup
 from deskhand.scenarios.snapshots import (
     CallSnapshots,
     SearchSnapshots,
@@ -36,15 +37,14 @@ from deskhand.scenarios.snapshots import (
     sample_conversation,
     without_secrets,
 )
-from deskhand.scenarios.stage import load_setup
 from deskhand.services import Services
-from deskhand.tools.arguments import check_arguments
-from deskhand.tools.changes import snapshot_of
-from deskhand.tools.safety import bound_value
-from deskhand.tools.slugs import BUILT_IN, HANDOFF
-from deskhand.tools.stored import StoredTool
+from deskhand.tools.arguments.validation import validate_arguments
+from deskhand.tools.changes import tool_snapshot
+from deskhand.tools.compiled import StoredTool
+from deskhand.tools.fields.safety import bound_value
+from deskhand.tools.fields.slugs import BUILT_IN, HANDOFF
 from deskhand.tools.traces import Trace, TraceFilter, list_calls
-from deskhand.versions.store import Version, list_versions
+from deskhand.versions.store import StoredVersion, list_versions
 
 _CUT = re.compile(r"\n\[[\d,]+ more characters left out\]\Z")
 
@@ -67,7 +67,7 @@ async def record(app: Services, actor: Actor, uuid: UUID) -> Scenario:
     snapshots = CallSnapshots(setup.fingerprints, sample_conversation(played), now)
     called = {trace.tool_id for trace in traces.values()}
     versions = {
-        tool.slug: await app.db.read(list_versions, None, snapshot_of(tool))
+        tool.slug: await app.db.read(list_versions, None, tool_snapshot(tool))
         for tool in setup.tools
         if tool.id in called
     }
@@ -99,7 +99,7 @@ def _read_conversation(
     """Return a conversation, its log, and each call's trace by its place in the log."""
     conversation = find(conn, actor, uuid)
     entries = log.read(conn, conversation.id, 0, log.MAX_ENTRIES_READ)
-    everything = Window(limit=log.MAX_ENTRIES_READ)
+    everything = PageRequest(limit=log.MAX_ENTRIES_READ)
     traces = list_calls(conn, actor.account_id, TraceFilter(conversation_id=uuid), everything).items
     return conversation, entries, {trace.call_seq: trace for trace in traces}
 
@@ -169,7 +169,7 @@ class _Recorder:
     """Builds a scenario's expected calls from traces, and collects their canned answers."""
 
     tools: dict[str, StoredTool]
-    versions: dict[str, list[Version]]  # of those that were called, the newest first
+    versions: dict[str, list[StoredVersion]]  # of those that were called, the newest first
     traces: dict[int | None, Trace]
     masks: Masker
     snapshots: CallSnapshots
@@ -247,7 +247,7 @@ class _Recorder:
         arguments = self._masked_arguments(call)
         answers = self.backend.setdefault(call.tool, [])
         for earlier in answers:
-            if fits(earlier["when"], arguments, UTC):
+            if matches(earlier["when"], arguments, UTC):
                 earlier["times"] = 1
         body = self.masks.apply(without_secrets(tool, traced.get("body")))
         answers.append(traced | {"when": arguments, "body": body})
@@ -319,7 +319,7 @@ class _Recorder:
         tool = self.tools[call.tool]
         own = tool.policy.without_bound(call.arguments)
         with suppress(Invalid):  # the tool was edited since
-            own = check_arguments(tool.spec, own)
+            own = validate_arguments(tool.spec, own)
         return own if call.trigger == "model" else {}
 
     def _is_proven_for(self, tool: StoredTool) -> bool:

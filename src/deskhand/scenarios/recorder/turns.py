@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from deskhand.actions.email_verification import CODE
-from deskhand.assistants.turn import BREAKDOWN
+from deskhand.actions.email_verification import CODE_PATTERN
+from deskhand.assistants.turn import FALLBACK_NOTE_PREFIX
 from deskhand.conversations.entries import (
     ApprovalChange,
     Entry,
@@ -14,8 +14,8 @@ from deskhand.conversations.entries import (
     ToolCall,
     Verification,
 )
-from deskhand.llm.language import guess_language
-from deskhand.tools.slugs import HANDOFF
+from deskhand.language.detection import guess_language
+from deskhand.tools.fields.slugs import HANDOFF
 
 _BUTTONS = {"approved": {"en": "Yes", "de": "Ja"}, "declined": {"en": "No", "de": "Nein"}}
 
@@ -60,7 +60,7 @@ def split_turns(entries: list[Entry]) -> list[RecordedTurn]:
                 break
             case Message(author="staff") | Settlement() | Verification():
                 break
-            case Note(alarming=True) if body.text.startswith(BREAKDOWN):
+            case Note(alarming=True) if body.text.startswith(FALLBACK_NOTE_PREFIX):
                 break  # nobody wants that to happen again
             case Message() if turn.texts:
                 turn.replies.append(body)
@@ -86,7 +86,9 @@ def find_codes(entries: list[Entry]) -> list[str]:
         if isinstance(body, Verification):
             awaited = body.status != "proven"
         elif awaited and isinstance(body, Message) and body.author == "customer":
-            codes += ["".join(filter(str.isdecimal, code)) for code in CODE.findall(body.text)]
+            codes += [
+                "".join(filter(str.isdecimal, code)) for code in CODE_PATTERN.findall(body.text)
+            ]
     return codes
 
 

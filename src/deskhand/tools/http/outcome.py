@@ -6,8 +6,8 @@ from typing import Any
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations.entries import Outcome
+from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.definition import MAX_DESCRIPTION
-from deskhand.tools.stored import ReadyTool
 
 # Field names are compared in lower case, without "_" and "-".
 _FLAGS = {"success", "ok", "succeeded", "successful", "issuccess", "issuccessful"}
@@ -48,7 +48,7 @@ _WRITE_WORDS = re.compile(
 )
 
 
-def outcome_of_status(status: int, has_retry_after: bool) -> Outcome:
+def classify_status(status: int, has_retry_after: bool) -> Outcome:
     """Judge a write by a status outside 2xx.
 
     A backend can commit and then crash, a gateway can give up on one that is still at work, and
@@ -59,7 +59,7 @@ def outcome_of_status(status: int, has_retry_after: bool) -> Outcome:
     return "unknown" if status >= 500 or status in (302, 303) else "failed"
 
 
-def outcome_of_body(body: Any, arguments: JsonObject, purpose: str, is_lookup: bool) -> Outcome:
+def classify_body(body: Any, arguments: JsonObject, purpose: str, is_lookup: bool) -> Outcome:
     """Judge a write by the parsed body of a 2xx. An error beside real data is `unknown`.
 
     `purpose` names the tool, since "declined" is a success for one that declines invitations.
@@ -83,10 +83,10 @@ def is_probably_a_lookup(tool: ReadyTool) -> bool:
     return bool(_READ_WORDS.search(text)) and not _WRITE_WORDS.search(text)
 
 
-def reasons_in(body: Any) -> Any:
+def failure_reasons(body: Any) -> Any:
     """Return only the parts of a failure's body that explain it."""
     if isinstance(body, list):
-        return [reasons_in(item) for item in body if isinstance(item, dict)]
+        return [failure_reasons(item) for item in body if isinstance(item, dict)]
     if not isinstance(body, dict):
         return body
     kept = {}
@@ -95,7 +95,7 @@ def reasons_in(body: Any) -> Any:
             _normalize(name) in _FLAGS | _STATES and not isinstance(value, dict | list)
         ):
             kept[name] = value
-        elif isinstance(value, dict) and (inner := reasons_in(value)):
+        elif isinstance(value, dict) and (inner := failure_reasons(value)):
             kept[name] = inner
     return kept
 

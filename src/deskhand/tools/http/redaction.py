@@ -9,11 +9,11 @@ from urllib.parse import quote, unquote
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
-from deskhand.tools import url_keys
 from deskhand.tools.definition import ToolDefinition
-from deskhand.tools.http.headers import secret_headers
-from deskhand.tools.http.tokens import Client
-from deskhand.tools.safety import SOURCES
+from deskhand.tools.fields import url_keys
+from deskhand.tools.fields.safety import SOURCES
+from deskhand.tools.http.oauth import OAuthClient
+from deskhand.tools.http.request import secret_headers
 
 REDACTED = "[redacted]"
 HIDDEN = "[hidden]"
@@ -78,10 +78,10 @@ class TraceRedactor(Redactor):
     """Redacts a trace. It hides even the fixed headers, since operators may not read them."""
 
     def __init__(self, definition: ToolDefinition, tokens: Iterable[str] = ()) -> None:
-        super().__init__([*credentials(definition), *tokens, *_other_header_values(definition)])
+        super().__init__([*secret_values(definition), *tokens, *_other_header_values(definition)])
         self._names = {name.lower() for name in secret_headers(definition)}
         config = definition.auth_config
-        self._query_keys = url_keys.names_in(definition.query_secrets)
+        self._query_keys = url_keys.query_names(definition.query_secrets)
         if config.get("location") == "query":
             self._query_keys.append(quote(config["name"], safe=""))
         # Found by their field, since a value may be too short to be hidden wherever it stands.
@@ -116,7 +116,7 @@ class TraceRedactor(Redactor):
         }
 
 
-class BoundValues:
+class BoundValueRedactor:
     """Hides from the model what the server filled in. Staff still see it in the trace.
 
     A value that could as well be ordinary text, such as 12 or "open", is hidden in an error. In a
@@ -165,7 +165,7 @@ def _hide(text: str, named: Mapping[str, str], anywhere: Iterable[str], keep: st
     return within(text)
 
 
-def credentials(definition: ToolDefinition) -> Iterator[str]:
+def secret_values(definition: ToolDefinition) -> Iterator[str]:
     """Yield each of a tool's secrets, in every form in which it is sent."""
     config = definition.auth_config
     yield definition.secret or ""
@@ -176,7 +176,7 @@ def credentials(definition: ToolDefinition) -> Iterator[str]:
     yield config.get("token") or config.get("key") or ""
     yield config.get("password") or config.get("username") or ""
     if definition.auth_type == "oauth2":
-        yield from (config["client_secret"], Client(**config).basic)
+        yield from (config["client_secret"], OAuthClient(**config).basic)
     for name, value in (*definition.headers.items(), *secret_headers(definition).items()):
         if is_credential(name, value):
             yield from _with_and_without_scheme(value)

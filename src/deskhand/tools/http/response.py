@@ -9,19 +9,19 @@ from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 from deskhand.base.retry import parse_retry_after
 from deskhand.conversations.entries import Outcome
-from deskhand.tools.http.content import body_text, status_line
+from deskhand.tools.compiled import ReadyTool
+from deskhand.tools.http.client import RawAttempt
 from deskhand.tools.http.outcome import (
+    classify_body,
+    classify_status,
+    failure_reasons,
     is_probably_a_lookup,
-    outcome_of_body,
-    outcome_of_status,
-    reasons_in,
 )
-from deskhand.tools.http.redaction import BoundValues, Redactor, TraceRedactor, credentials
-from deskhand.tools.http.sending import Sent
+from deskhand.tools.http.redaction import BoundValueRedactor, Redactor, TraceRedactor, secret_values
+from deskhand.tools.http.response_text import body_text, status_line
 from deskhand.tools.interface import Attempt, Result
-from deskhand.tools.shortening import shortened_json, shortened_text
-from deskhand.tools.stored import ReadyTool
 from deskhand.tools.templates import RenderError, TextTemplate
+from deskhand.tools.truncation import truncate_json, truncate_text
 
 TRACE_BUDGET = 16_000
 _MAX_HEADERS = 50
@@ -38,15 +38,15 @@ _FAILURES = {
 }
 
 
-def report(
-    tool: ReadyTool, arguments: JsonObject, request: OutboundRequest, sent: list[Sent]
+def build_result(
+    tool: ReadyTool, arguments: JsonObject, request: OutboundRequest, sent: list[RawAttempt]
 ) -> Result:
     """Put a call's attempts together as its result.
 
     It redacts before it renders or cuts, so that no half or reworked secret gets through.
     """
     tokens = {each.token for each in sent}
-    for_model = Redactor([*credentials(tool.definition), *tokens])
+    for_model = Redactor([*secret_values(tool.definition), *tokens])
     redactor = TraceRedactor(tool.definition, tokens)
     shown = _trace_request(request, redactor)
     attempts = []
@@ -65,7 +65,7 @@ def report(
         body = for_model.body(body_text(answer))
         retry_after = parse_retry_after(answer.headers) or 0
         has_retry_after = bool(answer.headers.get("Retry-After"))
-        judged = shape_response(tool, arguments, answer.status, body, has_retry_after)
+        judged = judge_response(tool, arguments, answer.status, body, has_retry_after)
     if judged.template_error:
         attempts[-1] = replace(attempts[-1], error=f"response_template: {judged.template_error}")
     # A template can put a secret together from its parts.
@@ -100,9 +100,9 @@ def _trace_request(request: OutboundRequest, redactor: TraceRedactor) -> JsonObj
     body = None if request.body is None else redactor.text(request.body.decode())
     return {
         "method": request.method,
-        "url": shortened_text(redactor.url(request.url), TRACE_BUDGET),
+        "url": truncate_text(redactor.url(request.url), TRACE_BUDGET),
         "headers": redactor.request_headers(request.headers),
-        "body": body and shortened_text(body, TRACE_BUDGET),
+        "body": body and truncate_text(body, TRACE_BUDGET),
     }
 
 
@@ -111,14 +111,14 @@ def _trace_response(response: InboundResponse, redactor: TraceRedactor) -> JsonO
     return {
         "status": response.status,
         "headers": {
-            name[:_HEADER_BUDGET]: shortened_text(value, _HEADER_BUDGET) for name, value in headers
+            name[:_HEADER_BUDGET]: truncate_text(value, _HEADER_BUDGET) for name, value in headers
         },
-        "body": shortened_text(redactor.text(body_text(response)), TRACE_BUDGET),
+        "body": truncate_text(redactor.text(body_text(response)), TRACE_BUDGET),
     }
 
 
 @dataclass(frozen=True)
-class Shaped:
+class JudgedResponse:
     outcome: Outcome
     text: str
     prose: bool = False
@@ -126,43 +126,45 @@ class Shaped:
     declined: bool = False
 
 
-def shape_response(
+def judge_response(
     tool: ReadyTool, arguments: JsonObject, status: int, text: str, has_retry_after: bool = False
-) -> Shaped:
+) -> JudgedResponse:
     """Judge a response, and write the text that the model sees of it."""
     line, writes, template = status_line(status), tool.definition.writes, tool.compiled.response
-    bound = BoundValues(tool.definition, arguments)
+    bound = BoundValueRedactor(tool.definition, arguments)
     if not 200 <= status < 300:
-        if writes and outcome_of_status(status, has_retry_after) == "unknown":
-            return Shaped("unknown", f"{line}\n{_UNKNOWN}")
+        if writes and classify_status(status, has_retry_after) == "unknown":
+            return JudgedResponse("unknown", f"{line}\n{_UNKNOWN}")
         shown = _truncate(bound.hide_in_error(text), ERROR_BUDGET) if 400 <= status < 500 else ""
-        return Shaped("failed", f"{line}\n{shown}".rstrip())
+        return JudgedResponse("failed", f"{line}\n{shown}".rstrip())
     data, purpose = _parse_body(text) if writes else None, f"{tool.definition.title} {tool.slug}"
     outcome = (
-        outcome_of_body(data, arguments, purpose, is_probably_a_lookup(tool)) if writes else "ok"
+        classify_body(data, arguments, purpose, is_probably_a_lookup(tool)) if writes else "ok"
     )
     if outcome != "ok":
         # The template was written for a success, and may be there to hold something back.
-        reason = compact_json(reasons_in(data)) if template else text
+        reason = compact_json(failure_reasons(data)) if template else text
         shown = _truncate(bound.hide_in_error(reason), ERROR_BUDGET)
         if outcome == "unknown":
-            return Shaped(outcome, f"{_UNKNOWN}\n{shown}")
-        return Shaped(outcome, shown, declined=True)
+            return JudgedResponse(outcome, f"{_UNKNOWN}\n{shown}")
+        return JudgedResponse(outcome, shown, declined=True)
     if template is None:
-        return Shaped("ok", _truncate(bound.hide_in_result(text), RESULT_BUDGET) or line)
+        return JudgedResponse("ok", _truncate(bound.hide_in_result(text), RESULT_BUDGET) or line)
     try:
         rendered = template.render(template_values(arguments, status, text)).strip()
     except RenderError as error:
         # Never the raw body instead: the template may be there to hold something back.
         if writes:
-            return Shaped("ok", f"{line}\n{_DONE}", template_error=error.message)
-        return Shaped("failed", _FAILURES["protocol"], template_error=error.message)
-    return Shaped("ok", shortened_text(rendered, RESULT_BUDGET) or line, prose=bool(rendered))
+            return JudgedResponse("ok", f"{line}\n{_DONE}", template_error=error.message)
+        return JudgedResponse("failed", _FAILURES["protocol"], template_error=error.message)
+    return JudgedResponse(
+        "ok", truncate_text(rendered, RESULT_BUDGET) or line, prose=bool(rendered)
+    )
 
 
 def _render_receipt(template: TextTemplate, arguments: JsonObject, status: int, text: str) -> str:
     rendered = template.render(template_values(arguments, status, text))
-    return shortened_text(rendered.strip(), RESULT_BUDGET)
+    return truncate_text(rendered.strip(), RESULT_BUDGET)
 
 
 def template_values(arguments: JsonObject, status: int, text: str) -> JsonObject:
@@ -171,19 +173,23 @@ def template_values(arguments: JsonObject, status: int, text: str) -> JsonObject
     return {"response": data, "r": data, "status": status, "arguments": arguments}
 
 
-def _interpret_error(tool: ReadyTool, error: EgressError) -> Shaped:
+def _interpret_error(tool: ReadyTool, error: EgressError) -> JudgedResponse:
     """Describe a broken exchange. The error's own message names hosts, and is for staff alone."""
     writes = tool.definition.writes
     if error.status is not None:
         if not 200 <= error.status < 300:
-            return shape_response(tool, {}, error.status, "")
+            return judge_response(tool, {}, error.status, "")
         # A 200 can carry a failure, but not one of a megabyte.
         if writes and (error.status != 200 or error.kind == "too_large"):
-            return Shaped("ok", f"{status_line(error.status)}\n{_DONE}")
+            return JudgedResponse("ok", f"{status_line(error.status)}\n{_DONE}")
     if not error.sent:
-        return Shaped("failed", "The service could not be reached. Nothing was sent.")
+        return JudgedResponse("failed", "The service could not be reached. Nothing was sent.")
     cause = _FAILURES.get(error.kind, _FAILURES["dropped"])
-    return Shaped("unknown", f"{cause} {_UNKNOWN}") if writes else Shaped("failed", cause)
+    return (
+        JudgedResponse("unknown", f"{cause} {_UNKNOWN}")
+        if writes
+        else JudgedResponse("failed", cause)
+    )
 
 
 def _parse_body(text: str) -> Any:
@@ -197,5 +203,5 @@ def _parse_body(text: str) -> Any:
 def _truncate(text: str, budget: int) -> str:
     data = _parse_body(text)
     if isinstance(data, dict | list):
-        return shortened_json(data, budget)
-    return shortened_text(text.strip(), budget)
+        return truncate_json(data, budget)
+    return truncate_text(text.strip(), budget)

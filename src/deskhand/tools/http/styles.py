@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from deskhand.base.jsontext import compact_json
-from deskhand.tools.placement import Place
+from deskhand.tools.fields.placement import Place
 from deskhand.tools.templates import RenderError
 
 Pair = tuple[str, str]  # a plain name, and a percent-encoded value

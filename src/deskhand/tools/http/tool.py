@@ -5,12 +5,12 @@ import asyncio
 from deskhand.base.egress import Egress
 from deskhand.base.jsontext import JsonObject
 from deskhand.llm.interface import ToolSpec
-from deskhand.tools.http.building import build_request
-from deskhand.tools.http.response import report
-from deskhand.tools.http.sending import send
-from deskhand.tools.http.tokens import token_source
-from deskhand.tools.interface import CallContext, Policy, Result
-from deskhand.tools.stored import ReadyTool
+from deskhand.tools.compiled import ReadyTool
+from deskhand.tools.http.client import send
+from deskhand.tools.http.oauth import get_token_source
+from deskhand.tools.http.request import build_request
+from deskhand.tools.http.response import build_result
+from deskhand.tools.interface import CallContext, Result, ToolPolicy
 from deskhand.tools.templates import RenderError
 
 
@@ -24,7 +24,7 @@ class HttpTool:
         return self._tool.spec
 
     @property
-    def policy(self) -> Policy:
+    def policy(self) -> ToolPolicy:
         return self._tool.policy
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
@@ -46,6 +46,6 @@ class HttpTool:
             )
         except RenderError as error:
             return Result("invalid", f"{error.message} Nothing was sent.")
-        tokens = token_source(self._egress, context.account_id, self._tool.definition)
+        tokens = get_token_source(self._egress, context.account_id, self._tool.definition)
         sent = await send(self._egress, request, retrying=retrying, tokens=tokens)
-        return await asyncio.to_thread(report, self._tool, arguments, request, sent)
+        return await asyncio.to_thread(build_result, self._tool, arguments, request, sent)

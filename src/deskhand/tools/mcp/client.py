@@ -20,13 +20,13 @@ _CLIENT_INFO = types.Implementation(name="Deskhand", version=version("deskhand")
 
 
 @dataclass(frozen=True)
-class Reply:
+class McpReply:
     text: str
     is_error: bool
     omitted: tuple[str, ...] = ()  # a description of each part that is no text
 
 
-class Connection:
+class McpConnection:
     def __init__(self, client: Client) -> None:
         self._client = client
 
@@ -44,29 +44,29 @@ class Connection:
                 return found
         raise OverflowError(f"The list of tools has more than {MAX_PAGES} pages.")
 
-    async def call(self, name: str, arguments: JsonObject) -> Reply:
+    async def call(self, name: str, arguments: JsonObject) -> McpReply:
         """Call a tool through the SDK's session, since its client's `call_tool` may resend."""
         try:
             result = await self._client.session.call_tool(name, arguments)
         except MCPError as error:
             if error.code not in (types.INVALID_PARAMS, types.METHOD_NOT_FOUND):
                 raise
-            return Reply(error.message, is_error=True)
+            return McpReply(error.message, is_error=True)
         return _reply(result)
 
 
 @asynccontextmanager
-async def connected(egress_transport: httpx2.AsyncBaseTransport) -> AsyncIterator[Connection]:
+async def connect(egress_transport: httpx2.AsyncBaseTransport) -> AsyncIterator[McpConnection]:
     async with httpx2.AsyncClient(transport=egress_transport, trust_env=False) as http:
         transport = streamable_http_client(_URL, http_client=http, max_sse_event_size=None)
         # An answer that breaks the server's own output schema still says that the call was made.
         async with Client(
             transport, client_info=_CLIENT_INFO, cache=None, validate_tool_results=False
         ) as client:
-            yield Connection(client)
+            yield McpConnection(client)
 
 
-def _reply(result: types.CallToolResult) -> Reply:
+def _reply(result: types.CallToolResult) -> McpReply:
     texts, omitted = [], []
     for block in result.content:
         part = block.resource if isinstance(block, types.EmbeddedResource) else block
@@ -80,4 +80,4 @@ def _reply(result: types.CallToolResult) -> Reply:
     # Servers wrap a plain text as {"result": TEXT}.
     if data is not None and data != {"result": text} and not (result.is_error and text):
         text = compact_json(data)
-    return Reply(text, result.is_error, tuple(dict.fromkeys(omitted))[:10])
+    return McpReply(text, result.is_error, tuple(dict.fromkeys(omitted))[:10])

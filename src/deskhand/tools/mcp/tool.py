@@ -2,17 +2,20 @@
 
 import asyncio
 import json
+from dataclasses import replace
 
 from deskhand.base.db import Database
-from deskhand.base.egress import Egress
+from deskhand.base.egress import Egress, EgressError, InboundResponse
 from deskhand.base.jsontext import JsonObject
 from deskhand.llm.interface import ToolSpec
-from deskhand.tools.http.building import build_request
-from deskhand.tools.interface import CallContext, Policy, Result
-from deskhand.tools.mcp import marks
-from deskhand.tools.mcp.reporting import report_session
-from deskhand.tools.mcp.session import Session, hold_session, is_as_accepted
-from deskhand.tools.stored import ReadyTool
+from deskhand.tools.compiled import ReadyTool
+from deskhand.tools.http.redaction import BoundValueRedactor, Redactor, secret_values
+from deskhand.tools.http.request import build_request
+from deskhand.tools.http.response import ERROR_BUDGET, build_result
+from deskhand.tools.interface import CallContext, Result, ToolPolicy
+from deskhand.tools.mcp.link import record_answer, set_review_mark
+from deskhand.tools.mcp.session import McpExchange, McpSession, is_as_accepted, run_session
+from deskhand.tools.truncation import truncate_text
 
 
 class McpTool:
@@ -26,21 +29,85 @@ class McpTool:
         return self._tool.spec
 
     @property
-    def policy(self) -> Policy:
+    def policy(self) -> ToolPolicy:
         return self._tool.policy
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
         # The body that a plain POST would have: the arguments, and chatId if that is wanted.
         sent = json.loads(build_request(self._tool, arguments, context).body or b"{}")
-        session = await hold_session(self._egress, self._tool, context, sent)
+        session = await run_session(self._egress, self._tool, context, sent)
         await self._update_review_state(session)
-        return await asyncio.to_thread(report_session, self._tool, arguments, session)
+        return await asyncio.to_thread(_session_result, self._tool, arguments, session)
 
-    async def _update_review_state(self, session: Session) -> None:
+    async def _update_review_state(self, session: McpSession) -> None:
         tool_id, link = self.policy.tool_id, self._tool.definition.mcp
         if tool_id is None or link is None or session.tools is None:
             return
         if session.reply:
-            await self._db.write(marks.note_answer, tool_id)
+            await self._db.write(record_answer, tool_id)
         elif not is_as_accepted(self._tool, session.tools):
-            await self._db.write(marks.note_review, tool_id, link.digest)
+            await self._db.write(set_review_mark, tool_id, link.digest)
+
+
+# MERGED: From a session to the call's result and its trace. No I/O.
+NEEDS_REVIEW = (
+    "The MCP server has changed or removed this tool. It is not called until an admin has "
+    "reviewed it."
+)
+
+
+def _session_result(tool: ReadyTool, arguments: JsonObject, session: McpSession) -> Result:
+    """Turn a session into the call's result and its trace."""
+    call, reply = session.transport.call, session.reply
+    if call is None:
+        return _result_without_call(tool, session)
+    answer = call.answer
+    if isinstance(answer, EgressError):
+        # Unlike a plain API's, an MCP server's 200 comes before the work is done.
+        without_status = EgressError(answer.message, kind=answer.kind, sent=answer.sent)
+        return _result_from_answer(tool, arguments, call, without_status)
+    if reply is None:
+        if not 200 <= answer.status < 300:
+            return _result_from_answer(tool, arguments, call, answer)
+        unread = EgressError(session.failure_reason, kind="protocol", sent=True)
+        result = _result_from_answer(tool, arguments, call, unread)
+        return _with_trace(tool, call, result, session.failure_reason)
+    body = reply.text.encode(errors="replace")
+    content = replace(answer, body=body, charset="utf-8", content_type="text/plain")
+    result = _result_from_answer(tool, arguments, call, content)
+    redactor = Redactor([*secret_values(tool.definition), *session.transport.tokens_used])
+    if reply.is_error:
+        reason = BoundValueRedactor(tool.definition, arguments).hide_in_error(
+            redactor.body(body.decode())
+        )
+        text = truncate_text(reason, ERROR_BUDGET).replace("\0", "")
+        attempt = replace(result.attempts[-1], error="The tool reports an error.")
+        attempts = (*result.attempts[:-1], attempt)
+        return Result("failed", text or str(attempt.error), attempts=attempts, declined=True)
+    if reply.omitted and result.outcome == "ok" and not tool.compiled.response:
+        parts = [result.text] if reply.text else []
+        return replace(result, text="\n".join([*parts, *map(redactor.text, reply.omitted)]))
+    return result
+
+
+def _result_without_call(tool: ReadyTool, session: McpSession) -> Result:
+    latest = session.transport.latest
+    changed = session.tools is not None and not (latest and isinstance(latest.answer, EgressError))
+    cause = "This tool waits for a review." if changed else "The service could not be reached."
+    result = Result("failed", f"{cause} Nothing was sent.", unreached=True)
+    if latest is None:
+        return result
+    return _with_trace(tool, latest, result, NEEDS_REVIEW if changed else session.failure_reason)
+
+
+def _with_trace(tool: ReadyTool, exchange: McpExchange, result: Result, error: str) -> Result:
+    """Return the result with this exchange, as it really went, for its trace."""
+    *earlier, last = build_result(tool, {}, exchange.request, exchange.sent).attempts
+    return replace(result, attempts=(*earlier, replace(last, error=error)))
+
+
+def _result_from_answer(
+    tool: ReadyTool, arguments: JsonObject, call: McpExchange, answer: InboundResponse | EgressError
+) -> Result:
+    sent = [*call.sent[:-1], replace(call.sent[-1], answer=answer)]
+    return build_result(tool, arguments, call.request, sent)

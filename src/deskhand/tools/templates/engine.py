@@ -1,6 +1,7 @@
 """Adapts python-liquid to collect pieces in place of text, and to keep within a budget."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from io import StringIO
 from typing import Any, TextIO
 
@@ -10,16 +11,15 @@ from liquid.builtin.expressions import Path
 from liquid.builtin.expressions.logical import is_truthy
 from liquid.builtin.expressions.primitive import RangeLiteral
 from liquid.builtin.tags import cycle_tag, echo_tag, ifchanged_tag
+from liquid.token import TOKEN_EXPRESSION
 
 from deskhand.tools.templates import filters, limits
-from deskhand.tools.templates.keywords import disguising_keywords, undisguised
-from deskhand.tools.templates.pieces import Composed, Output, Piece, Written, text_of
-from deskhand.tools.templates.printing import as_text
+from deskhand.tools.templates.pieces import Composed, Output, Piece, Written, as_text, piece_text
 
 Tracker = Callable[[str, Callable[[object], object], object, Sequence[object]], object]
 
 
-class Buffer(StringIO):
+class OutputBuffer(StringIO):
     """Collects the output: as pieces if it will be escaped later, and else as plain text."""
 
     def __init__(self, *, keeps_pieces: bool) -> None:
@@ -33,7 +33,7 @@ class Buffer(StringIO):
         return self.add(text)
 
     def add(self, piece: Piece) -> int:
-        text = text_of(piece)
+        text = piece_text(piece)
         self._length += len(text)
         limits.require(self._length, limits.MAX_TEXT, "characters of output")
         if not self._keeps_pieces:
@@ -47,7 +47,7 @@ class Buffer(StringIO):
         return Written.of(self.pieces) if self._keeps_pieces else super().getvalue()
 
 
-class Context(RenderContext):
+class BudgetedContext(RenderContext):
     """The state of one rendering. It enforces the budget, and hands filters to the tracker."""
 
     def __init__(
@@ -57,8 +57,8 @@ class Context(RenderContext):
         self.budget = limits.Budget()
         self._tracker = tracker
 
-    def get_buffer(self, buf: TextIO | None = None) -> Buffer:
-        return Buffer(keeps_pieces=self._tracker is not None)
+    def get_buffer(self, buf: TextIO | None = None) -> OutputBuffer:
+        return OutputBuffer(keeps_pieces=self._tracker is not None)
 
     def get(self, path: list[object], **options: Any) -> object:
         self.budget.check_time()
@@ -97,11 +97,11 @@ def _size(value: object) -> int:
     return len(value) if isinstance(value, str) else 0
 
 
-class Step(Node):
+class StepCounter(Node):
     """Counts a step. It stands first in every block, so that a silent loop is counted too."""
 
     def render_to_output(self, context: RenderContext, buffer: TextIO) -> int:
-        assert isinstance(context, Context)
+        assert isinstance(context, BudgetedContext)
         context.budget.step()
         return 0
 
@@ -132,14 +132,14 @@ class NilAsBlank(Expression):
 
 def _put(buffer: TextIO, piece: Piece) -> int:
     # The library gives a block of nothing but whitespace a buffer that discards it.
-    return buffer.add(piece) if isinstance(buffer, Buffer) else 0
+    return buffer.add(piece) if isinstance(buffer, OutputBuffer) else 0
 
 
 class _OutputNode(output.OutputNode):
     def __init__(self, token: Token, expression: Expression) -> None:
         super().__init__(token, expression)
         paths = (each for each in expression.children() if isinstance(each, Path))
-        self._variable = undisguised(next(paths, expression).token.value)
+        self._variable = undisguise(next(paths, expression).token.value)
 
     def render_to_output(self, context: RenderContext, buffer: TextIO) -> int:
         return _put(buffer, Output(self.expression.evaluate(context), self._variable))
@@ -155,7 +155,7 @@ class _CycleNode(cycle_tag.CycleNode):
         if index >= len(self.args):
             return 0
         chosen = self.args[index]
-        return _put(buffer, Output(chosen.evaluate(context), undisguised(chosen.token.value)))
+        return _put(buffer, Output(chosen.evaluate(context), undisguise(chosen.token.value)))
 
 
 class _IfChangedNode(ifchanged_tag.IfChangedNode):
@@ -198,7 +198,44 @@ class _Liquid(Environment):
 
     def tokenizer(self) -> Any:
         tokenize = super().tokenizer()
-        return lambda source: disguising_keywords(tokenize(source))
+        return lambda source: _disguise_keywords(tokenize(source))
 
 
 LIQUID = _Liquid()
+
+
+# MERGED: Lets `limit`, `offset` and the like be names, as they are in Shopify's Liquid.
+# MERGED: python-liquid reserves them everywhere, which would refuse `?limit={{ limit }}` and
+# MERGED: `response.offset`. They pass its parser with a full-width first letter, which keeps every position.
+_NAMES = "limit|offset|cols|required|with|as"
+_PROPERTIES = (
+    f"{_NAMES}|true|false|nil|null|empty|blank|and|or|contains|not|in|reversed|continue|for|if|else"
+)
+_KEYWORD = re.compile(
+    r"""^[ \t]*#[^\n]*|"[^"]*"|'[^']*'|"""
+    rf"(?P<word>(?<=[\w\]?]\.)(?:{_PROPERTIES})|(?<![\w-])(?:{_NAMES})(?![ \t]*:))(?![\w?-])",
+    re.MULTILINE,
+)
+_TO_FULL_WIDTH = 0xFEE0
+_DISGUISES = {
+    word: chr(ord(word[0]) + _TO_FULL_WIDTH) + word[1:] for word in _PROPERTIES.split("|")
+}
+_ORIGINALS = {disguise: word for word, disguise in _DISGUISES.items()}
+
+
+def _disguise_keywords(tokens: Iterator[Token]) -> Iterator[Token]:
+    """Let `limit`, `offset` and the like be names, as they are in Shopify's Liquid.
+
+    python-liquid reserves them everywhere, which would refuse `?limit={{ limit }}` and
+    `response.offset`. They pass its parser with a full-width first letter, so positions stay.
+    """
+    for token in tokens:
+        if token.kind == TOKEN_EXPRESSION:
+            text = _KEYWORD.sub(lambda found: _DISGUISES.get(found["word"], found[0]), token.value)
+            yield token._replace(value=text)
+        else:
+            yield token
+
+
+def undisguise(name: str) -> str:
+    return _ORIGINALS.get(name, name)

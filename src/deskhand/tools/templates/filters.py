@@ -9,8 +9,7 @@ from liquid.builtin.filters import array, misc, string
 from liquid.filter import sequence_filter, string_filter, with_environment
 
 from deskhand.tools.templates import limits
-from deskhand.tools.templates.pieces import JsonText, UrlEncoded
-from deskhand.tools.templates.printing import as_text
+from deskhand.tools.templates.pieces import JsonText, UrlEncoded, as_text
 
 Filter = Callable[..., object]
 

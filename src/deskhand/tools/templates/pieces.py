@@ -4,12 +4,15 @@ Nothing is escaped while Liquid runs. The pieces are escaped at the end, when th
 so it happens once however often they were captured, assigned or filtered on the way.
 """
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import date
 from typing import Self
 
+from liquid import Undefined
+
 from deskhand.tools.templates import limits
-from deskhand.tools.templates.printing import as_json, as_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +27,7 @@ class Output:
 Piece = str | Output
 
 
-def text_of(piece: Piece) -> str:
+def piece_text(piece: Piece) -> str:
     return piece if isinstance(piece, str) else as_text(piece.value)
 
 
@@ -42,7 +45,7 @@ class Composed(str):
             if isinstance(piece, Output) and isinstance(piece.value, Composed)
         )
         limits.require(weight, limits.MAX_PIECES, "parts in a value")
-        composed = super().__new__(cls, "".join(map(text_of, pieces)))
+        composed = super().__new__(cls, "".join(map(piece_text, pieces)))
         composed.pieces, composed.weight = pieces, weight
         return composed
 
@@ -90,3 +93,43 @@ class JsonText(str):
 
 class UrlEncoded(str):
     """The result of `url_encode`."""
+
+
+# MERGED: Liquid values as text and as JSON, never in Python's notation.
+def as_text(value: object, separator: str = "") -> str:
+    """Print a value as Liquid does, never in Python's notation."""
+    if isinstance(value, str):
+        return value
+    if value is None or isinstance(value, Undefined):
+        return ""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, range):
+        return f"{value.start}..{value.stop - 1}"
+    if isinstance(value, list | tuple):
+        if any(isinstance(item, dict) and item for item in value):
+            return as_json(value)
+        return separator.join(as_text(item, separator) for item in value)
+    if isinstance(value, Mapping):
+        return as_json(value)
+    return str(value)
+
+
+def as_json(value: object) -> str:
+    return _ENCODER.encode(value)
+
+
+def _json_default(value: object) -> object:
+    if isinstance(value, range):
+        return list(value)
+    if isinstance(value, date):
+        return value.isoformat()
+    # `forloop` is a mapping too, but reading it would advance the loop.
+    if isinstance(value, Mapping) and not isinstance(value, Undefined | Iterator):
+        return dict(value)
+    return str(value) or None
+
+
+_ENCODER = json.JSONEncoder(
+    ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_json_default
+)

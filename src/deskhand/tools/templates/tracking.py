@@ -18,9 +18,9 @@ from deskhand.tools.templates.pieces import (
     Replaced,
     UrlEncoded,
     Written,
-    text_of,
+    as_text,
+    piece_text,
 )
-from deskhand.tools.templates.printing import as_text
 
 Edit = Callable[[str], str]
 
@@ -37,7 +37,7 @@ _EDITS = {
 }
 
 
-def tracked(
+def track_filter(
     name: str, run: Callable[[object], object], value: object, arguments: Sequence[object]
 ) -> object:
     """Apply a filter by `run(value)`, and keep the result's pieces where they can be told."""
@@ -60,14 +60,14 @@ def tracked(
     return _track_edit(name, lambda text: as_text(run(text)), value, result)
 
 
-def tracked_in_body(
+def track_body_filter(
     name: str, run: Callable[[object], object], value: object, arguments: Sequence[object]
 ) -> object:
     """Apply a filter in a body. After `json` it edits the string itself, and not its escapes."""
     edits = name in _EDITS and name not in _STRIPS
     if edits and isinstance(value, JsonText) and isinstance(value.value, str):
-        return JsonText(tracked(name, run, value.value, arguments))
-    return tracked(name, run, value, arguments)
+        return JsonText(track_filter(name, run, value.value, arguments))
+    return track_filter(name, run, value, arguments)
 
 
 def _is_literal(value: object) -> bool:
@@ -106,7 +106,7 @@ def _track_replace(value: str, old: str, new: str, result: str) -> str:
         if isinstance(text, UrlEncoded):
             return UrlEncoded(text.replace(old, new))
         pieces = _interleave(text.split(old), new)
-        return Replaced(piece for piece in pieces if text_of(piece))
+        return Replaced(piece for piece in pieces if piece_text(piece))
 
     return _verify(replace(value), result, value)
 
@@ -172,7 +172,7 @@ def _delete(value: str, start: int, stop: int) -> str:
     pieces: list[Piece] = []
     offset = 0
     for piece in value.pieces:
-        text = text_of(piece)
+        text = piece_text(piece)
         rest = _delete(text, start - offset, stop - offset)
         offset += len(text)
         if rest is text:

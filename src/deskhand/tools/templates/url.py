@@ -10,11 +10,10 @@ from yarl import URL
 
 from deskhand.tools.templates import limits
 from deskhand.tools.templates.errors import RenderError, invalid_at
-from deskhand.tools.templates.parsing import OPENER
-from deskhand.tools.templates.pieces import Composed, Output, UrlEncoded, Written
-from deskhand.tools.templates.printing import as_text
+from deskhand.tools.templates.parser import OPENER
+from deskhand.tools.templates.pieces import Composed, Output, UrlEncoded, Written, as_text
 from deskhand.tools.templates.template import Template
-from deskhand.tools.templates.tracking import tracked
+from deskhand.tools.templates.tracking import track_filter
 
 _ORIGIN = re.compile(r"\s*(https?://[^/?#]*)", re.IGNORECASE)
 _HOST = re.compile(r"[a-z0-9._:-]+")
@@ -27,7 +26,7 @@ _QUERY_SYNTAX = _PATH_SYNTAX + "?[]"
 
 class UrlTemplate(Template):
     def __init__(self, source: str, names: Collection[str]) -> None:
-        super().__init__(source.rstrip(), names, tracked)
+        super().__init__(source.rstrip(), names, track_filter)
         self.origin, self._origin_length = _parse_origin(self.source)
         for node in self._parsed.nodes:
             if isinstance(node, ContentNode) and "#" in node.text:

@@ -1,0 +1,107 @@
+"""Tells people what a local model or embedder is doing while it is fetched and loaded."""
+
+import asyncio
+
+from rich import progress as bars
+
+from deskhand.base.errors import UpstreamError
+from deskhand.base.logs import log
+from deskhand.cli.terminal import echo_error, echo_note, stderr
+from deskhand.llm.embedding.interface import Embedder
+from deskhand.llm.local.model import EMBEDDED, LocalModel
+from deskhand.llm.preparation import Progress, readable_size
+
+_POLL_SECONDS = 0.25
+
+
+def warn_if_embedded(model: LocalModel) -> None:
+    if model.name == f"local:{EMBEDDED}":
+        echo_note(
+            "The small embedded model is in use. It is for trying Deskhand out, not for real "
+            "customers.\nFor a stronger one, set DESKHAND_MODEL to openai:NAME, anthropic:NAME, "
+            "google:NAME or ollama:NAME, with the provider's usual key variable."
+        )
+
+
+async def prepare_with_progress(model: LocalModel | Embedder, noun: str = "model") -> None:
+    """With a bar on a terminal, and elsewhere with a line for every tenth."""
+    commentary = _Commentary(noun)
+    bar = bars.Progress(
+        bars.BarColumn(),
+        bars.DownloadColumn(),
+        bars.TransferSpeedColumn(),
+        bars.TimeRemainingColumn(),
+        console=stderr,
+        transient=True,
+        disable=not stderr.is_interactive,
+    )
+    task = bar.add_task("", visible=False)
+
+    def show(now: Progress) -> None:
+        if opening := commentary.opening(now):
+            echo_note(opening)
+            sized = bool(now.total_bytes)
+            bar.reset(task, total=now.total_bytes, completed=now.done_bytes, visible=sized)
+        elif not bar.disable:
+            bar.update(task, completed=now.done_bytes)
+        elif step := commentary.step(now):
+            echo_note(step)
+
+    with bar:
+        await model.prepare(show)
+
+
+async def prepare_embedder(embedder: Embedder | None) -> bool:
+    """A failure ends nothing, since tools work without knowledge."""
+    try:
+        if embedder:
+            await prepare_with_progress(embedder, "embedder")
+    except UpstreamError as error:
+        echo_error(f"{error.message} With DESKHAND_EMBEDDER=none, knowledge is found by keywords.")
+        return False
+    return True
+
+
+async def log_preparation(model: LocalModel) -> None:
+    """Only watches, until cancelled: it is a customer's message that starts the work."""
+    commentary, was_ready = _Commentary(), False
+    while True:
+        if (now := model.progress) is None:
+            commentary = _Commentary()
+        elif line := commentary.opening(now) or commentary.step(now):
+            log.info(line, model=model.name)
+        if model.ready and not was_ready:
+            log.info("The model is ready.", model=model.name)
+        was_ready = model.ready
+        await asyncio.sleep(_POLL_SECONDS)
+
+
+class _Commentary:
+    """Gives each line once."""
+
+    def __init__(self, noun: str = "model") -> None:
+        self._noun = noun
+        self._stage: str | None = None
+        self._tenths = 0
+
+    def opening(self, now: Progress) -> str | None:
+        if now.stage == self._stage:
+            return None
+        self._stage, self._tenths = now.stage, _tenths(now)
+        return {
+            "waiting": f"Waiting for another Deskhand process that is preparing the {self._noun}.",
+            "downloading": f"Downloading the {self._noun}: {readable_size(now.total_bytes)}, once. "
+            "If interrupted, it continues where it stopped.",
+            "converting": f"Converting the {self._noun}, once.",
+            "loading": f"Loading the {self._noun}.",
+        }[now.stage]
+
+    def step(self, now: Progress) -> str | None:
+        if _tenths(now) <= self._tenths:
+            return None
+        self._tenths = _tenths(now)
+        return f"{now.stage.capitalize()}: {self._tenths * 10}%"
+
+
+def _tenths(now: Progress) -> int:
+    return 10 * now.done_bytes // now.total_bytes if now.total_bytes else 0

@@ -1,0 +1,131 @@
+"""Searches an account's documents for assistants and staff, and keeps the index in step."""
+
+import asyncio
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+import structlog
+
+from deskhand.accounts import audit
+from deskhand.accounts.roles import Actor
+from deskhand.base.db import Database
+from deskhand.base.errors import UpstreamError
+from deskhand.base.etags import ALWAYS, Precondition
+from deskhand.base.files import files
+from deskhand.knowledge import store
+from deskhand.knowledge.document import Document
+from deskhand.knowledge.index import Hit, Index
+from deskhand.knowledge.manage import remove_document
+from deskhand.knowledge.tables import documents
+from deskhand.versions.store import delete_versions
+
+log = structlog.get_logger()
+
+_PAUSE_AFTER_FAILURE = 60  # seconds
+
+
+@dataclass(frozen=True)
+class Passage:
+    document_id: int
+    title: str
+    text: str  # under its headings, without which an answer such as "Yes." means nothing
+    score: float
+    source: str | None  # a URL
+    page: int | None
+    is_image: bool
+
+
+@dataclass(frozen=True)
+class Image:
+    title: str
+    description: str | None
+    token: str
+    content_type: str
+
+
+class KnowledgeBase:
+    def __init__(self, db: Database, index: Index) -> None:
+        self._db = db
+        self.index = index
+
+    async def search(
+        self, account_id: int, query: str, *, limit: int, assistant_id: int | None = None
+    ) -> list[Passage]:
+        """Return the passages that match, best first. The list is empty if nothing fits."""
+        hidden: set[int] = set()
+        if assistant_id is not None:
+            hidden = await self._db.read(store.hidden_ids, account_id, assistant_id)
+        hits = await self.index.search(account_id, query, limit=limit, excluding=hidden)
+        return await self._db.read(_load_passages, hits) if hits else []
+
+    async def find_image(self, account_id: int, query: str, *, assistant_id: int) -> Image | None:
+        images = await self._db.read(store.image_ids, account_id, assistant_id)
+        hits = await self.index.search(account_id, query, limit=1, documents=images)
+        return await self._db.read(_load_image, hits[0]) if hits else None
+
+    async def delete(self, by: Actor, id: int, precondition: Precondition = ALWAYS) -> None:
+        await self._db.write(self.remove, by, id, precondition)
+
+    def remove(
+        self, conn: sa.Connection, by: Actor, id: int, precondition: Precondition = ALWAYS
+    ) -> None:
+        document = store.locked_document(conn, by.account_id, id)
+        precondition.check(document.etag)
+        remove_document(conn, self.index, document)
+        delete_versions(conn, "document", id)
+        audit.record(conn, by, "document.deleted", document.title, document_id=id)
+
+    async def reindex_stale(self) -> None:
+        """Index again what another embedder indexed. Until then, only keywords find it."""
+        if await self._db.read(self._stale_documents):
+            # Two servers would take a long document away from each other, for ever.
+            await self._db.run_exclusively("reindex", self._reindex)
+
+    async def _reindex(self) -> None:
+        failure = None
+        for account_id, id in await self._db.read(self._stale_documents):
+            try:
+                await self.index.reindex(account_id, id)
+            except UpstreamError as error:
+                failure = error
+                if not error.permanent:  # a permanent one may concern this document alone
+                    break
+        if failure:
+            log.warning("re-indexing is paused", cause=failure.message)
+            await asyncio.sleep(_PAUSE_AFTER_FAILURE)
+
+    def _stale_documents(self, conn: sa.Connection) -> list[tuple[int, int]]:
+        stale = self.index.stale_documents(conn)
+        if not stale:
+            return []
+        pending = set(conn.scalars(sa.select(documents.c.id).filter_by(status="pending")))
+        return [(account_id, id) for account_id, id in stale if id not in pending]
+
+
+def _load_passages(conn: sa.Connection, hits: list[Hit]) -> list[Passage]:
+    wanted = documents.c.id.in_({hit.document_id for hit in hits})
+    found = {document.id: document for document in store.find_documents(conn, wanted)}
+    return [_passage(hit, found[hit.document_id]) for hit in hits if hit.document_id in found]
+
+
+def _passage(hit: Hit, document: Document) -> Passage:
+    headings = " > ".join(heading for heading in hit.headings if heading != document.title)
+    return Passage(
+        document_id=document.id,
+        title=document.title,
+        text=f"{headings}\n{hit.text}" if headings else hit.text,
+        score=hit.score,
+        source=document.live_url,
+        page=hit.page,
+        is_image=document.live_image_token is not None,
+    )
+
+
+def _load_image(conn: sa.Connection, hit: Hit) -> Image | None:
+    query = (
+        sa.select(documents.c.title, documents.c.description, files.c.token, files.c.content_type)
+        .join_from(documents, files, files.c.token == documents.c.live_image_token)
+        .where(documents.c.id == hit.document_id)
+    )
+    row = conn.execute(query).first()
+    return Image(*row) if row else None

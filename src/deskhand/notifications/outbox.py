@@ -1,0 +1,161 @@
+"""Sends notifications, and retries them until they arrive or the schedule runs out.
+
+A subscription has at most one job, however many notifications wait. So a dead receiver takes one
+place in the worker, and delays nobody else.
+"""
+
+import time
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from uuid import uuid4
+
+import sqlalchemy as sa
+
+from deskhand.base import clock, retry
+from deskhand.base.errors import NotFound
+from deskhand.base.jobs.periodic import INTERVAL_SECONDS
+from deskhand.base.jobs.queue import Job, RetryLater, enqueue
+from deskhand.base.secrets import Vault
+from deskhand.notifications import deliveries, store
+from deskhand.notifications.deliveries import Delivery
+from deskhand.notifications.senders import Notification, SendResult, send
+from deskhand.notifications.store import Subscription
+from deskhand.notifications.tables import attempts, notifications, subscriptions
+from deskhand.services import Services
+
+
+@dataclass(frozen=True)
+class NotificationsDue(Job):
+    kind = "notices_due"
+    subscription_id: int
+
+    @property
+    def key(self) -> str:
+        return f"notices:{self.subscription_id}"
+
+
+def schedule_sending(conn: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+    """Enqueue a job for each of these subscriptions that has none and is not paused."""
+    paused_until = subscriptions.c.paused_until
+    free = paused_until.is_(None) | (paused_until <= _soon())
+    idle = subscriptions.update().where(which, free, ~subscriptions.c.sending)
+    for id in conn.scalars(idle.values(sending=True).returning(subscriptions.c.id)).all():
+        enqueue(conn, NotificationsDue(id))
+
+
+def schedule_retries(conn: sa.Connection) -> None:
+    """Enqueue jobs for the subscriptions that have a retry due soon."""
+    own = notifications.c.subscription_id == subscriptions.c.id
+    schedule_sending(conn, sa.exists().where(own, notifications.c.due_at <= _soon()))
+
+
+def _soon() -> datetime:
+    """Return how far ahead a job waits. `schedule_retries` finds what is due later."""
+    return clock.now() + timedelta(seconds=INTERVAL_SECONDS)
+
+
+async def send_due(app: Services, job: NotificationsDue) -> None:
+    """Send a subscription's notifications that are due, the earliest first."""
+    while found := await app.db.write(_next_due, app.vault, job.subscription_id):
+        await _attempt(app, *found)
+
+
+async def send_test(app: Services, subscription: Subscription) -> Delivery:
+    """Send the event `test` at once, in one attempt."""
+    notification = await app.db.write(_add_test, subscription.id)
+    return await _attempt_now(app, subscription, notification)
+
+
+async def resend(app: Services, subscription: Subscription, delivery_id: int) -> Delivery:
+    """Make one more attempt at a notification, at once."""
+    notification = await app.db.read(deliveries.get_notification, subscription.id, delivery_id)
+    return await _attempt_now(app, subscription, notification)
+
+
+async def _attempt_now(
+    app: Services, subscription: Subscription, notification: Notification
+) -> Delivery:
+    if delivery := await _attempt(app, subscription, notification):
+        return delivery
+    raise NotFound("There is no such delivery.")
+
+
+def _add_test(conn: sa.Connection, subscription_id: int) -> Notification:
+    event_id = f"evt_{uuid4().hex}"
+    payload = {"type": "test", "timestamp": clock.now().isoformat(), "data": {}}
+    insert = notifications.insert().values(
+        subscription_id=subscription_id, event_id=event_id, event="test", payload=payload
+    )
+    id = conn.execute(insert.returning(notifications.c.id)).scalar_one()
+    return Notification(id, event_id, payload)
+
+
+def _next_due(
+    conn: sa.Connection, vault: Vault, id: int
+) -> tuple[Subscription, Notification] | None:
+    pause = sa.select(subscriptions.c.paused_until).filter_by(id=id)
+    paused_until = conn.scalar(pause.with_for_update())
+    waiting = (
+        notifications.select()
+        .filter_by(subscription_id=id)
+        .where(notifications.c.due_at.is_not(None))
+    )
+    first = conn.execute(
+        waiting.order_by(notifications.c.due_at, notifications.c.id).limit(1)
+    ).first()
+    if first is None or (due_at := max(first.due_at, paused_until or first.due_at)) > _soon():
+        conn.execute(subscriptions.update().filter_by(id=id).values(sending=False))
+        return None
+    if due_at > clock.now():
+        raise RetryLater(0.5)  # briefly, so that a new notification need not wait for this one
+    return store.load(conn, vault, id), Notification(first.id, first.event_id, first.payload)
+
+
+async def _attempt(
+    app: Services, subscription: Subscription, notification: Notification
+) -> Delivery | None:
+    began = time.monotonic()
+    result = await send(app, subscription, notification)
+    duration_ms = round((time.monotonic() - began) * 1000)
+    return await app.db.write(_record, app.vault, subscription, notification, result, duration_ms)
+
+
+def _record(
+    conn: sa.Connection,
+    vault: Vault,
+    subscription: Subscription,
+    notification: Notification,
+    result: SendResult,
+    duration_ms: int,
+) -> Delivery | None:
+    """Record an attempt, and schedule the retry if it failed."""
+    now = clock.now()
+    asked = min(max(result.retry_after or 0, 0), retry.NOTIFICATION.max_retry_after)
+    state = {"problem": result.error, "paused_until": now + timedelta(seconds=asked)}
+    conn.execute(subscriptions.update().filter_by(id=subscription.id).values(state))
+    row = conn.execute(
+        notifications.select().filter_by(id=notification.id).with_for_update()
+    ).first()
+    if row is None:
+        return None  # erased or deleted meanwhile
+    due_at = None
+    if (
+        result.error
+        and row.due_at
+        and not result.permanent
+        and row.attempts < retry.NOTIFICATION.retries
+    ):
+        due_at = now + timedelta(seconds=retry.NOTIFICATION.pause(row.attempts, asked))
+    number = row.attempts + 1
+    conn.execute(notifications.update().filter_by(id=row.id).values(attempts=number, due_at=due_at))
+    if result.gone:
+        store.update(conn, vault, subscription, {"enabled": False})
+    insert = attempts.insert().values(
+        notice_id=notification.id,
+        subscription_id=subscription.id,
+        attempt=number,
+        status=result.status,
+        error=result.error,
+        duration_ms=duration_ms,
+    )
+    return deliveries.load(conn, conn.execute(insert.returning(attempts.c.id)).scalar_one())

@@ -1,0 +1,149 @@
+"""Finds, exports and erases all that is stored about one contact."""
+
+import base64
+from dataclasses import dataclass, fields
+from datetime import datetime
+
+import sqlalchemy as sa
+from pydantic_core import to_jsonable_python
+
+from deskhand.accounts import audit
+from deskhand.accounts.roles import Actor
+from deskhand.actions.tables import actions, approvals
+from deskhand.base.db import Database, publish_on_commit
+from deskhand.base.errors import NotFound
+from deskhand.base.files import delete_unheld_files, files
+from deskhand.base.jobs.queue import delete_waiting_jobs
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.pagination import Page, PageRequest, fetch_page
+from deskhand.channels.interface import Thread
+from deskhand.channels.messaging.jobs import intake_key
+from deskhand.channels.messaging.tables import threads
+from deskhand.channels.widget.visitors import delete_visitors, list_visits
+from deskhand.conversations import log, search, store
+from deskhand.conversations.conversation import ContactDetails
+from deskhand.conversations.log import DeliveryDue
+from deskhand.conversations.tables import contacts, conversations, identities
+from deskhand.tools.tables import calls
+
+_DETAILS = [column for column in contacts.c if column.name.startswith(("proven_", "claimed_"))]
+
+
+@dataclass(frozen=True)
+class StoredContact:
+    id: int
+    name: str | None
+    verified: bool
+    proven_identifier: str | None
+    proven_email: str | None
+    proven_phone: str | None
+    claimed_identifier: str | None
+    claimed_email: str | None
+    claimed_phone: str | None
+    created_at: datetime
+
+
+_CONTACTS = sa.select(*(column for column in contacts.c if column.name != "account_id"))
+
+
+def list_contacts(
+    conn: sa.Connection, account_id: int, window: PageRequest, detail: str | None
+) -> Page[StoredContact]:
+    query = _CONTACTS.filter_by(account_id=account_id)
+    if detail:
+        # Both sides by the database: SQLite leaves an Ö as it is.
+        wanted = sa.func.lower(detail.strip())
+        query = query.where(sa.or_(*(sa.func.lower(each) == wanted for each in _DETAILS)))
+    page = fetch_page(conn, query, contacts.c.id, window)
+    return page.map(lambda row: StoredContact(**row._mapping))
+
+
+def get_contact(conn: sa.Connection, account_id: int, id: int) -> StoredContact:
+    row = conn.execute(_CONTACTS.filter_by(account_id=account_id, id=id)).first()
+    if row is None:
+        raise NotFound(f"There is no contact {id}.")
+    return StoredContact(**row._mapping)
+
+
+def export_contact(conn: sa.Connection, account_id: int, id: int) -> JsonObject:
+    contact = get_contact(conn, account_id, id)
+    ways = sa.select(identities.c.source, identities.c.address).filter_by(contact_id=id)
+    exported: JsonObject = to_jsonable_python(
+        {
+            "version": 1,
+            "contact": contact,
+            "identities": [row._asdict() for row in conn.execute(ways)],
+            "visitors": list(_visits(conn, account_id, contact).values()),
+            "conversations": [
+                _export_conversation(conn, each) for each in _conversation_ids(conn, id)
+            ],
+        }
+    )
+    return exported
+
+
+def _visits(conn: sa.Connection, account_id: int, contact: StoredContact) -> dict[int, JsonObject]:
+    proven = ContactDetails(contact.proven_identifier, contact.proven_email, contact.proven_phone)
+    claimed = ContactDetails(
+        contact.claimed_identifier, contact.claimed_email, contact.claimed_phone
+    )
+    # What a signed-in person claims beside the proof may be anybody's.
+    return list_visits(
+        conn,
+        account_id,
+        contact.id,
+        proven,
+        ContactDetails() if contact.proven_identifier else claimed,
+    )
+
+
+def _export_conversation(conn: sa.Connection, id: int) -> JsonObject:
+    def rows(table: sa.Table, *names: str) -> list[JsonObject]:
+        query = sa.select(*(table.c[name] for name in names)).filter_by(conversation_id=id)
+        return [row._asdict() for row in conn.execute(query.order_by(*table.primary_key))]
+
+    conversation = store.load(conn, id)
+    entries = log.read(conn, id, 0, conversation.last_seq)
+    return {
+        "id": conversation.uuid,
+        "created_at": conversation.created_at,
+        "foreign_ids": conversation.foreign_ids,
+        "entries": [
+            {"seq": entry.seq, "at": entry.at}
+            | {name: value for name, value in vars(entry.body).items() if name != "step"}
+            for entry in entries
+        ],
+        "calls": rows(calls, "at", "tool", "arguments", "outcome", "attempts"),
+        "actions": rows(actions, "created_at", "tool", "arguments", "outcome"),
+        "approvals": rows(approvals, "created_at", "summary", "arguments", "status"),
+        "threads": rows(threads, *(each.name for each in fields(Thread))),
+        "files": [
+            file | {"content": base64.b64encode(file["content"]).decode()}
+            for file in rows(files, "token", "name", "content_type", "content")
+        ],
+    }
+
+
+async def erase_contact(db: Database, actor: Actor, id: int) -> None:
+    await db.write(_erase, actor, id)
+    await db.purge_erased_rows()
+
+
+def _erase(conn: sa.Connection, actor: Actor, id: int) -> None:
+    """Delete a contact. Whatever belongs to a conversation goes with it, by its foreign key."""
+    contact = get_contact(conn, actor.account_id, id)
+    for conversation_id in _conversation_ids(conn, id):
+        publish_on_commit(conn, store.topic(conversation_id))
+        # Their payloads hold texts, and can wait a day behind a delivery that fails.
+        delete_waiting_jobs(conn, [intake_key(conversation_id), DeliveryDue(conversation_id).key])
+    delete_visitors(conn, _visits(conn, actor.account_id, contact).keys())
+    conn.execute(contacts.delete().filter_by(id=id))
+    search.purge_erased_words(conn)
+    delete_unheld_files(conn)
+    publish_on_commit(conn, store.account_topic(actor.account_id))
+    audit.record(conn, actor, "contact.erased", str(id))
+
+
+def _conversation_ids(conn: sa.Connection, contact_id: int) -> list[int]:
+    query = sa.select(conversations.c.id).filter_by(contact_id=contact_id)
+    return list(conn.scalars(query.order_by(conversations.c.id)))

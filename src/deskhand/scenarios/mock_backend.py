@@ -1,0 +1,164 @@
+"""A mock backend that gives tools a scenario's canned answers.
+
+Only the network is replaced: requests are built, and results shaped, by the tools' own code.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import tzinfo
+from http.client import responses
+from typing import cast
+
+from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
+from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.llm.interface import ToolSpec
+from deskhand.scenarios.definition import CannedAnswer, ExpectedCall
+from deskhand.scenarios.matchers import matches
+from deskhand.tools.compiled import StoredTool
+from deskhand.tools.http.tool import HttpTool
+from deskhand.tools.interface import CallContext, Result, Tool, ToolPolicy
+
+TOOL_ERROR = "The tool reports an error."  # as the trace of an MCP call has it
+_NOT_CANNED = CannedAnswer(status=404, body={"error": "Not found."})
+_FAULTS = {
+    "timeout": lambda: EgressError("No answer came in time.", kind="timeout", sent=True),
+    "commit_then_stall": lambda: EgressError("The backend stalled.", kind="timeout", sent=True),
+    "drop": lambda: EgressError("The connection broke.", kind="dropped", sent=True),
+    "unreachable": lambda: EgressError("There is no connection.", kind="connect", sent=False),
+}
+
+
+@dataclass
+class ObservedCall:
+    """A tool call that was observed in a run, with the answer that it got."""
+
+    tool: str
+    arguments: JsonObject  # with the bound ones
+    writes: bool
+    canned: bool
+    answer: CannedAnswer | None = None  # None while the call waits for an approval
+    real_result: Result | None = None  # if the answer says `real`
+    recorded: ExpectedCall | None = None  # whose result the model gets, in place of the answer's
+
+
+def build_response(answer: CannedAnswer) -> InboundResponse | EgressError:
+    """Return the HTTP response, or the network error, that a canned answer stands for."""
+    if answer.fault:
+        return _FAULTS[answer.fault]()
+    plain = isinstance(answer.body, str | None)
+    body = (answer.body or "") if plain else compact_json(answer.body)
+    kind = "text/plain" if plain else "application/json"
+    status = 400 if answer.is_error else answer.status
+    return InboundResponse(status, responses.get(status, ""), {}, body.encode(), "utf-8", kind)
+
+
+def as_mcp_error(answer: CannedAnswer | None, result: Result) -> Result:
+    """Return the result in the form of an MCP tool's error, if the answer is marked as one.
+
+    Such an error reaches the model like the body of a 400, without the status line.
+    """
+    if answer and answer.is_error and not answer.fault:
+        return replace(result, text=result.text.partition("\n")[2] or TOOL_ERROR, declined=True)
+    return result
+
+
+@dataclass
+class MockBackend:
+    """Answers the tool calls of one run, and records them in `sent`."""
+
+    answers: Mapping[str, list[CannedAnswer]]
+    zone: tzinfo
+    sent: list[ObservedCall] = field(default_factory=list)
+    egresses: dict[str | None, "_MockEgress"] = field(default_factory=dict)  # by Idempotency-Key
+    played_back: list[ExpectedCall] = field(default_factory=list)  # those still to come
+    _uses: Counter[int] = field(default_factory=Counter)
+
+    def stand_in(self, stored: StoredTool, real: Tool) -> Tool:
+        """Return a tool that looks like the real one, and sends its requests here."""
+        return _CannedTool(self, stored, real)
+
+    def answer_to(self, spec: ToolSpec, arguments: JsonObject) -> CannedAnswer:
+        """Record a call, and return the first answer that fits it and is not used up."""
+        fitting = (
+            answer
+            for answer in self.answers.get(spec.name, ())
+            if matches(answer.when, arguments, self.zone) and self._uses[id(answer)] != answer.times
+        )
+        answer = next(fitting, _NOT_CANNED)
+        self._uses[id(answer)] += 1
+        sent = ObservedCall(spec.name, arguments, spec.writes, answer is not _NOT_CANNED, answer)
+        self.sent.append(sent)
+        for call in self.played_back if sent.canned and not answer.real else ():
+            if call.tool == spec.name and matches(call.arguments, arguments, self.zone):
+                sent.recorded = call
+                self.played_back.remove(call)
+                break
+        return answer
+
+
+@dataclass(frozen=True)
+class _CannedTool:
+    backend: MockBackend
+    stored: StoredTool
+    real: Tool
+
+    @property
+    def spec(self) -> ToolSpec:
+        return self.real.spec
+
+    @property
+    def policy(self) -> ToolPolicy:
+        return self.real.policy
+
+    async def run(self, arguments: JsonObject, context: CallContext) -> Result:
+        egresses, key = self.backend.egresses, context.idempotency_key
+        if not context.is_retry:
+            egresses[key] = _MockEgress(self.backend, self.spec, arguments)
+        egress = egresses[key]
+        # Fetching a token would be a real request.
+        definition = self.stored.definition
+        if definition.auth_type == "oauth2":
+            definition = definition.model_copy(update={"auth_type": "none", "auth_config": {}})
+        tool = HttpTool(replace(self.stored, definition=definition), cast(Egress, egress))
+        try:
+            result = await tool.run(arguments, context)
+        except _UseRealBackend:
+            assert egress.sent
+            result = egress.sent.real_result = await self.real.run(arguments, context)
+            return result
+        if egress.sent and egress.sent.recorded:
+            return _as_recorded(egress.sent.recorded, result)
+        return as_mcp_error(egress.sent.answer if egress.sent else None, result)
+
+
+def _as_recorded(call: ExpectedCall, result: Result) -> Result:
+    outcome = call.outcome or result.outcome
+    if outcome != result.outcome:
+        result = replace(result, outcome=outcome, declined=outcome == "failed", receipt=None)
+    return replace(result, text=call.model_sees or result.text)
+
+
+class _UseRealBackend(Exception):
+    """Raised within a call whose canned answer says `real`."""
+
+
+@dataclass
+class _MockEgress:
+    """Stands in for Egress during one call, whose retries get the same answer."""
+
+    backend: MockBackend
+    spec: ToolSpec
+    arguments: JsonObject
+    sent: ObservedCall | None = None
+
+    async def send(self, _: OutboundRequest) -> InboundResponse:
+        if self.sent is None:
+            self.backend.answer_to(self.spec, self.arguments)
+            self.sent = self.backend.sent[-1]
+        assert self.sent.answer
+        if self.sent.answer.real:
+            raise _UseRealBackend
+        if isinstance(response := build_response(self.sent.answer), EgressError):
+            raise response
+        return response

@@ -1,0 +1,257 @@
+"""A call's arguments, sorted by where they travel and under the API's own names."""
+
+import base64
+import hmac
+import re
+import secrets
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import parse_qsl, quote, unquote_plus
+from uuid import UUID
+
+from multidict import CIMultiDict
+
+from deskhand.base.egress import OutboundRequest
+from deskhand.base.jsontext import JsonObject, compact_json, parse_json
+from deskhand.tools.compiled import CHAT_ID, ReadyTool
+from deskhand.tools.definition import ToolDefinition
+from deskhand.tools.fields.placement import Place
+from deskhand.tools.http import styles
+from deskhand.tools.interface import CallContext
+from deskhand.tools.templates import RenderError
+from deskhand.tools.templates.limits import MAX_URL
+
+
+class PlacedArguments:
+    """A call's arguments, sorted by where they go in the request, under the API's own names."""
+
+    def __init__(self, tool: ReadyTool, values: JsonObject) -> None:
+        self._tool = tool
+        self._values = values
+        in_query = tool.definition.http_method in ("GET", "DELETE")
+        self.automatic_location = "query" if in_query else "body"
+
+    def located_in(self, location: str) -> list[tuple[str, Any, Place | None]]:
+        """Return each argument's name, value and place. An automatic one has no place."""
+        places = self._tool.compiled.places
+        return [
+            (self._name(parameter), value, places.get(parameter))
+            for parameter, value in self._values.items()
+            if self._location(parameter) == location
+        ]
+
+    def pairs(self, location: str) -> list[styles.Pair]:
+        """Return the encoded pairs. No key of an exploded object may pose as a parameter."""
+        parameters = {*self._tool.compiled.names, *self._values}
+        declared = {self._name(each) for each in parameters if self._location(each) == location}
+        pairs = []
+        for name, value, place in self.located_in(location):
+            if value is None:
+                continue
+            if place is None or (location == "body" and not (place.style or place.whole)):
+                pairs += styles.plain_pairs(name, value)
+                continue
+            for key, text in styles.as_pairs(name, value, place):
+                if key != name and {key, key.partition("[")[0]} & (declared - {name}):
+                    raise RenderError(f"'{name}' may not have the key '{key}'.")
+                pairs.append((key, text))
+        return pairs
+
+    def _name(self, parameter: str) -> str:
+        place = self._tool.compiled.places.get(parameter)
+        return (place and place.name) or parameter
+
+    def _location(self, parameter: str) -> str | None:
+        compiled = self._tool.compiled
+        if place := compiled.places.get(parameter):
+            return place.location
+        is_sent = self._tool.definition.send_arguments and compiled.body is None
+        is_automatic = is_sent and parameter not in compiled.url.variables
+        return self.automatic_location if is_automatic else None
+
+
+# MERGED: Builds a call's request from the tool and its arguments: URL, body and headers. No I/O.
+_NO_CONVERSATION = UUID(int=0)
+
+
+def build_request(
+    tool: ReadyTool, arguments: JsonObject, context: CallContext, *, allow_empty: bool = False
+) -> OutboundRequest:
+    """Build the request or raise RenderError. `allow_empty` permits empty values in the path."""
+    definition, compiled = tool.definition, tool.compiled
+    if missing := definition.missing_credentials:
+        raise RenderError(f"Fill in {' and '.join(missing)} first.")
+    values = dict(arguments)
+    if compiled.sends_chat_id:
+        conversation = context.conversation
+        values[CHAT_ID] = str(conversation.uuid if conversation else _NO_CONVERSATION)
+    placed = PlacedArguments(tool, values)
+    query = placed.pairs("query")
+    if definition.auth_config.get("location") == "query":
+        name = definition.auth_config["name"]
+        query = [pair for pair in query if pair[0] != name]
+        query += styles.plain_pairs(name, definition.auth_config["key"])
+    text = compiled.body.render(values) if compiled.body else _automatic_body(tool, placed)
+    if definition.body_secrets:
+        text = _with_secrets(text, definition)
+    body = None if text is None else text.encode()
+    return OutboundRequest(
+        definition.http_method,
+        _with_query(_render_url(tool, values, allow_empty), query),
+        request_headers(tool, body, context, placed),
+        body,
+        timeout=definition.effective_timeout,
+        repeatable=not definition.writes,
+    )
+
+
+def _automatic_body(tool: ReadyTool, placed: PlacedArguments) -> str | None:
+    definition, fields = tool.definition, placed.located_in("body")
+    if not fields and (placed.automatic_location != "body" or not definition.send_arguments):
+        return None
+    if not fields and any(place.whole for place in tool.compiled.places.values()):
+        return None
+    if definition.body_format == "form":
+        return styles.join_pairs(placed.pairs("body"))
+    content: Any = {name: value for name, value, _ in fields}
+    for _, value, place in fields:
+        if place and place.whole:
+            content = value
+    return compact_json(content)
+
+
+def _with_secrets(body: str | None, definition: ToolDefinition) -> str:
+    """Add the credentials to a body. Each takes the place of an argument of its name."""
+    if definition.body_format == "form":
+        keys = definition.body_secrets
+        pairs = filter(None, (body or "").split("&"))
+        kept = [each for each in pairs if unquote_plus(each.partition("=")[0]) not in keys]
+        added = [pair for name, key in keys.items() for pair in styles.plain_pairs(name, key)]
+        return "&".join([*kept, styles.join_pairs(added)])
+    content = parse_json(body or "{}")
+    for name, key in definition.body_secrets.items():
+        *parents, last = name.replace("]", "").split("[")
+        holder = content
+        for step in parents:
+            holder = holder.setdefault(step, {}) if isinstance(holder, dict) else None
+        if not isinstance(holder, dict):
+            raise RenderError(f"The request body has no object to hold {name}.")
+        holder[last] = key
+    return compact_json(content)
+
+
+def _render_url(tool: ReadyTool, values: JsonObject, allow_empty: bool) -> str:
+    """Render the URL. A styled value goes in afterwards, or its separators would be escaped."""
+    stand_ins, texts = {}, {}
+    for parameter, place in tool.compiled.places.items():
+        value = values.get(parameter)
+        is_plain = place.style in (None, "simple") and not isinstance(value, list | dict)
+        if place.location != "path" or value is None or is_plain:
+            continue
+        text = styles.as_text(place.name or parameter, value, place)
+        if text.strip("."):
+            stand_ins[parameter] = secrets.token_hex(16)
+            texts[stand_ins[parameter]] = text
+        else:
+            stand_ins[parameter] = text  # the template refuses what would change the route
+    url = tool.compiled.url.render(values | stand_ins, allow_empty=allow_empty)
+    for stand_in, text in texts.items():
+        url = url.replace(stand_in, text)
+    return url
+
+
+def _with_query(url: str, pairs: list[styles.Pair]) -> str:
+    """Add pairs to the query, except names that the admin wrote there: the second might win."""
+    query = url.partition("?")[2]
+    fixed = {name for name, _ in parse_qsl(query, keep_blank_values=True)}
+    if added := [pair for pair in pairs if pair[0] not in fixed]:
+        url += ("&" if query else "?") + styles.join_pairs(added)
+    if len(url) > MAX_URL:
+        raise RenderError(f"The URL would be longer than {MAX_URL:,} characters.")
+    return url
+
+
+# MERGED: The headers of a call: fixed ones, authentication, signature and context.
+# A space at either end would be lost, and " 42" must not arrive as the identifier "42".
+_NEEDS_ENCODING = re.compile(r"[^ -~]|%|^ | \Z")
+_CONTENT_TYPES = {"json": "application/json", "form": "application/x-www-form-urlencoded"}
+
+
+def request_headers(
+    tool: ReadyTool, body: bytes | None, context: CallContext, placed: PlacedArguments
+) -> Mapping[str, str]:
+    """Return a call's headers: arguments, fixed ones, authentication, signature and context."""
+    definition = tool.definition
+    headers: CIMultiDict[str] = CIMultiDict()
+    if body is not None:
+        headers["Content-Type"] = _CONTENT_TYPES[definition.body_format]
+    for name, value, place in placed.located_in("header"):
+        if place and value is not None:
+            headers[name] = styles.as_text(name, value, place, _encode_header)
+    headers.update(secret_headers(definition))
+    if cookies := placed.pairs("cookie"):
+        headers["Cookie"] = _with_cookies(headers.get("Cookie", ""), cookies)
+    if body is not None and definition.secret:
+        digest = hmac.digest(definition.secret.encode(), body, "sha256")
+        headers["X-Signature"] = f"sha256={digest.hex()}"
+    if definition.writes and context.idempotency_key:
+        headers["Idempotency-Key"] = context.idempotency_key
+    if definition.send_context:
+        headers.update(_context_headers(tool.slug, context))
+    return headers
+
+
+def secret_headers(definition: ToolDefinition) -> Mapping[str, str]:
+    """Return the fixed headers and those of authentication."""
+    headers, config = CIMultiDict(definition.headers), definition.auth_config
+    if definition.auth_type == "bearer":
+        headers["Authorization"] = f"Bearer {config['token']}"
+    elif definition.auth_type == "basic":
+        pair = f"{config['username']}:{config['password']}".encode()
+        headers["Authorization"] = f"Basic {base64.b64encode(pair).decode()}"
+    elif definition.auth_type == "api_key":
+        if config.get("location") != "query":
+            headers[config["name"]] = config["key"]
+    elif definition.auth_type == "oauth2":
+        headers["Authorization"] = ""  # each attempt puts in the token of the moment
+    elif definition.secret:
+        headers["Authorization"] = f"Basic {definition.secret}"  # Happ does not encode it
+    return headers
+
+
+def _with_cookies(fixed: str, cookies: list[styles.Pair]) -> str:
+    """Add cookies to the fixed ones. None may repeat a fixed one, which may be the session."""
+    taken = {cookie.partition("=")[0].strip() for cookie in fixed.split(";")}
+    added = styles.join_pairs([pair for pair in cookies if pair[0] not in taken], "; ")
+    return "; ".join(filter(None, [fixed, added]))
+
+
+def _encode_header(text: str) -> str:
+    return _NEEDS_ENCODING.sub(lambda found: quote(found[0]), text)
+
+
+def _context_headers(slug: str, context: CallContext) -> dict[str, str]:
+    values: dict[str, int | str | None] = {
+        "X-Chatwoot-Account-Id": context.account_id,
+        "X-Chatwoot-Tool-Slug": slug,
+    }
+    if conversation := context.conversation:
+        contact = conversation.contact
+        values |= {
+            "X-Chatwoot-Assistant-Id": conversation.assistant_id,
+            "X-Chatwoot-Conversation-Id": conversation.id,
+            "X-Chatwoot-Conversation-Display-Id": conversation.display_id,
+            "X-Chatwoot-Contact-Id": contact.id,
+            "X-Chatwoot-Contact-Email": contact.details.email,
+            "X-Chatwoot-Contact-Phone": contact.details.phone,
+            "X-Chatwoot-Contact-Inbox-Id": contact.identity_id,
+            "X-Chatwoot-Contact-Inbox-Verified": "true" if contact.verified else "false",
+        }
+        values |= conversation.foreign_ids or {}
+        if contact.verified:
+            values["X-Deskhand-Contact-Identifier"] = contact.details.identifier
+    return {
+        name: _encode_header(str(value))
+        for name, value in values.items()
+        if value is not None and str(value).strip()
+    }
