@@ -10,14 +10,14 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from deskhand.channels.chatwoot import outgoing as chatwoot
+from deskhand.channels.chatwoot import adapter as chatwoot
 from deskhand.channels.facebook.adapter import FacebookAdapter
 from deskhand.channels.instagram.adapter import InstagramAdapter
 from deskhand.channels.interface import Outgoing
 from deskhand.channels.registry import KINDS
-from deskhand.channels.telegram import outgoing as telegram
+from deskhand.channels.telegram import adapter as telegram
 from deskhand.channels.twilio_voice.speech import speakable, speakable_markdown, speakable_so_far
-from deskhand.channels.whatsapp.outgoing import TEXT_FORMAT as WHATSAPP
+from deskhand.channels.whatsapp.adapter import TEXT_FORMAT as WHATSAPP
 from deskhand.conversations import log
 from deskhand.conversations.entries import Message
 from deskhand.conversations.tables import conversations

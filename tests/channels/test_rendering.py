@@ -11,7 +11,7 @@ from deskhand.channels.rendering import (
     utf8_bytes,
     utf16_units,
 )
-from deskhand.channels.whatsapp.outgoing import TEXT_FORMAT as WHATSAPP
+from deskhand.channels.whatsapp.adapter import TEXT_FORMAT as WHATSAPP
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from deskhand.base.jobs.queue import count_jobs
 from deskhand.conversations import log
 from deskhand.conversations.entries import Message
 from deskhand.conversations.tables import conversations
-from deskhand.notifications.deliveries import delete_old_notifications
+from deskhand.notifications.outbox import delete_old_notifications
 from deskhand.notifications.tables import notifications, subscriptions
 from tests.support.access import backdate
 from tests.support.loopback import DROP, Answer, json_answer

@@ -8,7 +8,7 @@ import time_machine
 from deskhand.accounts.roles import Actor
 from deskhand.base.installation import open_installation
 from deskhand.base.jobs.queue import enqueue
-from deskhand.channels.messaging.jobs import HandleEcho, IntakeDue
+from deskhand.channels.messaging.intake import HandleEcho, IntakeDue
 from deskhand.conversations.tables import conversations
 from deskhand.operations.personal_data import erase_contact
 from deskhand.operations.retention import apply_retention

@@ -6,8 +6,7 @@ from deskhand.accounts import audit, staff, tokens
 from deskhand.accounts.audit import AuditEntry
 from deskhand.accounts.staff import Member
 from deskhand.accounts.tokens import IssuedToken, NewToken, Token
-from deskhand.api.access import Admin, App, Staff
-from deskhand.api.inputs import Body, Paging, PathId, request_body
+from deskhand.api.dependencies import Admin, App, Body, Paging, PathId, Staff, request_body
 from deskhand.base.pagination import Page
 from deskhand.base.validation import validated
 

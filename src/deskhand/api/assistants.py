@@ -6,8 +6,7 @@ from functools import partial
 from fastapi import APIRouter, Response
 
 from deskhand.accounts.roles import Actor
-from deskhand.api.access import Admin, App, Staff
-from deskhand.api.inputs import Body, Paging, PathId, request_body
+from deskhand.api.dependencies import Admin, App, Body, Paging, PathId, Staff, request_body
 from deskhand.api.versioning import (
     IfMatch,
     KeepSecrets,

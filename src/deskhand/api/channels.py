@@ -6,8 +6,7 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict
 
 from deskhand.accounts.roles import Actor
-from deskhand.api.access import Admin, App, Staff
-from deskhand.api.inputs import Body, Paging, PathId, request_body
+from deskhand.api.dependencies import Admin, App, Body, Paging, PathId, Staff, request_body
 from deskhand.api.versioning import IfMatch
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from deskhand.api.access import Admin, App, Staff
-from deskhand.api.inputs import Paging, PathId
+from deskhand.api.dependencies import Admin, App, Paging, PathId, Staff
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page
 from deskhand.operations import personal_data

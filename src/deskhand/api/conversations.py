@@ -8,8 +8,7 @@ from uuid import UUID
 import sqlalchemy as sa
 from fastapi import APIRouter, Query
 
-from deskhand.api.access import Anyone, App, Backend, Staff
-from deskhand.api.inputs import Body, Paging, request_body
+from deskhand.api.dependencies import Anyone, App, Backend, Body, Paging, Staff, request_body
 from deskhand.assistants.store import get_assistant
 from deskhand.base.errors import NotFound
 from deskhand.base.pagination import Page

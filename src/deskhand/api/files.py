@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Response
 
-from deskhand.api.access import App
+from deskhand.api.dependencies import App
 from deskhand.base.files import ROUTE, load_file
 
 router = APIRouter(prefix=ROUTE, tags=["Files"])

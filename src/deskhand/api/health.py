@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from deskhand.api.access import App
+from deskhand.api.dependencies import App
 from deskhand.base import metrics
 from deskhand.base.errors import NotFound, Unauthenticated
 from deskhand.base.jobs.queue import count_jobs

@@ -6,8 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from deskhand.api.access import Admin, App, Staff
-from deskhand.api.inputs import Paging, PathId, request_body
+from deskhand.api.dependencies import Admin, App, Paging, PathId, Staff, request_body
 from deskhand.api.versioning import IfMatch, VersionNumber, add_version_routes
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page

@@ -2,8 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from deskhand.api.access import Admin, App
-from deskhand.api.inputs import Body, PathId, request_body
+from deskhand.api.dependencies import Admin, App, Body, PathId, request_body
 from deskhand.api.versioning import read_with_etag
 from deskhand.base.pagination import Page
 from deskhand.base.validation import validated

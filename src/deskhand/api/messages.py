@@ -14,15 +14,14 @@ from fastapi.responses import StreamingResponse
 
 from deskhand.accounts.roles import Actor
 from deskhand.accounts.tokens import authenticate
-from deskhand.api.access import Anyone, App, Staff, bearer_token
+from deskhand.api.dependencies import Anyone, App, Body, Staff, bearer_token, request_body
 from deskhand.api.entries import Entry, may_see, to_view
-from deskhand.api.inputs import Body, request_body
 from deskhand.base import sse
 from deskhand.base.errors import Conflict, Unauthenticated
 from deskhand.base.jsontext import compact_json
 from deskhand.base.pagination import Page
 from deskhand.base.validation import validated
-from deskhand.channels.staff_replies import post_reply
+from deskhand.channels.messaging.deliveries import post_reply
 from deskhand.conversations import feed, log, store
 from deskhand.conversations.messages import NewMessage, NewNote, post_message, post_note
 from deskhand.services import Services

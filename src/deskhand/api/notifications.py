@@ -8,15 +8,14 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from deskhand.accounts.roles import Actor
-from deskhand.api.access import Admin, App
-from deskhand.api.inputs import Body, Paging, PathId, request_body
+from deskhand.api.dependencies import Admin, App, Body, Paging, PathId, request_body
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page
 from deskhand.base.validation import Id
 from deskhand.conversations.events import EventName
 from deskhand.notifications import manage, outbox, store
 from deskhand.notifications.definition import AlertFields, WebhookFields
-from deskhand.notifications.deliveries import Delivery, list_deliveries
+from deskhand.notifications.outbox import Delivery, list_deliveries
 from deskhand.notifications.store import Family, Subscription
 from deskhand.services import Services
 

@@ -1,14 +1,14 @@
-"""Routes for tools, their versions and test requests."""
+"""The route that imports tools from a file."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import Annotated
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Query, Request, Response
 
 from deskhand.accounts.roles import Actor
 from deskhand.actions.approvals import count_pending, lapse_warning
-from deskhand.api.access import Admin, App, Staff
-from deskhand.api.inputs import Body, Paging, PathId, request_body
+from deskhand.api.dependencies import Admin, App, Body, Paging, PathId, Staff, request_body
 from deskhand.api.versioning import (
     IfMatch,
     KeepSecrets,
@@ -17,7 +17,10 @@ from deskhand.api.versioning import (
     read_with_etag,
 )
 from deskhand.base.pagination import Page
+from deskhand.base.request_body import read_body
 from deskhand.base.validation import validated
+from deskhand.import_export.formats import MAX_FILE_BYTES
+from deskhand.import_export.importer import Importer, ImportOptions, ImportReport
 from deskhand.operations.version_history import read_history, restore
 from deskhand.services import Services
 from deskhand.tools import manage, store
@@ -26,6 +29,32 @@ from deskhand.tools.editor.probe import Probe, ProbeReport, probe_tool
 from deskhand.tools.views import AnyView, show_tool, show_tools
 
 router = APIRouter(prefix="/tools", tags=["Tools"])
+
+_FILE = {
+    "requestBody": {"required": True, "content": {"text/plain": {"schema": {"type": "string"}}}}
+}
+
+
+@router.post("/import", openapi_extra=_FILE)
+async def import_tools(
+    actor: Admin,
+    app: App,
+    request: Request,
+    dry_run: bool = False,
+    base_url: str | None = None,
+    only: Annotated[list[str] | None, Query(description="A slug, or a name in the file.")] = None,
+    overwrite: Annotated[
+        list[str] | None, Query(description="A tool in which the file wins over your edits.")
+    ] = None,
+) -> ImportReport:
+    """The body is a Captain or Happ export, an OpenAPI file or cURL commands, up to 20 MB."""
+    data = await read_body(request, MAX_FILE_BYTES)
+    importer = Importer(app.db, app.vault, app.egress, app.settings.max_tools, actor)
+    return await importer.run(
+        data, ImportOptions(dry_run, base_url, only or (), overwrite=overwrite or ())
+    )
+
+
 add_version_routes(router, "tool")
 
 

@@ -8,8 +8,7 @@ import sqlalchemy as sa
 from fastapi import APIRouter, Depends, Header, Path, Query, Response
 from pydantic import BaseModel, Field
 
-from deskhand.api.access import App, Staff
-from deskhand.api.inputs import Paging, PathId
+from deskhand.api.dependencies import App, Paging, PathId, Staff
 from deskhand.base.etags import Precondition
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page

@@ -19,9 +19,14 @@ from deskhand.base.jobs.worker import Handlers, Worker
 from deskhand.base.rate_limits import delete_expired_counts
 from deskhand.base.settings import Settings
 from deskhand.channels.messaging import outbox
-from deskhand.channels.messaging.intake import delete_old_arrivals
-from deskhand.channels.messaging.jobs import HandleEcho, IntakeDue, RecordDeliveryFailure, TypingDue
-from deskhand.channels.messaging.media import fetch_and_store
+from deskhand.channels.messaging.intake import (
+    HandleEcho,
+    IntakeDue,
+    RecordDeliveryFailure,
+    TypingDue,
+    delete_old_arrivals,
+    fetch_and_store,
+)
 from deskhand.channels.messaging.supervisor import supervise_channels
 from deskhand.channels.widget.visitors import delete_expired_visitors
 from deskhand.console.shell.submissions import forget_old_submissions
@@ -36,9 +41,13 @@ from deskhand.knowledge.knowledge_base import KnowledgeBase
 from deskhand.knowledge.manage import refresh_due_documents
 from deskhand.llm.embedding import Embedder, open_embedder
 from deskhand.llm.models import Models
-from deskhand.notifications.deliveries import delete_old_notifications
 from deskhand.notifications.fanout import fan_out
-from deskhand.notifications.outbox import NotificationsDue, schedule_retries, send_due
+from deskhand.notifications.outbox import (
+    NotificationsDue,
+    delete_old_notifications,
+    schedule_retries,
+    send_due,
+)
 from deskhand.operations.retention import apply_retention
 from deskhand.scenarios.suite import SuiteDue, run_suite
 from deskhand.services import Services

@@ -1,13 +1,9 @@
-"""Sends notifications, and retries them until they arrive or the schedule runs out.
-
-A subscription has at most one job, however many notifications wait. So a dead receiver takes one
-place in the worker, and delays nobody else.
-"""
+"""Reads the delivery log, which has a row for each attempt, and deletes its old rows."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import sqlalchemy as sa
 
@@ -15,13 +11,76 @@ from deskhand.base import clock, retry
 from deskhand.base.errors import NotFound
 from deskhand.base.jobs.periodic import INTERVAL_SECONDS
 from deskhand.base.jobs.queue import Job, RetryLater, enqueue
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.secrets import Vault
-from deskhand.notifications import deliveries, store
-from deskhand.notifications.deliveries import Delivery
+from deskhand.conversations.tables import conversations
+from deskhand.notifications import store
 from deskhand.notifications.senders import Notification, SendResult, send
 from deskhand.notifications.store import Subscription
 from deskhand.notifications.tables import attempts, notifications, subscriptions
 from deskhand.services import Services
+
+KEPT_FOR = timedelta(days=30)
+_DELETE_BATCH = 1000
+
+
+@dataclass(frozen=True)
+class Delivery:
+    id: int
+    event_id: str
+    event: str
+    conversation_id: UUID | None
+    attempt: int
+    at: datetime
+    ok: bool
+    status: int | None
+    error: str | None
+    duration_ms: int
+    next_attempt_at: datetime | None
+    payload: JsonObject
+
+
+_COLUMNS = {
+    **dict(notifications.c.items()),
+    **dict(attempts.c.items()),
+    "conversation_id": conversations.c.uuid,
+    "ok": attempts.c.error.is_(None),
+    "next_attempt_at": sa.case(
+        (attempts.c.attempt == notifications.c.attempts, notifications.c.due_at)
+    ),
+}
+_ALL = sa.select(*(_COLUMNS[each.name] for each in fields(Delivery))).select_from(
+    attempts.join(notifications).outerjoin(conversations)
+)
+
+
+def load(conn: sa.Connection, id: int) -> Delivery:
+    return Delivery(*conn.execute(_ALL.where(attempts.c.id == id)).one())
+
+
+def list_deliveries(
+    conn: sa.Connection, subscription_id: int, window: PageRequest
+) -> Page[Delivery]:
+    query = _ALL.where(attempts.c.subscription_id == subscription_id)
+    page = fetch_page(conn, query, attempts.c.id, window, newest_first=True)
+    return page.map(lambda row: Delivery(*row))
+
+
+def get_notification(conn: sa.Connection, subscription_id: int, delivery_id: int) -> Notification:
+    query = sa.select(notifications.c.id, notifications.c.event_id, notifications.c.payload).join(
+        attempts
+    )
+    query = query.where(attempts.c.id == delivery_id, attempts.c.subscription_id == subscription_id)
+    row = conn.execute(query).first()
+    if row is None:
+        raise NotFound("There is no such delivery.")
+    return Notification(*row)
+
+
+def delete_old_notifications(conn: sa.Connection) -> None:
+    old = sa.select(notifications.c.id).where(notifications.c.created_at < clock.now() - KEPT_FOR)
+    conn.execute(notifications.delete().where(notifications.c.id.in_(old.limit(_DELETE_BATCH))))
 
 
 @dataclass(frozen=True)
@@ -68,7 +127,7 @@ async def send_test(app: Services, subscription: Subscription) -> Delivery:
 
 async def resend(app: Services, subscription: Subscription, delivery_id: int) -> Delivery:
     """Make one more attempt at a notification, at once."""
-    notification = await app.db.read(deliveries.get_notification, subscription.id, delivery_id)
+    notification = await app.db.read(get_notification, subscription.id, delivery_id)
     return await _attempt_now(app, subscription, notification)
 
 
@@ -158,4 +217,4 @@ def _record(
         error=result.error,
         duration_ms=duration_ms,
     )
-    return deliveries.load(conn, conn.execute(insert.returning(attempts.c.id)).scalar_one())
+    return load(conn, conn.execute(insert.returning(attempts.c.id)).scalar_one())

@@ -17,7 +17,7 @@ from deskhand.base.jobs.queue import delete_waiting_jobs
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.channels.interface import Thread
-from deskhand.channels.messaging.jobs import intake_key
+from deskhand.channels.messaging.intake import intake_key
 from deskhand.channels.messaging.tables import threads
 from deskhand.channels.widget.visitors import delete_visitors, list_visits
 from deskhand.conversations import log, search, store

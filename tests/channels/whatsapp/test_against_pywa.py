@@ -7,8 +7,8 @@ import pywa
 
 from deskhand.channels.interface import Button, Outgoing
 from deskhand.channels.messaging.events import ButtonPress, CustomerMessage, DeliveryFailure
+from deskhand.channels.whatsapp.adapter import TEXT_FORMAT
 from deskhand.channels.whatsapp.incoming import parse_events
-from deskhand.channels.whatsapp.outgoing import TEXT_FORMAT
 from tests.channels.whatsapp.fake import BSUID, NUMBER, PHONE, WhatsApp
 
 EXPECTED = {

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.interface import ChannelKind
 from deskhand.channels.meta.adapter import DirectMessageAdapter, build_image_router
-from deskhand.channels.meta.config import GraphId, MetaConfig
+from deskhand.channels.meta.client import GraphId, MetaConfig
 from deskhand.channels.meta.outgoing import TextFormat, text_message
 from deskhand.channels.rendering import to_plain_text, utf16_units
 

@@ -12,8 +12,7 @@ from deskhand.base.secrets import Vault
 from deskhand.channels import store
 from deskhand.channels.interface import ChannelKind, EventSink
 from deskhand.channels.meta.adapter import DirectMessageAdapter, build_image_router
-from deskhand.channels.meta.client import FACEBOOK_API, GraphClient
-from deskhand.channels.meta.config import GraphId, MetaConfig
+from deskhand.channels.meta.client import FACEBOOK_API, GraphClient, GraphId, MetaConfig
 from deskhand.channels.meta.outgoing import TextFormat, text_message
 from deskhand.channels.rendering import to_plain_text, utf8_bytes
 from deskhand.channels.store import Channel

@@ -2,16 +2,20 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Literal
 
 import sqlalchemy as sa
 
 from deskhand.base import clock
 from deskhand.base.schema import upsert
 from deskhand.base.secrets import digest
-from deskhand.channels.messaging.tables import deliveries
+from deskhand.channels.messaging.tables import deliveries, threads
 from deskhand.channels.store import record_health
+from deskhand.channels.tables import channels
 from deskhand.conversations import log, store
+from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Note
+from deskhand.conversations.messages import NewMessage, post_message
 from deskhand.conversations.ownership import flag_for_staff
 
 SWITCHED_OFF = "The channel is switched off."
@@ -123,3 +127,45 @@ def list_problems(conn: sa.Connection, conversation_id: int) -> dict[int, Delive
     )
     rows = conn.execute(query)
     return {seq: DeliveryProblem(status == "retrying", cause) for seq, status, cause in rows}
+
+
+Outage = Literal["switched_off", "deleted"]
+
+_CAUSES = {"switched_off": SWITCHED_OFF, "deleted": DELETED}
+
+
+def get_outage(conn: sa.Connection, conversation: Conversation) -> Outage | None:
+    """Return why the conversation's channel cannot carry a reply, or None if it can."""
+    query = sa.select(channels.c.enabled, channels.c.deleted_at)
+    channel = conn.execute(query.filter_by(id=conversation.channel_id)).first()
+    if channel is None or channel.enabled:
+        return None
+    return "deleted" if channel.deleted_at else "switched_off"
+
+
+def post_reply(conn: sa.Connection, conversation_id: int, new: NewMessage, sender: str) -> int:
+    """Store a reply, and record it as held if the customer cannot fetch it.
+
+    On a messaging platform, the outbox records how the sending went.
+    """
+    seq = post_message(conn, conversation_id, new, sender)
+    has_outbox = sa.exists().where(threads.c.conversation_id == conversation_id)
+    if get_outage(conn, store.load(conn, conversation_id)) and not conn.scalar(
+        sa.select(has_outbox)
+    ):
+        key = PartKey(conversation_id, seq, 0)
+        begin_attempt(conn, key, new.text)
+        end_attempt(conn, key, "held")
+    return seq
+
+
+def list_undelivered(conn: sa.Connection, conversation: Conversation) -> dict[int, DeliveryProblem]:
+    """Return what has not reached the customer, by the entry's seq.
+
+    A held reply counts only until its channel is switched on again.
+    """
+    found = list_problems(conn, conversation.id)
+    if outage := get_outage(conn, conversation):
+        unseen = held_seqs_after(conn, conversation.id, conversation.due_seq)
+        found |= dict.fromkeys(unseen, DeliveryProblem(False, _CAUSES[outage]))
+    return found

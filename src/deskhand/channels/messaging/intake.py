@@ -1,38 +1,93 @@
-"""Stores a platform's events, each once. They are acknowledged only after the commit."""
+"""The jobs that follow a platform's events.
+
+Those derived from `DeliveryDue` share the outbox's key, and so wait for a send that is under way.
+"""
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
 from datetime import timedelta
 
 import sqlalchemy as sa
 
 from deskhand.actions.decisions import decide_as_customer, tell_if_too_late
-from deskhand.base import clock
-from deskhand.base.errors import Conflict, NotFound
-from deskhand.base.jobs.queue import enqueue
+from deskhand.base import clock, retry
+from deskhand.base.errors import Conflict, NotFound, UpstreamError
+from deskhand.base.files import File, file_url_path, save_file
+from deskhand.base.jobs.queue import Job, enqueue
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.logs import log_bug
 from deskhand.base.schema import upsert
-from deskhand.channels.interface import Button
+from deskhand.channels.interface import Button, ChannelAdapter
 from deskhand.channels.messaging import deliveries, late_replies, owner_sync, threads
 from deskhand.channels.messaging.events import (
     ButtonPress,
     CustomerMessage,
     DeliveryFailure,
     Echo,
+    Media,
     OwnerReport,
     OwnerUpdate,
     PlatformEvent,
 )
-from deskhand.channels.messaging.jobs import HandleEcho, IntakeDue, RecordDeliveryFailure, TypingDue
 from deskhand.channels.messaging.tables import arrivals
+from deskhand.channels.registry import adapter_for
 from deskhand.channels.store import Channel
 from deskhand.channels.tables import channels
 from deskhand.conversations import log, store
-from deskhand.conversations.entries import Message
+from deskhand.conversations.entries import Attachment, Message, Note
+from deskhand.conversations.log import DeliveryDue
 from deskhand.conversations.messages import MAX_MESSAGE_BYTES, store_message
 from deskhand.conversations.ownership import end_turn
 from deskhand.conversations.phrasebook import Phrasebook, load_phrasebook
 from deskhand.language.yes_no import plain_answer
+from deskhand.llm.transcriber import transcribe
+from deskhand.services import Services
+
+
+@dataclass(frozen=True)
+class IntakeDue(Job):
+    """Store a message that has files to fetch, or that came behind such a message."""
+
+    kind = "intake_due"
+    conversation_id: int
+    arrival: str
+    text: str
+    media: list[JsonObject]
+    had_seen: int
+
+    @property
+    def key(self) -> str:
+        return intake_key(self.conversation_id)
+
+
+def intake_key(conversation_id: int) -> str:
+    return f"intake:{conversation_id}"
+
+
+@dataclass(frozen=True)
+class TypingDue(DeliveryDue):
+    kind = "typing_due"
+
+
+@dataclass(frozen=True)
+class HandleEcho(DeliveryDue):
+    """Store an echo as staff's message, unless it turns out to be one of ours."""
+
+    kind = "echo_came"
+    arrival: str
+    message_id: str
+    text: str
+    sender: str | None
+
+
+@dataclass(frozen=True)
+class RecordDeliveryFailure(DeliveryDue):
+    kind = "failure_came"
+    message_id: str
+    cause: str
+
 
 _ARRIVALS_KEPT = timedelta(days=14)  # WhatsApp delivers again for up to 7
 _BUTTON = re.compile(r"(approve|decline):(\d{1,18})", re.ASCII)
@@ -168,3 +223,58 @@ def _truncate(text: str) -> str:
 
 def delete_old_arrivals(conn: sa.Connection) -> None:
     conn.execute(arrivals.delete().where(arrivals.c.at < clock.now() - _ARRIVALS_KEPT))
+
+
+@dataclass
+class _Fetched:
+    texts: list[str]
+    files: list[File] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    unreadable_voice: bool = False
+
+
+async def fetch_and_store(app: Services, job: IntakeDue) -> None:
+    """Fetch the files, and store the message. A failure becomes a note, and loses no message."""
+    with suppress(NotFound):
+        channel = await app.db.read(threads.load_channel, app.vault, job.conversation_id)
+        fetched = _Fetched([job.text])
+        for media in (Media(**each) for each in job.media):
+            try:
+                await _fetch(app, adapter_for(app, channel), media, fetched)
+                continue
+            except UpstreamError as error:
+                cause = error.message
+            except Exception as error:
+                cause = f"The server's log has it as {log_bug(error)}."
+            fetched.problems.append(f"A file from the customer could not be read. {cause}")
+            fetched.unreadable_voice |= media.is_voice
+        await app.db.write(_store, job, fetched)
+
+
+async def _fetch(app: Services, adapter: ChannelAdapter, media: Media, fetched: _Fetched) -> None:
+    file = await retry.MEDIA_DOWNLOAD.run(lambda: adapter.download(media))
+    fetched.files.append(replace(file, name=media.name or file.name))
+    if media.is_voice:
+        fetched.texts.append(transcript := await transcribe(app.settings, file))
+        fetched.unreadable_voice |= not transcript
+
+
+def _store(conn: sa.Connection, job: IntakeDue, fetched: _Fetched) -> None:
+    conversation = store.lock(conn, job.conversation_id)
+    waiting = arrivals.update().filter_by(waiting_in=conversation.id, key=job.arrival)
+    if not conn.execute(waiting.values(waiting_in=None)).rowcount:
+        return  # an earlier run of this job got this far
+    attachments = tuple(
+        Attachment(
+            file_url_path(save_file(conn, conversation.account_id, file, conversation.id)),
+            file.content_type,
+            file.name,
+        )
+        for file in fetched.files
+    )
+    text = "\n".join(filter(None, fetched.texts))
+    for problem in fetched.problems:
+        log.append(conn, conversation.id, Note("system", problem, alarming=True))
+    message = Message("customer", text, attachments, job.arrival, had_seen=job.had_seen)
+    understood = bool(text.strip()) or (bool(attachments) and not fetched.unreadable_voice)
+    store_customer_message(conn, conversation.id, message, understood=understood)

@@ -17,8 +17,12 @@ from deskhand.base.logs import log_bug
 from deskhand.channels.interface import Button, ChannelAdapter, Outgoing, OutgoingPart, Thread
 from deskhand.channels.messaging import deliveries, tables, threads
 from deskhand.channels.messaging.deliveries import PartKey
-from deskhand.channels.messaging.intake import approval_buttons, store_echo
-from deskhand.channels.messaging.jobs import HandleEcho, RecordDeliveryFailure
+from deskhand.channels.messaging.intake import (
+    HandleEcho,
+    RecordDeliveryFailure,
+    approval_buttons,
+    store_echo,
+)
 from deskhand.channels.registry import adapter_for
 from deskhand.channels.store import record_health
 from deskhand.conversations import log, store

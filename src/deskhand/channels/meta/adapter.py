@@ -13,8 +13,13 @@ from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.interface import ChannelAdapter, Outgoing, OutgoingPart, Thread
 from deskhand.channels.messaging.events import Media, PlatformEvent
-from deskhand.channels.meta.client import FACEBOOK_API, AnyResponse, GraphClient
-from deskhand.channels.meta.config import GraphId, MetaConfig
+from deskhand.channels.meta.client import (
+    FACEBOOK_API,
+    AnyResponse,
+    GraphClient,
+    GraphId,
+    MetaConfig,
+)
 from deskhand.channels.meta.incoming import parse_events
 from deskhand.channels.meta.outgoing import TextFormat, load_sendable_image
 from deskhand.channels.store import get_by_token

@@ -1,20 +1,59 @@
-"""Calls Meta's Graph API and its media hosts, and explains their errors."""
+"""The settings that channels on Meta's platforms share."""
 
 import json
 import re
 import secrets
-from typing import TypeVar
+from typing import Annotated, TypeVar
 from urllib.parse import urlencode
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
 from deskhand.base.egress import Egress, InboundResponse, OutboundRequest
 from deskhand.base.errors import UpstreamError
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.retry import parse_retry_after
-from deskhand.channels.meta.config import MetaConfig
-from deskhand.channels.platform_http import MAX_MEDIA_BYTES, is_transient, send_request
+from deskhand.base.validation import Input, Line
+from deskhand.channels.platform_http import MAX_MEDIA_BYTES, ApiUrl, is_transient, send_request
+
+
+def _matching(pattern: str, advice: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text.strip(), re.ASCII):
+            raise ValueError(advice)
+        return text.strip()
+
+    return AfterValidator(check)
+
+
+GraphId = Annotated[
+    str,
+    BeforeValidator(lambda value: str(value) if type(value) is int else value),
+    _matching(r"[\w-]{1,64}", "Give the ID that Meta shows, such as 106540352242922."),
+]
+_Token = Annotated[str, _matching(r"[!-~]{1,2048}", "Paste the token alone, without spaces.")]
+_Version = Annotated[str, _matching(r"v\d{1,3}\.\d", "Give a version such as v26.0.")]
+
+
+class MetaConfig(Input):
+    access_token: _Token = Field(
+        title="Access token", description="Lets Deskhand send messages.", repr=False
+    )
+    app_secret: Line = Field(
+        title="App secret", description="Proves that a message comes from Meta.", repr=False
+    )
+    verify_token: Line = Field(
+        title="Verify token",
+        description="Any phrase. Enter the same one with the webhook at Meta.",
+        repr=False,
+    )
+    graph_version: _Version = Field(
+        "v26.0", title="Graph API version", description="Change it when Meta retires this one."
+    )
+    api_url: ApiUrl | None = Field(
+        None, title="API address", description="Only for a proxy or a test server."
+    )
+
 
 FACEBOOK_API = "https://graph.facebook.com"
 WINDOW_CLOSED = (

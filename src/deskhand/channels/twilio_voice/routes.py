@@ -1,22 +1,56 @@
-"""The routes at which Twilio reaches a phone channel, and its kind of channel."""
+"""The settings of a phone channel."""
 
 import asyncio
+import re
 from contextlib import suppress
 from urllib.parse import parse_qsl
+from xml.etree.ElementTree import Element, SubElement, tostring
 
+from babel.core import get_global
 from fastapi import APIRouter, Request, Response, WebSocket, WebSocketDisconnect, status
+from pydantic import Field, field_validator
 
 from deskhand.base.errors import CallerError, Unauthenticated
 from deskhand.base.request_body import read_body
-from deskhand.base.validation import validated
+from deskhand.base.validation import Input, Line, validated
 from deskhand.channels.interface import ChannelKind
 from deskhand.channels.store import Channel, get_by_token
-from deskhand.channels.twilio_voice import calls, outgoing
-from deskhand.channels.twilio_voice.config import PhoneConfig
+from deskhand.channels.twilio_voice import calls
+from deskhand.channels.twilio_voice.calls import Farewell
 from deskhand.channels.twilio_voice.incoming import CallForm, SetupFrame, verify
 from deskhand.channels.twilio_voice.relay import CallRelay, next_frame
 from deskhand.conversations import feed
 from deskhand.services import Services
+
+
+class PhoneConfig(Input):
+    auth_token: Line = Field(
+        title="Auth token", description="From the Twilio console's account page.", repr=False
+    )
+    transfer_to: Line | None = Field(
+        None,
+        title="Transfer calls to",
+        description="The number that rings when a person is needed, such as +4930123456.",
+    )
+    signing_key: Line | None = Field(
+        None,
+        title="Shared signing key",
+        description="Only if Twilio signs your webhooks with a shared key (SHA-256).",
+        repr=False,
+    )
+
+    @field_validator("transfer_to")
+    @classmethod
+    def _normalize_number(cls, typed: str | None) -> str | None:
+        if typed is None:
+            return None
+        # Address books wrap a copied number in invisible marks of direction.
+        number = re.sub(r"\(0\)|[\s()./\-\u2010-\u2015\u202a-\u202e]", "", typed)
+        number = re.sub("^00", "+", number)
+        if not re.fullmatch(r"\+[1-9][0-9]{6,14}", number):
+            raise ValueError("Give the number with its country code, such as +4930123456.")
+        return number
+
 
 KIND = "twilio_voice"
 _SETUP_SECONDS = 10
@@ -31,7 +65,7 @@ async def _verify(request: Request, token: str, step: str) -> tuple[Services, Ch
     channel = await app.db.read(get_by_token, app.vault, KIND, token)
     form = parse_qsl((await read_body(request)).decode(errors="replace"), keep_blank_values=True)
     query = f"?{request.url.query}" if request.url.query else ""
-    url = outgoing.webhook_url(channel, app.public_url) + step + query
+    url = webhook_url(channel, app.public_url) + step + query
     verify(channel, url, request.headers, form)
     return app, channel, validated(CallForm, dict(form))
 
@@ -41,7 +75,7 @@ async def incoming_call(request: Request, token: str) -> Response:
     app, channel, form = await _verify(request, token, "")
     greeting, phrasebook = await app.db.write(calls.begin, channel, form)
     socket_token = calls.issue_socket_token(app.vault, channel, form.sid)
-    return outgoing.connect(channel, app.public_url, greeting, phrasebook.language, socket_token)
+    return connect(channel, app.public_url, greeting, phrasebook.language, socket_token)
 
 
 @router.post("/after")
@@ -51,7 +85,7 @@ async def after_relay(request: Request, token: str) -> Response:
     farewell = await (
         _hang_up(app, id) if form.is_over else app.db.write(calls.transfer, channel, id)
     )
-    return outgoing.say_farewell(channel, app.public_url, farewell)
+    return say_farewell(channel, app.public_url, farewell)
 
 
 @router.post("/dialled")
@@ -59,7 +93,7 @@ async def after_transfer(request: Request, token: str) -> Response:
     app, channel, form = await _verify(request, token, "/dialled")
     id = await app.db.read(calls.get_conversation_id, channel, form.sid)
     farewell = await app.db.write(calls.after_dialling, id, form)
-    return outgoing.say_farewell(channel, app.public_url, farewell)
+    return say_farewell(channel, app.public_url, farewell)
 
 
 @router.websocket("/relay")
@@ -73,7 +107,7 @@ async def relay(socket: WebSocket, token: str) -> None:
 
 async def _run_call(app: Services, socket: WebSocket, token: str) -> None:
     channel = await app.db.read(get_by_token, app.vault, KIND, token)
-    verify(channel, outgoing.socket_url(channel, app.public_url), socket.headers)
+    verify(channel, socket_url(channel, app.public_url), socket.headers)
     await socket.accept()
     setup = await asyncio.wait_for(next_frame(socket), _SETUP_SECONDS)
     if not isinstance(setup, SetupFrame):
@@ -106,7 +140,7 @@ TWILIO_VOICE = ChannelKind(
     title="Phone",
     description="Answers calls to a Twilio number.",
     config=PhoneConfig,
-    addresses=lambda channel, url: {"webhook_url": outgoing.webhook_url(channel, url)},
+    addresses=lambda channel, url: {"webhook_url": webhook_url(channel, url)},
     router=router,
     steps=(
         "In the Twilio console, accept the AI terms in the voice settings.",
@@ -115,3 +149,59 @@ TWILIO_VOICE = ChannelKind(
         "Call the number.",
     ),
 )
+
+
+RING_SECONDS = 25
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def webhook_url(channel: Channel, public_url: str) -> str:
+    return f"{public_url}/voice/{channel.token}"
+
+
+def socket_url(channel: Channel, public_url: str) -> str:
+    return "ws" + webhook_url(channel, public_url).removeprefix("http") + "/relay"
+
+
+def connect(
+    channel: Channel, public_url: str, greeting: str, language: str, socket_token: str
+) -> Response:
+    root = Element("Response")
+    verb = SubElement(root, "Connect", action=f"{webhook_url(channel, public_url)}/after")
+    relay = SubElement(
+        verb,
+        "ConversationRelay",
+        url=socket_url(channel, public_url),
+        welcomeGreeting=greeting,
+        welcomeGreetingInterruptible="none",  # it says that this is an AI
+        language=_with_region(language),
+        interruptible="any",
+        reportInputDuringAgentSpeech="any",
+        dtmfDetection="true",
+    )
+    SubElement(relay, "Parameter", name="token", value=socket_token)
+    return _twiml(root)
+
+
+def say_farewell(channel: Channel, public_url: str, farewell: Farewell) -> Response:
+    root = Element("Response")
+    if farewell.words:
+        SubElement(root, "Say", language=_with_region(farewell.language)).text = farewell.words
+    if farewell.dial:
+        action = f"{webhook_url(channel, public_url)}/dialled"
+        SubElement(root, "Dial", action=action, timeout=str(RING_SECONDS)).text = farewell.dial
+    else:
+        SubElement(root, "Hangup")
+    return _twiml(root)
+
+
+def _with_region(language: str) -> str:
+    """Add the likely region to a language, since Twilio wants de-DE for de."""
+    if "-" in language:
+        return language
+    likely = get_global("likely_subtags").get(language)
+    return f"{language}-{likely.rpartition('_')[2]}" if likely else language
+
+
+def _twiml(root: Element) -> Response:
+    return Response(_NOT_IN_XML.sub(" ", tostring(root, "unicode")), media_type="text/xml")

@@ -1,5 +1,7 @@
-"""The widget's pages, the routes that its script calls, and its kind. No cookie is involved."""
+"""The settings of a widget."""
 
+import re
+import secrets
 from collections.abc import AsyncIterator
 from html import escape
 from typing import Annotated
@@ -10,6 +12,8 @@ from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
+from pydantic import AfterValidator, Field
+from yarl import URL
 
 from deskhand.actions.decisions import Decision
 from deskhand.assistants.store import get_assistant, get_assistant_fields
@@ -17,17 +21,56 @@ from deskhand.base import clock, sse
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.markdown import to_html
 from deskhand.base.request_body import read_body, read_json_object
-from deskhand.base.validation import validated
+from deskhand.base.validation import Input, Line, validated
 from deskhand.channels.interface import ChannelKind
 from deskhand.channels.store import Channel, get_by_token
-from deskhand.channels.widget import chat, limits, stream, visitors
-from deskhand.channels.widget.config import WidgetConfig
+from deskhand.channels.widget import chat, limits, visitors
 from deskhand.channels.widget.identity import SetUserArguments
 from deskhand.channels.widget.texts import TEXTS
 from deskhand.channels.widget.visitors import Visitor
 from deskhand.conversations import store
 from deskhand.llm.local.model import LocalModel
 from deskhand.services import Services
+
+_HOST = re.compile(r"(\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*")
+
+
+def _origin(text: str) -> str:
+    """Return the origin, as browsers write it, of whatever was copied out of the address bar."""
+    if text == "*":
+        return text
+    refusal = ValueError(f"{text} is no website address. Write it like https://shop.example.com.")
+    try:
+        url = URL(text if "://" in text else f"https://{text}")
+    except ValueError:
+        raise refusal from None
+    if url.scheme not in ("http", "https") or url.user or not _HOST.fullmatch(url.raw_host or ""):
+        raise refusal
+    return f"{url.scheme}://{url.raw_host}" + ("" if url.is_default_port() else f":{url.port}")
+
+
+class WidgetConfig(Input):
+    allowed_origins: list[Annotated[Line, AfterValidator(_origin)]] = Field(
+        [],
+        max_length=100,
+        title="Allowed websites",
+        description="One on each line, such as https://shop.example.com or https://*.example.com. "
+        "No other website can show the widget.",
+    )
+    hmac_token: Line = Field(
+        default_factory=lambda: secrets.token_urlsafe(32),
+        repr=False,
+        title="HMAC token",
+        description="Your website's server signs with it who is signed in. One is made for you. "
+        "If you come from Chatwoot, enter your inbox's token.",
+    )
+    trust_claimed_details: bool = Field(
+        False,
+        title="Trust unsigned e-mail addresses and phone numbers",
+        description="As Chatwoot does. A signed-in visitor can then give someone else's e-mail "
+        "address, and your tools receive it as verified.",
+    )
+
 
 router = APIRouter(include_in_schema=False)
 
@@ -167,7 +210,7 @@ async def follow(
     if id is None:
         return Response(status_code=204, headers={"Cache-Control": "no-store"})
     conversation = await app.db.read(store.load, id)
-    response = sse.respond(stream.events(app, visitor.channel.token, token, id, last_event_id))
+    response = sse.respond(chat.events(app, visitor.channel.token, token, id, last_event_id))
     # By this the frame notices that what it shows was erased, and another conversation began.
     response.headers["X-Deskhand-Conversation-Id"] = str(conversation.uuid)
     return response

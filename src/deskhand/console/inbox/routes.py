@@ -15,7 +15,7 @@ from deskhand.assistants.store import get_assistant_fields
 from deskhand.base.errors import Conflict
 from deskhand.base.pagination import PageRequest
 from deskhand.base.validation import validated
-from deskhand.channels.staff_replies import get_outage, post_reply
+from deskhand.channels.messaging.deliveries import get_outage, post_reply
 from deskhand.channels.store import get_channel_name
 from deskhand.console.inbox import events, transcript
 from deskhand.console.inbox.names import display_name

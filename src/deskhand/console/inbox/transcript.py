@@ -10,7 +10,6 @@ from fastapi.responses import RedirectResponse
 from deskhand.actions.verdicts import waits_for
 from deskhand.base.errors import NotFound
 from deskhand.base.pagination import PageRequest
-from deskhand.channels import staff_replies
 from deskhand.channels.messaging import deliveries
 from deskhand.console.shell.context import ROOT, Staff
 from deskhand.console.shell.translation import N_
@@ -29,7 +28,7 @@ async def entries(
 ) -> Response:
     conversation = await ctx.db.read(store.find, ctx.actor, id)
     part = await ctx.db.read(read_page, conversation, after, until)
-    troubles = await ctx.db.read(staff_replies.list_undelivered, conversation)
+    troubles = await ctx.db.read(deliveries.list_undelivered, conversation)
     sending = await ctx.db.read(deliveries.is_sending, conversation.id)
     shown = {"part": part, "unfold": unfold, "troubles": troubles, "sending": sending}
     return ctx.render("inbox/entries.html", conversation=conversation, waits_for=waits_for, **shown)

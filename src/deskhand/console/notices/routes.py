@@ -9,7 +9,7 @@ from deskhand.base.validation import Id
 from deskhand.console.shell.context import Admin, RequestContext
 from deskhand.notifications import manage, outbox, store
 from deskhand.notifications.definition import ALERT_EVENTS, EVENTS, TELEGRAM_URL
-from deskhand.notifications.deliveries import Delivery, list_deliveries
+from deskhand.notifications.outbox import Delivery, list_deliveries
 from deskhand.notifications.store import MAX_SUBSCRIPTIONS, Subscription, SubscriptionKind
 
 router = APIRouter(prefix="/notices")

@@ -2,14 +2,19 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Depends, Path, Query, Request
 from fastapi.security import HTTPBearer
 from fastapi.security.utils import get_authorization_scheme_param
+from pydantic import BaseModel
 
 from deskhand.accounts.roles import Actor, Role
 from deskhand.accounts.tokens import authenticate
 from deskhand.base.errors import Unauthenticated
 from deskhand.base.fairness import current_account
+from deskhand.base.jsontext import JsonObject
+from deskhand.base.pagination import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, PageRequest
+from deskhand.base.request_body import read_json_object
+from deskhand.base.validation import MAX_ID
 from deskhand.services import Services
 
 
@@ -47,3 +52,30 @@ Admin = Annotated[Actor, Depends(_RequireRole())]
 Staff = Annotated[Actor, Depends(_RequireRole("operator"))]
 Backend = Annotated[Actor, Depends(_RequireRole("backend"))]
 Anyone = Annotated[Actor, Depends(_RequireRole("operator", "backend"))]
+
+
+Body = Annotated[JsonObject, Depends(read_json_object)]
+PathId = Annotated[int, Path(ge=0, le=MAX_ID)]
+
+NESTED_SCHEMAS: JsonObject = {}  # what the bodies refer to, for the OpenAPI document
+
+
+async def _window(
+    cursor: Annotated[
+        int | None, Query(ge=0, le=MAX_ID, description="The `next` of the page before.")
+    ] = None,
+    limit: Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)] = DEFAULT_PAGE_SIZE,
+) -> PageRequest:
+    return PageRequest(cursor, limit)
+
+
+Paging = Annotated[PageRequest, Depends(_window)]
+
+
+def request_body(shape: type[BaseModel], *, partial: bool = False) -> JsonObject:
+    """Return the `openapi_extra` that describes a route's body."""
+    schema = shape.model_json_schema(ref_template="#/components/schemas/{model}Input")
+    NESTED_SCHEMAS.update({f"{name}Input": part for name, part in schema.pop("$defs", {}).items()})
+    if partial:
+        schema.pop("required", None)
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
