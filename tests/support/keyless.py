@@ -11,12 +11,12 @@ from deskhand.llm.interface import (
     AssistantSaid,
     CallResult,
     CustomerSaid,
+    ModelReply,
     ModelRequest,
     ServerSaid,
     ToolSpec,
     Usage,
 )
-from deskhand.llm.local.engine import Completion
 
 NOW = datetime(2026, 10, 24, 0, 30, tzinfo=ZoneInfo("Europe/Berlin"))  # a Saturday
 
@@ -78,7 +78,7 @@ class ScriptedEngine:
     async def complete(self, messages, *, max_tokens, grammar=None, schema=None, on_text=None):
         self.requests.append(messages)
         assert self.script, f"An unexpected request: {messages}"
-        return Completion(self.script.pop(0), Usage(10, 2, 1))
+        return ModelReply(self.script.pop(0), usage=Usage(10, 2, 1))
 
 
 class Chat:

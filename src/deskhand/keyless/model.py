@@ -8,13 +8,13 @@ from deskhand.keyless.prompts import Prompter
 from deskhand.keyless.similarity import Similarity
 from deskhand.llm.embedding import Embedder
 from deskhand.llm.interface import ModelReply, ModelRequest, OnText
-from deskhand.llm.local.engine import Engine
+from deskhand.llm.local.engine import LlamaEngine
 
 
 class KeylessModel:
     """A model that decides by rules. It is stateless: each reply follows from the history."""
 
-    def __init__(self, engine: Engine, name: str, embedder: Embedder | None = None) -> None:
+    def __init__(self, engine: LlamaEngine, name: str, embedder: Embedder | None = None) -> None:
         self._engine = engine
         self._name = name
         self._similarity = Similarity(embedder)

@@ -7,7 +7,7 @@ from deskhand.base.jsontext import compact_json
 from deskhand.keyless.slots import Slot
 from deskhand.keyless.words import humanize
 from deskhand.llm.interface import ToolSpec, Usage
-from deskhand.llm.local.engine import ChatMessage, Engine
+from deskhand.llm.local.engine import LlamaEngine
 
 _OTHER = "other"
 _OFF_TOPIC = ("What is the weather like?", "Wer ist Ihr Chef?")
@@ -25,7 +25,7 @@ _MAX_MESSAGE = 1000  # characters that the model reads, since each hundred costs
 class Prompter:
     """Asks the LLM on behalf of one reply, and adds up the tokens spent."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: LlamaEngine) -> None:
         self._engine = engine
         self.usage = Usage()
 
@@ -71,11 +71,11 @@ class Prompter:
         grammar: str | None = None,
     ) -> str:
         # What varies comes last, so that the engine can keep the start in its cache.
-        messages = [ChatMessage(role="system", content=task)]
+        messages = [{"role": "system", "content": task}]
         for asked, answered in examples:
-            messages.append(ChatMessage(role="user", content=asked))
-            messages.append(ChatMessage(role="assistant", content=answered))
-        messages.append(ChatMessage(role="user", content=message))
+            messages.append({"role": "user", "content": asked})
+            messages.append({"role": "assistant", "content": answered})
+        messages.append({"role": "user", "content": message})
         completion = await self._engine.complete(messages, max_tokens=max_tokens, grammar=grammar)
         self.usage = Usage(
             self.usage.input_tokens + completion.usage.input_tokens,

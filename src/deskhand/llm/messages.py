@@ -3,7 +3,7 @@
 The result suits the strictest provider: no message is empty, the user's and the assistant's roles
 alternate, the user's comes first, and the assistant's never comes last.
 
-Some providers want fields of their own back with a reply, such as its reasoning. `pack_opaque`
+Some providers want fields of their own back with a reply, such as its reasoning. `build_reply`
 stores those as the reply's `opaque`, and `build_messages` puts them back on the parts:
 
     {"version": 1, "origin": "google:NAME", "parts": [
@@ -15,21 +15,26 @@ Parts are in the reply's order. The nth "call" belongs to the nth call, whatever
 This format is in users' databases: add to it, and change nothing.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from deskhand.base.jsontext import JsonObject
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 from deskhand.llm import framing
 from deskhand.llm.interface import (
     AssistantCalled,
     AssistantSaid,
+    Call,
     CustomerSaid,
     HistoryItem,
+    ModelReply,
+    Usage,
 )
-from deskhand.llm.sanitize import valid_tool_name
 
 _OPAQUE_VERSION = 1
+_NOT_IN_NAMES = re.compile(r"[^A-Za-z0-9_-]")
 
 
 @dataclass(kw_only=True)
@@ -83,11 +88,18 @@ class ToolMessage:
 ModelMessage = UserMessage | AssistantMessage | ToolMessage
 
 
-def build_messages(history: Sequence[HistoryItem], origin: str | None = None) -> list[ModelMessage]:
-    """Convert history to messages. Opaque fields come back only if they came from `origin`."""
+def build_messages(
+    history: Sequence[HistoryItem], origin: str | None, *, last_turn_only: bool = False
+) -> list[ModelMessage]:
+    """Convert history to messages, with the opaque fields that came from `origin`.
+
+    `last_turn_only` leaves out those of finished turns.
+    """
+    replies = (n for n, item in enumerate(history) if isinstance(item, AssistantSaid))
+    finished = max(replies, default=-1) if last_turn_only else -1
     messages: list[ModelMessage] = []
-    for item in history:
-        for message in _convert(item, origin):
+    for position, item in enumerate(history):
+        for message in _convert(item, origin if position > finished else None):
             _append(messages, message)
     if not messages or isinstance(messages[0], AssistantMessage):
         messages.insert(0, UserMessage(framing.from_server(framing.OPENING)))
@@ -96,8 +108,37 @@ def build_messages(history: Sequence[HistoryItem], origin: str | None = None) ->
     return messages
 
 
-def pack_opaque(parts: Sequence[AssistantPart], origin: str) -> JsonObject | None:
-    """Return what the provider wants back with a reply, or None if there is nothing."""
+def build_reply(text: str, parts: Sequence[AssistantPart], origin: str, usage: Usage) -> ModelReply:
+    """Make a provider's reply fit to be stored."""
+    calls = tuple(
+        Call(part.call_id, fix_surrogates(part.tool), parse_arguments(part.arguments))
+        for part in parts
+        if isinstance(part, CallPart)
+    )
+    return ModelReply(fix_surrogates(text).strip(), calls, _pack_opaque(parts, origin), usage)
+
+
+def parse_arguments(written: JsonObject | str) -> JsonObject | str:
+    """Parse a call's arguments, or return their text if they are no JSON object."""
+    source = fix_surrogates(written if isinstance(written, str) else compact_json(written))
+    try:
+        value = parse_json(source.strip() or "{}")
+    except Invalid:
+        return source
+    return value if isinstance(value, dict) else source
+
+
+def fix_surrogates(text: str) -> str:
+    """Make a text encodable. A stream can split an emoji into two lone surrogates."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _valid_tool_name(tool: str) -> str:
+    """Return a name that providers accept. A model can invent one that its own refuses."""
+    return _NOT_IN_NAMES.sub("_", tool)[:64] or "unnamed"
+
+
+def _pack_opaque(parts: Sequence[AssistantPart], origin: str) -> JsonObject | None:
     packed = []
     for part in parts:
         fields: JsonObject = {"kind": part.kind, "id": part.id, "details": part.details}
@@ -111,7 +152,7 @@ def pack_opaque(parts: Sequence[AssistantPart], origin: str) -> JsonObject | Non
 
 def _convert(item: HistoryItem, origin: str | None) -> Iterator[ModelMessage]:
     if isinstance(item, AssistantCalled):
-        parts = [CallPart(c.id, valid_tool_name(c.tool), c.arguments) for c in item.calls]
+        parts = [CallPart(c.id, _valid_tool_name(c.tool), c.arguments) for c in item.calls]
         yield AssistantMessage(_restore_opaque(parts, item.opaque, origin))
         for part, result in zip(parts, item.results, strict=True):
             failed = result.outcome != "ok"

@@ -95,10 +95,8 @@ class Models:
 
     async def prepare(self, on_progress: OnProgress | None = None) -> None:
         """Download and load what the default model needs."""
-        if isinstance(self._default, LocalModel):
+        if isinstance(self._default, LocalModel | SdkModel):
             await self._default.prepare(on_progress)
-        elif isinstance(self._default, SdkModel):
-            await self._default.prepare()
 
     async def aclose(self) -> None:
         await self._clients.aclose()

@@ -12,21 +12,14 @@ from deskhand.llm.clients import new_session
 _ROUTE = "/audio/transcriptions"
 _TIMEOUT_SECONDS = 60
 # Such servers tell the format by the file's name. Messengers record Ogg unless they say otherwise.
-_EXTENSIONS = {
-    "mpeg": "mp3",
-    "mp4": "m4a",
-    "aac": "m4a",
-    "wav": "wav",
-    "x-wav": "wav",
-    "webm": "webm",
-}
+_FORMATS = {"mpeg": "mp3", "mp4": "m4a", "aac": "m4a", "wav": "wav", "x-wav": "wav", "webm": "webm"}
 
 
 async def transcribe(settings: Settings, voice: File) -> str:
     """Return the words of a voice note, or an empty string if no transcriber is set."""
     if not settings.transcriber_url:
         return ""
-    name = f"voice.{_EXTENSIONS.get(voice.content_type.partition('/')[2], 'ogg')}"
+    name = f"voice.{_FORMATS.get(voice.content_type.partition('/')[2], 'ogg')}"
     form = aiohttp.FormData({"model": settings.transcriber_model})
     form.add_field("file", voice.content, filename=name, content_type=voice.content_type)
     key = settings.transcriber_key

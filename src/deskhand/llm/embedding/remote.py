@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from deskhand.llm.embedding.interface import Vectors
-from deskhand.llm.preparation import OnProgress
+from deskhand.llm.preparation import OnProgress, Preparation
 from deskhand.llm.providers.endpoint import Endpoint
 
 if TYPE_CHECKING:
@@ -31,8 +31,7 @@ class RemoteEmbedder:
         self.identity = endpoint.name
         self._endpoint = endpoint
         self._timeout = timeout
-        self._client: EmbeddingClient | None = None
-        self._opening = asyncio.Lock()
+        self._preparation = Preparation(lambda _: asyncio.to_thread(self._open))
         self._unrelated: float | None = None
 
     def count_tokens(self, text: str) -> int:
@@ -40,9 +39,7 @@ class RemoteEmbedder:
         return math.ceil(len(text.encode()) / 3)
 
     async def prepare(self, on_progress: OnProgress | None = None) -> None:
-        async with self._opening:
-            if self._client is None:
-                self._client = await asyncio.to_thread(self._open)
+        await self._preparation.run()
 
     async def embed_passages(self, texts: Sequence[str]) -> Vectors:
         batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
@@ -59,13 +56,11 @@ class RemoteEmbedder:
         return self._unrelated
 
     async def aclose(self) -> None:
-        if self._client:
-            await self._client.aclose()
+        if client := self._preparation.result:
+            await client.aclose()
 
     async def _embed(self, texts: Sequence[str], kind: Literal["query", "document"]) -> Vectors:
-        await self.prepare()
-        assert self._client
-        return await self._client.embed(texts, kind)
+        return await (await self._preparation.run()).embed(texts, kind)
 
     def _open(self) -> "EmbeddingClient":
         from deskhand.llm.embedding.remote_client import EmbeddingClient  # loads pydantic-ai

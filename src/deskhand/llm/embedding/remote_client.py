@@ -23,7 +23,6 @@ _STANDARD_HEADERS = ("accept", "content-type", "content-length", "host")
 class EmbeddingClient:
     def __init__(self, endpoint: Endpoint, timeout: float) -> None:
         self._endpoint = endpoint
-        self._timeout = timeout
         self._clients = HttpClients(timeout)
         client = self._clients.for_sdk(endpoint.provider)
         if endpoint.provider == CHAT_COMPLETIONS:
@@ -32,11 +31,11 @@ class EmbeddingClient:
 
     async def embed(self, texts: Sequence[str], kind: Literal["query", "document"]) -> Vectors:
         try:
-            async with asyncio.timeout(self._timeout):
+            async with asyncio.timeout(self._clients.timeout):
                 result = await self._model.embed(texts, input_type=kind)
             vectors = np.array(result.embeddings, np.float32)
         except (ModelAPIError, TimeoutError, httpx2.TransportError) as error:
-            raise translate_error(error, self._endpoint, self._timeout) from None
+            raise translate_error(error, self._endpoint, self._clients.timeout) from None
         except Exception:  # the SDKs trip in many ways over an answer of the wrong shape
             raise self._unreadable() from None
         whole = vectors.ndim == 2 and len(vectors) == len(texts) and vectors.size

@@ -1,47 +1,20 @@
-"""The interface of a local model's engine, for code that prompts it without tool calling."""
+"""Computes chat completions from a GGUF file with llama.cpp, one request at a time."""
 
 import re
+import secrets
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, TypedDict
+from typing import Any
 
 from deskhand.base.errors import UpstreamError
 from deskhand.base.jsontext import JsonObject
-from deskhand.llm.interface import OnText, Usage
+from deskhand.llm.chat_format import chat_tools, read_usage
+from deskhand.llm.interface import Call, ModelReply, OnText, ToolSpec, Usage
 from deskhand.llm.local.process import WorkerProcess
+from deskhand.llm.messages import parse_arguments
 
-
-class ChatMessage(TypedDict):
-    role: str  # system, user or assistant
-    content: str
-
-
-@dataclass(frozen=True)
-class Completion:
-    text: str
-    usage: Usage
-
-
-class Engine(Protocol):
-    async def complete(
-        self,
-        messages: Sequence[ChatMessage],
-        *,
-        max_tokens: int,
-        grammar: str | None = None,
-        schema: JsonObject | None = None,
-        on_text: OnText | None = None,
-    ) -> Completion:
-        """Complete a chat greedily, within a GBNF `grammar` or a JSON `schema` if one is given.
-
-        Calls `on_text` on the event loop with each piece of text. Raises UpstreamError.
-        """
-        ...
-
-
-# MERGED: Computes chat completions from a GGUF file with llama.cpp, one request at a time.
 _MIN_REPLY_TOKENS = 256  # a prompt that leaves less would get half a sentence
 _ZERO_WIDTH = "\u200b"  # invisible, and it keeps the tokenizer from matching a control token
 _COMMON_TOKENS = r"<[|｜][^<>\s]{1,60}>|</?s>"
@@ -58,24 +31,12 @@ class ContextOverflow(UpstreamError):
         )
 
 
-@dataclass
-class RawCall:
-    name: str = ""
-    arguments: str = ""
-
-
-@dataclass
-class ChatOutput:
-    text: str = ""
-    calls: dict[int, RawCall] = field(default_factory=dict)
-    usage: Usage = field(default_factory=Usage)
-
-
 class LlamaEngine:
     def __init__(self, process: WorkerProcess, properties: JsonObject) -> None:
         self._process = process
         template = properties.get("chat_template_tool_use") or properties["chat_template"]
-        self._control_tokens = _ControlTokens(template)
+        own_tokens = map(re.escape, sorted(set(_TOKEN_IN_TEMPLATE.findall(template))))
+        self._control_tokens = re.compile("|".join([_COMMON_TOKENS, *own_tokens]))
         self.context_tokens: int = properties["default_generation_settings"]["n_ctx"]
         self.supports_tools = "chat_template_tool_use" in properties or bool(
             properties["chat_template_caps"]["supports_tools"]
@@ -95,47 +56,45 @@ class LlamaEngine:
 
     async def complete(
         self,
-        messages: Sequence[ChatMessage],
+        messages: Sequence[JsonObject],
         *,
         max_tokens: int,
+        tools: Sequence[ToolSpec] = (),
         grammar: str | None = None,
         schema: JsonObject | None = None,
         on_text: OnText | None = None,
-    ) -> Completion:
-        options: JsonObject = {}
-        if grammar is not None:
-            options["grammar"] = grammar
-        elif schema is not None:
-            options["json_schema"] = schema
-        output = await self.chat([dict(m) for m in messages], max_tokens, options, on_text)
-        return Completion(output.text, output.usage)
+    ) -> ModelReply:
+        """Complete a chat greedily, within a GBNF `grammar` or a JSON `schema` if one is given.
 
-    async def chat(
-        self,
-        messages: Sequence[JsonObject],
-        max_tokens: int,
-        options: JsonObject,
-        on_text: OnText | None,
-    ) -> ChatOutput:
-        """Run one request. `messages` and `options` are those of the Chat Completions API."""
+        Calls `on_text` on the event loop with each piece of text. Raises UpstreamError.
+        """
         body = {
-            "messages": self._control_tokens.escape(list(messages)),
+            "messages": self._escape(messages),
             "max_tokens": max_tokens,
             "temperature": 0,
             "stream": True,
             "stream_options": {"include_usage": True},
             "return_progress": True,  # also lets a long prompt be cancelled part way
             "chat_template_kwargs": {"enable_thinking": False},
-            **options,
+            **chat_tools(tools),
         }
-        output = ChatOutput()
+        if grammar is not None:
+            body["grammar"] = grammar
+        elif schema is not None:
+            body["json_schema"] = schema
+        text, usage = "", Usage()
+        calls: dict[int, list[JsonObject]] = defaultdict(list)  # the pieces of each
         async with aclosing(self._process.ask(body)) as chunks:
             async for chunk in chunks:
                 self._check_chunk(chunk, max_tokens)
-                if (piece := _add_chunk(chunk, output)) and on_text:
+                usage = read_usage(chunk) or usage
+                delta = chunk["choices"][0]["delta"] if chunk.get("choices") else {}
+                for part in delta.get("tool_calls", []):
+                    calls[part["index"]].append(part.get("function", {}))
+                text += (piece := delta.get("content") or "")
+                if piece and on_text:
                     on_text(piece)
-        output.text = unescape(output.text)
-        return output
+        return ModelReply(_unescape(text), tuple(map(_join_call, calls.values())), usage=usage)
 
     def _check_chunk(self, chunk: JsonObject, max_tokens: int) -> None:
         if error := chunk.get("error"):
@@ -147,39 +106,23 @@ class LlamaEngine:
         if prompt_tokens + min(max_tokens, _MIN_REPLY_TOKENS) > self.context_tokens:
             raise ContextOverflow(prompt_tokens, self.context_tokens)
 
-
-def _add_chunk(chunk: JsonObject, output: ChatOutput) -> str:
-    """Add a chunk to the output, and return its new text."""
-    if usage := chunk.get("usage"):
-        cached = usage.get("prompt_tokens_details", {}).get("cached_tokens", 0)
-        output.usage = Usage(usage["prompt_tokens"], usage["completion_tokens"], cached)
-    delta = chunk["choices"][0]["delta"] if chunk.get("choices") else {}
-    for part in delta.get("tool_calls", []):
-        call = output.calls.setdefault(part["index"], RawCall())
-        call.name += part.get("function", {}).get("name", "")
-        call.arguments += part.get("function", {}).get("arguments", "")
-    piece: str = delta.get("content") or ""
-    output.text += piece
-    return piece
-
-
-class _ControlTokens:
-    """Keeps text from being read as the control tokens that frame a chat's turns."""
-
-    def __init__(self, chat_template: str) -> None:
-        own = sorted(set(_TOKEN_IN_TEMPLATE.findall(chat_template)))
-        self._pattern = re.compile("|".join([_COMMON_TOKENS, *map(re.escape, own)]))
-
-    def escape(self, value: Any) -> Any:
+    def _escape(self, value: Any) -> Any:
+        """Keep text from being read as the control tokens that frame a chat's turns."""
         if isinstance(value, str):
-            return self._pattern.sub(lambda found: found[0][0] + _ZERO_WIDTH + found[0][1:], value)
+            return self._control_tokens.sub(lambda m: m[0][0] + _ZERO_WIDTH + m[0][1:], value)
         if isinstance(value, dict):
-            return {key: self.escape(item) for key, item in value.items()}
+            return {key: self._escape(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
-            return [self.escape(item) for item in value]
+            return [self._escape(item) for item in value]
         return value
 
 
-def unescape(text: str) -> str:
+def _unescape(text: str) -> str:
     """Undo the escaping of control tokens, so that a tool gets a value as it was typed."""
     return text.replace(f"<{_ZERO_WIDTH}", "<").replace(f"[{_ZERO_WIDTH}", "[")
+
+
+def _join_call(pieces: list[JsonObject]) -> Call:
+    name, arguments = ("".join(p.get(key, "") for p in pieces) for key in ("name", "arguments"))
+    call_id = secrets.token_hex(5)[:9]  # Mistral's templates accept no other length
+    return Call(call_id, name, parse_arguments(_unescape(arguments)))

@@ -1,13 +1,11 @@
 """A model on this machine: fetched, loaded and asked in the way that its template allows."""
 
-import secrets
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from deskhand.llm.chat_format import chat_messages, chat_tools
+from deskhand.llm.chat_format import chat_messages
 from deskhand.llm.interface import (
-    Call,
     CustomerSaid,
     HistoryItem,
     Model,
@@ -16,10 +14,9 @@ from deskhand.llm.interface import (
     OnText,
     ServerSaid,
 )
-from deskhand.llm.local.engine import ContextOverflow, LlamaEngine, RawCall, unescape
+from deskhand.llm.local.engine import ContextOverflow, LlamaEngine
 from deskhand.llm.local.sources import ensure_gguf
 from deskhand.llm.preparation import OnProgress, Preparation, Progress
-from deskhand.llm.sanitize import parse_arguments
 
 EMBEDDED = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _EMBEDDED_CONTEXT_TOKENS = 8192  # all that it was trained for
@@ -29,22 +26,18 @@ _MAX_REPLY_TOKENS = 1024
 ModelFactory = Callable[[LlamaEngine, str], Model]  # takes an engine and the model's name
 
 
+@dataclass
 class NativeModel:
     """Answers through a chat template that knows tools."""
 
-    def __init__(self, engine: LlamaEngine, name: str) -> None:
-        self._engine = engine
-        self.name = name
+    engine: LlamaEngine
+    name: str
 
     async def respond(self, request: ModelRequest, on_text: OnText) -> ModelReply:
-        messages, tools = chat_messages(request, for_template=True), chat_tools(request.tools)
-        output = await self._engine.chat(messages, _MAX_REPLY_TOKENS, tools, on_text)
-        return ModelReply(output.text, tuple(map(_call, output.calls.values())), usage=output.usage)
-
-
-def _call(raw: RawCall) -> Call:
-    call_id = secrets.token_hex(5)[:9]  # Mistral's templates accept no other length
-    return Call(call_id, raw.name, parse_arguments(unescape(raw.arguments)))
+        messages = chat_messages(request, for_template=True)
+        return await self.engine.complete(
+            messages, max_tokens=_MAX_REPLY_TOKENS, tools=request.tools, on_text=on_text
+        )
 
 
 class LocalModel:
@@ -113,14 +106,8 @@ class LocalModel:
 def _drop_older_turns(history: Sequence[HistoryItem]) -> Sequence[HistoryItem] | None:
     """Drop the older half of the turns, but never the last. A turn starts with the customer."""
     asking = [isinstance(item, CustomerSaid | ServerSaid) for item in history]
-    starts = [
-        position
-        for position, item in enumerate(history)
-        if position
-        and isinstance(item, CustomerSaid | ServerSaid)
-        and not asking[position - 1]
-        and _customer_follows(history[position:])
-    ]
+    firsts = (n for n in range(1, len(history)) if asking[n] and not asking[n - 1])
+    starts = [n for n in firsts if _customer_follows(history[n:])]
     return history[starts[(len(starts) - 1) // 2] :] if starts else None
 
 

@@ -5,8 +5,8 @@ import os
 import re
 import shutil
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from deskhand.base.errors import UpstreamError
@@ -105,22 +105,23 @@ async def _download_and_convert(
     weights = [file for file in files if _WEIGHTS.fullmatch(file.path)]
     small = [file for file in files if file.path in {*_METADATA_FILES, "chat_template.jinja"}]
     source = folder / "source"
-    with _translate_conversion_errors(repo):
+    total = sum(file.size for file in [*small, *weights])
+    try:
         if not weights or not {file.path for file in small} >= _METADATA_FILES:
             raise ValueError("it has neither a GGUF file nor safetensors with a tokenizer.json")
-    await asyncio.to_thread(source.mkdir, exist_ok=True)
-    total = sum(file.size for file in [*small, *weights])
-
-    # The small files come first, so that a model of another kind is refused before its gigabytes.
-    await hub.download(
-        small, source, lambda now: on_progress(Progress(now.stage, now.done_bytes, total))
-    )
-    with _translate_conversion_errors(repo):
+        await asyncio.to_thread(source.mkdir, exist_ok=True)
+        # The small files come first, so that a model of another kind costs no gigabytes.
+        await hub.download(small, source, lambda now: on_progress(replace(now, total_bytes=total)))
         await asyncio.to_thread(_check_convertible, source)
-    room = int(total * _CONVERTED_SHARE)
-    await hub.download([*small, *weights], source, on_progress, spare_bytes=room)
-    with _translate_conversion_errors(repo):
+        room = int(total * _CONVERTED_SHARE)
+        await hub.download([*small, *weights], source, on_progress, spare_bytes=room)
         await _convert(source, folder / _CONVERTED, on_progress)
+    except (ValueError, LookupError, TypeError) as error:
+        cause = str(error) if isinstance(error, ValueError) else f"its files are unusual ({error})"
+        raise UpstreamError(
+            f"Deskhand cannot convert {repo}: {cause}. Use a GGUF repository of this model.",
+            permanent=True,
+        ) from error
     await asyncio.to_thread(shutil.rmtree, source)
 
 
@@ -150,15 +151,3 @@ async def _convert(source: Path, target: Path, on_progress: OnProgress) -> None:
     finally:
         cancelled.set()
         await asyncio.gather(converting, return_exceptions=True)  # it writes under our lock
-
-
-@contextmanager
-def _translate_conversion_errors(repo: str) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, LookupError, TypeError) as error:
-        cause = str(error) if isinstance(error, ValueError) else f"its files are unusual ({error})"
-        raise UpstreamError(
-            f"Deskhand cannot convert {repo}: {cause}. Use a GGUF repository of this model.",
-            permanent=True,
-        ) from error

@@ -15,17 +15,21 @@ from deskhand.base.egress import Egress, EgressError, OutboundRequest
 from deskhand.base.errors import UpstreamError
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.retry import parse_retry_after
-from deskhand.llm.chat_format import chat_messages, chat_tools
+from deskhand.llm.chat_format import chat_messages, chat_tools, read_usage
 from deskhand.llm.clients import USER_AGENT, HttpClients
-from deskhand.llm.interface import Call, ModelReply, ModelRequest, OnText, Usage
-from deskhand.llm.messages import AssistantPart, CallPart, ReasoningPart, pack_opaque
+from deskhand.llm.interface import ModelReply, ModelRequest, OnText, Usage
+from deskhand.llm.messages import (
+    AssistantPart,
+    CallPart,
+    ReasoningPart,
+    build_reply,
+    fix_surrogates,
+)
 from deskhand.llm.providers import errors
 from deskhand.llm.providers.endpoint import Endpoint
-from deskhand.llm.sanitize import fix_surrogates, parse_arguments
 
 _THINK_START, _THINK_END = "<think>", "</think>"
 _MAX_BYTES = 32 * 1024 * 1024  # a stream spends some 250 bytes on each token
-_PERMANENT_KINDS = ("refused", "tls", "too_large")
 
 _Response = tuple[int, Mapping[str, str], AsyncIterator[bytes]]
 
@@ -49,7 +53,7 @@ class ChatModel:
         encoded = compact_json(body).encode()
         try:
             async with asyncio.timeout(timeout), self._post(encoded) as response:
-                await self._read(*response, builder)
+                await self._read(response, builder)
             reply = builder.build(endpoint.origin)
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
             raise errors.unreachable(endpoint, str(error)) from None
@@ -58,9 +62,8 @@ class ChatModel:
         except EgressError as error:
             if error.kind == "timeout":
                 raise errors.timed_out(endpoint, timeout) from None
-            raise errors.model_error(
-                endpoint, error.message, permanent=error.kind in _PERMANENT_KINDS
-            ) from None
+            permanent = error.kind in ("refused", "tls", "too_large")
+            raise errors.model_error(endpoint, error.message, permanent=permanent) from None
         except aiohttp.ClientError:
             raise errors.cut_off(endpoint) from None
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
@@ -84,49 +87,34 @@ class ChatModel:
             async with self._egress.stream(request) as guarded:
                 yield guarded.status, guarded.headers, guarded.chunks()
 
-    async def _read(
-        self,
-        status: int,
-        headers: Mapping[str, str],
-        body: AsyncIterator[bytes],
-        builder: "_ReplyBuilder",
-    ) -> None:
+    async def _read(self, response: _Response, builder: "_ReplyBuilder") -> None:
+        status, headers, body = response
         if status != 200:
-            raise self._status_error(status, headers, await _read_all(body))
-        streamed = "event-stream" in headers.get("Content-Type", "")
-        async for data in _read_events(body) if streamed else _read_as_one_event(body):
+            raise self._status_error(status, headers, b"".join([piece async for piece in body]))
+        async for data in _read_events(body, "event-stream" in headers.get("Content-Type", "")):
             chunk = json.loads(data)
-            if chunk.get("error"):
-                raise errors.from_status(
-                    self._endpoint, 200, errors.extract_message(chunk["error"]), None
-                )
+            if error := chunk.get("error"):
+                raise errors.from_status(self._endpoint, 200, errors.extract_message(error))
             builder.add(chunk)
 
     def _status_error(self, status: int, headers: Mapping[str, str], body: bytes) -> UpstreamError:
-        message = body.decode(errors="replace")
-        effective_status = 402 if "insufficient_quota" in message else 0
+        message, wait = body.decode(errors="replace"), parse_retry_after(headers)
+        as_status = 402 if "insufficient_quota" in message else 0
         with suppress(ValueError, RecursionError):
             message = errors.extract_message(json.loads(message))
-        return errors.from_status(
-            self._endpoint, status, message, parse_retry_after(headers), effective_status
-        )
+        return errors.from_status(self._endpoint, status, message, wait, as_status)
 
 
-async def _read_events(body: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+async def _read_events(body: AsyncIterator[bytes], streamed: bool) -> AsyncIterator[bytes]:
+    if not streamed:
+        yield b"".join([piece async for piece in body])
+        return
     rest = b""
     async for piece in body:
         *lines, rest = (rest + piece).split(b"\n")
         for line in lines:
             if line.startswith(b"data:") and (data := line[5:].strip()) not in (b"", b"[DONE]"):
                 yield data
-
-
-async def _read_as_one_event(body: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
-    yield await _read_all(body)
-
-
-async def _read_all(body: AsyncIterator[bytes]) -> bytes:
-    return b"".join([piece async for piece in body])
 
 
 @dataclass
@@ -152,10 +140,7 @@ class _ReplyBuilder:
         self._usage = Usage()
 
     def add(self, chunk: JsonObject) -> None:
-        if usage := chunk.get("usage"):
-            cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
-            counts = usage.get("prompt_tokens"), usage.get("completion_tokens"), cached
-            self._usage = Usage(*(int(count or 0) for count in counts))
+        self._usage = read_usage(chunk) or self._usage
         for choice in (chunk.get("choices") or [])[:1]:
             self.finish = choice.get("finish_reason") or self.finish
             delta = choice.get("delta") or choice.get("message") or {}
@@ -194,17 +179,13 @@ class _ReplyBuilder:
             call.details = {"extra_content": extra}
 
     def build(self, origin: str) -> ModelReply:
-        calls = [
-            Call(c.id, fix_surrogates(c.name), parse_arguments(c.arguments)) for c in self._calls
-        ]
         parts: list[AssistantPart] = [
             ReasoningPart(fix_surrogates(text), id=name) for name, text in self._reasoning.items()
         ]
         if items := self._reasoning_details:
             parts.append(ReasoningPart(id="reasoning_details", details={"items": items}))
         parts += [CallPart(c.id, c.name, c.arguments, details=c.details) for c in self._calls]
-        text = fix_surrogates(self._text).strip()
-        return ModelReply(text, tuple(calls), pack_opaque(parts, origin), self._usage)
+        return build_reply(self._text, parts, origin, self._usage)
 
 
 def _content_text(content: str | list[JsonObject] | None) -> str:

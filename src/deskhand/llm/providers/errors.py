@@ -29,11 +29,11 @@ def from_status(
     endpoint: Endpoint,
     status: int,
     message: str,
-    retry_after: float | None,
-    effective_status: int = 0,
+    retry_after: float | None = None,
+    as_status: int = 0,
 ) -> UpstreamError:
-    """Explain an error status. `effective_status` corrects a provider that sends a wrong one."""
-    names, kind = endpoint.names, effective_status or status
+    """Explain an error status. `as_status` corrects a provider that sends a wrong one."""
+    names, kind = endpoint.names, as_status or status
     quoted = _quote(f"HTTP {status} {message}" if status >= 400 else message, endpoint)
     if 300 <= kind < 400:
         cause, quoted = f"The server redirects elsewhere. Set {names.url} to the final address.", ""

@@ -24,7 +24,8 @@ class SdkDialect:
     settings: ModelSettings
     call_ids: str = ".{1,64}"  # the pattern of the call ids that it accepts
     flags_failed_calls: bool = False  # the protocol has a field for it
-    binds_reasoning: bool = False  # reasoning is refused once anything before it has changed
+    # It refuses reasoning after a changed start, and between turns history and tools do change.
+    binds_reasoning: bool = False
 
 
 def build_dialect(endpoint: Endpoint, clients: HttpClients) -> SdkDialect:

@@ -28,27 +28,20 @@ def translate_error(error: Exception, endpoint: Endpoint, timeout: float) -> Ups
     if isinstance(error, exceptions.ModelConnectionError | httpx2.TransportError):
         return errors.cut_off(endpoint)
     if any(300 <= getattr(cause, "status_code", 0) < 400 for cause in causes):
-        return errors.from_status(endpoint, 300, "", None)
+        return errors.from_status(endpoint, 300, "")
     not_json = any(isinstance(cause, JSONDecodeError) for cause in causes)
     if not_json or not isinstance(error, exceptions.ModelAPIError | exceptions.UserError):
         return errors.unreadable(endpoint, error)
     status = getattr(error, "status_code", 0)
-    effective_status = next(
-        (code for kind, code in _STATUS_BY_ERROR.items() if isinstance(error, kind)), 0
-    )
-    if not effective_status and isinstance(error, exceptions.UnexpectedModelBehavior):
+    meant = next((code for kind, code in _STATUS_BY_ERROR.items() if isinstance(error, kind)), 0)
+    if not meant and isinstance(error, exceptions.UnexpectedModelBehavior):
         return errors.unreadable(endpoint, error)
-    if not effective_status and status < 400:
-        effective_status = (
-            400
-            if isinstance(error, exceptions.ModelRequestRejectedError | exceptions.UserError)
-            else 500
-        )
+    if not meant and status < 400:
+        rejected = isinstance(error, exceptions.ModelRequestRejectedError | exceptions.UserError)
+        meant = 400 if rejected else 500
     message = errors.extract_message(getattr(error, "body", None)) or ("" if status else str(error))
     wait = getattr(error, "retry_after", None)
-    return errors.from_status(
-        endpoint, status, message, wait, 0 if status in (401, 403) else effective_status
-    )
+    return errors.from_status(endpoint, status, message, wait, 0 if status in (401, 403) else meant)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

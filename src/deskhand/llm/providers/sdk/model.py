@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from deskhand.llm.clients import HttpClients
 from deskhand.llm.interface import ModelReply, ModelRequest, OnText
+from deskhand.llm.preparation import OnProgress, Preparation
 from deskhand.llm.providers.endpoint import Endpoint
 
 if TYPE_CHECKING:
@@ -19,15 +20,11 @@ class SdkModel:
         self.name = endpoint.name
         self._endpoint = endpoint
         self._clients = clients
-        self._client: SdkClient | None = None
-        self._opening = asyncio.Lock()  # keeps a burst of first turns from filling the thread pool
+        self._preparation = Preparation(lambda _: asyncio.to_thread(self._open))
 
-    async def prepare(self) -> "SdkClient":
+    async def prepare(self, on_progress: OnProgress | None = None) -> "SdkClient":
         """Load the provider's SDK. This sends nothing."""
-        async with self._opening:
-            if self._client is None:
-                self._client = await asyncio.to_thread(self._open)
-            return self._client
+        return await self._preparation.run()
 
     async def respond(self, request: ModelRequest, on_text: OnText) -> ModelReply:
         return await (await self.prepare()).respond(request, on_text)
