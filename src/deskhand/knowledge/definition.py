@@ -1,4 +1,4 @@
-"""Defines a document as an admin describes it."""
+"""Defines a document as an admin describes it, and the title that it gets if it has none."""
 
 import re
 from dataclasses import dataclass
@@ -12,6 +12,15 @@ from deskhand.base.errors import Invalid
 from deskhand.base.validation import Id, Input, Line
 
 DEFAULT_MAX_PAGES = 200
+_MAX_TITLE = 255
+# What cameras and screenshot tools call their files.
+_GENERIC_WORD = re.compile(
+    r"img|dsc[fn]?|dcim|pxl|mvimg|image|photo|foto|bild|picture|pic|scan|screen|shot|screenshot"
+    r"|bildschirmfoto|whatsapp|untitled|unbenannt|download|file|copy|kopie|png|jpe?g|webp"
+    r"|[a-z]{1,2}",
+    re.IGNORECASE,
+)
+_HASH = re.compile(r"(?=[a-f-]*\d)[\da-f-]{12,}", re.IGNORECASE)
 
 _Trimmed = Annotated[str, StringConstraints(strip_whitespace=True)]
 
@@ -66,20 +75,8 @@ class DocumentFields(Input):
         return text if "://" in text else f"https://{text}"
 
 
-# MERGED: Derives a title for a document that nobody has named.
-_MAX_LENGTH = 255
-# What cameras and screenshot tools call their files.
-_GENERIC_WORD = re.compile(
-    r"img|dsc[fn]?|dcim|pxl|mvimg|image|photo|foto|bild|picture|pic|scan|screen|shot|screenshot"
-    r"|bildschirmfoto|whatsapp|untitled|unbenannt|download|file|copy|kopie|png|jpe?g|webp"
-    r"|[a-z]{1,2}",
-    re.IGNORECASE,
-)
-_HASH = re.compile(r"(?=[a-f-]*\d)[\da-f-]{12,}", re.IGNORECASE)
-
-
 def as_title(text: str) -> str:
-    return " ".join(text.split())[:_MAX_LENGTH]
+    return " ".join(text.split())[:_MAX_TITLE]
 
 
 def title_from_file(name: str) -> str:

@@ -1,4 +1,4 @@
-"""From a document's source to what the index takes in."""
+"""The job that reads a document and makes it searchable. It is safe to run again."""
 
 import asyncio
 import hashlib
@@ -33,6 +33,17 @@ from deskhand.knowledge.readers.interface import ParsedDocument, Section
 from deskhand.knowledge.tables import documents
 from deskhand.knowledge.web import FetchedPage, fetch, is_sitemap, sitemap_pages
 
+T = TypeVar("T")
+
+_MAX_STARTS = 5
+_CONCURRENT_PAGES = 2
+_READ = 0.1  # the share of the progress that reading stands for
+_NOT_LIVE = dict.fromkeys(("live_digest", "live_url", "live_image_token", "live_warnings"))
+
+
+class Outdated(Exception):
+    """Raised by every transaction of an ingest whose document has been changed or deleted."""
+
 
 @dataclass(frozen=True)
 class _Content:
@@ -50,47 +61,6 @@ class _Content:
         for section in (Section(self.title), *self.sections):
             digest.update(ascii([section.text, section.headings, section.page]).encode())
         return digest.hexdigest()
-
-
-async def _read_stored(db: Database, document: Document) -> _Content:
-    assert document.file_token
-    file = await db.read(load_file, document.file_token)
-    if file.name is None:
-        text = file.content.decode()
-        parsed = await asyncio.to_thread(read_markdown, text)
-        return _build_content(document, file, parsed, title_from_text(text))
-    parsed = await read_document(file.content, file.name, file.content_type)
-    return _build_content(document, file, parsed, title_from_file(file.name))
-
-
-async def _read_fetched(document: Document, fetched: FetchedPage) -> _Content:
-    url = URL(fetched.url)
-    # A server knows better than the address does: /wiki/File:Menu.pdf is a web page.
-    name = None if "html" in fetched.content_type else url.name
-    parsed = await read_document(fetched.data, name, fetched.content_type, fetched.charset)
-    file = File(fetched.data, fetched.content_type, url.name or None)
-    return _build_content(document, file, parsed, title_from_file(url.name) or str(url.host))
-
-
-def _build_content(
-    document: Document, file: File, parsed: ParsedDocument, fallback_title: str
-) -> _Content:
-    title = document.given_title or as_title(parsed.title or "") or fallback_title
-    if parsed.image_type:
-        check_findable(title, document.description)
-        image = File(file.content, parsed.image_type, file.name)
-        return _Content(title, [Section(document.description or title)], len(file.content), image)
-    described = [Section(document.description)] if document.description else []
-    return _Content(title, described + parsed.sections, len(file.content), None, parsed.warnings)
-
-
-# MERGED: The job that reads a document and makes it searchable. It is safe to run again.
-# MERGED: Each of its transactions raises `Outdated` unless the job's revision is still the latest.
-T = TypeVar("T")
-
-_MAX_STARTS = 5
-_CONCURRENT_PAGES = 2
-_READ = 0.1  # the share of the progress that reading stands for
 
 
 @dataclass(frozen=True)
@@ -178,12 +148,34 @@ class Ingester:
         return await retry.DOCUMENT_INGEST.run(attempt, before_retry=still_current)
 
 
-# MERGED: The transactions of an ingest. Each holds only if its revision is still the latest.
-_NOT_LIVE = dict.fromkeys(("live_digest", "live_url", "live_image_token", "live_warnings"))
+async def _read_stored(db: Database, document: Document) -> _Content:
+    assert document.file_token
+    file = await db.read(load_file, document.file_token)
+    if file.name is None:
+        text = file.content.decode()
+        parsed = await asyncio.to_thread(read_markdown, text)
+        return _build_content(document, file, parsed, title_from_text(text))
+    parsed = await read_document(file.content, file.name, file.content_type)
+    return _build_content(document, file, parsed, title_from_file(file.name))
 
 
-class Outdated(Exception):
-    """The document was changed or deleted since this ingest was asked for."""
+async def _read_fetched(document: Document, fetched: FetchedPage) -> _Content:
+    url = URL(fetched.url)
+    # A server knows better than the address does: /wiki/File:Menu.pdf is a web page.
+    name = None if "html" in fetched.content_type else url.name
+    parsed = await read_document(fetched.data, name, fetched.content_type, fetched.charset)
+    file = File(fetched.data, fetched.content_type, url.name or None)
+    return _build_content(document, file, parsed, title_from_file(url.name) or str(url.host))
+
+
+def _build_content(document: Document, file: File, parsed: ParsedDocument, name: str) -> _Content:
+    title = document.given_title or as_title(parsed.title or "") or name
+    if parsed.image_type:
+        check_findable(title, document.description)
+        image = File(file.content, parsed.image_type, file.name)
+        return _Content(title, [Section(document.description or title)], len(file.content), image)
+    described = [Section(document.description)] if document.description else []
+    return _Content(title, described + parsed.sections, len(file.content), None, parsed.warnings)
 
 
 def _get_current(conn: sa.Connection, id: int, revision: int) -> Document:
@@ -235,10 +227,8 @@ def _publish_content(
 
 
 def _turn_into_sitemap(conn: sa.Connection, stale: Document) -> None:
-    cap = stale.max_pages or DEFAULT_MAX_PAGES
-    enqueue_revision(
-        conn, store.set_columns(conn, _lock_current(conn, stale), kind="sitemap", max_pages=cap)
-    )
+    document, cap = _lock_current(conn, stale), stale.max_pages or DEFAULT_MAX_PAGES
+    enqueue_revision(conn, store.set_columns(conn, document, kind="sitemap", max_pages=cap))
 
 
 def _begin_page(conn: sa.Connection, stale: Document, url: str, id: int | None) -> Document:

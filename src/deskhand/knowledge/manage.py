@@ -187,16 +187,10 @@ def _source_columns(
 ) -> _Columns:
     if upload:
         file = File(upload.content, upload.content_type or "application/octet-stream", upload.name)
-        columns = _file_columns(conn, before, file) | {
-            "kind": "file",
-            "title": title_from_file(upload.name),
-        }
+        columns = _store_file(conn, before, file, "file", title_from_file(upload.name))
     elif fields.text:
         file = File(fields.text.encode(), "text/plain")
-        columns = _file_columns(conn, before, file) | {
-            "kind": "text",
-            "title": title_from_text(fields.text),
-        }
+        columns = _store_file(conn, before, file, "text", title_from_text(fields.text))
     elif url := fields.url or before.url:
         return _url_columns(before, fields, url)
     else:
@@ -207,19 +201,19 @@ def _source_columns(
     return columns
 
 
-def _file_columns(conn: sa.Connection, document: Document, file: File) -> _Columns:
-    token = save_file(conn, document.account_id, file)
-    described = {"file_token": token, "file_name": file.name, "size": len(file.content)}
-    return _NO_SOURCE | _NOT_WEB | described | {"file_digest": sha256(file.content).hexdigest()}
+def _store_file(conn: sa.Connection, old: Document, file: File, kind: str, title: str) -> _Columns:
+    token, digest = save_file(conn, old.account_id, file), sha256(file.content).hexdigest()
+    described: _Columns = {"file_token": token, "file_name": file.name, "file_digest": digest}
+    described |= {"kind": kind, "title": title, "size": len(file.content)}
+    return _NO_SOURCE | _NOT_WEB | described
 
 
 def _url_columns(before: Document, fields: DocumentFields, url: str) -> _Columns:
     given = fields.model_fields_set
     columns = {} if url == before.url else _NO_SOURCE | {"url": url, "title": as_title(url)}
     # At a new address, the ingest finds out whether it is a sitemap.
-    sitemap = (
-        fields.sitemap if "sitemap" in given else (before.kind, before.url) == ("sitemap", url)
-    )
+    was_sitemap = (before.kind, before.url) == ("sitemap", url)
+    sitemap = fields.sitemap if "sitemap" in given else was_sitemap
     max_pages = fields.max_pages if "max_pages" in given else before.max_pages
     return columns | {
         "kind": "sitemap" if sitemap else "url",

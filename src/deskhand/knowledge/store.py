@@ -49,10 +49,8 @@ def locked_document(conn: sa.Connection, account_id: int, id: int) -> Document:
 
 
 def get_document(conn: sa.Connection, account_id: int, id: int) -> Document:
-    for document in find_documents(
-        conn, documents.c.account_id == account_id, documents.c.id == id
-    ):
-        return document
+    if found := find_documents(conn, documents.c.account_id == account_id, documents.c.id == id):
+        return found[0]
     raise NotFound(f"There is no document {id}.")
 
 

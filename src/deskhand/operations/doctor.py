@@ -134,7 +134,8 @@ async def _check_tool(app: Services, account_id: int, tool: StoredTool) -> Diagn
         except EgressError as error:
             return Diagnosis("failed", subject, f"{error.message} Check its endpoint_url.")
         return Diagnosis("ok", subject, "Its host answers. The tool itself was not called.")
-    result = await HttpTool(tool, app.egress).probe({}, CallContext(account_id), left_empty=True)
+    http, context = HttpTool(tool, app.egress), CallContext(account_id)
+    result = await http.call({}, context, retrying=False, allow_empty=True)
     left_empty = bool(tool.compiled.names)
     if result.outcome == "ok" or (left_empty and result.status in (400, 404, 422)):
         return Diagnosis("ok", subject, f"It answers with status {result.status}.")

@@ -38,6 +38,48 @@ class CompiledTool:
     places: dict[str, Place]
 
 
+@dataclass(frozen=True)
+class ReadyTool:
+    """A tool that can be called, saved or not. Its definition has the credentials in clear."""
+
+    slug: str
+    definition: ToolDefinition
+    compiled: CompiledTool
+
+    @cached_property
+    def spec(self) -> ToolSpec:
+        own = self.definition
+        return ToolSpec(self.slug, own.title, own.description, self.compiled.schema, own.writes)
+
+    @cached_property
+    def policy(self) -> ToolPolicy:
+        own = self.definition
+        return ToolPolicy(own, own.approval_in_force, self.compiled.properties)
+
+    @property
+    def addresses(self) -> dict[str, str]:
+        """The addresses that a call connects to, by the field that holds each."""
+        token_url = self.definition.auth_config.get("token_url")
+        urls = {"endpoint_url": self.compiled.url.origin, "auth_config.token_url": token_url}
+        return {field: url for field, url in urls.items() if url}
+
+
+@dataclass(frozen=True)
+class StoredTool(ReadyTool):
+    """A tool that has a row in the database."""
+
+    id: int
+    revision: int
+    request_revision: int
+    created_at: datetime
+    updated_at: datetime
+
+    @cached_property
+    def policy(self) -> ToolPolicy:
+        own, revisions = self.definition, (self.revision, self.request_revision)
+        return ToolPolicy(own, own.approval_in_force, self.compiled.properties, self.id, *revisions)
+
+
 def compile_tool(definition: ToolDefinition) -> CompiledTool:
     """Compile a definition, or raise Invalid. It can be slow, so keep it off the event loop."""
     with errors_in_field("parameters" if definition.parameters else "param_schema"):
@@ -115,49 +157,3 @@ def errors_in_field(field: str) -> Iterator[None]:
         yield
     except Invalid as error:
         raise Invalid(error.message, field=field) from None
-
-
-# MERGED: A tool that is ready to be called.
-@dataclass(frozen=True)
-class ReadyTool:
-    """A tool that can be called, saved or not. Its definition has the credentials in clear."""
-
-    slug: str
-    definition: ToolDefinition
-    compiled: CompiledTool
-
-    @cached_property
-    def spec(self) -> ToolSpec:
-        own = self.definition
-        return ToolSpec(self.slug, own.title, own.description, self.compiled.schema, own.writes)
-
-    @cached_property
-    def policy(self) -> ToolPolicy:
-        return ToolPolicy(
-            self.definition, self.definition.approval_in_force, self.compiled.properties
-        )
-
-    @property
-    def addresses(self) -> dict[str, str]:
-        """The addresses that a call connects to, by the field that holds each."""
-        token_url = self.definition.auth_config.get("token_url")
-        urls = {"endpoint_url": self.compiled.url.origin, "auth_config.token_url": token_url}
-        return {field: url for field, url in urls.items() if url}
-
-
-@dataclass(frozen=True)
-class StoredTool(ReadyTool):
-    """A tool that has a row in the database."""
-
-    id: int
-    revision: int
-    request_revision: int
-    created_at: datetime
-    updated_at: datetime
-
-    @cached_property
-    def policy(self) -> ToolPolicy:
-        own, properties = self.definition, self.compiled.properties
-        return ToolPolicy(
-            own, own.approval_in_force, properties, self.id, self.revision, self.request_revision
-        )

@@ -74,6 +74,7 @@ class Result:
     declined: bool = False  # the backend answered properly, with a no, whatever its status says
     retry_after: float = 0  # seconds, as the backend asked
     body: str | None = field(default=None, repr=False)  # what the templates were given
+    template_error: str | None = None  # why the response template failed, for staff alone
     unreached: bool = False  # none of its attempts got the request out
 
     @property

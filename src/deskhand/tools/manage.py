@@ -100,12 +100,7 @@ async def check_addresses(egress: Egress, new: ReadyTool, old: ReadyTool | None 
 
 
 def insert_tool(
-    conn: sa.Connection,
-    vault: Vault,
-    account_id: int,
-    new: ReadyTool,
-    max_tools: int,
-    by: Actor,
+    conn: sa.Connection, vault: Vault, account_id: int, new: ReadyTool, max_tools: int, by: Actor
 ) -> StoredTool:
     tool_id = store.insert_tool(conn, vault, account_id, new.definition, max_tools)
     tool = store.get_tool(conn, vault, account_id, tool_id)

@@ -1,8 +1,8 @@
 """Stores tools. Credentials are encrypted, in a column apart from the rest of the definition."""
 
 import json
-from datetime import datetime
 from functools import lru_cache
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -20,40 +20,17 @@ from deskhand.tools.fields.slugs import make_slug
 from deskhand.tools.tables import tools
 from deskhand.tools.traces import redact_traces
 
-_ALL = sa.select(
-    tools.c.id,
-    tools.c.slug,
-    tools.c.revision,
-    tools.c.request_revision,
-    tools.c.created_at,
-    tools.c.updated_at,
-    sa.cast(tools.c.definition, sa.Text),
-    tools.c.credentials,
-)
-_ENABLED = _ALL.where(tools.c.account_id == sa.bindparam("account"), tools.c.enabled).order_by(
-    tools.c.id
-)
+_ROW = tools.c["id", "revision", "request_revision", "created_at", "updated_at"]  # as in StoredTool
+_ALL = sa.select(tools.c.slug, sa.cast(tools.c.definition, sa.Text), tools.c.credentials, *_ROW)
+_ENABLED = _ALL.filter_by(account_id=sa.bindparam("account")).where(tools.c.enabled).order_by("id")
 
 
 @lru_cache(maxsize=2048)
-def _load_tool(
-    vault: Vault,
-    tool_id: int,
-    slug: str,
-    revision: int,
-    request_revision: int,
-    created_at: datetime,
-    updated_at: datetime,
-    open_fields: str,
-    sealed: str,
-) -> StoredTool:
+def _load_tool(vault: Vault, slug: str, open_fields: str, sealed: str, *row: Any) -> StoredTool:
     """Decrypt and compile a row. Every turn needs it, so it is cached, keyed by the whole row."""
     values = {**json.loads(open_fields), **vault.open(sealed), "slug": slug}
     definition = ToolDefinition.model_validate(values)
-    compiled = compile_tool(definition)
-    return StoredTool(
-        slug, definition, compiled, tool_id, revision, request_revision, created_at, updated_at
-    )
+    return StoredTool(slug, definition, compile_tool(definition), *row)
 
 
 def enabled_tools(conn: sa.Connection, vault: Vault, account_id: int) -> list[StoredTool]:
@@ -97,11 +74,7 @@ def insert_tool(
             f"An account may have at most {max_tools} tools, disabled ones included. "
             "Delete one, or raise DESKHAND_MAX_TOOLS."
         )
-    slug = (
-        _require_free(definition.slug, taken)
-        if definition.slug
-        else make_slug(definition.title, taken)
-    )
+    slug = _require_free(definition.slug or make_slug(definition.title, taken), taken)
     values = {"account_id": account_id, "slug": slug, **_columns(vault, definition)}
     tool_id: int = conn.execute(tools.insert().returning(tools.c.id), values).scalar_one()
     return tool_id
@@ -111,9 +84,8 @@ def replace_tool(
     conn: sa.Connection, vault: Vault, account_id: int, old: StoredTool, new: ReadyTool
 ) -> bool:
     """Update a tool's row. Return False if the tool is no longer as it was in `old`."""
-    slug = _require_free(
-        new.definition.slug or old.slug, locked_slugs(conn, account_id) - {old.slug}
-    )
+    taken = locked_slugs(conn, account_id) - {old.slug}
+    slug = _require_free(new.definition.slug or old.slug, taken)
     update = tools.update().where(_by_id(account_id, old.id), tools.c.revision == old.revision)
     values = {"slug": slug, "revision": old.revision + 1, "updated_at": clock.now()}
     values |= {"failures": 0, "paused_until": None}  # the edit may be the fix

@@ -1,8 +1,8 @@
-"""Stores and reads traces: the record of every call, with each attempt that it took."""
+"""Stores a trace of every call with its attempts, and derives each tool's statistics."""
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 from statistics import median
 from typing import Any, Literal
@@ -54,6 +54,20 @@ class TraceFilter:
 
 _INSERT = calls.insert()
 _TRACES = sa.select(calls, conversations.c.uuid).outerjoin_from(calls, conversations)
+RECENT_CALLS = 100
+WITH_A_CUSTOMER = conversations.c.origin.in_(CUSTOMER_ORIGINS)
+# The calls of the business's own tools for customers. The join drops connection tests. One that
+# waited is stored as refused, and counts as the call that it goes on as.
+COUNTED_CALLS = (
+    sa.select(calls.c.outcome, calls.c.sent, calls.c.duration_ms)
+    .join_from(calls, conversations)
+    .where(
+        WITH_A_CUSTOMER,
+        calls.c.tool_id.is_not(None) | calls.c.sent,
+        calls.c.outcome != "refused",
+        ~calls.c.replayed,
+    )
+)
 
 
 def record_call(
@@ -99,9 +113,8 @@ def list_calls(
     query = _TRACES.where(owner.c.account_id == account_id)
     if only.tool is not None:
         id = _find_tool_id(conn, account_id, only.tool)
-        query = query.where(
-            calls.c.tool_id == id if id else calls.c.tool == _storable_name(only.tool)
-        )
+        by_name = calls.c.tool == _storable_name(only.tool)
+        query = query.where(calls.c.tool_id == id if id else by_name)
     if only.tool_id is not None:
         query = query.where(calls.c.tool_id == only.tool_id)
     if only.waited is not None:
@@ -115,10 +128,8 @@ def list_calls(
 
 
 def get_call(conn: sa.Connection, account_id: int, call_id: int) -> Trace:
-    row = conn.execute(
-        _TRACES.where(calls.c.account_id == account_id, calls.c.id == call_id)
-    ).first()
-    if row is None:
+    query = _TRACES.where(calls.c.account_id == account_id, calls.c.id == call_id)
+    if (row := conn.execute(query).first()) is None:
         raise NotFound(f"There is no call {call_id}.")
     return _from_row(row)
 
@@ -151,9 +162,7 @@ def redact_traces(conn: sa.Connection, account_id: int, secrets: list[str]) -> N
         mark = max(re.findall(r"[A-Za-z0-9]+", secret), key=len, default="")
         found = sa.select(calls.c.id).filter_by(account_id=account_id).where(texts.contains(mark))
         for id in conn.scalars(found).all():
-            row = conn.execute(
-                sa.select(calls.c.attempts, calls.c.model_sees).filter_by(id=id)
-            ).one()
+            row = conn.execute(sa.select(*calls.c["attempts", "model_sees"]).filter_by(id=id)).one()
             clean = {name: redactor.value(value) for name, value in row._asdict().items()}
             conn.execute(calls.update().filter_by(id=id).values(clean))
 
@@ -170,39 +179,9 @@ def _storable_name(tool: str) -> str:
 
 
 def _from_row(row: sa.Row[*tuple[Any, ...]]) -> Trace:
-    return Trace(
-        id=row.id,
-        at=row.at,
-        tool=row.tool,
-        tool_id=row.tool_id,
-        outcome=row.outcome,
-        conversation_id=row.uuid,
-        call_seq=row.call_seq,
-        duration_ms=row.duration_ms,
-        arguments=row.arguments,
-        model_sees=row.model_sees,
-        attempts=[Attempt(**attempt) for attempt in row.attempts],
-        sent=row.sent,
-        replayed=row.replayed,
-    )
-
-
-# MERGED: Says which calls the figures count, and how each tool has fared of late.
-RECENT_CALLS = 100
-
-WITH_A_CUSTOMER = conversations.c.origin.in_(CUSTOMER_ORIGINS)
-# The calls of the business's own tools for customers. The join drops connection tests. One that
-# waited is stored as refused, and counts as the call that it goes on as.
-COUNTED_CALLS = (
-    sa.select(calls.c.outcome, calls.c.sent, calls.c.duration_ms)
-    .join_from(calls, conversations)
-    .where(
-        WITH_A_CUSTOMER,
-        calls.c.tool_id.is_not(None) | calls.c.sent,
-        calls.c.outcome != "refused",
-        ~calls.c.replayed,
-    )
-)
+    values = {field.name: getattr(row, field.name) for field in fields(Trace)}
+    values.update(conversation_id=row.uuid, attempts=[Attempt(**each) for each in row.attempts])
+    return Trace(**values)
 
 
 @dataclass(frozen=True)
@@ -225,7 +204,5 @@ def _tool_stats(conn: sa.Connection, account_id: int, tool_id: int) -> ToolStats
     if not rows:
         return None
     durations = [row.duration_ms for row in rows if row.sent]
-    successes = sum(row.outcome == "ok" for row in rows)
-    return ToolStats(
-        len(rows), successes / len(rows), round(median(durations)) if durations else None
-    )
+    rate = sum(row.outcome == "ok" for row in rows) / len(rows)
+    return ToolStats(len(rows), rate, round(median(durations)) if durations else None)

@@ -1,5 +1,6 @@
 """Presents a tool to staff. This is the one place that decides who sees credentials."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -40,43 +41,34 @@ AnyView = AdminToolView | ToolView
 
 
 def show_tool(conn: sa.Connection, vault: Vault, actor: Actor, tool_id: int) -> AnyView:
-    tool = store.get_tool(conn, vault, actor.account_id, tool_id)
-    failing = tool.id in circuit_breaker.failing_ids(conn, actor.account_id)
-    waiting = tool.id in ids_needing_review(conn, actor.account_id)
-    return _view(tool, actor, store.count_enabled(conn, actor.account_id), failing, waiting)
+    return next(_views(conn, actor, [store.get_tool(conn, vault, actor.account_id, tool_id)]))
 
 
-def show_tools(
-    conn: sa.Connection, vault: Vault, actor: Actor, window: PageRequest
-) -> Page[AnyView]:
-    enabled = store.count_enabled(conn, actor.account_id)
-    page = store.list_tools(conn, vault, actor.account_id, window)
-    failing = circuit_breaker.failing_ids(conn, actor.account_id)
-    waiting = ids_needing_review(conn, actor.account_id)
-    return page.map(lambda t: _view(t, actor, enabled, t.id in failing, t.id in waiting))
+def show_tools(conn: sa.Connection, vault: Vault, actor: Actor, page: PageRequest) -> Page[AnyView]:
+    found = store.list_tools(conn, vault, actor.account_id, page)
+    return Page(list(_views(conn, actor, found.items)), found.next)
 
 
 def show_all_tools(conn: sa.Connection, vault: Vault, actor: Actor) -> list[AnyView]:
-    everything = PageRequest(limit=len(store.tool_ids(conn, actor.account_id)) + 1)
-    return show_tools(conn, vault, actor, everything).items
+    return list(_views(conn, actor, store.all_tools(conn, vault, actor.account_id)))
 
 
-def _view(
-    tool: StoredTool, actor: Actor, enabled_in_account: int, failing: bool, waiting: bool
-) -> AnyView:
-    problems = [NEEDS_REVIEW] if waiting else [FAILING_WARNING] if failing else []
-    values = {
-        **tool.definition.model_dump(exclude=credentials.FIELDS),
-        "id": tool.id,
-        "approval": tool.definition.approval_in_force,
-        "warnings": [*problems, *tool_warnings(tool, enabled_in_account)],
-        "failing": failing,
-        "needs_review": waiting,
-        "created_at": tool.created_at,
-        "updated_at": tool.updated_at,
-    }
-    if actor.role != "admin":
-        return ToolView.model_validate(values)
-    return AdminToolView.model_validate(
-        values | tool.definition.model_dump(include=credentials.FIELDS)
-    )
+def _views(conn: sa.Connection, actor: Actor, tools: list[StoredTool]) -> Iterator[AnyView]:
+    enabled = store.count_enabled(conn, actor.account_id)
+    failing_ids = circuit_breaker.failing_ids(conn, actor.account_id)
+    review_ids = ids_needing_review(conn, actor.account_id)
+    is_admin = actor.role == "admin"
+    for tool in tools:
+        failing, needs_review = tool.id in failing_ids, tool.id in review_ids
+        problems = [NEEDS_REVIEW] if needs_review else [FAILING_WARNING] if failing else []
+        values = {
+            **tool.definition.model_dump(exclude=None if is_admin else credentials.FIELDS),
+            "id": tool.id,
+            "approval": tool.definition.approval_in_force,
+            "warnings": [*problems, *tool_warnings(tool, enabled)],
+            "failing": failing,
+            "needs_review": needs_review,
+            "created_at": tool.created_at,
+            "updated_at": tool.updated_at,
+        }
+        yield (AdminToolView if is_admin else ToolView).model_validate(values)

@@ -1,8 +1,9 @@
-"""Holds a tool, an assistant or a document as it was at one moment, and compares two of those."""
+"""Records and reads versions. Lock the subject before you record one or check its ETag."""
 
 import json
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -14,10 +15,13 @@ from deskhand.base.secrets import Vault
 from deskhand.versions.tables import versions
 
 SubjectKind = Literal["tool", "assistant", "document"]
+KEPT_VERSIONS = 50
 
 
 @dataclass(frozen=True)
 class Snapshot:
+    """A tool, an assistant or a document as it was at one moment."""
+
     kind: SubjectKind
     id: int
     at: datetime
@@ -31,30 +35,6 @@ class Snapshot:
         return self.fields | self.secrets | self.as_entered
 
 
-def changed_fields(old: Snapshot, new: Snapshot) -> list[str]:
-    """Return the fields and secrets that differ, or else those that were only put another way."""
-    differing = _diff(old.fields | old.secrets, new.fields | new.secrets)
-    return differing or _diff(old.as_entered, new.as_entered)
-
-
-def is_echo(old: Snapshot, new: Snapshot) -> bool:
-    """Return whether `new` is `old` as it is shown, with its defaults spelled out."""
-    return not _diff(old.fields | old.secrets, new.values)
-
-
-def _diff(before: JsonObject, after: JsonObject) -> list[str]:
-    return [name for name in after if name in before and _json(before[name]) != _json(after[name])]
-
-
-def _json(value: object) -> str:
-    """Return a value's JSON for comparing, since Python takes True for 1 and a backend does not."""
-    return json.dumps(value, sort_keys=True)
-
-
-# MERGED: Records and reads versions. Lock the subject before you record one or check its ETag.
-KEPT_VERSIONS = 50
-
-
 @dataclass(frozen=True)
 class StoredVersion:
     version: int
@@ -63,6 +43,22 @@ class StoredVersion:
     changed: list[str]
     restored_from: int | None
     snapshot: Snapshot
+
+
+def changed_fields(old: Snapshot, new: Snapshot) -> list[str]:
+    """Return the fields and secrets that differ, or else those that were only put another way."""
+    differing = _diff(old.fields | old.secrets, new.fields | new.secrets)
+    return differing or _diff(old.as_entered, new.as_entered)
+
+
+def _is_echo(old: Snapshot, new: Snapshot) -> bool:
+    """Return whether `new` is `old` as it is shown, with its defaults spelled out."""
+    return not _diff(old.fields | old.secrets, new.values)
+
+
+def _diff(before: JsonObject, after: JsonObject) -> list[str]:
+    text = partial(json.dumps, sort_keys=True)  # Python takes True for 1, and a backend does not
+    return [name for name in after if name in before and text(before[name]) != text(after[name])]
 
 
 def record_first_version(conn: sa.Connection, by: Actor, new: Snapshot) -> None:
@@ -82,7 +78,7 @@ def record_change(
     Sending back what was shown is no change. The vault is needed only for a subject with secrets.
     """
     changed = changed_fields(old, new)
-    if not changed or (is_echo(old, new) and not restored_from):
+    if not changed or (_is_echo(old, new) and not restored_from):
         return []
     if not (number := _latest_number(conn, old.kind, old.id)):
         _insert(conn, by.account_id, old, number := 1)
@@ -116,10 +112,8 @@ def current_etag(conn: sa.Connection, kind: SubjectKind, id: int) -> str:
 
 
 def _latest_number(conn: sa.Connection, kind: SubjectKind, id: int) -> int | None:
-    last: int | None = conn.scalar(
-        sa.select(sa.func.max(versions.c.version)).where(_by_subject(kind, id))
-    )
-    return last
+    query = sa.select(sa.func.max(versions.c.version)).where(_by_subject(kind, id))
+    return conn.execute(query).scalar()
 
 
 def _by_subject(kind: SubjectKind, id: int) -> sa.ColumnElement[bool]:

@@ -1,8 +1,8 @@
-"""Documents cut into chunks, and the search of them by meaning and by keywords."""
+"""Cuts documents into chunks, and searches them by meaning and keywords. Start with `index`."""
 
 from deskhand.knowledge.index.hits import Hit
-from deskhand.knowledge.index.index import Index, OnIndexProgress
+from deskhand.knowledge.index.index import Index
 from deskhand.knowledge.index.scoring import rank_texts
 from deskhand.knowledge.index.store import StagedEdition
 
-__all__ = ["Hit", "Index", "OnIndexProgress", "StagedEdition", "rank_texts"]
+__all__ = ["Hit", "Index", "StagedEdition", "rank_texts"]

@@ -13,6 +13,7 @@ from deskhand.knowledge.index.tables import chunks, editions
 from deskhand.knowledge.index.terms import Terms
 from deskhand.llm.embedding import Vectors
 
+SHARD_SIZE = 8192  # chunks
 _MAX_POSTINGS = 50_000  # rare terms find the candidates; common ones only help to score them
 _LIVE = (editions.c.account_id == sa.bindparam("account_id")) & (editions.c.state == "live")
 _FINGERPRINT = sa.select(
@@ -82,10 +83,6 @@ class MemoryCandidates:
 def _top(values: NDArray[np.floating], among: NDArray[np.bool_], count: int) -> NDArray[np.intp]:
     rows = np.flatnonzero(among)
     return rows if len(rows) <= count else rows[np.argpartition(-values[rows], count)[:count]]
-
-
-# MERGED: Some editions' vectors and terms, held in arrays. A change reloads only the shard it touches.
-SHARD_SIZE = 8192  # chunks
 
 
 @dataclass(frozen=True)

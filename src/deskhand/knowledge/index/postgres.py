@@ -77,17 +77,14 @@ class PostgresCandidates:
             and (search.documents is None or edition.document_id in search.documents)
         ]
         terms = [str(term) for term in keywords.terms.tolist()]
-        parameters = {"terms": terms, "live": [each.id for each in live], "most": _MAX_POSTINGS}
+        args = {"terms": terms, "live": [each.id for each in live], "most": _MAX_POSTINGS}
         postings = [
-            (ids or [], edition_ids or [])
-            for ids, edition_ids in conn.execute(_POSTINGS, parameters)
+            (ids or [], edition_ids or []) for ids, edition_ids in conn.execute(_POSTINGS, args)
         ]
         size = sum(edition.size for edition in live)
         counts = np.array([len(ids) for ids, _ in postings], np.int64)
-        stats = TermStats(
-            size,
-            np.where(counts < _MAX_POSTINGS, counts, np.maximum(counts, size // 4)),
-        )
+        counts = np.where(counts < _MAX_POSTINGS, counts, np.maximum(counts, size // 4))
+        stats = TermStats(size, counts)
         weights = stats.idf / np.repeat(keywords.sizes, keywords.sizes)
         allowed_ids = {edition.id for edition in allowed}
         tallies: defaultdict[int, float] = defaultdict(float)

@@ -1,4 +1,4 @@
-"""Turns files and pasted text into sections. Refusals are Invalid or TooLarge, with the cause."""
+"""Parses files into sections, or raises Invalid or TooLarge. `formats` picks each reader."""
 
 import asyncio
 
@@ -10,6 +10,7 @@ from deskhand.knowledge.readers.text_file import read_markdown
 
 __all__ = ["MAX_FILE_BYTES", "check_readable", "read_document", "read_markdown"]
 
+_TEXT_FORMATS = (FileFormat.TEXT, FileFormat.MARKDOWN, FileFormat.CSV)
 _SMALL_TEXT_BYTES = 100_000  # read sooner than a process starts
 
 
@@ -18,10 +19,7 @@ async def read_document(
 ) -> ParsedDocument:
     """Parse a file, in a child process unless it is a small text."""
     format = await asyncio.to_thread(detect_format, data, name, content_type)
-    if (
-        format in (FileFormat.TEXT, FileFormat.MARKDOWN, FileFormat.CSV)
-        and len(data) <= _SMALL_TEXT_BYTES
-    ):
+    if format in _TEXT_FORMATS and len(data) <= _SMALL_TEXT_BYTES:
         return await asyncio.to_thread(read_as, format, data, charset)
     return await read_in_child(format, data, charset)
 

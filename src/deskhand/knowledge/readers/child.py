@@ -8,9 +8,9 @@ import os
 import sys
 from contextlib import redirect_stdout, suppress
 
-from deskhand.base.errors import CallerError, TooLarge
+from deskhand.base.errors import CallerError, Invalid, TooLarge
 from deskhand.knowledge.readers import limits
-from deskhand.knowledge.readers.formats import FileFormat, damaged_error, read_as
+from deskhand.knowledge.readers.formats import FileFormat, read_as
 from deskhand.knowledge.readers.interface import ParsedDocument
 
 if sys.platform != "win32":
@@ -56,7 +56,8 @@ def _read(format: FileFormat, charset: str | None) -> ParsedDocument:
     except RecursionError:
         raise TooLarge("The file's elements are nested too deeply. Save it as PDF.") from None
     except Exception:  # parsers fail on broken files with errors of every type
-        raise damaged_error(format) from None
+        message = f"The {format} file is damaged or incomplete. Save or export it again."
+        raise Invalid(message) from None
 
 
 if __name__ == "__main__":

@@ -11,12 +11,7 @@ from docx.oxml.ns import qn
 from deskhand.knowledge.readers.interface import ParsedDocument
 from deskhand.knowledge.readers.outline import Outline
 
-_SYMBOLS = {
-    qn("w:tab"): " ",
-    qn("w:br"): "\n",
-    qn("w:cr"): "\n",
-    qn("w:noBreakHyphen"): "-",
-}
+_SYMBOLS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 _NOT_SHOWN = (
     ".//w:del | .//w:moveFrom | .//w:r[w:rPr/w:vanish[not(@w:val='0' or @w:val='false')]]"
     " | .//*[local-name()='Fallback']"  # a second copy of each text box

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from deskhand.base.errors import Invalid
-from deskhand.knowledge.readers.interface import ParsedDocument, Section, omission_warnings
+from deskhand.knowledge.readers.interface import ParsedDocument, Section, skip_warnings
 from deskhand.knowledge.readers.outline import clean_text, one_line
 
 Row = tuple[int, list[str]]  # its number, as a spreadsheet shows it, and its cells
@@ -68,10 +68,8 @@ def read_answers(rows: list[Row], columns: Columns, where: str = "") -> ParsedDo
         if unnamed and _cell(cells, columns.answer + 1):
             cut.append(number)  # perhaps the answer's rest, after an unquoted separator
         sections.append(Section(answer, (one_line(question),)))
-    warnings = omission_warnings("row", unanswered, "no answer.", where)
-    warnings += omission_warnings(
-        "part of row", cut, "the cell after the answer has no header.", where
-    )
+    warnings = skip_warnings("row", unanswered, "no answer.", where)
+    warnings += skip_warnings("part of row", cut, "the cell after the answer has no header.", where)
     return ParsedDocument(sections, warnings=warnings)
 
 

@@ -9,7 +9,7 @@ from deskhand.base.errors import Invalid, TooLarge
 from deskhand.knowledge.readers import limits
 from deskhand.knowledge.readers.csv_file import read_csv
 from deskhand.knowledge.readers.interface import ParsedDocument
-from deskhand.knowledge.readers.limits import MAX_CHARACTERS
+from deskhand.knowledge.readers.limits import MAX_CHARACTERS, MAX_FILE_BYTES, MB
 from deskhand.knowledge.readers.text_file import decode, read_markdown, read_text
 
 
@@ -44,10 +44,8 @@ _UNKNOWN_FORMAT = (
 
 def detect_format(data: bytes, name: str | None, content_type: str | None) -> FileFormat:
     """Detect the format by the first bytes, then the name, then the media type, or refuse."""
-    if len(data) > limits.MAX_FILE_BYTES:
-        raise TooLarge(
-            f"The file is larger than {limits.MAX_FILE_BYTES // limits.MB} MB. Split it into parts."
-        )
+    if len(data) > MAX_FILE_BYTES:
+        raise TooLarge(f"The file is larger than {MAX_FILE_BYTES // MB} MB. Split it into parts.")
     if not data:
         raise Invalid("The file is empty.")
     if format := _detect_by_content(data):
@@ -64,10 +62,6 @@ def detect_format(data: bytes, name: str | None, content_type: str | None) -> Fi
     if format in (FileFormat.PDF, FileFormat.DOCX, FileFormat.XLSX, FileFormat.IMAGE):
         raise Invalid(f"This is not a valid {format} file: it is damaged, or was only renamed.")
     return format
-
-
-def damaged_error(format: FileFormat) -> Invalid:
-    return Invalid(f"The {format} file is damaged or incomplete. Save or export it again.")
 
 
 def _detect_by_content(data: bytes) -> FileFormat | None:
@@ -88,7 +82,7 @@ def _detect_by_content(data: bytes) -> FileFormat | None:
 
 def _detect_office_format(data: bytes) -> FileFormat:
     too_large = TooLarge(
-        f"Unpacked, the file is larger than {limits.MAX_UNPACKED_BYTES // limits.MB} MB or has "
+        f"Unpacked, the file is larger than {limits.MAX_UNPACKED_BYTES // MB} MB or has "
         f"more than {limits.MAX_ARCHIVE_ENTRIES:,} parts. Split it into smaller files."
     )
     if data.count(b"PK\x01\x02") > limits.MAX_ARCHIVE_ENTRIES:  # listing them would be slow
@@ -109,7 +103,6 @@ def _detect_office_format(data: bytes) -> FileFormat:
     raise Invalid(_UNKNOWN_FORMAT)
 
 
-# MERGED: Hands a file to its reader. The heavy libraries load only when their format turns up.
 def read_as(format: FileFormat, data: bytes, charset: str | None) -> ParsedDocument:
     """Hand a file to its reader. A heavy library loads only when its format turns up."""
     parsed = _call_reader(format, data, charset)

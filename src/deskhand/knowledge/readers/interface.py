@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+_MAX_LISTED = 10
+
 
 @dataclass(frozen=True)
 class Section:
@@ -20,13 +22,7 @@ class ParsedDocument:
     warnings: tuple[str, ...] = ()  # what was left out, and why
 
 
-# MERGED: Words for what a reader had to leave out.
-_MAX_LISTED = 10
-
-
-def omission_warnings(
-    unit: str, numbers: list[int], cause: str, where: str = ""
-) -> tuple[str, ...]:
+def skip_warnings(unit: str, numbers: list[int], cause: str, where: str = "") -> tuple[str, ...]:
     """Return one warning for all these pages or rows, or none if there are none."""
     if not numbers:
         return ()

@@ -13,7 +13,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from deskhand.base.errors import Invalid, TooLarge
-from deskhand.knowledge.readers.interface import ParsedDocument, omission_warnings
+from deskhand.knowledge.readers.interface import ParsedDocument, skip_warnings
 from deskhand.knowledge.readers.limits import MAX_PAGES
 from deskhand.knowledge.readers.outline import Outline
 
@@ -50,7 +50,7 @@ def read_pdf(data: bytes) -> ParsedDocument:
         )
     body_size = sizes.most_common(1)[0][0]
     outline = Outline()
-    for number, blocks in enumerate(_without_running_heads(pages, body_size), 1):
+    for number, blocks in enumerate(_page_blocks(pages, body_size), 1):
         outline.start_page(number)
         for block in blocks:
             if block[0].size > body_size * _HEADING_SCALE:
@@ -58,7 +58,7 @@ def read_pdf(data: bytes) -> ParsedDocument:
             else:
                 outline.paragraph(_join_lines(block))
     cause = "probably scanned. Run text recognition (OCR) on the PDF."
-    return ParsedDocument(outline.finish(), warnings=omission_warnings("page", scanned, cause))
+    return ParsedDocument(outline.finish(), warnings=skip_warnings("page", scanned, cause))
 
 
 def _is_scanned(document: Any, index: int, lines: list[_Line]) -> bool:
@@ -101,9 +101,7 @@ def _measure(letters: Any, offset: int) -> tuple[float, float]:
     return round(size, 1), box.bottom
 
 
-def _without_running_heads(
-    pages: list[list[_Line]], body_size: float
-) -> Iterator[list[list[_Line]]]:
+def _page_blocks(pages: list[list[_Line]], body_size: float) -> Iterator[list[list[_Line]]]:
     """Yield each page's blocks. What recurs in the margin, page number aside, is kept once."""
     seen: set[str] = set()
     for number, lines in enumerate(pages, 1):

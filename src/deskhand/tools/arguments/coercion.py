@@ -6,9 +6,7 @@ from typing import Any
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, parse_json
-from deskhand.tools.arguments.schema import Schema
-
-BRANCHES = ("allOf", "anyOf", "oneOf", "then", "else")
+from deskhand.tools.arguments.schema import BRANCHES, Schema
 
 
 def coerce(schema: Schema, value: Any, part: Any) -> Any:
@@ -72,16 +70,14 @@ def _coerce_children(schema: Schema, value: Any, part: Any) -> Any:
 def _coerce_object(schema: Schema, value: JsonObject, part: Any) -> JsonObject:
     parts = list(schema.parts(part, BRANCHES))
     required = {name for each in schema.parts(part) for name in each.get("required", ())}
+    properties = [each.get("properties", {}) for each in parts]
     extras = [each["additionalProperties"] for each in parts if "additionalProperties" in each]
     # An object that names no properties is free-form, except that a tool may have no parameters.
-    is_free = not extras and part is not schema.root
-    is_free = is_free and not any(each.get("properties") for each in parts)
+    is_free = not extras and part is not schema.root and not any(properties)
     allowed = [each for each in extras if each is not False]
     result = {}
     for name, child in value.items():
-        declared = [
-            each["properties"][name] for each in parts if name in each.get("properties", ())
-        ]
+        declared = [each[name] for each in properties if name in each]
         if not declared and not allowed:
             if is_free or name in required:
                 result[name] = child

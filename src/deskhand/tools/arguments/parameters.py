@@ -8,8 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.validation import Input, Line
-from deskhand.tools.arguments.coercion import BRANCHES
-from deskhand.tools.arguments.schema import compile_schema, time_limit
+from deskhand.tools.arguments.schema import BRANCHES, compile_schema, time_limit
 
 MAX_PARAMETERS = 200
 

@@ -33,18 +33,9 @@ MAX_SCHEMA = 64_000
 _CHECK_SECONDS = 1.0
 _MAX_ERRORS = 20
 _MAX_FRAMES = 600
+BRANCHES = ("allOf", "anyOf", "oneOf", "then", "else")
 # These apply a schema to the same value again, so a cycle through them never ends.
-_IN_PLACE = (
-    "allOf",
-    "anyOf",
-    "oneOf",
-    "not",
-    "if",
-    "then",
-    "else",
-    "dependentSchemas",
-    "dependencies",
-)
+_IN_PLACE = (*BRANCHES, "not", "if", "dependentSchemas", "dependencies")
 _DATE_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
 _UNSUPPORTED = {
     # The library matches these itself, without a time limit.
@@ -52,6 +43,13 @@ _UNSUPPORTED = {
     "$dynamicRef": "Use $ref.",
     "$recursiveRef": "Use $ref.",
 }
+MAX_PATTERN = 2_000
+MAX_UNROLLED = 20_000
+_MATCH_SECONDS = 0.25
+_PATTERN_TOKEN = regex.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d+)(?:,\d*)?\}|.", regex.DOTALL)
+# Comments, verbose mode and POSIX classes are not JavaScript's, and would hide repeats from us.
+_FOREIGN_GROUP = regex.compile(r"\(\?(?![:=!<>]|P[<=]|[ims]+[:)])")
+_POSIX_CLASS = regex.compile(r"\[:\^?[\w =:-]+:\]")
 _FORMATS = FormatChecker(["date", "email", "uuid"])
 _deadline: ContextVar[float] = ContextVar("deadline")
 
@@ -180,7 +178,9 @@ def compile_schema(parameters: JsonObject) -> Schema:
 
 
 def _pattern(validator: Any, pattern: str, value: Any, part: Any) -> Iterator[ValidationError]:
-    if isinstance(value, str) and not _matches(pattern, value):
+    """Check `pattern`, and raise TimeoutError if it backtracks without end."""
+    search = compile_pattern(pattern).search
+    if isinstance(value, str) and not search(value, timeout=_MATCH_SECONDS, concurrent=True):
         yield ValidationError(f"it must match the pattern {pattern}")
 
 
@@ -205,16 +205,6 @@ def _time_limited_validator(draft: Any) -> Any:
     return validators.extend(draft, timed)  # type: ignore[no-untyped-call]
 
 
-# MERGED: Regular expressions from a schema, bounded when compiled and when matched.
-MAX_PATTERN = 2_000
-MAX_UNROLLED = 20_000
-_MATCH_SECONDS = 0.25
-_PATTERN_TOKEN = regex.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d+)(?:,\d*)?\}|.", regex.DOTALL)
-# Comments, verbose mode and POSIX classes are not JavaScript's, and would hide repeats from us.
-_FOREIGN_GROUP = regex.compile(r"\(\?(?![:=!<>]|P[<=]|[ims]+[:)])")
-_POSIX_CLASS = regex.compile(r"\[:\^?[\w =:-]+:\]")
-
-
 @lru_cache(maxsize=256)
 def compile_pattern(pattern: str) -> regex.Pattern[str]:
     """Compile a schema's regular expression, or raise Invalid if it is wrong or too large."""
@@ -227,11 +217,6 @@ def compile_pattern(pattern: str) -> regex.Pattern[str]:
         return regex.compile(pattern)
     except (regex.error, RecursionError, ValueError) as error:
         raise Invalid(f"The pattern '{pattern[:100]}' is not valid: {error}.") from None
-
-
-def _matches(pattern: str, text: str) -> bool:
-    """Return whether the pattern is found. Raise TimeoutError if it backtracks without end."""
-    return bool(compile_pattern(pattern).search(text, timeout=_MATCH_SECONDS, concurrent=True))
 
 
 def _unrolled_size(pattern: str) -> int:

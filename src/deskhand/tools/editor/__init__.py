@@ -1,0 +1,1 @@
+"""What the tool editor offers: a `preview`, a connection test (`probe`), and `warnings`."""

@@ -14,11 +14,7 @@ from deskhand.tools.http.request import build_request
 from deskhand.tools.interface import CallContext
 from deskhand.tools.templates import RenderError
 
-_BY_FORMAT = {
-    "date": "2030-01-31",
-    "date-time": "2030-01-31T19:30:00Z",
-    "email": "a@example.com",
-}
+_BY_FORMAT = {"date": "2030-01-31", "date-time": "2030-01-31T19:30:00Z", "email": "a@example.com"}
 _BY_TYPE = {"integer": 1, "number": 1, "boolean": True, "array": [], "object": {}}
 _SAMPLE_TRANSCRIPT = [
     {"author": "customer", "text": "This is a test.", "at": "2030-01-31T19:30:00Z"},

@@ -26,6 +26,29 @@ from deskhand.tools.manage import prepare_tool
 from deskhand.tools.mcp.tool import McpTool
 from deskhand.tools.traces import record_call
 
+_BY_STATUS = {
+    401: "The API does not accept the credentials. Check auth_type, and the token, key, password "
+    "or secret.",
+    403: "The API refuses the request. Check what the credentials may do. If it asks for a "
+    "verified contact, note that a test sends no contact headers.",
+    404: "Nothing was found at this URL. Check the path, and that the API is running.",
+    405: "The API does not take this method here. Check http_method.",
+    415: "The API does not take this body. Deskhand always sends JSON.",
+    429: "The API limits the rate of requests. Try again later.",
+}
+_BY_CLASS = {
+    2: "The API was reached and accepted the request.",
+    3: "Redirects are not followed. Put the final address, from the Location header, into "
+    "endpoint_url.",
+    4: "The API rejects the request. The response's body may say why.",
+    5: "The API failed. See the response's body and the API's own log.",
+}
+_BY_OUTCOME = {
+    "failed": "The response's body says that the request failed.",
+    "unknown": "The response's body has an error beside other data, so staff would have to check.",
+}
+_MAY_LACK_VALUES = {400, 404, 405, 422}
+
 
 class Probe(Input):
     """With both `tool_id` and `tool`, the latter holds unsaved changes to the former."""
@@ -59,7 +82,7 @@ async def probe_tool(
             egress.check_url(url)
     context = CallContext(account_id, idempotency_key=str(uuid4()))
     arguments = probe.arguments or bound_constants(tool.definition.bound)
-    transcript = sample_transcript(tool)
+    transcript, is_empty = sample_transcript(tool), not probe.arguments
     try:
         if probe.arguments:
             declared = {k: v for k, v in transcript.items() if k in tool.compiled.properties}
@@ -72,7 +95,7 @@ async def probe_tool(
             result = await McpTool(tool, egress, db).run(arguments, context)
         else:
             http = HttpTool(tool, egress)
-            result = await http.probe(arguments, context, left_empty=not probe.arguments)
+            result = await http.call(arguments, context, retrying=False, allow_empty=is_empty)
     await db.write(
         record_call,
         account_id=account_id,
@@ -84,7 +107,7 @@ async def probe_tool(
         result=result,
     )
     open_names = set(tool.compiled.names) - {*bound_constants(tool.definition.bound), *transcript}
-    left_empty = bool(open_names) and not probe.arguments
+    left_empty = bool(open_names) and is_empty
     return await asyncio.to_thread(_build_report, tool, arguments, result, left_empty=left_empty)
 
 
@@ -121,31 +144,6 @@ def _build_report(
         receipt=result.receipt,
         warnings=warnings,
     )
-
-
-# MERGED: Explains the result of a connection test, and says what to try next.
-_BY_STATUS = {
-    401: "The API does not accept the credentials. Check auth_type, and the token, key, password "
-    "or secret.",
-    403: "The API refuses the request. Check what the credentials may do. If it asks for a "
-    "verified contact, note that a test sends no contact headers.",
-    404: "Nothing was found at this URL. Check the path, and that the API is running.",
-    405: "The API does not take this method here. Check http_method.",
-    415: "The API does not take this body. Deskhand always sends JSON.",
-    429: "The API limits the rate of requests. Try again later.",
-}
-_BY_CLASS = {
-    2: "The API was reached and accepted the request.",
-    3: "Redirects are not followed. Put the final address, from the Location header, into "
-    "endpoint_url.",
-    4: "The API rejects the request. The response's body may say why.",
-    5: "The API failed. See the response's body and the API's own log.",
-}
-_BY_OUTCOME = {
-    "failed": "The response's body says that the request failed.",
-    "unknown": "The response's body has an error beside other data, so staff would have to check.",
-}
-_MAY_LACK_VALUES = {400, 404, 405, 422}
 
 
 @dataclass(frozen=True)

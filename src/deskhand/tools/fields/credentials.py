@@ -26,9 +26,7 @@ _RESERVED = re.compile(
 )
 
 
-def validate_auth(
-    auth_type: str, given: dict[str, str], *, complete: bool = True
-) -> dict[str, str]:
+def validate_auth(auth_type: str, given: dict[str, str], *, complete: bool) -> dict[str, str]:
     """Return a valid `auth_config`, without the keys of other types that a form left behind."""
     config = {key: given.get(key, "") for key in _AUTH_KEYS.get(auth_type, ())}
     if complete and (missing := missing_auth(auth_type, config)):

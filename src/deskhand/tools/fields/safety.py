@@ -74,7 +74,6 @@ def bound_value(binding: Any, conversation: Conversation) -> Any:
     return values.get(binding, binding)
 
 
-# MERGED: A test has no conversation, so staff give sample values for what a conversation would bind.
 def bound_sources(bound: JsonObject) -> dict[str, str]:
     """Return the parameters that are bound to the contact or conversation, and to what."""
     return {name: source for name, source in bound.items() if source in SOURCES}

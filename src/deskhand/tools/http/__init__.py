@@ -1,1 +1,1 @@
-"""Calls a business's API: build the request, send it, and shape the answer for the model."""
+"""Calls an HTTP API. Start with `tool`, which goes through `request`, `client` and `response`."""

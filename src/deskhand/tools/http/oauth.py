@@ -58,17 +58,15 @@ class TokenSource:
         self._token = ""
         self._renew_at = 0.0
         self._in_body = False  # how the server last took the client's credentials
-        self._renewal: asyncio.Task[str | TokenError] | None = None
+        self._task: asyncio.Task[str | TokenError] | None = None
 
     async def token(self, egress: Egress, deadline: float) -> str | TokenError:
         if self._token and time.monotonic() < self._renew_at:
             return self._token
-        if self._renewal is None or self._renewal.done():
-            self._renewal = asyncio.create_task(self._renew(egress, deadline))
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._renew(egress, deadline))
         try:
-            return await asyncio.wait_for(
-                asyncio.shield(self._renewal), deadline - time.monotonic()
-            )
+            return await asyncio.wait_for(asyncio.shield(self._task), deadline - time.monotonic())
         except TimeoutError:
             return TokenError("The token URL did not answer in time.")
 
@@ -116,9 +114,7 @@ class TokenSource:
 
 
 # Tokens live as long as the Egress that fetched them, which is as long as the server.
-_SOURCES: WeakKeyDictionary[Egress, dict[tuple[int, OAuthClient], TokenSource]] = (
-    WeakKeyDictionary()
-)
+_SOURCES = WeakKeyDictionary[Egress, dict[tuple[int, OAuthClient], TokenSource]]()
 
 
 def get_token_source(egress: Egress, account_id: int, tool: ToolDefinition) -> TokenSource | None:

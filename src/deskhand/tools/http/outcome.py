@@ -59,15 +59,11 @@ def classify_status(status: int, has_retry_after: bool) -> Outcome:
     return "unknown" if status >= 500 or status in (302, 303) else "failed"
 
 
-def classify_body(body: Any, arguments: JsonObject, purpose: str, is_lookup: bool) -> Outcome:
-    """Judge a write by the parsed body of a 2xx. An error beside real data is `unknown`.
-
-    `purpose` names the tool, since "declined" is a success for one that declines invitations.
-    For what is probably a lookup, such a state is the answer.
-    """
+def classify_body(tool: ReadyTool, arguments: JsonObject, body: Any) -> Outcome:
+    """Judge a write by the parsed body of a 2xx. An error beside real data is `unknown`."""
     if body is False or (isinstance(body, str) and _ERROR_TEXT.search(body)):
         return "failed"
-    return _BodyClassifier(arguments, purpose, is_lookup).outcome(body, _MAX_DEPTH)
+    return _BodyClassifier(tool, arguments).outcome(body, _MAX_DEPTH)
 
 
 def is_probably_a_lookup(tool: ReadyTool) -> bool:
@@ -101,11 +97,11 @@ def failure_reasons(body: Any) -> Any:
 
 
 class _BodyClassifier:
-    def __init__(self, arguments: JsonObject, purpose: str, is_lookup: bool) -> None:
-        self._purpose, self._is_lookup = purpose.lower(), is_lookup
-        self._sent = {
-            (_normalize(name), str(value).lower()) for name, value in _leaves("", arguments)
-        }
+    def __init__(self, tool: ReadyTool, arguments: JsonObject) -> None:
+        # "declined" is a success for a tool that declines invitations, and for a lookup.
+        self._purpose = f"{tool.definition.title} {tool.slug}".lower()
+        self._is_lookup = is_probably_a_lookup(tool)
+        self._sent = {(_normalize(key), str(leaf).lower()) for key, leaf in _leaves("", arguments)}
         self._values = {value for _, value in self._sent}
 
     def outcome(self, body: Any, depth: int) -> Outcome:
@@ -119,10 +115,8 @@ class _BodyClassifier:
         says_no = False in flags or bool(code) or self._has_bad_state(fields)
         if not (says_no or self._has_error(fields)):
             inner = fields.values() if len(fields) == 1 else map(fields.get, _ENVELOPES)
-            found = [
-                self.outcome(each, depth - 1) for each in inner if isinstance(each, dict | list)
-            ]
-            return _combine(found)
+            children = (each for each in inner if isinstance(each, dict | list))
+            return _combine(self.outcome(child, depth - 1) for child in children)
         if True in flags or code >= 500:
             return "unknown"
         new_fields = list(self._new_fields(body, "jsonrpc" in fields))
@@ -190,11 +184,8 @@ def _flag(field: tuple[str, Any]) -> bool | None:
     name, word = field[0], str(field[1])[:10].lower()
     if name in _FLAGS:
         return {"true": True, "1": True, "false": False, "0": False, "no": False}.get(word)
-    return (
-        {"true": True, "success": True, "ok": True, "false": False}.get(word)
-        if name in _STATES
-        else None
-    )
+    states = {"true": True, "success": True, "ok": True, "false": False}
+    return states.get(word) if name in _STATES else None
 
 
 def _status_code(fields: JsonObject) -> int:

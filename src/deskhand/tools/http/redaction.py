@@ -38,10 +38,8 @@ class Redactor:
     def __init__(self, secrets: Iterable[str]) -> None:
         given = {each for each in secrets if len(each) >= _MIN_SECRET_LENGTH}
         # Parsing reworks a secret that was echoed unescaped, such as a\/b or 1234.50.
-        given |= {each for each in _parse_each(f'"{each}"' for each in given) if each.strip()}
-        self._values = [
-            each for each in _parse_each(given) if type(each) in (int, float, list, dict)
-        ]
+        given |= {each for each in _parse(f'"{each}"' for each in given) if each.strip()}
+        self._values = [each for each in _parse(given) if type(each) in (int, float, list, dict)]
         self._long = [each for each in given if _is_long(each)]
         longest_first = sorted(given, key=len, reverse=True)
         self._patterns = [re.compile(_secret_pattern(each)) for each in longest_first]
@@ -160,7 +158,7 @@ def _hide(text: str, named: Mapping[str, str], anywhere: Iterable[str], keep: st
             return HIDDEN
         return within(value) if isinstance(value, str) else value
 
-    for data in _parse_each([text]):
+    for data in _parse([text]):
         return text if (shown := hide(data)) == data else compact_json(shown)
     return within(text)
 
@@ -201,7 +199,7 @@ def _with_and_without_scheme(value: str) -> tuple[str, ...]:
     return value, value.partition(" ")[2], value.rpartition(" ")[2]
 
 
-def _parse_each(texts: Iterable[str]) -> Iterator[Any]:
+def _parse(texts: Iterable[str]) -> Iterator[Any]:
     for text in texts:
         with suppress(Invalid):
             yield parse_json(text)

@@ -1,4 +1,4 @@
-"""A call's arguments, sorted by where they travel and under the API's own names."""
+"""Builds a call's request from the tool and its arguments: URL, body and headers. No I/O."""
 
 import base64
 import hmac
@@ -20,6 +20,42 @@ from deskhand.tools.http import styles
 from deskhand.tools.interface import CallContext
 from deskhand.tools.templates import RenderError
 from deskhand.tools.templates.limits import MAX_URL
+
+_NO_CONVERSATION = UUID(int=0)
+# A space at either end would be lost, and " 42" must not arrive as the identifier "42".
+_NEEDS_ENCODING = re.compile(r"[^ -~]|%|^ | \Z")
+_CONTENT_TYPES = {"json": "application/json", "form": "application/x-www-form-urlencoded"}
+
+
+def build_request(
+    tool: ReadyTool, arguments: JsonObject, context: CallContext, *, allow_empty: bool = False
+) -> OutboundRequest:
+    """Build the request or raise RenderError. `allow_empty` permits empty values in the path."""
+    definition, compiled = tool.definition, tool.compiled
+    if missing := definition.missing_credentials:
+        raise RenderError(f"Fill in {' and '.join(missing)} first.")
+    values = dict(arguments)
+    if compiled.sends_chat_id:
+        conversation = context.conversation
+        values[CHAT_ID] = str(conversation.uuid if conversation else _NO_CONVERSATION)
+    placed = PlacedArguments(tool, values)
+    query = placed.pairs("query")
+    if definition.auth_config.get("location") == "query":
+        name = definition.auth_config["name"]
+        query = [pair for pair in query if pair[0] != name]
+        query += styles.plain_pairs(name, definition.auth_config["key"])
+    text = compiled.body.render(values) if compiled.body else _automatic_body(tool, placed)
+    if definition.body_secrets:
+        text = _with_secrets(text, definition)
+    body = None if text is None else text.encode()
+    return OutboundRequest(
+        definition.http_method,
+        _with_query(_render_url(tool, values, allow_empty), query),
+        request_headers(tool, body, context, placed),
+        body,
+        timeout=definition.effective_timeout,
+        repeatable=not definition.writes,
+    )
 
 
 class PlacedArguments:
@@ -68,41 +104,6 @@ class PlacedArguments:
         is_sent = self._tool.definition.send_arguments and compiled.body is None
         is_automatic = is_sent and parameter not in compiled.url.variables
         return self.automatic_location if is_automatic else None
-
-
-# MERGED: Builds a call's request from the tool and its arguments: URL, body and headers. No I/O.
-_NO_CONVERSATION = UUID(int=0)
-
-
-def build_request(
-    tool: ReadyTool, arguments: JsonObject, context: CallContext, *, allow_empty: bool = False
-) -> OutboundRequest:
-    """Build the request or raise RenderError. `allow_empty` permits empty values in the path."""
-    definition, compiled = tool.definition, tool.compiled
-    if missing := definition.missing_credentials:
-        raise RenderError(f"Fill in {' and '.join(missing)} first.")
-    values = dict(arguments)
-    if compiled.sends_chat_id:
-        conversation = context.conversation
-        values[CHAT_ID] = str(conversation.uuid if conversation else _NO_CONVERSATION)
-    placed = PlacedArguments(tool, values)
-    query = placed.pairs("query")
-    if definition.auth_config.get("location") == "query":
-        name = definition.auth_config["name"]
-        query = [pair for pair in query if pair[0] != name]
-        query += styles.plain_pairs(name, definition.auth_config["key"])
-    text = compiled.body.render(values) if compiled.body else _automatic_body(tool, placed)
-    if definition.body_secrets:
-        text = _with_secrets(text, definition)
-    body = None if text is None else text.encode()
-    return OutboundRequest(
-        definition.http_method,
-        _with_query(_render_url(tool, values, allow_empty), query),
-        request_headers(tool, body, context, placed),
-        body,
-        timeout=definition.effective_timeout,
-        repeatable=not definition.writes,
-    )
 
 
 def _automatic_body(tool: ReadyTool, placed: PlacedArguments) -> str | None:
@@ -171,15 +172,9 @@ def _with_query(url: str, pairs: list[styles.Pair]) -> str:
     return url
 
 
-# MERGED: The headers of a call: fixed ones, authentication, signature and context.
-# A space at either end would be lost, and " 42" must not arrive as the identifier "42".
-_NEEDS_ENCODING = re.compile(r"[^ -~]|%|^ | \Z")
-_CONTENT_TYPES = {"json": "application/json", "form": "application/x-www-form-urlencoded"}
-
-
 def request_headers(
     tool: ReadyTool, body: bytes | None, context: CallContext, placed: PlacedArguments
-) -> Mapping[str, str]:
+) -> CIMultiDict[str]:
     """Return a call's headers: arguments, fixed ones, authentication, signature and context."""
     definition = tool.definition
     headers: CIMultiDict[str] = CIMultiDict()

@@ -1,6 +1,6 @@
 """Turns a backend's answer into a result: its outcome, the model's text and the trace. No I/O."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -8,24 +8,18 @@ from deskhand.base.egress import EgressError, InboundResponse, OutboundRequest
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 from deskhand.base.retry import parse_retry_after
-from deskhand.conversations.entries import Outcome
 from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.http.client import RawAttempt
-from deskhand.tools.http.outcome import (
-    classify_body,
-    classify_status,
-    failure_reasons,
-    is_probably_a_lookup,
-)
+from deskhand.tools.http.outcome import classify_body, classify_status, failure_reasons
 from deskhand.tools.http.redaction import BoundValueRedactor, Redactor, TraceRedactor, secret_values
 from deskhand.tools.http.response_text import body_text, status_line
 from deskhand.tools.interface import Attempt, Result
-from deskhand.tools.templates import RenderError, TextTemplate
+from deskhand.tools.templates import RenderError
 from deskhand.tools.truncation import truncate_json, truncate_text
 
 TRACE_BUDGET = 16_000
-_MAX_HEADERS = 50
-_HEADER_BUDGET = 500
+_HEADERS_KEPT = 50
+_MAX_HEADER = 500
 RESULT_BUDGET = 8_000
 ERROR_BUDGET = 2_000
 _UNKNOWN = "It is not known whether the action was carried out. Do not repeat it."
@@ -74,16 +68,15 @@ def build_result(
     receipt = "" if template else None
     if template and isinstance(answer, InboundResponse):
         try:
-            receipt = for_model.text(_render_receipt(template, arguments, answer.status, body))
+            rendered = template.render(template_values(arguments, answer.status, body))
+            receipt = for_model.text(truncate_text(rendered.strip(), RESULT_BUDGET))
         except RenderError as error:
             attempts[-1] = replace(attempts[-1], error=f"receipt_template: {error.message}")
-    return Result(
-        judged.outcome,
-        text,
-        judged.prose,
-        tuple(attempts),
+    return replace(
+        judged,
+        text=text,
+        attempts=tuple(attempts),
         receipt=receipt,
-        declined=judged.declined,
         body=body if judged.outcome == "ok" else None,
         retry_after=retry_after,
         unreached=all(isinstance(e.answer, EgressError) and not e.answer.sent for e in sent),
@@ -107,64 +100,43 @@ def _trace_request(request: OutboundRequest, redactor: TraceRedactor) -> JsonObj
 
 
 def _trace_response(response: InboundResponse, redactor: TraceRedactor) -> JsonObject:
-    headers = islice(redactor.response_headers(response.headers).items(), _MAX_HEADERS)
+    headers = islice(redactor.response_headers(response.headers).items(), _HEADERS_KEPT)
     return {
         "status": response.status,
-        "headers": {
-            name[:_HEADER_BUDGET]: truncate_text(value, _HEADER_BUDGET) for name, value in headers
-        },
+        "headers": {name[:_MAX_HEADER]: truncate_text(text, _MAX_HEADER) for name, text in headers},
         "body": truncate_text(redactor.text(body_text(response)), TRACE_BUDGET),
     }
 
 
-@dataclass(frozen=True)
-class JudgedResponse:
-    outcome: Outcome
-    text: str
-    prose: bool = False
-    template_error: str | None = None  # for staff alone
-    declined: bool = False
-
-
 def judge_response(
     tool: ReadyTool, arguments: JsonObject, status: int, text: str, has_retry_after: bool = False
-) -> JudgedResponse:
+) -> Result:
     """Judge a response, and write the text that the model sees of it."""
     line, writes, template = status_line(status), tool.definition.writes, tool.compiled.response
     bound = BoundValueRedactor(tool.definition, arguments)
     if not 200 <= status < 300:
         if writes and classify_status(status, has_retry_after) == "unknown":
-            return JudgedResponse("unknown", f"{line}\n{_UNKNOWN}")
+            return Result("unknown", f"{line}\n{_UNKNOWN}")
         shown = _truncate(bound.hide_in_error(text), ERROR_BUDGET) if 400 <= status < 500 else ""
-        return JudgedResponse("failed", f"{line}\n{shown}".rstrip())
-    data, purpose = _parse_body(text) if writes else None, f"{tool.definition.title} {tool.slug}"
-    outcome = (
-        classify_body(data, arguments, purpose, is_probably_a_lookup(tool)) if writes else "ok"
-    )
-    if outcome != "ok":
+        return Result("failed", f"{line}\n{shown}".rstrip())
+    data = _parse_body(text) if writes else None
+    if writes and (outcome := classify_body(tool, arguments, data)) != "ok":
         # The template was written for a success, and may be there to hold something back.
         reason = compact_json(failure_reasons(data)) if template else text
         shown = _truncate(bound.hide_in_error(reason), ERROR_BUDGET)
         if outcome == "unknown":
-            return JudgedResponse(outcome, f"{_UNKNOWN}\n{shown}")
-        return JudgedResponse(outcome, shown, declined=True)
+            return Result(outcome, f"{_UNKNOWN}\n{shown}")
+        return Result(outcome, shown, declined=True)
     if template is None:
-        return JudgedResponse("ok", _truncate(bound.hide_in_result(text), RESULT_BUDGET) or line)
+        return Result("ok", _truncate(bound.hide_in_result(text), RESULT_BUDGET) or line)
     try:
         rendered = template.render(template_values(arguments, status, text)).strip()
     except RenderError as error:
         # Never the raw body instead: the template may be there to hold something back.
         if writes:
-            return JudgedResponse("ok", f"{line}\n{_DONE}", template_error=error.message)
-        return JudgedResponse("failed", _FAILURES["protocol"], template_error=error.message)
-    return JudgedResponse(
-        "ok", truncate_text(rendered, RESULT_BUDGET) or line, prose=bool(rendered)
-    )
-
-
-def _render_receipt(template: TextTemplate, arguments: JsonObject, status: int, text: str) -> str:
-    rendered = template.render(template_values(arguments, status, text))
-    return truncate_text(rendered.strip(), RESULT_BUDGET)
+            return Result("ok", f"{line}\n{_DONE}", template_error=error.message)
+        return Result("failed", _FAILURES["protocol"], template_error=error.message)
+    return Result("ok", truncate_text(rendered, RESULT_BUDGET) or line, prose=bool(rendered))
 
 
 def template_values(arguments: JsonObject, status: int, text: str) -> JsonObject:
@@ -173,7 +145,7 @@ def template_values(arguments: JsonObject, status: int, text: str) -> JsonObject
     return {"response": data, "r": data, "status": status, "arguments": arguments}
 
 
-def _interpret_error(tool: ReadyTool, error: EgressError) -> JudgedResponse:
+def _interpret_error(tool: ReadyTool, error: EgressError) -> Result:
     """Describe a broken exchange. The error's own message names hosts, and is for staff alone."""
     writes = tool.definition.writes
     if error.status is not None:
@@ -181,15 +153,11 @@ def _interpret_error(tool: ReadyTool, error: EgressError) -> JudgedResponse:
             return judge_response(tool, {}, error.status, "")
         # A 200 can carry a failure, but not one of a megabyte.
         if writes and (error.status != 200 or error.kind == "too_large"):
-            return JudgedResponse("ok", f"{status_line(error.status)}\n{_DONE}")
+            return Result("ok", f"{status_line(error.status)}\n{_DONE}")
     if not error.sent:
-        return JudgedResponse("failed", "The service could not be reached. Nothing was sent.")
+        return Result("failed", "The service could not be reached. Nothing was sent.")
     cause = _FAILURES.get(error.kind, _FAILURES["dropped"])
-    return (
-        JudgedResponse("unknown", f"{cause} {_UNKNOWN}")
-        if writes
-        else JudgedResponse("failed", cause)
-    )
+    return Result("unknown", f"{cause} {_UNKNOWN}") if writes else Result("failed", cause)
 
 
 def _parse_body(text: str) -> Any:

@@ -1,1 +1,1 @@
-"""Tools of remote MCP servers. Only `client` loads the SDK, and only `session` imports that."""
+"""Tools of MCP servers. `manage` adds them, `tool` calls them, and only `client` loads the SDK."""

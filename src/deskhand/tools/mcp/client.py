@@ -35,11 +35,9 @@ class McpConnection:
         for _ in range(MAX_PAGES):
             page = await self._client.list_tools(cursor=cursor)
             for tool in page.tools:
-                title = tool.title or (tool.annotations.title if tool.annotations else None)
+                title = tool.title or (tool.annotations.title if tool.annotations else None) or ""
                 description = tool.description or ""
-                found[tool.name] = RemoteTool(
-                    tool.name, title or "", description, tool.input_schema
-                )
+                found[tool.name] = RemoteTool(tool.name, title, description, tool.input_schema)
             if not (cursor := page.next_cursor):
                 return found
         raise OverflowError(f"The list of tools has more than {MAX_PAGES} pages.")

@@ -33,7 +33,6 @@ class RemoteTool:
         return hashlib.sha256(text.encode()).hexdigest()
 
 
-# MERGED: Which tools wait for review. The mark names a digest, so accepting another one lifts it.
 def set_review_mark(conn: sa.Connection, tool_id: int, outdated_digest: str | None) -> None:
     """Set or clear the mark for review. It names a digest, so accepting another one lifts it."""
     conn.execute(tools.update().filter_by(id=tool_id).values(outdated_digest=outdated_digest))

@@ -18,13 +18,13 @@ from deskhand.base.errors import Conflict, Invalid, NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
 from deskhand.base.validation import Input, Line
-from deskhand.tools import manage, store
+from deskhand.tools import store
 from deskhand.tools.compiled import ReadyTool, StoredTool
 from deskhand.tools.definition import MAX_DESCRIPTION, MAX_TITLE, AuthType, Text
 from deskhand.tools.fields import url_keys
 from deskhand.tools.fields.slugs import BUILT_IN, unique_slug
 from deskhand.tools.interface import CallContext
-from deskhand.tools.manage import insert_tool, prepare_tool
+from deskhand.tools.manage import insert_tool, prepare_tool, update_tool
 from deskhand.tools.mcp.link import RemoteTool, set_review_mark
 from deskhand.tools.mcp.session import run_session
 
@@ -60,115 +60,6 @@ class Offer:
     tool_id: int | None = None  # if it has been added
 
 
-async def _fetch_tools(egress: Egress, tool: ReadyTool, account_id: int) -> dict[str, RemoteTool]:
-    session = await run_session(egress, tool, CallContext(account_id))
-    if session.tools is None:
-        raise Invalid(session.failure_reason, field="endpoint_url")
-    return session.tools
-
-
-async def list_offers(
-    db: Database, vault: Vault, egress: Egress, account_id: int, server: McpServer
-) -> list[Offer]:
-    """Return the tools that a server offers, and say which of them have been added."""
-    offered = await _fetch_tools(egress, _placeholder_tool(server), account_id)
-    added = await db.read(_added_ids, vault, account_id, server)
-    offers = (_make_offer(each, added.get(name)) for name, each in offered.items())
-    return await asyncio.to_thread(list, offers)
-
-
-def _make_offer(remote: RemoteTool, tool_id: int | None = None) -> Offer:
-    words = re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", remote.name)).strip()
-    title = (" ".join(remote.title.split()) or words.capitalize() or "Tool")[:MAX_TITLE]
-    first, _, rest = remote.description.partition("\n")  # often a docstring, with its indent
-    description = f"{first}\n{dedent(rest)}".strip()[:MAX_DESCRIPTION] or title
-    offer = Offer(remote.name, title, description, remote.parameters, remote.digest, None, tool_id)
-    try:
-        prepare_tool(
-            {
-                "title": title,
-                "endpoint_url": "https://mcp.invalid/",
-                **_server_defined_fields(offer),
-            }
-        )
-    except Invalid as error:
-        return replace(offer, problem=error.message)
-    return offer
-
-
-def _server_defined_fields(offer: Offer) -> JsonObject:
-    """Return the fields of a tool that come from its server."""
-    link = {"name": offer.name, "digest": offer.digest}
-    return {"description": offer.description, "parameters": offer.parameters, "mcp": link}
-
-
-async def add_tools(
-    db: Database, vault: Vault, egress: Egress, by: Actor, picks: Picks, *, max_tools: int
-) -> list[int]:
-    """Add all of the picked tools or none, and return their ids. One added before is kept."""
-    if not picks.tools:
-        raise Invalid("Choose at least one tool.", field="tools")
-    offered = await _fetch_tools(egress, _placeholder_tool(picks), by.account_id)
-    new = await asyncio.to_thread(
-        lambda: {pick.name: _tool_from_pick(picks, pick, offered) for pick in picks.tools}
-    )
-
-    def insert(conn: sa.Connection) -> list[int]:
-        taken = store.locked_slugs(conn, by.account_id) | BUILT_IN
-        ids = _added_ids(conn, vault, by.account_id, picks)
-        for name in (name for name in new if name not in ids):
-            taken.add(slug := _slug_for(name, taken))
-            definition = new[name].definition.model_copy(update={"slug": slug})
-            named = replace(new[name], slug=slug, definition=definition)
-            ids[name] = insert_tool(conn, vault, by.account_id, named, max_tools, by).id
-        return [ids[name] for name in new]
-
-    return await db.write(insert)
-
-
-def _tool_from_pick(server: McpServer, pick: Pick, offered: dict[str, RemoteTool]) -> ReadyTool:
-    if pick.name not in offered:
-        raise Invalid(f"The server has no tool named {pick.name}.", field="tools")
-    offer = _make_offer(offered[pick.name])
-    if offer.problem:
-        raise Invalid(f"{pick.name}: {offer.problem}", field="tools")
-    if pick.digest not in (None, offer.digest):
-        raise Conflict(_CHANGED_MEANWHILE, field="tools")
-    safety = {"read_only": pick.read_only}
-    return prepare_tool(
-        {**_server_fields(server), "title": offer.title, **_server_defined_fields(offer), **safety}
-    )
-
-
-def _server_fields(server: McpServer) -> JsonObject:
-    return server.model_dump(include=set(McpServer.model_fields))
-
-
-def _placeholder_tool(server: McpServer) -> ReadyTool:
-    """Return a tool with the server's address and credentials, since a session needs one."""
-    link = {"name": "list", "digest": "0" * 64}
-    return prepare_tool(
-        {**_server_fields(server), "title": "MCP", "description": "MCP", "mcp": link}
-    )
-
-
-def _added_ids(
-    conn: sa.Connection, vault: Vault, account_id: int, server: McpServer
-) -> dict[str, int]:
-    url = url_keys.unmask_keys(server.endpoint_url.strip(), server.query_secrets)
-    return {
-        tool.definition.mcp.name: tool.id
-        for tool in store.all_tools(conn, vault, account_id)
-        if tool.definition.mcp and tool.definition.url_with_keys == url
-    }
-
-
-def _slug_for(name: str, taken: Collection[str]) -> str:
-    base = re.sub(r"[^A-Za-z0-9_-]+", "_", anyascii(name))
-    return unique_slug(base if re.match(r"[A-Za-z_]", base) else f"tool_{base}", taken)
-
-
-# MERGED: An accepted definition beside the server's present one, and accepting that.
 class Acceptance(Input):
     digest: str  # of the definition that the admin saw
 
@@ -184,6 +75,40 @@ class Review:
     status: Literal["unchanged", "changed", "gone"]
     accepted: InUse
     offered: Offer | None
+
+
+async def list_offers(
+    db: Database, vault: Vault, egress: Egress, account_id: int, server: McpServer
+) -> list[Offer]:
+    """Return the tools that a server offers, and say which of them have been added."""
+    offered = await _fetch_tools(egress, _server_tool(server), account_id)
+    added = await db.read(_added_ids, vault, account_id, server)
+    offers = (_make_offer(each, added.get(name)) for name, each in offered.items())
+    return await asyncio.to_thread(list, offers)
+
+
+async def add_tools(
+    db: Database, vault: Vault, egress: Egress, by: Actor, picks: Picks, *, max_tools: int
+) -> list[int]:
+    """Add all of the picked tools or none, and return their ids. One added before is kept."""
+    if not picks.tools:
+        raise Invalid("Choose at least one tool.", field="tools")
+    offered = await _fetch_tools(egress, _server_tool(picks), by.account_id)
+    new = await asyncio.to_thread(
+        lambda: {pick.name: _tool_from_pick(picks, pick, offered) for pick in picks.tools}
+    )
+
+    def insert(conn: sa.Connection) -> list[int]:
+        taken = store.locked_slugs(conn, by.account_id) | BUILT_IN
+        ids = _added_ids(conn, vault, by.account_id, picks)
+        for name in (name for name in new if name not in ids):
+            taken.add(slug := _slug_for(name, taken))
+            definition = new[name].definition.model_copy(update={"slug": slug})
+            named = replace(new[name], slug=slug, definition=definition)
+            ids[name] = insert_tool(conn, vault, by.account_id, named, max_tools, by).id
+        return [ids[name] for name in new]
+
+    return await db.write(insert)
 
 
 async def review_tool(
@@ -210,11 +135,70 @@ async def accept_change(
     if review.offered is None or review.offered.digest != digest:
         raise Conflict(_CHANGED_MEANWHILE, field="digest")
     if review.status == "changed":
-        _check_safety_rules(
-            await db.read(store.get_tool, vault, by.account_id, tool_id), review.offered
-        )
-        changes = _server_defined_fields(review.offered)
-        await manage.update_tool(db, vault, egress, by.account_id, tool_id, changes, by=by)
+        tool = await db.read(store.get_tool, vault, by.account_id, tool_id)
+        _check_safety_rules(tool, review.offered)
+        changes = _offered(review.offered)
+        await update_tool(db, vault, egress, by.account_id, tool_id, changes, by=by)
+
+
+async def _fetch_tools(egress: Egress, tool: ReadyTool, account_id: int) -> dict[str, RemoteTool]:
+    session = await run_session(egress, tool, CallContext(account_id))
+    if session.tools is None:
+        raise Invalid(session.failure_reason, field="endpoint_url")
+    return session.tools
+
+
+def _make_offer(remote: RemoteTool, tool_id: int | None = None) -> Offer:
+    words = re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", remote.name)).strip()
+    title = (" ".join(remote.title.split()) or words.capitalize() or "Tool")[:MAX_TITLE]
+    first, _, rest = remote.description.partition("\n")  # often a docstring, with its indent
+    description = f"{first}\n{dedent(rest)}".strip()[:MAX_DESCRIPTION] or title
+    offer = Offer(remote.name, title, description, remote.parameters, remote.digest, None, tool_id)
+    try:
+        prepare_tool({"title": title, "endpoint_url": "https://mcp.invalid/"} | _offered(offer))
+    except Invalid as error:
+        return replace(offer, problem=error.message)
+    return offer
+
+
+def _offered(offer: Offer) -> JsonObject:
+    """Return the fields of a tool that come from its server."""
+    link = {"name": offer.name, "digest": offer.digest}
+    return {"description": offer.description, "parameters": offer.parameters, "mcp": link}
+
+
+def _tool_from_pick(server: McpServer, pick: Pick, offered: dict[str, RemoteTool]) -> ReadyTool:
+    if pick.name not in offered:
+        raise Invalid(f"The server has no tool named {pick.name}.", field="tools")
+    offer = _make_offer(offered[pick.name])
+    if offer.problem:
+        raise Invalid(f"{pick.name}: {offer.problem}", field="tools")
+    if pick.digest not in (None, offer.digest):
+        raise Conflict(_CHANGED_MEANWHILE, field="tools")
+    return _server_tool(server, title=offer.title, read_only=pick.read_only, **_offered(offer))
+
+
+def _server_tool(server: McpServer, **fields: object) -> ReadyTool:
+    """Return a tool of this server. Without `fields` it is a placeholder, to list the others."""
+    link = {"name": "list", "digest": "0" * 64}
+    fields = fields or {"title": "MCP", "description": "MCP", "mcp": link}
+    return prepare_tool(server.model_dump(include=set(McpServer.model_fields)) | fields)
+
+
+def _added_ids(
+    conn: sa.Connection, vault: Vault, account_id: int, server: McpServer
+) -> dict[str, int]:
+    url = url_keys.unmask_keys(server.endpoint_url.strip(), server.query_secrets)
+    return {
+        tool.definition.mcp.name: tool.id
+        for tool in store.all_tools(conn, vault, account_id)
+        if tool.definition.mcp and tool.definition.url_with_keys == url
+    }
+
+
+def _slug_for(name: str, taken: Collection[str]) -> str:
+    base = re.sub(r"[^A-Za-z0-9_-]+", "_", anyascii(name))
+    return unique_slug(base if re.match(r"[A-Za-z_]", base) else f"tool_{base}", taken)
 
 
 def _check_safety_rules(tool: StoredTool, offer: Offer) -> None:

@@ -1,4 +1,4 @@
-"""Carries one session's requests through Egress, and remembers what became of them."""
+"""Runs one short session with an MCP server, whose requests all go through egress."""
 
 import asyncio
 import json
@@ -9,7 +9,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 import httpx2
-from multidict import CIMultiDict
 
 from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
 from deskhand.base.jsontext import JsonObject
@@ -21,9 +20,15 @@ from deskhand.tools.http.response_text import status_line
 from deskhand.tools.interface import CallContext
 from deskhand.tools.mcp.link import RemoteTool
 
-MAX_RESPONSE_BYTES = 4 * 1024 * 1024
+if TYPE_CHECKING:
+    from deskhand.tools.mcp.client import McpReply
+
+logger = logging.getLogger(__name__)
+
+_MAX_BYTES = 4 * 1024 * 1024
 _CLOSE_TIMEOUT = 1.0
 _MIN_TIMEOUT = 0.25  # a write that is sent with no time to answer would end as unknown
+_GRACE_SECONDS = 0.5  # so that a request's own timeout comes first, and names the cause
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class EgressTransport(httpx2.AsyncBaseTransport):
 
     def __init__(self, egress: Egress, tool: ReadyTool, context: CallContext) -> None:
         self._egress, self._tool, self._context = egress, tool, context
-        self._template = build_request(tool, {}, context)
+        self._url = build_request(tool, {}, context).url
         self._tokens = get_token_source(egress, context.account_id, tool.definition)
         self.deadline = time.monotonic() + tool.definition.effective_timeout
         self.latest: McpExchange | None = None
@@ -75,15 +80,12 @@ class EgressTransport(httpx2.AsyncBaseTransport):
         method = json.loads(body).get("method") if body else None
         key = self._context.idempotency_key if method == "tools/call" else None
         context = replace(self._context, idempotency_key=key)
-        headers = CIMultiDict(
-            request_headers(self._tool, body, context, PlacedArguments(self._tool, {}))
-        )
+        headers = request_headers(self._tool, body, context, PlacedArguments(self._tool, {}))
         for name, value in request.headers.items():
             if name in ("accept", "content-type") or name.startswith("mcp-"):
                 headers[name] = value
         left = self.deadline - time.monotonic()
-        url = self._template.url
-        return OutboundRequest(request.method, url, headers, body, left, MAX_RESPONSE_BYTES), method
+        return OutboundRequest(request.method, self._url, headers, body, left, _MAX_BYTES), method
 
     async def _send(self, request: OutboundRequest) -> list[RawAttempt]:
         sent = await send(self._egress, request, retrying=False, tokens=self._tokens)
@@ -101,14 +103,6 @@ def _to_sdk_response(answer: InboundResponse | EgressError) -> httpx2.Response:
         if name in answer.headers
     }
     return httpx2.Response(answer.status, headers=headers, content=answer.body)
-
-
-# MERGED: Runs one short session with an MCP server, whose requests all go through egress.
-if TYPE_CHECKING:
-    from deskhand.tools.mcp.client import McpReply
-
-logger = logging.getLogger(__name__)
-_GRACE_SECONDS = 0.5  # so that a request's own timeout comes first, and names the cause
 
 
 @dataclass

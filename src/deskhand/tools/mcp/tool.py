@@ -7,30 +7,25 @@ from dataclasses import replace
 from deskhand.base.db import Database
 from deskhand.base.egress import Egress, EgressError, InboundResponse
 from deskhand.base.jsontext import JsonObject
-from deskhand.llm.interface import ToolSpec
 from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.http.redaction import BoundValueRedactor, Redactor, secret_values
 from deskhand.tools.http.request import build_request
 from deskhand.tools.http.response import ERROR_BUDGET, build_result
-from deskhand.tools.interface import CallContext, Result, ToolPolicy
+from deskhand.tools.interface import CallContext, Result
 from deskhand.tools.mcp.link import record_answer, set_review_mark
 from deskhand.tools.mcp.session import McpExchange, McpSession, is_as_accepted, run_session
 from deskhand.tools.truncation import truncate_text
 
+NEEDS_REVIEW = (
+    "The MCP server has changed or removed this tool. It is not called until an admin has "
+    "reviewed it."
+)
+
 
 class McpTool:
-    def __init__(self, stored: ReadyTool, egress: Egress, db: Database) -> None:
-        self._tool = stored
-        self._egress = egress
-        self._db = db
-
-    @property
-    def spec(self) -> ToolSpec:
-        return self._tool.spec
-
-    @property
-    def policy(self) -> ToolPolicy:
-        return self._tool.policy
+    def __init__(self, tool: ReadyTool, egress: Egress, db: Database) -> None:
+        self.spec, self.policy = tool.spec, tool.policy
+        self._tool, self._egress, self._db = tool, egress, db
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
         # The body that a plain POST would have: the arguments, and chatId if that is wanted.
@@ -47,13 +42,6 @@ class McpTool:
             await self._db.write(record_answer, tool_id)
         elif not is_as_accepted(self._tool, session.tools):
             await self._db.write(set_review_mark, tool_id, link.digest)
-
-
-# MERGED: From a session to the call's result and its trace. No I/O.
-NEEDS_REVIEW = (
-    "The MCP server has changed or removed this tool. It is not called until an admin has "
-    "reviewed it."
-)
 
 
 def _session_result(tool: ReadyTool, arguments: JsonObject, session: McpSession) -> Result:
@@ -77,10 +65,8 @@ def _session_result(tool: ReadyTool, arguments: JsonObject, session: McpSession)
     result = _result_from_answer(tool, arguments, call, content)
     redactor = Redactor([*secret_values(tool.definition), *session.transport.tokens_used])
     if reply.is_error:
-        reason = BoundValueRedactor(tool.definition, arguments).hide_in_error(
-            redactor.body(body.decode())
-        )
-        text = truncate_text(reason, ERROR_BUDGET).replace("\0", "")
+        bound, reason = BoundValueRedactor(tool.definition, arguments), redactor.body(body.decode())
+        text = truncate_text(bound.hide_in_error(reason), ERROR_BUDGET).replace("\0", "")
         attempt = replace(result.attempts[-1], error="The tool reports an error.")
         attempts = (*result.attempts[:-1], attempt)
         return Result("failed", text or str(attempt.error), attempts=attempts, declined=True)

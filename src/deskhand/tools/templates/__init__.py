@@ -1,4 +1,7 @@
-"""Liquid for HTTP tools: checked on saving, escaped by place, bounded in time and memory."""
+"""Liquid for HTTP tools: checked on saving, escaped by place, bounded in time and memory.
+
+Start with `template`. The `engine` renders into `pieces`, which `url` and `body` escape.
+"""
 
 from deskhand.tools.templates.body import BodyTemplate
 from deskhand.tools.templates.errors import RenderError

@@ -27,6 +27,7 @@ from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import parse_json
 from deskhand.tools.templates import limits
 from deskhand.tools.templates.errors import RenderError, invalid_at
+from deskhand.tools.templates.filters import track_body_filter
 from deskhand.tools.templates.parser import walk_expressions
 from deskhand.tools.templates.pieces import (
     Composed,
@@ -40,7 +41,20 @@ from deskhand.tools.templates.pieces import (
     as_text,
 )
 from deskhand.tools.templates.template import Template
-from deskhand.tools.templates.tracking import track_body_filter
+
+_MAX_CODE_PATHS = 32
+_CodePath = tuple[Node, ...]
+_ESCAPE = r'\\["\\/bfnrt]|\\u[0-9A-Fa-f]{4}'
+_ESCAPE_OR_SPECIAL = re.compile(rf'({_ESCAPE})|["\\\x00-\x1f]')
+_WHOLE_ESCAPE = re.compile(r"\\[^u]|\\u.{4}", re.DOTALL)
+# In a skeleton, NUL stands for a value.
+_SCALAR = r"(?:\x00|-?(?:0|[1-9]\d*+)(?:\.\d++)?(?:[eE][+-]?\d++)?|true|false|null)"
+_ONE_SCALAR = re.compile(_SCALAR)
+_SCALARS = re.compile(rf",?\s*+{_SCALAR}(?:\s*+,\s*+{_SCALAR})*+\s*+,?")
+_TOKENS = re.compile(rf'(?:[\s{{}}\[\],:]|{_SCALAR}|"(?:[^"\\]|\\.)*+")*+')
+_COMMA = re.compile(r'"\s*,\s*"')  # between two strings
+_NUMBER_CHARS = frozenset("0123456789+-.eE")
+_SYNTAX = frozenset('{}[]"')
 
 
 class BodyTemplate(Template):
@@ -70,21 +84,6 @@ def _refuse_repeated_keys(members: list[tuple[str, object]]) -> None:
     for key, count in Counter(key for key, _ in members).items():
         if count > 1:
             raise RenderError(f"The request body would have the key '{key[:100]}' twice.")
-
-
-# MERGED: Writes a body's pieces, escaping each value for where the admin's text has left off.
-_ESCAPE = r'\\["\\/bfnrt]|\\u[0-9A-Fa-f]{4}'
-_ESCAPE_OR_SPECIAL = re.compile(rf'({_ESCAPE})|["\\\x00-\x1f]')
-_WHOLE_ESCAPE = re.compile(r"\\[^u]|\\u.{4}", re.DOTALL)
-
-# In a skeleton, NUL stands for a value.
-_SCALAR = r"(?:\x00|-?(?:0|[1-9]\d*+)(?:\.\d++)?(?:[eE][+-]?\d++)?|true|false|null)"
-_ONE_SCALAR = re.compile(_SCALAR)
-_SCALARS = re.compile(rf",?\s*+{_SCALAR}(?:\s*+,\s*+{_SCALAR})*+\s*+,?")
-_TOKENS = re.compile(rf'(?:[\s{{}}\[\],:]|{_SCALAR}|"(?:[^"\\]|\\.)*+")*+')
-_QUOTED_COMMA = re.compile(r'"\s*,\s*"')
-_NUMBER_CHARS = frozenset("0123456789+-.eE")
-_SYNTAX = frozenset('{}[]"')
 
 
 class _JsonWriter:
@@ -148,11 +147,7 @@ class _JsonWriter:
         return self._open_brackets[-1:] == ["["]
 
     def _write_quoted(self, value: object) -> None:
-        if (
-            isinstance(value, Joined)
-            and self._in_array
-            and _QUOTED_COMMA.fullmatch(value.separator)
-        ):
+        if self._in_array and isinstance(value, Joined) and _COMMA.fullmatch(value.separator):
             self._splice(value)
         else:
             self._emit(_string_content(value))
@@ -221,15 +216,8 @@ def _escape(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)[1:-1]
 
 
-# MERGED: Refuses, on saving, a body template that no choice of branches turns into JSON.
-# MERGED: Where that cannot be told, the template is accepted: every rendered body is checked anyway.
-_MAX_CODE_PATHS = 32
-
-_CodePath = tuple[Node, ...]
-
-
 @dataclass(frozen=True)
-class _JsonError:
+class _Problem:
     index: int
     problem: str
 
@@ -280,7 +268,7 @@ def _code_paths_through(node: Node, context: RenderContext) -> list[_CodePath]:
     return [(node,)]
 
 
-def _find_json_error(path: _CodePath, source: str, assigned: set[str]) -> _JsonError | None:
+def _find_json_error(path: _CodePath, source: str, assigned: set[str]) -> _Problem | None:
     writer = _JsonWriter()
     # Where in the source each character of the body comes from.
     origins: list[int] = []
@@ -289,9 +277,7 @@ def _find_json_error(path: _CodePath, source: str, assigned: set[str]) -> _JsonE
         if isinstance(node, BreakNode | ContinueNode):
             return None
         if isinstance(node, TablerowNode):
-            return _JsonError(
-                index, "'tablerow' writes HTML, which cannot stand in JSON. Use 'for'."
-            )
+            return _Problem(index, "'tablerow' writes HTML, which cannot stand in JSON. Use 'for'.")
         if isinstance(node, ContentNode):
             for offset, character in enumerate(node.text, source.find(node.text, index)):
                 writer.write(character)
@@ -305,16 +291,16 @@ def _find_json_error(path: _CodePath, source: str, assigned: set[str]) -> _JsonE
                 writer.write(Output("x", "A variable"))
             except RenderError:
                 problem = "A variable cannot be escaped after a backslash. Write \\\\ for one."
-                return _JsonError(index, problem)
+                return _Problem(index, problem)
         origins += [index] * (writer.length - len(origins))
     try:
         json.loads(writer.text(), parse_int=str)
     except json.JSONDecodeError as error:
         index = origins[error.pos] if error.pos < len(origins) else len(source)
         reason = error.msg.removesuffix(" at").removesuffix(" starting")
-        return _JsonError(index, f"The body must be JSON. {reason}.")
+        return _Problem(index, f"The body must be JSON. {reason}.")
     except RecursionError:
-        return _JsonError(0, "The body is nested too deeply.")
+        return _Problem(0, "The body is nested too deeply.")
     return None
 
 

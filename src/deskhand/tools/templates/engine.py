@@ -17,6 +17,18 @@ from deskhand.tools.templates import filters, limits
 from deskhand.tools.templates.pieces import Composed, Output, Piece, Written, as_text, piece_text
 
 Tracker = Callable[[str, Callable[[object], object], object, Sequence[object]], object]
+_NAMES = "limit|offset|cols|required|with|as"
+_PROPERTIES = (
+    f"{_NAMES}|true|false|nil|null|empty|blank|and|or|contains|not|in|reversed|continue|for|if|else"
+)
+_KEYWORD = re.compile(
+    r"""^[ \t]*#[^\n]*|"[^"]*"|'[^']*'|"""
+    rf"(?P<word>(?<=[\w\]?]\.)(?:{_PROPERTIES})|(?<![\w-])(?:{_NAMES})(?![ \t]*:))(?![\w?-])",
+    re.MULTILINE,
+)
+_FULL_WIDTH = 0xFEE0
+_DISGUISES = {word: chr(ord(word[0]) + _FULL_WIDTH) + word[1:] for word in _PROPERTIES.split("|")}
+_ORIGINALS = {disguise: word for word, disguise in _DISGUISES.items()}
 
 
 class OutputBuffer(StringIO):
@@ -201,28 +213,6 @@ class _Liquid(Environment):
         return lambda source: _disguise_keywords(tokenize(source))
 
 
-LIQUID = _Liquid()
-
-
-# MERGED: Lets `limit`, `offset` and the like be names, as they are in Shopify's Liquid.
-# MERGED: python-liquid reserves them everywhere, which would refuse `?limit={{ limit }}` and
-# MERGED: `response.offset`. They pass its parser with a full-width first letter, which keeps every position.
-_NAMES = "limit|offset|cols|required|with|as"
-_PROPERTIES = (
-    f"{_NAMES}|true|false|nil|null|empty|blank|and|or|contains|not|in|reversed|continue|for|if|else"
-)
-_KEYWORD = re.compile(
-    r"""^[ \t]*#[^\n]*|"[^"]*"|'[^']*'|"""
-    rf"(?P<word>(?<=[\w\]?]\.)(?:{_PROPERTIES})|(?<![\w-])(?:{_NAMES})(?![ \t]*:))(?![\w?-])",
-    re.MULTILINE,
-)
-_TO_FULL_WIDTH = 0xFEE0
-_DISGUISES = {
-    word: chr(ord(word[0]) + _TO_FULL_WIDTH) + word[1:] for word in _PROPERTIES.split("|")
-}
-_ORIGINALS = {disguise: word for word, disguise in _DISGUISES.items()}
-
-
 def _disguise_keywords(tokens: Iterator[Token]) -> Iterator[Token]:
     """Let `limit`, `offset` and the like be names, as they are in Shopify's Liquid.
 
@@ -239,3 +229,6 @@ def _disguise_keywords(tokens: Iterator[Token]) -> Iterator[Token]:
 
 def undisguise(name: str) -> str:
     return _ORIGINALS.get(name, name)
+
+
+LIQUID = _Liquid()

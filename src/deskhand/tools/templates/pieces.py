@@ -95,7 +95,6 @@ class UrlEncoded(str):
     """The result of `url_encode`."""
 
 
-# MERGED: Liquid values as text and as JSON, never in Python's notation.
 def as_text(value: object, separator: str = "") -> str:
     """Print a value as Liquid does, never in Python's notation."""
     if isinstance(value, str):

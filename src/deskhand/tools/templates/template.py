@@ -1,4 +1,4 @@
-"""Finds the fields that a template reads and its values lack. Liquid prints nothing for them."""
+"""The base class of all templates, and the text template, which escapes nothing."""
 
 import difflib
 import re
@@ -20,6 +20,18 @@ _MAX_SEARCHED = 5_000  # values of a response
 _MIN_SIMILARITY = 0.75
 _CONDITION = re.compile(r"\{%-?\s*(?:if|elsif|unless|case|when)\b[^%]*$")
 _HAS_DEFAULT = re.compile(r"[^}%]*\|\s*default\b")
+_MAX_REASON = 200
+# What the library lets through when a filter meets a value that it was not made for.
+_FAILURES = (
+    LiquidError,
+    LiquidInterrupt,
+    ArithmeticError,
+    LookupError,
+    OSError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
 
 
 @dataclass(frozen=True)
@@ -27,6 +39,60 @@ class MissingField:
     path: str  # as the template writes it, as far as the first step that leads nowhere
     suggestion: str | None  # a path that exists and is nearly the same
     is_optional: bool  # the template tests it, or has a default for it
+
+
+class Template:
+    """A parsed template. It is checked when made and never changes, so threads can share it."""
+
+    def __init__(self, source: str, names: Collection[str], tracker: Tracker | None) -> None:
+        self.source = source
+        self.is_static = not OPENER.search(source)
+        self._tracker = tracker
+        self._parsed, self.variables = parse(source, names, marks_literals=tracker is not None)
+
+    def _run(self, values: Mapping[str, Any]) -> OutputBuffer:
+        return self._run_in(BudgetedContext(self._parsed, values, self._tracker))
+
+    def _run_in(self, context: BudgetedContext) -> OutputBuffer:
+        buffer = context.get_buffer()
+        for node in self._parsed.nodes:
+            with self._as_render_error(node.token.start_index):
+                node.render(context, buffer)
+        return buffer
+
+    @contextmanager
+    def _as_render_error(self, index: int | None = None) -> Iterator[None]:
+        try:
+            yield
+        except _FAILURES as error:
+            reason = str(error)
+            if isinstance(error, LiquidError):
+                reason = str(error.message)
+                if error.token and error.token.start_index >= 0:
+                    index = error.token.start_index
+            elif isinstance(error, LiquidInterrupt):
+                reason = f"'{error}' stands outside a loop"
+            elif isinstance(error, ArithmeticError):
+                reason = "a number is too large, or divided by zero"
+            place = "" if index is None else f" at {position(self.source, index)}"
+            raise RenderError(f"The template failed{place}: {reason[:_MAX_REASON]}.") from None
+
+
+class TextTemplate(Template):
+    """Renders text for the model or the customer."""
+
+    def __init__(self, source: str, names: Collection[str]) -> None:
+        super().__init__(source, names, None)
+
+    def render(self, values: Mapping[str, Any]) -> str:
+        return self._run(values).getvalue()
+
+    def missing_fields(self, values: Mapping[str, Any]) -> list[MissingField]:
+        """Return the fields that rendering would read from `values` and not find."""
+        context = _RecordingContext(self._parsed, self.source, values)
+        with suppress(RenderError):  # `render` reports it
+            self._run_in(context)
+        return context.missing()
 
 
 class _RecordingContext(BudgetedContext):
@@ -105,72 +171,3 @@ def _format_step(step: object) -> str:
         return f"[{step}]"
     text = str(step)[:100]
     return f".{text}" if re.fullmatch(r"[^\W\d][\w-]*", text) else f'["{text}"]'
-
-
-# MERGED: The base class of all templates, and the text template, which escapes nothing.
-_MAX_REASON = 200
-# What the library lets through when a filter meets a value that it was not made for.
-_FAILURES = (
-    LiquidError,
-    LiquidInterrupt,
-    ArithmeticError,
-    LookupError,
-    OSError,
-    RecursionError,
-    TypeError,
-    ValueError,
-)
-
-
-class Template:
-    """A parsed template. It is checked when made and never changes, so threads can share it."""
-
-    def __init__(self, source: str, names: Collection[str], tracker: Tracker | None) -> None:
-        self.source = source
-        self.is_static = not OPENER.search(source)
-        self._tracker = tracker
-        self._parsed, self.variables = parse(source, names, marks_literals=tracker is not None)
-
-    def _run(self, values: Mapping[str, Any]) -> OutputBuffer:
-        return self._run_in(BudgetedContext(self._parsed, values, self._tracker))
-
-    def _run_in(self, context: BudgetedContext) -> OutputBuffer:
-        buffer = context.get_buffer()
-        for node in self._parsed.nodes:
-            with self._as_render_error(node.token.start_index):
-                node.render(context, buffer)
-        return buffer
-
-    @contextmanager
-    def _as_render_error(self, index: int | None = None) -> Iterator[None]:
-        try:
-            yield
-        except _FAILURES as error:
-            reason = str(error)
-            if isinstance(error, LiquidError):
-                reason = str(error.message)
-                if error.token and error.token.start_index >= 0:
-                    index = error.token.start_index
-            elif isinstance(error, LiquidInterrupt):
-                reason = f"'{error}' stands outside a loop"
-            elif isinstance(error, ArithmeticError):
-                reason = "a number is too large, or divided by zero"
-            place = "" if index is None else f" at {position(self.source, index)}"
-            raise RenderError(f"The template failed{place}: {reason[:_MAX_REASON]}.") from None
-
-
-class TextTemplate(Template):
-    """Renders text for the model or the customer."""
-
-    def __init__(self, source: str, names: Collection[str]) -> None:
-        super().__init__(source, names, None)
-
-    def render(self, values: Mapping[str, Any]) -> str:
-        return self._run(values).getvalue()
-
-    def missing_fields(self, values: Mapping[str, Any]) -> list[MissingField]:
-        """Return the fields that rendering would read from `values` and not find."""
-        context = _RecordingContext(self._parsed, self.source, values)
-        with suppress(RenderError):  # `render` reports it
-            self._run_in(context)
-        return context.missing()

@@ -10,10 +10,10 @@ from yarl import URL
 
 from deskhand.tools.templates import limits
 from deskhand.tools.templates.errors import RenderError, invalid_at
+from deskhand.tools.templates.filters import track_filter
 from deskhand.tools.templates.parser import OPENER
 from deskhand.tools.templates.pieces import Composed, Output, UrlEncoded, Written, as_text
 from deskhand.tools.templates.template import Template
-from deskhand.tools.templates.tracking import track_filter
 
 _ORIGIN = re.compile(r"\s*(https?://[^/?#]*)", re.IGNORECASE)
 _HOST = re.compile(r"[a-z0-9._:-]+")
