@@ -4,7 +4,7 @@ import pytest
 
 from deskhand.assistants.history import build_history
 from deskhand.conversations.entries import Entry, ModelStep, ToolCall, ToolResult
-from deskhand.keyless.phrases import get_phrases
+from deskhand.keyless.phrases import GermanPhrases, Phrases, get_phrases
 from deskhand.keyless.responses import annotate_language, report_result
 from tests.support.keyless import NOW
 
@@ -78,3 +78,8 @@ def test_a_text_in_the_other_language_is_introduced_and_never_changed():
     opening, quoted, gloss = annotate_language(text, german).split("\n")
     assert (opening, quoted) == (german.foreign, text)
     assert "30 days = 30 Tage" in gloss
+
+
+def test_every_phrase_has_its_german():
+    names = {name for name in vars(Phrases) if not name.startswith("_")}
+    assert names <= vars(GermanPhrases).keys()

@@ -7,6 +7,6 @@ What the server did reaches it as typed facts (`llm.interface`), so it matches n
 The package is frozen. Rules tuned on more businesses did not carry over to new ones, so add no
 rules of language, and check with `benchmarks/keyless` that a change leaves the replies as they are.
 
-Start at `model` and `policy`. A reply goes through `state`, `tool_choice`, `slot_filling`,
-`planner` and `responses`, in that order. The other modules serve those.
+Start at `model`. A reply goes through `state`, `tool_choice`, `slot_filling`, `planner` and
+`responses`, in that order. The other modules serve those.
 """

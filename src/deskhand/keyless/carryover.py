@@ -8,10 +8,10 @@ from typing import Any
 from deskhand.base.jsontext import JsonObject
 from deskhand.keyless import words
 from deskhand.keyless.builtin import BUILT_IN
-from deskhand.keyless.date_parser import parse_dates
+from deskhand.keyless.dates import parse_dates
 from deskhand.keyless.glossary import concepts
 from deskhand.keyless.identifiers import matches_format
-from deskhand.keyless.slots import ID_WORDS, Slot, SlotType, is_identifier, slot_subject
+from deskhand.keyless.slots import ID_WORDS, Slot, SlotType
 from deskhand.keyless.state import DialogueState, FinishedCall, json_or_text
 from deskhand.llm.interface import ToolSpec
 
@@ -38,14 +38,14 @@ def carry_over(slot: Slot, tool: ToolSpec, state: DialogueState, today: date) ->
             if same and given is not None and not re.search(r"\d", message):
                 return given
             continue
-        if given is not None and (is_identifier(slot) or place == 0):
+        if given is not None and (slot.is_identifier or place == 0):
             if slot.kind is not SlotType.FREE_TEXT and given in (slot.options or [given]):
                 return given
             continue
         if slot.kind is SlotType.CHOICE and place == 0:
             return _picked_option(slot, (call, result), message, today)
         is_context = (call, result) not in state.own
-        if is_identifier(slot) and (found := _from_result(slot, (call, result), is_context)):
+        if slot.is_identifier and (found := _from_result(slot, (call, result), is_context)):
             value = _resolve_reference(found, message, today)
             whole = slot.kind is SlotType.INTEGER
             return value and (int(value) if whole and value.isdecimal() else value)
@@ -103,15 +103,15 @@ def _from_result(slot: Slot, finished: FinishedCall, is_context: bool) -> dict[s
     return {
         code: line
         for line in re.split(r"[\n;]|(?<=\w{3})\. ", result.text)
-        for code in words.find_codes(line)
-        if not code.isalpha() and _is_labelled(slot, code, line)
+        for code in words.find_ids(line)
+        if _is_labelled(slot, code, line)
     }
 
 
 def _is_labelled(slot: Slot, code: str, line: str) -> bool:
     shaped = matches_format(slot, code)
     before = " ".join(line.partition(code)[0].split()[-3:])
-    return bool(concepts(before) & slot_subject(slot)) if shaped is None else shaped
+    return bool(concepts(before) & slot.subject) if shaped is None else shaped
 
 
 def _field_matches(slot: Slot, owner: str, key: str, value: str | int) -> bool:
@@ -121,7 +121,7 @@ def _field_matches(slot: Slot, owner: str, key: str, value: str | int) -> bool:
         return bool(person) and words.humanize(key) in ("name", "full name", "customer name")
     if slot.kind in (SlotType.PHONE, SlotType.EMAIL):
         return named - ID_WORDS == {slot.kind.name.lower()}
-    thing, written = slot_subject(slot), str(value)
+    thing, written = slot.subject, str(value)
     if _ISO_DAY.match(written):
         return False
     shaped = matches_format(slot, written)

@@ -4,7 +4,6 @@ A value is matched to a slot by the words beside it, and a name also by its capi
 """
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,24 +11,15 @@ from deskhand.keyless import words
 from deskhand.keyless.glossary import concepts, translate
 from deskhand.keyless.identifiers import code_outline, matches_format
 from deskhand.keyless.similarity import Similarity
-from deskhand.keyless.slots import (
-    ID_WORDS,
-    NUMBER_TYPES,
-    Slot,
-    SlotType,
-    is_identifier,
-    slot_subject,
-)
+from deskhand.keyless.slots import ID_WORDS, NUMBER_TYPES, Slot, SlotType
 from deskhand.keyless.small_talk import is_greeting, is_thanks
 from deskhand.keyless.state import DraftCall
-from deskhand.keyless.words import STOP_WORDS, humanize
+from deskhand.keyless.words import MASK, STOP_WORDS, humanize, word_re
 
-NEGATED_PREFIX = re.compile(
-    r"\b(?:not|instead of|rather than|nicht|statt|anstatt)(?: \w{2,3})? $", re.I
-)
+NEGATED = re.compile(r"\b(?:not|instead of|rather than|nicht|statt|anstatt)(?: \w{2,3})? $", re.I)
 _MEASURE = re.compile(r"\d+(?:[.,]\d+)?-?(?:st|nd|rd|th|x|k?g|[ckm]?m|l|gb|[a-zäöü]{4,})", re.I)
 _UNIT = re.compile(r" ?(?:[€$£%]|(?:eur|euros?|dollars?|kg|km|kwh)\b)", re.I)
-_NUMERAL = words.word_re(
+_NUMERAL = word_re(
     rf"(?P<grouped>\d{{1,3}}(?:[.,]\d{{3}})+)|-?\d{{1,9}}(?:[.,]\d\d?)?(?=(?:x|kg|cm|km)?\b)|"
     rf"(?P<article>an?|eine[nmr]?|ein)|{'|'.join(words.NUMBER_WORDS)}"
 )
@@ -39,7 +29,7 @@ _ID_LABEL = re.compile(
 _MONEY = concepts("amount price euro eur dollar pound fee total")
 _COPULA = re.compile(r" (?:is|ist|lautet|wäre|would be)(?: the| die)? $", re.I)
 _BEFORE_PRONOUN = re.compile(r"\b(?:the|that|this|which|my|an?) (?:[\w|:-]+ ){0,3}$", re.I)
-_ALONE = words.word_re(r"(?:just|only) (?:me|myself)|nur (?:ich|für mich)|alleine?")
+_ALONE = word_re(r"(?:just|only) (?:me|myself)|nur (?:ich|für mich)|alleine?")
 _GLUED = re.compile(r"(?<=\d)(?:-(?=[a-zäöü]{3})|(?=(?:x|kg|cm|km)\b))", re.I)
 _COUNTED = frozenset({"guest", "adult", "child", "night", "day", "hour", "week", "month", "year"})
 _ANY_NUMBER = frozenset({"number", "count", "customer"})
@@ -86,11 +76,7 @@ class _Mention:
 
 
 async def fill_token_slots(
-    draft: DraftCall,
-    slots: Sequence[Slot],
-    text: str,
-    similarity: Similarity,
-    others: Sequence[Slot],
+    draft: DraftCall, slots: list[Slot], text: str, similarity: Similarity, others: list[Slot]
 ) -> str:
     """Fill contact, code and number slots. Return the text with each taken value masked."""
     for kinds in ({SlotType.EMAIL}, {SlotType.PHONE}, {SlotType.CODE}, NUMBER_TYPES):
@@ -100,7 +86,7 @@ async def fill_token_slots(
         if SlotType.NUMBER in kinds:
             text = _GLUED.sub(" ", text)
         found = _find_mentions(wanted[0].kind, text)[:_MAX_MENTIONS]
-        found = [each for each in found if not NEGATED_PREFIX.search(text, 0, each.start)]
+        found = [each for each in found if not NEGATED.search(text, 0, each.start)]
         pairs = [
             (await _score(slot, mention, text, draft, similarity), slot, mention)
             for slot in wanted
@@ -117,20 +103,20 @@ async def fill_token_slots(
     return text
 
 
-def _fits_another_slot(slot: Slot, mention: _Mention, text: str, others: Sequence[Slot]) -> bool:
+def _fits_another_slot(slot: Slot, mention: _Mention, text: str, others: list[Slot]) -> bool:
     """Return whether a code's shape or label points elsewhere: an order number tracks no parcel."""
     if slot.kind is not SlotType.CODE or matches_format(slot, mention.value):
         return False
     label = _COPULA.sub("", re.split(r"[|,;?!]|\. (?=[A-Z])", text[: mention.start])[-1])
     before = concepts(" ".join(label.split()[-2:]))
-    own = {thing for each in (slot, *slot.aliases) for thing in slot_subject(each)}
+    own = {thing for each in (slot, *slot.aliases) for thing in each.subject}
     if before & own or not own:
         return False
     return any(
         (matches_format(other, mention.value) and not mention.value.isdecimal()) or before & thing
         for other in others
-        if is_identifier(other) and other.kind in (SlotType.CODE, SlotType.INTEGER)
-        if (thing := slot_subject(other)) and not thing & slot.cues
+        if other.is_identifier and other.kind in (SlotType.CODE, SlotType.INTEGER)
+        if (thing := other.subject) and not thing & slot.cues
         if matches_format(other, mention.value) is not False
     )
 
@@ -143,11 +129,11 @@ def _find_mentions(kind: SlotType, text: str) -> list[_Mention]:
     if kind is SlotType.CODE:
         for phone in words.find_phones(text):
             if phone[0] == "+" or (phone[0] == "0" and not phone.isdecimal()):
-                text = text.replace(phone, words.MASK * len(phone))
-        values += words.word_re(r"[A-Z]?\d\d?").findall(text)
+                text = text.replace(phone, MASK * len(phone))
+        values += word_re(r"[A-Z]?\d\d?").findall(text)
     mentions = []
     for value in dict.fromkeys(values):
-        if (match := words.word_re(re.escape(value)).search(text)) and not (
+        if (match := word_re(re.escape(value)).search(text)) and not (
             kind is SlotType.CODE and (_MEASURE.fullmatch(value) or _UNIT.match(text, match.end()))
         ):
             mentions.append(_Mention(value, *match.span(), value.isalpha() or len(value) < 3))
@@ -157,10 +143,10 @@ def _find_mentions(kind: SlotType, text: str) -> list[_Mention]:
 
 def _number_mentions(text: str) -> list[_Mention]:
     for phone in words.find_phones(text):
-        text = text.replace(phone, words.MASK * len(phone))
+        text = text.replace(phone, MASK * len(phone))
     for code in words.find_codes(text):
         if " " in code and "-" in code:  # such as a licence plate
-            text = text.replace(code, words.MASK * len(code))
+            text = text.replace(code, MASK * len(code))
     mentions = [_Mention(1, *match.span()) for match in _ALONE.finditer(text)]
     for match in _NUMERAL.finditer(text):
         written = re.sub(r"\D", "", match[0]) if match["grouped"] else match[0]
@@ -172,13 +158,12 @@ def _number_mentions(text: str) -> list[_Mention]:
 
 async def _is_unit_of(slot: Slot, noun: str, similarity: Similarity) -> bool:
     """Return whether "a night" or "einen Sack" is one of what the slot counts."""
-    name = words.humanize(slot.name)
+    name = humanize(slot.name)
     if concepts(noun) & concepts(name) & _COUNTED:
         return True
     if not (noun and slot.required and name.endswith("s")):  # a plural, such as `bags`
         return False
-    alike = await similarity.compare([noun], [name.split()[-1].removesuffix("s")])
-    return alike is not None and float(alike.max()) >= _SAME_NOUN
+    return await similarity.best(noun, [name.split()[-1].removesuffix("s")]) >= _SAME_NOUN
 
 
 async def _score(
@@ -186,9 +171,8 @@ async def _score(
 ) -> float:
     """Score a mention for a slot. Above zero, it may be the slot's value."""
     before = " ".join(re.split(r"[|,;.?!]", text[: mention.start])[-1].split()[-3:])
-    after = " ".join(
-        re.split(r"[|,;.?!\d]|\b(?:and|und|for|für)\b", text[mention.end :])[0].split()[:2]
-    )
+    following = re.split(r"[|,;.?!\d]|\b(?:and|und|for|für)\b", text[mention.end :])[0]
+    after = " ".join(following.split()[:2])
     asked, old = slot.name == draft.asked, draft.arguments.get(slot.name)
     score: float = 0.5 * asked + 0.2 * (old is None) - 0.3 * (old == mention.value)
     if slot.kind in (SlotType.EMAIL, SlotType.PHONE):
@@ -198,11 +182,8 @@ async def _score(
         shaped = matches_format(slot, mention.value)
         if old is not None and shaped is None:
             shaped = code_outline(str(old)) == code_outline(mention.value)
-        if (
-            shaped is False
-            and not (asked and not mention.needs_cue)
-            and (slot.pattern or not concepts(before) & slot.cues - ID_WORDS)
-        ):
+        labelled = not slot.pattern and concepts(before) & slot.cues - ID_WORDS
+        if shaped is False and not (labelled or (asked and not mention.needs_cue)):
             return 0
         if mention.needs_cue and not concepts(before.rpartition(" ")[2]) & slot.cues:
             return 0.5 * (asked and mention.value.isalpha())
@@ -223,12 +204,7 @@ async def _score(
         return 0
     if concepts(before) & cues:
         return score + 2
-    alike = (
-        await similarity.compare([after], [words.humanize(slot.name), slot.label])
-        if counted
-        else None
-    )
-    closeness = 0 if alike is None else float(alike.max())
+    closeness = await similarity.best(after, [humanize(slot.name), slot.label]) if counted else 0
     if money and not asked and cues & {*_COUNTED, "quantity"}:
         return 0
     if slot.required or old is not None or closeness > 0.6:
@@ -236,11 +212,24 @@ async def _score(
     return 0
 
 
-def find_named_entity(slot: Slot, text: str, subject: set[str], *, split: bool) -> str | None:
-    """Find the person, place or address that a slot asks for.
+def fill_named_entities(
+    draft: DraftCall, slots: list[Slot], text: str, subject: set[str], kind: SlotType
+) -> str:
+    """Fill the slots of one type, and mask what was taken. `subject` is the tool's own words."""
+    split = any(s.kind is SlotType.PLACE or "postal" in s.cues for s in slots)
+    name = None
+    for slot in (s for s in slots if s.kind is kind):
+        if value := name or _find_named_entity(slot, text, subject, split=split):
+            text = text.replace(value, MASK * len(value))
+            if kind is SlotType.NAME:
+                name = value if " " in value else None
+                value = _name_part(slot, value)
+            draft.arguments[slot.name] = value
+    return text
 
-    `subject` holds the tool's own words. With `split`, the town has a slot of its own.
-    """
+
+def _find_named_entity(slot: Slot, text: str, subject: set[str], *, split: bool) -> str | None:
+    """Find a slot's person, place or address. With `split`, the town has a slot of its own."""
     if slot.kind is SlotType.ADDRESS:
         found = list(_ADDRESS.finditer(text))
         last = not concepts(slot.name) & {"pickup", "start"}
@@ -268,7 +257,7 @@ def has_address(text: str) -> bool:
     return bool(_ADDRESS.search(text))
 
 
-def name_part(slot: Slot, name: str) -> str:
+def _name_part(slot: Slot, name: str) -> str:
     first, _, last = name.rpartition(" ")
     if re.match(r"first|given|vor", slot.name):
         return first or last

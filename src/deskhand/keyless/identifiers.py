@@ -10,16 +10,8 @@ import regex
 from deskhand.keyless.glossary import concepts
 from deskhand.keyless.intents import tool_subject
 from deskhand.keyless.similarity import Similarity
-from deskhand.keyless.slots import (
-    ALIASES,
-    ID_WORDS,
-    Slot,
-    SlotType,
-    is_identifier,
-    slot_subject,
-    tool_slots,
-)
-from deskhand.keyless.words import NUMBER_WORDS, PLATE, find_codes, find_verbatim, word_shape
+from deskhand.keyless.slots import ALIASES, ID_WORDS, Slot, SlotType, tool_slots
+from deskhand.keyless.words import NUMBER_WORDS, PLATE, find_ids, find_verbatim, word_shape
 from deskhand.llm.interface import ToolSpec
 
 _POSTAL = re.compile(r"\d{4,5}|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}", re.I)
@@ -53,7 +45,7 @@ def _matches_own_format(slot: Slot, code: str) -> bool | None:
         if code.isdecimal():
             return len(code) == count
     described = _DIGITS.sub("", slot.description)
-    examples = [each for each in find_codes(described) if not each.isalpha()]
+    examples = find_ids(described)
     return code_outline(code) in map(code_outline, examples) if examples else None
 
 
@@ -68,12 +60,12 @@ def code_outline(code: str) -> str:
 def required_identifiers(tool: ToolSpec) -> list[Slot]:
     """Return the tool's required identifiers that another tool's result may hold."""
     coded = (s for s in tool_slots(tool) if s.kind in (SlotType.CODE, SlotType.INTEGER))
-    return [s for s in coded if s.required and is_identifier(s)]
+    return [s for s in coded if s.required and s.is_identifier]
 
 
 def find_lookups(wanted: Slot, target: ToolSpec, tools: Iterable[ToolSpec]) -> list[ToolSpec]:
     """Return the reads that mention the identifier or that `target` names, the likeliest first."""
-    thing = slot_subject(wanted) or tool_subject(target)
+    thing = wanted.subject or tool_subject(target)
     hints = f"{wanted.description} {target.description}"
     ranked = []
     for tool in tools:
@@ -103,7 +95,7 @@ async def link_aliases(tools: Sequence[ToolSpec], similarity: Similarity) -> lis
     alike = await similarity.compare(labels, labels)
 
     def same(one: Slot, other: Slot) -> bool:
-        if slot_subject(one) and slot_subject(one) == slot_subject(other):
+        if one.subject and one.subject == other.subject:
             return True
         if (
             alike is None
@@ -112,7 +104,7 @@ async def link_aliases(tools: Sequence[ToolSpec], similarity: Similarity) -> lis
         ):
             return False
         # "See the confirmation" and "8 digits" may describe any identifier.
-        specific = all(slot_subject(s) and s.label.lower() != "id" for s in (one, other))
+        specific = all(s.subject and s.label.lower() != "id" for s in (one, other))
         similar = alike[labels.index(one.label), labels.index(other.label)] >= _MIN_SIMILARITY
         return bool(specific and similar and one.label != other.label)
 
@@ -133,5 +125,4 @@ async def link_aliases(tools: Sequence[ToolSpec], similarity: Similarity) -> lis
 
 
 def _formats_differ(one: Slot, other: Slot) -> bool:
-    examples = (code for code in find_codes(other.description) if not code.isalpha())
-    return any(matches_format(one, code) is False for code in examples)
+    return any(matches_format(one, code) is False for code in find_ids(other.description))

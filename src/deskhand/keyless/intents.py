@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 
 from deskhand.keyless.glossary import concepts
-from deskhand.keyless.words import content_words, humanize, parse_yes_no, word_re
+from deskhand.keyless.words import content_words, detector, humanize, parse_yes_no, word_re
 from deskhand.llm.interface import ToolSpec
 
 
@@ -61,7 +61,7 @@ _VERBS = {
 }
 
 
-_PROBLEM = word_re(
+reports_problem = detector(
     r"broken?|leak(?:s|ing|y)?|damaged|faulty|stuck|dead|dripping|flat|cracked|is (?:down|out)|"
     r"(?:not|n.t|stopped) work(?:ing)?|(?:doesn|isn|won).?t (?:work|start|turn|open|close)\w*|"
     r"kaputt|defekt|undicht|tropft|klemmt|ausgefallen|beschädigt|"
@@ -72,7 +72,7 @@ _TITLE_VERBS = concepts(
     "look lookup check find search show list fetch view current details info information status "
     "create change update cancel abrufen abfragen anzeigen prüfen suchen finden aktuelle ändern"
 )
-_LOOKUP_REQUEST = word_re(
+requests_lookup = detector(
     r"(?:you|please) (?:\w+ )?(?:check|look|search)|nach(?:sehen|schauen|gucken)|"
     r"(?:sie|du|ihr|bitte) (?:\w+ ){0,4}(?:prüfen|schauen|checken)"
 )
@@ -80,16 +80,8 @@ _MAY_I = word_re(r"can|could|may|possible|need|kann|könnt\w*|können|geht|mögl
 _REQUEST = word_re(r"(?:want|like|need) to|please|pls|(?:can|could) you|möchte|will|würde|bitte")
 
 
-def reports_problem(message: str) -> bool:
-    return bool(_PROBLEM.search(message))
-
-
 def mentions_placed_order(message: str) -> bool:
     return bool(_PLACED.search(message)) and Intent.CREATE not in find_intents(message)
-
-
-def requests_lookup(message: str) -> bool:
-    return bool(_LOOKUP_REQUEST.search(message))
 
 
 def is_pure_question(message: str) -> bool:
@@ -163,11 +155,11 @@ _ABOUT_US = word_re(
     r"(?:are|do) you|(?:habt|seid|bietet|verkauft|kauft|nehmt) ihr|"
     r"(?:haben|sind|öffnen|schließen|bieten|verkaufen|kaufen|nehmen) sie"
 )
-_CORRECTS = word_re(
+is_correction = detector(
     r"sorry|actually|meant?|instead|rather|make (?:it|that)|wrong|typo|oops|wait|try|then|^no|"
     r"entschuldigung|meinte|lieber|doch|statt\w*|sondern|falsch|vertippt|moment|dann|^nein"
 )
-_FOLLOWS_UP = word_re(
+is_follow_up = detector(
     r"^(?:(?:\w+ )?\w+[.,!]+ |ok(?:ay)? |thanks |danke )?(?:and|und|(?:what|how) about|was ist mit)"
 )
 _PRONOUN = word_re(
@@ -214,14 +206,6 @@ def is_question(message: str) -> bool:
 
 def asks_about_the_business(message: str) -> bool:
     return is_question(message) and bool(_ABOUT_US.search(message))
-
-
-def is_correction(message: str) -> bool:
-    return bool(_CORRECTS.search(message))
-
-
-def is_follow_up(message: str) -> bool:
-    return bool(_FOLLOWS_UP.search(message))
 
 
 def refers_back(message: str) -> bool:

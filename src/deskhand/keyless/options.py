@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from deskhand.keyless.entities import NEGATED_PREFIX
+from deskhand.keyless.entities import NEGATED
 from deskhand.keyless.glossary import concepts, word_concepts
 from deskhand.keyless.similarity import Similarity
 from deskhand.keyless.slots import Slot
@@ -28,7 +28,7 @@ async def find_option(
     """Return the option that the text names, literally or by meaning, or None if unclear."""
     names = [humanize(str(option)) for option in slot.options]
     literal = [_literal_match(name, text, asked) for name in names]
-    said = [m for m in _content_matches(text) if not NEGATED_PREFIX.search(text, 0, m.start())]
+    said = [m for m in _content_matches(text) if not NEGATED.search(text, 0, m.start())]
     used = {concept for match in said for concept in word_concepts(match[0].lower())}
     own = [concepts(f"{name} {_explanation(slot, name)}") for name in names]
     # A word that several options share, or that names the slot, decides nothing.
@@ -75,20 +75,13 @@ async def _most_similar_option(
     hinted = slot.required and current is None and best >= _HINTED
     if enough or (hinted and best - second >= _FAR_AHEAD):
         return slot.options[place]
-    return await _implied_option(slot, text, similarity, by_word.tolist()) if hinted else None
-
-
-async def _implied_option(
-    slot: Slot, text: str, similarity: Similarity, by_word: list[float]
-) -> Any:
-    """Return the option that both a word and the message point to: "the tap drips" is plumbing."""
-    written = [str(option).replace("_", " ") for option in slot.options]
-    alike = await similarity.compare([text.replace(MASK, "")], written)
-    if alike is None or len(written) < 2:
+    # An option may be implied if a word and the whole message agree: "the tap drips" is plumbing.
+    overall = await similarity.compare([text.replace(MASK, "")], names) if hinted else None
+    if overall is None or len(names) < 2:
         return None
-    *_, second, place = alike[0].argsort().tolist()
-    clear = alike[0, place] >= _DESCRIBED and alike[0, place] - alike[0, second] >= _MARGIN
-    agreed = by_word[place] == max(by_word) and written[place].lower() not in _CATCH_ALL
+    *_, runner_up, place = overall[0].argsort().tolist()
+    clear = overall[0, place] >= _DESCRIBED and overall[0, place] - overall[0, runner_up] >= _MARGIN
+    agreed = by_word[place] == by_word.max() and names[place].lower() not in _CATCH_ALL
     return slot.options[place] if clear and agreed else None
 
 
@@ -114,7 +107,7 @@ def _literal_match(name: str, text: str, asked: bool) -> int:
     short = len(name) < 3 and not asked
     written = re.escape(name.upper() if short else name).replace(r"\ ", "[ _-]?")
     matches = word_re(rf"(?<!['\u2019]){written}", re.NOFLAG if short else re.I).finditer(text)
-    stands = any(not NEGATED_PREFIX.search(text, 0, match.start()) for match in matches)
+    stands = any(not NEGATED.search(text, 0, match.start()) for match in matches)
     return len(name.split()) if stands else 0
 
 

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.keyless.carryover import carry_over
-from deskhand.keyless.date_slots import write_date_arguments
+from deskhand.keyless.dates import write_date_arguments
 from deskhand.keyless.identifiers import find_lookups, required_identifiers
 from deskhand.keyless.intents import Intent, tool_intent
 from deskhand.keyless.phrases import Phrases

@@ -1,8 +1,7 @@
 """Extractive question answering: quotes the sentences of a passage that answer a question."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.keyless.glossary import concepts
@@ -23,21 +22,20 @@ _MAX_EXCERPT = 400
 _MAX_WORDS = 12
 
 
-@dataclass(frozen=True)
-class Quote:
+class Quote(NamedTuple):
     text: str
     fit: float
 
 
 async def best_quote(
-    passages: Sequence[JsonObject], question: str, similarity: Similarity, phrases: Phrases
+    passages: list[JsonObject], question: str, similarity: Similarity, phrases: Phrases
 ) -> Quote | None:
     """Return the excerpt that best answers the question, with its source, or None."""
     if not passages:
         return None
     split = [[s for s in _SENTENCE_START.split(p["text"]) if s.strip()] for p in passages]
     scored = [
-        await _scores(p, s, question, similarity) for p, s in zip(passages, split, strict=True)
+        await _score(p, s, question, similarity) for p, s in zip(passages, split, strict=True)
     ]
     # The search's own order counts for a little.
     place = max(range(len(passages)), key=lambda n: max(scored[n]) - 0.02 * n)
@@ -57,7 +55,7 @@ async def best_quote(
     return Quote(f"{text}\n{phrases.source.format(source=source)}", fit)
 
 
-async def _scores(
+async def _score(
     passage: JsonObject, sentences: list[str], question: str, similarity: Similarity
 ) -> list[float]:
     """Score each sentence by its similarity to the question, and by the words that they share."""
@@ -91,9 +89,7 @@ async def _rescore(passage: JsonObject, question: str, similarity: Similarity) -
     return float(whole.max() + by_word.max(axis=1).min()) / 2
 
 
-async def _stands_out(
-    passages: Sequence[JsonObject], question: str, similarity: Similarity
-) -> bool:
+async def _stands_out(passages: list[JsonObject], question: str, similarity: Similarity) -> bool:
     """Return whether the first passage is on the subject, and no other comes close."""
     texts = [f"{each.get('title', '')}: {each['text']}" for each in passages]
     alike = await similarity.compare([question], [passages[0].get("title") or texts[0], *texts])

@@ -1,7 +1,6 @@
 """Response generation: code writes questions and reports, since a small LLM misreads results."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
@@ -12,7 +11,7 @@ from deskhand.keyless.glossary import concepts, translate
 from deskhand.keyless.phrases import Phrases
 from deskhand.keyless.slots import Slot, SlotType
 from deskhand.keyless.state import DraftCall, json_or_text
-from deskhand.keyless.words import NUMBER_WORDS, find_codes, humanize, word_re
+from deskhand.keyless.words import NUMBER_WORDS, find_ids, humanize, word_re
 from deskhand.language.detection import guess_language
 from deskhand.llm.interface import CallResult, Rejection
 
@@ -38,7 +37,7 @@ _STATE = re.compile(r"\b(?:status|state)(?::| is| ist) (\w+(?: \w+)?)(?=[.,;)\n]
 _MAX_GLOSSES = 4
 
 
-def ask_for_slot(wanted: Slot, among: Sequence[Slot], draft: DraftCall, phrases: Phrases) -> str:
+def ask_for_slot(wanted: Slot, among: list[Slot], draft: DraftCall, phrases: Phrases) -> str:
     """Return the question that asks the customer for a slot's value."""
     kind, label = wanted.kind, _slot_label(wanted, phrases.language)
     if kind is SlotType.DATETIME and wanted.name in draft.days:
@@ -75,7 +74,7 @@ def _slot_label(wanted: Slot, language: str) -> str:
         return wanted.label if clear else f"{name or humanize(wanted.name)} ({wanted.label})"
     if language == "en" and translate(wanted.name, "de"):
         name = humanize(wanted.name)
-    examples = ", ".join(code for code in find_codes(wanted.label) if not code.isalpha())
+    examples = ", ".join(find_ids(wanted.label))
     return (name or humanize(wanted.name)) + (f" ({examples})" if examples else "")
 
 
@@ -85,19 +84,9 @@ def _language_of_name(name: str) -> str | None:
 
 def report_result(result: CallResult, phrases: Phrases, *, writes: bool) -> str:
     """Tell the customer how a call ended."""
-    match result.outcome:
-        case "ok":
-            return _report_success(result, phrases, writes)
-        case "invalid":
-            return phrases.invalid
-        case "refused":
-            return phrases.refused
-        case "unknown":
-            return phrases.unknown
-    return _report_failure(result.rejection, phrases)
-
-
-def _report_success(result: CallResult, phrases: Phrases, writes: bool) -> str:
+    if result.outcome != "ok":
+        fixed = {"invalid": phrases.invalid, "refused": phrases.refused, "unknown": phrases.unknown}
+        return fixed.get(result.outcome) or _report_failure(result.rejection, phrases)
     if result.prose and result.text.strip():
         return annotate_language(result.text, phrases)
     details = _render_data(json_or_text(result.text), phrases)
@@ -143,7 +132,7 @@ def _lines(data: dict[str, Any] | list[Any], phrases: Phrases, indent: str = "")
     for key, value in data.items():
         if value in _EMPTY:
             continue
-        name = _key_label(key, phrases)
+        name = _label(key, phrases)
         label = f"{indent}- {name[:1].upper()}{name[1:]}:"
         if isinstance(value, dict | list) and value:
             lines += [label, *_lines(value, phrases, f"{indent}  ")]
@@ -152,7 +141,7 @@ def _lines(data: dict[str, Any] | list[Any], phrases: Phrases, indent: str = "")
     return lines
 
 
-def _key_label(key: str, phrases: Phrases) -> str:
+def _label(key: str, phrases: Phrases) -> str:
     if phrases.language == "en" and translate(key, "de"):
         return humanize(key)
     return translate(key, phrases.language) or humanize(key)
@@ -167,9 +156,7 @@ def _items(data: list[Any], phrases: Phrases) -> list[str]:
 def _inline(value: Any, phrases: Phrases) -> str:
     if isinstance(value, dict):
         pairs = ((key, each) for key, each in value.items() if each not in _EMPTY)
-        return ", ".join(
-            f"{_key_label(key, phrases)}: {_inline(each, phrases)}" for key, each in pairs
-        )
+        return ", ".join(f"{_label(key, phrases)}: {_inline(each, phrases)}" for key, each in pairs)
     if isinstance(value, list):
         return "; ".join(_items(value, phrases)) or phrases.none
     if isinstance(value, bool):

@@ -42,3 +42,8 @@ class Similarity:
         rows = np.stack([vectors[text] for text in texts])
         cosines = rows[: len(these)] @ rows[len(these) :].T
         return np.asarray((cosines - floor) / (1 - floor), np.float32)
+
+    async def best(self, text: str, others: Sequence[str]) -> float:
+        """Return the text's highest similarity to any of the others, or 0 without an embedder."""
+        alike = await self.compare([text], others)
+        return 0 if alike is None else float(alike.max())

@@ -1,26 +1,20 @@
 """Slot filling: takes a call's values from a message. The LLM may quote, but never supply them."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from deskhand.keyless import words
-from deskhand.keyless.date_slots import fill_date_slots, parse_slot_dates
-from deskhand.keyless.entities import fill_token_slots, find_named_entity, name_part
+from deskhand.keyless import intents
+from deskhand.keyless.dates import fill_date_slots, parse_slot_dates
+from deskhand.keyless.entities import fill_named_entities, fill_token_slots
 from deskhand.keyless.glossary import concepts
-from deskhand.keyless.intents import (
-    find_intents,
-    find_search_term,
-    is_correction,
-    is_question,
-    is_search,
-)
+from deskhand.keyless.intents import find_intents, find_search_term, is_search
 from deskhand.keyless.options import find_option, find_yes_or_no
 from deskhand.keyless.prompts import Prompter
 from deskhand.keyless.similarity import Similarity
 from deskhand.keyless.slots import TIME_TYPES, Slot, SlotType, search_slot, tool_slots
 from deskhand.keyless.state import DraftCall
+from deskhand.keyless.words import MASK, STOP_WORDS, content_words, find_verbatim, parse_yes_no
 from deskhand.llm.interface import ToolSpec
 
 _TEXT_SLOTS = (SlotType.NAME, SlotType.PLACE, SlotType.ADDRESS, SlotType.TEXT)
@@ -32,6 +26,7 @@ _LEAD_IN = re.compile(
 )
 _BEFORE_PROPER = r"\b(?:of|for|called|named|namens) (?=[A-Z])"
 _BECAUSE = re.compile(r"\b(?:because|reason(?: is|:)|weil|grund(?: ist|:)) [^.!?\n]+", re.I)
+# As in "Note for the driver: ring twice".
 _LABELLED = re.compile(r"(?P<label>(?:[^\W\d]+ ){0,3}[^\W\d]+): +(?P<value>[^\n]+)")
 _IN_QUOTES = re.compile(r"(?:[\"„“«]|(?<!\w)')([^\"„“”»]{2,80}?)(?:[\"“”»]|'(?!\w))")
 _VAGUE = frozenset({"something", "anything", "question", "help", "look", "irgendwas", "frage"})
@@ -45,7 +40,7 @@ class SlotFiller:
     now: datetime
     similarity: Similarity
     prompter: Prompter
-    tools: Sequence[ToolSpec]
+    tools: list[ToolSpec]
 
     async def fill(self, draft: DraftCall, tool: ToolSpec, message: str) -> DraftCall:
         """Return a copy of the draft, with what the message adds or corrects."""
@@ -60,11 +55,11 @@ class SlotFiller:
         dates = parse_slot_dates(slots, text, self.now.date())
         fill_date_slots(draft, slots, dates, self.now)
         subject = concepts(f"{tool.name} {tool.title}")
-        text = _fill_named_entities(draft, slots, dates.rest, subject, SlotType.ADDRESS)
-        text = _fill_named_entities(draft, slots, text, subject, SlotType.PLACE)
+        text = fill_named_entities(draft, slots, dates.rest, subject, SlotType.ADDRESS)
+        text = fill_named_entities(draft, slots, text, subject, SlotType.PLACE)
         others = [slot for each in self.tools for slot in tool_slots(each)]
         text = await fill_token_slots(draft, slots, text, self.similarity, others)
-        text = _fill_named_entities(draft, slots, text, subject, SlotType.NAME)
+        text = fill_named_entities(draft, slots, text, subject, SlotType.NAME)
         for slot in slots:
             if (value := await self._find_choice(slot, draft, text)) is not None:
                 draft.arguments[slot.name] = value
@@ -79,16 +74,15 @@ class SlotFiller:
                 quote = await self._find_text(slot, tool, draft, text, message, draft == before)
                 if quote and not await self._is_subject(quote, tool):
                     draft.arguments[slot.name] = quote
-                    text = text.replace(quote, words.MASK)
+                    text = text.replace(quote, MASK)
         return draft
 
     async def _is_subject(self, quote: str, tool: ToolSpec) -> bool:
         """Return whether a quote is only the tool's own subject, in the other language."""
-        alike = await self.similarity.compare([quote.lower()], words.content_words(tool.title))
-        return alike is not None and float(alike.max()) > _SAME_WORD
+        return await self.similarity.best(quote.lower(), content_words(tool.title)) > _SAME_WORD
 
     def _fill_bare_answer(self, draft: DraftCall, asked: Slot, bare: str) -> bool:
-        answer = words.parse_yes_no(bare) if asked.kind is SlotType.YES_NO else None
+        answer = parse_yes_no(bare) if asked.kind is SlotType.YES_NO else None
         if answer is not None:
             draft.arguments[asked.name] = answer
             return len(bare.split()) <= 2
@@ -109,14 +103,14 @@ class SlotFiller:
         self, slot: Slot, tool: ToolSpec, draft: DraftCall, text: str, message: str, idle: bool
     ) -> str | None:
         """Find the words for a text slot. `idle` says that the message gave no other value."""
-        if slot.name == draft.asked and not is_question(message):
+        if slot.name == draft.asked and not intents.is_question(message):
             parts = (_LEAD_IN.sub("", part.strip(" .!")) for part in re.split(r"[|,]", text))
-            answers = [part for part in parts if words.content_words(part)]
+            answers = [part for part in parts if content_words(part)]
             if idle and slot.kind is SlotType.ADDRESS and re.search(r"\d", text):
                 return _LEAD_IN.sub("", message.strip(" .!"))
             if len(answers) == 1 and _is_bare(answers[0]):
                 return answers[0]
-        if slot.name in draft.arguments and not (idle and is_correction(message)):
+        if slot.name in draft.arguments and not (idle and intents.is_correction(message)):
             return None
         named = bool(concepts(text) & concepts(slot.name))
         if tool.writes and not (slot.required or named):
@@ -124,34 +118,30 @@ class SlotFiller:
         if slot.kind is SlotType.TEXT and (quoted := _IN_QUOTES.search(message)):
             return quoted[1] if quoted[1] not in draft.arguments.values() else None
         own = concepts(f"{tool.name} {tool.title} {slot.name}")
-        unexplained = [
-            w for w in words.content_words(text) if not (concepts(w) <= own or find_intents(w))
-        ]
+        unknown = {w for w in content_words(text) if not (concepts(w) <= own or find_intents(w))}
         capital = re.search(r"(?<=[\w,|] )[A-ZÄÖÜ][a-zäöü]", text)
         plausible = slot.name == draft.asked or (
             slot.kind in (SlotType.TEXT, SlotType.PLACE) and (slot.required or capital or named)
         )
-        if not (unexplained and plausible):
+        if not (unknown and plausible):
             return None
         # A wrong guess costs a lookup nothing, so there the one unexplained phrase will do.
         phrases = _unexplained_phrases(text, own | concepts(tool.description))
         needed = slot.required and slot.kind is SlotType.TEXT
         if needed and not tool.writes and len(phrases) == 1:
             return phrases[0]
-        proper = [
-            each for each in phrases if re.search(rf"{_BEFORE_PROPER}{re.escape(each)}", text)
-        ]
+        proper = [each for each in phrases if re.search(_BEFORE_PROPER + re.escape(each), text)]
         if needed and len(proper) == 1:
             return proper[0]
-        if needed and (thing := find_search_term(text.replace(words.MASK, ","), tool)):
+        if needed and (thing := find_search_term(text.replace(MASK, ","), tool)):
             return thing
         answer = _LEAD_IN.sub("", await self.prompter.quote(slot, message))
-        quote = words.find_verbatim(answer, message)
-        said = words.content_words(quote or "")
+        quote = find_verbatim(answer, message)
+        said = content_words(quote or "")
         taken = {str(value).lower() for value in draft.arguments.values()}
-        if not quote or not set(said) & set(unexplained) or quote.lower() in taken:
+        if not quote or not set(said) & unknown or quote.lower() in taken:
             return None
-        if not words.find_verbatim(quote, text):  # part of it is another slot's value
+        if not find_verbatim(quote, text):  # part of it is another slot's value
             return None
         return quote if len(quote) < len(message.strip(" .!?")) else None
 
@@ -159,32 +149,17 @@ class SlotFiller:
 def _unexplained_phrases(text: str, own: set[str]) -> list[str]:
     def kept(word: re.Match[str]) -> str:
         known = concepts(word[0]) <= own or find_intents(word[0]) or word[0].lower() in _VAGUE
-        return words.MASK if known else word[0]
+        return MASK if known else word[0]
 
     marked = re.sub(r"[^\W\d_]+", kept, text)
     parts = (part.strip(" -'\u2019") for part in re.split(r"[|,;:?!]|\.(?!\w)", marked))
-    return [part for part in parts if words.content_words(part)]
+    return [part for part in parts if content_words(part)]
 
 
 def _is_bare(answer: str) -> bool:
     parts = answer.lower().split()
-    sentence = parts[0] in words.STOP_WORDS or {"is", "ist"} & set(parts) or find_intents(answer)
+    sentence = parts[0] in STOP_WORDS or {"is", "ist"} & set(parts) or find_intents(answer)
     return len(parts) <= _LONGEST_BARE_ANSWER and not sentence
-
-
-def _fill_named_entities(
-    draft: DraftCall, slots: list[Slot], text: str, subject: set[str], kind: SlotType
-) -> str:
-    split = any(s.kind is SlotType.PLACE or "postal" in s.cues for s in slots)
-    name = None
-    for slot in (s for s in slots if s.kind is kind):
-        if value := name or find_named_entity(slot, text, subject, split=split):
-            text = text.replace(value, words.MASK * len(value))
-            if kind is SlotType.NAME:
-                name = value if " " in value else None
-                value = name_part(slot, value)
-            draft.arguments[slot.name] = value
-    return text
 
 
 def _fill_free_text(
@@ -193,12 +168,12 @@ def _fill_free_text(
     """Fill a free-text slot. "I want to report a problem" does not yet say what the problem is."""
     if slot.name in draft.arguments:
         return
-    because = _BECAUSE.search(message)
+    because, labelled = _BECAUSE.search(message), _LABELLED.search(message)
     own = concepts(f"{tool.name} {tool.title} {slot.name} problem number phone email name")
-    content = [w for w in words.content_words(rest) if not (concepts(w) & own or find_intents(w))]
+    content = [w for w in content_words(rest) if not (concepts(w) & own or find_intents(w))]
     if slot.name == draft.asked and (answers or content):
         draft.arguments[slot.name] = message
-    elif (labelled := _LABELLED.search(message)) and _is_label_for(labelled["label"], slot):
+    elif labelled and concepts(labelled["label"]) & concepts(slot.name):
         draft.arguments[slot.name] = labelled["value"]
     elif (quoted := _IN_QUOTES.search(message)) and concepts(rest) & concepts(slot.name):
         draft.arguments[slot.name] = quoted[1]
@@ -206,8 +181,3 @@ def _fill_free_text(
         draft.arguments[slot.name] = because[0]
     elif slot.required and not draft.asked and len(content) >= (2 if tool.writes else 1):
         draft.arguments[slot.name] = message
-
-
-def _is_label_for(label: str, slot: Slot) -> bool:
-    """Return whether a label names the slot, as in "Note for the driver: ring twice"."""
-    return bool(concepts(label) & concepts(slot.name))

@@ -46,6 +46,17 @@ class Slot:
         """The words that a customer may put beside the value."""
         return concepts(" ".join((self.name, self.label, *(alias.name for alias in self.aliases))))
 
+    @property
+    def subject(self) -> set[str]:
+        """What the slot is about: {"order"} for `order_id`."""
+        return {each.split()[0] for each in concepts(self.name)} - ID_WORDS
+
+    @property
+    def is_identifier(self) -> bool:
+        if self.kind is SlotType.INTEGER:
+            return bool(re.search(r"\b(?:id|no|number)$|nummer$|nr$", humanize(self.name)))
+        return self.kind in (SlotType.CODE, SlotType.PHONE, SlotType.EMAIL, SlotType.NAME)
+
 
 DATE_TYPES = {SlotType.DATE, SlotType.DATETIME}
 TIME_TYPES = {SlotType.TIME, SlotType.DATETIME}
@@ -102,17 +113,6 @@ def tool_slots(tool: ToolSpec) -> list[Slot]:
         _build_slot(name, schema if isinstance(schema, dict) else {}, name in required, dated)
         for name, schema in properties.items()
     ]
-
-
-def slot_subject(slot: Slot) -> set[str]:
-    """Return what a slot is about: {"order"} for `order_id`."""
-    return {each.split()[0] for each in concepts(slot.name)} - ID_WORDS
-
-
-def is_identifier(slot: Slot) -> bool:
-    if slot.kind is SlotType.INTEGER:
-        return bool(re.search(r"\b(?:id|no|number)$|nummer$|nr$", humanize(slot.name)))
-    return slot.kind in (SlotType.CODE, SlotType.PHONE, SlotType.EMAIL, SlotType.NAME)
 
 
 def can_fill(tool: ToolSpec) -> bool:

@@ -11,7 +11,7 @@ from deskhand.keyless.intents import (
     reports_problem,
 )
 from deskhand.keyless.similarity import Similarity
-from deskhand.keyless.words import word_re
+from deskhand.keyless.words import detector, word_re
 
 SmallTalk = Literal["greeting", "thanks"]
 
@@ -52,7 +52,7 @@ _EXAMPLES: dict[SmallTalk, tuple[str, ...]] = {
         "Okay, good to know.",
     ),
 }
-_GIVES_UP = word_re(
+gives_up = detector(
     r"never ?mind|forget (?:it|that)|cancel (?:it|that)|no,? thanks?|^(?:cancel|stop|no|nein)\W*$|"
     r"leave it|changed my mind|lass(?:en sie)? (?:es|das|mal)|(?:hat sich|schon) erledigt|"
     r"abbrechen|vergiss (?:es|das)|vergessen sie (?:es|das)|doch nicht|nein,? danke"
@@ -89,10 +89,6 @@ def is_thanks(message: str) -> bool:
 
 def mentions_thanks(message: str) -> bool:
     return bool(_THANKS.search(message))
-
-
-def gives_up(message: str) -> bool:
-    return bool(_GIVES_UP.search(message))
 
 
 def _says_only(phrase: re.Pattern[str], message: str) -> bool:

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from deskhand.keyless import words
-from deskhand.keyless.date_parser import ParsedDates, parse_dates
+from deskhand.keyless.dates import ParsedDates, parse_dates
 from deskhand.keyless.entities import has_address
 from deskhand.keyless.glossary import concepts
 from deskhand.keyless.identifiers import find_lookups, matches_format, required_identifiers
@@ -37,12 +37,11 @@ from deskhand.keyless.slots import (
     TIME_TYPES,
     Slot,
     SlotType,
-    is_identifier,
     search_slot,
-    slot_subject,
     tool_slots,
 )
 from deskhand.keyless.state import DraftCall
+from deskhand.keyless.words import word_re
 from deskhand.llm.interface import ToolSpec
 
 _POSSIBLE = 0.33  # a fit below this is none
@@ -65,32 +64,28 @@ _SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+")
 _NUMBER = re.compile(r"number|nummer|reference", re.I)
 _BEFORE_NUMBER = re.compile(r"([^\W\d]+)(?: is| ist|:)? \d")
 _AFTER_NUMBER = re.compile(rf"\b(?:\d+|{'|'.join(words.NUMBER_WORDS)}) ([^\W\d]+)", re.I)
-_ASIDES = words.word_re(
+_ASIDES = word_re(
     r"sorry|actually|meant?|instead|rather|better|wait|oh|oops|make|try|typo|wrong|okay|ok|"
     r"entschuldigung|meinte|lieber|besser|statt|stattdessen|sondern|ach|moment|vertippt|sieht"
 )
-_PICKS = words.word_re(
-    r"first|second|third|take|book|reserve|erste[ns]?|zweite[ns]?|nehmen?|buchen?"
-)
+_PICKS = word_re(r"first|second|third|take|book|reserve|erste[ns]?|zweite[ns]?|nehmen?|buchen?")
 _WORTH_ASKING = 0.38
 _CERTAIN = 0.7
 
 
-@dataclass(frozen=True)
-class ToolChoice:
+class ToolChoice(NamedTuple):
     tool: ToolSpec
     fit: float
 
 
 async def choose_tool(
-    tools: Sequence[ToolSpec],
+    tools: list[ToolSpec],
     message: str,
     today: date,
     similarity: Similarity,
     prompter: Prompter,
-    *,
-    next_tools: Sequence[ToolSpec],
-    ready_tools: Sequence[ToolSpec],
+    next_tools: list[ToolSpec],
+    ready_tools: list[ToolSpec],
 ) -> ToolChoice | None:
     """Rank the tools by similarity, shared words, values and intent, and return the best.
 
@@ -105,15 +100,14 @@ async def choose_tool(
         bonus = max(0.3 * (each.tool in next_tools), 0.1 * (each.tool in ready_tools))
         ranked[place] = ToolChoice(each.tool, each.fit + bonus)
     ranked.sort(key=lambda each: -each.fit)
-    if ranked[0].fit < _POSSIBLE:
+    if (best := ranked[0]).fit < _POSSIBLE:
         return None
-    best = ranked[0]
     goal = next((each for each in ranked if _is_goal(each, best, message, tools)), None)
     return goal or await _goal_behind_lookup(best, tools, message, today, similarity) or best
 
 
 async def _goal_behind_lookup(
-    best: ToolChoice, tools: Sequence[ToolSpec], message: str, today: date, similarity: Similarity
+    best: ToolChoice, tools: list[ToolSpec], message: str, today: date, similarity: Similarity
 ) -> ToolChoice | None:
     """Find the tool that the best lookup serves, as in "When will it come? My mail is …"."""
     request = _Entities.extract(message, today).plain_sentences()
@@ -124,11 +118,11 @@ async def _goal_behind_lookup(
     return ToolChoice(first.tool, best.fit) if leads_there else None
 
 
-def _supplies(lookup: ToolSpec, tool: ToolSpec, tools: Sequence[ToolSpec]) -> bool:
+def _supplies(lookup: ToolSpec, tool: ToolSpec, tools: list[ToolSpec]) -> bool:
     return any(lookup in find_lookups(each, tool, tools) for each in required_identifiers(tool))
 
 
-def _is_goal(choice: ToolChoice, best: ToolChoice, message: str, tools: Sequence[ToolSpec]) -> bool:
+def _is_goal(choice: ToolChoice, best: ToolChoice, message: str, tools: list[ToolSpec]) -> bool:
     """Return whether the best lookup only lists the thing that this lookup is about."""
     tool, said = choice.tool, concepts(message)
     if tool.writes or choice.fit < max(LIKELY, best.fit - 0.25):
@@ -139,10 +133,10 @@ def _is_goal(choice: ToolChoice, best: ToolChoice, message: str, tools: Sequence
 
 
 async def _rank(
-    tools: Sequence[ToolSpec], message: str, today: date, similarity: Similarity
+    tools: list[ToolSpec], message: str, today: date, similarity: Similarity
 ) -> list[ToolChoice] | None:
     entities = _Entities.extract(message, today)
-    needed = {thing for t in tools for s in required_identifiers(t) for thing in slot_subject(s)}
+    needed = {thing for t in tools for s in required_identifiers(t) for thing in s.subject}
     titled_things = {thing for tool in tools for thing in tool_subject(tool)}
     bare = entities.without_values({"customer", *(needed - titled_things)})
     sentences = [s for s in _SENTENCE_END.split(bare) if len(words.content_words(s)) > 1]
@@ -186,7 +180,7 @@ def _descriptions(tool: ToolSpec) -> list[str]:
     return [tool.title, f"{tool.title}. {tool.description}", *filter(None, sentences), *kinds]
 
 
-def _intent_score(tool: ToolSpec, intents: set[Intent], tools: Sequence[ToolSpec]) -> float:
+def _intent_score(tool: ToolSpec, intents: set[Intent], tools: list[ToolSpec]) -> float:
     intent, writing = tool_intent(tool), intents - {Intent.LOOKUP}
     cancels = Intent.CANCEL in {intent, *find_intents(tool.description)}
     if writing == {Intent.CANCEL} and tool.writes and not cancels:
@@ -213,8 +207,7 @@ class _Entities:
     def extract(cls, message: str, today: date) -> "_Entities":
         dates = parse_dates(message, today)
         phones = [phone for phone in words.find_phones(dates.rest) if phone[0] in "+0("]
-        codes = [c for c in words.find_codes(dates.rest) if not c.isalpha()]
-        codes = [code for code in codes if code not in " ".join(phones)]
+        codes = [code for code in words.find_ids(dates.rest) if code not in " ".join(phones)]
         return cls(message, dates, words.find_emails(message), phones, codes)
 
     def without_values(self, common: set[str]) -> str:
@@ -235,7 +228,7 @@ class _Entities:
         plain = (s for s in sentences if not (any(v in s for v in values) or _NUMBER.search(s)))
         return " ".join(plain)
 
-    def score(self, tool: ToolSpec, tools: Sequence[ToolSpec]) -> float:
+    def score(self, tool: ToolSpec, tools: list[ToolSpec]) -> float:
         """Score how well the values fit the slots of the tool, or of a lookup that it needs."""
         own = tool_slots(tool)
         lookups = [t for s in required_identifiers(tool) for t in find_lookups(s, tool, tools)[:1]]
@@ -255,7 +248,7 @@ class _Entities:
         labels = concepts(" ".join(beside))
         labels |= {"guest"} if "adult" in labels else set()
         counts = (s for s in own if s.kind in NUMBER_TYPES)
-        score += 0.15 * any(labels & slot_subject(s) for s in counts)
+        score += 0.15 * any(labels & s.subject for s in counts)
         # A lookup is likelier if the message gives the very identifier that it needs.
         needed = [s.kind for s in own if s.required]
         given = [SlotType.EMAIL] * len(self.emails) + [SlotType.PHONE] * len(self.phones)
@@ -263,7 +256,7 @@ class _Entities:
             score += 0.1
         return score + max([self._identifier_score(own), *(0.7 * n for n in through if n > 0)])
 
-    def _identifier_score(self, slots: Sequence[Slot]) -> float:
+    def _identifier_score(self, slots: list[Slot]) -> float:
         coded = [s for s in slots if s.kind is SlotType.CODE]
         shaped = any(matches_format(s, code) for s in coded for code in self.codes)
         return 0.15 * shaped + _slot_score(
@@ -284,15 +277,14 @@ def has_values_for(message: str, tool: ToolSpec, today: date) -> bool:
     kinds = {slot.kind for slot in tool_slots(tool)}
     if dates.mentions_day and kinds & DATE_TYPES:
         return True
-    codes = [code for code in words.find_codes(dates.rest) if not code.isalpha()]
     identified = kinds & {SlotType.CODE, SlotType.PHONE, SlotType.EMAIL, SlotType.INTEGER}
-    return bool(identified and (codes or words.find_emails(message)))
+    return bool(identified and (words.find_ids(dates.rest) or words.find_emails(message)))
 
 
 def _has_amount_for(message: str, tool: ToolSpec, today: date) -> bool:
     """Return whether it gives an amount: a price for 3 square metres is computed, not quoted."""
     amounts = (s for s in tool_slots(tool) if s.kind in NUMBER_TYPES)
-    needed = any(s.required and not is_identifier(s) for s in amounts)
+    needed = any(s.required and not s.is_identifier for s in amounts)
     return needed and any(map(str.isdecimal, parse_dates(message, today).rest))
 
 
@@ -350,7 +342,7 @@ def prefers_tool(
         searches = any(s.kind is SlotType.TEXT for s in required)
         coded = any(not code.isalnum() for code in words.find_codes(message) if code[0].isalpha())
         named = searches and bool(concepts(message) & concepts(tool.description))
-        own_case = own_case and (fit >= LIKELY or all(is_identifier(s) for s in required))
+        own_case = own_case and (fit >= LIKELY or all(s.is_identifier for s in required))
         return fit >= (LIKELY if asked_for else _CERTAIN) or own_case or named or coded
     if tool.writes:
         return asked_for and (own_case or intent is Intent.CREATE) and fit > knowledge

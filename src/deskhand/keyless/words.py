@@ -1,6 +1,7 @@
 """Text helpers: finds codes, numbers, contact details and content words, always as whole tokens."""
 
 import re
+from collections.abc import Callable
 
 MASK = "|"  # takes the place of words that are already accounted for
 
@@ -13,6 +14,12 @@ def index_words(groups: str, start: int = 0) -> dict[str, int]:
 def word_re(pattern: str, flags: re.RegexFlag = re.IGNORECASE) -> re.Pattern[str]:
     """Compile a pattern that matches only whole tokens: `20` is in neither `20:00` nor `T-20`."""
     return re.compile(rf"(?<!\w)(?<!\w[-:./@,+])(?:{pattern})(?!\w|[-:./@,+]\w)", flags)
+
+
+def detector(pattern: str) -> Callable[[str], bool]:
+    """Return a function that says whether a text holds the pattern, as whole tokens."""
+    compiled = word_re(pattern)
+    return lambda text: bool(compiled.search(text))
 
 
 NUMBER_WORDS = index_words(
@@ -68,6 +75,11 @@ def find_codes(text: str) -> list[str]:
         for token in _TOKEN.findall(PLATE.sub(lambda m: MASK if m[0] in spaced else m[0], text))
         if len(token) >= 3 and (_has_digit(token) or (token.isupper() and not shouting))
     ]
+
+
+def find_ids(text: str) -> list[str]:
+    """Find the codes that are more than letters."""
+    return [code for code in find_codes(text) if not code.isalpha()]
 
 
 def word_shape(code: str) -> str:

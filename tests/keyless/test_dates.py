@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand.keyless.date_parser import parse_dates
+from deskhand.keyless.dates import parse_dates
 
 SATURDAY = date(2026, 10, 24)
 
