@@ -9,7 +9,7 @@ import deskhand.app.wiring  # noqa: F401 (declares every table)
 from deskhand.accounts.tables import accounts
 from deskhand.base.installation import open_installation
 from deskhand.base.settings import Settings
-from deskhand.knowledge.index import Index
+from deskhand.knowledge.index import Index, publish
 from deskhand.knowledge.tables import documents
 from tests.support.postgres import new_database
 
@@ -23,7 +23,7 @@ class BenchmarkLibrary:
     async def add(self, title, sections):
         document_id = self._insert(documents, account_id=self.account_id, title=title, kind="text")
         staged = await self.index.stage(self.account_id, document_id, title, sections)
-        await self.db.write(self.index.publish, staged)
+        await self.db.write(publish, staged)
         return staged
 
     async def search(self, query, limit=5):

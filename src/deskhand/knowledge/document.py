@@ -15,8 +15,6 @@ _LANES = 2
 
 @dataclass(frozen=True)
 class Document:
-    """A row of `documents`. `tables.py` explains the fields."""
-
     id: int
     account_id: int
     parent_id: int | None

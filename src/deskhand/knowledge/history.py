@@ -53,7 +53,6 @@ def archive_content(conn: sa.Connection, document: Document) -> None:
 
 
 def drop_unused_content(conn: sa.Connection, document: Document) -> None:
-    """Delete the texts and files that no kept version refers to."""
     kept = list_versions(conn, None, document_snapshot(document))
     needed = {content_digest(each.snapshot) for each in kept} - {None, document.file_digest}
     own = document_files.delete().filter_by(document_id=document.id)

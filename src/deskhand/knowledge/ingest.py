@@ -26,7 +26,7 @@ from deskhand.knowledge.definition import (
     title_from_text,
 )
 from deskhand.knowledge.document import Document, IngestDue
-from deskhand.knowledge.index import Index, StagedEdition
+from deskhand.knowledge.index import Index, StagedEdition, publish, withdraw
 from deskhand.knowledge.manage import begin_revision, enqueue_revision, remove_document
 from deskhand.knowledge.readers import read_document, read_markdown
 from deskhand.knowledge.readers.interface import ParsedDocument, Section
@@ -47,8 +47,6 @@ class Outdated(Exception):
 
 @dataclass(frozen=True)
 class _Content:
-    """What was read from a document's source, ready for the index."""
-
     title: str
     sections: list[Section]
     size: int
@@ -111,10 +109,10 @@ class Ingester:
             staged = await self.index.stage(
                 document.account_id, document.id, content.title, content.sections, report
             )
-            await self.db.write(_publish_content, self.index, document, content, staged)
+            await self.db.write(_publish_content, document, content, staged)
 
         if await asyncio.to_thread(content.digest) == document.live_digest:
-            await self.db.write(_publish_content, self.index, document, content, None)
+            await self.db.write(_publish_content, document, content, None)
             return None
         while True:
             await self.db.write(_record_progress, document, _READ)
@@ -141,7 +139,7 @@ class Ingester:
         async with asyncio.TaskGroup() as group:
             for _ in range(_CONCURRENT_PAGES):
                 group.create_task(ingest_each(waiting))
-        await self.db.write(_finish_sitemap, self.index, sitemap, urls)
+        await self.db.write(_finish_sitemap, sitemap, urls)
 
     async def _with_retries(self, document: Document, attempt: Callable[[], Awaitable[T]]) -> T:
         still_current = partial(self.db.read, _get_current, document.id, document.revision)
@@ -206,23 +204,19 @@ def record_failure(conn: sa.Connection, document: Document, error: str) -> None:
 
 
 def _publish_content(
-    conn: sa.Connection,
-    index: Index,
-    stale: Document,
-    content: _Content,
-    staged: StagedEdition | None,
+    conn: sa.Connection, stale: Document, content: _Content, staged: StagedEdition | None
 ) -> None:
     """Make the content live and the document ready. Without `staged`, the index has it already."""
     document = _lock_current(conn, stale)
     live: dict[str, Any] = {"live_url": document.url, "size": content.size, "title": content.title}
     live["live_warnings"] = list(content.warnings)
     if staged:
-        index.publish(conn, staged)
+        publish(conn, staged)
         live |= {"live_digest": content.digest(), "updated_at": clock.now()}
     if staged or document.file_token:
         live["live_image_token"] = _store_image(conn, document, content)
     for page in store.list_pages(conn, document):  # it was a sitemap before
-        remove_document(conn, index, page)
+        remove_document(conn, page)
     _finish(conn, document, status="ready", progress=1, **live)
 
 
@@ -242,7 +236,7 @@ def _begin_page(conn: sa.Connection, stale: Document, url: str, id: int | None) 
     return store.insert_document(conn, sitemap.account_id, shared=shared, **columns)
 
 
-def _finish_sitemap(conn: sa.Connection, index: Index, stale: Document, urls: list[str]) -> None:
+def _finish_sitemap(conn: sa.Connection, stale: Document, urls: list[str]) -> None:
     """Finish a crawl. Pages that vanished are dropped only if some page could be read."""
     sitemap, listed = _lock_current(conn, stale), set(urls)
     pages = store.list_pages(conn, sitemap)
@@ -255,8 +249,8 @@ def _finish_sitemap(conn: sa.Connection, index: Index, stale: Document, urls: li
         return
     for page in pages:
         if page.url not in listed:
-            remove_document(conn, index, page)
-    index.withdraw(conn, sitemap.account_id, sitemap.id)  # it may have been a single page before
+            remove_document(conn, page)
+    withdraw(conn, sitemap.account_id, sitemap.id)  # it may have been a single page before
     size = sum(page.size or 0 for page in pages if page.url in listed)
     live = _NOT_LIVE | {
         "live_digest": "",

@@ -71,7 +71,7 @@ class KnowledgeBase:
     ) -> None:
         document = store.locked_document(conn, by.account_id, id)
         precondition.check(document.etag)
-        remove_document(conn, self.index, document)
+        remove_document(conn, document)
         delete_versions(conn, "document", id)
         audit.record(conn, by, "document.deleted", document.title, document_id=id)
 

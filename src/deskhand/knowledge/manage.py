@@ -28,7 +28,7 @@ from deskhand.knowledge.definition import (
 )
 from deskhand.knowledge.document import Document, IngestDue
 from deskhand.knowledge.history import archive_content, document_snapshot, drop_unused_content
-from deskhand.knowledge.index import Index
+from deskhand.knowledge.index import withdraw
 from deskhand.knowledge.readers import check_readable
 from deskhand.knowledge.tables import documents
 from deskhand.versions.store import record_change, record_first_version
@@ -78,10 +78,10 @@ async def refresh_due_documents(db: Database) -> None:
         await db.write(_refresh_due)
 
 
-def remove_document(conn: sa.Connection, index: Index, document: Document) -> None:
+def remove_document(conn: sa.Connection, document: Document) -> None:
     """Delete a document with its pages and files, and withdraw them from the index."""
     for each in (*store.list_pages(conn, document), document):
-        index.withdraw(conn, each.account_id, each.id)
+        withdraw(conn, each.account_id, each.id)
         for token in each.file_tokens:
             delete_file(conn, token)
     conn.execute(documents.delete().filter_by(id=document.id))
@@ -118,6 +118,7 @@ async def _validate(values: JsonObject, upload: Upload | None) -> DocumentFields
 def store_new(
     conn: sa.Connection, by: Actor, fields: DocumentFields, upload: Upload | None
 ) -> Document:
+    """Insert a document and enqueue its ingest, in the caller's transaction."""
     blank = store.insert_document(conn, by.account_id, title="", kind="text")
     new = _apply_fields(conn, blank, fields, upload)
     record_first_version(conn, by, document_snapshot(new))

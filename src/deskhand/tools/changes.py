@@ -25,7 +25,6 @@ def tool_snapshot(tool: StoredTool) -> Snapshot:
 
 
 def creation_details(definition: ToolDefinition) -> JsonObject:
-    """Return what the audit log keeps about a new tool."""
     settings = definition.model_dump(include=set(_AUDITED_VALUES), exclude_defaults=True)
     if definition.writes_for_model:
         settings["approval"] = definition.approval_in_force
@@ -33,7 +32,6 @@ def creation_details(definition: ToolDefinition) -> JsonObject:
 
 
 def change_details(old: ToolDefinition, new: ToolDefinition, changed: list[str]) -> JsonObject:
-    """Return what the audit log keeps about a change of the fields `changed`."""
     before, after = (_mask_constants(each.as_shown()) for each in (old, new))
     if before["approval"] == after["approval"]:  # then only the choice of the default can differ
         before["approval"], after["approval"] = old.approval, new.approval

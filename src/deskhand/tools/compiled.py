@@ -66,8 +66,6 @@ class ReadyTool:
 
 @dataclass(frozen=True)
 class StoredTool(ReadyTool):
-    """A tool that has a row in the database."""
-
     id: int
     revision: int
     request_revision: int

@@ -169,8 +169,7 @@ def redact_traces(conn: sa.Connection, account_id: int, secrets: list[str]) -> N
 
 def _find_tool_id(conn: sa.Connection, account_id: int, slug: str) -> int | None:
     query = sa.select(tools.c.id).filter_by(account_id=account_id, slug=_storable_name(slug))
-    id: int | None = conn.scalar(query)
-    return id
+    return conn.execute(query).scalar()
 
 
 def _storable_name(tool: str) -> str:

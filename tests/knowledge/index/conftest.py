@@ -4,7 +4,7 @@ import deskhand.app.wiring  # noqa: F401 (declares every table)
 from deskhand.accounts.tables import accounts
 from deskhand.base.installation import open_installation
 from deskhand.base.settings import Settings
-from deskhand.knowledge.index import Index
+from deskhand.knowledge.index import Index, publish
 from deskhand.knowledge.readers.interface import Section
 from deskhand.knowledge.tables import documents
 from deskhand.llm.embedding import open_embedder
@@ -35,7 +35,7 @@ class Shelf:
 
     async def add(self, content, document=None):
         staged = await self.stage(content, document)
-        await self.db.write(self.index.publish, staged)
+        await self.db.write(publish, staged)
         return staged.document_id
 
     async def search(self, query, limit=5, **filters):

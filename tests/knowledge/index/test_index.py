@@ -2,6 +2,7 @@ import pytest
 import sqlalchemy as sa
 
 from deskhand.base.errors import Conflict, UpstreamError
+from deskhand.knowledge.index import publish, withdraw
 from deskhand.knowledge.index.hits import MAX_HIT_CHARACTERS
 from deskhand.knowledge.index.memory import SHARD_SIZE
 from deskhand.knowledge.index.tables import chunks
@@ -32,10 +33,10 @@ async def test_a_new_version_replaces_the_old_one_only_when_published(shelf, ope
     staged = await shelf.stage("Delivery costs nine", document)
     assert [hit.text for hit in await other.search("delivery")] == ["Delivery costs five"]
 
-    await shelf.db.write(shelf.index.publish, staged)
+    await shelf.db.write(publish, staged)
     assert [hit.text for hit in await other.search("delivery")] == ["Delivery costs nine"]
 
-    await shelf.db.write(shelf.index.withdraw, shelf.account, document)
+    await shelf.db.write(withdraw, shelf.account, document)
     assert await other.search("delivery") == []
     await shelf.index.sweep()
     assert await stored_chunks(shelf) == 0
@@ -55,7 +56,7 @@ async def test_an_unpublished_attempt_is_cleared_by_the_next(shelf):
     await shelf.add("tea", crashed.document_id)
     assert await stored_chunks(shelf) == 1
     with pytest.raises(Conflict):
-        await shelf.db.write(shelf.index.publish, crashed)
+        await shelf.db.write(publish, crashed)
 
 
 async def test_when_the_embedder_fails_the_old_version_is_found_by_keywords(shelf, vectors):
@@ -87,7 +88,7 @@ async def test_another_embedder_uses_keywords_until_it_has_reindexed(open_shelf,
     [hit] = await shelf.search("shipping")
     assert (hit.text, hit.headings, hit.page) == ("Versand gratis", ("Hilfe",), 2)
     assert await shelf.db.read(shelf.index.stale_documents) == []
-    await shelf.db.write(shelf.index.publish, upload)
+    await shelf.db.write(publish, upload)
     assert [hit.text for hit in await shelf.search("shipping")] == ["Versand teuer"]
 
 
@@ -123,7 +124,7 @@ async def test_a_large_index_follows_changes(open_shelf):
     assert await shelf.found("A8000", limit=1) == [large]
     small = await shelf.add("A8000 recalled")
     assert await shelf.found("A8000 recalled", limit=2) == [small, large]
-    await shelf.db.write(shelf.index.withdraw, shelf.account, large)
+    await shelf.db.write(withdraw, shelf.account, large)
     assert await shelf.found("A8000") == [small]
 
 

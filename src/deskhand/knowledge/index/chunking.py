@@ -26,8 +26,6 @@ _MAX_LABEL_LENGTH = 500
 
 @dataclass(frozen=True)
 class TokenBudget:
-    """How many tokens a chunk may have, and how to count them."""
-
     window: int
     count: Callable[[str], int]
 

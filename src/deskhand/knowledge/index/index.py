@@ -26,7 +26,7 @@ T = TypeVar("T")
 log = structlog.get_logger()
 
 _BATCH = 32  # chunks in one transaction
-_EMBED_QUERY_TIMEOUT = 10  # seconds that a customer waits for the embedder, before keywords must do
+_EMBED_TIMEOUT = 10  # seconds that a customer waits for the embedder, before keywords must do
 
 
 OnIndexProgress = Callable[[int, int], Awaitable[None] | None]  # chunks done, and in all
@@ -49,7 +49,7 @@ class Index:
         sections: Sequence[Section],
         on_progress: OnIndexProgress | None = None,
     ) -> StagedEdition:
-        """Chunk, embed and store a new edition, which stays out of sight until `publish`.
+        """Chunk, embed and store a new edition, which stays hidden until it is published.
 
         Raise UpstreamError if the embedder fails, and Conflict if the document is withdrawn or
         staged again meanwhile. For a download's progress, call `embedder.prepare` first.
@@ -61,21 +61,12 @@ class Index:
         await self._store_chunks(staged, title, chunks, on_progress)
         return staged
 
-    def publish(self, conn: Connection, staged: StagedEdition) -> None:
-        """Replace what searches see of the document. Call `sweep` after the commit."""
-        store.publish(conn, staged)
-
-    def withdraw(self, conn: Connection, account_id: int, document_id: int) -> None:
-        """Hide a document from searches, and stop its staging. Call `sweep` after the commit."""
-        store.retire(conn, account_id, document_id, "staged", "restaged", "live")
-
     async def sweep(self) -> None:
         """Delete replaced and withdrawn chunks, in small transactions."""
         while await self._db.write(store.sweep_batch):
             pass
 
     def stale_documents(self, conn: Connection) -> list[tuple[int, int]]:
-        """Return the account and id of each document that needs `reindex`."""
         return store.stale_documents(conn, self._identity)
 
     async def reindex(self, account_id: int, document_id: int) -> None:
@@ -143,7 +134,7 @@ class Index:
     async def _embed(self, query: str) -> tuple[Vectors | None, float]:
         assert self.embedder
         try:
-            async with asyncio.timeout(_EMBED_QUERY_TIMEOUT):
+            async with asyncio.timeout(_EMBED_TIMEOUT):
                 vector = await self.embedder.embed_query(query)
                 return vector, await self.embedder.unrelated_similarity()
         except (UpstreamError, TimeoutError) as error:

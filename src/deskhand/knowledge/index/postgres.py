@@ -68,7 +68,6 @@ class PostgresCandidates:
         self.has_vectors = bool(self._embedder and conn.execute(comparable.limit(1)).first())
 
     def find(self, conn: Connection, search: SearchQuery, count: int) -> Candidates:
-        """Return up to `count` chunks by meaning, and as many by keywords."""
         live, keywords = conn.execute(self._live).all(), search.keywords
         allowed = [
             edition
@@ -78,9 +77,7 @@ class PostgresCandidates:
         ]
         terms = [str(term) for term in keywords.terms.tolist()]
         args = {"terms": terms, "live": [each.id for each in live], "most": _MAX_POSTINGS}
-        postings = [
-            (ids or [], edition_ids or []) for ids, edition_ids in conn.execute(_POSTINGS, args)
-        ]
+        postings = [(row[0] or [], row[1] or []) for row in conn.execute(_POSTINGS, args)]
         size = sum(edition.size for edition in live)
         counts = np.array([len(ids) for ids, _ in postings], np.int64)
         counts = np.where(counts < _MAX_POSTINGS, counts, np.maximum(counts, size // 4))

@@ -46,7 +46,7 @@ def begin_edition(
     state: str = "staged",
 ) -> StagedEdition:
     """Insert an edition. It takes over from an earlier attempt, which crashed or still runs."""
-    retire(conn, account_id, document_id, state)
+    _retire(conn, account_id, document_id, state)
     values = {"account_id": account_id, "document_id": document_id, "state": state}
     insert = editions.insert().values(
         **values, title=title, embedder=embedder, terms_version=terms.VERSION, size=size
@@ -61,16 +61,20 @@ def begin_edition(
 def add_chunks(conn: Connection, staged: StagedEdition, rows: Sequence[dict[str, Any]]) -> None:
     _touch(conn, staged)
     conn.execute(chunks.insert().values(edition_id=staged.edition_id), rows)
-    index_new_chunks(
-        conn,
-        (chunks.c.edition_id == staged.edition_id) & (chunks.c.position >= rows[0]["position"]),
-    )
+    own = chunks.c.edition_id == staged.edition_id
+    index_new_chunks(conn, own & (chunks.c.position >= rows[0]["position"]))
 
 
 def publish(conn: Connection, staged: StagedEdition) -> None:
+    """Replace what searches see of the document. Call `Index.sweep` after the commit."""
     _touch(conn, staged)
-    retire(conn, staged.account_id, staged.document_id, "live", "restaged")
+    _retire(conn, staged.account_id, staged.document_id, "live", "restaged")
     conn.execute(editions.update().filter_by(id=staged.edition_id).values(state="live"))
+
+
+def withdraw(conn: Connection, account_id: int, document_id: int) -> None:
+    """Hide a document from searches, and stop its staging. Call `Index.sweep` after the commit."""
+    _retire(conn, account_id, document_id, "staged", "restaged", "live")
 
 
 def _touch(conn: Connection, staged: StagedEdition) -> None:
@@ -83,7 +87,7 @@ def abandon(conn: Connection, staged: StagedEdition) -> None:
     conn.execute(editions.update().filter_by(id=staged.edition_id).values(state="retired"))
 
 
-def retire(conn: Connection, account_id: int, document_id: int, *states: str) -> None:
+def _retire(conn: Connection, account_id: int, document_id: int, *states: str) -> None:
     update = editions.update().filter_by(account_id=account_id, document_id=document_id)
     conn.execute(update.where(editions.c.state.in_(states)).values(state="retired"))
 
@@ -111,8 +115,7 @@ def stale_documents(conn: Connection, embedder: str | None) -> list[tuple[int, i
 
 def live_id(conn: Connection, account_id: int, document_id: int) -> int | None:
     live = {"account_id": account_id, "document_id": document_id, "state": "live"}
-    edition_id: int | None = conn.scalar(sa.select(editions.c.id).filter_by(**live))
-    return edition_id
+    return conn.execute(sa.select(editions.c.id).filter_by(**live)).scalar()
 
 
 def live_content(

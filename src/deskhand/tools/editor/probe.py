@@ -112,7 +112,6 @@ async def probe_tool(
 
 
 async def tool_under_test(db: Database, vault: Vault, account_id: int, probe: Probe) -> ReadyTool:
-    """Return the tool that a probe describes, with its unsaved changes applied."""
     values = probe.tool
     if probe.tool_id is not None:
         saved = await db.read(store.get_tool, vault, account_id, probe.tool_id)

@@ -29,7 +29,6 @@ _DUPLICATE_RATIO = 0.8
 
 
 def tool_warnings(tool: ReadyTool, enabled_in_account: int) -> Iterator[str]:
-    """Yield every warning that staff are shown beside a tool."""
     definition = tool.definition
     if enabled_in_account > RECOMMENDED_TOOLS:
         yield (

@@ -80,7 +80,6 @@ def bound_sources(bound: JsonObject) -> dict[str, str]:
 
 
 def bound_constants(bound: JsonObject) -> JsonObject:
-    """Return the parameters that are bound to constants, with their values."""
     return {
         name: binding["constant"] if isinstance(binding, dict) else binding
         for name, binding in bound.items()

@@ -35,7 +35,6 @@ def make_slug(title: str, taken: Collection[str] = ()) -> str:
 
 
 def unique_slug(base: str, taken: Collection[str]) -> str:
-    """Return `base`, or the first of `base_2`, `base_3`... that is free, cut to fit."""
     suffixes = (f"_{number}" if number > 1 else "" for number in count(1))
     slugs = (base[: MAX_SLUG - len(suffix)] + suffix for suffix in suffixes)
     return next(slug for slug in slugs if slug not in taken)

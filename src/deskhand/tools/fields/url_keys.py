@@ -51,7 +51,6 @@ def may_be_a_word(label: str, value: str) -> bool:
 
 
 def is_key(name: str, value: str) -> bool:
-    """Guess whether a query parameter is a credential, by its name and the look of its value."""
     plain = re.sub(r"[^a-z]|v\d+$", "", name.lower())
     if _KEY_NAME.fullmatch(plain) or _AMBIGUOUS_NAME.fullmatch(plain) or is_vendor_key(value):
         return True

@@ -175,7 +175,6 @@ def _with_query(url: str, pairs: list[styles.Pair]) -> str:
 def request_headers(
     tool: ReadyTool, body: bytes | None, context: CallContext, placed: PlacedArguments
 ) -> CIMultiDict[str]:
-    """Return a call's headers: arguments, fixed ones, authentication, signature and context."""
     definition = tool.definition
     headers: CIMultiDict[str] = CIMultiDict()
     if body is not None:
@@ -197,7 +196,6 @@ def request_headers(
 
 
 def secret_headers(definition: ToolDefinition) -> Mapping[str, str]:
-    """Return the fixed headers and those of authentication."""
     headers, config = CIMultiDict(definition.headers), definition.auth_config
     if definition.auth_type == "bearer":
         headers["Authorization"] = f"Bearer {config['token']}"

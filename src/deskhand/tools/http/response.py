@@ -140,7 +140,6 @@ def judge_response(
 
 
 def template_values(arguments: JsonObject, status: int, text: str) -> JsonObject:
-    """Return the variables of a response or receipt template."""
     data = _parse_body(text)
     return {"response": data, "r": data, "status": status, "arguments": arguments}
 

@@ -19,8 +19,6 @@ class McpLink(Input):
 
 @dataclass(frozen=True)
 class RemoteTool:
-    """A tool as its MCP server defines it."""
-
     name: str
     title: str
     description: str

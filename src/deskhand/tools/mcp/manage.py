@@ -80,7 +80,6 @@ class Review:
 async def list_offers(
     db: Database, vault: Vault, egress: Egress, account_id: int, server: McpServer
 ) -> list[Offer]:
-    """Return the tools that a server offers, and say which of them have been added."""
     offered = await _fetch_tools(egress, _server_tool(server), account_id)
     added = await db.read(_added_ids, vault, account_id, server)
     offers = (_make_offer(each, added.get(name)) for name, each in offered.items())
@@ -162,7 +161,6 @@ def _make_offer(remote: RemoteTool, tool_id: int | None = None) -> Offer:
 
 
 def _offered(offer: Offer) -> JsonObject:
-    """Return the fields of a tool that come from its server."""
     link = {"name": offer.name, "digest": offer.digest}
     return {"description": offer.description, "parameters": offer.parameters, "mcp": link}
 

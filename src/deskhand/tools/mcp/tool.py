@@ -45,7 +45,6 @@ class McpTool:
 
 
 def _session_result(tool: ReadyTool, arguments: JsonObject, session: McpSession) -> Result:
-    """Turn a session into the call's result and its trace."""
     call, reply = session.transport.call, session.reply
     if call is None:
         return _result_without_call(tool, session)

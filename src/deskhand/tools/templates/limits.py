@@ -35,8 +35,6 @@ def require_items(count: int) -> None:
 
 
 class Budget:
-    """Counts the steps, time and memory of one rendering, and raises at a limit."""
-
     def __init__(self) -> None:
         self._steps = 0
         self._held: dict[str, int] = {}

@@ -79,8 +79,6 @@ class Template:
 
 
 class TextTemplate(Template):
-    """Renders text for the model or the customer."""
-
     def __init__(self, source: str, names: Collection[str]) -> None:
         super().__init__(source, names, None)
 
