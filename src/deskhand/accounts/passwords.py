@@ -26,6 +26,7 @@ MIN_PASSWORD_LENGTH = 8
 
 # A hash takes 64 MB, and a flood of sign-ins must not hold up the threads of other work.
 _HASHING = ThreadPoolExecutor(2, "password")
+_ATTEMPTS = RateLimit("password change", 10, timedelta(minutes=5))
 
 
 def _long_enough(password: str) -> str:
@@ -35,6 +36,8 @@ def _long_enough(password: str) -> str:
 
 
 TypedPassword = Annotated[str, Field(max_length=1024, repr=False)]
+
+
 Password = Annotated[TypedPassword, AfterValidator(_long_enough)]
 
 
@@ -47,10 +50,7 @@ async def hash_password(password: str) -> str:
 
 
 async def verify_password(password_hash: str | None, password: str) -> bool:
-    """Return whether the password is right.
-
-    It takes as long without a hash, so that the time does not tell who has an account.
-    """
+    """Check a password. Without a hash it takes as long, which hides who has an account."""
     if password_hash is None:
         await hash_password(password)
         return False
@@ -66,10 +66,6 @@ def _normalize(password: str) -> str:
     return unicodedata.normalize("NFC", password)
 
 
-# MERGED: Replacing a password, which signs its owner out everywhere else.
-_ATTEMPTS = RateLimit("password change", 10, timedelta(minutes=5))
-
-
 class PasswordChange(NewPassword):
     current: TypedPassword
 
@@ -82,9 +78,8 @@ async def change_password(db: Database, login: Login, change: PasswordChange) ->
 
     if not await verify_password(await db.write(count_attempt), change.current):
         raise Invalid("This is not your current password.", field="current")
-    await db.write(
-        _store_password, login.staff_id, await hash_password(change.password), keep=login.id
-    )
+    password_hash = await hash_password(change.password)
+    await db.write(_store_password, login.staff_id, password_hash, keep=login.id)
 
 
 async def set_password(db: Database, email: str, new: NewPassword) -> None:

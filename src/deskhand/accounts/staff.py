@@ -105,10 +105,7 @@ def _withdraw_invitations(conn: sa.Connection, by: Actor, inviter_id: int) -> No
 
 
 def _require_another_admin(conn: sa.Connection, account_id: int, id: int) -> None:
-    """Raise Conflict for the last admin.
-
-    The account must be locked, or two admins could remove each other at the same moment.
-    """
+    """Refuse the last admin. Lock the account first, or two could remove each other."""
     others = _MEMBERS.filter_by(account_id=account_id, role="admin").where(staff.c.id != id)
     if conn.execute(others).first() is None:
         raise Conflict("This is the only admin. Make someone else an admin first.")

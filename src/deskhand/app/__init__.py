@@ -1,1 +1,1 @@
-"""From settings to a running server."""
+"""From settings to a running server. `wiring` builds the services, and `server` serves them."""

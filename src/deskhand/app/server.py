@@ -26,13 +26,6 @@ from deskhand.services import Services
 _GRACE_SECONDS = 5  # for open requests; writes under way are always finished
 
 
-class _HttpServer(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """Leave signals to the command that runs the server."""
-        yield
-
-
 @asynccontextmanager
 async def run_server(
     app: Services, host: str, port: int, site: FastAPI | None = None
@@ -64,20 +57,6 @@ async def run_server(
             await asyncio.wait([http_task, jobs_task, periodic_task])
 
 
-def _listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server((host, port), family=family, backlog=2048)
-    except OSError as error:
-        cause = str(error.strerror).partition(" (")[0]
-        raise Invalid(
-            f"Cannot listen on {host}:{port}: {cause}. Choose another with --host or --port."
-        ) from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
-
-
-# MERGED: Everything that answers HTTP, as one application.
 def create_site(services: Services) -> FastAPI:
     """Put the API, the channels' routes and the console into one application."""
     site = create_api(services)
@@ -93,6 +72,26 @@ def create_site(services: Services) -> FastAPI:
 
     _tune_garbage_collector()
     return site
+
+
+class _HttpServer(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Leave signals to the command that runs the server."""
+        yield
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0]
+        raise Invalid(
+            f"Cannot listen on {host}:{port}: {cause}. Choose another with --host or --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 @cache

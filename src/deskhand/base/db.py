@@ -52,9 +52,11 @@ class Database(ABC):
             conn.info["topics"] = topics
             return context.run(work, conn, *args, **kwargs)
 
-        return cast(
-            T, await self._writers.run(announcing, lambda: self.signals.broadcast_all(topics))
-        )
+        def publish() -> None:
+            for topic in topics:
+                self.signals.broadcast(topic)
+
+        return cast(T, await self._writers.run(announcing, publish))
 
     def write_sync(self, work: Callable[[Connection], T]) -> T:
         """Write in the calling thread, and publish no signal. This is for commands."""

@@ -1,7 +1,4 @@
-"""ASGI middleware that answers a request after an unexpected error.
-
-The framework's own would log the error's text, which may quote a secret.
-"""
+"""Answers a request after a bug. The framework would log the error's text, secrets and all."""
 
 from collections.abc import Callable
 

@@ -40,7 +40,7 @@ key_check = sa.Table(
 def open_installation(settings: Settings, *, existing_only: bool = False) -> tuple[Database, Vault]:
     """Open the database and the vault, creating or migrating them as needed.
 
-    With `existing_only`, nothing is created or migrated, since an older server may be running on it.
+    With `existing_only`, nothing is created or migrated: an older server may be running on it.
     """
     if settings.database_url:
         return _open_postgres(settings, settings.database_url.get_secret_value(), existing_only)
@@ -143,10 +143,7 @@ def load_vault(key_file: Path) -> Vault:
 
 
 def promote_next_key(folder: Path) -> Path:
-    """Make the next key the current one, and return where the old one now lies.
-
-    At no moment is there no key file.
-    """
+    """Switch to the next key, never lacking a key file. Return the old key's file."""
     current = folder / KEY_FILE
     retired = current.with_suffix(f".{secrets.token_hex(3)}.old")
     rename_durably(Path(shutil.copy(current, current.with_suffix(".new"))), retired)
@@ -156,10 +153,7 @@ def promote_next_key(folder: Path) -> Path:
 
 @contextmanager
 def single_server_lock(settings: Settings) -> Iterator[None]:
-    """Hold the lock that allows one server on a SQLite file. It ends with its process.
-
-    Two workers on one file would take the same turn.
-    """
+    """Lock out a second server, whose worker would take the same turns on SQLite."""
     lock = FileLock(settings.data_dir / "serve.lock", blocking=False)
     try:
         lock.acquire()

@@ -1,11 +1,8 @@
-"""Publish and subscribe, for hints that something changed.
-
-The database stays the truth, so a lost hint only delays.
-"""
+"""Publish and subscribe for hints of a change. The database is the truth: a lost hint delays."""
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from deskhand.base.jsontext import JsonObject
@@ -54,10 +51,6 @@ class Signals:
         self.publish(topic, payload)
         if self.forward:
             self.forward(topic, payload)
-
-    def broadcast_all(self, topics: Iterable[str]) -> None:
-        for topic in topics:
-            self.broadcast(topic)
 
     def wake_everyone(self) -> None:
         for topic in self._listeners:

@@ -19,10 +19,7 @@ _LOCK_TIMEOUT = 30  # seconds to wait while another process writes
 
 
 class _Driver(sqlite3.Connection):
-    """A connection that closes its cursors with each transaction.
-
-    A cursor with unread rows would keep the old snapshot.
-    """
+    """Closes its cursors with each transaction, as an unread one would keep the old snapshot."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -49,12 +49,13 @@ Id = Annotated[int, Field(ge=1, le=MAX_ID)]
 M = TypeVar("M", bound=BaseModel)
 
 
-def validated(shape: type[M], values: Any) -> M:
-    """Return the values as a model, or raise Invalid for their first error."""
+def validated(shape: type[M], values: Any, field: str | None = None) -> M:
+    """Return the values as a model, or raise Invalid for the first error, at `field` if given."""
     try:
         return shape.model_validate(values)
     except ValidationError as error:
-        raise as_invalid(error.errors()[0]) from None
+        first = as_invalid(error.errors()[0])
+        raise Invalid(first.message, field=field or first.field) from None
 
 
 # By pydantic's type of error. The places are filled from the error's context.

@@ -1,4 +1,4 @@
-"""`deskhand init`."""
+"""`deskhand init`, `token` and `reset-password`."""
 
 import json
 import os
@@ -8,17 +8,12 @@ from typing import Annotated
 import typer
 
 from deskhand.base.errors import Invalid
-from deskhand.cli import terminal
 from deskhand.cli.event_loop import run
-from deskhand.cli.options import (
-    DEFAULT_HOST,
-    DEFAULT_PORT,
-    PASSWORD_VARIABLE,
-    AccountOption,
-    JsonOption,
-)
-from deskhand.cli.terminal import echo, echo_note
+from deskhand.cli.options import DEFAULT_HOST, DEFAULT_PORT, AccountOption
+from deskhand.cli.terminal import echo, echo_note, is_terminal
 
+_JSON = typer.Option("--json", help="Print only account_id and token, as JSON.")
+PASSWORD_VARIABLE = "DESKHAND_ADMIN_PASSWORD"
 _NEXT = """\
 Next:
   deskhand serve   starts the server; sign in at http://127.0.0.1:8000
@@ -30,13 +25,12 @@ def init(
     account: Annotated[
         str, typer.Option(metavar="NAME", help="The business's name.")
     ] = "My business",
-    as_json: JsonOption = False,
+    as_json: Annotated[bool, _JSON] = False,
 ) -> None:
     """Add an account, its admin and an API token.
 
     The password comes from a prompt, or from DESKHAND_ADMIN_PASSWORD.
     """
-    # Slow to import.
     from deskhand.accounts.roles import Actor
     from deskhand.accounts.signup import NewAccount, create_account
     from deskhand.accounts.tokens import NewToken, issue_token
@@ -75,20 +69,18 @@ def init(
 
 
 def _ask_for_password() -> str:
-    if not terminal.is_terminal():
+    if not is_terminal():
         raise Invalid(f"There is no terminal to ask for a password. Set {PASSWORD_VARIABLE}.")
     return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
 
 
-# MERGED: `deskhand token`.
 def token(
     name: Annotated[str, typer.Option(help="Who or what the token is for.")],
     role: Annotated[str, typer.Option(help="admin, operator or backend.")] = "admin",
     account: AccountOption = None,
-    as_json: JsonOption = False,
+    as_json: Annotated[bool, _JSON] = False,
 ) -> None:
     """Issue an API token, also when the last one is lost or revoked."""
-    # Slow to import.
     from deskhand.accounts.roles import Actor
     from deskhand.accounts.tokens import NewToken, issue_token
     from deskhand.base.installation import open_installation
@@ -106,9 +98,8 @@ def token(
     db, _ = open_installation(settings)
 
     async def issue() -> tuple[int, str]:
-        account_id = await db.read(select_account, account)
-        by = Actor(account_id, "admin", "deskhand token")
-        return account_id, (await db.write(issue_token, by, new)).token
+        by = Actor(await db.read(select_account, account), "admin", "deskhand token")
+        return by.account_id, (await db.write(issue_token, by, new)).token
 
     with closing(db):
         account_id, issued = run(issue())
@@ -119,7 +110,6 @@ def token(
     echo(f"Token, shown only now: {issued}", "bold")
 
 
-# MERGED: `deskhand reset-password`.
 def reset_password(
     email: Annotated[str, typer.Option(help="The address with which the person signs in.")],
 ) -> None:
@@ -127,7 +117,6 @@ def reset_password(
 
     If DESKHAND_ADMIN_PASSWORD is set, that becomes the password instead.
     """
-    # Slow to import.
     from deskhand.accounts.passwords import NewPassword, issue_reset_link, set_password
     from deskhand.base.installation import open_installation
     from deskhand.base.settings import load_settings
@@ -135,10 +124,7 @@ def reset_password(
 
     settings = load_settings()
     given = os.environ.get(PASSWORD_VARIABLE)
-    try:
-        new = validated(NewPassword, {"password": given}) if given else None
-    except Invalid as error:
-        raise Invalid(error.message, field=PASSWORD_VARIABLE) from None
+    new = validated(NewPassword, {"password": given}, field=PASSWORD_VARIABLE) if given else None
 
     db, _ = open_installation(settings)
     with closing(db):

@@ -5,10 +5,7 @@ from typing import Annotated
 import typer
 
 from deskhand.cli.event_loop import run
-from deskhand.cli.options import (
-    AccountOption,
-    AskOption,
-)
+from deskhand.cli.options import AccountOption, AskOption
 from deskhand.cli.terminal import echo_note
 
 _MAX_ID = 2**63 - 1
@@ -29,7 +26,6 @@ def chat(
 
 
 async def _chat(account_id: int | None, assistant_id: int | None, questions: list[str]) -> bool:
-    # Slow to import.
     from deskhand.app.wiring import open_services
     from deskhand.base.settings import load_settings
     from deskhand.cli.selection import select_account, select_assistant

@@ -9,11 +9,7 @@ import typer
 from deskhand.base.errors import UpstreamError
 from deskhand.cli import terminal
 from deskhand.cli.event_loop import forever, run
-from deskhand.cli.options import (
-    DEFAULT_HOST,
-    DEFAULT_PORT,
-    AskOption,
-)
+from deskhand.cli.options import DEFAULT_HOST, DEFAULT_PORT, AskOption
 from deskhand.cli.terminal import echo, echo_error, echo_note
 
 _HEAD_START_SECONDS = 0.1
@@ -35,7 +31,6 @@ def demo(
 
 
 async def _demo(port: int | None, questions: list[str]) -> bool:
-    # Slow to import.
     from deskhand.cli.model_progress import prepare_embedder
     from deskhand.cli.terminal_chat import TerminalChat, quieten_log, validate_questions
     from deskhand.demo import business
@@ -61,15 +56,11 @@ async def _demo(port: int | None, questions: list[str]) -> bool:
         if await prepare_embedder(running.app.knowledge.index.embedder):
             for document in await wait_for_documents(running.app.db):
                 echo_error(f'"{document.title}" is not in the knowledge base. {document.error}')
+        dialogue = await TerminalChat.begin(running.app, running.assistant)
         if messages:
-            dialogue = await TerminalChat.begin(running.app, running.assistant)
             await dialogue.ask(messages)
             return dialogue.all_answered
-        dialogue = await TerminalChat.begin(running.app, running.assistant)
-        echo(
-            "\nThings to ask, here or in the shop:"
-            + "".join(f"\n  {each}" for each in business.SUGGESTIONS)
-        )
+        echo("\n  ".join(["\nThings to ask, here or in the shop:", *business.SUGGESTIONS]))
         echo_note("Ctrl-C ends the demo and removes its data.")
         await dialogue.converse()
         # Without a person at the keyboard, the server is what the demo was started for.

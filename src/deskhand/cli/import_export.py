@@ -1,4 +1,4 @@
-"""`deskhand export`."""
+"""`deskhand export`, `apply` and `import`."""
 
 import json
 import os
@@ -14,10 +14,13 @@ import typer
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import compact_json
 from deskhand.cli.event_loop import run
-from deskhand.cli.options import (
-    AccountOption,
-)
+from deskhand.cli.options import AccountOption
 from deskhand.cli.terminal import echo, echo_note, is_terminal
+
+if TYPE_CHECKING:
+    from deskhand.import_export.importer import ImportedTool, ImportReport
+
+_MARKS = {"add": ("+", "green"), "change": ("~", "yellow"), "delete": ("-", "red")}
 
 
 def export(
@@ -31,7 +34,6 @@ def export(
     ] = False,
 ) -> None:
     """Write assistants, tools, channels and knowledge sources as YAML, without secrets."""
-    # Slow to import.
     from deskhand.base.installation import open_installation
     from deskhand.base.settings import load_settings
     from deskhand.cli.selection import select_account
@@ -75,10 +77,6 @@ def _write(file: Path | None, text: str, beside: dict[str, bytes]) -> None:
         raise Invalid(f"{error.filename or file} cannot be written: {error.strerror}.") from None
 
 
-# MERGED: `deskhand apply`.
-_MARKS = {"add": ("+", "green"), "change": ("~", "yellow"), "delete": ("-", "red")}
-
-
 def apply(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="As `deskhand export` writes it.")],
     dry_run: Annotated[
@@ -90,7 +88,6 @@ def apply(
     account: AccountOption = None,
 ) -> None:
     """Make the account match a configuration file: all of it, or nothing."""
-    # Slow to import.
     from deskhand.accounts.roles import Actor
     from deskhand.app.wiring import open_services
     from deskhand.base.settings import load_settings
@@ -123,11 +120,6 @@ def apply(
         echo(f"Applied: {added} added, {changed} changed, {deleted} deleted.", "bold")
 
 
-# MERGED: `deskhand import`.
-if TYPE_CHECKING:
-    from deskhand.import_export.importer import ImportedTool, ImportReport
-
-
 def import_tools(
     file: Annotated[
         typer.FileBinaryRead, typer.Argument(help="The file, or - for standard input.")
@@ -151,7 +143,6 @@ def import_tools(
     account: AccountOption = None,
 ) -> None:
     """Import tools from Captain, Happ, an OpenAPI file or cURL commands."""
-    # Slow to import.
     from deskhand.accounts.roles import Actor
     from deskhand.base.egress import Egress
     from deskhand.base.installation import open_installation

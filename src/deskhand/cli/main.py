@@ -1,7 +1,4 @@
-"""The `deskhand` command: its table of commands, and the one place where errors are shown.
-
-A command's module imports the server's libraries only when it runs, which keeps --help quick.
-"""
+"""The `deskhand` command: its table of commands, and the one place where errors are shown."""
 
 import io
 import sys
@@ -57,10 +54,8 @@ def main() -> None:
         commands(prog_name="deskhand")
     except CallerError as error:
         echo_error(error.explanation)
-        sys.exit(1)
     except UpstreamError as error:
         echo_error(error.message)
-        sys.exit(1)
     except Exception as error:
         from sqlalchemy.exc import OperationalError
 
@@ -68,4 +63,4 @@ def main() -> None:
             raise
         cause = str(error.orig).partition("\n")[0]
         echo_error(f"The database failed: {cause}. `deskhand doctor` may tell more.")
-        sys.exit(1)
+    sys.exit(1)  # without an error, typer has already exited

@@ -24,8 +24,8 @@ def warn_if_embedded(model: LocalModel) -> None:
 
 
 async def prepare_with_progress(model: LocalModel | Embedder, noun: str = "model") -> None:
-    """With a bar on a terminal, and elsewhere with a line for every tenth."""
-    commentary = _Commentary(noun)
+    """Load a model, with a bar on a terminal and elsewhere a line for every tenth."""
+    lines = _ProgressLines(noun)
     bar = bars.Progress(
         bars.BarColumn(),
         bars.DownloadColumn(),
@@ -38,13 +38,13 @@ async def prepare_with_progress(model: LocalModel | Embedder, noun: str = "model
     task = bar.add_task("", visible=False)
 
     def show(now: Progress) -> None:
-        if opening := commentary.opening(now):
+        if opening := lines.opening(now):
             echo_note(opening)
             sized = bool(now.total_bytes)
             bar.reset(task, total=now.total_bytes, completed=now.done_bytes, visible=sized)
         elif not bar.disable:
             bar.update(task, completed=now.done_bytes)
-        elif step := commentary.step(now):
+        elif step := lines.step(now):
             echo_note(step)
 
     with bar:
@@ -52,7 +52,7 @@ async def prepare_with_progress(model: LocalModel | Embedder, noun: str = "model
 
 
 async def prepare_embedder(embedder: Embedder | None) -> bool:
-    """A failure ends nothing, since tools work without knowledge."""
+    """Load the embedder, and return whether it worked. Tools work without it."""
     try:
         if embedder:
             await prepare_with_progress(embedder, "embedder")
@@ -63,12 +63,12 @@ async def prepare_embedder(embedder: Embedder | None) -> bool:
 
 
 async def log_preparation(model: LocalModel) -> None:
-    """Only watches, until cancelled: it is a customer's message that starts the work."""
-    commentary, was_ready = _Commentary(), False
+    """Log a model's progress until cancelled. A customer's message starts the loading."""
+    lines, was_ready = _ProgressLines(), False
     while True:
         if (now := model.progress) is None:
-            commentary = _Commentary()
-        elif line := commentary.opening(now) or commentary.step(now):
+            lines = _ProgressLines()
+        elif line := lines.opening(now) or lines.step(now):
             log.info(line, model=model.name)
         if model.ready and not was_ready:
             log.info("The model is ready.", model=model.name)
@@ -76,8 +76,8 @@ async def log_preparation(model: LocalModel) -> None:
         await asyncio.sleep(_POLL_SECONDS)
 
 
-class _Commentary:
-    """Gives each line once."""
+class _ProgressLines:
+    """Puts progress into words, and returns each line only once."""
 
     def __init__(self, noun: str = "model") -> None:
         self._noun = noun

@@ -1,4 +1,4 @@
-"""`deskhand doctor`."""
+"""`deskhand doctor`, `backup`, `restore` and `rotate-key`."""
 
 import os
 from pathlib import Path
@@ -20,7 +20,6 @@ def doctor() -> None:
 
 
 async def _examine() -> bool:
-    # Slow to import.
     from deskhand.app.wiring import open_services
     from deskhand.base.logs import configure_logging
     from deskhand.base.settings import load_settings
@@ -43,7 +42,6 @@ def _show(verdict: str, subject: str, text: str) -> None:
     stdout.print(safe_text(f"{verdict:8}", _STYLES[verdict]) + safe_text(f"{subject}: {text}"))
 
 
-# MERGED: `deskhand backup`, `restore` and `rotate-key`. Their imports are slow, so they come late.
 def backup(
     file: Annotated[Path | None, typer.Argument(help="Default: a dated name here.")] = None,
 ) -> None:
@@ -60,9 +58,8 @@ def backup(
     back_up(settings, file)
     key = "DESKHAND_SECRET_KEY" if settings.secret_key else settings.data_dir / KEY_FILE
     echo(f"Wrote {file}.")
-    echo(
-        f"Keep the secret key too ({key}). It is not in the backup, and a restore needs it.", "bold"
-    )
+    advice = "It is not in the backup, and a restore needs it."
+    echo(f"Keep the secret key too ({key}). {advice}", "bold")
 
 
 def restore(file: Annotated[Path, typer.Argument(help="What `deskhand backup` wrote.")]) -> None:

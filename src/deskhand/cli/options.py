@@ -6,7 +6,6 @@ import typer
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
-PASSWORD_VARIABLE = "DESKHAND_ADMIN_PASSWORD"
 
 AccountOption = Annotated[
     int | None, typer.Option(metavar="N", help="The account's id, if there are several.")
@@ -14,7 +13,4 @@ AccountOption = Annotated[
 AskOption = Annotated[
     list[str] | None,
     typer.Option("--ask", metavar="TEXT", help="Ask this, print the answer and exit. Repeatable."),
-]
-JsonOption = Annotated[
-    bool, typer.Option("--json", help="Print only account_id and token, as JSON.")
 ]

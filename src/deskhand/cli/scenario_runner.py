@@ -1,6 +1,6 @@
 """The work of `deskhand test`: check everything, then play every scenario with every model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +10,6 @@ from rich.cells import cell_len
 
 from deskhand.app.temporary import temporary_installation
 from deskhand.app.wiring import build_models, open_services
-from deskhand.assistants.store import Assistant
 from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
 from deskhand.base.settings import Settings, load_settings
@@ -29,6 +28,8 @@ from deskhand.scenarios.runner import run_scenario
 from deskhand.scenarios.sandbox import AccountSetup, open_sandbox
 from deskhand.services import Services
 
+_HEADINGS = ("Model", "Pass rate", "Every time", "Median turn", "Tokens in", "Tokens out")
+
 
 @dataclass(frozen=True)
 class RunOptions:
@@ -45,7 +46,7 @@ class RunOptions:
 class _Case:
     file: str
     scenario: Scenario
-    stage: AccountSetup
+    setup: AccountSetup
 
 
 async def run_scenarios(options: RunOptions) -> bool:
@@ -67,19 +68,18 @@ async def run_scenarios(options: RunOptions) -> bool:
         ]
         if options.models and not settings.model:  # a URL without a model would be refused
             settings = _settings_for_model(settings, options.models[0])
-        cases = await _cases(
-            stack, settings, files, options, candidates[0] if options.models else None
-        )
+        only = candidates[0] if options.models else None
+        cases = await _cases(stack, settings, files, options, only)
         _write_junit(options.junit, scores)  # a path that cannot be written shows now
         for name, models in zip(names, candidates, strict=True):
             if name:
                 echo(f"\nModel {name}" if scores else f"Model {name}", "bold")
             scores.append(ModelScore(name, await _play(cases, models, options.repeat)))
             await models.aclose()  # two local models may not fit into memory
-            show_summary(scores[-1], options.repeat)
+            _show_summary(scores[-1], options.repeat)
             _write_junit(options.junit, scores)
     if options.models:
-        show_comparison(scores)
+        _show_comparison(scores)
     return not any(score.failed for score in scores)
 
 
@@ -103,13 +103,13 @@ async def _cases(
     only: Models | None,
 ) -> list[_Case]:
     """Pair each scenario with its installation. Files that test the same one share it."""
-    stages: dict[object, AccountSetup] = {}
+    setups: dict[object, AccountSetup] = {}
     cases = []
     for file in files:
         config = options.config or (file.configuration() if options.account is None else None)
         variables = file.content.variables
         target = config and (config.resolve(), frozenset(variables.items()))
-        if target not in stages:
+        if target not in setups:
             if config:
                 echo_note(f"Setting up {config}.")
                 trial = temporary_installation(settings, config, variables, _prepare_search)
@@ -118,11 +118,10 @@ async def _cases(
                 app = await stack.enter_async_context(open_services(settings))
                 account_id = await app.db.read(select_account, options.account)
                 await _prepare_search(app)
-            stages[target] = await stack.enter_async_context(open_sandbox(app, account_id, only))
-        file.check_against(stages[target])
-        cases += [
-            _Case(str(file.path), each, stages[target]) for each in _chosen(file, options.tags)
-        ]
+            setups[target] = await stack.enter_async_context(open_sandbox(app, account_id, only))
+        file.check_against(setups[target])
+        chosen = _chosen(file, options.tags)
+        cases += [_Case(str(file.path), each, setups[target]) for each in chosen]
     return cases
 
 
@@ -131,19 +130,17 @@ async def _prepare_search(app: Services) -> None:
 
 
 async def _play(cases: list[_Case], models: Models, repeat: int) -> list[ScenarioScore]:
-    await _prepare_models(
-        (each.stage.assistant_named(each.scenario.assistant) for each in cases), models
-    )
+    await _prepare_models(cases, models)
     records: list[ScenarioScore] = []
     total = str(len(cases) * repeat)
     for before, case in enumerate(cases):
-        stage = replace(case.stage, app=replace(case.stage.app, models=models))
+        setup = replace(case.setup, app=replace(case.setup.app, models=models))
         records.append(record := ScenarioScore(case.file, case.scenario.name))
         for number in range(before * repeat + 1, (before + 1) * repeat + 1):
             position = f"[{number:>{len(total)}}/{total}]"
             with stderr.status(safe_text(f"{position} {record.name}")):
-                record.runs.append(await run_scenario(stage, case.scenario))
-            show_latest_run(record, position)
+                record.runs.append(await run_scenario(setup, case.scenario))
+            _show_latest_run(record, position)
     return records
 
 
@@ -159,7 +156,6 @@ def _write_junit(file: Path | None, scores: list[ModelScore]) -> None:
         raise Invalid(f"{file} cannot be written: {error.strerror}.", field="--junit") from None
 
 
-# MERGED: The models of `deskhand test`.
 def _settings_for_model(settings: Settings, name: str) -> Settings:
     """Return the settings for one --model.
 
@@ -187,8 +183,9 @@ def _build_named_models(
         raise Invalid(error.message, field=f"--model {name}") from None
 
 
-async def _prepare_models(assistants: Iterable[Assistant], models: Models) -> None:
+async def _prepare_models(cases: list[_Case], models: Models) -> None:
     """Load the models first, so that loading is shown and is not timed as a turn."""
+    assistants = (each.setup.assistant_named(each.scenario.assistant) for each in cases)
     chosen = (models.get(assistant.model_choice) for assistant in assistants)
     for model in dict.fromkeys(each for each in chosen if isinstance(each, LocalModel)):
         warn_if_embedded(model)
@@ -202,11 +199,7 @@ def _provider(name: str) -> str | None:
     return prefix if colon and prefix in (*KEY_VARIABLES, "local") else None
 
 
-# MERGED: What `deskhand test` prints.
-_HEADINGS = ("Model", "Pass rate", "Every time", "Median turn", "Tokens in", "Tokens out")
-
-
-def show_latest_run(record: ScenarioScore, position: str) -> None:
+def _show_latest_run(record: ScenarioScore, position: str) -> None:
     """Print a run's result. Explain a failure at once, as long runs get interrupted."""
     run = record.runs[-1]
     stdout.print(
@@ -219,7 +212,7 @@ def show_latest_run(record: ScenarioScore, position: str) -> None:
         echo(indent(explain_failure(run), "    ") + "\n")
 
 
-def show_summary(score: ModelScore, repeat: int) -> None:
+def _show_summary(score: ModelScore, repeat: int) -> None:
     echo()
     for record in score.failed:
         times = f" {len(record.failures)} of {repeat} times" if repeat > 1 else ""
@@ -232,7 +225,7 @@ def show_summary(score: ModelScore, repeat: int) -> None:
     echo(f"Scenarios that passed{always}: {_always_passed(score)}.", "bold")
 
 
-def show_comparison(scores: Sequence[ModelScore]) -> None:
+def _show_comparison(scores: Sequence[ModelScore]) -> None:
     """Print a row for each model. A rich table would cut names to a CI log's 80 columns."""
     rows = [_HEADINGS, *map(_row, scores)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]

@@ -1,4 +1,4 @@
-"""`deskhand test`."""
+"""`deskhand test`, which plays scenarios. The work is done in `scenario_runner`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -46,7 +46,7 @@ def scenarios_command(
     """
     from deskhand.cli.scenario_runner import (
         RunOptions,
-        run_scenarios,  # slow to import
+        run_scenarios,
     )
 
     files = [*(paths or []), *([_DEMO] if demo else [])]

@@ -6,10 +6,7 @@ import typer
 
 from deskhand.base.errors import Invalid
 from deskhand.cli.event_loop import forever, run
-from deskhand.cli.options import (
-    DEFAULT_HOST,
-    DEFAULT_PORT,
-)
+from deskhand.cli.options import DEFAULT_HOST, DEFAULT_PORT
 from deskhand.cli.terminal import echo, echo_note
 
 
@@ -25,7 +22,6 @@ def serve(
 
 
 async def _serve(host: str, port: int) -> None:
-    # Slow to import.
     from deskhand.accounts.signup import issue_setup_link
     from deskhand.app.server import run_server
     from deskhand.app.wiring import open_services

@@ -36,7 +36,6 @@ def echo_error(text: str) -> None:
     stderr.print(safe_text("Error: ", "bold red") + safe_text(" ".join(text.splitlines())))
 
 
-# MERGED: Reads stdin without holding up the event loop, or the end of the process.
 def is_terminal() -> bool:
     return bool(sys.stdin and sys.stdin.isatty())
 

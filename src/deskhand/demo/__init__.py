@@ -1,1 +1,1 @@
-"""A sample business with its own backend."""
+"""A sample business: its data in `business`, its API and shop in `servers`. See `launcher`."""

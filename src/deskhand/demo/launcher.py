@@ -26,8 +26,7 @@ from deskhand.base.settings import Settings, load_settings
 from deskhand.channels.store import list_channels
 from deskhand.channels.widget.routes import WIDGET
 from deskhand.demo import business
-from deskhand.demo.backend import DemoBackend
-from deskhand.demo.shop import Shop
+from deskhand.demo.servers import DemoBackend, Shop
 from deskhand.import_export import configuration
 from deskhand.knowledge.document import Document
 from deskhand.knowledge.store import find_documents
@@ -37,6 +36,7 @@ from deskhand.services import Services
 
 CONFIGURATION = Path(__file__).with_name("deskhand.yaml")
 SCENARIOS = Path(__file__).with_name("scenarios.yaml")
+_POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -119,10 +119,6 @@ async def _serve(stack: AsyncExitStack, app: Services, host: str, ports: Sequenc
         with suppress(Invalid):
             return await stack.enter_async_context(run_server(app, host, port))
     return await stack.enter_async_context(run_server(app, host, ports[-1]))
-
-
-# MERGED: Waits for the sample business's documents.
-_POLL_SECONDS = 0.1
 
 
 async def wait_for_documents(db: Database) -> list[Document]:

@@ -1,1 +1,1 @@
-"""Looking after an installation: backups, its key, personal data and a health check."""
+"""Administration across features. Each module is one job, such as `backup` or `retention`."""

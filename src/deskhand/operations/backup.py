@@ -29,6 +29,7 @@ from deskhand.knowledge.index.postgres import index_new_chunks
 
 _VERSION = sa.text("SELECT version_num FROM alembic_version")
 _DAMAGED = "This backup is damaged. Nothing was restored."
+_SEQUENCE = "CAST(pg_get_serial_sequence(:name, 'id') AS regclass)"
 
 
 def back_up(settings: Settings, file: Path) -> None:
@@ -54,15 +55,6 @@ def back_up(settings: Settings, file: Path) -> None:
         rename_durably(draft, file)
 
 
-def _copy_out(source: sa.Connection, into: sa.Connection) -> None:
-    if source.scalar(_VERSION) != into.scalar(_VERSION):
-        raise Conflict(
-            "This database belongs to another version of Deskhand. Back it up with that "
-            "version, or with pg_dump."
-        )
-    copy_rows(source, into)
-
-
 def restore(settings: Settings, file: Path) -> None:
     """Fill an installation that has no accounts, all at once. The file is left as it is."""
     with _explain_errors(f"{file} cannot be restored"), TemporaryDirectory() as folder:
@@ -76,6 +68,15 @@ def restore(settings: Settings, file: Path) -> None:
             _check_key(settings, backup.read_sync(_read_key_check))
             upgrade(backup.engine)
             _fill(settings, backup)
+
+
+def _copy_out(source: sa.Connection, into: sa.Connection) -> None:
+    if source.scalar(_VERSION) != into.scalar(_VERSION):
+        raise Conflict(
+            "This database belongs to another version of Deskhand. Back it up with that "
+            "version, or with pg_dump."
+        )
+    _copy_rows(source, into)
 
 
 def _read_key_check(conn: sa.Connection) -> str:
@@ -110,7 +111,7 @@ def _fill(settings: Settings, backup: Database) -> None:
                 "Use an empty data folder or database."
             )
         try:
-            backup.read_sync(lambda source: copy_rows(source, target))
+            backup.read_sync(lambda source: _copy_rows(source, target))
         except ValueError:  # a value that is no longer JSON, or a date
             raise Invalid(_DAMAGED) from None
 
@@ -135,11 +136,7 @@ def _explain_errors(what: str) -> Iterator[None]:
         raise Invalid(f"{what}: {str(error.orig).splitlines()[0]}.") from None
 
 
-# MERGED: Copies every row from one database to another of the same schema, whatever their kinds.
-_SEQUENCE = "CAST(pg_get_serial_sequence(:name, 'id') AS regclass)"
-
-
-def copy_rows(source: sa.Connection, target: sa.Connection) -> None:
+def _copy_rows(source: sa.Connection, target: sa.Connection) -> None:
     """Replace the target's rows with the source's. Either may be SQLite or PostgreSQL."""
     for conn in (source, target):
         if conn.dialect.name == "postgresql":  # each waits while the other works

@@ -17,18 +17,16 @@ from deskhand.tools.tables import calls
 
 _BATCH = 200
 _c = conversations.c
-_UNDECIDED = sa.exists().where(
-    actions.c.conversation_id == _c.id,
-    UNSETTLED,
-) | sa.exists().where(approvals.c.conversation_id == _c.id, approvals.c.status == "pending")
+_UNSETTLED_WRITE = sa.exists().where(actions.c.conversation_id == _c.id, UNSETTLED)
+_PENDING = sa.exists().where(approvals.c.conversation_id == _c.id, approvals.c.status == "pending")
+_UNDECIDED = _UNSETTLED_WRITE | _PENDING
 
 
 async def apply_retention(db: Database, settings: Settings) -> None:
-    lost_conversations = await _erase_old(
-        db, settings.keep_conversations_days, _erase_conversations
-    )
+    days = settings.keep_conversations_days
+    lost_conversations = await _erase_old(db, days, _erase_conversations)
     if lost_conversations:
-        await _erase_old(db, settings.keep_conversations_days, _erase_orphaned_contacts)
+        await _erase_old(db, days, _erase_orphaned_contacts)
         await db.write(search.purge_erased_words)
     lost_files = await db.write(delete_unheld_files)
     lost_calls = await _erase_old(db, settings.keep_calls_days, _erase_calls)
@@ -70,8 +68,7 @@ def _erase_contacts_without_conversations(
 ) -> bool:
     """Lock such contacts, look again, and erase them.
 
-    One statement would miss a conversation that begins at this moment, and erase it with its
-    contact.
+    One statement would miss a conversation that begins just now, and erase it with its contact.
     """
     alone = ~sa.exists().where(_c.contact_id == contacts.c.id)
     batch = sa.select(contacts.c.id).where(*which, alone).limit(_BATCH)

@@ -1,18 +1,6 @@
-"""The one door for requests to any URL that staff or customers can set."""
+"""The guarded HTTP client for any URL that staff or customers can set. Start with `client`."""
 
-from deskhand.base.egress.client import Egress, StreamedResponse
-from deskhand.base.egress.interface import (
-    EgressError,
-    EgressErrorKind,
-    InboundResponse,
-    OutboundRequest,
-)
+from deskhand.base.egress.client import Egress
+from deskhand.base.egress.interface import EgressError, InboundResponse, OutboundRequest
 
-__all__ = [
-    "Egress",
-    "EgressError",
-    "EgressErrorKind",
-    "InboundResponse",
-    "OutboundRequest",
-    "StreamedResponse",
-]
+__all__ = ["Egress", "EgressError", "InboundResponse", "OutboundRequest"]

@@ -1,4 +1,4 @@
-"""Connection pools, and the last check before a socket is opened."""
+"""Connection pools, the last check before a socket is opened, and how far a request got."""
 
 import asyncio
 import socket
@@ -70,7 +70,7 @@ class ConnectionPools:
                 trust_env=False,  # a proxy would dial addresses that we never see
                 timeout=aiohttp.ClientTimeout(),  # each transfer has its own deadline
                 max_field_size=_MAX_HEADER_BYTES,
-                trace_configs=[progress_tracing()],
+                trace_configs=[_progress_tracing()],
             )
         return self._sessions[key]
 
@@ -88,7 +88,6 @@ class ConnectionPools:
             await session.close()
 
 
-# MERGED: How far an exchange got, which decides what its failure means.
 @dataclass
 class TransferProgress:
     """How far a request got, which decides what its failure means."""
@@ -98,17 +97,16 @@ class TransferProgress:
     status: int | None = None
 
 
-def progress_tracing() -> aiohttp.TraceConfig:
+def _progress_tracing() -> aiohttp.TraceConfig:
     """Return the hooks that fill in a request's `trace_request_ctx`, a TransferProgress."""
+
+    async def note_reuse(_session: object, context: SimpleNamespace, _event: object) -> None:
+        context.trace_request_ctx.reused_connection = True
+
+    async def note_sending(_session: object, context: SimpleNamespace, _event: object) -> None:
+        context.trace_request_ctx.sent = True
+
     tracing = aiohttp.TraceConfig()
-    tracing.on_connection_reuseconn.append(_note_reuse)
-    tracing.on_request_headers_sent.append(_note_sending)  # fires before the first byte is written
+    tracing.on_connection_reuseconn.append(note_reuse)
+    tracing.on_request_headers_sent.append(note_sending)  # fires before the first byte is written
     return tracing
-
-
-async def _note_reuse(_session: object, context: SimpleNamespace, _event: object) -> None:
-    context.trace_request_ctx.reused_connection = True
-
-
-async def _note_sending(_session: object, context: SimpleNamespace, _event: object) -> None:
-    context.trace_request_ctx.sent = True

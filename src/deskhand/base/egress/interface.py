@@ -6,6 +6,10 @@ from typing import Literal
 
 from multidict import CIMultiDict, CIMultiDictProxy
 
+EgressErrorKind = Literal[
+    "refused", "dns", "connect", "tls", "timeout", "dropped", "too_large", "protocol"
+]
+
 
 @dataclass(frozen=True)
 class OutboundRequest:
@@ -38,12 +42,6 @@ class InboundResponse:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "headers", CIMultiDictProxy(CIMultiDict(self.headers)))
-
-
-# MERGED: How an exchange can fail.
-EgressErrorKind = Literal[
-    "refused", "dns", "connect", "tls", "timeout", "dropped", "too_large", "protocol"
-]
 
 
 class EgressError(Exception):

@@ -1,1 +1,1 @@
-"""Durable background work: enqueued in the caller's transaction, one at a time for each key."""
+"""Background work: `queue` stores durable jobs, `worker` runs them, `periodic` repeats tasks."""

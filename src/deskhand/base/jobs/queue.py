@@ -31,14 +31,16 @@ jobs = table(
     sa.Index(None, "key", "id"),
 )
 _INSERT = jobs.insert()
+_UNFINISHED = sa.text(
+    "SELECT args->>'kind', lock, args->>'payload' FROM procrastinate_jobs"
+    " WHERE status IN ('todo', 'doing') ORDER BY id"
+)
+_DROP = sa.text("DELETE FROM procrastinate_jobs WHERE status = 'todo' AND lock = ANY(:keys)")
 
 
 @dataclass(frozen=True)
 class Job(ABC):
-    """The base of all jobs, whose fields are JSON values.
-
-    A job runs at least once, so its handler must be safe to run again.
-    """
+    """A job, whose fields are JSON values. It runs at least once, and may run twice."""
 
     kind: ClassVar[str]
 
@@ -46,6 +48,13 @@ class Job(ABC):
     @abstractmethod
     def key(self) -> str:
         """Jobs with the same key run one after the other, in the order of enqueuing."""
+
+
+class RetryLater(Exception):
+    """Raised by a handler to run its job again later. The jobs behind it keep waiting."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
 
 
 def enqueue(conn: sa.Connection, job: Job) -> None:
@@ -65,21 +74,6 @@ def enqueue_stored(conn: sa.Connection, kind: str, key: str, payload: JsonObject
 def count_jobs(conn: sa.Connection) -> int:
     queue = sa.table("procrastinate_jobs") if conn.dialect.name == "postgresql" else jobs
     return conn.execute(sa.select(sa.func.count()).select_from(queue)).scalar_one()
-
-
-class RetryLater(Exception):
-    """Raised by a handler to run its job again later. The jobs behind it keep waiting."""
-
-    def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
-
-
-# MERGED: The stored jobs of either database, for backups and erasure.
-_UNFINISHED = sa.text(
-    "SELECT args->>'kind', lock, args->>'payload' FROM procrastinate_jobs"
-    " WHERE status IN ('todo', 'doing') ORDER BY id"
-)
-_DROP = sa.text("DELETE FROM procrastinate_jobs WHERE status = 'todo' AND lock = ANY(:keys)")
 
 
 def unfinished_jobs(conn: sa.Connection) -> Iterator[tuple[str, str, JsonObject]]:

@@ -1,1 +1,1 @@
-"""Schema migrations, run by Alembic."""
+"""Alembic migrations. `upgrade` runs those in `versions`, and `app.new_migration` drafts one."""

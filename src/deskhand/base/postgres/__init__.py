@@ -1,1 +1,4 @@
-"""PostgreSQL, for any number of servers. It needs the `postgres` extra."""
+"""PostgreSQL, for several servers: the `database`, a job `worker` and a `relay` of signals.
+
+It needs the `postgres` extra, so it is imported only when it is used.
+"""

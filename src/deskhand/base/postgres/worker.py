@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import procrastinate
@@ -80,16 +81,13 @@ class PostgresWorker:
                 install_signal_handlers=False,
             )
             working = asyncio.create_task(worker.run())  # type: ignore[no-untyped-call]
-            rescuing = asyncio.create_task(
-                self._db.run_exclusively("rescue", lambda: _requeue_stalled_jobs(app))
-            )
+            rescue = partial(self._db.run_exclusively, "rescue", lambda: _requeue_stalled_jobs(app))
+            rescuing = asyncio.create_task(rescue())
             try:
                 while not (await asyncio.wait([working], timeout=_HEARTBEAT_SECONDS))[0]:
                     if rescuing.done():
                         rescuing.exception()
-                        rescuing = asyncio.create_task(
-                            self._db.run_exclusively("rescue", lambda: _requeue_stalled_jobs(app))
-                        )
+                        rescuing = asyncio.create_task(rescue())
                 working.result()
             finally:
                 rescuing.cancel()
@@ -116,7 +114,6 @@ async def _requeue_stalled_jobs(app: procrastinate.App) -> None:
     while True:
         # Waiting first lets the living report back after an outage.
         await asyncio.sleep(_HEARTBEAT_SECONDS + 1)
-        for job in await app.job_manager.get_stalled_jobs(
-            seconds_since_heartbeat=_DEAD_AFTER_SECONDS
-        ):
+        stalled = app.job_manager.get_stalled_jobs(seconds_since_heartbeat=_DEAD_AFTER_SECONDS)
+        for job in await stalled:
             await app.job_manager.retry_job(job, retry_at=clock.now())

@@ -6,8 +6,8 @@ import httpx2
 import pytest
 import time_machine
 
-from deskhand.demo.backend import DemoBackend
 from deskhand.demo.launcher import listen
+from deskhand.demo.servers import DemoBackend
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The sample business's own API. Deskhand reaches it over HTTP, as it would any other."""
+"""The sample business's API and website, which Deskhand reaches over HTTP like any other."""
 
 import hmac
 import re
@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from aiohttp import web
+from jinja2 import Environment, PackageLoader
 from pydantic import BaseModel, Field, ValidationError
 
 from deskhand.base import clock
@@ -14,12 +15,7 @@ from deskhand.demo import business
 
 _ZONE = ZoneInfo(business.TIMEZONE)
 _FIRST_CONFIRMATION = 1001
-
-
-class _Reservation(BaseModel):
-    time: datetime
-    guests: int = Field(ge=1)
-    phone: str = Field(min_length=1)
+_TEMPLATES = Environment(loader=PackageLoader("deskhand.demo"), autoescape=True)
 
 
 class DemoBackend:
@@ -93,6 +89,35 @@ class DemoBackend:
         )
         result = self._confirmations.setdefault(key, confirmation)
         return web.json_response({"result": result}, status=201)
+
+
+class Shop:
+    """The website. It has an origin of its own, as a real one would."""
+
+    def __init__(self) -> None:
+        self.hmac_token = secrets.token_urlsafe(32)
+        self.script_tag = ""  # known once Deskhand listens
+
+    def application(self) -> web.Application:
+        site = web.Application()
+        site.router.add_get("/", self._page)
+        return site
+
+    async def _page(self, _: web.Request) -> web.Response:
+        """Render the page. A real shop would give the hash only to a signed-in customer."""
+        signature = hmac.digest(self.hmac_token.encode(), business.ANNA["email"].encode(), "sha256")
+        html = _TEMPLATES.get_template("shop.html").render(
+            business=business,
+            anna=business.ANNA | {"identifier_hash": signature.hex()},
+            script_tag=self.script_tag,
+        )
+        return web.Response(text=html, content_type="text/html")
+
+
+class _Reservation(BaseModel):
+    time: datetime
+    guests: int = Field(ge=1)
+    phone: str = Field(min_length=1)
 
 
 def _require(request: web.Request, header: str, expected: str) -> None:
