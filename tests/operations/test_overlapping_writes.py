@@ -90,12 +90,14 @@ async def test_one_server_at_a_time_indexes_anew(shop):
         await asyncio.Event().wait()
 
     index = SimpleNamespace(stale_documents=lambda _: [(1, 99)], reindex=reindex)
-    chores = [asyncio.create_task(KnowledgeBase(shop.db, index).reindex_stale()) for _ in range(2)]
+    reindexers = [
+        asyncio.create_task(KnowledgeBase(shop.db, index).reindex_stale()) for _ in range(2)
+    ]
     await asyncio.to_thread(eventually, lambda: begun)
     await asyncio.sleep(0.3)
-    for chore in chores:
-        chore.cancel()
-    await asyncio.wait(chores)
+    for reindexer in reindexers:
+        reindexer.cancel()
+    await asyncio.wait(reindexers)
     assert begun == [(1, 99)]
 
 

@@ -10,17 +10,17 @@ PeriodicTask = Callable[[], Awaitable[object]]
 INTERVAL_SECONDS = 5
 
 
-async def run_periodically(chores: Sequence[PeriodicTask], pause: float = INTERVAL_SECONDS) -> None:
+async def run_periodically(tasks: Sequence[PeriodicTask], pause: float = INTERVAL_SECONDS) -> None:
     """Repeat each task until cancelled. A slow or broken one does not hold up the others."""
     async with asyncio.TaskGroup() as group:
-        for chore in chores:
-            group.create_task(_repeat(chore, pause))
+        for task in tasks:
+            group.create_task(_repeat(task, pause))
 
 
-async def _repeat(chore: PeriodicTask, pause: float) -> None:
+async def _repeat(task: PeriodicTask, pause: float) -> None:
     while True:
         try:
-            await chore()
+            await task()
         except Exception as error:
             log_bug(error)
         await asyncio.sleep(pause)
