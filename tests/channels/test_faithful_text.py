@@ -10,14 +10,14 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from deskhand.channels.chatwoot import adapter as chatwoot
+from deskhand.channels.chatwoot.adapter import ChatwootAdapter
 from deskhand.channels.facebook.adapter import FacebookAdapter
 from deskhand.channels.instagram.adapter import InstagramAdapter
 from deskhand.channels.interface import Outgoing
 from deskhand.channels.registry import KINDS
-from deskhand.channels.telegram import adapter as telegram
+from deskhand.channels.telegram.adapter import TelegramAdapter
 from deskhand.channels.twilio_voice.speech import speakable, speakable_markdown, speakable_so_far
-from deskhand.channels.whatsapp.adapter import TEXT_FORMAT as WHATSAPP
+from deskhand.channels.whatsapp.adapter import WhatsAppAdapter
 from deskhand.conversations import log
 from deskhand.conversations.entries import Message
 from deskhand.conversations.tables import conversations
@@ -133,11 +133,15 @@ def on_the_phone(text, author):
 
 
 WITHOUT_SERVER = {
-    "telegram": through(telegram.render, lambda part: in_telegram(part.payload)),
-    "whatsapp": through(WHATSAPP.render, lambda part: in_whatsapp(part.payload["text"]["body"])),
+    "telegram": through(TelegramAdapter.render, lambda part: in_telegram(part.payload)),
+    "whatsapp": through(
+        WhatsAppAdapter.text_format.render, lambda part: in_whatsapp(part.payload["text"]["body"])
+    ),
     "instagram": through(InstagramAdapter.text_format.render, lambda part: part.payload["text"]),
     "messenger": through(FacebookAdapter.text_format.render, lambda part: part.payload["text"]),
-    "chatwoot": through(chatwoot.render, lambda part: in_chatwoot(through_liquid(part.text))),
+    "chatwoot": through(
+        ChatwootAdapter.render, lambda part: in_chatwoot(through_liquid(part.text))
+    ),
     PHONE: on_the_phone,
 }
 

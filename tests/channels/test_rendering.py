@@ -11,7 +11,7 @@ from deskhand.channels.rendering import (
     utf8_bytes,
     utf16_units,
 )
-from deskhand.channels.whatsapp.adapter import TEXT_FORMAT as WHATSAPP
+from deskhand.channels.whatsapp.adapter import WhatsAppAdapter
 
 
 @pytest.mark.parametrize(
@@ -26,11 +26,16 @@ from deskhand.channels.whatsapp.adapter import TEXT_FORMAT as WHATSAPP
     ],
 )
 def test_markdown_becomes_a_dialect_and_loses_nothing(markdown, text):
-    assert [part.text for part in WHATSAPP.render(Outgoing(markdown, True))] == [text]
+    assert [part.text for part in WhatsAppAdapter.text_format.render(Outgoing(markdown, True))] == [
+        text
+    ]
 
 
 def test_marks_are_closed_in_each_piece_and_count_towards_its_limit():
-    pieces = [part.text for part in WHATSAPP.render(Outgoing(f"**{'a `b` ' * 1500}c**", True))]
+    pieces = [
+        part.text
+        for part in WhatsAppAdapter.text_format.render(Outgoing(f"**{'a `b` ' * 1500}c**", True))
+    ]
 
     assert all(piece[0] == piece[-1] == "*" and len(piece) <= 4096 for piece in pieces)
     assert "".join(pieces).count("`b`") == 1500

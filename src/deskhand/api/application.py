@@ -1,4 +1,4 @@
-"""Renders errors as RFC 9457 problem documents."""
+"""Builds the REST API as one application, whose errors are RFC 9457 problem documents."""
 
 from collections.abc import Callable, Mapping
 from http import HTTPStatus
@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 from deskhand.api import (
     accounts,
     actions,
+    approvals,
     assistants,
     channels,
     contacts,
@@ -33,7 +34,25 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.validation import as_invalid
 from deskhand.services import Services
 
-MEDIA_TYPE = "application/problem+json"
+_MEDIA_TYPE = "application/problem+json"
+_RESOURCES = (
+    assistants,
+    tools,
+    mcp,
+    knowledge,
+    channels,
+    conversations,
+    contacts,
+    messages,
+    actions,
+    approvals,
+    notifications,
+    accounts,
+)
+_PROBLEM = {
+    "description": "A problem document that names the field and the cure.",
+    "content": {_MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
+}
 
 
 class Problem(BaseModel):
@@ -45,7 +64,37 @@ class Problem(BaseModel):
     field: str | None = None
 
 
-def install_problem_handlers(api: FastAPI) -> None:
+def create_api(services: Services) -> FastAPI:
+    api: FastAPI = FastAPIOffline(
+        title="Deskhand",
+        version=version("deskhand"),
+        description="`deskhand init` prints your first token.",
+        static_url="/docs/static",
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},  # or the page would call a public validator
+        generate_unique_id_function=lambda route: route.name,
+    )
+    api.state.services = services
+    _install_problem_handlers(api)
+    for resource in _RESOURCES:
+        api.include_router(resource.router, prefix="/api/v1", responses={"4XX": _PROBLEM})
+    api.include_router(files.router)
+    api.openapi = _with_our_schemas(api.openapi)  # type: ignore[method-assign]
+    api.include_router(health.router)
+    return api
+
+
+def _with_our_schemas(generate: Callable[[], JsonObject]) -> Callable[[], JsonObject]:
+    def openapi() -> JsonObject:
+        document = generate()
+        document["components"]["schemas"] |= NESTED_SCHEMAS
+        document["components"]["schemas"]["Problem"] = Problem.model_json_schema()
+        return document
+
+    return openapi
+
+
+def _install_problem_handlers(api: FastAPI) -> None:
     api.exception_handler(CallerError)(_caller_error)
     api.exception_handler(RequestValidationError)(_bad_parameter)
     api.exception_handler(HTTPException)(_no_such_route)
@@ -61,7 +110,7 @@ def _problem(
 ) -> Response:
     title = HTTPStatus(status).phrase
     problem = Problem(title=title, status=status, detail=detail, code=code, field=field)
-    return JSONResponse(problem.model_dump(exclude_none=True), status, headers, MEDIA_TYPE)
+    return JSONResponse(problem.model_dump(exclude_none=True), status, headers, _MEDIA_TYPE)
 
 
 async def _caller_error(_: Request, error: CallerError) -> Response:
@@ -87,52 +136,3 @@ async def _no_such_route(request: Request, error: HTTPException) -> Response:
 
 def _server_error(_: Request, status: int, detail: str) -> Response:
     return _problem(status, "internal_error" if status == 500 else "unavailable", detail)
-
-
-_RESOURCES = (
-    assistants,
-    tools,
-    mcp,
-    knowledge,
-    channels,
-    conversations,
-    contacts,
-    messages,
-    actions,
-    notifications,
-    accounts,
-)
-_PROBLEM = {
-    "description": "A problem document that names the field and the cure.",
-    "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
-}
-
-
-def create_api(services: Services) -> FastAPI:
-    api: FastAPI = FastAPIOffline(
-        title="Deskhand",
-        version=version("deskhand"),
-        description="`deskhand init` prints your first token.",
-        static_url="/docs/static",
-        redoc_url=None,
-        swagger_ui_parameters={"validatorUrl": None},  # or the page would call a public validator
-        generate_unique_id_function=lambda route: route.name,
-    )
-    api.state.services = services
-    install_problem_handlers(api)
-    for feature in _RESOURCES:
-        api.include_router(feature.router, prefix="/api/v1", responses={"4XX": _PROBLEM})
-    api.include_router(files.router)
-    api.openapi = _with_our_schemas(api.openapi)  # type: ignore[method-assign]
-    api.include_router(health.router)
-    return api
-
-
-def _with_our_schemas(generate: Callable[[], JsonObject]) -> Callable[[], JsonObject]:
-    def openapi() -> JsonObject:
-        document = generate()
-        document["components"]["schemas"] |= NESTED_SCHEMAS
-        document["components"]["schemas"]["Problem"] = Problem.model_json_schema()
-        return document
-
-    return openapi

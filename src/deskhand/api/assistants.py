@@ -7,13 +7,7 @@ from fastapi import APIRouter, Response
 
 from deskhand.accounts.roles import Actor
 from deskhand.api.dependencies import Admin, App, Body, Paging, PathId, Staff, request_body
-from deskhand.api.versioning import (
-    IfMatch,
-    KeepSecrets,
-    VersionNumber,
-    add_version_routes,
-    read_with_etag,
-)
+from deskhand.api.versions import IfMatch, KeepSecrets, VersionNumber, add_version_routes, with_etag
 from deskhand.assistants import store
 from deskhand.assistants.definition import AssistantDefinition, AssistantFields
 from deskhand.base.jsontext import JsonObject
@@ -47,7 +41,7 @@ def _to_view(assistant: store.Assistant) -> Assistant:
 
 async def _respond(app: Services, actor: Actor, id: int, response: Response) -> Assistant:
     read = partial(store.get_assistant, vault=app.vault, account_id=actor.account_id, id=id)
-    return _to_view(await read_with_etag(app, response, "assistant", id, read))
+    return _to_view(await with_etag(app, response, "assistant", id, read))
 
 
 def _writable(body: JsonObject) -> JsonObject:

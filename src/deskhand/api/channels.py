@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from deskhand.accounts.roles import Actor
 from deskhand.api.dependencies import Admin, App, Body, Paging, PathId, Staff, request_body
-from deskhand.api.versioning import IfMatch
+from deskhand.api.versions import IfMatch
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page
 from deskhand.channels import manage, store

@@ -1,4 +1,4 @@
-"""Authenticates the caller. Every route takes one of these roles as its first parameter."""
+"""The parameters that routes share. Every route takes one of the roles first."""
 
 from typing import Annotated
 
@@ -54,6 +54,8 @@ Backend = Annotated[Actor, Depends(_RequireRole("backend"))]
 Anyone = Annotated[Actor, Depends(_RequireRole("operator", "backend"))]
 
 
+# A body stays plain JSON, and the feature validates it. That way a PATCH is judged together with
+# what is stored, and the token is checked before a byte of the body is read.
 Body = Annotated[JsonObject, Depends(read_json_object)]
 PathId = Annotated[int, Path(ge=0, le=MAX_ID)]
 

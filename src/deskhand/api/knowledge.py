@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from deskhand.api.dependencies import Admin, App, Paging, PathId, Staff, request_body
-from deskhand.api.versioning import IfMatch, VersionNumber, add_version_routes
+from deskhand.api.versions import IfMatch, VersionNumber, add_version_routes
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page
 from deskhand.base.request_body import read_json_object

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 
 from deskhand.api.dependencies import Admin, App, Body, PathId, request_body
-from deskhand.api.versioning import read_with_etag
+from deskhand.api.tools import tool_with_etag
 from deskhand.base.pagination import Page
 from deskhand.base.validation import validated
 from deskhand.tools.mcp.manage import (
@@ -50,6 +50,4 @@ async def accept_mcp_tool(
     """Replaces `description` and `parameters` with the server's."""
     digest = validated(Acceptance, body).digest
     await accept_change(app.db, app.vault, app.egress, actor, id, digest)
-    return await read_with_etag(
-        app, response, "tool", id, lambda c: show_tool(c, app.vault, actor, id)
-    )
+    return await tool_with_etag(app, actor, id, response)

@@ -105,9 +105,7 @@ def _page(
 
 
 @router.get(
-    "/events",
-    response_class=StreamingResponse,
-    responses={200: {"content": {sse.MEDIA_TYPE: {}}}},
+    "/events", response_class=StreamingResponse, responses={200: {"content": {sse.MEDIA_TYPE: {}}}}
 )
 async def stream_events(
     actor: Anyone,

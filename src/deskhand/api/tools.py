@@ -1,4 +1,4 @@
-"""The route that imports tools from a file."""
+"""Routes for tools: their import, versions and test requests."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -9,13 +9,7 @@ from fastapi import APIRouter, Query, Request, Response
 from deskhand.accounts.roles import Actor
 from deskhand.actions.approvals import count_pending, lapse_warning
 from deskhand.api.dependencies import Admin, App, Body, Paging, PathId, Staff, request_body
-from deskhand.api.versioning import (
-    IfMatch,
-    KeepSecrets,
-    VersionNumber,
-    add_version_routes,
-    read_with_etag,
-)
+from deskhand.api.versions import IfMatch, KeepSecrets, VersionNumber, add_version_routes, with_etag
 from deskhand.base.pagination import Page
 from deskhand.base.request_body import read_body
 from deskhand.base.validation import validated
@@ -69,7 +63,7 @@ async def create_tool(actor: Admin, app: App, body: Body, response: Response) ->
         max_tools=app.settings.max_tools,
         by=actor,
     )
-    return await _respond(app, actor, tool.id, response)
+    return await tool_with_etag(app, actor, tool.id, response)
 
 
 @router.get("")
@@ -88,7 +82,7 @@ async def test_tool(actor: Admin, app: App, body: Body) -> ProbeReport:
 
 @router.get("/{id}")
 async def get_tool(actor: Staff, app: App, id: PathId, response: Response) -> AnyView:
-    tool = await _respond(app, actor, id, response)
+    tool = await tool_with_etag(app, actor, id, response)
     return _with_pending_warning(tool, await app.db.read(count_pending, actor.account_id))
 
 
@@ -123,10 +117,8 @@ async def delete_tool(actor: Admin, app: App, id: PathId, precondition: IfMatch)
     await manage.delete_tool(app.db, actor.account_id, id, by=actor, precondition=precondition)
 
 
-async def _respond(app: Services, actor: Actor, id: int, response: Response) -> AnyView:
-    return await read_with_etag(
-        app, response, "tool", id, lambda c: show_tool(c, app.vault, actor, id)
-    )
+async def tool_with_etag(app: Services, actor: Actor, id: int, response: Response) -> AnyView:
+    return await with_etag(app, response, "tool", id, lambda c: show_tool(c, app.vault, actor, id))
 
 
 async def _save(
@@ -137,7 +129,7 @@ async def _save(
     before = await app.db.read(store.get_tool, app.vault, actor.account_id, id)
     await save()
     after = await app.db.read(store.get_tool, app.vault, actor.account_id, id)
-    tool = await _respond(app, actor, id, response)
+    tool = await tool_with_etag(app, actor, id, response)
     if after.request_revision > before.request_revision and id in waiting:
         return tool.model_copy(update={"warnings": [lapse_warning(waiting[id]), *tool.warnings]})
     return _with_pending_warning(tool, waiting)

@@ -26,6 +26,8 @@ from deskhand.channels.messaging.intake import (
     TypingDue,
     delete_old_arrivals,
     fetch_and_store,
+    handle_echo,
+    record_delivery_failure,
 )
 from deskhand.channels.messaging.supervisor import supervise_channels
 from deskhand.channels.widget.visitors import delete_expired_visitors
@@ -82,8 +84,8 @@ def job_handlers(app: Services) -> Handlers:
         IntakeDue: lambda job: fetch_and_store(app, job),
         DeliveryDue: lambda job: outbox.deliver(app, job.conversation_id),
         TypingDue: lambda job: outbox.show_typing(app, job.conversation_id),
-        HandleEcho: lambda job: app.db.write(outbox.handle_echo, job),
-        RecordDeliveryFailure: lambda job: app.db.write(outbox.record_delivery_failure, job),
+        HandleEcho: lambda job: app.db.write(handle_echo, job),
+        RecordDeliveryFailure: lambda job: app.db.write(record_delivery_failure, job),
         EventRaised: lambda job: app.db.write(fan_out, job, app.public_url),
         NotificationsDue: lambda job: send_due(app, job),
         SuiteDue: lambda job: run_suite(app, job),

@@ -31,7 +31,6 @@ class Outgoing:
 
     text: str
     is_markdown: bool
-    by_staff: bool = False
     images: tuple[Attachment, ...] = ()  # with the paths of stored files
     buttons: tuple[Button, ...] = ()  # the text already asks for a yes or no in words
 

@@ -1,9 +1,9 @@
-"""What the platforms' HTTP clients share: sending a request, and the API address setting."""
+"""What the platforms' HTTP clients share: sending a request, and the types of their settings."""
 
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator
 
 from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
 from deskhand.base.errors import UpstreamError
@@ -26,11 +26,24 @@ def is_transient(status: int) -> bool:
     return status in (408, 429) or status >= 500
 
 
-def _check_api_url(address: str) -> str:
-    """Refuse a query or a password, since paths are appended to the URL and staff see it."""
-    if not re.fullmatch(r"https?://[^\s?#@/][^\s?#@]*", address, re.IGNORECASE):
-        raise ValueError("Give an address such as https://proxy.example.com, without ?, # or @.")
-    return address.rstrip("/")
+def matching(pattern: str, advice: str) -> AfterValidator:
+    """Return a validator that trims a text, and answers with `advice` unless it matches."""
+
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text.strip()):
+            raise ValueError(advice)
+        return text.strip()
+
+    return AfterValidator(check)
 
 
-ApiUrl = Annotated[Line, AfterValidator(_check_api_url)]
+INT_AS_STR = BeforeValidator(lambda value: str(value) if type(value) is int else value)
+# Paths are appended to it and staff see it, so it holds no query and no password.
+ApiUrl = Annotated[
+    Line,
+    matching(
+        r"(?i)https?://[^\s?#@/][^\s?#@]*",
+        "Give an address such as https://proxy.example.com, without ?, # or @.",
+    ),
+    AfterValidator(lambda url: url.rstrip("/")),
+]

@@ -3,17 +3,22 @@
 import re
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, field_validator
+from pydantic import BeforeValidator, Field, StringConstraints
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.validation import Email, Input, Line
-from deskhand.channels.platform_http import ApiUrl
+from deskhand.channels.platform_http import INT_AS_STR, ApiUrl, matching
 from deskhand.conversations.events import EventName
 
 EVENTS: tuple[EventName, ...] = get_args(EventName)
 ALERT_EVENTS: tuple[EventName, ...] = ("handoff", "approval_waiting", "unknown_outcome")
 TELEGRAM_URL = "https://api.telegram.org"
 
+_ONE_ADDRESS = matching(
+    r'[^@,;:<>()\[\]"\\\s]+@[\w.-]+', "Give one address. For more, add an alert each."
+)
+_BOT_TOKEN = matching(r"[0-9]+:[A-Za-z0-9_-]+", "Paste the whole token that BotFather gave you.")
+_CHAT_ID = matching(r"-?[0-9]+|@\w+", "Give the group's id, such as -1001234567890.")
 _ALIASES = {
     "message_created": "message",
     "conversation_handoff": "handoff",
@@ -24,7 +29,7 @@ _ALIASES = {
 }
 
 
-def _events_among(known: tuple[EventName, ...]) -> BeforeValidator:
+def _among(known: tuple[EventName, ...]) -> BeforeValidator:
     def normalised(names: Any) -> list[EventName]:
         advice = f"Choose from: {', '.join(known)}."
         if not isinstance(names, list | None):
@@ -40,21 +45,9 @@ def _events_among(known: tuple[EventName, ...]) -> BeforeValidator:
     return BeforeValidator(normalised)
 
 
-def _matching(pattern: str, advice: str) -> AfterValidator:
-    def checked(text: str) -> str:
-        if not re.fullmatch(pattern, text):
-            raise ValueError(advice)
-        return text
-
-    return AfterValidator(checked)
-
-
-Url = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
-
-
 class WebhookFields(Input):
-    url: Url
-    events: Annotated[list[EventName], _events_among(EVENTS)] = Field(
+    url: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+    events: Annotated[list[EventName], _among(EVENTS)] = Field(
         list(EVENTS), description="Default: all"
     )
     enabled: bool = True
@@ -63,30 +56,16 @@ class WebhookFields(Input):
 class AlertFields(Input):
     kind: Literal["email", "telegram"]
     config: JsonObject = Field(description="`to`; or `bot_token`, `chat_id` and `api_url`.")
-    events: Annotated[list[EventName], _events_among(ALERT_EVENTS)] = Field(list(ALERT_EVENTS))
+    events: Annotated[list[EventName], _among(ALERT_EVENTS)] = Field(list(ALERT_EVENTS))
     language: Literal["en", "de"] = "en"
     enabled: bool = True
 
 
 class EmailAlertConfig(Input):
-    to: Annotated[
-        Email,
-        _matching(
-            r'[^@,;:<>()\[\]"\\\s]+@[\w.-]+', "Give one address. For more, add an alert each."
-        ),
-    ]
+    to: Annotated[Email, _ONE_ADDRESS]
 
 
 class TelegramAlertConfig(Input):
-    bot_token: Annotated[
-        Line, _matching(r"[0-9]+:[A-Za-z0-9_-]+", "Paste the whole token that BotFather gave you.")
-    ]
-    chat_id: Annotated[
-        Line, _matching(r"-?[0-9]+|@\w+", "Give the group's id, such as -1001234567890.")
-    ]
+    bot_token: Annotated[Line, _BOT_TOKEN]
+    chat_id: Annotated[Line, _CHAT_ID, INT_AS_STR]
     api_url: ApiUrl | None = None
-
-    @field_validator("chat_id", mode="before")
-    @classmethod
-    def _accept_number(cls, value: Any) -> Any:
-        return str(value) if type(value) is int else value

@@ -1,4 +1,8 @@
-"""Reads the delivery log, which has a row for each attempt, and deletes its old rows."""
+"""Sends notifications, retries them until the schedule runs out, and logs each attempt.
+
+A subscription has at most one job, however many notifications wait. So a dead receiver takes one
+place in the worker, and delays nobody else.
+"""
 
 import time
 from dataclasses import dataclass, fields
@@ -21,7 +25,8 @@ from deskhand.notifications.store import Subscription
 from deskhand.notifications.tables import attempts, notifications, subscriptions
 from deskhand.services import Services
 
-KEPT_FOR = timedelta(days=30)
+_n = notifications.c
+_KEPT_FOR = timedelta(days=30)
 _DELETE_BATCH = 1000
 
 
@@ -42,45 +47,15 @@ class Delivery:
 
 
 _COLUMNS = {
-    **dict(notifications.c.items()),
+    **dict(_n.items()),
     **dict(attempts.c.items()),
     "conversation_id": conversations.c.uuid,
     "ok": attempts.c.error.is_(None),
-    "next_attempt_at": sa.case(
-        (attempts.c.attempt == notifications.c.attempts, notifications.c.due_at)
-    ),
+    "next_attempt_at": sa.case((attempts.c.attempt == _n.attempts, _n.due_at)),
 }
 _ALL = sa.select(*(_COLUMNS[each.name] for each in fields(Delivery))).select_from(
     attempts.join(notifications).outerjoin(conversations)
 )
-
-
-def load(conn: sa.Connection, id: int) -> Delivery:
-    return Delivery(*conn.execute(_ALL.where(attempts.c.id == id)).one())
-
-
-def list_deliveries(
-    conn: sa.Connection, subscription_id: int, window: PageRequest
-) -> Page[Delivery]:
-    query = _ALL.where(attempts.c.subscription_id == subscription_id)
-    page = fetch_page(conn, query, attempts.c.id, window, newest_first=True)
-    return page.map(lambda row: Delivery(*row))
-
-
-def get_notification(conn: sa.Connection, subscription_id: int, delivery_id: int) -> Notification:
-    query = sa.select(notifications.c.id, notifications.c.event_id, notifications.c.payload).join(
-        attempts
-    )
-    query = query.where(attempts.c.id == delivery_id, attempts.c.subscription_id == subscription_id)
-    row = conn.execute(query).first()
-    if row is None:
-        raise NotFound("There is no such delivery.")
-    return Notification(*row)
-
-
-def delete_old_notifications(conn: sa.Connection) -> None:
-    old = sa.select(notifications.c.id).where(notifications.c.created_at < clock.now() - KEPT_FOR)
-    conn.execute(notifications.delete().where(notifications.c.id.in_(old.limit(_DELETE_BATCH))))
 
 
 @dataclass(frozen=True)
@@ -104,8 +79,8 @@ def schedule_sending(conn: sa.Connection, which: sa.ColumnElement[bool]) -> None
 
 def schedule_retries(conn: sa.Connection) -> None:
     """Enqueue jobs for the subscriptions that have a retry due soon."""
-    own = notifications.c.subscription_id == subscriptions.c.id
-    schedule_sending(conn, sa.exists().where(own, notifications.c.due_at <= _soon()))
+    own = _n.subscription_id == subscriptions.c.id
+    schedule_sending(conn, sa.exists().where(own, _n.due_at <= _soon()))
 
 
 def _soon() -> datetime:
@@ -127,7 +102,7 @@ async def send_test(app: Services, subscription: Subscription) -> Delivery:
 
 async def resend(app: Services, subscription: Subscription, delivery_id: int) -> Delivery:
     """Make one more attempt at a notification, at once."""
-    notification = await app.db.read(get_notification, subscription.id, delivery_id)
+    notification = await app.db.read(_get_notification, subscription.id, delivery_id)
     return await _attempt_now(app, subscription, notification)
 
 
@@ -145,7 +120,7 @@ def _add_test(conn: sa.Connection, subscription_id: int) -> Notification:
     insert = notifications.insert().values(
         subscription_id=subscription_id, event_id=event_id, event="test", payload=payload
     )
-    id = conn.execute(insert.returning(notifications.c.id)).scalar_one()
+    id = conn.execute(insert.returning(_n.id)).scalar_one()
     return Notification(id, event_id, payload)
 
 
@@ -154,14 +129,8 @@ def _next_due(
 ) -> tuple[Subscription, Notification] | None:
     pause = sa.select(subscriptions.c.paused_until).filter_by(id=id)
     paused_until = conn.scalar(pause.with_for_update())
-    waiting = (
-        notifications.select()
-        .filter_by(subscription_id=id)
-        .where(notifications.c.due_at.is_not(None))
-    )
-    first = conn.execute(
-        waiting.order_by(notifications.c.due_at, notifications.c.id).limit(1)
-    ).first()
+    waiting = notifications.select().filter_by(subscription_id=id).where(_n.due_at.is_not(None))
+    first = conn.execute(waiting.order_by(_n.due_at, _n.id).limit(1)).first()
     if first is None or (due_at := max(first.due_at, paused_until or first.due_at)) > _soon():
         conn.execute(subscriptions.update().filter_by(id=id).values(sending=False))
         return None
@@ -188,23 +157,17 @@ def _record(
     duration_ms: int,
 ) -> Delivery | None:
     """Record an attempt, and schedule the retry if it failed."""
-    now = clock.now()
-    asked = min(max(result.retry_after or 0, 0), retry.NOTIFICATION.max_retry_after)
+    now, backoff = clock.now(), retry.NOTIFICATION
+    asked = min(max(result.retry_after or 0, 0), backoff.max_retry_after)
     state = {"problem": result.error, "paused_until": now + timedelta(seconds=asked)}
     conn.execute(subscriptions.update().filter_by(id=subscription.id).values(state))
-    row = conn.execute(
-        notifications.select().filter_by(id=notification.id).with_for_update()
-    ).first()
+    this = notifications.select().filter_by(id=notification.id)
+    row = conn.execute(this.with_for_update()).first()
     if row is None:
         return None  # erased or deleted meanwhile
     due_at = None
-    if (
-        result.error
-        and row.due_at
-        and not result.permanent
-        and row.attempts < retry.NOTIFICATION.retries
-    ):
-        due_at = now + timedelta(seconds=retry.NOTIFICATION.pause(row.attempts, asked))
+    if result.error and row.due_at and not result.permanent and row.attempts < backoff.retries:
+        due_at = now + timedelta(seconds=backoff.pause(row.attempts, asked))
     number = row.attempts + 1
     conn.execute(notifications.update().filter_by(id=row.id).values(attempts=number, due_at=due_at))
     if result.gone:
@@ -217,4 +180,27 @@ def _record(
         error=result.error,
         duration_ms=duration_ms,
     )
-    return load(conn, conn.execute(insert.returning(attempts.c.id)).scalar_one())
+    id = conn.execute(insert.returning(attempts.c.id)).scalar_one()
+    return Delivery(*conn.execute(_ALL.where(attempts.c.id == id)).one())
+
+
+def list_deliveries(
+    conn: sa.Connection, subscription_id: int, window: PageRequest
+) -> Page[Delivery]:
+    query = _ALL.where(attempts.c.subscription_id == subscription_id)
+    page = fetch_page(conn, query, attempts.c.id, window, newest_first=True)
+    return page.map(lambda row: Delivery(*row))
+
+
+def _get_notification(conn: sa.Connection, subscription_id: int, delivery_id: int) -> Notification:
+    query = sa.select(_n.id, _n.event_id, _n.payload).join(attempts)
+    query = query.where(attempts.c.id == delivery_id, attempts.c.subscription_id == subscription_id)
+    row = conn.execute(query).first()
+    if row is None:
+        raise NotFound("There is no such delivery.")
+    return Notification(*row)
+
+
+def delete_old_notifications(conn: sa.Connection) -> None:
+    old = sa.select(_n.id).where(_n.created_at < clock.now() - _KEPT_FOR)
+    conn.execute(notifications.delete().where(_n.id.in_(old.limit(_DELETE_BATCH))))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, fields
 from datetime import datetime
+from itertools import chain
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -98,6 +99,4 @@ def delete(conn: sa.Connection, old: Subscription) -> None:
 def _update_wanted_events(conn: sa.Connection, account_id: int) -> None:
     lock_account(conn, account_id)
     active = sa.select(subscriptions.c.events).filter_by(account_id=account_id, enabled=True)
-    set_subscribed_events(
-        conn, account_id, [event for events in conn.scalars(active) for event in events]
-    )
+    set_subscribed_events(conn, account_id, list(chain.from_iterable(conn.scalars(active))))

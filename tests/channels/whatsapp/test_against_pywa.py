@@ -7,7 +7,7 @@ import pywa
 
 from deskhand.channels.interface import Button, Outgoing
 from deskhand.channels.messaging.events import ButtonPress, CustomerMessage, DeliveryFailure
-from deskhand.channels.whatsapp.adapter import TEXT_FORMAT
+from deskhand.channels.whatsapp.adapter import WhatsAppAdapter
 from deskhand.channels.whatsapp.incoming import parse_events
 from tests.channels.whatsapp.fake import BSUID, NUMBER, PHONE, WhatsApp
 
@@ -72,8 +72,10 @@ def test_our_bodies_are_pywas_and_the_fake_takes_them():
         client.send_image(PHONE, "77")
         client.indicate_typing("wamid.1")
 
-    (text,) = TEXT_FORMAT.render(Outgoing("Grüße", False))
-    (asking,) = TEXT_FORMAT.render(Outgoing("Book?", False, buttons=(Button("Yes", "approve:1"),)))
+    (text,) = WhatsAppAdapter.text_format.render(Outgoing("Grüße", False))
+    (asking,) = WhatsAppAdapter.text_format.render(
+        Outgoing("Book?", False, buttons=(Button("Yes", "approve:1"),))
+    )
     envelope = {"messaging_product": "whatsapp", "recipient_type": "individual"}
     assert fake.sent[:2] == [
         envelope | {"to": PHONE} | text.payload,
@@ -85,7 +87,7 @@ def test_our_bodies_are_pywas_and_the_fake_takes_them():
 
 def test_a_long_question_is_split_and_only_its_end_has_the_buttons():
     question = Outgoing("**Größe** " * 200, True, buttons=(Button("Yes", "approve:1"),))
-    first, last = TEXT_FORMAT.render(question)
+    first, last = WhatsAppAdapter.text_format.render(question)
     assert (first.payload["type"], last.payload["type"]) == ("text", "interactive")
     assert len(last.text) <= 1024
     assert f"{first.text} {last.text}".split() == ["*Größe*"] * 200

@@ -20,6 +20,11 @@ from deskhand.channels.messaging.events import Media, PlatformEvent
 from deskhand.channels.rendering import JOINER, StyledText, split
 from deskhand.conversations.entries import Note, OwnerChange
 
+_LIMIT = 75_000  # half of Chatwoot's, which leaves room for a joiner after each character
+_PIECE = 15_000  # of a text that is too long, which fits however much is escaped
+# Chatwoot puts {% raw %} around backticks, so only a tag can break out of them.
+_LIQUID = re.compile(r"(`.*?`)|\{(?=[{%`])", re.DOTALL)
+
 
 def _base_url(address: str) -> str:
     """Return the base URL of whatever page of Chatwoot was copied out of the address bar."""
@@ -66,11 +71,23 @@ class ChatwootAdapter(ChannelAdapter):
     def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[PlatformEvent]:
         return incoming.parse_events(payload, headers, self._config.trust_claimed_details)
 
-    def render(self, outgoing: Outgoing) -> list[OutgoingPart]:
-        return render(outgoing)
+    @staticmethod
+    def render(outgoing: Outgoing) -> list[OutgoingPart]:
+        payloads = _payloads(outgoing.text, outgoing.is_markdown)
+        if outgoing.buttons and payloads:
+            items = [{"title": each.label, "value": each.value} for each in outgoing.buttons]
+            payloads[-1] |= {"content_type": "input_select", "content_attributes": {"items": items}}
+        images = [OutgoingPart("image", {"path": image.url}) for image in outgoing.images]
+        return [OutgoingPart("messages", each, each["content"]) for each in payloads] + images
 
-    def render_for_staff(self, change: Note | OwnerChange) -> list[OutgoingPart]:
-        return render_for_staff(change)
+    @staticmethod
+    def render_for_staff(change: Note | OwnerChange) -> list[OutgoingPart]:
+        if isinstance(change, OwnerChange):
+            status = "open" if change.owner == "staff" else "pending"
+            return [OutgoingPart("toggle_status", {"status": status})]
+        text = f"{change.sender}: {change.text}" if change.sender else change.text
+        payloads = _payloads(text, is_markdown=False)
+        return [OutgoingPart("messages", each | {"private": True}) for each in payloads]
 
     async def send(self, thread: Thread, part: OutgoingPart) -> str | None:
         if part.action == "image":
@@ -97,49 +114,8 @@ def _path(thread: Thread, action: str) -> str:
     return "accounts/{account}/conversations/{conversation}/".format(**thread.route) + action
 
 
-CHATWOOT = ChannelKind(
-    name="chatwoot",
-    title="Chatwoot",
-    description="Answers as a bot in your Chatwoot inbox, and hands over to your team there.",
-    config=ChatwootConfig,
-    adapter=ChatwootAdapter,
-    steps=(
-        "In Chatwoot, add a bot under Settings, Bots. Any webhook URL will do for now.",
-        "Enter the bot's access token and webhook secret here, and save.",
-        "Copy the webhook URL from this page into the bot in Chatwoot.",
-        "Choose the bot in your Chatwoot inbox's settings, under Bot Configuration.",
-    ),
-)
-
-
-_LIMIT = 75_000  # half of Chatwoot's, which leaves room for a joiner after each character
-_PIECE = 15_000  # of a text that is too long, which fits however much is escaped
-# Chatwoot puts {% raw %} around backticks, so only a tag can break out of them.
-_LIQUID = re.compile(r"(`.*?`)|\{(?=[{%`])", re.DOTALL)
-
-
-def render(outgoing: Outgoing) -> list[OutgoingPart]:
-    payloads = _payloads(outgoing.text, outgoing.is_markdown)
-    if outgoing.buttons and payloads:
-        items = [{"title": each.label, "value": each.value} for each in outgoing.buttons]
-        payloads[-1] |= {"content_type": "input_select", "content_attributes": {"items": items}}
-    images = [OutgoingPart("image", {"path": image.url}) for image in outgoing.images]
-    return [OutgoingPart("messages", each, each["content"]) for each in payloads] + images
-
-
-def render_for_staff(change: Note | OwnerChange) -> list[OutgoingPart]:
-    if isinstance(change, OwnerChange):
-        return [
-            OutgoingPart(
-                "toggle_status", {"status": "open" if change.owner == "staff" else "pending"}
-            )
-        ]
-    text = f"{change.sender}: {change.text}" if change.sender else change.text
-    payloads = _payloads(text, is_markdown=False)
-    return [OutgoingPart("messages", each | {"private": True}) for each in payloads]
-
-
 def _escape_liquid(text: str) -> str:
+    """Break up Liquid's tags: Chatwoot reads each text as Liquid, and then as Markdown."""
     return _LIQUID.sub(
         lambda found: found[1].replace("{%", f"{{{JOINER}%") if found[1] else "{" + JOINER, text
     )
@@ -154,3 +130,18 @@ def _payloads(text: str, is_markdown: bool) -> list[JsonObject]:
         for each in contents
         if each.strip()
     ]
+
+
+CHATWOOT = ChannelKind(
+    name="chatwoot",
+    title="Chatwoot",
+    description="Answers as a bot in your Chatwoot inbox, and hands over to your team there.",
+    config=ChatwootConfig,
+    adapter=ChatwootAdapter,
+    steps=(
+        "In Chatwoot, add a bot under Settings, Bots. Any webhook URL will do for now.",
+        "Enter the bot's access token and webhook secret here, and save.",
+        "Copy the webhook URL from this page into the bot in Chatwoot.",
+        "Choose the bot in your Chatwoot inbox's settings, under Bot Configuration.",
+    ),
+)

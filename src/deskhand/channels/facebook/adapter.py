@@ -6,9 +6,13 @@ from pydantic import BaseModel, Field
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.interface import ChannelKind
-from deskhand.channels.meta.adapter import DirectMessageAdapter, build_image_router
+from deskhand.channels.meta.adapter import (
+    DirectMessageAdapter,
+    TextFormat,
+    build_image_router,
+    text_message,
+)
 from deskhand.channels.meta.client import GraphId, MetaConfig
-from deskhand.channels.meta.outgoing import TextFormat, text_message
 from deskhand.channels.rendering import to_plain_text, utf16_units
 
 
@@ -22,6 +26,7 @@ class _Page(BaseModel):
 
 
 class FacebookAdapter(DirectMessageAdapter):
+    config_type = MessengerConfig
     object_name = "page"
     text_format = TextFormat(to_plain_text, utf16_units, 2000, 2000, text_message)
     envelope: ClassVar[JsonObject] = {"messaging_type": "RESPONSE"}

@@ -11,9 +11,13 @@ from deskhand.base.errors import UpstreamError
 from deskhand.base.secrets import Vault
 from deskhand.channels import store
 from deskhand.channels.interface import ChannelKind, EventSink
-from deskhand.channels.meta.adapter import DirectMessageAdapter, build_image_router
+from deskhand.channels.meta.adapter import (
+    DirectMessageAdapter,
+    TextFormat,
+    build_image_router,
+    text_message,
+)
 from deskhand.channels.meta.client import FACEBOOK_API, GraphClient, GraphId, MetaConfig
-from deskhand.channels.meta.outgoing import TextFormat, text_message
 from deskhand.channels.rendering import to_plain_text, utf8_bytes
 from deskhand.channels.store import Channel
 from deskhand.services import Services
@@ -50,22 +54,22 @@ class _Token(BaseModel):
 class InstagramAdapter(DirectMessageAdapter):
     """Reaches Instagram by Instagram Login, or with the token of a linked Facebook Page."""
 
+    config_type = InstagramConfig
     object_name = "instagram"
     text_format = TextFormat(to_plain_text, utf8_bytes, 1000, 1000, text_message)
 
     @property
     def _uses_page_token(self) -> bool:
         """Whether the token is a Page's. Those begin with EAA, and Instagram's with IG."""
-        return self.config.access_token.startswith("EAA")
+        return str(self.channel.config["access_token"]).startswith("EAA")
 
     @property
-    def graph(self) -> GraphClient:
-        host = FACEBOOK_API if self._uses_page_token else _INSTAGRAM_API
-        return GraphClient(self.app.egress, self.config, host)
+    def api_host(self) -> str:
+        return FACEBOOK_API if self._uses_page_token else _INSTAGRAM_API
 
     @property
     def node(self) -> str:
-        return "me" if self._uses_page_token else self.config.account_id
+        return "me" if self._uses_page_token else self.account_id
 
     async def connect(self) -> str:
         account = await self._account()

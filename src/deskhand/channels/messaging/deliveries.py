@@ -1,4 +1,4 @@
-"""Records what was sent to a platform, part by part."""
+"""Records what was sent to a platform, part by part, and what has not reached the customer."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -20,9 +20,10 @@ from deskhand.conversations.ownership import flag_for_staff
 
 SWITCHED_OFF = "The channel is switched off."
 DELETED = "The channel was deleted."
-
 _d = deliveries.c
 _ECHO_WINDOW = timedelta(minutes=10)
+Outage = Literal["switched_off", "deleted"]
+_CAUSES = {"switched_off": SWITCHED_OFF, "deleted": DELETED}
 
 
 @dataclass(frozen=True)
@@ -80,9 +81,9 @@ def fail_entry(conn: sa.Connection, conversation_id: int, seq: int, cause: str) 
 
 def find_sent_part(conn: sa.Connection, conversation_id: int, message_id: str) -> PartKey | None:
     query = sa.select(_d.conversation_id, _d.seq, _d.part).filter_by(
-        conversation_id=conversation_id, message_id=message_id, status="sent"
+        conversation_id=conversation_id
     )
-    row = conn.execute(query).first()
+    row = conn.execute(query.filter_by(message_id=message_id, status="sent")).first()
     return PartKey(*row) if row else None
 
 
@@ -92,11 +93,10 @@ def is_own_message(conn: sa.Connection, conversation_id: int, message_id: str, t
     The text is compared too, because a send that timed out or met a crash never gave us its id.
     """
     without_id = (_d.attempts > 1) | _d.message_id.is_(None)
-    lookalike = (
-        without_id & (_d.digest == digest(text.strip())) & (_d.at > clock.now() - _ECHO_WINDOW)
-    )
-    ours = _d.conversation_id == conversation_id, (_d.message_id == message_id) | lookalike
-    return bool(conn.scalar(sa.select(sa.exists().where(*ours))))
+    same_text = (_d.digest == digest(text.strip())) & (_d.at > clock.now() - _ECHO_WINDOW)
+    ours = (_d.message_id == message_id) | (without_id & same_text)
+    query = sa.exists().where(_d.conversation_id == conversation_id, ours)
+    return bool(conn.scalar(sa.select(query)))
 
 
 def last_sent_seq(conn: sa.Connection, conversation_id: int, by: datetime | None) -> int:
@@ -115,25 +115,6 @@ def is_sending(conn: sa.Connection, conversation_id: int) -> bool:
     return bool(conn.scalar(sa.select(sa.exists().where(*open_parts))))
 
 
-def held_seqs_after(conn: sa.Connection, conversation_id: int, seq: int) -> list[int]:
-    query = sa.select(_d.seq).filter_by(conversation_id=conversation_id, status="held")
-    return list(conn.scalars(query.where(_d.seq > seq)))
-
-
-def list_problems(conn: sa.Connection, conversation_id: int) -> dict[int, DeliveryProblem]:
-    """Return the deliveries that failed or are being retried, by the entry's seq."""
-    query = sa.select(_d.seq, _d.status, _d.cause).where(
-        _d.conversation_id == conversation_id, _d.status.in_(("retrying", "failed"))
-    )
-    rows = conn.execute(query)
-    return {seq: DeliveryProblem(status == "retrying", cause) for seq, status, cause in rows}
-
-
-Outage = Literal["switched_off", "deleted"]
-
-_CAUSES = {"switched_off": SWITCHED_OFF, "deleted": DELETED}
-
-
 def get_outage(conn: sa.Connection, conversation: Conversation) -> Outage | None:
     """Return why the conversation's channel cannot carry a reply, or None if it can."""
     query = sa.select(channels.c.enabled, channels.c.deleted_at)
@@ -149,10 +130,8 @@ def post_reply(conn: sa.Connection, conversation_id: int, new: NewMessage, sende
     On a messaging platform, the outbox records how the sending went.
     """
     seq = post_message(conn, conversation_id, new, sender)
-    has_outbox = sa.exists().where(threads.c.conversation_id == conversation_id)
-    if get_outage(conn, store.load(conn, conversation_id)) and not conn.scalar(
-        sa.select(has_outbox)
-    ):
+    has_outbox = sa.select(sa.exists().where(threads.c.conversation_id == conversation_id))
+    if get_outage(conn, store.load(conn, conversation_id)) and not conn.scalar(has_outbox):
         key = PartKey(conversation_id, seq, 0)
         begin_attempt(conn, key, new.text)
         end_attempt(conn, key, "held")
@@ -160,12 +139,11 @@ def post_reply(conn: sa.Connection, conversation_id: int, new: NewMessage, sende
 
 
 def list_undelivered(conn: sa.Connection, conversation: Conversation) -> dict[int, DeliveryProblem]:
-    """Return what has not reached the customer, by the entry's seq.
-
-    A held reply counts only until its channel is switched on again.
-    """
-    found = list_problems(conn, conversation.id)
+    """Return what has not reached the customer, by seq. Held replies count during an outage."""
+    query = sa.select(_d.seq, _d.status, _d.cause).filter_by(conversation_id=conversation.id)
+    rows = conn.execute(query.where(_d.status.in_(("retrying", "failed"))))
+    found = {seq: DeliveryProblem(status == "retrying", cause) for seq, status, cause in rows}
     if outage := get_outage(conn, conversation):
-        unseen = held_seqs_after(conn, conversation.id, conversation.due_seq)
-        found |= dict.fromkeys(unseen, DeliveryProblem(False, _CAUSES[outage]))
+        held = conn.scalars(query.where(_d.status == "held", _d.seq > conversation.due_seq))
+        found |= dict.fromkeys(held, DeliveryProblem(False, _CAUSES[outage]))
     return found

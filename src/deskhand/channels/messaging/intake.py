@@ -1,6 +1,7 @@
-"""The jobs that follow a platform's events.
+"""Stores a platform's events, each once. They are acknowledged only after the commit.
 
-Those derived from `DeliveryDue` share the outbox's key, and so wait for a send that is under way.
+Slow work is left to the jobs defined here. Those derived from `DeliveryDue` share the outbox's key,
+and so wait for a send that is under way.
 """
 
 import re
@@ -19,7 +20,7 @@ from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.logs import log_bug
 from deskhand.base.schema import upsert
-from deskhand.channels.interface import Button, ChannelAdapter
+from deskhand.channels.interface import ChannelAdapter
 from deskhand.channels.messaging import deliveries, late_replies, owner_sync, threads
 from deskhand.channels.messaging.events import (
     ButtonPress,
@@ -37,13 +38,15 @@ from deskhand.channels.store import Channel
 from deskhand.channels.tables import channels
 from deskhand.conversations import log, store
 from deskhand.conversations.entries import Attachment, Message, Note
-from deskhand.conversations.log import DeliveryDue
 from deskhand.conversations.messages import MAX_MESSAGE_BYTES, store_message
 from deskhand.conversations.ownership import end_turn
-from deskhand.conversations.phrasebook import Phrasebook, load_phrasebook
+from deskhand.conversations.phrasebook import load_phrasebook
 from deskhand.language.yes_no import plain_answer
 from deskhand.llm.transcriber import transcribe
 from deskhand.services import Services
+
+_ARRIVALS_KEPT = timedelta(days=14)  # WhatsApp delivers again for up to 7
+_BUTTON = re.compile(r"(approve|decline):(\d{1,18})", re.ASCII)  # as outbox.py writes it
 
 
 @dataclass(frozen=True)
@@ -67,12 +70,12 @@ def intake_key(conversation_id: int) -> str:
 
 
 @dataclass(frozen=True)
-class TypingDue(DeliveryDue):
+class TypingDue(log.DeliveryDue):
     kind = "typing_due"
 
 
 @dataclass(frozen=True)
-class HandleEcho(DeliveryDue):
+class HandleEcho(log.DeliveryDue):
     """Store an echo as staff's message, unless it turns out to be one of ours."""
 
     kind = "echo_came"
@@ -83,22 +86,10 @@ class HandleEcho(DeliveryDue):
 
 
 @dataclass(frozen=True)
-class RecordDeliveryFailure(DeliveryDue):
+class RecordDeliveryFailure(log.DeliveryDue):
     kind = "failure_came"
     message_id: str
     cause: str
-
-
-_ARRIVALS_KEPT = timedelta(days=14)  # WhatsApp delivers again for up to 7
-_BUTTON = re.compile(r"(approve|decline):(\d{1,18})", re.ASCII)
-
-
-def approval_buttons(approval_id: int, phrasebook: Phrasebook) -> tuple[Button, ...]:
-    """Build the Yes and No buttons of a request, whose presses come back to this module."""
-    return (
-        Button(phrasebook.say("yes"), f"approve:{approval_id}"),
-        Button(phrasebook.say("no"), f"decline:{approval_id}"),
-    )
 
 
 def store_events(conn: sa.Connection, channel: Channel, events: Sequence[PlatformEvent]) -> None:
@@ -126,7 +117,7 @@ def _store_event(conn: sa.Connection, channel: Channel, event: PlatformEvent) ->
             if message_id:
                 enqueue(conn, HandleEcho(id, key, message_id, text, sender))
             else:
-                store_echo(conn, id, key, text, sender)
+                _store_echo(conn, id, key, text, sender)
         case DeliveryFailure():
             if known := threads.find_conversation_id(conn, channel, event.thread):
                 enqueue(conn, RecordDeliveryFailure(known, event.message_id, event.cause))
@@ -150,7 +141,7 @@ def _store_with_owner_report(
     # Judged at once, since a job could run after the next change of owner.
     elif not deliveries.is_own_message(conn, id, event.message_id or "", event.text):
         with owner_sync.around_staff_message(conn, id, report):
-            store_echo(conn, id, event.key, event.text, event.sender)
+            _store_echo(conn, id, event.key, event.text, event.sender)
 
 
 def _on_customer_message(conn: sa.Connection, channel: Channel, event: CustomerMessage) -> None:
@@ -167,10 +158,10 @@ def _on_customer_message(conn: sa.Connection, channel: Channel, event: CustomerM
     if missed and event.written_at and plain_answer(event.text) is not None:
         late_replies.ask_again(conn, id, missed, message, event.written_at)
     else:
-        store_customer_message(conn, id, message, understood=bool(event.text.strip()))
+        _store_customer_message(conn, id, message, understood=bool(event.text.strip()))
 
 
-def store_customer_message(
+def _store_customer_message(
     conn: sa.Connection, id: int, message: Message, *, understood: bool
 ) -> None:
     """Append a customer's message. Show typing, or ask for text if it was not `understood`."""
@@ -207,7 +198,7 @@ def _on_button_press(conn: sa.Connection, channel: Channel, event: ButtonPress) 
         enqueue(conn, TypingDue(id))
 
 
-def store_echo(conn: sa.Connection, id: int, key: str, text: str, sender: str | None) -> None:
+def _store_echo(conn: sa.Connection, id: int, key: str, text: str, sender: str | None) -> None:
     """Append what staff wrote on the platform, marked so that it is not sent back there."""
     message = Message("staff", _truncate(text), client_id=key, sender=sender, echo=True)
     store_message(conn, id, message)
@@ -248,7 +239,7 @@ async def fetch_and_store(app: Services, job: IntakeDue) -> None:
                 cause = f"The server's log has it as {log_bug(error)}."
             fetched.problems.append(f"A file from the customer could not be read. {cause}")
             fetched.unreadable_voice |= media.is_voice
-        await app.db.write(_store, job, fetched)
+        await app.db.write(_store_fetched, job, fetched)
 
 
 async def _fetch(app: Services, adapter: ChannelAdapter, media: Media, fetched: _Fetched) -> None:
@@ -259,7 +250,7 @@ async def _fetch(app: Services, adapter: ChannelAdapter, media: Media, fetched: 
         fetched.unreadable_voice |= not transcript
 
 
-def _store(conn: sa.Connection, job: IntakeDue, fetched: _Fetched) -> None:
+def _store_fetched(conn: sa.Connection, job: IntakeDue, fetched: _Fetched) -> None:
     conversation = store.lock(conn, job.conversation_id)
     waiting = arrivals.update().filter_by(waiting_in=conversation.id, key=job.arrival)
     if not conn.execute(waiting.values(waiting_in=None)).rowcount:
@@ -277,4 +268,15 @@ def _store(conn: sa.Connection, job: IntakeDue, fetched: _Fetched) -> None:
         log.append(conn, conversation.id, Note("system", problem, alarming=True))
     message = Message("customer", text, attachments, job.arrival, had_seen=job.had_seen)
     understood = bool(text.strip()) or (bool(attachments) and not fetched.unreadable_voice)
-    store_customer_message(conn, conversation.id, message, understood=understood)
+    _store_customer_message(conn, conversation.id, message, understood=understood)
+
+
+def handle_echo(conn: sa.Connection, echo: HandleEcho) -> None:
+    if not deliveries.is_own_message(conn, echo.conversation_id, echo.message_id, echo.text):
+        with suppress(NotFound):
+            _store_echo(conn, echo.conversation_id, echo.arrival, echo.text, echo.sender)
+
+
+def record_delivery_failure(conn: sa.Connection, failure: RecordDeliveryFailure) -> None:
+    if key := deliveries.find_sent_part(conn, failure.conversation_id, failure.message_id):
+        deliveries.fail_part(conn, key, failure.cause)

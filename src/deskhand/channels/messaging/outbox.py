@@ -17,12 +17,6 @@ from deskhand.base.logs import log_bug
 from deskhand.channels.interface import Button, ChannelAdapter, Outgoing, OutgoingPart, Thread
 from deskhand.channels.messaging import deliveries, tables, threads
 from deskhand.channels.messaging.deliveries import PartKey
-from deskhand.channels.messaging.intake import (
-    HandleEcho,
-    RecordDeliveryFailure,
-    approval_buttons,
-    store_echo,
-)
 from deskhand.channels.registry import adapter_for
 from deskhand.channels.store import record_health
 from deskhand.conversations import log, store
@@ -91,13 +85,17 @@ def _to_outgoing(conn: sa.Connection, id: int, message: Message) -> Outgoing:
     author, text = message.author, message.text
     buttons: tuple[Button, ...] = ()
     if message.approval_id:
-        buttons = approval_buttons(message.approval_id, load_phrasebook(conn, id))
+        say, approval_id = load_phrasebook(conn, id).say, message.approval_id
+        buttons = (
+            Button(say("yes"), f"approve:{approval_id}"),
+            Button(say("no"), f"decline:{approval_id}"),
+        )
     elif message.notice:
         label = load_phrasebook(conn, id).say("notice_label")
         text = f"{NOTICE_MARK} {label}\n{text}"
     elif author == "assistant":
         text = text.replace(NOTICE_MARK, "•")
-    return Outgoing(text, author == "assistant", author == "staff", message.attachments, buttons)
+    return Outgoing(text, author == "assistant", message.attachments, buttons)
 
 
 async def _send_part(
@@ -134,14 +132,3 @@ async def show_typing(app: Services, conversation_id: int) -> None:
         thread = await app.db.read(threads.load, conversation_id)
         async with asyncio.timeout(_TYPING_SECONDS):
             await adapter_for(app, channel).show_typing(thread)
-
-
-def handle_echo(conn: sa.Connection, echo: HandleEcho) -> None:
-    if not deliveries.is_own_message(conn, echo.conversation_id, echo.message_id, echo.text):
-        with suppress(NotFound):
-            store_echo(conn, echo.conversation_id, echo.arrival, echo.text, echo.sender)
-
-
-def record_delivery_failure(conn: sa.Connection, failure: RecordDeliveryFailure) -> None:
-    if key := deliveries.find_sent_part(conn, failure.conversation_id, failure.message_id):
-        deliveries.fail_part(conn, key, failure.cause)

@@ -1,4 +1,1 @@
-"""What WhatsApp, Instagram and Facebook Messenger share. It is no kind of channel itself.
-
-Start with `adapter.py`, which holds the base classes of their adapters.
-"""
+"""What WhatsApp, Instagram and Facebook Messenger share. Start with `adapter.py`."""

@@ -1,33 +1,87 @@
-"""The base classes of the adapters for Meta's platforms."""
+"""The base classes of the adapters for Meta's platforms, and how they render text and images."""
 
+import asyncio
 import hmac
-from collections.abc import Mapping
+import io
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
 from fastapi import APIRouter, Request, Response
+from PIL import Image, ImageOps
 from pydantic import BaseModel
 
 from deskhand.base.errors import Forbidden, NotFound, Unauthenticated, UpstreamError
-from deskhand.base.files import File
+from deskhand.base.files import File, load_file
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.interface import ChannelAdapter, Outgoing, OutgoingPart, Thread
+from deskhand.channels.interface import Button, ChannelAdapter, Outgoing, OutgoingPart, Thread
 from deskhand.channels.messaging.events import Media, PlatformEvent
-from deskhand.channels.meta.client import (
-    FACEBOOK_API,
-    AnyResponse,
-    GraphClient,
-    GraphId,
-    MetaConfig,
-)
-from deskhand.channels.meta.incoming import parse_events
-from deskhand.channels.meta.outgoing import TextFormat, load_sendable_image
+from deskhand.channels.meta.client import FACEBOOK_API, AnyResponse, GraphClient, MetaConfig
+from deskhand.channels.meta.incoming import parse_events, placeholder
+from deskhand.channels.rendering import Size, StyledText, parse_markdown, split
 from deskhand.channels.store import get_by_token
 from deskhand.services import Services
 
+MAX_LABEL = 20
+_MAX_IMAGE_BYTES = 5_000_000  # WhatsApp's limit, which is the lowest
+_LONGEST_SIDE = 2048  # keeps even a picture of noise under that limit
+
+
+@dataclass(frozen=True)
+class TextFormat:
+    """One platform's markup, its limits on length, and the body of its text message."""
+
+    write: Callable[[StyledText], str]  # in the platform's own markup
+    size: Size
+    limit: int
+    limit_with_buttons: int
+    message: Callable[[str, Sequence[Button]], JsonObject]
+
+    def render(self, outgoing: Outgoing) -> list[OutgoingPart]:
+        text, buttons = outgoing.text, outgoing.buttons
+        whole = parse_markdown(text, links=False) if outgoing.is_markdown else StyledText(text)
+        limit = self.limit_with_buttons if buttons else self.limit
+        pieces = self._split(whole, limit)
+        texts = [
+            OutgoingPart("text", self.message(piece, buttons if n == len(pieces) else ()), piece)
+            for n, piece in enumerate(pieces, 1)
+        ]
+        images = [
+            OutgoingPart("image", {"token": image.url.rpartition("/")[2]}, placeholder("image"))
+            for image in outgoing.images
+        ]
+        # Quick replies vanish as soon as another message follows them.
+        return images + texts if buttons else texts + images
+
+    def _split(self, whole: StyledText, limit: int) -> list[str]:
+        """Split first and add the markup then, so that no pair of marks is torn apart."""
+        room = limit
+        while True:
+            pieces = [self.write(piece).strip() for piece in split(whole, room, self.size)]
+            largest = max(map(self.size, pieces), default=0)
+            if largest <= limit:
+                return pieces
+            room = room * limit // largest
+
 
 class MetaAdapter(ChannelAdapter):
-    """Answers the handshake and checks the signature, which are alike on all three."""
+    """What all three share: the client, the rendering, the handshake and the signature."""
+
+    config_type: ClassVar[type[MetaConfig]]
+    text_format: ClassVar[TextFormat]
+
+    @property
+    def api_host(self) -> str:
+        return FACEBOOK_API
+
+    @cached_property
+    def graph(self) -> GraphClient:
+        config = self.config_type.model_validate(self.channel.config)
+        return GraphClient(self.app.egress, config, self.api_host)
+
+    def render(self, outgoing: Outgoing) -> list[OutgoingPart]:
+        return self.text_format.render(outgoing)
 
     def handshake(self, query: Mapping[str, str]) -> str:
         expected = self.channel.config["verify_token"]
@@ -47,10 +101,6 @@ def _equal_secrets(given: str, expected: str) -> bool:
     return hmac.compare_digest(given.encode(), expected.encode())
 
 
-class _DirectConfig(MetaConfig):
-    account_id: GraphId
-
-
 class _SendResponse(BaseModel):
     message_id: str | None = None
 
@@ -59,27 +109,19 @@ class DirectMessageAdapter(MetaAdapter):
     """Sends and receives direct messages, which Instagram and Facebook do in the same way."""
 
     object_name: ClassVar[str]  # in its webhooks
-    text_format: ClassVar[TextFormat]
     envelope: ClassVar[JsonObject] = {}
 
-    @cached_property
-    def config(self) -> _DirectConfig:
-        return _DirectConfig.model_validate(self.channel.config)
-
     @property
-    def graph(self) -> GraphClient:
-        return GraphClient(self.app.egress, self.config, FACEBOOK_API)
+    def account_id(self) -> str:
+        return str(self.channel.config["account_id"])
 
     @property
     def node(self) -> str:
         """The Graph node that sends, and that the app is subscribed to."""
-        return self.config.account_id
+        return self.account_id
 
     def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[PlatformEvent]:
-        return parse_events(payload, self.object_name, self.config.account_id)
-
-    def render(self, outgoing: Outgoing) -> list[OutgoingPart]:
-        return self.text_format.render(outgoing)
+        return parse_events(payload, self.object_name, self.account_id)
 
     async def send(self, thread: Thread, part: OutgoingPart) -> str | None:
         message = part.payload
@@ -98,8 +140,8 @@ class DirectMessageAdapter(MetaAdapter):
 
     async def subscribe(self, token_owner: str, fields: str) -> None:
         """Subscribe to webhooks. Refuse a wrong ID, with which every message would be ignored."""
-        if token_owner != self.config.account_id:
-            message = f"The access token is for the ID {token_owner}, not {self.config.account_id}."
+        if token_owner != self.account_id:
+            message = f"The access token is for the ID {token_owner}, not {self.account_id}."
             raise UpstreamError(message, permanent=True)
         body = {"subscribed_fields": fields}
         await self.graph.post(f"{self.node}/subscribed_apps", AnyResponse, body)
@@ -121,3 +163,35 @@ def build_image_router(kind: str) -> APIRouter:
         return Response(file.content, media_type=file.content_type, headers=headers)
 
     return router
+
+
+def text_message(text: str, buttons: Sequence[Button]) -> JsonObject:
+    replies = [
+        {"content_type": "text", "title": button.label[:MAX_LABEL], "payload": button.value}
+        for button in buttons
+    ]
+    return {"text": text, "quick_replies": replies} if replies else {"text": text}
+
+
+async def load_sendable_image(app: Services, token: str) -> File:
+    """Load an image, converting it if needed: Meta takes only JPEG and PNG, up to a size."""
+    try:
+        file = await app.db.read(load_file, token)
+    except NotFound:
+        raise UpstreamError("The image has been deleted.", permanent=True) from None
+    if file.content_type in ("image/jpeg", "image/png") and len(file.content) <= _MAX_IMAGE_BYTES:
+        return file
+    try:
+        return await asyncio.to_thread(_as_jpeg, file)
+    except OSError:
+        raise UpstreamError("The file is not a readable image.", permanent=True) from None
+
+
+def _as_jpeg(file: File) -> File:
+    with Image.open(io.BytesIO(file.content), formats=["PNG", "JPEG", "WEBP"]) as image:
+        image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+        upright = ImageOps.exif_transpose(image).convert("RGBA")
+    flat = Image.new("RGB", upright.size, "white")
+    flat.paste(upright, mask=upright)
+    flat.save(content := io.BytesIO(), "JPEG", quality=85)
+    return File(content.getvalue(), "image/jpeg", file.name)

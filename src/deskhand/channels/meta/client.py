@@ -1,4 +1,4 @@
-"""The settings that channels on Meta's platforms share."""
+"""The settings and the client for Meta's Graph API and media hosts, with their errors."""
 
 import json
 import re
@@ -6,7 +6,7 @@ import secrets
 from typing import Annotated, TypeVar
 from urllib.parse import urlencode
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from deskhand.base.egress import Egress, InboundResponse, OutboundRequest
 from deskhand.base.errors import UpstreamError
@@ -14,53 +14,27 @@ from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.retry import parse_retry_after
 from deskhand.base.validation import Input, Line
-from deskhand.channels.platform_http import MAX_MEDIA_BYTES, ApiUrl, is_transient, send_request
-
-
-def _matching(pattern: str, advice: str) -> AfterValidator:
-    def check(text: str) -> str:
-        if not re.fullmatch(pattern, text.strip(), re.ASCII):
-            raise ValueError(advice)
-        return text.strip()
-
-    return AfterValidator(check)
-
+from deskhand.channels.platform_http import (
+    INT_AS_STR,
+    MAX_MEDIA_BYTES,
+    ApiUrl,
+    is_transient,
+    matching,
+    send_request,
+)
 
 GraphId = Annotated[
     str,
-    BeforeValidator(lambda value: str(value) if type(value) is int else value),
-    _matching(r"[\w-]{1,64}", "Give the ID that Meta shows, such as 106540352242922."),
+    INT_AS_STR,
+    matching(r"(?a)[\w-]{1,64}", "Give the ID that Meta shows, such as 106540352242922."),
 ]
-_Token = Annotated[str, _matching(r"[!-~]{1,2048}", "Paste the token alone, without spaces.")]
-_Version = Annotated[str, _matching(r"v\d{1,3}\.\d", "Give a version such as v26.0.")]
-
-
-class MetaConfig(Input):
-    access_token: _Token = Field(
-        title="Access token", description="Lets Deskhand send messages.", repr=False
-    )
-    app_secret: Line = Field(
-        title="App secret", description="Proves that a message comes from Meta.", repr=False
-    )
-    verify_token: Line = Field(
-        title="Verify token",
-        description="Any phrase. Enter the same one with the webhook at Meta.",
-        repr=False,
-    )
-    graph_version: _Version = Field(
-        "v26.0", title="Graph API version", description="Change it when Meta retires this one."
-    )
-    api_url: ApiUrl | None = Field(
-        None, title="API address", description="Only for a proxy or a test server."
-    )
-
-
+_Token = Annotated[str, matching(r"[!-~]{1,2048}", "Paste the token alone, without spaces.")]
+_Version = Annotated[str, matching(r"(?a)v\d{1,3}\.\d", "Give a version such as v26.0.")]
 FACEBOOK_API = "https://graph.facebook.com"
 WINDOW_CLOSED = (
     "Meta allows a reply only within 24 hours of the customer's last message. "
     "Reach them another way, or wait until they write."
 )
-
 _TRANSIENT = {1, 2, 131000, 131016, 131057, 133004}
 # Seconds to wait where Meta does not say.
 _THROTTLED = {4: 60, 17: 60, 32: 60, 80006: 60, 80007: 60, 613: 5, 130429: 1, 131056: 6}
@@ -86,6 +60,26 @@ _MEDIA_HOST = re.compile(
 )
 
 M = TypeVar("M", bound=BaseModel)
+
+
+class MetaConfig(Input):
+    access_token: _Token = Field(
+        title="Access token", description="Lets Deskhand send messages.", repr=False
+    )
+    app_secret: Line = Field(
+        title="App secret", description="Proves that a message comes from Meta.", repr=False
+    )
+    verify_token: Line = Field(
+        title="Verify token",
+        description="Any phrase. Enter the same one with the webhook at Meta.",
+        repr=False,
+    )
+    graph_version: _Version = Field(
+        "v26.0", title="Graph API version", description="Change it when Meta retires this one."
+    )
+    api_url: ApiUrl | None = Field(
+        None, title="API address", description="Only for a proxy or a test server."
+    )
 
 
 class _ErrorData(BaseModel):

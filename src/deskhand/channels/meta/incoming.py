@@ -16,7 +16,6 @@ from deskhand.channels.messaging.events import (
     PlatformEvent,
     parse_timestamp,
 )
-from deskhand.channels.meta.outgoing import placeholder
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -100,6 +99,11 @@ def valid_items(shape: type[M], items: object) -> Iterator[M]:
 
 def sort_by_time(timed: Iterable[tuple[int, PlatformEvent | None]]) -> list[PlatformEvent]:
     return [event for _, event in sorted(timed, key=lambda pair: pair[0]) if event]
+
+
+def placeholder(kind: str) -> str:
+    """Return the text that stands in the conversation for something that is not fetched."""
+    return f"[{kind}]"
 
 
 def _event(item: _Item) -> PlatformEvent | None:

@@ -2,13 +2,12 @@
 
 import asyncio
 import hmac
-import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError, field_validator
+from pydantic import BaseModel, Field, ValidationError
 
 from deskhand.base import clock
 from deskhand.base.errors import NotFound, Unauthenticated, UpstreamError
@@ -25,7 +24,7 @@ from deskhand.channels.interface import (
     webhook_addresses,
 )
 from deskhand.channels.messaging.events import Media, PlatformEvent
-from deskhand.channels.platform_http import ApiUrl
+from deskhand.channels.platform_http import ApiUrl, matching
 from deskhand.channels.rendering import Span, StyledText, parse_markdown, split, utf16_units
 from deskhand.channels.store import Channel, record_standing_problem
 from deskhand.channels.telegram.client import BadRequest, TelegramClient
@@ -39,11 +38,15 @@ _RECENT_ERROR_SECONDS = 600
 _BETWEEN_EMPTY_POLLS = 0.2  # for a server that answers at once
 _ACKNOWLEDGE_SECONDS = 3  # the next poll waits behind it
 _MAX_PHOTO_BYTES = 10_000_000
-_TOKEN = re.compile(r"\d+:[\w-]+", re.ASCII)
+_TOKEN = matching(
+    r"(?a)\d+:[\w-]+", "Copy the whole token from @BotFather. It looks like 123456:ABC-def."
+)
+_TEXT_LIMIT = 4096
+_ENTITY_TYPES = {"strike": "strikethrough", "link": "text_link"}
 
 
 class TelegramConfig(Input):
-    bot_token: Line = Field(
+    bot_token: Annotated[Line, _TOKEN] = Field(
         repr=False, title="Bot token", description="As @BotFather gave it to you."
     )
     mode: Literal["polling", "webhook"] = Field(
@@ -57,13 +60,6 @@ class TelegramConfig(Input):
         title="API address",
         description="Change it only for a proxy or a Bot API server of your own.",
     )
-
-    @field_validator("bot_token")
-    @classmethod
-    def _check_token(cls, token: str) -> str:
-        if not _TOKEN.fullmatch(token):
-            raise ValueError("Copy the whole token from @BotFather. It looks like 123456:ABC-def.")
-        return token
 
 
 class _WebhookInfo(BaseModel):
@@ -114,8 +110,15 @@ class TelegramAdapter(ChannelAdapter):
         with suppress(UpstreamError):
             await self._api.call(method, fields, _ACKNOWLEDGE_SECONDS)
 
-    def render(self, outgoing: Outgoing) -> list[OutgoingPart]:
-        return render(outgoing)
+    @staticmethod
+    def render(outgoing: Outgoing) -> list[OutgoingPart]:
+        whole = parse_markdown(outgoing.text) if outgoing.is_markdown else StyledText(outgoing.text)
+        messages = _messages(whole)
+        if outgoing.buttons:
+            row = [{"text": each.label, "callback_data": each.value} for each in outgoing.buttons]
+            messages[-1]["reply_markup"] = {"inline_keyboard": [row]}
+        texts = [OutgoingPart("text", message, message["text"]) for message in messages]
+        return texts + [OutgoingPart("image", {"path": image.url}) for image in outgoing.images]
 
     async def send(self, thread: Thread, part: OutgoingPart) -> str:
         chat = {"chat_id": int(thread.key)}
@@ -128,7 +131,7 @@ class TelegramAdapter(ChannelAdapter):
         except BadRequest:
             if not message["entities"]:
                 raise
-        return [await self._send_text(chat, plain) for plain in without_formatting(message)][-1]
+        return [await self._send_text(chat, plain) for plain in _without_formatting(message)][-1]
 
     async def _send_image(self, chat: JsonObject, image: JsonObject) -> Any:
         try:
@@ -172,7 +175,8 @@ class TelegramAdapter(ChannelAdapter):
             info = _WebhookInfo.model_validate(await self._api.call("getWebhookInfo", {}))
         except (UpstreamError, ValidationError):
             return False
-        await self._record_problem(info.problem(self.webhook_url))
+        problem = info.problem(self.webhook_url)
+        await self.app.db.write(record_standing_problem, self.channel.id, problem)
         return info.url == self.webhook_url
 
     async def _poll(self, receive: EventSink) -> None:
@@ -189,14 +193,42 @@ class TelegramAdapter(ChannelAdapter):
                 await asyncio.sleep(_BETWEEN_EMPTY_POLLS)
             # A quick answer proves nothing: a rival's next poll may still break ours off.
             if seconds < _POLL_SECONDS and (not batch or time.monotonic() - began > seconds):
-                await self._record_problem(None)
+                await self.app.db.write(record_standing_problem, self.channel.id, None)
                 seconds = _POLL_SECONDS
             # An offset makes Telegram forget all below it. It is not kept beyond one poll,
             # because the ids start anew at random after a quiet week.
             stored = {"offset": batch[-1]["update_id"] + 1} if batch else {}
 
-    async def _record_problem(self, problem: str | None) -> None:
-        await self.app.db.write(record_standing_problem, self.channel.id, problem)
+
+def _without_formatting(message: JsonObject) -> list[JsonObject]:
+    """Return a message as plain ones, with the addresses of its links after the text."""
+    addresses = [entity["url"] for entity in message["entities"] if "url" in entity]
+    messages = _messages(StyledText("\n".join([message["text"], *addresses])))
+    if "reply_markup" in message:
+        messages[-1]["reply_markup"] = message["reply_markup"]
+    return messages
+
+
+def _messages(whole: StyledText) -> list[JsonObject]:
+    """Split a text into messages. Formatting goes as entities, so nothing is escaped."""
+    return [
+        {
+            "text": piece.text,
+            "entities": [_entity(piece.text, span) for span in piece.spans],
+            # For a preview Telegram would open the link, which may be good for one visit only.
+            "link_preview_options": {"is_disabled": True},
+        }
+        for piece in split(whole, _TEXT_LIMIT, utf16_units)
+    ]
+
+
+def _entity(text: str, span: Span) -> JsonObject:
+    return {
+        "type": _ENTITY_TYPES.get(span.style, span.style),
+        "offset": utf16_units(text[: span.start]),
+        "length": utf16_units(text[span.start : span.end]),
+        **({"url": span.url} if span.url else {}),
+    }
 
 
 def _addresses(channel: Channel, public_url: str) -> dict[str, str]:
@@ -216,47 +248,3 @@ TELEGRAM = ChannelKind(
         "Open your bot in Telegram and press Start.",
     ),
 )
-
-
-_TEXT_LIMIT = 4096
-_ENTITY_TYPES = {"strike": "strikethrough", "link": "text_link"}
-
-
-def render(outgoing: Outgoing) -> list[OutgoingPart]:
-    whole = parse_markdown(outgoing.text) if outgoing.is_markdown else StyledText(outgoing.text)
-    messages = _messages(whole)
-    if outgoing.buttons:
-        row = [{"text": each.label, "callback_data": each.value} for each in outgoing.buttons]
-        messages[-1]["reply_markup"] = {"inline_keyboard": [row]}
-    texts = [OutgoingPart("text", message, message["text"]) for message in messages]
-    return texts + [OutgoingPart("image", {"path": image.url}) for image in outgoing.images]
-
-
-def without_formatting(message: JsonObject) -> list[JsonObject]:
-    """Return a message as plain ones, with the addresses of its links after the text."""
-    addresses = [entity["url"] for entity in message["entities"] if "url" in entity]
-    messages = _messages(StyledText("\n".join([message["text"], *addresses])))
-    if "reply_markup" in message:
-        messages[-1]["reply_markup"] = message["reply_markup"]
-    return messages
-
-
-def _messages(whole: StyledText) -> list[JsonObject]:
-    return [
-        {
-            "text": piece.text,
-            "entities": [_entity(piece.text, span) for span in piece.spans],
-            # For a preview Telegram would open the link, which may be good for one visit only.
-            "link_preview_options": {"is_disabled": True},
-        }
-        for piece in split(whole, _TEXT_LIMIT, utf16_units)
-    ]
-
-
-def _entity(text: str, span: Span) -> JsonObject:
-    return {
-        "type": _ENTITY_TYPES.get(span.style, span.style),
-        "offset": utf16_units(text[: span.start]),
-        "length": utf16_units(text[span.start : span.end]),
-        **({"url": span.url} if span.url else {}),
-    }

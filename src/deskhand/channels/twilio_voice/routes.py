@@ -1,4 +1,4 @@
-"""The settings of a phone channel."""
+"""The phone channel's settings and kind, and the routes that answer Twilio with TwiML."""
 
 import asyncio
 import re
@@ -21,6 +21,15 @@ from deskhand.channels.twilio_voice.incoming import CallForm, SetupFrame, verify
 from deskhand.channels.twilio_voice.relay import CallRelay, next_frame
 from deskhand.conversations import feed
 from deskhand.services import Services
+
+_KIND = "twilio_voice"
+_SETUP_SECONDS = 10
+_LAST_TURN_SECONDS = 10  # Twilio waits 15 for an answer
+_HANG_UP_CODES = (status.WS_1000_NORMAL_CLOSURE, status.WS_1005_NO_STATUS_RCVD)
+
+router = APIRouter(prefix="/voice/{token}", include_in_schema=False)
+_RING_SECONDS = 25
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class PhoneConfig(Input):
@@ -52,20 +61,12 @@ class PhoneConfig(Input):
         return number
 
 
-KIND = "twilio_voice"
-_SETUP_SECONDS = 10
-_LAST_TURN_SECONDS = 10  # Twilio waits 15 for an answer
-_HANG_UP_CODES = (status.WS_1000_NORMAL_CLOSURE, status.WS_1005_NO_STATUS_RCVD)
-
-router = APIRouter(prefix="/voice/{token}", include_in_schema=False)
-
-
 async def _verify(request: Request, token: str, step: str) -> tuple[Services, Channel, CallForm]:
     app: Services = request.app.state.services
-    channel = await app.db.read(get_by_token, app.vault, KIND, token)
+    channel = await app.db.read(get_by_token, app.vault, _KIND, token)
     form = parse_qsl((await read_body(request)).decode(errors="replace"), keep_blank_values=True)
     query = f"?{request.url.query}" if request.url.query else ""
-    url = webhook_url(channel, app.public_url) + step + query
+    url = _webhook_url(channel, app.public_url) + step + query
     verify(channel, url, request.headers, form)
     return app, channel, validated(CallForm, dict(form))
 
@@ -75,7 +76,7 @@ async def incoming_call(request: Request, token: str) -> Response:
     app, channel, form = await _verify(request, token, "")
     greeting, phrasebook = await app.db.write(calls.begin, channel, form)
     socket_token = calls.issue_socket_token(app.vault, channel, form.sid)
-    return connect(channel, app.public_url, greeting, phrasebook.language, socket_token)
+    return _connect(channel, app.public_url, greeting, phrasebook.language, socket_token)
 
 
 @router.post("/after")
@@ -85,7 +86,7 @@ async def after_relay(request: Request, token: str) -> Response:
     farewell = await (
         _hang_up(app, id) if form.is_over else app.db.write(calls.transfer, channel, id)
     )
-    return say_farewell(channel, app.public_url, farewell)
+    return _say_farewell(channel, app.public_url, farewell)
 
 
 @router.post("/dialled")
@@ -93,7 +94,7 @@ async def after_transfer(request: Request, token: str) -> Response:
     app, channel, form = await _verify(request, token, "/dialled")
     id = await app.db.read(calls.get_conversation_id, channel, form.sid)
     farewell = await app.db.write(calls.after_dialling, id, form)
-    return say_farewell(channel, app.public_url, farewell)
+    return _say_farewell(channel, app.public_url, farewell)
 
 
 @router.websocket("/relay")
@@ -106,8 +107,8 @@ async def relay(socket: WebSocket, token: str) -> None:
 
 
 async def _run_call(app: Services, socket: WebSocket, token: str) -> None:
-    channel = await app.db.read(get_by_token, app.vault, KIND, token)
-    verify(channel, socket_url(channel, app.public_url), socket.headers)
+    channel = await app.db.read(get_by_token, app.vault, _KIND, token)
+    verify(channel, _socket_url(channel, app.public_url), socket.headers)
     await socket.accept()
     setup = await asyncio.wait_for(next_frame(socket), _SETUP_SECONDS)
     if not isinstance(setup, SetupFrame):
@@ -129,49 +130,29 @@ async def _run_call(app: Services, socket: WebSocket, token: str) -> None:
     await socket.close(status.WS_1012_SERVICE_RESTART)
 
 
-async def _hang_up(app: Services, conversation_id: int) -> calls.Farewell:
+async def _hang_up(app: Services, conversation_id: int) -> Farewell:
     """End the call after its last turn, since a caller may say yes and hang up at once."""
     await feed.wait_until_answered(app.db, conversation_id, _LAST_TURN_SECONDS)
     return await app.db.write(calls.hang_up, conversation_id)
 
 
-TWILIO_VOICE = ChannelKind(
-    name=KIND,
-    title="Phone",
-    description="Answers calls to a Twilio number.",
-    config=PhoneConfig,
-    addresses=lambda channel, url: {"webhook_url": webhook_url(channel, url)},
-    router=router,
-    steps=(
-        "In the Twilio console, accept the AI terms in the voice settings.",
-        "Enter the account's auth token here, and save.",
-        "Set the number's webhook for incoming calls to the webhook URL, with HTTP POST.",
-        "Call the number.",
-    ),
-)
-
-
-RING_SECONDS = 25
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-
-def webhook_url(channel: Channel, public_url: str) -> str:
+def _webhook_url(channel: Channel, public_url: str) -> str:
     return f"{public_url}/voice/{channel.token}"
 
 
-def socket_url(channel: Channel, public_url: str) -> str:
-    return "ws" + webhook_url(channel, public_url).removeprefix("http") + "/relay"
+def _socket_url(channel: Channel, public_url: str) -> str:
+    return "ws" + _webhook_url(channel, public_url).removeprefix("http") + "/relay"
 
 
-def connect(
+def _connect(
     channel: Channel, public_url: str, greeting: str, language: str, socket_token: str
 ) -> Response:
     root = Element("Response")
-    verb = SubElement(root, "Connect", action=f"{webhook_url(channel, public_url)}/after")
+    verb = SubElement(root, "Connect", action=f"{_webhook_url(channel, public_url)}/after")
     relay = SubElement(
         verb,
         "ConversationRelay",
-        url=socket_url(channel, public_url),
+        url=_socket_url(channel, public_url),
         welcomeGreeting=greeting,
         welcomeGreetingInterruptible="none",  # it says that this is an AI
         language=_with_region(language),
@@ -183,13 +164,13 @@ def connect(
     return _twiml(root)
 
 
-def say_farewell(channel: Channel, public_url: str, farewell: Farewell) -> Response:
+def _say_farewell(channel: Channel, public_url: str, farewell: Farewell) -> Response:
     root = Element("Response")
     if farewell.words:
         SubElement(root, "Say", language=_with_region(farewell.language)).text = farewell.words
     if farewell.dial:
-        action = f"{webhook_url(channel, public_url)}/dialled"
-        SubElement(root, "Dial", action=action, timeout=str(RING_SECONDS)).text = farewell.dial
+        action = f"{_webhook_url(channel, public_url)}/dialled"
+        SubElement(root, "Dial", action=action, timeout=str(_RING_SECONDS)).text = farewell.dial
     else:
         SubElement(root, "Hangup")
     return _twiml(root)
@@ -205,3 +186,19 @@ def _with_region(language: str) -> str:
 
 def _twiml(root: Element) -> Response:
     return Response(_NOT_IN_XML.sub(" ", tostring(root, "unicode")), media_type="text/xml")
+
+
+TWILIO_VOICE = ChannelKind(
+    name=_KIND,
+    title="Phone",
+    description="Answers calls to a Twilio number.",
+    config=PhoneConfig,
+    addresses=lambda channel, url: {"webhook_url": _webhook_url(channel, url)},
+    router=router,
+    steps=(
+        "In the Twilio console, accept the AI terms in the voice settings.",
+        "Enter the account's auth token here, and save.",
+        "Set the number's webhook for incoming calls to the webhook URL, with HTTP POST.",
+        "Call the number.",
+    ),
+)

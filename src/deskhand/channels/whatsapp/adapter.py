@@ -1,8 +1,7 @@
-"""Renders a reply in WhatsApp's markup and message bodies."""
+"""WhatsApp's markup, its settings, its adapter and its kind of channel."""
 
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
-from functools import cached_property
 from urllib.parse import quote
 
 import regex
@@ -12,18 +11,10 @@ from deskhand.base import clock
 from deskhand.base.errors import UpstreamError
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.interface import Button, ChannelKind, Outgoing, OutgoingPart, Thread
+from deskhand.channels.interface import Button, ChannelKind, OutgoingPart, Thread
 from deskhand.channels.messaging.events import Media, PlatformEvent
-from deskhand.channels.meta.adapter import MetaAdapter
-from deskhand.channels.meta.client import (
-    FACEBOOK_API,
-    WINDOW_CLOSED,
-    AnyResponse,
-    GraphClient,
-    GraphId,
-    MetaConfig,
-)
-from deskhand.channels.meta.outgoing import MAX_LABEL, TextFormat, load_sendable_image
+from deskhand.channels.meta.adapter import MAX_LABEL, MetaAdapter, TextFormat, load_sendable_image
+from deskhand.channels.meta.client import WINDOW_CLOSED, AnyResponse, GraphId, MetaConfig
 from deskhand.channels.rendering import JOINER, Span, StyledText, utf16_units
 from deskhand.channels.whatsapp.incoming import parse_events
 
@@ -33,6 +24,8 @@ _MARKUP = regex.compile(
     r"(?m)https?://[!-~]+(*SKIP)(*FAIL)|(?<=^[^\S\n]*)(?:[-*](?=[ \t])|>)"
     r"|`(?=.*`)|(?<![\p{L}\p{N}])([*_~])(?=\S.*?\1)"
 )
+_WINDOW = timedelta(hours=24)
+_PRODUCT = {"messaging_product": "whatsapp"}
 
 
 def _write(piece: StyledText) -> str:
@@ -79,13 +72,6 @@ def _message(text: str, buttons: Sequence[Button]) -> JsonObject:
     return {"type": "interactive", "interactive": interactive}
 
 
-TEXT_FORMAT = TextFormat(_write, utf16_units, limit=4096, limit_with_buttons=1024, message=_message)
-
-
-_WINDOW = timedelta(hours=24)
-_PRODUCT = {"messaging_product": "whatsapp"}
-
-
 class WhatsAppConfig(MetaConfig):
     phone_number_id: GraphId = Field(
         title="Phone number ID", description="The ID that Meta shows, not the phone number."
@@ -109,23 +95,15 @@ class _Number(BaseModel):
 
 
 class WhatsAppAdapter(MetaAdapter):
-    @cached_property
-    def _config(self) -> WhatsAppConfig:
-        return WhatsAppConfig.model_validate(self.channel.config)
+    config_type = WhatsAppConfig
+    text_format = TextFormat(_write, utf16_units, 4096, 1024, _message)
 
     @property
-    def _graph(self) -> GraphClient:
-        return GraphClient(self.app.egress, self._config, FACEBOOK_API)
-
-    @property
-    def _messages(self) -> str:
-        return f"{self._config.phone_number_id}/messages"
+    def _number_id(self) -> str:
+        return str(self.channel.config["phone_number_id"])
 
     def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[PlatformEvent]:
-        return parse_events(payload, self._config.phone_number_id, self._config.access_token)
-
-    def render(self, outgoing: Outgoing) -> list[OutgoingPart]:
-        return TEXT_FORMAT.render(outgoing)
+        return parse_events(payload, self._number_id, self.channel.config["access_token"])
 
     async def send(self, thread: Thread, part: OutgoingPart) -> str | None:
         # Meta would accept the message, and report its failure only later.
@@ -135,29 +113,27 @@ class WhatsAppAdapter(MetaAdapter):
         if part.action == "image":
             message = {"type": "image", "image": {"id": await self._upload(message["token"])}}
         body = {**_PRODUCT, "recipient_type": "individual", **thread.route["address"], **message}
-        return (await self._graph.post(self._messages, _SendResponse, body)).messages[0].id
+        sent = await self.graph.post(f"{self._number_id}/messages", _SendResponse, body)
+        return sent.messages[0].id
 
     async def show_typing(self, thread: Thread) -> None:
         if message_id := thread.last_message_id:
             read = {**_PRODUCT, "status": "read", "message_id": message_id}
             body = {**read, "typing_indicator": {"type": "text"}}
-            await self._graph.post(self._messages, AnyResponse, body)
+            await self.graph.post(f"{self._number_id}/messages", AnyResponse, body)
 
     async def download(self, media: Media) -> File:
-        located = await self._graph.get(quote(media.reference, safe=""), _MediaUrl)
-        return await self._graph.download(located.url, with_token=True)
+        located = await self.graph.get(quote(media.reference, safe=""), _MediaUrl)
+        return await self.graph.download(located.url, with_token=True)
 
     async def connect(self) -> str:
-        id = self._config.phone_number_id
-        number = await self._graph.get(id, _Number, fields="display_phone_number")
+        number = await self.graph.get(self._number_id, _Number, fields="display_phone_number")
         return number.display_phone_number
 
     async def _upload(self, token: str) -> str:
-        file = await load_sendable_image(self.app, token)
-        path = f"{self._config.phone_number_id}/media"
-        return (
-            await self._graph.upload(path, _Created, file, type=file.content_type, **_PRODUCT)
-        ).id
+        file, path = await load_sendable_image(self.app, token), f"{self._number_id}/media"
+        created = await self.graph.upload(path, _Created, file, type=file.content_type, **_PRODUCT)
+        return created.id
 
 
 WHATSAPP = ChannelKind(

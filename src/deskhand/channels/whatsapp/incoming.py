@@ -19,8 +19,7 @@ from deskhand.channels.messaging.events import (
     parse_timestamp,
 )
 from deskhand.channels.meta.client import GraphError
-from deskhand.channels.meta.incoming import sort_by_time, valid_items
-from deskhand.channels.meta.outgoing import placeholder
+from deskhand.channels.meta.incoming import placeholder, sort_by_time, valid_items
 from deskhand.conversations.contacts import NewContact
 
 # An edit is among them because an old message, changed to "yes", must not count as consent.

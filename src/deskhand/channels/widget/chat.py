@@ -1,4 +1,4 @@
-"""Stores a visitor's messages and decisions. The first message begins their one conversation."""
+"""A visitor's one conversation: stores what they send, and streams what they may see of it."""
 
 import time
 from collections.abc import AsyncIterator
@@ -17,7 +17,7 @@ from deskhand.base.validation import Input, Line
 from deskhand.channels.store import Channel, get_by_token
 from deskhand.channels.widget import visitors
 from deskhand.channels.widget.limits import MESSAGES_OF_NETWORK, MESSAGES_OF_VISITOR
-from deskhand.channels.widget.visitors import Visitor, authenticate
+from deskhand.channels.widget.visitors import Visitor
 from deskhand.conversations import feed, log, store
 from deskhand.conversations.contacts import Sender, find_or_create_identity, latest_conversation_id
 from deskhand.conversations.conversation import Origin
@@ -25,6 +25,9 @@ from deskhand.conversations.entries import ApprovalChange, Entry, Message
 from deskhand.conversations.messages import MessageText, NewMessage, SeenSeq, post_message
 from deskhand.language.yes_no import plain_answer
 from deskhand.services import Services
+
+_DELTA_RECHECK_SECONDS = 1
+_LOOK_BACK = 10  # only notes can come between a typed answer and its decision
 
 
 class VisitorMessage(Input):
@@ -71,17 +74,13 @@ def decide(conn: sa.Connection, channel: Channel, token: str, approval_id: int, 
     decide_as_customer(conn, id, approval_id, yes)
 
 
-_DELTA_RECHECK_SECONDS = 1
-_LOOK_BACK = 10  # only notes can come between a typed answer and its decision
-
-
-async def events(
+async def stream_events(
     app: Services, channel_token: str, token: str, conversation_id: int, after: int
 ) -> AsyncIterator[str]:
     """Yield a conversation's server-sent events until the visit ends."""
 
     def load_state(conn: sa.Connection) -> JsonObject:
-        authenticate(conn, get_by_token(conn, app.vault, "widget", channel_token), token)
+        visitors.authenticate(conn, get_by_token(conn, app.vault, "widget", channel_token), token)
         conversation = store.load(conn, conversation_id)
         owner = conversation.owner if conversation.status == "open" else "assistant"
         state: JsonObject = {"owner": owner, "typing": conversation.awaits_assistant}

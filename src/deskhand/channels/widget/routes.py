@@ -1,4 +1,4 @@
-"""The settings of a widget."""
+"""The widget's settings and kind, its pages, and its script's routes. No cookie is involved."""
 
 import re
 import secrets
@@ -33,6 +33,13 @@ from deskhand.llm.local.model import LocalModel
 from deskhand.services import Services
 
 _HOST = re.compile(r"(\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*")
+
+router = APIRouter(include_in_schema=False)
+_FILES = StaticFiles(packages=[("deskhand.channels.widget", "static")])
+_TEMPLATES = Environment(
+    loader=PackageLoader("deskhand.channels.widget"), autoescape=True, undefined=StrictUndefined
+)
+_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'none'"
 
 
 def _origin(text: str) -> str:
@@ -70,15 +77,6 @@ class WidgetConfig(Input):
         description="As Chatwoot does. A signed-in visitor can then give someone else's e-mail "
         "address, and your tools receive it as verified.",
     )
-
-
-router = APIRouter(include_in_schema=False)
-
-_FILES = StaticFiles(packages=[("deskhand.channels.widget", "static")])
-_TEMPLATES = Environment(
-    loader=PackageLoader("deskhand.channels.widget"), autoescape=True, undefined=StrictUndefined
-)
-_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'none'"
 
 
 async def _services(request: Request) -> Services:
@@ -210,7 +208,7 @@ async def follow(
     if id is None:
         return Response(status_code=204, headers={"Cache-Control": "no-store"})
     conversation = await app.db.read(store.load, id)
-    response = sse.respond(chat.events(app, visitor.channel.token, token, id, last_event_id))
+    response = sse.respond(chat.stream_events(app, visitor.channel.token, token, id, last_event_id))
     # By this the frame notices that what it shows was erased, and another conversation began.
     response.headers["X-Deskhand-Conversation-Id"] = str(conversation.uuid)
     return response

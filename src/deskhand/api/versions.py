@@ -45,7 +45,7 @@ class VersionWithFields(Version):
     fields: JsonObject = Field(description="All but the secrets.")
 
 
-async def read_with_etag(
+async def with_etag(
     app: Services,
     response: Response,
     kind: SubjectKind,
