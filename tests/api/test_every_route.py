@@ -101,3 +101,12 @@ def test_schemathesis_finds_no_server_error(server, admin, model, ids, tmp_path,
 
     assert done.returncode == 0, done.stdout[-6000:] + done.stderr
     assert int(re.search(r"(\d+) generated", done.stdout)[1]) > 200
+
+
+def test_moving_a_module_renames_no_schema(server):
+    """Two models of one name get their module's path in front of it."""
+    schemas = httpx2.get(f"{server.url}/openapi.json").json()["components"]["schemas"]
+    assert {name for name in schemas if "__" in name and name.startswith("deskhand")} == {
+        "deskhand__api__approvals__Approval",
+        "deskhand__api__entries__Approval",
+    }
