@@ -17,7 +17,7 @@ import sqlalchemy as sa
 
 from deskhand.accounts.tables import staff
 from deskhand.base import clock
-from deskhand.conversations.entries import BODY_ADAPTER, Message, ModelStep, ToolCall, ToolResult
+from deskhand.conversations.entries import Message, ModelStep, ToolCall, ToolResult, dump_body
 from deskhand.conversations.tables import contacts, conversations, entries, identities
 from deskhand.tools.tables import calls
 from tests.support.console import Console
@@ -64,7 +64,7 @@ def conversation_rows(n, account_id, assistant_id, staff_id, at):
         Message("assistant", "Yes, the warranty runs until May.", step=ModelStep(3)),
     ]
     for seq, body in enumerate(bodies, 1):
-        stored = {"kind": body.kind, "body": BODY_ADAPTER.dump_json(body).decode()}
+        stored = {"kind": body.kind, "body": dump_body(body).decode()}
         yield entries, {"conversation_id": n, "seq": seq, "at": at, **stored}
     call = {"conversation_id": n, "call_seq": 2, "tool": "warranty", "at": at, "duration_ms": 80}
     call |= {"tool_id": 1, "sent": True}

@@ -52,8 +52,8 @@ PROTECTIONS = {
         [
             (
                 "actions/outcome_notices.py",
-                "if last != notice.kind:",
-                'if last != notice.kind and conversation.owner == "assistant":',
+                "if last != message.notice:",
+                'if last != message.notice and conversation.owner == "assistant":',
             )
         ],
     ),

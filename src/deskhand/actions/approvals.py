@@ -28,7 +28,6 @@ from deskhand.conversations.entries import (
     Message,
 )
 from deskhand.conversations.phrasebook import load_phrasebook
-from deskhand.conversations.store import visible_to
 from deskhand.conversations.tables import conversations, entries
 from deskhand.tools.tables import tools
 
@@ -79,11 +78,10 @@ class Approval:
     reason: LapseReason | None
     likeness: str | None
     details: str
-    repeats: int | None  # the action that the customer knows this to repeat
+    repeats: int | None
 
     @property
     def names(self) -> tuple[str, str]:
-        """The title and slug of its tool, by which a customer can refer to it."""
         return self.title, self.tool
 
     @property
@@ -92,18 +90,15 @@ class Approval:
         return UnsentRequest(self.tool, self.tool_id, self.title, self.details, likeness)
 
 
-_COMPUTED_COLUMNS = {
+_COLUMNS = dict(_a.items()) | {
     "conversation_uuid": conversations.c.uuid,
     "by": _a.decider,
     "status": _STATUS,
     "reason": _REASON,
 }
-_APPROVALS = sa.select(
-    *(
-        _COMPUTED_COLUMNS[f.name] if f.name in _COMPUTED_COLUMNS else _a[f.name]
-        for f in fields(Approval)
-    )
-).join_from(approvals, conversations)
+_APPROVALS = sa.select(*(_COLUMNS[f.name] for f in fields(Approval))).join_from(
+    approvals, conversations
+)
 
 
 def create(
@@ -113,7 +108,6 @@ def create(
     by: Decider,
     repeats: int | None,
 ) -> Approval:
-    """Store a pending request for a call, and append it to the log."""
     arguments = call.arguments | call.bound(conversation)
     phrasebook = load_phrasebook(conn, conversation.id)
     minutes = call.policy.safety.approval_minutes or _EXPIRY_MINUTES[by]
@@ -153,12 +147,11 @@ def set_status(
     return changed
 
 
-def _log_change(conn: sa.Connection, approval: Approval) -> None:
-    a = approval
+def _log_change(conn: sa.Connection, a: Approval) -> None:
     change = ApprovalChange(
         a.id, a.by, a.status, a.tool, a.summary, a.decided_by, a.reason, bool(a.repeats)
     )
-    log.append(conn, approval.conversation_id, change)
+    log.append(conn, a.conversation_id, change)
 
 
 def load(conn: sa.Connection, id: int) -> Approval:
@@ -167,7 +160,7 @@ def load(conn: sa.Connection, id: int) -> Approval:
 
 
 def find(conn: sa.Connection, actor: Actor, id: int) -> Approval:
-    return _get_one(conn, _a.id == id, visible_to(actor))
+    return _get_one(conn, _a.id == id, store.visible_to(actor))
 
 
 def find_in_conversation(conn: sa.Connection, conversation_id: int, id: int) -> Approval:
@@ -175,7 +168,6 @@ def find_in_conversation(conn: sa.Connection, conversation_id: int, id: int) -> 
 
 
 def list_pending(conn: sa.Connection, conversation_id: int) -> list[Approval]:
-    """Return the requests that wait in one conversation, oldest first."""
     query = _APPROVALS.where(_a.conversation_id == conversation_id, _STATUS == "pending")
     return [Approval(*row) for row in conn.execute(query.order_by(_a.id))]
 
@@ -191,7 +183,7 @@ def list_pending_for_person(conn: sa.Connection, conversation: Conversation) -> 
 def messages_since(conn: sa.Connection, approval: Approval) -> tuple[list[Message], list[Message]]:
     """Return the messages since a request: in its conversation, and in the person's others."""
     conversation = store.load(conn, approval.conversation_id)
-    own = log.read(conn, conversation.id, approval.call_seq, log.MAX_ENTRIES_READ)
+    own = log.read_all(conn, conversation.id, approval.call_seq)
     others = conversations_of_person(conversation).where(
         conversations.c.id != conversation.id, conversations.c.updated_at >= approval.created_at
     )
@@ -228,15 +220,14 @@ def list_approvals(
     status: ApprovalStatus | None = None,
     by: Decider | None = None,
 ) -> Page[Approval]:
-    query = _APPROVALS.where(_a.account_id == actor.account_id, visible_to(actor))
+    query = _APPROVALS.where(_a.account_id == actor.account_id, store.visible_to(actor))
     if conversation:
         query = query.where(conversations.c.uuid == conversation)
     if status:
         query = query.where(_a.status.in_(("pending", status)), _STATUS.in_([status]))
     if by:
         query = query.where(_a.decider == by)
-    page = fetch_page(conn, query, _a.id, window)
-    return page.map(lambda row: Approval(*row))
+    return fetch_page(conn, query, _a.id, window).map(lambda row: Approval(*row))
 
 
 def _get_one(conn: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Approval:

@@ -40,16 +40,15 @@ class Challenge:
 def offer(conn: sa.Connection, call: ValidCall) -> str | None:
     """Make a call wait for a code. If a valid one was already sent, return its address."""
     id, known = call.conversation_id, load(conn, call.conversation_id)
+    waiting = {"call_seq": call.seq, "tool_id": call.policy.tool_id}
     log.append(conn, id, Verification("offered"))
     if known and known.has_valid_code:
-        update(conn, id, call_seq=call.seq, tool_id=call.policy.tool_id)
+        update(conn, id, **waiting)
         return known.email
     if known is None:
         row = {"conversation_id": id, "call_seq": call.seq, "checked_seq": call.entry.step.saw}
         conn.execute(challenges.insert(), row)
-    update(
-        conn, id, call_seq=call.seq, tool_id=call.policy.tool_id, since=clock.now(), tries=MAX_TRIES
-    )
+    update(conn, id, **waiting, since=clock.now(), tries=MAX_TRIES)
     return None
 
 

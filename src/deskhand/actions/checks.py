@@ -71,7 +71,6 @@ class Facts:
 
     @cached_property
     def approval(self) -> Approval | None:
-        """The approval that resumed this call, if one did."""
         id = self.call.entry.approval_id
         return approvals.load(self.conn, id) if id else None
 
@@ -102,9 +101,8 @@ class Facts:
         if call.entry.action_id:
             return ledger.load(self.conn, call.entry.action_id)
         own = fingerprint(call.comparable(self.arguments)) if self.duplicates else None
-        return next(
-            (a for a in self.duplicates if fingerprint(call.comparable(a.arguments)) == own), None
-        )
+        same = (a for a in self.duplicates if fingerprint(call.comparable(a.arguments)) == own)
+        return next(same, None)
 
     @property
     def repeats(self) -> int | None:
@@ -226,8 +224,7 @@ def not_settled_meanwhile(call: ValidCall, facts: Facts) -> Verdict:
     """Refuse a write if an unknown one was settled after it was drafted: it may be the same."""
     if not call.spec.writes:
         return ALLOW
-    later = log.read(facts.conn, call.conversation_id, call.seq, log.MAX_ENTRIES_READ)
-    for entry in later:
+    for entry in log.read_all(facts.conn, call.conversation_id, call.seq):
         match entry.body:
             case Settlement(action_id=id) if ledger.is_of_tool(facts.conn, id, call):
                 return verdicts.SETTLED_MEANWHILE
@@ -265,11 +262,8 @@ def not_paused(call: ValidCall, facts: Facts) -> Verdict:
 def repeat_is_wanted(_: ValidCall, facts: Facts) -> Verdict:
     """Ask the customer before repeating a write, unless they consented to this repeat."""
     approval = facts.approval
-    if (
-        not facts.repeats
-        or facts.retries_unknown
-        or (approval and approval.repeats == facts.repeats)
-    ):
+    consented = approval and approval.repeats == facts.repeats
+    if not facts.repeats or facts.retries_unknown or consented:
         return ALLOW
     by_staff = approval and approval.by == "staff"
     return verdicts.DONE_MEANWHILE if by_staff else Wait("customer", facts.repeats)
@@ -293,7 +287,6 @@ def customer_consents(call: ValidCall, facts: Facts) -> Verdict:
 
 
 def staff_approve(call: ValidCall, facts: Facts) -> Verdict:
-    """Wait for staff's approval if the tool requires it."""
     approved = facts.retries_unknown or (facts.approval and facts.approval.by == "staff")
     needed = call.policy.approval == "staff" and not approved
     return Wait("staff", facts.repeats) if needed else ALLOW
@@ -306,11 +299,8 @@ def safe_to_retry(call: ValidCall, facts: Facts) -> Verdict:
     stopped = trigger == "conversation_start" or (
         trigger == "model" and any(map(may_be_withdrawal, facts.missed))
     )
-    return (
-        ALLOW
-        if facts.backend_deduplicates and not stopped
-        else Replay(verdicts.INTERRUPTED, action)
-    )
+    is_safe = facts.backend_deduplicates and not stopped
+    return ALLOW if is_safe else Replay(verdicts.INTERRUPTED, action)
 
 
 # Each check, with the origins of the calls that it applies to. They run in this order, and those

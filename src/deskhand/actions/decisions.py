@@ -16,7 +16,7 @@ from deskhand.accounts.roles import Actor
 from deskhand.actions import approvals, tables, waiting
 from deskhand.actions.approvals import Approval
 from deskhand.actions.challenges import OFFER_LIFETIME
-from deskhand.actions.outcome_notices import OutcomeNotice, notice_for_unsent, tell_unsent
+from deskhand.actions.outcome_notices import notice_for_unsent, tell_unsent
 from deskhand.actions.review_queue import ToolFinder, find_obstacle
 from deskhand.actions.verdicts import CUSTOMER_WROTE
 from deskhand.base import clock
@@ -180,16 +180,14 @@ def _tell_not_carried_out(
     """Say why a request will not be carried out, and what was held back behind it."""
     if approval.by == "customer" or in_message:
         tell_unsent(conn, store.load(conn, conversation.id))
-    message = _build_notice(conn, conversation, approval).message
+    message = _build_notice(conn, conversation, approval)
     if in_message:
         end_turn(conn, conversation, message, in_message)
     else:
         log.append(conn, conversation.id, message)
 
 
-def _build_notice(
-    conn: sa.Connection, conversation: Conversation, ended: Approval
-) -> OutcomeNotice:
+def _build_notice(conn: sa.Connection, conversation: Conversation, ended: Approval) -> Message:
     declined = ended.status == "declined"
     key = _LAPSE_SENTENCES.get(ended.reason or "", "action_not_sent")
     if ended.by == "staff" and not ended.reason:
@@ -213,8 +211,8 @@ async def expire_requests(db: Database) -> None:
     """Close expired and lapsed requests, and send the notices that no turn came to send."""
     for id in await db.read(approvals.list_overdue):
         await db.write(_expire, id)
-    for id in await db.read(_list_with_due_notices):
-        await db.write(_send_due_notices, id)
+    for id in await db.read(_list_with_unsent):
+        await db.write(lambda conn, id: tell_unsent(conn, store.lock(conn, id)), id)
 
 
 def _expire(conn: sa.Connection, id: int) -> None:
@@ -226,11 +224,7 @@ def _expire(conn: sa.Connection, id: int) -> None:
     _tell_not_carried_out(conn, conversation, approval)
 
 
-def _send_due_notices(conn: sa.Connection, conversation_id: int) -> None:
-    tell_unsent(conn, store.lock(conn, conversation_id))
-
-
-def _list_with_due_notices(conn: sa.Connection) -> list[int]:
+def _list_with_unsent(conn: sa.Connection) -> list[int]:
     c, a = conversations.c, tables.approvals.c
     asking = sa.exists().where(
         a.conversation_id == c.id, a.status == "pending", a.decider == "customer"

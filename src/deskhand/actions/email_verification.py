@@ -63,7 +63,7 @@ def _read_reply(conn: sa.Connection, vault: Vault, conversation_id: int) -> _Cod
     challenge = challenges.load(conn, conversation_id)
     if challenge is None or not conversation.awaits_assistant:
         return False
-    for entry in log.read(conn, conversation_id, challenge.checked_seq, log.MAX_ENTRIES_READ):
+    for entry in log.read_all(conn, conversation_id, challenge.checked_seq):
         if not (isinstance(entry.body, Message) and entry.body.author == "customer"):
             continue
         text, seq = entry.body.text, entry.seq
@@ -118,7 +118,6 @@ def _check_code(
     text: str,
     seq: int,
 ) -> None:
-    """Compare the codes in a message with the one that was sent. Each guess costs a try."""
     guesses = [re.sub(r"\D", "", found) for found in CODE_PATTERN.findall(text)]
     right = [hmac.compare_digest(guess, code) for guess in guesses]
     only_a_code = len(CODE_PATTERN.sub("", text).split()) <= _FEW_WORDS

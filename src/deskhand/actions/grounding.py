@@ -25,7 +25,7 @@ _TOKEN = re.compile(
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d{1,2})?", re.ASCII)
 _LONG_ENOUGH_TO_JOIN = 7  # like a phone number. "2, 4 pm" must not ground 24.
-_PHONE_NUMBER = re.compile(r"\+?\(?\d[\d ().\u00a0/-]{5,40}\d")
+_PHONE = re.compile(r"\+?\(?\d[\d ().\u00a0/-]{5,40}\d")
 _INTERNATIONAL = re.compile(r"^\(?(?:\+|00)")
 _PHONE_DIGITS = range(7, 18)
 
@@ -50,9 +50,7 @@ class TokenizedText:
             "".join(map(_without_dashes, wanted))
         ):
             return True
-        return bool(_PHONE_NUMBER.fullmatch(text)) and any(
-            _same_phone(text, p) for p in self._phones
-        )
+        return bool(_PHONE.fullmatch(text)) and any(_same_phone(text, p) for p in self._phones)
 
     def _has_run(self, joined: str) -> bool:
         """Return whether a long value occurs when spaces and dashes inside it are ignored."""
@@ -75,7 +73,7 @@ class TokenizedText:
     def _phones(self) -> set[str]:
         """The possible phone numbers. A run of digits without a country code may hold two."""
         found = set()
-        for run in _PHONE_NUMBER.findall(self._text):
+        for run in _PHONE.findall(self._text):
             groups = run.split()
             for start in range(1 if _INTERNATIONAL.match(run) else len(groups)):
                 found |= {"".join(groups[start:end]) for end in range(start + 1, len(groups) + 1)}
@@ -107,7 +105,7 @@ def _evidence(log: Sequence[Entry]) -> Iterator[tuple[list[TokenizedText], list[
             case ToolCall(arguments=arguments):
                 given[entry.seq] = arguments
             case ToolResult(outcome="ok", text=text, call_seq=seq):
-                yield _sources(_parse_or_keep(text)), _sources(given.get(seq))
+                yield _tokenize_leaves(_parse_or_keep(text)), _tokenize_leaves(given.get(seq))
 
 
 def _same_phone(one: str, other: str) -> bool:
@@ -120,7 +118,7 @@ def _same_phone(one: str, other: str) -> bool:
     return False
 
 
-def _sources(data: Any) -> list[TokenizedText]:
+def _tokenize_leaves(data: Any) -> list[TokenizedText]:
     return [TokenizedText(str(leaf)) for leaf in _leaves(data)]
 
 

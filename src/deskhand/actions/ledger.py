@@ -18,7 +18,7 @@ from deskhand.conversations.entries import Outcome, Resolution, ToolResult
 from deskhand.tools.interface import Result
 from deskhand.tools.tables import tools
 
-_MAX_DUPLICATES = 50
+_MAX_MATCHES = 50
 
 
 @dataclass(frozen=True)
@@ -36,17 +36,16 @@ class Action:
     arguments: JsonObject
     outcome: Outcome | None  # None while it is under way, and after a crash
     idempotency_key: str
-    doubted: bool  # an earlier attempt may have taken effect
+    doubted: bool
     resolution: Resolution | None
     attempts: int
     retry_at: datetime | None
     needs_review: bool
-    also_tell: list[int]  # other conversations that are to hear the outcome
+    also_tell: list[int]
     created_at: datetime
 
     @property
     def unsettled(self) -> bool:
-        """Whether it is not known yet if the action took effect."""
         return self.outcome in (None, "unknown")
 
 
@@ -65,26 +64,19 @@ def record(
     arguments: JsonObject,
     identical: Action | None,
 ) -> tuple[JsonObject, str]:
-    """Record an attempt, and return its arguments and key. An action keeps its key until done."""
+    """Record an attempt, and return its arguments and key. An action keeps its key until `ok`."""
     earlier = identical if identical and identical.outcome != "ok" else None
-    attempt = {
-        "conversation_id": conversation.id,
-        "call_seq": call.seq,
-        "attempted_at": clock.now(),
-    }
-    here = conversation.id, call.policy.tool_id
-    if earlier and (
-        earlier.unsettled
-        or call.origin == "resend"
-        or (earlier.conversation_id, earlier.tool_id) == here
-    ):
-        _record_next_attempt(conn, earlier, call, attempt)
+    id, tool_id = conversation.id, call.policy.tool_id
+    attempt = {"conversation_id": id, "call_seq": call.seq, "attempted_at": clock.now()}
+    is_here = earlier and (earlier.conversation_id, earlier.tool_id) == (id, tool_id)
+    if earlier and (earlier.unsettled or call.origin == "resend" or is_here):
+        update(conn, earlier.id, **attempt, **_changes_for_retry(earlier, call))
         return earlier.arguments, earlier.idempotency_key
     key = earlier.idempotency_key if earlier else str(uuid4())
     values = {
         "account_id": conversation.account_id,
         "tool": call.spec.name,
-        "tool_id": call.policy.tool_id,
+        "tool_id": tool_id,
         "revision": call.policy.revision,
         "title": call.spec.title,
         "arguments": arguments,
@@ -96,17 +88,15 @@ def record(
     return arguments, key
 
 
-def _record_next_attempt(
-    conn: sa.Connection, action: Action, call: ValidCall, attempt: JsonObject
-) -> None:
-    values = attempt | {"outcome": None, "doubted": action.unsettled}
+def _changes_for_retry(action: Action, call: ValidCall) -> JsonObject:
+    values: JsonObject = {"outcome": None, "doubted": action.unsettled}
     if not action.unsettled:
         values |= {"attempts": action.attempts + 1, "revision": call.policy.revision}
     if call.origin in ("model", "approval"):
         values |= {"resolution": None, "settled_by": None}
     if action.conversation_id != call.conversation_id:
         values["also_tell"] = sorted({*action.also_tell, action.conversation_id})
-    update(conn, action.id, **values)
+    return values
 
 
 def update(conn: sa.Connection, action_id: int, /, **values: object) -> None:
@@ -133,7 +123,7 @@ def list_duplicates(
 ) -> list[Action]:
     """Return this person's writes that are the same as this one, or nearly so, newest first."""
     alike = (_a.likeness == call.likeness) | (_a.fingerprint == fingerprint(arguments))
-    return _newest(conn, _MAX_DUPLICATES, _of_person(conversation), _same_tool(call), alike)
+    return _newest(conn, _MAX_MATCHES, _of_person(conversation), _same_tool(call), alike)
 
 
 def find_in_doubt(
@@ -143,9 +133,7 @@ def find_in_doubt(
 
     One that is under way in another conversation counts once this one has been told of it.
     """
-    unsettled = _newest(
-        conn, _MAX_DUPLICATES, _of_person(conversation), _same_tool(call), _UNSETTLED
-    )
+    unsettled = _newest(conn, _MAX_MATCHES, _of_person(conversation), _same_tool(call), _UNSETTLED)
     doubtful = (a for a in unsettled if a.outcome or a.doubted or conversation.id in a.also_tell)
     return next(doubtful, None)
 
@@ -182,7 +170,6 @@ def was_just_done(conn: sa.Connection, conversation: Conversation, action: Actio
 
 
 def stored_result(conn: sa.Connection, action: Action) -> Result | None:
-    """Return the result of the action's latest attempt, if the log has one."""
     id = action.conversation_id
     seq = log.find_seq(conn, id, ToolResult.once(action.call_seq))
     if seq and isinstance(stored := log.entry_at(conn, id, seq).body, ToolResult):

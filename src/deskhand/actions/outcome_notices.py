@@ -17,13 +17,13 @@ from deskhand.base.errors import NotFound
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Entry, Message, NoticeKind, ToolCall, ToolResult
-from deskhand.conversations.phrasebook import Phrasebook, SentenceKey, load_phrasebook
+from deskhand.conversations.phrasebook import SentenceKey, load_phrasebook
 from deskhand.tools.traces import tool_ids_after
 
-_SENTENCES: dict[NoticeKind, SentenceKey] = {
-    "done": "action_done",
-    "not_done": "action_failed",
-    "unknown": "action_unknown",
+_NOTICES: dict[str | None, tuple[NoticeKind, SentenceKey]] = {
+    "ok": ("done", "action_done"),
+    "unknown": ("unknown", "action_unknown"),
+    None: ("unknown", "action_unknown"),  # it is under way
 }
 
 
@@ -38,36 +38,17 @@ class UnsentRequest:
     likeness: str
 
 
-@dataclass(frozen=True)
-class OutcomeNotice:
-    """The server's own statement of what became of a write."""
-
-    kind: NoticeKind
-    text: str
-    subject: str  # equal for notices about one action
-
-    @property
-    def message(self) -> Message:
-        return Message("system", self.text, notice=self.kind, subject=self.subject)
-
-
-def describe_request(phrasebook: Phrasebook, key: SentenceKey, title: str, details: str) -> str:
+def describe_request(
+    conn: sa.Connection, conversation: Conversation, key: SentenceKey, title: str, details: str
+) -> str:
     """Return a sentence about a request, followed by the values that identify it."""
-    return f"{phrasebook.say(key, action=title)}\n{details}".rstrip()
+    return f"{load_phrasebook(conn, conversation.id).say(key, action=title)}\n{details}".rstrip()
 
 
-def notice_for_action(
-    conn: sa.Connection, conversation: Conversation, action: Action
-) -> OutcomeNotice:
-    """Return the notice that says whether an action was done, failed or is unknown."""
-    kind: NoticeKind = (
-        "unknown" if action.unsettled else "done" if action.outcome == "ok" else "not_done"
-    )
-    phrasebook = load_phrasebook(conn, conversation.id)
-    text = describe_request(
-        phrasebook, _SENTENCES[kind], action.title or action.tool, action.details
-    )
-    return OutcomeNotice(kind, text, f"#{action.id}")
+def notice_for_action(conn: sa.Connection, conversation: Conversation, action: Action) -> Message:
+    kind, key = _NOTICES.get(action.outcome, ("not_done", "action_failed"))
+    text = describe_request(conn, conversation, key, action.title or action.tool, action.details)
+    return Message("system", text, notice=kind, subject=f"#{action.id}")
 
 
 def is_action_subject(subject: str) -> bool:
@@ -77,7 +58,7 @@ def is_action_subject(subject: str) -> bool:
 
 def notice_for_unknown(
     conn: sa.Connection, conversation: Conversation, stale: Action, details: str
-) -> OutcomeNotice:
+) -> Message:
     """Return the notice for a write in doubt, and register this conversation to hear its outcome.
 
     `details` come from its duplicate, and describe it while its first attempt is under way.
@@ -93,7 +74,7 @@ def notice_for_unsent(
     conversation: Conversation,
     request: UnsentRequest,
     key: SentenceKey = "action_not_sent",
-) -> OutcomeNotice:
+) -> Message:
     """Return the notice for an unsent request, worded so that it denies no duplicate's effect."""
     duplicate = ledger.find_duplicate_with_effect(
         conn, conversation, request.tool_id, request.tool, request.likeness
@@ -102,24 +83,19 @@ def notice_for_unsent(
         return notice_for_unknown(conn, conversation, duplicate, request.details)
     if duplicate and key == "action_not_sent":
         key = "action_not_repeated"
-    text = describe_request(
-        load_phrasebook(conn, conversation.id), key, request.title, request.details
-    )
-    return OutcomeNotice("not_done", text, f"{request.tool} {request.likeness}")
+    text = describe_request(conn, conversation, key, request.title, request.details)
+    return Message("system", text, notice="not_done", subject=f"{request.tool} {request.likeness}")
 
 
 def tell(
-    conn: sa.Connection,
-    conversation: Conversation,
-    notice: OutcomeNotice,
-    call_seq: int | None = None,
+    conn: sa.Connection, conversation: Conversation, message: Message, call_seq: int | None = None
 ) -> None:
     """Append a notice to the log, unless this turn last said the same of the same write."""
-    turn = log.read(conn, conversation.id, conversation.answered_seq, log.MAX_ENTRIES_READ)
+    turn = log.read_all(conn, conversation.id, conversation.answered_seq)
     messages = (entry.body for entry in reversed(turn) if isinstance(entry.body, Message))
-    last = next((each.notice for each in messages if each.subject == notice.subject), None)
-    if last != notice.kind:
-        log.append(conn, conversation.id, replace(notice.message, call_seq=call_seq))
+    last = next((each.notice for each in messages if each.subject == message.subject), None)
+    if last != message.notice:
+        log.append(conn, conversation.id, replace(message, call_seq=call_seq))
 
 
 def tell_other_conversations(conn: sa.Connection, action: Action) -> None:
@@ -136,7 +112,7 @@ def tell_unsent(conn: sa.Connection, conversation: Conversation) -> None:
     """Send the notices for held-back writes that no later call replaced. Call it as a turn ends."""
     if conversation.untold_from is None:
         return
-    entries = log.read(conn, conversation.id, conversation.untold_from, log.MAX_ENTRIES_READ)
+    entries = log.read_all(conn, conversation.id, conversation.untold_from)
     tool_ids = tool_ids_after(conn, conversation.id, conversation.untold_from)
     for request in _find_unsent(entries, tool_ids):
         tell(conn, conversation, notice_for_unsent(conn, conversation, request))
@@ -146,7 +122,6 @@ def tell_unsent(conn: sa.Connection, conversation: Conversation) -> None:
 def _find_unsent(
     entries: Sequence[Entry], tool_ids: Mapping[int, int | None]
 ) -> Iterator[UnsentRequest]:
-    """Yield the held-back writes among these entries that have no duplicate and no correction."""
     calls = {entry.seq: entry.body for entry in entries if isinstance(entry.body, ToolCall)}
     results = [
         e.body for e in entries if isinstance(e.body, ToolResult) and e.body.call_seq in calls

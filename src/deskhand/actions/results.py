@@ -9,13 +9,13 @@ from deskhand.actions import approvals, ledger, outcome_notices, triggers, wait_
 from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import OpenCall, ValidCall
 from deskhand.actions.ledger import Action
-from deskhand.actions.outcome_notices import OutcomeNotice, UnsentRequest
+from deskhand.actions.outcome_notices import UnsentRequest, notice_for_unknown, notice_for_unsent
 from deskhand.actions.similarity import is_amendment, likeness
 from deskhand.actions.summary import render_details
 from deskhand.actions.verdicts import TAKEN_OVER, Refuse, Replay, Wait
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Note, ToolResult, Unsent
+from deskhand.conversations.entries import Message, Note, ToolResult, Unsent
 from deskhand.conversations.events import emit_event
 from deskhand.conversations.ownership import flag_for_staff
 from deskhand.conversations.phrasebook import SentenceKey, load_phrasebook
@@ -73,7 +73,6 @@ class _ResultWriter:
             self._refuse(TAKEN_OVER if isinstance(ending, Wait) else ending)
 
     def _close_action(self, action: Action, result: Result) -> None:
-        """Record the outcome of a write that was attempted, and tell the customer and staff."""
         conn, conversation, entry = self.conn, self.conversation, self.call.entry
         in_doubt = action.doubted or action.outcome == "unknown"
         if in_doubt and result.outcome not in ("ok", "unknown"):
@@ -114,7 +113,6 @@ class _ResultWriter:
             flag_for_staff(conn, conversation)
 
     def _hold(self, wait: Wait) -> None:
-        """Store that the call waits, and put the question to whoever has to answer it."""
         call = self.call
         assert isinstance(call, ValidCall)
         # The customer may never enter a code, and must then be told that nothing was sent.
@@ -150,16 +148,14 @@ class _ResultWriter:
         if self._approved_by_staff:
             flag_for_staff(conn, conversation)
 
-    def _unsent_notice(self, request: UnsentRequest, in_doubt: Action | None) -> OutcomeNotice:
+    def _unsent_notice(self, request: UnsentRequest, in_doubt: Action | None) -> Message:
         if in_doubt and is_amendment(in_doubt.arguments, self.call.entry.arguments):
             return self._unknown_notice(in_doubt)  # it is that one in other words
         key: SentenceKey = "action_blocked" if in_doubt else "action_not_sent"
-        return outcome_notices.notice_for_unsent(self.conn, self.conversation, request, key)
+        return notice_for_unsent(self.conn, self.conversation, request, key)
 
-    def _unknown_notice(self, action: Action) -> OutcomeNotice:
-        return outcome_notices.notice_for_unknown(
-            self.conn, self.conversation, action, self._details()
-        )
+    def _unknown_notice(self, action: Action) -> Message:
+        return notice_for_unknown(self.conn, self.conversation, action, self._details())
 
     def _append(
         self,
@@ -169,7 +165,6 @@ class _ResultWriter:
         unsent: Unsent | None = None,
         waits_for: WaitsFor | None = None,
     ) -> None:
-        """Append the `tool_result` entry, and store the call's trace."""
         conn, conversation, call = self.conn, self.conversation, self.call
         result = _within_budget(conn, conversation, result)
         if unsent and self.tool:
@@ -202,16 +197,15 @@ class _ResultWriter:
             waited_for=waits_for,
         )
 
-    def _append_and_tell(self, result: Result, title: str, notice: OutcomeNotice) -> None:
+    def _append_and_tell(self, result: Result, title: str, notice: Message) -> None:
         self._append(result, title, notice.text)
         outcome_notices.tell(self.conn, self.conversation, notice, self.call.seq)
 
     @cached_property
     def _action(self) -> Action | None:
-        call = self.call
-        if call.entry.action_id:
-            return ledger.lock(self.conn, call.entry.action_id)
-        action = ledger.find_for_call(self.conn, call.conversation_id, call.seq)
+        if action_id := self.call.entry.action_id:
+            return ledger.lock(self.conn, action_id)
+        action = ledger.find_for_call(self.conn, self.conversation.id, self.call.seq)
         return action and ledger.lock(self.conn, action.id)
 
     def _request(self, faulty: tuple[str, ...]) -> UnsentRequest | None:
@@ -222,10 +216,8 @@ class _ResultWriter:
         if self._approval or not tool:
             return self._approval.request if self._approval else None
         alike = call.likeness if isinstance(call, ValidCall) else likeness(call.entry.arguments)
-        spec = tool.spec
-        return UnsentRequest(
-            spec.name, tool.policy.tool_id, spec.title, self._details(faulty), alike
-        )
+        spec, details = tool.spec, self._details(faulty)
+        return UnsentRequest(spec.name, tool.policy.tool_id, spec.title, details, alike)
 
     def _unsent(self, faulty: tuple[str, ...]) -> Unsent | None:
         request = self._request(faulty)
@@ -233,12 +225,11 @@ class _ResultWriter:
 
     def _details(self, faulty: tuple[str, ...] = ()) -> str:
         """Render the call's values for a notice, without the faulty ones, which may be anything."""
-        call, tool = self.call, self.tool
-        phrasebook = load_phrasebook(self.conn, self.conversation.id)
+        call, phrasebook = self.call, load_phrasebook(self.conn, self.conversation.id)
         if isinstance(call, ValidCall):
             return render_details(call.arguments, call.policy, phrasebook)
         fitting = {k: v for k, v in call.entry.arguments.items() if k not in faulty}
-        return render_details(fitting, tool.policy, phrasebook) if tool else ""
+        return render_details(fitting, self.tool.policy, phrasebook) if self.tool else ""
 
     @property
     def _tool_id(self) -> int | None:

@@ -11,7 +11,7 @@ from pydantic import Field
 from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
 from deskhand.actions import approvals, checks, ledger, waiting
-from deskhand.actions.approvals import Approval, list_approvals, list_pending
+from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import ValidCall
 from deskhand.actions.checks import Facts, GatheredFacts
 from deskhand.actions.ledger import Action
@@ -31,6 +31,7 @@ from deskhand.conversations.tables import conversations
 from deskhand.tools.arguments.validation import InvalidArguments, validate_arguments
 from deskhand.tools.interface import Tool
 
+_PAGE_SIZE = 200  # of each kind; more appear as these are decided
 _SETTLED: dict[Resolution, Outcome] = {"done": "ok", "not_done": "failed"}
 
 
@@ -56,12 +57,8 @@ class Write:
     needs_review: bool  # an end tool has failed for good, and staff can send it again
 
 
-_WRITES = sa.select(
-    *(
-        conversations.c.uuid if field.name == "conversation_id" else actions.c[field.name]
-        for field in fields(Write)
-    )
-).join_from(actions, conversations)
+_COLUMNS = dict(actions.c.items()) | {"conversation_id": conversations.c.uuid}
+_WRITES = sa.select(*(_COLUMNS[f.name] for f in fields(Write))).join_from(actions, conversations)
 
 
 def list_writes(
@@ -81,26 +78,20 @@ def list_writes(
 
 
 def get_write(conn: sa.Connection, account_id: int, id: int) -> Write:
-    row = conn.execute(
-        _WRITES.where(actions.c.account_id == account_id, actions.c.id == id)
-    ).first()
-    if row is None:
+    query = _WRITES.where(actions.c.account_id == account_id, actions.c.id == id)
+    if (row := conn.execute(query).first()) is None:
         raise NotFound(f"There is no action {id}.")
     return Write(*row)
 
 
-def list_awaiting_review(
-    conn: sa.Connection, account_id: int, conversation: UUID | None, limit: int
-) -> list[Write]:
-    """Return the writes that staff have to settle, oldest first."""
+def _list_unsettled(conn: sa.Connection, account_id: int, conversation: UUID | None) -> list[Write]:
     query = _WRITES.where(actions.c.account_id == account_id, actions.c.resolution.is_(None))
     if conversation:
         query = query.where(conversations.c.uuid == conversation)
     kinds = actions.c.outcome == "unknown", actions.c.needs_review == sa.true()
-    oldest = (query.where(kind).order_by(actions.c.id).limit(limit) for kind in kinds)
-    return sorted(
-        (Write(*row) for each in oldest for row in conn.execute(each)), key=lambda w: w.id
-    )
+    oldest = (query.where(kind).order_by(actions.c.id).limit(_PAGE_SIZE) for kind in kinds)
+    writes = (Write(*row) for each in oldest for row in conn.execute(each))
+    return sorted(writes, key=lambda write: write.id)
 
 
 def settle(conn: sa.Connection, actor: Actor, id: int, finding: Finding) -> Write:
@@ -113,11 +104,8 @@ def settle(conn: sa.Connection, actor: Actor, id: int, finding: Finding) -> Writ
     outdated = action.conversation_id != found.id or finding.call_seq not in (None, action.call_seq)
     if not (action.outcome == "unknown" or action.needs_review) or action.resolution or outdated:
         raise Conflict("Only an unknown outcome can be settled, and only once.")
-    if (
-        resolution == "resend"
-        and action.tool_id
-        and not waiting.get_tool_slug(conn, action.tool_id)
-    ):
+    tool_id = action.tool_id
+    if resolution == "resend" and tool_id and not waiting.get_tool_slug(conn, tool_id):
         raise Conflict("Its tool was deleted, so this cannot be sent again.")
     ledger.update(conn, id, resolution=resolution, settled_by=actor.name, needs_review=False)
     log.append(conn, conversation.id, Settlement(id, action.tool, resolution, actor.name))
@@ -125,13 +113,13 @@ def settle(conn: sa.Connection, actor: Actor, id: int, finding: Finding) -> Writ
         waiting.resume(conn, conversation.id, action.call_seq, action.tool_id, action_id=id)
     else:
         ledger.update(conn, id, outcome=_SETTLED[resolution], doubted=False)
-        _tell(conn, conversation, ledger.load(conn, id))
+        _tell_settled(conn, conversation, ledger.load(conn, id))
     where = {"action_id": id, "conversation_id": str(conversation.uuid)}
     audit.record(conn, actor, f"action.{resolution}", action.tool, **where)
     return get_write(conn, actor.account_id, id)
 
 
-def _tell(conn: sa.Connection, conversation: Conversation, action: Action) -> None:
+def _tell_settled(conn: sa.Connection, conversation: Conversation, action: Action) -> None:
     entry = log.entry_at(conn, conversation.id, action.call_seq)
     if isinstance(entry.body, ToolCall) and entry.body.trigger == "model":
         tell(conn, conversation, notice_for_action(conn, conversation, action))
@@ -140,9 +128,6 @@ def _tell(conn: sa.Connection, conversation: Conversation, action: Action) -> No
         if action.outcome != "ok" and with_staff:
             flag_for_staff(conn, conversation)  # no assistant will offer another try
 
-
-# MERGED: The queue of approvals and unknown outcomes for staff. Its cost does not grow with history.
-_PAGE_SIZE = 200  # of each kind; more appear as these are decided
 
 # Finds a tool by its id, if the conversation's assistant has it.
 ToolFinder = Callable[[sa.Connection, Conversation, int], Tool | None]
@@ -170,8 +155,8 @@ class ReviewCard:
 def load_for_account(conn: sa.Connection, actor: Actor) -> ReviewQueue:
     """Return all that waits, without what comes from staff's own trials."""
     window = PageRequest(limit=_PAGE_SIZE)
-    requests = list_approvals(conn, actor, window, status="pending", by="staff").items
-    writes = list_awaiting_review(conn, actor.account_id, None, _PAGE_SIZE)
+    requests = approvals.list_approvals(conn, actor, window, status="pending", by="staff").items
+    writes = _list_unsettled(conn, actor.account_id, None)
     moments = [(each.created_at, each.conversation_uuid) for each in requests]
     moments += [(each.created_at, each.conversation_id) for each in writes]
     oldest: dict[UUID, datetime] = {uuid: at for at, uuid in sorted(moments, reverse=True)}
@@ -185,14 +170,13 @@ def load_for_account(conn: sa.Connection, actor: Actor) -> ReviewQueue:
 
 def load_for_conversation(conn: sa.Connection, conversation: Conversation) -> ReviewQueue:
     """Return what waits in one conversation, with the question that the customer has to answer."""
-    writes = list_awaiting_review(conn, conversation.account_id, conversation.uuid, _PAGE_SIZE)
-    return ReviewQueue(list_pending(conn, conversation.id), writes, {})
+    writes = _list_unsettled(conn, conversation.account_id, conversation.uuid)
+    return ReviewQueue(approvals.list_pending(conn, conversation.id), writes, {})
 
 
 def build_cards(
     conn: sa.Connection, find_tool: ToolFinder, requests: list[Approval]
 ) -> list[ReviewCard]:
-    """Return a card for each request."""
     found = []
     for approval in requests:
         conversation = store.load(conn, approval.conversation_id)
@@ -217,9 +201,8 @@ def find_obstacle(
             validate_arguments(tool.spec, own)
         except InvalidArguments:
             return NO_LONGER_VALID
-    entry = ToolCall(
-        "", tool.spec.name, own, ModelStep(conversation.last_seq), approval_id=approval.id
-    )
-    call = ValidCall(conversation.id, conversation.last_seq, entry, tool.spec, tool.policy, own)
+    seq = conversation.last_seq
+    entry = ToolCall("", tool.spec.name, own, ModelStep(seq), approval_id=approval.id)
+    call = ValidCall(conversation.id, seq, entry, tool.spec, tool.policy, own)
     verdict = checks.judge(call, Facts(conn, conversation, call, GatheredFacts()))
     return verdict.for_staff if isinstance(verdict, Refuse) else None

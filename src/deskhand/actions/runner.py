@@ -33,7 +33,6 @@ _OUTAGE_SECONDS = 60
 
 @dataclass(frozen=True)
 class _Admitted:
-    """A call that has passed the checks, with what its tool gets."""
 
     arguments: JsonObject
     context: CallContext
@@ -83,7 +82,6 @@ class Runner:
             await asyncio.wait([write])
 
     async def _run_one(self, call: OpenCall, is_last: bool) -> None:
-        """Attempt a call and store its result, waiting out a short outage of the database."""
         tool = self.tools.get(call.entry.tool)
         with metrics.CALL_SECONDS.time():
             call, ending = await self._attempt(call, tool)

@@ -69,7 +69,6 @@ def changes_after_failure(action: Action, result: Result) -> dict[str, object]:
 
 
 async def retry_failed_end_tools(db: Database) -> None:
-    """Resend the failed calls of end tools whose time to retry has come."""
     for id in await db.read(ledger.list_due_retries):
         await db.write(_retry, id)
 

@@ -1,6 +1,7 @@
 """Adds to a call's trace what the call waited for, and what became of it."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -50,9 +51,7 @@ def link_resumed_call(
 def list_calls(
     conn: sa.Connection, account_id: int, only: TraceFilter, window: PageRequest
 ) -> Page[Call]:
-    return traces.list_calls(conn, account_id, only, window).map(
-        lambda each: _with_wait(conn, each)
-    )
+    return traces.list_calls(conn, account_id, only, window).map(partial(_with_wait, conn))
 
 
 def get_call(conn: sa.Connection, account_id: int, call_id: int) -> Call:
@@ -66,10 +65,8 @@ def _with_wait(conn: sa.Connection, trace: Trace) -> Call:
 
 def _load_wait(conn: sa.Connection, call_id: int) -> CallWait | None:
     columns = _c.conversation_id, _c.call_seq, _c.waited_for, _c.approval_id, _c.resumed_seq
-    row = conn.execute(
-        sa.select(*columns).where(_c.id == call_id, _c.waited_for.is_not(None))
-    ).first()
-    if row is None:
+    row = conn.execute(sa.select(*columns).filter_by(id=call_id)).first()
+    if row is None or row.waited_for is None:
         return None
     if row.resumed_seq:
         return _resumed_wait(conn, row)
@@ -92,11 +89,10 @@ def _resumed_wait(conn: sa.Connection, row: sa.Row[*tuple[Any, ...]]) -> CallWai
 
 
 def _email_code_wait(conn: sa.Connection, conversation_id: int, call_seq: int) -> CallWait:
-    """Return the state of a wait for a code, for a call that has not been resumed."""
     challenge = challenges.load(conn, conversation_id)
     if challenge and challenge.call_seq == call_seq:
         return CallWait("email_code", "pending" if challenge.accepts_address else "expired")
-    later = (e.body for e in log.read(conn, conversation_id, call_seq, log.MAX_ENTRIES_READ))
+    later = (e.body for e in log.read_all(conn, conversation_id, call_seq))
     steps = [body.status for body in later if isinstance(body, Verification)]
     # The first offer is this call's own.
     if next((step for step in steps[1:] if step in ("offered", "proven")), None) == "proven":

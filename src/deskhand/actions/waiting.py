@@ -51,7 +51,7 @@ def hold(
     if approval.by == "customer":
         ask(conn, conversation, approval, saw)
         return
-    text = describe_request(phrasebook, "staff_asked", approval.title, approval.details)
+    text = describe_request(conn, conversation, "staff_asked", approval.title, approval.details)
     message = Message("system", f"{text}\n\n{phrasebook.say('withdraw_how')}", notice="waiting")
     if is_last:
         tell_unsent(conn, conversation)
@@ -134,7 +134,7 @@ def return_to_queue(
     """Put a refused request back in staff's queue. The customer already knows that it waits."""
     approvals.set_status(conn, approval, "pending")
     seq = log.append(conn, conversation.id, Note("system", reason, alarming=True))
-    news = log.read(conn, conversation.id, conversation.answered_seq, log.MAX_ENTRIES_READ)
+    news = log.read_all(conn, conversation.id, conversation.answered_seq)
     has_more_to_say = any(
         (isinstance(body, Message) and body.author == "customer")
         or (isinstance(body, ToolResult) and body.outcome in ("ok", "failed"))

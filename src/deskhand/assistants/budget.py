@@ -61,7 +61,6 @@ def _account_limit(app: Services, assistant: Assistant) -> RateLimit | None:
 
 
 def _used_today(conn: sa.Connection, id: int, assistant: AssistantFields) -> int:
-    """Return the tokens used since the assistant's local midnight, and advance the running sum."""
     began = (
         clock.now().astimezone(assistant.zone).replace(hour=0, minute=0, second=0, microsecond=0)
     )

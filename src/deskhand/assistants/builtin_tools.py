@@ -8,7 +8,6 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sa
 
 from deskhand.actions import approvals
-from deskhand.actions.approvals import Approval
 from deskhand.actions.decisions import withdraw
 from deskhand.assistants.handoff import hand_over
 from deskhand.base.db import Database
@@ -17,12 +16,12 @@ from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.conversations import store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import (
-    BODY_ADAPTER,
     Attachment,
     Author,
     Message,
     Note,
     Verification,
+    parse_body,
 )
 from deskhand.conversations.open_question import without_command
 from deskhand.conversations.tables import conversations, entries
@@ -33,18 +32,19 @@ from deskhand.tools.fields.slugs import HANDOFF, WITHDRAW
 from deskhand.tools.interface import CallContext, Result, ToolPolicy, append_message
 from deskhand.tools.truncation import truncate_json
 
-MAX_RESULT_LENGTH = 8_000
+PASSAGES = 5
+_MAX_PAST_MESSAGES = 2000
+_HITS = 5
+_LATEST = 6
+_NO_PASSAGES = "Nothing in the knowledge base fits. Do not guess: say so, and offer a person."
+_MAX_RESULT = 8_000
 
 
-def text_tool(name: str, title: str, description: str, **parameters: str) -> ToolSpec:
+def _text_tool(name: str, title: str, description: str, **parameters: str) -> ToolSpec:
     """Return the spec of a tool whose parameters are all text. The first is required."""
     properties = {key: {"type": "string", "description": text} for key, text in parameters.items()}
     schema = {"type": "object", "properties": properties, "required": list(properties)[:1]}
     return ToolSpec(name, title, description, schema)
-
-
-PASSAGES = 5
-_NO_PASSAGES = "Nothing in the knowledge base fits. Do not guess: say so, and offer a person."
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class SearchKnowledge:
     assistant_id: int
 
     policy = ToolPolicy()
-    spec = text_tool(
+    spec = _text_tool(
         "searchKnowledge",
         "Search the knowledge base",
         "Searches the business's own documents. Use it for any question about its products, "
@@ -66,10 +66,9 @@ class SearchKnowledge:
             context.account_id, arguments["query"], limit=PASSAGES, assistant_id=self.assistant_id
         )
         answer: JsonObject = {"passages": [_passage_json(passage) for passage in found]}
-        return Result(
-            "ok",
-            truncate_json(answer if found else answer | {"note": _NO_PASSAGES}, MAX_RESULT_LENGTH),
-        )
+        if not found:
+            answer["note"] = _NO_PASSAGES
+        return Result("ok", truncate_json(answer, _MAX_RESULT))
 
 
 def _passage_json(passage: Passage) -> JsonObject:
@@ -83,18 +82,15 @@ def _passage_json(passage: Passage) -> JsonObject:
     return {name: value for name, value in fields.items() if value}
 
 
-MAX_MESSAGES = 2000
-
-
 @dataclass(frozen=True)
-class PastMessage:
+class _PastMessage:
     conversation_id: int
     at: datetime
     author: Author
     text: str
 
 
-def past_messages(conn: sa.Connection, current: Conversation) -> list[PastMessage]:
+def _read_past(conn: sa.Connection, current: Conversation) -> list[_PastMessage]:
     """Return the contact's messages in other conversations, oldest first.
 
     Only proof joins two conversations to one contact, so no further check is needed. The part of
@@ -109,23 +105,17 @@ def past_messages(conn: sa.Connection, current: Conversation) -> list[PastMessag
             (conversations.c.id != current.id) | (entries.c.seq < current.history_from),
         )
         .order_by(conversations.c.id.desc(), entries.c.seq.desc())
-        .limit(MAX_MESSAGES)
+        .limit(_MAX_PAST_MESSAGES)
     )
-    rows = [
-        (row, BODY_ADAPTER.validate_json(row.body)) for row in reversed(conn.execute(query).all())
-    ]
+    rows = [(row, parse_body(row.body)) for row in reversed(conn.execute(query).all())]
     codes = {(r.conversation_id, b.code_seq) for r, b in rows if isinstance(b, Verification)}
     return [
-        PastMessage(row.conversation_id, row.at, body.author, without_command(body.text))
+        _PastMessage(row.conversation_id, row.at, body.author, without_command(body.text))
         for row, body in rows
         if isinstance(body, Message) and without_command(body.text)
         # A request for consent can show bound values, which no model may see.
         if not body.approval_id and (row.conversation_id, row.seq) not in codes
     ]
-
-
-_HITS = 5
-_LATEST = 6
 
 
 @dataclass(frozen=True)
@@ -134,7 +124,7 @@ class SearchPreviousConversations:
     zone: ZoneInfo
 
     policy = ToolPolicy()
-    spec = text_tool(
+    spec = _text_tool(
         "searchPreviousConversations",
         "Search earlier conversations",
         "Searches what this same customer discussed with us before. Use it when they refer to an "
@@ -143,26 +133,22 @@ class SearchPreviousConversations:
     )
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
-        past = (
-            await self.db.read(past_messages, context.conversation) if context.conversation else []
-        )
+        past = await self.db.read(_read_past, context.conversation) if context.conversation else []
         ranked = await asyncio.to_thread(rank_texts, arguments["query"], [m.text for m in past])
         chosen = _with_neighbours(past, [position for position, _ in ranked[:_HITS]])
-        answer: JsonObject = {
-            "messages": [self._message_json(each) for each in chosen or past[-_LATEST:]]
-        }
+        answer: JsonObject = {"messages": list(map(self._to_json, chosen or past[-_LATEST:]))}
         if not past:
             answer["note"] = "No earlier conversation is known to be this customer's."
         elif not chosen:
             answer["note"] = "No message has these words. These are the latest ones."
-        return Result("ok", truncate_json(answer, MAX_RESULT_LENGTH))
+        return Result("ok", truncate_json(answer, _MAX_RESULT))
 
-    def _message_json(self, message: PastMessage) -> JsonObject:
+    def _to_json(self, message: _PastMessage) -> JsonObject:
         day = message.at.astimezone(self.zone).date().isoformat()
         return {"date": day, "author": message.author, "text": message.text}
 
 
-def _with_neighbours(past: list[PastMessage], hits: list[int]) -> list[PastMessage]:
+def _with_neighbours(past: list[_PastMessage], hits: list[int]) -> list[_PastMessage]:
     """Return the hits with the message before and after, since a question needs its answer."""
     near = {
         position
@@ -180,7 +166,7 @@ class SendImage:
     assistant_id: int
 
     policy = ToolPolicy()
-    spec = text_tool(
+    spec = _text_tool(
         "sendImage",
         "Send an image",
         "Sends the customer an image from the knowledge base. Use it when they ask for a picture, "
@@ -194,9 +180,8 @@ class SendImage:
             context.account_id, arguments["query"], assistant_id=self.assistant_id
         )
         assert context.conversation
-        if image is None or not await self.db.write(
-            _hold_image, image.token, context.conversation.id
-        ):
+        id = context.conversation.id
+        if image is None or not await self.db.write(_hold_image, image.token, id):
             return Result("ok", compact_json({"sent": False, "note": "No image fits."}))
         attachment = Attachment(file_url_path(image.token), image.content_type, image.title)
         message = Message("assistant", arguments.get("caption") or "", (attachment,))
@@ -209,10 +194,9 @@ def _hold_image(conn: sa.Connection, token: str, conversation_id: int) -> bool:
     return hold_file(conn, token, conversation_id)
 
 
-# MERGED: The built-in tools: search, memory, images, handoff and withdrawal.
 class TurnOffAiMode:
     policy = ToolPolicy()
-    spec = text_tool(
+    spec = _text_tool(
         HANDOFF,
         "Hand over to a person",
         "Hands the conversation to a human colleague, tells the customer so, and ends your turn. "
@@ -233,13 +217,12 @@ class TurnOffAiMode:
         )
 
 
-# MERGED: The tool by which the model passes on that a customer takes a waiting request back.
 @dataclass(frozen=True)
 class WithdrawRequest:
     db: Database
 
     policy = ToolPolicy()
-    spec = text_tool(
+    spec = _text_tool(
         WITHDRAW,
         "Withdraw a request",
         "Withdraws a request that still waits for approval, and tells the customer so. Use it "
@@ -258,16 +241,10 @@ class WithdrawRequest:
         )
         chosen = [each for each in pending if takes_all or which == f"request-{each.id}"]
         if not chosen:
-            listed = compact_json(
-                {f"request-{each.id}": _describe_request(each) for each in pending}
-            )
+            listed = compact_json({f"request-{e.id}": f"{e.title}\n{e.details}" for e in pending})
             return Result("invalid", f"Nothing was withdrawn. Name one of these: {listed}")
 
         def effect(conn: sa.Connection, conversation: Conversation, _: int) -> None:
             withdraw(conn, conversation, chosen)
 
         return Result("ok", "The server withdraws it, and tells the customer.", effect=effect)
-
-
-def _describe_request(approval: Approval) -> str:
-    return f"{approval.title}\n{approval.details}"

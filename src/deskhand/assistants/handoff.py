@@ -23,12 +23,11 @@ def hand_over(
         tell_unsent(conn, conversation)
         log.append(conn, conversation_id, note)
         set_owner(conn, conversation, "staff", "auto")
-        notice = Message("system", _notice(conn, conversation, opening))
+        notice = Message("system", _notice_text(conn, conversation, opening))
         store.update(conn, conversation_id, answered_seq=log.append(conn, conversation_id, notice))
 
 
 def hand_over_if_asked(conn: sa.Connection, conversation_id: int) -> None:
-    """Hand over if the customer's command for a person is still unanswered."""
     conversation = store.lock(conn, conversation_id)
     if load_state(conn, conversation_id).asks_for_person:
         hand_over(conn, conversation_id, Note("system", "The customer asked for a person."))
@@ -36,7 +35,7 @@ def hand_over_if_asked(conn: sa.Connection, conversation_id: int) -> None:
         enqueue_turn(conn, conversation)  # staff came and went before this ran
 
 
-def _notice(conn: sa.Connection, conversation: Conversation, opening: SentenceKey) -> str:
+def _notice_text(conn: sa.Connection, conversation: Conversation, opening: SentenceKey) -> str:
     assistant = get_assistant_fields(conn, conversation.assistant_id)
     phrasebook = load_phrasebook(conn, conversation.id)
     parts = [phrasebook.say(opening)]

@@ -36,6 +36,8 @@ from deskhand.llm.interface import (
 )
 from deskhand.tools.http.response_text import parse_client_error
 
+MAX_CHARACTERS = 80_000  # about 20,000 tokens
+_OVERHEAD = 200  # for each entry, so that many short ones count too
 _CLOCK_GOES_STALE = timedelta(minutes=30)
 _FILES = "The customer attached {count} file(s). Staff can see them, and you cannot."
 _RECEIPT = ServerSaid("The server has confirmed this to the customer.", ReceiptSent())
@@ -122,12 +124,9 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
 
 def _customer_said(entries: Iterable[Entry], codes: set[int | None]) -> Iterator[CustomerSaid]:
     for entry in entries:
-        match entry.body:
-            case Message(author="customer") as message if not open_question.is_only_command(
-                message
-            ):
-                text = open_question.without_command(message.text) or "[a file]"
-                yield CustomerSaid(CODE_PATTERN.sub("[code]", text) if entry.seq in codes else text)
+        if isinstance(entry.body, Message) and not open_question.is_only_command(entry.body):
+            text = open_question.without_command(entry.body.text) or "[a file]"
+            yield CustomerSaid(CODE_PATTERN.sub("[code]", text) if entry.seq in codes else text)
 
 
 def _as_heard(entries: Sequence[Entry]) -> Iterator[Entry]:
@@ -180,11 +179,6 @@ def _call_result(call: ToolCall, result: ToolResult) -> CallResult:
     )
 
 
-# MERGED: Keeps the model's history within a budget, by dropping whole turns from its start.
-MAX_CHARACTERS = 80_000  # about 20,000 tokens
-_OVERHEAD = 200  # for each entry, so that many short ones count too
-
-
 def trim(entries: Sequence[Entry]) -> Sequence[Entry]:
     """Drop whole turns from a history over budget: half at once, to spare the provider's cache."""
     remaining = list(accumulate(_size(entry) for entry in reversed(entries)))[::-1]
@@ -222,10 +216,6 @@ def _cut_points(entries: Sequence[Entry]) -> Iterator[tuple[int, bool]]:
 
 
 def _size(entry: Entry) -> int:
-    match entry.body:
-        case Message(text=text) | ToolResult(text=text):
-            return _OVERHEAD + len(text)
-        case ToolCall(arguments=arguments):
-            return _OVERHEAD + len(compact_json(arguments))
-        case _:
-            return _OVERHEAD
+    if isinstance(body := entry.body, ToolCall):
+        return _OVERHEAD + len(compact_json(body.arguments))
+    return _OVERHEAD + (len(body.text) if isinstance(body, Message | ToolResult) else 0)

@@ -57,17 +57,12 @@ async def take_model_step(
         raise CannotAnswer(excess)
     draft = ReplyDraft(app.db.signals, conversation.id, conversation.last_seq)
     # Streamed words cannot be taken back in time, and here the model may claim a false success.
-    risky = (
-        state.reply_withheld
-        or state.unclearly_answered_approval
-        or conversation.untold_from is not None
-    )
+    risky = state.reply_withheld or state.unclear_consent or conversation.untold_from is not None
     proposing = propose(app, setup, state, None if risky else draft)
-    proposal = await (
-        _cancel_if_overtaken(app.db, conversation, insist, proposing)
-        if setup.on_phone
-        else proposing
-    )
+    if setup.on_phone:
+        proposal = await _cancel_if_overtaken(app.db, conversation, insist, proposing)
+    else:
+        proposal = await proposing
     opened = None
     if proposal:
         if excess := _check_limits(setup.assistant.definition, proposal):
@@ -150,7 +145,6 @@ async def _cancel_if_overtaken(
 
 
 def _check_limits(assistant: AssistantDefinition, proposal: Proposal) -> str | None:
-    """Return a note for staff if the proposal exceeds the limit on steps or on calls."""
     calls = proposal.reply.calls
     if calls and proposal.state.steps_taken >= assistant.max_steps:
         return f"It was still calling tools after {assistant.max_steps} steps (max_steps)."
@@ -171,12 +165,9 @@ def _commit(
     start = proposal.state.entries[0].seq
     if start != conversation.history_from:
         store.update(conn, seen.id, history_from=start)
-    calls = [
-        OpenCall(seen.id, log.append(conn, seen.id, call), call) for call in _build_calls(proposal)
-    ]
-    if not calls:
+    if not (calls := _build_calls(proposal)):
         _commit_reply(conn, conversation, proposal)
-    return calls
+    return [OpenCall(seen.id, log.append(conn, seen.id, call), call) for call in calls]
 
 
 def _build_calls(proposal: Proposal) -> list[ToolCall]:
@@ -200,7 +191,7 @@ def _build_calls(proposal: Proposal) -> list[ToolCall]:
 def _commit_reply(conn: sa.Connection, conversation: Conversation, proposal: Proposal) -> None:
     """End the turn with any notices that are due, and then the reply, unless it could mislead."""
     state, reply = proposal.state, proposal.reply
-    saw, id = state.conversation.last_seq, state.unclearly_answered_approval
+    saw, id = state.conversation.last_seq, state.unclear_consent
     if id and (approval := approvals.load(conn, id)).status == "pending":
         waiting.ask(conn, conversation, approval, saw)
         return
@@ -222,7 +213,7 @@ def _can_commit(
     return all(
         isinstance(body := entry.body, Note)
         or (despite_messages and isinstance(body, Message) and body.author == "customer")
-        for entry in log.read(conn, conversation.id, saw, log.MAX_ENTRIES_READ)
+        for entry in log.read_all(conn, conversation.id, saw)
     )
 
 

@@ -51,7 +51,6 @@ def system_prompt(assistant: AssistantFields, on_phone: bool = False) -> str:
 
 @lru_cache(maxsize=4096)  # every step of a turn asks again for each minute in its history
 def local_time(moment: datetime, zone: ZoneInfo) -> str:
-    """Return the message that tells the model the local time and the next change of the clocks."""
     now = moment.astimezone(zone)
     text = f"Local time: {_WEEKDAYS[now.weekday()]}, {now:%Y-%m-%d %H:%M}, {zone}, {_offset(now)}."
     if change := _next_clock_change(now):

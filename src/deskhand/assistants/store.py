@@ -102,7 +102,6 @@ def update_assistant(
 
 
 def assistant_snapshot(assistant: Assistant) -> Snapshot:
-    """Return the assistant in the form in which its versions are stored and compared."""
     own = assistant.definition
     fields = own.model_dump(mode="json", exclude={"model_key"})
     fields["tool_ids"] = own.tool_ids and sorted(set(own.tool_ids))

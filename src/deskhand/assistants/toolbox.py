@@ -1,5 +1,7 @@
 """Builds the set of tools that one assistant is offered: its account's, and the built-in ones."""
 
+from functools import partial
+
 import sqlalchemy as sa
 
 from deskhand.actions.review_queue import ToolFinder
@@ -25,7 +27,7 @@ from deskhand.tools.store import enabled_tools
 def build_toolbox(conn: sa.Connection, app: Services, assistant: Assistant) -> dict[str, Tool]:
     definition = assistant.definition
     own: list[Tool] = [
-        _tool(app, stored)
+        _build_tool(app, stored)
         for stored in enabled_tools(conn, app.vault, assistant.account_id)
         if definition.tool_ids is None or stored.id in definition.tool_ids
     ]
@@ -47,21 +49,19 @@ def build_toolbox(conn: sa.Connection, app: Services, assistant: Assistant) -> d
 
 def tool_finder(app: Services) -> ToolFinder:
     """Return the function by which the review queue finds a conversation's tool."""
-
-    def find_tool(conn: sa.Connection, conversation: Conversation, tool_id: int) -> Tool | None:
-        try:
-            assistant = get_assistant(
-                conn, app.vault, conversation.account_id, conversation.assistant_id
-            )
-        except NotFound:
-            return None
-        offered = build_toolbox(conn, app, assistant).values()
-        return next((tool for tool in offered if tool.policy.tool_id == tool_id), None)
-
-    return find_tool
+    return partial(_find_tool, app)
 
 
-def _tool(app: Services, stored: StoredTool) -> Tool:
+def _find_tool(app: Services, conn: sa.Connection, chat: Conversation, tool_id: int) -> Tool | None:
+    try:
+        assistant = get_assistant(conn, app.vault, chat.account_id, chat.assistant_id)
+    except NotFound:
+        return None
+    offered = build_toolbox(conn, app, assistant).values()
+    return next((tool for tool in offered if tool.policy.tool_id == tool_id), None)
+
+
+def _build_tool(app: Services, stored: StoredTool) -> Tool:
     mcp = stored.definition.mcp
     real: Tool = McpTool(stored, app.egress, app.db) if mcp else HttpTool(stored, app.egress)
     return app.stand_in(stored, real) if app.stand_in else real

@@ -6,7 +6,6 @@ a commit, so after a crash the turn just goes on.
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Literal
 
 import sqlalchemy as sa
@@ -20,13 +19,7 @@ from deskhand.assistants.handoff import hand_over, hand_over_if_asked
 from deskhand.assistants.model_step import CannotAnswer, take_model_step
 from deskhand.assistants.store import get_assistant
 from deskhand.assistants.toolbox import build_toolbox
-from deskhand.assistants.turn_state import (
-    PlainAnswer,
-    TurnSetup,
-    TurnState,
-    is_phone_call,
-    load_state,
-)
+from deskhand.assistants.turn_state import TurnSetup, TurnState, is_phone_call, load_state
 from deskhand.base import metrics
 from deskhand.base.errors import CallerError, Conflict, NotFound, UpstreamError
 from deskhand.base.logs import log, log_bug
@@ -40,16 +33,9 @@ FALLBACK_NOTE_PREFIX = "The assistant could not answer."  # how the note for sta
 MAX_REDRAFTS = 3  # replies dropped because the customer wrote again, before one stands
 
 
-@dataclass(frozen=True)
-class HandleReply:
-    """The customer's message may be meant for the server: a yes or no, a withdrawal or a code."""
-
-    answer: PlainAnswer | None
-    may_withdraw: bool
-    awaits_code: bool
-
-
-NextStep = HandleReply | Literal["run_calls", "hand_over", "call_start_tools", "ask_model", "done"]
+NextStep = Literal[
+    "run_calls", "hand_over", "handle_reply", "call_start_tools", "ask_model", "done"
+]
 
 
 async def take_turn(app: Services, conversation_id: int) -> None:
@@ -83,15 +69,15 @@ async def _run_steps(app: Services, setup: TurnSetup, state: TurnState) -> bool:
     id, redrafts, checked_seq = state.conversation.id, 0, 0
     start_tools = setup.runner.triggered_by("conversation_start")
     while True:
-        match step := _next_step(state, bool(start_tools), checked_seq):
+        match _next_step(state, bool(start_tools), checked_seq):
             case "done":
                 return False
             case "run_calls":
                 await setup.runner.run(state.open_calls)
             case "hand_over":
                 await app.db.write(hand_over_if_asked, id)
-            case HandleReply():
-                if not await _handle_reply(app, id, step):
+            case "handle_reply":
+                if not await _handle_reply(app, state):
                     checked_seq = state.conversation.last_seq
             case "call_start_tools":
                 await app.db.write(call_start_tools, id, start_tools)
@@ -119,24 +105,24 @@ def _next_step(state: TurnState, has_start_tools: bool, checked_seq: int = 0) ->
         return "done"
     if state.asks_for_person:
         return "hand_over"
-    if conversation.last_seq > checked_seq:
-        reply = HandleReply(state.plain_answer, state.may_withdraw, state.awaits_code)
-        if reply.answer or reply.may_withdraw or reply.awaits_code:
-            return reply
+    is_new = conversation.last_seq > checked_seq
+    if is_new and (state.plain_answer or state.may_withdraw or state.awaits_code):
+        return "handle_reply"
     if has_start_tools and not conversation.started:
         return "call_start_tools"
     return "ask_model"
 
 
-async def _handle_reply(app: Services, id: int, reply: HandleReply) -> bool:
-    """Act on a reply that is meant for the server. Return False if it is the model's after all."""
-    if answer := reply.answer:
+async def _handle_reply(app: Services, state: TurnState) -> bool:
+    """Act on a yes or no, a withdrawal or a code. Return False if the reply is for the model."""
+    id = state.conversation.id
+    if answer := state.plain_answer:
         with suppress(Conflict):  # too late, so the model has to ask anew
-            await app.db.write(decide_as_customer, id, answer.approval_id, answer.yes, answer.seq)
+            await app.db.write(decide_as_customer, id, *answer, state.conversation.due_seq)
             return True
-    if reply.may_withdraw and await _withdraw(app, id):
+    if state.may_withdraw and await _withdraw(app, id):
         return True
-    return reply.awaits_code and await handle_code_reply(app.db, app.vault, app.settings, id)
+    return state.awaits_code and await handle_code_reply(app.db, app.vault, app.settings, id)
 
 
 async def _withdraw(app: Services, conversation_id: int) -> bool:

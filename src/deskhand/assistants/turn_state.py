@@ -36,15 +36,6 @@ class TurnSetup:
 
 
 @dataclass(frozen=True)
-class PlainAnswer:
-    """The customer's plain yes or no to a request, in the message at `seq`."""
-
-    approval_id: int
-    yes: bool
-    seq: int
-
-
-@dataclass(frozen=True)
 class _Replies:
     request: ApprovalChange
     texts: list[str]
@@ -57,10 +48,9 @@ class _Replies:
 
 @dataclass(frozen=True)
 class TurnState:
-    """A conversation and its recent entries, with the questions that a turn asks about them."""
 
     conversation: Conversation
-    entries: list[Entry]  # the recent ones
+    entries: list[Entry]
 
     @property
     def open_calls(self) -> list[OpenCall]:
@@ -127,21 +117,19 @@ class TurnState:
         changes = (e.body for e in self.entries if isinstance(e.body, ApprovalChange))
         return next((change for change in changes if change.approval_id == id), None)
 
-    @property
-    def plain_answer(self) -> PlainAnswer | None:
-        """The customer's yes or no, if it directly follows a question they saw and says no more."""
+    @cached_property
+    def plain_answer(self) -> tuple[int, bool] | None:
+        """An approval's id and the plain yes or no that directly followed its question, if seen."""
         if (replies := self._replies) and replies.are_direct:
-            request = replies.request
-            answers = {
-                plain_answer(t, *replies.names, repeat=request.repeat) for t in replies.texts
-            }
+            request, names = replies.request, replies.names
+            answers = {plain_answer(t, *names, repeat=request.repeat) for t in replies.texts}
             if answers in ({True}, {False}):
-                return PlainAnswer(request.approval_id, True in answers, self.conversation.due_seq)
+                return request.approval_id, True in answers
         return None
 
     @property
-    def unclearly_answered_approval(self) -> int | None:
-        """The approval that the customer tried to give unclearly. A repeat is not pressed."""
+    def unclear_consent(self) -> int | None:
+        """The id of an approval that the customer gave unclearly. A repeat is not asked again."""
         replies = self._replies
         if replies is None or replies.request.repeat:
             return None

@@ -99,7 +99,6 @@ class Unsent:
 
 @dataclass(frozen=True)
 class ToolResult:
-    """How a call ended, and the text that the model gets for it."""
 
     call_id: str
     call_seq: int
@@ -114,13 +113,11 @@ class ToolResult:
 
     @staticmethod
     def once(call_seq: int) -> str:
-        """Return the key that keeps a call from getting a second result."""
         return f"result:{call_seq}"
 
 
 @dataclass(frozen=True)
 class OwnerChange:
-    """The conversation went to staff, or back to the assistant."""
 
     owner: Owner
     reason: OwnerReason
@@ -209,14 +206,12 @@ EntryBody = (
     | PhoneCall
     | Interruption
 )
-BODY_ADAPTER: TypeAdapter[EntryBody] = TypeAdapter(
-    Annotated[EntryBody, Field(discriminator="kind")]
-)
+_JSON: TypeAdapter[EntryBody] = TypeAdapter(Annotated[EntryBody, Field(discriminator="kind")])
+parse_body, dump_body = _JSON.validate_json, _JSON.dump_json
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One row of the log: its position, its time and its content."""
 
     seq: int
     at: datetime

@@ -55,7 +55,6 @@ class EventRaised(Job):
 def set_subscribed_events(
     conn: sa.Connection, account_id: int, events: Iterable[EventName]
 ) -> None:
-    """Set the events that an account subscribes to. No others are emitted for it."""
     names = {"names": " ".join(sorted(set(events)))}
     insert = upsert(conn, wanted_events).values(account_id=account_id, **names)
     conn.execute(insert.on_conflict_do_update(index_elements=["account_id"], set_=names))
@@ -64,8 +63,16 @@ def set_subscribed_events(
 def emit_for_entry(
     conn: sa.Connection, conversation_id: int, seq: int, body: EntryBody, wanted: str
 ) -> None:
-    """Emit the event that a new entry stands for, if it is among the `wanted` names."""
-    if (event := _event_for(body)) and event in wanted.split():
+    match body:
+        case Message():
+            event: EventName = "message"
+        case OwnerChange(owner="staff"):
+            event = "handoff"
+        case ApprovalChange(status="pending"):
+            event = "approval_waiting"
+        case _:
+            return
+    if event in wanted.split():
         _enqueue(conn, conversation_id, event, seq, {})
 
 
@@ -76,17 +83,6 @@ def emit_event(
     query = sa.select(SUBSCRIBED_EVENTS).where(conversations.c.id == conversation_id)
     if event in (conn.scalar(query) or "").split():
         _enqueue(conn, conversation_id, event, None, details)
-
-
-def _event_for(body: EntryBody) -> EventName | None:
-    match body:
-        case Message():
-            return "message"
-        case OwnerChange(owner="staff"):
-            return "handoff"
-        case ApprovalChange(status="pending"):
-            return "approval_waiting"
-    return None
 
 
 def _enqueue(

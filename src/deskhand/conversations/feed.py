@@ -90,7 +90,6 @@ async def follow(
 
 
 def is_reply(entry: Entry) -> bool:
-    """Return whether an entry is a message that the model wrote."""
     return isinstance(entry.body, Message) and entry.body.step is not None
 
 
@@ -104,7 +103,6 @@ def _read_new(
 
 
 async def wait_until_answered(db: Database, conversation_id: int, seconds: float) -> None:
-    """Wait until the assistant has nothing left to do, but at most `seconds`."""
     topic = store.state_topic(conversation_id)
     with db.signals.listen(topic) as listener, suppress(TimeoutError):
         async with asyncio.timeout(seconds):

@@ -13,7 +13,7 @@ from deskhand.base import clock
 from deskhand.base.pagination import Page
 from deskhand.conversations import store
 from deskhand.conversations.conversation import TRIAL_ORIGINS, Conversation
-from deskhand.conversations.entries import BODY_ADAPTER, Message
+from deskhand.conversations.entries import Message, parse_body
 from deskhand.conversations.tables import conversations, entries
 
 View = Literal["waiting", "mine", "staff", "assistant", "closed", "all"]
@@ -66,10 +66,9 @@ def load_held(conn: sa.Connection, moments: Mapping[UUID, datetime]) -> HeldConv
     held = {}
     query = _WITH_QUESTION.where(conversations.c.uuid.in_(moments), _NO_TRIAL)
     for item in map(_item, conn.execute(query) if moments else ()):
-        since = moments[item.conversation.uuid]
-        held[item.conversation.uuid] = _with_waiting_since(
-            item, min(since, item.conversation.waiting_since or since)
-        )
+        uuid, waiting = item.conversation.uuid, item.conversation.waiting_since
+        since = min(moments[uuid], waiting or moments[uuid])
+        held[uuid] = replace(item, conversation=replace(item.conversation, waiting_since=since))
     return held
 
 
@@ -111,7 +110,6 @@ def load_items(conn: sa.Connection, ids: Sequence[int]) -> list[InboxItem]:
 
 
 def count_waiting(conn: sa.Connection, actor: Actor, held: HeldConversations) -> int:
-    """Return how many conversations wait for staff, up to MAX_COUNT."""
     some = sa.select(conversations.c.uuid).where(in_inbox(actor), _WAITING).limit(MAX_COUNT)
     return min(len({*conn.scalars(some), *held}), MAX_COUNT)
 
@@ -121,9 +119,7 @@ def newly_waiting(conn: sa.Connection, actor: Actor, held: HeldConversations) ->
     fresh = clock.now() - _FRESH
     since, assignee = conversations.c.waiting_since, conversations.c.assignee_id
     query = _WITH_QUESTION.where(
-        in_inbox(actor),
-        since > fresh,
-        sa.func.coalesce(assignee, actor.staff_id) == actor.staff_id,
+        in_inbox(actor), since > fresh, sa.func.coalesce(assignee, actor.staff_id) == actor.staff_id
     )
     items = map(_item, conn.execute(query.order_by(since.desc()).limit(_MAX_NEW)))
     found = {
@@ -135,15 +131,11 @@ def newly_waiting(conn: sa.Connection, actor: Actor, held: HeldConversations) ->
     return sorted(found.values(), key=_queue_position, reverse=True)[:_MAX_NEW]
 
 
-def _with_waiting_since(item: InboxItem, moment: datetime) -> InboxItem:
-    return replace(item, conversation=replace(item.conversation, waiting_since=moment))
-
-
 def _queue_position(item: InboxItem) -> tuple[datetime, int]:
     return item.conversation.waiting_since or _EPOCH, item.conversation.id
 
 
 def _item(row: sa.Row[*tuple[Any, ...]]) -> InboxItem:
-    question = BODY_ADAPTER.validate_json(row.body) if row.body else None
+    question = parse_body(row.body) if row.body else None
     text = question.text if isinstance(question, Message) else ""
     return InboxItem(store.from_row(row), text[:_EXCERPT_LENGTH])

@@ -11,12 +11,13 @@ from deskhand.base.db import publish_on_commit
 from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import (
-    BODY_ADAPTER,
     Entry,
     EntryBody,
     Message,
     Note,
     OwnerChange,
+    dump_body,
+    parse_body,
 )
 from deskhand.conversations.events import SUBSCRIBED_EVENTS, emit_for_entry
 from deskhand.conversations.store import account_topic, topic
@@ -30,12 +31,7 @@ _ADVANCE = (
     conversations.update()
     .where(conversations.c.id == sa.bindparam("conversation"))
     .values(last_seq=conversations.c.last_seq + 1)
-    .returning(
-        conversations.c.last_seq,
-        conversations.c.account_id,
-        conversations.c.has_outbox,
-        SUBSCRIBED_EVENTS,
-    )
+    .returning(*conversations.c["last_seq", "account_id", "has_outbox"], SUBSCRIBED_EVENTS)
 )
 _INSERT = entries.insert()
 _OF_CONVERSATION = entries.c.conversation_id == sa.bindparam("conversation")
@@ -48,7 +44,7 @@ _AFTER = (
 _SIZE = sa.select(sa.func.sum(sa.func.length(entries.c.body))).where(
     _OF_CONVERSATION, entries.c.seq > sa.bindparam("after"), entries.c.kind == sa.bindparam("kind")
 )
-_STORED_AS = sa.select(entries.c.seq).where(
+_SEQ_BY_ONCE = sa.select(entries.c.seq).where(
     _OF_CONVERSATION, entries.c.once == sa.bindparam("once")
 )
 
@@ -83,7 +79,7 @@ def append(
     advanced = conn.execute(_ADVANCE, {"conversation": conversation_id, "updated_at": now})
     seq, account_id, has_outbox, wanted = advanced.one()
     row = {"conversation_id": conversation_id, "seq": seq, "at": now, "once": once}
-    conn.execute(_INSERT, row | {"kind": body.kind, "body": BODY_ADAPTER.dump_json(body).decode()})
+    conn.execute(_INSERT, row | {"kind": body.kind, "body": dump_body(body).decode()})
     publish_on_commit(conn, topic(conversation_id))
     publish_on_commit(conn, account_topic(account_id))
     if has_outbox and is_outbound(body):
@@ -95,12 +91,11 @@ def append(
 
 def find_seq(conn: sa.Connection, conversation_id: int, once: str) -> int | None:
     """Return the position of the entry that was appended with this `once`, if there is one."""
-    seq: int | None = conn.scalar(_STORED_AS, {"conversation": conversation_id, "once": once})
+    seq: int | None = conn.scalar(_SEQ_BY_ONCE, {"conversation": conversation_id, "once": once})
     return seq
 
 
 def size_after(conn: sa.Connection, conversation_id: int, kind: str, after: int) -> int:
-    """Return how many characters the entries of one kind take past a position."""
     return conn.scalar(_SIZE, {"conversation": conversation_id, "after": after, "kind": kind}) or 0
 
 
@@ -108,7 +103,11 @@ def read(
     conn: sa.Connection, conversation_id: int, after: int = 0, limit: int = PAGE_SIZE
 ) -> list[Entry]:
     rows = conn.execute(_AFTER, {"conversation": conversation_id, "after": after, "limit": limit})
-    return [Entry(seq, at, BODY_ADAPTER.validate_json(body)) for seq, at, body in rows.all()]
+    return [Entry(seq, at, parse_body(body)) for seq, at, body in rows.all()]
+
+
+def read_all(conn: sa.Connection, conversation_id: int, after: int) -> list[Entry]:
+    return read(conn, conversation_id, after, MAX_ENTRIES_READ)
 
 
 def entry_at(conn: sa.Connection, conversation_id: int, seq: int) -> Entry:
@@ -123,11 +122,10 @@ def customer_texts_after(
     """Return what the customer wrote past a position, by position."""
     if conversation.due_seq <= after:
         return {}
-    return customer_texts(read(conn, conversation.id, after, MAX_ENTRIES_READ))
+    return customer_texts(read_all(conn, conversation.id, after))
 
 
 def customer_texts(some: Iterable[Entry]) -> dict[int, str]:
-    """Return what the customer wrote among these entries, by position."""
     messages = {entry.seq: entry.body for entry in some if isinstance(entry.body, Message)}
     return {seq: each.text for seq, each in messages.items() if each.author == "customer"}
 
@@ -141,12 +139,10 @@ def messages_since(
         entries.c.conversation_id.in_(conversation_ids), *recent
     )
     bodies = conn.scalars(query.order_by(entries.c.at.desc()).limit(PAGE_SIZE)).all()
-    return [
-        body for body in map(BODY_ADAPTER.validate_json, bodies[::-1]) if isinstance(body, Message)
-    ]
+    return [body for body in map(parse_body, bodies[::-1]) if isinstance(body, Message)]
 
 
 def read_recent(conn: sa.Connection, conversation: Conversation) -> list[Entry]:
     """Return all entries that can be in the model's history."""
     after = max(conversation.history_from - 1, conversation.last_seq - MAX_ENTRIES_READ)
-    return read(conn, conversation.id, after, MAX_ENTRIES_READ)
+    return read_all(conn, conversation.id, after)

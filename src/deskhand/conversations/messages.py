@@ -34,8 +34,7 @@ ClientId = Annotated[
     Field(description="A repeat stores nothing new. Another text under a used one gets 409."),
 ]
 SeenSeq = Annotated[
-    int | None,
-    Field(ge=0, lt=2**31, description="The last entry that the sender had seen."),
+    int | None, Field(ge=0, lt=2**31, description="The last entry that the sender had seen.")
 ]
 
 
@@ -84,7 +83,6 @@ def store_message(conn: sa.Connection, conversation_id: int, message: Message) -
 def _from_staff(
     conn: sa.Connection, conversation: Conversation, message: Message, once: str | None
 ) -> int:
-    """Append a staff member's message, which takes the conversation over."""
     set_owner(conn, set_status(conn, conversation, "open"), "staff", "manual", message.echo)
     seq = log.append(conn, conversation.id, message, once)
     store.update(

@@ -38,7 +38,7 @@ def is_only_command(message: Message) -> bool:
 def only_asked_for_person(conn: sa.Connection, conversation: Conversation) -> bool:
     """Return whether nothing but the command is unanswered."""
     asked = False
-    for entry in _unanswered(conn, conversation):
+    for entry in log.read_all(conn, conversation.id, conversation.answered_seq):
         match entry.body:
             case Message(author="customer") as message if is_only_command(message):
                 asked = True
@@ -50,7 +50,7 @@ def only_asked_for_person(conn: sa.Connection, conversation: Conversation) -> bo
 def find_start_at_handoff(conn: sa.Connection, conversation: Conversation) -> int:
     """Return the position past which a handoff at this moment leaves the customer unanswered."""
     start = conversation.answered_seq
-    for entry in _unanswered(conn, conversation):
+    for entry in log.read_all(conn, conversation.id, conversation.answered_seq):
         match entry.body:
             case OwnerChange(owner="assistant", open_after=int(earlier)):
                 start = earlier
@@ -65,7 +65,7 @@ def find_start_at_hand_back(conn: sa.Connection, conversation: Conversation) -> 
     start = handoff.body.open_after
     if start is None:
         start = _last_answered(conn, conversation, handoff.seq)
-    entries = log.read(conn, conversation.id, start, log.MAX_ENTRIES_READ)
+    entries = log.read_all(conn, conversation.id, start)
     questions = open_messages(entries, start, conversation.last_seq + 1)
     # What came after the handoff counts as unanswered in any case.
     return questions[0].seq - 1 if questions and questions[0].seq < handoff.seq else None
@@ -113,7 +113,6 @@ def _last_request(entries: Sequence[Entry], end: int) -> int:
 
 
 def _waiting_handoff(conn: sa.Connection, conversation: Conversation) -> Entry | None:
-    """Return the entry of the handoff since which the customer still waits for staff."""
     if conversation.status == "closed" or conversation.waiting_since is None:
         return None
     for entry in reversed(_latest(conn, conversation)):
@@ -146,10 +145,6 @@ def was_handed_back_before(conn: sa.Connection, conversation: Conversation) -> b
             case Message(author="customer" | "staff") | Message(author="assistant", call_seq=None):
                 break
     return False
-
-
-def _unanswered(conn: sa.Connection, conversation: Conversation) -> Sequence[Entry]:
-    return log.read(conn, conversation.id, conversation.answered_seq, log.MAX_ENTRIES_READ)
 
 
 def _latest(conn: sa.Connection, conversation: Conversation) -> Sequence[Entry]:

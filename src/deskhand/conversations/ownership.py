@@ -48,7 +48,6 @@ class CheckWithdrawal(TurnDue):
 
 @dataclass(frozen=True)
 class RunEndTools(TurnDue):
-    """The job that runs the end tools of a closed conversation."""
 
     kind = "end_came"
     last_seq: int
@@ -115,7 +114,6 @@ def set_status(
 
 
 def enqueue_turn(conn: sa.Connection, conversation: Conversation) -> None:
-    """Enqueue a turn if the assistant has something to answer."""
     # The terminal chat takes its turns itself, in its own process.
     if conversation.awaits_assistant and conversation.origin != "terminal":
         enqueue(conn, TurnDue(conversation.id))
@@ -137,7 +135,6 @@ def flag_for_staff(conn: sa.Connection, conversation: Conversation) -> None:
 def apply_change(
     conn: sa.Connection, conversation_id: int, change: ConversationChange
 ) -> Conversation:
-    """Apply staff's change of the owner, status or assignee."""
     conversation = store.lock(conn, conversation_id)
     if "assignee_id" in change.model_fields_set:
         if change.assignee_id:

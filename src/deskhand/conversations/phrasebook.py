@@ -233,11 +233,9 @@ class Phrasebook:
 
     @property
     def standard_language(self) -> str:
-        """The language of the standard sentences that are used: German, or else English."""
         return "de" if self.language.partition("-")[0] == "de" else "en"
 
     def say(self, key: SentenceKey, **values: str) -> str:
-        """Return a sentence with its placeholders filled in."""
         text = self.overrides.get(key) or STANDARD_SENTENCES[key][self.standard_language]
         return re.sub(r"\{(\w+)\}", lambda place: values.get(place[1], place[0]), text)
 

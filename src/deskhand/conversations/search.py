@@ -22,6 +22,14 @@ _LEAD = 8  # characters before the match, which a narrow list must still show
 _NUMBER = re.compile(r"#?\s*([0-9]{1,18})")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
+# The full-text index, on SQLite and on PostgreSQL. The migrations' triggers maintain it.
+_SEQ_BITS = 32
+_SHORTEST_PREFIX = 3
+_MAX_CONVERSATIONS = 200  # more than a page
+_INDEX = sa.table("conversations_fts", sa.column("rowid", sa.Integer), sa.column("text", sa.Text))
+_CONVERSATION = _INDEX.c.rowid.bitwise_rshift(_SEQ_BITS)
+_ROWS = sa.table("conversations_fts", *map(sa.column, ("conversation_id", "seq", "text", "words")))
+
 
 def search(conn: sa.Connection, actor: Actor, query: str, cursor: str | None) -> Page[InboxItem]:
     """Return a page of matches: the conversation with this number, then the newest first."""
@@ -39,10 +47,8 @@ def search(conn: sa.Connection, actor: Actor, query: str, cursor: str | None) ->
                 if id not in numbered and id not in excerpts:
                     excerpts[id] = _excerpt(text, terms[0])
     items = load_items(conn, [*([] if cursor else numbered), *excerpts])
-    return Page(
-        [replace(item, excerpt=excerpts.get(item.conversation.id, item.excerpt)) for item in items],
-        following,
-    )
+    shown = [replace(e, excerpt=excerpts.get(e.conversation.id, e.excerpt)) for e in items]
+    return Page(shown, following)
 
 
 def _excerpt(text: str, term: str) -> str:
@@ -65,15 +71,6 @@ def _numbered(conn: sa.Connection, actor: Actor, query: str) -> list[int]:
         return []
     wanted = conversations.c.display_id == int(number[1])
     return list(conn.scalars(sa.select(conversations.c.id).where(in_inbox(actor), wanted)))
-
-
-# MERGED: Queries the full-text index on SQLite and PostgreSQL. The migrations' triggers maintain it.
-_SEQ_BITS = 32
-_SHORTEST_PREFIX = 3
-_INDEX = sa.table("conversations_fts", sa.column("rowid", sa.Integer), sa.column("text", sa.Text))
-_CONVERSATION = _INDEX.c.rowid.bitwise_rshift(_SEQ_BITS)
-_ROWS = sa.table("conversations_fts", *map(sa.column, ("conversation_id", "seq", "text", "words")))
-_MAX_CONVERSATIONS = 200  # more than a page
 
 
 def _split_terms(query: str) -> list[str]:

@@ -16,8 +16,7 @@ from deskhand.conversations.conversation import Contact, ContactDetails, Convers
 from deskhand.conversations.tables import contacts, conversations, display_ids
 
 WITH_CONTACT = sa.select(
-    conversations,
-    *(column for column in contacts.c if column.name not in conversations.c),
+    conversations, *(column for column in contacts.c if column.name not in conversations.c)
 ).join_from(conversations, contacts)
 _BY_ID = WITH_CONTACT.where(conversations.c.id == sa.bindparam("id"))
 _BY_UUID = WITH_CONTACT.where(
@@ -44,7 +43,6 @@ _OWN_FIELDS = [field.name for field in fields(Conversation) if field.name != "co
 
 
 def topic(conversation_id: int) -> str:
-    """Return the topic that is signalled on every change of a conversation."""
     return f"conversation:{conversation_id}"
 
 
@@ -105,7 +103,6 @@ def lock(conn: sa.Connection, conversation_id: int) -> Conversation:
 
 
 def update(conn: sa.Connection, conversation_id: int, **values: Any) -> None:
-    """Set columns of a conversation, and wake those who follow it."""
     if account_id := conn.scalar(_CHANGE, {"conversation": conversation_id, **values}):
         publish_on_commit(conn, account_topic(account_id))
     publish_on_commit(conn, topic(conversation_id))
@@ -114,7 +111,6 @@ def update(conn: sa.Connection, conversation_id: int, **values: Any) -> None:
 
 
 def find(conn: sa.Connection, actor: Actor, uuid: UUID) -> Conversation:
-    """Return a conversation by its public id, if the actor may see it."""
     query = _BACKENDS_BY_UUID if actor.role == "backend" else _BY_UUID
     return _require_row(conn.execute(query, {"uuid": uuid, "account": actor.account_id}).first())
 

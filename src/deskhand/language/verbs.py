@@ -62,7 +62,6 @@ class Verbs:
 
 
 def split_names(*names: str) -> list[str]:
-    """Split titles and slugs into lower-case words, without generic ones such as "tool"."""
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", " ".join(names))
     return [word for word in re.findall(r"[^\W\d_]+", text.lower()) if word not in _GENERIC_WORDS]
 
