@@ -1,4 +1,6 @@
-"""The path of a call, from the model's wish to what the customer is told.
+"""The path of a tool call, from the model's wish to what the customer is told.
 
-Start with `runner.py`, which names each stage, and then read `checks.py`.
+Start with `runner`, which takes a call through `checks`, records a write in the `ledger` and sends
+it. `results` stores how it ended, and `outcome_notices` tells the customer. A call that needs a
+person's answer stops in `waiting`, until `decisions` or `email_verification` resumes it.
 """

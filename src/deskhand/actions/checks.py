@@ -76,7 +76,6 @@ class Facts:
 
     @cached_property
     def arguments(self) -> JsonObject:
-        """All arguments that the backend would get: the model's, a trigger's and the bound ones."""
         return self.call.arguments | self.gathered.supplied | self.call.bound(self.conversation)
 
     @cached_property
@@ -87,7 +86,7 @@ class Facts:
 
     @cached_property
     def duplicates(self) -> list[Action]:
-        """The person's earlier writes that are the same as this one, or nearly so."""
+        """The person's earlier writes that are the same as this one or nearly so, newest first."""
         if not self.call.spec.writes or self.call.origin not in ("model", "approval"):
             return []
         return ledger.list_duplicates(self.conn, self.conversation, self.call, self.arguments)
@@ -272,6 +271,7 @@ def repeat_is_wanted(_: ValidCall, facts: Facts) -> Verdict:
 def customer_consents(call: ValidCall, facts: Facts) -> Verdict:
     """Wait for the customer's yes if the tool requires it, or the model's step does."""
     approval, wanted, step = facts.approval, call.policy.approval, call.entry.step
+    step_asks = step.confirm_writes or step.handed_back
     if approval:
         needed = wanted == "customer" and approval.by != "customer"
     elif facts.retries_unknown and (action := facts.identical):
@@ -282,7 +282,7 @@ def customer_consents(call: ValidCall, facts: Facts) -> Verdict:
         needed = wrote_since and (wanted != "none" or step.confirm_writes)
         needed = needed or step.handed_back
     else:
-        needed = wanted == "customer" or (call.spec.writes and step.needs_consent)
+        needed = wanted == "customer" or (call.spec.writes and step_asks)
     return Wait("customer", facts.repeats) if needed else ALLOW
 
 

@@ -77,8 +77,8 @@ def decide_as_customer(
     conn: sa.Connection, conversation_id: int, id: int, yes: bool, in_message: int | None = None
 ) -> Approval:
     """Apply the customer's answer: a button, or the plain yes or no at position `in_message`."""
-    found = approvals.find_in_conversation(conn, conversation_id, id)
-    if found.by != "customer":
+    found = approvals.load(conn, id)
+    if (found.conversation_id, found.by) != (conversation_id, "customer"):
         raise NotFound("There is no such approval.")
     conversation, approval = _lock_pending(conn, found)
     if in_message and log.customer_texts_after(conn, conversation, in_message):

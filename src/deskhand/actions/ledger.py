@@ -121,7 +121,6 @@ def find_for_call(conn: sa.Connection, conversation_id: int, call_seq: int) -> A
 def list_duplicates(
     conn: sa.Connection, conversation: Conversation, call: ValidCall, arguments: JsonObject
 ) -> list[Action]:
-    """Return this person's writes that are the same as this one, or nearly so, newest first."""
     alike = (_a.likeness == call.likeness) | (_a.fingerprint == fingerprint(arguments))
     return _newest(conn, _MAX_MATCHES, _of_person(conversation), _same_tool(call), alike)
 

@@ -6,12 +6,11 @@ from functools import cached_property
 import sqlalchemy as sa
 
 from deskhand.actions import approvals, ledger, outcome_notices, triggers, wait_traces, waiting
-from deskhand.actions.approvals import Approval
+from deskhand.actions.approvals import Approval, render_details
 from deskhand.actions.calls import OpenCall, ValidCall
 from deskhand.actions.ledger import Action
 from deskhand.actions.outcome_notices import UnsentRequest, notice_for_unknown, notice_for_unsent
 from deskhand.actions.similarity import is_amendment, likeness
-from deskhand.actions.summary import render_details
 from deskhand.actions.verdicts import TAKEN_OVER, Refuse, Replay, Wait
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
@@ -248,7 +247,6 @@ class _ResultWriter:
 
 
 def _within_budget(conn: sa.Connection, conversation: Conversation, result: Result) -> Result:
-    """Shorten a result to the room that the turn's earlier results have left."""
     if len(result.text) <= _ALWAYS_SHOWN:
         return result
     spent = log.size_after(conn, conversation.id, "tool_result", conversation.answered_seq)

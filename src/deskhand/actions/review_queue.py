@@ -1,4 +1,4 @@
-"""Lists writes for staff, and lets them settle an unknown outcome or an end tool's failure."""
+"""The queue of approvals and unknown outcomes for staff. Its cost does not grow with history."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -34,6 +34,9 @@ from deskhand.tools.interface import Tool
 _PAGE_SIZE = 200  # of each kind; more appear as these are decided
 _SETTLED: dict[Resolution, Outcome] = {"done": "ok", "not_done": "failed"}
 
+# Finds a tool by its id, if the conversation's assistant has it.
+ToolFinder = Callable[[sa.Connection, Conversation, int], Tool | None]
+
 
 class Finding(Input):
     resolution: Resolution
@@ -59,78 +62,6 @@ class Write:
 
 _COLUMNS = dict(actions.c.items()) | {"conversation_id": conversations.c.uuid}
 _WRITES = sa.select(*(_COLUMNS[f.name] for f in fields(Write))).join_from(actions, conversations)
-
-
-def list_writes(
-    conn: sa.Connection,
-    account_id: int,
-    window: PageRequest,
-    outcome: Outcome | None = None,
-    conversation: UUID | None = None,
-) -> Page[Write]:
-    query = _WRITES.where(actions.c.account_id == account_id)
-    if outcome:
-        query = query.where(actions.c.outcome == outcome)
-    if conversation:
-        query = query.where(conversations.c.uuid == conversation)
-    page = fetch_page(conn, query, actions.c.id, window, newest_first=True)
-    return page.map(lambda row: Write(*row))
-
-
-def get_write(conn: sa.Connection, account_id: int, id: int) -> Write:
-    query = _WRITES.where(actions.c.account_id == account_id, actions.c.id == id)
-    if (row := conn.execute(query).first()) is None:
-        raise NotFound(f"There is no action {id}.")
-    return Write(*row)
-
-
-def _list_unsettled(conn: sa.Connection, account_id: int, conversation: UUID | None) -> list[Write]:
-    query = _WRITES.where(actions.c.account_id == account_id, actions.c.resolution.is_(None))
-    if conversation:
-        query = query.where(conversations.c.uuid == conversation)
-    kinds = actions.c.outcome == "unknown", actions.c.needs_review == sa.true()
-    oldest = (query.where(kind).order_by(actions.c.id).limit(_PAGE_SIZE) for kind in kinds)
-    writes = (Write(*row) for each in oldest for row in conn.execute(each))
-    return sorted(writes, key=lambda write: write.id)
-
-
-def settle(conn: sa.Connection, actor: Actor, id: int, finding: Finding) -> Write:
-    """Record what staff found in their own system, or send the write again at their order."""
-    actor.require("operator")
-    found = store.find(conn, actor, get_write(conn, actor.account_id, id).conversation_id)
-    conversation = store.lock(conn, found.id)
-    lock_person(conn, conversation)
-    action, resolution = ledger.load(conn, id), finding.resolution
-    outdated = action.conversation_id != found.id or finding.call_seq not in (None, action.call_seq)
-    if not (action.outcome == "unknown" or action.needs_review) or action.resolution or outdated:
-        raise Conflict("Only an unknown outcome can be settled, and only once.")
-    tool_id = action.tool_id
-    if resolution == "resend" and tool_id and not waiting.get_tool_slug(conn, tool_id):
-        raise Conflict("Its tool was deleted, so this cannot be sent again.")
-    ledger.update(conn, id, resolution=resolution, settled_by=actor.name, needs_review=False)
-    log.append(conn, conversation.id, Settlement(id, action.tool, resolution, actor.name))
-    if resolution == "resend":
-        waiting.resume(conn, conversation.id, action.call_seq, action.tool_id, action_id=id)
-    else:
-        ledger.update(conn, id, outcome=_SETTLED[resolution], doubted=False)
-        _tell_settled(conn, conversation, ledger.load(conn, id))
-    where = {"action_id": id, "conversation_id": str(conversation.uuid)}
-    audit.record(conn, actor, f"action.{resolution}", action.tool, **where)
-    return get_write(conn, actor.account_id, id)
-
-
-def _tell_settled(conn: sa.Connection, conversation: Conversation, action: Action) -> None:
-    entry = log.entry_at(conn, conversation.id, action.call_seq)
-    if isinstance(entry.body, ToolCall) and entry.body.trigger == "model":
-        tell(conn, conversation, notice_for_action(conn, conversation, action))
-        tell_other_conversations(conn, action)
-        with_staff = conversation.owner == "staff" and conversation.status == "open"
-        if action.outcome != "ok" and with_staff:
-            flag_for_staff(conn, conversation)  # no assistant will offer another try
-
-
-# Finds a tool by its id, if the conversation's assistant has it.
-ToolFinder = Callable[[sa.Connection, Conversation, int], Tool | None]
 
 
 @dataclass(frozen=True)
@@ -206,3 +137,71 @@ def find_obstacle(
     call = ValidCall(conversation.id, seq, entry, tool.spec, tool.policy, own)
     verdict = checks.judge(call, Facts(conn, conversation, call, GatheredFacts()))
     return verdict.for_staff if isinstance(verdict, Refuse) else None
+
+
+def list_writes(
+    conn: sa.Connection,
+    account_id: int,
+    window: PageRequest,
+    outcome: Outcome | None = None,
+    conversation: UUID | None = None,
+) -> Page[Write]:
+    query = _WRITES.where(actions.c.account_id == account_id)
+    if outcome:
+        query = query.where(actions.c.outcome == outcome)
+    if conversation:
+        query = query.where(conversations.c.uuid == conversation)
+    page = fetch_page(conn, query, actions.c.id, window, newest_first=True)
+    return page.map(lambda row: Write(*row))
+
+
+def get_write(conn: sa.Connection, account_id: int, id: int) -> Write:
+    query = _WRITES.where(actions.c.account_id == account_id, actions.c.id == id)
+    if (row := conn.execute(query).first()) is None:
+        raise NotFound(f"There is no action {id}.")
+    return Write(*row)
+
+
+def _list_unsettled(conn: sa.Connection, account_id: int, conversation: UUID | None) -> list[Write]:
+    query = _WRITES.where(actions.c.account_id == account_id, actions.c.resolution.is_(None))
+    if conversation:
+        query = query.where(conversations.c.uuid == conversation)
+    kinds = actions.c.outcome == "unknown", actions.c.needs_review == sa.true()
+    oldest = (query.where(kind).order_by(actions.c.id).limit(_PAGE_SIZE) for kind in kinds)
+    writes = (Write(*row) for each in oldest for row in conn.execute(each))
+    return sorted(writes, key=lambda write: write.id)
+
+
+def settle(conn: sa.Connection, actor: Actor, id: int, finding: Finding) -> Write:
+    """Record what staff found in their own system, or send the write again at their order."""
+    actor.require("operator")
+    found = store.find(conn, actor, get_write(conn, actor.account_id, id).conversation_id)
+    conversation = store.lock(conn, found.id)
+    lock_person(conn, conversation)
+    action, resolution = ledger.load(conn, id), finding.resolution
+    outdated = action.conversation_id != found.id or finding.call_seq not in (None, action.call_seq)
+    if not (action.outcome == "unknown" or action.needs_review) or action.resolution or outdated:
+        raise Conflict("Only an unknown outcome can be settled, and only once.")
+    tool_id = action.tool_id
+    if resolution == "resend" and tool_id and not waiting.get_tool_slug(conn, tool_id):
+        raise Conflict("Its tool was deleted, so this cannot be sent again.")
+    ledger.update(conn, id, resolution=resolution, settled_by=actor.name, needs_review=False)
+    log.append(conn, conversation.id, Settlement(id, action.tool, resolution, actor.name))
+    if resolution == "resend":
+        waiting.resume(conn, conversation.id, action.call_seq, action.tool_id, action_id=id)
+    else:
+        ledger.update(conn, id, outcome=_SETTLED[resolution], doubted=False)
+        _tell_settled(conn, conversation, ledger.load(conn, id))
+    where = {"action_id": id, "conversation_id": str(conversation.uuid)}
+    audit.record(conn, actor, f"action.{resolution}", action.tool, **where)
+    return get_write(conn, actor.account_id, id)
+
+
+def _tell_settled(conn: sa.Connection, conversation: Conversation, action: Action) -> None:
+    entry = log.entry_at(conn, conversation.id, action.call_seq)
+    if isinstance(entry.body, ToolCall) and entry.body.trigger == "model":
+        tell(conn, conversation, notice_for_action(conn, conversation, action))
+        tell_other_conversations(conn, action)
+        with_staff = conversation.owner == "staff" and conversation.status == "open"
+        if action.outcome != "ok" and with_staff:
+            flag_for_staff(conn, conversation)  # no assistant will offer another try

@@ -33,7 +33,6 @@ _OUTAGE_SECONDS = 60
 
 @dataclass(frozen=True)
 class _Admitted:
-
     arguments: JsonObject
     context: CallContext
 

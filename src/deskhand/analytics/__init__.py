@@ -1,0 +1,1 @@
+"""What the console's overview shows: daily `statistics`, and the `onboarding` checklist."""

@@ -23,7 +23,7 @@ def _zones_in_any_case() -> dict[str, str]:
 
 
 class AssistantFields(Input):
-    """All but the secret."""
+    """An assistant's settings without its model key."""
 
     name: Line
     instructions: str = Field("", max_length=100_000)

@@ -1,27 +1,52 @@
-"""Builds the set of tools that one assistant is offered: its account's, and the built-in ones."""
+"""The tools that one assistant is offered: its account's own, and the built-in ones below."""
 
+import asyncio
+from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
+from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
+from deskhand.actions import approvals
+from deskhand.actions.decisions import withdraw
 from deskhand.actions.review_queue import ToolFinder
-from deskhand.assistants.builtin_tools import (
-    SearchKnowledge,
-    SearchPreviousConversations,
-    SendImage,
-    TurnOffAiMode,
-    WithdrawRequest,
-)
+from deskhand.assistants.handoff import hand_over
 from deskhand.assistants.store import Assistant, get_assistant
+from deskhand.base.db import Database
 from deskhand.base.errors import NotFound
+from deskhand.base.files import file_url_path, hold_file
+from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.conversations import store
 from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.entries import (
+    Attachment,
+    Author,
+    Message,
+    Note,
+    Verification,
+    parse_body,
+)
+from deskhand.conversations.open_question import without_command
+from deskhand.conversations.tables import conversations, entries
+from deskhand.knowledge.index import rank_texts
+from deskhand.knowledge.knowledge_base import KnowledgeBase, Passage
+from deskhand.llm.interface import ToolSpec
 from deskhand.services import Services
 from deskhand.tools.compiled import StoredTool
-from deskhand.tools.fields.slugs import WITHDRAW
+from deskhand.tools.fields.slugs import HANDOFF, WITHDRAW
 from deskhand.tools.http.tool import HttpTool
-from deskhand.tools.interface import Tool
+from deskhand.tools.interface import CallContext, Result, Tool, ToolPolicy, append_message
 from deskhand.tools.mcp.tool import McpTool
 from deskhand.tools.store import enabled_tools
+from deskhand.tools.truncation import truncate_json
+
+PASSAGES = 5
+_MAX_PAST_MESSAGES = 2000
+_HITS = 5
+_LATEST = 6
+_NO_PASSAGES = "Nothing in the knowledge base fits. Do not guess: say so, and offer a person."
+_MAX_RESULT = 8_000
 
 
 def build_toolbox(conn: sa.Connection, app: Services, assistant: Assistant) -> dict[str, Tool]:
@@ -65,3 +90,212 @@ def _build_tool(app: Services, stored: StoredTool) -> Tool:
     mcp = stored.definition.mcp
     real: Tool = McpTool(stored, app.egress, app.db) if mcp else HttpTool(stored, app.egress)
     return app.stand_in(stored, real) if app.stand_in else real
+
+
+def _text_tool(name: str, title: str, description: str, **parameters: str) -> ToolSpec:
+    """Return the spec of a tool whose parameters are all text. The first is required."""
+    properties = {key: {"type": "string", "description": text} for key, text in parameters.items()}
+    schema = {"type": "object", "properties": properties, "required": list(properties)[:1]}
+    return ToolSpec(name, title, description, schema)
+
+
+@dataclass(frozen=True)
+class SearchKnowledge:
+    knowledge: KnowledgeBase
+    assistant_id: int
+
+    policy = ToolPolicy()
+    spec = _text_tool(
+        "searchKnowledge",
+        "Search the knowledge base",
+        "Searches the business's own documents. Use it for any question about its products, "
+        "prices, policies, opening hours or how to do something.",
+        query="The question, complete in itself.",
+    )
+
+    async def run(self, arguments: JsonObject, context: CallContext) -> Result:
+        found = await self.knowledge.search(
+            context.account_id, arguments["query"], limit=PASSAGES, assistant_id=self.assistant_id
+        )
+        answer: JsonObject = {"passages": [_passage_json(passage) for passage in found]}
+        if not found:
+            answer["note"] = _NO_PASSAGES
+        return Result("ok", truncate_json(answer, _MAX_RESULT))
+
+
+def _passage_json(passage: Passage) -> JsonObject:
+    fields = {
+        "title": passage.title,
+        "url": passage.source,
+        "page": passage.page,
+        "image": passage.is_image,
+        "text": passage.text,
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
+@dataclass(frozen=True)
+class _PastMessage:
+    conversation_id: int
+    at: datetime
+    author: Author
+    text: str
+
+
+def _read_past(conn: sa.Connection, current: Conversation) -> list[_PastMessage]:
+    """Return the contact's messages that are not in the model's history, oldest first.
+
+    Only proof joins two conversations to one contact, so no further check is needed.
+    """
+    query = (
+        sa.select(entries.c.conversation_id, entries.c.seq, entries.c.at, entries.c.body)
+        .join_from(conversations, entries)
+        .where(
+            conversations.c.contact_id == current.contact.id,
+            entries.c.kind.in_(("message", "verification")),
+            (conversations.c.id != current.id) | (entries.c.seq < current.history_from),
+        )
+        .order_by(conversations.c.id.desc(), entries.c.seq.desc())
+        .limit(_MAX_PAST_MESSAGES)
+    )
+    rows = [(row, parse_body(row.body)) for row in reversed(conn.execute(query).all())]
+    codes = {(r.conversation_id, b.code_seq) for r, b in rows if isinstance(b, Verification)}
+    return [
+        _PastMessage(row.conversation_id, row.at, body.author, without_command(body.text))
+        for row, body in rows
+        if isinstance(body, Message) and without_command(body.text)
+        # A request for consent can show bound values, which no model may see.
+        if not body.approval_id and (row.conversation_id, row.seq) not in codes
+    ]
+
+
+@dataclass(frozen=True)
+class SearchPreviousConversations:
+    db: Database
+    zone: ZoneInfo
+
+    policy = ToolPolicy()
+    spec = _text_tool(
+        "searchPreviousConversations",
+        "Search earlier conversations",
+        "Searches what this same customer discussed with us before. Use it when they refer to an "
+        'earlier conversation, as in "last time" or "as I told you".',
+        query="Words that the earlier messages would contain.",
+    )
+
+    async def run(self, arguments: JsonObject, context: CallContext) -> Result:
+        past = await self.db.read(_read_past, context.conversation) if context.conversation else []
+        ranked = await asyncio.to_thread(rank_texts, arguments["query"], [m.text for m in past])
+        chosen = _with_neighbours(past, [position for position, _ in ranked[:_HITS]])
+        answer: JsonObject = {"messages": list(map(self._to_json, chosen or past[-_LATEST:]))}
+        if not past:
+            answer["note"] = "No earlier conversation is known to be this customer's."
+        elif not chosen:
+            answer["note"] = "No message has these words. These are the latest ones."
+        return Result("ok", truncate_json(answer, _MAX_RESULT))
+
+    def _to_json(self, message: _PastMessage) -> JsonObject:
+        day = message.at.astimezone(self.zone).date().isoformat()
+        return {"date": day, "author": message.author, "text": message.text}
+
+
+def _with_neighbours(past: list[_PastMessage], hits: list[int]) -> list[_PastMessage]:
+    """Return the hits with the message before and after, since a question needs its answer."""
+    near = {
+        position
+        for hit in hits
+        for position in range(max(hit - 1, 0), min(hit + 2, len(past)))
+        if past[position].conversation_id == past[hit].conversation_id
+    }
+    return [past[position] for position in sorted(near)]
+
+
+@dataclass(frozen=True)
+class SendImage:
+    db: Database
+    knowledge: KnowledgeBase
+    assistant_id: int
+
+    policy = ToolPolicy()
+    spec = _text_tool(
+        "sendImage",
+        "Send an image",
+        "Sends the customer an image from the knowledge base. Use it when they ask for a picture, "
+        "photo, map or diagram, or to see something.",
+        query="What the image should show.",
+        caption="A short text to go with it.",
+    )
+
+    async def run(self, arguments: JsonObject, context: CallContext) -> Result:
+        image = await self.knowledge.find_image(
+            context.account_id, arguments["query"], assistant_id=self.assistant_id
+        )
+        assert context.conversation
+        id = context.conversation.id
+        if image is None or not await self.db.write(_hold_image, image.token, id):
+            return Result("ok", compact_json({"sent": False, "note": "No image fits."}))
+        attachment = Attachment(file_url_path(image.token), image.content_type, image.title)
+        message = Message("assistant", arguments.get("caption") or "", (attachment,))
+        sent = {"sent": True, "title": image.title, "description": image.description}
+        return Result("ok", compact_json(sent), effect=append_message(message))
+
+
+def _hold_image(conn: sa.Connection, token: str, conversation_id: int) -> bool:
+    store.lock(conn, conversation_id)
+    return hold_file(conn, token, conversation_id)
+
+
+class TurnOffAiMode:
+    policy = ToolPolicy()
+    spec = _text_tool(
+        HANDOFF,
+        "Hand over to a person",
+        "Hands the conversation to a human colleague, tells the customer so, and ends your turn. "
+        "Use it when they ask for a person, or when you cannot help.",
+        reason="Why a person is needed.",
+        summary="What the customer wants and what was done so far, in two or three sentences.",
+    )
+
+    async def run(self, arguments: JsonObject, context: CallContext) -> Result:
+        text = f"Reason: {arguments['reason']}"
+        if summary := arguments.get("summary"):
+            text += f"\nSummary: {summary}"
+        note = Note("assistant", text)
+        return Result(
+            "ok",
+            "Staff have the conversation, and the customer was told.",
+            effect=lambda conn, conversation, _: hand_over(conn, conversation.id, note),
+        )
+
+
+@dataclass(frozen=True)
+class WithdrawRequest:
+    db: Database
+
+    policy = ToolPolicy()
+    spec = _text_tool(
+        WITHDRAW,
+        "Withdraw a request",
+        "Withdraws a request that still waits for approval, and tells the customer so. Use it "
+        "as soon as they no longer want it. It cannot undo what was already carried out.",
+        which='"all", or the name of one request. "list" gives the names if several wait.',
+    )
+
+    async def run(self, arguments: JsonObject, context: CallContext) -> Result:
+        assert context.conversation
+        pending = await self.db.read(approvals.list_pending_for_person, context.conversation)
+        if not pending:
+            return Result("failed", "No request waits, so nothing was withdrawn.")
+        which = arguments["which"].strip().lower()
+        takes_all = which == "all" or (
+            len(pending) == 1 and not which.startswith(("list", "request-"))
+        )
+        chosen = [each for each in pending if takes_all or which == f"request-{each.id}"]
+        if not chosen:
+            listed = compact_json({f"request-{e.id}": f"{e.title}\n{e.details}" for e in pending})
+            return Result("invalid", f"Nothing was withdrawn. Name one of these: {listed}")
+
+        def effect(conn: sa.Connection, conversation: Conversation, _: int) -> None:
+            withdraw(conn, conversation, chosen)
+
+        return Result("ok", "The server withdraws it, and tells the customer.", effect=effect)

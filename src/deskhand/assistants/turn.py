@@ -4,7 +4,6 @@
 a commit, so after a crash the turn just goes on.
 """
 
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import Literal
 
@@ -27,11 +26,9 @@ from deskhand.conversations import store
 from deskhand.conversations.entries import Note
 from deskhand.services import Services
 from deskhand.tools.fields.slugs import HANDOFF
-from deskhand.tools.interface import Tool
 
-FALLBACK_NOTE_PREFIX = "The assistant could not answer."  # how the note for staff begins
+FALLBACK_NOTE = "The assistant could not answer."  # how the note for staff begins
 MAX_REDRAFTS = 3  # replies dropped because the customer wrote again, before one stands
-
 
 NextStep = Literal[
     "run_calls", "hand_over", "handle_reply", "call_start_tools", "ask_model", "done"
@@ -53,13 +50,13 @@ async def take_turn(app: Services, conversation_id: int) -> None:
                     more = await _run_steps(app, setup, state)
         return
     except (CannotAnswer, UpstreamError, CallerError) as error:
-        cause = f"{FALLBACK_NOTE_PREFIX} {error}"
+        cause = f"{FALLBACK_NOTE} {error}"
         unquoted = str(error).partition("\n")[0]
         log.warning("handed to staff", conversation=conversation_id, cause=unquoted)
     except sa.exc.OperationalError:
         raise  # nothing could be stored anyway, and the job runs again
     except Exception as error:
-        cause = f"{FALLBACK_NOTE_PREFIX} It broke down, and the server's log has it as {log_bug(error)}."
+        cause = f"{FALLBACK_NOTE} It broke down, and the server's log has it as {log_bug(error)}."
     metrics.FALLBACKS.inc()
     await _fall_back(app, conversation_id, cause)
 
@@ -93,7 +90,7 @@ async def _run_steps(app: Services, setup: TurnSetup, state: TurnState) -> bool:
         state = await app.db.read(load_state, id)
 
 
-def _next_step(state: TurnState, has_start_tools: bool, checked_seq: int = 0) -> NextStep:
+def _next_step(state: TurnState, has_start_tools: bool, checked_seq: int) -> NextStep:
     """Return the first thing that is due, judging by the log alone.
 
     Up to `checked_seq`, the server has already found no reply that is meant for itself.
@@ -144,19 +141,15 @@ def _load_turn(
         tools.pop("sendImage", None)
     if state.was_handed_back_twice:
         tools.pop(HANDOFF, None)  # or a wish for a person would go to and fro without end
-    return TurnSetup(assistant, _build_runner(app, tools), on_phone), state
-
-
-def _build_runner(app: Services, tools: Mapping[str, Tool]) -> Runner:
-    return Runner(app.db, tools, can_mail=app.settings.smtp_url is not None)
+    runner = Runner(app.db, tools, can_mail=app.settings.smtp_url is not None)
+    return TurnSetup(assistant, runner, on_phone), state
 
 
 async def _fall_back(app: Services, conversation_id: int, cause: str) -> None:
-    """Close the open calls, and hand over to staff with the fallback sentence."""
     with suppress(NotFound):  # erased meanwhile
         state = await app.db.read(load_state, conversation_id)
         try:
-            await _build_runner(app, {}).run(state.open_calls)
+            await Runner(app.db, {}, can_mail=False).run(state.open_calls)
         finally:
             note = Note("system", cause, alarming=True)
             await app.db.write(hand_over, conversation_id, note, "fallback")

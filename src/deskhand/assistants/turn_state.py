@@ -48,7 +48,6 @@ class _Replies:
 
 @dataclass(frozen=True)
 class TurnState:
-
     conversation: Conversation
     entries: list[Entry]
 
@@ -190,9 +189,8 @@ class TurnState:
 
 
 def is_phone_call(conn: sa.Connection, conversation: Conversation) -> bool:
-    if conversation.channel_id is None:
-        return False
-    return log.find_seq(conn, conversation.id, PhoneCall("started").once) is not None
+    started = PhoneCall("started").once
+    return bool(conversation.channel_id and log.find_seq(conn, conversation.id, started))
 
 
 def load_state(conn: sa.Connection, conversation_id: int) -> TurnState:

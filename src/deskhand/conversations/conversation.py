@@ -25,8 +25,6 @@ class ContactDetails:
 
 @dataclass(frozen=True)
 class Contact:
-    """A customer, with what was proven about them kept apart from what they claimed."""
-
     id: int
     identity_id: int  # the link between this contact and the way by which they reached us
     name: str | None

@@ -44,11 +44,6 @@ class ModelStep:
     confirm_writes: Annotated[bool, Field(alias="guided")] = False
     handed_back: bool = False  # staff had the request before, and may have carried it out by hand
 
-    @property
-    def needs_consent(self) -> bool:
-        """Whether a write of this step asks the customer, whatever its tool says."""
-        return self.confirm_writes or self.handed_back
-
 
 @dataclass(frozen=True)
 class Message:
@@ -99,7 +94,6 @@ class Unsent:
 
 @dataclass(frozen=True)
 class ToolResult:
-
     call_id: str
     call_seq: int
     outcome: Outcome
@@ -118,7 +112,6 @@ class ToolResult:
 
 @dataclass(frozen=True)
 class OwnerChange:
-
     owner: Owner
     reason: OwnerReason
     echo: bool = False  # the platform made this change, so it is not told of it
@@ -212,7 +205,6 @@ parse_body, dump_body = _JSON.validate_json, _JSON.dump_json
 
 @dataclass(frozen=True)
 class Entry:
-
     seq: int
     at: datetime
     body: EntryBody

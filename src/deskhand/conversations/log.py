@@ -16,6 +16,7 @@ from deskhand.conversations.entries import (
     Message,
     Note,
     OwnerChange,
+    ToolResult,
     dump_body,
     parse_body,
 )
@@ -24,6 +25,7 @@ from deskhand.conversations.store import account_topic, topic
 from deskhand.conversations.tables import conversations, entries
 
 PAGE_SIZE = 200
+_TRANSCRIPT_SIZE = 100
 # More than the longest turn can write, and the reason why a long log costs no more than a short.
 MAX_ENTRIES_READ = 3000
 
@@ -143,6 +145,41 @@ def messages_since(
 
 
 def read_recent(conn: sa.Connection, conversation: Conversation) -> list[Entry]:
-    """Return all entries that can be in the model's history."""
     after = max(conversation.history_from - 1, conversation.last_seq - MAX_ENTRIES_READ)
     return read_all(conn, conversation.id, after)
+
+
+@dataclass(frozen=True)
+class TranscriptLine:
+    entry: Entry
+    result: ToolResult | None = None  # of a call that has ended
+
+
+@dataclass(frozen=True)
+class TranscriptPage:
+    """The entries past `after` up to `last`, for staff. Each result stands beside its call."""
+
+    lines: list[TranscriptLine]
+    after: int
+    last: int
+
+
+def read_transcript(
+    conn: sa.Connection, conversation: Conversation, after: int | None, until: int | None
+) -> TranscriptPage:
+    """Read the page that follows `after`, or else the one that ends at `until` or the log's end."""
+    size = _TRANSCRIPT_SIZE
+    if after is None:
+        until = conversation.last_seq if until is None else min(until, conversation.last_seq)
+        size = min(size, until)
+        after = until - size
+    entries = read(conn, conversation.id, after, size)
+    lines: dict[int, TranscriptLine] = {}
+    for entry in entries:
+        if isinstance(entry.body, ToolResult):
+            seq = entry.body.call_seq
+            call = lines[seq].entry if seq in lines else entry_at(conn, conversation.id, seq)
+            lines[seq] = TranscriptLine(call, entry.body)
+        else:
+            lines[entry.seq] = TranscriptLine(entry)
+    return TranscriptPage(list(lines.values()), after, entries[-1].seq if entries else after)

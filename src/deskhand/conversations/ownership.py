@@ -48,7 +48,6 @@ class CheckWithdrawal(TurnDue):
 
 @dataclass(frozen=True)
 class RunEndTools(TurnDue):
-
     kind = "end_came"
     last_seq: int
 

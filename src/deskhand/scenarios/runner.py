@@ -8,7 +8,7 @@ from typing import Any
 from deskhand.actions import approvals
 from deskhand.actions.approvals import Approval
 from deskhand.actions.decisions import decide_as_customer
-from deskhand.assistants.turn import FALLBACK_NOTE_PREFIX, end_conversation, take_turn
+from deskhand.assistants.turn import FALLBACK_NOTE, end_conversation, take_turn
 from deskhand.base import clock
 from deskhand.base.jsontext import compact_json
 from deskhand.base.yamltext import Path
@@ -201,7 +201,7 @@ def _observe(
         reply="\n".join(message.text for message in said),
         image=any(message.attachments for message in said),
         handed_off=handed_off,
-        breakdown=next((text for text in alarms if text.startswith(FALLBACK_NOTE_PREFIX)), None),
+        breakdown=next((text for text in alarms if text.startswith(FALLBACK_NOTE)), None),
     )
 
 

@@ -15,8 +15,8 @@ from typing import Any
 from urllib.parse import parse_qs
 from uuid import UUID
 
-from deskhand.assistants.builtin_tools import PASSAGES
 from deskhand.assistants.store import Assistant
+from deskhand.assistants.toolbox import PASSAGES
 from deskhand.base.egress import EgressError
 from deskhand.base.errors import Invalid, NotFound
 from deskhand.base.files import load_file

@@ -14,7 +14,7 @@ from deskhand.channels.messaging import deliveries
 from deskhand.console.shell.context import ROOT, Staff
 from deskhand.console.shell.translation import N_
 from deskhand.conversations import store
-from deskhand.conversations.transcript import read_page
+from deskhand.conversations.log import read_transcript
 from deskhand.tools.traces import TraceFilter, list_calls
 
 router = APIRouter(prefix="/{id}")
@@ -27,7 +27,7 @@ async def entries(
     ctx: Staff, id: UUID, after: Position = None, until: Position = None, unfold: bool = False
 ) -> Response:
     conversation = await ctx.db.read(store.find, ctx.actor, id)
-    part = await ctx.db.read(read_page, conversation, after, until)
+    part = await ctx.db.read(read_transcript, conversation, after, until)
     troubles = await ctx.db.read(deliveries.list_undelivered, conversation)
     sending = await ctx.db.read(deliveries.is_sending, conversation.id)
     shown = {"part": part, "unfold": unfold, "troubles": troubles, "sending": sending}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from deskhand.actions.email_verification import CODE_PATTERN
-from deskhand.assistants.turn import FALLBACK_NOTE_PREFIX
+from deskhand.assistants.turn import FALLBACK_NOTE
 from deskhand.conversations.entries import (
     ApprovalChange,
     Entry,
@@ -60,7 +60,7 @@ def split_turns(entries: list[Entry]) -> list[RecordedTurn]:
                 break
             case Message(author="staff") | Settlement() | Verification():
                 break
-            case Note(alarming=True) if body.text.startswith(FALLBACK_NOTE_PREFIX):
+            case Note(alarming=True) if body.text.startswith(FALLBACK_NOTE):
                 break  # nobody wants that to happen again
             case Message() if turn.texts:
                 turn.replies.append(body)
