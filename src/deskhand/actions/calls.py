@@ -33,7 +33,6 @@ class OpenCall:
 
     @property
     def origin(self) -> CallOrigin:
-        """Who made the call. This selects the checks that it has to pass."""
         if self.is_retry:
             return "retry"
         if self.entry.action_id:

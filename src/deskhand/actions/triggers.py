@@ -61,7 +61,6 @@ def build_arguments(conn: sa.Connection, call: OpenCall) -> JsonObject:
 
 
 def changes_after_failure(action: Action, result: Result) -> dict[str, object]:
-    """Return the changes to an end tool's failed action: a time to retry, or a review by staff."""
     if action.resolution or action.attempts > retry.END_TOOL.retries or not result.is_retryable:
         return {"needs_review": True, "resolution": None, "settled_by": None}
     seconds = retry.END_TOOL.pause(action.attempts - 1, result.retry_after)

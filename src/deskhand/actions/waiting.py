@@ -82,7 +82,6 @@ def _lapse_replaced(
     by: Decider,
     pending: list[Approval],
 ) -> None:
-    """End those of the person's waiting requests that this call takes the place of."""
     amended = _find_amended(conn, conversation, call, pending)
     for each in pending:
         is_duplicate = (each.tool_id, each.likeness) == (call.policy.tool_id, call.likeness)

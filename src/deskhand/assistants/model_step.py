@@ -156,7 +156,6 @@ def _check_limits(assistant: AssistantDefinition, proposal: Proposal) -> str | N
 def _commit(
     conn: sa.Connection, proposal: Proposal, despite_messages: bool
 ) -> list[OpenCall] | None:
-    """Append the model's step. Return the calls that are now open, or None if it was dropped."""
     seen = proposal.state.conversation
     conversation = store.lock(conn, seen.id)
     _record_usage(conn, proposal)

@@ -73,7 +73,6 @@ def build_toolbox(conn: sa.Connection, app: Services, assistant: Assistant) -> d
 
 
 def tool_finder(app: Services) -> ToolFinder:
-    """Return the function by which the review queue finds a conversation's tool."""
     return partial(_find_tool, app)
 
 

@@ -52,7 +52,6 @@ def state_topic(conversation_id: int) -> str:
 
 
 def account_topic(account_id: int) -> str:
-    """Return the topic that is signalled when any of an account's conversations changes."""
     return f"conversations:{account_id}"
 
 
