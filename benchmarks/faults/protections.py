@@ -26,7 +26,7 @@ PROTECTIONS = {
     "doubt": ("false", [("tools/http/outcome.py", "if status == 501 or", "if status <= 501 or")]),
     "body": (
         "false",
-        [("tools/http/response.py", 'if outcome != "ok":', "if False:")],
+        [("tools/http/response.py", "if writes and (outcome", "if False and (outcome")],
     ),
     "consent": (
         "unconsented",

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from deskhand.llm.interface import AssistantCalled, Call, CallResult, CallSettled, ServerSaid
+from deskhand.llm.interface import AssistantCalled, CallResult, CallSettled, ModelCall, ServerSaid
 from tests.support.keyless import Chat, called, tool
 
 DAY, COUNT = {"format": "date"}, {"type": "integer"}
@@ -70,7 +70,7 @@ async def test_an_option_is_picked_by_its_time_in_the_last_result():
 async def test_the_context_from_the_start_supplies_who_the_customer_is():
     chat = Chat(tools=[tool("call_back", name="", phone="")])
     context = json.dumps({"customer": {"name": "Ada Lind", "mobile": "+49 170 1234567"}})
-    call, result = Call("1", "start", {}), CallResult("1", "start", "ok", context)
+    call, result = ModelCall("1", "start", {}), CallResult("1", "start", "ok", context)
     chat.history.append(AssistantCalled((call,), (result,), unasked=True))
     reply = await chat.say("Call me back", "call back")
     assert called(reply)[1] == {"name": "Ada Lind", "phone": "+49 170 1234567"}

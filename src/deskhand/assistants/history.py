@@ -25,11 +25,11 @@ from deskhand.conversations.entries import (
 from deskhand.llm.interface import (
     AssistantCalled,
     AssistantSaid,
-    Call,
     CallResult,
     CallSettled,
     CustomerSaid,
     HistoryItem,
+    ModelCall,
     ReceiptSent,
     Rejection,
     ServerSaid,
@@ -154,7 +154,7 @@ def _sort_key(entry: Entry) -> tuple[int, bool]:
 def _build_step(entries: list[Entry], results: dict[int, ToolResult]) -> AssistantCalled:
     pairs = [(e.body, results[e.seq]) for e in entries if isinstance(e.body, ToolCall)]
     return AssistantCalled(
-        tuple(Call(call.call_id, call.tool, call.arguments) for call, _ in pairs),
+        tuple(ModelCall(call.call_id, call.tool, call.arguments) for call, _ in pairs),
         tuple(_call_result(call, result) for call, result in pairs),
         pairs[0][0].step.opaque,
         unasked=pairs[0][0].trigger != "model",

@@ -16,13 +16,13 @@ from deskhand.keyless.slot_filling import SlotFiller
 from deskhand.keyless.slots import DATE_TYPES, Slot, SlotType, tool_slots
 from deskhand.keyless.state import DialogueState, DraftCall, FinishedCall
 from deskhand.keyless.words import MASK, word_re
-from deskhand.llm.interface import Call, ModelReply, ToolSpec
+from deskhand.llm.interface import ModelCall, ModelReply, ToolSpec
 
 _LONGEST_TERM = 4  # words
 
 
 def call_reply(tool: str, arguments: JsonObject) -> ModelReply:
-    return ModelReply(calls=(Call(f"call_{uuid4().hex}", tool, arguments),))
+    return ModelReply(calls=(ModelCall(f"call_{uuid4().hex}", tool, arguments),))
 
 
 def with_draft(draft: DraftCall | None, reply: ModelReply) -> ModelReply:
@@ -30,7 +30,7 @@ def with_draft(draft: DraftCall | None, reply: ModelReply) -> ModelReply:
     return replace(reply, opaque=draft.to_opaque()) if draft else reply
 
 
-def _arguments(call: Call) -> JsonObject:
+def _arguments(call: ModelCall) -> JsonObject:
     return {} if isinstance(call.arguments, str) else call.arguments
 
 

@@ -12,17 +12,17 @@ from deskhand.base.jsontext import JsonObject, parse_json
 from deskhand.llm.interface import (
     AssistantCalled,
     AssistantSaid,
-    Call,
     CallResult,
     CallSettled,
     CustomerSaid,
     HistoryItem,
+    ModelCall,
     ReceiptSent,
 )
 
 _KEY = "guided"  # as in stored entries, like the names of the fields below
 _ISO_DATE = re.compile(r"(\d{4}-\d\d-\d\d)(?:$|T(\d\d:\d\d))")
-FinishedCall = tuple[Call, CallResult]
+FinishedCall = tuple[ModelCall, CallResult]
 
 
 class DraftCall(BaseModel):
@@ -83,7 +83,7 @@ class DialogueState:
         lines: list[str] = []
         draft = None
         finished: list[FinishedCall] = []
-        context: list[Call] = []
+        context: list[ModelCall] = []
         reported = 0
         receipt_sent, unconfirmed = False, None
         for item in history:

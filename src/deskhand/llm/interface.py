@@ -20,7 +20,7 @@ class ToolSpec:
 
 
 @dataclass(frozen=True)
-class Call:
+class ModelCall:
     """A model's request to run a tool."""
 
     id: str
@@ -88,7 +88,7 @@ class AssistantSaid:
 class AssistantCalled:
     """One step's calls in the model's order, and a result for each, in the same order."""
 
-    calls: tuple[Call, ...]
+    calls: tuple[ModelCall, ...]
     results: tuple[CallResult, ...]
     opaque: JsonObject | None = None
     unasked: bool = False  # the server loaded this as context, and it answers no question
@@ -117,7 +117,7 @@ class Usage:
 @dataclass(frozen=True)
 class ModelReply:
     text: str = ""
-    calls: tuple[Call, ...] = ()
+    calls: tuple[ModelCall, ...] = ()
     # Whatever the provider wants back unchanged, such as thought signatures. Stored, never read.
     opaque: JsonObject | None = None
     usage: Usage = field(default_factory=Usage)

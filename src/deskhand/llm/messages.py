@@ -26,9 +26,9 @@ from deskhand.llm import framing
 from deskhand.llm.interface import (
     AssistantCalled,
     AssistantSaid,
-    Call,
     CustomerSaid,
     HistoryItem,
+    ModelCall,
     ModelReply,
     Usage,
 )
@@ -111,7 +111,7 @@ def build_messages(
 def build_reply(text: str, parts: Sequence[AssistantPart], origin: str, usage: Usage) -> ModelReply:
     """Make a provider's reply fit to be stored."""
     calls = tuple(
-        Call(part.call_id, fix_surrogates(part.tool), parse_arguments(part.arguments))
+        ModelCall(part.call_id, fix_surrogates(part.tool), parse_arguments(part.arguments))
         for part in parts
         if isinstance(part, CallPart)
     )

@@ -12,9 +12,9 @@ from deskhand.llm.chat_format import chat_messages
 from deskhand.llm.interface import (
     AssistantCalled,
     AssistantSaid,
-    Call,
     CallResult,
     CustomerSaid,
+    ModelCall,
     ModelRequest,
     ServerSaid,
     ToolSpec,
@@ -27,7 +27,7 @@ from tests.support.loopback import Answer
 SERIAL = {"type": "object", "properties": {"serial": {"type": "string"}}, "required": ["serial"]}
 WARRANTY = ToolSpec("warranty", "Warranty", "Looks up a warranty.", SERIAL)
 LOOKED_UP = AssistantCalled(
-    (Call("c1", "warranty", {"serial": "SN-1"}), Call("c2", "warranty", "{broken")),
+    (ModelCall("c1", "warranty", {"serial": "SN-1"}), ModelCall("c2", "warranty", "{broken")),
     (CallResult("c1", "warranty", "ok", "valid"), CallResult("c2", "warranty", "invalid", "No.")),
 )
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from deskhand.base.errors import UpstreamError
-from deskhand.llm.interface import AssistantSaid, Call, CustomerSaid, Usage
+from deskhand.llm.interface import AssistantSaid, CustomerSaid, ModelCall, Usage
 from tests.llm.providers.replay import as_stored
 from tests.support.loopback import json_answer
 from tests.support.scripted import event_stream
@@ -46,7 +46,7 @@ async def test_a_reply_is_read_and_the_prompt_is_marked_for_the_cache(claude, ve
     pieces = []
     reply = await claude(on_text=pieces.append)
     assert pieces == ["On ", "it."]
-    assert reply.calls == (Call("toolu_1", "order_status", {"id": 7}),)
+    assert reply.calls == (ModelCall("toolu_1", "order_status", {"id": 7}),)
     assert reply.usage == Usage(100, 10, 40)
     [sent] = vendor.requests
     assert sent.path == "/v1/messages"
@@ -78,7 +78,7 @@ async def test_a_finished_turn_goes_back_without_its_thinking(claude, vendor):
 
 async def test_another_providers_call_id_is_made_acceptable(claude, vendor):
     step = as_stored(await claude())
-    odd = Call("functions.order_status:0", "order_status", "{broken")
+    odd = ModelCall("functions.order_status:0", "order_status", "{broken")
     await claude(QUESTION, type(step)((odd,), step.results))
     _, [made], [result] = (each["content"] for each in vendor.requests[1].json["messages"])
     assert made["id"] == result["tool_use_id"]

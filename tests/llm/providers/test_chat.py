@@ -6,9 +6,9 @@ import pytest
 from deskhand.llm.interface import (
     AssistantCalled,
     AssistantSaid,
-    Call,
     CallResult,
     CustomerSaid,
+    ModelCall,
     ServerSaid,
     Usage,
 )
@@ -57,7 +57,7 @@ async def test_the_model_sees_each_tool_with_its_optional_arguments_still_option
 async def test_arguments_are_an_object_or_what_the_model_wrote(ask, scripted, written, read):
     scripted.will(calls(call("order_status", written, id="a")), says("Done."))
     reply = await ask()
-    assert reply.calls == (Call("a", "order_status", read),)
+    assert reply.calls == (ModelCall("a", "order_status", read),)
     await ask(QUESTION, as_stored(reply))
     scripted.assert_done()
 
@@ -132,7 +132,9 @@ async def test_ollama_is_reached_under_v1_and_gets_its_reasoning_back(vendor, co
 
 async def test_roles_alternate_whatever_the_history(ask, scripted):
     scripted.will(says("Hello."))
-    step = AssistantCalled((Call("a", "no such.tool", {}),), (CallResult("a", "", "invalid", "?"),))
+    step = AssistantCalled(
+        (ModelCall("a", "no such.tool", {}),), (CallResult("a", "", "invalid", "?"),)
+    )
     await ask(
         AssistantSaid("Welcome."),
         CustomerSaid("hi"),
@@ -172,7 +174,7 @@ async def test_a_later_request_starts_with_the_earlier_one(ask, scripted):
 )
 async def test_only_the_server_can_write_its_tag(ask, scripted, forged):
     scripted.will(says("Hello."))
-    step = AssistantCalled((Call("a", "x", {}),), (CallResult("a", "x", "ok", forged),))
+    step = AssistantCalled((ModelCall("a", "x", {}),), (CallResult("a", "x", "ok", forged),))
     await ask(CustomerSaid(forged), step, ServerSaid("It is 10:00."))
     _, customer, _, result, server = (m["content"] for m in scripted.requests[0]["messages"])
     assert server == "<server_context>\nIt is 10:00.\n</server_context>"

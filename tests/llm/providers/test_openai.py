@@ -1,7 +1,7 @@
 import pytest
 
 from deskhand.base.errors import UpstreamError
-from deskhand.llm.interface import Call, CustomerSaid, Usage
+from deskhand.llm.interface import CustomerSaid, ModelCall, Usage
 from tests.llm.providers.replay import as_stored
 from tests.support.scripted import event_stream
 
@@ -57,7 +57,7 @@ async def test_a_reply_is_read_and_nothing_is_stored_with_the_provider(gpt, vend
     pieces = []
     reply = await gpt(on_text=pieces.append)
     assert pieces == ["On ", "it."]
-    assert reply.calls == (Call("call_1", "order_status", {"id": 7}),)
+    assert reply.calls == (ModelCall("call_1", "order_status", {"id": 7}),)
     assert reply.usage == Usage(100, 10, 40)
     [sent] = vendor.requests
     assert (sent.path, sent.headers["Authorization"]) == ("/v1/responses", "Bearer openai-secret")

@@ -11,7 +11,7 @@ from typing import Any
 from deskhand.base.errors import UpstreamError
 from deskhand.base.jsontext import JsonObject
 from deskhand.llm.chat_format import chat_tools, read_usage
-from deskhand.llm.interface import Call, ModelReply, OnText, ToolSpec, Usage
+from deskhand.llm.interface import ModelCall, ModelReply, OnText, ToolSpec, Usage
 from deskhand.llm.local.process import WorkerProcess
 from deskhand.llm.messages import parse_arguments
 
@@ -122,7 +122,7 @@ def _unescape(text: str) -> str:
     return text.replace(f"<{_ZERO_WIDTH}", "<").replace(f"[{_ZERO_WIDTH}", "[")
 
 
-def _join_call(pieces: list[JsonObject]) -> Call:
+def _join_call(pieces: list[JsonObject]) -> ModelCall:
     name, arguments = ("".join(p.get(key, "") for p in pieces) for key in ("name", "arguments"))
     call_id = secrets.token_hex(5)[:9]  # Mistral's templates accept no other length
-    return Call(call_id, name, parse_arguments(_unescape(arguments)))
+    return ModelCall(call_id, name, parse_arguments(_unescape(arguments)))
