@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 from deskhand.base.jsontext import parse_json
-from deskhand.import_export.openapi import parse_openapi
+from deskhand.import_export.openapi.parser import parse_openapi
 
 METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
 

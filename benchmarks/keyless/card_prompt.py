@@ -49,7 +49,7 @@ class CardPrompt:
         started = time.perf_counter()
         written = (await self._engine.complete(messages, max_tokens=_MAX_TOKENS)).text
         results = [
-            backend.answer_to(self._specs[call["name"]], call["arguments"]).body
+            backend.answer_to(self._specs[call["name"]], call["arguments"]).answer.body
             for call in _calls(written)
             if call["name"] in self._specs
         ]

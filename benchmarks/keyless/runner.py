@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from benchmarks.keyless.card_prompt import CardPrompt, CardTurn
 from deskhand.app.temporary import temporary_installation
 from deskhand.base.errors import Invalid
+from deskhand.scenarios.assertions import ObservedCall, matches
 from deskhand.scenarios.definition import Scenario, ScenarioStep
 from deskhand.scenarios.loader import check_names, read_scenarios
-from deskhand.scenarios.matchers import matches
-from deskhand.scenarios.mock_backend import MockBackend, ObservedCall
+from deskhand.scenarios.mock_backend import MockBackend
 from deskhand.scenarios.runner import ScenarioRun, run_scenario
 from deskhand.scenarios.sandbox import open_sandbox
 from deskhand.tools.store import enabled_tools

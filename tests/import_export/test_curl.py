@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from deskhand.import_export.curl import parse_curl
+from deskhand.import_export.curl.parser import parse_curl
 from deskhand.tools.manage import prepare_tool
 
 URL = "https://api.shop.example/orders"

@@ -1,1 +1,5 @@
-"""Brings tools in from elsewhere, and keeps configuration as a file."""
+"""Imports tools from other formats, and keeps an account's set-up as a file (`configuration`).
+
+Start at `importer`. `formats` picks a parser (`openapi`, `curl`, `exports`), `identity` matches its
+`candidates` to existing tools, and `merge` keeps an admin's edits.
+"""

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any
 
 from anyascii import anyascii
 
@@ -37,16 +36,6 @@ class Skipped:
 class ParsedTools:
     candidates: list[Candidate]
     skipped: list[Skipped]
-
-
-def source_fields(exported: JsonObject, owner_key: str, created_key: str) -> dict[str, Any]:
-    """Return a candidate's `source_id` and `created_at`. Ids repeat between owners."""
-    if not exported.get("id"):
-        return {}
-    return {
-        "source_id": f"{exported['id']} {exported.get(owner_key)}",
-        "created_at": str(exported.get(created_key) or ""),
-    }
 
 
 def unique_name(name: str, taken: Collection[str], allowed: str = "A-Za-z0-9_-") -> str:

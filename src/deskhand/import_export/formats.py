@@ -9,10 +9,9 @@ from deskhand.base.jsontext import parse_json
 from deskhand.base.request_body import MEGABYTE
 from deskhand.base.yamltext import parse_yaml
 from deskhand.import_export.candidates import Candidate, ParsedTools
-from deskhand.import_export.captain import parse_captain
-from deskhand.import_export.curl import is_curl, parse_curl
-from deskhand.import_export.happ import parse_happ
-from deskhand.import_export.openapi import parse_openapi
+from deskhand.import_export.curl.parser import is_curl, parse_curl
+from deskhand.import_export.exports import parse_captain, parse_happ
+from deskhand.import_export.openapi.parser import parse_openapi
 
 MAX_FILE_BYTES = 20 * MEGABYTE
 MAX_LISTED_TOOLS = 1_000

@@ -119,9 +119,8 @@ def _has_moved(
     own = tool.definition
     if not provenance or new.format not in EXPORT_FORMATS or tool.slug != candidate.values["slug"]:
         return False
-    is_alike = own.title == new.title or (
-        provenance == "command" and own.http_method == _method(new)
-    )
+    same_method = own.http_method == _method(new)
+    is_alike = own.title == new.title or (provenance == "command" and same_method)
     return is_alike and split_origin(own.endpoint_url)[0].lower() == new.origin
 
 

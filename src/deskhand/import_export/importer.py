@@ -1,7 +1,7 @@
-"""Plans an import: works out what a file would add to or change in an account's tools. No I/O."""
+"""Imports a file's tools in one transaction, or none. `Planner` decides, and `Importer` saves."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 from urllib.parse import quote
@@ -48,8 +48,6 @@ _SECRET_KEYS = {
 
 @dataclass(frozen=True)
 class ImportOptions:
-    """The options that the admin gives with an import."""
-
     dry_run: bool = False
     base_url: str | None = None
     only: Sequence[str] = ()
@@ -59,7 +57,7 @@ class ImportOptions:
     seen: Mapping[int, int] | None = None
 
 
-def import_error(name: str, reason: str) -> Invalid:
+def _import_error(name: str, reason: str) -> Invalid:
     """Return the error with which one tool stops the whole import."""
     return Invalid(f"Nothing was imported, because of “{name}”: {reason}")
 
@@ -83,7 +81,7 @@ class ImportPlan:
 
 
 @dataclass(frozen=True)
-class _MatchedCandidate:
+class _Match:
     candidate: Candidate
     slug: str
     old: StoredTool | None
@@ -91,7 +89,7 @@ class _MatchedCandidate:
 
 @dataclass(frozen=True)
 class Planner:
-    choices: ImportOptions
+    options: ImportOptions
     tools: Sequence[StoredTool]
     records: Mapping[int, ImportRecord]
     unedited: Mapping[int, Provenance]
@@ -99,15 +97,13 @@ class Planner:
 
     def plan(self, data: bytes) -> ImportPlan:
         """Parse the file, match its tools to the account's, and merge each chosen one."""
-        choices = self.choices
-        kind, found = parse_file(data, (choices.base_url or "").strip() or None)
+        options = self.options
+        kind, found = parse_file(data, (options.base_url or "").strip() or None)
         items, skipped = self._match(kind, found.candidates), found.skipped
-        overwritten = _resolve_names(items, choices.overwrite, "overwrite")
-        if choices.only:
-            skipped = [each for each in skipped if each.name in choices.only]
-            chosen = _resolve_names(
-                items, list({*choices.only} - {s.name for s in skipped}), "only"
-            )
+        overwritten = _resolve_names(items, options.overwrite, "overwrite")
+        if options.only:
+            skipped = [each for each in skipped if each.name in options.only]
+            chosen = _resolve_names(items, {*options.only} - {s.name for s in skipped}, "only")
             items = [each for each in items if each.slug in chosen]
         steps: dict[str, PlannedTool] = {}
         broken = []
@@ -119,26 +115,22 @@ class Planner:
             except Invalid as error:
                 broken.append(Skipped(item.candidate.name, error.explanation))
         # An OpenAPI file may be imported in part. An export or a selection must arrive whole.
-        must_be_whole = choices.only or not steps or kind == "curl"
+        must_be_whole = options.only or not steps or kind == "curl"
         missed = skipped + broken if must_be_whole else [] if kind == "openapi" else broken
-        if missed and not choices.dry_run:
-            raise import_error(missed[0].name, missed[0].reason)
-        if choices.credentials and not any(
-            _credential_slots(s.merged.new.definition) for s in steps.values()
-        ):
+        if missed and not options.dry_run:
+            raise _import_error(missed[0].name, missed[0].reason)
+        slots = (_credential_slots(step.merged.new.definition) for step in steps.values())
+        if options.credentials and not any(slots):
             raise Invalid("None of these tools takes credentials.", field="credentials")
         return ImportPlan(kind, list(steps.values()), skipped + broken)
 
-    def _match(self, kind: Format, candidates: list[Candidate]) -> list[_MatchedCandidate]:
+    def _match(self, kind: Format, candidates: list[Candidate]) -> list[_Match]:
         identities = {tool_id: each.identity for tool_id, each in self.records.items()}
         matches = match_tools(kind, candidates, self.tools, identities, self.unedited)
         slugs = assign_slugs(candidates, matches, {tool.slug for tool in self.tools})
-        return [
-            _MatchedCandidate(candidate, slug, matches.get(index))
-            for index, (candidate, slug) in enumerate(zip(candidates, slugs, strict=True))
-        ]
+        return [_Match(candidates[at], slug, matches.get(at)) for at, slug in enumerate(slugs)]
 
-    def _plan_tool(self, kind: Format, item: _MatchedCandidate, *, overwrite: bool) -> PlannedTool:
+    def _plan_tool(self, kind: Format, item: _Match, *, overwrite: bool) -> PlannedTool:
         candidate, old, notes = item.candidate, item.old, list(item.candidate.notes)
         incoming = self._incoming(kind, item, overwrite=overwrite)
         record = self.records.get(old.id) if old else None
@@ -158,30 +150,27 @@ class Planner:
         if not old and item.slug != (wanted := candidate.values["slug"]):
             notes.append(f"Another tool is named {wanted}, so this one is added as {item.slug}.")
         record = None
-        if not self.choices.dry_run:
+        if not self.options.dry_run:
             fields = next_base(incoming, merged.new, last_import)
             record = ImportRecord(identify(kind, candidate), fields)
         return PlannedTool(candidate.name, old, merged, notes + merged.notes, record)
 
-    def _incoming(self, kind: Format, item: _MatchedCandidate, *, overwrite: bool) -> IncomingTool:
+    def _incoming(self, kind: Format, item: _Match, *, overwrite: bool) -> IncomingTool:
         # Switched off, a tool may lack its credentials.
         read = prepare_tool(item.candidate.values | {"slug": item.slug, "enabled": False})
         is_on = item.candidate.values.get("enabled") is not False or kind not in EXPORT_FORMATS
         own, old = read.definition, item.old and item.old.definition
         incoming = IncomingTool(own, read.compiled.url.origin, has_samples=kind == "curl")
         # Credentials are typed after the preview, which cannot have shown that they replace others.
-        is_settled = old and not old.missing_credentials and self.choices.seen is not None
-        takes_them = (overwrite or not is_settled) and (
-            own.missing_credentials or kind not in EXPORT_FORMATS
-        )
-        if self.choices.credentials and takes_them:
-            incoming = _with_credentials(incoming, self.choices.credentials)
-        return replace(
-            incoming, definition=incoming.definition.model_copy(update={"enabled": is_on})
-        )
+        is_settled = old and not old.missing_credentials and self.options.seen is not None
+        is_open = own.missing_credentials or kind not in EXPORT_FORMATS
+        if self.options.credentials and is_open and (overwrite or not is_settled):
+            incoming = _with_credentials(incoming, self.options.credentials)
+        definition = incoming.definition.model_copy(update={"enabled": is_on})
+        return replace(incoming, definition=definition)
 
 
-def _resolve_names(items: list[_MatchedCandidate], names: Sequence[str], option: str) -> set[str]:
+def _resolve_names(items: list[_Match], names: Collection[str], option: str) -> set[str]:
     """Return the slugs that these names stand for. An existing slug beats a file's name."""
     by_name: dict[str, set[str]] = {}
     for item in items:
@@ -215,7 +204,6 @@ def _with_credentials(incoming: IncomingTool, credentials: str) -> IncomingTool:
     return replace(incoming, definition=filled.definition, given=frozenset(slots))
 
 
-# MERGED: Imports a file's tools into an account: all of them in one transaction, or none.
 class ImportedTool(OpenFields):
     id: int | None
     slug: str
@@ -238,7 +226,7 @@ class ImportReport(BaseModel):
     format: Format
     tools: list[ImportedTool]
     skipped: list[Skipped]
-    # Of the tools that were compared, by id. See `Choices.seen`.
+    # Of the tools that were compared, by id. See `ImportOptions.seen`.
     revisions: dict[int, int] = Field(default_factory=dict, exclude=True)
 
 
@@ -250,27 +238,28 @@ class Importer:
     max_tools: int
     by: Actor
 
-    async def run(self, data: bytes, choices: ImportOptions) -> ImportReport:
+    async def run(self, data: bytes, options: ImportOptions) -> ImportReport:
         """Plan the import and, unless it is a dry run, check and save it."""
-        planner = await self.db.read(self._planner, choices)
+        planner = await self.db.read(self._planner, options)
         plan = await asyncio.to_thread(planner.plan, data)
         waiting = await self.db.read(count_pending, self.by.account_id)
         for step in plan.steps:
             if step.old and step.old.id in waiting and changes_request(step.old, step.merged.new):
                 step.notes.append(lapse_warning(waiting[step.old.id]))
         ids = {tool.slug: tool.id for tool in planner.tools}
-        if not choices.dry_run:
-            _check_previewed_revisions(plan, choices)
+        if not options.dry_run:
+            if options.seen is not None:
+                _check_previewed(plan, options.seen)
             self._check_tool_limit(plan, len(ids))
             await self._check_addresses(plan)
             ids |= await self.db.write(self._save, plan)
         return await asyncio.to_thread(_build_report, plan, ids)
 
-    def _planner(self, conn: sa.Connection, choices: ImportOptions) -> Planner:
+    def _planner(self, conn: sa.Connection, options: ImportOptions) -> Planner:
         tools = store.all_tools(conn, self.vault, self.by.account_id)
         records = list_records(conn, self.by.account_id)
         unedited = unedited_tools(conn, self.by.account_id)
-        return Planner(choices, tools, records, unedited, self.egress)
+        return Planner(options, tools, records, unedited, self.egress)
 
     def _check_tool_limit(self, plan: ImportPlan, present: int) -> None:
         added = sum(step.old is None for step in plan.steps)
@@ -290,7 +279,7 @@ class Importer:
                 if hosts not in checked:
                     await manage.check_addresses(self.egress, new, step.old)
             except Invalid as error:
-                raise import_error(step.name, error.explanation) from None
+                raise _import_error(step.name, error.explanation) from None
             if step.old is None:
                 checked.add(hosts)
 
@@ -311,12 +300,9 @@ class Importer:
         return ids
 
 
-def _check_previewed_revisions(plan: ImportPlan, choices: ImportOptions) -> None:
-    """Refuse to change a tool that was edited after the preview showed it."""
-    if choices.seen is None:
-        return
+def _check_previewed(plan: ImportPlan, seen: Mapping[int, int]) -> None:
     for step in plan.steps:
-        if step.old and step.merged.changes and choices.seen.get(step.old.id) != step.old.revision:
+        if step.old and step.merged.changes and seen.get(step.old.id) != step.old.revision:
             raise _stale_error(step)
 
 

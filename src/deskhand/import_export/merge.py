@@ -51,7 +51,7 @@ class IncomingTool:
 
 @dataclass(frozen=True)
 class MergeResult:
-    """The result of a merge: the tool to save, and how it differs from before and from the file."""
+    """The tool to save, and how it differs from before and from the file."""
 
     new: ReadyTool
     changes: list[Difference] = field(default_factory=list)
@@ -84,9 +84,10 @@ def merge(
     merged = {}
     for key in ours | theirs:
         own, offered = ours.get(key), theirs.get(key)
-        base = _base_value(key, own, offered, old, incoming, last_import)
-        is_own_base = unedited and not _is_a_sample(key, own, incoming)
-        merged[key] = _merge_value(own if is_own_base else base, own, offered)
+        is_filled_in = own is not None and is_missing(key, own) and not is_missing(key, offered)
+        is_own_base = is_filled_in or (unedited and not _is_a_sample(key, own, incoming))
+        base = own if is_own_base else _base_value(key, own, old, incoming, last_import)
+        merged[key] = _merge_value(base, own, offered)
     if overwrite:
         merged |= _explicit_parts(theirs, merged)
     if old.definition.missing_credentials:  # it is off for want of them, not by choice
@@ -114,22 +115,20 @@ def merge(
         notes.append("The file describes another authentication than the one that this tool keeps.")
     result, origin = to_parts(new.definition), split_origin(old.definition.endpoint_url)[0]
     withheld = _foreign_credentials(old, incoming, result)
-    kept = diff_parts(result, result | _explicit_parts(theirs, result) | withheld, origin)
+    kept = _diff_parts(result, result | _explicit_parts(theirs, result) | withheld, origin)
     if withheld:
         notes.append("The file's credentials are for another host, so this tool keeps its own.")
     if kept:
         notes.append("It keeps values that differ from the file's, so it is not imported whole.")
-    return MergeResult(new, diff_parts(ours, result, origin), kept, notes)
+    return MergeResult(new, _diff_parts(ours, result, origin), kept, notes)
 
 
-def next_base(
-    incoming: IncomingTool, result: ReadyTool, last_import: JsonObject | None
-) -> JsonObject:
+def next_base(incoming: IncomingTool, result: ReadyTool, base: JsonObject | None) -> JsonObject:
     """Return the base for the next merge: the file's parts, with each credential hashed."""
     parts, saved = to_parts(incoming.definition), to_parts(result.definition)
-    earlier = {key: value for key, value in (last_import or {}).items() if is_secret(key)}
+    earlier = {key: value for key, value in (base or {}).items() if _is_secret(key)}
     for key, value in parts.items():
-        if is_secret(key) and value is not None:
+        if _is_secret(key) and value is not None:
             is_taken = saved.get(key) == value or key not in earlier
             parts[key] = _fingerprint(key, value) if is_taken else earlier[key]
     return earlier | {key: value for key, value in parts.items() if value is not None}
@@ -141,9 +140,7 @@ def to_parts(tool: ToolDefinition) -> JsonObject:
     parts = {name: value for name, value in values.items() if name not in _REGROUPED}
     schema = complete_schema(tool.parameters or list_to_schema(tool.param_schema or []))
     properties, required = schema.pop("properties"), schema.pop("required", [])
-    places = {
-        name: place.model_dump(exclude_defaults=True) for name, place in tool.placement.items()
-    }
+    places = {k: place.model_dump(exclude_defaults=True) for k, place in tool.placement.items()}
     parts["parameters"] = {
         name: {"required": name in required}
         | ({"schema": properties[name]} if name in properties else {})
@@ -188,7 +185,7 @@ def from_parts(parts: JsonObject, *like: ToolDefinition) -> JsonObject:
     return values
 
 
-def is_secret(key: str) -> bool:
+def _is_secret(key: str) -> bool:
     return key.partition(".")[0] in credentials.FIELDS
 
 
@@ -199,7 +196,7 @@ def is_missing(key: str, value: Any) -> bool:
     return value == "" and key.startswith(("query_secrets.", "body_secrets."))
 
 
-def diff_parts(old: JsonObject, new: JsonObject, origin: str) -> list[Difference]:
+def _diff_parts(old: JsonObject, new: JsonObject, origin: str) -> list[Difference]:
     """Return how two sets of parts differ, with credentials masked."""
     found = []
     for key in old | new:
@@ -210,7 +207,7 @@ def diff_parts(old: JsonObject, new: JsonObject, origin: str) -> list[Difference
             found.append(Difference(key, f"{origin}{before}", f"{origin}{after}"))
         elif key == AUTH and old[key]["type"] != new[key]["type"]:
             found.append(Difference("auth_type", old[key]["type"], new[key]["type"]))
-        elif is_secret(key):
+        elif _is_secret(key):
             found.append(Difference(key, _masked(key, before), _masked(key, after), secret=True))
         else:
             found += _diff_leaves("parameters.schema" if key == "schema" else key, before, after)
@@ -240,7 +237,7 @@ def _incoming_parts(old: StoredTool, incoming: IncomingTool) -> JsonObject:
     is_elsewhere = old.compiled.url.origin != incoming.origin
     spelt = {key.lower(): key for key in ours if key.startswith("headers.")}
     theirs = {spelt.get(key.lower(), key): value for key, value in theirs.items()}
-    for key in filter(is_secret, ours | theirs):
+    for key in filter(_is_secret, ours | theirs):
         own, offered = ours.get(key), theirs.get(key)
         is_set = own not in (None, _DEFAULTS.get(key)) and not is_missing(key, own)
         is_lacking = offered in (None, _DEFAULTS.get(key)) or (is_set and is_missing(key, offered))
@@ -256,25 +253,18 @@ def _foreign_credentials(old: StoredTool, incoming: IncomingTool, result: JsonOb
     return {
         key: value
         for key, value in to_parts(incoming.definition).items()
-        if is_secret(key) and value not in (_DEFAULTS.get(key), result.get(key))
+        if _is_secret(key) and value not in (_DEFAULTS.get(key), result.get(key))
         if not is_missing(key, value)
     }
 
 
 def _base_value(
-    key: str,
-    own: Any,
-    offered: Any,
-    old: StoredTool,
-    incoming: IncomingTool,
-    last_import: JsonObject | None,
+    key: str, own: Any, old: StoredTool, incoming: IncomingTool, last_import: JsonObject | None
 ) -> Any:
     """Return this part as it was imported, as far as that is known."""
-    if own is not None and is_missing(key, own) and not is_missing(key, offered):
-        return own  # the file fills in what is missing
     if last_import is None:
         return own if key in incoming.given and old.revision == 1 else _UNKNOWN
-    if not is_secret(key) or key not in last_import:
+    if not _is_secret(key) or key not in last_import:
         return last_import.get(key)
     if _is_a_sample(key, own, incoming):
         return _UNKNOWN  # a key that was replaced could not be got back
@@ -283,10 +273,9 @@ def _base_value(
 
 def _is_a_sample(key: str, own: Any, incoming: IncomingTool) -> bool:
     """Return whether the file has only a sample for a key that the tool has."""
-    is_key = is_secret(key) and (not key.startswith("headers.") or is_credential(key, own or ""))
-    return (
-        incoming.has_samples and is_key and key not in incoming.given and own != _DEFAULTS.get(key)
-    )
+    is_key = _is_secret(key) and (not key.startswith("headers.") or is_credential(key, own or ""))
+    is_given = key in incoming.given
+    return incoming.has_samples and is_key and not is_given and own != _DEFAULTS.get(key)
 
 
 def _merge_value(base: Any, ours: Any, theirs: Any) -> Any:
@@ -325,9 +314,8 @@ def _build_tool(parts: JsonObject, old: StoredTool, incoming: IncomingTool) -> R
     values = from_parts(present, old.definition, incoming.definition) | {"slug": old.slug}
     tool = prepare_tool(mark_as_written(values | {"enabled": False}))
     is_on = parts["enabled"] and not tool.definition.missing_credentials
-    return ReadyTool(
-        tool.slug, tool.definition.model_copy(update={"enabled": is_on}), tool.compiled
-    )
+    definition = tool.definition.model_copy(update={"enabled": is_on})
+    return ReadyTool(tool.slug, definition, tool.compiled)
 
 
 def _fingerprint(key: str, value: Any) -> str:

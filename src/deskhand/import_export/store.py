@@ -32,10 +32,9 @@ def unedited_tools(conn: sa.Connection, account_id: int) -> dict[int, Provenance
     """Return, by id, the tools without a record that may be just as an import left them."""
     own = sa.select(tools.c.id, tools.c.revision).filter_by(account_id=account_id)
     revisions = conn.execute(own.where(tools.c.id.not_in(sa.select(tool_imports.c.tool_id)))).all()
-    log = sa.select(audit.c.event, audit.c.details).filter_by(
-        account_id=account_id, actor=IMPORT_ACTOR
-    )
-    events = Counter((details.get("tool_id"), event) for event, details in conn.execute(log))
+    log = sa.select(audit.c.event, audit.c.details).filter_by(account_id=account_id)
+    imported = conn.execute(log.filter_by(actor=IMPORT_ACTOR))
+    events = Counter((details.get("tool_id"), event) for event, details in imported)
     versioned = sa.select(versions.c.subject_id).filter_by(account_id=account_id, kind="tool")
     recent = set(conn.scalars(versioned))  # an import of these would have left a record
     found: dict[int, Provenance] = {}

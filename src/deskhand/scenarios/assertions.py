@@ -1,14 +1,35 @@
-"""Checks what happened after one message of the customer against the scenario's `expect`."""
+"""Checks what happened after a customer's message against `expect`, ignoring case and spacing."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import tzinfo
+from datetime import datetime, tzinfo
+from typing import Any
 
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.language.detection import guess_language
-from deskhand.scenarios.definition import CallPattern, Expectation, ExpectedCall
-from deskhand.scenarios.matchers import has_phrase, matches
-from deskhand.scenarios.mock_backend import ObservedCall
+from deskhand.scenarios.definition import (
+    CallPattern,
+    CannedAnswer,
+    Expectation,
+    ExpectedCall,
+    ScenarioStep,
+)
+from deskhand.tools.interface import Result
+
+
+@dataclass
+class ObservedCall:
+    """A tool call that was observed in a run, with the answer that it got."""
+
+    tool: str
+    arguments: JsonObject  # with the bound ones
+    writes: bool = False
+    canned: bool = True
+    answer: CannedAnswer | None = None  # None while the call waits for an approval
+    real_result: Result | None = None  # if the answer says `real`
+    recorded: ExpectedCall | None = None  # whose result the model gets, in place of the answer's
 
 
 @dataclass(frozen=True)
@@ -36,13 +57,11 @@ class Mismatch:
     at: int | None = None  # the number of the customer's message
 
 
-def find_mismatches(
-    expect: Expectation | None, observed: Observation, zone: tzinfo
-) -> Iterator[Mismatch]:
-    """Yield each expectation that the observation does not meet."""
+def find_mismatches(step: ScenarioStep, observed: Observation, zone: tzinfo) -> Iterator[Mismatch]:
+    """Yield each expectation of a step that the observation does not meet."""
     if observed.breakdown:
         yield Mismatch("breakdown", "an answer", observed.breakdown)
-    elif expect:
+    elif expect := step.expect:
         yield from _check_calls(expect, observed, zone)
         yield from _check_reply(expect, observed)
 
@@ -52,22 +71,30 @@ def _check_calls(expect: Expectation, observed: Observation, zone: tzinfo) -> It
     wanted_tools = {call.tool for call in expect.calls}
     tried = [*observed.calls, *filter(None, [observed.confirmation])]
     stopped = [call for call in observed.attempts if call.tool not in {each.tool for each in tried}]
+
+    def missing(kind: str, wanted: CallPattern) -> Mismatch:
+        actual = [*map(_describe, tried), *(f"{_describe(call)} (not sent)" for call in stopped)]
+        tools = [call.tool for call in (*tried, *stopped)]
+        instead = next((tool for tool in tools if tool not in wanted_tools), None)
+        confusion = (wanted.tool, instead) if instead and wanted.tool not in tools else None
+        return Mismatch(kind, _describe(wanted), "; ".join(actual) or "no call", confusion)
+
     for wanted, match in pair_calls(expect.calls, observed.calls, zone):
         if match:
             left.remove(match)
         else:
-            yield _missing_call("calls", wanted, tried, stopped, wanted_tools)
+            yield missing("calls", wanted)
     asked = observed.confirmation
     if expect.confirmation and not (asked and matches_call(expect.confirmation, asked, zone)):
-        yield _missing_call("confirmation", expect.confirmation, tried, stopped, wanted_tools)
+        yield missing("confirmation", expect.confirmation)
     if asked and not expect.confirmation and asked.tool not in expect.not_called:
         left.append(asked)
     for call in left:
         if call.writes:
-            yield Mismatch("write", "no other write", _describe(call.tool, call.arguments))
+            yield Mismatch("write", "no other write", _describe(call))
     for call in tried:
         if call.tool in expect.not_called:
-            yield Mismatch("not_called", f"no {call.tool}", _describe(call.tool, call.arguments))
+            yield Mismatch("not_called", f"no {call.tool}", _describe(call))
 
 
 def pair_calls(
@@ -85,22 +112,6 @@ def matches_call(wanted: CallPattern, call: ObservedCall, zone: tzinfo) -> bool:
     return call.tool == wanted.tool and matches(wanted.arguments, call.arguments, zone)
 
 
-def _missing_call(
-    kind: str,
-    wanted: CallPattern,
-    tried: Sequence[ObservedCall],
-    stopped: Sequence[ObservedCall],
-    others: set[str],
-) -> Mismatch:
-    described = [_describe(call.tool, call.arguments) for call in tried]
-    described += [f"{_describe(call.tool, call.arguments)} (not sent)" for call in stopped]
-    actual = "; ".join(described) or "no call"
-    tools = [call.tool for call in (*tried, *stopped)]
-    instead = next((tool for tool in tools if tool not in others), None)
-    confusion = (wanted.tool, instead) if instead and wanted.tool not in tools else None
-    return Mismatch(kind, _describe(wanted.tool, wanted.arguments), actual, confusion)
-
-
 def _check_reply(expect: Expectation, observed: Observation) -> Iterator[Mismatch]:
     reply = observed.reply or "no reply"
     facts = (
@@ -112,14 +123,56 @@ def _check_reply(expect: Expectation, observed: Observation) -> Iterator[Mismatc
         if wanted not in (None, actual):
             yield Mismatch(name, name if wanted else f"no {name}", reply)
     for phrases in expect.contains:
-        if not any(has_phrase(observed.reply, phrase) for phrase in phrases):
+        if not any(_has_phrase(observed.reply, phrase) for phrase in phrases):
             yield Mismatch("contains", " or ".join(f'"{phrase}"' for phrase in phrases), reply)
     for phrase in expect.lacks:
-        if has_phrase(observed.reply, phrase):
+        if _has_phrase(observed.reply, phrase):
             yield Mismatch("lacks", f'no "{phrase}"', reply)
     if expect.language and guess_language([observed.reply], expect.language) != expect.language:
         yield Mismatch("language", expect.language, reply)
 
 
-def _describe(tool: str, arguments: JsonObject) -> str:
-    return f"{tool} {compact_json(arguments)}" if arguments else tool
+def _describe(call: CallPattern | ObservedCall) -> str:
+    return f"{call.tool} {compact_json(call.arguments)}" if call.arguments else call.tool
+
+
+def matches(expected: Any, actual: Any, zone: tzinfo) -> bool:
+    """Return whether a value matches the expected one.
+
+    An object names only the keys that matter, null means absent, and {contains: TEXT} is a part.
+    """
+    if isinstance(expected, dict) and list(expected) == ["contains"]:
+        return actual is not None and _has_phrase(str(actual), str(expected["contains"]))
+    if isinstance(expected, dict):
+        return isinstance(actual, dict) and all(
+            matches(value, actual.get(name), zone) for name, value in expected.items()
+        )
+    if isinstance(expected, list):
+        return (
+            isinstance(actual, list)
+            and len(actual) == len(expected)
+            and all(matches(*pair, zone) for pair in zip(expected, actual, strict=True))
+        )
+    if isinstance(expected, str) and isinstance(actual, str):
+        if moment := _parse_datetime(expected, zone):
+            return moment == _parse_datetime(actual, zone)
+        return "".join(_words(expected)) == "".join(_words(actual))
+    if isinstance(expected, bool) or isinstance(actual, bool) or None in (expected, actual):
+        return expected is actual
+    return bool(expected == actual or str(expected) == str(actual))
+
+
+def _has_phrase(text: str, phrase: str) -> bool:
+    return " ".join(_words(phrase)) in " ".join(_words(text))
+
+
+def _words(text: str) -> list[str]:
+    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split()
+
+
+def _parse_datetime(text: str, zone: tzinfo) -> datetime | None:
+    with suppress(ValueError):
+        if ":" in text:
+            moment = datetime.fromisoformat(text)
+            return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+    return None

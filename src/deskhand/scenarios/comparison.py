@@ -1,15 +1,15 @@
 """Compares a scenario's recorded snapshots with what the tools and the knowledge give now."""
 
 import asyncio
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from datetime import tzinfo
+from typing import Any
 
-from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.base.jsontext import compact_json
 from deskhand.base.yamltext import Path
-from deskhand.scenarios.assertions import Mismatch, pair_calls
-from deskhand.scenarios.definition import Expectation, ExpectedCall, RequestSnapshot
-from deskhand.scenarios.mock_backend import ObservedCall
+from deskhand.scenarios.assertions import Mismatch, ObservedCall, pair_calls
+from deskhand.scenarios.definition import Expectation, ExpectedCall, RequestSnapshot, dump
 from deskhand.scenarios.snapshots import (
     CallSnapshots,
     Fingerprints,
@@ -22,6 +22,7 @@ from deskhand.tools.compiled import StoredTool
 RECORDED_VALUE, OTHER_VALUE = "the recorded value", "another value"
 _CONTEXT = 120  # characters that are shown on each side of a difference
 _TRIGGERS = {"at_start": "conversation_start", "at_end": "conversation_end"}
+_Fields = Iterator[tuple[str, str, str]]  # each with its name, its expected and its actual text
 
 
 @dataclass
@@ -31,43 +32,43 @@ class Comparison:
     tools: Mapping[str, StoredTool]
     snapshots: CallSnapshots
     knowledge: SearchSnapshots
+    zone: tzinfo
     updates: dict[Path, Any] = field(default_factory=dict)
     unchecked: bool = False  # there were fingerprints from elsewhere
     inexact: set[str] = field(default_factory=set)  # the tools of the calls that have `templates`
+
+    def is_played_back(self, call: ExpectedCall) -> bool:
+        """Return whether a call's recorded result stands in for what its canned answer gives."""
+        if not (call.templates and call.tool in self.tools):
+            return False
+        now = result_templates(self.tools[call.tool])
+        return all(text.strip() == now[name] for name, text in call.templates.items())
 
     async def compare_step(
         self, index: int, expect: Expectation, calls: list[ObservedCall]
     ) -> list[Mismatch]:
         """Return how the calls and searches after one message differ from their snapshots."""
         place, found = ("conversation", index, "expect"), []
-        for n, (wanted, sent) in enumerate(self._paired(expect.calls, calls)):
+        for n, (wanted, sent) in enumerate(pair_calls(expect.calls, calls, self.zone)):
             mismatches, updated = await self._compare_call(wanted, sent) if sent else ([], wanted)
             if mismatches:
                 found += mismatches
-                self.updates[*place, "calls", n] = _dump(updated)
+                self.updates[*place, "calls", n] = dump(updated)
         for n, search in enumerate(expect.searches):
             mismatches, now = await self.knowledge.compare(search)
             if mismatches:
                 found += mismatches
-                self.updates[*place, "searches", n] = _dump(now)
+                self.updates[*place, "searches", n] = dump(now)
         return found
 
     async def compare_triggers(
-        self,
-        when: Literal["at_start", "at_end"],
-        expected: list[ExpectedCall],
-        calls: list[ObservedCall],
+        self, when: str, expected: list[ExpectedCall], calls: list[ObservedCall]
     ) -> list[Mismatch]:
-        """Compare the calls at a conversation's start or end with the expected ones.
-
-        The list is complete, so a tool that has begun to run by itself is a difference too.
-        """
-        triggered = {
-            s for s, tool in self.tools.items() if tool.definition.trigger == _TRIGGERS[when]
-        }
-        left = [call for call in calls if call.tool in triggered]
+        """Compare the calls "at_start" or "at_end" with `expected`, which must list them all."""
+        triggers = {slug: tool.definition.trigger for slug, tool in self.tools.items()}
+        left = [call for call in calls if triggers.get(call.tool) == _TRIGGERS[when]]
         found, updated = [], []
-        for wanted, sent in list(self._paired(expected, left)):
+        for wanted, sent in list(pair_calls(expected, left, self.zone)):
             if sent:
                 left.remove(sent)
                 mismatches, now = await self._compare_call(wanted, sent)
@@ -77,17 +78,11 @@ class Comparison:
                 found.append(Mismatch(when, wanted.tool, ""))
         for sent in left:
             found.append(Mismatch(when, "", sent.tool))
-            updated.append(
-                await asyncio.to_thread(self.snapshots.take, self.tools[sent.tool], {}, None)
-            )
+            tool = self.tools[sent.tool]
+            updated.append(await asyncio.to_thread(self.snapshots.take, tool, {}, None))
         if found:
-            self.updates[when,] = [_dump(each) for each in updated]
+            self.updates[when,] = [dump(each) for each in updated]
         return found
-
-    def _paired(
-        self, expected: Sequence[ExpectedCall], calls: Sequence[ObservedCall]
-    ) -> Iterator[tuple[ExpectedCall, ObservedCall | None]]:
-        return pair_calls(expected, calls, self.knowledge.assistant.definition.zone)
 
     async def _compare_call(
         self, wanted: ExpectedCall, sent: ObservedCall
@@ -126,11 +121,6 @@ def _updated(wanted: ExpectedCall, now: ExpectedCall, *, has_answer: bool) -> Ex
     return ExpectedCall(**values)
 
 
-def _dump(part: Any) -> JsonObject:
-    values: JsonObject = part.model_dump(mode="json", exclude_defaults=True)
-    return values
-
-
 def _align_spelling(expected: Any, actual: Any) -> Any:
     """Return arguments that fit the expected ones in the spelling and the order of those.
 
@@ -145,14 +135,11 @@ def _align_spelling(expected: Any, actual: Any) -> Any:
     return expected if type(expected) is type(actual) or numbers else actual
 
 
-def _compared_fields(
-    wanted: ExpectedCall, now: ExpectedCall, fingerprints: Fingerprints
-) -> Iterator[tuple[str, str, str]]:
-    """Yield each field that is expected: its name, its expected text and its present one."""
+def _compared_fields(wanted: ExpectedCall, now: ExpectedCall, keys: Fingerprints) -> _Fields:
     if wanted.request:
         yield from _request_fields(wanted.request, now.request or RequestSnapshot())
     if wanted.credentials is not None:
-        old, new = _credential_changes(wanted.credentials, now.credentials or {}, fingerprints)
+        old, new = _credential_changes(wanted.credentials, now.credentials or {}, keys)
         yield "credentials", old, new
     for field_name, template in (wanted.templates or {}).items():
         yield field_name, template.strip(), (now.templates or {})[field_name]
@@ -161,9 +148,7 @@ def _compared_fields(
             yield name, expected.strip(), (getattr(now, name) or "").strip()
 
 
-def _request_fields(
-    wanted: RequestSnapshot, now: RequestSnapshot
-) -> Iterator[tuple[str, str, str]]:
+def _request_fields(wanted: RequestSnapshot, now: RequestSnapshot) -> _Fields:
     if wanted.method is not None:
         yield "method", wanted.method.upper(), now.method or ""
     if wanted.url is not None and _sorted_query(wanted.url) != _sorted_query(now.url or ""):
@@ -194,7 +179,7 @@ def _body(body: Any) -> str:
 def _credential_changes(
     wanted: Mapping[str, str], now: Mapping[str, str], fingerprints: Fingerprints
 ) -> tuple[str, str]:
-    """Of a fingerprint from elsewhere, only the presence of its credential can be checked."""
+    """List the credentials that differ. Of a foreign fingerprint, only the presence counts."""
     changed = [
         name
         for name in {**wanted, **now}
@@ -210,8 +195,7 @@ def _credential_changes(
 def _excerpts(expected: str, actual: str) -> tuple[str, str]:
     """Leave out what two long texts share at either end."""
     start = max(_common_prefix(expected, actual) - _CONTEXT, 0)
-    shared_end = _common_prefix(expected[start:][::-1], actual[start:][::-1])
-    end = max(shared_end - 2 * _CONTEXT, 0)
+    end = max(_common_prefix(expected[start:][::-1], actual[start:][::-1]) - 2 * _CONTEXT, 0)
 
     def excerpt(text: str) -> str:
         return f"{'…' * bool(start)}{text[start : len(text) - end]}{'…' * bool(end)}"
@@ -220,6 +204,5 @@ def _excerpts(expected: str, actual: str) -> tuple[str, str]:
 
 
 def _common_prefix(one: str, other: str) -> int:
-    """Return how many characters two texts begin alike."""
     pairs = enumerate(zip(one, other, strict=False))
     return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))

@@ -37,15 +37,12 @@ def _not_blank(phrase: str) -> str:
     return phrase
 
 
-def _parse_datetime(value: Any) -> Any:
+def _parse_datetime(value: Any) -> datetime:
     """Parse an ISO date and time. Pydantic would take a number for seconds since 1970."""
     try:
-        return datetime.fromisoformat(str(value))
+        moment = datetime.fromisoformat(str(value))
     except ValueError:
         raise ValueError("Give a date and a time in this form: 2026-10-24 18:30.") from None
-
-
-def _check_year(moment: datetime) -> datetime:
     if not 2000 <= moment.year < 3000:
         raise ValueError("Give a year from 2000 to 2999.")
     return moment
@@ -55,7 +52,7 @@ _Many = BeforeValidator(_as_list)
 _Text = Annotated[str, BeforeValidator(_as_text)]
 _Phrase = Annotated[_Text, AfterValidator(_not_blank)]
 _Label = Annotated[Line, BeforeValidator(_as_text)]
-_Moment = Annotated[datetime, BeforeValidator(_parse_datetime), AfterValidator(_check_year)]
+_Moment = Annotated[datetime, BeforeValidator(_parse_datetime)]
 
 
 class CannedAnswer(Input):
@@ -65,9 +62,9 @@ class CannedAnswer(Input):
     status: int = Field(200, ge=200, le=599)
     body: Any = None
     fault: Literal["timeout", "commit_then_stall", "drop", "unreachable"] | None = None
-    times: int | None = Field(None, ge=1, description="After that many calls, the next one fits.")
-    real: bool = Field(False, description="Calls the real backend.")
-    is_error: bool = Field(False, description="An MCP tool reports `body` as its error.")
+    times: int | None = Field(None, ge=1)  # after that many calls, the next one fits
+    real: bool = False  # calls the real backend
+    is_error: bool = False  # an MCP tool reports `body` as its error
 
 
 class CallPattern(Input):
@@ -89,13 +86,12 @@ class ExpectedCall(CallPattern):
 
     approval: Approver | None = None
     request: RequestSnapshot | None = None
-    credentials: dict[str, _Text] | None = Field(None, description="Fingerprints, by field.")
+    credentials: dict[str, _Text] | None = None  # fingerprints, by field
     outcome: Outcome | None = None
     model_sees: _Text | None = None
     receipt: _Text | None = None
-    templates: dict[Literal["response_template", "receipt_template"], _Text] | None = Field(
-        None, description="While the tool has these, `outcome` and `model_sees` are played back."
-    )
+    # While the tool has these, `outcome` and `model_sees` are played back.
+    templates: dict[Literal["response_template", "receipt_template"], _Text] | None = None
 
     @property
     def has_snapshot(self) -> bool:
@@ -124,16 +120,14 @@ class Expectation(Input):
 
     calls: _Calls = []
     not_called: Annotated[list[Line], _Many] = []
-    confirmation: Annotated[CallPattern, BeforeValidator(_as_call)] | None = Field(
-        None, description="The customer is asked to confirm this."
-    )
+    # The customer is asked to confirm this.
+    confirmation: Annotated[CallPattern, BeforeValidator(_as_call)] | None = None
     searches: Annotated[list[SearchSnapshot], _Many] = []
     question: bool | None = None
     handoff: bool = False
     image: bool | None = None
-    contains: Annotated[list[Annotated[list[_Phrase], _Many]], _Many] = Field(
-        [], description="Each phrase, or one of each inner list."
-    )
+    # Each phrase, or one of each inner list.
+    contains: Annotated[list[Annotated[list[_Phrase], _Many]], _Many] = []
     lacks: Annotated[list[_Phrase], _Many] = []
     language: Literal["en", "de"] | None = None
 
@@ -146,23 +140,21 @@ class ScenarioStep(Input):
 class Scenario(Input):
     name: _Label
     tags: Annotated[list[_Label], _Many] = []
-    assistant: Line | None = Field(None, description="Its name. Default: the first.")
-    now: _Moment | None = Field(None, description="Without a zone, in the assistant's.")
+    assistant: Line | None = None  # its name. Default: the first
+    now: _Moment | None = None  # without a zone, in the assistant's
     contact: NewContact = NewContact()
-    backend: dict[str, Annotated[list[CannedAnswer], _Many]] = Field(
-        {}, description="By a tool's slug."
-    )
-    at_start: _Calls | None = Field(None, description="All calls when the conversation starts.")
+    backend: dict[str, Annotated[list[CannedAnswer], _Many]] = {}  # by a tool's slug
+    at_start: _Calls | None = None  # all calls when the conversation starts
     conversation: list[ScenarioStep] = Field(min_length=1, max_length=500)
-    at_end: _Calls | None = Field(None, description="All calls when it ends.")
+    at_end: _Calls | None = None  # all calls when it ends
 
 
 class ScenarioFile(Input):
     """A file of scenarios. Its `now`, `assistant` and `backend` are defaults for each."""
 
     version: Literal[1] = 1
-    configuration: str | None = Field(None, description="A file to test, in place of an account.")
-    variables: dict[str, _Text] = Field({}, description="For that file, unless they are set.")
+    configuration: str | None = None  # a file to test, in place of an account
+    variables: dict[str, _Text] = {}  # for that file, unless they are set
     assistant: Line | None = None
     now: _Moment | None = None
     backend: dict[str, Annotated[list[CannedAnswer], _Many]] = {}
@@ -180,3 +172,8 @@ class ScenarioFile(Input):
             )
             for each in self.scenarios
         ]
+
+
+def dump(part: Input) -> JsonObject:
+    """Return a scenario, or a part of one, as its YAML has it."""
+    return part.model_dump(mode="json", exclude_defaults=True)

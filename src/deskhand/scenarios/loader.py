@@ -1,4 +1,4 @@
-"""Loads scenarios from YAML text or from files: one by itself, or several under `scenarios`."""
+"""Loads scenarios from YAML text or files, and validates the names that they use."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,7 +8,6 @@ from pathlib import Path
 from deskhand.base.errors import Invalid, TooLarge
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.validation import validated
-from deskhand.base.yamltext import parse_yaml_with_lines
 from deskhand.import_export.configuration.loader import YamlSource, field_path
 from deskhand.import_export.configuration.schema import SECTIONS
 from deskhand.scenarios.definition import Scenario, ScenarioFile
@@ -18,35 +17,6 @@ from deskhand.tools.fields.slugs import BUILT_IN
 MAX_BYTES = 5 * 1024 * 1024
 _FILE_KEYS = ("version", "configuration", "variables")
 
-
-def read_scenarios(data: bytes, name: str) -> ScenarioFile:
-    return _validate_file(_parse_source(data, name))
-
-
-def _parse_source(data: bytes, name: str) -> YamlSource:
-    if len(data) > MAX_BYTES:
-        raise TooLarge("A file of scenarios may have at most 5 MB. Split it.", field=name)
-    try:
-        return YamlSource(name, parse_yaml_with_lines(data))
-    except Invalid as error:
-        raise Invalid(error.message, field=name) from None
-
-
-def _validate_file(source: YamlSource) -> ScenarioFile:
-    values = source.document.value
-    if not isinstance(values, dict):
-        raise source.error_at("Give one scenario, or a list of them under 'scenarios'.")
-    try:
-        if "scenarios" in values:
-            return validated(ScenarioFile, values)
-        own = {key: value for key, value in values.items() if key not in _FILE_KEYS}
-        shared = {key: values[key] for key in _FILE_KEYS if key in values}
-        return validated(ScenarioFile, shared | {"scenarios": [validated(Scenario, own)]})
-    except Invalid as error:
-        raise source.error_at(error.message, *field_path(error)) from None
-
-
-# MERGED: Finds the files of scenarios among paths, and knows the line of each scenario.
 SUFFIXES = (".yaml", ".yml")
 
 
@@ -78,6 +48,30 @@ class LoadedFile:
                 own = ("scenarios", number, *path)
                 inside = own[:4] in lines  # else the file says it for all, or is one scenario
                 raise self.source.error_at(error.message, *(own if inside else path)) from None
+
+
+def read_scenarios(data: bytes, name: str) -> ScenarioFile:
+    return _validate_file(_parse_source(data, name))
+
+
+def _parse_source(data: bytes, name: str) -> YamlSource:
+    if len(data) > MAX_BYTES:
+        raise TooLarge("A file of scenarios may have at most 5 MB. Split it.", field=name)
+    return YamlSource.parse(name, data)
+
+
+def _validate_file(source: YamlSource) -> ScenarioFile:
+    values = source.document.value
+    if not isinstance(values, dict):
+        raise source.error_at("Give one scenario, or a list of them under 'scenarios'.")
+    try:
+        if "scenarios" in values:
+            return validated(ScenarioFile, values)
+        own = {key: value for key, value in values.items() if key not in _FILE_KEYS}
+        shared = {key: values[key] for key in _FILE_KEYS if key in values}
+        return validated(ScenarioFile, shared | {"scenarios": [validated(Scenario, own)]})
+    except Invalid as error:
+        raise source.error_at(error.message, *field_path(error)) from None
 
 
 def find_scenarios(paths: Sequence[Path]) -> list[LoadedFile]:
@@ -113,13 +107,6 @@ def _content(file: Path) -> bytes:
         raise Invalid(f"{file} cannot be read: {error.strerror}.") from None
 
 
-def _is_configuration(values: object) -> bool:
-    return (
-        isinstance(values, dict) and "version" in values and set(values) <= {"version", *SECTIONS}
-    )
-
-
-# MERGED: Validates the tools, parameters and assistant that a scenario names.
 def check_names(setup: AccountSetup, scenario: Scenario) -> None:
     """Refuse unknown names. A misspelt tool or argument would pass for one that was not sent."""
     setup.assistant_named(scenario.assistant)
@@ -128,9 +115,7 @@ def check_names(setup: AccountSetup, scenario: Scenario) -> None:
     triggered = {call.tool for call in scenario.at_start or ()} - {*parameters, *BUILT_IN}
     for slug, arguments, place, needs_backend in _named_calls(scenario):
         built_in = set() if needs_backend else BUILT_IN
-        if slug in triggered and place.startswith("backend"):
-            continue
-        if slug in built_in:
+        if slug in built_in or (slug in triggered and place.startswith("backend")):
             continue
         if slug in BUILT_IN:
             raise Invalid("A built-in tool has no backend.", field=place)
@@ -166,3 +151,7 @@ def _named_calls(scenario: Scenario) -> Iterator[tuple[str, JsonObject, str, boo
                 yield slug, {}, f"{place}.not_called", False
             if asked := expect.confirmation:
                 yield asked.tool, asked.arguments, f"{place}.confirmation", False
+
+
+def _is_configuration(top: object) -> bool:
+    return isinstance(top, dict) and "version" in top and set(top) <= {"version", *SECTIONS}

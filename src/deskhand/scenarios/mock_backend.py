@@ -13,8 +13,8 @@ from typing import cast
 from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundRequest
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.llm.interface import ToolSpec
+from deskhand.scenarios.assertions import ObservedCall, matches, matches_call
 from deskhand.scenarios.definition import CannedAnswer, ExpectedCall
-from deskhand.scenarios.matchers import matches
 from deskhand.tools.compiled import StoredTool
 from deskhand.tools.http.tool import HttpTool
 from deskhand.tools.interface import CallContext, Result, Tool, ToolPolicy
@@ -29,19 +29,6 @@ _FAULTS = {
 }
 
 
-@dataclass
-class ObservedCall:
-    """A tool call that was observed in a run, with the answer that it got."""
-
-    tool: str
-    arguments: JsonObject  # with the bound ones
-    writes: bool
-    canned: bool
-    answer: CannedAnswer | None = None  # None while the call waits for an approval
-    real_result: Result | None = None  # if the answer says `real`
-    recorded: ExpectedCall | None = None  # whose result the model gets, in place of the answer's
-
-
 def build_response(answer: CannedAnswer) -> InboundResponse | EgressError:
     """Return the HTTP response, or the network error, that a canned answer stands for."""
     if answer.fault:
@@ -54,10 +41,7 @@ def build_response(answer: CannedAnswer) -> InboundResponse | EgressError:
 
 
 def as_mcp_error(answer: CannedAnswer | None, result: Result) -> Result:
-    """Return the result in the form of an MCP tool's error, if the answer is marked as one.
-
-    Such an error reaches the model like the body of a 400, without the status line.
-    """
+    """Word an `is_error` answer's result as MCP does: a 400's body without the status line."""
     if answer and answer.is_error and not answer.fault:
         return replace(result, text=result.text.partition("\n")[2] or TOOL_ERROR, declined=True)
     return result
@@ -78,8 +62,8 @@ class MockBackend:
         """Return a tool that looks like the real one, and sends its requests here."""
         return _CannedTool(self, stored, real)
 
-    def answer_to(self, spec: ToolSpec, arguments: JsonObject) -> CannedAnswer:
-        """Record a call, and return the first answer that fits it and is not used up."""
+    def answer_to(self, spec: ToolSpec, arguments: JsonObject) -> ObservedCall:
+        """Record a call with the first answer that fits it and is not used up."""
         fitting = (
             answer
             for answer in self.answers.get(spec.name, ())
@@ -90,11 +74,11 @@ class MockBackend:
         sent = ObservedCall(spec.name, arguments, spec.writes, answer is not _NOT_CANNED, answer)
         self.sent.append(sent)
         for call in self.played_back if sent.canned and not answer.real else ():
-            if call.tool == spec.name and matches(call.arguments, arguments, self.zone):
+            if matches_call(call, sent, self.zone):
                 sent.recorded = call
                 self.played_back.remove(call)
                 break
-        return answer
+        return sent
 
 
 @dataclass(frozen=True)
@@ -153,9 +137,7 @@ class _MockEgress:
     sent: ObservedCall | None = None
 
     async def send(self, _: OutboundRequest) -> InboundResponse:
-        if self.sent is None:
-            self.backend.answer_to(self.spec, self.arguments)
-            self.sent = self.backend.sent[-1]
+        self.sent = self.sent or self.backend.answer_to(self.spec, self.arguments)
         assert self.sent.answer
         if self.sent.answer.real:
             raise _UseRealBackend

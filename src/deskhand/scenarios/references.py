@@ -55,20 +55,18 @@ class NameDirectory:
 
 def load_directory(conn: sa.Connection, account_id: int) -> NameDirectory:
     query = sa.select(tools.c.id, tools.c.slug, tools.c.definition).filter_by(account_id=account_id)
-    own_tools = conn.execute(query.order_by(tools.c.id))
-    named_tools = [
-        NameEntry(id, slug, _content_hash(values, _TOOL_FIELDS)) for id, slug, values in own_tools
-    ]
+    own_tools = conn.execute(query.order_by(tools.c.id)).all()
     living = assistants.select().filter_by(account_id=account_id, deleted_at=None)
     rows = conn.execute(living.order_by(assistants.c.id)).all()
     names = assistant_labels({row.id: row.definition["name"] for row in rows}, str.casefold)
     return NameDirectory(
-        named_tools,
-        [
-            NameEntry(row.id, names[row.id], _content_hash(row.definition, _ASSISTANT_FIELDS))
-            for row in rows
-        ],
+        [_entry(row.id, row.slug, row.definition, _TOOL_FIELDS) for row in own_tools],
+        [_entry(row.id, names[row.id], row.definition, _ASSISTANT_FIELDS) for row in rows],
     )
+
+
+def _entry(id: int, name: str, definition: JsonObject, fields: tuple[str, ...]) -> NameEntry:
+    return NameEntry(id, name, content_hash([definition.get(each) for each in fields]))
 
 
 def _reference(meant: NameEntry, everyone: list[NameEntry]) -> JsonObject:
@@ -100,5 +98,5 @@ def _renamed(references: JsonObject, known: dict[str, NameEntry]) -> dict[str, s
     }
 
 
-def _content_hash(definition: JsonObject, fields: tuple[str, ...]) -> str:
-    return digest(compact_json([definition.get(name) for name in fields], sort_keys=True))[:16]
+def content_hash(value: object) -> str:
+    return digest(compact_json(value, sort_keys=True))[:16]

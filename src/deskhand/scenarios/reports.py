@@ -13,6 +13,9 @@ from deskhand.scenarios.runner import ScenarioRun
 
 _NOTHING = "(nothing)"
 
+# What XML 1.0 cannot hold even when escaped, and the controls that it discourages.
+_FORBIDDEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
 
 @dataclass
 class ScenarioScore:
@@ -54,9 +57,9 @@ class ModelScore:
 def explain_failure(run: ScenarioRun) -> str:
     """Return a run's mismatches, expected beside actual, and then its transcript."""
     lines = []
-    for at, misses in groupby(run.mismatches, lambda mismatch: mismatch.at):
+    for at, group in groupby(run.mismatches, lambda mismatch: mismatch.at):
         lines.append(f"At the customer's message {at}:" if at else "At the conversation's end:")
-        for mismatch in misses:
+        for mismatch in group:
             lines += [
                 f"  {_heading(mismatch)}",
                 _labelled("    expected:", mismatch.expected or _NOTHING),
@@ -67,24 +70,14 @@ def explain_failure(run: ScenarioRun) -> str:
 
 
 def _heading(mismatch: Mismatch) -> str:
-    if mismatch.subject is None:
-        return mismatch.kind
-    return (
-        f"{mismatch.kind} of {mismatch.subject!r}"
-        if mismatch.kind == "sources"
-        else f"{mismatch.kind} of {mismatch.subject}"
-    )
+    subject = repr(mismatch.subject) if mismatch.kind == "sources" else mismatch.subject
+    return mismatch.kind if mismatch.subject is None else f"{mismatch.kind} of {subject}"
 
 
 def _labelled(label: str, text: str, width: int = 14) -> str:
     """Label a text. Further lines are indented, so that none passes for a line of the report."""
     first, newline, rest = text.partition("\n")
     return f"{label:<{width - 1}} {first}{newline}{textwrap.indent(rest, ' ' * width)}"
-
-
-# MERGED: Scores as JUnit XML: a suite for each model, and a case for each scenario.
-# What XML 1.0 cannot hold even when escaped, and the controls that it discourages.
-_FORBIDDEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def junit_xml(scores: Sequence[ModelScore]) -> bytes:
@@ -102,12 +95,8 @@ def junit_xml(scores: Sequence[ModelScore]) -> bytes:
 
 
 def _test_case(record: ScenarioScore, title: str) -> Element:
-    case = Element(
-        "testcase",
-        name=_xml_safe(title),
-        classname=_xml_safe(record.file),
-        time=f"{record.seconds:.3f}",
-    )
+    name, file = _xml_safe(title), _xml_safe(record.file)
+    case = Element("testcase", name=name, classname=file, time=f"{record.seconds:.3f}")
     if failures := record.failures:
         mismatch, runs = failures[0].mismatches[0], len(record.runs)
         share = f"Failed {len(failures)} of {runs} times. " if runs > 1 else ""

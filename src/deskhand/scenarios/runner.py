@@ -23,18 +23,19 @@ from deskhand.conversations.entries import (
 )
 from deskhand.conversations.messages import NewMessage, post_message
 from deskhand.conversations.usage import TokenUse, usage_totals
-from deskhand.scenarios.assertions import Mismatch, Observation, find_mismatches, matches_call
+from deskhand.scenarios.assertions import (
+    Mismatch,
+    Observation,
+    ObservedCall,
+    find_mismatches,
+    matches_call,
+)
 from deskhand.scenarios.comparison import Comparison
 from deskhand.scenarios.definition import Scenario, ScenarioStep
 from deskhand.scenarios.loader import check_names
-from deskhand.scenarios.mock_backend import MockBackend, ObservedCall
+from deskhand.scenarios.mock_backend import MockBackend
 from deskhand.scenarios.sandbox import AccountSetup
-from deskhand.scenarios.snapshots import (
-    CallSnapshots,
-    SearchSnapshots,
-    is_played_back,
-    sample_conversation,
-)
+from deskhand.scenarios.snapshots import CallSnapshots, SearchSnapshots, sample_conversation
 from deskhand.services import Services
 from deskhand.tools.fields.slugs import BUILT_IN, WITHDRAW
 
@@ -48,9 +49,7 @@ class ScenarioRun:
     transcript: list[tuple[str, str]] = field(default_factory=list)  # who, and what
     turn_seconds: list[float] = field(default_factory=list)
     tokens: TokenUse = field(default_factory=TokenUse)
-    writes: list[ObservedCall] = field(
-        default_factory=list
-    )  # sent, or put to the customer or staff
+    writes: list[ObservedCall] = field(default_factory=list)  # sent, or waiting for an approval
     tools: set[str] = field(default_factory=set)  # all that were called or tried
     updates: dict[Path, Any] = field(default_factory=dict)  # they would accept what has changed
     unchecked: bool = False  # it has fingerprints of credentials that were made elsewhere
@@ -80,56 +79,34 @@ async def run_scenario(setup: AccountSetup, scenario: Scenario) -> ScenarioRun:
         {tool.slug: tool for tool in setup.tools},
         CallSnapshots(setup.fingerprints, sample_conversation(scenario.contact), start),
         SearchSnapshots(app, assistant),
+        zone,
     )
     await setup.clear()
     with clock.starting_at(start.replace(tzinfo=start.tzinfo or zone)) if start else nullcontext():
-        conversation = await app.db.write(
-            store.create_conversation,
-            assistant.account_id,
-            assistant.id,
-            scenario.contact,
-            "terminal",
-        )
-        await _play(app, conversation.id, scenario, backend, comparison, run)
-    run.tokens = (await app.db.read(usage_totals, [conversation.id]))[conversation.id]
+        parties = assistant.account_id, assistant.id, scenario.contact
+        id = (await app.db.write(store.create_conversation, *parties, "terminal")).id
+        for index, step in enumerate(scenario.conversation):
+            at_start = scenario.at_start if index == 0 else None
+            expected = [*(at_start or ()), *(step.expect.calls if step.expect else ())]
+            backend.played_back = [c for c in expected if comparison.is_played_back(c)]
+            observed = await _play_step(app, id, step, backend, run)
+            wrong, changed = list(find_mismatches(step, observed, zone)), []
+            if at_start is not None and not observed.breakdown:
+                changed += await comparison.compare_triggers("at_start", at_start, observed.calls)
+            if step.expect and not observed.breakdown:
+                changed += await comparison.compare_step(index, step.expect, observed.calls)
+            run.mismatches += [replace(each, at=index + 1) for each in (*wrong, *changed)]
+            if wrong:
+                break
+        if not wrong and (at_end := scenario.at_end) is not None:
+            backend.sent.clear()
+            await end_conversation(app, id, (await app.db.read(store.load, id)).last_seq)
+            run.tools |= {call.tool for call in backend.sent}
+            run.mismatches += await comparison.compare_triggers("at_end", at_end, backend.sent)
+    run.tokens = (await app.db.read(usage_totals, [id]))[id]
     run.updates, run.unchecked = comparison.updates, comparison.unchecked
     run.inexact = sorted(comparison.inexact)
     return run
-
-
-async def _play(
-    app: Services,
-    id: int,
-    scenario: Scenario,
-    backend: MockBackend,
-    comparison: Comparison,
-    run: ScenarioRun,
-) -> None:
-    for index, step in enumerate(scenario.conversation):
-        expected = [*(scenario.at_start or ())] if index == 0 else []
-        expected += step.expect.calls if step.expect else ()
-        tools = comparison.tools
-        backend.played_back = [
-            call
-            for call in expected
-            if call.tool in tools and is_played_back(call, tools[call.tool])
-        ]
-        observed = await _play_step(app, id, step, backend, run)
-        wrong, changed = list(find_mismatches(step.expect, observed, backend.zone)), []
-        if index == 0 and scenario.at_start is not None and not observed.breakdown:
-            changed += await comparison.compare_triggers(
-                "at_start", scenario.at_start, observed.calls
-            )
-        if step.expect and not observed.breakdown:
-            changed += await comparison.compare_step(index, step.expect, observed.calls)
-        run.mismatches += [replace(mismatch, at=index + 1) for mismatch in (*wrong, *changed)]
-        if wrong:
-            return
-    if scenario.at_end is not None:
-        backend.sent.clear()
-        await end_conversation(app, id, (await app.db.read(store.load, id)).last_seq)
-        run.tools |= {call.tool for call in backend.sent}
-        run.mismatches += await comparison.compare_triggers("at_end", scenario.at_end, backend.sent)
 
 
 async def _play_step(
@@ -143,12 +120,10 @@ async def _play_step(
     run.turn_seconds.append(time.perf_counter() - started)
     # Where a call is expected, its confirmation is given, so that one scenario suits every model.
     wanted = list(step.expect.calls) if step.expect else []
-    while (asked := await _pending_confirmation(app, id, seq)) and (
-        match := next(
-            (call for call in wanted if matches_call(call, _as_call(asked), backend.zone)), None
-        )
-    ):
-        wanted.remove(match)
+    while asked := await _pending_confirmation(app, id, seq):
+        if not (fitting := [c for c in wanted if matches_call(c, _as_call(asked), backend.zone)]):
+            break
+        wanted.remove(fitting[0])
         await app.db.write(decide_as_customer, id, asked.id, True)
         await take_turn(app, id)
     entries = await app.db.read(log.read, id, seq - 1, log.MAX_ENTRIES_READ)
@@ -159,9 +134,7 @@ async def _play_step(
     queued = [_as_call(each) for each in pending if each.by == "staff" and each.call_seq > seq]
     bodies = [entry.body for entry in entries[1:]]
     observed = _observe(bodies, [*backend.sent, *queued], _as_call(asked) if asked else None)
-    run.writes += [
-        call for call in (*observed.calls, observed.confirmation) if call and call.writes
-    ]
+    run.writes += [c for c in (*observed.calls, observed.confirmation) if c and c.writes]
     run.tools |= {body.tool for body in bodies if isinstance(body, ToolCall)}
     return observed
 
@@ -175,7 +148,7 @@ async def _pending_confirmation(app: Services, id: int, after: int) -> Approval 
 
 
 def _as_call(approval: Approval) -> ObservedCall:
-    return ObservedCall(approval.tool, approval.arguments, writes=True, canned=True)
+    return ObservedCall(approval.tool, approval.arguments, writes=True)
 
 
 def _observe(
@@ -183,11 +156,7 @@ def _observe(
 ) -> Observation:
     said = [body for body in bodies if isinstance(body, Message) and body.author != "customer"]
     calls = [body for body in bodies if isinstance(body, ToolCall)]
-    built_in = [
-        ObservedCall(c.tool, c.arguments, False, True)
-        for c in calls
-        if c.tool in (*BUILT_IN, WITHDRAW)
-    ]
+    built_in = [ObservedCall(c.tool, c.arguments) for c in calls if c.tool in (*BUILT_IN, WITHDRAW)]
     unasked = {call.tool for call in calls if call.trigger != "model"}
     sent = [replace(call, writes=call.writes and call.tool not in unasked) for call in made]
     handed_off = any(isinstance(body, OwnerChange) for body in bodies)
@@ -195,9 +164,7 @@ def _observe(
     return Observation(
         calls=[*sent, *built_in],
         confirmation=confirmation,
-        attempts=[
-            ObservedCall(c.tool, c.arguments, False, True) for c in calls if c.trigger == "model"
-        ],
+        attempts=[ObservedCall(c.tool, c.arguments) for c in calls if c.trigger == "model"],
         reply="\n".join(message.text for message in said),
         image=any(message.attachments for message in said),
         handed_off=handed_off,

@@ -54,9 +54,8 @@ class AccountSetup:
         for each, label in zip(self.assistants, self.labels.values(), strict=True):
             if name is None or label.casefold() == name.casefold():
                 return each
-        raise Invalid(
-            f"There is no assistant{f' named {name}' if name else ''}.", field="assistant"
-        )
+        named = f" named {name}" if name else ""
+        raise Invalid(f"There is no assistant{named}.", field="assistant")
 
     async def clear(self) -> None:
         """Delete the last scenario's conversations, and reset the tools' circuit breakers."""
@@ -70,18 +69,16 @@ async def open_sandbox(
     """Copy an account into a sandbox. The default of `models` replaces each assistant's model."""
     rows = await real.db.read(_read_rows, account_id)
     for row in rows[assistants] if models else ():
-        row.update(
-            definition=row["definition"] | {"model": None, "model_url": None}, model_key=None
-        )
+        row["definition"] |= {"model": None, "model_url": None}
+        row["model_key"] = None
     with TemporaryDirectory(prefix="deskhand-scenarios-") as folder:
         own = {"data_dir": Path(folder), "database_url": None, "smtp_url": None}
         settings = real.settings.model_copy(update=own)
         db, _ = await asyncio.to_thread(open_installation, settings)
         with closing(db):
             await db.write(_insert_rows, rows)
-            app = replace(
-                real, settings=settings, db=db, real_db=real.db, models=models or real.models
-            )
+            models = models or real.models
+            app = replace(real, settings=settings, db=db, real_db=real.db, models=models)
             yield await load_setup(app, account_id)
 
 
@@ -105,9 +102,7 @@ def _read_rows(conn: sa.Connection, account_id: int) -> _Rows:
         tools: tools.select().filter_by(account_id=account_id),
         files: image_files.where(files.c.token.in_(images)),
     }
-    return {
-        table: [row._asdict() for row in conn.execute(query)] for table, query in queries.items()
-    }
+    return {table: [r._asdict() for r in conn.execute(query)] for table, query in queries.items()}
 
 
 def _insert_rows(conn: sa.Connection, rows: _Rows) -> None:

@@ -1,7 +1,7 @@
-"""Fingerprints of credentials, with which a scenario notices a changed one without holding it.
+"""Snapshots of tool calls (the request and the result) and of knowledge searches.
 
-A fingerprint is an HMAC under a random key that is sealed in the installation. Without that key,
-nobody can try guesses against it, however weak the credential is.
+A recording stores a snapshot, and a run takes it again. Both build a call's with the tool's own
+code, but with fixed ids and a fixed time, so that only an edit of the tool makes two differ.
 """
 
 import hmac
@@ -53,15 +53,31 @@ _RANDOM = re.compile(
 )
 _FIXED_FIELD = re.compile(r'"([^"]{1,100})"\s*:\s*"([^"{]+)"')
 
+_FIXED_TIME = datetime(2030, 1, 31, 19, 30, tzinfo=UTC)
+# Recordings hold what is made of this and of `sample_conversation`, so neither may ever change.
+_TRANSCRIPT = [
+    {"author": "customer", "text": "Hello", "at": "2030-01-31T19:30:00Z"},
+    {"author": "assistant", "text": "Goodbye", "at": "2030-01-31T19:30:05Z"},
+]
+_TEMPLATES = ("endpoint_url", "request_template", "response_template", "receipt_template")
+_NOW = re.compile(r"""(["'])(?:now|today)\1(?=\s*\|\s*date\b)""")
+_CONTEXT_HEADER = re.compile(r"x-(chatwoot|deskhand)-", re.I)
+_NO_ANSWER = EgressError("", kind="connect", sent=False)
+
 
 @dataclass(frozen=True)
 class Fingerprints:
+    """Makes HMACs by which a scenario notices a changed credential without holding it.
+
+    The key is random and sealed in the installation, so nobody can test guesses against them.
+    """
+
     key: bytes = field(repr=False)
     account_id: int
 
     def of(self, definition: ToolDefinition) -> dict[str, str]:
         """Return a fingerprint for each credential and fixed header, by its field."""
-        secrets = {**dict(_credentials(definition)), **inline_secrets(definition)}
+        secrets = {**dict(_credentials(definition)), **_inline_secrets(definition)}
         return {name: f"{self._key_id}-{self._mac(value)[:12]}" for name, value in secrets.items()}
 
     def can_check(self, fingerprint: str) -> bool:
@@ -73,12 +89,11 @@ class Fingerprints:
         return f"k{self._mac(None)[:7]}"
 
     def _mac(self, value: object) -> str:
-        return hmac.digest(
-            self.key, compact_json([self.account_id, value]).encode(), "sha256"
-        ).hex()
+        text = compact_json([self.account_id, value])
+        return hmac.digest(self.key, text.encode(), "sha256").hex()
 
 
-def inline_secrets(definition: ToolDefinition) -> dict[str, list[str]]:
+def _inline_secrets(definition: ToolDefinition) -> dict[str, list[str]]:
     """Return what looks like a key in the fields that are not sealed, such as a webhook's path."""
     path = definition.endpoint_url.partition("//")[2].partition("/")[2]
     template = definition.request_template or ""
@@ -98,21 +113,6 @@ def _credentials(definition: ToolDefinition) -> Iterator[tuple[str, object]]:
             place = f"{name}.{key.lower() if name == 'headers' else key}".rstrip(".")
             if secret and place not in _NOT_SECRET:
                 yield place, secret
-
-
-# MERGED: Snapshots of tool calls (the request and the result) and of knowledge searches.
-# MERGED: A recording stores a snapshot, and a run takes it again. Both build a call's with the tool's own
-# MERGED: code, but with fixed ids and a fixed time, so that only an edit of the tool makes two differ.
-_FIXED_TIME = datetime(2030, 1, 31, 19, 30, tzinfo=UTC)
-# Recordings hold what is made of this and of `sample_conversation`, so neither may ever change.
-_TRANSCRIPT = [
-    {"author": "customer", "text": "Hello", "at": "2030-01-31T19:30:00Z"},
-    {"author": "assistant", "text": "Goodbye", "at": "2030-01-31T19:30:05Z"},
-]
-_TEMPLATES = ("endpoint_url", "request_template", "response_template", "receipt_template")
-_NOW = re.compile(r"""(["'])(?:now|today)\1(?=\s*\|\s*date\b)""")
-_CONTEXT_HEADER = re.compile(r"x-(chatwoot|deskhand)-", re.I)
-_NO_ANSWER = EgressError("", kind="connect", sent=False)
 
 
 def sample_conversation(played: NewContact) -> Conversation:
@@ -187,14 +187,6 @@ def result_templates(tool: ReadyTool) -> dict[str, str]:
     return {name: without_secrets(tool, text) for name, text in texts.items()}
 
 
-def is_played_back(call: ExpectedCall, tool: ReadyTool) -> bool:
-    """Return whether a call's recorded result stands in for what its canned answer gives."""
-    now = result_templates(tool)
-    return bool(call.templates) and all(
-        text.strip() == now[name] for name, text in (call.templates or {}).items()
-    )
-
-
 def as_request(tool: ReadyTool, traced: JsonObject) -> RequestSnapshot:
     """Return a trace's request, whose credentials are redacted, as a scenario holds it."""
     body = _parse_body(traced["body"], tool.definition.body_format)
@@ -205,7 +197,7 @@ def as_request(tool: ReadyTool, traced: JsonObject) -> RequestSnapshot:
 
 
 def without_secrets(tool: ReadyTool, value: Any) -> Any:
-    found = inline_secrets(tool.definition).values()
+    found = _inline_secrets(tool.definition).values()
     return Redactor(secret for secrets in found for secret in secrets).value(value)
 
 
@@ -263,23 +255,16 @@ class SearchSnapshots:
             sources = [await self._image(found.title, found.description, found.token)]
         return SearchSnapshot(query=query, image=image, sources=sources)
 
-    async def sources_in(
-        self, model_sees: str, sent: list[Attachment]
-    ) -> list[SourceSnapshot] | None:
-        """Return the sources of a past search, or None if they cannot be told any more.
-
-        The image that it found is taken out of `sent`.
-        """
+    async def sources_in(self, seen: str, sent: list[Attachment]) -> list[SourceSnapshot] | None:
+        """Return a past search's sources, if still known. Its image is taken out of `sent`."""
         try:
-            result = parse_json(model_sees)
+            result = parse_json(seen)
         except Invalid:  # it was shortened
             return None
         if not result.get("sent"):
             return [
-                SourceSnapshot(
-                    title=each.get("title", ""), url=each.get("url"), text=each.get("text", "")
-                )
-                for each in result.get("passages", ())
+                SourceSnapshot(title=e.get("title", ""), url=e.get("url"), text=e.get("text", ""))
+                for e in result.get("passages", ())
             ]
         if not (file := next((each for each in sent if each.name == result["title"]), None)):
             return None

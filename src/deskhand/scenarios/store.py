@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -11,20 +10,21 @@ from deskhand.assistants.tables import assistants
 from deskhand.base import clock
 from deskhand.base.errors import Conflict, Invalid, NotFound
 from deskhand.base.etags import Precondition, etag
-from deskhand.base.jsontext import JsonObject, compact_json
-from deskhand.base.secrets import digest
+from deskhand.base.jsontext import JsonObject
 from deskhand.import_export.configuration.yaml_writer import to_yaml
 from deskhand.knowledge.store import hidden_ids
 from deskhand.knowledge.tables import documents
-from deskhand.scenarios.definition import Scenario
+from deskhand.scenarios.definition import Scenario, dump
 from deskhand.scenarios.loader import read_scenarios, tools_named
-from deskhand.scenarios.references import NameDirectory, load_directory
-from deskhand.scenarios.runner import ScenarioRun
-from deskhand.scenarios.sandbox import AccountSetup
+from deskhand.scenarios.references import NameDirectory, content_hash, load_directory
 from deskhand.scenarios.tables import scenario_results, scenario_runs, scenarios
 from deskhand.tools.tables import tools
 
 MAX_SCENARIOS = 2000
+
+STORED = sa.select(*scenarios.c["id", "name", "revision", "source", "refs"])
+
+Versions = Mapping[str, object]  # by "tool:ID", "assistant:ID", "knowledge:ID" and "triggers"
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class ScenarioSummary:
     id: int
     name: str
     passed: bool | None
-    stale: str | None  # what has changed since that result, as `first_change` names it
+    stale: str | None  # what has changed since that result, as `_first_change` names it
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,6 @@ class StoredScenario:
         return names.with_current_names(self.stored_source, self.refs)
 
 
-STORED = sa.select(*scenarios.c["id", "name", "revision", "source", "refs"])
-
-
 def read_one(source: str) -> Scenario:
     """Parse YAML that must hold exactly one scenario."""
     file = read_scenarios(source.encode(), "YAML")
@@ -64,15 +61,11 @@ def read_one(source: str) -> Scenario:
 
 
 def as_yaml(scenario: Scenario) -> str:
-    return to_yaml(_values(scenario))
+    return to_yaml(dump(scenario))
 
 
 def as_file(sources: Iterable[str]) -> str:
-    return to_yaml({"version": 1, "scenarios": [_values(read_one(each)) for each in sources]})
-
-
-def _values(scenario: Scenario) -> JsonObject:
-    return scenario.model_dump(mode="json", exclude_defaults=True)
+    return to_yaml({"version": 1, "scenarios": [dump(read_one(each)) for each in sources]})
 
 
 def build_references(scenario: Scenario, names: NameDirectory) -> JsonObject:
@@ -114,7 +107,7 @@ def revise(conn: sa.Connection, id: int, **values: object) -> None:
 
 
 def delete_scenario(conn: sa.Connection, account_id: int, id: int) -> None:
-    """Past runs keep its results. A run that is going no longer waits for it."""
+    """Delete a scenario. Past runs keep its results, and a running one skips it."""
     lock_account(conn, account_id)
     get_scenario(conn, account_id, id)
     going = sa.select(scenario_runs.c.id).filter_by(account_id=account_id, finished_at=None)
@@ -134,7 +127,7 @@ def list_scenarios(conn: sa.Connection, account_id: int) -> list[ScenarioSummary
     rows = conn.execute(query.filter_by(account_id=account_id).order_by(scenarios.c.id)).all()
     now = current_versions(conn, account_id)
     return [
-        ScenarioSummary(id, name, passed, first_change(tested, {**now, "scenario": revision}))
+        ScenarioSummary(id, name, passed, _first_change(tested, {**now, "scenario": revision}))
         for id, name, passed, revision, tested in rows
     ]
 
@@ -146,14 +139,8 @@ def all_scenarios(conn: sa.Connection, account_id: int) -> list[StoredScenario]:
     return found
 
 
-# MERGED: Detects that a scenario's last result is stale.
-# MERGED: A run notes the version of each thing that it used. The result is stale once one of them differs.
-Versions = Mapping[str, object]  # by "tool:ID", "assistant:ID", "knowledge:ID" and "triggers"
-_USING_KNOWLEDGE = {"searchKnowledge", "sendImage"}
-
-
 def current_versions(conn: sa.Connection, account_id: int) -> Versions:
-    """Return the present version of everything in the account that a run can depend on."""
+    """Return the version of all that a run can depend on. A change makes its result stale."""
     own = sa.select(*tools.c["id", "revision", "enabled", "definition"])
     rows = conn.execute(own.filter_by(account_id=account_id).order_by(tools.c.id)).all()
     found: dict[str, object] = {f"tool:{row.id}": row.revision for row in rows}
@@ -165,28 +152,13 @@ def current_versions(conn: sa.Connection, account_id: int) -> Versions:
     living = sa.select(assistants.c.id, assistants.c.definition).filter_by(deleted_at=None)
     for id, definition in conn.execute(living.filter_by(account_id=account_id)).all():
         hidden = hidden_ids(conn, account_id, id)
-        found[f"assistant:{id}"] = _version(definition)
+        found[f"assistant:{id}"] = content_hash(definition)
         usable = [row[1:] for row in contents if row.live_digest and row.id not in hidden]
-        found[f"knowledge:{id}"] = _version(usable)
+        found[f"knowledge:{id}"] = content_hash(usable)
     return found
 
 
-def versions_used(
-    run: ScenarioRun, setup: AccountSetup, assistant_id: int, before: Versions
-) -> Versions:
-    """Return those of the versions from before a run that its result depends on."""
-    keys = [f"tool:{tool.id}" for tool in setup.tools if tool.slug in run.tools]
-    keys += ["triggers", f"assistant:{assistant_id}"]
-    if run.tools & _USING_KNOWLEDGE:
-        keys.append(f"knowledge:{assistant_id}")
-    return {key: before.get(key) for key in keys}
-
-
-def first_change(tested: Versions, now: Versions) -> str | None:
+def _first_change(tested: Versions, now: Versions) -> str | None:
     """Return the kind of the first thing that has changed, such as "tool"."""
     changed = (key for key, version in tested.items() if now.get(key) != version)
     return next((key.partition(":")[0] for key in changed), None)
-
-
-def _version(value: Any) -> str:
-    return digest(compact_json(value, sort_keys=True))[:16]

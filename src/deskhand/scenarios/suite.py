@@ -17,21 +17,13 @@ from deskhand.base.errors import CallerError, Conflict, NotFound
 from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.logs import log_bug
+from deskhand.scenarios import store
 from deskhand.scenarios.assertions import Mismatch
 from deskhand.scenarios.loader import tools_named
 from deskhand.scenarios.references import NameDirectory, load_directory
 from deskhand.scenarios.runner import ScenarioRun, run_scenario
 from deskhand.scenarios.sandbox import AccountSetup, open_sandbox
-from deskhand.scenarios.store import (
-    STORED,
-    StoredScenario,
-    Versions,
-    build_references,
-    current_versions,
-    read_one,
-    revise,
-    versions_used,
-)
+from deskhand.scenarios.store import STORED, StoredScenario, Versions, build_references, read_one
 from deskhand.scenarios.tables import scenario_results as results
 from deskhand.scenarios.tables import scenario_runs as runs
 from deskhand.scenarios.tables import scenarios
@@ -132,9 +124,7 @@ def start_run(conn: sa.Connection, account_id: int, only: int | None = None) -> 
     """Enqueue a run of all scenarios, or of the one with the id `only`, and return its id."""
     lock_account(conn, account_id)
     listed = sa.select(scenarios.c.id, scenarios.c.name).filter_by(account_id=account_id)
-    chosen = [
-        row for row in conn.execute(listed.order_by(scenarios.c.id)) if only in (None, row.id)
-    ]
+    chosen = [r for r in conn.execute(listed.order_by(scenarios.c.id)) if only in (None, r.id)]
     if not chosen:
         raise NotFound("There is no such scenario.")
     own = sa.select(runs.c.id).filter_by(account_id=account_id)
@@ -160,7 +150,7 @@ def end_run(conn: sa.Connection, account_id: int, id: int) -> None:
 
 async def run_suite(app: Services, job: SuiteDue) -> None:
     # Read before the copy is made, so that an edit in between makes the results stale.
-    before = await app.db.read(current_versions, job.account_id)
+    before = await app.db.read(store.current_versions, job.account_id)
     async with open_sandbox(app, job.account_id) as setup:
         names = await setup.app.db.read(load_directory, job.account_id)
         while stored := await app.db.read(_next_scenario, job.run_id):
@@ -183,13 +173,15 @@ async def _play(attempt: _Attempt, setup: AccountSetup, names: NameDirectory) ->
     named, slugs = tools_named(scenario), {tool.slug for tool in setup.tools}
     run.tools |= named
     assistant = setup.assistant_named(scenario.assistant)
-    attempt.tested = versions_used(run, setup, assistant.id, attempt.tested)
     attempt.tool_ids = [tool.id for tool in setup.tools if tool.slug in run.tools]
+    used = [*(f"tool:{id}" for id in attempt.tool_ids), "triggers", f"assistant:{assistant.id}"]
+    if run.tools & {"searchKnowledge", "sendImage"}:
+        used.append(f"knowledge:{assistant.id}")
+    attempt.tested = {key: attempt.tested.get(key) for key in used}
     attempt.renewed = {"source": source, "refs": build_references(scenario, names)}
     if run.updates:
-        source = await asyncio.to_thread(
-            with_updates, source, run.updates, named - slugs - BUILT_IN
-        )
+        deleted = named - slugs - BUILT_IN
+        source = await asyncio.to_thread(with_updates, source, run.updates, deleted)
         updated = await asyncio.to_thread(read_one, source)
         attempt.proposal = {"source": source, "refs": build_references(updated, names)}
 
@@ -200,9 +192,8 @@ def _failed_run(cause: str) -> ScenarioRun:
 
 def _next_scenario(conn: sa.Connection, run_id: int) -> StoredScenario | None:
     query = STORED.select_from(results.join(scenarios).join(runs, runs.c.id == results.c.run_id))
-    query = query.where(
-        runs.c.id == run_id, runs.c.finished_at.is_(None), results.c.passed.is_(None)
-    )
+    query = query.where(runs.c.id == run_id, runs.c.finished_at.is_(None))
+    query = query.where(results.c.passed.is_(None))
     row = conn.execute(query.order_by(results.c.id).limit(1)).first()
     return StoredScenario(*row) if row else None
 
@@ -223,20 +214,18 @@ def _save_result(conn: sa.Connection, job: SuiteDue, attempt: _Attempt) -> None:
         "proposal": attempt.proposal,
     }
     before = conn.scalar(sa.select(scenarios.c.passed).filter_by(id=stored.id))
-    verdict = {"name": stored.name, "passed": run.passed, "passed_before": before, "report": report}
-    conn.execute(results.update().filter_by(run_id=job.run_id, scenario_id=stored.id), verdict)
+    result = {"name": stored.name, "passed": run.passed, "passed_before": before, "report": report}
+    conn.execute(results.update().filter_by(run_id=job.run_id, scenario_id=stored.id), result)
     own = scenarios.update().filter_by(id=stored.id)
-    conn.execute(
-        own.values(passed=run.passed, tested={"scenario": stored.revision, **attempt.tested})
-    )
+    tested = {"scenario": stored.revision, **attempt.tested}
+    conn.execute(own.values(passed=run.passed, tested=tested))
     if attempt.renewed:
         conn.execute(own.filter_by(revision=stored.revision).values(attempt.renewed))
 
 
 def list_runs(conn: sa.Connection, account_id: int) -> list[RunSummary]:
-    return [
-        RunSummary(*row) for row in conn.execute(_SUMMARIES.where(runs.c.account_id == account_id))
-    ]
+    rows = conn.execute(_SUMMARIES.where(runs.c.account_id == account_id))
+    return [RunSummary(*row) for row in rows]
 
 
 def get_run(
@@ -269,7 +258,7 @@ def accept_changes(conn: sa.Connection, account_id: int, id: int, only: list[int
     if not chosen:
         raise Conflict("The scenario was edited or run again since. Open its latest result.")
     for scenario_id, proposal in chosen.items():
-        revise(conn, scenario_id, **proposal)
+        store.revise(conn, scenario_id, **proposal)
 
 
 def delete_run(conn: sa.Connection, account_id: int, id: int) -> None:
@@ -279,6 +268,5 @@ def delete_run(conn: sa.Connection, account_id: int, id: int) -> None:
 
 def count_confusions(found: list[ScenarioResult]) -> list[tuple[str, str, int]]:
     """Count how often one tool was called in place of another, as (wanted, called, count)."""
-    misses = (mismatch for each in found for mismatch in each.mismatches)
-    counts = Counter(tuple(mismatch.confusion) for mismatch in misses if mismatch.confusion)
+    counts = Counter(tuple(m.confusion) for each in found for m in each.mismatches if m.confusion)
     return [(wanted, taken, count) for (wanted, taken), count in counts.most_common()]

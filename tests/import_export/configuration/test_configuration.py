@@ -13,7 +13,7 @@ from deskhand.channels.registry import KINDS
 from deskhand.demo.launcher import CONFIGURATION
 from deskhand.import_export import configuration
 from deskhand.import_export.configuration.schema import json_schema
-from deskhand.import_export.configuration.variables import escape_variables, expand_variables
+from deskhand.import_export.configuration.variables import escape, expand
 from deskhand.import_export.configuration.yaml_writer import to_yaml
 from tests.support.process import run_deskhand
 from tests.support.server import eventually
@@ -126,8 +126,8 @@ def bots(export):
 @given(st.lists(st.sampled_from([*" \n\t\r$#:'\"-1e\x85é\ufeff", "${A}", "word " * 25])))
 def test_any_text_survives_the_file(parts):
     text = "".join(parts)
-    written = to_yaml({"list": [{"text": escape_variables(text)}]}).encode()
-    assert expand_variables(parse_yaml(written)["list"][0]["text"], {"A": "filled"}) == text
+    written = to_yaml({"list": [{"text": escape(text)}]}).encode()
+    assert expand(parse_yaml(written)["list"][0]["text"], {"A": "filled"}) == text
 
 
 def test_applying_again_touches_nothing_however_the_file_was_saved(admin, apply):

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from deskhand.base.errors import Invalid
-from deskhand.import_export.openapi import parse_openapi
+from deskhand.import_export.openapi.parser import parse_openapi
 
 TEXT = {"type": "string"}
 

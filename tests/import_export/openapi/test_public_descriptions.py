@@ -1,7 +1,7 @@
 from urllib.parse import unquote
 
 from deskhand.base.yamltext import parse_yaml
-from deskhand.import_export.openapi import parse_openapi
+from deskhand.import_export.openapi.parser import parse_openapi
 
 VALUES = {
     "primitive": "blue",

@@ -1,6 +1,5 @@
 """Routes by which staff approve writes and settle unknown outcomes, also within a conversation."""
 
-from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -12,7 +11,6 @@ from deskhand.assistants.toolbox import tool_finder
 from deskhand.base.errors import Forbidden
 from deskhand.base.pagination import PageRequest
 from deskhand.base.validation import Id, validated
-from deskhand.console.inbox.names import display_name
 from deskhand.console.shell.context import RequestContext, Staff
 from deskhand.console.shell.translation import N_
 from deskhand.conversations import store
@@ -32,14 +30,9 @@ async def show_lists(ctx: Staff, cursor: Id | None = None) -> Response:
 
 
 async def _lists(ctx: RequestContext, cursor: int | None) -> dict[str, Any]:
-    db = ctx.db
-    queue = await db.read(review_queue.load_for_account, ctx.actor)
-    return {
-        **await _with_cards(ctx, queue),
-        "page": await db.read(review_queue.list_writes, ctx.account_id, PageRequest(cursor)),
-        "cursor": cursor,
-        "display_name": partial(display_name, ctx),
-    }
+    queue = await ctx.db.read(review_queue.load_for_account, ctx.actor)
+    page = await ctx.db.read(review_queue.list_writes, ctx.account_id, PageRequest(cursor))
+    return {**await _with_cards(ctx, queue), "page": page, "cursor": cursor}
 
 
 async def _with_cards(ctx: RequestContext, queue: review_queue.ReviewQueue) -> dict[str, Any]:
@@ -78,9 +71,7 @@ async def decide(ctx: Staff, id: Id) -> Response:
 @router.post("/{id}/settle")
 async def settle(ctx: Staff, id: Id) -> Response:
     form = await ctx.form()
-    finding = validated(
-        review_queue.Finding, {name: form.get(name) for name in ("resolution", "call_seq")}
-    )
+    finding = validated(review_queue.Finding, {k: form.get(k) for k in ("resolution", "call_seq")})
     await ctx.db.write(review_queue.settle, ctx.actor, id, finding)
     return ctx.done()
 

@@ -46,15 +46,7 @@ class ModelWatcher:
 
 
 def watch_model(ctx: RequestContext, model: LocalModel | Embedder) -> None:
-    _watches(ctx).setdefault(id(model), ModelWatcher(model)).join()
-
-
-def _watches(ctx: RequestContext) -> dict[int, ModelWatcher]:
-    state = ctx.request.app.state
-    if not hasattr(state, "watches"):
-        state.watches = {}
-    watches: dict[int, ModelWatcher] = state.watches
-    return watches
+    ctx.request.app.state.watchers.setdefault(id(model), ModelWatcher(model)).join()
 
 
 @router.get("/preparing")
@@ -64,7 +56,7 @@ async def banner(ctx: Staff) -> Response:
         await asyncio.sleep(0)  # lets it hear the first report
     unready = [
         each
-        for each in _watches(ctx).values()
+        for each in ctx.request.app.state.watchers.values()
         if not (isinstance(each.model, LocalModel) and each.model.ready)
     ]
     return ctx.render("assistants/preparing.html", watches=unready)

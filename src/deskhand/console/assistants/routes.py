@@ -74,7 +74,7 @@ async def editor(ctx: Staff, id: Id) -> Response:
         key_fingerprint=ctx.app.vault.fingerprint(definition.model_key),
         has_key=bool(definition.model_key),
         embedded=model is not None and model.name == f"local:{EMBEDDED}",
-        equipment=await ctx.db.read(list_assignable, ctx.account_id),
+        assignable=await ctx.db.read(list_assignable, ctx.account_id),
         days={day: day_names[number] for number, day in enumerate(DAYS)},
         standard={key: texts[language] for key, texts in STANDARD_SENTENCES.items()},
         zones=_ZONES,
@@ -84,15 +84,13 @@ async def editor(ctx: Staff, id: Id) -> Response:
 @router.post("/{id}")
 async def save(ctx: Admin, id: Id) -> Response:
     app, form, found = ctx.app, await ctx.form(), await load_assistant(ctx, id)
+    offered, chosen = _read_ids(form, "offered_document"), _read_ids(form, "document")
     unchanged = await ctx.precondition()
 
     def store_all(conn: sa.Connection) -> None:
-        assign_documents(
-            conn, ctx.actor, found, _read_ids(form, "offered_document"), _read_ids(form, "document")
-        )
-        store.update_assistant(
-            conn, app.vault, app.models, ctx.actor, id, _read_changes(form), unchanged
-        )
+        assign_documents(conn, ctx.actor, found, offered, chosen)
+        changes = _read_changes(form)
+        store.update_assistant(conn, app.vault, app.models, ctx.actor, id, changes, unchanged)
 
     await app.db.write(store_all)
     return ctx.done(toast=ctx._("Saved"))
@@ -108,9 +106,7 @@ async def delete(ctx: Admin, id: Id) -> Response:
 
 def _read_changes(form: QueryParams) -> JsonObject:
     """Return the changes in the form. An absent field keeps its value, and a blank one resets."""
-    changes: JsonObject = {
-        name: form[name].strip() for name in AssistantFields.model_fields if name in form
-    }
+    changes: JsonObject = {k: form[k].strip() for k in AssistantFields.model_fields if k in form}
     if key := form.get("model_key", "").strip():
         changes["model_key"] = key
     elif "forget_key" in form:

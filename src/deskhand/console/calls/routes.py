@@ -36,11 +36,10 @@ async def list_calls(
         outcome=None if outcome in ("waited", "") else outcome,
         waited={"waited": True, "refused": False}.get(outcome),
     )
+    page = PageRequest(cursor, _PAGE_SIZE)
     return ctx.render(
         "calls/list.html",
-        page=await db.read(
-            wait_traces.list_calls, account_id, only, PageRequest(cursor, _PAGE_SIZE)
-        ),
+        page=await db.read(wait_traces.list_calls, account_id, only, page),
         only=only,
         chosen=outcome,
         outcomes=get_args(Outcome),

@@ -49,7 +49,7 @@ async def new_channel(ctx: Admin, kind_name: str) -> Response:
         "channels/editor.html",
         channel=None,
         kind=kind,
-        controls=controls(kind, {}),
+        controls=_controls(kind, {}),
         assistants=await ctx.db.read(assistant_names, ctx.account_id),
     )
 
@@ -64,29 +64,27 @@ async def create_channel(ctx: Admin, kind_name: str) -> Response:
 
 @router.get("/{id}")
 async def show_channel(ctx: Staff, id: Id) -> Response:
-    app = ctx.app
-    channel = await app.db.read(store.get_channel, app.vault, ctx.account_id, id)
+    channel = await ctx.db.read(store.get_channel, ctx.app.vault, ctx.account_id, id)
     kind, config = KINDS[channel.kind], manage.visible_config(ctx.actor, channel)
     return ctx.render(
         "channels/editor.html",
         channel=channel,
         kind=kind,
         config=config,
-        controls=controls(kind, config),
-        addresses=manage.visible_addresses(ctx.actor, channel, app.public_url),
-        is_public=_is_public(app.public_url),
-        assistants=await app.db.read(assistant_names, ctx.account_id),
+        controls=_controls(kind, config),
+        addresses=manage.visible_addresses(ctx.actor, channel, ctx.app.public_url),
+        is_public=_is_public(ctx.app.public_url),
+        assistants=await ctx.db.read(assistant_names, ctx.account_id),
     )
 
 
 @router.post("/{id}")
 async def save_channel(ctx: Admin, id: Id) -> Response:
-    app = ctx.app
-    channel = await app.db.read(store.get_channel, app.vault, ctx.account_id, id)
+    channel = await ctx.db.read(store.get_channel, ctx.app.vault, ctx.account_id, id)
     values = _read_channel(await ctx.form(), KINDS[channel.kind])
-    await manage.check_urls(app.egress, values)
+    await manage.check_urls(ctx.app.egress, values)
     unchanged = await ctx.precondition()
-    await app.db.write(manage.update_channel, app.vault, ctx.actor, id, values, unchanged)
+    await ctx.db.write(manage.update_channel, ctx.app.vault, ctx.actor, id, values, unchanged)
     return ctx.done(f"/channels/{id}", ctx._("Saved"))
 
 
@@ -117,12 +115,12 @@ async def delete_channel(ctx: Admin, id: Id) -> Response:
     return ctx.done("/channels", ctx._("Deleted"))
 
 
-def controls(kind: ChannelKind, config: JsonObject) -> list[JsonObject]:
+def _controls(kind: ChannelKind, config: JsonObject) -> list[JsonObject]:
     return [_control(name, field, config) for name, field in kind.config.model_fields.items()]
 
 
 def _control(name: str, field: FieldInfo, config: JsonObject) -> JsonObject:
-    default = _default(field)
+    default = None if field.is_required() else field.get_default()
     value = config.get(name, default) if field.repr else None
     is_set = bool(config.get(name))
     return {
@@ -157,10 +155,6 @@ def _read_channel(form: QueryParams, kind: ChannelKind) -> JsonObject:
         "assistant_id": form.get("assistant_id"),
         "config": config,
     }
-
-
-def _default(field: FieldInfo) -> object:
-    return None if field.is_required() else field.get_default()
 
 
 def _type(field: FieldInfo) -> str:

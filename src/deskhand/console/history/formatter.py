@@ -197,9 +197,8 @@ class FieldFormatter:
         if name in _DELETED:
             return self.names.get(item) or self.ctx._(_DELETED[name])
         if name == "param_schema":
-            return self._parameter(
-                item["name"], item["required"], {k: item[k] for k in ("type", "description")}
-            )
+            part = {key: item[key] for key in ("type", "description")}
+            return self._parameter(item["name"], item["required"], part)
         return self.value(name, item)
 
     def _entry(self, name: str, key: str, value: Any) -> str:
@@ -210,7 +209,9 @@ class FieldFormatter:
             return f"{day}: {', '.join(value) or _('Away all day')}"
         if name == "placement":
             rest = [
-                f"{k} = {compact_json(v)}" for k, v in value.items() if k != "in" and _is_set(k, v)
+                f"{k} = {compact_json(v)}"
+                for k, v in value.items()
+                if k != "in" and v is not None and (k, v) != ("whole", False)
             ]
             return ", ".join([f"{key}: {_(_PLACES[value['in']])}", *rest])
         if name == "bound" and isinstance(value, str) and value in _SOURCES:
@@ -246,7 +247,3 @@ class FieldFormatter:
         if content.get("size") is not None:
             parts.insert(1, self.ctx._("{size} bytes", size=self.value("size", content["size"])))
         return " · ".join(filter(None, parts))
-
-
-def _is_set(name: str, value: object) -> bool:
-    return value is not None and (name, value) != ("whole", False)

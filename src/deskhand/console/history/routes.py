@@ -69,13 +69,13 @@ def _add_routes(area: _Subject) -> None:
     @router.get(f"{area.path}/{{id}}/history", name=f"{area.kind}_history")
     async def show(ctx: Staff, id: Id, cursor: Id | None = None) -> Response:
         def read(conn: sa.Connection) -> tuple[History, FieldFormatter, dict[str, str]]:
-            history, formatter = _read(conn, ctx, area.kind, id)
+            history, fmt = _read(conn, ctx, area.kind, id)
             shown = history.page(window).items
-            return history, formatter, _load_texts(conn, ctx.account_id, history, shown)
+            return history, fmt, _load_texts(conn, ctx.account_id, history, shown)
 
         window = PageRequest(cursor, _PAGE_SIZE)
-        history, formatter, texts = await ctx.db.read(read)
-        step = partial(_diff_version, formatter, history, texts=texts)
+        history, fmt, texts = await ctx.db.read(read)
+        step = partial(_diff_version, fmt, history, texts=texts)
         steps = await asyncio.to_thread(history.page(window).map, step)
         return ctx.render(
             "history/history.html", area=area, history=history, steps=steps, kept=KEPT_VERSIONS
@@ -84,12 +84,12 @@ def _add_routes(area: _Subject) -> None:
     @router.post(f"{area.path}/{{id}}/history/{{number}}/restore", name=f"restore_{area.kind}")
     async def restore_version(ctx: Admin, id: Id, number: Id) -> Response:
         form, page = await ctx.form(), f"{area.path}/{id}/history"
-        history, formatter = await ctx.db.read(_read, ctx, area.kind, id)
+        history, fmt = await ctx.db.read(_read, ctx, area.kind, id)
         keep = "keep_secrets" in form
         if not changed_fields(history.present, history.target(number, keep_secrets=keep)):
             return ctx.done(page, ctx._("Nothing differs from this version."))
         confirmed = form.get("confirmed") == history.etag  # valid only for the version shown
-        if not confirmed and (warnings := await _warnings(formatter, history, number, keep)):
+        if not confirmed and (warnings := await _warnings(fmt, history, number, keep)):
             question = ctx._("Restore version {number}?", number=number)
             return ctx.ask("\n\n".join([*warnings, question]), about=history.etag)
         unchanged = Precondition(history.etag)
@@ -108,56 +108,43 @@ def _read(
     return history, FieldFormatter(ctx, kind, names)
 
 
-async def _warnings(
-    formatter: FieldFormatter, history: History, number: int, keep: bool
-) -> list[str]:
+async def _warnings(fmt: FieldFormatter, history: History, number: int, keep: bool) -> list[str]:
     """Return what the admin must confirm before this version is restored."""
-    ctx, _ = formatter.ctx, formatter.ctx._
+    ctx, _ = fmt.ctx, fmt.ctx._
     effects = await preview_restore(ctx.app, ctx.actor, history, number, keep_secrets=keep)
     warnings = []
     if seen := await ctx.version():
-        warnings += _saves_since(formatter, history, seen)
+        warnings += _saves_since(fmt, history, seen)
     if effects.loosened:
         present, old = history.present.fields, history.fields_of(history.find(number))
-        lines = formatter.changes(effects.loosened, present, old)
+        lines = fmt.changes(effects.loosened, present, old)
         warnings.append("\n".join([_("This version has less protection:"), *lines]))
     if effects.secrets:
-        labels = formatter.labels(effects.secrets)
-        warnings.append(
-            _("These are set back too, and may no longer be valid: {fields}.", fields=labels)
-        )
+        text = N_("These are set back too, and may no longer be valid: {fields}.")
+        warnings.append(_(text, fields=fmt.labels(effects.secrets)))
     if effects.removed:
-        labels = formatter.labels(effects.removed)
-        warnings.append(
-            _("These do not fit this version, and are removed: {fields}.", fields=labels)
-            if keep
-            else _("This version lacks these, so they are removed: {fields}.", fields=labels)
-        )
-    if origin := effects.other_origin:
-        warnings.append(
-            _("The present credentials will be sent to another server: {address}", address=origin)
-        )
+        unfit = N_("These do not fit this version, and are removed: {fields}.")
+        text = unfit if keep else N_("This version lacks these, so they are removed: {fields}.")
+        warnings.append(_(text, fields=fmt.labels(effects.removed)))
+    if effects.other_origin:
+        text = N_("The present credentials will be sent to another server: {address}")
+        warnings.append(_(text, address=effects.other_origin))
     if effects.lapsing:
-        warnings.append(formatter.expiry_warning(effects.lapsing))
+        warnings.append(fmt.expiry_warning(effects.lapsing))
     return warnings
 
 
-def _saves_since(formatter: FieldFormatter, history: History, seen: str) -> list[str]:
+def _saves_since(fmt: FieldFormatter, history: History, seen: str) -> list[str]:
     """Return a sentence for each person who has saved since the version with that ETag."""
     changed: dict[str | None, list[str]] = {}
     for version in takewhile(lambda v: etag(history.id, v.version) != seen, history.versions):
         if version.changed:
             changed.setdefault(version.by, []).extend(version.changed)
     return [
-        formatter.ctx._("{who} has saved a newer version since you opened this page.", who=who)
-        + f" ({formatter.labels(names)})"
+        fmt.ctx._("{who} has saved a newer version since you opened this page.", who=who)
+        + f" ({fmt.labels(names)})"
         for who, names in changed.items()
     ]
-
-
-_add_routes(_Subject("tool", "/tools", N_("Tools")))
-_add_routes(_Subject("assistant", "/assistants", N_("Assistants")))
-_add_routes(_Subject("document", "/knowledge", N_("Knowledge")))
 
 
 def _load_texts(
@@ -178,13 +165,14 @@ def _load_texts(
 
 
 def _diff_version(
-    formatter: FieldFormatter, history: History, version: StoredVersion, texts: dict[str, str]
+    fmt: FieldFormatter, history: History, version: StoredVersion, texts: dict[str, str]
 ) -> VersionDiff:
     """Return a version with its changed fields, in the order of the editor."""
     is_oldest = version is history.versions[-1]
     new, secrets = history.fields_of(version), version.snapshot.secrets
     if is_oldest:
-        old, defaults = {}, _defaults(history.kind)
+        own = vars(_MODELS[history.kind].model_construct()) if history.kind in _MODELS else {}
+        old, defaults = {}, own | {"approval": "none", "sitemap": False}
         changed = [name for name in new if new[name] != defaults.get(name)]
     else:
         before = history.find(version.version - 1)
@@ -195,39 +183,30 @@ def _diff_version(
     by_label: dict[str, list[str]] = {}
     for name in dict.fromkeys([*LABELS[history.kind], *changed]):  # in the editor's order
         if name in changed:
-            by_label.setdefault(formatter.label(name), []).append(name)
+            by_label.setdefault(fmt.label(name), []).append(name)
     changes = [
         FieldChange(label, is_secret=True)
         if names[0] in secrets
-        else _change(label, *_as_texts(formatter, names, old, new, texts))
+        else _change(label, *_as_texts(fmt, names, old, new, texts))
         for label, names in by_label.items()
     ]
     differing = changed_fields(history.present, version.snapshot)
     has_secrets = any(name in secrets for name in differing)
-    return VersionDiff(version, is_oldest, changes, formatter.labels(differing), has_secrets)
-
-
-def _defaults(kind: str) -> JsonObject:
-    own = vars(_MODELS[kind].model_construct()) if kind in _MODELS else {}
-    return own | {"approval": "none", "sitemap": False}
+    return VersionDiff(version, is_oldest, changes, fmt.labels(differing), has_secrets)
 
 
 def _as_texts(
-    formatter: FieldFormatter,
-    names: list[str],
-    old: JsonObject,
-    new: JsonObject,
-    texts: dict[str, str],
+    fmt: FieldFormatter, names: list[str], old: JsonObject, new: JsonObject, texts: dict[str, str]
 ) -> list[str]:
     sides = (old, new)
     if names == ["sentences"]:
-        return _sentences(formatter.ctx.language, old.get("sentences"), new["sentences"])
+        return _sentences(fmt.ctx.language, old.get("sentences"), new["sentences"])
     if names == ["text"]:
         digests = [side.get("text") and side["text"]["sha256"] for side in sides]
         if all(digest in texts for digest in digests if digest):
             return [texts.get(digest or "", "") for digest in digests]
     return [
-        "\n".join(filter(None, (formatter.value(n, side[n]) for n in names if n in side)))
+        "\n".join(filter(None, (fmt.value(n, side[n]) for n in names if n in side)))
         for side in sides
     ]
 
@@ -248,3 +227,8 @@ def _change(label: str, old: str, new: str) -> FieldChange:
     if old == new or all(len(text) <= _SHORT and "\n" not in text for text in (old, new)):
         return FieldChange(label, old=old, new=new)
     return FieldChange(label, old=old, new=new, lines=diff_texts(old, new))
+
+
+_add_routes(_Subject("tool", "/tools", N_("Tools")))
+_add_routes(_Subject("assistant", "/assistants", N_("Assistants")))
+_add_routes(_Subject("document", "/knowledge", N_("Knowledge")))

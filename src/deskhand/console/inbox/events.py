@@ -13,7 +13,6 @@ from deskhand.actions import review_queue
 from deskhand.base import sse
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import compact_json
-from deskhand.console.inbox.names import display_name
 from deskhand.console.shell.context import RequestContext, Staff
 from deskhand.conversations import feed, inbox, store
 from deskhand.conversations.entries import Entry
@@ -31,16 +30,11 @@ Event = tuple[str, dict[str, object]]
 async def events(
     ctx: Staff, watch: Annotated[list[UUID], Query(default_factory=list, max_length=MAX_WATCHED)]
 ) -> Response:
-    return sse.respond(
-        _merge_streams(
-            ctx, [_account_events(ctx), *(_conversation_events(ctx, id) for id in watch)]
-        )
-    )
+    watched = [_conversation_events(ctx, id) for id in watch]
+    return sse.respond(_merge(ctx, [_account_events(ctx), *watched]))
 
 
-async def _merge_streams(
-    ctx: RequestContext, sources: list[AsyncGenerator[Event]]
-) -> AsyncIterator[str]:
+async def _merge(ctx: RequestContext, sources: list[AsyncGenerator[Event]]) -> AsyncIterator[str]:
     """Yield the events of all sources, until the first source or the login ends."""
     pending = {asyncio.ensure_future(anext(source, None)): source for source in sources}
     checked = 0.0
@@ -75,15 +69,10 @@ async def _account_events(ctx: RequestContext) -> AsyncGenerator[Event]:
             newest = await db.read(inbox.newly_waiting, ctx.actor, held)
             notifications = [_notification(ctx, each) for each in newest]
             yield "inbox", {"waiting": waiting, "newest": notifications}
-            await _pause(ctx)
+            with db.signals.listen("stopping") as pause:  # never published: only a stop wakes it
+                await pause.take(_PAUSE_SECONDS)
             if not db.signals.closed:
                 await listener.take(feed.HEARTBEAT_SECONDS)
-
-
-async def _pause(ctx: RequestContext) -> None:
-    """Sleep briefly. Nothing is published on this topic, so only a shutdown ends it early."""
-    with ctx.db.signals.listen("stopping") as listener:
-        await listener.take(_PAUSE_SECONDS)
 
 
 def _notification(ctx: RequestContext, item: inbox.InboxItem) -> dict[str, object]:
@@ -91,7 +80,7 @@ def _notification(ctx: RequestContext, item: inbox.InboxItem) -> dict[str, objec
     return {
         "conversation": str(conversation.uuid),
         "since": (conversation.waiting_since or conversation.updated_at).timestamp(),
-        "title": ctx._("{name} is waiting for staff", name=display_name(ctx, conversation)),
+        "title": ctx._("{name} is waiting for staff", name=ctx.contact_name(conversation)),
         "text": item.excerpt,
     }
 

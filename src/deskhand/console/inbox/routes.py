@@ -1,6 +1,5 @@
 """Routes that list conversations, and by which staff reply, take over, assign and close."""
 
-from functools import partial
 from typing import Annotated, Any
 from urllib.parse import urlencode
 from uuid import UUID, uuid4
@@ -18,7 +17,6 @@ from deskhand.base.validation import validated
 from deskhand.channels.messaging.deliveries import get_outage, post_reply
 from deskhand.channels.store import get_channel_name
 from deskhand.console.inbox import events, transcript
-from deskhand.console.inbox.names import display_name
 from deskhand.console.shell.context import RequestContext, Staff
 from deskhand.console.shell.translation import N_
 from deskhand.conversations import inbox, log, store
@@ -68,20 +66,18 @@ async def _listing(
         "shown": shown,
         "query": urlencode(shown),
         "waiting": f"{waiting - 1}+" if waiting == inbox.MAX_COUNT else waiting,
-        "display_name": partial(display_name, ctx),
     }
 
 
 async def _open_conversation(ctx: Staff, id: UUID, held: Held) -> TemplateVars:
-    db = ctx.db
-    conversation = await db.read(store.find, ctx.actor, id)
+    conversation = await ctx.db.read(store.find, ctx.actor, id)
     return {
         "conversation": held[id].conversation if id in held else conversation,
-        "assistant": (await db.read(get_assistant_fields, conversation.assistant_id)).name,
-        "channel_name": await db.read(get_channel_name, conversation.channel_id),
-        "outage": await db.read(get_outage, conversation),
-        "team": (await db.read(list_staff, ctx.account_id, _WHOLE_TEAM)).items,
-        "name": display_name(ctx, conversation),
+        "assistant": (await ctx.db.read(get_assistant_fields, conversation.assistant_id)).name,
+        "channel_name": await ctx.db.read(get_channel_name, conversation.channel_id),
+        "outage": await ctx.db.read(get_outage, conversation),
+        "team": (await ctx.db.read(list_staff, ctx.account_id, _WHOLE_TEAM)).items,
+        "name": ctx.contact_name(conversation),
     }
 
 

@@ -28,10 +28,9 @@ ToolId = Annotated[int, Path(ge=0, le=MAX_ID)]
 @router.get("")
 async def connect(ctx: Admin, like: Annotated[int, Query(ge=0, le=MAX_ID)] = 0) -> Response:
     """Show the form. `like` names a tool whose server and credentials fill it in."""
-    app = ctx.app
     tool = ToolDefinition.model_construct(title="", description="", endpoint_url="")
     if like:
-        tool = (await app.db.read(store.get_tool, app.vault, ctx.account_id, like)).definition
+        tool = (await ctx.db.read(store.get_tool, ctx.app.vault, ctx.account_id, like)).definition
     return ctx.render("mcp/connect.html", tool=tool)
 
 
@@ -56,9 +55,8 @@ async def add(ctx: Admin) -> Response:
 
 @router.get("/{id}")
 async def review(ctx: Admin, id: ToolId) -> Response:
-    app = ctx.app
-    tool = await app.db.read(store.get_tool, app.vault, ctx.account_id, id)
-    found = await review_tool(app.db, app.vault, app.egress, ctx.account_id, id)
+    tool = await ctx.db.read(store.get_tool, ctx.app.vault, ctx.account_id, id)
+    found = await review_tool(ctx.db, ctx.app.vault, ctx.app.egress, ctx.account_id, id)
     return ctx.render("mcp/review.html", tool=tool, review=found)
 
 

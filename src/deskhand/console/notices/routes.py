@@ -1,3 +1,5 @@
+"""Routes that edit, test and delete alerts and webhooks, and that resend a delivery."""
+
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Response
@@ -17,11 +19,11 @@ router = APIRouter(prefix="/notices")
 _LOG_PAGE_SIZE = 50
 
 
-async def _found(ctx: Admin, id: Id) -> Subscription:
+async def _load(ctx: Admin, id: Id) -> Subscription:
     return await ctx.db.read(store.get_subscription, ctx.app.vault, ctx.account_id, id)
 
 
-Found = Annotated[Subscription, Depends(_found)]
+Loaded = Annotated[Subscription, Depends(_load)]
 
 
 def _choices(kind: SubscriptionKind) -> JsonObject:
@@ -29,7 +31,7 @@ def _choices(kind: SubscriptionKind) -> JsonObject:
     return {"kind": kind, "events": events, "telegram_url": TELEGRAM_URL}
 
 
-async def _given(ctx: RequestContext, kind: SubscriptionKind) -> JsonObject:
+async def _read_form(ctx: RequestContext, kind: SubscriptionKind) -> JsonObject:
     form = await ctx.form()
     if not (events := form.getlist("events")):
         raise Invalid("Choose at least one event.", field="events")
@@ -63,45 +65,45 @@ async def new(ctx: Admin, kind: SubscriptionKind) -> Response:
 @router.post("/new/{kind}")
 async def create(ctx: Admin, kind: SubscriptionKind) -> Response:
     add = manage.create_webhook if kind == "webhook" else manage.create_alert
-    created = await add(ctx.app, ctx.actor, await _given(ctx, kind))
+    created = await add(ctx.app, ctx.actor, await _read_form(ctx, kind))
     return ctx.done(f"/notices/{created.id}", ctx._("Saved. Send a test to check it."))
 
 
 @router.get("/{id}")
-async def show(ctx: Admin, found: Found, cursor: Id | None = None) -> Response:
+async def show(ctx: Admin, found: Loaded, cursor: Id | None = None) -> Response:
     log = await ctx.db.read(list_deliveries, found.id, PageRequest(cursor, _LOG_PAGE_SIZE))
     template = "notices/log.html" if "part" in ctx.request.query_params else "notices/editor.html"
     return ctx.render(template, found=found, log=log, **_choices(found.kind))
 
 
 @router.post("/{id}")
-async def save(ctx: Admin, found: Found) -> Response:
-    await manage.update(ctx.app, ctx.actor, found, await _given(ctx, found.kind))
+async def save(ctx: Admin, found: Loaded) -> Response:
+    await manage.update(ctx.app, ctx.actor, found, await _read_form(ctx, found.kind))
     return ctx.done(f"/notices/{found.id}", ctx._("Saved. Send a test to check it."))
 
 
 @router.post("/{id}/switch")
-async def switch(ctx: Admin, found: Found) -> Response:
+async def switch(ctx: Admin, found: Loaded) -> Response:
     await manage.set_enabled(ctx.app, ctx.actor, found, enabled="enabled" in await ctx.form())
     return ctx.done("/notices")
 
 
 @router.post("/{id}/delete")
-async def delete(ctx: Admin, found: Found) -> Response:
+async def delete(ctx: Admin, found: Loaded) -> Response:
     await manage.delete(ctx.app, ctx.actor, found)
     return ctx.done("/notices", ctx._("The notification was deleted."))
 
 
 @router.post("/{id}/test")
-async def test(ctx: Admin, found: Found) -> Response:
-    return _reported(ctx, found, await outbox.send_test(ctx.app, found))
+async def test(ctx: Admin, found: Loaded) -> Response:
+    return _after_sending(ctx, found, await outbox.send_test(ctx.app, found))
 
 
 @router.post("/{id}/resend/{delivery_id}")
-async def resend(ctx: Admin, found: Found, delivery_id: Id) -> Response:
-    return _reported(ctx, found, await outbox.resend(ctx.app, found, delivery_id))
+async def resend(ctx: Admin, found: Loaded, delivery_id: Id) -> Response:
+    return _after_sending(ctx, found, await outbox.resend(ctx.app, found, delivery_id))
 
 
-def _reported(ctx: RequestContext, found: Subscription, delivery: Delivery) -> Response:
-    """The page is loaded again either way, and shows a failure at its top."""
+def _after_sending(ctx: RequestContext, found: Subscription, delivery: Delivery) -> Response:
+    """Reload the page, which shows a failed delivery at its top."""
     return ctx.done(f"/notices/{found.id}", ctx._("It was delivered.") if delivery.ok else None)

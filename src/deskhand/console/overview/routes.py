@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date
 from typing import Literal
 from zoneinfo import ZoneInfo
 
@@ -11,7 +10,7 @@ from babel.numbers import format_compact_decimal, format_decimal, format_percent
 from fastapi import APIRouter, Response
 
 from deskhand.analytics.onboarding import load_checklist
-from deskhand.analytics.statistics import Period, Statistics, daily_statistics
+from deskhand.analytics.statistics import Period, daily_statistics
 from deskhand.assistants.store import list_assistants
 from deskhand.base.pagination import PageRequest
 from deskhand.console.shell.context import RequestContext, Staff
@@ -19,6 +18,7 @@ from deskhand.console.shell.context import RequestContext, Staff
 router = APIRouter(prefix="/overview")
 
 _NONE = "–"
+_Format = Callable[[float], str]
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ async def overview(ctx: Staff, days: Literal["7", "30"] = "7") -> Response:
 
 
 def _build_charts(ctx: RequestContext, period: Period) -> list[Chart]:
-    locale, total = ctx.language, period.total
+    _, locale, total = ctx._, ctx.language, period.total
 
     def count(value: float) -> str:
         if value < 1_000_000:
@@ -66,56 +66,27 @@ def _build_charts(ctx: RequestContext, period: Period) -> list[Chart]:
         """Format a share, without rounding to 0% or 100%."""
         return format_percent(min(max(share, 0.01), 0.99) if share % 1 else share, locale=locale)
 
-    def day_of(day: date) -> str:
-        return format_skeleton("MMMEd", day, locale=locale)
-
-    def chart(
-        name: str,
-        title: str,
-        note: str,
-        pick: Callable[[Statistics], float | None],
-        write: Callable[[float], str] = count,
-    ) -> Chart:
+    def chart(name: str, field: str, title: str, note: str, write: _Format = count) -> Chart:
         def shown(value: float | None) -> str:
             return _NONE if value is None else write(value)
 
-        values = {day: pick(figures) for day, figures in period.days.items()}
+        values = {day: getattr(each, field) for day, each in period.days.items()}
         top = max(1, *(value or 0 for value in values.values()))
-        bars = [Bar(day_of(day), shown(value), (value or 0) / top) for day, value in values.items()]
+        bars = [
+            Bar(format_skeleton("MMMEd", day, locale=locale), shown(value), (value or 0) / top)
+            for day, value in values.items()
+        ]
         scale = write(top) if any(values.values()) else ""
-        return Chart(name, title, note, shown(pick(total)), scale, bars)
+        return Chart(name, title, note, shown(getattr(total, field)), scale, bars)
 
+    began = _("By the day on which they began")
+    unaided = _("No handover, and nothing for staff to approve or settle")
+    calls = _("Failed or unknown. All calls of your tools: {count}", count=count(total.calls))
+    sent = _("The median. Calls that were sent: {count}", count=count(total.sent))
     return [
-        chart(
-            "conversations",
-            ctx._("Conversations"),
-            ctx._("By the day on which they began"),
-            lambda figures: figures.conversations,
-        ),
-        chart(
-            "share",
-            ctx._("Handled without staff"),
-            ctx._("No handover, and nothing for staff to approve or settle"),
-            lambda figures: figures.share_without_staff,
-            percent,
-        ),
-        chart(
-            "failures",
-            ctx._("Tool failures"),
-            ctx._("Failed or unknown. All calls of your tools: {count}", count=count(total.calls)),
-            lambda figures: figures.failures,
-        ),
-        chart(
-            "latency",
-            ctx._("Tool latency"),
-            ctx._("The median. Calls that were sent: {count}", count=count(total.sent)),
-            lambda figures: figures.median_ms,
-            lambda value: f"{count(value)} ms",
-        ),
-        chart(
-            "tokens",
-            ctx._("Model tokens"),
-            ctx._("Read and written for customers"),
-            lambda figures: figures.tokens,
-        ),
+        chart("conversations", "conversations", _("Conversations"), began),
+        chart("share", "share_without_staff", _("Handled without staff"), unaided, percent),
+        chart("failures", "failures", _("Tool failures"), calls),
+        chart("latency", "median_ms", _("Tool latency"), sent, lambda ms: f"{count(ms)} ms"),
+        chart("tokens", "tokens", _("Model tokens"), _("Read and written for customers")),
     ]

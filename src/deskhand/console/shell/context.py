@@ -23,6 +23,7 @@ from deskhand.base.request_body import read_body
 from deskhand.base.secrets import digest
 from deskhand.console.shell.templating import environment
 from deskhand.console.shell.translation import negotiate_language, translate
+from deskhand.conversations.conversation import Conversation
 from deskhand.services import Services
 
 ROOT = "/console"
@@ -87,6 +88,11 @@ class RequestContext:
     def _(self, text: str, /, **values: object) -> str:
         return translate(self.language, text, **values)
 
+    def contact_name(self, conversation: Conversation) -> str:
+        details = conversation.contact.details
+        known = conversation.contact.name or details.email or details.phone or details.identifier
+        return known or self._("Visitor {number}", number=conversation.display_id)
+
     async def form(self) -> QueryParams:
         """Return the submitted form, which has no files. CRLF becomes a plain line break."""
         if not hasattr(self.request.state, "form"):
@@ -105,7 +111,7 @@ class RequestContext:
 
     async def still_signed_in(self) -> bool:
         """Check the login again, for a stream that outlives the check at its start."""
-        return await self.app.db.read(logins.find, self.request.cookies.get(COOKIE, "")) is not None
+        return await self.db.read(logins.find, self.request.cookies.get(COOKIE, "")) is not None
 
     def html(self, template: str, /, **context: Any) -> str:
         return environment(self.language).get_template(template).render(ctx=self, **context)

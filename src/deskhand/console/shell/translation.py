@@ -101,7 +101,5 @@ def _number(language: str, text: str) -> str:
 
 
 def N_(text: str) -> str:
-    """Mark a text that is translated later, as gettext's N_ does, so that the catalog's test finds
-    it.
-    """
+    """Mark a text that is translated later, so that the catalog's test finds it."""
     return text

@@ -35,13 +35,12 @@ ToolId = Annotated[int, Path(ge=0, le=MAX_ID)]
 
 @router.get("")
 async def list_tools(ctx: Staff) -> Response:
-    app = ctx.app
-    tools = await app.db.read(show_all_tools, app.vault, ctx.actor)
+    tools = await ctx.db.read(show_all_tools, ctx.app.vault, ctx.actor)
     return ctx.render(
         "tools/table.html" if "part" in ctx.request.query_params else "tools/list.html",
         tools=tools,
-        records=await app.db.read(recent_stats, ctx.account_id, [t.id for t in tools]),
-        limit=app.settings.max_tools,
+        records=await ctx.db.read(recent_stats, ctx.account_id, [t.id for t in tools]),
+        limit=ctx.app.settings.max_tools,
         recommended=RECOMMENDED_TOOLS,
         recent=RECENT_CALLS,
     )
@@ -77,14 +76,12 @@ async def switch_parameter_view(ctx: Admin) -> Response:
 
 @router.get("/{id}")
 async def edit_tool(ctx: Staff, id: ToolId) -> Response:
-    app = ctx.app
-
     def read(conn: sa.Connection) -> tuple[OpenFields, Approver | None, str]:
-        stored = store.get_tool(conn, app.vault, ctx.account_id, id)
-        shown = show_tool(conn, app.vault, ctx.actor, id)
+        stored = store.get_tool(conn, ctx.app.vault, ctx.account_id, id)
+        shown = show_tool(conn, ctx.app.vault, ctx.actor, id)
         return shown, stored.definition.approval, current_etag(conn, "tool", id)
 
-    return _editor(ctx, id, *await app.db.read(read))
+    return _editor(ctx, id, *await ctx.db.read(read))
 
 
 @router.post("/{id}")

@@ -9,6 +9,7 @@ from deskhand.actions.approvals import count_pending
 from deskhand.base.jsontext import JsonObject
 from deskhand.console.history.formatter import FieldFormatter
 from deskhand.console.shell.context import RequestContext
+from deskhand.console.shell.translation import N_
 from deskhand.console.tools.parameter_table import ParameterTable, read_table, row_keys
 from deskhand.tools import manage, store
 from deskhand.tools.changes import changes_request, loosened_fields
@@ -70,6 +71,5 @@ def _guessed_renames(
     for name, key in keys.items():
         was = form.get(f"{key}.name", name)
         if was != name and name in (*tool.bound, *tool.grounded, *tool.placement):
-            yield ctx._(
-                "{old} counts as renamed to {new}, which gets its settings.", old=was, new=name
-            )
+            text = N_("{old} counts as renamed to {new}, which gets its settings.")
+            yield ctx._(text, old=was, new=name)

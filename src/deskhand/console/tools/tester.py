@@ -34,7 +34,7 @@ _NOT_TEXT = ("number", "integer", "boolean", "array", "object")
 async def preview(ctx: Admin) -> dict[str, str]:
     """Return the preview's HTML by element id. A part that the form cannot fill yet is left out."""
     form = await ctx.form()
-    parts = {"nudges": ctx.html("tools/nudges.html", nudges=await _nudges(ctx, form))}
+    parts = {"nudges": ctx.html("tools/nudges.html", nudges=await _tips(ctx, form))}
     try:
         table = read_table(form)
         rows, bindings = _sample_rows(form, table), form_bindings(form, table)
@@ -121,7 +121,7 @@ def _missing(tool: ReadyTool, samples: JsonObject) -> list[str]:
     return [name for name in needed if name not in samples | sample_transcript(tool)]
 
 
-async def _nudges(ctx: RequestContext, form: QueryParams) -> list[str]:
+async def _tips(ctx: RequestContext, form: QueryParams) -> list[str]:
     tools = await ctx.db.read(show_all_tools, ctx.app.vault, ctx.actor)
     others = {each.title: each.description for each in tools if str(each.id) != form.get("tool_id")}
     return await asyncio.to_thread(list, description_tips(form.get("description", ""), others))

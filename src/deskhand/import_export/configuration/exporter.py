@@ -46,11 +46,11 @@ def export(conn: sa.Connection, vault: Vault, account_id: int, folder: str | Non
     return out
 
 
-def _with_variables(out: Export, noun: str, resource: Resource[Any], values: JsonObject) -> Any:
+def _with_variables(out: Export, noun: str, resource: Resource, values: JsonObject) -> Any:
     def written(path: Path, text: str) -> str:
         if path not in resource.secrets:
-            return variables.escape_variables(text)
-        out.variables.append(variables.variable_name(noun, resource.name, path, out.variables))
+            return variables.escape(text)
+        out.variables.append(variables.make_name(noun, resource.name, path, out.variables))
         return f"${{{out.variables[-1]}}}"
 
     return variables.map_strings(values, written)

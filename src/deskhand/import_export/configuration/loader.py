@@ -5,20 +5,18 @@ from base64 import b64decode
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import Self
 
 from deskhand.base import yamltext
 from deskhand.base.errors import CallerError, Invalid, TooLarge
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.request_body import MEGABYTE
 from deskhand.base.validation import validated
+from deskhand.import_export.configuration import variables
 from deskhand.import_export.configuration.schema import BY_NAME, SECTIONS, VERSION, FileFields
-from deskhand.import_export.configuration.variables import (
-    expand_variables,
-    map_strings,
-    variables_in,
-    walk_strings,
-)
+from deskhand.import_export.configuration.variables import map_strings, walk_strings
 from deskhand.knowledge.definition import Upload
 from deskhand.knowledge.readers import MAX_FILE_BYTES, check_readable
 
@@ -31,6 +29,13 @@ class YamlSource:
 
     name: str
     document: yamltext.YamlDocument = field(repr=False)
+
+    @classmethod
+    def parse(cls, name: str, data: bytes) -> Self:
+        try:
+            return cls(name, yamltext.parse_yaml_with_lines(data))
+        except Invalid as error:
+            raise Invalid(error.message, field=name) from None
 
     def error_at(self, message: str, *path: str | int) -> Invalid:
         """Return an error that names the file, the line and the field at `path`."""
@@ -71,18 +76,12 @@ class Configuration:
     sections: dict[str, list[ConfigEntry]]  # only those that the file has
 
 
-def read(file: Path, variables: Mapping[str, str] = os.environ) -> Configuration:
+def read(file: Path, env: Mapping[str, str] = os.environ) -> Configuration:
     """Load a configuration and the files that it names. An empty variable counts as unset."""
-    data = _read_bytes(file, MAX_BYTES)
-    try:
-        source = YamlSource(file.name, yamltext.parse_yaml_with_lines(data))
-    except Invalid as error:
-        raise Invalid(error.message, field=file.name) from None
+    source = YamlSource.parse(file.name, _read_bytes(file, MAX_BYTES))
+    load = partial(_load_entry, source, env, file.parent)
     sections = {
-        name: [
-            _load_entry(source, (name, position), values, variables, file.parent)
-            for position, values in enumerate(entries)
-        ]
+        name: [load((name, position), values) for position, values in enumerate(entries)]
         for name, entries in _sections(source).items()
     }
     return Configuration(file.name, sections)
@@ -105,24 +104,22 @@ def _sections(source: YamlSource) -> dict[str, list[object]]:
 
 
 def _load_entry(
-    source: YamlSource,
-    place: yamltext.Path,
-    values: object,
-    variables: Mapping[str, str],
-    folder: Path,
+    source: YamlSource, env: Mapping[str, str], folder: Path, place: yamltext.Path, values: object
 ) -> ConfigEntry:
     if not isinstance(values, dict):
         raise source.error_at("Give its fields, each as `field: value`.", *place)
     for name, (instead, _) in BY_NAME.items():
         if name in values:
             raise source.error_at(f"A file has no ids. Use `{instead}` with names.", *place, name)
-    used = {path: names for path, text in walk_strings(values) if (names := variables_in(text))}
+    used = {
+        path: names for path, text in walk_strings(values) if (names := variables.names_in(text))
+    }
     unset = {
         path: missing
         for path, names in used.items()
-        if (missing := [name for name in names if not variables.get(name)])
+        if (missing := [name for name in names if not env.get(name)])
     }
-    values = map_strings(values, lambda _, text: expand_variables(text, variables))
+    values = map_strings(values, lambda _, text: variables.expand(text, env))
     entry = ConfigEntry(source, place, values, used, unset)
     if place[0] != "knowledge" or unset:
         return entry

@@ -26,6 +26,7 @@ from deskhand.services import Services
 
 _SHORT = 60  # characters
 _MAX_LINES = 40
+_Pairs = list[tuple[ConfigEntry, Resource | None]]
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,6 @@ class ResourceChange:
     noun: str
     name: str
     details: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class _Matches:
-    pairs: list[tuple[ConfigEntry, Resource[Any] | None]]
-    unmatched: list[Resource[Any]]  # stored, and not in the file
 
 
 async def apply(
@@ -83,43 +78,31 @@ class _Reconciler:
         return changes
 
     def run(self, conn: sa.Connection) -> list[ResourceChange]:
-        place = (conn, self.app.vault, self.by.account_id)
-        wanted = self.configuration.sections
-        plan = {
-            each: _match(each(*place), wanted[each.key]) for each in IN_ORDER if each.key in wanted
-        }
-        pairs = [pair for matches in plan.values() for pair in matches.pairs]
-        _require_variables(self.configuration.name, pairs)
-        changes = [
-            change
-            for each, matches in plan.items()
-            for change in self._apply_section(each(*place), matches)
-        ]
+        place, wanted = (conn, self.app.vault, self.by.account_id), self.configuration.sections
+        plan = {s: _match(s(*place), wanted[s.key]) for s in IN_ORDER if s.key in wanted}
+        name, changes = self.configuration.name, []
+        _require_variables(name, [pair for pairs, _ in plan.values() for pair in pairs])
+        for section_type, (pairs, unmatched) in plan.items():
+            section = section_type(*place)
+            # Removing comes first, which makes room under the limit of tools.
+            changes += [self._prune(section, resource) for resource in unmatched]
+            for entry, old in pairs:
+                with entry.locate_errors():
+                    changes += filter(None, [self._write(section, entry, old)])
         if made := [change for change in changes if change.action != "keep"]:
             listed = [{"action": c.action, "kind": c.noun, "name": c.name} for c in made]
-            subject = self.configuration.name
-            audit.record(conn, self.by, "configuration.applied", subject, things=listed)
+            audit.record(conn, self.by, "configuration.applied", name, things=listed)
         return changes
 
-    def _apply_section(
-        self, section: ConfigSection[Any], matches: _Matches
-    ) -> Iterator[ResourceChange]:
-        for resource in matches.unmatched:  # first, which makes room under the limit of tools
-            context = WriteContext(self.app, self.by)
-            if self.prune:
-                section.remove(context, resource.record)
-            warnings = tuple(context.warnings)
-            yield ResourceChange(
-                "delete" if self.prune else "keep", section.noun, resource.name, warnings
-            )
-        for entry, old in matches.pairs:
-            with entry.locate_errors():
-                change = self._write(section, entry, old)
-            if change:
-                yield change
+    def _prune(self, section: ConfigSection[Any], resource: Resource) -> ResourceChange:
+        if not self.prune:
+            return ResourceChange("keep", section.noun, resource.name)
+        context = WriteContext(self.app, self.by)
+        section.remove(context, resource.record)
+        return ResourceChange("delete", section.noun, resource.name, tuple(context.warnings))
 
     def _write(
-        self, section: ConfigSection[Any], entry: ConfigEntry, old: Resource[Any] | None
+        self, section: ConfigSection[Any], entry: ConfigEntry, old: Resource | None
     ) -> ResourceChange | None:
         """Write one entry and return the change. A write that changes nothing is undone.
 
@@ -170,15 +153,16 @@ def _as_lines(value: Any) -> list[str]:
     return (value if isinstance(value, str) else to_yaml(value)).split("\n")
 
 
-def _match(section: ConfigSection[Any], entries: list[ConfigEntry]) -> _Matches:
-    """Pair each entry with its stored resource. Namesakes are paired in order of creation."""
-    resources = section.resources()
-    waiting: dict[tuple[str, str], list[Resource[Any]]] = defaultdict(list)
-    for resource in resources:
+def _match(
+    section: ConfigSection[Any], entries: list[ConfigEntry]
+) -> tuple[_Pairs, list[Resource]]:
+    """Pair entries with resources, namesakes in order of creation. Also return those left over."""
+    waiting: dict[tuple[str, str], list[Resource]] = defaultdict(list)
+    for resource in section.resources():
         waiting[resource.kind, resource.name].append(resource)
     identities = [_identity(section, entry) for entry in entries]
     wanted = Counter(identities)
-    found: list[Resource[Any] | None] = []
+    found: list[Resource | None] = []
     for entry, identity in zip(entries, identities, strict=True):
         same = waiting[identity]
         if len(same) > wanted[identity]:
@@ -194,7 +178,7 @@ def _match(section: ConfigSection[Any], entries: list[ConfigEntry]) -> _Matches:
         if found[at] is None:
             found[at] = next((each for each in unmatched if name in section.aliases(each)), None)
             unmatched = [each for each in unmatched if each is not found[at]]
-    return _Matches(list(zip(entries, found, strict=True)), unmatched)
+    return list(zip(entries, found, strict=True)), unmatched
 
 
 def _identity(section: ConfigSection[Any], entry: ConfigEntry) -> tuple[str, str]:
@@ -204,9 +188,7 @@ def _identity(section: ConfigSection[Any], entry: ConfigEntry) -> tuple[str, str
         return section.identity(entry)
 
 
-def _require_variables(
-    file_name: str, pairs: list[tuple[ConfigEntry, Resource[Any] | None]]
-) -> None:
+def _require_variables(file_name: str, pairs: _Pairs) -> None:
     """Refuse unset variables, except those that stand for a secret that is stored."""
     uses = sorted(
         (entry.source.document.line_of(*entry.place, *path), name)

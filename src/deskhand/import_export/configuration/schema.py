@@ -84,9 +84,5 @@ def json_schema() -> JsonObject:
 
 def _use_names(shape: dict[str, Any]) -> None:
     shape.pop("description", None)  # a docstring, written for programmers
-    shape["properties"] = dict(
-        BY_NAME.get(name, (name, part)) for name, part in shape["properties"].items()
-    )
-    shape["required"] = [
-        BY_NAME[name][0] if name in BY_NAME else name for name in shape.get("required", ())
-    ]
+    shape["properties"] = dict(BY_NAME.get(k, (k, v)) for k, v in shape["properties"].items())
+    shape["required"] = [BY_NAME[k][0] if k in BY_NAME else k for k in shape.get("required", ())]

@@ -24,7 +24,7 @@ from deskhand.assistants.store import (
 from deskhand.base.errors import Conflict, Invalid
 from deskhand.base.files import load_file
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.pagination import Page, PageRequest
+from deskhand.base.pagination import PageRequest
 from deskhand.base.secrets import Vault
 from deskhand.base.validation import validated
 from deskhand.base.yamltext import Path
@@ -59,7 +59,7 @@ from deskhand.tools.manage import (
     remove_tool,
     replace_tool,
 )
-from deskhand.tools.store import get_tool, list_tools
+from deskhand.tools.store import all_tools, get_tool
 
 R = TypeVar("R")
 
@@ -69,13 +69,14 @@ DeferredCheck = Callable[[], Awaitable[None]]
 _NOT_SECRET = {("auth_config", key) for key in ("name", "location", "token_url", "scope")}
 
 _UNLABELLED = "application/octet-stream"
+_ALL = PageRequest(limit=10**9)
 
 
 @dataclass(frozen=True)
-class Resource(Generic[R]):
+class Resource:
     """A stored tool, assistant, channel or document in the file's form, with secrets in clear."""
 
-    record: R = field(repr=False)
+    record: Any = field(repr=False)
     name: str
     values: JsonObject = field(repr=False)
     secrets: Collection[Path] = ()
@@ -109,33 +110,29 @@ class ConfigSection(ABC, Generic[R]):
         """Return the account's records, the oldest first."""
 
     @abstractmethod
-    def resource(self, record: R) -> Resource[R]: ...
+    def resource(self, record: R) -> Resource: ...
 
     @abstractmethod
     def identity(self, entry: ConfigEntry) -> tuple[str, str]:
         """Return the kind and the name of the resource that an entry stands for."""
 
-    def aliases(self, resource: Resource[R]) -> Collection[str]:
+    def aliases(self, resource: Resource) -> Collection[str]:
         return ()
 
     @abstractmethod
-    def write(self, ctx: WriteContext, entry: ConfigEntry, old: Resource[R] | None) -> R:
+    def write(self, ctx: WriteContext, entry: ConfigEntry, old: Resource | None) -> R:
         """Create or update a record. A field that is `unset` keeps the secret of `old`."""
 
     @abstractmethod
     def remove(self, ctx: WriteContext, record: R) -> None: ...
 
-    def resources(self) -> list[Resource[R]]:
+    def resources(self) -> list[Resource]:
         return [self.resource(record) for record in self.records()]
 
-    def all_pages(
-        self, list_page: Callable[[sa.Connection, Vault, int, PageRequest], Page[R]]
-    ) -> list[R]:
-        page_at = partial(list_page, self.conn, self.vault, self.account_id)
-        pages = [page_at(PageRequest())]
-        while cursor := pages[-1].next:
-            pages.append(page_at(PageRequest(int(cursor))))
-        return [item for page in pages for item in page.items]
+    @cached_property
+    def _assistants(self) -> dict[int, str]:
+        records = AssistantsSection(self.conn, self.vault, self.account_id).records()
+        return assistant_labels({each.id: each.definition.name for each in records})
 
 
 def _without_defaults(model: BaseModel, *first: str) -> JsonObject:
@@ -175,9 +172,9 @@ class ToolsSection(ConfigSection[StoredTool]):
     noun = "tool"
 
     def records(self) -> list[StoredTool]:
-        return self.all_pages(list_tools)
+        return all_tools(self.conn, self.vault, self.account_id)
 
-    def resource(self, record: StoredTool) -> Resource[StoredTool]:
+    def resource(self, record: StoredTool) -> Resource:
         first = ("slug", "title", "description", "http_method", "endpoint_url")
         values = _without_defaults(record.definition, *first)
         secrets = _secret_paths(ToolDefinition, values) - _NOT_SECRET
@@ -190,9 +187,7 @@ class ToolsSection(ConfigSection[StoredTool]):
             return "", slug
         return "", make_slug(validated(ToolDefinition, entry.values).title)
 
-    def write(
-        self, ctx: WriteContext, entry: ConfigEntry, old: Resource[StoredTool] | None
-    ) -> StoredTool:
+    def write(self, ctx: WriteContext, entry: ConfigEntry, old: Resource | None) -> StoredTool:
         kept: Any = old and old.values
         values = map_strings(
             entry.values,
@@ -230,12 +225,9 @@ class AssistantsSection(ConfigSection[Assistant]):
         return {tool.id: tool.slug for tool in tools.records()}
 
     def records(self) -> list[Assistant]:
-        return self.all_pages(list_assistants)
+        return list_assistants(self.conn, self.vault, self.account_id, _ALL).items
 
-    def labels(self) -> dict[int, str]:
-        return assistant_labels({each.id: each.definition.name for each in self.records()})
-
-    def resource(self, record: Assistant) -> Resource[Assistant]:
+    def resource(self, record: Assistant) -> Resource:
         values = _without_defaults(record.definition)
         secrets = _secret_paths(AssistantDefinition, values)
         if "tool_ids" in values:
@@ -245,9 +237,7 @@ class AssistantsSection(ConfigSection[Assistant]):
     def identity(self, entry: ConfigEntry) -> tuple[str, str]:
         return "", validated(AssistantDefinition, {"name": entry.values.get("name")}).name
 
-    def write(
-        self, ctx: WriteContext, entry: ConfigEntry, old: Resource[Assistant] | None
-    ) -> Assistant:
+    def write(self, ctx: WriteContext, entry: ConfigEntry, old: Resource | None) -> Assistant:
         values: JsonObject = dict.fromkeys(AssistantDefinition.model_fields) | entry.values
         values["tool_ids"] = _names_to_ids(values.pop("tools", None), self._slugs, "tool")
         if unknown := values.keys() - AssistantDefinition.model_fields.keys():  # also if empty
@@ -271,14 +261,10 @@ class ChannelsSection(ConfigSection[Channel]):
     key = "channels"
     noun = "channel"
 
-    @cached_property
-    def _assistants(self) -> dict[int, str]:
-        return AssistantsSection(self.conn, self.vault, self.account_id).labels()
-
     def records(self) -> list[Channel]:
-        return self.all_pages(list_channels)
+        return list_channels(self.conn, self.vault, self.account_id, _ALL).items
 
-    def resource(self, record: Channel) -> Resource[Channel]:
+    def resource(self, record: Channel) -> Resource:
         shape = KINDS[record.kind].config
         own = {name: getattr(record, name) for name in ChannelFields.model_fields}
         values = _without_defaults(ChannelFields(**own | {"config": {}}), "name")
@@ -286,25 +272,18 @@ class ChannelsSection(ConfigSection[Channel]):
             values["assistant"] = assistant
         if config := _without_defaults(shape.model_validate(record.config)):
             values["config"] = config
-        return Resource(
-            record, record.name, values, _secret_paths(shape, config, "config"), record.kind
-        )
+        secrets = _secret_paths(shape, config, "config")
+        return Resource(record, record.name, values, secrets, record.kind)
 
     def identity(self, entry: ConfigEntry) -> tuple[str, str]:
         fields = _channel_fields(entry)
         kind = get_kind(fields.kind)
         return kind.name, fields.name or kind.title
 
-    def write(
-        self, ctx: WriteContext, entry: ConfigEntry, old: Resource[Channel] | None
-    ) -> Channel:
+    def write(self, ctx: WriteContext, entry: ConfigEntry, old: Resource | None) -> Channel:
         values = _channel_fields(entry).model_dump()
         values["assistant_id"] = self._assistant_id(entry, old)
-        config = {
-            name: value
-            for name, value in values["config"].items()
-            if ("config", name) not in entry.unset
-        }
+        config = {k: v for k, v in values["config"].items() if ("config", k) not in entry.unset}
         stored = old.record.config if old else {}
         new_values = {name: value for name, value in config.items() if value != stored.get(name)}
         ctx.checks.append(partial(check_urls, ctx.app.egress, {"config": new_values}))
@@ -319,11 +298,11 @@ class ChannelsSection(ConfigSection[Channel]):
         }
         return update_channel(*place, old.record.id, values | {"config": resets | config})
 
-    def _assistant_id(self, entry: ConfigEntry, old: Resource[Channel] | None) -> int:
+    def _assistant_id(self, entry: ConfigEntry, old: Resource | None) -> int:
         if (name := entry.values.get("assistant")) is not None:
             return _name_to_id(name, self._assistants, "assistant", "assistant")
         if old and "assistant" not in old.values:  # its assistant was deleted
-            return old.record.assistant_id
+            return int(old.record.assistant_id)
         raise Invalid("Name the assistant that answers here.", field="assistant")
 
     def remove(self, ctx: WriteContext, record: Channel) -> None:
@@ -332,11 +311,7 @@ class ChannelsSection(ConfigSection[Channel]):
 
 def _channel_fields(entry: ConfigEntry) -> ChannelFields:
     """Validate an entry, with a placeholder for its assistant, which may not exist yet."""
-    given = {
-        name: value
-        for name, value in entry.values.items()
-        if name != "assistant" and value is not None
-    }
+    given = {k: v for k, v in entry.values.items() if k != "assistant" and v is not None}
     return validated(ChannelFields, given | {"assistant_id": 1})
 
 
@@ -346,15 +321,11 @@ class KnowledgeSection(ConfigSection[Document]):
     key = "knowledge"
     noun = "document"
 
-    @cached_property
-    def _assistants(self) -> dict[int, str]:
-        return AssistantsSection(self.conn, self.vault, self.account_id).labels()
-
     def records(self) -> list[Document]:
         ours = documents.c.account_id == self.account_id
         return find_documents(self.conn, ours, documents.c.parent_id.is_(None))
 
-    def resource(self, record: Document) -> Resource[Document]:
+    def resource(self, record: Document) -> Resource:
         own = {name: getattr(record, name, None) for name in DocumentFields.model_fields}
         own |= {"title": record.given_title, "assistant_ids": None}
         if record.kind == "sitemap":
@@ -380,12 +351,10 @@ class KnowledgeSection(ConfigSection[Document]):
         source = entry.upload.name if entry.upload else fields.url
         return "", fields.title or source or title_from_text(fields.text or "")
 
-    def aliases(self, resource: Resource[Document]) -> Collection[str]:
+    def aliases(self, resource: Resource) -> Collection[str]:
         return (resource.record.title,)
 
-    def write(
-        self, ctx: WriteContext, entry: ConfigEntry, old: Resource[Document] | None
-    ) -> Document:
+    def write(self, ctx: WriteContext, entry: ConfigEntry, old: Resource | None) -> Document:
         ids = _names_to_ids(entry.values.get("assistants"), self._assistants, "assistant")
         fields, upload = _document_fields(entry, ids), entry.upload
         if old is None:
@@ -413,7 +382,7 @@ def _document_fields(entry: ConfigEntry, assistant_ids: list[int] | None) -> Doc
     return fields
 
 
-def _is_stored(upload: Upload, old: Resource[Document]) -> bool:
+def _is_stored(upload: Upload, old: Resource) -> bool:
     stored = old.values
     return (
         stored.get("file") == _digest(upload.content)
@@ -427,9 +396,4 @@ def _digest(content: bytes) -> str:
 
 
 # The order of applying: each section refers only to those before it.
-IN_ORDER: tuple[type[ConfigSection[Any]], ...] = (
-    ToolsSection,
-    AssistantsSection,
-    ChannelsSection,
-    KnowledgeSection,
-)
+IN_ORDER = (ToolsSection, AssistantsSection, ChannelsSection, KnowledgeSection)

@@ -29,22 +29,20 @@ def map_strings(value: Any, change: Callable[[Path, str], Any], path: Path = ())
     return change(path, value) if isinstance(value, str) else value
 
 
-def escape_variables(text: str) -> str:
+def escape(text: str) -> str:
     return _VARIABLE.sub(lambda found: f"${found[0]}", text)
 
 
-def variables_in(text: str) -> list[str]:
-    return [name for escape, name in _VARIABLE.findall(text) if not escape]
+def names_in(text: str) -> list[str]:
+    return [name for escaped, name in _VARIABLE.findall(text) if not escaped]
 
 
-def expand_variables(text: str, variables: Mapping[str, str]) -> str:
+def expand(text: str, env: Mapping[str, str]) -> str:
     """Expand the variables in a text. One without a value stays as it is."""
-    return _VARIABLE.sub(
-        lambda found: found[0][1:] if found[1] else variables.get(found[2]) or found[0], text
-    )
+    return _VARIABLE.sub(lambda use: use[0][1:] if use[1] else env.get(use[2]) or use[0], text)
 
 
-def variable_name(noun: str, owner: str, path: Path, taken: Collection[str]) -> str:
+def make_name(noun: str, owner: str, path: Path, taken: Collection[str]) -> str:
     """Return an unused variable name for a secret, such as TOOL_BOOK_TOKEN."""
     parts = [noun, owner, *(str(part) for part in path if part not in ("config", "auth_config"))]
     base = re.sub(r"[^A-Z0-9]+", "_", anyascii(" ".join(parts)).upper()).strip("_")

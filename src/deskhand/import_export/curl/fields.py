@@ -46,7 +46,7 @@ _SELECTOR_IN_QUERY = re.compile(
 _TOKEN = re.compile(r"[\w./:-]{1,80}")
 _GRAPHQL = re.compile(r"\s*(\{|(query|mutation)\b[^{]*\{)\s*\w")
 _PAGING = re.compile(r"limit|offset|page|perpage|pagesize|cursor|pagetoken|sort|sortby|orderby")
-_TRACKING = re.compile(r"_|utm_\w+|gclid|fbclid|_ga|_gl")
+TRACKING = re.compile(r"_|utm_\w+|gclid|fbclid|_ga|_gl")
 
 _BROWSER_HEADERS = re.compile(
     r"sec-.*|if-.*|accept-(encoding|language)|user-agent|referer|origin|priority|pragma|dnt|te"
@@ -76,9 +76,7 @@ def take_credentials(
     """
     texts = {name: str(each) for name, each in fields.items() if type(each) in (str, int)}
     keylike = [name for name, text in texts.items() if _is_keylike(name, text, fields)]
-    names = {
-        name for name in keylike if not _is_customer_value(name, texts[name], has_login=has_login)
-    }
+    names = {name for name in keylike if not _is_customer_value(name, texts[name], has_login)}
     has_password = any("pass" in name.lower() for name in names)
     for name in texts if names else ():
         is_account = _ACCOUNT.fullmatch(_normalise(name))
@@ -115,7 +113,7 @@ def _is_keylike(name: str, text: str, siblings: Collection[str]) -> bool:
     return bool(_OWN_KEY.fullmatch(text)) or url_keys.is_key(name.rpartition("[")[2] or name, text)
 
 
-def _is_customer_value(name: str, text: str, *, has_login: bool) -> bool:
+def _is_customer_value(name: str, text: str, has_login: bool) -> bool:
     """Return whether the command shows that what looks like a key is a customer's value."""
     plain = _normalise(name)
     if _OWN_KEY.fullmatch(text) or url_keys.is_vendor_key(text):
@@ -153,10 +151,6 @@ def is_fixed(name: str, fields: JsonObject, *, in_query: bool) -> bool:
 
 def is_optional(name: str, sample: Any) -> bool:
     return sample == "" or bool(_PAGING.fullmatch(_normalise(name)))
-
-
-def is_tracking(name: str) -> bool:
-    return bool(_TRACKING.fullmatch(name))
 
 
 def _normalise(name: str) -> str:

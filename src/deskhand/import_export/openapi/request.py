@@ -14,7 +14,7 @@ from deskhand.import_export.openapi.schemas import Flattener
 from deskhand.tools.arguments.parameters import MAX_PARAMETERS
 from deskhand.tools.fields.placement import Place, check_place, wire_key
 
-VARIABLE = re.compile(r"\{([^{}]+)\}")
+_VARIABLE = re.compile(r"\{([^{}]+)\}")
 _COLON_VARIABLE = re.compile(r"(?<=/):([A-Za-z_][\w-]*)(?=/|$|\.\w+$)")
 _ABSOLUTE = re.compile(r"https?://[^/?#{}\s]+(?P<path>/[^?#{}]*)?", re.IGNORECASE)
 _GIVE_ONE = "Give a base URL, such as https://api.example.com."
@@ -51,24 +51,17 @@ def choose_server(operation: Operation, base_url: str | None) -> str:
 
 
 def operation_path(operation: Operation) -> str:
-    """Return the operation's path, with `/:id` corrected to `/{id}`.
-
-    A fragment is dropped, since it only serves to describe one route twice.
-    """
+    """Return the path with `/:id` as `/{id}`. A fragment only lists a route twice, and goes."""
     path = "/" + operation.path.partition("#")[0].removeprefix("/")
     return _COLON_VARIABLE.sub(r"{\1}", path)
 
 
 def url_template(server: str, path: str, parameters: Mapping[str, str]) -> str:
     """Return the URL as a template. Only our own parameter names become Liquid."""
-    pieces = VARIABLE.split(path)
-    pieces[::2] = map(_literal, pieces[::2])
+    pieces = _VARIABLE.split(path)
+    pieces[::2] = [quote(text, safe="%/:@!$&'()*+,;=?") for text in pieces[::2]]
     pieces[1::2] = ["{{ " + parameters[name] + " }}" for name in pieces[1::2]]
     return server + "".join(pieces)
-
-
-def _literal(text: str) -> str:
-    return quote(text, safe="%/:@!$&'()*+,;=?")
 
 
 def _declared_servers(operation: Operation) -> list[str]:
@@ -87,7 +80,7 @@ def _expand_variables(server: Mapping[str, object]) -> str:
         value = as_object(variables.get(found[1])).get("default")
         return found[0] if value is None else as_text(value)
 
-    url = VARIABLE.sub(default, as_text(server.get("url")))
+    url = _VARIABLE.sub(default, as_text(server.get("url")))
     return f"https:{url}" if url.startswith("//") else url
 
 
@@ -122,7 +115,7 @@ def choose_auth(operation: Operation, server: str) -> AuthScheme:
     return min(usable, key=lambda auth: len(auth.caveats))
 
 
-def api_key(location: str, name: str) -> AuthScheme:
+def _api_key(location: str, name: str) -> AuthScheme:
     carriers = frozenset([wire_key(location, name)])
     if location == "cookie":
         caveat = f"The key travels as a cookie, so write it as {name}=VALUE."
@@ -143,7 +136,7 @@ def _map_scheme(scheme: JsonObject, scopes: list[object], server: str) -> AuthSc
     if kind in ("basic", "bearer"):
         return AuthScheme(kind)
     if kind == "apikey":
-        return api_key(as_text(scheme.get("in")), as_text(scheme.get("name")))
+        return _api_key(as_text(scheme.get("in")), as_text(scheme.get("name")))
     if kind not in ("oauth2", "openidconnect"):
         return None
     flow = as_object(as_object(scheme.get("flows")).get("clientCredentials"))
@@ -156,9 +149,8 @@ def _map_scheme(scheme: JsonObject, scopes: list[object], server: str) -> AuthSc
         config = {"token_url": urljoin(f"{server}/", token_url)}
     except ValueError:
         raise Invalid(f"The token URL '{token_url[:200]}' is not valid.") from None
-    return AuthScheme(
-        "oauth2", config | ({"scope": " ".join(map(as_text, scopes))} if scopes else {})
-    )
+    scope = {"scope": " ".join(map(as_text, scopes))} if scopes else {}
+    return AuthScheme("oauth2", config | scope)
 
 
 @dataclass(frozen=True)
@@ -172,15 +164,12 @@ class Argument:
 
 
 def undeclared_auth(operation: Operation) -> AuthScheme | None:
-    """Return the API key that an operation lists as a required parameter, if any.
-
-    Many descriptions do so, and the model could never fill it in.
-    """
+    """Return the API key that an operation lists as a parameter, which no model could fill in."""
     for parameter in operation.parameters():
         location, name = parameter["in"], parameter["name"]
         is_needed = is_true(parameter.get("required")) and location in ("header", "query")
         if is_needed and _CREDENTIAL.fullmatch(wire_key("header", name)[1]):
-            return api_key(location, name)
+            return _api_key(location, name)
     return None
 
 
@@ -188,7 +177,7 @@ def read_arguments(operation: Operation, auth: AuthScheme, notes: list[str]) -> 
     """Yield the arguments outside the body, except credentials and reserved headers."""
     parameters = operation.parameters()
     in_path = {each["name"]: each for each in parameters if each["in"] == "path"}
-    for name in dict.fromkeys(VARIABLE.findall(operation_path(operation))):
+    for name in dict.fromkeys(_VARIABLE.findall(operation_path(operation))):
         undeclared = {"name": name, "in": "path", "type": "string"}
         yield _argument(operation, in_path.get(name, undeclared) | {"required": True}, "path")
     for parameter in parameters:

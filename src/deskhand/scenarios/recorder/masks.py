@@ -44,8 +44,7 @@ _SHORTEST = 4  # a shorter value, such as the id 2, also occurs by chance
 class Masker:
     """Learns the details to mask, and then replaces them in any JSON value.
 
-    Teach it everything before the first `apply`, so that a detail named late is masked early on
-    too.
+    Teach it all before the first `apply`, so that a detail named late is also masked early on.
     """
 
     def __init__(self) -> None:
@@ -70,9 +69,8 @@ class Masker:
             self._add_digits(digits[-_TAIL:], f"555{100 + len(self._rules):04}", before="")
 
     def add_email(self, address: str) -> None:
-        spoken = (
-            re.escape(address).replace("@", " (?:at|ät) ").replace(r"\.", r"(?:\.| dot | punkt )")
-        )
+        spoken = re.escape(address).replace("@", " (?:at|ät) ")
+        spoken = spoken.replace(r"\.", r"(?:\.| dot | punkt )")
         self._add_rule(spoken, self._mask_email(address))
 
     def add_opaque(self, value: str, label: str) -> None:

@@ -23,8 +23,8 @@ from deskhand.conversations.contacts import NewContact
 from deskhand.conversations.conversation import Contact, Conversation
 from deskhand.conversations.entries import ApprovalChange, Entry, Message, ToolCall
 from deskhand.conversations.store import find
+from deskhand.scenarios.assertions import matches
 from deskhand.scenarios.definition import CannedAnswer, ExpectedCall, Scenario, SearchSnapshot
-from deskhand.scenarios.matchers import matches
 from deskhand.scenarios.mock_backend import TOOL_ERROR
 from deskhand.scenarios.recorder.masks import Masker
 from deskhand.scenarios.recorder.turns import RecordedTurn, find_codes, split_turns
@@ -47,19 +47,19 @@ from deskhand.tools.traces import Trace, TraceFilter, list_calls
 from deskhand.versions.store import StoredVersion, list_versions
 
 _CUT = re.compile(r"\n\[[\d,]+ more characters left out\]\Z")
+_Traces = dict[int | None, Trace]  # by the position of their call in the log
 
 
 async def record(app: Services, actor: Actor, uuid: UUID) -> Scenario:
     """Return a scenario that replays a conversation, with personal details masked."""
-    conversation, entries, traces = await app.db.read(_read_conversation, actor, uuid)
-    assistant = await app.db.read(
-        get_assistant, app.vault, actor.account_id, conversation.assistant_id
-    )
-    setup = await load_setup(app, actor.account_id)
+    conversation, entries, traces = await app.db.read(_load, actor, uuid)
+    account_id, assistant_id = actor.account_id, conversation.assistant_id
+    assistant = await app.db.read(get_assistant, app.vault, account_id, assistant_id)
+    setup = await load_setup(app, account_id)
     if not (turns := split_turns(_with_current_slugs(entries, traces, setup.tools))):
         raise Invalid("The customer wrote nothing to the assistant in this conversation.")
     contact = conversation.contact
-    masks = await asyncio.to_thread(_masks_for, contact, find_codes(entries), turns, traces)
+    masks = await asyncio.to_thread(_masker, contact, find_codes(entries), turns, traces)
     details = masks.apply(asdict(contact.details) | {"name": contact.name})
     played = validated(NewContact, details | {"verified": contact.verified})
     began = next(entry.at for entry in entries if isinstance(entry.body, Message))
@@ -74,11 +74,11 @@ async def record(app: Services, actor: Actor, uuid: UUID) -> Scenario:
     tools = {tool.slug: tool for tool in setup.tools}
     recorder = _Recorder(tools, versions, traces, masks, snapshots, conversation)
     at_start = await asyncio.to_thread(recorder.at_start, turns[0])
-    exchanges = []
+    steps = []
     for turn in turns:
         searches = await _record_searches(SearchSnapshots(app, assistant), turn, traces, masks)
-        exchanges.append(await asyncio.to_thread(recorder.step, turn, searches))
-    opening, *rest = wrap(" ".join(exchanges[0]["customer"].split()), 68)
+        steps.append(await asyncio.to_thread(recorder.step, turn, searches))
+    opening, *rest = wrap(" ".join(steps[0]["customer"].split()), 68)
     values = {
         "name": f"{opening} …" if rest else opening,
         # Left out where it can be, so that a downloaded file outlasts a new name.
@@ -86,17 +86,16 @@ async def record(app: Services, actor: Actor, uuid: UUID) -> Scenario:
         "now": now,
         "contact": played,
         "backend": recorder.backend,
-        "at_start": at_start if "expect" in exchanges[0] else None,
-        "conversation": exchanges,
+        "at_start": at_start if "expect" in steps[0] else None,
+        "conversation": steps,
         "at_end": await asyncio.to_thread(recorder.at_end, assistant),
     }
     return validated(Scenario, values)
 
 
-def _read_conversation(
+def _load(
     conn: sa.Connection, actor: Actor, uuid: UUID
-) -> tuple[Conversation, list[Entry], dict[int | None, Trace]]:
-    """Return a conversation, its log, and each call's trace by its place in the log."""
+) -> tuple[Conversation, list[Entry], _Traces]:
     conversation = find(conn, actor, uuid)
     entries = log.read(conn, conversation.id, 0, log.MAX_ENTRIES_READ)
     everything = PageRequest(limit=log.MAX_ENTRIES_READ)
@@ -105,7 +104,7 @@ def _read_conversation(
 
 
 def _with_current_slugs(
-    entries: list[Entry], traces: dict[int | None, Trace], tools: list[StoredTool]
+    entries: list[Entry], traces: _Traces, tools: list[StoredTool]
 ) -> list[Entry]:
     """Return the log as if each tool had always had its present slug."""
     slugs, renamed, current = {tool.id: tool.slug for tool in tools}, [], {}
@@ -119,8 +118,8 @@ def _with_current_slugs(
     return renamed
 
 
-def _masks_for(
-    contact: Contact, codes: list[str], turns: list[RecordedTurn], traces: dict[int | None, Trace]
+def _masker(
+    contact: Contact, codes: list[str], turns: list[RecordedTurn], traces: _Traces
 ) -> Masker:
     """Return a masker that knows every personal detail and secret of the conversation."""
     masks = Masker()
@@ -135,19 +134,15 @@ def _masks_for(
         masks.learn([turn.texts, [call.arguments for call in turn.calls.values()]])
     masks.learn([_traced_answer(trace) for trace in traces.values() if trace.attempts])
     # What the model saw of a cut answer can have details that the trace lacks.
-    masks.learn(
-        [_parse_body(t.model_sees.partition("\n")[0]) for t in traces.values() if _is_cut(t)]
-    )
+    cut = [trace.model_sees.partition("\n")[0] for trace in traces.values() if _is_cut(trace)]
+    masks.learn(list(map(_parse_body, cut)))
     return masks
 
 
 async def _record_searches(
-    knowledge: SearchSnapshots, turn: RecordedTurn, traces: dict[int | None, Trace], masks: Masker
+    knowledge: SearchSnapshots, turn: RecordedTurn, traces: _Traces, masks: Masker
 ) -> list[SearchSnapshot]:
-    """Return a turn's searches, with their sources from the log.
-
-    A search is run again if its result was cut, or if masking changed its query.
-    """
+    """Return a turn's searches from the log. One that was cut or masked is run again."""
     searches = {}
     sent = [each for reply in turn.replies for each in reply.attachments]
     for seq, call in turn.calls.items():
@@ -170,18 +165,14 @@ class _Recorder:
 
     tools: dict[str, StoredTool]
     versions: dict[str, list[StoredVersion]]  # of those that were called, the newest first
-    traces: dict[int | None, Trace]
+    traces: _Traces
     masks: Masker
     snapshots: CallSnapshots
     conversation: Conversation
     backend: dict[str, list[JsonObject]] = field(default_factory=dict)
 
     def at_start(self, first: RecordedTurn) -> list[ExpectedCall]:
-        """Return the calls to expect at the conversation's start.
-
-        They include one that was refused for lack of verification, if the contact was verified
-        later.
-        """
+        """Return the calls at the start, also those that a later verification lets through."""
         calls = {}
         for seq, call in first.calls.items():
             tool, trace = self.tools.get(call.tool), self.traces.get(seq)
@@ -194,10 +185,7 @@ class _Recorder:
         return list(calls.values())
 
     def at_end(self, assistant: Assistant) -> list[ExpectedCall]:
-        """Return the calls to expect at the end, whether or not the conversation has ended.
-
-        Nobody reads their answers, so only the requests count.
-        """
+        """Return the calls due at the end, ended or not. Nobody reads their answers."""
         own = assistant.definition.tool_ids
         return [
             self.snapshots.take(tool, {}, None)
@@ -265,9 +253,8 @@ class _Recorder:
     ) -> JsonObject:
         """Return the traced values that a tool, edited since the call, no longer gives."""
         last = trace.attempts[-1]
-        then = as_request(tool, last.request).model_dump(
-            include={"url"} if tool.definition.mcp else None
-        )
+        compared = {"url"} if tool.definition.mcp else None
+        then = as_request(tool, last.request).model_dump(include=compared)
         request = expected.request.model_dump() if expected.request else {}
         for name, value in then.items():
             if not now.request or value != getattr(now.request, name):
@@ -310,9 +297,8 @@ class _Recorder:
         old = {name: then.snapshot.fields.get(name) for name in result_templates(tool)}
         return result_templates(replace(tool, definition=tool.definition.model_copy(update=old)))
 
-    def _masked_arguments(self, call: ToolCall) -> JsonObject:
-        masked: JsonObject = self.masks.apply(self._model_arguments(call))
-        return masked
+    def _masked_arguments(self, call: ToolCall) -> Any:
+        return self.masks.apply(self._model_arguments(call))
 
     def _model_arguments(self, call: ToolCall) -> JsonObject:
         """Return the arguments as they were sent, without those that the server fills in."""
@@ -340,9 +326,7 @@ def _traced_answer(trace: Trace) -> JsonObject:
         return {"is_error": True, "body": _parse_body(body or "")}
     if body is not None or trace.outcome == "ok":  # a success can be too large to read
         return {"status": status, "body": _parse_body(body or "")}
-    if (last.error or "").startswith("Timeout"):
-        return {"fault": "timeout"}
-    return {"fault": "drop"}
+    return {"fault": "timeout" if (last.error or "").startswith("Timeout") else "drop"}
 
 
 def _is_cut(trace: Trace) -> bool:

@@ -42,7 +42,7 @@ class RecordedTurn:
     def is_with_assistant(self) -> bool:
         """Whether a handoff now is the assistant's doing, and not a timer's or a button's."""
         replied = any(each.author == "assistant" and not each.call_seq for each in self.replies)
-        return not replied or any(call.tool == HANDOFF for call in self.calls.values())
+        return not replied or bool(self.calls_of(HANDOFF))
 
 
 def split_turns(entries: list[Entry]) -> list[RecordedTurn]:
@@ -86,17 +86,12 @@ def find_codes(entries: list[Entry]) -> list[str]:
         if isinstance(body, Verification):
             awaited = body.status != "proven"
         elif awaited and isinstance(body, Message) and body.author == "customer":
-            codes += [
-                "".join(filter(str.isdecimal, code)) for code in CODE_PATTERN.findall(body.text)
-            ]
+            codes += ["".join(filter(str.isdecimal, c)) for c in CODE_PATTERN.findall(body.text)]
     return codes
 
 
 def _without_verification(entries: list[Entry]) -> list[Entry]:
-    """Drop a successful verification from the log, since its code cannot be replayed.
-
-    The scenario's contact is verified from the start.
-    """
+    """Drop a successful verification: no code can be replayed, so the contact starts verified."""
     steps = [(n, e.body.status) for n, e in enumerate(entries) if isinstance(e.body, Verification)]
     proven = next((place for place, status in steps if status == "proven"), None)
     if proven is None:

@@ -1,4 +1,4 @@
-"""Builds a tool from one operation, with names that every model provider accepts."""
+"""Builds a tool from each operation, with names that every model provider accepts."""
 
 import hashlib
 import re
@@ -10,14 +10,23 @@ from anyascii import anyascii
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
-from deskhand.import_export.candidates import Candidate
+from deskhand.import_export.candidates import Candidate, ParsedTools, Skipped
 from deskhand.import_export.openapi import request
-from deskhand.import_export.openapi.document import Operation, as_text, is_true, shorten
-from deskhand.import_export.openapi.request import FORM, JSON, Argument
+from deskhand.import_export.openapi.document import (
+    OpenApiDocument,
+    Operation,
+    as_object,
+    as_text,
+    is_true,
+    shorten,
+)
+from deskhand.import_export.openapi.request import FORM, JSON, Argument, checked_base_url
 from deskhand.import_export.openapi.schemas import FlatSchema, Flattener, SchemaWriter
 from deskhand.tools.definition import MAX_TITLE
 from deskhand.tools.fields.slugs import BUILT_IN, MAX_SLUG
 from deskhand.tools.manage import prepare_tool
+
+_ALL_METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace", "query")
 
 MAX_ARGUMENTS = 2_000
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
@@ -31,7 +40,46 @@ _LIQUID_WORDS = frozenset(
 )
 
 
-def build_candidate(
+def parse_openapi(document: JsonObject, base_url: str | None) -> ParsedTools:
+    """Return a valid candidate for each operation, or the reason why it is skipped.
+
+    This can take seconds, so keep it off the event loop.
+    """
+    description, base_url = OpenApiDocument(document), checked_base_url(base_url)
+    found, shapes = ParsedTools([], []), Flattener(description)
+    operations = _operations(description, found.skipped)
+    for operation, slug in zip(operations, _make_slugs(operations), strict=True):
+        try:
+            found.candidates.append(_build_candidate(operation, slug, shapes, base_url))
+        except Invalid as error:
+            found.skipped.append(Skipped(operation.name, error.explanation))
+    for name in as_object(document.get("webhooks")):
+        found.skipped.append(Skipped(name, "It is a webhook: the API sends it to you."))
+    if not found.candidates and not found.skipped:
+        raise Invalid("This OpenAPI description has no operations under 'paths'.")
+    return found
+
+
+def _operations(document: OpenApiDocument, skipped: list[Skipped]) -> list[Operation]:
+    operations = []
+    for path, item in as_object(document.root.get("paths")).items():
+        if path.startswith("x-"):
+            continue
+        try:
+            shared = document.resolve(item)
+        except Invalid as error:
+            skipped.append(Skipped(path, error.message))
+            continue
+        for method in filter(_ALL_METHODS.__contains__, shared):
+            if "$ref" in (own := as_object(shared[method])):
+                reason = "The operation itself is a reference. Bundle the description first."
+                skipped.append(Skipped(f"{method.upper()} {path}", reason))
+            else:
+                operations.append(Operation(document, method.upper(), path, own, shared))
+    return operations
+
+
+def _build_candidate(
     operation: Operation, slug: str, shapes: Flattener, base_url: str | None
 ) -> Candidate:
     """Return the tool for an operation, or raise `Invalid` with the reason to skip it."""
@@ -103,7 +151,7 @@ def _parameters(arguments: dict[str, Argument], shapes: Flattener, notes: list[s
     return {"parameters": schema, "placement": placement} if placement else {}
 
 
-def make_slugs(operations: list[Operation]) -> list[str]:
+def _make_slugs(operations: list[Operation]) -> list[str]:
     """Return each operation's slug. A duplicate gets a hash of its route, not a position."""
     wanted = [_identifier(each.name, "A-Za-z0-9_-") for each in operations]
     uses = Counter([*wanted, *BUILT_IN])

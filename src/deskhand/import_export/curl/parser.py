@@ -1,4 +1,4 @@
-"""Builds a tool from one request, with parameters whose types follow its sample values."""
+"""Builds a tool from each cURL command, with parameters whose types follow its sample values."""
 
 import json
 import re
@@ -9,14 +9,21 @@ from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
-from deskhand.import_export.candidates import NO_DESCRIPTION, Candidate, short_title, unique_name
-from deskhand.import_export.curl.command import CurlRequest
+from deskhand.import_export.candidates import (
+    NO_DESCRIPTION,
+    Candidate,
+    ParsedTools,
+    Skipped,
+    short_title,
+    unique_name,
+)
+from deskhand.import_export.curl.command import START, CurlRequest, curl_commands, parse_command
 from deskhand.import_export.curl.fields import (
+    TRACKING,
     extract_auth,
     has_login,
     is_fixed,
     is_optional,
-    is_tracking,
     is_variable,
     take_credentials,
 )
@@ -24,6 +31,9 @@ from deskhand.tools.arguments.parameters import MAX_PARAMETERS
 from deskhand.tools.fields import placeholders, url_keys
 from deskhand.tools.http.redaction import is_credential
 from deskhand.tools.templates.limits import MAX_SOURCE
+
+MAX_CHARACTERS = 2_000_000
+_PREAMBLE = re.compile(r"#|```|(\$ +)?(export +|set +)?\w+=")
 
 _AMOUNT = re.compile(r"amount|price|total|weight|cost|betrag|preis|gewicht", re.IGNORECASE)
 _KIND = re.compile(r"type|typ|kind|mode|report|service|v", re.IGNORECASE)
@@ -42,14 +52,36 @@ _UNQUOTED_VARIABLE = re.compile(r'"(?:[^"\\]|\\.)*+"?|(\$\{?\w+\}?|\{\{\w+\}\}|<
 _PROTOCOL_FIELDS = ("jsonrpc", "query", "format", "output", "alt", "version", "api-version")
 
 
-def build_candidate(command: CurlRequest, taken: Collection[str]) -> Candidate:
+def is_curl(text: str) -> bool:
+    """Return whether the text begins with `curl`, after any comments, fence or assignments."""
+    lines = (line.strip() for line in text[:10_000].splitlines())
+    first = next((line for line in lines if line and not _PREAMBLE.match(line)), "")
+    return bool(START.match(first))
+
+
+def parse_curl(text: str) -> ParsedTools:
+    if len(text) > MAX_CHARACTERS:
+        raise Invalid(f"cURL commands may have at most {MAX_CHARACTERS:,} characters together.")
+    found, taken = ParsedTools([], []), set[str]()
+    for number, words in enumerate(curl_commands(text), 1):
+        try:
+            candidate = _build_candidate(parse_command(words), taken)
+        except Invalid as error:
+            found.skipped.append(Skipped(f"curl {number}", error.message))
+        else:
+            taken.add(candidate.values["slug"])
+            found.candidates.append(candidate)
+    return found
+
+
+def _build_candidate(command: CurlRequest, taken: Collection[str]) -> Candidate:
     """Return the tool for a command, with a slug that is not among `taken`."""
     url, builder = _split_url(command.url), _TemplateBuilder(command)
     if url.username is not None:
         command.user = f"{unquote(url.username)}:{unquote(url.password or '')}"
     pieces = [each for each in "&".join([url.query, *command.query]).split("&") if each]
-    pairs = parse_qsl("&".join(each for each in pieces if "=" in each), keep_blank_values=True)
-    query = _check_count(_text_fields([pair for pair in pairs if not is_tracking(pair[0])]))
+    query = _parse_query("&".join(each for each in pieces if "=" in each))
+    query = _check_count({k: v for k, v in query.items() if not TRACKING.fullmatch(k)})
     keys = builder.credentials(query)
     values = extract_auth(command, keys) | builder.body()
     keys = {quote(name, safe="[]"): quote(key, safe="") for name, key in keys.items()}
@@ -104,10 +136,10 @@ class _SampleParameters:
         return {"type": "object", "properties": self.properties, "required": self.required}
 
 
-def _text_fields(pairs: list[tuple[str, str]]) -> JsonObject:
+def _parse_query(query: str) -> JsonObject:
     """Read a query or a form. Digits stay text, as they may be a postcode. A repeat is a list."""
     lists: dict[str, list[Any]] = {}
-    for name, text in pairs:
+    for name, text in parse_qsl(query, keep_blank_values=True):
         lists.setdefault(name, []).append({"true": True, "false": False}.get(text, text))
     return {name: each if len(each) > 1 else each[0] for name, each in lists.items()}
 
@@ -189,9 +221,7 @@ class _TemplateBuilder:
         is_json = text.startswith(("{", "["))
         if not is_json and not re.match(r"[\w.%$:+\[\]-]+=", text):
             raise Invalid("Its body is neither JSON nor a form.")
-        sample = (
-            _parse_body(text) if is_json else _text_fields(parse_qsl(text, keep_blank_values=True))
-        )
+        sample = _parse_body(text) if is_json else _parse_query(text)
         if isinstance(sample, list):
             items = self.parameters.variable("items", sample)
             return {"request_template": placeholders.as_liquid(items)}
