@@ -37,36 +37,35 @@ FOR_PROGRAMS_AND_THE_COMMAND_LINE = (
     "channels/widget/visitors.py",
     "llm/embedding/factory.py",
     "operations/backup.py",
-    "operations/copying.py",
     "operations/doctor.py",
-    "operations/rotation.py",
-    "portability/configuration/",
-    "scenarios/files.py",
-    "scenarios/junit.py",
-    "scenarios/scoring.py",
+    "operations/key_rotation.py",
+    "import_export/configuration/",
+    "scenarios/loader.py:LoadedFile",
+    "scenarios/loader.py:find_scenarios",
+    "scenarios/reports.py",
 )
 FOR_THE_MODEL = (
     "actions/results.py:_STILL_UNKNOWN",
     "actions/runner.py",
     "actions/verdicts.py",
-    "assistants/builtin/",
+    "assistants/builtin_tools.py",
     "assistants/history.py",
     "assistants/prompt.py",
     "keyless/",
+    "language/detection.py",
     "llm/embedding/remote.py",
     "llm/framing.py",
-    "llm/language.py",
     "llm/interface.py",
-    "portability/curl/tool.py:_infer_schema",
-    "tools/http/content.py",
+    "import_export/curl/parser.py:_infer_schema",
+    "tools/http/response_text.py",
     "tools/mcp/client.py:_reply",
-    "tools/preview.py:_SAMPLE_TRANSCRIPT",
-    "tools/shortening.py",
+    "tools/editor/preview.py:_SAMPLE_TRANSCRIPT",
+    "tools/truncation.py",
 )
 WITH_TRANSLATIONS_OF_THEIR_OWN = (
     "channels/widget/texts.py",
-    "conversations/sentences.py",
-    "notices/senders.py:_TEXTS",
+    "conversations/phrasebook.py",
+    "notifications/senders.py:_TEXTS",
 )
 ELSEWHERE = FOR_PROGRAMS_AND_THE_COMMAND_LINE + FOR_THE_MODEL + WITH_TRANSLATIONS_OF_THEIR_OWN
 # Texts that read like English, and that are not shown, or not as a message.
@@ -83,8 +82,8 @@ NO_MESSAGES = {
 }
 # Calls whose arguments are for the log, for a bug's traceback, or for comparing.
 _NOT_SHOWN = re.compile(
-    r"log(ger)?\.(debug|info|warning|error|exception)|RuntimeError|AssertionError|Field|Limit|Refuse"
-    r"|re\.\w+|.*\.(startswith|endswith|removeprefix|removesuffix|xpath|execute)"
+    r"log(ger)?\.(debug|info|warning|error|exception)|RuntimeError|AssertionError|Field|Refuse"
+    r"|RateLimit|re\.\w+|.*\.(startswith|endswith|removeprefix|removesuffix|xpath|execute)"
 )
 _WORDS = re.compile(r"(?<![\w/.-])[A-Za-z][a-z]*[,:]? [a-z]{2,}|\{\} [a-z]{2,}.*\.$")
 _NOT_ENGLISH = re.compile(
