@@ -41,17 +41,17 @@ class Shop:
 
     async def _run(self, action, *arguments, **named):
         async with aclosing(Egress(self.allowed, self.names)) as egress:
-            return await action(self.db, self.vault, egress, self.account_id, *arguments, **named)
+            return await action(self.db, self.vault, egress, *arguments, **named)
 
     async def create(self, url):
         values = {"title": "Orders", "description": "Lists orders.", "endpoint_url": url}
-        return await self._run(create_tool, values, max_tools=15, by=self.by)
+        return await self._run(create_tool, self.by, values, max_tools=15)
 
     async def update(self, tool, **changes):
-        return await self._run(update_tool, tool.id, changes, by=self.by)
+        return await self._run(update_tool, self.by, tool.id, changes)
 
     async def probe(self, tool):
-        return await self._run(probe_tool, Probe(tool_id=tool.id))
+        return await self._run(probe_tool, self.account_id, Probe(tool_id=tool.id))
 
 
 @pytest.fixture

@@ -54,15 +54,8 @@ add_version_routes(router, "tool")
 
 @router.post("", status_code=201, openapi_extra=request_body(ToolDefinition))
 async def create_tool(actor: Admin, app: App, body: Body, response: Response) -> AnyView:
-    tool = await manage.create_tool(
-        app.db,
-        app.vault,
-        app.egress,
-        actor.account_id,
-        body,
-        max_tools=app.settings.max_tools,
-        by=actor,
-    )
+    limit = app.settings.max_tools
+    tool = await manage.create_tool(app.db, app.vault, app.egress, actor, body, max_tools=limit)
     return await tool_with_etag(app, actor, tool.id, response)
 
 
@@ -91,8 +84,7 @@ async def update_tool(
     actor: Admin, app: App, id: PathId, body: Body, precondition: IfMatch, response: Response
 ) -> AnyView:
     """Each field that you name is replaced whole. Null resets it."""
-    place = (app.db, app.vault, app.egress, actor.account_id, id)
-    save = partial(manage.update_tool, *place, body, by=actor, precondition=precondition)
+    save = partial(manage.update_tool, app.db, app.vault, app.egress, actor, id, body, precondition)
     return await _save(app, actor, id, response, save)
 
 
@@ -114,7 +106,7 @@ async def restore_tool(
 
 @router.delete("/{id}", status_code=204)
 async def delete_tool(actor: Admin, app: App, id: PathId, precondition: IfMatch) -> None:
-    await manage.delete_tool(app.db, actor.account_id, id, by=actor, precondition=precondition)
+    await app.db.write(manage.delete_tool, actor, id, precondition)
 
 
 async def tool_with_etag(app: Services, actor: Actor, id: int, response: Response) -> AnyView:

@@ -284,15 +284,15 @@ class Importer:
                 checked.add(hosts)
 
     def _save(self, conn: sa.Connection, plan: ImportPlan) -> dict[str, int]:
-        ids, owner = {}, (self.vault, self.by.account_id)
+        ids, owner = {}, (self.vault, self.by)
         present = store.locked_slugs(conn, self.by.account_id)
         for step in plan.steps:
             old, new = step.old, step.merged.new
             if (new.slug in present) != bool(old):
                 raise _stale_error(step)
             if old is None:
-                old = manage.insert_tool(conn, *owner, new, self.max_tools, self.by)
-            elif step.merged.changes and not manage.replace_tool(conn, *owner, old, new, self.by):
+                old = manage.insert_tool(conn, *owner, new, self.max_tools)
+            elif step.merged.changes and not manage.replace_tool(conn, *owner, old, new):
                 raise _stale_error(step)
             ids[old.slug] = old.id
             if step.record:

@@ -27,7 +27,7 @@ from deskhand.knowledge.definition import (
 )
 from deskhand.knowledge.document import Document, IngestDue
 from deskhand.knowledge.index import Index, StagedEdition, publish, withdraw
-from deskhand.knowledge.manage import begin_revision, enqueue_revision, remove_document
+from deskhand.knowledge.manage import begin_revision, enqueue_revision, purge
 from deskhand.knowledge.readers import read_document, read_markdown
 from deskhand.knowledge.readers.interface import ParsedDocument, Section
 from deskhand.knowledge.tables import documents
@@ -216,7 +216,7 @@ def _publish_content(
     if staged or document.file_token:
         live["live_image_token"] = _store_image(conn, document, content)
     for page in store.list_pages(conn, document):  # it was a sitemap before
-        remove_document(conn, page)
+        purge(conn, page)
     _finish(conn, document, status="ready", progress=1, **live)
 
 
@@ -249,7 +249,7 @@ def _finish_sitemap(conn: sa.Connection, stale: Document, urls: list[str]) -> No
         return
     for page in pages:
         if page.url not in listed:
-            remove_document(conn, page)
+            purge(conn, page)
     withdraw(conn, sitemap.account_id, sitemap.id)  # it may have been a single page before
     size = sum(page.size or 0 for page in pages if page.url in listed)
     live = _NOT_LIVE | {

@@ -6,18 +6,13 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 import structlog
 
-from deskhand.accounts import audit
-from deskhand.accounts.roles import Actor
 from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
-from deskhand.base.etags import ALWAYS, Precondition
 from deskhand.base.files import files
 from deskhand.knowledge import store
 from deskhand.knowledge.document import Document
 from deskhand.knowledge.index import Hit, Index
-from deskhand.knowledge.manage import remove_document
 from deskhand.knowledge.tables import documents
-from deskhand.versions.store import delete_versions
 
 log = structlog.get_logger()
 
@@ -62,18 +57,6 @@ class KnowledgeBase:
         images = await self._db.read(store.image_ids, account_id, assistant_id)
         hits = await self.index.search(account_id, query, limit=1, documents=images)
         return await self._db.read(_load_image, hits[0]) if hits else None
-
-    async def delete(self, by: Actor, id: int, precondition: Precondition = ALWAYS) -> None:
-        await self._db.write(self.remove, by, id, precondition)
-
-    def remove(
-        self, conn: sa.Connection, by: Actor, id: int, precondition: Precondition = ALWAYS
-    ) -> None:
-        document = store.locked_document(conn, by.account_id, id)
-        precondition.check(document.etag)
-        remove_document(conn, document)
-        delete_versions(conn, "document", id)
-        audit.record(conn, by, "document.deleted", document.title, document_id=id)
 
     async def reindex_stale(self) -> None:
         """Index again what another embedder indexed. Until then, only keywords find it."""

@@ -31,7 +31,7 @@ from deskhand.knowledge.history import archive_content, document_snapshot, drop_
 from deskhand.knowledge.index import withdraw
 from deskhand.knowledge.readers import check_readable
 from deskhand.knowledge.tables import documents
-from deskhand.versions.store import record_change, record_first_version
+from deskhand.versions.store import delete_versions, record_change, record_first_version
 
 _Columns = dict[str, Any]
 
@@ -68,6 +68,16 @@ async def change_document(
     return await db.write(store_change, by, id, fields, upload, precondition, restored_from)
 
 
+def delete_document(
+    conn: sa.Connection, by: Actor, id: int, precondition: Precondition = ALWAYS
+) -> None:
+    document = store.locked_document(conn, by.account_id, id)
+    precondition.check(document.etag)
+    purge(conn, document)
+    delete_versions(conn, "document", id)
+    audit.record(conn, by, "document.deleted", document.title, document_id=id)
+
+
 def refresh_document(conn: sa.Connection, account_id: int, id: int) -> Document:
     """Fetch a URL again, or give a file that failed another try."""
     return enqueue_revision(conn, store.locked_document(conn, account_id, id))
@@ -78,7 +88,7 @@ async def refresh_due_documents(db: Database) -> None:
         await db.write(_refresh_due)
 
 
-def remove_document(conn: sa.Connection, document: Document) -> None:
+def purge(conn: sa.Connection, document: Document) -> None:
     """Delete a document with its pages and files, and withdraw them from the index."""
     for each in (*store.list_pages(conn, document), document):
         withdraw(conn, each.account_id, each.id)

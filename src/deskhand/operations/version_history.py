@@ -172,8 +172,7 @@ async def restore(
         return
     if history.kind == "tool":
         values = dict.fromkeys(ToolDefinition.model_fields) | old.values
-        place = (app.db, app.vault, app.egress, by.account_id, old.id)
-        await update_tool(*place, values, by=by, precondition=precondition, restored_from=number)
+        await update_tool(app.db, app.vault, app.egress, by, old.id, values, precondition, number)
     elif history.kind == "assistant":
         values = dict.fromkeys(AssistantDefinition.model_fields) | old.values
         if keep_secrets:

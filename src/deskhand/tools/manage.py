@@ -34,36 +34,27 @@ def prepare_tool(values: JsonObject) -> ReadyTool:
 
 
 async def create_tool(
-    db: Database,
-    vault: Vault,
-    egress: Egress,
-    account_id: int,
-    values: JsonObject,
-    *,
-    max_tools: int,
-    by: Actor,
+    db: Database, vault: Vault, egress: Egress, by: Actor, values: JsonObject, *, max_tools: int
 ) -> StoredTool:
     new = await asyncio.to_thread(prepare_tool, values)
     await check_addresses(egress, new)
-    return await db.write(insert_tool, vault, account_id, new, max_tools, by)
+    return await db.write(insert_tool, vault, by, new, max_tools)
 
 
 async def update_tool(
     db: Database,
     vault: Vault,
     egress: Egress,
-    account_id: int,
+    by: Actor,
     tool_id: int,
     changes: JsonObject,
-    *,
-    by: Actor,
     precondition: Precondition = ALWAYS,
     restored_from: int | None = None,
 ) -> StoredTool:
     """Apply `changes` to a tool. If another change comes in between, apply them on top of it."""
 
     def read(conn: sa.Connection) -> StoredTool:
-        tool = store.get_tool(conn, vault, account_id, tool_id)
+        tool = store.get_tool(conn, vault, by.account_id, tool_id)
         precondition.check(current_etag(conn, "tool", tool_id))
         return tool
 
@@ -77,14 +68,8 @@ async def update_tool(
             _check_renames(old, new)
         await check_addresses(egress, new, old)
         # This writes only over `old`, so the precondition still holds if it does.
-        if await db.write(replace_tool, vault, account_id, old, new, by, restored_from):
-            return await db.read(store.get_tool, vault, account_id, tool_id)
-
-
-async def delete_tool(
-    db: Database, account_id: int, tool_id: int, *, by: Actor, precondition: Precondition = ALWAYS
-) -> None:
-    await db.write(remove_tool, account_id, tool_id, by, precondition)
+        if await db.write(replace_tool, vault, by, old, new, restored_from):
+            return await db.read(store.get_tool, vault, by.account_id, tool_id)
 
 
 async def check_addresses(egress: Egress, new: ReadyTool, old: ReadyTool | None = None) -> None:
@@ -100,25 +85,21 @@ async def check_addresses(egress: Egress, new: ReadyTool, old: ReadyTool | None 
 
 
 def insert_tool(
-    conn: sa.Connection, vault: Vault, account_id: int, new: ReadyTool, max_tools: int, by: Actor
+    conn: sa.Connection, vault: Vault, by: Actor, new: ReadyTool, max_tools: int
 ) -> StoredTool:
-    tool_id = store.insert_tool(conn, vault, account_id, new.definition, max_tools)
-    tool = store.get_tool(conn, vault, account_id, tool_id)
+    tool_id = store.insert_tool(conn, vault, by.account_id, new.definition, max_tools)
+    tool = store.get_tool(conn, vault, by.account_id, tool_id)
     record_first_version(conn, by, tool_snapshot(tool))
     details = creation_details(new.definition)
     audit.record(conn, by, "tool.created", tool.slug, tool_id=tool_id, **details)
     return tool
 
 
-def remove_tool(
-    conn: sa.Connection,
-    account_id: int,
-    tool_id: int,
-    by: Actor,
-    precondition: Precondition = ALWAYS,
+def delete_tool(
+    conn: sa.Connection, by: Actor, tool_id: int, precondition: Precondition = ALWAYS
 ) -> None:
-    lock_account(conn, account_id)
-    slug, title = store.remove_tool(conn, account_id, tool_id)
+    lock_account(conn, by.account_id)
+    slug, title = store.delete_tool(conn, by.account_id, tool_id)
     precondition.check(current_etag(conn, "tool", tool_id))  # if it fails, the deletion is undone
     delete_versions(conn, "tool", tool_id)
     audit.record(conn, by, "tool.deleted", slug, tool_id=tool_id, title=title)
@@ -127,16 +108,15 @@ def remove_tool(
 def replace_tool(
     conn: sa.Connection,
     vault: Vault,
-    account_id: int,
+    by: Actor,
     old: StoredTool,
     new: ReadyTool,
-    by: Actor,
     restored_from: int | None = None,
 ) -> bool:
     """Save `new` over `old`. Return False, saving nothing, if the tool was changed meanwhile."""
-    if not store.replace_tool(conn, vault, account_id, old, new):
+    if not store.replace_tool(conn, vault, by.account_id, old, new):
         return False
-    saved = store.get_tool(conn, vault, account_id, old.id)
+    saved = store.get_tool(conn, vault, by.account_id, old.id)
     before, after = tool_snapshot(old), tool_snapshot(saved)
     if changed := record_change(conn, vault, by, before, after, restored_from):
         details = change_details(old.definition, saved.definition, changed)

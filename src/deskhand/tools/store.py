@@ -118,7 +118,7 @@ def _seal_url_keys(conn: sa.Connection, vault: Vault, tool_id: int) -> None:
     redact_traces(conn, row.account_id, secrets)
 
 
-def remove_tool(conn: sa.Connection, account_id: int, tool_id: int) -> tuple[str, str]:
+def delete_tool(conn: sa.Connection, account_id: int, tool_id: int) -> tuple[str, str]:
     """Delete a tool's row, and return the slug and the title that it had."""
     delete = tools.delete().where(_by_id(account_id, tool_id))
     row = conn.execute(delete.returning(tools.c.slug, tools.c.definition)).first()

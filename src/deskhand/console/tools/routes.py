@@ -114,7 +114,7 @@ async def duplicate_tool(ctx: Admin, id: ToolId) -> Response:
 async def delete_tool(ctx: Admin, id: ToolId) -> Response:
     if "confirmed" not in await ctx.form():
         return ctx.ask(await confirmations.for_tool(ctx, id))
-    await manage.delete_tool(ctx.db, ctx.account_id, id, by=ctx.actor)
+    await ctx.db.write(manage.delete_tool, ctx.actor, id)
     return ctx.done("/tools", ctx._("Deleted"))
 
 
@@ -147,13 +147,11 @@ def _editor(
 async def _create(ctx: RequestContext, values: JsonObject) -> int:
     app, limit = ctx.app, ctx.app.settings.max_tools
     tool = await manage.create_tool(
-        app.db, app.vault, app.egress, ctx.account_id, values, max_tools=limit, by=ctx.actor
+        app.db, app.vault, app.egress, ctx.actor, values, max_tools=limit
     )
     return tool.id
 
 
 async def _update(ctx: RequestContext, id: int, changes: JsonObject) -> None:
-    app, by, unchanged = ctx.app, ctx.actor, await ctx.precondition()
-    await manage.update_tool(
-        app.db, app.vault, app.egress, ctx.account_id, id, changes, by=by, precondition=unchanged
-    )
+    app, unchanged = ctx.app, await ctx.precondition()
+    await manage.update_tool(app.db, app.vault, app.egress, ctx.actor, id, changes, unchanged)

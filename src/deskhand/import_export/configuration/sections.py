@@ -43,7 +43,7 @@ from deskhand.import_export.configuration.schema import assistant_labels
 from deskhand.import_export.configuration.variables import map_strings, walk_strings
 from deskhand.knowledge.definition import DEFAULT_MAX_PAGES, DocumentFields, Upload, title_from_text
 from deskhand.knowledge.document import Document
-from deskhand.knowledge.manage import store_change, store_new
+from deskhand.knowledge.manage import delete_document, store_change, store_new
 from deskhand.knowledge.store import find_documents
 from deskhand.knowledge.tables import documents
 from deskhand.services import Services
@@ -54,9 +54,9 @@ from deskhand.tools.fields import url_keys
 from deskhand.tools.fields.slugs import make_slug
 from deskhand.tools.manage import (
     check_addresses,
+    delete_tool,
     insert_tool,
     prepare_tool,
-    remove_tool,
     replace_tool,
 )
 from deskhand.tools.store import all_tools, get_tool
@@ -195,20 +195,20 @@ class ToolsSection(ConfigSection[StoredTool]):
         )
         # A file states what is to be sent, so nothing in it is corrected.
         new = prepare_tool(mark_as_written(values | {"slug": self.identity(entry)[1]}))
-        app, place = ctx.app, (self.conn, self.vault, self.account_id)
+        app, place = ctx.app, (self.conn, self.vault, ctx.by)
         before = old.record if old else None
         ctx.checks.append(partial(check_addresses, app.egress, new, before))
         if before is None:
-            return insert_tool(*place, new, app.settings.max_tools, ctx.by)
+            return insert_tool(*place, new, app.settings.max_tools)
         if changes_request(before, new):
             self._warn_of_lapses(ctx, before)
-        if not replace_tool(*place, before, new, ctx.by):
+        if not replace_tool(*place, before, new):
             raise Conflict("Someone has just changed this tool. Apply the file again.")
-        return get_tool(*place, before.id)
+        return get_tool(self.conn, self.vault, self.account_id, before.id)
 
     def remove(self, ctx: WriteContext, record: StoredTool) -> None:
         self._warn_of_lapses(ctx, record)
-        remove_tool(self.conn, self.account_id, record.id, ctx.by)
+        delete_tool(self.conn, ctx.by, record.id)
 
     def _warn_of_lapses(self, ctx: WriteContext, tool: StoredTool) -> None:
         if count := count_pending(self.conn, self.account_id).get(tool.id):
@@ -371,7 +371,7 @@ class KnowledgeSection(ConfigSection[Document]):
         return store_change(self.conn, ctx.by, old.record.id, changes, upload)
 
     def remove(self, ctx: WriteContext, record: Document) -> None:
-        ctx.app.knowledge.remove(self.conn, ctx.by, record.id)
+        delete_document(self.conn, ctx.by, record.id)
 
 
 def _document_fields(entry: ConfigEntry, assistant_ids: list[int] | None) -> DocumentFields:

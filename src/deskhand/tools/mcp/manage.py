@@ -104,7 +104,7 @@ async def add_tools(
             taken.add(slug := _slug_for(name, taken))
             definition = new[name].definition.model_copy(update={"slug": slug})
             named = replace(new[name], slug=slug, definition=definition)
-            ids[name] = insert_tool(conn, vault, by.account_id, named, max_tools, by).id
+            ids[name] = insert_tool(conn, vault, by, named, max_tools).id
         return [ids[name] for name in new]
 
     return await db.write(insert)
@@ -137,7 +137,7 @@ async def accept_change(
         tool = await db.read(store.get_tool, vault, by.account_id, tool_id)
         _check_safety_rules(tool, review.offered)
         changes = _offered(review.offered)
-        await update_tool(db, vault, egress, by.account_id, tool_id, changes, by=by)
+        await update_tool(db, vault, egress, by, tool_id, changes)
 
 
 async def _fetch_tools(egress: Egress, tool: ReadyTool, account_id: int) -> dict[str, RemoteTool]:
