@@ -4,7 +4,7 @@ from deskhand.base.errors import Invalid
 
 
 class RenderError(Exception):
-    """These values cannot be rendered. The message is for the model or the admin."""
+    """A template cannot render these values. The message is for the model or the admin."""
 
     def __init__(self, message: str) -> None:
         super().__init__(message)
