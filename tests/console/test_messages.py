@@ -48,7 +48,7 @@ FOR_THE_MODEL = (
     "actions/results.py:_STILL_UNKNOWN",
     "actions/runner.py",
     "actions/verdicts.py",
-    "assistants/builtin_tools.py",
+    "assistants/toolbox.py",
     "assistants/history.py",
     "assistants/prompt.py",
     "keyless/",
