@@ -1,7 +1,7 @@
-"""The bundle of shared services. `app` builds it, and routes, jobs and commands receive it."""
+"""The bundle of shared services. Routes, jobs and commands receive it as `app`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from deskhand.base.admission import AdmissionControl
 from deskhand.base.db import Database
@@ -25,9 +25,10 @@ class Services:
     stand_in: Callable[[StoredTool, Tool], Tool] | None = None  # a scenario's, for a real tool
     real_db: Database | None = None  # the installation's, while `db` is a scenario's scratch copy
     bound_url: str = ""  # set once the server listens
+    admission: AdmissionControl = field(init=False)
 
     def __post_init__(self) -> None:
-        self.load = AdmissionControl(self.settings.max_turns)
+        self.admission = AdmissionControl(self.settings.max_turns)
 
     @property
     def public_url(self) -> str:

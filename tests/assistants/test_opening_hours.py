@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from deskhand.assistants.definition import AssistantFields
-from deskhand.assistants.opening_hours import next_opening
+from deskhand.assistants.opening_hours import closed_until
 from deskhand.base.errors import Invalid
 from deskhand.base.validation import validated
 
@@ -30,7 +30,7 @@ def hours(value):
     ],
 )
 def test_the_next_opening(week, now, opens):
-    found = next_opening(hours(week), datetime.fromisoformat(now).replace(tzinfo=BERLIN))
+    found = closed_until(hours(week), datetime.fromisoformat(now).replace(tzinfo=BERLIN))
     assert (found and found.isoformat(" ", "minutes")) == opens
 
 

@@ -43,7 +43,7 @@ def test_an_account_with_a_stalled_backend_is_refused_and_holds_up_nobody(
 
 @pytest.mark.parametrize("server_settings", [{}], ids=["default capacity"])
 def test_a_busy_accounts_turn_sees_what_came_while_it_waited(server, admin, model):
-    limiter, account = server.app.load, server.account_id
+    limiter, account = server.app.admission, server.account_id
 
     async def crowd(turns):
         """Bring the account to one turn short of busy, with a queue that takes 10 s or more."""

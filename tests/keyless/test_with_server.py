@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 import time_machine
 
-from deskhand.keyless.model import KeylessModel
+from deskhand.keyless.model import GuidedModel
 from deskhand.llm.interface import AssistantCalled, ServerSaid
 from tests.support.keyless import ScriptedEngine
 from tests.support.loopback import json_answer
@@ -16,7 +16,7 @@ from tests.support.shop import booking_tool, of_kind, order_tool
 REWORDED = "Other words, which mention guests and a name."
 
 
-class RewordedModel(KeylessModel):
+class RewordedModel(GuidedModel):
     async def respond(self, request, on_text):
         history = [reworded(item) for item in request.history]
         request = replace(request, instructions=REWORDED, history=history)
@@ -39,7 +39,7 @@ def engine():
     return ScriptedEngine()
 
 
-@pytest.fixture(params=[KeylessModel, RewordedModel])
+@pytest.fixture(params=[GuidedModel, RewordedModel])
 def server_settings(engine, request):
     model = request.param(engine, "keyless")
     return {"models": SimpleNamespace(local=None, check=lambda _: None, get=lambda _: model)}

@@ -1,10 +1,10 @@
-"""A conversation with the keyless model, a scripted engine for it, and tools to offer."""
+"""A conversation with the guided model, a scripted engine for it, and tools to offer."""
 
 import json
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from deskhand.keyless.model import KeylessModel
+from deskhand.keyless.model import GuidedModel
 from deskhand.language.detection import guess_language
 from deskhand.llm.interface import (
     AssistantCalled,
@@ -84,7 +84,7 @@ class ScriptedEngine:
 class Chat:
     def __init__(self, engine=None, tools=TOOLS, embedder=None):
         self.engine = engine or ScriptedEngine()
-        self.model = KeylessModel(self.engine, "keyless", embedder)
+        self.model = GuidedModel(self.engine, "keyless", embedder)
         self.tools = tools
         self.history = []
 

@@ -16,8 +16,8 @@ CallOrigin = Literal[
     "model",  # the model asked for it
     "approval",  # the server resumes a call that a person has approved
     "trigger",  # the conversation started or ended
-    "resend",  # staff ordered another attempt, or an end tool's retry is due
-    "retry",  # it was sent, and a timeout or a crash left its outcome unknown
+    "resend",  # staff ordered another attempt, or a failed end tool is due again
+    "retry_unknown",  # it was sent, and a timeout or a crash left its outcome unknown
 ]
 _CONVERSATION_IDS = ("conversation.id", "conversation.display_id", "contact.id")
 
@@ -34,7 +34,7 @@ class OpenCall:
     @property
     def origin(self) -> CallOrigin:
         if self.is_retry:
-            return "retry"
+            return "retry_unknown"
         if self.entry.action_id:
             return "resend"
         if self.entry.trigger != "model":
@@ -53,7 +53,7 @@ class ValidCall(OpenCall):
     @property
     def is_recorded(self) -> bool:
         """Whether the call goes into the ledger. An action does even if its tool is now a read."""
-        return self.spec.writes or self.origin in ("resend", "retry")
+        return self.spec.writes or self.origin in ("resend", "retry_unknown")
 
     def bound(self, conversation: Conversation) -> JsonObject:
         """Return the values that the server fills in. None stands for one that is not proven."""

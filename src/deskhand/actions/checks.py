@@ -45,7 +45,10 @@ class GatheredFacts:
 
 
 async def gather(db: Database, call: ValidCall, can_mail: bool) -> GatheredFacts:
-    """Collect the facts that take I/O or time. It runs afresh for a call that has waited."""
+    """Collect the facts that take I/O or time, each for the origins whose checks read it.
+
+    Any other origin gets a fact's default. So does `review_queue.find_obstacle`.
+    """
     if call.origin == "trigger":
         return GatheredFacts(supplied=await db.read(triggers.build_arguments, call))
     if call.origin != "model":
@@ -203,7 +206,7 @@ def not_already_sent(_: ValidCall, facts: Facts) -> Verdict:
 
 
 def nothing_in_doubt(call: ValidCall, facts: Facts) -> Verdict:
-    """Refuse while a write of the same tool is unknown, as this may be it in other words."""
+    """Refuse while a write of the same tool is unknown, as this call may be a rewording."""
     if not call.spec.writes or facts.retries_unknown:
         return ALLOW
     duplicate = next((action for action in facts.duplicates if action.unsettled), None)
@@ -303,8 +306,7 @@ def safe_to_retry(call: ValidCall, facts: Facts) -> Verdict:
     return ALLOW if is_safe else Replay(verdicts.INTERRUPTED, action)
 
 
-# Each check, with the origins of the calls that it applies to. They run in this order, and those
-# that ask a person come late, so that nobody is asked to agree to a call that would be refused.
+# Each check, with the origins of the calls that it applies to. They run in this order.
 # A resend passes only one check, since staff have ordered it or it is an end tool's next try.
 CHECKS: tuple[tuple[Check, set[CallOrigin]], ...] = (
     (assistant_still_answers, {"model", "approval"}),
@@ -318,8 +320,9 @@ CHECKS: tuple[tuple[Check, set[CallOrigin]], ...] = (
     (not_settled_meanwhile, {"model"}),
     (within_cap, {"model", "approval"}),
     (not_paused, {"model", "approval", "trigger"}),
+    # Add refusals above this line, so that nobody is asked to agree to a call that is refused.
     (repeat_is_wanted, {"model", "approval"}),
     (customer_consents, {"model", "approval"}),
     (staff_approve, {"model", "approval"}),
-    (safe_to_retry, {"retry"}),
+    (safe_to_retry, {"retry_unknown"}),
 )

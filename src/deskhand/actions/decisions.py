@@ -177,7 +177,7 @@ def _tell_not_carried_out(
     approval: Approval,
     in_message: int | None = None,
 ) -> None:
-    """Say why a request will not be carried out, and what was held back behind it."""
+    """Say why a request will not be carried out, after the notices that are still due."""
     if approval.by == "customer" or in_message:
         tell_unsent(conn, store.load(conn, conversation.id))
     message = _build_notice(conn, conversation, approval)

@@ -36,16 +36,17 @@ class Action:
     arguments: JsonObject
     outcome: Outcome | None  # None while it is under way, and after a crash
     idempotency_key: str
-    doubted: bool
+    doubted: bool  # an earlier attempt's outcome was unknown, so a later failure proves nothing
     resolution: Resolution | None
     attempts: int
     retry_at: datetime | None
     needs_review: bool
-    also_tell: list[int]
+    also_tell: list[int]  # the ids of other conversations that were told that it is unknown
     created_at: datetime
 
     @property
     def unsettled(self) -> bool:
+        """Whether it is under way, or its outcome is unknown."""
         return self.outcome in (None, "unknown")
 
 
@@ -70,7 +71,7 @@ def record(
     attempt = {"conversation_id": id, "call_seq": call.seq, "attempted_at": clock.now()}
     is_here = earlier and (earlier.conversation_id, earlier.tool_id) == (id, tool_id)
     if earlier and (earlier.unsettled or call.origin == "resend" or is_here):
-        update(conn, earlier.id, **attempt, **_changes_for_retry(earlier, call))
+        update(conn, earlier.id, **attempt, **_changes_for_next_attempt(earlier, call))
         return earlier.arguments, earlier.idempotency_key
     key = earlier.idempotency_key if earlier else str(uuid4())
     values = {
@@ -88,7 +89,7 @@ def record(
     return arguments, key
 
 
-def _changes_for_retry(action: Action, call: ValidCall) -> JsonObject:
+def _changes_for_next_attempt(action: Action, call: ValidCall) -> JsonObject:
     values: JsonObject = {"outcome": None, "doubted": action.unsettled}
     if not action.unsettled:
         values |= {"attempts": action.attempts + 1, "revision": call.policy.revision}

@@ -109,7 +109,7 @@ def tell_other_conversations(conn: sa.Connection, action: Action) -> None:
 
 
 def tell_unsent(conn: sa.Connection, conversation: Conversation) -> None:
-    """Send the notices for held-back writes that no later call replaced. Call it as a turn ends."""
+    """Send the notices for refused writes that no later call corrected. Call it as a turn ends."""
     if conversation.untold_from is None:
         return
     entries = log.read_all(conn, conversation.id, conversation.untold_from)

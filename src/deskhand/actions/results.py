@@ -5,7 +5,7 @@ from functools import cached_property
 
 import sqlalchemy as sa
 
-from deskhand.actions import approvals, ledger, outcome_notices, triggers, wait_traces, waiting
+from deskhand.actions import approvals, call_history, ledger, outcome_notices, triggers, waiting
 from deskhand.actions.approvals import Approval, render_details
 from deskhand.actions.calls import OpenCall, ValidCall
 from deskhand.actions.ledger import Action
@@ -132,7 +132,7 @@ class _ResultWriter:
         conn, conversation, approval = self.conn, self.conversation, self._approval
         if approval and self._approved_by_staff and refusal.for_staff:
             self._append(Wait("staff").result, waits_for="staff")
-            wait_traces.link_approval(conn, self.call, approval.id)
+            call_history.link_approval(conn, self.call, approval.id)
             waiting.return_to_queue(conn, conversation, approval, refusal.for_staff, self.is_last)
             return
         request = self._request(refusal.faulty or ())

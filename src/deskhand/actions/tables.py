@@ -18,19 +18,17 @@ actions = table(
     sa.Column("arguments", sa.JSON, nullable=False),
     sa.Column("tool_id", BigInt),
     sa.Column("title", sa.Text, nullable=False, server_default=""),
-    # An earlier attempt may have taken effect, so a later failure proves nothing.
     sa.Column("doubted", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("resolution", sa.Text),
     sa.Column("settled_by", sa.Text),
     sa.Column("likeness", sa.Text),  # equal for near duplicates
     sa.Column("details", sa.Text, nullable=False, server_default=""),  # names it in a notice
     sa.Column("revision", sa.Integer, nullable=False, server_default="0"),  # of the tool
-    # Those that count toward the cap and the backoff. One in doubt is not counted twice.
+    # The attempts that count toward the cap and the backoff. One in doubt is not counted twice.
     sa.Column("attempts", sa.Integer, nullable=False, server_default="1"),
     sa.Column("attempted_at", Moment),
     sa.Column("retry_at", Moment, index=True),  # for an end tool that failed
     sa.Column("needs_review", sa.Boolean, nullable=False, server_default=sa.false()),  # it gave up
-    # The person's other conversations in which its outcome was said to be unknown.
     sa.Column("also_tell", sa.JSON, nullable=False, server_default="[]"),
     sa.UniqueConstraint("conversation_id", "call_seq"),
     sa.Index(None, "needs_review", "account_id"),
@@ -39,7 +37,7 @@ actions = table(
 )
 
 # Staff or a retry have yet to say how the write ends.
-UNSETTLED = (
+NEEDS_FOLLOW_UP = (
     (actions.c.outcome == "unknown") | actions.c.needs_review | actions.c.retry_at.is_not(None)
 )
 

@@ -9,7 +9,9 @@ from deskhand.tools.interface import Result
 from deskhand.tools.traces import WaitsFor
 
 _QUOTED_NAME = re.compile(r"(?<!\w)'([^'\n]+)'")
-_STABLE_PREFIX = 30  # stored results are recognised by this many characters, so keep those
+# A call that waits has the outcome `refused`. `waits_for` tells it from a real refusal by the start
+# of its stored text, so never change the first characters of these three.
+_STABLE_PREFIX = 30
 _WAITING: dict[WaitsFor, str] = {
     "customer": "Not sent yet: the server is asking the customer to confirm, and makes the call "
     "itself if they do. If they want anything changed, call again with the new values.",
@@ -33,8 +35,8 @@ class Refuse:
     outcome: Outcome = "refused"
     # The reason in words for staff. With one, a request that they approve stays in their queue.
     for_staff: str | None = None
-    # Unless None, the model may call again with other values for these parameters. The customer
-    # is told only if it does not.
+    # None makes the refusal final. A tuple, even an empty one, lets the model call again, with
+    # other values for these parameters. The customer is then told only if it does not.
     faulty: tuple[str, ...] | None = None
     action: Action | None = None  # the write in doubt that stands in the way
 
@@ -112,7 +114,7 @@ CUSTOMER_WROTE = "The customer has written again. Read that before you decide."
 
 
 def waits_for(result: ToolResult) -> WaitsFor | None:
-    """Return for whom a call was held, as its stored result says."""
+    """Return for whom a call waits, as its stored result says."""
     starts = (on for on, text in _WAITING.items() if result.text.startswith(text[:_STABLE_PREFIX]))
     return next(starts, None) if result.outcome == "refused" else None
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from deskhand.actions import approvals, challenges, wait_traces
+from deskhand.actions import approvals, call_history, challenges
 from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import ValidCall
 from deskhand.actions.outcome_notices import describe_request, notice_for_unsent, tell, tell_unsent
@@ -47,7 +47,7 @@ def hold(
     if (approval := next(same, None)) is None:
         _lapse_replaced(conn, conversation, call, by, pending)
         approval = approvals.create(conn, conversation, call, by, repeats)
-    wait_traces.link_approval(conn, call, approval.id)
+    call_history.link_approval(conn, call, approval.id)
     if approval.by == "customer":
         ask(conn, conversation, approval, saw)
         return
@@ -167,7 +167,7 @@ def resume(
     call = replace(earlier, call_id=ToolCall.new_id(), tool=slug, step=step)
     call = replace(call, approval_id=approval_id, action_id=action_id)
     seq = log.append(conn, conversation_id, call)
-    wait_traces.link_resumed_call(conn, conversation_id, call_seq, approval_id, seq)
+    call_history.link_resumed_call(conn, conversation_id, call_seq, approval_id, seq)
     if earlier.trigger != "model":
         enqueue(conn, TurnDue(conversation_id))  # the customer has no part in it
         return

@@ -5,9 +5,9 @@ from uuid import UUID
 
 from fastapi import APIRouter, Query
 
-from deskhand.actions import review_queue, wait_traces
-from deskhand.actions.review_queue import Finding, Write
-from deskhand.actions.wait_traces import Call
+from deskhand.actions import call_history, unknown_outcomes
+from deskhand.actions.call_history import Call
+from deskhand.actions.unknown_outcomes import Finding, Write
 from deskhand.api.dependencies import App, Body, Paging, PathId, Staff, request_body
 from deskhand.base.pagination import Page
 from deskhand.base.validation import MAX_ID, validated
@@ -29,12 +29,12 @@ async def list_calls(
 ) -> Page[Call]:
     """Newest first. `tool` is a slug, and also finds that tool's calls under earlier slugs."""
     only = TraceFilter(tool, outcome, conversation_id, tool_id)
-    return await app.db.read(wait_traces.list_calls, actor.account_id, only, window)
+    return await app.db.read(call_history.list_calls, actor.account_id, only, window)
 
 
 @router.get("/calls/{id}", tags=["Calls"])
 async def get_call(actor: Staff, app: App, id: PathId) -> Call:
-    return await app.db.read(wait_traces.get_call, actor.account_id, id)
+    return await app.db.read(call_history.get_call, actor.account_id, id)
 
 
 @router.get("/actions", tags=["Actions"])
@@ -47,17 +47,17 @@ async def list_actions(
 ) -> Page[Write]:
     """Writes, newest first. `outcome=unknown` gives those that staff have to settle."""
     return await app.db.read(
-        review_queue.list_writes, actor.account_id, window, outcome, conversation_id
+        unknown_outcomes.list_writes, actor.account_id, window, outcome, conversation_id
     )
 
 
 @router.get("/actions/{id}", tags=["Actions"])
 async def get_action(actor: Staff, app: App, id: PathId) -> Write:
-    return await app.db.read(review_queue.get_write, actor.account_id, id)
+    return await app.db.read(unknown_outcomes.get_write, actor.account_id, id)
 
 
 @router.post("/actions/{id}", tags=["Actions"], openapi_extra=request_body(Finding))
 async def settle_action(actor: Staff, app: App, id: PathId, body: Body) -> Write:
     """`resend` sends the stored request once more, under the same Idempotency-Key."""
     finding = validated(Finding, body)
-    return await app.db.write(review_queue.settle, actor, id, finding)
+    return await app.db.write(unknown_outcomes.settle, actor, id, finding)

@@ -62,7 +62,7 @@ async def create_message(
     if message.author == "customer" and conversation.origin == "terminal":
         raise Conflict("This customer writes in a terminal chat. Begin a new conversation.")
     if message.author == "customer":
-        app.load.admit(actor.account_id)
+        app.admission.admit(actor.account_id)
     post = post_reply if message.author == "staff" else post_message
     seq = await app.db.write(post, conversation.id, message, actor.name)
     if wait is None:

@@ -35,7 +35,7 @@ from deskhand.console.shell.submissions import forget_old_submissions
 from deskhand.conversations.events import EventRaised
 from deskhand.conversations.log import DeliveryDue
 from deskhand.conversations.ownership import CheckWithdrawal, HandoffAsked, RunEndTools, TurnDue
-from deskhand.keyless.model import KeylessModel
+from deskhand.keyless.model import GuidedModel
 from deskhand.knowledge.document import IngestDue
 from deskhand.knowledge.index import Index
 from deskhand.knowledge.ingest import Ingester
@@ -74,7 +74,7 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
 
 
 def build_models(settings: Settings, egress: Egress, embedder: Embedder | None) -> Models:
-    return Models(settings, egress, without_tools=partial(KeylessModel, embedder=embedder))
+    return Models(settings, egress, without_tools=partial(GuidedModel, embedder=embedder))
 
 
 def job_handlers(app: Services) -> Handlers:

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from deskhand.actions.outcome_notices import tell_unsent
-from deskhand.assistants.opening_hours import next_opening
+from deskhand.assistants.opening_hours import closed_until
 from deskhand.assistants.store import get_assistant_fields
 from deskhand.assistants.turn_state import load_state
 from deskhand.base import clock
@@ -39,6 +39,6 @@ def _notice_text(conn: sa.Connection, conversation: Conversation, opening: Sente
     assistant = get_assistant_fields(conn, conversation.assistant_id)
     phrasebook = load_phrasebook(conn, conversation.id)
     parts = [phrasebook.say(opening)]
-    if opens := next_opening(assistant.opening_hours, clock.now().astimezone(assistant.zone)):
+    if opens := closed_until(assistant.opening_hours, clock.now().astimezone(assistant.zone)):
         parts.append(phrasebook.say("team_away", when=phrasebook.format_moment(opens)))
     return " ".join(parts)

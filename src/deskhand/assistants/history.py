@@ -10,7 +10,6 @@ from deskhand.actions.email_verification import CODE_PATTERN
 from deskhand.actions.verdicts import faulty_parameters, waits_for
 from deskhand.assistants.prompt import local_time
 from deskhand.base.jsontext import compact_json
-from deskhand.conversations import open_question
 from deskhand.conversations.entries import (
     ApprovalChange,
     Entry,
@@ -21,6 +20,12 @@ from deskhand.conversations.entries import (
     ToolCall,
     ToolResult,
     Verification,
+)
+from deskhand.conversations.unanswered import (
+    asks_for_person,
+    is_only_command,
+    open_messages,
+    without_command,
 )
 from deskhand.llm.interface import (
     AssistantCalled,
@@ -72,7 +77,7 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                 if (minute := first.at.replace(second=0, microsecond=0)) != last_time:
                     last_time = minute
                     history.append(ServerSaid(local_time(minute, zone)))
-                if open_question.asks_for_person(text):
+                if asks_for_person(text):
                     history.append(ServerSaid("The customer asked for a person."))
                 history += _customer_said([first], codes)
                 if unseen := [each for each in attachments if "audio/" not in each.content_type]:
@@ -101,7 +106,7 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
             case Message(call_seq=int()):
                 pass  # the call's result tells of it
             case OwnerChange(owner="assistant", open_after=int(start)) if (
-                unanswered := open_question.open_messages(entries, start, first.seq)
+                unanswered := open_messages(entries, start, first.seq)
             ):
                 history.append(ServerSaid(_STILL_OPEN))
                 history += _customer_said(unanswered, codes)
@@ -124,8 +129,8 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
 
 def _customer_said(entries: Iterable[Entry], codes: set[int | None]) -> Iterator[CustomerSaid]:
     for entry in entries:
-        if isinstance(entry.body, Message) and not open_question.is_only_command(entry.body):
-            text = open_question.without_command(entry.body.text) or "[a file]"
+        if isinstance(entry.body, Message) and not is_only_command(entry.body):
+            text = without_command(entry.body.text) or "[a file]"
             yield CustomerSaid(CODE_PATTERN.sub("[code]", text) if entry.seq in codes else text)
 
 

@@ -47,10 +47,10 @@ class Proposal:
 async def take_model_step(
     app: Services, setup: TurnSetup, state: TurnState, insist: bool
 ) -> list[OpenCall] | None:
-    """Ask the model and commit its step. Return its calls, or None if the step was dropped.
+    """Ask the model and commit its step. Return its calls, which a reply has none of.
 
-    A step is dropped if the conversation moved on meanwhile. With `insist`, a reply stands even
-    though the customer has written again.
+    Return None if the step was dropped, because the conversation moved on meanwhile. With
+    `insist`, a reply stands even though the customer has written again.
     """
     conversation = state.conversation
     if excess := await check_budget(app, setup.assistant, conversation):
@@ -73,7 +73,8 @@ async def take_model_step(
         writes = any(setup.runner.writes(call.tool) for call in wanted)
         if wanted:
             draft.discard()
-        opened = await app.db.write(_commit, proposal, not writes and (insist or bool(wanted)))
+        despite_messages = not writes and (insist or bool(wanted))
+        opened = await app.db.write(_commit, proposal, despite_messages)
     if opened is None:
         draft.discard()
     return opened
@@ -120,7 +121,7 @@ async def _call_model(model: Model, request: ModelRequest, draft: ReplyDraft | N
 async def _cancel_if_overtaken(
     db: Database, seen: Conversation, insist: bool, proposing: Coroutine[Any, Any, Proposal]
 ) -> Proposal | None:
-    """Await a proposal, but cancel it once it cannot be committed: a caller cannot wait for it."""
+    """Await a proposal, but cancel it once it cannot be committed: on the phone, time counts."""
 
     def is_wanted(conn: sa.Connection) -> bool:
         return _can_commit(conn, store.load(conn, seen.id), seen.last_seq, insist)

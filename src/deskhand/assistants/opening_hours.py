@@ -49,8 +49,8 @@ OpeningHours = dict[
 ]
 
 
-def next_opening(hours: Mapping[str, Sequence[str]], now: datetime) -> datetime | None:
-    """Return when staff are back, or None if they are in or never are. `now` is local time."""
+def closed_until(hours: Mapping[str, Sequence[str]], now: datetime) -> datetime | None:
+    """Return when staff are back, or None if they are in, or never return. `now` is local time."""
     for start, end in _spans_from(hours, now.date() - _DAY):
         if end > now.replace(tzinfo=None):
             return start.replace(tzinfo=now.tzinfo) if start > now.replace(tzinfo=None) else None

@@ -6,14 +6,14 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from deskhand.assistants.definition import AssistantFields
-from deskhand.assistants.opening_hours import next_opening
+from deskhand.assistants.opening_hours import closed_until
 from deskhand.assistants.tables import assistants
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.conversations import store
-from deskhand.conversations.open_question import was_handed_back_before
 from deskhand.conversations.ownership import enqueue_turn, set_owner, set_status
 from deskhand.conversations.tables import conversations
+from deskhand.conversations.unanswered import was_handed_back_before
 
 _BATCH = 200
 _c = conversations.c
@@ -51,7 +51,7 @@ def _timers(conn: sa.Connection) -> Iterator[_Timer]:
 
 
 def _is_away(fields: AssistantFields, moment: datetime) -> bool:
-    return next_opening(fields.opening_hours, moment.astimezone(fields.zone)) is not None
+    return closed_until(fields.opening_hours, moment.astimezone(fields.zone)) is not None
 
 
 def _quiet_since(assistant_id: int, moment: datetime) -> _Condition:

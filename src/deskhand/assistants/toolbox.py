@@ -27,8 +27,8 @@ from deskhand.conversations.entries import (
     Verification,
     parse_body,
 )
-from deskhand.conversations.open_question import without_command
 from deskhand.conversations.tables import conversations, entries
+from deskhand.conversations.unanswered import without_command
 from deskhand.knowledge.index import rank_texts
 from deskhand.knowledge.knowledge_base import KnowledgeBase, Passage
 from deskhand.llm.interface import ToolSpec

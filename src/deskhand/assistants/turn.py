@@ -21,7 +21,7 @@ from deskhand.assistants.toolbox import build_toolbox
 from deskhand.assistants.turn_state import TurnSetup, TurnState, is_phone_call, load_state
 from deskhand.base import metrics
 from deskhand.base.errors import CallerError, Conflict, NotFound, UpstreamError
-from deskhand.base.logs import log, log_bug
+from deskhand.base.logs import log_bug, logger
 from deskhand.conversations import store
 from deskhand.conversations.entries import Note
 from deskhand.services import Services
@@ -31,7 +31,7 @@ FALLBACK_NOTE = "The assistant could not answer."  # how the note for staff begi
 MAX_REDRAFTS = 3  # replies dropped because the customer wrote again, before one stands
 
 NextStep = Literal[
-    "run_calls", "hand_over", "handle_reply", "call_start_tools", "ask_model", "done"
+    "run_calls", "hand_over", "handle_answer", "call_start_tools", "ask_model", "done"
 ]
 
 
@@ -43,16 +43,16 @@ async def take_turn(app: Services, conversation_id: int) -> None:
             while more:
                 setup, state = await app.db.read(_load_turn, app, conversation_id)
                 account_id = state.conversation.account_id
-                with app.load.track_turn(account_id):
-                    if app.load.is_busy(account_id) and not setup.on_phone:
-                        await app.load.wait_for_capacity(account_id)
+                with app.admission.track_turn(account_id):
+                    if app.admission.is_busy(account_id) and not setup.on_phone:
+                        await app.admission.wait_for_capacity(account_id)
                         setup, state = await app.db.read(_load_turn, app, conversation_id)
                     more = await _run_steps(app, setup, state)
         return
     except (CannotAnswer, UpstreamError, CallerError) as error:
         cause = f"{FALLBACK_NOTE} {error}"
         unquoted = str(error).partition("\n")[0]
-        log.warning("handed to staff", conversation=conversation_id, cause=unquoted)
+        logger.warning("handed to staff", conversation=conversation_id, cause=unquoted)
     except sa.exc.OperationalError:
         raise  # nothing could be stored anyway, and the job runs again
     except Exception as error:
@@ -73,8 +73,8 @@ async def _run_steps(app: Services, setup: TurnSetup, state: TurnState) -> bool:
                 await setup.runner.run(state.open_calls)
             case "hand_over":
                 await app.db.write(hand_over_if_asked, id)
-            case "handle_reply":
-                if not await _handle_reply(app, state):
+            case "handle_answer":
+                if not await _handle_answer(app, state):
                     checked_seq = state.conversation.last_seq
             case "call_start_tools":
                 await app.db.write(call_start_tools, id, start_tools)
@@ -93,7 +93,7 @@ async def _run_steps(app: Services, setup: TurnSetup, state: TurnState) -> bool:
 def _next_step(state: TurnState, has_start_tools: bool, checked_seq: int) -> NextStep:
     """Return the first thing that is due, judging by the log alone.
 
-    Up to `checked_seq`, the server has already found no reply that is meant for itself.
+    Up to `checked_seq`, the server has already found no answer that is meant for itself.
     """
     conversation = state.conversation
     if state.open_calls:
@@ -104,14 +104,14 @@ def _next_step(state: TurnState, has_start_tools: bool, checked_seq: int) -> Nex
         return "hand_over"
     is_new = conversation.last_seq > checked_seq
     if is_new and (state.plain_answer or state.may_withdraw or state.awaits_code):
-        return "handle_reply"
+        return "handle_answer"
     if has_start_tools and not conversation.started:
         return "call_start_tools"
     return "ask_model"
 
 
-async def _handle_reply(app: Services, state: TurnState) -> bool:
-    """Act on a yes or no, a withdrawal or a code. Return False if the reply is for the model."""
+async def _handle_answer(app: Services, state: TurnState) -> bool:
+    """Act on a yes or no, a withdrawal or a code. Return False if the message is for the model."""
     id = state.conversation.id
     if answer := state.plain_answer:
         with suppress(Conflict):  # too late, so the model has to ask anew

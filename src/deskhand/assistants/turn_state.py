@@ -21,7 +21,7 @@ from deskhand.conversations.entries import (
     ToolResult,
     Verification,
 )
-from deskhand.conversations.open_question import asks_for_person
+from deskhand.conversations.unanswered import asks_for_person
 from deskhand.language.withdrawal import may_be_withdrawal
 from deskhand.language.yes_no import only_agrees, plain_answer, tries_to_answer
 
@@ -36,7 +36,7 @@ class TurnSetup:
 
 
 @dataclass(frozen=True)
-class _Replies:
+class _Answers:
     request: ApprovalChange
     texts: list[str]
     are_direct: bool  # the question had been seen, and nothing came between
@@ -94,7 +94,7 @@ class TurnState:
         return any(went_wrong.values())
 
     @cached_property
-    def _replies(self) -> _Replies | None:
+    def _answers(self) -> _Answers | None:
         """The customer's messages right after the server's question, if there are any."""
         messages: list[Message] = []
         direct = True
@@ -105,7 +105,7 @@ class TurnState:
                 case Message(approval_id=int(id)) if entry.seq <= self.conversation.answered_seq:
                     seen = all(m.had_seen is None or m.had_seen >= entry.seq for m in messages)
                     texts, request = [message.text for message in messages], self._request(id)
-                    return _Replies(request, texts, seen and direct) if texts and request else None
+                    return _Answers(request, texts, seen and direct) if texts and request else None
                 case Message(notice=str()):
                     direct = False  # an "ok" may be about this one
                 case Message() | ToolCall() | OwnerChange():
@@ -119,9 +119,9 @@ class TurnState:
     @cached_property
     def plain_answer(self) -> tuple[int, bool] | None:
         """An approval's id and the plain yes or no that directly followed its question, if seen."""
-        if (replies := self._replies) and replies.are_direct:
-            request, names = replies.request, replies.names
-            answers = {plain_answer(t, *names, repeat=request.repeat) for t in replies.texts}
+        if (given := self._answers) and given.are_direct:
+            request, names = given.request, given.names
+            answers = {plain_answer(t, *names, repeat=request.repeat) for t in given.texts}
             if answers in ({True}, {False}):
                 return request.approval_id, True in answers
         return None
@@ -129,11 +129,11 @@ class TurnState:
     @property
     def unclear_consent(self) -> int | None:
         """The id of an approval that the customer gave unclearly. A repeat is not asked again."""
-        replies = self._replies
-        if replies is None or replies.request.repeat:
+        given = self._answers
+        if given is None or given.request.repeat:
             return None
-        tried = all(tries_to_answer(text, *replies.names) for text in replies.texts)
-        return replies.request.approval_id if tried else None
+        tried = all(tries_to_answer(text, *given.names) for text in given.texts)
+        return given.request.approval_id if tried else None
 
     @property
     def may_withdraw(self) -> bool:

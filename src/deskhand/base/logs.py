@@ -12,7 +12,7 @@ from structlog.processors import JSONRenderer
 
 from deskhand.base import metrics
 
-log = structlog.get_logger()
+logger = structlog.get_logger()
 
 _QUOTING_BEGINS = re.compile(r"""[\n:=({\[<"]|\B'""")
 
@@ -63,7 +63,7 @@ class _LibraryHandler(logging.Handler):
             if isinstance(record.msg, str)
             else type(record.msg).__name__
         )
-        write = log.error if record.levelno >= logging.ERROR else log.warning
+        write = logger.error if record.levelno >= logging.ERROR else logger.warning
         place = f"{record.filename}:{record.lineno}"
         write(message, library=record.name, at=place, error=error and error.__name__)
 
@@ -74,7 +74,7 @@ def log_bug(error: BaseException, **context: object) -> str:
     error_id = secrets.token_hex(6)
     origin = getattr(error, "orig", error)
     cause = getattr(origin, "sqlite_errorname", None) or getattr(origin, "sqlstate", None)
-    log.error(
+    logger.error(
         "unexpected error",
         error_id=error_id,
         error=f"{type(error).__name__} ({cause})" if cause else type(error).__name__,

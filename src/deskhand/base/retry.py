@@ -1,4 +1,4 @@
-"""Backoff: how long to pause before trying again. Every retry schedule is in one table here."""
+"""Backoff: how long to pause before trying again. Every backoff schedule is in one table here."""
 
 import asyncio
 import math

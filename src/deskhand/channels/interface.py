@@ -39,7 +39,7 @@ class Outgoing:
 class OutgoingPart:
     """A piece of a message that is sent in one request to the platform."""
 
-    action: str  # the adapter's own name for it
+    type: str  # the adapter's own name for it, such as "image"
     payload: JsonObject
     text: str = ""  # as an echo would show it
 
@@ -109,11 +109,11 @@ class ChannelAdapter(ABC):
     async def download(self, media: Media) -> File: ...
 
     @abstractmethod
-    async def connect(self) -> str:
+    async def register(self) -> str:
         """Check the credentials, register what the platform needs, and return our name there."""
 
     async def keep_running(self, receive: EventSink) -> None:
-        """Poll, or renew a token. One server runs this, even if `connect` failed."""
+        """Poll, or renew a token. One server runs this, even if `register` failed."""
         return
 
 
@@ -132,8 +132,8 @@ class ChannelKind:
     config: type[Input]
     # What the other side must be given, by its name in the API. It takes the public URL.
     addresses: Callable[[Channel, str], dict[str, str]] = webhook_addresses
-    router: APIRouter | None = None
-    adapter: type[ChannelAdapter] | None = None  # None for one that holds a live connection
+    router: APIRouter | None = None  # for a kind whose customers connect to us, like the widget
+    adapter: type[ChannelAdapter] | None = None  # for a platform to which we send messages
     steps: tuple[str, ...] = ()  # how to set it up, in plain sentences. German: its own de.po
 
     @property

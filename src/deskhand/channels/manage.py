@@ -17,7 +17,7 @@ from deskhand.channels.interface import ChannelKind
 from deskhand.channels.registry import KINDS
 from deskhand.channels.store import Channel
 
-URL_FIELDS = ("api_url", "base_url")  # where a channel's credentials are sent
+URL_FIELDS = ("api_url", "base_url")  # config fields that say where the credentials are sent
 
 
 class ChannelFields(Input):

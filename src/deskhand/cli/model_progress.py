@@ -5,7 +5,7 @@ import asyncio
 from rich import progress as bars
 
 from deskhand.base.errors import UpstreamError
-from deskhand.base.logs import log
+from deskhand.base.logs import logger
 from deskhand.cli.terminal import echo_error, echo_note, stderr
 from deskhand.llm.embedding.interface import Embedder
 from deskhand.llm.local.model import EMBEDDED, LocalModel
@@ -69,9 +69,9 @@ async def log_preparation(model: LocalModel) -> None:
         if (now := model.progress) is None:
             lines = _ProgressLines()
         elif line := lines.opening(now) or lines.step(now):
-            log.info(line, model=model.name)
+            logger.info(line, model=model.name)
         if model.ready and not was_ready:
-            log.info("The model is ready.", model=model.name)
+            logger.info("The model is ready.", model=model.name)
         was_ready = model.ready
         await asyncio.sleep(_POLL_SECONDS)
 

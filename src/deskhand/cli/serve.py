@@ -25,7 +25,7 @@ async def _serve(host: str, port: int) -> None:
     from deskhand.accounts.signup import issue_setup_link
     from deskhand.app.server import run_server
     from deskhand.app.wiring import open_services
-    from deskhand.base.logs import configure_logging, log, writes_json
+    from deskhand.base.logs import configure_logging, logger, writes_json
     from deskhand.base.settings import load_settings
     from deskhand.cli.model_progress import log_preparation, warn_if_embedded
 
@@ -38,7 +38,7 @@ async def _serve(host: str, port: int) -> None:
             echo(app.public_url.replace("//0.0.0.0:", f"//{DEFAULT_HOST}:") + path, "bold")
         if model := app.models.local:
             if writes_json(settings.log_format):  # stderr is the log, and stays all JSON
-                log.warning(
+                logger.warning(
                     "A local model loads at the first message. The embedded one is for trying "
                     "Deskhand out. For real customers, set DESKHAND_MODEL.",
                     model=model.name,

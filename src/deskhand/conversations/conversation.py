@@ -63,7 +63,7 @@ class Conversation:
     started: bool = False  # its start tools were called since it was last opened
     ended_seq: int = 0  # its end tools were given the log up to here
     foreign_ids: JsonObject | None = None  # by header name: the ids of a platform with its own
-    untold_from: int | None = None  # past this entry stand writes whose notice is still due
+    untold_from: int | None = None  # refused writes after this seq still need their notice
     language: str | None = None  # the customer's, once a message has shown it clearly
 
     @property

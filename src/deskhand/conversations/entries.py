@@ -74,7 +74,7 @@ class ToolCall:
     step: ModelStep
     unreadable: str | None = None  # what the model wrote, if that was no JSON object
     approval_id: int | None = None  # the server makes this call, because that was approved
-    action_id: int | None = None  # the server makes this call, because staff said to send again
+    action_id: int | None = None  # the server makes this call, to send that action again
     trigger: Trigger = "model"
     kind: Literal["tool_call"] = "tool_call"
 
@@ -85,7 +85,7 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Unsent:
-    """A write that was held back. The customer is told, unless a later call takes its place."""
+    """A refused write that the model may correct. The customer is told if it does not."""
 
     details: str
     likeness: str
@@ -115,7 +115,7 @@ class OwnerChange:
     owner: Owner
     reason: OwnerReason
     echo: bool = False  # the platform made this change, so it is not told of it
-    open_after: int | None = None  # past this entry stands a question that changes hands unanswered
+    open_after: int | None = None  # the customer's messages after this seq are unanswered
     kind: Literal["owner_change"] = "owner_change"
 
 

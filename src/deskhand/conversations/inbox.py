@@ -53,7 +53,7 @@ class InboxItem:
 
 # Conversations with an approval or an outcome for staff to decide, by their uuid. They count as
 # waiting, whoever owns them, and even if closed.
-HeldConversations = Mapping[UUID, InboxItem]
+UndecidedItems = Mapping[UUID, InboxItem]
 
 
 def in_inbox(actor: Actor) -> sa.ColumnElement[bool]:
@@ -61,23 +61,25 @@ def in_inbox(actor: Actor) -> sa.ColumnElement[bool]:
     return store.visible_to(actor) & _NO_TRIAL
 
 
-def load_held(conn: sa.Connection, moments: Mapping[UUID, datetime]) -> HeldConversations:
+def load_undecided(conn: sa.Connection, moments: Mapping[UUID, datetime]) -> UndecidedItems:
     """Load conversations that wait for a decision since these moments. Access is not checked."""
-    held = {}
+    undecided = {}
     query = _WITH_QUESTION.where(conversations.c.uuid.in_(moments), _NO_TRIAL)
     for item in map(_item, conn.execute(query) if moments else ()):
         uuid, waiting = item.conversation.uuid, item.conversation.waiting_since
         since = min(moments[uuid], waiting or moments[uuid])
-        held[uuid] = replace(item, conversation=replace(item.conversation, waiting_since=since))
-    return held
+        undecided[uuid] = replace(
+            item, conversation=replace(item.conversation, waiting_since=since)
+        )
+    return undecided
 
 
 def list_view(
-    conn: sa.Connection, actor: Actor, view: View, cursor: str | None, held: HeldConversations
+    conn: sa.Connection, actor: Actor, view: View, cursor: str | None, undecided: UndecidedItems
 ) -> Page[InboxItem]:
     """Return a page of a view: the longest wait first in "waiting", else the latest change."""
     wanted = {
-        "waiting": _WAITING & conversations.c.uuid.not_in(held),
+        "waiting": _WAITING & conversations.c.uuid.not_in(undecided),
         "mine": _OPEN & (conversations.c.assignee_id == actor.staff_id),
         "staff": _OPEN & (conversations.c.owner == "staff"),
         "assistant": _OPEN & (conversations.c.owner == "assistant"),
@@ -87,7 +89,7 @@ def list_view(
     ascending = view == "waiting"
     moment, id = conversations.c["waiting_since" if ascending else "updated_at"], conversations.c.id
     query = _WITH_QUESTION.where(in_inbox(actor), wanted)
-    extra = list(held.values()) if ascending else []
+    extra = list(undecided.values()) if ascending else []
     if cursor:
         ticks, _, last = cursor.partition("-")
         here, seen = sa.tuple_(moment, id), (_EPOCH + int(ticks) * _TICK, int(last or 0))
@@ -101,7 +103,9 @@ def list_view(
     if len(items) > PAGE_SIZE:
         end = items[PAGE_SIZE - 1].conversation
         following = f"{(getattr(end, moment.name) - _EPOCH) // _TICK}-{end.id}"
-    return Page([held.get(each.conversation.uuid, each) for each in items[:PAGE_SIZE]], following)
+    return Page(
+        [undecided.get(each.conversation.uuid, each) for each in items[:PAGE_SIZE]], following
+    )
 
 
 def load_items(conn: sa.Connection, ids: Sequence[int]) -> list[InboxItem]:
@@ -109,12 +113,12 @@ def load_items(conn: sa.Connection, ids: Sequence[int]) -> list[InboxItem]:
     return [_item(rows[id]) for id in ids]
 
 
-def count_waiting(conn: sa.Connection, actor: Actor, held: HeldConversations) -> int:
+def count_waiting(conn: sa.Connection, actor: Actor, undecided: UndecidedItems) -> int:
     some = sa.select(conversations.c.uuid).where(in_inbox(actor), _WAITING).limit(MAX_COUNT)
-    return min(len({*conn.scalars(some), *held}), MAX_COUNT)
+    return min(len({*conn.scalars(some), *undecided}), MAX_COUNT)
 
 
-def newly_waiting(conn: sa.Connection, actor: Actor, held: HeldConversations) -> list[InboxItem]:
+def newly_waiting(conn: sa.Connection, actor: Actor, undecided: UndecidedItems) -> list[InboxItem]:
     """Return the last few conversations that began to wait for this person, or for anyone."""
     fresh = clock.now() - _FRESH
     since, assignee = conversations.c.waiting_since, conversations.c.assignee_id
@@ -124,7 +128,7 @@ def newly_waiting(conn: sa.Connection, actor: Actor, held: HeldConversations) ->
     items = map(_item, conn.execute(query.order_by(since.desc()).limit(_MAX_NEW)))
     found = {
         uuid: item
-        for uuid, item in held.items()
+        for uuid, item in undecided.items()
         if _queue_position(item)[0] > fresh
         and item.conversation.assignee_id in (None, actor.staff_id)
     } | {item.conversation.uuid: item for item in items}

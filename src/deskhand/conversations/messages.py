@@ -13,8 +13,8 @@ from deskhand.base.validation import Input, Line
 from deskhand.conversations import log, ownership, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note
-from deskhand.conversations.open_question import asks_for_person
 from deskhand.conversations.ownership import set_owner, set_status
+from deskhand.conversations.unanswered import asks_for_person
 from deskhand.language.detection import detect_language
 
 MAX_MESSAGE_BYTES = 32 * 1024

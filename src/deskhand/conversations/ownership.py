@@ -1,4 +1,7 @@
-"""Changes a conversation's owner and status, and enqueues its turns. Pass it in locked."""
+"""Changes a conversation's owner and status, and starts and ends its turns.
+
+Callers must hold the conversation's lock. Jobs that subclass `TurnDue` do so to share its key.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -9,7 +12,7 @@ from deskhand.accounts.staff import get_member
 from deskhand.base import clock
 from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.base.validation import Id, Input
-from deskhand.conversations import log, open_question, store
+from deskhand.conversations import log, store, unanswered
 from deskhand.conversations.conversation import Conversation, ConversationStatus, Owner
 from deskhand.conversations.entries import Message, OwnerChange, OwnerReason
 from deskhand.conversations.events import emit_event
@@ -48,6 +51,8 @@ class CheckWithdrawal(TurnDue):
 
 @dataclass(frozen=True)
 class RunEndTools(TurnDue):
+    """The job that calls the tools with the trigger `conversation_end`."""
+
     kind = "end_came"
     last_seq: int
 
@@ -72,7 +77,7 @@ def set_owner(
         return _hand_back(conn, conversation, reason, echo)
     now = clock.now()
     is_handoff = reason == "auto"
-    open_after = open_question.find_start_at_handoff(conn, conversation) if is_handoff else None
+    open_after = unanswered.find_start_at_handoff(conn, conversation) if is_handoff else None
     seq = log.append(conn, conversation.id, OwnerChange(owner, reason, echo, open_after))
     waiting = now if is_handoff or conversation.unanswered else None
     store.update(conn, conversation.id, owner=owner, waiting_since=waiting, staff_active_at=now)
@@ -86,11 +91,11 @@ def _hand_back(
 
     That is a new turn, so an earlier yes is no consent in it, and an earlier write is a past one.
     """
-    id, open_after = conversation.id, open_question.find_start_at_hand_back(conn, conversation)
+    id, open_after = conversation.id, unanswered.find_start_at_hand_back(conn, conversation)
     seq = log.append(conn, id, OwnerChange("assistant", reason, echo, open_after))
     if open_after is not None:
         store.update(conn, id, due_seq=seq)
-    elif conversation.unanswered and open_question.only_asked_for_person(conn, conversation):
+    elif conversation.unanswered and unanswered.only_asked_for_person(conn, conversation):
         store.update(conn, id, answered_seq=seq)
     store.update(conn, id, owner="assistant", waiting_since=None, staff_active_at=clock.now())
     return store.load(conn, id)

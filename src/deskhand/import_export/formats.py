@@ -9,8 +9,8 @@ from deskhand.base.jsontext import parse_json
 from deskhand.base.request_body import MEGABYTE
 from deskhand.base.yamltext import parse_yaml
 from deskhand.import_export.candidates import Candidate, ParsedTools
+from deskhand.import_export.captain_and_happ import parse_captain, parse_happ
 from deskhand.import_export.curl.parser import is_curl, parse_curl
-from deskhand.import_export.exports import parse_captain, parse_happ
 from deskhand.import_export.openapi.parser import parse_openapi
 
 MAX_FILE_BYTES = 20 * MEGABYTE

@@ -1,4 +1,4 @@
-"""The model that answers without an API key: a rule-based dialogue system around a small LLM.
+"""The guided model, which needs no API key: a rule-based dialogue system around a small LLM.
 
 It stands in for a local model that has no tool calling. Code and the embedder decide nearly
 everything, and the LLM gets two short questions (`prompts`). Only `app.wiring` imports the package.

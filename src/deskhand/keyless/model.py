@@ -34,7 +34,7 @@ from deskhand.llm.local.engine import LlamaEngine
 _SMALL_TALK = 0.65
 
 
-class KeylessModel:
+class GuidedModel:
     """A model that decides by rules. It is stateless: each reply follows from the history."""
 
     def __init__(self, engine: LlamaEngine, name: str, embedder: Embedder | None = None) -> None:

@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-import structlog
 
 from deskhand.base.errors import UpstreamError
+from deskhand.base.logs import logger
 from deskhand.llm.embedding import Embedder, Vectors
-
-log = structlog.get_logger()
 
 _MAX_CACHED = 8192  # vectors
 _MAX_TEXT = 600  # characters
@@ -34,7 +32,7 @@ class Similarity:
             if new:
                 vectors.update(zip(new, await self._embedder.embed_passages(new), strict=True))
         except UpstreamError as error:
-            log.warning("the keyless model goes on without the embedder", cause=error.message)
+            logger.warning("the guided model goes on without the embedder", cause=error.message)
             return None
         if len(self._cache) > _MAX_CACHED:
             self._cache.clear()

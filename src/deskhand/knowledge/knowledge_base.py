@@ -4,17 +4,15 @@ import asyncio
 from dataclasses import dataclass
 
 import sqlalchemy as sa
-import structlog
 
 from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
 from deskhand.base.files import files
+from deskhand.base.logs import logger
 from deskhand.knowledge import store
 from deskhand.knowledge.document import Document
 from deskhand.knowledge.index import Hit, Index
 from deskhand.knowledge.tables import documents
-
-log = structlog.get_logger()
 
 _PAUSE_AFTER_FAILURE = 60  # seconds
 
@@ -74,7 +72,7 @@ class KnowledgeBase:
                 if not error.permanent:  # a permanent one may concern this document alone
                     break
         if failure:
-            log.warning("re-indexing is paused", cause=failure.message)
+            logger.warning("re-indexing is paused", cause=failure.message)
             await asyncio.sleep(_PAUSE_AFTER_FAILURE)
 
     def _stale_documents(self, conn: sa.Connection) -> list[tuple[int, int]]:

@@ -12,7 +12,7 @@ subscriptions = table(
     sa.Column("enabled", sa.Boolean, nullable=False),
     sa.Column("config", sa.Text, nullable=False),  # sealed
     sa.Column("problem", sa.Text),  # why the last attempt failed
-    sa.Column("sending", sa.Boolean, nullable=False, default=False),  # it has its one job
+    sa.Column("sending", sa.Boolean, nullable=False, default=False),  # a job to send is queued
     sa.Column("paused_until", Moment),  # as the receiver asked
     moment("created_at"),
     sa.Index(None, "account_id"),
@@ -20,7 +20,7 @@ subscriptions = table(
 
 # One event for one subscription.
 notifications = table(
-    "notices",
+    "notices",  # its stored name; it has nothing to do with a write's notice
     reference("subscription_id", "subscriptions"),
     reference("conversation_id", "conversations", nullable=True),
     sa.Column("event_id", sa.Text, nullable=False),

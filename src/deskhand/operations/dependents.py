@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import sqlalchemy as sa
 
 from deskhand.actions.approvals import count_pending
-from deskhand.actions.tables import UNSETTLED, actions
+from deskhand.actions.tables import NEEDS_FOLLOW_UP, actions
 from deskhand.assistants.tables import assistants
 from deskhand.channels.tables import channels
 from deskhand.conversations.tables import conversations
@@ -52,7 +52,7 @@ def of_tool(conn: sa.Connection, account_id: int, id: int) -> Dependents:
         actions.c.account_id == account_id,
         actions.c.outcome.in_(("unknown", "failed")),
         actions.c.tool_id == id,
-        UNSETTLED,
+        NEEDS_FOLLOW_UP,
     )
     return Dependents(
         assistants=[

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from deskhand.accounts.store import account_names
-from deskhand.actions.tables import UNSETTLED, actions, approvals
+from deskhand.actions.tables import NEEDS_FOLLOW_UP, actions, approvals
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.files import delete_unheld_files
@@ -17,7 +17,7 @@ from deskhand.tools.tables import calls
 
 _BATCH = 200
 _c = conversations.c
-_UNSETTLED_WRITE = sa.exists().where(actions.c.conversation_id == _c.id, UNSETTLED)
+_UNSETTLED_WRITE = sa.exists().where(actions.c.conversation_id == _c.id, NEEDS_FOLLOW_UP)
 _PENDING = sa.exists().where(approvals.c.conversation_id == _c.id, approvals.c.status == "pending")
 _UNDECIDED = _UNSETTLED_WRITE | _PENDING
 

@@ -90,7 +90,7 @@ class ExpectedCall(CallPattern):
     outcome: Outcome | None = None
     model_sees: _Text | None = None
     receipt: _Text | None = None
-    # While the tool has these, `outcome` and `model_sees` are played back.
+    # The recorded `outcome` and `model_sees` are replayed while these templates are unchanged.
     templates: dict[Literal["response_template", "receipt_template"], _Text] | None = None
 
     @property

@@ -43,7 +43,9 @@ def build_response(answer: CannedAnswer) -> InboundResponse | EgressError:
 def as_mcp_error(answer: CannedAnswer | None, result: Result) -> Result:
     """Word an `is_error` answer's result as MCP does: a 400's body without the status line."""
     if answer and answer.is_error and not answer.fault:
-        return replace(result, text=result.text.partition("\n")[2] or TOOL_ERROR, declined=True)
+        return replace(
+            result, text=result.text.partition("\n")[2] or TOOL_ERROR, error_in_body=True
+        )
     return result
 
 
@@ -119,7 +121,7 @@ class _CannedTool:
 def _as_recorded(call: ExpectedCall, result: Result) -> Result:
     outcome = call.outcome or result.outcome
     if outcome != result.outcome:
-        result = replace(result, outcome=outcome, declined=outcome == "failed", receipt=None)
+        result = replace(result, outcome=outcome, error_in_body=outcome == "failed", receipt=None)
     return replace(result, text=call.model_sees or result.text)
 
 

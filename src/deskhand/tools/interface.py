@@ -21,7 +21,7 @@ class CallContext:
     account_id: int
     conversation: Conversation | None = None  # None in a connection test
     idempotency_key: str | None = None  # set for a write
-    is_retry: bool = False  # of an attempt a moment ago, whose outcome was unknown
+    is_retry: bool = False  # a timeout or a crash left the last attempt's outcome unknown
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Result:
     attempts: tuple[Attempt, ...] = ()
     effect: Effect | None = None
     receipt: str | None = None  # for the customer; empty if the template gave nothing
-    declined: bool = False  # the backend answered properly, with a no, whatever its status says
+    error_in_body: bool = False  # the backend's answer says no, whatever its status
     retry_after: float = 0  # seconds, as the backend asked
     body: str | None = field(default=None, repr=False)  # what the templates were given
     template_error: str | None = None  # why the response template failed, for staff alone
@@ -84,7 +84,7 @@ class Result:
     @property
     def rejected(self) -> bool:
         """Whether the backend said no, and may have said why."""
-        return self.outcome == "failed" and (self.declined or 400 <= (self.status or 0) < 500)
+        return self.outcome == "failed" and (self.error_in_body or 400 <= (self.status or 0) < 500)
 
     @property
     def is_retryable(self) -> bool:

@@ -42,7 +42,7 @@ _DROP = sa.text("DELETE FROM procrastinate_jobs WHERE status = 'todo' AND lock =
 class Job(ABC):
     """A job, whose fields are JSON values. It runs at least once, and may run twice."""
 
-    kind: ClassVar[str]
+    kind: ClassVar[str]  # stored with each job, so it stays when its class is renamed
 
     @property
     @abstractmethod

@@ -90,11 +90,11 @@ class ChatwootAdapter(ChannelAdapter):
         return [OutgoingPart("messages", each | {"private": True}) for each in payloads]
 
     async def send(self, thread: Thread, part: OutgoingPart) -> str | None:
-        if part.action == "image":
+        if part.type == "image":
             file = await self.app.db.read(load_file, part.payload["path"].rpartition("/")[2])
             answer = await self._client.post_file(_path(thread, "messages"), file)
         else:
-            answer = await self._client.post(_path(thread, part.action), part.payload)
+            answer = await self._client.post(_path(thread, part.type), part.payload)
         return str(answer["id"]) if "id" in answer else None
 
     async def show_typing(self, thread: Thread) -> None:
@@ -103,7 +103,7 @@ class ChatwootAdapter(ChannelAdapter):
     async def download(self, media: Media) -> File:
         return await self._client.download(media.reference)
 
-    async def connect(self) -> str:
+    async def register(self) -> str:
         await self._client.check_token()
         return URL(self._config.base_url).authority
 

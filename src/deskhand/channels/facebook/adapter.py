@@ -31,7 +31,7 @@ class FacebookAdapter(DirectMessageAdapter):
     text_format = TextFormat(to_plain_text, utf16_units, 2000, 2000, text_message)
     envelope: ClassVar[JsonObject] = {"messaging_type": "RESPONSE"}
 
-    async def connect(self) -> str:
+    async def register(self) -> str:
         page = await self.graph.get("me", _Page, fields="id,name")
         await self.subscribe(page.id, "messages,messaging_postbacks,message_echoes")
         return page.name

@@ -71,7 +71,7 @@ class InstagramAdapter(DirectMessageAdapter):
     def node(self) -> str:
         return "me" if self._uses_page_token else self.account_id
 
-    async def connect(self) -> str:
+    async def register(self) -> str:
         account = await self._account()
         await self.subscribe(account.id, _FIELDS)
         return f"@{account.username}"

@@ -38,7 +38,7 @@ async def receive(request: Request, kind: str, token: str) -> Response:
     adapter = await _load_adapter(request, kind, token)
     body = await read_body(request, MAX_BODY)
     await verify_request(adapter, request.headers, body)
-    adapter.app.load.admit(adapter.channel.account_id)  # platforms deliver again
+    adapter.app.admission.admit(adapter.channel.account_id)  # platforms deliver again
     payload = parse_json(body)
     if not isinstance(payload, dict):
         return Response()

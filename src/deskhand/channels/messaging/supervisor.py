@@ -48,7 +48,7 @@ async def supervise_channels(app: Services) -> None:
 async def check_channel(app: Services, channel: Channel) -> None:
     """Connect to the platform, and record the channel's health. A failure is raised too."""
     try:
-        name = await adapter_for(app, channel).connect()
+        name = await adapter_for(app, channel).register()
     except UpstreamError as error:
         await app.db.write(store.record_health, channel.id, error.message, known_as=None)
         raise

@@ -125,7 +125,7 @@ class DirectMessageAdapter(MetaAdapter):
 
     async def send(self, thread: Thread, part: OutgoingPart) -> str | None:
         message = part.payload
-        if part.action == "image":
+        if part.type == "image":
             url = f"{self.webhook_url}/images/{part.payload['token']}"
             message = {"attachment": {"type": "image", "payload": {"url": url}}}
         body = {"recipient": {"id": thread.key}, "message": message, **self.envelope}

@@ -122,7 +122,7 @@ class TelegramAdapter(ChannelAdapter):
 
     async def send(self, thread: Thread, part: OutgoingPart) -> str:
         chat = {"chat_id": int(thread.key)}
-        send = self._send_image if part.action == "image" else self._send_text
+        send = self._send_image if part.type == "image" else self._send_text
         return str((await send(chat, part.payload))["message_id"])
 
     async def _send_text(self, chat: JsonObject, message: JsonObject) -> Any:
@@ -150,7 +150,7 @@ class TelegramAdapter(ChannelAdapter):
         content_type, _, file_id = media.reference.partition(" ")
         return File(await self._api.download(file_id), content_type)
 
-    async def connect(self) -> str:
+    async def register(self) -> str:
         if self._config.mode == "polling":
             await self._api.call("deleteWebhook", {})
         else:
@@ -163,7 +163,7 @@ class TelegramAdapter(ChannelAdapter):
     async def keep_running(self, receive: EventSink) -> None:
         if self._config.mode == "polling":
             await self._poll(receive)
-        # Without a webhook to watch, a failed `connect` gets its next try at once.
+        # Without a webhook to watch, a failed `register` gets its next try at once.
         elif await self._check_webhook():
             while True:
                 await asyncio.sleep(_WEBHOOK_CHECK_SECONDS)

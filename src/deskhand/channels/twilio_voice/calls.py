@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from deskhand.actions import approvals
 from deskhand.actions.outcome_notices import tell_unsent
-from deskhand.assistants.opening_hours import next_opening
+from deskhand.assistants.opening_hours import closed_until
 from deskhand.assistants.store import get_assistant_fields
 from deskhand.base import clock
 from deskhand.base.errors import Invalid, NotFound, Unauthenticated
@@ -118,7 +118,7 @@ def transfer(conn: sa.Connection, channel: Channel, id: int) -> Farewell:
         store.update(conn, id, answered_seq=log.append(conn, id, Message("system", notice)))
     notice = _unspoken_notices(conn, id)
     assistant = get_assistant_fields(conn, conversation.assistant_id)
-    closed = next_opening(assistant.opening_hours, clock.now().astimezone(assistant.zone))
+    closed = closed_until(assistant.opening_hours, clock.now().astimezone(assistant.zone))
     number = None if closed else channel.config.get("transfer_to")
     if number:
         words = phrasebook.say("call_transfer")

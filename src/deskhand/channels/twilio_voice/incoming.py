@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from deskhand.base.errors import Unauthenticated
-from deskhand.base.logs import log
+from deskhand.base.logs import logger
 from deskhand.base.validation import Line
 from deskhand.channels.store import Channel
 from deskhand.conversations.messages import MAX_MESSAGE_BYTES
@@ -88,5 +88,5 @@ def parse_frame(text: str) -> Frame | None:
     try:
         return _FRAME.validate_json(text)
     except ValidationError as error:
-        log.debug("phone frame ignored", cause=error.errors()[0]["type"])
+        logger.debug("phone frame ignored", cause=error.errors()[0]["type"])
         return None

@@ -9,8 +9,7 @@ from typing import Literal
 from fastapi import WebSocket, WebSocketDisconnect
 
 from deskhand.base.db import Database
-from deskhand.base.logs import log as logger
-from deskhand.base.logs import strip_quoted_input
+from deskhand.base.logs import logger, strip_quoted_input
 from deskhand.channels.twilio_voice.incoming import (
     ErrorFrame,
     Frame,
@@ -25,8 +24,8 @@ from deskhand.conversations import feed, log
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Entry, Message, Note, OwnerChange, ToolCall
 from deskhand.conversations.messages import store_message
-from deskhand.conversations.open_question import HANDOFF_COMMANDS
 from deskhand.conversations.phrasebook import STANDARD_SENTENCES, Phrasebook
+from deskhand.conversations.unanswered import HANDOFF_COMMANDS
 
 KEYPAD_PAUSE_SECONDS = 2.5
 MAX_KEYS = 64

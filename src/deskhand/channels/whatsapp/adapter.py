@@ -110,7 +110,7 @@ class WhatsAppAdapter(MetaAdapter):
         if thread.heard_at is None or clock.now() - thread.heard_at > _WINDOW:
             raise UpstreamError(WINDOW_CLOSED, permanent=True)
         message = part.payload
-        if part.action == "image":
+        if part.type == "image":
             message = {"type": "image", "image": {"id": await self._upload(message["token"])}}
         body = {**_PRODUCT, "recipient_type": "individual", **thread.route["address"], **message}
         sent = await self.graph.post(f"{self._number_id}/messages", _SendResponse, body)
@@ -126,7 +126,7 @@ class WhatsAppAdapter(MetaAdapter):
         located = await self.graph.get(quote(media.reference, safe=""), _MediaUrl)
         return await self.graph.download(located.url, with_token=True)
 
-    async def connect(self) -> str:
+    async def register(self) -> str:
         number = await self.graph.get(self._number_id, _Number, fields="display_phone_number")
         return number.display_phone_number
 

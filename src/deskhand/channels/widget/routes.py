@@ -173,7 +173,7 @@ async def send(
     app: App, visitor: CurrentVisitor, token: Token, network: Network, request: Request
 ) -> JsonObject:
     message = validated(chat.VisitorMessage, await read_json_object(request))
-    app.load.admit(visitor.channel.account_id)
+    app.admission.admit(visitor.channel.account_id)
     return {"seq": await app.db.write(chat.receive, visitor.channel, token, message, network)}
 
 

@@ -5,8 +5,9 @@ from uuid import UUID
 
 from fastapi import APIRouter, Response
 
-from deskhand.actions import decisions, review_queue
+from deskhand.actions import decisions, review_queue, unknown_outcomes
 from deskhand.actions.approvals import find as find_approval
+from deskhand.actions.unknown_outcomes import Finding
 from deskhand.assistants.toolbox import tool_finder
 from deskhand.base.errors import Forbidden
 from deskhand.base.pagination import PageRequest
@@ -31,7 +32,7 @@ async def show_lists(ctx: Staff, cursor: Id | None = None) -> Response:
 
 async def _lists(ctx: RequestContext, cursor: int | None) -> dict[str, Any]:
     queue = await ctx.db.read(review_queue.load_for_account, ctx.actor)
-    page = await ctx.db.read(review_queue.list_writes, ctx.account_id, PageRequest(cursor))
+    page = await ctx.db.read(unknown_outcomes.list_writes, ctx.account_id, PageRequest(cursor))
     return {**await _with_cards(ctx, queue), "page": page, "cursor": cursor}
 
 
@@ -71,8 +72,8 @@ async def decide(ctx: Staff, id: Id) -> Response:
 @router.post("/{id}/settle")
 async def settle(ctx: Staff, id: Id) -> Response:
     form = await ctx.form()
-    finding = validated(review_queue.Finding, {k: form.get(k) for k in ("resolution", "call_seq")})
-    await ctx.db.write(review_queue.settle, ctx.actor, id, finding)
+    finding = validated(Finding, {k: form.get(k) for k in ("resolution", "call_seq")})
+    await ctx.db.write(unknown_outcomes.settle, ctx.actor, id, finding)
     return ctx.done()
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, get_args
 
 from fastapi import APIRouter, Path, Query, Response
 
-from deskhand.actions import wait_traces
+from deskhand.actions import call_history
 from deskhand.base.pagination import PageRequest
 from deskhand.base.validation import MAX_ID
 from deskhand.console.shell.context import Staff
@@ -39,7 +39,7 @@ async def list_calls(
     page = PageRequest(cursor, _PAGE_SIZE)
     return ctx.render(
         "calls/list.html",
-        page=await db.read(wait_traces.list_calls, account_id, only, page),
+        page=await db.read(call_history.list_calls, account_id, only, page),
         only=only,
         chosen=outcome,
         outcomes=get_args(Outcome),
@@ -51,7 +51,7 @@ async def list_calls(
 
 @router.get("/{id}")
 async def show_call(ctx: Staff, id: Annotated[int, Path(ge=0, le=MAX_ID)]) -> Response:
-    call = await ctx.db.read(wait_traces.get_call, ctx.account_id, id)
+    call = await ctx.db.read(call_history.get_call, ctx.account_id, id)
     tools = await ctx.db.read(show_all_tools, ctx.app.vault, ctx.actor)
     tool = next((each for each in tools if each.id == call.tool_id), None)
     return ctx.render("calls/call.html", call=call, tool=tool)

@@ -64,9 +64,9 @@ async def _account_events(ctx: RequestContext) -> AsyncGenerator[Event]:
     db = ctx.db
     with db.signals.listen(store.account_topic(ctx.account_id)) as listener:
         while not db.signals.closed:
-            held = (await db.read(review_queue.load_for_account, ctx.actor)).held
-            waiting = await db.read(inbox.count_waiting, ctx.actor, held)
-            newest = await db.read(inbox.newly_waiting, ctx.actor, held)
+            undecided = (await db.read(review_queue.load_for_account, ctx.actor)).undecided
+            waiting = await db.read(inbox.count_waiting, ctx.actor, undecided)
+            newest = await db.read(inbox.newly_waiting, ctx.actor, undecided)
             notifications = [_notification(ctx, each) for each in newest]
             yield "inbox", {"waiting": waiting, "newest": notifications}
             with db.signals.listen("stopping") as pause:  # never published: only a stop wakes it

@@ -36,31 +36,31 @@ class _CloseForm(BaseModel):
     seen_seq: SeenSeq
 
 
-async def _held(ctx: Staff) -> inbox.HeldConversations:
-    return (await ctx.db.read(review_queue.load_for_account, ctx.actor)).held
+async def _undecided(ctx: Staff) -> inbox.UndecidedItems:
+    return (await ctx.db.read(review_queue.load_for_account, ctx.actor)).undecided
 
 
-Held = Annotated[inbox.HeldConversations, Depends(_held)]
+Undecided = Annotated[inbox.UndecidedItems, Depends(_undecided)]
 
 
 async def _listing(
     ctx: Staff,
-    held: Held,
+    undecided: Undecided,
     view: inbox.View | None = None,
     q: Annotated[str, Query(max_length=MAX_QUERY_LENGTH)] = "",
     cursor: Annotated[str | None, Query(pattern=inbox.CURSOR)] = None,
 ) -> TemplateVars:
     db, q = ctx.db, q.strip()
-    waiting = await db.read(inbox.count_waiting, ctx.actor, held)
+    waiting = await db.read(inbox.count_waiting, ctx.actor, undecided)
     view = view or ("waiting" if waiting else "all")
     if q:
         page = await db.read(search, ctx.actor, q, cursor)
     else:
-        page = await db.read(inbox.list_view, ctx.actor, view, cursor, held)
+        page = await db.read(inbox.list_view, ctx.actor, view, cursor, undecided)
     shown = {name: value for name, value in (("view", view), ("q", q), ("cursor", cursor)) if value}
     return {
         "page": page,
-        "held": held,
+        "undecided": undecided,
         "view": view,
         "q": q,
         "shown": shown,
@@ -69,10 +69,10 @@ async def _listing(
     }
 
 
-async def _open_conversation(ctx: Staff, id: UUID, held: Held) -> TemplateVars:
+async def _open_conversation(ctx: Staff, id: UUID, undecided: Undecided) -> TemplateVars:
     conversation = await ctx.db.read(store.find, ctx.actor, id)
     return {
-        "conversation": held[id].conversation if id in held else conversation,
+        "conversation": undecided[id].conversation if id in undecided else conversation,
         "assistant": (await ctx.db.read(get_assistant_fields, conversation.assistant_id)).name,
         "channel_name": await ctx.db.read(get_channel_name, conversation.channel_id),
         "outage": await ctx.db.read(get_outage, conversation),

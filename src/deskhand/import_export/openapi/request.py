@@ -39,8 +39,8 @@ def choose_server(operation: Operation, base_url: str | None) -> str:
     urls = _declared_servers(operation)
     usable = [url for url in urls if _ABSOLUTE.fullmatch(url)]
     if base_url:
-        is_bare = base_url.count("/") == len("//")
-        if is_bare and urls and not usable and "//" not in urls[0] and "{" not in urls[0]:
+        has_no_path = base_url.count("/") == 2
+        if has_no_path and urls and not usable and "//" not in urls[0] and "{" not in urls[0]:
             return f"{base_url}/{urls[0].lstrip('./')}".rstrip("/")
         return base_url
     if usable:
@@ -51,7 +51,7 @@ def choose_server(operation: Operation, base_url: str | None) -> str:
 
 
 def operation_path(operation: Operation) -> str:
-    """Return the path with `/:id` as `/{id}`. A fragment only lists a route twice, and goes."""
+    """Return the path with `/:id` as `/{id}`. Drop a `#fragment`, which lets a route repeat."""
     path = "/" + operation.path.partition("#")[0].removeprefix("/")
     return _COLON_VARIABLE.sub(r"{\1}", path)
 

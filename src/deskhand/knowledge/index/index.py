@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from typing import Any, TypeVar
 
-import structlog
 from sqlalchemy import Connection
 
 from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
+from deskhand.base.logs import logger
 from deskhand.knowledge.index import store
 from deskhand.knowledge.index.chunking import WITHOUT_EMBEDDER, Chunk, TokenBudget, chunk_sections
 from deskhand.knowledge.index.hits import Hit, best_hits
@@ -23,7 +23,6 @@ from deskhand.knowledge.store import lock_document
 from deskhand.llm.embedding import Embedder, Vectors
 
 T = TypeVar("T")
-log = structlog.get_logger()
 
 _BATCH = 32  # chunks in one transaction
 _EMBED_TIMEOUT = 10  # seconds that a customer waits for the embedder, before keywords must do
@@ -139,7 +138,7 @@ class Index:
                 return vector, await self.embedder.unrelated_similarity()
         except (UpstreamError, TimeoutError) as error:
             cause = str(error).partition("\n")[0] or "The embedder is slow."
-            log.warning("searching by keywords alone", cause=cause)
+            logger.warning("searching by keywords alone", cause=cause)
             return None, 0.0
 
     async def _chunk(self, title: str, sections: Sequence[Section]) -> list[Chunk]:

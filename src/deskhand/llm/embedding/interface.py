@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from deskhand.llm.preparation import OnProgress
 
-Vectors = NDArray[np.float32]  # of length 1, so that a product is a cosine
+Vectors = NDArray[np.float32]  # unit vectors, so that a dot product is a cosine
 
 
 class Embedder(Protocol):

@@ -126,7 +126,7 @@ def judge_response(
         shown = _truncate(bound.hide_in_error(reason), ERROR_BUDGET)
         if outcome == "unknown":
             return Result(outcome, f"{_UNKNOWN}\n{shown}")
-        return Result(outcome, shown, declined=True)
+        return Result(outcome, shown, error_in_body=True)
     if template is None:
         return Result("ok", _truncate(bound.hide_in_result(text), RESULT_BUDGET) or line)
     try:

@@ -68,7 +68,7 @@ def _session_result(tool: ReadyTool, arguments: JsonObject, session: McpSession)
         text = truncate_text(bound.hide_in_error(reason), ERROR_BUDGET).replace("\0", "")
         attempt = replace(result.attempts[-1], error="The tool reports an error.")
         attempts = (*result.attempts[:-1], attempt)
-        return Result("failed", text or str(attempt.error), attempts=attempts, declined=True)
+        return Result("failed", text or str(attempt.error), attempts=attempts, error_in_body=True)
     if reply.omitted and result.outcome == "ok" and not tool.compiled.response:
         parts = [result.text] if reply.text else []
         return replace(result, text="\n".join([*parts, *map(redactor.text, reply.omitted)]))

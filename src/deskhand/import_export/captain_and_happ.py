@@ -166,6 +166,7 @@ def _happ_notes(tool: JsonObject, values: JsonObject) -> Iterator[str]:
     if values["trigger"] != "model" and listed:
         yield "It runs by itself, so no model fills its parameters, and they are not sent."
     for key, value in tool.items():
+        # "immediate" is Happ's default `executionMode`, and what Deskhand does.
         if value and value != "immediate" and key not in _SUPPORTED_KEYS | _HAPP_IGNORED_KEYS:
             yield f"Deskhand has nothing like {key}, so it is left out."
 

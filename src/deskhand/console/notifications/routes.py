@@ -54,12 +54,12 @@ async def overview(ctx: Admin) -> Response:
         await app.db.read(store.list_subscriptions, app.vault, ctx.account_id, family, window)
         for family in store.FAMILIES
     ]
-    return ctx.render("notices/list.html", alerts=alerts.items, webhooks=webhooks.items)
+    return ctx.render("notifications/list.html", alerts=alerts.items, webhooks=webhooks.items)
 
 
 @router.get("/new/{kind}")
 async def new(ctx: Admin, kind: SubscriptionKind) -> Response:
-    return ctx.render("notices/editor.html", found=None, **_choices(kind))
+    return ctx.render("notifications/editor.html", found=None, **_choices(kind))
 
 
 @router.post("/new/{kind}")
@@ -72,7 +72,11 @@ async def create(ctx: Admin, kind: SubscriptionKind) -> Response:
 @router.get("/{id}")
 async def show(ctx: Admin, found: Loaded, cursor: Id | None = None) -> Response:
     log = await ctx.db.read(list_deliveries, found.id, PageRequest(cursor, _LOG_PAGE_SIZE))
-    template = "notices/log.html" if "part" in ctx.request.query_params else "notices/editor.html"
+    template = (
+        "notifications/log.html"
+        if "part" in ctx.request.query_params
+        else "notifications/editor.html"
+    )
     return ctx.render(template, found=found, log=log, **_choices(found.kind))
 
 
