@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from deskhand.operations.doctor import examine
+from deskhand.operations.doctor import diagnose
 from tests.support.loopback import json_answer
 from tests.support.scripted import fails, says
 from tests.support.shop import booking_tool, order_tool
@@ -11,7 +11,7 @@ def findings(server, public_url):
     app = replace(server.app, settings=settings)
 
     async def collect():
-        return {each.subject: each async for each in examine(app)}
+        return {each.subject: each async for each in diagnose(app)}
 
     return server.run(collect())
 

@@ -54,5 +54,5 @@ async def sign_in(db: Database, given: Credentials, address: str, browser: str) 
     return await db.write(begin)
 
 
-def enter_demo(conn: sa.Connection, token: str, browser: str) -> str:
+def sign_in_to_demo(conn: sa.Connection, token: str, browser: str) -> str:
     return logins.create(conn, DEMO.find(conn, token).staff_id, browser)

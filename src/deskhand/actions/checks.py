@@ -16,7 +16,7 @@ import sqlalchemy as sa
 from deskhand.actions import approvals, ledger, triggers, verdicts
 from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import CallOrigin, ValidCall
-from deskhand.actions.grounding import ungrounded
+from deskhand.actions.grounding import find_ungrounded
 from deskhand.actions.ledger import Action
 from deskhand.actions.outcome_notices import is_action_subject
 from deskhand.actions.similarity import fingerprint
@@ -56,7 +56,7 @@ async def gather(db: Database, call: ValidCall, can_mail: bool) -> GatheredFacts
     if names := call.policy.safety.grounded:
         conversation = await db.read(store.load, call.conversation_id)
         entries, proven = await db.read(log.read_recent, conversation), conversation.contact.proven
-        names = await asyncio.to_thread(ungrounded, names, call.arguments, entries, proven)
+        names = await asyncio.to_thread(find_ungrounded, names, call.arguments, entries, proven)
     return GatheredFacts(can_mail, names)
 
 

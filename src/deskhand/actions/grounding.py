@@ -80,7 +80,7 @@ class TokenizedText:
         return {each for each in found if sum(map(str.isdigit, each)) in _PHONE_DIGITS}
 
 
-def ungrounded(
+def find_ungrounded(
     names: Sequence[str], arguments: JsonObject, log: Sequence[Entry], proven: ContactDetails
 ) -> list[str]:
     """Return those of the parameters that hold a value which nobody gave."""

@@ -70,7 +70,7 @@ def _canonical(value: Any) -> Any:
 
 
 def _loose(value: Any) -> Any:
-    """Also drop letter case, accents, punctuation, the order of lists, and notations of time."""
+    """Normalise a value further: drop case, accents, punctuation, order and time notation."""
     if isinstance(value, dict):
         return {name: _loose(item) for name, item in value.items() if item not in ("", [], {})}
     if isinstance(value, list):

@@ -21,13 +21,13 @@ async def list_audit(actor: Admin, app: App, window: Paging) -> Page[AuditEntry]
 
 @router.get("/staff", tags=["Staff"])
 async def list_staff(actor: Staff, app: App, window: Paging) -> Page[Member]:
-    """Those to whom a conversation can be assigned."""
+    """List the people to whom a conversation can be assigned."""
     return await app.db.read(staff.list_staff, actor.account_id, window)
 
 
 @router.post("/tokens", tags=["Tokens"], status_code=201, openapi_extra=request_body(NewToken))
 async def create_token(actor: Admin, app: App, body: Body) -> IssuedToken:
-    """The `token` is shown this once."""
+    """Create an API token. The `token` is shown this once."""
     return await app.db.write(tokens.issue_token, actor, validated(NewToken, body))
 
 

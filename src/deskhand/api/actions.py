@@ -58,6 +58,6 @@ async def get_action(actor: Staff, app: App, id: PathId) -> Write:
 
 @router.post("/actions/{id}", tags=["Actions"], openapi_extra=request_body(Finding))
 async def settle_action(actor: Staff, app: App, id: PathId, body: Body) -> Write:
-    """`resend` sends the stored request once more, under the same Idempotency-Key."""
+    """Settle an unknown outcome. `resend` sends it again under the same Idempotency-Key."""
     finding = validated(Finding, body)
     return await app.db.write(unknown_outcomes.settle, actor, id, finding)

@@ -70,9 +70,9 @@ async def get_approval(actor: Anyone, app: App, id: PathId) -> Approval:
 
 @router.post("/{id}", openapi_extra=request_body(Decision))
 async def decide_approval(actor: Anyone, app: App, id: PathId, body: Body) -> Approval:
-    """Operators decide staff approvals, and backends pass on a customer's.
+    """Approve or decline a request. Operators decide for staff, and backends for a customer.
 
-    409 once it is over, and while it cannot be sent. It then stays pending, and `detail` says why.
+    409 if it is over, or cannot be sent now. The latter stays pending, and `detail` says why.
     """
     decision, tool_for = validated(Decision, body), tool_finder(app)
     decided = await app.db.write(decisions.decide, tool_for, actor, id, decision)

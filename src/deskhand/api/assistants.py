@@ -70,7 +70,7 @@ async def get_assistant(actor: Staff, app: App, id: PathId, response: Response) 
 async def update_assistant(
     actor: Admin, app: App, id: PathId, body: Body, precondition: IfMatch, response: Response
 ) -> Assistant:
-    """Applies from the next turn. A null brings back a field's default."""
+    """Change an assistant from its next turn on. A null brings back a field's default."""
     await app.db.write(
         store.update_assistant, app.vault, app.models, actor, id, _writable(body), precondition
     )
@@ -87,7 +87,7 @@ async def restore_assistant(
     response: Response,
     keep_secrets: KeepSecrets = False,
 ) -> Assistant:
-    """Saves that version as the newest, with the model's key that it had."""
+    """Save that version as the newest, with the model's key that it had."""
     history = await app.db.read(read_history, app.vault, actor.account_id, "assistant", id)
     await restore(app, actor, history, version, precondition, keep_secrets=keep_secrets)
     return await _respond(app, actor, id, response)
@@ -95,5 +95,5 @@ async def restore_assistant(
 
 @router.delete("/{id}", status_code=204)
 async def delete_assistant(actor: Admin, app: App, id: PathId, precondition: IfMatch) -> None:
-    """Its conversations stay. One that goes on is handed to staff."""
+    """Delete an assistant. Its conversations stay, and one that goes on is handed to staff."""
     await app.db.write(store.delete_assistant, app.vault, actor, id, precondition)

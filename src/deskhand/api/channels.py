@@ -74,7 +74,7 @@ async def get_channel(actor: Staff, app: App, id: PathId, response: Response) ->
 async def update_channel(
     actor: Admin, app: App, id: PathId, body: Body, precondition: IfMatch, response: Response
 ) -> Channel:
-    """What `config` leaves out is kept, and a null brings back the default."""
+    """Change a channel. What `config` leaves out is kept, and a null restores the default."""
     found = await app.db.read(store.get_channel, app.vault, actor.account_id, id)
     # What was read can be sent back as it is.
     read_only = _to_view(actor, app, found).model_dump().keys() - ChannelFields.model_fields.keys()
@@ -86,11 +86,11 @@ async def update_channel(
 
 @router.post("/{id}/check")
 async def check_channel(actor: Admin, app: App, id: PathId, response: Response) -> Channel:
-    """Tries the credentials at the platform. `problem` is null if they work."""
+    """Try the credentials at the platform. `problem` is null if they work."""
     return _respond(actor, app, await recheck_channel(app, actor.account_id, id), response)
 
 
 @router.delete("/{id}", status_code=204)
 async def delete_channel(actor: Admin, app: App, id: PathId, precondition: IfMatch) -> None:
-    """Its conversations stay."""
+    """Delete a channel. Its conversations stay."""
     await app.db.write(manage.delete_channel, app.vault, actor, id, precondition)

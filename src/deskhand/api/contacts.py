@@ -17,7 +17,7 @@ router = APIRouter(prefix="/contacts", tags=["Contacts"])
 async def list_contacts(
     actor: Staff, app: App, window: Paging, q: Annotated[str | None, Query(max_length=255)] = None
 ) -> Page[StoredContact]:
-    """`q` is a whole identifier, e-mail address or phone number, proven or claimed."""
+    """List contacts. `q` is a whole identifier, e-mail or phone number, proven or claimed."""
     return await app.db.read(personal_data.list_contacts, actor.account_id, window, q)
 
 
@@ -28,11 +28,11 @@ async def get_contact(actor: Staff, app: App, id: PathId) -> StoredContact:
 
 @router.get("/{id}/export")
 async def export_contact(actor: Admin, app: App, id: PathId) -> JsonObject:
-    """All that is stored about them, staff's notes included."""
+    """Export all that is stored about a contact, staff's notes included."""
     return await app.db.read(personal_data.export_contact, actor.account_id, id)
 
 
 @router.delete("/{id}", status_code=204)
 async def erase_contact(actor: Admin, app: App, id: PathId) -> None:
-    """With their conversations, traces, files and search entries. It cannot be undone."""
+    """Erase a contact for good, with their conversations, traces, files and search entries."""
     await personal_data.erase_contact(app.db, actor, id)

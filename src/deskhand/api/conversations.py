@@ -78,7 +78,7 @@ def _with_usage(conn: sa.Connection, conversation: state.Conversation) -> Conver
 
 @router.post("", status_code=201, openapi_extra=request_body(NewConversation))
 async def create_conversation(actor: Backend, app: App, body: Body) -> Conversation:
-    """The same `identifier` is the same contact only when it is `verified`."""
+    """Start a conversation. One `identifier` is one contact only when it is `verified`."""
     new = validated(NewConversation, body)
     try:
         await app.db.read(get_assistant, app.vault, actor.account_id, new.assistant_id)
@@ -126,7 +126,7 @@ async def get_conversation(actor: Anyone, app: App, id: UUID) -> Conversation:
 
 @router.patch("/{id}", openapi_extra=request_body(ConversationChange))
 async def update_conversation(actor: Staff, app: App, id: UUID, body: Body) -> Conversation:
-    """When it gets a conversation back, the assistant answers what is unanswered."""
+    """Change owner, status or assignee. Handed back, the assistant answers what is open."""
     found = await app.db.read(store.find, actor, id)
     changed = await app.db.write(apply_change, found.id, validated(ConversationChange, body))
     return await app.db.read(_with_usage, changed)

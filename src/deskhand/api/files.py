@@ -18,7 +18,7 @@ _INLINE = {f"image/{name}" for name in _IMAGES} | {f"audio/{name}" for name in _
 @router.head("/{token}", include_in_schema=False)
 @router.get("/{token}", response_class=Response)
 async def get_file(app: App, token: str) -> Response:
-    """Needs no API token: the address cannot be guessed."""
+    """Download a file. This needs no API token, since the address cannot be guessed."""
     file = await app.db.read(load_file, token)
     media_type = file.content_type.partition(";")[0].strip().lower()
     inline = media_type in _INLINE

@@ -21,13 +21,13 @@ _READY_TIMEOUT_SECONDS = 3
 
 @router.get("/healthz")
 async def health() -> dict[str, str]:
-    """The process is alive."""
+    """Report that the process is alive."""
     return {"status": "ok"}
 
 
 @router.get("/readyz", responses={503: {"description": "Send this server nothing for now."}})
 async def readiness(app: App) -> Response:
-    """The database answers, and the server is not stopping."""
+    """Report whether the database answers and the server is not stopping."""
     with suppress(sa.exc.SQLAlchemyError, TimeoutError):
         async with asyncio.timeout(_READY_TIMEOUT_SECONDS):
             if not app.db.signals.closed and await app.db.read(_ping):

@@ -88,7 +88,7 @@ def _json_or_form() -> JsonObject:
 async def add_document(
     actor: Admin, app: App, submission: _Submission, response: Response
 ) -> Document:
-    """It is read in the background: `status` goes from `pending` to `ready` or `failed`."""
+    """Add a document. As it is read, `status` goes from `pending` to `ready` or `failed`."""
     return _respond(await manage.add_document(app.db, actor, *submission), response)
 
 
@@ -96,7 +96,7 @@ async def add_document(
 async def list_documents(
     actor: Staff, app: App, window: Paging, parent_id: _OptionalId = None
 ) -> Page[Document]:
-    """The pages of a sitemap are listed only with its id as `parent_id`."""
+    """List documents. A sitemap's pages are listed only with its id as `parent_id`."""
     page = await app.db.read(store.list_documents, actor.account_id, window, parent_id)
     return page.map(_to_view)
 
@@ -109,7 +109,7 @@ async def search_knowledge(
     limit: Annotated[int, Query(ge=1, le=100)] = 5,
     assistant_id: _OptionalId = None,
 ) -> Page[Passage]:
-    """The best first. With `assistant_id`, only what that assistant may use."""
+    """Find passages, the best first. With `assistant_id`, only those that it may use."""
     found = await app.knowledge.search(actor.account_id, q, limit=limit, assistant_id=assistant_id)
     return Page(found, None)
 
@@ -128,7 +128,7 @@ async def change_document(
     precondition: IfMatch,
     response: Response,
 ) -> Document:
-    """The old version stays searchable until the new one is ready, and if the new one fails."""
+    """Change a document. The old version stays searchable until a new one is ready."""
     changed = await manage.change_document(app.db, actor, id, *submission, precondition)
     return _respond(changed, response)
 
@@ -142,7 +142,7 @@ async def restore_document(
     precondition: IfMatch,
     response: Response,
 ) -> Document:
-    """Saves that version as the newest, with its text or file. A URL is fetched again."""
+    """Save that version as the newest, with its text or file. A URL is fetched again."""
     history = await app.db.read(read_history, app.vault, actor.account_id, "document", id)
     await restore(app, actor, history, version, precondition)
     return _respond(await app.db.read(store.get_document, actor.account_id, id), response)
@@ -150,7 +150,7 @@ async def restore_document(
 
 @router.post("/{id}/refresh", status_code=202)
 async def refresh_document(actor: Admin, app: App, id: PathId, response: Response) -> Document:
-    """Fetches a URL again, or gives a document that failed another try."""
+    """Fetch a URL again, or give a document that failed another try."""
     refreshed = await app.db.write(manage.refresh_document, actor.account_id, id)
     return _respond(refreshed, response)
 

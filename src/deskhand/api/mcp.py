@@ -24,7 +24,7 @@ router = APIRouter(prefix="/mcp", tags=["MCP"])
 
 @router.post("/discover", openapi_extra=request_body(McpServer))
 async def discover_mcp_tools(actor: Admin, app: App, body: Body) -> Page[Offer]:
-    """Lists a server's tools, and stores nothing."""
+    """List a server's tools, and store nothing."""
     server = validated(McpServer, body)
     return Page(await list_offers(app.db, app.vault, app.egress, actor.account_id, server), None)
 
@@ -39,7 +39,7 @@ async def add_mcp_tools(actor: Admin, app: App, body: Body) -> Page[AnyView]:
 
 @router.get("/tools/{id}/review")
 async def review_mcp_tool(actor: Admin, app: App, id: PathId) -> Review:
-    """Asks the server how it defines the tool now."""
+    """Ask the server how it defines the tool now."""
     return await review_tool(app.db, app.vault, app.egress, actor.account_id, id)
 
 
@@ -47,7 +47,7 @@ async def review_mcp_tool(actor: Admin, app: App, id: PathId) -> Review:
 async def accept_mcp_tool(
     actor: Admin, app: App, id: PathId, body: Body, response: Response
 ) -> AnyView:
-    """Replaces `description` and `parameters` with the server's."""
+    """Replace `description` and `parameters` with the server's."""
     digest = validated(Acceptance, body).digest
     await accept_change(app.db, app.vault, app.egress, actor, id, digest)
     return await tool_with_etag(app, actor, id, response)

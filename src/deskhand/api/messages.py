@@ -54,8 +54,11 @@ async def create_message(
     response: Response,
     wait: Annotated[float | None, Query(ge=0, le=MAX_WAIT_SECONDS)] = None,
 ) -> Stored | Page[Entry]:
-    """With `wait`, the answer holds the entries from this message on. It comes as soon as the
-    assistant has nothing left to do, or after that many seconds with what there is by then."""
+    """Add a message to the conversation.
+
+    With `wait`, the answer holds the entries from this message on. It comes as soon as the
+    assistant has nothing left to do, or after that many seconds with what there is by then.
+    """
     conversation = await app.db.read(store.find, actor, id)
     message = validated(NewMessage, body)
     actor.require("operator" if message.author == "staff" else "backend")
@@ -77,7 +80,7 @@ async def create_message(
 
 @router.post("/notes", status_code=201, openapi_extra=request_body(NewNote))
 async def create_note(actor: Staff, app: App, id: UUID, body: Body) -> Entry:
-    """For staff alone: neither the customer, the model nor a backend token sees it."""
+    """Add a note for staff. Neither the customer, the model nor a backend token sees it."""
     conversation = await app.db.read(store.find, actor, id)
     seq = await app.db.write(post_note, conversation.id, validated(NewNote, body), actor.name)
     (entry,) = await app.db.read(log.read, conversation.id, seq - 1, 1)
@@ -88,7 +91,7 @@ async def create_note(actor: Staff, app: App, id: UUID, body: Body) -> Entry:
 async def list_entries(
     actor: Anyone, app: App, id: UUID, after: Position = 0, cursor: Position = 0
 ) -> Page[Entry]:
-    """Pages of 200. `next` is the `after`, or `cursor`, of the following page."""
+    """List entries in pages of 200. `next` is the `after`, or `cursor`, of the next page."""
     conversation = await app.db.read(store.find, actor, id)
     return await app.db.read(_page, app, actor, conversation.id, max(after, cursor))
 
@@ -115,8 +118,11 @@ async def stream_events(
     after: Position = 0,
     last_event_id: Annotated[int | None, Header(ge=0, le=_MAX_SEQ)] = None,
 ) -> Response:
-    """Server-sent events. `entry` has the seq as its id. `delta` has `text`, a provisional piece of
-    a reply. The reply's entry replaces the pieces, or `discard` takes them back."""
+    """Follow the conversation as server-sent events.
+
+    `entry` has the seq as its id. `delta` has `text`, a provisional piece of a reply. The reply's
+    entry replaces the pieces, or `discard` takes them back.
+    """
     conversation = await app.db.read(store.find, actor, id)
     start = after if last_event_id is None else last_event_id
     return sse.respond(_events(app, actor, bearer_token(request), conversation.id, start))

@@ -103,12 +103,12 @@ def _build_router(
 
     @routes.post("/{id}/test", name=f"test_{family}")
     async def send_test(actor: Admin, app: App, id: PathId) -> Delivery:
-        """Sends the event `test` once, and answers with how that went."""
+        """Send the event `test` once, and answer with how that went."""
         return await outbox.send_test(app, await find(actor, app, id))
 
     @routes.get("/{id}/deliveries", name=f"list_{family}_deliveries")
     async def deliveries(actor: Admin, app: App, id: PathId, window: Paging) -> Page[Delivery]:
-        """One for each attempt, the newest first."""
+        """List the attempts at delivery, the newest first."""
         return await app.db.read(list_deliveries, (await find(actor, app, id)).id, window)
 
     @routes.post("/{id}/deliveries/{delivery_id}/resend", name=f"resend_{family}_delivery")

@@ -41,7 +41,7 @@ async def import_tools(
         list[str] | None, Query(description="A tool in which the file wins over your edits.")
     ] = None,
 ) -> ImportReport:
-    """The body is a Captain or Happ export, an OpenAPI file or cURL commands, up to 20 MB."""
+    """Import a Captain or Happ export, an OpenAPI file or cURL commands, up to 20 MB."""
     data = await read_body(request, MAX_FILE_BYTES)
     importer = Importer(app.db, app.vault, app.egress, app.settings.max_tools, actor)
     return await importer.run(
@@ -61,7 +61,7 @@ async def create_tool(actor: Admin, app: App, body: Body, response: Response) ->
 
 @router.get("")
 async def list_tools(actor: Staff, app: App, window: Paging) -> Page[AnyView]:
-    """Only admins get `auth_config`, `secret`, `headers` and `query_secrets`."""
+    """List tools. Only admins get `auth_config`, `secret`, `headers` and `query_secrets`."""
     page = await app.db.read(show_tools, app.vault, actor, window)
     waiting = await app.db.read(count_pending, actor.account_id)
     return page.map(lambda tool: _with_pending_warning(tool, waiting))
@@ -69,7 +69,7 @@ async def list_tools(actor: Staff, app: App, window: Paging) -> Page[AnyView]:
 
 @router.post("/test", openapi_extra=request_body(Probe))
 async def test_tool(actor: Admin, app: App, body: Body) -> ProbeReport:
-    """Really sends the request, also for a tool that changes something."""
+    """Test a tool. This really sends the request, also if the tool changes something."""
     return await probe_tool(app.db, app.vault, app.egress, actor.account_id, validated(Probe, body))
 
 
@@ -83,7 +83,7 @@ async def get_tool(actor: Staff, app: App, id: PathId, response: Response) -> An
 async def update_tool(
     actor: Admin, app: App, id: PathId, body: Body, precondition: IfMatch, response: Response
 ) -> AnyView:
-    """Each field that you name is replaced whole. Null resets it."""
+    """Change a tool. Each field that you name is replaced whole, and null resets it."""
     save = partial(manage.update_tool, app.db, app.vault, app.egress, actor, id, body, precondition)
     return await _save(app, actor, id, response, save)
 
@@ -98,7 +98,7 @@ async def restore_tool(
     response: Response,
     keep_secrets: KeepSecrets = False,
 ) -> AnyView:
-    """Saves that version as the newest, with the credentials that it had."""
+    """Save that version as the newest, with the credentials that it had."""
     history = await app.db.read(read_history, app.vault, actor.account_id, "tool", id)
     save = partial(restore, app, actor, history, version, precondition, keep_secrets=keep_secrets)
     return await _save(app, actor, id, response, save)

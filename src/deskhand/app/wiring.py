@@ -31,7 +31,7 @@ from deskhand.channels.messaging.intake import (
 )
 from deskhand.channels.messaging.supervisor import supervise_channels
 from deskhand.channels.widget.visitors import delete_expired_visitors
-from deskhand.console.shell.submissions import forget_old_submissions
+from deskhand.console.shell.submissions import delete_old_submissions
 from deskhand.conversations.events import EventRaised
 from deskhand.conversations.log import DeliveryDue
 from deskhand.conversations.ownership import CheckWithdrawal, HandoffAsked, RunEndTools, TurnDue
@@ -123,7 +123,7 @@ def periodic_tasks(app: Services) -> list[PeriodicTask]:
         lambda: app.db.write(delete_expired_visitors),
         lambda: app.db.write(delete_expired_links),
         lambda: app.db.write(delete_expired_logins),
-        lambda: app.db.write(forget_old_submissions),
+        lambda: app.db.write(delete_old_submissions),
         lambda: refresh_due_documents(app.db),
         app.knowledge.reindex_stale,
     ]

@@ -29,10 +29,10 @@ async def _chat(account_id: int | None, assistant_id: int | None, questions: lis
     from deskhand.app.wiring import open_services
     from deskhand.base.settings import load_settings
     from deskhand.cli.selection import select_account, select_assistant
-    from deskhand.cli.terminal_chat import TerminalChat, quieten_log, validate_questions
+    from deskhand.cli.terminal_chat import TerminalChat, configure_quiet_log, validate_questions
 
     settings = load_settings()
-    quieten_log(settings)
+    configure_quiet_log(settings)
     messages = validate_questions(questions)
     async with open_services(settings) as app:
         account_id = await app.db.read(select_account, account_id)

@@ -32,14 +32,14 @@ def demo(
 
 async def _demo(port: int | None, questions: list[str]) -> bool:
     from deskhand.cli.model_progress import prepare_embedder
-    from deskhand.cli.terminal_chat import TerminalChat, quieten_log, validate_questions
+    from deskhand.cli.terminal_chat import TerminalChat, configure_quiet_log, validate_questions
     from deskhand.demo import business
     from deskhand.demo.launcher import run_demo, wait_for_documents
 
     messages = validate_questions(questions)
     ports = [DEFAULT_PORT, 0] if port is None else [port]
     async with run_demo(DEFAULT_HOST, ports) as running:
-        quieten_log(running.app.settings)
+        configure_quiet_log(running.app.settings)
         if not messages:
             echo(business.INTRODUCTION, "bold")
             echo(

@@ -23,13 +23,13 @@ async def _examine() -> bool:
     from deskhand.app.wiring import open_services
     from deskhand.base.logs import configure_logging
     from deskhand.base.settings import load_settings
-    from deskhand.operations.doctor import examine
+    from deskhand.operations.doctor import diagnose
 
     configure_logging("error")  # the findings say it better
     healthy = True
     try:
         async with open_services(load_settings()) as app:
-            async for finding in examine(app):
+            async for finding in diagnose(app):
                 _show(finding.verdict, finding.subject, finding.text)
                 healthy &= finding.verdict != "failed"
     except CallerError as error:

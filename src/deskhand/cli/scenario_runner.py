@@ -16,7 +16,7 @@ from deskhand.base.settings import Settings, load_settings
 from deskhand.cli.model_progress import prepare_embedder, prepare_with_progress, warn_if_embedded
 from deskhand.cli.selection import select_account
 from deskhand.cli.terminal import echo, echo_note, safe_text, stderr, stdout
-from deskhand.cli.terminal_chat import quieten_log
+from deskhand.cli.terminal_chat import configure_quiet_log
 from deskhand.llm.embedding import Embedder, open_embedder
 from deskhand.llm.local.model import LocalModel
 from deskhand.llm.models import Models
@@ -52,7 +52,7 @@ class _Case:
 async def run_scenarios(options: RunOptions) -> bool:
     """Play the scenarios and print the results. Return whether all passed."""
     settings = load_settings()
-    quieten_log(settings)
+    configure_quiet_log(settings)
     files = _with_tags(find_scenarios(options.paths), options.tags)
     names: Sequence[str | None] = list(dict.fromkeys(options.models)) or [None]
     scores: list[ModelScore] = []

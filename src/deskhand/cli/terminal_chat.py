@@ -219,7 +219,7 @@ def _one_line(text: str) -> str:
     return " ".join(text.splitlines())
 
 
-def quieten_log(settings: Settings) -> None:
+def configure_quiet_log(settings: Settings) -> None:
     """Log only errors, unless a level was set. The transcript already tells the rest."""
     configure_logging(settings.log_level if "log_level" in settings.model_fields_set else "error")
 

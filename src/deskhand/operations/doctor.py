@@ -43,7 +43,7 @@ class Diagnosis:
     text: str  # says how to fix a problem
 
 
-async def examine(app: Services) -> AsyncIterator[Diagnosis]:
+async def diagnose(app: Services) -> AsyncIterator[Diagnosis]:
     """Check the database, models, embedder, public URL, tools and channels, one by one."""
     yield await _check_database(app)
     yield await _check_model(app, "Model", ModelChoice())

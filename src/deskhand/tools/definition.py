@@ -34,7 +34,7 @@ def _upper_case(value: Any) -> Any:
 
 
 def _as_text(value: Any) -> Any:
-    """A PIN or an API version is often written without quotes."""
+    """Turn a number into text, since a PIN or API version is often written without quotes."""
     return "" if value is None else str(value) if type(value) is int else value
 
 

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from playwright.sync_api import expect
 
 from deskhand.accounts.tables import logins
-from deskhand.console.shell.submissions import forget_old_submissions, submissions
+from deskhand.console.shell.submissions import delete_old_submissions, submissions
 from tests.support.access import backdate, secret_in
 from tests.support.console import Console, login_of, lose_the_next_answer, save, watched_page
 from tests.support.server import PASSWORD, eventually
@@ -37,7 +37,7 @@ def test_a_repeat_gets_the_first_answer_whose_secret_is_not_stored_in_clear(serv
         assert secret_in(colleague.submit("/tokens", TOKEN, id="one")) != secret
 
     backdate(server, submissions.c.created_at, timedelta(hours=25))
-    server.run(server.app.db.write(forget_old_submissions))
+    server.run(server.app.db.write(delete_old_submissions))
     assert stored(server) == []
 
 

@@ -19,7 +19,7 @@ from deskhand.channels.twilio_voice.incoming import (
     parse_frame,
 )
 from deskhand.channels.twilio_voice.playback import Cut, Speaker, find_cuts, record_cuts
-from deskhand.channels.twilio_voice.speech import aloud, speakable, speakable_markdown
+from deskhand.channels.twilio_voice.speech import speakable, speakable_markdown, verbatim
 from deskhand.conversations import feed, log
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Entry, Message, Note, OwnerChange, ToolCall
@@ -141,7 +141,7 @@ class CallRelay:
         if message.step:
             await self._speaker.finish_reply(message.text, seq)
         elif message.approval_id:
-            await self._speaker.say(aloud(message.text), seq)
+            await self._speaker.say(verbatim(message.text), seq)
             await self._speaker.say(speakable(self._phrasebook.say("call_keys")))
         elif message.notice:
             await self._speaker.say(speakable(f"{self._phrasebook.say('notice_label')}:"))

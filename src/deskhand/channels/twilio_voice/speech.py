@@ -23,7 +23,7 @@ _AMBIGUOUS = regex.compile(
 )
 
 
-def aloud(text: str) -> str:
+def verbatim(text: str) -> str:
     """Prepare a text to be spoken with nothing left out. The end of a line becomes a pause."""
     text = regex.sub(r"<(?=[/!?a-zA-Z])", "< ", text)  # a voice would obey it as SSML
     text = regex.sub(r"(?<=[^\s.,;:!?])[^\S\n]*\n(?=\s*\S)", ". ", text)
@@ -32,7 +32,7 @@ def aloud(text: str) -> str:
 
 def speakable(text: str) -> str:
     """Return a person's or the server's text without emoji, and with addresses as one says them."""
-    return aloud(_EMOJI.sub("", _ADDRESS.sub(_spoken_address, text)))
+    return verbatim(_EMOJI.sub("", _ADDRESS.sub(_spoken_address, text)))
 
 
 def _spoken_address(address: regex.Match[str]) -> str:

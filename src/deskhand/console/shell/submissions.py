@@ -130,5 +130,5 @@ def _finish(conn: sa.Connection, key: str, answer: bytes | None) -> None:
         conn.execute(submissions.update().filter_by(key=key).values(answer=answer.decode()))
 
 
-def forget_old_submissions(conn: sa.Connection) -> None:
+def delete_old_submissions(conn: sa.Connection) -> None:
     conn.execute(submissions.delete().where(submissions.c.created_at < clock.now() - _KEPT))

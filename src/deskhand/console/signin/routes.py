@@ -9,7 +9,7 @@ from deskhand.accounts import logins
 from deskhand.accounts.invitations import NewMember, accept_invitation, find_invitation
 from deskhand.accounts.links import SETUP
 from deskhand.accounts.passwords import NewPassword, email_to_reset, reset_by_link
-from deskhand.accounts.signin import Credentials, enter_demo, sign_in
+from deskhand.accounts.signin import Credentials, sign_in, sign_in_to_demo
 from deskhand.accounts.signup import NewAccount, complete_setup
 from deskhand.accounts.store import has_accounts
 from deskhand.base.pagination import PageRequest
@@ -104,7 +104,7 @@ async def reset(ctx: Guest, token: str) -> Response:
 
 @router.get("/demo/{token}")
 async def open_demo(ctx: Guest, token: str, next: str = "") -> Response:
-    login = await ctx.db.write(enter_demo, token, _user_agent(ctx))
+    login = await ctx.db.write(sign_in_to_demo, token, _user_agent(ctx))
     # The demo began to fetch its models at its start, when nobody was here to see it fail.
     if model := ctx.app.models.local:
         watch_model(ctx, model)

@@ -151,7 +151,7 @@ class _OutputNode(output.OutputNode):
     def __init__(self, token: Token, expression: Expression) -> None:
         super().__init__(token, expression)
         paths = (each for each in expression.children() if isinstance(each, Path))
-        self._variable = undisguise(next(paths, expression).token.value)
+        self._variable = original_name(next(paths, expression).token.value)
 
     def render_to_output(self, context: RenderContext, buffer: TextIO) -> int:
         return _put(buffer, Output(self.expression.evaluate(context), self._variable))
@@ -167,7 +167,7 @@ class _CycleNode(cycle_tag.CycleNode):
         if index >= len(self.args):
             return 0
         chosen = self.args[index]
-        return _put(buffer, Output(chosen.evaluate(context), undisguise(chosen.token.value)))
+        return _put(buffer, Output(chosen.evaluate(context), original_name(chosen.token.value)))
 
 
 class _IfChangedNode(ifchanged_tag.IfChangedNode):
@@ -227,7 +227,7 @@ def _disguise_keywords(tokens: Iterator[Token]) -> Iterator[Token]:
             yield token
 
 
-def undisguise(name: str) -> str:
+def original_name(name: str) -> str:
     return _ORIGINALS.get(name, name)
 
 

@@ -28,7 +28,7 @@ from deskhand.tools.templates.engine import (
     BoundedRange,
     NilAsBlank,
     StepCounter,
-    undisguise,
+    original_name,
 )
 from deskhand.tools.templates.errors import invalid_at
 from deskhand.tools.templates.pieces import Written
@@ -132,7 +132,7 @@ class _TreeVisitor:
             for expression in walk_expressions(root):
                 self._expression(expression, loop_names)
         if isinstance(node, AssignNode | CaptureNode):
-            node.name = Identifier(undisguise(node.name), token=node.token)
+            node.name = Identifier(original_name(node.name), token=node.token)
         if isinstance(node, CaptureNode):
             # Capturing a line break is the only way to name one, and the library would drop it.
             node.block.blank = False
@@ -146,13 +146,13 @@ class _TreeVisitor:
     def _expression(self, expression: Expression, loop_names: frozenset[str]) -> None:
         if isinstance(expression, Path):
             expression.path = [
-                undisguise(part) if isinstance(part, str) else part for part in expression.path
+                original_name(part) if isinstance(part, str) else part for part in expression.path
             ]
             name = expression.head()
             if isinstance(name, str) and name not in loop_names and name not in self.shadowed:
                 self.read.setdefault(name, expression.token.start_index)
         elif isinstance(expression, LoopExpression):
-            expression.identifier = undisguise(expression.identifier)
+            expression.identifier = original_name(expression.identifier)
         elif isinstance(expression, EqExpression | NeExpression):
             if isinstance(expression.right, Blank):
                 expression.left = NilAsBlank(expression.left)
