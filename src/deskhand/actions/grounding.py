@@ -19,9 +19,9 @@ from deskhand.conversations.entries import Entry, Message, ToolCall, ToolResult
 
 # An e-mail address, or a word with all that is joined to it, as in SN-48213, 20:00 and 12.50.
 _TOKEN = re.compile(
-    r"[\w.+-]{1,64}+@[\w-]++(?:\.[\w-]++)++"
+    r"[\w.+-]{1,64}+@[\w-]++(?>(?:\.[\w-]++)+)"
     r"|[\u3040-\u30ff\u4e00-\u9fff]"  # these scripts put no space around a number
-    r"|(?:[^\W\u3040-\u30ff\u4e00-\u9fff]|(?<=\w)[-/](?=\w)|(?<=\d)[:.,](?=\d))++"
+    r"|(?>(?:[^\W\u3040-\u30ff\u4e00-\u9fff]|(?<=\w)[-/](?=\w)|(?<=\d)[:.,](?=\d))+)"
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d{1,2})?", re.ASCII)
 _LONG_ENOUGH_TO_JOIN = 7  # like a phone number. "2, 4 pm" must not ground 24.
@@ -46,9 +46,8 @@ class TokenizedText:
         wanted = _tokens(text)
         if not wanted or (text.startswith("-") and text not in self._text):
             return not text.strip()
-        if f" {' '.join(wanted)} " in self._spaced or self._has_run(
-            "".join(map(_without_dashes, wanted))
-        ):
+        joined = "".join(map(_without_dashes, wanted))
+        if f" {' '.join(wanted)} " in self._spaced or self._has_run(joined):
             return True
         return bool(_PHONE.fullmatch(text)) and any(_same_phone(text, p) for p in self._phones)
 

@@ -22,7 +22,7 @@ EXPORT_FORMATS = ("captain", "happ")  # these have real credentials, and say whi
 _WRAPPERS = ("payload", "data", "items", "custom_tool")
 _HAPP_KEYS = {"apiCallUrl", "assistantId", "httpMethod", "webhookSecret"}
 _FENCE = re.compile(r"(\s*)```\w*")
-_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)')
+_STRING_OR_COMMENT = re.compile(r'("(?>(?:[^"\\\n]++|\\.)*)"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)')
 _ORIGIN = re.compile(r"^https?://[^/?#]*", re.IGNORECASE)
 
 

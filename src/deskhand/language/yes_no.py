@@ -74,7 +74,9 @@ def plain_answer(text: str, *names: str, repeat: bool = False) -> bool | None:
 def only_agrees(text: str, *names: str) -> bool:
     """Return whether a message is no more than a yes, thanks or praise."""
     words = _normalize(text)
-    polite = len(words) <= _MAX_LENGTH and re.fullmatch(rf"(?:(?:{_POLITE}|{_PRAISE}) )++", words)
+    polite = len(words) <= _MAX_LENGTH and re.fullmatch(
+        rf"(?>(?:(?:{_POLITE}|{_PRAISE}) )+)", words
+    )
     return bool(polite or plain_answer(text, *names))
 
 
@@ -95,5 +97,6 @@ def _normalize(text: str) -> str:
 
 def _says_only(words: str, answer: str, *, before: str, after: str) -> bool:
     # No going back over phrases that overlap, which would take exponential time.
-    pattern = rf"(?:(?:{_POLITE}|{before}) )*?(?:{answer}) (?:(?:{answer}|{_POLITE}|{after}) )*+"
+    rest = rf"(?>(?:(?:{answer}|{_POLITE}|{after}) )*)"
+    pattern = rf"(?:(?:{_POLITE}|{before}) )*?(?:{answer}) {rest}"
     return bool(re.fullmatch(pattern, words))

@@ -21,7 +21,7 @@ from deskhand.conversations.store import list_conversations
 router = APIRouter()
 
 # No dots before the query, with which a path could climb out of the console.
-_OWN_PAGE = re.compile(rf"{ROOT}(/(?:[\w-]+/?)*+(?:\?[!-~]*)?)", re.ASCII)
+_OWN_PAGE = re.compile(rf"{ROOT}(/(?>(?:[\w-]+/?)*)(?:\?[!-~]*)?)", re.ASCII)
 
 
 @router.get("/")

@@ -48,7 +48,7 @@ _PLAIN_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 # Postman's {{id}}, and the ISSUE_NUMBER of many docs.
 _VARIABLE = re.compile(r"\{\{\s*([\w-]+)\s*\}\}|(?<=/)([A-Z]+(?:_[A-Z]+)+)(?=/|$)")
 _ENCODED_BRACKET = re.compile(r"%(7[BD]|3[CE])", re.IGNORECASE)
-_UNQUOTED_VARIABLE = re.compile(r'"(?:[^"\\]|\\.)*+"?|(\$\{?\w+\}?|\{\{\w+\}\}|<[\w -]+>)')
+_UNQUOTED_VARIABLE = re.compile(r'"(?>(?:[^"\\]|\\.)*)"?|(\$\{?\w+\}?|\{\{\w+\}\}|<[\w -]+>)')
 _PROTOCOL_FIELDS = ("jsonrpc", "query", "format", "output", "alt", "version", "api-version")
 
 

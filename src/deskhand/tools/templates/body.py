@@ -50,8 +50,8 @@ _WHOLE_ESCAPE = re.compile(r"\\[^u]|\\u.{4}", re.DOTALL)
 # In a skeleton, NUL stands for a value.
 _SCALAR = r"(?:\x00|-?(?:0|[1-9]\d*+)(?:\.\d++)?(?:[eE][+-]?\d++)?|true|false|null)"
 _ONE_SCALAR = re.compile(_SCALAR)
-_SCALARS = re.compile(rf",?\s*+{_SCALAR}(?:\s*+,\s*+{_SCALAR})*+\s*+,?")
-_TOKENS = re.compile(rf'(?:[\s{{}}\[\],:]|{_SCALAR}|"(?:[^"\\]|\\.)*+")*+')
+_SCALARS = re.compile(rf",?\s*+{_SCALAR}(?>(?:\s*+,\s*+{_SCALAR})*)\s*+,?")
+_TOKENS = re.compile(rf'(?>(?:[\s{{}}\[\],:]|{_SCALAR}|"(?>(?:[^"\\]|\\.)*)")*)')
 _COMMA = re.compile(r'"\s*,\s*"')  # between two strings
 _NUMBER_CHARS = frozenset("0123456789+-.eE")
 _SYNTAX = frozenset('{}[]"')
