@@ -5,11 +5,8 @@ import json
 import threading
 import time
 from concurrent.futures import Future
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import httpx2
 from argon2 import PasswordHasher
@@ -20,10 +17,8 @@ from deskhand.accounts.signup import NewAccount, insert_account
 from deskhand.accounts.tokens import NewToken, issue_token
 from deskhand.app.server import create_site, run_server
 from deskhand.app.wiring import open_services
-from deskhand.base.installation import DATABASE_FILE
-from deskhand.base.migrations.upgrade import upgrade
+from deskhand.base.installation import DATABASE_FILE, empty_database
 from deskhand.base.settings import Settings
-from deskhand.base.sqlite import SqliteDatabase
 
 PASSWORD = "correct horse battery"
 _QUICK_HASH = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1).hash(PASSWORD)
@@ -121,16 +116,6 @@ def server_sent_events(response):
             fields = {}
 
 
-@cache
-def _migrated():
-    """Return an empty, migrated database. Migrating takes longer than most tests do."""
-    with TemporaryDirectory() as folder:
-        file = Path(folder) / DATABASE_FILE
-        with closing(SqliteDatabase(file)) as db:
-            upgrade(db.engine)
-        return file.read_bytes()
-
-
 _IDLE_SITES = []
 
 
@@ -158,7 +143,7 @@ class Server:
         file = self.settings.data_dir / DATABASE_FILE
         if not (self.settings.database_url or file.exists()):
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(_migrated())
+            file.write_bytes(empty_database())
         self.start()
         self.account_id, self.admin = self.add_account("admin@example.com")
         return self

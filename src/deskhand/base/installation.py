@@ -3,8 +3,10 @@
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
@@ -59,6 +61,15 @@ def open_installation(settings: Settings, *, existing_only: bool = False) -> tup
     except sa.exc.DatabaseError as error:
         cause = f"{folder / DATABASE_FILE} cannot be opened: {error.orig}."
     raise Invalid(cause, field="DESKHAND_DATA_DIR")
+
+
+@cache
+def empty_database() -> bytes:
+    """Return an empty SQLite file of the newest schema. Copying it is quicker than migrating."""
+    with TemporaryDirectory() as folder:
+        with closing(SqliteDatabase(file := Path(folder, DATABASE_FILE))) as db:
+            upgrade(db.engine)
+        return file.read_bytes()
 
 
 def _open_postgres(settings: Settings, url: str, existing_only: bool) -> tuple[Database, Vault]:

@@ -1,6 +1,7 @@
 """The sandbox in which scenarios run: a scratch database with an account's assistants and tools.
 
-Runs therefore cannot touch the inbox, the statistics, a budget or a tool's circuit breaker.
+Runs cannot touch the inbox, the statistics, an assistant's budget or a tool's circuit breaker.
+Their tokens do count toward DESKHAND_ACCOUNT_DAILY_TOKENS.
 """
 
 import asyncio
@@ -17,7 +18,12 @@ from deskhand.assistants.store import FIRST_ACCOUNT, Assistant, list_assistants
 from deskhand.assistants.tables import assistants
 from deskhand.base.errors import Invalid
 from deskhand.base.files import files
-from deskhand.base.installation import fingerprint_key, open_installation
+from deskhand.base.installation import (
+    DATABASE_FILE,
+    empty_database,
+    fingerprint_key,
+    open_installation,
+)
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import PageRequest
 from deskhand.conversations.tables import contacts
@@ -74,6 +80,7 @@ async def open_sandbox(
     with TemporaryDirectory(prefix="deskhand-scenarios-") as folder:
         own = {"data_dir": Path(folder), "database_url": None, "smtp_url": None}
         settings = real.settings.model_copy(update=own)
+        await asyncio.to_thread(lambda: Path(folder, DATABASE_FILE).write_bytes(empty_database()))
         db, _ = await asyncio.to_thread(open_installation, settings)
         with closing(db):
             await db.write(_insert_rows, rows)
@@ -91,7 +98,7 @@ async def load_setup(app: Services, account_id: int) -> AccountSetup:
 
 
 def _read_rows(conn: sa.Connection, account_id: int) -> _Rows:
-    first = FIRST_ACCOUNT.scalar_subquery()  # the only one with any model
+    first = FIRST_ACCOUNT.scalar_subquery()  # or this account would get the first's privileges
     # A conversation holds on to an image that it was sent, so those rows come along, empty.
     images = sa.select(documents.c.live_image_token).filter_by(account_id=account_id)
     empty = sa.literal(b"", sa.LargeBinary).label("content")
