@@ -47,7 +47,7 @@ class GatheredFacts:
 async def gather(db: Database, call: ValidCall, can_mail: bool) -> GatheredFacts:
     """Collect the facts that take I/O or time, each for the origins whose checks read it.
 
-    Any other origin gets a fact's default. So does `review_queue.find_obstacle`.
+    Other origins get the defaults. `review_queue.find_obstacle` also runs the checks with them.
     """
     if call.origin == "trigger":
         return GatheredFacts(supplied=await db.read(triggers.build_arguments, call))
@@ -64,7 +64,7 @@ async def gather(db: Database, call: ValidCall, can_mail: bool) -> GatheredFacts
 class Facts:
     """All that a check may ask about one call. Each property is read on first use.
 
-    It is valid for one transaction. For a write, that has locked the conversation and its person.
+    It is valid for one transaction. A write's transaction locks the conversation and its person.
     """
 
     conn: sa.Connection

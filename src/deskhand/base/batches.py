@@ -1,8 +1,8 @@
 """Runs database work in threads, in batches.
 
 Python runs one thread at a time, and SQLite lets the others run at every row. Those switches cost
-more than a short query. So one thread takes whatever is waiting, and the event loop waits for that
-moment. When a batch stalls, the loop goes on and another thread takes the rest.
+more than a short query. So one thread takes whatever is waiting, and the event loop blocks briefly
+meanwhile. When a batch stalls, the loop goes on and another thread takes the rest.
 """
 
 import asyncio

@@ -21,7 +21,7 @@ class Vault:
     """Encrypts and decrypts stored secrets with the installation's key."""
 
     def __init__(self, secret_key: str) -> None:
-        # People choose weak keys, so guessing one is made slow. Stored data depends on each figure.
+        # Argon2 slows the guessing of a weak key. With other parameters, stored secrets are lost.
         key = hash_secret_raw(
             secret_key.encode(),
             salt=b"deskhand vault v1",

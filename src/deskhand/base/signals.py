@@ -1,4 +1,4 @@
-"""Publish and subscribe for hints of a change. The database is the truth: a lost hint delays."""
+"""Publish and subscribe for change hints. A lost one only delays a reader of the database."""
 
 import asyncio
 from collections import deque

@@ -63,7 +63,7 @@ def init(
         print(json.dumps({"account_id": account_id, "token": token}))
         return
     echo(f"Added account {account_id}, {new.account}, with the admin {new.email}.")
-    echo(f"Its data is in {settings.data_dir}.\n")
+    echo(f"Its data is in {'PostgreSQL' if settings.database_url else settings.data_dir}.\n")
     echo(f"Admin token, shown only now: {token}\n", "bold")
     echo(_NEXT)
 

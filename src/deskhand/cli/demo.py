@@ -50,7 +50,7 @@ async def _demo(port: int | None, questions: list[str]) -> bool:
                 echo_note(
                     "The console and the shop work now. Answers follow once the model is ready."
                 )
-                # Begun now, so that the widget can tell of it. It goes on when nobody waits.
+                # Start loading, so that the widget can say so. The timeout does not stop it.
                 with suppress(TimeoutError, UpstreamError):
                     await asyncio.wait_for(model.prepare(), _HEAD_START_SECONDS)
         if await prepare_embedder(running.app.knowledge.index.embedder):

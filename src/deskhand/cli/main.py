@@ -1,4 +1,4 @@
-"""The `deskhand` command: its table of commands, and the one place where errors are shown."""
+"""The `deskhand` command: its table of commands, and the handler of uncaught errors."""
 
 import io
 import sys

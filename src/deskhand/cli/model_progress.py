@@ -24,7 +24,7 @@ def warn_if_embedded(model: LocalModel) -> None:
 
 
 async def prepare_with_progress(model: LocalModel | Embedder, noun: str = "model") -> None:
-    """Load a model, with a bar on a terminal and elsewhere a line for every tenth."""
+    """Load a model. Show a progress bar on a terminal, and elsewhere a line every 10%."""
     lines = _ProgressLines(noun)
     bar = bars.Progress(
         bars.BarColumn(),

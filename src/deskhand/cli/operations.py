@@ -14,7 +14,7 @@ _STYLES = {"ok": "green", "warning": "yellow", "failed": "bold red"}
 
 
 def doctor() -> None:
-    """Check the database, model, embedder, public URL and tools, and say how to mend each."""
+    """Check the database, model, embedder, public URL, tools and channels, and suggest fixes."""
     if not run(_examine()):
         raise typer.Exit(1)
 

@@ -94,7 +94,7 @@ def merge(
         merged["enabled"] = theirs["enabled"]
     new = None
     if not _loses_a_rule(old, theirs, merged, last_import):
-        # Such a parameter stays, so that a later file that renames it is noticed too.
+        # Keep a bound or grounded parameter that the file lacks, to notice a later rename.
         ruled = [*merged["bound"], *merged["grounded"]]
         had, has = ours["parameters"], merged["parameters"]
         dropped = {name: had[name] for name in ruled if name in had and name not in has}
@@ -267,7 +267,7 @@ def _base_value(
     if not _is_secret(key) or key not in last_import:
         return last_import.get(key)
     if _is_a_sample(key, own, incoming):
-        return _UNKNOWN  # a key that was replaced could not be got back
+        return _UNKNOWN  # a sample must never replace the real key
     return own if own is not None and _fingerprint(key, own) == last_import[key] else _UNKNOWN
 
 

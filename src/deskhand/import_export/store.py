@@ -36,7 +36,7 @@ def unedited_tools(conn: sa.Connection, account_id: int) -> dict[int, Provenance
     imported = conn.execute(log.filter_by(actor=IMPORT_ACTOR))
     events = Counter((details.get("tool_id"), event) for event, details in imported)
     versioned = sa.select(versions.c.subject_id).filter_by(account_id=account_id, kind="tool")
-    recent = set(conn.scalars(versioned))  # an import of these would have left a record
+    recent = set(conn.scalars(versioned))  # saved since imports began to leave records
     found: dict[int, Provenance] = {}
     for id, revision in revisions:
         updates = events[id, "tool.updated"]

@@ -2,7 +2,7 @@
 
 It stands in for a local model that has no tool calling. Code and the embedder decide nearly
 everything, and the LLM gets two short questions (`prompts`). Only `app.wiring` imports the package.
-What the server did reaches it as typed facts (`llm.interface`), so it matches none of its wording.
+It learns what the server did from typed facts (`llm.interface`), not from the server's wording.
 
 The package is frozen. Rules tuned on more businesses did not carry over to new ones, so add no
 rules of language, and check with `benchmarks/keyless` that a change leaves the replies as they are.

@@ -57,7 +57,7 @@ class KnowledgeBase:
         return await self._db.read(_load_image, hits[0]) if hits else None
 
     async def reindex_stale(self) -> None:
-        """Index again what another embedder indexed. Until then, only keywords find it."""
+        """Re-index the documents that were indexed with another embedder or `terms.VERSION`."""
         if await self._db.read(self._stale_documents):
             # Two servers would take a long document away from each other, for ever.
             await self._db.run_exclusively("reindex", self._reindex)

@@ -27,7 +27,7 @@ documents = table(
     sa.Column("status", sa.Text, nullable=False, default="pending"),
     sa.Column("progress", sa.Float, nullable=False, default=0),
     sa.Column("error", sa.Text),
-    sa.Column("starts", sa.Integer, nullable=False, default=0),  # of the ingest of this revision
+    sa.Column("starts", sa.Integer, nullable=False, default=0),  # ingest runs since any progress
     # The revision that searches see. It stays while a newer one is pending or has failed.
     sa.Column("live_digest", sa.Text),  # empty for a sitemap, whose pages hold the content
     sa.Column("live_url", sa.Text),

@@ -118,7 +118,7 @@ class Usage:
 class ModelReply:
     text: str = ""
     calls: tuple[ModelCall, ...] = ()
-    # Whatever the provider wants back unchanged, such as thought signatures. Stored, never read.
+    # What the model wants back unchanged, such as thought signatures. The turn only stores it.
     opaque: JsonObject | None = None
     usage: Usage = field(default_factory=Usage)
     confirm_writes: bool = False  # the model is too weak to write without asking the customer

@@ -88,7 +88,7 @@ class Models:
         return self._default if location is None else self._model_at(location)
 
     def _is_forbidden(self, choice: ModelChoice) -> bool:
-        """Return whether an account but the first chose a model that the server pays for."""
+        """Return whether a later account chose a non-default model that the server pays for."""
         own_names = ("", self._settings.model, self._default.name)
         other = (choice.model or "").strip() not in own_names
         return other and choice.costs_the_server and not choice.by_first_account

@@ -1,1 +1,1 @@
-"""Administration across features. Each module is one job, such as `backup` or `retention`."""
+"""Administration across features. Each module stands alone, such as `backup` or `retention`."""

@@ -45,9 +45,8 @@ def rotate_key(settings: Settings, new_key: str | None) -> Path | None:
         raise Invalid("Set this to the new key, a long random text.", field=NEW_KEY)
     if new_key and len(new_key) < MIN_KEY_LENGTH:
         raise Invalid(f"Use at least {MIN_KEY_LENGTH} characters.", field=NEW_KEY)
-    open_installation(settings, existing_only=True)[
-        0
-    ].close()  # a mistyped place must not "succeed"
+    # Fail if there is no installation, or the open below would create an empty one.
+    open_installation(settings, existing_only=True)[0].close()
     with ExitStack() as stack:
         if not settings.database_url:
             stack.enter_context(single_server_lock(settings))

@@ -51,7 +51,7 @@ def list_contacts(
 ) -> Page[StoredContact]:
     query = _CONTACTS.filter_by(account_id=account_id)
     if detail:
-        # Both sides by the database: SQLite leaves an Ö as it is.
+        # Lower-case both sides in SQL, since SQLite, unlike Python, leaves Ö alone.
         wanted = sa.func.lower(detail.strip())
         query = query.where(sa.or_(*(sa.func.lower(each) == wanted for each in _DETAILS)))
     page = fetch_page(conn, query, contacts.c.id, window)
@@ -87,7 +87,7 @@ def _visits(conn: sa.Connection, account_id: int, contact: StoredContact) -> dic
     claimed = ContactDetails(
         contact.claimed_identifier, contact.claimed_email, contact.claimed_phone
     )
-    # What a signed-in person claims beside the proof may be anybody's.
+    # Ignore a signed-in contact's claimed details: they could match someone else's visits.
     return list_visits(
         conn,
         account_id,

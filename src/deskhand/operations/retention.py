@@ -57,7 +57,7 @@ def _erase_conversations(conn: sa.Connection, account_id: int, before: datetime)
 
 
 def _erase_orphaned_contacts(conn: sa.Connection, account_id: int, before: datetime) -> bool:
-    """Erase contacts who have no conversation, since their thread passed to another."""
+    """Erase old contacts without a conversation, as when theirs was moved to another contact."""
     return _erase_contacts_without_conversations(
         conn, contacts.c.account_id == account_id, contacts.c.created_at < before
     )

@@ -57,7 +57,7 @@ class MockBackend:
     zone: tzinfo
     sent: list[ObservedCall] = field(default_factory=list)
     egresses: dict[str | None, "_MockEgress"] = field(default_factory=dict)  # by Idempotency-Key
-    played_back: list[ExpectedCall] = field(default_factory=list)  # those still to come
+    played_back: list[ExpectedCall] = field(default_factory=list)  # recorded, not yet made
     _uses: Counter[int] = field(default_factory=Counter)
 
     def stand_in(self, stored: StoredTool, real: Tool) -> Tool:

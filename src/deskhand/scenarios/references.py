@@ -76,7 +76,7 @@ def _reference(meant: NameEntry, everyone: list[NameEntry]) -> JsonObject:
 def _renamed(references: JsonObject, known: dict[str, NameEntry]) -> dict[str, str]:
     """Return the new name for each old one that has to change.
 
-    What was deleted gives way to a namesake, or else to the one like it that was made since.
+    A deleted one is replaced by one of its name, or by the only newer one of equal content.
     """
     by_id = {each.id: each for each in known.values()}
     meant = {old: by_id.get(reference["id"]) for old, reference in references.items()}

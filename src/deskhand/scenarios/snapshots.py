@@ -46,7 +46,7 @@ from deskhand.tools.http.response import build_result
 from deskhand.tools.interface import CallContext, Result
 from deskhand.tools.templates import RenderError
 
-_NOT_SECRET = ("auth_config.name", "auth_config.location")  # which shows them in clear
+_NOT_SECRET = ("auth_config.name", "auth_config.location")  # they say where the key goes
 _RANDOM = re.compile(
     r"(?<![A-Za-z0-9])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{16,}"
     r"|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
@@ -152,7 +152,7 @@ class CallSnapshots:
     def take(
         self, tool: ReadyTool, arguments: JsonObject, answer: CannedAnswer | None
     ) -> ExpectedCall:
-        """Return a call with its snapshot. Without an answer, that ends with the request."""
+        """Return a call with its request and, if there is a canned answer, its result."""
         definition = tool.definition
         tool = _with_fixed_time(tool, self.now or _FIXED_TIME)
         bound = {name: bound_value(v, self.conversation) for name, v in definition.bound.items()}

@@ -73,7 +73,7 @@ def loosened_fields(old: ToolDefinition, new: ToolDefinition) -> list[str]:
 def changes_request(old: ReadyTool, new: ReadyTool) -> bool:
     """Return whether arguments that fitted `old` could now make another request, or none.
 
-    A new credential makes no other request: replacing a key must not cost customers their place.
+    A changed credential does not count, so that waiting approvals survive a new key.
     """
     before, after = old.compiled, new.compiled
     required = set(after.schema.get("required", ())) - set(before.schema.get("required", ()))

@@ -20,7 +20,7 @@ def truncate_text(text: str, budget: int) -> str:
 
 
 def truncate_json(value: Any, budget: int) -> str:
-    """Truncate to valid JSON. Long lists and texts go first, so a total behind a list stays."""
+    """Shorten JSON by cutting long lists and texts, so that the fields after them survive."""
     whole = compact_json(value)
     if len(whole) <= budget:
         return whole

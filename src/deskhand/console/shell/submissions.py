@@ -66,7 +66,7 @@ class SubmitOnce:
         except Conflict as error:
             await error_response(request, error.status, error.message)(scope, receive, send)
             return
-        if "x-submission-query" in request.headers:  # before the user sends it with changes
+        if "x-submission-query" in request.headers:  # only asks whether it was carried out
             if not earlier:
                 await db.write(_finish, key, None)
             await JSONResponse({"done": bool(earlier)})(scope, receive, send)

@@ -1,4 +1,4 @@
-"""The entry to the index: stages a document, publishes it, and searches."""
+"""Stages, re-indexes and searches documents. The caller publishes a staged edition."""
 
 import asyncio
 from collections import defaultdict

@@ -1,7 +1,7 @@
 """Scores candidates, wherever they were found.
 
-Meaning and keywords are added as measures. Fusing their ranks would give the best of some chance
-matches a full vote, and so ruin questions that are asked in another language than the text's.
+A score is a weighted sum of vector similarity and keyword match. Rank fusion would overrate chance
+keyword matches, which are all that a question in another language gets.
 """
 
 from collections.abc import Collection, Sequence
@@ -88,7 +88,7 @@ def keyword_shares(keywords: Keywords, found: NDArray[np.bool_], stats: TermStat
 
 
 def _is_short_word(word: str) -> bool:
-    return len(word) <= 3 and word.isalpha() and word < "\u0800"  # alphabets come before this
+    return len(word) <= 3 and word.isalpha() and word < "\u0800"  # Latin to Arabic lie below
 
 
 def hybrid_scores(shares: Numbers, similarities: Numbers) -> Numbers:

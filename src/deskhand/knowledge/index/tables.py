@@ -9,7 +9,7 @@ editions = table(
     "editions",
     reference("account_id", "accounts"),
     reference("document_id", "documents"),
-    # staged, restaged (a copy of the live one, for another embedder), live or retired
+    # staged, restaged (the live one, being indexed again), live or retired
     sa.Column("state", sa.Text, nullable=False),
     sa.Column("title", sa.Text, nullable=False),
     sa.Column("embedder", sa.Text),

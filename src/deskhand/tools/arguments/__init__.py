@@ -1,1 +1,1 @@
-"""Declares a tool's parameters as JSON Schema, and holds calls to it. Start with `validation`."""
+"""A tool's parameters as JSON Schema, and checking a call's arguments. Start with `validation`."""

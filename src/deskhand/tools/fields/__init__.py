@@ -1,1 +1,1 @@
-"""The rules for the fields of a tool, a module for each group. `tools.definition` applies them."""
+"""The rules for a tool's fields, by group. `tools.definition` and `tools.compiled` apply them."""

@@ -21,7 +21,7 @@ Source = Literal[
 ]
 Approver = Literal["none", "customer", "staff"]
 SOURCES: tuple[str, ...] = get_args(Source)
-MAX_WRITES = 50  # for a tool without max_calls
+MAX_WRITES = 50  # per conversation and day, for a tool without max_calls
 _MINUTES_IN_A_MONTH = 31 * 24 * 60
 
 

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 
 MASK = "***"
-# A name with a fixed value. One that Liquid goes on with is no key.
+# A query's name=value pair. A value that runs into {{ ... }} does not match.
 _PAIR = re.compile(r"(?:(?<=[?&])|(?<=%\}))([\w.%\[\]-]+)=([^&#{\s]+)(?=[&#\s]|\{%|$)")
 _KEY_NAME = re.compile(
     r"(x|.*api|.*auth|access|app|application|client|consumer|licen[cs]e|private|secret|subscription"
@@ -45,7 +45,7 @@ def query_names(labels: Iterable[str]) -> list[str]:
 
 
 def may_be_a_word(label: str, value: str) -> bool:
-    """Return whether this may be no secret, as in `key=opening_hours`, which results can need."""
+    """Return whether a supposed key may be a plain word, as in `key=opening_hours`."""
     is_ticker = label.lower() == "token" and re.fullmatch(r"[A-Z]{2,5}", value)
     return bool(is_ticker or (_AMBIGUOUS_NAME.fullmatch(label.lower()) and _WORD.fullmatch(value)))
 

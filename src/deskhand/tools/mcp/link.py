@@ -37,7 +37,7 @@ def set_review_mark(conn: sa.Connection, tool_id: int, outdated_digest: str | No
 
 
 def record_answer(conn: sa.Connection, tool_id: int) -> None:
-    """Clear the mark and the circuit breaker: five unknown orders must not pause a tool."""
+    """Clear the review mark and the circuit breaker, as any reply shows that the tool works."""
     this = tools.update().filter_by(id=tool_id)
     conn.execute(this.values(outdated_digest=None, failures=0, paused_until=None))
 
