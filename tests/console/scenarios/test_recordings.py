@@ -19,7 +19,8 @@ from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
 from tests.support.shop import booking_tool, direct_booking_tool, order_tool
 
-pytestmark = pytest.mark.slow
+# Runs use a SQLite sandbox on either database. The files beside this one record on PostgreSQL.
+pytestmark = [pytest.mark.slow, pytest.mark.sqlite]
 
 GRETA = {"name": "Greta Öberg", "identifier": "K-7781", "email": "g@real.se", "verified": True}
 LOOK_UP = [calls(call("order_status", {"id": "A1"})), says("Shipped.")]
