@@ -15,7 +15,7 @@ router = APIRouter()
 
 @router.get("/audit", tags=["Staff"])
 async def list_audit(actor: Admin, app: App, window: Paging) -> Page[AuditEntry]:
-    """Who changed or approved what, newest first."""
+    """List who changed or approved what, newest first."""
     return await app.db.read(audit.list_audit, actor.account_id, window)
 
 

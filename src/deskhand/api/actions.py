@@ -27,7 +27,7 @@ async def list_calls(
     outcome: Outcome | None = None,
     conversation_id: UUID | None = None,
 ) -> Page[Call]:
-    """Newest first. `tool` is a slug, and also finds that tool's calls under earlier slugs."""
+    """List calls, newest first. `tool` is a slug, and also finds the tool's earlier slugs."""
     only = TraceFilter(tool, outcome, conversation_id, tool_id)
     return await app.db.read(call_history.list_calls, actor.account_id, only, window)
 
@@ -45,7 +45,7 @@ async def list_actions(
     outcome: Outcome | None = None,
     conversation_id: UUID | None = None,
 ) -> Page[Write]:
-    """Writes, newest first. `outcome=unknown` gives those that staff have to settle."""
+    """List writes, newest first. `outcome=unknown` gives those that staff have to settle."""
     return await app.db.read(
         unknown_outcomes.list_writes, actor.account_id, window, outcome, conversation_id
     )

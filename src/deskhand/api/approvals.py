@@ -58,7 +58,7 @@ async def list_approvals(
     status: ApprovalStatus | None = None,
     by: Decider | None = None,
 ) -> Page[Approval]:
-    """Oldest first."""
+    """List the requests for approval, oldest first."""
     page = await app.db.read(approvals.list_approvals, actor, window, conversation_id, status, by)
     return await app.db.read(lambda conn: page.map(lambda each: _to_view(conn, app, each)))
 

@@ -105,7 +105,7 @@ async def list_conversations(
     assistant_id: Annotated[int | None, Query(ge=1, le=MAX_ID)] = None,
     assignee_id: Annotated[int | None, Query(ge=1, le=MAX_ID)] = None,
 ) -> Page[Conversation]:
-    """Newest first. A backend token sees those that backend tokens began."""
+    """List conversations, newest first. A backend token sees those that backend tokens began."""
     page = await app.db.read(
         store.list_conversations,
         actor,

@@ -31,7 +31,7 @@ async def discover_mcp_tools(actor: Admin, app: App, body: Body) -> Page[Offer]:
 
 @router.post("/tools", status_code=201, openapi_extra=request_body(Picks))
 async def add_mcp_tools(actor: Admin, app: App, body: Body) -> Page[AnyView]:
-    """From then on, they are changed, tested and deleted under `/tools`."""
+    """Add a server's tools. They are then changed, tested and deleted under `/tools`."""
     picks, limit = validated(Picks, body), app.settings.max_tools
     ids = await add_tools(app.db, app.vault, app.egress, actor, picks, max_tools=limit)
     return Page([await app.db.read(show_tool, app.vault, actor, each) for each in ids], None)

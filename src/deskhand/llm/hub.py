@@ -110,7 +110,7 @@ async def download(
 
 
 async def _in_daemon_thread(work: Callable[[], _T]) -> _T:
-    """Like `asyncio.to_thread`, but a stalled request does not keep the process from ending."""
+    """Run work in a daemon thread, so that a stalled request cannot keep the process alive."""
     future: Future[_T] = Future()
     future.set_running_or_notify_cancel()
 
