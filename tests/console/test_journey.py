@@ -3,11 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.console import MARKUP, watched_page
+from tests.support.console import MARKUP, create_first_account, watched_page
 from tests.support.loopback import Answer, Loopback, json_answer
 from tests.support.process import ServerProcess
 from tests.support.scripted import call, calls, says
-from tests.support.server import PASSWORD, eventually
+from tests.support.server import eventually
 from tests.support.widget import add_widget, hashed
 
 pytestmark = pytest.mark.full
@@ -53,15 +53,6 @@ def write(chat, text):
     press(chat, "Send")
 
 
-def create_account(page, link):
-    page.goto(link)
-    page.get_by_label("Business name").fill("Kestrel Coffee")
-    page.get_by_label("Your name").fill("Mira")
-    page.get_by_label("E-mail address").fill("mira@example.com")
-    page.get_by_label("Password").fill(PASSWORD)
-    press(page, "Create account")
-
-
 def create_assistant(page):
     go_to(page, "Assistants")
     press(page, "New assistant")
@@ -105,7 +96,7 @@ def test_from_the_first_start_to_a_customer_who_is_helped(browser, fresh, model,
         says("You are welcome."),
     )
     with watched_page(browser, fresh, None) as staff, watched_page(browser, fresh, None) as shop:
-        create_account(staff, fresh.wait_for(r"http\S+/console/setup/\S+")[0])
+        create_first_account(staff, fresh, "Kestrel Coffee", "Mira")
         create_assistant(staff)
         create_and_test_tool(staff, backend)
         chat = open_chat(shop, website, create_widget(staff, website))

@@ -15,9 +15,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.support.console import watched_page
+from tests.support.console import create_first_account, watched_page
 from tests.support.process import ServerProcess
-from tests.support.server import PASSWORD
 
 pytestmark = [pytest.mark.full, pytest.mark.alone]
 
@@ -87,12 +86,8 @@ def test_the_tutorial_works_as_it_is_written(browser, installation, shop):
         return httpx2.get(f"http://{shop}/orders/A-1042", trust_env=False).json()["status"]
 
     with watched_page(browser, installation, None, viewport={"width": 1200, "height": 860}) as page:
-        page.goto(installation.wait_for(r"http\S+/console/setup/\S+")[0])
-        page.get_by_label("Business name").fill("Lumen Lamps")
-        page.get_by_label("Your name").fill("Admin")
-        page.get_by_label("E-mail address").fill("admin@example.com")
-        page.get_by_label("Password").fill(PASSWORD)
-        press(page, "Create account")
+        assert "**Create account**" in PAGE
+        create_first_account(page, installation, "Lumen Lamps", "Admin")
         expect(page.get_by_role("navigation", name="Menu")).to_be_visible()
         take_picture(page, "console")
 

@@ -9,7 +9,7 @@ import httpx2
 from deskhand.accounts import logins
 from deskhand.accounts.tables import staff
 from deskhand.console.shell.context import COOKIE
-from tests.support.server import PATIENCE, eventually
+from tests.support.server import PASSWORD, PATIENCE, eventually
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>\"'"
 
@@ -118,6 +118,16 @@ def watched_page(browser, server, role="admin", **options):
         page.on("console", on_console)
         yield page
     assert not faults, faults
+
+
+def create_first_account(page, process, business, name):
+    """Open the link that a new server prints, and submit its form."""
+    page.goto(process.wait_for(r"http\S+/console/setup/\S+")[0])
+    page.get_by_label("Business name").fill(business)
+    page.get_by_label("Your name").fill(name)
+    page.get_by_label("E-mail address").fill(f"{name.lower()}@example.com")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Create account", exact=True).click()
 
 
 def save(page, button="Save"):
