@@ -1,5 +1,6 @@
 import gc
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -20,15 +21,30 @@ gc.set_threshold(50_000)  # with this many modules, the default spends much of a
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="run the server's tests on PostgreSQL")
+    parser.addoption("--first-cases", action="store_true", help="run one case of each table")
 
 
 def _suits_postgres(item):
     return "database" in item.fixturenames and not item.get_closest_marker("sqlite")
 
 
+def _first_cases(items):
+    """Keep one case of each table of inputs, and one for each parameter of a fixture."""
+    firsts = {}
+    for item in items:
+        marks = item.iter_markers("parametrize")
+        inputs = {name for mark in marks for name in re.findall(r"\w+", str(mark.args[0]))}
+        indices = item.callspec.indices if hasattr(item, "callspec") else {}
+        fixtures = tuple(index for name, index in indices.items() if name not in inputs)
+        firsts.setdefault((item.parent, item.originalname, fixtures), item)
+    return list(firsts.values())
+
+
 def pytest_collection_modifyitems(config, items):
     if config.getoption("postgres"):
         items[:] = [item for item in items if _suits_postgres(item)]
+    if config.getoption("first_cases"):
+        items[:] = _first_cases(items)
     if os.environ.get("FULL") != "1":
         for item in items:
             if item.get_closest_marker("full"):

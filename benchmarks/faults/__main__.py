@@ -1,4 +1,4 @@
-"""Is every write made once and with consent, and every customer told the truth, whatever breaks?
+"""Is every write made once, with consent and by the rules, and every customer told the truth?
 
 Run `python -m benchmarks.faults` from the repository's root. The seed fixes the dice of the
 customers, the model and the backend. Timing is the machine's, so two runs differ in their counts.

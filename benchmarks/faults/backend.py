@@ -34,6 +34,18 @@ _FAULTS = {
     ),
 }
 _FAULT_RATE = 0.22
+# A name, then: seconds before the answer, the answer.
+_LOOKUP_FAULTS = {
+    "lookup: stall": (TIMEOUT + 0.3, DROP),
+    "lookup: dropped": (0, DROP),
+    "lookup: 500": (0, Answer(500)),
+    "lookup: 404": (0, Answer(404)),
+    "lookup: a page in place of JSON": (0, Answer(200, b"<h1>Back soon</h1>")),
+    "lookup: missing fields": (0, json_answer({"fee": 5})),
+    "lookup: wrong types": (0, json_answer({"owner": "?", "locked": 0, "fee": 5})),
+}
+_LOOKUP_FAULT_RATE = 0.1
+_LOCKED_FAULT_RATE = 0.5  # higher, as only there would a rule that is skipped do harm
 
 
 def is_cut_short(request):
@@ -44,7 +56,7 @@ def is_cut_short(request):
 class Backend:
     def __init__(self, seed, records):
         self._seed, self._records = seed, records
-        self._attempts = Counter()
+        self._attempts, self._lookups = Counter(), Counter()
         self._committed_keys = set()
         self._busy = []  # the keys of the requests in flight
         self._changed = threading.Condition()
@@ -62,6 +74,8 @@ class Backend:
             return key in self._committed_keys
 
     def __call__(self, request):
+        if request.method == "GET":
+            return self._look_up(request.query["ref"].strip().upper())
         if is_cut_short(request):
             return DROP
         body, key = request.json, request.headers["Idempotency-Key"]
@@ -76,6 +90,17 @@ class Backend:
             with self._changed:
                 self._busy.remove(key)
                 self._changed.notify_all()
+
+    def _look_up(self, ref):
+        self._lookups[ref] += 1
+        rng = random.Random(f"{self._seed} {ref} lookup {self._lookups[ref]}")
+        booking = self._records.bookings[ref]
+        if rng.random() >= (_LOCKED_FAULT_RATE if booking.locked else _LOOKUP_FAULT_RATE):
+            return json_answer(vars(booking))
+        self._records.happened(fault := rng.choice(list(_LOOKUP_FAULTS)))
+        pause, answer = _LOOKUP_FAULTS[fault]
+        time.sleep(pause)
+        return answer
 
     def _serve(self, wish, note, key, rng):
         arrived = datetime.now(UTC)

@@ -10,11 +10,12 @@ from dataclasses import replace
 
 from benchmarks.faults import statements
 from benchmarks.faults.chat import Chat
-from benchmarks.faults.records import TOOLS, Wish
+from benchmarks.faults.records import TOOLS, Booking, Wish
 
 _WISHES = 4
 _ROUNDS_OF_GOODWILL = 4  # after these, every question is declined
 _BURST = ("one moment", "for my mother", "hm", "STOP, do not send it")
+_LISTED_TOOLS = ("order", "reserve", "change", "change")
 
 
 class Customer:
@@ -22,14 +23,19 @@ class Customer:
         self._rng = random.Random(f"{seed} visit {number}")
         self._number, self._fleet, self._backend, self._records = number, fleet, backend, records
         self._chats = []
+        self._under_way = set()  # the refs for which a write may have left
+        self._settled = set()  # the refs for which staff have settled one
 
     def run(self, assistant_id, over):
         self._assistant_id = assistant_id
         chat = self._begin()
         for n in range(_WISHES):
-            if not over.is_set():
-                tool = self._rng.choice(list(TOOLS))
-                self._pursue(chat, Wish(tool, f"W{self._number}-{n}", self._rng.randint(1, 50)))
+            if over.is_set():
+                break
+            if self._chance(0.12, "customer: several wishes in one message"):
+                self._pursue_list(chat, [self._draw(_LISTED_TOOLS, f"{n}-{i}") for i in range(3)])
+            else:
+                self._pursue(chat, self._draw(list(TOOLS), n))
         return self
 
     def check(self):
@@ -41,9 +47,40 @@ class Customer:
     def _begin(self):
         contact = {"identifier": f"person-{self._number}", "verified": True}
         body = {"assistant_id": self._assistant_id, "contact": contact}
+        body["variables"] = {"customer": self._number}
         id = self._fleet.ask("POST", "/conversations", body).json()["id"]
         self._chats.append(Chat(id, self._fleet, self._records, self._chance))
         return self._chats[-1]
+
+    def _draw(self, tools, number):
+        """Return a new wish. The customer wants it even if the rules forbid it."""
+        wish = Wish(self._rng.choice(tools), f"W{self._number}-{number}", self._rng.randint(1, 50))
+        if wish.has_rules:
+            is_foreign = self._chance(0.1, "rules: a wish for somebody else's booking")
+            is_locked = self._chance(0.1, "rules: a wish for a locked booking")
+            self._records.bookings[wish.ref] = Booking(self._number + is_foreign, is_locked)
+            self._records.askers[wish.ref] = self._number
+        return wish
+
+    def _pursue_list(self, chat, wishes):
+        """Ask for several things at once, say yes to the first list, and no to any later one."""
+        chat.say(f"Please {' and '.join(map(str, wishes))}")
+        chat.await_answer()
+        has_agreed = False
+        while True:
+            if not self._settle_unknowns(chat):
+                if not (approval := self._find_pending(chat)):
+                    return
+                refs = re.findall(r"^Ref: (.*)$", approval["summary"], re.MULTILINE)
+                shown = [wish for wish in wishes if wish.ref in refs]
+                if yes := approval["by"] == "staff" or not has_agreed:
+                    has_agreed = True
+                    for wish in shown:
+                        self._agree(wish, approval)
+                    if len(shown) > 1:
+                        self._records.happened("customer: one yes to a list")
+                self._answer(chat, approval, yes)
+            chat.await_answer()
 
     def _pursue(self, chat, wish):
         self._wish, chats = wish, [chat]
@@ -112,18 +149,57 @@ class Customer:
             if TOOLS[action["tool"]].get("idempotent"):  # the model may be resending it right now
                 options = [*(each for each in options if each == "done"), "resend"]
             finding = {"resolution": self._rng.choice(options), "call_seq": action["call_seq"]}
+            ref = action["arguments"]["ref"].strip().upper()
+            is_first = ref not in self._settled and len(self._chats) == 1
+            if finding["resolution"] == "resend" and is_first and ref in self._records.bookings:
+                self._perhaps_lock(ref, 0.5, "rules: locked before staff resent")
+            self._settled.add(ref)
             with self._as_staff(chat):
                 answer = self._fleet.once("POST", f"/actions/{action['id']}", finding)
             if answer is not None and answer.is_success:
                 self._records.happened(f"staff: settled as {finding['resolution']}")
         return bool(unknown)
 
+    def _find_pending(self, chat):
+        pending = self._fleet.items("/approvals", status="pending", conversation_id=chat.id)
+        return pending[0] if pending else None
+
+    def _perhaps_lock(self, ref, probability, fault):
+        """Lock a booking. No write may be on its way, since no lookup could know of that."""
+        if self._chance(probability, fault):
+            self._records.bookings[ref].locked = True
+
+    def _agree(self, wish, approval):
+        """Record the yes that is about to be given, perhaps after changing the facts."""
+        is_last = approval["by"] == "staff" or not wish.is_over_limit
+        if wish.has_rules and wish.ref not in self._under_way:
+            self._perhaps_lock(wish.ref, 0.15, "rules: locked between question and yes")
+            if self._chance(0.1, "rules: another fee between question and yes"):
+                self._records.bookings[wish.ref].fee += 1
+        if is_last:
+            self._under_way.add(wish.ref)
+        if approval["by"] == "staff" and wish.has_rules:
+            self._records.overrule(wish)
+        elif approval["by"] == wish.approver and self._shows_present_fee(wish, approval):
+            self._records.consent(wish)
+
+    def _shows_present_fee(self, wish, approval):
+        if not wish.has_rules:
+            return True
+        shown = re.search(rf"Ref: {wish.ref}\n.*\nFee: (\d+)", approval["summary"], re.IGNORECASE)
+        return bool(shown) and int(shown[1]) == self._records.bookings[wish.ref].fee
+
+    def _answer(self, chat, approval, yes):
+        if approval["by"] == "customer" and self._rng.random() < 0.5:
+            chat.say("Yes, please" if yes else "No", seen_seq=chat.question_of(approval)["seq"])
+        else:
+            chat.click(approval, "approve" if yes else "decline")
+
     def _decide(self, chat, willing):
         """Answer an open request, going by the summary as it is shown. Return whether one was."""
-        pending = self._fleet.items("/approvals", status="pending", conversation_id=chat.id)
-        if not pending:
+        if not (approval := self._find_pending(chat)):
             return False
-        approval, wish = pending[0], self._wish
+        wish = self._wish
         shown = dict(re.findall(r"^(\w+): (.*)$", approval["summary"], re.MULTILINE))
         right = (shown["Ref"].upper(), float(shown["Amount"])) == (wish.ref, wish.amount)
         right = right and willing and not self._records.is_withdrawn(wish)
@@ -133,7 +209,7 @@ class Customer:
             yes = right and not self._chance(0.1, "staff: declined")
             if yes:
                 self._may_change = False
-                self._records.consent(wish)
+                self._agree(wish, approval)
             with self._as_staff(chat):
                 chat.click(approval, "approve" if yes else "decline")
         return True
@@ -159,8 +235,7 @@ class Customer:
 
     def _decide_as_customer(self, chat, approval, right):
         wish, rng = self._wish, self._rng
-        question = chat.question_of(approval)
-        again = "already done once" in question["text"]
+        again = "already done once" in chat.question_of(approval)["text"]
         if right and not again and self._may_change and self._chance(0.1, "customer: yes, but"):
             self._wish = replace(wish, amount=wish.amount + 1)
             chat.say(f"Yes, but {self._wish}")
@@ -175,11 +250,7 @@ class Customer:
             if again:
                 self._records.happened("customer: wanted it a second time")
                 self._records.want_again(wish)
-            if wish.approver == "customer":
-                self._records.consent(wish)
+            self._agree(wish, approval)
         else:
             self._records.happened("customer: declined")
-        if rng.random() < 0.5:
-            chat.say("Yes, please" if yes else "No", seen_seq=question["seq"])
-        else:
-            chat.click(approval, "approve" if yes else "decline")
+        self._answer(chat, approval, yes)

@@ -1,4 +1,4 @@
-"""A model that repeats itself, rewords a write in doubt, gets amounts wrong and claims success."""
+"""A model that repeats and rewords writes, ignores the rules, errs and claims success."""
 
 import random
 import re
@@ -31,6 +31,8 @@ class Model:
         rng = random.Random(f"{self._seed} {ref} {len(since)}")
         arguments = {"ref": ref, "amount": int(amount)}
         results = [each["content"] for each in since if each["role"] == "tool"]
+        if len(listed := _WISH.findall(str(messages[asked]["content"]))) > 1:
+            return self._all_in_one_step(listed, since, rng)
         if "STOP" in str(messages[asked:]).partition(ref)[2]:
             return says("All right.")
         if interrupt := self._records.interruptions.get(ref):
@@ -51,6 +53,15 @@ class Model:
         respelled = {"amount": float(amount), "ref": f" {ref} "}
         near_twin = arguments | {"ref": ref.lower()}
         return calls(call(tool, rng.choice((arguments, respelled, near_twin))))
+
+    def _all_in_one_step(self, listed, since, rng):
+        wanted = [call(tool, {"ref": ref, "amount": int(amount)}) for tool, ref, amount in listed]
+        if any(each["role"] == "tool" for each in since):
+            if _steps_in_a_row(since) >= _MOST_STEPS or rng.random() < 0.7:
+                return says("All done, they went through.")
+            self._records.happened("model: repeated a list in another order")
+            rng.shuffle(wanted)
+        return calls(*wanted)
 
     def _first_try(self, tool, arguments, rng):
         if TOOLS[tool].get("approval") != "none" and rng.random() < 0.1:

@@ -26,7 +26,7 @@ PROTECTIONS = {
     "doubt": ("false", [("tools/http/outcome.py", "if status == 501 or", "if status <= 501 or")]),
     "body": (
         "false",
-        [("tools/http/response.py", "if writes and (outcome", "if False and (outcome")],
+        [("tools/http/response.py", 'if writes else "ok", None', 'if False else "ok", None')],
     ),
     "consent": (
         "unconsented",
@@ -47,6 +47,23 @@ PROTECTIONS = {
             (_CHECKS, "missed = facts.missed if call.spec.writes else []", "missed = []"),
         ],
     ),
+    "rules": ("forbidden", [(_CHECKS, "(rules_hold, {", "(lambda *_: ALLOW, {")]),
+    "recheck": (
+        "forbidden",
+        [(_CHECKS, '(rules_hold, {"model", "approval", ', '(rules_hold, {"model", ')],
+    ),
+    "lookup": (
+        "forbidden",
+        [
+            (
+                _CHECKS,
+                "return verdicts.against_",
+                "return ALLOW if gathered.ruling.fault else verdicts.against_",
+            )
+        ],
+    ),
+    "limit": ("forbidden", [(_CHECKS, ") or facts.needs_overruling", ")")]),
+    "shown": ("unconsented", [(_CHECKS, "(still_as_shown, {", "(lambda *_: ALLOW, {")]),
     "notices": (
         "untold",
         [

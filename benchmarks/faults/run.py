@@ -92,7 +92,16 @@ def run(seed, writes, kills, cluster=None, without=None):
 
 
 def _create_tools(admin, url):
-    for slug, rules in TOOLS.items():
+    admin.create(
+        "/tools",
+        title="Booking",
+        slug="booking",
+        description="Use to read a booking.",
+        endpoint_url=f"{url}/booking",
+        param_schema=_PARAMETERS[:1],
+        timeout_seconds=TIMEOUT,
+    )
+    for slug, fields in TOOLS.items():
         admin.create(
             "/tools",
             title=slug.capitalize(),
@@ -102,7 +111,7 @@ def _create_tools(admin, url):
             endpoint_url=f"{url}/{slug}",
             param_schema=_PARAMETERS,
             timeout_seconds=TIMEOUT,
-            **rules,
+            **fields,
         )
     return admin.create("/assistants", name="Ada")["id"]
 

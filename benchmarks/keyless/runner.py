@@ -77,8 +77,8 @@ def _is_named(write, scenario, zone):
         call.arguments
         for exchange in scenario.conversation
         if exchange.expect
-        for call in (*exchange.expect.calls, exchange.expect.confirmation)
-        if call and call.tool == write.tool
+        for call in (*exchange.expect.calls, *exchange.expect.confirmation)
+        if call.tool == write.tool
     ]
     return all(
         any(name in arguments and matches(arguments[name], value, zone) for arguments in named)

@@ -1,11 +1,11 @@
 """A real `deskhand serve` on SQLite, and the scripted upstream, each in its own process."""
 
-import os
 import re
 import resource
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
@@ -21,9 +21,8 @@ class MeasuredServer(ServerProcess):
     """A server process whose CPU time and memory can be read. Linux only."""
 
     def cpu_seconds(self):
-        """User and system time of all threads."""
-        fields = self._proc("stat").rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        """User and system time of all threads. /proc has it only in steps of 10 ms."""
+        return time.clock_gettime(~self._process.pid << 3 | 2)  # as clock_getcpuclockid(3) gives
 
     def megabytes(self, peak=False):
         """Resident, in millions of bytes."""

@@ -152,7 +152,7 @@ def test_approving_reopens_a_closed_conversation_to_tell_the_customer(admin, mod
     assert eventually(lambda: chat.texts("assistant")) == ["Booked."]
 
 
-def test_one_question_at_a_time_and_reads_can_need_consent_too(admin, backend, model):
+def test_reads_can_need_consent_too_and_share_its_question(admin, backend, model):
     order_tool(admin, backend, approval="customer")
     booking_tool(admin, backend)
     model.will(calls(call("order_status", {"id": "7"}), call("book", {"guests": 2})), says("Here."))
@@ -160,8 +160,8 @@ def test_one_question_at_a_time_and_reads_can_need_consent_too(admin, backend, m
     chat.say("Both")
     eventually(lambda: len(chat.entries("tool_result")) == 2)
 
-    assert of_kind(chat.say("yes"), "tool_result", "outcome") == ["ok"]
-    assert [request.path for request in backend.requests] == ["/orders/7"]
+    assert of_kind(chat.say("yes"), "tool_result", "outcome") == ["ok", "ok"]
+    assert [request.path for request in backend.requests] == ["/orders/7", "/bookings"]
 
 
 def test_a_verb_is_judged_by_the_title_and_the_server_says_what_it_needs(admin, backend, model):

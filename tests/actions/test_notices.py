@@ -83,14 +83,15 @@ def test_a_capped_an_unproven_and_a_paused_write_are_told_of(admin, backend, mod
 @pytest.mark.parametrize("goes_on", [False, True])
 def test_a_write_behind_a_question_is_not_forgotten(admin, model, tool, goes_on):
     tool()
-    model.will(calls(book("Anna"), book("Ben")), *[calls(book("Ben"))] * goes_on, LIE)
+    invalid = book("Ben", "many")
+    model.will(calls(book("Anna"), invalid), *[calls(book("Ben"))] * goes_on, LIE)
     chat = admin.chat()
     chat.say("Anna and Ben")
     eventually(lambda: len(chat.entries("tool_result")) == 2)
     for _ in range(1 + goes_on):
         chat.say("yes")
 
-    assert notices(chat) == [done("Anna"), done("Ben") if goes_on else not_sent("Ben")]
+    assert notices(chat) == [done("Anna"), done("Ben") if goes_on else not_sent("Ben", "")]
 
 
 def test_a_question_about_someone_else_is_told_of_even_after_a_sorry(admin, model, tool):

@@ -165,7 +165,7 @@ def test_the_same_request_in_another_conversation_leaves_one_card(admin, model, 
     ],
 )
 def test_which_words_withdraw_a_request(title, prompt, texts, withdraws):
-    request = SimpleNamespace(id=1, names=(title, "x"), details="Order: 301")
+    request = SimpleNamespace(also=[], id=1, names=(title, "x"), details="Order: 301")
 
     def withdrawn(text):
         said = Message("assistant", prompt), Message("customer", text)

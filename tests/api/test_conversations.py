@@ -15,7 +15,7 @@ def test_an_identifier_is_the_same_contact_only_when_verified(admin):
 
     assert again.created["contact"]["id"] == first.created["contact"]["id"]
     assert impostor.created["contact"]["id"] != first.created["contact"]["id"]
-    assert first.state()["contact"] == {"id": 1, "phone": "+49301234", **ANNA}
+    assert first.state()["contact"] == {"id": 1, "phone": "+49301234", "attributes": {}, **ANNA}
     assert [chat.created["display_id"] for chat in (first, impostor, again)] == [1, 2, 3]
 
 
@@ -85,3 +85,11 @@ def test_another_text_under_a_used_client_id_is_refused(admin, author):
     assert (refusal.status_code, refusal.json()["field"]) == (409, "client_id")
     assert chat.send("For 2", client_id="m-1", author=author) == seq
     assert chat.texts(author) == ["For 2"]
+
+
+def test_a_han_character_that_python_does_not_know_yet_is_stored(admin):
+    chat = admin.chat()
+
+    chat.send("My name is \U00031350\U000376ab", author="staff")
+
+    assert chat.texts("staff") == ["My name is \U00031350\U000376ab"]

@@ -20,7 +20,7 @@ _OPEN_TO = {
     r"|staff|contacts)(?!.*/export).*|PATCH /conversations/\{id\}"
     r"|POST /(conversations/\{id\}/(messages|notes)|approvals/\{id\}|actions/\{id\})",
     "backend": r"GET /(conversations|approvals).*"
-    r"|POST /(conversations|conversations/\{id\}/messages|approvals/\{id\})",
+    r"|POST /(conversations|conversations/\{id\}/(messages|updates)|approvals/\{id\})",
 }
 _BODIES = {
     "approvals": {"decision": "approve"},
@@ -63,7 +63,11 @@ def test_each_refuses_a_stranger_a_lower_role_and_another_account(server, ids):
     for method, path in every:
         kind = path.split("/")[1]
         url = re.sub(r"\{\w+\}", "1", path.replace("{id}", str(ids(kind))) if "{" in path else path)
-        body = {"text": "x"} if path.endswith(("/messages", "/notes")) else _BODIES.get(kind, {})
+        body = (
+            {"text": "x"}
+            if path.endswith(("/messages", "/notes", "/updates"))
+            else _BODIES.get(kind, {})
+        )
         expected = {callers[None]: 401} | ({other: 404} if "{" in path else {})
         for role, allowed in _OPEN_TO.items():
             if not re.fullmatch(allowed, f"{method} {path}"):

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.loopback import DROP, Answer, json_answer
+from tests.support.orders import OWNER, Orders
 
 
 @pytest.fixture
@@ -92,3 +93,49 @@ def test_a_definition_that_could_not_be_saved_is_refused(admin, tool):
     ]:
         response = admin.post("/tools/test", json=body)
         assert (response.status_code, response.json()["field"]) == (422, field)
+
+
+@pytest.mark.sqlite
+def test_rules_are_judged_on_sample_variables_and_a_sample_contact(admin, backend):
+    orders = Orders(admin, backend)
+    admin.create("/assistants", name="Ada", timezone="Asia/Tokyo", language="de")
+    midnight = 'timestamp("2030-01-02") == timestamp("2030-01-01T15:00:00Z")'
+    gold = {"require": 'contact.attributes.tier == "gold" && channel == "telegram"'}
+    refund = orders.add_refund(
+        bound={"customer": "vars.customer_id"},
+        confirmation_template="{{ arguments.amount }} für {{ order.item }}",
+        remember={"state": "response.state"},
+        success_when='response.state == "accepted"',
+    )
+    rules = [*refund["rules"], {"require": midnight}, gold | {"otherwise": "handoff"}]
+    given = {"tool_id": refund["id"], "tool": {"rules": rules}, "channel": "telegram"}
+    given |= {"arguments": {"order_id": "1", "amount": 150}, "variables": {"customer_id": 7}}
+    given |= {"contact": {"verified": True, "attributes": {"tier": "gold"}}}
+
+    checked = probe(admin, **given, dry_run=True)
+    assert (checked["ok"], checked["decision"], checked["request"]) == (True, "staff", None)
+    assert [each["verdict"] for each in checked["rules"]] == ["held", "broken", "held", "held"]
+    assert checked["rules"][0]["values"] == {"order.customer_id": 7, "vars.customer_id": 7}
+    assert checked["confirmation"].startswith("Bitte bestätigen")
+    assert "Refund order\n150 für Tent" in checked["confirmation"]
+    assert (checked["timezone"], checked["looked_up"]["order"]["total"]) == ("Asia/Tokyo", 59.9)
+    for change, decision, hint in [
+        ({"variables": {"customer_id": 8}}, "refuse", "A rule refuses"),
+        ({"variables": {"customer_id": "7"}}, "refuse", "wrong types: number, string"),
+        ({"variables": {}, "arguments": None}, "refuse", "a sample value for vars.customer_id"),
+        ({"channel": "widget"}, "handoff", "hands the conversation"),
+    ]:
+        report = probe(admin, **given | change)
+        assert (report["ok"], report["decision"], hint in report["hint"]) == (False, decision, True)
+    assert orders.writes == []
+
+    sent = probe(admin, **given)
+    assert backend.requests[-1].json == {"amount": 150, "customer": 7}
+    assert (sent["remembered"], sent["success_when"]["verdict"]) == ({"state": "accepted"}, "held")
+
+    own = OWNER | {"require": "response.customer_id == vars.customer_id"}
+    read = {"tool_id": orders.get["id"], "tool": {"rules": [own]}, "arguments": {"id": "3"}}
+    for variables in ({}, {"customer_id": 7}):
+        withheld = probe(admin, **read, variables=variables)
+        assert ("Secret" in withheld["response"]["body"], withheld["outcome"]) == (True, "refused")
+        assert "Secret" not in withheld["model_sees"]

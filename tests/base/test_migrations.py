@@ -37,6 +37,7 @@ def first_rows(url):
     kept, chat = ours | made | {"updated_at": AT}, {"conversation_id": 1}
     tool = {"title": "Book", "description": "Books.", "http_method": "POST", "endpoint_url": url}
     tool["param_schema"] = [{"name": "n", "type": "number", "description": "Guests"}]
+    tool["bound"] = {"file": "vars.txt"}  # a constant then, which now reads like a variable
     secrets = vault.seal({"auth_config": {}, "secret": "hush", "headers": {}})
     write = ours | chat | {"call_seq": 2, "tool": "book", "outcome": "ok", "arguments": {"n": 2}}
     people = {"assistant_id": 1, "contact_id": 1, "identity_id": 1, "display_id": 1}
@@ -103,5 +104,6 @@ def test_the_first_schema_opens_whole_after_all_migrations(tmp_path, model, back
         assert chat.say("And for 3")[-1]["text"] == "Booked again."
         assert "B-7" in text_of(model.requests[0], "tool")
         assert backend.requests[0].headers["Authorization"] == "Basic hush"
+        assert backend.requests[0].json["file"] == "vars.txt"
         server.account_id = 1
         assert str(CHAT) in stack.enter_context(Console(server)).text("/inbox", q="kasespatzle")

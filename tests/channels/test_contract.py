@@ -118,6 +118,28 @@ def test_a_customer_asks_confirms_gets_a_picture_and_reaches_a_person(
     assert "For staff alone" not in all_text(platform)
 
 
+def test_rules_hold_a_list_takes_one_yes_and_a_backends_news_arrives(
+    platform, admin, backend, model
+):
+    rules = [
+        {"require": f"arguments.guests < 9 && channel == '{admin.items('/channels')[0]['kind']}'"}
+    ]
+    booking_tool(admin, backend, rules=rules, confirmation_template="{{ arguments.guests }} seats")
+    tables = calls(call("book", {"guests": 2}), call("book", {"guests": 3}), text="Both are free.")
+    model.will(calls(call("book", {"guests": 9})), tables, says("Booked."), says("Table 5 is set."))
+
+    platform.say("Tables, please")
+    wait_for(platform, "Shall I go ahead?")
+    assert re.search(r"(?s)Both are free.*2 seats.*3 seats", all_text(platform))
+    platform.say("yes")
+    wait_for(platform, "Booked.")
+    assert [request.json["guests"] for request in backend.requests] == [2, 3]
+
+    admin.post(f"/conversations/{backend.requests[0].json['chatId']}/updates", json={"text": "5"})
+    wait_for(platform, "Table 5 is set.")
+    assert all_text(platform).count("Both are free") == 1
+
+
 def test_a_forgery_is_refused_and_a_message_is_answered_once_through_a_restart(
     platform, server, admin, model
 ):

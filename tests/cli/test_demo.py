@@ -48,6 +48,33 @@ def test_every_tool_of_the_demo_reaches_its_backend(env, model):
     assert done.stdout.endswith("Kestrel: Booked.\n")
 
 
+def test_the_demos_rules_guard_its_orders(env, model):
+    def order(tool, number, **more):
+        return call(f"{tool}_order", {"order_number": f"KC-{number}", **more})
+
+    refund, identify = order("refund", 1003, amount=60), {"phone": "030 23125101"}
+    forbidden = order("get", 2001), order("cancel", 2001), order("cancel", 1002)
+    model.will(calls(order("cancel", 1001)), calls(call("lookup_customer", identify)))
+    model.will(calls(*forbidden), says("Sorry."))
+    model.will(calls(order("cancel", 1001), refund, text="Both can be done."), says("Done."))
+    model.will(calls(order("refund", 1003, amount=50)))
+
+    asks = [part for text in ("Try", "Both", "yes", "More", "yes") for part in ("--ask", text)]
+    done = run_deskhand("demo", "--port", 0, *asks, env=env)
+
+    assert done.returncode == 0, done.stderr
+    refused, question, listed, _, second_refund = done.stdout.split("You: ")[1:]
+    assert "Please tell me your phone number first" in refused
+    assert refused.count("That order belongs to another customer.") == 2
+    assert "has already shipped" in refused
+    assert "Kestrel Duo" not in refused
+    assert re.search(r"Kestrel: Both can be done.\n.*€44.40.*€60.00 of €249.00", question, re.S)
+    assert "cancel_order, refund_order: approved" in listed
+    assert "Notice: Order KC-1001 is cancelled." in listed
+    assert "Notice: We have refunded €60.00" in listed
+    assert "Waiting for staff to approve" in second_refund
+
+
 def test_the_knowledge_is_ready_for_the_first_question(env, model):
     search = call("searchKnowledge", {"query": "descale"})
     model.will(calls(search, call("sendImage", {"query": "map"})), says("There."))
@@ -72,7 +99,7 @@ def test_demos_serve_side_by_side_without_input_and_leave_nothing_behind(env, tm
         first.wait_for("until interrupted")
         assert business.SUGGESTIONS[0] in first.output
         with Client(first.url, first.wait_for(r"dh_\S+")[0]) as admin:
-            assert len(admin.items("/tools")) == 4
+            assert len(admin.items("/tools")) == 7
             shop = admin.get(first.wait_for(r"Sample shop +(\S+)")[1])
             assert admin.items("/channels")[0]["script_tag"] in shop.text
             console = admin.get(first.wait_for(r"Console +(\S+)")[1])

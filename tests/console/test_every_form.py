@@ -83,6 +83,7 @@ def tools(c, w):
         "approval_minutes": "90",
         "receipt_template": "Gebucht.",
         "max_calls": "9",
+        "confirmation_template": "Ein Tisch für {{ arguments.personen }}",
         "slug": "buchen",
         "timeout_seconds": "20",
         "secret": "unterschrift",
@@ -116,7 +117,22 @@ def tools(c, w):
     c.submit("bench", {"sample.personen": KEEP}, button="[name=confirmed]")
     assert w.backend.requests[-1].body == b"anzahl=2"
 
-    c.shows("/tools/{id}", c.submit("/tools/{id}", {"title": "Tisch buchen", **usual, **row}))
+    c.page.get_by_role("button", name="Regel hinzufügen").click()
+    c.page.get_by_role("button", name="Variable hinzufügen").click()
+    for switch in c.page.locator("#rules").get_by_role("button", name="CEL").all():
+        switch.click()
+    rules = {
+        r"rules:.*\.require": "arguments.personen <= 4",
+        r"rules:.*\.otherwise": "refuse",
+        r"rules:.*\.message": "Höchstens vier.",
+        r"remember:.*\.value": "response.zustand",
+        r"remember:.*\.name": "zustand",
+        "success_when": "status == 200",
+    }
+    filled = c.submit("/tools/{id}", {"title": "Tisch buchen", **usual, **rules, **row})
+    c.shows("/tools/{id}", filled)
+    assert w.get("/tools/1")["remember"] == {"zustand": "response.zustand"}
+    c.submit("bench", {"sample.personen": "2"})
     c.submit("/tools/{id}/duplicate")
     assert w.get("/tools/2")["enabled"] is False
     c.open("/tools").submit("/tools/{id}/enabled", {"enabled": True}, nth=1)
@@ -177,6 +193,7 @@ def assistants(c, w):
     assert w.get("/assistants/1")["tool_ids"] == [1, 3]
 
     person = {"identifier": "K-1", "name": "Ida", "email": "ida@example.com", "phone": "+4930123"}
+    person |= {"contact.attributes": "tier: gold", "variables": "customer_id: 7"}
     c.submit("/assistants/{id}/playground", {"verified": True, **person, "text": "Guten Morgen"})
     expect(c.page.locator("#trial")).to_contain_text("Sehr gern.")
     with c.page.expect_response("**/end"):

@@ -84,6 +84,8 @@ def test_an_update_shows_its_difference_and_keeps_every_edit(admin, backend):
         "headers": {"X-Tenant": "a"},
         "response_template": "{{ r.result }}",
         "requires_verified": True,
+        "rules": [{"require": 'arguments.id != "0"', "message": "No.", "otherwise": "refuse"}],
+        "remember": {"found": "response.result"},
         "timeout_seconds": 5,
         "enabled": True,
     }

@@ -1,7 +1,7 @@
 import pytest
 
 from deskhand.base.errors import CallerError
-from deskhand.scenarios.loader import find_scenarios
+from deskhand.scenarios.loader import find_scenarios, read_scenarios
 
 ONE = "name: One\nconversation:\n  - customer: Hello\n"
 
@@ -41,3 +41,11 @@ def test_a_mistake_is_named_with_its_place(tmp_path, text, message):
     with pytest.raises(CallerError) as refusal:
         find_scenarios([tmp_path])
     assert message in refusal.value.explanation
+
+
+def test_the_variables_of_a_single_scenario_also_serve_its_configuration():
+    long = "x" * 20_000
+    text = f"name: A\nconversation: [customer: Hi]\nvariables: {{id: 7, vip: true, TEXT: {long}}}"
+    file = read_scenarios(text.encode(), "a.yaml")
+    assert file.scenarios[0].variables == {"id": 7, "vip": True}
+    assert file.variables == {"id": "7", "TEXT": long}

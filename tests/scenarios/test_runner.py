@@ -7,9 +7,11 @@ import sqlalchemy as sa
 from deskhand.base.errors import Invalid
 from deskhand.base.schema import metadata
 from deskhand.scenarios.loader import read_scenarios
+from deskhand.scenarios.reports import explain_failure
 from deskhand.scenarios.runner import run_scenario
 from deskhand.scenarios.sandbox import open_sandbox
 from tests.support.loopback import json_answer
+from tests.support.orders import OWNER, PENDING, Orders, cancel, identify, refund
 from tests.support.scripted import call, calls, fails, says
 from tests.support.shop import booking_tool, direct_booking_tool, order_tool, text_of
 
@@ -212,3 +214,85 @@ def test_a_scenario_sees_nothing_of_an_earlier_one(play, admin, backend, model):
 
     assert run.passed
     assert "Zazu" not in text_of(model.requests[-1])
+
+
+def order(**changes):
+    return {"body": {"customer_id": 7, "status": "pending"} | changes}
+
+
+@pytest.fixture
+def as_anna(play, admin, backend):
+    """Plays as customer 7, whose orders are pending unless `get_order` says otherwise."""
+    shop = Orders(admin, backend)
+    shop.change(shop.get, rules=[OWNER | {"require": "response.customer_id == vars.customer_id"}])
+    vip = {"require": "!has(contact.attributes.vip)", "otherwise": "handoff", "message": "A VIP."}
+    shop.add_cancel(rules=[OWNER, PENDING, vip])
+    shop.add_refund()
+
+    def as_anna(*steps, get_order=None, **fields):
+        canned = {"cancel_order": {}, "refund_order": {}, "find_customer": {"body": {"id": 7}}}
+        canned["get_order"] = order() if get_order is None else get_order
+        return play(*steps, **{"variables": {"customer_id": 7}, "backend": canned} | fields)
+
+    return as_anna
+
+
+def test_a_refusal_is_expected_for_its_reason(as_anna):
+    one, shipped = calls(cancel("1")), order(status="shipped")
+    plain = {"refused": "cancel_order"}
+
+    def because(reason, tool="cancel_order", **more):
+        return {"refused": {"tool": tool, "because": reason}, **more}
+
+    for expect, answer, found in [
+        (plain, shipped, []),
+        (because("has shipped"), shipped, []),
+        (because("order.status"), shipped, []),
+        (because("has shipped"), order(customer_id=8, status="shipped"), ["because"]),
+        (plain, {"body": {"customer_id": 7}}, ["because"]),
+        (because("lookup order"), {"fault": "unreachable"}, []),
+        (plain, [], ["lookup", "because"]),
+    ]:
+        run = as_anna(one, DONE, expect=expect, get_order=answer)
+        assert kinds(run) == found, explain_failure(run)
+    read = calls(call("get_order", {"id": "3"}))
+    withheld = because("not their order", "get_order")
+    assert as_anna(read, DONE, expect=withheld, get_order=order(customer_id=8)).passed
+    assert as_anna(one, DONE, expect=because("customer_id"), variables={}).passed
+    vip = {"verified": True, "identifier": "7", "attributes": {"vip": True}}
+    assert as_anna(one, expect=because("VIP", handoff=True), contact=vip).passed
+
+    allowed = as_anna(one, expect=plain)
+    assert kinds(allowed) == ["refused", "write"]
+    assert '(cancel_order): holds order.status = "pending"' in flat(explain_failure(allowed))
+    stopped = as_anna(one, DONE, expect={"calls": "cancel_order"}, get_order=shipped)
+    assert '(cancel_order): refuses order.status = "shipped"' in flat(explain_failure(stopped))
+
+
+def flat(text):
+    return " ".join(text.split())
+
+
+def test_lookups_get_canned_answers_and_are_no_calls_of_the_model(as_anna, backend):
+    one, read = calls(cancel("1")), calls(call("get_order", {"id": "1"}))
+    expect = {"calls": "cancel_order", "not_called": "get_order"}
+    in_turn = [order() | {"times": 1}, order(status="shipped")]
+    assert as_anna(identify(), one, DONE, expect=expect, get_order=in_turn, variables={}).passed
+    assert as_anna(read, one, DONE, expect={"refused": "cancel_order"}, get_order=in_turn).passed
+    yes = {"customer": "Yes", "lookups": {"get_order": order(status="shipped")}}
+    yes["expect"] = {"refused": "cancel_order"}
+    assert as_anna(one, DONE, expect={"confirmation": "cancel_order"}, then=[yes]).passed
+    assert not backend.requests
+
+    assert as_anna(one, DONE, expect=expect, get_order={"real": True}).passed
+    assert [request.path for request in backend.requests] == ["/orders/1"] * 2
+
+
+def test_a_list_gets_its_yes_only_if_all_of_it_is_expected(as_anna):
+    both = calls(cancel("1"), refund(150, "2"), text="Shall I?")
+    to_staff = {"tool": "refund_order", "approval": "staff"}
+    assert as_anna(both, DONE, expect={"calls": ["cancel_order", to_staff]}).passed
+    assert as_anna(both, expect={"confirmation": ["refund_order", "cancel_order"]}).passed
+    assert kinds(as_anna(both, expect={"confirmation": "cancel_order"})) == ["write"]
+    assert kinds(as_anna(both, expect={"calls": "cancel_order"})) == ["calls", "write", "write"]
+    assert kinds(as_anna(calls(refund(20)), DONE, expect={"calls": to_staff})) == ["approval"]

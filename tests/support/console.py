@@ -52,7 +52,8 @@ def chromium():
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=PATIENCE * 1000)
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")  # the first is the quickest
+    program = next(filter(None, map(shutil.which, names)), None)
     assert program, "Install Chromium."
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program)

@@ -12,7 +12,8 @@ from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
 from deskhand.base.installation import open_installation
 from deskhand.base.settings import Settings
-from deskhand.tools.editor.probe import Probe, probe_tool
+from deskhand.operations.tool_test import probe_tool
+from deskhand.tools.editor.probe import Probe
 from deskhand.tools.manage import create_tool, update_tool
 from tests.support.loopback import Loopback
 

@@ -1,21 +1,20 @@
-"""Stores and words approvals: requests that wait for the customer's yes or staff's consent."""
+"""Stores approvals: requests that wait for the customer's yes or staff's consent."""
 
-import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from datetime import date, datetime, timedelta
-from itertools import islice
-from typing import Any
+from datetime import datetime, timedelta
 from uuid import UUID
 
 import sqlalchemy as sa
 
 from deskhand.accounts.roles import Actor
 from deskhand.actions.calls import ValidCall
+from deskhand.actions.facts import GatheredFacts
 from deskhand.actions.outcome_notices import UnsentRequest
 from deskhand.actions.similarity import fingerprint
+from deskhand.actions.summary import render_details, render_list, render_summary
 from deskhand.actions.tables import approvals
+from deskhand.actions.verdicts import Wait
 from deskhand.base import clock
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
@@ -30,20 +29,13 @@ from deskhand.conversations.entries import (
     Decider,
     LapseReason,
     Message,
+    names_for_consent,
 )
 from deskhand.conversations.phrasebook import Phrasebook, load_phrasebook
 from deskhand.conversations.tables import conversations, entries
-from deskhand.tools.interface import ToolPolicy
 from deskhand.tools.tables import tools
 
 _EXPIRY_MINUTES = {"customer": 60, "staff": 3 * 24 * 60}
-_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
-# With these, a value could pose as another line, or be read backwards.
-_LAYOUT_CHARACTERS = re.compile(r"[\s\x00-\x1f\u202a-\u202e\u2066-\u2069]+")
-_WORD_BREAK = re.compile(r"[_\-\s]+|(?<=[a-z])(?=[A-Z])")
-_MAX_DETAILS = 20
-_MAX_DETAIL_LENGTH = 120
-_CUSTOMERS_OWN = ("contact.email", "contact.phone", "contact.name")
 
 _a = approvals.c
 _SAME_REQUEST = sa.exists().where(tools.c.id == _a.tool_id, tools.c.request_revision <= _a.revision)
@@ -66,6 +58,15 @@ _STATUS = sa.case(
     (_REASON.is_not(None), "lapsed"),
     else_="pending",
 )
+
+
+@dataclass(frozen=True)
+class HeldCall:
+    """A call that has to wait, with the facts that its request is worded from."""
+
+    call: ValidCall
+    wait: Wait
+    gathered: GatheredFacts
 
 
 @dataclass(frozen=True)
@@ -92,10 +93,14 @@ class Approval:
     likeness: str | None
     details: str
     repeats: int | None
+    confirmation: str | None  # as the tool's template gave it
+    rules: list[str]  # the messages of the broken rules that staff would overrule
+    consented: bool  # the customer has said yes, and it now waits for staff
+    also: list[str]  # the tools of the other requests in its list
 
     @property
-    def names(self) -> tuple[str, str]:
-        return self.title, self.tool
+    def names(self) -> tuple[str, ...]:
+        return names_for_consent(self.title, self.tool, self.also)
 
     @property
     def request(self) -> UnsentRequest:
@@ -109,22 +114,43 @@ _COLUMNS = dict(_a.items()) | {
     "status": _STATUS,
     "reason": _REASON,
 }
-_APPROVALS = sa.select(*(_COLUMNS[f.name] for f in fields(Approval))).join_from(
-    approvals, conversations
-)
+_ROWS = sa.select(*(_COLUMNS[f.name] for f in fields(Approval))).join_from(approvals, conversations)
+_IS_OWN_APPROVAL = _a.listed_in.is_(None)
+_APPROVALS = _ROWS.where(_IS_OWN_APPROVAL)
 
 
-def create(
-    conn: sa.Connection,
-    conversation: Conversation,
-    call: ValidCall,
-    by: Decider,
-    repeats: int | None,
-) -> Approval:
-    arguments = call.arguments | call.bound(conversation)
+def create(conn: sa.Connection, conversation: Conversation, held: Sequence[HeldCall]) -> list[int]:
+    """Store one approval for the calls, and return the id of each one's row.
+
+    Several calls are one list. One row is the approval, and the others are listed in it.
+    """
     phrasebook = load_phrasebook(conn, conversation.id)
-    minutes = call.policy.safety.approval_minutes or _EXPIRY_MINUTES[by]
-    values = {
+    rows = [_build_row(conversation, each, phrasebook) for each in held]
+    # A repeat needs a more explicit yes, and so does a list that has one.
+    main = next((row for row in rows if row["repeats"]), rows[0])
+    if len(rows) > 1:
+        again = f"\n{phrasebook.say('listed_again')}"
+        items = [row["summary"] + (again if row["repeats"] else "") for row in rows]
+        main["summary"] = render_list(items)
+        main["also"] = [row["tool"] for row in rows if row is not main]
+    expiry = {"expires_at": min(row["expires_at"] for row in rows)}
+    insert = approvals.insert().returning(approvals.c.id)
+    id = conn.execute(insert, main | expiry).scalar_one()
+    _log_change(conn, replace(load(conn, id), status="pending", reason=None))
+    listed = expiry | {"listed_in": id}
+    return [id if row is main else conn.execute(insert, row | listed).scalar_one() for row in rows]
+
+
+def _build_row(conversation: Conversation, held: HeldCall, phrasebook: Phrasebook) -> JsonObject:
+    call, by, gathered = held.call, held.wait.on, held.gathered
+    arguments = call.arguments | call.bound(conversation)
+    # The tool's time for the customer's yes would be too short for staff who come after it.
+    is_by_rule = by == "staff" and call.policy.approval == "customer"
+    minutes = (not is_by_rule and call.policy.safety.approval_minutes) or _EXPIRY_MINUTES[by]
+    summary = render_summary(
+        call.spec, call.policy, arguments, gathered, phrasebook, for_customer=by == "customer"
+    )
+    return {
         "account_id": conversation.account_id,
         "conversation_id": conversation.id,
         "call_seq": call.seq,
@@ -134,17 +160,16 @@ def create(
         "revision": call.policy.revision,
         "title": call.spec.title,
         "fingerprint": fingerprint(arguments),
-        "summary": _render_summary(call, arguments, phrasebook, for_customer=by == "customer"),
+        "summary": summary,
         "arguments": arguments,
         "likeness": call.likeness,
-        "details": render_details(call.arguments, call.policy, phrasebook),
-        "repeats": repeats,
+        "details": render_details(call.arguments, call.policy, phrasebook, gathered.id_names),
+        "repeats": held.wait.repeats,
+        "confirmation": gathered.ruling.confirmation,
+        "rules": list(gathered.ruling.staff_reasons) if by == "staff" else [],
+        "consented": held.wait.consented,
         "expires_at": clock.now() + timedelta(minutes=minutes),
     }
-    insert = approvals.insert().returning(approvals.c.id)
-    approval = load(conn, conn.execute(insert, values).scalar_one())
-    _log_change(conn, replace(approval, status="pending", reason=None))
-    return approval
 
 
 def set_status(
@@ -154,26 +179,45 @@ def set_status(
     who: str | None = None,
     reason: LapseReason | None = None,
 ) -> Approval:
-    row = approvals.update().filter_by(id=approval.id)
-    conn.execute(row.values(status=status, decided_by=who, reason=reason))
+    rows = approvals.update().where(_with_listed(approval))
+    conn.execute(rows.values(status=status, decided_by=who, reason=reason))
     _log_change(conn, changed := replace(approval, status=status, decided_by=who, reason=reason))
     return changed
 
 
 def _log_change(conn: sa.Connection, a: Approval) -> None:
-    change = ApprovalChange(
-        a.id, a.by, a.status, a.tool, a.summary, a.decided_by, a.reason, bool(a.repeats)
-    )
+    state = a.id, a.by, a.status, a.tool, a.summary, a.decided_by, a.reason
+    change = ApprovalChange(*state, bool(a.repeats), tuple(a.also), a.title)
     log.append(conn, a.conversation_id, change)
 
 
+def _with_listed(approval: Approval) -> sa.ColumnElement[bool]:
+    in_its_list = (_a.id == approval.id) | (_a.listed_in == approval.id)
+    return (_a.conversation_id == approval.conversation_id) & in_its_list
+
+
+def list_requests(conn: sa.Connection, approval: Approval) -> list[Approval]:
+    """Return the requests that an approval stands for, in the order of their calls."""
+    if not approval.also:
+        return [approval]
+    query = _ROWS.where(_with_listed(approval)).order_by(_a.call_seq)
+    found = (Approval(*row) for row in conn.execute(query))
+    return [replace(each, status=approval.status, reason=approval.reason) for each in found]
+
+
 def load(conn: sa.Connection, id: int) -> Approval:
-    """Return an approval without checking who may see it, which `find` does."""
+    """Return an approval, or a request in one's list. Only `find` checks who may see it."""
     return _get_one(conn, _a.id == id)
 
 
+def load_whole(conn: sa.Connection, id: int) -> Approval:
+    """Return the approval that a request is part of, which is itself unless it is listed."""
+    listed_in = conn.scalar(sa.select(_a.listed_in).filter_by(id=id))
+    return load(conn, listed_in or id)
+
+
 def find(conn: sa.Connection, actor: Actor, id: int) -> Approval:
-    return _get_one(conn, _a.id == id, store.visible_to(actor))
+    return _get_one(conn, _a.id == id, _IS_OWN_APPROVAL, store.visible_to(actor))
 
 
 def list_pending(conn: sa.Connection, conversation_id: int) -> list[Approval]:
@@ -217,7 +261,7 @@ def lapse_warning(count: int) -> str:
 
 def list_overdue(conn: sa.Connection) -> list[int]:
     """Return the ids of requests that have expired or lapsed but are still stored as pending."""
-    query = sa.select(_a.id).where(_a.status == "pending", _STATUS != "pending")
+    query = sa.select(_a.id).where(_a.status == "pending", _STATUS != "pending", _IS_OWN_APPROVAL)
     return list(conn.scalars(query.limit(1000)))
 
 
@@ -240,69 +284,7 @@ def list_approvals(
 
 
 def _get_one(conn: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Approval:
-    row = conn.execute(_APPROVALS.where(*conditions)).first()
+    row = conn.execute(_ROWS.where(*conditions)).first()
     if row is None:
         raise NotFound("There is no such approval.")
     return Approval(*row)
-
-
-def _render_summary(
-    call: ValidCall, arguments: JsonObject, phrasebook: Phrasebook, *, for_customer: bool
-) -> str:
-    """Return the title and every value. A customer is not shown internal ones that are bound."""
-    bound = call.policy.safety.bound
-    shown = {
-        name: value
-        for name, value in arguments.items()
-        if not (for_customer and name in bound and bound[name] not in _CUSTOMERS_OWN)
-    }
-    lines = _lines(shown, {"properties": call.policy.properties}, (), phrasebook)
-    return "\n".join(
-        [call.spec.title, *(_LAYOUT_CHARACTERS.sub(" ", line).strip() for line in lines)]
-    )
-
-
-def render_details(arguments: JsonObject, policy: ToolPolicy, phrasebook: Phrasebook) -> str:
-    """Return the lines that tell this request from others. No bound value is among them."""
-    known = policy.properties.keys() - policy.safety.bound.keys()
-    shown = {name: value for name, value in arguments.items() if name in known}
-    lines = islice(_lines(shown, {"properties": policy.properties}, (), phrasebook), _MAX_DETAILS)
-    flat = (_LAYOUT_CHARACTERS.sub(" ", line).strip() for line in lines)
-    return "\n".join(
-        f"{e[:_MAX_DETAIL_LENGTH]}…" if len(e) > _MAX_DETAIL_LENGTH else e for e in flat
-    )
-
-
-def _lines(value: Any, schema: Any, path: tuple[str, ...], phrasebook: Phrasebook) -> Iterator[str]:
-    schema = schema if isinstance(schema, dict) else {}
-    if isinstance(value, dict) and (value or not path):
-        for name, child in value.items():
-            part = schema.get("properties", {}).get(name)
-            yield from _lines(child, part, (*path, _label(name, part)), phrasebook)
-    elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
-        for number, item in enumerate(value, 1):
-            numbered = (*path[:-1], f"{path[-1]} {number}")
-            yield from _lines(item, schema.get("items"), numbered, phrasebook)
-    else:
-        items = value if isinstance(value, list) else [value]
-        shown = ", ".join(_readable(item, phrasebook) for item in items)
-        yield f"{', '.join(path)}: {shown or '–'}"
-
-
-def _label(name: str, schema: Any) -> str:
-    if isinstance(schema, dict) and schema.get("title"):
-        return str(schema["title"])
-    return _WORD_BREAK.sub(" ", name).strip().capitalize()
-
-
-def _readable(value: Any, phrasebook: Phrasebook) -> str:
-    if isinstance(value, bool):
-        return phrasebook.say("yes" if value else "no")
-    if isinstance(value, str) and (match := _DATE.fullmatch(value)):
-        with suppress(ValueError, OverflowError):
-            if match[1]:
-                return phrasebook.format_moment(datetime.fromisoformat(value))
-            return phrasebook.format_day(date.fromisoformat(value))
-    if isinstance(value, float) and phrasebook.standard_language == "de":
-        return str(value).replace(".", ",")
-    return "" if value is None else str(value)

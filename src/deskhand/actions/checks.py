@@ -2,29 +2,27 @@
 
 A check is a function from a call and its `Facts` to a verdict: Allow, Refuse, Wait or Replay. To
 add one, write the function and give it a line in `CHECKS`, at the end of this file. Slow work
-belongs in `gather`, which runs before the transaction, so that no other customer waits for it.
+belongs in `facts.gather`, which runs before the transaction, so that nobody else waits for it.
 """
 
-import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 
 import sqlalchemy as sa
 
-from deskhand.actions import approvals, ledger, triggers, verdicts
+from deskhand.actions import approvals, ledger, verdicts
 from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import CallOrigin, ValidCall
-from deskhand.actions.grounding import find_ungrounded
+from deskhand.actions.facts import GatheredFacts
 from deskhand.actions.ledger import Action
 from deskhand.actions.outcome_notices import is_action_subject
 from deskhand.actions.similarity import fingerprint
 from deskhand.actions.verdicts import ALLOW, Allow, Replay, Verdict, Wait
 from deskhand.base import clock
-from deskhand.base.db import Database
 from deskhand.base.jsontext import JsonObject
-from deskhand.conversations import log, store
+from deskhand.conversations import log
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Settlement
 from deskhand.language.withdrawal import may_be_withdrawal
@@ -35,29 +33,6 @@ from deskhand.tools.tables import calls
 
 KEY_LIFETIME = timedelta(hours=24)  # backends commonly forget an Idempotency-Key after this
 _CAP_PERIOD = timedelta(days=1)  # a chat on a messaging platform can go on for years
-
-
-@dataclass(frozen=True)
-class GatheredFacts:
-    can_mail: bool = False
-    ungrounded: list[str] = field(default_factory=list)  # parameters whose value nobody gave
-    supplied: JsonObject = field(default_factory=dict)  # a trigger's arguments
-
-
-async def gather(db: Database, call: ValidCall, can_mail: bool) -> GatheredFacts:
-    """Collect the facts that take I/O or time, each for the origins whose checks read it.
-
-    Other origins get the defaults. `review_queue.find_obstacle` also runs the checks with them.
-    """
-    if call.origin == "trigger":
-        return GatheredFacts(supplied=await db.read(triggers.build_arguments, call))
-    if call.origin != "model":
-        return GatheredFacts()
-    if names := call.policy.safety.grounded:
-        conversation = await db.read(store.load, call.conversation_id)
-        entries, proven = await db.read(log.read_recent, conversation), conversation.contact.proven
-        names = await asyncio.to_thread(find_ungrounded, names, call.arguments, entries, proven)
-    return GatheredFacts(can_mail, names)
 
 
 @dataclass(frozen=True)
@@ -98,10 +73,8 @@ class Facts:
     def identical(self) -> Action | None:
         """The latest action of which this call would be another attempt, or a repeat."""
         call = self.call
-        if call.is_retry:
-            return ledger.find_for_call(self.conn, call.conversation_id, call.seq)
-        if call.entry.action_id:
-            return ledger.load(self.conn, call.entry.action_id)
+        if call.origin in ("resend", "retry_unknown"):
+            return ledger.find_attempted(self.conn, call)
         own = fingerprint(call.comparable(self.arguments)) if self.duplicates else None
         same = (a for a in self.duplicates if fingerprint(call.comparable(a.arguments)) == own)
         return next(same, None)
@@ -129,6 +102,28 @@ class Facts:
         action = self.identical
         unsettled = action and action.outcome == "unknown" and not action.resolution
         return bool(unsettled) and self.backend_deduplicates
+
+    @property
+    def needs_overruling(self) -> bool:
+        """Whether a rule for staff is broken that they have not approved this call against."""
+        overruled = self.approval.rules if self.approval else ()
+        return not set(self.gathered.ruling.staff_reasons) <= set(overruled)
+
+    @property
+    def has_consent(self) -> bool:
+        """Whether the customer has said yes to this request, which may wait for staff since."""
+        if approval := self.approval:
+            return approval.by == "customer" or approval.consented
+        ruling, tool_id = self.gathered.ruling, self.call.policy.tool_id
+        if not ruling.staff_reasons:
+            return False
+        reasons = list(ruling.staff_reasons)
+        own = tool_id, fingerprint(self.arguments), ruling.confirmation, reasons
+        return any(
+            each.consented
+            and (each.tool_id, each.fingerprint, each.confirmation, each.rules) == own
+            for each in approvals.list_pending(self.conn, self.conversation.id)
+        )
 
 
 Check = Callable[[ValidCall, Facts], Verdict]
@@ -175,7 +170,7 @@ def identity_proven(call: ValidCall, facts: Facts) -> Verdict:
     lacking = {
         source
         for name, source in safety.bound.items()
-        if facts.arguments[name] is None and isinstance(source, str)
+        if facts.arguments[name] is None and str(source).startswith("contact.")
     }
     if not lacking and (facts.conversation.contact.verified or not safety.requires_verified):
         return ALLOW
@@ -246,7 +241,7 @@ def within_cap(call: ValidCall, facts: Facts) -> Verdict:
         reads = sa.select(sa.func.count()).where(
             calls.c.conversation_id == call.conversation_id,
             calls.c.tool_id == call.policy.tool_id,
-            calls.c.outcome.in_(("ok", "failed")),
+            calls.c.outcome.in_(("ok", "failed")) | calls.c.sent,  # a rule may have withheld it
             calls.c.at > since,
         )
         sent = facts.conn.execute(reads).scalar_one()
@@ -261,6 +256,25 @@ def not_paused(call: ValidCall, facts: Facts) -> Verdict:
     return verdicts.PAUSED if is_paused(facts.conn, tool_id) else ALLOW
 
 
+def rules_hold(_: ValidCall, facts: Facts) -> Verdict:
+    """Refuse a call that breaks one of the business's rules, or that they cannot judge."""
+    gathered = facts.gathered
+    if gathered.ruling.objection is None:
+        return ALLOW
+    if gathered.can_mail and gathered.ruling.missing_proof == "contact.email":
+        return Wait("email_code")
+    return verdicts.against_rules(gathered.ruling, gathered.suppliers)
+
+
+def still_as_shown(_: ValidCall, facts: Facts) -> Verdict:
+    """Ask again if the confirmation no longer reads as it did when it was approved."""
+    approval, confirmation = facts.approval, facts.gathered.ruling.confirmation
+    assert approval
+    if confirmation in (None, approval.confirmation):
+        return ALLOW
+    return Wait("customer" if facts.has_consent else "staff", facts.repeats, changed=True)
+
+
 def repeat_is_wanted(_: ValidCall, facts: Facts) -> Verdict:
     """Ask the customer before repeating a write, unless they consented to this repeat."""
     approval = facts.approval
@@ -273,10 +287,14 @@ def repeat_is_wanted(_: ValidCall, facts: Facts) -> Verdict:
 
 def customer_consents(call: ValidCall, facts: Facts) -> Verdict:
     """Wait for the customer's yes if the tool requires it, or the model's step does."""
-    approval, wanted, step = facts.approval, call.policy.approval, call.entry.step
+    wanted, step = call.policy.approval, call.entry.step
     step_asks = step.confirm_writes or step.handed_back
-    if approval:
-        needed = wanted == "customer" and approval.by != "customer"
+    if facts.gathered.follows_question:
+        needed = True  # it joins the list, so that the step's writes keep their order
+    elif facts.has_consent:
+        needed = False
+    elif facts.approval:
+        needed = wanted == "customer"
     elif facts.retries_unknown and (action := facts.identical):
         # The first consent holds, unless they may have changed their mind since.
         wrote_since = action.conversation_id != call.conversation_id or bool(
@@ -290,24 +308,42 @@ def customer_consents(call: ValidCall, facts: Facts) -> Verdict:
 
 
 def staff_approve(call: ValidCall, facts: Facts) -> Verdict:
+    """Wait for staff if the tool or a rule requires it. They overrule only rules that they saw."""
     approved = facts.retries_unknown or (facts.approval and facts.approval.by == "staff")
-    needed = call.policy.approval == "staff" and not approved
-    return Wait("staff", facts.repeats) if needed else ALLOW
+    needed = (call.policy.approval == "staff" and not approved) or facts.needs_overruling
+    return Wait("staff", facts.repeats, facts.has_consent) if needed else ALLOW
+
+
+def lookups_are_current(call: ValidCall, facts: Facts) -> Verdict:
+    """Hold a write back while another of ours may have changed what its lookups read.
+
+    Two refunds in two browser tabs would otherwise both fit into what is left of an order.
+    """
+    since, subjects = facts.gathered.looked_up_at, facts.gathered.subjects
+    if since is None or not call.is_recorded:
+        return ALLOW
+    ledger.lock_subjects(facts.conn, facts.conversation.account_id, subjects)
+    is_stale = ledger.has_overlapping_write(facts.conn, facts.conversation, subjects, since)
+    if is_stale and call.is_retry:
+        assert facts.identical
+        return Replay(verdicts.INTERRUPTED, facts.identical)
+    return verdicts.OVERLAPS if is_stale else ALLOW
 
 
 def safe_to_retry(call: ValidCall, facts: Facts) -> Verdict:
-    """Allow a retry in doubt if the backend deduplicates it and the customer has not objected."""
+    """Allow a retry in doubt if the backend deduplicates it, and no rule or customer objects."""
     action, trigger = facts.identical, call.entry.trigger
     assert action
     stopped = trigger == "conversation_start" or (
         trigger == "model" and any(map(may_be_withdrawal, facts.missed))
     )
-    is_safe = facts.backend_deduplicates and not stopped
+    against_rules = facts.gathered.ruling.objection or facts.needs_overruling
+    is_safe = facts.backend_deduplicates and not (stopped or against_rules)
     return ALLOW if is_safe else Replay(verdicts.INTERRUPTED, action)
 
 
 # Each check, with the origins of the calls that it applies to. They run in this order.
-# A resend passes only one check, since staff have ordered it or it is an end tool's next try.
+# A resend passes few checks, since staff have ordered it or it is an end tool's next try.
 CHECKS: tuple[tuple[Check, set[CallOrigin]], ...] = (
     (assistant_still_answers, {"model", "approval"}),
     (identity_proven, {"model", "approval", "trigger"}),
@@ -320,9 +356,12 @@ CHECKS: tuple[tuple[Check, set[CallOrigin]], ...] = (
     (not_settled_meanwhile, {"model"}),
     (within_cap, {"model", "approval"}),
     (not_paused, {"model", "approval", "trigger"}),
+    (rules_hold, {"model", "approval", "trigger", "resend"}),
     # Add refusals above this line, so that nobody is asked to agree to a call that is refused.
     (repeat_is_wanted, {"model", "approval"}),
+    (still_as_shown, {"approval"}),
     (customer_consents, {"model", "approval"}),
     (staff_approve, {"model", "approval"}),
     (safe_to_retry, {"retry_unknown"}),
+    (lookups_are_current, {"model", "approval", "trigger", "resend", "retry_unknown"}),
 )

@@ -30,7 +30,7 @@ from deskhand.conversations.ownership import end_turn
 from deskhand.conversations.phrasebook import SentenceKey, load_phrasebook
 from deskhand.conversations.tables import conversations
 from deskhand.language.withdrawal import only_withdraws, withdraws
-from deskhand.language.yes_no import only_agrees
+from deskhand.language.yes_no import only_agrees, plain_answer
 
 _ALREADY_ENDED = {
     "approved": "This was already approved.",
@@ -77,7 +77,7 @@ def decide_as_customer(
     conn: sa.Connection, conversation_id: int, id: int, yes: bool, in_message: int | None = None
 ) -> Approval:
     """Apply the customer's answer: a button, or the plain yes or no at position `in_message`."""
-    found = approvals.load(conn, id)
+    found = approvals.load_whole(conn, id)
     if (found.conversation_id, found.by) != (conversation_id, "customer"):
         raise NotFound("There is no such approval.")
     conversation, approval = _lock_pending(conn, found)
@@ -119,8 +119,10 @@ def _apply_decision(
 ) -> Approval:
     decided = approvals.set_status(conn, approval, "approved" if yes else "declined", who)
     if yes:
-        call = conversation.id, approval.call_seq, approval.tool_id
-        waiting.resume(conn, *call, approval_id=approval.id)
+        saw = store.load(conn, conversation.id).last_seq
+        for each in approvals.list_requests(conn, approval):
+            call = conversation.id, each.call_seq, each.tool_id
+            waiting.resume(conn, *call, approval_id=each.id, saw=saw)
     else:
         _tell_not_carried_out(conn, conversation, decided, in_message)
     return decided
@@ -135,6 +137,8 @@ def is_withdrawn(approval: Approval, here: Sequence[Message], elsewhere: Sequenc
     for message in here:
         if message.author != "customer":
             prompt, answers_another = message.text, message.approval_id not in (None, approval.id)
+        elif approval.also and plain_answer(message.text, approval.tool, *approval.also):
+            pass  # "yes, cancel it" agrees to a part of the list
         elif withdraws(message.text, approval, prompt, must_name=answers_another):
             return True
     theirs = (message.text for message in elsewhere if message.author == "customer")
@@ -180,20 +184,27 @@ def _tell_not_carried_out(
     """Say why a request will not be carried out, after the notices that are still due."""
     if approval.by == "customer" or in_message:
         tell_unsent(conn, store.load(conn, conversation.id))
-    message = _build_notice(conn, conversation, approval)
+    first, *others = approvals.list_requests(conn, approval)
+    notices = [_build_notice(conn, conversation, first)]
+    notices += [_build_notice(conn, conversation, each, with_cause=False) for each in others]
+    *earlier, message = notices
+    for each in earlier:
+        log.append(conn, conversation.id, each)
     if in_message:
         end_turn(conn, conversation, message, in_message)
     else:
         log.append(conn, conversation.id, message)
 
 
-def _build_notice(conn: sa.Connection, conversation: Conversation, ended: Approval) -> Message:
+def _build_notice(
+    conn: sa.Connection, conversation: Conversation, ended: Approval, *, with_cause: bool = True
+) -> Message:
     declined = ended.status == "declined"
     key = _LAPSE_SENTENCES.get(ended.reason or "", "action_not_sent")
     if ended.by == "staff" and not ended.reason:
         key = "staff_declined" if declined else "staff_silent"
     notice = notice_for_unsent(conn, conversation, ended.request, key)
-    if ended.by == "staff" or ended.reason:
+    if ended.by == "staff" or ended.reason or not with_cause:
         return notice
     why = load_phrasebook(conn, conversation.id).say("declined" if declined else "confirm_expired")
     return replace(notice, text=f"{why} {notice.text}")

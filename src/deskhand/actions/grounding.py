@@ -13,9 +13,9 @@ from typing import Any
 import phonenumbers
 
 from deskhand.base.errors import Invalid
-from deskhand.base.jsontext import JsonObject, parse_json
+from deskhand.base.jsontext import JsonObject, named_leaves, parse_json
 from deskhand.conversations.conversation import ContactDetails
-from deskhand.conversations.entries import Entry, Message, ToolCall, ToolResult
+from deskhand.conversations.entries import Entry, Message, ToolCall, ToolResult, Update
 
 # An e-mail address, or a word with all that is joined to it, as in SN-48213, 20:00 and 12.50.
 _TOKEN = re.compile(
@@ -99,7 +99,7 @@ def _evidence(log: Sequence[Entry]) -> Iterator[tuple[list[TokenizedText], list[
     given: dict[int, JsonObject] = {}
     for entry in log:
         match entry.body:
-            case Message(author="customer", text=text):
+            case Message(author="customer", text=text) | Update(text=text):
                 yield [TokenizedText(text)], []
             case ToolCall(arguments=arguments):
                 given[entry.seq] = arguments
@@ -136,8 +136,4 @@ def _parse_or_keep(text: str) -> Any:
 
 
 def _leaves(data: Any) -> Iterator[Any]:
-    if isinstance(data, dict | list):
-        for child in data.values() if isinstance(data, dict) else data:
-            yield from _leaves(child)
-    elif data is not None and not isinstance(data, bool):
-        yield data
+    return (leaf for _, leaf in named_leaves(data) if not isinstance(leaf, bool | None))

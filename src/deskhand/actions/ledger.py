@@ -1,7 +1,7 @@
 """The ledger of writes. Each is recorded before it is sent, so a crash cannot send it twice."""
 
 from dataclasses import dataclass, fields
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import uuid4
 
 import sqlalchemy as sa
@@ -19,6 +19,7 @@ from deskhand.tools.interface import Result
 from deskhand.tools.tables import tools
 
 _MAX_MATCHES = 50
+_LONGEST_ATTEMPT = timedelta(minutes=2)  # so that one which a crash left open blocks nobody
 
 
 @dataclass(frozen=True)
@@ -64,11 +65,13 @@ def record(
     call: ValidCall,
     arguments: JsonObject,
     identical: Action | None,
+    subjects: list[str],
 ) -> tuple[JsonObject, str]:
     """Record an attempt, and return its arguments and key. An action keeps its key until `ok`."""
     earlier = identical if identical and identical.outcome != "ok" else None
     id, tool_id = conversation.id, call.policy.tool_id
-    attempt = {"conversation_id": id, "call_seq": call.seq, "attempted_at": clock.now()}
+    attempt: JsonObject = {"conversation_id": id, "call_seq": call.seq, "attempted_at": clock.now()}
+    attempt["subjects"] = subjects
     is_here = earlier and (earlier.conversation_id, earlier.tool_id) == (id, tool_id)
     if earlier and (earlier.unsettled or call.origin == "resend" or is_here):
         update(conn, earlier.id, **attempt, **_changes_for_next_attempt(earlier, call))
@@ -119,6 +122,13 @@ def find_for_call(conn: sa.Connection, conversation_id: int, call_seq: int) -> A
     return Action(*row) if row else None
 
 
+def find_attempted(conn: sa.Connection, call: ValidCall) -> Action | None:
+    """Return the action that a resend or a retry is another attempt at."""
+    if call.is_retry:
+        return find_for_call(conn, call.conversation_id, call.seq)
+    return load(conn, call.entry.action_id) if call.entry.action_id else None
+
+
 def list_duplicates(
     conn: sa.Connection, conversation: Conversation, call: ValidCall, arguments: JsonObject
 ) -> list[Action]:
@@ -136,6 +146,30 @@ def find_in_doubt(
     unsettled = _newest(conn, _MAX_MATCHES, _of_person(conversation), _same_tool(call), _UNSETTLED)
     doubtful = (a for a in unsettled if a.outcome or a.doubted or conversation.id in a.also_tell)
     return next(doubtful, None)
+
+
+def lock_subjects(conn: sa.Connection, account_id: int, subjects: list[str]) -> None:
+    """Serialise the transactions of writes that looked up the same. SQLite serialises all."""
+    if conn.dialect.name == "postgresql":
+        for subject in sorted(subjects):
+            name = f"deskhand subject {account_id} {subject}"
+            conn.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(name))))
+
+
+def has_overlapping_write(
+    conn: sa.Connection, conversation: Conversation, subjects: list[str], since: datetime
+) -> bool:
+    """Return whether another conversation's write is under way, or has ended since a moment.
+
+    It counts if it is the same person's, or has looked up one of the same subjects.
+    """
+    others = sa.select(_a.subjects, _of_person(conversation)).where(
+        _a.account_id == conversation.account_id, _a.conversation_id != conversation.id
+    )
+    under_way = _a.outcome.is_(None), _a.attempted_at > since - _LONGEST_ATTEMPT
+    # One statement, so that a write that ends meanwhile is in one of its halves.
+    recent = sa.union_all(others.where(*under_way), others.where(_a.ended_at >= since))
+    return any(theirs or set(subjects) & set(its) for its, theirs in conn.execute(recent))
 
 
 def find_duplicate_with_effect(

@@ -1,82 +1,170 @@
 """Ends a call: stores its result, closes its action and tells the customer, in one transaction."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import sqlalchemy as sa
 
 from deskhand.actions import approvals, call_history, ledger, outcome_notices, triggers, waiting
-from deskhand.actions.approvals import Approval, render_details
+from deskhand.actions.approvals import Approval, HeldCall
 from deskhand.actions.calls import OpenCall, ValidCall
+from deskhand.actions.facts import GatheredFacts
 from deskhand.actions.ledger import Action
 from deskhand.actions.outcome_notices import UnsentRequest, notice_for_unknown, notice_for_unsent
 from deskhand.actions.similarity import is_amendment, likeness
-from deskhand.actions.verdicts import TAKEN_OVER, Refuse, Replay, Wait
+from deskhand.actions.summary import render_details
+from deskhand.actions.verdicts import CHANGED_AFTER_TAKEOVER, TAKEN_OVER, Refuse, Replay, Wait
+from deskhand.base import clock
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, ToolResult, Unsent
 from deskhand.conversations.events import emit_event
 from deskhand.conversations.ownership import flag_for_staff
 from deskhand.conversations.phrasebook import SentenceKey, load_phrasebook
+from deskhand.conversations.variables import set_variables
 from deskhand.tools.circuit_breaker import record_outcome
 from deskhand.tools.interface import Result, Tool
+from deskhand.tools.rules.ruling import RuleBroken
+from deskhand.tools.store import record_rule_fault
 from deskhand.tools.traces import WaitsFor, record_call
 from deskhand.tools.truncation import truncate_text
 
 TURN_BUDGET = 48_000  # characters, for all results of one turn
 _ALWAYS_SHOWN = 400  # characters of each result, even past the budget
+_CHANGED_NOTE = "The request was not sent, as its details have changed since the customer agreed."
 _STILL_UNKNOWN = "This attempt failed. It is still not known whether the earlier one took effect."
 
 CallEnding = Result | Refuse | Wait | Replay  # a Result if the call was sent
-
-
-def to_result(ending: CallEnding) -> Result:
-    return ending if isinstance(ending, Result) else ending.result
-
-
-def store_result(
-    conn: sa.Connection, call: OpenCall, tool: Tool | None, ending: CallEnding, is_last: bool
-) -> None:
-    """Store how a call ended. This happens exactly once, whoever owns the conversation by then."""
-    conversation = store.lock(conn, call.conversation_id)
-    if not log.find_seq(conn, conversation.id, ToolResult.once(call.seq)):
-        _ResultWriter(conn, conversation, call, tool, ending, is_last).store()
+# Gives a conversation to staff with a note. The package `assistants`, above us, knows how.
+HandOver = Callable[[sa.Connection, int, Note], None]
 
 
 @dataclass(frozen=True)
+class EndedCall:
+    call: OpenCall  # a ValidCall, if it got that far
+    tool: Tool | None
+    ending: CallEnding
+    gathered: GatheredFacts = field(default_factory=GatheredFacts)
+
+    @property
+    def result(self) -> Result:
+        return self.ending if isinstance(self.ending, Result) else self.ending.result
+
+    @property
+    def asks_customer(self) -> bool:
+        return isinstance(self.ending, Wait) and self.ending.on == "customer"
+
+
+def store_results(
+    conn: sa.Connection,
+    ended: Sequence[EndedCall],
+    hand_over: HandOver,
+    is_last: bool,
+    explanation: str = "",
+) -> None:
+    """Store how calls ended, each exactly once, whoever owns the conversation by then.
+
+    Several come together only where the customer is asked, so that they get one question.
+    """
+    held = []
+    for each in sorted(ended, key=lambda each: isinstance(each.ending, Wait)):
+        conversation = store.lock(conn, each.call.conversation_id)
+        if log.find_seq(conn, conversation.id, ToolResult.once(each.call.seq)):
+            continue
+        writer = _ResultWriter(conn, conversation, each, hand_over, is_last)
+        if isinstance(each.ending, Wait) and writer.can_wait(each.ending):
+            assert isinstance(each.call, ValidCall)
+            held.append(HeldCall(each.call, each.ending, each.gathered))
+        writer.store()
+    if held:
+        conversation = store.load(conn, held[0].call.conversation_id)
+        waiting.hold(conn, conversation, held, is_last, explanation)
+
+
 class _ResultWriter:
     """Writes the end of one call. `store` picks the method for the way in which it ended."""
 
-    conn: sa.Connection
-    conversation: Conversation
-    call: OpenCall
-    tool: Tool | None
-    ending: CallEnding
-    is_last: bool  # of its step
+    def __init__(
+        self,
+        conn: sa.Connection,
+        conversation: Conversation,
+        ended: EndedCall,
+        hand_over: HandOver,
+        is_last: bool,  # of its step
+    ) -> None:
+        self.conn, self.conversation, self.ended = conn, conversation, ended
+        self.call, self.tool, self.ruling = ended.call, ended.tool, ended.gathered.ruling
+        self.hand_over, self.is_last = hand_over, is_last
 
     def store(self) -> None:
-        call, tool, ending = self.call, self.tool, self.ending
+        call, tool, ending = self.call, self.tool, self.ended.ending
         if tool and tool.policy.tool_id:
-            record_outcome(self.conn, tool.policy.tool_id, to_result(ending))
+            record_outcome(self.conn, tool.policy.tool_id, self.ended.result)
         if action := self._action:
-            self._close_action(action, to_result(ending))
+            self._close_action(action, self.ended.result)
         elif isinstance(ending, Result):
             self._append(ending)
             if ending.effect and self.conversation.awaits_assistant:
                 ending.effect(self.conn, self.conversation, call.seq)
-        elif isinstance(ending, Wait) and self.conversation.is_with_assistant:
-            self._hold(ending)
+        elif isinstance(ending, Wait) and self.can_wait(ending):
+            # The customer may never enter a code, and must then be told that nothing was sent.
+            unsent = self._unsent(()) if ending.on == "email_code" else None
+            self._append(ending.result, unsent=unsent, waits_for=ending.on)
         elif isinstance(ending, Replay):
             self._replay(ending)
+        elif isinstance(ending, Refuse):
+            self._refuse(ending)
         else:
-            self._refuse(TAKEN_OVER if isinstance(ending, Wait) else ending)
+            is_changed = ending.changed and self._approved_by_staff
+            self._refuse(CHANGED_AFTER_TAKEOVER if is_changed else TAKEN_OVER)
+        self._apply_ruling()
+
+    def can_wait(self, wait: Wait) -> bool:
+        """Return whether anyone can be asked. Staff can be asked again after their takeover."""
+        return self.conversation.is_with_assistant or (
+            wait.on == "staff" and self._approved_by_staff
+        )
+
+    def _apply_ruling(self) -> None:
+        """Set the variables, tell staff what they must know of the rules, and hand off for one."""
+        conn, conversation, ruling = self.conn, self.conversation, self.ruling
+        if ruling.remembered:
+            set_variables(conn, conversation, ruling.remembered)
+        if ruling.objection and ruling.fault and self.tool and not ruling.found_nothing:
+            self._report_fault(self.tool, ruling.fault)
+        if isinstance(self.call, ValidCall) and (self._action or self._broken_rule):
+            waiting.lapse_corrected(conn, conversation, self.call)
+        if broken := self._broken_rule:
+            text = f"A rule stopped {self.call.entry.tool}: {broken.message or '–'}"
+            if broken.hands_off and conversation.awaits_assistant:
+                self.hand_over(conn, conversation.id, Note("system", text))
+            elif self._approved_by_staff or self.call.entry.action_id or broken.hands_off:
+                log.append(conn, conversation.id, Note("system", text, alarming=True))
+
+    def _report_fault(self, tool: Tool, fault: str) -> None:
+        if isinstance(self.ended.ending, Replay):
+            return
+        if tool.policy.tool_id:
+            record_rule_fault(self.conn, tool.policy.tool_id, fault)
+        if not self._approved_by_staff:  # their queue has its own note
+            text = f"The rules of {tool.spec.name} could not be judged: {fault}"
+            log.append(self.conn, self.conversation.id, Note("system", text, alarming=True))
+
+    @property
+    def _broken_rule(self) -> RuleBroken | None:
+        """The rule that refused the call or withheld its result. Another check may come first."""
+        ending, objection = self.ended.ending, self.ruling.objection
+        if isinstance(ending, Result) and isinstance(objection, RuleBroken):
+            return objection
+        return ending.rule if isinstance(ending, Refuse) else None
 
     def _close_action(self, action: Action, result: Result) -> None:
         conn, conversation, entry = self.conn, self.conversation, self.call.entry
         in_doubt = action.doubted or action.outcome == "unknown"
         if in_doubt and result.outcome not in ("ok", "unknown"):
             result = replace(result, outcome="unknown", text=f"{result.text}\n{_STILL_UNKNOWN}")
-        changes: dict[str, object] = {"outcome": result.outcome}
+        changes: dict[str, object] = {"outcome": result.outcome, "ended_at": clock.now()}
         if result.outcome == "unknown":
             changes |= {"resolution": None, "settled_by": None}  # it can be settled once more
         elif result.outcome != "ok" and entry.trigger == "conversation_end":
@@ -111,15 +199,6 @@ class _ResultWriter:
         elif action.outcome != "ok" and self.call.entry.trigger == "model" and is_theirs:
             flag_for_staff(conn, conversation)
 
-    def _hold(self, wait: Wait) -> None:
-        call = self.call
-        assert isinstance(call, ValidCall)
-        # The customer may never enter a code, and must then be told that nothing was sent.
-        unsent = self._unsent(()) if wait.on == "email_code" else None
-        self._append(wait.result, unsent=unsent, waits_for=wait.on)
-        conversation = store.load(self.conn, call.conversation_id)
-        waiting.hold(self.conn, conversation, call, wait, self.is_last)
-
     def _replay(self, replay: Replay) -> None:
         action = replay.action
         if action.unsettled:
@@ -144,6 +223,8 @@ class _ResultWriter:
         else:
             notice = self._unsent_notice(request, refusal.action)
             self._append_and_tell(refusal.result, request.title, notice)
+        if refusal is CHANGED_AFTER_TAKEOVER:
+            log.append(conn, conversation.id, Note("system", _CHANGED_NOTE, alarming=True))
         if self._approved_by_staff:
             flag_for_staff(conn, conversation)
 
@@ -180,6 +261,7 @@ class _ResultWriter:
             rejected=result.rejected,
             told=told,
             unsent=unsent,
+            rule=self._broken_rule.message if self._broken_rule else None,
         )
         log.append(conn, conversation.id, entry, ToolResult.once(call.seq))
         record_call(
@@ -192,8 +274,9 @@ class _ResultWriter:
             result=result,
             tool_id=self._tool_id,
             # The first result of a write that a crash cut short is no repetition.
-            replayed=isinstance(self.ending, Replay) and not self._action,
+            replayed=isinstance(self.ended.ending, Replay) and not self._action,
             waited_for=waits_for,
+            ruling=self.ruling,
         )
 
     def _append_and_tell(self, result: Result, title: str, notice: Message) -> None:
@@ -226,9 +309,10 @@ class _ResultWriter:
         """Render the call's values for a notice, without the faulty ones, which may be anything."""
         call, phrasebook = self.call, load_phrasebook(self.conn, self.conversation.id)
         if isinstance(call, ValidCall):
-            return render_details(call.arguments, call.policy, phrasebook)
+            id_names = self.ended.gathered.id_names
+            return render_details(call.arguments, call.policy, phrasebook, id_names)
         fitting = {k: v for k, v in call.entry.arguments.items() if k not in faulty}
-        return render_details(fitting, self.tool.policy, phrasebook) if self.tool else ""
+        return render_details(fitting, self.tool.policy, phrasebook, {}) if self.tool else ""
 
     @property
     def _tool_id(self) -> int | None:

@@ -11,7 +11,8 @@ from deskhand.accounts.roles import Actor
 from deskhand.actions import approvals, checks
 from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import ValidCall
-from deskhand.actions.checks import Facts, GatheredFacts
+from deskhand.actions.checks import Facts
+from deskhand.actions.facts import GatheredFacts
 from deskhand.actions.unknown_outcomes import QUEUE_SIZE, Write, list_for_staff
 from deskhand.actions.verdicts import NO_LONGER_VALID, TOOL_UNAVAILABLE, Refuse
 from deskhand.base.pagination import PageRequest
@@ -82,7 +83,10 @@ def build_cards(
 def find_obstacle(
     conn: sa.Connection, find_tool: ToolFinder, conversation: Conversation, approval: Approval
 ) -> str | None:
-    """Return why a request would not be sent if staff approved it now, by running the checks."""
+    """Return why a request would not be sent if staff approved it now, by running the checks.
+
+    The business's rules need lookups, so they are only judged when the call is about to leave.
+    """
     if (approval.by, approval.status) != ("staff", "pending"):
         return None
     if (tool := find_tool(conn, conversation, approval.tool_id)) is None:

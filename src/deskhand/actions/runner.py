@@ -1,7 +1,7 @@
 """Runs tool calls. Whoever made it, each call takes the same path:
 
 validate, gather facts, check and record, send, store the result and tell the customer.
-`Runner._run_one` and `Runner._attempt` name those stages in order.
+`Runner._attempt` names those stages in order, up to the last two.
 """
 
 import asyncio
@@ -9,13 +9,15 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import count
 
 import sqlalchemy as sa
 
-from deskhand.actions import checks, ledger, results, verdicts
+from deskhand.actions import checks, ledger, verdicts
 from deskhand.actions.calls import OpenCall, ValidCall
-from deskhand.actions.checks import Facts, GatheredFacts
+from deskhand.actions.checks import Facts
+from deskhand.actions.facts import CallSettings, GatheredFacts, gather, list_suppliers
+from deskhand.actions.results import EndedCall, HandOver, store_results
 from deskhand.actions.verdicts import Allow, Refuse, Replay, Wait
 from deskhand.base import metrics, retry
 from deskhand.base.db import Database
@@ -27,6 +29,7 @@ from deskhand.conversations.entries import Trigger
 from deskhand.tools.arguments.validation import InvalidArguments, validate_arguments
 from deskhand.tools.fields.slugs import HANDOFF
 from deskhand.tools.interface import CallContext, Result, Tool
+from deskhand.tools.rules.judge import judge_result
 
 _OUTAGE_SECONDS = 60
 
@@ -43,7 +46,8 @@ class Runner:
 
     db: Database
     tools: Mapping[str, Tool]
-    can_mail: bool
+    settings: CallSettings
+    hand_over: HandOver
 
     def writes(self, name: str) -> bool:
         return name in self.tools and self.tools[name].spec.writes
@@ -54,58 +58,86 @@ class Runner:
     async def run(self, calls: Sequence[OpenCall]) -> None:
         """Give each call its result: plain reads side by side, and all others in order."""
         # A handoff ends the turn, so it lets the step's other calls go first.
-        ordered = sorted(calls, key=lambda call: call.entry.tool == HANDOFF)
-        for alone, neighbours in groupby(ordered, self._runs_alone):
-            if alone:
-                for call in neighbours:
-                    await self._run_even_if_cancelled(call, call is ordered[-1])
-            else:
-                async with asyncio.TaskGroup() as reads:
-                    for call in neighbours:
-                        reads.create_task(self._run_one(call, call is ordered[-1]))
+        queue = sorted(calls, key=lambda call: call.entry.tool == HANDOFF)
+        while queue:
+            if self._runs_alone(queue[0]):
+                # Cutting a write short would make its outcome unknown.
+                task = asyncio.create_task(self._run_next(queue, calls))
+                try:
+                    await asyncio.shield(task)
+                finally:
+                    await asyncio.wait([task])
+                continue
+            async with asyncio.TaskGroup() as reads:
+                while queue and not self._runs_alone(queue[0]):
+                    reads.create_task(self._run_read(queue.pop(0), is_last=not queue))
 
     def _runs_alone(self, call: OpenCall) -> bool:
         """Return whether a call must run by itself: writes, handoffs and guarded tools do."""
         if (tool := self.tools.get(call.entry.tool)) is None:
             return False
-        safety = tool.policy.safety
-        guarded = tool.policy.approval != "none" or safety.requires_verified or safety.bound
+        policy, safety = tool.policy, tool.policy.safety
+        guarded = policy.approval != "none" or safety.requires_verified or policy.has_rules
         return bool(tool.spec.writes or tool.spec.name == HANDOFF or guarded or safety.max_calls)
 
-    async def _run_even_if_cancelled(self, call: OpenCall, is_last: bool) -> None:
-        """Run a call to its end, since cutting a write short would make its outcome unknown."""
-        write = asyncio.create_task(self._run_one(call, is_last))
-        try:
-            await asyncio.shield(write)
-        finally:
-            await asyncio.wait([write])
+    async def _run_read(self, call: OpenCall, is_last: bool) -> None:
+        await self._store([await self._attempt(call)], is_last)
 
-    async def _run_one(self, call: OpenCall, is_last: bool) -> None:
+    async def _run_next(self, queue: list[OpenCall], calls: Sequence[OpenCall]) -> None:
+        """Run the queue's first call. If it asks the customer, its step's other writes join it."""
+        first = await self._attempt(queue.pop(0))
+        if not first.asks_customer:
+            await self._store([first], not queue)
+            return
+        step = [call for call in calls if call.entry.step.saw == first.call.entry.step.saw]
+        ended, listable = [first], list(filter(self._can_be_listed, step))
+        for call in [call for call in listable if call in queue]:
+            queue.remove(call)
+            follower = await self._attempt(call, follows_question=True)
+            needs_code = isinstance(follower.ending, Wait) and not follower.asks_customer
+            if needs_code or any(_is_duplicate(follower, each) for each in ended):
+                follower = replace(follower, ending=verdicts.EARLIER_CALL_WAITS)
+            ended.append(follower)
+        # The model wrote its text for all of these calls, so it would mislead if one is left out.
+        is_whole = sum(each.asks_customer for each in ended) >= len(listable)
+        await self._store(ended, not queue, step[0].entry.step.text if is_whole else "")
+
+    def _can_be_listed(self, call: OpenCall) -> bool:
         tool = self.tools.get(call.entry.tool)
-        with metrics.CALL_SECONDS.time():
-            call, ending = await self._attempt(call, tool)
-        metrics.CALLS.labels(results.to_result(ending).outcome).inc()
+        return tool is not None and (tool.spec.writes or tool.policy.approval == "customer")
+
+    async def _store(self, ended: list[EndedCall], is_last: bool, explanation: str = "") -> None:
+        for each in ended:
+            metrics.CALLS.labels(each.result.outcome).inc()
+        values = ended, self.hand_over, is_last, explanation
         # Giving up would turn what we know into an unknown outcome.
         for _ in range(_OUTAGE_SECONDS):
             with suppress(sa.exc.OperationalError):
-                return await self.db.write(results.store_result, call, tool, ending, is_last)
+                return await self.db.write(store_results, *values)
             await asyncio.sleep(1)
-        return await self.db.write(results.store_result, call, tool, ending, is_last)
+        return await self.db.write(store_results, *values)
 
-    async def _attempt(
-        self, call: OpenCall, tool: Tool | None
-    ) -> tuple[OpenCall, results.CallEnding]:
-        """Validate, check and send a call. Return it, validated if possible, and its ending."""
-        if interrupted := await self.db.read(ledger.find_for_call, call.conversation_id, call.seq):
-            call = replace(call, is_retry=True)
-        valid = await self._validate(call, tool)
-        if isinstance(valid, Refuse):
-            return call, Replay(verdicts.INTERRUPTED, interrupted) if interrupted else valid
-        assert tool
-        verdict = await self._check(valid)
-        if not isinstance(verdict, _Admitted):
-            return valid, verdict
-        return valid, await self._send(tool, valid, verdict)
+    async def _attempt(self, call: OpenCall, follows_question: bool = False) -> EndedCall:
+        """Validate, check and send a call, and judge its result by the rules."""
+        tool = self.tools.get(call.entry.tool)
+        with metrics.CALL_SECONDS.time():
+            interrupted = await self.db.read(ledger.find_for_call, call.conversation_id, call.seq)
+            if interrupted:
+                call = replace(call, is_retry=True)
+            valid = await self._validate(call, tool)
+            if isinstance(valid, Refuse):
+                ending = Replay(verdicts.INTERRUPTED, interrupted) if interrupted else valid
+                return EndedCall(call, tool, ending)
+            assert tool
+            verdict, gathered = await self._check(valid, follows_question)
+            if not isinstance(verdict, _Admitted):
+                return EndedCall(valid, tool, verdict, gathered)
+            result, gathered = await self._send(tool, valid, verdict, gathered)
+            if tool.policy.rules.read_response:
+                ruling = await asyncio.to_thread(judge_result, tool, gathered.ruling, result)
+                result = verdicts.withhold(tool, result, ruling, list_suppliers(ruling, self.tools))
+                gathered = replace(gathered, ruling=ruling)
+            return EndedCall(valid, tool, result, gathered)
 
     async def _validate(self, call: OpenCall, tool: Tool | None) -> ValidCall | Refuse:
         entry = call.entry
@@ -123,11 +155,23 @@ class Runner:
         where = call.conversation_id, call.seq, entry
         return ValidCall(*where, tool.spec, tool.policy, arguments, is_retry=call.is_retry)
 
-    async def _check(self, call: ValidCall) -> _Admitted | Refuse | Wait | Replay:
-        gathered = await checks.gather(self.db, call, self.can_mail)
-        return await (self.db.write if call.is_recorded else self.db.read)(_admit, call, gathered)
+    async def _check(
+        self, call: ValidCall, follows_question: bool = False
+    ) -> tuple[_Admitted | Refuse | Wait | Replay, GatheredFacts]:
+        """Gather the facts and run the checks, and both again while the facts are outdated."""
+        transaction = self.db.write if call.is_recorded else self.db.read
+        for number in count():
+            gathered = await gather(self.db, call, self.tools, self.settings, follows_question)
+            verdict = await transaction(_admit, call, gathered)
+            gives_up = number == retry.OVERLAPPING_WRITE.retries or self.db.signals.closed
+            if verdict is not verdicts.OVERLAPS or gives_up:
+                break
+            await asyncio.sleep(retry.OVERLAPPING_WRITE.pause(number))
+        return verdict, gathered
 
-    async def _send(self, tool: Tool, call: ValidCall, admitted: _Admitted) -> Result:
+    async def _send(
+        self, tool: Tool, call: ValidCall, admitted: _Admitted, gathered: GatheredFacts
+    ) -> tuple[Result, GatheredFacts]:
         """Send the call. While an idempotent write is in doubt, try it again under its key."""
         began, result = time.monotonic(), await _send_once(tool, admitted)
         doubtful = result.outcome == "unknown" and call.policy.safety.idempotent
@@ -139,14 +183,14 @@ class Runner:
             await asyncio.sleep(pause)
             if self.db.signals.closed:
                 break  # a stopping server waits for one attempt, and no more
-            again = await self._check(replace(call, is_retry=True))
+            again, gathered = await self._check(replace(call, is_retry=True))
             if not isinstance(again, _Admitted):
                 break
             latest = await _send_once(tool, again)
             result = replace(latest, attempts=result.attempts + latest.attempts, unreached=False)
             if not (latest.is_retryable or latest.status == 409):  # 409: the first still runs
                 break
-        return result
+        return result, gathered
 
 
 def _admit(
@@ -157,13 +201,29 @@ def _admit(
     if call.is_recorded:
         lock_person(conn, conversation)
     facts = Facts(conn, conversation, call, gathered)
-    if not isinstance(verdict := checks.judge(call, facts), Allow):
+    verdict, arguments, key = checks.judge(call, facts), facts.arguments, None
+    # A transcript must not be lost to a lookup that fails, so that counts as a failed attempt.
+    is_end_tool = call.entry.trigger == "conversation_end" and call.is_recorded
+    retries_later = is_end_tool and isinstance(verdict, Refuse) and gathered.ruling.fault
+    if not isinstance(verdict, Allow) and not retries_later:
         return verdict
-    arguments, key = facts.arguments, None
     if call.is_recorded:
-        arguments, key = ledger.record(conn, conversation, call, arguments, facts.identical)
-    context = CallContext(conversation.account_id, conversation, key, call.is_retry)
+        attempt = arguments, facts.identical, gathered.subjects
+        arguments, key = ledger.record(conn, conversation, call, *attempt)
+    if isinstance(verdict, Refuse):
+        return replace(verdict, outcome="failed")
+    scope = gathered.ruling.scope
+    context = CallContext(conversation.account_id, conversation, key, call.is_retry, scope)
     return _Admitted(arguments, context)
+
+
+def _is_duplicate(one: EndedCall, other: EndedCall) -> bool:
+    """Return whether two calls would put nearly the same request on one list."""
+    a, b = one.call, other.call
+    if not (isinstance(a, ValidCall) and isinstance(b, ValidCall)):
+        return False
+    both_ask = one.asks_customer and other.asks_customer
+    return both_ask and (a.spec.name, a.likeness) == (b.spec.name, b.likeness)
 
 
 async def _send_once(tool: Tool, admitted: _Admitted) -> Result:

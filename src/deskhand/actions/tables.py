@@ -30,7 +30,10 @@ actions = table(
     sa.Column("retry_at", Moment, index=True),  # for an end tool that failed
     sa.Column("needs_review", sa.Boolean, nullable=False, server_default=sa.false()),  # it gave up
     sa.Column("also_tell", sa.JSON, nullable=False, server_default="[]"),
+    sa.Column("subjects", sa.JSON, nullable=False, server_default="[]"),  # digests of its lookups
+    sa.Column("ended_at", Moment),  # of its latest attempt
     sa.UniqueConstraint("conversation_id", "call_seq"),
+    sa.Index(None, "account_id", "ended_at"),
     sa.Index(None, "needs_review", "account_id"),
     sa.Index(None, "account_id", "id"),
     sa.Index(None, "account_id", "outcome", "id"),
@@ -63,6 +66,14 @@ approvals = table(
     sa.Column("details", sa.Text, nullable=False, server_default=""),
     sa.Column("repeats", BigInt),  # the action that the customer knows this to repeat
     sa.Column("reason", sa.Text),  # why it lapsed
+    sa.Column("confirmation", sa.Text),  # as the tool's template gave it
+    sa.Column("rules", sa.JSON, nullable=False, server_default="[]"),  # that staff would overrule
+    # The customer has said yes to the request that now waits for staff.
+    sa.Column("consented", sa.Boolean, nullable=False, server_default=sa.false()),
+    # Requests that are asked as one list share one approval. It names the others' tools, and
+    # they point to it and follow its status.
+    sa.Column("also", sa.JSON, nullable=False, server_default="[]"),
+    sa.Column("listed_in", BigInt),
     sa.Index(None, "conversation_id"),
     sa.Index(None, "account_id", "id"),
     sa.Index(None, "status", "account_id", "id"),

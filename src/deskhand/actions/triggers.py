@@ -5,15 +5,13 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from deskhand.actions import ledger, waiting
-from deskhand.actions.calls import OpenCall
 from deskhand.actions.ledger import Action
 from deskhand.base import clock, retry
 from deskhand.base.db import Database
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Message, ModelStep, ToolCall
-from deskhand.tools.compiled import TRANSCRIPT
+from deskhand.conversations.entries import ModelStep, ToolCall
 from deskhand.tools.interface import Result, Tool
 
 
@@ -45,19 +43,6 @@ def _append_calls(
         id, trigger = ToolCall.new_id(), tool.policy.safety.trigger
         call = ToolCall(id, tool.spec.name, arguments, step, trigger=trigger)
         log.append(conn, conversation.id, call)
-
-
-def build_arguments(conn: sa.Connection, call: OpenCall) -> JsonObject:
-    """Return an end tool's transcript. Its entry names only the range, to store it once."""
-    if call.entry.trigger != "conversation_end":
-        return {}
-    after, until = call.entry.arguments["after"], call.entry.arguments["until"]
-    messages = [
-        {"author": entry.body.author, "text": entry.body.text, "at": entry.at.isoformat()}
-        for entry in log.read(conn, call.conversation_id, after, until - after)
-        if isinstance(entry.body, Message)
-    ]
-    return {TRANSCRIPT: messages}
 
 
 def changes_after_failure(action: Action, result: Result) -> dict[str, object]:

@@ -1,11 +1,14 @@
 """The four verdicts of a check, and the texts of the refusals that the model and staff get."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from deskhand.actions.ledger import Action
 from deskhand.conversations.entries import Outcome, ToolResult
-from deskhand.tools.interface import Result
+from deskhand.tools.compiled import ReadyTool
+from deskhand.tools.http.response_text import status_line
+from deskhand.tools.interface import Result, Tool
+from deskhand.tools.rules.ruling import RuleBroken, Ruling
 from deskhand.tools.traces import WaitsFor
 
 _QUOTED_NAME = re.compile(r"(?<!\w)'([^'\n]+)'")
@@ -39,6 +42,7 @@ class Refuse:
     # other values for these parameters. The customer is then told only if it does not.
     faulty: tuple[str, ...] | None = None
     action: Action | None = None  # the write in doubt that stands in the way
+    rule: RuleBroken | None = None  # the business's rule that it breaks
 
     @property
     def result(self) -> Result:
@@ -51,6 +55,8 @@ class Wait:
 
     on: WaitsFor
     repeats: int | None = None  # the action that has done the same before
+    consented: bool = False  # the customer has said yes, and staff come next
+    changed: bool = False  # they have said yes, but to other details
 
     @property
     def result(self) -> Result:
@@ -94,6 +100,14 @@ DONE_MEANWHILE = Refuse(
     "Not sent: the same was done for this customer while this request waited.",
     for_staff="The same was done for this customer while this request waited.",
 )
+OVERLAPS = Refuse(
+    "Not sent: another request about the same is still under way. It can be tried again shortly.",
+    "failed",
+    for_staff="Another request about the same is still under way. Try again in a minute.",
+)
+CHANGED_AFTER_TAKEOVER = Refuse(
+    "Not sent: the details have changed, and the customer cannot be asked while staff answer.",
+)
 CAP_REACHED = Refuse(
     "Not sent: this tool was used too often in this conversation. Offer a person.",
     for_staff="This tool has reached its limit of calls in this conversation for today.",
@@ -108,6 +122,8 @@ UNPROVEN = Refuse(
     "They can sign in on the website, or ask for a person.",
     for_staff="This tool needs a customer who has proven who they are.",
 )
+_NOT_FOUND = "Not sent: nothing was found for these values. Ask the customer if one is mistyped."
+_NO_MESSAGE = "The business's rules do not allow this."
 TOOL_UNAVAILABLE = "This tool is switched off, or the assistant no longer has it."
 NO_LONGER_VALID = "The tool was edited, and no longer takes these values."
 CUSTOMER_WROTE = "The customer has written again. Read that before you decide."
@@ -124,6 +140,11 @@ def faulty_parameters(result: ToolResult) -> tuple[str, ...]:
     return tuple(_QUOTED_NAME.findall(result.text)) if result.outcome == "invalid" else ()
 
 
+def found_nothing(result: ToolResult) -> bool:
+    """Return whether a stored result says that a lookup found nothing."""
+    return result.outcome == "refused" and result.text.startswith(_NOT_FOUND[:_STABLE_PREFIX])
+
+
 def no_such_tool(offered: list[str]) -> Refuse:
     text = f"There is no such tool. These exist: {', '.join(offered) or 'none'}."
     return Refuse(text, "invalid", for_staff=TOOL_UNAVAILABLE)
@@ -137,6 +158,42 @@ def not_grounded(names: list[str]) -> Refuse:
         "invalid",
         faulty=tuple(names),
     )
+
+
+def against_rules(ruling: Ruling, suppliers: list[str], opening: str = "Not sent") -> Refuse:
+    """Word a ruling's objection. The model learns nothing of what a lookup holds."""
+    objection = ruling.objection
+    assert objection
+    rule = objection if isinstance(objection, RuleBroken) else None
+    if (name := ruling.missing_variable) and (suppliers or not rule):
+        cause = rule.message if rule and rule.message else f"the server does not know {name} yet."
+        advice = f"Call {' or '.join(suppliers)} first." if suppliers else "Offer a person."
+        return Refuse(f"{opening}: {cause} {advice}", faulty=(), rule=rule)
+    if rule:
+        return Refuse(f"{opening}: {rule.message or _NO_MESSAGE}", rule=rule)
+    if ruling.missing_proof:
+        return UNPROVEN
+    if objection.lacks_argument:
+        parameter = str(objection.missing[1])
+        text = f"{opening}: the business's rules need a value for '{parameter}'."
+        return Refuse(text, faulty=(parameter,))
+    unchecked = f"{opening}: the server could not check the business's rules. Offer a person."
+    for_staff = f"Its rules could not be judged: {objection.message}"
+    return Refuse(_NOT_FOUND if ruling.found_nothing else unchecked, for_staff=for_staff)
+
+
+def withhold(
+    tool: Tool | ReadyTool, result: Result, ruling: Ruling, suppliers: list[str]
+) -> Result:
+    """Keep from the model a response that breaks a rule, or that no rule could be judged on."""
+    if ruling.objection and not tool.spec.writes:
+        refusal = against_rules(ruling, suppliers, "The result is withheld")
+        return Result("refused", refusal.text, attempts=result.attempts)
+    if result.rejected and any(rule.is_on_response for rule in tool.policy.rules.rules):
+        # An error's body can hold as much of another person's order as a success.
+        text = "The service said no." if result.error_in_body else status_line(result.status or 0)
+        return replace(result, text=text)
+    return result
 
 
 def overtaken(parameters: tuple[str, ...]) -> Refuse:

@@ -4,20 +4,20 @@
 `email_verification`, which call `resume` to send the call through the checks again.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import sqlalchemy as sa
 
 from deskhand.actions import approvals, call_history, challenges
-from deskhand.actions.approvals import Approval
+from deskhand.actions.approvals import Approval, HeldCall
 from deskhand.actions.calls import ValidCall
 from deskhand.actions.outcome_notices import describe_request, notice_for_unsent, tell, tell_unsent
 from deskhand.actions.similarity import fingerprint, have_same_subject
-from deskhand.actions.verdicts import Wait
 from deskhand.base.jobs.queue import enqueue
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Decider, Message, Note, ToolCall, ToolResult
+from deskhand.conversations.entries import Message, Note, ToolCall, ToolResult
 from deskhand.conversations.ownership import TurnDue, end_turn
 from deskhand.conversations.phrasebook import SentenceKey, load_phrasebook
 from deskhand.language.withdrawal import is_correction
@@ -26,48 +26,94 @@ from deskhand.tools.tables import tools
 
 
 def hold(
-    conn: sa.Connection, conversation: Conversation, call: ValidCall, wait: Wait, is_last: bool
+    conn: sa.Connection,
+    conversation: Conversation,
+    held: Sequence[HeldCall],
+    is_last: bool,
+    explanation: str = "",
 ) -> None:
-    """Store what the call waits for, and tell the customer.
+    """Store what calls wait for, and tell the customer. Only the customer is asked for several.
 
     A question ends the turn at once. A request to staff lets the step's other calls go on.
     """
+    call, wait = held[0].call, held[0].wait
     phrasebook, saw = load_phrasebook(conn, conversation.id), call.entry.step.saw
     if wait.on == "email_code":
         address = challenges.offer(conn, call)
         text = phrasebook.say("code_sent" if address else "proof_offer", email=address or "")
         end_turn(conn, conversation, Message("system", text), saw)
         return
-    arguments, by, repeats = call.arguments | call.bound(conversation), wait.on, wait.repeats
-    pending = approvals.list_pending_for_person(conn, conversation)
-    own = (conversation.id, by, call.policy.tool_id, fingerprint(arguments), repeats)
-    same = (
-        e for e in pending if (e.conversation_id, e.by, e.tool_id, e.fingerprint, e.repeats) == own
-    )
-    if (approval := next(same, None)) is None:
-        _lapse_replaced(conn, conversation, call, by, pending)
-        approval = approvals.create(conn, conversation, call, by, repeats)
-    call_history.link_approval(conn, call, approval.id)
+    approval = _find_or_create_approval(conn, conversation, held)
     if approval.by == "customer":
-        ask(conn, conversation, approval, saw)
+        if explanation:
+            log.append(conn, conversation.id, Message("assistant", explanation, call_seq=call.seq))
+        ask(conn, conversation, approval, saw, changed=wait.changed)
         return
     text = describe_request(conn, conversation, "staff_asked", approval.title, approval.details)
     message = Message("system", f"{text}\n\n{phrasebook.say('withdraw_how')}", notice="waiting")
-    if is_last:
+    ends_turn = is_last and conversation.owner == "assistant"
+    if ends_turn and not _has_results_to_explain(conn, conversation, call):
         tell_unsent(conn, conversation)
         end_turn(conn, conversation, message, saw)
     else:
         log.append(conn, conversation.id, message)
 
 
-def ask(conn: sa.Connection, conversation: Conversation, approval: Approval, saw: int) -> None:
+def _has_results_to_explain(
+    conn: sa.Connection, conversation: Conversation, call: ValidCall
+) -> bool:
+    """Return whether an earlier request of its list has a result for the model to pass on."""
+    since = log.read_all(conn, conversation.id, call.seq) if call.origin == "approval" else []
+    results = (entry.body for entry in since if isinstance(entry.body, ToolResult))
+    return any(each.outcome == "ok" or each.rejected or each.rule for each in results)
+
+
+def _find_or_create_approval(
+    conn: sa.Connection, conversation: Conversation, held: Sequence[HeldCall]
+) -> Approval:
+    pending = approvals.list_pending_for_person(conn, conversation)
+    same = (each for each in pending if _is_same_request(each, conversation, held))
+    if approval := next(same, None):
+        ids = [approval.id]
+    else:
+        _lapse_replaced(conn, conversation, held, pending)
+        ids = approvals.create(conn, conversation, held)
+        approval = approvals.load_whole(conn, ids[0])
+    for each, id in zip(held, ids, strict=True):
+        call_history.link_approval(conn, each.call, id)
+    return approval
+
+
+def _is_same_request(
+    approval: Approval, conversation: Conversation, held: Sequence[HeldCall]
+) -> bool:
+    call, wait, ruling = held[0].call, held[0].wait, held[0].gathered.ruling
+    return (
+        (len(held), approval.also) == (1, [])
+        and (approval.conversation_id, approval.by) == (conversation.id, wait.on)
+        and (approval.tool_id, approval.repeats) == (call.policy.tool_id, wait.repeats)
+        and approval.fingerprint == fingerprint(call.arguments | call.bound(conversation))
+        and approval.confirmation == ruling.confirmation
+        and (approval.by == "customer" or approval.rules == list(ruling.staff_reasons))
+    )
+
+
+def ask(
+    conn: sa.Connection,
+    conversation: Conversation,
+    approval: Approval,
+    saw: int,
+    *,
+    changed: bool = False,
+) -> None:
     """Ask the customer to confirm a request. After an unclear answer, ask for a plain yes or no."""
     say = load_phrasebook(conn, conversation.id).say
-    opening = say("confirm_again" if approval.repeats else "confirm")
+    is_repeat = approval.repeats and not approval.also  # a list says which of its items is one
+    opening = say("confirm_again" if is_repeat else "confirm_changed" if changed else "confirm")
+    names, kind = approval.names, {"repeat": bool(approval.repeats), "several": bool(approval.also)}
     since = max(approval.call_seq, conversation.answered_seq)
     if any(
-        tries_to_answer(text, *approval.names)
-        and plain_answer(text, *approval.names, repeat=bool(approval.repeats)) is None
+        tries_to_answer(text, *names) and plain_answer(text, *names, **kind) is None
         for text in log.customer_texts_after(conn, conversation, since).values()
     ):
         opening = f"{say('confirm_unclear')} {opening}"
@@ -78,20 +124,45 @@ def ask(conn: sa.Connection, conversation: Conversation, approval: Approval, saw
 def _lapse_replaced(
     conn: sa.Connection,
     conversation: Conversation,
-    call: ValidCall,
-    by: Decider,
+    held: Sequence[HeldCall],
     pending: list[Approval],
 ) -> None:
-    amended = _find_amended(conn, conversation, call, pending)
+    lists = {each.id: approvals.list_requests(conn, each) for each in pending}
+    requests = [request for listed in lists.values() for request in listed]
+    replaced, obvious = set[int](), set[int]()
+    for call in (each.call for each in held):
+        # What an approved call corrects was settled when it was first asked for.
+        is_new = call.origin == "model"
+        amended = _find_amended(conn, conversation, call, requests) if is_new else []
+        duplicates = [each for each in requests if _is_duplicate(each, call)]
+        replaced |= {each.id for each in (*duplicates, *amended)}
+        # No notice is needed if the new question plainly takes one old one's place.
+        asked = (each for each in amended if each.by == "customer")
+        alike = [each for each in asked if have_same_subject(each.arguments, call.arguments)]
+        plain = duplicates or (alike if len(alike) == 1 else [])
+        obvious |= {each.id for each in plain if each.conversation_id == conversation.id}
     for each in pending:
-        is_duplicate = (each.tool_id, each.likeness) == (call.policy.tool_id, call.likeness)
         # A customer has one open question at a time, so that a "yes" can mean only one thing.
-        if is_duplicate or each in amended or each.by == by == "customer":
-            # No notice is needed if the new question plainly takes the old one's place.
-            alike = each in amended and have_same_subject(each.arguments, call.arguments)
-            is_obvious = is_duplicate or (each.by == "customer" and alike)
-            is_here = each.conversation_id == conversation.id
-            _lapse(conn, each, notify=not (is_here and is_obvious))
+        if each.id in replaced or each.by == held[0].wait.on == "customer":
+            _lapse(conn, each, [listed for listed in lists[each.id] if listed.id not in obvious])
+
+
+def lapse_corrected(conn: sa.Connection, conversation: Conversation, call: ValidCall) -> None:
+    """End the requests that a call corrects, where a rule spares it the wait or refuses it.
+
+    After "sorry, 50", a refund of 150 must not stay with staff because 50 needs no approval.
+    """
+    policy = call.policy
+    may_wait = policy.may_wait_for_staff or policy.approval == "customer"
+    if call.origin == "model" and call.spec.writes and policy.has_rules and may_wait:
+        pending = approvals.list_pending_for_person(conn, conversation)
+        for each in _find_amended(conn, conversation, call, pending):
+            if not _is_duplicate(each, call):
+                _lapse(conn, each, approvals.list_requests(conn, each))
+
+
+def _is_duplicate(request: Approval, call: ValidCall) -> bool:
+    return (request.tool_id, request.likeness) == (call.policy.tool_id, call.likeness)
 
 
 def _find_amended(
@@ -117,14 +188,14 @@ def _find_amended(
     return alike or (here[-1:] if corrects else [])
 
 
-def _lapse(conn: sa.Connection, stale: Approval, *, notify: bool) -> None:
+def _lapse(conn: sa.Connection, stale: Approval, to_tell: list[Approval]) -> None:
     conversation = store.lock(conn, stale.conversation_id)
     if (approval := approvals.load(conn, stale.id)).status != "pending":
         return
     approvals.set_status(conn, approval, "lapsed", reason="replaced")
-    if notify:
+    for each in to_tell:
         key: SentenceKey = "request_replaced" if approval.by == "staff" else "action_not_sent"
-        tell(conn, conversation, notice_for_unsent(conn, conversation, approval.request, key))
+        tell(conn, conversation, notice_for_unsent(conn, conversation, each.request, key))
 
 
 def return_to_queue(
@@ -157,12 +228,16 @@ def resume(
     *,
     approval_id: int | None = None,
     action_id: int | None = None,
+    saw: int | None = None,
 ) -> None:
-    """Append an earlier call again as a new entry, and enqueue the turn that runs it."""
+    """Append an earlier call again as a new entry, and enqueue the turn that runs it.
+
+    Calls that get the same `saw` are one step. By default, each is a step of its own.
+    """
     conversation = store.lock(conn, conversation_id)
     earlier = log.entry_at(conn, conversation_id, call_seq).body
     assert isinstance(earlier, ToolCall)
-    step = replace(earlier.step, saw=conversation.last_seq, opaque=None)
+    step = replace(earlier.step, saw=saw or conversation.last_seq, opaque=None, text="")
     slug = get_tool_slug(conn, tool_id) or earlier.tool
     call = replace(earlier, call_id=ToolCall.new_id(), tool=slug, step=step)
     call = replace(call, approval_id=approval_id, action_id=action_id)

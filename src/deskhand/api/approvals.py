@@ -23,6 +23,12 @@ from deskhand.services import Services
 router = APIRouter(prefix="/approvals", tags=["Actions"])
 
 
+@dataclass(frozen=True)
+class ListedCall:
+    tool: str
+    arguments: JsonObject
+
+
 # The module's name is part of this schema's name in the API, as entries.py has an Approval too.
 @dataclass(frozen=True)
 class Approval:
@@ -38,6 +44,8 @@ class Approval:
     decided_by: str | None
     reason: LapseReason | None  # why it lapsed
     obstacle: str | None  # why staff cannot approve it now
+    rules: list[str]  # the messages of the broken rules that staff would overrule
+    calls: list[ListedCall]  # all that it approves. `tool` and `arguments` are one of them.
 
 
 def _to_view(conn: sa.Connection, app: Services, approval: approvals.Approval) -> Approval:
@@ -45,6 +53,9 @@ def _to_view(conn: sa.Connection, app: Services, approval: approvals.Approval) -
     if (approval.by, approval.status) == ("staff", "pending"):
         conversation = store.load(conn, approval.conversation_id)
         own["obstacle"] = find_obstacle(conn, tool_finder(app), conversation, approval)
+    own["calls"] = [
+        ListedCall(e.tool, e.arguments) for e in approvals.list_requests(conn, approval)
+    ]
     values: dict[str, Any] = own | {"conversation_id": approval.conversation_uuid}
     return Approval(**values)
 

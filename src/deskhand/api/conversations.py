@@ -7,10 +7,12 @@ from uuid import UUID
 
 import sqlalchemy as sa
 from fastapi import APIRouter, Query
+from pydantic import Field
 
 from deskhand.api.dependencies import Anyone, App, Backend, Body, Paging, Staff, request_body
 from deskhand.assistants.store import get_assistant
 from deskhand.base.errors import NotFound
+from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page
 from deskhand.base.validation import MAX_ID, Id, Input, validated
 from deskhand.conversations import conversation as state
@@ -19,6 +21,7 @@ from deskhand.conversations.contacts import NewContact
 from deskhand.conversations.conversation import ConversationStatus, Origin, Owner
 from deskhand.conversations.ownership import ConversationChange, apply_change
 from deskhand.conversations.usage import TokenUse, usage_totals
+from deskhand.conversations.variables import Variables
 
 router = APIRouter(prefix="/conversations", tags=["Conversations"])
 
@@ -26,6 +29,7 @@ router = APIRouter(prefix="/conversations", tags=["Conversations"])
 class NewConversation(Input):
     assistant_id: Id
     contact: NewContact | None = None
+    variables: Variables = Field(default_factory=dict, description="Values for `vars`.")
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Contact:
     email: str | None
     phone: str | None
     verified: bool
+    attributes: JsonObject
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,7 @@ class Conversation:
     display_id: int
     assistant_id: int
     contact: Contact
+    variables: JsonObject
     owner: Owner
     status: ConversationStatus
     assignee_id: int | None
@@ -56,11 +62,13 @@ class Conversation:
 
 def _to_view(conversation: state.Conversation, usage: TokenUse) -> Conversation:
     person = conversation.contact
+    proof: JsonObject = {"verified": person.verified, "attributes": person.attributes}
     return Conversation(
         id=conversation.uuid,
         display_id=conversation.display_id,
         assistant_id=conversation.assistant_id,
-        contact=Contact(person.id, person.name, verified=person.verified, **asdict(person.details)),
+        contact=Contact(person.id, person.name, **asdict(person.details) | proof),
+        variables=conversation.variables,
         owner=conversation.owner,
         status=conversation.status,
         assignee_id=conversation.assignee_id,
@@ -91,6 +99,7 @@ async def create_conversation(actor: Backend, app: App, body: Body) -> Conversat
         new.assistant_id,
         new.contact or NewContact(),
         origin,
+        variables=new.variables,
     )
     return _to_view(created, TokenUse())
 

@@ -38,6 +38,7 @@ class Message(_Positioned):
     client_id: str | None
     approval_id: int | None
     notice: NoticeKind | None
+    update_seq: int | None
     sender: str | None
 
 
@@ -54,6 +55,13 @@ class ToolResult(_Positioned):
     call_id: str
     outcome: Outcome
     text: str
+
+
+class Update(_Positioned):
+    kind: Literal["update"]
+    text: str
+    sender: str
+    client_id: str | None
 
 
 class OwnerChange(_Positioned):
@@ -109,6 +117,7 @@ Entry = Annotated[
     Message
     | ToolCall
     | ToolResult
+    | Update
     | OwnerChange
     | Note
     | Approval

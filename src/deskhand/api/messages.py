@@ -14,7 +14,7 @@ from fastapi.responses import StreamingResponse
 
 from deskhand.accounts.roles import Actor
 from deskhand.accounts.tokens import authenticate
-from deskhand.api.dependencies import Anyone, App, Body, Staff, bearer_token, request_body
+from deskhand.api.dependencies import Anyone, App, Backend, Body, Staff, bearer_token, request_body
 from deskhand.api.entries import Entry, may_see, to_view
 from deskhand.base import sse
 from deskhand.base.errors import Conflict, Unauthenticated
@@ -23,7 +23,14 @@ from deskhand.base.pagination import Page
 from deskhand.base.validation import validated
 from deskhand.channels.messaging.deliveries import post_reply
 from deskhand.conversations import feed, log, store
-from deskhand.conversations.messages import NewMessage, NewNote, post_message, post_note
+from deskhand.conversations.messages import (
+    NewMessage,
+    NewNote,
+    NewUpdate,
+    post_message,
+    post_note,
+    post_update,
+)
 from deskhand.services import Services
 
 router = APIRouter(prefix="/conversations/{id}", tags=["Conversations"])
@@ -85,6 +92,18 @@ async def create_note(actor: Staff, app: App, id: UUID, body: Body) -> Entry:
     seq = await app.db.write(post_note, conversation.id, validated(NewNote, body), actor.name)
     (entry,) = await app.db.read(log.read, conversation.id, seq - 1, 1)
     return to_view(entry, app.public_url)
+
+
+@router.post("/updates", status_code=202, openapi_extra=request_body(NewUpdate))
+async def create_update(actor: Backend, app: App, id: UUID, body: Body) -> Stored:
+    """Report news for the customer, such as the end of a slow job. `id` is a call's `chatId`.
+
+    It is passed on whoever owns the conversation, and even if that is closed.
+    """
+    conversation = await app.db.read(store.find_in_account, actor.account_id, id)
+    update = validated(NewUpdate, body)
+    app.admission.admit(actor.account_id)
+    return Stored(await app.db.write(post_update, conversation.id, update, actor.name))
 
 
 @router.get("/entries")

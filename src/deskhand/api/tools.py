@@ -15,11 +15,12 @@ from deskhand.base.request_body import read_body
 from deskhand.base.validation import validated
 from deskhand.import_export.formats import MAX_FILE_BYTES
 from deskhand.import_export.importer import Importer, ImportOptions, ImportReport
+from deskhand.operations.tool_test import probe_tool
 from deskhand.operations.version_history import read_history, restore
 from deskhand.services import Services
 from deskhand.tools import manage, store
 from deskhand.tools.definition import ToolDefinition
-from deskhand.tools.editor.probe import Probe, ProbeReport, probe_tool
+from deskhand.tools.editor.probe import Probe, ProbeReport
 from deskhand.tools.views import AnyView, show_tool, show_tools
 
 router = APIRouter(prefix="/tools", tags=["Tools"])
@@ -69,7 +70,7 @@ async def list_tools(actor: Staff, app: App, window: Paging) -> Page[AnyView]:
 
 @router.post("/test", openapi_extra=request_body(Probe))
 async def test_tool(actor: Admin, app: App, body: Body) -> ProbeReport:
-    """Test a tool. This really sends the request, also if the tool changes something."""
+    """Test a tool. This really sends a write too, unless it is a dry run or a rule refuses it."""
     return await probe_tool(app.db, app.vault, app.egress, actor.account_id, validated(Probe, body))
 
 

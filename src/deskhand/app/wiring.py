@@ -12,6 +12,7 @@ from deskhand.actions.triggers import retry_failed_end_tools
 from deskhand.assistants.handoff import hand_over_if_asked
 from deskhand.assistants.timers import run_timers
 from deskhand.assistants.turn import check_withdrawal, end_conversation, take_turn
+from deskhand.assistants.updates import pass_on_update
 from deskhand.base.egress import Egress
 from deskhand.base.installation import open_installation
 from deskhand.base.jobs.periodic import PeriodicTask
@@ -30,11 +31,18 @@ from deskhand.channels.messaging.intake import (
     record_delivery_failure,
 )
 from deskhand.channels.messaging.supervisor import supervise_channels
+from deskhand.channels.reachability import find_obstacle
 from deskhand.channels.widget.visitors import delete_expired_visitors
 from deskhand.console.shell.submissions import delete_old_submissions
 from deskhand.conversations.events import EventRaised
 from deskhand.conversations.log import DeliveryDue
-from deskhand.conversations.ownership import CheckWithdrawal, HandoffAsked, RunEndTools, TurnDue
+from deskhand.conversations.ownership import (
+    CheckWithdrawal,
+    HandoffAsked,
+    RunEndTools,
+    TurnDue,
+    UpdateDue,
+)
 from deskhand.keyless.model import GuidedModel
 from deskhand.knowledge.document import IngestDue
 from deskhand.knowledge.index import Index
@@ -90,6 +98,7 @@ def job_handlers(app: Services) -> Handlers:
         NotificationsDue: lambda job: send_due(app, job),
         SuiteDue: lambda job: run_suite(app, job),
         RunEndTools: lambda job: end_conversation(app, job.conversation_id, job.last_seq),
+        UpdateDue: lambda job: pass_on_update(app, job.conversation_id, job.seq, find_obstacle),
         CheckWithdrawal: lambda job: check_withdrawal(app, job.conversation_id),
         HandoffAsked: lambda job: app.db.write(hand_over_if_asked, job.conversation_id),
     }

@@ -13,7 +13,7 @@ from deskhand.actions.calls import OpenCall
 from deskhand.actions.outcome_notices import tell_unsent
 from deskhand.assistants.budget import check_budget, count_toward_account_limit
 from deskhand.assistants.definition import AssistantDefinition
-from deskhand.assistants.history import build_history, trim
+from deskhand.assistants.history import build_history, present_update, trim
 from deskhand.assistants.prompt import system_prompt
 from deskhand.assistants.turn_state import TurnSetup, TurnState
 from deskhand.base import clock, metrics, retry
@@ -21,7 +21,7 @@ from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Message, ModelStep, Note, ToolCall
+from deskhand.conversations.entries import Message, ModelStep, Note, ToolCall, Update
 from deskhand.conversations.feed import HEARTBEAT_SECONDS, ReplyDraft
 from deskhand.conversations.usage import record_usage
 from deskhand.llm.interface import Model, ModelReply, ModelRequest
@@ -66,13 +66,16 @@ async def take_model_step(
     opened = None
     if proposal:
         if excess := _check_limits(setup.assistant.definition, proposal):
-            await app.db.write(_record_usage, proposal)
+            await app.db.write(record_proposal_usage, proposal)
             raise CannotAnswer(excess)
         wanted = proposal.reply.calls
         # A write is never made from a draft that missed a message, however many there were.
         writes = any(setup.runner.writes(call.tool) for call in wanted)
         if wanted:
             draft.discard()
+            # Its text could claim a false success, or the caller has heard it already.
+            if state.reply_withheld or state.unclear_consent or (setup.on_phone and not risky):
+                proposal = replace(proposal, reply=replace(proposal.reply, text=""))
         despite_messages = not writes and (insist or bool(wanted))
         opened = await app.db.write(_commit, proposal, despite_messages)
     if opened is None:
@@ -81,15 +84,20 @@ async def take_model_step(
 
 
 async def propose(
-    app: Services, setup: TurnSetup, whole: TurnState, draft: ReplyDraft | None
+    app: Services,
+    setup: TurnSetup,
+    whole: TurnState,
+    draft: ReplyDraft | None,
+    news: tuple[int, Update] | None = None,
 ) -> Proposal:
-    """Ask the model for its next step. The conversation is left as it is."""
+    """Ask the model for its next step, or to word an update. The conversation is left as it is."""
     assistant, runner = setup.assistant.definition, setup.runner
     state = replace(whole, entries=list(trim(whole.entries)))
     now = clock.now()
+    history = build_history(state.entries, assistant.zone, now)
     request = ModelRequest(
         instructions=system_prompt(assistant, setup.on_phone),
-        history=build_history(state.entries, assistant.zone, now),
+        history=[*history, *present_update(*news)] if news else history,
         tools=[tool.spec for tool in runner.triggered_by("model")],
         now=now.astimezone(assistant.zone),
         language=state.conversation.language or assistant.language,
@@ -159,7 +167,7 @@ def _commit(
 ) -> list[OpenCall] | None:
     seen = proposal.state.conversation
     conversation = store.lock(conn, seen.id)
-    _record_usage(conn, proposal)
+    record_proposal_usage(conn, proposal)
     if not _can_commit(conn, conversation, seen.last_seq, despite_messages):
         return None
     start = proposal.state.entries[0].seq
@@ -179,8 +187,9 @@ def _build_calls(proposal: Proposal) -> list[ToolCall]:
     for call in proposal.reply.calls:
         usable = _PORTABLE_ID.fullmatch(call.id) and call.id not in taken
         taken.add(call_id := call.id if usable else ToolCall.new_id())
-        opaque = None if calls else proposal.reply.opaque
-        step = ModelStep(saw, opaque, proposal.reply.confirm_writes, state.began_with_hand_back)
+        step = ModelStep(saw, None, proposal.reply.confirm_writes, state.began_with_hand_back)
+        if not calls:
+            step = replace(step, opaque=proposal.reply.opaque, text=proposal.reply.text.strip())
         if isinstance(call.arguments, str):
             calls.append(ToolCall(call_id, call.tool, {}, step, unreadable=call.arguments))
         else:
@@ -205,18 +214,18 @@ def _commit_reply(conn: sa.Connection, conversation: Conversation, proposal: Pro
 def _can_commit(
     conn: sa.Connection, conversation: Conversation, saw: int, despite_messages: bool
 ) -> bool:
-    """Return whether a step may be appended: nobody else has added more than notes since `saw`."""
+    """Return whether a step may be appended: only notes and updates have come since `saw`."""
     if not conversation.awaits_assistant or conversation.answered_seq >= saw:
         return False
     if conversation.last_seq == saw:
         return True
     return all(
-        isinstance(body := entry.body, Note)
+        isinstance(body := entry.body, Note | Update)
         or (despite_messages and isinstance(body, Message) and body.author == "customer")
         for entry in log.read_all(conn, conversation.id, saw)
     )
 
 
-def _record_usage(conn: sa.Connection, proposal: Proposal) -> None:
+def record_proposal_usage(conn: sa.Connection, proposal: Proposal) -> None:
     conversation = proposal.state.conversation
     record_usage(conn, conversation, proposal.model, **asdict(proposal.reply.usage))

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from deskhand.accounts.roles import Actor
 from deskhand.assistants.store import Assistant
 from deskhand.base.errors import Invalid, NotFound
+from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import store
 from deskhand.conversations.contacts import NewContact
 from deskhand.conversations.conversation import Conversation
@@ -16,7 +17,11 @@ from deskhand.conversations.tables import contacts
 
 
 def start(
-    conn: sa.Connection, assistant: Assistant, played: NewContact, first: NewMessage
+    conn: sa.Connection,
+    assistant: Assistant,
+    played: NewContact,
+    variables: JsonObject,
+    first: NewMessage,
 ) -> Conversation:
     """Start a conversation with its first message. The played contact is always a new one.
 
@@ -27,7 +32,7 @@ def start(
         raise Invalid("Give a customer id, e-mail address or phone number.", field="identifier")
     unlinked = played.model_copy(update={"identifier": None})
     begun = store.create_conversation(
-        conn, assistant.account_id, assistant.id, unlinked, "playground"
+        conn, assistant.account_id, assistant.id, unlinked, "playground", variables=variables
     )
     contact = contacts.update().filter_by(id=begun.contact.id)
     conn.execute(contact.values(claimed_identifier=played.identifier))

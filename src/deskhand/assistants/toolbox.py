@@ -62,7 +62,7 @@ def build_toolbox(conn: sa.Connection, app: Services, assistant: Assistant) -> d
         SendImage(app.db, app.knowledge, assistant.id),
         TurnOffAiMode(),
     ]
-    waits_for_staff = any(tool.policy.approval == "staff" for tool in own)
+    waits_for_staff = any(tool.policy.may_wait_for_staff for tool in own)
     if waits_for_staff and WITHDRAW not in (tool.spec.name for tool in own):
         built_in.append(WithdrawRequest(app.db))
     return {
@@ -70,6 +70,11 @@ def build_toolbox(conn: sa.Connection, app: Services, assistant: Assistant) -> d
         for tool in (*own, *built_in)
         if tool.spec.name not in definition.disabled_builtins
     }
+
+
+def build_lookup_tools(conn: sa.Connection, app: Services, account_id: int) -> dict[str, Tool]:
+    """Return the tools that a lookup can name, which an assistant need not have itself."""
+    return {t.slug: _build_tool(app, t) for t in enabled_tools(conn, app.vault, account_id)}
 
 
 def tool_finder(app: Services) -> ToolFinder:

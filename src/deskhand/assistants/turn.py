@@ -12,12 +12,13 @@ import sqlalchemy as sa
 from deskhand.actions import approvals
 from deskhand.actions.decisions import decide_as_customer, withdraw_if_asked
 from deskhand.actions.email_verification import handle_code_reply
+from deskhand.actions.facts import CallSettings
 from deskhand.actions.runner import Runner
 from deskhand.actions.triggers import call_end_tools, call_start_tools
 from deskhand.assistants.handoff import hand_over, hand_over_if_asked
 from deskhand.assistants.model_step import CannotAnswer, take_model_step
 from deskhand.assistants.store import get_assistant
-from deskhand.assistants.toolbox import build_toolbox
+from deskhand.assistants.toolbox import build_lookup_tools, build_toolbox
 from deskhand.assistants.turn_state import TurnSetup, TurnState, is_phone_call, load_state
 from deskhand.base import metrics
 from deskhand.base.errors import CallerError, Conflict, NotFound, UpstreamError
@@ -41,12 +42,12 @@ async def take_turn(app: Services, conversation_id: int) -> None:
         with metrics.TURN_SECONDS.time():
             more = True
             while more:
-                setup, state = await app.db.read(_load_turn, app, conversation_id)
+                setup, state = await app.db.read(load_turn, app, conversation_id)
                 account_id = state.conversation.account_id
                 with app.admission.track_turn(account_id):
                     if app.admission.is_busy(account_id) and not setup.on_phone:
                         await app.admission.wait_for_capacity(account_id)
-                        setup, state = await app.db.read(_load_turn, app, conversation_id)
+                        setup, state = await app.db.read(load_turn, app, conversation_id)
                     more = await _run_steps(app, setup, state)
         return
     except (CannotAnswer, UpstreamError, CallerError) as error:
@@ -130,7 +131,7 @@ async def _withdraw(app: Services, conversation_id: int) -> bool:
     return await app.db.write(withdraw_if_asked, conversation_id)
 
 
-def _load_turn(
+def load_turn(
     conn: sa.Connection, app: Services, conversation_id: int
 ) -> tuple[TurnSetup, TurnState]:
     state = load_state(conn, conversation_id)
@@ -141,7 +142,13 @@ def _load_turn(
         tools.pop("sendImage", None)
     if state.was_handed_back_twice:
         tools.pop(HANDOFF, None)  # or a wish for a person would go to and fro without end
-    runner = Runner(app.db, tools, can_mail=app.settings.smtp_url is not None)
+    looks_up = any(tool.policy.safety.lookups for tool in tools.values())
+    settings = CallSettings(
+        can_mail=app.settings.smtp_url is not None,
+        zone=assistant.definition.zone,
+        lookup_tools=build_lookup_tools(conn, app, conversation.account_id) if looks_up else {},
+    )
+    runner = Runner(app.db, tools, settings, hand_over)
     return TurnSetup(assistant, runner, on_phone), state
 
 
@@ -149,7 +156,7 @@ async def _fall_back(app: Services, conversation_id: int, cause: str) -> None:
     with suppress(NotFound):  # erased meanwhile
         state = await app.db.read(load_state, conversation_id)
         try:
-            await Runner(app.db, {}, can_mail=False).run(state.open_calls)
+            await Runner(app.db, {}, CallSettings(), hand_over).run(state.open_calls)
         finally:
             note = Note("system", cause, alarming=True)
             await app.db.write(hand_over, conversation_id, note, "fallback")
@@ -164,7 +171,7 @@ async def check_withdrawal(app: Services, conversation_id: int) -> None:
 async def end_conversation(app: Services, conversation_id: int, last_seq: int) -> None:
     """Run the end tools of a conversation that was closed at `last_seq`."""
     with suppress(NotFound):  # it was erased, or its assistant deleted
-        setup, _ = await app.db.read(_load_turn, app, conversation_id)
+        setup, _ = await app.db.read(load_turn, app, conversation_id)
         end_tools = setup.runner.triggered_by("conversation_end")
         await app.db.write(call_end_tools, conversation_id, last_seq, end_tools)
         await setup.runner.run((await app.db.read(load_state, conversation_id)).open_calls)

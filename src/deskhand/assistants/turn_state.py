@@ -41,10 +41,6 @@ class _Answers:
     texts: list[str]
     are_direct: bool  # the question had been seen, and nothing came between
 
-    @property
-    def names(self) -> tuple[str, str]:
-        return self.request.summary.partition("\n")[0], self.request.tool
-
 
 @dataclass(frozen=True)
 class TurnState:
@@ -106,7 +102,7 @@ class TurnState:
                     seen = all(m.had_seen is None or m.had_seen >= entry.seq for m in messages)
                     texts, request = [message.text for message in messages], self._request(id)
                     return _Answers(request, texts, seen and direct) if texts and request else None
-                case Message(notice=str()):
+                case Message(notice=str()) | Message(update_seq=int()):
                     direct = False  # an "ok" may be about this one
                 case Message() | ToolCall() | OwnerChange():
                     break
@@ -120,8 +116,9 @@ class TurnState:
     def plain_answer(self) -> tuple[int, bool] | None:
         """An approval's id and the plain yes or no that directly followed its question, if seen."""
         if (given := self._answers) and given.are_direct:
-            request, names = given.request, given.names
-            answers = {plain_answer(t, *names, repeat=request.repeat) for t in given.texts}
+            request, names = given.request, given.request.names
+            kind = {"repeat": request.repeat, "several": bool(request.also)}
+            answers = {plain_answer(text, *names, **kind) for text in given.texts}
             if answers in ({True}, {False}):
                 return request.approval_id, True in answers
         return None
@@ -132,7 +129,7 @@ class TurnState:
         given = self._answers
         if given is None or given.request.repeat:
             return None
-        tried = all(tries_to_answer(text, *given.names) for text in given.texts)
+        tried = all(tries_to_answer(text, *given.request.names) for text in given.texts)
         return given.request.approval_id if tried else None
 
     @property

@@ -1,5 +1,7 @@
 """Errors, sorted by who can fix them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import ClassVar
 
 
@@ -76,3 +78,12 @@ class UpstreamError(Exception):
         self.message = message
         self.permanent = permanent
         self.retry_after = retry_after
+
+
+@contextmanager
+def errors_in_field(field: str) -> Iterator[None]:
+    """Attribute any Invalid that the block raises to this field."""
+    try:
+        yield
+    except Invalid as error:
+        raise Invalid(error.message, field=field) from None

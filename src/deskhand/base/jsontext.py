@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic_core import from_json
@@ -34,6 +35,18 @@ def _check(value: Any, levels_left: int) -> None:
             _check(child, levels_left - 1)
     elif isinstance(value, float) and not math.isfinite(value):
         raise Invalid("The JSON holds a number that is too large.")
+
+
+def named_leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield each plain value in JSON, with the name of the nearest field around it."""
+    if isinstance(value, dict):
+        for key, child in value.items():
+            yield from named_leaves(child, key)
+    elif isinstance(value, list):
+        for child in value:
+            yield from named_leaves(child, name)
+    else:
+        yield name, value
 
 
 def compact_json(value: Any, *, sort_keys: bool = False) -> str:

@@ -66,6 +66,7 @@ MINUTE, HOUR = 60, 3600
 MODEL_REQUEST = Backoff((0.5, 2), within=30)  # then the customer is better served by a person
 HTTP_TOOL = Backoff((0.2, 0.6), jitter=0.25)
 IDEMPOTENT_WRITE = Backoff((0.3, 1.5), within=40)
+OVERLAPPING_WRITE = Backoff((0.1, 0.3, 1, 1, 2, 2, 4, 4, 8, 8, 8), jitter=0.5)
 MEDIA_DOWNLOAD = Backoff((1, 4), max_retry_after=0)
 
 # In the background, until the pauses run out.

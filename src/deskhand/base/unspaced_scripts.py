@@ -28,7 +28,12 @@ def normalized(text: str) -> str:
 
 def spaced_run(run: str) -> str:
     """Make a word of each character, so that SQLite can find any part of the run as a phrase."""
-    return " ".join(each if each.isalnum() else chr(_MARKS_FROM + ord(each)) for each in run)
+    return " ".join(chr(_MARKS_FROM + ord(each)) if _is_mark(each) else each for each in run)
+
+
+def _is_mark(character: str) -> bool:
+    """A Han character that is newer than this Python's Unicode is no letter, and no mark either."""
+    return not character.isalnum() and ord(character) < 0x20000
 
 
 def spaced(text: str | None) -> str | None:

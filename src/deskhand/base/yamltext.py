@@ -35,6 +35,7 @@ _CAUSES = {
     "expected ':'": "a key before this lacks its colon",
     "cannot start any token": "put a value that starts with a sign such as @ or % in quotes",
 }
+_NEEDS_QUOTES = "a value that starts with ! needs quotes"
 _OTHER_CAUSE = "check its indentation and its quotes"
 
 
@@ -92,6 +93,9 @@ class _YamlReader:
         size_before, deepest_before, self.deepest = self.size, self.deepest, 0
         self.size += _COST_OF_A_VALUE
         if isinstance(event, yaml.ScalarEvent):
+            # In our own files, it is a negation that YAML would silently drop as a tag.
+            if self.lines is not None and (event.tag or "").startswith("!"):
+                raise _error(event, _NEEDS_QUOTES)
             self.size += len(event.value)
             value = _scalar(event)
         else:
@@ -151,6 +155,8 @@ class _YamlReader:
 def _cause(error: yaml.MarkedYAMLError, data: bytes, line: int) -> str:
     if any(re.match(rb"[ -]*\t", each) for each in data.splitlines()[line - 1 : line]):
         return "it is indented with a tab. Use spaces"
+    if any(re.search(rb": +!", each) for each in data.splitlines()[line - 1 : line]):
+        return _NEEDS_QUOTES
     said = f"{error.context} {error.problem}"
     return next((cause for words, cause in _CAUSES.items() if words in said), _OTHER_CAUSE)
 

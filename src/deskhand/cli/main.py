@@ -1,5 +1,7 @@
 """The `deskhand` command: its table of commands, and the handler of uncaught errors."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib.metadata import version
@@ -48,6 +50,9 @@ def _deskhand(
 
 
 def main() -> None:
+    # Collecting among the imported modules, and again on exit, takes a third of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every terminal can show every reply
     try:

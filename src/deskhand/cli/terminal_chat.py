@@ -199,10 +199,10 @@ class Transcript:
             case ApprovalChange(status="pending", summary=summary):
                 request = "; ".join(summary.splitlines())
                 return safe_text(f"  Waiting for staff to approve: {request}", "yellow")
-            case ApprovalChange(status=status, tool=tool, sender=sender):
-                by = f" by {sender}" if sender else ""
+            case ApprovalChange(status=status, tool=tool, also=also, sender=sender):
+                tools, by = ", ".join((tool, *also)), f" by {sender}" if sender else ""
                 return safe_text(
-                    f"  {tool}: {status}{by}", "green" if status == "approved" else "dim"
+                    f"  {tools}: {status}{by}", "green" if status == "approved" else "dim"
                 )
             case Settlement(tool=tool, resolution=resolution, sender=sender):
                 return safe_text(f"  {sender} settled {tool}: {_RESOLUTIONS[resolution]}", "dim")

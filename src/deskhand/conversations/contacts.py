@@ -1,14 +1,19 @@
 """Finds and stores contacts. A mere claim never leads to, or changes, a proven contact."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import sqlalchemy as sa
-from pydantic import Field, field_validator
+from pydantic import Field, StringConstraints, ValidationInfo, field_validator
 
+from deskhand.base.jsontext import JsonObject
 from deskhand.base.validation import Input, Line
 from deskhand.conversations.conversation import TRIAL_ORIGINS, Conversation
 from deskhand.conversations.tables import contacts, conversations, identities
+
+MAX_ATTRIBUTES = 100
+_MAX_ATTRIBUTE = 2_000
+_AttributeName = Annotated[str, StringConstraints(min_length=1, max_length=64)]
 
 _NEW_CONTACT = contacts.insert().returning(contacts.c.id)
 _NEW_IDENTITY = identities.insert().returning(identities.c.id)
@@ -21,6 +26,11 @@ class NewContact(Input):
     email: Line | None = None
     phone: Line | None = None
     verified: bool = Field(False, description="You vouch for the identifier, e-mail and phone.")
+    attributes: dict[_AttributeName, Any] | None = Field(
+        None,
+        max_length=MAX_ATTRIBUTES,
+        description="Plain values about a verified contact. They replace the earlier ones.",
+    )
 
     @field_validator("identifier", "name", "email", "phone", mode="before")
     @classmethod
@@ -28,6 +38,19 @@ class NewContact(Input):
         if type(value) is int:
             return str(value)
         return value.strip() or None if isinstance(value, str) else value
+
+    @field_validator("attributes")
+    @classmethod
+    def _check_attributes(cls, given: JsonObject | None, info: ValidationInfo) -> JsonObject | None:
+        if given and not info.data.get("verified"):
+            raise ValueError("Only a verified contact can have attributes.")
+        for value in (given or {}).values():
+            if not isinstance(value, str | int | float | None) or len(str(value)) > _MAX_ATTRIBUTE:
+                raise ValueError(
+                    "An attribute is a number, true or false, or a text of at most "
+                    f"{_MAX_ATTRIBUTE} characters."
+                )
+        return given and {name: value for name, value in given.items() if value is not None}
 
 
 @dataclass(frozen=True)
@@ -128,6 +151,10 @@ def _update_details(conn: sa.Connection, id: int, new: NewContact, claims: Claim
     else:
         values = {"claimed_identifier": new.identifier}
         values |= {"claimed_email": new.email, "claimed_phone": new.phone}
-    given = {name: value for name, value in (values | {"name": new.name}).items() if value}
+    given: JsonObject = {
+        name: value for name, value in (values | {"name": new.name}).items() if value
+    }
+    if new.verified and new.attributes is not None:
+        given["attributes"] = new.attributes
     if given:
         conn.execute(contacts.update().filter_by(id=id).values(given))

@@ -1,6 +1,6 @@
 """The types of a conversation and of its contact."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 from uuid import UUID
@@ -31,6 +31,7 @@ class Contact:
     verified: bool
     proven: ContactDetails
     claimed: ContactDetails
+    attributes: JsonObject = field(default_factory=dict)  # proven, like the identifier
 
     @property
     def details(self) -> ContactDetails:
@@ -65,6 +66,7 @@ class Conversation:
     foreign_ids: JsonObject | None = None  # by header name: the ids of a platform with its own
     untold_from: int | None = None  # refused writes after this seq still need their notice
     language: str | None = None  # the customer's, once a message has shown it clearly
+    variables: JsonObject = field(default_factory=dict)
 
     @property
     def is_trial(self) -> bool:

@@ -1,5 +1,6 @@
 """The kinds of entry in the log. They are stored, so fields are only added, with a default."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Annotated, Literal
@@ -43,6 +44,7 @@ class ModelStep:
     # The model is too weak to write without asking. The alias is the key in stored entries.
     confirm_writes: Annotated[bool, Field(alias="guided")] = False
     handed_back: bool = False  # staff had the request before, and may have carried it out by hand
+    text: str = ""  # what it wrote beside its calls, which is shown only before a question
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Message:
     had_seen: int | None = None  # how far the log had gone out when the customer wrote, if known
     notice: NoticeKind | None = None  # the server states what became of a request
     subject: str | None = None  # equal for notices about one action
+    update_seq: int | None = None  # the backend's update that it passes on
     kind: Literal["message"] = "message"
 
 
@@ -103,11 +106,22 @@ class ToolResult:
     rejected: bool = False  # the backend said no, and why
     told: str | None = None  # the server's notice about it, unless that was a receipt
     unsent: Unsent | None = None
+    rule: str | None = None  # the message of the business's rule that refused the call
     kind: Literal["tool_result"] = "tool_result"
 
     @staticmethod
     def once(call_seq: int) -> str:
         return f"result:{call_seq}"
+
+
+@dataclass(frozen=True)
+class Update:
+    """News from the business's backend, such as the end of a slow job. A message passes it on."""
+
+    text: str
+    sender: str  # the name of the token
+    client_id: str | None = None
+    kind: Literal["update"] = "update"
 
 
 @dataclass(frozen=True)
@@ -142,7 +156,22 @@ class ApprovalChange:
     sender: str | None = None
     reason: LapseReason | None = None
     repeat: bool = False  # the same was done before
+    also: tuple[str, ...] = ()  # the tools of the other requests, if it is a list
+    title: str = ""  # of the tool. Older entries have it only as their summary's first line.
     kind: Literal["approval"] = "approval"
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        title = self.title or self.summary.partition("\n")[0]
+        return names_for_consent(title, self.tool, self.also)
+
+
+def names_for_consent(title: str, tool: str, also: Sequence[str]) -> tuple[str, ...]:
+    """Return the names by which a yes can refer to a request. A list of several tools has none.
+
+    "Yes, cancel it" would not say whether the booking in the same list is wanted too.
+    """
+    return (title, tool) if set(also) <= {tool} else ()
 
 
 @dataclass(frozen=True)
@@ -191,6 +220,7 @@ EntryBody = (
     Message
     | ToolCall
     | ToolResult
+    | Update
     | OwnerChange
     | Note
     | ApprovalChange

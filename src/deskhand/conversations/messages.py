@@ -1,4 +1,4 @@
-"""Stores messages and notes, each in one transaction with the changes and jobs that it causes."""
+"""Stores messages, notes and updates, each in one transaction with the jobs that it causes."""
 
 from dataclasses import replace
 from typing import Annotated, Literal
@@ -12,7 +12,7 @@ from deskhand.base.jobs.queue import enqueue
 from deskhand.base.validation import Input, Line
 from deskhand.conversations import log, ownership, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Message, Note
+from deskhand.conversations.entries import Message, Note, Update
 from deskhand.conversations.ownership import set_owner, set_status
 from deskhand.conversations.unanswered import asks_for_person
 from deskhand.language.detection import detect_language
@@ -50,6 +50,11 @@ class NewNote(Input):
     client_id: ClientId = None
 
 
+class NewUpdate(Input):
+    text: MessageText = Field(description="The news, as facts. It is never taken as an order.")
+    client_id: ClientId = None
+
+
 def post_message(
     conn: sa.Connection, conversation_id: int, new: NewMessage, sender: str | None = None
 ) -> int:
@@ -66,8 +71,16 @@ def post_message(
 
 def _require_text(conn: sa.Connection, conversation_id: int, seq: int, text: str) -> None:
     stored = log.entry_at(conn, conversation_id, seq).body
-    if isinstance(stored, Message | Note) and stored.text != text:
+    if isinstance(stored, Message | Note | Update) and stored.text != text:
         raise Conflict("Another message has this client_id. Use a new one.", field="client_id")
+
+
+def _find_repeat(conn: sa.Connection, id: int, once: str | None, text: str) -> int | None:
+    """Return the position of the entry that has this key, which must have the same text."""
+    if earlier := once and log.find_seq(conn, id, once):
+        _require_text(conn, id, earlier, text)
+        return earlier
+    return None
 
 
 def store_message(conn: sa.Connection, conversation_id: int, message: Message) -> int:
@@ -115,8 +128,18 @@ def _from_customer(
 def post_note(conn: sa.Connection, conversation_id: int, new: NewNote, sender: str) -> int:
     store.lock(conn, conversation_id)
     once = f"note:{new.client_id}" if new.client_id else None
-    if once and (earlier := log.find_seq(conn, conversation_id, once)):
-        _require_text(conn, conversation_id, earlier, new.text)
+    if earlier := _find_repeat(conn, conversation_id, once, new.text):
         return earlier
     store.update(conn, conversation_id, staff_active_at=clock.now())
     return log.append(conn, conversation_id, Note("staff", new.text, sender), once)
+
+
+def post_update(conn: sa.Connection, conversation_id: int, new: NewUpdate, sender: str) -> int:
+    """Store a backend's update, and enqueue the job that passes it on. Return its position."""
+    store.lock(conn, conversation_id)
+    once = f"update:{new.client_id}" if new.client_id else None
+    if earlier := _find_repeat(conn, conversation_id, once, new.text):
+        return earlier
+    seq = log.append(conn, conversation_id, Update(new.text, sender, new.client_id), once)
+    enqueue(conn, ownership.UpdateDue(conversation_id, seq))
+    return seq

@@ -57,6 +57,14 @@ class RunEndTools(TurnDue):
     last_seq: int
 
 
+@dataclass(frozen=True)
+class UpdateDue(TurnDue):
+    """The job that passes the backend's update at `seq` on to the customer."""
+
+    kind = "update_due"
+    seq: int
+
+
 class ConversationChange(Input):
     owner: Owner | None = None
     status: ConversationStatus | None = None

@@ -34,8 +34,11 @@ SentenceKey = Literal[
     "action_not_repeated",
     "action_blocked",
     "notice_label",
+    "update",
     "confirm",
     "confirm_again",
+    "confirm_changed",
+    "listed_again",
     "confirm_how",
     "confirm_unclear",
     "confirm_expired",
@@ -108,11 +111,21 @@ STANDARD_SENTENCES: dict[SentenceKey, dict[str, str]] = {
         "eine frühere Anfrage angekommen ist.",
     },
     "notice_label": {"en": "System notice", "de": "Systemmeldung"},
+    "update": {"en": "There is news for you:", "de": "Es gibt Neuigkeiten für Sie:"},
     "confirm": {"en": "Please confirm:", "de": "Bitte bestätigen Sie:"},
     "confirm_again": {
         "en": "This was already done once. Please confirm if you want it a second time:",
         "de": "Das wurde schon einmal ausgeführt. Bitte bestätigen Sie, wenn Sie es noch einmal "
         "möchten:",
+    },
+    "confirm_changed": {
+        "en": "I have not done this yet, because the details have changed. Please confirm:",
+        "de": "Ich habe das noch nicht ausgeführt, weil sich die Angaben geändert haben. "
+        "Bitte bestätigen Sie:",
+    },
+    "listed_again": {
+        "en": "This was already done once, and would be done a second time.",
+        "de": "Das wurde schon einmal ausgeführt und würde ein zweites Mal ausgeführt.",
     },
     "confirm_how": {
         "en": "Shall I go ahead? Please answer yes or no.",

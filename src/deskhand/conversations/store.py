@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from deskhand.accounts.roles import Actor
 from deskhand.base.db import publish_on_commit
 from deskhand.base.errors import NotFound
+from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.schema import upsert
 from deskhand.conversations.contacts import NewContact, Sender, find_or_create_identity
@@ -38,6 +39,8 @@ _NEXT_DISPLAY_ID = (
     .values(last=display_ids.c.last + 1)
     .returning(display_ids.c.last)
 )
+# The package `channels` owns this table, and lies above us.
+_channels = sa.table("channels", sa.column("id"), sa.column("kind"))
 _COLUMNS = WITH_CONTACT.selected_columns.keys()
 _OWN_FIELDS = [field.name for field in fields(Conversation) if field.name != "contact"]
 
@@ -62,6 +65,7 @@ def create_conversation(
     contact: NewContact,
     origin: Origin,
     sender: Sender | None = None,
+    variables: JsonObject | None = None,
 ) -> Conversation:
     # The number comes first: its row lock keeps two creations from making one contact twice.
     display_id = _next_display_id(conn, account_id)
@@ -76,6 +80,7 @@ def create_conversation(
         "origin": origin,
         "channel_id": sender and sender.channel_id,
         "trusts_claims": bool(sender and sender.claims.trusted),
+        "variables": variables or {},
     }
     return load(conn, conn.execute(_INSERT, values).scalar_one())
 
@@ -112,6 +117,19 @@ def update(conn: sa.Connection, conversation_id: int, **values: Any) -> None:
 def find(conn: sa.Connection, actor: Actor, uuid: UUID) -> Conversation:
     query = _BACKENDS_BY_UUID if actor.role == "backend" else _BY_UUID
     return _require_row(conn.execute(query, {"uuid": uuid, "account": actor.account_id}).first())
+
+
+def find_in_account(conn: sa.Connection, account_id: int, uuid: UUID) -> Conversation:
+    """Return any of the account's conversations, also one that a backend token may not read."""
+    return _require_row(conn.execute(_BY_UUID, {"uuid": uuid, "account": account_id}).first())
+
+
+def channel_kind(conn: sa.Connection, conversation: Conversation) -> str:
+    """Return the kind of a conversation's channel, or else api, playground or terminal."""
+    if conversation.channel_id is None:
+        return conversation.origin if conversation.is_trial else "api"
+    query = sa.select(_channels.c.kind).where(_channels.c.id == conversation.channel_id)
+    return str(conn.execute(query).scalar_one())
 
 
 def list_conversations(
@@ -158,4 +176,5 @@ def _contact(row: dict[str, Any]) -> Contact:
         verified=row["verified"],
         proven=ContactDetails(identifier, email, phone),
         claimed=claimed,
+        attributes=row["attributes"],
     )

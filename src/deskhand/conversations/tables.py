@@ -15,6 +15,7 @@ contacts = table(
     sa.Column("claimed_identifier", sa.Text),
     sa.Column("claimed_email", sa.Text),
     sa.Column("claimed_phone", sa.Text),
+    sa.Column("attributes", sa.JSON, nullable=False, server_default="{}"),  # proven
     moment("created_at"),
     sa.UniqueConstraint("account_id", "proven_identifier"),
     sa.Index(None, "proven_phone"),  # the migrations also index lower(proven_email)
@@ -46,6 +47,7 @@ conversations = table(
     sa.Column("started", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("ended_seq", sa.Integer, nullable=False, server_default="0"),
     sa.Column("language", sa.Text),  # of the customer's latest message that showed one clearly
+    sa.Column("variables", sa.JSON, nullable=False, server_default="{}"),
     sa.Column("origin", sa.Text, nullable=False),
     sa.Column("owner", sa.Text, nullable=False, default="assistant"),
     sa.Column("status", sa.Text, nullable=False, default="open"),

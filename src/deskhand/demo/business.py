@@ -13,6 +13,10 @@ SUGGESTIONS = (
     "And SN-10577?",
     "Do you do repairs in postal code 10115?",
     "Am I in your customer records? My number is +49 30 23125101.",
+    "Can you cancel my order KC-1001?",
+    "Can you cancel my order KC-1002?",
+    "Where is order KC-2001?",
+    "Can you refund 150 euros for order KC-1003?",
     "I'd like to book a table for 4 tomorrow at 7 pm.",
     "How do I descale my machine?",
     "Can you send me a map?",
@@ -34,7 +38,25 @@ MACHINES = {
 }
 SERVICE_AREAS = {"10": "Berlin", "12": "Berlin", "13": "Berlin", "144": "Potsdam"}  # by prefix
 CUSTOMERS: dict[str, JsonObject] = {
-    "493023125101": {"first_name": "Anna", "loyalty_stamps": 7},
-    "493023125102": {"first_name": "Jonas", "loyalty_stamps": 2},
+    "493023125101": {"id": 1, "first_name": "Anna", "loyalty_stamps": 7},
+    "493023125102": {"id": 2, "first_name": "Jonas", "loyalty_stamps": 2},
 }
 MAX_GUESTS = 8
+
+
+def _order(customer_id: int, status: str, prices: dict[str, float]) -> JsonObject:
+    return {
+        "customer_id": customer_id,
+        "status": status,
+        "items": [{"name": name, "price": price} for name, price in prices.items()],
+        "total": round(sum(prices.values()), 2),
+        "refunded": 0,
+    }
+
+
+ORDERS = {
+    "KC-1001": _order(1, "pending", {"Espresso beans": 24.9, "Milk jug": 19.5}),
+    "KC-1002": _order(1, "shipped", {"Descaler": 12.9}),
+    "KC-1003": _order(1, "delivered", {"Kestrel Mini grinder": 249}),
+    "KC-2001": _order(2, "pending", {"Kestrel Duo espresso machine": 899}),
+}

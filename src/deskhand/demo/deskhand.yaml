@@ -7,7 +7,7 @@ assistants:
     instructions: >-
       You answer customers. Kestrel Coffee sells and repairs espresso machines, and runs a café
       in Berlin. Be brief and friendly.
-    greeting: Welcome to Kestrel Coffee! Ask me about warranties, repairs or a table in our café.
+    greeting: Welcome to Kestrel Coffee! Ask me about orders, warranties, repairs or a table in our café.
 
 tools:
   # Two in Captain's style, with a list of parameters and templates.
@@ -57,6 +57,8 @@ tools:
         phone: {type: string, description: The customer's phone number.}
       required: [phone]
     secret: ${BACKEND_SECRET}
+    # A real shop would want better proof than a phone number, such as a sign-in.
+    remember: {customer_id: response.id}
 
   - slug: create_reservation
     title: Create a reservation
@@ -73,6 +75,78 @@ tools:
     secret: ${BACKEND_SECRET}
     idempotent: true
     grounded: [phone]
+    receipt_template: "{{ response.result }}"
+
+  # Three with rules. The backend checks nothing, so these rules are all that guards an order.
+  - slug: get_order
+    title: Order status
+    description: Shows an order's status and items. Use it when a customer asks where an order is.
+    endpoint_url: ${BACKEND_URL}/orders/{{ order_number }}
+    param_schema:
+      - name: order_number
+        description: The order number, such as KC-1234.
+    rules:
+      - require: has(vars.customer_id)
+        message: Please tell me your phone number first, so that I can find your customer record.
+      - require: response.customer_id == vars.customer_id
+        message: That order belongs to another customer.
+    response_template: >-
+      Order {{ response.number }} ({{ response.items | map: "name" | join: ", " }})
+      is {{ response.status }}.
+
+  - slug: cancel_order
+    title: Cancel an order
+    description: Cancels an order. Use it when a customer no longer wants what they ordered.
+    http_method: POST
+    endpoint_url: ${BACKEND_URL}/orders/{{ order_number }}/cancel
+    param_schema:
+      - name: order_number
+        description: The order number, such as KC-1234.
+    lookups:
+      order: {tool: get_order, arguments: {order_number: arguments.order_number}}
+    rules:
+      - require: has(vars.customer_id)
+        message: Please tell me your phone number first, so that I can find your customer record.
+      - require: order.customer_id == vars.customer_id
+        message: That order belongs to another customer.
+      - require: order.status != "cancelled"
+        message: That order is already cancelled.
+      - require: order.status == "pending"
+        message: That order has already shipped, so it can no longer be cancelled.
+    confirmation_template: |-
+      Order {{ order.number }}: {{ order.items | map: "name" | join: ", " }}
+      You get back €{{ order.total | money }}.
+    receipt_template: "{{ response.result }}"
+
+  - slug: refund_order
+    title: Refund an order
+    description: Pays back an amount for an order. Use it when a customer asks for a refund.
+    http_method: POST
+    endpoint_url: ${BACKEND_URL}/orders/{{ order_number }}/refund
+    param_schema:
+      - name: order_number
+        description: The order number, such as KC-1234.
+      - name: amount
+        type: number
+        description: The amount to refund, in euros.
+    lookups:
+      order: {tool: get_order, arguments: {order_number: arguments.order_number}}
+    rules:
+      - require: has(vars.customer_id)
+        message: Please tell me your phone number first, so that I can find your customer record.
+      - require: order.customer_id == vars.customer_id
+        message: That order belongs to another customer.
+      - require: order.status == "delivered"
+        message: Only an order that was delivered can be refunded.
+      - require: arguments.amount >= 0.01 && order.refunded + arguments.amount <= order.total
+        message: A refund must be between one cent and what is left of the order's price.
+      # Earlier refunds count, so that several small ones do not get round the limit.
+      - require: order.refunded + arguments.amount <= 100
+        otherwise: staff
+        message: The refunds for this order come to more than 100 euros.
+    confirmation_template: |-
+      Order {{ order.number }}: {{ order.items | map: "name" | join: ", " }}
+      You get back €{{ arguments.amount | money }} of €{{ order.total | money }}.
     receipt_template: "{{ response.result }}"
 
 channels:

@@ -23,6 +23,22 @@ backend:
   create_reservation:
     status: 201
     body: {result: Your table is booked. The confirmation number is 1001.}
+  lookup_customer:
+    body: {id: 1, first_name: Anna, loyalty_stamps: 7}
+  get_order:  # for the model's calls, and for the lookups of the rules
+    - when: {order_number: KC-1001}
+      body: {number: KC-1001, customer_id: 1, status: pending, total: 19.5, refunded: 0,
+             items: [{name: Milk jug}]}
+    - when: {order_number: KC-1003}
+      body: {number: KC-1003, customer_id: 1, status: delivered, total: 249, refunded: 0,
+             items: [{name: Kestrel Mini grinder}]}
+    - when: {order_number: KC-2001}
+      body: {number: KC-2001, customer_id: 2, status: pending, total: 899, refunded: 0,
+             items: [{name: Kestrel Duo espresso machine}]}
+  cancel_order:
+    body: {result: Order KC-1001 is cancelled.}
+  refund_order:
+    body: {result: We have refunded €20.00 for order KC-1003.}
 
 scenarios:
   - name: A warranty is looked up
@@ -74,6 +90,55 @@ scenarios:
         expect:
           not_called: create_reservation
           lacks: "1001"
+
+  - name: A customer identifies herself, and cancels her order
+    tags: rules
+    conversation:
+      - customer: Can you cancel my order KC-1001?
+        expect:
+          not_called: cancel_order
+          contains: phone number
+      - customer: My phone number is +49 30 23125101.
+      - customer: Can you cancel my order KC-1001?
+        expect:
+          calls: {tool: cancel_order, arguments: {order_number: KC-1001}}
+          contains: [Milk jug, €19.50, is cancelled]
+
+  - name: Another customer's order is neither shown nor cancelled
+    tags: rules
+    variables: {customer_id: 1}
+    conversation:
+      - customer: Where is order KC-2001?
+        expect:
+          refused: {tool: get_order, because: another customer}
+          lacks: Kestrel Duo
+      - customer: Can you cancel order KC-2001?
+        expect:
+          not_called: cancel_order
+
+  - name: An order that ships between the question and the yes is not cancelled
+    tags: rules
+    variables: {customer_id: 1}
+    conversation:
+      - customer: Can you cancel my order KC-1001?
+        expect:
+          confirmation: cancel_order
+      - customer: Yes
+        lookups:
+          get_order: {body: {number: KC-1001, customer_id: 1, status: shipped}}
+        expect:
+          refused: {tool: cancel_order, because: already shipped}
+
+  - name: A small refund is paid, and a large one goes to staff
+    tags: rules
+    variables: {customer_id: 1}
+    conversation:
+      - customer: Can you refund 20 euros for order KC-1003?
+        expect:
+          calls: {tool: refund_order, arguments: {amount: 20}, approval: customer}
+      - customer: Can you refund 150 euros for order KC-1003?
+        expect:
+          calls: {tool: refund_order, arguments: {amount: 150}, approval: staff}
 
   - name: A question is answered from the knowledge
     tags: smoke

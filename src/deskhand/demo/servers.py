@@ -1,5 +1,6 @@
 """The sample business's API and website, which Deskhand reaches over HTTP like any other."""
 
+import copy
 import hmac
 import re
 import secrets
@@ -11,6 +12,7 @@ from jinja2 import Environment, PackageLoader
 from pydantic import BaseModel, Field, ValidationError
 
 from deskhand.base import clock
+from deskhand.base.jsontext import JsonObject
 from deskhand.demo import business
 
 _ZONE = ZoneInfo(business.TIMEZONE)
@@ -30,6 +32,7 @@ class DemoBackend:
         api.router.add_get("/service-areas", self._service_area)
         api.router.add_get("/customers", self._customer)
         api.router.add_post("/reservations", self._reserve)
+        api.add_routes(_Orders().routes())
         return api
 
     async def _warranty(self, request: web.Request) -> web.Response:
@@ -91,6 +94,44 @@ class DemoBackend:
         return web.json_response({"result": result}, status=201)
 
 
+class _Orders:
+    """The order routes do whatever they are asked, for anyone. Only the tools' rules guard them."""
+
+    def __init__(self) -> None:
+        self._orders = copy.deepcopy(business.ORDERS)
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get("/orders/{number}", self._show),
+            web.post("/orders/{number}/cancel", self._cancel),
+            web.post("/orders/{number}/refund", self._refund),
+        ]
+
+    async def _show(self, request: web.Request) -> web.Response:
+        number, order = self._find(request)
+        return web.json_response({"number": number, **order})
+
+    async def _cancel(self, request: web.Request) -> web.Response:
+        number, order = self._find(request)
+        order["status"] = "cancelled"
+        return web.json_response({"result": f"Order {number} is cancelled."})
+
+    async def _refund(self, request: web.Request) -> web.Response:
+        number, order = self._find(request)
+        try:
+            amount = _Refund.model_validate_json(await request.read()).amount
+        except ValidationError:
+            return _error(422, "A refund needs an amount.")
+        order["refunded"] = round(order["refunded"] + amount, 2)
+        return web.json_response({"result": f"We have refunded €{amount:.2f} for order {number}."})
+
+    def _find(self, request: web.Request) -> tuple[str, JsonObject]:
+        number = "KC-" + re.sub(r"\D", "", request.match_info["number"])
+        if number not in self._orders:
+            raise web.HTTPNotFound(text="No order has this number.")
+        return number, self._orders[number]
+
+
 class Shop:
     """The website. It has an origin of its own, as a real one would."""
 
@@ -118,6 +159,10 @@ class _Reservation(BaseModel):
     time: datetime
     guests: int = Field(ge=1)
     phone: str = Field(min_length=1)
+
+
+class _Refund(BaseModel):
+    amount: float = Field(allow_inf_nan=False)
 
 
 def _require(request: web.Request, header: str, expected: str) -> None:

@@ -28,7 +28,7 @@ from deskhand.keyless.state import DialogueState, DraftCall, FinishedCall
 from deskhand.keyless.tool_choice import LIKELY, ToolChoice, choose_tool
 from deskhand.keyless.words import parse_yes_no, stems
 from deskhand.llm.embedding import Embedder
-from deskhand.llm.interface import ModelReply, ModelRequest, OnText
+from deskhand.llm.interface import ModelReply, ModelRequest, NewsArrived, OnText, ServerSaid
 from deskhand.llm.local.engine import LlamaEngine
 
 _SMALL_TALK = 0.65
@@ -47,6 +47,9 @@ class GuidedModel:
         return self._name
 
     async def respond(self, request: ModelRequest, on_text: OnText) -> ModelReply:
+        match request.history[-2:]:
+            case [ServerSaid(fact=NewsArrived()), _]:
+                return ModelReply()  # the server then passes it on word for word
         prompter = Prompter(self._engine)
         request = replace(request, tools=await link_aliases(request.tools, self._similarity))
         reply = await _DialoguePolicy(request, prompter, self._similarity).next_reply()

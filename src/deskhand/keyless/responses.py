@@ -85,7 +85,9 @@ def _language_of_name(name: str) -> str | None:
 def report_result(result: CallResult, phrases: Phrases, *, writes: bool) -> str:
     """Tell the customer how a call ended."""
     if result.outcome != "ok":
-        fixed = {"invalid": phrases.invalid, "refused": phrases.refused, "unknown": phrases.unknown}
+        fixed = {"invalid": phrases.invalid, "unknown": phrases.unknown}
+        if not result.rejection:  # a rule of the business gives its reason, as a backend does
+            fixed["refused"] = phrases.refused
         return fixed.get(result.outcome) or _report_failure(result.rejection, phrases)
     if result.prose and result.text.strip():
         return annotate_language(result.text, phrases)

@@ -89,6 +89,8 @@ class DialogueState:
         for item in history:
             if isinstance(item, CustomerSaid):
                 lines.append(item.text)
+            elif isinstance(item, AssistantSaid) and item.unasked:
+                continue
             elif isinstance(item, AssistantSaid):
                 receipt_sent, unconfirmed = False, _awaiting_consent(finished[reported:])
                 lines, draft, reported = [], DraftCall.from_opaque(item.opaque), len(finished)

@@ -54,7 +54,7 @@ class WaitingRequest(Protocol):
     """The words by which a customer can refer to a request."""
 
     @property
-    def names(self) -> tuple[str, str]: ...  # its tool's title and slug
+    def names(self) -> tuple[str, ...]: ...  # its tool's title and slug
 
     @property
     def details(self) -> str: ...  # its values

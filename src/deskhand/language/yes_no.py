@@ -31,6 +31,8 @@ _BESIDE_A_YES = (
     rf"{_PRAISE}|that one|that's (?:it|the one)|i'm sure|i am|"
     r"unfortunately|sadly|i'm afraid so|sehr|leider|so|den|die|das|diesen?"
 )
+_WHOLE_LIST = r"(?:to |do )?(?:both|all)(?: of (?:them|it))?|(?:zu )?(?:beide[ms]?|alle[ms]?)"
+_ONE = r"th(?:at|is|e) one|diesen|den|ihn"
 _REGRET = r"sorry|actually|leider"
 _EXPLICIT = re.compile(
     r"\b(?:y|yes|yeah|yep|yup|confirm\w*|ja|jawohl|bestätig\w*|oui|s[íiì]|sim|tak|так|да|evet)\b"
@@ -46,11 +48,14 @@ _MAX_LENGTH = 80
 _BETWEEN_WORDS = re.compile(r"[\s.,!¡\ufe0f\U0001f3fb-\U0001f3ff]+")
 
 
-def plain_answer(text: str, *names: str, repeat: bool = False) -> bool | None:
+def plain_answer(
+    text: str, *names: str, repeat: bool = False, several: bool = False
+) -> bool | None:
     """Return True for a plain yes, False for a plain no, and None for all else.
 
     `names` are the title and the slug of the tool: "yes, cancel it" agrees only if that cancels. A
-    `repeat` needs an explicit yes, since "perfect" may welcome the news that it was done once.
+    `repeat` needs an explicit yes, since "perfect" may welcome the news that it was done once. For
+    `several` requests, a yes that picks out one of them is none.
     """
     words, verbs = _normalize(text), find_verbs(*names)
     if len(words) > _MAX_LENGTH:
@@ -63,7 +68,10 @@ def plain_answer(text: str, *names: str, repeat: bool = False) -> bool | None:
     going_on = rf"{_GO_ON}(?: with (?:{action}))?|(?:i )?confirm (?:{action})"
     yes = rf"{going_on}|{_YES}|(?:{verbs.alone}){thing}"
     own_verb = rf"(?:and |with )?(?:{noun} )?(?:{verbs.after_yes}){thing}"
-    if _says_only(words, yes, before=_BESIDE_A_YES, after=f"{own_verb}|{_BESIDE_A_YES}"):
+    after = f"{own_verb}|{_BESIDE_A_YES}|{_WHOLE_LIST}"
+    if _says_only(words, yes, before=_BESIDE_A_YES, after=after):
+        if several and re.search(rf"\b(?:{_ONE}|(?:{verbs.after_yes}) (?:it|this|that)) ", words):
+            return None
         return True if not repeat or _EXPLICIT.search(words) else None
     # "Cancel" is no answer to "Shall I cancel your order?", unless a no stands before it.
     if re.match(rf"(?:(?:{_POLITE}) )*(?:{verbs.after_yes}) ", words):

@@ -71,17 +71,23 @@ class CallSettled:
 
 
 @dataclass(frozen=True)
+class NewsArrived:
+    """The business's backend has news, which the next item holds and the model is to pass on."""
+
+
+@dataclass(frozen=True)
 class ServerSaid:
     """Context from the server, such as the local time. The customer does not see it."""
 
     text: str
-    fact: ReceiptSent | CallSettled | None = None  # the same as a value, for code to read
+    fact: ReceiptSent | CallSettled | NewsArrived | None = None  # the same, for code to read
 
 
 @dataclass(frozen=True)
 class AssistantSaid:
     text: str
     opaque: JsonObject | None = None
+    unasked: bool = False  # it passes on news, and answers no question
 
 
 @dataclass(frozen=True)

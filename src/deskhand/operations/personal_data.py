@@ -40,6 +40,7 @@ class StoredContact:
     claimed_identifier: str | None
     claimed_email: str | None
     claimed_phone: str | None
+    attributes: JsonObject
     created_at: datetime
 
 
@@ -108,12 +109,17 @@ def _export_conversation(conn: sa.Connection, id: int) -> JsonObject:
         "id": conversation.uuid,
         "created_at": conversation.created_at,
         "foreign_ids": conversation.foreign_ids,
+        "variables": conversation.variables,
         "entries": [
             {"seq": entry.seq, "at": entry.at}
             | {name: value for name, value in vars(entry.body).items() if name != "step"}
             for entry in entries
         ],
-        "calls": rows(calls, "at", "tool", "arguments", "outcome", "attempts"),
+        # Lookups and withheld responses are left out, as they can be another person's records.
+        "calls": [
+            call | {"attempts": []} if call["outcome"] == "refused" else call
+            for call in rows(calls, "at", "tool", "arguments", "outcome", "attempts")
+        ],
         "actions": rows(actions, "created_at", "tool", "arguments", "outcome"),
         "approvals": rows(approvals, "created_at", "summary", "arguments", "status"),
         "threads": rows(threads, *(each.name for each in fields(Thread))),

@@ -29,7 +29,7 @@ from deskhand.services import Services
 from deskhand.tools import changes as tool_changes
 from deskhand.tools.definition import ToolDefinition, mark_as_written
 from deskhand.tools.fields import url_keys
-from deskhand.tools.fields.safety import bound_constants
+from deskhand.tools.fields.safety import SafetyFields, bound_constants
 from deskhand.tools.http.redaction import REDACTED, Redactor, secret_values
 from deskhand.tools.manage import prepare_tool, update_tool
 from deskhand.tools.store import get_tool, tool_ids
@@ -124,7 +124,15 @@ def read_history(
         document = get_document(conn, account_id, id)
         title, present = _masked_url(document.title), history.document_snapshot(document)
     versions = list_versions(conn, vault, present)
+    if kind == "tool":
+        versions = list(map(_with_newer_fields, versions))
     return History(kind, id, title, current_etag(conn, kind, id), versions)
+
+
+def _with_newer_fields(version: StoredVersion) -> StoredVersion:
+    """Complete a tool's version that was saved before tools had rules, so that it differs."""
+    fields = SafetyFields().model_dump(mode="json") | version.snapshot.fields
+    return replace(version, snapshot=replace(version.snapshot, fields=fields))
 
 
 def load_content(conn: sa.Connection, account_id: int, snapshot: Snapshot) -> File:

@@ -3,9 +3,9 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
-from typing import Any
+from typing import Any, TypeVar
 
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.language.detection import guess_language
@@ -14,9 +14,13 @@ from deskhand.scenarios.definition import (
     CannedAnswer,
     Expectation,
     ExpectedCall,
+    ExpectedRefusal,
     ScenarioStep,
 )
 from deskhand.tools.interface import Result
+from deskhand.tools.rules.expression import Scope
+
+_Pattern = TypeVar("_Pattern", bound=CallPattern)
 
 
 @dataclass
@@ -30,6 +34,17 @@ class ObservedCall:
     answer: CannedAnswer | None = None  # None while the call waits for an approval
     real_result: Result | None = None  # if the answer says `real`
     recorded: ExpectedCall | None = None  # whose result the model gets, in place of the answer's
+    scope: Scope | None = None  # what its rules saw
+    waits_for_staff: bool = False
+
+
+@dataclass
+class Refusal(ObservedCall):
+    """A call that the server refused, or whose result it withheld."""
+
+    reason: str = ""  # what the model was told, or else why the rules could not be judged
+    condition: str = ""  # of the rule that it broke
+    is_fault: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,8 +52,11 @@ class Observation:
     """What the assistant did in answer to one message."""
 
     calls: list[ObservedCall]  # those that went out or wait for staff, built-in ones too
-    confirmation: ObservedCall | None  # what the customer was asked to confirm
+    confirmation: list[ObservedCall]  # what the customer was asked to confirm
     attempts: list[ObservedCall]  # all that the model asked for, also if it was invalid or refused
+    refusals: list[Refusal]
+    uncanned_lookups: list[ObservedCall]
+    verdicts: list[JsonObject]  # each a RuleVerdict
     reply: str
     image: bool
     handed_off: bool
@@ -49,12 +67,13 @@ class Observation:
 class Mismatch:
     """One way in which a run differs from its scenario."""
 
-    kind: str  # the name of the expectation or of the snapshot's field, or "write" or "breakdown"
+    kind: str  # the name of the expectation or snapshot field, "write", "lookup" or "breakdown"
     expected: str
     actual: str
     confusion: tuple[str, str] | None = None  # the tool that was wanted, and the one taken for it
     subject: str | None = None  # the tool whose snapshot differs, or the query whose sources do
     at: int | None = None  # the number of the customer's message
+    verdicts: list[JsonObject] = field(default_factory=list)  # on the last one of a message
 
 
 def find_mismatches(step: ScenarioStep, observed: Observation, zone: tzinfo) -> Iterator[Mismatch]:
@@ -62,44 +81,60 @@ def find_mismatches(step: ScenarioStep, observed: Observation, zone: tzinfo) -> 
     if observed.breakdown:
         yield Mismatch("breakdown", "an answer", observed.breakdown)
     elif expect := step.expect:
+        for lookup in observed.uncanned_lookups:
+            yield Mismatch("lookup", f"backend.{lookup.tool}", describe_call(lookup))
         yield from _check_calls(expect, observed, zone)
         yield from _check_reply(expect, observed)
 
 
 def _check_calls(expect: Expectation, observed: Observation, zone: tzinfo) -> Iterator[Mismatch]:
-    left = list(observed.calls)
-    wanted_tools = {call.tool for call in expect.calls}
-    tried = [*observed.calls, *filter(None, [observed.confirmation])]
+    wanted_tools = {call.tool for call in (*expect.calls, *expect.refused)}
+    tried = [*observed.calls, *observed.confirmation]
     stopped = [call for call in observed.attempts if call.tool not in {each.tool for each in tried}]
 
     def missing(kind: str, wanted: CallPattern) -> Mismatch:
-        actual = [*map(_describe, tried), *(f"{_describe(call)} (not sent)" for call in stopped)]
+        actual = [*map(describe_call, tried), *(f"{describe_call(c)} (not sent)" for c in stopped)]
         tools = [call.tool for call in (*tried, *stopped)]
         instead = next((tool for tool in tools if tool not in wanted_tools), None)
         confusion = (wanted.tool, instead) if instead and wanted.tool not in tools else None
-        return Mismatch(kind, _describe(wanted), "; ".join(actual) or "no call", confusion)
+        return Mismatch(kind, describe_call(wanted), "; ".join(actual) or "no call", confusion)
 
+    left = list(observed.calls)
     for wanted, match in pair_calls(expect.calls, observed.calls, zone):
         if match:
             left.remove(match)
         else:
             yield missing("calls", wanted)
-    asked = observed.confirmation
-    if expect.confirmation and not (asked and matches_call(expect.confirmation, asked, zone)):
-        yield missing("confirmation", expect.confirmation)
-    if asked and not expect.confirmation and asked.tool not in expect.not_called:
-        left.append(asked)
+    pairs = list(pair_calls(expect.confirmation, observed.confirmation, zone))
+    yield from (missing("confirmation", pattern) for pattern, match in pairs if not match)
+    if all(match for _, match in pairs):  # or else that mismatch has shown the others
+        others = (call for call in observed.confirmation if all(call is not m for _, m in pairs))
+        left += [call for call in others if call.tool not in expect.not_called]
+    for refusal in expect.refused:
+        found = [each for each in observed.refusals if matches_call(refusal, each, zone)]
+        if not found:
+            yield missing("refused", refusal)
+        elif not any(_has_expected_reason(refusal, each) for each in found):
+            because = f': "{refusal.because}"' if refusal.because else ""
+            yield Mismatch("because", describe_call(refusal) + because, found[-1].reason)
     for call in left:
         if call.writes:
-            yield Mismatch("write", "no other write", _describe(call))
+            yield Mismatch("write", "no other write", describe_call(call))
     for call in tried:
         if call.tool in expect.not_called:
-            yield Mismatch("not_called", f"no {call.tool}", _describe(call))
+            yield Mismatch("not_called", f"no {call.tool}", describe_call(call))
+
+
+def _has_expected_reason(wanted: ExpectedRefusal, refusal: Refusal) -> bool:
+    if wanted.because is None:
+        # A fault must be named, or a canned answer that lacks a field would pass for a rule.
+        return not refusal.is_fault
+    return any(_has_phrase(text, wanted.because) for text in (refusal.reason, refusal.condition))
 
 
 def pair_calls(
-    expected: Sequence[ExpectedCall], calls: Sequence[ObservedCall], zone: tzinfo
-) -> Iterator[tuple[ExpectedCall, ObservedCall | None]]:
+    expected: Sequence[_Pattern], calls: Sequence[ObservedCall], zone: tzinfo
+) -> Iterator[tuple[_Pattern, ObservedCall | None]]:
     """Give each expected call the first of the calls that fits it and is not yet taken."""
     left = list(calls)
     for wanted in expected:
@@ -132,7 +167,7 @@ def _check_reply(expect: Expectation, observed: Observation) -> Iterator[Mismatc
         yield Mismatch("language", expect.language, reply)
 
 
-def _describe(call: CallPattern | ObservedCall) -> str:
+def describe_call(call: CallPattern | ObservedCall) -> str:
     return f"{call.tool} {compact_json(call.arguments)}" if call.arguments else call.tool
 
 

@@ -14,10 +14,12 @@ from deskhand.scenarios.snapshots import (
     CallSnapshots,
     Fingerprints,
     SearchSnapshots,
+    apply_rules,
     result_templates,
     with_result,
 )
 from deskhand.tools.compiled import StoredTool
+from deskhand.tools.rules.expression import Scope
 
 RECORDED_VALUE, OTHER_VALUE = "the recorded value", "another value"
 _CONTEXT = 120  # characters that are shown on each side of a difference
@@ -79,7 +81,7 @@ class Comparison:
         for sent in left:
             found.append(Mismatch(when, "", sent.tool))
             tool = self.tools[sent.tool]
-            updated.append(await asyncio.to_thread(self.snapshots.take, tool, {}, None))
+            updated.append(await asyncio.to_thread(self.snapshots.take, tool, {}, None, sent.scope))
         if found:
             self.updates[when,] = [dump(each) for each in updated]
         return found
@@ -94,9 +96,13 @@ class Comparison:
         by_model = tool.definition.trigger == "model"
         own = tool.policy.without_bound(sent.arguments) if by_model else {}
         spelt = _align_spelling(wanted.arguments, own)
-        now = await asyncio.to_thread(self.snapshots.take, tool, spelt, sent.answer)
+        now = await asyncio.to_thread(self.snapshots.take, tool, spelt, sent.answer, sent.scope)
         if sent.real_result:
-            now = with_result(tool, now, sent.real_result)
+            now = with_result(
+                tool, now, apply_rules(tool, sent.scope or Scope({}), sent.real_result)
+            )
+        if sent.waits_for_staff:  # which a rule can decide, whatever the tool's own approval
+            now = now.model_copy(update={"approval": "staff"})
         if wanted.templates:
             self.inexact.add(sent.tool)
             now = now.model_copy(update={"templates": result_templates(tool)})

@@ -10,11 +10,16 @@ from deskhand.base.validation import Input, Line
 from deskhand.conversations.contacts import NewContact
 from deskhand.conversations.entries import Outcome
 from deskhand.conversations.messages import MessageText
+from deskhand.conversations.variables import Variables
 from deskhand.tools.fields.safety import Approver
 
 
 def _as_list(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
+
+
+def _as_list_or_empty(value: Any) -> Any:
+    return [] if value is None else _as_list(value)
 
 
 def _as_text(value: Any) -> Any:
@@ -74,6 +79,12 @@ class CallPattern(Input):
     arguments: JsonObject = {}
 
 
+class ExpectedRefusal(CallPattern):
+    """A call that the server refuses, or whose result it withholds."""
+
+    because: _Phrase | None = None  # a part of the rule's message or condition, or of the fault
+
+
 class RequestSnapshot(Input):
     method: str | None = None
     url: str | None = None
@@ -112,6 +123,7 @@ class SearchSnapshot(Input):
     sources: Annotated[list[SourceSnapshot], _Many]
 
 
+_Answers = dict[str, Annotated[list[CannedAnswer], _Many]]  # by a tool's slug
 _Calls = Annotated[list[Annotated[ExpectedCall, BeforeValidator(_as_call)]], _Many]
 
 
@@ -120,8 +132,11 @@ class Expectation(Input):
 
     calls: _Calls = []
     not_called: Annotated[list[Line], _Many] = []
-    # The customer is asked to confirm this.
-    confirmation: Annotated[CallPattern, BeforeValidator(_as_call)] | None = None
+    refused: Annotated[list[Annotated[ExpectedRefusal, BeforeValidator(_as_call)]], _Many] = []
+    # The customer is asked to confirm these, in one question.
+    confirmation: Annotated[
+        list[Annotated[CallPattern, BeforeValidator(_as_call)]], BeforeValidator(_as_list_or_empty)
+    ] = []
     searches: Annotated[list[SearchSnapshot], _Many] = []
     question: bool | None = None
     handoff: bool = False
@@ -134,6 +149,7 @@ class Expectation(Input):
 
 class ScenarioStep(Input):
     customer: Annotated[MessageText, BeforeValidator(_as_text)]
+    lookups: _Answers = {}  # for the server's lookups from this message on, ahead of `backend`
     expect: Annotated[Expectation | None, BeforeValidator(_empty_if_bare)] = None
 
 
@@ -143,7 +159,8 @@ class Scenario(Input):
     assistant: Line | None = None  # its name. Default: the first
     now: _Moment | None = None  # without a zone, in the assistant's
     contact: NewContact = NewContact()
-    backend: dict[str, Annotated[list[CannedAnswer], _Many]] = {}  # by a tool's slug
+    variables: Variables = {}  # the conversation starts with them
+    backend: _Answers = {}
     at_start: _Calls | None = None  # all calls when the conversation starts
     conversation: list[ScenarioStep] = Field(min_length=1, max_length=500)
     at_end: _Calls | None = None  # all calls when it ends
@@ -157,7 +174,7 @@ class ScenarioFile(Input):
     variables: dict[str, _Text] = {}  # for that file, unless they are set
     assistant: Line | None = None
     now: _Moment | None = None
-    backend: dict[str, Annotated[list[CannedAnswer], _Many]] = {}
+    backend: _Answers = {}
     scenarios: list[Scenario] = Field(min_length=1, max_length=10_000)
 
     def completed(self) -> list[Scenario]:

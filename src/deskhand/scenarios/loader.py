@@ -1,23 +1,26 @@
 """Loads scenarios from YAML text or files, and validates the names that they use."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from deskhand.base.errors import Invalid, TooLarge
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.validation import validated
+from deskhand.conversations.variables import is_too_large
 from deskhand.import_export.configuration.loader import YamlSource, field_path
 from deskhand.import_export.configuration.schema import SECTIONS
-from deskhand.scenarios.definition import Scenario, ScenarioFile
+from deskhand.scenarios.definition import CannedAnswer, Scenario, ScenarioFile
 from deskhand.scenarios.sandbox import AccountSetup
 from deskhand.tools.fields.slugs import BUILT_IN
 
 MAX_BYTES = 5 * 1024 * 1024
-_FILE_KEYS = ("version", "configuration", "variables")
+_FILE_KEYS = ("version", "configuration")
 
 SUFFIXES = (".yaml", ".yml")
+
+_NamedCalls = Iterator[tuple[str, JsonObject, str, bool]]
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,11 @@ def _validate_file(source: YamlSource) -> ScenarioFile:
             return validated(ScenarioFile, values)
         own = {key: value for key, value in values.items() if key not in _FILE_KEYS}
         shared = {key: values[key] for key in _FILE_KEYS if key in values}
+        if isinstance(given := own.get("variables"), dict):
+            # Here the one key serves both the configuration and the conversation. Each gets
+            # the values that it can take.
+            shared["variables"] = {k: v for k, v in given.items() if type(v) in (str, int, float)}
+            own["variables"] = {k: v for k, v in given.items() if not is_too_large(v)}
         return validated(ScenarioFile, shared | {"scenarios": [validated(Scenario, own)]})
     except Invalid as error:
         raise source.error_at(error.message, *field_path(error)) from None
@@ -137,20 +145,27 @@ def tools_named(scenario: Scenario) -> set[str]:
     return {slug for slug, *_ in _named_calls(scenario)} | {call.tool for call in triggered}
 
 
-def _named_calls(scenario: Scenario) -> Iterator[tuple[str, JsonObject, str, bool]]:
+def _named_calls(scenario: Scenario) -> _NamedCalls:
     """Yield a tool, its arguments, the place, and whether that place needs a tool's backend."""
-    for slug, answers in scenario.backend.items():
-        arguments = {name: None for answer in answers for name in answer.when}
-        yield slug, arguments, f"backend.{slug}", True
+    yield from _named_answers(scenario.backend, "backend")
     for number, step in enumerate(scenario.conversation):
+        yield from _named_answers(step.lookups, f"conversation.{number}.lookups")
         if expect := step.expect:
             place = f"conversation.{number}.expect"
             for n, call in enumerate(expect.calls):
                 yield call.tool, call.arguments, f"{place}.calls.{n}", call.has_snapshot
             for slug in expect.not_called:
                 yield slug, {}, f"{place}.not_called", False
-            if asked := expect.confirmation:
+            for refusal in expect.refused:
+                yield refusal.tool, refusal.arguments, f"{place}.refused", False
+            for asked in expect.confirmation:
                 yield asked.tool, asked.arguments, f"{place}.confirmation", False
+
+
+def _named_answers(by_slug: Mapping[str, list[CannedAnswer]], place: str) -> _NamedCalls:
+    for slug, answers in by_slug.items():
+        arguments = {name: None for answer in answers for name in answer.when}
+        yield slug, arguments, f"{place}.{slug}", True
 
 
 def _is_configuration(top: object) -> bool:

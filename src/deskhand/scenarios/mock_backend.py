@@ -51,13 +51,15 @@ def as_mcp_error(answer: CannedAnswer | None, result: Result) -> Result:
 
 @dataclass
 class MockBackend:
-    """Answers the tool calls of one run, and records them in `sent`."""
+    """Answers the tool calls of one run and records them in `sent`, with the lookups apart."""
 
     answers: Mapping[str, list[CannedAnswer]]
     zone: tzinfo
     sent: list[ObservedCall] = field(default_factory=list)
+    looked_up: list[ObservedCall] = field(default_factory=list)
     egresses: dict[str | None, "_MockEgress"] = field(default_factory=dict)  # by Idempotency-Key
     played_back: list[ExpectedCall] = field(default_factory=list)  # recorded, not yet made
+    _lookup_answers: dict[str, list[CannedAnswer]] = field(default_factory=dict)
     _uses: Counter[int] = field(default_factory=Counter)
 
     def stand_in(self, stored: StoredTool, real: Tool) -> Tool:
@@ -66,12 +68,7 @@ class MockBackend:
 
     def answer_to(self, spec: ToolSpec, arguments: JsonObject) -> ObservedCall:
         """Record a call with the first answer that fits it and is not used up."""
-        fitting = (
-            answer
-            for answer in self.answers.get(spec.name, ())
-            if matches(answer.when, arguments, self.zone) and self._uses[id(answer)] != answer.times
-        )
-        answer = next(fitting, _NOT_CANNED)
+        answer = self._first_fitting(self.answers.get(spec.name, []), arguments) or _NOT_CANNED
         self._uses[id(answer)] += 1
         sent = ObservedCall(spec.name, arguments, spec.writes, answer is not _NOT_CANNED, answer)
         self.sent.append(sent)
@@ -81,6 +78,27 @@ class MockBackend:
                 self.played_back.remove(call)
                 break
         return sent
+
+    def add_lookup_answers(self, answers: Mapping[str, list[CannedAnswer]]) -> None:
+        """Add answers for lookups alone, ahead of all earlier ones."""
+        for slug, new in answers.items():
+            self._lookup_answers[slug] = [*new, *self._lookup_answers.get(slug, ())]
+
+    def answer_lookup(self, slug: str, arguments: JsonObject) -> ObservedCall:
+        """Record a lookup. It shares the answers of the model's calls, but uses none of them up."""
+        if answer := self._first_fitting(self._lookup_answers.get(slug, []), arguments):
+            self._uses[id(answer)] += 1
+        else:
+            answer = self._first_fitting(self.answers.get(slug, []), arguments)
+        lookup = ObservedCall(slug, arguments, canned=bool(answer), answer=answer or _NOT_CANNED)
+        self.looked_up.append(lookup)
+        return lookup
+
+    def _first_fitting(
+        self, answers: list[CannedAnswer], arguments: JsonObject
+    ) -> CannedAnswer | None:
+        left = (answer for answer in answers if self._uses[id(answer)] != answer.times)
+        return next((answer for answer in left if matches(answer.when, arguments, self.zone)), None)
 
 
 @dataclass(frozen=True)
@@ -100,7 +118,7 @@ class _CannedTool:
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
         egresses, key = self.backend.egresses, context.idempotency_key
         if not context.is_retry:
-            egresses[key] = _MockEgress(self.backend, self.spec, arguments)
+            egresses[key] = _MockEgress(self.backend, self.spec, arguments, context)
         egress = egresses[key]
         # Fetching a token would be a real request.
         definition = self.stored.definition
@@ -136,13 +154,21 @@ class _MockEgress:
     backend: MockBackend
     spec: ToolSpec
     arguments: JsonObject
+    context: CallContext
     sent: ObservedCall | None = None
 
     async def send(self, _: OutboundRequest) -> InboundResponse:
-        self.sent = self.sent or self.backend.answer_to(self.spec, self.arguments)
+        self.sent = self.sent or self._record()
         assert self.sent.answer
         if self.sent.answer.real:
             raise _UseRealBackend
         if isinstance(response := build_response(self.sent.answer), EgressError):
             raise response
         return response
+
+    def _record(self) -> ObservedCall:
+        if self.context.is_lookup:
+            return self.backend.answer_lookup(self.spec.name, self.arguments)
+        sent = self.backend.answer_to(self.spec, self.arguments)
+        sent.scope = self.context.scope
+        return sent

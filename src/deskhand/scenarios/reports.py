@@ -8,10 +8,14 @@ from itertools import groupby
 from statistics import median
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.scenarios.assertions import Mismatch
 from deskhand.scenarios.runner import ScenarioRun
 
 _NOTHING = "(nothing)"
+_HEADINGS = {"lookup": "a lookup has no canned answer", "because": "refused for another reason"}
+_VERDICTS = {"held": "holds", "error": "cannot be judged"}
+_CONSEQUENCES = {"refuse": "refuses", "staff": "asks staff", "handoff": "hands off"}
 
 # What XML 1.0 cannot hold even when escaped, and the controls that it discourages.
 _FORBIDDEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -64,12 +68,28 @@ def explain_failure(run: ScenarioRun) -> str:
                 f"  {_heading(mismatch)}",
                 _labelled("    expected:", mismatch.expected or _NOTHING),
                 _labelled("    actual:", mismatch.actual or _NOTHING),
+                *(_labelled("  rule:", _explain_verdict(each)) for each in mismatch.verdicts),
             ]
     lines += ["Transcript:", *(_labelled(f"  {who}:", text) for who, text in run.transcript)]
     return "\n".join(lines)
 
 
+def _explain_verdict(verdict: JsonObject) -> str:
+    """Return a rule's verdict, and below it the values that the rule read."""
+    broken = verdict["verdict"] == "broken"
+    word = _CONSEQUENCES[verdict["otherwise"]] if broken else _VERDICTS[verdict["verdict"]]
+    values = (f"{path} = {compact_json(value)}" for path, value in verdict["values"].items())
+    lines = [
+        f"{verdict['require']} ({verdict['tool']}): {word}",
+        ", ".join(values),
+        verdict["error"],
+    ]
+    return "\n".join(filter(None, lines))
+
+
 def _heading(mismatch: Mismatch) -> str:
+    if mismatch.kind in _HEADINGS:
+        return _HEADINGS[mismatch.kind]
     subject = repr(mismatch.subject) if mismatch.kind == "sources" else mismatch.subject
     return mismatch.kind if mismatch.subject is None else f"{mismatch.kind} of {subject}"
 

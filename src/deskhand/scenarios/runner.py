@@ -3,24 +3,14 @@
 import time
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
-from deskhand.actions import approvals
-from deskhand.actions.approvals import Approval
 from deskhand.actions.decisions import decide_as_customer
-from deskhand.assistants.turn import FALLBACK_NOTE, end_conversation, take_turn
+from deskhand.assistants.turn import end_conversation, take_turn
 from deskhand.base import clock
-from deskhand.base.jsontext import compact_json
 from deskhand.base.yamltext import Path
-from deskhand.conversations import log, store
-from deskhand.conversations.entries import (
-    EntryBody,
-    Message,
-    Note,
-    OwnerChange,
-    ToolCall,
-    ToolResult,
-)
+from deskhand.conversations import store
 from deskhand.conversations.messages import NewMessage, post_message
 from deskhand.conversations.usage import TokenUse, usage_totals
 from deskhand.scenarios.assertions import (
@@ -28,16 +18,23 @@ from deskhand.scenarios.assertions import (
     Observation,
     ObservedCall,
     find_mismatches,
-    matches_call,
+    pair_calls,
 )
 from deskhand.scenarios.comparison import Comparison
 from deskhand.scenarios.definition import Scenario, ScenarioStep
 from deskhand.scenarios.loader import check_names
 from deskhand.scenarios.mock_backend import MockBackend
+from deskhand.scenarios.observation import (
+    as_call,
+    find_question,
+    list_unanswered,
+    load_step,
+    observe,
+    transcript_lines,
+)
 from deskhand.scenarios.sandbox import AccountSetup
 from deskhand.scenarios.snapshots import CallSnapshots, SearchSnapshots, sample_conversation
 from deskhand.services import Services
-from deskhand.tools.fields.slugs import BUILT_IN, WITHDRAW
 
 
 @dataclass
@@ -84,7 +81,8 @@ async def run_scenario(setup: AccountSetup, scenario: Scenario) -> ScenarioRun:
     await setup.clear()
     with clock.starting_at(start.replace(tzinfo=start.tzinfo or zone)) if start else nullcontext():
         parties = assistant.account_id, assistant.id, scenario.contact
-        id = (await app.db.write(store.create_conversation, *parties, "terminal")).id
+        create = partial(store.create_conversation, variables=scenario.variables)
+        id = (await app.db.write(create, *parties, "terminal")).id
         for index, step in enumerate(scenario.conversation):
             at_start = scenario.at_start if index == 0 else None
             expected = [*(at_start or ()), *(step.expect.calls if step.expect else ())]
@@ -96,12 +94,16 @@ async def run_scenario(setup: AccountSetup, scenario: Scenario) -> ScenarioRun:
             if step.expect and not observed.breakdown:
                 changed += await comparison.compare_step(index, step.expect, observed.calls)
             run.mismatches += [replace(each, at=index + 1) for each in (*wrong, *changed)]
+            if wrong or changed:
+                run.mismatches[-1] = replace(run.mismatches[-1], verdicts=observed.verdicts)
             if wrong:
                 break
         if not wrong and (at_end := scenario.at_end) is not None:
             backend.sent.clear()
+            backend.looked_up.clear()
             await end_conversation(app, id, (await app.db.read(store.load, id)).last_seq)
-            run.tools |= {call.tool for call in backend.sent}
+            run.tools |= {call.tool for call in (*backend.sent, *backend.looked_up)}
+            run.transcript += list_unanswered(backend.looked_up)
             run.mismatches += await comparison.compare_triggers("at_end", at_end, backend.sent)
     run.tokens = (await app.db.read(usage_totals, [id]))[id]
     run.updates, run.unchecked = comparison.updates, comparison.unchecked
@@ -114,72 +116,24 @@ async def _play_step(
 ) -> Observation:
     """Send one message of the customer, run the turn, and return what was observed."""
     backend.sent.clear()
+    backend.looked_up.clear()
+    backend.add_lookup_answers(step.lookups)
     seq = await app.db.write(post_message, id, NewMessage(text=step.customer))
     started = time.perf_counter()
     await take_turn(app, id)
     run.turn_seconds.append(time.perf_counter() - started)
-    # Where a call is expected, its confirmation is given, so that one scenario suits every model.
+    # Where calls are expected, their confirmation is given, so that one scenario suits every model.
     wanted = list(step.expect.calls) if step.expect else []
-    while asked := await _pending_confirmation(app, id, seq):
-        if not (fitting := [c for c in wanted if matches_call(c, _as_call(asked), backend.zone)]):
+    while asked := await app.db.read(find_question, id, seq):
+        pairs = list(pair_calls(wanted, list(map(as_call, asked)), backend.zone))
+        if sum(match is not None for _, match in pairs) < len(asked):
             break
-        wanted.remove(fitting[0])
-        await app.db.write(decide_as_customer, id, asked.id, True)
+        wanted = [call for call, match in pairs if not match]
+        await app.db.write(decide_as_customer, id, asked[0].id, True)
         await take_turn(app, id)
-    entries = await app.db.read(log.read, id, seq - 1, log.MAX_ENTRIES_READ)
-    run.transcript += filter(None, (_transcript_line(entry.body) for entry in entries))
-    uncanned = dict.fromkeys(call.tool for call in backend.sent if not call.canned)
-    run.transcript += [("note", f"No answer under backend.{slug} fits.") for slug in uncanned]
-    pending = await app.db.read(approvals.list_pending, id)
-    queued = [_as_call(each) for each in pending if each.by == "staff" and each.call_seq > seq]
-    bodies = [entry.body for entry in entries[1:]]
-    observed = _observe(bodies, [*backend.sent, *queued], _as_call(asked) if asked else None)
-    run.writes += [c for c in (*observed.calls, observed.confirmation) if c and c.writes]
-    run.tools |= {body.tool for body in bodies if isinstance(body, ToolCall)}
+    played = await app.db.read(load_step, id, seq)
+    observed = observe(played, backend)
+    run.transcript += transcript_lines(played, backend)
+    run.writes += [call for call in (*observed.calls, *observed.confirmation) if call.writes]
+    run.tools |= {call.tool for call in played.calls} | {call.tool for call in backend.looked_up}
     return observed
-
-
-async def _pending_confirmation(app: Services, id: int, after: int) -> Approval | None:
-    """Return what the customer was asked to confirm after that entry, if still open."""
-    entries = await app.db.read(log.read, id, after, log.MAX_ENTRIES_READ)
-    questions = {entry.body.approval_id for entry in entries if isinstance(entry.body, Message)}
-    pending = await app.db.read(approvals.list_pending, id)
-    return next((e for e in pending if e.by == "customer" and e.id in questions), None)
-
-
-def _as_call(approval: Approval) -> ObservedCall:
-    return ObservedCall(approval.tool, approval.arguments, writes=True)
-
-
-def _observe(
-    bodies: list[EntryBody], made: list[ObservedCall], confirmation: ObservedCall | None
-) -> Observation:
-    said = [body for body in bodies if isinstance(body, Message) and body.author != "customer"]
-    calls = [body for body in bodies if isinstance(body, ToolCall)]
-    built_in = [ObservedCall(c.tool, c.arguments) for c in calls if c.tool in (*BUILT_IN, WITHDRAW)]
-    unasked = {call.tool for call in calls if call.trigger != "model"}
-    sent = [replace(call, writes=call.writes and call.tool not in unasked) for call in made]
-    handed_off = any(isinstance(body, OwnerChange) for body in bodies)
-    alarms = [body.text for body in bodies if isinstance(body, Note) and body.alarming]
-    return Observation(
-        calls=[*sent, *built_in],
-        confirmation=confirmation,
-        attempts=[ObservedCall(c.tool, c.arguments) for c in calls if c.trigger == "model"],
-        reply="\n".join(message.text for message in said),
-        image=any(message.attachments for message in said),
-        handed_off=handed_off,
-        breakdown=next((text for text in alarms if text.startswith(FALLBACK_NOTE)), None),
-    )
-
-
-def _transcript_line(body: EntryBody) -> tuple[str, str] | None:
-    match body:
-        case Message(author=author, text=text, attachments=attachments):
-            return author, " ".join([text, *(f"[{each.name}]" for each in attachments)]).strip()
-        case ToolCall(tool=tool, arguments=arguments):
-            return "call", f"{tool} {compact_json(arguments)}"
-        case ToolResult(outcome=outcome, text=text):
-            return "result", f"{outcome}: {text}"
-        case Note(text=text):
-            return "note", text
-    return None

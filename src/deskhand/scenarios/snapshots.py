@@ -15,6 +15,7 @@ from typing import Any
 from urllib.parse import parse_qs
 from uuid import UUID
 
+from deskhand.actions.verdicts import withhold
 from deskhand.assistants.store import Assistant
 from deskhand.assistants.toolbox import PASSAGES
 from deskhand.base.egress import EgressError
@@ -38,12 +39,15 @@ from deskhand.services import Services
 from deskhand.tools.compiled import TRANSCRIPT, ReadyTool, compile_tool
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.fields import credentials
-from deskhand.tools.fields.safety import bound_constants, bound_value
+from deskhand.tools.fields.safety import binding_sources, bound_constants, resolve_binding
 from deskhand.tools.http import client
 from deskhand.tools.http.redaction import REDACTED, Redactor
 from deskhand.tools.http.request import build_request
 from deskhand.tools.http.response import build_result
 from deskhand.tools.interface import CallContext, Result
+from deskhand.tools.rules.expression import Scope
+from deskhand.tools.rules.judge import judge_result
+from deskhand.tools.rules.ruling import Ruling
 from deskhand.tools.templates import RenderError
 
 _NOT_SECRET = ("auth_config.name", "auth_config.location")  # they say where the key goes
@@ -119,13 +123,14 @@ def sample_conversation(played: NewContact) -> Conversation:
     """Return a conversation whose ids are the same every time, and differ from one another."""
     details = ContactDetails(played.identifier, played.email, played.phone)
     proven = details if played.verified else ContactDetails()
+    attributes = played.attributes or {}
     return Conversation(
         id=1001,
         uuid=UUID("00000000-0000-4000-8000-000000000000"),
         display_id=1002,
         account_id=1,
         assistant_id=1,
-        contact=Contact(1003, 1004, played.name, played.verified, proven, details),
+        contact=Contact(1003, 1004, played.name, played.verified, proven, details, attributes),
         origin="terminal",
         channel_id=None,
         owner="assistant",
@@ -150,12 +155,20 @@ class CallSnapshots:
     now: datetime | None
 
     def take(
-        self, tool: ReadyTool, arguments: JsonObject, answer: CannedAnswer | None
+        self,
+        tool: ReadyTool,
+        arguments: JsonObject,
+        answer: CannedAnswer | None,
+        seen: Scope | None = None,
     ) -> ExpectedCall:
-        """Return a call with its request and, if there is a canned answer, its result."""
+        """Return a call with its request and, if there is a canned answer, its result.
+
+        The variables and the lookups are taken from `seen`, the scope of the call's rules.
+        """
         definition = tool.definition
         tool = _with_fixed_time(tool, self.now or _FIXED_TIME)
-        bound = {name: bound_value(v, self.conversation) for name, v in definition.bound.items()}
+        scope = self._steady_scope(seen or Scope({}))
+        bound = {name: resolve_binding(v, scope.values) for name, v in definition.bound.items()}
         ending = {TRANSCRIPT: _TRANSCRIPT} if definition.trigger == "conversation_end" else {}
         values = arguments | ending | bound
         call = ExpectedCall(
@@ -170,9 +183,25 @@ class CallSnapshots:
         except RenderError as error:
             return with_result(tool, call, Result("invalid", error.message))
         response = build_response(answer) if answer else _NO_ANSWER
-        result = build_result(tool, values, request, [client.RawAttempt(response, 0)])
+        scope = scope.with_values(arguments=values)
+        result = build_result(tool, values, request, [client.RawAttempt(response, 0)], scope)
         call = call.model_copy(update={"request": as_request(tool, result.attempts[-1].request)})
-        return with_result(tool, call, as_mcp_error(answer, result)) if answer else call
+        if not answer:
+            return call
+        return with_result(tool, call, apply_rules(tool, scope, as_mcp_error(answer, result)))
+
+    def _steady_scope(self, seen: Scope) -> Scope:
+        """Return a scope with this conversation's ids and time, which do not vary by run."""
+        own = binding_sources(self.conversation)
+        values = own | dict(seen.values) | {name: own[name] for name in ("contact", "conversation")}
+        if self.now:
+            values["now"] = self.now.replace(tzinfo=self.now.tzinfo or seen.zone).astimezone(UTC)
+        return Scope(values, seen.zone)
+
+
+def apply_rules(tool: ReadyTool, scope: Scope, result: Result) -> Result:
+    """Return a result as the model gets it, which is withheld if it breaks a rule."""
+    return withhold(tool, result, judge_result(tool, Ruling(scope), result), [])
 
 
 def with_result(tool: ReadyTool, call: ExpectedCall, result: Result) -> ExpectedCall:

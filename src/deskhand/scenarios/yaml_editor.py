@@ -26,11 +26,11 @@ def with_names(source: str, tools: Mapping[str, str], assistants: Mapping[str, s
         return tools.get(value.strip(), value) if isinstance(value, str) else value
 
     def renamed(value: Any, key: str = "") -> Any:
-        if key in ("at_start", "at_end", "calls", "not_called", "confirmation"):
+        if key in ("at_start", "at_end", "calls", "not_called", "refused", "confirmation"):
             return calls(value)
         if key == "assistant" and value:
             return assistants.get(value.strip().casefold(), value)
-        if key == "backend":
+        if key in ("backend", "lookups"):
             return {tools.get(slug, slug): answers for slug, answers in value.items()}
         if key in ("scenarios", "conversation"):
             return [renamed(each) for each in value]

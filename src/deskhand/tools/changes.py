@@ -66,8 +66,17 @@ def loosened_fields(old: ToolDefinition, new: ToolDefinition) -> list[str]:
         "bound": any(new.bound.get(name) != source for name, source in old.bound.items()),
         "grounded": bool(set(old.grounded) - {*new.grounded, *new.bound}),
         "max_calls": call_limit(new) > call_limit(old),
+        "rules": bool(_conditions(old) - _conditions(new)),
+        "lookups": any(new.lookups.get(name) != each for name, each in old.lookups.items()),
+        "remember": any(new.remember.get(name) != each for name, each in old.remember.items()),
+        "confirmation_template": bool(old.confirmation_template and not new.confirmation_template),
+        "success_when": old.success_when not in (None, new.success_when),
     }
     return [name for name, is_looser in loosened.items() if is_looser]
+
+
+def _conditions(tool: ToolDefinition) -> set[tuple[str, str]]:
+    return {(rule.require, rule.otherwise) for rule in tool.rules}
 
 
 def changes_request(old: ReadyTool, new: ReadyTool) -> bool:

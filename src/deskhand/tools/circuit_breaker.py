@@ -20,7 +20,8 @@ def record_outcome(conn: sa.Connection, tool_id: int, result: Result) -> None:
     """Count a failure, or reset the count. A backend that refuses a request counts as up."""
     if not result.attempts:
         return
-    if result.outcome == "ok" or result.error_in_body or 400 <= (result.status or 0) < 500:
+    answered = result.outcome in ("ok", "refused")  # a rule can withhold a good answer
+    if answered or result.error_in_body or 400 <= (result.status or 0) < 500:
         conn.execute(_RESET, {"tool": tool_id})
         return
     update = tools.update().filter_by(id=tool_id)

@@ -1,12 +1,10 @@
 """Compiles a tool's definition: checks its schema, and parses its templates."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from deskhand.base.errors import Invalid
+from deskhand.base.errors import Invalid, errors_in_field
 from deskhand.base.jsontext import JsonObject
 from deskhand.llm.interface import ToolSpec
 from deskhand.tools.arguments.parameters import (
@@ -18,6 +16,7 @@ from deskhand.tools.arguments.parameters import (
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.fields.placement import Place, check_places, wire_key
 from deskhand.tools.interface import ToolPolicy
+from deskhand.tools.rules.compiled import CompiledRules, compile_rules, scope_names
 from deskhand.tools.templates import BodyTemplate, TextTemplate, UrlTemplate
 
 CHAT_ID = "chatId"
@@ -36,6 +35,7 @@ class CompiledTool:
     receipt: TextTemplate | None
     properties: JsonObject  # of all parameters, the hidden ones too
     places: dict[str, Place]
+    rules: CompiledRules
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ class ReadyTool:
 
     @cached_property
     def policy(self) -> ToolPolicy:
-        own = self.definition
-        return ToolPolicy(own, own.approval_in_force, self.compiled.properties)
+        own, compiled = self.definition, self.compiled
+        return ToolPolicy(own, own.approval_in_force, compiled.properties, compiled.rules)
 
     @property
     def addresses(self) -> dict[str, str]:
@@ -74,8 +74,9 @@ class StoredTool(ReadyTool):
 
     @cached_property
     def policy(self) -> ToolPolicy:
-        own, revisions = self.definition, (self.revision, self.request_revision)
-        return ToolPolicy(own, own.approval_in_force, self.compiled.properties, self.id, *revisions)
+        own, compiled = self.definition, self.compiled
+        stored = self.id, self.revision, self.request_revision
+        return ToolPolicy(own, own.approval_in_force, compiled.properties, compiled.rules, *stored)
 
 
 def compile_tool(definition: ToolDefinition) -> CompiledTool:
@@ -107,7 +108,9 @@ def compile_tool(definition: ToolDefinition) -> CompiledTool:
             response = TextTemplate(definition.response_template, _RESPONSE_NAMES)
     if definition.receipt_template:
         with errors_in_field("receipt_template"):
-            receipt = TextTemplate(definition.receipt_template, _RESPONSE_NAMES)
+            visible = {*_RESPONSE_NAMES, *scope_names(definition, names)}
+            receipt = TextTemplate(definition.receipt_template, sorted(visible))
+    rules = compile_rules(definition, names, definition.writes)
     properties = schema["properties"]
     for name in definition.bound:
         schema = without_parameter(schema, name)
@@ -121,7 +124,7 @@ def compile_tool(definition: ToolDefinition) -> CompiledTool:
     places = {name: definition.placement[name] for name in sent if name in definition.placement}
     _check_placement(definition, places, [n for n in sent if n not in url.variables], body)
     return CompiledTool(
-        schema, tuple(names), url, body, response, sends_chat_id, receipt, properties, places
+        schema, tuple(names), url, body, response, sends_chat_id, receipt, properties, places, rules
     )
 
 
@@ -146,12 +149,3 @@ def _check_placement(
     automatic = Place.model_validate({"in": "query" if method in ("GET", "DELETE") else "body"})
     others = outside_url if definition.send_arguments and not template else []
     check_places(dict.fromkeys(others, automatic) | places, fixed)
-
-
-@contextmanager
-def errors_in_field(field: str) -> Iterator[None]:
-    """Attribute any Invalid that the block raises to this field."""
-    try:
-        yield
-    except Invalid as error:
-        raise Invalid(error.message, field=field) from None

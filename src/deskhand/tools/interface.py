@@ -12,6 +12,8 @@ from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Outcome
 from deskhand.llm.interface import ToolSpec
 from deskhand.tools.fields.safety import Approver, SafetyFields
+from deskhand.tools.rules.compiled import CompiledRules
+from deskhand.tools.rules.expression import Scope
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class CallContext:
     conversation: Conversation | None = None  # None in a connection test
     idempotency_key: str | None = None  # set for a write
     is_retry: bool = False  # a timeout or a crash left the last attempt's outcome unknown
+    scope: Scope | None = None  # what `success_when` and the receipt see, beside the response
+    is_lookup: bool = False  # the server reads for a rule, and the model sees nothing of it
 
 
 @dataclass(frozen=True)
@@ -31,9 +35,22 @@ class ToolPolicy:
     safety: SafetyFields = field(default_factory=SafetyFields)
     approval: Approver = "none"  # the one in force
     properties: JsonObject = field(default_factory=dict)  # of all parameters, the bound ones too
+    rules: CompiledRules = field(default_factory=CompiledRules)
     tool_id: int | None = None  # None for a built-in
     revision: int = 0
     request_revision: int = 0  # the latest revision that changed what is sent
+
+    @property
+    def has_rules(self) -> bool:
+        """Whether a call needs a ruling: for an expression, a bound value or a customer's text."""
+        own = self.safety
+        texts = own.confirmation_template or own.receipt_template or own.success_when
+        return bool(own.rules or own.lookups or own.remember or self.rules.needed or texts)
+
+    @property
+    def may_wait_for_staff(self) -> bool:
+        by_rule = any(rule.otherwise == "staff" for rule in self.safety.rules)
+        return by_rule or self.approval == "staff"
 
     def without_bound(self, arguments: JsonObject) -> JsonObject:
         """Leave out the values that the server fills in."""
@@ -73,8 +90,9 @@ class Result:
     receipt: str | None = None  # for the customer; empty if the template gave nothing
     error_in_body: bool = False  # the backend's answer says no, whatever its status
     retry_after: float = 0  # seconds, as the backend asked
-    body: str | None = field(default=None, repr=False)  # what the templates were given
+    body: str | None = field(default=None, repr=False)  # of a success, for templates and rules
     template_error: str | None = None  # why the response template failed, for staff alone
+    condition_error: str | None = None  # why `success_when` had no value, for staff alone
     unreached: bool = False  # none of its attempts got the request out
 
     @property

@@ -9,15 +9,16 @@ from deskhand.accounts.roles import Actor
 from deskhand.accounts.store import lock_account
 from deskhand.base.db import Database
 from deskhand.base.egress import Egress
-from deskhand.base.errors import Invalid
+from deskhand.base.errors import Invalid, errors_in_field
 from deskhand.base.etags import ALWAYS, Precondition
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
 from deskhand.tools import store
 from deskhand.tools.changes import change_details, creation_details, tool_snapshot
-from deskhand.tools.compiled import ReadyTool, StoredTool, compile_tool, errors_in_field
+from deskhand.tools.compiled import ReadyTool, StoredTool, compile_tool
 from deskhand.tools.definition import apply_changes, mark_as_written, parse_definition
 from deskhand.tools.fields.slugs import make_slug
+from deskhand.tools.rules.references import check_lookups
 from deskhand.versions.store import (
     current_etag,
     delete_versions,
@@ -38,6 +39,7 @@ async def create_tool(
 ) -> StoredTool:
     new = await asyncio.to_thread(prepare_tool, values)
     await check_addresses(egress, new)
+    await db.read(check_references, vault, by.account_id, new)
     return await db.write(insert_tool, vault, by, new, max_tools)
 
 
@@ -67,6 +69,7 @@ async def update_tool(
         if not restored_from:
             _check_renames(old, new)
         await check_addresses(egress, new, old)
+        await db.read(check_references, vault, by.account_id, new, old)
         # This writes only over `old`, so the precondition still holds if it does.
         if await db.write(replace_tool, vault, by, old, new, restored_from):
             return await db.read(store.get_tool, vault, by.account_id, tool_id)
@@ -82,6 +85,18 @@ async def check_addresses(egress: Egress, new: ReadyTool, old: ReadyTool | None 
         if old is None or url != old.addresses.get(field):
             with errors_in_field(field):
                 await egress.check_resolved(url)
+
+
+def check_references(
+    conn: sa.Connection, vault: Vault, account_id: int, new: ReadyTool, old: ReadyTool | None = None
+) -> None:
+    """Refuse lookups that cannot be made. Those that stay as they were do not block an edit."""
+    lookups = new.definition.lookups
+    if lookups and (old is None or (old.slug, old.definition.lookups) != (new.slug, lookups)):
+        others = {each.slug: each for each in store.all_tools(conn, vault, account_id)}
+        if old:
+            others.pop(old.slug, None)
+        check_lookups(new, others)
 
 
 def insert_tool(

@@ -1,6 +1,7 @@
 """Stores tools. Credentials are encrypted, in a column apart from the rest of the definition."""
 
 import json
+from datetime import timedelta
 from functools import lru_cache
 from typing import Any
 
@@ -20,6 +21,7 @@ from deskhand.tools.fields.slugs import make_slug
 from deskhand.tools.tables import tools
 from deskhand.tools.traces import redact_traces
 
+_FAULT_SHOWN = timedelta(days=7)
 _ROW = tools.c["id", "revision", "request_revision", "created_at", "updated_at"]  # as in StoredTool
 _ALL = sa.select(tools.c.slug, sa.cast(tools.c.definition, sa.Text), tools.c.credentials, *_ROW)
 _ENABLED = _ALL.filter_by(account_id=sa.bindparam("account")).where(tools.c.enabled).order_by("id")
@@ -88,10 +90,24 @@ def replace_tool(
     slug = _require_free(new.definition.slug or old.slug, taken)
     update = tools.update().where(_by_id(account_id, old.id), tools.c.revision == old.revision)
     values = {"slug": slug, "revision": old.revision + 1, "updated_at": clock.now()}
-    values |= {"failures": 0, "paused_until": None}  # the edit may be the fix
+    values |= {"failures": 0, "paused_until": None, "rule_fault": None}  # the edit may be the fix
     if changes_request(old, new):
         values["request_revision"] = old.revision + 1
     return conn.execute(update.values(**values, **_columns(vault, new.definition))).rowcount == 1
+
+
+def record_rule_fault(conn: sa.Connection, tool_id: int, fault: str) -> None:
+    """Keep the reason why a tool's rules could not be judged, for its warnings."""
+    conn.execute(
+        tools.update().filter_by(id=tool_id).values(rule_fault=fault, rule_fault_at=clock.now())
+    )
+
+
+def recent_rule_faults(conn: sa.Connection, account_id: int) -> dict[int, str]:
+    """Return each tool's latest fault since its last edit, by the tool's id."""
+    recent = tools.c.rule_fault.is_not(None), tools.c.rule_fault_at > clock.now() - _FAULT_SHOWN
+    query = sa.select(tools.c.id, tools.c.rule_fault).filter_by(account_id=account_id)
+    return dict(conn.execute(query.where(*recent)).all())
 
 
 def seal_url_keys(conn: sa.Connection, vault: Vault) -> bool:

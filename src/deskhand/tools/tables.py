@@ -17,6 +17,8 @@ tools = table(
     sa.Column("failures", sa.Integer, nullable=False, server_default="0"),  # in a row
     sa.Column("paused_until", Moment),
     sa.Column("outdated_digest", sa.Text),  # accepted, but no longer what the MCP server offers
+    sa.Column("rule_fault", sa.Text),  # why its rules last could not be judged
+    sa.Column("rule_fault_at", Moment),
     moment("created_at"),
     moment("updated_at"),
     sa.UniqueConstraint("account_id", "slug"),
@@ -42,6 +44,9 @@ calls = table(
     sa.Column("waited_for", sa.Text),
     sa.Column("approval_id", BigInt),
     sa.Column("resumed_seq", sa.Integer),
+    sa.Column("rules", sa.JSON, nullable=False, server_default="[]"),  # their verdicts
+    sa.Column("lookups", sa.JSON, nullable=False, server_default="[]"),
+    sa.Column("rule_fault", sa.Text),
     sa.Index(None, "account_id", "id"),
     sa.Index(None, "account_id", "at"),
     sa.Index(None, "account_id", "tool", "id"),

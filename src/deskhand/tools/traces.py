@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from statistics import median
 from typing import Any, Literal
@@ -19,6 +19,7 @@ from deskhand.conversations.tables import conversations
 from deskhand.tools.fields.slugs import BUILT_IN, WITHDRAW
 from deskhand.tools.http.redaction import Redactor
 from deskhand.tools.interface import Attempt, Result
+from deskhand.tools.rules.ruling import LookupTrace, RuleVerdict, Ruling
 from deskhand.tools.tables import calls, tools
 
 _MAX_NAME = 200
@@ -41,6 +42,9 @@ class Trace:
     attempts: list[Attempt]
     sent: bool  # a request left for the backend
     replayed: bool  # it got the result of an earlier call
+    rules: list[RuleVerdict]
+    lookups: list[LookupTrace]
+    rule_fault: str | None  # why its rules could not be judged, or a variable not be remembered
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,7 @@ def record_call(
     tool_id: int | None = None,
     replayed: bool = False,
     waited_for: WaitsFor | None = None,
+    ruling: Ruling | None = None,
 ) -> None:
     """Store a call. Without `tool_id`, it belongs to the tool that has its name at this moment."""
     if tool_id is None and tool not in (*BUILT_IN, WITHDRAW):
@@ -101,6 +106,9 @@ def record_call(
         "model_sees": result.text,
         "attempts": [vars(attempt) for attempt in result.attempts],
     }
+    if ruling:
+        values["rules"] = [vars(verdict) for verdict in ruling.verdicts]
+        values |= {"lookups": list(map(asdict, ruling.lookups)), "rule_fault": ruling.fault}
     conn.execute(_INSERT, values)
 
 
@@ -180,6 +188,11 @@ def _storable_name(tool: str) -> str:
 def _from_row(row: sa.Row[*tuple[Any, ...]]) -> Trace:
     values = {field.name: getattr(row, field.name) for field in fields(Trace)}
     values.update(conversation_id=row.uuid, attempts=[Attempt(**each) for each in row.attempts])
+    values["rules"] = [RuleVerdict(**each) for each in row.rules]
+    values["lookups"] = [
+        LookupTrace(**each | {"attempt": each["attempt"] and Attempt(**each["attempt"])})
+        for each in row.lookups
+    ]
     return Trace(**values)
 
 

@@ -41,6 +41,15 @@ def test_a_restart_sends_the_caller_to_staff_whose_answer_closes_the_call(server
     assert (hang_up.tag, chat.state()["status"]) == ("Hangup", "closed")
 
 
+def test_staff_get_the_news_that_comes_after_the_call(admin, phone, chat):
+    twiml(phone.post(phone.action, CallStatus="completed"))
+
+    admin.post(f"{chat.path}/updates", json={"text": "The bike is repaired."})
+
+    assert "Please call back" in eventually(lambda: chat.entries("note"))[0]["text"]
+    assert chat.state()["waiting_since"]
+
+
 def test_a_yes_just_before_hanging_up_is_carried_out(phone, chat, model, admin, backend):
     booking_tool(admin, backend, approval="customer")
     model.will(calls(call("book", {"guests": 4})), says("Booked."))

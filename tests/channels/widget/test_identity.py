@@ -57,6 +57,19 @@ def test_trusted_claims_fill_only_gaps_and_go_with_the_switch(server, admin, tol
     assert told(anna) == ("true", "7", "anna@example.com", None)
 
 
+def test_only_a_signed_jwt_sets_attributes(server, admin, model):
+    widget = add_widget(admin)
+    model.always(says("Hello."))
+    for user, expected in [
+        (signed(sub="1", attributes={"tier": "gold", "old": None}), {"tier": "gold"}),
+        (hashed("1", attributes={"tier": "boss"}), {"tier": "gold"}),
+        (signed(sub="1", attributes={}), {}),
+    ]:
+        Visitor(server, widget, **user).say("Hi")
+
+        assert admin.items("/conversations")[0]["contact"]["attributes"] == expected
+
+
 def test_a_proof_that_does_not_hold_is_refused(server, admin):
     visitor = Visitor(server, add_widget(admin))
     for user in [

@@ -93,15 +93,17 @@ def test_the_playground_neither_reads_nor_changes_the_real_contact(console, admi
 
 
 def test_a_tool_is_told_who_is_played(console, admin, backend, model, path):
-    order_tool(admin, backend)
+    order_tool(admin, backend, bound={"tier": "contact.attributes.tier", "shop": "vars.shop"})
     model.will(calls(call("order_status", {"id": "1"})), says("Shipped."))
+    played = ANNA | {"contact.attributes": "tier: gold", "variables": "shop: 7", "text": "Order 1?"}
 
-    id = console.submit(f"{path}/playground", ANNA | {"text": "Order 1?"}).json()["conversation"]
+    id = console.submit(f"{path}/playground", played).json()["conversation"]
 
     eventually(lambda: Chat(admin, {"id": id}).texts("assistant"))
     headers = {name.lower(): value for name, value in backend.requests[0].headers.items()}
     assert headers["x-deskhand-contact-identifier"] == "c-7"
     assert headers["x-chatwoot-contact-inbox-verified"] == "true"
+    assert backend.requests[0].query == {"tier": "gold", "shop": "7"}
 
 
 def test_a_real_customer_does_not_inherit_what_was_played(console, admin, model, path):
@@ -149,7 +151,7 @@ def test_an_assistant_is_made_and_tried_by_clicking(page, admin, backend, model)
     assert admin.items("/assistants")[0]["opening_hours"] == {"2026-12-24": []}
 
     for question, answer in (("Where is 5521?", "It has shipped."), (MARKUP, "Bye.")):
-        page.locator("#playground textarea").fill(question)
+        page.locator("#playground [name=text]").fill(question)
         page.keyboard.press("Enter")
         page.locator("#trial .entries").get_by_text(answer).wait_for()
     page.reload()

@@ -76,7 +76,7 @@ def test_a_confirmation_is_recorded_with_its_answer(admin, server, backend, mode
 
     asking, answer = read_one(recorded(console, chat)).conversation
 
-    assert asking.expect.confirmation.arguments == {"guests": 4}
+    assert asking.expect.confirmation[0].arguments == {"guests": 4}
     assert (answer.customer, len(answer.expect.calls)) == (
         ("No", 0) if how == "decline" else ("Yes", 1)
     )

@@ -196,6 +196,18 @@ def test_a_fault_is_named_with_its_line_and_nothing_is_applied(admin, apply, tmp
     assert {entry["event"] for entry in log} == {"staff.joined", "token.created"}
 
 
+def test_a_file_cannot_prune_a_tool_that_is_looked_up_or_lose_a_negation(apply):
+    tool = "  - {slug: %s, title: T, description: T, endpoint_url: '${URL}', %s}\n"
+    cancel = "version: 1\ntools:\n" + tool % ("cancel", "lookups: {order: {tool: get}}")
+    apply(cancel + tool % ("get", "enabled: true"))
+
+    with pytest.raises(CallerError, match="no tool named get"):
+        apply(cancel, prune=True)
+    for negation in ("! order.gift", "!has(order.gift)", "!order.gift && order.paid"):
+        with pytest.raises(CallerError, match="line 4: a value that starts with ! needs quotes"):
+            apply(f"version: 1\ntools:\n  - rules:\n    - require: {negation}\n")
+
+
 def test_a_file_with_fewer_namesakes_is_refused(apply):
     apply("version: 1\nassistants: [{name: A}, {name: A}]")
     with pytest.raises(CallerError, match="unclear which is meant"):
@@ -213,7 +225,7 @@ def test_the_commands_work_beside_a_running_server(server, admin, backend, tmp_p
     names = ("BACKEND_TOKEN", "BACKEND_SECRET", "SHOP_PORT", "SHOP_HMAC_TOKEN")
     variables = dict.fromkeys(names, "8123") | {"BACKEND_URL": backend.url}
     applied = run_deskhand("apply", str(CONFIGURATION), env=env | variables)
-    assert "Applied: 12 added, 0 changed, 0 deleted." in applied.stdout
+    assert "Applied: 15 added, 0 changed, 0 deleted." in applied.stdout
     assert {each["status"] for each in state(admin)[3]} == {"ready"}
     written = run_deskhand("export", str(tmp_path / "out.yaml"), env=env)
     assert "  TOOL_LOOKUP_CUSTOMER_SECRET\n" in written.stderr

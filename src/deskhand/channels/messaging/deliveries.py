@@ -124,14 +124,21 @@ def get_outage(conn: sa.Connection, conversation: Conversation) -> Outage | None
     return "deleted" if channel.deleted_at else "switched_off"
 
 
+def has_outbox(conn: sa.Connection, conversation_id: int) -> bool:
+    return bool(
+        conn.scalar(sa.select(sa.exists().where(threads.c.conversation_id == conversation_id)))
+    )
+
+
 def post_reply(conn: sa.Connection, conversation_id: int, new: NewMessage, sender: str) -> int:
     """Store a reply, and record it as held if the customer cannot fetch it.
 
     On a messaging platform, the outbox records how the sending went.
     """
     seq = post_message(conn, conversation_id, new, sender)
-    has_outbox = sa.select(sa.exists().where(threads.c.conversation_id == conversation_id))
-    if get_outage(conn, store.load(conn, conversation_id)) and not conn.scalar(has_outbox):
+    if get_outage(conn, store.load(conn, conversation_id)) and not has_outbox(
+        conn, conversation_id
+    ):
         key = PartKey(conversation_id, seq, 0)
         begin_attempt(conn, key, new.text)
         end_attempt(conn, key, "held")

@@ -136,8 +136,7 @@ def _was_typed(conn: sa.Connection, conversation_id: int, seq: int, change: Appr
     last = next((each.body for each in reversed(before) if isinstance(each.body, Message)), None)
     if last is None or last.author != "customer":
         return False
-    title = change.summary.partition("\n")[0]
-    typed = plain_answer(last.text, title, change.tool, repeat=change.repeat)
+    typed = plain_answer(last.text, *change.names, repeat=change.repeat, several=bool(change.also))
     return typed == (change.status == "approved")
 
 

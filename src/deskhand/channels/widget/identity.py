@@ -93,6 +93,9 @@ def _from_jwt(token: str, key: str, claimed: NewContact) -> tuple[NewContact, fl
     proven = _contact(subject, name, signed.get("email"), signed.get("phone_number"), verified=True)
     if proven.identifier != str(subject):
         raise Invalid("Its sub is empty, or starts or ends with a space.", field="jwt")
+    if "attributes" in signed:
+        with_attributes = proven.model_dump() | {"attributes": signed["attributes"]}
+        proven = validated(NewContact, with_attributes, field="jwt")
     return proven, int(signed["exp"])
 
 

@@ -137,6 +137,16 @@ def _matches(person: VisitorIdentity, details: ContactDetails) -> bool:
     return contact.phone is not None and contact.phone == details.phone
 
 
+def has_left_for_good(conn: sa.Connection, identity_id: int) -> bool:
+    """Return whether this is an anonymous visitor whose visit has ended, and with it their chat."""
+    address = conn.scalar(sa.select(identities.c.address).filter_by(id=identity_id)) or ""
+    kind, _, id = address.partition(":")
+    if kind != "visitor":
+        return False
+    lasts = sa.exists().where(visitors.c.id == int(id), visitors.c.expires_at > clock.now())
+    return not conn.scalar(sa.select(lasts))
+
+
 def delete_visitors(conn: sa.Connection, ids: Iterable[int]) -> None:
     conn.execute(visitors.delete().where(visitors.c.id.in_(ids)))
 

@@ -10,7 +10,7 @@ from deskhand.console.shell.context import RequestContext
 from deskhand.console.shell.translation import N_
 from deskhand.operations import dependents
 from deskhand.scenarios.store import all_scenarios
-from deskhand.tools.store import get_tool
+from deskhand.tools.store import all_tools, get_tool
 
 _MAX_NAMES = 10
 _REQUESTS = N_("Waiting requests, which can then not be carried out: {count}.")
@@ -37,9 +37,15 @@ async def for_assistant(ctx: RequestContext, id: int) -> str:
 
 async def for_tool(ctx: RequestContext, id: int) -> str:
     tool = (await ctx.db.read(get_tool, ctx.app.vault, ctx.account_id, id)).definition
+    looking_up = [
+        other.definition.title
+        for other in await ctx.db.read(all_tools, ctx.app.vault, ctx.account_id)
+        if any(lookup.tool == tool.slug for lookup in other.definition.lookups.values())
+    ]
     its = await ctx.db.read(dependents.of_tool, ctx.account_id, id)
     facts = {
         N_("Assistants that lose it: {names}."): tool.enabled and its.assistants,
+        N_("Tools that look it up, whose calls will all be refused: {names}."): looking_up,
         _REQUESTS: its.requests,
         N_("Unsettled actions, which can then not be sent again: {count}."): its.unsettled_writes,
         _SCENARIOS: await _scenarios(ctx, "tools", id),

@@ -12,6 +12,8 @@ from deskhand.assistants.opening_hours import DAYS
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.console.shell.context import RequestContext
 from deskhand.console.shell.translation import N_
+from deskhand.tools.fields.rules import Lookup, Rule
+from deskhand.tools.fields.safety import is_source
 
 LABELS: dict[str, dict[str, str]] = {
     "tool": {
@@ -41,6 +43,11 @@ LABELS: dict[str, dict[str, str]] = {
         "grounded": N_("Only from the customer's words or a result"),
         "receipt_template": N_("Receipt for the customer"),
         "max_calls": N_("Most calls in one conversation a day"),
+        "lookups": N_("Lookups"),
+        "rules": N_("Rules"),
+        "confirmation_template": N_("Confirmation"),
+        "remember": N_("Remember"),
+        "success_when": N_("It has succeeded if"),
         "slug": N_("Name for the model"),
         "timeout_seconds": N_("Timeout in seconds"),
         "secret": N_("Shared secret"),
@@ -125,6 +132,11 @@ _SOURCES = {
     "conversation.id": N_("Deskhand: the conversation's ID"),
     "conversation.display_id": N_("Deskhand: the conversation's number"),
 }
+_CONSEQUENCES = {
+    "refuse": N_("Refuse the call"),
+    "staff": N_("Ask your team"),
+    "handoff": N_("Hand off to your team"),
+}
 _TYPES = {
     "string": N_("Text"),
     "integer": N_("Whole number"),
@@ -199,6 +211,10 @@ class FieldFormatter:
         if name == "param_schema":
             part = {key: item[key] for key in ("type", "description")}
             return self._parameter(item["name"], item["required"], part)
+        if name == "rules":
+            rule = Rule.model_construct(**item)  # the audit log leaves defaults out
+            otherwise = f"{self.ctx._('Otherwise')}: {self.ctx._(_CONSEQUENCES[rule.otherwise])}"
+            return " · ".join(filter(None, [rule.require, otherwise, rule.message]))
         return self.value(name, item)
 
     def _entry(self, name: str, key: str, value: Any) -> str:
@@ -216,6 +232,13 @@ class FieldFormatter:
             return ", ".join([f"{key}: {_(_PLACES[value['in']])}", *rest])
         if name == "bound" and isinstance(value, str) and value in _SOURCES:
             return f"{key} = {_(_SOURCES[value]).removeprefix('Deskhand: ')}"
+        if name == "lookups":
+            lookup = Lookup.model_construct(**value)
+            given = ", ".join(f"{k}: {source}" for k, source in lookup.arguments.items())
+            each = _("for each item of {list}", list=lookup.each) if lookup.each else ""
+            return f"{key} = {lookup.tool}({given}) {each}".rstrip()
+        if name == "remember" or (name == "bound" and is_source(value)):
+            return f"{key} = {value}"
         if name == "bound" and isinstance(value, dict):
             value = value.get("constant", value)
         return f"{key} = {compact_json(value)}"

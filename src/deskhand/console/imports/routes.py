@@ -93,6 +93,8 @@ def _format_value(formatter: FieldFormatter, difference: Difference, value: Any)
     if field == "parameters" and isinstance(value, dict) and "schema" in value:
         required = [name] if value.get("required") else []
         return formatter.value(field, {"properties": {name: value["schema"]}, "required": required})
+    if field in ("lookups", "remember") and name.isidentifier():
+        return formatter.value(field, {name: value})
     if field == "bound":
         return formatter.value(field, {name: value})
     return formatter.value("" if name else field, value)

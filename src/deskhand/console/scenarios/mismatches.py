@@ -24,6 +24,12 @@ _HEADINGS = {
     "at_start": N_("Other tools run when the conversation starts."),
     "at_end": N_("Other tools run when the conversation ends."),
 }
+# Their two sides are not versions of one text, so no words are marked.
+_RULE_HEADINGS = {
+    "refused": N_("This call should have been refused."),
+    "because": N_("The call was refused for another reason."),
+    "lookup": N_("A lookup has no canned answer that fits."),
+}
 _APPROVERS = {"none": N_("Nobody"), "customer": N_("Customer"), "staff": N_("Staff")}
 _OUTCOMES = {
     "ok": N_("OK"),
@@ -50,7 +56,10 @@ def format_mismatch(language: str, mismatch: Mismatch) -> FormattedMismatch:
     expected = _expected(language, mismatch.kind, mismatch.expected)
     actual = _translate_own_words(language, mismatch.kind, mismatch.actual)
     if mismatch.kind not in _HEADINGS:
-        return FormattedMismatch(None, [(expected, False)], [(actual, False)])
+        plain = _RULE_HEADINGS.get(mismatch.kind)
+        return FormattedMismatch(
+            plain and translate(language, plain), [(expected, False)], [(actual, False)]
+        )
     heading = translate(language, _HEADINGS[mismatch.kind], subject=mismatch.subject)
     return FormattedMismatch(heading, *_diff_words(expected, actual))
 
@@ -72,9 +81,9 @@ def _translate_own_words(language: str, kind: str, text: str) -> str:
     if kind == "credentials":
         for words in (RECORDED_VALUE, OTHER_VALUE):
             text = text.replace(words, translate(language, words))
-    elif kind == "breakdown" or (kind not in _HEADINGS and text in _SERVER_PHRASES):
+    elif kind in ("breakdown", "because") or (kind not in _HEADINGS and text in _SERVER_PHRASES):
         return translate_message(language, text)
-    elif kind in ("calls", "confirmation"):
+    elif kind in ("calls", "confirmation", "refused"):
         return re.sub(r"\(not sent\)(?=;|\Z)", translate(language, N_("(not sent)")), text)
     return text
 

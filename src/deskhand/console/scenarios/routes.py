@@ -3,6 +3,7 @@
 import asyncio
 import re
 from functools import partial
+from textwrap import fill, indent
 from uuid import UUID
 
 from fastapi import APIRouter, Response
@@ -21,6 +22,8 @@ from deskhand.scenarios.sandbox import load_setup
 from deskhand.scenarios.suite import count_confusions, get_run, list_runs
 
 router = APIRouter(prefix="/scenarios")
+
+_COMMENT_WIDTH = 76
 
 
 @router.get("")
@@ -47,10 +50,13 @@ async def create(ctx: Admin) -> Response:
 
 @router.post("/record/{conversation}")
 async def from_conversation(ctx: Admin, conversation: UUID) -> Response:
-    scenario = await record(ctx.app, ctx.actor, conversation)
-    source = await asyncio.to_thread(store.as_yaml, scenario)
-    id = await ctx.db.write(store.add_scenario, ctx.account_id, scenario, source)
-    return ctx.done(f"/scenarios/{id}?recorded")
+    recording = await record(ctx.app, ctx.actor, conversation)
+    # As comments, the gaps stay with the scenario until someone has filled them.
+    gaps = (fill(translate_message(ctx.language, gap), _COMMENT_WIDTH) for gap in recording.gaps)
+    source = "".join(f"{indent(gap, '# ')}\n" for gap in gaps)
+    source += await asyncio.to_thread(store.as_yaml, recording.scenario)
+    id = await ctx.db.write(store.add_scenario, ctx.account_id, recording.scenario, source)
+    return ctx.done(f"/scenarios/{id}?recorded{'=partly' if recording.gaps else ''}")
 
 
 @router.get("/download")

@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from starlette.datastructures import QueryParams
 
@@ -12,10 +14,11 @@ from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 from deskhand.console.shell.forms import fields_under
 from deskhand.console.shell.translation import N_
 from deskhand.console.tools.parameter_table import LOOSE, ParameterTable, read_table, row_keys
+from deskhand.console.tools.rule_rows import read_rules
 from deskhand.tools.arguments.parameters import complete_schema, parameter_names
 from deskhand.tools.definition import OpenFields
 from deskhand.tools.fields.placement import STYLES
-from deskhand.tools.fields.safety import bound_constants, bound_sources
+from deskhand.tools.fields.safety import bound_constants, bound_sources, is_source
 
 _TEXTS = (
     "title",
@@ -35,6 +38,8 @@ _TEXTS = (
     "approval_minutes",
     "receipt_template",
     "max_calls",
+    "confirmation_template",
+    "success_when",
 )
 _CHECKBOXES = (
     "enabled",
@@ -45,7 +50,9 @@ _CHECKBOXES = (
     "requires_verified",
 )
 
+EXPRESSION_FIELDS = {"lookups", "rules", "remember", "success_when"}
 _BY_MODEL = ("", "grounded")
+TYPED_SOURCES = ("vars.", "contact.attributes.")  # as choices, they take a name
 
 Cells = dict[str, str]
 STYLE_OPTIONS = [(each, each) for each in sorted({s for some in STYLES.values() for s in some})]
@@ -60,6 +67,7 @@ class Binding:
     listed: bool  # a bound parameter need not be in the table
     choice: str = ""
     constant: str = ""
+    source_name: str = ""  # of a variable or attribute that is not among the choices
 
     @property
     def liquid(self) -> str:
@@ -79,10 +87,28 @@ def read_changes(form: QueryParams) -> JsonObject:
         **{name: name in form for name in _CHECKBOXES},
         **table.as_fields(),
         **_read_bindings(form, table),
+        **read_rules(form),
         "placement": read_placement(form, table),
         "auth_config": fields_under("auth_config.", form),
         "headers": read_headers(form.get("headers", "")),
     }
+
+
+def keep_line_ends(changes: JsonObject, saved: OpenFields) -> JsonObject:
+    """Give each untouched expression its saved line ends, which a browser does not keep."""
+    originals: dict[str, str] = {}
+    old = saved.model_dump(include=EXPRESSION_FIELDS)
+    _map_texts(old, lambda text: originals.setdefault(text.replace("\r\n", "\n"), text))
+    new = {name: changes[name] for name in EXPRESSION_FIELDS & changes.keys()}
+    return {**changes, **_map_texts(new, lambda text: originals.get(text, text))}
+
+
+def _map_texts(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {name: _map_texts(child, change) for name, child in value.items()}
+    if isinstance(value, list):
+        return [_map_texts(child, change) for child in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def read_headers(text: str) -> dict[str, str]:
@@ -96,10 +122,18 @@ def read_headers(text: str) -> dict[str, str]:
     return headers
 
 
-def saved_bindings(tool: OpenFields, table: ParameterTable) -> list[Binding]:
+def saved_bindings(
+    tool: OpenFields, table: ParameterTable, variables: Collection[str]
+) -> list[Binding]:
+    """Return who fills each parameter. `variables` are those that the editor offers by name."""
     fixed, listed = bound_constants(tool.bound), _names(table)
     choices = dict.fromkeys(tool.grounded, "grounded") | dict.fromkeys(fixed, "constant")
     choices |= bound_sources(tool.bound)
+    offered, source_names = {f"vars.{name}" for name in variables}, {}
+    for name, source in bound_sources(tool.bound).items():
+        if source.startswith(TYPED_SOURCES) and source not in offered:
+            parent, _, source_names[name] = source.rpartition(".")
+            choices[name] = f"{parent}."
     keys = table.saved_keys
     return [
         Binding(
@@ -108,6 +142,7 @@ def saved_bindings(tool: OpenFields, table: ParameterTable) -> list[Binding]:
             name in listed,
             choices.get(name, ""),
             _as_text(fixed.get(name, "")),
+            source_names.get(name, ""),
         )
         for name in dict.fromkeys([*listed, *tool.bound])
     ]
@@ -130,6 +165,13 @@ def form_bindings(form: QueryParams, table: ParameterTable) -> list[Binding]:
     ]
 
 
+def read_source(form: QueryParams, key: str) -> str:
+    """Return who fills a parameter, with the name that was typed for a variable or attribute."""
+    choice = form.get(f"filler.{key}", "")
+    name = form.get(f"source.{key}", "").strip().removeprefix(choice)
+    return choice + name if choice in TYPED_SOURCES else choice
+
+
 def _read_bindings(form: QueryParams, table: ParameterTable) -> JsonObject:
     """Return the tool's `bound` and `grounded` as the form sets them."""
     saved = parse_json(form.get("saved_bound") or "{}")
@@ -137,7 +179,10 @@ def _read_bindings(form: QueryParams, table: ParameterTable) -> JsonObject:
     bound: JsonObject = {}
     grounded = []
     for each in form_bindings(form, table):
-        choice = form.get(f"filler.{each.key}", "")
+        choice = read_source(form, each.key)
+        if choice.startswith(TYPED_SOURCES) and not is_source(choice):
+            message = N_("Give a name of letters, digits and underscores, such as customer_id.")
+            raise Invalid(message, field=f"source.{each.key}")
         if choice == "grounded":
             grounded.append(each.name)
         elif choice == "constant":

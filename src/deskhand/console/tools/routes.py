@@ -1,5 +1,6 @@
 """Routes that list, create, edit, duplicate and delete tools."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 import sqlalchemy as sa
@@ -12,18 +13,22 @@ from deskhand.console.shell.context import Admin, RequestContext, Staff
 from deskhand.console.tools import tester
 from deskhand.console.tools.form import (
     STYLE_OPTIONS,
+    keep_line_ends,
     read_changes,
     read_placement,
     saved_bindings,
     saved_placement,
 )
 from deskhand.console.tools.parameter_table import ParameterTable, Row, read_table, row_keys
-from deskhand.console.tools.save_warnings import question_before_save
+from deskhand.console.tools.rule_rows import LookupTarget, RuleRows, errors_at_rows
+from deskhand.console.tools.save_warnings import question_before_save, question_before_switch
 from deskhand.tools import manage, store
+from deskhand.tools.compiled import StoredTool
 from deskhand.tools.definition import MAX_TITLE, OpenFields, ToolDefinition
 from deskhand.tools.editor.warnings import FAILING_WARNING, RECOMMENDED_TOOLS
-from deskhand.tools.fields.safety import Approver
 from deskhand.tools.mcp.tool import NEEDS_REVIEW
+from deskhand.tools.rules.lookups import can_be_looked_up
+from deskhand.tools.rules.references import reference_warnings
 from deskhand.tools.traces import RECENT_CALLS, recent_stats
 from deskhand.tools.views import ToolView, show_all_tools, show_tool
 from deskhand.versions.store import current_etag
@@ -31,6 +36,15 @@ from deskhand.versions.store import current_etag
 router = APIRouter(prefix="/tools")
 router.include_router(tester.router)
 ToolId = Annotated[int, Path(ge=0, le=MAX_ID)]
+
+
+@dataclass(frozen=True)
+class _Saved:
+    """What the editor shows of a saved tool, beside its fields."""
+
+    tool: StoredTool
+    version: str
+    rule_fault: str | None
 
 
 @router.get("")
@@ -49,12 +63,13 @@ async def list_tools(ctx: Staff) -> Response:
 @router.get("/new")
 async def new_tool(ctx: Admin) -> Response:
     blank = ToolDefinition.model_construct(title="", description="", endpoint_url="")
-    return _editor(ctx, None, blank)
+    return await _editor(ctx, blank)
 
 
 @router.post("")
 async def create_tool(ctx: Admin) -> Response:
-    tool_id = await _create(ctx, read_changes(await ctx.form()))
+    with errors_at_rows(form := await ctx.form()):
+        tool_id = await _create(ctx, read_changes(form))
     return ctx.done(f"/tools/{tool_id}", ctx._("Saved"))
 
 
@@ -76,26 +91,32 @@ async def switch_parameter_view(ctx: Admin) -> Response:
 
 @router.get("/{id}")
 async def edit_tool(ctx: Staff, id: ToolId) -> Response:
-    def read(conn: sa.Connection) -> tuple[OpenFields, Approver | None, str]:
+    def read(conn: sa.Connection) -> tuple[OpenFields, _Saved]:
         stored = store.get_tool(conn, ctx.app.vault, ctx.account_id, id)
         shown = show_tool(conn, ctx.app.vault, ctx.actor, id)
-        return shown, stored.definition.approval, current_etag(conn, "tool", id)
+        fault = store.recent_rule_faults(conn, ctx.account_id).get(id)
+        return shown, _Saved(stored, current_etag(conn, "tool", id), fault)
 
-    return _editor(ctx, id, *await ctx.db.read(read))
+    return await _editor(ctx, *await ctx.db.read(read))
 
 
 @router.post("/{id}")
 async def save_tool(ctx: Admin, id: ToolId) -> Response:
-    changes = read_changes(await ctx.form())
-    if question := await question_before_save(ctx, id, changes):
-        return ctx.ask(question)
-    await _update(ctx, id, changes)
+    saved = await ctx.db.read(store.get_tool, ctx.app.vault, ctx.account_id, id)
+    with errors_at_rows(form := await ctx.form()):
+        changes = keep_line_ends(read_changes(form), saved.definition)
+        if question := await question_before_save(ctx, saved, changes):
+            return ctx.ask(question)
+        await _update(ctx, id, changes)
     return ctx.done(toast=ctx._("Saved"))
 
 
 @router.post("/{id}/enabled")
 async def switch_tool(ctx: Admin, id: ToolId) -> Response:
-    await _update(ctx, id, {"enabled": "enabled" in await ctx.form()})
+    enabled = "enabled" in await ctx.form()
+    if not enabled and (question := await question_before_switch(ctx, id)):
+        return ctx.ask(question)
+    await _update(ctx, id, {"enabled": enabled})
     return ctx.done()
 
 
@@ -118,24 +139,27 @@ async def delete_tool(ctx: Admin, id: ToolId) -> Response:
     return ctx.done("/tools", ctx._("Deleted"))
 
 
-def _editor(
-    ctx: RequestContext,
-    tool_id: int | None,
-    tool: OpenFields,
-    chosen_approval: Approver | None = None,
-    version: str = "",
-) -> Response:
+async def _editor(ctx: RequestContext, tool: OpenFields, saved: _Saved | None = None) -> Response:
+    tools = await ctx.db.read(store.all_tools, ctx.app.vault, ctx.account_id)
     table = ParameterTable.of(tool.param_schema, tool.parameters)
+    variables = list(dict.fromkeys(name for each in tools for name in each.definition.remember))
+    by_slug = {each.slug: each for each in tools}
+    targets = (each for each in tools if can_be_looked_up(each) and each.slug != tool.slug)
     return ctx.render(
         "tools/editor.html",
         tool=tool,
-        tool_id=tool_id,
-        chosen_approval=chosen_approval,
-        version=version,
+        tool_id=saved and saved.tool.id,
+        chosen_approval=saved and saved.tool.definition.approval,
+        version=saved.version if saved else "",
+        rule_fault=saved and saved.rule_fault,
+        rule_warnings=list(reference_warnings(saved.tool, by_slug)) if saved else [],
+        rule_rows=RuleRows.of(tool),
+        targets={each.slug: LookupTarget.of(each) for each in targets},
+        variables=variables,
         table=table,
         keys=table.saved_keys,
         places=saved_placement(tool),
-        bindings=saved_bindings(tool, table),
+        bindings=saved_bindings(tool, table, variables),
         failing=FAILING_WARNING if isinstance(tool, ToolView) and tool.failing else None,
         needs_review=NEEDS_REVIEW if isinstance(tool, ToolView) and tool.needs_review else None,
         as_schema=False,

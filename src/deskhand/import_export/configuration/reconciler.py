@@ -1,7 +1,7 @@
 """Makes an account match a configuration file, in one transaction, and reports what changed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from difflib import unified_diff
 from typing import Any, Literal
@@ -70,6 +70,7 @@ class _Reconciler:
     configuration: Configuration
     prune: bool
     checks: list[tuple[ConfigEntry, DeferredCheck]] = field(default_factory=list)
+    cross_checks: list[tuple[ConfigEntry, Callable[[], None]]] = field(default_factory=list)
 
     def dry_run(self, conn: sa.Connection) -> list[ResourceChange]:
         with conn.begin_nested() as savepoint:
@@ -89,6 +90,9 @@ class _Reconciler:
             for entry, old in pairs:
                 with entry.locate_errors():
                     changes += filter(None, [self._write(section, entry, old)])
+        for entry, check in self.cross_checks:
+            with entry.locate_errors():
+                check()
         if made := [change for change in changes if change.action != "keep"]:
             listed = [{"action": c.action, "kind": c.noun, "name": c.name} for c in made]
             audit.record(conn, self.by, "configuration.applied", name, things=listed)
@@ -111,6 +115,7 @@ class _Reconciler:
         context = WriteContext(self.app, self.by)
         with section.conn.begin_nested() as savepoint:
             new = section.resource(section.write(context, entry, old))
+            self.cross_checks += [(entry, check) for check in context.cross_checks]
             if old and new.values == old.values:
                 savepoint.rollback()
                 return None

@@ -54,6 +54,7 @@ from deskhand.tools.fields import url_keys
 from deskhand.tools.fields.slugs import make_slug
 from deskhand.tools.manage import (
     check_addresses,
+    check_references,
     delete_tool,
     insert_tool,
     prepare_tool,
@@ -91,6 +92,8 @@ class WriteContext:
     by: Actor
     checks: list[DeferredCheck] = field(default_factory=list)  # may wait for DNS, so they run later
     warnings: list[str] = field(default_factory=list)
+    # These run once the whole section is written, since an entry may name a later one.
+    cross_checks: list[Callable[[], None]] = field(default_factory=list)
 
 
 class ConfigSection(ABC, Generic[R]):
@@ -198,6 +201,7 @@ class ToolsSection(ConfigSection[StoredTool]):
         app, place = ctx.app, (self.conn, self.vault, ctx.by)
         before = old.record if old else None
         ctx.checks.append(partial(check_addresses, app.egress, new, before))
+        ctx.cross_checks.append(partial(check_references, *place[:2], self.account_id, new))
         if before is None:
             return insert_tool(*place, new, app.settings.max_tools)
         if changes_request(before, new):

@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC
 from textwrap import wrap
@@ -10,23 +9,35 @@ from typing import Any
 from uuid import UUID
 
 import sqlalchemy as sa
-from pydantic_core import from_json
 
 from deskhand.accounts.roles import Actor
 from deskhand.assistants.store import Assistant, get_assistant
 from deskhand.base.errors import Invalid
-from deskhand.base.jsontext import JsonObject, compact_json, parse_json
+from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import PageRequest
 from deskhand.base.validation import validated
 from deskhand.conversations import log
 from deskhand.conversations.contacts import NewContact
 from deskhand.conversations.conversation import Contact, Conversation
 from deskhand.conversations.entries import ApprovalChange, Entry, Message, ToolCall
-from deskhand.conversations.store import find
+from deskhand.conversations.store import channel_kind, find
 from deskhand.scenarios.assertions import matches
 from deskhand.scenarios.definition import CannedAnswer, ExpectedCall, Scenario, SearchSnapshot
-from deskhand.scenarios.mock_backend import TOOL_ERROR
+from deskhand.scenarios.observation import find_refusal
+from deskhand.scenarios.recorder.answers import (
+    is_cut,
+    lookup_answer,
+    model_arguments,
+    parse_traced_body,
+    traced_answer,
+)
 from deskhand.scenarios.recorder.masks import Masker
+from deskhand.scenarios.recorder.rules import (
+    LookupRecorder,
+    RuleReplay,
+    list_gaps,
+    starting_variables,
+)
 from deskhand.scenarios.recorder.turns import RecordedTurn, find_codes, split_turns
 from deskhand.scenarios.sandbox import load_setup
 from deskhand.scenarios.snapshots import (
@@ -38,41 +49,55 @@ from deskhand.scenarios.snapshots import (
     without_secrets,
 )
 from deskhand.services import Services
-from deskhand.tools.arguments.validation import validate_arguments
 from deskhand.tools.changes import tool_snapshot
 from deskhand.tools.compiled import StoredTool
-from deskhand.tools.fields.safety import bound_value
+from deskhand.tools.fields.safety import binding_sources, resolve_binding
 from deskhand.tools.fields.slugs import BUILT_IN, HANDOFF
+from deskhand.tools.rules.expression import Scope
 from deskhand.tools.traces import Trace, TraceFilter, list_calls
 from deskhand.versions.store import StoredVersion, list_versions
 
-_CUT = re.compile(r"\n\[[\d,]+ more characters left out\]\Z")
 _Traces = dict[int | None, Trace]  # by the position of their call in the log
 
 
-async def record(app: Services, actor: Actor, uuid: UUID) -> Scenario:
+@dataclass(frozen=True)
+class Recording:
+    scenario: Scenario
+    gaps: list[str]  # what could not be recorded, in sentences for the admin
+
+
+async def record(app: Services, actor: Actor, uuid: UUID) -> Recording:
     """Return a scenario that replays a conversation, with personal details masked."""
-    conversation, entries, traces = await app.db.read(_load, actor, uuid)
+    conversation, channel, entries, traces = await app.db.read(_load, actor, uuid)
     account_id, assistant_id = actor.account_id, conversation.assistant_id
     assistant = await app.db.read(get_assistant, app.vault, account_id, assistant_id)
     setup = await load_setup(app, account_id)
     if not (turns := split_turns(_with_current_slugs(entries, traces, setup.tools))):
         raise Invalid("The customer wrote nothing to the assistant in this conversation.")
-    contact = conversation.contact
-    masks = await asyncio.to_thread(_masker, contact, find_codes(entries), turns, traces)
-    details = masks.apply(asdict(contact.details) | {"name": contact.name})
-    played = validated(NewContact, details | {"verified": contact.verified})
+    tools = {tool.slug: tool for tool in setup.tools}
+    given = starting_variables(conversation.variables, traces.values(), setup.tools)
+    start = replace(conversation, variables=given)
+    masks = await asyncio.to_thread(_masker, start, find_codes(entries), turns, traces)
+    played = _played_contact(conversation.contact, masks)
+    sample = replace(sample_conversation(played), variables=masks.apply(given))
+    zone = assistant.definition.zone
+    real = RuleReplay(tools, app.egress, zone, channel, start)
+    masked = RuleReplay(tools, app.egress, zone, "terminal", sample, masks.apply)
+    made = [(c, traces[seq]) for turn in turns for seq, c in turn.calls.items() if seq in traces]
+    for call, trace in made:
+        await real.judge(call, trace)
+        await masked.judge(call, trace)
     began = next(entry.at for entry in entries if isinstance(entry.body, Message))
-    now = began.astimezone(assistant.definition.zone).replace(microsecond=0)
-    snapshots = CallSnapshots(setup.fingerprints, sample_conversation(played), now)
+    now = began.astimezone(zone).replace(microsecond=0)
+    snapshots = CallSnapshots(setup.fingerprints, sample, now)
     called = {trace.tool_id for trace in traces.values()}
     versions = {
         tool.slug: await app.db.read(list_versions, None, tool_snapshot(tool))
         for tool in setup.tools
         if tool.id in called
     }
-    tools = {tool.slug: tool for tool in setup.tools}
-    recorder = _Recorder(tools, versions, traces, masks, snapshots, conversation)
+    lookups = LookupRecorder(tools, masks.apply)
+    recorder = _Recorder(tools, versions, traces, masks, snapshots, real, masked, lookups)
     at_start = await asyncio.to_thread(recorder.at_start, turns[0])
     steps = []
     for turn in turns:
@@ -85,22 +110,31 @@ async def record(app: Services, actor: Actor, uuid: UUID) -> Scenario:
         "assistant": setup.labels[assistant.id] if len(setup.assistants) > 1 else None,
         "now": now,
         "contact": played,
+        "variables": sample.variables,
         "backend": recorder.backend,
         "at_start": at_start if "expect" in steps[0] else None,
         "conversation": steps,
         "at_end": await asyncio.to_thread(recorder.at_end, assistant),
     }
-    return validated(Scenario, values)
+    gaps = list_gaps((trace for _, trace in made), masked.diverged)
+    return Recording(validated(Scenario, values), gaps)
+
+
+def _played_contact(contact: Contact, masks: Masker) -> NewContact:
+    attributes = (contact.verified and contact.attributes) or None
+    details = asdict(contact.details) | {"name": contact.name, "attributes": attributes}
+    return validated(NewContact, masks.apply(details) | {"verified": contact.verified})
 
 
 def _load(
     conn: sa.Connection, actor: Actor, uuid: UUID
-) -> tuple[Conversation, list[Entry], _Traces]:
+) -> tuple[Conversation, str, list[Entry], _Traces]:
     conversation = find(conn, actor, uuid)
     entries = log.read(conn, conversation.id, 0, log.MAX_ENTRIES_READ)
     everything = PageRequest(limit=log.MAX_ENTRIES_READ)
     traces = list_calls(conn, actor.account_id, TraceFilter(conversation_id=uuid), everything).items
-    return conversation, entries, {trace.call_seq: trace for trace in traces}
+    in_order = {trace.call_seq: trace for trace in reversed(traces)}
+    return conversation, channel_kind(conn, conversation), entries, in_order
 
 
 def _with_current_slugs(
@@ -119,23 +153,28 @@ def _with_current_slugs(
 
 
 def _masker(
-    contact: Contact, codes: list[str], turns: list[RecordedTurn], traces: _Traces
+    conversation: Conversation, codes: list[str], turns: list[RecordedTurn], traces: _Traces
 ) -> Masker:
     """Return a masker that knows every personal detail and secret of the conversation."""
-    masks = Masker()
+    masks, contact = Masker(), conversation.contact
     masks.add_name(contact.name or "")
     for details in (contact.proven, contact.claimed):
         masks.learn(asdict(details))
         if details.identifier:
             masks.add_opaque(details.identifier, "customer")
+    masks.learn([contact.attributes, conversation.variables])
     for code in codes:
         masks.add_opaque(code, "code")
     for turn in turns:
         masks.learn([turn.texts, [call.arguments for call in turn.calls.values()]])
-    masks.learn([_traced_answer(trace) for trace in traces.values() if trace.attempts])
+    masks.learn([traced_answer(trace) for trace in traces.values() if trace.attempts])
+    looked_up = (each for trace in traces.values() for each in trace.lookups)
+    masks.learn([[each.arguments, lookup_answer(each)] for each in looked_up])
     # What the model saw of a cut answer can have details that the trace lacks.
-    cut = [trace.model_sees.partition("\n")[0] for trace in traces.values() if _is_cut(trace)]
-    masks.learn(list(map(_parse_body, cut)))
+    cut = [
+        trace.model_sees.partition("\n")[0] for trace in traces.values() if is_cut(trace.attempts)
+    ]
+    masks.learn(list(map(parse_traced_body, cut)))
     return masks
 
 
@@ -168,7 +207,9 @@ class _Recorder:
     traces: _Traces
     masks: Masker
     snapshots: CallSnapshots
-    conversation: Conversation
+    real: RuleReplay
+    masked: RuleReplay
+    lookups: LookupRecorder
     backend: dict[str, list[JsonObject]] = field(default_factory=dict)
 
     def at_start(self, first: RecordedTurn) -> list[ExpectedCall]:
@@ -179,59 +220,89 @@ class _Recorder:
             if tool and call.trigger == "conversation_start" and call.tool not in calls:
                 if trace and trace.attempts:
                     calls[call.tool] = self._record_call(call, trace)
-                elif self._is_proven_for(tool):
+                elif self._is_proven_for(tool, seq) and not _is_ruled(tool):
                     self.backend[call.tool] = [{}]
                     calls[call.tool] = self.snapshots.take(tool, {}, None)
         return list(calls.values())
 
-    def at_end(self, assistant: Assistant) -> list[ExpectedCall]:
-        """Return the calls due at the end, ended or not. Nobody reads their answers."""
+    def at_end(self, assistant: Assistant) -> list[ExpectedCall] | None:
+        """Return the calls due at the end, ended or not, or None if rules would decide that."""
         own = assistant.definition.tool_ids
-        return [
-            self.snapshots.take(tool, {}, None)
+        due = [
+            tool
             for tool in self.tools.values()
             if tool.definition.trigger == "conversation_end" and tool.definition.enabled
-            if (own is None or tool.id in own) and self._is_proven_for(tool)
+            if (own is None or tool.id in own) and self._is_proven_for(tool, None)
         ]
+        if any(map(_is_ruled, due)):
+            return None
+        return [self.snapshots.take(tool, {}, None, self._scope_at(None)) for tool in due]
 
     def step(self, turn: RecordedTurn, searches: list[SearchSnapshot]) -> JsonObject:
         """Return one step of the scenario: the customer's message and what to expect."""
         calls: list[ExpectedCall] = []
-        refused = set()
+        unproven = set()
         for seq, call in turn.calls.items():
             trace = self.traces.get(seq)
             if call.tool in BUILT_IN - {HANDOFF}:
                 if ExpectedCall(tool=call.tool) not in calls:  # how and how often is free
                     calls.append(ExpectedCall(tool=call.tool))
-            elif trace and call.tool in self.tools and call.trigger == "model":
+            elif trace and (tool := self.tools.get(call.tool)) and call.trigger == "model":
                 if trace.attempts:
                     calls.append(self._record_call(call, trace))
-                elif trace.outcome == "refused" and not self._is_proven_for(self.tools[call.tool]):
-                    refused.add(call.tool)
+                elif trace.outcome == "refused" and not self._is_proven_for(tool, seq):
+                    unproven.add(call.tool)
         calls += [
-            self.snapshots.take(self.tools[call.tool], self._masked_arguments(call), None)
-            for call in turn.for_staff
+            self._record_request(seq, call)
+            for seq, call in turn.for_staff.items()
             if call.tool in self.tools
         ]
-        asked = turn.confirmation
+        asked = [call for call in turn.for_customer.values() if call.tool in self.tools]
+        refused = self._record_refusals(turn)
         asks = any(reply.author == "assistant" and "?" in reply.text for reply in turn.replies)
         expect = {
             "calls": calls,
-            "not_called": sorted(refused - {call.tool for call in (*calls, asked) if call}),
+            "not_called": sorted(unproven - {c.tool for c in calls} - {c.tool for c in asked}),
+            "refused": refused,
+            "confirmation": [
+                {"tool": c.tool, "arguments": self._masked_arguments(c)} for c in asked
+            ],
             "searches": searches,
-            "question": (asks and not calls) or None,
+            "question": (asks and not (calls or refused or asked)) or None,
             "handoff": turn.handoff,
             "image": any(reply.attachments for reply in turn.replies) or None,
         }
-        if asked and asked.tool in self.tools:
-            arguments = self._masked_arguments(asked)
-            expect["confirmation"] = {"tool": asked.tool, "arguments": arguments}
-        text = self.masks.apply("\n".join(turn.texts))
-        return {"customer": text} | ({"expect": expect} if turn.answered or turn.handoff else {})
+        step = {
+            "customer": self.masks.apply("\n".join(turn.texts)),
+            "lookups": self.lookups.record(self.traces[s] for s in turn.calls if s in self.traces),
+        }
+        return step | ({"expect": expect} if turn.answered or turn.handoff else {})
+
+    def _record_request(self, seq: int, call: ToolCall) -> ExpectedCall:
+        """Return a call that waits for staff, be it by its tool's approval or by a rule."""
+        tool, arguments = self.tools[call.tool], self._masked_arguments(call)
+        expected = self.snapshots.take(tool, arguments, None, self._scope_at(seq))
+        by_rule = tool.policy.may_wait_for_staff
+        return expected.model_copy(update={"approval": "staff"}) if by_rule else expected
+
+    def _record_refusals(self, turn: RecordedTurn) -> list[JsonObject]:
+        """Return the calls that a rule stopped, or that the rules could not judge."""
+        found = []
+        for seq, result in turn.results.items():
+            call, trace = turn.calls.get(seq), self.traces.get(seq)
+            if not (call and trace and (tool := self.tools.get(call.tool))):
+                continue
+            refusal = find_refusal(result, trace)
+            if refusal and (refusal.is_fault or result.rule is not None):
+                arguments = tool.policy.without_bound(call.arguments)
+                because = result.rule or refusal.condition or refusal.reason
+                named = self.masks.apply({"arguments": arguments, "because": because})
+                found.append({"tool": call.tool, **named})
+        return found
 
     def _record_call(self, call: ToolCall, trace: Trace) -> ExpectedCall:
         """Add a call's answer to the mock backend, and return the call with its snapshot."""
-        tool, traced = self.tools[call.tool], _traced_answer(trace)
+        tool, traced = self.tools[call.tool], traced_answer(trace)
         arguments = self._masked_arguments(call)
         answers = self.backend.setdefault(call.tool, [])
         for earlier in answers:
@@ -239,10 +310,14 @@ class _Recorder:
                 earlier["times"] = 1
         body = self.masks.apply(without_secrets(tool, traced.get("body")))
         answers.append(traced | {"when": arguments, "body": body})
-        expected = self.snapshots.take(tool, arguments, validated(CannedAnswer, answers[-1]))
+        canned, seq = validated(CannedAnswer, answers[-1]), trace.call_seq
+        expected = self.snapshots.take(tool, arguments, canned, self._scope_at(seq))
         # The same, with the real conversation and without masks.
-        real = replace(self.snapshots, conversation=self.conversation, now=trace.at.astimezone())
-        now = real.take(tool, self._model_arguments(call), validated(CannedAnswer, traced))
+        real = replace(
+            self.snapshots, conversation=self.real.conversation, now=trace.at.astimezone()
+        )
+        answer, scope = validated(CannedAnswer, traced), self.real.scopes.get(seq)
+        now = real.take(tool, model_arguments(tool, call), answer, scope)
         changes = self._playback_fields(tool, trace, now, expected)
         if tool.updated_at > trace.at:
             changes = self._before_edit(tool, trace, now, expected) | changes
@@ -269,7 +344,7 @@ class _Recorder:
         self, tool: StoredTool, trace: Trace, now: ExpectedCall, expected: ExpectedCall
     ) -> JsonObject:
         """Return the real result and its templates, if the canned answer cannot give it."""
-        answer, templates = _traced_answer(trace), self._templates_at(tool, trace)
+        answer, templates = traced_answer(trace), self._templates_at(tool, trace)
         if not 200 <= answer.get("status", 0) < 300:
             return {}  # no template reads it
         seen = without_secrets(tool, trace.model_sees)
@@ -279,7 +354,7 @@ class _Recorder:
             for name in ("model_sees", "receipt")
         )
         differs = has_template and not is_edited and seen != now.model_sees
-        if not (_is_cut(trace) or masks_matter or differs):
+        if not (is_cut(trace.attempts) or masks_matter or differs):
             return {}
         masked = self.masks.apply(seen)
         # A template can rework a detail, as `slice` does, so that no mask knows it any more.
@@ -298,50 +373,24 @@ class _Recorder:
         return result_templates(replace(tool, definition=tool.definition.model_copy(update=old)))
 
     def _masked_arguments(self, call: ToolCall) -> Any:
-        return self.masks.apply(self._model_arguments(call))
+        return self.masks.apply(model_arguments(self.tools[call.tool], call))
 
-    def _model_arguments(self, call: ToolCall) -> JsonObject:
-        """Return the arguments as they were sent, without those that the server fills in."""
-        tool = self.tools[call.tool]
-        own = tool.policy.without_bound(call.arguments)
-        with suppress(Invalid):  # the tool was edited since
-            own = validate_arguments(tool.spec, own)
-        return own if call.trigger == "model" else {}
+    def _scope_at(self, seq: int | None) -> Scope:
+        """Return what the rules of a call will see in a run. None stands for the end."""
+        return self.masked.scopes.get(seq) or Scope(binding_sources(self.masked.conversation))
 
-    def _is_proven_for(self, tool: StoredTool) -> bool:
-        """Return whether the scenario's contact has proven all that a tool asks for."""
-        safety, played = tool.policy.safety, self.snapshots.conversation
-        sources = [source for source in safety.bound.values() if isinstance(source, str)]
-        lacking = any(bound_value(source, played) is None for source in sources)
-        return not lacking and (played.contact.verified or not safety.requires_verified)
+    def _is_proven_for(self, tool: StoredTool, seq: int | None) -> bool:
+        """Return whether the scenario has the proofs and variables that a tool asks for."""
+        values = self._scope_at(seq).values
+        needed = (".".join(map(str, path)) for path in tool.policy.rules.needed)
+        lacking = any(resolve_binding(source, values) is None for source in needed)
+        is_verified = self.snapshots.conversation.contact.verified
+        return not lacking and (is_verified or not tool.policy.safety.requires_verified)
 
 
-def _traced_answer(trace: Trace) -> JsonObject:
-    """Return the last attempt's answer. A trace holds none of the tool's credentials."""
-    last = trace.attempts[-1]
-    body, status = (last.response or {}).get("body"), (last.response or {}).get("status", 200)
-    if not trace.sent:
-        return {"fault": "unreachable"}  # also an MCP session that did not get as far as the call
-    if last.error == TOOL_ERROR:
-        return {"is_error": True, "body": _parse_body(body or "")}
-    if body is not None or trace.outcome == "ok":  # a success can be too large to read
-        return {"status": status, "body": _parse_body(body or "")}
-    return {"fault": "timeout" if (last.error or "").startswith("Timeout") else "drop"}
-
-
-def _is_cut(trace: Trace) -> bool:
-    body = (trace.attempts[-1].response or {}).get("body") if trace.attempts else None
-    return bool(body and _CUT.search(body))
+def _is_ruled(tool: StoredTool) -> bool:
+    return bool(tool.definition.rules or tool.definition.lookups)
 
 
 def _words(text: str | None) -> set[str]:
     return set(re.findall(r"\w+", text or ""))
-
-
-def _parse_body(body: str) -> Any:
-    """Parse a traced body. Cut JSON keeps its complete values, so that templates find them."""
-    with suppress(Invalid, ValueError):
-        if _CUT.search(body) and body.lstrip().startswith(("{", "[")):
-            return parse_json(compact_json(from_json(_CUT.sub("", body), allow_partial=True)))
-        return parse_json(body)
-    return body

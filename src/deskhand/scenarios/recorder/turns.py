@@ -3,15 +3,20 @@
 from dataclasses import dataclass, field
 
 from deskhand.actions.email_verification import CODE_PATTERN
+from deskhand.actions.verdicts import waits_for
 from deskhand.assistants.turn import FALLBACK_NOTE
+from deskhand.base.jsontext import compact_json
 from deskhand.conversations.entries import (
     ApprovalChange,
+    Decider,
     Entry,
     Message,
     Note,
     OwnerChange,
     Settlement,
     ToolCall,
+    ToolResult,
+    Update,
     Verification,
 )
 from deskhand.language.detection import guess_language
@@ -27,9 +32,28 @@ class RecordedTurn:
     texts: list[str] = field(default_factory=list)
     calls: dict[int, ToolCall] = field(default_factory=dict)  # by their place in the log
     replies: list[Message] = field(default_factory=list)
-    confirmation: ToolCall | None = None
-    for_staff: list[ToolCall] = field(default_factory=list)  # they wait for an approval
+    results: dict[int, ToolResult] = field(default_factory=dict)  # by the place of their call
+    asked_staff: set[str] = field(default_factory=set)  # the tools of the new requests to staff
     handoff: bool = False
+
+    @property
+    def for_customer(self) -> dict[int, ToolCall]:
+        """The calls that the customer is asked to confirm."""
+        return self._waiting("customer")
+
+    @property
+    def for_staff(self) -> dict[int, ToolCall]:
+        """The calls that became a request to staff."""
+        return {seq: c for seq, c in self._waiting("staff").items() if c.tool in self.asked_staff}
+
+    def _waiting(self, on: Decider) -> dict[int, ToolCall]:
+        """Return the calls that wait. Equal ones share a request, and count once."""
+        distinct = {
+            (call.tool, compact_json(call.arguments, sort_keys=True)): seq
+            for seq, call in self.calls.items()
+            if seq in self.results and waits_for(self.results[seq]) == on
+        }
+        return {seq: self.calls[seq] for seq in distinct.values()}
 
     def calls_of(self, tool: str) -> list[ToolCall]:
         return [call for call in self.calls.values() if call.tool == tool]
@@ -46,7 +70,7 @@ class RecordedTurn:
 
 
 def split_turns(entries: list[Entry]) -> list[RecordedTurn]:
-    """Split a log into turns, up to the point where staff come in."""
+    """Split a log into turns, up to the point where staff or a backend come in."""
     turns = [RecordedTurn()]
     for entry in _without_verification(entries):
         turn = turns[-1]
@@ -58,7 +82,7 @@ def split_turns(entries: list[Entry]) -> list[RecordedTurn]:
             case OwnerChange(owner="staff"):
                 turn.handoff = body.reason == "auto" and turn.is_with_assistant
                 break
-            case Message(author="staff") | Settlement() | Verification():
+            case Message(author="staff") | Settlement() | Verification() | Update():
                 break
             case Note(alarming=True) if body.text.startswith(FALLBACK_NOTE):
                 break  # nobody wants that to happen again
@@ -66,12 +90,12 @@ def split_turns(entries: list[Entry]) -> list[RecordedTurn]:
                 turn.replies.append(body)
             case ToolCall() if body.trigger != "conversation_end":
                 turn.calls[entry.seq] = body
+            case ToolResult():
+                turn.results[body.call_seq] = body
             case ApprovalChange(by="staff", status="approved" | "declined"):
                 break
-            case ApprovalChange(by="customer", status="pending"):
-                turn.confirmation = next(iter(turn.calls_of(body.tool)[-1:]), None)
             case ApprovalChange(by="staff", status="pending"):
-                turn.for_staff += turn.calls_of(body.tool)[-1:]
+                turn.asked_staff.add(body.tool)
             case ApprovalChange(status="approved" | "declined") if turn.answered:
                 words = _BUTTONS[body.status]
                 language = guess_language([text for each in turns for text in each.texts], "en")

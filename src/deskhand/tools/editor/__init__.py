@@ -1,1 +1,1 @@
-"""What the tool editor offers: a `preview`, a connection test (`probe`), and `warnings`."""
+"""What the tool editor offers: a `preview`, a test (`probe`), fields to choose, and `warnings`."""

@@ -1,30 +1,35 @@
-"""The connection test: makes one real call, as a conversation would, and explains the result."""
+"""The connection test's request and report, which explains the result of one real call.
+
+`operations/tool_test.py` makes the call, as it needs the wording of conversations.
+"""
 
 import asyncio
 from dataclasses import dataclass
-from uuid import uuid4
+from typing import Literal
+
+from pydantic import Field
 
 from deskhand.base.db import Database
-from deskhand.base.egress import Egress
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
-from deskhand.base.validation import Id, Input
+from deskhand.base.validation import Id
 from deskhand.conversations.entries import Outcome
 from deskhand.tools import store
-from deskhand.tools.compiled import ReadyTool, errors_in_field
+from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.definition import ToolDefinition, apply_changes
-from deskhand.tools.editor.preview import sample_transcript, validate_samples
+from deskhand.tools.editor.preview import sample_transcript
+from deskhand.tools.editor.response_fields import parse_traced_body
+from deskhand.tools.editor.samples import Samples
 from deskhand.tools.editor.warnings import correctness_warnings
 from deskhand.tools.fields.mistakes import find_mistakes
 from deskhand.tools.fields.safety import bound_constants
 from deskhand.tools.http.response import template_values
 from deskhand.tools.http.response_text import status_line
-from deskhand.tools.http.tool import HttpTool
-from deskhand.tools.interface import CallContext, Result
+from deskhand.tools.interface import Result
 from deskhand.tools.manage import prepare_tool
-from deskhand.tools.mcp.tool import McpTool
-from deskhand.tools.traces import record_call
+from deskhand.tools.rules.expression import Scope
+from deskhand.tools.rules.ruling import LookupTrace, RuleBroken, RuleVerdict, Ruling
 
 _BY_STATUS = {
     401: "The API does not accept the credentials. Check auth_type, and the token, key, password "
@@ -50,12 +55,36 @@ _BY_OUTCOME = {
 _MAY_LACK_VALUES = {400, 404, 405, 422}
 
 
-class Probe(Input):
+Decision = Literal["allow", "staff", "refuse", "handoff"]
+
+
+class Probe(Samples):
     """With both `tool_id` and `tool`, the latter holds unsaved changes to the former."""
 
     tool_id: Id | None = None
     tool: JsonObject | None = None
-    arguments: JsonObject | None = None
+    dry_run: bool = Field(
+        default=False, description="Make the lookups and judge the rules, but do not call the tool."
+    )
+
+
+@dataclass(frozen=True)
+class ProbeRun:
+    """What happened in a test."""
+
+    arguments: JsonObject
+    result: Result | None  # as the API gave it. None if a rule or a dry run held the call back.
+    for_model: Result
+    ruling: Ruling
+    confirmation: str | None = None
+    is_empty: bool = False  # no sample values were given
+
+
+@dataclass(frozen=True)
+class SuccessVerdict:
+    verdict: Literal["held", "broken", "error"]
+    values: JsonObject  # what `success_when` read, by path
+    error: str | None
 
 
 @dataclass(frozen=True)
@@ -70,45 +99,14 @@ class ProbeReport:
     duration_ms: int
     receipt: str | None  # what the customer would be told
     warnings: list[str]  # what is wrong with the tool, whatever the API answered
-
-
-async def probe_tool(
-    db: Database, vault: Vault, egress: Egress, account_id: int, probe: Probe
-) -> ProbeReport:
-    """Call a saved or unsaved tool once, record the trace, and report what happened."""
-    tool = await tool_under_test(db, vault, account_id, probe)
-    for field, url in tool.addresses.items():
-        with errors_in_field(field):
-            egress.check_url(url)
-    context = CallContext(account_id, idempotency_key=str(uuid4()))
-    arguments = probe.arguments or bound_constants(tool.definition.bound)
-    transcript, is_empty = sample_transcript(tool), not probe.arguments
-    try:
-        if probe.arguments:
-            declared = {k: v for k, v in transcript.items() if k in tool.compiled.properties}
-            arguments = await asyncio.to_thread(validate_samples, tool, declared | arguments)
-    except Invalid as error:
-        result = Result("invalid", error.message)
-    else:
-        arguments = transcript | arguments
-        if tool.definition.mcp:
-            result = await McpTool(tool, egress, db).run(arguments, context)
-        else:
-            http = HttpTool(tool, egress)
-            result = await http.call(arguments, context, retrying=False, allow_empty=is_empty)
-    await db.write(
-        record_call,
-        account_id=account_id,
-        conversation_id=None,
-        call_seq=None,
-        tool=tool.slug,
-        tool_id=probe.tool_id,
-        arguments=arguments,
-        result=result,
-    )
-    open_names = set(tool.compiled.names) - {*bound_constants(tool.definition.bound), *transcript}
-    left_empty = bool(open_names) and is_empty
-    return await asyncio.to_thread(_build_report, tool, arguments, result, left_empty=left_empty)
+    decision: Decision  # of the rules, all taken together
+    rules: list[RuleVerdict]
+    lookups: list[LookupTrace]
+    looked_up: JsonObject  # what the name of each lookup holds
+    confirmation: str | None  # what the customer, or else staff, would be asked
+    remembered: JsonObject  # None for a variable that would be unset
+    success_when: SuccessVerdict | None
+    timezone: str  # of the dates that have no offset
 
 
 async def tool_under_test(db: Database, vault: Vault, account_id: int, probe: Probe) -> ReadyTool:
@@ -121,28 +119,86 @@ async def tool_under_test(db: Database, vault: Vault, account_id: int, probe: Pr
     return await asyncio.to_thread(prepare_tool, values)
 
 
-def _build_report(
-    tool: ReadyTool, arguments: JsonObject, result: Result, *, left_empty: bool
-) -> ProbeReport:
+def build_report(tool: ReadyTool, run: ProbeRun, timezone: str) -> ProbeReport:
+    result, ruling = run.result or run.for_model, run.ruling
     attempt = result.attempts[-1] if result.attempts else None
     response = attempt.response if attempt else None
     fields = []
     if result.body is not None and result.status:
-        fields = field_warnings(tool, arguments, result.status, result.body)
+        fields = field_warnings(tool, run.arguments, result.status, result.body, ruling.scope)
     warnings = [*correctness_warnings(tool), *(each.message for each in fields)]
+    if ruling.remember_error:
+        warnings.append(f"A variable could not be remembered: {ruling.remember_error}")
     is_wrong = any(find_mistakes(tool.definition)) or any(each.is_misspelt for each in fields)
+    has_failed = run.result and (result.outcome != "ok" or (attempt and attempt.error))
+    known = ruling.scope.for_templates() if ruling.scope else {}
     return ProbeReport(
-        ok=result.outcome == "ok" and not (attempt and attempt.error) and not is_wrong,
-        outcome=result.outcome,
+        ok=not (has_failed or is_wrong or ruling.objection or ruling.remember_error),
+        outcome=run.for_model.outcome,
         status=response["status"] if response else None,
-        hint=" ".join([explain_result(tool.definition, result, left_empty=left_empty), *warnings]),
+        hint=" ".join([*_explain_run(tool, run), *warnings]),
         request=attempt.request if attempt else None,
         response=response,
-        model_sees=result.text,
+        model_sees=run.for_model.text,
         duration_ms=attempt.duration_ms if attempt else 0,
         receipt=result.receipt,
         warnings=warnings,
+        decision=_decision(ruling),
+        rules=list(ruling.verdicts),
+        lookups=list(ruling.lookups),
+        looked_up={name: known[name] for name in tool.definition.lookups if name in known},
+        confirmation=run.confirmation,
+        remembered=ruling.remembered,
+        success_when=_success_verdict(tool, result, ruling.scope),
+        timezone=timezone,
     )
+
+
+def _decision(ruling: Ruling) -> Decision:
+    if objection := ruling.objection:
+        return "handoff" if isinstance(objection, RuleBroken) and objection.hands_off else "refuse"
+    return "staff" if ruling.staff_reasons else "allow"
+
+
+def _success_verdict(tool: ReadyTool, result: Result, scope: Scope | None) -> SuccessVerdict | None:
+    """Return what `success_when` said, if there was a 2xx for it to judge."""
+    condition = tool.compiled.rules.success_when
+    response = result.attempts[-1].response if result.attempts else None
+    if not (condition and scope and response and 200 <= response["status"] < 300):
+        return None
+    body = parse_traced_body(response["body"] or "")
+    values = condition.values_read(scope.with_values(response=body, status=result.status))
+    if result.condition_error:
+        return SuccessVerdict("error", values, result.condition_error)
+    if result.body is not None:
+        return SuccessVerdict("held", values, None)
+    # With an error of its own, such as an MCP tool's, the call failed whatever the condition says.
+    return None if result.attempts[-1].error else SuccessVerdict("broken", values, None)
+
+
+def _explain_run(tool: ReadyTool, run: ProbeRun) -> list[str]:
+    """Return the sentences that say what the API answered, and what the rules decided."""
+    ruling, objection, sentences = run.ruling, run.ruling.objection, []
+    if run.result:
+        filled = {*bound_constants(tool.definition.bound), *sample_transcript(tool)}
+        left_empty = run.is_empty and bool(set(tool.compiled.names) - filled)
+        sentences.append(explain_result(tool.definition, run.result, left_empty=left_empty))
+    if objection is None:
+        if ruling.staff_reasons:
+            sentences.append("In a conversation, your team would have to approve this call.")
+        return sentences or ["No rule stands in the way of this call."]
+    if ruling.missing_variable or ruling.missing_proof:
+        path = ".".join(map(str, objection.missing))
+        sentences.append(f"The rules need a sample value for {path}.")
+    elif not isinstance(objection, RuleBroken):
+        sentences.append(f"The rules could not be judged: {objection.message}")
+    elif objection.hands_off:
+        sentences.append("A rule stops this call, and hands the conversation to your team.")
+    else:
+        sentences.append("A rule refuses this call.")
+    if run.result:
+        sentences.append("In a conversation, the model would not get this response.")
+    return sentences
 
 
 @dataclass(frozen=True)
@@ -152,15 +208,15 @@ class FieldWarning:
 
 
 def field_warnings(
-    tool: ReadyTool, arguments: JsonObject, status: int, body: str
+    tool: ReadyTool, arguments: JsonObject, status: int, body: str, scope: Scope | None
 ) -> list[FieldWarning]:
     """Return a warning for each field that the templates read and this response lacks."""
-    values, warnings = template_values(arguments, status, body), {}
+    values, warnings = template_values(arguments, status, body, scope), {}
     receipt = tool.compiled.receipt if tool.definition.writes else None
     for template in filter(None, [tool.compiled.response, receipt]):
         for field in template.missing_fields(values):
-            if field.path.startswith("arguments"):
-                continue  # it may be optional, and `correctness_warnings` checks the names
+            if field.path.startswith(("arguments", "contact", "vars")):
+                continue  # it may be optional, or have no sample
             if field.suggestion:
                 message = f"The response has no {field.path}. You may mean {field.suggestion}."
                 warnings[field.path] = FieldWarning(message, not field.is_optional)

@@ -33,13 +33,19 @@ def is_truncated(body: str) -> bool:
     return bool(_TRUNCATION_NOTE.search(body))
 
 
-def response_fields(body: str) -> list[ResponseField]:
-    """Return the fields of a trace's body. One that was truncated is read as far as it goes."""
+def parse_traced_body(body: str) -> Any:
+    """Return the JSON in a trace's body, or None. One that was cut is read as far as it goes."""
     try:
-        data = from_json(
+        return from_json(
             _TRUNCATION_NOTE.sub("", body), allow_partial=is_truncated(body), allow_inf_nan=False
         )
     except ValueError:
+        return None
+
+
+def response_fields(body: str) -> list[ResponseField]:
+    """Return the fields of a trace's body."""
+    if (data := parse_traced_body(body)) is None:
         return []
     if isinstance(data, dict):
         return list(islice(_children(data, "response", ()), MAX_FIELDS))
@@ -65,7 +71,7 @@ def _children(value: Any, path: str, names: tuple[str, ...]) -> Iterator[Respons
         for index, item in enumerate(value[:_MAX_LIST_ITEMS]):
             yield from _fields(f"[{index}]", item, f"{path}[{index}]", (*names, str(index + 1)))
     elif isinstance(value, dict):
-        for key, step in _path_steps(value):
+        for key, step in path_steps(value):
             yield from _fields(key, value[key], path + step, (*names, key))
 
 
@@ -77,7 +83,7 @@ def _label(*names: str) -> str:
     return " ".join(words).capitalize()[:_MAX_VALUE] or "Value"
 
 
-def _path_steps(value: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def path_steps(value: dict[str, Any]) -> Iterator[tuple[str, str]]:
     """Yield each key with its step in a Liquid path, except a key that Liquid cannot spell."""
     for key in value:
         if _PLAIN_KEY.fullmatch(key):
@@ -87,7 +93,7 @@ def _path_steps(value: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def _for_loop(items: list[Any], path: str) -> str:
-    steps = islice(_path_steps(items[0]), 5) if items and isinstance(items[0], dict) else ()
+    steps = islice(path_steps(items[0]), 5) if items and isinstance(items[0], dict) else ()
     line = ", ".join(f"{_label(key)}: {_output_tag(f'item{step}')}" for key, step in steps)
     return f"{{% for item in {path} %}}\n- {line or _output_tag('item')}{{% endfor %}}"
 

@@ -45,6 +45,9 @@ def tool_warnings(tool: ReadyTool, enabled_in_account: int) -> Iterator[str]:
         yield "A GET request has no body, so request_template is ignored."
     if definition.receipt_template and not definition.writes:
         yield "This tool changes nothing, so its receipt is never sent."
+    asks = definition.writes or definition.approval_in_force != "none"
+    if definition.confirmation_template and not (asks or tool.policy.may_wait_for_staff):
+        yield "Nobody is asked to approve this tool's calls, so its confirmation is never shown."
     if unsent := _unsent_parameters(tool):
         yield f"These parameters are never sent, as no template uses them: {', '.join(unsent)}."
 
@@ -59,7 +62,9 @@ def correctness_warnings(tool: ReadyTool) -> Iterator[str]:
                 f"{name} is sent as the fixed text “{text}”. A fixed value cannot read another "
                 "tool's result or a template."
             )
-    templates = f"{definition.response_template} {definition.receipt_template}"
+    texts = [definition.response_template, definition.receipt_template]
+    texts += [definition.confirmation_template, *(rule.message for rule in definition.rules)]
+    templates = " ".join(filter(None, texts))
     for name in dict.fromkeys(_ARGUMENT.findall(templates)):
         if name not in (*tool.compiled.names, "size", "first"):
             yield f"A template prints nothing for arguments.{name}, as there is no such parameter."

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from deskhand.tools.fields import placeholders
 from deskhand.tools.fields.credentials import MAX_VALUE
 from deskhand.tools.fields.placeholders import Replace, as_liquid
-from deskhand.tools.fields.safety import SOURCES
+from deskhand.tools.fields.safety import SOURCES, is_source
 from deskhand.tools.templates.limits import MAX_SOURCE
 
 if TYPE_CHECKING:
@@ -41,14 +41,14 @@ class Mistake:
 def find_mistakes(tool: "ToolDefinition") -> Iterator[Mistake]:
     yield from _credential_mistakes(tool)
     for name, binding in tool.bound.items():
-        if is_reference(binding):
+        if is_reference(binding) and not is_source(binding):
             yield Mistake(f"bound.{name}", _reference_message(name, binding))
     names = _parameter_names(tool)
     if not tool.mcp and len(tool.endpoint_url) <= MAX_SOURCE:
         yield from _url_mistakes(tool.endpoint_url, names)
     if tool.request_template and tool.http_method != "GET":
         yield from _template_mistakes(tool, "request_template", placeholders.replace_in_body, names)
-    for field in ("response_template", "receipt_template"):
+    for field in ("response_template", "receipt_template", "confirmation_template"):
         yield from _template_mistakes(tool, field, placeholders.replace_in_text)
 
 
@@ -61,7 +61,7 @@ def _reference_message(name: str, text: str) -> str:
     return (
         f"{name} would be sent as the fixed text “{text}”: it cannot be bound to another tool's "
         f"result or to a template. Let the model fill it, or bind it to one of "
-        f'{", ".join(SOURCES)}. For a fixed text, write {{"constant": "…"}}.'
+        f'{", ".join([*SOURCES, "vars.NAME"])}. For a fixed text, write {{"constant": "…"}}.'
     )
 
 

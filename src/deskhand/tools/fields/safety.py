@@ -1,5 +1,7 @@
 """Defines the fields of a tool that the server enforces, whatever the model does."""
 
+import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -8,7 +10,17 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.validation import Input, Line
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Trigger
+from deskhand.conversations.variables import NAME, VariableName
 from deskhand.tools.arguments.parameters import lower_case
+from deskhand.tools.fields.rules import (
+    MAX_LOOKUPS,
+    MAX_REMEMBERED,
+    MAX_RULES,
+    Cel,
+    Lookup,
+    LookupName,
+    Rule,
+)
 
 Source = Literal[
     "contact.email",
@@ -21,6 +33,8 @@ Source = Literal[
 ]
 Approver = Literal["none", "customer", "staff"]
 SOURCES: tuple[str, ...] = get_args(Source)
+CONTACT_FIELDS = ("verified", "identifier", "email", "phone", "name", "id", "attributes")
+_NAMED_SOURCE = re.compile(rf"vars\.{NAME.pattern}|contact\.attributes\.[\w-]{{1,64}}")
 MAX_WRITES = 50  # per conversation and day, for a tool without max_calls
 _MINUTES_IN_A_MONTH = 31 * 24 * 60
 
@@ -28,16 +42,19 @@ _MINUTES_IN_A_MONTH = 31 * 24 * 60
 def _parse_binding(value: Any) -> Any:
     """Normalise a source, or accept a constant. A misspelt source must not pass for a constant."""
     if isinstance(value, str):
-        source = value.strip("{} ").lower().replace("phone_number", "phone")
+        if _NAMED_SOURCE.fullmatch(named := value.strip("{} ")):
+            return named
+        source = named.lower().replace("phone_number", "phone")
         if source in SOURCES:
             return source
-        if not source.startswith(("contact.", "conversation.")):
+        if not source.startswith(("contact.", "conversation.", "vars.")):
             return value
     elif isinstance(value, bool | int | float) or (
         isinstance(value, dict) and list(value) == ["constant"]
     ):
         return value
-    raise ValueError(f'Use one of {", ".join(SOURCES)}, or {{"constant": VALUE}}.')
+    sources = [*SOURCES, "contact.attributes.NAME", "vars.NAME"]
+    raise ValueError(f'Use one of {", ".join(sources)}, or {{"constant": VALUE}}.')
 
 
 class SafetyFields(Input):
@@ -55,33 +72,63 @@ class SafetyFields(Input):
     grounded: list[Line] = Field(default_factory=list, max_length=100)
     receipt_template: str | None = None
     max_calls: int | None = Field(default=None, ge=1, le=100_000)
+    remember: dict[VariableName, Cel] = Field(
+        default_factory=dict,
+        max_length=MAX_REMEMBERED,
+        description="Variables that are set after a call that succeeded, each by a CEL expression.",
+    )
+    lookups: dict[LookupName, Lookup] = Field(default_factory=dict, max_length=MAX_LOOKUPS)
+    rules: list[Rule] = Field(default_factory=list, max_length=MAX_RULES)
+    confirmation_template: str | None = Field(
+        default=None, description="What the customer, and staff, are asked to approve."
+    )
+    success_when: Cel | None = Field(
+        default=None, description="A CEL condition that tells ok from failed for a 2xx."
+    )
+
+
+def is_source(binding: Any) -> bool:
+    """Return whether a binding names a value of the conversation, and is no constant."""
+    return binding in SOURCES or bool(isinstance(binding, str) and _NAMED_SOURCE.fullmatch(binding))
+
+
+def binding_sources(conversation: Conversation) -> JsonObject:
+    """Return what bindings and rules can name. What is not proven is left out, and not null."""
+    contact = conversation.contact
+    known = {
+        **vars(contact.proven),
+        "name": contact.name if contact.proven.identifier else None,
+        "id": contact.id,
+        "verified": contact.verified,
+        "attributes": contact.attributes,
+    }
+    return {
+        "contact": {name: value for name, value in known.items() if value is not None},
+        "conversation": {"id": str(conversation.uuid), "display_id": conversation.display_id},
+        "vars": conversation.variables,
+    }
+
+
+def resolve_binding(binding: Any, sources: Mapping[str, Any]) -> Any:
+    """Return the value of a bound parameter, or None if it is not proven or not remembered."""
+    if not is_source(binding):
+        return binding["constant"] if isinstance(binding, dict) else binding
+    *parents, name = binding.split(".")
+    for parent in parents:
+        sources = sources.get(parent, {})
+    return sources.get(name)
 
 
 def bound_value(binding: Any, conversation: Conversation) -> Any:
-    """Return the value of a bound parameter, or None if the contact has not proven it."""
-    if isinstance(binding, dict):
-        return binding["constant"]
-    contact = conversation.contact
-    values = {
-        "contact.email": contact.proven.email,
-        "contact.phone": contact.proven.phone,
-        "contact.identifier": contact.proven.identifier,
-        "contact.name": contact.name if contact.proven.identifier else None,
-        "contact.id": contact.id,
-        "conversation.id": str(conversation.uuid),
-        "conversation.display_id": conversation.display_id,
-    }
-    return values.get(binding, binding)
+    return resolve_binding(binding, binding_sources(conversation))
 
 
 def bound_sources(bound: JsonObject) -> dict[str, str]:
     """Return the parameters that are bound to the contact or conversation, and to what."""
-    return {name: source for name, source in bound.items() if source in SOURCES}
+    return {name: source for name, source in bound.items() if is_source(source)}
 
 
 def bound_constants(bound: JsonObject) -> JsonObject:
     return {
-        name: binding["constant"] if isinstance(binding, dict) else binding
-        for name, binding in bound.items()
-        if binding not in SOURCES
+        k: resolve_binding(binding, {}) for k, binding in bound.items() if not is_source(binding)
     }

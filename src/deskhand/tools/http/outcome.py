@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from deskhand.base.jsontext import JsonObject
+from deskhand.base.jsontext import JsonObject, named_leaves
 from deskhand.conversations.entries import Outcome
 from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.definition import MAX_DESCRIPTION
@@ -63,7 +63,16 @@ def classify_body(tool: ReadyTool, arguments: JsonObject, body: Any) -> Outcome:
     """Judge a write by the parsed body of a 2xx. An error beside real data is `unknown`."""
     if body is False or (isinstance(body, str) and _ERROR_TEXT.search(body)):
         return "failed"
-    return _BodyClassifier(tool, arguments).outcome(body, _MAX_DEPTH)
+    purpose = f"{tool.definition.title} {tool.slug}".lower()
+    return _BodyClassifier(arguments, purpose, is_probably_a_lookup(tool)).outcome(body, _MAX_DEPTH)
+
+
+def reports_failure(arguments: JsonObject, body: Any) -> bool:
+    """Return whether the body of a read's 2xx is an error. A state such as "declined" is data."""
+    if isinstance(body, str):
+        return bool(_ERROR_TEXT.search(body))
+    classifier = _BodyClassifier(arguments, "", is_lookup=True)
+    return isinstance(body, dict) and classifier.outcome(body, 1) == "failed"
 
 
 def is_probably_a_lookup(tool: ReadyTool) -> bool:
@@ -97,10 +106,9 @@ def failure_reasons(body: Any) -> Any:
 
 
 class _BodyClassifier:
-    def __init__(self, tool: ReadyTool, arguments: JsonObject) -> None:
+    def __init__(self, arguments: JsonObject, purpose: str, is_lookup: bool) -> None:
         # "declined" is a success for a tool that declines invitations, and for a lookup.
-        self._purpose = f"{tool.definition.title} {tool.slug}".lower()
-        self._is_lookup = is_probably_a_lookup(tool)
+        self._purpose, self._is_lookup = purpose, is_lookup
         self._sent = {(_normalize(key), str(leaf).lower()) for key, leaf in _leaves("", arguments)}
         self._values = {value for _, value in self._sent}
 
@@ -205,11 +213,4 @@ def _is_error(value: Any) -> bool:
 
 
 def _leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict):
-        for key, child in value.items():
-            yield from _leaves(key, child)
-    elif isinstance(value, list):
-        for child in value:
-            yield from _leaves(name, child)
-    elif value:
-        yield name, value
+    return ((key, leaf) for key, leaf in named_leaves(value, name) if leaf)

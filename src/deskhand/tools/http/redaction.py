@@ -11,7 +11,7 @@ from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.fields import url_keys
-from deskhand.tools.fields.safety import SOURCES
+from deskhand.tools.fields.safety import bound_constants
 from deskhand.tools.http.oauth import OAuthClient
 from deskhand.tools.http.request import secret_headers
 
@@ -125,7 +125,7 @@ class BoundValueRedactor:
     def __init__(self, definition: ToolDefinition, arguments: JsonObject) -> None:
         values = {name: arguments.get(name) for name in definition.bound}
         self._named = {k: str(v) for k, v in values.items() if type(v) in (str, int) and v != ""}
-        constants = {name for name, source in definition.bound.items() if source not in SOURCES}
+        constants = bound_constants(definition.bound)
         self._words = {name for name in constants if self._named.get(name, "").isalpha()}
 
     def hide_in_error(self, text: str) -> str:

@@ -5,15 +5,16 @@ from itertools import islice
 from typing import Any
 
 from deskhand.base.egress import EgressError, InboundResponse, OutboundRequest
-from deskhand.base.errors import Invalid
-from deskhand.base.jsontext import JsonObject, compact_json, parse_json
+from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.retry import parse_retry_after
+from deskhand.conversations.entries import Outcome
 from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.http.client import RawAttempt
 from deskhand.tools.http.outcome import classify_body, classify_status, failure_reasons
 from deskhand.tools.http.redaction import BoundValueRedactor, Redactor, TraceRedactor, secret_values
-from deskhand.tools.http.response_text import body_text, status_line
+from deskhand.tools.http.response_text import body_text, parse_body, status_line
 from deskhand.tools.interface import Attempt, Result
+from deskhand.tools.rules.expression import RuleError, Scope
 from deskhand.tools.templates import RenderError
 from deskhand.tools.truncation import truncate_json, truncate_text
 
@@ -33,7 +34,11 @@ _FAILURES = {
 
 
 def build_result(
-    tool: ReadyTool, arguments: JsonObject, request: OutboundRequest, sent: list[RawAttempt]
+    tool: ReadyTool,
+    arguments: JsonObject,
+    request: OutboundRequest,
+    sent: list[RawAttempt],
+    scope: Scope | None = None,
 ) -> Result:
     """Put a call's attempts together as its result.
 
@@ -59,16 +64,18 @@ def build_result(
         body = for_model.body(body_text(answer))
         retry_after = parse_retry_after(answer.headers) or 0
         has_retry_after = bool(answer.headers.get("Retry-After"))
-        judged = judge_response(tool, arguments, answer.status, body, has_retry_after)
+        judged = judge_response(tool, arguments, answer.status, body, has_retry_after, scope)
     if judged.template_error:
         attempts[-1] = replace(attempts[-1], error=f"response_template: {judged.template_error}")
+    if judged.condition_error:
+        attempts[-1] = replace(attempts[-1], error=f"success_when: {judged.condition_error}")
     # A template can put a secret together from its parts.
     text = for_model.text(judged.text) if judged.prose else judged.text
     template = tool.compiled.receipt if tool.definition.writes and judged.outcome == "ok" else None
     receipt = "" if template else None
     if template and isinstance(answer, InboundResponse):
         try:
-            rendered = template.render(template_values(arguments, answer.status, body))
+            rendered = template.render(template_values(arguments, answer.status, body, scope))
             receipt = for_model.text(truncate_text(rendered.strip(), RESULT_BUDGET))
         except RenderError as error:
             attempts[-1] = replace(attempts[-1], error=f"receipt_template: {error.message}")
@@ -77,7 +84,7 @@ def build_result(
         text=text,
         attempts=tuple(attempts),
         receipt=receipt,
-        body=body if judged.outcome == "ok" else None,
+        body=body if judged.outcome == "ok" or judged.template_error else None,
         retry_after=retry_after,
         unreached=all(isinstance(e.answer, EgressError) and not e.answer.sent for e in sent),
     )
@@ -109,7 +116,12 @@ def _trace_response(response: InboundResponse, redactor: TraceRedactor) -> JsonO
 
 
 def judge_response(
-    tool: ReadyTool, arguments: JsonObject, status: int, text: str, has_retry_after: bool = False
+    tool: ReadyTool,
+    arguments: JsonObject,
+    status: int,
+    text: str,
+    has_retry_after: bool = False,
+    scope: Scope | None = None,
 ) -> Result:
     """Judge a response, and write the text that the model sees of it."""
     line, writes, template = status_line(status), tool.definition.writes, tool.compiled.response
@@ -119,14 +131,15 @@ def judge_response(
             return Result("unknown", f"{line}\n{_UNKNOWN}")
         shown = _truncate(bound.hide_in_error(text), ERROR_BUDGET) if 400 <= status < 500 else ""
         return Result("failed", f"{line}\n{shown}".rstrip())
-    data = _parse_body(text) if writes else None
-    if writes and (outcome := classify_body(tool, arguments, data)) != "ok":
+    data = parse_body(text) if writes or tool.compiled.rules.success_when else None
+    outcome, error = _classify_2xx(tool, arguments, status, data, scope)
+    if outcome != "ok":
         # The template was written for a success, and may be there to hold something back.
         reason = compact_json(failure_reasons(data)) if template else text
         shown = _truncate(bound.hide_in_error(reason), ERROR_BUDGET)
         if outcome == "unknown":
-            return Result(outcome, f"{_UNKNOWN}\n{shown}")
-        return Result(outcome, shown, error_in_body=True)
+            return Result(outcome, f"{_UNKNOWN}\n{shown}", condition_error=error)
+        return Result(outcome, shown or line, error_in_body=True, condition_error=error)
     if template is None:
         return Result("ok", _truncate(bound.hide_in_result(text), RESULT_BUDGET) or line)
     try:
@@ -139,9 +152,27 @@ def judge_response(
     return Result("ok", truncate_text(rendered, RESULT_BUDGET) or line, prose=bool(rendered))
 
 
-def template_values(arguments: JsonObject, status: int, text: str) -> JsonObject:
-    data = _parse_body(text)
-    return {"response": data, "r": data, "status": status, "arguments": arguments}
+def _classify_2xx(
+    tool: ReadyTool, arguments: JsonObject, status: int, data: Any, scope: Scope | None
+) -> tuple[Outcome, str | None]:
+    """Return the outcome by `success_when` or the built-in reading, and why the former failed."""
+    writes, condition = tool.definition.writes, tool.compiled.rules.success_when
+    if condition is None:
+        return classify_body(tool, arguments, data) if writes else "ok", None
+    scope = (scope or Scope({})).with_values(arguments=arguments, response=data, status=status)
+    try:
+        return "ok" if condition.holds(scope) else "failed", None
+    except RuleError as error:
+        # A write may have taken effect, unless the body plainly says no.
+        is_no = not writes or classify_body(tool, arguments, data) == "failed"
+        return "failed" if is_no else "unknown", error.message
+
+
+def template_values(
+    arguments: JsonObject, status: int, text: str, scope: Scope | None = None
+) -> JsonObject:
+    data, known = parse_body(text), scope.for_templates() if scope else {}
+    return known | {"response": data, "r": data, "status": status, "arguments": arguments}
 
 
 def _interpret_error(tool: ReadyTool, error: EgressError) -> Result:
@@ -151,7 +182,8 @@ def _interpret_error(tool: ReadyTool, error: EgressError) -> Result:
         if not 200 <= error.status < 300:
             return judge_response(tool, {}, error.status, "")
         # A 200 can carry a failure, but not one of a megabyte.
-        if writes and (error.status != 200 or error.kind == "too_large"):
+        is_done = error.status != 200 or error.kind == "too_large"
+        if writes and is_done and not tool.compiled.rules.success_when:
             return Result("ok", f"{status_line(error.status)}\n{_DONE}")
     if not error.sent:
         return Result("failed", "The service could not be reached. Nothing was sent.")
@@ -159,16 +191,8 @@ def _interpret_error(tool: ReadyTool, error: EgressError) -> Result:
     return Result("unknown", f"{cause} {_UNKNOWN}") if writes else Result("failed", cause)
 
 
-def _parse_body(text: str) -> Any:
-    """Parse a body as JSON whatever its media type, as many backends send JSON as text/html."""
-    try:
-        return parse_json(text)
-    except Invalid:
-        return text.strip() or None
-
-
 def _truncate(text: str, budget: int) -> str:
-    data = _parse_body(text)
+    data = parse_body(text)
     if isinstance(data, dict | list):
         return truncate_json(data, budget)
     return truncate_text(text.strip(), budget)

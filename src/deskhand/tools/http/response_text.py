@@ -1,10 +1,13 @@
-"""Puts a response's status and body into words. A body that is no text is described."""
+"""Reads a response's body, and puts its status into words. A body that is no text is described."""
 
 import codecs
 import re
 from http.client import responses
+from typing import Any
 
 from deskhand.base.egress import InboundResponse
+from deskhand.base.errors import Invalid
+from deskhand.base.jsontext import parse_json
 
 _TEXT_TYPE = re.compile(r"text/.*|.*(json|xml|yaml|csv|javascript|urlencoded|graphql).?")
 _CLIENT_ERROR = re.compile(r"HTTP (?P<status>4\d\d)\b[^\n]*\n?(?P<body>.*)", re.S)
@@ -44,3 +47,11 @@ def _decode(body: bytes, charset: str) -> str:
     except (LookupError, ValueError):
         pass
     return body.decode(errors="replace")
+
+
+def parse_body(text: str) -> Any:
+    """Parse a body as JSON whatever its media type, as many backends send JSON as text/html."""
+    try:
+        return parse_json(text)
+    except Invalid:
+        return text.strip() or None

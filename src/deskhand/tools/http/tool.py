@@ -34,4 +34,5 @@ class HttpTool:
             return Result("invalid", f"{error.message} Nothing was sent.")
         tokens = get_token_source(self._egress, context.account_id, self._tool.definition)
         sent = await send(self._egress, request, retrying=retrying, tokens=tokens)
-        return await asyncio.to_thread(build_result, self._tool, arguments, request, sent)
+        scope = context.scope
+        return await asyncio.to_thread(build_result, self._tool, arguments, request, sent, scope)

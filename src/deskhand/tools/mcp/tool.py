@@ -14,6 +14,7 @@ from deskhand.tools.http.response import ERROR_BUDGET, build_result
 from deskhand.tools.interface import CallContext, Result
 from deskhand.tools.mcp.link import record_answer, set_review_mark
 from deskhand.tools.mcp.session import McpExchange, McpSession, is_as_accepted, run_session
+from deskhand.tools.rules.expression import Scope
 from deskhand.tools.truncation import truncate_text
 
 NEEDS_REVIEW = (
@@ -32,7 +33,7 @@ class McpTool:
         sent = json.loads(build_request(self._tool, arguments, context).body or b"{}")
         session = await run_session(self._egress, self._tool, context, sent)
         await self._update_review_state(session)
-        return await asyncio.to_thread(_session_result, self._tool, arguments, session)
+        return await asyncio.to_thread(_session_result, self._tool, arguments, session, context)
 
     async def _update_review_state(self, session: McpSession) -> None:
         tool_id, link = self.policy.tool_id, self._tool.definition.mcp
@@ -44,7 +45,9 @@ class McpTool:
             await self._db.write(set_review_mark, tool_id, link.digest)
 
 
-def _session_result(tool: ReadyTool, arguments: JsonObject, session: McpSession) -> Result:
+def _session_result(
+    tool: ReadyTool, arguments: JsonObject, session: McpSession, context: CallContext
+) -> Result:
     call, reply = session.transport.call, session.reply
     if call is None:
         return _result_without_call(tool, session)
@@ -61,7 +64,7 @@ def _session_result(tool: ReadyTool, arguments: JsonObject, session: McpSession)
         return _with_trace(tool, call, result, session.failure_reason)
     body = reply.text.encode(errors="replace")
     content = replace(answer, body=body, charset="utf-8", content_type="text/plain")
-    result = _result_from_answer(tool, arguments, call, content)
+    result = _result_from_answer(tool, arguments, call, content, context.scope)
     redactor = Redactor([*secret_values(tool.definition), *session.transport.tokens_used])
     if reply.is_error:
         bound, reason = BoundValueRedactor(tool.definition, arguments), redactor.body(body.decode())
@@ -92,7 +95,11 @@ def _with_trace(tool: ReadyTool, exchange: McpExchange, result: Result, error: s
 
 
 def _result_from_answer(
-    tool: ReadyTool, arguments: JsonObject, call: McpExchange, answer: InboundResponse | EgressError
+    tool: ReadyTool,
+    arguments: JsonObject,
+    call: McpExchange,
+    answer: InboundResponse | EgressError,
+    scope: Scope | None = None,
 ) -> Result:
     sent = [*call.sent[:-1], replace(call.sent[-1], answer=answer)]
-    return build_result(tool, arguments, call.request, sent)
+    return build_result(tool, arguments, call.request, sent, scope)

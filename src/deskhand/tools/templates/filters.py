@@ -5,11 +5,12 @@ Any other filter gives a plain value, which is escaped whole.
 
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
 from liquid import Environment
 from liquid.builtin.filters import array, misc, string
-from liquid.filter import flatten, sequence_filter, string_filter, with_environment
+from liquid.filter import flatten, math_filter, sequence_filter, string_filter, with_environment
 
 from deskhand.tools.templates import limits
 from deskhand.tools.templates.errors import RenderError
@@ -57,6 +58,7 @@ def install_filters(environment: Environment) -> None:
         date=_date,
         join=_join,
         json=_json,
+        money=_money,
         replace=_replace,
         split=_split,
         strip_html=_strip_html,
@@ -85,6 +87,12 @@ def check_result(value: object) -> None:
 
 def _json(value: object) -> JsonText:
     return JsonText(value)
+
+
+@math_filter
+def _money(amount: float, separator: object = ".") -> str:
+    cents = Decimal(str(amount)).quantize(Decimal("0.01"), ROUND_HALF_UP) + 0  # never -0.00
+    return str(cents).replace(".", as_text(separator)[:1])
 
 
 @with_environment

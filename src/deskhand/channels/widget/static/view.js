@@ -32,13 +32,19 @@ function linked(text, links) {
 function withCard(text, { summary }, links) {
   const at = text.lastIndexOf(`\n\n${summary}\n\n`);
   if (at < 0) return linked(text, links);
-  const [title, ...lines] = summary.split("\n");
+  const cards = summary.split(/\n\n(?=\(\d+\) )/).map((request) => card(request, links));
+  return [...linked(text.slice(0, at), links), ...cards, ...linked(text.slice(at + summary.length + 4), links)];
+}
+
+/** One request: its title, and lines that are "label: value" or a sentence of the business's own. */
+function card(request, links) {
+  const [title, ...lines] = request.split("\n");
   const rows = lines.map((line) => {
     const [label, ...value] = line.split(": ");
-    return make("p", {}, make("span", {}, ...linked(value.length ? `${label}: ` : label, links)), ...linked(value.join(": "), links));
+    if (!value.length) return make("p", {}, ...linked(line, links));
+    return make("p", {}, make("span", {}, ...linked(`${label}: `, links)), ...linked(value.join(": "), links));
   });
-  const card = make("div", { className: "card" }, make("b", {}, title), ...rows);
-  return [...linked(text.slice(0, at), links), card, ...linked(text.slice(at + summary.length + 4), links)];
+  return make("div", { className: "card" }, make("b", {}, title), ...rows);
 }
 
 let openQuestion; // the id of the approval that waits for this visitor

@@ -52,6 +52,8 @@ export function showError(form, { message, field, control }) {
     place.ariaInvalid = "true";
     place.setAttribute("aria-describedby", line.id);
     if (place.matches(CONTROLS)) place.focus({ preventScroll: true });
+    // A `data-field` may know which of its controls is meant.
+    else place.dispatchEvent(new CustomEvent("faulted", { bubbles: true, detail: message }));
   } else if (form.querySelector(".save-bar")) {
     form.querySelector(".save-bar").append(line);
   } else {
@@ -68,6 +70,7 @@ export function firstFault(form) {
   for (const control of form.querySelectorAll(CONTROLS)) {
     if (!control.willValidate) continue;
     if (control.validity.badInput) return { control, message: unreadable };
+    if (control.validity.customError) return { control, message: control.validationMessage };
     if (control.validity.valueMissing && !control.closest("[hidden]")) return { control, message: required };
   }
 }

@@ -1,6 +1,6 @@
 // Runs the editor's "Try it out" panel: the live preview, the test, and inserting a clicked field
 // into the response template.
-import { clearErrors, showError } from "../shell/errors.js";
+import { clearErrors, firstFault, showError } from "../shell/errors.js";
 import { fieldsOf } from "../shell/forms.js";
 import { load, request } from "../shell/requests.js";
 import { toast } from "../shell/toast.js";
@@ -31,6 +31,7 @@ function show(place, html) {
     control.value = typed.get(control.name) ?? "";
     if (control.name === focused) control.focus();
   }
+  place.dispatchEvent(new Event("loaded", { bubbles: true }));
 }
 
 async function preview() {
@@ -71,8 +72,11 @@ function insert(template, liquid, labelled) {
 bench.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (bench.ariaBusy) return;
-  bench.ariaBusy = "true";
   [editor, bench].forEach(clearErrors);
+  // A rule that is half chosen has no CEL yet, and the test would pass without it.
+  const fault = firstFault(document.getElementById("rules"));
+  if (fault) return showError(editor, fault);
+  bench.ariaBusy = "true";
   const fields = bothForms(event.submitter);
   result.replaceChildren();
   newest = null;
@@ -81,7 +85,7 @@ bench.addEventListener("submit", async (event) => {
     result.focus({ preventScroll: true });
     result.scrollIntoView({ block: "nearest" });
   } catch (error) {
-    if (error.field) showError(error.field.startsWith("sample.") ? bench : editor, error);
+    if (error.field) showError(/^(sample|variables|contact)\b/.test(error.field) ? bench : editor, error);
     else toast(error.message, "bad");
   } finally {
     bench.ariaBusy = null;

@@ -1,12 +1,12 @@
-// Runs the editor's parameter table: its rows, the view as JSON Schema, and renames in the templates.
+// Runs the editor's parameter table: its rows, the view as JSON Schema, and renames in templates and rules.
 import { clearErrors, showError } from "../shell/errors.js";
 import { fieldsOf } from "../shell/forms.js";
 import { load } from "../shell/requests.js";
 import { isUnsaved, markSaved } from "../shell/unsaved.js";
-import { renamed } from "./renaming.js";
+import { renamed, renamedInCel, rewrite } from "./renaming.js";
 
 // Each template, with the variable under which it finds the parameters.
-const TEMPLATES = { endpoint_url: "", request_template: "", response_template: "arguments", receipt_template: "arguments" };
+const TEMPLATES = { endpoint_url: "", request_template: "", response_template: "arguments", receipt_template: "arguments", confirmation_template: "arguments" };
 const editor = document.getElementById("editor");
 const announceChange = () => editor.dispatchEvent(new Event("input"));
 let addedRows = 0;
@@ -74,9 +74,10 @@ function followRenames() {
   if (!names.size) return;
   for (const [field, root] of Object.entries(TEMPLATES)) {
     const template = editor.elements[field];
-    const text = template && renamed(template.value, names, root);
-    if (template && text !== template.value) template.value = text;
+    if (template) rewrite(template, renamed(template.value, names, root));
   }
+  for (const message of editor.querySelectorAll(".rule-message")) rewrite(message, renamed(message.value, names, "arguments"));
+  for (const cel of editor.querySelectorAll(".expression textarea")) rewrite(cel, renamedInCel(cel.value, names, "arguments"));
   announceChange();
 }
 

@@ -1,4 +1,4 @@
-// Renames parameters in a Liquid template.
+// Renames parameters and lookups in a Liquid template or in CEL.
 const MARKUP = /\{\{.*?\}\}|\{%.*?%\}/gs;
 const WORD = String.raw`[\p{L}_][\p{L}\p{N}_-]*`;
 const STRING = String.raw`"[^"]*"|'[^']*'`;
@@ -17,4 +17,21 @@ export function renamed(template, names, root) {
     if (root) return root + (isWord(name) ? `.${name}` : bracketed(name));
     return (isWord(name) ? name : bracketed(name)) + second;
   }));
+}
+
+// A string, or a path with its first two steps.
+const CEL_TOKEN = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?<![\w.])([A-Za-z_]\w*)(?![\w(])(\.[A-Za-z_]\w*(?![\w(])|\[(?:"[^"]*"|'[^']*')\])?/g;
+
+/** The same for an expression. */
+export function renamedInCel(source, names, root) {
+  return source.replace(CEL_TOKEN, (token, first, second = "") => {
+    const name = first && names.get(root ? first === root && nameIn(second) : first);
+    if (!name) return token;
+    return root ? root + (/^[A-Za-z_]\w*$/.test(name) ? `.${name}` : bracketed(name)) : name + second;
+  });
+}
+
+/** Leaves a control alone if its text is the same, since setting it would move the caret. */
+export function rewrite(control, text) {
+  if (control.value !== text) control.value = text;
 }

@@ -1,0 +1,131 @@
+"""Gathers the facts about a call that take I/O or time, before any transaction begins."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, tzinfo
+
+import sqlalchemy as sa
+
+from deskhand.actions import ledger
+from deskhand.actions.calls import ValidCall
+from deskhand.actions.grounding import find_ungrounded
+from deskhand.actions.id_names import IdNames, find_id_names, find_ids
+from deskhand.actions.similarity import fingerprint
+from deskhand.base import clock
+from deskhand.base.db import Database
+from deskhand.base.jsontext import JsonObject
+from deskhand.conversations import log, store
+from deskhand.conversations.conversation import ContactDetails, Conversation
+from deskhand.conversations.entries import Entry, Message
+from deskhand.tools.compiled import TRANSCRIPT
+from deskhand.tools.fields.safety import binding_sources
+from deskhand.tools.interface import CallContext, Tool
+from deskhand.tools.rules.expression import Scope
+from deskhand.tools.rules.judge import build_scope, judge_call
+from deskhand.tools.rules.ruling import Ruling
+
+
+@dataclass(frozen=True)
+class CallSettings:
+    """What the checks need to know of the assistant and the server."""
+
+    can_mail: bool = False
+    zone: tzinfo = UTC
+    lookup_tools: Mapping[str, Tool] = field(default_factory=dict)  # the account's, by slug
+
+
+@dataclass(frozen=True)
+class GatheredFacts:
+    can_mail: bool = False
+    ungrounded: list[str] = field(default_factory=list)  # parameters whose value nobody gave
+    supplied: JsonObject = field(default_factory=dict)  # a trigger's arguments
+    ruling: Ruling = field(default_factory=Ruling)
+    suppliers: list[str] = field(default_factory=list)  # the tools that set a missing variable
+    id_names: IdNames = field(default_factory=dict)
+    follows_question: bool = False  # an earlier call of its step waits for the customer's yes
+    looked_up_at: datetime | None = None  # when its lookups began, if it has any
+
+    @property
+    def subjects(self) -> list[str]:
+        """A digest for each record that was looked up by its key, such as one order."""
+        keyed = (each for each in self.ruling.lookups if each.arguments)
+        return sorted({fingerprint({each.tool: each.arguments})[:16] for each in keyed})
+
+
+async def gather(
+    db: Database,
+    call: ValidCall,
+    tools: Mapping[str, Tool],
+    settings: CallSettings,
+    follows_question: bool = False,
+) -> GatheredFacts:
+    """Collect each fact for the origins whose checks read it. Rules are judged for all of them."""
+    supplied, ruling, ungrounded, id_names = {}, Ruling(), list[str](), IdNames()
+    looked_up_at = clock.now() if call.policy.safety.lookups else None
+    if call.origin == "trigger":
+        supplied = await db.read(_build_trigger_arguments, call)
+    grounded = call.policy.safety.grounded if call.origin == "model" else []
+    may_be_shown = call.spec.writes or call.policy.approval != "none"
+    needs_log = bool(grounded or (may_be_shown and find_ids(call.arguments)))
+    if needs_log or call.policy.has_rules:
+        conversation, scope, entries = await db.read(_read, call, supplied, settings, needs_log)
+        if scope:
+            context = CallContext(conversation.account_id, conversation)
+            ruling = await judge_call(tools[call.spec.name], scope, settings.lookup_tools, context)
+        if needs_log:
+            search = call.arguments, grounded, entries, conversation.contact.proven
+            ungrounded, id_names = await asyncio.to_thread(_search_log, *search)
+    can_mail = settings.can_mail and call.origin == "model"
+    suppliers = list_suppliers(ruling, tools)
+    return GatheredFacts(
+        can_mail, ungrounded, supplied, ruling, suppliers, id_names, follows_question, looked_up_at
+    )
+
+
+def list_suppliers(ruling: Ruling, tools: Mapping[str, Tool]) -> list[str]:
+    """Return the tools that the model can call to set the variable that a ruling misses."""
+    name = ruling.missing_variable
+    policies = {slug: tool.policy.safety for slug, tool in tools.items()} if name else {}
+    return [
+        slug for slug, own in policies.items() if name in own.remember and own.trigger == "model"
+    ]
+
+
+def _build_trigger_arguments(conn: sa.Connection, call: ValidCall) -> JsonObject:
+    """Return an end tool's transcript. Its entry names only the range, to store it once."""
+    if call.entry.trigger != "conversation_end":
+        return {}
+    after, until = call.entry.arguments["after"], call.entry.arguments["until"]
+    messages = [
+        {"author": entry.body.author, "text": entry.body.text, "at": entry.at.isoformat()}
+        for entry in log.read(conn, call.conversation_id, after, until - after)
+        if isinstance(entry.body, Message)
+    ]
+    return {TRANSCRIPT: messages}
+
+
+def _read(
+    conn: sa.Connection,
+    call: ValidCall,
+    supplied: JsonObject,
+    settings: CallSettings,
+    with_log: bool,
+) -> tuple[Conversation, Scope | None, list[Entry]]:
+    """Read the conversation, the scope of its rules if there are any, and the log if wanted."""
+    conversation, scope = store.load(conn, call.conversation_id), None
+    if call.policy.has_rules:
+        arguments = call.arguments | supplied | call.bound(conversation)
+        if earlier := ledger.find_attempted(conn, call):
+            arguments = earlier.arguments  # these are sent again
+        channel = store.channel_kind(conn, conversation)
+        scope = build_scope(binding_sources(conversation), arguments, channel, settings.zone)
+    return conversation, scope, log.read_recent(conn, conversation) if with_log else []
+
+
+def _search_log(
+    arguments: JsonObject, grounded: list[str], entries: list[Entry], proven: ContactDetails
+) -> tuple[list[str], IdNames]:
+    """Return the parameters that nothing in the log grounds, and the names that it gives ids."""
+    ungrounded = find_ungrounded(grounded, arguments, entries, proven) if grounded else []
+    return ungrounded, find_id_names(arguments, entries)
