@@ -1,0 +1,1 @@
+"""Replays recorded airline conversations against the airline's policy, written as rules."""
