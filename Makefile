@@ -37,7 +37,7 @@ demo: setup
 test: setup-dev
 ifeq ($(FULL),1)
 	$(WITH_POSTGRES) $(PYTEST_IN_PARALLEL) -m "not alone"
-	$(WITH_POSTGRES) $(PYTEST_IN_PARALLEL) --postgres -m "not full"
+	$(WITH_POSTGRES) $(PYTEST_IN_PARALLEL) --postgres --first-cases -m "not full"
 	"$(BIN)/pytest" -m alone -o faulthandler_timeout=3600
 else
 	$(PYTEST_IN_PARALLEL) -m "not full and not slow"
