@@ -1,27 +1,37 @@
 """The template of a confirmation, which refuses to leave a gap or to count one as zero.
 
 Elsewhere Liquid prints nothing for a missing value. Here that would ask a customer to agree to
-"Pay  €", or to a difference that is wrong.
+"Pay  €", or to a difference that is wrong. So a missing value is marked, and so is all that filters
+make of it. A template may assign it, test it or give it a default, but cannot use it.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
-from liquid import BoundTemplate, Token
+from liquid import BoundTemplate, Expression, Node, RenderContext, Token
+from liquid.builtin.expressions import LoopExpression, logical
+from liquid.builtin.expressions.primitive import FloatLiteral, IntegerLiteral, RangeLiteral
+from liquid.builtin.output import OutputNode
+from liquid.builtin.tags.cycle_tag import CycleNode
 from liquid.filter import flatten, math_filter, num_arg
-from liquid.undefined import is_undefined
+from liquid.undefined import Undefined, is_undefined
 
 from deskhand.tools.templates.engine import BudgetedContext
 from deskhand.tools.templates.filters import Filter
-from deskhand.tools.templates.template import TextTemplate, is_guarded
+from deskhand.tools.templates.parser import walk_expressions
+from deskhand.tools.templates.template import TextTemplate
 
 _MAY_LACK_FIELDS = ("arguments", "contact")  # an optional parameter, or an anonymous customer
 _ARITHMETIC = {"plus", "minus", "times", "divided_by", "modulo", "round", "abs", "money"}
 _ARITHMETIC |= {"ceil", "floor", "at_least", "at_most"}
+_SEARCHES = ("where", "reject", "find", "find_index", "has")
+_ORDERING = (
+    logical.LtExpression | logical.LeExpression | logical.GtExpression | logical.GeExpression
+)
 _NUMBER = re.compile(r"\s*-?\d+(\.\d+)?\s*")
-_PATH = re.compile(r"[\w-]+(?:\.[\w-]+|\[[^\]]{1,60}\])*")
+_PATH = re.compile(r"[\w-]+(?:\.[\w-]+|\[[^\]]{1,60}\]+)*")
 # With these, a value could pose as another line, or be read backwards.
 _LAYOUT_CHARACTERS = re.compile(r"[\s\x00-\x1f\u202a-\u202e\u2066-\u2069]+")
 
@@ -38,9 +48,57 @@ class Gap(Exception):
 
 
 class ConfirmationTemplate(TextTemplate):
+    def __init__(self, source: str, names: Collection[str]) -> None:
+        super().__init__(source, names)
+        _require_values(self._parsed.nodes, RenderContext(self._parsed))
+
     def render(self, values: Mapping[str, Any]) -> str:
         """Render the text, or raise Gap or RenderError."""
         return self._run_in(_StrictContext(self._parsed, self.source, values)).getvalue()
+
+
+class _Missing(Undefined):
+    """A value that should be there and is not. Its name is where the template lost it."""
+
+
+class _NoMatch(list[object]):
+    """What is left of a list in which `where` found nothing. Its sum is 0, but it has no text."""
+
+
+class _Required(Expression):
+    """Raises Gap if the expression that it wraps has no value."""
+
+    def __init__(self, inner: Expression) -> None:
+        super().__init__(inner.token)
+        self._inner = inner
+
+    def evaluate(self, context: RenderContext) -> object:
+        value = self._inner.evaluate(context)
+        if (missing := _find_missing(value)) is not None:
+            raise Gap(missing.name)
+        return value
+
+    def children(self) -> list[Expression]:
+        return [self._inner]
+
+
+def _require_values(nodes: Iterable[Node], context: RenderContext) -> None:
+    """Wrap each expression that is printed, looped over or compared as a number."""
+    for node in nodes:
+        for each in [e for root in node.expressions() for e in walk_expressions(root)]:
+            if isinstance(each, LoopExpression):
+                each.iterable = _Required(each.iterable)
+            elif isinstance(each, RangeLiteral):
+                each.start, each.stop = _Required(each.start), _Required(each.stop)
+            elif isinstance(each, _ORDERING | logical.EqExpression | logical.NeExpression):
+                literals = (isinstance(e, IntegerLiteral | FloatLiteral) for e in each.children())
+                if isinstance(each, _ORDERING) or any(literals):
+                    each.left, each.right = _Required(each.left), _Required(each.right)
+        if isinstance(node, OutputNode):
+            node.expression = _Required(node.expression)
+        elif isinstance(node, CycleNode):
+            node.args = list(map(_Required, node.args))
+        _require_values(node.children(context), context)
 
 
 class _StrictContext(BudgetedContext):
@@ -50,13 +108,14 @@ class _StrictContext(BudgetedContext):
         self._may_lack = {id(e) for name in _MAY_LACK_FIELDS for e in _objects(values.get(name))}
 
     def get(self, path: list[object], **options: Any) -> object:
-        value, index = super().get(path, **options), options["token"].start_index
-        if (value is None or is_undefined(value)) and not is_guarded(self._source, index):
-            parents = (self._find(path[:end], options) for end in range(len(path) - 1, 0, -1))
-            if id(next((p for p in parents if not is_undefined(p)), None)) not in self._may_lack:
-                written = _PATH.match(self._source, index)
-                raise Gap(written[0] if written else str(path[0]))
-        return value
+        value = self._find(path, options)
+        if not _is_absent(value) or (len(path) == 1 and str(path[0]) in self.locals):
+            return value
+        parents = (self._find(path[:end], options) for end in range(len(path) - 1, 0, -1))
+        if id(next((p for p in parents if not is_undefined(p)), None)) in self._may_lack:
+            return value
+        written = _PATH.match(self._source, options["token"].start_index)
+        return _Missing(written[0] if written else str(path[0]))
 
     def _find(self, path: list[object], options: dict[str, Any]) -> object:
         return super().get(path, **options)
@@ -65,23 +124,56 @@ class _StrictContext(BudgetedContext):
         function = _EXACT.get(name) or super().filter(name, token)
 
         def apply(value: Any, /, *arguments: Any, **options: Any) -> object:
-            numbers = [value, *arguments[: name != "money"]] if name in _ARITHMETIC else []
-            if name in ("map", "sum") and isinstance(value, list):
-                items = [self._field(item, *arguments[:1]) for item in flatten(value)]
-                numbers = items if name == "sum" else []
-            mismatch = name == "where" and _mixes_types(value, *arguments)
-            if mismatch or not all(map(_is_number, numbers)):
+            if name == "default":
+                value = value if _find_missing(value) is None else None
+                return function(value, *arguments, **options)
+            if name == "compact" and isinstance(value, list):
+                value = [item for item in value if not isinstance(item, _Missing)]
+            if name in ("map", "sum") and arguments and not _is_absent(value) and value != []:
+                value, arguments = [self._field(e, arguments[0]) for e in flatten([value])], ()
+                if name == "map":
+                    return value
+            if (missing := _find_missing([value, *arguments])) is not None:
+                return missing
+            if _has_wrong_type(name, value, arguments):
                 raise Gap(name, is_missing=False)
-            return _whole_as_int(function(value, *arguments, **options))
+            return _mark_nothing(name, value, function(value, *arguments, **options))
 
         return apply
 
-    def _field(self, item: Any, key: Any = None) -> Any:
-        if key is None:
-            return item
+    def _field(self, item: Any, key: Any) -> Any:
         if isinstance(item, dict) and (item.get(key) is not None or id(item) in self._may_lack):
-            return item.get(key, 0)
-        raise Gap(f"“{key}”")
+            return item.get(key)
+        return item if isinstance(item, _Missing) else _Missing(f"“{key}”")
+
+
+def _is_absent(value: object) -> bool:
+    return value is None or is_undefined(value)
+
+
+def _find_missing(value: object) -> _Missing | None:
+    items = flatten(value) if isinstance(value, list) else [value]
+    return next((item for item in items if isinstance(item, _Missing)), None)
+
+
+def _mark_nothing(name: str, value: object, result: object) -> object:
+    """Return a filter's result, with a mark if it looked for something and found nothing."""
+    if _is_absent(value):  # it is optional
+        return result
+    if result is None or (name == "join" and isinstance(value, _NoMatch)):
+        return _Missing(f"… | {name}")
+    if result == [] and (name == "where" or isinstance(value, _NoMatch)):
+        return _NoMatch()
+    return int(result) if isinstance(result, float) and result.is_integer() else result
+
+
+def _has_wrong_type(name: str, value: Any, arguments: tuple[Any, ...]) -> bool:
+    if name in _SEARCHES:
+        return len(arguments) == 2 and _can_never_match(value, *arguments)
+    numbers = [value, *arguments[: name != "money"]] if name in _ARITHMETIC else []
+    if name == "sum" and isinstance(value, list):
+        numbers = flatten(value)
+    return not all(map(_is_number, numbers))
 
 
 def _objects(value: Any) -> Iterator[object]:
@@ -94,18 +186,15 @@ def _objects(value: Any) -> Iterator[object]:
 
 def _is_number(value: Any) -> bool:
     is_text = isinstance(value, str) and _NUMBER.fullmatch(value)
-    return bool(is_text or is_undefined(value) or type(value) in (int, float))
+    return bool(is_text or _is_absent(value) or type(value) in (int, float))
 
 
-def _mixes_types(items: Any, key: Any = None, wanted: Any = None, *_: Any) -> bool:
-    """Return whether `where` would look for "1" among numbers, or for 1 among texts."""
+def _can_never_match(items: Any, key: Any, wanted: Any) -> bool:
+    """Return whether a search is for "1" among numbers, for a list among ids, or for nothing."""
     records = (e for e in items if isinstance(e, dict)) if isinstance(items, list) else ()
-    kinds = {type(wanted), *(type(each.get(key)) for each in records)}
-    return str in kinds and not kinds.isdisjoint((int, float))
-
-
-def _whole_as_int(value: object) -> object:
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+    values = [wanted, *(each.get(key) for each in records)]
+    kinds = {kind for e in values for kind in (str, int | float, list, dict) if isinstance(e, kind)}
+    return len(kinds) > 1 or _is_absent(wanted)  # Liquid would take nil to match every item
 
 
 @math_filter

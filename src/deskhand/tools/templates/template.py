@@ -128,7 +128,7 @@ class _RecordingContext(BudgetedContext):
         for index, (path, parent) in sorted(self._missing.items()):
             if index in self._found:
                 continue
-            is_optional = is_guarded(self._source, index)
+            is_optional = _is_guarded(self._source, index)
             suggestion = _suggest_path(str(path[-1]), parent, below=not is_optional)
             field = MissingField(
                 _format_path(path), suggestion and _format_path(path[:-1]) + suggestion, is_optional
@@ -137,7 +137,7 @@ class _RecordingContext(BudgetedContext):
         return list(fields.values())
 
 
-def is_guarded(source: str, index: int) -> bool:
+def _is_guarded(source: str, index: int) -> bool:
     """Return whether the template only tests the value at this position, or has a default."""
     before = source[max(index - 300, 0) : index]
     return bool(_CONDITION.search(before) or _HAS_DEFAULT.match(source, index))
