@@ -39,6 +39,7 @@ def scope(order=ORDER):
         "string(o.float) == '100' && string(o.whole) == '100' && string(0.50) == '0.5'",
         "0.1 + 0.2 == 0.3 && o.items[1].price + o.items[2].price <= 0.3",
         "sum(o.items.map(i, i.price * i.n)) == 60.27 && [].sum() == 0",
+        "o.items.map(i, i.price < 1, i.price).sum() == 0.3",
         "o.big + 1 == 12345678901234567892 && o.whole-1 == 99 && -o.whole == -100",
         "round(2.675, 2) == 2.68 && round(0.5) == 1 && int(-1.9) == -1 && 0x10 == 16u",
         "double(o.text) == o.whole && int(o.text) == 100 && size(o.items) == 3.0",

@@ -177,13 +177,16 @@ class _TreeBuilder:
     def _macro(self, node: Node, local: frozenset[str], certain: bool, depth: int) -> Node:
         receiver, name, *rest = node.children
         given = [_unwrap(each) for each in rest[0].children] if rest else []
-        if len(given) != 2 or given[0].data != "ident":
+        if len(given) not in ((2, 3) if name == "map" else (2,)) or given[0].data != "ident":
             raise Invalid(
                 f"{name} at {_position(name)} takes a name for each item and an expression, "
                 "as in items.all(i, i.price > 0)."
             )
+        if len(given) == 3:  # the library lacks `map(x, condition, value)`
+            kept = [receiver, Token("IDENT", "filter"), Tree("exprlist", given[:2])]
+            receiver = Tree(node.data, kept, node.meta)
         items = self.build(receiver, local, certain, depth + 1)
-        body = self.build(given[1], local | {str(given[0].children[0])}, False, depth + 2)
+        body = self.build(given[-1], local | {str(given[0].children[0])}, False, depth + 2)
         # The library would take any text for a list, and any value for true.
         if name != "map":
             body = Tree("condition", [body], given[1].meta)
