@@ -170,10 +170,18 @@ def test_leaving_out_an_optional_value_does_not_skip_a_lookup(model, shop):
     assert shop.writes == ["/orders/1/cancel"]
 
 
-def test_an_error_in_a_200_is_no_record(model, shop):
+@pytest.mark.parametrize(
+    "error",
+    [
+        {"success": False, "error": "Rate limit exceeded"},
+        {"error": "Too many requests", "limit": 100, "request_id": "r1"},
+        {"status": 503},
+    ],
+)
+def test_an_error_in_a_200_is_no_record(model, shop, error):
     shop.add_cancel(approval="none", rules=[{"require": "!has(order.locked)"}])
-    shop.orders["1"] = {"success": False, "error": "Rate limit exceeded"}
-    shop.orders["2"]["status"] = "declined"
+    shop.orders["1"] = error
+    shop.orders["2"] |= {"status": "declined", "error": "The card has expired"}
     model.will(calls(cancel("1"), cancel("2")), SORRY)
 
     shop.annas_chat().say("Cancel")
@@ -216,9 +224,48 @@ def test_a_result_without_the_value_unsets_the_variable(admin, model, shop):
 
 
 @pytest.mark.parametrize(
+    ("value", "noes", "yeses"),
+    [
+        (
+            "arguments.id",
+            [{"success": False}, {"error": "Wrong zip"}, "Error: wrong zip", False, None, [], {}],
+            [True, {"success": True, "data": None}, {"error": False}, {"message": "Welcome"}],
+        ),
+        (
+            "response.id",
+            [{"ok": False, "id": "a"}, {"id": "a", "valid": False}, {"id": "a", "state": "denied"}],
+            [{"id": "a"}, {"id": "a", "name": "Ida", "verified": False}],
+        ),
+        ("'a'", [{"success": True, "data": {"match": False}}, {"results": []}], [{"match": True}]),
+        (
+            "arguments.id",
+            [{"valid": False, "attempts_left": 2}, {"data": {"error": "Wrong zip", "user_id": 5}}],
+            [{"valid": True, "attempts_left": 2}, {"countries": ["DE"], "locked": False}],
+        ),
+        ("response.user_id", [{"success": False, "user_id": 5}], [{"user_id": 5, "error": None}]),
+        ("response", ["User not found", "Error: wrong zip"], ["ida_7"]),
+        ("!response.locked", [{"ok": False, "locked": False}], [{"locked": False}]),
+    ],
+)
+def test_a_check_that_says_no_in_a_200_identifies_nobody(admin, model, shop, value, noes, yeses):
+    shop.change(shop.get, remember={"who": value})
+    chat, found = admin.chat(), []
+
+    for body in [*yeses, *noes]:
+        shop.orders["a"] = json_answer(body)
+        model.will(calls(call("get_order", {"id": "a"})), SORRY)
+        chat.say("It is me")
+        found.append("who" in chat.state()["variables"])
+
+    assert found == [True] * len(yeses) + [False] * len(noes)
+    assert "reads as a no" in admin.items("/calls")[0]["rule_fault"]
+
+
+@pytest.mark.parametrize(
     ("order", "cause"),
     [
         (json_answer({"item": "Secret gift"}, 400), "The lookup order failed: HTTP 400"),
+        (json_answer({"error": "Key not found"}, 401), "The lookup order failed: HTTP 401"),
         ({"status": "pending"}, "order.customer_id does not exist."),
         ({"customer_id": "7", "status": "pending"}, "has the wrong types: string, number."),
     ],
@@ -239,14 +286,25 @@ def test_a_rule_that_cannot_be_judged_refuses_and_is_shown(admin, model, shop, o
     assert "Secret gift" not in all_that_was_seen(model, chat)
 
 
-def test_a_mistyped_number_is_refused_without_an_alarm(admin, model, shop):
-    tool = shop.add_cancel()
-    model.will(calls(cancel("9")), SORRY)
+@pytest.mark.parametrize(
+    ("answer", "success_when"),
+    [
+        (json_answer({}, 404), None),
+        (json_answer({"error": "No order was found"}, 400), None),
+        (json_answer("Error: order does not exist"), None),
+        (json_answer("Error: order not found"), "type(response) != string"),
+    ],
+)
+def test_a_mistyped_number_is_refused_without_an_alarm(admin, model, shop, answer, success_when):
+    shop.change(shop.get, rules=[OWN_RESPONSE], success_when=success_when)
+    tool, shop.orders["9"] = shop.add_cancel(), answer
+    model.will(calls(cancel("9"), call("get_order", {"id": "9"})), SORRY)
     chat = shop.annas_chat()
 
     chat.say("Cancel 9")
 
     assert "mistyped" in results(chat)[0][1]
+    assert "found" in results(chat)[1][1].lower()
     assert (chat.entries("note"), admin.get(f"/tools/{tool['id']}").json()["warnings"]) == ([], [])
 
 

@@ -8,6 +8,7 @@ from deskhand.conversations.entries import Outcome, ToolResult
 from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.http.response_text import status_line
 from deskhand.tools.interface import Result, Tool
+from deskhand.tools.rules.lookups import has_found_nothing
 from deskhand.tools.rules.ruling import RuleBroken, Ruling
 from deskhand.tools.traces import WaitsFor
 
@@ -192,6 +193,8 @@ def withhold(
     if result.rejected and any(rule.is_on_response for rule in tool.policy.rules.rules):
         # An error's body can hold as much of another person's order as a success.
         text = "The service said no." if result.error_in_body else status_line(result.status or 0)
+        if has_found_nothing(result) and result.status != 404:
+            text += "\nNothing was found for these values."
         return replace(result, text=text)
     return result
 

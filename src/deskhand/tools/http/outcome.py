@@ -35,6 +35,7 @@ _ERROR_TEXT = re.compile(
     re.IGNORECASE,
 )
 _ID_FIELD = re.compile(r"(?i:(^|[_-])(uu)?id)$|[a-z](Id|ID)$")
+_COUNT_OF_TRIES = re.compile(r"attempt|(?<!coun)(?<!en)tries|versuch", re.IGNORECASE)
 _MAX_DEPTH = 4
 _READ_WORDS = re.compile(
     r"\b(search|look(s|ing)? ?up|find|check(?!s? ?(in|out)\b)|get|fetch|list|quer[yi]|track|show"
@@ -71,8 +72,37 @@ def reports_failure(arguments: JsonObject, body: Any) -> bool:
     """Return whether the body of a read's 2xx is an error. A state such as "declined" is data."""
     if isinstance(body, str):
         return bool(_ERROR_TEXT.search(body))
+    if not isinstance(body, dict):
+        return False
+    outcome = _BodyClassifier(arguments, "", is_lookup=True).outcome(body, 1)
+    # An error beside an id can be part of a record, such as that of a payment.
+    ids = (name for name in body if _ID_FIELD.search(name))
+    is_record = _says_yes(body) or any(not _METADATA.fullmatch(_normalize(name)) for name in ids)
+    return outcome == "failed" or (outcome == "unknown" and not is_record)
+
+
+def mentions_failure(arguments: JsonObject, body: Any) -> bool:
+    """Return whether a body, or the envelope in it, has an error, even beside real data."""
     classifier = _BodyClassifier(arguments, "", is_lookup=True)
-    return isinstance(body, dict) and classifier.outcome(body, 1) == "failed"
+    return isinstance(body, dict) and classifier.outcome(body, 2) != "ok"
+
+
+def is_bare_no(arguments: JsonObject, body: Any) -> bool:
+    """Return whether a body holds a no and nothing new, as `[]` or {"verified": false} do.
+
+    That is an answer, and so no failure. But it does not vouch for the arguments.
+    """
+    if not isinstance(body, dict):
+        return body is None or body is False or body == []
+    classifier = _BodyClassifier(arguments, "", is_lookup=False)
+    fields = {name: value for name, value in body.items() if _normalize(name) not in _ERRORS}
+    is_empty = not body or any(each in (None, []) for each in fields.values())
+    says_no = (
+        any(leaf is False for _, leaf in named_leaves(fields))
+        or (is_empty and not _says_yes(body))
+        or classifier.outcome(body, _MAX_DEPTH) == "failed"
+    )
+    return says_no and all(map(_COUNT_OF_TRIES.search, classifier.new_fields(body, is_rpc=False)))
 
 
 def is_probably_a_lookup(tool: ReadyTool) -> bool:
@@ -127,7 +157,7 @@ class _BodyClassifier:
             return _combine(self.outcome(child, depth - 1) for child in children)
         if True in flags or code >= 500:
             return "unknown"
-        new_fields = list(self._new_fields(body, "jsonrpc" in fields))
+        new_fields = list(self.new_fields(body, "jsonrpc" in fields))
         # A plain no stands, unless something was given an id all the same.
         doubtful = any(map(_ID_FIELD.search, new_fields)) if says_no else bool(new_fields)
         return "unknown" if doubtful else "failed"
@@ -158,7 +188,7 @@ class _BodyClassifier:
         asked_for = any(map(_DECLINES.search, (self._purpose, *self._values)))
         return bool(_BAD_STATE.search(state)) and not (asked_for and _DECLINES.search(state))
 
-    def _new_fields(self, body: JsonObject, is_rpc: bool) -> Iterator[str]:
+    def new_fields(self, body: JsonObject, is_rpc: bool) -> Iterator[str]:
         """Yield the names of values that neither explain the failure nor echo the request."""
         for name, value in body.items():
             plain = _normalize(name)
@@ -167,7 +197,7 @@ class _BodyClassifier:
             if known or verdict or (is_rpc and plain == "id"):
                 continue
             if isinstance(value, dict):
-                yield from self._new_fields(value, is_rpc=False)
+                yield from self.new_fields(value, is_rpc=False)
             else:
                 leaves = _leaves(name, value)
                 yield from (key for key, leaf in leaves if not self._echoes(key, leaf))
@@ -194,6 +224,10 @@ def _flag(field: tuple[str, Any]) -> bool | None:
         return {"true": True, "1": True, "false": False, "0": False, "no": False}.get(word)
     states = {"true": True, "success": True, "ok": True, "false": False}
     return states.get(word) if name in _STATES else None
+
+
+def _says_yes(body: JsonObject) -> bool:
+    return any(_flag((_normalize(name), value)) for name, value in body.items())
 
 
 def _status_code(fields: JsonObject) -> int:

@@ -12,19 +12,26 @@ from itertools import starmap
 from typing import Any
 
 from deskhand.base import clock
-from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.base.jsontext import JsonObject, compact_json, named_leaves
 from deskhand.conversations import variables
 from deskhand.tools.compiled import ReadyTool
+from deskhand.tools.http.outcome import is_bare_no, mentions_failure
 from deskhand.tools.http.response_text import parse_body
 from deskhand.tools.interface import CallContext, Result, Tool
-from deskhand.tools.rules.compiled import CompiledLookup, CompiledRule
-from deskhand.tools.rules.expression import RuleError, Scope
+from deskhand.tools.rules.compiled import (
+    RESPONSE_NAMES,
+    CompiledLookup,
+    CompiledRule,
+    CompiledRules,
+)
+from deskhand.tools.rules.expression import Expression, RuleError, Scope
 from deskhand.tools.rules.lookups import (
     Fetched,
     Fetcher,
     build_arguments,
     can_be_looked_up,
     find_failure_in_body,
+    is_not_found_text,
     unusable_lookup,
 )
 from deskhand.tools.rules.ruling import (
@@ -43,6 +50,7 @@ MAX_NESTING = 5
 _AT_ONCE = 8
 _MAX_BORROWED_VERDICTS = 10
 _NO_RECORDS = ("arguments", "vars", "contact", "channel", "now")
+_SAID_NO = "The response reads as a no. If it is a success, give the tool a condition for that."
 
 
 def build_scope(sources: JsonObject, arguments: JsonObject, channel: str, zone: tzinfo) -> Scope:
@@ -61,7 +69,7 @@ async def judge_call(
     except TimeoutError:
         too_slow = LookupFailed(f"The lookups took longer than {LOOKUP_SECONDS} seconds.")
         ruling = Ruling(scope, objection=too_slow)
-    ruling = replace(ruling, lookups=tuple(fetcher.traces))
+    ruling = replace(ruling, lookups=fetcher.traces)
     if (template := tool.policy.rules.confirmation) and not ruling.objection:
         return await asyncio.to_thread(_add_confirmation, template, ruling)
     return ruling
@@ -82,17 +90,41 @@ def judge_result(tool: Tool | ReadyTool, ruling: Ruling, result: Result) -> Ruli
     if ruling.objection:
         is_unjudged = failed and not isinstance(ruling.objection, RuleBroken)
         return replace(ruling, objection=failed) if is_unjudged else ruling
-    remembered, error = dict.fromkeys(tool.policy.rules.remember), None
-    if failed and isinstance(response, str):  # or "Error: not found" would become a customer's id
-        return replace(ruling, remembered=remembered)
-    for name, expression in tool.policy.rules.remember.items():
+    if not (rules := tool.policy.rules).remember:
+        return ruling
+    remembered, error = _remember(rules, scope, result, is_error=bool(failed))
+    return replace(ruling, remembered=remembered, remember_error=error)
+
+
+def _remember(
+    rules: CompiledRules, scope: Scope, result: Result, *, is_error: bool
+) -> tuple[JsonObject, str | None]:
+    """Return the values to remember, and why one is unset. A no in a 2xx must identify nobody."""
+    response, arguments = scope.values["response"], scope.values["arguments"]
+    remembered, error = dict.fromkeys(rules.remember), None
+    may_say_no = bool((result.body or "").strip()) and not rules.success_when
+    has_error = is_not_found_text(response) or mentions_failure(arguments, response)
+    if is_error or (may_say_no and has_error):
+        return remembered, _SAID_NO
+    is_no = may_say_no and is_bare_no(arguments, response)
+    for name, expression in rules.remember.items():
         try:
-            if variables.is_too_large(value := expression.value(scope)):
+            value = expression.value(scope)
+            if is_no and _is_mere_claim(expression, value, arguments):
+                raise RuleError(_SAID_NO)
+            if variables.is_too_large(value):
                 raise RuleError(f"A variable can hold at most {variables.MAX_VALUE} characters.")
             remembered[name] = value
         except RuleError as failure:
             error = error or failure.message
-    return replace(ruling, remembered=remembered, remember_error=error)
+    return remembered, error
+
+
+def _is_mere_claim(expression: Expression, value: Any, arguments: JsonObject) -> bool:
+    """Return whether a value rests on the call, and not on something that the response adds."""
+    given = {str(leaf).lower() for _, leaf in named_leaves(arguments) if not isinstance(leaf, bool)}
+    names = expression.names
+    return "arguments" in names or names.isdisjoint(RESPONSE_NAMES) or str(value).lower() in given
 
 
 def _judge_response(tool: Tool | ReadyTool, scope: Scope, ruling: Ruling) -> Ruling:

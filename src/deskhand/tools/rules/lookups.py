@@ -20,7 +20,12 @@ from deskhand.tools.rules.ruling import LookupFailed, LookupTrace
 MAX_REQUESTS = 200
 _MAX_CHARACTERS = 4_000_000  # of all responses, each as often as a list holds it
 _TRACED_IN_FULL = 10
-_NOT_FOUND = re.compile(r"not.?found|no such|nicht gefunden", re.IGNORECASE)
+_MAX_ERROR_TEXT = 200
+_NOT_FOUND = re.compile(
+    r"not.?found|no such|no [\w ]{1,30} found|(not|n.t).exist|could.?n.t (be )?f(ou|i)nd"
+    r"|nicht gefunden|kein[\w ]{1,30} gefunden|existiert nicht|nicht vorhanden",
+    re.IGNORECASE,
+)
 
 
 def can_be_looked_up(tool: Tool | ReadyTool) -> bool:
@@ -71,8 +76,31 @@ def find_failure_in_body(
     """Find the error in a read's 2xx. A rule could otherwise take it for a record."""
     if tool.policy.rules.success_when or not reports_failure(arguments, response):
         return None
-    status = 404 if _NOT_FOUND.search(compact_json(response)) else None
-    return LookupFailed(f"The response for {name} reports an error.", status)
+    found_nothing = bool(_NOT_FOUND.search(compact_json(response)))
+    return LookupFailed(f"The response for {name} reports an error.", found_nothing)
+
+
+def has_found_nothing(result: Result) -> bool:
+    """Return whether a failed read says that there is no such record."""
+    # A 401 or 403 with these words speaks of the credentials.
+    may_say_so = result.error_in_body or result.status in (400, 422)
+    return result.status in (404, 410) or (may_say_so and bool(_NOT_FOUND.search(result.text)))
+
+
+def is_not_found_text(response: Any) -> bool:
+    """Return whether a body is a short text such as "User not found"."""
+    is_short = isinstance(response, str) and len(response) <= _MAX_ERROR_TEXT
+    return is_short and bool(_NOT_FOUND.search(response))
+
+
+def _describe_failure(name: str, result: Result) -> LookupFailed:
+    if (status := result.status or 0) >= 300:
+        message = f"The lookup {name} failed: {status_line(status)}."
+    elif result.error_in_body and not result.condition_error:
+        message = f"The response for {name} reports an error."
+    else:
+        message = f"The lookup {name} got no usable answer."
+    return LookupFailed(message, has_found_nothing(result))
 
 
 def _check_count(requests: int) -> None:
@@ -92,10 +120,15 @@ class Fetcher:
     """Sends the requests for one call, each distinct one only once, and keeps their traces."""
 
     context: CallContext
-    traces: list[LookupTrace] = field(default_factory=list)
+    _traces: dict[int, LookupTrace] = field(default_factory=dict)  # by the request's number
     _fetched: dict[tuple[str, str], Fetched] = field(default_factory=dict)
     _requests: int = 0
     _size: int = 0
+
+    @property
+    def traces(self) -> tuple[LookupTrace, ...]:
+        """The requests in the order in which they were sent."""
+        return tuple(self._traces[number] for number in sorted(self._traces))
 
     async def fetch(self, name: str, tool: Tool, scope: Scope) -> Fetched:
         """Call a tool with the scope's arguments, or raise LookupFailed."""
@@ -104,11 +137,8 @@ class Fetcher:
             self._requests += 1
             _check_count(self._requests)
             result = await self._send(name, tool, scope)
-            if result.body is None and (result.status or 0) < 300:
-                raise LookupFailed(f"The lookup {name} got no usable answer.")
             if result.body is None:
-                line = status_line(result.status or 0)
-                raise LookupFailed(f"The lookup {name} failed: {line}.", result.status)
+                raise _describe_failure(name, result)
             response = await asyncio.to_thread(parse_body, result.body)
             self._fetched[key] = Fetched(response, result.status, len(result.body))
         self.count(self._fetched[key])
@@ -121,12 +151,12 @@ class Fetcher:
             raise LookupFailed("The lookups of one call can fetch at most 4 MB.")
 
     async def _send(self, name: str, tool: Tool, scope: Scope) -> Result:
-        arguments, slug = scope.values["arguments"], tool.spec.name
+        arguments, slug, number = scope.values["arguments"], tool.spec.name, self._requests
         try:
             result = await tool.run(arguments, replace(self.context, scope=scope, is_lookup=True))
         except Exception as error:
             result = Result("failed", f"error {log_bug(error, tool=slug)}")
-        in_full = len(self.traces) < _TRACED_IN_FULL or result.body is None
+        in_full = number <= _TRACED_IN_FULL or result.body is None
         attempt = result.attempts[-1] if result.attempts and in_full else None
-        self.traces.append(LookupTrace(name, slug, arguments, result.outcome, attempt))
+        self._traces[number] = LookupTrace(name, slug, arguments, result.outcome, attempt)
         return result

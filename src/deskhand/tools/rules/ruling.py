@@ -28,9 +28,9 @@ class RuleBroken(RuleError):
 
 
 class LookupFailed(RuleError):
-    def __init__(self, message: str, status: int | None = None) -> None:
+    def __init__(self, message: str, found_nothing: bool = False) -> None:
         super().__init__(message)
-        self.status = status
+        self.found_nothing = found_nothing
 
 
 def lacks(path: Path) -> RuleError:
@@ -86,8 +86,8 @@ class Ruling:
 
     @property
     def found_nothing(self) -> bool:
-        """Whether a lookup got a 404, which most likely means a mistyped number."""
-        return isinstance(self.objection, LookupFailed) and self.objection.status == 404
+        """Whether a lookup found no record, which most likely means a mistyped number."""
+        return isinstance(self.objection, LookupFailed) and self.objection.found_nothing
 
     @property
     def fault(self) -> str | None:
