@@ -1,3 +1,5 @@
+import json
+import re
 from html import unescape
 
 import pytest
@@ -7,6 +9,7 @@ from deskhand.base import clock
 from deskhand.tools.rules.expression import Expression, Scope
 from deskhand.versions.tables import versions
 from tests.support.console import MARKUP, save
+from tests.support.loopback import Answer
 from tests.support.orders import LIMIT, ORDER, OWNER, PENDING, Orders
 from tests.support.tool_editor import fields_in
 
@@ -80,7 +83,8 @@ def test_a_version_from_before_rules_existed_has_none(server, admin, console, ma
     admin.patch("/tools/1", json={"rules": [{"require": "status == 200"}]})
     server.app.db.write_sync(drop_the_new_fields)
 
-    assert "Rules: status == 200" in console.submit("/tools/1/history/1/restore").json()["detail"]
+    question = console.submit("/tools/1/history/1/restore").json()["detail"]
+    assert "Rules:\n  − status == 200" in question
     assert admin.post("/tools/1/versions/1/restore").json()["rules"] == []
 
 
@@ -118,6 +122,20 @@ def test_a_write_is_checked_before_it_is_sent(console, orders, form):
     changed = {"receipt_template": "{{ order.iten }}", "success_when": "order.total < 60"}
     shown = console.submit("/tools/preview", fields_in(sent) | fields | changed).json()
     assert "You may mean order.item." in shown["model-sees"]
+
+
+def test_a_test_offers_a_plain_text_and_the_fields_of_a_lists_first_lookup(console, orders, form):
+    both = {"all": {"tool": "get_order", "each": "['1', '2']", "arguments": {"id": "item"}}}
+    orders.add_cancel(lookups=both, rules=[{"require": "size(all + all + all) == 6"}])
+    orders.orders["1"]["only_first"] = "x" * 300
+    orders.write_answer = Answer(200, b"ticket_9", {"Content-Type": "text/plain"})
+
+    page = console.submit("/tools/test", form(3) | {"sample.order_id": "1", "confirmed": ""}).text
+
+    offered = json.loads(unescape(re.search(r"data-fields=([\"'])(.*?)\1", page)[2]))["responses"]
+    assert offered[""] == [{"path": "", "type": "string", "sample": "ticket_9"}]
+    assert ".only_first" in [each["path"] for each in offered["get_order"]]
+    assert '<dd>[{"customer_id":7,' in unescape(page)
 
 
 NASTY = "a\"b\\n' {{ ü😀"

@@ -173,11 +173,16 @@ class FieldFormatter:
         return self.value(name, value).replace("\n", ", ") or "–"
 
     def changes(self, names: list[str], old: JsonObject, new: JsonObject) -> list[str]:
-        """Return a line for each of these fields, from its old value to its new one."""
-        return [
-            f"• {self.label(name)}: {self.line(name, old[name])} → {self.line(name, new[name])}"
-            for name in names
-        ]
+        """Return a text for each of these fields, from its old value to its new one."""
+        return [self._change(name, old[name], new[name]) for name in names]
+
+    def _change(self, name: str, old: Any, new: Any) -> str:
+        if name not in ("rules", "lookups"):
+            return f"• {self.label(name)}: {self.line(name, old)} → {self.line(name, new)}"
+        # These items hold commas and whole sentences, so each gets a line.
+        sides = ("−", self.value(name, old)), ("+", self.value(name, new))
+        lines = (f"  {sign} {line}" for sign, text in sides for line in text.splitlines())
+        return "\n".join([f"• {self.label(name)}:", *lines])
 
     def expiry_warning(self, count: int) -> str:
         return self.ctx._(

@@ -24,8 +24,8 @@ from deskhand.operations.tool_test import first_phrasebook, probe_tool
 from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.editor.preview import example_arguments, preview_request, sample_transcript
 from deskhand.tools.editor.probe import Probe, ProbeReport, field_warnings, tool_under_test
-from deskhand.tools.editor.response_fields import is_truncated, parse_traced_body, response_fields
-from deskhand.tools.editor.rule_fields import looked_up_responses
+from deskhand.tools.editor.response_fields import is_truncated, response_fields
+from deskhand.tools.editor.rule_fields import looked_up_responses, parse_response
 from deskhand.tools.editor.samples import sample_scope
 from deskhand.tools.editor.warnings import correctness_warnings, description_tips, tool_warnings
 from deskhand.tools.fields.safety import bound_sources, is_source
@@ -77,7 +77,7 @@ async def test(ctx: Admin) -> Response:
     hint = re.sub(r"^HTTP [^.]*\. ", "", hint)  # the status has a badge of its own
     if report.outcome == "invalid" and "\n" in report.model_sees:
         hint = report.model_sees  # has each problem on a line of its own
-    responses = looked_up_responses(report.lookups) | {"": parse_traced_body(body or "")}
+    responses = looked_up_responses(report.lookups) | {"": parse_response(body)}
     may_send = report.decision in ("allow", "staff") and report.outcome != "invalid"
     return ctx.render(
         "tools/result.html",

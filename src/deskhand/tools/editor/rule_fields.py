@@ -1,7 +1,7 @@
 """Lists the values that the editor offers for a rule, each with its type and a sample."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,6 +14,7 @@ from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.pagination import PageRequest
 from deskhand.tools.compiled import StoredTool
 from deskhand.tools.editor.response_fields import MAX_FIELDS, parse_traced_body, path_steps
+from deskhand.tools.http.response_text import parse_body
 from deskhand.tools.rules.expression import RuleError, Scope
 from deskhand.tools.rules.ruling import LookupTrace
 from deskhand.tools.traces import TraceFilter, list_calls
@@ -99,11 +100,17 @@ def _type_of(value: str | float | bool) -> FieldType:
     return "string"
 
 
-def looked_up_responses(lookups: Iterable[LookupTrace]) -> JsonObject:
-    """Return a response of each tool that a call has looked up, by the tool's slug."""
+def parse_response(body: str | None) -> Any:
+    """Return what rules would see of a trace's body: its JSON, or else its text."""
+    data = parse_traced_body(body or "")
+    return parse_body(body or "") if data is None else data
+
+
+def looked_up_responses(lookups: Sequence[LookupTrace]) -> JsonObject:
+    """Return the first response of each tool that a call has looked up, by the tool's slug."""
     return {
-        each.tool: parse_traced_body(each.attempt.response["body"] or "")
-        for each in lookups
+        each.tool: parse_response(each.attempt.response["body"])
+        for each in reversed(lookups)
         if each.outcome == "ok" and each.attempt and each.attempt.response
     }
 
@@ -120,7 +127,7 @@ def latest_responses(
         successes = TraceFilter(tool_id=tool.id, outcome="ok")
         for call in list_calls(conn, account_id, successes, newest).items:
             if call.attempts and (response := call.attempts[-1].response):
-                own[tool.slug] = parse_traced_body(response["body"] or "")
+                own[tool.slug] = parse_response(response["body"])
     return looked_up | own
 
 
