@@ -38,6 +38,8 @@ class McpShop:
             """Finds an order."""
             if number == "0":
                 raise ToolError("There is no such order.")
+            if number == "x":
+                raise ToolError("The database is offline.")
             return f"Order {number} has shipped. Asked with {TOKEN}."
 
         @self.mcp.tool()

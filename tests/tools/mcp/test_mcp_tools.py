@@ -247,13 +247,14 @@ def test_rules_lookups_and_variables_work_as_for_an_http_tool(admin, model, shop
         success_when="response.code.startsWith('B-')",
         remember={"code": "response.code"},
     )
-    model.will(calls(*(call("book", {"guest": {"name": name}}) for name in "087")), says("Well."))
+    model.will(calls(*(call("book", {"guest": {"name": name}}) for name in "0x87")), says("Well."))
     chat = admin.chat()
 
     chat.say("Please")
 
-    failed_lookup, broken, sent = chat.entries("tool_result")
+    not_found, failed_lookup, broken, sent = chat.entries("tool_result")
+    assert "nothing was found" in not_found["text"]
     assert "could not check" in failed_lookup["text"]
     assert (broken["text"], sent["outcome"]) == ("Not sent: Not with that order.", "ok")
-    assert [params["name"] for _, params in shop.calls] == ["orders.find"] * 3 + ["book"]
+    assert [params["name"] for _, params in shop.calls] == ["orders.find"] * 4 + ["book"]
     assert chat.state()["variables"] == {"code": "B-7"}
