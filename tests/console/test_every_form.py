@@ -495,6 +495,23 @@ def test_every_form_is_found_sent_and_stored_and_no_page_is_english(browser, ser
     assert crawler.english == {}
 
 
+@pytest.mark.full
+def test_the_crawler_waits_for_a_form_that_is_gone_before_its_answer(page, admin, model):
+    page.add_init_script("""
+      const read = Response.prototype.json;
+      Response.prototype.json = async function () {
+        while (document.getElementById("erased")) await new Promise(requestAnimationFrame);
+        await new Promise((resolve) => setTimeout(resolve, 500));
+        return read.call(this);
+      };
+    """)
+    model.always(says("Sehr gern."))
+    chat = admin.chat()
+    chat.send("Hallo")
+    Crawler(page).open(f"/inbox/{chat.id}").submit("/contacts/{id}/erase")
+    assert page.url.endswith("/console/inbox")
+
+
 @pytest.mark.parametrize(
     ("text", "english"),
     [

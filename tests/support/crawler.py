@@ -38,7 +38,14 @@ _TEXTS = """() => {
   read(document.body);
   return texts.map((text) => text.trim()).filter(Boolean);
 }"""
-_IS_DONE = "!window.stays || !(window.leaves || document.querySelector('form[aria-busy]'))"
+# The form is held on to, as a live update can take it off the page before its answer comes.
+_FOLLOW = """() => {
+  window.sentForm = {};
+  addEventListener("submit", ({ target }) => { window.sentForm = target }, true);
+  navigation.onnavigate = () => { window.leaves = true };
+}"""
+# A `goto` that meets the page's own navigation is aborted, or waits for ever.
+_IS_DONE = "!window.sentForm || !(window.leaves || sentForm.ariaBusy)"
 _ENGLISH = re.compile(
     r"(?<![\w/.=-])(the|is|are|not|and|of|to|for|with|this|that|it|you|your|has|have|be|from|or|no"
     r"|cannot|could|should|must|use|give)(?![\w/=-])",
@@ -137,9 +144,7 @@ class Crawler:
     def submit(self, name, values=None, nth=0, button="button:not([type=button])"):
         """Fill a form of the present page and send it. Return what was filled in."""
         form = self.form(name, nth)
-        self.page.evaluate(
-            "() => { window.stays = true; navigation.onnavigate = () => { window.leaves = true } }"
-        )
+        self.page.evaluate(_FOLLOW)
 
         def is_taken(response):
             is_aside = response.url.endswith("/tools/preview")
