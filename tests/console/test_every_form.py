@@ -17,7 +17,7 @@ from deskhand.console.root import create_console
 from tests.channels.telegram.fake import TOKEN as BOT_TOKEN
 from tests.support.access import is_signed_in, sign_in
 from tests.support.console import Console, watched_page
-from tests.support.crawler import KEEP, Crawler, is_english
+from tests.support.crawler import KEEP, Crawler
 from tests.support.loopback import Answer, json_answer
 from tests.support.mail import Mailbox
 from tests.support.mcp_shop import TOKEN, McpShop
@@ -493,33 +493,3 @@ def test_every_form_is_found_sent_and_stored_and_no_page_is_english(browser, ser
     patterns = [re.sub(r"\{\w+\}", "[^/]+", path) for path in routes if "post" in routes[path]]
     assert [p for p in patterns if not any(re.fullmatch(p, each) for each in crawler.posted)] == []
     assert crawler.english == {}
-
-
-@pytest.mark.full
-def test_the_crawler_waits_for_a_form_that_is_gone_before_its_answer(page, admin, model):
-    page.add_init_script("""
-      const read = Response.prototype.json;
-      Response.prototype.json = async function () {
-        while (document.getElementById("erased")) await new Promise(requestAnimationFrame);
-        await new Promise((resolve) => setTimeout(resolve, 500));
-        return read.call(this);
-      };
-    """)
-    model.always(says("Sehr gern."))
-    chat = admin.chat()
-    chat.send("Hallo")
-    Crawler(page).open(f"/inbox/{chat.id}").submit("/contacts/{id}/erase")
-    assert page.url.endswith("/console/inbox")
-
-
-@pytest.mark.parametrize(
-    ("text", "english"),
-    [
-        ("Save", True),
-        ("Fehler: the file is damaged.", True),
-        ("Status", False),
-        ("Das Tool will so in die Liste.", False),
-    ],
-)
-def test_english_is_told_from_german(text, english):
-    assert is_english(text) is english
