@@ -29,7 +29,7 @@ from deskhand.knowledge.document import Document, IngestDue
 from deskhand.knowledge.index import Index, StagedEdition, publish, withdraw
 from deskhand.knowledge.manage import begin_revision, enqueue_revision, purge
 from deskhand.knowledge.readers import read_document, read_markdown
-from deskhand.knowledge.readers.interface import ParsedDocument, Section
+from deskhand.knowledge.readers.interface import Origin, ParsedDocument, Section
 from deskhand.knowledge.tables import documents
 from deskhand.knowledge.web import FetchedPage, fetch, is_sitemap, sitemap_pages
 
@@ -161,7 +161,8 @@ async def _read_fetched(document: Document, fetched: FetchedPage) -> _Content:
     url = URL(fetched.url)
     # A server knows better than the address does: /wiki/File:Menu.pdf is a web page.
     name = None if "html" in fetched.content_type else url.name
-    parsed = await read_document(fetched.data, name, fetched.content_type, fetched.charset)
+    origin = Origin(fetched.url, fetched.charset)
+    parsed = await read_document(fetched.data, name, fetched.content_type, origin)
     file = File(fetched.data, fetched.content_type, url.name or None)
     return _build_content(document, file, parsed, title_from_file(url.name) or str(url.host))
 

@@ -3,25 +3,26 @@
 import asyncio
 
 from deskhand.knowledge.readers.formats import FileFormat, detect_format, read_as
-from deskhand.knowledge.readers.interface import ParsedDocument
+from deskhand.knowledge.readers.interface import Origin, ParsedDocument
 from deskhand.knowledge.readers.isolation import read_in_child
 from deskhand.knowledge.readers.limits import MAX_FILE_BYTES
-from deskhand.knowledge.readers.text_file import read_markdown
+from deskhand.knowledge.readers.markdown_file import read_markdown
 
 __all__ = ["MAX_FILE_BYTES", "check_readable", "read_document", "read_markdown"]
 
 _TEXT_FORMATS = (FileFormat.TEXT, FileFormat.MARKDOWN, FileFormat.CSV)
 _SMALL_TEXT_BYTES = 100_000  # read sooner than a process starts
+_UPLOAD = Origin()
 
 
 async def read_document(
-    data: bytes, name: str | None, content_type: str | None = None, charset: str | None = None
+    data: bytes, name: str | None, content_type: str | None = None, origin: Origin = _UPLOAD
 ) -> ParsedDocument:
     """Parse a file, in a child process unless it is a small text."""
     format = await asyncio.to_thread(detect_format, data, name, content_type)
     if format in _TEXT_FORMATS and len(data) <= _SMALL_TEXT_BYTES:
-        return await asyncio.to_thread(read_as, format, data, charset)
-    return await read_in_child(format, data, charset)
+        return await asyncio.to_thread(read_as, format, data, origin)
+    return await read_in_child(format, data, origin)
 
 
 def check_readable(data: bytes, name: str | None, content_type: str | None) -> None:

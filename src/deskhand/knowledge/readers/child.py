@@ -11,17 +11,17 @@ from contextlib import redirect_stdout, suppress
 from deskhand.base.errors import CallerError, Invalid, TooLarge
 from deskhand.knowledge.readers import limits
 from deskhand.knowledge.readers.formats import FileFormat, read_as
-from deskhand.knowledge.readers.interface import ParsedDocument
+from deskhand.knowledge.readers.interface import Origin, ParsedDocument
 
 if sys.platform != "win32":
     import resource
 
 
-def main(format: FileFormat, charset: str | None) -> None:
+def main(format: FileFormat, origin: Origin) -> None:
     _limit_resources()
     try:
         with redirect_stdout(sys.stderr):
-            parsed = _read(format, charset)
+            parsed = _read(format, origin)
     except CallerError as error:
         print(json.dumps({"error": error.code, "message": error.message}))
         return
@@ -43,9 +43,9 @@ def _limit_resources() -> None:
                 resource.setrlimit(limit, (value, value))
 
 
-def _read(format: FileFormat, charset: str | None) -> ParsedDocument:
+def _read(format: FileFormat, origin: Origin) -> ParsedDocument:
     try:
-        return read_as(format, sys.stdin.buffer.read(), charset)
+        return read_as(format, sys.stdin.buffer.read(), origin)
     except (CallerError, ImportError):
         raise
     except MemoryError:
@@ -61,4 +61,4 @@ def _read(format: FileFormat, charset: str | None) -> ParsedDocument:
 
 
 if __name__ == "__main__":
-    main(FileFormat(sys.argv[1]), sys.argv[2] or None)
+    main(FileFormat(sys.argv[1]), Origin(**json.loads(sys.argv[2])))

@@ -1,41 +1,50 @@
-"""Reads questions and answers from a CSV file."""
+"""Reads CSV, with whichever separator makes a table of it."""
 
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 
 from deskhand.base.errors import Invalid
-from deskhand.knowledge.readers import faq_table
-from deskhand.knowledge.readers.faq_table import Columns, Row
 from deskhand.knowledge.readers.interface import ParsedDocument
+from deskhand.knowledge.readers.outline import Outline
+from deskhand.knowledge.readers.table.grid import Cell, Grid
 
-_SEPARATORS = "\t;,|"
+_SEPARATORS = "\t;|,"  # a comma comes last, since it also stands in numbers and sentences
 _EXCEL_HINT = re.compile(r'\ufeff?"?sep=(.)"?[,;\t]*[\r\n]+', re.IGNORECASE)
+_SAMPLE = 200  # rows
+
+_Row = tuple[int, list[str]]  # its number, as a spreadsheet shows it, and its cells
 
 
 def read_csv(text: str) -> ParsedDocument:
-    """Read the table with the separator under which its header appears."""
-    separators = _SEPARATORS
     if hint := _EXCEL_HINT.match(text):
-        separators, text = hint[1], text[hint.end() :]
-    for separator in separators:
-        top = list(islice(_rows(text, separator, strict=False), faq_table.HEADER_ROWS))
-        if columns := faq_table.columns_by_header(top):
-            rows = list(_rows(text, separator, strict=True))
-            _check_widths(rows, columns, separator)
-            return faq_table.read_answers(rows, columns)
-    for separator in separators:
-        with suppress(Invalid):
-            rows = list(_rows(text, separator, strict=True))
-            if columns := faq_table.guess_columns(rows):
-                return faq_table.read_answers(rows, columns)
-    raise Invalid(faq_table.NO_HEADER)
+        separator, text = hint[1], text[hint.end() :]
+    else:
+        separator = max(_SEPARATORS, key=lambda each: _regularity(text, each))
+    rows = list(_rows(text, separator, strict=True))
+    _check_widths(rows, separator)
+    grid, outline = Grid(where=""), Outline()
+    for number, cells in rows:
+        for column, cell in enumerate(cells):
+            grid.put(number, column, Cell(cell))
+    outline.table(grid)
+    return outline.finish()
 
 
-def _rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
+def _regularity(text: str, separator: str) -> float:
+    """Rate a separator by the rows that it splits, and by those that it splits alike.
+
+    csv.Sniffer is misled by a title above the header, and by decimal commas.
+    """
+    widths = [len(cells) for _, cells in islice(_rows(text, separator, strict=False), _SAMPLE)]
+    split = Counter(width for width in widths if width > 1)
+    return (split.total() + max(split.values(), default=0)) / max(len(widths), 1)
+
+
+def _rows(text: str, separator: str, *, strict: bool) -> Iterator[_Row]:
     lines = (line.rstrip(" \r\n") + "\n" for line in io.StringIO(text, newline=""))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     number = 0
@@ -51,12 +60,15 @@ def _rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
             ) from None
 
 
-def _check_widths(rows: list[Row], columns: Columns, separator: str) -> None:
-    """Refuse a row that is too wide, where an unquoted separator would cut an answer short."""
-    width = len(columns.header or [])
-    for number, cells in rows[columns.start :]:
-        if any(cells[width:]):
+def _check_widths(rows: list[_Row], separator: str) -> None:
+    """Refuse a row that is wider than its header, where an unquoted separator shifts the cells."""
+    width, last_number, in_body = 0, 0, False
+    for number, cells in rows:
+        if in_body and number == last_number + 1 and any(cells[width:]):
             raise Invalid(
                 f"Row {number} has more cells than the header. "
                 f"Put quotation marks around text that contains {separator!r}."
             )
+        last_number = number
+        if len(cells) > width:
+            width, in_body = len(cells), len(cells) > 1

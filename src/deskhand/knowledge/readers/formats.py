@@ -8,9 +8,10 @@ from pathlib import PurePosixPath
 from deskhand.base.errors import Invalid, TooLarge
 from deskhand.knowledge.readers import limits
 from deskhand.knowledge.readers.csv_file import read_csv
-from deskhand.knowledge.readers.interface import ParsedDocument
-from deskhand.knowledge.readers.limits import MAX_CHARACTERS, MAX_FILE_BYTES, MB
-from deskhand.knowledge.readers.text_file import decode, read_markdown, read_text
+from deskhand.knowledge.readers.interface import Origin, ParsedDocument
+from deskhand.knowledge.readers.limits import MAX_FILE_BYTES, MB
+from deskhand.knowledge.readers.markdown_file import read_markdown
+from deskhand.knowledge.readers.text_file import decode, read_text
 
 
 class FileFormat(StrEnum):
@@ -103,28 +104,22 @@ def _detect_office_format(data: bytes) -> FileFormat:
     raise Invalid(_UNKNOWN_FORMAT)
 
 
-def read_as(format: FileFormat, data: bytes, charset: str | None) -> ParsedDocument:
+def read_as(format: FileFormat, data: bytes, origin: Origin) -> ParsedDocument:
     """Hand a file to its reader. A heavy library loads only when its format turns up."""
-    parsed = _call_reader(format, data, charset)
+    parsed = _call_reader(format, data, origin)
     if not parsed.sections and not parsed.image_type:
-        is_table = format in (FileFormat.CSV, FileFormat.XLSX)
-        raise Invalid("No question has an answer." if is_table else "The file has no text.")
-    size = sum(len(part.text) + sum(map(len, part.headings)) for part in parsed.sections)
-    if size > MAX_CHARACTERS:
-        raise TooLarge(
-            f"The file has more than {MAX_CHARACTERS:,} characters of text. Split it into parts."
-        )
+        raise Invalid(" ".join(("The file has no text.", *parsed.warnings[:1])))
     return parsed
 
 
-def _call_reader(format: FileFormat, data: bytes, charset: str | None) -> ParsedDocument:
+def _call_reader(format: FileFormat, data: bytes, origin: Origin) -> ParsedDocument:
     match format:
         case FileFormat.TEXT:
-            return read_text(decode(data, charset))
+            return read_text(decode(data, origin.charset))
         case FileFormat.MARKDOWN:
-            return read_markdown(decode(data, charset))
+            return read_markdown(decode(data, origin.charset))
         case FileFormat.CSV:
-            return read_csv(decode(data, charset))
+            return read_csv(decode(data, origin.charset))
         case FileFormat.PDF:
             from deskhand.knowledge.readers.pdf_file import read_pdf
 
@@ -140,7 +135,7 @@ def _call_reader(format: FileFormat, data: bytes, charset: str | None) -> Parsed
         case FileFormat.HTML:
             from deskhand.knowledge.readers.html_file import read_html
 
-            return read_html(data, charset)
+            return read_html(decode(data, origin.charset), origin.url)
         case FileFormat.IMAGE:
             from deskhand.knowledge.readers.image_file import read_image
 

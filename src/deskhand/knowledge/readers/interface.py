@@ -2,7 +2,20 @@
 
 from dataclasses import dataclass
 
+# Raise it when a reader gives another text for the same file, and stored documents are read again.
+READERS_VERSION = 1
+# A table's row is a paragraph of one line, with this between its cells. The index never cuts one.
+CELL_SEPARATOR = " | "
+MAX_ROW_LENGTH = 600  # without the addresses of links
 _MAX_LISTED = 10
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What is known of a file that was fetched."""
+
+    url: str | None = None
+    charset: str | None = None
 
 
 @dataclass(frozen=True)
@@ -19,7 +32,7 @@ class ParsedDocument:
     sections: list[Section]
     title: str | None = None  # if the file names one
     image_type: str | None = None  # the media type, if the file is an image
-    warnings: tuple[str, ...] = ()  # what was left out, and why
+    warnings: tuple[str, ...] = ()  # what was left out or is uncertain, and why
 
 
 def skip_warnings(unit: str, numbers: list[int], cause: str, where: str = "") -> tuple[str, ...]:

@@ -7,10 +7,11 @@ import os
 import sys
 from asyncio.subprocess import PIPE
 from contextlib import suppress
+from dataclasses import asdict
 
 from deskhand.base.errors import Invalid, TooLarge
 from deskhand.knowledge.readers.formats import FileFormat
-from deskhand.knowledge.readers.interface import ParsedDocument, Section
+from deskhand.knowledge.readers.interface import Origin, ParsedDocument, Section
 from deskhand.knowledge.readers.limits import MAX_SECONDS
 
 # What Python needs to start. The server's keys stay away from the parsers.
@@ -18,10 +19,11 @@ _INHERITED_VARIABLES = ("PATH", "HOME", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_
 
 
 async def read_in_child(
-    format: FileFormat, data: bytes, charset: str | None, seconds: float = MAX_SECONDS
+    format: FileFormat, data: bytes, origin: Origin, seconds: float = MAX_SECONDS
 ) -> ParsedDocument:
     child = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "deskhand.knowledge.readers.child", format, charset or ""),
+        *(sys.executable, "-P", "-m", "deskhand.knowledge.readers.child", format),
+        json.dumps(asdict(origin)),
         stdin=PIPE,
         stdout=PIPE,
         stderr=PIPE,

@@ -1,35 +1,33 @@
 """Collects a document's headings, paragraphs and tables into sections."""
 
 import re
-import unicodedata
-from collections.abc import Iterable
 
-from deskhand.knowledge.readers.interface import Section
+from deskhand.base.errors import TooLarge
+from deskhand.knowledge.readers.interface import CELL_SEPARATOR, ParsedDocument, Section
+from deskhand.knowledge.readers.limits import MAX_CHARACTERS
+from deskhand.knowledge.readers.markup import clean_text, one_line
+from deskhand.knowledge.readers.table.grid import Grid
+from deskhand.knowledge.readers.table.rows import label_rows
 
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
 _LONGEST_HEADING = 300
-
-
-def clean_text(text: str) -> str:
-    """Remove what cannot be seen or stored, and normalise Unicode and blank lines."""
-    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\xa0", " ")
-    text = "\n".join(line.rstrip() for line in text.splitlines())
-    return re.sub(r"\n{3,}", "\n\n", text).strip()
-
-
-def one_line(text: str) -> str:
-    return " ".join(clean_text(text).split())
+_MAX_WARNINGS = 20
+# A short line that is neither a sentence nor an item of a list, such as "For members:".
+_CAPTION = re.compile(r"(?![-•*]|\w{1,3}[.)] )[^\n]{0,99}[^\n.!?]")
 
 
 class Outline:
     """Builds sections. A reader calls `heading`, `paragraph` and `table`, then `finish`."""
 
     def __init__(self) -> None:
+        self.warnings: list[str] = []
         self._sections: list[Section] = []
         self._headings: list[tuple[int, str]] = []
+        self._table_headings: tuple[str, ...] = ()
         self._paragraphs: list[str] = []
         self._page: int | None = None
         self._heading_is_bare = False
+        self._follows_table = False
+        self._size = 0
 
     def heading(self, level: int, text: str) -> None:
         text = one_line(text)
@@ -49,33 +47,56 @@ class Outline:
 
     def paragraph(self, text: str) -> None:
         if text := clean_text(text):
-            self._paragraphs.append(text)
-            self._heading_is_bare = False
+            self._add(text, ())
+            self._follows_table = False
 
-    def table(self, rows: Iterable[list[str]], *, has_header: bool) -> None:
-        """Add a table. Each row repeats the column names, to make sense wherever it is cut."""
-        filled = [cells for row in rows if any(cells := [one_line(cell) for cell in row])]
-        names = filled.pop(0) if has_header and len(filled) > 1 else []
-        if names and not all(
-            any(len(row) > column and row[column] for row in filled if len(row) == len(names))
-            for column, name in enumerate(names)
-            if name
-        ):
-            self.paragraph(" | ".join(filter(None, names)))  # or a name would appear nowhere
-        for row in filled:
-            if len(row) == len(names):
-                row = [f"{n}: {c}" if n and c else c for n, c in zip(names, row, strict=True)]
-            self.paragraph(" | ".join(filter(None, row)))
+    def table(self, grid: Grid) -> None:
+        """Add a table's labelled rows. Its caption, or a short line just above it, heads them."""
+        if not grid.columns():
+            self.paragraph(grid.caption)
+            return
+        if not grid.caption and self._ends_in_caption():
+            grid.caption = self._paragraphs.pop()
+        for line in label_rows(grid, self.warnings):
+            if line.page not in (None, self._page):
+                self.start_page(line.page)
+            self._add(line.text, line.headings)
+        self._follows_table = True
 
-    def start_page(self, page: int) -> None:
-        self._close_section()
-        self._page = page
+    def start_page(self, page: int | None) -> None:
+        if page != self._page:
+            self._close_section()
+            self._page = page
 
-    def finish(self) -> list[Section]:
+    def finish(self, title: str | None = None) -> ParsedDocument:
         if self._heading_is_bare:
             self._keep_bare_heading()
         self._close_section()
-        return self._sections
+        warnings = list(dict.fromkeys(self.warnings))
+        if (more := len(warnings) - _MAX_WARNINGS) > 1:
+            warnings[_MAX_WARNINGS:] = [f"There are {more:,} more warnings."]
+        return ParsedDocument(self._sections, title or None, warnings=tuple(warnings))
+
+    def _ends_in_caption(self) -> bool:
+        last = self._paragraphs[-1] if self._paragraphs and not self._follows_table else ""
+        return bool(_CAPTION.fullmatch(last)) and CELL_SEPARATOR not in last
+
+    def _add(self, text: str, table_headings: tuple[str, ...]) -> None:
+        if table_headings != self._table_headings:
+            self._close_section()
+            self._table_headings = table_headings
+        self._count(len(text))
+        self._paragraphs.append(text)
+        self._heading_is_bare = False
+
+    def _count(self, characters: int) -> None:
+        """Refuse a text as soon as it is too long: labels make a small table many times larger."""
+        self._size += characters
+        if self._size > MAX_CHARACTERS:
+            raise TooLarge(
+                f"The file has more than {MAX_CHARACTERS:,} characters of text. "
+                "Split it into parts."
+            )
 
     def _keep_bare_heading(self) -> None:
         """Keep a heading with nothing under it as a paragraph, such as "Closed on Mondays"."""
@@ -83,6 +104,7 @@ class Outline:
 
     def _close_section(self) -> None:
         if self._paragraphs:
-            headings = tuple(text for _, text in self._headings)
+            headings = (*(text for _, text in self._headings), *self._table_headings)
+            self._count(sum(map(len, headings)))
             self._sections.append(Section("\n\n".join(self._paragraphs), headings, self._page))
             self._paragraphs = []

@@ -58,7 +58,8 @@ def read_pdf(data: bytes) -> ParsedDocument:
             else:
                 outline.paragraph(_join_lines(block))
     cause = "probably scanned. Run text recognition (OCR) on the PDF."
-    return ParsedDocument(outline.finish(), warnings=skip_warnings("page", scanned, cause))
+    outline.warnings += skip_warnings("page", scanned, cause)
+    return outline.finish()
 
 
 def _is_scanned(document: Any, index: int, lines: list[_Line]) -> bool:

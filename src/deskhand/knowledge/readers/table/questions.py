@@ -1,0 +1,55 @@
+"""Recognises the columns of a table of questions and answers, in any language."""
+
+import re
+from collections.abc import Iterable
+
+from deskhand.knowledge.readers.table.grid import Row
+
+# Only questions that lack a question mark need their column's name to be known.
+_QUESTION = re.compile(
+    r"(faq |customer |kunden)?(questions?|fragen?|q|f|preguntas?|perguntas?|domand[ae]|vra(ag|gen)"
+    r"|pytani[ea]|soru(lar)?|otázk[ay]|fråga|spørgsmål|spørsmål|kysymys|kérdés|întrebare|питання"
+    r"|запитання|вопросы?|ερώτηση|سؤال|السؤال|שאלה|问题|問題|質問|질문)( text)?"
+)
+_ANSWER = re.compile(
+    r"(faq )?(answers?|antwort(en)?|responses?|reply|a|réponses?|respuestas?|respostas?|rispost[ae]"
+    r"|antwoord(en)?|odpowied(ź|zi)|cevap(lar)?|yanıt|odpověď|svar|vastaus|válasz|răspuns|відповідь"
+    r"|ответы?|απάντηση|جواب|الجواب|إجابة|الإجابة|תשובה|答案|回答|답변)( text)?"
+)
+_QUESTION_MARKS = ("?", "？", "؟", "\u037e")
+_LONGEST_NAME = 40
+
+
+def asks(text: str) -> bool:
+    return text.endswith(_QUESTION_MARKS)
+
+
+def names_questions(names: list[str]) -> bool:
+    """Return whether these are the names of a column of questions and one of answers."""
+    return bool(_matching(_QUESTION, names) and _matching(_ANSWER, names))
+
+
+def find_questions(labels: list[str], body: list[Row]) -> dict[int, int | None]:
+    """Return each column of questions with its answers' column, or None if all others answer."""
+    questions, answers = _matching(_QUESTION, labels), _matching(_ANSWER, labels)
+    if questions and len(questions) == len(answers):  # several pairs are several languages
+        return dict(zip(questions, answers, strict=True))
+    asking = [
+        column
+        for column in range(len(labels))
+        if 2 * sum(asks(row.cells[column].text) for row in body) > len(body)
+        and all(len(row.cells[column].text) != 1 for row in body)  # "?" is an unknown value
+    ]
+    if len(asking) != 1:
+        return {}
+    return {asking[0]: answers[0] if len(answers) == 1 and answers != asking else None}
+
+
+def _matching(pattern: re.Pattern[str], names: Iterable[str]) -> list[int]:
+    short = ((column, name) for column, name in enumerate(names) if len(name) <= _LONGEST_NAME)
+    return [column for column, name in short if pattern.fullmatch(_normalise(name))]
+
+
+def _normalise(name: str) -> str:
+    """Normalise a column's name, as "Question (EN):" to "question"."""
+    return " ".join(re.findall(r"[^\W_]+|#", name.partition("(")[0].casefold()))

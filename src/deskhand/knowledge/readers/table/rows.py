@@ -1,0 +1,209 @@
+"""Turns a grid into labelled rows, such as `Country: Austria | Service: Express | Price: 14.90`."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from deskhand.knowledge.readers.interface import CELL_SEPARATOR, MAX_ROW_LENGTH, skip_warnings
+from deskhand.knowledge.readers.markup import one_line, without_addresses
+from deskhand.knowledge.readers.table.grid import Cell, Grid, Row
+from deskhand.knowledge.readers.table.layout import (
+    Table,
+    find_tables,
+    first_column,
+    first_words,
+    is_lone,
+)
+from deskhand.knowledge.readers.table.questions import asks, find_questions
+
+_LONGEST_TITLE = 300
+_LONGEST_GROUP = 100
+_LONGEST_KEY = 150  # of the cells that a long row repeats in each of its lines
+_LONGEST_LABEL = 200
+_OPEN_LINE_END = re.compile(r"(?<![\s.,;:!?/–-])\s*\n\s*(?![\s(\[])")
+_LINK_WITH_SPACES = re.compile(r"\[[^\[\]]{1,100}\]\(\S+\)|~~[^~]{1,100}~~")
+
+_Labelled = tuple[str, str]  # a label, which may be empty, and a value
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A row's text, under the headings that its table gives it."""
+
+    text: str
+    headings: tuple[str, ...]
+    page: int | None
+
+
+def label_rows(grid: Grid, warnings: list[str]) -> Iterator[Line]:
+    """Yield the lines of each table in a grid, and add to `warnings` what is uncertain."""
+    caption = (one_line(grid.caption),) if grid.caption.strip() else ()
+    for table in find_tables(grid):
+        title = " – ".join(one_line(row.filled[0].text) for row in table.above)
+        headings = (*caption, title) if 0 < len(title) <= _LONGEST_TITLE else caption
+        if len(title) > _LONGEST_TITLE:
+            yield from (Line(row.filled[0].text, caption, row.page) for row in table.above)
+        full = [row for row in table.body if not is_lone(row)]
+        if questions := find_questions(table.labels, full or table.body):
+            yield from _answers(table, questions, headings, grid.where)
+        else:
+            _fill_first_column(table, full)
+            yield from _plain_rows(table, headings)
+        warnings += table.doubts
+
+
+def _plain_rows(table: Table, outer: tuple[str, ...]) -> Iterator[Line]:
+    if unused := _unused_labels(table):
+        yield Line(CELL_SEPARATOR.join(unused), outer, table.body[0].page)
+    left = min(map(first_column, table.body))
+    for row, headings in _grouped(table, outer):
+        if is_lone(row) and row.cells[left].text:  # a note, which the column's name would not fit
+            yield Line(row.filled[0].text, headings, row.page)
+        else:
+            cells = _label_cells(table.labels, row.cells)
+            yield from (Line(text, headings, row.page) for text in _write_row(cells))
+
+
+def _answers(
+    table: Table, questions: dict[int, int | None], outer: tuple[str, ...], where: str | None
+) -> Iterator[Line]:
+    """Yield each answer under its question and under the row's other cells, such as a product."""
+    others = [c for c in range(len(table.labels)) if c not in (*questions, *questions.values())]
+    unanswered, unasked = [], []
+    for row, headings in _grouped(table, outer):
+        rest = _label_cells([table.labels[c] for c in others], [row.cells[c] for c in others])
+        for column, answer_column in questions.items():
+            question = one_line(row.cells[column].text)
+            answer = Cell("") if answer_column is None else row.cells[answer_column]
+            if is_lone(row) and not asks(question) and (row.filled[0].columns > 1 or rest):
+                yield Line(row.filled[0].text, headings, row.page)
+                break
+            if answer_column is None and rest:
+                is_bare = len(rest) == 1 and not rest[0][0]
+                texts = [row.filled[-1].text] if is_bare and not column else _write_row(rest)
+                under = (*headings, question) if question else headings
+                yield from (Line(text, under, row.page) for text in texts)
+            elif answer.text and answer is not row.cells[column]:
+                # As a heading, the product stays with every part of a long answer.
+                context = _join(cell for cell in rest if cell[0] and len(cell[1]) <= _LONGEST_GROUP)
+                under = (*headings, *filter(None, (context, question)))
+                yield Line(answer.text, under, row.page)
+                more = [cell for cell in rest if not cell[0] or len(cell[1]) > _LONGEST_GROUP]
+                yield from (Line(_join([cell]), under, row.page) for cell in more)
+                if not question:
+                    unasked.append(row.number)
+            elif question:
+                unanswered.append(row.number)
+    if where is None:
+        where = f' of the table that begins with "{first_words(table.body[0])}"'
+    table.doubts += skip_warnings("row", sorted(set(unanswered)), "no answer.", where)
+    if unasked:
+        table.doubts.append(f"Row {unasked[0]}{where} has an answer but no question. Add one.")
+
+
+def _grouped(table: Table, outer: tuple[str, ...]) -> Iterator[tuple[Row, tuple[str, ...]]]:
+    """Yield each row with its headings. A lone cell such as "Drinks" heads the rows below it."""
+    body, headings = table.body, outer
+    left = min(map(first_column, body))
+    keys_are_strong = all(row.cells[left].strong for row in body if row.cells[left].text)
+    # Otherwise a lone cell may as well describe the row above it.
+    is_grouped = is_lone(body[0]) or bool(table.above and not any(table.labels))
+    for at, row in enumerate(body):
+        cell = row.cells[left]
+        if (
+            cell.text
+            and at + 1 < len(body)
+            and is_lone(row)
+            and len(cell.text) <= _LONGEST_GROUP
+            and not cell.text.endswith((".", "?"))
+            and (is_grouped or (cell.strong and (cell.columns > 1 or not keys_are_strong)))
+            and not (is_lone(body[at + 1]) and is_lone(body[min(at + 2, len(body) - 1)]))
+        ):
+            follows_heading = at and is_lone(body[at - 1]) and headings[len(outer) :]
+            is_nested = follows_heading and headings[-1] == one_line(body[at - 1].cells[left].text)
+            headings = (*(headings if is_nested else outer), one_line(cell.text))
+        else:
+            yield row, headings
+
+
+def _fill_first_column(table: Table, rows: list[Row]) -> None:
+    """Repeat a first cell in the empty ones below it, where it stands for a group of rows.
+
+    That is how merged cells look in CSV and Markdown, and how people type them.
+    """
+    left = min(map(first_column, rows), default=0)
+    keys = [row.cells[left] for row in rows if row.cells[left].text]
+    empty = len(rows) - len(keys)
+    if not empty or not rows[0].cells[left].text or any(key.rows > 1 for key in keys):
+        return
+    if len({key.text for key in keys}) < len(keys) or not any(table.labels):
+        return
+    seconds = [row.cells[left + 1].text for row in rows]
+    needs_key = all(seconds) and 4 * len(set(seconds)) <= 3 * len(seconds)
+    is_codes = all(any(map(str.isdigit, key.text)) and " " not in key.text for key in keys)
+    if not (needs_key and 4 * empty >= len(rows)) and (is_codes or 2 * empty < len(rows)):
+        return
+    key = keys[0]
+    for row in rows:
+        key = row.cells[left] = row.cells[left] if row.cells[left].text else key
+    table.doubts.append(
+        f'In the table that begins with "{first_words(rows[0])}", each empty cell of the first '
+        "column was read as the one above it. To be sure, fill them in."
+    )
+
+
+def _unused_labels(table: Table) -> list[str]:
+    """Return the header if a column is empty, since its name may be all that there is to say."""
+    used = {
+        label
+        for column, label in enumerate(table.labels)
+        if any(row.cells[column].text for row in table.body)
+    }
+    labels = list(dict.fromkeys(filter(None, table.labels)))
+    return [] if used.issuperset(labels) else labels
+
+
+def _label_cells(labels: list[str], cells: list[Cell]) -> list[_Labelled]:
+    """Pair each value with its label. A merged cell appears once under each different label."""
+    pairs = dict.fromkeys((label, c) for label, c in zip(labels, cells, strict=True) if c.text)
+    return [(label[:_LONGEST_LABEL], _in_one_line(cell.text)) for label, cell in pairs]
+
+
+def _in_one_line(text: str) -> str:
+    if "\n" in text:
+        text = _OPEN_LINE_END.sub("; ", text)  # a space would run two numbers together
+    return " ".join(text.split()).replace(CELL_SEPARATOR, CELL_SEPARATOR.strip())
+
+
+def _join(cells: Iterable[_Labelled]) -> str:
+    return CELL_SEPARATOR.join(f"{label}: {value}" if label else value for label, value in cells)
+
+
+def _write_row(cells: list[_Labelled]) -> Iterator[str]:
+    """Yield a row as one line or, if that is too long, as several that each repeat its start."""
+    if _length(cells) <= MAX_ROW_LENGTH:
+        yield _join(cells)
+        return
+    count = next((n for n in (3, 2, 1) if n < len(cells) and _length(cells[:n]) <= _LONGEST_KEY), 0)
+    key = cells[:count] or [("", without_addresses(_join(cells[:1]))[:_LONGEST_GROUP] + "…")]
+    line: list[_Labelled] = []
+    for label, value in cells[count:]:
+        room = MAX_ROW_LENGTH - _length([*key, (label, " ")])
+        for part in [value] if _length([("", value)]) <= room else _wrap(value, room):
+            if line and _length([*key, *line, (label, part)]) > MAX_ROW_LENGTH:
+                yield _join(key + line)
+                line = []
+            line.append((label, part))
+    yield _join(key + line)
+
+
+def _wrap(value: str, width: int) -> list[str]:
+    """Cut a value between words, and not inside a link or a struck text."""
+    whole = _LINK_WITH_SPACES.sub(lambda found: found[0].replace(" ", "\xa0"), value)
+    parts = textwrap.wrap(whole, width, break_long_words="](" not in value, break_on_hyphens=False)
+    return [part.replace("\xa0", " ") for part in parts]
+
+
+def _length(cells: list[_Labelled]) -> int:
+    return len(without_addresses(_join(cells)))
