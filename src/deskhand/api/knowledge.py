@@ -14,7 +14,7 @@ from deskhand.base.request_body import read_json_object
 from deskhand.base.validation import MAX_ID
 from deskhand.knowledge import document, manage, store
 from deskhand.knowledge.definition import DocumentFields, Upload
-from deskhand.knowledge.knowledge_base import Passage
+from deskhand.knowledge.knowledge_base import Excerpt, Passage
 from deskhand.knowledge.multipart import read_form
 from deskhand.operations.version_history import read_history, restore
 
@@ -38,7 +38,7 @@ class Document(BaseModel):
     status: document.DocumentStatus = Field(description="Of the latest version.")
     progress: float = Field(description="From 0 to 1.")
     error: str | None
-    warnings: list[str] = Field(description="What the searchable version lacks, and why.")
+    warnings: list[str] = Field(description="What was left out or is uncertain, and why.")
     searchable: bool = Field(description="Whether searches see a version, if only an older one.")
     is_image: bool
     created_at: datetime
@@ -117,6 +117,13 @@ async def search_knowledge(
 @router.get("/{id}")
 async def get_document(actor: Staff, app: App, id: PathId, response: Response) -> Document:
     return _respond(await app.db.read(store.get_document, actor.account_id, id), response)
+
+
+@router.get("/{id}/text")
+async def get_document_text(actor: Staff, app: App, id: PathId, window: Paging) -> Page[Excerpt]:
+    """Return the text as assistants get it, section by section. `limit` counts chunks."""
+    stored = await app.db.read(store.get_document, actor.account_id, id)
+    return await app.knowledge.read_text(stored, window)
 
 
 @router.patch("/{id}", openapi_extra=_json_or_form())

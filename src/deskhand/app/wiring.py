@@ -49,6 +49,7 @@ from deskhand.knowledge.index import Index
 from deskhand.knowledge.ingest import Ingester
 from deskhand.knowledge.knowledge_base import KnowledgeBase
 from deskhand.knowledge.manage import refresh_due_documents
+from deskhand.knowledge.reread import Rereader
 from deskhand.llm.embedding import Embedder, open_embedder
 from deskhand.llm.models import Models
 from deskhand.notifications.fanout import fan_out
@@ -135,4 +136,5 @@ def periodic_tasks(app: Services) -> list[PeriodicTask]:
         lambda: app.db.write(delete_old_submissions),
         lambda: refresh_due_documents(app.db),
         app.knowledge.reindex_stale,
+        Rereader(app.db, app.egress, app.knowledge.index).run,
     ]

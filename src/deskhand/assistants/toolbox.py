@@ -53,6 +53,8 @@ _HOW_TO_ANSWER = (
     "If the answer is not here, tell the customer that you do not know. "
     "Otherwise give just the answer, without saying where you found it."
 )
+_HOW_TO_LINK = "If the customer needs the page or a link in it, give its address exactly."
+_STRUCK = "Text between ~~ and ~~ is struck out, and does not hold."
 _MAX_RESULT = 8_000
 
 
@@ -134,8 +136,19 @@ class SearchKnowledge:
         if words and words != query.strip():
             extra = await search(words, limit=_EXTRA_PASSAGES if found else PASSAGES)
             found += [e | {EXTRA: True} for e in map(_passage_json, extra) if e not in found]
-        answer = {"passages": found, "note": _HOW_TO_ANSWER if found else _NO_PASSAGES}
+        answer = {"passages": found, "note": _note_on(found)}
         return Result("ok", truncate_json(answer, _MAX_RESULT))
+
+
+def _note_on(passages: list[JsonObject]) -> str:
+    if not passages:
+        return _NO_PASSAGES
+    notes = [_HOW_TO_ANSWER]
+    if any("url" in passage or "](" in passage["text"] for passage in passages):
+        notes.append(_HOW_TO_LINK)
+    if any("~~" in passage["text"] for passage in passages):
+        notes.append(_STRUCK)
+    return " ".join(notes)
 
 
 def _unanswered_words(conn: sa.Connection, conversation: Conversation) -> str:

@@ -37,6 +37,7 @@ class Document:
     progress: float
     error: str | None
     starts: int
+    readers_version: int
     live_digest: str | None
     live_url: str | None
     live_image_token: str | None

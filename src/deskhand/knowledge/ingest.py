@@ -1,7 +1,6 @@
 """The job that reads a document and makes it searchable. It is safe to run again."""
 
 import asyncio
-import hashlib
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,29 +8,25 @@ from functools import partial
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
-from yarl import URL
 
 from deskhand.base import clock, retry
 from deskhand.base.db import Database
 from deskhand.base.egress import Egress
 from deskhand.base.errors import CallerError, Conflict, UpstreamError
-from deskhand.base.files import File, files, load_file, save_file
+from deskhand.base.files import files, save_file
 from deskhand.base.logs import log_bug
 from deskhand.knowledge import store
+from deskhand.knowledge.content import Content, read_fetched, read_stored
 from deskhand.knowledge.definition import (
     DEFAULT_MAX_PAGES,
     as_title,
-    check_findable,
-    title_from_file,
-    title_from_text,
 )
 from deskhand.knowledge.document import Document, IngestDue
 from deskhand.knowledge.index import Index, StagedEdition, publish, withdraw
 from deskhand.knowledge.manage import begin_revision, enqueue_revision, purge
-from deskhand.knowledge.readers import read_document, read_markdown
-from deskhand.knowledge.readers.interface import Origin, ParsedDocument, Section
+from deskhand.knowledge.readers.interface import READERS_VERSION
 from deskhand.knowledge.tables import documents
-from deskhand.knowledge.web import FetchedPage, fetch, is_sitemap, sitemap_pages
+from deskhand.knowledge.web import fetch, is_sitemap, sitemap_pages
 
 T = TypeVar("T")
 
@@ -43,22 +38,6 @@ _NOT_LIVE = dict.fromkeys(("live_digest", "live_url", "live_image_token", "live_
 
 class Outdated(Exception):
     """Raised by every transaction of an ingest whose document has been changed or deleted."""
-
-
-@dataclass(frozen=True)
-class _Content:
-    title: str
-    sections: list[Section]
-    size: int
-    image: File | None
-    warnings: tuple[str, ...] = ()
-
-    def digest(self) -> str:
-        """Hash the text that was read, since a page's bytes change with every visit."""
-        digest = hashlib.sha256(self.image.content if self.image else b"")
-        for section in (Section(self.title), *self.sections):
-            digest.update(ascii([section.text, section.headings, section.page]).encode())
-        return digest.hexdigest()
 
 
 @dataclass(frozen=True)
@@ -85,7 +64,7 @@ class Ingester:
             elif document.url:
                 await self._ingest_url(document, document.url)
             else:
-                await self._publish(document, await _read_stored(self.db, document))
+                await self._publish(document, await read_stored(self.db, document))
         except Outdated:
             raise
         except (CallerError, UpstreamError) as error:
@@ -99,9 +78,9 @@ class Ingester:
         if document.parent_id is None and is_sitemap(fetched):
             await self.db.write(_turn_into_sitemap, document)
         else:
-            await self._publish(document, await _read_fetched(document, fetched))
+            await self._publish(document, await read_fetched(document, fetched))
 
-    async def _publish(self, document: Document, content: _Content) -> None:
+    async def _publish(self, document: Document, content: Content) -> None:
         async def report(done: int, total: int) -> None:
             await self.db.write(_record_progress, document, _READ + (1 - _READ) * done / total)
 
@@ -146,37 +125,6 @@ class Ingester:
         return await retry.DOCUMENT_INGEST.run(attempt, before_retry=still_current)
 
 
-async def _read_stored(db: Database, document: Document) -> _Content:
-    assert document.file_token
-    file = await db.read(load_file, document.file_token)
-    if file.name is None:
-        text = file.content.decode()
-        parsed = await asyncio.to_thread(read_markdown, text)
-        return _build_content(document, file, parsed, title_from_text(text))
-    parsed = await read_document(file.content, file.name, file.content_type)
-    return _build_content(document, file, parsed, title_from_file(file.name))
-
-
-async def _read_fetched(document: Document, fetched: FetchedPage) -> _Content:
-    url = URL(fetched.url)
-    # A server knows better than the address does: /wiki/File:Menu.pdf is a web page.
-    name = None if "html" in fetched.content_type else url.name
-    origin = Origin(fetched.url, fetched.charset)
-    parsed = await read_document(fetched.data, name, fetched.content_type, origin)
-    file = File(fetched.data, fetched.content_type, url.name or None)
-    return _build_content(document, file, parsed, title_from_file(url.name) or str(url.host))
-
-
-def _build_content(document: Document, file: File, parsed: ParsedDocument, name: str) -> _Content:
-    title = document.given_title or as_title(parsed.title or "") or name
-    if parsed.image_type:
-        check_findable(title, document.description)
-        image = File(file.content, parsed.image_type, file.name)
-        return _Content(title, [Section(document.description or title)], len(file.content), image)
-    described = [Section(document.description)] if document.description else []
-    return _Content(title, described + parsed.sections, len(file.content), None, parsed.warnings)
-
-
 def _get_current(conn: sa.Connection, id: int, revision: int) -> Document:
     """Return the document if this revision is still pending, or raise Outdated."""
     for document in store.find_documents(conn, documents.c.id == id):
@@ -205,7 +153,7 @@ def record_failure(conn: sa.Connection, document: Document, error: str) -> None:
 
 
 def _publish_content(
-    conn: sa.Connection, stale: Document, content: _Content, staged: StagedEdition | None
+    conn: sa.Connection, stale: Document, content: Content, staged: StagedEdition | None
 ) -> None:
     """Make the content live and the document ready. Without `staged`, the index has it already."""
     document = _lock_current(conn, stale)
@@ -266,10 +214,11 @@ def _lock_current(conn: sa.Connection, stale: Document) -> Document:
 
 
 def _finish(conn: sa.Connection, document: Document, **columns: Any) -> None:
-    store.set_columns(conn, document, refresh_at=document.next_refresh(), **columns)
+    columns |= {"refresh_at": document.next_refresh(), "readers_version": READERS_VERSION}
+    store.set_columns(conn, document, **columns)
 
 
-def _store_image(conn: sa.Connection, document: Document, content: _Content) -> str | None:
+def _store_image(conn: sa.Connection, document: Document, content: Content) -> str | None:
     if content.image is None:
         return None
     if document.file_token is None:

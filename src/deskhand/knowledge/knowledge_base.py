@@ -9,9 +9,10 @@ from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
 from deskhand.base.files import files
 from deskhand.base.logs import logger
+from deskhand.base.pagination import Page, PageRequest
 from deskhand.knowledge import store
 from deskhand.knowledge.document import Document
-from deskhand.knowledge.index import Hit, Index
+from deskhand.knowledge.index import Hit, Index, live_sections
 from deskhand.knowledge.tables import documents
 
 _PAUSE_AFTER_FAILURE = 60  # seconds
@@ -26,6 +27,12 @@ class Passage:
     source: str | None  # a URL
     page: int | None
     is_image: bool
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    text: str  # under its headings, as in a passage
+    page: int | None
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,13 @@ class KnowledgeBase:
             hidden = await self._db.read(store.hidden_ids, account_id, assistant_id)
         hits = await self.index.search(account_id, query, limit=limit, excluding=hidden)
         return await self._db.read(_load_passages, hits) if hits else []
+
+    async def read_text(self, document: Document, window: PageRequest) -> Page[Excerpt]:
+        """Return a document's text as searches see it. The window counts chunks."""
+        sections = await self._db.read(live_sections, document.account_id, document.id, window)
+        return sections.map(
+            lambda each: Excerpt(_under_headings(each.text, each.headings, document), each.page)
+        )
 
     async def find_image(self, account_id: int, query: str, *, assistant_id: int) -> Image | None:
         images = await self._db.read(store.image_ids, account_id, assistant_id)
@@ -89,12 +103,16 @@ def _load_passages(conn: sa.Connection, hits: list[Hit]) -> list[Passage]:
     return [_passage(hit, found[hit.document_id]) for hit in hits if hit.document_id in found]
 
 
+def _under_headings(text: str, headings: tuple[str, ...], document: Document) -> str:
+    path = " > ".join(heading for heading in headings if heading != document.title)
+    return f"{path}\n{text.strip()}" if path else text.strip()
+
+
 def _passage(hit: Hit, document: Document) -> Passage:
-    headings = " > ".join(heading for heading in hit.headings if heading != document.title)
     return Passage(
         document_id=document.id,
         title=document.title,
-        text=f"{headings}\n{hit.text}" if headings else hit.text,
+        text=_under_headings(hit.text, hit.headings, document),
         score=hit.score,
         source=document.live_url,
         page=hit.page,

@@ -28,6 +28,7 @@ documents = table(
     sa.Column("progress", sa.Float, nullable=False, default=0),
     sa.Column("error", sa.Text),
     sa.Column("starts", sa.Integer, nullable=False, default=0),  # ingest runs since any progress
+    sa.Column("readers_version", sa.Integer, nullable=False, server_default="0"),  # that last tried
     # The revision that searches see. It stays while a newer one is pending or has failed.
     sa.Column("live_digest", sa.Text),  # empty for a sitemap, whose pages hold the content
     sa.Column("live_url", sa.Text),
@@ -38,6 +39,7 @@ documents = table(
     sa.Index(None, "account_id"),
     sa.Index(None, "parent_id"),
     sa.Index(None, "refresh_at"),
+    sa.Index(None, "readers_version"),
 )
 
 # Who may use a document that is not shared. Pages follow their sitemap.

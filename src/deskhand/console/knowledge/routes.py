@@ -9,15 +9,16 @@ from deskhand.base.errors import Invalid
 from deskhand.base.etags import Precondition
 from deskhand.base.files import load_file
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.pagination import Page, PageRequest
+from deskhand.base.pagination import MAX_PAGE_SIZE, Page, PageRequest
 from deskhand.base.request_body import MEGABYTE
-from deskhand.base.validation import Id
+from deskhand.base.validation import MAX_ID, Id
 from deskhand.console.assistants.model_status import watch_model
 from deskhand.console.shell.context import Admin, RequestContext, Staff
 from deskhand.console.shell.translation import N_
 from deskhand.knowledge import manage, store
 from deskhand.knowledge.definition import Upload
 from deskhand.knowledge.document import Document
+from deskhand.knowledge.knowledge_base import Excerpt
 from deskhand.knowledge.multipart import read_form
 from deskhand.knowledge.readers import MAX_FILE_BYTES
 
@@ -25,6 +26,7 @@ router = APIRouter(prefix="/knowledge")
 
 
 _PASSAGES = 5  # as many as an assistant is given
+_After = Annotated[int | None, Query(ge=0, le=MAX_ID)]  # the position of a chunk
 
 
 @router.get("")
@@ -63,22 +65,23 @@ async def add(ctx: Admin) -> Response:
 
 
 @router.get("/{id}")
-async def document(ctx: Staff, id: Id, cursor: Id | None = None) -> Response:
+async def document(ctx: Staff, id: Id, cursor: Id | None = None, after: _After = None) -> Response:
     found = await ctx.db.read(store.get_document, ctx.account_id, id)
     return ctx.render(
         "knowledge/document.html",
         document=found,
         text=await _pasted_text(ctx, found),
+        excerpts=await _read_text(ctx, found, after),
         page=await _list_page(ctx, cursor, found),
         assistants=await ctx.db.read(assistant_names, ctx.account_id),
     )
 
 
 @router.get("/{id}/state")
-async def state(ctx: Staff, id: Id, cursor: Id | None = None) -> Response:
+async def state(ctx: Staff, id: Id, cursor: Id | None = None, after: _After = None) -> Response:
     found = await ctx.db.read(store.get_document, ctx.account_id, id)
-    page = await _list_page(ctx, cursor, found)
-    return ctx.render("knowledge/state.html", document=found, page=page)
+    page, excerpts = await _list_page(ctx, cursor, found), await _read_text(ctx, found, after)
+    return ctx.render("knowledge/state.html", document=found, page=page, excerpts=excerpts)
 
 
 @router.post("/{id}")
@@ -115,6 +118,10 @@ async def _list_page(
     if waiting and (embedder := ctx.app.knowledge.index.embedder):
         watch_model(ctx, embedder)
     return page
+
+
+async def _read_text(ctx: RequestContext, document: Document, after: int | None) -> Page[Excerpt]:
+    return await ctx.app.knowledge.read_text(document, PageRequest(after, MAX_PAGE_SIZE))
 
 
 async def _pasted_text(ctx: RequestContext, document: Document) -> str | None:

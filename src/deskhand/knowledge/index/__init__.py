@@ -3,6 +3,6 @@
 from deskhand.knowledge.index.hits import Hit
 from deskhand.knowledge.index.index import Index
 from deskhand.knowledge.index.scoring import rank_texts
-from deskhand.knowledge.index.store import StagedEdition, publish, withdraw
+from deskhand.knowledge.index.store import StagedEdition, live_sections, publish, withdraw
 
-__all__ = ["Hit", "Index", "StagedEdition", "publish", "rank_texts", "withdraw"]
+__all__ = ["Hit", "Index", "StagedEdition", "live_sections", "publish", "rank_texts", "withdraw"]

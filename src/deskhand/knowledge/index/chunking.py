@@ -1,13 +1,17 @@
-"""Cuts sections into chunks that fit the embedder's window, at the strongest break that will do."""
+"""Cuts sections into chunks that fit the embedder's window, at the strongest break that will do.
+
+A table's row is a chunk of its own: it keeps its labels, and its words mix with no other row's.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import regex
 
-from deskhand.knowledge.readers.interface import Section
+from deskhand.knowledge.readers.interface import CELL_SEPARATOR, MAX_ROW_LENGTH, Section
+from deskhand.knowledge.readers.markup import without_addresses
 
 _BREAKS = [
     regex.compile(pattern)
@@ -31,7 +35,7 @@ class TokenBudget:
 
     def measure(self, text: str) -> int:
         too_long = len(text) > self.window * _MAX_TOKEN_LENGTH
-        return len(text) if too_long else self.count(text)
+        return len(text) if too_long else self.count(without_addresses(text))
 
 
 WITHOUT_EMBEDDER = TokenBudget(600, lambda text: len(text.encode()))
@@ -43,7 +47,7 @@ class Chunk:
     headings: tuple[str, ...]
     page: int | None
     text: str
-    passage: str  # what is embedded: the text under as much of its headings as fits
+    passage: str  # what is embedded: the text's words under as much of its headings as fits
 
 
 def chunk_sections(title: str, sections: Iterable[Section], budget: TokenBudget) -> Iterator[Chunk]:
@@ -53,15 +57,41 @@ def chunk_sections(title: str, sections: Iterable[Section], budget: TokenBudget)
         # A heading with nothing under it may be all that there is to say, like a price.
         text = section.text.strip() or "".join(section.headings[-1:]).strip()
         text = _PADDING.sub(lambda gap: "\n\n" if "\n" in gap[0] else " ", text)
-        for part in _split(text, room, 0) if text else ():
-            yield Chunk(number, section.headings, section.page, part, label + part.strip())
+        for part, embedded in _parts(text, room) if text else ():
+            passage = label + without_addresses(embedded).strip()
+            yield Chunk(number, section.headings, section.page, part, passage)
+
+
+def _parts(text: str, budget: TokenBudget) -> Iterator[tuple[str, str]]:
+    """Yield each part of a text, with as much of it as can be embedded."""
+    paragraphs = _pieces(text, 0) if CELL_SEPARATOR in text else [text]
+    for are_rows, group in groupby(paragraphs, _is_row):
+        if are_rows:
+            yield from ((row, _start_of(row, budget)) for row in group)
+        else:
+            yield from ((part, part) for part in _split("".join(group), budget, 0))
+
+
+def _is_row(paragraph: str) -> bool:
+    if CELL_SEPARATOR not in paragraph or "\n" in paragraph.strip():
+        return False
+    return len(without_addresses(paragraph.strip())) <= MAX_ROW_LENGTH
+
+
+def _start_of(row: str, budget: TokenBudget) -> str:
+    """Return as much of a row as fits. Its start says what it is about; keywords find the rest."""
+    row = without_addresses(row).strip()
+    while len(row) > 1 and (size := budget.measure(row)) > budget.window:
+        row = row[: max(len(row) * budget.window // size, 1)]
+    return row
 
 
 def _label(headings: tuple[str, ...], budget: TokenBudget) -> str:
     """Return the innermost headings that fit a third of the window."""
     room = TokenBudget(budget.window // 3, budget.count)
     label = ""
-    for heading in dict.fromkeys(h.strip()[:_MAX_LABEL_LENGTH] for h in reversed(headings)):
+    words = (without_addresses(heading).strip() for heading in reversed(headings))
+    for heading in dict.fromkeys(each[:_MAX_LABEL_LENGTH] for each in words):
         if heading and room.measure(f"{heading}\n{label}") > room.window:
             return label or f"{next(_split(heading, room, 1)).strip()}\n"
         label = f"{heading}\n{label}" if heading else label

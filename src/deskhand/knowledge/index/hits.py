@@ -13,7 +13,7 @@ from deskhand.knowledge.index.scoring import Candidates, Keywords, hybrid_scores
 from deskhand.knowledge.index.tables import chunks, editions
 
 MAX_HIT_CHARACTERS = 1500  # neighbours are added up to here
-_RADIUS = 2  # chunks on each side
+_RADIUS = 8  # chunks on each side, so that a short table comes whole
 
 Row = sa.Row[*tuple[Any, ...]]
 

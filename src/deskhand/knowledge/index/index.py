@@ -19,6 +19,7 @@ from deskhand.knowledge.index.scoring import MAX_QUERY_CHARACTERS, Keywords, Sea
 from deskhand.knowledge.index.store import StagedEdition, Superseded
 from deskhand.knowledge.index.terms import text_terms
 from deskhand.knowledge.readers.interface import Section
+from deskhand.knowledge.readers.markup import without_addresses
 from deskhand.knowledge.store import lock_document
 from deskhand.llm.embedding import Embedder, Vectors
 
@@ -171,6 +172,11 @@ class Index:
             raise
 
 
+def _terms(title: str, chunk: Chunk) -> bytes:
+    words = without_addresses("\n".join((title, *chunk.headings, chunk.text)))
+    return text_terms(words).tobytes()
+
+
 def _chunk_rows(
     title: str, chunks: list[Chunk], start: int, vectors: Vectors | None
 ) -> list[dict[str, Any]]:
@@ -181,7 +187,7 @@ def _chunk_rows(
             "headings": chunk.headings,
             "page": chunk.page,
             "text": chunk.text,
-            "terms": text_terms("\n".join((title, *chunk.headings, chunk.text))).tobytes(),
+            "terms": _terms(title, chunk),
             "vector": None if vectors is None else vectors[at].astype("<f4").tobytes(),
         }
         for at, chunk in enumerate(chunks)

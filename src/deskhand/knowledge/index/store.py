@@ -1,6 +1,6 @@
 """Stores editions and their chunks. An edition is staged, live, retired, and then deleted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import groupby
@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 
 from deskhand.base import clock
 from deskhand.base.errors import Conflict
+from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.knowledge.index import terms
 from deskhand.knowledge.index.postgres import index_new_chunks
 from deskhand.knowledge.index.tables import chunks, editions
@@ -118,6 +119,16 @@ def live_id(conn: Connection, account_id: int, document_id: int) -> int | None:
     return conn.execute(sa.select(editions.c.id).filter_by(**live)).scalar()
 
 
+def live_sections(
+    conn: Connection, account_id: int, document_id: int, window: PageRequest
+) -> Page[Section]:
+    """Return a page of the text that searches see. A section may go on in the next page."""
+    query = sa.select(*chunks.c["position", "section", "headings", "page", "text"])
+    own = chunks.c.edition_id == live_id(conn, account_id, document_id)
+    page = fetch_page(conn, query.where(own), chunks.c.position, window)
+    return Page(_join_chunks(page.items), page.next)
+
+
 def live_content(
     conn: Connection, account_id: int, document_id: int
 ) -> tuple[int, str, list[Section]] | None:
@@ -127,10 +138,13 @@ def live_content(
     title = conn.execute(sa.select(editions.c.title).filter_by(id=edition_id)).scalar_one()
     query = sa.select(*chunks.c["section", "headings", "page", "text"])
     rows = conn.execute(query.where(chunks.c.edition_id == edition_id).order_by(chunks.c.position))
-    sections = [
+    return edition_id, title, _join_chunks(rows)
+
+
+def _join_chunks(rows: Iterable[sa.Row[*tuple[Any, ...]]]) -> list[Section]:
+    return [
         Section("".join(row.text for row in group), headings, page)
         for (_, headings, page), group in groupby(
             rows, lambda row: (row.section, tuple(row.headings), row.page)
         )
     ]
-    return edition_id, title, sections

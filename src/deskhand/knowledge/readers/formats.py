@@ -133,7 +133,7 @@ def _call_reader(format: FileFormat, data: bytes, origin: Origin) -> ParsedDocum
 
             return read_xlsx(data)
         case FileFormat.HTML:
-            from deskhand.knowledge.readers.html_file import read_html
+            from deskhand.knowledge.readers.html import read_html
 
             return read_html(decode(data, origin.charset), origin.url)
         case FileFormat.IMAGE:

@@ -19,7 +19,9 @@ _TITLE = re.compile(r"^title:(.*)", re.MULTILINE)
 _NOTE = re.compile(r"^\[\^([^\]\s]{1,50})\]:[ \t]*(.*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
 _NOTE_MARK = re.compile(r"\[\^([^\]\s]{1,50})\](?!:)")
 _LONGEST_NOTE = 1000
-_REFERENCE_LINK = re.compile(r"(?<![\]\\])\[([^\[\]\n]{1,200})\](?:\[([^\[\]\n]{0,100})\])?(?![(:])")
+_REFERENCE_LINK = re.compile(
+    r"(?<![\]\\])\[([^\[\]\n]{1,200})\](?:\[([^\[\]\n]{0,100})\])?(?![(:])"
+)
 _BOLD = re.compile(r"(\*\*|__)((?:(?!\1).)+)\1")
 _LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
 _MIN_PASTED_ROWS = 3

@@ -1,0 +1,1 @@
+"""Measures whether a search finds the cells of tables, in every format."""
