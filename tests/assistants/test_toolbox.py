@@ -4,7 +4,7 @@ import httpx2
 import pytest
 
 from tests.support.documents import png
-from tests.support.knowledge import add
+from tests.support.knowledge import add, web_page
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
 from tests.support.shop import of_kind, text_of
@@ -39,6 +39,21 @@ def test_knowledge_comes_with_its_source_or_the_model_hears_that_nothing_fits(ad
     (found,) = result(chat, model, "searchKnowledge", query="return lamps")["passages"]
     assert (found["title"], "30 days" in found["text"]) == ("Returns", True)
     assert "Nothing" in result(chat, model, "searchKnowledge", query="zebra")["note"]
+
+
+def test_an_answer_can_link_to_its_page_and_to_a_form_on_it(admin, model, backend):
+    html = 'Returns cost <s>5</s> 3 euros. Fill in <a href="/form">this form</a>.'
+    backend.answer = web_page(html, "Returns")
+    add(admin, url=f"{backend.url}/returns")
+    reply = f"Use {backend.url}/form, and see {backend.url}/returns."
+    model.will(calls(call("searchKnowledge", {"query": "returns"})), says(reply))
+
+    assert admin.chat().say("How do returns work?")[-1]["text"] == reply
+
+    given = text_of(model.requests[-1], "tool")
+    assert f'"url":"{backend.url}/returns"' in given
+    assert f"~~5~~ 3 euros. Fill in [this form]({backend.url}/form)." in given
+    assert "struck out" in given
 
 
 def test_an_image_is_attached_if_one_fits(admin, model):

@@ -1,51 +1,15 @@
-import threading
-
 import pytest
 
 from deskhand.base import clock
 from deskhand.knowledge.manage import refresh_due_documents
 from deskhand.knowledge.tables import documents
 from tests.support.embedder import ScriptedEmbedder
-from tests.support.knowledge import add, change, found, refresh, settled
+from tests.support.knowledge import add, change, found, page, refresh, settled, upload, web_page
 from tests.support.loopback import Answer
 from tests.support.scripted import says
-from tests.support.server import PATIENCE, eventually
+from tests.support.server import eventually
 
 pytestmark = pytest.mark.slow
-
-
-def page(text):
-    return Answer(200, text.encode(), {"Content-Type": "text/plain"})
-
-
-def web_page(text, title):
-    html = f"<html><head><title>{title}</title></head><body><p>{text}</p></body></html>"
-    return Answer(200, html.encode(), {"Content-Type": "text/html; charset=utf-8"})
-
-
-@pytest.fixture
-def site(backend):
-    """The answer for each path. The sitemap lists them all."""
-    pages = {}
-
-    def answer(request):
-        if request.path != "/sitemap.xml":
-            return pages.get(request.path, Answer(404))
-        listed = "".join(f"<url><loc>{backend.url}{path}</loc></url>" for path in pages)
-        xml = f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{listed}</urlset>'
-        return Answer(200, xml.encode(), {"Content-Type": "application/xml"})
-
-    backend.answer = answer
-    return pages
-
-
-@pytest.fixture
-def gate(backend):
-    """The backend answers only once this is set."""
-    opened = threading.Event()
-    backend.answer = lambda _: opened.wait(PATIENCE) and page("Parking is slow.")
-    yield opened
-    opened.set()
 
 
 def test_a_page_is_fetched_again_when_its_refresh_is_due(server, admin, backend):
@@ -141,3 +105,15 @@ def test_a_changed_embedder_re_indexes_and_unchanged_content_is_not_embedded_aga
         assert eventually(lambda: found(admin, "garage")) == "Parking is free."
         embedder.requests.clear()
         assert (refresh(admin, document)["status"], embedder.requests) == ("ready", [])
+
+
+def test_the_text_that_assistants_get_can_be_read_page_by_page(admin):
+    rows = [f"Name: Lamp {number} | Price: {number}.90" for number in range(3)]
+    table = "Lamps\nName,Price\n" + "".join(f"Lamp {n},{n}.90\n" for n in range(3))
+    path = f"/knowledge/{upload(admin, 'prices.csv', table)['id']}/text"
+
+    first = admin.get(path, params={"limit": 2}).json()
+    second = admin.get(path, params={"cursor": first["next"]}).json()
+
+    assert first["items"] == [{"text": f"Lamps\n{rows[0]}\n\n{rows[1]}", "page": None}]
+    assert second == {"items": [{"text": f"Lamps\n{rows[2]}", "page": None}], "next": None}

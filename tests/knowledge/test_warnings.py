@@ -36,14 +36,5 @@ def test_unanswered_rows_are_named_until_they_are_gone(admin):
 def test_a_workbook_names_the_sheet(admin):
     faq = [["Question", "Answer"], ["Parking?", "Yes"], ["Dogs?"]]
     document = upload(admin, "faq.xlsx", documents.xlsx(faq, [["Bread", 3]], []))
-    assert document["warnings"] == [
-        'Left out row 3 of the sheet "Sheet1": no answer.',
-        'Left out the sheet "Sheet2": no questions and answers.',
-    ]
-
-
-def test_an_answer_that_spills_into_an_unnamed_column_is_named(admin):
-    document = upload(admin, "faq.csv", "Question,Answer,,\nShipping?,Yes, but not abroad,\n")
-    assert document["warnings"] == [
-        "Left out part of row 2: the cell after the answer has no header."
-    ]
+    assert document["warnings"] == ['Left out row 3 of the sheet "Sheet1": no answer.']
+    assert found(admin, "bread") == "Bread | 3"

@@ -127,6 +127,26 @@ def test_each_waiting_request_can_still_be_answered(upgraded, release, backend, 
     ]
 
 
+class TestStoredDocuments:
+    @pytest.fixture
+    def release(self, release):
+        """Makes the first document a page whose price the release misread."""
+        page = "<p>Parking costs $9<sup>99</sup>.</p>"
+        release.rows["files"][0] |= {"name": "parking.html", "content": page.encode().hex()}
+        release.rows["documents"][0]["file_name"] = "parking.html"
+        release.rows["chunks"][0]["text"] = "Parking costs $999."
+        return release
+
+    def test_they_are_read_again_and_stay_ready(self, upgraded):
+        def is_read_again():
+            assert {each["status"] for each in upgraded.admin.items("/knowledge")} == {"ready"}
+            text = found(upgraded.admin, "parking")
+            assert text in ("Parking costs $999.", "Parking costs $9.99.")
+            return "$9.99" in text
+
+        eventually(is_read_again)
+
+
 class TestCallsOfRenamedTools:
     @pytest.fixture
     def release(self, release):

@@ -1,5 +1,6 @@
 """The knowledge routes, as a test uses them."""
 
+from tests.support.loopback import Answer
 from tests.support.server import eventually
 
 
@@ -37,3 +38,12 @@ def refresh(client, document):
 def found(client, query, **more):
     """Search, and return the texts of the passages as one."""
     return " ".join(item["text"] for item in client.items("/knowledge/search", q=query, **more))
+
+
+def page(text):
+    return Answer(200, text.encode(), {"Content-Type": "text/plain"})
+
+
+def web_page(text, title):
+    html = f"<html><head><title>{title}</title></head><body><p>{text}</p></body></html>"
+    return Answer(200, html.encode(), {"Content-Type": "text/html; charset=utf-8"})

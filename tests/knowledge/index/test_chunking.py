@@ -30,3 +30,16 @@ def test_a_passage_is_embedded_under_its_headings():
 def test_padding_makes_no_blank_chunks():
     [chunk] = chunk_sections("", [Section(f"Tea{' ' * 500}3 euros")], RULER)
     assert chunk.passage == "Tea 3 euros"
+
+
+def test_a_row_is_a_chunk_of_its_own_and_is_never_cut():
+    rows = ["Size: S | Price: 3\n\n", f"Size: M | Note: {'Fine. ' * 30}| Price: 4\n\n"]
+    chunks = list(chunk_sections("", [Section("".join(["Tea.\n\n", *rows, "Ask us."]))], RULER))
+    assert [chunk.text for chunk in chunks] == ["Tea.\n\n", *rows, "Ask us."]
+    assert chunks[2].passage == rows[1][: RULER.window].strip()
+
+
+def test_an_address_is_not_embedded_and_takes_no_room():
+    text = f"Fill in [this form](https://shop.example/{'a' * 200})."
+    [chunk] = chunk_sections("", [Section(text)], RULER)
+    assert (chunk.text, chunk.passage) == (text, "Fill in this form.")

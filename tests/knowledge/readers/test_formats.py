@@ -3,6 +3,7 @@ import pytest
 from deskhand.knowledge.readers import read_document, read_markdown
 from deskhand.knowledge.readers.interface import ParsedDocument, Section
 from tests.support.documents import docx, pdf, png
+from tests.support.reading import lines, read
 
 
 async def test_a_pdf_has_pages_headings_and_whole_sentences():
@@ -91,15 +92,44 @@ def test_markdown_is_cut_at_its_headings_only():
     [
         *(
             (text, encoding)
-            for text in ("Größe", "Käse: 5 € – „frisch“", "Café à 3 €", "Tür zu")
+            for text in ("Größe", "Käse: 5 € – „frisch“", "Un café coûte 3 €", "Tür zu")
             for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")
         ),
+        ("Delivery costs £4.95 and is free over £50.", "cp1252"),
+        ("Przesyłka kosztuje 15 zł, a zwrot jest możliwy w ciągu miesiąca.", "cp1250"),
+        ("Доставка триває три дні.", "cp1251"),
+        ("Kargo ücreti 30 liradır. İade süresi on dört gündür.", "cp1254"),
+        ("运费为十元，三天内送达。", "gbk"),
+        pytest.param("Lamp\n" * 50_000 + "Größe", "utf-8", id="late umlaut"),
         ("?Ä✓", "utf-8"),
         ("Доставка 📦 ±½ 配送", "utf-8"),
     ],
 )
 async def test_text_is_decoded(text, encoding):
     assert (await read_document(text.encode(encoding), "a.txt")).sections == [Section(text)]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "declared"),
+    [
+        ("5 €, £4", "cp1252", "ISO-8859-1"),
+        ("Größe", "utf-8", "iso-8859-1"),
+        ("ciągu", "iso8859-2", "iso-8859-2"),
+        ("Größe", "utf-8", "utf8mb4"),
+        ("运费", "gbk", "GB2312"),
+        ("送料", "shift_jis", "Shift_JIS"),
+    ],
+)
+def test_a_servers_charset_counts_unless_the_bytes_say_otherwise(text, encoding, declared):
+    assert read("a.txt", text.encode(encoding), charset=declared).sections == [Section(text)]
+
+
+def test_markdown_has_footnotes_and_addresses_where_they_are_used():
+    text = "Free[^1] with [this form][f].\n\n# End\n\n[^1]: In Germany.\n\n[f]: https://a.example/f"
+
+    assert (
+        lines(read("a.md", text))[0] == "Free [In Germany.] with [this form](https://a.example/f)."
+    )
 
 
 async def test_an_image_is_typed_by_its_content():

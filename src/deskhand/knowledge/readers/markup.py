@@ -20,10 +20,11 @@ _UNSAFE_IN_ADDRESS = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "<": "%3
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^\s()]+\)")
 _SENTENCE = re.compile(r"\S.*?(?:(?<=\w\w\w[.!?])(?=\s)|(?=\s*$))", re.MULTILINE)
 
-_CURRENCY = r"\p{Sc}|\b(?:EUR|USD|GBP|CHF|PLN|UAH|CZK|SEK|NOK|DKK|TRY|Fr|kr|zł|Kč|грн)\b\.?"
-_NUMBER_AT_END = regex.compile(rf"(?:({_CURRENCY})\s?)?(\d+(?:[.,']\d+)*)([.,]?)( ?)\Z")
-_CURRENCY_AT_START = regex.compile(rf"\s?(?:{_CURRENCY})")
-_CENTS = regex.compile(rf"[.,]?(\d\d)(\s?(?:{_CURRENCY})?\**)")
+CURRENCY = r"\p{Sc}|\b(?:EUR|USD|GBP|CHF|PLN|UAH|CZK|SEK|NOK|DKK|TRY|Fr|kr|zł|Kč|грн)\b\.?"
+_NUMBER_AT_END = regex.compile(rf"(?:({CURRENCY})\s?)?(\d+(?:[.,']\d+)*)([.,]?)( ?)\Z")
+_CURRENCY_AT_START = regex.compile(rf"\s?(?:{CURRENCY})")
+_CENTS = regex.compile(rf"[.,]?(\d\d)(\s?(?:{CURRENCY})?\**)")
+_USUAL_CENTS = re.compile(r"00|[2-9][059]")
 _DIGITS = re.compile(r"[-−]?\d+")
 _SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _CONTEXT = 40  # characters beside a raised text that decide what it is
@@ -126,8 +127,8 @@ def _write_raised(run: Run, before: str, after: str) -> str:
         cents = _CENTS.fullmatch(text)
         is_price = bool(currency or _CURRENCY_AT_START.match(after) or (cents and cents[2]))
         if cents and not re.search(r"[.,]\d\d?$", digits):
-            # Without a currency, a low number is rather a footnote's.
-            is_likely = text[0] in ".," or cents[1] == "00" or int(cents[1]) >= 30
+            # Without a currency, only the usual endings of prices are taken for cents.
+            is_likely = text[0] in ".," or _USUAL_CENTS.fullmatch(cents[1])
             if is_price or (is_likely and not space):
                 point = text[0] if text[0] in ".," else "," if "." in digits else "."
                 return ("" if separator and not space else point) + cents[1] + cents[2]

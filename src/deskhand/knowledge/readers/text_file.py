@@ -1,18 +1,17 @@
 """Decodes bytes, and reads plain text."""
 
+import codecs
+
 import chardet
 
 from deskhand.base.errors import Invalid
 from deskhand.knowledge.readers.interface import ParsedDocument
 from deskhand.knowledge.readers.outline import Outline
 
-# Servers send these names for Windows-1252, and browsers read them so.
-_WESTERN = ("iso-8859-1", "latin1", "us-ascii")
-
 
 def decode(data: bytes, charset: str | None = None) -> str:
     """Decode a file. `charset` is what its web server said, which valid Unicode overrules."""
-    declared = charset and ("cp1252" if charset.lower() in _WESTERN else charset)
+    declared = _codec(charset) if charset else None
     try:
         found = chardet.detect(
             data,
@@ -27,6 +26,14 @@ def decode(data: bytes, charset: str | None = None) -> str:
         raise Invalid(
             "The file is not text, or its encoding is unknown. Save it as UTF-8."
         ) from None
+
+
+def _codec(charset: str) -> str | None:
+    try:
+        name = codecs.lookup(charset).name
+    except (LookupError, ValueError):
+        return None
+    return "cp1252" if name in ("iso8859-1", "ascii") else name  # as browsers read them
 
 
 def read_text(text: str) -> ParsedDocument:

@@ -4,6 +4,7 @@ from lxml import html
 
 from deskhand.base.errors import Invalid
 from deskhand.knowledge.readers.html.boilerplate import drop_boilerplate, waits_for_scripts
+from deskhand.knowledge.readers.html.cards import mark_cards
 from deskhand.knowledge.readers.html.normalise import normalise
 from deskhand.knowledge.readers.html.walker import write_outline
 from deskhand.knowledge.readers.interface import ParsedDocument
@@ -21,6 +22,7 @@ def read_html(text: str, url: str | None) -> ParsedDocument:
     is_incomplete = waits_for_scripts(page)
     normalise(page, url)
     drop_boilerplate(page)
+    mark_cards(page)
     outline = write_outline(page)
     if is_incomplete:
         outline.warnings.append(

@@ -31,7 +31,7 @@ _ICONS = {
     "✓": re.compile(_ICON.format("check|tick|yes|done|included|haken")),
     "✗": re.compile(_ICON.format("times|x|cross|close|no|not-included|kreuz")),
 }
-_FILE_NAME = re.compile(r"\S+\.(?:png|jpe?g|gif|webp|svg|avif)", re.IGNORECASE)
+_SAYS_NOTHING = re.compile(r"\S+\.(?:png|jpe?g|gif|webp|svg|avif)|[.…]+|image|icon", re.IGNORECASE)
 _NOT_FILLED_IN = ("hidden", "password", "file", "submit", "button", "reset", "search", "image")
 _MAX_OPTIONS = 20  # more are a list of countries or years
 _NOTE_MARK = re.compile(r"\d\)?|\*{1,3}|[†‡]")
@@ -137,16 +137,21 @@ def _write_pictures(page: Any) -> None:
             words = _name_icon(picture)
         if words:
             _replace(picture, f" {words} ")
-        elif place is not None and place.tag == "td" and picture is not place:
+        elif place is not None and place.tag == "td" and _is_symbol(picture):
             drawing = picture.xpath("string(.//@d | .//@href)")
             if look := picture.get("src") or drawing or picture.get("class"):
                 place.set(UNREAD_ICON, look)
 
 
+def _is_symbol(picture: Any) -> bool:
+    """Return whether a picture in a cell may state something, and is not there to be clicked."""
+    return picture.tag != "td" and next(picture.iterancestors("a", "button"), None) is None
+
+
 def _describe(picture: Any) -> str:
     names = ("alt", "aria-label") if picture.tag == "td" else ("alt", "aria-label", "title")
     words = next(filter(None, map(picture.get, names)), None) or picture.findtext("title") or ""
-    return "" if _FILE_NAME.fullmatch(words.strip()) else one_line(words)
+    return "" if _SAYS_NOTHING.fullmatch(words.strip()) else one_line(words)
 
 
 def _name_icon(picture: Any) -> str:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
+from deskhand.knowledge.readers.html.cards import CARD_LEVEL, HEADING_LINK
 from deskhand.knowledge.readers.html.normalise import UNREAD_ICON
 from deskhand.knowledge.readers.markup import Run, join_runs, one_line
 from deskhand.knowledge.readers.numbering import format_number
@@ -109,6 +110,9 @@ class _PageWalker(_TextWalker):
             super().visit(element, format)
         if tag in ("details", "dl"):
             self.outline.close_level(_LEVELS["summary" if tag == "details" else "dt"])
+        elif heading := element.get(CARD_LEVEL):
+            self.end_paragraph()
+            self.outline.close_level(_LEVELS.get(heading, 6))
 
     def write(self, paragraph: str) -> None:
         self.outline.paragraph(paragraph)
@@ -142,8 +146,8 @@ def _text(element: Any, format: Run) -> str:
 def _format_inside(element: Any, format: Run) -> Run:
     if element.tag in ("del", "s", "strike") or element.get("data-struck") is not None:
         format = replace(format, struck=True)
-    if element.tag == "a" and element.get("href"):
-        return replace(format, link=element.get("href"))
+    if link := element.get("href" if element.tag == "a" else HEADING_LINK):
+        return replace(format, link=link)
     return replace(format, raised=True) if element.tag == "sup" else format
 
 

@@ -13,6 +13,7 @@ from itertools import pairwise
 from deskhand.knowledge.readers.markup import one_line, without_addresses
 from deskhand.knowledge.readers.table.grid import EMPTY, Cell, Grid, Row
 from deskhand.knowledge.readers.table.questions import asks, names_questions
+from deskhand.knowledge.readers.table.words import are_usual_names, replaces_number
 
 _SAMPLE = 30  # rows that show what a column holds
 _MAX_HEADER_ROWS = 4
@@ -20,12 +21,6 @@ _LONGEST_NAME = 200
 _LONGEST_VALUE = 40  # a longer text with digits is prose
 _NUMBER = re.compile(r"\d(?:[\d.,' ]*\d)?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-# What stands in place of a number, and so names no column.
-_INSTEAD_OF_NUMBER = re.compile(
-    r"\W*(?:free|yes|no|none|n/a|closed|included|unlimited|on request|sold out|tb[acd]|gratis"
-    r"|kostenlos|frei|ja|nein|geschlossen|ruhetag|inklusive|unbegrenzt|auf anfrage|ausverkauft)?",
-    re.IGNORECASE,
-)
 
 
 @dataclass
@@ -61,7 +56,7 @@ class _Columns:
             column
             for column in self.numeric
             if _shape(text := row.cells[column].text) not in self.shapes[column]
-            and not _INSTEAD_OF_NUMBER.fullmatch(text)
+            and not replaces_number(text)
         ]
 
     def is_plainer_than(self, row: Row) -> bool:
@@ -116,6 +111,9 @@ def _take_table(rows: list[Row], start: int) -> tuple[Table, int]:
         at = len(rows)
     if not table.body:  # then it names nothing
         return Table(table.above, [""] * len(table.labels), header), at
+    if at < len(rows) and len(header) == 1 and not _is_header(header[0], _Columns(table.body, 0)):
+        # It only looked like a header beside the rows of the next table.
+        return Table(table.above, [""] * len(table.labels), header + table.body), at
     if not header and len(table.body) > 1 and width > 2 and len(columns.numeric) > 1:
         table.doubts.append(
             f'The table that begins with "{first_words(rows[top])}" has no header row that could '
@@ -135,7 +133,7 @@ def _header_height(rows: list[Row], top: int) -> int:
 
 
 def _is_header(row: Row, below: _Columns) -> bool:
-    if row.is_marked or names_questions(row.texts):
+    if row.is_marked or _has_known_names(row):
         return True
     cells = row.filled
     if below.is_plainer_than(row):
@@ -157,10 +155,10 @@ def _heads_two_columns(row: Row, below: _Columns) -> bool:
     """Judge a table of two columns, which is as often a list of labels and their values."""
     name, column = row.filled[-1].text, row.cells.index(row.filled[-1])
     values = below.texts[column]
-    if _INSTEAD_OF_NUMBER.fullmatch(name) or (name[0].islower() and row.filled[0].text.istitle()):
+    if replaces_number(name) or (name[0].islower() and row.filled[0].text.istitle()):
         return False
     if all(asks(each.filled[0].text) for each in below.rows):
-        return True
+        return all(len(cell.text.split()) <= 2 and cell.text[-1].isalpha() for cell in row.filled)
     if column in below.numeric:
         is_uniform = 2 * max(below.shapes[column].values()) > len(values)
         return is_uniform and not (_shape(name) and name[0].isdigit())
@@ -169,9 +167,10 @@ def _heads_two_columns(row: Row, below: _Columns) -> bool:
 
 def _is_among(row: Row, below: _Columns) -> bool:
     """Return whether a row of words is one of the body's: its words recur in their columns."""
-    recurring = sum(text in column for text, column in zip(row.texts, below.texts, strict=True))
-    repeats = any(each.texts == row.texts for each in below.rows)
-    return recurring > len(below.named_by(row)) and not repeats
+    recurring = [text for text, seen in zip(row.texts, below.texts, strict=True) if text in seen]
+    if len(recurring) <= len(below.named_by(row)) or any(r.texts == row.texts for r in below.rows):
+        return False
+    return 2 * len(recurring) >= len(row.filled) or any(map(replaces_number, recurring))
 
 
 def _is_scale(row: Row, below: _Columns) -> bool:
@@ -224,10 +223,17 @@ def _is_subheader(rows: list[Row], at: int) -> bool:
     names = [cell.text for cell in row.filled]
     repeats = len(set(names)) < len(names) and not _is_among(row, below)
     is_names = bool(below.named_by(row)) or below.is_plainer_than(row) or repeats
-    if is_split or (has_gaps and (has_corner or repeats)):
+    if is_split or (has_gaps and (has_corner or repeats or _names_groups(top))):
         return is_names or _is_scale(row, below)
     # A row of units
     return is_names and (reaches_down or not row.cells[left].text)
+
+
+def _names_groups(row: Row) -> bool:
+    """Return whether a row has names with empty cells between them, each for several columns."""
+    filled = [column for column, cell in enumerate(row.cells) if cell.text]
+    has_values = any(cell.text[0].isdigit() or cell.text.endswith(":") for cell in row.filled)
+    return not has_values and any(right - left > 1 for left, right in pairwise(filled))
 
 
 def _join_header(header: list[Row], width: int) -> list[str]:
@@ -248,10 +254,15 @@ def _starts_table(rows: list[Row], at: int, table: Table, columns: _Columns, wid
     row, last = rows[at], rows[at - 1]
     if row.is_marked:
         return not is_lone(row) and at + 1 < len(rows)
-    after_break = row.number > last.number + 1 or is_lone(last)
-    is_wider, may_be_questions = _width(row) > width, len(table.body) < _SAMPLE
-    if may_be_questions and names_questions(row.texts):
-        return True
+    after_gap = row.number > last.number + 1
+    is_titled = is_lone(last) and at > 1 and last.number > rows[at - 2].number + 1
+    after_break = after_gap or is_lone(last)
+    is_wider, has_body = _width(row) > width, not all(map(is_lone, table.body[:_SAMPLE]))
+    is_at_top = not has_body or (not any(table.labels) and len(table.body) < _SAMPLE)
+    if (after_break or is_at_top) and _has_known_names(row):
+        is_named = names_questions(table.labels) or are_usual_names(table.labels)
+        if not is_named or names_questions(row.texts) or columns.named_by(row):
+            return True
     if not (after_break or is_wider or _is_strong(row)) or is_lone(row):
         return False
     if columns.has_values_like(row) and not is_wider:
@@ -260,23 +271,25 @@ def _starts_table(rows: list[Row], at: int, table: Table, columns: _Columns, wid
     if not below.rows or below.has_values_like(row):
         return False
     named = below.named_by(row)
-    if below.is_plainer_than(row) or names_questions(row.texts):
-        return after_break or is_wider or bool(named)
+    if below.is_plainer_than(row) or _has_known_names(row):
+        return bool(named) or is_wider or (after_break and below.is_plainer_than(row))
+    if is_wider and after_break and not has_body and not names_questions(table.labels):
+        return True
     if after_break and any(text and text in table.labels for text in row.texts):
         return True
     if len(named) < max(len(below.numeric), 1) or _is_among(row, below):
         return False
-    if is_wider or (after_break and not any(not is_lone(each) for each in table.body[:_SAMPLE])):
+    is_dated_title = not has_body and any(map(_YEAR.search, table.labels))
+    if is_wider or (after_break and is_dated_title):
         return True
-    if not after_break or any(row.cells[c].text[:1].islower() for c in named):
+    if not (after_gap or is_titled) or any(row.cells[c].text[:1].islower() for c in named):
         return False
     if any(_shape(row.cells[c].text) and row.cells[c].text[0].isdigit() for c in named):
         return False
     # It may be a row with words in place of its numbers.
-    is_titled = is_lone(last) and at > 1 and last.number > rows[at - 2].number + 1
-    if len(named) == 1 and not is_titled:
+    if not has_body or (len(named) == 1 and not is_titled):
         return False
-    if _width(row) == width:
+    if _width(row) == width and not is_titled:
         table.doubts.append(
             f'The row that begins with "{first_words(row)}" was read as the header of another '
             "table. If it is one, make it bold. If not, remove the gap above it."
@@ -327,6 +340,10 @@ def _shape(text: str) -> str | None:
         return None
     shape, numbers = _NUMBER.subn("9", text)
     return shape if numbers else None
+
+
+def _has_known_names(row: Row) -> bool:
+    return names_questions(row.texts) or are_usual_names(row.texts)
 
 
 def _is_strong(row: Row) -> bool:

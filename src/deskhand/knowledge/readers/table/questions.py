@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from deskhand.knowledge.readers.table.grid import Row
+from deskhand.knowledge.readers.table.words import normalise_name
 
 # Only questions that lack a question mark need their column's name to be known.
 _QUESTION = re.compile(
@@ -16,8 +17,8 @@ _ANSWER = re.compile(
     r"|antwoord(en)?|odpowied(ź|zi)|cevap(lar)?|yanıt|odpověď|svar|vastaus|válasz|răspuns|відповідь"
     r"|ответы?|απάντηση|جواب|الجواب|إجابة|الإجابة|תשובה|答案|回答|답변)( text)?"
 )
-_QUESTION_MARKS = ("?", "？", "؟", "\u037e")
-_LONGEST_NAME = 40
+_QUESTION_MARKS = ("?", "？", "؟")
+_LONG_ANSWER = 40  # characters on average
 
 
 def asks(text: str) -> bool:
@@ -42,14 +43,14 @@ def find_questions(labels: list[str], body: list[Row]) -> dict[int, int | None]:
     ]
     if len(asking) != 1:
         return {}
-    return {asking[0]: answers[0] if len(answers) == 1 and answers != asking else None}
+    if len(answers) == 1 and answers != asking:
+        return {asking[0]: answers[0]}
+    others = (column for column in range(len(labels)) if column != asking[0])
+    sizes = sorted((sum(len(row.cells[c].text) for row in body), c) for c in others)
+    *rest, (longest, column) = sizes or [(0, 0)]
+    stands_out = longest >= max(_LONG_ANSWER * len(body), 2 * sum(size for size, _ in rest))
+    return {asking[0]: column if stands_out else None}
 
 
 def _matching(pattern: re.Pattern[str], names: Iterable[str]) -> list[int]:
-    short = ((column, name) for column, name in enumerate(names) if len(name) <= _LONGEST_NAME)
-    return [column for column, name in short if pattern.fullmatch(_normalise(name))]
-
-
-def _normalise(name: str) -> str:
-    """Normalise a column's name, as "Question (EN):" to "question"."""
-    return " ".join(re.findall(r"[^\W_]+|#", name.partition("(")[0].casefold()))
+    return [column for column, name in enumerate(names) if pattern.fullmatch(normalise_name(name))]

@@ -54,15 +54,21 @@ def label_rows(grid: Grid, warnings: list[str]) -> Iterator[Line]:
 
 
 def _plain_rows(table: Table, outer: tuple[str, ...]) -> Iterator[Line]:
-    if unused := _unused_labels(table):
-        yield Line(CELL_SEPARATOR.join(unused), outer, table.body[0].page)
     left = min(map(first_column, table.body))
+    labelled = [row for row in table.body if not _is_note(row, left)]
+    if unused := _unused_labels(table.labels, labelled):
+        yield Line(CELL_SEPARATOR.join(unused), outer, table.body[0].page)
     for row, headings in _grouped(table, outer):
-        if is_lone(row) and row.cells[left].text:  # a note, which the column's name would not fit
+        if _is_note(row, left):
             yield Line(row.filled[0].text, headings, row.page)
         else:
             cells = _label_cells(table.labels, row.cells)
             yield from (Line(text, headings, row.page) for text in _write_row(cells))
+
+
+def _is_note(row: Row, left: int) -> bool:
+    """Return whether a row has only a first cell, which the column's name may not fit."""
+    return bool(row.cells[left].text) and is_lone(row)
 
 
 def _answers(
@@ -153,15 +159,11 @@ def _fill_first_column(table: Table, rows: list[Row]) -> None:
     )
 
 
-def _unused_labels(table: Table) -> list[str]:
+def _unused_labels(labels: list[str], rows: list[Row]) -> list[str]:
     """Return the header if a column is empty, since its name may be all that there is to say."""
-    used = {
-        label
-        for column, label in enumerate(table.labels)
-        if any(row.cells[column].text for row in table.body)
-    }
-    labels = list(dict.fromkeys(filter(None, table.labels)))
-    return [] if used.issuperset(labels) else labels
+    used = {label for at, label in enumerate(labels) if any(row.cells[at].text for row in rows)}
+    names = list(dict.fromkeys(filter(None, labels)))
+    return [] if used.issuperset(names) else names
 
 
 def _label_cells(labels: list[str], cells: list[Cell]) -> list[_Labelled]:
