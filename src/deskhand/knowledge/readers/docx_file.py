@@ -1,87 +1,64 @@
 """Reads DOCX from its XML, since python-docx's view leaves out insertions, boxes and controls."""
 
-import io
 import re
 from collections.abc import Iterator
-from typing import Any
 
-import docx
-from docx.oxml.ns import qn
-
-from deskhand.knowledge.readers.interface import ParsedDocument
-from deskhand.knowledge.readers.outline import Outline
-
-_SYMBOLS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
-_NOT_SHOWN = (
-    ".//w:del | .//w:moveFrom | .//w:r[w:rPr/w:vanish[not(@w:val='0' or @w:val='false')]]"
-    " | .//*[local-name()='Fallback']"  # a second copy of each text box
+from deskhand.knowledge.readers.interface import CELL_SEPARATOR, ParsedDocument
+from deskhand.knowledge.readers.markup import one_line, without_addresses
+from deskhand.knowledge.readers.office.blocks import Paragraph, to_cell, write_blocks
+from deskhand.knowledge.readers.office.package import (
+    Package,
+    Part,
+    attribute,
+    children,
+    find,
+    is_on,
+    local_name,
 )
-_BODY_LEVEL = 9
+from deskhand.knowledge.readers.outline import Outline
+from deskhand.knowledge.readers.word.fields import PAGE_NUMBER
+from deskhand.knowledge.readers.word.text import TITLE_LEVEL, Document, TextReader
+
+_PAGE_LABEL = re.compile(
+    r"(?:\b(?:page|p a g e|seite|página|pagina|strona|strana|sida|side|sivu|sayfa|oldal|сторінка"
+    rf"|страница|стор|стр|str|pg|p|s)[.:]? *|第 *)?[-–(\[]? *{PAGE_NUMBER}"
+    rf"(?: *(?:/|\w{{1,4}}) *{PAGE_NUMBER}| *(?:/|of|von) *\d+\b| *\| *p ?a ?g ?e\b)?"
+    r"(?: *[-–)\]页頁])?",
+    re.IGNORECASE,
+)
 
 
 def read_docx(data: bytes) -> ParsedDocument:
-    document = docx.Document(io.BytesIO(data))
-    body = document.element.body
-    for query in _NOT_SHOWN.split(" | "):  # libxml2 merges a union in quadratic time
-        for element in body.xpath(query):
-            element.getparent().remove(element)
-    styles = {style.style_id: style for style in document.styles}
-    outline, title = Outline(), None
-    for block in _children(body, "w:p", "w:tbl"):
-        if block.tag == qn("w:tbl"):
-            rows = list(_rows(block))
-            # Two columns are as often a label and its value as a table with a header.
-            marked = block.find(f"{qn('w:tr')}/{qn('w:trPr')}/{qn('w:tblHeader')}") is not None
-            outline.table(rows, has_header=marked or (bool(rows) and len(rows[0]) > 2))
+    main = Package(data).main_part("word/document.xml")
+    document, outline = Document(main), Outline()
+    blocks = TextReader(document, main).read(main.root, {})
+    write_blocks(blocks, outline)
+    outline.close_level(TITLE_LEVEL)
+    for line in dict.fromkeys(_margin_lines(document, main)):
+        outline.paragraph(line)
+    outline.warnings += document.warnings
+    titles = (b.text for b in blocks if isinstance(b, Paragraph) and b.level == TITLE_LEVEL)
+    return outline.finish(one_line(without_addresses(next(titles, ""))))
+
+
+def _margin_lines(document: Document, main: Part) -> Iterator[str]:
+    """Yield the paragraphs of the page headers and footers, without page numbers."""
+    for part in dict.fromkeys(_margins(main)):
+        for block in TextReader(document, part, in_margin=True).read(part.root, {}):
+            text = block.text if isinstance(block, Paragraph) else to_cell([block]).text
+            pieces = (each.strip(" |,·•") for each in _PAGE_LABEL.sub("\t", text).split("\t"))
+            yield CELL_SEPARATOR.join(each for each in pieces if any(map(str.isalnum, each)))
+
+
+def _margins(main: Part) -> Iterator[Part]:
+    """Yield the headers and footers in use. Word also keeps those that were turned off."""
+    settings = main.first("settings")
+    has_even = bool(settings and is_on(find(settings.root, "evenAndOddHeaders")))
+    current: dict[tuple[str, str], Part | None] = {}  # a section inherits those that it lacks
+    for section in main.root.iter("{*}sectPr"):
+        if local_name(section.getparent()) == "sectPrChange":
             continue
-        text, style = _text(block), styles.get(block.style)
-        name = (style.name or "").lower() if style is not None else ""
-        if name.startswith("toc ") or not text.strip():
-            continue
-        if name == "title":
-            title = title or text.strip()
-            outline.heading(-1, text)
-        elif (level := _level(block, style)) < _BODY_LEVEL:
-            outline.heading(level, text)
-        elif name.startswith(("list bullet", "list number")) or block.xpath("w:pPr/w:numPr"):
-            outline.paragraph(f"- {text}")
-        else:
-            outline.paragraph(text)
-    return ParsedDocument(outline.finish(), title)
-
-
-def _children(parent: Any, *tags: str) -> Iterator[Any]:
-    """Yield the children with these tags, also inside wrappers such as content controls."""
-    for child in parent:
-        if child.tag in map(qn, tags):
-            yield child
-        else:
-            yield from _children(child, *tags)
-
-
-def _level(paragraph: Any, style: Any) -> int:
-    if own := paragraph.xpath("w:pPr/w:outlineLvl/@w:val"):
-        return int(own[0])
-    if style is not None and (level := style.element.xpath("w:pPr/w:outlineLvl/@w:val")):
-        return int(level[0])
-    named = re.fullmatch(r"heading (\d)", (style.name or "").lower()) if style is not None else None
-    return int(named[1]) - 1 if named else _BODY_LEVEL
-
-
-def _text(element: Any) -> str:
-    parts = []
-    for node in element.iter(qn("w:t"), qn("w:p"), *_SYMBOLS):
-        parts.append(node.text or "" if node.tag == qn("w:t") else _SYMBOLS.get(node.tag, "\n"))
-    return "".join(parts).strip()
-
-
-def _rows(table: Any) -> Iterator[list[str]]:
-    above: list[str] = []
-    for row in _children(table, "w:tr"):
-        cells: list[str] = []
-        for cell in _children(row, "w:tc"):
-            continued = cell.vMerge == "continue" and len(cells) < len(above)
-            cells.append(above[len(cells)] if continued else _text(cell))
-            cells += [""] * (min(cell.grid_span, 64) - 1)
-        yield cells
-        above = cells
+        for each in children(section, "headerReference", "footerReference"):
+            current[each.tag, attribute(each, "type")] = main.follow(each)
+        shown = {"first": is_on(find(section, "titlePg")), "even": has_even}
+        yield from (part for (_, kind), part in current.items() if part and shown.get(kind, True))

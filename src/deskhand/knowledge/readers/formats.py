@@ -1,23 +1,24 @@
 """Detects a file's format, and hands the file to that format's reader."""
 
-import io
-import zipfile
 from enum import StrEnum
 from pathlib import PurePosixPath
 
 from deskhand.base.errors import Invalid, TooLarge
-from deskhand.knowledge.readers import limits
 from deskhand.knowledge.readers.csv_file import read_csv
 from deskhand.knowledge.readers.interface import Origin, ParsedDocument
 from deskhand.knowledge.readers.limits import MAX_FILE_BYTES, MB
 from deskhand.knowledge.readers.markdown_file import read_markdown
+from deskhand.knowledge.readers.office.detection import detect_office_format, is_html_export
 from deskhand.knowledge.readers.text_file import decode, read_text
 
 
 class FileFormat(StrEnum):
     PDF = "PDF"
     DOCX = "DOCX"
+    PPTX = "PPTX"
     XLSX = "XLSX"
+    XLS = "XLS"
+    ODS = "ODS"
     IMAGE = "image"
     HTML = "HTML"
     MARKDOWN = "Markdown"
@@ -28,7 +29,10 @@ class FileFormat(StrEnum):
 _LABELS = {
     FileFormat.PDF: ".pdf application/pdf",
     FileFormat.DOCX: ".docx",
-    FileFormat.XLSX: ".xlsx",
+    FileFormat.PPTX: ".pptx",
+    FileFormat.XLSX: ".xlsx .xlsm",
+    FileFormat.XLS: ".xls application/vnd.ms-excel",
+    FileFormat.ODS: ".ods",
     FileFormat.IMAGE: ".png .jpg .jpeg .webp image/png image/jpeg image/webp",
     FileFormat.HTML: ".html .htm .xhtml text/html application/xhtml+xml",
     FileFormat.MARKDOWN: ".md .markdown text/markdown text/x-markdown",
@@ -36,10 +40,10 @@ _LABELS = {
     FileFormat.TEXT: ".txt text/plain",
 }
 _BY_LABEL = {label: format for format, labels in _LABELS.items() for label in labels.split()}
-_OFFICE_97 = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"  # also wraps a DOCX or XLSX that has a password
+_TEXTS = (FileFormat.HTML, FileFormat.MARKDOWN, FileFormat.CSV, FileFormat.TEXT)
 _UNKNOWN_FORMAT = (
     "This kind of file cannot be read. "
-    "Use PDF, DOCX, Markdown, HTML, TXT, CSV, XLSX, PNG, JPEG or WebP."
+    "Use PDF, DOCX, PPTX, XLSX, XLS, ODS, CSV, Markdown, HTML, TXT, PNG, JPEG or WebP."
 )
 
 
@@ -49,9 +53,9 @@ def detect_format(data: bytes, name: str | None, content_type: str | None) -> Fi
         raise TooLarge(f"The file is larger than {MAX_FILE_BYTES // MB} MB. Split it into parts.")
     if not data:
         raise Invalid("The file is empty.")
-    if format := _detect_by_content(data):
-        return format
     suffix = PurePosixPath((name or "").strip()).suffix.lower()
+    if format := _detect_by_content(data, suffix):
+        return format
     media_type = (content_type or "").partition(";")[0].strip().lower()
     if suffix == ".svg" or media_type == "image/svg+xml":
         raise Invalid("SVG images can carry scripts and are not accepted. Export it as PNG.")
@@ -60,48 +64,25 @@ def detect_format(data: bytes, name: str | None, content_type: str | None) -> Fi
         raise Invalid(_UNKNOWN_FORMAT)
     if format is FileFormat.PDF and b"%PDF-" in data[:1024]:
         return format
-    if format in (FileFormat.PDF, FileFormat.DOCX, FileFormat.XLSX, FileFormat.IMAGE):
+    if format is FileFormat.XLS:  # shops export web pages and text under this name
+        return FileFormat.HTML if is_html_export(data) else FileFormat.CSV
+    if format not in _TEXTS:
         raise Invalid(f"This is not a valid {format} file: it is damaged, or was only renamed.")
     return format
 
 
-def _detect_by_content(data: bytes) -> FileFormat | None:
+def _detect_by_content(data: bytes, suffix: str) -> FileFormat | None:
     if data.startswith(b"%PDF-"):
         return FileFormat.PDF
     if data.startswith((b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff")):
         return FileFormat.IMAGE
     if data.startswith(b"RIFF") and data[8:12] == b"WEBP":
         return FileFormat.IMAGE
+    if office := detect_office_format(data, suffix):
+        return FileFormat(office)
     if data.startswith(b"PK\x03\x04"):
-        return _detect_office_format(data)
-    if data.startswith(_OFFICE_97):
-        if "EncryptedPackage".encode("utf-16-le") in data:
-            raise Invalid("The file is encrypted. Save a copy without a password.")
-        raise Invalid("This is an old Office file (DOC or XLS). Save it as DOCX or XLSX.")
+        raise Invalid(_UNKNOWN_FORMAT)
     return None
-
-
-def _detect_office_format(data: bytes) -> FileFormat:
-    too_large = TooLarge(
-        f"Unpacked, the file is larger than {limits.MAX_UNPACKED_BYTES // MB} MB or has "
-        f"more than {limits.MAX_ARCHIVE_ENTRIES:,} parts. Split it into smaller files."
-    )
-    if data.count(b"PK\x01\x02") > limits.MAX_ARCHIVE_ENTRIES:  # listing them would be slow
-        raise too_large
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            entries = archive.infolist()
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):
-        raise Invalid("The file is damaged or incomplete. Save or export it again.") from None
-    # zipfile never returns more of an entry than its declared size.
-    if sum(entry.file_size for entry in entries) > limits.MAX_UNPACKED_BYTES:
-        raise too_large
-    folders = {entry.filename.partition("/")[0] for entry in entries}
-    if "word" in folders:
-        return FileFormat.DOCX
-    if "xl" in folders:
-        return FileFormat.XLSX
-    raise Invalid(_UNKNOWN_FORMAT)
 
 
 def read_as(format: FileFormat, data: bytes, origin: Origin) -> ParsedDocument:
@@ -121,7 +102,7 @@ def _call_reader(format: FileFormat, data: bytes, origin: Origin) -> ParsedDocum
         case FileFormat.CSV:
             return read_csv(decode(data, origin.charset))
         case FileFormat.PDF:
-            from deskhand.knowledge.readers.pdf_file import read_pdf
+            from deskhand.knowledge.readers.pdf import read_pdf
 
             return read_pdf(data)
         case FileFormat.DOCX:
@@ -132,6 +113,18 @@ def _call_reader(format: FileFormat, data: bytes, origin: Origin) -> ParsedDocum
             from deskhand.knowledge.readers.xlsx_file import read_xlsx
 
             return read_xlsx(data)
+        case FileFormat.XLS:
+            from deskhand.knowledge.readers.xls_file import read_xls
+
+            return read_xls(data)
+        case FileFormat.ODS:
+            from deskhand.knowledge.readers.ods_file import read_ods
+
+            return read_ods(data)
+        case FileFormat.PPTX:
+            from deskhand.knowledge.readers.pptx_file import read_pptx
+
+            return read_pptx(data)
         case FileFormat.HTML:
             from deskhand.knowledge.readers.html import read_html
 

@@ -1,0 +1,1 @@
+"""The parts of a presentation: a slide's shapes, and the order in which they are read."""

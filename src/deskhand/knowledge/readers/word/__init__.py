@@ -1,0 +1,1 @@
+"""The parts of a Word document: styles, list numbers, text and tables."""
