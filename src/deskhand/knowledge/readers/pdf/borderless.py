@@ -1,0 +1,139 @@
+"""Finds the tables that show by the alignment of their text, with few rules or none."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from deskhand.knowledge.readers.pdf.cells import (
+    Block,
+    Edges,
+    assign_rows,
+    find_blocks,
+    is_drawn_by_column,
+)
+from deskhand.knowledge.readers.pdf.columns import Columns
+from deskhand.knowledge.readers.pdf.model import Box, Phrase, Placed, Table, bounds
+from deskhand.knowledge.readers.pdf.phrases import LIST_MARKER, write_cell
+from deskhand.knowledge.readers.pdf.regions import Lines, find_regions, is_prose
+from deskhand.knowledge.readers.pdf.spans import Spans
+from deskhand.knowledge.readers.table.grid import Cell
+
+_PAGE_NUMBER = re.compile(r"\d{1,4}|[ivx]{1,5}")
+_TICKS = re.compile("[✓✔✗✘☐☒☑]")
+
+
+def find_borderless_tables(
+    phrases: list[Phrase], horizontals: list[Box], walls: list[Box]
+) -> Iterator[Table]:
+    for lines in find_regions(phrases):
+        inside = [phrase for line in lines for phrase in line]
+        box = Box(*bounds(inside))
+        columns = Columns(lines)
+        if len(columns) < 2:
+            continue
+        edges = Edges([edge for edge in horizontals if box.x_overlap(edge) > 0])
+        blocks = find_blocks(lines, columns, edges)
+        rows = assign_rows(blocks)
+        by_column = [[b for b in blocks if b.columns[0] == c] for c in range(len(columns))]
+        if _is_list(by_column) or _is_contents(by_column) or _is_layout(lines, by_column):
+            continue
+        header_rows = max(
+            (b.rows.stop for b in blocks if b.line < columns.header_height), default=0
+        )
+        spans = Spans(blocks, rows, columns.boxes, edges)
+        spans.widen_groups(header_rows, walls)
+        spans.deepen(header_rows, not is_drawn_by_column(lines))
+        cells = [_place(block, columns) for block in blocks]
+        table = Table(*bounds([box]), cells, columns.boxes, inside)
+        table.is_fragment = _is_fragment(blocks, len(columns))
+        table.is_doubtful = _is_doubtful(blocks, by_column, header_rows)
+        yield table
+
+
+def _place(block: Block, columns: Columns) -> Placed:
+    width = columns.boxes[block.columns[-1]].right - columns.boxes[block.columns[0]].left
+    is_bold = all(phrase.bold for phrase in block.phrases)
+    cell = Cell(write_cell(block.phrases, width), len(block.rows), len(block.columns), is_bold)
+    return Placed(block.rows[0], block.columns[0], cell)
+
+
+def _is_values(blocks: list[Block]) -> bool:
+    firsts = [block.phrases[0] for block in blocks]
+    return 2 * sum(each.is_number or bool(_TICKS.fullmatch(each.text)) for each in firsts) >= max(
+        len(blocks), 1
+    )
+
+
+def _is_list(columns: list[list[Block]]) -> bool:
+    """Return whether the first of two columns holds only the numbers or bullets of a list."""
+    if len(columns) > 2 or _is_values(columns[1]):
+        return False
+    beside = {block.rows[0] for block in columns[1]}
+    marks = [block.phrases[0].text for block in columns[0] if block.rows[0] in beside]
+    return all(LIST_MARKER.fullmatch(mark) or len(mark) == 1 for mark in marks)
+
+
+def _is_contents(columns: list[list[Block]]) -> bool:
+    """Return whether the last column holds only page numbers, which never fall."""
+    texts = [block.phrases[0].text for block in columns[-1]]
+    if len(texts) < 3 or not all(map(_PAGE_NUMBER.fullmatch, texts)):
+        return False
+    pages = [int(text) for text in texts if text.isdecimal()]
+    return not any(map(_is_values, columns[2:-1])) and len(columns) < 5 and pages == sorted(pages)
+
+
+def _is_layout(lines: Lines, columns: list[list[Block]]) -> bool:
+    """Return whether the columns are separate texts side by side, as in a letterhead or a form."""
+    if len(lines) > 1 and any(word.is_inserted for each in lines[0] for word in each.words):
+        return not any(map(_is_values, columns[1:]))
+    if any(word.suffix[:1] == ":" for line in lines for each in line for word in each.words):
+        return True
+    if any(map(_is_values, columns[1:])):
+        return False
+    has_header = len(lines[0]) > 1 and all(phrase.bold for phrase in lines[0])
+    texts = [
+        [phrase for block in column for phrase in block.phrases] for column in columns if column
+    ]
+    if is_drawn_by_column(lines):
+        is_full = all(len(line) == len(columns) for line in lines)
+        has_labels = all(phrase.text.endswith(":") for phrase in texts[0])
+        return not (is_full and (has_labels or (has_header and len(lines) > 3))) or any(
+            map(is_prose, texts)
+        )
+    if has_header:
+        return False
+    is_flush_right = len(columns) == 2 and _spread([p.right for p in texts[-1]]) < 2
+    is_letterhead = is_flush_right and _spread([p.left for p in texts[-1]]) > 2
+    return (is_letterhead and len(lines) < 8) or all(map(is_prose, texts))
+
+
+def _spread(values: list[float]) -> float:
+    return max(values) - min(values)
+
+
+def _is_fragment(blocks: list[Block], width: int) -> bool:
+    counts = Counter(row for block in blocks for row in block.rows)
+    full = sum(count > 1 for count in counts.values())
+    if full != 2:
+        return full < 2
+    # Two lines may have a gap in the same place by chance.
+    has_values = any(block.phrases[0].is_number for block in blocks if block.columns[0])
+    is_named = all(block.phrases[0].bold for block in blocks if block.rows[0] == 0)
+    return not (has_values or is_named or min(counts.values()) == width > 2)
+
+
+def _is_doubtful(blocks: list[Block], columns: list[list[Block]], header_rows: int) -> bool:
+    """Return whether a number has no single column, or shares its place with another."""
+    places = Counter((r, c) for block in blocks for r in block.rows for c in block.columns)
+    if max(places.values()) > 1:
+        return True
+    for block in blocks:
+        if block.rows[0] >= header_rows and any(
+            a.is_number and b.is_number and a.y_overlap(b) > 0 and b.left - a.right > b.size
+            for a, b in pairwise(block.phrases)
+        ):
+            return True
+    named = {c for block in blocks if block.rows[0] < header_rows for c in block.columns}
+    values = {c for c, column in enumerate(columns) if c and _is_values(column)}
+    return len(named) > 1 and bool(values - named)

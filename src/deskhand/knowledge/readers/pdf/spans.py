@@ -1,0 +1,187 @@
+"""Finds how far the merged cells of a borderless table reach."""
+
+from itertools import pairwise
+
+from deskhand.knowledge.readers.pdf.cells import Block, Edges
+from deskhand.knowledge.readers.pdf.model import Box
+
+
+class Spans:
+    """Widens blocks over the empty places that belong to them."""
+
+    def __init__(
+        self, blocks: list[Block], rows: list[Box], columns: list[Box], edges: Edges
+    ) -> None:
+        self._blocks, self._rows, self._columns, self._edges = blocks, rows, columns, edges
+        self._at = {(r, c): block for block in blocks for r in block.rows for c in block.columns}
+
+    def widen_groups(self, header_rows: int, walls: list[Box]) -> None:
+        """Spread each name in a header's upper rows over the columns that it heads."""
+        for row in reversed(range(header_rows - 1)):
+            groups = [b for b in self._blocks if b.rows[-1] == row and b.columns[0] > 0]
+            groups = [b for b in groups if any((row + 1, c) in self._at for c in b.columns)]
+            groups.sort(key=lambda block: block.left)
+            free = [
+                column
+                for column in range(1, len(self._columns))
+                if (row + 1, column) in self._at
+                and (self._at.get((row, column)) in (None, *groups))
+            ]
+            repeated = self._repeated_groups(groups, free, row)
+            for at, block in enumerate(groups):
+                reach = self._reach(block, free, row)
+                columns = self._drawn_span(block, reach, walls) or (
+                    repeated[at] if repeated else self._aligned_span(block, reach, groups[at + 1 :])
+                )
+                self._claim(block, block.rows, columns)
+
+    def deepen(self, header_rows: int, trusts_order: bool) -> None:
+        """Extend each merged cell of the body over its rows."""
+        for column in range(len(self._columns)):
+            blocks = [
+                b for b in self._blocks if b.columns[0] == column and b.rows[0] >= header_rows
+            ]
+            blocks.sort(key=lambda block: block.top)
+            if sum(len(block.rows) for block in blocks) >= len(self._rows) - header_rows:
+                continue
+            for block in blocks:
+                rows = self._ruled_rows(block, header_rows)
+                if trusts_order and rows == block.rows:
+                    rows = self._drawn_rows(block, header_rows)
+                self._claim(block, rows, block.columns)
+            if column == 0 or any(block.is_between_rows for block in blocks):
+                self._tile(blocks, header_rows)
+
+    def _claim(self, block: Block, rows: range, columns: range) -> None:
+        places = [(row, column) for row in rows for column in columns]
+        if places and all(self._at.get(place, block) is block for place in places):
+            block.rows, block.columns = rows, columns
+            self._at |= dict.fromkeys(places, block)
+
+    def _reach(self, block: Block, free: list[int], row: int) -> range:
+        """Return the columns around a block that nothing else in its row has taken."""
+        first, last = block.columns[0], block.columns[-1]
+        while first - 1 in free and (row, first - 1) not in self._at:
+            first -= 1
+        while last + 1 in free and (row, last + 1) not in self._at:
+            last += 1
+        return range(first, last + 1)
+
+    def _repeated_groups(self, groups: list[Block], free: list[int], row: int) -> list[range]:
+        """Return each group's columns, if all groups have the same names under them."""
+        if len(groups) < 2:
+            return []
+        names = [" ".join(p.text for p in self._at[row + 1, c].phrases) for c in free]
+        for size in range(len(free) // len(groups), 1, -1):
+            for start in range(len(free) - size * len(groups) + 1):
+                if names[start : start + size * len(groups)] == names[start : start + size] * len(
+                    groups
+                ):
+                    firsts = free[start::size][: len(groups)]
+                    return [range(first, first + size) for first in firsts]
+        return []
+
+    def _drawn_span(self, block: Block, reach: range, walls: list[Box]) -> range | None:
+        """Return the columns that a rule under the block, or one on each side of it, marks out."""
+        below = self._rows[block.rows[-1] + 1]
+        boxes = [e for e in self._edges.between(block.y, below.y) if e.left <= block.x <= e.right]
+        xs = [wall.x for wall in walls if wall.top < block.y < wall.bottom]
+        if left := [x for x in xs if x < block.x]:
+            right = min((x for x in xs if x > block.x), default=self._columns[-1].right)
+            boxes.append(Box(max(left), 0, right, 0))
+        for box in sorted(boxes, key=lambda each: each.width):
+            inside = [c for c, each in enumerate(self._columns) if box.left <= each.x <= box.right]
+            if inside and inside[0] in reach and inside[-1] in reach:
+                return range(inside[0], inside[-1] + 1)
+        return None
+
+    def _aligned_span(self, block: Block, reach: range, later: list[Block]) -> range:
+        """Return the columns over which a name is centred, or from whose left side it starts."""
+        boxes, own = self._columns, block.columns
+        under = self._at.get((block.rows[-1] + 1, own[0]))
+        starts_column = abs(block.left - boxes[own[0]].left) < 1.5
+        if starts_column and not (under and abs(under.x - block.x) < 1):
+            return range(own[0], reach.stop)
+
+        def misfit(columns: range) -> float:
+            first, last = boxes[columns[0]], boxes[columns[-1]]
+            # The text's extent says little of the cell's, so the centre is only known roughly.
+            left = (boxes[columns[0] - 1].right + first.left) / 2
+            centres = (first.left + last.right) / 2, (left + last.right) / 2
+            pitch = (boxes[-1].right - boxes[1].left) / (len(boxes) - 1)
+            left_over = 0 if later else reach.stop - columns.stop
+            unused = left_over + columns.start - reach.start
+            error = min(abs(centre - block.x) for centre in centres) / pitch
+            return error + 0.3 * unused + 0.3 * (len(columns) == 1)
+
+        firsts, stops = range(reach.start, own.start + 1), range(own.stop, reach.stop + 1)
+        return min((range(first, stop) for first in firsts for stop in stops), key=misfit)
+
+    def _is_free(self, row: int, block: Block, header_rows: int) -> bool:
+        return header_rows <= row < len(self._rows) and (row, block.columns[0]) not in self._at
+
+    def _ruled_rows(self, block: Block, header_rows: int) -> range:
+        """Return the rows between the rules above and below a block, if it is alone there."""
+
+        def is_open(upper: int) -> bool:
+            top, bottom = self._rows[upper].y, self._rows[upper + 1].y
+            if self._edges.divide(top, bottom, block.x):
+                return False
+            return bool(self._edges.between(top, bottom)) or block.columns[0] == 0
+
+        first, last = block.rows[0], block.rows[-1]
+        while self._is_free(first - 1, block, header_rows) and is_open(first - 1):
+            first -= 1
+        while self._is_free(last + 1, block, header_rows) and is_open(last):
+            last += 1
+        is_closed_above = first == header_rows or not is_open(first - 1)
+        is_closed_below = last + 1 == len(self._rows) or not is_open(last)
+        is_everything = first == header_rows and last + 1 == len(self._rows)
+        is_boxed = is_closed_above and is_closed_below and not is_everything
+        return range(first, last + 1) if is_boxed else block.rows
+
+    def _drawn_rows(self, block: Block, header_rows: int) -> range:
+        """Return a centred block's rows. It is drawn with the first, before the cells beside it."""
+        first = block.rows[0]
+        while self._is_free(first - 1, block, header_rows):
+            beside = [self._at.get((first - 1, c)) for c in range(len(self._columns))]
+            here = [
+                self._at.get((first, c)) for c in range(block.columns[0] + 1, len(self._columns))
+            ]
+            earlier = [self._at.get((first, c)) for c in range(block.columns[0])]
+            is_before_above = any(
+                b and b.rows[0] == first - 1 and b.order > block.order for b in beside
+            )
+            is_before_own = not any(here) and any(
+                b and b.rows[0] == first and b.order > block.order for b in earlier
+            )
+            if not (is_before_above or is_before_own):
+                break
+            first -= 1
+        if first == block.rows[0]:
+            return block.rows
+        last = block.rows[-1]
+        while self._is_free(last + 1, block, header_rows) and self._offset(
+            block, first, last + 1
+        ) < self._offset(block, first, last):
+            last += 1
+        return range(first, last + 1)
+
+    def _tile(self, blocks: list[Block], header_rows: int) -> None:
+        """Give the blocks all rows of their column, if each is then centred on its own."""
+        first, tiles = header_rows, []
+        limits = [below.rows[0] for _, below in pairwise(blocks)] + [len(self._rows)]
+        for block, limit in zip(blocks, limits, strict=False):
+            lasts = range(block.rows[-1], max(limit, block.rows.stop))
+            last = min(lasts, key=lambda each: self._offset(block, first, each))
+            is_cut = block is blocks[0] or block is blocks[-1]  # perhaps, by a page break
+            if self._offset(block, first, last) > 0.3 * block.phrases[0].size and not is_cut:
+                return
+            tiles.append(range(first, last + 1))
+            first = last + 1
+        if first == len(self._rows):
+            for block, rows in zip(blocks, tiles, strict=True):
+                self._claim(block, rows, block.columns)
+
+    def _offset(self, block: Block, first: int, last: int) -> float:
+        return abs((self._rows[first].top + self._rows[last].bottom) / 2 - block.y)
