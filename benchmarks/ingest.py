@@ -1,7 +1,8 @@
 """Do the time and memory of an ingest grow linearly with a PDF's pages and a sheet's rows?
 
-Run `python -m benchmarks.ingest [pdf|csv|xlsx ...]` from the repository's root, on Linux. The embedder is a cheap
-stand-in on loopback, so that a real one's time, which is constant for a chunk, hides nothing.
+Run `python -m benchmarks.ingest [pdf|csv|xlsx ...]` from the repository's root, on Linux. The
+embedder is a cheap stand-in on loopback, so that a real one's time, which is constant for a chunk,
+hides nothing.
 """
 
 import csv

@@ -25,12 +25,12 @@ def _price(rng, low, high, gap=0.0, form="{}.{}"):
 
 def _furniture(rng):
     """Three pages of names that differ in one word, with empty cells."""
-    ranges = "Alder Beech Cherry Elm Hazel Juniper Larch Maple Olive Poplar Rowan Walnut".split()
-    kinds = "chair, armchair, bar stool, bench, desk, coffee table, bookcase, wardrobe".split(", ")
+    ranges = "Alder Beech Cherry Elm Hazel Juniper Larch Maple Olive Poplar Rowan Walnut"
+    kinds = "chair, armchair, bar stool, bench, desk, coffee table, bookcase, wardrobe"
     rows = [
         [f"{name} {kind}", _price(rng, 40, 900), _price(rng, 9, 80, 0.3), _price(rng, 4, 60, 0.3)]
-        for name in ranges
-        for kind in kinds
+        for name in ranges.split()
+        for kind in kinds.split(", ")
     ]
     return Table("Furniture prices", [["Model", "Price", "Assembly fee", "Delivery fee"], *rows])
 
@@ -55,7 +55,7 @@ def _postage(rng):
 
 def _spare_parts(rng):
     """German, with article numbers, decimal commas and units."""
-    parts = "Dichtung, Filter, Schlauch, Pumpe, Ventil, Düse, Deckel, Heizstab, Sieb".split(", ")
+    parts = "Dichtung, Filter, Schlauch, Pumpe, Ventil, Düse, Deckel, Heizstab, Sieb"
     rows = [
         [
             f"ET-{rng.randint(10000, 99999)}",
@@ -65,7 +65,7 @@ def _spare_parts(rng):
             rng.choice(["", "12 Monate", "24 Monate"]),
         ]
         for machine in ("Aroma", "Barista", "Crema", "Doppio", "Lungo", "Milano")
-        for part in parts
+        for part in parts.split(", ")
     ]
     header = ["Artikelnummer", "Bezeichnung", "Preis", "Lieferzeit", "Garantie"]
     return Table("Ersatzteile für Kaffeemaschinen", [header, *rows])
@@ -97,7 +97,7 @@ Branch | Monday to Friday | Saturday | Sunday
 Old Town | 9:00-19:00 | 10:00-16:00 | closed
 Harbour | 8:00-18:00 | 9:00-14:00 | ^
 Airport | 6:00-22:00 | 6:30-21:00 | 7:00-20:00
-University | 10:00-17:30 | closed | 
+University | 10:00-17:30 | closed |
 Central Station | 7:00-21:00 | 8:00-20:00 | 11:00-18:00
 """
 _CONTACTS = """

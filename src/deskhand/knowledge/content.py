@@ -1,6 +1,5 @@
 """Reads a document's stored file or fetched page into what the index takes in."""
 
-import asyncio
 import hashlib
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from deskhand.base.db import Database
 from deskhand.base.files import File, load_file
 from deskhand.knowledge.definition import as_title, check_findable, title_from_file, title_from_text
 from deskhand.knowledge.document import Document
-from deskhand.knowledge.readers import read_document, read_markdown
+from deskhand.knowledge.readers import read_document, read_pasted
 from deskhand.knowledge.readers.interface import Origin, ParsedDocument, Section
 from deskhand.knowledge.web import FetchedPage
 
@@ -36,7 +35,7 @@ async def read_stored(db: Database, document: Document) -> Content:
     file = await db.read(load_file, document.file_token)
     if file.name is None:
         text = file.content.decode()
-        parsed = await asyncio.to_thread(read_markdown, text)
+        parsed = await read_pasted(text)
         return _build_content(document, file, parsed, title_from_text(text))
     parsed = await read_document(file.content, file.name, file.content_type)
     return _build_content(document, file, parsed, title_from_file(file.name))

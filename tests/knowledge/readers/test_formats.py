@@ -1,6 +1,6 @@
 import pytest
 
-from deskhand.knowledge.readers import read_document, read_markdown
+from deskhand.knowledge.readers import read_document, read_pasted
 from deskhand.knowledge.readers.interface import ParsedDocument, Section
 from tests.support.documents import docx, pdf, png
 from tests.support.reading import lines, read
@@ -72,12 +72,12 @@ async def test_a_running_footer_is_kept_once():
     assert [part.text for part in reading.sections] == ["One.\n\nPage 1 of 3", "Two.", "Three."]
 
 
-def test_markdown_is_cut_at_its_headings_only():
+async def test_markdown_is_cut_at_its_headings_only():
     text = (
         "---\r\ntitle: Guide\r\n---\r\n# **Set-up**\r\n```\r\n# a comment\r\n```\r\n"
         "Prices\n---\n|Size|Price|\n|-|-|\n|S|3|\n\n## Closed on Mondays"
     )
-    assert read_markdown(text) == ParsedDocument(
+    assert await read_pasted(text) == ParsedDocument(
         [
             Section("```\n# a comment\n```", ("Set-up",)),
             Section("Size: S | Price: 3", ("Set-up", "Prices")),
@@ -122,6 +122,12 @@ async def test_text_is_decoded(text, encoding):
 )
 def test_a_servers_charset_counts_unless_the_bytes_say_otherwise(text, encoding, declared):
     assert read("a.txt", text.encode(encoding), charset=declared).sections == [Section(text)]
+
+
+async def test_a_long_pasted_text_is_read_like_a_short_one():
+    [section] = (await read_pasted("# Größen\n" + "Maß " * 30_000)).sections
+
+    assert section == Section(("Maß " * 30_000).strip(), ("Größen",))
 
 
 def test_markdown_has_footnotes_and_addresses_where_they_are_used():

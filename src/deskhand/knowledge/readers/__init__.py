@@ -8,7 +8,7 @@ from deskhand.knowledge.readers.isolation import read_in_child
 from deskhand.knowledge.readers.limits import MAX_FILE_BYTES
 from deskhand.knowledge.readers.markdown_file import read_markdown
 
-__all__ = ["MAX_FILE_BYTES", "check_readable", "read_document", "read_markdown"]
+__all__ = ["MAX_FILE_BYTES", "check_readable", "read_document", "read_pasted"]
 
 _TEXT_FORMATS = (FileFormat.TEXT, FileFormat.MARKDOWN, FileFormat.CSV)
 _SMALL_TEXT_BYTES = 100_000  # read sooner than a process starts
@@ -23,6 +23,13 @@ async def read_document(
     if format in _TEXT_FORMATS and len(data) <= _SMALL_TEXT_BYTES:
         return await asyncio.to_thread(read_as, format, data, origin)
     return await read_in_child(format, data, origin)
+
+
+async def read_pasted(text: str) -> ParsedDocument:
+    """Parse a text that was typed or pasted, as Markdown."""
+    if len(text) <= _SMALL_TEXT_BYTES:
+        return await asyncio.to_thread(read_markdown, text)
+    return await read_in_child(FileFormat.MARKDOWN, text.encode(), Origin(charset="utf-8"))
 
 
 def check_readable(data: bytes, name: str | None, content_type: str | None) -> None:

@@ -18,7 +18,7 @@ _SCHEMES = ("http", "https", "mailto", "tel")
 _BEFORE_ADDRESS = re.compile(r"^(?:https?://|mailto:|tel:)", re.IGNORECASE)
 _UNSAFE_IN_ADDRESS = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "<": "%3C", ">": "%3E"})
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^\s()]+\)")
-_SENTENCE = re.compile(r"\S.*?(?:(?<=\w\w\w[.!?])(?=\s)|(?=\s*$))", re.MULTILINE)
+_SENTENCE_END = re.compile(r"((?<=\w\w\w[.!?])\s|\n)")
 
 CURRENCY = r"\p{Sc}|\b(?:EUR|USD|GBP|CHF|PLN|UAH|CZK|SEK|NOK|DKK|TRY|Fr|kr|zł|Kč|грн)\b\.?"
 _NUMBER_AT_END = regex.compile(rf"(?:({CURRENCY})\s?)?(\d+(?:[.,']\d+)*)([.,]?)( ?)\Z")
@@ -97,7 +97,8 @@ def without_addresses(text: str) -> str:
 
 def _strike(text: str) -> str:
     """Mark each sentence, since a long text is cut between them."""
-    return _SENTENCE.sub(r"~~\g<0>~~", text)
+    parts = _SENTENCE_END.split(text)
+    return "".join(p.replace(p.strip(), f"~~{p.strip()}~~") if p.strip() else p for p in parts)
 
 
 def _resolve_raised(runs: Iterable[Run]) -> list[Run]:

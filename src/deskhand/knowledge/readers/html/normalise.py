@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 
 from deskhand.knowledge.readers.markup import checkbox, footnote, one_line
 
+STRUCK = "data-struck"
 UNREAD_ICON = "data-unread-icon"  # marks a cell whose only content is a picture without words
 
 _ROLES = {"table": "table", "grid": "table", "row": "tr", "cell": "td", "gridcell": "td"}
@@ -57,11 +58,8 @@ def _mark_struck_and_raised(page: Any) -> None:
     struck, raised = _classes_with(page, _STRUCK_STYLE), _classes_with(page, _RAISED_STYLE)
     for element in page.xpath("//body//*[@class or @style or self::sub or self::small]"):
         classes, style = element.get("class", "").split(), _style(element)
-        if _STRUCK_STYLE.search(style) or struck.intersection(classes):
-            element.set("data-struck", "")
-        elif any(_STRUCK_CLASS.fullmatch(name.lower()) for name in classes):
-            if not element.xpath("boolean(.//del | .//s | .//ins)"):  # else it holds both prices
-                element.set("data-struck", "")
+        if _STRUCK_STYLE.search(style) or struck.intersection(classes) or _is_old_price(element):
+            element.set(STRUCK, "")
         if element.tag not in ("span", "sub", "small", "i", "em", "b", "strong", "font"):
             continue
         is_small = element.tag in ("sub", "small") or _CENTS_CLASS.search(" ".join(classes).lower())
@@ -69,6 +67,11 @@ def _mark_struck_and_raised(page: Any) -> None:
             element.tag = "sup"
         elif is_small and _CENTS.fullmatch(element.text_content().strip()):
             element.tag = "sup" if _text_before(element).rstrip()[-1:].isdigit() else element.tag
+
+
+def _is_old_price(element: Any) -> bool:
+    is_named = any(map(_STRUCK_CLASS.fullmatch, element.get("class", "").lower().split()))
+    return is_named and not element.xpath(".//del | .//s | .//ins")  # else it holds both prices
 
 
 def _classes_with(page: Any, declaration: re.Pattern[str]) -> set[str]:

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from deskhand.knowledge.readers.html.cards import CARD_LEVEL, HEADING_LINK
-from deskhand.knowledge.readers.html.normalise import UNREAD_ICON
+from deskhand.knowledge.readers.html.normalise import STRUCK, UNREAD_ICON
 from deskhand.knowledge.readers.markup import Run, join_runs, one_line
 from deskhand.knowledge.readers.numbering import format_number
 from deskhand.knowledge.readers.outline import Outline
@@ -144,7 +144,7 @@ def _text(element: Any, format: Run) -> str:
 
 
 def _format_inside(element: Any, format: Run) -> Run:
-    if element.tag in ("del", "s", "strike") or element.get("data-struck") is not None:
+    if element.tag in ("del", "s", "strike") or element.get(STRUCK) is not None:
         format = replace(format, struck=True)
     if link := element.get("href" if element.tag == "a" else HEADING_LINK):
         return replace(format, link=link)

@@ -53,6 +53,7 @@ class Grid:
         self.pages: dict[int, int] = {}  # by row
         self._cells: defaultdict[int, dict[int, Cell]] = defaultdict(dict)
         self._last_row = 0
+        self._places = 0
         self._taken_until: dict[int, int] = {}  # by column, the last row of a cell from above
 
     def put(self, row: int, column: int, cell: Cell) -> None:
@@ -73,6 +74,8 @@ class Grid:
                 covered = range(column, column + cell.columns)
                 self._taken_until |= dict.fromkeys(covered, row + cell.rows - 1)
             column += cell.columns
+            _check_room(MAX_CELLS - self._places - column)
+        self._places += column
         if is_header:
             self.header_rows.add(row)
 

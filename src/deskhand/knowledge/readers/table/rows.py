@@ -22,7 +22,7 @@ _LONGEST_GROUP = 100
 _LONGEST_KEY = 150  # of the cells that a long row repeats in each of its lines
 _LONGEST_LABEL = 200
 _OPEN_LINE_END = re.compile(r"(?<![\s.,;:!?/–-])\s*\n\s*(?![\s(\[])")
-_LINK_WITH_SPACES = re.compile(r"\[[^\[\]]{1,100}\]\(\S+\)|~~[^~]{1,100}~~")
+_LINK_WITH_SPACES = re.compile(r"\[[^\[\]]{1,100}\]\([^\s()]+\)|~~[^~]{1,100}~~")
 
 _Labelled = tuple[str, str]  # a label, which may be empty, and a value
 

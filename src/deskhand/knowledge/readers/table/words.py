@@ -11,8 +11,9 @@ _COLUMN_NAME = re.compile(
     r"|cena|nazwa|fiyat|ürün|ціна|назва|товар|цена|название)"
 )
 _INSTEAD_OF_NUMBER = re.compile(
-    r"[^\w$€£¥₴%°]*(?:free|yes|no|none|n/a|closed|included|unlimited|on request|sold out|tb[acd]|gratis"
-    r"|kostenlos|frei|ja|nein|geschlossen|ruhetag|inklusive|unbegrenzt|auf anfrage|ausverkauft)?",
+    r"[^\w$€£¥₴%°]*(?:free|yes|no|none|n/a|closed|included|unlimited|on request|sold out|tb[acd]"
+    r"|gratis|kostenlos|frei|ja|nein|geschlossen|ruhetag|inklusive|unbegrenzt|auf anfrage"
+    r"|ausverkauft)?",
     re.IGNORECASE,
 )
 _LONGEST_NAME = 40
