@@ -134,8 +134,7 @@ class _SheetReader:
         for row in rows:
             if height > 1 or width > 1:
                 self._sheet.merged.append(Area(row, column, row + height - 1, column + width - 1))
-            if arguments:
-                self._sheet.links.append((Area(row, column, row, column), arguments[0]))
+            self._sheet.add_hyperlink_formula(row, column, arguments)
             if not has_value:
                 self._sheet.without_value.append((row, column))
 
@@ -156,7 +155,9 @@ class _SheetReader:
                 paragraphs and _ERROR.fullmatch(paragraphs[0].text or "")
             ):
                 return None
-        if typed := _typed_value(own, style):
+        shown = paragraphs[0].text or "" if paragraphs else ""
+        is_word = shown.isalpha() and style.code in ("", "General")  # such as TRUE for a 1
+        if not (is_word and own.get(_TYPE) == "float") and (typed := _typed_value(own, style)):
             return typed
         if not paragraphs:
             return own.get(f"{_OFFICE}string-value", ""), style

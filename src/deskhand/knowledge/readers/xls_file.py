@@ -35,7 +35,7 @@ class _Records:
     """What xlrd passes over in a sheet."""
 
     is_filtered: bool = False
-    links: list[tuple[Area, list[Term]]] = field(default_factory=list)
+    hyperlink_formulas: dict[Place, list[list[Term]]] = field(default_factory=dict)
     empty_formulas: list[Place] = field(default_factory=list)
     has_results: bool = False
 
@@ -127,7 +127,8 @@ def _read_layout(source: Any, sheet: Sheet) -> None:
 
 def _apply_records(book: Any, at: int, sheet: Sheet) -> None:
     records = _scan(book.mem, book._sh_abs_posn[at])  # xlrd has no public name for the position
-    sheet.links += records.links
+    for (row, column), arguments in records.hyperlink_formulas.items():
+        sheet.add_hyperlink_formula(row, column, arguments)
     if not records.has_results:  # a library wrote the file, and could not calculate
         sheet.without_value += records.empty_formulas
     if records.is_filtered and (name := book.name_and_scope_map.get(("_filterdatabase", at))):
@@ -153,13 +154,13 @@ def _scan(stream: bytes, position: int) -> _Records:
                 records.empty_formulas.append((row, column))
             else:
                 records.has_results = True
-            if body.endswith(_CALL_HYPERLINK) and (address := _first_argument(body[22:-4])):
-                records.links.append((Area(row, column, row, column), address))
+            if body.endswith(_CALL_HYPERLINK):
+                records.hyperlink_formulas[row, column] = _arguments(body[22:-4])
     return records
 
 
-def _first_argument(tokens: bytes) -> list[Term]:
-    """Return a call's first argument, if its arguments only join texts and cells."""
+def _arguments(tokens: bytes) -> list[list[Term]]:
+    """Return a call's arguments, if they only join texts and cells."""
     stack: list[list[Term]] = []
     while tokens:
         if tokens[0] == _STRING:
@@ -176,4 +177,4 @@ def _first_argument(tokens: bytes) -> list[Term]:
         else:
             return []
         tokens = tokens[size:]
-    return stack[0] if stack else []
+    return stack

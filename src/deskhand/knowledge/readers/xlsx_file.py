@@ -26,9 +26,7 @@ from deskhand.knowledge.readers.spreadsheet.date_format import iso_to_days
 from deskhand.knowledge.readers.spreadsheet.number_format import BUILT_IN_FORMATS
 from deskhand.knowledge.readers.spreadsheet.references import (
     LAST_COLUMN,
-    Area,
     Place,
-    Term,
     column_number,
     hyperlink_arguments,
     parse_area,
@@ -69,7 +67,7 @@ def _sheets(main: Part) -> Iterator[Sheet]:
     for entry in children(find(main.root, "sheets"), "sheet"):
         sheet = Sheet(_unescape(entry.get("name", "")), from_1904=from_1904)
         sheet.is_hidden = entry.get("state", "visible") != "visible"
-        if not sheet.is_hidden:
+        if not sheet.is_hidden and "" not in entry.values():  # a macro module has no part
             part = main.follow(entry)
             if part is None:
                 raise ValueError("A sheet is missing.")
@@ -123,8 +121,7 @@ class _SheetReader:
     def __init__(self, workbook: _Workbook, part: Part, sheet: Sheet) -> None:
         self._workbook, self._part, self._sheet = workbook, part, sheet
         self._row = 0
-        self._shared_links: dict[str, tuple[str, Place]] = {}
-        self._link_labels: list[tuple[Place, list[Term], Style]] = []
+        self._shared_formulas: dict[str, tuple[str, Place]] = {}
 
     def read(self) -> None:
         sheet = self._sheet
@@ -142,8 +139,6 @@ class _SheetReader:
                     sheet.merged.append(area)
                 elif address := self._part.link(element, element.get("location")):
                     sheet.links.append((area, [address]))
-        for (row, column), terms, style in self._link_labels:
-            sheet.rows[row][column] = sheet.join(terms), style
         for table in self._part.related("table"):
             self._show_filtered_rows(find(table.root, "autoFilter"))
             area = parse_area(table.root.get("ref", ""))
@@ -153,7 +148,6 @@ class _SheetReader:
             sheet.text_boxes += read_text_boxes(drawing)
 
     def _show_filtered_rows(self, filter: Element) -> None:
-        """Count the hidden rows under an active filter as its own: the file does not say."""
         is_active = any(len(column) for column in children(filter, "filterColumn"))
         if is_active and (area := parse_area(filter.get("ref", ""))):
             self._sheet.show_filtered(area)
@@ -180,15 +174,11 @@ class _SheetReader:
                 self._put_text(row, column, _text(child), style)
                 return
         if formula is not None:
-            arguments = self._read_link(formula, row, column)
+            self._read_link(formula, row, column)
             # Libraries that cannot calculate save 0 or nothing, and ask Excel to do it on opening.
             is_blank = saved is None or (not saved and kind != "str")
             if is_blank or (self._workbook.is_uncalculated and saved in ("", "0")):
-                if arguments:
-                    self._link_labels.append(((row, column), arguments[-1], style))
-                else:
-                    self._sheet.without_value.append((row, column))
-                return
+                kind = "e"
         if kind == "e":
             self._sheet.without_value.append((row, column))
         elif not saved or not saved.strip():
@@ -216,14 +206,12 @@ class _SheetReader:
             pieces = [(piece, font or style.font) for piece, font in text]
             self._sheet.rows[row][column] = rich_text(pieces)
 
-    def _read_link(self, formula: Element, row: int, column: int) -> list[list[Term]]:
+    def _read_link(self, formula: Element, row: int, column: int) -> None:
         text, origin = formula.text or "", (row, column)
         if formula.get("t") == "shared":
-            text, origin = self._shared_links.setdefault(formula.get("si"), (text, origin))
+            text, origin = self._shared_formulas.setdefault(formula.get("si"), (text, origin))
         arguments = hyperlink_arguments(text, (row - origin[0], column - origin[1]))
-        if arguments:
-            self._sheet.links.append((Area(row, column, row, column), arguments[0]))
-        return arguments
+        self._sheet.add_hyperlink_formula(row, column, arguments)
 
 
 def _is_hidden(element: Element, size: str) -> bool:

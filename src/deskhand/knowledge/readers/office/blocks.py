@@ -92,13 +92,14 @@ def _typed_rows(lines: list[Paragraph]) -> list[list[str]] | None:
     """Return the cells, if it is certain which tabs stand for an empty one and which only align."""
     filled = [_TABS.split(line.text.strip()) for line in lines]
     widths = {len(row) for row in filled[1:]}
+    exact = [line.text.split("\t") for line in lines]
+    is_regular = {len(row) for row in exact} == {len(exact[0])}
+    has_names = all(text.strip() for text in exact[0][1:])
+    if is_regular and has_names:
+        return exact
     if widths == {len(filled[0])}:
         return filled
     if widths == {len(filled[0]) + 1} and lines[0].text.lstrip(" ").startswith("\t"):
         return [["", *filled[0]], *filled[1:]]
-    exact = [line.text.split("\t") for line in lines]
-    if not all(text.strip() for text in exact[0][1:]):
-        return None
-    if all(line.has_tab_stops for line in lines):
-        return exact if max(map(len, exact)) == len(exact[0]) else None
-    return exact if {len(row) for row in exact} == {len(exact[0])} else None
+    has_stops = all(line.has_tab_stops for line in lines)
+    return exact if has_names and has_stops and max(map(len, exact)) == len(exact[0]) else None

@@ -29,7 +29,9 @@ def detect_office_format(data: bytes, suffix: str) -> str | None:
     if data.startswith(_COMPOUND_FILE):
         if _has_stream(data, "EncryptedPackage"):
             raise Invalid(ENCRYPTED)
-        if not any(_has_stream(data, name) for name in ("Workbook", "WORKBOOK", "Book", "BOOK")):
+        if not any(
+            _has_stream(data, name) for name in ("Workbook", "WORKBOOK", "Book\0", "BOOK\0")
+        ):
             raise Invalid(OLD_OFFICE)
         return "XLS"
     return "XLS" if _BARE_XLS.match(data) and suffix == ".xls" else None
@@ -46,7 +48,7 @@ def is_html_export(data: bytes) -> bool:
 
 
 def _has_stream(data: bytes, name: str) -> bool:
-    return f"{name}\0".encode("utf-16-le") in data
+    return name.encode("utf-16-le") in data
 
 
 def _detect_archive(data: bytes, suffix: str) -> str | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 _EPOCH = date(1899, 12, 30)
 _EPOCH_1904 = date(1904, 1, 1)
-_LAST_DAY = 2_957_003  # the year 9999, in either epoch
+_DAYS = range(-693_000, 2_957_000)  # the years 1 to 9999, in either epoch
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
 _DATE_SUFFIX = re.compile(r"^(?:[.日月年일월년]|\s?(?:г|р|r)\.)")
 
@@ -29,10 +29,11 @@ def write_date(days: float, tokens: list[Token], from_1904: bool) -> str | None:
     """Write the parts of a date and time that a format shows, or None if it is out of range."""
     tokens = _name_units(tokens)
     dated = [at for at, token in enumerate(tokens) if token.kind == "day"]
-    if abs(days) > _LAST_DAY or (dated and days < 0):
+    if not _DAYS.start < days < _DAYS.stop:
         return None
     places = sum(token.kind == "digit" for token in tokens)
-    seconds, fraction = divmod(round(abs(days) * 86400 * 10**places), 10**places)
+    sign, days = ("-", -days) if days < 0 and not dated else ("", days)
+    seconds, fraction = divmod(round(days * 86400 * 10**places), 10**places)
     parts = _write_time(seconds, f"{fraction:0{places}}", tokens)
     if dated:
         whole = seconds // 86400
@@ -40,14 +41,14 @@ def write_date(days: float, tokens: list[Token], from_1904: bool) -> str | None:
         day = (
             _EPOCH_1904 + timedelta(whole)
             if from_1904
-            else _EPOCH + timedelta(whole + (whole < 60))
+            else _EPOCH + timedelta(whole + (0 <= whole < 60))
         )
         first, last = dated[0], dated[-1]
         shown = _write_day(day, [tokens[at].text for at in dated])
         if any(token.kind in ("time", "elapsed") for token in tokens[first:last]):
             shown += f" {seconds // 3600 % 24:02}:{seconds // 60 % 60:02}"
         parts[first:] = [shown, _DATE_SUFFIX.sub("", "".join(parts[last + 1 :]))]
-    return "-" * (days < 0) + " ".join("".join(parts).split())
+    return sign + " ".join("".join(parts).split())
 
 
 def _name_units(tokens: list[Token]) -> list[Token]:

@@ -55,6 +55,7 @@ class Sheet:
     merged: list[Area] = field(default_factory=list)
     tables: list[Area] = field(default_factory=list)  # each begins with its header row
     links: list[tuple[Area, list[Term]]] = field(default_factory=list)  # an address, in pieces
+    link_labels: dict[Place, list[Term]] = field(default_factory=dict)  # of HYPERLINK formulas
     hidden_rows: set[int] = field(default_factory=set)  # by hand, and not by a filter
     hidden_columns: set[int] = field(default_factory=set)
     without_value: list[Place] = field(default_factory=list)
@@ -70,7 +71,13 @@ class Sheet:
             parts.append(value if isinstance(value, str) else general(value))
         return "".join(parts)
 
+    def add_hyperlink_formula(self, row: int, column: int, arguments: list[list[Term]]) -> None:
+        if arguments:
+            self.links.append((Area(row, column, row, column), arguments[0]))
+            self.link_labels[row, column] = arguments[-1]
+
     def show_filtered(self, area: Area) -> None:
+        """Count the hidden rows under an active filter as its own: the file does not say."""
         self.hidden_rows = {row for row in self.hidden_rows if not area.top < row <= area.bottom}
 
     def _value(self, place: Place) -> Value:
@@ -118,7 +125,9 @@ def _grids(sheet: Sheet, warnings: list[str]) -> Iterator[Grid]:
     failed = [
         f"{column_name(column)}{row}"
         for row, column in sorted(sheet.without_value)
-        if row not in sheet.hidden_rows and column not in sheet.hidden_columns
+        if row not in sheet.hidden_rows
+        and column not in sheet.hidden_columns
+        and (row, column) not in sheet.link_labels
     ]
     warnings += skip_warnings("row", rows, "hidden.", where)
     warnings += _left_out("column", list(map(column_name, columns)), "hidden.", where)
@@ -139,6 +148,8 @@ def _grids(sheet: Sheet, warnings: list[str]) -> Iterator[Grid]:
 
 
 def _shown_cells(sheet: Sheet) -> _Cells:
+    for row, column in sheet.link_labels.keys() & sheet.without_value:
+        sheet.rows[row][column] = sheet.join(sheet.link_labels[row, column]), Style()
     links = [(area, public_address(sheet.join(terms))) for area, terms in sheet.links]
     cells: _Cells = {}
     for row in sorted(sheet.rows):
