@@ -34,21 +34,26 @@ def find_borderless_tables(
             continue
         edges = Edges([edge for edge in horizontals if box.x_overlap(edge) > 0])
         blocks = find_blocks(lines, columns, edges)
-        rows = assign_rows(blocks)
+        rows = assign_rows(blocks, not is_drawn_by_column(lines))
         by_column = [[b for b in blocks if b.columns[0] == c] for c in range(len(columns))]
         if _is_list(by_column) or _is_contents(by_column) or _is_layout(lines, by_column):
             continue
-        header_rows = max(
-            (b.rows.stop for b in blocks if b.line < columns.header_height), default=0
-        )
+        header_rows = _header_rows(blocks, columns)
         spans = Spans(blocks, rows, columns.boxes, edges)
         spans.widen_groups(header_rows, walls)
-        spans.deepen(header_rows, not is_drawn_by_column(lines))
+        spans.deepen(header_rows)
         cells = [_place(block, columns) for block in blocks]
         table = Table(*bounds([box]), cells, columns.boxes, inside)
         table.is_fragment = _is_fragment(blocks, len(columns))
         table.is_doubtful = _is_doubtful(blocks, by_column, header_rows)
         yield table
+
+
+def _header_rows(blocks: list[Block], columns: Columns) -> int:
+    """Return how many rows end above the first line of values."""
+    height = columns.header_height
+    first_values = min((block.rows[0] for block in blocks if block.line >= height), default=height)
+    return min(first_values, max((b.rows.stop for b in blocks if b.line < height), default=0))
 
 
 def _place(block: Block, columns: Columns) -> Placed:

@@ -23,6 +23,7 @@ class Block(Box):
     line: int  # its first
     rows: range = range(0)
     is_between_rows: bool = False
+    drawn_with: "Block | None" = None  # a cell of its first row, if it stands lower than that
 
     @property
     def order(self) -> int:
@@ -73,23 +74,50 @@ def find_blocks(lines: Lines, columns: Columns, edges: Edges) -> list[Block]:
     return blocks
 
 
-def assign_rows(blocks: list[Block]) -> list[Box]:
+def assign_rows(blocks: list[Block], trusts_order: bool) -> list[Box]:
     """Give each block the rows that it stands beside, and return the rows' extents."""
+    if trusts_order:
+        _mark_lowered(blocks)
+    level = [block for block in blocks if not block.drawn_with]
     marks: list[float] = []  # the fewest heights such that every block is at one
-    for block in sorted(blocks, key=_core_bottom):
+    for block in sorted(level, key=_core_bottom):
         if not marks or _core_top(block) > marks[-1]:
             marks.append(_core_bottom(block))
-    _place(blocks, marks)
-    _place(blocks, marks := _without_split_rows(blocks, marks))
-    _place(blocks, marks := _without_false_rows(blocks, marks))
+    _place(level, marks)
+    _place(level, marks := _without_split_rows(level, marks))
+    _place(level, marks := _without_false_rows(level, marks))
+    for block in sorted(blocks, key=lambda each: -each.order):
+        if block.drawn_with:
+            block.rows = block.drawn_with.rows[:1]
     members: list[list[Block]] = [[] for _ in marks]
-    for block in blocks:
+    for block in level:
         if len(block.rows) == 1:
             members[block.rows[0]].append(block)
     return [
         Box(*bounds(row)) if row else Box(0, mark - 1, 0, mark)
         for row, mark in zip(members, marks, strict=True)
     ]
+
+
+def _mark_lowered(blocks: list[Block]) -> None:
+    """Find the merged cells that are drawn with their first row, but stand further down."""
+    drawn = sorted(blocks, key=lambda block: block.order)
+    tops: defaultdict[int, list[float]] = defaultdict(list)
+    for block in blocks:
+        tops[block.columns[0]].append(block.y)
+    for at in reversed(range(len(drawn))):
+        block = drawn[at]
+        neighbours = [each for each in drawn[at + 1 : at + 2] if each.columns[0] > block.columns[0]]
+        if not neighbours and at and drawn[at - 1].columns[0] < block.columns[0]:
+            # The last cell of a row: then the next row starts no lower than it does.
+            is_passed = any(each.top < block.bottom for each in drawn[at + 1 : at + 2])
+            neighbours = [drawn[at - 1]] if is_passed else []
+        for each in neighbours:
+            each = each.drawn_with or each
+            is_lower = block.y - each.y > 0.3 * block.phrases[0].size and block.top > each.top
+            is_clear = not any(each.top < y < block.top for y in tops[block.columns[0]])
+            if is_lower and is_clear and block.bottom > each.bottom + 1:
+                block.drawn_with = each
 
 
 def _pieces(line: list[Phrase], number: int, columns: Columns) -> list[Block]:
@@ -111,6 +139,11 @@ class _Wrapping:
     ) -> None:
         self._lines, self._columns, self._edges = lines, columns, edges
         self._trusts_order = not is_drawn_by_column(lines)
+        drawn = sorted((phrase for line in lines for phrase in line), key=lambda each: each.order)
+        rises = [(a, b) for a, b in pairwise(drawn) if a.baseline - b.baseline > 0.3 * a.size]
+        # Spreadsheets draw their wrapped cells after all others.
+        self._is_in_passes = any(b.left < a.right and a.top > b.bottom for a, b in rises)
+        self._is_cell_by_cell = self._trusts_order and bool(rises) and not self._is_in_passes
         self._line_of = {phrase: line for line in lines for phrase in line}
         most = max(map(len, pieces))
         steps = [
@@ -138,6 +171,15 @@ class _Wrapping:
         if self._edges.divide(above.y, phrase.y, phrase.x):
             return False
         pitch = phrase.baseline - above.baseline
+        if self._is_in_passes or (upper.line == 0 and above.bold and not phrase.bold):
+            if above.is_number != phrase.is_number and upper.line == 0:
+                return False
+            is_run_on = not phrase.text[0].isupper()
+            is_close = self._is_tight(upper, piece) and pitch < 1.25 * phrase.size
+            if self._is_in_passes and (
+                phrase.is_number or not (is_run_on or is_close) or not self._wraps(upper, piece)
+            ):
+                return False
         first_line = self._line_of[upper.phrases[0]]
         if first_line[-1].order > phrase.order and pitch < 3 * phrase.size:
             return True
@@ -154,16 +196,26 @@ class _Wrapping:
     def runs_on(self, line: list[Block], uppers: list[Block | None]) -> bool:
         """Go by the layout: return whether every piece of a line continues the cell above it."""
         pairs = [(upper, piece) for upper, piece in zip(uppers, line, strict=True) if upper]
-        if len(pairs) < len(line) or not all(
-            self._may_follow(upper, piece)
-            and upper.columns == piece.columns
-            and not (piece.phrases[0].is_number and upper.phrases[-1].is_number)
-            and (upper.phrases[-1].bold or not piece.phrases[0].bold)
-            for upper, piece in pairs
+        if (
+            self._is_cell_by_cell
+            or len(pairs) < len(line)
+            or not all(
+                self._may_follow(upper, piece)
+                and upper.columns == piece.columns
+                and not (piece.phrases[0].is_number and upper.phrases[-1].is_number)
+                and (
+                    upper.phrases[-1].bold == piece.phrases[0].bold
+                    or (upper.phrases[-1].bold and upper.line > 1)
+                )
+                for upper, piece in pairs
+            )
         ):
             return False
         if line[0].line == self._columns.header_height and len(line) > 1 and not line[0].columns[0]:
             return False
+        first = line[0].phrases[0]
+        if pairs[0][0].line < self._columns.header_height and len(line) == 1:
+            return first.bold or not first.text[0].isupper()
         if all(self._is_tight(*pair) for pair in pairs) and not _has_number(line[1:]):
             return True
         is_partial = len(line) < len(self._lines[pairs[0][0].line])
@@ -260,10 +312,7 @@ def _without_false_rows(blocks: list[Block], marks: list[float]) -> list[float]:
         is_free = row + 1 < len(marks) and not columns & (taken[row - 1] | taken[row + 1])
         if own[row] and is_free and kept[-1] == marks[row - 1]:
             pitch = median(whole) if whole else float("inf")
-            is_drawn_early = min(b.order for b in own[row]) < max(
-                (b.order for b in own[row - 1]), default=0
-            )
-            if is_drawn_early or steps[row - 1] + steps[row] < 1.6 * pitch:
+            if steps[row - 1] + steps[row] < 1.6 * pitch:
                 for block in own[row]:
                     block.is_between_rows = True
                 continue

@@ -11,8 +11,8 @@ _MAX_HEADER_LINES = 7
 
 class Columns:
     def __init__(self, lines: Lines) -> None:
-        self.header_height = _header_height(lines)
-        self._cuts = _find_cuts(lines, self.header_height)
+        self.header_height = height = _header_height(lines)
+        self._cuts = _cuts_under_names(lines[:height], lines[height:]) or _find_cuts(lines, height)
         while self._drop_needless_cut(lines):
             pass
         self.boxes = self._extents(lines)
@@ -46,10 +46,11 @@ class Columns:
         edges = [min(line[0].left for line in lines), *self._cuts]
         edges.append(max(line[-1].right for line in lines))
         boxes = []
+        names = max(reversed(range(self.header_height)), key=lambda at: len(lines[at]), default=0)
         for column, members in enumerate(self._members(lines)):
-            header = [number for number in members if number < self.header_height]
-            # The upper lines of a header may name several columns.
-            kept = [phrase for number, phrase in members.items() if number not in header[:-1]]
+            # Other lines of a header than the fullest may name several columns.
+            kept = [p for at, p in members.items() if at >= self.header_height or at == names]
+            kept = kept or list(members.values())
             boxes.append(
                 Box(*bounds(kept)) if kept else Box(edges[column], 0, edges[column + 1], 0)
             )
@@ -98,6 +99,54 @@ def _header_height(lines: Lines) -> int:
         if not all(each.bold for each in line) and any(p.is_number and p.left > left for p in line):
             return at
     return 1 if lines[0][0].left < left or len(lines) < 3 else 2
+
+
+def _cuts_under_names(header: Lines, body: Lines) -> list[float]:
+    """Return the cuts between the body's columns, each widened to take in its name.
+
+    A name may stand clear of its values, as when it is set left and they are set right.
+    """
+    if not header or not any(len(line) > 1 for line in body):
+        return []
+    cuts = _find_cuts(body, 0)
+    members: list[list[Phrase]] = [[] for _ in range(len(cuts) + 1)]
+    for phrase in (phrase for line in body for phrase in line):
+        if (column := bisect_left(cuts, phrase.left)) == bisect_left(cuts, phrase.right):
+            members[column].append(phrase)
+    members = [each for each in members if each]
+    boxes = [Box(*bounds(each)) for each in members]
+    names = max(reversed(header), key=len)
+    others = [phrase for line in header if line is not names for phrase in line]
+    options = []
+    for leans_right in (True, False):
+        places = [_column_of_name(name, boxes, leans_right) for name in names]
+        if None in places or len(set(places)) < len(places):
+            continue
+        named = {
+            place: name for place, name in zip(places, names, strict=True) if place is not None
+        }
+        # A column of words has a name above it, if in another line than the fullest.
+        misnamed = sum(
+            boxes[at].x_overlap(name) <= 0
+            and not members[at][0].is_number
+            and any(boxes[at].x_overlap(other) > 0 for other in others)
+            for at, name in named.items()
+        )
+        distance = -sum(min(boxes[at].x_overlap(name), 0) for at, name in named.items())
+        options.append((misnamed, distance, leans_right, named))
+    if not options:
+        return []
+    for at, name in min(options)[-1].items():
+        boxes[at] = Box(*bounds((boxes[at], name)))
+    return [(left.right + right.left) / 2 for left, right in pairwise(boxes)]
+
+
+def _column_of_name(name: Phrase, columns: list[Box], leans_right: bool) -> int | None:
+    touched = [at for at, column in enumerate(columns) if column.x_overlap(name) > 0]
+    if touched:
+        return touched[0] if len(touched) == 1 else None
+    at = sum(column.x < name.x for column in columns) - (not leans_right)
+    return at if 0 <= at < len(columns) else None
 
 
 def _find_cuts(lines: Lines, header_height: int) -> list[float]:

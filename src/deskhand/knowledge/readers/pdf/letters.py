@@ -14,7 +14,7 @@ import pypdfium2.raw as raw
 
 from deskhand.knowledge.readers.pdf import bindings
 from deskhand.knowledge.readers.pdf.bidi import RIGHT_TO_LEFT
-from deskhand.knowledge.readers.pdf.model import Box, Frame
+from deskhand.knowledge.readers.pdf.model import Box, Frame, bounds
 
 UNREADABLE = "\ufffd"
 
@@ -159,11 +159,13 @@ def _from_left_to_right(line: list[Letter]) -> list[Letter]:
     if line[0].angle or not any(RIGHT_TO_LEFT.match(letter.text) for letter in line):
         return line
     glyphs = [list(same) for _, same in groupby(line, lambda each: round(each.origin, 1))]
-    bases, marks = [], []
+    bases: list[Letter] = []
+    marks: list[Letter] = []
     for at, glyph in enumerate(glyphs):
         spaces = [letter for letter in glyph if letter.text == " "]
         bases += spaces[:1]
         if glyph := [letter for letter in glyph if letter.text != " "]:
+            glyph[0].left, _, glyph[0].right, _ = bounds(glyph)
             glyph[0].text = _ligature(glyph, _runs_leftwards(glyphs, at))
             (marks if _is_mark(glyph[0]) else bases).append(glyph[0])
     for mark in marks if bases else ():

@@ -93,7 +93,13 @@ def _headers_and_footers(phrases: list[Phrase], survey: Survey) -> set[Phrase]:
             pitches = [
                 abs(a[0].baseline - b[0].baseline) for a, b in pairwise(inwards[at : at + 8])
             ]
-            is_apart = pitches[0] > max(1.7 * line[0].size, 1.3 * min(pitches[1:], default=0))
+            is_apart = pitches[0] > max(1.7 * line[0].size, 1.3 * median(pitches[1:] or [0]))
+            if (
+                len(line) > 1
+                and all(p.bold for p in line + following)
+                and pitches[0] < 3 * line[0].size
+            ):
+                break  # the upper row of a table's header
             is_footer = is_running and inwards is not lines
             if (is_apart or is_footer) and not _is_row_like(line, following, pitches):
                 found.update(phrase for each in inwards[: at + 1] for phrase in each)

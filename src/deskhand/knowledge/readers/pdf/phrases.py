@@ -26,12 +26,13 @@ def find_phrases(words: list[Word], walls: list[Box]) -> list[Phrase]:
     # Most producers type the spaces within a cell, so any other gap is between cells.
     pairs = sum(len(line) - 1 for line in lines)
     types_spaces = 3 * sum(word.after_break for word in narrow) <= pairs
+    is_right_to_left = bidi.is_right_to_left("".join(word.text for word in words))
     phrases: list[Phrase] = []
     for number, line in enumerate(lines):
         _mark_raised(line)
         crossing = [wall.x for wall in walls if wall.top < line[0].y < wall.bottom]
         found = list(map(_phrase, _split(line, crossing, types_spaces)))
-        if bidi.is_right_to_left("".join(phrase.text for phrase in found)):
+        if is_right_to_left:
             found.reverse()
         for phrase in found:
             phrase.order, phrase.line = len(phrases), number
@@ -87,7 +88,7 @@ def _gap(before: Word, word: Word) -> float:
 
 def _is_raised(word: Word, base: Word) -> bool:
     lift = (base.baseline - word.baseline) / base.size
-    is_touching = max(_gap(base, word), _gap(word, base)) < WORD_GAP
+    is_touching = -0.3 < _gap(base, word) < WORD_GAP
     return 0.15 < lift < 0.75 and (word.size < 0.92 * base.size or (is_touching and lift < 0.55))
 
 
@@ -145,8 +146,10 @@ def _mark_raised(line: list[Word]) -> None:
         if before.raised:
             word.raised = abs(word.baseline - before.baseline) < 0.1 * word.size
         else:
-            word.raised = _is_raised(word, before)
-            before.raised = _is_raised(before, word) and not _CURRENCY.fullmatch(before.text)
+            is_after_lowered = before.size < word.size
+            word.raised = not is_after_lowered and _is_raised(word, before)
+            before.raised = before.size < word.size and _is_raised(before, word)
+            before.raised &= not _CURRENCY.fullmatch(before.text)
 
 
 def _split(line: list[Word], walls: list[float], types_spaces: bool) -> Iterator[list[Word]]:
@@ -162,6 +165,7 @@ def _split(line: list[Word], walls: list[float], types_spaces: bool) -> Iterator
             is_end = not _is_justified(line, gaps, at)
         else:
             is_drawn_apart = types_spaces and word.after_break and gap > 0.2
+            is_drawn_apart &= not bidi.RIGHT_TO_LEFT.search(before.text + word.text) or gap > 0.5
             is_end = is_drawn_apart and not (word.raised or before.raised or before.is_inserted)
         if is_end:
             yield line[start : at + 1]

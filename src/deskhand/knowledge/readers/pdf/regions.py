@@ -93,6 +93,10 @@ def _end(lines: Lines, is_row: list[bool], start: int) -> int:
         if is_row[at]:
             is_apart = len(rows) > 1 and pitch > max(1.4 * widest, 1.8 * size)
             is_titled = at > last + 1 and not _hangs_on(lines[at - 1], rows, lines[at - 2], widest)
+            # The first column's name may be centred between two rows of a header.
+            is_titled &= len(rows) > 1 or lines[at - 1][0].right > min(
+                line[0].left, rows[0][0].left
+            )
             if (is_apart or is_titled) and _is_new_table(line, rows):
                 break
             rows.append(line)

@@ -212,8 +212,8 @@ class _Lattice:
             for at, part in enumerate(lines if is_stacked else [area.phrases] if rows else []):
                 text = write_cell(part, self._width(area)) if part else ""
                 is_bold = bool(part) and all(phrase.bold for phrase in part)
-                cell = Cell(text, 1 if is_stacked else rows, area.right - area.left, is_bold)
-                placed.append(Placed(top + at, area.left, cell))
+                size = (1 if is_stacked else rows, area.right - area.left)
+                placed.append(Placed(top + at, area.left, Cell(text, *size, is_bold)))
         return placed
 
     def _stacked_rows(self, areas: list[_Area]) -> int:

@@ -27,16 +27,16 @@ class Spans:
                 if (row + 1, column) in self._at
                 and (self._at.get((row, column)) in (None, *groups))
             ]
-            repeated = self._repeated_groups(groups, free, row)
+            equal = self._equal_groups(groups, free, row)
             for at, block in enumerate(groups):
                 reach = self._reach(block, free, row)
                 columns = self._drawn_span(block, reach, walls) or (
-                    repeated[at] if repeated else self._aligned_span(block, reach, groups[at + 1 :])
+                    equal[at] if equal else self._aligned_span(block, reach, groups[at + 1 :])
                 )
                 self._claim(block, block.rows, columns)
 
-    def deepen(self, header_rows: int, trusts_order: bool) -> None:
-        """Extend each merged cell of the body over its rows."""
+    def deepen(self, header_rows: int) -> None:
+        """Extend each merged cell over its rows."""
         for column in range(len(self._columns)):
             blocks = [
                 b for b in self._blocks if b.columns[0] == column and b.rows[0] >= header_rows
@@ -44,12 +44,13 @@ class Spans:
             blocks.sort(key=lambda block: block.top)
             if sum(len(block.rows) for block in blocks) >= len(self._rows) - header_rows:
                 continue
+            is_merged = any(block.drawn_with for block in blocks)
             for block in blocks:
                 rows = self._ruled_rows(block, header_rows)
-                if trusts_order and rows == block.rows:
-                    rows = self._drawn_rows(block, header_rows)
+                if rows == block.rows and (block.drawn_with or (is_merged and column == 0)):
+                    rows = self._rows_below(block, header_rows)
                 self._claim(block, rows, block.columns)
-            if column == 0 or any(block.is_between_rows for block in blocks):
+            if not is_merged and (column == 0 or any(block.is_between_rows for block in blocks)):
                 self._tile(blocks, header_rows)
 
     def _claim(self, block: Block, rows: range, columns: range) -> None:
@@ -67,18 +68,27 @@ class Spans:
             last += 1
         return range(first, last + 1)
 
-    def _repeated_groups(self, groups: list[Block], free: list[int], row: int) -> list[range]:
-        """Return each group's columns, if all groups have the same names under them."""
+    def _equal_groups(self, groups: list[Block], free: list[int], row: int) -> list[range]:
+        """Return each group's columns, if all have the same names under them, or stand alike."""
         if len(groups) < 2:
             return []
         names = [" ".join(p.text for p in self._at[row + 1, c].phrases) for c in free]
         for size in range(len(free) // len(groups), 1, -1):
-            for start in range(len(free) - size * len(groups) + 1):
-                if names[start : start + size * len(groups)] == names[start : start + size] * len(
+            for start in reversed(range(len(free) - size * len(groups) + 1)):
+                spans = [range(first, first + size) for first in free[start::size][: len(groups)]]
+                if spans[-1].stop > len(self._columns):
+                    continue
+                ends = [(self._columns[span[0]], self._columns[span[-1]]) for span in spans]
+                offsets = [
+                    (block.x - (first.left + last.right) / 2) * (size - 1) / (last.x - first.x)
+                    for block, (first, last) in zip(groups, ends, strict=True)
+                ]
+                is_alike = max(map(abs, offsets)) < 0.47 and max(offsets) - min(offsets) < 0.3
+                first_names = names[start : start + size]
+                if is_alike or names[start : start + size * len(groups)] == first_names * len(
                     groups
                 ):
-                    firsts = free[start::size][: len(groups)]
-                    return [range(first, first + size) for first in firsts]
+                    return spans
         return []
 
     def _drawn_span(self, block: Block, reach: range, walls: list[Box]) -> range | None:
@@ -140,46 +150,33 @@ class Spans:
         is_boxed = is_closed_above and is_closed_below and not is_everything
         return range(first, last + 1) if is_boxed else block.rows
 
-    def _drawn_rows(self, block: Block, header_rows: int) -> range:
-        """Return a centred block's rows. It is drawn with the first, before the cells beside it."""
-        first = block.rows[0]
-        while self._is_free(first - 1, block, header_rows):
-            beside = [self._at.get((first - 1, c)) for c in range(len(self._columns))]
-            here = [
-                self._at.get((first, c)) for c in range(block.columns[0] + 1, len(self._columns))
-            ]
-            earlier = [self._at.get((first, c)) for c in range(block.columns[0])]
-            is_before_above = any(
-                b and b.rows[0] == first - 1 and b.order > block.order for b in beside
-            )
-            is_before_own = not any(here) and any(
-                b and b.rows[0] == first and b.order > block.order for b in earlier
-            )
-            if not (is_before_above or is_before_own):
-                break
-            first -= 1
-        if first == block.rows[0]:
-            return block.rows
-        last = block.rows[-1]
-        while self._is_free(last + 1, block, header_rows) and self._offset(
-            block, first, last + 1
-        ) < self._offset(block, first, last):
+    def _rows_below(self, block: Block, header_rows: int) -> range:
+        """Return the rows of a merged cell whose first row is known."""
+        first, last = block.rows[0], block.rows[-1]
+        while self._is_free(last + 1, block, header_rows) and (
+            block.columns[0] == 0
+            or self._offset(block, first, last + 1) < self._offset(block, first, last)
+        ):
             last += 1
         return range(first, last + 1)
 
     def _tile(self, blocks: list[Block], header_rows: int) -> None:
         """Give the blocks all rows of their column, if each is then centred on its own."""
+        is_centred = any(block.is_between_rows for block in blocks)
+        starts_at_top = bool(blocks) and blocks[0].rows[0] == header_rows
         first, tiles = header_rows, []
         limits = [below.rows[0] for _, below in pairwise(blocks)] + [len(self._rows)]
         for block, limit in zip(blocks, limits, strict=False):
             lasts = range(block.rows[-1], max(limit, block.rows.stop))
             last = min(lasts, key=lambda each: self._offset(block, first, each))
-            is_cut = block is blocks[0] or block is blocks[-1]  # perhaps, by a page break
-            if self._offset(block, first, last) > 0.3 * block.phrases[0].size and not is_cut:
+            may_be_cut = is_centred and (block is blocks[0] or block is blocks[-1])
+            if self._offset(block, first, last) > 0.3 * block.phrases[0].size and not may_be_cut:
                 return
             tiles.append(range(first, last + 1))
             first = last + 1
-        if first == len(self._rows):
+        # Cells at the tops of their rows may look centred by chance, but hardly three of them.
+        is_sure = is_centred or not starts_at_top or sum(len(tile) > 1 for tile in tiles) > 2
+        if is_sure and first == len(self._rows):
             for block, rows in zip(blocks, tiles, strict=True):
                 self._claim(block, rows, block.columns)
 
