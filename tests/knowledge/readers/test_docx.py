@@ -6,6 +6,7 @@ from tests.support.office import edited, lines, read, word, word_elements
 
 BOLD, RAISED = "<w:b/>", '<w:vertAlign w:val="superscript"/>'
 DOWN, FROM_ABOVE = '<w:vMerge w:val="restart"/>', "<w:vMerge/>"
+SCAN = '<wp:extent cx="6000000" cy="9000000"/><a:blip/>'
 TWO_WIDE = '<w:gridSpan w:val="2"/>'
 
 
@@ -322,9 +323,26 @@ def test_page_headers_and_footers_are_read_once_without_page_numbers():
     assert read(file).title == "Prices"
 
 
-def test_a_part_that_word_has_yet_to_insert_is_named():
-    [warning] = read(word(p("Terms"), '<w:altChunk r:id="terms"/>')).warnings
-    assert "inserted from another file" in warning
+@pytest.mark.parametrize(
+    ("xml", "cause"),
+    [
+        ('<w:altChunk r:id="terms"/>', "inserted from another file"),
+        (p(run('<w:object><OLEObject ProgID="Excel.Sheet.12"/></w:object>')), "embedded file"),
+        (p(run(f"<w:drawing><wp:inline>{SCAN}</wp:inline></w:drawing>")), "large picture"),
+    ],
+    ids=["inserted", "embedded", "picture"],
+)
+def test_what_cannot_be_read_is_named(xml, cause):
+    [warning] = read(word(p("Terms"), xml)).warnings
+    assert cause in warning
+
+
+def test_a_cell_that_was_not_filled_in_is_empty():
+    prompt = "<w:sdtPr><w:showingPlcHdr/></w:sdtPr>"
+    unfilled = f"<w:sdt>{prompt}<w:sdtContent>{cell('Enter a price')}</w:sdtContent></w:sdt>"
+    mint = f"<w:tr>{cell('Mint')}{unfilled}{cell('3')}</w:tr>"
+    file = word(table(row("Tea", "S", "L"), row("Sage", "2", "4"), mint))
+    assert lines(file)[1] == "Tea: Mint | L: 3"
 
 
 def test_the_strict_variant_is_read():

@@ -82,6 +82,13 @@ def test_boxes_of_names_beside_their_prices_are_read_as_rows(deck):
     assert lines(saved(deck)) == ["Standard | 4.90 €", "Express | 14.90 €"]
 
 
+def test_a_label_is_followed_by_the_text_beside_it(deck):
+    slide, texts = add_slide(deck), ["Returns", "Within a month.", "Shipping", "Always free."]
+    for at, text in enumerate(texts):
+        add_box(slide, text, 1 + at % 2 * 6, 3 + at // 2 * 4, width=15 if at % 2 else 5)
+    assert lines(saved(deck)) == texts
+
+
 def test_a_table_keeps_its_merged_cells(deck):
     rows = [["Country", "Service", "Price"], ["Austria", "Standard", "4.90"], ["", "Express", "9"]]
     table = add_slide(deck).shapes.add_table(3, 3, 0, 0, Cm(20), Cm(5)).table

@@ -37,6 +37,10 @@ SHOWN = [
     (3, '0.00 "€"/"kg"', "3.00 €/kg"),
     (1.25, '0.000 "kg"', "1.25 kg"),
     (1.799, '0.000 "€"', "1.7990 €"),
+    (2, '0.00 "per 1.000"', "2.00 per 1.000"),
+    (2, "0.0 m", "2.0 m"),
+    (2, "USD 0.00", "USD 2.00"),
+    (-18000, "dd.mm.yyyy", "1850-09-18"),
     (1.001, "0.000", "1.001"),
     (1067, "00000", "01067"),
     (5550100123, "[<=9999999]###-####;(###) ###-####", "(555) 010-0123"),
@@ -254,6 +258,17 @@ def test_ods_values_do_not_depend_on_the_language_that_saved_them():
     ]
     expected = ["free", "1234.6", "19%", "5.00 EUR", "2025-03-04", "36:30:00"]
     assert lines(ods(table(*map(row, cells)), free)) == expected
+
+
+def test_a_declared_table_in_ods_has_a_header_row():
+    rows = (
+        row(*map(text, each)) for each in [("Room", "View"), ("Loft", "Sea"), ("Attic", "Park")]
+    )
+    declared = (
+        '<table:database-ranges><table:database-range table:name="Rooms" '
+        'table:target-range-address="Sheet1.A1:Sheet1.B3"/></table:database-ranges>'
+    )
+    assert lines(ods(table(*rows) + declared))[0] == "Room: Loft | View: Sea"
 
 
 def test_dates_count_from_1904_if_the_workbook_says_so():

@@ -20,6 +20,7 @@ from deskhand.knowledge.readers.spreadsheet.references import (
     LAST_COLUMN,
     Area,
     hyperlink_arguments,
+    parse_area,
 )
 from deskhand.knowledge.readers.spreadsheet.sheet import (
     Font,
@@ -39,6 +40,8 @@ _REPEATED, _STYLE_NAME = f"{_TABLE}number-columns-repeated", f"{_TABLE}style-nam
 _DEFAULT_STYLE, _VISIBILITY = f"{_TABLE}default-cell-style-name", f"{_TABLE}visibility"
 _ROWS, _COLUMNS = f"{_TABLE}number-rows-spanned", f"{_TABLE}number-columns-spanned"
 _FORMULA, _TYPE, _VALUE = f"{_TABLE}formula", f"{_OFFICE}value-type", f"{_OFFICE}value"
+_CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
+_DECLARED_TABLE = f"{_TABLE}database-range"
 _ADDRESS = "{http://www.w3.org/1999/xlink}href"
 _SPACES = {"s": " ", "tab": " ", "line-break": "\n"}
 _ERROR = re.compile(r"#[A-ZÄÖÜА-Я/0]+[!?]|#N/?[AVD]|(?:Err|Fehler):\d{3}")
@@ -56,11 +59,15 @@ def read_ods(data: bytes) -> ParsedDocument:
     return read_sheets(_sheets(Part(package, "content.xml"), styles))
 
 
-def _sheets(content: Part, styles: Styles) -> Iterator[Sheet]:
+def _sheets(content: Part, styles: Styles) -> list[Sheet]:
+    sheets: list[Sheet] = []
     reader = _SheetReader(styles)
-    for element in content.stream(f"{_OFFICE}automatic-styles", _SHEET, _COLUMN, _ROW):
+    tags = (f"{_OFFICE}automatic-styles", _SHEET, _COLUMN, _ROW, _DECLARED_TABLE)
+    for element in content.stream(*tags):
         if element.tag == _ROW or element.tag == _COLUMN:
             reader.read(element)
+        elif element.tag == _DECLARED_TABLE:
+            _declare_table(element, sheets)
         elif element.tag != _SHEET:
             styles.add(element)
         else:
@@ -69,7 +76,18 @@ def _sheets(content: Part, styles: Styles) -> Iterator[Sheet]:
             # The others are copies of linked files.
             is_own = local_name(element.getparent()) == "spreadsheet"
             if is_own and not sheet.name.startswith("'file:"):
-                yield sheet
+                sheets.append(sheet)
+    return sheets
+
+
+def _declare_table(element: Element, sheets: list[Sheet]) -> None:
+    address = element.get(f"{_TABLE}target-range-address", "")
+    name = address.partition(":")[0].rpartition(".")[0].strip("$'").replace("''", "'")
+    is_named = not element.get(f"{_TABLE}name", "__").startswith("__")  # others were only sorted
+    if is_named and element.get(f"{_TABLE}contains-header") != "false":
+        for sheet in sheets:
+            if sheet.name == name and (area := parse_area(address)):
+                sheet.tables.append(area)
 
 
 class _SheetReader:
@@ -148,21 +166,18 @@ class _SheetReader:
                 paragraphs.append(child)
             elif local_name(child) != "annotation":
                 self._read_text_box(child)
-        if _FORMULA in own:
-            if not paragraphs and _TYPE not in own:
-                return None
-            if "error" in own.values() or (
-                paragraphs and _ERROR.fullmatch(paragraphs[0].text or "")
-            ):
-                return None
         shown = paragraphs[0].text or "" if paragraphs else ""
+        if _FORMULA in own:
+            is_error = own.get(_CALC_TYPE) == "error" or _ERROR.fullmatch(shown)
+            if is_error or not (paragraphs or _TYPE in own):
+                return None
         is_word = shown.isalpha() and style.code in ("", "General")  # such as TRUE for a 1
         if not (is_word and own.get(_TYPE) == "float") and (typed := _typed_value(own, style)):
             return typed
         if not paragraphs:
             return own.get(f"{_OFFICE}string-value", ""), style
         if len(paragraphs) == 1 and not len(paragraphs[0]):  # already in its format
-            return paragraphs[0].text or "", Style(font=style.font) if style.code else style
+            return shown, Style(font=style.font) if style.code else style
         return self._rich_text(paragraphs, style.font)
 
     def _read_text_box(self, shape: Element) -> None:

@@ -5,6 +5,11 @@ from collections.abc import Iterator
 from deskhand.knowledge.readers.interface import ParsedDocument, skip_warnings
 from deskhand.knowledge.readers.markup import one_line, without_addresses
 from deskhand.knowledge.readers.office.blocks import to_cell, write_blocks
+from deskhand.knowledge.readers.office.drawing import (
+    EMBEDDED_FILE,
+    UNREAD_PICTURES,
+    has_embedded_file,
+)
 from deskhand.knowledge.readers.office.package import (
     Package,
     Part,
@@ -15,8 +20,6 @@ from deskhand.knowledge.readers.office.package import (
 )
 from deskhand.knowledge.readers.outline import Outline
 from deskhand.knowledge.readers.slides.shapes import Slide
-
-_ONLY_PICTURES = "pictures cannot be read. Type their text, or give them alt text."
 
 
 def read_pptx(data: bytes) -> ParsedDocument:
@@ -36,7 +39,9 @@ def read_pptx(data: bytes) -> ParsedDocument:
         outline.start_page(number)
         outline.heading(1, slide.title)
         write_blocks(slide.blocks, outline)
-        if slide.has_unread_picture and not slide.blocks:
+        if has_embedded_file(part.root):
+            outline.warnings.append(EMBEDDED_FILE)
+        elif slide.has_unread_picture and not slide.blocks:
             pictures.append(number)
         title = slide.title if number == 1 else title
         footers += slide.footers
@@ -46,7 +51,7 @@ def read_pptx(data: bytes) -> ParsedDocument:
     footers += (to_cell([block]).text for each in templates for block in Slide(each, size).blocks)
     for text in dict.fromkeys(footers):
         outline.paragraph(text)
-    outline.warnings += skip_warnings("slide", pictures, _ONLY_PICTURES)
+    outline.warnings += skip_warnings("slide", pictures, UNREAD_PICTURES)
     outline.warnings += skip_warnings("slide", hidden, "hidden.")
     return outline.finish(one_line(without_addresses(title)))
 

@@ -31,6 +31,18 @@ _NOT_ALT_TEXT = re.compile(
     re.IGNORECASE,
 )
 
+UNREAD_PICTURES = "pictures cannot be read. Type their text, or give them alt text."
+EMBEDDED_FILE = "Left out an embedded file, such as an Excel table. Paste its content instead."
+
+
+def has_embedded_file(element: Element) -> bool:
+    """Return whether a drawing shows a workbook or a document, of which it may hide the most."""
+    programs = (
+        attribute(each, "ProgID") or attribute(each, "progId")
+        for each in element.iter("{*}OLEObject", "{*}oleObj")
+    )
+    return any(name.startswith(("Excel.", "Word.", "Acro", "opendocument.")) for name in programs)
+
 
 def alt_text(properties: Element) -> str:
     texts = (one_line(attribute(properties, name)) for name in ("descr", "alt", "title"))

@@ -24,10 +24,14 @@ def in_reading_order(shapes: list[Shape]) -> Iterator[Block]:
         yield from (block for shape in shapes for block in shape.blocks)
         return
     bands, columns = _split(shapes, _DOWN), _split(shapes, _ACROSS)
-    if grid := _as_table(bands, columns):
+    is_matrix = len(columns) > 1 and len(bands) > 1 and all(len(band) > 1 for band in bands)
+    if is_matrix and (grid := _as_table(bands, columns)):
         yield grid
         return
-    parts = columns if len(columns) > 1 else _join_bands(bands)
+    if is_matrix and all(map(_is_label_and_text, bands)):
+        parts = bands
+    else:
+        parts = columns if len(columns) > 1 else _join_bands(bands)
     if len(parts) == 1:
         parts = [[shape] for shape in sorted(shapes, key=lambda each: each.position[::-1])]
     for part in parts:
@@ -59,12 +63,19 @@ def _join_bands(bands: list[list[Shape]]) -> list[list[Shape]]:
     return joined
 
 
+def _is_label_and_text(band: list[Shape]) -> bool:
+    """Return whether the leftmost shape names the next one, and is not a column of its own."""
+    label, text, *_ = sorted(band, key=lambda each: each.position)
+    name, words = to_cell(label.blocks).text, to_cell(text.blocks).text
+    is_short = len(name) <= _LONGEST_VALUE
+    is_smaller = 1.4 * label.size[_ACROSS] < text.size[_ACROSS] or 2 * len(name) < len(words)
+    return name.endswith(("?", ":")) or (is_short and is_smaller)
+
+
 def _as_table(bands: list[list[Shape]], columns: list[list[Shape]]) -> Grid | None:
     """Return a grid, if the shapes are rows that each have a name and then its numbers."""
-    if len(bands) < 2 or len(columns) < 2 or any(len(band) < 2 for band in bands):
-        return None
     column_of = {id(shape): at for at, column in enumerate(columns) for shape in column}
-    grid, priced = Grid(), 0
+    grid, named, numeric = Grid(), 0, 0
     for row, band in enumerate(bands, 1):
         if not all(isinstance(block, Paragraph) for shape in band for block in shape.blocks):
             return None
@@ -72,10 +83,12 @@ def _as_table(bands: list[list[Shape]], columns: list[list[Shape]]) -> Grid | No
         name, *values = (cells[column].text for column in sorted(cells))
         if len(cells) < len(band) or max(map(len, values)) > _LONGEST_VALUE:
             return None
-        priced += _share_of_digits(name) < min(map(_share_of_digits, values)) / 2
+        digits = min(map(_share_of_digits, values))
+        named += _share_of_digits(name) < digits / 2
+        numeric += digits > 0.25
         for column, cell in cells.items():
             grid.put(row, column, cell)
-    return grid if 2 * priced > len(bands) else None
+    return grid if 2 * named > len(bands) or numeric >= max(len(bands) - 1, 2) else None
 
 
 def _share_of_digits(text: str) -> float:

@@ -42,7 +42,7 @@ BUILT_IN_FORMATS = {
 _TOKEN = re.compile(
     r"""(?P<quoted>"[^"]*"?) | (?P<escaped>\\.) | (?P<space>_.) | (?P<fill>\*.)
     | (?P<elapsed>\[(?:h+|m+|s+)\]) | (?P<bracket>\[[^\]]*\]) | (?P<general>general|standard)
-    | (?P<noon>am/pm|a/p) | (?P<exponent>e[+-]) | (?P<currency>(?-i:EUR|USD|CHF|DM|SEK|DKK|HUF))
+    | (?P<noon>am/pm|a/p) | (?P<exponent>e[+-])
     | (?P<date>y+|m+|d+|h+|s+|a{3,4}|n{2,4}) | (?P<digit>[0#?]) | (?P<sign>[.,%/@;]) | (?P<text>.)
     """,
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
@@ -57,7 +57,7 @@ _COMPARE: dict[str, Callable[[float, float], bool]] = {
     "<>": operator.ne,
 }
 _SYSTEM_FORMATS = {"F800": "yyyy-mm-dd", "SYSDATE": "yyyy-mm-dd", "F400": "h:mm:ss"}
-_LIKE_THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}\.\d{3}(?![\d.E])")
+_LIKE_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _EXACT = Context(prec=700, rounding=ROUND_HALF_UP)  # room for every digit of any float
 _POINT, _COMMA, _SLASH = Token("sign", "."), Token("sign", ","), Token("sign", "/")
 
@@ -83,8 +83,6 @@ def format_number(value: float, code: str, *, from_1904: bool = False) -> str:
     if not section.kinds.isdisjoint(("date", "elapsed")):
         return write_date(value, section.tokens, from_1904) or general(value)
     text = " ".join(_write(abs(value), section).split())
-    if section.words:  # an amount, and not a code: to many, "1.250 kg" is more than a ton
-        text = _LIKE_THOUSANDS.sub(lambda n: n[0][:-1] if n[0][-1] == "0" else n[0] + "0", text)
     if value >= 0 or section.kinds.isdisjoint(("digit", "general")):
         return text
     if not is_signed and _hides_minus(section, sections[0]):
@@ -126,6 +124,10 @@ def _parse(code: str) -> list[_Section]:
         else:
             _add_token(sections[-1], found.lastgroup or "", found[0])
     for section in sections:
+        if _has_number(section.tokens):  # then the letters of a date are a unit without quotes
+            section.tokens = [
+                Token("text", t.text) if t.kind == "date" else t for t in section.tokens
+            ]
         section.kinds = frozenset(token.kind for token in section.tokens)
         section.words = "".join(t.text.strip() for t in section.tokens if t.kind == "text")
         if section.kinds.isdisjoint(("date", "elapsed")):
@@ -138,7 +140,7 @@ def _add_token(section: _Section, kind: str, text: str) -> None:
     match kind:
         case "quoted":
             tokens.append(Token("text", text.strip('"')))
-        case "escaped" | "currency":
+        case "escaped":
             tokens.append(Token("text", text.removeprefix("\\")))
         case "space":
             tokens.append(Token("text", " "))
@@ -153,6 +155,14 @@ def _add_token(section: _Section, kind: str, text: str) -> None:
             section.is_red |= text.lower() in ("[red]", "[color3]")
         case _:
             tokens.append(Token("@" if text == "@" else kind, text))
+
+
+def _has_number(tokens: list[Token]) -> bool:
+    """Return whether there are places for digits, other than for the fraction of a second."""
+    shape = "".join(
+        "0" if t.kind == "digit" else "" if t.kind == "text" else t.text for t in tokens
+    )
+    return "0" in re.sub(r"s\]?[.,]0+", "", shape.lower())
 
 
 def _take_scale(section: _Section) -> None:
@@ -191,25 +201,36 @@ def _hides_minus(negative: _Section, positive: _Section) -> bool:
 def _write(value: float, section: _Section) -> str:
     tokens = section.tokens
     number = Decimal(f"{value:.15g}").scaleb(section.scale)  # Excel keeps 15 digits
+    has_unit = bool(section.words.strip("()+-."))  # without one, 1.010 may be an article's number
     if "general" in section.kinds:
-        return "".join(general(float(number)) if t.kind == "general" else t.text for t in tokens)
+        text = _unlike_thousands(general(float(number))) if has_unit else general(float(number))
+        return "".join(text if token.kind == "general" else token.text for token in tokens)
     if "digit" not in section.kinds:
         return "".join(token.text for token in tokens)
     if "exponent" in section.kinds:
         return _write_scientific(number, tokens)
     if _SLASH in tokens and (fraction := _write_fraction(number, tokens)):
         return fraction
-    return _write_decimal(number, tokens)
+    return _write_decimal(number, tokens, has_unit=has_unit)
 
 
-def _write_decimal(number: Decimal, tokens: list[Token]) -> str:
+def _unlike_thousands(text: str) -> str:
+    """Avoid three decimals: in much of the world, "1.250 kg" is more than a ton."""
+    if not _LIKE_THOUSANDS.fullmatch(text):
+        return text
+    return text[:-1] if text.endswith("0") else f"{text}0"
+
+
+def _write_decimal(number: Decimal, tokens: list[Token], *, has_unit: bool = False) -> str:
     point = tokens.index(_POINT) if _POINT in tokens else len(tokens)
     before, after = tokens[:point], tokens[point + 1 :]
     places = [token.text for token in after if token.kind == "digit"]
     rounded = _EXACT.quantize(number, Decimal(1).scaleb(-len(places)))
     whole, _, decimals = f"{rounded:f}".partition(".")
     decimals = decimals.rstrip("0").ljust("".join(places).rfind("0") + 1, "0")
-    digits = iter(decimals)
+    if has_unit:
+        decimals = _unlike_thousands(f"{whole}.{decimals}").partition(".")[2]
+    digits = iter([*decimals[: len(places) - 1], decimals[len(places) - 1 :]])
     end = "".join(next(digits, "") if token.kind == "digit" else token.text for token in after)
     has_point = decimals or (after and not places)  # as in the Swiss "12.–"
     return _fill(whole if decimals else whole.lstrip("0"), before) + "." * bool(has_point) + end

@@ -78,8 +78,8 @@ def _attributes(element: Element) -> dict[str, str]:
 
 
 def _font(properties: dict[str, str], outer: Font) -> Font:
-    weight, line = properties.get("font-weight"), properties.get("text-line-through-style")
-    position = properties.get("text-position")
+    weight, position = properties.get("font-weight"), properties.get("text-position")
+    line = properties.get("text-line-through-style") or properties.get("text-line-through-type")
     return Font(
         properties.get("font-name", outer.name),
         outer.bold if weight is None else weight in ("bold", "600", "700", "800", "900"),

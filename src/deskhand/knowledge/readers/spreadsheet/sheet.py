@@ -148,8 +148,9 @@ def _grids(sheet: Sheet, warnings: list[str]) -> Iterator[Grid]:
 
 
 def _shown_cells(sheet: Sheet) -> _Cells:
-    for row, column in sheet.link_labels.keys() & sheet.without_value:
-        sheet.rows[row][column] = sheet.join(sheet.link_labels[row, column]), Style()
+    for (row, column), label in sheet.link_labels.items():
+        if sheet.join([(row, column)]) in ("", "0"):  # no result was saved
+            sheet.rows[row][column] = sheet.join(label), Style()
     links = [(area, public_address(sheet.join(terms))) for area, terms in sheet.links]
     cells: _Cells = {}
     for row in sorted(sheet.rows):

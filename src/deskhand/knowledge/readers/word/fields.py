@@ -1,4 +1,4 @@
-"""Follows Word's fields: links, page numbers and the older kind of form fields."""
+"""Follows Word's fields: links, page numbers and form fields."""
 
 import re
 from dataclasses import dataclass
@@ -12,14 +12,21 @@ from deskhand.knowledge.readers.office.package import (
     find,
     integer,
     is_on,
+    local_name,
     public_address,
 )
 from deskhand.knowledge.readers.office.symbols import from_symbol_font
 
+INSIDE = "#"  # a link to a place in the document: a raised one is a note's mark, and not cents
 PAGE_NUMBER = "\ufdd0"  # a noncharacter, which stands for it until its label is removed too
 
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _PAGE_FIELDS = ("PAGE", "NUMPAGES", "SECTIONPAGES")
+
+
+def is_placeholder(element: Element) -> bool:
+    """Return whether this is a content control that was not filled in."""
+    return local_name(element) == "sdt" and is_on(find(element, "sdtPr/showingPlcHdr"))
 
 
 @dataclass
@@ -87,6 +94,8 @@ class Fields:
             field.link = next(
                 filter(None, (public_address(w, switches.get("\\l")) for w in words)), None
             )
+        elif name == "NOTEREF":
+            field.link = INSIDE
         elif name == "SYMBOL" and words and re.fullmatch(r"\d{2,3}", words[0]):
             return from_symbol_font(chr(int(words[0])), switches.get("\\f", ""))
         elif name in _PAGE_FIELDS and self._in_margin:

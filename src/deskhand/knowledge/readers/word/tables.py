@@ -14,6 +14,7 @@ from deskhand.knowledge.readers.office.package import (
     local_name,
 )
 from deskhand.knowledge.readers.table.grid import Grid
+from deskhand.knowledge.readers.word.fields import is_placeholder
 from deskhand.knowledge.readers.word.styles import Format, Styles
 
 _WRAPPERS = ("sdt", "sdtContent", "customXml", "ins", "moveTo")
@@ -54,12 +55,16 @@ def read_table(
                 cell = next(reversed(placed.values()))
                 cell.columns = max(cell.columns, column + width - cell.column)
             else:
-                blocks = read_blocks(element, format) if find(own, "cellDel") is None else []
+                control = element.getparent().getparent()
+                is_empty = find(own, "cellDel") is not None or is_placeholder(control)
+                blocks = [] if is_empty else read_blocks(element, format)
                 placed[column] = _Cell(number, column, width, list(filter(_has_text, blocks)))
                 cells.append(placed[column])
             column += width
         above = placed
-    if len(grid.header_rows) > 2 and len(grid.header_rows) == max(c.row for c in cells):
+    if len(grid.header_rows) > 2 and len(grid.header_rows) == max(
+        (c.row for c in cells), default=0
+    ):
         grid.header_rows.clear()  # the whole table was selected when it was marked
     cells = [cell for cell in cells if cell.blocks]
     if _is_layout(cells):

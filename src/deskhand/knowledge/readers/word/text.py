@@ -5,7 +5,13 @@ from dataclasses import dataclass, field, replace
 
 from deskhand.knowledge.readers.markup import Run, checkbox, footnote, join_runs
 from deskhand.knowledge.readers.office.blocks import Block, Paragraph, to_cell
-from deskhand.knowledge.readers.office.drawing import alt_text, read_graphic
+from deskhand.knowledge.readers.office.drawing import (
+    EMBEDDED_FILE,
+    UNREAD_PICTURES,
+    alt_text,
+    has_embedded_file,
+    read_graphic,
+)
 from deskhand.knowledge.readers.office.package import (
     Element,
     Part,
@@ -13,12 +19,13 @@ from deskhand.knowledge.readers.office.package import (
     children,
     chosen,
     find,
+    integer,
     is_on,
     is_true,
     local_name,
 )
 from deskhand.knowledge.readers.office.symbols import from_symbol_font
-from deskhand.knowledge.readers.word.fields import Fields
+from deskhand.knowledge.readers.word.fields import INSIDE, Fields, is_placeholder
 from deskhand.knowledge.readers.word.numbering import Numbering
 from deskhand.knowledge.readers.word.styles import Format, Style, Styles, read_format
 from deskhand.knowledge.readers.word.tables import read_table
@@ -27,7 +34,8 @@ TITLE_LEVEL = -1
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOT_SHOWN = ("del", "moveFrom", "rt", "pPr", "rPr", "tcPr", "sdtPr", "sectPr")
-_CONTENTS = re.compile(r"toc ?\d")
+_CONTENTS = re.compile(r"toc ?(?:\d|heading)")
+_CENTIMETRE = 360_000
 _LIFTED = 6  # half points; less only adjusts a line
 _INSERTED_FILE = (
     "Left out a part that was inserted from another file. Open the file in Word and save it again."
@@ -102,7 +110,7 @@ class TextReader:
                 found.append(child)
             elif name == "altChunk":
                 self._document.warnings.append(_INSERTED_FILE)
-            elif name not in _NOT_SHOWN and not _is_placeholder(child):
+            elif name not in _NOT_SHOWN and not is_placeholder(child):
                 found += self._block_elements(
                     chosen(child) if name == "AlternateContent" else child
                 )
@@ -128,7 +136,7 @@ class TextReader:
                 self._read_run(child, format, link, line)
             elif name == "hyperlink":
                 address = self._part.link(child, attribute(child, "anchor"))
-                self._read_inline(child, format, address, line)
+                self._read_inline(child, format, address or INSIDE, line)
             elif name == "fldSimple":
                 self._fields.begin()
                 self._fields.add_code(attribute(child, "instr"))
@@ -141,7 +149,7 @@ class TextReader:
                 line.runs.append(Run(_formula(child)))
             elif name == "AlternateContent":
                 self._read_inline(chosen(child), format, link, line)
-            elif name not in _NOT_SHOWN and not _is_placeholder(child):
+            elif name not in _NOT_SHOWN and not is_placeholder(child):
                 self._read_inline(child, format, link, line)
 
     def _read_run(self, run: Element, format: Format, link: str | None, line: _Line) -> None:
@@ -205,15 +213,21 @@ class TextReader:
         line.bold &= bool(format.get("b")) or raised or not text.strip()
 
     def _read_drawing(self, element: Element, link: str | None, line: _Line) -> None:
-        before = len(line.floating)
-        self._read_shapes(element, line)
         described = next(element.iter("{*}docPr", "{*}shape"), None)
         if is_true(attribute(described, "hidden")):
-            del line.floating[before:]
-        elif len(line.floating) == before and not self._in_margin and (text := alt_text(described)):
+            return
+        before = len(line.floating)
+        self._read_shapes(element, line)
+        if len(line.floating) > before or self._in_margin:  # a picture there is a logo
+            return
+        if has_embedded_file(element):
+            self._document.warnings.append(EMBEDDED_FILE)
+        elif text := alt_text(described):
             link = self._part.link(find(described, "hlinkClick")) or link or self._fields.link
             gap = " " if line.runs and not line.runs[-1].text[-1:].isspace() else ""
             line.runs += [Run(gap), Run(text, link), Run(" ")]
+        elif _is_large_picture(element):
+            self._document.warnings.append(f"Left out a large picture: {UNREAD_PICTURES}")
 
     def _read_shapes(self, parent: Element, line: _Line) -> None:
         for child in parent:
@@ -236,8 +250,10 @@ def _finish(line: _Line) -> list[Block]:
     return [Paragraph(join_runs(line.runs)), *line.floating] if line.runs else line.floating
 
 
-def _is_placeholder(element: Element) -> bool:
-    return local_name(element) == "sdt" and is_on(find(element, "sdtPr/showingPlcHdr"))
+def _is_large_picture(drawing: Element) -> bool:
+    size = drawing.find("*/{*}extent")
+    is_large = integer(size, "cx") > 12 * _CENTIMETRE and integer(size, "cy") > 4 * _CENTIMETRE
+    return is_large and drawing.find(".//{*}blip") is not None
 
 
 def _formula(element: Element) -> str:
