@@ -110,6 +110,19 @@ def test_a_first_row_is_a_header_if_it_looks_like_one(first, format, has_header)
     assert lines(file)[-1] == ("Room: Loft | View: Garden" if has_header else "Loft | Garden")
 
 
+def test_names_and_prices_that_are_stacked_in_one_row_are_paired():
+    names, prices = p("Mint") + p("Sage") + p("Rose"), p("2.50") + p("") + p("4.00")
+    file = word(
+        table(row("Kind", "Name", "Price"), row("Tea", names, prices), row("Milk", "Oat", "1.00"))
+    )
+    assert lines(file) == [
+        "Kind: Tea | Name: Mint | Price: 2.50",
+        "Kind: Tea | Name: Sage",
+        "Kind: Tea | Name: Rose | Price: 4.00",
+        "Kind: Milk | Name: Oat | Price: 1.00",
+    ]
+
+
 def test_a_table_in_a_cell_stays_with_its_row():
     sizes = table(row("Size", "Price"), row("S", "9 €"), row("L", "12 €"))
     file = word(table(row("Lamp", "Sizes", format="<w:tblHeader/>"), row("Fjord", sizes)))

@@ -85,7 +85,10 @@ def _is_typed_row(block: Block) -> bool:
     if isinstance(block, Grid) or block.level is not None or "\t" not in block.text.strip():
         return False
     cells = _TABS.split(block.text.strip())
-    return len(cells) > 2 or not cells[0].endswith(":")  # a label and its value need no table
+    pairs = zip(cells[::2], cells[1::2], strict=False)
+    # Labels beside their values need no table.
+    is_form = all((a.endswith(":") or b[:1] == ":") and b[-1:] != ":" for a, b in pairs)
+    return len(cells) % 2 == 1 or not is_form
 
 
 def _typed_rows(lines: list[Paragraph]) -> list[list[str]] | None:

@@ -1,7 +1,8 @@
 """Makes a grid of a Word table, unless the table only lays out the page."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain, groupby, repeat, takewhile
 
 from deskhand.knowledge.readers.office.blocks import Block, Paragraph, to_cell
 from deskhand.knowledge.readers.office.package import (
@@ -29,22 +30,38 @@ class _Cell:
     columns: int
     blocks: list[Block]
     rows: int = 1
+    lines: list[Paragraph] = field(default_factory=list)  # with the empty ones
 
 
-def read_table(
-    table: Element, styles: Styles, read_blocks: Callable[[Element, Format], list[Block]]
-) -> list[Block]:
+_ReadBlocks = Callable[[Element, Format], list[Block]]
+
+
+def read_table(table: Element, styles: Styles, read_blocks: _ReadBlocks) -> list[Block]:
     style = styles.get(find(table, "tblPr/tblStyle"), "table")
     first_row = style.first_row if _shows_first_row(find(table, "tblPr/tblLook")) else None
-    grid, cells = Grid(), []
+    rows = [row for row in _unwrap(table, "tr") if find(row, "trPr/del") is None]
+    formats = chain([style.format | (first_row or {})], repeat(style.format))
+    cells = [cell for cell in _read_cells(rows, formats, read_blocks) if cell.blocks]
+    grid = Grid()
+    grid.header_rows.update(range(1, _count_header_rows(rows) + 1))
+    if not any(cell.row in grid.header_rows and len(cell.lines) > 2 for cell in cells):
+        cells = _unstack(cells)
+    if _is_layout(cells):
+        return [block for cell in cells for block in cell.blocks]
+    for cell in cells:
+        made = to_cell(cell.blocks, cell.rows, cell.columns)
+        # A style may also set the row apart by its colour alone.
+        made.strong |= cell.row == 1 and first_row is not None and "b" not in first_row
+        grid.put(cell.row, cell.column, made)
+    return [grid]
+
+
+def _read_cells(rows: list[Element], formats: Iterable[Format], read: _ReadBlocks) -> list[_Cell]:
+    cells = []
     above: dict[int, _Cell] = {}
-    rows = (row for row in _unwrap(table, "tr") if find(row, "trPr/del") is None)
-    for number, row in enumerate(rows, 1):
-        # Word repeats only those marked rows that begin the table.
-        if is_on(find(row, "trPr/tblHeader")) and len(grid.header_rows) == number - 1:
-            grid.header_rows.add(number)
-        format = style.format | (first_row if first_row and number == 1 else {})
-        column, placed = integer(find(row, "trPr/gridBefore")), dict[int, _Cell]()
+    for number, (row, format) in enumerate(zip(rows, formats, strict=False), 1):
+        column = integer(find(row, "trPr/gridBefore"))
+        placed: dict[int, _Cell] = {}
         for element in _unwrap(row, "tc"):
             own = find(element, "tcPr")
             width = max(integer(find(own, "gridSpan")), 1)
@@ -57,23 +74,19 @@ def read_table(
             else:
                 control = element.getparent().getparent()
                 is_empty = find(own, "cellDel") is not None or is_placeholder(control)
-                blocks = [] if is_empty else read_blocks(element, format)
-                placed[column] = _Cell(number, column, width, list(filter(_has_text, blocks)))
+                blocks = [] if is_empty else read(element, format)
+                filled = list(filter(_has_text, blocks))
+                placed[column] = _Cell(number, column, width, filled, lines=_lines(blocks))
                 cells.append(placed[column])
             column += width
         above = placed
-    if len(grid.header_rows) > 2 and len(grid.header_rows) == max(
-        (c.row for c in cells), default=0
-    ):
-        grid.header_rows.clear()  # the whole table was selected when it was marked
-    cells = [cell for cell in cells if cell.blocks]
-    if _is_layout(cells):
-        return [block for cell in cells for block in cell.blocks]
-    for cell in cells:
-        made = to_cell(cell.blocks, cell.rows, cell.columns)
-        made.strong |= cell.row == 1 and first_row is not None and "b" not in first_row
-        grid.put(cell.row, cell.column, made)
-    return [grid]
+    return cells
+
+
+def _count_header_rows(rows: list[Element]) -> int:
+    """Count the marked rows at the top. If all are, the whole table was selected by mistake."""
+    count = len(list(takewhile(lambda row: is_on(find(row, "trPr/tblHeader")), rows)))
+    return count if count < len(rows) else 0
 
 
 def _unwrap(parent: Element, name: str) -> Iterator[Element]:
@@ -97,6 +110,47 @@ def _continues(properties: Element, merge: str) -> bool:
 
 def _has_text(block: Block) -> bool:
     return bool(block.columns() if isinstance(block, Grid) else block.text.strip())
+
+
+def _lines(blocks: list[Block]) -> list[Paragraph]:
+    if any(isinstance(block, Grid) for block in blocks):
+        return []
+    paragraphs = (block for block in blocks if isinstance(block, Paragraph))
+    lines = [replace(each, text=text) for each in paragraphs for text in each.text.split("\n")]
+    while lines and not lines[-1].text.strip():
+        lines.pop()
+    return lines
+
+
+def _unstack(cells: list[_Cell]) -> list[_Cell]:
+    """Make rows of a row that has several names in one cell, and their prices in the next."""
+    if any(cell.rows > 1 or not cell.lines for cell in cells):
+        return cells
+    result, added = [], 0
+    for number, group in groupby(cells, lambda cell: cell.row):
+        row, top = list(group), number + added
+        height = _stacked_height(row)
+        for cell in row:
+            if height == 1 or len(cell.lines) == 1:
+                result.append(replace(cell, row=top, rows=height))
+            else:
+                result += (
+                    replace(cell, row=at, blocks=[e]) for at, e in enumerate(cell.lines, top)
+                )
+        added += height - 1
+    return result
+
+
+def _stacked_height(row: list[_Cell]) -> int:
+    """Return how many lines stand side by side in a row's cells, or 1 if they do not."""
+    stacks = [cell.lines for cell in row if len(cell.lines) > 1]
+    heights = set(map(len, stacks))
+    if len(stacks) < 2 or len(heights) > 1 or min(heights) < 3:
+        return 1
+    if any(len(line.text) > _LONGEST_NAME for stack in stacks for line in stack):
+        return 1  # it may wrap, and shift the lines below it
+    values = "".join(line.text.strip() for line in stacks[-1])
+    return min(heights) if 3 * sum(map(str.isdigit, values)) > len(values) else 1
 
 
 def _is_layout(cells: list[_Cell]) -> bool:

@@ -34,7 +34,7 @@ TITLE_LEVEL = -1
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOT_SHOWN = ("del", "moveFrom", "rt", "pPr", "rPr", "tcPr", "sdtPr", "sectPr")
-_CONTENTS = re.compile(r"toc ?(?:\d|heading)")
+_CONTENTS = re.compile(r"toc ?\d")
 _CENTIMETRE = 360_000
 _LIFTED = 6  # half points; less only adjusts a line
 _INSERTED_FILE = (
