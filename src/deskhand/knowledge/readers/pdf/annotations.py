@@ -172,11 +172,10 @@ def _value(form: Any, annotation: Any) -> str:
     kind = raw.FPDFAnnot_GetFormFieldType(form, annotation)
     value = read_string(raw.FPDFAnnot_GetFormFieldValue, form, annotation)
     if kind in _TICKED:
-        if not raw.FPDFAnnot_HasKey(annotation, b"AP"):  # then PDFium knows no state to compare
-            state = read_string(raw.FPDFAnnot_GetStringValue, annotation, b"AS")
-            state = state or read_string(raw.FPDFAnnot_GetStringValue, annotation, b"V")
-            return checkbox(state not in ("", "Off"))
-        return checkbox(bool(raw.FPDFAnnot_IsChecked(form, annotation)))
+        # Programs that fill in forms may set only the state that is shown, or only the value.
+        keys = [b"AS", b"V"] if kind == raw.FPDF_FORMFIELD_CHECKBOX else [b"AS"]
+        states = {read_string(raw.FPDFAnnot_GetStringValue, annotation, key) for key in keys}
+        return checkbox(bool(states - {"", "Off"} or raw.FPDFAnnot_IsChecked(form, annotation)))
     if kind in _CHOSEN:
         labels = [
             read_string(raw.FPDFAnnot_GetOptionLabel, form, annotation, index)

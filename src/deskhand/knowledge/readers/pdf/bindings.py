@@ -6,6 +6,7 @@ pypdfium2's own bindings make a pointer object for every result, which takes thr
 import ctypes
 from collections.abc import Callable
 from ctypes import c_double, c_int, c_uint, c_void_p
+from itertools import repeat
 from typing import Any
 
 import pypdfium2.raw as raw
@@ -21,6 +22,11 @@ def read_string(function: Callable[..., int], *arguments: Any, encoding: str = "
     buffer = ctypes.create_string_buffer(length)
     function(*arguments, ctypes.cast(buffer, function.argtypes[-2]), length)  # type: ignore[attr-defined]
     return buffer.raw.decode(encoding, "replace").rstrip("\0")
+
+
+def page_objects(page: Any) -> list[int]:
+    """Return the handles of a page's objects, in the order of drawing."""
+    return list(map(_page_object, repeat(page.raw), range(raw.FPDFPage_CountObjects(page.raw))))
 
 
 def _bind(function: Any, result: Any, *arguments: Any) -> Any:
@@ -40,4 +46,6 @@ form_object = _bind(raw.FPDFFormObj_GetObject, c_void_p, ctypes.c_ulong)
 object_font = _bind(raw.FPDFTextObj_GetFont, c_void_p)
 object_render_mode = _bind(raw.FPDFTextObj_GetTextRenderMode, c_int)
 object_type = _bind(raw.FPDFPageObj_GetType, c_int)
-page_object = _bind(raw.FPDFPage_GetObject, c_void_p, c_int)
+# Without declared types, which costs less: it is given a pointer object and an int.
+_page_object = ctypes.PYFUNCTYPE(c_void_p)(address(raw.FPDFPage_GetObject))
+_page_object.argtypes = None  # type: ignore[assignment]

@@ -1,7 +1,7 @@
 """Finds the tables that show by the alignment of their text, with few rules or none."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -20,32 +20,52 @@ from deskhand.knowledge.readers.pdf.spans import Spans
 from deskhand.knowledge.readers.table.grid import Cell
 
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivx]{1,5}")
-_TICKS = re.compile("[✓✔✗✘☐☒☑]")
+_CODE = re.compile(r"[{}\\=]|\w\(\w*[,)]\S|^##")
 
 
 def find_borderless_tables(
-    phrases: list[Phrase], horizontals: list[Box], walls: list[Box]
+    phrases: list[Phrase], horizontals: list[Box], walls: list[Box], *, follows_table: bool
 ) -> Iterator[Table]:
+    """Yield the tables. After a page that ends in one, even what looks like prose may go on."""
     for lines in find_regions(phrases):
         inside = [phrase for line in lines for phrase in line]
         box = Box(*bounds(inside))
         columns = Columns(lines)
-        if len(columns) < 2:
+        if len(columns) < 2 or _is_code(inside):
             continue
+        lines = [
+            [part for phrase in line for part in columns.split(phrase)] if len(line) > 1 else line
+            for line in lines
+        ]
         edges = Edges([edge for edge in horizontals if box.x_overlap(edge) > 0])
         blocks = find_blocks(lines, columns, edges)
         rows = assign_rows(blocks, not is_drawn_by_column(lines))
         by_column = [[b for b in blocks if b.columns[0] == c] for c in range(len(columns))]
-        if _is_list(by_column) or _is_contents(by_column) or _is_layout(lines, by_column):
+        is_ragged = _is_ragged(lines, blocks, columns)
+        is_prose_like = (
+            is_ragged
+            or _is_menu(by_column)
+            or _is_list(by_column)
+            or _is_contents(by_column)
+            or _is_layout(lines, by_column)
+        )
+        has_values = sum(map(_is_values, by_column[1:])) > 1 and len(rows) > 4
+        has_names = len(lines[0]) > 2 and all(each.bold for each in lines[0]) and len(rows) > 2
+        is_lost = is_ragged and (has_values or has_names)
+        if is_prose_like and not (follows_table or is_lost):
             continue
-        header_rows = _header_rows(blocks, columns)
+        subheadings = _widen_subheadings(blocks, box, len(columns))
+        header_rows = min([_header_rows(blocks, columns), *subheadings])
         spans = Spans(blocks, rows, columns.boxes, edges)
         spans.widen_groups(header_rows, walls)
         spans.deepen(header_rows)
         cells = [_place(block, columns) for block in blocks]
         table = Table(*bounds([box]), cells, columns.boxes, inside)
-        table.is_fragment = _is_fragment(blocks, len(columns))
-        table.is_doubtful = _is_doubtful(blocks, by_column, header_rows)
+        table.is_fragment = is_prose_like or _is_fragment(blocks, len(columns))
+        table.only_continues, follows_table = is_prose_like, False
+        table.is_doubtful = is_lost or (
+            not is_prose_like and _is_doubtful(blocks, by_column, header_rows)
+        )
         yield table
 
 
@@ -56,6 +76,58 @@ def _header_rows(blocks: list[Block], columns: Columns) -> int:
     return min(first_values, max((b.rows.stop for b in blocks if b.line < height), default=0))
 
 
+def _widen_subheadings(blocks: list[Block], table: Box, width: int) -> list[int]:
+    """Give each title that is centred among the rows all columns. Return their rows."""
+    counts = Counter(row for block in blocks for row in block.rows)
+    first_full = min(
+        (row for row, count in counts.items() if count >= max(width - 1, 2)), default=0
+    )
+    rows = []
+    for block in blocks:
+        phrase, row = block.phrases[0], block.rows[0]
+        is_lone = row > first_full and all(counts[each] == 1 for each in block.rows)
+        is_title = not phrase.is_number and (phrase.bold or len(block.columns) > 1)
+        if is_lone and is_title and abs(block.x - table.x) < 0.1 * table.width:
+            block.columns = range(width)
+            rows.append(row)
+    return rows
+
+
+def _is_ragged(lines: Lines, blocks: list[Block], columns: Columns) -> bool:
+    """Return whether the gaps are those of loose prose or formulas, which make no even columns."""
+    body = [block for block in blocks if block.line >= columns.header_height] or blocks
+    by_column: defaultdict[int, list[Phrase]] = defaultdict(list)
+    for block in body:
+        by_column[block.columns[0]] += block.phrases[:1]
+    strays = sum(
+        len(block.columns) > 1
+        or any(a.y_overlap(b) > a.size / 2 and not b.is_number for a, b in pairwise(block.phrases))
+        for block in body
+        if block.columns[0] or len(lines[block.line]) > 1
+    )
+    for column, phrases in by_column.items():
+        if column and len(phrases) > 1 and not all(each.is_number for each in phrases):
+            strays += sum(not _has_twin(phrase, phrases) for phrase in phrases)
+    is_sparse = len(columns) > 3 and 3 * sum(len(each) < 2 for each in by_column.values()) > len(
+        columns
+    )
+    return 4 * strays > len(body) or (is_sparse and len({block.line for block in body}) > 3)
+
+
+def _has_twin(phrase: Phrase, column: list[Phrase]) -> bool:
+    return any(other is not phrase and phrase.is_in_line_with(other) for other in column)
+
+
+def _is_menu(columns: list[list[Block]]) -> bool:
+    """Return whether names with one price each have descriptions between them, and no header."""
+    if len(columns) > 2 or not all(block.phrases[0].is_number for block in columns[1]):
+        return False
+    return 2 * sum(len(block.phrases) for block in columns[0]) > 3 * len(columns[1]) and (
+        len({phrase.bold for block in columns[0] for phrase in block.phrases}) > 1
+        or len(columns[0]) > len(columns[1])
+    )
+
+
 def _place(block: Block, columns: Columns) -> Placed:
     width = columns.boxes[block.columns[-1]].right - columns.boxes[block.columns[0]].left
     is_bold = all(phrase.bold for phrase in block.phrases)
@@ -64,10 +136,12 @@ def _place(block: Block, columns: Columns) -> Placed:
 
 
 def _is_values(blocks: list[Block]) -> bool:
-    firsts = [block.phrases[0] for block in blocks]
-    return 2 * sum(each.is_number or bool(_TICKS.fullmatch(each.text)) for each in firsts) >= max(
-        len(blocks), 1
-    )
+    return 2 * sum(block.phrases[0].is_number for block in blocks) >= max(len(blocks), 1)
+
+
+def _is_code(phrases: list[Phrase]) -> bool:
+    """Return whether the text is a program's or a formula, whose alignment means nothing."""
+    return 5 * sum(bool(_CODE.search(phrase.text)) for phrase in phrases) > len(phrases)
 
 
 def _is_list(columns: list[list[Block]]) -> bool:
@@ -85,7 +159,8 @@ def _is_contents(columns: list[list[Block]]) -> bool:
     if len(texts) < 3 or not all(map(_PAGE_NUMBER.fullmatch, texts)):
         return False
     pages = [int(text) for text in texts if text.isdecimal()]
-    return not any(map(_is_values, columns[2:-1])) and len(columns) < 5 and pages == sorted(pages)
+    has_titles = not _is_values(columns[-2])
+    return has_titles and len(columns) < 5 and pages == sorted(pages)
 
 
 def _is_layout(lines: Lines, columns: list[list[Block]]) -> bool:
@@ -139,6 +214,12 @@ def _is_doubtful(blocks: list[Block], columns: list[list[Block]], header_rows: i
             for a, b in pairwise(block.phrases)
         ):
             return True
+    counts = Counter(block.rows[0] for block in blocks)
+    if any(
+        len(b.columns) > 1 and b.rows[0] >= header_rows and counts[b.rows[0]] > 3
+        for b in columns[0]
+    ):
+        return True
     named = {c for block in blocks if block.rows[0] < header_rows for c in block.columns}
     values = {c for c, column in enumerate(columns) if c and _is_values(column)}
     return len(named) > 1 and bool(values - named)

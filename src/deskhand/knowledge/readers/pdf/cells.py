@@ -181,6 +181,8 @@ class _Wrapping:
             ):
                 return False
         first_line = self._line_of[upper.phrases[0]]
+        if all(any(p.is_number for p in line[1:]) for line in (first_line, self._line_of[phrase])):
+            return False  # each has values of its own
         if first_line[-1].order > phrase.order and pitch < 3 * phrase.size:
             return True
         if not self._may_follow(upper, piece) or (above.is_number and phrase.is_number):

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate, pairwise
 
 from deskhand.knowledge.readers.pdf.model import Box, Phrase, bounds
+from deskhand.knowledge.readers.pdf.phrases import make_phrase
 from deskhand.knowledge.readers.pdf.regions import Lines
 
 _MAX_HEADER_LINES = 7
@@ -25,8 +26,28 @@ class Columns:
         first, last = self._between_cuts(phrase)
         if first == last:
             return range(first, first + 1)
-        touched = [c for c in range(first, last + 1) if self.boxes[c].x_overlap(phrase) > 0]
+        overlaps = {c: self.boxes[c].x_overlap(phrase) for c in range(first, last + 1)}
+        least = min(0.5 * phrase.height, max(overlaps.values()))
+        touched = [c for c, overlap in overlaps.items() if overlap > 0 and overlap >= least]
         return range(touched[0], touched[-1] + 1) if touched else range(first, last + 1)
+
+    def split(self, phrase: Phrase) -> list[Phrase]:
+        """Cut a phrase where it is two cells that a long text has pushed close together."""
+        covered = self.covered_by(phrase)
+        if len(covered) == 1 or phrase.right < 0:
+            return [phrase]
+        own, following = self.boxes[covered[0]], self.boxes[covered[1]]
+        for at, (before, word) in enumerate(pairwise(phrase.words), 1):
+            ends = [each.right for each in phrase.words[at:]]
+            is_aligned = abs(word.left - following.left) < 0.7 or any(
+                abs(end - following.right) < 0.7 for end in ends
+            )
+            if is_aligned and before.right < following.left + 1 and word.left > own.right - 1:
+                parts = [make_phrase(phrase.words[:at]), make_phrase(phrase.words[at:])]
+                for part in parts:
+                    part.order, part.line = phrase.order, phrase.line
+                return [parts[0], *self.split(parts[1])]
+        return [phrase]
 
     def _between_cuts(self, phrase: Box) -> tuple[int, int]:
         first = bisect_right(self._cuts, phrase.left)

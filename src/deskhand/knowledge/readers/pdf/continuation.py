@@ -37,7 +37,9 @@ class OpenTable:
         rows = _row_texts(table.cells)
         repeated = self._repeated_rows(rows)
         places = self._match_columns(
-            table, bool(repeated), is_strict=page == self.page or bool(between)
+            table,
+            bool(repeated),
+            is_strict=page == self.page or bool(between) or table.only_continues,
         )
         if places is None or len(between) > _MAX_LINES_BETWEEN:
             return False
@@ -113,6 +115,8 @@ class OpenTable:
         is_same_page = page == self.page
         if has_header:
             return not between and not is_same_page
+        if table.only_continues and (between or is_same_page or self.fragments):
+            return False
         if table.is_ruled != self._last.is_ruled and not (table.is_fragment or self.fragments):
             return False
         if is_same_page and not -5 < table.top - self._last.bottom < _WIDEST_GAP:
@@ -121,6 +125,8 @@ class OpenTable:
             return False
         if not (between or is_same_page):
             return True
+        if len(self._pages) == 1 and not self._shapes and all(e.cell.strong for e in self._cells):
+            return len(between) < 2 and not table.is_fragment  # a header, set apart from its rows
         if between or self._shapes:
             is_named = _has_header(self._cells[:200]) or not between
             return is_named and bool(self._shapes & _shapes(cells))
@@ -205,7 +211,7 @@ def _match(column: Box, columns: list[Box]) -> int | None:
 
 def _is_aligned(a: Box, b: Box) -> bool:
     is_inside = a.left - 2 < b.left and b.right < a.right + 2
-    return is_inside or min(abs(a.left - b.left), abs(a.right - b.right), abs(a.x - b.x)) < 2
+    return is_inside or a.is_in_line_with(b)
 
 
 def _row_texts(cells: list[Placed]) -> list[list[str]]:

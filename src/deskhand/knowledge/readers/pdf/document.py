@@ -56,7 +56,7 @@ def read_pdf(data: bytes) -> ParsedDocument:
                 or survey.needs_close_look(is_first=index == 0)
                 or not survey.alt_texts <= alt_texts
             ):
-                page = _read_closely(document, index, survey)
+                page = _read_closely(document, index, survey, writer.is_in_table)
             else:
                 page = Page([*survey.lines])
             alt_texts |= survey.alt_texts
@@ -74,13 +74,19 @@ def _open(data: bytes) -> Any:
 
 
 def _survey(document: Any, index: int) -> Survey:
-    with closing(document[index]) as page, closing(page.get_textpage()) as letters:
-        return survey_page(page, letters)
+    with closing(document[index]) as page:
+        with closing(page.get_textpage()) as letters:
+            survey = survey_page(page, letters)
+        if survey.frame.degrees == page.get_rotation():
+            return survey
+        page.set_rotation(survey.frame.degrees)  # PDFium orders the text as the page is shown
+        with closing(page.get_textpage()) as letters:
+            return survey_page(page, letters)
 
 
-def _read_closely(document: Any, index: int, survey: Survey) -> Page:
+def _read_closely(document: Any, index: int, survey: Survey, follows_table: bool) -> Page:
     with closing(document[index]) as page, closing(page.get_textpage()) as letters:
-        return read_page(page, letters, survey)
+        return read_page(page, letters, survey, follows_table=follows_table)
 
 
 def _body_size(surveys: list[Survey]) -> float:
@@ -173,6 +179,9 @@ class _Writer:
         if self._table and self._table.extend(table, number, between):
             self._passed += [each for each in self._after if each not in between]
             self._after = []
+        elif table.only_continues:
+            self._doubtful |= {number} if table.is_doubtful else set()
+            self._after += [(number, line) for line in table.lines]
         else:
             self._flush()
             self._table = OpenTable(table, number)

@@ -22,27 +22,50 @@ def inline_footnotes(phrases: list[Phrase]) -> list[Phrase]:
     lines: dict[int, list[Phrase]] = {}
     for phrase in phrases:
         lines.setdefault(phrase.line, []).append(phrase)
-    notes: dict[str, list[list[list[Phrase]]]] = {}
+    notes: list[tuple[str, list[list[Phrase]]]] = []
     note: list[list[Phrase]] = []
     for line in _with_loose_marks_joined(list(lines.values())):
         if mark := _opening_mark(line, marks):
-            notes.setdefault(mark, []).append(note := [line])
+            notes.append((mark, note := [line]))
         elif note and _continues(note[-1][-1], line[0]):
             note.append(line)
         else:
             note = []
     used: set[Phrase] = set()
-    for mark, (note, *others) in notes.items():
+    # Each table may have notes of its own, so a mark takes the first one below it.
+    for mark, note in sorted(notes, key=lambda each: each[1][0][0].top):
+        top = note[0][0].top
+        above = [word for word, _ in marks[mark] if word.baseline < top]
+        marks[mark] = [each for each in marks[mark] if each[0] not in above]
         text = dehyphenate("\n".join(map(write_line, note)))
         text = re.sub(rf"^\W?(?:{re.escape(mark)}|[⁰¹²³⁴-⁹]+)[.)\]]*", "", text)
-        if others or len(text) > _LONGEST_NOTE:
+        is_bullet = not mark.isalnum() and sum(other == mark for other, _ in notes) > len(above)
+        is_several = any(word.raised for line in note for word in line[-1].words[1:])
+        if len(text) > _LONGEST_NOTE or is_bullet or is_several:
             continue
-        for word, _ in marks[mark]:
-            if word.baseline < note[0][0].top:
-                word.suffix += footnote(text).text
-                word.text = _without_mark(word, mark)
-                used.update(phrase for line in note for phrase in line)
+        start = _last_run_in_note(phrases, mark, top)
+        for word in (word for word in above if word.baseline > start):
+            word.suffix += footnote(text).text
+            word.text = _without_mark(word, mark)
+            used.update(phrase for line in note for phrase in line)
     return [phrase for phrase in phrases if phrase not in used]
+
+
+def _last_run_in_note(phrases: list[Phrase], mark: str, above: float) -> float:
+    """Return where the mark last begins a note in the midst of a line, as under a table."""
+    return max(
+        (
+            word.baseline
+            for phrase in phrases
+            for before, word in pairwise(phrase.words[:-1])
+            if word.raised
+            and word.text == mark
+            and word.after_space
+            and before.text.endswith(".")
+            and word.baseline < above
+        ),
+        default=float("-inf"),
+    )
 
 
 def _marks(phrases: list[Phrase]) -> dict[str, list[tuple[Word, float]]]:

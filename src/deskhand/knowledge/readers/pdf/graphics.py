@@ -93,9 +93,7 @@ def merge_rules(rules: list[Box], *, upright: bool = False) -> list[Box]:
 
 
 def _shapes(page: Any, frame: Frame) -> Iterator[_Shape]:
-    count = raw.FPDFPage_CountObjects(page.raw)
-    handles = list(map(bindings.page_object, repeat(bindings.address(page.raw)), range(count)))
-    return _walk(handles, frame, None, -1, 0)
+    return _walk(bindings.page_objects(page), frame, None, -1, 0)
 
 
 def _walk(

@@ -7,7 +7,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import pypdfium2.raw as raw
@@ -49,9 +49,10 @@ class Letter(Box):
     source: int  # the object that draws it
     link: str | None = None
     struck: bool = False
+    follows_blank: bool = False  # an object that PDFium passed over, such as a lone space
 
 
-def read_letters(text_page: Any, frame: Frame) -> list[Letter]:
+def read_letters(page: Any, text_page: Any, frame: Frame) -> list[Letter]:
     """Return the letters and typed spaces in the order of drawing, each line from left to right."""
     handle = bindings.address(text_page.raw)
     floats, origin = (ctypes.c_float * 6)(), (ctypes.c_double * 2)()
@@ -93,6 +94,7 @@ def read_letters(text_page: Any, frame: Frame) -> list[Letter]:
             unmapped[font_id].append(letters[-1])
         elif code == 2:  # PDFium's mark for a hyphen at the end of a line
             letters[-1].text = "-"
+    _mark_blanks(letters, page)
     for of_font in unmapped.values():
         if not _is_legible("".join(letter.text for letter in of_font)):
             for letter in of_font:
@@ -100,6 +102,13 @@ def read_letters(text_page: Any, frame: Frame) -> list[Letter]:
     if RIGHT_TO_LEFT.search("".join(letter.text for letter in letters)):
         return [letter for line in _lines(letters) for letter in _from_left_to_right(line)]
     return letters
+
+
+def _mark_blanks(letters: list[Letter], page: Any) -> None:
+    firsts = {letter.source: letter for letter in reversed(letters)}
+    for before, source in pairwise(bindings.page_objects(page)):
+        if source in firsts and before not in firsts:
+            firsts[source].follows_blank = bindings.object_type(before) == raw.FPDF_PAGEOBJ_TEXT
 
 
 def _codes(handle: int, count: int) -> Iterator[tuple[int, int]]:

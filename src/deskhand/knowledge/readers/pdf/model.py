@@ -44,6 +44,11 @@ class Box:
     def y_overlap(self, other: "Box") -> float:
         return min(self.bottom, other.bottom) - max(self.top, other.top)
 
+    def is_in_line_with(self, other: "Box") -> bool:
+        """Return whether two boxes share their left side, their right side or their centre."""
+        sides = self.left - other.left, self.right - other.right, self.x - other.x
+        return min(map(abs, sides)) < 2
+
     def mirror(self) -> None:
         self.left, self.right = -self.right, -self.left
 
@@ -60,6 +65,7 @@ class Frame:
 
     def __init__(self, page_box: Sequence[float], quarter_turns: int) -> None:
         self.cos, self.sin = ((1, 0), (0, 1), (-1, 0), (0, -1))[quarter_turns]
+        self.degrees = 90 * quarter_turns
         self._x = self._y = 0.0
         turned = self.box(*page_box)
         self._x, self._y = turned.left, turned.top
@@ -84,6 +90,7 @@ class Line(Box):
     size: float
     in_margin: bool
     is_running: bool = False  # it recurs at this place on other pages
+    is_row: bool = False  # it has a wide gap, as between a dish and its price
 
 
 @dataclass(slots=True, eq=False)
@@ -136,6 +143,7 @@ class Table(Box):
     phrases: list[Phrase]
     is_ruled: bool = False
     is_fragment: bool = False  # too little for a table, unless it continues one or is continued
+    only_continues: bool = False  # it looks like prose, so it cannot begin a table
     is_doubtful: bool = False
     lines: list[Line] = field(default_factory=list)  # a fragment's text as prose
 
@@ -145,5 +153,7 @@ class Table(Box):
 
 
 def is_number(text: str) -> bool:
-    """Return whether a text is an amount, with no more letters than a unit or a currency has."""
+    """Return whether a text is a tick, or an amount with no more letters than a unit has."""
+    if len(text) == 1 and text in "✓✔✗✘☐☒☑":
+        return True
     return len(text) <= 30 and bool(_NUMBER.search(text)) and sum(map(str.isalpha, text)) <= 4

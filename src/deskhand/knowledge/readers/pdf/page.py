@@ -18,6 +18,7 @@ from deskhand.knowledge.readers.pdf.survey import Survey
 from deskhand.knowledge.readers.pdf.words import read_words
 
 _WATERMARK_SCALE = 2
+_SMALL_PRINT = 6
 
 
 @dataclass(slots=True)
@@ -27,9 +28,9 @@ class Page:
     has_icons_in_table: bool = False
 
 
-def read_page(page: Any, text_page: Any, survey: Survey) -> Page:
+def read_page(page: Any, text_page: Any, survey: Survey, *, follows_table: bool) -> Page:
     frame = survey.frame
-    letters = read_letters(text_page, frame)
+    letters = read_letters(page, text_page, frame)
     graphics, annotations = read_graphics(page, frame), read_annotations(page, frame)
     words = read_words(letters, graphics, annotations)
     for box, text in graphics.figures:
@@ -40,7 +41,7 @@ def read_page(page: Any, text_page: Any, survey: Survey) -> Page:
         graphics.mirror()  # so that the first column is at the left
         for phrase in phrases:
             phrase.mirror()
-    tables = _find_tables(phrases, graphics, survey)
+    tables = _find_tables(phrases, graphics, survey, follows_table)
     taken = {phrase for table in tables for phrase in table.phrases}
     items: list[Line | Table] = [*_lines([p for p in phrases if p not in taken], survey)]
     for table in sorted(tables, key=lambda each: (each.top, each.left)):
@@ -48,7 +49,14 @@ def read_page(page: Any, text_page: Any, survey: Survey) -> Page:
             table.lines = _lines(sorted(table.phrases, key=lambda each: each.order), survey)
         items.insert(_position(table, items), table)
     has_icons = any(_has_icons(table, graphics.icons) for table in tables if not table.is_fragment)
-    return Page(items, any(letter.text == UNREADABLE for letter in letters), has_icons)
+    # A lone sign in prose is mostly a bullet or part of a formula, and its place stays marked.
+    is_unreadable = 3 * UNREADABLE in "".join(letter.text for letter in letters) or any(
+        UNREADABLE in phrase.text
+        for table in tables
+        if not table.is_fragment
+        for phrase in table.phrases
+    )
+    return Page(items, is_unreadable, has_icons)
 
 
 def _walls(graphics: Graphics) -> list[Box]:
@@ -56,7 +64,9 @@ def _walls(graphics: Graphics) -> list[Box]:
     return merge_rules(graphics.verticals + sides, upright=True)
 
 
-def _find_tables(phrases: list[Phrase], graphics: Graphics, survey: Survey) -> list[Table]:
+def _find_tables(
+    phrases: list[Phrase], graphics: Graphics, survey: Survey, follows_table: bool
+) -> list[Table]:
     if not phrases:
         return []
     largest = _WATERMARK_SCALE * median(phrase.size for phrase in phrases)
@@ -65,10 +75,12 @@ def _find_tables(phrases: list[Phrase], graphics: Graphics, survey: Survey) -> l
     verticals = merge_rules(graphics.verticals, upright=True)
     tables = list(find_ruled_tables(phrases, horizontals, verticals))
     taken = {phrase for table in tables for phrase in table.phrases}
-    taken |= _headers_and_footers(phrases, survey)
+    taken |= _headers_and_footers(phrases, survey, follows_table)
     rest = [p for p in phrases if p not in taken and not p.words[0].is_turned]
     sides = [Box(f.left, y, f.right, y) for f in graphics.fills for y in (f.top, f.bottom)]
-    tables += find_borderless_tables(rest, merge_rules(horizontals + sides), _walls(graphics))
+    tables += find_borderless_tables(
+        rest, merge_rules(horizontals + sides), _walls(graphics), follows_table=follows_table
+    )
     # A running header may be set as a table.
     return [
         table
@@ -81,14 +93,15 @@ def _is_running(phrase: Phrase, survey: Survey) -> bool:
     return any(line.is_running and abs(line.top - phrase.baseline) < 1.5 for line in survey.lines)
 
 
-def _headers_and_footers(phrases: list[Phrase], survey: Survey) -> set[Phrase]:
+def _headers_and_footers(phrases: list[Phrase], survey: Survey, follows_table: bool) -> set[Phrase]:
     """Return the running lines that stand apart from the body, and so are no table's rows."""
     lines = group_by_baseline(phrases)
     found: set[Phrase] = set()
     for inwards in (lines, lines[::-1]):
         for at, (line, following) in enumerate(pairwise(inwards[:5])):
             is_running = _is_running(line[0], survey)
-            if not (is_running or survey.frame.in_margin(line[0].baseline)):
+            may_be_last_row = follows_table and len(line) > 1 and inwards is lines
+            if not is_running and (may_be_last_row or not survey.frame.in_margin(line[0].baseline)):
                 break
             pitches = [
                 abs(a[0].baseline - b[0].baseline) for a, b in pairwise(inwards[at : at + 8])
@@ -122,7 +135,10 @@ def _lines(phrases: list[Phrase], survey: Survey) -> list[Line]:
         y, size = parts[-1].baseline, round(min(parts[0].size, parts[-1].size), 1)
         if text := write_line(parts).strip():
             in_margin, is_running = survey.frame.in_margin(y), _is_running(parts[-1], survey)
-            lines.append(Line(left, y, right, y, text, size, in_margin, is_running))
+            if parts[0].words[0].is_turned:  # a watermark or a note along the edge, and no heading
+                size, is_running = min(size, _SMALL_PRINT), True
+            is_row = any(b.is_number and b.left - a.right > 2 * size for a, b in pairwise(parts))
+            lines.append(Line(left, y, right, y, text, size, in_margin, is_running, is_row))
     return lines
 
 

@@ -70,9 +70,11 @@ def _join_lines(block: list[Line]) -> str:
     """Join wrapped lines. List items and short lines, as in an address, stay apart."""
     lines = dehyphenate("\n".join(line.text for line in block)).split("\n")
     full = 0.6 * min(max(len(line.text) for line in block), 90)
+    rows = {line.text for line in block if line.is_row}
     parts = [lines[0]]
     for above, line in pairwise(lines):
-        wrapped = line[:1].islower() or len(above) >= max(full, 30)
+        wrapped = line[:1].islower() or (len(above) >= max(full, 30) and line not in rows)
+        wrapped &= above not in rows
         parts += [" " if wrapped and not _LIST_ITEM.match(line) else "\n", line]
     return "".join(parts)
 

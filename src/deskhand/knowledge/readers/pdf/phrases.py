@@ -25,19 +25,34 @@ def find_phrases(words: list[Word], walls: list[Box]) -> list[Phrase]:
     narrow = [b for line in lines for a, b in pairwise(line) if WORD_GAP < _gap(a, b) < _CELL_GAP]
     # Most producers type the spaces within a cell, so any other gap is between cells.
     pairs = sum(len(line) - 1 for line in lines)
-    types_spaces = 3 * sum(word.after_break for word in narrow) <= pairs
+    untyped = sum(not (word.after_space or word.after_break) for word in narrow)
+    types_spaces = 2 * sum(
+        word.after_break for word in narrow
+    ) <= pairs + 4 and 10 * untyped <= len(narrow)
     is_right_to_left = bidi.is_right_to_left("".join(word.text for word in words))
     phrases: list[Phrase] = []
     for number, line in enumerate(lines):
         _mark_raised(line)
         crossing = [wall.x for wall in walls if wall.top < line[0].y < wall.bottom]
-        found = list(map(_phrase, _split(line, crossing, types_spaces)))
+        parts = _split(line, crossing, types_spaces)
+        # A lone dot is what is left of a leader beside a long name.
+        found = [make_phrase(part) for part in parts if len(part) > 1 or part[0].text != "."]
         if is_right_to_left:
             found.reverse()
         for phrase in found:
             phrase.order, phrase.line = len(phrases), number
             phrases.append(phrase)
     return phrases
+
+
+def make_phrase(words: list[Word]) -> Phrase:
+    main = max(words, key=lambda word: (not word.raised, len(word.text)))
+    plain = [word for word in words if not word.raised] or words
+    text = " ".join(word.text for word in plain)
+    left, _, right, _ = bounds(words)
+    is_bold = all(word.bold for word in plain if len(word.text) > 1 or word is main)
+    box = (left, main.top, right, main.bottom)
+    return Phrase(*box, words, text, main.baseline, main.size, is_bold, is_number(text))
 
 
 def group_by_baseline(phrases: Iterable[Phrase]) -> list[list[Phrase]]:
@@ -166,7 +181,11 @@ def _split(line: list[Word], walls: list[float], types_spaces: bool) -> Iterator
         else:
             is_drawn_apart = types_spaces and word.after_break and gap > 0.2
             is_drawn_apart &= not bidi.RIGHT_TO_LEFT.search(before.text + word.text) or gap > 0.5
-            is_end = is_drawn_apart and not (word.raised or before.raised or before.is_inserted)
+            is_end = (
+                is_drawn_apart
+                and not (word.raised or before.raised or before.is_inserted)
+                and not _is_justified(line, gaps, at)
+            )
         if is_end:
             yield line[start : at + 1]
             start = at + 1
@@ -190,17 +209,13 @@ def _is_justified(line: list[Word], gaps: list[float], at: int) -> bool:
     words = line[start : end + 2]
     small = sum(word.text[0].islower() for word in words)
     is_typed = all(word.after_space for word in words[1:])
-    return len(words) > (2 if is_typed else 3) and 2 * small >= len(words) and gaps[at] < 4
-
-
-def _phrase(words: list[Word]) -> Phrase:
-    main = max(words, key=lambda word: (not word.raised, len(word.text)))
-    plain = [word for word in words if not word.raised] or words
-    text = " ".join(word.text for word in plain)
-    left, _, right, _ = bounds(words)
-    is_bold = all(word.bold for word in plain if len(word.text) > 1 or word is main)
-    box = (left, main.top, right, main.bottom)
-    return Phrase(*box, words, text, main.baseline, main.size, is_bold, is_number(text))
+    has_amounts = not is_typed and any(word.text[0].isdigit() for word in words)
+    return (
+        not has_amounts
+        and len(words) > (2 if is_typed else 3)
+        and 2 * small >= len(words)
+        and gaps[at] < 4
+    )
 
 
 def _runs(words: list[Word]) -> list[Run]:

@@ -99,6 +99,8 @@ def _end(lines: Lines, is_row: list[bool], start: int) -> int:
             )
             if (is_apart or is_titled) and _is_new_table(line, rows):
                 break
+            if len(rows) > 2 and _is_other_header(line, rows):
+                break
             rows.append(line)
             last = at
         elif line[0].size > HEADING_SCALE * size or _is_across(line[0], rows):
@@ -124,6 +126,15 @@ def _is_new_table(line: list[Phrase], rows: Lines) -> bool:
     )
 
 
+def _is_other_header(line: list[Phrase], rows: Lines) -> bool:
+    """Return whether a line of bold names is out of line with the plain rows just above it."""
+    if len(line) < 2 or not all(each.bold and not each.is_number for each in line):
+        return False
+    above = [phrase for row in rows[:2] + rows[-5:] for phrase in row]
+    is_in_line = all(any(map(phrase.is_in_line_with, above)) for phrase in line[1:])
+    return not is_in_line and not all(phrase.bold for phrase in rows[-1])
+
+
 def _bridges(phrase: Phrase, row: list[Phrase]) -> bool:
     return sum(phrase.x_overlap(other) > 0 for other in row) > 1
 
@@ -132,8 +143,10 @@ def _is_across(phrase: Phrase, rows: Lines) -> bool:
     """Return whether a lone phrase runs from the first column into another."""
     full = [row for row in rows[-4:] if len(row) > 1]
     left = min(row[0].left for row in rows)
+    if len(phrase.words) > 6 and any(_bridges(phrase, row) for row in full):
+        return True
     return any(
-        _bridges(phrase, row)
+        sum(phrase.x_overlap(other) > min(phrase.size, other.width / 2) for other in row) > 1
         and phrase.left < row[0].right
         and row[0].left < left + 4 * phrase.size
         for row in full[-1:]

@@ -156,6 +156,8 @@ class _Lattice:
 
     def _hides_rows(self, cells: list[_Area], full_rows: int) -> bool:
         """Return whether many rows share one box, or the boxes hold columns of prose."""
+        if full_rows == 1 and sum(len(cell.phrases) > 1 for cell in cells) > 1:
+            return True
         stacks: Counter[int] = Counter()
         for cell in cells:
             if len(cell.phrases) < 4:
@@ -172,7 +174,9 @@ class _Lattice:
             stacks[cell.top] += 1 if is_list or numbers >= 4 else 0
             if numbers >= 4 and 3 * numbers > 2 * len(lines) and full_rows <= len(lines):
                 return True
-        return any(count > 1 for count in stacks.values())
+        return any(count > 1 for count in stacks.values()) or (
+            full_rows < 4 and _has_common_gap(cells)
+        )
 
     def _header_above(self, phrases: list[Phrase], cells: list[_Area]) -> list[_Area]:
         """Return the names of the columns, if they stand just above the top rule."""
@@ -251,6 +255,17 @@ def _hides_columns(cells: list[_Area]) -> bool:
                 b.left - a.right > 0.7 * b.size and b.is_number for a, b in pairwise(line)
             )
     return any(count >= 3 and 2 * count > lines[column] for column, count in split.items())
+
+
+def _has_common_gap(cells: list[_Area]) -> bool:
+    """Return whether text starts again after a blank line, at one height in three cells."""
+    starts = Counter(
+        round(line[0].baseline / 3)
+        for cell in cells
+        for above, line in pairwise(group_by_baseline(cell.phrases))
+        if line[0].baseline - above[0].baseline > 1.8 * line[0].size
+    )
+    return max(starts.values(), default=0) > 2
 
 
 def _edges(positions: list[float], start: float, end: float) -> list[float]:

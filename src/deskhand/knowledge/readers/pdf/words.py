@@ -11,7 +11,7 @@ from deskhand.knowledge.readers.pdf.model import Box, Word, bounds
 
 WORD_GAP = 0.15  # in font sizes
 
-_LEADER = re.compile(r"(?:[.·] ?){4,}|(?:… ?){2,}[. ]*|_{3,}|\ufffd{4,}")
+_LEADER = re.compile(r"(?:[.·] ?){4,}|\. \.(?: \.)?(?!\S)|(?:… ?){2,}[. ]*|_{3,}|\ufffd{4,}")
 
 
 def read_words(letters: list[Letter], graphics: Graphics, annotations: Annotations) -> list[Word]:
@@ -81,8 +81,11 @@ def _words(letters: list[Letter]) -> Iterator[Word]:
         if letter.text.isspace():
             after_space = True
             continue
+        if word and letter.follows_blank:
+            after_space |= letter.left - word.right > WORD_GAP * word.size
         if word and last and letter.angle and _continues_turned(last, letter):
-            word.text += " " * after_space + letter.text
+            gap = -min(last.x_overlap(letter), last.y_overlap(letter))
+            word.text += " " * (after_space or gap > WORD_GAP * word.size) + letter.text
             word.left, word.top, word.right, word.bottom = bounds((word, letter))
             word.baseline = word.y + 0.3 * word.size
         elif word and last and not after_space and _continues(word, last, letter):
