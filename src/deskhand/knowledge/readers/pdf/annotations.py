@@ -86,10 +86,13 @@ def insert_word(words: list[Word], box: Box, text: str) -> None:
     beside = [w for w in words if box.y_overlap(w) > w.height / 2 and box.height < 4 * w.size]
     if beside:
         nearest = max(beside, key=lambda word: (box.x_overlap(word), -abs(word.y - box.y)))
-        size, baseline = nearest.size, nearest.baseline
+        # The nearest word may be raised.
+        least = 0.9 * max(word.size for word in beside)
+        model = max((word for word in beside if word.size > least), key=box.x_overlap)
+        size, baseline = model.size, model.baseline
         at = words.index(nearest) + (nearest.x < box.x)
     else:
-        size, baseline = min(_SIZE, *(w.size for w in words[-1:]), _SIZE), box.y + 0.3 * _SIZE
+        size, baseline = min([_SIZE, *(w.size for w in words[-1:])]), box.y + 0.3 * _SIZE
         above = [w for w in words if w.y < box.y and w.left < box.right]
         at = words.index(max(above, key=lambda w: (round(w.baseline), w.left))) + 1 if above else 0
     right = min(box.right, box.left + max(len(text) * size / 2, box.height))

@@ -173,12 +173,14 @@ def _column_of_name(name: Phrase, columns: list[Box], leans_right: bool) -> int 
 def _find_cuts(lines: Lines, header_height: int) -> list[float]:
     """Return a position in each gap that more lines leave open than cross."""
     left = min(line[0].right for line in lines)
+    second = min((line[1].left for line in lines if len(line) > 1), default=left)
     # A lone title or note at the left may run over any number of columns.
     counted = [
         line
         for at, line in enumerate(lines)
         if len(line) > 1
         or line[0].left > left
+        or line[0].right < second
         or any(
             line[0].y_overlap(near[-1]) > 0
             for near in lines[max(at - 1, 0) : at + 2]

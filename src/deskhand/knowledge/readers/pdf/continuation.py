@@ -173,8 +173,9 @@ class OpenTable:
                         range(each.row, each.row + each.cell.rows), each
                     )
         breaks = set(self._breaks)
+        first_values = next((e.row for e in self._cells if e.column and is_number(e.cell.text)), 0)
         for column, filled in columns.items():
-            gaps = list(_gaps(filled, len(self._pages)))
+            gaps = [gap for gap in _gaps(filled, len(self._pages)) if gap.stop > first_values]
             cut = [gap for gap in gaps if gap.start in breaks or gap.stop in breaks]
             has_spans = any(e.cell.rows > 1 and e.row for e in filled.values())
             # Where other cells are empty too, these may simply be.

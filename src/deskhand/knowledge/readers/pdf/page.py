@@ -106,7 +106,8 @@ def _headers_and_footers(phrases: list[Phrase], survey: Survey, follows_table: b
             pitches = [
                 abs(a[0].baseline - b[0].baseline) for a, b in pairwise(inwards[at : at + 8])
             ]
-            is_apart = pitches[0] > max(1.7 * line[0].size, 1.3 * median(pitches[1:] or [0]))
+            least = 1.7 if pitches[1:] and (is_running or len(line) == 1) else 3
+            is_apart = pitches[0] > max(least * line[0].size, 1.3 * median(pitches[1:] or [0]))
             if (
                 len(line) > 1
                 and all(p.bold for p in line + following)

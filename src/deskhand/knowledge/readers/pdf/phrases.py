@@ -10,7 +10,7 @@ from deskhand.knowledge.readers.markup import Run, join_runs
 from deskhand.knowledge.readers.pdf import bidi
 from deskhand.knowledge.readers.pdf.model import Box, Phrase, Word, bounds, is_number
 from deskhand.knowledge.readers.pdf.paragraphs import dehyphenate
-from deskhand.knowledge.readers.pdf.words import WORD_GAP
+from deskhand.knowledge.readers.pdf.words import WORD_GAP, word_gap
 
 _BULLET = r"[•◦▪■●○‣∙·►➢*\uf0a7\uf0b7]"
 LIST_MARKER = re.compile(rf"{_BULLET}|[-–—o]|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]+)[.)]|\d+(?:\.\d+)*\.?")
@@ -221,7 +221,11 @@ def _is_justified(line: list[Word], gaps: list[float], at: int) -> bool:
 def _runs(words: list[Word]) -> list[Run]:
     runs: list[Run] = []
     for before, word in zip([None, *words], words, strict=False):
-        if before and (word.after_space or before.is_inserted or _gap(before, word) > WORD_GAP):
+        if before and (
+            word.after_space
+            or before.is_inserted
+            or _gap(before, word) > word_gap(before.text + word.text)
+        ):
             link = word.link if word.link == before.link else None
             runs.append(
                 Run(" ", link, word.struck and before.struck, word.raised and before.raised)

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from deskhand.knowledge.readers.pdf.annotations import Annotations
+from deskhand.knowledge.readers.pdf.bidi import RIGHT_TO_LEFT
 from deskhand.knowledge.readers.pdf.graphics import Graphics
 from deskhand.knowledge.readers.pdf.letters import Letter
 from deskhand.knowledge.readers.pdf.model import Box, Word, bounds
@@ -28,6 +29,11 @@ def read_words(letters: list[Letter], graphics: Graphics, annotations: Annotatio
         if all(slash.height < 1.6 * letter.size for letter in rows.inside(slash)):
             _decorates(Box(slash.left, slash.y, slash.right, slash.y), rows)
     return list(_words(_without_leaders(letters)))
+
+
+def word_gap(text: str) -> float:
+    """Return the narrowest gap that parts words. Joined scripts leave more between letters."""
+    return 0.21 if not text.isascii() and RIGHT_TO_LEFT.search(text) else WORD_GAP
 
 
 class _Rows:
@@ -115,7 +121,7 @@ def _start_word(letter: Letter) -> Word:
 def _continues(word: Word, last: Letter, letter: Letter) -> bool:
     size = word.size
     return (
-        letter.left - word.right < WORD_GAP * size
+        letter.left - word.right < word_gap(last.text + letter.text) * size
         and letter.right > last.left - 0.5 * size
         and abs(letter.baseline - word.baseline) < 0.12 * size
         and abs(letter.size - size) < 0.1 * size
