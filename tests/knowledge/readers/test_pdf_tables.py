@@ -249,7 +249,7 @@ def test_a_column_of_values_without_a_name_is_doubted():
     rows = [["Model", "Price"], *[[name, "4.00", "5.00"] for name in ("Amber", "Birch", "Cedar")]]
 
     assert read(drawn(lambda canvas: typed(canvas, rows))).warnings == (
-        "Check the table on page 1: some values may be in the wrong column. "
+        "Check the table on page 1: some values may be in the wrong row or column. "
         "To be sure, upload it as a spreadsheet or a Word file.",
     )
 

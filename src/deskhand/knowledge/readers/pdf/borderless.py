@@ -108,9 +108,8 @@ def _is_ragged(lines: Lines, blocks: list[Block], columns: Columns) -> bool:
     for column, phrases in by_column.items():
         if column and len(phrases) > 1 and not all(each.is_number for each in phrases):
             strays += sum(not _has_twin(phrase, phrases) for phrase in phrases)
-    is_sparse = len(columns) > 3 and 3 * sum(len(each) < 2 for each in by_column.values()) > len(
-        columns
-    )
+    sizes = Counter(block.columns[0] for block in blocks)
+    is_sparse = len(columns) > 3 and 3 * sum(size < 2 for size in sizes.values()) > len(columns)
     return 4 * strays > len(body) or (is_sparse and len({block.line for block in body}) > 3)
 
 

@@ -13,7 +13,10 @@ _MAX_HEADER_LINES = 7
 class Columns:
     def __init__(self, lines: Lines) -> None:
         self.header_height = height = _header_height(lines)
-        self._cuts = _cuts_under_names(lines[:height], lines[height:]) or _find_cuts(lines, height)
+        self._names = _line_of_names(lines, height)
+        self._cuts = _cuts_under_names(
+            lines[:height], lines[height:], lines[self._names]
+        ) or _find_cuts(lines, height)
         while self._drop_needless_cut(lines):
             pass
         self.boxes = self._extents(lines)
@@ -67,10 +70,10 @@ class Columns:
         edges = [min(line[0].left for line in lines), *self._cuts]
         edges.append(max(line[-1].right for line in lines))
         boxes = []
-        names = max(reversed(range(self.header_height)), key=lambda at: len(lines[at]), default=0)
+
         for column, members in enumerate(self._members(lines)):
-            # Other lines of a header than the fullest may name several columns.
-            kept = [p for at, p in members.items() if at >= self.header_height or at == names]
+            # The header's other lines may name several columns.
+            kept = [p for at, p in members.items() if at >= self.header_height or at == self._names]
             kept = kept or list(members.values())
             boxes.append(
                 Box(*bounds(kept)) if kept else Box(edges[column], 0, edges[column + 1], 0)
@@ -122,7 +125,18 @@ def _header_height(lines: Lines) -> int:
     return 1 if lines[0][0].left < left or len(lines) < 3 else 2
 
 
-def _cuts_under_names(header: Lines, body: Lines) -> list[float]:
+def _line_of_names(lines: Lines, header_height: int) -> int:
+    """Return the line of the header that has the most names above the values."""
+    values = (p for line in lines[header_height:] for p in line[1:] if p.is_number)
+    left = min((phrase.left - phrase.size for phrase in values), default=float("-inf"))
+    return max(
+        reversed(range(header_height)),
+        key=lambda at: (sum(phrase.right > left for phrase in lines[at]), len(lines[at])),
+        default=0,
+    )
+
+
+def _cuts_under_names(header: Lines, body: Lines, names: list[Phrase]) -> list[float]:
     """Return the cuts between the body's columns, each widened to take in its name.
 
     A name may stand clear of its values, as when it is set left and they are set right.
@@ -136,7 +150,7 @@ def _cuts_under_names(header: Lines, body: Lines) -> list[float]:
             members[column].append(phrase)
     members = [each for each in members if each]
     boxes = [Box(*bounds(each)) for each in members]
-    names = max(reversed(header), key=len)
+
     others = [phrase for line in header if line is not names for phrase in line]
     options = []
     for leans_right in (True, False):
@@ -146,7 +160,7 @@ def _cuts_under_names(header: Lines, body: Lines) -> list[float]:
         named = {
             place: name for place, name in zip(places, names, strict=True) if place is not None
         }
-        # A column of words has a name above it, if in another line than the fullest.
+        # A column of words has a name above it, if in another line of the header.
         misnamed = sum(
             boxes[at].x_overlap(name) <= 0
             and not members[at][0].is_number

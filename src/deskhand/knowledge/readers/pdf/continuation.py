@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from deskhand.knowledge.readers.pdf.model import HEADING_SCALE, Box, Line, Placed, Table, is_number
 from deskhand.knowledge.readers.table.grid import Cell, Grid
@@ -47,6 +48,8 @@ class OpenTable:
         if not self._goes_on(table, cells, page, [line for _, line in between], bool(repeated)):
             return False
         for line_page, line in between:
+            if line_page != self.page and self._take_rest_of_cell(line):
+                continue
             is_heading = line.size > HEADING_SCALE * table.phrases[0].size
             cell = Cell(line.text, 1, len(self._columns), is_heading or len(between) == 1)
             self._cells.append(Placed(len(self._pages), 0, cell))
@@ -71,6 +74,7 @@ class OpenTable:
 
     def grid(self) -> Grid:
         self._mend_spans()
+        self._mend_first_column()
         grid = Grid()
         grid.pages = dict(enumerate(self._pages, 1))
         for each in self._cells:
@@ -132,13 +136,24 @@ class OpenTable:
             return is_named and bool(self._shapes & _shapes(cells))
         return table.top - self._last.bottom < _WIDEST_GAP / 3
 
+    def _take_rest_of_cell(self, line: Line) -> bool:
+        """Add a line at the top of a page to the cell whose sentence it ends."""
+        column = _match(line, self._columns) if line.text[0].islower() else None
+        above = self._last_row().get(column) if column is not None else None
+        if above:
+            above.text += f" {line.text}"
+        return above is not None
+
+    def _last_row(self) -> dict[int, Cell]:
+        return {
+            each.column: each.cell
+            for each in self._cells[-40 * len(self._columns) :]
+            if each.row + each.cell.rows == len(self._pages) and each.cell.text
+        }
+
     def _mend_row(self, cells: list[Placed]) -> list[Placed]:
         """Add the rest of a row that the page break cut to its cells. Return the other cells."""
-        last_row = len(self._pages) - 1
-        recent = self._cells[-40 * len(self._columns) :]
-        above = {
-            e.column: e.cell for e in recent if e.row + e.cell.rows - 1 == last_row and e.cell.text
-        }
+        above = self._last_row()
         first = [each for each in cells if each.row == 0 and each.cell.text]
         rest = [each for each in first if each.cell.rows == 1]
         if not rest or len(first) >= len(above) or any(is_number(e.cell.text) for e in rest):
@@ -187,6 +202,42 @@ class OpenTable:
                 elif lower := filled.get(gap.stop):
                     lower.cell.rows += lower.row - gap.start
                     lower.row = gap.start
+
+    def _mend_first_column(self) -> None:
+        """Extend names in the first column over the empty cells under them, or above them.
+
+        Without rules, a merged cell looks just like that. So this is a guess, and is doubted.
+        """
+        by_row: defaultdict[int, dict[int, Placed]] = defaultdict(dict)
+        for each in self._cells:
+            by_row[each.row][each.column] = each
+        rows = [
+            at for at in sorted(by_row) if any(is_number(e.cell.text) for e in by_row[at].values())
+        ]
+        keys = [by_row[at][0] for at in rows if 0 in by_row[at]]
+        seconds = [by_row[at].get(1) for at in rows]
+        texts = {key.cell.text for key in keys}
+        if (
+            self._last.is_ruled
+            or not 1 < len(texts) == len(keys)
+            or rows[-1] - rows[0] >= len(rows)
+            or sum(key.cell.rows for key in keys) >= len(rows)
+            or any(is_number(key.cell.text) for key in keys)
+            or not all(each and not is_number(each.cell.text) for each in seconds)
+        ):
+            return
+        starts = [key.row for key in keys]
+        if starts[0] == rows[0]:
+            if 2 * len(keys) <= len(rows) and all(key.cell.rows == 1 for key in keys):
+                return  # then the table's own rule applies, which has a clearer warning
+            edges = [*starts, rows[-1] + 1]
+        elif starts[-1] == rows[-1]:
+            edges = [rows[0], *(key.row + key.cell.rows for key in keys)]
+        else:
+            return
+        for key, (start, end) in zip(keys, pairwise(edges), strict=True):
+            key.row, key.cell.rows = start, end - start
+        self.doubtful_pages.add(self.first_page)
 
 
 def _gaps(filled: dict[int, Placed], row_count: int) -> Iterator[range]:

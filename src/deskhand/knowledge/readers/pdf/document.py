@@ -135,7 +135,8 @@ class _Writer:
             *skip_warnings(
                 "the picture on page",
                 self._pictured,
-                "it fills most of the page. If it shows text, run text recognition (OCR) on the PDF.",
+                "it fills most of the page. If it shows text, run text recognition (OCR) on the "
+                "PDF.",
             ),
             *skip_warnings(
                 "some text on page",
@@ -230,5 +231,5 @@ def _doubt_warnings(pages: list[int]) -> list[str]:
         listed += f" and {len(pages) - 10:,} more"
     return [
         f"Check the table on {'page' if len(pages) == 1 else 'pages'} {listed}: some values may be "
-        "in the wrong column. To be sure, upload it as a spreadsheet or a Word file."
+        "in the wrong row or column. To be sure, upload it as a spreadsheet or a Word file."
     ]

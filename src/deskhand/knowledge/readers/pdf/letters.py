@@ -60,10 +60,12 @@ def read_letters(page: Any, text_page: Any, frame: Frame) -> list[Letter]:
     fonts: dict[int, Font] = {}
     unmapped: defaultdict[int, list[Letter]] = defaultdict(list)
     letters: list[Letter] = []
+    is_parted = False
     last_source, font_id, size, angle, is_bold = None, 0, 0.0, 0, False
     for index, code in _codes(handle, text_page.count_chars()):
         source = bindings.char_object(handle, index)
         if not source or (code <= 32 and bindings.char_is_generated(handle, index)):
+            is_parted = code == 32
             continue
         if source != last_source:
             last_source, font_id = source, bindings.object_font(source)
@@ -90,6 +92,9 @@ def read_letters(page: Any, text_page: Any, frame: Frame) -> list[Letter]:
         symbol = _symbol(fonts[font_id], code)
         text = symbol or chr(code)
         letters.append(Letter(x0, y0, x1, y1, text, x, y, size or 1, is_bold, angle, source))
+        if is_parted and len(letters) > 1:
+            _widen_gap(letters[-2], letters[-1])
+        is_parted = False
         if not symbol and (code >> 12 == 0xE or bindings.char_is_unmapped(handle, index) == 1):
             unmapped[font_id].append(letters[-1])
         elif code == 2:  # PDFium's mark for a hyphen at the end of a line
@@ -102,6 +107,14 @@ def read_letters(page: Any, text_page: Any, frame: Frame) -> list[Letter]:
     if RIGHT_TO_LEFT.search("".join(letter.text for letter in letters)):
         return [letter for line in _lines(letters) for letter in _from_left_to_right(line)]
     return letters
+
+
+def _widen_gap(before: Letter, letter: Letter) -> None:
+    """Keep a space that PDFium has found, though a letter such as f hangs over it."""
+    is_level = before.baseline == letter.baseline and not letter.angle
+    is_latin = before.text < "\u0590" and letter.text < "\u0590"
+    if is_level and is_latin and before.right - 0.1 * letter.size < letter.left:
+        before.right = max(before.left, min(before.right, letter.left - 0.17 * letter.size))
 
 
 def _mark_blanks(letters: list[Letter], page: Any) -> None:
@@ -154,10 +167,12 @@ def _lines(letters: list[Letter]) -> Iterator[list[Letter]]:
     line: list[Letter] = []
     base = letters[0]
     for letter in letters:
-        if not _is_mark(letter):
-            if line and abs(letter.baseline - base.baseline) > 0.55 * max(letter.size, base.size):
-                yield line
-                line = []
+        is_mark = _is_mark(letter)
+        reach = (0.9 if is_mark or _is_mark(base) else 0.55) * max(letter.size, base.size)
+        if line and abs(letter.baseline - base.baseline) > reach:
+            yield line
+            line = []
+        if not (is_mark and line):
             base = letter
         line.append(letter)
     yield line

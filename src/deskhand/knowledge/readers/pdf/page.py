@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import groupby, pairwise
-from statistics import median
+from statistics import median, median_low
 from typing import Any
 
 from deskhand.knowledge.readers.pdf.annotations import insert_fields, insert_word, read_annotations
@@ -107,7 +107,7 @@ def _headers_and_footers(phrases: list[Phrase], survey: Survey, follows_table: b
                 abs(a[0].baseline - b[0].baseline) for a, b in pairwise(inwards[at : at + 8])
             ]
             least = 1.7 if pitches[1:] and (is_running or len(line) == 1) else 3
-            is_apart = pitches[0] > max(least * line[0].size, 1.3 * median(pitches[1:] or [0]))
+            is_apart = pitches[0] > max(least * line[0].size, 1.3 * median_low(pitches[1:] or [0]))
             if (
                 len(line) > 1
                 and all(p.bold for p in line + following)

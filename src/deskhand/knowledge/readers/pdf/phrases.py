@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
+from statistics import median
 
 from deskhand.knowledge.readers.markup import Run, join_runs
 from deskhand.knowledge.readers.pdf import bidi
@@ -201,6 +202,10 @@ def _is_prefix(before: Word, word: Word, gap: float) -> bool:
 
 def _is_justified(line: list[Word], gaps: list[float], at: int) -> bool:
     """Return whether a wide gap is one of several equal ones between the words of a sentence."""
+    usual = median(gaps)
+    is_stretched = len(line) > 7 and 0.36 < usual < _CELL_GAP and gaps[at] < 3.2 * usual
+    if is_stretched and line[at].text[-1] in ".,:;?!" and not line[at + 1].text[0].isdigit():
+        return True  # TeX stretches the space after a sentence further than the others
     start = end = at
     while start and abs(gaps[start - 1] - gaps[at]) < 0.12:
         start -= 1

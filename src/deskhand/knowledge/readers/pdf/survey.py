@@ -21,7 +21,7 @@ from deskhand.knowledge.readers.pdf.phrases import LIST_MARKER
 _LEADERS = ("....", ". . . .", "……", "····", "____")
 _SYMBOL = re.compile("[\ue000-\uf0a6\uf0a8-\uf0b6\uf0b8-\uf8ff]")  # private use, but for bullets
 _DIGITS = re.compile(r"[0-9]+")
-_LINES_MEASURED = 4
+_LINES_MEASURED = 3
 _WIDE_GAP = 0.8  # in font sizes
 _RUNNING_ZONE = 0.15  # of the page's height
 
@@ -193,7 +193,12 @@ def _loosest(lines: list[Line]) -> list[Line]:
     spare = {
         line: width - usual * len(line.text) for width, line in zip(widths, lines, strict=True)
     }
-    return heapq.nlargest(_LINES_MEASURED, spare, spare.__getitem__)
+    widest = heapq.nlargest(_LINES_MEASURED, spare, spare.__getitem__)
+    # The rows of a narrow table have little to spare, but much for their length.
+    thinnest = heapq.nlargest(
+        _LINES_MEASURED, spare, lambda line: spare[line] / (len(line.text) + 10)
+    )
+    return list(dict.fromkeys(widest + thinnest))
 
 
 def _crossed(lines: list[Line], box: Box) -> Iterator[Line]:
