@@ -87,6 +87,8 @@ NO_MESSAGES = {
     "the connection ended early",
     "The path leaves the repository.",
     "The embedder is slow.",
+    "A sheet is missing.",
+    "A slide is missing.",
 }
 # Calls whose arguments are for the log, for a bug's traceback, or for comparing.
 _NOT_SHOWN = re.compile(
@@ -95,7 +97,7 @@ _NOT_SHOWN = re.compile(
 )
 _WORDS = re.compile(r"(?<![\w/.-])[A-Za-z][a-z]*[,:]? [a-z]{2,}|\{\} [a-z]{2,}.*\.$")
 _NOT_ENGLISH = re.compile(
-    r"\w\|\w|\(\?|^deskhand |:\{\}$|\b(SELECT|INSERT|DELETE FROM|PRAGMA)\b|^<\w|\{%"
+    r"\w\|\w|\(\?|^deskhand |:\{\}$|\b(SELECT|INSERT|DELETE FROM|PRAGMA)\b|^<\w|\{%|\w::\w"
 )
 _PLACE = re.compile(r"\{(\w+(:,)?)?\}")
 _WITHIN_A_SENTENCE = r"(?:(?!\. ).)*"

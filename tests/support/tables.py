@@ -23,6 +23,11 @@ from tests.support.documents import saved
 
 LEFT, UP = "<", "^"
 _ROWS_ON_A_SLIDE = 12
+_ODS_CENTS = (
+    '<number:number-style style:name="N2"><number:number number:decimal-places="2"'
+    ' number:min-integer-digits="1"/></number:number-style>',
+    '<style:style style:name="cents" style:family="table-cell" style:data-style-name="N2"/>',
+)
 
 
 @dataclass
@@ -169,9 +174,13 @@ def as_ods(table):
     document, sheet = odfdo.Document("spreadsheet"), odfdo.Table("Sheet1")
     sheet.set_value((0, 0), table.title)
     for top, left, bottom, right, text in table.cells():
-        sheet.set_cell((left, top + 2), odfdo.Cell(_typed(text)[0], text=text))
+        value, pattern = _typed(text)
+        style = "cents" if pattern == "0.00" else None
+        sheet.set_cell((left, top + 2), odfdo.Cell(value, text=text, style=style))
         if (top, left) != (bottom, right):
             sheet.set_span((left, top + 2, right, bottom + 2))
+    styles = document.content.get_element("//office:automatic-styles")
+    styles.extend(map(odfdo.Element.from_tag, _ODS_CENTS))
     document.body.clear()
     document.body.append(sheet)
     return saved(document)

@@ -53,6 +53,21 @@ def test_what_was_left_out_of_a_file_is_shown(console):
     assert "Left out row 3: no answer." in settled(console)
 
 
+def test_a_documents_page_shows_the_text_that_the_assistant_reads(console, admin):
+    rows = "".join(f"Lamp {number},{number}.90\n" for number in range(250))
+    markup = MARKUP.replace('"', '""')
+    send(console, "/knowledge", ("prices.csv", f'Name,Price\n"{markup}",1\n{rows}'.encode()))
+    settled(console)
+    path = f"/knowledge/{admin.items('/knowledge')[0]['id']}"
+
+    first = console.text(path)
+    second = console.text(path, after=re.search(r"after=(\d+)", first)[1])
+
+    assert "Name: Lamp 0 | Price: 0.90" in first
+    assert "<img src=x" not in first
+    assert [n for n in range(250) if (f"Lamp {n} |" in first) == (f"Lamp {n} |" in second)] == []
+
+
 def test_an_operator_only_reads_and_another_account_sees_nothing(server, admin):
     path = f"/knowledge/{admin.create('/knowledge', text='Lamps')['id']}"
     other, _ = server.add_account("other@example.org")

@@ -215,3 +215,14 @@ def test_no_cell_of_any_table_is_lost(rows):
 
     text = " ".join(lines(outline.finish()))
     assert {each for each in shown if each not in text} == set()
+
+
+def test_notes_above_a_marked_header_name_no_column():
+    grid, outline = Grid(), Outline()
+    grid.add_row(map(Cell, ["Draft", "", "by Ann"]))
+    grid.add_row(map(Cell, ["Lamp", "Hue", "Euro"]), is_header=True)
+    grid.add_row(map(Cell, ["Desk", "red", "49"]))
+
+    outline.table(grid)
+
+    assert lines(outline.finish()) == ["Draft | by Ann", "Lamp: Desk | Hue: red | Euro: 49"]

@@ -1,5 +1,6 @@
 """Defines what every reader returns, and the index takes in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 # Raise it when a reader gives another text for the same file, and stored documents are read again.
@@ -35,12 +36,16 @@ class ParsedDocument:
     warnings: tuple[str, ...] = ()  # what was left out or is uncertain, and why
 
 
-def skip_warnings(unit: str, numbers: list[int], cause: str, where: str = "") -> tuple[str, ...]:
-    """Return one warning for all these pages or rows, or none if there are none."""
-    if not numbers:
-        return ()
-    listed = ", ".join(map(str, numbers[:_MAX_LISTED]))
-    if len(numbers) > _MAX_LISTED:
-        listed += f" and {len(numbers) - _MAX_LISTED:,} more"
-    units = unit if len(numbers) == 1 else f"{unit}s"
-    return (f"Left out {units} {listed}{where}: {cause}",)
+def skip_warnings(
+    unit: str, places: Sequence[int | str], cause: str, where: str = ""
+) -> tuple[str, ...]:
+    """Return one warning for all these pages, rows or cells, or none if there are none."""
+    return (f"Left out {list_places(unit, places)}{where}: {cause}",) if places else ()
+
+
+def list_places(unit: str, places: Sequence[int | str]) -> str:
+    """Name the first few places, as in "pages 1, 2 and 30 more"."""
+    listed = ", ".join(map(str, places[:_MAX_LISTED]))
+    if len(places) > _MAX_LISTED:
+        listed += f" and {len(places) - _MAX_LISTED:,} more"
+    return f"{unit} {listed}" if len(places) == 1 else f"{unit}s {listed}"

@@ -28,7 +28,7 @@ async def read_in_child(
         stdout=PIPE,
         stderr=PIPE,
         env={name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ}
-        | {"OPENBLAS_NUM_THREADS": "1"},  # openpyxl loads numpy, which reserves memory per core
+        | {"OPENBLAS_NUM_THREADS": "1"},  # a library may load numpy, which reserves memory per core
     )
     try:
         async with asyncio.timeout(seconds):

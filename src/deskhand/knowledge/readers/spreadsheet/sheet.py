@@ -23,7 +23,6 @@ _DEFAULT_NAME = re.compile(
     r"|工作表|シート|시트) ?\d*(?: \(\d+\))?",
     re.IGNORECASE,
 )
-_MAX_LISTED = 10
 _NO_VALUE = "a formula has an error or no saved result. Open the file, check it and save it again."
 
 
@@ -130,8 +129,8 @@ def _grids(sheet: Sheet, warnings: list[str]) -> Iterator[Grid]:
         and (row, column) not in sheet.link_labels
     ]
     warnings += skip_warnings("row", rows, "hidden.", where)
-    warnings += _left_out("column", list(map(column_name, columns)), "hidden.", where)
-    warnings += _left_out("cell", failed, _NO_VALUE, where)
+    warnings += skip_warnings("column", list(map(column_name, columns)), "hidden.", where)
+    warnings += skip_warnings("cell", failed, _NO_VALUE, where)
     hidden = sorted(sheet.hidden_columns)
     for part, header_rows in _split_tables(sheet.tables, cells):
         grid = Grid(where=where)
@@ -222,11 +221,3 @@ def _split_tables(tables: list[Area], cells: _Cells) -> list[tuple[_Cells, set[i
         ):  # otherwise the row also runs through the middle of something else
             header_rows.add(table.top)
     return parts
-
-
-def _left_out(unit: str, names: list[str], cause: str, where: str) -> list[str]:
-    """Return a warning as `skip_warnings` does, for places that have names and not numbers."""
-    listed = ", ".join(names[:_MAX_LISTED])
-    if len(names) > _MAX_LISTED:
-        listed += f" and {len(names) - _MAX_LISTED:,} more"
-    return [f"Left out {unit}{'s' * (len(names) > 1)} {listed}{where}: {cause}"] if names else []

@@ -128,6 +128,8 @@ def _header_height(rows: list[Row], top: int) -> int:
         return 0
     height = 1
     while height < _MAX_HEADER_ROWS and _is_subheader(rows, top + height):
+        if height > 1 and rows[top + height].is_marked and not rows[top].is_marked:
+            return 0  # notes above the header
         height += 1
     return height if height > 1 or _is_header(rows[top], _Columns(rows, top + 1)) else 0
 
@@ -210,6 +212,8 @@ def _is_subheader(rows: list[Row], at: int) -> bool:
         a.text and a.text == b.text and c.text and d.text and c is not d
         for (a, c), (b, d) in pairwise(pairs)
     )
+    if row.is_marked:
+        return is_split
     reaches_down = any(a.text and a.text == b.text for a, b in pairs)
     left = min(map(first_column, below.rows))
     has_corner = not (top.cells[left].text and row.cells[left].text)
