@@ -137,3 +137,14 @@ async def test_the_embedded_embedder_searches_across_languages(open_shelf):
     assert await shelf.found("How long does delivery take?", limit=1) == [delivery]
     assert await shelf.found("Магазин працює в суботу?", limit=1) == [hours]
     assert await shelf.found("Who wrote Hamlet?") == []
+
+
+@pytest.mark.parametrize(("size", "shown"), [(10, range(10)), (40, range(5, 10))])
+async def test_a_short_table_comes_whole_and_a_long_one_only_near_the_row(open_shelf, size, shown):
+    shelf = open_shelf(embedder="none")
+    rows = [f"Article: L-10{number} | Price: 9" for number in range(size)]
+    await shelf.add("\n\n".join(rows))
+
+    first, *_ = await shelf.search("L-107")
+
+    assert first.text.split("\n\n") == [rows[number] for number in shown]

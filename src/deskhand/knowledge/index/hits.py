@@ -13,7 +13,8 @@ from deskhand.knowledge.index.scoring import Candidates, Keywords, hybrid_scores
 from deskhand.knowledge.index.tables import chunks, editions
 
 MAX_HIT_CHARACTERS = 1500  # neighbours are added up to here
-_RADIUS = 8  # chunks on each side, so that a short table comes whole
+_RADIUS = 2  # chunks on each side
+_SHORT_SECTION = 10  # chunks: a table of opening hours comes whole
 
 Row = sa.Row[*tuple[Any, ...]]
 
@@ -30,7 +31,9 @@ _AROUND = (
     .where(
         _centre.c.id.in_(sa.bindparam("ids", expanding=True)),
         chunks.c.section == _centre.c.section,
-        chunks.c.position.between(_centre.c.position - _RADIUS, _centre.c.position + _RADIUS),
+        chunks.c.position.between(
+            _centre.c.position - _SHORT_SECTION, _centre.c.position + _SHORT_SECTION
+        ),
     )
 )
 
@@ -54,8 +57,8 @@ def best_hits(
         nearby = conn.execute(_AROUND, {"ids": list(scores)}).all()
         for chunk_id, score in scores.items():
             if chunk_id not in shown:
-                around = [r for r in nearby if r.centre == chunk_id and r.id not in shown]
-                rows = _with_neighbours(chunk_id, around)
+                around = [row for row in nearby if row.centre == chunk_id]
+                rows = _with_neighbours(chunk_id, around, shown)
                 shown.update(row.id for row in rows)
                 text, first = "".join(row.text for row in rows).strip(), rows[0]
                 hit = Hit(first.document_id, text, tuple(first.headings), first.page, score)
@@ -75,8 +78,10 @@ def _rank(
         yield stored[at].id, min(float(scores[at]), 1.0)
 
 
-def _with_neighbours(chunk_id: int, around: list[Row]) -> list[Row]:
-    by_position = {row.position: row for row in around}
+def _with_neighbours(chunk_id: int, around: list[Row], shown: set[int]) -> list[Row]:
+    if len(around) <= _SHORT_SECTION and sum(len(r.text) for r in around) <= MAX_HIT_CHARACTERS:
+        return sorted(around, key=lambda row: row.position)
+    by_position = {row.position: row for row in around if row.id not in shown}
     rows = [row for row in around if row.id == chunk_id]
     room = MAX_HIT_CHARACTERS - len(rows[0].text)
     for after in (True, False) * _RADIUS:
