@@ -295,3 +295,37 @@ def test_a_letterhead_and_a_box_are_prose():
         "Anna Berg\nSales\nLeeds office",
         SENTENCE,
     ]
+
+
+def test_a_dish_keeps_its_description():
+    def draw(canvas):
+        typed(canvas, [["Spaghetti alla carbonara della casa", "12.50"], ["With egg"]], (60, 300))
+        typed(canvas, [["Risotto", "15.00"], ["With mushrooms"]], (60, 300), top=660)
+
+    assert paragraphs(drawn(draw)) == [
+        "Spaghetti alla carbonara della casa 12.50\nWith egg",
+        "Risotto 15.00\nWith mushrooms",
+    ]
+
+
+def test_a_name_above_empty_cells_is_repeated_with_a_warning():
+    rows = [
+        ["Country", "Service", "Price"],
+        ["Austria", "Standard", "5.00"],
+        ["", "Express", "9.00"],
+        ["Belgium", "Courier", "6.00"],
+        ["Croatia", "Freight", "7.00"],
+    ]
+    data = drawn(lambda canvas: typed(canvas, rows))
+
+    assert paragraphs(data)[1] == "Country: Austria | Service: Express | Price: 9.00"
+    assert len(read(data).warnings) == 1
+
+
+def test_a_small_table_is_found_on_a_later_page_of_prose():
+    prose = text(LONG, "justify")
+    rows = [["Size", "Price"], ["S", "4.00"], ["M", "5.00"]]
+
+    assert "Size: M | Price: 5.00" in paragraphs(
+        flowed(*[prose] * 7, table(rows, widths=40), prose)
+    )

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 
 from deskhand.knowledge.readers.pdf.model import HEADING_SCALE, Box, Line, Placed, Table, is_number
 from deskhand.knowledge.readers.table.grid import Cell, Grid
@@ -77,9 +77,27 @@ class OpenTable:
         self._mend_first_column()
         grid = Grid()
         grid.pages = dict(enumerate(self._pages, 1))
-        for each in self._cells:
+        for each in self._without_overlaps():
             grid.put(each.row + 1, each.column, each.cell)
         return grid
+
+    def _without_overlaps(self) -> list[Placed]:
+        """Return the cells such that none hides another's text."""
+        corners: dict[tuple[int, int], Placed] = {}
+        for each in self._cells:
+            if (
+                each.cell.text
+                and (first := corners.setdefault((each.row, each.column), each)) is not each
+            ):
+                first.cell.text += f"\n{each.cell.text}"
+                self.doubtful_pages.add(self._pages[each.row])
+        for each in corners.values():
+            rows = range(each.row, each.row + each.cell.rows)
+            columns = range(each.column, each.column + each.cell.columns)
+            if sum(place in corners for place in product(rows, columns)) > 1:
+                each.cell.rows = each.cell.columns = 1
+                self.doubtful_pages.add(self._pages[each.row])
+        return list(corners.values())
 
     def _repeated_rows(self, rows: list[list[str]]) -> int:
         """Return how many rows repeat the header, which may have a title above it only once."""

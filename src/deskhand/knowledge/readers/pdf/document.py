@@ -208,11 +208,10 @@ class _Writer:
             self._doubtful |= self._table.doubtful_pages
         elif self._table:
             self._write([(page, line) for page, lines in self._table.fragments for line in lines])
-        once: dict[str, tuple[int, Line]] = {}
+        once: dict[tuple[int, str], tuple[int, Line]] = {}
         for page, line in self._passed:
-            once.setdefault(
-                re.sub(r"\d+", "", line.text) if line.is_running else line.text, (page, line)
-            )
+            text = re.sub(r"\d+", "", line.text) if line.is_running else line.text
+            once.setdefault((round(line.top), text), (page, line))
         self._write(list(once.values()))
         self._write(self._after)
         self._table, self._after, self._passed = None, [], []

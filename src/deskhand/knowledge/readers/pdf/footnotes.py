@@ -44,7 +44,8 @@ def inline_footnotes(phrases: list[Phrase]) -> list[Phrase]:
         if len(text) > _LONGEST_NOTE or is_bullet or is_several:
             continue
         start = _last_run_in_note(phrases, mark, top)
-        for word in (word for word in above if word.baseline > start):
+        in_notes = {word for phrase in used for word in phrase.words}
+        for word in (word for word in above if word.baseline > start and word not in in_notes):
             word.suffix += footnote(text).text
             word.text = _without_mark(word, mark)
             used.update(phrase for line in note for phrase in line)
