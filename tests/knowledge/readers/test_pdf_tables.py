@@ -299,8 +299,14 @@ def test_a_letterhead_and_a_box_are_prose():
 
 def test_a_dish_keeps_its_description():
     def draw(canvas):
-        typed(canvas, [["Spaghetti alla carbonara della casa", "12.50"], ["With egg"]], (60, 300))
-        typed(canvas, [["Risotto", "15.00"], ["With mushrooms"]], (60, 300), top=660)
+        for top, dish, price, description in (
+            (700, "Spaghetti alla carbonara della casa", "12.50", "With egg"),
+            (660, "Risotto", "15.00", "With mushrooms"),
+        ):
+            canvas.setFont("Helvetica-Bold", 10)
+            typed(canvas, [[dish, price]], (60, 300), top)
+            canvas.setFont("Helvetica", 10)
+            canvas.drawString(60, top - 14, description)
 
     assert paragraphs(drawn(draw)) == [
         "Spaghetti alla carbonara della casa 12.50\nWith egg",

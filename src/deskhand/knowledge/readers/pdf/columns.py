@@ -41,6 +41,8 @@ class Columns:
             return [phrase]
         own, following = self.boxes[covered[0]], self.boxes[covered[1]]
         for at, (before, word) in enumerate(pairwise(phrase.words), 1):
+            if word.after_space and word.left - before.right < 0.45 * word.size:
+                continue
             ends = [each.right for each in phrase.words[at:]]
             is_aligned = abs(word.left - following.left) < 0.7 or any(
                 abs(end - following.right) < 0.7 for end in ends

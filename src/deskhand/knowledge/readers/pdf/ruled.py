@@ -12,7 +12,7 @@ from deskhand.knowledge.readers.pdf.phrases import group_by_baseline, is_wrapped
 from deskhand.knowledge.readers.table.grid import Cell
 
 _MAX_CROSSINGS = 100_000  # more make a chart or a map
-_PADDING = 12  # points, on both sides of a cell's text together
+_PADDING = 20  # points, on both sides of a cell's text together
 
 
 @dataclass(slots=True, eq=False)

@@ -49,6 +49,8 @@ class Spans:
                 rows = self._ruled_rows(block, header_rows)
                 if rows == block.rows and (block.drawn_with or (is_merged and column == 0)):
                     rows = self._rows_below(block, header_rows)
+                    if block is blocks[-1] and block.drawn_with:
+                        rows = self._last_rows(block, rows, blocks[:-1])
                 self._claim(block, rows, block.columns)
             if not is_merged and (column == 0 or any(block.is_between_rows for block in blocks)):
                 self._tile(blocks, header_rows)
@@ -159,6 +161,17 @@ class Spans:
         ):
             last += 1
         return range(first, last + 1)
+
+    def _last_rows(self, block: Block, rows: range, others: list[Block]) -> range:
+        """Return the last cell's rows, aligned like the others. The rest are the next page's."""
+        lowered = [each for each in others[1:] if each.drawn_with]  # the first may be cut
+        if not lowered:
+            return rows
+        if all(self._offset(b, b.rows[0], b.rows[-1]) < b.phrases[0].size / 2 for b in lowered):
+            last = min(rows, key=lambda row: self._offset(block, rows[0], row))
+        else:
+            last = min(rows, key=lambda row: abs(self._rows[row].bottom - block.bottom))
+        return range(rows[0], last + 1)
 
     def _tile(self, blocks: list[Block], header_rows: int) -> None:
         """Give the blocks all rows of their column, if each is then centred on its own."""
