@@ -12,8 +12,9 @@ import pytest
 
 from deskhand.assistants.definition import AssistantDefinition
 from deskhand.channels.registry import KINDS
-from deskhand.console.shell.translation import CONSOLE_DIR, catalog, translate
+from deskhand.console.shell.translation import CONSOLE_DIR, catalog, translate, translate_message
 from deskhand.knowledge.definition import DocumentFields
+from deskhand.knowledge.readers.interface import skip_warnings
 from deskhand.tools.definition import ToolDefinition
 
 SOURCE = CONSOLE_DIR.parent
@@ -198,6 +199,21 @@ def test_every_message_has_its_german(package):
 )
 def test_a_message_without_german_is_found(source):
     assert not all(has_german(text) for _, text in messages_in(source))
+
+
+@pytest.mark.parametrize(
+    ("unit", "places", "where", "german"),
+    [
+        ("page", [3], "", "Seite 3"),
+        ("column", ["C", "F"], ' of the sheet "Tea"', "Spalten C, F des Blatts „Tea“"),
+        ("row", range(1, 13), ' of the sheet "Tea"', "9, 10 und 2 weitere des Blatts „Tea“"),
+    ],
+)
+def test_a_warning_that_is_put_together_is_translated_whole(unit, places, where, german):
+    (warning,) = skip_warnings(unit, places, "hidden.", where)
+
+    assert translate_message("de", warning).endswith(f"{german}): ausgeblendet.")
+    assert translate_message("en", warning) == warning
 
 
 def test_the_list_of_exceptions_names_only_what_exists():

@@ -71,6 +71,26 @@ def test_a_page_stays_ready_meanwhile_and_a_change_wins(server, admin, backend, 
     assert found(admin, "parking") == "Parking is quick."
 
 
+def test_a_page_that_now_says_something_else_keeps_its_text(server, admin, backend):
+    backend.answer = page("We are down for maintenance.")
+    document = add(admin, url=backend.url)
+    as_read_before(server, document)
+
+    reread(server)
+
+    assert "another text now" in eventually(lambda: settled(admin, document)["warnings"])[0]
+    assert found(admin, "lamp") == "The lamp costs $999."
+
+
+def test_a_file_that_stops_the_server_is_given_up(server, admin):
+    document = upload(admin, "shop.html", PAGE)
+    as_read_before(server, document, starts=6)
+
+    reread(server)
+
+    assert "server stopped" in eventually(lambda: settled(admin, document)["warnings"])[0]
+
+
 def test_a_sitemap_keeps_its_pages_and_one_that_is_gone_keeps_its_text(
     server, admin, backend, site
 ):

@@ -30,7 +30,8 @@ from deskhand.knowledge.web import fetch, is_sitemap, sitemap_pages
 
 T = TypeVar("T")
 
-_MAX_STARTS = 5
+MAX_STARTS = 5
+STOPS_THE_SERVER = "The server stopped each time it read this. It may need more memory."
 _CONCURRENT_PAGES = 2
 _READ = 0.1  # the share of the progress that reading stands for
 _NOT_LIVE = dict.fromkeys(("live_digest", "live_url", "live_image_token", "live_warnings"))
@@ -49,9 +50,8 @@ class Ingester:
     async def run(self, job: IngestDue) -> None:
         with suppress(Outdated):
             document = await self.db.write(_start, job.document_id, job.revision)
-            if document.starts > _MAX_STARTS:
-                cause = "The server stopped each time it read this. It may need more memory."
-                await self.db.write(record_failure, document, cause)
+            if document.starts > MAX_STARTS:
+                await self.db.write(record_failure, document, STOPS_THE_SERVER)
             else:
                 await self._ingest(document)
         await self.index.sweep()

@@ -14,14 +14,17 @@ import sqlalchemy as sa
 from deskhand.base import retry
 from deskhand.base.db import Database
 from deskhand.base.egress import Egress
-from deskhand.base.errors import CallerError, Conflict, NotFound, UpstreamError
+from deskhand.base.errors import CallerError, Conflict, Invalid, NotFound, UpstreamError
 from deskhand.base.logs import log_bug, logger
+from deskhand.base.pagination import PageRequest
 from deskhand.knowledge import store
 from deskhand.knowledge.content import Content, read_fetched, read_stored
 from deskhand.knowledge.document import Document
-from deskhand.knowledge.index import Index, StagedEdition, publish
+from deskhand.knowledge.index import Index, StagedEdition, live_sections, publish
+from deskhand.knowledge.index.terms import split_words
+from deskhand.knowledge.ingest import MAX_STARTS, STOPS_THE_SERVER
 from deskhand.knowledge.manage import enqueue_revision
-from deskhand.knowledge.readers.interface import READERS_VERSION
+from deskhand.knowledge.readers.interface import READERS_VERSION, Section
 from deskhand.knowledge.tables import documents
 from deskhand.knowledge.web import fetch
 
@@ -61,6 +64,9 @@ class Rereader:
         """Raise UpstreamError only if the embedder is down, which would stop all others too."""
         if document.status == "failed":
             return await self.db.write(_try_again, document)
+        if document.starts > MAX_STARTS:
+            return await self.db.write(_keep_text, document, STOPS_THE_SERVER)
+        await self.db.write(_set_columns, document, starts=document.starts + 1)
         try:
             content = await self._read(document)
         except (CallerError, UpstreamError) as error:
@@ -78,6 +84,7 @@ class Rereader:
                 )
             except UpstreamError as error:
                 if not error.permanent:
+                    await self.db.write(_set_columns, document, starts=document.starts)
                     raise
                 return await self.db.write(_keep_text, document, error.message)
         return await self.db.write(_replace_text, document, content, digest, staged)
@@ -86,7 +93,17 @@ class Rereader:
         if not document.url:
             return await read_stored(self.db, document)
         fetched = await retry.DOCUMENT_INGEST.run(partial(fetch, self.egress, document.url))
-        return await read_fetched(document, fetched)
+        content = await read_fetched(document, fetched)
+        before = await self.db.read(live_sections, document.account_id, document.id, PageRequest())
+        # No one asked for this fetch, so a maintenance notice must not replace the page.
+        if not await asyncio.to_thread(_is_same_page, before.items, content.sections):
+            raise Invalid("The page has another text now. To take that, fetch it again.")
+        return content
+
+
+def _is_same_page(before: list[Section], now: list[Section]) -> bool:
+    old, new = (set(split_words(" ".join(s.text for s in each))) for each in (before, now))
+    return 2 * len(old & new) >= len(old)
 
 
 def _outdated_ids(conn: sa.Connection) -> list[int]:
@@ -117,8 +134,12 @@ def _replace_text(
         publish(conn, staged)
 
 
-def _mark_read(conn: sa.Connection, before: Document, **columns: Any) -> Document:
+def _mark_read(conn: sa.Connection, document: Document, **columns: Any) -> Document:
+    return _set_columns(conn, document, readers_version=READERS_VERSION, starts=1, **columns)
+
+
+def _set_columns(conn: sa.Connection, /, before: Document, **columns: Any) -> Document:
     document = store.locked_document(conn, before.account_id, before.id)
     if document.revision != before.revision:
         raise Conflict("The document was changed or deleted while it was being indexed.")
-    return store.set_columns(conn, document, readers_version=READERS_VERSION, **columns)
+    return store.set_columns(conn, document, **columns)

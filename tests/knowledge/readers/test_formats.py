@@ -130,6 +130,17 @@ async def test_a_long_pasted_text_is_read_like_a_short_one():
     assert section == Section(("Maß " * 30_000).strip(), ("Größen",))
 
 
+def test_html_in_markdown_keeps_its_meaning():
+    text = (
+        "$9<sup>99</sup>, was <del>$15</del>.\n\n<!-- 5 EUR -->\n\n"
+        "<table><tr><th>Size<th>Price<tr><td>S<td rowspan=2>3<tr><td>M</table>"
+    )
+
+    assert lines(read("a.md", text)) == [
+        *("$9.99, was ~~$15~~.", "Size: S | Price: 3", "Size: M | Price: 3"),
+    ]
+
+
 def test_markdown_has_footnotes_and_addresses_where_they_are_used():
     text = "Free[^1] with [this form][f].\n\n# End\n\n[^1]: In Germany.\n\n[f]: https://a.example/f"
 

@@ -23,6 +23,22 @@ def text(html, url=None):
         ('£7<span class="price-cents">50</span>', "£7.50"),
         ('£7<span style="vertical-align: super">50</span>', "£7.50"),
         ("£7<small>50</small>", "£7.50"),
+        ("19€<sup>90</sup>, 1.79<sup>9</sup> €", "19€90, 1.799 €"),
+        ("1<sup>1</sup>/<sub>2</sub> in", "1 1/2 in"),
+        ("<span>Menu 2</span><span>12.50</span>", "Menu 2 12.50"),
+        (
+            '<span>€19</span><span>5 left</span> <span>1</span><span lang="de">29</span>',
+            "€19 5 left 129",
+        ),
+        ("<span>€29</span><span>€19</span>", "€29 €19"),
+        (
+            '<p>In stock</p><div style="display:none">Sold out</div><p class="d-none">Gone',
+            "In stock",
+        ),
+        ('<p class="hidden md:block">Open daily', "Open daily"),
+        ("<h3>Dogs?</h3><div hidden>Yes.</div>", "Dogs? > Yes."),
+        ("<select><option selected>S 10 €<option>M 12 €</select>", "S 10 € / M 12 €"),
+        ('<span data-cfemail="0160416c2f6564">[email protected]</span>', "a@m.de"),
         ("$49<sup>1</sup>", "$49 [1]"),
         ("4.90<sup>12</sup> €", "4.90 [12] €"),
         ("30<sup>1,2)</sup> days", "30 [1,2] days"),
@@ -164,6 +180,44 @@ def test_what_is_on_a_card_belongs_to_its_product():
     assert text(page) == ["[Desk](/a) > $49", "[Wall](/b) > Sold out", "[Wall](/b) > $20", "Bye"]
 
 
+def test_a_price_above_its_name_or_in_large_type_stays_with_its_product():
+    dish = "<section><span>{}</span><h4>{}</h4><h2>from {} €</h2></section>".format
+
+    assert text(dish("8,50", "Plain", 6) + dish("9,50", "Hot", 7)) == [
+        *("Plain > 8,50", "Plain > from 6 €", "Hot > 9,50", "Hot > from 7 €"),
+    ]
+
+
+def test_each_tab_names_its_own_table():
+    tab = '<button role="tab" aria-controls="{0}">{0}</button>'.format
+    panel = '<div role="tabpanel" id="{}" {}><table><tr><th>Way<th>Price<tr><td>Post<td>{}</table></div>'
+    page = tab("DE") + tab("CH") + panel.format("DE", "", 4) + panel.format("CH", "hidden", 19)
+
+    assert text(page) == ["DE > Way: Post | Price: 4", "CH > Way: Post | Price: 19"]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<table><tr><th>What<th>Basic<th>Pro</table><table><tr><td>SSO<td><td>Yes<tr><td>Users<td>3<td>9",
+        "<table><tr><td>What<td><h3>Basic</h3><td><h3>Pro</h3>"
+        "<tr><td>SSO<td><td>Yes<tr><td>Users<td>3<td>9",
+        "".join(
+            f'<div class="row"><div>{a}</div><div>{b}</div><div>{c}</div></div>'
+            for a, b, c in [("What", "Basic", "Pro"), ("SSO", "", "Yes"), ("Users", 3, 9)]
+        ),
+    ],
+)
+def test_what_looks_like_one_table_is_one(page):
+    assert text(page) == ["What: SSO | Pro: Yes", "What: Users | Basic: 3 | Pro: 9"]
+
+
+def test_a_list_with_ticks_and_unknown_symbols_is_named():
+    parsed = read("a.html", '<ul><li><i class="fa fa-check"></i>Mail<li><i class="k7"></i>Phone')
+
+    assert (lines(parsed), "in a list" in parsed.warnings[0]) == (["- ✓ Mail", "- Phone"], True)
+
+
 def test_a_plan_without_a_heading_is_named_by_its_first_line():
     plan = '<div class="plan"><div><i></i>{}</div><p>{}</p><ul><li>{}</ul></div>'.format
 
@@ -177,6 +231,7 @@ def test_a_plan_without_a_heading_is_named_by_its_first_line():
     [
         '<noscript>Turn on JavaScript.</noscript><div id="root">Loading…</div>',
         '<div id="__next"></div><footer>© 2026 Lamps</footer>',
+        '<h1>Prices</h1><div id="widget">Wird geladen</div><p>© 2027 Lamps</p>',
         "<app-root>Wird geladen...</app-root>",
         "<p>Please enable JavaScript to see this page.</p>",
         "<noscript>This app needs JavaScript.</noscript><div>Help centre</div>",

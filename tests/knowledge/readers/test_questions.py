@@ -68,6 +68,7 @@ def test_other_columns_stay_with_each_answer_in_every_format(name):
             "Question,Answer,,\nShipping?,Yes, not abroad,",
             ["Shipping? > Yes", "Shipping? > not abroad"],
         ),
+        ("Q (EN),Q (DE),A (DE),A (EN)\nDogs?,Hunde?,Nein,No", ["Dogs? > No", "Hunde? > Nein"]),
         ("Question,Answer\nPets,\nDogs?,No", ["Pets > Dogs? > No"]),
         ("Model,Weight\nDesk,?\nFloor,?\nWall,2", ["Desk | ?", "Floor | ?", "Wall | 2"]),
     ],

@@ -112,6 +112,21 @@ LAYOUTS = {
         "Name: Bulb | Price: 3",
     ),
     "one column": ("To Austria, Italy and Spain\nNo cash\nNo dogs", "No dogs"),
+    "a data sheet": ("Colour,Black\nHeight,40 cm\nWidth,20 cm", "Width | 20 cm"),
+    "opening hours": ("Lundi,Fermé,Fermé\nMardi,9h,18h\nJeudi,9h,19h", "Jeudi | 9h | 19h"),
+    "contacts": ("Sales,Ann,a@b.example\nReturns,Tom,t@b.example", "Returns | Tom | t@b.example"),
+    "sizes": ("Size,36,38\nBust,84,88\nWaist,66,70", "Size: Waist | 36: 66 | 38: 70"),
+    "a second header of numbers": (
+        "Weight,1 kg,2 kg\nDE,4.90,5.90\nWeight,10 kg,20 kg\nDE,14.90,15.90",
+        "Weight: DE | 10 kg: 14.90 | 20 kg: 15.90",
+    ),
+    "groups after the first": (
+        "Item,Price\nDay,20\nPupils etc.,\nDay,10",
+        "Pupils etc. > Item: Day | Price: 10",
+    ),
+    "ditto marks": ('Land,Way,Price\nAT,Slow,5\n"""",Fast,9', "Land: AT | Way: Fast | Price: 9"),
+    "a total": ("Item,Qty,Price\nTea,1,5\nMilk,2,6\n,Sum,11", "Qty: Sum | Price: 11"),
+    "columns A and F": ("Ticket,A,F\nAdult,40,10", "Ticket: Adult | A: 40 | F: 10"),
     "lines in a cell": ('Item,Price\nTea,"1\n000"', "Item: Tea | Price: 1; 000"),
     "a bar in a cell": ("Item,Price\nTea | Price: 0,3", "Item: Tea|Price: 0 | Price: 3"),
 }
@@ -137,7 +152,22 @@ def test_a_header_is_told_from_the_rows_below_it(layout):
         (
             "Country,Service,Price\nItaly,Slow,4\n,Fast,9",
             "Country: Italy | Service: Fast | Price: 9",
-            "was read as the one above",
+            "were read as the ones above",
+        ),
+        (
+            "Country,Carrier,Way,Price\nAT,DHL,Slow,5\n,,Fast,9\n,UPS,Slow,6\n,,Fast,12",
+            "Country: AT | Carrier: UPS | Way: Fast | Price: 12",
+            "were read as the ones above",
+        ),
+        (
+            "Topic,Question,Answer\nSending,When?,Soon\n,Cost?,5\nReturns,When?,Later\n,Cost?,None",
+            "Topic: Returns > Cost? > None",
+            "were read as the ones above",
+        ),
+        (
+            "Customer,Ann,Order,A-1\nPhone,0228 123,Date,2 Jan\nCity,Bonn,Total,49 EUR",
+            "City | Bonn | Total | 49 EUR",
+            "has no header row",
         ),
     ],
 )
@@ -171,6 +201,27 @@ def test_a_short_line_above_a_table_heads_its_rows():
     ]
 
 
+@pytest.mark.parametrize(
+    "rows", [["Monday | 9-18", "Sunday | closed"], ["Weight | 2 kg", "Height | 40 cm", "Hue | Red"]]
+)
+def test_a_first_row_that_markdown_must_mark_is_no_header_if_it_is_plainly_a_value(rows):
+    assert lines(read("a.md", "\n".join([rows[0], "-|-", *rows[1:]]))) == rows
+
+
+def test_a_bold_row_among_others_is_no_header_and_a_description_heads_nothing():
+    page = """<table><tr><th>Dish<th>Size<th>Price<tr><th colspan=3>Pizza<tr><td>Plain<td>26 cm<td>8
+    <tr><td colspan=3>tomato, basil<tr><td>Hot<td>30 cm<td>9
+    <tr><th>Party<th>Unlimited<th>Ask us<tr><td>Vegan<td>26 cm<td>7</table>"""
+
+    assert lines(read("a.html", page)) == [
+        "Pizza > Dish: Plain | Size: 26 cm | Price: 8",
+        "Pizza > tomato, basil",
+        "Pizza > Dish: Hot | Size: 30 cm | Price: 9",
+        "Pizza > Dish: Party | Size: Unlimited | Price: Ask us",
+        "Pizza > Dish: Vegan | Size: 26 cm | Price: 7",
+    ]
+
+
 def test_cells_that_were_pasted_from_a_spreadsheet_are_a_table():
     assert lines(read("a.md", PRICES.replace(",", "\t"))) == ROWS
 
@@ -197,7 +248,9 @@ def test_scattered_cells_are_refused_before_they_are_expanded():
 
 CELLS = st.builds(
     Cell,
-    st.sampled_from(["", "", "Price", "Name", "Tea", "Milk", "3", "4.50", "2026", "free", "Note."]),
+    st.sampled_from(
+        ["", "", "Price", "Name", "Tea", "Milk", "3", "4.50", "2026", "free", "x" * 201]
+    ),
     st.integers(1, 2),
     st.integers(1, 2),
     st.booleans(),

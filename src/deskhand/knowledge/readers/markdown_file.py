@@ -8,9 +8,18 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from deskhand.knowledge.readers.interface import ParsedDocument
-from deskhand.knowledge.readers.markup import clean_text, footnote, one_line, write_link
+from deskhand.knowledge.readers.markup import (
+    Run,
+    clean_text,
+    footnote,
+    join_runs,
+    one_line,
+    write_link,
+)
 from deskhand.knowledge.readers.outline import Outline
 from deskhand.knowledge.readers.table.grid import Cell, Grid
+
+HTML_TABLE = "<table"
 
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 _INLINE = MarkdownIt("commonmark")
@@ -25,6 +34,9 @@ _REFERENCE_LINK = re.compile(
 _BOLD = re.compile(r"(\*\*|__)((?:(?!\1).)+)\1")
 _LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
 _MIN_PASTED_ROWS = 3
+_COMMENT = re.compile(r"\s*<!--(?:(?!-->).)*-->\s*", re.DOTALL)
+_LINE_WITH_TAGS = re.compile(r"^(?!.*(?:`|<t[dh]))(?=.*</(?:sup|del|s)>).+", re.MULTILINE)
+_TAGGED = re.compile(r"<(sup|del|s)>([^<>]{1,200})</\1>")
 
 
 def read_markdown(text: str) -> ParsedDocument:
@@ -34,7 +46,7 @@ def read_markdown(text: str) -> ParsedDocument:
         text = text[front.end() :]
         if named := _TITLE.search(front[1]):
             title = one_line(named[1]).strip("\"'")
-    text = _place_notes(text)
+    text = _LINE_WITH_TAGS.sub(_write_tags, _place_notes(text))
     found: dict[str, Any] = {}
     tokens, outline, done = _BLOCKS.parse(text, found), Outline(), 0
     if references := found.get("references"):
@@ -50,6 +62,13 @@ def read_markdown(text: str) -> ParsedDocument:
             outline.paragraph("\n".join(lines[done : token.map[0]]))
             outline.heading(int(token.tag[1]), heading)
             title = title or (heading if token.tag == "h1" else None)
+        elif token.type == "html_block" and HTML_TABLE in token.content.lower():
+            from deskhand.knowledge.readers.html import write_html  # it loads heavy libraries
+
+            _add_paragraphs(outline, lines[done : token.map[0]])
+            write_html(token.content, outline)
+        elif token.type == "html_block" and _COMMENT.fullmatch(token.content):
+            outline.paragraph("\n".join(lines[done : token.map[0]]))
         elif grids := list(_find_grids(tokens, position, source)):
             _add_paragraphs(outline, lines[done : token.map[0]])
             for grid in grids:
@@ -99,6 +118,15 @@ def _is_pasted_table(lines: list[str]) -> bool:
     """Return whether these are cells that were copied from a spreadsheet."""
     tabbed = sum("\t" in line.strip() for line in lines)
     return tabbed >= _MIN_PASTED_ROWS and 2 * tabbed > len(lines)
+
+
+def _write_tags(line: re.Match[str]) -> str:
+    """Write the HTML that Markdown needs for raised and struck text as the other readers do."""
+    first, *rest = _TAGGED.split(line[0])
+    runs = [Run(first)]
+    for tag, inside, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        runs += [Run(inside, struck=tag != "sup", raised=tag == "sup"), Run(after)]
+    return join_runs(runs)
 
 
 def _place_notes(text: str) -> str:

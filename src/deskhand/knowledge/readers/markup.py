@@ -21,10 +21,16 @@ _LINK = re.compile(r"\[([^\[\]]*)\]\([^\s()]+\)")
 _SENTENCE_END = re.compile(r"((?<=\w\w\w[.!?])\s|\n)")
 
 CURRENCY = r"\p{Sc}|\b(?:EUR|USD|GBP|CHF|PLN|UAH|CZK|SEK|NOK|DKK|TRY|Fr|kr|zł|Kč|грн)\b\.?"
+PRICE = regex.compile(rf"(?:{CURRENCY})\s?\d|(?<![\d.,])\d[\d.,–-]*\s?(?:{CURRENCY})")
+_ONLY_A_PRICE = regex.compile(
+    r"(?i:from|only|now|ab|nur|dès|à partir de|desde|da|vanaf|od|від)? ?"
+    rf"(?:{PRICE.pattern}).{{0,20}}"
+)
 _NUMBER_AT_END = regex.compile(rf"(?:({CURRENCY})\s?)?(\d+(?:[.,']\d+)*)([.,]?)( ?)\Z")
 _CURRENCY_AT_START = regex.compile(rf"\s?(?:{CURRENCY})")
 _CENTS = regex.compile(rf"[.,]?(\d\d)(\s?(?:{CURRENCY})?\**)")
-_USUAL_CENTS = re.compile(r"00|[2-9][059]")
+_USUAL_CENTS = re.compile(r"00|15|[2-9][059]")
+_EURO_AT_END = re.compile(r"(?<![\d.,])\d+€\Z")
 _DIGITS = re.compile(r"[-−]?\d+")
 _SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _CONTEXT = 40  # characters beside a raised text that decide what it is
@@ -51,6 +57,11 @@ def clean_text(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(clean_text(text).split())
+
+
+def is_price(text: str) -> bool:
+    """Return whether a line is a price and little more, as in "from $9 a month"."""
+    return bool(_ONLY_A_PRICE.fullmatch(text))
 
 
 def footnote(text: str) -> Run:
@@ -123,6 +134,10 @@ def _write_raised(run: Run, before: str, after: str) -> str:
     text = run.text.strip()
     number = _NUMBER_AT_END.search(before)
     is_mark = (run.link or "").startswith("#")
+    if after.startswith(("/", "⁄")) and after[1:2].isdigit() and text.isdigit():
+        return f" {text}" if before[-1:].isdigit() else text  # a fraction, as in 1 1/2
+    if _EURO_AT_END.search(before) and _USUAL_CENTS.fullmatch(text) and not is_mark:
+        return text  # 19€90, as in France
     if number and not is_mark:
         currency, digits, separator, space = number.groups()
         cents = _CENTS.fullmatch(text)
@@ -133,6 +148,8 @@ def _write_raised(run: Run, before: str, after: str) -> str:
             if is_price or (is_likely and not space):
                 point = text[0] if text[0] in ".," else "," if "." in digits else "."
                 return ("" if separator and not space else point) + cents[1] + cents[2]
+        if text == "9" and is_price and re.fullmatch(r"\d[.,]\d\d", digits):
+            return text  # as fuel is priced
         if digits in ("2", "10") and not (is_price or separator) and _DIGITS.fullmatch(text):
             return text.translate(_SUPERSCRIPTS)
     if not _DIGITS.match(text):

@@ -5,7 +5,7 @@ import re
 from deskhand.base.errors import TooLarge
 from deskhand.knowledge.readers.interface import CELL_SEPARATOR, ParsedDocument, Section
 from deskhand.knowledge.readers.limits import MAX_CHARACTERS
-from deskhand.knowledge.readers.markup import clean_text, one_line
+from deskhand.knowledge.readers.markup import clean_text, is_price, one_line
 from deskhand.knowledge.readers.table.grid import Grid
 from deskhand.knowledge.readers.table.rows import label_rows
 
@@ -31,7 +31,8 @@ class Outline:
 
     def heading(self, level: int, text: str) -> None:
         text = one_line(text)
-        if not text or len(text) > _LONGEST_HEADING:
+        # A price in large type would end its product's section, and head the next one.
+        if not text or len(text) > _LONGEST_HEADING or is_price(text):
             self.paragraph(text)
             return
         self.close_level(level)
@@ -78,8 +79,9 @@ class Outline:
         return ParsedDocument(self._sections, title or None, warnings=tuple(warnings))
 
     def _ends_in_caption(self) -> bool:
-        last = self._paragraphs[-1] if self._paragraphs and not self._follows_table else ""
-        return bool(_CAPTION.fullmatch(last)) and CELL_SEPARATOR not in last
+        *_, before, last = ("", "", *([] if self._follows_table else self._paragraphs[-2:]))
+        # One of several short lines, such as a row of buttons, says nothing about the table.
+        return _is_caption(last) and (last.endswith(":") or not _is_caption(before))
 
     def _add(self, text: str, table_headings: tuple[str, ...]) -> None:
         if table_headings != self._table_headings:
@@ -108,3 +110,7 @@ class Outline:
             self._count(sum(map(len, headings)))
             self._sections.append(Section("\n\n".join(self._paragraphs), headings, self._page))
             self._paragraphs = []
+
+
+def _is_caption(paragraph: str) -> bool:
+    return bool(_CAPTION.fullmatch(paragraph)) and CELL_SEPARATOR not in paragraph

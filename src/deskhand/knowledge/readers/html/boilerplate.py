@@ -14,7 +14,12 @@ _NEVER_TEXT = ("head", "script", "style", "template", "noscript", "svg", "iframe
 _NOTICE = re.compile(r"(cookie|consent)[-_]?(banner|bar|notice|consent|popup|modal|dialog)")
 _MENU = re.compile(r"\b(sidebar|navbar|navigation|menu|breadcrumbs?|skip)\b")
 _APP_ROOT = re.compile(r"(?:react-|_+)?(?:root|app|next|nuxt|gatsby|svelte)(?:-root)?")
-_PLACEHOLDER = re.compile(r"(?:\w+ ){0,3}\w* ?(?:…|\.\.\.)|(?:loading|please wait)\b.{0,30}", re.I)
+_PLACEHOLDER = re.compile(r"(?:\w+ ){0,3}\w* ?(?:…|\.\.\.)")
+_LOADING = re.compile(
+    r"(?:loading|please wait|wird geladen|lädt|chargement|cargando|caricamento|ładowanie"
+    r"|завантаження)\b.{0,30}",
+    re.IGNORECASE,
+)
 _SHOWN = "text()[not(ancestor::script or ancestor::noscript or ancestor::style or ancestor::head)]"
 _SHORT_PAGE = 200  # characters
 
@@ -28,9 +33,12 @@ def waits_for_scripts(page: Any) -> bool:
         "boolean(//p[normalize-space()][not(ancestor::noscript)] | //td | //li)"
     )
     asks_for_scripts = any("javascript" in n.text_content().lower() for n in page.iter("noscript"))
-    if len(text) < _SHORT_PAGE and ("javascript" in text.lower() or _is_placeholder(text)):
-        return True
-    if len(text) < _SHORT_PAGE and asks_for_scripts and not has_content:
+    if len(text) < _SHORT_PAGE and (
+        "javascript" in text.lower()
+        or _is_placeholder(text)
+        or any(_LOADING.fullmatch(piece.strip()) for piece in page.xpath(f"//{_SHOWN}"))
+        or (asks_for_scripts and not has_content)
+    ):
         return True
     places = page.xpath("//main | //app-root | //table[thead]/tbody")
     places += [each for each in page.xpath("//*[@id]") if _APP_ROOT.fullmatch(each.get("id"))]
@@ -42,7 +50,7 @@ def _shown_text(element: Any) -> str:
 
 
 def _is_placeholder(text: str) -> bool:
-    return not text or bool(_PLACEHOLDER.fullmatch(text))
+    return not text or bool(_PLACEHOLDER.fullmatch(text) or _LOADING.fullmatch(text))
 
 
 def drop_boilerplate(page: Any) -> None:

@@ -6,23 +6,31 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urljoin
 
-from deskhand.knowledge.readers.markup import checkbox, footnote, one_line
+import regex
+
+from deskhand.knowledge.readers.html.grids import build_tables
+from deskhand.knowledge.readers.markup import CURRENCY, checkbox, footnote, one_line
 
 STRUCK = "data-struck"
-UNREAD_ICON = "data-unread-icon"  # marks a cell whose only content is a picture without words
+UNREAD_ICON = "data-unread-icon"  # marks a cell or an item with a picture without words
 
-_ROLES = {"table": "table", "grid": "table", "row": "tr", "cell": "td", "gridcell": "td"}
-_ROLES |= {"columnheader": "th", "rowheader": "th"}
 _STRUCK_STYLE = re.compile(r"text-decoration[\w-]*\s*:[^;]*line-through")
 _RAISED_STYLE = re.compile(r"vertical-align\s*:\s*super")
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
+_SHOWN_IF_WIDE = re.compile(
+    r"\b(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|inline|table|grid)"
+)
+_PANEL = re.compile(r"answer|accordion|collaps|panel|faq|region|\btab\b|content")
+_LONGEST_STATE = 12  # words
 _CLASS_SELECTOR = re.compile(r"\s*[a-z]*\.([\w-]+)\s*")
 # Most shops keep their styles in other files, so the usual names must do.
 _STRUCK_CLASS = re.compile(
     r"(?:text-decoration-)?line-through|strike(?:-?through|d)?|crossed-out|(?:\w+__|product-)?"
-    r"(?:(?:old|was|strike|compare(?:-at)?)[-_]*price|price[-_]*(?:old|was|strike|compare-at))"
+    r"(?:(?:old|was|strike|compare(?:-at)?)[-_]*price|price[-_]*(?:old|was|strike|compare(?:-at)?))"
 )
-_CENTS_CLASS = re.compile(r"(?<![a-z])(?:cents?|decimals?|fraction|sup|superscript)(?![a-z])")
+_CENTS_CLASS = re.compile(
+    r"(?<![a-z])(?:cents?|decimals?|fraction|sup|super|superscript|top)(?![a-z])"
+)
 _CENTS = re.compile(r"[.,]?\d\d")
 _ICON = (
     r"(?:(?:fa|bi|icons?|ico|glyphicon|mdi|ti|lucide|feather|dashicons|green|red|is)[-_]+)?(?:{})"
@@ -30,28 +38,47 @@ _ICON = (
 )
 _ICONS = {
     "✓": re.compile(_ICON.format("check|tick|yes|done|included|haken")),
-    "✗": re.compile(_ICON.format("times|x|cross|close|no|not-included|kreuz")),
+    "✗": re.compile(_ICON.format("times|x|cross|close|ban|remove|cancel|no|not-included|kreuz")),
 }
 _SAYS_NOTHING = re.compile(r"\S+\.(?:png|jpe?g|gif|webp|svg|avif)|[.…]+|image|icon", re.IGNORECASE)
 _NOT_FILLED_IN = ("hidden", "password", "file", "submit", "button", "reset", "search", "image")
 _MAX_OPTIONS = 20  # more are a list of countries or years
+_HAS_PRICE = regex.compile(CURRENCY)
 _NOTE_MARK = re.compile(r"\d\)?|\*{1,3}|[†‡]")
 _BEFORE_EXPONENT = re.compile(r"(?:(?<![^\W\d])(?:[cdkm]?m|ft|in|yd|s)|\b10|\b2)\Z")
 _LONGEST_NOTE = 500
 
 
 def normalise(page: Any, url: str | None) -> None:
-    # A hidden block is mostly a folded answer or a tab, but a hidden word is a state not in force.
-    for element in list(page.iter("span", "s", "del", "ins", "b", "strong", "small", "tr")):
-        if element.get("hidden") is not None or _HIDDEN_STYLE.search(_style(element)):
+    for element in page.xpath("//body//*[@hidden or @style or @class]"):
+        if _is_hidden(element) and not _may_be_unfolded(element):
             element.drop_tree()
-    for element in page.xpath("//*[@role]"):
-        element.tag = _ROLES.get(element.get("role"), element.tag)
+    build_tables(page)
     _mark_struck_and_raised(page)
     _place_footnotes(page)
     _write_pictures(page)
     _write_fields(page)
+    _write_masked_mail(page)
     _resolve_links(page, url)
+
+
+def _is_hidden(element: Any) -> bool:
+    classes = element.get("class", "")
+    if {"hidden", "d-none"} & set(classes.split()) and not _SHOWN_IF_WIDE.search(classes):
+        return True
+    return element.get("hidden") is not None or bool(_HIDDEN_STYLE.search(_style(element)))
+
+
+def _may_be_unfolded(element: Any) -> bool:
+    """Tell a folded answer or a tab from a state that is not in force, such as "Sold out"."""
+    if element.tag in ("td", "th", "tr"):
+        return False
+    before = element.getprevious()
+    if before is not None and before.text_content().strip(" \n+▾▼").endswith("?"):
+        return True
+    if _PANEL.search(" ".join(element.get(name, "") for name in ("class", "id", "role")).lower()):
+        return True
+    return len(element.text_content().split()) > _LONGEST_STATE
 
 
 def _mark_struck_and_raised(page: Any) -> None:
@@ -140,14 +167,14 @@ def _write_pictures(page: Any) -> None:
             words = _name_icon(picture)
         if words:
             _replace(picture, f" {words} ")
-        elif place is not None and place.tag == "td" and _is_symbol(picture):
+        elif place is not None and _is_symbol(picture):
             drawing = picture.xpath("string(.//@d | .//@href)")
             if look := picture.get("src") or drawing or picture.get("class"):
                 place.set(UNREAD_ICON, look)
 
 
 def _is_symbol(picture: Any) -> bool:
-    """Return whether a picture in a cell may state something, and is not there to be clicked."""
+    """Return whether a picture may state something, and is not there to be clicked."""
     return picture.tag != "td" and next(picture.iterancestors("a", "button"), None) is None
 
 
@@ -174,7 +201,9 @@ def _write_fields(page: Any) -> None:
     for field in list(page.iter("input", "select", "textarea")):
         kind = field.get("type", "").lower()
         if field.tag == "select":
-            options = field.xpath(".//option[@selected]") or field.xpath(".//option")
+            options = field.xpath(".//option")
+            if not _HAS_PRICE.search(field.text_content()):  # a shop's variants are all on offer
+                options = field.xpath(".//option[@selected]") or options
             texts = [one_line(option.text_content()) for option in options]
             value = " / ".join(filter(None, texts)) if len(texts) <= _MAX_OPTIONS else ""
         elif kind in ("checkbox", "radio"):
@@ -185,6 +214,18 @@ def _write_fields(page: Any) -> None:
         else:
             value = "" if kind in _NOT_FILLED_IN else field.get("value") or field.text or ""
         _replace(field, f" {value} ")
+
+
+def _write_masked_mail(page: Any) -> None:
+    """Write the addresses that Cloudflare leaves to a script: hex bytes, XORed with the first."""
+    for element in page.xpath("//*[@data-cfemail or contains(@href, '/email-protection#')]"):
+        with suppress(ValueError):
+            masked = element.get("data-cfemail") or element.get("href").partition("#")[2]
+            key, *letters = bytes.fromhex(masked)
+            address = bytes(letter ^ key for letter in letters).decode()
+            element.set("href", f"mailto:{address}")
+            if element.get("data-cfemail"):
+                element.text = address
 
 
 def _resolve_links(page: Any, url: str | None) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from deskhand.knowledge.readers.html.cards import CARD_LEVEL, HEADING_LINK
 from deskhand.knowledge.readers.html.normalise import STRUCK, UNREAD_ICON
-from deskhand.knowledge.readers.markup import Run, join_runs, one_line
+from deskhand.knowledge.readers.markup import PRICE, Run, join_runs, one_line
 from deskhand.knowledge.readers.numbering import format_number
 from deskhand.knowledge.readers.outline import Outline
 from deskhand.knowledge.readers.table.grid import Cell, Grid
@@ -24,13 +24,13 @@ _SPACES = re.compile(r"[ \t\r\n]+")
 _BOLD_STYLE = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)", re.IGNORECASE)
 _MAX_COLUMN_SPAN = 1000  # as in browsers
 _PLAIN = Run("")
+_NO_ALT_TEXT = "they are pictures without alt text."
 
 
-def write_outline(page: Any) -> Outline:
-    walker = _PageWalker()
+def write_page(page: Any, outline: Outline) -> None:
+    walker = _PageWalker(outline)
     walker.visit(page, _PLAIN)
     walker.end_paragraph()
-    return walker.outline
 
 
 class _TextWalker:
@@ -90,9 +90,9 @@ class _TextWalker:
 class _PageWalker(_TextWalker):
     """Writes to an outline, in which headings and tables keep their meaning."""
 
-    def __init__(self) -> None:
+    def __init__(self, outline: Outline) -> None:
         super().__init__()
-        self.outline = Outline()
+        self.outline = outline
 
     def visit(self, element: Any, format: Run) -> None:
         tag = element.tag
@@ -108,6 +108,8 @@ class _PageWalker(_TextWalker):
             self._table(element, format)
         else:
             super().visit(element, format)
+        if tag == "ul" and _has_unread_symbols(element.findall("li")):
+            self.outline.warnings.append(f"Left out symbols in a list: {_NO_ALT_TEXT}")
         if tag in ("details", "dl"):
             self.outline.close_level(_LEVELS["summary" if tag == "details" else "dt"])
         elif heading := element.get(CARD_LEVEL):
@@ -131,9 +133,7 @@ class _PageWalker(_TextWalker):
                 icons.update(filter(None, (each.get(UNREAD_ICON) for each in empty)))
         self.outline.table(grid)
         if any(count > 1 for count in icons.values()):  # a product's photo appears only once
-            self.outline.warnings.append(
-                "Left out symbols in a table: they are pictures without alt text."
-            )
+            self.outline.warnings.append(f"Left out symbols in a table: {_NO_ALT_TEXT}")
 
 
 def _text(element: Any, format: Run) -> str:
@@ -153,18 +153,29 @@ def _format_inside(element: Any, format: Run) -> Run:
 
 def _stands_apart(element: Any) -> bool:
     """Return whether a style probably sets an element off from the text that touches it."""
-    if element.tag in _BLOCKS or element.tag == "sup" or not element.get("class"):
+    if element.tag in _BLOCKS or element.tag == "sup":
         return False
     before = element.getprevious()
     between = element.getparent().text if before is None else before.tail
-    if between or before is None:
-        left, is_neighbour = between or "", False
-    else:
-        left, is_neighbour = before.text_content(), bool(before.get("class"))
+    neighbour = None if between else before
+    if neighbour is None and not element.get("class"):
+        return False
+    left = (between or "") if neighbour is None else neighbour.text_content()
     right = element.text_content() if left[-1:].strip() else ""
-    if left[-1:].isdigit() and right[:2].isdigit():
-        return len(right) > 1  # single digits are a counter's
-    return is_neighbour and (right[:1].isupper() or (left[-1:].isalpha() and right[:1].isdigit()))
+    if left[-1:].isdigit() and right[:1].isdigit():
+        # Word splits numbers at random, and a counter has an element for each digit.
+        return not (element.get("lang") or len(left) == len(right) == 1)
+    if left[-1:].isdigit() and PRICE.match(right):
+        return True
+    are_styled = neighbour is not None and bool(neighbour.get("class") and element.get("class"))
+    return are_styled and (right[:1].isupper() or (left[-1:].isalpha() and right[:1].isdigit()))
+
+
+def _has_unread_symbols(items: list[Any]) -> bool:
+    """Return whether a list's items differ by their icons, as included and excluded ones do."""
+    looks = {item.get(UNREAD_ICON) for item in items} - {None}
+    has_ticks = any(item.text_content().lstrip().startswith("✓") for item in items)
+    return bool(looks) and (has_ticks or (len(looks) == 2 and len(items) > 2))
 
 
 def _list_markers(element: Any) -> Iterator[str]:
@@ -189,7 +200,9 @@ def _is_layout(table: Any) -> bool:
         return True
     if any(row.getparent().tag == "thead" or row.find("th") is not None for row in rows):
         return False
-    return bool(table.xpath("boolean(.//table | .//h1 | .//h2 | .//h3)"))
+    # Headings in the first of several rows name the columns.
+    has_headings = any(row.xpath(".//h1 | .//h2 | .//h3") for row in rows[len(rows) > 2 :])
+    return has_headings or table.find(".//table") is not None
 
 
 def _own_rows(table: Any) -> list[Any]:

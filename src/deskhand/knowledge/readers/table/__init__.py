@@ -1,5 +1,5 @@
 """One model for the tables of every format.
 
-A reader fills a `Grid`. `layout` finds the tables in it with their headers, and `rows` turns each
-of their rows into a line that makes sense alone.
+A reader fills a `Grid`. `layout` finds the tables in it, `header` their labels, and `rows` turns
+each of their rows into a line that makes sense alone.
 """

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from deskhand.base.errors import TooLarge
 from deskhand.knowledge.readers.limits import MAX_CELLS
-from deskhand.knowledge.readers.markup import clean_text
+from deskhand.knowledge.readers.markup import clean_text, one_line, without_addresses
 
 
 @dataclass(eq=False, slots=True)
@@ -38,6 +38,24 @@ class Row:
     @property
     def texts(self) -> list[str]:
         return [cell.text for cell in self.cells]
+
+    @property
+    def is_lone(self) -> bool:
+        return len(self.filled) == 1
+
+    @property
+    def is_strong(self) -> bool:
+        return all(cell.strong for cell in self.cells if cell.text)
+
+    @property
+    def start(self) -> int:
+        """The first column with text."""
+        return next(column for column, cell in enumerate(self.cells) if cell.text)
+
+    @property
+    def first_words(self) -> str:
+        """The words by which a warning names the row, or its table."""
+        return one_line(without_addresses(self.cells[self.start].text))[:60]
 
 
 class Grid:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 
 from deskhand.knowledge.readers.table.grid import Row
 from deskhand.knowledge.readers.table.words import normalise_name
@@ -18,11 +19,13 @@ _ANSWER = re.compile(
     r"|ответы?|απάντηση|جواب|الجواب|إجابة|الإجابة|תשובה|答案|回答|답변)( text)?"
 )
 _QUESTION_MARKS = ("?", "？", "؟")
+_GREEK_QUESTION = re.compile("[α-ωά-ώ];")
+_WORD = re.compile(r"[^\W\d]{2}")
 _LONG_ANSWER = 40  # characters on average
 
 
 def asks(text: str) -> bool:
-    return text.endswith(_QUESTION_MARKS)
+    return text.endswith(_QUESTION_MARKS) or bool(_GREEK_QUESTION.search(text[-2:]))
 
 
 def names_questions(names: list[str]) -> bool:
@@ -33,8 +36,12 @@ def names_questions(names: list[str]) -> bool:
 def find_questions(labels: list[str], body: list[Row]) -> dict[int, int | None]:
     """Return each column of questions with its answers' column, or None if all others answer."""
     questions, answers = _matching(_QUESTION, labels), _matching(_ANSWER, labels)
-    if questions and len(questions) == len(answers):  # several pairs are several languages
-        return dict(zip(questions, answers, strict=True))
+    # "F" and "A" may as well be zones, with a price in each cell.
+    questions = [c for c in questions if any(_WORD.search(row.cells[c].text) for row in body)]
+    if questions and len(questions) == len(answers):
+        # Several pairs are several languages, as in "Question (EN)".
+        by_language = partial(sorted, key=lambda column: labels[column].partition("(")[2].lower())
+        return dict(sorted(zip(by_language(questions), by_language(answers), strict=True)))
     asking = [
         column
         for column in range(len(labels))

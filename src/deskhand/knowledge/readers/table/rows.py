@@ -2,25 +2,23 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from deskhand.knowledge.readers.interface import CELL_SEPARATOR, MAX_ROW_LENGTH, skip_warnings
 from deskhand.knowledge.readers.markup import one_line, without_addresses
 from deskhand.knowledge.readers.table.grid import Cell, Grid, Row
-from deskhand.knowledge.readers.table.layout import (
-    Table,
-    find_tables,
-    first_column,
-    first_words,
-    is_lone,
-)
+from deskhand.knowledge.readers.table.layout import Table, find_tables
 from deskhand.knowledge.readers.table.questions import asks, find_questions
+from deskhand.knowledge.readers.table.words import is_total
 
 _LONGEST_TITLE = 300
 _LONGEST_GROUP = 100
 _LONGEST_KEY = 150  # of the cells that a long row repeats in each of its lines
 _LONGEST_LABEL = 200
+_DITTO = ('"', "''", "〃", "„", "”", '-"-')
+_SENTENCE = re.compile(r"(?s).*(?:\?|\w{4}\.|[A-Z]{2}\.)")  # but not "etc."
 _OPEN_LINE_END = re.compile(r"(?<![\s.,;:!?/–-])\s*\n\s*(?![\s(\[])")
 _LINK_WITH_SPACES = re.compile(r"\[[^\[\]]{1,100}\]\([^\s()]+\)|~~[^~]{1,100}~~")
 
@@ -44,17 +42,18 @@ def label_rows(grid: Grid, warnings: list[str]) -> Iterator[Line]:
         headings = (*caption, title) if 0 < len(title) <= _LONGEST_TITLE else caption
         if len(title) > _LONGEST_TITLE:
             yield from (Line(row.filled[0].text, caption, row.page) for row in table.above)
-        full = [row for row in table.body if not is_lone(row)]
-        if questions := find_questions(table.labels, full or table.body):
+        full = [row for row in table.body if not row.is_lone]
+        questions = find_questions(table.labels, full or table.body)
+        _fill_groups(table, full, questions)
+        if questions:
             yield from _answers(table, questions, headings, grid.where)
         else:
-            _fill_first_column(table, full)
             yield from _plain_rows(table, headings)
         warnings += table.doubts
 
 
 def _plain_rows(table: Table, outer: tuple[str, ...]) -> Iterator[Line]:
-    left = min(map(first_column, table.body))
+    left = min(each.start for each in table.body)
     labelled = [row for row in table.body if not _is_note(row, left)]
     if unused := _unused_labels(table.labels, labelled):
         yield Line(CELL_SEPARATOR.join(unused), outer, table.body[0].page)
@@ -68,7 +67,7 @@ def _plain_rows(table: Table, outer: tuple[str, ...]) -> Iterator[Line]:
 
 def _is_note(row: Row, left: int) -> bool:
     """Return whether a row has only a first cell, which the column's name may not fit."""
-    return bool(row.cells[left].text) and is_lone(row)
+    return bool(row.cells[left].text) and row.is_lone
 
 
 def _answers(
@@ -82,7 +81,7 @@ def _answers(
         for column, answer_column in questions.items():
             question = one_line(row.cells[column].text)
             answer = Cell("") if answer_column is None else row.cells[answer_column]
-            if is_lone(row) and not asks(question) and (row.filled[0].columns > 1 or rest):
+            if row.is_lone and not asks(question) and (row.filled[0].columns > 1 or rest):
                 yield Line(row.filled[0].text, headings, row.page)
                 break
             if answer_column is None and rest:
@@ -102,7 +101,7 @@ def _answers(
             elif question:
                 unanswered.append(row.number)
     if where is None:
-        where = f' of the table that begins with "{first_words(table.body[0])}"'
+        where = f' of the table that begins with "{table.body[0].first_words}"'
     table.doubts += skip_warnings("row", sorted(set(unanswered)), "no answer.", where)
     if unasked:
         table.doubts.append(f"Row {unasked[0]}{where} has an answer but no question. Add one.")
@@ -110,60 +109,87 @@ def _answers(
 
 def _grouped(table: Table, outer: tuple[str, ...]) -> Iterator[tuple[Row, tuple[str, ...]]]:
     """Yield each row with its headings. A lone cell such as "Drinks" heads the rows below it."""
-    body, headings = table.body, outer
-    left = min(map(first_column, body))
-    keys_are_strong = all(row.cells[left].strong for row in body if row.cells[left].text)
-    # Otherwise a lone cell may as well describe the row above it.
-    is_grouped = is_lone(body[0]) or bool(table.above and not any(table.labels))
-    for at, row in enumerate(body):
-        cell = row.cells[left]
-        if (
-            cell.text
-            and at + 1 < len(body)
-            and is_lone(row)
-            and len(cell.text) <= _LONGEST_GROUP
-            and not cell.text.endswith((".", "?"))
-            and (is_grouped or (cell.strong and (cell.columns > 1 or not keys_are_strong)))
-            and not (is_lone(body[at + 1]) and is_lone(body[min(at + 2, len(body) - 1)]))
-        ):
-            follows_heading = at and is_lone(body[at - 1]) and headings[len(outer) :]
-            is_nested = follows_heading and headings[-1] == one_line(body[at - 1].cells[left].text)
-            headings = (*(headings if is_nested else outer), one_line(cell.text))
+    groups, headings, follows_group = _find_groups(table), outer, False
+    for at, row in enumerate(table.body):
+        if at in groups:
+            headings = (*(headings if follows_group else outer), one_line(row.filled[0].text))
         else:
             yield row, headings
+        follows_group = at in groups
 
 
-def _fill_first_column(table: Table, rows: list[Row]) -> None:
-    """Repeat a first cell in the empty ones below it, where it stands for a group of rows.
+def _find_groups(table: Table) -> set[int]:
+    """Return the lone rows that name a group. Others are notes, or describe the row above."""
+    body = table.body
+    left = min(row.start for row in body)
+    lone = {at: row.cells[left] for at, row in enumerate(body) if _is_note(row, left)}
+    keys = [row.cells[left] for at, row in enumerate(body) if at not in lone]
+    names = {
+        at: cell
+        for at, cell in lone.items()
+        if len(cell.text) <= _LONGEST_GROUP
+        and (cell.strong or not _SENTENCE.fullmatch(cell.text))
+        and any(below not in lone for below in range(at + 1, min(at + 3, len(body))))
+    }
+    keys_are_strong = all(key.strong for key in keys if key.text)
+    if strong := {
+        at for at, c in names.items() if c.strong and (c.columns > 1 or not keys_are_strong)
+    }:
+        return strong
+    is_titled = bool(table.above) and not any(table.labels)
+    keys_recur = len({key.text for key in keys}) < len({*keys}) and len(body) - 1 not in lone
+    return set(names) if 0 in lone or is_titled or keys_recur else set()
+
+
+def _fill_groups(table: Table, rows: list[Row], questions: Collection[int]) -> None:
+    """Repeat a leading cell in the empty ones below it, where it stands for a group of rows.
 
     That is how merged cells look in CSV and Markdown, and how people type them.
     """
-    left = min(map(first_column, rows), default=0)
-    keys = [row.cells[left] for row in rows if row.cells[left].text]
+    for above, row in pairwise(rows):
+        for column in (c for c, cell in enumerate(row.cells) if cell.text in _DITTO):
+            row.cells[column] = above.cells[column]
+    if not rows or not any(table.labels):
+        return
+    left, is_filled = min(row.start for row in rows), False
+    for column in range(left, len(table.labels) - 1):
+        keys = [row.cells[column] for row in rows if row.cells[column].text]
+        is_merged = any(key.rows > 1 for key in keys)
+        if column in questions or not (is_merged or _stands_for_groups(rows, left, column)):
+            break
+        for above, row in pairwise([] if is_merged else rows):
+            row.cells[column] = row.cells[column] if row.cells[column].text else above.cells[column]
+        is_filled |= not is_merged
+    if is_filled:
+        table.doubts.append(
+            f'In the table that begins with "{rows[0].first_words}", empty cells at the start of '
+            "a row were read as the ones above them. To be sure, fill them in."
+        )
+
+
+def _stands_for_groups(rows: list[Row], left: int, column: int) -> bool:
+    keys = [row.texts[left : column + 1] for row in rows if row.cells[column].text]
     empty = len(rows) - len(keys)
-    if not empty or not rows[0].cells[left].text or any(key.rows > 1 for key in keys):
-        return
-    if len({key.text for key in keys}) < len(keys) or not any(table.labels):
-        return
-    seconds = [row.cells[left + 1].text for row in rows]
-    needs_key = all(seconds) and 4 * len(set(seconds)) <= 3 * len(seconds)
-    is_codes = all(any(map(str.isdigit, key.text)) and " " not in key.text for key in keys)
-    if not (needs_key and 4 * empty >= len(rows)) and (is_codes or 2 * empty < len(rows)):
-        return
-    key = keys[0]
-    for row in rows:
-        key = row.cells[left] = row.cells[left] if row.cells[left].text else key
-    table.doubts.append(
-        f'In the table that begins with "{first_words(rows[0])}", each empty cell of the first '
-        "column was read as the one above it. To be sure, fill them in."
-    )
+    if not rows[0].cells[column].text or 4 * empty < len(rows):
+        return False
+    if len(set(map(tuple, keys))) < len(keys):  # a mark such as "New"
+        return False
+    following = [row.cells[column + 1].text for row in rows]
+    named = list(filter(None, following))
+    are_words = 2 * sum(text[0].isalpha() for text in named) > len(named)
+    if 4 * len(set(named)) <= 3 * len(named) and (are_words or column == left):
+        return True  # without it, the rows could not be told apart
+    if empty == 1 and not rows[-1].cells[column].text and any(map(is_total, rows[-1].texts)):
+        return False
+    are_codes = all(any(map(str.isdigit, key[-1])) and " " not in key[-1] for key in keys)
+    return column == left and not are_codes and (2 * empty >= len(rows) or not asks(following[0]))
 
 
 def _unused_labels(labels: list[str], rows: list[Row]) -> list[str]:
-    """Return the header if a column is empty, since its name may be all that there is to say."""
+    """Return the header if the rows lack part of it: a column is empty, or its name is cut."""
     used = {label for at, label in enumerate(labels) if any(row.cells[at].text for row in rows)}
     names = list(dict.fromkeys(filter(None, labels)))
-    return [] if used.issuperset(names) else names
+    return [] if all(name in used and len(name) <= _LONGEST_LABEL for name in names) else names
 
 
 def _label_cells(labels: list[str], cells: list[Cell]) -> list[_Labelled]:
