@@ -335,3 +335,12 @@ def test_a_small_table_is_found_on_a_later_page_of_prose():
     assert "Size: M | Price: 5.00" in paragraphs(
         flowed(*[prose] * 7, table(rows, widths=40), prose)
     )
+
+
+def test_a_text_across_columns_holds_for_the_empty_one_beside_it():
+    note = "Closed for repairs until March"
+    rows = [["Shop", "Fri", "Sat", "Sun"], ["Leeds", "9-18", "9-16", "10-14"], ["York", note]]
+    rows.append(["Hull", "9-17", "9-13", "11-14"])
+
+    found = paragraphs(drawn(lambda canvas: typed(canvas, rows)))
+    assert found[1] == f"Shop: York | Fri: {note} | Sat: {note} | Sun: {note}"

@@ -58,6 +58,7 @@ def find_borderless_tables(
         header_rows = min([_header_rows(blocks, columns), *subheadings])
         spans = Spans(blocks, rows, columns.boxes, edges)
         spans.widen_groups(header_rows, walls)
+        spans.widen_values(header_rows)
         spans.deepen(header_rows)
         cells = [_place(block, columns) for block in blocks]
         table = Table(*bounds([box]), cells, columns.boxes, inside)

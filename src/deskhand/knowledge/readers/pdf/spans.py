@@ -35,6 +35,19 @@ class Spans:
                 )
                 self._claim(block, block.rows, columns)
 
+    def widen_values(self, header_rows: int) -> None:
+        """Give a text that runs over several columns the empty places beside it too."""
+        others = list(range(1, len(self._columns)))
+        for block in self._blocks:
+            if len(block.columns) > 1 and block.columns[0] and block.rows[0] >= header_rows:
+                reach = self._reach(block, others, block.rows[0])
+                starts_column = abs(block.left - self._columns[block.columns[0]].left) < 2
+                first = block.columns[0] if starts_column else reach.start
+                centre = (self._columns[first].left + self._columns[reach[-1]].right) / 2
+                is_centred = abs(centre - block.x) < 2 * block.phrases[0].size
+                if not block.phrases[0].is_number and (starts_column or is_centred):
+                    self._claim(block, block.rows, range(first, reach.stop))
+
     def deepen(self, header_rows: int) -> None:
         """Extend each merged cell over its rows."""
         for column in range(len(self._columns)):
