@@ -1,6 +1,6 @@
 """Writes one table in every format that Deskhand reads.
 
-In a table's rows, "<" is a cell that is merged with the one to its left, and "^" with the one above.
+In a table's rows, "<" is merged with the cell to its left, and "^" with the one above.
 """
 
 import csv

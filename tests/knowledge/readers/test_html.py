@@ -190,7 +190,8 @@ def test_a_price_above_its_name_or_in_large_type_stays_with_its_product():
 
 def test_each_tab_names_its_own_table():
     tab = '<button role="tab" aria-controls="{0}">{0}</button>'.format
-    panel = '<div role="tabpanel" id="{}" {}><table><tr><th>Way<th>Price<tr><td>Post<td>{}</table></div>'
+    table = "<table><tr><th>Way<th>Price<tr><td>Post<td>{}</table>"
+    panel = '<div role="tabpanel" id="{}" {}>' + table + "</div>"
     page = tab("DE") + tab("CH") + panel.format("DE", "", 4) + panel.format("CH", "hidden", 19)
 
     assert text(page) == ["DE > Way: Post | Price: 4", "CH > Way: Post | Price: 19"]

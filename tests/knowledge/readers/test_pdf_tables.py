@@ -1,9 +1,10 @@
 import pypdfium2 as pdfium
 import pytest
-from reportlab.platypus import BalancedColumns, PageBreak
+from reportlab.platypus import BalancedColumns, PageBreak, Table
 
 from tests.support.documents import saved
 from tests.support.pdfs import RULES, drawn, flowed, paragraphs, read, table, text, typed
+from tests.support.reading import lines
 
 FEES = [
     ["Model", "Price", "Assembly", "Delivery"],
@@ -344,3 +345,18 @@ def test_a_text_across_columns_holds_for_the_empty_one_beside_it():
 
     found = paragraphs(drawn(lambda canvas: typed(canvas, rows)))
     assert found[1] == f"Shop: York | Fri: {note} | Sat: {note} | Sun: {note}"
+
+
+def test_tables_side_by_side_keep_their_captions():
+    def season(name, day, week):
+        rows = [["Ticket", "Price"], ["Day", day], ["Week", week]]
+        return [text(name), table(rows, "grid")]
+
+    both = Table([[season("Summer", "20", "80"), season("Winter", "30", "120")]], 250)
+
+    assert lines(read(flowed(both))) == [
+        "Summer > Ticket: Day | Price: 20",
+        "Summer > Ticket: Week | Price: 80",
+        "Winter > Ticket: Day | Price: 30",
+        "Winter > Ticket: Week | Price: 120",
+    ]

@@ -69,6 +69,7 @@ def test_other_columns_stay_with_each_answer_in_every_format(name):
             ["Shipping? > Yes", "Shipping? > not abroad"],
         ),
         ("Q (EN),Q (DE),A (DE),A (EN)\nDogs?,Hunde?,Nein,No", ["Dogs? > No", "Hunde? > Nein"]),
+        ("1.,Dogs?\n,No.\n2.,Cats?\n,Yes.", ["1. | Dogs?", "No.", "2. | Cats?", "Yes."]),
         ("Question,Answer\nPets,\nDogs?,No", ["Pets > Dogs? > No"]),
         ("Model,Weight\nDesk,?\nFloor,?\nWall,2", ["Desk | ?", "Floor | ?", "Wall | 2"]),
     ],

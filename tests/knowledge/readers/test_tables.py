@@ -115,6 +115,10 @@ LAYOUTS = {
     "a data sheet": ("Colour,Black\nHeight,40 cm\nWidth,20 cm", "Width | 20 cm"),
     "opening hours": ("Lundi,Fermé,Fermé\nMardi,9h,18h\nJeudi,9h,19h", "Jeudi | 9h | 19h"),
     "contacts": ("Sales,Ann,a@b.example\nReturns,Tom,t@b.example", "Returns | Tom | t@b.example"),
+    "a form": (
+        "Client,Ann,Order,A-1\nPhone,0228 123,Date,2 Jan\nCity,Bonn,Paid,49 EUR",
+        "City | Bonn | Paid | 49 EUR",
+    ),
     "sizes": ("Size,36,38\nBust,84,88\nWaist,66,70", "Size: Waist | 36: 66 | 38: 70"),
     "a second header of numbers": (
         "Weight,1 kg,2 kg\nDE,4.90,5.90\nWeight,10 kg,20 kg\nDE,14.90,15.90",
@@ -163,11 +167,6 @@ def test_a_header_is_told_from_the_rows_below_it(layout):
             "Topic,Question,Answer\nSending,When?,Soon\n,Cost?,5\nReturns,When?,Later\n,Cost?,None",
             "Topic: Returns > Cost? > None",
             "were read as the ones above",
-        ),
-        (
-            "Customer,Ann,Order,A-1\nPhone,0228 123,Date,2 Jan\nCity,Bonn,Total,49 EUR",
-            "City | Bonn | Total | 49 EUR",
-            "has no header row",
         ),
     ],
 )

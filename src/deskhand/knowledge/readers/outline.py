@@ -12,7 +12,7 @@ from deskhand.knowledge.readers.table.rows import label_rows
 _LONGEST_HEADING = 300
 _MAX_WARNINGS = 20
 # A short line that is neither a sentence nor an item of a list, such as "For members:".
-_CAPTION = re.compile(r"(?![-•*]|\w{1,3}[.)] )[^\n]{0,99}[^\n.!?]")
+_CAPTION = re.compile(r"(?![-•*]|\w{1,3}[.)] )[^\n]{0,99}[^\n.!?。！？]")
 
 
 class Outline:

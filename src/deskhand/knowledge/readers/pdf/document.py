@@ -10,7 +10,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from deskhand.base.errors import Invalid, TooLarge
-from deskhand.knowledge.readers.interface import ParsedDocument, skip_warnings
+from deskhand.knowledge.readers.interface import ParsedDocument, list_places, skip_warnings
 from deskhand.knowledge.readers.limits import MAX_PAGES
 from deskhand.knowledge.readers.outline import Outline
 from deskhand.knowledge.readers.pdf.continuation import OpenTable
@@ -225,10 +225,7 @@ class _Writer:
 def _doubt_warnings(pages: list[int]) -> list[str]:
     if not pages:
         return []
-    listed = ", ".join(map(str, pages[:10]))
-    if len(pages) > 10:
-        listed += f" and {len(pages) - 10:,} more"
     return [
-        f"Check the table on {'page' if len(pages) == 1 else 'pages'} {listed}: some values may be "
-        "in the wrong row or column. To be sure, upload it as a spreadsheet or a Word file."
+        f"Check the table on {list_places('page', pages)}: some values may be in the wrong row or "
+        "column. To be sure, upload it as a spreadsheet or a Word file."
     ]

@@ -42,6 +42,7 @@ def read_page(page: Any, text_page: Any, survey: Survey, *, follows_table: bool)
         for phrase in phrases:
             phrase.mirror()
     tables = _find_tables(phrases, graphics, survey, follows_table)
+    tables = _release_captions(tables)
     taken = {phrase for table in tables for phrase in table.phrases}
     items: list[Line | Table] = [*_lines([p for p in phrases if p not in taken], survey)]
     for table in sorted(tables, key=lambda each: (each.top, each.left)):
@@ -87,6 +88,25 @@ def _find_tables(
         for table in tables
         if len(tables) == 1 or not all(_is_running(phrase, survey) for phrase in table.phrases)
     ]
+
+
+def _release_captions(tables: list[Table]) -> list[Table]:
+    """Drop a row that is only the captions of tables side by side, and make each a line."""
+    kept = []
+    for table in tables:
+        below = [
+            each
+            for each in tables
+            if not each.is_fragment and -2 < each.top - table.bottom < 3 * table.height
+        ]
+        overlaps = [[each for each in below if each.x_overlap(p) > 0] for p in table.phrases]
+        owners = {each[0] for each in overlaps if len(each) == 1}
+        if table.is_fragment and len(owners) == len(table.phrases) > 1:
+            for phrase in table.phrases:
+                phrase.line = -1 - phrase.order
+        else:
+            kept.append(table)
+    return kept
 
 
 def _is_running(phrase: Phrase, survey: Survey) -> bool:

@@ -52,6 +52,8 @@ def find_questions(labels: list[str], body: list[Row]) -> dict[int, int | None]:
         return {}
     if len(answers) == 1 and answers != asking:
         return {asking[0]: answers[0]}
+    if 2 * sum(any(row.texts[asking[0] + 1 :]) for row in body) <= len(body):
+        return {}  # the answers stand below their questions, or there are none
     others = (column for column in range(len(labels)) if column != asking[0])
     sizes = sorted((sum(len(row.cells[c].text) for row in body), c) for c in others)
     *rest, (longest, column) = sizes or [(0, 0)]

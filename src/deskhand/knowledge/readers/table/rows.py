@@ -10,7 +10,7 @@ from deskhand.knowledge.readers.interface import CELL_SEPARATOR, MAX_ROW_LENGTH,
 from deskhand.knowledge.readers.markup import one_line, without_addresses
 from deskhand.knowledge.readers.table.grid import Cell, Grid, Row
 from deskhand.knowledge.readers.table.layout import Table, find_tables
-from deskhand.knowledge.readers.table.questions import asks, find_questions
+from deskhand.knowledge.readers.table.questions import asks, find_questions, names_questions
 from deskhand.knowledge.readers.table.words import is_total
 
 _LONGEST_TITLE = 300
@@ -98,6 +98,8 @@ def _answers(
                 yield from (Line(_join([cell]), under, row.page) for cell in more)
                 if not question:
                     unasked.append(row.number)
+            elif question and not asks(question) and not names_questions(table.labels):
+                yield Line(row.cells[column].text, headings, row.page)
             elif question:
                 unanswered.append(row.number)
     if where is None:
@@ -148,7 +150,9 @@ def _fill_groups(table: Table, rows: list[Row], questions: Collection[int]) -> N
     """
     for above, row in pairwise(rows):
         for column in (c for c, cell in enumerate(row.cells) if cell.text in _DITTO):
-            row.cells[column] = above.cells[column]
+            row.cells[column] = (
+                above.cells[column] if above.cells[column].text else row.cells[column]
+            )
     if not rows or not any(table.labels):
         return
     left, is_filled = min(row.start for row in rows), False
