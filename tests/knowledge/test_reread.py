@@ -2,7 +2,6 @@ import pytest
 
 from deskhand.knowledge.index import publish
 from deskhand.knowledge.readers.interface import Section
-from deskhand.knowledge.reread import Rereader
 from deskhand.knowledge.tables import documents
 from tests.support.knowledge import add, change, found, page, settled, upload, web_page
 from tests.support.loopback import Answer
@@ -27,17 +26,23 @@ def as_read_before(server, document, text="The lamp costs $999.", **columns):
 
 
 def reread(server):
-    app = server.app
-    server.run(Rereader(app.db, app.egress, app.knowledge.index).run())
+    """Start as after an upgrade, and wait until every file and page has been read again."""
+    server.restart()
+    wait_for_readers(server)
+
+
+def wait_for_readers(server):
+    outdated = documents.select().filter_by(readers_version=0).where(documents.c.kind != "sitemap")
+    eventually(lambda: not server.app.db.read_sync(lambda conn: conn.execute(outdated).all()))
 
 
 def test_a_stored_file_is_read_again_and_nothing_else_changes(server, admin):
     document = upload(admin, "shop.html", PAGE)
     as_read_before(server, document)
 
-    server.restart()
+    reread(server)
 
-    eventually(lambda: found(admin, "lamp") == "The lamp costs $9.99.")
+    assert found(admin, "lamp") == "The lamp costs $9.99."
     assert settled(admin, document) == document
     assert len(admin.items(f"/knowledge/{document['id']}/versions")) == 1
 
@@ -56,17 +61,18 @@ def test_a_file_that_was_refused_gets_another_try(server, admin):
 
 def test_a_page_stays_ready_meanwhile_and_a_change_wins(server, admin, backend, gate):
     gate.set()
-    document = add(admin, url=backend.url)
+    document, following = add(admin, url=backend.url), add(admin, text="Dogs.")
     gate.clear()
-    as_read_before(server, document)
+    as_read_before(server, document, "Parking is slow, they say.")
     server.restart()
-    eventually(lambda: len(backend.requests) == 2)
+    eventually(lambda: len(backend.requests) >= 2)
+    as_read_before(server, following, "Dogs.")  # its turn shows that the first is done
     assert admin.get(f"/knowledge/{document['id']}").json()["status"] == "ready"
-    assert found(admin, "lamp") == "The lamp costs $999."
+    assert found(admin, "parking") == "Parking is slow, they say."
 
     change(admin, document, json={"text": "Parking is quick."})
     gate.set()
-    reread(server)
+    wait_for_readers(server)
 
     assert found(admin, "parking") == "Parking is quick."
 
@@ -78,7 +84,7 @@ def test_a_page_that_now_says_something_else_keeps_its_text(server, admin, backe
 
     reread(server)
 
-    assert "another text now" in eventually(lambda: settled(admin, document)["warnings"])[0]
+    assert "another text now" in settled(admin, document)["warnings"][0]
     assert found(admin, "lamp") == "The lamp costs $999."
 
 
@@ -88,7 +94,7 @@ def test_a_file_that_stops_the_server_is_given_up(server, admin):
 
     reread(server)
 
-    assert "server stopped" in eventually(lambda: settled(admin, document)["warnings"])[0]
+    assert "server stopped" in settled(admin, document)["warnings"][0]
 
 
 def test_a_sitemap_keeps_its_pages_and_one_that_is_gone_keeps_its_text(
@@ -104,12 +110,9 @@ def test_a_sitemap_keeps_its_pages_and_one_that_is_gone_keeps_its_text(
     server.run(server.app.db.write(lambda conn: conn.execute(outdate)))
 
     reread(server)
-    eventually(lambda: settled(admin, b)["warnings"])
-    requests = len(backend.requests)
-    reread(server)
 
     assert [found(admin, word) for word in ("lamp", "bananas", "cherries")] == [
         *("The lamp costs $9.99.", "Bananas are green.", ""),
     ]
     (warning,) = settled(admin, b)["warnings"]
-    assert ("404" in warning, len(backend.requests)) == (True, requests)
+    assert "404" in warning

@@ -70,6 +70,7 @@ def test_other_columns_stay_with_each_answer_in_every_format(name):
         ),
         ("Q (EN),Q (DE),A (DE),A (EN)\nDogs?,Hunde?,Nein,No", ["Dogs? > No", "Hunde? > Nein"]),
         ("1.,Dogs?\n,No.\n2.,Cats?\n,Yes.", ["1. | Dogs?", "No.", "2. | Cats?", "Yes."]),
+        ("For,Q,A\nDesk,Bulb?,E27\n,Cash?,No", ["For: Desk > Bulb? > E27", "Cash? > No"]),
         ("Question,Answer\nPets,\nDogs?,No", ["Pets > Dogs? > No"]),
         ("Model,Weight\nDesk,?\nFloor,?\nWall,2", ["Desk | ?", "Floor | ?", "Wall | 2"]),
     ],

@@ -134,9 +134,8 @@ def _find_groups(table: Table) -> set[int]:
         and any(below not in lone for below in range(at + 1, min(at + 3, len(body))))
     }
     keys_are_strong = all(key.strong for key in keys if key.text)
-    if strong := {
-        at for at, c in names.items() if c.strong and (c.columns > 1 or not keys_are_strong)
-    }:
+    strong = {at for at, c in names.items() if c.strong and (c.columns > 1 or not keys_are_strong)}
+    if strong:
         return strong
     is_titled = bool(table.above) and not any(table.labels)
     keys_recur = len({key.text for key in keys}) < len({*keys}) and len(body) - 1 not in lone
@@ -149,10 +148,9 @@ def _fill_groups(table: Table, rows: list[Row], questions: Collection[int]) -> N
     That is how merged cells look in CSV and Markdown, and how people type them.
     """
     for above, row in pairwise(rows):
-        for column in (c for c, cell in enumerate(row.cells) if cell.text in _DITTO):
-            row.cells[column] = (
-                above.cells[column] if above.cells[column].text else row.cells[column]
-            )
+        for column, cell in enumerate(row.cells):
+            if cell.text in _DITTO and above.cells[column].text:
+                row.cells[column] = above.cells[column]
     if not rows or not any(table.labels):
         return
     left, is_filled = min(row.start for row in rows), False
@@ -186,7 +184,8 @@ def _stands_for_groups(rows: list[Row], left: int, column: int) -> bool:
     if empty == 1 and not rows[-1].cells[column].text and any(map(is_total, rows[-1].texts)):
         return False
     are_codes = all(any(map(str.isdigit, key[-1])) and " " not in key[-1] for key in keys)
-    return column == left and not are_codes and (2 * empty >= len(rows) or not asks(following[0]))
+    # A question without a product is rather a general one.
+    return column == left and not are_codes and not asks(following[0])
 
 
 def _unused_labels(labels: list[str], rows: list[Row]) -> list[str]:
