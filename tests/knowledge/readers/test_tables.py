@@ -225,6 +225,7 @@ def test_cells_that_were_pasted_from_a_spreadsheet_are_a_table():
     assert lines(read("a.md", PRICES.replace(",", "\t"))) == ROWS
 
 
+@pytest.mark.slow
 def test_labels_cannot_make_a_small_file_huge():
     with pytest.raises(TooLarge, match="characters of text"):
         read(
