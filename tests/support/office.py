@@ -10,8 +10,7 @@ from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from deskhand.knowledge.readers.formats import detect_format, read_as
-from deskhand.knowledge.readers.interface import Origin
+from tests.support import reading
 from tests.support.documents import saved
 
 WORD_NAMESPACES = (
@@ -32,16 +31,11 @@ ODS_NAMESPACES = " ".join(
 
 
 def read(data, name="file"):
-    return read_as(detect_format(data, name, None), data, Origin())
+    return reading.read(name, data)
 
 
 def lines(data, name="file"):
-    """Return each paragraph or row, after its headings."""
-    return [
-        " > ".join((*section.headings, text))
-        for section in read(data, name).sections
-        for text in section.text.split("\n\n")
-    ]
+    return reading.lines(read(data, name))
 
 
 def archive(entries):

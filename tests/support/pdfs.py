@@ -6,8 +6,7 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
-from deskhand.knowledge.readers.formats import FileFormat, read_as
-from deskhand.knowledge.readers.interface import Origin
+from tests.support import reading
 
 RULES = {
     "grid": [("GRID", (0, 0), (-1, -1), 0.5, "black")],
@@ -86,7 +85,7 @@ def typed(canvas, rows, xs=(60, 200, 300, 400), top=700, step=14):
 
 
 def read(data):
-    return read_as(FileFormat.PDF, data, Origin())
+    return reading.read("file.pdf", data)
 
 
 def paragraphs(data):

@@ -1,7 +1,8 @@
 """Reads a document's stored file or fetched page into what the index takes in."""
 
+import asyncio
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from yarl import URL
 
@@ -14,20 +15,21 @@ from deskhand.knowledge.readers.interface import Origin, ParsedDocument, Section
 from deskhand.knowledge.web import FetchedPage
 
 
-@dataclass(frozen=True)
+@dataclass
 class Content:
     title: str
     sections: list[Section]
     size: int
     image: File | None
     warnings: tuple[str, ...] = ()
+    digest: str = field(init=False)
 
-    def digest(self) -> str:
+    def __post_init__(self) -> None:
         """Hash the text that was read, since a page's bytes change with every visit."""
         digest = hashlib.sha256(self.image.content if self.image else b"")
         for section in (Section(self.title), *self.sections):
             digest.update(ascii([section.text, section.headings, section.page]).encode())
-        return digest.hexdigest()
+        self.digest = digest.hexdigest()
 
 
 async def read_stored(db: Database, document: Document) -> Content:
@@ -36,9 +38,13 @@ async def read_stored(db: Database, document: Document) -> Content:
     if file.name is None:
         text = file.content.decode()
         parsed = await read_pasted(text)
-        return _build_content(document, file, parsed, title_from_text(text))
+        return await asyncio.to_thread(
+            _build_content, document, file, parsed, title_from_text(text)
+        )
     parsed = await read_document(file.content, file.name, file.content_type)
-    return _build_content(document, file, parsed, title_from_file(file.name))
+    return await asyncio.to_thread(
+        _build_content, document, file, parsed, title_from_file(file.name)
+    )
 
 
 async def read_fetched(document: Document, fetched: FetchedPage) -> Content:
@@ -48,7 +54,9 @@ async def read_fetched(document: Document, fetched: FetchedPage) -> Content:
     origin = Origin(fetched.url, fetched.charset)
     parsed = await read_document(fetched.data, name, fetched.content_type, origin)
     file = File(fetched.data, fetched.content_type, url.name or None)
-    return _build_content(document, file, parsed, title_from_file(url.name) or str(url.host))
+    return await asyncio.to_thread(
+        _build_content, document, file, parsed, title_from_file(url.name) or str(url.host)
+    )
 
 
 def _build_content(document: Document, file: File, parsed: ParsedDocument, name: str) -> Content:

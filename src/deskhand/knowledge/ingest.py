@@ -17,10 +17,7 @@ from deskhand.base.files import files, save_file
 from deskhand.base.logs import log_bug
 from deskhand.knowledge import store
 from deskhand.knowledge.content import Content, read_fetched, read_stored
-from deskhand.knowledge.definition import (
-    DEFAULT_MAX_PAGES,
-    as_title,
-)
+from deskhand.knowledge.definition import DEFAULT_MAX_PAGES, as_title
 from deskhand.knowledge.document import Document, IngestDue
 from deskhand.knowledge.index import Index, StagedEdition, publish, withdraw
 from deskhand.knowledge.manage import begin_revision, enqueue_revision, purge
@@ -67,11 +64,8 @@ class Ingester:
                 await self._publish(document, await read_stored(self.db, document))
         except Outdated:
             raise
-        except (CallerError, UpstreamError) as error:
-            await self.db.write(record_failure, document, error.message)
         except Exception as error:
-            cause = f"Something went wrong. The server's log has it as {log_bug(error)}."
-            await self.db.write(record_failure, document, cause)
+            await self.db.write(record_failure, document, explain_failure(error))
 
     async def _ingest_url(self, document: Document, url: str) -> None:
         fetched = await self._with_retries(document, partial(fetch, self.egress, url))
@@ -90,7 +84,7 @@ class Ingester:
             )
             await self.db.write(_publish_content, document, content, staged)
 
-        if await asyncio.to_thread(content.digest) == document.live_digest:
+        if content.digest == document.live_digest:
             await self.db.write(_publish_content, document, content, None)
             return None
         while True:
@@ -123,6 +117,13 @@ class Ingester:
     async def _with_retries(self, document: Document, attempt: Callable[[], Awaitable[T]]) -> T:
         still_current = partial(self.db.read, _get_current, document.id, document.revision)
         return await retry.DOCUMENT_INGEST.run(attempt, before_retry=still_current)
+
+
+def explain_failure(error: Exception) -> str:
+    """Return the cause for an admin. An unexpected error goes to the log."""
+    if isinstance(error, CallerError | UpstreamError):
+        return error.message
+    return f"Something went wrong. The server's log has it as {log_bug(error)}."
 
 
 def _get_current(conn: sa.Connection, id: int, revision: int) -> Document:
@@ -161,7 +162,7 @@ def _publish_content(
     live["live_warnings"] = list(content.warnings)
     if staged:
         publish(conn, staged)
-        live |= {"live_digest": content.digest(), "updated_at": clock.now()}
+        live |= {"live_digest": content.digest, "updated_at": clock.now()}
     if staged or document.file_token:
         live["live_image_token"] = _store_image(conn, document, content)
     for page in store.list_pages(conn, document):  # it was a sitemap before

@@ -14,15 +14,16 @@ import sqlalchemy as sa
 from deskhand.base import retry
 from deskhand.base.db import Database
 from deskhand.base.egress import Egress
-from deskhand.base.errors import CallerError, Conflict, Invalid, NotFound, UpstreamError
-from deskhand.base.logs import log_bug, logger
+from deskhand.base.errors import Conflict, Invalid, NotFound, UpstreamError
+from deskhand.base.logs import logger
 from deskhand.base.pagination import PageRequest
 from deskhand.knowledge import store
 from deskhand.knowledge.content import Content, read_fetched, read_stored
 from deskhand.knowledge.document import Document
 from deskhand.knowledge.index import Index, StagedEdition, live_sections, publish
+from deskhand.knowledge.index.store import Superseded
 from deskhand.knowledge.index.terms import split_words
-from deskhand.knowledge.ingest import MAX_STARTS, STOPS_THE_SERVER
+from deskhand.knowledge.ingest import MAX_STARTS, STOPS_THE_SERVER, explain_failure
 from deskhand.knowledge.manage import enqueue_revision
 from deskhand.knowledge.readers.interface import READERS_VERSION, Section
 from deskhand.knowledge.tables import documents
@@ -69,15 +70,12 @@ class Rereader:
         await self.db.write(_set_columns, document, starts=document.starts + 1)
         try:
             content = await self._read(document)
-        except (CallerError, UpstreamError) as error:
-            return await self.db.write(_keep_text, document, error.message)
         except Exception as error:
-            cause = f"Something went wrong. The server's log has it as {log_bug(error)}."
-            return await self.db.write(_keep_text, document, cause)
+            return await self.db.write(_keep_text, document, explain_failure(error))
         if content.image:
             return await self.db.write(_try_again, document)
-        digest, staged = await asyncio.to_thread(content.digest), None
-        if digest != document.live_digest:
+        staged = None
+        if content.digest != document.live_digest:
             try:
                 staged = await self.index.stage(
                     document.account_id, document.id, content.title, content.sections
@@ -87,7 +85,7 @@ class Rereader:
                     await self.db.write(_set_columns, document, starts=document.starts)
                     raise
                 return await self.db.write(_keep_text, document, error.message)
-        return await self.db.write(_replace_text, document, content, digest, staged)
+        return await self.db.write(_replace_text, document, content, staged)
 
     async def _read(self, document: Document) -> Content:
         if not document.url:
@@ -122,13 +120,9 @@ def _keep_text(conn: sa.Connection, document: Document, cause: str) -> None:
 
 
 def _replace_text(
-    conn: sa.Connection,
-    document: Document,
-    content: Content,
-    digest: str,
-    staged: StagedEdition | None,
+    conn: sa.Connection, document: Document, content: Content, staged: StagedEdition | None
 ) -> None:
-    live = {"live_digest": digest, "live_warnings": list(content.warnings)}
+    live = {"live_digest": content.digest, "live_warnings": list(content.warnings)}
     _mark_read(conn, document, title=content.title, size=content.size, **live)
     if staged:
         publish(conn, staged)
@@ -141,5 +135,5 @@ def _mark_read(conn: sa.Connection, document: Document, **columns: Any) -> Docum
 def _set_columns(conn: sa.Connection, /, before: Document, **columns: Any) -> Document:
     document = store.locked_document(conn, before.account_id, before.id)
     if document.revision != before.revision:
-        raise Conflict("The document was changed or deleted while it was being indexed.")
+        raise Superseded
     return store.set_columns(conn, document, **columns)

@@ -1,7 +1,6 @@
 """Reads Markdown, and pasted text."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -56,7 +55,6 @@ def read_markdown(text: str) -> ParsedDocument:
     for position, token in enumerate(tokens):
         if token.map is None or token.map[0] < done:
             continue
-        source = lines[token.map[0] : token.map[1]]
         if token.type == "heading_open" and token.level == 0:
             heading = _without_markup(tokens[position + 1].content)
             outline.paragraph("\n".join(lines[done : token.map[0]]))
@@ -69,10 +67,9 @@ def read_markdown(text: str) -> ParsedDocument:
             write_html(token.content, outline)
         elif token.type == "html_block" and _COMMENT.fullmatch(token.content):
             outline.paragraph("\n".join(lines[done : token.map[0]]))
-        elif grids := list(_find_grids(tokens, position, source)):
+        elif grid := _find_grid(tokens, position, lines[token.map[0] : token.map[1]]):
             _add_paragraphs(outline, lines[done : token.map[0]])
-            for grid in grids:
-                outline.table(grid)
+            outline.table(grid)
         else:
             continue
         done = token.map[1]
@@ -87,15 +84,16 @@ def _add_paragraphs(outline: Outline, lines: list[str]) -> None:
     outline.paragraph(bold[2] if (bold := _BOLD.fullmatch(last)) else last)
 
 
-def _find_grids(tokens: list[Token], position: int, source: list[str]) -> Iterator[Grid]:
+def _find_grid(tokens: list[Token], position: int, source: list[str]) -> Grid | None:
     token = tokens[position]
     if token.type == "table_open":
-        yield _pipe_table(tokens, position)
-    elif token.type == "paragraph_open" and _is_pasted_table(source):
-        grid = Grid()
-        for line in source:
-            grid.add_row(map(Cell, line.split("\t")))
-        yield grid
+        return _pipe_table(tokens, position)
+    if token.type != "paragraph_open" or not _is_pasted_table(source):
+        return None
+    grid = Grid()
+    for line in source:
+        grid.add_row(map(Cell, line.split("\t")))
+    return grid
 
 
 def _pipe_table(tokens: list[Token], start: int) -> Grid:

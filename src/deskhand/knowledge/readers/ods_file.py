@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from deskhand.base.errors import TooLarge
 from deskhand.knowledge.readers.interface import ParsedDocument
-from deskhand.knowledge.readers.limits import MAX_CELLS
 from deskhand.knowledge.readers.markup import join_runs
 from deskhand.knowledge.readers.office.package import (
     Element,
@@ -30,6 +28,7 @@ from deskhand.knowledge.readers.spreadsheet.sheet import (
     read_sheets,
     rich_text,
 )
+from deskhand.knowledge.readers.table.grid import check_cell_count
 
 _OFFICE, _TABLE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "table", "text")
@@ -123,7 +122,8 @@ class _SheetReader:
             own = dict(cell.items())
             width = int(own.get(_REPEATED, 1))
             if cell.tag == _CELL and (len(cell) or _TYPE in own or _FORMULA in own):
-                self._count(width * height)
+                self._cells += width * height
+                check_cell_count(self._cells)
                 for each in range(column, column + width):
                     name = own.get(_STYLE_NAME) or self._default_style(element, each)
                     if content := self._read_cell(cell, own, self._styles.cell(name)):
@@ -135,11 +135,6 @@ class _SheetReader:
             self._sheet.rows.update(dict.fromkeys(rows, line))
         if element.get(_VISIBILITY) == "collapse" and (line or height < _SHORT_REPEAT):
             self._sheet.hidden_rows.update(rows)
-
-    def _count(self, cells: int) -> None:
-        self._cells += cells
-        if self._cells > MAX_CELLS:
-            raise TooLarge(f"A table has more than {MAX_CELLS:,} cells. Split it into parts.")
 
     def _default_style(self, row: Element, column: int) -> str:
         styles = self._column_styles

@@ -28,14 +28,12 @@ def read_html(text: str, url: str | None) -> ParsedDocument:
             "Left out a part of the page that JavaScript loads. If it matters, paste its text."
         )
     parsed = outline.finish(title)
-    paragraphs = [each for section in parsed.sections for each in section.text.split("\n\n")]
-    content = " ".join(each for each in paragraphs if "javascript" not in each.lower())
-    if is_incomplete and len(without_addresses(content).split()) < _FEW_WORDS:
+    if is_incomplete and _count_own_words(parsed) < _FEW_WORDS:
         raise Invalid(
             "The page has no text without JavaScript, which Deskhand does not run. "
             "Paste the text that your browser shows."
         )
-    if not paragraphs:
+    if not parsed.sections:
         raise Invalid("The page has no text. If JavaScript builds it, paste its text instead.")
     return parsed
 
@@ -43,6 +41,13 @@ def read_html(text: str, url: str | None) -> ParsedDocument:
 def write_html(text: str, outline: Outline) -> None:
     """Add a piece of HTML to another format's outline."""
     _write(_parse(text), None, outline)
+
+
+def _count_own_words(parsed: ParsedDocument) -> int:
+    """Count a page's words, without those that ask for JavaScript."""
+    paragraphs = (each for section in parsed.sections for each in section.text.split("\n\n"))
+    content = " ".join(each for each in paragraphs if "javascript" not in each.lower())
+    return len(without_addresses(content).split())
 
 
 def _parse(text: str) -> Any:

@@ -10,7 +10,7 @@ from typing import Any
 from deskhand.knowledge.readers.html.cards import CARD_LEVEL, HEADING_LINK
 from deskhand.knowledge.readers.html.normalise import STRUCK, UNREAD_ICON
 from deskhand.knowledge.readers.markup import PRICE, Run, join_runs, one_line
-from deskhand.knowledge.readers.numbering import format_number
+from deskhand.knowledge.readers.numbering import html_number
 from deskhand.knowledge.readers.outline import Outline
 from deskhand.knowledge.readers.table.grid import Cell, Grid
 
@@ -40,7 +40,7 @@ class _TextWalker:
         self.paragraphs: list[str] = []
         self._runs: list[Run] = []
         self._marker = ""
-        self._written_link: Run | None = None  # a link round several blocks is written once
+        self._written_link: str | None = None  # a link round several blocks is written once
 
     def visit(self, element: Any, format: Run) -> None:
         tag = element.tag
@@ -74,7 +74,7 @@ class _TextWalker:
         if any(lines):
             self.write(self._marker + "\n".join(lines).strip())
             self._marker = ""
-            self._written_link = self._runs[-1] if self._runs[-1].link else self._written_link
+            self._written_link = self._runs[-1].link or self._written_link
         self._runs = []
 
     def write(self, paragraph: str) -> None:
@@ -82,8 +82,7 @@ class _TextWalker:
 
     def _add(self, text: str | None, format: Run) -> None:
         if text:
-            is_written = self._written_link and self._written_link.link == format.link
-            link = None if is_written else format.link
+            link = None if format.link == self._written_link else format.link
             self._runs.append(Run(_SPACES.sub(" ", text), link, format.struck, format.raised))
 
 
@@ -101,7 +100,7 @@ class _PageWalker(_TextWalker):
         if tag in _LEVELS:
             text = _text(element, format).rstrip("¶ ")
             self.outline.heading(_LEVELS[tag], self._marker.removeprefix("- ") + text)
-            self._marker, self._written_link = "", format if format.link else None
+            self._marker, self._written_link = "", format.link
         elif tag == "pre":
             self.outline.paragraph(element.text_content())
         elif tag == "table" and not _is_layout(element):
@@ -186,7 +185,7 @@ def _list_markers(element: Any) -> Iterator[str]:
     for item in items:
         number = _number(item, "value", number)
         yield (
-            f"{format_number(number, element.get('type', '1'))}. " if element.tag == "ol" else "- "
+            f"{html_number(number, element.get('type', '1'))}. " if element.tag == "ol" else "- "
         )
         number += step
 

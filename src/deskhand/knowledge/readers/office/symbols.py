@@ -19,6 +19,7 @@ _SYMBOL = (
     | _table("CDFGLPQSWXY", "ΧΔΦΓΛΠΘΣΩΞΨ")
     | _table("£³´¸¹»¥®¬·Ö×\xa0ÒÓÔâãä¢²Æ", "≤≥×÷≠≈∞→←•√·€®©™®©™′″∅")
 )
+_TELLING_BULLETS = frozenset("✓✔✅✗✘❌☐☑☒")
 _PRIVATE = re.compile("[\uf020-\uf0ff]")  # where Office keeps a symbol font's characters
 _WORD = re.compile(r"[a-z]{2}[a-z ]{2}|\d\d")
 
@@ -40,3 +41,9 @@ def from_symbol_font(text: str, font: str) -> str:
 def from_private_use(text: str, font: str) -> str:
     """Convert only the characters that can be nothing but symbols."""
     return _PRIVATE.sub(lambda found: from_symbol_font(found[0], font), text)
+
+
+def bullet(character: str, font: str) -> str:
+    """Return a dash, and after it a bullet that says yes or no."""
+    symbol = from_symbol_font(character, font)
+    return f"- {symbol}" if symbol in _TELLING_BULLETS else "-"

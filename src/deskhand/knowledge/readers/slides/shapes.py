@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from deskhand.knowledge.readers.markup import write_link
+from deskhand.knowledge.readers.numbering import letters, roman
 from deskhand.knowledge.readers.office.blocks import Block, Paragraph, to_cell
 from deskhand.knowledge.readers.office.drawing import alt_text, paragraph_text, read_graphic
-from deskhand.knowledge.readers.office.lists import bullet, letters, roman
 from deskhand.knowledge.readers.office.package import (
     Element,
     Part,
@@ -18,6 +18,7 @@ from deskhand.knowledge.readers.office.package import (
     is_true,
     local_name,
 )
+from deskhand.knowledge.readers.office.symbols import bullet
 from deskhand.knowledge.readers.slides.order import Shape, in_reading_order
 from deskhand.knowledge.readers.table.grid import Grid
 

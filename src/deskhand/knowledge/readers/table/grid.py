@@ -92,7 +92,7 @@ class Grid:
                 covered = range(column, column + cell.columns)
                 self._taken_until |= dict.fromkeys(covered, row + cell.rows - 1)
             column += cell.columns
-            _check_room(MAX_CELLS - self._places - column)
+            check_cell_count(self._places + column)
         self._places += column
         if is_header:
             self.header_rows.add(row)
@@ -104,8 +104,8 @@ class Grid:
     def expand(self) -> list[Row]:
         """Return the rows that have text, equally wide, with each merged cell in all its places."""
         numbers, columns = sorted(self._cells), self.columns()
-        room = MAX_CELLS - len(numbers) * len(columns)
-        _check_room(room)
+        count = len(numbers) * len(columns)
+        check_cell_count(count)
         rows = [
             Row(number, [EMPTY] * len(columns), number in self.header_rows, self.pages.get(number))
             for number in numbers
@@ -119,12 +119,12 @@ class Grid:
                     continue
                 width = bisect_left(columns, column + cell.columns) - left
                 covered = rows[top : bisect_left(numbers, row.number + cell.rows)]
-                _check_room(room := room - width * len(covered))  # spans may overlap without end
+                check_cell_count(count := count + width * len(covered))  # spans may overlap
                 for each in covered:
                     each.cells[left : left + width] = [cell] * width
         return rows
 
 
-def _check_room(cells_left: int) -> None:
-    if cells_left < 0:
+def check_cell_count(count: int) -> None:
+    if count > MAX_CELLS:
         raise TooLarge(f"A table has more than {MAX_CELLS:,} cells. Split it into parts.")

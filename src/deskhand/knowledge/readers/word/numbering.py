@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from deskhand.knowledge.readers.office.lists import bullet, letters, roman
+from deskhand.knowledge.readers.numbering import letters, roman
 from deskhand.knowledge.readers.office.package import (
     Element,
     attribute,
@@ -12,6 +12,7 @@ from deskhand.knowledge.readers.office.package import (
     integer,
     is_on,
 )
+from deskhand.knowledge.readers.office.symbols import bullet
 from deskhand.knowledge.readers.word.styles import Format, Style, Styles
 
 _LEVEL = re.compile("%([1-9])")
