@@ -1,13 +1,17 @@
 """The interface to either database. A transaction is one plain function, run off the event loop."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator
 from contextvars import copy_context
-from typing import Concatenate, ParamSpec, TypeVar, cast
+from functools import cache, partial
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import sqlalchemy as sa
+from prometheus_client import Histogram
 from sqlalchemy import Connection
 
+from deskhand.base import metrics
 from deskhand.base.batches import BatchExecutor, WorkItem
 from deskhand.base.signals import Signals
 
@@ -18,6 +22,29 @@ T = TypeVar("T")
 def publish_on_commit(conn: Connection, topic: str) -> None:
     """Publish a signal on the topic once this transaction has committed."""
     conn.info["topics"].add(topic)
+
+
+def _bind(
+    kind: str, work: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Callable[[Connection], T]:
+    """Return the work as a function of the connection alone, timed and in the caller's context."""
+    function = work.func if isinstance(work, partial) else work
+    context, duration = copy_context(), _duration(kind, function.__module__, function.__qualname__)
+
+    def run(conn: Connection) -> T:
+        began = time.perf_counter()
+        try:
+            return context.run(work, conn, *args, **kwargs)
+        finally:
+            duration.observe(time.perf_counter() - began)
+
+    return run
+
+
+@cache
+def _duration(kind: str, module: str, function: str) -> Histogram:
+    name = f"{module.removeprefix('deskhand.')}.{function.partition('.<')[0]}"
+    return metrics.TRANSACTION_SECONDS.labels(kind, name)
 
 
 class Database(ABC):
@@ -35,8 +62,7 @@ class Database(ABC):
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Run `work` on one consistent snapshot, and return its result."""
-        context = copy_context()
-        return cast(T, await self._readers.run(lambda c: context.run(work, c, *args, **kwargs)))
+        return cast(T, await self._readers.run(_bind("read", work, args, kwargs)))
 
     async def write(
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
@@ -45,12 +71,12 @@ class Database(ABC):
 
         It may be run again after a deadlock, so it must have no effect outside the database.
         """
-        context = copy_context()
+        bound = _bind("write", work, args, kwargs)
         topics: set[str] = set()
 
         def announcing(conn: Connection) -> T:
             conn.info["topics"] = topics
-            return context.run(work, conn, *args, **kwargs)
+            return bound(conn)
 
         def publish() -> None:
             for topic in topics:

@@ -11,4 +11,10 @@ TOKENS = Counter("deskhand_tokens", "Tokens that models read and wrote.", ["kind
 CALLS = Counter("deskhand_calls", "Calls of tools.", ["outcome"])
 CALL_SECONDS = Histogram("deskhand_call_seconds", "One call of a tool.", buckets=_SECONDS)
 ERRORS = Counter("deskhand_errors", "Unexpected errors, each of which is in the log.")
+TRANSACTION_SECONDS = Histogram(
+    "deskhand_transaction_seconds",
+    "One database transaction, without its wait in the queue and its commit.",
+    ["kind", "name"],
+    buckets=(0.001, 0.005, 0.025, 0.1, 0.25, 1, 5, 30),
+)
 JOBS = Gauge("deskhand_jobs", "Jobs that wait or run, on all servers.")
