@@ -29,7 +29,8 @@ def _bind(
 ) -> Callable[[Connection], T]:
     """Return the work as a function of the connection alone, timed and in the caller's context."""
     function = work.func if isinstance(work, partial) else work
-    context, duration = copy_context(), _duration(kind, function.__module__, function.__qualname__)
+    name = getattr(function, "__qualname__", type(function).__name__)
+    context, duration = copy_context(), _duration(kind, function.__module__, name)
 
     def run(conn: Connection) -> T:
         began = time.perf_counter()
