@@ -64,7 +64,7 @@ async def gather(
     supplied, ruling, ungrounded, id_names = {}, Ruling(), list[str](), IdNames()
     looked_up_at = clock.now() if call.policy.safety.lookups else None
     if call.origin == "trigger":
-        supplied = await db.read(_build_trigger_arguments, call)
+        supplied = await db.read(build_trigger_arguments, call)
     grounded = call.policy.safety.grounded if call.origin == "model" else []
     may_be_shown = call.spec.writes or call.policy.approval != "none"
     needs_log = bool(grounded or (may_be_shown and find_ids(call.arguments)))
@@ -92,7 +92,7 @@ def list_suppliers(ruling: Ruling, tools: Mapping[str, Tool]) -> list[str]:
     ]
 
 
-def _build_trigger_arguments(conn: sa.Connection, call: ValidCall) -> JsonObject:
+def build_trigger_arguments(conn: sa.Connection, call: ValidCall) -> JsonObject:
     """Return an end tool's transcript. Its entry names only the range, to store it once."""
     if call.entry.trigger != "conversation_end":
         return {}

@@ -34,7 +34,7 @@ async def pass_on_update(
     """Give the update at `seq` exactly one message, or else put it before staff."""
     with suppress(NotFound):  # erased meanwhile
         state = await app.db.read(load_state, conversation_id)
-        if await app.db.read(log.find_seq, conversation_id, _once(seq)):
+        if await app.db.read(log.find_seq, conversation_id, Update.passed_on(seq)):
             return
         if _is_busy(state) and state.conversation.origin != "terminal":
             await take_turn(app, conversation_id)  # its own job waits behind this one
@@ -45,10 +45,6 @@ async def pass_on_update(
         if not await app.db.read(find_obstacle, conversation):
             proposal = await _ask_model(app, conversation_id, seq, update)
         await app.db.write(_commit, conversation_id, seq, update, proposal, saw, find_obstacle)
-
-
-def _once(seq: int) -> str:
-    return f"passed_on:{seq}"
 
 
 def _is_busy(state: TurnState) -> bool:
@@ -88,10 +84,10 @@ def _commit(
     conversation = store.lock(conn, id)
     if proposal:
         record_proposal_usage(conn, proposal)
-    if log.find_seq(conn, id, _once(seq)):
+    if log.find_seq(conn, id, Update.passed_on(seq)):
         return
     if obstacle := find_obstacle(conn, conversation):
-        log.append(conn, id, Note("system", obstacle, alarming=True), _once(seq))
+        log.append(conn, id, Note("system", obstacle, alarming=True), Update.passed_on(seq))
         flag_for_staff(conn, conversation)
         return
     if proposal and conversation.owner == "assistant" and _is_usable(proposal, update):
@@ -102,7 +98,7 @@ def _commit(
         # A step puts it into the model's history, where it must not follow an open message.
         is_clear = not (conversation.awaits_assistant and conversation.due_seq <= saw)
         message = Message("system", text, step=ModelStep(saw) if is_clear else None, update_seq=seq)
-    log.append(conn, id, message, _once(seq))
+    log.append(conn, id, message, Update.passed_on(seq))
 
 
 def _is_usable(proposal: Proposal, update: Update) -> bool:

@@ -17,7 +17,7 @@ OwnerReason = Literal["auto", "manual"]
 Trigger = Literal["model", "conversation_start", "conversation_end"]
 Decider = Literal["customer", "staff"]
 ApprovalStatus = Literal["pending", "approved", "declined", "expired", "lapsed"]
-LapseReason = Literal["replaced", "withdrawn", "tool_changed", "taken_over"]
+LapseReason = Literal["replaced", "withdrawn", "tool_changed", "taken_over", "restored"]
 NoticeKind = Literal["done", "not_done", "unknown", "waiting"]
 Resolution = Literal["done", "not_done", "resend"]
 PhoneCallStatus = Literal["started", "connected", "transferring", "ended"]
@@ -122,6 +122,11 @@ class Update:
     sender: str  # the name of the token
     client_id: str | None = None
     kind: Literal["update"] = "update"
+
+    @staticmethod
+    def passed_on(seq: int) -> str:
+        """Return the `once` of the entry that deals with the update at `seq`."""
+        return f"passed_on:{seq}"
 
 
 @dataclass(frozen=True)
