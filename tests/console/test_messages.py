@@ -38,6 +38,7 @@ FOR_PROGRAMS_AND_THE_COMMAND_LINE = (
     "channels/widget/visitors.py",
     "llm/embedding/factory.py",
     "operations/backup.py",
+    "operations/backup_file.py",
     "operations/doctor.py",
     "operations/key_rotation.py",
     "import_export/configuration/",

@@ -58,7 +58,7 @@ def test_a_backup_taken_while_serving_goes_on_in_either_database(
         )
         target |= {"data_dir": tmp_path / "new", "secret_key": key_of(server)}
         copy = Server(**server.settings.model_dump() | target)
-        restore(copy.settings, file)
+        restore(copy.settings, file, nothing_ran_since=True)
         copy.start()
         stack.callback(copy.stop)
         client = stack.enter_context(Client(copy.url, admin.token))
@@ -82,7 +82,7 @@ def test_restore_checks_the_key_and_the_file_before_it_makes_anything(server, tm
     for key in (None, "another long secret key"):
         with pytest.raises(Invalid, match="secret key"):
             restore(Settings(data_dir=folder, secret_key=key), file)
-    with pytest.raises(Invalid, match="cannot be restored"):
+    with pytest.raises(Invalid, match="no backup"):
         restore(Settings(data_dir=folder), other)
     assert not folder.exists()
 

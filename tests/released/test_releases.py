@@ -57,7 +57,7 @@ def stored(request, tmp_path, release, settings):
         release.build(settings.get("database_url", own_file))
     else:
         release.build(f"sqlite:///{tmp_path / 'backup'}")
-        restore(Settings(**settings), tmp_path / "backup")
+        restore(Settings(**settings), tmp_path / "backup", nothing_ran_since=True)
 
 
 @pytest.fixture

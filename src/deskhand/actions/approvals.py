@@ -225,6 +225,12 @@ def list_pending(conn: sa.Connection, conversation_id: int) -> list[Approval]:
     return [Approval(*row) for row in conn.execute(query.order_by(_a.id))]
 
 
+def list_undecided(conn: sa.Connection, conversation_id: int) -> list[Approval]:
+    """Return the requests that are stored as pending, even if their time is up by now."""
+    query = _APPROVALS.where(_a.conversation_id == conversation_id, _a.status == "pending")
+    return [Approval(*row) for row in conn.execute(query.order_by(_a.id))]
+
+
 def list_pending_for_person(conn: sa.Connection, conversation: Conversation) -> list[Approval]:
     """Return what waits in a conversation, and what waits for staff in the person's others."""
     theirs = _a.conversation_id.in_(conversations_of_person(conversation))

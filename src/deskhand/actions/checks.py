@@ -12,7 +12,7 @@ from functools import cached_property
 
 import sqlalchemy as sa
 
-from deskhand.actions import approvals, ledger, verdicts
+from deskhand.actions import approvals, ledger, restore_points, verdicts
 from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import CallOrigin, ValidCall
 from deskhand.actions.facts import GatheredFacts
@@ -86,10 +86,14 @@ class Facts:
 
     @property
     def backend_deduplicates(self) -> bool:
-        """Whether the backend would recognise another attempt at the identical action."""
+        """Whether the backend would recognise another attempt at the identical action.
+
+        Nothing is assumed of one that a restore holds back, which may not even have had consent.
+        """
         action, policy = self.identical, self.call.policy
         return bool(
             action
+            and not action.restore_note
             and policy.safety.idempotent
             and action.tool_id == policy.tool_id
             and action.revision >= policy.request_revision
@@ -207,6 +211,12 @@ def nothing_in_doubt(call: ValidCall, facts: Facts) -> Verdict:
     duplicate = next((action for action in facts.duplicates if action.unsettled), None)
     action = duplicate or ledger.find_in_doubt(facts.conn, facts.conversation, call)
     return verdicts.blocked_by(action) if action else ALLOW
+
+
+def nothing_lost_in_restore(call: ValidCall, facts: Facts) -> Verdict:
+    """Refuse a write while staff have yet to check what a restore has lost of this person."""
+    is_blocked = call.spec.writes and restore_points.blocks_writes(facts.conn, facts.conversation)
+    return verdicts.UNCHECKED_SINCE_RESTORE if is_blocked else ALLOW
 
 
 def not_overtaken(call: ValidCall, facts: Facts) -> Verdict:
@@ -352,6 +362,7 @@ CHECKS: tuple[tuple[Check, set[CallOrigin]], ...] = (
     (values_grounded, {"model"}),
     (not_already_sent, {"model", "approval"}),
     (nothing_in_doubt, {"model", "approval"}),
+    (nothing_lost_in_restore, {"model", "approval"}),
     (not_overtaken, {"model", "approval"}),
     (not_settled_meanwhile, {"model"}),
     (within_cap, {"model", "approval"}),

@@ -41,6 +41,8 @@ _ALREADY_ENDED = {
     "withdrawn": "The customer has withdrawn this request.",
     "tool_changed": "This request has lapsed: its tool was changed or deleted.",
     "taken_over": "This request has lapsed: staff took over.",
+    "restored": "This request has lapsed: a backup was restored, and it may have been sent since. "
+    "It is now an action with an unknown outcome.",
 }
 _LAPSE_SENTENCES: dict[str, SentenceKey] = {
     "withdrawn": "request_withdrawn",
@@ -213,7 +215,11 @@ def _build_notice(
 def tell_if_too_late(conn: sa.Connection, conversation_id: int, id: int) -> None:
     """Tell a customer whose button press came too late. A second press gets no answer."""
     conversation = store.lock(conn, conversation_id)
-    if approvals.load(conn, id).status in ("expired", "lapsed"):
+    approval = approvals.load(conn, id)
+    if approval.reason == "restored":  # so "nothing was done" may be false
+        for each in approvals.list_requests(conn, approval):
+            log.append(conn, conversation_id, notice_for_unsent(conn, conversation, each.request))
+    elif approval.status in ("expired", "lapsed"):
         text = load_phrasebook(conn, conversation.id).say("too_late")
         log.append(conn, conversation_id, Message("system", text))
 

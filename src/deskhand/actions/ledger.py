@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
-from uuid import uuid4
 
 import sqlalchemy as sa
 
 from deskhand.actions.calls import ValidCall
+from deskhand.actions.idempotency_keys import next_key
 from deskhand.actions.similarity import fingerprint
 from deskhand.actions.tables import actions
 from deskhand.base import clock
@@ -44,6 +44,7 @@ class Action:
     needs_review: bool
     also_tell: list[int]  # the ids of other conversations that were told that it is unknown
     created_at: datetime
+    restore_note: str | None  # set if it may have been sent after a backup that was restored
 
     @property
     def unsettled(self) -> bool:
@@ -76,7 +77,7 @@ def record(
     if earlier and (earlier.unsettled or call.origin == "resend" or is_here):
         update(conn, earlier.id, **attempt, **_changes_for_next_attempt(earlier, call))
         return earlier.arguments, earlier.idempotency_key
-    key = earlier.idempotency_key if earlier else str(uuid4())
+    key = earlier.idempotency_key if earlier else next_key(conn, conversation, call, arguments)
     values = {
         "account_id": conversation.account_id,
         "tool": call.spec.name,
@@ -92,8 +93,24 @@ def record(
     return arguments, key
 
 
+def record_held(
+    conn: sa.Connection,
+    conversation: Conversation,
+    call: ValidCall,
+    arguments: JsonObject,
+    identical: Action | None,
+    note: str,
+) -> Action:
+    """Record an attempt that the server before a restore may have made. Only staff can send it."""
+    record(conn, conversation, call, arguments, identical, [])
+    action = find_for_call(conn, conversation.id, call.seq)
+    assert action
+    update(conn, action.id, restore_note=note)
+    return action
+
+
 def _changes_for_next_attempt(action: Action, call: ValidCall) -> JsonObject:
-    values: JsonObject = {"outcome": None, "doubted": action.unsettled}
+    values: JsonObject = {"outcome": None, "doubted": action.unsettled, "restore_note": None}
     if not action.unsettled:
         values |= {"attempts": action.attempts + 1, "revision": call.policy.revision}
     if call.origin in ("model", "approval"):

@@ -14,7 +14,14 @@ from deskhand.actions.ledger import Action
 from deskhand.actions.outcome_notices import UnsentRequest, notice_for_unknown, notice_for_unsent
 from deskhand.actions.similarity import is_amendment, likeness
 from deskhand.actions.summary import render_details
-from deskhand.actions.verdicts import CHANGED_AFTER_TAKEOVER, TAKEN_OVER, Refuse, Replay, Wait
+from deskhand.actions.verdicts import (
+    CHANGED_AFTER_TAKEOVER,
+    TAKEN_OVER,
+    UNCHECKED_SINCE_RESTORE,
+    Refuse,
+    Replay,
+    Wait,
+)
 from deskhand.base import clock
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
@@ -24,6 +31,7 @@ from deskhand.conversations.ownership import flag_for_staff
 from deskhand.conversations.phrasebook import SentenceKey, load_phrasebook
 from deskhand.conversations.variables import set_variables
 from deskhand.tools.circuit_breaker import record_outcome
+from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.interface import Result, Tool
 from deskhand.tools.rules.ruling import RuleBroken
 from deskhand.tools.store import record_rule_fault
@@ -43,7 +51,7 @@ HandOver = Callable[[sa.Connection, int, Note], None]
 @dataclass(frozen=True)
 class EndedCall:
     call: OpenCall  # a ValidCall, if it got that far
-    tool: Tool | None
+    tool: Tool | ReadyTool | None
     ending: CallEnding
     gathered: GatheredFacts = field(default_factory=GatheredFacts)
 
@@ -142,7 +150,7 @@ class _ResultWriter:
             elif self._approved_by_staff or self.call.entry.action_id or broken.hands_off:
                 log.append(conn, conversation.id, Note("system", text, alarming=True))
 
-    def _report_fault(self, tool: Tool, fault: str) -> None:
+    def _report_fault(self, tool: Tool | ReadyTool, fault: str) -> None:
         if isinstance(self.ended.ending, Replay):
             return
         if tool.policy.tool_id:
@@ -190,6 +198,7 @@ class _ResultWriter:
         is_theirs = self._approved_by_staff or conversation.owner == "staff"
         if action.outcome == "unknown":
             warning = f"It is not known whether {action.tool} took effect. Check in your system."
+            warning = f"{warning} {action.restore_note or ''}".rstrip()
             log.append(conn, conversation.id, Note("system", warning, alarming=True))
             about = {"action_id": action.id, "tool": action.tool, "title": action.title}
             emit_event(conn, conversation.id, "unknown_outcome", **about)
@@ -221,17 +230,19 @@ class _ResultWriter:
         elif may_follow and not self._approved_by_staff:
             self._append(refusal.result, unsent=self._unsent(refusal.faulty or ()))
         else:
-            notice = self._unsent_notice(request, refusal.action)
+            notice = self._unsent_notice(request, refusal)
             self._append_and_tell(refusal.result, request.title, notice)
         if refusal is CHANGED_AFTER_TAKEOVER:
             log.append(conn, conversation.id, Note("system", _CHANGED_NOTE, alarming=True))
         if self._approved_by_staff:
             flag_for_staff(conn, conversation)
 
-    def _unsent_notice(self, request: UnsentRequest, in_doubt: Action | None) -> Message:
+    def _unsent_notice(self, request: UnsentRequest, refusal: Refuse) -> Message:
+        in_doubt = refusal.action
         if in_doubt and is_amendment(in_doubt.arguments, self.call.entry.arguments):
             return self._unknown_notice(in_doubt)  # it is that one in other words
-        key: SentenceKey = "action_blocked" if in_doubt else "action_not_sent"
+        is_blocked = in_doubt or refusal is UNCHECKED_SINCE_RESTORE
+        key: SentenceKey = "action_blocked" if is_blocked else "action_not_sent"
         return notice_for_unsent(self.conn, self.conversation, request, key)
 
     def _unknown_notice(self, action: Action) -> Message:

@@ -1,4 +1,4 @@
-"""The tables of actions, approvals and e-mail codes."""
+"""The tables of actions and their keys, approvals, e-mail codes and restore points."""
 
 import sqlalchemy as sa
 
@@ -32,6 +32,7 @@ actions = table(
     sa.Column("also_tell", sa.JSON, nullable=False, server_default="[]"),
     sa.Column("subjects", sa.JSON, nullable=False, server_default="[]"),  # digests of its lookups
     sa.Column("ended_at", Moment),  # of its latest attempt
+    sa.Column("restore_note", sa.Text),  # set while a restore holds it back; staff read it
     sa.UniqueConstraint("conversation_id", "call_seq"),
     sa.Index(None, "account_id", "ended_at"),
     sa.Index(None, "needs_review", "account_id"),
@@ -42,6 +43,16 @@ actions = table(
 # Staff or a retry have yet to say how the write ends.
 NEEDS_FOLLOW_UP = (
     (actions.c.outcome == "unknown") | actions.c.needs_review | actions.c.retry_at.is_not(None)
+)
+
+# How many idempotency keys a conversation has been given for one request.
+key_counts = sa.Table(
+    "key_counts",
+    metadata,
+    reference("conversation_id", "conversations"),
+    sa.Column("request", sa.Text, nullable=False),  # the tool's id and a digest of the arguments
+    sa.Column("given", sa.Integer, nullable=False),
+    sa.PrimaryKeyConstraint("conversation_id", "request"),
 )
 
 # A call that waits for consent.
@@ -91,5 +102,16 @@ challenges = sa.Table(
     sa.Column("tries", sa.Integer, nullable=False, default=0),
     moment("since"),  # the offer, or the sending of the code
     sa.Column("tool_id", BigInt),
+    sa.PrimaryKeyConstraint("conversation_id"),
+)
+
+# How far the latest restore has brought a conversation back.
+restore_points = sa.Table(
+    "restore_points",
+    metadata,
+    reference("conversation_id", "conversations"),
+    sa.Column("seq", sa.Integer, nullable=False),
+    moment("at"),
+    sa.Column("blocks_writes", sa.Boolean, nullable=False),  # of its person, until staff act
     sa.PrimaryKeyConstraint("conversation_id"),
 )

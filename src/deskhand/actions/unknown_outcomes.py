@@ -9,7 +9,7 @@ from pydantic import Field
 
 from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
-from deskhand.actions import ledger, waiting
+from deskhand.actions import ledger, restore_points, waiting
 from deskhand.actions.ledger import Action
 from deskhand.actions.outcome_notices import notice_for_action, tell, tell_other_conversations
 from deskhand.actions.tables import actions
@@ -48,6 +48,7 @@ class Write:
     created_at: datetime
     retry_at: datetime | None  # the next try of an end tool that failed
     needs_review: bool  # an end tool has failed for good, and staff can send it again
+    restore_note: str | None  # why a restore held it back, and what the backup does not show
 
 
 _COLUMNS = dict(actions.c.items()) | {"conversation_id": conversations.c.uuid}
@@ -102,6 +103,8 @@ def settle(conn: sa.Connection, actor: Actor, id: int, finding: Finding) -> Writ
     if resolution == "resend" and tool_id and not waiting.get_tool_slug(conn, tool_id):
         raise Conflict("Its tool was deleted, so this cannot be sent again.")
     ledger.update(conn, id, resolution=resolution, settled_by=actor.name, needs_review=False)
+    if action.restore_note:
+        restore_points.unblock_writes(conn, conversation.id)
     log.append(conn, conversation.id, Settlement(id, action.tool, resolution, actor.name))
     if resolution == "resend":
         waiting.resume(conn, conversation.id, action.call_seq, action.tool_id, action_id=id)

@@ -86,6 +86,17 @@ UNKNOWN_ELSEWHERE = Result(
     "The customer asked for the same in another conversation, and it is not known whether that "
     "took effect. Do not send it again.",
 )
+RESTORED = Result(
+    "unknown",
+    "The server was restored from a backup, so it is not known whether this took effect. "
+    "Do not send it again. A colleague has to check.",
+)
+UNCHECKED_SINCE_RESTORE = Refuse(
+    "Not sent: it is not known whether a request in another conversation of this customer took "
+    "effect. A colleague has to check that first. Tell the customer so.",
+    for_staff="Another conversation of this customer has waited for you since a backup was "
+    "restored. Deal with that one first.",
+)
 TAKEN_OVER = Refuse("Not sent: staff took over or closed the conversation.")
 EARLIER_CALL_WAITS = Refuse(
     "Not sent: an earlier call waits for an answer. Call again after that one.", faulty=()

@@ -20,6 +20,7 @@ channels = table(
     sa.Column("standing_problem", sa.Text),  # only the end of its cause clears it
     sa.Column("standing_problem_at", Moment),
     sa.Column("heard_at", Moment),
+    sa.Column("restored_at", Moment),  # older messages may have been answered, and forgotten
     moment("created_at"),
     moment("updated_at"),
     sa.Column("deleted_at", Moment),  # the row stays, because its conversations do

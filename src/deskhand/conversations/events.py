@@ -46,6 +46,7 @@ class EventRaised(Job):
     conversation_id: int
     seq: int | None  # the entry that it is about
     details: JsonObject
+    held: bool = False  # it comes from a backup, and may have been sent since
 
     @property
     def key(self) -> str:

@@ -27,6 +27,7 @@ SentenceKey = Literal[
     "handoff",
     "team_away",
     "please_type",
+    "restored",
     "action_done",
     "action_failed",
     "action_unknown",
@@ -84,6 +85,13 @@ STANDARD_SENTENCES: dict[SentenceKey, dict[str, str]] = {
     "please_type": {
         "en": "Sorry, I can't make out this kind of message. Could you type it?",
         "de": "Diese Art von Nachricht kann ich leider nicht verstehen. Bitte schreiben Sie mir.",
+    },
+    "restored": {
+        "en": "Sorry, we had a technical problem, and may have lost the latest part of this "
+        "conversation. Please don't repeat a request: a colleague will check and get back to you.",
+        "de": "Wir hatten leider ein technisches Problem, und der letzte Teil dieses Gesprächs "
+        "fehlt uns vielleicht. Bitte wiederholen Sie keine Anfrage: Unser Team prüft das und "
+        "meldet sich bei Ihnen.",
     },
     "action_done": {"en": "“{action}” was carried out.", "de": "„{action}“ wurde ausgeführt."},
     "action_failed": {

@@ -5,6 +5,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from deskhand.actions import restore_points
 from deskhand.base import clock
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
@@ -13,7 +14,7 @@ from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import ApprovalChange, Message, OwnerChange
 from deskhand.conversations.events import EventRaised
-from deskhand.notifications.outbox import schedule_sending
+from deskhand.notifications.outbox import hold_waiting, schedule_sending
 from deskhand.notifications.tables import notifications, subscriptions
 
 _LOOK_BACK = 50  # entries, for the customer's last message
@@ -29,8 +30,11 @@ def fan_out(conn: sa.Connection, job: EventRaised, public_url: str) -> None:
     payload = {"type": job.event, "timestamp": job.at, "data": data}
     # Staff know when they took over themselves, and cannot confirm in the customer's place.
     concerns_staff = data.get("reason") != "manual" and data.get("by") != "customer"
+    at, is_held = datetime.fromisoformat(job.at), job.held
+    if job.event == "conversation_closed":
+        is_held |= restore_points.may_have_closed_before(conn, conversation.id, at)
     active = subscriptions.select().filter_by(account_id=conversation.account_id, enabled=True)
-    earlier = active.where(subscriptions.c.created_at <= datetime.fromisoformat(job.at))
+    earlier = active.where(subscriptions.c.created_at <= at)
     for each in conn.execute(earlier.order_by(subscriptions.c.id).with_for_update()).all():
         if job.event in each.events and (each.kind == "webhook" or concerns_staff):
             insert = upsert(conn, notifications).values(
@@ -42,7 +46,11 @@ def fan_out(conn: sa.Connection, job: EventRaised, public_url: str) -> None:
                 due_at=clock.now(),
             )
             conn.execute(insert.on_conflict_do_nothing())
-            schedule_sending(conn, subscriptions.c.id == each.id)
+            if is_held:
+                own = notifications.c.subscription_id == each.id
+                hold_waiting(conn, own, notifications.c.event_id == job.id)
+            else:
+                schedule_sending(conn, subscriptions.c.id == each.id)
 
 
 def _conversation_data(conversation: Conversation, public_url: str) -> JsonObject:

@@ -11,6 +11,7 @@ from uuid import UUID, uuid4
 
 import sqlalchemy as sa
 
+from deskhand.actions.restore_points import NOT_SENT_AGAIN
 from deskhand.base import clock, retry
 from deskhand.base.errors import NotFound
 from deskhand.base.jobs.periodic import INTERVAL_SECONDS
@@ -182,6 +183,17 @@ def _record(
     )
     id = conn.execute(insert.returning(attempts.c.id)).scalar_one()
     return Delivery(*conn.execute(_ALL.where(attempts.c.id == id)).one())
+
+
+def hold_waiting(conn: sa.Connection, *only: sa.ColumnElement[bool]) -> int:
+    """Give up on notifications that wait, and return how many. Their log offers to resend them."""
+    waiting = notifications.update().where(_n.due_at.is_not(None), *only)
+    given_up = waiting.values(due_at=None, attempts=_n.attempts + 1)
+    rows = conn.execute(given_up.returning(_n.id, _n.subscription_id, _n.attempts)).all()
+    for id, subscription_id, number in sorted(rows):
+        attempt = {"notice_id": id, "subscription_id": subscription_id, "attempt": number}
+        conn.execute(attempts.insert().values(error=NOT_SENT_AGAIN, duration_ms=0, **attempt))
+    return len(rows)
 
 
 def list_deliveries(

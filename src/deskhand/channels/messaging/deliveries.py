@@ -6,6 +6,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
+from deskhand.actions.restore_points import NOT_SENT_AGAIN
 from deskhand.base import clock
 from deskhand.base.schema import upsert
 from deskhand.base.secrets import digest
@@ -14,7 +15,7 @@ from deskhand.channels.store import record_health
 from deskhand.channels.tables import channels
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Note
+from deskhand.conversations.entries import Message, Note
 from deskhand.conversations.messages import NewMessage, post_message
 from deskhand.conversations.ownership import flag_for_staff
 
@@ -77,6 +78,27 @@ def fail_entry(conn: sa.Connection, conversation_id: int, seq: int, cause: str) 
     key = PartKey(conversation_id, seq, conn.scalar(query) or 0)
     if begin_attempt(conn, key, ""):
         fail_part(conn, key, cause)
+
+
+def hold_pending(conn: sa.Connection, conversation_id: int) -> int:
+    """Give up on all that has yet to go out, and return how many messages that is."""
+    thread = threads.c.conversation_id == conversation_id
+    cursor, count = conn.scalar(sa.select(threads.c.delivered_seq).where(thread)), 0
+    while cursor is not None and (entries := log.read(conn, conversation_id, cursor)):
+        for entry in entries:
+            if isinstance(entry.body, Message) and log.is_outbound(entry.body):
+                _hold_entry(conn, conversation_id, entry.seq)
+                count += 1
+        cursor = entries[-1].seq
+        conn.execute(threads.update().where(thread).values(delivered_seq=cursor))
+    return count
+
+
+def _hold_entry(conn: sa.Connection, conversation_id: int, seq: int) -> None:
+    parts = sa.select(sa.func.count()).where(_d.conversation_id == conversation_id, _d.seq == seq)
+    key = PartKey(conversation_id, seq, conn.scalar(parts.where(_d.status == "sent")) or 0)
+    if begin_attempt(conn, key, ""):
+        end_attempt(conn, key, "failed", cause=NOT_SENT_AGAIN)
 
 
 def find_sent_part(conn: sa.Connection, conversation_id: int, message_id: str) -> PartKey | None:

@@ -9,10 +9,11 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
+from deskhand.actions import restore_points
 from deskhand.actions.decisions import decide_as_customer, tell_if_too_late
 from deskhand.base import clock, retry
 from deskhand.base.errors import Conflict, NotFound, UpstreamError
@@ -98,7 +99,8 @@ class RecordDeliveryFailure(log.DeliveryDue):
 def store_events(conn: sa.Connection, channel: Channel, events: Sequence[PlatformEvent]) -> None:
     """Store a batch of events in one transaction, skipping those that have arrived before."""
     # Its row lock also keeps two first messages from beginning two conversations.
-    conn.execute(channels.update().filter_by(id=channel.id).values(heard_at=clock.now()))
+    heard = channels.update().filter_by(id=channel.id).values(heard_at=clock.now())
+    restored_at = conn.scalar(heard.returning(channels.c.restored_at))
     for event in events:
         if not _record_arrival(conn, channel, event.key):
             continue
@@ -106,6 +108,16 @@ def store_events(conn: sa.Connection, channel: Channel, events: Sequence[Platfor
             _store_event(conn, channel, event)
         else:
             _store_with_owner_report(conn, channel, event, event.customer.owner_report)
+        if isinstance(event, CustomerMessage) and _predates(event, restored_at):
+            id = threads.upsert_thread(conn, channel, event.customer, heard=False)
+            restore_points.leave_to_staff(conn, id)
+
+
+def _predates(message: CustomerMessage, restored_at: datetime | None) -> bool:
+    """Return whether the server before a restore could have got this message, and answered it."""
+    if restored_at is None or message.written_at is None:
+        return False
+    return clock.now() - late_replies.LONGEST_DELAY < message.written_at < restored_at
 
 
 def _record_arrival(conn: sa.Connection, channel: Channel, key: str) -> bool:

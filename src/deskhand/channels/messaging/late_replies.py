@@ -18,12 +18,12 @@ from deskhand.conversations.ownership import end_turn
 
 _CLOCK_TOLERANCE = 5.0  # seconds
 _ROUNDING = 1.0
-_LONGEST_DELAY = timedelta(days=8)  # no platform delivers later, so such a time is simply wrong
+LONGEST_DELAY = timedelta(days=8)  # no platform delivers later, so such a time is simply wrong
 
 
 def had_seen(conn: sa.Connection, id: int, written_at: datetime | None) -> int:
     """Return the seq of the last entry that had been sent when the customer wrote."""
-    if written_at is None or clock.now() - written_at > _LONGEST_DELAY:
+    if written_at is None or clock.now() - written_at > LONGEST_DELAY:
         return deliveries.last_sent_seq(conn, id, None)
     lag = threads.load(conn, id).clock_lag
     if lag and _lag(written_at) < lag:
