@@ -1,12 +1,13 @@
-"""A real `deskhand serve` on SQLite, and the scripted upstream, each in its own process."""
+"""A real `deskhand serve` and the scripted upstream, each in its own process."""
 
+import os
 import re
 import resource
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
 import aiohttp
@@ -14,6 +15,8 @@ import aiohttp
 from benchmarks.speed import script
 from benchmarks.speed.customers import Account
 from deskhand.tools.fields.slugs import BUILT_IN
+from tests.support.cluster import Cluster
+from tests.support.postgres import SECRET_KEY
 from tests.support.process import ServerProcess
 
 
@@ -21,8 +24,7 @@ class MeasuredServer(ServerProcess):
     """A server process whose CPU time and memory can be read. Linux only."""
 
     def cpu_seconds(self):
-        """User and system time of all threads. /proc has it only in steps of 10 ms."""
-        return time.clock_gettime(~self._process.pid << 3 | 2)  # as clock_getcpuclockid(3) gives
+        return _cpu_seconds(self._process.pid)
 
     def megabytes(self, peak=False):
         """Resident, in millions of bytes."""
@@ -31,6 +33,30 @@ class MeasuredServer(ServerProcess):
 
     def _proc(self, name):
         return Path(f"/proc/{self._process.pid}/{name}").read_text()
+
+
+class MeasuredCluster(Cluster):
+    """A PostgreSQL with its default settings, whose CPU time can be read. Linux only."""
+
+    def cpu_seconds(self):
+        """User and system time of all its processes, those that have ended included."""
+        postmaster = (self._folder / "data" / "postmaster.pid").read_text().split()[0]
+        while True:
+            ended = _ticks_of_ended_children(postmaster)
+            children = Path(f"/proc/{postmaster}/task/{postmaster}/children").read_text().split()
+            with suppress(OSError):  # one has ended meanwhile
+                running = sum(_cpu_seconds(int(pid)) for pid in (postmaster, *children))
+                if ended == _ticks_of_ended_children(postmaster):
+                    return running + ended / os.sysconf("SC_CLK_TCK")
+
+
+def _cpu_seconds(pid):
+    """User and system time of all threads. /proc has it only in steps of 10 ms."""
+    return time.clock_gettime(~pid << 3 | 2)  # as clock_getcpuclockid(3) gives
+
+
+def _ticks_of_ended_children(pid):
+    return sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[13:15]))
 
 
 class Testbed:
@@ -72,13 +98,14 @@ class Testbed:
 
 
 @asynccontextmanager
-async def open_testbed(pace=0):
+async def open_testbed(pace=0, database_url=""):
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     with _upstream() as hosts, tempfile.TemporaryDirectory() as folder:
         env = {
             "DESKHAND_DATA_DIR": folder,
-            "DESKHAND_DATABASE_URL": "",
+            "DESKHAND_DATABASE_URL": database_url,
+            "DESKHAND_SECRET_KEY": SECRET_KEY,
             "DESKHAND_MODEL": "scripted",
             "DESKHAND_MODEL_URL": f"http://{hosts[0]}/{pace}/v1",
             "DESKHAND_ALLOW_HOSTS": ",".join(hosts),

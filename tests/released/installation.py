@@ -6,9 +6,9 @@ from pathlib import Path
 from uuid import UUID
 
 import sqlalchemy as sa
+from procrastinate.schema import SchemaManager
 
 from deskhand.base.migrations.upgrade import upgrade
-from deskhand.base.postgres.worker import install_schema
 from deskhand.base.secrets import Vault
 from deskhand.knowledge.index.postgres import index_new_chunks
 from tests.support.postgres import SECRET_KEY
@@ -45,7 +45,7 @@ class Release:
         on_postgres = engine.dialect.name == "postgresql"
         if on_postgres:
             with engine.begin() as conn:
-                install_schema(conn)
+                conn.connection.cursor().execute(SchemaManager.get_schema())
         upgrade(engine, self.rows["alembic_version"][0]["version_num"])
         with engine.begin() as conn:
             schema = sa.MetaData()

@@ -79,8 +79,7 @@ def upgraded(stored, release, settings, model):
 def test_no_row_is_lost(stored, release, settings):
     db, _ = open_installation(Settings(**settings))
     for name, rows in release.rows.items():
-        table = sa.table("procrastinate_jobs" if name == "jobs" and db.shared else name)
-        count = sa.select(sa.func.count()).select_from(table)
+        count = sa.select(sa.func.count()).select_from(sa.table(name))
         assert db.read_sync(lambda conn, count=count: conn.scalar(count)) == len(rows), name
     db.close()
 

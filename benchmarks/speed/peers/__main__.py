@@ -22,11 +22,11 @@ def _function(http, upstream, name):
     return find
 
 
-async def _serve(peer, upstream):
+async def _serve(peer, upstream, *options):
     open_agent = import_module(f"benchmarks.speed.peers.with_{peer}").open_agent
     async with aiohttp.ClientSession() as http:
         functions = [_function(http, upstream, name) for name in script.TOOLS]
-        async with open_agent(f"{upstream}/0/v1", functions) as ask:
+        async with open_agent(f"{upstream}/0/v1", functions, *options) as ask:
 
             async def turn():
                 answer = await ask(script.QUESTION)

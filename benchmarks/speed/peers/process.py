@@ -23,10 +23,10 @@ def install():
 
 
 @asynccontextmanager
-async def peer(name, upstream):
+async def peer(name, upstream, *options):
     """Start a peer. Yield a function that has it take turns and returns their CPU seconds."""
     process = await asyncio.create_subprocess_exec(
-        *(_PYTHON, "-m", "benchmarks.speed.peers", name, upstream),
+        *(_PYTHON, "-m", "benchmarks.speed.peers", name, upstream, *options),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | _NO_TELEMETRY,

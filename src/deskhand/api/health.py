@@ -13,6 +13,7 @@ from deskhand.api.dependencies import App
 from deskhand.base import metrics
 from deskhand.base.errors import NotFound, Unauthenticated
 from deskhand.base.jobs.queue import count_jobs
+from deskhand.base.write_probe import can_write
 
 router = APIRouter(tags=["Server"])
 
@@ -27,10 +28,10 @@ async def health() -> dict[str, str]:
 
 @router.get("/readyz", responses={503: {"description": "Send this server nothing for now."}})
 async def readiness(app: App) -> Response:
-    """Report whether the database answers and the server is not stopping."""
+    """Report whether the database takes writes and the server is not stopping."""
     with suppress(sa.exc.SQLAlchemyError, TimeoutError):
         async with asyncio.timeout(_READY_TIMEOUT_SECONDS):
-            if not app.db.signals.closed and await app.db.read(_ping):
+            if not app.db.signals.closed and await can_write(app.db) and await app.db.read(_ping):
                 return JSONResponse({"status": "ok"})
     return JSONResponse({"status": "unavailable"}, 503)
 

@@ -1,9 +1,13 @@
 """The interface to either database. A transaction is one plain function, run off the event loop."""
 
+import asyncio
+import math
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator
 from contextvars import copy_context
+from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
@@ -13,15 +17,27 @@ from sqlalchemy import Connection
 
 from deskhand.base import metrics
 from deskhand.base.batches import BatchExecutor, WorkItem
+from deskhand.base.jsontext import JsonObject
 from deskhand.base.signals import Signals
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
+@dataclass
+class _PendingSignals:
+    topics: set[str] = field(default_factory=set)
+    hints: list[tuple[str, JsonObject]] = field(default_factory=list)
+
+
 def publish_on_commit(conn: Connection, topic: str) -> None:
     """Publish a signal on the topic once this transaction has committed."""
-    conn.info["topics"].add(topic)
+    conn.info["signals"].topics.add(topic)
+
+
+def hint_on_commit(conn: Connection, topic: str, payload: JsonObject) -> None:
+    """Publish a signal with a payload, on this server alone, once this transaction is committed."""
+    conn.info["signals"].hints.append((topic, payload))
 
 
 def _bind(
@@ -56,6 +72,9 @@ class Database(ABC):
     def __init__(self, engine: sa.Engine, readers: int, writers: int) -> None:
         self.signals = Signals()
         self.engine = engine
+        # `write_probe.py` keeps these.
+        self.write_failed, self.probed_at, self.probing = False, -math.inf, asyncio.Lock()
+        self._connections: dict[int, Connection] = {}
         self._readers = BatchExecutor("db-read", self._read_each, readers, remote=self.shared)
         self._writers = BatchExecutor("db-write", self._write_each, writers, remote=self.shared)
 
@@ -73,23 +92,33 @@ class Database(ABC):
         It may be run again after a deadlock, so it must have no effect outside the database.
         """
         bound = _bind("write", work, args, kwargs)
-        topics: set[str] = set()
+        pending = _PendingSignals()
 
         def announcing(conn: Connection) -> T:
-            conn.info["topics"] = topics
+            conn.info["signals"] = pending
             return bound(conn)
 
         def publish() -> None:
-            for topic in topics:
+            for topic in pending.topics:
                 self.signals.broadcast(topic)
+            for topic, payload in pending.hints:
+                self.signals.publish(topic, payload)
 
-        return cast(T, await self._writers.run(announcing, publish))
+        try:
+            return cast(T, await self._writers.run(announcing, publish))
+        except sa.exc.OperationalError:
+            self.write_failed = True
+            raise
+
+    def is_in_doubt(self) -> bool:
+        """Return whether there is a reason to think that the next write would fail."""
+        return self.write_failed
 
     def write_sync(self, work: Callable[[Connection], T]) -> T:
         """Write in the calling thread, and publish no signal. This is for commands."""
 
         def unannounced(conn: Connection) -> T:
-            conn.info["topics"] = set()
+            conn.info["signals"] = _PendingSignals()
             return work(conn)
 
         return self._write(unannounced)
@@ -101,11 +130,23 @@ class Database(ABC):
     @abstractmethod
     def _write(self, work: Callable[[Connection], T]) -> T: ...
 
-    def _read_each(self, items: Iterator[WorkItem]) -> Iterator[WorkItem]:
-        return (item.attempt(self.read_sync) for item in items)
+    @abstractmethod
+    def _read_each(self, items: Iterator[WorkItem]) -> Iterator[WorkItem]: ...
 
-    def _write_each(self, items: Iterator[WorkItem]) -> Iterator[WorkItem]:
-        return (item.attempt(self._write) for item in items)
+    @abstractmethod
+    def _write_each(self, items: Iterator[WorkItem]) -> Iterator[WorkItem]: ...
+
+    def _own_connection(self) -> Connection:
+        """Return this thread's connection. It is kept, as the pool costs as much as a read."""
+        conn = self._connections.get(thread := threading.get_ident())
+        if conn is None or conn.invalidated:
+            if conn:
+                self._connections.pop(thread).close()
+            conn = self._connections[thread] = self._connect()
+        return conn
+
+    def _connect(self) -> Connection:
+        return self.engine.connect()
 
     @abstractmethod
     async def run_exclusively(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
@@ -118,7 +159,6 @@ class Database(ABC):
     def close(self) -> None:
         self._writers.threads.shutdown()
         self._readers.threads.shutdown()
-        self._disconnect()
-
-    def _disconnect(self) -> None:
+        while self._connections:
+            self._connections.popitem()[1].close()
         self.engine.dispose()

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from deskhand.base.db import Database
 from deskhand.base.errors import Conflict, Invalid
-from deskhand.base.migrations.upgrade import lock_schema, upgrade
+from deskhand.base.migrations.upgrade import upgrade
 from deskhand.base.schema import metadata, upsert
 from deskhand.base.secrets import Vault, generate_key_file, rename_durably
 from deskhand.base.settings import Settings
@@ -83,15 +83,11 @@ def _open_postgres(settings: Settings, url: str, existing_only: bool) -> tuple[D
         import psycopg
 
         from deskhand.base.postgres.database import PostgresDatabase
-        from deskhand.base.postgres.worker import install_schema
     except ImportError:
         raise Invalid("Install the extra: pip install 'deskhand[postgres]'", field=field) from None
     try:
         db = PostgresDatabase(url)
         if not existing_only:
-            with db.engine.begin() as conn:
-                lock_schema(conn)
-                install_schema(conn)
             upgrade(db.engine)
         elif not sa.inspect(db.engine).has_table(key_check.name):
             db.close()

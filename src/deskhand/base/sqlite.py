@@ -1,8 +1,8 @@
 """The SQLite database: one file, for one server."""
 
 import asyncio
+import shutil
 import sqlite3
-import threading
 from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
 from typing import Any, cast
@@ -12,9 +12,11 @@ import sqlalchemy as sa
 from deskhand.base.batches import WorkItem
 from deskhand.base.db import Database, T
 from deskhand.base.jsontext import compact_json
+from deskhand.base.statements import wrap_error
 from deskhand.base.unspaced_scripts import spaced
 
 _READERS = 4
+_NEARLY_FULL = 4 * 1024 * 1024  # bytes left on the disk
 _LOCK_TIMEOUT = 30  # seconds to wait while another process writes
 
 
@@ -57,7 +59,10 @@ class SqliteDatabase(Database):
         sa.event.listen(engine, "connect", _configure)
         # SQLite has one writer at a time. A queue is fairer and cheaper than its busy-waiting.
         super().__init__(engine, _READERS, writers=1)
-        self._read_connections: dict[int, sa.Connection] = {}
+        self._folder = str(file.parent)
+
+    def is_in_doubt(self) -> bool:
+        return self.write_failed or shutil.disk_usage(self._folder).free < _NEARLY_FULL
 
     def read_sync(self, work: Callable[[sa.Connection], T]) -> T:
         with self.engine.connect() as conn:
@@ -70,11 +75,7 @@ class SqliteDatabase(Database):
             return work(conn)
 
     def _read_each(self, items: Iterator[WorkItem]) -> Iterator[WorkItem]:
-        # Kept for the thread's life, since the pool costs as much as a short read.
-        thread = threading.get_ident()
-        if thread not in self._read_connections or self._read_connections[thread].invalidated:
-            self._read_connections[thread] = self.engine.connect()
-        conn = self._read_connections[thread]
+        conn = self._own_connection()
         for item in items:
             _control(conn, "BEGIN")
             try:
@@ -107,11 +108,6 @@ class SqliteDatabase(Database):
 
         await asyncio.get_running_loop().run_in_executor(self._writers.threads, empty_the_journal)
 
-    def _disconnect(self) -> None:
-        while self._read_connections:
-            self._read_connections.popitem()[1].close()
-        super()._disconnect()
-
 
 def _driver(conn: sa.Connection) -> _Driver:
     return cast(_Driver, conn.connection.dbapi_connection)
@@ -121,8 +117,8 @@ def _control(conn: sa.Connection, statement: str) -> None:
     """Run a statement directly on the driver. SQLAlchemy would cost several times as much."""
     try:
         _driver(conn).execute(statement)
-    except sqlite3.OperationalError as error:
-        raise sa.exc.OperationalError(statement, None, error) from error
+    except sqlite3.Error as error:
+        raise wrap_error(conn, statement, error) from error
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

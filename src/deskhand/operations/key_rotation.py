@@ -17,6 +17,7 @@ from deskhand.base.installation import (
     single_server_lock,
 )
 from deskhand.base.migrations.upgrade import lock_schema
+from deskhand.base.postgres.worker import has_running_workers
 from deskhand.base.secrets import Vault, generate_key_file
 from deskhand.base.settings import MIN_KEY_LENGTH, Settings
 from deskhand.channels.tables import channels
@@ -33,9 +34,6 @@ _SEALED = (
     channels.c.config,
     subscriptions.c.config,
     challenges.c.code,
-)
-_RUNNING_SERVERS = sa.text(
-    "SELECT count(*) FROM procrastinate_workers WHERE last_heartbeat > now() - interval '15 s'"
 )
 
 
@@ -66,7 +64,7 @@ def _reencrypt(conn: sa.Connection, old: Vault, new: Vault) -> None:
         raise Invalid("This is the key that is in use. Choose another.", field=NEW_KEY)
     if conn.dialect.name == "postgresql":
         lock_schema(conn)  # a server that starts now waits, and then finds its key wrong
-        if conn.scalar(_RUNNING_SERVERS):
+        if has_running_workers(conn):
             raise Conflict("A server is running, and would go on with the old key. Stop them all.")
     for column in _SEALED:
         (id,) = column.table.primary_key

@@ -1,41 +1,65 @@
-"""Runs jobs on SQLite, in the one server process. A row is deleted only when its job is done."""
+"""Runs jobs. A row is deleted only when its job is done, so a crash loses none."""
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
 
 from deskhand.base import clock, retry
 from deskhand.base.db import Database
-from deskhand.base.jobs.queue import TOPIC, Job, RetryLater, jobs
+from deskhand.base.jobs.queue import TOPIC, Job, RetryLater, count_jobs, jobs
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.logs import log_bug
+from deskhand.base.schema import Moment
+from deskhand.base.write_probe import can_write
 
 Handlers = Mapping[type[Job], Callable[[Any], Awaitable[None]]]
 
 MAX_RUNNING = 4000  # more than the turns that are admitted, so that other work finds room
-_POLL_SECONDS = 1  # finds delayed jobs, and those that another command enqueued
+_POLL_SECONDS = 1  # finds postponed jobs, and those that another process enqueued
+_MAX_KEYS = 500
 
 _other = jobs.alias("other")
-_FIRST_OF_EACH_KEY = (
-    sa.select(jobs.c.id, jobs.c.kind, jobs.c.key, jobs.c.payload, jobs.c.failures)
-    .where(jobs.c.id > sa.bindparam("after"), jobs.c.run_at <= sa.bindparam("now"))
-    .where(~sa.exists().where(_other.c.key == jobs.c.key, _other.c.id < jobs.c.id))
-    .order_by(jobs.c.id)
-    .limit(MAX_RUNNING)
+COLUMNS = jobs.c["id", "kind", "key", "payload", "failures"]  # as in DueJob
+HAS_KEY = jobs.c.key.in_(sa.bindparam("keys", expanding=True))
+_DELETE = (
+    jobs.delete()
+    .where(jobs.c.id.in_(sa.bindparam("ids", expanding=True)))
+    .returning(  # as text, since SQLAlchemy drops the tables' names here on SQLite
+        jobs.c.key,
+        sa.literal_column(
+            "EXISTS (SELECT 1 FROM jobs o WHERE o.key = jobs.key AND o.id != jobs.id)", sa.Boolean
+        ),
+    )
 )
-_DELETE = sa.text(
-    "DELETE FROM jobs WHERE id = :id"
-    " RETURNING (SELECT min(id) FROM jobs WHERE key = :key AND id > :id)"
-)
+
+
+def select_due(now: sa.ColumnElement[datetime]) -> sa.Select[*tuple[Any, ...]]:
+    """Select the first job of each key, unless it runs or its pause is not over.
+
+    A clock that was set back makes a job wait no longer than its pause.
+    """
+    ahead = (_other.c.id < jobs.c.id) | _other.c.worker_id.is_not(None)
+    return (
+        sa.select(*COLUMNS)
+        .where(jobs.c.postponed_at.is_(None) | (jobs.c.run_at <= now) | (now < jobs.c.postponed_at))
+        .where(~sa.exists().where(_other.c.key == jobs.c.key, ahead))
+        .order_by(jobs.c.id)
+        .limit(sa.bindparam("room"))
+    )
+
+
+_DUE = select_due(sa.bindparam("now", type_=Moment))
+_DUE_BY_KEY = _DUE.where(HAS_KEY)
 
 
 @dataclass(frozen=True)
-class _DueJob:
+class DueJob:
     id: int
     kind: str
     key: str
@@ -44,80 +68,94 @@ class _DueJob:
 
 
 class Worker:
-    """Runs the oldest job of each key, and retries one that fails."""
+    """Runs the oldest job of each key, and retries one that fails. It is the only worker."""
 
     def __init__(self, db: Database, handlers: Handlers) -> None:
         self._db = db
         self._handlers = {
             job_class.kind: (job_class, handle) for job_class, handle in handlers.items()
         }
-        self._running: dict[int, asyncio.Task[None]] = {}
+        self._running: dict[int, asyncio.Task[None]] = {}  # until their end is stored
+        self._ended: dict[int, float | None] = {}  # with the pause, if they are to run again
 
     async def run(self) -> None:
         """Run jobs until cancelled. Those that are cut short run again after the next start."""
+        if await self._db.read(count_jobs):
+            self._db.write_failed = True  # a full disk may be the reason why they are left
         try:
             with self._db.signals.listen(TOPIC) as listener:
-                newest, next_poll = 0, 0.0
+                keys, next_poll = set[str](), 0.0
                 while True:
-                    if time.monotonic() >= next_poll:
-                        newest, next_poll = 0, time.monotonic() + _POLL_SECONDS
-                    newest = await self._start_due_jobs(newest)
+                    if polls := time.monotonic() >= next_poll or len(keys) > _MAX_KEYS:
+                        next_poll = time.monotonic() + _POLL_SECONDS
+                    try:
+                        await self._advance(None if polls else keys)
+                    except sa.exc.SQLAlchemyError as error:
+                        log_bug(error)
+                        await asyncio.sleep(_POLL_SECONDS)
                     hints = await listener.take(next_poll - time.monotonic())
-                    newest = min([newest, *(hint["unblocked"] - 1 for hint in hints if hint)])
+                    keys = {hint["key"] for hint in hints if hint}
         finally:
             for task in self._running.values():
                 task.cancel()
             await asyncio.gather(*self._running.values(), return_exceptions=True)
+            with suppress(sa.exc.SQLAlchemyError):
+                await self._store_endings()
+            self._running, self._ended = {}, {}
 
-    async def _start_due_jobs(self, after: int) -> int:
-        """Start the due jobs with an id above `after`, and return the newest id seen."""
-        # Forgotten only before the read, so that a row deleted meanwhile is not started again.
-        self._running = {id: task for id, task in self._running.items() if not task.done()}
-        try:
-            due = await self._db.read(_first_of_each_key, after)
-        except sa.exc.SQLAlchemyError as error:
-            log_bug(error)
-            return after
-        for job in due:
+    async def _advance(self, keys: set[str] | None) -> None:
+        """Store the jobs that have ended, and start the due ones with these keys, or with any."""
+        # A job that cannot store what it did would do it again and again.
+        if not await can_write(self._db):
+            return
+        unblocked = await self._store_endings()
+        if keys is not None and not (keys := keys | unblocked):
+            return
+        for job in await self._take(keys):
             if job.id not in self._running and len(self._running) < MAX_RUNNING:
                 self._running[job.id] = asyncio.create_task(self._perform(job))
-        return due[-1].id if due else after
 
-    async def _perform(self, job: _DueJob) -> None:
+    async def _take(self, keys: Collection[str] | None) -> list[DueJob]:
+        return await self._db.read(_read_due, keys)
+
+    def _now(self, conn: sa.Connection) -> datetime:
+        return clock.now()
+
+    async def _perform(self, job: DueJob) -> None:
+        pause = None
         try:
             job_class, handle = self._handlers[job.kind]
             await handle(job_class(**job.payload))
-            if following := await self._db.write(_delete, job):
-                self._db.signals.publish(TOPIC, {"unblocked": following})
-        except Exception as error:
-            pause = pause_after(error, job.failures)
-            if not isinstance(error, RetryLater):
-                # This also holds where the database is the fault, and nothing can be postponed.
-                await asyncio.sleep(retry.JOB.pause(0))
-            await self._db.write(_postpone, job, pause)
+        except RetryLater as later:
+            pause = later.seconds
+        except (Exception, asyncio.CancelledError) as error:
+            if self._running[job.id].cancelling():
+                raise
+            log_bug(error)
+            pause = retry.JOB.pause(job.failures)
+        self._ended[job.id] = pause
+        self._db.signals.publish(TOPIC)
+
+    async def _store_endings(self) -> set[str]:
+        """Delete or postpone the jobs that have ended. Return the keys that have a next job."""
+        if not (ended := dict(self._ended)):
+            return set()
+        unblocked = await self._db.write(self._delete_or_postpone, ended)
+        for id in ended:
+            del self._running[id], self._ended[id]
+        return unblocked
+
+    def _delete_or_postpone(self, conn: sa.Connection, ended: dict[int, float | None]) -> set[str]:
+        for id, pause in ended.items():
+            if pause is not None:
+                now = self._now(conn)
+                later = {"postponed_at": now, "run_at": now + timedelta(seconds=pause)}
+                again = jobs.update().filter_by(id=id).values(failures=jobs.c.failures + 1)
+                conn.execute(again.values(worker_id=None, **later))
+        done = [id for id, pause in ended.items() if pause is None]
+        return {key for key, has_next in conn.execute(_DELETE, {"ids": done}) if has_next}
 
 
-def pause_after(error: Exception, earlier_failures: int) -> float:
-    """Return the seconds until a failed job's next attempt, and log an unexpected error."""
-    if isinstance(error, RetryLater):
-        return error.seconds
-    log_bug(error)
-    return retry.JOB.pause(earlier_failures)
-
-
-def _first_of_each_key(conn: sa.Connection, after: int) -> list[_DueJob]:
-    return [
-        _DueJob(*row)
-        for row in conn.execute(_FIRST_OF_EACH_KEY, {"after": after, "now": clock.now()}).all()
-    ]
-
-
-def _delete(conn: sa.Connection, job: _DueJob) -> int | None:
-    """Delete a finished job, and return the id of the next one with its key."""
-    following: int | None = conn.scalar(_DELETE, {"id": job.id, "key": job.key})
-    return following
-
-
-def _postpone(conn: sa.Connection, job: _DueJob, seconds: float) -> None:
-    later = {"failures": job.failures + 1, "run_at": clock.now() + timedelta(seconds=seconds)}
-    conn.execute(jobs.update().where(jobs.c.id == job.id).values(later))
+def _read_due(conn: sa.Connection, keys: Collection[str] | None) -> list[DueJob]:
+    values = {"now": clock.now(), "keys": list(keys or ()), "room": MAX_RUNNING}
+    return [DueJob(*row) for row in conn.execute(_DUE if keys is None else _DUE_BY_KEY, values)]

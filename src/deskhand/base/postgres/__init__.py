@@ -1,4 +1,4 @@
 """PostgreSQL, for several servers: the `database`, a job `worker` and a `relay` of signals.
 
-It needs the `postgres` extra, so it is imported only when it is used.
+`database` and `relay` need the `postgres` extra, so they are imported only when they are used.
 """

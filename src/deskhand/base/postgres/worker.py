@@ -1,119 +1,151 @@
-"""Runs jobs on Procrastinate. A job's key is its lock."""
+"""Shares the jobs among several servers. A worker claims a job, and keeps it while it is alive.
+
+No two clocks are compared: a worker is dead once another has watched its heartbeat stand still.
+"""
 
 import asyncio
-import json
-import logging
+import time
+from collections.abc import Collection
 from contextlib import suppress
-from functools import partial
-from typing import Any
+from datetime import datetime, timedelta
 
-import procrastinate
-import psycopg
 import sqlalchemy as sa
-from procrastinate.exceptions import ConnectorException
-from procrastinate.jobs import Job as StoredJob
-from procrastinate.schema import SchemaManager
-from procrastinate.worker import Worker
 
-from deskhand.base import clock
-from deskhand.base.jobs.queue import TASK
-from deskhand.base.jobs.worker import MAX_RUNNING, Handlers, pause_after
-from deskhand.base.postgres.database import PostgresDatabase
+from deskhand.base.db import Database
+from deskhand.base.jobs.queue import jobs, workers
+from deskhand.base.jobs.worker import (
+    COLUMNS,
+    HAS_KEY,
+    MAX_RUNNING,
+    DueJob,
+    Handlers,
+    Worker,
+    select_due,
+)
+from deskhand.base.logs import logger
+from deskhand.base.schema import Moment
 
 _HEARTBEAT_SECONDS = 3
-_DEAD_AFTER_SECONDS = 15
-_POLL_SECONDS = 0.2  # nothing announces that a job's lock has become free
-_OUTAGE_SECONDS = 60
+_DEAD_AFTER_SECONDS = 12  # counted from when another worker saw the last beat
+
+_NOW = sa.func.timezone(sa.literal_column("'UTC'"), sa.func.now(), type_=Moment)
+_ME = sa.bindparam("me", type_=workers.c.id.type)
+_UNCLAIMED = (
+    select_due(_NOW)
+    .with_only_columns(jobs.c.id)
+    .where(jobs.c.worker_id.is_(None), sa.exists().where(workers.c.id == _ME))
+    .with_for_update(of=jobs, skip_locked=True)
+    .correlate(None)
+)
+_CLAIM, _CLAIM_BY_KEY = (
+    jobs.update()
+    .where(jobs.c.id == sa.any_(sa.func.array(due.scalar_subquery())))
+    .values(worker_id=_ME)
+    .returning(*COLUMNS)
+    for due in (_UNCLAIMED, _UNCLAIMED.where(HAS_KEY))
+)
+_RELEASE = jobs.update().values(worker_id=None)
 
 
-def install_schema(conn: sa.Connection) -> None:
-    if not conn.scalar(sa.select(sa.func.to_regclass("procrastinate_jobs"))):
-        conn.connection.cursor().execute(SchemaManager.get_schema())
-
-
-class _Connector(procrastinate.PsycopgConnector):
-    async def execute_query_async(self, query: Any, **arguments: Any) -> None:
-        """Retry through an outage. A job with no recorded end keeps its lock."""
-        for _ in range(_OUTAGE_SECONDS):
-            try:
-                await super().execute_query_async(query, **arguments)
-                return
-            except ConnectorException as error:
-                if not isinstance(error.__cause__, psycopg.OperationalError):
-                    raise
-            await asyncio.sleep(1)
-        await super().execute_query_async(query, **arguments)
-
-
-class _RetryForever(procrastinate.BaseRetryStrategy):
-    def get_retry_decision(
-        self, *, exception: BaseException, job: StoredJob
-    ) -> procrastinate.RetryDecision:
-        pause = pause_after(exception, job.attempts) if isinstance(exception, Exception) else 0
-        return procrastinate.RetryDecision(retry_in={"milliseconds": int(pause * 1000)})
-
-
-class PostgresWorker:
+class PostgresWorker(Worker):
     """Runs jobs together with the workers of the other servers."""
 
-    def __init__(self, db: PostgresDatabase, handlers: Handlers) -> None:
-        # It would log each job's arguments, which can hold a customer's words.
-        logging.getLogger("procrastinate").setLevel(logging.CRITICAL)
-        self._db = db
-        self._handlers = {
-            job_class.kind: (job_class, handle) for job_class, handle in handlers.items()
-        }
+    def __init__(self, db: Database, handlers: Handlers) -> None:
+        super().__init__(db, handlers)
+        self._id = 0
+        self._claim_failed = False
+        self._watched: dict[int, tuple[datetime, float]] = {}  # a last beat, and since when
 
     async def run(self) -> None:
-        """Run jobs until cancelled, or until the database is lost."""
-        connector = _Connector(conninfo=self._db.conninfo, min_size=1, max_size=4, timeout=2)
-        app = procrastinate.App(connector=connector)
-        app.task(name=TASK, retry=_RetryForever())(self._perform)
-        async with app.open_async():
-            worker = Worker(
-                app,
-                concurrency=MAX_RUNNING,
-                delete_jobs="successful",
-                fetch_job_polling_interval=_POLL_SECONDS,
-                abort_job_polling_interval=3600,
-                update_heartbeat_interval=_HEARTBEAT_SECONDS,
-                shutdown_graceful_timeout=0,
-                install_signal_handlers=False,
-            )
-            working = asyncio.create_task(worker.run())  # type: ignore[no-untyped-call]
-            rescue = partial(self._db.run_exclusively, "rescue", lambda: _requeue_stalled_jobs(app))
-            rescuing = asyncio.create_task(rescue())
+        """Run jobs until cancelled, or until the others have given this worker up."""
+        self._id = await self._db.write(_register)
+        working, beating = asyncio.create_task(super().run()), asyncio.create_task(self._beat())
+        try:
+            await asyncio.wait([working, beating], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            working.cancel()
+            await asyncio.wait([working])  # with a heartbeat, or others would take over its writes
+            beating.cancel()
+            await asyncio.wait([beating])
+            with suppress(sa.exc.SQLAlchemyError):
+                await self._db.write(_remove, [self._id])
+        for task in (working, beating):
+            if not task.cancelled():
+                task.result()
+
+    async def _take(self, keys: Collection[str] | None) -> list[DueJob]:
+        if self._claim_failed:  # its commit may have gone through all the same
+            await self._db.write(_release_others, self._id, list(self._running))
+        self._claim_failed = True
+        claimed = []
+        # Two jobs of one key can commit out of order, and two servers then claim one each.
+        with suppress(sa.exc.IntegrityError):
+            claimed = await self._db.write(_claim, self._id, keys, MAX_RUNNING - len(self._running))
+        self._claim_failed = False
+        return claimed
+
+    def _now(self, conn: sa.Connection) -> datetime:
+        now: datetime = conn.execute(sa.select(_NOW)).scalar_one()
+        return now
+
+    async def _beat(self) -> None:
+        """Report that this worker is alive, and give the jobs of dead ones to the living."""
+        while True:
+            began = time.monotonic()
             try:
-                while not (await asyncio.wait([working], timeout=_HEARTBEAT_SECONDS))[0]:
-                    if rescuing.done():
-                        rescuing.exception()
-                        rescuing = asyncio.create_task(rescue())
-                working.result()
-            finally:
-                rescuing.cancel()
-                working.cancel()
-                await _heartbeat_while_stopping(app, worker, working)
-                await asyncio.gather(rescuing, working, return_exceptions=True)
+                beats = await self._db.write(_exchange_heartbeats, self._id)
+                if self._id not in beats:
+                    logger.warning("another server has taken over this one's jobs")
+                    return
+                if time.monotonic() - began > _HEARTBEAT_SECONDS:
+                    self._watched = {}  # the others may be waiting for the database too
+                if dead := self._find_dead(beats):
+                    await self._db.write(_remove, dead)
+            except sa.exc.SQLAlchemyError:
+                self._watched = {}
+            await asyncio.sleep(_HEARTBEAT_SECONDS)
 
-    async def _perform(self, kind: str, payload: str) -> None:
-        job_class, handle = self._handlers[kind]
-        await handle(job_class(**json.loads(payload)))
-
-
-async def _heartbeat_while_stopping(
-    app: procrastinate.App, worker: Worker, working: asyncio.Task[None]
-) -> None:
-    """Send heartbeats for a stopping worker, or others would take over its writes."""
-    while not (await asyncio.wait([working], timeout=_HEARTBEAT_SECONDS))[0]:
-        with suppress(ConnectorException):
-            await app.job_manager.update_heartbeat(worker.worker_id or 0)
+    def _find_dead(self, beats: dict[int, datetime]) -> list[int]:
+        now, before = time.monotonic(), self._watched
+        self._watched = {
+            id: before[id] if id in before and before[id][0] == beat else (beat, now)
+            for id, beat in beats.items()
+        }
+        return [id for id, (_, since) in self._watched.items() if now - since > _DEAD_AFTER_SECONDS]
 
 
-async def _requeue_stalled_jobs(app: procrastinate.App) -> None:
-    """Give the jobs of a dead server to the others."""
-    while True:
-        # Waiting first lets the living report back after an outage.
-        await asyncio.sleep(_HEARTBEAT_SECONDS + 1)
-        stalled = app.job_manager.get_stalled_jobs(seconds_since_heartbeat=_DEAD_AFTER_SECONDS)
-        for job in await stalled:
-            await app.job_manager.retry_job(job, retry_at=clock.now())
+def has_running_workers(conn: sa.Connection) -> bool:
+    recent = workers.c.seen_at > _NOW - timedelta(seconds=_DEAD_AFTER_SECONDS + _HEARTBEAT_SECONDS)
+    return bool(conn.scalar(sa.select(sa.exists().where(recent))))
+
+
+def _register(conn: sa.Connection) -> int:
+    id: int = conn.execute(
+        workers.insert().values(seen_at=_NOW).returning(workers.c.id)
+    ).scalar_one()
+    return id
+
+
+def _exchange_heartbeats(conn: sa.Connection, me: int) -> dict[int, datetime]:
+    conn.execute(workers.update().filter_by(id=me).values(seen_at=_NOW))
+    # A worker can claim a job in the very moment in which it is removed.
+    orphaned = jobs.c.worker_id.is_not(None), jobs.c.worker_id.not_in(sa.select(workers.c.id))
+    conn.execute(_RELEASE.where(*orphaned))
+    return dict(conn.execute(sa.select(workers.c.id, workers.c.seen_at)).all())
+
+
+def _remove(conn: sa.Connection, ids: list[int]) -> None:
+    conn.execute(workers.delete().where(workers.c.id.in_(ids)))
+    conn.execute(_RELEASE.where(jobs.c.worker_id.in_(ids)))
+
+
+def _claim(conn: sa.Connection, me: int, keys: Collection[str] | None, room: int) -> list[DueJob]:
+    values = {"me": me, "room": room} | ({} if keys is None else {"keys": list(keys)})
+    claimed = [
+        DueJob(*row) for row in conn.execute(_CLAIM if keys is None else _CLAIM_BY_KEY, values)
+    ]
+    return sorted(claimed, key=lambda job: job.id)
+
+
+def _release_others(conn: sa.Connection, me: int, running: list[int]) -> None:
+    conn.execute(_RELEASE.where(jobs.c.worker_id == me, jobs.c.id.not_in(running)))
