@@ -18,6 +18,7 @@ import sqlalchemy as sa
 from deskhand.accounts.tables import staff
 from deskhand.base import clock
 from deskhand.conversations.entries import Message, ModelStep, ToolCall, ToolResult, dump_body
+from deskhand.conversations.search_index import index_queued_texts
 from deskhand.conversations.tables import contacts, conversations, entries, identities
 from deskhand.tools.tables import calls
 from tests.support.console import Console
@@ -91,6 +92,7 @@ def filled_console(stack, size):
     end = clock.now() + timedelta(minutes=5 * (max(SIZES) - size))
     for first in range(1, size, BATCH):
         server.run(server.app.db.write(seed, range(first, first + BATCH), *owners, end))
+    server.run(index_queued_texts(server.app.db))
     return console
 
 

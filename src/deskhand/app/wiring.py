@@ -43,6 +43,7 @@ from deskhand.conversations.ownership import (
     TurnDue,
     UpdateDue,
 )
+from deskhand.conversations.search_index import index_queued_texts
 from deskhand.keyless.model import GuidedModel
 from deskhand.knowledge.document import IngestDue
 from deskhand.knowledge.index import Index
@@ -126,6 +127,7 @@ def periodic_tasks(app: Services) -> list[PeriodicTask]:
         lambda: app.db.write(schedule_retries),
         lambda: app.db.write(delete_old_notifications),
         lambda: apply_retention(app.db, app.settings),
+        lambda: index_queued_texts(app.db),
         lambda: run_timers(app.db),
         lambda: expire_requests(app.db),
         lambda: retry_failed_end_tools(app.db),

@@ -2,23 +2,25 @@
 
 import asyncio
 from dataclasses import dataclass
-from datetime import datetime
 from zoneinfo import ZoneInfo
 
+import numpy as np
 import sqlalchemy as sa
 
 from deskhand.base.db import Database
 from deskhand.base.jsontext import JsonObject
+from deskhand.conversations import log
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import (
-    Author,
+    Entry,
     Message,
     Verification,
     parse_body,
 )
+from deskhand.conversations.search_index import indexed_texts, recallable_text
 from deskhand.conversations.tables import conversations, entries
-from deskhand.conversations.unanswered import without_command
 from deskhand.knowledge.index import rank_texts
+from deskhand.language.terms import Terms, text_terms
 from deskhand.llm.interface import ToolSpec
 from deskhand.tools.interface import CallContext, Result, ToolPolicy
 from deskhand.tools.truncation import truncate_json
@@ -33,9 +35,13 @@ _QUERY = {"type": "string", "description": "Words that the earlier messages woul
 @dataclass(frozen=True)
 class _PastMessage:
     conversation_id: int
-    at: datetime
-    author: Author
-    text: str
+    seq: int
+    content: bytes | str  # its terms, or its text if it has not been indexed yet
+
+    def terms(self) -> Terms:
+        if isinstance(self.content, str):
+            return text_terms(self.content)
+        return np.frombuffer(self.content, "<u4")
 
 
 def _read_past(conn: sa.Connection, current: Conversation) -> list[_PastMessage]:
@@ -43,26 +49,37 @@ def _read_past(conn: sa.Connection, current: Conversation) -> list[_PastMessage]
 
     Only proof joins two conversations to one contact, so no further check is needed.
     """
+    id, seq, indexed = entries.c.conversation_id, entries.c.seq, indexed_texts.c
+    theirs = sa.select(conversations.c.id).filter_by(contact_id=current.contact.id)
     query = (
-        sa.select(entries.c.conversation_id, entries.c.seq, entries.c.at, entries.c.body)
-        .join_from(conversations, entries)
+        sa.select(id, seq, indexed.terms, sa.case((indexed.seq.is_(None), entries.c.body)))
+        .outerjoin(indexed_texts, (indexed.conversation_id == id) & (indexed.seq == seq))
         .where(
-            conversations.c.contact_id == current.contact.id,
+            id.in_(theirs),
             entries.c.kind.in_(("message", "verification")),
-            (conversations.c.id != current.id) | (entries.c.seq < current.history_from),
+            (id != current.id) | (seq < current.history_from),
         )
-        .order_by(conversations.c.id.desc(), entries.c.seq.desc())
+        .order_by(id.desc(), seq.desc())
         .limit(_MAX_PAST_MESSAGES)
     )
-    rows = [(row, parse_body(row.body)) for row in reversed(conn.execute(query).all())]
-    codes = {(r.conversation_id, b.code_seq) for r, b in rows if isinstance(b, Verification)}
-    return [
-        _PastMessage(row.conversation_id, row.at, body.author, without_command(body.text))
-        for row, body in rows
-        if isinstance(body, Message) and without_command(body.text)
-        # A request for consent can show bound values, which no model may see.
-        if not body.approval_id and (row.conversation_id, row.seq) not in codes
-    ]
+    past, codes = [], set()
+    for conversation_id, position, terms, stored in conn.execute(query).all():
+        body = parse_body(stored) if stored else None
+        if isinstance(body, Verification):
+            codes.add((conversation_id, body.code_seq))
+        elif (content := (recallable_text(body) or None) if body else terms) is not None:
+            past.append(_PastMessage(conversation_id, position, content))
+    return [each for each in reversed(past) if (each.conversation_id, each.seq) not in codes]
+
+
+def _rank(query: str, past: list[_PastMessage]) -> list[int]:
+    return [position for position, _ in rank_texts(query, [each.terms() for each in past])]
+
+
+def _read_entries(conn: sa.Connection, messages: list[_PastMessage]) -> list[Entry]:
+    """Read the messages, leaving out any that have been erased meanwhile."""
+    found = (log.read(conn, each.conversation_id, each.seq - 1, limit=1) for each in messages)
+    return [entry for page in found for entry in page]
 
 
 @dataclass(frozen=True)
@@ -81,18 +98,20 @@ class SearchPreviousConversations:
 
     async def run(self, arguments: JsonObject, context: CallContext) -> Result:
         past = await self.db.read(_read_past, context.conversation) if context.conversation else []
-        ranked = await asyncio.to_thread(rank_texts, arguments["query"], [m.text for m in past])
-        chosen = _with_neighbours(past, [position for position, _ in ranked[:_HITS]])
-        answer: JsonObject = {"messages": list(map(self._to_json, chosen or past[-_LATEST:]))}
+        ranked = await asyncio.to_thread(_rank, arguments["query"], past)
+        chosen = _with_neighbours(past, ranked[:_HITS])
+        shown = await self.db.read(_read_entries, chosen or past[-_LATEST:])
+        answer: JsonObject = {"messages": list(map(self._to_json, shown))}
         if not past:
             answer["note"] = "No earlier conversation is known to be this customer's."
         elif not chosen:
             answer["note"] = "No message has these words. These are the latest ones."
         return Result("ok", truncate_json(answer, _MAX_RESULT))
 
-    def _to_json(self, message: _PastMessage) -> JsonObject:
-        day = message.at.astimezone(self.zone).date().isoformat()
-        return {"date": day, "author": message.author, "text": message.text}
+    def _to_json(self, entry: Entry) -> JsonObject:
+        assert isinstance(entry.body, Message)
+        day = entry.at.astimezone(self.zone).date().isoformat()
+        return {"date": day, "author": entry.body.author, "text": recallable_text(entry.body)}
 
 
 def _with_neighbours(past: list[_PastMessage], hits: list[int]) -> list[_PastMessage]:

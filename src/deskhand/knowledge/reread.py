@@ -22,12 +22,12 @@ from deskhand.knowledge.content import Content, read_fetched, read_stored
 from deskhand.knowledge.document import Document
 from deskhand.knowledge.index import Index, StagedEdition, live_sections, publish
 from deskhand.knowledge.index.store import Superseded
-from deskhand.knowledge.index.terms import split_words
 from deskhand.knowledge.ingest import MAX_STARTS, STOPS_THE_SERVER, explain_failure
 from deskhand.knowledge.manage import enqueue_revision
 from deskhand.knowledge.readers.interface import READERS_VERSION, Section
 from deskhand.knowledge.tables import documents
 from deskhand.knowledge.web import fetch
+from deskhand.language.terms import split_words
 
 _BATCH = 100
 _PAUSE_AFTER_FAILURE = 60  # seconds

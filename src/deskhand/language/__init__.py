@@ -1,1 +1,1 @@
-"""Reads a customer's words by fixed rules: their language, a yes or no, and a withdrawal."""
+"""Reads words by fixed rules: their language, a yes or no, a withdrawal, and their search terms."""

@@ -20,7 +20,7 @@ from deskhand.channels.interface import Thread
 from deskhand.channels.messaging.intake import intake_key
 from deskhand.channels.messaging.tables import threads
 from deskhand.channels.widget.visitors import delete_visitors, list_visits
-from deskhand.conversations import log, search, store
+from deskhand.conversations import log, store
 from deskhand.conversations.conversation import ContactDetails
 from deskhand.conversations.log import DeliveryDue
 from deskhand.conversations.tables import contacts, conversations, identities
@@ -144,7 +144,6 @@ def _erase(conn: sa.Connection, actor: Actor, id: int) -> None:
         delete_waiting_jobs(conn, [intake_key(conversation_id), DeliveryDue(conversation_id).key])
     delete_visitors(conn, _visits(conn, actor.account_id, contact).keys())
     conn.execute(contacts.delete().filter_by(id=id))
-    search.purge_erased_words(conn)
     delete_unheld_files(conn)
     publish_on_commit(conn, store.account_topic(actor.account_id))
     audit.record(conn, actor, "contact.erased", str(id))

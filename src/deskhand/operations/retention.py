@@ -11,7 +11,6 @@ from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.files import delete_unheld_files
 from deskhand.base.settings import Settings
-from deskhand.conversations import search
 from deskhand.conversations.tables import contacts, conversations
 from deskhand.tools.tables import calls
 
@@ -27,7 +26,6 @@ async def apply_retention(db: Database, settings: Settings) -> None:
     lost_conversations = await _erase_old(db, days, _erase_conversations)
     if lost_conversations:
         await _erase_old(db, days, _erase_orphaned_contacts)
-        await db.write(search.purge_erased_words)
     lost_files = await db.write(delete_unheld_files)
     lost_calls = await _erase_old(db, settings.keep_calls_days, _erase_calls)
     if lost_conversations or lost_files or lost_calls:
@@ -37,7 +35,7 @@ async def apply_retention(db: Database, settings: Settings) -> None:
 async def _erase_old(
     db: Database, days: int, erase: Callable[[sa.Connection, int, datetime], bool]
 ) -> bool:
-    """Erase in batches, by whole days, so that the search index is rewritten once a day."""
+    """Erase in batches, by whole days, so that the journal is emptied once a day."""
     today = clock.now().replace(hour=0, minute=0, second=0, microsecond=0)
     erased = False
     for account_id in await db.read(account_names) if days else ():

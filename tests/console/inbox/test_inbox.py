@@ -12,6 +12,7 @@ from deskhand.conversations.ownership import set_owner
 from deskhand.conversations.tables import contacts
 from tests.support.console import MARKUP, Console
 from tests.support.scripted import call, calls, says
+from tests.support.search_index import index_everything
 from tests.support.server import server_sent_events
 from tests.support.shop import order_tool
 
@@ -65,7 +66,9 @@ def test_each_view_holds_those_who_must_act_and_no_trials(server, admin, console
 
 
 def test_pages_leave_nothing_out_and_show_nothing_twice(server, console):
-    ids = stored(server, [Message("customer", "kettle")] * 2, count=PAGE_SIZE + 3)
+    ids = stored(server, [Message("customer", "kettle")] * 2, count=PAGE_SIZE - 3)
+    index_everything(server)
+    ids += stored(server, [Message("customer", "kettle")] * 2, count=6)
 
     for query, order in (("view=waiting", ids), ("view=all", ids[::-1]), ("q=kettle", ids[::-1])):
         first = console.text(f"/inbox?{query}")
@@ -77,14 +80,21 @@ def test_pages_leave_nothing_out_and_show_nothing_twice(server, console):
     assert console.get("/inbox?cursor=x").status_code == 422
 
 
-def test_search_finds_contacts_numbers_and_words_as_people_type_them(admin, console):
+@pytest.mark.parametrize("indexed", [True, False])
+def test_search_finds_contacts_numbers_and_words_as_typed(server, admin, console, indexed):
     person = {"name": "Jörg Müller", "email": "jm@example.org", "phone": "+4917012345"}
     wanted = waiting(admin, "Die Rücksendung von SN-48213", **person)
     other = waiting(admin, "Something else")
     console.submit(f"/inbox/{other.id}/write", {"kind": "note", "text": "Refund promised"})
+    if indexed:
+        index_everything(server)
 
     for q in ("müller", "JORG", "jm@example.org", "+49170", "#1", "1", "rücksend", '"sn-48213"'):
         assert listed(console, q=q) == [wanted.id], q
+    for q in ("rückse", "rucksen", "Rücksendun", "sn-4", "von die", "4917012", "sn 48213"):
+        assert listed(console, q=q) == [wanted.id], q
+    for q in ("rücksex", "sendung", "rü", "48213-sn", "4917013"):
+        assert listed(console, q=q) == [], q
     assert listed(console, q="refund") == [other.id]
     for q in ('"', "a\0b", "NEAR(", "text: * OR", "9" * 40, "müller else"):
         assert listed(console, q=q) == [], q
@@ -93,9 +103,12 @@ def test_search_finds_contacts_numbers_and_words_as_people_type_them(admin, cons
 def test_the_search_follows_a_contacts_change_and_forgets_the_erased(server, admin, console):
     person = {"identifier": "u7", "verified": True}
     chat = waiting(admin, "A secret", name="Maiden", **person)
+    index_everything(server)
     later = admin.chat({"name": "Married", **person})
-    assert listed(console, q="married") == [later.id, chat.id]
-    assert listed(console, q="maiden") == []
+    for _ in ("queued", "indexed"):
+        assert listed(console, q="married") == [later.id, chat.id]
+        assert listed(console, q="maiden") == []
+        index_everything(server)
 
     def erase(conn):
         conn.execute(contacts.delete())

@@ -2,8 +2,11 @@
 
 import re
 
+import pytest
+
 from tests.console.inbox.test_inbox import listed, waiting
 from tests.operations.test_personal_data import where_it_stands
+from tests.support.search_index import index_everything
 
 SAID = {
     "我的订单在哪里": ["订单", "订", "里", "单在哪", "我的订单在哪里", "哪里 我的", "“订单”"],
@@ -22,9 +25,12 @@ SAID = {
 }
 
 
-def test_any_part_of_a_run_finds_its_conversation_alone(admin, console):
+@pytest.mark.parametrize("indexed", [True, False])
+def test_any_part_of_a_run_finds_its_conversation_alone(server, admin, console, indexed):
     chats = {text: waiting(admin, text).id for text in SAID}
     named = waiting(admin, "退。款 上海 海南", name="王小明").id
+    if indexed:
+        index_everything(server)
 
     for text, queries in SAID.items():
         for q in queries:
@@ -49,6 +55,7 @@ def test_erasure_takes_each_character_out_of_the_index(server, admin, console):
     waiting(admin, "我的鑫淼订单", name="龘")
     kept = waiting(admin, "另一个订单")
     (contact,) = (each for each in admin.items("/contacts") if each["name"] == "龘")
+    index_everything(server)
     assert where_it_stands(server.app.db, server.settings, "鑫")
 
     admin.delete(f"/contacts/{contact['id']}").raise_for_status()

@@ -3,6 +3,7 @@ import unicodedata
 import pytest
 
 from deskhand.knowledge.index import rank_texts
+from deskhand.language.terms import text_terms
 
 TEXTS = [
     "Die Garantieprüfung ist kostenlos.",
@@ -14,6 +15,10 @@ TEXTS = [
     "배송비는 무료입니다",
     "",
 ]
+
+
+def rank(query, texts):
+    return rank_texts(query, [text_terms(text) for text in texts])
 
 
 @pytest.mark.parametrize(
@@ -34,14 +39,14 @@ TEXTS = [
     ],
 )
 def test_keywords_are_found_however_they_are_written(query, position):
-    assert rank_texts(query, TEXTS)[0][0] == position
+    assert rank(query, TEXTS)[0][0] == position
 
 
 @pytest.mark.parametrize("query", ["", "*", "48214", "Wo ist die Antarktis?"])
 def test_chance_likeness_is_no_match(query):
-    assert rank_texts(query, TEXTS) == []
+    assert rank(query, TEXTS) == []
 
 
 def test_one_text_or_none_can_be_ranked():
-    assert [position for position, _ in rank_texts("my parcel", ["The parcel is late"])] == [0]
-    assert rank_texts("parcel", []) == []
+    assert [position for position, _ in rank("my parcel", ["The parcel is late"])] == [0]
+    assert rank("parcel", []) == []

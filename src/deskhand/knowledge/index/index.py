@@ -17,10 +17,10 @@ from deskhand.knowledge.index.memory import MemoryCandidates
 from deskhand.knowledge.index.postgres import PostgresCandidates
 from deskhand.knowledge.index.scoring import MAX_QUERY_CHARACTERS, Keywords, SearchQuery
 from deskhand.knowledge.index.store import StagedEdition, Superseded
-from deskhand.knowledge.index.terms import text_terms
 from deskhand.knowledge.readers.interface import Section
 from deskhand.knowledge.readers.markup import without_addresses
 from deskhand.knowledge.store import lock_document
+from deskhand.language.terms import text_terms
 from deskhand.llm.embedding import Embedder, Vectors
 
 T = TypeVar("T")

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from deskhand.knowledge.index.scoring import Candidates, SearchQuery, TermStats
 from deskhand.knowledge.index.tables import chunks, editions
-from deskhand.knowledge.index.terms import Terms
+from deskhand.language.terms import Terms
 from deskhand.llm.embedding import Vectors
 
 SHARD_SIZE = 8192  # chunks

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from deskhand.knowledge.index.terms import Terms, is_code, split_words, text_terms, word_terms
+from deskhand.language.terms import Terms, is_code, split_words, word_terms
 from deskhand.llm.embedding import Vectors
 
 Numbers = NDArray[np.float64]
@@ -100,10 +100,10 @@ def hybrid_scores(shares: Numbers, similarities: Numbers) -> Numbers:
     return np.where(np.isnan(similarities), alone, together) / (1 + KEYWORD_WEIGHT)
 
 
-def rank_texts(query: str, texts: Sequence[str]) -> list[tuple[int, float]]:
-    """Return the position and score of each text that fits by keywords, best first. It blocks."""
+def rank_texts(query: str, texts: Sequence[Terms]) -> list[tuple[int, float]]:
+    """Return the position and score of each text whose terms fit the query, best first."""
     keywords = Keywords(query)
-    found = keywords.found_in([text_terms(text) for text in texts])
+    found = keywords.found_in(texts)
     shares = keyword_shares(keywords, found, TermStats(len(texts), found.sum(axis=0)))
     order = np.argsort(-shares, kind="stable")
     return [(int(at), float(shares[at])) for at in order if shares[at] >= MIN_KEYWORD_SHARE]

@@ -12,10 +12,10 @@ from sqlalchemy import Connection
 from deskhand.base import clock
 from deskhand.base.errors import Conflict
 from deskhand.base.pagination import Page, PageRequest, fetch_page
-from deskhand.knowledge.index import terms
 from deskhand.knowledge.index.postgres import index_new_chunks
 from deskhand.knowledge.index.tables import chunks, editions
 from deskhand.knowledge.readers.interface import Section
+from deskhand.language import terms
 
 _SWEEP_BATCH = 500
 _ABANDONED_AFTER = timedelta(days=1)

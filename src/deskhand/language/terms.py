@@ -12,7 +12,9 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-VERSION = 1  # terms are stored: raise it with any change here, and documents are indexed again
+# Terms are stored. Raise this with any change here, and documents are indexed again. For
+# conversations, a migration must empty `conversations_fts` and queue their texts.
+VERSION = 1
 Terms = NDArray[np.uint32]
 
 _NGRAM = 4
