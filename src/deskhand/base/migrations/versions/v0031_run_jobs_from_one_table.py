@@ -7,8 +7,8 @@ from alembic import op
 
 from deskhand.base.schema import BigInt
 
-revision = "0030"
-down_revision = "0029"
+revision = "0031"
+down_revision = "0030"
 
 _MOVE_JOBS = """
     INSERT INTO jobs (kind, key, payload, failures, run_at)

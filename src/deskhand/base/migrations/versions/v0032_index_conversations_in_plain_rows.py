@@ -5,8 +5,8 @@ A later migration that copies `contacts`, `conversations` or `entries` must make
 
 from alembic import op
 
-revision = "0031"
-down_revision = "0030"
+revision = "0032"
+down_revision = "0031"
 
 _DETAILS = ["name"] + [
     f"{standing}_{detail}"
