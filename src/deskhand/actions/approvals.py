@@ -246,7 +246,7 @@ def messages_since(conn: sa.Connection, approval: Approval) -> tuple[list[Messag
     others = conversations_of_person(conversation).where(
         conversations.c.id != conversation.id, conversations.c.updated_at >= approval.created_at
     )
-    here = [entry.body for entry in own if isinstance(entry.body, Message)]
+    here = [e.body for e in own if isinstance(e.body, Message) and not e.body.interim]
     return here, log.messages_since(conn, others, approval.created_at)
 
 

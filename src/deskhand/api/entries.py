@@ -39,6 +39,7 @@ class Message(_Positioned):
     approval_id: int | None
     notice: NoticeKind | None
     update_seq: int | None
+    interim: bool
     sender: str | None
 
 

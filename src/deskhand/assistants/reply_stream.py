@@ -37,6 +37,10 @@ class ReplyStream:
         self._written = self._shown = ""
         self._stopped = False
 
+    @property
+    def has_shown_text(self) -> bool:
+        return bool(self._shown)
+
     def add(self, piece: str) -> None:
         if self._held is None:
             self._pass_on(piece)

@@ -64,6 +64,7 @@ class Message:
     notice: NoticeKind | None = None  # the server states what became of a request
     subject: str | None = None  # equal for notices about one action
     update_seq: int | None = None  # the backend's update that it passes on
+    interim: bool = False  # it only says that the answer is taking longer
     kind: Literal["message"] = "message"
 
 

@@ -73,7 +73,15 @@ def _entry_data(conn: sa.Connection, job: EventRaised, public_url: str) -> JsonO
         match entry.body:
             case Message() as message:
                 files = [asdict(each.served_from(public_url)) for each in message.attachments]
-                names = ("author", "text", "sender", "client_id", "approval_id", "notice")
+                names = (
+                    "author",
+                    "text",
+                    "sender",
+                    "client_id",
+                    "approval_id",
+                    "notice",
+                    "interim",
+                )
                 return {"seq": entry.seq, "attachments": files} | _pick(message, names)
             case OwnerChange(reason=reason):
                 said = _last_message(conn, job.conversation_id, entry.seq)

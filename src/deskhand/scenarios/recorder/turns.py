@@ -86,7 +86,7 @@ def split_turns(entries: list[Entry]) -> list[RecordedTurn]:
                 break
             case Note(alarming=True) if body.text.startswith(FALLBACK_NOTE):
                 break  # nobody wants that to happen again
-            case Message() if turn.texts:
+            case Message(interim=False) if turn.texts:
                 turn.replies.append(body)
             case ToolCall() if body.trigger != "conversation_end":
                 turn.calls[entry.seq] = body
