@@ -61,6 +61,8 @@ def _own_settings(monkeypatch):
         if ours or name.endswith(("_API_KEY", "_BASE_URL", "OPENAI_ENDPOINT", "_CONTEXT_LENGTH")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DESKHAND_EMBEDDER", "none")
+    monkeypatch.setenv("DESKHAND_MODEL_RETRY_SECONDS", "1")  # or a failing model takes a minute
+    monkeypatch.setenv("DESKHAND_DELAY_NOTICE_SECONDS", "0")  # or a slow machine adds messages
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from deskhand.base.egress import Egress
 from deskhand.base.secrets import Vault
 from deskhand.base.settings import Settings
 from deskhand.knowledge.knowledge_base import KnowledgeBase
+from deskhand.llm.health import ModelHealth
 from deskhand.llm.interface import Model
 from deskhand.llm.models import Models
 from deskhand.tools.compiled import StoredTool
@@ -29,6 +30,7 @@ class Services:
     bound_url: str = ""  # set once the server listens
     # Whether each model has ever begun a reply with reasoning that had no opening tag.
     reasons_aloud: WeakKeyDictionary[Model, bool] = field(default_factory=WeakKeyDictionary)
+    model_health: WeakKeyDictionary[Model, ModelHealth] = field(default_factory=WeakKeyDictionary)
     admission: AdmissionControl = field(init=False)
 
     def __post_init__(self) -> None:

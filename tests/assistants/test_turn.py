@@ -251,8 +251,8 @@ def test_a_passing_model_error_is_tried_again(admin, model):
     assert admin.chat().say("Hi")[-1]["text"] == "Hello."
 
 
-def test_a_model_that_stays_down_gets_three_tries_and_the_customer_a_word(admin, model):
-    model.will(*[fails(500)] * 3)
+def test_a_model_that_stays_down_is_retried_and_the_customer_a_word(admin, model):
+    model.always(fails(500))
     chat = admin.chat()
 
     entries = chat.say("Wo ist meine Bestellung?")

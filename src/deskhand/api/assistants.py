@@ -11,7 +11,7 @@ from deskhand.accounts.roles import Actor
 from deskhand.api.dependencies import Admin, App, Body, Paging, PathId, Staff, request_body
 from deskhand.api.versions import IfMatch, KeepSecrets, VersionNumber, add_version_routes, with_etag
 from deskhand.assistants import store
-from deskhand.assistants.definition import AssistantDefinition, AssistantFields
+from deskhand.assistants.definition import KEY_FIELDS, AssistantDefinition, AssistantFields
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page
 from deskhand.operations.version_history import read_history, restore
@@ -25,6 +25,7 @@ add_version_routes(router, "assistant")
 class Assistant(AssistantFields):
     id: int
     has_model_key: bool
+    has_fallback_model_key: bool
     created_at: datetime
     updated_at: datetime
 
@@ -47,9 +48,10 @@ def _to_view(assistant: store.Assistant) -> Assistant:
     return Assistant(
         id=assistant.id,
         has_model_key=bool(assistant.definition.model_key),
+        has_fallback_model_key=bool(assistant.definition.fallback_model_key),
         created_at=assistant.created_at,
         updated_at=assistant.updated_at,
-        **assistant.definition.model_dump(exclude={"model_key"}),
+        **assistant.definition.model_dump(exclude=KEY_FIELDS),
     )
 
 
@@ -92,10 +94,15 @@ async def update_assistant(
 
 
 @router.post("/{id}/model-check")
-async def check_assistant_model(actor: Admin, app: App, id: PathId) -> ModelCheck:
-    """Play a short conversation with the assistant's model, against stand-in tools."""
+async def check_assistant_model(
+    actor: Admin, app: App, id: PathId, fallback: bool = False
+) -> ModelCheck:
+    """Play a short conversation with the assistant's model, or with its fallback model.
+
+    The tools are stand-ins.
+    """
     assistant = await app.db.read(store.get_assistant, app.vault, actor.account_id, id)
-    check = await check_model(app, actor.account_id, assistant.model_choice)
+    check = await check_model(app, actor.account_id, assistant.choice_to_check(fallback))
     lines = [TranscriptLine(who=who, text=text) for who, text in check.transcript]
     return ModelCheck(verdict=check.verdict, text=check.text, transcript=lines)
 
@@ -110,7 +117,7 @@ async def restore_assistant(
     response: Response,
     keep_secrets: KeepSecrets = False,
 ) -> Assistant:
-    """Save that version as the newest, with the model's key that it had."""
+    """Save that version as the newest, with the models' keys that it had."""
     history = await app.db.read(read_history, app.vault, actor.account_id, "assistant", id)
     await restore(app, actor, history, version, precondition, keep_secrets=keep_secrets)
     return await _respond(app, actor, id, response)

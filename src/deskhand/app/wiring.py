@@ -10,8 +10,10 @@ from deskhand.accounts.logins import delete_expired_logins
 from deskhand.actions.decisions import expire_requests
 from deskhand.actions.triggers import retry_failed_end_tools
 from deskhand.assistants.handoff import hand_over_if_asked
+from deskhand.assistants.outages import ProbeDue, schedule_probes
+from deskhand.assistants.probe import probe_model
 from deskhand.assistants.timers import run_timers
-from deskhand.assistants.turn import check_withdrawal, end_conversation, take_turn
+from deskhand.assistants.turn import check_message_to_staff, end_conversation, take_turn
 from deskhand.assistants.updates import pass_on_update
 from deskhand.base.egress import Egress
 from deskhand.base.installation import open_installation
@@ -101,7 +103,8 @@ def job_handlers(app: Services) -> Handlers:
         SuiteDue: lambda job: run_suite(app, job),
         RunEndTools: lambda job: end_conversation(app, job.conversation_id, job.last_seq),
         UpdateDue: lambda job: pass_on_update(app, job.conversation_id, job.seq, find_obstacle),
-        CheckWithdrawal: lambda job: check_withdrawal(app, job.conversation_id),
+        CheckWithdrawal: lambda job: check_message_to_staff(app, job.conversation_id),
+        ProbeDue: lambda job: probe_model(app, job),
         HandoffAsked: lambda job: app.db.write(hand_over_if_asked, job.conversation_id),
     }
 
@@ -129,6 +132,7 @@ def periodic_tasks(app: Services) -> list[PeriodicTask]:
         lambda: apply_retention(app.db, app.settings),
         lambda: index_queued_texts(app.db),
         lambda: run_timers(app.db),
+        lambda: schedule_probes(app.db),
         lambda: expire_requests(app.db),
         lambda: retry_failed_end_tools(app.db),
         lambda: app.db.write(delete_expired_counts),

@@ -10,8 +10,10 @@ from deskhand.assistants.opening_hours import OpeningHours
 from deskhand.base.validation import Id, Input, Line
 from deskhand.conversations.phrasebook import DEFAULT_LANGUAGE, DEFAULT_TIMEZONE, SentenceKey
 from deskhand.llm.models import ModelChoice
+from deskhand.llm.providers.endpoint import ASSISTANT, FALLBACK
 from deskhand.tools.fields.slugs import BuiltIn
 
+KEY_FIELDS = {ASSISTANT.key, FALLBACK.key}
 _A_YEAR = 366 * 24 * 60
 
 Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
@@ -23,7 +25,7 @@ def _zones_in_any_case() -> dict[str, str]:
 
 
 class AssistantFields(Input):
-    """An assistant's settings without its model key."""
+    """An assistant's settings without its models' keys."""
 
     name: Line
     instructions: str = Field("", max_length=100_000)
@@ -34,6 +36,10 @@ class AssistantFields(Input):
     )
     model: Line | None = Field(None, description="Like DESKHAND_MODEL. Default: the server's.")
     model_url: str | None = Field(None, max_length=2000, description="A Chat Completions server.")
+    fallback_model: Line | None = Field(
+        None, description="Like model. It answers while that one fails. Default: none."
+    )
+    fallback_model_url: str | None = Field(None, max_length=2000, description="Like model_url.")
     tool_ids: list[Id] | None = Field(None, max_length=1000, description="Default: all tools.")
     disabled_builtins: list[BuiltIn] = Field([], max_length=10)
     opening_hours: OpeningHours = Field(
@@ -83,7 +89,15 @@ class AssistantFields(Input):
 
 class AssistantDefinition(AssistantFields):
     model_key: str | None = Field(None, max_length=4000, repr=False, description="Never shown.")
+    fallback_model_key: str | None = Field(
+        None, max_length=4000, repr=False, description="Never shown."
+    )
 
     @property
     def model_choice(self) -> ModelChoice:
         return ModelChoice(self.model, self.model_url, self.model_key)
+
+    @property
+    def fallback_choice(self) -> ModelChoice | None:
+        given = self.fallback_model, self.fallback_model_url, self.fallback_model_key
+        return ModelChoice(*given, names=FALLBACK) if any(given) else None

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Coroutine
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -11,20 +12,23 @@ import sqlalchemy as sa
 from deskhand.actions import approvals, waiting
 from deskhand.actions.calls import OpenCall
 from deskhand.actions.outcome_notices import tell_unsent
-from deskhand.assistants.budget import check_budget, count_toward_account_limit
+from deskhand.assistants.budget import check_budget
 from deskhand.assistants.definition import AssistantDefinition
+from deskhand.assistants.delay_notice import DelayNotice
+from deskhand.assistants.failover import Overtaken, RetryPolicy
 from deskhand.assistants.history import build_history, present_update, trim
-from deskhand.assistants.model_request import UnusableReply, request_reply
+from deskhand.assistants.model_request import request_reply
 from deskhand.assistants.prompt import LAST_STEP, system_prompt
 from deskhand.assistants.turn_state import TurnSetup, TurnState
 from deskhand.base import clock
 from deskhand.base.db import Database
+from deskhand.base.errors import UpstreamError
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, ModelStep, Note, ToolCall, Update
 from deskhand.conversations.feed import HEARTBEAT_SECONDS, ReplyDraft
 from deskhand.conversations.usage import record_usage
-from deskhand.llm.interface import ModelReply, ModelRequest, ServerSaid
+from deskhand.llm.interface import ModelReply, ModelRequest, ServerSaid, Usage
 from deskhand.services import Services
 
 MAX_CALLS_IN_A_STEP = 25
@@ -41,8 +45,8 @@ class Proposal:
     """What the model wants to say or call. None of it is in the log yet."""
 
     state: TurnState  # what the model saw
-    model: str
     reply: ModelReply
+    usage: dict[str, Usage]  # by the model's name
 
 
 async def take_model_step(
@@ -59,14 +63,16 @@ async def take_model_step(
     draft = ReplyDraft(app.db.signals, conversation.id, conversation.last_seq)
     # Streamed words cannot be taken back in time, and here the model may claim a false success.
     risky = state.reply_withheld or state.unclear_consent or conversation.untold_from is not None
-    proposing = propose(app, setup, state, None if risky else draft)
-    if setup.on_phone:
-        proposal = await _cancel_if_overtaken(app.db, conversation, insist, proposing)
-    else:
-        proposal = await proposing
-    opened = None
+    policy = _policy_for_turn(app, setup, state)
+    proposing = propose(app, setup, state, None if risky else draft, policy=policy)
+    proposal = opened = None
+    with suppress(Overtaken):
+        if setup.on_phone:
+            proposal = await _cancel_if_overtaken(app.db, conversation, insist, proposing)
+        else:
+            proposal = await proposing
     if proposal:
-        if excess := _check_limits(setup.assistant.definition, proposal):
+        if excess := check_limits(setup.assistant.definition, proposal):
             await app.db.write(record_proposal_usage, proposal)
             raise CannotAnswer(excess)
         wanted = proposal.reply.calls
@@ -78,10 +84,27 @@ async def take_model_step(
             if state.reply_withheld or state.unclear_consent or (setup.on_phone and not risky):
                 proposal = replace(proposal, reply=replace(proposal.reply, text=""))
         despite_messages = not writes and (insist or bool(wanted))
-        opened = await app.db.write(_commit, proposal, despite_messages)
+        opened = await app.db.write(commit_step, proposal, despite_messages)
     if opened is None:
         draft.discard()
     return opened
+
+
+def _policy_for_turn(app: Services, setup: TurnSetup, state: TurnState) -> RetryPolicy | None:
+    """Return how a waiting customer's turn rides out an outage. In a scenario, nobody waits."""
+    if app.real_db:
+        return None
+    seen, settings = state.conversation, app.settings
+
+    def is_wanted(conn: sa.Connection) -> bool:
+        return _can_commit(conn, store.load(conn, seen.id), seen.last_seq, despite_messages=True)
+
+    seconds = settings.delay_notice_seconds / (2 if setup.on_phone else 1)
+    return RetryPolicy(
+        settings.model_retry_seconds,
+        is_wanted=lambda: app.db.read(is_wanted),
+        notice=DelayNotice(app.db, state, seconds),
+    )
 
 
 async def propose(
@@ -90,6 +113,7 @@ async def propose(
     whole: TurnState,
     draft: ReplyDraft | None,
     news: tuple[int, Update] | None = None,
+    policy: RetryPolicy | None = None,
 ) -> Proposal:
     """Ask the model for its next step, or to word an update. The conversation is left as it is."""
     assistant, runner = setup.assistant.definition, setup.runner
@@ -110,16 +134,14 @@ async def propose(
         language=state.conversation.language or assistant.language,
         may_call=may_call,
     )
-    model = app.models.get(setup.assistant.model_choice)
+    usage: dict[str, Usage] = {}
     try:
-        reply = await request_reply(app, model, request, draft)
-    except UnusableReply as error:
-        spent = ModelReply(usage=error.usage)
-        await count_toward_account_limit(app, setup.assistant, request, spent)
-        await app.db.write(record_proposal_usage, Proposal(state, model.name, spent))
+        reply = await request_reply(app, setup.assistant, request, draft, policy, usage)
+    except (UpstreamError, Overtaken):
+        if usage:  # of replies that did not pass the review
+            await app.db.write(record_proposal_usage, Proposal(state, ModelReply(), usage))
         raise
-    await count_toward_account_limit(app, setup.assistant, request, reply)
-    return Proposal(state, model.name, reply)
+    return Proposal(state, reply, usage)
 
 
 async def _cancel_if_overtaken(
@@ -149,7 +171,8 @@ async def _cancel_if_overtaken(
     return None
 
 
-def _check_limits(assistant: AssistantDefinition, proposal: Proposal) -> str | None:
+def check_limits(assistant: AssistantDefinition, proposal: Proposal) -> str | None:
+    """Return a note for staff if the model's calls go beyond a limit."""
     calls = proposal.reply.calls
     if calls and proposal.state.steps_taken >= assistant.max_steps:
         return f"It was still calling tools after {assistant.max_steps} steps (max_steps)."
@@ -160,9 +183,10 @@ def _check_limits(assistant: AssistantDefinition, proposal: Proposal) -> str | N
     return None
 
 
-def _commit(
+def commit_step(
     conn: sa.Connection, proposal: Proposal, despite_messages: bool
 ) -> list[OpenCall] | None:
+    """Append the model's reply or calls. Return the calls, or None if the step came too late."""
     seen = proposal.state.conversation
     conversation = store.lock(conn, seen.id)
     record_proposal_usage(conn, proposal)
@@ -212,13 +236,14 @@ def _commit_reply(conn: sa.Connection, conversation: Conversation, proposal: Pro
 def _can_commit(
     conn: sa.Connection, conversation: Conversation, saw: int, despite_messages: bool
 ) -> bool:
-    """Return whether a step may be appended: only notes and updates have come since `saw`."""
+    """Return whether a step may be appended: nothing that matters has come since `saw`."""
     if not conversation.awaits_assistant or conversation.answered_seq >= saw:
         return False
     if conversation.last_seq == saw:
         return True
     return all(
         isinstance(body := entry.body, Note | Update)
+        or (isinstance(body, Message) and body.interim)
         or (despite_messages and isinstance(body, Message) and body.author == "customer")
         for entry in log.read_all(conn, conversation.id, saw)
     )
@@ -226,4 +251,5 @@ def _can_commit(
 
 def record_proposal_usage(conn: sa.Connection, proposal: Proposal) -> None:
     conversation = proposal.state.conversation
-    record_usage(conn, conversation, proposal.model, **asdict(proposal.reply.usage))
+    for model, usage in proposal.usage.items():
+        record_usage(conn, conversation, model, **asdict(usage))

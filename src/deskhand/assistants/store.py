@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
 from deskhand.accounts.tables import accounts
-from deskhand.assistants.definition import AssistantDefinition, AssistantFields
+from deskhand.assistants.definition import KEY_FIELDS, AssistantDefinition, AssistantFields
 from deskhand.assistants.tables import assistants
 from deskhand.base import clock
 from deskhand.base.errors import Invalid, NotFound
@@ -19,6 +19,7 @@ from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.secrets import Vault
 from deskhand.base.validation import validated
 from deskhand.llm.models import ModelChoice, Models
+from deskhand.llm.providers.endpoint import ASSISTANT, FALLBACK, SettingNames
 from deskhand.tools.store import tool_ids
 from deskhand.versions.store import (
     Snapshot,
@@ -34,7 +35,15 @@ _NOT_DELETED = sa.select(
 ).where(assistants.c.account_id == sa.bindparam("account_id"), assistants.c.deleted_at.is_(None))
 _ONE = _NOT_DELETED.where(assistants.c.id == sa.bindparam("id"))
 # Of the other fields, the audit log has only the names.
-_AUDITED_VALUES = ("name", "model", "language", "timezone", "max_steps", "daily_token_budget")
+_AUDITED_VALUES = (
+    "name",
+    "model",
+    "fallback_model",
+    "language",
+    "timezone",
+    "max_steps",
+    "daily_token_budget",
+)
 
 
 @dataclass(frozen=True)
@@ -50,6 +59,17 @@ class Assistant:
     def model_choice(self) -> ModelChoice:
         return replace(self.definition.model_choice, by_first_account=self.of_first_account)
 
+    @property
+    def fallback_choice(self) -> ModelChoice | None:
+        choice = self.definition.fallback_choice
+        return choice and replace(choice, by_first_account=self.of_first_account)
+
+    def choice_to_check(self, fallback: bool) -> ModelChoice:
+        """Return the first model or the fallback model. Raises Invalid if there is no such one."""
+        if choice := self.fallback_choice if fallback else self.model_choice:
+            return choice
+        raise Invalid("Choose a fallback model first.", field=FALLBACK.model)
+
 
 def create_assistant(
     conn: sa.Connection, vault: Vault, models: Models, by: Actor, values: JsonObject
@@ -58,7 +78,8 @@ def create_assistant(
     definition = validated(AssistantDefinition, values)
     _check_tools(conn, account_id, definition.tool_ids or [])
     is_first = conn.scalar(FIRST_ACCOUNT) == account_id
-    models.check(replace(definition.model_choice, by_first_account=is_first))
+    for choice in filter(None, (definition.model_choice, definition.fallback_choice)):
+        models.check(replace(choice, by_first_account=is_first))
     insert = assistants.insert().returning(assistants.c.id)
     id = conn.execute(
         insert, {"account_id": account_id, **_columns(vault, definition)}
@@ -85,8 +106,10 @@ def update_assistant(
     # Ids of tools that were deleted since may stay, so that what was read can be written back.
     added = set(definition.tool_ids or []) - set(before.tool_ids or [])
     _check_tools(conn, by.account_id, sorted(added))
-    if definition.model_choice != before.model_choice:
-        models.check(replace(old, definition=definition).model_choice)
+    wanted = replace(old, definition=definition)
+    for choice in (wanted.model_choice, wanted.fallback_choice):
+        if choice and choice not in (old.model_choice, old.fallback_choice):
+            models.check(choice)
     update = assistants.update().filter_by(id=id)
     conn.execute(update, {"updated_at": clock.now(), **_columns(vault, definition)})
     new = get_assistant(conn, vault, by.account_id, id)
@@ -99,25 +122,25 @@ def update_assistant(
     return new
 
 
-def changed_model_choice(assistant: Assistant, changes: JsonObject) -> ModelChoice:
-    """Return the model that an assistant would use if these changes were saved."""
+def with_changes(assistant: Assistant, changes: JsonObject) -> Assistant:
+    """Return the assistant as it would be if these changes were saved."""
     definition = validated(AssistantDefinition, _kept_values(assistant, changes) | changes)
-    return replace(assistant, definition=definition).model_choice
+    return replace(assistant, definition=definition)
 
 
 def _kept_values(assistant: Assistant, changes: JsonObject) -> JsonObject:
     kept = assistant.definition.model_dump()
-    if changes_provider(kept, changes):
-        del kept["model_key"]
+    for name in keys_left_behind(kept, changes):
+        del kept[name]
     return kept
 
 
 def assistant_snapshot(assistant: Assistant) -> Snapshot:
     own = assistant.definition
-    fields = own.model_dump(mode="json", exclude={"model_key"})
+    fields = own.model_dump(mode="json", exclude=KEY_FIELDS)
     fields["tool_ids"] = own.tool_ids and sorted(set(own.tool_ids))
     fields["disabled_builtins"] = sorted(set(own.disabled_builtins))
-    secrets = {"model_key": own.model_key}
+    secrets = {"model_key": own.model_key, "fallback_model_key": own.fallback_model_key}
     return Snapshot("assistant", assistant.id, assistant.updated_at, fields, secrets)
 
 
@@ -130,12 +153,16 @@ def _lock(
     return assistant
 
 
-def changes_provider(before: JsonObject, changes: JsonObject) -> bool:
-    """Return whether a change names another provider or server, which must not get the old key."""
-    url, model = before["model_url"], before["model"]
-    if (changes.get("model_url", url) or None) != url:
+def keys_left_behind(before: JsonObject, changes: JsonObject) -> list[str]:
+    """Return the keys' fields whose provider or server changes. The new one must not get them."""
+    return [e.key for e in (ASSISTANT, FALLBACK) if _changes_provider(before, changes, e)]
+
+
+def _changes_provider(before: JsonObject, changes: JsonObject, names: SettingNames) -> bool:
+    url, model = before[names.url], before[names.model]
+    if (changes.get(names.url, url) or None) != url:
         return True
-    old, new = (str(each).partition(":")[0] for each in (model, changes.get("model", model)))
+    old, new = (str(each).partition(":")[0] for each in (model, changes.get(names.model, model)))
     return not url and old != new
 
 
@@ -143,7 +170,7 @@ def delete_assistant(
     conn: sa.Connection, vault: Vault, by: Actor, id: int, precondition: Precondition = ALWAYS
 ) -> None:
     name = _lock(conn, vault, by.account_id, id, precondition).definition.name
-    gone = {"deleted_at": clock.now(), "model_key": None}
+    gone = {"deleted_at": clock.now(), **dict.fromkeys(KEY_FIELDS)}
     conn.execute(assistants.update().filter_by(id=id).values(gone))
     delete_versions(conn, "assistant", id)
     audit.record(conn, by, "assistant.deleted", name, assistant_id=id)
@@ -157,7 +184,7 @@ def get_assistant(conn: sa.Connection, vault: Vault, account_id: int, id: int) -
 
 
 def get_assistant_fields(conn: sa.Connection, id: int) -> AssistantFields:
-    """Return an assistant's settings without its key, even if it was deleted."""
+    """Return an assistant's settings without its keys, even if it was deleted."""
     query = sa.select(assistants.c.definition).filter_by(id=id)
     return AssistantFields.model_validate(conn.scalar(query))
 
@@ -175,14 +202,13 @@ def _check_tools(conn: sa.Connection, account_id: int, wanted: list[int]) -> Non
 
 
 def _columns(vault: Vault, definition: AssistantDefinition) -> JsonObject:
-    return {
-        "definition": definition.model_dump(mode="json", exclude={"model_key"}),
-        "model_key": definition.model_key and vault.seal(definition.model_key),
-    }
+    keys = definition.model_dump(include=KEY_FIELDS)
+    sealed = {name: key and vault.seal(key) for name, key in keys.items()}
+    return {"definition": definition.model_dump(mode="json", exclude=KEY_FIELDS), **sealed}
 
 
 def _from_row(vault: Vault, row: sa.Row[*tuple[Any, ...]]) -> Assistant:
-    key = row.model_key and vault.open(row.model_key)
-    definition = AssistantDefinition.model_validate(row.definition | {"model_key": key})
+    keys = {name: vault.open(sealed) for name in KEY_FIELDS if (sealed := getattr(row, name))}
+    definition = AssistantDefinition.model_validate(row.definition | keys)
     is_first = row.account_id == row.first_account_id
     return Assistant(row.id, row.account_id, definition, row.created_at, row.updated_at, is_first)

@@ -18,7 +18,7 @@ from deskhand.conversations.unanswered import was_handed_back_before
 _BATCH = 200
 _c = conversations.c
 # A handoff sets both times to the same moment, and anything that staff do makes them differ.
-_SEEN_BY_STAFF = _c.waiting_since.is_distinct_from(_c.staff_active_at)
+SEEN_BY_STAFF = _c.waiting_since.is_distinct_from(_c.staff_active_at)
 
 _Condition = sa.ColumnElement[bool]
 _Timer = tuple[Callable[[sa.Connection, _Condition], None], _Condition]
@@ -44,7 +44,7 @@ def _timers(conn: sa.Connection) -> Iterator[_Timer]:
             since = now - timedelta(minutes=minutes)
             left = _left_by_staff_since(id, since)
             if _is_away(fields, since) or _is_away(fields, now):
-                left &= _SEEN_BY_STAFF  # the others were told when to expect a person
+                left &= SEEN_BY_STAFF  # the others were told when to expect a person
             yield _hand_back, left
         if minutes := fields.close_after_minutes:
             yield _close, _quiet_since(id, now - timedelta(minutes=minutes))

@@ -15,8 +15,10 @@ from deskhand.actions.email_verification import handle_code_reply
 from deskhand.actions.facts import CallSettings
 from deskhand.actions.runner import Runner
 from deskhand.actions.triggers import call_end_tools, call_start_tools
+from deskhand.assistants.failover import ModelOutage
 from deskhand.assistants.handoff import hand_over, hand_over_if_asked
 from deskhand.assistants.model_step import CannotAnswer, take_model_step
+from deskhand.assistants.outages import hand_over_for_outage, probe_on_message
 from deskhand.assistants.store import get_assistant
 from deskhand.assistants.toolbox import build_lookup_tools, build_toolbox
 from deskhand.assistants.turn_state import TurnSetup, TurnState, is_phone_call, load_state
@@ -38,6 +40,7 @@ NextStep = Literal[
 
 async def take_turn(app: Services, conversation_id: int) -> None:
     """Answer all that is unanswered. If anything goes wrong, tell the customer and hand over."""
+    outage = None
     try:
         with metrics.TURN_SECONDS.time():
             more = True
@@ -52,6 +55,7 @@ async def take_turn(app: Services, conversation_id: int) -> None:
         return
     except (CannotAnswer, UpstreamError, CallerError) as error:
         cause = f"{FALLBACK_NOTE} {error}"
+        outage = error if isinstance(error, ModelOutage) else None
         unquoted = str(error).partition("\n")[0]
         logger.warning("handed to staff", conversation=conversation_id, cause=unquoted)
     except sa.exc.OperationalError:
@@ -59,7 +63,7 @@ async def take_turn(app: Services, conversation_id: int) -> None:
     except Exception as error:
         cause = f"{FALLBACK_NOTE} It broke down, and the server's log has it as {log_bug(error)}."
     metrics.FALLBACKS.inc()
-    await _fall_back(app, conversation_id, cause)
+    await _fall_back(app, conversation_id, cause, outage)
 
 
 async def _run_steps(app: Services, setup: TurnSetup, state: TurnState) -> bool:
@@ -152,20 +156,26 @@ def load_turn(
     return TurnSetup(assistant, runner, on_phone), state
 
 
-async def _fall_back(app: Services, conversation_id: int, cause: str) -> None:
+async def _fall_back(
+    app: Services, conversation_id: int, cause: str, outage: ModelOutage | None
+) -> None:
     with suppress(NotFound):  # erased meanwhile
         state = await app.db.read(load_state, conversation_id)
         try:
             await Runner(app.db, {}, CallSettings(), hand_over).run(state.open_calls)
         finally:
             note = Note("system", cause, alarming=True)
-            await app.db.write(hand_over, conversation_id, note, "fallback")
+            if outage:
+                await app.db.write(hand_over_for_outage, conversation_id, note, outage.retry_after)
+            else:
+                await app.db.write(hand_over, conversation_id, note, "fallback")
 
 
-async def check_withdrawal(app: Services, conversation_id: int) -> None:
-    """End the requests that the customer takes back while staff own the conversation."""
+async def check_message_to_staff(app: Services, conversation_id: int) -> None:
+    """End the requests that the customer takes back, and see whether an outage is over."""
     with suppress(NotFound):  # erased meanwhile
         await _withdraw(app, conversation_id)
+        await probe_on_message(app.db, conversation_id)
 
 
 async def end_conversation(app: Services, conversation_id: int, last_seq: int) -> None:

@@ -1,6 +1,7 @@
 """What a turn knows: its fixed set-up, and the state that it reads afresh before each step."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 
 import sqlalchemy as sa
@@ -8,6 +9,7 @@ import sqlalchemy as sa
 from deskhand.actions.calls import OpenCall
 from deskhand.actions.runner import Runner
 from deskhand.assistants.store import Assistant
+from deskhand.base import clock
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import (
@@ -199,6 +201,34 @@ class TurnState:
                     count += 1
         return count > 1
 
+    @property
+    def hand_backs(self) -> int:
+        """How often the assistant has got the conversation back since the customer last wrote."""
+        count = 0
+        for entry in reversed(self.entries):
+            match entry.body:
+                case Message(author="customer"):
+                    break
+                case OwnerChange(owner="assistant"):
+                    count += 1
+        return count
+
+    @property
+    def began_at(self) -> datetime:
+        """Since when the customer has been waiting for the assistant."""
+        began = clock.now()
+        for entry in reversed(self.entries):
+            match entry.body:
+                case _ if entry.seq <= self.conversation.answered_seq:
+                    break
+                case OwnerChange():
+                    return entry.at
+                case Message(author="customer"):
+                    began = entry.at
+                case _ if entry.seq == self.conversation.due_seq:  # such as a pressed button
+                    began = entry.at
+        return began
+
 
 def is_phone_call(conn: sa.Connection, conversation: Conversation) -> bool:
     started = PhoneCall("started").once
@@ -207,4 +237,7 @@ def is_phone_call(conn: sa.Connection, conversation: Conversation) -> bool:
 
 def load_state(conn: sa.Connection, conversation_id: int) -> TurnState:
     conversation = store.load(conn, conversation_id)
-    return TurnState(conversation, log.read_recent(conn, conversation))
+    recent = log.read_recent(conn, conversation)
+    # The notice of a delay is no answer, no question and no part of the model's history.
+    entries = [e for e in recent if not (isinstance(e.body, Message) and e.body.interim)]
+    return TurnState(conversation, entries)

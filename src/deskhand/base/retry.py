@@ -63,7 +63,8 @@ class Backoff:
 MINUTE, HOUR = 60, 3600
 
 # While a customer waits.
-MODEL_REQUEST = Backoff((0.5, 2), within=30)  # then the customer is better served by a person
+MODEL_REQUEST = Backoff((0.5, 1, 2, 2, 4, 4, 8), jitter=0.2)  # for DESKHAND_MODEL_RETRY_SECONDS
+MODEL_BREAKER = Backoff((10, 20, 30), max_retry_after=5 * MINUTE)  # the fallback model answers
 HTTP_TOOL = Backoff((0.2, 0.6), jitter=0.25)
 IDEMPOTENT_WRITE = Backoff((0.3, 1.5), within=40)
 OVERLAPPING_WRITE = Backoff((0.1, 0.3, 1, 1, 2, 2, 4, 4, 8, 8, 8), jitter=0.5)
@@ -80,6 +81,10 @@ NOTIFICATION = Backoff(
 )
 
 # In the background, repeating the last pause.
+MODEL_PROBE = Backoff(
+    (5, 5, 10, 10, 15, 15, *[30] * 18, *[MINUTE] * 50, *[5 * MINUTE] * 60, 15 * MINUTE),
+    max_retry_after=15 * MINUTE,
+)
 JOB = Backoff((1, 2, 5, 15, MINUTE, 5 * MINUTE))
 CHANNEL_CONNECTION = Backoff((1, 2, 5, 15, MINUTE))
 CHANNEL_DELIVERY = Backoff(

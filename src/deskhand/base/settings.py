@@ -27,6 +27,9 @@ class Settings(BaseSettings):
     model_url: str | None = None
     model_key: SecretStr | None = None
     model_timeout: float = Field(default=120, gt=0, le=3600)
+    model_stall_seconds: float = Field(default=10, gt=0, le=3600)
+    model_retry_seconds: float = Field(default=70, ge=0, le=3600)
+    delay_notice_seconds: float = Field(default=15, ge=0, le=3600)
     embedder: str | None = None
     embedder_url: str | None = None
     embedder_key: SecretStr | None = None

@@ -44,7 +44,7 @@ class HandoffAsked(Job):
 
 @dataclass(frozen=True)
 class CheckWithdrawal(TurnDue):
-    """The job that looks for a withdrawal in a message to staff, which no turn will read."""
+    """The job that reads a message to staff for a withdrawal, and ends an outage that is over."""
 
     kind = "check_withdrawal"
 

@@ -24,6 +24,7 @@ _LANGUAGE_AND_ASSISTANT = sa.select(conversations.c.language, _assistants.c.defi
 
 SentenceKey = Literal[
     "fallback",
+    "taking_longer",
     "handoff",
     "team_away",
     "please_type",
@@ -73,6 +74,10 @@ STANDARD_SENTENCES: dict[SentenceKey, dict[str, str]] = {
     "fallback": {
         "en": "Sorry, I can't help with this right now. I have passed it on to a colleague.",
         "de": "Dabei kann ich gerade leider nicht helfen. Ich habe es an unser Team weitergegeben.",
+    },
+    "taking_longer": {
+        "en": "Sorry, this is taking longer than usual. I am still working on it.",
+        "de": "Das dauert leider länger als sonst. Ich arbeite noch daran.",
     },
     "handoff": {
         "en": "I have passed this on to a colleague, who will get back to you.",

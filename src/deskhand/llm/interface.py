@@ -146,6 +146,7 @@ class Model(Protocol):
     async def respond(self, request: ModelRequest, on_text: OnText) -> ModelReply:
         """Ask the model, and call `on_text` on the event loop with each piece of its text.
 
+        It calls `report_progress` for each piece of the reply, of whatever kind.
         Raises UpstreamError and never retries: the turn is the one retry layer.
         """
         ...

@@ -14,6 +14,7 @@ from deskhand.llm.preparation import OnProgress
 from deskhand.llm.providers.chat.model import ChatModel
 from deskhand.llm.providers.endpoint import (
     ASSISTANT,
+    FALLBACK,
     PROVIDERS,
     SERVER,
     Endpoint,
@@ -26,6 +27,12 @@ from deskhand.llm.providers.sdk.model import SdkModel
 
 MAX_REMOTE_MODELS = 128  # kept ready; any other is set up again when it is next used
 _PREFIXES = (*PROVIDERS, "local")
+_FORBIDDEN = {
+    ASSISTANT: "Only the server's first account may choose a model that the server pays for. "
+    "Leave it empty for the server's model, or give your own model_key or model_url.",
+    FALLBACK: "Only the server's first account may choose a model that the server pays for. "
+    "Name the server's model, or give your own fallback_model_key or fallback_model_url.",
+}
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,7 @@ class ModelChoice:
     url: str | None = None
     key: str | None = field(default=None, repr=False)
     by_first_account: bool = True  # the server's keys are that account's
+    names: SettingNames = ASSISTANT
 
     @property
     def costs_the_server(self) -> bool:
@@ -72,17 +80,13 @@ class Models:
         It sends nothing, so it cannot tell that a key is wrong.
         """
         if self._is_forbidden(choice):
-            raise Invalid(
-                "Only the server's first account may choose a model that the server pays for. "
-                "Leave it empty for the server's model, or give your own model_key or model_url.",
-                field=ASSISTANT.model,
-            )
+            raise Invalid(_FORBIDDEN[choice.names], field=choice.names.model)
         location = self._resolve_for_assistant(choice)
         if isinstance(location, Endpoint) and location.url and not location.trusted:
             try:
                 self._egress.check_url(location.url)
             except Invalid as refusal:
-                raise Invalid(refusal.message, field=ASSISTANT.url) from None
+                raise Invalid(refusal.message, field=choice.names.url) from None
 
     def get(self, choice: ModelChoice) -> Model:
         """Return the chosen model. Raises Invalid if the settings no longer allow the choice."""
@@ -109,13 +113,13 @@ class Models:
         name, server_url = (choice.model or "").strip(), self._settings.model_url
         if server_url and name and not (choice.url or choice.key or split_prefix(name)[0]):
             endpoint = url_endpoint(server_url, name, self._server_key, SERVER)
-            return replace(endpoint, names=replace(SERVER, model=ASSISTANT.model))
-        location = _resolve(choice, ASSISTANT)
+            return replace(endpoint, names=replace(SERVER, model=choice.names.model))
+        location = _resolve(choice, choice.names)
         if isinstance(location, str) and location not in (EMBEDDED, self._default_location):
             raise Invalid(
                 f"The only local models for an assistant are local:{EMBEDDED} "
                 f"and the one in {SERVER.model}.",
-                field=ASSISTANT.model,
+                field=choice.names.model,
             )
         return location
 

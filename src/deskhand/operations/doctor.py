@@ -52,6 +52,9 @@ async def diagnose(app: Services) -> AsyncIterator[Diagnosis]:
             if each.definition.model_choice != ModelChoice():
                 subject = f"Model of {each.definition.name}"
                 yield await _check_model(app, subject, account_id, each.model_choice)
+            if choice := each.fallback_choice:
+                subject = f"Fallback model of {each.definition.name}"
+                yield await _check_model(app, subject, account_id, choice)
         tools = await app.db.read(enabled_tools, app.vault, account_id)
         for finding in await asyncio.gather(
             *(_check_tool(app, account_id, tool) for tool in tools)

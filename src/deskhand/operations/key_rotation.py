@@ -29,6 +29,7 @@ NEW_KEY = "DESKHAND_NEW_SECRET_KEY"
 _SEALED = (
     key_check.c.sealed,
     assistants.c.model_key,
+    assistants.c.fallback_model_key,
     tools.c.credentials,
     versions.c.secrets,
     channels.c.config,

@@ -13,8 +13,8 @@ import sqlalchemy as sa
 from deskhand.accounts.roles import Actor
 from deskhand.actions.approvals import count_pending
 from deskhand.assistants import store as assistants
-from deskhand.assistants.definition import AssistantDefinition
-from deskhand.assistants.store import changes_provider
+from deskhand.assistants.definition import KEY_FIELDS, AssistantDefinition
+from deskhand.assistants.store import keys_left_behind
 from deskhand.base.errors import NotFound
 from deskhand.base.etags import ALWAYS, Precondition
 from deskhand.base.files import File
@@ -73,8 +73,10 @@ class History:
         if not keep_secrets:
             return old
         if self.kind != "tool":
-            dropped = self.kind == "assistant" and changes_provider(present.fields, old.fields)
-            return replace(old, secrets={"model_key": None} if dropped else present.secrets)
+            dropped = (
+                keys_left_behind(present.fields, old.fields) if self.kind == "assistant" else []
+            )
+            return replace(old, secrets=present.secrets | dict.fromkeys(dropped))
         # They must fit the old request: its URL may mask other keys, and it may have no body.
         keys = {
             name: present.secrets["query_secrets"].get(name, key)
@@ -126,6 +128,8 @@ def read_history(
     versions = list_versions(conn, vault, present)
     if kind == "tool":
         versions = list(map(_with_newer_fields, versions))
+    elif kind == "assistant":
+        versions = list(map(_with_fallback_fields, versions))
     return History(kind, id, title, current_etag(conn, kind, id), versions)
 
 
@@ -133,6 +137,14 @@ def _with_newer_fields(version: StoredVersion) -> StoredVersion:
     """Complete a tool's version that was saved before tools had rules, so that it differs."""
     fields = SafetyFields().model_dump(mode="json") | version.snapshot.fields
     return replace(version, snapshot=replace(version.snapshot, fields=fields))
+
+
+def _with_fallback_fields(version: StoredVersion) -> StoredVersion:
+    """Complete an assistant's version that was saved before there were fallback models."""
+    old = version.snapshot
+    fields = {"fallback_model": None, "fallback_model_url": None} | old.fields
+    secrets = {"fallback_model_key": None} | old.secrets
+    return replace(version, snapshot=replace(old, fields=fields, secrets=secrets))
 
 
 def load_content(conn: sa.Connection, account_id: int, snapshot: Snapshot) -> File:
@@ -183,8 +195,8 @@ async def restore(
         await update_tool(app.db, app.vault, app.egress, by, old.id, values, precondition, number)
     elif history.kind == "assistant":
         values = dict.fromkeys(AssistantDefinition.model_fields) | old.values
-        if keep_secrets:
-            del values["model_key"]  # as in any save, it must not follow to another provider
+        for name in KEY_FIELDS if keep_secrets else ():
+            del values[name]  # as in any save, it must not follow to another provider
         await app.db.write(_restore_assistant, app, by, old.id, values, precondition, number)
     else:
         values, upload = await app.db.read(_document_input, by, history.present, old)

@@ -1,6 +1,7 @@
 """Checks a model by playing a short conversation with it, in a sandbox with stand-in tools."""
 
 import asyncio
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -15,6 +16,7 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.validation import validated
 from deskhand.llm.local.model import EMBEDDED, LocalModel
 from deskhand.llm.models import ModelChoice
+from deskhand.llm.providers.endpoint import FALLBACK
 from deskhand.scenarios.assertions import Mismatch
 from deskhand.scenarios.definition import Scenario
 from deskhand.scenarios.runner import run_scenario
@@ -30,6 +32,7 @@ _ASSISTANT: JsonObject = {
     "disabled_builtins": sorted(BUILT_IN),
     "max_steps": 3,
 }
+_FIELD_NAME = re.compile(r"\bmodel_(key|url)\b|(?<=Check )model\b")
 _ORDER = {"order_number": "A-1047"}
 _TOOLS = [
     {
@@ -87,7 +90,10 @@ async def check_model(app: Services, account_id: int | None, choice: ModelChoice
         run = await run_scenario(setup, validated(Scenario, _SCENARIO))
     transcript = [line for line in run.transcript if line[0] != "note"]
     if run.mismatches:
-        return ModelCheck("failed", _explain(run.mismatches[0]), transcript)
+        cause = _explain(run.mismatches[0])
+        if choice.names == FALLBACK:  # in the sandbox, it was the assistant's first model
+            cause = _FIELD_NAME.sub(r"fallback_\g<0>", cause)
+        return ModelCheck("failed", cause, transcript)
     text = (
         f"The model {model.name} works. "
         "It called a tool, passed its result on, and carried out a confirmed request."

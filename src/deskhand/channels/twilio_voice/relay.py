@@ -137,6 +137,9 @@ class CallRelay:
 
     async def _read_out(self, message: Message, seq: int) -> None:
         self._timers.pop("filler", None)
+        if message.interim:  # an aside: to speak over it cuts no message short
+            await self._speaker.say(speakable(message.text))
+            return
         self._question = seq if message.approval_id else None
         if message.step:
             await self._speaker.finish_reply(message.text, seq)

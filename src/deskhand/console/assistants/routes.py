@@ -10,7 +10,7 @@ from starlette.datastructures import QueryParams
 
 from deskhand.assistants import store
 from deskhand.assistants.assignable import assign_documents, list_assignable
-from deskhand.assistants.definition import AssistantFields
+from deskhand.assistants.definition import KEY_FIELDS, AssistantFields
 from deskhand.assistants.opening_hours import DAYS
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
@@ -21,7 +21,7 @@ from deskhand.console.shell.context import Admin, RequestContext, Staff
 from deskhand.conversations.phrasebook import STANDARD_SENTENCES, Phrasebook
 from deskhand.llm.interface import Model
 from deskhand.llm.local.model import EMBEDDED
-from deskhand.llm.providers.endpoint import PROVIDERS
+from deskhand.llm.providers.endpoint import ASSISTANT, FALLBACK, PROVIDERS
 from deskhand.scenarios.model_check import check_model
 from deskhand.tools.fields.slugs import BUILT_IN
 from deskhand.versions.store import current_etag
@@ -72,9 +72,12 @@ async def editor(ctx: Staff, id: Id) -> Response:
         "assistants/editor.html",
         id=id,
         version=version,
-        fields=AssistantFields.model_validate(definition.model_dump(exclude={"model_key"})),
-        key_fingerprint=ctx.app.vault.fingerprint(definition.model_key),
-        has_key=bool(definition.model_key),
+        fields=AssistantFields.model_validate(definition.model_dump(exclude=KEY_FIELDS)),
+        key_fingerprints={
+            name: ctx.app.vault.fingerprint(key)
+            for name, key in definition.model_dump(include=KEY_FIELDS).items()
+            if key
+        },
         providers=PROVIDERS,
         embedded=model is not None and model.name == f"local:{EMBEDDED}",
         assignable=await ctx.db.read(list_assignable, ctx.account_id),
@@ -100,10 +103,10 @@ async def save(ctx: Admin, id: Id) -> Response:
 
 
 @router.post("/{id}/model-check")
-async def model_check(ctx: Admin, id: Id) -> Response:
+async def model_check(ctx: Admin, id: Id, fallback: bool = False) -> Response:
     """Check the model that the form names, whether or not that is saved."""
     assistant, changes = await load_assistant(ctx, id), _read_model(await ctx.form())
-    choice = store.changed_model_choice(assistant, changes)
+    choice = store.with_changes(assistant, changes).choice_to_check(fallback)
     check = await check_model(ctx.app, ctx.account_id, choice)
     return ctx.render("assistants/model_check.html", check=check)
 
@@ -130,11 +133,13 @@ def _read_changes(form: QueryParams) -> JsonObject:
 
 
 def _read_model(form: QueryParams) -> JsonObject:
-    changes: JsonObject = {k: form[k].strip() for k in ("model", "model_url") if k in form}
-    if key := form.get("model_key", "").strip():
-        changes["model_key"] = key
-    elif "forget_key" in form:
-        changes["model_key"] = None
+    changes: JsonObject = {}
+    for names, forget in ((ASSISTANT, "forget_key"), (FALLBACK, "forget_fallback_key")):
+        changes |= {k: form[k].strip() for k in (names.model, names.url) if k in form}
+        if key := form.get(names.key, "").strip():
+            changes[names.key] = key
+        elif forget in form:
+            changes[names.key] = None
     return changes
 
 

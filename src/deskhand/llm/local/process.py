@@ -10,21 +10,28 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import AsyncGenerator, Callable
 from pathlib import Path
 
 from deskhand.base.errors import UpstreamError
 from deskhand.base.jsontext import JsonObject
+from deskhand.llm.progress import report_progress
 
 _WORKER = Path(__file__).with_name("worker.py")
 _Event = JsonObject | UpstreamError | None  # a chunk, the worker's death, or the answer's end
 _MAX_THREADS = 16  # beyond this, memory is the limit
+_STUCK_SECONDS = 120  # a slow CPU reports only after each batch of a prompt
 
 
 class WorkerProcess:
     """A running worker. Threads serve its pipes, as asyncio's subprocesses fail on some loops."""
 
-    def __init__(self, model: Path, context_tokens: int) -> None:
+    def __init__(
+        self, model: Path, context_tokens: int, stuck_seconds: float = _STUCK_SECONDS
+    ) -> None:
+        self._stuck_seconds = stuck_seconds
+        self._heard_at = 0.0
         self._model = model
         self._context_tokens = context_tokens
         self._numbers = itertools.count(1)
@@ -62,6 +69,19 @@ class WorkerProcess:
         """Yield a request's chunks. Closing the generator cancels it, whether it waits or runs."""
         number = next(self._numbers)
         events = self._listen(number)
+        loop, asked_at = asyncio.get_running_loop(), time.monotonic()
+        watchdog: asyncio.TimerHandle
+
+        def kill_if_stuck() -> None:
+            """Go by the whole worker's silence, since a request may wait behind others."""
+            nonlocal watchdog
+            left = max(asked_at, self._heard_at) + self._stuck_seconds - time.monotonic()
+            if left > 0:
+                watchdog = loop.call_later(left, kill_if_stuck)
+            elif self._child:
+                self._child.kill()  # the next request starts a new one
+
+        watchdog = loop.call_later(self._stuck_seconds, kill_if_stuck)
         try:
             if not self.alive:
                 raise self._stopped_error()
@@ -69,8 +89,10 @@ class WorkerProcess:
             while (event := await events.get()) is not None:
                 if isinstance(event, UpstreamError):
                     raise event
+                report_progress()
                 yield event
         finally:
+            watchdog.cancel()
             del self._listeners[number]
             self._outbox.put({"id": number})
 
@@ -129,7 +151,7 @@ class WorkerProcess:
                     if line.endswith(b"\n"):
                         message = json.loads(line)
                         self._notify(message["id"], message.get("chunk"))
-                        loaded = True
+                        loaded, self._heard_at = True, time.monotonic()
             status = child.wait()
             log.seek(0)
             # Later errors could quote a conversation.

@@ -95,6 +95,7 @@ class SettingNames:
 
 SERVER = SettingNames("DESKHAND_MODEL", "DESKHAND_MODEL_URL", "DESKHAND_MODEL_KEY")
 ASSISTANT = SettingNames("model", "model_url", "model_key")
+FALLBACK = SettingNames("fallback_model", "fallback_model_url", "fallback_model_key")
 
 
 @dataclass(frozen=True)

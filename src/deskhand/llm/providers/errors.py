@@ -22,6 +22,10 @@ _AT_TOKEN_LIMIT = ("length", "model_length", "max_tokens", "model_context_window
 _FILTERED = ("content_filter", "safety", "refusal", "sensitive")
 
 
+class EmptyReply(UpstreamError):
+    """The model is up, and has ended its reply without a word or a call."""
+
+
 def is_complete(finish: str) -> bool:
     return finish.lower() in _COMPLETE
 
@@ -42,7 +46,7 @@ def check_finished(finish: str | None, reply: ModelReply, endpoint: Endpoint) ->
     if not is_complete(finish):
         raise cut_off(endpoint, finish)
     if not reply.text and not reply.calls:
-        raise model_error(endpoint, "The reply was empty.")
+        raise EmptyReply(model_error(endpoint, "The reply was empty.").message)
 
 
 def from_response(

@@ -117,7 +117,7 @@ class ChatModel:
         async with self._post(url, encoded) as (status, headers, pieces):
             if status != 200:
                 text = b"".join([piece async for piece in pieces]).decode(errors="replace")
-                raise _Refused(status, text, parse_retry_after(headers))
+                raise _Refused(status, text, parse_retry_after(headers, allow_date=True))
             async for data in _read_chunks(pieces, headers.get("Content-Type", "")):
                 chunk = json.loads(data)
                 if chunk.get("error") or chunk.get("object") == "error":

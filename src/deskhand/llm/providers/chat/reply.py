@@ -12,7 +12,18 @@ from deskhand.llm.messages import (
     build_reply,
     fix_surrogates,
 )
+from deskhand.llm.progress import report_progress
 from deskhand.llm.providers.errors import is_complete
+
+# An empty delta, or one with only a role, is how some gateways keep a connection alive.
+_PROGRESS = (
+    "content",
+    "tool_calls",
+    "reasoning",
+    "reasoning_content",
+    "reasoning_details",
+    "refusal",
+)
 
 
 @dataclass
@@ -43,6 +54,8 @@ class ReplyBuilder:
             if (finish := choice.get("finish_reason")) and is_complete(self.finish or "stop"):
                 self.finish = str(finish)
             delta = choice.get("delta") or choice.get("message") or {}
+            if any(map(delta.get, _PROGRESS)):
+                report_progress()
             if text := _content_text(delta.get("content") or delta.get("refusal")):
                 self.text += text
                 self._on_text(fix_surrogates(text))

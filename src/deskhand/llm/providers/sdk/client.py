@@ -19,6 +19,7 @@ from deskhand.llm import framing
 from deskhand.llm import messages as neutral
 from deskhand.llm.clients import HttpClients
 from deskhand.llm.interface import ModelReply, ModelRequest, OnText, Usage
+from deskhand.llm.progress import report_progress
 from deskhand.llm.providers.endpoint import Endpoint
 from deskhand.llm.providers.errors import check_finished
 from deskhand.llm.providers.portable import PortableRequest
@@ -62,6 +63,7 @@ class SdkClient:
             )
             async with asyncio.timeout(self._timeout), streaming as stream:
                 async for event in stream:
+                    report_progress()  # pydantic-ai makes no event of a ping
                     if text := _new_text(event):
                         on_text(neutral.fix_surrogates(text))
                 response = stream.get()
