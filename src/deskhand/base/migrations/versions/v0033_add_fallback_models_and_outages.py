@@ -5,8 +5,8 @@ from alembic import op
 
 from deskhand.base.schema import BigInt
 
-revision = "0030"
-down_revision = "0029"
+revision = "0033"
+down_revision = "0032"
 
 
 def upgrade() -> None:
