@@ -10,6 +10,7 @@ import sqlalchemy as sa
 import time_machine
 
 from deskhand.base.installation import DATABASE_FILE, open_installation
+from deskhand.base.jobs.queue import count_jobs
 from deskhand.base.settings import Settings
 from deskhand.conversations import store
 from deskhand.conversations.phrasebook import load_phrasebook
@@ -124,6 +125,25 @@ def test_each_waiting_request_can_still_be_answered(upgraded, release, backend, 
     assert [(wait["on"], wait["next_outcome"]) for wait in waits] == [
         (on, "ok") for on in ("customer", "customer", "staff", "email_code")
     ]
+
+
+@pytest.mark.slow
+def test_a_restore_leaves_its_unfinished_work_to_staff(release, settings, tmp_path, backend):
+    release.build(f"sqlite:///{tmp_path / 'backup'}")
+    _, held = restore(Settings(**settings), tmp_path / "backup")
+    (server := Server(**settings)).start()
+    with ExitStack() as stack, Client(server.url, release.facts["token"]) as admin:
+        stack.callback(server.stop)
+        eventually(lambda: not server.app.db.read_sync(count_jobs))
+        chats = {
+            name: Chat(admin, {"id": id}) for name, id in release.facts["conversations"].items()
+        }
+
+        unknown = admin.items("/actions", outcome="unknown")
+        assert sorted(each["arguments"]["guests"] for each in unknown) == [3, 4, 5, 7]
+        assert "another Idempotency-Key" in unknown[0]["restore_note"]
+        assert [chats[name].state()["owner"] for name in ("queued", "code")] == ["staff"] * 2
+        assert (held.writes, backend.requests) == (4, [])
 
 
 class TestStoredDocuments:

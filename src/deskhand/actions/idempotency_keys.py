@@ -41,4 +41,5 @@ def _identifying(call: ValidCall, arguments: JsonObject) -> JsonObject:
     """Return what tells a request apart. A transcript goes by its start, as its end may be lost."""
     if call.entry.trigger != "conversation_end":
         return arguments
-    return {"after": call.entry.arguments["after"], "first": arguments.get(TRANSCRIPT, [])[:1]}
+    asked = [each for each in arguments.get(TRANSCRIPT, []) if each["author"] == "customer"]
+    return {"after": call.entry.arguments["after"], "first": asked[:1]}

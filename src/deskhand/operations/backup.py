@@ -41,7 +41,8 @@ from deskhand.operations.backup_file import (
 from deskhand.operations.held_work import HeldWork, StoredJob, hold_unfinished_work
 
 _VERSION = sa.text("SELECT version_num FROM alembic_version")
-_DERIVES_KEYS = "0030"  # the first schema whose idempotency keys a restored server finds again
+# From this schema on, backups have a checksum, and idempotency keys are derived and not random.
+_FIRST_WITH_CHECKSUM = "0030"
 _UNREADABLE = f"{DAMAGED}: some of its values cannot be read."
 _SKIPPED_IDS = 10_000  # and one more for each second of the backup's age
 _SEQUENCE = "CAST(pg_get_serial_sequence(:name, 'id') AS regclass)"
@@ -128,16 +129,14 @@ def _open(settings: Settings, file: Path) -> Iterator[tuple[Database, Backup]]:
             shutil.copyfileobj(original, into)
         made_at = verify_and_remove_checksum(copy)
         with closing(SqliteDatabase(copy)) as db:
-            sealed, version = db.read_sync(_read_identity)
-            if made_at is None:
-                db.read_sync(_check_pages)
-            try:
-                upgrade(db.engine)
-                if made_at is None:
-                    db.read_sync(_check_values)
-            except (ValueError, TypeError):  # a value that is no longer JSON, or a date
-                raise Invalid(_UNREADABLE) from None
-            yield db, Backup(made_at, _key_fits(settings, sealed), version < _DERIVES_KEYS)
+            sealed, version = _migrate(db) if made_at else _migrate_with_checks(db)
+            is_old = version < _FIRST_WITH_CHECKSUM
+            if not (made_at or is_old):
+                raise Invalid(
+                    f"{file} lacks its checksum, so it is damaged or a server's own database. "
+                    "For the latter, run `deskhand backup` on its data folder, and restore that."
+                )
+            yield db, Backup(made_at, _key_fits(settings, sealed), had_random_keys=is_old)
 
 
 def _copy_out(source: sa.Connection, into: sa.Connection) -> None:
@@ -149,11 +148,25 @@ def _copy_out(source: sa.Connection, into: sa.Connection) -> None:
     _enqueue_all(into, _copy_rows(source, into))
 
 
-def _read_identity(conn: sa.Connection) -> tuple[str, str]:
-    """Return the value that tells whether a key fits, and the schema's version."""
-    if not sa.inspect(conn).has_table(key_check.name):
-        raise Invalid(NO_BACKUP)
-    return str(conn.scalar(sa.select(key_check.c.sealed))), str(conn.scalar(_VERSION))
+def _migrate(db: Database) -> tuple[str, str]:
+    """Migrate a backup. Return the value that tells whether a key fits, and its former version."""
+    with db.engine.connect() as conn:
+        if not sa.inspect(conn).has_table(key_check.name):
+            raise Invalid(NO_BACKUP)
+        found = str(conn.scalar(sa.select(key_check.c.sealed))), str(conn.scalar(_VERSION))
+    upgrade(db.engine)
+    return found
+
+
+def _migrate_with_checks(db: Database) -> tuple[str, str]:
+    """Migrate a backup that has no checksum, and check all that can be checked without one."""
+    try:
+        db.read_sync(_check_pages)
+        found = _migrate(db)
+        db.read_sync(_check_values)
+    except (ValueError, TypeError, LookupError, AttributeError):  # no longer JSON, or a date
+        raise Invalid(_UNREADABLE) from None
+    return found
 
 
 def _check_pages(conn: sa.Connection) -> None:

@@ -2,7 +2,8 @@
 
 Each job and periodic task that can send something is stopped here, or later by a restore point:
 
-- A turn: its conversation goes to staff, and its open writes become unknown outcomes.
+- A turn, also one that waits out a model's outage: its conversation goes to staff, and its open
+  writes become unknown outcomes.
 - A waiting request, and an end tool's retry: an unknown outcome. An e-mail code: as a turn.
 - A reply in the outbox, and a backend's update: a note for staff.
 - A notification: a failed attempt in its log, from where it can be resent.
@@ -24,7 +25,9 @@ from deskhand.actions.challenges import OFFER_LIFETIME
 from deskhand.actions.held_writes import WriteHolder
 from deskhand.actions.triggers import call_start_tools
 from deskhand.assistants.handoff import hand_over
+from deskhand.assistants.outages import find_outage
 from deskhand.assistants.store import get_assistant_fields
+from deskhand.assistants.tables import model_outages
 from deskhand.assistants.turn_state import load_state
 from deskhand.base import clock
 from deskhand.base.jobs.queue import enqueue, enqueue_stored
@@ -79,13 +82,13 @@ def hold_unfinished_work(
         elif kind not in (UpdateDue.kind, TypingDue.kind):
             enqueue_stored(conn, kind, key, payload)
     tools = _ToolCache(conn, vault)
-    awaiting_code = _list_awaiting_code(conn, made_at)
-    for id in _list_unfinished(conn, {*jobs_of, *awaiting_code}):
+    paused = _list_awaiting_code(conn, made_at) | _end_outages(conn)
+    for id in _list_unfinished(conn, {*jobs_of, *paused}):
         conversation = store.lock(conn, id)
         zone = get_assistant_fields(conn, conversation.assistant_id).zone
         own = tools.of(conversation.account_id, conversation.assistant_id)
         holder = WriteHolder(conn, own, zone, hand_over, is_old)
-        _hold_conversation(holder, conversation, jobs_of[id], id in awaiting_code, held)
+        _hold_conversation(holder, conversation, jobs_of[id], id in paused, held)
     restore_points.mark_all(conn)
     conn.execute(channels.update().values(restored_at=clock.now()))
     held.writes = held_writes.count_held(conn)
@@ -97,7 +100,7 @@ def _hold_conversation(
     holder: WriteHolder,
     conversation: Conversation,
     jobs: list[StoredJob],
-    awaits_code: bool,
+    is_paused: bool,  # its turn would go on with a code, or when the model is back
     held: HeldWork,
 ) -> None:
     conn, id = holder.conn, conversation.id
@@ -111,9 +114,12 @@ def _hold_conversation(
     _hold_calls(holder, id, was_due)
     # A request for a write gets a notice of its own. One for a read ends without.
     told = [holder.hold_approval(each) for each in approvals.list_undecided(conn, id)]
+    if told and not conversation.unanswered:
+        # The notices end a turn of their own, or a later "yes" would count as answered by them.
+        store.update(conn, id, answered_seq=store.load(conn, id).last_seq)
     held.replies += replies
     held.updates += updates
-    if was_due or awaits_code or conversation.untold_from is not None:
+    if was_due or is_paused or conversation.untold_from is not None:
         restore_points.hand_to_staff(conn, id)
     elif replies or updates or not all(told):
         restore_points.warn_staff(conn, conversation)
@@ -149,6 +155,14 @@ def _list_awaiting_code(conn: sa.Connection, made_at: datetime) -> set[int]:
     challenge = tables.challenges.c
     live = challenge.since > made_at - OFFER_LIFETIME, _c.owner == "assistant", _c.status == "open"
     return set(conn.scalars(sa.select(_c.id).join(tables.challenges).where(*live)))
+
+
+def _end_outages(conn: sa.Connection) -> set[int]:
+    """Leave with staff the conversations that wait for their model, and return their ids."""
+    ids = conn.scalars(sa.select(model_outages.c.conversation_id)).all()
+    waiting = {id for id in ids if find_outage(conn, store.load(conn, id))}
+    conn.execute(model_outages.delete())
+    return waiting
 
 
 def _list_unfinished(conn: sa.Connection, known: set[int]) -> list[int]:

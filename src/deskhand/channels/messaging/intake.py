@@ -226,6 +226,9 @@ def _on_button_press(conn: sa.Connection, channel: Channel, event: ButtonPress) 
     try:
         decide_as_customer(conn, id, int(ours[2]), yes := ours[1] == "approve")
     except NotFound:
+        lately = channels.c.restored_at > clock.now() - late_replies.LONGEST_DELAY
+        if conn.scalar(sa.select(lately).where(channels.c.id == channel.id)):
+            restore_points.leave_to_staff(conn, id)  # its question came after the backup
         return
     except Conflict:
         tell_if_too_late(conn, id, int(ours[2]))
