@@ -2,7 +2,9 @@ import re
 
 import pytest
 
-from deskhand.actions.grounding import TokenizedText
+from deskhand.actions.grounding import find_ungrounded
+from deskhand.conversations.conversation import ContactDetails
+from deskhand.conversations.entries import Entry, Message
 from tests.support.loopback import json_answer
 from tests.support.mail import Mailbox
 from tests.support.scripted import call, calls, says
@@ -74,7 +76,9 @@ def test_a_misspelt_rule_is_refused(admin, backend, rule):
     ],
 )
 def test_a_value_must_appear_as_whole_tokens(value, text, grounded):
-    assert TokenizedText(text).has(value) is grounded
+    log = [Entry(1, None, Message("customer", text))]
+    ungrounded = find_ungrounded(["it"], {"it": value}, log, ContactDetails())
+    assert ungrounded == ([] if grounded else ["it"])
 
 
 def test_an_invented_value_becomes_a_question_and_an_echo_does_not_ground_it(admin, backend, model):

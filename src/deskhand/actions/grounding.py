@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import astuple
+from dataclasses import astuple, dataclass
 from decimal import Decimal
-from functools import cached_property
-from itertools import accumulate
-from typing import Any
+from functools import cache
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
 
 import phonenumbers
 
@@ -30,95 +31,139 @@ _INTERNATIONAL = re.compile(r"^\(?(?:\+|00)")
 _PHONE_DIGITS = range(7, 18)
 
 
-class TokenizedText:
-    """A text in which values are looked for. It is tokenised once, however many there are."""
+@dataclass(frozen=True)
+class _Value:
+    text: str
+    is_number: bool
 
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._tokens = _tokens(text)
-        self._spaced = f" {' '.join(self._tokens)} "
 
-    def has(self, value: Any) -> bool:
-        """Return whether a value occurs as whole tokens in any case, or as the same phone."""
-        text = str(value)
-        if not isinstance(value, str) and Decimal(text) in self._numbers:
-            return True
-        wanted = _tokens(text)
-        if not wanted or (text.startswith("-") and text not in self._text):
-            return not text.strip()
-        joined = "".join(map(_without_dashes, wanted))
-        if f" {' '.join(wanted)} " in self._spaced or self._has_run(joined):
-            return True
-        return bool(_PHONE.fullmatch(text)) and any(_same_phone(text, p) for p in self._phones)
+class _Finder:
+    """Looks for many values at once, so that each text is read only once.
 
-    def _has_run(self, joined: str) -> bool:
-        """Return whether a long value occurs when spaces and dashes inside it are ignored."""
-        text, edges = self._run
-        at = text.find(joined) if len(joined) >= _LONG_ENOUGH_TO_JOIN else -1
-        while at >= 0 and not (at in edges and at + len(joined) in edges):
-            at = text.find(joined, at + 1)
-        return at >= 0
+    A value occurs as whole tokens in any case, as the same number, or as the same phone. In a long
+    value, spaces and dashes are ignored.
+    """
 
-    @cached_property
-    def _run(self) -> tuple[str, set[int]]:
-        bare = list(map(_without_dashes, self._tokens))
-        return "".join(bare), set(accumulate(map(len, bare), initial=0))
+    def __init__(self, values: Iterable[_Value]) -> None:
+        self._numbers: defaultdict[Decimal, list[_Value]] = defaultdict(list)
+        self._short: defaultdict[tuple[str, ...], list[_Value]] = defaultdict(list)
+        self._long: defaultdict[str, list[_Value]] = defaultdict(list)
+        self._phones: defaultdict[int, list[_Value]] = defaultdict(list)
+        # By how a value begins, so that most places in a text take one look-up.
+        self._token_counts: defaultdict[str, set[int]] = defaultdict(set)
+        self._lengths: defaultdict[str, set[int]] = defaultdict(set)
+        self._parse_phone = cache(_parse_phone)
+        for value in values:
+            self._add(value)
 
-    @cached_property
-    def _numbers(self) -> set[Decimal]:
-        return {Decimal(each.replace(",", ".")) for each in self._tokens if _NUMBER.fullmatch(each)}
+    def _add(self, value: _Value) -> None:
+        if value.is_number:
+            self._numbers[Decimal(value.text)].append(value)
+        if _PHONE.fullmatch(value.text):
+            self._phones[_last_digits(value.text)].append(value)
+        tokens = _tokens(value.text)
+        if len(joined := "".join(map(_without_dashes, tokens))) >= _LONG_ENOUGH_TO_JOIN:
+            self._long[joined].append(value)
+            self._lengths[joined[:_LONG_ENOUGH_TO_JOIN]].add(len(joined))
+        elif tokens:
+            self._short[tuple(tokens)].append(value)
+            self._token_counts[tokens[0]].add(len(tokens))
 
-    @cached_property
-    def _phones(self) -> set[str]:
-        """The possible phone numbers. A run of digits without a country code may hold two."""
-        found = set()
-        for run in _PHONE.findall(self._text):
-            groups = run.split()
-            for start in range(1 if _INTERNATIONAL.match(run) else len(groups)):
-                found |= {"".join(groups[start:end]) for end in range(start + 1, len(groups) + 1)}
-        return {each for each in found if sum(map(str.isdigit, each)) in _PHONE_DIGITS}
+    def find(self, texts: Iterable[str]) -> set[_Value]:
+        found: set[_Value] = set()
+        for text in texts:
+            tokens = _tokens(text)
+            spelled = {*self._find_short(tokens), *self._find_long(tokens)}
+            found.update(e for e in spelled if not e.text.startswith("-") or e.text in text)
+            found.update(self._find_numbers(tokens), self._find_phones(text))
+        return found
+
+    def _find_short(self, tokens: list[str]) -> Iterator[_Value]:
+        for at, token in enumerate(tokens):
+            for count in self._token_counts.get(token, ()):
+                yield from self._short.get(tuple(tokens[at : at + count]), ())
+
+    def _find_long(self, tokens: list[str]) -> Iterator[_Value]:
+        bare = list(map(_without_dashes, tokens)) if self._long else []
+        run, edges = "".join(bare), set(accumulate(map(len, bare), initial=0))
+        for at in edges:
+            for length in self._lengths.get(run[at : at + _LONG_ENOUGH_TO_JOIN], ()):
+                if at + length in edges:
+                    yield from self._long.get(run[at : at + length], ())
+
+    def _find_numbers(self, tokens: list[str]) -> Iterator[_Value]:
+        for token in filter(_NUMBER.fullmatch, tokens) if self._numbers else ():
+            yield from self._numbers.get(Decimal(token.replace(",", ".")), ())
+
+    def _find_phones(self, text: str) -> Iterator[_Value]:
+        for phone in _possible_phones(text) if self._phones else ():
+            alike = self._phones.get(_last_digits(phone), ())
+            yield from (each for each in alike if self._is_same_phone(each.text, phone))
+
+    def _is_same_phone(self, one: str, other: str) -> bool:
+        """Compare two phone numbers. One must name its country, and the other is read as local."""
+        for full, rest in ((one, other), (other, one)):
+            if number := self._parse_phone(full, None):
+                return number == self._parse_phone(rest, number.region)
+        return False
 
 
 def find_ungrounded(
     names: Sequence[str], arguments: JsonObject, log: Sequence[Entry], proven: ContactDetails
 ) -> list[str]:
     """Return those of the parameters that hold a value which nobody gave."""
-    evidence = [([TokenizedText(each) for each in astuple(proven) if each], []), *_evidence(log)]
+    values = {
+        name: {_Value(str(e), not isinstance(e, str)) for e in _leaves(arguments.get(name))}
+        for name in names
+    }
+    missing = {value for each in values.values() for value in each if value.text.strip()}
+    finder = _Finder(missing)
+    for said, echoed in chain([(list(astuple(proven)), None)], _evidence(log)):
+        if given := finder.find(map(str, _leaves(said))) & missing:
+            missing -= given - finder.find(map(str, _leaves(echoed)))
+        if not missing:
+            break
+    return [name for name in names if values[name] & missing]
 
-    def is_given(value: Any) -> bool:
-        return any(
-            any(each.has(value) for each in said) and not any(each.has(value) for each in echoed)
-            for said, echoed in evidence
-        )
 
-    return [name for name in names if not all(map(is_given, _leaves(arguments.get(name))))]
-
-
-def _evidence(log: Sequence[Entry]) -> Iterator[tuple[list[TokenizedText], list[TokenizedText]]]:
-    """Yield the texts of each message and result, with the arguments that a result may echo."""
-    given: dict[int, JsonObject] = {}
-    for entry in log:
+def _evidence(log: Sequence[Entry]) -> Iterator[tuple[Any, JsonObject | None]]:
+    """Yield each message and result, newest first, with the arguments that a result may echo."""
+    given = {each.seq: each.body.arguments for each in log if isinstance(each.body, ToolCall)}
+    for entry in reversed(log):
         match entry.body:
             case Message(author="customer", text=text) | Update(text=text):
-                yield [TokenizedText(text)], []
-            case ToolCall(arguments=arguments):
-                given[entry.seq] = arguments
+                yield text, None
             case ToolResult(outcome="ok", text=text, call_seq=seq):
-                yield _tokenize_leaves(_parse_or_keep(text)), _tokenize_leaves(given.get(seq))
+                yield _parse_or_keep(text), given.get(seq)
 
 
-def _same_phone(one: str, other: str) -> bool:
-    """Compare two phone numbers. One must name its country, and the other is read as local."""
-    for full, rest in ((one, other), (other, one)):
-        with suppress(phonenumbers.NumberParseException):
-            number = phonenumbers.parse(_INTERNATIONAL.sub("+", full))
-            region = phonenumbers.region_code_for_country_code(number.country_code or 0)
-            return number == phonenumbers.parse(_INTERNATIONAL.sub("+", rest), region)
-    return False
+def _possible_phones(text: str) -> set[str]:
+    """Return the possible phone numbers. A run of digits without a country code may hold two."""
+    found = set()
+    for run in set(_PHONE.findall(text)):
+        groups = run.split()
+        for start in range(1 if _INTERNATIONAL.match(run) else len(groups)):
+            found |= {"".join(groups[start:end]) for end in range(start + 1, len(groups) + 1)}
+    return {each for each in found if sum(map(str.isdigit, each)) in _PHONE_DIGITS}
 
 
-def _tokenize_leaves(data: Any) -> list[TokenizedText]:
-    return [TokenizedText(str(leaf)) for leaf in _leaves(data)]
+def _last_digits(phone: str) -> int:
+    """Return the end of a phone number, which is the same however it is written."""
+    return int("".join(filter(str.isdigit, phone))[-6:])
+
+
+class _Phone(NamedTuple):
+    e164: str
+    region: str
+
+
+def _parse_phone(text: str, region: str | None) -> _Phone | None:
+    try:
+        number = phonenumbers.parse(_INTERNATIONAL.sub("+", text), region)
+    except phonenumbers.NumberParseException:
+        return None
+    e164 = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+    return _Phone(e164, phonenumbers.region_code_for_country_code(number.country_code or 0))
 
 
 def _tokens(text: str) -> list[str]:

@@ -5,7 +5,8 @@ thing it stands for, and it gets no name if that result gives it two.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,11 +60,21 @@ def find_id_names(arguments: JsonObject, log: Sequence[Entry]) -> IdNames:
         if not (open_ids := [each for each in wanted - found.keys() if each[1] in result.text]):
             continue
         kinds = frozenset(_words(tools.get(result.call_seq, "")))
-        records = list(_records(parse_body(result.text), kinds, None, None))
+        records = _by_value(_records(parse_body(result.text), kinds, None, None))
         for parameter, value in open_ids:
-            names = {_name_in(record, _words(parameter), value) for record in records} - {""}
+            names = {_name_in(each, _words(parameter), value) for each in records[value]} - {""}
             if len(names) == 1:
                 found[parameter, value] = names.pop()[:_MAX_NAME]
+    return found
+
+
+def _by_value(records: Iterable[_Record]) -> defaultdict[str | None, list[_Record]]:
+    """Index records by their key and by each plain value, any of which may be an id."""
+    found = defaultdict(list)
+    for record in records:
+        plain = (str(each) for each in record.fields.values() if type(each) in (str, int))
+        for value in {record.key, *plain}:
+            found[value].append(record)
     return found
 
 
