@@ -10,7 +10,7 @@ migrations define them, and a restore fills the queue again.
 
 import asyncio
 import heapq
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import reduce
@@ -161,17 +161,16 @@ def _numbers(hashes: bytes) -> str:
     return "{" + ",".join(map(str, map(int.from_bytes, each))) + "}"
 
 
-def unindex_some(conn: sa.Connection, conversation_ids: sa.Select[int] | Sequence[int]) -> bool:
+def unindex_batch(conn: sa.Connection, conversation_ids: list[int]) -> bool:
     """Remove a batch of texts, ahead of their conversations. Return whether more may be left."""
     texts = indexed_texts.c
-    size = sa.func.length(texts.hashes)
-    if conn.dialect.name == "postgresql":
-        size = sa.func.pg_column_size(texts.hashes)
+    length = sa.func.length if conn.dialect.name == "sqlite" else sa.func.pg_column_size
+    size = length(texts.hashes)
     query = sa.select(texts.conversation_id, texts.seq, size).limit(BATCH_TEXTS)
     batch, total = [], 0
-    for id, seq, length in conn.execute(query.where(texts.conversation_id.in_(conversation_ids))):
+    for id, seq, hashed in conn.execute(query.where(texts.conversation_id.in_(conversation_ids))):
         batch.append({"id": id, "position": seq})
-        if (total := total + length) >= _BATCH_CHARACTERS:
+        if (total := total + hashed) >= _BATCH_CHARACTERS:
             break
     if batch:
         which = texts.conversation_id == sa.bindparam("id"), texts.seq == sa.bindparam("position")

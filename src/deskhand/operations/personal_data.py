@@ -1,6 +1,7 @@
 """Finds, exports and erases all that is stored about one contact."""
 
 import base64
+from collections.abc import Collection
 from dataclasses import dataclass, fields
 from datetime import datetime
 
@@ -24,6 +25,7 @@ from deskhand.conversations import log, store
 from deskhand.conversations.conversation import ContactDetails
 from deskhand.conversations.log import DeliveryDue
 from deskhand.conversations.tables import contacts, conversations, identities
+from deskhand.operations.erasure import CANDIDATES, choose_batch, erase_bulk
 from deskhand.tools.tables import calls
 
 _DETAILS = [column for column in contacts.c if column.name.startswith(("proven_", "claimed_"))]
@@ -131,22 +133,42 @@ def _export_conversation(conn: sa.Connection, id: int) -> JsonObject:
 
 
 async def erase_contact(db: Database, actor: Actor, id: int) -> None:
-    await db.write(_erase, actor, id)
+    """Erase a contact, and a large one in parts. The contact goes last, so one can try again."""
+    contact = await db.read(get_contact, actor.account_id, id)
+    while await db.write(_erase_part, actor.account_id, id):
+        pass
+    visits = await db.read(_visits, actor.account_id, contact)
+    await db.write(_erase_rest, actor, id, visits.keys())
     await db.purge_erased_rows()
 
 
-def _erase(conn: sa.Connection, actor: Actor, id: int) -> None:
-    """Delete a contact. Whatever belongs to a conversation goes with it, by its foreign key."""
-    contact = get_contact(conn, actor.account_id, id)
-    for conversation_id in _conversation_ids(conn, id):
-        publish_on_commit(conn, store.topic(conversation_id))
-        # Their payloads hold texts, and can wait a day behind a delivery that fails.
-        delete_waiting_jobs(conn, [intake_key(conversation_id), DeliveryDue(conversation_id).key])
-    delete_visitors(conn, _visits(conn, actor.account_id, contact).keys())
+def _erase_part(conn: sa.Connection, account_id: int, id: int) -> bool:
+    """Erase a part of a contact's conversations. Return False if the rest fits one transaction."""
+    ids, is_all = choose_batch(conn, CANDIDATES.filter_by(contact_id=id).with_for_update())
+    if erase_bulk(conn, ids):
+        return True
+    if not is_all:
+        _erase_conversations(conn, account_id, ids)
+    return not is_all
+
+
+def _erase_rest(conn: sa.Connection, actor: Actor, id: int, visitor_ids: Collection[int]) -> None:
+    get_contact(conn, actor.account_id, id)  # someone else may have been quicker
+    _erase_conversations(conn, actor.account_id, _conversation_ids(conn, id))
+    delete_visitors(conn, visitor_ids)
     conn.execute(contacts.delete().filter_by(id=id))
     delete_unheld_files(conn)
-    publish_on_commit(conn, store.account_topic(actor.account_id))
     audit.record(conn, actor, "contact.erased", str(id))
+
+
+def _erase_conversations(conn: sa.Connection, account_id: int, ids: list[int]) -> None:
+    """Delete conversations. Whatever belongs to one goes with it, by its foreign key."""
+    for id in ids:
+        publish_on_commit(conn, store.topic(id))
+        # Their payloads hold texts, and can wait a day behind a delivery that fails.
+        delete_waiting_jobs(conn, [intake_key(id), DeliveryDue(id).key])
+    conn.execute(conversations.delete().where(conversations.c.id.in_(ids)))
+    publish_on_commit(conn, store.account_topic(account_id))
 
 
 def _conversation_ids(conn: sa.Connection, contact_id: int) -> list[int]:
