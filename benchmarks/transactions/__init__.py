@@ -1,0 +1,1 @@
+"""The longest write transactions, at usual sizes and at ten times those."""
