@@ -72,7 +72,7 @@ class Testbed:
         self.admin.delete(path).raise_for_status()
 
     def add_visitors(self, channel_id, count, expires_at):
-        row = {"channel_id": channel_id, "person": {"contact": {}}, "key_digest": ""}
+        row = {"channel_id": channel_id, "person": {"contact": {}, "claims": {}}, "key_digest": ""}
         row["expires_at"] = expires_at
         self.insert(visitors, [row | {"digest": str(number)} for number in range(count)])
 
