@@ -15,6 +15,7 @@ from deskhand.assistants.probe import probe_model
 from deskhand.assistants.timers import run_timers
 from deskhand.assistants.turn import check_message_to_staff, end_conversation, take_turn
 from deskhand.assistants.updates import pass_on_update
+from deskhand.base.batch_delete import until_done
 from deskhand.base.egress import Egress
 from deskhand.base.installation import open_installation
 from deskhand.base.jobs.periodic import PeriodicTask
@@ -126,7 +127,7 @@ def job_runners(app: Services) -> list[PeriodicTask]:
 def periodic_tasks(app: Services) -> list[PeriodicTask]:
     return [
         lambda: app.db.run_exclusively("channels", lambda: supervise_channels(app)),
-        lambda: app.db.write(delete_old_arrivals),
+        lambda: until_done(app.db, delete_old_arrivals),
         lambda: app.db.write(schedule_retries),
         lambda: app.db.write(delete_old_notifications),
         lambda: apply_retention(app.db, app.settings),
@@ -135,12 +136,13 @@ def periodic_tasks(app: Services) -> list[PeriodicTask]:
         lambda: schedule_probes(app.db),
         lambda: expire_requests(app.db),
         lambda: retry_failed_end_tools(app.db),
-        lambda: app.db.write(delete_expired_counts),
-        lambda: app.db.write(delete_expired_visitors),
+        lambda: until_done(app.db, delete_expired_counts),
+        lambda: until_done(app.db, delete_expired_visitors),
         lambda: app.db.write(delete_expired_links),
         lambda: app.db.write(delete_expired_logins),
-        lambda: app.db.write(delete_old_submissions),
+        lambda: until_done(app.db, delete_old_submissions),
         lambda: refresh_due_documents(app.db),
         app.knowledge.reindex_stale,
+        app.knowledge.index.sweep,
         Rereader(app.db, app.egress, app.knowledge.index).run,
     ]

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from deskhand.base import clock
+from deskhand.base.batch_delete import delete_batch
 from deskhand.base.errors import RateLimited
 from deskhand.base.schema import Moment, metadata, upsert
 from deskhand.base.secrets import digest
@@ -59,5 +60,5 @@ class RateLimit:
         return digest(f"{self.name}:{who}")
 
 
-def delete_expired_counts(conn: sa.Connection) -> None:
-    conn.execute(throttles.delete().where(throttles.c.until <= clock.now()))
+def delete_expired_counts(conn: sa.Connection) -> bool:
+    return delete_batch(conn, throttles, throttles.c.until <= clock.now())

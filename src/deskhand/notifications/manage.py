@@ -5,6 +5,7 @@ from yarl import URL
 
 from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
+from deskhand.base.batch_delete import delete_batch
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
@@ -18,6 +19,7 @@ from deskhand.notifications.definition import (
 )
 from deskhand.notifications.senders import new_secret
 from deskhand.notifications.store import Subscription
+from deskhand.notifications.tables import notifications
 from deskhand.services import Services
 
 # What was read can be sent back as it is.
@@ -57,6 +59,9 @@ async def set_enabled(app: Services, by: Actor, old: Subscription, *, enabled: b
 
 
 async def delete(app: Services, by: Actor, old: Subscription) -> None:
+    its_log = notifications.c.subscription_id == old.id
+    while await app.db.write(delete_batch, notifications, its_log):
+        pass
     await app.db.write(_delete, by, old)
 
 

@@ -16,6 +16,7 @@ import sqlalchemy as sa
 from deskhand.actions import restore_points
 from deskhand.actions.decisions import decide_as_customer, tell_if_too_late
 from deskhand.base import clock, retry
+from deskhand.base.batch_delete import delete_batch
 from deskhand.base.errors import Conflict, NotFound, UpstreamError
 from deskhand.base.files import File, file_url_path, save_file
 from deskhand.base.jobs.queue import Job, enqueue
@@ -251,8 +252,8 @@ def _truncate(text: str) -> str:
     return data[:MAX_MESSAGE_BYTES].decode(errors="ignore") + " […]"
 
 
-def delete_old_arrivals(conn: sa.Connection) -> None:
-    conn.execute(arrivals.delete().where(arrivals.c.at < clock.now() - _ARRIVALS_KEPT))
+def delete_old_arrivals(conn: sa.Connection) -> bool:
+    return delete_batch(conn, arrivals, arrivals.c.at < clock.now() - _ARRIVALS_KEPT)
 
 
 @dataclass

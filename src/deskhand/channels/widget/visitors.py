@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from pydantic import TypeAdapter
 
 from deskhand.base import clock
+from deskhand.base.batch_delete import delete_batch
 from deskhand.base.errors import Unauthenticated
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.schema import Moment, reference, table
@@ -151,9 +152,9 @@ def delete_visitors(conn: sa.Connection, ids: Iterable[int]) -> None:
     conn.execute(visitors.delete().where(visitors.c.id.in_(ids)))
 
 
-def delete_expired_visitors(conn: sa.Connection) -> None:
+def delete_expired_visitors(conn: sa.Connection) -> bool:
     before = clock.now() - _KEPT_AFTER_EXPIRY
-    conn.execute(visitors.delete().where(visitors.c.expires_at <= before))
+    return delete_batch(conn, visitors, visitors.c.expires_at <= before)
 
 
 def _find(conn: sa.Connection, channel: Channel, token: str) -> Visitor | None:

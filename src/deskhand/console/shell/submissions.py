@@ -18,6 +18,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from deskhand.accounts import logins
 from deskhand.base import clock
+from deskhand.base.batch_delete import delete_batch
 from deskhand.base.db import Database
 from deskhand.base.errors import Conflict
 from deskhand.base.schema import metadata, moment, upsert
@@ -130,5 +131,5 @@ def _finish(conn: sa.Connection, key: str, answer: bytes | None) -> None:
         conn.execute(submissions.update().filter_by(key=key).values(answer=answer.decode()))
 
 
-def delete_old_submissions(conn: sa.Connection) -> None:
-    conn.execute(submissions.delete().where(submissions.c.created_at < clock.now() - _KEPT))
+def delete_old_submissions(conn: sa.Connection) -> bool:
+    return delete_batch(conn, submissions, submissions.c.created_at < clock.now() - _KEPT)
