@@ -15,7 +15,7 @@ from deskhand.conversations.ownership import enqueue_turn, set_owner, set_status
 from deskhand.conversations.tables import conversations
 from deskhand.conversations.unanswered import was_handed_back_before
 
-_BATCH = 200
+_BATCH = 20
 _c = conversations.c
 # A handoff sets both times to the same moment, and anything that staff do makes them differ.
 SEEN_BY_STAFF = _c.waiting_since.is_distinct_from(_c.staff_active_at)
