@@ -75,13 +75,15 @@ def withdraws(
 
     `prompt` is the last message that the customer got. With `must_name`, "cancel it" will not do.
     """
+    # This runs in a write transaction, for every message since the request.
+    if len(text) > _MAX_LENGTH or not may_be_withdrawal(text):
+        return False
     codes = {word for word in _tokens(_normalize(text)) if re.search(r"\d", word)} - _values(
         request
     )
     must_name = must_name or len(text) > _MAX_UNNAMED_LENGTH or bool(codes)
     asked = prompt.lower() if prompt.rstrip().endswith("?") else ""
-    clauses = _clauses(text) if len(text) <= _MAX_LENGTH else ()
-    return any(_clause_withdraws(clause, request, asked, must_name) for clause in clauses)
+    return any(_clause_withdraws(clause, request, asked, must_name) for clause in _clauses(text))
 
 
 def only_withdraws(text: str, requests: Sequence[WaitingRequest]) -> bool:
