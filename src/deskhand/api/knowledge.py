@@ -164,4 +164,4 @@ async def refresh_document(actor: Admin, app: App, id: PathId, response: Respons
 
 @router.delete("/{id}", status_code=204)
 async def delete_document(actor: Admin, app: App, id: PathId, precondition: IfMatch) -> None:
-    await app.db.write(manage.delete_document, actor, id, precondition)
+    await manage.remove_document(app.db, actor, id, precondition)

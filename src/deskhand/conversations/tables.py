@@ -4,6 +4,8 @@ import sqlalchemy as sa
 
 from deskhand.base.schema import BigInt, Moment, metadata, moment, reference, table
 
+_ASSIGNED = sa.text("assignee_id IS NOT NULL")
+
 contacts = table(
     "contacts",
     reference("account_id", "accounts"),
@@ -65,6 +67,7 @@ conversations = table(
     sa.Index(None, "assistant_id", "status", "owner", "updated_at"),
     sa.Index(None, "contact_id"),
     sa.Index(None, "identity_id"),
+    sa.Index(None, "assignee_id", sqlite_where=_ASSIGNED, postgresql_where=_ASSIGNED),
     sa.Index(None, "account_id", "created_at"),
     # One for each view of the inbox.
     sa.Index(None, "account_id", "updated_at"),

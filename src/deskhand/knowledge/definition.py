@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
 from pathlib import PurePosixPath
 from typing import Annotated, Any
 
@@ -30,6 +32,11 @@ class Upload:
     name: str
     content: bytes
     content_type: str | None = None
+
+    @cached_property
+    def digest(self) -> str:
+        """The content's SHA-256. It takes time, so read it once before a write transaction."""
+        return sha256(self.content).hexdigest()
 
 
 class DocumentFields(Input):

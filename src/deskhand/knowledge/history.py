@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from deskhand.base.batch_delete import delete_batch
 from deskhand.base.files import File, files, load_file
 from deskhand.base.schema import upsert
 from deskhand.knowledge.definition import DEFAULT_MAX_PAGES
@@ -50,6 +51,11 @@ def archive_content(conn: sa.Connection, document: Document) -> None:
         present.where(files.c.token == document.file_token),
     )
     conn.execute(insert.on_conflict_do_nothing())
+
+
+def drop_one_past_content(conn: sa.Connection, document_id: int) -> bool:
+    """Delete the text or file of one past version. Return whether there was one."""
+    return delete_batch(conn, document_files, document_files.c.document_id == document_id, size=1)
 
 
 def drop_unused_content(conn: sa.Connection, document: Document) -> None:

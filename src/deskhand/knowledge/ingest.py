@@ -30,6 +30,7 @@ T = TypeVar("T")
 MAX_STARTS = 5
 STOPS_THE_SERVER = "The server stopped each time it read this. It may need more memory."
 _CONCURRENT_PAGES = 2
+_DROP_BATCH = 200
 _READ = 0.1  # the share of the progress that reading stands for
 _NOT_LIVE = dict.fromkeys(("live_digest", "live_url", "live_image_token", "live_warnings"))
 
@@ -112,7 +113,24 @@ class Ingester:
         async with asyncio.TaskGroup() as group:
             for _ in range(_CONCURRENT_PAGES):
                 group.create_task(ingest_each(waiting))
-        await self.db.write(_finish_sitemap, sitemap, urls)
+        await self._end_crawl(sitemap, urls)
+
+    async def _end_crawl(self, sitemap: Document, urls: list[str]) -> None:
+        """Finish a crawl. Pages that vanished are dropped only if some page could be read."""
+        pages, listed = await self.db.read(store.list_pages, sitemap), set(urls)
+        failed = [page for page in pages if page.url in listed and page.status == "failed"]
+        error = None
+        if failed:
+            first = failed[0]
+            error = f"{len(failed)} of {len(urls)} pages failed. {first.url}: {first.error}"
+        if len(failed) == len(urls):
+            await self.db.write(record_failure, sitemap, str(error))
+            return
+        vanished = [page.id for page in pages if page.url not in listed]
+        for start in range(0, len(vanished), _DROP_BATCH):
+            await self.db.write(_drop_pages, sitemap, vanished[start : start + _DROP_BATCH])
+        size = sum(page.size or 0 for page in pages if page.url in listed)
+        await self.db.write(_finish_sitemap, sitemap, size, error)
 
     async def _with_retries(self, document: Document, attempt: Callable[[], Awaitable[T]]) -> T:
         still_current = partial(self.db.read, _get_current, document.id, document.revision)
@@ -148,9 +166,8 @@ def _record_progress(conn: sa.Connection, document: Document, progress: float) -
 
 def record_failure(conn: sa.Connection, document: Document, error: str) -> None:
     _finish(conn, _lock_current(conn, document), status="failed", error=error)
-    for page in store.list_pages(conn, document):
-        if page.status == "pending":  # left behind by a crawl that was cut short
-            enqueue_revision(conn, page)
+    for page in store.list_pages(conn, document, documents.c.status == "pending"):
+        enqueue_revision(conn, page)  # it was left behind by a crawl that was cut short
 
 
 def _publish_content(
@@ -165,8 +182,7 @@ def _publish_content(
         live |= {"live_digest": content.digest, "updated_at": clock.now()}
     if staged or document.file_token:
         live["live_image_token"] = _store_image(conn, document, content)
-    for page in store.list_pages(conn, document):  # it was a sitemap before
-        purge(conn, page)
+    purge(conn, document.account_id, documents.c.parent_id == document.id)  # if it was a sitemap
     _finish(conn, document, status="ready", progress=1, **live)
 
 
@@ -186,22 +202,13 @@ def _begin_page(conn: sa.Connection, stale: Document, url: str, id: int | None) 
     return store.insert_document(conn, sitemap.account_id, shared=shared, **columns)
 
 
-def _finish_sitemap(conn: sa.Connection, stale: Document, urls: list[str]) -> None:
-    """Finish a crawl. Pages that vanished are dropped only if some page could be read."""
-    sitemap, listed = _lock_current(conn, stale), set(urls)
-    pages = store.list_pages(conn, sitemap)
-    failed = [page for page in pages if page.url in listed and page.status == "failed"]
-    error = None
-    if failed:
-        error = f"{len(failed)} of {len(urls)} pages failed. {failed[0].url}: {failed[0].error}"
-    if len(failed) == len(urls):
-        record_failure(conn, sitemap, str(error))
-        return
-    for page in pages:
-        if page.url not in listed:
-            purge(conn, page)
+def _drop_pages(conn: sa.Connection, sitemap: Document, ids: list[int]) -> None:
+    purge(conn, _lock_current(conn, sitemap).account_id, documents.c.id.in_(ids))
+
+
+def _finish_sitemap(conn: sa.Connection, stale: Document, size: int, error: str | None) -> None:
+    sitemap = _lock_current(conn, stale)
     withdraw(conn, sitemap.account_id, sitemap.id)  # it may have been a single page before
-    size = sum(page.size or 0 for page in pages if page.url in listed)
     live = _NOT_LIVE | {
         "live_digest": "",
         "title": sitemap.given_title or as_title(str(sitemap.url)),

@@ -1,7 +1,6 @@
 """Adds, changes and refreshes documents. Each change of content is a new revision to ingest."""
 
 import asyncio
-from hashlib import sha256
 from typing import Any
 
 import sqlalchemy as sa
@@ -9,6 +8,7 @@ import sqlalchemy as sa
 from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
 from deskhand.base import clock
+from deskhand.base.batch_delete import until_done
 from deskhand.base.db import Database
 from deskhand.base.errors import Conflict, Invalid
 from deskhand.base.etags import ALWAYS, Precondition
@@ -27,7 +27,12 @@ from deskhand.knowledge.definition import (
     title_from_text,
 )
 from deskhand.knowledge.document import Document, IngestDue
-from deskhand.knowledge.history import archive_content, document_snapshot, drop_unused_content
+from deskhand.knowledge.history import (
+    archive_content,
+    document_snapshot,
+    drop_one_past_content,
+    drop_unused_content,
+)
 from deskhand.knowledge.index import withdraw
 from deskhand.knowledge.readers import check_readable
 from deskhand.knowledge.tables import documents
@@ -35,6 +40,7 @@ from deskhand.versions.store import delete_versions, record_change, record_first
 
 _Columns = dict[str, Any]
 
+_REFRESH_BATCH = 20
 _WEB_FIELDS = ("sitemap", "max_pages", "refresh_hours")
 _NO_SOURCE = dict.fromkeys(("url", "file_token", "file_name", "file_digest", "size"))
 _NOT_WEB = dict.fromkeys(("max_pages", "refresh_hours", "refresh_at"))
@@ -68,12 +74,22 @@ async def change_document(
     return await db.write(store_change, by, id, fields, upload, precondition, restored_from)
 
 
+async def remove_document(
+    db: Database, by: Actor, id: int, precondition: Precondition = ALWAYS
+) -> None:
+    """Delete a document, after the files of its past versions, each of which can be large."""
+    precondition.check((await db.read(store.get_document, by.account_id, id)).etag)
+    while await db.write(drop_one_past_content, id):
+        pass
+    await db.write(delete_document, by, id, precondition)
+
+
 def delete_document(
     conn: sa.Connection, by: Actor, id: int, precondition: Precondition = ALWAYS
 ) -> None:
     document = store.locked_document(conn, by.account_id, id)
     precondition.check(document.etag)
-    purge(conn, document)
+    purge(conn, by.account_id, (documents.c.id == id) | (documents.c.parent_id == id))
     delete_versions(conn, "document", id)
     audit.record(conn, by, "document.deleted", document.title, document_id=id)
 
@@ -85,16 +101,18 @@ def refresh_document(conn: sa.Connection, account_id: int, id: int) -> Document:
 
 async def refresh_due_documents(db: Database) -> None:
     if await db.read(_due_for_refresh):
-        await db.write(_refresh_due)
+        await until_done(db, _refresh_due)
 
 
-def purge(conn: sa.Connection, document: Document) -> None:
-    """Delete a document with its pages and files, and withdraw them from the index."""
-    for each in (*store.list_pages(conn, document), document):
-        withdraw(conn, each.account_id, each.id)
-        for token in each.file_tokens:
+def purge(conn: sa.Connection, account_id: int, which: sa.ColumnElement[bool]) -> None:
+    """Delete documents with their files, and withdraw them from the index."""
+    query = sa.select(*documents.c["id", "file_token", "live_image_token"]).where(which)
+    # The locks keep an ingest from publishing an edition that would outlive its document.
+    if rows := conn.execute(query.order_by(documents.c.id).with_for_update()).all():
+        withdraw(conn, account_id, *(row.id for row in rows))
+        for token in {token for _, *tokens in rows for token in tokens if token}:
             delete_file(conn, token)
-    conn.execute(documents.delete().filter_by(id=document.id))
+        conn.execute(documents.delete().where(which))
 
 
 def enqueue_revision(conn: sa.Connection, document: Document) -> Document:
@@ -122,6 +140,7 @@ async def _validate(values: JsonObject, upload: Upload | None) -> DocumentFields
         raise Invalid("Give only one of text, url and file.", field="url" if fields.url else "text")
     if upload:
         await asyncio.to_thread(check_readable, upload.content, upload.name, upload.content_type)
+        await asyncio.to_thread(lambda: upload.digest)
     return fields
 
 
@@ -197,11 +216,10 @@ def _source_columns(
     conn: sa.Connection, before: Document, fields: DocumentFields, upload: Upload | None
 ) -> _Columns:
     if upload:
-        file = File(upload.content, upload.content_type or "application/octet-stream", upload.name)
-        columns = _store_file(conn, before, file, "file", title_from_file(upload.name))
+        columns = _store_file(conn, before, upload, "file", title_from_file(upload.name))
     elif fields.text:
-        file = File(fields.text.encode(), "text/plain")
-        columns = _store_file(conn, before, file, "text", title_from_text(fields.text))
+        text = Upload("", fields.text.encode(), "text/plain")
+        columns = _store_file(conn, before, text, "text", title_from_text(fields.text))
     elif url := fields.url or before.url:
         return _url_columns(before, fields, url)
     else:
@@ -212,9 +230,10 @@ def _source_columns(
     return columns
 
 
-def _store_file(conn: sa.Connection, old: Document, file: File, kind: str, title: str) -> _Columns:
-    token, digest = save_file(conn, old.account_id, file), sha256(file.content).hexdigest()
-    described: _Columns = {"file_token": token, "file_name": file.name, "file_digest": digest}
+def _store_file(conn: sa.Connection, old: Document, new: Upload, kind: str, title: str) -> _Columns:
+    file = File(new.content, new.content_type or "application/octet-stream", new.name or None)
+    token = save_file(conn, old.account_id, file)
+    described: _Columns = {"file_token": token, "file_name": file.name, "file_digest": new.digest}
     described |= {"kind": kind, "title": title, "size": len(file.content)}
     return _NO_SOURCE | _NOT_WEB | described
 
@@ -242,9 +261,11 @@ def _due_for_refresh(conn: sa.Connection) -> list[Document]:
     return store.find_documents(conn, documents.c.refresh_at <= clock.now())
 
 
-def _refresh_due(conn: sa.Connection) -> None:
+def _refresh_due(conn: sa.Connection) -> bool:
     # Another server may be at it.
     due = sa.select(documents.c.id).where(documents.c.refresh_at <= clock.now())
-    ours = conn.scalars(due.limit(500).with_for_update(key_share=True, skip_locked=True)).all()
+    batch = due.limit(_REFRESH_BATCH).with_for_update(key_share=True, skip_locked=True)
+    ours = conn.scalars(batch).all()
     for document in store.find_documents(conn, documents.c.id.in_(ours)):
         enqueue_revision(conn, document)
+    return len(ours) == _REFRESH_BATCH

@@ -68,8 +68,10 @@ def list_documents(
     return Page(_from_rows(conn, page.items), page.next)
 
 
-def list_pages(conn: sa.Connection, sitemap: Document) -> list[Document]:
-    return find_documents(conn, documents.c.parent_id == sitemap.id)
+def list_pages(
+    conn: sa.Connection, sitemap: Document, *conditions: sa.ColumnElement[bool]
+) -> list[Document]:
+    return find_documents(conn, documents.c.parent_id == sitemap.id, *conditions)
 
 
 def insert_document(conn: sa.Connection, account_id: int, **columns: Any) -> Document:
@@ -87,6 +89,8 @@ def set_columns(conn: sa.Connection, before: Document, **columns: Any) -> Docume
 
 
 def set_assistants(conn: sa.Connection, document: Document, ids: list[int] | None) -> None:
+    if ids is None and document.assistant_ids is None:
+        return
     in_account = sa.select(_assistants.c.id).filter_by(account_id=document.account_id)
     if unknown := set(ids or []) - set(conn.scalars(in_account)):
         raise Invalid(f"There is no assistant {min(unknown)}.", field="assistant_ids")

@@ -100,7 +100,7 @@ async def refresh(ctx: Admin, id: Id) -> Response:
 
 @router.post("/{id}/delete")
 async def delete(ctx: Admin, id: Id) -> Response:
-    await ctx.db.write(manage.delete_document, ctx.actor, id)
+    await manage.remove_document(ctx.db, ctx.actor, id)
     return ctx.done("/knowledge", ctx._("The document was deleted."))
 
 

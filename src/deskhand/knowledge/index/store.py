@@ -17,7 +17,7 @@ from deskhand.knowledge.index.tables import chunks, editions
 from deskhand.knowledge.readers.interface import Section
 from deskhand.language import terms
 
-_SWEEP_BATCH = 500
+_SWEEP_BATCH = 200
 _ABANDONED_AFTER = timedelta(days=1)
 _UNFINISHED = editions.c.state.in_(["staged", "restaged"])
 
@@ -73,9 +73,10 @@ def publish(conn: Connection, staged: StagedEdition) -> None:
     conn.execute(editions.update().filter_by(id=staged.edition_id).values(state="live"))
 
 
-def withdraw(conn: Connection, account_id: int, document_id: int) -> None:
-    """Hide a document from searches, and stop its staging. Call `Index.sweep` after the commit."""
-    _retire(conn, account_id, document_id, "staged", "restaged", "live")
+def withdraw(conn: Connection, account_id: int, *document_ids: int) -> None:
+    """Hide documents from searches, and stop their staging. `Index.sweep` deletes the chunks."""
+    own = editions.update().where(editions.c.document_id.in_(document_ids))
+    conn.execute(own.filter_by(account_id=account_id).values(state="retired"))
 
 
 def _touch(conn: Connection, staged: StagedEdition) -> None:

@@ -8,7 +8,8 @@ from deskhand.base.schema import moment, reference, table
 editions = table(
     "editions",
     reference("account_id", "accounts"),
-    reference("document_id", "documents"),
+    # None once the document is deleted. Its chunks then go in batches.
+    reference("document_id", "documents", nullable=True, on_delete="SET NULL"),
     # staged, restaged (the live one, being indexed again), live or retired
     sa.Column("state", sa.Text, nullable=False),
     sa.Column("title", sa.Text, nullable=False),
