@@ -62,6 +62,10 @@ def load_file(conn: sa.Connection, token: str) -> File:
     return File(*row)
 
 
+def get_content_type(conn: sa.Connection, token: str) -> str:
+    return str(conn.execute(sa.select(files.c.content_type).filter_by(token=token)).scalar_one())
+
+
 def hold_file(conn: sa.Connection, token: str, conversation_id: int) -> bool:
     """Keep a file for as long as the conversation lasts. Return False if it is already deleted."""
     owned = sa.select(files.c.id).filter_by(token=token, disowned=False)

@@ -7,7 +7,6 @@ import sqlalchemy as sa
 
 from deskhand.accounts.audit import audit
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.schema import upsert
 from deskhand.import_export.identity import Identity, Provenance
 from deskhand.import_export.tables import tool_imports
 from deskhand.tools.tables import tools
@@ -46,6 +45,6 @@ def unedited_tools(conn: sa.Connection, account_id: int) -> dict[int, Provenance
 
 
 def save_record(conn: sa.Connection, tool_id: int, record: ImportRecord) -> None:
-    values = asdict(record)
-    insert = upsert(conn, tool_imports).values(tool_id=tool_id, **values)
-    conn.execute(insert.on_conflict_do_update(index_elements=["tool_id"], set_=values))
+    row = {"tool_id": tool_id, "identity": asdict(record.identity), "fields": record.fields}
+    conn.execute(tool_imports.delete().filter_by(tool_id=tool_id))
+    conn.execute(tool_imports.insert(), row)

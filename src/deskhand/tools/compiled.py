@@ -2,10 +2,10 @@
 
 import codecs
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from email.message import Message
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from deskhand.base.errors import Invalid, errors_in_field
 from deskhand.base.jsontext import JsonObject
@@ -69,7 +69,7 @@ class ReadyTool:
         """The addresses that a call connects to, by the field that holds each."""
         token_url = self.definition.auth_config.get("token_url")
         urls = {"endpoint_url": self.compiled.url.origin, "auth_config.token_url": token_url}
-        return {field: url for field, url in urls.items() if url}
+        return {name: url for name, url in urls.items() if url}
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,23 @@ class StoredTool(ReadyTool):
         return ToolPolicy(own, own.approval_in_force, compiled.properties, compiled.rules, *stored)
 
 
+@dataclass(frozen=True)
+class _Source:
+    text: str = field(repr=False)  # equal for definitions that compile alike
+    definition: ToolDefinition = field(compare=False)
+
+
 def compile_tool(definition: ToolDefinition) -> CompiledTool:
-    """Compile a definition, or raise Invalid. It can be slow, so keep it off the event loop."""
+    """Compile a definition, or raise Invalid. It can be slow, so keep it off the event loop.
+
+    The latest results are kept, so that the transaction that saves a tool need not compile it.
+    """
+    return _compile(_Source(repr(definition.model_dump(exclude={"slug"})), definition))
+
+
+@lru_cache(maxsize=256)
+def _compile(source: _Source) -> CompiledTool:
+    definition = source.definition
     with errors_in_field("parameters" if definition.parameters else "param_schema"):
         if definition.parameters:
             schema = complete_schema(definition.parameters)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import unified_diff
 from typing import Any, Literal
@@ -10,7 +11,7 @@ import sqlalchemy as sa
 
 from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
-from deskhand.base.errors import Invalid
+from deskhand.base.errors import CallerError, Invalid
 from deskhand.base.jsontext import compact_json
 from deskhand.base.yamltext import Path
 from deskhand.import_export.configuration.loader import ConfigEntry, Configuration
@@ -54,6 +55,7 @@ async def apply(
     running server.
     """
     trial = _Reconciler(app, by, configuration, prune)
+    await app.db.read(trial.prepare)
     changes = await app.db.write(trial.dry_run)
     for entry, check in trial.checks:
         with entry.locate_errors():
@@ -72,6 +74,21 @@ class _Reconciler:
     checks: list[tuple[ConfigEntry, DeferredCheck]] = field(default_factory=list)
     cross_checks: list[tuple[ConfigEntry, Callable[[], None]]] = field(default_factory=list)
 
+    def prepare(self, conn: sa.Connection) -> None:
+        """Do each entry's slow work ahead. Errors are left to the run, which locates them."""
+        with suppress(CallerError):
+            for section_type, (pairs, _) in self._plan(conn).items():
+                section = section_type(conn, self.app.vault, self.by.account_id)
+                for entry, old in pairs:
+                    section.prepare(entry, old)
+
+    def _plan(self, conn: sa.Connection) -> dict[type[Any], tuple[_Pairs, list[Resource]]]:
+        place, wanted = (conn, self.app.vault, self.by.account_id), self.configuration.sections
+        plan = {s: _match(s(*place), wanted[s.key]) for s in IN_ORDER if s.key in wanted}
+        pairs = [pair for pairs, _ in plan.values() for pair in pairs]
+        _require_variables(self.configuration.name, pairs)
+        return plan
+
     def dry_run(self, conn: sa.Connection) -> list[ResourceChange]:
         with conn.begin_nested() as savepoint:
             changes = self.run(conn)
@@ -79,11 +96,9 @@ class _Reconciler:
         return changes
 
     def run(self, conn: sa.Connection) -> list[ResourceChange]:
-        place, wanted = (conn, self.app.vault, self.by.account_id), self.configuration.sections
-        plan = {s: _match(s(*place), wanted[s.key]) for s in IN_ORDER if s.key in wanted}
+        place = conn, self.app.vault, self.by.account_id
         name, changes = self.configuration.name, []
-        _require_variables(name, [pair for pairs, _ in plan.values() for pair in pairs])
-        for section_type, (pairs, unmatched) in plan.items():
+        for section_type, (pairs, unmatched) in self._plan(conn).items():
             section = section_type(*place)
             # Removing comes first, which makes room under the limit of tools.
             changes += [self._prune(section, resource) for resource in unmatched]
@@ -113,6 +128,8 @@ class _Reconciler:
         Only the feature knows how it normalises its input, so the comparison follows the write.
         """
         context = WriteContext(self.app, self.by)
+        if old and section.is_unchanged(entry, old):
+            return None
         with section.conn.begin_nested() as savepoint:
             new = section.resource(section.write(context, entry, old))
             self.cross_checks += [(entry, check) for check in context.cross_checks]

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial, reduce
-from hashlib import sha256
 from operator import getitem
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -22,7 +21,7 @@ from deskhand.assistants.store import (
     update_assistant,
 )
 from deskhand.base.errors import Conflict, Invalid
-from deskhand.base.files import load_file
+from deskhand.base.files import get_content_type, load_file
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import PageRequest
 from deskhand.base.secrets import Vault
@@ -48,7 +47,7 @@ from deskhand.knowledge.store import find_documents
 from deskhand.knowledge.tables import documents
 from deskhand.services import Services
 from deskhand.tools.changes import changes_request
-from deskhand.tools.compiled import StoredTool
+from deskhand.tools.compiled import ReadyTool, StoredTool
 from deskhand.tools.definition import ToolDefinition, mark_as_written
 from deskhand.tools.fields import url_keys
 from deskhand.tools.fields.credentials import OAUTH_OPTIONS
@@ -71,6 +70,7 @@ DeferredCheck = Callable[[], Awaitable[None]]
 _NOT_SECRET = {("auth_config", key) for key in ("name", "location", "token_url", *OAUTH_OPTIONS)}
 
 _UNLABELLED = "application/octet-stream"
+_FILE_FIELDS = {"file", "file_name", "content_type"}
 _ALL = PageRequest(limit=10**9)
 
 
@@ -122,6 +122,14 @@ class ConfigSection(ABC, Generic[R]):
 
     def aliases(self, resource: Resource) -> Collection[str]:
         return ()
+
+    def prepare(self, entry: ConfigEntry, old: Resource | None) -> object:
+        """Do the slow part of `write` before its transaction, where the result is cached."""
+        return None
+
+    def is_unchanged(self, entry: ConfigEntry, old: Resource) -> bool:
+        """Return True if it is plain without a write that it would change nothing."""
+        return False
 
     @abstractmethod
     def write(self, ctx: WriteContext, entry: ConfigEntry, old: Resource | None) -> R:
@@ -191,14 +199,22 @@ class ToolsSection(ConfigSection[StoredTool]):
             return "", slug
         return "", make_slug(validated(ToolDefinition, entry.values).title)
 
-    def write(self, ctx: WriteContext, entry: ConfigEntry, old: Resource | None) -> StoredTool:
+    def prepare(self, entry: ConfigEntry, old: Resource | None) -> ReadyTool:
         kept: Any = old and old.values
         values = map_strings(
             entry.values,
             lambda path, text: reduce(getitem, path, kept) if path in entry.unset else text,
         )
         # A file states what is to be sent, so nothing in it is corrected.
-        new = prepare_tool(mark_as_written(values | {"slug": self.identity(entry)[1]}))
+        return prepare_tool(mark_as_written(values | {"slug": self.identity(entry)[1]}))
+
+    def is_unchanged(self, entry: ConfigEntry, old: Resource) -> bool:
+        new = self.prepare(entry, old).definition
+        # Lookups are always checked, since the file may change the tools that they name.
+        return not new.lookups and new == old.record.definition
+
+    def write(self, ctx: WriteContext, entry: ConfigEntry, old: Resource | None) -> StoredTool:
+        new = self.prepare(entry, old)
         app, place = ctx.app, (self.conn, self.vault, ctx.by)
         before = old.record if old else None
         ctx.checks.append(partial(check_addresses, app.egress, new, before))
@@ -340,15 +356,14 @@ class KnowledgeSection(ConfigSection[Document]):
         if record.assistant_ids is not None:
             values["assistants"] = _ids_to_names(record.assistant_ids, self._assistants)
         source = record.url or record.file_name
-        if record.file_token:
-            file = load_file(self.conn, record.file_token)
-            if record.kind == "text":
-                values["text"] = file.content.decode()
-                source = title_from_text(values["text"])
-            else:
-                values |= {"file": _digest(file.content), "file_name": file.name}
-                if file.content_type != _UNLABELLED:
-                    values["content_type"] = file.content_type
+        if record.file_token and record.kind == "text":
+            values["text"] = load_file(self.conn, record.file_token).content.decode()
+            source = title_from_text(values["text"])
+        elif record.file_token:
+            values["file"] = _describe_file(record.size, record.file_digest)
+            values["file_name"] = record.file_name
+            if (content_type := get_content_type(self.conn, record.file_token)) != _UNLABELLED:
+                values["content_type"] = content_type
         return Resource(record, record.given_title or source or record.title, values)
 
     def identity(self, entry: ConfigEntry) -> tuple[str, str]:
@@ -358,6 +373,19 @@ class KnowledgeSection(ConfigSection[Document]):
 
     def aliases(self, resource: Resource) -> Collection[str]:
         return (resource.record.title,)
+
+    def prepare(self, entry: ConfigEntry, old: Resource | None) -> str | None:
+        return entry.upload.digest if entry.upload else None
+
+    def is_unchanged(self, entry: ConfigEntry, old: Resource) -> bool:
+        wanted = _without_defaults(_document_fields(entry, None))
+        if (names := entry.values.get("assistants")) is not None:
+            wanted["assistants"] = names
+        if entry.upload and _is_stored(entry.upload, old):
+            wanted |= {name: old.values[name] for name in _FILE_FIELDS & old.values.keys()}
+        elif entry.upload:
+            return False
+        return wanted == old.values
 
     def write(self, ctx: WriteContext, entry: ConfigEntry, old: Resource | None) -> Document:
         ids = _names_to_ids(entry.values.get("assistants"), self._assistants, "assistant")
@@ -390,14 +418,14 @@ def _document_fields(entry: ConfigEntry, assistant_ids: list[int] | None) -> Doc
 def _is_stored(upload: Upload, old: Resource) -> bool:
     stored = old.values
     return (
-        stored.get("file") == _digest(upload.content)
+        stored.get("file") == _describe_file(len(upload.content), upload.digest)
         and stored["file_name"] == upload.name
         and upload.content_type in (None, stored.get("content_type", _UNLABELLED))
     )
 
 
-def _digest(content: bytes) -> str:
-    return f"{len(content):,} bytes, SHA-256 {sha256(content).hexdigest()[:32]}"
+def _describe_file(size: int | None, digest: str | None) -> str:
+    return f"{size:,} bytes, SHA-256 {digest:.32}"
 
 
 # The order of applying: each section refers only to those before it.
