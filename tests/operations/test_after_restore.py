@@ -1,7 +1,7 @@
 """Each test makes a backup, lets something go out, and then restores that backup."""
 
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
@@ -11,9 +11,10 @@ import time_machine
 from deskhand.actions.triggers import retry_failed_end_tools
 from deskhand.assistants.outages import schedule_probes
 from deskhand.assistants.timers import run_timers
-from deskhand.base.installation import DATABASE_FILE, empty_database
+from deskhand.base.installation import DATABASE_FILE, empty_database, open_installation
 from deskhand.base.jobs.queue import count_jobs
 from deskhand.base.settings import Settings
+from deskhand.conversations.ownership import ConversationChange, apply_change
 from deskhand.operations.backup import back_up, restore
 from tests.channels.telegram.fake import Telegram
 from tests.support.console import Console
@@ -24,6 +25,7 @@ from tests.support.process import run_deskhand
 from tests.support.scripted import call, calls, fails, says
 from tests.support.server import Chat, eventually
 from tests.support.shop import TWO, Gate, booking_tool, decide, direct_booking_tool, keys, notices
+from tests.support.widget import Visitor, add_widget
 
 pytestmark = pytest.mark.slow
 
@@ -274,6 +276,39 @@ def test_an_update_is_not_passed_on_again(admin, model, backups):
     assert "does not pass it on again" in notes(chat)
 
 
+def test_an_open_widget_that_is_ahead_of_the_log_gets_new_replies(server, admin, model, backups):
+    model.always(says("Hello."))
+    visitor = Visitor(server, add_widget(admin))
+    visitor.say("One")
+    backups.make()
+    position = visitor.say("Two")["seq"]
+
+    backups.restore()
+
+    with visitor.events(position) as events:
+        next(events)
+        visitor.send("Three")
+        assert next(data for name, data in events if name == "message")["text"] == "Three"
+
+
+def test_a_restored_server_can_be_restored_again(admin, backend, model, backups):
+    booking_tool(admin, backend)
+    model.will(TWO).always(says("Booked."))
+    (chat := admin.chat()).say("For 2")
+    backups.make()
+    chat.say("yes")
+    backups.restore()
+    backups.file = backups.file.with_name("second")
+    backups.make()
+
+    assert backups.restore().writes == 1
+
+    assert [kind for kind, _ in notices(chat)] == ["unknown"]
+    send_again(backups, admin)
+    first, second = keys(backend)
+    assert first == second
+
+
 class TestACodeByMail:
     @pytest.fixture
     def mailbox(self):
@@ -344,6 +379,19 @@ class TestTriggersAndWebhooks:
         assert len({*keys(backend)}) == 3
         assert sorted(keys(backend)[3:]) == sorted(keys(backend)[:2])
 
+    def test_an_event_that_was_not_yet_passed_on_is_held(self, server, admin, backups, hooks):
+        hook = admin.create("/webhooks", url=hooks.url, events=["handoff"])
+        admin.chat()
+        server.stop()
+        with closing(open_installation(server.settings)[0]) as db:
+            db.write_sync(lambda conn: apply_change(conn, 1, ConversationChange(owner="staff")))
+        backups.make()
+        server.start(int(server.url.rpartition(":")[2]))
+        backups.wait_for_jobs()
+
+        assert backups.restore().notifications == len(hooks.requests) == 1
+        assert [each["ok"] for each in admin.items(f"/webhooks/{hook['id']}/deliveries")] == [False]
+
     def test_retries_wait_for_staff(self, admin, backend, model, backups, hooks):
         booking_tool(admin, backend, trigger="conversation_end")
         hook = admin.create("/webhooks", url=hooks.url, events=["conversation_closed"])
@@ -408,6 +456,20 @@ class TestAMessenger:
         with Console(server) as console:
             page = console.text(f"/inbox/{admin.items('/conversations')[0]['id']}/entries")
         assert "does not send it again by itself" in page
+
+    def test_a_message_whose_file_was_being_fetched_is_kept_for_staff(
+        self, admin, model, backups, telegram
+    ):
+        telegram.files["f"] = slow = Gate(b"Order 7")
+        model.will(says("Thanks."))
+        document = {"file_id": "f", "file_unique_id": "u", "mime_type": "text/plain"}
+        telegram.deliver(telegram.message(document=document, caption="Here"))
+        back_up_during(backups, slow)
+
+        backups.restore()
+
+        assert Chat(admin, admin.items("/conversations")[0]).texts("customer") == ["Here"]
+        assert [each.text[:33] for each in telegram.shown()] == ["Thanks.", APOLOGY]
 
     def test_a_message_that_is_delivered_again_goes_to_staff(
         self, admin, backend, model, backups, telegram

@@ -92,6 +92,8 @@ async def stream_events(
     try:
         sent_state = state = await app.db.read(load_state)
         checked = time.monotonic()
+        if after:  # after a restore, a widget can be ahead of the log, and would miss what follows
+            after = min(after, (await app.db.read(store.load, conversation_id)).last_seq)
         yield sse.event("state", compact_json(state))
         async with aclosing(feed.follow(app.db, conversation_id, after)) as followed:
             async for event in followed:
