@@ -16,6 +16,7 @@ from deskhand.accounts.roles import Actor
 from deskhand.accounts.tokens import authenticate
 from deskhand.api.dependencies import Anyone, App, Backend, Body, Staff, bearer_token, request_body
 from deskhand.api.entries import Entry, may_see, to_view
+from deskhand.assistants.outages import wait_for_probe
 from deskhand.base import sse
 from deskhand.base.errors import Conflict, Unauthenticated
 from deskhand.base.jsontext import compact_json
@@ -77,7 +78,10 @@ async def create_message(
     seq = await app.db.write(post, conversation.id, message, actor.name)
     if wait is None:
         return Stored(seq)
-    await feed.wait_until_answered(app.db, conversation.id, wait)
+    deadline = time.monotonic() + wait
+    if await feed.wait_until_answered(app.db, conversation.id, wait):
+        await wait_for_probe(app.db, conversation.id, seq, deadline - time.monotonic())
+        await feed.wait_until_answered(app.db, conversation.id, deadline - time.monotonic())
     response.status_code = 200
     token = bearer_token(request)
     return await app.db.read(

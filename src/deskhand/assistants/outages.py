@@ -4,6 +4,8 @@ Each waits for a probe, which `assistants/probe.py` runs. An assistant's convers
 schedule and take turns, so that a long outage costs no more requests with many than with one.
 """
 
+import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -15,15 +17,16 @@ from deskhand.assistants.timers import SEEN_BY_STAFF
 from deskhand.assistants.turn_state import is_phone_call, load_state
 from deskhand.base import clock, retry
 from deskhand.base.db import Database
-from deskhand.base.jobs.queue import Job, enqueue
+from deskhand.base.jobs.queue import Job, enqueue, jobs
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, OwnerChange
-from deskhand.conversations.ownership import flag_for_staff, set_owner
+from deskhand.conversations.ownership import TurnDue, flag_for_staff, set_owner
 from deskhand.conversations.tables import conversations
 from deskhand.conversations.unanswered import asks_for_person
 
 _MAX_RETURNS = 3  # for one message, since each handoff alerts staff and tells the customer again
+_POLL_SECONDS = 0.1  # a probe that fails leaves no trace in the log
 _IS_BACK = "The model answers again, so the assistant has taken the conversation back."
 _o = model_outages.c
 
@@ -81,7 +84,7 @@ def find_outage(conn: sa.Connection, conversation: Conversation) -> Outage | Non
                 return None
             case Message(author="customer", text=text) if asks_for_person(text):
                 return None
-            case Note(alarming=True):
+            case Note(alarming=True) | Message(notice="not_done"):
                 needs_staff = True
     return Outage(row.handoff_seq, needs_staff)
 
@@ -163,3 +166,14 @@ def _probe_now(conn: sa.Connection, conversation_id: int) -> None:
     restart = model_outages.update().filter_by(conversation_id=conversation_id)
     if conn.execute(restart.values(probes=0, probe_at=_after(0))).rowcount:
         enqueue(conn, ProbeDue(conversation_id, store.load(conn, conversation_id).due_seq))
+
+
+async def wait_for_probe(db: Database, conversation_id: int, seq: int, seconds: float) -> None:
+    """Wait while the probe that the message at `seq` has caused may still bring an answer."""
+    keys = TurnDue(conversation_id).key, ProbeDue(conversation_id, seq).key
+    is_under_way = sa.exists().where(jobs.c.key.in_(keys))
+    query = sa.select(_o.conversation_id).where(_o.conversation_id == conversation_id, is_under_way)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            while await db.read(lambda conn: conn.scalar(query)) and not db.signals.closed:
+                await asyncio.sleep(_POLL_SECONDS)

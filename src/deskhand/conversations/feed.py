@@ -102,11 +102,14 @@ def _read_new(
     return conversation, log.read(conn, conversation_id, after) if has_grown else []
 
 
-async def wait_until_answered(db: Database, conversation_id: int, seconds: float) -> None:
+async def wait_until_answered(db: Database, conversation_id: int, seconds: float) -> bool:
+    """Wait until the assistant has nothing to do. Return True if that is as staff own it."""
     topic = store.state_topic(conversation_id)
     with db.signals.listen(topic) as listener, suppress(TimeoutError):
         async with asyncio.timeout(seconds):
-            while (await db.read(store.load, conversation_id)).awaits_assistant:
+            while (seen := await db.read(store.load, conversation_id)).awaits_assistant:
                 await listener.take(HEARTBEAT_SECONDS)
                 if db.signals.closed:
-                    return
+                    break
+            return seen.owner == "staff"
+    return False

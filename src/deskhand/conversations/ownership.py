@@ -144,6 +144,12 @@ def flag_for_staff(conn: sa.Connection, conversation: Conversation) -> None:
     store.update(conn, conversation.id, waiting_since=conversation.waiting_since or clock.now())
 
 
+def note_staff_activity(conn: sa.Connection, conversation: Conversation) -> None:
+    """Record that staff are working on a conversation of theirs, which leaves no entry."""
+    if conversation.owner == "staff":
+        store.update(conn, conversation.id, staff_active_at=clock.now())
+
+
 def apply_change(
     conn: sa.Connection, conversation_id: int, change: ConversationChange
 ) -> Conversation:

@@ -3,7 +3,7 @@ import pytest
 from tests.channels.chatwoot.fake import AGENT, TOKEN
 from tests.support.console import MARKUP, Console
 from tests.support.loopback import Answer, json_answer
-from tests.support.scripted import call, calls, says
+from tests.support.scripted import call, calls, fails, says
 from tests.support.server import Chat, eventually
 from tests.support.shop import order_tool
 
@@ -186,3 +186,25 @@ def test_staff_see_the_channel_and_a_delivery_in_trouble(chatwoot, admin, model,
     page.get_by_text("Not yet delivered").wait_for()
     chatwoot.recover()
     page.get_by_text("Not yet delivered").wait_for(state="detached")
+
+
+@pytest.mark.slow
+def test_after_an_outage_of_the_model_it_is_pending_again(chatwoot, admin, model):
+    model.always(fails(503))
+    chatwoot.say("Hello")
+    eventually(chatwoot.shown)
+    assert ask(chatwoot, model, "Anyone?") == "Done."
+    assert (chatwoot.toggles, the_chat(admin).state()["owner"]) == (
+        ["open", "pending"],
+        "assistant",
+    )
+
+
+@pytest.mark.slow
+def test_a_persons_private_note_keeps_us_from_coming_back(chatwoot, admin, model):
+    model.always(fails(503))
+    chatwoot.say("Hello")
+    eventually(chatwoot.shown)
+    chatwoot.deliver(chatwoot.message("Mine", private=True, message_type="outgoing", sender=AGENT))
+    model.always(says("Back."))
+    assert [entry["text"] for entry in the_chat(admin).say("Anyone?")] == ["Anyone?"]

@@ -25,6 +25,7 @@ from deskhand.channels.messaging.events import (
     OwnerUpdate,
     PlatformEvent,
     PlatformOwner,
+    StaffNote,
     parse_timestamp,
 )
 from deskhand.channels.widget.identity import proven_by_hash
@@ -137,10 +138,12 @@ def parse_events(
             return [OwnerUpdate(key, _customer(conversation, conversation.account, trusts_claims))]
         if name in ("message_created", "message_updated"):
             message = _Message.model_validate(payload)
+            customer = _customer(message.conversation, message.account, trusts_claims)
             if not message.private:
-                customer = _customer(message.conversation, message.account, trusts_claims)
                 parse = _parse_created if name == "message_created" else _parse_updated
                 return parse(message, customer)
+            if _is_by_staff(message):
+                return [StaffNote(f"message:{message.id}", customer.thread)]
     return []
 
 

@@ -114,6 +114,20 @@ class OwnerUpdate:
     customer: Customer  # with the new `owner_report`
 
 
+@dataclass(frozen=True)
+class StaffNote:
+    """Staff wrote a private note on the platform. Its text stays there."""
+
+    key: str
+    thread: str
+
+
 PlatformEvent = (
-    CustomerMessage | AutomaticMessage | ButtonPress | Echo | DeliveryFailure | OwnerUpdate
+    CustomerMessage
+    | AutomaticMessage
+    | ButtonPress
+    | Echo
+    | DeliveryFailure
+    | OwnerUpdate
+    | StaffNote
 )

@@ -35,6 +35,7 @@ from deskhand.channels.messaging.events import (
     OwnerReport,
     OwnerUpdate,
     PlatformEvent,
+    StaffNote,
 )
 from deskhand.channels.messaging.tables import arrivals
 from deskhand.channels.registry import adapter_for
@@ -43,7 +44,7 @@ from deskhand.channels.tables import channels
 from deskhand.conversations import log, store
 from deskhand.conversations.entries import Attachment, Message, Note
 from deskhand.conversations.messages import MAX_MESSAGE_BYTES, store_message
-from deskhand.conversations.ownership import end_turn
+from deskhand.conversations.ownership import end_turn, note_staff_activity
 from deskhand.conversations.phrasebook import load_phrasebook
 from deskhand.language.yes_no import plain_answer
 from deskhand.llm.transcriber import transcribe
@@ -105,7 +106,10 @@ def store_events(conn: sa.Connection, channel: Channel, events: Sequence[Platfor
     for event in events:
         if not _record_arrival(conn, channel, event.key):
             continue
-        if isinstance(event, DeliveryFailure | AutomaticMessage) or not event.customer.owner_report:
+        if (
+            isinstance(event, DeliveryFailure | AutomaticMessage | StaffNote)
+            or not event.customer.owner_report
+        ):
             _store_event(conn, channel, event)
         else:
             _store_with_owner_report(conn, channel, event, event.customer.owner_report)
@@ -147,6 +151,9 @@ def _store_event(conn: sa.Connection, channel: Channel, event: PlatformEvent) ->
         case DeliveryFailure():
             if known := threads.find_conversation_id(conn, channel, event.thread):
                 enqueue(conn, RecordDeliveryFailure(known, event.message_id, event.cause))
+        case StaffNote():
+            if known := threads.find_conversation_id(conn, channel, event.thread):
+                note_staff_activity(conn, store.lock(conn, known))
 
 
 def _store_with_owner_report(
