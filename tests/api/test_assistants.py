@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.scripted import ScriptedModel, says
+from tests.support.scripted import ScriptedModel, fails, says
 from tests.support.shop import order_tool
 
 
@@ -66,3 +66,21 @@ def test_a_key_does_not_follow_the_assistant_to_another_server(admin, own_model,
 
     assert admin.patch(path, json={"model": "newer"}).json()["has_model_key"]
     assert not admin.patch(path, json={"model_url": f"{backend.url}/v1"}).json()["has_model_key"]
+
+
+def test_the_fallback_model_is_guarded_like_the_first(admin, own_model, backend):
+    spare = {"fallback_model": "m", "fallback_model_url": own_model.url}
+    path = f"/assistants/{admin.create('/assistants', name='A', **spare)['id']}"
+    assert admin.patch(path, json={"fallback_model_key": "hush"}).json()["has_fallback_model_key"]
+    assert "hush" not in admin.get(path).text + admin.get(f"{path}/versions").text
+
+    refusal = admin.patch(path, json={"fallback_model_url": own_model.url.replace("http", "ftp")})
+    assert (refusal.status_code, refusal.json()["field"]) == (422, "fallback_model_url")
+    moved = admin.patch(path, json={"fallback_model_url": backend.url}).json()
+    assert not moved["has_fallback_model_key"]
+    assert admin.post(f"{path}/versions/2/restore").json()["has_fallback_model_key"]
+
+    own_model.will(fails(401))
+    check = admin.post(f"{path}/model-check", params={"fallback": True}).json()
+    assert "fallback_model_key" in check["text"]
+    assert own_model.received[0].headers["Authorization"] == "Bearer hush"

@@ -181,7 +181,7 @@ def assistants(c, w):
             r"holiday\..*": "2031-12-24",
             r"holiday_hours\..*": "09:00-12:00",
             "hand_back_after_minutes|close_after_minutes": "600",
-            "model|model_url|model_key": "",
+            "(fallback_)?(model|model_url|model_key)": "",
             "daily_token_budget": "900000",
             "max_steps": "6",
             r"sentences\.fallback": "Einen Moment, bitte.",

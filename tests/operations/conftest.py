@@ -8,7 +8,8 @@ from tests.support.shop import direct_booking_tool
 def anna(admin, backend, model):
     """A conversation with a write, in an account that has a secret of each kind."""
     direct_booking_tool(admin, backend, auth_type="bearer", auth_config={"token": "tool-secret"})
-    admin.create("/assistants", name="Own", model="m", model_url=backend.url, model_key="model-key")
+    own = {"model": "m", "model_url": backend.url, "model_key": "model-key"}
+    admin.create("/assistants", name="Own", **own, **{f"fallback_{k}": v for k, v in own.items()})
     admin.create("/webhooks", url=backend.url + "/hook", events=["handoff"])
     model.will(calls(call("book", {"guests": 90417})), says("Booked, Zyxwanna."))
     chat = admin.chat({"identifier": "u-1", "email": "zyxwanna@example.com", "verified": True})

@@ -44,7 +44,7 @@ def running(command, folder, *addresses, env=None):
 
     try:
         eventually(lambda: all(map(listens, addresses)))
-        yield
+        yield process
     finally:
         process.kill()
         process.wait(PATIENCE)

@@ -229,6 +229,7 @@ class Failover:
                 self._outcome = Answer(candidate.model, reply, attempt.stream)
         except UpstreamError as error:
             self._note_failure(candidate, error)
+            self._end_hedges(attempt)
         except Exception as error:
             self._outcome = self._outcome or error
         finally:
@@ -259,7 +260,18 @@ class Failover:
         self._deadline = min(self._deadline, now + self._policy.seconds)
         self._retract(attempt)
         oldest = next(each for each in self._running if each.candidate is candidate)
-        if attempt.task and attempt is not oldest:
+        if attempt is not oldest:
+            self._cancel(attempt)
+
+    def _end_hedges(self, failed: _Attempt) -> None:
+        """Once the time is up, do not wait for later attempts that have not even begun to reply."""
+        if failed in self._running and time.monotonic() >= self._deadline:
+            for later in self._running[self._running.index(failed) + 1 :]:
+                if later.candidate is failed.candidate and not later.progress.longest_gap:
+                    self._cancel(later)
+
+    def _cancel(self, attempt: _Attempt) -> None:
+        if attempt.task:
             self._running.remove(attempt)
             attempt.task.cancel()
 

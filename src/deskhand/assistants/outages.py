@@ -48,7 +48,7 @@ class ProbeDue(Job):
 @dataclass(frozen=True)
 class Outage:
     handoff_seq: int  # the end of the log after the handoff
-    needs_staff: bool  # for something else as well, such as a write that failed
+    needs_staff: bool  # for something else as well, such as a message that was not delivered
 
 
 def hand_over_for_outage(
@@ -60,13 +60,15 @@ def hand_over_for_outage(
     has_left = conversation.origin == "terminal" or is_phone_call(conn, conversation)
     if not conversation.awaits_assistant or state.asks_for_person or has_left:
         return
+    # After a write that went wrong, an unasked reply could only add a false claim.
+    by_itself = state.hand_backs < _MAX_RETURNS and not state.reply_withheld
     forget_outage(conn, conversation_id)
     row = {
         "conversation_id": conversation_id,
         "assistant_id": conversation.assistant_id,
         "handoff_seq": store.load(conn, conversation_id).last_seq,
         "was_waiting": conversation.waiting_since is not None,
-        "probe_at": _after(0, retry_after) if state.hand_backs < _MAX_RETURNS else None,
+        "probe_at": _after(0, retry_after) if by_itself else None,
     }
     conn.execute(model_outages.insert(), row)
 
@@ -173,7 +175,7 @@ async def wait_for_probe(db: Database, conversation_id: int, seq: int, seconds: 
     keys = TurnDue(conversation_id).key, ProbeDue(conversation_id, seq).key
     is_under_way = sa.exists().where(jobs.c.key.in_(keys))
     query = sa.select(_o.conversation_id).where(_o.conversation_id == conversation_id, is_under_way)
-    with suppress(TimeoutError):
+    with db.signals.listen(store.state_topic(conversation_id)) as listener, suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             while await db.read(lambda conn: conn.scalar(query)) and not db.signals.closed:
-                await asyncio.sleep(_POLL_SECONDS)
+                await listener.take(_POLL_SECONDS)

@@ -1,6 +1,9 @@
 import threading
 
+import pytest
+
 from tests.support.loopback import Answer, json_answer
+from tests.support.outages import LONGER
 from tests.support.scripted import call, calls, chunk, event_stream, says
 from tests.support.server import PATIENCE, eventually
 from tests.support.shop import Gate, booking_tool, direct_booking_tool, text_of
@@ -111,3 +114,15 @@ def test_staff_who_take_over_are_read_out(phone, chat):
     chat.send("Anna here. Dial *21*5#", author="staff")
     phone.wait_for("Anna here. Dial *21*5#")
     assert {frame["type"] for frame in phone.frames} == {"text"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("server_settings", [{"delay_notice_seconds": 0.4}])
+def test_a_caller_hears_that_it_takes_longer_and_then_the_answer(phone, chat, model):
+    model.will(slow := Gate(says("At nine.")))
+    phone.say("When do you open?")
+    phone.wait_for("working on it.")
+    phone.interrupt("Sorry, this")
+    slow.open()
+    phone.wait_for("At nine.")
+    assert phone.heard() == [LONGER, "At nine."]

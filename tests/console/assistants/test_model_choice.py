@@ -48,9 +48,12 @@ def test_a_later_account_cannot_check_on_the_servers_key(server, model, monkeypa
 def test_an_admin_picks_a_provider_pastes_a_key_and_presses_check(page, server, admin, model, path):
     page.goto(f"{server.url}/console{path}")
     page.get_by_text("Model and limits").click()
-    check, result = page.get_by_role("button", name="Check"), page.locator("#model-check")
+    check, result = (
+        page.get_by_role("button", name="Check", exact=True),
+        page.locator("#model-check"),
+    )
 
-    page.get_by_label("Provider").select_option(label="Mistral")
+    page.get_by_label("Provider", exact=True).select_option(label="Mistral")
     expect(page.locator("[name=model]")).to_have_value("mistral:mistral-large-latest")
     expect(page.locator("[name=model_url]")).to_be_hidden()
     check.click()
@@ -70,8 +73,35 @@ def test_an_admin_picks_a_provider_pastes_a_key_and_presses_check(page, server, 
 
     page.get_by_role("button", name="Save").click()
     expect(page.locator("[name=forget_key]")).to_be_visible()
-    expect(page.get_by_label("Provider")).to_have_value("mistral")
+    expect(page.get_by_label("Provider", exact=True)).to_have_value("mistral")
     assert admin.get(path).json()["model"] == "mistral:mistral-large-latest"
     assert keys_sent(model) == {"Bearer k-wrong", "Bearer k-right"}
-    page.get_by_label("Provider").select_option(label="Azure OpenAI")
+    page.get_by_label("Provider", exact=True).select_option(label="Azure OpenAI")
     expect(page.locator("[name=model_url]")).to_be_visible()
+
+
+@pytest.mark.full
+def test_an_admin_picks_checks_and_saves_a_fallback_model(page, server, admin, model, path):
+    page.goto(f"{server.url}/console{path}")
+    page.get_by_text("Model and limits").click()
+    check = page.get_by_role("button", name="Check the fallback model")
+    key, result = page.locator("[name=fallback_model_key]"), page.locator("#fallback-model-check")
+    check.click()
+    expect(page.locator("[name=fallback_model]")).to_have_attribute("aria-invalid", "true")
+
+    page.get_by_label("Provider of the fallback model").select_option(label="Mistral")
+    check.click()
+    expect(key).to_have_attribute("aria-invalid", "true")
+    model.will(fails(401), *PASSES_THE_CHECK)
+    key.fill("k-spare")
+    check.click()
+    expect(result).to_contain_text("Key for the fallback model")
+    check.click()
+    expect(result).to_contain_text("carried out a confirmed request")
+
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("[name=forget_fallback_key]")).to_be_visible()
+    saved = admin.get(path).json()
+    assert (saved["model"], saved["fallback_model"]) == (None, "mistral:mistral-large-latest")
+    assert (saved["has_model_key"], saved["has_fallback_model_key"]) == (False, True)
+    assert "k-spare" not in page.content()

@@ -81,6 +81,7 @@ def add_one_of_everything(admin, backend):
     admin.create("/assistants", name="1e3", instructions=AWKWARD, tool_ids=[])
     admin.create("/assistants", name="1e3 #2", opening_hours={"2026-12-24": [], "mon": "9-17"})
     own_model = {"model": "m", "model_url": backend.url, "model_key": "hush"}
+    own_model |= {f"fallback_{name}": value for name, value in own_model.items()}
     twin = admin.create("/assistants", name="1e3", tool_ids=[first["id"]], **own_model)["id"]
     for kind in [*KINDS.values(), KINDS["widget"]]:
         fields = kind.config.model_fields

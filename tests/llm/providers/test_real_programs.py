@@ -1,6 +1,7 @@
 """Other people's programs in a provider's place: llama.cpp's server, and Mistral's validator."""
 
 import json
+import signal
 from contextlib import contextmanager
 
 import httpx2
@@ -26,7 +27,7 @@ CALL = json.dumps({"name": "book", "arguments": {"party_size": 2}})
 
 
 @contextmanager
-def llama_server(folder, *pieces, context=8192, endless=False):
+def llama_server(folder, *pieces, context=8192, endless=False, started=lambda _: None):
     """Serve a tiny model that always says these pieces, and yield the settings that name it."""
     program = find_program("llama-server", "micromamba install -c conda-forge llama.cpp")
     folder.mkdir(exist_ok=True)
@@ -40,7 +41,8 @@ def llama_server(folder, *pieces, context=8192, endless=False):
     [port] = free_ports(1)
     options = f"--jinja --threads 1 --parallel 1 --temp 0 --predict 200 --ctx-size {context}"
     command = [program, "--model", weights, "--port", str(port), *options.split()]
-    with running(command, folder, ("127.0.0.1", port)):
+    with running(command, folder, ("127.0.0.1", port)) as process:
+        started(process)
         url = f"http://127.0.0.1:{port}"
         eventually(lambda: httpx2.get(f"{url}/health").is_success)
         yield {"model": "tiny", "model_url": f"{url}/v1"}
@@ -102,3 +104,17 @@ def test_mistrals_validator_which_sees_every_scripted_request_does_refuse(id, la
     ]
     [found] = mistral_faults({"messages": messages + last})
     assert fault in found
+
+
+def test_a_paused_llama_cpp_is_waited_for_and_the_customer_is_told(tmp_path):
+    processes, settings = [], {"model_stall_seconds": 0.3, "delay_notice_seconds": 1}
+    with (
+        llama_server(tmp_path / "model", "At", " nine.", started=processes.append) as tiny,
+        Server(data_dir=tmp_path / "data", **tiny, **settings) as server,
+    ):
+        chat = server.admin.chat()
+        processes[0].send_signal(signal.SIGSTOP)
+        chat.send("When?")
+        eventually(lambda: chat.entries(interim=True))
+        processes[0].send_signal(signal.SIGCONT)
+        assert eventually(lambda: chat.texts("assistant")) == ["At nine."]
