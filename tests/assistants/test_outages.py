@@ -16,6 +16,8 @@ from tests.support.scripted import call, calls, fails, says
 from tests.support.server import eventually
 from tests.support.shop import Gate, booking_tool, direct_booking_tool, order_tool, text_of
 
+pytestmark = pytest.mark.slow
+
 QUESTION = "Do you ship to Norway?"
 
 
@@ -70,7 +72,6 @@ def test_a_caller_does_not_wait_once_the_probe_has_failed(chat):
     assert [entry["text"] for entry in chat.say("Hello?")] == ["Hello?"]
 
 
-@pytest.mark.slow
 def test_it_comes_back_by_itself_even_after_a_restart(server, chat, model, backend, later):
     order_tool(chat.client, backend)
     server.restart()
@@ -79,7 +80,6 @@ def test_it_comes_back_by_itself_even_after_a_restart(server, chat, model, backe
     assert (chat.texts("assistant"), len(backend.requests)) == (["We do."], 1)
 
 
-@pytest.mark.slow
 def test_a_long_outage_is_quiet_and_one_probe_serves_many(admin, chat, model, later):
     others = [admin.chat(assistant_id=chat.created["assistant_id"]) for _ in range(5)]
     for other in others:
@@ -182,11 +182,11 @@ def test_a_write_after_it_needs_the_customers_yes(admin, chat, model, backend, l
     assert (chat.entries()[-1]["approval_id"], backend.requests) == (1, [])
 
 
-def test_after_a_failed_write_it_returns_only_when_the_customer_writes(
+def test_after_a_write_in_doubt_it_returns_only_when_the_customer_writes(
     admin, model, backend, later
 ):
     direct_booking_tool(admin, backend)
-    backend.answer = json_answer({}, 403)
+    backend.answer = json_answer({}, 500)
     model.will(calls(call("book", {"guests": 4})), fails(503)).always(says("Sorry."))
     chat = admin.chat()
     chat.say("A table for 4")
@@ -195,7 +195,6 @@ def test_after_a_failed_write_it_returns_only_when_the_customer_writes(
     assert chat.say("Hello?")[-1]["text"] == "Sorry."
 
 
-@pytest.mark.slow
 def test_a_turn_that_keeps_breaking_off_is_left_with_staff(admin, chat, model, backend, later):
     order_tool(admin, backend)
     lookup = calls(call("order_status", {"id": "7"}))
