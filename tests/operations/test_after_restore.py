@@ -54,8 +54,7 @@ class Backups:
         if by_command:
             env = {"DESKHAND_DATA_DIR": folder, "DESKHAND_SECRET_KEY": SECRET_KEY}
             env |= {"DESKHAND_DATABASE_URL": place["database_url"]} if shared else {}
-            flags = ["--" + name.replace("_", "-") for name in options]
-            held = run_deskhand("restore", *flags, self.file, env=env).stdout
+            held = run_deskhand("restore", self.file, env=env).stdout
         else:
             held = restore(server.settings, self.file, **options)[1]
         server.start(int(server.url.rpartition(":")[2]))
@@ -258,7 +257,7 @@ def test_a_planned_move_loses_nothing(admin, backend, model, backups):
     chat.say("For 2")
     backups.make()
 
-    assert "goes on" in backups.restore(by_command=True, nothing_ran_since=True)
+    backups.restore(nothing_ran_since=True)
 
     assert chat.say("yes")[-1]["text"] == "Booked."
     assert admin.chat().created["display_id"] == 2

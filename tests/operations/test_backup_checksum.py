@@ -71,6 +71,7 @@ def test_the_command_checks_a_backup_without_a_key_or_an_installation(file, tmp_
     assert (good.returncode, file.read_bytes()) == (0, whole)
     assert "checksum matches" in good.stdout
     assert "No secret key is set" in good.stdout
+    assert check(Settings(secret_key="another long secret key"), file).key_fits is False
 
     file.write_bytes(flipped(whole, whole.index(b'"guests":1250') + 9, 3))
     assert b'"guests":9250' in file.read_bytes()
@@ -84,9 +85,9 @@ def test_an_older_backup_is_checked_as_far_as_it_can_be(tmp_path, target):
     whole = file.read_bytes()
     env = {"DESKHAND_DATA_DIR": tmp_path / "restored", "DESKHAND_SECRET_KEY": SECRET_KEY}
 
-    done = run_deskhand("restore", file, env=env)
+    done = run_deskhand("restore", "--nothing-ran-since", file, env=env)
     assert (done.returncode, "Only its structure could be checked" in done.stdout) == (0, True)
-    assert check(Settings(secret_key="another long secret key"), file).key_fits is False
+    assert "unfinished goes on" in done.stdout
 
     with closing(sqlite3.connect(file)) as conn, conn:
         conn.execute("""UPDATE entries SET body = replace(body, '"author"', '"authos"')""")
