@@ -12,6 +12,7 @@ from deskhand.accounts.tables import tokens
 from deskhand.base.errors import NotFound, Unauthenticated
 from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.secrets import digest
+from deskhand.base.statements import Statement
 from deskhand.base.validation import Input, Line
 
 
@@ -34,8 +35,8 @@ class IssuedToken(Token):
 
 
 _SHOWN = (tokens.c.id, tokens.c.name, tokens.c.role, tokens.c.created_at)
-_BY_DIGEST = sa.select(tokens.c.account_id, tokens.c.role, tokens.c.name).where(
-    tokens.c.digest == sa.bindparam("digest")
+_BY_DIGEST = Statement(
+    sa.select(*tokens.c["account_id", "role", "name"]).filter_by(digest=sa.bindparam("digest"))
 )
 
 
@@ -48,7 +49,7 @@ def issue_token(conn: sa.Connection, by: Actor, new: NewToken) -> IssuedToken:
 
 
 def authenticate(conn: sa.Connection, token: str) -> Actor:
-    row = conn.execute(_BY_DIGEST, {"digest": digest(token)}).first()
+    row = _BY_DIGEST.first(conn, digest=digest(token))
     if row is None:
         raise Unauthenticated("This token is unknown or was revoked.")
     return Actor(*row)

@@ -78,7 +78,8 @@ def store_results(
     held = []
     for each in sorted(ended, key=lambda each: isinstance(each.ending, Wait)):
         conversation = store.lock(conn, each.call.conversation_id)
-        if log.find_seq(conn, conversation.id, ToolResult.once(each.call.seq)):
+        is_followed = conversation.last_seq > each.call.seq
+        if is_followed and log.find_seq(conn, conversation.id, ToolResult.once(each.call.seq)):
             continue
         writer = _ResultWriter(conn, conversation, each, hand_over, is_last)
         if isinstance(each.ending, Wait) and writer.can_wait(each.ending):
@@ -298,6 +299,8 @@ class _ResultWriter:
     def _action(self) -> Action | None:
         if action_id := self.call.entry.action_id:
             return ledger.lock(self.conn, action_id)
+        if isinstance(self.call, ValidCall) and not self.call.is_recorded:
+            return None
         action = ledger.find_for_call(self.conn, self.conversation.id, self.call.seq)
         return action and ledger.lock(self.conn, action.id)
 

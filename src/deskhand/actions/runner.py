@@ -7,7 +7,6 @@ validate, gather facts, check and record, send, store the result and tell the cu
 import asyncio
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -23,6 +22,7 @@ from deskhand.base import metrics, retry
 from deskhand.base.db import Database
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.logs import log_bug
+from deskhand.base.write_probe import write_when_possible
 from deskhand.conversations import store
 from deskhand.conversations.contacts import lock_person
 from deskhand.conversations.entries import Trigger
@@ -30,8 +30,6 @@ from deskhand.tools.arguments.validation import InvalidArguments, validate_argum
 from deskhand.tools.fields.slugs import HANDOFF
 from deskhand.tools.interface import CallContext, Result, Tool
 from deskhand.tools.rules.judge import judge_result
-
-_OUTAGE_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -109,13 +107,10 @@ class Runner:
     async def _store(self, ended: list[EndedCall], is_last: bool, explanation: str = "") -> None:
         for each in ended:
             metrics.CALLS.labels(each.result.outcome).inc()
-        values = ended, self.hand_over, is_last, explanation
         # Giving up would turn what we know into an unknown outcome.
-        for _ in range(_OUTAGE_SECONDS):
-            with suppress(sa.exc.OperationalError):
-                return await self.db.write(store_results, *values)
-            await asyncio.sleep(1)
-        return await self.db.write(store_results, *values)
+        await write_when_possible(
+            self.db, store_results, ended, self.hand_over, is_last, explanation
+        )
 
     async def _attempt(self, call: OpenCall, follows_question: bool = False) -> EndedCall:
         """Validate, check and send a call, and judge its result by the rules."""

@@ -18,7 +18,7 @@ from deskhand.api.dependencies import Anyone, App, Backend, Body, Staff, bearer_
 from deskhand.api.entries import Entry, may_see, to_view
 from deskhand.assistants.outages import wait_for_probe
 from deskhand.base import sse
-from deskhand.base.errors import Conflict, Unauthenticated
+from deskhand.base.errors import CallerError, Conflict, Unauthenticated
 from deskhand.base.jsontext import compact_json
 from deskhand.base.pagination import Page
 from deskhand.base.validation import validated
@@ -28,8 +28,8 @@ from deskhand.conversations.messages import (
     NewMessage,
     NewNote,
     NewUpdate,
-    post_message,
     post_note,
+    post_to_locked,
     post_update,
 )
 from deskhand.services import Services
@@ -67,26 +67,36 @@ async def create_message(
     With `wait`, the answer holds the entries from this message on. It comes as soon as the
     assistant has nothing left to do, or after that many seconds with what there is by then.
     """
-    conversation = await app.db.read(store.find, actor, id)
-    message = validated(NewMessage, body)
-    actor.require("operator" if message.author == "staff" else "backend")
-    if message.author == "customer" and conversation.origin == "terminal":
-        raise Conflict("This customer writes in a terminal chat. Begin a new conversation.")
+    try:
+        message = validated(NewMessage, body)
+        actor.require("operator" if message.author == "staff" else "backend")
+    except CallerError:
+        await app.db.read(store.find, actor, id)  # a wrong id is named first
+        raise
     if message.author == "customer":
         app.admission.admit(actor.account_id)
-    post = post_reply if message.author == "staff" else post_message
-    seq = await app.db.write(post, conversation.id, message, actor.name)
+    conversation_id, seq, is_asking = await app.db.write(_post, actor, id, message)
     if wait is None:
         return Stored(seq)
-    deadline = time.monotonic() + wait
-    if await feed.wait_until_answered(app.db, conversation.id, wait):
-        await wait_for_probe(app.db, conversation.id, seq, deadline - time.monotonic())
-        await feed.wait_until_answered(app.db, conversation.id, deadline - time.monotonic())
-    response.status_code = 200
-    token = bearer_token(request)
-    return await app.db.read(
-        lambda conn: _page(conn, app, authenticate(conn, token), conversation.id, seq - 1)
-    )
+    response.status_code, token = 200, bearer_token(request)
+
+    def read_page(conn: sa.Connection) -> Page[Entry]:
+        return _page(conn, app, authenticate(conn, token), conversation_id, seq - 1)
+
+    return await feed.read_when_answered(app.db, conversation_id, wait, read_page, is_asking)
+
+
+def _post(
+    conn: sa.Connection, actor: Actor, id: UUID, message: NewMessage
+) -> tuple[int, int, bool]:
+    """Return the conversation's own id, the message's position, and whether it begins a turn."""
+    conversation = store.find_and_lock(conn, actor, id)
+    if message.author == "staff":
+        return conversation.id, post_reply(conn, conversation.id, message, actor.name), False
+    if conversation.origin == "terminal":
+        raise Conflict("This customer writes in a terminal chat. Begin a new conversation.")
+    seq = post_to_locked(conn, conversation, message)
+    return conversation.id, seq, conversation.is_with_assistant and seq > conversation.last_seq
 
 
 @router.post("/notes", status_code=201, openapi_extra=request_body(NewNote))

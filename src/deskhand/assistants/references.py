@@ -3,10 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from itertools import chain
 from urllib.parse import unquote
 
-from babel.numbers import is_currency
+from babel.numbers import list_currencies
 from linkify_it import LinkifyIt
 
 _LINKIFY = LinkifyIt()  # it keeps state between its steps, so only the event loop may use it
@@ -35,16 +35,25 @@ _STREET = re.compile(
     r"|\b[A-ZÄÖÜ][a-zäöüß]+(?:straße|strasse|weg|allee|gasse) \d{1,4}\b(?![.,:]\d)"
 )
 _STREET_KIND = re.compile(r" (?:Street|Road|Avenue|Lane|Boulevard)$|straße|strasse")
+_DIGIT, _AFTER_DIGIT = re.compile(r"\d"), re.compile(r"(?<=\d)")
+_MORE_OF_WORD, _AFTER_WORD = re.compile(r"-?[a-z\d]"), re.compile(r"(?<=[a-z\d-])")
+_CURRENCIES = frozenset(list_currencies())
+_ESCAPED_SPACE = re.compile(r"\\[nrt]")
 _FOREIGN_DIGIT = re.compile(r"[^\D0-9]")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 class KnownReferences:
-    """What a reply may refer to: all that stands in the texts that the model was given."""
+    """What a reply may refer to: all that stands in the texts that the model was given.
+
+    The likeliest texts should come first.
+    """
 
     def __init__(self, instructions: str, texts: Iterable[str]) -> None:
         self._instructions = instructions
-        self._texts = texts  # read only if a reply has a reference, which most have not
+        self._unread = chain(texts, [instructions])  # read only as far as a reference makes us
+        self._read: list[str] = []
+        self._numbers: set[str] = set()  # found before, as each piece of a reply asks again
 
     def find_invented(self, reply: str) -> list[str]:
         """Return the references in a reply that stand in none of the texts."""
@@ -53,22 +62,27 @@ class KnownReferences:
             reply = reply.replace(link, " ")
             if not self._has_link(link):
                 invented.append(link)
-        for phone in _PHONE.findall(reply):
+        if not _DIGIT.search(reply):
+            return list(dict.fromkeys(invented))
+        for phone in (phones := _PHONE.findall(reply)):
             digits = _squash(phone)
-            if len(digits) > _PHONE_DIGITS and digits[-_PHONE_DIGITS:] not in self._squashed:
+            if len(digits) > _PHONE_DIGITS and not self._has_digits(digits[-_PHONE_DIGITS:]):
                 invented.append(phone)
-        codes = filter(_is_code, _CODE.findall(_PHONE.sub(" ", reply)))
+        codes = filter(_is_code, _CODE.findall(_PHONE.sub(" ", reply) if phones else reply))
         invented += [code for code in codes if not self._has_code(code)]
         invented += [street for street in _STREET.findall(reply) if not self._has_street(street)]
         return list(dict.fromkeys(invented))
 
-    @cached_property
-    def _text(self) -> str:
-        return _normalise("\n".join([self._instructions, *self._texts]))
+    def _texts(self) -> Iterator[str]:
+        yield from self._read
+        for text in self._unread:
+            self._read.append(_normalise(text))
+            yield self._read[-1]
 
-    @cached_property
-    def _squashed(self) -> str:
-        return _squash(self._text)
+    def _has_digits(self, digits: str) -> bool:
+        if digits not in self._numbers and any(digits in _squash(t) for t in self._texts()):
+            self._numbers.add(digits)
+        return digits in self._numbers
 
     def _has_link(self, written: str) -> bool:
         link = _PREFIX.sub("", _normalise(written)).rstrip("/")
@@ -87,15 +101,28 @@ class KnownReferences:
 
     def _has_code(self, code: str) -> bool:
         """Look for a code with any separators, and not as a part of a longer number."""
-        pattern = r"[\W_]{0,2}".join(_squash(code))
-        return bool(re.search(rf"(?<!\d){pattern}(?!\d)", self._text))
+        if self._occurs(code.casefold(), _AFTER_DIGIT, _DIGIT):
+            return True
+        first, *rest = _squash(code)
+        # The look behind comes second, as a search for a plain start is many times quicker.
+        pattern = re.compile(r"[\W_]{0,2}".join([rf"{first}(?<!\d.)", *rest]) + r"(?!\d)")
+        return any(map(pattern.search, self._texts()))
 
     def _has_street(self, street: str) -> bool:
         parts = _STREET_KIND.sub(" ", street).split()  # its kind is often abbreviated
-        return all(_normalise(part) in self._text for part in parts)
+        return all(any(part in text for text in self._texts()) for part in map(_normalise, parts))
 
     def _has_whole(self, part: str) -> bool:
-        return bool(re.search(rf"(?<![a-z\d-]){re.escape(part)}(?!-?[a-z\d])", self._text))
+        return self._occurs(part, _AFTER_WORD, _MORE_OF_WORD)
+
+    def _occurs(self, part: str, not_at: re.Pattern[str], not_after: re.Pattern[str]) -> bool:
+        """Return whether a text has the part, with neither pattern matching at its two ends."""
+        for text in self._texts():
+            at = -1
+            while (at := text.find(part, at + 1)) >= 0:
+                if not (not_at.match(text, at) or not_after.match(text, at + len(part))):
+                    return True
+        return False
 
 
 def _find_links(text: str) -> Iterator[str]:
@@ -110,17 +137,18 @@ def _find_links(text: str) -> Iterator[str]:
 def _is_code(token: str) -> bool:
     if _LONG_NUMBER.fullmatch(token):
         return True
-    digits = sum(map(str.isdigit, token))
+    if sum(map(str.isdigit, token)) < _CODE_DIGITS or not any(map(str.isalpha, token)):
+        return False
     parts = re.split("[-/]", token)
-    is_amount = is_currency(token.strip("0123456789"))
-    is_quantity = is_amount or _DATE.fullmatch(token) or all(map(_QUANTITY.fullmatch, parts))
-    return digits >= _CODE_DIGITS and any(map(str.isalpha, token)) and not is_quantity
+    is_amount = token.strip("0123456789") in _CURRENCIES
+    return not (is_amount or _DATE.fullmatch(token) or all(map(_QUANTITY.fullmatch, parts)))
 
 
 def _normalise(text: str) -> str:
     """Undo the escapes of JSON, HTML, Markdown and URLs, so that spelling does not matter."""
-    text = re.sub(r"\\[nrt]", " ", text).replace("\\u0026", "&").replace("&amp;", "&")
-    text = _FOREIGN_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0])), text)
+    text = _ESCAPED_SPACE.sub(" ", text).replace("\\u0026", "&").replace("&amp;", "&")
+    if not text.isascii():
+        text = _FOREIGN_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0])), text)
     return unquote(text.replace("\\", "")).casefold()
 
 

@@ -1,7 +1,7 @@
 """Reviews what a model proposes before a customer sees it, and says why it cannot stand."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -33,6 +33,13 @@ _WITH_OFFSET = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]{5,}(?:Z|[+-]\d\d:?\d\d)")
 _MAX_NAMED = 5
 
 
+def _sentences(notes: Iterable[str]) -> set[str]:
+    return {sentence for note in notes for sentence in _SENTENCE.findall(note)}
+
+
+_FIXED_NOTES = _sentences([LAST_STEP, *Correction])
+
+
 @dataclass(frozen=True)
 class Objection:
     """Why a reply cannot be used."""
@@ -59,9 +66,15 @@ class ReplyReview:
     def __init__(self, request: ModelRequest) -> None:
         self._request = request
         self._references = KnownReferences(request.instructions, self._all_texts())
+        self._judged: tuple[str, Objection | None] = "", None  # the stream may have asked already
 
     def object_to_text(self, text: str) -> Objection | None:
         """Return why a customer must not read a text, or the start of one."""
+        if self._judged[0] != text:
+            self._judged = text, self._judge(text)
+        return self._judged[1]
+
+    def _judge(self, text: str) -> Objection | None:
         called = {"".join(names) for names in _CALL_AS_DATA.findall(text)}
         if has_call_markup(text) or any(tool.name in called for tool in self._request.tools):
             return _CALL_IN_TEXT
@@ -133,14 +146,14 @@ class ReplyReview:
     @cached_property
     def _notes(self) -> set[str]:
         """The sentences that the server addresses to the model. A small one copies them out."""
-        notes = [LAST_STEP, *Correction]
+        notes = []
         for item in self._request.history:
             for result in item.results if isinstance(item, AssistantCalled) else ():
                 if result.outcome == "invalid" or result.awaits_consent:
                     notes.append(result.text.rpartition("\n")[2])
                 elif result.tool in BUILT_IN:
                     notes += _NOTE.findall(result.text)
-        return {sentence for note in notes for sentence in _SENTENCE.findall(note)}
+        return _FIXED_NOTES | _sentences(notes)
 
     @cached_property
     def _internal_names(self) -> set[str]:
@@ -162,9 +175,7 @@ class ReplyReview:
         return "\n".join(texts)
 
     def _all_texts(self) -> Iterator[str]:
-        for tool in self._request.tools:
-            yield f"{tool.description}\n{compact_json(tool.parameters)}"
-        for item in self._request.history:
+        for item in reversed(self._request.history):
             if not isinstance(item, AssistantCalled):
                 yield item.text
                 continue
@@ -175,6 +186,8 @@ class ReplyReview:
                 # The model wrote these, so they count once a backend or the customer has them.
                 if call.tool not in BUILT_IN:
                     yield compact_json(call.arguments)
+        for tool in self._request.tools:
+            yield f"{tool.description}\n{compact_json(tool.parameters)}"
 
 
 def _argument(call: ModelCall, name: str) -> str:

@@ -37,7 +37,8 @@ async def can_write(db: Database) -> bool:
 
 
 async def wait_until_writable(db: Database) -> None:
-    while not await can_write(db):  # noqa: ASYNC110  (nothing announces free space)
+    """Wait until the database takes writes, or the server stops."""
+    while not (await can_write(db) or db.signals.closed):  # noqa: ASYNC110  (nothing announces it)
         await asyncio.sleep(_PROBE_SECONDS)
 
 
@@ -55,6 +56,7 @@ async def write_when_possible(
     for _ in range(_ATTEMPTS - 1):
         with suppress(sa.exc.OperationalError):
             return await db.write(work, *args, **kwargs)
+        await asyncio.sleep(_PROBE_SECONDS)
         await wait_until_writable(db)
     return await db.write(work, *args, **kwargs)
 

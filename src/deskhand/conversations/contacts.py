@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from pydantic import Field, StringConstraints, ValidationInfo, field_validator
 
 from deskhand.base.jsontext import JsonObject
+from deskhand.base.statements import Statement
 from deskhand.base.validation import Input, Line
 from deskhand.conversations.conversation import TRIAL_ORIGINS, Conversation
 from deskhand.conversations.tables import contacts, conversations, identities
@@ -15,9 +16,8 @@ MAX_ATTRIBUTES = 100
 _MAX_ATTRIBUTE = 2_000
 _AttributeName = Annotated[str, StringConstraints(min_length=1, max_length=64)]
 
-_NEW_CONTACT = contacts.insert().returning(contacts.c.id)
-_NEW_IDENTITY = identities.insert().returning(identities.c.id)
-_IDENTITIES = sa.select(identities).where(identities.c.contact_id == sa.bindparam("contact"))
+_NEW_CONTACT = Statement(contacts.insert().returning(contacts.c.id))
+_NEW_IDENTITY = Statement(identities.insert().returning(identities.c.id))
 
 
 class NewContact(Input):
@@ -81,13 +81,21 @@ def find_or_create_identity(
     """Return the ids of a contact and their identity on a channel or the API, creating either."""
     way = sender.identity if sender else {"source": "api"}
     known = conn.scalar(sa.select(identities.c.contact_id).filter_by(**way)) if sender else None
-    contact_id = known or _find_or_create_contact(conn, account_id, new)
-    _update_details(conn, contact_id, new, sender.claims if sender else Claims())
-    link = {"contact_id": contact_id, **way}
-    ways = conn.execute(_IDENTITIES, {"contact": contact_id}).mappings().all()
-    identity_id = next((each["id"] for each in ways if way.items() <= each.items()), None)
+    person = {
+        "account_id": account_id,
+        "proven_identifier": new.identifier if new.verified else None,
+    }
+    if not known and person["proven_identifier"]:
+        known = conn.scalar(sa.select(contacts.c.id).filter_by(**person))
+    details, identity_id = _given_details(new, sender.claims if sender else Claims()), None
+    if contact_id := known:
+        if details:
+            conn.execute(contacts.update().filter_by(id=contact_id).values(details))
+        identity_id = conn.scalar(sa.select(identities.c.id).filter_by(contact_id=known, **way))
+    else:
+        contact_id = _NEW_CONTACT.scalar(conn, **person, **{"verified": False} | details)
     if identity_id is None:
-        identity_id = conn.scalar(_NEW_IDENTITY, link)
+        identity_id = _NEW_IDENTITY.scalar(conn, contact_id=contact_id, **way)
     elif sender:
         theirs = conversations.update().filter_by(identity_id=identity_id)
         conn.execute(theirs.values(trusts_claims=sender.claims.trusted))
@@ -136,15 +144,7 @@ def lock_person(conn: sa.Connection, conversation: Conversation) -> None:
             conn.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(name))))
 
 
-def _find_or_create_contact(conn: sa.Connection, account_id: int, new: NewContact) -> int:
-    proven_identifier = new.identifier if new.verified else None
-    values = {"account_id": account_id, "proven_identifier": proven_identifier}
-    if proven_identifier and (known := conn.scalar(sa.select(contacts.c.id).filter_by(**values))):
-        return int(known)
-    return int(conn.execute(_NEW_CONTACT, values | {"verified": new.verified}).scalar_one())
-
-
-def _update_details(conn: sa.Connection, id: int, new: NewContact, claims: Claims) -> None:
+def _given_details(new: NewContact, claims: Claims) -> JsonObject:
     if new.verified:
         values = {"verified": True, "proven_email": new.email, "proven_phone": new.phone}
         values |= {"claimed_email": claims.email, "claimed_phone": claims.phone}
@@ -156,5 +156,4 @@ def _update_details(conn: sa.Connection, id: int, new: NewContact, claims: Claim
     }
     if new.verified and new.attributes is not None:
         given["attributes"] = new.attributes
-    if given:
-        conn.execute(contacts.update().filter_by(id=id).values(given))
+    return given

@@ -1,13 +1,12 @@
 """Follows a conversation as it grows: stored entries, and the text of a reply being written."""
 
-import asyncio
+import time
 from collections.abc import AsyncGenerator, Callable
-from contextlib import suppress
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from deskhand.base.db import Database
+from deskhand.base.db import Database, T
 from deskhand.base.signals import Signals
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
@@ -15,6 +14,7 @@ from deskhand.conversations.entries import Entry, Message
 
 # How soon a follower sees what another process wrote, and proxies see a sign of life.
 HEARTBEAT_SECONDS = 15
+_FIRST_LOOK_SECONDS = 2  # in case the answer came before anybody listened
 
 
 @dataclass(frozen=True)
@@ -102,14 +102,29 @@ def _read_new(
     return conversation, log.read(conn, conversation_id, after) if has_grown else []
 
 
-async def wait_until_answered(db: Database, conversation_id: int, seconds: float) -> bool:
-    """Wait until the assistant has nothing to do. Return True if that is as staff own it."""
-    topic = store.state_topic(conversation_id)
-    with db.signals.listen(topic) as listener, suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            while (seen := await db.read(store.load, conversation_id)).awaits_assistant:
-                await listener.take(HEARTBEAT_SECONDS)
-                if db.signals.closed:
-                    break
-            return seen.owner == "staff"
-    return False
+async def wait_until_answered(db: Database, conversation_id: int, seconds: float) -> None:
+    await read_when_answered(db, conversation_id, seconds, lambda _: None)
+
+
+async def read_when_answered(
+    db: Database,
+    conversation_id: int,
+    seconds: float,
+    read: Callable[[sa.Connection], T],
+    just_asked: bool = False,
+) -> T:
+    """Wait up to `seconds` until the assistant has nothing left to do, and then `read`."""
+
+    def read_if_answered(conn: sa.Connection) -> list[T]:
+        return [] if store.load(conn, conversation_id).awaits_assistant else [read(conn)]
+
+    deadline = time.monotonic() + seconds
+    with db.signals.listen(store.state_topic(conversation_id)) as listener:
+        if just_asked:
+            await listener.take(min(seconds, _FIRST_LOOK_SECONDS))
+        while time.monotonic() < deadline and not db.signals.closed:
+            for result in await db.read(read_if_answered):
+                return result
+            if not db.signals.closed:
+                await listener.take(min(deadline - time.monotonic(), HEARTBEAT_SECONDS))
+    return await db.read(read)

@@ -7,8 +7,9 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from deskhand.base import clock
-from deskhand.base.db import publish_on_commit
+from deskhand.base.errors import NotFound
 from deskhand.base.jobs.queue import Job, enqueue
+from deskhand.base.statements import Statement
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import (
     Entry,
@@ -16,12 +17,13 @@ from deskhand.conversations.entries import (
     Message,
     Note,
     OwnerChange,
+    ToolCall,
     ToolResult,
     dump_body,
     parse_body,
 )
 from deskhand.conversations.events import SUBSCRIBED_EVENTS, emit_for_entry
-from deskhand.conversations.store import account_topic, topic
+from deskhand.conversations.store import announce_change
 from deskhand.conversations.tables import conversations, entries
 
 PAGE_SIZE = 200
@@ -29,25 +31,29 @@ _TRANSCRIPT_SIZE = 100
 # More than the longest turn can write, and the reason why a long log costs no more than a short.
 MAX_ENTRIES_READ = 3000
 
-_ADVANCE = (
+_ADVANCE = Statement(
     conversations.update()
     .where(conversations.c.id == sa.bindparam("conversation"))
     .values(last_seq=conversations.c.last_seq + 1)
     .returning(*conversations.c["last_seq", "account_id", "has_outbox"], SUBSCRIBED_EVENTS)
 )
-_INSERT = entries.insert()
+_INSERT = Statement(entries.insert())
 _OF_CONVERSATION = entries.c.conversation_id == sa.bindparam("conversation")
-_AFTER = (
+_AFTER = Statement(
     sa.select(entries.c.seq, entries.c.at, entries.c.body)
     .where(_OF_CONVERSATION, entries.c.seq > sa.bindparam("after"))
     .order_by(entries.c.seq)
     .limit(sa.bindparam("limit"))
 )
-_SIZE = sa.select(sa.func.sum(sa.func.length(entries.c.body))).where(
-    _OF_CONVERSATION, entries.c.seq > sa.bindparam("after"), entries.c.kind == sa.bindparam("kind")
+_SIZE = Statement(
+    sa.select(sa.func.sum(sa.func.length(entries.c.body))).where(
+        _OF_CONVERSATION,
+        entries.c.seq > sa.bindparam("after"),
+        entries.c.kind == sa.bindparam("kind"),
+    )
 )
-_SEQ_BY_ONCE = sa.select(entries.c.seq).where(
-    _OF_CONVERSATION, entries.c.once == sa.bindparam("once")
+_SEQ_BY_ONCE = Statement(
+    sa.select(entries.c.seq).where(_OF_CONVERSATION, entries.c.once == sa.bindparam("once"))
 )
 
 
@@ -71,19 +77,27 @@ def is_outbound(body: EntryBody) -> bool:
 
 
 def append(
-    conn: sa.Connection, conversation_id: int, body: EntryBody, once: str | None = None
+    conn: sa.Connection,
+    conversation_id: int,
+    body: EntryBody,
+    once: str | None = None,
+    **changes: object,
 ) -> int:
     """Append an entry, wake its followers, enqueue its jobs, and return its position.
 
     `once` is a key against duplicates: the database refuses a second entry with the same one.
+    `changes` are made to the conversation in the same statement.
     """
     now = clock.now()
-    advanced = conn.execute(_ADVANCE, {"conversation": conversation_id, "updated_at": now})
-    seq, account_id, has_outbox, wanted = advanced.one()
+    # A message or a note comes with each call, and the inbox's indexes need not move twice more.
+    if not isinstance(body, ToolCall | ToolResult):
+        changes["updated_at"] = now
+    if (advanced := _ADVANCE.first(conn, conversation=conversation_id, **changes)) is None:
+        raise NotFound("There is no such conversation.")
+    seq, account_id, has_outbox, wanted = advanced
     row = {"conversation_id": conversation_id, "seq": seq, "at": now, "once": once}
-    conn.execute(_INSERT, row | {"kind": body.kind, "body": dump_body(body).decode()})
-    publish_on_commit(conn, topic(conversation_id))
-    publish_on_commit(conn, account_topic(account_id))
+    _INSERT.run(conn, **row, kind=body.kind, body=dump_body(body).decode())
+    announce_change(conn, conversation_id, account_id, changes)
     if has_outbox and is_outbound(body):
         enqueue(conn, DeliveryDue(conversation_id))
     if wanted:
@@ -93,19 +107,19 @@ def append(
 
 def find_seq(conn: sa.Connection, conversation_id: int, once: str) -> int | None:
     """Return the position of the entry that was appended with this `once`, if there is one."""
-    seq: int | None = conn.scalar(_SEQ_BY_ONCE, {"conversation": conversation_id, "once": once})
+    seq: int | None = _SEQ_BY_ONCE.scalar(conn, conversation=conversation_id, once=once)
     return seq
 
 
 def size_after(conn: sa.Connection, conversation_id: int, kind: str, after: int) -> int:
-    return conn.scalar(_SIZE, {"conversation": conversation_id, "after": after, "kind": kind}) or 0
+    return _SIZE.scalar(conn, conversation=conversation_id, after=after, kind=kind) or 0
 
 
 def read(
     conn: sa.Connection, conversation_id: int, after: int = 0, limit: int = PAGE_SIZE
 ) -> list[Entry]:
-    rows = conn.execute(_AFTER, {"conversation": conversation_id, "after": after, "limit": limit})
-    return [Entry(seq, at, parse_body(body)) for seq, at, body in rows.all()]
+    rows = _AFTER.run(conn, conversation=conversation_id, after=after, limit=limit)
+    return [Entry(seq, at, parse_body(body)) for seq, at, body in rows]
 
 
 def read_all(conn: sa.Connection, conversation_id: int, after: int) -> list[Entry]:

@@ -59,13 +59,19 @@ def post_message(
     conn: sa.Connection, conversation_id: int, new: NewMessage, sender: str | None = None
 ) -> int:
     """Store a message from a program that chooses its own ids. Return its position."""
+    return post_to_locked(conn, store.lock(conn, conversation_id), new, sender)
+
+
+def post_to_locked(
+    conn: sa.Connection, conversation: Conversation, new: NewMessage, sender: str | None = None
+) -> int:
     sender = sender if new.author == "staff" else None
     message = Message(
         new.author, new.text, client_id=new.client_id, sender=sender, had_seen=new.seen_seq
     )
-    seq = store_message(conn, conversation_id, message)
+    seq = _store(conn, conversation, message)
     if new.client_id:
-        _require_text(conn, conversation_id, seq, new.text)
+        _require_text(conn, conversation.id, seq, new.text)
     return seq
 
 
@@ -85,9 +91,12 @@ def _find_repeat(conn: sa.Connection, id: int, once: str | None, text: str) -> i
 
 def store_message(conn: sa.Connection, conversation_id: int, message: Message) -> int:
     """Store a message and return its position. A repeat of its `client_id` stores nothing."""
-    conversation = store.lock(conn, conversation_id)
+    return _store(conn, store.lock(conn, conversation_id), message)
+
+
+def _store(conn: sa.Connection, conversation: Conversation, message: Message) -> int:
     once = f"{message.author}:{message.client_id}" if message.client_id else None
-    if once and (earlier := log.find_seq(conn, conversation_id, once)):
+    if once and (earlier := log.find_seq(conn, conversation.id, once)):
         return earlier
     store_it = _from_staff if message.author == "staff" else _from_customer
     return store_it(conn, conversation, message, once)
@@ -110,14 +119,16 @@ def _from_customer(
     """Append a customer's message, note its language, and enqueue the job that answers it."""
     if conversation.status == "closed":
         conversation = set_owner(conn, set_status(conn, conversation, "open"), "assistant", "auto")
-    seq = log.append(conn, conversation.id, message, once)
-    changes = {"due_seq": seq, "language": detect_language(message.text) or conversation.language}
+    language, seq = (
+        detect_language(message.text) or conversation.language,
+        conversation.last_seq + 1,
+    )
+    log.append(conn, conversation.id, message, once, due_seq=seq, language=language)
     if conversation.owner == "staff":
         waiting = conversation.waiting_since or clock.now()
-        store.update(conn, conversation.id, waiting_since=waiting, **changes)
+        store.update(conn, conversation.id, waiting_since=waiting)
         enqueue(conn, ownership.CheckWithdrawal(conversation.id))
         return seq
-    store.update(conn, conversation.id, **changes)
     if asks_for_person(message.text):
         enqueue(conn, ownership.HandoffAsked(conversation.id))
     else:

@@ -12,6 +12,7 @@ from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.schema import upsert
+from deskhand.base.statements import Row, Statement
 from deskhand.conversations.contacts import NewContact, Sender, find_or_create_identity
 from deskhand.conversations.conversation import Contact, ContactDetails, Conversation, Origin
 from deskhand.conversations.tables import contacts, conversations, display_ids
@@ -19,21 +20,22 @@ from deskhand.conversations.tables import contacts, conversations, display_ids
 WITH_CONTACT = sa.select(
     conversations, *(column for column in contacts.c if column.name not in conversations.c)
 ).join_from(conversations, contacts)
-_BY_ID = WITH_CONTACT.where(conversations.c.id == sa.bindparam("id"))
-_BY_UUID = WITH_CONTACT.where(
+_WITH_ID = WITH_CONTACT.where(conversations.c.id == sa.bindparam("id"))
+_WITH_UUID = WITH_CONTACT.where(
     conversations.c.uuid == sa.bindparam("uuid"),
     conversations.c.account_id == sa.bindparam("account"),
 )
 _OF_A_BACKEND = conversations.c.origin == "backend"
-_BACKENDS_BY_UUID = _BY_UUID.where(_OF_A_BACKEND)
-_LOCKED = _BY_ID.with_for_update(of=conversations)
-_CHANGE = (
+_BY_ID, _BY_UUID = Statement(_WITH_ID), Statement(_WITH_UUID)
+_LOCKED_BY_ID = Statement(_WITH_ID.with_for_update(of=conversations))
+_LOCKED_BY_UUID = Statement(_WITH_UUID.with_for_update(of=conversations))
+_CHANGE = Statement(
     conversations.update()
     .where(conversations.c.id == sa.bindparam("conversation"))
     .returning(conversations.c.account_id)
 )
-_INSERT = conversations.insert().returning(conversations.c.id)
-_NEXT_DISPLAY_ID = (
+_INSERT = Statement(conversations.insert().returning(conversations.c.id))
+_NEXT_DISPLAY_ID = Statement(
     display_ids.update()
     .where(display_ids.c.account_id == sa.bindparam("account"))
     .values(last=display_ids.c.last + 1)
@@ -41,6 +43,7 @@ _NEXT_DISPLAY_ID = (
 )
 # The package `channels` owns this table, and lies above us.
 _channels = sa.table("channels", sa.column("id"), sa.column("kind"))
+_NO_SUCH = "There is no such conversation."
 _COLUMNS = WITH_CONTACT.selected_columns.keys()
 _OWN_FIELDS = [field.name for field in fields(Conversation) if field.name != "contact"]
 
@@ -82,11 +85,11 @@ def create_conversation(
         "trusts_claims": bool(sender and sender.claims.trusted),
         "variables": variables or {},
     }
-    return load(conn, conn.execute(_INSERT, values).scalar_one())
+    return load(conn, _INSERT.scalar(conn, **values))
 
 
 def _next_display_id(conn: sa.Connection, account_id: int) -> int:
-    while (last := conn.scalar(_NEXT_DISPLAY_ID, {"account": account_id})) is None:
+    while (last := _NEXT_DISPLAY_ID.scalar(conn, account=account_id)) is None:
         counter = upsert(conn, display_ids).values(account_id=account_id, last=0)
         conn.execute(counter.on_conflict_do_nothing())
     return int(last)
@@ -94,34 +97,53 @@ def _next_display_id(conn: sa.Connection, account_id: int) -> int:
 
 def load(conn: sa.Connection, conversation_id: int) -> Conversation:
     """Return a conversation by its internal id. An id from outside goes through `find`."""
-    return _require_row(conn.execute(_BY_ID, {"id": conversation_id}).first())
+    return _require_row(_BY_ID.first(conn, id=conversation_id))
 
 
 def lock(conn: sa.Connection, conversation_id: int) -> Conversation:
     """Return a conversation, locked so that it stays as it is until this transaction ends."""
-    which = {"id": conversation_id}
+    return _lock(conn, _LOCKED_BY_ID, id=conversation_id)
+
+
+def _lock(conn: sa.Connection, locked: Statement, **which: object) -> Conversation:
     # PostgreSQL finds nothing if the conversation got another contact while we waited for it.
-    return _require_row(
-        conn.execute(_LOCKED, which).first() or conn.execute(_LOCKED, which).first()
-    )
+    return _require_row(locked.first(conn, **which) or locked.first(conn, **which))
 
 
 def update(conn: sa.Connection, conversation_id: int, **values: Any) -> None:
-    if account_id := conn.scalar(_CHANGE, {"conversation": conversation_id, **values}):
-        publish_on_commit(conn, account_topic(account_id))
+    if account_id := _CHANGE.scalar(conn, conversation=conversation_id, **values):
+        announce_change(conn, conversation_id, account_id, values)
+
+
+def announce_change(
+    conn: sa.Connection, conversation_id: int, account_id: int, changes: JsonObject
+) -> None:
+    """Wake those who follow the conversation, once this transaction has committed."""
+    publish_on_commit(conn, account_topic(account_id))
     publish_on_commit(conn, topic(conversation_id))
-    if values.keys() & {"answered_seq", "owner", "status"}:
+    if changes.keys() & {"answered_seq", "owner", "status"}:
         publish_on_commit(conn, state_topic(conversation_id))
 
 
 def find(conn: sa.Connection, actor: Actor, uuid: UUID) -> Conversation:
-    query = _BACKENDS_BY_UUID if actor.role == "backend" else _BY_UUID
-    return _require_row(conn.execute(query, {"uuid": uuid, "account": actor.account_id}).first())
+    return _require_visible(actor, find_in_account(conn, actor.account_id, uuid))
+
+
+def find_and_lock(conn: sa.Connection, actor: Actor, uuid: UUID) -> Conversation:
+    return _require_visible(
+        actor, _lock(conn, _LOCKED_BY_UUID, uuid=uuid, account=actor.account_id)
+    )
+
+
+def _require_visible(actor: Actor, conversation: Conversation) -> Conversation:
+    if actor.role == "backend" and conversation.origin != "backend":
+        raise NotFound(_NO_SUCH)
+    return conversation
 
 
 def find_in_account(conn: sa.Connection, account_id: int, uuid: UUID) -> Conversation:
     """Return any of the account's conversations, also one that a backend token may not read."""
-    return _require_row(conn.execute(_BY_UUID, {"uuid": uuid, "account": account_id}).first())
+    return _require_row(_BY_UUID.first(conn, uuid=uuid, account=account_id))
 
 
 def channel_kind(conn: sa.Connection, conversation: Conversation) -> str:
@@ -149,13 +171,13 @@ def visible_to(actor: Actor) -> sa.ColumnElement[bool]:
     return own_account
 
 
-def _require_row(row: sa.Row[*tuple[Any, ...]] | None) -> Conversation:
+def _require_row(row: Row | None) -> Conversation:
     if row is None:
-        raise NotFound("There is no such conversation.")
+        raise NotFound(_NO_SUCH)
     return from_row(row)
 
 
-def from_row(row: sa.Row[*tuple[Any, ...]]) -> Conversation:
+def from_row(row: Row) -> Conversation:
     values = dict(zip(_COLUMNS, row, strict=False))  # far quicker than the row's attributes
     own = {name: values[name] for name in _OWN_FIELDS}
     return Conversation(contact=_contact(values), **own)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from deskhand.base.statements import Statement
 from deskhand.conversations.conversation import CUSTOMER_ORIGINS, Conversation
 from deskhand.conversations.tables import usage
 
-_INSERT = usage.insert()
+_INSERT = Statement(usage.insert().inline())
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ def record_usage(
         "conversation_id": conversation.id,
     }
     trying_out = conversation.origin not in CUSTOMER_ORIGINS
-    conn.execute(_INSERT, {**owners, "model": model, "trying_out": trying_out, **counts})
+    _INSERT.run(conn, **owners, model=model, trying_out=trying_out, **counts)
 
 
 def usage_totals(conn: sa.Connection, conversation_ids: Sequence[int]) -> dict[int, TokenUse]:

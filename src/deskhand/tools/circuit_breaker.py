@@ -5,6 +5,7 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from deskhand.base import clock
+from deskhand.base.statements import Statement
 from deskhand.tools.interface import Result
 from deskhand.tools.tables import tools
 
@@ -12,8 +13,10 @@ FAILURE_THRESHOLD = 5
 PAUSE = timedelta(seconds=30)
 
 _BY_ID = tools.c.id == sa.bindparam("tool")
-_PAUSED_UNTIL = sa.select(tools.c.paused_until).where(_BY_ID)
-_RESET = tools.update().where(_BY_ID, tools.c.failures > 0).values(failures=0, paused_until=None)
+_PAUSED_UNTIL = Statement(sa.select(tools.c.paused_until).where(_BY_ID))
+_RESET = Statement(
+    tools.update().where(_BY_ID, tools.c.failures > 0).values(failures=0, paused_until=None)
+)
 
 
 def record_outcome(conn: sa.Connection, tool_id: int, result: Result) -> None:
@@ -22,7 +25,7 @@ def record_outcome(conn: sa.Connection, tool_id: int, result: Result) -> None:
         return
     answered = result.outcome in ("ok", "refused")  # a rule can withhold a good answer
     if answered or result.error_in_body or 400 <= (result.status or 0) < 500:
-        conn.execute(_RESET, {"tool": tool_id})
+        _RESET.run(conn, tool=tool_id)
         return
     update = tools.update().filter_by(id=tool_id)
     failures = conn.scalar(update.values(failures=tools.c.failures + 1).returning(tools.c.failures))
@@ -31,8 +34,8 @@ def record_outcome(conn: sa.Connection, tool_id: int, result: Result) -> None:
 
 
 def is_paused(conn: sa.Connection, tool_id: int) -> bool:
-    until = conn.scalar(_PAUSED_UNTIL, {"tool": tool_id})
-    return until is not None and until > clock.now()
+    until = _PAUSED_UNTIL.scalar(conn, tool=tool_id)
+    return until is not None and until - PAUSE <= clock.now() < until  # the clock can go back
 
 
 def failing_ids(conn: sa.Connection, account_id: int) -> set[int]:

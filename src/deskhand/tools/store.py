@@ -13,6 +13,7 @@ from deskhand.base.errors import Conflict, Invalid, NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.secrets import Vault
+from deskhand.base.statements import Statement
 from deskhand.tools.changes import changes_request
 from deskhand.tools.compiled import ReadyTool, StoredTool, compile_tool
 from deskhand.tools.definition import ToolDefinition
@@ -24,7 +25,9 @@ from deskhand.tools.traces import redact_traces
 _FAULT_SHOWN = timedelta(days=7)
 _ROW = tools.c["id", "revision", "request_revision", "created_at", "updated_at"]  # as in StoredTool
 _ALL = sa.select(tools.c.slug, sa.cast(tools.c.definition, sa.Text), tools.c.credentials, *_ROW)
-_ENABLED = _ALL.filter_by(account_id=sa.bindparam("account")).where(tools.c.enabled).order_by("id")
+_ENABLED = Statement(
+    _ALL.filter_by(account_id=sa.bindparam("account")).where(tools.c.enabled).order_by("id")
+)
 
 
 @lru_cache(maxsize=2048)
@@ -36,7 +39,7 @@ def _load_tool(vault: Vault, slug: str, open_fields: str, sealed: str, *row: Any
 
 
 def enabled_tools(conn: sa.Connection, vault: Vault, account_id: int) -> list[StoredTool]:
-    return [_load_tool(vault, *row) for row in conn.execute(_ENABLED, {"account": account_id})]
+    return [_load_tool(vault, *row) for row in _ENABLED.run(conn, account=account_id)]
 
 
 def all_tools(conn: sa.Connection, vault: Vault, account_id: int) -> list[StoredTool]:

@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page, PageRequest, fetch_page
+from deskhand.base.statements import Statement
 from deskhand.conversations.conversation import CUSTOMER_ORIGINS
 from deskhand.conversations.entries import Decider, Outcome
 from deskhand.conversations.tables import conversations
@@ -56,7 +57,7 @@ class TraceFilter:
     waited: bool | None = None
 
 
-_INSERT = calls.insert()
+_INSERT = Statement(calls.insert().inline())
 _TRACES = sa.select(calls, conversations.c.uuid).outerjoin_from(calls, conversations)
 RECENT_CALLS = 100
 WITH_A_CUSTOMER = conversations.c.origin.in_(CUSTOMER_ORIGINS)
@@ -109,7 +110,7 @@ def record_call(
     if ruling:
         values["rules"] = [vars(verdict) for verdict in ruling.verdicts]
         values |= {"lookups": list(map(asdict, ruling.lookups)), "rule_fault": ruling.fault}
-    conn.execute(_INSERT, values)
+    _INSERT.run(conn, **values)
 
 
 def list_calls(
