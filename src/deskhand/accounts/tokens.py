@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor, Role
 from deskhand.accounts.tables import tokens
+from deskhand.base.db import quick
 from deskhand.base.errors import NotFound, Unauthenticated
 from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.secrets import digest
@@ -48,6 +49,7 @@ def issue_token(conn: sa.Connection, by: Actor, new: NewToken) -> IssuedToken:
     return IssuedToken(**row._asdict(), token=token)
 
 
+@quick
 def authenticate(conn: sa.Connection, token: str) -> Actor:
     row = _BY_DIGEST.first(conn, digest=digest(token))
     if row is None:

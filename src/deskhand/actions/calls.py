@@ -30,6 +30,7 @@ class OpenCall:
     seq: int
     entry: ToolCall
     is_retry: bool = field(default=False, kw_only=True)
+    is_new: bool = field(default=False, kw_only=True)  # just appended, so never attempted
 
     @property
     def origin(self) -> CallOrigin:

@@ -23,6 +23,7 @@ from deskhand.actions.verdicts import (
     Wait,
 )
 from deskhand.base import clock
+from deskhand.base.db import quick
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, ToolResult, Unsent
@@ -64,6 +65,7 @@ class EndedCall:
         return isinstance(self.ending, Wait) and self.ending.on == "customer"
 
 
+@quick
 def store_results(
     conn: sa.Connection,
     ended: Sequence[EndedCall],

@@ -19,14 +19,18 @@ from deskhand.actions.facts import CallSettings, GatheredFacts, gather, list_sup
 from deskhand.actions.results import EndedCall, HandOver, store_results
 from deskhand.actions.verdicts import Allow, Refuse, Replay, Wait
 from deskhand.base import metrics, retry
-from deskhand.base.db import Database
+from deskhand.base.db import Database, quick
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.logs import log_bug
 from deskhand.base.write_probe import write_when_possible
 from deskhand.conversations import store
 from deskhand.conversations.contacts import lock_person
 from deskhand.conversations.entries import Trigger
-from deskhand.tools.arguments.validation import InvalidArguments, validate_arguments
+from deskhand.tools.arguments.validation import (
+    InvalidArguments,
+    is_quick_to_validate,
+    validate_arguments,
+)
 from deskhand.tools.fields.slugs import HANDOFF
 from deskhand.tools.interface import CallContext, Result, Tool
 from deskhand.tools.rules.judge import judge_result
@@ -65,6 +69,9 @@ class Runner:
                     await asyncio.shield(task)
                 finally:
                     await asyncio.wait([task])
+                continue
+            if len(queue) == 1:
+                await self._run_read(queue.pop(), is_last=True)
                 continue
             async with asyncio.TaskGroup() as reads:
                 while queue and not self._runs_alone(queue[0]):
@@ -116,7 +123,8 @@ class Runner:
         """Validate, check and send a call, and judge its result by the rules."""
         tool = self.tools.get(call.entry.tool)
         with metrics.CALL_SECONDS.time():
-            interrupted = await self.db.read(ledger.find_for_call, call.conversation_id, call.seq)
+            where = call.conversation_id, call.seq
+            interrupted = None if call.is_new else await self.db.read(ledger.find_for_call, *where)
             if interrupted:
                 call = replace(call, is_retry=True)
             valid = await self._validate(call, tool)
@@ -145,7 +153,10 @@ class Runner:
             own = tool.policy.without_bound(entry.arguments)
             zone = self.settings.zone
             try:
-                arguments = await asyncio.to_thread(validate_arguments, tool.spec, own, zone)
+                if is_quick_to_validate(tool.spec, own):
+                    arguments = validate_arguments(tool.spec, own, zone)
+                else:
+                    arguments = await asyncio.to_thread(validate_arguments, tool.spec, own, zone)
             except InvalidArguments as error:
                 return Refuse(error.message, "invalid", verdicts.NO_LONGER_VALID, error.parameters)
         where = call.conversation_id, call.seq, entry
@@ -189,6 +200,7 @@ class Runner:
         return result, gathered
 
 
+@quick
 def _admit(
     conn: sa.Connection, call: ValidCall, gathered: GatheredFacts
 ) -> _Admitted | Refuse | Wait | Replay:

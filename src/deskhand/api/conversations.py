@@ -9,8 +9,10 @@ import sqlalchemy as sa
 from fastapi import APIRouter, Query
 from pydantic import Field
 
+from deskhand.accounts.roles import Actor
 from deskhand.api.dependencies import Anyone, App, Backend, Body, Paging, Staff, request_body
-from deskhand.assistants.store import get_assistant
+from deskhand.assistants.store import has_assistant
+from deskhand.base.db import quick
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page
@@ -88,20 +90,18 @@ def _with_usage(conn: sa.Connection, conversation: state.Conversation) -> Conver
 async def create_conversation(actor: Backend, app: App, body: Body) -> Conversation:
     """Start a conversation. One `identifier` is one contact only when it is `verified`."""
     new = validated(NewConversation, body)
-    try:
-        await app.db.read(get_assistant, app.vault, actor.account_id, new.assistant_id)
-    except NotFound as error:
-        raise NotFound(error.message, field="assistant_id") from None
+    return _to_view(await app.db.write(_create, actor, new), TokenUse())
+
+
+@quick
+def _create(conn: sa.Connection, actor: Actor, new: NewConversation) -> state.Conversation:
+    if not has_assistant(conn, actor.account_id, new.assistant_id):
+        raise NotFound(f"There is no assistant {new.assistant_id}.", field="assistant_id")
     origin: Origin = "backend" if actor.role == "backend" else "api"
-    created = await app.db.write(
-        store.create_conversation,
-        actor.account_id,
-        new.assistant_id,
-        new.contact or NewContact(),
-        origin,
-        variables=new.variables,
+    contact = new.contact or NewContact()
+    return store.create_conversation(
+        conn, actor.account_id, new.assistant_id, contact, origin, variables=new.variables
     )
-    return _to_view(created, TokenUse())
 
 
 @router.get("")

@@ -18,6 +18,7 @@ from deskhand.api.dependencies import Anyone, App, Backend, Body, Staff, bearer_
 from deskhand.api.entries import Entry, may_see, to_view
 from deskhand.assistants.outages import wait_for_probe
 from deskhand.base import sse
+from deskhand.base.db import quick
 from deskhand.base.errors import CallerError, Conflict, Unauthenticated
 from deskhand.base.jsontext import compact_json
 from deskhand.base.pagination import Page
@@ -86,6 +87,7 @@ async def create_message(
     return await feed.read_when_answered(app.db, conversation_id, wait, read_page, is_asking)
 
 
+@quick
 def _post(
     conn: sa.Connection, actor: Actor, id: UUID, message: NewMessage
 ) -> tuple[int, int, bool]:

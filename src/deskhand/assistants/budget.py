@@ -10,6 +10,7 @@ from deskhand.base import clock
 from deskhand.base.errors import UpstreamError
 from deskhand.base.rate_limits import RateLimit
 from deskhand.base.schema import BigInt, Moment, metadata, reference, upsert
+from deskhand.base.write_probe import write_when_possible
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.tables import usage
 from deskhand.llm.interface import ModelReply, ModelRequest
@@ -61,7 +62,7 @@ async def count_toward_account_limit(
     if limit := _account_limit(app, choice):
         reported = reply.usage.input_tokens + reply.usage.output_tokens
         tokens = reported or len(f"{request}{reply}") // 4
-        await (app.real_db or app.db).write(limit.add, account_id, tokens)
+        await write_when_possible(app.real_db or app.db, limit.add, account_id, tokens)
 
 
 def _account_limit(app: Services, choice: ModelChoice) -> RateLimit | None:

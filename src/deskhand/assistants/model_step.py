@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import Coroutine
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,13 +16,15 @@ from deskhand.assistants.budget import check_budget
 from deskhand.assistants.definition import AssistantDefinition
 from deskhand.assistants.delay_notice import DelayNotice
 from deskhand.assistants.failover import Overtaken, RetryPolicy
-from deskhand.assistants.history import build_history, present_update, trim
+from deskhand.assistants.history import build_history, present_update
+from deskhand.assistants.history_budget import fit_to_budget
 from deskhand.assistants.model_request import request_reply
 from deskhand.assistants.prompt import LAST_STEP, system_prompt
 from deskhand.assistants.turn_state import TurnSetup, TurnState
 from deskhand.base import clock
-from deskhand.base.db import Database
+from deskhand.base.db import Database, quick
 from deskhand.base.errors import UpstreamError
+from deskhand.base.write_probe import write_when_possible
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, ModelStep, Note, ToolCall, Update
@@ -73,7 +75,7 @@ async def take_model_step(
             proposal = await proposing
     if proposal:
         if excess := check_limits(setup.assistant.definition, proposal):
-            await app.db.write(record_proposal_usage, proposal)
+            await write_when_possible(app.db, record_proposal_usage, proposal)
             raise CannotAnswer(excess)
         wanted = proposal.reply.calls
         # A write is never made from a draft that missed a message, however many there were.
@@ -84,7 +86,7 @@ async def take_model_step(
             if state.reply_withheld or state.unclear_consent or (setup.on_phone and not risky):
                 proposal = replace(proposal, reply=replace(proposal.reply, text=""))
         despite_messages = not writes and (insist or bool(wanted))
-        opened = await app.db.write(commit_step, proposal, despite_messages)
+        opened = await write_when_possible(app.db, commit_step, proposal, despite_messages)
     if opened is None:
         draft.discard()
     return opened
@@ -117,7 +119,7 @@ async def propose(
 ) -> Proposal:
     """Ask the model for its next step, or to word an update. The conversation is left as it is."""
     assistant, runner = setup.assistant.definition, setup.runner
-    state = replace(whole, entries=list(trim(whole.entries)))
+    state = replace(whole, entries=fit_to_budget(whole.entries, whole.conversation.answered_seq))
     now = clock.now()
     history = build_history(state.entries, assistant.zone, now)
     may_call = state.steps_taken < assistant.max_steps and not state.goes_in_circles
@@ -139,7 +141,9 @@ async def propose(
         reply = await request_reply(app, setup.assistant, request, draft, policy, usage)
     except (UpstreamError, Overtaken):
         if usage:  # of replies that did not pass the review
-            await app.db.write(record_proposal_usage, Proposal(state, ModelReply(), usage))
+            await write_when_possible(
+                app.db, record_proposal_usage, Proposal(state, ModelReply(), usage)
+            )
         raise
     return Proposal(state, reply, usage)
 
@@ -183,6 +187,7 @@ def check_limits(assistant: AssistantDefinition, proposal: Proposal) -> str | No
     return None
 
 
+@quick
 def commit_step(
     conn: sa.Connection, proposal: Proposal, despite_messages: bool
 ) -> list[OpenCall] | None:
@@ -197,7 +202,7 @@ def commit_step(
         store.update(conn, seen.id, history_from=start)
     if not (calls := _build_calls(proposal)):
         _commit_reply(conn, conversation, proposal)
-    return [OpenCall(seen.id, log.append(conn, seen.id, call), call) for call in calls]
+    return [OpenCall(seen.id, log.append(conn, seen.id, call), call, is_new=True) for call in calls]
 
 
 def _build_calls(proposal: Proposal) -> list[ToolCall]:
@@ -227,10 +232,11 @@ def _commit_reply(conn: sa.Connection, conversation: Conversation, proposal: Pro
         waiting.ask(conn, conversation, approval, saw)
         return
     tell_unsent(conn, conversation)
-    if not state.reply_withheld:
+    if state.reply_withheld:
+        store.update(conn, conversation.id, answered_seq=saw)
+    else:
         message = Message("assistant", reply.text, step=ModelStep(saw, reply.opaque))
-        log.append(conn, conversation.id, message)
-    store.update(conn, conversation.id, answered_seq=saw)
+        log.append(conn, conversation.id, message, answered_seq=saw)
 
 
 def _can_commit(
@@ -252,4 +258,4 @@ def _can_commit(
 def record_proposal_usage(conn: sa.Connection, proposal: Proposal) -> None:
     conversation = proposal.state.conversation
     for model, usage in proposal.usage.items():
-        record_usage(conn, conversation, model, **asdict(usage))
+        record_usage(conn, conversation, model, **vars(usage))

@@ -99,13 +99,18 @@ _DAYS_AHEAD = 190  # far enough to reach the next change of daylight saving time
 
 
 def system_prompt(assistant: AssistantFields, tools: Sequence[ToolSpec], on_phone: bool) -> str:
-    for_tools = _OFFSET_RULE if any(_takes_time_as_text(e.parameters) for e in tools) else ""
+    for_tools = _OFFSET_RULE if any(map(_needs_offset_rule, tools)) else ""
     for_tools += "".join(_BUILT_IN_RULES.get(tool.name, "") for tool in tools)
     rules = _RULES.format(name=assistant.name, language=assistant.language, for_tools=for_tools)
     if assistant.instructions.strip():
         rules += f"\n\nInstructions from the business:\n{assistant.instructions}"
     # Last, so that calls and chats share the prompt's start.
     return f"{rules}\n\n{_ON_THE_PHONE}" if on_phone else rules
+
+
+@lru_cache(maxsize=2048)
+def _needs_offset_rule(tool: ToolSpec) -> bool:
+    return _takes_time_as_text(tool.parameters)
 
 
 def _takes_time_as_text(schema: Any, name: str = "") -> bool:
@@ -128,6 +133,7 @@ def local_time(moment: datetime, zone: ZoneInfo) -> str:
     return text
 
 
+@lru_cache(maxsize=64)
 def coming_days(today: date) -> str:
     """List the next week's dates, as models miscount days."""
     days = (today + timedelta(days=ahead) for ahead in range(1, 8))

@@ -103,7 +103,7 @@ class KnownReferences:
         """Look for a code with any separators, and not as a part of a longer number."""
         if self._occurs(code.casefold(), _AFTER_DIGIT, _DIGIT):
             return True
-        first, *rest = _squash(code)
+        first, *rest = list(_squash(code))
         # The look behind comes second, as a search for a plain start is many times quicker.
         pattern = re.compile(r"[\W_]{0,2}".join([rf"{first}(?<!\d.)", *rest]) + r"(?!\d)")
         return any(map(pattern.search, self._texts()))

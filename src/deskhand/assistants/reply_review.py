@@ -70,12 +70,13 @@ class ReplyReview:
 
     def object_to_text(self, text: str) -> Objection | None:
         """Return why a customer must not read a text, or the start of one."""
-        if self._judged[0] != text:
+        if self._judged[0] != (text := text.rstrip()):
             self._judged = text, self._judge(text)
         return self._judged[1]
 
     def _judge(self, text: str) -> Objection | None:
-        called = {"".join(names) for names in _CALL_AS_DATA.findall(text)}
+        may_be_data = ":" in text or "(" in text
+        called = {"".join(names) for names in _CALL_AS_DATA.findall(text)} if may_be_data else ()
         if has_call_markup(text) or any(tool.name in called for tool in self._request.tools):
             return _CALL_IN_TEXT
         names = (name for name in _IDENTIFIER.findall(text) if name in self._internal_names)

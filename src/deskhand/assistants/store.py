@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -17,6 +16,7 @@ from deskhand.base.etags import ALWAYS, Precondition
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.secrets import Vault
+from deskhand.base.statements import Row, Statement
 from deskhand.base.validation import validated
 from deskhand.llm.models import ModelChoice, Models
 from deskhand.llm.providers.endpoint import ASSISTANT, FALLBACK, SettingNames
@@ -33,7 +33,9 @@ FIRST_ACCOUNT = sa.select(sa.func.min(accounts.c.id))
 _NOT_DELETED = sa.select(
     assistants, FIRST_ACCOUNT.scalar_subquery().label("first_account_id")
 ).where(assistants.c.account_id == sa.bindparam("account_id"), assistants.c.deleted_at.is_(None))
-_ONE = _NOT_DELETED.where(assistants.c.id == sa.bindparam("id"))
+_WITH_ID = _NOT_DELETED.where(assistants.c.id == sa.bindparam("id"))
+_ONE, _ID = Statement(_WITH_ID), Statement(_WITH_ID.with_only_columns(assistants.c.id))
+_COLUMNS = _NOT_DELETED.selected_columns.keys()
 # Of the other fields, the audit log has only the names.
 _AUDITED_VALUES = (
     "name",
@@ -177,10 +179,14 @@ def delete_assistant(
 
 
 def get_assistant(conn: sa.Connection, vault: Vault, account_id: int, id: int) -> Assistant:
-    row = conn.execute(_ONE, {"account_id": account_id, "id": id}).first()
+    row = _ONE.first(conn, account_id=account_id, id=id)
     if row is None:
         raise NotFound(f"There is no assistant {id}.")
     return _from_row(vault, row)
+
+
+def has_assistant(conn: sa.Connection, account_id: int, id: int) -> bool:
+    return bool(_ID.run(conn, account_id=account_id, id=id))
 
 
 def get_assistant_fields(conn: sa.Connection, id: int) -> AssistantFields:
@@ -207,8 +213,9 @@ def _columns(vault: Vault, definition: AssistantDefinition) -> JsonObject:
     return {"definition": definition.model_dump(mode="json", exclude=KEY_FIELDS), **sealed}
 
 
-def _from_row(vault: Vault, row: sa.Row[*tuple[Any, ...]]) -> Assistant:
-    keys = {name: vault.open(sealed) for name in KEY_FIELDS if (sealed := getattr(row, name))}
-    definition = AssistantDefinition.model_validate(row.definition | keys)
-    is_first = row.account_id == row.first_account_id
-    return Assistant(row.id, row.account_id, definition, row.created_at, row.updated_at, is_first)
+def _from_row(vault: Vault, values: Row) -> Assistant:
+    row = dict(zip(_COLUMNS, values, strict=True))
+    keys = {name: vault.open(sealed) for name in KEY_FIELDS if (sealed := row[name])}
+    definition = AssistantDefinition.model_validate(row["definition"] | keys)
+    id, account_id, times = row["id"], row["account_id"], (row["created_at"], row["updated_at"])
+    return Assistant(id, account_id, definition, *times, account_id == row["first_account_id"])

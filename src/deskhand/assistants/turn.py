@@ -23,6 +23,7 @@ from deskhand.assistants.store import get_assistant
 from deskhand.assistants.toolbox import build_lookup_tools, build_toolbox
 from deskhand.assistants.turn_state import TurnSetup, TurnState, is_phone_call, load_state
 from deskhand.base import metrics
+from deskhand.base.db import quick
 from deskhand.base.errors import CallerError, Conflict, NotFound, UpstreamError
 from deskhand.base.logs import log_bug, logger
 from deskhand.conversations import store
@@ -92,7 +93,7 @@ async def _run_steps(app: Services, setup: TurnSetup, state: TurnState) -> bool:
                     await setup.runner.run(opened)
                 else:
                     return insist
-        state = await app.db.read(load_state, id)
+        state = await app.db.read(load_state, id, state)
 
 
 def _next_step(state: TurnState, has_start_tools: bool, checked_seq: int) -> NextStep:
@@ -135,6 +136,7 @@ async def _withdraw(app: Services, conversation_id: int) -> bool:
     return await app.db.write(withdraw_if_asked, conversation_id)
 
 
+@quick
 def load_turn(
     conn: sa.Connection, app: Services, conversation_id: int
 ) -> tuple[TurnSetup, TurnState]:

@@ -1,8 +1,10 @@
 """What a turn knows: its fixed set-up, and the state that it reads afresh before each step."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from operator import attrgetter
 
 import sqlalchemy as sa
 
@@ -10,6 +12,7 @@ from deskhand.actions.calls import OpenCall
 from deskhand.actions.runner import Runner
 from deskhand.assistants.store import Assistant
 from deskhand.base import clock
+from deskhand.base.db import quick
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import (
@@ -49,7 +52,14 @@ class TurnState:
     conversation: Conversation
     entries: list[Entry]
 
-    @property
+    def entries_after(self, seq: int) -> list[Entry]:
+        return self.entries[bisect_right(self.entries, seq, key=attrgetter("seq")) :]
+
+    @cached_property
+    def _this_turn(self) -> list[Entry]:
+        return self.entries_after(self.conversation.answered_seq)
+
+    @cached_property
     def open_calls(self) -> list[OpenCall]:
         closed = {e.body.call_seq for e in self.entries if isinstance(e.body, ToolResult)}
         return [
@@ -61,16 +71,18 @@ class TurnState:
     @property
     def steps_taken(self) -> int:
         """This turn's rounds of calls. They are counted from the log, so a crash resets nothing."""
-        calls = (entry.body for entry in self.entries if isinstance(entry.body, ToolCall))
+        calls = (entry.body for entry in self._this_turn if isinstance(entry.body, ToolCall))
         steps = {call.step.saw for call in calls if call.trigger == "model"}
         return sum(saw > self.conversation.answered_seq for saw in steps)
 
     @property
     def goes_in_circles(self) -> bool:
         """Whether the last round only repeated calls of this turn, and got the same results."""
-        results = {e.body.call_seq: e.body for e in self.entries if isinstance(e.body, ToolResult)}
+        results = {
+            e.body.call_seq: e.body for e in self._this_turn if isinstance(e.body, ToolResult)
+        }
         rounds: dict[int, list[object]] = {}
-        for entry in self.entries:
+        for entry in self._this_turn:
             call, result = entry.body, results.get(entry.seq)
             if result and isinstance(call, ToolCall) and not call.approval_id:
                 rounds.setdefault(call.step.saw, []).append(
@@ -80,7 +92,7 @@ class TurnState:
         *earlier, last = [made for saw, made in rounds.items() if saw >= since] or [[]]
         return bool(earlier) and all(any(each in made for made in earlier) for each in last)
 
-    @property
+    @cached_property
     def reply_withheld(self) -> bool:
         """Whether the model's reply is dropped, so that the server's notice ends the turn.
 
@@ -88,14 +100,11 @@ class TurnState:
         could then only add a false claim, unless the customer has asked something since.
         """
         answered = self.conversation.answered_seq
-        calls = {e.seq: e.body for e in self.entries if isinstance(e.body, ToolCall)}
         went_wrong: dict[str, bool] = {}
-        for entry in self.entries:
+        for entry in self._this_turn:
             match entry.body:
-                case _ if entry.seq <= answered:
-                    pass
                 case ToolResult(action=str(title), outcome="ok" | "failed" | "unknown") as result:
-                    if (call := calls.get(result.call_seq)) is None:
+                    if (call := self._call_at(result.call_seq)) is None:
                         continue
                     drafted_at = answered if call.approval_id else call.step.saw
                     since = (text for seq, text in self._unanswered.items() if seq > drafted_at)
@@ -105,6 +114,10 @@ class TurnState:
                 case Settlement(tool=tool, resolution="done"):
                     went_wrong[tool] = False
         return any(went_wrong.values())
+
+    def _call_at(self, seq: int) -> ToolCall | None:
+        found = (entry.body for entry in self.entries_after(seq - 1)[:1] if entry.seq == seq)
+        return next((body for body in found if isinstance(body, ToolCall)), None)
 
     @cached_property
     def _answers(self) -> _Answers | None:
@@ -156,8 +169,7 @@ class TurnState:
     @cached_property
     def _unanswered(self) -> dict[int, str]:
         """What the customer has written in this turn, by position."""
-        new = (entry for entry in self.entries if entry.seq > self.conversation.answered_seq)
-        return log.customer_texts(new)
+        return log.customer_texts(self._this_turn)
 
     @property
     def awaits_code(self) -> bool:
@@ -235,9 +247,15 @@ def is_phone_call(conn: sa.Connection, conversation: Conversation) -> bool:
     return bool(conversation.channel_id and log.find_seq(conn, conversation.id, started))
 
 
-def load_state(conn: sa.Connection, conversation_id: int) -> TurnState:
+@quick
+def load_state(
+    conn: sa.Connection, conversation_id: int, earlier: TurnState | None = None
+) -> TurnState:
+    """Read a conversation's state. What an `earlier` state has of the log is not read again."""
     conversation = store.load(conn, conversation_id)
-    recent = log.read_recent(conn, conversation)
+    start = log.start_of_recent(conversation)
+    known = earlier.entries_after(start) if earlier else []
+    recent = log.read_recent(conn, conversation, earlier.conversation.last_seq if earlier else 0)
     # The notice of a delay is no answer, no question and no part of the model's history.
     entries = [e for e in recent if not (isinstance(e.body, Message) and e.body.interim)]
-    return TurnState(conversation, entries)
+    return TurnState(conversation, known + entries)

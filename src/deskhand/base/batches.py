@@ -35,7 +35,6 @@ class WorkItem:
     on_success: Callable[[], object] | None  # also if nobody waits for the result any more
     outcome: Any = None
     error: BaseException | None = None
-    queued_at: float = field(default_factory=time.monotonic)
 
     def attempt(self, run: Callable[[Work], Any]) -> "WorkItem":
         try:
@@ -71,7 +70,7 @@ class _Batch:
 class BatchExecutor:
     """A thread pool that takes waiting work in batches, and serves the accounts in turn.
 
-    `remote` work mostly waits for the network. It gets all threads, and never blocks the loop.
+    `remote` work mostly waits for the network. It gets all threads, and one item a batch.
     """
 
     def __init__(self, name: str, run_items: RunBatch, threads: int, remote: bool) -> None:
@@ -121,7 +120,7 @@ class BatchExecutor:
             if not item.future.cancelled():
                 batch.open.append(item)
                 yield item
-                if time.monotonic() >= deadline:
+                if self._remote or time.monotonic() >= deadline:
                     break
         batch.full.set()
 

@@ -1,8 +1,7 @@
-"""The interface to either database. A transaction is one plain function, run off the event loop."""
+"""The interface to either database. A transaction is one plain function of a connection."""
 
 import asyncio
 import math
-import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator
@@ -16,12 +15,13 @@ from prometheus_client import Histogram
 from sqlalchemy import Connection
 
 from deskhand.base import metrics
-from deskhand.base.batches import BatchExecutor, WorkItem
+from deskhand.base.batches import BatchExecutor, Work, WorkItem
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.signals import Signals
 
 P = ParamSpec("P")
 T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 @dataclass
@@ -38,6 +38,20 @@ def publish_on_commit(conn: Connection, topic: str) -> None:
 def hint_on_commit(conn: Connection, topic: str, payload: JsonObject) -> None:
     """Publish a signal with a payload, on this server alone, once this transaction is committed."""
     conn.info["signals"].hints.append((topic, payload))
+
+
+def quick(work: F) -> F:
+    """Mark a transaction of every turn, which may then run on the event loop and save a thread.
+
+    It must compute little and take no lock of Python's. A quick read gets no snapshot, so each of
+    its statements may see a later state.
+    """
+    work.__dict__["is_quick"] = True
+    return work
+
+
+def _is_quick(work: object) -> bool:
+    return hasattr(work, "is_quick")
 
 
 def _bind(
@@ -74,7 +88,6 @@ class Database(ABC):
         self.engine = engine
         # `write_probe.py` keeps these.
         self.write_failed, self.probed_at, self.probing = False, -math.inf, asyncio.Lock()
-        self._connections: dict[int, Connection] = {}
         self._readers = BatchExecutor("db-read", self._read_each, readers, remote=self.shared)
         self._writers = BatchExecutor("db-write", self._write_each, writers, remote=self.shared)
 
@@ -82,7 +95,8 @@ class Database(ABC):
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Run `work` on one consistent snapshot, and return its result."""
-        return cast(T, await self._readers.run(_bind("read", work, args, kwargs)))
+        run = self._read_quickly if _is_quick(work) else self._readers.run
+        return cast(T, await run(_bind("read", work, args, kwargs)))
 
     async def write(
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
@@ -104,8 +118,9 @@ class Database(ABC):
             for topic, payload in pending.hints:
                 self.signals.publish(topic, payload)
 
+        run = self._write_quickly if _is_quick(work) else self._writers.run
         try:
-            return cast(T, await self._writers.run(announcing, publish))
+            return cast(T, await run(announcing, publish))
         except sa.exc.OperationalError:
             self.write_failed = True
             raise
@@ -130,23 +145,17 @@ class Database(ABC):
     @abstractmethod
     def _write(self, work: Callable[[Connection], T]) -> T: ...
 
-    @abstractmethod
-    def _read_each(self, items: Iterator[WorkItem]) -> Iterator[WorkItem]: ...
+    def _read_each(self, items: Iterator[WorkItem]) -> Iterator[WorkItem]:
+        return (item.attempt(self.read_sync) for item in items)
+
+    def _write_each(self, items: Iterator[WorkItem]) -> Iterator[WorkItem]:
+        return (item.attempt(self._write) for item in items)
 
     @abstractmethod
-    def _write_each(self, items: Iterator[WorkItem]) -> Iterator[WorkItem]: ...
+    async def _read_quickly(self, work: Work) -> Any: ...
 
-    def _own_connection(self) -> Connection:
-        """Return this thread's connection. It is kept, as the pool costs as much as a read."""
-        conn = self._connections.get(thread := threading.get_ident())
-        if conn is None or conn.invalidated:
-            if conn:
-                self._connections.pop(thread).close()
-            conn = self._connections[thread] = self._connect()
-        return conn
-
-    def _connect(self) -> Connection:
-        return self.engine.connect()
+    async def _write_quickly(self, work: Work, on_success: Callable[[], object]) -> Any:
+        return await self._writers.run(work, on_success)
 
     @abstractmethod
     async def run_exclusively(self, name: str, work: Callable[[], Awaitable[object]]) -> None:
@@ -159,6 +168,7 @@ class Database(ABC):
     def close(self) -> None:
         self._writers.threads.shutdown()
         self._readers.threads.shutdown()
-        while self._connections:
-            self._connections.popitem()[1].close()
+        self._disconnect()
+
+    def _disconnect(self) -> None:
         self.engine.dispose()

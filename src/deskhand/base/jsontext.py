@@ -11,6 +11,10 @@ from deskhand.base.errors import Invalid
 
 MAX_NESTING = 64
 _TOO_DEEP = f"The JSON is nested deeper than {MAX_NESTING} levels."
+_ENCODERS = {
+    sort_keys: json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=sort_keys)
+    for sort_keys in (False, True)
+}
 
 JsonObject = dict[str, Any]
 
@@ -50,4 +54,4 @@ def named_leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def compact_json(value: Any, *, sort_keys: bool = False) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=sort_keys)
+    return _ENCODERS[sort_keys].encode(value)

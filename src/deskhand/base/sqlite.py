@@ -3,13 +3,14 @@
 import asyncio
 import shutil
 import sqlite3
-from collections.abc import Awaitable, Callable, Iterator
+import threading
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, cast
 
 import sqlalchemy as sa
 
-from deskhand.base.batches import WorkItem
+from deskhand.base.batches import Work, WorkItem
 from deskhand.base.db import Database, T
 from deskhand.base.jsontext import compact_json
 from deskhand.base.statements import wrap_error
@@ -30,6 +31,10 @@ class _Driver(sqlite3.Connection):
     def cursor(self) -> sqlite3.Cursor:  # type: ignore[override]
         self._cursors.append(cursor := super().cursor())
         return cursor
+
+    def run(self, sql: str, values: Sequence[Any], returns_rows: bool) -> list[Any]:
+        """Run a `Statement`."""
+        return self.execute(sql, values).fetchall()
 
     def commit(self) -> None:
         self.close_cursors()
@@ -52,13 +57,14 @@ class SqliteDatabase(Database):
         engine = sa.create_engine(
             sa.URL.create("sqlite", database=str(file)),
             connect_args={"timeout": _LOCK_TIMEOUT, "isolation_level": None, "factory": _Driver},
-            pool_size=_READERS + 1,
+            pool_size=_READERS + 2,
             json_serializer=compact_json,
             hide_parameters=True,
         )
         sa.event.listen(engine, "connect", _configure)
         # SQLite has one writer at a time. A queue is fairer and cheaper than its busy-waiting.
         super().__init__(engine, _READERS, writers=1)
+        self._read_connections: dict[int, sa.Connection] = {}
         self._folder = str(file.parent)
 
     def is_in_doubt(self) -> bool:
@@ -73,6 +79,22 @@ class SqliteDatabase(Database):
         with self.engine.begin() as conn:
             conn.exec_driver_sql("BEGIN IMMEDIATE")
             return work(conn)
+
+    def _own_connection(self) -> sa.Connection:
+        # Kept for the thread's life, since the pool costs as much as a short read.
+        thread = threading.get_ident()
+        if thread not in self._read_connections or self._read_connections[thread].invalidated:
+            self._read_connections[thread] = self.engine.connect()
+        return self._read_connections[thread]
+
+    async def _read_quickly(self, work: Work) -> Any:
+        """Read in place. A reader never waits for the writer."""
+        conn = self._own_connection()
+        driver = _driver(conn)
+        try:
+            return work(conn)
+        finally:
+            driver.close_cursors()
 
     def _read_each(self, items: Iterator[WorkItem]) -> Iterator[WorkItem]:
         conn = self._own_connection()
@@ -107,6 +129,11 @@ class SqliteDatabase(Database):
                 conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
         await asyncio.get_running_loop().run_in_executor(self._writers.threads, empty_the_journal)
+
+    def _disconnect(self) -> None:
+        while self._read_connections:
+            self._read_connections.popitem()[1].close()
+        super()._disconnect()
 
 
 def _driver(conn: sa.Connection) -> _Driver:

@@ -20,7 +20,7 @@ class _Plan:
     """A statement as compiled for one kind of database, and for one set of parameters."""
 
     sql: str
-    positions: Sequence[str] | None  # of the parameters, unless the driver takes them by name
+    parameters: Sequence[str]
     constants: Mapping[str, Any]
     defaults: Sequence[tuple[str, Callable[[], Any]]]
     to_driver: Sequence[tuple[str, _Processor]]
@@ -77,9 +77,12 @@ class Statement:
         }
         types = [column.type.dialect_impl(dialect) for column in self._clause.exported_columns]
         from_driver = [each.result_processor(dialect, None) for each in types]
+        sql, parameters = compiled.string, compiled.positiontup
+        if parameters is None:  # PostgreSQL
+            sql, parameters = sql % {name: f"${n}" for n, name in enumerate(binds, 1)}, list(binds)
         return _Plan(
-            sql=compiled.string,
-            positions=compiled.positiontup,
+            sql=sql,
+            parameters=parameters,
             constants=fixed | defaults,
             defaults=[
                 (name, partial(arg, None)) for name, arg in defaults.items() if callable(arg)
@@ -91,15 +94,9 @@ class Statement:
 
 
 def _execute(conn: sa.Connection, plan: _Plan, values: dict[str, Any]) -> list[Any]:
-    connection = conn.connection
-    driver: Any = connection.dbapi_connection
-    if plan.positions is not None:
-        return list(driver.execute(plan.sql, [values[name] for name in plan.positions]))
-    # A cursor of psycopg keeps its converters for as long as it runs the same statement.
-    if (cursor := connection.info.get(plan)) is None:
-        cursor = connection.info[plan] = driver.cursor()
-    cursor.execute(plan.sql, values)
-    return list(cursor.fetchall()) if plan.returns_rows else []
+    driver: Any = conn.connection.dbapi_connection
+    rows: list[Any] = driver.run(plan.sql, [values[n] for n in plan.parameters], plan.returns_rows)
+    return rows
 
 
 def wrap_error(conn: sa.Connection, sql: str, error: Any) -> sa.exc.StatementError:

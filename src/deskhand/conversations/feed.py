@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from deskhand.base.db import Database, T
+from deskhand.base.db import Database, T, quick
 from deskhand.base.signals import Signals
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
@@ -93,13 +93,14 @@ def is_reply(entry: Entry) -> bool:
     return isinstance(entry.body, Message) and entry.body.step is not None
 
 
+@quick
 def _read_new(
     conn: sa.Connection, conversation_id: int, after: int, guard: Guard
 ) -> tuple[Conversation, list[Entry]]:
     guard(conn)
     conversation = store.load(conn, conversation_id)
-    has_grown = conversation.last_seq > after
-    return conversation, log.read(conn, conversation_id, after) if has_grown else []
+    count = min(conversation.last_seq - after, log.PAGE_SIZE)
+    return conversation, log.read(conn, conversation_id, after, count) if count > 0 else []
 
 
 async def wait_until_answered(db: Database, conversation_id: int, seconds: float) -> None:
@@ -115,6 +116,7 @@ async def read_when_answered(
 ) -> T:
     """Wait up to `seconds` until the assistant has nothing left to do, and then `read`."""
 
+    @quick
     def read_if_answered(conn: sa.Connection) -> list[T]:
         return [] if store.load(conn, conversation_id).awaits_assistant else [read(conn)]
 

@@ -78,6 +78,7 @@ def is_outbound(body: EntryBody) -> bool:
 
 def append(
     conn: sa.Connection,
+    /,
     conversation_id: int,
     body: EntryBody,
     once: str | None = None,
@@ -158,9 +159,15 @@ def messages_since(
     return [body for body in map(parse_body, bodies[::-1]) if isinstance(body, Message)]
 
 
-def read_recent(conn: sa.Connection, conversation: Conversation) -> list[Entry]:
-    after = max(conversation.history_from - 1, conversation.last_seq - MAX_ENTRIES_READ)
-    return read_all(conn, conversation.id, after)
+def start_of_recent(conversation: Conversation) -> int:
+    """Return the position after which the model's history begins."""
+    return max(conversation.history_from - 1, conversation.last_seq - MAX_ENTRIES_READ)
+
+
+def read_recent(conn: sa.Connection, conversation: Conversation, after: int = 0) -> list[Entry]:
+    after = max(after, start_of_recent(conversation))
+    count = conversation.last_seq - after
+    return read(conn, conversation.id, after, count) if count > 0 else []
 
 
 @dataclass(frozen=True)

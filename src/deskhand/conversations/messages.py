@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from pydantic import AfterValidator, Field
 
 from deskhand.base import clock
+from deskhand.base.db import quick
 from deskhand.base.errors import Conflict, TooLarge
 from deskhand.base.jobs.queue import enqueue
 from deskhand.base.validation import Input, Line
@@ -55,6 +56,7 @@ class NewUpdate(Input):
     client_id: ClientId = None
 
 
+@quick
 def post_message(
     conn: sa.Connection, conversation_id: int, new: NewMessage, sender: str | None = None
 ) -> int:
@@ -89,6 +91,7 @@ def _find_repeat(conn: sa.Connection, id: int, once: str | None, text: str) -> i
     return None
 
 
+@quick
 def store_message(conn: sa.Connection, conversation_id: int, message: Message) -> int:
     """Store a message and return its position. A repeat of its `client_id` stores nothing."""
     return _store(conn, store.lock(conn, conversation_id), message)

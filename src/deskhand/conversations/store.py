@@ -7,7 +7,7 @@ from uuid import UUID, uuid4
 import sqlalchemy as sa
 
 from deskhand.accounts.roles import Actor
-from deskhand.base.db import publish_on_commit
+from deskhand.base.db import publish_on_commit, quick
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page, PageRequest, fetch_page
@@ -95,6 +95,7 @@ def _next_display_id(conn: sa.Connection, account_id: int) -> int:
     return int(last)
 
 
+@quick
 def load(conn: sa.Connection, conversation_id: int) -> Conversation:
     """Return a conversation by its internal id. An id from outside goes through `find`."""
     return _require_row(_BY_ID.first(conn, id=conversation_id))
@@ -125,6 +126,7 @@ def announce_change(
         publish_on_commit(conn, state_topic(conversation_id))
 
 
+@quick
 def find(conn: sa.Connection, actor: Actor, uuid: UUID) -> Conversation:
     return _require_visible(actor, find_in_account(conn, actor.account_id, uuid))
 

@@ -40,7 +40,7 @@ def from_tool(result: CallResult) -> str:
 def escape(text: str) -> str:
     """Quote a text that imitates the tag. No character is lost, so values can still be copied."""
     plain = text if text.isascii() else anyascii(text)
-    if not _TAG_LOOKALIKE.search(plain.lower()):
+    if "<" not in plain or not _TAG_LOOKALIKE.search(plain.lower()):
         return text
     quoted = "".join(map(_without_bracket, json.dumps(text, ensure_ascii=False)))
     return f"Quoted as a JSON string, because it imitates the server's tag: {quoted}"

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import Protocol
 
-from deskhand.base.jsontext import JsonObject
+from deskhand.base.jsontext import JsonObject, compact_json
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,14 @@ class ToolSpec:
     description: str
     parameters: JsonObject  # JSON Schema, with an object at its root
     writes: bool = False
+
+    @cached_property
+    def schema_text(self) -> str:
+        return compact_json(self.parameters)
+
+    def __hash__(self) -> int:
+        """Let what is derived from a tool be cached, since every step needs it again."""
+        return hash((self.name, self.schema_text))
 
 
 @dataclass(frozen=True)

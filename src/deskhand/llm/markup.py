@@ -34,6 +34,8 @@ _CALL = re.compile(
 
 def strip_reasoning(text: str) -> str:
     """Return a text without its reasoning, which may lack the tag at either end."""
+    if not _may_have_markup(text):
+        return text.lstrip()
     kept, position, is_inside = "", 0, False
     for tag in _REASONING_TAG.finditer(text):
         if not is_inside:
@@ -45,9 +47,14 @@ def strip_reasoning(text: str) -> str:
 
 def opens_with_reasoning(text: str) -> bool:
     """Return whether a text starts with reasoning that no opening tag announces."""
-    first = _REASONING_TAG.search(text)
+    first = _REASONING_TAG.search(text) if _may_have_markup(text) else None
     return first is not None and not first["start"]
 
 
 def has_call_markup(text: str) -> bool:
-    return bool(_CALL.search(text))
+    return _may_have_markup(text) and bool(_CALL.search(text))
+
+
+def _may_have_markup(text: str) -> bool:
+    """Rule out most texts, far more quickly than the patterns can. Every piece of a reply asks."""
+    return any(sign in text for sign in "<[◁`") or "assistantfinal" in text.lower()

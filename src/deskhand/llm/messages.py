@@ -138,6 +138,8 @@ def parse_arguments(written: JsonObject | str) -> JsonObject | str:
 
 def fix_surrogates(text: str) -> str:
     """Make a text encodable. A stream can split an emoji into two lone surrogates."""
+    if text.isascii():
+        return text
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 

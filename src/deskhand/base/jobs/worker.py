@@ -11,7 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from deskhand.base import clock, retry
-from deskhand.base.db import Database
+from deskhand.base.db import Database, quick
 from deskhand.base.jobs.queue import TOPIC, Job, RetryLater, count_jobs, jobs
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.logs import log_bug
@@ -145,6 +145,7 @@ class Worker:
             del self._running[id], self._ended[id]
         return unblocked
 
+    @quick
     def _delete_or_postpone(self, conn: sa.Connection, ended: dict[int, float | None]) -> set[str]:
         for id, pause in ended.items():
             if pause is not None:
@@ -156,6 +157,7 @@ class Worker:
         return {key for key, has_next in conn.execute(_DELETE, {"ids": done}) if has_next}
 
 
+@quick
 def _read_due(conn: sa.Connection, keys: Collection[str] | None) -> list[DueJob]:
     values = {"now": clock.now(), "keys": list(keys or ()), "room": MAX_RUNNING}
     return [DueJob(*row) for row in conn.execute(_DUE if keys is None else _DUE_BY_KEY, values)]

@@ -1,29 +1,24 @@
 """The PostgreSQL database: transactions, and locks that hold across servers."""
 
 import asyncio
-import math
-import threading
-import time
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import suppress
-from functools import partial
-from itertools import count
-from typing import Any, cast
+from collections.abc import Awaitable, Callable
+from typing import Any
 
 import psycopg
 import sqlalchemy as sa
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.types.json import set_json_dumps
 from psycopg.types.string import StrDumperUnknown
 
-from deskhand.base.batches import Work, WorkItem
+from deskhand.base.batches import Work
 from deskhand.base.db import Database, T
 from deskhand.base.jsontext import compact_json
-from deskhand.base.statements import wrap_error
+from deskhand.base.postgres.driver import PipelinedConnection
+from deskhand.base.postgres.errors import ATTEMPTS, as_operational, had_no_effect
+from deskhand.base.postgres.quick import QuickExecutor
 
-_THREADS = 6  # for reading, and as many for writing
-_ATTEMPTS = 4
-_DEADLOCK, _READ_ONLY = "40P01", "25006"
-_BEGIN_SNAPSHOT = "BEGIN ISOLATION LEVEL REPEATABLE READ"
+_THREADS = 5  # for reading, and as many for writing
+_QUICK_READERS, _QUICK_WRITERS = 4, 6
 _PING_SECONDS = 3
 # A server whose machine vanished closes no socket, and must not keep its locks for that reason.
 _IDLE_TIMEOUT = "20s"
@@ -49,14 +44,10 @@ class PostgresDatabase(Database):
     def __init__(self, url: str) -> None:
         given: dict[str, Any] = _DEFAULTS | conninfo_to_dict(url)
         self.conninfo = make_conninfo(**given)
-        engine = sa.create_engine(
-            "postgresql+psycopg://",
-            connect_args=given,
-            pool_size=2 * _THREADS,
-            json_serializer=compact_json,
-            hide_parameters=True,
-        )
-        sa.event.listen(engine, "connect", _configure)
+        engine = _create_engine(self.conninfo, pool_size=2 * _THREADS)
+        on_loop = _create_engine(self.conninfo, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT")
+        self._quick_readers = QuickExecutor(on_loop, _QUICK_READERS, writes=False)
+        self._quick_writers = QuickExecutor(on_loop, _QUICK_WRITERS, writes=True)
         self._snapshots = engine.execution_options(isolation_level="REPEATABLE READ")
         super().__init__(engine, _THREADS, _THREADS)
 
@@ -66,67 +57,16 @@ class PostgresDatabase(Database):
     def _write(self, work: Callable[[sa.Connection], T]) -> T:
         return _transact(self.engine, work)
 
-    def _connect(self) -> sa.Connection:
-        # The threads begin and end their transactions themselves, to save round trips.
-        return self.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
+    async def _read_quickly(self, work: Work) -> Any:
+        return await self._quick_readers.run(work)
 
-    def _read_each(self, items: Iterator[WorkItem]) -> Iterator[WorkItem]:
-        """Run the reads. Those that were waiting when a snapshot was taken share it."""
-        taken_at = -math.inf
+    async def _write_quickly(self, work: Work, on_success: Callable[[], object]) -> Any:
+        return await self._quick_writers.run(work, on_success)
 
-        def read(work: Work) -> Any:
-            nonlocal taken_at
-            conn = self._own_connection()
-            if not _in_transaction(conn) or item.queued_at >= taken_at:
-                taken_at = time.monotonic()
-                _control(conn, "COMMIT AND CHAIN" if _in_transaction(conn) else _BEGIN_SNAPSHOT)
-            return work(conn)
-
-        for item in items:
-            yield item.attempt(partial(self._retry, read))
-        self._roll_back()
-
-    def _write_each(self, items: Iterator[WorkItem]) -> Iterator[WorkItem]:
-        """Run the writes, each in a transaction. One statement ends it and begins the next."""
-
-        def write(work: Work) -> Any:
-            conn = self._own_connection()
-            if not _in_transaction(conn):
-                _control(conn, "BEGIN")
-            return work(conn)
-
-        following = next(items, None)
-        while item := following:
-            item.attempt(partial(self._retry, write))
-            following = next(items, None)
-            if item.error is None:
-                try:
-                    _control(self._own_connection(), "COMMIT AND CHAIN" if following else "COMMIT")
-                except sa.exc.DBAPIError as error:  # never retried, as it may have had an effect
-                    item.error = error
-                    self._roll_back()
-            yield item
-
-    def _retry(self, run: Callable[[Work], Any], work: Work) -> Any:
-        """Run a transaction up to its commit, and again after a deadlock or a lost connection."""
-        attempts = count(1)
-        while True:
-            try:
-                return run(work)
-            except BaseException as error:
-                self._roll_back()
-                if getattr(origin := getattr(error, "orig", None), "sqlstate", None) == _READ_ONLY:
-                    # Hosted databases turn read-only when their disk is full, or in a failover.
-                    self._own_connection().invalidate()
-                    raise sa.exc.OperationalError(None, None, cast(Exception, origin)) from error
-                if next(attempts) == _ATTEMPTS or not _had_no_effect(error):
-                    raise
-
-    def _roll_back(self) -> None:
-        conn = self._connections.get(threading.get_ident())
-        if conn and not conn.invalidated and _in_transaction(conn):
-            with suppress(sa.exc.DBAPIError):
-                _control(conn, "ROLLBACK")
+    def close(self) -> None:
+        self._quick_writers.close()
+        self._quick_readers.close()
+        super().close()
 
     async def purge_erased_rows(self) -> None:
         """Do nothing, since autovacuum removes old rows."""
@@ -153,33 +93,22 @@ class PostgresDatabase(Database):
                 await asyncio.wait([working])
 
 
+def _create_engine(conninfo: str, **options: Any) -> sa.Engine:
+    engine = sa.create_engine(
+        "postgresql+psycopg://",
+        creator=lambda: PipelinedConnection.connect(conninfo),
+        hide_parameters=True,
+        **options,
+    )
+    sa.event.listen(engine, "connect", _configure)
+    return engine
+
+
 def _configure(connection: psycopg.Connection[Any], _: object) -> None:
     connection.adapters.register_dumper(str, _TextDumper)
+    set_json_dumps(compact_json, connection)
     connection.execute(f"SET idle_in_transaction_session_timeout = '{_IDLE_TIMEOUT}'")
     connection.commit()
-
-
-def _in_transaction(conn: sa.Connection) -> bool:
-    driver = cast(psycopg.Connection[Any], conn.connection.dbapi_connection)
-    return driver.pgconn.transaction_status != psycopg.pq.TransactionStatus.IDLE
-
-
-def _control(conn: sa.Connection, statement: str) -> None:
-    """Run a statement directly on libpq. A cursor would cost three times as much."""
-    driver = cast(psycopg.Connection[Any], conn.connection.dbapi_connection)
-    try:
-        result = driver.pgconn.exec_(statement.encode())
-        if result.status != psycopg.pq.ExecStatus.COMMAND_OK:
-            lost = psycopg.OperationalError(driver.pgconn.get_error_message())
-            raise lost if driver.closed else psycopg.errors.error_from_result(result)
-    except psycopg.Error as error:
-        raise wrap_error(conn, statement, error) from error
-
-
-def _had_no_effect(error: BaseException) -> bool:
-    if not isinstance(error, sa.exc.DBAPIError):
-        return False
-    return error.connection_invalidated or getattr(error.orig, "sqlstate", None) == _DEADLOCK
 
 
 def _transact(engine: sa.Engine, work: Callable[[sa.Connection], T], attempt: int = 1) -> T:
@@ -189,7 +118,9 @@ def _transact(engine: sa.Engine, work: Callable[[sa.Connection], T], attempt: in
             conn.begin()
             outcome = work(conn)
         except sa.exc.DBAPIError as error:
-            if attempt == _ATTEMPTS or not _had_no_effect(error):
+            if operational := as_operational(conn, error):
+                raise operational from error
+            if attempt == ATTEMPTS or not had_no_effect(error):
                 raise
         else:
             conn.commit()

@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from deskhand.base.db import Database
+from deskhand.base.db import Database, quick
 from deskhand.base.jobs.queue import jobs, workers
 from deskhand.base.jobs.worker import (
     COLUMNS,
@@ -139,6 +139,7 @@ def _remove(conn: sa.Connection, ids: list[int]) -> None:
     conn.execute(_RELEASE.where(jobs.c.worker_id.in_(ids)))
 
 
+@quick
 def _claim(conn: sa.Connection, me: int, keys: Collection[str] | None, room: int) -> list[DueJob]:
     values = {"me": me, "room": room} | ({} if keys is None else {"keys": list(keys)})
     claimed = [

@@ -5,6 +5,7 @@ The log, the rules and the backend know only a tool's own names. The model sees 
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 from deskhand.llm.interface import (
     AssistantCalled,
@@ -13,11 +14,19 @@ from deskhand.llm.interface import (
     ModelCall,
     ModelReply,
     ModelRequest,
+    ToolSpec,
 )
-from deskhand.llm.providers.schemas import portable_schema
+from deskhand.llm.providers.schemas import PortableSchema, portable_schema
 
 _ALIAS_NOTE = "{name} is the parameter {alias}."
 _QUOTED = r"(?<=['.])({names})(?=['.])"  # as the server quotes a name, or a path of names
+
+
+@lru_cache(maxsize=2048)
+def _make_portable(tool: ToolSpec) -> tuple[ToolSpec, PortableSchema]:
+    schema = portable_schema(tool.parameters)
+    description = "\n".join([tool.description, *schema.hints])
+    return replace(tool, description=description, parameters=schema.offered), schema
 
 
 class PortableRequest:
@@ -26,15 +35,16 @@ class PortableRequest:
     def __init__(self, original: ModelRequest) -> None:
         tools, self._renamed = [], {}
         for tool in original.tools:
-            schema = portable_schema(tool.parameters)
-            description = "\n".join([tool.description, *schema.hints])
-            tools.append(replace(tool, description=description, parameters=schema.offered))
+            offered, schema = _make_portable(tool)
+            tools.append(offered)
             if schema.aliases:
                 self._renamed[tool.name] = schema
         history = list(map(self._convert, original.history)) if self._renamed else original.history
         self.request = replace(original, tools=tools, history=history)
 
     def restore(self, reply: ModelReply) -> ModelReply:
+        if not self._renamed:
+            return reply
         return replace(reply, calls=tuple(self._rename(call, back=True) for call in reply.calls))
 
     def _convert(self, item: HistoryItem) -> HistoryItem:

@@ -1,5 +1,6 @@
 """Validates a model's arguments against a tool's schema, before anything is sent."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import tzinfo
 
@@ -13,6 +14,8 @@ from deskhand.tools.arguments.coercion import Coercion
 from deskhand.tools.arguments.local_times import explain_clock_change
 from deskhand.tools.arguments.schema import compile_schema, time_limit
 
+_QUICK_SIZE = 500_000  # the schema's characters times those of the arguments
+_MAY_TAKE_LONG = re.compile(r'"(?:pattern|\$|unevaluated|(?:all|any|one)Of")')
 _MAX_PROBLEMS = 8
 _MAX_QUOTED = 300
 _MESSAGES = {
@@ -39,6 +42,12 @@ class InvalidArguments(Invalid):
     def __init__(self, message: str, parameters: Iterable[str]) -> None:
         super().__init__(message, field="arguments")
         self.parameters = tuple(dict.fromkeys(parameters))  # those whose value is at fault
+
+
+def is_quick_to_validate(spec: ToolSpec, arguments: JsonObject) -> bool:
+    """Return whether the work is surely too little to be worth a thread."""
+    size = len(spec.schema_text) * len(compact_json(arguments))
+    return size <= _QUICK_SIZE and not _MAY_TAKE_LONG.search(spec.schema_text)
 
 
 def validate_arguments(

@@ -8,9 +8,10 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 
 import aiohttp
+from pydantic_core import to_json
 
 from deskhand.base.egress import Egress, EgressError, OutboundRequest
-from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.base.jsontext import JsonObject
 from deskhand.base.retry import parse_retry_after
 from deskhand.llm.clients import USER_AGENT, HttpClients
 from deskhand.llm.interface import ModelReply, ModelRequest, OnText
@@ -113,13 +114,13 @@ class ChatModel:
     async def _exchange(self, body: JsonObject, dialect: Dialect, builder: ReplyBuilder) -> None:
         base, native = str(self._endpoint.url), dialect.ollama == "native"
         url = ollama.native_url(base) if native else f"{base}/chat/completions"
-        encoded = compact_json(ollama.native_body(body) if native else body).encode()
+        encoded = to_json(ollama.native_body(body) if native else body)
         async with self._post(url, encoded) as (status, headers, pieces):
             if status != 200:
                 text = b"".join([piece async for piece in pieces]).decode(errors="replace")
                 raise _Refused(status, text, parse_retry_after(headers, allow_date=True))
             async for data in _read_chunks(pieces, headers.get("Content-Type", "")):
-                chunk = json.loads(data)
+                chunk = json.loads(data.decode())
                 if chunk.get("error") or chunk.get("object") == "error":
                     raise _Refused(status, data.decode(errors="replace"))
                 is_ollama = chunk.get("system_fingerprint") == ollama.FINGERPRINT
