@@ -25,6 +25,7 @@ from deskhand.base.pagination import Page
 from deskhand.base.validation import validated
 from deskhand.channels.messaging.deliveries import post_reply
 from deskhand.conversations import feed, log, store
+from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.messages import (
     NewMessage,
     NewNote,
@@ -76,29 +77,32 @@ async def create_message(
         raise
     if message.author == "customer":
         app.admission.admit(actor.account_id)
-    conversation_id, seq, is_asking = await app.db.write(_post, actor, id, message)
+    before, seq = await app.db.write(_post, actor, id, message)
     if wait is None:
         return Stored(seq)
-    response.status_code, token = 200, bearer_token(request)
+    response.status_code, token, deadline = 200, bearer_token(request), time.monotonic() + wait
+    if before.owner == "staff":
+        await wait_for_probe(app.db, before.id, seq, wait)
 
     def read_page(conn: sa.Connection) -> Page[Entry]:
-        return _page(conn, app, authenticate(conn, token), conversation_id, seq - 1)
+        return _page(conn, app, authenticate(conn, token), before.id, seq - 1)
 
-    return await feed.read_when_answered(app.db, conversation_id, wait, read_page, is_asking)
+    asks = before.is_with_assistant and message.author == "customer" and seq > before.last_seq
+    seconds = deadline - time.monotonic()
+    return await feed.read_when_answered(app.db, before.id, seconds, read_page, just_asked=asks)
 
 
 @quick
 def _post(
     conn: sa.Connection, actor: Actor, id: UUID, message: NewMessage
-) -> tuple[int, int, bool]:
-    """Return the conversation's own id, the message's position, and whether it begins a turn."""
+) -> tuple[Conversation, int]:
+    """Store a message. Return the conversation as it was before, and the message's position."""
     conversation = store.find_and_lock(conn, actor, id)
     if message.author == "staff":
-        return conversation.id, post_reply(conn, conversation.id, message, actor.name), False
+        return conversation, post_reply(conn, conversation.id, message, actor.name)
     if conversation.origin == "terminal":
         raise Conflict("This customer writes in a terminal chat. Begin a new conversation.")
-    seq = post_to_locked(conn, conversation, message)
-    return conversation.id, seq, conversation.is_with_assistant and seq > conversation.last_seq
+    return conversation, post_to_locked(conn, conversation, message)
 
 
 @router.post("/notes", status_code=201, openapi_extra=request_body(NewNote))
