@@ -25,26 +25,33 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 @dataclass
-class _PendingSignals:
+class _Transaction:
     topics: set[str] = field(default_factory=set)
     hints: list[tuple[str, JsonObject]] = field(default_factory=list)
+    memo: dict[str, Any] = field(default_factory=dict)
 
 
 def publish_on_commit(conn: Connection, topic: str) -> None:
     """Publish a signal on the topic once this transaction has committed."""
-    conn.info["signals"].topics.add(topic)
+    conn.info["transaction"].topics.add(topic)
 
 
 def hint_on_commit(conn: Connection, topic: str, payload: JsonObject) -> None:
     """Publish a signal with a payload, on this server alone, once this transaction is committed."""
-    conn.info["signals"].hints.append((topic, payload))
+    conn.info["transaction"].hints.append((topic, payload))
+
+
+def transaction_memo(conn: Connection) -> dict[str, Any]:
+    """Return a place for what need not be read again in this write, such as a locked row."""
+    memo: dict[str, Any] = conn.info["transaction"].memo
+    return memo
 
 
 def quick(work: F) -> F:
     """Mark a transaction of every turn, which may then run on the event loop and save a thread.
 
     It must compute little and take no lock of Python's. A quick read gets no snapshot, so each of
-    its statements may see a later state.
+    its statements may see a later state, and it may be run twice.
     """
     work.__dict__["is_quick"] = True
     return work
@@ -106,10 +113,10 @@ class Database(ABC):
         It may be run again after a deadlock, so it must have no effect outside the database.
         """
         bound = _bind("write", work, args, kwargs)
-        pending = _PendingSignals()
+        pending = _Transaction()
 
         def announcing(conn: Connection) -> T:
-            conn.info["signals"] = pending
+            conn.info["transaction"] = pending
             return bound(conn)
 
         def publish() -> None:
@@ -133,7 +140,7 @@ class Database(ABC):
         """Write in the calling thread, and publish no signal. This is for commands."""
 
         def unannounced(conn: Connection) -> T:
-            conn.info["signals"] = _PendingSignals()
+            conn.info["transaction"] = _Transaction()
             return work(conn)
 
         return self._write(unannounced)

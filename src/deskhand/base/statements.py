@@ -29,7 +29,7 @@ class _Plan:
 
 
 class Statement:
-    """A statement whose rows are plain sequences. It cannot have a list as a parameter."""
+    """A statement whose rows are plain sequences. It cannot expand a list for IN."""
 
     def __init__(self, clause: sa.Select[*tuple[Any, ...]] | sa.Insert | sa.Update | sa.Delete):
         self._clause = clause

@@ -26,8 +26,7 @@ wanted_events = sa.Table(
     sa.PrimaryKeyConstraint("account_id"),
 )
 
-# A column for any statement on `conversations`, so that asking costs no query of its own. It is
-# text because SQLAlchemy drops the tables' names from a RETURNING clause on SQLite.
+# A column for any statement on `conversations`, so that asking costs no query of its own.
 SUBSCRIBED_EVENTS = sa.literal_column(
     "(SELECT names FROM wanted_events WHERE wanted_events.account_id = conversations.account_id"
     " AND conversations.origin IN ('api', 'backend', 'channel', 'preview'))",

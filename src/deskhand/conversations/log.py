@@ -7,9 +7,9 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from deskhand.base import clock
-from deskhand.base.errors import NotFound
 from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.base.statements import Statement
+from deskhand.conversations import store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import (
     Entry,
@@ -22,21 +22,14 @@ from deskhand.conversations.entries import (
     dump_body,
     parse_body,
 )
-from deskhand.conversations.events import SUBSCRIBED_EVENTS, emit_for_entry
-from deskhand.conversations.store import announce_change
-from deskhand.conversations.tables import conversations, entries
+from deskhand.conversations.events import emit_for_entry
+from deskhand.conversations.tables import entries
 
 PAGE_SIZE = 200
 _TRANSCRIPT_SIZE = 100
 # More than the longest turn can write, and the reason why a long log costs no more than a short.
 MAX_ENTRIES_READ = 3000
 
-_ADVANCE = Statement(
-    conversations.update()
-    .where(conversations.c.id == sa.bindparam("conversation"))
-    .values(last_seq=conversations.c.last_seq + 1)
-    .returning(*conversations.c["last_seq", "account_id", "has_outbox"], SUBSCRIBED_EVENTS)
-)
 _INSERT = Statement(entries.insert())
 _OF_CONVERSATION = entries.c.conversation_id == sa.bindparam("conversation")
 _AFTER = Statement(
@@ -93,17 +86,15 @@ def append(
     # A message or a note comes with each call, and the inbox's indexes need not move twice more.
     if not isinstance(body, ToolCall | ToolResult):
         changes["updated_at"] = now
-    if (advanced := _ADVANCE.first(conn, conversation=conversation_id, **changes)) is None:
-        raise NotFound("There is no such conversation.")
-    seq, account_id, has_outbox, wanted = advanced
+    head = store.log_head(conn, conversation_id)
+    store.update(conn, conversation_id, last_seq=(seq := head.last_seq + 1), **changes)
     row = {"conversation_id": conversation_id, "seq": seq, "at": now, "once": once}
     _INSERT.run(conn, **row, kind=body.kind, body=dump_body(body).decode())
-    announce_change(conn, conversation_id, account_id, changes)
-    if has_outbox and is_outbound(body):
+    if head.has_outbox and is_outbound(body):
         enqueue(conn, DeliveryDue(conversation_id))
-    if wanted:
+    if wanted := head.subscribed_events:
         emit_for_entry(conn, conversation_id, seq, body, wanted)
-    return int(seq)
+    return seq
 
 
 def find_seq(conn: sa.Connection, conversation_id: int, once: str) -> int | None:

@@ -1,20 +1,22 @@
 """Creates, finds and lists conversations."""
 
-from dataclasses import fields
+from dataclasses import dataclass, fields
+from functools import partial
 from typing import Any
 from uuid import UUID, uuid4
 
 import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
 
 from deskhand.accounts.roles import Actor
-from deskhand.base.db import publish_on_commit, quick
+from deskhand.base.db import publish_on_commit, quick, transaction_memo
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page, PageRequest, fetch_page
-from deskhand.base.schema import upsert
 from deskhand.base.statements import Row, Statement
 from deskhand.conversations.contacts import NewContact, Sender, find_or_create_identity
 from deskhand.conversations.conversation import Contact, ContactDetails, Conversation, Origin
+from deskhand.conversations.events import SUBSCRIBED_EVENTS
 from deskhand.conversations.tables import contacts, conversations, display_ids
 
 WITH_CONTACT = sa.select(
@@ -27,25 +29,39 @@ _WITH_UUID = WITH_CONTACT.where(
 )
 _OF_A_BACKEND = conversations.c.origin == "backend"
 _BY_ID, _BY_UUID = Statement(_WITH_ID), Statement(_WITH_UUID)
-_LOCKED_BY_ID = Statement(_WITH_ID.with_for_update(of=conversations))
-_LOCKED_BY_UUID = Statement(_WITH_UUID.with_for_update(of=conversations))
-_CHANGE = Statement(
-    conversations.update()
-    .where(conversations.c.id == sa.bindparam("conversation"))
-    .returning(conversations.c.account_id)
+_LOCKED_BY_ID, _LOCKED_BY_UUID = (
+    Statement(query.add_columns(SUBSCRIBED_EVENTS).with_for_update(of=conversations))
+    for query in (_WITH_ID, _WITH_UUID)
 )
-_INSERT = Statement(conversations.insert().returning(conversations.c.id))
-_NEXT_DISPLAY_ID = Statement(
-    display_ids.update()
-    .where(display_ids.c.account_id == sa.bindparam("account"))
-    .values(last=display_ids.c.last + 1)
-    .returning(display_ids.c.last)
+_CHANGE = Statement(conversations.update().filter_by(id=sa.bindparam("conversation")))
+_LAST_NUMBER = sa.select(display_ids.c.last).filter_by(account_id=sa.bindparam("account"))
+_INSERT = Statement(
+    conversations.insert().inline().values(display_id=_LAST_NUMBER.scalar_subquery())
 )
+_COUNT = {
+    name: Statement(
+        insert(display_ids).on_conflict_do_update(
+            index_elements=["account_id"], set_={"last": display_ids.c.last + 1}
+        )
+    )
+    for name, insert in (("sqlite", sqlite.insert), ("postgresql", postgresql.insert))
+}
 # The package `channels` owns this table, and lies above us.
 _channels = sa.table("channels", sa.column("id"), sa.column("kind"))
 _NO_SUCH = "There is no such conversation."
 _COLUMNS = WITH_CONTACT.selected_columns.keys()
+_HAS_OUTBOX = _COLUMNS.index("has_outbox")
 _OWN_FIELDS = [field.name for field in fields(Conversation) if field.name != "contact"]
+
+
+@dataclass
+class LogHead:
+    """What it takes to append to a locked conversation. `update` keeps it current."""
+
+    account_id: int
+    last_seq: int
+    has_outbox: bool
+    subscribed_events: str | None
 
 
 def topic(conversation_id: int) -> str:
@@ -70,13 +86,19 @@ def create_conversation(
     sender: Sender | None = None,
     variables: JsonObject | None = None,
 ) -> Conversation:
-    # The number comes first: its row lock keeps two creations from making one contact twice.
-    display_id = _next_display_id(conn, account_id)
+    # The number's row lock keeps two creations from making one contact twice. It holds up all of
+    # the account's others, so it is taken late for a contact that cannot be known.
+    count = partial(_COUNT[conn.dialect.name].run, conn, account_id=account_id, last=1)
+    if may_be_known := bool(sender or contact.identifier):
+        count()
     contact_id, identity_id = find_or_create_identity(conn, account_id, contact, sender)
+    if not may_be_known:
+        count()
+    uuid = uuid4()
     values = {
-        "uuid": uuid4(),
+        "uuid": uuid,
         "account_id": account_id,
-        "display_id": display_id,
+        "account": account_id,
         "assistant_id": assistant_id,
         "contact_id": contact_id,
         "identity_id": identity_id,
@@ -85,14 +107,8 @@ def create_conversation(
         "trusts_claims": bool(sender and sender.claims.trusted),
         "variables": variables or {},
     }
-    return load(conn, _INSERT.scalar(conn, **values))
-
-
-def _next_display_id(conn: sa.Connection, account_id: int) -> int:
-    while (last := _NEXT_DISPLAY_ID.scalar(conn, account=account_id)) is None:
-        counter = upsert(conn, display_ids).values(account_id=account_id, last=0)
-        conn.execute(counter.on_conflict_do_nothing())
-    return int(last)
+    _INSERT.run(conn, **values)
+    return find_in_account(conn, account_id, uuid)
 
 
 @quick
@@ -108,21 +124,35 @@ def lock(conn: sa.Connection, conversation_id: int) -> Conversation:
 
 def _lock(conn: sa.Connection, locked: Statement, **which: object) -> Conversation:
     # PostgreSQL finds nothing if the conversation got another contact while we waited for it.
-    return _require_row(locked.first(conn, **which) or locked.first(conn, **which))
+    row = locked.first(conn, **which) or locked.first(conn, **which)
+    conversation = _require_row(row)
+    assert row
+    transaction_memo(conn)[topic(conversation.id)] = LogHead(
+        conversation.account_id, conversation.last_seq, row[_HAS_OUTBOX], row[-1]
+    )
+    return conversation
+
+
+def log_head(conn: sa.Connection, conversation_id: int) -> LogHead:
+    """Return where a conversation's log stands, and lock it unless this transaction has."""
+    if (key := topic(conversation_id)) not in (memo := transaction_memo(conn)):
+        lock(conn, conversation_id)
+    head: LogHead = memo[key]
+    return head
 
 
 def update(conn: sa.Connection, conversation_id: int, **values: Any) -> None:
-    if account_id := _CHANGE.scalar(conn, conversation=conversation_id, **values):
-        announce_change(conn, conversation_id, account_id, values)
-
-
-def announce_change(
-    conn: sa.Connection, conversation_id: int, account_id: int, changes: JsonObject
-) -> None:
-    """Wake those who follow the conversation, once this transaction has committed."""
-    publish_on_commit(conn, account_topic(account_id))
+    """Change a conversation, unless it was erased, and wake those who follow it."""
+    try:
+        head = log_head(conn, conversation_id)
+    except NotFound:
+        return
+    head.last_seq = values.get("last_seq", head.last_seq)
+    head.has_outbox = values.get("has_outbox", head.has_outbox)
+    _CHANGE.run(conn, conversation=conversation_id, **values)
+    publish_on_commit(conn, account_topic(head.account_id))
     publish_on_commit(conn, topic(conversation_id))
-    if changes.keys() & {"answered_seq", "owner", "status"}:
+    if values.keys() & {"answered_seq", "owner", "status"}:
         publish_on_commit(conn, state_topic(conversation_id))
 
 

@@ -16,27 +16,17 @@ from deskhand.base.jobs.queue import TOPIC, Job, RetryLater, count_jobs, jobs
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.logs import log_bug
 from deskhand.base.schema import Moment
+from deskhand.base.statements import Statement
 from deskhand.base.write_probe import can_write
 
 Handlers = Mapping[type[Job], Callable[[Any], Awaitable[None]]]
 
 MAX_RUNNING = 4000  # more than the turns that are admitted, so that other work finds room
 _POLL_SECONDS = 1  # finds postponed jobs, and those that another process enqueued
-_MAX_KEYS = 500
 
 _other = jobs.alias("other")
 COLUMNS = jobs.c["id", "kind", "key", "payload", "failures"]  # as in DueJob
-HAS_KEY = jobs.c.key.in_(sa.bindparam("keys", expanding=True))
-_DELETE = (
-    jobs.delete()
-    .where(jobs.c.id.in_(sa.bindparam("ids", expanding=True)))
-    .returning(  # as text, since SQLAlchemy drops the tables' names here on SQLite
-        jobs.c.key,
-        sa.literal_column(
-            "EXISTS (SELECT 1 FROM jobs o WHERE o.key = jobs.key AND o.id != jobs.id)", sa.Boolean
-        ),
-    )
-)
+_DELETE = Statement(jobs.delete().filter_by(id=sa.bindparam("id")))
 
 
 def select_due(now: sa.ColumnElement[datetime]) -> sa.Select[*tuple[Any, ...]]:
@@ -54,11 +44,11 @@ def select_due(now: sa.ColumnElement[datetime]) -> sa.Select[*tuple[Any, ...]]:
     )
 
 
-_DUE = select_due(sa.bindparam("now", type_=Moment))
-_DUE_BY_KEY = _DUE.where(HAS_KEY)
+_DUE_NOW = select_due(sa.bindparam("now", type_=Moment))
+_DUE, _DUE_BY_KEY = Statement(_DUE_NOW), Statement(_DUE_NOW.filter_by(key=sa.bindparam("key")))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DueJob:
     id: int
     kind: str
@@ -76,7 +66,7 @@ class Worker:
             job_class.kind: (job_class, handle) for job_class, handle in handlers.items()
         }
         self._running: dict[int, asyncio.Task[None]] = {}  # until their end is stored
-        self._ended: dict[int, float | None] = {}  # with the pause, if they are to run again
+        self._ended: dict[DueJob, float | None] = {}  # with the pause, if they are to run again
 
     async def run(self) -> None:
         """Run jobs until cancelled. Those that are cut short run again after the next start."""
@@ -86,7 +76,7 @@ class Worker:
             with self._db.signals.listen(TOPIC) as listener:
                 keys, next_poll = set[str](), 0.0
                 while True:
-                    if polls := time.monotonic() >= next_poll or len(keys) > _MAX_KEYS:
+                    if polls := time.monotonic() >= next_poll:
                         next_poll = time.monotonic() + _POLL_SECONDS
                     try:
                         await self._advance(None if polls else keys)
@@ -133,31 +123,33 @@ class Worker:
                 raise
             log_bug(error)
             pause = retry.JOB.pause(job.failures)
-        self._ended[job.id] = pause
+        self._ended[job] = pause
         self._db.signals.publish(TOPIC)
 
     async def _store_endings(self) -> set[str]:
-        """Delete or postpone the jobs that have ended. Return the keys that have a next job."""
+        """Delete or postpone the jobs that have ended. Return their keys."""
         if not (ended := dict(self._ended)):
             return set()
-        unblocked = await self._db.write(self._delete_or_postpone, ended)
-        for id in ended:
-            del self._running[id], self._ended[id]
-        return unblocked
+        await self._db.write(self._delete_or_postpone, ended)
+        for job in ended:
+            del self._running[job.id], self._ended[job]
+        return {job.key for job in ended}
 
     @quick
-    def _delete_or_postpone(self, conn: sa.Connection, ended: dict[int, float | None]) -> set[str]:
-        for id, pause in ended.items():
-            if pause is not None:
+    def _delete_or_postpone(self, conn: sa.Connection, ended: dict[DueJob, float | None]) -> None:
+        for job, pause in ended.items():
+            if pause is None:
+                _DELETE.run(conn, id=job.id)
+            else:
                 now = self._now(conn)
                 later = {"postponed_at": now, "run_at": now + timedelta(seconds=pause)}
-                again = jobs.update().filter_by(id=id).values(failures=jobs.c.failures + 1)
+                again = jobs.update().filter_by(id=job.id).values(failures=job.failures + 1)
                 conn.execute(again.values(worker_id=None, **later))
-        done = [id for id, pause in ended.items() if pause is None]
-        return {key for key, has_next in conn.execute(_DELETE, {"ids": done}) if has_next}
 
 
 @quick
 def _read_due(conn: sa.Connection, keys: Collection[str] | None) -> list[DueJob]:
-    values = {"now": clock.now(), "keys": list(keys or ()), "room": MAX_RUNNING}
-    return [DueJob(*row) for row in conn.execute(_DUE if keys is None else _DUE_BY_KEY, values)]
+    now = clock.now()
+    if keys is None:
+        return [DueJob(*row) for row in _DUE.run(conn, now=now, room=MAX_RUNNING)]
+    return [DueJob(*row) for key in keys for row in _DUE_BY_KEY.run(conn, now=now, key=key, room=1)]

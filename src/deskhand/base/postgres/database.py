@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
 import psycopg
@@ -15,10 +16,11 @@ from deskhand.base.db import Database, T
 from deskhand.base.jsontext import compact_json
 from deskhand.base.postgres.driver import PipelinedConnection
 from deskhand.base.postgres.errors import ATTEMPTS, as_operational, had_no_effect
-from deskhand.base.postgres.quick import QuickExecutor
+from deskhand.base.postgres.on_loop import LoopExecutor
+from deskhand.base.postgres.quick_reads import NeedsOwnConnection, QuickReader
 
 _THREADS = 5  # for reading, and as many for writing
-_QUICK_READERS, _QUICK_WRITERS = 4, 6
+_QUICK_WRITERS = 8
 _PING_SECONDS = 3
 # A server whose machine vanished closes no socket, and must not keep its locks for that reason.
 _IDLE_TIMEOUT = "20s"
@@ -46,8 +48,8 @@ class PostgresDatabase(Database):
         self.conninfo = make_conninfo(**given)
         engine = _create_engine(self.conninfo, pool_size=2 * _THREADS)
         on_loop = _create_engine(self.conninfo, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT")
-        self._quick_readers = QuickExecutor(on_loop, _QUICK_READERS, writes=False)
-        self._quick_writers = QuickExecutor(on_loop, _QUICK_WRITERS, writes=True)
+        self._quick_readers = QuickReader(on_loop)
+        self._quick_writers = LoopExecutor(on_loop, _QUICK_WRITERS, writes=True)
         self._snapshots = engine.execution_options(isolation_level="REPEATABLE READ")
         super().__init__(engine, _THREADS, _THREADS)
 
@@ -58,7 +60,9 @@ class PostgresDatabase(Database):
         return _transact(self.engine, work)
 
     async def _read_quickly(self, work: Work) -> Any:
-        return await self._quick_readers.run(work)
+        with suppress(NeedsOwnConnection):
+            return await self._quick_readers.run(work)
+        return await self._readers.run(work)
 
     async def _write_quickly(self, work: Work, on_success: Callable[[], object]) -> Any:
         return await self._quick_writers.run(work, on_success)

@@ -14,6 +14,8 @@ from psycopg.abc import RV, PQGen
 from psycopg.adapt import PyFormat, Transformer
 from psycopg.waiting import Ready, Wait
 
+Query = tuple[str, Sequence[Any]]  # with the values of its parameters
+
 _FAILED = pq.ExecStatus.FATAL_ERROR
 
 
@@ -33,22 +35,30 @@ class PipelinedConnection(psycopg.Connection[Any]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._statements: dict[str, _Prepared] = {}
-        self._unsent: list[tuple[str, Sequence[Any]]] = []
+        self._unsent: list[Query] = []
 
     def run(self, sql: str, values: Sequence[Any], returns_rows: bool) -> list[Any]:
         """Run a statement whose parameters are written $1, $2 and so on. Return its rows."""
         if self.wait_for_socket is None:
             cursor = psycopg.RawCursor(self).execute(sql, values)
             return cursor.fetchall() if returns_rows else []
+        if returns_rows:
+            return self.fetch_all([(sql, values)])[0]
         self._unsent.append((sql, values))
-        if not returns_rows:
-            return []
-        result, converter = self.flush(), self._statements[sql].converter
-        converter.set_pgresult(result, set_loaders=converter.pgresult is None)
-        return converter.load_rows(0, result.ntuples, tuple)
+        return []
 
-    def flush(self) -> pq.abc.PGresult:
-        """Send all statements that were held back in one round trip, and return the last result."""
+    def fetch_all(self, queries: Sequence[Query]) -> list[list[Any]]:
+        """Return the rows of each query, all in one round trip."""
+        self._unsent += queries
+        fetched = []
+        for (sql, _), result in zip(queries, self.flush()[-len(queries) :], strict=True):
+            converter = self._statements[sql].converter
+            converter.set_pgresult(result, set_loaders=converter.pgresult is None)
+            fetched.append(converter.load_rows(0, result.ntuples, tuple))
+        return fetched
+
+    def flush(self) -> list[pq.abc.PGresult]:
+        """Send all statements that were held back, and return their results."""
         pgconn, unsent, self._unsent = self.pgconn, self._unsent, []
         for sql, _ in unsent:
             if sql not in self._statements:
@@ -93,8 +103,8 @@ class PipelinedConnection(psycopg.Connection[Any]):
         self._finish_pipeline()
         self._statements[sql] = _Prepared(name, Transformer(self))
 
-    def _finish_pipeline(self) -> pq.abc.PGresult:
-        """Return the last result of what was sent, or raise the first error."""
+    def _finish_pipeline(self) -> list[pq.abc.PGresult]:
+        """Return the results of what was sent, or raise the first error."""
         pgconn, results = self.pgconn, list[pq.abc.PGresult]()
         assert self.wait_for_socket
         pgconn.pipeline_sync()
@@ -113,4 +123,4 @@ class PipelinedConnection(psycopg.Connection[Any]):
         for result in results:
             if result.status == _FAILED:
                 raise psycopg.errors.error_from_result(result)
-        return results[-2]
+        return results[:-1]

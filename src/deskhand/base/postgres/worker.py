@@ -7,7 +7,7 @@ import asyncio
 import time
 from collections.abc import Collection
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import sqlalchemy as sa
 
@@ -15,7 +15,6 @@ from deskhand.base.db import Database, quick
 from deskhand.base.jobs.queue import jobs, workers
 from deskhand.base.jobs.worker import (
     COLUMNS,
-    HAS_KEY,
     MAX_RUNNING,
     DueJob,
     Handlers,
@@ -24,6 +23,7 @@ from deskhand.base.jobs.worker import (
 )
 from deskhand.base.logs import logger
 from deskhand.base.schema import Moment
+from deskhand.base.statements import Statement
 
 _HEARTBEAT_SECONDS = 3
 _DEAD_AFTER_SECONDS = 12  # counted from when another worker saw the last beat
@@ -37,12 +37,15 @@ _UNCLAIMED = (
     .with_for_update(of=jobs, skip_locked=True)
     .correlate(None)
 )
+_HAS_KEY = jobs.c.key == sa.any_(sa.bindparam("keys", type_=sa.ARRAY(sa.Text)))
 _CLAIM, _CLAIM_BY_KEY = (
-    jobs.update()
-    .where(jobs.c.id == sa.any_(sa.func.array(due.scalar_subquery())))
-    .values(worker_id=_ME)
-    .returning(*COLUMNS)
-    for due in (_UNCLAIMED, _UNCLAIMED.where(HAS_KEY))
+    Statement(
+        jobs.update()
+        .where(jobs.c.id == sa.any_(sa.func.array(due.scalar_subquery())))
+        .values(worker_id=_ME)
+        .returning(*COLUMNS)
+    )
+    for due in (_UNCLAIMED, _UNCLAIMED.where(_HAS_KEY))
 )
 _RELEASE = jobs.update().values(worker_id=None)
 
@@ -115,8 +118,8 @@ class PostgresWorker(Worker):
 
 
 def has_running_workers(conn: sa.Connection) -> bool:
-    recent = workers.c.seen_at > _NOW - timedelta(seconds=_DEAD_AFTER_SECONDS + _HEARTBEAT_SECONDS)
-    return bool(conn.scalar(sa.select(sa.exists().where(recent))))
+    beats = conn.execute(sa.select(workers.c.seen_at, _NOW))
+    return any((now - beat).total_seconds() < _DEAD_AFTER_SECONDS for beat, now in beats)
 
 
 def _register(conn: sa.Connection) -> int:
@@ -141,11 +144,11 @@ def _remove(conn: sa.Connection, ids: list[int]) -> None:
 
 @quick
 def _claim(conn: sa.Connection, me: int, keys: Collection[str] | None, room: int) -> list[DueJob]:
-    values = {"me": me, "room": room} | ({} if keys is None else {"keys": list(keys)})
-    claimed = [
-        DueJob(*row) for row in conn.execute(_CLAIM if keys is None else _CLAIM_BY_KEY, values)
-    ]
-    return sorted(claimed, key=lambda job: job.id)
+    if keys is None:
+        rows = _CLAIM.run(conn, me=me, room=room)
+    else:
+        rows = _CLAIM_BY_KEY.run(conn, me=me, room=room, keys=list(keys))
+    return sorted((DueJob(*row) for row in rows), key=lambda job: job.id)
 
 
 def _release_others(conn: sa.Connection, me: int, running: list[int]) -> None:

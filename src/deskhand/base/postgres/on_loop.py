@@ -23,7 +23,7 @@ from deskhand.base.postgres.errors import ATTEMPTS, as_operational, had_no_effec
 from deskhand.base.statements import wrap_error
 
 
-class QuickExecutor:
+class LoopExecutor:
     """Runs work on up to `size` connections at once, and serves the accounts in turn."""
 
     def __init__(self, engine: sa.Engine, size: int, writes: bool) -> None:
@@ -82,7 +82,7 @@ class QuickExecutor:
         attempts = count(1)
         while True:
             conn, is_committing = self._idle.pop() if self._idle else self._connect(), False
-            driver = cast(PipelinedConnection, conn.connection.dbapi_connection)
+            driver = driver_of(conn)
             driver.wait_for_socket = _wait_for_socket
             try:
                 if not self._writes:
@@ -120,6 +120,10 @@ class QuickExecutor:
     def _close_idle(self) -> None:
         while self._idle:
             _discard(self._idle.pop())
+
+
+def driver_of(conn: sa.Connection) -> PipelinedConnection:
+    return cast(PipelinedConnection, conn.connection.dbapi_connection)
 
 
 def _wait_for_socket(socket: int, wanted: Wait) -> Ready:
