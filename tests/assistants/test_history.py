@@ -76,7 +76,7 @@ def test_a_question_before_three_long_pastes_reaches_the_model_and_stays(admin, 
     eventually(lambda: chat.texts("assistant"))
     chat.say("Are you sure?")
 
-    first, second = (str(request.json["messages"]) for request in model.requests)
+    first, second = (str(request["messages"]) for request in model.requests)
     for prompt in (first, second):
         assert "Which of these three contracts ends first?" in prompt
         assert all(f"Contract {name}." in prompt and f"End of {name}." in prompt for name in "ABC")

@@ -52,6 +52,8 @@ FOR_THE_MODEL = (
     "actions/verdicts.py",
     "assistants/toolbox.py",
     "assistants/history.py",
+    "assistants/history_budget.py",
+    "assistants/past_conversations.py",
     "assistants/prompt.py",
     "keyless/",
     "language/detection.py",

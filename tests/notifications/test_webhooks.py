@@ -4,7 +4,7 @@ import pytest
 import sqlalchemy as sa
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from deskhand.base.jobs.queue import count_jobs
+from deskhand.base.jobs.queue import count_jobs, unfinished_jobs
 from deskhand.conversations import log
 from deskhand.conversations.entries import Message
 from deskhand.conversations.tables import conversations
@@ -155,29 +155,26 @@ def test_a_hanging_receiver_has_one_job_and_delays_nobody(server, admin, backend
     assert len(arrived(backend, 1, "/dead")) == 1
 
 
-def test_an_entry_costs_nothing_more_unless_somebody_wants_it(server, admin, backend):
+def test_an_entry_makes_no_job_unless_somebody_wants_it(server, admin, backend):
     def append(conn):
-        statements = []
-        id = conn.scalar(sa.select(conversations.c.id))
-        sa.event.listen(conn, "before_cursor_execute", lambda *args: statements.append(args[2]))
-        log.append(conn, id, Message("staff", "Hi"))
-        return len(statements)
+        seq = log.append(conn, conn.scalar(sa.select(conversations.c.id)), Message("staff", "Hi"))
+        return sum(payload.get("seq") == seq for _, _, payload in unfinished_jobs(conn))
 
-    def cost():
+    def jobs_made():
         return server.run(server.app.db.write(append))
 
     admin.chat()
     subscribe(server.add_account("b@other.example")[1], backend)
     subscribe(admin, backend, events=["handoff"])
-    assert cost() == 2
+    assert jobs_made() == 0
     hook = subscribe(admin, backend)
-    assert cost() == 3
+    assert jobs_made() == 1
     for origin in ("playground", "terminal"):
         execute(server, conversations.update().values(origin=origin))
-        assert cost() == 2
+        assert jobs_made() == 0
     execute(server, conversations.update().values(origin="api"))
     admin.delete(f"/webhooks/{hook['id']}")
-    assert cost() == 2
+    assert jobs_made() == 0
 
 
 def test_the_log_goes_with_its_conversation_or_with_age(server, admin, backend):
