@@ -8,7 +8,6 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from benchmarks.transactions.history import add_history, prose
 from deskhand.accounts.roles import Actor
 from deskhand.accounts.staff import remove_member
 from deskhand.accounts.tables import staff
@@ -22,6 +21,7 @@ from deskhand.knowledge.store import insert_document
 from deskhand.operations.retention import apply_retention
 from deskhand.scenarios.tables import scenario_runs
 from tests.support.console import Console
+from tests.support.history import add_history, prose
 from tests.support.loopback import Answer, Loopback, json_answer
 from tests.support.scripted import ScriptedModel, call, calls, says
 from tests.support.server import Server

@@ -36,7 +36,7 @@ _QUERY = {"type": "string", "description": "Words that the earlier messages woul
 class _PastMessage:
     conversation_id: int
     seq: int
-    content: bytes | str  # its terms, or its text if it has not been indexed yet
+    content: bytes | str  # its terms, or its text if the index has none
 
     def terms(self) -> Terms:
         if isinstance(self.content, str):
@@ -52,7 +52,7 @@ def _read_past(conn: sa.Connection, current: Conversation) -> list[_PastMessage]
     id, seq, indexed = entries.c.conversation_id, entries.c.seq, indexed_texts.c
     theirs = sa.select(conversations.c.id).filter_by(contact_id=current.contact.id)
     query = (
-        sa.select(id, seq, indexed.terms, sa.case((indexed.seq.is_(None), entries.c.body)))
+        sa.select(id, seq, indexed.terms, sa.case((indexed.terms.is_(None), entries.c.body)))
         .outerjoin(indexed_texts, (indexed.conversation_id == id) & (indexed.seq == seq))
         .where(
             id.in_(theirs),

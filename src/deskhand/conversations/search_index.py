@@ -10,10 +10,10 @@ migrations define them, and a restore fills the queue again.
 
 import asyncio
 import heapq
-from collections.abc import Generator
+from collections.abc import Callable, Collection, Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from operator import add, itemgetter
 from typing import Any
 
@@ -21,17 +21,22 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from deskhand.base.db import Database
+from deskhand.conversations import search_postings
 from deskhand.conversations.entries import EntryBody, Message, Note, parse_body
 from deskhand.conversations.tables import contacts, conversations, entries
 from deskhand.conversations.unanswered import without_command
-from deskhand.language.prefixes import HASH_SIZE, PrefixQuery, prefix_hashes
+from deskhand.language.prefixes import PrefixQuery, prefix_hashes
 from deskhand.language.terms import text_terms
 
 # A batch is full at either limit.
 BATCH_TEXTS = 200
 _BATCH_CHARACTERS = 20_000
+# Most customers write a few short messages and never return. Those get no terms, since a search
+# makes so few in no time.
+_FEW_ENTRIES = 30
+_SHORT_TEXT = 500
 _MAX_HASHES = 12  # of a query. They leave few enough texts to check.
-_BLOCK_BITS = 8  # as in the migration's triggers
+_UNINDEX_SIZE = 20_000  # bytes of hashes. On SQLite, each hash may be on a page of its own.
 _STREAMED = {"yield_per": 50}
 
 
@@ -40,13 +45,9 @@ def _table(name: str, *columns: str) -> sa.TableClause:
     return sa.table(name, *key, *map(sa.column, columns))
 
 
-# One row for each text. Seq 0 is the contact. `hashes` serve the inbox, and `terms` the model,
-# which may not recall a text that has none.
+# One row for each text. Seq 0 is the contact. `hashes` serve the inbox, and `terms` the model.
 indexed_texts = _table("conversations_fts", "hashes", "terms")
 _queue = _table("conversations_fts_queue", "id")
-# On SQLite, one row for each hash of a text. A block of conversations comes first in the key, so
-# that a batch changes few pages. PostgreSQL has a GIN index instead.
-_postings = _table("conversations_fts_postings", "block", "hash")
 
 _DETAILS = [contacts.c.name] + [
     contacts.c[f"{standing}_{detail}"]
@@ -83,12 +84,18 @@ def recallable_text(body: EntryBody) -> str:
 
 # Indexing
 
+_earlier = conversations.alias("earlier")
+_HAS_RETURNED = sa.exists().where(
+    conversations.c.id == _queue.c.conversation_id,
+    _earlier.c.contact_id == conversations.c.contact_id,
+    _earlier.c.id < conversations.c.id,
+)
 _OLDEST = (
-    sa.select(*_queue.c["id", "conversation_id", "seq"], _content(_queue))
+    sa.select(*_queue.c["id", "conversation_id", "seq"], _content(_queue), _HAS_RETURNED)
     .order_by(_queue.c.id)
     .limit(BATCH_TEXTS)
 )
-_Queued = sa.Row[*tuple[Any, ...]]
+_Row = sa.Row[*tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
@@ -96,7 +103,7 @@ class _Analysed:
     queue_id: int
     conversation_id: int
     seq: int
-    hashes: bytes | None = None  # None if the text has been erased
+    hashes: str | None = None  # separated by commas. None if the text has been erased.
     terms: bytes | None = None
 
 
@@ -107,8 +114,8 @@ async def index_queued_texts(db: Database) -> None:
             break
 
 
-def _read_full_batch(conn: sa.Connection) -> list[_Queued]:
-    batch: list[_Queued] = []
+def _read_full_batch(conn: sa.Connection) -> list[_Row]:
+    batch: list[_Row] = []
     size = 0
     with conn.execute(_OLDEST, execution_options=_STREAMED) as rows:
         for row in rows:
@@ -119,12 +126,14 @@ def _read_full_batch(conn: sa.Connection) -> list[_Queued]:
     return []
 
 
-def _analyse(queued: _Queued) -> _Analysed:
-    id, conversation_id, seq, content = queued
+def _analyse(queued: _Row) -> _Analysed:
+    id, conversation_id, seq, content, has_returned = queued
     if content is None:
         return _Analysed(id, conversation_id, seq)
-    hashes = b"".join(sorted(prefix_hashes(_text(seq, content))))
-    recallable = recallable_text(parse_body(content)) if seq else ""
+    text = _text(seq, content)
+    hashes = _joined(prefix_hashes(text))
+    wants_terms = seq and (has_returned or seq > _FEW_ENTRIES or len(text) > _SHORT_TEXT)
+    recallable = recallable_text(parse_body(content)) if wants_terms else ""
     terms = text_terms(recallable).tobytes() if recallable else None
     return _Analysed(id, conversation_id, seq, hashes, terms)
 
@@ -138,61 +147,64 @@ def _store_batch(conn: sa.Connection, batch: list[_Analysed]) -> bool:
     held = set(conn.scalars(ids.with_for_update(read=True, key_share=True, skip_locked=True)))
     ready = [e.queue_id for e in batch if e.hashes is None or e.conversation_id in held]
     done = set(conn.scalars(_queue.delete().where(_queue.c.id.in_(ready)).returning(_queue.c.id)))
-    rows = {
-        (each.conversation_id, each.seq): {
-            "conversation_id": each.conversation_id,
-            "seq": each.seq,
-            "hashes": _numbers(each.hashes) if conn.dialect.name == "postgresql" else each.hashes,
-            "terms": each.terms,
-        }
-        for each in batch
-        if each.queue_id in done and each.hashes is not None
+    # Of a contact that was queued twice, one row is enough.
+    texts = {
+        (e.conversation_id, e.seq): e for e in batch if e.queue_id in done and e.hashes is not None
     }
-    changed = indexed_texts.c.conversation_id.in_([id for id, seq in rows if not seq])
-    conn.execute(indexed_texts.delete().where(changed, indexed_texts.c.seq == 0))
-    if rows:
-        conn.execute(indexed_texts.insert(), list(rows.values()))
+    changed = [id for id, seq in texts if not seq]
+    outdated = indexed_texts.c.conversation_id.in_(changed), indexed_texts.c.seq == 0
+    conn.execute(indexed_texts.delete().where(*outdated))
+    if texts:
+        _insert(conn, texts.values())
     return bool(done)
 
 
-def _numbers(hashes: bytes) -> str:
-    """Return hashes as the text of a PostgreSQL array, which the driver sends far faster."""
-    each = (hashes[start : start + HASH_SIZE] for start in range(0, len(hashes), HASH_SIZE))
-    return "{" + ",".join(map(str, map(int.from_bytes, each))) + "}"
+def _insert(conn: sa.Connection, texts: Collection[_Analysed]) -> None:
+    on_sqlite = conn.dialect.name == "sqlite"
+    rows = [
+        {"conversation_id": each.conversation_id, "seq": each.seq, "terms": each.terms}
+        | {"hashes": f"[{each.hashes}]" if on_sqlite else f"{{{each.hashes}}}"}
+        for each in texts
+    ]
+    if on_sqlite:
+        search_postings.add_texts(conn, rows, sum(str(e.hashes).count(",") + 1 for e in texts))
+    else:
+        conn.execute(indexed_texts.insert(), rows)
+
+
+def _joined(hashes: Iterable[int]) -> str:
+    return ",".join(map(str, hashes))
 
 
 def unindex_batch(conn: sa.Connection, conversation_ids: list[int]) -> bool:
     """Remove a batch of texts, ahead of their conversations. Return whether more may be left."""
-    texts = indexed_texts.c
-    length = sa.func.length if conn.dialect.name == "sqlite" else sa.func.pg_column_size
-    size = length(texts.hashes)
-    query = sa.select(texts.conversation_id, texts.seq, size).limit(BATCH_TEXTS)
-    batch, total = [], 0
-    for id, seq, hashed in conn.execute(query.where(texts.conversation_id.in_(conversation_ids))):
-        batch.append({"id": id, "position": seq})
-        if (total := total + hashed) >= _BATCH_CHARACTERS:
-            break
-    if batch:
-        which = texts.conversation_id == sa.bindparam("id"), texts.seq == sa.bindparam("position")
-        conn.execute(indexed_texts.delete().where(*which), batch)
-    return len(batch) == BATCH_TEXTS or total >= _BATCH_CHARACTERS
+    id, seq, hashes = indexed_texts.c["conversation_id", "seq", "hashes"]
+    size = sa.func.length if conn.dialect.name == "sqlite" else sa.func.pg_column_size
+    theirs, total = id.in_(conversation_ids), 0
+    sizes = sa.select(id, seq, size(hashes)).where(theirs).order_by(id, seq).limit(BATCH_TEXTS)
+    for number, (*key, length) in enumerate(conn.execute(sizes).all(), 1):
+        if (total := total + length) >= _UNINDEX_SIZE or number == BATCH_TEXTS:
+            conn.execute(indexed_texts.delete().where(theirs, id < key[0]))
+            conn.execute(indexed_texts.delete().where(id == key[0], seq <= key[1]))
+            return True
+    conn.execute(indexed_texts.delete().where(theirs))
+    return False
 
 
 # Searching
 
-_Candidate = sa.Row[int, int, str | None]
+_Select = sa.Select[*tuple[Any, ...]]
 
 
 def find_texts(
     conn: sa.Connection, query: PrefixQuery, among: sa.ColumnElement[bool], before: int | None
 ) -> Generator[tuple[int, str]]:
     """Yield each conversation's id with its latest text that matches, the newest first."""
-    last = before - 1 if before is not None else conn.scalar(sa.func.max(conversations.c.id)) or 0
-    look_up = _look_up_on_postgres if conn.dialect.name == "postgresql" else _look_up_on_sqlite
-    found = None
+    select, found = partial(_candidates, among=among, before=before), None
+    look_up = search_postings.look_up if conn.dialect.name == "sqlite" else _look_up_on_postgres
     with (
-        closing(look_up(conn, query.hashes[:_MAX_HASHES], among, last)) as indexed,
-        conn.execute(_candidates(_queue, among, last), execution_options=_STREAMED) as queued,
+        closing(look_up(conn, query.hashes[:_MAX_HASHES], select)) as indexed,
+        conn.execute(select(_queue), execution_options=_STREAMED) as queued,
     ):
         for id, seq, content in heapq.merge(indexed, queued, key=itemgetter(0, 1), reverse=True):
             if id != found and content and query.matches(text := _text(seq, content)):
@@ -201,46 +213,20 @@ def find_texts(
 
 
 def _candidates(
-    source: sa.TableClause, among: sa.ColumnElement[bool], last: int
-) -> sa.Select[int, int, str | None]:
+    source: sa.TableClause, among: sa.ColumnElement[bool], before: int | None
+) -> _Select:
     id, seq = source.c.conversation_id, source.c.seq
     # As subqueries, so that the index leads and reading can stop after one page.
     allowed = sa.exists().where(conversations.c.id == id, among)
-    query = sa.select(id, seq, _content(source)).where(id <= last, allowed)
+    query = sa.select(id, seq, _content(source)).where(allowed)
+    if before is not None:
+        query = query.where(id < before)
     return query.order_by(id.desc(), seq.desc())
 
 
 def _look_up_on_postgres(
-    conn: sa.Connection, hashes: list[bytes], among: sa.ColumnElement[bool], last: int
-) -> Generator[_Candidate]:
-    wanted = sa.cast(_numbers(b"".join(hashes)), sa.Text).cast(ARRAY(sa.Integer))
-    query = _candidates(indexed_texts, among, last).where(indexed_texts.c.hashes.op("@>")(wanted))
-    with conn.execute(query, execution_options=_STREAMED) as rows:
+    conn: sa.Connection, hashes: list[int], select: Callable[[sa.TableClause], _Select]
+) -> Generator[_Row]:
+    has_all = indexed_texts.c.hashes.op("@>")(sa.cast(hashes, ARRAY(sa.Integer)))
+    with conn.execute(select(indexed_texts).where(has_all), execution_options=_STREAMED) as rows:
         yield from rows
-
-
-def _look_up_on_sqlite(
-    conn: sa.Connection, hashes: list[bytes], among: sa.ColumnElement[bool], last: int
-) -> Generator[_Candidate]:
-    first, other = _postings.c, _postings.alias("other").c
-    same_text = [other[name] == first[name] for name in ("block", "conversation_id", "seq")]
-    in_block = _candidates(_postings, among, last).where(
-        first.block == sa.bindparam("block"),
-        first.hash == hashes[0],
-        *(sa.exists().where(other.hash == each, *same_text) for each in hashes[1:]),
-    )
-    for block in conn.scalars(_blocks_with(hashes, last)):
-        with conn.execute(in_block, {"block": block}) as rows:
-            yield from rows
-
-
-def _blocks_with(hashes: list[bytes], last: int) -> sa.Select[int]:
-    """Select the blocks that have all the hashes, from that of the conversation `last` down."""
-    filled = sa.select(sa.func.max(_postings.c.block)).scalar_subquery()
-    filled_since = sa.select(sa.func.min(_postings.c.block)).scalar_subquery()
-    newest = sa.select(sa.func.min(filled, last >> _BLOCK_BITS).label("block")).cte(recursive=True)
-    blocks = newest.union_all(sa.select(newest.c.block - 1).where(newest.c.block > filled_since))
-    here = _postings.c.block == blocks.c.block
-    return sa.select(blocks.c.block).where(
-        *(sa.exists().where(here, _postings.c.hash == each) for each in hashes)
-    )

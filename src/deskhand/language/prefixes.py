@@ -12,14 +12,14 @@ from zlib import crc32
 
 from deskhand.base.unspaced_scripts import RUN
 
-HASH_SIZE = 3
+_HASH_BITS = 24
 _SHORTEST_PREFIX = 3
 _PREFIX_LENGTHS = (_SHORTEST_PREFIX, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32)
 _WORD = re.compile(r"[^\W_]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
-def prefix_hashes(text: str) -> set[bytes]:
+def prefix_hashes(text: str) -> set[int]:
     """Return the hashes under which a text is indexed."""
     parts = RUN.split(_fold(text))
     words = set(_WORD.findall(" ".join(parts[::2])))
@@ -76,10 +76,10 @@ def _pairs(run: str) -> list[str]:
 
 
 @lru_cache(maxsize=20_000)
-def _word_hashes(word: str) -> tuple[bytes, ...]:
+def _word_hashes(word: str) -> tuple[int, ...]:
     prefixes = [word[:length] for length in _PREFIX_LENGTHS if length <= len(word)]
     return tuple(map(_hash, prefixes or [word]))
 
 
-def _hash(text: str) -> bytes:
-    return crc32(text.encode()).to_bytes(4)[:HASH_SIZE]
+def _hash(text: str) -> int:
+    return crc32(text.encode()) >> (32 - _HASH_BITS)

@@ -1,12 +1,22 @@
 """The inbox's search in scripts that have no spaces between words."""
 
 import re
+from collections import Counter
+from uuid import UUID
 
 import pytest
 
-from tests.console.inbox.test_inbox import listed, waiting
+from deskhand.accounts.roles import Actor
+from deskhand.conversations import log, store
+from deskhand.conversations.entries import Message
+from deskhand.conversations.inbox import PAGE_SIZE
+from deskhand.conversations.search import search
+from deskhand.conversations.search_index import index_queued_texts
+from tests.console.inbox.test_inbox import ids_in, listed, stored, waiting
 from tests.operations.test_personal_data import where_it_stands
+from tests.support.history import add_history, prose
 from tests.support.search_index import index_everything
+from tests.support.work import sqlite_steps
 
 SAID = {
     "我的订单在哪里": ["订单", "订", "里", "单在哪", "我的订单在哪里", "哪里 我的", "“订单”"],
@@ -63,3 +73,40 @@ def test_erasure_takes_each_character_out_of_the_index(server, admin, console):
     assert listed(console, q="订单") == [kept.id]
     for character in "鑫淼龘":
         assert where_it_stands(server.app.db, server.settings, character) == []
+
+
+@pytest.mark.slow
+def test_every_match_is_listed_once_and_in_order_however_late_it_was_written(server, console):
+    ids = stored(server, count=PAGE_SIZE + 10)
+    for half in (ids[1::2], ids[::2], ids[:5]):
+
+        def write(conn, half=half):
+            for id in half:
+                chat = store.find_in_account(conn, server.account_id, UUID(id))
+                log.append(conn, chat.id, Message("staff", f"kettle {prose(2_000)}"))
+
+        server.run(server.app.db.write(write))
+        server.run(index_queued_texts(server.app.db))
+
+    first = console.text("/inbox", q="kettle")
+    cursor = re.search(r"cursor=(\d+)", first)[1]
+    assert ids_in(first) + listed(console, q="kettle", cursor=cursor) == ids[::-1]
+
+
+@pytest.mark.slow
+@pytest.mark.sqlite
+def test_a_search_takes_no_more_steps_among_ten_times_as_many(server, admin):
+    assistant = admin.create("/assistants", name="Ada")["id"]
+    actor = Actor(server.account_id, "admin", "Admin")
+    common = Counter(prose(10_000).split()).most_common(1)[0][0]
+
+    def steps(more):
+        add_history(server, assistant, more)
+        index_everything(server)
+        queries = common, "nowhere", f"{common} nowhere"
+        return [
+            server.run(server.app.db.read(sqlite_steps, search, actor, q, None)) for q in queries
+        ]
+
+    for few, many in zip(steps(100), steps(900), strict=True):
+        assert many < 1.5 * few + 10
