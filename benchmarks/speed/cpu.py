@@ -3,16 +3,18 @@
 Deskhand and LangGraph each have a PostgreSQL of their own, whose processes count as theirs.
 """
 
+import asyncio
 from statistics import median
 
 from benchmarks.speed.load import at_a_time
 from benchmarks.speed.peers.process import install, peer
 from benchmarks.speed.testbed import MeasuredCluster, open_testbed
+from deskhand.base.jobs.periodic import INTERVAL_SECONDS
 
 AT_ONCE = 50
 WARM_UP = 200
-ROUNDS = 7
-TURNS = 300  # in each round
+ROUNDS = 5
+TURNS = 600  # in each round
 RATIOS = (
     ("Deskhand on SQLite", "Agno"),
     ("Deskhand on SQLite", "LangGraph on SQLite"),
@@ -59,6 +61,7 @@ def _deskhand(testbed):
     async def take_turns(turns, at_once):
         before = testbed.server.cpu_seconds()
         await at_a_time(at_once, turns, account.visit)
+        await asyncio.sleep(INTERVAL_SECONDS + 1)  # indexing the messages belongs to their cost
         return testbed.server.cpu_seconds() - before
 
     return take_turns

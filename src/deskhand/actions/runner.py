@@ -22,6 +22,7 @@ from deskhand.base import metrics, retry
 from deskhand.base.db import Database, quick
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.logs import log_bug
+from deskhand.base.threads import to_thread_unless
 from deskhand.base.write_probe import write_when_possible
 from deskhand.conversations import store
 from deskhand.conversations.contacts import lock_person
@@ -151,12 +152,11 @@ class Runner:
         arguments = {}
         if entry.trigger == "model" and call.origin != "resend":
             own = tool.policy.without_bound(entry.arguments)
-            zone = self.settings.zone
+            zone, is_quick = self.settings.zone, is_quick_to_validate(tool.spec, own)
             try:
-                if is_quick_to_validate(tool.spec, own):
-                    arguments = validate_arguments(tool.spec, own, zone)
-                else:
-                    arguments = await asyncio.to_thread(validate_arguments, tool.spec, own, zone)
+                arguments = await to_thread_unless(
+                    is_quick, validate_arguments, tool.spec, own, zone
+                )
             except InvalidArguments as error:
                 return Refuse(error.message, "invalid", verdicts.NO_LONGER_VALID, error.parameters)
         where = call.conversation_id, call.seq, entry

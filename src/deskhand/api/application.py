@@ -35,15 +35,15 @@ from deskhand.base.validation import as_invalid
 from deskhand.services import Services
 
 _MEDIA_TYPE = "application/problem+json"
-_RESOURCES = (
+_RESOURCES = (  # routes are tried in this order, so those of every turn come first
+    conversations,
+    messages,
     assistants,
     tools,
     mcp,
     knowledge,
     channels,
-    conversations,
     contacts,
-    messages,
     actions,
     approvals,
     notifications,

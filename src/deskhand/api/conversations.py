@@ -6,16 +6,26 @@ from typing import Annotated
 from uuid import UUID
 
 import sqlalchemy as sa
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Request
 from pydantic import Field
 
 from deskhand.accounts.roles import Actor
-from deskhand.api.dependencies import Anyone, App, Backend, Body, Paging, Staff, request_body
+from deskhand.api.dependencies import (
+    Anyone,
+    App,
+    Backend,
+    Body,
+    Paging,
+    Staff,
+    request_body,
+    services_of,
+)
 from deskhand.assistants.store import has_assistant
 from deskhand.base.db import quick
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page
+from deskhand.base.request_body import read_json_object
 from deskhand.base.validation import MAX_ID, Id, Input, validated
 from deskhand.conversations import conversation as state
 from deskhand.conversations import store
@@ -87,9 +97,9 @@ def _with_usage(conn: sa.Connection, conversation: state.Conversation) -> Conver
 
 
 @router.post("", status_code=201, openapi_extra=request_body(NewConversation))
-async def create_conversation(actor: Backend, app: App, body: Body) -> Conversation:
+async def create_conversation(actor: Backend, request: Request) -> Conversation:
     """Start a conversation. One `identifier` is one contact only when it is `verified`."""
-    new = validated(NewConversation, body)
+    app, new = services_of(request), validated(NewConversation, await read_json_object(request))
     return _to_view(await app.db.write(_create, actor, new), TokenUse())
 
 

@@ -18,9 +18,14 @@ from deskhand.base.validation import MAX_ID
 from deskhand.services import Services
 
 
-async def _services(request: Request) -> Services:
+def services_of(request: Request) -> Services:
+    """Return `App` without a dependency, each of which the routes of every turn would feel."""
     services: Services = request.app.state.services
     return services
+
+
+async def _services(request: Request) -> Services:
+    return services_of(request)
 
 
 App = Annotated[Services, Depends(_services)]
@@ -42,7 +47,7 @@ class _RequireRole(HTTPBearer):
         self._roles = roles
 
     async def __call__(self, request: Request) -> Actor:  # type: ignore[override]
-        actor = await (await _services(request)).db.read(authenticate, bearer_token(request))
+        actor = await services_of(request).db.read(authenticate, bearer_token(request))
         actor.require(*self._roles)
         current_account.set(actor.account_id)
         return actor

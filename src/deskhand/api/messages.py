@@ -14,7 +14,16 @@ from fastapi.responses import StreamingResponse
 
 from deskhand.accounts.roles import Actor
 from deskhand.accounts.tokens import authenticate
-from deskhand.api.dependencies import Anyone, App, Backend, Body, Staff, bearer_token, request_body
+from deskhand.api.dependencies import (
+    Anyone,
+    App,
+    Backend,
+    Body,
+    Staff,
+    bearer_token,
+    request_body,
+    services_of,
+)
 from deskhand.api.entries import Entry, may_see, to_view
 from deskhand.assistants.outages import wait_for_probe
 from deskhand.base import sse
@@ -22,6 +31,7 @@ from deskhand.base.db import quick
 from deskhand.base.errors import CallerError, Conflict, Unauthenticated
 from deskhand.base.jsontext import compact_json
 from deskhand.base.pagination import Page
+from deskhand.base.request_body import read_json_object
 from deskhand.base.validation import validated
 from deskhand.channels.messaging.deliveries import post_reply
 from deskhand.conversations import feed, log, store
@@ -57,9 +67,7 @@ class Stored:
 )
 async def create_message(
     actor: Anyone,
-    app: App,
     id: UUID,
-    body: Body,
     request: Request,
     response: Response,
     wait: Annotated[float | None, Query(ge=0, le=MAX_WAIT_SECONDS)] = None,
@@ -69,6 +77,7 @@ async def create_message(
     With `wait`, the answer holds the entries from this message on. It comes as soon as the
     assistant has nothing left to do, or after that many seconds with what there is by then.
     """
+    app, body = services_of(request), await read_json_object(request)
     try:
         message = validated(NewMessage, body)
         actor.require("operator" if message.author == "staff" else "backend")

@@ -1,15 +1,16 @@
 """Daily token limits, which keep strangers, and other accounts, from running up the bill."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from deskhand.assistants.definition import AssistantFields
 from deskhand.assistants.store import Assistant
 from deskhand.base import clock
+from deskhand.base.db import Database, quick
 from deskhand.base.errors import UpstreamError
 from deskhand.base.rate_limits import RateLimit
 from deskhand.base.schema import BigInt, Moment, metadata, reference, upsert
+from deskhand.base.statements import Statement
 from deskhand.base.write_probe import write_when_possible
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.tables import usage
@@ -30,6 +31,15 @@ token_tallies = sa.Table(
     sa.Column("counted_until", Moment, nullable=False),
     sa.PrimaryKeyConstraint("assistant_id"),
 )
+_TALLY = Statement(
+    sa.select(*token_tallies.c["tokens", "counted_until"]).filter_by(
+        assistant_id=sa.bindparam("assistant"), day_began=sa.bindparam("began")
+    )
+)
+_SUM = sa.select(sa.func.sum(usage.c.input_tokens + usage.c.output_tokens)).where(
+    usage.c.assistant_id == sa.bindparam("assistant"), usage.c.at >= sa.bindparam("since")
+)
+_USED_SINCE = Statement(_SUM)
 
 
 async def check_budget(
@@ -39,7 +49,7 @@ async def check_budget(
     if await _is_account_at_limit(app, assistant.account_id, assistant.model_choice):
         return _ACCOUNT_AT_LIMIT
     budget = assistant.definition.daily_token_budget if conversation.channel_id else 0
-    if budget and await app.db.write(_used_today, assistant.id, assistant.definition) >= budget:
+    if budget and await _used_today(app.db, assistant) >= budget:
         return "It has used up its tokens for today (daily_token_budget)."
     return None
 
@@ -73,22 +83,29 @@ def _account_limit(app: Services, choice: ModelChoice) -> RateLimit | None:
     return RateLimit("tokens of an account", tokens, timedelta(days=1))
 
 
-def _used_today(conn: sa.Connection, id: int, assistant: AssistantFields) -> int:
-    began = (
-        clock.now().astimezone(assistant.zone).replace(hour=0, minute=0, second=0, microsecond=0)
-    )
-    so_far = sa.select(*token_tallies.c["tokens", "counted_until"])
-    tally = conn.execute(so_far.filter_by(assistant_id=id, day_began=began)).first()
-    tokens, counted_until = tally or (0, began)
-    if (settled := clock.now() - _COMMIT_MARGIN) > counted_until + _COMMIT_MARGIN:
-        tokens += _used(conn, id, usage.c.at >= counted_until, usage.c.at < settled)
-        counted_until = settled
-        values = {"day_began": began, "tokens": tokens, "counted_until": settled}
+async def _used_today(db: Database, assistant: Assistant) -> int:
+    now = clock.now()
+    zone = assistant.definition.zone
+    began = now.astimezone(zone).replace(hour=0, minute=0, second=0, microsecond=0)
+    tokens, counted_until = await db.read(_read_used, assistant.id, began)
+    if (settled := now - _COMMIT_MARGIN) > counted_until + _COMMIT_MARGIN:
+        await db.write(_advance_tally, assistant.id, began, settled)
+    return tokens
+
+
+@quick
+def _read_used(conn: sa.Connection, id: int, began: datetime) -> tuple[int, datetime]:
+    """Return the tokens since the day began, and up to when the tally has them."""
+    tokens, counted_until = _TALLY.first(conn, assistant=id, began=began) or (0, began)
+    since = _USED_SINCE.scalar(conn, assistant=id, since=counted_until)
+    return tokens + int(since or 0), counted_until
+
+
+def _advance_tally(conn: sa.Connection, id: int, began: datetime, until: datetime) -> None:
+    tokens, counted_until = _TALLY.first(conn, assistant=id, began=began) or (0, began)
+    if counted_until < until:
+        between = _SUM.where(usage.c.at < until)
+        tokens += int(conn.scalar(between, {"assistant": id, "since": counted_until}) or 0)
+        values = {"day_began": began, "tokens": tokens, "counted_until": until}
         first = upsert(conn, token_tallies).values(assistant_id=id, **values)
         conn.execute(first.on_conflict_do_update(index_elements=["assistant_id"], set_=values))
-    return int(tokens) + _used(conn, id, usage.c.at >= counted_until)
-
-
-def _used(conn: sa.Connection, id: int, *when: sa.ColumnElement[bool]) -> int:
-    total = sa.select(sa.func.sum(usage.c.input_tokens + usage.c.output_tokens))
-    return int(conn.scalar(total.where(usage.c.assistant_id == id, *when)) or 0)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from itertools import groupby
 from zoneinfo import ZoneInfo
 
 from deskhand.actions.email_verification import CODE_PATTERN
@@ -64,6 +63,8 @@ _QUESTION_CUT = (
     "The caller interrupted the question, so their answer confirms nothing. "
     "If they want to go ahead, call the tool again."
 )
+_MAX_REMEMBERED = 100_000
+_languages: dict[int, str | None] = {}  # by the text's hash, so that no erased words stay here
 
 
 def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> list[HistoryItem]:
@@ -76,8 +77,12 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
     failure_notices: list[str] = []
     last_time: datetime | None = None
     explanation = ""
-    for _, group in groupby(sorted(_as_heard(entries), key=_sort_key), key=_sort_key):
-        first, *_ = step = list(group)
+    steps: dict[tuple[int, bool], list[Entry]] = {}
+    for entry in _as_heard(entries):
+        if not isinstance(entry.body, ToolResult):  # it comes with its call
+            steps.setdefault(_sort_key(entry), []).append(entry)
+    for _, step in sorted(steps.items()):
+        first = step[0]
         if failure_notices and isinstance(first.body, Message) and first.body.call_seq is None:
             if first.body.author != "assistant":  # the notices were the turn's only answer
                 history.append(AssistantSaid("\n\n".join(failure_notices)))
@@ -87,13 +92,15 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                 if (minute := first.at.replace(second=0, microsecond=0)) != last_time:
                     history.append(_tell_time(minute, last_time, zone))
                     last_time = minute
-                if language := evident_language(text):
+                if language := _language_of(text):
                     history.append(ServerSaid(language_hint(language)))
                 if asks_for_person(text):
                     history.append(ServerSaid("The customer asked for a person."))
                 history += _customer_said([first], codes)
                 if unseen := [each for each in attachments if "audio/" not in each.content_type]:
                     history.append(ServerSaid(_FILES.format(count=len(unseen))))
+            case ToolCall(trigger="model" | "conversation_start"):
+                history.append(_build_step(step, results))
             case Message(update_seq=int(seq), step=origin) as message:
                 # An update appears only with its message, or a turn would pass it on as well.
                 if seq in updates and origin:
@@ -142,11 +149,18 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                 if seq is None:
                     history.append(AssistantSaid(heard))
                 history.append(ServerSaid(_INTERRUPTED))
-            case ToolCall(trigger="model" | "conversation_start"):
-                history.append(_build_step(step, results))
     if last_time is None or now - last_time > _CLOCK_GOES_STALE:
         history.append(_tell_time(now, last_time, zone))
     return history
+
+
+def _language_of(text: str) -> str | None:
+    """Return a message's evident language. Every later step asks again."""
+    if (key := hash(text)) not in _languages:
+        if len(_languages) >= _MAX_REMEMBERED:
+            _languages.clear()
+        _languages[key] = evident_language(text)
+    return _languages[key]
 
 
 def _tell_time(moment: datetime, last_told: datetime | None, zone: ZoneInfo) -> ServerSaid:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from deskhand.base.jsontext import compact_json
+from pydantic_core import to_json
+
 from deskhand.conversations.entries import Entry, Message, OwnerChange, ToolCall, ToolResult, Update
 
 MAX_CHARACTERS = 80_000  # about 20,000 tokens
@@ -19,11 +20,11 @@ _GAP = (
 
 def fit_to_budget(entries: Sequence[Entry], answered_seq: int) -> list[Entry]:
     """Shorten long bursts, and drop whole turns: half at once, to spare the provider's cache."""
-    if sum(map(_size, entries)) <= MAX_BURST:
-        return list(entries)
-    entries = _shorten_bursts(entries)
+    entries = list(entries)
+    if sum(len(getattr(entry.body, "text", "")) for entry in entries) > MAX_BURST:
+        entries = _shorten_bursts(entries)
     remaining = list(accumulate(map(_size, reversed(entries))))[::-1]
-    if remaining[0] <= MAX_CHARACTERS:
+    if not entries or remaining[0] <= MAX_CHARACTERS:
         return entries
     unanswered = _first_unanswered(entries, answered_seq)
     starts = [index for index in _turn_starts(entries) if index <= unanswered]
@@ -109,5 +110,5 @@ def _ends_turn(entry: Entry) -> bool:
 
 def _size(entry: Entry) -> int:
     if isinstance(body := entry.body, ToolCall):
-        return _OVERHEAD + len(compact_json(body.arguments))
+        return _OVERHEAD + len(to_json(body.arguments))
     return _OVERHEAD + (len(body.text) if isinstance(body, Message | ToolResult | Update) else 0)

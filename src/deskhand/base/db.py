@@ -102,8 +102,9 @@ class Database(ABC):
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Run `work` on one consistent snapshot, and return its result."""
-        run = self._read_quickly if _is_quick(work) else self._readers.run
-        return cast(T, await run(_bind("read", work, args, kwargs)))
+        if _is_quick(work):
+            return cast(T, await self._read_quickly(lambda conn: work(conn, *args, **kwargs)))
+        return cast(T, await self._readers.run(_bind("read", work, args, kwargs)))
 
     async def write(
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs

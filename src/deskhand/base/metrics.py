@@ -14,7 +14,7 @@ CALL_SECONDS = Histogram("deskhand_call_seconds", "One call of a tool.", buckets
 ERRORS = Counter("deskhand_errors", "Unexpected errors, each of which is in the log.")
 TRANSACTION_SECONDS = Histogram(
     "deskhand_transaction_seconds",
-    "One database transaction, without its wait in the queue and its commit.",
+    "One transaction, without its commit. A turn's short reads are left out.",
     ["kind", "name"],
     buckets=(0.001, 0.005, 0.025, 0.1, 0.25, 1, 5, 30),
 )

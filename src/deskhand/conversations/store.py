@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from functools import partial
+from operator import itemgetter
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -51,7 +52,7 @@ _channels = sa.table("channels", sa.column("id"), sa.column("kind"))
 _NO_SUCH = "There is no such conversation."
 _COLUMNS = WITH_CONTACT.selected_columns.keys()
 _HAS_OUTBOX = _COLUMNS.index("has_outbox")
-_OWN_FIELDS = [field.name for field in fields(Conversation) if field.name != "contact"]
+_in_order = itemgetter(*(field.name for field in fields(Conversation)))
 
 
 @dataclass
@@ -211,8 +212,8 @@ def _require_row(row: Row | None) -> Conversation:
 
 def from_row(row: Row) -> Conversation:
     values = dict(zip(_COLUMNS, row, strict=False))  # far quicker than the row's attributes
-    own = {name: values[name] for name in _OWN_FIELDS}
-    return Conversation(contact=_contact(values), **own)
+    values["contact"] = _contact(values)
+    return Conversation(*_in_order(values))
 
 
 def _contact(row: dict[str, Any]) -> Contact:

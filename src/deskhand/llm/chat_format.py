@@ -4,7 +4,9 @@ import hashlib
 import re
 from collections.abc import Sequence
 
-from deskhand.base.jsontext import JsonObject, compact_json
+from pydantic_core import to_json
+
+from deskhand.base.jsontext import JsonObject
 from deskhand.llm import framing
 from deskhand.llm import messages as neutral
 from deskhand.llm.interface import ModelRequest, ToolSpec, Usage
@@ -118,6 +120,6 @@ def _message(message: neutral.ModelMessage, for_template: bool) -> JsonObject:
 
 def _call(part: neutral.CallPart) -> JsonObject:
     # llama.cpp and others refuse a history in which arguments are no JSON.
-    arguments = compact_json(part.arguments if isinstance(part.arguments, dict) else {})
+    arguments = to_json(part.arguments if isinstance(part.arguments, dict) else {}).decode()
     function = {"name": part.tool, "arguments": arguments}
     return {"id": part.call_id, "type": "function", "function": function, **(part.details or {})}

@@ -23,6 +23,7 @@ _ENDS = (
 _REASONING_TAG = re.compile(  # one after a backtick is only mentioned
     f"(?<!`)(?:(?P<start>{'|'.join(_STARTS)})|{'|'.join(_ENDS)})", re.IGNORECASE
 )
+_SIGN = re.compile("[<\\[◁`]")
 _CALL = re.compile(
     r"</?(?:\w+:)?(?:tool_calls?|tool_use|tool_code|toolcall|function_calls?)\b"
     r"|<(?:function|invoke)(?:=| name=)"
@@ -57,4 +58,4 @@ def has_call_markup(text: str) -> bool:
 
 def _may_have_markup(text: str) -> bool:
     """Rule out most texts, far more quickly than the patterns can. Every piece of a reply asks."""
-    return any(sign in text for sign in "<[◁`") or "assistantfinal" in text.lower()
+    return bool(_SIGN.search(text)) or "assistantfinal" in text.lower()

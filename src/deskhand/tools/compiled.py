@@ -64,6 +64,13 @@ class ReadyTool:
         own, compiled = self.definition, self.compiled
         return ToolPolicy(own, own.approval_in_force, compiled.properties, compiled.rules)
 
+    @cached_property
+    def runs_no_code(self) -> bool:
+        """Whether a call only fills in values, so that its work is bounded by their size."""
+        own, compiled = self.definition, self.compiled
+        has_code = "{%" in own.endpoint_url or "|" in own.endpoint_url or own.success_when
+        return not (has_code or compiled.body or compiled.response or compiled.receipt)
+
     @property
     def addresses(self) -> dict[str, str]:
         """The addresses that a call connects to, by the field that holds each."""

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from contextvars import copy_context
 from typing import Any
 
 import psycopg
@@ -62,7 +63,8 @@ class PostgresDatabase(Database):
     async def _read_quickly(self, work: Work) -> Any:
         with suppress(NeedsOwnConnection):
             return await self._quick_readers.run(work)
-        return await self._readers.run(work)
+        context = copy_context()
+        return await self._readers.run(lambda conn: context.run(work, conn))
 
     async def _write_quickly(self, work: Work, on_success: Callable[[], object]) -> Any:
         return await self._quick_writers.run(work, on_success)

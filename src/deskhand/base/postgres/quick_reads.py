@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NoReturn, cast
@@ -47,6 +48,7 @@ class QuickReader:
     async def run(self, work: Work) -> Any:
         """Run the work in a greenlet, which hands each of its queries out and gets the rows."""
         runner, loop = greenlet(work), asyncio.get_running_loop()
+        runner.gr_context = copy_context()
         handed_out = runner.switch(self._conn)
         while not runner.dead:
             self._waiting.append((handed_out, rows := loop.create_future()))

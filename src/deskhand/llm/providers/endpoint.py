@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from yarl import URL
 
@@ -113,7 +114,7 @@ class Endpoint:
     def name(self) -> str:
         return self.model if self.provider == CHAT_COMPLETIONS else f"{self.provider}:{self.model}"
 
-    @property
+    @cached_property
     def origin(self) -> str:
         """The label stored with opaque fields, which no other model may get back."""
         if self.provider != CHAT_COMPLETIONS:
