@@ -116,3 +116,19 @@ async def test_rows_left_unread_do_not_keep_a_later_transaction_in_the_past(db, 
     with closing(SqliteDatabase(Path(db.engine.url.database))) as another_process:
         another_process.write_sync(lambda conn: add(conn, "d"))
     assert await getattr(db, way)(words) == list("abcd")
+
+
+async def test_writes_go_on_while_a_purge_waits_for_a_long_read(db, tmp_path):
+    hold = Hold()
+    reading = asyncio.create_task(db.read(lambda conn: hold(words(conn))))
+    await asyncio.to_thread(hold.reached.wait)
+    await db.write(add, "a")
+    purging = asyncio.create_task(db.purge_erased_rows())
+    await asyncio.sleep(0)
+
+    await db.write(add, "b")
+
+    assert not purging.done()
+    hold.released.set()
+    await asyncio.gather(reading, purging)
+    assert (tmp_path / "words.db-wal").stat().st_size == 0

@@ -19,6 +19,8 @@ from deskhand.base.unspaced_scripts import spaced
 _READERS = 4
 _NEARLY_FULL = 4 * 1024 * 1024  # bytes left on the disk
 _LOCK_TIMEOUT = 30  # seconds to wait while another process writes
+_PURGE_WAIT_MS = 50
+_PURGE_PAUSE = 0.25  # seconds
 
 
 class _Driver(sqlite3.Connection):
@@ -124,11 +126,20 @@ class SqliteDatabase(Database):
         await work()
 
     async def purge_erased_rows(self) -> None:
-        def empty_the_journal() -> None:
-            with self.engine.connect() as conn:
-                conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        """Empty the journal. That has to wait for readers, and writes go on in between."""
+        loop = asyncio.get_running_loop()
+        for _ in range(int(_LOCK_TIMEOUT / _PURGE_PAUSE)):
+            if await loop.run_in_executor(self._writers.threads, self._try_to_empty_the_journal):
+                return
+            await asyncio.sleep(_PURGE_PAUSE)
 
-        await asyncio.get_running_loop().run_in_executor(self._writers.threads, empty_the_journal)
+    def _try_to_empty_the_journal(self) -> bool:
+        with self.engine.connect() as conn:
+            conn.exec_driver_sql(f"PRAGMA busy_timeout={_PURGE_WAIT_MS}")
+            try:
+                return not conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
+            finally:
+                conn.exec_driver_sql(f"PRAGMA busy_timeout={_LOCK_TIMEOUT * 1000}")
 
     def _disconnect(self) -> None:
         while self._read_connections:
@@ -157,5 +168,5 @@ def _configure(connection: sqlite3.Connection, _: object) -> None:
 
 
 def add_functions(connection: sqlite3.Connection) -> None:
-    """Define what the triggers of the inbox's search index call."""
+    """Define what an early migration of the inbox's search index calls."""
     connection.create_function("deskhand_spaced", 1, spaced, deterministic=True)
