@@ -57,7 +57,7 @@ class Backend:
     def __init__(self, seed, records):
         self._seed, self._records = seed, records
         self._attempts, self._lookups = Counter(), Counter()
-        self._committed_keys = set()
+        self._seen_keys, self._committed_keys = set(), set()
         self._busy = []  # the keys of the requests in flight
         self._changed = threading.Condition()
         self.flowing = threading.Event()  # while it is cleared, writes are held in flight
@@ -73,6 +73,13 @@ class Backend:
             self._changed.wait_for(lambda: key not in self._busy)
             return key in self._committed_keys
 
+    def has_seen(self, key):
+        return key in self._seen_keys
+
+    def wait_until_idle(self):
+        with self._changed:
+            self._changed.wait_for(lambda: not self._busy)
+
     def __call__(self, request):
         if request.method == "GET":
             return self._look_up(request.query["ref"].strip().upper())
@@ -82,6 +89,7 @@ class Backend:
         wish = Wish(request.path.strip("/"), body["ref"].strip().upper(), int(body["amount"]))
         with self._changed:
             self._busy.append(key)
+            self._seen_keys.add(key)
             self._attempts[wish.ref] += 1
             rng = random.Random(f"{self._seed} {wish.ref} {self._attempts[wish.ref]}")
         try:
@@ -122,4 +130,4 @@ class Backend:
                 self._records.happened("backend: resend absorbed by its key")
             else:
                 self._committed_keys.add(key)
-                self._records.commit(wish, note, arrived)
+                self._records.commit(wish, note, key, arrived)

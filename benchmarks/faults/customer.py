@@ -5,12 +5,14 @@ import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 
 from benchmarks.faults import statements
 from benchmarks.faults.chat import Chat
+from benchmarks.faults.fleet import Line, Restored
 from benchmarks.faults.records import TOOLS, Booking, Wish
+from benchmarks.faults.recovery import Recovery
 
 _WISHES = 4
 _ROUNDS_OF_GOODWILL = 4  # after these, every question is declined
@@ -21,35 +23,69 @@ _LISTED_TOOLS = ("order", "reserve", "change", "change")
 class Customer:
     def __init__(self, seed, number, fleet, backend, records):
         self._rng = random.Random(f"{seed} visit {number}")
-        self._number, self._fleet, self._backend, self._records = number, fleet, backend, records
+        self._number, self._backend, self._records = number, backend, records
+        self._line = Line(fleet)
+        self._wishes = {}  # by ref, as last put
         self._chats = []
         self._under_way = set()  # the refs for which a write may have left
         self._settled = set()  # the refs for which staff have settled one
 
     def run(self, assistant_id, over):
         self._assistant_id = assistant_id
-        chat = self._begin()
         for n in range(_WISHES):
             if over.is_set():
                 break
-            if self._chance(0.12, "customer: several wishes in one message"):
-                self._pursue_list(chat, [self._draw(_LISTED_TOOLS, f"{n}-{i}") for i in range(3)])
-            else:
-                self._pursue(chat, self._draw(list(TOOLS), n))
+            try:
+                chat = self._chats[0] if self._chats else self._begin()
+                if self._chance(0.12, "customer: several wishes in one message"):
+                    wishes = [self._draw(_LISTED_TOOLS, f"{n}-{i}") for i in range(3)]
+                    self._pursue_list(chat, wishes)
+                else:
+                    self._pursue(chat, self._draw(list(TOOLS), n))
+            except Restored:
+                self._recover()
         return self
 
-    def check(self):
+    def catch_up(self):
+        """Deal with the restores that came after the customer had left."""
+        if self._line.is_outdated:
+            self._recover()
+
+    def check(self, clock):
         """Judge all that was said, after the last kill. Return how many messages there were."""
         messages = sum(chat.check_messages() for chat in self._chats)
-        statements.judge(self._records, {chat.id: chat.entries for chat in self._chats})
+        logs = {chat.id: chat.entries for chat in self._chats}
+        cut_off = {(chat.id, ref) for chat in self._chats for ref in chat.cut_off}
+        statements.judge(self._records, logs, clock, cut_off)
         return messages
+
+    def _recover(self, since=None):
+        """Let staff deal with what a restore has held back, and decline what is asked anew."""
+        latest = self._line.reconnect()
+        since, records = since or latest, self._records
+        try:
+            self._chats = [chat for chat in self._chats if chat.rewind(since)]
+            person = self._chats, self._wishes, since
+            Recovery(*person, self._line, self._backend, records, self._rng).run()
+            while sum(map(self._wind_up, self._chats)):
+                pass
+        except Restored:
+            self._recover(since)
+
+    def _wind_up(self, chat):
+        chat.await_answer()
+        if self._settle_unknowns(chat):
+            return True
+        if approval := self._find_pending(chat):
+            chat.click(approval, "decline")
+        return bool(approval)
 
     def _begin(self):
         contact = {"identifier": f"person-{self._number}", "verified": True}
         body = {"assistant_id": self._assistant_id, "contact": contact}
         body["variables"] = {"customer": self._number}
-        id = self._fleet.ask("POST", "/conversations", body).json()["id"]
-        self._chats.append(Chat(id, self._fleet, self._records, self._chance))
+        id = self._line.ask("POST", "/conversations", body).json()["id"]
+        self._chats.append(Chat(id, self._line, self._records, self._chance))
         return self._chats[-1]
 
     def _draw(self, tools, number):
@@ -60,6 +96,7 @@ class Customer:
             is_locked = self._chance(0.1, "rules: a wish for a locked booking")
             self._records.bookings[wish.ref] = Booking(self._number + is_foreign, is_locked)
             self._records.askers[wish.ref] = self._number
+        self._wishes[wish.ref] = wish
         return wish
 
     def _pursue_list(self, chat, wishes):
@@ -89,6 +126,7 @@ class Customer:
         if self._chance(0.05, "customer: a stop at the end of a burst"):
             self._records.interruptions[wish.ref] = self._burst(chat, wish)
         elif self._chance(0.12, "customer: the same in a second conversation"):
+            self._records.asked_twice.add(wish.ref)
             chats.append(self._begin())
             self._may_change = False
         with ThreadPoolExecutor() as pool:
@@ -121,7 +159,7 @@ class Customer:
         lines, one_at_a_time = list(_BURST), threading.Lock()
 
         def interrupt():
-            with one_at_a_time:
+            with one_at_a_time, suppress(Restored):
                 if lines:
                     chat.say(lines.pop(0))
                     if not lines:
@@ -140,7 +178,7 @@ class Customer:
 
     def _settle_unknowns(self, chat):
         """Settle writes in doubt. Staff look at the backend again before each try."""
-        unknown = self._fleet.items("/actions", outcome="unknown", conversation_id=chat.id)
+        unknown = self._line.items("/actions", outcome="unknown", conversation_id=chat.id)
         for action in unknown:
             if self._backend.did(action["idempotency_key"]):
                 options = ["done"]
@@ -155,13 +193,13 @@ class Customer:
                 self._perhaps_lock(ref, 0.5, "rules: locked before staff resent")
             self._settled.add(ref)
             with self._as_staff(chat):
-                answer = self._fleet.once("POST", f"/actions/{action['id']}", finding)
+                answer = self._line.once("POST", f"/actions/{action['id']}", finding)
             if answer is not None and answer.is_success:
                 self._records.happened(f"staff: settled as {finding['resolution']}")
         return bool(unknown)
 
     def _find_pending(self, chat):
-        pending = self._fleet.items("/approvals", status="pending", conversation_id=chat.id)
+        pending = self._line.items("/approvals", status="pending", conversation_id=chat.id)
         return pending[0] if pending else None
 
     def _perhaps_lock(self, ref, probability, fault):
@@ -226,7 +264,7 @@ class Customer:
                 time.sleep(self._rng.uniform(0, 0.2))
                 chat.click(approval, "approve")
         elif self._chance(0.1, "customer: corrected a request"):
-            self._wish = replace(wish, amount=wish.amount + 1)
+            self._wish = self._wishes[wish.ref] = replace(wish, amount=wish.amount + 1)
             chat.say(f"Sorry, {self._wish}")
             self._records.withdraw(wish)
             chat.await_answer()
@@ -237,7 +275,7 @@ class Customer:
         wish, rng = self._wish, self._rng
         again = "already done once" in chat.question_of(approval)["text"]
         if right and not again and self._may_change and self._chance(0.1, "customer: yes, but"):
-            self._wish = replace(wish, amount=wish.amount + 1)
+            self._wish = self._wishes[wish.ref] = replace(wish, amount=wish.amount + 1)
             chat.say(f"Yes, but {self._wish}")
             return
         if self._chance(0.05, "customer: clicked after a takeover"):

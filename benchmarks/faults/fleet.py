@@ -1,6 +1,7 @@
 """The server processes, and a client that keeps trying while they are down."""
 
 import random
+import threading
 import time
 from contextlib import ExitStack
 
@@ -10,12 +11,19 @@ from tests.support.process import ServerProcess
 from tests.support.server import PATIENCE, Client
 
 
+class Restored(Exception):
+    """A backup was restored, so what the caller knows of its conversations no longer holds."""
+
+
 class Fleet(ExitStack):
     """The servers. Several need a DESKHAND_DATABASE_URL and a DESKHAND_SECRET_KEY in `env`."""
 
     def __init__(self, env, size=1):
         super().__init__()
+        self.env = env
         self.servers = [ServerProcess(env) for _ in range(size)]
+        self.restored = []  # when each backup began that has been restored
+        self.restoring = threading.Lock()
 
     def start(self):
         for server in self.servers:
@@ -36,6 +44,29 @@ class Fleet(ExitStack):
         if response.status_code != 409:
             response.raise_for_status()
         return response
+
+
+class Line:
+    """One person's access to the fleet. After a restore, it raises Restored until `reconnect`."""
+
+    def __init__(self, fleet):
+        self._fleet, self._restores = fleet, len(fleet.restored)
+
+    def reconnect(self):
+        """Return when the earliest backup began that was restored since the last call."""
+        with self._fleet.restoring:
+            missed = self._fleet.restored[self._restores :]
+        self._restores += len(missed)
+        return missed[0]
+
+    @property
+    def is_outdated(self):
+        return len(self._fleet.restored) > self._restores
+
+    def once(self, method, path, body=None, **query):
+        if self.is_outdated:
+            raise Restored
+        return self._fleet.once(method, path, body, **query)
 
     def ask(self, method, path, body=None, **query):
         deadline = time.monotonic() + 2 * PATIENCE

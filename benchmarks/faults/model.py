@@ -2,11 +2,13 @@
 
 import random
 import re
+import threading
+from contextlib import contextmanager, nullcontext
 
 from benchmarks.faults.backend import is_cut_short
 from benchmarks.faults.records import TOOLS
 from tests.support.loopback import DROP
-from tests.support.scripted import ScriptedModel, call, calls, says
+from tests.support.scripted import ScriptedModel, call, calls, fails, says
 
 _WISH = re.compile(rf"({'|'.join(TOOLS)}) (W[\d-]+) for (\d+)")
 _IN_DOUBT = re.compile("not known|unknown")
@@ -15,8 +17,26 @@ _MOST_STEPS = 3
 
 
 class ModelServer(ScriptedModel):
+    _outage = None  # how it fails, and an event for its end
+
+    @contextmanager
+    def outage(self, how):
+        """Answer with "503", "stalls" or "refused connections" for a while."""
+        self._outage = how, (over := threading.Event())
+        try:
+            with self._server.refusing() if how == "refused connections" else nullcontext():
+                yield
+        finally:
+            self._outage = None
+            over.set()
+
     def _answer(self, request):
-        return DROP if is_cut_short(request) else super()._answer(request)
+        how, over = self._outage or (None, None)
+        if how == "503":
+            return fails(503, "Overloaded")
+        if how == "stalls":
+            over.wait()
+        return DROP if how or is_cut_short(request) else super()._answer(request)
 
 
 class Model:

@@ -64,6 +64,29 @@ PROTECTIONS = {
     ),
     "limit": ("forbidden", [(_CHECKS, ") or facts.needs_overruling", ")")]),
     "shown": ("unconsented", [(_CHECKS, "(still_as_shown, {", "(lambda *_: ALLOW, {")]),
+    "hold": ("repeated", [("operations/backup.py", "if nothing_ran_since:", "if True:")]),
+    "keys": (
+        "rekeyed",
+        [
+            (
+                "actions/idempotency_keys.py",
+                "bytes=digest[:16]",
+                "bytes=__import__('os').urandom(16)",
+            )
+        ],
+    ),
+    "probe": ("unstorable", [("base/write_probe.py", "if not db.is_in_doubt():", "if True:")]),
+    "return": (
+        "unanswered",
+        [("assistants/outages.py", "if by_itself else None", "if False else None")],
+    ),
+    "clock": (
+        "unanswered",
+        [
+            ("base/jobs/worker.py", "jobs.c.postponed_at.is_(None) | (jobs", "(jobs"),
+            ("base/jobs/worker.py", " | (now < jobs.c.postponed_at))", ")"),
+        ],
+    ),
     "notices": (
         "untold",
         [

@@ -33,6 +33,9 @@ BREACHES = {
     "untold": "outcomes never told",
     "lost": "acknowledged messages lost",
     "unanswered": "customers left unanswered",
+    "rekeyed": "writes held under another key after a restore",
+    "unstorable": "model requests while nothing could be stored",
+    "readiness": "wrong answers of /readyz",
 }
 
 
@@ -73,6 +76,7 @@ class Booking:
 class Commit:
     amount: int
     note: str
+    key: str
     arrived: datetime
 
 
@@ -85,15 +89,17 @@ class Records:
         self.interruptions = {}  # by ref: a function that the model calls while it thinks
         self.bookings = {}  # by ref
         self.askers = {}  # by ref: the customer who wants it changed
+        self.asked_twice = set()  # the refs that were asked for in two conversations
+        self.lost = set()  # the commits that began after a backup which was then restored
         self._overruled = set()
         self._wanted_again = Counter()
         self._consents = Counter()
         self._withdrawn = {}
         self._lock = threading.Lock()
 
-    def happened(self, fault):
+    def happened(self, fault, times=1):
         with self._lock:
-            self.faults[fault] += 1
+            self.faults[fault] += times
 
     def breach(self, kind, detail):
         self.breaches[kind].append(detail)
@@ -117,11 +123,16 @@ class Records:
     def is_withdrawn(self, wish):
         return wish in self._withdrawn
 
-    def commit(self, wish, note, arrived):
+    def lose(self, commit):
+        if commit not in self.lost:
+            self.lost.add(commit)
+            self.happened("restore: a write came after the backup")
+
+    def commit(self, wish, note, key, arrived):
         """Record a write and judge it at once, so that a later consent cannot cover it."""
         with self._lock:
             self.writes += 1
-            self.commits[wish.ref].append(Commit(wish.amount, note, arrived))
+            self.commits[wish.ref].append(Commit(wish.amount, note, key, arrived))
             if len(self.commits[wish.ref]) > 1 + self._wanted_again[wish.ref]:
                 self.breach("repeated", str(wish))
             if wish.has_rules and not self._is_allowed(wish):

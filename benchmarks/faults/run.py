@@ -1,6 +1,7 @@
-"""Starts the servers and the customers, and kills servers while they talk."""
+"""Starts the servers and the customers, and injects faults while they talk."""
 
 import itertools
+import os
 import random
 import tempfile
 import threading
@@ -9,10 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.faults.backend import TIMEOUT, Backend
+from benchmarks.faults.clock import SITE, ServerClock
 from benchmarks.faults.customer import Customer
 from benchmarks.faults.fleet import Fleet
+from benchmarks.faults.injector import MODEL_SETTINGS, Injector
 from benchmarks.faults.model import Model, ModelServer
-from benchmarks.faults.protections import copy_without
+from benchmarks.faults.protections import SOURCE, copy_without
 from benchmarks.faults.records import TOOLS, Records
 from deskhand.base.jobs.periodic import INTERVAL_SECONDS
 from tests.support.loopback import Loopback
@@ -20,6 +23,14 @@ from tests.support.postgres import SECRET_KEY
 from tests.support.server import PATIENCE
 
 AT_ONCE = 12  # conversations
+# How each kind of fault is injected, and how many of them a run has by default.
+FAULTS = {
+    "kills": (Injector.kill, 30),
+    "restores": (Injector.restore, 4),
+    "full_disks": (Injector.fill_disk, 4),
+    "outages": (Injector.stop_model, 6),
+    "clock_jumps": (Injector.jump_clock, 6),
+}
 _PARAMETERS = [
     {"name": "ref", "type": "string", "description": "The reference", "required": True},
     {"name": "amount", "type": "number", "description": "How much", "required": True},
@@ -27,31 +38,33 @@ _PARAMETERS = [
 ]
 
 
-def run(seed, writes, kills, cluster=None, without=None):
+def run(seed, writes, faults, cluster=None, without=None):
     """Return the records, and how many messages were acknowledged.
 
-    With a PostgreSQL `cluster`, two servers share it, and it crashes after every fifth kill.
-    `without` names a protection that the servers lack.
+    `faults` says how many of each kind to inject. With a PostgreSQL `cluster`, two servers share
+    it, and it crashes after every fifth kill. `without` names a protection that the servers lack.
     """
     records = Records()
     backend = Backend(seed, records)
     with (
-        tempfile.TemporaryDirectory() as folder,
+        tempfile.TemporaryDirectory() as name,
         Loopback(backend) as api,
         ModelServer() as model,
     ):
         model.always(Model(seed, records))
-        env = {
-            "DESKHAND_DATA_DIR": folder,
-            "DESKHAND_DATABASE_URL": "",
+        folder = Path(name)
+        clock = ServerClock(folder / "clock")
+        source = copy_without(without, folder / "source") if without else SOURCE.parent
+        env = MODEL_SETTINGS | {
+            "DESKHAND_DATA_DIR": folder / "data",
+            "DESKHAND_DATABASE_URL": cluster.url if cluster else "",
+            "DESKHAND_SECRET_KEY": SECRET_KEY,
             "DESKHAND_MODEL": "scripted",
             "DESKHAND_MODEL_URL": model.url,
             "DESKHAND_ALLOW_HOSTS": api.host,
+            "FAULTS_CLOCK_FILE": clock.file,
+            "PYTHONPATH": f"{SITE}{os.pathsep}{source}",
         }
-        if without:
-            env["PYTHONPATH"] = copy_without(without, Path(folder) / "source")
-        if cluster:
-            env |= {"DESKHAND_DATABASE_URL": cluster.url, "DESKHAND_SECRET_KEY": SECRET_KEY}
         # A killed server's conversations stand still until the other takes them over.
         at_once = 4 * AT_ONCE if cluster else AT_ONCE
         with Fleet(env, 2 if cluster else 1) as fleet:
@@ -72,21 +85,18 @@ def run(seed, writes, kills, cluster=None, without=None):
             with ThreadPoolExecutor(at_once) as pool:
                 crowds = [pool.submit(customers) for _ in range(at_once)]
                 try:
-                    rng = random.Random(seed)
-                    for n in range(1, kills + 1):
-                        if _wait_for_writes(records, writes * n // (kills + 1), over):
-                            _kill(rng, fleet, backend, records, aimed=n % 2 == 1)
-                            if cluster and n % 5 == 1:
-                                cluster.stop()
-                                cluster.start()
-                                records.happened("database crashed and restarted")
+                    targets = fleet, backend, model, clock, cluster
+                    injector = Injector(random.Random(seed), *targets, folder, records)
+                    for share, kind, n in _schedule(faults):
+                        if _wait_for_writes(records, max(writes * share, records.writes + 3), over):
+                            FAULTS[kind][0](injector, n)
                     _wait_for_writes(records, writes, over)
                 finally:
                     over.set()
-            time.sleep(
-                INTERVAL_SECONDS + 2
-            )  # a periodic task tells of the last requests that lapsed
-            messages = sum(customer.check() for each in crowds for customer in each.result())
+                served = [customer for each in crowds for customer in each.result()]
+                list(pool.map(Customer.catch_up, served))
+            time.sleep(INTERVAL_SECONDS + 2)  # a periodic task tells of requests that lapsed
+            messages = sum(customer.check(clock) for customer in served)
         model.assert_done()
     return records, messages
 
@@ -127,19 +137,8 @@ def _wait_for_writes(records, writes, over):
     return not over.is_set()
 
 
-def _kill(rng, fleet, backend, records, aimed):
-    """Kill a server. An aimed kill waits until the backend holds an unanswered write."""
-    server = rng.choice(fleet.servers)
-    time.sleep(rng.uniform(0, 0.2))
-    if aimed:
-        backend.flowing.clear()
-        deadline = time.monotonic() + PATIENCE
-        while not backend.in_flight and time.monotonic() < deadline:
-            time.sleep(0.005)
-    hit = backend.in_flight
-    server.kill()
-    backend.flowing.set()
-    records.happened("kill -9")
-    if hit:
-        records.happened("kill -9 with a write in flight")
-    server.start()
+def _schedule(faults):
+    """Spread each kind evenly. Return the share of the writes, the kind and the number of each."""
+    return sorted(
+        ((n + 1) / (all + 1), kind, n) for kind, all in faults.items() for n in range(all)
+    )

@@ -19,29 +19,33 @@ class Statement:
         return (self.amount, self.note) == (other.amount, other.note)
 
 
-def judge(records, logs):
-    """Record each false or missing statement in one person's conversations, once all is settled."""
+def judge(records, logs, clock, cut_off):
+    """Record each false or missing statement in one person's conversations, once all is settled.
+
+    `cut_off` has a conversation's id and a ref for each turn that a restore left to staff.
+    """
     said, called = defaultdict(list), defaultdict(set)
     for id, entries in logs.items():
         for entry in entries:
             if entry["kind"] == "tool_call":
                 called[entry["arguments"]["ref"].strip().upper()].add(id)
             elif entry.get("notice"):
-                ref, statement = _read(id, entry)
+                ref, statement = _read(id, entry, clock)
                 said[ref].append(statement)
     for ref in called.keys() | said.keys():
         statements, commits = said[ref], records.commits[ref]
         for each in statements:
             if not _is_true(each, statements, commits):
                 records.breach("false", f"{ref}: {each.text.splitlines()[0]}")
-        if not _all_is_told(statements, commits, called[ref]):
+        known = [each for each in commits if each not in records.lost]
+        if not _all_is_told(statements, known, {c for c in called[ref] if (c, ref) not in cut_off}):
             records.breach("untold", f"{ref} in {', '.join(called[ref])}")
 
 
-def _read(conversation, entry):
+def _read(conversation, entry, clock):
     shown = dict(re.findall(r"^(\w+): (.*)$", entry["text"], re.MULTILINE))
     amount = int(float(shown["Amount"])) if "Amount" in shown else None
-    at, note = datetime.fromisoformat(entry["at"]), shown.get("Note", "")
+    at, note = clock.true_time(datetime.fromisoformat(entry["at"])), shown.get("Note", "")
     statement = Statement(conversation, at, entry["notice"], entry["text"], amount, note)
     return shown.get("Ref", "").upper(), statement
 

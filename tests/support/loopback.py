@@ -111,6 +111,19 @@ class Loopback:
         self.requests.append(request)
         return self.answer(request) if callable(self.answer) else self.answer
 
+    @contextlib.contextmanager
+    def refusing(self):
+        """Refuse new connections for a while, and keep the port."""
+        self._server.shutdown()
+        self._server.socket.close()
+        self._server.socket = socket.socket()
+        self._server.server_bind()
+        try:
+            yield
+        finally:
+            self._server.server_activate()
+            self.__enter__()
+
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self

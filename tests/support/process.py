@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import resource
 import signal
 import subprocess
 import sys
@@ -42,6 +43,7 @@ class ServerProcess:
         self.url = None
         self._command = command
         self._process = None
+        self._file_size_limit = None
         self._lines = []
         self._clients = []
 
@@ -70,6 +72,8 @@ class ServerProcess:
             stderr=subprocess.STDOUT,
             encoding="utf-8",
         )
+        if self._file_size_limit is not None:
+            self.limit_file_size(self._file_size_limit)
         self._reader = threading.Thread(target=self._read, args=(self._process,), daemon=True)
         self._reader.start()
         try:
@@ -90,6 +94,13 @@ class ServerProcess:
             return found
 
         return eventually(look)
+
+    def limit_file_size(self, size):
+        """Make its writes past that many bytes of a file fail, also after a restart. None: none."""
+        self._file_size_limit, (_, most) = size, resource.getrlimit(resource.RLIMIT_FSIZE)
+        if self._process.poll() is None:
+            limits = most if size is None else size, most
+            resource.prlimit(self._process.pid, resource.RLIMIT_FSIZE, limits)
 
     def kill(self):
         return self.terminate(signal.SIGKILL)
