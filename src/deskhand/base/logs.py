@@ -4,6 +4,7 @@ import logging
 import re
 import secrets
 import sys
+import time
 import traceback
 from contextlib import suppress
 
@@ -15,6 +16,8 @@ from deskhand.base import metrics
 logger = structlog.get_logger()
 
 _QUOTING_BEGINS = re.compile(r"""[\n:=({\[<"]|\B'""")
+_QUIET_SECONDS = 60
+_outages: dict[str | None, tuple[float, str]] = {}  # by cause: when it was logged, and its id
 
 
 def configure_logging(level: str, form: str | None = "text") -> None:
@@ -69,11 +72,18 @@ class _LibraryHandler(logging.Handler):
 
 
 def log_bug(error: BaseException, **context: object) -> str:
-    """Log an unexpected error and return its id. Its text is left out, as it may quote input."""
+    """Log an unexpected error and return its id. Its text is left out, as it may quote input.
+
+    A full or absent database fails every request and task, so each cause is logged once a minute.
+    """
     metrics.ERRORS.inc()
     error_id = secrets.token_hex(6)
     origin = getattr(error, "orig", error)
     cause = getattr(origin, "sqlite_errorname", None) or getattr(origin, "sqlstate", None)
+    if type(error).__name__ == "OperationalError":  # by name, as SQLAlchemy is slow to import
+        if cause in _outages and time.monotonic() - _outages[cause][0] < _QUIET_SECONDS:
+            return _outages[cause][1]
+        _outages[cause] = time.monotonic(), error_id
     logger.error(
         "unexpected error",
         error_id=error_id,
