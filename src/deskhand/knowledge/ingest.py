@@ -15,6 +15,7 @@ from deskhand.base.egress import Egress
 from deskhand.base.errors import CallerError, Conflict, UpstreamError
 from deskhand.base.files import files, save_file
 from deskhand.base.logs import log_bug
+from deskhand.base.write_probe import write_when_possible
 from deskhand.knowledge import store
 from deskhand.knowledge.content import Content, read_fetched, read_stored
 from deskhand.knowledge.definition import DEFAULT_MAX_PAGES, as_title
@@ -63,7 +64,7 @@ class Ingester:
                 await self._ingest_url(document, document.url)
             else:
                 await self._publish(document, await read_stored(self.db, document))
-        except Outdated:
+        except (Outdated, sa.exc.OperationalError):  # the latter is no fault of the document
             raise
         except Exception as error:
             await self.db.write(record_failure, document, explain_failure(error))
@@ -77,13 +78,14 @@ class Ingester:
 
     async def _publish(self, document: Document, content: Content) -> None:
         async def report(done: int, total: int) -> None:
-            await self.db.write(_record_progress, document, _READ + (1 - _READ) * done / total)
+            share = _READ + (1 - _READ) * done / total
+            await write_when_possible(self.db, _record_progress, document, share)
 
         async def stage_and_publish() -> None:
             staged = await self.index.stage(
                 document.account_id, document.id, content.title, content.sections, report
             )
-            await self.db.write(_publish_content, document, content, staged)
+            await write_when_possible(self.db, _publish_content, document, content, staged)
 
         if content.digest == document.live_digest:
             await self.db.write(_publish_content, document, content, None)

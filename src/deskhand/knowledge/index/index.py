@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
 from deskhand.base.logs import logger
+from deskhand.base.write_probe import wait_until_writable, write_when_possible
 from deskhand.knowledge.index import store
 from deskhand.knowledge.index.chunking import WITHOUT_EMBEDDER, Chunk, TokenBudget, chunk_sections
 from deskhand.knowledge.index.hits import Hit, best_hits
@@ -161,9 +162,10 @@ class Index:
             for start in range(0, len(chunks), _BATCH):
                 batch, vectors = chunks[start : start + _BATCH], None
                 if self.embedder:
+                    await wait_until_writable(self._db)
                     vectors = await self.embedder.embed_passages([c.passage for c in batch])
                 rows = await asyncio.to_thread(_chunk_rows, title, batch, start, vectors)
-                await self._db.write(store.add_chunks, staged, rows)
+                await write_when_possible(self._db, store.add_chunks, staged, rows)
                 if on_progress and (reporting := on_progress(start + len(batch), len(chunks))):
                     await reporting
         except Exception:
