@@ -18,6 +18,7 @@ from deskhand.base.mail import send_mail
 from deskhand.base.rate_limits import RateLimit
 from deskhand.base.secrets import Vault
 from deskhand.base.settings import Settings
+from deskhand.base.write_probe import write_when_possible
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, Verification
@@ -54,7 +55,7 @@ async def handle_code_reply(db: Database, vault: Vault, settings: Settings, id: 
             await send_mail(settings, found.to, found.subject, found.text)
         except UpstreamError as error:
             failure = error.message
-        await db.write(_report_sending, id, found, failure)
+        await write_when_possible(db, _report_sending, id, found, failure)
     return bool(found)
 
 

@@ -14,11 +14,15 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+import sqlalchemy as sa
+
 from deskhand.assistants.delay_notice import DelayNotice
 from deskhand.assistants.reply_stream import ReplyStream
 from deskhand.base import metrics, retry
+from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
 from deskhand.base.logs import logger
+from deskhand.base.write_probe import wait_until_writable
 from deskhand.llm.health import ModelHealth
 from deskhand.llm.interface import Model, ModelReply, ModelRequest
 from deskhand.llm.local.model import LocalModel
@@ -27,6 +31,7 @@ from deskhand.llm.providers.errors import EmptyReply
 
 _MAX_EMPTY_REPLIES = 3  # they cost tokens, and waiting seldom cures them
 _STILL_WRITING_SECONDS = 3
+_NOTICEABLE_WAIT_SECONDS = 0.5
 
 
 class ModelOutage(UpstreamError):
@@ -85,16 +90,21 @@ class Answer:
 
 
 class Failover:
-    """One request to the candidates, of which the first is preferred. Call `run` once."""
+    """One request to the candidates, of which the first is preferred. Call `run` once.
+
+    No attempt starts while `db` could not store its reply.
+    """
 
     def __init__(
         self,
+        db: Database,
         candidates: Sequence[Candidate],
         request: ModelRequest,
         policy: RetryPolicy,
         stall_seconds: float,
         new_stream: Callable[[Model], ReplyStream | None],
     ) -> None:
+        self._db = db
         self._candidates = candidates
         self._request = request
         self._policy = policy
@@ -111,6 +121,7 @@ class Failover:
 
     async def run(self) -> Answer:
         """Return the first complete reply. Raises ModelOutage, Overtaken or a permanent error."""
+        await wait_until_writable(self._db)
         preferred = self._candidates[0]
         is_skipped = len(self._candidates) > 1 and not preferred.health.admit()
         first = self._begin(self._candidates[1] if is_skipped else preferred)
@@ -164,7 +175,8 @@ class Failover:
                 return
             if self._policy.notice and self._notice_due_at() <= now:
                 self._notice_at = math.inf
-                await self._policy.notice.send()
+                with suppress(sa.exc.OperationalError):  # not worth a reply that is on its way
+                    await self._policy.notice.send()
             elif following and following.ready_at <= now:
                 await self._retry(following)
             else:
@@ -195,12 +207,21 @@ class Failover:
         return min(able, key=lambda each: each.ready_at, default=None)
 
     async def _retry(self, candidate: Candidate) -> None:
-        if self._policy.is_wanted and not await self._policy.is_wanted():
-            self._outcome = Overtaken()
+        began = time.monotonic()
+        await wait_until_writable(self._db)
+        if (waited := time.monotonic() - began) > _NOTICEABLE_WAIT_SECONDS:
+            self._deadline += waited  # the model had no chance in that time
+        if not await self._is_wanted():
+            self._outcome = self._outcome or Overtaken()
         if self._outcome is None:
             attempt = self._begin(candidate)
             attempt.task = asyncio.create_task(self._perform(attempt))
             self._tasks.append(attempt.task)
+
+    async def _is_wanted(self) -> bool:
+        with suppress(sa.exc.OperationalError):  # the commit will find out
+            return not self._policy.is_wanted or await self._policy.is_wanted()
+        return True
 
     def _begin(self, candidate: Candidate) -> _Attempt:
         candidate.attempts += 1

@@ -95,7 +95,7 @@ async def _send(
         except Invalid as error:  # the server's settings have changed since it was chosen
             logger.warning("fallback model unusable", assistant=assistant.id, cause=error.message)
     stall_seconds = app.settings.model_stall_seconds
-    answer = await Failover(candidates, request, policy, stall_seconds, new_stream).run()
+    answer = await Failover(app.db, candidates, request, policy, stall_seconds, new_stream).run()
     model, reply = answer.model, answer.reply
     if fallback and model is not candidates[0].model:
         choice = fallback

@@ -25,6 +25,7 @@ from deskhand.assistants.turn_state import TurnSetup, TurnState
 from deskhand.base import clock
 from deskhand.base.errors import CallerError, NotFound, UpstreamError
 from deskhand.base.logs import log_bug
+from deskhand.base.write_probe import write_when_possible
 from deskhand.conversations import log, store
 from deskhand.conversations.entries import Entry, Note, OwnerChange
 from deskhand.conversations.ownership import enqueue_turn
@@ -64,7 +65,7 @@ async def _probe(app: Services, job: ProbeDue) -> None:
     # In these cases the turn has more to do than to store the step, so it asks for itself.
     is_special = state.awaits_code or state.reply_withheld
     is_usable = not (is_special or check_limits(setup.assistant.definition, proposal))
-    await app.db.write(_take_back, proposal, is_usable)
+    await write_when_possible(app.db, _take_back, proposal, is_usable)
     await app.db.write(outages.probe_others, setup.assistant.id)
 
 

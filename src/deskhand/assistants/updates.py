@@ -16,6 +16,7 @@ from deskhand.assistants.turn import load_turn, take_turn
 from deskhand.assistants.turn_state import TurnState, load_state
 from deskhand.base.errors import CallerError, NotFound, UpstreamError
 from deskhand.base.logs import log_bug
+from deskhand.base.write_probe import write_when_possible
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, ModelStep, Note, Update
@@ -44,7 +45,9 @@ async def pass_on_update(
         proposal, saw = None, conversation.last_seq
         if not await app.db.read(find_obstacle, conversation):
             proposal = await _ask_model(app, conversation_id, seq, update)
-        await app.db.write(_commit, conversation_id, seq, update, proposal, saw, find_obstacle)
+        await write_when_possible(
+            app.db, _commit, conversation_id, seq, update, proposal, saw, find_obstacle
+        )
 
 
 def _is_busy(state: TurnState) -> bool:

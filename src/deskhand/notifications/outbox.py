@@ -19,6 +19,7 @@ from deskhand.base.jobs.queue import Job, RetryLater, enqueue
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.secrets import Vault
+from deskhand.base.write_probe import wait_until_writable, write_when_possible
 from deskhand.conversations.tables import conversations
 from deskhand.notifications import store
 from deskhand.notifications.senders import Notification, SendResult, send
@@ -92,7 +93,9 @@ def _soon() -> datetime:
 async def send_due(app: Services, job: NotificationsDue) -> None:
     """Send a subscription's notifications that are due, the earliest first."""
     while found := await app.db.write(_next_due, app.vault, job.subscription_id):
-        await _attempt(app, *found)
+        await wait_until_writable(app.db)
+        # Giving up would have it sent again.
+        await write_when_possible(app.db, _record, app.vault, *found, *await _send(app, *found))
 
 
 async def send_test(app: Services, subscription: Subscription) -> Delivery:
@@ -110,7 +113,8 @@ async def resend(app: Services, subscription: Subscription, delivery_id: int) ->
 async def _attempt_now(
     app: Services, subscription: Subscription, notification: Notification
 ) -> Delivery:
-    if delivery := await _attempt(app, subscription, notification):
+    sent = await _send(app, subscription, notification)
+    if delivery := await app.db.write(_record, app.vault, subscription, notification, *sent):
         return delivery
     raise NotFound("There is no such delivery.")
 
@@ -140,13 +144,13 @@ def _next_due(
     return store.load(conn, vault, id), Notification(first.id, first.event_id, first.payload)
 
 
-async def _attempt(
+async def _send(
     app: Services, subscription: Subscription, notification: Notification
-) -> Delivery | None:
+) -> tuple[SendResult, int]:
+    """Make one attempt. Return how it went, and how many milliseconds it took."""
     began = time.monotonic()
     result = await send(app, subscription, notification)
-    duration_ms = round((time.monotonic() - began) * 1000)
-    return await app.db.write(_record, app.vault, subscription, notification, result, duration_ms)
+    return result, round((time.monotonic() - began) * 1000)
 
 
 def _record(

@@ -14,6 +14,7 @@ from deskhand.base import clock, retry
 from deskhand.base.errors import NotFound, UpstreamError
 from deskhand.base.jobs.queue import RetryLater
 from deskhand.base.logs import log_bug
+from deskhand.base.write_probe import wait_until_writable, write_when_possible
 from deskhand.channels.interface import Button, ChannelAdapter, Outgoing, OutgoingPart, Thread
 from deskhand.channels.messaging import deliveries, tables, threads
 from deskhand.channels.messaging.deliveries import PartKey
@@ -103,6 +104,7 @@ async def _send_part(
 ) -> bool:
     """Send a part, and return whether the entry's other parts should follow. Raises RetryLater."""
     db, channel = adapter.app.db, adapter.channel
+    await wait_until_writable(db)
     attempt = await db.write(deliveries.begin_attempt, key, part.text)
     if attempt is None:
         return True
@@ -120,7 +122,10 @@ async def _send_part(
     except Exception as error:
         await db.write(deliveries.fail_part, key, f"The server's log has it as {log_bug(error)}.")
         return False
-    await db.write(deliveries.end_attempt, key, "sent", message_id=message_id, cause=None)
+    # Giving up would have it sent again.
+    await write_when_possible(
+        db, deliveries.end_attempt, key, "sent", message_id=message_id, cause=None
+    )
     if channel.problem:
         await db.write(record_health, channel.id, None)
     return True
