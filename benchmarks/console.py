@@ -88,7 +88,8 @@ def filled_console(stack, size):
     models = {"model": "unused", "model_url": stack.enter_context(Loopback()).url}
     server = stack.enter_context(Server(data_dir=folder, embedder="none", **models))
     console = stack.enter_context(Console(server))
-    owners = server.account_id, server.admin.create("/assistants", name="Ada")["id"]
+    assistant = server.admin.create("/assistants", name="Ada", close_after_minutes=0)
+    owners = server.account_id, assistant["id"]
     end = clock.now() + timedelta(minutes=5 * (max(SIZES) - size))
     for first in range(1, size, BATCH):
         server.run(server.app.db.write(seed, range(first, first + BATCH), *owners, end))

@@ -139,7 +139,7 @@ def _analyse(queued: _Row) -> _Analysed:
 
 
 def _store_batch(conn: sa.Connection, batch: list[_Analysed]) -> bool:
-    """Store the texts that nobody has indexed or erased meanwhile. Return whether any are done."""
+    """Store the texts that nobody has indexed or erased meanwhile. Return False if none is free."""
     ids = sa.select(conversations.c.id).where(
         conversations.c.id.in_({each.conversation_id for each in batch})
     )
@@ -156,7 +156,7 @@ def _store_batch(conn: sa.Connection, batch: list[_Analysed]) -> bool:
     conn.execute(indexed_texts.delete().where(*outdated))
     if texts:
         _insert(conn, texts.values())
-    return bool(done)
+    return bool(ready)
 
 
 def _insert(conn: sa.Connection, texts: Collection[_Analysed]) -> None:
