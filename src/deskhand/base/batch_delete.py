@@ -13,10 +13,14 @@ def delete_batch(
     conn: sa.Connection, table: sa.Table, condition: sa.ColumnElement[bool], size: int = BATCH
 ) -> bool:
     """Delete some of the rows that meet a condition. Return whether more may be left."""
-    some = sa.select(*table.primary_key).where(condition).limit(size)
-    # The condition is tested again, since on PostgreSQL a row can change in between.
-    deleting = table.delete().where(sa.tuple_(*table.primary_key).in_(some), condition)
-    return conn.execute(deleting).rowcount == size
+    chosen: sa.ColumnElement[bool]
+    if conn.dialect.name == "sqlite":  # it would look up a key of two columns by the first alone
+        rowid = sa.literal_column("rowid", sa.Integer)
+        chosen = rowid.in_(sa.select(rowid).select_from(table).where(condition).limit(size))
+    else:
+        some = sa.select(*table.primary_key).where(condition).limit(size)
+        chosen = sa.tuple_(*table.primary_key).in_(some) & condition  # a row can change meanwhile
+    return conn.execute(table.delete().where(chosen)).rowcount == size
 
 
 async def until_done(db: Database, work: Callable[[sa.Connection], bool]) -> None:
