@@ -60,6 +60,8 @@ async def take_model_step(
     `insist`, a reply stands even though the customer has written again.
     """
     conversation = state.conversation
+    if conversation.last_seq - conversation.answered_seq > log.MAX_ENTRIES_READ:
+        raise CannotAnswer("More messages are waiting than the model can read.")
     if excess := await check_budget(app, setup.assistant, conversation):
         raise CannotAnswer(excess)
     draft = ReplyDraft(app.db.signals, conversation.id, conversation.last_seq)

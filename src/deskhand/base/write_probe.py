@@ -19,6 +19,7 @@ from deskhand.base.schema import metadata
 _PROBE_BYTES = 256 * 1024
 _PROBE_SECONDS = 1  # the shortest time between two probes
 _ATTEMPTS = 5
+_STOPPING_SECONDS = 7  # between attempts, so that a server that stops gives up in half a minute
 
 write_probes = sa.Table("write_probes", metadata, sa.Column("filler", sa.LargeBinary))
 
@@ -56,7 +57,7 @@ async def write_when_possible(
     for _ in range(_ATTEMPTS - 1):
         with suppress(sa.exc.OperationalError):
             return await db.write(work, *args, **kwargs)
-        await asyncio.sleep(_PROBE_SECONDS)
+        await asyncio.sleep(_STOPPING_SECONDS if db.signals.closed else _PROBE_SECONDS)
         await wait_until_writable(db)
     return await db.write(work, *args, **kwargs)
 

@@ -47,8 +47,9 @@ class PostgresDatabase(Database):
     def __init__(self, url: str) -> None:
         given: dict[str, Any] = _DEFAULTS | conninfo_to_dict(url)
         self.conninfo = make_conninfo(**given)
-        engine = _create_engine(self.conninfo, pool_size=2 * _THREADS)
+        engine = _create_engine(self.conninfo, pool_size=2 * _THREADS + 1)
         on_loop = _create_engine(self.conninfo, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT")
+        sa.event.listen(on_loop, "connect", _plan_for_keys)
         self._quick_readers = QuickReader(on_loop)
         self._quick_writers = LoopExecutor(on_loop, _QUICK_WRITERS, writes=True)
         self._snapshots = engine.execution_options(isolation_level="REPEATABLE READ")
@@ -114,6 +115,14 @@ def _configure(connection: psycopg.Connection[Any], _: object) -> None:
     connection.adapters.register_dumper(str, _TextDumper)
     set_json_dumps(compact_json, connection)
     connection.execute(f"SET idle_in_transaction_session_timeout = '{_IDLE_TIMEOUT}'")
+    connection.commit()
+
+
+def _plan_for_keys(connection: psycopg.Connection[Any], _: object) -> None:
+    """Plan each statement once, and by index: a plan for an empty queue must suit a full one."""
+    connection.execute(
+        "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET jit = off"
+    )
     connection.commit()
 
 

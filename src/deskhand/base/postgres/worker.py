@@ -5,13 +5,15 @@ No two clocks are compared: a worker is dead once another has watched its heartb
 
 import asyncio
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 
 import sqlalchemy as sa
 
-from deskhand.base.db import Database, quick
+from deskhand.base.db import Database, T, quick
 from deskhand.base.jobs.queue import jobs, workers
 from deskhand.base.jobs.worker import (
     COLUMNS,
@@ -56,6 +58,7 @@ class PostgresWorker(Worker):
     def __init__(self, db: Database, handlers: Handlers) -> None:
         super().__init__(db, handlers)
         self._id = 0
+        self._heart = ThreadPoolExecutor(1, "heartbeat")
         self._claim_failed = False
         self._watched: dict[int, tuple[datetime, float]] = {}  # a last beat, and since when
 
@@ -96,17 +99,22 @@ class PostgresWorker(Worker):
         while True:
             began = time.monotonic()
             try:
-                beats = await self._db.write(_exchange_heartbeats, self._id)
+                beats = await self._write_apart(partial(_exchange_heartbeats, me=self._id))
                 if self._id not in beats:
                     logger.warning("another server has taken over this one's jobs")
                     return
                 if time.monotonic() - began > _HEARTBEAT_SECONDS:
                     self._watched = {}  # the others may be waiting for the database too
                 if dead := self._find_dead(beats):
-                    await self._db.write(_remove, dead)
+                    await self._write_apart(partial(_remove, ids=dead))
             except sa.exc.SQLAlchemyError:
                 self._watched = {}
             await asyncio.sleep(_HEARTBEAT_SECONDS)
+
+    async def _write_apart(self, work: Callable[[sa.Connection], T]) -> T:
+        """Write in a thread that waits behind nothing, or a busy server would pass for dead."""
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._heart, self._db.write_sync, work)
 
     def _find_dead(self, beats: dict[int, datetime]) -> list[int]:
         now, before = time.monotonic(), self._watched
