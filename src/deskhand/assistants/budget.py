@@ -96,13 +96,19 @@ async def _used_today(db: Database, assistant: Assistant) -> int:
 @quick
 def _read_used(conn: sa.Connection, id: int, began: datetime) -> tuple[int, datetime]:
     """Return the tokens since the day began, and up to when the tally has them."""
-    tokens, counted_until = _TALLY.first(conn, assistant=id, began=began) or (0, began)
+    tokens, counted_until = _read_tally(conn, id, began)
     since = _USED_SINCE.scalar(conn, assistant=id, since=counted_until)
     return tokens + int(since or 0), counted_until
 
 
-def _advance_tally(conn: sa.Connection, id: int, began: datetime, until: datetime) -> None:
+def _read_tally(conn: sa.Connection, id: int, began: datetime) -> tuple[int, datetime]:
     tokens, counted_until = _TALLY.first(conn, assistant=id, began=began) or (0, began)
+    # One from before the clock was set back would miss what is used from now on.
+    return (tokens, counted_until) if counted_until <= clock.now() else (0, began)
+
+
+def _advance_tally(conn: sa.Connection, id: int, began: datetime, until: datetime) -> None:
+    tokens, counted_until = _read_tally(conn, id, began)
     if counted_until < until:
         between = _SUM.where(usage.c.at < until)
         tokens += int(conn.scalar(between, {"assistant": id, "since": counted_until}) or 0)
