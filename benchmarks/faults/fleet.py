@@ -1,6 +1,7 @@
 """The server processes, and a client that keeps trying while they are down."""
 
 import random
+import re
 import threading
 import time
 from contextlib import ExitStack
@@ -41,6 +42,11 @@ class Fleet(ExitStack):
         if response is None or response.status_code == 503:
             time.sleep(0.2)
             return None
+        if response.status_code == 500:
+            error_id = re.search(r"has it as (\w+)", response.text)[1]
+            time.sleep(0.5)  # for the line to come through the pipe
+            lines = (line for each in self.servers for line in each.output.splitlines())
+            raise RuntimeError(next((line for line in lines if error_id in line), response.text))
         if response.status_code != 409:
             response.raise_for_status()
         return response

@@ -36,6 +36,7 @@ from deskhand.conversations.tables import conversations, entries
 from deskhand.tools.tables import tools
 
 _EXPIRY_MINUTES = {"customer": 60, "staff": 3 * 24 * 60}
+_MAX_LOG_ENDS = 100
 
 _a = approvals.c
 _SAME_REQUEST = sa.exists().where(tools.c.id == _a.tool_id, tools.c.request_revision <= _a.revision)
@@ -97,6 +98,7 @@ class Approval:
     rules: list[str]  # the messages of the broken rules that staff would overrule
     consented: bool  # the customer has said yes, and it now waits for staff
     also: list[str]  # the tools of the other requests in its list
+    log_ends: JsonObject
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -134,11 +136,20 @@ def create(conn: sa.Connection, conversation: Conversation, held: Sequence[HeldC
         main["summary"] = render_list(items)
         main["also"] = [row["tool"] for row in rows if row is not main]
     expiry = {"expires_at": min(row["expires_at"] for row in rows)}
+    if main["decider"] == "staff":
+        main["log_ends"] = _read_log_ends(conn, conversation)
     insert = approvals.insert().returning(approvals.c.id)
     id = conn.execute(insert, main | expiry).scalar_one()
     _log_change(conn, replace(load(conn, id), status="pending", reason=None))
     listed = expiry | {"listed_in": id}
     return [id if row is main else conn.execute(insert, row | listed).scalar_one() for row in rows]
+
+
+def _read_log_ends(conn: sa.Connection, conversation: Conversation) -> JsonObject:
+    c = conversations.c
+    theirs = sa.select(c.id, c.last_seq).where(c.id.in_(conversations_of_person(conversation)))
+    newest = theirs.order_by((c.id + 0).desc()).limit(_MAX_LOG_ENDS)
+    return {str(id): seq for id, seq in conn.execute(newest)}
 
 
 def _build_row(conversation: Conversation, held: HeldCall, phrasebook: Phrasebook) -> JsonObject:
@@ -243,11 +254,16 @@ def messages_since(conn: sa.Connection, approval: Approval) -> tuple[list[Messag
     """Return the messages since a request: in its conversation, and in the person's others."""
     conversation = store.load(conn, approval.conversation_id)
     own = log.read_all(conn, conversation.id, approval.call_seq)
-    others = conversations_of_person(conversation).where(
-        conversations.c.id != conversation.id, conversations.c.updated_at >= approval.created_at
-    )
     here = [e.body for e in own if isinstance(e.body, Message) and not e.body.interim]
-    return here, log.messages_since(conn, others, approval.created_at)
+    c, e = conversations.c, entries.c
+    is_active, is_later = c.updated_at >= approval.created_at, e.at >= approval.created_at
+    if ends := approval.log_ends:  # unlike times, they hold if the clock is set back
+        seqs = {int(id): seq for id, seq in ends.items()}
+        is_active |= c.id >= min(seqs)
+        past_end = e.seq > sa.case(seqs, value=e.conversation_id, else_=0)
+        is_later = sa.case((e.conversation_id >= min(seqs), past_end), else_=is_later)
+    others = conversations_of_person(conversation).where(c.id != conversation.id, is_active)
+    return here, log.latest_messages(conn, e.conversation_id.in_(others), is_later)
 
 
 def count_pending(

@@ -29,7 +29,7 @@ class Challenge:
 
     @property
     def has_valid_code(self) -> bool:
-        fresh = clock.now() < self.since + CODE_LIFETIME
+        fresh = clock.now() - CODE_LIFETIME < self.since < clock.horizon()
         return self.code is not None and fresh and self.tries < MAX_TRIES
 
     @property

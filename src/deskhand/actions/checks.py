@@ -329,7 +329,7 @@ def lookups_are_current(call: ValidCall, facts: Facts) -> Verdict:
 
     Two refunds in two browser tabs would otherwise both fit into what is left of an order.
     """
-    since, subjects = facts.gathered.looked_up_at, facts.gathered.subjects
+    since, subjects = facts.gathered.last_end, facts.gathered.subjects
     if since is None or not call.is_recorded:
         return ALLOW
     ledger.lock_subjects(facts.conn, facts.conversation.account_id, subjects)

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, tzinfo
 
 import sqlalchemy as sa
 
@@ -12,7 +12,6 @@ from deskhand.actions.calls import ValidCall
 from deskhand.actions.grounding import find_ungrounded
 from deskhand.actions.id_names import IdNames, find_id_names, find_ids
 from deskhand.actions.similarity import fingerprint
-from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import log, store
@@ -44,7 +43,7 @@ class GatheredFacts:
     suppliers: list[str] = field(default_factory=list)  # the tools that set a missing variable
     id_names: IdNames = field(default_factory=dict)
     follows_question: bool = False  # an earlier call of its step waits for the customer's yes
-    looked_up_at: datetime | None = None  # when its lookups began, if it has any
+    last_end: int | None = None  # the last write that had ended before its lookups, if it has any
 
     @property
     def subjects(self) -> list[str]:
@@ -62,14 +61,15 @@ async def gather(
 ) -> GatheredFacts:
     """Collect each fact for the origins whose checks read it. Rules are judged for all of them."""
     supplied, ruling, ungrounded, id_names = {}, Ruling(), list[str](), IdNames()
-    looked_up_at = clock.now() if call.policy.safety.lookups else None
+    last_end = None
     if call.origin == "trigger":
         supplied = await db.read(build_trigger_arguments, call)
     grounded = call.policy.safety.grounded if call.origin == "model" else []
     may_be_shown = call.spec.writes or call.policy.approval != "none"
     needs_log = bool(grounded or (may_be_shown and find_ids(call.arguments)))
     if needs_log or call.policy.has_rules:
-        conversation, scope, entries = await db.read(_read, call, supplied, settings, needs_log)
+        found = await db.read(_read, call, supplied, settings, needs_log)
+        conversation, scope, entries, last_end = found
         if scope:
             context = CallContext(conversation.account_id, conversation)
             ruling = await judge_call(tools[call.spec.name], scope, settings.lookup_tools, context)
@@ -79,7 +79,7 @@ async def gather(
     can_mail = settings.can_mail and call.origin == "model"
     suppliers = list_suppliers(ruling, tools)
     return GatheredFacts(
-        can_mail, ungrounded, supplied, ruling, suppliers, id_names, follows_question, looked_up_at
+        can_mail, ungrounded, supplied, ruling, suppliers, id_names, follows_question, last_end
     )
 
 
@@ -111,8 +111,8 @@ def _read(
     supplied: JsonObject,
     settings: CallSettings,
     with_log: bool,
-) -> tuple[Conversation, Scope | None, list[Entry]]:
-    """Read the conversation, the scope of its rules if there are any, and the log if wanted."""
+) -> tuple[Conversation, Scope | None, list[Entry], int | None]:
+    """Read the conversation, its rules' scope, the log and the last ended write, where needed."""
     conversation, scope = store.load(conn, call.conversation_id), None
     if call.policy.has_rules:
         arguments = call.arguments | supplied | call.bound(conversation)
@@ -120,7 +120,10 @@ def _read(
             arguments = earlier.arguments  # these are sent again
         channel = store.channel_kind(conn, conversation)
         scope = build_scope(binding_sources(conversation), arguments, channel, settings.zone)
-    return conversation, scope, log.read_recent(conn, conversation) if with_log else []
+    entries, last_end = log.read_recent(conn, conversation) if with_log else [], None
+    if call.policy.safety.lookups and call.is_recorded:
+        last_end = conn.scalar(ledger.select_last_end(conversation.account_id))
+    return conversation, scope, entries, last_end
 
 
 def _search_log(

@@ -1,7 +1,7 @@
 """The ledger of writes. Each is recorded before it is sent, so a crash cannot send it twice."""
 
 from dataclasses import dataclass, fields
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
 
@@ -10,16 +10,19 @@ from deskhand.actions.idempotency_keys import next_key
 from deskhand.actions.similarity import fingerprint
 from deskhand.actions.tables import actions
 from deskhand.base import clock
+from deskhand.base.jobs.queue import jobs
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import log
 from deskhand.conversations.contacts import conversations_of_person
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Outcome, Resolution, ToolResult
+from deskhand.conversations.ownership import TurnDue
 from deskhand.tools.interface import Result
 from deskhand.tools.tables import tools
 
 _MAX_MATCHES = 50
-_LONGEST_ATTEMPT = timedelta(minutes=2)  # so that one which a crash left open blocks nobody
+_LONGEST_ATTEMPT = timedelta(minutes=2)
+_EPOCH = datetime.fromtimestamp(0, UTC)  # unlike IS NOT NULL, a range always uses the index
 
 
 @dataclass(frozen=True)
@@ -173,20 +176,41 @@ def lock_subjects(conn: sa.Connection, account_id: int, subjects: list[str]) -> 
             conn.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(name))))
 
 
+def select_last_end(account_id: int) -> sa.Select[int]:
+    """Select the number of the account's latest ended attempt. Unlike a clock, it never goes back.
+
+    Two that end at once may share a number. Each still has a higher one than any that was read
+    before its response came.
+    """
+    ended = actions.alias("ended").c
+    last = sa.func.coalesce(sa.func.max(ended.end_number), 0)
+    return sa.select(last).where(ended.account_id == account_id)
+
+
 def has_overlapping_write(
-    conn: sa.Connection, conversation: Conversation, subjects: list[str], since: datetime
+    conn: sa.Connection, conversation: Conversation, subjects: list[str], last_end: int
 ) -> bool:
-    """Return whether another conversation's write is under way, or has ended since a moment.
+    """Return whether another conversation's write is under way, or has ended after `last_end`.
 
     It counts if it is the same person's, or has looked up one of the same subjects.
     """
-    others = sa.select(_a.subjects, _of_person(conversation)).where(
+    others = sa.select(_a.subjects, _of_person(conversation).label("theirs")).where(
         _a.account_id == conversation.account_id, _a.conversation_id != conversation.id
     )
-    under_way = _a.outcome.is_(None), _a.attempted_at > since - _LONGEST_ATTEMPT
+    others = others.add_columns(_a.conversation_id, _a.outcome, _a.attempted_at)
     # One statement, so that a write that ends meanwhile is in one of its halves.
-    recent = sa.union_all(others.where(*under_way), others.where(_a.ended_at >= since))
-    return any(theirs or set(subjects) & set(its) for its, theirs in conn.execute(recent))
+    halves = others.where(_a.outcome.is_(None)), others.where(_a.end_number > last_end)
+    return any(
+        (theirs or set(subjects) & set(its)) and (outcome or not _is_abandoned(conn, id, at))
+        for its, theirs, id, outcome, at in conn.execute(sa.union_all(*halves)).all()
+    )
+
+
+def _is_abandoned(conn: sa.Connection, conversation_id: int, attempted_at: datetime | None) -> bool:
+    """Return whether a crash left an attempt open that no job will end, as in a terminal chat."""
+    if attempted_at and abs(clock.now() - attempted_at) < _LONGEST_ATTEMPT:
+        return False
+    return not conn.scalar(sa.select(sa.exists().where(jobs.c.key == TurnDue(conversation_id).key)))
 
 
 def find_duplicate_with_effect(
@@ -229,7 +253,16 @@ def stored_result(conn: sa.Connection, action: Action) -> Result | None:
 
 
 def list_due_retries(conn: sa.Connection) -> list[int]:
-    return list(conn.scalars(sa.select(_a.id).where(_a.retry_at <= clock.now()).limit(1000)))
+    return list(conn.scalars(_select_due_retries().limit(1000)))
+
+
+def is_retry_due(conn: sa.Connection, action_id: int) -> bool:
+    return conn.scalar(_select_due_retries().where(_a.id == action_id)) is not None
+
+
+def _select_due_retries() -> sa.Select[int]:
+    is_due = (_a.retry_at <= clock.now()) | (_a.attempted_at > clock.horizon())
+    return sa.select(_a.id).where(_a.retry_at > _EPOCH, is_due)
 
 
 def _of_person(conversation: Conversation) -> sa.ColumnElement[bool]:

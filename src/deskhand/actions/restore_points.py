@@ -72,7 +72,9 @@ def hand_to_staff(conn: sa.Connection, conversation_id: int) -> None:
     seq = tell_customer(conn, conversation_id)
     if conversation.owner == "assistant":
         store.update(conn, conversation_id, answered_seq=seq)
-    held = {"at": clock.now(), "blocks_writes": True}
+    # The backup's clock may have been ahead of this one.
+    now, waiting_since = clock.now(), store.load(conn, conversation_id).waiting_since
+    held = {"at": max(now, waiting_since or now), "blocks_writes": True}
     insert = upsert(conn, restore_points).values(conversation_id=conversation_id, seq=0, **held)
     conn.execute(insert.on_conflict_do_update(index_elements=["conversation_id"], set_=held))
 

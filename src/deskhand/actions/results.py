@@ -22,7 +22,6 @@ from deskhand.actions.verdicts import (
     Replay,
     Wait,
 )
-from deskhand.base import clock
 from deskhand.base.db import quick
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
@@ -175,7 +174,8 @@ class _ResultWriter:
         in_doubt = action.doubted or action.outcome == "unknown"
         if in_doubt and result.outcome not in ("ok", "unknown"):
             result = replace(result, outcome="unknown", text=f"{result.text}\n{_STILL_UNKNOWN}")
-        changes: dict[str, object] = {"outcome": result.outcome, "ended_at": clock.now()}
+        number = ledger.select_last_end(conversation.account_id).scalar_subquery() + 1
+        changes: dict[str, object] = {"outcome": result.outcome, "end_number": number}
         if result.outcome == "unknown":
             changes |= {"resolution": None, "settled_by": None}  # it can be settled once more
         elif result.outcome != "ok" and entry.trigger == "conversation_end":

@@ -31,10 +31,10 @@ actions = table(
     sa.Column("needs_review", sa.Boolean, nullable=False, server_default=sa.false()),  # it gave up
     sa.Column("also_tell", sa.JSON, nullable=False, server_default="[]"),
     sa.Column("subjects", sa.JSON, nullable=False, server_default="[]"),  # digests of its lookups
-    sa.Column("ended_at", Moment),  # of its latest attempt
+    sa.Column("end_number", BigInt),  # orders the ends of an account's attempts
     sa.Column("restore_note", sa.Text),  # set while a restore holds it back; staff read it
     sa.UniqueConstraint("conversation_id", "call_seq"),
-    sa.Index(None, "account_id", "ended_at"),
+    sa.Index(None, "account_id", "end_number"),
     sa.Index(None, "needs_review", "account_id"),
     sa.Index(None, "account_id", "id"),
     sa.Index(None, "account_id", "outcome", "id"),
@@ -85,6 +85,8 @@ approvals = table(
     # they point to it and follow its status.
     sa.Column("also", sa.JSON, nullable=False, server_default="[]"),
     sa.Column("listed_in", BigInt),
+    # For staff: how far the person's newest conversations had come, as a seq for each id.
+    sa.Column("log_ends", sa.JSON, nullable=False, server_default="{}"),
     sa.Index(None, "conversation_id"),
     sa.Index(None, "account_id", "id"),
     sa.Index(None, "status", "account_id", "id"),

@@ -98,6 +98,6 @@ async def retry_failed_end_tools(db: Database) -> None:
 
 def _retry(conn: sa.Connection, id: int) -> None:
     action = ledger.lock(conn, id)
-    if action and action.retry_at and action.retry_at <= clock.now():
+    if action and ledger.is_retry_due(conn, id):
         ledger.update(conn, id, retry_at=None)
         waiting.resume(conn, action.conversation_id, action.call_seq, action.tool_id, action_id=id)

@@ -136,21 +136,30 @@ def probe_others(conn: sa.Connection, assistant_id: int, count: int = 2) -> None
 
 async def schedule_probes(db: Database) -> None:
     """Enqueue one probe for each assistant whose turn it is."""
-    due = sa.select(_o.assistant_id).where(_o.probe_at <= clock.now()).distinct()
+    due = sa.select(_o.assistant_id).where(_is_due()).distinct()
     for assistant_id in await db.read(lambda conn: conn.scalars(due).all()):
         await db.write(_schedule_probe, assistant_id)
 
 
 def _schedule_probe(conn: sa.Connection, assistant_id: int) -> None:
     waiting = (_o.assistant_id == assistant_id) & _o.probe_at.is_not(None)
-    query = model_outages.select().where(waiting).order_by(_o.conversation_id)
+    query = (
+        sa.select(model_outages, _is_due().label("is_due"))
+        .where(waiting)
+        .order_by(_o.conversation_id)
+    )
     rows = conn.execute(query.with_for_update()).all()
-    if not any(row.probe_at <= clock.now() for row in rows):
+    if not any(row.is_due for row in rows):
         return  # another server was quicker
     counts = [row.probes for row in rows]
     enqueue(conn, ProbeDue(rows[max(counts) % len(rows)].conversation_id, number=max(counts)))
     later = {"released": False, "probes": _o.probes + 1, "probe_at": _after(min(counts) + 1)}
     conn.execute(model_outages.update().where(waiting).values(later))
+
+
+def _is_due() -> sa.ColumnElement[bool]:
+    is_over = (_o.probe_at <= clock.now()) | (_o.scheduled_at > clock.horizon())
+    return _o.probe_at.is_not(None) & is_over
 
 
 def _after(probes: int, retry_after: float | None = None) -> datetime:

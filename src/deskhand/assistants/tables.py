@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from deskhand.base import clock
 from deskhand.base.schema import Moment, metadata, moment, reference, table
 
 assistants = table(
@@ -26,6 +27,7 @@ model_outages = sa.Table(
     sa.Column("was_waiting", sa.Boolean, nullable=False),  # for staff, before the handoff
     sa.Column("probes", sa.Integer, nullable=False, default=0),
     sa.Column("probe_at", Moment),  # None: only when the customer writes
+    sa.Column("scheduled_at", Moment, default=clock.now, onupdate=clock.now),
     sa.Column("released", sa.Boolean, nullable=False, default=False),  # ahead of the schedule
     sa.PrimaryKeyConstraint("conversation_id"),
     sa.Index(None, "assistant_id"),

@@ -10,6 +10,7 @@ from deskhand.assistants.opening_hours import closed_until
 from deskhand.assistants.tables import assistants
 from deskhand.base import clock
 from deskhand.base.db import Database
+from deskhand.base.schema import Moment
 from deskhand.conversations import store
 from deskhand.conversations.ownership import enqueue_turn, set_owner, set_status
 from deskhand.conversations.tables import conversations
@@ -42,10 +43,11 @@ def _timers(conn: sa.Connection) -> Iterator[_Timer]:
         fields = AssistantFields.model_validate(definition)
         if (minutes := fields.hand_back_after_minutes) and not deleted:
             since = now - timedelta(minutes=minutes)
-            left = _left_by_staff_since(id, since)
+            left = _with_staff(id) & (_c.staff_active_at < since)
             if _is_away(fields, since) or _is_away(fields, now):
                 left &= SEEN_BY_STAFF  # the others were told when to expect a person
             yield _hand_back, left
+            yield _restart, _with_staff(id) & (_c.staff_active_at > clock.horizon())
         if minutes := fields.close_after_minutes:
             yield _close, _quiet_since(id, now - timedelta(minutes=minutes))
 
@@ -66,13 +68,16 @@ def _quiet_since(assistant_id: int, moment: datetime) -> _Condition:
     )
 
 
-def _left_by_staff_since(assistant_id: int, moment: datetime) -> _Condition:
-    return sa.and_(
-        _c.assistant_id == assistant_id,
-        _c.status == "open",
-        _c.owner == "staff",
-        _c.staff_active_at < moment,
-    )
+def _with_staff(assistant_id: int) -> _Condition:
+    return sa.and_(_c.assistant_id == assistant_id, _c.status == "open", _c.owner == "staff")
+
+
+def _restart(conn: sa.Connection, ahead: _Condition) -> None:
+    """Start the wait for staff anew after the clock was set back, or it would last that longer."""
+    now = sa.literal(clock.now(), Moment)
+    waiting_since = sa.case((SEEN_BY_STAFF, _c.waiting_since), else_=now)
+    batch = conversations.update().where(_c.id.in_(_lock_batch(conn, ahead)))
+    conn.execute(batch.values(staff_active_at=now, waiting_since=waiting_since))
 
 
 def _close(conn: sa.Connection, idle: _Condition) -> None:

@@ -41,7 +41,7 @@ class RateLimit:
     def add(self, conn: sa.Connection, who: object, amount: int) -> tuple[int, datetime]:
         """Count uses that have happened. Return the period's total, and its end."""
         now, key = clock.now(), self._key(who)
-        conn.execute(throttles.delete().where(throttles.c.key == key, throttles.c.until <= now))
+        conn.execute(throttles.delete().where(throttles.c.key == key, self._has_ended()))
         first = upsert(conn, throttles).values(key=key, used=amount, until=now + self.period)
         count = first.on_conflict_do_update(
             index_elements=["key"], set_={"used": throttles.c.used + amount}
@@ -50,11 +50,16 @@ class RateLimit:
         return used, until
 
     def is_used_up(self, conn: sa.Connection, who: object) -> bool:
-        current = throttles.c.key == self._key(who), throttles.c.until > clock.now()
+        current = throttles.c.key == self._key(who), ~self._has_ended()
         return (conn.scalar(sa.select(throttles.c.used).where(*current)) or 0) >= self.times
 
     def reset(self, conn: sa.Connection, who: object) -> None:
         conn.execute(throttles.delete().filter_by(key=self._key(who)))
+
+    def _has_ended(self) -> sa.ColumnElement[bool]:
+        """Match a period that is over, or that began before the clock was set back."""
+        until = throttles.c.until
+        return (until <= clock.now()) | (until > clock.horizon() + self.period)
 
     def _key(self, who: object) -> str:
         return digest(f"{self.name}:{who}")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
 
 import sqlalchemy as sa
 
@@ -138,14 +137,9 @@ def customer_texts(some: Iterable[Entry]) -> dict[int, str]:
     return {seq: each.text for seq, each in messages.items() if each.author == "customer"}
 
 
-def messages_since(
-    conn: sa.Connection, conversation_ids: sa.Select[int], moment: datetime
-) -> list[Message]:
-    """Return the latest messages of some conversations, oldest first."""
-    recent = entries.c.kind == "message", entries.c.at >= moment
-    query = sa.select(entries.c.body).where(
-        entries.c.conversation_id.in_(conversation_ids), *recent
-    )
+def latest_messages(conn: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Message]:
+    """Return the latest messages whose entries meet the conditions, oldest first."""
+    query = sa.select(entries.c.body).where(entries.c.kind == "message", *conditions)
     bodies = conn.scalars(query.order_by(entries.c.at.desc()).limit(PAGE_SIZE)).all()
     return [body for body in map(parse_body, bodies[::-1]) if isinstance(body, Message)]
 

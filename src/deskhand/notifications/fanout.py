@@ -34,7 +34,8 @@ def fan_out(conn: sa.Connection, job: EventRaised, public_url: str) -> None:
     if job.event == "conversation_closed":
         is_held |= restore_points.may_have_closed_before(conn, conversation.id, at)
     active = subscriptions.select().filter_by(account_id=conversation.account_id, enabled=True)
-    earlier = active.where(subscriptions.c.created_at <= at)
+    created = subscriptions.c.created_at
+    earlier = active.where((created <= at) | (created > clock.horizon()))
     for each in conn.execute(earlier.order_by(subscriptions.c.id).with_for_update()).all():
         if job.event in each.events and (each.kind == "webhook" or concerns_staff):
             insert = upsert(conn, notifications).values(

@@ -81,8 +81,20 @@ def schedule_sending(conn: sa.Connection, which: sa.ColumnElement[bool]) -> None
 
 def schedule_retries(conn: sa.Connection) -> None:
     """Enqueue jobs for the subscriptions that have a retry due soon."""
+    _end_waits_past_horizon(conn)
     own = _n.subscription_id == subscriptions.c.id
     schedule_sending(conn, sa.exists().where(own, _n.due_at <= _soon()))
+
+
+def _end_waits_past_horizon(conn: sa.Connection) -> None:
+    """Make due what was scheduled before the clock was set back."""
+    now, horizon = clock.now(), clock.horizon()
+    latest = sa.select(attempts.c.at).where(attempts.c.subscription_id == subscriptions.c.id)
+    paused_at = latest.order_by(attempts.c.id.desc()).limit(1).scalar_subquery()
+    paused = subscriptions.update().where(subscriptions.c.paused_until > now, paused_at > horizon)
+    conn.execute(paused.values(paused_until=None))
+    waiting = notifications.update().where(_n.created_at > horizon, _n.due_at.is_not(None))
+    conn.execute(waiting.values(created_at=now, due_at=now))
 
 
 def _soon() -> datetime:
@@ -164,7 +176,8 @@ def _record(
     """Record an attempt, and schedule the retry if it failed."""
     now, backoff = clock.now(), retry.NOTIFICATION
     asked = min(max(result.retry_after or 0, 0), backoff.max_retry_after)
-    state = {"problem": result.error, "paused_until": now + timedelta(seconds=asked)}
+    paused_until = now + timedelta(seconds=asked) if asked else None
+    state = {"problem": result.error, "paused_until": paused_until}
     conn.execute(subscriptions.update().filter_by(id=subscription.id).values(state))
     this = notifications.select().filter_by(id=notification.id)
     row = conn.execute(this.with_for_update()).first()

@@ -22,7 +22,7 @@ from deskhand.base.files import File, file_url_path, save_file
 from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.logs import log_bug
-from deskhand.base.schema import upsert
+from deskhand.base.schema import Moment, upsert
 from deskhand.channels.interface import ChannelAdapter
 from deskhand.channels.messaging import deliveries, late_replies, owner_sync, threads
 from deskhand.channels.messaging.events import (
@@ -100,8 +100,11 @@ class RecordDeliveryFailure(log.DeliveryDue):
 
 def store_events(conn: sa.Connection, channel: Channel, events: Sequence[PlatformEvent]) -> None:
     """Store a batch of events in one transaction, skipping those that have arrived before."""
+    now, restored = sa.literal(clock.now(), Moment), channels.c.restored_at
+    # If the clock was set back since a restore, new messages would seem to predate it.
+    no_later = sa.case((restored > clock.horizon(), now), else_=restored)
     # Its row lock also keeps two first messages from beginning two conversations.
-    heard = channels.update().filter_by(id=channel.id).values(heard_at=clock.now())
+    heard = channels.update().filter_by(id=channel.id).values(heard_at=now, restored_at=no_later)
     restored_at = conn.scalar(heard.returning(channels.c.restored_at))
     for event in events:
         if not _record_arrival(conn, channel, event.key):
