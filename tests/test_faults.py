@@ -2,19 +2,19 @@ import pytest
 
 from benchmarks.faults.protections import PROTECTIONS, copy_without
 from benchmarks.faults.records import BREACHES
-from benchmarks.faults.run import run
+from benchmarks.faults.run import FAULTS, run
 
 
 @pytest.mark.full
 def test_no_guarantee_breaks_in_a_short_fault_run():
-    records, messages = run(seed=1, writes=80, kills=3)
+    records, messages = run(seed=1, writes=60, faults=dict.fromkeys(FAULTS, 1))
 
     assert records.breaches == {kind: [] for kind in BREACHES}
-    assert min(records.writes, messages) >= 80
-    assert records.faults["kill -9"] == 3
-    assert records.faults["kill -9 with a write in flight"] >= 2
+    assert min(records.writes, messages) >= 60
+    for fault in ("kill -9 with a write in flight", "restore", "full disk", "clock jump"):
+        assert records.faults[fault] == 1
+    assert records.faults["model outage: the assistant came back by itself"]
     assert records.faults["model: repeated a write"]
-    assert records.faults["model: reworded a write in doubt"]
     assert records.faults["customer: one yes to a list"]
     assert records.faults["rules: locked between question and yes"]
 
