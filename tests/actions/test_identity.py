@@ -211,10 +211,11 @@ class TestByCode:
         assert "no longer valid" in chat.say(code)[-1]["text"]
         assert not chat.state()["contact"]["verified"]
 
-    def test_it_expires(self, chat, mailbox, later):
+    @pytest.mark.parametrize("minutes", [11, -60])
+    def test_it_expires_also_if_the_clock_is_set_back(self, chat, mailbox, later, minutes):
         code = self.code(chat, mailbox)
 
-        with later(minutes=11):
+        with later(minutes=minutes):
             assert "no longer valid" in chat.say(code)[-1]["text"]
 
     def test_codes_are_rate_limited(self, chat, mailbox):

@@ -20,6 +20,7 @@ from tests.channels.telegram.fake import Telegram
 from tests.support.console import Console
 from tests.support.loopback import Loopback, json_answer
 from tests.support.mail import Mailbox
+from tests.support.orders import Orders, cancel
 from tests.support.postgres import SECRET_KEY, new_database
 from tests.support.process import run_deskhand
 from tests.support.scripted import call, calls, fails, says
@@ -200,6 +201,33 @@ def test_a_turn_goes_to_staff_and_no_timer_gives_it_back(admin, backend, model, 
     chat.say("yes")
     first, second = keys(backend)
     assert first == second
+
+
+def test_writes_stay_blocked_if_the_new_clock_is_behind(admin, backend, model, backups):
+    direct_booking_tool(admin, backend)
+    model.will(fails(503, headers={"Retry-After": "600"}), TWO, says("Sorry."))
+    admin.chat(ANNA).say("For 2")
+    backups.make()
+
+    with time_machine.travel(datetime.now(UTC) - timedelta(hours=1)):
+        backups.restore()
+        admin.chat(ANNA).say("For 2")
+
+    assert backend.requests == []
+
+
+def test_staff_learn_that_a_confirmation_was_yet_to_be_compared(admin, backend, model, backups):
+    (shop := Orders(admin, backend)).add_cancel(confirmation_template="Cancel {{ order.item }}?")
+    model.will(calls(cancel("1")), says("Cancelled."))
+    (chat := shop.annas_chat()).say("Cancel order 1")
+    usual, slow = backend.answer, Gate(json_answer(shop.orders["1"]))
+    backend.answer = lambda request: (slow if request.method == "GET" else usual)(request)
+    chat.send("yes")
+    back_up_during(backups, slow)
+
+    backups.restore()
+
+    assert "its confirmation still held" in admin.items("/actions")[0]["restore_note"]
 
 
 def test_a_model_that_is_back_does_not_take_a_turn_up_again(admin, backend, model, backups):
@@ -469,6 +497,20 @@ class TestAMessenger:
 
         assert Chat(admin, admin.items("/conversations")[0]).texts("customer") == ["Here"]
         assert [each.text[:33] for each in telegram.shown()] == ["Thanks.", APOLOGY]
+
+    def test_a_restore_under_a_fast_clock_keeps_no_new_message_from_the_assistant(
+        self, model, backups, telegram
+    ):
+        backups.make()
+        with time_machine.travel(datetime.now(UTC) + timedelta(hours=1)):
+            backups.restore()
+        model.will(says("At nine."))
+
+        telegram.deliver(
+            telegram.message(text="When?", date=int(datetime.now(UTC).timestamp()) + 10)
+        )
+
+        assert eventually(telegram.shown)[0].text == "At nine."
 
     def test_a_message_that_is_delivered_again_goes_to_staff(
         self, admin, backend, model, backups, telegram

@@ -26,6 +26,7 @@ from deskhand.tools.compiled import StoredTool
 
 _UNCONFIRMED = "The backup does not show that the customer confirmed it."
 _UNAPPROVED = "The backup does not show that staff approved it."
+_UNCOMPARED = "The backup does not show that its confirmation still held when it was to be sent."
 _OTHER_KEY = "The backup is of an older version, which may have used another Idempotency-Key."
 
 _a = actions.c
@@ -120,6 +121,8 @@ class WriteHolder:
         is_confirmed = all(isinstance(check(call, facts), Allow) for check in asks)
         by_staff = facts.approval and facts.approval.by == "staff"
         doubts = [] if is_confirmed else [_UNCONFIRMED]
+        if facts.approval and facts.approval.confirmation and call.policy.safety.lookups:
+            doubts.append(_UNCOMPARED)  # a fee may have changed since the yes
         return [*doubts, _UNAPPROVED] if call.policy.may_wait_for_staff and not by_staff else doubts
 
     def _record(

@@ -31,12 +31,13 @@ _c, _p = conversations.c, restore_points.c
 
 def mark_all(conn: sa.Connection) -> None:
     """Give a point to each conversation that is open, or that its end tools have yet to get."""
-    now = clock.now()
-    unended = sa.select(_c.id, _c.last_seq, sa.literal(now, Moment), sa.false()).where(
+    now = sa.literal(clock.now(), Moment)
+    at = sa.case((_c.waiting_since > now, _c.waiting_since), else_=now)  # as in `hand_to_staff`
+    unended = sa.select(_c.id, _c.last_seq, at, sa.false()).where(
         (_c.status == "open") | (_c.due_seq > _c.ended_seq)
     )
     insert = upsert(conn, restore_points).from_select(restore_points.c.keys(), unended)
-    later = {"seq": insert.excluded.seq, "at": now}
+    later = {"seq": insert.excluded.seq, "at": insert.excluded.at}
     conn.execute(insert.on_conflict_do_update(index_elements=["conversation_id"], set_=later))
 
 

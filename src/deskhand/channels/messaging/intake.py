@@ -23,6 +23,7 @@ from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.logs import log_bug
 from deskhand.base.schema import Moment, upsert
+from deskhand.base.write_probe import write_when_possible
 from deskhand.channels.interface import ChannelAdapter
 from deskhand.channels.messaging import deliveries, late_replies, owner_sync, threads
 from deskhand.channels.messaging.events import (
@@ -289,7 +290,7 @@ async def fetch_and_store(app: Services, job: IntakeDue) -> None:
                 cause = f"The server's log has it as {log_bug(error)}."
             fetched.problems.append(f"A file from the customer could not be read. {cause}")
             fetched.unreadable_voice |= media.is_voice
-        await app.db.write(_store_fetched, job, fetched)
+        await write_when_possible(app.db, _store_fetched, job, fetched)  # a transcript was paid for
 
 
 async def _fetch(app: Services, adapter: ChannelAdapter, media: Media, fetched: _Fetched) -> None:
