@@ -31,12 +31,12 @@ class Fleet(ExitStack):
             self.enter_context(server)
         self.admin = self.servers[0].init()
         token = self.admin.token
-        self._clients = [self.enter_context(Client(each.url, token)) for each in self.servers]
+        self.clients = [self.enter_context(Client(each.url, token)) for each in self.servers]
 
     def once(self, method, path, body=None, **query):
         """Ask any one server. Return None if the connection broke or the database is away."""
         try:
-            response = random.choice(self._clients).request(method, path, json=body, params=query)
+            response = random.choice(self.clients).request(method, path, json=body, params=query)
         except httpx2.TransportError:
             response = None
         if response is None or response.status_code == 503:

@@ -2,6 +2,7 @@
 
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -17,8 +18,8 @@ from benchmarks.faults.fleet import Fleet
 from benchmarks.faults.model import ModelServer
 from benchmarks.faults.records import Records
 from tests.support.cluster import Cluster
-from tests.support.process import run_deskhand
-from tests.support.server import PATIENCE
+from tests.support.process import ServerProcess, run_deskhand
+from tests.support.server import PATIENCE, eventually
 
 # Far shorter than the defaults, so that a long outage takes seconds.
 MODEL_SETTINGS = {
@@ -37,7 +38,6 @@ _OUTAGES = [
 # Hours, and whether the servers are down meanwhile. They add up to 0.
 _JUMPS = [(-1, True), (2, False), (-1, False), (1, True), (-25, False), (24, True)]
 _FULL_SECONDS = 4  # after the servers have noticed
-_NOTICING_SECONDS = 10
 _ON_ITS_WAY_SECONDS = 0.5  # for a model request that began just before they noticed
 
 
@@ -95,7 +95,7 @@ class Injector:
                 stack.enter_context(self.model.outage("503"))
                 time.sleep(0.5)
             stack.enter_context(self._full_disk())
-            self._expect_readiness(503, _NOTICING_SECONDS)
+            self._await_refused_write()
             time.sleep(_ON_ITS_WAY_SECONDS)
             asked = len(self.model.received)
             time.sleep(_FULL_SECONDS)
@@ -151,6 +151,11 @@ class Injector:
         else:
             self.fleet.servers[0].limit_file_size(0 if is_full else None)
 
+    def _await_refused_write(self):
+        """Wait until each server has noticed, which it cannot before a write has failed."""
+        for client in self.fleet.clients:
+            eventually(lambda: client.post("/assistants", json={"name": "Bo"}).status_code == 503)  # noqa: B023
+
     def _expect_readiness(self, status, within):
         deadline = time.monotonic() + within
         for server in self.fleet.servers:
@@ -171,8 +176,8 @@ class Injector:
             server.kill()
 
     def _start_all(self):
-        for server in self.fleet.servers:
-            server.start()
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(ServerProcess.start, self.fleet.servers))
 
 
 def _run(*command, env):
