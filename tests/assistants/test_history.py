@@ -5,7 +5,14 @@ from hypothesis import strategies as st
 
 from deskhand.assistants.history import build_history
 from deskhand.assistants.history_budget import MAX_CHARACTERS, fit_to_budget
-from deskhand.conversations.entries import Entry, Message, ModelStep, ToolCall, ToolResult
+from deskhand.conversations.entries import (
+    Entry,
+    Message,
+    ModelStep,
+    OwnerChange,
+    ToolCall,
+    ToolResult,
+)
 from deskhand.llm.interface import AssistantCalled
 from tests.support.scripted import says
 from tests.support.server import eventually
@@ -62,6 +69,25 @@ def test_every_unanswered_message_keeps_its_start_and_its_end(shapes, lengths, i
         left_out = len(whole.body.text) - len(start) - len(end)
         assert shown == whole or middle[0].startswith(f"[Shortened: {left_out} characters")
     assert sum(len(entry.body.text) for entry in kept[is_overtaken:]) <= MAX_CHARACTERS
+
+
+def test_pastes_around_a_handoff_share_one_budget_and_are_not_repeated_whole():
+    pastes = [Message("customer", f"Paste {name} {'x' * 30_000} end {name}") for name in "ABCD"]
+    bodies = [
+        Message("customer", "Which ends first?"),
+        *pastes[:2],
+        OwnerChange("staff", "auto", open_after=0),
+        Message("system", "I have passed it on."),
+        *pastes[2:],
+        OwnerChange("assistant", "auto", open_after=0),
+    ]
+    entries = [Entry(seq, NOW, body) for seq, body in enumerate(bodies, 1)]
+
+    history = build_history(fit_to_budget(entries, answered_seq=5), UTC, NOW)
+
+    prompt = "".join(item.text for item in history)
+    assert len(prompt) < MAX_CHARACTERS
+    assert [prompt.count(part) for part in ("Which ends first?", "Paste A", "end D")] == [2, 2, 2]
 
 
 def test_a_question_before_three_long_pastes_reaches_the_model_and_stays(admin, model):

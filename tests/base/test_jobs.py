@@ -8,6 +8,7 @@ from deskhand.base.installation import open_installation
 from deskhand.base.jobs.queue import Job, enqueue, jobs, workers
 from deskhand.base.jobs.worker import Worker
 from deskhand.base.postgres.worker import PostgresWorker
+from deskhand.base.schema import metadata
 from deskhand.base.settings import Settings
 from tests.support.postgres import new_database
 from tests.support.server import PATIENCE
@@ -136,3 +137,7 @@ async def test_a_workers_job_is_cancelled_there_and_passes_on(db, fate):
     assert await db.read(lambda conn: conn.execute(jobs.select()).one().worker_id) is None
     async with working(db, done.put):
         assert await done.get() == SampleJob("a")
+
+
+def test_every_table_has_the_primary_key_that_logical_replication_needs():
+    assert [table.name for table in metadata.sorted_tables if not table.primary_key] == []

@@ -1,6 +1,7 @@
 """Transactions that run on the event loop, and the statements that they use."""
 
 import asyncio
+import threading
 from contextlib import closing
 from datetime import UTC, datetime
 from uuid import uuid4
@@ -9,7 +10,7 @@ import psycopg
 import pytest
 import sqlalchemy as sa
 
-from deskhand.base.db import publish_on_commit, quick
+from deskhand.base.db import leave_quick_read, publish_on_commit, quick, transaction_memo
 from deskhand.base.postgres.database import PostgresDatabase
 from deskhand.base.schema import Moment
 from deskhand.base.sqlite import SqliteDatabase
@@ -141,12 +142,33 @@ async def test_reads_at_the_same_moment_each_get_their_own_rows_or_error(db):
     assert [row[1] for row in rows] == list(range(1, 40))
 
 
+async def test_a_read_that_comes_to_slow_work_leaves_the_event_loop(db):
+    here = threading.get_ident()
+    assert await db.read(quick(lambda _: threading.get_ident())) == here
+    assert await db.read(quick(lambda _: leave_quick_read() or threading.get_ident())) != here
+
+
+@on_postgres
+async def test_a_read_of_a_locked_table_holds_up_no_other(db):
+    await db.write(add, "a")
+    one = Statement(sa.select(sa.literal(1)))
+    with psycopg.connect(db.conninfo) as other:
+        other.execute("LOCK TABLE things")
+        waiting = asyncio.ensure_future(db.read(get, "a"))
+        await asyncio.sleep(0)
+        async with asyncio.timeout(PATIENCE):
+            assert await db.read(quick(lambda conn: one.scalar(conn))) == 1
+    assert (await waiting)[0] == "a"
+
+
 async def test_writes_that_deadlock_each_count_once(db):
     for name in "ab":
         await db.write(add, name, count=0)
 
     @quick
     def count_up(conn, order):
+        assert not transaction_memo(conn)
+        transaction_memo(conn)["attempted"] = True
         return [COUNT_UP.scalar(conn, named=name) for name in order]
 
     await asyncio.gather(*(db.write(count_up, order) for order in ("ab", "ab")))  # to connect

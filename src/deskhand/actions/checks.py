@@ -8,9 +8,9 @@ belongs in `facts.gather`, which runs before the transaction, so that nobody els
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cached_property
 
 import sqlalchemy as sa
+from propcache.api import cached_property  # that of Python 3.11 holds a lock during the query
 
 from deskhand.actions import approvals, ledger, restore_points, verdicts
 from deskhand.actions.approvals import Approval

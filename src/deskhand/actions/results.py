@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import sqlalchemy as sa
+from propcache.api import cached_property  # that of Python 3.11 holds a lock during the query
 
 from deskhand.actions import approvals, call_history, ledger, outcome_notices, triggers, waiting
 from deskhand.actions.approvals import Approval, HeldCall

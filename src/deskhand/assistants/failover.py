@@ -285,10 +285,13 @@ class Failover:
             self._cancel(attempt)
 
     def _end_hedges(self, failed: _Attempt) -> None:
-        """Once the time is up, do not wait for later attempts that have not even begun to reply."""
-        if failed in self._running and time.monotonic() >= self._deadline:
+        """Once the time is up, do not wait for later attempts, unless they are replying."""
+        if failed in self._running and (now := time.monotonic()) >= self._deadline:
             for later in self._running[self._running.index(failed) + 1 :]:
-                if later.candidate is failed.candidate and not later.progress.longest_gap:
+                is_replying = (
+                    later.progress.longest_gap and now < later.progress.last + self._stall_seconds
+                )
+                if later.candidate is failed.candidate and not is_replying:
                     self._cancel(later)
 
     def _cancel(self, attempt: _Attempt) -> None:

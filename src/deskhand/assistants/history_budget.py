@@ -43,39 +43,40 @@ def _first_unanswered(entries: Sequence[Entry], answered_seq: int) -> int:
 
 
 def _shorten_bursts(entries: Sequence[Entry]) -> list[Entry]:
-    """Cut the middle out of the longest messages of each turn that has too much of them."""
+    """Cut the middle out of the longest messages where too many came without an answer."""
     result, bursts = list(entries), [dict[int, Message]()]
     for index, entry in enumerate(entries):
         if isinstance(message := entry.body, Message) and message.author == "customer":
             bursts[-1][index] = message
-        elif bursts[-1] and _ends_turn(entry):
+        elif isinstance(message, Message) and message.author != "system" and _ends_turn(entry):
             bursts.append({})
     for burst in bursts:
-        lengths = [len(message.text) for message in burst.values()]
-        if sum(lengths) > MAX_BURST:
-            limit = _fair_share(lengths)
-            for index, message in burst.items():
-                result[index] = replace(result[index], body=_shorten(message, limit))
+        texts = shorten_together([message.text for message in burst.values()], MAX_BURST, _GAP)
+        for (index, message), text in zip(burst.items(), texts, strict=True):
+            result[index] = replace(result[index], body=replace(message, text=text))
     return result
 
 
-def _fair_share(lengths: list[int]) -> int:
-    """Return the greatest length to which the longer messages must be cut for all to fit."""
-    room = MAX_BURST
+def shorten_together(texts: list[str], room: int, gap: str) -> list[str]:
+    """Cut the longest texts until all fit. Each keeps its start and end, where questions stand."""
+    if sum(map(len, texts)) <= room:
+        return texts
+    half = max(_fair_share(list(map(len, texts)), room) - len(gap), _ALWAYS_KEPT) // 2
+    return [
+        text[:half] + gap.format(count=len(text) - 2 * half) + text[-half:]
+        if len(text) > 2 * half + len(gap)
+        else text
+        for text in texts
+    ]
+
+
+def _fair_share(lengths: list[int], room: int) -> int:
+    """Return the greatest length to which the longer texts must be cut for all to fit."""
     for done, length in enumerate(sorted(lengths)):
         if length > (share := room // (len(lengths) - done)):
             break
         room -= length
-    return max(share - len(_GAP), _ALWAYS_KEPT)
-
-
-def _shorten(message: Message, limit: int) -> Message:
-    """Keep the start and the end, where people put their question."""
-    text, half = message.text, limit // 2
-    if len(text) <= limit + len(_GAP):
-        return message
-    gap = _GAP.format(count=len(text) - 2 * half)
-    return replace(message, text=text[:half] + gap + text[-half:])
+    return share
 
 
 def _turn_starts(entries: Sequence[Entry]) -> Iterator[int]:

@@ -57,13 +57,10 @@ async def take_turn(app: Services, conversation_id: int) -> None:
     except (CannotAnswer, UpstreamError, CallerError) as error:
         cause = f"{FALLBACK_NOTE} {error}"
         outage = error if isinstance(error, ModelOutage) else None
-        unquoted = str(error).partition("\n")[0]
-        logger.warning("handed to staff", conversation=conversation_id, cause=unquoted)
     except sa.exc.OperationalError:
         raise  # nothing could be stored anyway, and the job runs again
     except Exception as error:
         cause = f"{FALLBACK_NOTE} It broke down, and the server's log has it as {log_bug(error)}."
-    metrics.FALLBACKS.inc()
     await _fall_back(app, conversation_id, cause, outage)
 
 
@@ -163,6 +160,9 @@ async def _fall_back(
 ) -> None:
     with suppress(NotFound):  # erased meanwhile
         state = await app.db.read(load_state, conversation_id)
+        unquoted = cause.removeprefix(FALLBACK_NOTE).strip().partition("\n")[0]
+        logger.warning("handed to staff", conversation=conversation_id, cause=unquoted)
+        metrics.FALLBACKS.inc()
         try:
             await Runner(app.db, {}, CallSettings(), hand_over).run(state.open_calls)
         finally:

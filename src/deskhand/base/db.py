@@ -5,7 +5,8 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator
-from contextvars import copy_context
+from contextlib import suppress
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
@@ -22,6 +23,8 @@ from deskhand.base.signals import Signals
 P = ParamSpec("P")
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
+
+_reading_quickly = ContextVar("reading_quickly", default=False)
 
 
 @dataclass
@@ -55,6 +58,16 @@ def quick(work: F) -> F:
     """
     work.__dict__["is_quick"] = True
     return work
+
+
+class NotQuick(Exception):
+    """A quick read cannot go on as one, and begins again in a thread."""
+
+
+def leave_quick_read() -> None:
+    """Announce slow work. A quick read that comes to it begins again in a thread."""
+    if _reading_quickly.get():
+        raise NotQuick
 
 
 def _is_quick(work: object) -> bool:
@@ -103,7 +116,12 @@ class Database(ABC):
     ) -> T:
         """Run `work` on one consistent snapshot, and return its result."""
         if _is_quick(work):
-            return cast(T, await self._read_quickly(lambda conn: work(conn, *args, **kwargs)))
+            token = _reading_quickly.set(True)
+            try:
+                with suppress(NotQuick):
+                    return cast(T, await self._read_quickly(lambda c: work(c, *args, **kwargs)))
+            finally:
+                _reading_quickly.reset(token)
         return cast(T, await self._readers.run(_bind("read", work, args, kwargs)))
 
     async def write(
@@ -117,7 +135,8 @@ class Database(ABC):
         pending = _Transaction()
 
         def announcing(conn: Connection) -> T:
-            conn.info["transaction"] = pending
+            nonlocal pending
+            conn.info["transaction"] = pending = _Transaction()  # an earlier attempt's is void
             return bound(conn)
 
         def publish() -> None:

@@ -14,14 +14,15 @@ from typing import Concatenate
 import sqlalchemy as sa
 
 from deskhand.base.db import Database, P, T
-from deskhand.base.schema import metadata
+from deskhand.base.logs import log_bug
+from deskhand.base.schema import table
 
 _PROBE_BYTES = 256 * 1024
 _PROBE_SECONDS = 1  # the shortest time between two probes
 _ATTEMPTS = 5
 _STOPPING_SECONDS = 7  # between attempts, so that a server that stops gives up in half a minute
 
-write_probes = sa.Table("write_probes", metadata, sa.Column("filler", sa.LargeBinary))
+write_probes = table("write_probes", sa.Column("filler", sa.LargeBinary))
 
 
 async def can_write(db: Database) -> bool:
@@ -30,9 +31,11 @@ async def can_write(db: Database) -> bool:
         return True
     async with db.probing:
         if db.is_in_doubt() and time.monotonic() - db.probed_at >= _PROBE_SECONDS:
-            with suppress(sa.exc.OperationalError):
+            try:
                 await db.write(_probe)
                 db.write_failed = False
+            except sa.exc.OperationalError as error:
+                log_bug(error)
             db.probed_at = time.monotonic()
     return not db.write_failed
 

@@ -79,7 +79,9 @@ def _text(seq: int, content: str) -> str:
 def recallable_text(body: EntryBody) -> str:
     """Return what a model may read of an earlier entry, which may be nothing."""
     # A request for consent can show bound values, which no model may see.
-    return without_command(body.text) if isinstance(body, Message) and not body.approval_id else ""
+    if not isinstance(body, Message) or body.approval_id or body.interim:
+        return ""
+    return without_command(body.text)
 
 
 # Indexing

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from deskhand.accounts.store import lock_account
 from deskhand.base import clock
+from deskhand.base.db import leave_quick_read
 from deskhand.base.errors import Conflict, Invalid, NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page, PageRequest, fetch_page
@@ -33,6 +34,7 @@ _ENABLED = Statement(
 @lru_cache(maxsize=2048)
 def _load_tool(vault: Vault, slug: str, open_fields: str, sealed: str, *row: Any) -> StoredTool:
     """Decrypt and compile a row. Every turn needs it, so it is cached, keyed by the whole row."""
+    leave_quick_read()
     values = {**json.loads(open_fields), **vault.open(sealed), "slug": slug}
     definition = ToolDefinition.model_validate(values)
     return StoredTool(slug, definition, compile_tool(definition), *row)

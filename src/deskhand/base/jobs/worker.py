@@ -26,7 +26,9 @@ _POLL_SECONDS = 1  # finds postponed jobs, and those that another process enqueu
 
 _other = jobs.alias("other")
 COLUMNS = jobs.c["id", "kind", "key", "payload", "failures"]  # as in DueJob
-_DELETE = Statement(jobs.delete().filter_by(id=sa.bindparam("id")))
+# A worker that was given up must leave the job to the one that has it now.
+_OWN = jobs.c.id == sa.bindparam("job"), jobs.c.worker_id.is_not_distinct_from(sa.bindparam("me"))
+_DELETE = Statement(jobs.delete().where(*_OWN))
 
 
 def select_due(now: sa.ColumnElement[datetime]) -> sa.Select[*tuple[Any, ...]]:
@@ -62,6 +64,7 @@ class Worker:
 
     def __init__(self, db: Database, handlers: Handlers) -> None:
         self._db = db
+        self._id: int | None = None  # only where there are several
         self._handlers = {
             job_class.kind: (job_class, handle) for job_class, handle in handlers.items()
         }
@@ -139,12 +142,12 @@ class Worker:
     def _delete_or_postpone(self, conn: sa.Connection, ended: dict[DueJob, float | None]) -> None:
         for job, pause in ended.items():
             if pause is None:
-                _DELETE.run(conn, id=job.id)
+                _DELETE.run(conn, job=job.id, me=self._id)
             else:
                 now = self._now(conn)
                 later = {"postponed_at": now, "run_at": now + timedelta(seconds=pause)}
-                again = jobs.update().filter_by(id=job.id).values(failures=job.failures + 1)
-                conn.execute(again.values(worker_id=None, **later))
+                again = jobs.update().where(*_OWN).values(failures=job.failures + 1)
+                conn.execute(again.values(worker_id=None, **later), {"job": job.id, "me": self._id})
 
 
 @quick

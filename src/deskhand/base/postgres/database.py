@@ -2,8 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from contextvars import copy_context
 from typing import Any
 
 import psycopg
@@ -18,10 +16,13 @@ from deskhand.base.jsontext import compact_json
 from deskhand.base.postgres.driver import PipelinedConnection
 from deskhand.base.postgres.errors import ATTEMPTS, as_operational, had_no_effect
 from deskhand.base.postgres.on_loop import LoopExecutor
-from deskhand.base.postgres.quick_reads import NeedsOwnConnection, QuickReader
+from deskhand.base.postgres.quick_reads import QuickReader
 
 _THREADS = 5  # for reading, and as many for writing
 _QUICK_WRITERS = 8
+# Each statement is planned once, and a plan for an empty queue must suit a full one.
+_BY_KEY = "plan_cache_mode = force_generic_plan", "enable_seqscan = off", "jit = off"
+_NO_WAITING = "lock_timeout = '100ms'"  # or one read of a locked table would hold up all others
 _PING_SECONDS = 3
 # A server whose machine vanished closes no socket, and must not keep its locks for that reason.
 _IDLE_TIMEOUT = "20s"
@@ -48,10 +49,9 @@ class PostgresDatabase(Database):
         given: dict[str, Any] = _DEFAULTS | conninfo_to_dict(url)
         self.conninfo = make_conninfo(**given)
         engine = _create_engine(self.conninfo, pool_size=2 * _THREADS + 1)
-        on_loop = _create_engine(self.conninfo, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT")
-        sa.event.listen(on_loop, "connect", _plan_for_keys)
-        self._quick_readers = QuickReader(on_loop)
-        self._quick_writers = LoopExecutor(on_loop, _QUICK_WRITERS, writes=True)
+        self._quick_readers = QuickReader(_engine_on_loop(self.conninfo, *_BY_KEY, _NO_WAITING))
+        for_writes = _engine_on_loop(self.conninfo, *_BY_KEY)
+        self._quick_writers = LoopExecutor(for_writes, _QUICK_WRITERS, writes=True)
         self._snapshots = engine.execution_options(isolation_level="REPEATABLE READ")
         super().__init__(engine, _THREADS, _THREADS)
 
@@ -62,10 +62,7 @@ class PostgresDatabase(Database):
         return _transact(self.engine, work)
 
     async def _read_quickly(self, work: Work) -> Any:
-        with suppress(NeedsOwnConnection):
-            return await self._quick_readers.run(work)
-        context = copy_context()
-        return await self._readers.run(lambda conn: context.run(work, conn))
+        return await self._quick_readers.run(work)
 
     async def _write_quickly(self, work: Work, on_success: Callable[[], object]) -> Any:
         return await self._quick_writers.run(work, on_success)
@@ -118,12 +115,14 @@ def _configure(connection: psycopg.Connection[Any], _: object) -> None:
     connection.commit()
 
 
-def _plan_for_keys(connection: psycopg.Connection[Any], _: object) -> None:
-    """Plan each statement once, and by index: a plan for an empty queue must suit a full one."""
-    connection.execute(
-        "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET jit = off"
-    )
-    connection.commit()
+def _engine_on_loop(conninfo: str, *settings: str) -> sa.Engine:
+    def apply(connection: psycopg.Connection[Any], _: object) -> None:
+        connection.execute("; ".join(f"SET {setting}" for setting in settings))
+        connection.commit()
+
+    engine = _create_engine(conninfo, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT")
+    sa.event.listen(engine, "connect", apply)
+    return engine
 
 
 def _transact(engine: sa.Engine, work: Callable[[sa.Connection], T], attempt: int = 1) -> T:

@@ -11,12 +11,9 @@ import sqlalchemy as sa
 from greenlet import getcurrent, greenlet
 
 from deskhand.base.batches import Work
+from deskhand.base.db import NotQuick
 from deskhand.base.postgres.driver import Query
 from deskhand.base.postgres.on_loop import LoopExecutor, driver_of
-
-
-class NeedsOwnConnection(Exception):
-    """A read has failed, or does more than run a `Statement`. It has to begin again elsewhere."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,7 @@ class _SharedConnection:
         return getcurrent().parent.switch((sql, values))
 
     def __getattr__(self, name: str) -> NoReturn:
-        raise NeedsOwnConnection
+        raise NotQuick
 
 
 class QuickReader:
@@ -73,7 +70,7 @@ class QuickReader:
                 if rows.cancelled():
                     continue
                 if results is None:
-                    rows.set_exception(NeedsOwnConnection())
+                    rows.set_exception(NotQuick())
                 else:
                     rows.set_result(results[index])
 

@@ -55,9 +55,10 @@ _RELEASE = jobs.update().values(worker_id=None)
 class PostgresWorker(Worker):
     """Runs jobs together with the workers of the other servers."""
 
+    _id: int
+
     def __init__(self, db: Database, handlers: Handlers) -> None:
         super().__init__(db, handlers)
-        self._id = 0
         self._heart = ThreadPoolExecutor(1, "heartbeat")
         self._claim_failed = False
         self._watched: dict[int, tuple[datetime, float]] = {}  # a last beat, and since when

@@ -41,7 +41,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_workers"),
         sqlite_autoincrement=True,
     )
-    op.create_table("write_probes", sa.Column("filler", sa.LargeBinary))
+    op.create_table(
+        "write_probes",
+        sa.Column("id", BigInt, nullable=False),
+        sa.Column("filler", sa.LargeBinary),
+        sa.PrimaryKeyConstraint("id", name="pk_write_probes"),
+        sqlite_autoincrement=True,
+    )
     if sa.inspect(conn := op.get_bind()).has_table("procrastinate_jobs"):
         _leave_procrastinate(conn)
     jobs = sa.table("jobs", sa.column("failures"), sa.column("postponed_at", sa.DateTime))
