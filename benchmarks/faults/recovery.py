@@ -20,10 +20,12 @@ class Recovery:
         for commit in recent:
             if commit.key not in known:
                 self._records.lose(commit)
-        for chat in self._chats:
-            for action in self._actions(chat, outcome="unknown"):
-                self._records.happened("restore: a write was held back")
-                self._settle(chat, action)
+        self._records.happened("restore: a write was held back", len(self._unknown()))
+        while unknown := self._unknown():
+            # Successes first, or a duplicate's "did not go through" would mislead the customer.
+            self._settle(
+                *max(unknown, key=lambda each: self._backend.did(each[1]["idempotency_key"]))
+            )
         # The assistant would not know of what the backup lacks, so staff answer that themselves.
         by_reply = bool(recent) or self._rng.random() < 0.5
         for chat in self._chats:
@@ -31,6 +33,9 @@ class Recovery:
 
     def _actions(self, chat, **query):
         return self._line.items("/actions", conversation_id=chat.id, **query)
+
+    def _unknown(self):
+        return [(c, action) for c in self._chats for action in self._actions(c, outcome="unknown")]
 
     def _commits(self, ref):
         return list(self._records.commits[ref])
