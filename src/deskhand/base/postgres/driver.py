@@ -22,9 +22,7 @@ _FAILED = pq.ExecStatus.FATAL_ERROR
 @dataclass(frozen=True)
 class _Prepared:
     name: bytes
-    converter: (
-        psycopg.abc.Transformer
-    )  # one each, since it keeps what it has learnt about the columns
+    converter: psycopg.abc.Transformer  # which remembers the types of the columns
 
 
 class PipelinedConnection(psycopg.Connection[Any]):

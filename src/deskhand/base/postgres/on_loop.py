@@ -53,27 +53,30 @@ class LoopExecutor:
                 self._advance(greenlet(item.attempt), self._transact)
 
     def _advance(self, runner: greenlet, value: object) -> None:
-        """Run a greenlet until it waits or ends.
-
-        Only this side touches the loop: libuv points into its stack, which a greenlet overwrites.
-        """
+        """Run a greenlet until it waits or ends."""
         awaited, loop = runner.switch(value), asyncio.get_running_loop()
         if isinstance(awaited, WorkItem):
             awaited.report()
         elif isinstance(awaited, tuple):
             socket, wanted = awaited
-            loop.add_reader(socket, self._resume, runner, Ready.R)
+            loop.add_reader(socket, self._wake, runner, Ready.R)
             if writes := wanted != Wait.R:
-                loop.add_writer(socket, self._resume, runner, Ready.W)
+                loop.add_writer(socket, self._wake, runner, Ready.W)
             self._busy[runner] = partial(_unwatch, loop, socket, writes)
         else:
             in_thread, resume = loop.run_in_executor(None, awaited), partial(self._resume, runner)
             in_thread.add_done_callback(resume)
             self._busy[runner] = partial(in_thread.remove_done_callback, resume)
 
+    def _wake(self, runner: greenlet, ready: Ready) -> None:
+        """Resume a little later: while libuv polls, it points into stack that greenlets reuse."""
+        self._busy[runner]()
+        self._busy[runner] = (
+            asyncio.get_running_loop().call_soon(self._resume, runner, ready).cancel
+        )
+
     def _resume(self, runner: greenlet, value: object) -> None:
-        if stop_waiting := self._busy.pop(runner, None):
-            stop_waiting()
+        if self._busy.pop(runner, None):
             self._advance(runner, value)
             self._start_waiting()
 
