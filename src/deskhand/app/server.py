@@ -99,4 +99,4 @@ def _tune_garbage_collector() -> None:
     """Freeze the loaded code, or each full collection walks it while turns wait."""
     gc.collect()
     gc.freeze()
-    gc.set_threshold(10_000)  # most of a turn's objects are gone by then
+    gc.set_threshold(50_000)  # most of a turn's objects are gone by then

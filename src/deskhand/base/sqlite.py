@@ -164,6 +164,9 @@ def _configure(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA synchronous=FULL")  # what we acknowledge survives a power cut
     connection.execute("PRAGMA foreign_keys=ON")
     connection.execute("PRAGMA secure_delete=ON")  # what is erased leaves the file
+    connection.execute("PRAGMA temp_store=MEMORY")  # or each write's savepoint goes through a file
+    connection.execute("PRAGMA cache_size=-8000")  # KB
+    connection.execute("PRAGMA wal_autocheckpoint=4000")  # pages, each copied once at a checkpoint
     add_functions(connection)
 
 
