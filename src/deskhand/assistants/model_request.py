@@ -41,7 +41,9 @@ async def request_reply(
     review, notes = ReplyReview(request), list[ServerSaid]()
     may_call, was_questioned = request.may_call, False
     while True:
-        asked = replace(request, history=[*request.history, *notes], may_call=may_call)
+        asked = request
+        if notes:
+            asked = replace(request, history=[*request.history, *notes], may_call=may_call)
         answer = await _send(app, assistant, asked, review, draft, policy)
         written, stream, name = answer.reply, answer.stream, answer.model.name
         usage[name] = usage[name] + written.usage if name in usage else written.usage

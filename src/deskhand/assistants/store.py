@@ -1,7 +1,10 @@
 """Stores assistants, with a version and an audit entry for each change."""
 
+import json
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property, lru_cache
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -16,7 +19,7 @@ from deskhand.base.etags import ALWAYS, Precondition
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.secrets import Vault
-from deskhand.base.statements import Row, Statement
+from deskhand.base.statements import Statement
 from deskhand.base.validation import validated
 from deskhand.llm.models import ModelChoice, Models
 from deskhand.llm.providers.endpoint import ASSISTANT, FALLBACK, SettingNames
@@ -31,7 +34,9 @@ from deskhand.versions.store import (
 
 FIRST_ACCOUNT = sa.select(sa.func.min(accounts.c.id))
 _NOT_DELETED = sa.select(
-    assistants, FIRST_ACCOUNT.scalar_subquery().label("first_account_id")
+    *(column for column in assistants.c if column.name != "definition"),
+    sa.cast(assistants.c.definition, sa.Text).label("definition"),
+    FIRST_ACCOUNT.scalar_subquery().label("first_account_id"),
 ).where(assistants.c.account_id == sa.bindparam("account_id"), assistants.c.deleted_at.is_(None))
 _WITH_ID = _NOT_DELETED.where(assistants.c.id == sa.bindparam("id"))
 _ONE, _ID = Statement(_WITH_ID), Statement(_WITH_ID.with_only_columns(assistants.c.id))
@@ -57,11 +62,11 @@ class Assistant:
     updated_at: datetime
     of_first_account: bool
 
-    @property
+    @cached_property
     def model_choice(self) -> ModelChoice:
         return replace(self.definition.model_choice, by_first_account=self.of_first_account)
 
-    @property
+    @cached_property
     def fallback_choice(self) -> ModelChoice | None:
         choice = self.definition.fallback_choice
         return choice and replace(choice, by_first_account=self.of_first_account)
@@ -182,7 +187,7 @@ def get_assistant(conn: sa.Connection, vault: Vault, account_id: int, id: int) -
     row = _ONE.first(conn, account_id=account_id, id=id)
     if row is None:
         raise NotFound(f"There is no assistant {id}.")
-    return _from_row(vault, row)
+    return _load(vault, *row)
 
 
 def has_assistant(conn: sa.Connection, account_id: int, id: int) -> bool:
@@ -199,7 +204,7 @@ def list_assistants(
     conn: sa.Connection, vault: Vault, account_id: int, window: PageRequest
 ) -> Page[Assistant]:
     page = fetch_page(conn, _NOT_DELETED.params(account_id=account_id), assistants.c.id, window)
-    return page.map(lambda row: _from_row(vault, row))
+    return page.map(lambda row: _load(vault, *row))
 
 
 def _check_tools(conn: sa.Connection, account_id: int, wanted: list[int]) -> None:
@@ -213,9 +218,11 @@ def _columns(vault: Vault, definition: AssistantDefinition) -> JsonObject:
     return {"definition": definition.model_dump(mode="json", exclude=KEY_FIELDS), **sealed}
 
 
-def _from_row(vault: Vault, values: Row) -> Assistant:
+@lru_cache(maxsize=256)
+def _load(vault: Vault, *values: Any) -> Assistant:
+    """Decrypt and validate a row. Every turn needs it, so it is cached, keyed by the whole row."""
     row = dict(zip(_COLUMNS, values, strict=True))
     keys = {name: vault.open(sealed) for name in KEY_FIELDS if (sealed := row[name])}
-    definition = AssistantDefinition.model_validate(row["definition"] | keys)
+    definition = AssistantDefinition.model_validate(json.loads(row["definition"]) | keys)
     id, account_id, times = row["id"], row["account_id"], (row["created_at"], row["updated_at"])
     return Assistant(id, account_id, definition, *times, account_id == row["first_account_id"])

@@ -30,7 +30,7 @@ class Moment(sa.TypeDecorator[datetime]):
         return value and value.astimezone(UTC).replace(tzinfo=None)
 
     def process_result_value(self, value: datetime | None, _: sa.Dialect) -> datetime | None:
-        return value and value.replace(tzinfo=UTC)
+        return value and datetime.combine(value, value.time(), UTC)  # quicker than `replace`
 
 
 def table(name: str, *parts: sa.schema.SchemaItem) -> sa.Table:

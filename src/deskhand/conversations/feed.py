@@ -118,7 +118,7 @@ async def read_when_answered(
 
     @quick
     def read_if_answered(conn: sa.Connection) -> list[T]:
-        return [] if store.load(conn, conversation_id).awaits_assistant else [read(conn)]
+        return [] if store.awaits_assistant(conn, conversation_id) else [read(conn)]
 
     deadline = time.monotonic() + seconds
     with db.signals.listen(store.state_topic(conversation_id)) as listener:

@@ -34,6 +34,12 @@ _LOCKED_BY_ID, _LOCKED_BY_UUID = (
     Statement(query.add_columns(SUBSCRIBED_EVENTS).with_for_update(of=conversations))
     for query in (_WITH_ID, _WITH_UUID)
 )
+_c = conversations.c
+_AWAITS = Statement(
+    sa.select(
+        (_c.due_seq > _c.answered_seq) & (_c.owner == "assistant") & (_c.status == "open")
+    ).where(_c.id == sa.bindparam("id"))
+)
 _CHANGE = Statement(conversations.update().filter_by(id=sa.bindparam("conversation")))
 _LAST_NUMBER = sa.select(display_ids.c.last).filter_by(account_id=sa.bindparam("account"))
 _INSERT = Statement(
@@ -116,6 +122,13 @@ def create_conversation(
 def load(conn: sa.Connection, conversation_id: int) -> Conversation:
     """Return a conversation by its internal id. An id from outside goes through `find`."""
     return _require_row(_BY_ID.first(conn, id=conversation_id))
+
+
+def awaits_assistant(conn: sa.Connection, conversation_id: int) -> bool:
+    """Return `Conversation.awaits_assistant`, and read no more than that."""
+    if (awaits := _AWAITS.scalar(conn, id=conversation_id)) is None:
+        raise NotFound(_NO_SUCH)
+    return bool(awaits)
 
 
 def lock(conn: sa.Connection, conversation_id: int) -> Conversation:

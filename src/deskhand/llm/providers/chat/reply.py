@@ -48,7 +48,8 @@ class ReplyBuilder:
         self._usage = Usage()
 
     def add(self, chunk: JsonObject) -> None:
-        self._usage = read_usage(chunk) or read_usage(chunk.get("x_groq") or {}) or self._usage
+        if "usage" in chunk or "x_groq" in chunk:
+            self._usage = read_usage(chunk) or read_usage(chunk.get("x_groq") or {}) or self._usage
         for choice in (chunk.get("choices") or [])[:1]:
             # A gateway may close every stream with "stop", even one that has failed.
             if (finish := choice.get("finish_reason")) and is_complete(self.finish or "stop"):
