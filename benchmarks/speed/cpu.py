@@ -61,7 +61,7 @@ def _deskhand(testbed):
     async def take_turns(turns, at_once):
         before = testbed.server.cpu_seconds()
         await at_a_time(at_once, turns, account.visit)
-        await asyncio.sleep(INTERVAL_SECONDS + 1)  # indexing the messages belongs to their cost
+        await asyncio.sleep(INTERVAL_SECONDS + 2)  # indexing the messages belongs to their cost
         return testbed.server.cpu_seconds() - before
 
     return take_turns

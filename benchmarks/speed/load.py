@@ -25,12 +25,15 @@ async def at_a_rate(per_second, seconds, work):
     began = loop.time()
 
     async def timed(due):
-        await asyncio.sleep(due - loop.time())
         await work()
         return loop.time() - due
 
-    moments = [began + dice.uniform(0, seconds) for _ in range(per_second * seconds)]
-    return await asyncio.gather(*map(timed, moments))
+    # Each task is made when it is due. Thousands at once would stall this process, not the server.
+    started = []
+    for due in sorted(began + dice.uniform(0, seconds) for _ in range(per_second * seconds)):
+        await asyncio.sleep(due - loop.time())
+        started.append(asyncio.create_task(timed(due)))
+    return await asyncio.gather(*started)
 
 
 def percentile(values, share):

@@ -85,3 +85,13 @@ async def test_busy_accounts_start_their_turns_by_turns():
         await asyncio.gather(*map(start, [1, 1, 1, 2, 2]))
 
     assert started == [1, 2, 1, 2, 1]
+
+
+def test_an_account_is_paced_sooner_while_a_quieter_one_has_a_turn():
+    server = admission.AdmissionControl(max_turns=100)
+    with ExitStack() as turns:
+        for _ in range(20):
+            turns.enter_context(server.track_turn(1))
+        assert not server.is_busy(1)
+        with server.track_turn(2):
+            assert (server.is_busy(1), server.is_busy(2)) == (True, False)

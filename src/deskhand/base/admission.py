@@ -15,6 +15,7 @@ from deskhand.base.fairness import current_account
 
 _ACCOUNTS_AT_CAPACITY = 3  # so that one busy account leaves room for the others
 BUSY = 64  # turns of one account, the waiting ones included
+_BUSY_BESIDE_OTHERS = 16  # while a quieter account has a turn under way
 _SAMPLE_SECONDS = 0.005
 _SMOOTHING_SECONDS = 0.05
 _MAX_UTILIZATION = 0.55
@@ -48,7 +49,10 @@ class AdmissionControl:
             self._turns[account_id] -= 1
 
     def is_busy(self, account_id: int) -> bool:
-        return self._turns[account_id] > BUSY
+        own = self._turns[account_id]
+        if own <= _BUSY_BESIDE_OTHERS or own > BUSY:
+            return own > BUSY
+        return any(0 < turns <= _BUSY_BESIDE_OTHERS for turns in self._turns.values())
 
     async def wait_for_capacity(self, account_id: int) -> None:
         """Wait until the server has time to spare. Waiters go one by one, accounts in turn.

@@ -10,6 +10,7 @@ migrations define them, and a restore fills the queue again.
 
 import asyncio
 import heapq
+import time
 from collections.abc import Callable, Collection, Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
@@ -112,8 +113,10 @@ class _Analysed:
 async def index_queued_texts(db: Database) -> None:
     """Index each full batch. A few texts are cheaper to search as they are than to index."""
     while batch := await db.read(_read_full_batch):
+        began = time.monotonic()
         if not await db.write(_store_batch, await asyncio.to_thread(list, map(_analyse, batch))):
             break
+        await asyncio.sleep(2 * (time.monotonic() - began))  # a backlog must leave room for turns
 
 
 def _read_full_batch(conn: sa.Connection) -> list[_Row]:

@@ -11,9 +11,10 @@ customer chose goes through `base.egress` instead. Every client made here:
 Only the hub and the transcriber may redirect. A model's redirect is an error that names a setting.
 """
 
+import socket
 from collections.abc import Mapping
+from contextvars import ContextVar
 from functools import cache
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 from urllib.request import getproxies
 
@@ -24,17 +25,20 @@ if TYPE_CHECKING:
 
 USER_AGENT = "Deskhand"
 _CONNECT_SECONDS = 10
+_KEEP_SECONDS = 4  # servers drop an idle connection at 5
+_opened: ContextVar[list[socket.socket]] = ContextVar("opened")  # for the request under way
 
 
-def new_session(*traces: aiohttp.TraceConfig) -> aiohttp.ClientSession:
+def new_session() -> aiohttp.ClientSession:
     """Make a session for the requests that we write ourselves. Call it on the event loop."""
     return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=4),  # servers drop at 5 s
+        connector=aiohttp.TCPConnector(
+            limit=0, keepalive_timeout=_KEEP_SECONDS, socket_factory=_open_socket
+        ),
         timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS),
         headers={"User-Agent": USER_AGENT},
         cookie_jar=aiohttp.DummyCookieJar(),
         trust_env=_has_proxy(),
-        trace_configs=list(traces),
     )
 
 
@@ -64,17 +68,17 @@ class HttpClients:
         llama.cpp's server announces that it keeps a connection, and closes it after each stream.
         """
         if not self._session:
-            trace = aiohttp.TraceConfig()
-            trace.on_connection_reuseconn.append(_note_reuse)
-            self._session = new_session(trace)
+            self._session = new_session()
         while True:  # each round uses up one of the kept connections
-            noted = {"reused": False}
+            _opened.set(opened := [])
             try:
                 return await self._session.post(
-                    url, data=body, headers=headers, allow_redirects=False, trace_request_ctx=noted
+                    url, data=body, headers=headers, allow_redirects=False
                 )
+            except aiohttp.ClientConnectorError:
+                raise
             except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError, ConnectionResetError):
-                if not noted["reused"]:
+                if opened:
                     raise
 
     def for_sdk(self, provider: str) -> "httpx2.AsyncClient":
@@ -92,8 +96,11 @@ class HttpClients:
             await self._sdk_clients.popitem()[1].aclose()
 
 
-async def _note_reuse(_session: object, context: SimpleNamespace, _event: object) -> None:
-    context.trace_request_ctx["reused"] = True
+def _open_socket(address: aiohttp.AddrInfoType) -> socket.socket:
+    """Note that the request does not reuse a connection. Tracing would slow every request down."""
+    new = socket.socket(*address[:3])
+    _opened.get([]).append(new)
+    return new
 
 
 @cache
