@@ -159,8 +159,8 @@ def _store_batch(conn: sa.Connection, batch: list[_Analysed]) -> bool:
     changed = [id for id, seq in texts if not seq]
     outdated = indexed_texts.c.conversation_id.in_(changed), indexed_texts.c.seq == 0
     conn.execute(indexed_texts.delete().where(*outdated))
-    if texts:
-        _insert(conn, texts.values())
+    if with_words := [each for each in texts.values() if each.hashes or each.terms]:
+        _insert(conn, with_words)
     return bool(ready)
 
 

@@ -23,22 +23,11 @@ _QUEUE_ENTRY = f"{_QUEUE} VALUES (new.conversation_id, new.seq)"
 _QUEUE_CONVERSATION = f"{_QUEUE} VALUES (new.id, 0)"
 _QUEUE_CONTACT = f"{_QUEUE} SELECT id, 0 FROM conversations WHERE contact_id = new.id"
 
-# `hashes` has three bytes for each.
-_EACH_HASH = """WITH RECURSIVE starts (at) AS (
-        SELECT 1 WHERE length({0}.hashes) UNION ALL
-        SELECT at + 3 FROM starts WHERE at + 3 < length({0}.hashes))
-    SELECT substr({0}.hashes, at, 3) AS hash FROM starts"""
 _SQLITE_TRIGGERS = {
     "entry_added": f"INSERT ON entries WHEN new.{_IS_TEXT} BEGIN {_QUEUE_ENTRY}",
     "added": f"INSERT ON conversations BEGIN {_QUEUE_CONVERSATION}",
     "moved": f"UPDATE OF contact_id ON conversations BEGIN {_QUEUE_CONVERSATION}",
     "contact_changed": f"UPDATE ON contacts WHEN ({_OLD}) IS NOT ({_NEW}) BEGIN {_QUEUE_CONTACT}",
-    "indexed": f"""INSERT ON conversations_fts BEGIN INSERT INTO conversations_fts_postings
-        SELECT new.conversation_id >> 8, hash, new.conversation_id, new.seq
-        FROM ({_EACH_HASH.format("new")})""",
-    "unindexed": f"""DELETE ON conversations_fts BEGIN DELETE FROM conversations_fts_postings
-        WHERE block = old.conversation_id >> 8 AND hash IN ({_EACH_HASH.format("old")})
-        AND conversation_id = old.conversation_id AND seq = old.seq""",
 }
 _REPLACED = "entry_added entry_changed entry_erased added moved erased contact_changed"
 _ON_SQLITE = (
@@ -46,13 +35,21 @@ _ON_SQLITE = (
     "DROP TABLE conversations_fts",
     """CREATE TABLE conversations_fts_queue (id INTEGER PRIMARY KEY AUTOINCREMENT,
         conversation_id INTEGER NOT NULL, seq INTEGER NOT NULL)""",
+    # `hashes` is a JSON array.
     """CREATE TABLE conversations_fts (
         conversation_id INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE,
-        seq INTEGER NOT NULL, hashes BLOB NOT NULL, terms BLOB,
+        seq INTEGER NOT NULL, segment INTEGER NOT NULL, hashes TEXT NOT NULL, terms BLOB,
         PRIMARY KEY (conversation_id, seq))""",
+    """CREATE TABLE conversations_fts_segments (
+        id INTEGER PRIMARY KEY, size INTEGER NOT NULL, newest INTEGER NOT NULL)""",
+    "CREATE INDEX ix_conversations_fts_segments_newest ON conversations_fts_segments (newest)",
     """CREATE TABLE conversations_fts_postings (
-        block INTEGER, hash BLOB, conversation_id INTEGER, seq INTEGER,
-        PRIMARY KEY (block, hash, conversation_id, seq)) WITHOUT ROWID""",
+        segment INTEGER, hash INTEGER, conversation_id INTEGER, seq INTEGER,
+        PRIMARY KEY (segment, hash, conversation_id, seq)) WITHOUT ROWID""",
+    """CREATE TRIGGER conversations_fts_unindexed AFTER DELETE ON conversations_fts BEGIN
+        DELETE FROM conversations_fts_postings
+        WHERE segment = old.segment AND hash IN (SELECT value FROM json_each(old.hashes))
+        AND conversation_id = old.conversation_id AND seq = old.seq; END""",
     *(
         f"CREATE TRIGGER conversations_fts_{name} AFTER {trigger}; END"
         for name, trigger in _SQLITE_TRIGGERS.items()

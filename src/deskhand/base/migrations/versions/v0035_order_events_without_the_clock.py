@@ -5,8 +5,8 @@ from alembic import op
 
 from deskhand.base.schema import BigInt, Moment
 
-revision = "0036"
-down_revision = "0035"
+revision = "0035"
+down_revision = "0034"
 
 
 def upgrade() -> None:
