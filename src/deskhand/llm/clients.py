@@ -70,7 +70,7 @@ class HttpClients:
         if not self._session:
             self._session = new_session()
         while True:  # each round uses up one of the kept connections
-            _opened.set(opened := [])
+            _opened.set(opened := list[socket.socket]())
             try:
                 return await self._session.post(
                     url, data=body, headers=headers, allow_redirects=False
