@@ -61,7 +61,7 @@ def hand_over_for_outage(
     if not conversation.awaits_assistant or state.asks_for_person or has_left:
         return
     # After a write that went wrong, an unasked reply could only add a false claim.
-    by_itself = state.hand_backs < _MAX_RETURNS and not state.reply_withheld
+    by_itself = len(state.hand_backs) < _MAX_RETURNS and not state.reply_withheld
     forget_outage(conn, conversation_id)
     row = {
         "conversation_id": conversation_id,
@@ -91,17 +91,17 @@ def find_outage(conn: sa.Connection, conversation: Conversation) -> Outage | Non
     return Outage(row.handoff_seq, needs_staff)
 
 
-def forget_outage(conn: sa.Connection, conversation_id: int) -> None:
-    conn.execute(model_outages.delete().filter_by(conversation_id=conversation_id))
+def forget_outage(conn: sa.Connection, conversation_id: int) -> bool:
+    """Stop probing a conversation. Return whether it was waiting for a probe."""
+    delete = model_outages.delete().filter_by(conversation_id=conversation_id)
+    return bool(conn.execute(delete).rowcount)
 
 
 def forget_if_with_staff(conn: sa.Connection, conversation_id: int) -> None:
     """Stop probing a conversation that stays with staff, and let another one have its turn."""
     conversation = store.lock(conn, conversation_id)
-    if find_outage(conn, conversation) is None:
-        this = model_outages.delete().filter_by(conversation_id=conversation_id)
-        if conn.execute(this).rowcount:
-            probe_others(conn, conversation.assistant_id, 1)
+    if find_outage(conn, conversation) is None and forget_outage(conn, conversation_id):
+        probe_others(conn, conversation.assistant_id, 1)
 
 
 def postpone(conn: sa.Connection, conversation_id: int, retry_after: float) -> None:

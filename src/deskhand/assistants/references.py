@@ -39,7 +39,7 @@ _DIGIT, _AFTER_DIGIT = re.compile(r"\d"), re.compile(r"(?<=\d)")
 _MORE_OF_WORD, _AFTER_WORD = re.compile(r"-?[a-z\d]"), re.compile(r"(?<=[a-z\d-])")
 _CURRENCIES = frozenset(list_currencies())
 _ESCAPED_SPACE = re.compile(r"\\[nrt]")
-_FOREIGN_DIGIT = re.compile(r"[^\D0-9]")
+FOREIGN_DIGIT = re.compile(r"[^\D0-9]")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
@@ -148,7 +148,7 @@ def _normalise(text: str) -> str:
     """Undo the escapes of JSON, HTML, Markdown and URLs, so that spelling does not matter."""
     text = _ESCAPED_SPACE.sub(" ", text).replace("\\u0026", "&").replace("&amp;", "&")
     if not text.isascii():
-        text = _FOREIGN_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0])), text)
+        text = FOREIGN_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0])), text)
     return unquote(text.replace("\\", "")).casefold()
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from itertools import accumulate, pairwise
 from operator import sub
 
+from deskhand.assistants.references import FOREIGN_DIGIT
 from deskhand.conversations.feed import ReplyDraft
 from deskhand.llm.markup import strip_reasoning
 
@@ -13,7 +14,6 @@ _PAUSE_SECONDS = 0.5  # after which a model that is not known yet is streamed al
 _CONTEXT = 120  # characters before a new piece that are looked at with it
 _LONGEST_WORD = 400  # the rest of a reply with a longer one comes when it is complete
 _IN_NUMBERS = "0123456789 ()/-+"
-_FOREIGN_DIGIT = re.compile(r"[^\D0-9]")
 _WORD_EDGE = re.compile(r"[^!-~À-ɏ]")
 # What may become a tag, a call or a reference, and can be judged only once it is whole.
 _UNFINISHED = re.compile(
@@ -119,6 +119,6 @@ class ReplyStream:
 
 def _earliest_unfinished(text: str, start: int) -> int:
     """Return where to look for `_UNFINISHED`: only a brace or a number reaches over a space."""
-    if "{" in (tail := text[start:]) or _FOREIGN_DIGIT.search(tail):
+    if "{" in (tail := text[start:]) or FOREIGN_DIGIT.search(tail):
         return start
     return max(start, text.rstrip(_IN_NUMBERS).rfind(" "))

@@ -204,26 +204,19 @@ class TurnState:
     @property
     def was_handed_back_twice(self) -> bool:
         """Whether the question has come back from staff twice, with no word of the customer."""
-        count = 0
-        for entry in reversed(self.entries):
-            match entry.body:
-                case Message(author="customer"):
-                    break
-                case OwnerChange(owner="assistant", open_after=int()):
-                    count += 1
-        return count > 1
+        return sum(change.open_after is not None for change in self.hand_backs) > 1
 
     @property
-    def hand_backs(self) -> int:
-        """How often the assistant has got the conversation back since the customer last wrote."""
-        count = 0
+    def hand_backs(self) -> list[OwnerChange]:
+        """Each time that the assistant got the conversation back since the customer last wrote."""
+        found = []
         for entry in reversed(self.entries):
             match entry.body:
                 case Message(author="customer"):
                     break
-                case OwnerChange(owner="assistant"):
-                    count += 1
-        return count
+                case OwnerChange(owner="assistant") as change:
+                    found.append(change)
+        return found
 
     @property
     def began_at(self) -> datetime:

@@ -50,9 +50,8 @@ class AdmissionControl:
 
     def is_busy(self, account_id: int) -> bool:
         own = self._turns[account_id]
-        if own <= _BUSY_BESIDE_OTHERS or own > BUSY:
-            return own > BUSY
-        return any(0 < turns <= _BUSY_BESIDE_OTHERS for turns in self._turns.values())
+        quiet_ones = (0 < turns <= _BUSY_BESIDE_OTHERS for turns in self._turns.values())
+        return own > BUSY or (own > _BUSY_BESIDE_OTHERS and any(quiet_ones))
 
     async def wait_for_capacity(self, account_id: int) -> None:
         """Wait until the server has time to spare. Waiters go one by one, accounts in turn.

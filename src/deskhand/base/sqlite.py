@@ -14,7 +14,6 @@ from deskhand.base.batches import Work, WorkItem
 from deskhand.base.db import Database, T
 from deskhand.base.jsontext import compact_json
 from deskhand.base.statements import wrap_error
-from deskhand.base.unspaced_scripts import spaced
 
 _READERS = 4
 _NEARLY_FULL = 4 * 1024 * 1024  # bytes left on the disk
@@ -167,9 +166,3 @@ def _configure(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA temp_store=MEMORY")  # or each write's savepoint goes through a file
     connection.execute("PRAGMA cache_size=-8000")  # KB
     connection.execute("PRAGMA wal_autocheckpoint=4000")  # pages, each copied once at a checkpoint
-    add_functions(connection)
-
-
-def add_functions(connection: sqlite3.Connection) -> None:
-    """Define what an early migration of the inbox's search index calls."""
-    connection.create_function("deskhand_spaced", 1, spaced, deterministic=True)

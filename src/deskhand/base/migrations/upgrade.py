@@ -11,7 +11,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from deskhand.base.errors import Invalid
-from deskhand.base.sqlite import add_functions
+from deskhand.base.unspaced_scripts import spaced
 
 
 def alembic_config(conn: sa.Connection) -> Config:
@@ -34,7 +34,9 @@ def upgrade(engine: sa.Engine, target: str = "head") -> None:
         if current in known[:1]:
             return
         if on_sqlite:
-            add_functions(cast(sqlite3.Connection, conn.connection.dbapi_connection))
+            # An early migration of the inbox's search index calls this.
+            driver = cast(sqlite3.Connection, conn.connection.dbapi_connection)
+            driver.create_function("deskhand_spaced", 1, spaced, deterministic=True)
             # SQLite alters a table by copying it, and dropping the old one would cascade.
             conn.exec_driver_sql("PRAGMA foreign_keys=OFF")
             conn.exec_driver_sql("BEGIN IMMEDIATE")
