@@ -9,6 +9,7 @@ from pydantic import Field, StringConstraints, field_validator, model_validator
 from deskhand.assistants.opening_hours import OpeningHours
 from deskhand.base.validation import Id, Input, Line
 from deskhand.conversations.phrasebook import DEFAULT_LANGUAGE, DEFAULT_TIMEZONE, SentenceKey
+from deskhand.language.tags import LanguageTag
 from deskhand.llm.models import ModelChoice
 from deskhand.llm.providers.endpoint import ASSISTANT, FALLBACK
 from deskhand.tools.fields.slugs import BuiltIn
@@ -31,7 +32,7 @@ class AssistantFields(Input):
     instructions: str = Field("", max_length=100_000)
     greeting: str = Field("", max_length=2000, description="Shown when the chat widget opens.")
     timezone: str = Field(DEFAULT_TIMEZONE, description="An IANA name, such as Europe/Berlin.")
-    language: str = Field(
+    language: LanguageTag = Field(
         DEFAULT_LANGUAGE, description="Used until the customer's own language is clear."
     )
     model: Line | None = Field(None, description="Like DESKHAND_MODEL. Default: the server's.")
@@ -72,15 +73,6 @@ class AssistantFields(Input):
         if zone := _zones_in_any_case().get(name.strip().lower()):
             return zone
         raise ValueError("There is no such time zone. Use an IANA name, such as Europe/Berlin.")
-
-    @field_validator("language")
-    @classmethod
-    def _language_tag(cls, tag: str) -> str:
-        code, *regions = parts = tag.strip().replace("_", "-").split("-")
-        well_formed = all(part.isascii() and part.isalnum() and len(part) <= 8 for part in parts)
-        if not (well_formed and code.isalpha() and len(code) in (2, 3) and len(regions) <= 2):
-            raise ValueError("Use a language code, such as en, de or pt-BR.")
-        return "-".join([code.lower(), *regions])
 
     @property
     def zone(self) -> ZoneInfo:

@@ -9,6 +9,8 @@ from functools import lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from babel import Locale
+
 from deskhand.assistants.definition import AssistantFields
 from deskhand.language.detection import evident_language
 from deskhand.llm.interface import ToolSpec
@@ -94,7 +96,7 @@ class Correction(StrEnum):
 
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-_LANGUAGES = {"en": "English", "de": "German"}  # those that `evident_language` knows
+_LANGUAGES = Locale("en").languages
 _DAYS_AHEAD = 190  # far enough to reach the next change of daylight saving time
 
 

@@ -15,8 +15,7 @@ from deskhand.conversations import log, ownership, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, Update
 from deskhand.conversations.ownership import set_owner, set_status
-from deskhand.conversations.unanswered import asks_for_person
-from deskhand.language.detection import detect_language
+from deskhand.language.detection import follow_language
 
 MAX_MESSAGE_BYTES = 32 * 1024
 
@@ -119,23 +118,12 @@ def _from_staff(
 def _from_customer(
     conn: sa.Connection, conversation: Conversation, message: Message, once: str | None
 ) -> int:
-    """Append a customer's message, note its language, and enqueue the job that answers it."""
+    """Append a customer's message, note its language, and have it answered."""
     if conversation.status == "closed":
         conversation = set_owner(conn, set_status(conn, conversation, "open"), "assistant", "auto")
-    language, seq = (
-        detect_language(message.text) or conversation.language,
-        conversation.last_seq + 1,
-    )
+    language, seq = follow_language(conversation.language, message.text), conversation.last_seq + 1
     log.append(conn, conversation.id, message, once, due_seq=seq, language=language)
-    if conversation.owner == "staff":
-        waiting = conversation.waiting_since or clock.now()
-        store.update(conn, conversation.id, waiting_since=waiting)
-        enqueue(conn, ownership.CheckWithdrawal(conversation.id))
-        return seq
-    if asks_for_person(message.text):
-        enqueue(conn, ownership.HandoffAsked(conversation.id))
-    else:
-        ownership.enqueue_turn(conn, replace(conversation, due_seq=seq))
+    ownership.request_answer(conn, replace(conversation, due_seq=seq), message)
     return seq
 
 

@@ -125,6 +125,17 @@ def set_status(
     return replace(conversation, status=status, answered_seq=settled, waiting_since=None)
 
 
+def request_answer(conn: sa.Connection, conversation: Conversation, message: Message) -> None:
+    """Enqueue the job that deals with the customer's message at `due_seq`."""
+    if conversation.owner == "staff":
+        flag_for_staff(conn, conversation)
+        enqueue(conn, CheckWithdrawal(conversation.id))
+    elif unanswered.asks_for_person(message.text):
+        enqueue(conn, HandoffAsked(conversation.id))
+    else:
+        enqueue_turn(conn, conversation)
+
+
 def enqueue_turn(conn: sa.Connection, conversation: Conversation) -> None:
     # The terminal chat takes its turns itself, in its own process.
     if conversation.awaits_assistant and conversation.origin != "terminal":

@@ -92,6 +92,7 @@ def create_conversation(
     origin: Origin,
     sender: Sender | None = None,
     variables: JsonObject | None = None,
+    language: str | None = None,
 ) -> Conversation:
     # The number's row lock keeps two creations from making one contact twice. It holds up all of
     # the account's others, so it is taken late for a contact that cannot be known.
@@ -113,6 +114,7 @@ def create_conversation(
         "channel_id": sender and sender.channel_id,
         "trusts_claims": bool(sender and sender.claims.trusted),
         "variables": variables or {},
+        "language": language,
     }
     _INSERT.run(conn, **values)
     return find_in_account(conn, account_id, uuid)

@@ -48,3 +48,8 @@ def detect_language(text: str) -> str | None:
     if english > 2 * german:
         return "en"
     return "de" if german > 2 * english else None
+
+
+def follow_language(current: str | None, text: str) -> str | None:
+    """Return a conversation's language after the customer has written this."""
+    return detect_language(text) or current
