@@ -4,9 +4,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from deskhand.assistants.definition import AssistantFields
-from deskhand.assistants.opening_hours import closed_until
 from deskhand.base.errors import Invalid
 from deskhand.base.validation import validated
+from deskhand.conversations.opening_hours import closed_until
 
 BERLIN = ZoneInfo("Europe/Berlin")
 WEEK = {"Monday": "9-12, 13.30 – 17:00", "FRI": ["22:00-02:00"], "2026-10-26": None}

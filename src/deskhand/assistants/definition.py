@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
-from deskhand.assistants.opening_hours import OpeningHours
 from deskhand.base.validation import Id, Input, Line
+from deskhand.conversations.opening_hours import OpeningHours
 from deskhand.conversations.phrasebook import DEFAULT_LANGUAGE, DEFAULT_TIMEZONE, SentenceKey
 from deskhand.language.tags import LanguageTag
 from deskhand.llm.models import ModelChoice

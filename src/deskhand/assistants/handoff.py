@@ -3,13 +3,13 @@
 import sqlalchemy as sa
 
 from deskhand.actions.outcome_notices import tell_unsent
-from deskhand.assistants.opening_hours import closed_until
 from deskhand.assistants.store import get_assistant_fields
 from deskhand.assistants.turn_state import load_state
 from deskhand.base import clock
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note
+from deskhand.conversations.opening_hours import closed_until
 from deskhand.conversations.ownership import enqueue_turn, set_owner
 from deskhand.conversations.phrasebook import SentenceKey, load_phrasebook
 

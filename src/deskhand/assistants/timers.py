@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from deskhand.assistants.definition import AssistantFields
-from deskhand.assistants.opening_hours import closed_until
 from deskhand.assistants.tables import assistants
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.schema import Moment
 from deskhand.conversations import store
+from deskhand.conversations.opening_hours import closed_until
 from deskhand.conversations.ownership import enqueue_turn, set_owner, set_status
 from deskhand.conversations.tables import conversations
 from deskhand.conversations.unanswered import was_handed_back_before

@@ -11,7 +11,6 @@ import sqlalchemy as sa
 
 from deskhand.actions import approvals
 from deskhand.actions.outcome_notices import tell_unsent
-from deskhand.assistants.opening_hours import closed_until
 from deskhand.assistants.store import get_assistant_fields
 from deskhand.base import clock
 from deskhand.base.errors import Invalid, NotFound, Unauthenticated
@@ -23,6 +22,7 @@ from deskhand.conversations import log, store
 from deskhand.conversations.contacts import NewContact, Sender, latest_conversation_id
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, OwnerChange, PhoneCall, PhoneCallStatus
+from deskhand.conversations.opening_hours import closed_until
 from deskhand.conversations.ownership import flag_for_staff, set_owner, set_status
 from deskhand.conversations.phrasebook import Phrasebook, load_phrasebook
 

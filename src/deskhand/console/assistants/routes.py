@@ -11,13 +11,13 @@ from starlette.datastructures import QueryParams
 from deskhand.assistants import store
 from deskhand.assistants.assignable import assign_documents, list_assignable
 from deskhand.assistants.definition import KEY_FIELDS, AssistantFields
-from deskhand.assistants.opening_hours import DAYS
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import PageRequest
 from deskhand.base.validation import MAX_ID, Id
 from deskhand.console.deletion import confirmations
 from deskhand.console.shell.context import Admin, RequestContext, Staff
+from deskhand.conversations.opening_hours import DAYS
 from deskhand.conversations.phrasebook import STANDARD_SENTENCES, Phrasebook
 from deskhand.llm.interface import Model
 from deskhand.llm.local.model import EMBEDDED

@@ -8,10 +8,10 @@ from typing import Any
 from babel.dates import get_day_names
 from babel.numbers import format_decimal
 
-from deskhand.assistants.opening_hours import DAYS
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.console.shell.context import RequestContext
 from deskhand.console.shell.translation import N_
+from deskhand.conversations.opening_hours import DAYS
 from deskhand.tools.fields.rules import Lookup, Rule
 from deskhand.tools.fields.safety import is_source
 
