@@ -27,6 +27,7 @@ FOR_PROGRAMS_AND_THE_COMMAND_LINE = (
     "cli/",
     "demo/",
     "base/etags.py",
+    "base/file_serving.py",
     "base/installation.py",
     "base/metrics.py",
     "base/migrations/",

@@ -1,7 +1,7 @@
 """Routes that write to a conversation's log, and read it in pages, by waiting, or as a stream."""
 
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -26,23 +26,27 @@ from deskhand.api.dependencies import (
 )
 from deskhand.api.entries import Entry, may_see, to_view
 from deskhand.assistants.outages import wait_for_probe
-from deskhand.base import sse
+from deskhand.base import multipart, sse
 from deskhand.base.db import quick
 from deskhand.base.errors import CallerError, Conflict, Unauthenticated
-from deskhand.base.jsontext import compact_json
+from deskhand.base.files import File
+from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.pagination import Page
 from deskhand.base.request_body import read_json_object
 from deskhand.base.validation import validated
 from deskhand.channels.messaging.deliveries import post_reply
 from deskhand.conversations import feed, log, store
+from deskhand.conversations.attachments import MAX_FILES, read_message_form
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.messages import (
     NewMessage,
+    NewMessageWithFiles,
     NewNote,
     NewUpdate,
     post_note,
     post_to_locked,
     post_update,
+    validated_message,
 )
 from deskhand.services import Services
 
@@ -59,10 +63,23 @@ class Stored:
     seq: int
 
 
+def _message_bodies() -> JsonObject:
+    """Return the `openapi_extra` for a message as JSON, or as a form with files."""
+    form = NewMessageWithFiles.model_json_schema()
+    form["properties"]["file"] = {
+        "type": "array",
+        "items": {"type": "string", "format": "binary", "minLength": 1},
+        "maxItems": MAX_FILES,
+    }
+    extra = request_body(NewMessage)
+    extra["requestBody"]["content"][multipart.MEDIA_TYPE] = {"schema": form}
+    return extra
+
+
 @router.post(
     "/messages",
     status_code=202,
-    openapi_extra=request_body(NewMessage),
+    openapi_extra=_message_bodies(),
     responses={202: {"model": Stored}, 200: {"model": Page[Entry], "description": "With `wait`."}},
 )
 async def create_message(
@@ -72,21 +89,26 @@ async def create_message(
     response: Response,
     wait: Annotated[float | None, Query(ge=0, le=MAX_WAIT_SECONDS)] = None,
 ) -> Stored | Page[Entry]:
-    """Add a message to the conversation.
+    """Add a message to the conversation. To attach files, send it as a multipart form.
 
     With `wait`, the answer holds the entries from this message on. It comes as soon as the
     assistant has nothing left to do, or after that many seconds with what there is by then.
     """
-    app, body = services_of(request), await read_json_object(request)
+    app = services_of(request)
+    if multipart.is_multipart(request):
+        await app.db.read(store.find, actor, id)  # before megabytes are read
+        body, files = await read_message_form(request)
+    else:
+        body, files = await read_json_object(request), []
     try:
-        message = validated(NewMessage, body)
+        message = validated_message(body, files)
         actor.require("operator" if message.author == "staff" else "backend")
     except CallerError:
         await app.db.read(store.find, actor, id)  # a wrong id is named first
         raise
     if message.author == "customer":
         app.admission.admit(actor.account_id)
-    before, seq = await app.db.write(_post, actor, id, message)
+    before, seq = await app.db.write(_post if files else _post_quickly, actor, id, message, files)
     if wait is None:
         return Stored(seq)
     response.status_code, token, deadline = 200, bearer_token(request), time.monotonic() + wait
@@ -102,16 +124,22 @@ async def create_message(
 
 
 @quick
+def _post_quickly(
+    conn: sa.Connection, actor: Actor, id: UUID, message: NewMessage, files: Sequence[File]
+) -> tuple[Conversation, int]:
+    return _post(conn, actor, id, message, files)
+
+
 def _post(
-    conn: sa.Connection, actor: Actor, id: UUID, message: NewMessage
+    conn: sa.Connection, actor: Actor, id: UUID, message: NewMessage, files: Sequence[File]
 ) -> tuple[Conversation, int]:
     """Store a message. Return the conversation as it was before, and the message's position."""
     conversation = store.find_and_lock(conn, actor, id)
     if message.author == "staff":
-        return conversation, post_reply(conn, conversation.id, message, actor.name)
+        return conversation, post_reply(conn, conversation.id, message, actor.name, files)
     if conversation.origin == "terminal":
         raise Conflict("This customer writes in a terminal chat. Begin a new conversation.")
-    return conversation, post_to_locked(conn, conversation, message)
+    return conversation, post_to_locked(conn, conversation, message, files=files)
 
 
 @router.post("/notes", status_code=201, openapi_extra=request_body(NewNote))

@@ -47,7 +47,7 @@ class File:
 def save_file(
     conn: sa.Connection, account_id: int, file: File, conversation_id: int | None = None
 ) -> str:
-    """Store a file, and return the unguessable token by which anyone can fetch it."""
+    """Store a file, and return its unguessable token. With a conversation, the file is private."""
     token = secrets.token_urlsafe(24)
     owners = {"account_id": account_id, "conversation_id": conversation_id}
     conn.execute(files.insert(), {"token": token, **owners, **vars(file)})
@@ -55,7 +55,19 @@ def save_file(
 
 
 def load_file(conn: sa.Connection, token: str) -> File:
-    query = sa.select(files.c.content, files.c.content_type, files.c.name).filter_by(token=token)
+    return _load(conn, files.c.token == token)
+
+
+def load_conversation_file(conn: sa.Connection, conversation_id: int, token: str) -> File:
+    """Load a file that the conversation owns or holds. Any other is not found."""
+    held = sa.exists().where(
+        file_holds.c.file_id == files.c.id, file_holds.c.conversation_id == conversation_id
+    )
+    return _load(conn, files.c.token == token, (files.c.conversation_id == conversation_id) | held)
+
+
+def _load(conn: sa.Connection, *conditions: sa.ColumnElement[bool]) -> File:
+    query = sa.select(files.c.content, files.c.content_type, files.c.name).where(*conditions)
     row = conn.execute(query).first()
     if row is None:
         raise NotFound("There is no such file.")
@@ -92,3 +104,8 @@ def delete_unheld_files(conn: sa.Connection) -> bool:
 def file_url_path(token: str) -> str:
     """Return a file's URL path. It is stored without the host, which may change."""
     return f"{ROUTE}/{token}"
+
+
+def token_in(path: str) -> str | None:
+    """Return the token in a file's URL path, or None if the file is not one of ours."""
+    return path.removeprefix(f"{ROUTE}/") if path.startswith(f"{ROUTE}/") else None

@@ -29,6 +29,7 @@ class Attachment:
     url: str  # a path, for our own files
     content_type: str
     name: str | None = None
+    size: int | None = None  # in bytes, if known
 
     def served_from(self, public_url: str) -> "Attachment":
         return replace(self, url=public_url + self.url) if self.url.startswith("/") else self

@@ -1,15 +1,14 @@
 """Reads a document's fields and file from a multipart request."""
 
 import re
-from collections.abc import AsyncGenerator
 from pathlib import PureWindowsPath
 
 from starlette.datastructures import FormData, UploadFile
-from starlette.formparsers import MultiPartException, MultiPartParser
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 
-from deskhand.base.errors import Invalid, TooLarge
+from deskhand.base.errors import TooLarge
 from deskhand.base.jsontext import JsonObject
+from deskhand.base.multipart import open_form, text_fields, uploads
 from deskhand.base.request_body import MEGABYTE
 from deskhand.knowledge.definition import Upload
 from deskhand.knowledge.readers import MAX_FILE_BYTES
@@ -19,36 +18,13 @@ _TOO_LARGE = f"The file is larger than {MAX_FILE_BYTES // MEGABYTE} MB. Split it
 
 
 async def read_form(request: Request) -> tuple[JsonObject, Upload | None]:
-    if int(request.headers.get("content-length", 0)) > _MAX_BODY:
-        raise TooLarge(_TOO_LARGE, field="file")
-    try:
-        parts = _limited_stream(request)
-        form = await MultiPartParser(
-            request.headers, parts, max_files=1, max_part_size=_MAX_BODY
-        ).parse()
-    except (MultiPartException, ValueError) as error:
-        raise Invalid(f"The form cannot be read. {error}") from None
-    except ClientDisconnect:
-        raise Invalid("The request body was cut off.") from None
-    try:
-        return _fields(form), await _upload(form.get("file"))
-    finally:
-        await form.close()
-
-
-async def _limited_stream(request: Request) -> AsyncGenerator[bytes, None]:
-    received = 0
-    async for chunk in request.stream():
-        received += len(chunk)
-        if received > _MAX_BODY:
-            raise TooLarge(_TOO_LARGE, field="file")
-        yield chunk
+    async with open_form(request, max_bytes=_MAX_BODY, too_large=_TOO_LARGE, max_files=1) as form:
+        values, parts = _fields(form), uploads(form)
+        return values, await _upload(parts[0]) if parts else None
 
 
 def _fields(form: FormData) -> JsonObject:
-    values: JsonObject = {name: value for name, value in form.items() if name != "file"}
-    if any(isinstance(value, UploadFile) for value in values.values()):
-        raise Invalid("Send the file under this name.", field="file")
+    values: JsonObject = text_fields(form)
     if "assistant_ids" in values:
         # Repeated, or as `1,2`, or as `[1, 2]`.
         written = " ".join(map(str, form.getlist("assistant_ids"))).strip()
@@ -56,13 +32,7 @@ def _fields(form: FormData) -> JsonObject:
     return values
 
 
-async def _upload(part: UploadFile | str | None) -> Upload | None:
-    if not isinstance(part, UploadFile):
-        if part:
-            raise Invalid("Send a file, not its name. With curl: -F file=@NAME.", field="file")
-        return None
-    if not part.filename and not part.size:  # a browser's form on which none was chosen
-        return None
+async def _upload(part: UploadFile) -> Upload:
     if (part.size or 0) > MAX_FILE_BYTES:
         raise TooLarge(_TOO_LARGE, field="file")
     name = "".join(filter(str.isprintable, PureWindowsPath(part.filename or "").name))

@@ -1,5 +1,6 @@
 """Records what was sent to a platform, part by part, and what has not reached the customer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
@@ -8,6 +9,7 @@ import sqlalchemy as sa
 
 from deskhand.actions.restore_points import NOT_SENT_AGAIN
 from deskhand.base import clock
+from deskhand.base.files import File
 from deskhand.base.schema import upsert
 from deskhand.base.secrets import digest
 from deskhand.channels.messaging.tables import deliveries, threads
@@ -152,12 +154,18 @@ def has_outbox(conn: sa.Connection, conversation_id: int) -> bool:
     )
 
 
-def post_reply(conn: sa.Connection, conversation_id: int, new: NewMessage, sender: str) -> int:
+def post_reply(
+    conn: sa.Connection,
+    conversation_id: int,
+    new: NewMessage,
+    sender: str,
+    files: Sequence[File] = (),
+) -> int:
     """Store a reply, and record it as held if the customer cannot fetch it.
 
     On a messaging platform, the outbox records how the sending went.
     """
-    seq = post_message(conn, conversation_id, new, sender)
+    seq = post_message(conn, conversation_id, new, sender, files)
     if get_outage(conn, store.load(conn, conversation_id)) and not has_outbox(
         conn, conversation_id
     ):
