@@ -76,7 +76,7 @@ FOR_THE_MODEL = (
 )
 WITH_TRANSLATIONS_OF_THEIR_OWN = (
     "channels/widget/texts.py",
-    "conversations/phrasebook.py",
+    "conversations/sentences.py",
     "notifications/senders.py:_TEXTS",
 )
 ELSEWHERE = FOR_PROGRAMS_AND_THE_COMMAND_LINE + FOR_THE_MODEL + WITH_TRANSLATIONS_OF_THEIR_OWN

@@ -27,7 +27,8 @@ from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message
 from deskhand.conversations.ownership import end_turn
-from deskhand.conversations.phrasebook import SentenceKey, load_phrasebook
+from deskhand.conversations.phrasebook import load_phrasebook
+from deskhand.conversations.sentences import SentenceKey
 from deskhand.conversations.tables import conversations
 from deskhand.language.withdrawal import only_withdraws, withdraws
 from deskhand.language.yes_no import only_agrees, plain_answer

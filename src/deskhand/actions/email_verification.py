@@ -23,7 +23,8 @@ from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, Verification
 from deskhand.conversations.ownership import end_turn
-from deskhand.conversations.phrasebook import SentenceKey, load_phrasebook
+from deskhand.conversations.phrasebook import load_phrasebook
+from deskhand.conversations.sentences import SentenceKey
 from deskhand.conversations.tables import contacts
 from deskhand.language.withdrawal import may_be_withdrawal
 

@@ -17,7 +17,8 @@ from deskhand.base.errors import NotFound
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Entry, Message, NoticeKind, ToolCall, ToolResult
-from deskhand.conversations.phrasebook import SentenceKey, load_phrasebook
+from deskhand.conversations.phrasebook import load_phrasebook
+from deskhand.conversations.sentences import SentenceKey
 from deskhand.tools.traces import tool_ids_after
 
 _NOTICES: dict[str | None, tuple[NoticeKind, SentenceKey]] = {

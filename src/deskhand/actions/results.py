@@ -28,7 +28,8 @@ from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, ToolResult, Unsent
 from deskhand.conversations.events import emit_event
 from deskhand.conversations.ownership import flag_for_staff
-from deskhand.conversations.phrasebook import SentenceKey, load_phrasebook
+from deskhand.conversations.phrasebook import load_phrasebook
+from deskhand.conversations.sentences import SentenceKey
 from deskhand.conversations.variables import set_variables
 from deskhand.tools.circuit_breaker import record_outcome
 from deskhand.tools.compiled import ReadyTool

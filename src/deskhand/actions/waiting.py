@@ -19,7 +19,8 @@ from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, ToolCall, ToolResult
 from deskhand.conversations.ownership import TurnDue, end_turn
-from deskhand.conversations.phrasebook import SentenceKey, load_phrasebook
+from deskhand.conversations.phrasebook import load_phrasebook
+from deskhand.conversations.sentences import SentenceKey
 from deskhand.language.withdrawal import is_correction
 from deskhand.language.yes_no import plain_answer, tries_to_answer
 from deskhand.tools.tables import tools

@@ -8,7 +8,8 @@ from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from deskhand.base.validation import Id, Input, Line
 from deskhand.conversations.opening_hours import OpeningHours
-from deskhand.conversations.phrasebook import DEFAULT_LANGUAGE, DEFAULT_TIMEZONE, SentenceKey
+from deskhand.conversations.phrasebook import DEFAULT_LANGUAGE, DEFAULT_TIMEZONE
+from deskhand.conversations.sentences import SentenceKey
 from deskhand.language.tags import LanguageTag
 from deskhand.llm.models import ModelChoice
 from deskhand.llm.providers.endpoint import ASSISTANT, FALLBACK

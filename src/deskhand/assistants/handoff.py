@@ -11,7 +11,8 @@ from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note
 from deskhand.conversations.opening_hours import closed_until
 from deskhand.conversations.ownership import enqueue_turn, set_owner
-from deskhand.conversations.phrasebook import SentenceKey, load_phrasebook
+from deskhand.conversations.phrasebook import load_phrasebook
+from deskhand.conversations.sentences import SentenceKey
 
 
 def hand_over(

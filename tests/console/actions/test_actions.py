@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from deskhand.conversations import inbox
-from deskhand.conversations.phrasebook import STANDARD_SENTENCES
+from deskhand.conversations.sentences import ENGLISH
 from tests.support.console import MARKUP, Console
 from tests.support.loopback import Answer, json_answer
 from tests.support.scripted import call, calls, says
@@ -118,10 +118,10 @@ def test_the_editor_offers_every_sentence_and_explains_its_places(console, admin
     page = console.text(f"/assistants/{admin.create('/assistants', name='Ada')['id']}")
     fields = dict(re.findall(r'name="sentences\.(\w+)"(.*?)</div>', page, re.S))
 
-    assert fields.keys() == STANDARD_SENTENCES.keys()
-    for key, wordings in STANDARD_SENTENCES.items():
+    assert fields.keys() == ENGLISH.keys()
+    for key, wording in ENGLISH.items():
         explained = re.findall(r"<code>(\{\w+\})</code>", fields[key])
-        assert set(explained) == set(re.findall(r"\{\w+\}", wordings["en"]))
+        assert set(explained) == set(re.findall(r"\{\w+\}", wording))
 
 
 @pytest.mark.full

@@ -1,7 +1,7 @@
 import pytest
 
 from deskhand.assistants.definition import AssistantFields
-from deskhand.conversations.phrasebook import STANDARD_SENTENCES
+from deskhand.conversations.sentences import ENGLISH
 from tests.support.console import MARKUP, Console
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
@@ -22,7 +22,7 @@ def test_the_editor_has_every_field_and_sentence_and_markup_stays_text(console, 
     composed = {"tool_ids", "disabled_builtins", "opening_hours", "sentences"}
     names = [
         *AssistantFields.model_fields.keys() - composed,
-        *(f"sentences.{k}" for k in STANDARD_SENTENCES),
+        *(f"sentences.{k}" for k in ENGLISH),
     ]
     assert [name for name in names if f'name="{name}"' not in html] == []
     assert "<img src=x" not in html + console.text("/assistants")

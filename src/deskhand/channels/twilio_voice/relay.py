@@ -24,7 +24,8 @@ from deskhand.conversations import feed, log
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Entry, Message, Note, OwnerChange, ToolCall
 from deskhand.conversations.messages import store_message
-from deskhand.conversations.phrasebook import STANDARD_SENTENCES, Phrasebook
+from deskhand.conversations.phrasebook import Phrasebook
+from deskhand.conversations.sentences import standard_sentences
 from deskhand.conversations.unanswered import HANDOFF_COMMANDS
 
 KEYPAD_PAUSE_SECONDS = 2.5
@@ -161,8 +162,8 @@ class CallRelay:
         if keys == "0":
             keys = HANDOFF_COMMANDS[0]
         elif keys in ("1", "2") and self._question:
-            keys = STANDARD_SENTENCES["yes" if keys == "1" else "no"][
-                self._phrasebook.standard_language
+            keys = standard_sentences(self._phrasebook.standard_language)[
+                "yes" if keys == "1" else "no"
             ]
         if keys:
             await self._store(keys)

@@ -18,7 +18,8 @@ from deskhand.base.validation import MAX_ID, Id
 from deskhand.console.deletion import confirmations
 from deskhand.console.shell.context import Admin, RequestContext, Staff
 from deskhand.conversations.opening_hours import DAYS
-from deskhand.conversations.phrasebook import STANDARD_SENTENCES, Phrasebook
+from deskhand.conversations.sentences import ENGLISH, standard_sentences
+from deskhand.language.tags import language_in_force
 from deskhand.llm.interface import Model
 from deskhand.llm.local.model import EMBEDDED
 from deskhand.llm.providers.endpoint import ASSISTANT, FALLBACK, PROVIDERS
@@ -66,7 +67,6 @@ async def editor(ctx: Staff, id: Id) -> Response:
     version = await ctx.db.read(current_etag, "assistant", id)  # before the fields: never newer
     assistant = await load_assistant(ctx, id)
     definition, model = assistant.definition, find_model(ctx, assistant)
-    language = Phrasebook(definition.language, {}).standard_language
     day_names = get_day_names("wide", locale=ctx.language)
     return ctx.render(
         "assistants/editor.html",
@@ -82,7 +82,7 @@ async def editor(ctx: Staff, id: Id) -> Response:
         embedded=model is not None and model.name == f"local:{EMBEDDED}",
         assignable=await ctx.db.read(list_assignable, ctx.account_id),
         days={day: day_names[number] for number, day in enumerate(DAYS)},
-        standard={key: texts[language] for key, texts in STANDARD_SENTENCES.items()},
+        standard=standard_sentences(language_in_force(None, definition.language)),
         zones=_ZONES,
     )
 
@@ -123,7 +123,7 @@ def _read_changes(form: QueryParams) -> JsonObject:
     """Return the changes in the form. An absent field keeps its value, and a blank one resets."""
     changes: JsonObject = {k: form[k].strip() for k in AssistantFields.model_fields if k in form}
     changes |= _read_model(form)
-    sentences = {key: form.get(f"sentences.{key}", "").strip() for key in STANDARD_SENTENCES}
+    sentences = {key: form.get(f"sentences.{key}", "").strip() for key in ENGLISH}
     return changes | {
         "tool_ids": None if "all_tools" in form else form.getlist("tool"),
         "disabled_builtins": sorted(BUILT_IN - set(form.getlist("builtin"))),

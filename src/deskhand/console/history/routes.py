@@ -20,7 +20,7 @@ from deskhand.console.history.formatter import LABELS, FieldFormatter
 from deskhand.console.history.text_diff import DiffLine, diff_texts
 from deskhand.console.shell.context import Admin, RequestContext, Staff
 from deskhand.console.shell.translation import N_
-from deskhand.conversations.phrasebook import STANDARD_SENTENCES
+from deskhand.conversations.sentences import ENGLISH, standard_sentences
 from deskhand.operations.version_history import (
     History,
     load_content,
@@ -215,9 +215,9 @@ def _sentences(language: str, old: JsonObject | None, new: JsonObject) -> list[s
     """Return the changed fixed sentences before and after, with the standard text where unset."""
     if old is None:
         return ["", "\n".join(new.values())]
-    keys = [key for key in STANDARD_SENTENCES if old.get(key) != new.get(key)]
+    keys = [key for key in ENGLISH if old.get(key) != new.get(key)]
     return [
-        "\n".join(own.get(key) or STANDARD_SENTENCES[key][language] for key in keys)
+        "\n".join(own.get(key) or standard_sentences(language)[key] for key in keys)
         for own in (old, new)
     ]
 
