@@ -59,7 +59,7 @@ def test_a_subject_reaches_the_model_once_and_a_yes_by_mail_counts(chatwoot, adm
     answered("Yes", "Re: [#41] New messages", says("Done."))
 
     assert "Order 7" in text_of(model.requests[0], "user")
-    texts = ["Order 7", "It is late.", "Re: Cancel it\n\nDo that.\nNow.", "Yes"]
+    texts = ["Order 7", "It is late.", "> Re: Cancel it\n\nDo that.\nNow.", "Yes"]
     assert the_chat(admin).texts("customer") == texts
     assert [request.method for request in backend.requests] == ["DELETE"]
 

@@ -15,14 +15,12 @@ def events(kind="message", **content):
 @pytest.mark.parametrize(
     ("content", "text"),
     [
-        ({"text": "/start"}, "Hello"),
-        ({"text": "/start spring", "from": ANNA | {"language_code": "de-AT"}}, "Hallo"),
         ({"text": "/human@shop_bot now\nplease"}, "/human now\nplease"),
         ({"text": "/starter kit"}, "/starter kit"),
-        ({"location": PLACE}, "📍 (52.52, 13.405)"),
+        ({"location": PLACE}, "[location] 52.52, 13.405"),
         (
             {"location": PLACE, "venue": {"title": "Café", "address": "Main St 1"}},
-            "📍 Café, Main St 1 (52.52, 13.405)",
+            "[location] Café; Main St 1; 52.52, 13.405",
         ),
         ({"sticker": {"emoji": "👍"}}, ""),
     ],

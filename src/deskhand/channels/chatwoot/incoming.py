@@ -26,8 +26,10 @@ from deskhand.channels.messaging.events import (
     PlatformEvent,
     PlatformOwner,
     StaffNote,
+    parse_language,
     parse_timestamp,
 )
+from deskhand.channels.messaging.placeholders import placeholder
 from deskhand.channels.widget.identity import proven_by_hash
 from deskhand.conversations.contacts import Claims, NewContact
 
@@ -37,12 +39,7 @@ _OWNERS: dict[str, PlatformOwner] = {"pending": "assistant", "resolved": "closed
 # Some of Chatwoot's inboxes report a pressed button as a message that holds its value.
 _BUTTON_VALUE = re.compile(r"(approve|decline):\d+")
 # The attachments that are no files. Their `data_url` is a page elsewhere, such as a map.
-_LABELS = {
-    "location": "[location]",
-    "contact": "[contact]",
-    "fallback": "[link]",
-    "embed": "[link]",
-}
+_LABELS = {"location": "location", "contact": "contact", "fallback": "link", "embed": "link"}
 _NAME_PARTS = ("firstName", "lastName", "first_name", "last_name")  # from WhatsApp, from Telegram
 
 _Attributes = Annotated[JsonObject, BeforeValidator(lambda value: value or {})]
@@ -63,6 +60,7 @@ class _Sender(_Identified):
     identifier: str | None = None
     email: str | None = None
     phone_number: str | None = None
+    additional_attributes: _Attributes = {}
 
 
 class _ContactInbox(_Identified):
@@ -82,6 +80,7 @@ class _Conversation(_Identified):
     meta: _Meta
     contact_inbox: _ContactInbox | None = None
     account: _Identified | None = None
+    additional_attributes: _Attributes = {}
     updated_at: float | None = Field(None, allow_inf_nan=False)
 
 
@@ -162,7 +161,7 @@ def _parse_created(message: _Message, customer: Customer) -> list[PlatformEvent]
 def _parse_incoming(key: str, message: _Message, customer: Customer) -> PlatformEvent:
     mail, attachments = read_mail(message.content_attributes), message.attachments or []
     described = [_describe(each) for each in attachments if each.file_type in _LABELS]
-    text = "\n".join(filter(None, [message.content, *described]))
+    text = "\n".join(filter(None, [mail.mark_quote(message.content or ""), *described]))
     if mail.is_automatic:
         return AutomaticMessage(key, customer, f"{mail.subject}\n\n{text}".strip())
     files = (each for each in attachments if each.file_type not in _LABELS)
@@ -175,8 +174,8 @@ def _describe(attachment: _Attachment) -> str:
     """Put a location, a contact card or a link into words."""
     name = " ".join(str(part) for part in map(attachment.meta.get, _NAME_PARTS) if part)
     point = ", ".join(filter(None, [attachment.coordinates_lat, attachment.coordinates_long]))
-    details = filter(None, [name, attachment.fallback_title, point or attachment.data_url])
-    return f"{_LABELS[attachment.file_type or '']} {'; '.join(details)}".rstrip()
+    kind = _LABELS[attachment.file_type or ""]
+    return placeholder(kind, name, attachment.fallback_title, point or attachment.data_url)
 
 
 def _is_by_staff(message: _Message) -> bool:
@@ -219,7 +218,14 @@ def _customer(
         "X-Chatwoot-Contact-Inbox-Id": link and link.id,
     }
     report = OwnerReport(_OWNERS.get(conversation.status, "staff"), conversation.updated_at)
-    return Customer(thread, person, contact, claims, route, foreign_ids, owner_report=report)
+    language = parse_language(
+        conversation.additional_attributes.get("conversation_language"),  # detected by Chatwoot
+        conversation.additional_attributes.get("browser_language"),
+        sender.additional_attributes.get("language_code"),  # from Telegram
+    )
+    return Customer(
+        thread, person, contact, claims, route, foreign_ids, owner_report=report, language=language
+    )
 
 
 def _claimed_contact(sender: _Sender) -> NewContact:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from deskhand.base.jsontext import JsonObject
+from deskhand.channels.messaging.placeholders import quoted
 
 _MAX_SUBJECT = 1_000
 # Chatwoot marks mail by two headers, which these senders need not set, and its older versions
@@ -13,7 +14,9 @@ _AUTOMATIC_SENDER = re.compile(r"(mailer-daemon|postmaster)[@+]", re.I)
 _AUTOMATIC_SUBJECT = re.compile(
     r"(automatic reply|auto[- ]?(reply|response)|out of office( auto[- ]?reply)?"
     r"|automatische antwort|abwesenheitsnotiz|réponse automatique"
-    r"|respuesta automática|risposta automatica|automatisch antwoord) ?:",
+    r"|respuesta automática|risposta automatica|automatisch antwoord|resposta automática"
+    r"|odpowiedź automatyczna|automatyczna odpowiedź|otomatik yanıt|автоматична відповідь"
+    r"|автовідповідь) ?:",
     re.I,
 )
 
@@ -22,6 +25,14 @@ _AUTOMATIC_SUBJECT = re.compile(
 class Mail:
     subject: str
     is_automatic: bool
+    own_words: str = ""  # its text without the earlier mails and the signature, if that is known
+
+    def mark_quote(self, text: str) -> str:
+        """Return the mail's text with all but the sender's own words marked as a quote."""
+        if not self.own_words:
+            return text
+        before, own, after = text.replace("\r\n", "\n").partition(self.own_words)
+        return quoted(before) + own + quoted(after) if own else text
 
 
 def read_mail(content_attributes: JsonObject) -> Mail:
@@ -36,4 +47,12 @@ def read_mail(content_attributes: JsonObject) -> Mail:
         or (isinstance(senders, list) and any(_AUTOMATIC_SENDER.match(str(s)) for s in senders))
         or bool(_AUTOMATIC_SUBJECT.match(subject))
     )
-    return Mail(subject, is_automatic)
+    return Mail(subject, is_automatic, _own_words(mail))
+
+
+def _own_words(mail: JsonObject) -> str:
+    """Return what Chatwoot calls `quoted`, which is the text that it has cut the quotes from."""
+    for form in ("text_content", "html_content"):
+        if isinstance(content := mail.get(form), dict) and content.get("quoted"):
+            return str(content["quoted"]).replace("\r\n", "\n").strip()
+    return ""

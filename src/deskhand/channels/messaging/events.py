@@ -1,5 +1,6 @@
 """The events into which every adapter parses its platform's payloads."""
 
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -9,6 +10,7 @@ from pydantic import AwareDatetime, TypeAdapter, ValidationError
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations.contacts import Claims, NewContact
 from deskhand.conversations.conversation import Owner
+from deskhand.language.tags import base_language, normalize_tag
 
 PlatformOwner = Owner | Literal["closed"]
 
@@ -21,6 +23,15 @@ def parse_timestamp(timestamp: object) -> datetime | None:
         return _TIMESTAMP.validate_python(timestamp)
     except ValidationError:
         return None
+
+
+def parse_language(*tags: object) -> str | None:
+    """Return the language of the first well-formed tag, such as "pt" for "pt-BR"."""
+    for tag in tags:
+        with suppress(ValueError):
+            if isinstance(tag, str):
+                return base_language(normalize_tag(tag))
+    return None
 
 
 @dataclass(frozen=True)
@@ -45,6 +56,7 @@ class Customer:
     phone: str | None = None  # if the platform may also name the thread by it
     last_message_id: str | None = None  # if the adapter needs it later
     owner_report: OwnerReport | None = None
+    language: str | None = None  # a hint, which counts until their messages show one
 
 
 @dataclass(frozen=True)
@@ -64,6 +76,7 @@ class CustomerMessage:
     media: tuple[Media, ...] = ()
     written_at: datetime | None = None  # so that a "yes" held up on its way fits no later question
     subject: str = ""  # of an e-mail
+    opens_chat: bool = False  # they pressed Start, which is stored as a greeting
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ from deskhand.channels.messaging.events import (
     PlatformEvent,
     StaffNote,
 )
+from deskhand.channels.messaging.placeholders import greeting, quoted
 from deskhand.channels.messaging.tables import arrivals
 from deskhand.channels.registry import adapter_for
 from deskhand.channels.store import Channel
@@ -47,13 +48,17 @@ from deskhand.conversations.entries import Attachment, Message, Note
 from deskhand.conversations.messages import MAX_MESSAGE_BYTES, store_message
 from deskhand.conversations.ownership import end_turn, note_staff_activity
 from deskhand.conversations.phrasebook import load_phrasebook
+from deskhand.language.tags import base_language
 from deskhand.language.yes_no import plain_answer
 from deskhand.llm.transcriber import transcribe
 from deskhand.services import Services
 
 _ARRIVALS_KEPT = timedelta(days=14)  # WhatsApp delivers again for up to 7
 _BUTTON = re.compile(r"(approve|decline):(\d{1,18})", re.ASCII)  # as outbox.py writes it
-_REPLY_PREFIXES = re.compile(r"(?:(?:re|aw|antw|sv|r|odp)(?:\[\d+\])? ?: ?)*")
+_REPLY_PREFIXES = re.compile(
+    r"(?:(?:re|aw|antw|sv|r|rif|odp|res|resp|r[eé]p|r[eé]f|ynt|yan|yanıt|cvp|відп|відповідь|отв|ответ)"
+    r"\.?(?: ?\[\d+\]| ?\(\d+\))? ?: ?)*"
+)
 
 
 @dataclass(frozen=True)
@@ -183,8 +188,14 @@ def _store_with_owner_report(
 
 def _on_customer_message(conn: sa.Connection, channel: Channel, event: CustomerMessage) -> None:
     id = threads.upsert_thread(conn, channel, event.customer, heard=True)
+    if event.opens_chat:
+        language = store.load(conn, id).language or load_phrasebook(conn, id).language
+        event = replace(event, text=greeting(base_language(language)))
     if event.subject and _is_new_subject(conn, channel, id, event):
-        event = replace(event, text=f"{event.subject}\n\n{event.text}".rstrip())
+        # The subject of a reply was most likely written by the business.
+        is_reply = event.text.strip() and _topic(event.subject) != _words(event.subject)
+        subject = quoted(event.subject) if is_reply else event.subject
+        event = replace(event, text=f"{subject}\n\n{event.text}".rstrip())
     had_seen = late_replies.had_seen(conn, id, event.written_at)
     if event.media or conn.scalar(sa.select(sa.exists().where(arrivals.c.waiting_in == id))):
         this = arrivals.update().filter_by(channel_id=channel.id, key=event.key)
@@ -202,11 +213,17 @@ def _on_customer_message(conn: sa.Connection, channel: Channel, event: CustomerM
 
 def _is_new_subject(conn: sa.Connection, channel: Channel, id: int, event: CustomerMessage) -> bool:
     """Return whether to store a mail's subject. Repeated, it would spoil a plain yes or a code."""
-    words = " ".join(event.subject.casefold().split())
-    topic = _REPLY_PREFIXES.sub("", words, count=1)
-    key = f"subject:{id}:{hashlib.sha256(topic.encode()).hexdigest()}"
+    key = f"subject:{id}:{hashlib.sha256(_topic(event.subject).encode()).hexdigest()}"
     is_first, is_new = not store.load(conn, id).due_seq, _record_arrival(conn, channel, key)
     return is_first or not event.text.strip() or (is_new and plain_answer(event.text) is None)
+
+
+def _words(subject: str) -> str:
+    return " ".join(subject.casefold().split())
+
+
+def _topic(subject: str) -> str:
+    return _REPLY_PREFIXES.sub("", _words(subject), count=1)
 
 
 def _store_customer_message(

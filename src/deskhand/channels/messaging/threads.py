@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 import sqlalchemy as sa
 
 from deskhand.base import clock
+from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
 from deskhand.channels.interface import Thread
 from deskhand.channels.messaging.events import Customer
@@ -47,11 +48,20 @@ def upsert_thread(conn: sa.Connection, channel: Channel, customer: Customer, *, 
     """
     customer = _match_by_phone(conn, channel, customer)
     account_id, sender = channel.account_id, Sender(channel.id, customer.person, customer.claims)
-    current = {"assistant_id": channel.assistant_id, "foreign_ids": customer.foreign_ids}
+    current: JsonObject = {
+        "assistant_id": channel.assistant_id,
+        "foreign_ids": customer.foreign_ids,
+    }
     id = find_conversation_id(conn, channel, customer.thread)
     if id is None:
         id = store.create_conversation(
-            conn, account_id, channel.assistant_id, customer.contact, "channel", sender
+            conn,
+            account_id,
+            channel.assistant_id,
+            customer.contact,
+            "channel",
+            sender,
+            language=customer.language,
         ).id
         thread = {"conversation_id": id, "channel_id": channel.id, "key": customer.thread}
         conn.execute(threads.insert().values(route={}, **thread))
@@ -61,6 +71,7 @@ def upsert_thread(conn: sa.Connection, channel: Channel, customer: Customer, *, 
             conn, account_id, customer.contact, sender
         )
         person = {"contact_id": contact_id, "identity_id": identity_id}
+        current["language"] = store.lock(conn, id).language or customer.language
         store.update(conn, id, trusts_claims=customer.claims.trusted, **person, **current)
     known = load(conn, id)
     update(

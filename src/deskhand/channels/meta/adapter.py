@@ -14,9 +14,10 @@ from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.interface import Button, ChannelAdapter, Outgoing, OutgoingPart, Thread
 from deskhand.channels.messaging.events import Media, PlatformEvent
+from deskhand.channels.messaging.placeholders import placeholder
 from deskhand.channels.meta.client import FACEBOOK_API, AnyResponse, GraphClient, MetaConfig
 from deskhand.channels.meta.images import load_sendable_image
-from deskhand.channels.meta.incoming import parse_events, placeholder
+from deskhand.channels.meta.incoming import parse_events
 from deskhand.channels.rendering import Size, StyledText, parse_markdown, split
 from deskhand.channels.store import get_by_token
 from deskhand.services import Services

@@ -16,6 +16,7 @@ from deskhand.channels.messaging.events import (
     PlatformEvent,
     parse_timestamp,
 )
+from deskhand.channels.messaging.placeholders import placeholder
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -45,7 +46,7 @@ class _Attachment(BaseModel):
     def description(self) -> str:
         # Meta forbids keeping the story in which an account was mentioned.
         shown = self.payload if self.payload and self.type != "story_mention" else _Content()
-        return " ".join(filter(None, (placeholder(self.type), shown.title, shown.url)))
+        return placeholder(self.type, shown.title, shown.url)
 
 
 class _QuickReply(BaseModel):
@@ -99,11 +100,6 @@ def valid_items(shape: type[M], items: object) -> Iterator[M]:
 
 def sort_by_time(timed: Iterable[tuple[int, PlatformEvent | None]]) -> list[PlatformEvent]:
     return [event for _, event in sorted(timed, key=lambda pair: pair[0]) if event]
-
-
-def placeholder(kind: str) -> str:
-    """Return the text that stands in the conversation for something that is not fetched."""
-    return f"[{kind}]"
 
 
 def _event(item: _Item) -> PlatformEvent | None:

@@ -12,17 +12,18 @@ from deskhand.channels.messaging.events import (
     CustomerMessage,
     Media,
     PlatformEvent,
+    parse_language,
     parse_timestamp,
 )
+from deskhand.channels.messaging.placeholders import placeholder
 from deskhand.conversations.contacts import NewContact
 
 WANTED_UPDATES = ["message", "callback_query"]
 
 _COMMAND = re.compile(r"(/\w+)(@\w+)?(.*)", re.ASCII | re.DOTALL)
+_START = re.compile(r"/start\b")
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
-# Every chat begins with /start. As a greeting, it also tells the assistant the language.
-_HELLO = {"de": "Hallo", "es": "Hola", "fr": "Bonjour", "it": "Ciao", "uk": "Привіт"}
 
 
 class _User(BaseModel):
@@ -119,11 +120,12 @@ def _event(update: Update, key: str) -> PlatformEvent | None:
     message = update.message
     if not message or not message.sender or message.chat.type != "private":
         return None
-    text, media = _text(message, message.sender), _media(message)
+    text, media = _text(message), _media(message)
     if not (text or media or message.sticker or message.poll or message.dice or message.story):
         return None  # a service message, such as that a message was pinned
     customer = _customer(message.chat, message.sender, message.contact)
-    return CustomerMessage(key, customer, text, media, parse_timestamp(message.date))
+    written_at, opens_chat = parse_timestamp(message.date), bool(_START.match(message.text))
+    return CustomerMessage(key, customer, text, media, written_at, opens_chat=opens_chat)
 
 
 def _customer(chat: _Chat, user: _User, shared: _Contact | None = None) -> Customer:
@@ -132,18 +134,19 @@ def _customer(chat: _Chat, user: _User, shared: _Contact | None = None) -> Custo
     digits = re.sub(r"\D", "", shared.phone_number) if shared and shared.user_id == user.id else ""
     phone = f"+{digits[:15]}" if digits else None
     contact = NewContact(name=name, phone=phone, verified=bool(phone))
-    return Customer(str(chat.id), str(user.id), contact)
+    return Customer(
+        str(chat.id), str(user.id), contact, language=parse_language(user.language_code)
+    )
 
 
-def _text(message: _Message, sender: _User) -> str:
+def _text(message: _Message) -> str:
     if card := message.contact:
-        return " ".join(filter(None, (card.first_name, card.last_name, card.phone_number)))
+        name = f"{card.first_name} {card.last_name}".strip()
+        return placeholder("contact", name, card.phone_number)
     if place := message.location:
-        venue = f"{message.venue.title}, {message.venue.address} " if message.venue else ""
-        return f"📍 {venue}({place.latitude}, {place.longitude})"
+        venue = (message.venue.title, message.venue.address) if message.venue else ()
+        return placeholder("location", *venue, f"{place.latitude}, {place.longitude}")
     if command := _COMMAND.fullmatch(message.text):
-        if command[1] == "/start":
-            return _HELLO.get(sender.language_code[:2], "Hello")
         return command[1] + command[3]
     return message.text or message.caption
 

@@ -18,8 +18,9 @@ from deskhand.channels.messaging.events import (
     PlatformEvent,
     parse_timestamp,
 )
+from deskhand.channels.messaging.placeholders import placeholder
 from deskhand.channels.meta.client import GraphError
-from deskhand.channels.meta.incoming import placeholder, sort_by_time, valid_items
+from deskhand.channels.meta.incoming import sort_by_time, valid_items
 from deskhand.conversations.contacts import NewContact
 
 # An edit is among them because an old message, changed to "yes", must not count as consent.
@@ -219,20 +220,16 @@ def _text(message: _Message) -> str:
     if message.attached:
         return message.attached.caption
     if place := message.location:
-        return _describe(
+        return placeholder(
             "location", place.name, place.address, f"{place.latitude}, {place.longitude}"
         )
     if order := message.order:
         items = (f"{item.quantity} x {item.product_retailer_id}" for item in order.product_items)
-        return _describe("order", *items, order.text)
+        return f"{placeholder('order', *items)}\n{order.text}".rstrip()
     return "\n".join(
-        _describe("contact", card.name.formatted_name, *(each.phone for each in card.phones))
+        placeholder("contact", card.name.formatted_name, *(each.phone for each in card.phones))
         for card in message.contacts
     )
-
-
-def _describe(kind: str, *details: str) -> str:
-    return f"{placeholder(kind)} {'; '.join(filter(None, details))}"
 
 
 def _delivery_failure(status: _Status, token: str) -> DeliveryFailure | None:
