@@ -15,7 +15,7 @@ from deskhand.assistants.timers import run_timers
 from deskhand.base import clock
 from deskhand.base.rate_limits import throttles
 from deskhand.channels.messaging.tables import arrivals
-from deskhand.channels.widget.visitors import visitors
+from deskhand.channels.widget.tables import visitors
 from deskhand.import_export import configuration
 from deskhand.knowledge.store import insert_document
 from deskhand.operations.retention import apply_retention

@@ -36,6 +36,7 @@ FOR_PROGRAMS_AND_THE_COMMAND_LINE = (
     "base/egress/policy.py:_parse_entry",
     "channels/widget/identity.py",
     "channels/widget/limits.py",
+    "channels/widget/links.py",
     "channels/widget/visitors.py",
     "llm/embedding/factory.py",
     "operations/backup.py",

@@ -8,7 +8,7 @@ from datetime import timedelta
 import jwt
 
 from deskhand.base import clock
-from deskhand.channels.widget.visitors import visitors
+from deskhand.channels.widget.tables import visitors
 from tests.support.server import server_sent_events
 
 KEY = "the key that the shop signs its customers with"

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from deskhand.channels.widget.visitors import visitors
+from deskhand.channels.widget.tables import visitors
 from tests.support.console import watched_page
 from tests.support.loopback import Answer
 from tests.support.scripted import call, calls, says

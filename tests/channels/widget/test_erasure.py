@@ -1,4 +1,4 @@
-from deskhand.channels.widget.visitors import visitors
+from deskhand.channels.widget.tables import visitors
 from tests.support.scripted import says
 from tests.support.widget import KEY, Visitor, add_widget, hashed, signed
 

@@ -1,6 +1,5 @@
 """The widget's settings and kind, its pages, and its script's routes. No cookie is involved."""
 
-import re
 import secrets
 from collections.abc import AsyncIterator
 from html import escape
@@ -13,7 +12,6 @@ from fastapi.staticfiles import StaticFiles
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from pydantic import AfterValidator, Field
-from yarl import URL
 
 from deskhand.actions.decisions import Decision
 from deskhand.assistants.store import get_assistant, get_assistant_fields
@@ -26,13 +24,12 @@ from deskhand.channels.interface import ChannelKind
 from deskhand.channels.store import Channel, get_by_token
 from deskhand.channels.widget import chat, limits, visitors
 from deskhand.channels.widget.identity import SetUserArguments
+from deskhand.channels.widget.origins import parse_origin
 from deskhand.channels.widget.texts import TEXTS
 from deskhand.channels.widget.visitors import Visitor
 from deskhand.conversations import store
 from deskhand.llm.local.model import LocalModel
 from deskhand.services import Services
-
-_HOST = re.compile(r"(\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*")
 
 router = APIRouter(include_in_schema=False)
 _FILES = StaticFiles(packages=[("deskhand.channels.widget", "static")])
@@ -42,22 +39,8 @@ _TEMPLATES = Environment(
 _POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'none'"
 
 
-def _origin(text: str) -> str:
-    """Return the origin, as browsers write it, of whatever was copied out of the address bar."""
-    if text == "*":
-        return text
-    refusal = ValueError(f"{text} is no website address. Write it like https://shop.example.com.")
-    try:
-        url = URL(text if "://" in text else f"https://{text}")
-    except ValueError:
-        raise refusal from None
-    if url.scheme not in ("http", "https") or url.user or not _HOST.fullmatch(url.raw_host or ""):
-        raise refusal
-    return f"{url.scheme}://{url.raw_host}" + ("" if url.is_default_port() else f":{url.port}")
-
-
 class WidgetConfig(Input):
-    allowed_origins: list[Annotated[Line, AfterValidator(_origin)]] = Field(
+    allowed_origins: list[Annotated[Line, AfterValidator(parse_origin)]] = Field(
         [],
         max_length=100,
         title="Allowed websites",

@@ -12,7 +12,6 @@ from deskhand.base import clock
 from deskhand.base.batch_delete import delete_batch
 from deskhand.base.errors import Unauthenticated
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.schema import Moment, reference, table
 from deskhand.base.secrets import digest
 from deskhand.channels.store import Channel
 from deskhand.channels.tables import channels
@@ -24,18 +23,10 @@ from deskhand.channels.widget.identity import (
     verify_identity,
 )
 from deskhand.channels.widget.limits import VISITORS_OF_NETWORK
+from deskhand.channels.widget.tables import visitors
 from deskhand.conversations.contacts import Sender
 from deskhand.conversations.conversation import ContactDetails
 from deskhand.conversations.tables import identities
-
-visitors = table(
-    "visitors",
-    reference("channel_id", "channels"),
-    sa.Column("digest", sa.Text, nullable=False, unique=True),
-    sa.Column("person", sa.JSON, nullable=False),
-    sa.Column("key_digest", sa.Text, nullable=False),  # a proof ends when its key is replaced
-    sa.Column("expires_at", Moment, nullable=False, index=True),
-)
 
 _PERSON = TypeAdapter(VisitorIdentity)
 # So that an open widget is told "expired", and keeps its chat while the site renews the visit.
