@@ -215,10 +215,12 @@ def test_a_model_that_goes_on_in_circles_is_stopped_early(admin, backend, model)
 
 def test_a_third_language_is_not_taken_for_english(admin, model):
     model.always(says("Ja."))
-    for text in ("Wat is de status van mijn order?", "Bonjour, on a un problème"):
+    for text in ("Wat is de status van mijn order?", "Maria Garcia Lopez"):
         admin.chat().say(text)
 
-    assert not any("seems to be" in text_of(each) for each in model.requests)
+    dutch, unknown = map(text_of, model.requests)
+    assert "seems to be Dutch" in dutch
+    assert "seems to be" not in unknown
 
 
 def test_the_model_is_told_the_language_and_the_coming_days(admin, model):

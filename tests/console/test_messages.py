@@ -58,6 +58,7 @@ FOR_THE_MODEL = (
     "assistants/past_conversations.py",
     "assistants/prompt.py",
     "keyless/",
+    "language/common_words.py",
     "language/detection.py",
     "llm/embedding/remote.py",
     "llm/framing.py",

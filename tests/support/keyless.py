@@ -4,8 +4,8 @@ import json
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from deskhand.keyless.english_or_german import guess_language
 from deskhand.keyless.model import GuidedModel
-from deskhand.language.detection import guess_language
 from deskhand.llm.interface import (
     AssistantCalled,
     AssistantSaid,

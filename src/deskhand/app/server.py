@@ -21,6 +21,7 @@ from deskhand.channels.messaging.routes import router as hooks
 from deskhand.channels.registry import KINDS
 from deskhand.console.root import create_console
 from deskhand.console.shell.context import ROOT
+from deskhand.language.detection import load_detector
 from deskhand.services import Services
 
 _GRACE_SECONDS = 5  # for open requests; writes under way are always finished
@@ -33,6 +34,7 @@ async def run_server(
     """Serve for the length of the block, and yield the address. Port 0 takes a free one."""
     alone = nullcontext() if app.db.shared else single_server_lock(app.settings)
     with alone, _listen(host, port) as listener:
+        await asyncio.to_thread(load_detector)  # or the first customer would wait for it
         app.bound_url = str(URL.build(scheme="http", host=host, port=listener.getsockname()[1]))
         config = uvicorn.Config(
             site or create_site(app),

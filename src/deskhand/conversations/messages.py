@@ -160,7 +160,8 @@ def _from_customer(
     """Append a customer's message, note its language, and have it answered."""
     if conversation.status == "closed":
         conversation = set_owner(conn, set_status(conn, conversation, "open"), "assistant", "auto")
-    language, seq = follow_language(conversation.language, message.text), conversation.last_seq + 1
+    seq, is_first = conversation.last_seq + 1, not conversation.due_seq
+    language = follow_language(conversation.language, message.text, is_first=is_first)
     log.append(conn, conversation.id, message, once, due_seq=seq, language=language)
     ownership.request_answer(conn, replace(conversation, due_seq=seq), message)
     return seq

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import TypeVar
 
+from deskhand.keyless.english_or_german import guess_language
 from deskhand.keyless.glossary import concepts
 from deskhand.keyless.intents import is_correction
 from deskhand.keyless.slots import DATE_TYPES, NUMBER_TYPES, TIME_TYPES, Slot, SlotType
 from deskhand.keyless.state import DraftCall
 from deskhand.keyless.words import MASK, NUMBER_WORDS, humanize, index_words, word_re
-from deskhand.language.detection import guess_language
 
 _MONTHS = index_words(
     "january,januar,jänner,jan february,februar,feb march,märz,mar april,apr may,mai june,juni,jun "

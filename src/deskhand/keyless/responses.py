@@ -7,12 +7,12 @@ from typing import Any
 
 from babel.dates import format_date
 
+from deskhand.keyless.english_or_german import guess_language
 from deskhand.keyless.glossary import concepts, translate
 from deskhand.keyless.phrases import Phrases
 from deskhand.keyless.slots import Slot, SlotType
 from deskhand.keyless.state import DraftCall, json_or_text
 from deskhand.keyless.words import NUMBER_WORDS, find_ids, humanize, word_re
-from deskhand.language.detection import guess_language
 from deskhand.llm.interface import CallResult, Rejection
 
 _AUTH_ERRORS = (401, 403, 407)  # about the business's credentials, not about the customer

@@ -1,55 +1,105 @@
-"""Detects whether a text is English or German, by its most common words."""
+"""Detects a text's language with py3langid, and decides when a conversation follows it."""
 
-import re
-from collections.abc import Sequence
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
 
-# Words of both languages ("was", "will", "in", "die", "an", "am", "so") are in neither list.
-_WORDS = {
-    "en": """a about and any are at be book can could did do does for from good has have hello
-        help how i is it my need not of on or our please still thank thanks that the there this
-        to today tomorrow us want we what when where which who why with would yes you your""",
-    "de": """aber auch auf bei bitte brauche danke das dem den der du ein eine einen es für gibt
-        guten habe haben hallo heute ich ihr ihre ist ja kann kein keine können lautet mein meine
-        meinen mich mir mit möchte morgen nach nein nicht noch oder sie sind tschüss uhr um und
-        uns vielen von wann warum welche wer wie wir wo zu
-        absagen bestellung buchen dann doch einem einer euch gern gerne habt hätte ihnen jetzt
-        kostet lieber meinem meiner moin prüfen rechnung schon servus stornieren termin vom wieviel
-        wird würde zum zur aufs aus bis da dass des im kommt mal muss sehr sich soll über wenn""",
-}
-_VOCABULARY = {language: frozenset(words.split()) for language, words in _WORDS.items()}
-# Parts of codes and addresses, such as the A of "A-113", are no words.
-_WORD = re.compile(r"(?<![\w@./-])[^\W\d_]+(?![\w@/-]|\.\w)")
-_MEANINGLESS_ALONE = frozenset({"a", "i"})
+from deskhand.language.common_words import COURTESIES, SENTENCE_WORDS
+from deskhand.language.prose import Prose, find_prose
+from deskhand.language.tags import LANGUAGES
+
+if TYPE_CHECKING:
+    from py3langid.langid import LanguageIdentifier
+
+# How likely a language is before a word is read. A few words of Spanish look just as much like
+# Galician. The model's other labels are dialects, creoles and dead languages.
+_WIDESPREAD = """ar bg bn ca cs da el et fa fi he hi hr hu id ja ko lt lv no ro ru sk sl sq sr sv sw
+    th tl ur vi zh"""
+_RARER = """af am as az ba be bs cy eu fo ga gl gu ha hy ig is ka kk km kn ku ky lb lo mg mk ml mn
+    mr ms mt my ne om or pa ps rw si so ta te tg tk tt ug uz xh yo zu"""
+_PRIORS = (
+    dict.fromkeys(_RARER.split(), 0.03)
+    | dict.fromkeys(_WIDESPREAD.split(), 0.3)
+    | dict.fromkeys(LANGUAGES, 1.0)
+)
+_EXPECTED_ODDS = 3.0  # for the language that the conversation has, or that its hint names
+_COMMON_WORD_ODDS = 3.0
+_COURTESY_ODDS = 10.0
+_LISTED = {language for languages in SENTENCE_WORDS.values() for language in languages}
 
 
-def guess_language(texts: Sequence[str], default: str) -> str:
-    """Return the language of the last of the texts that shows one clearly, or the default."""
-    for text in reversed(texts):
-        if language := detect_language(text):
-            return language
-    return default
+@dataclass(frozen=True)
+class _Guess:
+    language: str
+    probability: float
+    is_sentence: bool
+
+
+@cache
+def load_detector() -> "LanguageIdentifier":
+    """Load the library's model, once. It takes half a second, so a server does it at its start."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
+def follow_language(current: str | None, text: str, *, is_first: bool = False) -> str | None:
+    """Return a conversation's language after the customer has written this.
+
+    Only a sentence changes a language that the customer has shown. Less is enough while there is
+    none, and in the first message, when `current` is only a hint.
+    """
+    prose = find_prose(text)
+    is_open = is_first or current is None
+    if not prose.words:
+        return _language_of_courtesies(prose, current) if is_open else current
+    if prose.length + len(prose.courtesies) < 2 and not (is_open and _is_telling(prose.words)):
+        return current
+    guess = _guess(prose, current)
+    if guess.is_sentence:
+        needed = 0.3 if is_open else 0.6
+    elif is_open:
+        needed = 0.3 if current is None else 0.6
+    else:
+        return current
+    return guess.language if guess.probability >= needed else current
 
 
 def evident_language(text: str) -> str | None:
-    """Return "en" or "de" only on more evidence than a third language gives by chance."""
-    if (language := detect_language(text)) is None:
+    """Return a text's language only if it is a sentence that leaves little doubt."""
+    prose = find_prose(text)
+    if prose.length < 3:
         return None
-    words = set(_WORD.findall(text.lower())) - _MEANINGLESS_ALONE
-    known = len(words & _VOCABULARY[language])
-    return language if known >= 2 and known / len(words) >= (0.4 if known == 2 else 0.2) else None
+    guess = _guess(prose, None)
+    return guess.language if guess.is_sentence and guess.probability >= 0.9 else None
 
 
-def detect_language(text: str) -> str | None:
-    """Return "en" or "de" if the text clearly is in that language, and otherwise None."""
-    words = set(_WORD.findall(text.lower()))
-    if words <= _MEANINGLESS_ALONE:
-        return None
-    english, german = (len(words & _VOCABULARY[language]) for language in ("en", "de"))
-    if english > 2 * german:
-        return "en"
-    return "de" if german > 2 * english else None
+def _language_of_courtesies(prose: Prose, expected: str | None) -> str | None:
+    votes = Counter(language for phrase in prose.courtesies for language in COURTESIES[phrase])
+    return expected if not votes or expected in votes else votes.most_common(1)[0][0]
 
 
-def follow_language(current: str | None, text: str) -> str | None:
-    """Return a conversation's language after the customer has written this."""
-    return detect_language(text) or current
+def _is_telling(words: list[str]) -> bool:
+    """Return whether what counts as one word can show a language."""
+    return sum(map(len, words)) >= 8 or not "".join(words).isascii()
+
+
+def _guess(prose: Prose, expected: str | None) -> _Guess:
+    """Weigh the library's probabilities by the priors and by the common words."""
+    common = Counter(code for word in set(prose.words) for code in SENTENCE_WORDS.get(word, ()))
+    polite = {code for phrase in prose.courtesies for code in COURTESIES[phrase]}
+    ranking = load_detector().rank(f" {' '.join(prose.words)} ")
+    odds = {code: each * _PRIORS[code] for code, each in ranking if code in _PRIORS}
+    for code, count in common.items():
+        odds[code] *= _COMMON_WORD_ODDS**count
+    for code in polite:
+        odds[code] *= _COURTESY_ODDS
+    if expected in odds:
+        odds[expected] *= _EXPECTED_ODDS
+    best = max(odds, key=odds.__getitem__)
+    if best in _LISTED:
+        is_sentence = prose.length >= 5 or bool(common[best])
+    else:
+        is_sentence = prose.length >= (2 if prose.is_question else 4)
+    return _Guess(best, odds[best] / (sum(odds.values()) or 1), is_sentence)

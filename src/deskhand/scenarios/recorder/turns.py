@@ -1,6 +1,7 @@
 """Splits a conversation's log into the turns that a scenario can replay."""
 
 from dataclasses import dataclass, field
+from functools import reduce
 
 from deskhand.actions.email_verification import CODE_PATTERN
 from deskhand.actions.verdicts import waits_for
@@ -19,7 +20,7 @@ from deskhand.conversations.entries import (
     Update,
     Verification,
 )
-from deskhand.language.detection import guess_language
+from deskhand.language.detection import follow_language
 from deskhand.tools.fields.slugs import HANDOFF
 
 _BUTTONS = {"approved": {"en": "Yes", "de": "Ja"}, "declined": {"en": "No", "de": "Nein"}}
@@ -98,7 +99,8 @@ def split_turns(entries: list[Entry]) -> list[RecordedTurn]:
                 turn.asked_staff.add(body.tool)
             case ApprovalChange(status="approved" | "declined") if turn.answered:
                 words = _BUTTONS[body.status]
-                language = guess_language([text for each in turns for text in each.texts], "en")
+                said = [text for each in turns for text in each.texts]
+                language = reduce(follow_language, said, None) or "en"
                 turns.append(RecordedTurn([words.get(language, words["en"])]))
     return [turn for turn in turns if turn.texts]
 

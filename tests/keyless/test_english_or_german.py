@@ -1,6 +1,6 @@
 import pytest
 
-from deskhand.language.detection import guess_language
+from deskhand.keyless.english_or_german import guess_language
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,211 @@
+# Short first messages to a support desk, written and labelled by a model. Tune on tuning.yaml, never on these.
+en:
+  - Where is my parcel?
+  - I'd like a table for 4 tonight
+  - my order 77120 never arrived
+  - Can I change the delivery address?
+  - forgot my password
+  - The screen is cracked, what now?
+  - do you ship to norway
+  - Please cancel my subscription
+  - I was charged twice
+  - whats ur refund policy
+  - Are dogs allowed on the terrace?
+  - need an invoice for march
+  - It still doesn't work
+  - How long does shipping take?
+  - wrong size delivered
+  - Could I talk to a real person?
+  - Is breakfast included?
+  - discount code not working
+  - We'll be 15 minutes late, sorry
+  - opening hours
+de:
+  - Wo bleibt mein Paket?
+  - Ich hätte gern einen Tisch für 4 Personen
+  - bestellung 77120 ist nicht angekommen
+  - Kann ich die Lieferadresse noch ändern?
+  - passwort vergessen
+  - Das Display ist gesprungen, was nun?
+  - liefert ihr auch nach oesterreich
+  - Bitte kündigen Sie mein Abo
+  - Mir wurde doppelt abgebucht
+  - wie krieg ich mein geld zurueck
+  - Sind Hunde erlaubt?
+  - brauche eine rechnung fur marz
+  - Geht immer noch nicht
+  - Wie lange dauert der Versand?
+  - falsche Größe geliefert
+  - Ich will mit einem Menschen sprechen
+  - Ist das Frühstück inklusive?
+  - gutscheincode funktioniert nicht
+  - Wir kommen 15 Minuten später
+  - Öffnungszeiten am Sonntag
+uk:
+  - Де моя посилка?
+  - Хочу забронювати столик на 4 особи
+  - замовлення 77120 так і не прийшло
+  - Чи можна змінити адресу доставки?
+  - забув пароль
+  - Екран тріснув, що робити?
+  - ви доставляєте до польщі
+  - Скасуйте, будь ласка, мою підписку
+  - З мене двічі списали гроші
+  - як повернути кошти
+  - Чи можна з собакою?
+  - потрібен рахунок за березень
+  - Досі не працює
+  - Скільки триває доставка?
+  - надіслали не той розмір
+  - З'єднайте мене з оператором
+  - Сніданок входить у вартість?
+  - промокод не спрацьовує
+  - Ми запізнимося на 15 хвилин
+  - графік роботи
+es:
+  - ¿Dónde está mi paquete?
+  - Quisiera una mesa para 4 esta noche
+  - el pedido 77120 no ha llegado
+  - ¿Puedo cambiar la dirección de entrega?
+  - olvide mi contrasena
+  - La pantalla está rota, ¿qué hago?
+  - hacen envios a canarias
+  - Por favor, cancelen mi suscripción
+  - Me han cobrado dos veces
+  - como pido un reembolso
+  - ¿Se admiten perros?
+  - necesito la factura de marzo
+  - Sigue sin funcionar
+  - ¿Cuánto tarda el envío?
+  - me llego la talla equivocada
+  - Quiero hablar con una persona
+  - ¿El desayuno está incluido?
+  - el codigo de descuento no funciona
+  - Llegaremos 15 minutos tarde
+  - horario de apertura
+fr:
+  - Où est mon colis ?
+  - Je voudrais une table pour 4 ce soir
+  - commande 77120 jamais recue
+  - Puis-je modifier l'adresse de livraison ?
+  - mot de passe oublie
+  - L'écran est fissuré, que faire ?
+  - vous livrez en belgique
+  - Merci de résilier mon abonnement
+  - J'ai été débité deux fois
+  - comment se faire rembourser
+  - Les chiens sont-ils acceptés ?
+  - il me faut la facture de mars
+  - Ça ne marche toujours pas
+  - Quel est le délai de livraison ?
+  - mauvaise taille livree
+  - Je veux parler à un conseiller
+  - Le petit déjeuner est compris ?
+  - le code promo marche pas
+  - Nous aurons 15 minutes de retard
+  - horaires d'ouverture
+it:
+  - Dov'è il mio pacco?
+  - Vorrei un tavolo per 4 stasera
+  - l'ordine 77120 non e mai arrivato
+  - Posso cambiare l'indirizzo di consegna?
+  - password dimenticata
+  - Lo schermo è rotto, cosa faccio?
+  - spedite anche in svizzera
+  - Per favore annullate il mio abbonamento
+  - Mi avete addebitato due volte
+  - come chiedo un rimborso
+  - I cani sono ammessi?
+  - mi serve la fattura di marzo
+  - Ancora non funziona
+  - Quanto ci mette la spedizione?
+  - taglia sbagliata
+  - Voglio parlare con un operatore
+  - La colazione è inclusa?
+  - il codice sconto non va
+  - Arriveremo con 15 minuti di ritardo
+  - orari di apertura
+pt:
+  - Onde está a minha encomenda?
+  - Queria uma mesa para 4 hoje à noite
+  - o pedido 77120 nao chegou
+  - Posso mudar o endereço de entrega?
+  - esqueci minha senha
+  - A tela está quebrada, e agora?
+  - voces entregam em manaus
+  - Por favor, cancelem a minha assinatura
+  - Fui cobrado duas vezes
+  - como peco o reembolso
+  - Aceitam cães?
+  - preciso da nota fiscal de marco
+  - Continua sem funcionar
+  - Quanto tempo demora a entrega?
+  - veio o tamanho errado
+  - Quero falar com um atendente
+  - O café da manhã está incluído?
+  - o cupom de desconto nao funciona
+  - Vamos chegar 15 minutos atrasados
+  - horário de funcionamento
+nl:
+  - Waar blijft mijn pakket?
+  - Ik wil graag een tafel voor 4 vanavond
+  - bestelling 77120 is nooit aangekomen
+  - Kan ik het bezorgadres nog wijzigen?
+  - wachtwoord vergeten
+  - Het scherm is gebarsten, wat nu?
+  - leveren jullie ook in belgie
+  - Graag mijn abonnement opzeggen
+  - Er is twee keer afgeschreven
+  - hoe krijg ik mijn geld terug
+  - Zijn honden toegestaan?
+  - ik heb een factuur nodig voor maart
+  - Het werkt nog steeds niet
+  - Hoe lang duurt de verzending?
+  - verkeerde maat geleverd
+  - Mag ik een medewerker spreken?
+  - Is het ontbijt inbegrepen?
+  - kortingscode werkt niet
+  - We zijn 15 minuten later
+  - openingstijden op zondag
+pl:
+  - Gdzie jest moja paczka?
+  - Poproszę stolik dla 4 osób na dziś
+  - zamowienie 77120 nie dotarlo
+  - Czy mogę zmienić adres dostawy?
+  - zapomnialem hasla
+  - Ekran jest pęknięty, co teraz?
+  - czy wysylacie do niemiec
+  - Proszę anulować moją subskrypcję
+  - Pobrano mi opłatę dwa razy
+  - jak dostac zwrot pieniedzy
+  - Czy można przyjść z psem?
+  - potrzebuje faktury za marzec
+  - Nadal nie działa
+  - Ile trwa wysyłka?
+  - przyszedl zly rozmiar
+  - Chcę porozmawiać z konsultantem
+  - Czy śniadanie jest w cenie?
+  - kod rabatowy nie dziala
+  - Spóźnimy się 15 minut
+  - godziny otwarcia
+tr:
+  - Kargom nerede?
+  - Bu akşam 4 kişilik masa istiyorum
+  - 77120 numarali siparisim gelmedi
+  - Teslimat adresini değiştirebilir miyim?
+  - sifremi unuttum
+  - Ekran kırık, ne yapmalıyım?
+  - yurt disina gonderim var mi
+  - Lütfen aboneliğimi iptal edin
+  - Kartımdan iki kez para çekildi
+  - nasil iade alabilirim
+  - Köpek kabul ediyor musunuz?
+  - mart ayi faturasi lazim
+  - Hâlâ çalışmıyor
+  - Kargo kaç günde gelir?
+  - yanlis beden geldi
+  - Müşteri temsilcisiyle görüşmek istiyorum
+  - Kahvaltı dahil mi?
+  - indirim kodu calismiyor
+  - 15 dakika gecikeceğiz
+  - çalışma saatleri
