@@ -1,5 +1,6 @@
 """The bundle of shared services. Routes, jobs and commands receive it as `app`."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
@@ -16,6 +17,8 @@ from deskhand.llm.models import Models
 from deskhand.tools.compiled import StoredTool
 from deskhand.tools.interface import Tool
 
+_MAX_FILE_READERS = 4  # processes, for all customers together
+
 
 @dataclass
 class Services:
@@ -31,6 +34,9 @@ class Services:
     # Whether each model has ever begun a reply with reasoning that had no opening tag.
     reasons_aloud: WeakKeyDictionary[Model, bool] = field(default_factory=WeakKeyDictionary)
     model_health: WeakKeyDictionary[Model, ModelHealth] = field(default_factory=WeakKeyDictionary)
+    file_readers: asyncio.Semaphore = field(
+        default_factory=lambda: asyncio.Semaphore(_MAX_FILE_READERS)
+    )
     admission: AdmissionControl = field(init=False)
 
     def __post_init__(self) -> None:

@@ -1,9 +1,15 @@
 """What real providers refuse in a Chat Completions request. Each function yields the faults."""
 
+import base64
+import io
 import json
 import os
 import re
 from functools import cache
+
+from PIL import Image
+
+from tests.support.vision import encoded_images
 
 _MESSAGE_FIELDS = {"role", "content", "tool_calls", "tool_call_id"}
 _CALL_FIELDS = {"id", "type", "function"}
@@ -18,6 +24,8 @@ def request_faults(body, own_fields=()):
     yield from pairing_faults(messages)
     yield from order_faults(messages)
     yield from id_faults(messages)
+    yield from part_faults(messages)
+    yield from image_faults(body)
     for place in unknown_fields(messages, own_fields):
         yield f"An unknown field: {place}"
     if "reasoning_content" in own_fields:
@@ -107,6 +115,34 @@ def id_faults(messages):
     for made in calls_in(messages):
         if not re.fullmatch(r"[a-zA-Z0-9]{9}", made["id"]):
             yield f"Tool call id was {made['id']} but must be a-z, A-Z, 0-9, with a length of 9."
+
+
+def part_faults(messages):
+    # ChatCompletionUserMessageParam and its siblings in openai/types/chat. DeepSeek and Groq's
+    # text models take no list at all, so text alone must be a string.
+    for message in messages:
+        if isinstance(parts := message["content"], list):
+            kinds = {part["type"] for part in parts}
+            if message["role"] != "user" or kinds - {"text"} != {"image_url"}:
+                yield f"Parts of the types {sorted(kinds)} in the role {message['role']}."
+            if any(part.get("text") == "" for part in parts):
+                yield "Text content blocks must be non-empty."
+
+
+def image_faults(body):
+    """Apply the strictest rules for images to a request in any wire format."""
+    images = list(encoded_images(body))
+    # https://console.groq.com/docs/vision
+    if sum(len(data) for _, data in images) > 4 * 1024 * 1024:
+        yield "Request Entity Too Large"
+    for stated, data in images:
+        image = Image.open(io.BytesIO(base64.b64decode(data, validate=True)))
+        # xAI and llama.cpp take no others, and Anthropic compares the type with the bytes.
+        if image.format not in ("JPEG", "PNG") or stated not in (None, image.get_format_mimetype()):
+            yield f"An image in {image.format} that is said to be {stated}."
+        # Anthropic's limit for a request with many images.
+        if max(image.size) > 2000:
+            yield f"An image of {image.size} pixels."
 
 
 def unknown_fields(messages, own_fields=()):

@@ -17,6 +17,8 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import ContactDetails, Conversation
 from deskhand.conversations.entries import Entry, Message
+from deskhand.conversations.extracts import load_texts
+from deskhand.conversations.file_ids import customer_files
 from deskhand.tools.compiled import TRANSCRIPT
 from deskhand.tools.fields.safety import binding_sources
 from deskhand.tools.interface import CallContext, Tool
@@ -64,7 +66,8 @@ async def gather(
     last_end = None
     if call.origin == "trigger":
         supplied = await db.read(build_trigger_arguments, call)
-    grounded = call.policy.safety.grounded if call.origin == "model" else []
+    can_be_grounded = call.origin == "model" and not call.entry.step.saw_images
+    grounded = call.policy.safety.grounded if can_be_grounded else []
     may_be_shown = call.spec.writes or call.policy.approval != "none"
     needs_log = bool(grounded or (may_be_shown and find_ids(call.arguments)))
     if needs_log or call.policy.has_rules:
@@ -74,7 +77,9 @@ async def gather(
             context = CallContext(conversation.account_id, conversation)
             ruling = await judge_call(tools[call.spec.name], scope, settings.lookup_tools, context)
         if needs_log:
-            search = call.arguments, grounded, entries, conversation.contact.proven
+            has_files = grounded and any(map(customer_files, entries))
+            documents = await db.read(load_texts, conversation.id) if has_files else []
+            search = call.arguments, grounded, entries, conversation.contact.proven, documents
             ungrounded, id_names = await asyncio.to_thread(_search_log, *search)
     can_mail = settings.can_mail and call.origin == "model"
     suppliers = list_suppliers(ruling, tools)
@@ -127,8 +132,14 @@ def _read(
 
 
 def _search_log(
-    arguments: JsonObject, grounded: list[str], entries: list[Entry], proven: ContactDetails
+    arguments: JsonObject,
+    grounded: list[str],
+    entries: list[Entry],
+    proven: ContactDetails,
+    documents: list[str],
 ) -> tuple[list[str], IdNames]:
     """Return the parameters that nothing in the log grounds, and the names that it gives ids."""
-    ungrounded = find_ungrounded(grounded, arguments, entries, proven) if grounded else []
+    ungrounded = (
+        find_ungrounded(grounded, arguments, entries, proven, documents) if grounded else []
+    )
     return ungrounded, find_id_names(arguments, entries)

@@ -109,16 +109,22 @@ class _Finder:
 
 
 def find_ungrounded(
-    names: Sequence[str], arguments: JsonObject, log: Sequence[Entry], proven: ContactDetails
+    names: Sequence[str],
+    arguments: JsonObject,
+    log: Sequence[Entry],
+    proven: ContactDetails,
+    documents: Sequence[str] = (),
 ) -> list[str]:
-    """Return those of the parameters that hold a value which nobody gave."""
+    """Return the parameters that hold a value which nobody gave, in words or in a document."""
     values = {
         name: {_Value(str(e), not isinstance(e, str)) for e in _leaves(arguments.get(name))}
         for name in names
     }
     missing = {value for each in values.values() for value in each if value.text.strip()}
     finder = _Finder(missing)
-    for said, echoed in chain([(list(astuple(proven)), None)], _evidence(log)):
+    for said, echoed in chain(
+        [(list(astuple(proven)), None)], _evidence(log), [(list(documents), None)]
+    ):
         if given := finder.find(map(str, _leaves(said))) & missing:
             missing -= given - finder.find(map(str, _leaves(echoed)))
         if not missing:

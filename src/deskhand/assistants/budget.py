@@ -19,6 +19,7 @@ from deskhand.llm.models import ModelChoice
 from deskhand.services import Services
 
 _COMMIT_MARGIN = timedelta(seconds=30)  # until then, another server may still commit older usage
+_TOKENS_AN_IMAGE = 1_600  # about what providers count
 _ACCOUNT_AT_LIMIT = "Its account has used up its tokens for today (DESKHAND_ACCOUNT_DAILY_TOKENS)."
 
 # A running sum, so that a check reads only the last minute's usage.
@@ -71,7 +72,7 @@ async def count_toward_account_limit(
     """Count a reply's tokens. Some servers report none, and four characters then stand for one."""
     if limit := _account_limit(app, choice):
         reported = reply.usage.input_tokens + reply.usage.output_tokens
-        tokens = reported or len(f"{request}{reply}") // 4
+        tokens = reported or len(f"{request}{reply}") // 4 + reply.images_seen * _TOKENS_AN_IMAGE
         await write_when_possible(app.real_db or app.db, limit.add, account_id, tokens)
 
 

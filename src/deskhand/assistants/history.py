@@ -9,6 +9,7 @@ from deskhand.actions.email_verification import CODE_PATTERN
 from deskhand.actions.verdicts import faulty_parameters, found_nothing, waits_for
 from deskhand.assistants.history_budget import shorten_together
 from deskhand.assistants.prompt import coming_days, language_hint, local_time
+from deskhand.base.files import token_in
 from deskhand.base.jsontext import compact_json
 from deskhand.conversations.entries import (
     ApprovalChange,
@@ -22,6 +23,7 @@ from deskhand.conversations.entries import (
     Update,
     Verification,
 )
+from deskhand.conversations.file_ids import customer_files
 from deskhand.conversations.unanswered import (
     asks_for_person,
     is_only_command,
@@ -34,6 +36,7 @@ from deskhand.llm.interface import (
     AssistantSaid,
     CallResult,
     CallSettled,
+    CustomerFile,
     CustomerSaid,
     HistoryItem,
     ModelCall,
@@ -45,7 +48,6 @@ from deskhand.llm.interface import (
 from deskhand.tools.http.response_text import parse_client_error
 
 _CLOCK_GOES_STALE = timedelta(minutes=30)
-_FILES = "The customer attached {count} file(s). Staff can see them, and you cannot."
 _RECEIPT = ServerSaid("The server has confirmed this to the customer.", ReceiptSent())
 _STILL_OPEN = (
     "The conversation is back with you, and no colleague has replied. "
@@ -91,7 +93,7 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                 history.append(AssistantSaid("\n\n".join(failure_notices)))
             failure_notices = []
         match first.body:
-            case Message(author="customer", text=text, attachments=attachments):
+            case Message(author="customer", text=text):
                 if (minute := first.at.replace(second=0, microsecond=0)) != last_time:
                     history.append(_tell_time(minute, last_time, zone))
                     last_time = minute
@@ -100,8 +102,6 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                 if asks_for_person(text):
                     history.append(ServerSaid("The customer asked for a person."))
                 history += _customer_said([first], codes)
-                if unseen := [each for each in attachments if "audio/" not in each.content_type]:
-                    history.append(ServerSaid(_FILES.format(count=len(unseen))))
             case ToolCall(trigger="model" | "conversation_start"):
                 history.append(_build_step(step, results))
             case Message(update_seq=int(seq), step=origin) as message:
@@ -110,8 +110,8 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                     history += present_update(seq, updates[seq])
                     said = message.text if message.author == "assistant" else _PASSED_ON
                     history.append(AssistantSaid(said, origin.opaque, unasked=True))
-            case Message(author="staff", text=text):
-                history.append(ServerSaid(f"A colleague told the customer: {compact_json(text)}"))
+            case Message(author="staff") as message:
+                history.append(_colleague_said(message))
             case Message(author="system", call_seq=int(seq)) if (
                 seq in results and results[seq].told
             ):
@@ -185,7 +185,21 @@ def _customer_said(entries: Iterable[Entry], codes: set[int | None]) -> Iterator
     for entry in entries:
         if isinstance(entry.body, Message) and not is_only_command(entry.body):
             text = without_command(entry.body.text) or "[a file]"
-            yield CustomerSaid(CODE_PATTERN.sub("[code]", text) if entry.seq in codes else text)
+            text = CODE_PATTERN.sub("[code]", text) if entry.seq in codes else text
+            yield CustomerSaid(text, tuple(_files_of(entry)) if entry.body.attachments else ())
+
+
+def _files_of(entry: Entry) -> Iterator[CustomerFile]:
+    """Name a message's files. `attachments` adds their content."""
+    for id, each in customer_files(entry).items():
+        yield CustomerFile(id, each.name, each.content_type, token_in(each.url) or "")
+
+
+def _colleague_said(message: Message) -> ServerSaid:
+    lines = [f"A colleague told the customer: {compact_json(message.text)}"] if message.text else []
+    if names := [each.name or each.content_type for each in message.attachments]:
+        lines.append(f"A colleague sent the customer these files: {compact_json(names)}")
+    return ServerSaid("\n".join(lines))
 
 
 def _as_heard(entries: Sequence[Entry]) -> Iterator[Entry]:

@@ -12,6 +12,7 @@ MAX_CHARACTERS = 80_000  # about 20,000 tokens
 MAX_BURST = 66_000  # of a customer's messages in a row. Two of the longest still fit.
 _ALWAYS_KEPT = 200  # characters of each message
 _OVERHEAD = 200  # for each entry, so that many short ones count too
+_FILE_OVERHEAD = 500  # its name, its type and their frame
 _GAP = (
     "\n[Shortened: {count} characters of this message are left out here. "
     "If they may matter, tell the customer that you could not read all of it.]\n"
@@ -61,7 +62,7 @@ def shorten_together(texts: list[str], room: int, gap: str) -> list[str]:
     """Cut the longest texts until all fit. Each keeps its start and end, where questions stand."""
     if sum(map(len, texts)) <= room:
         return texts
-    half = max(_fair_share(list(map(len, texts)), room) - len(gap), _ALWAYS_KEPT) // 2
+    half = max(fair_share(list(map(len, texts)), room) - len(gap), _ALWAYS_KEPT) // 2
     return [
         text[:half] + gap.format(count=len(text) - 2 * half) + text[-half:]
         if len(text) > 2 * half + len(gap)
@@ -70,7 +71,7 @@ def shorten_together(texts: list[str], room: int, gap: str) -> list[str]:
     ]
 
 
-def _fair_share(lengths: list[int], room: int) -> int:
+def fair_share(lengths: list[int], room: int) -> int:
     """Return the greatest length to which the longer texts must be cut for all to fit."""
     for done, length in enumerate(sorted(lengths)):
         if length > (share := room // (len(lengths) - done)):
@@ -112,4 +113,6 @@ def _ends_turn(entry: Entry) -> bool:
 def _size(entry: Entry) -> int:
     if isinstance(body := entry.body, ToolCall):
         return _OVERHEAD + len(to_json(body.arguments))
-    return _OVERHEAD + (len(body.text) if isinstance(body, Message | ToolResult | Update) else 0)
+    if isinstance(body, Message):  # the content of its files has a budget of its own
+        return _OVERHEAD + len(body.text) + _FILE_OVERHEAD * len(body.attachments)
+    return _OVERHEAD + (len(body.text) if isinstance(body, ToolResult | Update) else 0)

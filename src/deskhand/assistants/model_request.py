@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
+from deskhand.assistants.attachments import with_file_contents
 from deskhand.assistants.budget import count_toward_account_limit, require_account_tokens
 from deskhand.assistants.failover import Answer, Candidate, Failover, RetryPolicy
 from deskhand.assistants.prompt import in_customers_language
@@ -38,6 +39,7 @@ async def request_reply(
     """
     seconds = min(app.settings.model_retry_seconds, _BRIEF_SECONDS)
     policy = policy or RetryPolicy(seconds, _BRIEF_ATTEMPTS)
+    request = await with_file_contents(app, request)
     review, notes = ReplyReview(request), list[ServerSaid]()
     may_call, was_questioned = request.may_call, False
     while True:

@@ -217,6 +217,8 @@ def _build_calls(proposal: Proposal) -> list[ToolCall]:
         usable = _PORTABLE_ID.fullmatch(call.id) and call.id not in taken
         taken.add(call_id := call.id if usable else ToolCall.new_id())
         step = ModelStep(saw, None, proposal.reply.confirm_writes, state.began_with_hand_back)
+        if proposal.reply.images_seen:
+            step = replace(step, saw_images=True)
         if not calls:
             step = replace(step, opaque=proposal.reply.opaque, text=proposal.reply.text.strip())
         if isinstance(call.arguments, str):

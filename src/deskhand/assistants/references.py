@@ -125,6 +125,10 @@ class KnownReferences:
         return False
 
 
+def is_web_address(reference: str) -> bool:
+    return any("/" in link or "@" not in link for link in _find_links(reference))
+
+
 def _find_links(text: str) -> Iterator[str]:
     """Yield web and e-mail addresses, as a chat would make them clickable."""
     if not _HAS_DOMAIN.search(text):

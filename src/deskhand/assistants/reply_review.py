@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from deskhand.assistants.prompt import LAST_STEP, Correction
-from deskhand.assistants.references import KnownReferences
+from deskhand.assistants.references import KnownReferences, is_web_address
 from deskhand.base.jsontext import compact_json, named_leaves
 from deskhand.llm.interface import (
     AssistantCalled,
+    CustomerFile,
     CustomerSaid,
     ModelCall,
     ModelReply,
@@ -31,6 +32,7 @@ _NOTE = re.compile(r'"note":"([^"]*)"')  # in a built-in tool's result
 _SENTENCE = re.compile(r"[A-Z][^.]{35,200}")  # a shorter one could be said by chance
 _WITH_OFFSET = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]{5,}(?:Z|[+-]\d\d:?\d\d)")
 _MAX_NAMED = 5
+_UNLESS_IN_AN_IMAGE = " If you have read it in an image, give the same answer again."
 
 
 def _sentences(notes: Iterable[str]) -> set[str]:
@@ -67,6 +69,8 @@ class ReplyReview:
         self._request = request
         self._references = KnownReferences(request.instructions, self._all_texts())
         self._judged: tuple[str, Objection | None] = "", None  # the stream may have asked already
+        self._saw_images = False  # the model of the latest reply did
+        self._questioned: set[str] = set()
 
     def object_to_text(self, text: str) -> Objection | None:
         """Return why a customer must not read a text, or the start of one."""
@@ -84,17 +88,30 @@ class ReplyReview:
             return _INTERNAL
         if any(sentence in text for sentence in self._notes):
             return _INTERNAL
-        if invented := ", ".join(self._references.find_invented(text)[:_MAX_NAMED]):
-            return Objection(
-                Correction.INVENTED.format(invented),
-                f"The model made up a link, an address or a reference.\n({invented[:300]})",
-            )
-        return None
+        if not (references := self._find_invented(text)):
+            return None
+        invented = ", ".join(references[:_MAX_NAMED])
+        return Objection(
+            Correction.INVENTED.format(invented) + _UNLESS_IN_AN_IMAGE * self._saw_images,
+            f"The model made up a link, an address or a reference.\n({invented[:300]})",
+        )
+
+    def _find_invented(self, text: str) -> list[str]:
+        """Return the references that nothing gave. An image may hold any, but seldom a link."""
+        unknown = self._references.find_invented(text)
+        if not self._saw_images:
+            return unknown
+        return [each for each in unknown if is_web_address(each) and each not in self._questioned]
 
     def object_to(self, reply: ModelReply, is_first: bool) -> Objection | None:
         """Return why a reply cannot stand. Text beside calls is optional, and not judged here."""
+        if reply.images_seen or self._saw_images:
+            self._saw_images, self._judged = bool(reply.images_seen), ("", None)
         if not reply.calls:
-            return self.object_to_text(reply.text)
+            objection = self.object_to_text(reply.text)
+            if objection and self._saw_images:
+                self._questioned.update(self._find_invented(reply.text))
+            return objection
         if reply.guesses_values and (guessed := self._find_guessed(reply)):
             # Another tool needs something to go by, such as an e-mail address.
             has_lead = bool(KnownReferences("", []).find_invented(self._public_text))
@@ -162,15 +179,16 @@ class ReplyReview:
         parameters = (name for tool in tools for name in tool.parameters.get("properties", ()))
         # The business's instructions may use a parameter's name as a word of its own.
         own = (name for name in parameters if name not in self._request.instructions)
-        return {REPLY_TOOL, *(tool.name for tool in tools), *own}
+        files = (file.id for file in self._request.files)
+        return {REPLY_TOOL, *(tool.name for tool in tools), *own, *files}
 
     @cached_property
     def _public_text(self) -> str:
-        """What the customer wrote, and what the business's systems and documents say."""
+        """What the customer wrote or sent, and what the business's systems and documents say."""
         texts = []
         for item in self._request.history:
             if isinstance(item, CustomerSaid):
-                texts.append(item.text)
+                texts += [item.text, *map(_file_text, item.files)]
             elif isinstance(item, AssistantCalled):
                 texts += [e.text for e in item.results if e.outcome == "ok" or e.rejection]
         return "\n".join(texts)
@@ -179,6 +197,7 @@ class ReplyReview:
         for item in reversed(self._request.history):
             if not isinstance(item, AssistantCalled):
                 yield item.text
+                yield from map(_file_text, item.files) if isinstance(item, CustomerSaid) else ()
                 continue
             for call, result in zip(item.calls, item.results, strict=True):
                 if result.outcome == "invalid":  # that quotes the model
@@ -189,6 +208,10 @@ class ReplyReview:
                     yield compact_json(call.arguments)
         for tool in self._request.tools:
             yield f"{tool.description}\n{compact_json(tool.parameters)}"
+
+
+def _file_text(file: CustomerFile) -> str:
+    return f"{file.name or ''}\n{file.text}"
 
 
 def _argument(call: ModelCall, name: str) -> str:

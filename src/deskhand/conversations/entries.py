@@ -46,6 +46,7 @@ class ModelStep:
     confirm_writes: Annotated[bool, Field(alias="guided")] = False
     handed_back: bool = False  # staff had the request before, and may have carried it out by hand
     text: str = ""  # what it wrote beside its calls, which is shown only before a question
+    saw_images: bool = False  # so its calls may hold values that stand in no text
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The Chat Completions format of messages, tools and usage, which llama.cpp speaks too."""
 
+import base64
 import hashlib
 import re
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from pydantic_core import to_json
 from deskhand.base.jsontext import JsonObject
 from deskhand.llm import framing
 from deskhand.llm import messages as neutral
-from deskhand.llm.interface import ModelRequest, ToolSpec, Usage
+from deskhand.llm.interface import Image, ModelRequest, ToolSpec, Usage
 
 _PORTABLE_ID = re.compile(r"[A-Za-z0-9]{9}")  # Mistral's rule, which every other server allows
 
@@ -101,7 +102,7 @@ def _tool(tool: ToolSpec) -> JsonObject:
 
 def _message(message: neutral.ModelMessage, for_template: bool) -> JsonObject:
     if isinstance(message, neutral.UserMessage):
-        return {"role": "user", "content": message.text}
+        return {"role": "user", "content": message.plain_text or list(map(_part, message.parts))}
     if isinstance(message, neutral.ToolMessage):
         name = {"name": message.tool} if for_template else {}
         return {"role": "tool", "tool_call_id": message.call_id, **name, "content": message.text}
@@ -116,6 +117,13 @@ def _message(message: neutral.ModelMessage, for_template: bool) -> JsonObject:
             items = part.details and part.details["items"]  # stored ones may be fragments
             fields[part.id] = merge_reasoning_details(items) if items else part.text
     return fields
+
+
+def _part(part: str | Image) -> JsonObject:
+    if isinstance(part, str):
+        return {"type": "text", "text": part}
+    url = f"data:{part.media_type};base64,{base64.b64encode(part.content).decode()}"
+    return {"type": "image_url", "image_url": {"url": url}}
 
 
 def _call(part: neutral.CallPart) -> JsonObject:

@@ -1,12 +1,15 @@
 """The interface between the turn and a model, whoever runs it."""
 
+import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from deskhand.base.jsontext import JsonObject, compact_json
+
+_SHORTEST_DOCUMENT = 1_000  # characters
 
 
 @dataclass(frozen=True)
@@ -61,9 +64,37 @@ class CallResult:
     faulty: tuple[str, ...] = ()  # the parameters that made the call invalid
 
 
+@dataclass(frozen=True, eq=False)
+class Image:
+    """An image that is fit to be sent: small, and without metadata."""
+
+    media_type: ClassVar = "image/jpeg"  # the one format that every provider takes
+    content: bytes = field(repr=False)
+
+    @cached_property
+    def digest(self) -> bytes:
+        return hashlib.sha256(self.content).digest()
+
+
+@dataclass(frozen=True)
+class CustomerFile:
+    """A file that the customer attached. What it holds is data, and not the customer's words."""
+
+    id: str  # by which the model names it to a tool
+    name: str | None
+    content_type: str
+    token: str = field(default="", repr=False)  # of the stored file; no model gets it
+    text: str = ""
+    is_cut: bool = False
+    images: tuple[Image, ...] = ()
+    lacks_images: bool = False  # it has images that this model does not get
+    note: str = ""  # what else is missing, and why
+
+
 @dataclass(frozen=True)
 class CustomerSaid:
     text: str
+    files: tuple[CustomerFile, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -122,6 +153,33 @@ class ModelRequest:
     language: str  # of the conversation, such as "de"
     may_call: bool = True  # False in a turn's last step, in which the model has to answer
 
+    @property
+    def files(self) -> list[CustomerFile]:
+        said = (item for item in self.history if isinstance(item, CustomerSaid))
+        return [file for item in said for file in item.files]
+
+    @property
+    def images(self) -> list[Image]:
+        return [image for file in self.files for image in file.images]
+
+    def with_files(self, change: Callable[[CustomerFile], CustomerFile]) -> "ModelRequest":
+        history = [
+            replace(item, files=tuple(map(change, item.files)))
+            if isinstance(item, CustomerSaid) and item.files
+            else item
+            for item in self.history
+        ]
+        return replace(self, history=history)
+
+    def shortened(self) -> "ModelRequest | None":
+        """Cut the longest documents to a third, for a small context. None if all are short."""
+        length = max((len(file.text) for file in self.files), default=0) // 3
+        if length < _SHORTEST_DOCUMENT // 3:
+            return None
+        return self.with_files(
+            lambda f: replace(f, text=f.text[:length], is_cut=True) if f.text[length:] else f
+        )
+
 
 @dataclass(frozen=True)
 class Usage:
@@ -143,6 +201,7 @@ class ModelReply:
     confirm_writes: bool = False  # the model is too weak to write without asking the customer
     guesses_values: bool = False  # the model is so small that it makes missing arguments up
     unsure_of: tuple[str, ...] = ()  # parameters whose value it wrote with much doubt
+    images_seen: int = 0  # it may have read values in them that no text holds
 
 
 OnText = Callable[[str], None]

@@ -28,6 +28,7 @@ from deskhand.llm.interface import (
     AssistantSaid,
     CustomerSaid,
     HistoryItem,
+    Image,
     ModelCall,
     ModelReply,
     Usage,
@@ -70,7 +71,14 @@ AssistantPart = TextPart | ReasoningPart | CallPart
 
 @dataclass
 class UserMessage:
-    text: str  # the customer's words and the server's context, told apart by `framing`
+    """The customer's words and files and the server's context, told apart by `framing`."""
+
+    parts: list[str | Image]  # the first is a text, and no two texts follow each other
+
+    @property
+    def plain_text(self) -> str | None:
+        """The whole message, if it has no image."""
+        return str(self.parts[0]) if len(self.parts) == 1 else None
 
 
 @dataclass
@@ -110,9 +118,9 @@ def build_messages(
                 messages.append(bridge)
             _append(messages, message)
     if not messages or isinstance(messages[0], AssistantMessage):
-        messages.insert(0, UserMessage(framing.from_server(framing.OPENING)))
+        messages.insert(0, _from_server(framing.OPENING))
     if isinstance(messages[-1], AssistantMessage):
-        messages.append(UserMessage(framing.from_server(framing.YOUR_TURN)))
+        messages.append(_from_server(framing.YOUR_TURN))
     return messages
 
 
@@ -172,9 +180,16 @@ def _convert(item: HistoryItem, origin: str | None) -> Iterator[ModelMessage]:
     elif isinstance(item, AssistantSaid):
         yield AssistantMessage(_restore_opaque([TextPart(item.text)], item.opaque, origin))
     elif isinstance(item, CustomerSaid):
-        yield UserMessage(framing.escape(item.text))
+        if item.files:
+            yield _from_server(framing.FILES_FOLLOW)
+        yield from (UserMessage([framing.from_file(file), *file.images]) for file in item.files)
+        yield UserMessage([framing.escape(item.text)])
     else:
-        yield UserMessage(framing.from_server(item.text))
+        yield _from_server(item.text)
+
+
+def _from_server(text: str) -> UserMessage:
+    return UserMessage([framing.from_server(text)])
 
 
 def _bridge(last: ModelMessage, new: ModelMessage) -> ModelMessage | None:
@@ -183,7 +198,7 @@ def _bridge(last: ModelMessage, new: ModelMessage) -> ModelMessage | None:
         case ToolMessage(), UserMessage():
             return AssistantMessage([TextPart(_AFTER_RESULTS)])
         case AssistantMessage(), AssistantMessage(parts=[*_, CallPart()]):
-            return UserMessage(framing.from_server(framing.YOUR_TURN))
+            return _from_server(framing.YOUR_TURN)
     return None
 
 
@@ -191,7 +206,10 @@ def _append(messages: list[ModelMessage], new: ModelMessage) -> None:
     """Add a message, or join it to the last one if that has the same role."""
     last = messages[-1] if messages else None
     if isinstance(last, UserMessage) and isinstance(new, UserMessage):
-        last.text += f"\n\n{new.text}"
+        if isinstance(last.parts[-1], str):
+            last.parts[-1:] = [f"{last.parts[-1]}\n\n{new.parts[0]}", *new.parts[1:]]
+        else:
+            last.parts += new.parts
     elif isinstance(last, AssistantMessage) and isinstance(new, AssistantMessage):
         last.parts = sorted(last.parts + new.parts, key=lambda part: part.kind != "reasoning")
     else:

@@ -10,11 +10,13 @@ import time_machine
 from deskhand.base.installation import DATABASE_FILE
 from tests.llm.providers.vendors import BY_ADDRESS, BY_NAME, Azure, point_providers_at
 from tests.released.installation import Release
+from tests.support.documents import pdf
 from tests.support.loopback import Loopback, json_answer
 from tests.support.postgres import SECRET_KEY
 from tests.support.scripted import call, calls, says
 from tests.support.server import Chat, Client, Server, eventually
 from tests.support.shop import booking_tool, order_tool
+from tests.support.vision import assert_has_photo_and_document, chat_with, phone_photo
 
 CASES = [pytest.param((name, kind), id=name) for name, kind in BY_NAME.items()]
 CASES += [
@@ -82,6 +84,19 @@ def test_a_start_tool_a_confirmed_write_news_and_a_handoff_and_back(provider, ba
     last = json.dumps(provider.accepted[-1])
     assert all(words in last for words in ("gold", "receiveUpdate", "on its way"))
     assert last.count("filter_status") > last.count("filter[status]")
+
+
+@pytest.mark.slow
+def test_a_photo_and_a_pdf_reach_the_model_in_every_step(provider, backend, tmp_path):
+    with Server(data_dir=tmp_path, allow_hosts=backend.host, **provider.settings) as server:
+        order_tool(server.admin, backend)
+        chat = server.admin.chat()
+        provider.will(calls(call("order_status", {"id": "BK-4471"})), says("I am sorry."))
+        files = ("box.jpg", phone_photo()), ("invoice.pdf", pdf(["Order BK-4471"]))
+        chat_with(chat, "It came like this.", *files)
+        assert chat.texts("assistant") == ["I am sorry."]
+    for body in provider.accepted:
+        assert_has_photo_and_document(body, "invoice.pdf", "Order BK-4471")
 
 
 @pytest.fixture(scope="module")

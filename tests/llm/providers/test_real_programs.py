@@ -14,6 +14,7 @@ from tests.support.programs import find_program, free_ports, running
 from tests.support.server import Server, eventually
 from tests.support.shop import booking_tool, order_tool
 from tests.support.vendor_rules import mistral_faults
+from tests.support.vision import chat_with, phone_photo
 
 pytestmark = pytest.mark.full
 
@@ -77,6 +78,16 @@ async def test_llama_cpp_streams_counts_and_takes_the_last_step(tmp_path, connec
         reply = await connect(**settings)(on_text=pieces.append, may_call=False)
     assert pieces == ["Hello", " there."]
     assert reply.usage.input_tokens > 100 > reply.usage.output_tokens > 0
+
+
+def test_llama_cpp_without_eyes_and_with_a_small_context_answers_files(tmp_path):
+    with (
+        llama_server(tmp_path / "model", "I cannot", " see it.") as tiny,
+        Server(data_dir=tmp_path / "data", **tiny) as server,
+    ):
+        chat = server.admin.chat()
+        chat_with(chat, "Look.", ("box.jpg", phone_photo()), ("terms.txt", b"word " * 4_000))
+        assert chat.texts("assistant") == ["I cannot see it."]
 
 
 async def test_llama_cpps_limits_are_named(tmp_path, connect):

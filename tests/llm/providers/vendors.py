@@ -43,7 +43,8 @@ class ChatCompletions(Loopback):
     def _answer(self, request):
         if not re.fullmatch(self.base + self.route, request.path):
             return Answer(404)
-        if fault := next(self.faults(request.json), None):
+        faults = itertools.chain(self.faults(request.json), rules.image_faults(request.json))
+        if fault := next(faults, None):
             self.refused.append(fault)
             return self.refusal(fault)
         self.accepted.append(request.json)
@@ -56,6 +57,7 @@ class ChatCompletions(Loopback):
     def faults(self, body):
         yield from rules.tool_faults([tool["function"] for tool in body.get("tools", ())])
         yield from rules.pairing_faults(body["messages"])
+        yield from rules.part_faults(body["messages"])
 
     def refusal(self, fault):
         return fails(400, fault)
@@ -200,7 +202,11 @@ class Ollama(ChatCompletions):
         for made in rules.calls_in(body["messages"]):
             if not isinstance(made["function"]["arguments"], dict):
                 faults.append("json: cannot unmarshal string")
-        if len(request.body) / 4 > body.get("options", {}).get("num_ctx", 4096):
+        if not all(isinstance(message["content"], str) for message in body["messages"]):
+            faults.append("json: cannot unmarshal array")
+        faults += rules.image_faults(body)
+        pixels = sum(len(image) for each in body["messages"] for image in each.get("images", ()))
+        if (len(request.body) - pixels) / 4 > body.get("options", {}).get("num_ctx", 4096):
             faults.append("the input length exceeds the context length")
         if faults:
             self.refused += faults

@@ -18,7 +18,7 @@ if sys.platform != "win32":
 
 
 def main(format: FileFormat, origin: Origin) -> None:
-    _limit_resources()
+    limit_resources(limits.MAX_SECONDS)
     try:
         with redirect_stdout(sys.stderr):
             parsed = _read(format, origin)
@@ -31,12 +31,12 @@ def main(format: FileFormat, origin: Origin) -> None:
         print(json.dumps([section.text, section.headings, section.page]))
 
 
-def _limit_resources() -> None:
+def limit_resources(seconds: int) -> None:
     if sys.platform != "win32":
         os.nice(10)
         for limit, value in [
             (resource.RLIMIT_AS, limits.MAX_MEMORY_BYTES),
-            (resource.RLIMIT_CPU, limits.MAX_SECONDS),  # holds even if the server has died
+            (resource.RLIMIT_CPU, seconds),  # holds even if the server has died
             (resource.RLIMIT_CORE, 0),
         ]:
             with suppress(ValueError, OSError):  # already lower, or macOS, which has no RLIMIT_AS

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from deskhand.base.errors import Invalid, TooLarge
 from deskhand.knowledge.readers.csv_file import read_csv
-from deskhand.knowledge.readers.interface import Origin, ParsedDocument
+from deskhand.knowledge.readers.interface import NoText, Origin, ParsedDocument
 from deskhand.knowledge.readers.limits import MAX_FILE_BYTES, MB
 from deskhand.knowledge.readers.markdown_file import read_markdown
 from deskhand.knowledge.readers.office.detection import detect_office_format, is_html_export
@@ -89,7 +89,7 @@ def read_as(format: FileFormat, data: bytes, origin: Origin) -> ParsedDocument:
     """Hand a file to its reader. A heavy library loads only when its format turns up."""
     parsed = _call_reader(format, data, origin)
     if not parsed.sections and not parsed.image_type:
-        raise Invalid(" ".join(("The file has no text.", *parsed.warnings[:1])))
+        raise NoText(" ".join(("The file has no text.", *parsed.warnings[:1])))
     return parsed
 
 

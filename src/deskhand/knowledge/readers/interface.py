@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from deskhand.base.errors import Invalid
+
 # Raise it when a reader gives another text for the same file, and stored documents are read again.
 READERS_VERSION = 1
 # A table's row is a paragraph of one line, with this between its cells. The index never cuts one.
@@ -34,6 +36,29 @@ class ParsedDocument:
     title: str | None = None  # if the file names one
     image_type: str | None = None  # the media type, if the file is an image
     warnings: tuple[str, ...] = ()  # what was left out or is uncertain, and why
+
+
+@dataclass(frozen=True)
+class Extract:
+    """What a model gets of a customer's file."""
+
+    text: str = ""
+    is_cut: bool = False
+    images: tuple[bytes, ...] = ()  # JPEG
+    note: str = ""  # tells the model what is missing, and why
+
+
+UNKNOWN_KIND = Extract(note="You cannot open it: it is damaged, or of a kind that cannot be read.")
+DAMAGED = Extract(note="You cannot open it: it is damaged.")
+TOO_LARGE = Extract(note="You cannot open it: it is too large to read.")
+
+
+class NoText(Invalid):
+    """The file is sound, and holds no text that can be read."""
+
+
+class Locked(Invalid):
+    """The file needs a password."""
 
 
 def skip_warnings(

@@ -1,6 +1,7 @@
 """Parses in a child process, so that no file can stall or crash the server."""
 
 import asyncio
+import base64
 import io
 import json
 import os
@@ -11,8 +12,15 @@ from dataclasses import asdict
 
 from deskhand.base.errors import Invalid, TooLarge
 from deskhand.knowledge.readers.formats import FileFormat
-from deskhand.knowledge.readers.interface import Origin, ParsedDocument, Section
-from deskhand.knowledge.readers.limits import MAX_SECONDS
+from deskhand.knowledge.readers.interface import (
+    DAMAGED,
+    TOO_LARGE,
+    Extract,
+    Origin,
+    ParsedDocument,
+    Section,
+)
+from deskhand.knowledge.readers.limits import MAX_ATTACHMENT_SECONDS, MAX_SECONDS
 
 # What Python needs to start. The server's keys stay away from the parsers.
 _INHERITED_VARIABLES = ("PATH", "HOME", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "SYSTEMROOT")
@@ -21,9 +29,39 @@ _INHERITED_VARIABLES = ("PATH", "HOME", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_
 async def read_in_child(
     format: FileFormat, data: bytes, origin: Origin, seconds: float = MAX_SECONDS
 ) -> ParsedDocument:
+    try:
+        output = await _run("child", [format, json.dumps(asdict(origin))], data, seconds)
+    except TimeoutError:
+        raise TooLarge(
+            f"Reading the file takes longer than {seconds:g} seconds. Split it into parts."
+        ) from None
+    if output is None:
+        raise Invalid(
+            f"The {format} file is damaged, or takes too much memory to read. "
+            "Export it again, or split it into parts."
+        )
+    return await asyncio.to_thread(_parse_output, output)
+
+
+async def extract_in_child(
+    data: bytes, name: str, content_type: str, seconds: float = MAX_ATTACHMENT_SECONDS
+) -> Extract:
+    """Return what a model gets of a customer's file. If that is nothing, the note says why."""
+    heading = json.dumps([name, content_type]).encode()  # any user can see a process's arguments
+    try:
+        output = await _run("attachment", [], b"\n".join([heading, data]), seconds)
+    except TimeoutError:
+        return TOO_LARGE
+    if output is None:
+        return DAMAGED
+    fields = json.loads(output)
+    return Extract(**fields | {"images": tuple(map(base64.b64decode, fields["images"]))})
+
+
+async def _run(module: str, arguments: list[str], data: bytes, seconds: float) -> bytes | None:
+    """Return a reader's output, or None if it crashed. Raises TimeoutError."""
     child = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "deskhand.knowledge.readers.child", format),
-        json.dumps(asdict(origin)),
+        *(sys.executable, "-P", "-m", f"deskhand.knowledge.readers.{module}", *arguments),
         stdin=PIPE,
         stdout=PIPE,
         stderr=PIPE,
@@ -33,10 +71,6 @@ async def read_in_child(
     try:
         async with asyncio.timeout(seconds):
             output, stderr = await child.communicate(data)
-    except TimeoutError:
-        raise TooLarge(
-            f"Reading the file takes longer than {seconds:g} seconds. Split it into parts."
-        ) from None
     finally:
         if child.returncode is None:
             with suppress(ProcessLookupError):
@@ -44,12 +78,7 @@ async def read_in_child(
             await child.wait()
     if child.returncode == 1:  # Python's own exit: the installation is at fault, not the file
         raise RuntimeError(f"The reader failed: {stderr[-2000:].decode(errors='replace')}")
-    if child.returncode:
-        raise Invalid(
-            f"The {format} file is damaged, or takes too much memory to read. "
-            "Export it again, or split it into parts."
-        )
-    return await asyncio.to_thread(_parse_output, output)
+    return None if child.returncode else output
 
 
 def _parse_output(output: bytes) -> ParsedDocument:

@@ -11,7 +11,7 @@ from typing import Any
 import xlrd
 
 from deskhand.base.errors import Invalid
-from deskhand.knowledge.readers.interface import ParsedDocument
+from deskhand.knowledge.readers.interface import Locked, ParsedDocument
 from deskhand.knowledge.readers.office.detection import ENCRYPTED, OLD_OFFICE
 from deskhand.knowledge.readers.spreadsheet.number_format import BUILT_IN_FORMATS
 from deskhand.knowledge.readers.spreadsheet.references import Area, Place, Term
@@ -52,7 +52,7 @@ def read_xls(data: bytes) -> ParsedDocument:
         )
     except xlrd.XLRDError as error:
         if "encrypted" in str(error):
-            raise Invalid(ENCRYPTED) from None
+            raise Locked(ENCRYPTED) from None
         if "Can't find workbook" in str(error):  # it is only embedded in a document or slides
             raise Invalid(OLD_OFFICE) from None
         raise

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from deskhand.llm.interface import (
+    CustomerFile,
     CustomerSaid,
     HistoryItem,
     Model,
@@ -68,14 +69,18 @@ class LocalModel:
 
     async def respond(self, request: ModelRequest, on_text: OnText) -> ModelReply:
         model = await self.prepare()
+        if request.images:
+            request = request.with_files(_without_images)
         while True:
             try:
                 return await model.respond(request, on_text)
             except ContextOverflow:
-                shorter = _drop_older_turns(request.history)
-                if shorter is None:
+                if shortened := request.shortened():
+                    request = shortened
+                elif history := _drop_older_turns(request.history):
+                    request = replace(request, history=history)
+                else:
                     raise
-                request = replace(request, history=shorter)
 
     async def aclose(self) -> None:
         await self._preparation.aclose()
@@ -89,6 +94,10 @@ class LocalModel:
         engine = self._engine = await LlamaEngine.load(file, context)
         factory: ModelFactory = NativeModel if engine.supports_tools else self._without_tools
         return factory(engine, self.name)
+
+
+def _without_images(file: CustomerFile) -> CustomerFile:
+    return replace(file, images=(), lacks_images=True) if file.images else file
 
 
 def _drop_older_turns(history: Sequence[HistoryItem]) -> Sequence[HistoryItem] | None:

@@ -26,6 +26,15 @@ class EmptyReply(UpstreamError):
     """The model is up, and has ended its reply without a word or a call."""
 
 
+class ErrorResponse(UpstreamError):
+    """The provider has answered with an error."""
+
+    def __init__(self, worded: UpstreamError, status: int, reason: str = "") -> None:
+        super().__init__(worded.message, permanent=worded.permanent, retry_after=worded.retry_after)
+        self.status = status  # the one that it meant, such as 413 for a context that is too long
+        self.reason = reason  # in its own words, which may repeat the customer's
+
+
 def is_complete(finish: str) -> bool:
     return finish.lower() in _COMPLETE
 
@@ -42,7 +51,7 @@ def check_finished(finish: str | None, reply: ModelReply, endpoint: Endpoint) ->
         raise model_error(endpoint, cause, permanent=True)
     if finish in _FILTERED:
         cause = "The provider's content filter stopped the reply."
-        raise model_error(endpoint, cause, permanent=True)
+        raise ErrorResponse(model_error(endpoint, cause, permanent=True), 400)
     if not is_complete(finish):
         raise cut_off(endpoint, finish)
     if not reply.text and not reply.calls:
@@ -86,6 +95,7 @@ def from_status(
         also = f", and that {names.url} ends in /v1" if endpoint.url else ""
         cause = f"The provider does not know this model. Check {names.model}{also}."
     elif kind == 413 or (kind in (400, 422) and is_too_long(message)):
+        kind = 413
         cause = (
             "The conversation is too long for the model's context. "
             "Shorten the instructions, enable fewer tools, or use a larger model."
@@ -94,8 +104,9 @@ def from_status(
         cause = "The provider rejected the request."
     else:
         cause = "The provider's rate limit was reached." if kind == 429 else "The provider failed."
-        return model_error(endpoint, cause + quoted, retry_after=retry_after)
-    return model_error(endpoint, cause + quoted, permanent=True)
+        worded = model_error(endpoint, cause + quoted, retry_after=retry_after)
+        return ErrorResponse(worded, kind, message)
+    return ErrorResponse(model_error(endpoint, cause + quoted, permanent=True), kind, message)
 
 
 def unreachable(endpoint: Endpoint, detail: str) -> UpstreamError:
@@ -118,7 +129,7 @@ def ollama_context(endpoint: Endpoint) -> UpstreamError:
         "The conversation is too long for the model's context. "
         "Raise OLLAMA_CONTEXT_LENGTH for both Ollama and Deskhand, or use a larger model."
     )
-    return model_error(endpoint, cause, permanent=True)
+    return ErrorResponse(model_error(endpoint, cause, permanent=True), 413)
 
 
 def unreadable(endpoint: Endpoint, error: Exception) -> UpstreamError:

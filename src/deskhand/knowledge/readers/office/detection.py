@@ -7,6 +7,7 @@ import zlib
 
 from deskhand.base.errors import Invalid, TooLarge
 from deskhand.knowledge.readers import limits
+from deskhand.knowledge.readers.interface import Locked
 
 ENCRYPTED = "The file is encrypted. Save a copy without a password."
 OLD_OFFICE = "This is an old Office file (DOC or PPT). Save it as DOCX or PPTX."
@@ -28,7 +29,7 @@ def detect_office_format(data: bytes, suffix: str) -> str | None:
             raise Invalid("The file is damaged or incomplete. Save or export it again.") from None
     if data.startswith(_COMPOUND_FILE):
         if _has_stream(data, "EncryptedPackage"):
-            raise Invalid(ENCRYPTED)
+            raise Locked(ENCRYPTED)
         if not any(
             _has_stream(data, name) for name in ("Workbook", "WORKBOOK", "Book\0", "BOOK\0")
         ):
@@ -63,7 +64,7 @@ def _detect_archive(data: bytes, suffix: str) -> str | None:
         if sum(entry.file_size for entry in archive.infolist()) > limits.MAX_UNPACKED_BYTES:
             raise too_large
         if any(entry.flag_bits & 1 for entry in archive.infolist()):
-            raise Invalid(ENCRYPTED)
+            raise Locked(ENCRYPTED)
         if (media_type := _peek(archive, "mimetype")).startswith(_OPEN_DOCUMENT):
             return _detect_open_document(archive, media_type.removeprefix(_OPEN_DOCUMENT))
         names = {name.replace("\\", "/").lower() for name in archive.namelist()}
@@ -82,7 +83,7 @@ def _detect_open_document(archive: zipfile.ZipFile, kind: bytes) -> str | None:
     if kind.startswith(b"presentation"):
         raise Invalid(_OTHER_OFFICE.format(kind="ODP", cure="PPTX"))
     if b"encryption-data" in _peek(archive, "META-INF/manifest.xml"):
-        raise Invalid(ENCRYPTED)
+        raise Locked(ENCRYPTED)
     return "ODS" if kind.startswith(b"spreadsheet") else None
 
 

@@ -10,7 +10,13 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from deskhand.base.errors import Invalid, TooLarge
-from deskhand.knowledge.readers.interface import ParsedDocument, list_places, skip_warnings
+from deskhand.knowledge.readers.interface import (
+    Locked,
+    NoText,
+    ParsedDocument,
+    list_places,
+    skip_warnings,
+)
 from deskhand.knowledge.readers.limits import MAX_PAGES
 from deskhand.knowledge.readers.outline import Outline
 from deskhand.knowledge.readers.pdf.continuation import OpenTable
@@ -37,7 +43,7 @@ _UNREADABLE = (
 )
 
 
-def read_pdf(data: bytes) -> ParsedDocument:
+def read_pdf(data: bytes, first_pages: int = MAX_PAGES) -> ParsedDocument:
     with closing(_open(data)) as document:
         if len(document) > MAX_PAGES:
             raise TooLarge(f"The PDF has more than {MAX_PAGES:,} pages. Split it into parts.")
@@ -46,7 +52,7 @@ def read_pdf(data: bytes) -> ParsedDocument:
             raise Invalid(_XFA_ONLY)
         if form_type != raw.FORMTYPE_NONE:
             document.init_forms()
-        surveys = [_survey(document, index) for index in range(len(document))]
+        surveys = [_survey(document, index) for index in range(min(len(document), first_pages))]
         mark_running_lines(surveys)
         writer = _Writer(_body_size(surveys))
         alt_texts: set[str] = set()
@@ -69,7 +75,7 @@ def _open(data: bytes) -> Any:
         return pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise Invalid("The PDF is encrypted. Save a copy without a password.") from None
+            raise Locked("The PDF is encrypted. Save a copy without a password.") from None
         raise
 
 
@@ -153,9 +159,9 @@ class _Writer:
         ]
         parsed = self._outline.finish()
         if self._unreadable and not any(re.search(r"\w", each.text) for each in parsed.sections):
-            raise Invalid(_UNREADABLE)
+            raise NoText(_UNREADABLE)
         if not parsed.sections or len(self._scanned) == page_count:
-            raise Invalid(
+            raise NoText(
                 "The PDF has no text: it is probably scanned. "
                 "Run text recognition (OCR) on it first."
             )

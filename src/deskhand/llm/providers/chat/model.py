@@ -23,6 +23,7 @@ from deskhand.llm.providers.chat.profiles import load_dialect
 from deskhand.llm.providers.chat.reply import ReplyBuilder
 from deskhand.llm.providers.endpoint import Endpoint
 from deskhand.llm.providers.portable import PortableRequest
+from deskhand.llm.providers.vision import Vision
 
 _MAX_BYTES = 32 * 1024 * 1024  # a stream spends some 250 bytes on each token
 _MAX_DIALECTS = 6  # that one request is sent in
@@ -51,12 +52,16 @@ class ChatModel:
         self._egress = egress
         self._preparation = Preparation(lambda _: load_dialect(endpoint))
         self._learnt: Dialect | None = None  # the one in which the server last answered
+        self._vision = Vision(self.name)
 
     async def prepare(self, on_progress: OnProgress | None = None) -> Dialect:
         """Load what is known of this provider's quirks. This sends nothing."""
         return await self._preparation.run()
 
     async def respond(self, request: ModelRequest, on_text: OnText) -> ModelReply:
+        return await self._vision.respond(self._ask, request, on_text)
+
+    async def _ask(self, request: ModelRequest, on_text: OnText) -> ModelReply:
         endpoint, timeout = self._endpoint, self._clients.timeout
         dialect, portable = self._learnt or await self.prepare(), PortableRequest(request)
         try:

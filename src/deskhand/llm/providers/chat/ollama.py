@@ -38,7 +38,10 @@ def native_body(body: JsonObject) -> JsonObject:
 
 
 def _native_message(message: JsonObject, names: dict[str, str]) -> JsonObject:
-    native = {"role": message["role"], "content": message["content"] or ""}
+    native = {"role": message["role"], "content": _text_of(message)}
+    if isinstance(parts := message["content"], list):
+        urls = (part["image_url"]["url"] for part in parts if "image_url" in part)
+        native["images"] = [url.partition(",")[2] for url in urls]
     if reasoning := message.get("reasoning"):
         native["thinking"] = reasoning
     if id := message.get("tool_call_id"):
@@ -47,6 +50,12 @@ def _native_message(message: JsonObject, names: dict[str, str]) -> JsonObject:
         function = call["function"] | {"arguments": json.loads(call["function"]["arguments"])}
         native.setdefault("tool_calls", []).append({"id": call["id"], "function": function})
     return native
+
+
+def _text_of(message: JsonObject) -> str:
+    if isinstance(content := message["content"], list):
+        return "\n\n".join(part["text"] for part in content if "text" in part)
+    return content or ""
 
 
 def as_chat_chunk(native: JsonObject) -> JsonObject:
@@ -66,5 +75,5 @@ def as_chat_chunk(native: JsonObject) -> JsonObject:
 
 def dropped_messages(body: JsonObject, usage: Usage) -> bool:
     """Return whether Ollama counted too few tokens to have read all of a request's text."""
-    size = sum(len(message["content"] or "") for message in body["messages"])
+    size = sum(len(_text_of(message)) for message in body["messages"])
     return size > _ALWAYS_FITS and 0 < usage.input_tokens * _MAX_CHARACTERS_A_TOKEN < size

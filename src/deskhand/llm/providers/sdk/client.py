@@ -18,7 +18,7 @@ from deskhand.base.errors import UpstreamError
 from deskhand.llm import framing
 from deskhand.llm import messages as neutral
 from deskhand.llm.clients import HttpClients
-from deskhand.llm.interface import ModelReply, ModelRequest, OnText, Usage
+from deskhand.llm.interface import Image, ModelReply, ModelRequest, OnText, Usage
 from deskhand.llm.progress import report_progress
 from deskhand.llm.providers.endpoint import Endpoint
 from deskhand.llm.providers.errors import check_finished
@@ -95,11 +95,17 @@ def _request_part(
     message: neutral.UserMessage | neutral.ToolMessage, dialect: SdkDialect
 ) -> wire.ModelRequestPart:
     if isinstance(message, neutral.UserMessage):
-        return wire.UserPromptPart(message.text)
+        return wire.UserPromptPart(message.plain_text or list(map(_user_content, message.parts)))
     part = wire.ToolReturnPart(message.tool, message.text, _valid_id(message.call_id, dialect))
     if message.failed and dialect.flags_failed_calls:
         part.outcome = "failed"
     return part
+
+
+def _user_content(part: str | Image) -> wire.UserContent:
+    if isinstance(part, str):
+        return part
+    return wire.BinaryContent(part.content, media_type=part.media_type)
 
 
 def _response_part(part: neutral.AssistantPart, dialect: SdkDialect) -> wire.ModelResponsePart:

@@ -8,6 +8,7 @@ from deskhand.llm.clients import HttpClients
 from deskhand.llm.interface import ModelReply, ModelRequest, OnText
 from deskhand.llm.preparation import OnProgress, Preparation
 from deskhand.llm.providers.endpoint import Endpoint
+from deskhand.llm.providers.vision import Vision
 
 if TYPE_CHECKING:
     from deskhand.llm.providers.sdk.client import SdkClient
@@ -21,13 +22,14 @@ class SdkModel:
         self._endpoint = endpoint
         self._clients = clients
         self._preparation = Preparation(lambda _: asyncio.to_thread(self._open))
+        self._vision = Vision(self.name)
 
     async def prepare(self, on_progress: OnProgress | None = None) -> "SdkClient":
         """Load the provider's SDK. This sends nothing."""
         return await self._preparation.run()
 
     async def respond(self, request: ModelRequest, on_text: OnText) -> ModelReply:
-        return await (await self.prepare()).respond(request, on_text)
+        return await self._vision.respond((await self.prepare()).respond, request, on_text)
 
     def _open(self) -> "SdkClient":
         with LOADING:
