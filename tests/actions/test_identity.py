@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from deskhand.actions.email_verification import find_address
 from deskhand.actions.grounding import find_ungrounded
 from deskhand.conversations.conversation import ContactDetails
 from deskhand.conversations.entries import Entry, Message
@@ -195,6 +196,19 @@ class TestByCode:
         assert "X-Deskhand-Contact-Identifier" not in sent.headers
         assert code not in str(model.requests)
 
+    def test_a_start_tool_that_lacked_the_address_runs_before_the_models_next_step(
+        self, admin, mailbox, backend, model
+    ):
+        order_tool(admin, backend, requires_verified=True)
+        booking_tool(admin, backend, trigger="conversation_start", bound={"to": "contact.email"})
+        model.will(calls(call("order_status", {"id": "7"})), says("Shipped."), says("Bye."))
+        chat = admin.chat()
+        chat.say("Where is order 7?")
+
+        assert chat.say(self.code(chat, mailbox))[-1]["text"] == "Shipped."
+        chat.say("Thanks")
+        assert [request.path for request in backend.requests] == ["/bookings", "/orders/7"]
+
     def test_the_code_does_not_revive_what_was_taken_back(self, admin, chat, mailbox, model):
         code = self.code(chat, mailbox)
         model.will(says("All right."), says("Anything else?"))
@@ -231,3 +245,22 @@ class TestByCode:
 
         assert "451" in of_kind(entries, "note", "text")[0]
         assert "can't send a code" in entries[-1]["text"]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "write to me at anna dot berg at example dot com",
+        "anna punkt berg ät example punkt com",
+        "anna крапка berg собачка example крапка com",
+        "es anna punto berg arroba example punto com",
+        "oui et c'est anna point berg arobase example point com",
+        "anna punto berg chiocciola example punto com",
+        "anna ponto berg arroba example ponto com",
+        "anna punt berg apenstaartje example punt com",
+        "Anna kropka Berg małpa example kropka com",
+        "anna nokta berg et example nokta com",
+    ],
+)
+def test_an_address_can_be_spoken_in_each_language(said):
+    assert find_address(said) == "anna.berg@example.com"

@@ -22,6 +22,29 @@ def test_a_start_tool_loads_context_once_and_is_not_the_models_to_call(admin, ba
     assert "book" not in [tool["function"]["name"] for tool in model.requests[0]["tools"]]
 
 
+@pytest.mark.parametrize(
+    "needs",
+    [{"bound": {"to": "contact.email"}}, {"rules": [{"require": "contact.email.contains('@')"}]}],
+    ids=["bound", "rule"],
+)
+def test_a_start_tool_that_lacked_proof_runs_once_when_it_arrives(admin, backend, model, needs):
+    booking_tool(admin, backend, trigger="conversation_start", **needs)
+    backend.answer = json_answer({"plan": "gold"})
+    model.always(says("Hello."))
+    person = {"identifier": "u-1", "verified": True}
+    chat = admin.chat(person)
+    assert of_kind(chat.say("Hi"), "tool_result", "outcome") == ["refused"]
+    assert of_kind(chat.say("Still there?"), "tool_result", "outcome") == []
+
+    admin.chat(person | {"email": "kim@example.com"})
+    assert of_kind(chat.say("And now?"), "tool_result", "outcome") == ["ok"]
+    assert "gold" in text_of(model.requests[-1], "tool")
+
+    admin.chat(person | {"phone": "+4915112345"})
+    assert of_kind(chat.say("Thanks"), "tool_result", "outcome") == []
+    assert len(backend.requests) == 1
+
+
 @pytest.mark.parametrize("status", [500, 504])
 def test_its_failure_does_not_touch_the_answer(admin, backend, model, status):
     booking_tool(admin, backend, trigger="conversation_start")

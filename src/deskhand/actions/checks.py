@@ -12,7 +12,7 @@ from datetime import timedelta
 import sqlalchemy as sa
 from propcache.api import cached_property  # that of Python 3.11 holds a lock during the query
 
-from deskhand.actions import approvals, ledger, restore_points, verdicts
+from deskhand.actions import approvals, contact_sharing, ledger, restore_points, verdicts
 from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import CallOrigin, ValidCall
 from deskhand.actions.facts import GatheredFacts
@@ -169,7 +169,7 @@ def same_tool_as_before(call: ValidCall, facts: Facts) -> Verdict:
 
 
 def identity_proven(call: ValidCall, facts: Facts) -> Verdict:
-    """Require the proof that the tool asks for, and offer a code where one would give it."""
+    """Require the proof that the tool asks for, and offer a way to give it where there is one."""
     safety = call.policy.safety
     lacking = {
         source
@@ -178,8 +178,19 @@ def identity_proven(call: ValidCall, facts: Facts) -> Verdict:
     }
     if not lacking and (facts.conversation.contact.verified or not safety.requires_verified):
         return ALLOW
-    by_code = facts.gathered.can_mail and lacking <= {"contact.email"}
-    return Wait("email_code") if by_code else verdicts.UNPROVEN
+    if facts.gathered.ruling.missing_proof == "contact.email":
+        lacking.add("contact.email")
+    return _wait_for_proof(call, facts, lacking) or verdicts.UNPROVEN
+
+
+def _wait_for_proof(call: ValidCall, facts: Facts, lacking: set[str]) -> Wait | None:
+    """Return a way to prove the lacking details, if there is one. Without any, all proof counts."""
+    lacking = lacking - {"contact.verified"}
+    if call.origin == "model" and contact_sharing.would_help(
+        facts.conn, facts.conversation, lacking
+    ):
+        return Wait("shared_contact")
+    return Wait("email_code") if facts.gathered.can_mail and lacking <= {"contact.email"} else None
 
 
 def values_grounded(_: ValidCall, facts: Facts) -> Verdict:
@@ -266,14 +277,14 @@ def not_paused(call: ValidCall, facts: Facts) -> Verdict:
     return verdicts.PAUSED if is_paused(facts.conn, tool_id) else ALLOW
 
 
-def rules_hold(_: ValidCall, facts: Facts) -> Verdict:
+def rules_hold(call: ValidCall, facts: Facts) -> Verdict:
     """Refuse a call that breaks one of the business's rules, or that they cannot judge."""
     gathered = facts.gathered
     if gathered.ruling.objection is None:
         return ALLOW
-    if gathered.can_mail and gathered.ruling.missing_proof == "contact.email":
-        return Wait("email_code")
-    return verdicts.against_rules(gathered.ruling, gathered.suppliers)
+    missing = gathered.ruling.missing_proof
+    wait = _wait_for_proof(call, facts, {missing}) if missing else None
+    return wait or verdicts.against_rules(gathered.ruling, gathered.suppliers)
 
 
 def still_as_shown(_: ValidCall, facts: Facts) -> Verdict:

@@ -35,7 +35,12 @@ _ACCOUNT_LIMIT = RateLimit("codes of an account", 1000, timedelta(hours=1))
 # Six digits, with spaces or dashes allowed, since a caller says them one by one.
 CODE_PATTERN = re.compile(r"(?<![\w-])(?<!\d )\d(?:[ -]?\d){5}(?![ -]?\d|\w)", re.ASCII)
 _EMAIL = re.compile(r"(?<![\w.+'-])\w[\w.+'-]{0,63}@(?:[\w-]{1,63}\.){1,5}[^\W\d_]{2,24}\b")
-_SPOKEN = {" at ": "@", " ät ": "@", " dot ": ".", " punkt ": "."}
+# The signs of an address as callers say them, in the ten languages.
+SPOKEN_AT = "at|ät|et|arroba|arr?obase|chiocciola|apenstaart(?:je)?|małpk?a|собач?ка|равлик"
+SPOKEN_DOT = "dot|punkt|punto|point|ponto|punt|kropka|nokta|крапка|точка"
+_DOT = re.compile(f" (?:{SPOKEN_DOT}) ")
+# The last one before a domain, since "at" and "et" are also plain words.
+_AT = re.compile(rf"\A(.*) (?:{SPOKEN_AT}) (?=[\w-]+\.\w)", re.DOTALL)
 _FEW_WORDS = 4
 
 
@@ -74,7 +79,7 @@ def _read_reply(conn: sa.Connection, vault: Vault, conversation_id: int) -> _Cod
             challenges.update(conn, conversation_id, checked_seq=seq)
             return True
         wants_address = challenge.accepts_address and seq > conversation.answered_seq
-        if wants_address and (address := _find_address(text)):
+        if wants_address and (address := find_address(text)):
             return _issue_code(conn, vault, conversation, address, seq)
     challenges.update(conn, conversation_id, checked_seq=conversation.last_seq)
     return False
@@ -166,10 +171,10 @@ def _reply(
         end_turn(conn, conversation, Message("system", text), seq)
 
 
-def _find_address(text: str) -> str | None:
+def find_address(text: str) -> str | None:
     """Return the address in a message that is about little else."""
     text = text.lower()
-    for spoken, sign in _SPOKEN.items() if "@" not in text else ():
-        text = text.replace(spoken, sign)
+    if "@" not in text:
+        text = _AT.sub(r"\1@", _DOT.sub(".", text))
     found = _EMAIL.findall(text)
     return found[0] if len(found) == 1 and len(text.split()) <= 3 * _FEW_WORDS else None

@@ -119,8 +119,8 @@ class _ResultWriter:
             if ending.effect and self.conversation.awaits_assistant:
                 ending.effect(self.conn, self.conversation, call.seq)
         elif isinstance(ending, Wait) and self.can_wait(ending):
-            # The customer may never enter a code, and must then be told that nothing was sent.
-            unsent = self._unsent(()) if ending.on == "email_code" else None
+            # The customer may never give the proof, and must then be told that nothing was sent.
+            unsent = self._unsent(()) if ending.is_for_proof else None
             self._append(ending.result, unsent=unsent, waits_for=ending.on)
         elif isinstance(ending, Replay):
             self._replay(ending)

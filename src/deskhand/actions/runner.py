@@ -60,8 +60,7 @@ class Runner:
 
     async def run(self, calls: Sequence[OpenCall]) -> None:
         """Give each call its result: plain reads side by side, and all others in order."""
-        # A handoff ends the turn, so it lets the step's other calls go first.
-        queue = sorted(calls, key=lambda call: call.entry.tool == HANDOFF)
+        queue = sorted(calls, key=_place_in_queue)
         while queue:
             if self._runs_alone(queue[0]):
                 # Cutting a write short would make its outcome unknown.
@@ -223,6 +222,11 @@ def _admit(
     scope = gathered.ruling.scope
     context = CallContext(conversation.account_id, conversation, key, call.is_retry, scope)
     return _Admitted(arguments, context)
+
+
+def _place_in_queue(call: OpenCall) -> tuple[bool, bool]:
+    """Put start tools first, since they load what others need, and a handoff last."""
+    return call.entry.trigger != "conversation_start", call.entry.tool == HANDOFF
 
 
 def _is_duplicate(one: EndedCall, other: EndedCall) -> bool:

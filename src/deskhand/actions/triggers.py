@@ -16,19 +16,70 @@ from deskhand.base.db import Database
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import ModelStep, ToolCall
+from deskhand.conversations.entries import Entry, ModelStep, ToolCall, ToolResult
 from deskhand.tools.compiled import ReadyTool
+from deskhand.tools.fields.safety import binding_sources, bound_sources
 from deskhand.tools.interface import Result, Tool
 
 
 def call_start_tools(
     conn: sa.Connection, conversation_id: int, tools: Sequence[Tool | ReadyTool]
 ) -> None:
-    """Append a call of each start tool, once each time that the conversation is opened."""
+    """Append a call of each start tool that is due."""
     conversation = store.lock(conn, conversation_id)
-    if not conversation.started:
-        _append_calls(conn, conversation, tools, {})
-        store.update(conn, conversation_id, started=True)
+    entries = log.read_recent(conn, conversation) if conversation.started else []
+    _append_calls(conn, conversation, list_due(tools, conversation, entries), {})
+    store.update(conn, conversation_id, started=True)
+
+
+def list_due(
+    tools: Sequence[Tool | ReadyTool], conversation: Conversation, entries: Sequence[Entry]
+) -> Sequence[Tool | ReadyTool]:
+    """Return the start tools to call: all after an opening, and then those that proof has freed.
+
+    A call that was refused has changed nothing, so a write is still sent at most once.
+    """
+    if not (tools and conversation.started):
+        return tools
+    refused = _latest_refused(entries)
+    return [
+        tool
+        for tool in tools
+        if (call := refused.get(tool.spec.name)) and _has_new_proof(tool, call, conversation)
+    ]
+
+
+def _latest_refused(entries: Sequence[Entry]) -> dict[str, ToolCall]:
+    """Return each start tool's latest call by the tool's name, if that call was refused."""
+    latest: dict[str, tuple[int, ToolCall]] = {}
+    refusals = set[int]()
+    for entry in entries:
+        if isinstance(body := entry.body, ToolCall) and body.trigger == "conversation_start":
+            latest[body.tool] = entry.seq, body
+        elif isinstance(body, ToolResult) and body.outcome == "refused":
+            refusals.add(body.call_seq)
+    return {
+        name: call for name, (seq, call) in latest.items() if seq in refusals and not call.action_id
+    }
+
+
+def _has_new_proof(tool: Tool | ReadyTool, refused: ToolCall, conversation: Conversation) -> bool:
+    """Return whether more is known than when a call was refused, and all that its tool binds."""
+    safety, known = tool.policy.safety, _known_sources(tool, conversation)
+    needed = {each for each in bound_sources(safety.bound).values() if each.startswith("contact.")}
+    if safety.requires_verified:
+        needed.add("contact.verified")
+    return needed <= known and not known <= set(refused.known)
+
+
+def _known_sources(tool: Tool | ReadyTool, conversation: Conversation) -> set[str]:
+    """Return the names of all that is proven, and of the tool's bound variables that are set."""
+    contact = binding_sources(conversation)["contact"]
+    proven = {f"contact.{name}" for name, value in contact.items() if value}
+    attributes = {f"contact.attributes.{name}" for name in conversation.contact.attributes}
+    variables = {f"vars.{name}" for name in conversation.variables}
+    bound = bound_sources(tool.policy.safety.bound).values()
+    return proven | attributes | variables.intersection(bound)
 
 
 def call_end_tools(
@@ -79,7 +130,10 @@ def _append_calls(
     step, calls = ModelStep(conversation.last_seq), []
     for tool in tools:
         id, trigger = ToolCall.new_id(), tool.policy.safety.trigger
-        call = ToolCall(id, tool.spec.name, arguments, step, trigger=trigger)
+        known = _known_sources(tool, conversation) if trigger == "conversation_start" else ()
+        call = ToolCall(
+            id, tool.spec.name, arguments, step, trigger=trigger, known=(*sorted(known),)
+        )
         calls.append(OpenCall(conversation.id, log.append(conn, conversation.id, call), call))
     return calls
 

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import get_args
 
 from deskhand.actions.ledger import Action
-from deskhand.conversations.entries import Outcome, ToolResult
+from deskhand.conversations.entries import Outcome, ProofMethod, ToolResult
 from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.http.response_text import status_line
 from deskhand.tools.interface import Result, Tool
@@ -14,7 +15,7 @@ from deskhand.tools.traces import WaitsFor
 
 _QUOTED_NAME = re.compile(r"(?<!\w)'([^'\n]+)'")
 # A call that waits has the outcome `refused`. `waits_for` tells it from a real refusal by the start
-# of its stored text, so never change the first characters of these three.
+# of its stored text, so never change the first characters of these texts.
 _STABLE_PREFIX = 30
 _WAITING: dict[WaitsFor, str] = {
     "customer": "Not sent yet: the server is asking the customer to confirm, and makes the call "
@@ -24,6 +25,8 @@ _WAITING: dict[WaitsFor, str] = {
     "the call itself if they approve. If the customer takes it back, call withdrawRequest.",
     "email_code": "Not sent yet: the customer has to prove who they are. The server is offering "
     "them a code by e-mail, and checks it itself.",
+    "shared_contact": "Not sent yet: the server needs the customer's phone number as proof. It is "
+    "offering them a button that shares it, and makes the call itself if they press that.",
 }
 
 
@@ -59,6 +62,10 @@ class Wait:
     repeats: int | None = None  # the action that has done the same before
     consented: bool = False  # the customer has said yes, and staff come next
     changed: bool = False  # they have said yes, but to other details
+
+    @property
+    def is_for_proof(self) -> bool:
+        return self.on in get_args(ProofMethod)
 
     @property
     def result(self) -> Result:

@@ -1,7 +1,7 @@
-"""Holds a call that waits for a person: the customer's yes, staff's approval, or an e-mail code.
+"""Holds a call that waits for a person: the customer's yes, staff's approval, or proof of identity.
 
-`hold` stores the request and puts the question. The answer arrives in `decisions` or
-`email_verification`, which call `resume` to send the call through the checks again.
+`hold` stores the request and puts the question. The answer arrives in `decisions`,
+`email_verification` or `contact_sharing`, which call `resume` to run the checks again.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from deskhand.actions.similarity import fingerprint, have_same_subject
 from deskhand.base.jobs.queue import enqueue
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Message, Note, ToolCall, ToolResult
+from deskhand.conversations.entries import Message, Note, ToolCall, ToolResult, Verification
 from deskhand.conversations.ownership import TurnDue, end_turn
 from deskhand.conversations.phrasebook import load_phrasebook
 from deskhand.conversations.sentences import SentenceKey
@@ -43,6 +43,11 @@ def hold(
         address = challenges.offer(conn, call)
         text = phrasebook.say("code_sent" if address else "proof_offer", email=address or "")
         end_turn(conn, conversation, Message("system", text), saw)
+        return
+    if wait.on == "shared_contact":
+        log.append(conn, conversation.id, Verification("offered", method=wait.on))
+        offer = Message("system", phrasebook.say("proof_share"), contact_button="show")
+        end_turn(conn, conversation, offer, saw)
         return
     approval = _find_or_create_approval(conn, conversation, held)
     if approval.by == "customer":

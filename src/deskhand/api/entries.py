@@ -19,6 +19,7 @@ from deskhand.conversations.entries import (
     Outcome,
     OwnerReason,
     PhoneCallStatus,
+    ProofMethod,
     Resolution,
     Trigger,
     VerificationStatus,
@@ -100,6 +101,7 @@ class Settlement(_Positioned):
 class Verification(_Positioned):
     kind: Literal["verification"]
     status: VerificationStatus
+    method: ProofMethod
     email: str | None
 
 

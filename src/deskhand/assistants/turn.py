@@ -14,7 +14,7 @@ from deskhand.actions.decisions import decide_as_customer, withdraw_if_asked
 from deskhand.actions.email_verification import handle_code_reply
 from deskhand.actions.facts import CallSettings
 from deskhand.actions.runner import Runner
-from deskhand.actions.triggers import call_end_tools, call_start_tools
+from deskhand.actions.triggers import call_end_tools, call_start_tools, list_due
 from deskhand.assistants.failover import ModelOutage
 from deskhand.assistants.handoff import hand_over, hand_over_if_asked
 from deskhand.assistants.model_step import CannotAnswer, take_model_step
@@ -30,6 +30,7 @@ from deskhand.conversations import store
 from deskhand.conversations.entries import Note
 from deskhand.services import Services
 from deskhand.tools.fields.slugs import HANDOFF
+from deskhand.tools.interface import Tool
 
 FALLBACK_NOTE = "The assistant could not answer."  # how the note for staff begins
 MAX_REDRAFTS = 3  # replies dropped because the customer wrote again, before one stands
@@ -69,7 +70,7 @@ async def _run_steps(app: Services, setup: TurnSetup, state: TurnState) -> bool:
     id, redrafts, checked_seq = state.conversation.id, 0, 0
     start_tools = setup.runner.triggered_by("conversation_start")
     while True:
-        match _next_step(state, bool(start_tools), checked_seq):
+        match _next_step(state, start_tools, checked_seq):
             case "done":
                 return False
             case "run_calls":
@@ -93,14 +94,16 @@ async def _run_steps(app: Services, setup: TurnSetup, state: TurnState) -> bool:
         state = await app.db.read(load_state, id, state)
 
 
-def _next_step(state: TurnState, has_start_tools: bool, checked_seq: int) -> NextStep:
+def _next_step(state: TurnState, start_tools: list[Tool], checked_seq: int) -> NextStep:
     """Return the first thing that is due, judging by the log alone.
 
     Up to `checked_seq`, the server has already found no answer that is meant for itself.
     """
     conversation = state.conversation
+    starts = conversation.awaits_assistant and list_due(start_tools, conversation, state.entries)
     if state.open_calls:
-        return "run_calls"
+        # A call that proof has resumed may need what a start tool remembers.
+        return "call_start_tools" if starts and conversation.started else "run_calls"
     if not conversation.awaits_assistant:
         return "done"
     if state.asks_for_person:
@@ -108,7 +111,7 @@ def _next_step(state: TurnState, has_start_tools: bool, checked_seq: int) -> Nex
     is_new = conversation.last_seq > checked_seq
     if is_new and (state.plain_answer or state.may_withdraw or state.awaits_code):
         return "handle_answer"
-    if has_start_tools and not conversation.started:
+    if starts:
         return "call_start_tools"
     return "ask_model"
 

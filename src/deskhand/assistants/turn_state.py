@@ -173,7 +173,8 @@ class TurnState:
 
     @property
     def awaits_code(self) -> bool:
-        steps = [e.body.status for e in self.entries if isinstance(e.body, Verification)]
+        proofs = (e.body for e in self.entries if isinstance(e.body, Verification))
+        steps = [each.status for each in proofs if each.method == "email_code"]
         return bool(steps) and steps[-1] != "proven"
 
     @property

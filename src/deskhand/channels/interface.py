@@ -34,6 +34,8 @@ class Outgoing:
     is_markdown: bool
     images: tuple[Attachment, ...] = ()  # with the paths of stored files
     buttons: tuple[Button, ...] = ()  # the text already asks for a yes or no in words
+    contact_label: str | None = None  # of a button that shares the customer's phone number
+    removes_contact_button: bool = False
 
 
 @dataclass(frozen=True)

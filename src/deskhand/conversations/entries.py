@@ -22,6 +22,8 @@ NoticeKind = Literal["done", "not_done", "unknown", "waiting"]
 Resolution = Literal["done", "not_done", "resend"]
 PhoneCallStatus = Literal["started", "connected", "transferring", "ended"]
 VerificationStatus = Literal["offered", "sent", "expired", "proven"]
+ProofMethod = Literal["email_code", "shared_contact"]
+ContactButton = Literal["show", "remove"]
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class Message:
     subject: str | None = None  # equal for notices about one action
     update_seq: int | None = None  # the backend's update that it passes on
     interim: bool = False  # it only says that the answer is taking longer
+    contact_button: ContactButton | None = None  # a messenger's, which shares the phone number
     kind: Literal["message"] = "message"
 
 
@@ -82,6 +85,9 @@ class ToolCall:
     approval_id: int | None = None  # the server makes this call, because that was approved
     action_id: int | None = None  # the server makes this call, to send that action again
     trigger: Trigger = "model"
+    known: tuple[
+        str, ...
+    ] = ()  # for a start tool, the sources that had a value, such as contact.email
     kind: Literal["tool_call"] = "tool_call"
 
     @staticmethod
@@ -196,12 +202,18 @@ class Settlement:
 
 @dataclass(frozen=True)
 class Verification:
-    """A step in proving an e-mail address by a code."""
+    """A step in proving an e-mail address by a code, or a phone number by sharing it."""
 
     status: VerificationStatus
     email: str | None = None
     code_seq: int | None = None  # the message that holds the code, which no model may see
+    method: ProofMethod = "email_code"
     kind: Literal["verification"] = "verification"
+
+    @staticmethod
+    def shared(call_seq: int) -> str:
+        """Return the `once` of the entry that ends this call's wait for a shared contact."""
+        return f"shared:{call_seq}"
 
 
 @dataclass(frozen=True)

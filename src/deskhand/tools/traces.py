@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from statistics import median
-from typing import Any, Literal
+from typing import Any
 from uuid import UUID
 
 import sqlalchemy as sa
@@ -15,7 +15,7 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.statements import Statement
 from deskhand.conversations.conversation import CUSTOMER_ORIGINS
-from deskhand.conversations.entries import Decider, Outcome
+from deskhand.conversations.entries import Decider, Outcome, ProofMethod
 from deskhand.conversations.tables import conversations
 from deskhand.tools.fields.slugs import BUILT_IN, WITHDRAW
 from deskhand.tools.http.redaction import Redactor
@@ -25,7 +25,7 @@ from deskhand.tools.tables import calls, tools
 
 _MAX_NAME = 200
 
-WaitsFor = Decider | Literal["email_code"]
+WaitsFor = Decider | ProofMethod
 
 
 @dataclass(frozen=True)

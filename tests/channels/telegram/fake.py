@@ -73,6 +73,7 @@ class Telegram(Platform):
     """`trouble[method]` is a function from a request's fields to an answer, or to None."""
 
     mode = "webhook"
+    keyboard = None  # the buttons in place of the customer's keys
 
     def __init__(self):
         self._server = Loopback(self._answer)
@@ -137,6 +138,10 @@ class Telegram(Platform):
         press = {"id": str(id), "from": ANNA, "chat_instance": "1", "message": message}
         self.deliver({"update_id": id, "callback_query": press | {"data": data}})
         eventually(lambda: {"callback_query_id": str(id)} in self.called("answerCallbackQuery"))
+
+    def share_contact(self, user_id=ANNA["id"], **more):
+        card = {"phone_number": "4915112345", "first_name": "Anna", "user_id": user_id}
+        self.deliver(self.message(contact=card, **more))
 
     def called(self, method):
         return [fields for name, fields in self.calls if name == method]
@@ -240,6 +245,8 @@ class Telegram(Platform):
 
     def _show(self, chat_id, **message):
         assert chat_id == CHAT["id"]
+        if (markup := message.get("reply_markup", {})).keys() & {"keyboard", "remove_keyboard"}:
+            self.keyboard = markup.get("keyboard")
         self.sent.append(message)
         return {"message_id": len(self.sent) - 1, "date": int(time.time()), "chat": CHAT}
 

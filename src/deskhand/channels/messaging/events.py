@@ -77,6 +77,7 @@ class CustomerMessage:
     written_at: datetime | None = None  # so that a "yes" held up on its way fits no later question
     subject: str = ""  # of an e-mail
     opens_chat: bool = False  # they pressed Start, which is stored as a greeting
+    proves_phone: bool = False  # it is their own contact card
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from deskhand.actions import restore_points
+from deskhand.actions import contact_sharing, restore_points
 from deskhand.actions.decisions import decide_as_customer, tell_if_too_late
 from deskhand.base import clock, retry
 from deskhand.base.batch_delete import delete_batch
@@ -71,6 +71,7 @@ class IntakeDue(Job):
     text: str
     media: list[JsonObject]
     had_seen: int
+    proves_phone: bool = False
 
     @property
     def key(self) -> str:
@@ -201,7 +202,7 @@ def _on_customer_message(conn: sa.Connection, channel: Channel, event: CustomerM
         this = arrivals.update().filter_by(channel_id=channel.id, key=event.key)
         conn.execute(this.values(waiting_in=id))
         media = [asdict(each) for each in event.media]
-        enqueue(conn, IntakeDue(id, event.key, event.text, media, had_seen))
+        enqueue(conn, IntakeDue(id, event.key, event.text, media, had_seen, event.proves_phone))
         return
     message = Message("customer", event.text, client_id=event.key, had_seen=had_seen)
     missed = late_replies.missed_question(conn, id, had_seen)
@@ -209,6 +210,8 @@ def _on_customer_message(conn: sa.Connection, channel: Channel, event: CustomerM
         late_replies.ask_again(conn, id, missed, message, event.written_at)
     else:
         _store_customer_message(conn, id, message, understood=bool(event.text.strip()))
+    if event.proves_phone:
+        contact_sharing.accept(conn, id)
 
 
 def _is_new_subject(conn: sa.Connection, channel: Channel, id: int, event: CustomerMessage) -> bool:
@@ -337,6 +340,8 @@ def _store_fetched(conn: sa.Connection, job: IntakeDue, fetched: _Fetched) -> No
     message = Message("customer", text, attachments, job.arrival, had_seen=job.had_seen)
     understood = bool(text.strip()) or (bool(attachments) and not fetched.unreadable_voice)
     _store_customer_message(conn, conversation.id, message, understood=understood)
+    if job.proves_phone:
+        contact_sharing.accept(conn, conversation.id)
 
 
 def handle_echo(conn: sa.Connection, echo: HandleEcho) -> None:

@@ -6,6 +6,7 @@ message that comes twice does less harm than one that never comes.
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 
 import sqlalchemy as sa
@@ -96,7 +97,10 @@ def _to_outgoing(conn: sa.Connection, id: int, message: Message) -> Outgoing:
         text = f"{NOTICE_MARK} {label}\n{text}"
     elif author == "assistant":
         text = text.replace(NOTICE_MARK, "•")
-    return Outgoing(text, author == "assistant", message.attachments, buttons)
+    outgoing = Outgoing(text, author == "assistant", message.attachments, buttons)
+    if message.contact_button == "show":
+        return replace(outgoing, contact_label=load_phrasebook(conn, id).say("share_contact"))
+    return replace(outgoing, removes_contact_button=message.contact_button == "remove")
 
 
 async def _send_part(

@@ -114,9 +114,8 @@ class TelegramAdapter(ChannelAdapter):
     def render(outgoing: Outgoing) -> list[OutgoingPart]:
         whole = parse_markdown(outgoing.text) if outgoing.is_markdown else StyledText(outgoing.text)
         messages = _messages(whole)
-        if outgoing.buttons:
-            row = [{"text": each.label, "callback_data": each.value} for each in outgoing.buttons]
-            messages[-1]["reply_markup"] = {"inline_keyboard": [row]}
+        if markup := _reply_markup(outgoing):
+            messages[-1]["reply_markup"] = markup
         texts = [OutgoingPart("text", message, message["text"]) for message in messages]
         return texts + [OutgoingPart("image", {"path": image.url}) for image in outgoing.images]
 
@@ -198,6 +197,16 @@ class TelegramAdapter(ChannelAdapter):
             # An offset makes Telegram forget all below it. It is not kept beyond one poll,
             # because the ids start anew at random after a quiet week.
             stored = {"offset": batch[-1]["update_id"] + 1} if batch else {}
+
+
+def _reply_markup(outgoing: Outgoing) -> JsonObject | None:
+    if outgoing.buttons:
+        row = [{"text": each.label, "callback_data": each.value} for each in outgoing.buttons]
+        return {"inline_keyboard": [row]}
+    if outgoing.contact_label:
+        button = {"text": outgoing.contact_label, "request_contact": True}
+        return {"keyboard": [[button]], "resize_keyboard": True, "one_time_keyboard": True}
+    return {"remove_keyboard": True} if outgoing.removes_contact_button else None
 
 
 def _without_formatting(message: JsonObject) -> list[JsonObject]:

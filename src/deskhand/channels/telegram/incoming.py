@@ -86,6 +86,7 @@ class _Message(BaseModel):
     poll: object = None
     dice: object = None
     story: object = None
+    forward_origin: object = None
 
 
 class _CallbackQuery(BaseModel):
@@ -123,9 +124,19 @@ def _event(update: Update, key: str) -> PlatformEvent | None:
     text, media = _text(message), _media(message)
     if not (text or media or message.sticker or message.poll or message.dice or message.story):
         return None  # a service message, such as that a message was pinned
-    customer = _customer(message.chat, message.sender, message.contact)
+    # A forwarded card may hold a number that its owner has given up since.
+    card = None if message.forward_origin else message.contact
+    customer = _customer(message.chat, message.sender, card)
     written_at, opens_chat = parse_timestamp(message.date), bool(_START.match(message.text))
-    return CustomerMessage(key, customer, text, media, written_at, opens_chat=opens_chat)
+    return CustomerMessage(
+        key,
+        customer,
+        text,
+        media,
+        written_at,
+        opens_chat=opens_chat,
+        proves_phone=customer.contact.verified,
+    )
 
 
 def _customer(chat: _Chat, user: _User, shared: _Contact | None = None) -> Customer:

@@ -7,6 +7,8 @@ from urllib.parse import quote, unquote
 
 from anyascii import anyascii
 
+from deskhand.actions.email_verification import SPOKEN_AT, SPOKEN_DOT
+
 _EMAIL = (
     r"(?<![\w.+-])\w[\w.+'-]{0,63}(?:@|%40| ?[(\[]at[)\]] ?)(?:[\w-]{1,63}\.){1,5}[^\W\d_]{2,24}"
 )
@@ -69,8 +71,8 @@ class Masker:
             self._add_digits(digits[-_TAIL:], f"555{100 + len(self._rules):04}", before="")
 
     def add_email(self, address: str) -> None:
-        spoken = re.escape(address).replace("@", " (?:at|ät) ")
-        spoken = spoken.replace(r"\.", r"(?:\.| dot | punkt )")
+        spoken = re.escape(address).replace("@", f" (?:{SPOKEN_AT}) ")
+        spoken = spoken.replace(r"\.", rf"(?:\.| (?:{SPOKEN_DOT}) )")
         self._add_rule(spoken, self._mask_email(address))
 
     def add_opaque(self, value: str, label: str) -> None:

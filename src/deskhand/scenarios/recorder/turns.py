@@ -109,7 +109,7 @@ def find_codes(entries: list[Entry]) -> list[str]:
     """Return whatever could be a one-time code, right or mistyped, while one was awaited."""
     codes, awaited = [], False
     for body in (entry.body for entry in entries):
-        if isinstance(body, Verification):
+        if isinstance(body, Verification) and body.method == "email_code":
             awaited = body.status != "proven"
         elif awaited and isinstance(body, Message) and body.author == "customer":
             codes += ["".join(filter(str.isdecimal, c)) for c in CODE_PATTERN.findall(body.text)]

@@ -306,7 +306,8 @@ def _choose_objection(
 def _find_unmet_need(tool: Tool, scope: Scope) -> RuleError | None:
     """Find a variable or proof that is missing, so that nothing is fetched for a stranger."""
     if tool.policy.safety.requires_verified and not scope.values["contact"]["verified"]:
-        return lacks(("contact", "email"))  # a code by e-mail would verify them
+        address = "contact", "email"  # a phone number would verify them, but not be enough
+        return lacks(address if address in tool.policy.rules.needed else ("contact", "verified"))
     for path in tool.policy.rules.needed:
         try:
             scope.find(path)
