@@ -10,7 +10,7 @@ from tests.support.console import Console
 
 pytestmark = pytest.mark.slow
 
-_FOR_GUESTS = r"/(sign-in|sign-out|(setup|join|reset-password|demo)/\{token\})"
+_FOR_GUESTS = r"/(sign-in|sign-out|(setup|join|reset-password|demo|files)/\{token\})"
 _OPERATORS_CHANGE = r"/(sign-out|(inbox|profile|approvals|actions)\b.*)"
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.files import attach, picture
 from tests.support.loopback import json_answer
 from tests.support.mail import Mailbox
 from tests.support.scripted import call, calls
@@ -86,3 +87,14 @@ def test_bad_settings_name_their_field(admin):
     ]:
         response = admin.post("/alerts", json={"kind": kind, "config": config})
         assert (response.status_code, response.json()["field"]) == (422, field)
+
+
+def test_an_alert_names_the_files_of_a_message_without_text(admin, backend, model):
+    backend.answer = json_answer({"ok": True})
+    telegram(admin, backend)
+    model.will(calls(call("turnOffAiMode", {"reason": "Damage"})))
+
+    attach(admin.chat(), ("dent.jpg", picture()), ("door.jpg", picture()))
+
+    (request,) = eventually(lambda: backend.requests)
+    assert "Last message: “📎 dent.jpg, door.jpg”" in request.json["text"]

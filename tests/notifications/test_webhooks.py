@@ -1,7 +1,8 @@
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 import sqlalchemy as sa
+import time_machine
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from deskhand.base.jobs.queue import count_jobs, unfinished_jobs
@@ -11,6 +12,7 @@ from deskhand.conversations.tables import conversations
 from deskhand.notifications.outbox import delete_old_notifications
 from deskhand.notifications.tables import notifications, subscriptions
 from tests.support.access import backdate
+from tests.support.files import PDF, attach, with_staff
 from tests.support.loopback import DROP, Answer, json_answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
@@ -188,3 +190,20 @@ def test_the_log_goes_with_its_conversation_or_with_age(server, admin, backend):
     backdate(server, notifications.c.created_at, timedelta(days=31))
     server.run(server.app.db.write(delete_old_notifications))
     assert admin.items(f"/webhooks/{hook['id']}/deliveries") == []
+
+
+def test_a_receiver_can_fetch_a_messages_file_for_a_day(server, admin, backend):
+    hook, stranger = subscribe(admin, backend, events=["message"]), server.client(None)
+    attach(with_staff(admin), ("bill.pdf", PDF))
+
+    (request,) = arrived(backend, 1)
+    event = Webhook(hook["secret"]).verify(request.body, dict(request.headers))
+    (file,) = event["data"]["attachments"]
+    assert (file["name"], stranger.get(file["url"]).content) == ("bill.pdf", PDF)
+    assert "signature" not in str(rows(server, notifications.select()))
+    (delivery,) = logged(admin, hook, 1)
+    with time_machine.travel(datetime.now(UTC) + timedelta(hours=25)):
+        assert stranger.get(file["url"]).status_code == 404
+        admin.post(f"/webhooks/{hook['id']}/deliveries/{delivery['id']}/resend").raise_for_status()
+        (again,) = arrived(backend, 2)[1].json["data"]["attachments"]
+        assert stranger.get(again["url"]).content == PDF

@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import StreamingResponse
 
 from deskhand.api.dependencies import Admin, App, Paging, PathId, Staff
 from deskhand.base.jsontext import JsonObject
@@ -26,10 +27,11 @@ async def get_contact(actor: Staff, app: App, id: PathId) -> StoredContact:
     return await app.db.read(personal_data.get_contact, actor.account_id, id)
 
 
-@router.get("/{id}/export")
-async def export_contact(actor: Admin, app: App, id: PathId) -> JsonObject:
-    """Export all that is stored about a contact, staff's notes included."""
-    return await app.db.read(personal_data.export_contact, actor.account_id, id)
+@router.get("/{id}/export", response_model=JsonObject)
+async def export_contact(actor: Admin, app: App, id: PathId) -> Response:
+    """Export all that is stored about a contact, files and staff's notes included."""
+    pieces = await personal_data.export_contact(app.db, actor.account_id, id)
+    return StreamingResponse(pieces, media_type="application/json")
 
 
 @router.delete("/{id}", status_code=204)

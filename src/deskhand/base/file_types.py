@@ -56,13 +56,13 @@ def safe_name(name: str) -> str:
 
 
 def _detect_type(head: bytes, suffix: str) -> str:
-    # Text comes first, since "GIFT VOUCHER" and "BMW" begin like images.
     is_text = head.startswith(_UTF16_MARKS) or not _BINARY.search(head)
-    if suffix == ".pdf" and b"%PDF-" in head[:1024]:  # PDF readers allow a preamble
+    found, extension = filetype.guess_mime(head) or UNKNOWN, suffix.removeprefix(".")
+    if found == UNKNOWN and suffix == ".pdf" and b"%PDF-" in head[:1024]:  # after a preamble
         return "application/pdf"
+    # Text goes before what was found, since "GIFT VOUCHER" and "BMW" begin like images.
     if is_text and not head.startswith(_WRITTEN_AS_TEXT):
         return _TEXTS.get(suffix, "text/plain")
-    found, extension = filetype.guess_mime(head) or UNKNOWN, suffix.removeprefix(".")
     if (found == "application/zip" and extension in _ZIPPED) or (
         head.startswith(_OLD_OFFICE_MARK) and extension in _OLD_OFFICE
     ):

@@ -9,6 +9,7 @@ from deskhand.base.errors import NotFound
 from deskhand.base.schema import metadata, moment, reference, table, upsert
 
 ROUTE = "/files"
+NO_SUCH_FILE = "There is no such file."
 
 files = table(
     "files",
@@ -35,6 +36,8 @@ file_holds = sa.Table(
     sa.Index(None, "conversation_id"),
 )
 _UNHELD = ~sa.exists().where(file_holds.c.file_id == files.c.id)
+# Its owner has deleted it, and the conversations that kept it have been erased.
+ABANDONED = (files.c.disowned == sa.true()) & _UNHELD
 
 
 @dataclass(frozen=True)
@@ -60,17 +63,21 @@ def load_file(conn: sa.Connection, token: str) -> File:
 
 def load_conversation_file(conn: sa.Connection, conversation_id: int, token: str) -> File:
     """Load a file that the conversation owns or holds. Any other is not found."""
-    held = sa.exists().where(
-        file_holds.c.file_id == files.c.id, file_holds.c.conversation_id == conversation_id
-    )
-    return _load(conn, files.c.token == token, (files.c.conversation_id == conversation_id) | held)
+    return _load(conn, files.c.token == token, of_conversation(conversation_id))
+
+
+def of_conversation(id: int) -> sa.ColumnElement[bool]:
+    """Match the files that a conversation owns or holds."""
+    owned = sa.select(files.c.id).filter_by(conversation_id=id).correlate(None)
+    held = sa.select(file_holds.c.file_id).filter_by(conversation_id=id)
+    return files.c.id.in_(sa.union_all(owned, held))
 
 
 def _load(conn: sa.Connection, *conditions: sa.ColumnElement[bool]) -> File:
     query = sa.select(files.c.content, files.c.content_type, files.c.name).where(*conditions)
     row = conn.execute(query).first()
     if row is None:
-        raise NotFound("There is no such file.")
+        raise NotFound(NO_SUCH_FILE)
     return File(*row)
 
 
@@ -89,16 +96,11 @@ def hold_file(conn: sa.Connection, token: str, conversation_id: int) -> bool:
 
 
 def delete_file(conn: sa.Connection, token: str) -> None:
-    """Delete a file, or leave that to `delete_unheld_files` while a conversation holds it."""
+    """Delete a file, or leave that to erasure while a conversation holds it."""
     # The lock waits for a hold that is being taken at this moment.
     id = conn.scalar(sa.select(files.c.id).filter_by(token=token).with_for_update())
     if not conn.execute(files.delete().where(files.c.id == id, _UNHELD)).rowcount:
         conn.execute(files.update().filter_by(id=id).values(disowned=True))
-
-
-def delete_unheld_files(conn: sa.Connection) -> bool:
-    """Delete the files that only erased conversations had kept. Return whether there were any."""
-    return bool(conn.execute(files.delete().filter_by(disowned=True).where(_UNHELD)).rowcount)
 
 
 def file_url_path(token: str) -> str:

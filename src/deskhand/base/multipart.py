@@ -10,6 +10,16 @@ from starlette.requests import ClientDisconnect, Request
 from deskhand.base.errors import Invalid, TooLarge
 
 MEDIA_TYPE = "multipart/form-data"
+_CUT_OFF = "The request body was cut off."
+
+
+class _Parser(MultiPartParser):
+    """Notes whether the form was whole. Starlette would pass on a file that is cut off."""
+
+    is_whole = False
+
+    def on_end(self) -> None:
+        self.is_whole = True
 
 
 def is_multipart(request: Request) -> bool:
@@ -24,16 +34,17 @@ async def open_form(
     refusal = TooLarge(too_large, field="file")
     if int(request.headers.get("content-length", 0)) > max_bytes:
         raise refusal
+    parts = _limited_stream(request, max_bytes, refusal)
+    parser = _Parser(request.headers, parts, max_files=max_files, max_part_size=max_bytes)
     try:
-        parts = _limited_stream(request, max_bytes, refusal)
-        form = await MultiPartParser(
-            request.headers, parts, max_files=max_files, max_part_size=max_bytes
-        ).parse()
+        form = await parser.parse()
     except (MultiPartException, ValueError) as error:
         raise Invalid(f"The form cannot be read. {error}") from None
     except ClientDisconnect:
-        raise Invalid("The request body was cut off.") from None
+        raise Invalid(_CUT_OFF) from None
     try:
+        if not parser.is_whole:
+            raise Invalid(_CUT_OFF)
         yield form
     finally:
         await form.close()

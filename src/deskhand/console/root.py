@@ -8,7 +8,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from deskhand.console.assistants import model_status, playground
-from deskhand.console.inbox import personal_data
+from deskhand.console.inbox import files, personal_data
 from deskhand.console.shell.errors import add_error_handlers
 from deskhand.console.shell.submissions import SubmitOnce
 from deskhand.console.shell.translation import CONSOLE_DIR
@@ -35,7 +35,7 @@ def create_console(services: Services) -> FastAPI:
     console.add_middleware(SubmitOnce)
     add_error_handlers(console)
     console.add_middleware(SecurityHeaders)
-    for module in (*_ROUTES, model_status, playground, personal_data):
+    for module in (*_ROUTES, model_status, playground, personal_data, files):
         console.include_router(module.router)
     for folder in CONSOLE_DIR.glob("*/static"):
         console.mount(f"/static/{folder.parent.name}", StaticFiles(directory=folder))
@@ -50,7 +50,8 @@ class SecurityHeaders:
         async def send_strictly(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                headers.update(_HEADERS)
+                for name, value in _HEADERS.items():  # a stored file has a policy of its own
+                    headers.setdefault(name, value)
                 # Static files have an ETag, and are checked each time so that an upgrade shows.
                 headers.setdefault("Cache-Control", "no-cache" if "etag" in headers else "no-store")
             await send(message)

@@ -1,4 +1,4 @@
-"""The files of a message: their limits, reading them from a request, and storing them."""
+"""The files of a message: their limits, reading and storing them, and who may fetch them."""
 
 import math
 from collections.abc import Sequence
@@ -7,29 +7,36 @@ from datetime import timedelta
 import sqlalchemy as sa
 from starlette.requests import Request
 
+from deskhand.accounts.roles import Actor
 from deskhand.base import clock
-from deskhand.base.errors import Invalid, RateLimited, TooLarge
+from deskhand.base.errors import Invalid, NotFound, RateLimited, TooLarge
 from deskhand.base.file_types import identify_file
-from deskhand.base.files import File, file_url_path, load_file, save_file, token_in
+from deskhand.base.files import NO_SUCH_FILE, File, file_url_path, load_file, save_file, token_in
+from deskhand.base.files import files as stored_files
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.multipart import open_form, text_fields, uploads
 from deskhand.base.rate_limits import RateLimit
 from deskhand.base.request_body import MEGABYTE
+from deskhand.conversations import store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Attachment
+from deskhand.conversations.tables import conversations
 
 MAX_FILE_BYTES = 25 * MEGABYTE
 MAX_FILES = 10  # in one message
 MAX_TOTAL_BYTES = 50 * MEGABYTE  # in one message
 
-_TOO_MUCH = (
+TOO_MANY = f"A message can have at most {MAX_FILES} files."
+TOO_LARGE = (
     f"A file can have at most {MAX_FILE_BYTES // MEGABYTE} MB, "
     f"and the files of a message {MAX_TOTAL_BYTES // MEGABYTE} MB together."
 )
 # Sizes are counted in KB, which keeps a day's total within a 32-bit column.
-_FILES_OF_CUSTOMER = RateLimit("files of a customer", 60, timedelta(hours=1))
-_KB_OF_CUSTOMER = RateLimit("file size of a customer", 250 * 1024, timedelta(days=1))
-_KB_OF_ACCOUNT = RateLimit("file size of an account", 5 * 1024 * 1024, timedelta(days=1))
+_FILES_OF_CUSTOMER = RateLimit("files of a customer", 100, timedelta(hours=1))
+_KB_OF_CUSTOMER = RateLimit("file size of a customer", 500 * 1024, timedelta(days=1))
+_KB_OF_ACCOUNT = RateLimit("file size of an account", 10 * 1024 * 1024, timedelta(days=1))
+_CUSTOMER_OVER_LIMIT = "A customer can send 100 files an hour, and 500 MB a day. Try again later."
+_ACCOUNT_OVER_LIMIT = "An account's customers can send 10 GB of files a day. Try again later."
 
 
 async def read_message_form(request: Request) -> tuple[JsonObject, list[File]]:
@@ -37,7 +44,7 @@ async def read_message_form(request: Request) -> tuple[JsonObject, list[File]]:
     async with open_form(
         request,
         max_bytes=MAX_TOTAL_BYTES + MEGABYTE,  # with room for the other fields
-        too_large=_TOO_MUCH,
+        too_large=TOO_LARGE,
         max_files=10 * MAX_FILES,  # so that a few too many get our own message
     ) as form:
         fields, parts = text_fields(form), uploads(form)
@@ -49,9 +56,9 @@ async def read_message_form(request: Request) -> tuple[JsonObject, list[File]]:
 
 def _check_sizes(sizes: list[int]) -> None:
     if len(sizes) > MAX_FILES:
-        raise TooLarge(f"A message can have at most {MAX_FILES} files.", field="file")
+        raise TooLarge(TOO_MANY, field="file")
     if sum(sizes) > MAX_TOTAL_BYTES or any(size > MAX_FILE_BYTES for size in sizes):
-        raise TooLarge(_TOO_MUCH, field="file")
+        raise TooLarge(TOO_LARGE, field="file")
     if 0 in sizes:
         raise Invalid("A file is empty.", field="file")
 
@@ -60,20 +67,17 @@ def spend_allowance(conn: sa.Connection, conversation: Conversation, files: Sequ
     """Count a customer's files against the limits, or raise RateLimited and count nothing."""
     customer = conversation.contact.id
     size = sum(math.ceil(len(file.content) / 1024) for file in files)
-    too_many = "This customer has sent too many files for now."
-    account_is_full = "This account has received too many files for now."
     with conn.begin_nested():
-        _spend(conn, _FILES_OF_CUSTOMER, customer, len(files), too_many)
-        _spend(conn, _KB_OF_CUSTOMER, customer, size, too_many)
-        _spend(conn, _KB_OF_ACCOUNT, conversation.account_id, size, account_is_full)
+        _spend(conn, _FILES_OF_CUSTOMER, customer, len(files), _CUSTOMER_OVER_LIMIT)
+        _spend(conn, _KB_OF_CUSTOMER, customer, size, _CUSTOMER_OVER_LIMIT)
+        _spend(conn, _KB_OF_ACCOUNT, conversation.account_id, size, _ACCOUNT_OVER_LIMIT)
 
 
 def _spend(conn: sa.Connection, limit: RateLimit, who: object, amount: int, cause: str) -> None:
     used, until = limit.add(conn, who, amount)
     if used > limit.times:
         seconds = max(math.ceil((until - clock.now()).total_seconds()), 1)
-        message = f"{cause} More can be sent in {math.ceil(seconds / 60)} minutes."
-        raise RateLimited(message, retry_after=seconds)
+        raise RateLimited(cause, retry_after=seconds)
 
 
 def save_attachments(
@@ -89,6 +93,18 @@ def save_attachments(
         )
         for file in files
     )
+
+
+def check_access(conn: sa.Connection, actor: Actor | None, token: str) -> bool:
+    """Raise NotFound unless the actor, or a stranger, may fetch a file. Return if it is public."""
+    owner = stored_files.c.conversation_id
+    allowed: sa.ColumnElement[bool] = owner.is_(None)
+    if actor:
+        allowed |= sa.exists().where(conversations.c.id == owner, store.visible_to(actor))
+    row = conn.execute(sa.select(owner).where(stored_files.c.token == token, allowed)).first()
+    if row is None:
+        raise NotFound(NO_SUCH_FILE)
+    return row.conversation_id is None
 
 
 def are_same_files(

@@ -72,6 +72,13 @@ class Message:
     contact_button: ContactButton | None = None  # a messenger's, which shares the phone number
     kind: Literal["message"] = "message"
 
+    @property
+    def preview(self) -> str:
+        """What stands for it in a list or an alert: its text, or else its files."""
+        if self.text.strip() or not self.attachments:
+            return self.text
+        return "📎 " + ", ".join(each.name or each.content_type for each in self.attachments)
+
 
 @dataclass(frozen=True)
 class ToolCall:

@@ -74,7 +74,8 @@ def _text(seq: int, content: str) -> str:
         return content
     body = parse_body(content)
     assert isinstance(body, Message | Note)
-    return body.text
+    names = [each.name for each in body.attachments] if isinstance(body, Message) else []
+    return " ".join(filter(None, (body.text, *names)))
 
 
 def recallable_text(body: EntryBody) -> str:

@@ -100,5 +100,5 @@ def _last_message(conn: sa.Connection, conversation_id: int, before: int) -> str
     after = max(before - _LOOK_BACK, 0)
     for entry in reversed(log.read(conn, conversation_id, after, before - after)):
         if isinstance(entry.body, Message) and entry.body.author == "customer":
-            return entry.body.text
+            return entry.body.preview
     return None

@@ -4,6 +4,7 @@ import base64
 import hmac
 import secrets
 from dataclasses import dataclass
+from datetime import timedelta
 
 from pydantic import BaseModel, ValidationError
 from yarl import URL
@@ -11,6 +12,8 @@ from yarl import URL
 from deskhand.base import clock
 from deskhand.base.egress import EgressError, OutboundRequest
 from deskhand.base.errors import UpstreamError
+from deskhand.base.file_serving import signed_url
+from deskhand.base.files import token_in
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.mail import send_mail
 from deskhand.base.retry import parse_retry_after
@@ -22,6 +25,7 @@ _TIMEOUT_SECONDS = 15
 _SECRET_PREFIX = "whsec_"
 _JSON = {"Content-Type": "application/json"}
 _QUOTED_LENGTH = 500
+_FILES_SIGNED_FOR = timedelta(hours=24)  # a receiver may queue the event, and fetch them later
 _TEXTS = {
     "en": {
         "handoff": "Conversation #{number} is waiting for your team",
@@ -77,7 +81,7 @@ def new_secret() -> str:
 async def _post_webhook(
     app: Services, config: JsonObject, notification: Notification
 ) -> SendResult:
-    body = compact_json(notification.payload).encode()
+    body = compact_json(_with_signed_files(app, notification.payload)).encode()
     headers = _JSON | _signature_headers(config["secret"], notification, body)
     # A URL is sent unchanged, unless it was typed with characters that cannot travel.
     url = config["url"]
@@ -96,6 +100,20 @@ async def _post_webhook(
     if 300 <= status < 400:
         return SendResult(status, "The receiver answered with a redirect. Give the final URL.")
     return SendResult(status, f"The receiver answered with status {status}.", retry_after=wait)
+
+
+def _with_signed_files(app: Services, payload: JsonObject) -> JsonObject:
+    """Give the files addresses that need no login. Each attempt gets new ones, stored nowhere."""
+
+    def signed(file: JsonObject) -> JsonObject:
+        path = file["url"].removeprefix(app.public_url)
+        if token_in(path) is None:
+            return file
+        return file | {"url": signed_url(app.vault, app.public_url, path, _FILES_SIGNED_FOR)}
+
+    if not (files := payload["data"].get("attachments")):
+        return payload
+    return payload | {"data": payload["data"] | {"attachments": [signed(each) for each in files]}}
 
 
 def _signature_headers(secret: str, notification: Notification, body: bytes) -> dict[str, str]:

@@ -9,7 +9,8 @@ from itertools import accumulate
 
 import sqlalchemy as sa
 
-from deskhand.base.files import files
+from deskhand.base.db import Database
+from deskhand.base.files import ABANDONED, files
 from deskhand.conversations.search_index import unindex_batch
 from deskhand.conversations.tables import conversations
 from deskhand.tools.tables import calls
@@ -35,7 +36,16 @@ def erase_bulk(conn: sa.Connection, ids: list[int]) -> bool:
 
     Return False if none are left, so that the conversations can follow in this transaction.
     """
-    return unindex_batch(conn, ids) or _erase_calls(conn, ids) or _erase_files(conn, ids)
+    theirs = files.c.conversation_id.in_(ids)
+    return unindex_batch(conn, ids) or _erase_calls(conn, ids) or _erase_files(conn, theirs)
+
+
+async def erase_abandoned_files(db: Database) -> bool:
+    """Erase the files that only erased conversations had kept. Return whether there were any."""
+    found = await db.read(lambda conn: conn.scalar(sa.select(sa.exists().where(ABANDONED))))
+    while found and await db.write(_erase_files, ABANDONED):
+        pass
+    return bool(found)
 
 
 def _erase_calls(conn: sa.Connection, ids: list[int]) -> bool:
@@ -43,9 +53,9 @@ def _erase_calls(conn: sa.Connection, ids: list[int]) -> bool:
     return conn.execute(calls.delete().where(calls.c.id.in_(batch))).rowcount == _MAX_CALLS
 
 
-def _erase_files(conn: sa.Connection, ids: list[int]) -> bool:
+def _erase_files(conn: sa.Connection, which: sa.ColumnElement[bool]) -> bool:
     sizes = sa.select(files.c.id, sa.func.length(files.c.content)).limit(_MAX_FILES + 1)
-    rows = conn.execute(sizes.where(files.c.conversation_id.in_(ids))).all()
+    rows = conn.execute(sizes.where(which)).all()
     batch = _up_to(_MAX_FILE_BYTES, rows[:_MAX_FILES])
     conn.execute(files.delete().where(files.c.id.in_(batch)))
     return len(batch) < len(rows)

@@ -1,7 +1,7 @@
 """Finds, exports and erases all that is stored about one contact."""
 
 import base64
-from collections.abc import Collection
+from collections.abc import AsyncIterator, Collection
 from dataclasses import dataclass, fields
 from datetime import datetime
 
@@ -13,9 +13,9 @@ from deskhand.accounts.roles import Actor
 from deskhand.actions.tables import actions, approvals
 from deskhand.base.db import Database, publish_on_commit
 from deskhand.base.errors import NotFound
-from deskhand.base.files import delete_unheld_files, files
+from deskhand.base.files import files, load_file, of_conversation
 from deskhand.base.jobs.queue import delete_waiting_jobs
-from deskhand.base.jsontext import JsonObject
+from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.channels.interface import Thread
 from deskhand.channels.messaging.intake import intake_key
@@ -25,10 +25,11 @@ from deskhand.conversations import log, store
 from deskhand.conversations.conversation import ContactDetails
 from deskhand.conversations.log import DeliveryDue
 from deskhand.conversations.tables import contacts, conversations, identities
-from deskhand.operations.erasure import CANDIDATES, choose_batch, erase_bulk
+from deskhand.operations.erasure import CANDIDATES, choose_batch, erase_abandoned_files, erase_bulk
 from deskhand.tools.tables import calls
 
 _DETAILS = [column for column in contacts.c if column.name.startswith(("proven_", "claimed_"))]
+_BASE64_CHUNK = 3 * 256 * 1024  # a multiple of three, so that the pieces need no padding
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,44 @@ def get_contact(conn: sa.Connection, account_id: int, id: int) -> StoredContact:
     return StoredContact(**row._mapping)
 
 
-def export_contact(conn: sa.Connection, account_id: int, id: int) -> JsonObject:
+async def export_contact(db: Database, account_id: int, id: int) -> AsyncIterator[bytes]:
+    """Return a contact's data as JSON in pieces. Only one file is in memory at a time."""
+    return _with_contents(db, await db.read(_read_export, account_id, id))
+
+
+async def _with_contents(db: Database, exported: JsonObject) -> AsyncIterator[bytes]:
+    all_conversations = exported.pop("conversations")
+    yield _open_field(exported, "conversations") + b"["
+    for number, conversation in enumerate(all_conversations):
+        listed = conversation.pop("files")
+        yield b"," * bool(number) + _open_field(conversation, "files") + b"["
+        for position, file in enumerate(listed):
+            yield b"," * bool(position) + _open_field(file, "content")
+            async for piece in _content(db, file["token"]):
+                yield piece
+            yield b"}"
+        yield b"]}"
+    yield b"]}"
+
+
+def _open_field(values: JsonObject, name: str) -> bytes:
+    """Return the JSON of an object up to the value of one more field."""
+    return compact_json(values | {name: None}).removesuffix("null}").encode()
+
+
+async def _content(db: Database, token: str) -> AsyncIterator[bytes]:
+    try:
+        content = (await db.read(load_file, token)).content
+    except NotFound:  # erased since the export began
+        yield b"null"
+        return
+    yield b'"'
+    for start in range(0, len(content), _BASE64_CHUNK):
+        yield base64.b64encode(content[start : start + _BASE64_CHUNK])
+    yield b'"'
+
+
+def _read_export(conn: sa.Connection, account_id: int, id: int) -> JsonObject:
     contact = get_contact(conn, account_id, id)
     ways = sa.select(identities.c.source, identities.c.address).filter_by(contact_id=id)
     exported: JsonObject = to_jsonable_python(
@@ -107,6 +145,7 @@ def _export_conversation(conn: sa.Connection, id: int) -> JsonObject:
 
     conversation = store.load(conn, id)
     entries = log.read(conn, id, 0, conversation.last_seq)
+    listed = sa.select(*files.c["token", "name", "content_type"]).where(of_conversation(id))
     return {
         "id": conversation.uuid,
         "created_at": conversation.created_at,
@@ -125,10 +164,7 @@ def _export_conversation(conn: sa.Connection, id: int) -> JsonObject:
         "actions": rows(actions, "created_at", "tool", "arguments", "outcome"),
         "approvals": rows(approvals, "created_at", "summary", "arguments", "status"),
         "threads": rows(threads, *(each.name for each in fields(Thread))),
-        "files": [
-            file | {"content": base64.b64encode(file["content"]).decode()}
-            for file in rows(files, "token", "name", "content_type", "content")
-        ],
+        "files": [row._asdict() for row in conn.execute(listed.order_by(files.c.id))],
     }
 
 
@@ -139,6 +175,7 @@ async def erase_contact(db: Database, actor: Actor, id: int) -> None:
         pass
     visits = await db.read(_visits, actor.account_id, contact)
     await db.write(_erase_rest, actor, id, visits.keys())
+    await erase_abandoned_files(db)
     await db.purge_erased_rows()
 
 
@@ -157,7 +194,6 @@ def _erase_rest(conn: sa.Connection, actor: Actor, id: int, visitor_ids: Collect
     _erase_conversations(conn, actor.account_id, _conversation_ids(conn, id))
     delete_visitors(conn, visitor_ids)
     conn.execute(contacts.delete().filter_by(id=id))
-    delete_unheld_files(conn)
     audit.record(conn, actor, "contact.erased", str(id))
 
 

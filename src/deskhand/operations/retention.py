@@ -9,10 +9,9 @@ from deskhand.accounts.store import account_names
 from deskhand.actions.tables import NEEDS_FOLLOW_UP, actions, approvals
 from deskhand.base import clock
 from deskhand.base.db import Database
-from deskhand.base.files import delete_unheld_files
 from deskhand.base.settings import Settings
 from deskhand.conversations.tables import contacts, conversations
-from deskhand.operations.erasure import CANDIDATES, choose_batch, erase_bulk
+from deskhand.operations.erasure import CANDIDATES, choose_batch, erase_abandoned_files, erase_bulk
 from deskhand.tools.tables import calls
 
 _BATCH = 200
@@ -30,7 +29,7 @@ async def apply_retention(db: Database, settings: Settings) -> None:
         orphans = await db.read(_list_orphaned_contacts, _cutoff(days))
         for start in range(0, len(orphans), _BATCH):
             await db.write(_erase_contacts_without_conversations, orphans[start : start + _BATCH])
-    lost_files = await db.write(delete_unheld_files)
+    lost_files = await erase_abandoned_files(db)
     lost_calls = await _erase_old(db, settings.keep_calls_days, _erase_calls)
     if lost_conversations or lost_files or lost_calls:
         await db.purge_erased_rows()

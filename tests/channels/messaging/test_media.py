@@ -1,4 +1,3 @@
-import httpx2
 import pytest
 
 from tests.channels.telegram.fixtures import texts, the_chat
@@ -28,7 +27,7 @@ def test_text_stays_behind_a_slow_file_and_staff_hear_of_one_that_cannot_be_had(
     assert chat.texts("customer") == ["First", "Second", "Third"]
     (file,) = chat.entries("message", text="First")[0]["attachments"]
     assert (file["name"], file["content_type"]) == ("bill.pdf", "application/pdf")
-    assert httpx2.get(file["url"]).content == b"%PDF"
+    assert admin.get(file["url"]).content == b"%PDF"
     assert "file is too big" in chat.entries("note")[0]["text"]
 
 

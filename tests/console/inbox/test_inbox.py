@@ -201,5 +201,5 @@ def test_only_our_own_images_are_loaded_and_only_web_addresses_are_linked(server
 
     entries = console.text(f"/inbox/{id}/entries")
 
-    assert re.findall(r'<img src="([^"]+)', entries) == ["/files/abc"]
-    assert re.findall(r'<a [^>]*href="([^"]+)', entries) == list(urls[:2])
+    assert re.findall(r'<img src="([^"]+)', entries) == ["/console/files/abc"]
+    assert re.findall(r'<a [^>]*href="([^"]+)', entries) == ["/console/files/abc", urls[1]]

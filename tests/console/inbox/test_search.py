@@ -55,7 +55,7 @@ def test_the_excerpt_shows_the_match_as_it_was_written(admin, console):
     waiting(admin, "Guten Tag, " * 30 + "hier schreibt Jörg Müller.")
 
     def excerpt(q):
-        return re.search("<bdi>(…[^<]*)", console.text("/inbox", q=q))[1]
+        return re.search("<bdi[^>]*>(…[^<]*)", console.text("/inbox", q=q))[1]
 
     assert excerpt("订单") == "…你好，你好，我的订单１２３在哪里？"
     assert excerpt("muller") == "…schreibt Jörg Müller."

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from deskhand.actions.restore_points import NOT_SENT_AGAIN
 from deskhand.base import clock
+from deskhand.base.errors import Invalid
 from deskhand.base.files import File
 from deskhand.base.schema import upsert
 from deskhand.base.secrets import digest
@@ -154,6 +155,10 @@ def has_outbox(conn: sa.Connection, conversation_id: int) -> bool:
     )
 
 
+def carries_files(conn: sa.Connection, conversation: Conversation) -> bool:
+    return store.channel_kind(conn, conversation) != "twilio_voice"
+
+
 def post_reply(
     conn: sa.Connection,
     conversation_id: int,
@@ -165,6 +170,8 @@ def post_reply(
 
     On a messaging platform, the outbox records how the sending went.
     """
+    if files and not carries_files(conn, store.load(conn, conversation_id)):
+        raise Invalid("A phone call cannot carry files.", field="file")
     seq = post_message(conn, conversation_id, new, sender, files)
     if get_outage(conn, store.load(conn, conversation_id)) and not has_outbox(
         conn, conversation_id

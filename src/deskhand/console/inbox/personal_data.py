@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Response
-from fastapi.responses import JSONResponse
+from fastapi.responses import StreamingResponse
 
 from deskhand.base.validation import MAX_ID
 from deskhand.console.shell.context import Admin
@@ -16,9 +16,9 @@ ContactId = Annotated[int, Path(ge=0, le=MAX_ID)]
 
 @router.get("/export")
 async def export(ctx: Admin, id: ContactId) -> Response:
-    exported = await ctx.db.read(personal_data.export_contact, ctx.account_id, id)
+    pieces = await personal_data.export_contact(ctx.db, ctx.account_id, id)
     saving = {"Content-Disposition": f'attachment; filename="contact-{id}.json"'}
-    return JSONResponse(exported, headers=saving)
+    return StreamingResponse(pieces, headers=saving, media_type="application/json")
 
 
 @router.post("/erase")

@@ -11,16 +11,17 @@ from pydantic import BaseModel
 from deskhand.accounts.staff import list_staff
 from deskhand.actions import review_queue
 from deskhand.assistants.store import get_assistant_fields
-from deskhand.base.errors import Conflict
+from deskhand.base.errors import Conflict, Invalid
+from deskhand.base.multipart import is_multipart
 from deskhand.base.pagination import PageRequest
 from deskhand.base.validation import validated
-from deskhand.channels.messaging.deliveries import get_outage, post_reply
+from deskhand.channels.messaging.deliveries import carries_files, get_outage, post_reply
 from deskhand.channels.store import get_channel_name
 from deskhand.console.inbox import events, transcript
 from deskhand.console.shell.context import RequestContext, Staff
 from deskhand.console.shell.translation import N_
-from deskhand.conversations import inbox, log, store
-from deskhand.conversations.messages import NewMessage, NewNote, SeenSeq, post_note
+from deskhand.conversations import attachments, inbox, log, store
+from deskhand.conversations.messages import NewNote, SeenSeq, post_note, validated_message
 from deskhand.conversations.ownership import ConversationChange, apply_change
 from deskhand.conversations.search import MAX_QUERY_LENGTH, search
 
@@ -97,7 +98,12 @@ async def show_list(ctx: Staff, listing: Listing, current: UUID | None = None) -
 
 @router.get("/{id}")
 async def show_conversation(ctx: Staff, id: UUID, opened: Opened, listing: Listing) -> Response:
-    return ctx.render("inbox/page.html", **listing, **opened, current=id, client_id=uuid4())
+    composer = {
+        "client_id": uuid4(),
+        "limits": attachments,
+        "carries_files": await ctx.db.read(carries_files, opened["conversation"]),
+    }
+    return ctx.render("inbox/page.html", **listing, **opened, **composer, current=id)
 
 
 @router.get("/{id}/state")
@@ -118,14 +124,20 @@ async def show_outage(ctx: Staff, id: UUID) -> Response:
 
 @router.post("/{id}/write")
 async def write(ctx: Staff, id: UUID) -> Response:
-    db, form = ctx.db, await ctx.form()
+    db = ctx.db
     conversation = await db.read(store.find, ctx.actor, id)
+    if is_multipart(ctx.request):
+        form, files = await attachments.read_message_form(ctx.request)
+    else:
+        form, files = dict(await ctx.form()), []
     fields = {"text": form.get("text", ""), "client_id": form.get("client_id") or None}
     if form.get("kind") == "note":
+        if files:
+            raise Invalid(N_("A note cannot carry files."), field="file")
         await db.write(post_note, conversation.id, validated(NewNote, fields), ctx.actor.name)
     else:
-        reply = validated(NewMessage, fields | {"author": "staff"})
-        await db.write(post_reply, conversation.id, reply, ctx.actor.name)
+        reply = validated_message(fields | {"author": "staff"}, files)
+        await db.write(post_reply, conversation.id, reply, ctx.actor.name, files)
     return ctx.done()
 
 

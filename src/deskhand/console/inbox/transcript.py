@@ -9,6 +9,7 @@ from fastapi.responses import RedirectResponse
 
 from deskhand.actions.verdicts import waits_for
 from deskhand.base.errors import NotFound
+from deskhand.base.file_serving import INLINE_IMAGES
 from deskhand.base.pagination import PageRequest
 from deskhand.channels.messaging import deliveries
 from deskhand.console.shell.context import ROOT, Staff
@@ -31,7 +32,8 @@ async def entries(
     troubles = await ctx.db.read(deliveries.list_undelivered, conversation)
     sending = await ctx.db.read(deliveries.is_sending, conversation.id)
     shown = {"part": part, "unfold": unfold, "troubles": troubles, "sending": sending}
-    return ctx.render("inbox/entries.html", conversation=conversation, waits_for=waits_for, **shown)
+    helpers = {"waits_for": waits_for, "inline_images": INLINE_IMAGES}
+    return ctx.render("inbox/entries.html", conversation=conversation, **helpers, **shown)
 
 
 @router.get("/calls/{seq}")

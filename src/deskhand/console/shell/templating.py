@@ -1,14 +1,17 @@
 """Sets up Jinja. The template "tools/list.html" is the file tools/templates/list.html."""
 
 import json
+import math
 from datetime import datetime
 from functools import cache, partial
 
+from babel import Locale
 from babel.numbers import format_decimal, format_percent
 from jinja2 import Environment, FileSystemLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup
 
 from deskhand.base.markdown import plain_to_html, to_html
+from deskhand.base.request_body import MEGABYTE
 from deskhand.console.shell.translation import CONSOLE_DIR, translate, translate_message
 
 
@@ -27,12 +30,19 @@ def environment(language: str) -> Environment:
         "message": partial(translate_message, language),
         "number": partial(format_decimal, locale=language),
         "percent": partial(format_percent, locale=language),
+        "file_size": partial(_file_size, language),
+        "language_name": lambda code: Locale(language).languages.get(code, code),
         "markdown": lambda text: Markup(to_html(text)),
         "plain": lambda text: Markup(plain_to_html(text)),
         "pretty": partial(json.dumps, indent=2, ensure_ascii=False),
         "time": _time,
     }
     return env
+
+
+def _file_size(language: str, size: int) -> str:
+    amount, unit = (math.ceil(size / 1024), "KB") if size < MEGABYTE else (size / MEGABYTE, "MB")
+    return f"{format_decimal(amount, '#,##0.#', locale=language)} {unit}"
 
 
 def _time(moment: datetime, style: str = "short") -> Markup:

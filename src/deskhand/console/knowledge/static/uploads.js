@@ -1,29 +1,19 @@
 // Uploads dropped or chosen files one after another. Each has a row until it is accepted.
 import { submit } from "../shell/forms.js";
-import { Refusal, refresh } from "../shell/requests.js";
+import { Refusal, refresh, withProgress } from "../shell/requests.js";
 
 const drop = document.getElementById("drop");
 const picker = drop.querySelector("input");
 const uploads = document.getElementById("uploads");
 let queue = Promise.resolve();
 
-/** Stands in for fetch, which does not tell how far an upload has come. */
-const withProgress = (row) => (url, { method, body, headers }) => new Promise((resolve, reject) => {
-  const request = new XMLHttpRequest();
-  request.open(method, url);
-  for (const header of Object.entries(headers)) request.setRequestHeader(...header);
-  request.upload.onprogress = ({ loaded, total }) => (row.querySelector("progress").value = loaded / total);
-  row.querySelector(".quiet").addEventListener("click", () => request.abort());
-  request.onload = () => resolve(new Response(request.response, { status: request.status }));
-  request.onerror = request.onabort = reject;
-  request.send(body);
-});
-
 async function send(row, file) {
   if (file.size > picker.dataset.megabytes * 2 ** 20) throw new Refusal({ detail: picker.dataset.tooLarge }, 413);
   const body = new FormData(row);
   body.set("file", file);
-  await submit(row, "/console/knowledge", body, { send: withProgress(row) });
+  const cancel = new AbortController();
+  row.querySelector(".quiet").addEventListener("click", () => cancel.abort());
+  await submit(row, "/console/knowledge", body, { send: withProgress(row.querySelector("progress"), cancel.signal) });
 }
 
 function show(row, { sending = false, describing = false, retrying = false, error = "" }) {

@@ -1,7 +1,7 @@
 // Sends each `data-send` form without leaving the page, so that an error loses nothing typed.
 import { merge, redraw } from "./edits.js";
 import { clearErrors, firstFault, showError } from "./errors.js";
-import { refresh, request } from "./requests.js";
+import { refresh, request, withProgress } from "./requests.js";
 import { toast, toastOnNextPage } from "./toast.js";
 import { abandonAll, isAnyUnsaved, isUnsaved, markSaved, stateOf } from "./unsaved.js";
 
@@ -58,6 +58,14 @@ export async function submit(form, url, fields, { send } = {}) {
   }
 }
 
+/** A form with a `data-upload` bar shows there how far its files have come. */
+async function submitFields(form, url, fields) {
+  const bar = fields instanceof FormData && form.querySelector("progress[data-upload]");
+  if (!bar) return submit(form, url, fields);
+  Object.assign(bar, { hidden: false, value: 0 });
+  return submit(form, url, fields, { send: withProgress(bar) }).finally(() => (bar.hidden = true));
+}
+
 async function submitEdit(form, url, submitter) {
   for (let merges = 1; ; merges++) {
     const merged = await merge(form);
@@ -78,7 +86,7 @@ async function send(form, submitter) {
   const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
   const isEditor = "editor" in form.dataset;
   const sent = formState(form);
-  const answer = await (isEditor ? submitEdit(form, url, submitter) : submit(form, url, fieldsOf(form, submitter)));
+  const answer = await (isEditor ? submitEdit(form, url, submitter) : submitFields(form, url, fieldsOf(form, submitter)));
   if (!answer) return;
   markSaved(form, sent);
   form.dispatchEvent(new CustomEvent("sent", { bubbles: true, detail: answer }));

@@ -27,6 +27,18 @@ export async function request(url, body, { headers, send = fetch, waitForLogin =
   }
 }
 
+/** Stands in for fetch, which does not tell how far an upload has come. */
+export const withProgress = (bar, signal) => (url, { method, body, headers }) => new Promise((resolve, reject) => {
+  const request = new XMLHttpRequest();
+  request.open(method, url);
+  for (const header of Object.entries(headers)) request.setRequestHeader(...header);
+  request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total);
+  signal?.addEventListener("abort", () => request.abort());
+  request.onload = () => resolve(new Response(request.response, { status: request.status }));
+  request.onerror = request.onabort = reject;
+  request.send(body);
+});
+
 const newest = new WeakMap();
 
 /** Fills an element with the server's HTML. An answer that was overtaken is dropped. */
