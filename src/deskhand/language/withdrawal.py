@@ -1,53 +1,43 @@
-"""Recognises that a customer no longer wants a waiting request, in English or German.
+"""Recognises that a customer no longer wants a waiting request.
 
 In doubt a message counts as a withdrawal: the customer is told and can ask again, while a write
-cannot be undone. Other wordings are left to the model, which has the tool `withdrawRequest`.
+cannot be undone. Other wordings are left to the model, which has the tool `withdrawRequest`. The
+words and their roles are in `vocabulary/`.
 """
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import dropwhile, pairwise
 from typing import Protocol
 
-from deskhand.language.verbs import find_verbs, split_names
+from deskhand.language.verbs import Action, find_action
+from deskhand.language.vocabulary import VOCABULARIES, Phrase
+from deskhand.language.words import PAUSE, split_words
 
 _MAX_LENGTH = 300
 _MAX_UNNAMED_LENGTH = 100  # in a longer message, "it" is likely something else
-_WITHDRAW = (
-    r"withdraw|retract|take (?:it |that )?back|changed my mind|zurückziehen|ziehe|zurücknehmen"
-    r"|hat sich erledigt"
-)
-_CANCEL = r"cancel|abbrechen|stornieren|storniere"
-_UNWANTED = r"(?:no longer|don't|do not) (?:want|need)|nicht mehr|doch nicht|doch keine?n?"
-# These can as well answer a question that the assistant has just asked.
-_GIVE_UP = (
-    r"stop|stopp|never ?mind|forget|scrap|drop|leave it|no need|don't do|do not do"
-    r"|vergiss|vergessen sie|lieber nicht"
-)
-_KEYWORD = re.compile(rf"\b(?:{_WITHDRAW}|{_CANCEL}|{_UNWANTED}|{_GIVE_UP})\b")
-_NEGATION = re.compile(r"\b(?:don't|do not|no|nicht|keine?n?)\b")
-_LEAD_IN = re.compile(
-    r"^\W*(?:(?:hi|hello|hey|oh|ok|okay|no|nein|sorry|actually|wait|please|pls|plz|just|then|so"
-    r"|(?:i|we)(?: want to|'d like to| would like to|'ve| have)|(?:can|could) you)\b\W*)*"
-)
-_STOP_WORDS = frozenset(
-    """i we me please pls plz it that this them those all both everything the my our a an about
-    after any more anymore for of now thanks thank you request requests
-    ich wir will möchte brauche bitte doch sie es das die den der meine meinen mein alles beide ist
-    nötig zurück für danke anfrage antrag""".split()  # noqa: SIM905
-)
-_THE_REQUEST = re.compile(r"request|anfrage|antrag|everything|alles")
-_CLAUSE_END = re.compile(r"[,;!\n]|(?<=\?)|\.(?!\d)| - | – |\b(?:and|but|because|und|aber|weil)\b")
-_CORRECTION = re.compile(
-    r"^\W*(?:no|nein|wait)\b|\b(?:sorry|oops|actually|instead|rather|meant?|wrong|mistake|typo"
-    r"|correction|but|make (?:it|that)|change|should be|doch|statt\w*|lieber|meinte|falsch\w*"
-    r"|vertippt|aber|korrektur|entschuldig\w*)\b|\b(?:not|nicht) #?\d",
-    re.MULTILINE,
-)
-_ADDITION = re.compile(
-    r"^\W*(?:and|und)\b|\b(?:too|either)\s*(?:[.,!?]|please|$)|\b(?:also|another|as well|both"
-    r"|additional\w*|one more|auch|außerdem|zusätzlich\w*|noch eine?n?|weitere\w*|beide\w*)\b",
-    re.MULTILINE,
-)
+_KEYWORDS = {"withdraw", "cancel", "unwanted", "give_up"}
+_LEAD_IN = {"lead_in", "can_you"}
+_EMPTY = {"stop_word", "request", "it", "them"}
+_NEGATIONS = {"negation", "negator"}
+
+
+def _phrases_with(roles: set[str]) -> set[str]:
+    known = (each.withdrawals.roles.items() for each in VOCABULARIES.values())
+    return {phrase for phrases in known for phrase, its in phrases if its & roles}
+
+
+_SIGNS = _phrases_with(_KEYWORDS | {"negation"})
+_FIRST_WORDS = {phrase.partition(" ")[0] for phrase in _SIGNS}
+_MOST_WORDS = max(phrase.count(" ") + 1 for phrase in _SIGNS)
+_OPENINGS = _phrases_with({"opens_correction"})
+_SUFFIXED = {
+    stem + suffix
+    for each in VOCABULARIES.values()
+    for suffix, role in each.withdrawals.suffixes.items()
+    for stem, roles in each.withdrawals.roles.items()
+    if roles & _KEYWORDS or (role == "negator" and any(r.startswith("verb:") for r in roles))
+    if " " not in stem
+}
 
 
 class WaitingRequest(Protocol):
@@ -62,9 +52,14 @@ class WaitingRequest(Protocol):
 
 def may_be_withdrawal(text: str) -> bool:
     """Return whether a message may take something back. It is quick, and errs toward yes."""
-    said = _normalize(text)
-    return bool(
-        _KEYWORD.search(said) or _NEGATION.search(said) or re.match(r"\W*(nein|wait)", said)
+    words = split_words(text)
+    if words[0] in _OPENINGS or not _SUFFIXED.isdisjoint(words):
+        return True
+    return any(
+        " ".join(words[start : start + length]) in _SIGNS
+        for start, word in enumerate(words)
+        if word in _FIRST_WORDS
+        for length in range(1, _MOST_WORDS + 1)
     )
 
 
@@ -78,67 +73,132 @@ def withdraws(
     # This runs in a write transaction, for every message since the request.
     if len(text) > _MAX_LENGTH or not may_be_withdrawal(text):
         return False
-    codes = {word for word in _tokens(_normalize(text)) if re.search(r"\d", word)} - _values(
-        request
-    )
+    words, values = split_words(text), _values(request)
+    codes = {word for word in words if any(map(str.isdigit, word))} - values
     must_name = must_name or len(text) > _MAX_UNNAMED_LENGTH or bool(codes)
-    asked = prompt.lower() if prompt.rstrip().endswith("?") else ""
-    return any(_clause_withdraws(clause, request, asked, must_name) for clause in _clauses(text))
+    asked = split_words(prompt[-_MAX_LENGTH:]) if prompt.rstrip().endswith("?") else []
+    action = find_action(*request.names)
+    return any(
+        _clause_withdraws(clause, action, values, asked, must_name)
+        for language in VOCABULARIES
+        for clause in _clauses(words, language, action)
+    )
 
 
 def only_withdraws(text: str, requests: Sequence[WaitingRequest]) -> bool:
     """Return whether every part of a message is a withdrawal or mere politeness."""
-    return all(
-        set(_tokens(_LEAD_IN.sub("", clause))) <= _STOP_WORDS
-        or any(withdraws(clause, request) for request in requests)
-        for clause in _clauses(text)
-    )
+    if len(text) > _MAX_LENGTH:
+        return False
+    words = split_words(text)
+    actions = [(find_action(*each.names), _values(each)) for each in requests]
+
+    def is_all_in(language: str) -> bool:
+        verdicts = [
+            [
+                all(each.roles & _EMPTY for each in _after_lead_in(clause))
+                or _clause_withdraws(clause, action, values, [], must_name=False)
+                for clause in _clauses(words, language, action)
+            ]
+            for action, values in actions
+        ]
+        return all(map(any, zip(*verdicts, strict=True)))
+
+    return any(map(is_all_in, VOCABULARIES))
 
 
 def is_correction(texts: Sequence[str]) -> bool | None:
     """Return True if the customer corrects a request, False if they add one, None if unclear."""
-    said = "\n".join(map(_normalize, texts))
-    correction, addition = bool(_CORRECTION.search(said)), bool(_ADDITION.search(said))
+    roles = {role for text in texts for line in text.splitlines() for role in _signs_in(line)}
+    correction, addition = "correction" in roles, "addition" in roles
     return None if correction == addition else correction
 
 
-def _clause_withdraws(clause: str, request: WaitingRequest, asked: str, must_name: bool) -> bool:
-    if clause.rstrip().endswith("?") and not re.match(r"\W*(?:can|could) you", clause):
+def _signs_in(line: str) -> Iterator[str]:
+    # It is read in the language that knows most of it, since "i" is Polish for "and".
+    words = split_words(line[:_MAX_LENGTH])
+    readings = (list(each.withdrawals.read(words)) for each in VOCABULARIES.values())
+    phrases = max(readings, key=lambda all: sum(len(each.text) for each in all if each.roles))
+    for first in _without_symbols(phrases)[:1]:
+        yield from (each for each in ("correction", "addition") if f"opens_{each}" in first.roles)
+    for phrase, following in pairwise(each for each in phrases if each.text != "#"):
+        if "not_this" in phrase.roles and following.text[0].isdigit():
+            yield "correction"
+        if "ends_addition" in phrase.roles and following.text in (PAUSE, "?", "please"):
+            yield "addition"
+        yield from phrase.roles
+
+
+def _clause_withdraws(
+    clause: list[Phrase], action: Action, values: set[str], asked: list[str], must_name: bool
+) -> bool:
+    if clause[-1].text == "?" and not _has(clause, {"can_you"}):
         return False
-    verbs, title = find_verbs(*request.names), set(split_names(*request.names))
-    said = _LEAD_IN.sub("", clause)
-    keywords = _KEYWORD.findall(said)
-    bare = _KEYWORD.sub(" ", said)
-    negated = _NEGATION.search(bare if keywords else clause)
-    rest = set(_tokens(_NEGATION.sub(" ", bare))) - _STOP_WORDS
-    action, values = set(filter(verbs.is_named_by, rest)), _values(request)
-    if not rest <= action | title | values:
+    said = _after_lead_in(clause)
+    keywords = [each for each in said if each.roles & _KEYWORDS]
+    others = [each for each in said if not each.roles & _KEYWORDS]
+    negated = _has(others if keywords else clause, _NEGATIONS) or _does_not_want_to(said)
+    if not (keywords or negated):
         return False
-    cancels = any(re.fullmatch(_CANCEL, each) for each in keywords)
+    rest = [each for each in others if not each.roles & (_EMPTY | _NEGATIONS)]
+    # After a mere negation, a stem will not do: "not refunded" is a complaint.
+    its_names = [
+        each
+        for each in rest
+        if each.roles & {"verb", "noun"} or (keywords and action.is_named_by(each.text))
+    ]
+    details = [e for e in rest if e not in its_names and not e.roles & {"thing", "things"}]
+    if not all(values.issuperset(each.text.split()) for each in details):
+        return False
+    cancels, the_request = _has(keywords, {"cancel"}), _has(said, {"request"})
     if negated:
         # "Don't refund it" and "don't cancel my order" do, and "don't forget it" does not.
-        return bool(cancels and verbs.cancels if keywords else action)
+        return cancels and action.cancels if keywords else bool(its_names)
     # "Cancel my order" is a new wish beside a refund of that order. "Cancel the refund" is not.
-    named = bool(action or rest & values - title or _THE_REQUEST.search(said))
-    if not keywords or (not named and (rest or must_name)):
+    named = bool(its_names or details or the_request)
+    if not named and (rest or must_name):
         return False
-    if verbs.cancels and (cancels or re.search(_UNWANTED, said)):
-        return bool(action or _THE_REQUEST.search(said))  # or else they urge it on
-    is_answer = asked and (re.search(_GIVE_UP, said) or (cancels and re.search(_CANCEL, asked)))
+    if action.cancels and _has(keywords, {"cancel", "unwanted"}):
+        return bool(its_names or the_request)  # or else they urge it on
+    is_answer = asked and (_has(keywords, {"give_up"}) or (cancels and _offers_to_cancel(asked)))
     return named or not is_answer
 
 
+def _does_not_want_to(said: list[Phrase]) -> bool:
+    """Return whether it says "no quiero cancelar", in which one keyword negates the other."""
+    return any(
+        _has(pair, {"unwanted"}) and _has(pair, {"cancel", "withdraw"}) for pair in pairwise(said)
+    )
+
+
+def _offers_to_cancel(asked: list[str]) -> bool:
+    return any(Action(("cancel",)).is_named_by(word) for word in asked)
+
+
+def _clauses(words: list[str], language: str, action: Action) -> Iterator[list[Phrase]]:
+    """Yield a message's clauses as read in one language. A question keeps its mark."""
+    clause: list[Phrase] = []
+    for phrase in action.read(words, language, VOCABULARIES[language].withdrawals):
+        if "clause_end" not in phrase.roles:
+            clause.append(phrase)
+        if clause and ("clause_end" in phrase.roles or phrase.text == "?"):
+            yield clause
+            clause = []
+
+
+def _after_lead_in(clause: list[Phrase]) -> list[Phrase]:
+    def leads_in(phrase: Phrase) -> bool:
+        return bool(phrase.roles & _LEAD_IN and not phrase.roles & _KEYWORDS)
+
+    return list(dropwhile(leads_in, _without_symbols(clause)))
+
+
+def _without_symbols(phrases: list[Phrase]) -> list[Phrase]:
+    return [each for each in phrases if each.text[0].isalnum()]
+
+
 def _values(request: WaitingRequest) -> set[str]:
-    return set(_tokens(request.details.lower()))
+    return set(split_words(request.details))
 
 
-def _clauses(text: str) -> Iterator[str]:
-    return filter(str.strip, _CLAUSE_END.split(_normalize(text)))
-
-
-def _tokens(text: str) -> list[str]:
-    return re.findall(r"\w+(?:['.-]\w+)*", text)
-
-
-def _normalize(text: str) -> str:
-    return text.lower().replace("’", "'").replace("dont", "don't")
+def _has(phrases: Iterable[Phrase], roles: set[str]) -> bool:
+    return any(each.roles & roles for each in phrases)

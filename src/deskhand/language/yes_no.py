@@ -1,110 +1,190 @@
-"""Recognises a plain yes or no. Anything more than that, such as "yes, but at 8", is neither."""
+"""Recognises a plain yes or no. Anything more than that, such as "yes, but at 8", is neither.
 
-import re
+A message is read in each language by itself, and a reading counts only if it knows every word. The
+words and their roles are in `vocabulary/`.
+"""
 
-from deskhand.language.verbs import find_verbs, split_names
+from collections.abc import Iterator
+from itertools import takewhile
 
-_FINE = r"(?:all )?(?:correct|right|fine|good|perfect|great)"
-_YES = (
-    r"yes|yeah|yep|yup|y|sure|ok|okay|(?:i )?confirm|confirmed|go ahead|do (?:it|that)|please do|"
-    r"absolutely|definitely|exactly|of course|correct|that works|perfect|perfekt|"
-    rf"(?:(?:that|it|everything)(?:'s| is| looks)|sounds|looks|all) {_FINE}|"
-    r"ja|jawohl|jo|j[aeu]pp?|genau|gerne?|klar|einverstanden|in ordnung|bestätigen|bestätigt|"
-    r"ich bestätige|(?:(?:das|so|alles) )?(?:passt|stimmt)(?: es| das)?(?: alles)?(?: so)?|"
-    r"(?:das ist |so ist es )?(?:alles |so )?(?:richtig|korrekt)(?: so)?|"
-    r"(?:mach|machen sie) das(?: so)?|"
-    r"oui|d'accord|sí|si|sì|vale|sim|tak|так|да|evet|👍|✅"
-)
-_NO = (
-    r"no|nope|n|cancel|stop|don't|do not|decline|rather not|never mind|"
-    r"nein|nee|nö|abbrechen|stopp|lieber nicht|doch nicht|bitte nicht|"
-    r"non|não|nie|ні|нет|hayır|👎|❌"
-)
-_POLITE = (
-    r"please|(?:many )?thanks(?: a lot)?|thank you(?: very much| so much)?|cheers|"
-    r"bitte|danke(?: schön| sehr)?|vielen dank|merci|s'il vous plaît|gracias|"
-    r"por favor|grazie|будь ласка|дякую|пожалуйста|спасибо"
-)
-_PRAISE = r"great|lovely|brilliant|good|fine|super|prima|wunderbar|gut|🙏|🙂|😊"
-# These may stand beside a yes, but are none by themselves.
-_BESIDE_A_YES = (
-    rf"{_PRAISE}|that one|that's (?:it|the one)|i'm sure|i am|"
-    r"unfortunately|sadly|i'm afraid so|sehr|leider|so|den|die|das|diesen?"
-)
-_WHOLE_LIST = r"(?:to |do )?(?:both|all)(?: of (?:them|it))?|(?:zu )?(?:beide[ms]?|alle[ms]?)"
-_ONE = r"th(?:at|is|e) one|diesen|den|ihn"
-_REGRET = r"sorry|actually|leider"
-_EXPLICIT = re.compile(
-    r"\b(?:y|yes|yeah|yep|yup|confirm\w*|ja|jawohl|bestätig\w*|oui|s[íiì]|sim|tak|так|да|evet)\b"
-)
-_OBJECT = r"it|that|this|them|those|these|both|sie(?: das| es| ihn)?|es|ihn|das"
-_ARTICLE = r"the|my|our|this|that|these|die|den|das|meinen?|mein"
-_GO_ON = r"(?:(?:i'd like to|i want to|let's|you can|you may) )?(?:go ahead|proceed)"
-_HEDGE = r"maybe|perhaps|probably|i guess|i think so|i suppose|h+m+|vielleicht|wohl|na ja|na gut"
-_ANY_VERB = r"book|reserve|order|send|submit|buchen|reservieren|bestellen|abschicken"
-_STOP_WORDS = rf"{_OBJECT}|{_ARTICLE}|well|just|now|then|why not|for me|with|dann|mal|jetzt"
-_MAX_LENGTH = 80
-# Punctuation, and the marks that give an emoji its colour. A question mark stays, so "yes?" fails.
-_BETWEEN_WORDS = re.compile(r"[\s.,!¡\ufe0f\U0001f3fb-\U0001f3ff]+")
+from deskhand.language.verbs import MAKING_VERBS, Action, find_action
+from deskhand.language.vocabulary import VOCABULARIES, Roles
+from deskhand.language.words import PAUSE, split_words
+
+_Reading = list[Roles]  # the roles of each phrase, ending with a pause
+
+_MAX_LENGTH = 160
+_EXPLICIT = {"yes", "confirm", "yes_or_if"}
+_CONSENT = _EXPLICIT | {"ok", "agree", "proceed"}
+_COURTESY = {"pause", "polite", "praise"}
+_ANYWHERE = _CONSENT | _COURTESY | {"beside", "greeting", "this_one"}
+_VERBS = {"verb", "confirm", "proceed", "perform"}
+_PRONOUNS = {"it", "them"}
+_THINGS = {"thing", "things"}
+_OBJECTS = _PRONOUNS | _THINGS | {"noun", "request", "all", "this_one"}
+_LINKS = {"article", "and", "may", "wish", "particle"}
+_OBJECTIONS = {"no", "negator", "hedge"}
+_BESIDE_A_NO = {"pause", "polite", "greeting", "regret"}
+_ATTEMPTS = _CONSENT | MAKING_VERBS | {"hedge", "verb"}
+_IN_AN_ATTEMPT = _ATTEMPTS | _ANYWHERE | _VERBS | _OBJECTS | {"article", "may", "wish", "filler"}
 
 
 def plain_answer(
-    text: str, *names: str, repeat: bool = False, several: bool = False
+    text: str, *names: str, repeat: bool = False, several: bool = False, language: str | None = None
 ) -> bool | None:
     """Return True for a plain yes, False for a plain no, and None for all else.
 
     `names` are the title and the slug of the tool: "yes, cancel it" agrees only if that cancels. A
     `repeat` needs an explicit yes, since "perfect" may welcome the news that it was done once. For
-    `several` requests, a yes that picks out one of them is none.
+    `several` requests, a yes that picks out one of them is none. An answer may be in any language,
+    but in the customer's own `language` a word can mean something else, as "y" does in Spanish.
     """
-    words, verbs = _normalize(text), find_verbs(*names)
-    if len(words) > _MAX_LENGTH:
+    action = find_action(*names)
+    readings = list(_read(text, action))
+    if not readings or _is_false_friend(text, language):
         return None
-    noun = rf"(?:{_ARTICLE}) (?:{'|'.join(split_names(*names)) or '(?!)'})s?"
-    thing = rf"(?: (?:{noun}|{_OBJECT}))?"
-    # "The order" would not do here for a cancellation: they may mean to keep it.
-    own_names = "|".join(filter(verbs.is_named_by, re.findall(r"\w+", words)))
-    action = rf"(?:{_ARTICLE}) (?:request|{own_names or '(?!)'})|it|that|this"
-    going_on = rf"{_GO_ON}(?: with (?:{action}))?|(?:i )?confirm (?:{action})"
-    yes = rf"{going_on}|{_YES}|(?:{verbs.alone}){thing}"
-    own_verb = rf"(?:and |with )?(?:{noun} )?(?:{verbs.after_yes}){thing}"
-    after = f"{own_verb}|{_BESIDE_A_YES}|{_WHOLE_LIST}"
-    if _says_only(words, yes, before=_BESIDE_A_YES, after=after):
-        if several and re.search(rf"\b(?:{_ONE}|(?:{verbs.after_yes}) (?:it|this|that)) ", words):
-            return None
-        return True if not repeat or _EXPLICIT.search(words) else None
-    # "Cancel" is no answer to "Shall I cancel your order?", unless a no stands before it.
-    if re.match(rf"(?:(?:{_POLITE}) )*(?:{verbs.after_yes}) ", words):
+    agreeing = [each for each in readings if _agrees(each, action)]
+    if not agreeing:
+        return False if any(map(_refuses, readings)) else None
+    if any(_has(each, _OBJECTIONS) for each in readings):
+        return None  # a yes in one language, and none in another
+    if several and any(map(_picks_one, agreeing)):
         return None
-    return False if _says_only(words, _NO, before=_REGRET, after=_REGRET) else None
+    return True if not repeat or any(_has(each, _EXPLICIT) for each in agreeing) else None
 
 
 def only_agrees(text: str, *names: str) -> bool:
     """Return whether a message is no more than a yes, thanks or praise."""
-    words = _normalize(text)
-    polite = len(words) <= _MAX_LENGTH and re.fullmatch(
-        rf"(?>(?:(?:{_POLITE}|{_PRAISE}) )+)", words
+    return bool(plain_answer(text, *names)) or any(
+        _has(each, {"polite", "praise"}) and _has_only(each, _COURTESY)
+        for each in _read(text, Action())
     )
-    return bool(polite or plain_answer(text, *names))
 
 
 def tries_to_answer(text: str, *names: str) -> bool:
     """Return whether a message is meant as a yes or a maybe, and asks for nothing else."""
-    words = _normalize(text)
-    answer = f"{_GO_ON}|{_YES}|{_HEDGE}|{_ANY_VERB}|{find_verbs(*names).after_yes}"
-    empty = "|".join([_STOP_WORDS, _BESIDE_A_YES, *split_names(*names)])
-    is_short = len(words) <= _MAX_LENGTH
-    return is_short and (
-        bool(plain_answer(text, *names)) or _says_only(words, answer, before=empty, after=empty)
+    return bool(plain_answer(text, *names)) or any(
+        _has(each, _ATTEMPTS) and _has_only(each, _IN_AN_ATTEMPT)
+        for each in _read(text, find_action(*names))
     )
 
 
-def _normalize(text: str) -> str:
-    return _BETWEEN_WORDS.sub(" ", text.lower().replace("’", "'")).strip() + " "
+def _read(text: str, action: Action) -> Iterator[_Reading]:
+    """Yield the message as read in each language that knows all of its words."""
+    if len(text.strip()) > _MAX_LENGTH:
+        return
+    words = split_words(text)
+    for language, vocabulary in VOCABULARIES.items():
+        reading = []
+        for phrase in action.read(words, language, vocabulary.answers):
+            if not phrase.roles:
+                break
+            reading.append(phrase.roles)
+        else:
+            yield _without_false_verbs(reading)
 
 
-def _says_only(words: str, answer: str, *, before: str, after: str) -> bool:
-    # No going back over phrases that overlap, which would take exponential time.
-    rest = rf"(?>(?:(?:{answer}|{_POLITE}|{after}) )*)"
-    pattern = rf"(?:(?:{_POLITE}|{before}) )*?(?:{answer}) {rest}"
-    return bool(re.fullmatch(pattern, words))
+def _without_false_verbs(reading: _Reading) -> _Reading:
+    """Take "the order" and "la reserva" for nouns, although both words are verbs too."""
+    return [
+        roles - {"verb", "enough"}
+        if before & {"article", "it"} and roles & (_THINGS | {"noun"})
+        else roles
+        for before, roles in zip([frozenset(), *reading], reading, strict=False)
+    ]
+
+
+def _is_false_friend(text: str, language: str | None) -> bool:
+    vocabulary = VOCABULARIES.get(language or "")
+    said = " ".join(word for word in split_words(text) if word != PAUSE)
+    return bool(vocabulary and said in vocabulary.false_friends)
+
+
+def _agrees(reading: _Reading, action: Action) -> bool:
+    if _has(reading, {"yes_or_if"}):
+        # "Si está bien" is a yes, but "si está bien, adelante" may set a condition.
+        return _has_only(reading, _COURTESY | {"yes_or_if"})
+    if not _has(reading, _CONSENT) and not _is_command(reading):
+        return False
+    return all(_fits_a_yes(reading, at, action) for at in range(len(reading)))
+
+
+def _is_command(reading: _Reading) -> bool:
+    """Return whether it says "book it". "I want to book a table" only says the wish again."""
+    is_a_new_thing = any(
+        roles & _THINGS and "enough" not in roles and "article" not in before
+        for before, roles in zip([frozenset(), *reading], reading, strict=False)
+    )
+    return _has(reading, {"enough"}) and not _has(reading, {"wish"}) and not is_a_new_thing
+
+
+def _fits_a_yes(reading: _Reading, at: int, action: Action) -> bool:
+    """Return whether a phrase adds nothing to a yes, in one of its roles and in its place."""
+    roles, earlier, later = reading[at], reading[:at], reading[at + 1 :]
+    if roles & _ANYWHERE or "enough" in roles:
+        return True
+    follows_a_yes, has_verb = _has(earlier, _CONSENT | {"enough"}), _has(reading, _VERBS)
+    rest_of_clause = list(takewhile(lambda each: "pause" not in each, later))
+    fits = {
+        "verb": follows_a_yes,
+        "perform": follows_a_yes,
+        "all": follows_a_yes or _has(rest_of_clause, _CONSENT),
+        "it": has_verb,
+        "them": has_verb,
+        "noun": has_verb,
+        # "Cancel the request" takes it back.
+        "request": has_verb and (action.makes or not _has(reading, {"verb"})),
+        "article": _has(later[:1], _OBJECTS | {"article"}),
+        "and": follows_a_yes and _has(later[:1], _CONSENT | _VERBS | {"polite", "may"}),
+        "may": _has(rest_of_clause, _VERBS),
+        "wish": _has(rest_of_clause, _VERBS),
+        "particle": has_verb and _has(earlier[-1:], _VERBS | _OBJECTS | {"may"}),
+    }
+    # "Confirm the order" would not do for a cancellation: they may mean to keep it.
+    fits |= dict.fromkeys(_THINGS, has_verb and (action.makes or _has(reading, {"verb", "noun"})))
+    return any(map(fits.get, roles))
+
+
+def _picks_one(reading: _Reading) -> bool:
+    if _has(reading, {"this_one"}):
+        return True
+    singular = (
+        roles & {"it", "thing"} and not roles & {"them", "things", "verb"} for roles in reading
+    )
+    return _has(reading, {"verb", "thing"}) and any(singular) and not _has(reading, {"all"})
+
+
+def _refuses(reading: _Reading) -> bool:
+    refused = False
+    for clause in _clauses(reading):
+        if _has(clause, {"negator"}) and _has(clause, _VERBS | {"abort"}):
+            # "Don't cancel" refuses a cancellation, but not a booking.
+            if not _has_only(clause, _BESIDE_A_NO | _VERBS | _OBJECTS | _LINKS | {"no", "negator"}):
+                return False
+            refused = True
+            continue
+        for roles in clause:
+            # "Cancel" is no answer to "Shall I cancel your order?", unless a no stands before it.
+            if "no" in roles or ("abort" in roles and (refused or "verb" not in roles)):
+                refused = True
+            elif not roles & _BESIDE_A_NO:
+                return False
+    return refused
+
+
+def _clauses(reading: _Reading) -> Iterator[_Reading]:
+    clause: _Reading = []
+    for roles in reading:
+        if "pause" in roles:
+            yield clause
+            clause = []
+        else:
+            clause.append(roles)
+
+
+def _has(reading: _Reading, roles: set[str]) -> bool:
+    return not all(map(roles.isdisjoint, reading))
+
+
+def _has_only(reading: _Reading, roles: set[str]) -> bool:
+    return not any(map(roles.isdisjoint, reading))
