@@ -1,0 +1,1 @@
+"""Measures the detection of a customer's language."""
