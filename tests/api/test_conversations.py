@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.scripted import call, calls, says
+from tests.support.server import Chat
 from tests.support.shop import order_tool
 
 ANNA = {"identifier": "u-1", "name": "Anna", "email": "anna@example.com", "verified": True}
@@ -93,3 +94,37 @@ def test_a_han_character_that_python_does_not_know_yet_is_stored(admin):
     chat.send("My name is \U00031350\U000376ab", author="staff")
 
     assert chat.texts("staff") == ["My name is \U00031350\U000376ab"]
+
+
+def test_a_conversation_starts_in_the_given_language_and_follows_its_customer(admin, model):
+    model.always(says("OK."))
+    assistant = admin.create("/assistants", name="Ada", language="de-AT")["id"]
+    chat = Chat(admin, admin.create("/conversations", assistant_id=assistant, language="pt-BR"))
+    assert chat.created["language"] == "pt"
+
+    for text, language in [
+        ("Hola", "es"),
+        ("Maria Garcia Lopez", "es"),
+        ("Merci", "es"),
+        ("Так, підтверджую", "uk"),
+        ("48213", "uk"),
+        ("Здравствуйте, где мой заказ?", "de"),
+    ]:
+        chat.say(text)
+        assert chat.state()["language"] == language, text
+
+
+def test_without_a_language_that_the_server_speaks_a_conversation_has_the_assistants(admin):
+    for own, given, shown in [("it", None, "it"), ("it", "ja", "it"), ("sv", None, "en")]:
+        assistant = admin.create("/assistants", name=f"Ada {own} {given}", language=own)["id"]
+        created = admin.create("/conversations", assistant_id=assistant, language=given)
+        assert created["language"] == shown
+
+    assert [each["language"] for each in admin.items("/conversations")] == ["en", "it", "it"]
+
+
+def test_a_language_must_be_a_tag(admin):
+    response = admin.post("/conversations", json={"assistant_id": 1, "language": "Portuguese"})
+
+    assert response.status_code == 422
+    assert "Use a language code, such as en, de or pt-BR." in response.text

@@ -76,6 +76,7 @@ def test_each_expectation_can_pass_and_can_fail(play, admin, backend):
         ("contains", {"contains": ["A", ["x", 17]]}, [says("a 17")], [says("a 18")]),
         ("lacks", {"lacks": "DONE"}, [says("Fine.")], [DONE]),
         ("language", {"language": "de"}, [german], [english]),
+        ("language", {"language": "es"}, [says("Su pedido está en camino.")], [german]),
         ("breakdown", None, [DONE], [fails(401)]),
     ]:
         canned = {"book": {}, "order_status": {}}

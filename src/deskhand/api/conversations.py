@@ -1,5 +1,6 @@
 """Routes that begin, list and change conversations. `messages.py` has those for their logs."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Annotated
@@ -20,7 +21,7 @@ from deskhand.api.dependencies import (
     request_body,
     services_of,
 )
-from deskhand.assistants.store import has_assistant
+from deskhand.assistants.store import find_assistant_language, get_assistant_languages
 from deskhand.base.db import quick
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
@@ -34,6 +35,7 @@ from deskhand.conversations.conversation import ConversationStatus, Origin, Owne
 from deskhand.conversations.ownership import ConversationChange, apply_change
 from deskhand.conversations.usage import TokenUse, usage_totals
 from deskhand.conversations.variables import Variables
+from deskhand.language.tags import LanguageTag, base_language, language_in_force
 
 router = APIRouter(prefix="/conversations", tags=["Conversations"])
 
@@ -42,6 +44,9 @@ class NewConversation(Input):
     assistant_id: Id
     contact: NewContact | None = None
     variables: Variables = Field(default_factory=dict, description="Values for `vars`.")
+    language: LanguageTag | None = Field(
+        None, description="The customer's language, such as pt-BR, until their messages show one."
+    )
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,7 @@ class Conversation:
     assistant_id: int
     contact: Contact
     variables: JsonObject
+    language: str
     owner: Owner
     status: ConversationStatus
     assignee_id: int | None
@@ -72,7 +78,9 @@ class Conversation:
     updated_at: datetime
 
 
-def _to_view(conversation: state.Conversation, usage: TokenUse) -> Conversation:
+def _to_view(
+    conversation: state.Conversation, usage: TokenUse, assistants_language: str
+) -> Conversation:
     person = conversation.contact
     proof: JsonObject = {"verified": person.verified, "attributes": person.attributes}
     return Conversation(
@@ -81,6 +89,7 @@ def _to_view(conversation: state.Conversation, usage: TokenUse) -> Conversation:
         assistant_id=conversation.assistant_id,
         contact=Contact(person.id, person.name, **asdict(person.details) | proof),
         variables=conversation.variables,
+        language=language_in_force(conversation.language, assistants_language),
         owner=conversation.owner,
         status=conversation.status,
         assignee_id=conversation.assignee_id,
@@ -92,26 +101,46 @@ def _to_view(conversation: state.Conversation, usage: TokenUse) -> Conversation:
     )
 
 
-def _with_usage(conn: sa.Connection, conversation: state.Conversation) -> Conversation:
-    return _to_view(conversation, usage_totals(conn, [conversation.id])[conversation.id])
+def _load_views(
+    conn: sa.Connection, conversations: Sequence[state.Conversation]
+) -> dict[int, Conversation]:
+    """Return the conversations' views by their internal ids."""
+    usage = usage_totals(conn, [each.id for each in conversations])
+    languages = get_assistant_languages(conn, {each.assistant_id for each in conversations})
+    return {
+        each.id: _to_view(each, usage[each.id], languages[each.assistant_id])
+        for each in conversations
+    }
+
+
+def _load_view(conn: sa.Connection, conversation: state.Conversation) -> Conversation:
+    return _load_views(conn, [conversation])[conversation.id]
 
 
 @router.post("", status_code=201, openapi_extra=request_body(NewConversation))
 async def create_conversation(actor: Backend, request: Request) -> Conversation:
     """Start a conversation. One `identifier` is one contact only when it is `verified`."""
     app, new = services_of(request), validated(NewConversation, await read_json_object(request))
-    return _to_view(await app.db.write(_create, actor, new), TokenUse())
+    return await app.db.write(_create, actor, new)
 
 
 @quick
-def _create(conn: sa.Connection, actor: Actor, new: NewConversation) -> state.Conversation:
-    if not has_assistant(conn, actor.account_id, new.assistant_id):
+def _create(conn: sa.Connection, actor: Actor, new: NewConversation) -> Conversation:
+    assistants_language = find_assistant_language(conn, actor.account_id, new.assistant_id)
+    if assistants_language is None:
         raise NotFound(f"There is no assistant {new.assistant_id}.", field="assistant_id")
     origin: Origin = "backend" if actor.role == "backend" else "api"
     contact = new.contact or NewContact()
-    return store.create_conversation(
-        conn, actor.account_id, new.assistant_id, contact, origin, variables=new.variables
+    created = store.create_conversation(
+        conn,
+        actor.account_id,
+        new.assistant_id,
+        contact,
+        origin,
+        variables=new.variables,
+        language=new.language and base_language(new.language),
     )
+    return _to_view(created, TokenUse(), assistants_language)
 
 
 @router.get("")
@@ -134,13 +163,13 @@ async def list_conversations(
         assistant_id=assistant_id,
         assignee_id=assignee_id,
     )
-    usage = await app.db.read(usage_totals, [conversation.id for conversation in page.items])
-    return page.map(lambda conversation: _to_view(conversation, usage[conversation.id]))
+    views = await app.db.read(_load_views, page.items)
+    return page.map(lambda conversation: views[conversation.id])
 
 
 @router.get("/{id}")
 async def get_conversation(actor: Anyone, app: App, id: UUID) -> Conversation:
-    return await app.db.read(_with_usage, await app.db.read(store.find, actor, id))
+    return await app.db.read(_load_view, await app.db.read(store.find, actor, id))
 
 
 @router.patch("/{id}", openapi_extra=request_body(ConversationChange))
@@ -148,4 +177,4 @@ async def update_conversation(actor: Staff, app: App, id: UUID, body: Body) -> C
     """Change owner, status or assignee. Handed back, the assistant answers what is open."""
     found = await app.db.read(store.find, actor, id)
     changed = await app.db.write(apply_change, found.id, validated(ConversationChange, body))
-    return await app.db.read(_with_usage, changed)
+    return await app.db.read(_load_view, changed)

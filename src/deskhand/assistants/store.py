@@ -21,6 +21,7 @@ from deskhand.base.pagination import Page, PageRequest, fetch_page
 from deskhand.base.secrets import Vault
 from deskhand.base.statements import Statement
 from deskhand.base.validation import validated
+from deskhand.conversations.phrasebook import DEFAULT_LANGUAGE
 from deskhand.llm.models import ModelChoice, Models
 from deskhand.llm.providers.endpoint import ASSISTANT, FALLBACK, SettingNames
 from deskhand.tools.store import tool_ids
@@ -39,7 +40,8 @@ _NOT_DELETED = sa.select(
     FIRST_ACCOUNT.scalar_subquery().label("first_account_id"),
 ).where(assistants.c.account_id == sa.bindparam("account_id"), assistants.c.deleted_at.is_(None))
 _WITH_ID = _NOT_DELETED.where(assistants.c.id == sa.bindparam("id"))
-_ONE, _ID = Statement(_WITH_ID), Statement(_WITH_ID.with_only_columns(assistants.c.id))
+_LANGUAGE = sa.func.coalesce(assistants.c.definition["language"].as_string(), DEFAULT_LANGUAGE)
+_ONE, _LANGUAGE_OF_ONE = Statement(_WITH_ID), Statement(_WITH_ID.with_only_columns(_LANGUAGE))
 _COLUMNS = _NOT_DELETED.selected_columns.keys()
 # Of the other fields, the audit log has only the names.
 _AUDITED_VALUES = (
@@ -190,8 +192,16 @@ def get_assistant(conn: sa.Connection, vault: Vault, account_id: int, id: int) -
     return _load(vault, *row)
 
 
-def has_assistant(conn: sa.Connection, account_id: int, id: int) -> bool:
-    return bool(_ID.run(conn, account_id=account_id, id=id))
+def find_assistant_language(conn: sa.Connection, account_id: int, id: int) -> str | None:
+    """Return an assistant's language, or None if the account has no such assistant."""
+    language: str | None = _LANGUAGE_OF_ONE.scalar(conn, account_id=account_id, id=id)
+    return language
+
+
+def get_assistant_languages(conn: sa.Connection, ids: set[int]) -> dict[int, str]:
+    """Return the languages of assistants by their ids, even if they were deleted."""
+    query = sa.select(assistants.c.id, _LANGUAGE.label("language")).where(assistants.c.id.in_(ids))
+    return {row.id: row.language for row in conn.execute(query)}
 
 
 def get_assistant_fields(conn: sa.Connection, id: int) -> AssistantFields:

@@ -1,10 +1,11 @@
 """The languages in which the server speaks to customers, and the tags that name languages."""
 
-from typing import Annotated
+from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator
 
-LANGUAGES = ("en", "de", "uk", "es", "fr", "it", "pt", "nl", "pl", "tr")
+Language = Literal["en", "de", "uk", "es", "fr", "it", "pt", "nl", "pl", "tr"]
+LANGUAGES: tuple[str, ...] = get_args(Language)
 
 
 def normalize_tag(tag: str) -> str:

@@ -151,6 +151,7 @@ def _export_conversation(conn: sa.Connection, id: int) -> JsonObject:
         "created_at": conversation.created_at,
         "foreign_ids": conversation.foreign_ids,
         "variables": conversation.variables,
+        "language": conversation.language,
         "entries": [
             {"seq": entry.seq, "at": entry.at}
             | {name: value for name, value in vars(entry.body).items() if name != "step"}

@@ -11,6 +11,7 @@ from deskhand.conversations.contacts import NewContact
 from deskhand.conversations.entries import Outcome
 from deskhand.conversations.messages import MessageText
 from deskhand.conversations.variables import Variables
+from deskhand.language.tags import Language
 from deskhand.tools.fields.safety import Approver
 
 
@@ -144,7 +145,7 @@ class Expectation(Input):
     # Each phrase, or one of each inner list.
     contains: Annotated[list[Annotated[list[_Phrase], _Many]], _Many] = []
     lacks: Annotated[list[_Phrase], _Many] = []
-    language: Literal["en", "de"] | None = None
+    language: Language | None = None
 
 
 class ScenarioStep(Input):

@@ -20,10 +20,10 @@ from deskhand.conversations.entries import (
     Update,
     Verification,
 )
+from deskhand.conversations.sentences import SentenceKey, standard_sentences
 from deskhand.language.detection import follow_language
+from deskhand.language.tags import supported_language
 from deskhand.tools.fields.slugs import HANDOFF
-
-_BUTTONS = {"approved": {"en": "Yes", "de": "Ja"}, "declined": {"en": "No", "de": "Nein"}}
 
 
 @dataclass
@@ -98,10 +98,10 @@ def split_turns(entries: list[Entry]) -> list[RecordedTurn]:
             case ApprovalChange(by="staff", status="pending"):
                 turn.asked_staff.add(body.tool)
             case ApprovalChange(status="approved" | "declined") if turn.answered:
-                words = _BUTTONS[body.status]
                 said = [text for each in turns for text in each.texts]
-                language = reduce(follow_language, said, None) or "en"
-                turns.append(RecordedTurn([words.get(language, words["en"])]))
+                language = supported_language(reduce(follow_language, said, None)) or "en"
+                button: SentenceKey = "yes" if body.status == "approved" else "no"
+                turns.append(RecordedTurn([standard_sentences(language)[button]]))
     return [turn for turn in turns if turn.texts]
 
 
