@@ -19,6 +19,7 @@ SentenceKey = Literal[
     "reply_mail",
     "please_type",
     "file_too_large",
+    "file_not_received",
     "restored",
     "action_done",
     "action_failed",
@@ -79,6 +80,7 @@ ENGLISH: dict[SentenceKey, str] = {
     "chat:\n{link}\n\nThis link opens your conversation, so please do not pass it on.",
     "please_type": "Sorry, I can't make out this kind of message. Could you type it?",
     "file_too_large": "Sorry, this file is too large for me. Could you send a smaller one?",
+    "file_not_received": "Sorry, I could not receive this file. Could you send it again later?",
     "restored": "Sorry, we had a technical problem, and may have lost the latest part of this "
     "conversation. Please don't repeat a request: a colleague will check and get back to you.",
     "action_done": "“{action}” was carried out.",
