@@ -32,7 +32,7 @@ from deskhand.conversations.entries import (
     names_for_consent,
 )
 from deskhand.conversations.phrasebook import Phrasebook, load_phrasebook
-from deskhand.conversations.tables import conversations, entries
+from deskhand.conversations.tables import ASSISTANT_MAY_SPEAK, conversations, entries
 from deskhand.tools.tables import tools
 
 _EXPIRY_MINUTES = {"customer": 60, "staff": 3 * 24 * 60}
@@ -44,6 +44,8 @@ _TAKEN_OVER = sa.exists().where(
     entries.c.conversation_id == _a.conversation_id,
     entries.c.seq > _a.call_seq,
     entries.c.kind == "owner_change",
+) | sa.exists().where(conversations.c.id == _a.conversation_id, ~ASSISTANT_MAY_SPEAK).correlate(
+    approvals
 )
 _EXPIRED = _a.expires_at <= sa.bindparam("now", callable_=clock.now, type_=Moment)
 # Computed on each reading, so that nobody can approve before the periodic task has noticed.

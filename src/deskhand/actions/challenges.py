@@ -26,6 +26,7 @@ class Challenge:
     tries: int
     since: datetime
     tool_id: int | None
+    for_replies: bool
 
     @property
     def has_valid_code(self) -> bool:

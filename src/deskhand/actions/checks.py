@@ -145,7 +145,7 @@ def assistant_still_answers(_: ValidCall, facts: Facts) -> Verdict:
     """Refuse once staff have stepped in, unless they approved the call themselves."""
     conversation, approval = facts.conversation, facts.approval
     if approval:
-        ours = approval.by == "staff" or conversation.owner == "assistant"
+        ours = approval.by == "staff" or conversation.assistant_may_speak
         return ALLOW if ours else verdicts.TAKEN_OVER
     if conversation.awaits_assistant:
         return ALLOW

@@ -29,7 +29,7 @@ from deskhand.conversations.entries import Message
 from deskhand.conversations.ownership import end_turn
 from deskhand.conversations.phrasebook import load_phrasebook
 from deskhand.conversations.sentences import SentenceKey
-from deskhand.conversations.tables import conversations
+from deskhand.conversations.tables import ASSISTANT_MAY_SPEAK, conversations
 from deskhand.language.withdrawal import only_withdraws, withdraws
 from deskhand.language.yes_no import only_agrees, plain_answer
 
@@ -248,5 +248,5 @@ def _list_with_unsent(conn: sa.Connection) -> list[int]:
         a.conversation_id == c.id, a.status == "pending", a.decider == "customer"
     )
     quiet = (c.updated_at < clock.now() - OFFER_LIFETIME) & ~asking
-    over = (c.owner == "staff") | (c.status == "closed") | quiet
+    over = ~ASSISTANT_MAY_SPEAK | (c.status == "closed") | quiet
     return list(conn.scalars(sa.select(c.id).where(c.untold_from >= 0, over).limit(1000)))

@@ -79,7 +79,9 @@ async def gather(
         if needs_log:
             has_files = grounded and any(map(customer_files, entries))
             documents = await db.read(load_texts, conversation.id) if has_files else []
-            search = call.arguments, grounded, entries, conversation.contact.proven, documents
+            contact = conversation.contact
+            texts = [*documents, *map(str, contact.attributes.values())]
+            search = call.arguments, grounded, entries, contact.proven, texts
             ungrounded, id_names = await asyncio.to_thread(_search_log, *search)
     can_mail = settings.can_mail and call.origin == "model"
     suppliers = list_suppliers(ruling, tools)
@@ -136,10 +138,8 @@ def _search_log(
     grounded: list[str],
     entries: list[Entry],
     proven: ContactDetails,
-    documents: list[str],
+    texts: list[str],  # the customer's documents, and their attributes
 ) -> tuple[list[str], IdNames]:
     """Return the parameters that nothing in the log grounds, and the names that it gives ids."""
-    ungrounded = (
-        find_ungrounded(grounded, arguments, entries, proven, documents) if grounded else []
-    )
+    ungrounded = find_ungrounded(grounded, arguments, entries, proven, texts) if grounded else []
     return ungrounded, find_id_names(arguments, entries)

@@ -57,7 +57,7 @@ def may_have_closed_before(conn: sa.Connection, conversation_id: int, closed_at:
 def leave_to_staff(conn: sa.Connection, conversation_id: int) -> None:
     """Keep the assistant from answering a message that the earlier server may have answered."""
     conversation = store.lock(conn, conversation_id)
-    if conversation.owner == "assistant" or conversation.status == "closed":
+    if conversation.assistant_may_speak or conversation.status == "closed":
         hand_to_staff(conn, conversation_id)
     elif conn.scalar(sa.select(_c.staff_active_at).filter_by(id=conversation_id)):
         warn_staff(conn, conversation)  # without that time, their last warning is still unread
@@ -71,7 +71,7 @@ def hand_to_staff(conn: sa.Connection, conversation_id: int) -> None:
     # "It was not carried out" may no longer be true, so the notices that are due stay unsaid.
     store.update(conn, conversation_id, untold_from=None, staff_active_at=None)
     seq = tell_customer(conn, conversation_id)
-    if conversation.owner == "assistant":
+    if conversation.assistant_may_speak:
         store.update(conn, conversation_id, answered_seq=seq)
     # The backup's clock may have been ahead of this one.
     now, waiting_since = clock.now(), store.load(conn, conversation_id).waiting_since
@@ -84,7 +84,7 @@ def warn_staff(conn: sa.Connection, conversation: Conversation) -> None:
     """Tell staff that a part may be missing, and stop the timer that would hand it back."""
     log.append(conn, conversation.id, Note("system", _MAY_BE_ANSWERED, alarming=True))
     flag_for_staff(conn, conversation)
-    store.update(conn, conversation.id, staff_active_at=None)
+    store.update(conn, conversation.id, staff_active_at=None, cover=None)
 
 
 def tell_customer(conn: sa.Connection, conversation_id: int) -> int:

@@ -228,7 +228,7 @@ class _ResultWriter:
             waiting.return_to_queue(conn, conversation, approval, refusal.for_staff, self.is_last)
             return
         request = self._request(refusal.faulty or ())
-        may_follow = refusal.faulty is not None and conversation.owner == "assistant"
+        may_follow = refusal.faulty is not None and conversation.assistant_may_speak
         if request is None:
             self._append(refusal.result)
         elif may_follow and not self._approved_by_staff:

@@ -104,6 +104,8 @@ challenges = sa.Table(
     sa.Column("tries", sa.Integer, nullable=False, default=0),
     moment("since"),  # the offer, or the sending of the code
     sa.Column("tool_id", BigInt),
+    # The address is also wanted for mailing staff's replies.
+    sa.Column("for_replies", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.PrimaryKeyConstraint("conversation_id"),
 )
 

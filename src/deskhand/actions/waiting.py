@@ -57,7 +57,7 @@ def hold(
         return
     text = describe_request(conn, conversation, "staff_asked", approval.title, approval.details)
     message = Message("system", f"{text}\n\n{phrasebook.say('withdraw_how')}", notice="waiting")
-    ends_turn = is_last and conversation.owner == "assistant"
+    ends_turn = is_last and conversation.assistant_may_speak
     if ends_turn and not _has_results_to_explain(conn, conversation, call):
         tell_unsent(conn, conversation)
         end_turn(conn, conversation, message, saw)
@@ -252,7 +252,7 @@ def resume(
     if earlier.trigger != "model":
         enqueue(conn, TurnDue(conversation_id))  # the customer has no part in it
         return
-    due = step.saw if conversation.owner == "assistant" else conversation.due_seq
+    due = step.saw if conversation.assistant_may_speak else conversation.due_seq
     store.update(conn, conversation_id, due_seq=due, status="open")
     if conversation.origin != "terminal":
         enqueue(conn, TurnDue(conversation_id))

@@ -4,10 +4,11 @@ import sqlalchemy as sa
 
 from deskhand.actions.outcome_notices import tell_unsent
 from deskhand.assistants.store import get_assistant_fields
-from deskhand.assistants.turn_state import load_state
+from deskhand.assistants.turn_state import is_phone_call, load_state
 from deskhand.base import clock
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.cover import prepare_cover
 from deskhand.conversations.entries import Message, Note
 from deskhand.conversations.opening_hours import closed_until
 from deskhand.conversations.ownership import enqueue_turn, set_owner
@@ -20,12 +21,18 @@ def hand_over(
 ) -> None:
     """Give the conversation to staff with a note, and tell the customer. `opening` begins that."""
     conversation = store.lock(conn, conversation_id)
-    if conversation.awaits_assistant:
-        tell_unsent(conn, conversation)
-        log.append(conn, conversation_id, note)
-        set_owner(conn, conversation, "staff", "auto")
-        notice = Message("system", _notice_text(conn, conversation, opening))
-        store.update(conn, conversation_id, answered_seq=log.append(conn, conversation_id, notice))
+    if not conversation.awaits_assistant:
+        return
+    tell_unsent(conn, conversation)
+    log.append(conn, conversation_id, note)
+    if conversation.cover and opening == "handoff":
+        opening = "already_waiting"
+    conversation = set_owner(conn, conversation, "staff", "auto")
+    notice = Message("system", _notice_text(conn, conversation, opening))
+    store.update(conn, conversation_id, answered_seq=log.append(conn, conversation_id, notice))
+    # A call ends with its handoff, and a scenario must not depend on the hour at which it is run.
+    if conversation.origin != "terminal" and not is_phone_call(conn, conversation):
+        prepare_cover(conn, conversation)
 
 
 def hand_over_if_asked(conn: sa.Connection, conversation_id: int) -> None:

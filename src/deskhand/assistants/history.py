@@ -13,6 +13,7 @@ from deskhand.base.files import token_in
 from deskhand.base.jsontext import compact_json
 from deskhand.conversations.entries import (
     ApprovalChange,
+    ContextNote,
     Entry,
     Interruption,
     Message,
@@ -72,12 +73,15 @@ _MAX_REMEMBERED = 100_000
 _languages: dict[int, str | None] = {}  # by the text's hash, so that no erased words stay here
 
 
-def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> list[HistoryItem]:
+def build_history(
+    entries: Sequence[Entry], zone: ZoneInfo, now: datetime, context: ContextNote | None = None
+) -> list[HistoryItem]:
     """Return the entries as the model sees them. The same entries always give the same history."""
     results = {e.body.call_seq: e.body for e in entries if isinstance(e.body, ToolResult)}
     codes = {e.body.code_seq for e in entries if isinstance(e.body, Verification)}
     questions = {e.seq for e in entries if isinstance(e.body, Message) and e.body.approval_id}
     updates = {e.seq: e.body for e in entries if isinstance(e.body, Update)}
+    contexts = stored_contexts(entries) + ([context] if context else [])
     history: list[HistoryItem] = []
     failure_notices: list[str] = []
     last_time: datetime | None = None
@@ -92,6 +96,8 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
             if first.body.author != "assistant":  # the notices were the turn's only answer
                 history.append(AssistantSaid("\n\n".join(failure_notices)))
             failure_notices = []
+        while contexts and contexts[0].before <= first.seq:
+            history.append(ServerSaid(contexts.pop(0).text))
         match first.body:
             case Message(author="customer", text=text):
                 if (minute := first.at.replace(second=0, microsecond=0)) != last_time:
@@ -153,9 +159,17 @@ def build_history(entries: Sequence[Entry], zone: ZoneInfo, now: datetime) -> li
                 if seq is None:
                     history.append(AssistantSaid(heard))
                 history.append(ServerSaid(_INTERRUPTED))
+    history += (ServerSaid(each.text) for each in contexts)
     if last_time is None or now - last_time > _CLOCK_GOES_STALE:
         history.append(_tell_time(now, last_time, zone))
     return history
+
+
+def stored_contexts(entries: Sequence[Entry]) -> list[ContextNote]:
+    """Return the notes about the customer that earlier steps got, in order."""
+    steps = (e.body.step for e in entries if isinstance(e.body, Message | ToolCall))
+    # A call that was resumed repeats its step.
+    return list(dict.fromkeys(step.context for step in steps if step and step.context))
 
 
 def _language_of(text: str) -> str | None:

@@ -13,6 +13,7 @@ from deskhand.actions import approvals, waiting
 from deskhand.actions.calls import OpenCall
 from deskhand.actions.outcome_notices import tell_unsent
 from deskhand.assistants.budget import check_budget
+from deskhand.assistants.customer_context import find_new_context
 from deskhand.assistants.definition import AssistantDefinition
 from deskhand.assistants.delay_notice import DelayNotice
 from deskhand.assistants.failover import Overtaken, RetryPolicy
@@ -27,7 +28,7 @@ from deskhand.base.errors import UpstreamError
 from deskhand.base.write_probe import write_when_possible
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import Message, ModelStep, Note, ToolCall, Update
+from deskhand.conversations.entries import ContextNote, Message, ModelStep, Note, ToolCall, Update
 from deskhand.conversations.feed import HEARTBEAT_SECONDS, ReplyDraft
 from deskhand.conversations.usage import record_usage
 from deskhand.llm.interface import ModelReply, ModelRequest, ServerSaid, Usage
@@ -49,6 +50,11 @@ class Proposal:
     state: TurnState  # what the model saw
     reply: ModelReply
     usage: dict[str, Usage]  # by the model's name
+    context: ContextNote | None = None  # if the model got a new one
+
+    @property
+    def step(self) -> ModelStep:
+        return ModelStep(self.state.conversation.last_seq, self.reply.opaque, context=self.context)
 
 
 async def take_model_step(
@@ -123,7 +129,8 @@ async def propose(
     assistant, runner = setup.assistant.definition, setup.runner
     state = replace(whole, entries=fit_to_budget(whole.entries, whole.conversation.answered_seq))
     now = clock.now()
-    history = build_history(state.entries, assistant.zone, now)
+    context = find_new_context(setup, state, now)
+    history = build_history(state.entries, assistant.zone, now, context)
     may_call = state.steps_taken < assistant.max_steps and not state.goes_in_circles
     if news:
         history += present_update(*news)
@@ -147,7 +154,7 @@ async def propose(
                 app.db, record_proposal_usage, Proposal(state, ModelReply(), usage)
             )
         raise
-    return Proposal(state, reply, usage)
+    return Proposal(state, reply, usage, context)
 
 
 async def _cancel_if_overtaken(
@@ -208,19 +215,21 @@ def commit_step(
 
 
 def _build_calls(proposal: Proposal) -> list[ToolCall]:
-    state = proposal.state
+    state, reply = proposal.state, proposal.reply
     saw = state.conversation.last_seq
     # Some servers leave ids out or use one twice, and others then refuse the history.
     taken = {e.body.call_id for e in state.entries if isinstance(e.body, ToolCall)}
     calls: list[ToolCall] = []
-    for call in proposal.reply.calls:
+    for call in reply.calls:
         usable = _PORTABLE_ID.fullmatch(call.id) and call.id not in taken
         taken.add(call_id := call.id if usable else ToolCall.new_id())
-        step = ModelStep(saw, None, proposal.reply.confirm_writes, state.began_with_hand_back)
-        if proposal.reply.images_seen:
+        step = ModelStep(saw, None, reply.confirm_writes, state.began_with_hand_back)
+        if reply.images_seen:
             step = replace(step, saw_images=True)
         if not calls:
-            step = replace(step, opaque=proposal.reply.opaque, text=proposal.reply.text.strip())
+            step = replace(
+                step, opaque=reply.opaque, text=reply.text.strip(), context=proposal.context
+            )
         if isinstance(call.arguments, str):
             calls.append(ToolCall(call_id, call.tool, {}, step, unreadable=call.arguments))
         else:
@@ -239,7 +248,7 @@ def _commit_reply(conn: sa.Connection, conversation: Conversation, proposal: Pro
     if state.reply_withheld:
         store.update(conn, conversation.id, answered_seq=saw)
     else:
-        message = Message("assistant", reply.text, step=ModelStep(saw, reply.opaque))
+        message = Message("assistant", reply.text, step=proposal.step)
         log.append(conn, conversation.id, message, answered_seq=saw)
 
 

@@ -20,6 +20,7 @@ from deskhand.base.db import Database
 from deskhand.base.jobs.queue import Job, enqueue, jobs
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.cover import update_cover
 from deskhand.conversations.entries import Message, Note, OwnerChange
 from deskhand.conversations.ownership import TurnDue, flag_for_staff, set_owner
 from deskhand.conversations.tables import conversations
@@ -58,7 +59,7 @@ def hand_over_for_outage(
     conversation, state = store.lock(conn, conversation_id), load_state(conn, conversation_id)
     hand_over(conn, conversation_id, note, "fallback")
     has_left = conversation.origin == "terminal" or is_phone_call(conn, conversation)
-    if not conversation.awaits_assistant or state.asks_for_person or has_left:
+    if not conversation.awaits_assistant or conversation.cover or state.asks_for_person or has_left:
         return
     # After a write that went wrong, an unasked reply could only add a false claim.
     by_itself = len(state.hand_backs) < _MAX_RETURNS and not state.reply_withheld
@@ -71,6 +72,7 @@ def hand_over_for_outage(
         "probe_at": _after(0, retry_after) if by_itself else None,
     }
     conn.execute(model_outages.insert(), row)
+    update_cover(conn, store.load(conn, conversation_id))
 
 
 def find_outage(conn: sa.Connection, conversation: Conversation) -> Outage | None:

@@ -11,12 +11,13 @@ from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.schema import Moment
 from deskhand.conversations import store
-from deskhand.conversations.opening_hours import closed_until
+from deskhand.conversations.opening_hours import is_closed
 from deskhand.conversations.ownership import enqueue_turn, set_owner, set_status
 from deskhand.conversations.tables import conversations
 from deskhand.conversations.unanswered import was_handed_back_before
 
 _BATCH = 20
+_COVER_LINGERS = timedelta(minutes=5)  # so that a question asked just before opening stays open
 _c = conversations.c
 # A handoff sets both times to the same moment, and anything that staff do makes them differ.
 SEEN_BY_STAFF = _c.waiting_since.is_distinct_from(_c.staff_active_at)
@@ -48,12 +49,15 @@ def _timers(conn: sa.Connection) -> Iterator[_Timer]:
                 left &= SEEN_BY_STAFF  # the others were told when to expect a person
             yield _hand_back, left
             yield _restart, _with_staff(id) & (_c.staff_active_at > clock.horizon())
+        if fields.opening_hours and not _is_away(fields, now):
+            quiet = (_c.updated_at < now - _COVER_LINGERS) & (_c.due_seq <= _c.answered_seq)
+            yield _pause_cover, _with_staff(id) & quiet & (_c.cover == "active")
         if minutes := fields.close_after_minutes:
             yield _close, _quiet_since(id, now - timedelta(minutes=minutes))
 
 
 def _is_away(fields: AssistantFields, moment: datetime) -> bool:
-    return closed_until(fields.opening_hours, moment.astimezone(fields.zone)) is not None
+    return is_closed(fields.opening_hours, moment.astimezone(fields.zone))
 
 
 def _quiet_since(assistant_id: int, moment: datetime) -> _Condition:
@@ -78,6 +82,11 @@ def _restart(conn: sa.Connection, ahead: _Condition) -> None:
     waiting_since = sa.case((SEEN_BY_STAFF, _c.waiting_since), else_=now)
     batch = conversations.update().where(_c.id.in_(_lock_batch(conn, ahead)))
     conn.execute(batch.values(staff_active_at=now, waiting_since=waiting_since))
+
+
+def _pause_cover(conn: sa.Connection, idle: _Condition) -> None:
+    for id in _lock_batch(conn, idle):
+        store.update(conn, id, cover="ready")
 
 
 def _close(conn: sa.Connection, idle: _Condition) -> None:

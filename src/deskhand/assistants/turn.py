@@ -21,7 +21,7 @@ from deskhand.assistants.model_step import CannotAnswer, take_model_step
 from deskhand.assistants.outages import hand_over_for_outage, probe_on_message
 from deskhand.assistants.store import get_assistant
 from deskhand.assistants.toolbox import build_lookup_tools, build_toolbox
-from deskhand.assistants.turn_state import TurnSetup, TurnState, is_phone_call, load_state
+from deskhand.assistants.turn_state import PHONE, TurnSetup, TurnState, load_state
 from deskhand.base import metrics
 from deskhand.base.db import quick
 from deskhand.base.errors import CallerError, Conflict, NotFound, UpstreamError
@@ -144,7 +144,7 @@ def load_turn(
     conversation = state.conversation
     assistant = get_assistant(conn, app.vault, conversation.account_id, conversation.assistant_id)
     tools = build_toolbox(conn, app, assistant)
-    if on_phone := is_phone_call(conn, conversation):
+    if (channel := store.channel_kind(conn, conversation)) == PHONE:
         tools.pop("sendImage", None)
     if state.was_handed_back_twice:
         tools.pop(HANDOFF, None)  # or a wish for a person would go to and fro without end
@@ -155,7 +155,7 @@ def load_turn(
         lookup_tools=build_lookup_tools(conn, app, conversation.account_id) if looks_up else {},
     )
     runner = Runner(app.db, tools, settings, hand_over)
-    return TurnSetup(assistant, runner, on_phone), state
+    return TurnSetup(assistant, runner, channel), state
 
 
 async def _fall_back(

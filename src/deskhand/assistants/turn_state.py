@@ -20,7 +20,6 @@ from deskhand.conversations.entries import (
     Entry,
     Message,
     OwnerChange,
-    PhoneCall,
     Settlement,
     ToolCall,
     ToolResult,
@@ -30,6 +29,8 @@ from deskhand.conversations.unanswered import asks_for_person
 from deskhand.language.withdrawal import may_be_withdrawal
 from deskhand.language.yes_no import only_agrees, plain_answer, tries_to_answer
 
+PHONE = "twilio_voice"
+
 
 @dataclass(frozen=True)
 class TurnSetup:
@@ -37,7 +38,11 @@ class TurnSetup:
 
     assistant: Assistant
     runner: Runner
-    on_phone: bool
+    channel: str  # its kind, or else api, playground or terminal
+
+    @property
+    def on_phone(self) -> bool:
+        return self.channel == PHONE
 
 
 @dataclass(frozen=True)
@@ -186,6 +191,8 @@ class TurnState:
             match entry.body:
                 case Message(author="customer", text=text) if asks_for_person(text):
                     return self.conversation.awaits_assistant
+                case Message(author="customer") if self.conversation.owner == "staff":
+                    break  # they have their handoff, so a later question goes first
         return False
 
     @cached_property
@@ -237,8 +244,7 @@ class TurnState:
 
 
 def is_phone_call(conn: sa.Connection, conversation: Conversation) -> bool:
-    started = PhoneCall("started").once
-    return bool(conversation.channel_id and log.find_seq(conn, conversation.id, started))
+    return store.channel_kind(conn, conversation) == PHONE
 
 
 @quick

@@ -94,8 +94,7 @@ def _commit(
         flag_for_staff(conn, conversation)
         return
     if proposal and conversation.owner == "assistant" and _is_usable(proposal, update):
-        step = ModelStep(proposal.state.conversation.last_seq, proposal.reply.opaque)
-        message = Message("assistant", proposal.reply.text, step=step, update_seq=seq)
+        message = Message("assistant", proposal.reply.text, step=proposal.step, update_seq=seq)
     else:
         text = f"{load_phrasebook(conn, id).say('update')}\n{update.text}"
         # A step puts it into the model's history, where it must not follow an open message.

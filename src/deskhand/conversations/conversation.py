@@ -9,6 +9,7 @@ from deskhand.base.jsontext import JsonObject
 
 Owner = Literal["assistant", "staff"]
 ConversationStatus = Literal["open", "closed"]
+Cover = Literal["ready", "active"]  # see cover.py
 # Who began it: an admin's token, the business's own server, a customer, or staff trying it out.
 # A widget's preview is open to all and reaches the inbox, so only the statistics leave it out.
 Origin = Literal["api", "backend", "channel", "preview", "terminal", "playground"]
@@ -67,6 +68,8 @@ class Conversation:
     untold_from: int | None = None  # refused writes after this seq still need their notice
     language: str | None = None  # the customer's, once a message has shown it clearly
     variables: JsonObject = field(default_factory=dict)
+    cover: Cover | None = None  # set while a handoff waits, and nobody has stepped in
+    reply_email: str | None = None  # proven. Staff's replies go there if the visitor misses them.
 
     @property
     def is_trial(self) -> bool:
@@ -77,8 +80,12 @@ class Conversation:
         return self.due_seq > self.answered_seq
 
     @property
+    def assistant_may_speak(self) -> bool:
+        return self.owner == "assistant" or self.cover == "active"
+
+    @property
     def is_with_assistant(self) -> bool:
-        return self.owner == "assistant" and self.status == "open"
+        return self.assistant_may_speak and self.status == "open"
 
     @property
     def awaits_assistant(self) -> bool:

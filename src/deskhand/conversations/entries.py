@@ -37,6 +37,14 @@ class Attachment:
         return replace(self, url=public_url + self.url) if self.url.startswith("/") else self
 
 
+@dataclass(frozen=True)
+class ContextNote:
+    """What the server has told the model about the customer, the channel and the team."""
+
+    text: str
+    before: int  # its position in the model's history
+
+
 @with_config(serialize_by_alias=True)
 @dataclass(frozen=True)
 class ModelStep:
@@ -49,6 +57,7 @@ class ModelStep:
     handed_back: bool = False  # staff had the request before, and may have carried it out by hand
     text: str = ""  # what it wrote beside its calls, which is shown only before a question
     saw_images: bool = False  # so its calls may hold values that stand in no text
+    context: ContextNote | None = None  # if this step was the first to get it
 
 
 @dataclass(frozen=True)

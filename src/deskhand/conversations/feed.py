@@ -70,7 +70,10 @@ async def follow(
             for hint in hints or [None]:
                 if hint is None:
                     conversation, entries = await db.read(_read_new, conversation_id, after, guard)
-                    silent, answered = conversation.owner == "staff", conversation.answered_seq
+                    silent, answered = (
+                        not conversation.assistant_may_speak,
+                        conversation.answered_seq,
+                    )
                     replaced = any(is_reply(entry) for entry in entries)
                     if drafting and not replaced and not conversation.awaits_assistant:
                         yield Discard()

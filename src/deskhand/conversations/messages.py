@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 import sqlalchemy as sa
 from pydantic import AfterValidator, Field
 
-from deskhand.base import clock
 from deskhand.base.db import quick
 from deskhand.base.errors import Conflict, TooLarge
 from deskhand.base.files import File
@@ -148,9 +147,7 @@ def _from_staff(
 ) -> int:
     set_owner(conn, set_status(conn, conversation, "open"), "staff", "manual", message.echo)
     seq = log.append(conn, conversation.id, message, once)
-    store.update(
-        conn, conversation.id, answered_seq=seq, waiting_since=None, staff_active_at=clock.now()
-    )
+    ownership.record_staff_reply(conn, conversation, seq)
     return seq
 
 
@@ -172,7 +169,7 @@ def post_note(conn: sa.Connection, conversation_id: int, new: NewNote, sender: s
     once = f"note:{new.client_id}" if new.client_id else None
     if earlier := _find_repeat(conn, conversation_id, once, new.text):
         return earlier
-    store.update(conn, conversation_id, staff_active_at=clock.now())
+    ownership.record_staff_activity(conn, conversation_id)
     return log.append(conn, conversation_id, Note("staff", new.text, sender), once)
 
 

@@ -49,6 +49,13 @@ OpeningHours = dict[
 ]
 
 
+def is_closed(hours: Mapping[str, Sequence[str]], now: datetime) -> bool:
+    """Return whether staff are away. `now` is local time."""
+    local = now.replace(tzinfo=None)
+    spans = _spans_from(hours, now.date() - _DAY, days=2) if hours else [(local, local + _DAY)]
+    return not any(start <= local < end for start, end in spans)
+
+
 def closed_until(hours: Mapping[str, Sequence[str]], now: datetime) -> datetime | None:
     """Return when staff are back, or None if they are in, or never return. `now` is local time."""
     for start, end in _spans_from(hours, now.date() - _DAY):
@@ -58,11 +65,11 @@ def closed_until(hours: Mapping[str, Sequence[str]], now: datetime) -> datetime 
 
 
 def _spans_from(
-    hours: Mapping[str, Sequence[str]], first: date
+    hours: Mapping[str, Sequence[str]], first: date, days: int = _DAYS_AHEAD
 ) -> Iterator[tuple[datetime, datetime]]:
     # With only holidays named, every other day is open.
     usual = [] if any(day in hours for day in DAYS) else ["00:00-24:00"]
-    for day in (first + _DAY * offset for offset in range(_DAYS_AHEAD)):
+    for day in (first + _DAY * offset for offset in range(days)):
         midnight = datetime.combine(day, time())
         for span in sorted(hours.get(day.isoformat(), hours.get(DAYS[day.weekday()], usual))):
             start, end = (_since_midnight(part) for part in span.split("-"))

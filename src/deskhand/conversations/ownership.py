@@ -14,6 +14,7 @@ from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.base.validation import Id, Input
 from deskhand.conversations import log, store, unanswered
 from deskhand.conversations.conversation import Conversation, ConversationStatus, Owner
+from deskhand.conversations.cover import enqueue_mail_offer, update_cover
 from deskhand.conversations.entries import Message, OwnerChange, OwnerReason
 from deskhand.conversations.events import emit_event
 
@@ -105,7 +106,7 @@ def _hand_back(
         store.update(conn, id, due_seq=seq)
     elif conversation.unanswered and unanswered.only_asked_for_person(conn, conversation):
         store.update(conn, id, answered_seq=seq)
-    store.update(conn, id, owner="assistant", waiting_since=None, staff_active_at=clock.now())
+    record_staff_activity(conn, id, owner="assistant", waiting_since=None)
     return store.load(conn, id)
 
 
@@ -117,23 +118,28 @@ def set_status(
     # Closing settles what was asked, so that reopening does not answer an old question.
     settled = conversation.last_seq
     changes = {"answered_seq": settled, "waiting_since": None, "updated_at": clock.now()}
-    store.update(conn, conversation.id, status=status, started=False, **changes)
+    store.update(conn, conversation.id, status=status, started=False, cover=None, **changes)
     if status == "closed":
         emit_event(conn, conversation.id, "conversation_closed")
     if status == "closed" and conversation.due_seq > conversation.ended_seq:
         enqueue(conn, RunEndTools(conversation.id, settled))
-    return replace(conversation, status=status, answered_seq=settled, waiting_since=None)
+    return replace(
+        conversation, status=status, answered_seq=settled, waiting_since=None, cover=None
+    )
 
 
 def request_answer(conn: sa.Connection, conversation: Conversation, message: Message) -> None:
     """Enqueue the job that deals with the customer's message at `due_seq`."""
     if conversation.owner == "staff":
         flag_for_staff(conn, conversation)
+        conversation = update_cover(conn, conversation)
+    if not conversation.assistant_may_speak:
         enqueue(conn, CheckWithdrawal(conversation.id))
     elif unanswered.asks_for_person(message.text):
         enqueue(conn, HandoffAsked(conversation.id))
     else:
         enqueue_turn(conn, conversation)
+        enqueue_mail_offer(conn, conversation)
 
 
 def enqueue_turn(conn: sa.Connection, conversation: Conversation) -> None:
@@ -158,7 +164,17 @@ def flag_for_staff(conn: sa.Connection, conversation: Conversation) -> None:
 def note_staff_activity(conn: sa.Connection, conversation: Conversation) -> None:
     """Record that staff are working on a conversation of theirs, which leaves no entry."""
     if conversation.owner == "staff":
-        store.update(conn, conversation.id, staff_active_at=clock.now())
+        record_staff_activity(conn, conversation.id)
+
+
+def record_staff_activity(conn: sa.Connection, conversation_id: int, **changes: object) -> None:
+    """Restart the timer for handing back, and end the assistant's cover: staff have stepped in."""
+    store.update(conn, conversation_id, staff_active_at=clock.now(), cover=None, **changes)
+
+
+def record_staff_reply(conn: sa.Connection, conversation: Conversation, seq: int) -> None:
+    """End the customer's wait with the reply at `seq`."""
+    record_staff_activity(conn, conversation.id, answered_seq=seq, waiting_since=None)
 
 
 def apply_change(
@@ -176,6 +192,6 @@ def apply_change(
         conversation = set_owner(conn, conversation, change.owner, "manual")
     elif reopened:
         conversation = set_owner(conn, conversation, "assistant", "auto")
-    store.update(conn, conversation_id, staff_active_at=clock.now())
-    enqueue_turn(conn, conversation)
-    return store.load(conn, conversation_id)
+    record_staff_activity(conn, conversation_id)
+    enqueue_turn(conn, conversation := store.load(conn, conversation_id))
+    return conversation

@@ -14,11 +14,12 @@ from deskhand.base.db import publish_on_commit, quick, transaction_memo
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page, PageRequest, fetch_page
+from deskhand.base.schema import BigInt
 from deskhand.base.statements import Row, Statement
 from deskhand.conversations.contacts import NewContact, Sender, find_or_create_identity
 from deskhand.conversations.conversation import Contact, ContactDetails, Conversation, Origin
 from deskhand.conversations.events import SUBSCRIBED_EVENTS
-from deskhand.conversations.tables import contacts, conversations, display_ids
+from deskhand.conversations.tables import ASSISTANT_MAY_SPEAK, contacts, conversations, display_ids
 
 WITH_CONTACT = sa.select(
     conversations, *(column for column in contacts.c if column.name not in conversations.c)
@@ -36,9 +37,9 @@ _LOCKED_BY_ID, _LOCKED_BY_UUID = (
 )
 _c = conversations.c
 _AWAITS = Statement(
-    sa.select(
-        (_c.due_seq > _c.answered_seq) & (_c.owner == "assistant") & (_c.status == "open")
-    ).where(_c.id == sa.bindparam("id"))
+    sa.select((_c.due_seq > _c.answered_seq) & ASSISTANT_MAY_SPEAK & (_c.status == "open")).where(
+        _c.id == sa.bindparam("id")
+    )
 )
 _CHANGE = Statement(conversations.update().filter_by(id=sa.bindparam("conversation")))
 _LAST_NUMBER = sa.select(display_ids.c.last).filter_by(account_id=sa.bindparam("account"))
@@ -54,7 +55,8 @@ _COUNT = {
     for name, insert in (("sqlite", sqlite.insert), ("postgresql", postgresql.insert))
 }
 # The package `channels` owns this table, and lies above us.
-_channels = sa.table("channels", sa.column("id"), sa.column("kind"))
+_channels = sa.table("channels", sa.column("id", BigInt), sa.column("kind", sa.Text))
+_KIND = Statement(sa.select(_channels.c.kind).where(_channels.c.id == sa.bindparam("id")))
 _NO_SUCH = "There is no such conversation."
 _COLUMNS = WITH_CONTACT.selected_columns.keys()
 _HAS_OUTBOX = _COLUMNS.index("has_outbox")
@@ -168,7 +170,7 @@ def update(conn: sa.Connection, conversation_id: int, **values: Any) -> None:
     _CHANGE.run(conn, conversation=conversation_id, **values)
     publish_on_commit(conn, account_topic(head.account_id))
     publish_on_commit(conn, topic(conversation_id))
-    if values.keys() & {"answered_seq", "owner", "status"}:
+    if values.keys() & {"answered_seq", "owner", "status", "cover"}:
         publish_on_commit(conn, state_topic(conversation_id))
 
 
@@ -198,8 +200,7 @@ def channel_kind(conn: sa.Connection, conversation: Conversation) -> str:
     """Return the kind of a conversation's channel, or else api, playground or terminal."""
     if conversation.channel_id is None:
         return conversation.origin if conversation.is_trial else "api"
-    query = sa.select(_channels.c.kind).where(_channels.c.id == conversation.channel_id)
-    return str(conn.execute(query).scalar_one())
+    return str(_KIND.scalar(conn, id=conversation.channel_id))
 
 
 def list_conversations(

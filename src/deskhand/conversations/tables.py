@@ -61,6 +61,8 @@ conversations = table(
     reference("assignee_id", "staff", nullable=True, on_delete="SET NULL"),
     sa.Column("waiting_since", Moment),
     sa.Column("staff_active_at", Moment),
+    sa.Column("cover", sa.Text),
+    sa.Column("reply_email", sa.Text),
     moment("created_at"),
     moment("updated_at"),
     sa.UniqueConstraint("account_id", "display_id"),
@@ -75,6 +77,11 @@ conversations = table(
     sa.Index(None, "account_id", "status", "updated_at"),
     sa.Index(None, "account_id", "status", "owner", "updated_at"),
     sa.Index(None, "account_id", "assignee_id", "status", "updated_at"),
+)
+
+# `Conversation.assistant_may_speak`, in SQL.
+ASSISTANT_MAY_SPEAK = (conversations.c.owner == "assistant") | (
+    conversations.c.cover.is_not_distinct_from("active")
 )
 
 # Counted apart from the conversations, so that a number is not given again after an erasure.

@@ -14,6 +14,7 @@ from deskhand.conversations.entries import (
     PhoneCall,
     ToolCall,
     ToolResult,
+    Verification,
 )
 
 HANDOFF_COMMANDS = ("/human", "/mensch")
@@ -76,6 +77,7 @@ def open_messages(entries: Sequence[Entry], start: int, end: int) -> list[Entry]
 
     What led to a write or an approval must not be put to the model a second time.
     """
+    end = _start_of_cover(entries, end) or end
     start = max(start, _last_request(entries, end))
     return [
         entry
@@ -85,6 +87,20 @@ def open_messages(entries: Sequence[Entry], start: int, end: int) -> list[Entry]
         and message.author == "customer"
         and not is_only_command(message)
     ]
+
+
+def _start_of_cover(entries: Sequence[Entry], end: int) -> int | None:
+    """Return the last handoff before `end`, if the assistant has dealt with messages since."""
+    handoff, has_covered = None, False
+    for entry in entries:
+        match entry.body:
+            case _ if entry.seq >= end:
+                break
+            case OwnerChange(owner=owner):
+                handoff, has_covered = entry.seq if owner == "staff" else None, False
+            case Message(author="assistant") | Verification() | ToolCall(approval_id=None):
+                has_covered = True
+    return handoff if has_covered else None
 
 
 def _last_request(entries: Sequence[Entry], end: int) -> int:

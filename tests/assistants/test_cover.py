@@ -1,0 +1,194 @@
+"""The assistant keeps helping while a handoff waits outside opening hours."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+import time_machine
+
+from deskhand.assistants.timers import run_timers
+from tests.support.scripted import call, calls, fails, says
+from tests.support.server import eventually
+
+HOURS = {"timezone": "UTC", "opening_hours": {"mon": ["09:00-17:00"]}}
+OPENING = datetime(2026, 10, 26, 9, tzinfo=UTC)
+NIGHT = OPENING - timedelta(hours=7)
+HAND_OFF = calls(call("turnOffAiMode", {"reason": "A refund"}))
+BOOK = calls(call("book", {"guests": 4}))
+PARK = "Where do I park?"
+
+
+@pytest.fixture
+def clock():
+    with time_machine.travel(NIGHT) as traveller:
+        yield traveller
+
+
+@pytest.fixture
+def chat(clock, admin, model):
+    """A conversation that was handed over at night."""
+    model.will(HAND_OFF)
+    chat = admin.chat(**HOURS)
+    chat.say("I want my money back for last week")
+    return chat
+
+
+@pytest.fixture
+def booking(admin, backend):
+    parameters = [{"name": "guests", "type": "integer", "description": "Guests"}]
+    admin.create(
+        "/tools",
+        title="Book",
+        slug="book",
+        description="Books a table",
+        http_method="POST",
+        endpoint_url=f"{backend.url}/book",
+        param_schema=parameters,
+    )
+
+
+def last_request(model):
+    return "\n".join(str(each.get("content")) for each in model.requests[-1]["messages"])
+
+
+def test_the_assistant_answers_and_the_conversation_keeps_its_place_with_staff(chat, model):
+    before = chat.state()
+    model.will(says("Behind the house."))
+
+    chat.say(PARK)
+
+    assert chat.texts("assistant") == ["Behind the house."]
+    after = chat.state()
+    assert (after["owner"], after["waiting_since"]) == ("staff", before["waiting_since"])
+    assert after["waiting_since"]
+    assert len(chat.entries("owner_change")) == 1
+    assert "The conversation waits for the team" in last_request(model)
+
+
+STEPS_IN = {
+    "reply": lambda chat: chat.send("Looking into it", author="staff"),
+    "note": lambda chat: chat.client.post(f"{chat.path}/notes", json={"text": "Mine"}),
+    "takeover": lambda chat: chat.change(owner="staff"),
+}
+
+
+@pytest.mark.parametrize("step_in", STEPS_IN.values(), ids=STEPS_IN)
+def test_it_is_silent_once_staff_have_stepped_in(chat, model, step_in):
+    step_in(chat)
+
+    chat.say(PARK)
+
+    assert chat.texts("assistant") == []
+    assert len(model.requests) == 1
+
+
+def test_a_reply_is_dropped_if_staff_step_in_while_it_is_written(chat, model):
+    spent = chat.state()["usage"]
+
+    def overtaken(_):
+        chat.change(owner="staff")
+        return says("Behind the house.")
+
+    model.will(overtaken)
+
+    chat.say(PARK)
+
+    eventually(lambda: chat.state()["usage"] != spent)
+    assert chat.texts("assistant") == []
+
+
+def test_it_is_silent_while_the_team_is_in_and_helps_again_when_they_have_left(clock, chat, model):
+    clock.move_to(OPENING)
+    chat.say("/human")
+    assert len(model.requests) == 1
+
+    clock.shift(timedelta(hours=8))
+    model.will(says("Behind the house."))
+    chat.say(PARK)
+
+    assert chat.texts("assistant") == ["Behind the house."]
+
+
+def test_a_takeover_at_night_is_no_handoff(clock, admin, model):
+    chat = admin.chat(**HOURS)
+    chat.change(owner="staff")
+
+    chat.say(PARK)
+
+    assert model.requests == []
+
+
+@pytest.mark.parametrize(
+    ("text", "steps", "notice"),
+    [
+        ("/human", [], "Our team has your request"),
+        ("And the deposit?", [HAND_OFF], "Our team has your request"),
+        ("And the deposit?", [fails(401)], "Sorry, I can't help"),
+        ("And the deposit?", [fails(503)], "Sorry, I can't help"),
+    ],
+)
+def test_what_it_cannot_answer_stays_with_staff(chat, model, text, steps, notice):
+    for step in steps:
+        model.always(step)
+
+    chat.say(text)
+
+    assert chat.texts("system")[-1].startswith(notice)
+    assert "Monday, October 26, 2026, 09:00" in chat.texts("system")[-1]
+    model.always(says("Behind the house."))
+    chat.say(PARK)
+    assert chat.texts("assistant") == ["Behind the house."]
+    assert (chat.state()["owner"], len(chat.entries("owner_change"))) == ("staff", 1)
+
+
+def test_a_write_needs_consent_as_ever(booking, chat, model, backend):
+    model.will(BOOK, says("See you."))
+
+    chat.say("Meanwhile, a table for 4")
+    assert backend.requests == []
+    chat.say("yes")
+
+    assert len(backend.requests) == 1
+    assert (chat.texts("assistant"), chat.state()["owner"]) == (["See you."], "staff")
+
+
+def test_its_question_lapses_when_staff_step_in(booking, admin, chat, model, backend):
+    model.will(BOOK)
+    chat.say("Meanwhile, a table for 4")
+    (asked,) = chat.entries("approval")
+
+    chat.send("I will book that for you", author="staff")
+
+    pressed = admin.post(f"/approvals/{asked['approval_id']}", json={"decision": "approve"})
+    assert pressed.status_code == 409
+    assert backend.requests == []
+
+
+def test_a_hand_back_reopens_the_first_question_and_none_that_was_answered(
+    booking, chat, model, backend
+):
+    model.will(says("Behind the house."), BOOK, says("See you."), says("About your money..."))
+    for text in (PARK, "A table for 4", "yes"):
+        chat.say(text)
+
+    chat.change(owner="assistant")
+
+    eventually(lambda: "About your money..." in chat.texts("assistant"))
+    reopened = model.requests[-1]["messages"][-1]["content"]
+    assert "I want my money back" in reopened
+    assert PARK not in reopened
+    assert "The conversation waits for the team" not in reopened
+
+
+def test_a_question_of_the_night_ends_soon_after_opening(
+    booking, clock, server, admin, chat, model
+):
+    clock.move_to(OPENING - timedelta(minutes=1))
+    model.will(BOOK)
+    chat.say("A table for 4")
+
+    def pending_after(minutes):
+        clock.move_to(OPENING + timedelta(minutes=minutes))
+        server.run(run_timers(server.app.db))
+        return len(admin.items("/approvals", status="pending"))
+
+    assert [pending_after(1), pending_after(6)] == [1, 0]
