@@ -1,6 +1,6 @@
 import pytest
 
-from deskhand.llm.interface import AssistantSaid, Usage
+from deskhand.llm.interface import ONLY_FILES, AssistantSaid, CustomerFile, Usage
 from tests.support.keyless import Chat, called, tool
 
 PHONE = "+49 170 1234567"
@@ -35,6 +35,14 @@ async def test_a_question_becomes_a_call_with_its_usage_and_its_own_id():
 async def test_a_missing_value_is_asked_for_and_the_answer_completes_the_call(message, question):
     chat = Chat()
     assert (await chat.say(message, "warranty lookup")).text.startswith(question)
+    assert called(await chat.say("SN-48213.")) == WARRANTY
+
+
+async def test_it_says_that_it_cannot_open_a_file_and_keeps_its_question():
+    chat = Chat()
+    invoice = CustomerFile("file_3_1", "invoice.pdf", "application/pdf", text="SN-11111")
+    await chat.say("Is my blender under warranty?", "warranty lookup")
+    assert (await chat.say(ONLY_FILES, files=(invoice,))).text.startswith("I can't open files")
     assert called(await chat.say("SN-48213.")) == WARRANTY
 
 

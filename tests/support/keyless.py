@@ -88,8 +88,8 @@ class Chat:
         self.tools = tools
         self.history = []
 
-    async def say(self, text, *script):
-        self.history += [CustomerSaid(text), ServerSaid("It is Saturday, 2026-10-24, 00:30.")]
+    async def say(self, text, *script, files=()):
+        self.history += [CustomerSaid(text, files), ServerSaid("It is Saturday, 2026-10-24, 00:30.")]
         if script:
             self.engine.script = list(script)
         reply = await self._respond()

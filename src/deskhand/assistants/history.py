@@ -33,6 +33,7 @@ from deskhand.conversations.unanswered import (
 )
 from deskhand.language.detection import evident_language
 from deskhand.llm.interface import (
+    ONLY_FILES,
     AssistantCalled,
     AssistantSaid,
     CallResult,
@@ -198,7 +199,7 @@ def present_update(seq: int, update: Update) -> list[HistoryItem]:
 def _customer_said(entries: Iterable[Entry], codes: set[int | None]) -> Iterator[CustomerSaid]:
     for entry in entries:
         if isinstance(entry.body, Message) and not is_only_command(entry.body):
-            text = without_command(entry.body.text) or "[a file]"
+            text = without_command(entry.body.text) or ONLY_FILES
             text = CODE_PATTERN.sub("[code]", text) if entry.seq in codes else text
             yield CustomerSaid(text, tuple(_files_of(entry)) if entry.body.attachments else ())
 

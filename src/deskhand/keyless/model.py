@@ -83,6 +83,8 @@ class _DialoguePolicy:
             reply = await self._planner.call_or_ask(draft)
         elif unreported:
             reply = self._planner.ask_again(unreported[-1])
+        elif self._state.has_files:
+            reply = with_draft(draft, ModelReply(self._phrases.in_words))
         elif self._state.receipt_sent:
             reply = ModelReply(self._phrases.anything_else)
         else:
@@ -92,6 +94,8 @@ class _DialoguePolicy:
         # A search that gave way to a tool is not told afterwards.
         due = [each for each in unreported if each[0].tool != KNOWLEDGE or each is unreported[-1]]
         parts = [*[await self._report(each) for each in due], reply.text]
+        if self._state.has_files:
+            parts.insert(0, self._phrases.no_files)
         return replace(reply, text="\n\n".join(dict.fromkeys(filter(None, parts))))
 
     async def _answer(self) -> ModelReply:

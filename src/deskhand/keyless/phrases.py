@@ -34,6 +34,8 @@ class Phrases:
     unknown = "I don't know whether that went through. Please check with us before trying again."
     no_answer = "I'm sorry, I don't know. I found nothing about that."
     no_image = "I'm sorry, I have no image of that."
+    no_files = "I can't open files, but our team can see what you sent."
+    in_words = "Please tell me in words what you need."
     no_past = "I can't see an earlier conversation with you."
     offer_person = "Would you like to talk to a person?"
     image_sent = "I have sent you the image “{title}”."
@@ -51,6 +53,8 @@ class Phrases:
 class GermanPhrases(Phrases):
     language = "de"
     hello = "Guten Tag!"
+    no_files = "Dateien kann ich nicht öffnen, aber unser Team sieht, was Sie geschickt haben."
+    in_words = "Bitte beschreiben Sie mir Ihr Anliegen in Worten."
     introduction = "Ich bin ein KI-Assistent."
     welcome = "Gern geschehen!"
     dropped = "In Ordnung, ich verfolge das nicht weiter."

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, parse_json
 from deskhand.llm.interface import (
+    ONLY_FILES,
     AssistantCalled,
     AssistantSaid,
     CallResult,
@@ -77,6 +78,7 @@ class DialogueState:
     unreported: list[FinishedCall]  # those that the customer has not heard about
     receipt_sent: bool  # the server's receipt was the last word
     unconfirmed: DraftCall | None  # the call that the server has just asked the customer to confirm
+    has_files: bool = False  # the customer has attached one since the last answer
 
     @classmethod
     def from_history(cls, history: Sequence[HistoryItem]) -> "DialogueState":
@@ -85,15 +87,17 @@ class DialogueState:
         finished: list[FinishedCall] = []
         context: list[ModelCall] = []
         reported = 0
-        receipt_sent, unconfirmed = False, None
+        receipt_sent, unconfirmed, has_files = False, None, False
         for item in history:
             if isinstance(item, CustomerSaid):
-                lines.append(item.text)
+                lines += [] if item.files and item.text == ONLY_FILES else [item.text]
+                has_files |= bool(item.files)
             elif isinstance(item, AssistantSaid) and item.unasked:
                 continue
             elif isinstance(item, AssistantSaid):
                 receipt_sent, unconfirmed = False, _awaiting_consent(finished[reported:])
                 lines, draft, reported = [], DraftCall.from_opaque(item.opaque), len(finished)
+                has_files = False
             elif isinstance(item, AssistantCalled) and item.unasked:
                 finished += zip(item.calls, item.results, strict=True)
                 reported = len(finished)
@@ -110,7 +114,15 @@ class DialogueState:
         message = "\n".join(lines).strip()
         own = [each for each in finished if each[0] not in context]
         return cls(
-            message, draft, said, finished, own, finished[reported:], receipt_sent, unconfirmed
+            message,
+            draft,
+            said,
+            finished,
+            own,
+            finished[reported:],
+            receipt_sent,
+            unconfirmed,
+            has_files,
         )
 
     def sent(self, tool: str) -> list[FinishedCall]:

@@ -9,6 +9,7 @@ from typing import ClassVar, Protocol
 
 from deskhand.base.jsontext import JsonObject, compact_json
 
+ONLY_FILES = "[a file]"  # stands for the words of a message that has none
 _SHORTEST_DOCUMENT = 1_000  # characters
 
 

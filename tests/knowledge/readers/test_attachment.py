@@ -145,6 +145,10 @@ def test_a_document_gives_its_text(name, make, text):
     assert (found.is_cut, found.images, found.note) == (False, (), "")
 
 
+def test_a_text_that_begins_like_an_image_is_a_text():
+    assert read(b"BMW 320d, first registered in 2019", "car", "text/plain").text.startswith("BMW")
+
+
 def test_a_long_document_is_cut_and_says_so():
     found = read(b"word " * 5_000, "long.txt")
     assert (len(found.text), found.is_cut) == (20_000, True)

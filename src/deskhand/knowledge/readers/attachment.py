@@ -36,8 +36,9 @@ _PLAIN_SUFFIXES = (".log", ".json", ".xml", ".yaml", ".yml", ".eml", ".ics", ".v
 
 def extract(data: bytes, name: str, content_type: str) -> Extract:
     try:
-        with suppress(UnidentifiedImageError):
-            return _from_image(data)
+        if not content_type.startswith("text/"):  # "BMW" begins like a bitmap
+            with suppress(UnidentifiedImageError):
+                return _from_image(data)
         format = _find_format(data, name, content_type)
         if format is FileFormat.PDF:
             return _from_pdf(data)
