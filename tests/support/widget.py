@@ -4,11 +4,15 @@ import hmac
 import time
 from contextlib import contextmanager
 from datetime import timedelta
+from uuid import UUID
 
 import jwt
+import sqlalchemy as sa
 
 from deskhand.base import clock
+from deskhand.channels.widget.links import TOKEN_PREFIX, chat_link
 from deskhand.channels.widget.tables import visitors
+from deskhand.conversations.tables import conversations
 from tests.support.server import server_sent_events
 
 KEY = "the key that the shop signs its customers with"
@@ -35,6 +39,23 @@ def expire_visits(server, minutes_ago=0):
     server.run(server.app.db.write(lambda conn: conn.execute(expire)))
 
 
+def link_to(server, chat):
+    """Return the link that a mail about this conversation would have."""
+    id = sa.select(conversations.c.id).filter_by(uuid=UUID(chat.id))
+    app = server.app
+    return server.run(
+        app.db.read(lambda conn: chat_link(conn, app.vault, server.url, conn.scalar(id)))
+    )
+
+
+def with_link(server, link):
+    """Return a visitor who has nothing but this link."""
+    address, _, secret = link.partition("chat#")
+    holder = Visitor(server, {"preview_url": address})
+    holder.http.headers["Authorization"] = f"Bearer {TOKEN_PREFIX}{secret}"
+    return holder
+
+
 class Visitor:
     def __init__(self, server, channel, **user):
         self.http = server.client(None)
@@ -50,6 +71,11 @@ class Visitor:
 
     def send(self, text, **fields):
         return self.http.post("messages", json={"text": text, **fields})
+
+    def attach(self, files, **fields):
+        """Send a message with files, which are given as contents by name."""
+        parts = [("file", each) for each in files.items()]
+        return self.http.post("messages", data=fields, files=parts)
 
     @contextmanager
     def events(self, after=0):

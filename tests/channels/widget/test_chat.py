@@ -46,7 +46,7 @@ def test_a_visitor_gets_each_message_once_and_no_call_or_note(server, admin, bac
     with visitor.events(messages[1]["seq"]) as events:
         resumed = [next(events)[1] for _ in range(2)]
 
-    assert state == {"owner": "staff", "typing": False}
+    assert (state["owner"], state["typing"]) == ("staff", False)
     assert [each["html"] for each in messages] == [
         None,
         "<p><strong>Soon</strong></p>\n",

@@ -88,7 +88,7 @@ def test_chatwoots_site_code_signs_in_and_out(visit, page, admin, model):
     anna, ben = json.dumps(hashed("anna", name="Anna")), json.dumps(hashed("ben"))
     frame = visit(
         f"addEventListener('chatwoot:ready', () => {{"
-        f" $chatwoot.setUser('anna', {anna}); $chatwoot.setLocale('de'); $chatwoot.toggle() }})"
+        f" $chatwoot.setUser('anna', {anna}); $chatwoot.setLabel('vip'); $chatwoot.toggle() }})"
     )
     write(frame, "Hi")
     reply = frame.locator("#log").get_by_text("Hello Anna.")

@@ -1,171 +1,135 @@
-"""A visitor's one conversation: stores what they send, and streams what they may see of it."""
+"""A visitor's one conversation: finds it, and stores what they send."""
 
-import time
-from collections.abc import AsyncIterator
-from contextlib import aclosing
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
+from pydantic import Field
 
-from deskhand.actions import approvals
 from deskhand.actions.decisions import decide_as_customer
-from deskhand.base import sse
-from deskhand.base.errors import NotFound, Unauthenticated
-from deskhand.base.jsontext import JsonObject, compact_json
-from deskhand.base.markdown import find_links, plain_to_html, to_html
+from deskhand.base.errors import NotFound
+from deskhand.base.files import File, load_conversation_file
+from deskhand.base.secrets import Vault
 from deskhand.base.validation import Input, Line
-from deskhand.channels.store import Channel, get_by_token
-from deskhand.channels.widget import visitors
-from deskhand.channels.widget.limits import MESSAGES_OF_NETWORK, MESSAGES_OF_VISITOR
+from deskhand.channels.store import Channel
+from deskhand.channels.widget import limits, links, visitors
+from deskhand.channels.widget.links import LinkHolder
+from deskhand.channels.widget.seen import record_seen
 from deskhand.channels.widget.visitors import Visitor
-from deskhand.conversations import feed, log, store
+from deskhand.conversations import store
 from deskhand.conversations.contacts import Sender, find_or_create_identity, latest_conversation_id
 from deskhand.conversations.conversation import Origin
-from deskhand.conversations.entries import ApprovalChange, Entry, Message
-from deskhand.conversations.messages import MessageText, NewMessage, SeenSeq, post_message
-from deskhand.language.yes_no import plain_answer
-from deskhand.services import Services
+from deskhand.conversations.messages import (
+    Caption,
+    MessageText,
+    SeenSeq,
+    post_message,
+    validated_message,
+)
 
-_DELTA_RECHECK_SECONDS = 1
-_LOOK_BACK = 10  # only notes can come between a typed answer and its decision
+Customer = Visitor | LinkHolder
 
 
 class VisitorMessage(Input):
     text: MessageText
     client_id: Line | None = None
     seen_seq: SeenSeq = None
+    # These count only for a conversation's first message.
     preview: bool = False
+    language: Line | None = None  # the one that the website names
+    website: Line | None = None
 
 
-def find_conversation_id(conn: sa.Connection, visitor: Visitor) -> int | None:
-    return latest_conversation_id(conn, Sender(visitor.channel.id, visitor.address))
+class VisitorCaption(VisitorMessage):
+    """A message that comes with files, and so needs no text."""
+
+    text: Caption = ""
+
+
+class Seen(Input):
+    seq: int = Field(ge=0, lt=2**31)
+
+
+@dataclass(frozen=True)
+class Submission:
+    message: VisitorMessage
+    files: Sequence[File]
+    network: str
+    language_hint: str | None
+
+
+def authenticate(conn: sa.Connection, vault: Vault, channel: Channel, token: str) -> Customer:
+    if token.startswith(links.TOKEN_PREFIX):
+        return links.authenticate(conn, vault, channel, token)
+    return visitors.authenticate(conn, channel, token)
+
+
+def find_conversation_id(conn: sa.Connection, customer: Customer) -> int | None:
+    if isinstance(customer, LinkHolder):
+        return customer.conversation_id
+    return latest_conversation_id(conn, Sender(customer.channel.id, customer.address))
 
 
 def receive(
-    conn: sa.Connection, channel: Channel, token: str, message: VisitorMessage, network: str
+    conn: sa.Connection, vault: Vault, channel: Channel, token: str, sent: Submission
 ) -> int:
     """Store a visitor's message within the rate limits, and return its seq."""
-    visitor = visitors.authenticate(conn, channel, token)
+    customer = authenticate(conn, vault, channel, token)
     # Its row lock also keeps two first messages from beginning two conversations.
-    MESSAGES_OF_VISITOR.spend(conn, visitor.key)
-    MESSAGES_OF_NETWORK.spend(conn, network)
-    visitors.extend_expiry(conn, visitor)
-    contact = visitor.person.contact
+    limits.MESSAGES_OF_VISITOR.spend(conn, customer.key)
+    limits.MESSAGES_OF_NETWORK.spend(conn, sent.network)
+    if sent.files:
+        limits.spend_on_files(conn, sent.network, sent.files)
+    if isinstance(customer, LinkHolder):
+        id = customer.conversation_id
+        store.update(conn, id, assistant_id=channel.assistant_id)
+    else:
+        visitors.extend_expiry(conn, customer)
+        id = _continue_or_begin(conn, customer, sent)
+    fields = sent.message.model_dump(include={"text", "client_id", "seen_seq"})
+    return post_message(conn, id, validated_message(fields, sent.files), files=sent.files)
+
+
+def _continue_or_begin(conn: sa.Connection, visitor: Visitor, sent: Submission) -> int:
+    channel, contact, message = visitor.channel, visitor.person.contact, sent.message
     claims = replace(visitor.person.claims, trusted=channel.config["trust_claimed_details"])
     sender = Sender(channel.id, visitor.address, claims)
     if id := find_conversation_id(conn, visitor):
         find_or_create_identity(conn, channel.account_id, contact, sender)
         store.update(conn, id, assistant_id=channel.assistant_id)  # the one that the frame names
-    else:
-        origin: Origin = "preview" if message.preview else "channel"
-        id = store.create_conversation(
-            conn, channel.account_id, channel.assistant_id, contact, origin, sender
-        ).id
-    return post_message(conn, id, NewMessage(**message.model_dump(exclude={"preview"})))
+        return id
+    origin: Origin = "preview" if message.preview else "channel"
+    owners = channel.account_id, channel.assistant_id
+    id = store.create_conversation(
+        conn, *owners, contact, origin, sender, language=sent.language_hint
+    ).id
+    if contact.verified and message.website:
+        links.record_website(conn, channel, id, message.website)
+    return id
 
 
-def decide(conn: sa.Connection, channel: Channel, token: str, approval_id: int, yes: bool) -> None:
+def decide(
+    conn: sa.Connection, vault: Vault, channel: Channel, token: str, approval_id: int, yes: bool
+) -> None:
     """Apply the Yes or No that a visitor pressed."""
-    visitor = visitors.authenticate(conn, channel, token)
-    id = find_conversation_id(conn, visitor)
+    customer = authenticate(conn, vault, channel, token)
+    id = find_conversation_id(conn, customer)
     if id is None:
         raise NotFound("There is no such approval.")
-    visitors.extend_expiry(conn, visitor)
+    if isinstance(customer, Visitor):
+        visitors.extend_expiry(conn, customer)
     decide_as_customer(conn, id, approval_id, yes)
 
 
-async def stream_events(
-    app: Services, channel_token: str, token: str, conversation_id: int, after: int
-) -> AsyncIterator[str]:
-    """Yield a conversation's server-sent events until the visit ends."""
-
-    def load_state(conn: sa.Connection) -> JsonObject:
-        visitors.authenticate(conn, get_by_token(conn, app.vault, "widget", channel_token), token)
-        conversation = store.load(conn, conversation_id)
-        owner = conversation.owner if conversation.status == "open" else "assistant"
-        state: JsonObject = {"owner": owner, "typing": conversation.awaits_assistant}
-        for each in approvals.list_pending(conn, conversation_id):
-            if each.by == "customer":
-                state["approval_id"] = each.id
-        return state
-
-    try:
-        sent_state = state = await app.db.read(load_state)
-        checked = time.monotonic()
-        if after:  # after a restore, a widget can be ahead of the log, and would miss what follows
-            after = min(after, (await app.db.read(store.load, conversation_id)).last_seq)
-        yield sse.event("state", compact_json(state))
-        async with aclosing(feed.follow(app.db, conversation_id, after)) as followed:
-            async for event in followed:
-                # Deltas come too fast to ask the database about each one.
-                recent = time.monotonic() - checked < _DELTA_RECHECK_SECONDS
-                if not (recent and isinstance(event, feed.Delta)):
-                    state, checked = await app.db.read(load_state), time.monotonic()
-                if message_event := await _to_sse(app, conversation_id, event):
-                    yield message_event
-                if state != sent_state:
-                    sent_state = state
-                    yield sse.event("state", compact_json(state))
-    except (Unauthenticated, NotFound):
-        return
+def mark_seen(conn: sa.Connection, customer: Customer, seq: int) -> None:
+    limits.REPORTS_OF_VISITOR.spend(conn, customer.key)
+    if id := find_conversation_id(conn, customer):
+        record_seen(conn, id, seq)
 
 
-async def _to_sse(app: Services, conversation_id: int, event: feed.FeedEvent) -> str | None:
-    if isinstance(event, feed.Heartbeat):
-        return sse.HEARTBEAT
-    if isinstance(event, feed.Delta):
-        return sse.event("delta", compact_json({"text": event.text}))
-    if isinstance(event, feed.Discard):
-        return sse.event("discard", "{}")
-    if isinstance(event.body, Message):
-        message = _message(event, event.body)
-        if id := event.body.approval_id:
-            summary = (await app.db.read(approvals.load, id)).summary
-            message["approval"] = {"id": id, "summary": summary}
-        return sse.event("message", compact_json(message), event.seq)
-    match event.body:
-        case ApprovalChange(by="customer", status="approved" | "declined") as change:
-            if not await app.db.read(_was_typed, conversation_id, event.seq, change):
-                decision = "approve" if change.status == "approved" else "decline"
-                answer = {"seq": event.seq, "at": event.at.isoformat(), "decision": decision}
-                return sse.event("answer", compact_json(answer), event.seq)
-    return None
-
-
-def _was_typed(conn: sa.Connection, conversation_id: int, seq: int, change: ApprovalChange) -> bool:
-    """Return whether the message before a decision says it already. A button leaves no message."""
-    before = log.read(conn, conversation_id, max(seq - 1 - _LOOK_BACK, 0), min(seq - 1, _LOOK_BACK))
-    last = next((each.body for each in reversed(before) if isinstance(each.body, Message)), None)
-    if last is None or last.author != "customer":
-        return False
-    typed = plain_answer(last.text, *change.names, repeat=change.repeat, several=bool(change.also))
-    return typed == (change.status == "approved")
-
-
-def _message(entry: Entry, message: Message) -> JsonObject:
-    return {
-        "seq": entry.seq,
-        "at": entry.at.isoformat(),
-        "author": message.author,
-        "text": message.text,
-        "html": _html(message),
-        "links": _links(message.text) if message.approval_id else None,
-        "client_id": message.client_id if message.author == "customer" else None,
-        "notice": message.notice,
-        "ends_draft": message.step is not None,
-        "attachments": [
-            {"url": each.url, "content_type": each.content_type, "name": each.name}
-            for each in message.attachments
-        ],
-    }
-
-
-def _html(message: Message) -> str | None:
-    """Render a message, unless the frame lays it out: a visitor's words, or a question's card."""
-    if message.author == "customer" or message.approval_id:
-        return None
-    return to_html(message.text) if message.author == "assistant" else plain_to_html(message.text)
-
-
-def _links(text: str) -> dict[str, str]:
-    return {label: url for label, url in find_links(text) if url}
+def load_file(conn: sa.Connection, customer: Customer, token: str) -> File:
+    """Load a file of the visitor's own conversation."""
+    id = find_conversation_id(conn, customer)
+    if id is None:
+        raise NotFound("There is no such file.")
+    return load_conversation_file(conn, id, token)

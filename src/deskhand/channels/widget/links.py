@@ -13,6 +13,7 @@ import sqlalchemy as sa
 
 from deskhand.base import clock
 from deskhand.base.errors import Invalid, NotFound, Unauthenticated
+from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
 from deskhand.channels.store import Channel
 from deskhand.channels.tables import channels
@@ -23,8 +24,6 @@ from deskhand.conversations.conversation import Conversation
 
 LINK_LIFETIME = timedelta(days=7)
 TOKEN_PREFIX = "link."  # with it, the secret stands in for a visitor's token
-
-_EXPIRED = "This link has expired."
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ def chat_link(conn: sa.Connection, vault: Vault, public_url: str, conversation_i
     return f"{public_url}/widget/{conn.execute(widget).scalar_one()}/chat#{secret}"
 
 
-def open_link(conn: sa.Connection, vault: Vault, channel: Channel, token: str) -> Conversation:
+def _open_link(conn: sa.Connection, vault: Vault, channel: Channel, token: str) -> Conversation:
     """Return the conversation that a link names, or raise Unauthenticated."""
     secret = token.removeprefix(TOKEN_PREFIX)
     try:
@@ -61,18 +60,30 @@ def open_link(conn: sa.Connection, vault: Vault, channel: Channel, token: str) -
                     return conversation
     except (Invalid, NotFound):
         pass
-    raise Unauthenticated(_EXPIRED)
+    raise Unauthenticated("This link has expired.")
 
 
-def needs_sign_in(conversation: Conversation) -> bool:
+def _needs_sign_in(conversation: Conversation) -> bool:
     return conversation.contact.proven.identifier is not None
 
 
 def authenticate(conn: sa.Connection, vault: Vault, channel: Channel, token: str) -> LinkHolder:
-    conversation = open_link(conn, vault, channel, token)
-    if needs_sign_in(conversation):
+    conversation = _open_link(conn, vault, channel, token)
+    if _needs_sign_in(conversation):
         raise Unauthenticated("Sign in on the website to open this chat.")
     return LinkHolder(channel, conversation.id)
+
+
+def describe_link(conn: sa.Connection, vault: Vault, channel: Channel, token: str) -> JsonObject:
+    """Return what a link's page shows: the "chat", or why not and where else to go."""
+    try:
+        conversation = _open_link(conn, vault, channel, token)
+    except Unauthenticated:
+        return {"shows": "link_expired", "website": _find_website(conn, channel, None)}
+    if not _needs_sign_in(conversation):
+        return {"shows": "chat", "language": conversation.language}
+    website = _find_website(conn, channel, conversation.id)
+    return {"shows": "link_sign_in", "language": conversation.language, "website": website}
 
 
 def record_website(
@@ -83,8 +94,8 @@ def record_website(
         conn.execute(widget_chats.insert().values(conversation_id=conversation_id, website=origin))
 
 
-def find_website(conn: sa.Connection, channel: Channel, conversation_id: int) -> str | None:
-    """Return where the visitor can sign in: where they began, or else the first allowed website."""
+def _find_website(conn: sa.Connection, channel: Channel, conversation_id: int | None) -> str | None:
+    """Return the website on which the visitor began, or else the first allowed one."""
     allowed: list[str] = channel.config["allowed_origins"]
     began = conn.scalar(
         sa.select(widget_chats.c.website).filter_by(conversation_id=conversation_id)

@@ -2,41 +2,38 @@
 
 import secrets
 from collections.abc import AsyncIterator
+from contextlib import ExitStack
 from html import escape
 from typing import Annotated
 
-from babel import negotiate_locale
 from fastapi import APIRouter, Depends, Header, Path, Request, Response
-from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 from pydantic import AfterValidator, Field
 
 from deskhand.actions.decisions import Decision
 from deskhand.assistants.store import get_assistant, get_assistant_fields
 from deskhand.base import clock, sse
+from deskhand.base.errors import NotFound
+from deskhand.base.file_serving import file_response
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.markdown import to_html
+from deskhand.base.multipart import is_multipart
 from deskhand.base.request_body import read_body, read_json_object
 from deskhand.base.validation import Input, Line, validated
 from deskhand.channels.interface import ChannelKind
 from deskhand.channels.store import Channel, get_by_token
-from deskhand.channels.widget import chat, limits, visitors
+from deskhand.channels.widget import chat, limits, links, pages, visitors
 from deskhand.channels.widget.identity import SetUserArguments
 from deskhand.channels.widget.origins import parse_origin
-from deskhand.channels.widget.texts import TEXTS
-from deskhand.channels.widget.visitors import Visitor
+from deskhand.channels.widget.stream import stream_events
 from deskhand.conversations import store
+from deskhand.conversations.attachments import read_message_form
+from deskhand.language.tags import language_in_force
 from deskhand.llm.local.model import LocalModel
 from deskhand.services import Services
 
 router = APIRouter(include_in_schema=False)
 _FILES = StaticFiles(packages=[("deskhand.channels.widget", "static")])
-_TEMPLATES = Environment(
-    loader=PackageLoader("deskhand.channels.widget"), autoescape=True, undefined=StrictUndefined
-)
-_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'none'"
+_URL_SAFE = r"^[\w-]+$"
 
 
 class WidgetConfig(Input):
@@ -68,9 +65,10 @@ async def _services(request: Request) -> Services:
 
 
 App = Annotated[Services, Depends(_services)]
+ChannelToken = Annotated[str, Path(pattern=_URL_SAFE)]
 
 
-async def _widget(app: App, channel: Annotated[str, Path(pattern=r"^[\w-]+$")]) -> Channel:
+async def _widget(app: App, channel: ChannelToken) -> Channel:
     return await app.db.read(get_by_token, app.vault, "widget", channel)
 
 
@@ -87,11 +85,11 @@ Token = Annotated[str, Depends(_token)]
 Network = Annotated[str, Depends(_network)]
 
 
-async def _visitor(app: App, widget: Widget, token: Token) -> Visitor:
-    return await app.db.read(visitors.authenticate, widget, token)
+async def _visitor(app: App, widget: Widget, token: Token) -> chat.Customer:
+    return await app.db.read(chat.authenticate, app.vault, widget, token)
 
 
-CurrentVisitor = Annotated[Visitor, Depends(_visitor)]
+CurrentVisitor = Annotated[chat.Customer, Depends(_visitor)]
 
 
 @router.get("/widget.js")
@@ -107,33 +105,46 @@ async def static_file(request: Request, name: str) -> Response:
 
 
 @router.get("/widget/{channel}")
-async def frame(app: App, widget: Widget, request: Request) -> Response:
+async def frame(app: App, widget: Widget, request: Request, language: str = "") -> Response:
     assistant = await app.db.read(get_assistant_fields, widget.assistant_id)
-    origins = widget.config["allowed_origins"]
-    greeting = Markup(to_html(assistant.greeting or ""))
-    return _page(request, "frame.html", origins, name=assistant.name, greeting=greeting)
+    spoken = language_in_force(pages.language_hint(request, language), assistant.language)
+    return pages.frame(widget, assistant, spoken)
+
+
+@router.get("/widget/{channel}/chat")
+async def full_page(app: App, channel: ChannelToken, request: Request) -> Response:
+    """Serve the page that a mailed link opens. Its script reads the link's secret."""
+    hint = pages.language_hint(request)
+    try:
+        widget = await _widget(app, channel)
+    except NotFound:
+        return pages.unavailable(language_in_force(hint, "en"))
+    assistant = await app.db.read(get_assistant_fields, widget.assistant_id)
+    return pages.frame(widget, assistant, language_in_force(hint, assistant.language), alone=True)
 
 
 @router.get("/widget/{channel}/preview")
-async def preview(widget: Widget, request: Request) -> Response:
-    return _page(request, "preview.html", [], channel=widget.token)
-
-
-def _page(request: Request, template: str, origins: list[str], **context: str) -> Response:
-    accepted = request.headers.get("accept-language", "").split(",")
-    wanted = [part.partition(";")[0].strip() for part in accepted]
-    language = (negotiate_locale(wanted, list(TEXTS), sep="-") or "en").lower()
-    html = _TEMPLATES.get_template(template).render(
-        context, language=language, texts=TEXTS[language], origins=origins
+async def preview(app: App, widget: Widget, request: Request) -> Response:
+    assistant = await app.db.read(get_assistant_fields, widget.assistant_id)
+    return pages.preview(
+        widget, language_in_force(pages.language_hint(request), assistant.language)
     )
-    headers = {
-        "Content-Security-Policy": " ".join([f"{_POLICY}; frame-ancestors 'self'", *origins]),
-        "X-Content-Type-Options": "nosniff",
-        "X-Robots-Tag": "noindex",
-        "Referrer-Policy": "no-referrer",
-        "Cache-Control": "no-store",
-    }
-    return HTMLResponse(html, headers=headers)
+
+
+@router.get("/widget/{channel}/texts")
+async def texts(
+    app: App, widget: Widget, request: Request, language: str = "", conversation: str = ""
+) -> JsonObject:
+    """Return the frame's wording for a conversation's language, or else for the website's."""
+    assistant = await app.db.read(get_assistant_fields, widget.assistant_id)
+    wanted = conversation or pages.language_hint(request, language)
+    return pages.wording(assistant, language_in_force(wanted, assistant.language))
+
+
+@router.get("/widget/{channel}/link")
+async def open_link(app: App, widget: Widget, token: Token, response: Response) -> JsonObject:
+    response.headers["Cache-Control"] = "no-store"
+    return await app.db.read(links.describe_link, app.vault, widget, token)
 
 
 @router.post("/widget/{channel}/visitor")
@@ -155,9 +166,35 @@ async def sign_out(app: App, request: Request) -> None:
 async def send(
     app: App, visitor: CurrentVisitor, token: Token, network: Network, request: Request
 ) -> JsonObject:
-    message = validated(chat.VisitorMessage, await read_json_object(request))
-    app.admission.admit(visitor.channel.account_id)
-    return {"seq": await app.db.write(chat.receive, visitor.channel, token, message, network)}
+    with ExitStack() as stack:
+        if is_multipart(request):
+            stack.enter_context(limits.open_transfer(visitor.key, network))
+            fields, files = await read_message_form(request)
+        else:
+            fields, files = await read_json_object(request), []
+        message = validated(chat.VisitorCaption if files else chat.VisitorMessage, fields)
+        hint = pages.language_hint(request, message.language)
+        app.admission.admit(visitor.channel.account_id)
+        sent = chat.Submission(message, files, network, hint)
+        return {"seq": await app.db.write(chat.receive, app.vault, visitor.channel, token, sent)}
+
+
+async def _limit_downloads(visitor: CurrentVisitor, network: Network) -> AsyncIterator[None]:
+    with limits.open_transfer(visitor.key, network):
+        yield
+
+
+@router.get("/widget/{channel}/files/{file}", dependencies=[Depends(_limit_downloads)])
+async def download(
+    app: App, visitor: CurrentVisitor, file: Annotated[str, Path(pattern=_URL_SAFE)]
+) -> Response:
+    return file_response(await app.db.read(chat.load_file, visitor, file))
+
+
+@router.post("/widget/{channel}/seen", status_code=204)
+async def report_seen(app: App, visitor: CurrentVisitor, request: Request) -> None:
+    seq = validated(chat.Seen, await read_json_object(request)).seq
+    await app.db.write(chat.mark_seen, visitor, seq)
 
 
 @router.post("/widget/{channel}/approvals/{id}", status_code=204)
@@ -169,14 +206,11 @@ async def decide(
     request: Request,
 ) -> None:
     yes = validated(Decision, await read_json_object(request)).decision == "approve"
-    await app.db.write(chat.decide, visitor.channel, token, id, yes)
+    await app.db.write(chat.decide, app.vault, visitor.channel, token, id, yes)
 
 
 async def _limit_streams(visitor: CurrentVisitor, network: Network) -> AsyncIterator[None]:
-    with (
-        limits.open_stream(visitor.key, limits.STREAMS_OF_VISITOR),
-        limits.open_stream(network, limits.STREAMS_OF_NETWORK),
-    ):
+    with limits.open_stream(visitor.key, network):
         yield
 
 
@@ -191,7 +225,7 @@ async def follow(
     if id is None:
         return Response(status_code=204, headers={"Cache-Control": "no-store"})
     conversation = await app.db.read(store.load, id)
-    response = sse.respond(chat.stream_events(app, visitor.channel.token, token, id, last_event_id))
+    response = sse.respond(stream_events(app, visitor.channel.token, token, id, last_event_id))
     # By this the frame notices that what it shows was erased, and another conversation began.
     response.headers["X-Deskhand-Conversation-Id"] = str(conversation.uuid)
     return response

@@ -1,80 +1,80 @@
-"""The widget's own texts, in English and German."""
+"""The widget's own texts. Their translations are in `locales/`."""
 
-_ENGLISH_AND_GERMAN = {
-    "open": ("Open the chat", "Chat öffnen"),
-    "unread": ("Open the chat: new message", "Chat öffnen: neue Nachricht"),
-    "close": ("Close the chat", "Chat schließen"),
-    "ai": ("AI", "KI"),
-    "assistant_answers": (
-        "AI assistant. It can make mistakes.",
-        "KI-Assistent. Kann Fehler machen.",
-    ),
-    "staff_answers": ("A person from our team will answer.", "Ein Mensch aus dem Team antwortet."),
-    "messages": ("Messages", "Nachrichten"),
-    "customer": ("You", "Sie"),
-    "staff": ("Team", "Team"),
-    "system": ("Automatic message", "Automatische Nachricht"),
-    "message": ("Your message", "Ihre Nachricht"),
-    "send": ("Send", "Senden"),
-    "person": ("Talk to a person", "Mit einem Menschen sprechen"),
-    "typing": ("The assistant is writing", "Der Assistent schreibt"),
-    "approve": ("Yes", "Ja"),
-    "decline": ("No", "Nein"),
-    "too_late": (
-        "This question was already answered, or is no longer open.",
-        "Diese Frage wurde schon beantwortet oder ist nicht mehr offen.",
-    ),
-    "not_through": (
-        "Your answer may not have arrived. Please try again.",
-        "Ihre Antwort ist vielleicht nicht angekommen. Bitte versuchen Sie es noch einmal.",
-    ),
-    "image": ("Image", "Bild"),
-    "file": ("File", "Datei"),
-    "offline": (
-        "No connection. Your messages are kept, and sent when it is back.",
-        "Keine Verbindung. Ihre Nachrichten bleiben erhalten und werden danach gesendet.",
-    ),
-    "slow_down": (
-        "That was a lot at once. The chat goes on shortly.",
-        "Das war viel auf einmal. Der Chat geht in Kürze weiter.",
-    ),
-    "too_long": (
-        "This message is too long. Send it in parts.",
-        "Diese Nachricht ist zu lang. Senden Sie sie in Teilen.",
-    ),
-    "refused": ("The chat is not available right now.", "Der Chat ist gerade nicht verfügbar."),
-    "ended": (
-        "This chat has ended. Write to begin a new one.",
-        "Dieser Chat ist beendet. Schreiben Sie, um einen neuen zu beginnen.",
-    ),
-    "lapsed": (
-        "Your sign-in has expired. Reload the page or sign in again. What you wrote is kept.",
-        "Ihre Anmeldung ist abgelaufen. Laden Sie die Seite neu oder melden Sie sich wieder an. "
-        "Was Sie geschrieben haben, bleibt erhalten.",
-    ),
-    "guest": ("Chat without signing in", "Ohne Anmeldung chatten"),
-    "not_signed_in": (
-        "You could not be signed in to the chat, so you are writing as a guest.",
-        "Sie konnten im Chat nicht angemeldet werden und schreiben deshalb als Gast.",
-    ),
+from functools import cache
+
+from deskhand.language.catalogs import translate_all
+
+ENGLISH = {
+    "title": "Chat: {name}",
+    "open": "Open the chat",
+    "unread": "Open the chat: new message",
+    "close": "Close the chat",
+    "ai": "AI",
+    "assistant_answers": "AI assistant. It can make mistakes.",
+    "staff_answers": "A person from our team will answer.",
+    "assistant_helps": "Our team will reply later. Until then, the AI assistant helps.",
+    "messages": "Messages",
+    "customer": "You",
+    "staff": "Team",
+    "system": "Automatic message",
+    "message": "Your message",
+    "send": "Send",
+    "person": "Talk to a person",
+    "typing": "The assistant is writing",
+    "approve": "Yes",
+    "decline": "No",
+    "too_late": "This question was already answered, or is no longer open.",
+    "not_through": "Your answer may not have arrived. Please try again.",
+    "offline": "No connection. Your messages are kept, and sent when it is back.",
+    "slow_down": "That was a lot at once. The chat goes on shortly.",
+    "too_long": "This message is too long. Send it in parts.",
+    "refused": "The chat is not available right now.",
+    "ended": "This chat has ended. Write to begin a new one.",
+    "lapsed": "Your sign-in has expired. Reload the page or sign in again. What you wrote is kept.",
+    "guest": "Chat without signing in",
+    "not_signed_in": "You could not be signed in to the chat, so you are writing as a guest.",
     "downloading": (
-        "The AI model is still downloading ({percent}%). You can write now: the answer follows.",
-        "Das KI-Modell wird noch heruntergeladen ({percent} %). Sie können schon schreiben.",
+        "The AI model is still downloading ({percent}%). You can write now: the answer follows."
     ),
-    "loading": (
-        "The AI model is still loading. You can write now: the answer follows.",
-        "Das KI-Modell wird noch geladen. Sie können schon schreiben.",
+    "loading": "The AI model is still loading. You can write now: the answer follows.",
+    "image": "Image",
+    "file": "File",
+    "attach": "Attach photos or files",
+    "attachments": "Attached files",
+    "attached": "Attached: {name}",
+    "remove": "Remove {name}",
+    "drop": "Drop files here to attach them",
+    "uploading": "Sending files",
+    "cancel": "Cancel",
+    "download": "Download {name}",
+    "enlarge": "Enlarge {name}",
+    "close_image": "Close the image",
+    "file_too_large": "{name} is too large. A file can have at most {size}.",
+    "message_too_large": (
+        "The files of one message can have at most {size} together. Send the rest in another."
     ),
-    "preview": ("Widget preview", "Vorschau des Widgets"),
+    "too_many_files": "One message can have at most {count} files. Send the rest in another.",
+    "file_empty": "{name} is empty.",
+    "file_unreadable": "{name} could not be read. Please attach it again.",
+    "folder": "{name} is a folder. Attach the files in it instead.",
+    "upload_too_large": "This is too large to send. Try fewer or smaller files.",
+    "files_paused": "No more files can be sent for now. Try again {when}. You can still write.",
+    "download_failed": "The file could not be loaded. Please try again.",
+    "link_expired": "This link no longer works. You can write to us in the chat on our website.",
+    "link_sign_in": (
+        "This chat belongs to your account. Sign in on our website and open the chat there to go "
+        "on."
+    ),
+    "to_website": "Go to {website}",
+    "preview": "Widget preview",
     "preview_note": (
-        "This is what your visitors see. What you write here appears in the inbox, "
-        "but not in the figures.",
-        "So sehen es Ihre Besucher. Was Sie hier schreiben, erscheint im Posteingang, "
-        "aber nicht in den Kennzahlen.",
+        "This is what your visitors see. What you write here appears in the inbox, but not in the"
+        " figures."
     ),
 }
 
-TEXTS = {
-    language: {key: pair[position] for key, pair in _ENGLISH_AND_GERMAN.items()}
-    for position, language in enumerate(("en", "de"))
-}
+
+@cache
+def load_texts(language: str) -> dict[str, str]:
+    """Return the texts in one of `LANGUAGES`."""
+    return translate_all("deskhand.channels.widget", ENGLISH, language)

@@ -1,20 +1,30 @@
-// What the visitor has typed and not yet sent.
-import { part } from "./view.js";
+// What the visitor has typed or attached, and not yet sent.
+import { direction } from "./bidi.js";
+import { part } from "./dom.js";
+import * as tray from "./tray.js";
 
 const box = part("text");
 let seen; // a question that appears while they type is not the one that they answer
 
-export const read = () => ({ text: box.value, seen });
+const orientBox = () => (box.dir = direction(box.value) || "auto");
+
+export const read = () => ({ text: box.value, seen, files: tray.read() });
 
 export function write(draft = {}) {
   box.value = draft.text ?? "";
   seen = draft.seen;
+  tray.write(draft.files);
+  orientBox();
 }
 
 export function typedAt(position) {
   seen = box.value ? (seen ?? position) : undefined;
+  orientBox();
 }
 
-export function prepend(texts) {
-  if (texts.length) write({ text: [...texts, box.value].filter(Boolean).join("\n"), seen: 0 });
+export function prepend(messages) {
+  if (!messages.length) return;
+  const all = [...messages, read()];
+  const text = all.map((each) => each.text).filter(Boolean).join("\n");
+  write({ text, seen: 0, files: all.flatMap((each) => each.files ?? []) });
 }

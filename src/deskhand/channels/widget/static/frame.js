@@ -1,8 +1,12 @@
 // Connects the frame's controls, and the page around it, to the visit.
+import * as blobs from "./blobs.js";
+import { part, settings } from "./dom.js";
 import * as draft from "./draft.js";
+import { say, setWebsitesLanguage } from "./language.js";
 import { listen, tell } from "./page.js";
 import { call } from "./server.js";
-import { ASK_FOR_PERSON, part, showModel, texts } from "./view.js";
+import { exceedLimits } from "./tray.js";
+import { ASK_FOR_PERSON, showModel } from "./view.js";
 import * as visit from "./visit.js";
 
 const box = part("text");
@@ -29,10 +33,16 @@ function focusOnceShown(element) {
   }).observe(element);
 }
 
-listen({
+function labelLauncher() {
+  const texts = Object.fromEntries(["open", "close", "unread", "title"].map((key) => [key, say(key, { name: document.title })]));
+  tell("hello", { texts: { ...texts, lang: document.documentElement.lang } });
+}
+addEventListener("reworded", labelLauncher);
+
+const fromPage = {
   start(kept) {
-    const { open: opening, close, unread } = texts;
-    tell("hello", { texts: { open: opening, close, unread, title: `Chat: ${document.title}` } });
+    labelLauncher();
+    setWebsitesLanguage(kept.language);
     visit.start(kept);
     if ((open = kept.open)) lookAtModel();
   },
@@ -44,16 +54,29 @@ listen({
     focusOnceShown(matchMedia("(pointer: coarse)").matches ? part("scroller") : box);
   },
   user: ({ user }) => visit.setUser(user),
+  language: ({ language }) => setWebsitesLanguage(language),
   adopt: visit.adopt,
   send: ({ text }) => text.trim() && visit.send(text),
-  signOut: ({ token }) => call("sign-out", { body: token }).catch(() => {}),
-});
+  signOut({ token }) {
+    blobs.deleteAll();
+    if (token) call("sign-out", { body: token }).catch(() => {});
+  },
+};
+if (settings.alone) import("./link.js").then(({ openLink }) => openLink(fromPage));
+else listen(fromPage);
 
 part("composer").addEventListener("submit", (event) => {
   event.preventDefault();
-  const { text, seen } = draft.read();
+  const { text, seen, files } = draft.read();
+  if (exceedLimits(files)) return; // messages that came back can add up
   draft.write();
-  if (text.trim()) visit.send(text.trim().toWellFormed(), seen);
+  if (text.trim() || files.length) visit.send(text.trim().toWellFormed(), seen, files);
+  box.focus();
+});
+part("tray").addEventListener("change", visit.typed);
+part("unsent").addEventListener("click", ({ target }) => {
+  if (!target.matches(".upload button")) return;
+  visit.cancel(target.closest("article").dataset.id);
   box.focus();
 });
 box.addEventListener("input", visit.typed);
@@ -72,7 +95,7 @@ part("guest").addEventListener("click", () => {
 });
 // The first click moves the layout, and may put another button under the second.
 addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest("#person, #guest, .actions button")) event.stopPropagation();
+  if (event.detail > 1 && event.target.closest("#person, #guest, #tray button, .actions button")) event.stopPropagation();
 }, { capture: true });
 part("log").addEventListener("click", async ({ target }) => {
   if (!target.matches(".actions button")) return;
@@ -83,6 +106,8 @@ part("log").addEventListener("click", async ({ target }) => {
   for (const each of buttons) each.disabled = over;
 });
 part("close").addEventListener("click", () => tell("close"));
-addEventListener("keydown", ({ key, isComposing }) => key === "Escape" && !isComposing && tell("close"));
+addEventListener("keydown", ({ key, isComposing }) => {
+  if (key === "Escape" && !isComposing && !part("viewer").open) tell("close");
+});
 addEventListener("online", visit.resume);
 document.addEventListener("visibilitychange", visit.resume);

@@ -44,6 +44,7 @@
     @media (max-width: 480px), (max-height: 480px) {
       iframe { inset: 0; width: 100%; height: 100%; border-radius: 0; z-index: 2147483001; }
     }
+    iframe.fill { inset: 0; width: 100%; height: 100%; border-radius: 0; z-index: 2147483001; }
     @media print { :host { display: none; } }`);
   root.adoptedStyleSheets = [sheet];
   const draw = (name) => document.createElementNS("http://www.w3.org/2000/svg", name);
@@ -53,6 +54,8 @@
 
   let frame, connected, texts, user, token, who, unread, announced;
   let waiting = [];
+  const { locale, useBrowserLanguage } = window.chatwootSettings ?? {};
+  let language = script.dataset.language || (!useBrowserLanguage && locale) || "";
   let open = Boolean(tab.read().open);
 
   function tell(message) {
@@ -71,6 +74,7 @@
     if (frame) frame.hidden = !(texts && open);
     if (!texts) return;
     frame.title = texts.title;
+    host.lang = texts.lang;
     button.className = unread && !open ? "unread" : "";
     button.setAttribute("aria-label", open ? texts.close : unread ? texts.unread : texts.open);
     button.setAttribute("aria-expanded", open);
@@ -81,7 +85,8 @@
   function build() {
     frame?.remove();
     connected = unread = false;
-    frame = Object.assign(document.createElement("iframe"), { src: address, onload: start });
+    const src = language ? `${address}?${new URLSearchParams({ language })}` : address;
+    frame = Object.assign(document.createElement("iframe"), { src, onload: start });
     root.append(frame);
     paint();
   }
@@ -94,14 +99,15 @@
     const kept = browser.read();
     ({ token, who } = kept);
     connected = true;
-    tell({ ...kept, type: "start", user, open, writing: tab.read().writing });
+    tell({ ...kept, type: "start", user, open, language, writing: tab.read().writing });
     waiting.splice(0).forEach(tell);
   }
 
   const heard = {
     hello(message) { texts = message.texts; },
     unread(message) { unread = message.unread; },
-    seen({ seen }) { browser.write({ seen }); },
+    seen({ type, ...marks }) { browser.write(marks); },
+    fill({ fill }) { frame.className = fill ? "fill" : ""; },
     writing({ writing }) { tab.write({ writing }); },
     visit(message) {
       ({ token, who } = message);
@@ -129,6 +135,10 @@
       user = JSON.parse(JSON.stringify({ ...details, identifier }));
       if (connected) tell({ type: "user", user });
     },
+    setLocale(tag) {
+      language = String(tag ?? "");
+      if (connected) tell({ type: "language", language });
+    },
     send(text) {
       api.toggle("open");
       tell({ type: "send", text: String(text) });
@@ -138,8 +148,8 @@
       user = token = who = null;
       open = false;
       // The frame says it again, in case the page's content policy forbids the beacon.
-      waiting = ended ? [{ type: "signOut", token: ended }] : [];
-      browser.write({ token, who, seen: 0 });
+      waiting = [{ type: "signOut", token: ended }];
+      browser.write({ token, who, seen: 0, reported: null });
       tab.write({ writing: null, open });
       if (ended) navigator.sendBeacon(`${address}/sign-out`, ended);
       if (frame) build();
@@ -149,7 +159,7 @@
   // Chatwoot's other calls do nothing here, but must not break the code around them.
   const chatwoot = Object.create(api);
   for (const name of [
-    "setLocale", "setLabel", "removeLabel", "setColorScheme", "toggleBubbleVisibility", "setCustomAttributes",
+    "setLabel", "removeLabel", "setColorScheme", "toggleBubbleVisibility", "setCustomAttributes",
     "deleteCustomAttribute", "setConversationCustomAttributes", "deleteConversationCustomAttribute",
   ]) chatwoot[name] = () => {};
   window.deskhand = api;
@@ -165,7 +175,7 @@
     if (event.key !== key || !connected) return;
     const kept = browser.read();
     const wasReset = token && !kept.token && !kept.who;
-    if (kept.who == who && !wasReset) return tell({ type: "adopt", token: (token = kept.token), seen: kept.seen });
+    if (kept.who == who && !wasReset) return tell({ ...kept, type: "adopt", token: (token = kept.token) });
     if (wasReset) tab.write({ writing: null });
     user = null; // another tab has the newer word on who this is
     build();

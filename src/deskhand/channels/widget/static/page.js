@@ -1,7 +1,11 @@
 // Messages to and from the loader, on a page of an allowed origin and nowhere else.
+import { settings } from "./dom.js";
 
-const allowed = [location.origin, ...JSON.parse(document.body.dataset.origins)];
-let pageOrigin;
+const allowed = [location.origin, ...settings.origins];
+let pageOrigin, standIn;
+
+export const website = () => pageOrigin;
+export const tellInstead = (handlers) => (standIn = handlers);
 
 function fits(origin, pattern) {
   const [start, end] = pattern.split("*");
@@ -9,6 +13,7 @@ function fits(origin, pattern) {
 }
 
 export function tell(type, values) {
+  standIn?.[type]?.(values);
   if (pageOrigin) parent.postMessage({ type, ...values }, pageOrigin);
 }
 

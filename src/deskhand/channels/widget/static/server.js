@@ -1,7 +1,8 @@
 // Requests to Deskhand. A lost connection is an error without a status.
+import { settings } from "./dom.js";
 
 export async function call(path, { token, body, ...options } = {}) {
-  const response = await fetch(`${location.pathname}/${path}`, {
+  const response = await fetch(`${settings.path}/${path}`, {
     method: body ? "POST" : "GET",
     body: typeof body === "object" ? JSON.stringify(body) : body,
     credentials: "omit",
@@ -9,14 +10,67 @@ export async function call(path, { token, body, ...options } = {}) {
     headers: { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) },
   });
   if (response.ok) return response;
-  const { detail = response.statusText, code } = await response.json().catch(() => ({}));
-  const wait = Number(response.headers.get("Retry-After")) || 0;
-  throw Object.assign(new Error(detail), { status: response.status, code, wait });
+  throw refusal(response, await response.json().catch(() => null), response.headers.get("Retry-After"));
+}
+
+// Its message is English, and only for the website's developer.
+function refusal({ status, statusText }, problem, retryAfter) {
+  const { detail = statusText, code, field } = problem ?? {};
+  return Object.assign(new Error(detail), { status, code, field, wait: Number(retryAfter) || 0 });
 }
 
 export const passes = ({ status }) => !status || status === 429 || status >= 500;
 
 const SILENCE = 40_000; // the server gives a sign of life every 15 seconds
+
+const STALL = 60_000; // a slow upload may take any time, as long as it moves
+
+/** Not fetch, which reports no progress. */
+export function upload(path, { token, form, signal, onProgress }) {
+  const request = new XMLHttpRequest();
+  let timer;
+  const watch = () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => request.abort(), STALL);
+  };
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    signal.addEventListener("abort", () => request.abort());
+    request.upload.onprogress = ({ loaded, total }) => {
+      watch();
+      if (total) onProgress(loaded / total);
+    };
+    request.onloadend = () => {
+      clearTimeout(timer);
+      if (request.status === 202) resolve();
+      else reject(refusal(request, request.response, request.getResponseHeader("Retry-After")));
+    };
+    request.open("POST", `${settings.path}/${path}`);
+    request.setRequestHeader("Authorization", `Bearer ${token}`);
+    request.responseType = "json";
+    request.send(form);
+    watch();
+  });
+}
+
+const lanes = [Promise.resolve(), Promise.resolve()];
+
+/** Fetches a file, two at a time, so that a message still finds a free connection. */
+export function download(url, currentToken) {
+  const attempt = async (left) => {
+    try {
+      const options = { token: currentToken(), signal: AbortSignal.timeout(10 * STALL) };
+      return await (await call(url.slice(settings.path.length + 1), options)).blob();
+    } catch (error) {
+      if (!left || !passes(error)) throw error;
+      await new Promise((done) => setTimeout(done, 1000 * (error.wait || 1)));
+      return attempt(left - 1);
+    }
+  };
+  const blob = lanes.shift().then(() => attempt(2));
+  lanes.push(blob.then(() => {}, () => {}));
+  return blob;
+}
 
 /** Not EventSource, which could carry the token only in the address. False: nothing to follow yet. */
 export async function follow(token, after, stop, onOpen, onEvent) {

@@ -1,23 +1,13 @@
-// Everything that the frame shows.
+// The transcript, and the state of the conversation around it.
+import { orient } from "./bidi.js";
+import { make, part } from "./dom.js";
+import { closeViewer, showFiles } from "./files.js";
+import { locale, setConversationsLanguage, withLabel, withText, worded } from "./language.js";
+import { withContent } from "./tray.js";
 
-export const texts = JSON.parse(document.body.dataset.texts);
 export const ASK_FOR_PERSON = "/human";
-export const part = (id) => document.getElementById(id);
 const [scroller, log, unsent, draft] = ["scroller", "log", "unsent", "draft"].map(part);
-const IMAGE = /^image\/(png|jpeg|webp|gif)$/;
-
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-}
-
-function attachment({ url, content_type, name }) {
-  const link = { href: url, target: "_blank", rel: "noopener noreferrer" };
-  const own = url.startsWith("/");
-  if (!own || !IMAGE.test(content_type)) return make("a", link, name ?? texts.file);
-  return make("a", link, make("img", { src: url, alt: name ?? texts.image }));
-}
+const PAUSE_MS = 30 * 60 * 1000; // a message after such a pause gets its time above it
 
 /** The text in pieces, with a link for each address that the server found in it. */
 function linked(text, links) {
@@ -42,90 +32,136 @@ function card(request, links) {
   const rows = lines.map((line) => {
     const [label, ...value] = line.split(": ");
     if (!value.length) return make("p", {}, ...linked(line, links));
-    return make("p", {}, make("span", {}, ...linked(`${label}: `, links)), ...linked(value.join(": "), links));
+    return make("p", {}, make("span", {}, ...linked(`${label}: `, links)), make("bdi", {}, ...linked(value.join(": "), links)));
   });
   return make("div", { className: "card" }, make("b", {}, title), ...rows);
 }
 
+const questions = new Map(); // by the approval's id
 let openQuestion; // the id of the approval that waits for this visitor
+let lastAt; // of the newest message
+
+/** Yes or No in the language of its question, which may no longer be the frame's. */
+function asAnswer(element, id, decision) {
+  const { answers, language } = questions.get(id) ?? {};
+  return answers ? Object.assign(element, { textContent: answers[decision], lang: language }) : withText(element, decision);
+}
 
 /** Only the newest message that asks the open question has buttons. */
 function offerAnswers() {
   const asking = [...log.querySelectorAll(`[data-approval="${openQuestion}"] .actions`)].at(-1);
   for (const each of log.querySelectorAll(".actions:not(:empty)")) if (each !== asking) each.replaceChildren();
   if (!asking || asking.firstChild) return;
-  asking.append(...["approve", "decline"].map((value) => make("button", { type: "button", value }, texts[value])));
+  asking.append(...["approve", "decline"].map((value) => asAnswer(make("button", { type: "button", value }), openQuestion, value)));
 }
 
-function bubble({ author, text, html, links, at, approval, notice, attachments = [] }) {
-  const body = make("div", { className: html ? "text prose" : "text plain" });
-  if (html) body.innerHTML = html; // the server's rendering, in which markup stays text
-  else if (approval) body.append(...withCard(text, approval, links));
-  else body.textContent = author === "customer" && text === "/human" ? texts.person : text;
-  const from = author === "assistant" ? `${document.title} · ${texts.ai}` : texts[author];
-  return make(
+function body({ author, text, html, links, approval }) {
+  const element = make("div", { className: html ? "text prose" : "text plain" });
+  if (author === "customer" && text === ASK_FOR_PERSON) return withText(element, "person");
+  if (html) element.innerHTML = html; // the server's rendering, in which markup stays text
+  else if (approval) element.append(...withCard(text, approval, links));
+  else element.textContent = text;
+  if (approval?.language) element.lang = approval.language;
+  return orient(element);
+}
+
+function bubble({ author, at, notice, files = [] }, text) {
+  const from = author === "assistant" ? [make("bdi", {}, document.title), " · ", withText(make("span"), "ai")] : [withText(make("span"), author)];
+  const article = make(
     "article",
-    { className: notice ? `${author} outcome ${notice}` : author, title: at ? new Date(at).toLocaleString() : "" },
-    make("p", { className: author === "customer" ? "unseen" : "from" }, from),
-    ...(text ? [body] : []),
-    ...attachments.map(attachment),
+    { className: notice ? `${author} outcome ${notice}` : author },
+    make("p", { className: author === "customer" ? "unseen" : "from" }, ...from),
+    ...(text ? [text] : []),
+    ...(files.length ? [showFiles(files)] : []),
     make("div", { className: "actions" }), // for buttons that belong to this message
   );
+  return at ? worded(article, () => ({ title: new Date(at).toLocaleString(locale()) })) : article;
+}
+
+const bubbleOf = (message) => bubble(message, message.text.trim() && body(message));
+
+function append(article, at) {
+  const moment = new Date(at);
+  if (!lastAt || moment - lastAt >= PAUSE_MS) {
+    const year = moment.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+    const format = { year, month: "long", day: "numeric", hour: "numeric", minute: "2-digit" };
+    log.append(worded(make("time", { dateTime: at }), () => ({ textContent: moment.toLocaleString(locale(), format) })));
+  }
+  lastAt = moment;
+  return log.appendChild(article);
 }
 
 /** A pressed Yes or No reads like a typed one. */
-export function showAnswer({ decision, at }) {
-  log.append(bubble({ author: "customer", text: texts[decision], at }));
+export function showAnswer({ approval_id, decision, at }) {
+  append(bubble({ author: "customer", at }, asAnswer(make("div", { className: "text plain" }), approval_id, decision)), at);
 }
 
 export function showMessage(message) {
   if (message.ends_draft) dropDraft();
-  const article = log.appendChild(bubble(message));
+  const article = append(bubbleOf(message), message.at);
   if (!message.approval) return;
+  questions.set(message.approval.id, message.approval);
   article.dataset.approval = message.approval.id;
   offerAnswers();
 }
 
+const unsentBubble = (id) => [...unsent.children].find((each) => each.dataset.id === id);
+
+function pending({ text, client_id, files = [] }) {
+  const article = bubbleOf({ author: "customer", text, files: files.map(withContent) });
+  article.dataset.id = client_id;
+  if (!files.length) return article;
+  const cancel = withText(make("button", { type: "button" }), "cancel");
+  article.append(make("div", { className: "upload" }, withLabel(make("progress", { value: 0 }), "uploading"), cancel));
+  return article;
+}
+
+/** Those that stay are left in place, so that their Cancel keeps the focus. */
 export function showUnsent(outbox) {
-  unsent.replaceChildren(...outbox.map(({ text }) => bubble({ author: "customer", text })));
+  const bubbles = outbox.map((message) => unsentBubble(message.client_id) ?? unsent.appendChild(pending(message)));
+  for (const each of [...unsent.children]) if (!bubbles.includes(each)) each.remove();
   part("person").disabled = outbox.some(({ text }) => text === ASK_FOR_PERSON);
 }
 
-export const extendDraft = ({ text }) => draft.append(text);
+/** Once all of it has left, the server may have stored it, and it can no longer be cancelled. */
+export function showProgress({ client_id }, share) {
+  const [progress, cancel] = unsentBubble(client_id)?.querySelector(".upload")?.children ?? [];
+  if (!progress) return;
+  progress.value = share;
+  cancel.disabled = share === 1;
+}
+
+export function extendDraft({ text }) {
+  draft.textContent += text;
+  orient(draft);
+}
+
 export const dropDraft = () => draft.replaceChildren();
 export const scrollToEnd = () => scroller.scrollTo(0, 0); // it is laid out from the bottom
 
-export function showState({ owner, typing, approval_id }) {
+export function showState({ owner, assistant_helps, typing, approval_id, language }) {
+  setConversationsLanguage(language);
   openQuestion = approval_id;
   offerAnswers();
-  part("who").textContent = texts[`${owner}_answers`];
+  withText(part("who"), assistant_helps ? "assistant_helps" : `${owner}_answers`);
   part("person").hidden = owner === "staff";
   part("typing").hidden = !typing;
-  part("spoken").textContent = typing ? texts.typing : "";
-}
-
-export function notify(key) {
-  part("notice").textContent = texts[key] ?? "";
-  part("notice").dataset.key = key ?? "";
-}
-
-export function dismiss(...keys) {
-  if (keys.includes(part("notice").dataset.key)) notify(null);
+  withText(part("spoken"), typing ? "typing" : null);
 }
 
 export function showLapsed(lapsed) {
   part("lapsed").hidden = !lapsed;
-  part("lapsed").firstElementChild.textContent = lapsed ? texts.lapsed : "";
-  part("guest").textContent = lapsed ? texts.guest : "";
+  withText(part("lapsed").firstElementChild, lapsed ? "lapsed" : null);
+  withText(part("guest"), lapsed ? "guest" : null);
 }
 
-export function showModel({ stage, percent }) {
-  const text = texts[stage]?.replace("{percent}", percent) ?? "";
-  if (part("model").textContent !== text) part("model").textContent = text;
-}
+export const showModel = ({ stage, percent }) => withText(part("model"), stage, { percent });
 
 export function clear() {
+  closeViewer();
   log.replaceChildren();
+  questions.clear();
+  lastAt = null;
   dropDraft();
   showState({ owner: "assistant", typing: false });
 }

@@ -1,14 +1,16 @@
 // Who is writing, what they have not yet got through, and how far they have read.
+import * as blobs from "./blobs.js";
+import { randomId } from "./dom.js";
 import * as draft from "./draft.js";
+import { dismiss, notify } from "./notices.js";
 import { tell } from "./page.js";
-import { call, follow, passes } from "./server.js";
+import * as sending from "./sending.js";
+import { call, download, follow, passes } from "./server.js";
 import * as view from "./view.js";
-
-// Only a page of our own origin shows its frame to us.
-const IN_PREVIEW = frameElement?.ownerDocument.location.pathname === `${location.pathname}/preview`;
 
 const RENEWAL_MS = 3000; // how long the transcript of an expired visit stays while the site renews it
 const POLL_MS = { open: 2000, closed: 30_000 }; // for a conversation that begins on another device
+const REPORT_MS = { first: 300, again: 5000 }; // a transcript that loads makes one report
 
 // A `who` without a token is a sign-in that has lapsed. Nothing is sent until it is renewed.
 let token, lapsedToken, expiry;
@@ -16,16 +18,18 @@ let overGuest; // the lapsed token is that of an anonymous chat, which the brows
 let who = null; // the identifier from setUser
 let user, lastUser; // the setUser that is under way, and the last one that held
 let renewal; // from when the site is asked for a new setUser, until there is a token again
-let open, following, wake, working;
+let open, following, wake, working, inFlight;
 let presses = 0; // of Yes or No, still under way
 let outbox = []; // a message stays here, with its client_id, until it comes back in the log
 let inherited = []; // what an anonymous visitor had not sent when setUser was called
 const accepted = new WeakSet();
 let conversation, position = 0, seen = 0, newest = 0;
+let fromStaff, reported, reporting; // the newest message from staff, and the one that the server knows was seen
 
 const backoff = (error, failures) => 1000 * (error.wait || Math.min(2 ** failures / 2, 15));
-const trouble = (error) => view.notify(error.status === 429 ? "slow_down" : "offline");
+const trouble = (error) => notify(error.status === 429 ? "slow_down" : "offline");
 const unsent = () => outbox.filter((each) => !accepted.has(each));
+const fileIds = (messages, typed) => [...messages, typed].flatMap((each) => each?.files ?? []).map(({ id }) => id);
 const author = () => (user ? identifierOf(user) : who);
 const hasLapsed = () => who !== null && !token && !user;
 
@@ -37,10 +41,11 @@ function identifierOf({ identifier, jwt }) {
 }
 
 export function start(kept) {
-  ({ token, who = null, open, seen = 0 } = kept);
+  ({ token, who = null, open, seen = 0, reported } = kept);
   const { author = null, signingIn, ...written } = kept.writing ?? {};
   // The page before was left while it signed in, and this one may call setUser late.
   if (signingIn && author !== null && who === null) setGuestAside(author);
+  for (const id of fileIds(written.outbox ?? [], written.draft)) blobs.load(id); // another person's are then deleted
   if (author === null || author === who) {
     draft.write(written.draft);
     outbox = written.outbox ?? [];
@@ -68,7 +73,7 @@ export function setUser(next) {
 
 /** Takes over what another tab of the same visitor has stored. */
 export function adopt(kept) {
-  seen = kept.seen ?? 0;
+  ({ seen = 0, reported } = kept);
   markRead();
   if (overGuest) lapsedToken = kept.token;
   if (kept.token == (token ?? lapsedToken)) return;
@@ -93,14 +98,20 @@ export function typed() {
 }
 
 /** A yes counts only for a question up to `seen_seq`. */
-export function send(text, seen_seq = position) {
-  const client_id = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  view.notify(null);
-  setOutbox([...outbox, { text, client_id, seen_seq }]);
+export function send(text, seen_seq = position, files = []) {
+  notify(null);
+  setOutbox([...outbox, { text, client_id: randomId(), seen_seq, files }]);
   view.scrollToEnd();
   renew();
   wake?.();
   work();
+}
+
+/** Stops a message with files, and puts it back into the composer. */
+export function cancel(id) {
+  giveBack(unsent().filter(({ client_id }) => client_id === id));
+  dismiss("offline", "slow_down");
+  wake?.();
 }
 
 /** Sends a pressed Yes or No, ahead of what is written next. Resolves to whether the question is over. */
@@ -114,7 +125,7 @@ export async function decide(id, decision) {
 
 /** A press waits for a renewal at most, and is never sent later. */
 async function sendDecision(id, decision, again = true) {
-  view.notify(null);
+  notify(null);
   await renewal?.over;
   const used = token;
   try {
@@ -123,7 +134,7 @@ async function sendDecision(id, decision, again = true) {
     if (error.status === 401) end(used, error);
     if (error.code === "expired" && again) return sendDecision(id, decision, false);
     const over = !passes(error) && error.status !== 401;
-    view.notify(over ? "too_late" : "not_through");
+    notify(over ? "too_late" : "not_through");
     return over;
   }
   return true;
@@ -140,14 +151,17 @@ export function resume() {
   wake?.();
   work();
   listen();
+  reportSeen();
 }
 
 function keepWriting() {
   const signingIn = Boolean(user || overGuest);
   tell("writing", { writing: { author: author(), signingIn, outbox, draft: draft.read() } });
+  blobs.keepOnly(fileIds(outbox, draft.read()));
 }
 
 function setOutbox(messages) {
+  if (!messages.includes(inFlight)) sending.stop(inFlight);
   outbox = messages;
   keepWriting();
   view.showUnsent(outbox);
@@ -155,18 +169,34 @@ function setOutbox(messages) {
 
 /** What was not sent goes back into the box, so that it is neither lost nor sent as somebody else. */
 function giveBack(messages) {
-  draft.prepend(messages.map(({ text }) => text).filter((text) => text !== view.ASK_FOR_PERSON));
+  draft.prepend(messages.filter(({ text }) => text !== view.ASK_FOR_PERSON));
   setOutbox(outbox.filter((each) => !messages.includes(each)));
 }
 
 function markRead() {
   if (open && newest > seen) tell("seen", { seen: (seen = newest) });
   tell("unread", { unread: newest > seen });
+  reportSeen();
+}
+
+/** Tells the server that a message from staff is on the screen, so that it need not be mailed. */
+function reportSeen(delay = REPORT_MS.first) {
+  clearTimeout(reporting);
+  reporting = setTimeout(async () => {
+    const message = fromStaff;
+    if (!open || document.hidden || !token || !message || message === reported) return;
+    try {
+      await call("seen", { token, body: { seq: position } });
+      tell("seen", { reported: (reported = message) });
+    } catch (error) {
+      if (passes(error)) reportSeen(REPORT_MS.again);
+    }
+  }, delay);
 }
 
 function hideTranscript() {
   following?.abort();
-  conversation = null;
+  conversation = fromStaff = null;
   position = newest = 0;
   view.clear();
   markRead();
@@ -228,7 +258,7 @@ function end(used, { code, message }) {
     [lapsedToken, token, lastUser] = [token, null, null];
     return askSite(message);
   }
-  if (position || outbox.length) view.notify("ended");
+  if (position || outbox.length) notify("ended");
   become(null, who);
   forgetConversation();
   setOutbox(unsent());
@@ -262,8 +292,8 @@ async function signIn(wanted) {
 
 function refused(identifier, { code, status }) {
   lastUser = null;
-  if (status === 404) return view.notify("refused");
-  if (who === null && code !== "expired") return view.notify("not_signed_in");
+  if (status === 404) return notify("refused");
+  if (who === null && code !== "expired") return notify("not_signed_in");
   if (who !== null && code === "expired" && token) return; // another page may have renewed it
   if (who === null && token) {
     setGuestAside(identifier);
@@ -283,14 +313,14 @@ async function deliver(message) {
       const answer = await (await call("visitor", { body: {} })).json();
       return token || become(answer.token, null);
     }
-    await call("messages", { token, body: { ...message, preview: IN_PREVIEW } });
+    if (!(await sending.post((inFlight = message), token))) return outbox.includes(message) && giveBack([message]);
     accepted.add(message);
     if (!conversation) listen();
   } catch (error) {
-    if (passes(error)) throw error;
+    if (passes(error) && !sending.pausesFiles(message, error)) throw error;
     if (error.status === 401 && used) return end(used, error);
     if (outbox.includes(message)) giveBack([message]);
-    view.notify(error.status === 413 ? "too_long" : "refused");
+    sending.explain(message, error);
   }
 }
 
@@ -301,7 +331,7 @@ async function work() {
   for (let failures = 0; user || (unsent().length && !hasLapsed() && !presses); ) {
     try {
       await (user ? signIn(user) : deliver(unsent()[0]));
-      view.dismiss("offline", "slow_down");
+      dismiss("offline", "slow_down");
       failures = 0;
     } catch (error) {
       trouble(error);
@@ -309,6 +339,17 @@ async function work() {
     }
   }
   working = false;
+}
+
+/** A message's files. Those that this page has just sent are not fetched back. */
+function filesOf({ attachments, client_id }) {
+  const sent = outbox.find((each) => each.client_id === client_id)?.files;
+  return attachments.map(({ url, content_type: type, name, size }, at) => {
+    if (!url.startsWith("/")) return { name, type, size, url };
+    let content = sent?.[at] && blobs.load(sent[at].id);
+    const load = async () => (content = (await content) ?? (await download(url, () => token)));
+    return { name, type, size, load };
+  });
 }
 
 const heard = {
@@ -321,10 +362,11 @@ const heard = {
   },
   message(message) {
     position = message.seq;
-    view.showMessage(message);
+    view.showMessage({ ...message, files: filesOf(message) });
     if (message.author === "customer") {
       return setOutbox(outbox.filter((each) => each.client_id !== message.client_id));
     }
+    if (message.author === "staff") fromStaff = `${conversation}:${position}`;
     newest = position;
     markRead();
   },
@@ -339,7 +381,7 @@ async function listen() {
   let failures = 0;
   const opened = (id) => {
     view.dropDraft();
-    view.dismiss("offline", "slow_down", ...(failures ? ["refused"] : []), ...(id ? ["ended"] : []));
+    dismiss("offline", "slow_down", ...(failures ? ["refused"] : []), ...(id ? ["ended"] : []));
     failures = 0;
     if (conversation ? id === conversation : id || !seen) return (conversation = id);
     forgetConversation(); // it was erased
@@ -354,7 +396,7 @@ async function listen() {
     } catch (error) {
       if (signal.aborted) return;
       if (error.status === 401) return end(used, error);
-      if (!passes(error)) view.notify("refused");
+      if (!passes(error)) notify("refused");
       else if (failures) trouble(error);
       cause = error;
     }
