@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from deskhand.base import clock
 from deskhand.channels.widget.links import TOKEN_PREFIX, chat_link
+from deskhand.channels.widget.seen import seen_seq
 from deskhand.channels.widget.tables import visitors
 from deskhand.conversations.tables import conversations
 from tests.support.server import server_sent_events
@@ -39,13 +40,18 @@ def expire_visits(server, minutes_ago=0):
     server.run(server.app.db.write(lambda conn: conn.execute(expire)))
 
 
+def _read(server, chat, function, *arguments):
+    id = sa.select(conversations.c.id).filter_by(uuid=UUID(chat.id))
+    return server.run(server.app.db.read(lambda conn: function(conn, *arguments, conn.scalar(id))))
+
+
+def seen_in(server, chat):
+    return _read(server, chat, seen_seq)
+
+
 def link_to(server, chat):
     """Return the link that a mail about this conversation would have."""
-    id = sa.select(conversations.c.id).filter_by(uuid=UUID(chat.id))
-    app = server.app
-    return server.run(
-        app.db.read(lambda conn: chat_link(conn, app.vault, server.url, conn.scalar(id)))
-    )
+    return _read(server, chat, chat_link, server.app.vault, server.url)
 
 
 def with_link(server, link):

@@ -1,17 +1,14 @@
 """How far a visitor has seen their chat, and the link that leads back to it."""
 
 from datetime import timedelta
-from uuid import UUID
 
 import time_machine
 
 from deskhand.base import clock
 from deskhand.channels.widget.links import LINK_LIFETIME
-from deskhand.channels.widget.seen import seen_seq
-from deskhand.conversations import store
 from tests.support.scripted import says
 from tests.support.server import Chat
-from tests.support.widget import Visitor, add_widget, hashed, link_to, with_link
+from tests.support.widget import Visitor, add_widget, hashed, link_to, seen_in, with_link
 
 SHOP = "https://shop.example"
 
@@ -26,19 +23,15 @@ def test_a_report_and_a_message_say_how_far_the_visitor_has_seen(server, admin):
     visitor.say("/human")
     chat = newest_chat(admin)
     first, second, third = (chat.send(text, author="staff") for text in "abc")
-    id = server.run(server.app.db.read(store.find_in_account, 1, UUID(chat.id))).id
-
-    def seen():
-        return server.run(server.app.db.read(seen_seq, id))
 
     def seen_after_report(seq):
         visitor.http.post("seen", json={"seq": seq}).raise_for_status()
-        return seen()
+        return seen_in(server, chat)
 
-    assert seen() == 0
+    assert seen_in(server, chat) == 0
     assert [seen_after_report(first), seen_after_report(1)] == [first, first]
     last = visitor.send("Thanks", seen_seq=second).json()["seq"]
-    assert seen() == second < third
+    assert seen_in(server, chat) == second < third
     assert seen_after_report(10**6) == last
 
 

@@ -1,6 +1,5 @@
 """What a visitor wrote outlasts an expired sign-in, another page and another device."""
 
-import json
 import re
 from contextlib import contextmanager
 
@@ -8,72 +7,18 @@ import pytest
 from playwright.sync_api import expect
 
 from deskhand.channels.widget.tables import visitors
+from tests.channels.widget.website import Shop, the_chat
 from tests.support.console import watched_page
-from tests.support.loopback import Answer
-from tests.support.scripted import call, calls, says
-from tests.support.server import Chat, eventually
+from tests.support.scripted import call, calls
+from tests.support.server import eventually
 from tests.support.shop import booking_tool, text_of
-from tests.support.widget import Visitor, add_widget, expire_visits, hashed, signed
+from tests.support.widget import Visitor, expire_visits, hashed, signed
 
 pytestmark = pytest.mark.full
-
-SITE = """window.errors = [];
-addEventListener("deskhand:error", ({ detail }) => {
-  errors.push(detail.code);
-  if (detail.code === "ended" && window.fresh) deskhand.setUser(fresh.identifier, fresh);
-});
-addEventListener("deskhand:ready", () => {
-  if (user) deskhand.setUser(user.identifier, user);
-  deskhand.toggle("open");
-});"""
 
 
 def jwt_of(name, **claims):
     return {"identifier": name, **signed(sub=name, name=name.title(), **claims)}
-
-
-class Shop:
-    """A website in one tab."""
-
-    def __init__(self, page, backend, widget):
-        self.page, self.backend, self.widget = page, backend, widget
-        self.frame = page.frame_locator("iframe")
-        self.box = self.frame.get_by_label("Your message")
-        self.log = self.frame.locator("#log .text")
-        self.unsent = self.frame.locator("#unsent .text")
-        self.guest = self.frame.get_by_role("button", name="Chat without signing in")
-
-    def go(self, user=None, renews_with=None, path="/"):
-        script = f"user = {json.dumps(user)}; fresh = {json.dumps(renews_with)}; {SITE}"
-        html = f"<!doctype html>{self.widget['script_tag']}<script>{script}</script>"
-        self.backend.answer = Answer(body=html.encode(), headers={"Content-Type": "text/html"})
-        self.page.goto(self.backend.url + path)
-        expect(self.box).to_be_visible()
-        return self
-
-    def write(self, text):
-        self.box.fill(text)
-        self.box.press("Enter")
-
-    def type(self, text):
-        self.box.fill(text)
-        self.page.wait_for_function(
-            "text => JSON.stringify(sessionStorage).includes(text)", arg=text
-        )
-
-    def chat(self, user=None, **options):
-        self.go(user, **options).write("Hi")
-        expect(self.log).to_have_text(["Hi", "Hello."])
-        return self
-
-    def other_tab(self):
-        return Shop(self.page.context.new_page(), self.backend, self.widget)
-
-
-@pytest.fixture
-def shop(page, admin, backend, model):
-    model.always(says("Hello."))
-    return Shop(page, backend, add_widget(admin, allowed_origins=[backend.url]))
 
 
 @contextmanager
@@ -84,11 +29,6 @@ def other_device(browser, server, shop):
 
 def stored_visitors(server):
     return server.run(server.app.db.read(lambda conn: conn.execute(visitors.select()).all()))
-
-
-def the_chat(admin):
-    (conversation,) = admin.items("/conversations")
-    return Chat(admin, conversation)
 
 
 def test_the_site_renews_an_expired_jwt_and_the_chat_goes_on(shop, server, admin):
