@@ -81,3 +81,8 @@ def test_a_list_of_any_depth_keeps_its_end():
 )
 def test_an_address_becomes_a_link(render, text, address):
     assert re.findall('href="(.*?)"', render(text)) == [address]
+
+
+def test_each_block_has_its_own_direction_where_some_text_runs_from_the_right():
+    html = to_html("Hello.\n\n- אחד\n- שניים")
+    assert re.findall(r'<(\w+) dir="auto"', html) == ["p", "ul"]

@@ -78,6 +78,7 @@ _LONGEST_ADDRESS = 4000
 _LINKIFY, _LINKIFY_LOCK = LinkifyIt(), threading.Lock()  # it keeps state between its steps
 _DEEPEST_LEVEL = 12  # the parser would drop what lies much deeper
 _HIGHEST_DRAWN = 99  # a longer number does not fit into a list's margin
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _SUM = regex.compile(r"(?m)^[ \t]*[+=][ \t]")
 
 
@@ -255,8 +256,13 @@ def _link(url: str, *label: Token, info: str = "") -> Iterator[Token]:
 
 
 def to_html(text: str) -> str:
-    """Render a model's text."""
-    html: str = _PARSER.renderer.render(parse(text), _PARSER.options, {})
+    """Render a model's text. If some of it runs from the right, each block has its direction."""
+    tokens = parse(text)
+    if _RIGHT_TO_LEFT.search(text):
+        for token in tokens:
+            if token.level == 0 and token.nesting == 1:
+                token.attrs["dir"] = "auto"
+    html: str = _PARSER.renderer.render(tokens, _PARSER.options, {})
     return html
 
 

@@ -7,15 +7,12 @@ const ADDRESS = /https?:\/\/[!-~]*[\w/=]|(?<![\w.+-])[\w.+-]{1,64}@[\w.-]*\w/g;
 const GROUPED_NUMBER = /(?<![\w+-])(?:\+\d+(?:[ ()-]{1,2}\d+)*|\d+(?:-\d+){2,}|\d{3,}(?:[ -]\d{3,})+)(?!\w)/;
 const LEFT_TO_RIGHT_RUN = new RegExp(`(${ADDRESS.source}|${GROUPED_NUMBER.source})`);
 
-/** The direction of most of a text's words. A text without words has none. */
+/** Right-to-left if the first word is, or half of all words. A text without words has no direction. */
 export function direction(text) {
   const words = text.replace(ADDRESS, "").match(/\p{L}[\p{L}\p{M}]*/gu);
   if (!words) return "";
   const rightToLeft = words.filter((word) => RIGHT_TO_LEFT.test(word)).length;
-  const lead = 2 * rightToLeft - words.length;
-  // Right-to-left sentences often hold names in Latin letters, and seldom the other way round.
-  const begunSo = RIGHT_TO_LEFT.test(words[0]) && (rightToLeft > 1 || lead >= 0);
-  return begunSo || lead > 0 ? "rtl" : "ltr";
+  return RIGHT_TO_LEFT.test(words[0]) || 2 * rightToLeft >= words.length ? "rtl" : "ltr";
 }
 
 /** A name that keeps its own direction within a sentence. */

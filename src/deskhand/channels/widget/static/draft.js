@@ -6,7 +6,11 @@ import * as tray from "./tray.js";
 const box = part("text");
 let seen; // a question that appears while they type is not the one that they answer
 
-const orientBox = () => (box.dir = direction(box.value) || "auto");
+// With "auto", each line goes by its first letter.
+function orientBox() {
+  const directions = box.value.split("\n").map(direction);
+  box.dir = directions.includes("rtl") && !directions.includes("ltr") ? "rtl" : "auto";
+}
 
 export const read = () => ({ text: box.value, seen, files: tray.read() });
 
