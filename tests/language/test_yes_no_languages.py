@@ -41,7 +41,7 @@ NO = {
     "it": "No / No, grazie / Meglio di no / Non va bene / No, lascia stare / Non confermo",
     "pt": "Não / Não, obrigado / Melhor não / Não quero / Deixa pra lá / Não confirmo",
     "nl": "Nee / Nee, bedankt / Liever niet / Laat maar / Nee, dat klopt niet / Doe maar niet",
-    "pl": "Nie / Nie, dziękuję / Jednak nie / no nie / Nie chcę / Nie potwierdzam / Rezygnuję",
+    "pl": "Nie / Nie, dziękuję / Jednak nie / no nie / Nie chcę / Nie potwierdzam",
     "tr": "Hayır / Hayır, teşekkürler / Yok / İstemiyorum / Vazgeçtim / Onaylamıyorum / Kalsın",
 }
 HEDGED = {
@@ -57,18 +57,20 @@ HEDGED = {
     "tr": "sanırım evet / galiba / olabilir / belki / evet herhalde / doğru gibi",
 }
 NEITHER = {
-    "en": "yes but / yes and / yes, if it is free / yes :( / thanks / is that right / yes, for 5",
+    "en": """yes but / yes and / yes, if it is free / yes :( / thanks / is that right / yes, for 5
+        ok bye / noon / jeep""",
     "de": "ja, aber / ja? / danke / ja, wenn es geht / ja nein / ja, morgen / nicht sicher",
     "uk": """так ні / да нет / так? / так, але о 20:00 / дякую / так чи ні / так, якщо можна
         не знаю / і так / так( / будь ласка""",
     "es": """sí, pero / ¿sí? / ¿está bien / gracias / si puedes / sí y no / no sé / sí, a las 9
-        si está bien, adelante / confirmo si es correcto / sí, y / no hay problema / bueno""",
+        si está bien, adelante / confirmo si es correcto / sí, y / no hay problema / bueno
+        vale, si puede hacerlo""",
     "fr": """oui mais / oui ? / merci / si c'est bon / oui, si possible / c'est bon, merci
         oui et non / pas de problème / oui, pour 3 / je ne sais pas""",
     "it": "sì, ma / sì? / grazie / si può / sì, se possibile / non so / va bene così / sì però",
     "pt": "sim, mas / sim? / obrigado / pode ser / não sei / sim, se der / sim, no sábado / valeu",
     "nl": """ja maar / ja, maar / ja? / bedankt / ja nee / het is goed zo / ja, als het kan
-        ja, doe het maar niet vandaag""",
+        ja, doe het maar niet vandaag / ook / evt""",
     "pl": "tak, ale / tak? / dziękuję / nie wiem / tak czy nie / ja nie / czy tak / nie tak",
     "tr": """evet ama / evet mi / tamam mı / doğru mu / sağ ol / ne / tamam kalsın / emin değilim
         evet? / tamam değil / yok tamam""",
@@ -151,6 +153,12 @@ def test_cancel_is_a_no_except_to_a_question_about_cancelling():
     assert other_than(False, texts, *BOOK) == ["stornieren"]  # that may mean an earlier booking
 
 
+def test_not_wanting_it_refuses_a_booking_but_not_a_cancellation():
+    texts = messages("I don't want it / ya no lo quiero / não quero mais / Rezygnuję / відмовляюсь")
+    assert other_than(False, texts, *BOOK) == []
+    assert other_than(None, texts, *CANCEL) == []
+
+
 @pytest.mark.parametrize(
     ("text", "names", "answer"),
     [
@@ -162,6 +170,9 @@ def test_cancel_is_a_no_except_to_a_question_about_cancelling():
         ("oui, annulez la commande", CANCEL, None),
         ("oui, annulez la commande", ("Замовлення: скасування",), True),
         ("la reserva", BOOK, None),
+        ("agenda", BOOK, None),
+        ("ok, qué reserva", BOOK, None),
+        ("Já", BOOK, None),
         ("quiero reservar", BOOK, None),
         ("Забронювати столик", BOOK, None),
         ("Бронюйте", BOOK, True),
@@ -208,7 +219,7 @@ def test_the_words_of_an_answer_come_from_one_language():
 
 @pytest.mark.parametrize(
     ("text", "language", "elsewhere"),
-    [("y", "es", True), ("Ja", "pl", True), ("No.", "pl", False), ("já", "pt", True)],
+    [("y", "es", True), ("Ja", "pl", True), ("No.", "pl", False), ("ja", "pt", True)],
 )
 def test_a_word_that_means_something_else_to_the_customer_is_no_answer(text, language, elsewhere):
     assert plain_answer(text, language=language) is None

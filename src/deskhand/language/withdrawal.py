@@ -10,7 +10,7 @@ from itertools import dropwhile, pairwise
 from typing import Protocol
 
 from deskhand.language.verbs import Action, find_action
-from deskhand.language.vocabulary import VOCABULARIES, Phrase
+from deskhand.language.vocabulary import VOCABULARIES, Phrase, Phrases
 from deskhand.language.words import PAUSE, split_words
 
 _MAX_LENGTH = 300
@@ -21,22 +21,27 @@ _EMPTY = {"stop_word", "request", "it", "them"}
 _NEGATIONS = {"negation", "negator"}
 
 
-def _phrases_with(roles: set[str]) -> set[str]:
-    known = (each.withdrawals.roles.items() for each in VOCABULARIES.values())
-    return {phrase for phrases in known for phrase, its in phrases if its & roles}
+def _find_signs(vocabulary: Phrases) -> Iterator[str]:
+    """Yield the phrases of a language of which a withdrawal has at least one."""
+    for phrase, roles in vocabulary.roles.items():
+        is_verb = any(role.startswith("verb:") for role in roles)
+        if roles & (_KEYWORDS | {"negation"}):
+            yield phrase
+        for suffix, role in vocabulary.suffixes.items():
+            if roles & _KEYWORDS or (is_verb and role == "negator"):
+                yield phrase + suffix
 
 
-_SIGNS = _phrases_with(_KEYWORDS | {"negation"})
-_FIRST_WORDS = {phrase.partition(" ")[0] for phrase in _SIGNS}
-_MOST_WORDS = max(phrase.count(" ") + 1 for phrase in _SIGNS)
-_OPENINGS = _phrases_with({"opens_correction"})
-_SUFFIXED = {
-    stem + suffix
-    for each in VOCABULARIES.values()
-    for suffix, role in each.withdrawals.suffixes.items()
-    for stem, roles in each.withdrawals.roles.items()
-    if roles & _KEYWORDS or (role == "negator" and any(r.startswith("verb:") for r in roles))
-    if " " not in stem
+_PHRASES = {language: each.withdrawals for language, each in VOCABULARIES.items()}
+_SIGNS = {language: set(_find_signs(phrases)) for language, phrases in _PHRASES.items()}
+_ALL_SIGNS = set[str]().union(*_SIGNS.values())
+_FIRST_WORDS = {sign.partition(" ")[0] for sign in _ALL_SIGNS}
+_MOST_WORDS = max(len(sign.split()) for sign in _ALL_SIGNS)
+_OPENINGS = {
+    phrase
+    for each in _PHRASES.values()
+    for phrase, roles in each.roles.items()
+    if "opens_correction" in roles
 }
 
 
@@ -53,14 +58,7 @@ class WaitingRequest(Protocol):
 def may_be_withdrawal(text: str) -> bool:
     """Return whether a message may take something back. It is quick, and errs toward yes."""
     words = split_words(text)
-    if words[0] in _OPENINGS or not _SUFFIXED.isdisjoint(words):
-        return True
-    return any(
-        " ".join(words[start : start + length]) in _SIGNS
-        for start, word in enumerate(words)
-        if word in _FIRST_WORDS
-        for length in range(1, _MOST_WORDS + 1)
-    )
+    return next(filter(str.isalnum, words), "") in _OPENINGS or bool(_signs_in(words))
 
 
 def withdraws(
@@ -71,16 +69,17 @@ def withdraws(
     `prompt` is the last message that the customer got. With `must_name`, "cancel it" will not do.
     """
     # This runs in a write transaction, for every message since the request.
-    if len(text) > _MAX_LENGTH or not may_be_withdrawal(text):
+    if len(text) > _MAX_LENGTH or not (signs := _signs_in(words := split_words(text))):
         return False
-    words, values = split_words(text), _values(request)
+    values = _values(request)
+    languages = [language for language, its in _SIGNS.items() if its & signs]
     codes = {word for word in words if any(map(str.isdigit, word))} - values
     must_name = must_name or len(text) > _MAX_UNNAMED_LENGTH or bool(codes)
     asked = split_words(prompt[-_MAX_LENGTH:]) if prompt.rstrip().endswith("?") else []
     action = find_action(*request.names)
     return any(
         _clause_withdraws(clause, action, values, asked, must_name)
-        for language in VOCABULARIES
+        for language in _best_known(words, languages)
         for clause in _clauses(words, language, action)
     )
 
@@ -108,16 +107,33 @@ def only_withdraws(text: str, requests: Sequence[WaitingRequest]) -> bool:
 
 def is_correction(texts: Sequence[str]) -> bool | None:
     """Return True if the customer corrects a request, False if they add one, None if unclear."""
-    roles = {role for text in texts for line in text.splitlines() for role in _signs_in(line)}
+    roles = {role for text in texts for line in text.splitlines() for role in _roles_in(line)}
     correction, addition = "correction" in roles, "addition" in roles
     return None if correction == addition else correction
 
 
-def _signs_in(line: str) -> Iterator[str]:
-    # It is read in the language that knows most of it, since "i" is Polish for "and".
+def _signs_in(words: list[str]) -> set[str]:
+    return _ALL_SIGNS.intersection(
+        " ".join(words[start : start + length])
+        for start, word in enumerate(words)
+        if word in _FIRST_WORDS
+        for length in range(1, _MOST_WORDS + 1)
+    )
+
+
+def _best_known(words: list[str], languages: Iterable[str]) -> list[str]:
+    """Return the languages that know most of a message. In Dutch, "want" would end a clause."""
+    known = {
+        language: sum(len(each.text) for each in _PHRASES[language].read(words) if each.roles)
+        for language in languages
+    }
+    return [language for language, letters in known.items() if letters == max(known.values())]
+
+
+def _roles_in(line: str) -> Iterator[str]:
+    """Yield the roles of a line's phrases, and those that follow from where they stand."""
     words = split_words(line[:_MAX_LENGTH])
-    readings = (list(each.withdrawals.read(words)) for each in VOCABULARIES.values())
-    phrases = max(readings, key=lambda all: sum(len(each.text) for each in all if each.roles))
+    phrases = list(_PHRASES[_best_known(words, _PHRASES)[0]].read(words))
     for first in _without_symbols(phrases)[:1]:
         yield from (each for each in ("correction", "addition") if f"opens_{each}" in first.roles)
     for phrase, following in pairwise(each for each in phrases if each.text != "#"):
@@ -166,7 +182,8 @@ def _clause_withdraws(
 def _does_not_want_to(said: list[Phrase]) -> bool:
     """Return whether it says "no quiero cancelar", in which one keyword negates the other."""
     return any(
-        _has(pair, {"unwanted"}) and _has(pair, {"cancel", "withdraw"}) for pair in pairwise(said)
+        _has(pair, {"unwanted", "negation"}) and _has(pair, {"cancel", "withdraw"})
+        for pair in pairwise(said)
     )
 
 
@@ -177,7 +194,7 @@ def _offers_to_cancel(asked: list[str]) -> bool:
 def _clauses(words: list[str], language: str, action: Action) -> Iterator[list[Phrase]]:
     """Yield a message's clauses as read in one language. A question keeps its mark."""
     clause: list[Phrase] = []
-    for phrase in action.read(words, language, VOCABULARIES[language].withdrawals):
+    for phrase in action.read(words, language, _PHRASES[language]):
         if "clause_end" not in phrase.roles:
             clause.append(phrase)
         if clause and ("clause_end" in phrase.roles or phrase.text == "?"):

@@ -5,8 +5,8 @@ import unicodedata
 
 PAUSE = ","  # stands for any punctuation that ends a clause
 
-# Without its accent, "sí" can mean "if" and "tá" "thanks". Chats spell them in these ways too.
-_SPELLED_OUT = {"sí": "sii", "sì": "sii", "tá": "tah"}
+# Without its accent, "sí" can mean "if", "tá" "thanks", and "já" "yes". Chats spell them so too.
+_SPELLED_OUT = {"sí": "sii", "sì": "sii", "tá": "tah", "já": "jah"}
 _NEEDS_ITS_ACCENT = re.compile(rf"\b(?:{'|'.join(_SPELLED_OUT)})\b")
 # Accents, invisible characters, and the marks that give an emoji its colour.
 _MARKS = re.compile("[\u0300-\u036f\xad\u200b-\u200f\u2060\ufe0f\ufeff\U0001f3fb-\U0001f3ff]")

@@ -24,9 +24,10 @@ _THINGS = {"thing", "things"}
 _OBJECTS = _PRONOUNS | _THINGS | {"noun", "request", "all", "this_one"}
 _LINKS = {"article", "and", "may", "wish", "particle"}
 _OBJECTIONS = {"no", "negator", "hedge"}
-_BESIDE_A_NO = {"pause", "polite", "greeting", "regret"}
+_BESIDE_A_NO = {"pause", "polite", "greeting", "farewell", "regret"}
 _ATTEMPTS = _CONSENT | MAKING_VERBS | {"hedge", "verb"}
-_IN_AN_ATTEMPT = _ATTEMPTS | _ANYWHERE | _VERBS | _OBJECTS | {"article", "may", "wish", "filler"}
+_EMPTY = {"article", "may", "wish", "filler", "opener"}
+_IN_AN_ATTEMPT = _ATTEMPTS | _ANYWHERE | _VERBS | _OBJECTS | _EMPTY
 
 
 def plain_answer(
@@ -45,7 +46,7 @@ def plain_answer(
         return None
     agreeing = [each for each in readings if _agrees(each, action)]
     if not agreeing:
-        return False if any(map(_refuses, readings)) else None
+        return False if any(_refuses(each, action) for each in readings) else None
     if any(_has(each, _OBJECTIONS) for each in readings):
         return None  # a yes in one language, and none in another
     if several and any(map(_picks_one, agreeing)):
@@ -63,9 +64,10 @@ def only_agrees(text: str, *names: str) -> bool:
 
 def tries_to_answer(text: str, *names: str) -> bool:
     """Return whether a message is meant as a yes or a maybe, and asks for nothing else."""
-    return bool(plain_answer(text, *names)) or any(
-        _has(each, _ATTEMPTS) and _has_only(each, _IN_AN_ATTEMPT)
-        for each in _read(text, find_action(*names))
+    action = find_action(*names)
+    return any(
+        (_has(each, _ATTEMPTS) and _has_only(each, _IN_AN_ATTEMPT)) or _agrees(each, action)
+        for each in _read(text, action)
     )
 
 
@@ -95,9 +97,10 @@ def _without_false_verbs(reading: _Reading) -> _Reading:
 
 
 def _is_false_friend(text: str, language: str | None) -> bool:
-    vocabulary = VOCABULARIES.get(language or "")
+    if language not in VOCABULARIES:
+        return False
     said = " ".join(word for word in split_words(text) if word != PAUSE)
-    return bool(vocabulary and said in vocabulary.false_friends)
+    return said in VOCABULARIES[language].false_friends
 
 
 def _agrees(reading: _Reading, action: Action) -> bool:
@@ -115,21 +118,28 @@ def _is_command(reading: _Reading) -> bool:
         roles & _THINGS and "enough" not in roles and "article" not in before
         for before, roles in zip([frozenset(), *reading], reading, strict=False)
     )
-    return _has(reading, {"enough"}) and not _has(reading, {"wish"}) and not is_a_new_thing
+    may_be_a_noun = _has_only(reading, {"noun", "pause"})  # as "order" and "reserva" are
+    return _has(reading, {"enough"}) and not (
+        _has(reading, {"wish"}) or is_a_new_thing or may_be_a_noun
+    )
 
 
 def _fits_a_yes(reading: _Reading, at: int, action: Action) -> bool:
     """Return whether a phrase adds nothing to a yes, in one of its roles and in its place."""
     roles, earlier, later = reading[at], reading[:at], reading[at + 1 :]
+    follows_a_yes, has_verb = _has(earlier, _CONSENT | {"enough"}), _has(reading, _VERBS)
+    if "if" in roles and follows_a_yes:
+        return _has(later[:1], _COURTESY | _CONSENT)  # unlike "vale, si puede hacerlo"
     if roles & _ANYWHERE or "enough" in roles:
         return True
-    follows_a_yes, has_verb = _has(earlier, _CONSENT | {"enough"}), _has(reading, _VERBS)
     rest_of_clause = list(takewhile(lambda each: "pause" not in each, later))
     fits = {
         "verb": follows_a_yes,
         "perform": follows_a_yes,
         "all": follows_a_yes or _has(rest_of_clause, _CONSENT),
-        "it": has_verb,
+        "opener": _has(later, _CONSENT | _VERBS),
+        "farewell": _has(reading, _EXPLICIT),
+        "it": has_verb or _has(later[:1], {"agree", "praise"}),
         "them": has_verb,
         "noun": has_verb,
         # "Cancel the request" takes it back.
@@ -154,10 +164,10 @@ def _picks_one(reading: _Reading) -> bool:
     return _has(reading, {"verb", "thing"}) and any(singular) and not _has(reading, {"all"})
 
 
-def _refuses(reading: _Reading) -> bool:
+def _refuses(reading: _Reading, action: Action) -> bool:
     refused = False
     for clause in _clauses(reading):
-        if _has(clause, {"negator"}) and _has(clause, _VERBS | {"abort"}):
+        if _has(clause, {"negator"}) and _has(clause, _VERBS | {"abort", "noun"}):
             # "Don't cancel" refuses a cancellation, but not a booking.
             if not _has_only(clause, _BESIDE_A_NO | _VERBS | _OBJECTS | _LINKS | {"no", "negator"}):
                 return False
@@ -165,7 +175,8 @@ def _refuses(reading: _Reading) -> bool:
             continue
         for roles in clause:
             # "Cancel" is no answer to "Shall I cancel your order?", unless a no stands before it.
-            if "no" in roles or ("abort" in roles and (refused or "verb" not in roles)):
+            aborts = "abort" in roles and (refused or "verb" not in roles)
+            if "no" in roles or aborts or ("unwanted" in roles and (refused or action.makes)):
                 refused = True
             elif not roles & _BESIDE_A_NO:
                 return False

@@ -17,8 +17,9 @@ from deskhand.language.words import fold
 
 Roles = frozenset[str]
 
+_TAKE_A_SUFFIX = ("verb:", "confirm", "proceed", "perform", "withdraw", "cancel", "give_up")
 _NOTATION = re.compile(r"([()\[\]|\n])")
-_DRAWN_OUT = re.compile(r"(\w)\1\1|([aeiouаео])\2")
+_DRAWN_OUT = re.compile(r"(\w)\1\1|([aeiouаео])\2$")  # "okkk" and "noo", but not "ook" or "noon"
 _REPEATED = re.compile(r"(\w)\1+")
 
 
@@ -39,7 +40,6 @@ class Phrases:
             for phrase in phrases:
                 self.roles[phrase] = only | self.roles[phrase] if phrase in self.roles else only
         self.suffixes = {each: role for role, listed in suffixes.items() for each in listed}
-        self._endings = tuple(self.suffixes)
         self._most_words: dict[str, int] = {}
         for first, *others in map(str.split, self.roles):
             self._most_words[first] = max(self._most_words.get(first, 0), 1 + len(others))
@@ -64,7 +64,7 @@ class Phrases:
 
     def _read_unlisted(self, word: str, verbs: frozenset[str]) -> list[Phrase]:
         """Read "resérvala" as a verb and a pronoun, and "yesss" as "yes"."""
-        for suffix in filter(word.endswith, self._endings) if word.endswith(self._endings) else ():
+        for suffix in filter(word.endswith, self.suffixes):
             stem = word.removesuffix(suffix)
             roles = self.roles.get(stem, frozenset())
             if stem in verbs or any(each.startswith(_TAKE_A_SUFFIX) for each in roles):
@@ -72,9 +72,6 @@ class Phrases:
         if _DRAWN_OUT.search(word) and (plain := self._drawn_out.get(_REPEATED.sub(r"\1", word))):
             return [Phrase(plain, self.roles[plain])]
         return [Phrase(word, frozenset())]
-
-
-_TAKE_A_SUFFIX = ("verb:", "confirm", "proceed", "perform", "withdraw", "cancel", "give_up")
 
 
 @dataclass(frozen=True)
