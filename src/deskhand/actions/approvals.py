@@ -12,7 +12,14 @@ from deskhand.actions.calls import ValidCall
 from deskhand.actions.facts import GatheredFacts
 from deskhand.actions.outcome_notices import UnsentRequest
 from deskhand.actions.similarity import fingerprint
-from deskhand.actions.summary import render_details, render_list, render_summary
+from deskhand.actions.summary import (
+    QUESTION_SENTENCES,
+    Wording,
+    build_details,
+    build_summary,
+    for_wordings,
+    render_list,
+)
 from deskhand.actions.tables import approvals
 from deskhand.actions.verdicts import Wait
 from deskhand.base import clock
@@ -32,7 +39,9 @@ from deskhand.conversations.entries import (
     names_for_consent,
 )
 from deskhand.conversations.phrasebook import Phrasebook, load_phrasebook
+from deskhand.conversations.sentences import SentenceKey
 from deskhand.conversations.tables import ASSISTANT_MAY_SPEAK, conversations, entries
+from deskhand.language.localized import Localized, variants
 from deskhand.tools.tables import tools
 
 _EXPIRY_MINUTES = {"customer": 60, "staff": 3 * 24 * 60}
@@ -101,15 +110,32 @@ class Approval:
     consented: bool  # the customer has said yes, and it now waits for staff
     also: list[str]  # the tools of the other requests in its list
     log_ends: JsonObject
+    wording: JsonObject | None  # for notices
+    question: JsonObject | None  # what the summary is worded from
+    language: str | None  # of the summary and the confirmation
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        labels = variants(self.request.wording.label).values()
+        return tuple(each for each in labels if each != self.title)
 
     @property
     def names(self) -> tuple[str, ...]:
-        return names_for_consent(self.title, self.tool, self.also)
+        return names_for_consent(self.title, self.tool, self.also, self.labels)
+
+    def shows(self, confirmation: Localized | None) -> bool:
+        """Return whether a confirmation reads as this one does, in the language that was shown."""
+        if not isinstance(confirmation, dict):
+            return confirmation == self.confirmation
+        if self.language in confirmation:
+            return confirmation[self.language] == self.confirmation
+        return self.confirmation in confirmation.values()
 
     @property
     def request(self) -> UnsentRequest:
         likeness = self.likeness or self.fingerprint
-        return UnsentRequest(self.tool, self.tool_id, self.title, self.details, likeness)
+        wording = Wording.load(self.wording, self.title, self.details)
+        return UnsentRequest(self.tool, self.tool_id, self.title, wording, likeness)
 
 
 _COLUMNS = dict(_a.items()) | {
@@ -132,11 +158,11 @@ def create(conn: sa.Connection, conversation: Conversation, held: Sequence[HeldC
     rows = [_build_row(conversation, each, phrasebook) for each in held]
     # A repeat needs a more explicit yes, and so does a list that has one.
     main = next((row for row in rows if row["repeats"]), rows[0])
-    if len(rows) > 1:
-        again = f"\n{phrasebook.say('listed_again')}"
-        items = [row["summary"] + (again if row["repeats"] else "") for row in rows]
-        main["summary"] = render_list(items)
-        main["also"] = [row["tool"] for row in rows if row is not main]
+    main["also"] = [row["tool"] for row in rows if row is not main]
+    if main["decider"] == "customer":
+        _word(rows, main, phrasebook, QUESTION_SENTENCES)
+    else:
+        _word(rows, main, phrasebook.for_staff(), ())
     expiry = {"expires_at": min(row["expires_at"] for row in rows)}
     if main["decider"] == "staff":
         main["log_ends"] = _read_log_ends(conn, conversation)
@@ -145,6 +171,47 @@ def create(conn: sa.Connection, conversation: Conversation, held: Sequence[HeldC
     _log_change(conn, replace(load(conn, id), status="pending", reason=None))
     listed = expiry | {"listed_in": id}
     return [id if row is main else conn.execute(insert, row | listed).scalar_one() for row in rows]
+
+
+def _word(
+    rows: Sequence[JsonObject],
+    main: JsonObject,
+    phrasebook: Phrasebook,
+    keys: Sequence[SentenceKey],
+) -> Phrasebook:
+    """Give the rows their summaries, in a language that they share with these sentences."""
+    questions = [Wording(**row["question"]) for row in rows]
+    if len(rows) > 1 and main["repeats"]:
+        keys = [*keys, "listed_again"]
+    book = for_wordings(phrasebook, questions, *keys)
+    for row, question in zip(rows, questions, strict=True):
+        confirmation = question.confirmation and book.choose(question.confirmation)
+        row.update(summary=question.render(book), confirmation=confirmation, language=book.language)
+    if len(rows) > 1:
+        again = f"\n{book.say('listed_again')}"
+        main["summary"] = render_list(
+            [e["summary"] + (again if e["repeats"] else "") for e in rows]
+        )
+    return book
+
+
+def word_question(
+    conn: sa.Connection, approval: Approval, keys: Sequence[SentenceKey]
+) -> tuple[str, Phrasebook]:
+    """Return the summary for a question with these sentences, and the phrasebook for them.
+
+    If its language has changed, the summary is stored anew, since consent is to what was shown.
+    """
+    phrasebook = load_phrasebook(conn, approval.conversation_id)
+    if approval.question is None:
+        return approval.summary, phrasebook.for_message(*keys)
+    rows = {each.id: dict(vars(each)) for each in list_requests(conn, approval)}
+    book = _word(list(rows.values()), rows[approval.id], phrasebook, keys)
+    if rows[approval.id]["summary"] != approval.summary or book.language != approval.language:
+        for id, row in rows.items():
+            shown = {name: row[name] for name in ("summary", "confirmation", "language")}
+            conn.execute(approvals.update().filter_by(id=id).values(shown))
+    return rows[approval.id]["summary"], book
 
 
 def _read_log_ends(conn: sa.Connection, conversation: Conversation) -> JsonObject:
@@ -160,9 +227,9 @@ def _build_row(conversation: Conversation, held: HeldCall, phrasebook: Phraseboo
     # The tool's time for the customer's yes would be too short for staff who come after it.
     is_by_rule = by == "staff" and call.policy.approval == "customer"
     minutes = (not is_by_rule and call.policy.safety.approval_minutes) or _EXPIRY_MINUTES[by]
-    summary = render_summary(
-        call.spec, call.policy, arguments, gathered, phrasebook, for_customer=by == "customer"
-    )
+    shown = arguments, gathered.ruling.confirmation, gathered.id_names
+    question = build_summary(call.spec, call.policy, *shown, for_customer=by == "customer")
+    wording = build_details(call.spec, call.policy, call.arguments, gathered.id_names)
     return {
         "account_id": conversation.account_id,
         "conversation_id": conversation.id,
@@ -173,12 +240,12 @@ def _build_row(conversation: Conversation, held: HeldCall, phrasebook: Phraseboo
         "revision": call.policy.revision,
         "title": call.spec.title,
         "fingerprint": fingerprint(arguments),
-        "summary": summary,
+        "question": question.dump(),
         "arguments": arguments,
         "likeness": call.likeness,
-        "details": render_details(call.arguments, call.policy, phrasebook, gathered.id_names),
+        "details": wording.render_details(for_wordings(phrasebook, [wording])),
+        "wording": wording.dump(),
         "repeats": held.wait.repeats,
-        "confirmation": gathered.ruling.confirmation,
         "rules": list(gathered.ruling.staff_reasons) if by == "staff" else [],
         "consented": held.wait.consented,
         "expires_at": clock.now() + timedelta(minutes=minutes),
@@ -200,7 +267,7 @@ def set_status(
 
 def _log_change(conn: sa.Connection, a: Approval) -> None:
     state = a.id, a.by, a.status, a.tool, a.summary, a.decided_by, a.reason
-    change = ApprovalChange(*state, bool(a.repeats), tuple(a.also), a.title)
+    change = ApprovalChange(*state, bool(a.repeats), tuple(a.also), a.title, a.labels)
     log.append(conn, a.conversation_id, change)
 
 

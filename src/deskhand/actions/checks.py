@@ -122,10 +122,11 @@ class Facts:
         if not ruling.staff_reasons:
             return False
         reasons = list(ruling.staff_reasons)
-        own = tool_id, fingerprint(self.arguments), ruling.confirmation, reasons
+        own = tool_id, fingerprint(self.arguments), reasons
         return any(
             each.consented
-            and (each.tool_id, each.fingerprint, each.confirmation, each.rules) == own
+            and (each.tool_id, each.fingerprint, each.rules) == own
+            and each.shows(ruling.confirmation)
             for each in approvals.list_pending(self.conn, self.conversation.id)
         )
 
@@ -291,7 +292,7 @@ def still_as_shown(_: ValidCall, facts: Facts) -> Verdict:
     """Ask again if the confirmation no longer reads as it did when it was approved."""
     approval, confirmation = facts.approval, facts.gathered.ruling.confirmation
     assert approval
-    if confirmation in (None, approval.confirmation):
+    if confirmation is None or approval.shows(confirmation):
         return ALLOW
     return Wait("customer" if facts.has_consent else "staff", facts.repeats, changed=True)
 

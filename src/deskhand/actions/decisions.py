@@ -5,7 +5,6 @@ An approved call goes back to `waiting.resume`. Only a person can approve, and n
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Literal
 
 import sqlalchemy as sa
@@ -206,11 +205,10 @@ def _build_notice(
     key = _LAPSE_SENTENCES.get(ended.reason or "", "action_not_sent")
     if ended.by == "staff" and not ended.reason:
         key = "staff_declined" if declined else "staff_silent"
-    notice = notice_for_unsent(conn, conversation, ended.request, key)
-    if ended.by == "staff" or ended.reason or not with_cause:
-        return notice
-    why = load_phrasebook(conn, conversation.id).say("declined" if declined else "confirm_expired")
-    return replace(notice, text=f"{why} {notice.text}")
+    cause: list[SentenceKey] = []
+    if ended.by == "customer" and not ended.reason and with_cause:
+        cause = ["declined" if declined else "confirm_expired"]
+    return notice_for_unsent(conn, conversation, ended.request, key, cause)
 
 
 def tell_if_too_late(conn: sa.Connection, conversation_id: int, id: int) -> None:

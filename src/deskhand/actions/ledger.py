@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from deskhand.actions.calls import ValidCall
 from deskhand.actions.idempotency_keys import next_key
 from deskhand.actions.similarity import fingerprint
+from deskhand.actions.summary import Wording
 from deskhand.actions.tables import actions
 from deskhand.base import clock
 from deskhand.base.jobs.queue import jobs
@@ -48,6 +49,7 @@ class Action:
     also_tell: list[int]  # the ids of other conversations that were told that it is unknown
     created_at: datetime
     restore_note: str | None  # set if it may have been sent after a backup that was restored
+    wording: JsonObject | None
 
     @property
     def unsettled(self) -> bool:
@@ -87,6 +89,7 @@ def record(
         "tool_id": tool_id,
         "revision": call.policy.revision,
         "title": call.spec.title,
+        "wording": Wording(call.policy.labels.label or call.spec.title).dump(),
         "arguments": arguments,
         "fingerprint": fingerprint(arguments),
         "likeness": call.likeness,

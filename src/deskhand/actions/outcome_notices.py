@@ -13,12 +13,14 @@ import sqlalchemy as sa
 from deskhand.actions import ledger
 from deskhand.actions.ledger import Action
 from deskhand.actions.similarity import is_amendment, likeness
+from deskhand.actions.summary import Wording, for_wordings
 from deskhand.base.errors import NotFound
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Entry, Message, NoticeKind, ToolCall, ToolResult
-from deskhand.conversations.phrasebook import load_phrasebook
+from deskhand.conversations.phrasebook import Phrasebook, load_phrasebook
 from deskhand.conversations.sentences import SentenceKey
+from deskhand.language.localized import Localized
 from deskhand.tools.traces import tool_ids_after
 
 _NOTICES: dict[str | None, tuple[NoticeKind, SentenceKey]] = {
@@ -35,21 +37,53 @@ class UnsentRequest:
     tool: str
     tool_id: int | None
     title: str
-    details: str
+    wording: Wording
     likeness: str
 
 
 def describe_request(
-    conn: sa.Connection, conversation: Conversation, key: SentenceKey, title: str, details: str
-) -> str:
-    """Return a sentence about a request, followed by the values that identify it."""
-    return f"{load_phrasebook(conn, conversation.id).say(key, action=title)}\n{details}".rstrip()
+    conn: sa.Connection,
+    conversation: Conversation,
+    wording: Wording,
+    *keys: SentenceKey,
+    closing: SentenceKey | None = None,
+) -> Message:
+    """Return a message of sentences about a request, followed by the values that identify it."""
+    phrasebook = load_phrasebook(conn, conversation.id)
+    used = [*keys, *filter(None, [closing]), *_label_key(phrasebook)]
+    book = for_wordings(phrasebook, [wording], *used)
+    sentences = " ".join(book.say(key, action=book.choose(wording.label)) for key in keys)
+    text = f"{sentences}\n{wording.render_details(book)}".rstrip()
+    if closing:
+        text += f"\n\n{book.say(closing)}"
+    return Message("system", text, language=book.language)
 
 
-def notice_for_action(conn: sa.Connection, conversation: Conversation, action: Action) -> Message:
+def _label_key(phrasebook: Phrasebook) -> list[SentenceKey]:
+    return ["notice_label"] if phrasebook.labels_notices else []
+
+
+def notice_for_action(
+    conn: sa.Connection,
+    conversation: Conversation,
+    action: Action,
+    cause: Sequence[SentenceKey] = (),
+) -> Message:
     kind, key = _NOTICES.get(action.outcome, ("not_done", "action_failed"))
-    text = describe_request(conn, conversation, key, action.title or action.tool, action.details)
-    return Message("system", text, notice=kind, subject=f"#{action.id}")
+    wording = Wording.load(action.wording, action.title or action.tool, action.details)
+    message = describe_request(conn, conversation, wording, *cause, key)
+    return replace(message, notice=kind, subject=f"#{action.id}")
+
+
+def notice_for_receipt(
+    conn: sa.Connection, conversation: Conversation, action: Action, receipt: Localized
+) -> Message | None:
+    """Return the notice that a tool's own receipt is, unless that is empty."""
+    phrasebook = load_phrasebook(conn, conversation.id)
+    book = phrasebook.for_message(*_label_key(phrasebook), texts=[receipt])
+    if not (text := book.choose(receipt)):
+        return None
+    return Message("system", text, notice="done", subject=f"#{action.id}", language=book.language)
 
 
 def is_action_subject(subject: str) -> bool:
@@ -58,16 +92,22 @@ def is_action_subject(subject: str) -> bool:
 
 
 def notice_for_unknown(
-    conn: sa.Connection, conversation: Conversation, stale: Action, details: str
+    conn: sa.Connection,
+    conversation: Conversation,
+    stale: Action,
+    wording: Wording,
+    cause: Sequence[SentenceKey] = (),
 ) -> Message:
     """Return the notice for a write in doubt, and register this conversation to hear its outcome.
 
-    `details` come from its duplicate, and describe it while its first attempt is under way.
+    `wording` comes from its duplicate, and describes it while its first attempt is under way.
     """
     action, id = ledger.lock(conn, stale.id) or stale, conversation.id
     if action.unsettled and id not in (action.conversation_id, *action.also_tell):
         ledger.update(conn, action.id, also_tell=[*action.also_tell, id])
-    return notice_for_action(conn, conversation, replace(action, details=action.details or details))
+    if not action.details:
+        action = replace(action, wording=wording.dump())
+    return notice_for_action(conn, conversation, action, cause)
 
 
 def notice_for_unsent(
@@ -75,17 +115,18 @@ def notice_for_unsent(
     conversation: Conversation,
     request: UnsentRequest,
     key: SentenceKey = "action_not_sent",
+    cause: Sequence[SentenceKey] = (),
 ) -> Message:
     """Return the notice for an unsent request, worded so that it denies no duplicate's effect."""
     duplicate = ledger.find_duplicate_with_effect(
         conn, conversation, request.tool_id, request.tool, request.likeness
     )
     if duplicate and duplicate.unsettled:
-        return notice_for_unknown(conn, conversation, duplicate, request.details)
+        return notice_for_unknown(conn, conversation, duplicate, request.wording, cause)
     if duplicate and key == "action_not_sent":
         key = "action_not_repeated"
-    text = describe_request(conn, conversation, key, request.title, request.details)
-    return Message("system", text, notice="not_done", subject=f"{request.tool} {request.likeness}")
+    message = describe_request(conn, conversation, request.wording, *cause, key)
+    return replace(message, notice="not_done", subject=f"{request.tool} {request.likeness}")
 
 
 def tell(
@@ -147,7 +188,8 @@ def _find_unsent(
             and is_amendment(call.arguments, later.arguments, result.unsent.faulty)
         )
         if (successor := next(successors, None)) is None:
-            what = str(result.action), result.unsent.details, result.unsent.likeness
+            wording = Wording.load(result.unsent.wording, str(result.action), result.unsent.details)
+            what = str(result.action), wording, result.unsent.likeness
             yield UnsentRequest(call.tool, tool_ids.get(seq), *what)
         else:
             del spare[successor]  # it takes the place of one call only

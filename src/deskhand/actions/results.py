@@ -13,7 +13,7 @@ from deskhand.actions.facts import GatheredFacts
 from deskhand.actions.ledger import Action
 from deskhand.actions.outcome_notices import UnsentRequest, notice_for_unknown, notice_for_unsent
 from deskhand.actions.similarity import is_amendment, likeness
-from deskhand.actions.summary import render_details
+from deskhand.actions.summary import Wording, build_details, for_wordings
 from deskhand.actions.verdicts import (
     CHANGED_AFTER_TAKEOVER,
     TAKEN_OVER,
@@ -28,7 +28,7 @@ from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, ToolResult, Unsent
 from deskhand.conversations.events import emit_event
 from deskhand.conversations.ownership import flag_for_staff
-from deskhand.conversations.phrasebook import load_phrasebook
+from deskhand.conversations.phrasebook import Phrasebook, load_phrasebook
 from deskhand.conversations.sentences import SentenceKey
 from deskhand.conversations.variables import set_variables
 from deskhand.tools.circuit_breaker import record_outcome
@@ -181,18 +181,21 @@ class _ResultWriter:
             changes |= {"resolution": None, "settled_by": None}  # it can be settled once more
         elif result.outcome != "ok" and entry.trigger == "conversation_end":
             changes |= triggers.changes_after_failure(action, result)
-        if entry.trigger == "model" and not action.details:
-            changes["details"] = self._details()
+        if entry.trigger == "model" and not action.details and self.tool:
+            wording = self._wording(self.tool)
+            changes |= {"details": self._details(wording), "wording": wording.dump()}
         ledger.update(conn, action.id, **changes)
         action = ledger.load(conn, action.id)
         if entry.trigger != "model":  # the customer did not ask for it
             self._append(result)
             self._alert_staff(action)
             return
-        notice = outcome_notices.notice_for_action(conn, conversation, action)
-        self._append(result, action.title, told=None if result.receipt else notice.text)
+        receipt = None
+        if result.receipt:
+            receipt = outcome_notices.notice_for_receipt(conn, conversation, action, result.receipt)
+        notice = receipt or outcome_notices.notice_for_action(conn, conversation, action)
+        self._append(result, action.title, told=None if receipt else notice.text)
         self._alert_staff(action)
-        notice = replace(notice, text=result.receipt or notice.text)
         outcome_notices.tell(conn, conversation, notice, self.call.seq)
         if not action.unsettled:
             outcome_notices.tell_other_conversations(conn, action)
@@ -250,7 +253,9 @@ class _ResultWriter:
         return notice_for_unsent(self.conn, self.conversation, request, key)
 
     def _unknown_notice(self, action: Action) -> Message:
-        return notice_for_unknown(self.conn, self.conversation, action, self._details())
+        own = Wording.load(action.wording, action.title or action.tool, action.details)
+        wording = self._wording(self.tool) if self.tool else own
+        return notice_for_unknown(self.conn, self.conversation, action, wording)
 
     def _append(
         self,
@@ -315,21 +320,29 @@ class _ResultWriter:
         if self._approval or not tool:
             return self._approval.request if self._approval else None
         alike = call.likeness if isinstance(call, ValidCall) else likeness(call.entry.arguments)
-        spec, details = tool.spec, self._details(faulty)
-        return UnsentRequest(spec.name, tool.policy.tool_id, spec.title, details, alike)
+        spec, wording = tool.spec, self._wording(tool, faulty)
+        return UnsentRequest(spec.name, tool.policy.tool_id, spec.title, wording, alike)
 
     def _unsent(self, faulty: tuple[str, ...]) -> Unsent | None:
-        request = self._request(faulty)
-        return Unsent(request.details, request.likeness, faulty) if request else None
+        if (request := self._request(faulty)) is None:
+            return None
+        wording = request.wording
+        return Unsent(self._details(wording), request.likeness, faulty, wording.dump())
 
-    def _details(self, faulty: tuple[str, ...] = ()) -> str:
-        """Render the call's values for a notice, without the faulty ones, which may be anything."""
-        call, phrasebook = self.call, load_phrasebook(self.conn, self.conversation.id)
+    def _wording(self, tool: Tool | ReadyTool, faulty: tuple[str, ...] = ()) -> Wording:
+        """Return the call's values for a notice, without the faulty ones, which may be anything."""
+        call, id_names = self.call, self.ended.gathered.id_names
         if isinstance(call, ValidCall):
-            id_names = self.ended.gathered.id_names
-            return render_details(call.arguments, call.policy, phrasebook, id_names)
+            return build_details(call.spec, call.policy, call.arguments, id_names)
         fitting = {k: v for k, v in call.entry.arguments.items() if k not in faulty}
-        return render_details(fitting, self.tool.policy, phrasebook, {}) if self.tool else ""
+        return build_details(tool.spec, tool.policy, fitting, {})
+
+    def _details(self, wording: Wording) -> str:
+        return wording.render_details(for_wordings(self._phrasebook, [wording]))
+
+    @cached_property
+    def _phrasebook(self) -> Phrasebook:
+        return load_phrasebook(self.conn, self.conversation.id)
 
     @property
     def _tool_id(self) -> int | None:

@@ -1,51 +1,125 @@
-"""Words a request for the people who approve it, and for the notices that name it."""
+"""Words a request for the people who approve it, and for the notices that name it.
+
+A `Wording` is stored with the request and holds no language of its own, so that a later message
+can be in the language that the customer writes by then.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from itertools import islice
-from typing import Any
+from typing import Any, Self
 
-from deskhand.actions.facts import GatheredFacts
 from deskhand.actions.id_names import IdNames
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations.phrasebook import Phrasebook
+from deskhand.conversations.sentences import SentenceKey
+from deskhand.language import formats
+from deskhand.language.localized import Localized
 from deskhand.llm.interface import ToolSpec
+from deskhand.tools.fields.labels import LabelFields
 from deskhand.tools.interface import ToolPolicy
 from deskhand.tools.templates.confirmation import on_one_line
 
+QUESTION_SENTENCES: tuple[SentenceKey, ...] = ("confirm", "confirm_how", "yes", "no")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
 _WORD_BREAK = re.compile(r"[_\-\s]+|(?<=[a-z])(?=[A-Z])")
 _MAX_DETAILS = 20
 _MAX_DETAIL_LENGTH = 120
 _CUSTOMERS_OWN = ("contact.email", "contact.phone", "contact.name")
 
+Path = list[Localized | int]  # labels, each perhaps followed by the number of an item
+Line = tuple[Path, list[Any]]  # a value is JSON without parts, or a label by language
 
-def render_summary(
+
+@dataclass(frozen=True)
+class Wording:
+    """A request's name, with its tool's own confirmation or else with its values."""
+
+    label: Localized
+    lines: Sequence[Line] = field(default_factory=list)
+    confirmation: Localized | None = None
+
+    @classmethod
+    def load(cls, stored: JsonObject | None, title: str, details: str) -> Self:
+        """Return a stored wording. A request that was stored without one has only its texts."""
+        return cls(**stored) if stored else cls(title, [([], [e]) for e in details.splitlines()])
+
+    def dump(self) -> JsonObject:
+        return dict(vars(self))
+
+    @property
+    def parts(self) -> list[Any]:
+        return [self.label, *(part for path, values in self.lines for part in (*path, *values))]
+
+    def render(self, phrasebook: Phrasebook) -> str:
+        """Return the summary that a person approves."""
+        own = [phrasebook.choose(self.confirmation)] if self.confirmation else []
+        lines = (_render_line(line, phrasebook) for line in self.lines)
+        return "\n".join([phrasebook.choose(self.label), *own, *lines])
+
+    def render_details(self, phrasebook: Phrasebook) -> str:
+        """Return the values in short, as they stand below a notice."""
+        lines = (_render_line(line, phrasebook) for line in self.lines)
+        return "\n".join(
+            f"{e[:_MAX_DETAIL_LENGTH]}…" if len(e) > _MAX_DETAIL_LENGTH else e for e in lines
+        )
+
+
+def for_wordings(
+    phrasebook: Phrasebook, wordings: Sequence[Wording], *keys: SentenceKey
+) -> Phrasebook:
+    """Return the phrasebook for one message of these requests and sentences."""
+    parts = [part for each in wordings for part in each.parts]
+    answers: list[SentenceKey] = ["yes" if e else "no" for e in parts if isinstance(e, bool)]
+    return phrasebook.for_message(
+        *dict.fromkeys([*keys, *answers]),
+        texts=[each.confirmation for each in wordings if each.confirmation],
+        labels=[part for part in parts if isinstance(part, dict)],
+    )
+
+
+def build_summary(
     spec: ToolSpec,
     policy: ToolPolicy,
     arguments: JsonObject,
-    gathered: GatheredFacts,
-    phrasebook: Phrasebook,
+    confirmation: Localized | None,
+    id_names: IdNames,
     *,
     for_customer: bool,
-) -> str:
-    """Return the title, and the tool's own confirmation or else every value.
-
-    A customer is not shown internal values that are bound.
-    """
-    if confirmation := gathered.ruling.confirmation:
-        return f"{spec.title}\n{confirmation}"
+) -> Wording:
+    """Return what is put to a person. Staff get no labels, and a customer no internal values."""
+    labels = policy.labels if for_customer else LabelFields()
+    if confirmation:
+        return Wording(labels.label or spec.title, confirmation=confirmation)
     bound = policy.safety.bound
     shown = {
         name: value
         for name, value in arguments.items()
         if not (for_customer and name in bound and bound[name] not in _CUSTOMERS_OWN)
     }
-    lines = _Wording(phrasebook, gathered.id_names).lines(shown, policy)
-    return "\n".join([spec.title, *lines])
+    lines = _LineBuilder(labels, id_names).lines(shown, {"properties": policy.properties})
+    return Wording(labels.label or spec.title, list(lines))
+
+
+def build_details(
+    spec: ToolSpec, policy: ToolPolicy, arguments: JsonObject, id_names: IdNames
+) -> Wording:
+    """Return what tells this request from others in a notice. No bound value is among it."""
+    known = policy.properties.keys() - policy.safety.bound.keys()
+    shown = {name: value for name, value in arguments.items() if name in known}
+    lines = _LineBuilder(policy.labels, id_names).lines(shown, {"properties": policy.properties})
+    short = [
+        (path, [_shorten(each) for each in values[:_MAX_DETAIL_LENGTH]])
+        for path, values in islice(lines, _MAX_DETAILS)
+    ]
+    return Wording(policy.labels.label or spec.title, short)
+
+
+def _shorten(value: Any) -> Any:
+    return on_one_line(value)[: 2 * _MAX_DETAIL_LENGTH] if isinstance(value, str) else value
 
 
 def render_list(summaries: Sequence[str]) -> str:
@@ -53,61 +127,62 @@ def render_list(summaries: Sequence[str]) -> str:
     return "\n\n".join(f"({number}) {text}" for number, text in enumerate(summaries, 1))
 
 
-def render_details(
-    arguments: JsonObject, policy: ToolPolicy, phrasebook: Phrasebook, id_names: IdNames
-) -> str:
-    """Return the lines that tell this request from others. No bound value is among them."""
-    known = policy.properties.keys() - policy.safety.bound.keys()
-    shown = {name: value for name, value in arguments.items() if name in known}
-    lines = islice(_Wording(phrasebook, id_names).lines(shown, policy), _MAX_DETAILS)
-    return "\n".join(
-        f"{e[:_MAX_DETAIL_LENGTH]}…" if len(e) > _MAX_DETAIL_LENGTH else e for e in lines
-    )
-
-
 @dataclass(frozen=True)
-class _Wording:
-    phrasebook: Phrasebook
+class _LineBuilder:
+    labels: LabelFields
     id_names: IdNames
 
-    def lines(self, arguments: JsonObject, policy: ToolPolicy) -> Iterator[str]:
-        for line in self._lines(arguments, {"properties": policy.properties}, (), ""):
-            yield on_one_line(line).strip()
-
-    def _lines(self, value: Any, schema: Any, path: tuple[str, ...], field: str) -> Iterator[str]:
+    def lines(
+        self, value: Any, schema: Any, names: tuple[str, ...] = (), path: Sequence[Any] = ()
+    ) -> Iterator[Line]:
         schema = schema if isinstance(schema, dict) else {}
         if isinstance(value, dict) and (value or not path):
             for name, child in value.items():
-                part = schema.get("properties", {}).get(name)
-                yield from self._lines(child, part, (*path, _label(name, part)), name)
+                part, below = schema.get("properties", {}).get(name), (*names, name)
+                label = self.labels.parameter_labels.get(".".join(below)) or readable_name(
+                    name, part
+                )
+                yield from self.lines(child, part, below, (*path, label))
         elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
             for number, item in enumerate(value, 1):
-                numbered = (*path[:-1], f"{path[-1]} {number}")
-                yield from self._lines(item, schema.get("items"), numbered, field)
+                yield from self.lines(item, schema.get("items"), names, (*path, number))
         else:
             items = value if isinstance(value, list) else [value]
-            shown = ", ".join(self._with_name(field, item) for item in items)
-            yield f"{', '.join(path)}: {shown or '–'}"
+            yield list(path), [self._shown(names, item) for item in items]
 
-    def _with_name(self, field: str, value: Any) -> str:
-        name = self.id_names.get((field, str(value)))
-        return f"{value} ({name})" if name else _readable(value, self.phrasebook)
+    def _shown(self, names: tuple[str, ...], value: Any) -> Any:
+        if label := self.labels.value_labels.get(".".join(names), {}).get(str(value)):
+            return label
+        if name := self.id_names.get((names[-1], str(value))):
+            return f"{value} ({name})"
+        return str(value) if isinstance(value, dict) else value
 
 
-def _label(name: str, schema: Any) -> str:
+def readable_name(name: str, schema: Any) -> str:
+    """Return what a parameter without a label is called."""
     if isinstance(schema, dict) and schema.get("title"):
         return str(schema["title"])
     return _WORD_BREAK.sub(" ", name).strip().capitalize()
 
 
+def _render_line(line: Line, phrasebook: Phrasebook) -> str:
+    path, values = line
+    steps = (f" {e}" if isinstance(e, int) else f", {phrasebook.choose(e)}" for e in path)
+    name = "".join(steps).removeprefix(", ")
+    shown = ", ".join(_readable(value, phrasebook) for value in values)
+    return on_one_line(f"{name}: {shown or '–'}" if path else shown).strip()
+
+
 def _readable(value: Any, phrasebook: Phrasebook) -> str:
+    if isinstance(value, dict):
+        return phrasebook.choose(value)
     if isinstance(value, bool):
         return phrasebook.say("yes" if value else "no")
     if isinstance(value, str) and (match := _DATE.fullmatch(value)):
         with suppress(ValueError, OverflowError):
             if match[1]:
                 return phrasebook.format_moment(datetime.fromisoformat(value))
-            return phrasebook.format_day(date.fromisoformat(value))
-    if isinstance(value, float) and phrasebook.standard_language == "de":
-        return str(value).replace(".", ",")
+            return formats.format_day(date.fromisoformat(value), phrasebook.language)
+    if isinstance(value, float):
+        return formats.format_plain_number(value, phrasebook.language)
     return "" if value is None else str(value)

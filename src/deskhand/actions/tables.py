@@ -33,6 +33,7 @@ actions = table(
     sa.Column("subjects", sa.JSON, nullable=False, server_default="[]"),  # digests of its lookups
     sa.Column("end_number", BigInt),  # orders the ends of an account's attempts
     sa.Column("restore_note", sa.Text),  # set while a restore holds it back; staff read it
+    sa.Column("wording", sa.JSON),  # its label and details, for a notice in any language
     sa.UniqueConstraint("conversation_id", "call_seq"),
     sa.Index(None, "account_id", "end_number"),
     sa.Index(None, "needs_review", "account_id"),
@@ -87,6 +88,9 @@ approvals = table(
     sa.Column("listed_in", BigInt),
     # For staff: how far the person's newest conversations had come, as a seq for each id.
     sa.Column("log_ends", sa.JSON, nullable=False, server_default="{}"),
+    sa.Column("wording", sa.JSON),  # its label and details, for a notice in any language
+    sa.Column("question", sa.JSON),  # the same for its summary
+    sa.Column("language", sa.Text),  # of the summary and the confirmation
     sa.Index(None, "conversation_id"),
     sa.Index(None, "account_id", "id"),
     sa.Index(None, "status", "account_id", "id"),

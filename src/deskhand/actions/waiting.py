@@ -38,9 +38,10 @@ def hold(
     A question ends the turn at once. A request to staff lets the step's other calls go on.
     """
     call, wait = held[0].call, held[0].wait
-    phrasebook, saw = load_phrasebook(conn, conversation.id), call.entry.step.saw
+    saw = call.entry.step.saw
     if wait.on == "email_code":
         address = challenges.offer(conn, call)
+        phrasebook = load_phrasebook(conn, conversation.id)
         text = phrasebook.say("code_sent" if address else "proof_offer", email=address or "")
         end_turn(conn, conversation, Message("system", text), saw)
         return
@@ -55,8 +56,9 @@ def hold(
             log.append(conn, conversation.id, Message("assistant", explanation, call_seq=call.seq))
         ask(conn, conversation, approval, saw, changed=wait.changed)
         return
-    text = describe_request(conn, conversation, "staff_asked", approval.title, approval.details)
-    message = Message("system", f"{text}\n\n{phrasebook.say('withdraw_how')}", notice="waiting")
+    wording = approval.request.wording
+    message = describe_request(conn, conversation, wording, "staff_asked", closing="withdraw_how")
+    message = replace(message, notice="waiting")
     ends_turn = is_last and conversation.assistant_may_speak
     if ends_turn and not _has_results_to_explain(conn, conversation, call):
         tell_unsent(conn, conversation)
@@ -99,7 +101,7 @@ def _is_same_request(
         and (approval.conversation_id, approval.by) == (conversation.id, wait.on)
         and (approval.tool_id, approval.repeats) == (call.policy.tool_id, wait.repeats)
         and approval.fingerprint == fingerprint(call.arguments | call.bound(conversation))
-        and approval.confirmation == ruling.confirmation
+        and approval.shows(ruling.confirmation)
         and (approval.by == "customer" or approval.rules == list(ruling.staff_reasons))
     )
 
@@ -113,18 +115,21 @@ def ask(
     changed: bool = False,
 ) -> None:
     """Ask the customer to confirm a request. After an unclear answer, ask for a plain yes or no."""
-    say = load_phrasebook(conn, conversation.id).say
     is_repeat = approval.repeats and not approval.also  # a list says which of its items is one
-    opening = say("confirm_again" if is_repeat else "confirm_changed" if changed else "confirm")
+    opening: list[SentenceKey] = [
+        "confirm_again" if is_repeat else "confirm_changed" if changed else "confirm"
+    ]
     names, kind = approval.names, {"repeat": bool(approval.repeats), "several": bool(approval.also)}
     since = max(approval.call_seq, conversation.answered_seq)
     if any(
         tries_to_answer(text, *names) and plain_answer(text, *names, **kind) is None
         for text in log.customer_texts_after(conn, conversation, since).values()
     ):
-        opening = f"{say('confirm_unclear')} {opening}"
-    text = f"{opening}\n\n{approval.summary}\n\n{say('confirm_how')}"
-    end_turn(conn, conversation, Message("system", text, approval_id=approval.id), saw)
+        opening.insert(0, "confirm_unclear")
+    summary, book = approvals.word_question(conn, approval, [*opening, "confirm_how", "yes", "no"])
+    text = "\n\n".join([" ".join(map(book.say, opening)), summary, book.say("confirm_how")])
+    question = Message("system", text, approval_id=approval.id, language=book.language)
+    end_turn(conn, conversation, question, saw)
 
 
 def _lapse_replaced(

@@ -8,8 +8,9 @@ from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from deskhand.base.validation import Id, Input, Line
 from deskhand.conversations.opening_hours import OpeningHours
-from deskhand.conversations.phrasebook import DEFAULT_LANGUAGE, DEFAULT_TIMEZONE
+from deskhand.conversations.phrasebook import DEFAULT_LANGUAGE, DEFAULT_TIMEZONE, Phrasebook
 from deskhand.conversations.sentences import SentenceKey
+from deskhand.language.localized import ByLanguage, Localized, choose
 from deskhand.language.tags import LanguageTag
 from deskhand.llm.models import ModelChoice
 from deskhand.llm.providers.endpoint import ASSISTANT, FALLBACK
@@ -18,7 +19,11 @@ from deskhand.tools.fields.slugs import BuiltIn
 KEY_FIELDS = {ASSISTANT.key, FALLBACK.key}
 _A_YEAR = 366 * 24 * 60
 
-Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+_Text = Annotated[str, StringConstraints(max_length=2000)]
+Greeting = Annotated[Localized, ByLanguage(_Text)]
+Sentence = Annotated[
+    Localized, ByLanguage(Annotated[_Text, StringConstraints(strip_whitespace=True, min_length=1)])
+]
 
 
 @cache
@@ -31,7 +36,7 @@ class AssistantFields(Input):
 
     name: Line
     instructions: str = Field("", max_length=100_000)
-    greeting: str = Field("", max_length=2000, description="Shown when the chat widget opens.")
+    greeting: Greeting = Field("", description="Shown when the chat widget opens.")
     timezone: str = Field(DEFAULT_TIMEZONE, description="An IANA name, such as Europe/Berlin.")
     language: LanguageTag = Field(
         DEFAULT_LANGUAGE, description="Used until the customer's own language is clear."
@@ -78,6 +83,12 @@ class AssistantFields(Input):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    def greeting_in(self, language: str | None) -> str:
+        return choose(self.greeting, language, self.language)
+
+    def phrasebook(self, customers_language: str | None = None) -> Phrasebook:
+        return Phrasebook.of(self.language, self.sentences, self.zone, customers_language)
 
 
 class AssistantDefinition(AssistantFields):

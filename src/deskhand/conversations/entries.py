@@ -79,6 +79,7 @@ class Message:
     update_seq: int | None = None  # the backend's update that it passes on
     interim: bool = False  # it only says that the answer is taking longer
     contact_button: ContactButton | None = None  # a messenger's, which shares the phone number
+    language: str | None = None  # of a question or notice, for its buttons and its label
     kind: Literal["message"] = "message"
 
     @property
@@ -118,6 +119,7 @@ class Unsent:
     details: str
     likeness: str
     faulty: tuple[str, ...] = ()  # the parameters that such a call is expected to change
+    wording: JsonObject | None = None  # its label and details, for a notice in any language
 
 
 @dataclass(frozen=True)
@@ -189,20 +191,23 @@ class ApprovalChange:
     repeat: bool = False  # the same was done before
     also: tuple[str, ...] = ()  # the tools of the other requests, if it is a list
     title: str = ""  # of the tool. Older entries have it only as their summary's first line.
+    labels: tuple[str, ...] = ()  # the tool's name for customers, in each language
     kind: Literal["approval"] = "approval"
 
     @property
     def names(self) -> tuple[str, ...]:
         title = self.title or self.summary.partition("\n")[0]
-        return names_for_consent(title, self.tool, self.also)
+        return names_for_consent(title, self.tool, self.also, self.labels)
 
 
-def names_for_consent(title: str, tool: str, also: Sequence[str]) -> tuple[str, ...]:
+def names_for_consent(
+    title: str, tool: str, also: Sequence[str], labels: Sequence[str] = ()
+) -> tuple[str, ...]:
     """Return the names by which a yes can refer to a request. A list of several tools has none.
 
     "Yes, cancel it" would not say whether the booking in the same list is wanted too.
     """
-    return (title, tool) if set(also) <= {tool} else ()
+    return (title, tool, *labels) if set(also) <= {tool} else ()
 
 
 @dataclass(frozen=True)

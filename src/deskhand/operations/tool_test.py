@@ -11,8 +11,8 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sa
 
 from deskhand.actions import verdicts
-from deskhand.actions.facts import GatheredFacts, list_suppliers
-from deskhand.actions.summary import render_summary
+from deskhand.actions.facts import list_suppliers
+from deskhand.actions.summary import QUESTION_SENTENCES, build_summary, for_wordings
 from deskhand.assistants.store import list_assistants
 from deskhand.base.db import Database
 from deskhand.base.egress import Egress
@@ -47,7 +47,7 @@ async def probe_tool(
         with errors_in_field(field):
             egress.check_url(url)
     await db.read(check_references, vault, account_id, tool)
-    phrasebook = await db.read(first_phrasebook, vault, account_id)
+    phrasebook = await db.read(first_phrasebook, vault, account_id, probe.language)
     stored = await db.read(store.enabled_tools, vault, account_id)
     others = {each.slug: _callable(each, egress, db) for each in stored}
     test = _Test(tool, _callable(tool, egress, db), others, probe, account_id, phrasebook)
@@ -64,15 +64,16 @@ async def probe_tool(
             result=run.for_model,
             ruling=run.ruling,
         )
-    return await asyncio.to_thread(build_report, tool, run, str(phrasebook.zone))
+    return await asyncio.to_thread(build_report, tool, run, phrasebook)
 
 
-def first_phrasebook(conn: sa.Connection, vault: Vault, account_id: int) -> Phrasebook:
+def first_phrasebook(
+    conn: sa.Connection, vault: Vault, account_id: int, language: str | None = None
+) -> Phrasebook:
     """Return the language, sentences and zone that a test uses: those of the first assistant."""
     for assistant in list_assistants(conn, vault, account_id, PageRequest(limit=1)).items:
-        own = assistant.definition
-        return Phrasebook(own.language, own.sentences, own.zone)
-    return Phrasebook("en", {}, ZoneInfo("UTC"))
+        return assistant.definition.phrasebook(language)
+    return Phrasebook.of("en", {}, ZoneInfo("UTC"), language)
 
 
 def _callable(tool: ReadyTool, egress: Egress, db: Database) -> Tool:
@@ -131,12 +132,15 @@ class _Test:
 
     def _confirmation(self, arguments: JsonObject, ruling: Ruling) -> str | None:
         """Return the question for the customer, or else the request that staff would approve."""
-        spec, policy, say = self.tool.spec, self.tool.policy, self.phrasebook.say
+        spec, policy = self.tool.spec, self.tool.policy
         if policy.approval == "none" and not ruling.staff_reasons:
             return None
-        asks, facts = policy.approval == "customer", GatheredFacts(ruling=ruling)
-        text = render_summary(spec, policy, arguments, facts, self.phrasebook, for_customer=asks)
-        return f"{say('confirm')}\n\n{text}\n\n{say('confirm_how')}" if asks else text
+        asks = policy.approval == "customer"
+        summary = build_summary(spec, policy, arguments, ruling.confirmation, {}, for_customer=asks)
+        if not asks:
+            return summary.render(for_wordings(self.phrasebook.for_staff(), [summary]))
+        book = for_wordings(self.phrasebook, [summary], *QUESTION_SENTENCES)
+        return "\n\n".join([book.say("confirm"), summary.render(book), book.say("confirm_how")])
 
     async def _send(self, run: ProbeRun) -> Result:
         context = CallContext(self.account_id, idempotency_key=str(uuid4()), scope=run.ruling.scope)

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import partial
 from hashlib import sha256
 from typing import Any
 from urllib.parse import parse_qs
@@ -25,6 +26,7 @@ from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 from deskhand.conversations.contacts import NewContact
 from deskhand.conversations.conversation import Contact, ContactDetails, Conversation
 from deskhand.conversations.entries import Attachment
+from deskhand.language.localized import choose, map_texts, variants
 from deskhand.scenarios.assertions import Mismatch
 from deskhand.scenarios.definition import (
     CannedAnswer,
@@ -207,14 +209,15 @@ def apply_rules(tool: ReadyTool, scope: Scope, result: Result) -> Result:
 
 
 def with_result(tool: ReadyTool, call: ExpectedCall, result: Result) -> ExpectedCall:
-    seen = {"model_sees": result.text, "receipt": result.receipt}
+    seen = {"model_sees": result.text, "receipt": result.receipt and choose(result.receipt)}
     return call.model_copy(update={"outcome": result.outcome, **without_secrets(tool, seen)})
 
 
 def result_templates(tool: ReadyTool) -> dict[str, str]:
     """Return the templates that read a tool's answer, with an empty text for one that it lacks."""
     own = tool.definition.model_dump(include={"response_template", "receipt_template"})
-    texts = {name: (text or "").replace("\r\n", "\n").strip() for name, text in own.items()}
+    joined = {name: "\n".join(variants(text).values()) for name, text in own.items()}
+    texts = {name: text.replace("\r\n", "\n").strip() for name, text in joined.items()}
     return {name: without_secrets(tool, text) for name, text in texts.items()}
 
 
@@ -254,11 +257,9 @@ def _parse_body(body: str | None, body_format: str) -> Any:
 
 def _with_fixed_time(tool: ReadyTool, moment: datetime) -> ReadyTool:
     """Return the tool with this moment in place of Liquid's "now", which reads the real clock."""
-    fixed = {
-        name: _NOW.sub(rf"\g<1>{moment:%Y-%m-%dT%H:%M:%S}\g<1>", text)
-        for name in _TEMPLATES
-        if _NOW.search(text := getattr(tool.definition, name) or "")
-    }
+    fix = partial(_NOW.sub, rf"\g<1>{moment:%Y-%m-%dT%H:%M:%S}\g<1>")
+    texts = {name: getattr(tool.definition, name) or "" for name in _TEMPLATES}
+    fixed = {name: new for name, text in texts.items() if (new := map_texts(fix, text)) != text}
     if not fixed:
         return tool
     definition = tool.definition.model_copy(update=fixed)

@@ -21,6 +21,7 @@ from deskhand.tools.fields.placement import Place, check_places, wire_key
 from deskhand.tools.interface import ToolPolicy
 from deskhand.tools.rules.compiled import CompiledRules, compile_rules, scope_names
 from deskhand.tools.templates import BodyTemplate, TextTemplate, UrlTemplate, XmlTemplate
+from deskhand.tools.templates.localized import LocalizedTemplate
 
 CHAT_ID = "chatId"
 TRANSCRIPT = "transcript"
@@ -35,7 +36,7 @@ class CompiledTool:
     body: BodyTemplate | XmlTemplate | None
     response: TextTemplate | None
     sends_chat_id: bool
-    receipt: TextTemplate | None
+    receipt: LocalizedTemplate | None
     properties: JsonObject  # of all parameters, the hidden ones too
     places: dict[str, Place]
     rules: CompiledRules
@@ -62,7 +63,7 @@ class ReadyTool:
     @cached_property
     def policy(self) -> ToolPolicy:
         own, compiled = self.definition, self.compiled
-        return ToolPolicy(own, own.approval_in_force, compiled.properties, compiled.rules)
+        return ToolPolicy(own, own.approval_in_force, compiled.properties, compiled.rules, own)
 
     @cached_property
     def runs_no_code(self) -> bool:
@@ -90,8 +91,8 @@ class StoredTool(ReadyTool):
     @cached_property
     def policy(self) -> ToolPolicy:
         own, compiled = self.definition, self.compiled
-        stored = self.id, self.revision, self.request_revision
-        return ToolPolicy(own, own.approval_in_force, compiled.properties, compiled.rules, *stored)
+        shared = own, own.approval_in_force, compiled.properties, compiled.rules, own
+        return ToolPolicy(*shared, self.id, self.revision, self.request_revision)
 
 
 @dataclass(frozen=True)
@@ -134,9 +135,8 @@ def _compile(source: _Source) -> CompiledTool:
         with errors_in_field("response_template"):
             response = TextTemplate(definition.response_template, _RESPONSE_NAMES)
     if definition.receipt_template:
-        with errors_in_field("receipt_template"):
-            visible = {*_RESPONSE_NAMES, *scope_names(definition, names)}
-            receipt = TextTemplate(definition.receipt_template, sorted(visible))
+        visible = sorted({*_RESPONSE_NAMES, *scope_names(definition, names)})
+        receipt = LocalizedTemplate(definition.receipt_template, "receipt_template", visible)
     rules = compile_rules(definition, names, definition.writes)
     properties = schema["properties"]
     for name in definition.bound:

@@ -10,6 +10,7 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.validation import Line, validated
 from deskhand.tools.arguments.parameters import ParameterList, lower_case
 from deskhand.tools.fields import credentials, url_keys
+from deskhand.tools.fields.labels import LabelFields
 from deskhand.tools.fields.mistakes import find_mistakes
 from deskhand.tools.fields.placement import Place
 from deskhand.tools.fields.safety import Approver, SafetyFields
@@ -21,6 +22,7 @@ MAX_DESCRIPTION = 4_000
 MAX_TIMEOUT = 30
 _MAX_WAIT_AT_START = 5
 _AS_WRITTEN = "as written"  # among a tool's values: the fields that are neither fixed nor refused
+_BY_LANGUAGE = ("label", "receipt_template", "confirmation_template")
 
 # What Captain or Deskhand adds when it shows a tool.
 _READ_ONLY = frozenset(
@@ -51,7 +53,7 @@ AuthType = Annotated[
 ]
 
 
-class OpenFields(SafetyFields):
+class OpenFields(LabelFields, SafetyFields):
     """All fields of a tool except its credentials."""
 
     title: Annotated[Line, AfterValidator(_check_title_length)]
@@ -117,6 +119,9 @@ class ToolDefinition(OpenFields):
             for name, value in values.items()
             if name not in _READ_ONLY and not (name in cls.model_fields and is_blank(value))
         }
+        for name in _BY_LANGUAGE:
+            if isinstance(texts := kept.get(name), dict) and all(map(is_blank, texts.values())):
+                del kept[name]
         if isinstance(values.get(_AS_WRITTEN), frozenset):
             del kept[_AS_WRITTEN]
         if "account_id" in values and "title" in kept:
@@ -192,14 +197,17 @@ def mark_as_written(values: JsonObject, fields: Iterable[str] | None = None) -> 
 
 
 def _fix_mistakes(definition: ToolDefinition, exempt: Collection[str]) -> ToolDefinition:
-    fixed = {}
+    fixed: JsonObject = {}
     for mistake in find_mistakes(definition):
         field = mistake.field.partition(".")[0]
         if field in exempt or mistake.field in exempt:
             continue
         if mistake.fixed is None:
             raise Invalid(mistake.message, field=mistake.field)
-        fixed[field] = mistake.fixed
+        if field in _BY_LANGUAGE and (language := mistake.field.partition(".")[2]):
+            fixed[field] = fixed.get(field, getattr(definition, field)) | {language: mistake.fixed}
+        else:
+            fixed[field] = mistake.fixed
     return definition.model_copy(update=fixed)
 
 

@@ -10,7 +10,9 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import log
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Outcome
+from deskhand.language.localized import Localized
 from deskhand.llm.interface import ToolSpec
+from deskhand.tools.fields.labels import LabelFields
 from deskhand.tools.fields.safety import Approver, SafetyFields
 from deskhand.tools.rules.compiled import CompiledRules
 from deskhand.tools.rules.expression import Scope
@@ -36,6 +38,7 @@ class ToolPolicy:
     approval: Approver = "none"  # the one in force
     properties: JsonObject = field(default_factory=dict)  # of all parameters, the bound ones too
     rules: CompiledRules = field(default_factory=CompiledRules)
+    labels: LabelFields = field(default_factory=LabelFields)
     tool_id: int | None = None  # None for a built-in
     revision: int = 0
     request_revision: int = 0  # the latest revision that changed what is sent
@@ -87,7 +90,7 @@ class Result:
     prose: bool = False  # written for people, as by a response template, and not raw data
     attempts: tuple[Attempt, ...] = ()
     effect: Effect | None = None
-    receipt: str | None = None  # for the customer; empty if the template gave nothing
+    receipt: Localized | None = None  # for the customer; empty if the template gave nothing
     error_in_body: bool = False  # the backend's answer says no, whatever its status
     retry_after: float = 0  # seconds, as the backend asked
     body: str | None = field(default=None, repr=False)  # of a success, for templates and rules

@@ -87,13 +87,14 @@ def _to_outgoing(conn: sa.Connection, id: int, message: Message) -> Outgoing:
     author, text = message.author, message.text
     buttons: tuple[Button, ...] = ()
     if message.approval_id:
-        say, approval_id = load_phrasebook(conn, id).say, message.approval_id
+        approval_id = message.approval_id
+        say = load_phrasebook(conn, id).in_language(message.language).say
         buttons = (
             Button(say("yes"), f"approve:{approval_id}"),
             Button(say("no"), f"decline:{approval_id}"),
         )
     elif message.notice:
-        label = load_phrasebook(conn, id).say("notice_label")
+        label = load_phrasebook(conn, id).in_language(message.language).say("notice_label")
         text = f"{NOTICE_MARK} {label}\n{text}"
     elif author == "assistant":
         text = text.replace(NOTICE_MARK, "•")

@@ -16,9 +16,11 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import PageRequest
 from deskhand.base.validation import MAX_ID, Id
 from deskhand.console.deletion import confirmations
+from deskhand.console.shell.by_language import read_by_language
 from deskhand.console.shell.context import Admin, RequestContext, Staff
 from deskhand.conversations.opening_hours import DAYS
 from deskhand.conversations.sentences import ENGLISH, standard_sentences
+from deskhand.language.localized import map_texts
 from deskhand.language.tags import language_in_force
 from deskhand.llm.interface import Model
 from deskhand.llm.local.model import EMBEDDED
@@ -123,7 +125,9 @@ def _read_changes(form: QueryParams) -> JsonObject:
     """Return the changes in the form. An absent field keeps its value, and a blank one resets."""
     changes: JsonObject = {k: form[k].strip() for k in AssistantFields.model_fields if k in form}
     changes |= _read_model(form)
-    sentences = {key: form.get(f"sentences.{key}", "").strip() for key in ENGLISH}
+    if "greeting" in form:
+        changes["greeting"] = map_texts(str.strip, read_by_language(form, "greeting"))
+    sentences = {key: read_by_language(form, f"sentences.{key}") for key in ENGLISH}
     return changes | {
         "tool_ids": None if "all_tools" in form else form.getlist("tool"),
         "disabled_builtins": sorted(BUILT_IN - set(form.getlist("builtin"))),

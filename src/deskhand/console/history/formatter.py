@@ -1,7 +1,7 @@
 """Formats the fields of tools, assistants and documents with the labels of their editors."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,9 +9,11 @@ from babel.dates import get_day_names
 from babel.numbers import format_decimal
 
 from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.console.shell.by_language import language_name
 from deskhand.console.shell.context import RequestContext
 from deskhand.console.shell.translation import N_
 from deskhand.conversations.opening_hours import DAYS
+from deskhand.language.localized import Localized
 from deskhand.tools.fields.rules import Lookup, Rule
 from deskhand.tools.fields.safety import is_source
 
@@ -41,6 +43,9 @@ LABELS: dict[str, dict[str, str]] = {
         "requires_verified": N_("Only for customers who have proven who they are"),
         "bound": N_("Filled by Deskhand"),
         "grounded": N_("Only from the customer's words or a result"),
+        "label": N_("Name for customers"),
+        "parameter_labels": N_("Parameters' names for customers"),
+        "value_labels": N_("Values' names for customers"),
         "receipt_template": N_("Receipt for the customer"),
         "max_calls": N_("Most calls in one conversation a day"),
         "lookups": N_("Lookups"),
@@ -125,6 +130,8 @@ _CHOICES: dict[str, dict[object, str]] = {
     "tool_ids": {None: N_("All tools")},
     "assistant_ids": {None: N_("All assistants")},
 }
+_BY_LANGUAGE = dict.fromkeys(("label", "greeting", "receipt_template", "confirmation_template"), 0)
+_BY_LANGUAGE |= {"sentences": 1, "parameter_labels": 1, "value_labels": 2}
 _DELETED = {"tool_ids": N_("A deleted tool"), "assistant_ids": N_("A deleted assistant")}
 _SOURCES = {
     "contact.email": N_("Deskhand: the customer's proven e-mail address"),
@@ -201,6 +208,8 @@ class FieldFormatter:
             return self._fingerprint(value)
         if name == "parameters" and value:
             return "\n".join(self._schema(value))
+        if name in _BY_LANGUAGE and isinstance(value, dict):
+            return "\n".join(self._texts(value, _BY_LANGUAGE[name]))
         if isinstance(value, dict):
             return "\n".join(self._entry(name, *entry) for entry in value.items())
         if isinstance(value, list):
@@ -212,6 +221,18 @@ class FieldFormatter:
         if isinstance(value, int):
             return format_decimal(value, locale=self.ctx.language)
         return str(value or "")
+
+    def by_language(self, text: Localized) -> str:
+        return text if isinstance(text, str) else "\n".join(self._texts(text, 0))
+
+    def _texts(self, value: Any, depth: int, where: tuple[str, ...] = ()) -> Iterator[str]:
+        """Yield a line for each text. Its languages lie `depth` levels below other keys."""
+        if not isinstance(value, dict):
+            yield f"{' · '.join(where)}: {value}"
+            return
+        for key, each in value.items():
+            step = key if depth else language_name(key, self.ctx.language)
+            yield from self._texts(each, depth - 1, (*where, step))
 
     def _item(self, name: str, item: Any) -> str:
         if name in _DELETED:

@@ -200,7 +200,7 @@ def _as_texts(
 ) -> list[str]:
     sides = (old, new)
     if names == ["sentences"]:
-        return _sentences(fmt.ctx.language, old.get("sentences"), new["sentences"])
+        return _sentences(fmt, old.get("sentences"), new["sentences"])
     if names == ["text"]:
         digests = [side.get("text") and side["text"]["sha256"] for side in sides]
         if all(digest in texts for digest in digests if digest):
@@ -211,15 +211,13 @@ def _as_texts(
     ]
 
 
-def _sentences(language: str, old: JsonObject | None, new: JsonObject) -> list[str]:
+def _sentences(fmt: FieldFormatter, old: JsonObject | None, new: JsonObject) -> list[str]:
     """Return the changed fixed sentences before and after, with the standard text where unset."""
+    standard, as_text = standard_sentences(fmt.ctx.language), fmt.by_language
     if old is None:
-        return ["", "\n".join(new.values())]
+        return ["", "\n".join(map(as_text, new.values()))]
     keys = [key for key in ENGLISH if old.get(key) != new.get(key)]
-    return [
-        "\n".join(own.get(key) or standard_sentences(language)[key] for key in keys)
-        for own in (old, new)
-    ]
+    return ["\n".join(as_text(own.get(key) or standard[key]) for key in keys) for own in (old, new)]
 
 
 def _change(label: str, old: str, new: str) -> FieldChange:

@@ -5,14 +5,15 @@ import math
 from datetime import datetime
 from functools import cache, partial
 
-from babel import Locale
 from babel.numbers import format_decimal, format_percent
 from jinja2 import Environment, FileSystemLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup
 
 from deskhand.base.markdown import plain_to_html, to_html
 from deskhand.base.request_body import MEGABYTE
+from deskhand.console.shell.by_language import language_name, other_languages
 from deskhand.console.shell.translation import CONSOLE_DIR, translate, translate_message
+from deskhand.language.tags import LANGUAGES
 
 
 @cache
@@ -26,12 +27,13 @@ def environment(language: str) -> Environment:
         lstrip_blocks=True,
     )
     env.globals |= {"_": partial(translate, language), "language": language}
+    env.globals |= {"LANGUAGES": LANGUAGES, "other_languages": partial(other_languages, language)}
     env.filters |= {
         "message": partial(translate_message, language),
         "number": partial(format_decimal, locale=language),
         "percent": partial(format_percent, locale=language),
         "file_size": partial(_file_size, language),
-        "language_name": lambda code: Locale(language).languages.get(code, code),
+        "language_name": partial(language_name, in_language=language),
         "markdown": lambda text: Markup(to_html(text)),
         "plain": lambda text: Markup(plain_to_html(text)),
         "pretty": partial(json.dumps, indent=2, ensure_ascii=False),

@@ -11,8 +11,10 @@ from starlette.datastructures import QueryParams
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
+from deskhand.console.shell.by_language import read_by_language
 from deskhand.console.shell.forms import fields_under
 from deskhand.console.shell.translation import N_
+from deskhand.console.tools.label_rows import read_labels
 from deskhand.console.tools.parameter_table import LOOSE, ParameterTable, read_table, row_keys
 from deskhand.console.tools.rule_rows import read_rules
 from deskhand.tools.arguments.parameters import complete_schema, parameter_names
@@ -36,11 +38,10 @@ _TEXTS = (
     "trigger",
     "approval",
     "approval_minutes",
-    "receipt_template",
     "max_calls",
-    "confirmation_template",
     "success_when",
 )
+_BY_LANGUAGE = ("receipt_template", "confirmation_template")
 _CHECKBOXES = (
     "enabled",
     "send_context",
@@ -83,10 +84,12 @@ def read_changes(form: QueryParams) -> JsonObject:
         **_read_secrets(form),
         "send_chat_id": None,  # a checkbox for an MCP tool, and absent unless it is ticked
         **{name: form[name] for name in _TEXTS if name in form},
+        **{name: read_by_language(form, name) for name in _BY_LANGUAGE if name in form},
         **{name: name in form for name in _CHECKBOXES},
         **table.as_fields(),
         **_read_bindings(form, table),
         **read_rules(form),
+        **read_labels(form, table),
         "placement": read_placement(form, table),
         "auth_config": fields_under("auth_config.", form),
         "headers": read_headers(form.get("headers", "")),

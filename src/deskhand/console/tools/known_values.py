@@ -41,7 +41,7 @@ _OF_CONVERSATION = re.compile(
 )
 _EXPRESSION_CONTROL = re.compile(
     r"(lookups|rules|remember):[^.]+\.(each|arguments\..*|require|value)"
-    r"|confirmation_template|receipt_template|success_when"
+    r"|(confirmation|receipt)_template(@\w+)?|success_when"
 )
 
 

@@ -19,9 +19,11 @@ from deskhand.console.tools.form import (
     saved_bindings,
     saved_placement,
 )
+from deskhand.console.tools.label_rows import label_rows
 from deskhand.console.tools.parameter_table import ParameterTable, Row, read_table, row_keys
 from deskhand.console.tools.rule_rows import LookupTarget, RuleRows, errors_at_rows
 from deskhand.console.tools.save_warnings import question_before_save, question_before_switch
+from deskhand.operations.tool_test import first_phrasebook
 from deskhand.tools import manage, store
 from deskhand.tools.compiled import StoredTool
 from deskhand.tools.definition import MAX_TITLE, OpenFields, ToolDefinition
@@ -141,6 +143,7 @@ async def delete_tool(ctx: Admin, id: ToolId) -> Response:
 
 async def _editor(ctx: RequestContext, tool: OpenFields, saved: _Saved | None = None) -> Response:
     tools = await ctx.db.read(store.all_tools, ctx.app.vault, ctx.account_id)
+    phrasebook = await ctx.db.read(first_phrasebook, ctx.app.vault, ctx.account_id)
     table = ParameterTable.of(tool.param_schema, tool.parameters)
     variables = list(dict.fromkeys(name for each in tools for name in each.definition.remember))
     by_slug = {each.slug: each for each in tools}
@@ -157,6 +160,8 @@ async def _editor(ctx: RequestContext, tool: OpenFields, saved: _Saved | None = 
         targets={each.slug: LookupTarget.of(each) for each in targets},
         variables=variables,
         table=table,
+        label_rows=label_rows(tool, table),
+        customers_language=phrasebook.language,
         keys=table.saved_keys,
         places=saved_placement(tool),
         bindings=saved_bindings(tool, table, variables),

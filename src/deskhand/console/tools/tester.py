@@ -20,6 +20,7 @@ from deskhand.console.tools.form import TYPED_SOURCES, form_bindings, read_chang
 from deskhand.console.tools.known_values import KnownValues, fields_by_tool
 from deskhand.console.tools.parameter_table import ParameterTable, Row, read_table
 from deskhand.console.tools.rule_rows import errors_at_rows
+from deskhand.language.tags import LANGUAGES
 from deskhand.operations.tool_test import first_phrasebook, probe_tool
 from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.editor.preview import example_arguments, preview_request, sample_transcript
@@ -103,7 +104,8 @@ def _kept_for_preview(report: ProbeReport, body: str | None) -> JsonObject | Non
 def _controls(ctx: RequestContext, known: KnownValues) -> dict[str, str]:
     """Return the parts of the page whose controls depend on the rest of the form."""
     form, table = known.form, read_table(known.form)
-    samples = {"rows": _sample_rows(form, table), "paths": known.needed_samples(table)}
+    samples: JsonObject = {"rows": _sample_rows(form, table), "paths": known.needed_samples(table)}
+    samples["languages"] = _sample_languages(form)
     # One that is chosen stays among the choices, even if no tool remembers it any more.
     chosen = (each for each in fields_under("filler.", form).values() if each.startswith("vars."))
     variables = dict.fromkeys([*known.variables, *(each.removeprefix("vars.") for each in chosen)])
@@ -116,12 +118,19 @@ def _controls(ctx: RequestContext, known: KnownValues) -> dict[str, str]:
     }
 
 
+def _sample_languages(form: QueryParams) -> list[str]:
+    """Return the languages that a test can be in, if the tool has any text by language."""
+    used = [code for name, code in form.items() if name.endswith("@language") and code]
+    return list(dict.fromkeys([*used, *LANGUAGES])) if used else []
+
+
 def _probe(known: KnownValues) -> Probe:
     """Read the form as a tool to test, which may still lack a name and a description."""
     form, table = known.form, read_table(known.form)
     changes = read_changes(form)
     changes |= {name: form.get(name, "").strip() or "tool" for name in ("title", "description")}
     values = {"tool_id": form.get("tool_id") or None, "tool": changes, **known.samples(table)}
+    values["language"] = form.get("sample_language") or None
     return validated(Probe, values | {"arguments": _sample_arguments(known, table)})
 
 

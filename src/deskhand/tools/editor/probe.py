@@ -15,6 +15,7 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
 from deskhand.base.validation import Id
 from deskhand.conversations.entries import Outcome
+from deskhand.conversations.phrasebook import Phrasebook
 from deskhand.tools import store
 from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.definition import ToolDefinition, apply_changes
@@ -119,7 +120,7 @@ async def tool_under_test(db: Database, vault: Vault, account_id: int, probe: Pr
     return await asyncio.to_thread(prepare_tool, values)
 
 
-def build_report(tool: ReadyTool, run: ProbeRun, timezone: str) -> ProbeReport:
+def build_report(tool: ReadyTool, run: ProbeRun, phrasebook: Phrasebook) -> ProbeReport:
     result, ruling = run.result or run.for_model, run.ruling
     attempt = result.attempts[-1] if result.attempts else None
     response = attempt.response if attempt else None
@@ -141,7 +142,7 @@ def build_report(tool: ReadyTool, run: ProbeRun, timezone: str) -> ProbeReport:
         response=response,
         model_sees=run.for_model.text,
         duration_ms=attempt.duration_ms if attempt else 0,
-        receipt=result.receipt,
+        receipt=phrasebook.choose(result.receipt) if result.receipt is not None else None,
         warnings=warnings,
         decision=_decision(ruling),
         rules=list(ruling.verdicts),
@@ -150,7 +151,7 @@ def build_report(tool: ReadyTool, run: ProbeRun, timezone: str) -> ProbeReport:
         confirmation=run.confirmation,
         remembered=ruling.remembered,
         success_when=_success_verdict(tool, result, ruling.scope),
-        timezone=timezone,
+        timezone=str(phrasebook.zone),
     )
 
 
@@ -213,7 +214,7 @@ def field_warnings(
     """Return a warning for each field that the templates read and this response lacks."""
     values, warnings = template_values(arguments, status, body, scope), {}
     receipt = tool.compiled.receipt if tool.definition.writes else None
-    for template in filter(None, [tool.compiled.response, receipt]):
+    for template in filter(None, [tool.compiled.response, *(receipt.templates if receipt else ())]):
         for field in template.missing_fields(values):
             if field.path.startswith(("arguments", "contact", "vars")):
                 continue  # it may be optional, or have no sample

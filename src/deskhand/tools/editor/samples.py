@@ -11,6 +11,7 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.validation import Input, Line
 from deskhand.conversations.contacts import NewContact
 from deskhand.conversations.variables import Variables
+from deskhand.language.tags import LanguageTag
 from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.fields.safety import bound_sources, resolve_binding
 from deskhand.tools.rules.expression import Scope
@@ -26,6 +27,9 @@ class Samples(Input):
         default=None, description="Default: verified only if the tool could not be called without."
     )
     channel: Line = "api"
+    language: LanguageTag | None = Field(
+        default=None, description="The customer's. Default: the first assistant's."
+    )
 
 
 def given_arguments(tool: ReadyTool, samples: Samples) -> JsonObject:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 
+from deskhand.language.localized import variants
 from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.definition import MAX_DESCRIPTION
 from deskhand.tools.fields.mistakes import find_mistakes, is_reference
@@ -54,6 +55,24 @@ def tool_warnings(tool: ReadyTool, enabled_in_account: int) -> Iterator[str]:
             yield f"The credential {name} is never sent, as the request template does not print it."
     if unsent := _unsent_parameters(tool):
         yield f"These parameters are never sent, as no template uses them: {', '.join(unsent)}."
+    yield from _label_warnings(tool)
+
+
+def _label_warnings(tool: ReadyTool) -> Iterator[str]:
+    own = tool.definition
+    paths = {*own.parameter_labels, *own.value_labels}
+    names = tool.compiled.names
+    if unknown := sorted(p for p in paths if p not in names and p.partition(".")[0] not in names):
+        yield f"These labels are never shown, as there is no such parameter: {', '.join(unknown)}."
+    texts = [own.label, own.confirmation_template, own.receipt_template]
+    texts += own.parameter_labels.values()
+    texts += (label for labels in own.value_labels.values() for label in labels.values())
+    given = [set(text) for text in texts if isinstance(text, dict)]
+    if given and (lacking := set.union(*given) - set.intersection(*given)):
+        yield (
+            "Some texts for customers lack a language that others have, so a message may come in "
+            f"another language than the customer's: {', '.join(sorted(lacking))}."
+        )
 
 
 def correctness_warnings(tool: ReadyTool) -> Iterator[str]:
@@ -68,7 +87,7 @@ def correctness_warnings(tool: ReadyTool) -> Iterator[str]:
             )
     texts = [definition.response_template, definition.receipt_template]
     texts += [definition.confirmation_template, *(rule.message for rule in definition.rules)]
-    templates = " ".join(filter(None, texts))
+    templates = " ".join(source for text in texts for source in variants(text).values())
     for name in dict.fromkeys(_ARGUMENT.findall(templates)):
         if name not in (*tool.compiled.names, "size", "first"):
             yield f"A template prints nothing for arguments.{name}, as there is no such parameter."

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from deskhand.language.localized import variants
 from deskhand.tools.fields import placeholders
 from deskhand.tools.fields.credentials import MAX_VALUE
 from deskhand.tools.fields.placeholders import Replace, as_liquid
@@ -50,9 +51,10 @@ def find_mistakes(tool: "ToolDefinition") -> Iterator[Mistake]:
         replace_in = placeholders.replace_in_body
         if tool.body_format == "xml":
             replace_in, names = placeholders.replace_in_xml, names.union(tool.body_secrets)
-        yield from _template_mistakes(tool, "request_template", replace_in, names)
+        yield from _template_mistakes("request_template", tool.request_template, replace_in, names)
     for field in ("response_template", "receipt_template", "confirmation_template"):
-        yield from _template_mistakes(tool, field, placeholders.replace_in_text)
+        for where, source in variants(getattr(tool, field), field).items():
+            yield from _template_mistakes(where, source, placeholders.replace_in_text)
 
 
 def is_reference(value: Any) -> bool:
@@ -127,8 +129,8 @@ def _may_be_api_syntax(written: str, url: str) -> bool:
 
 
 def _template_mistakes(
-    tool: "ToolDefinition",
     field: str,
+    source: str,
     replace_in: Callable[[str, Replace], str],
     names: Collection[str] | None = None,
 ) -> Iterator[Mistake]:
@@ -140,7 +142,7 @@ def _template_mistakes(
         found[written] = name
         return as_liquid(name)
 
-    fixed = replace_in(getattr(tool, field) or "", replace)
+    fixed = replace_in(source, replace)
     if found:
         yield Mistake(field, _placeholder_message(found), fixed)
 

@@ -11,6 +11,7 @@ from deskhand.base.validation import Input, Line
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Trigger
 from deskhand.conversations.variables import NAME, VariableName
+from deskhand.language.localized import ByLanguage, Localized
 from deskhand.tools.arguments.parameters import lower_case
 from deskhand.tools.fields.rules import (
     MAX_LOOKUPS,
@@ -31,6 +32,7 @@ Source = Literal[
     "conversation.id",
     "conversation.display_id",
 ]
+Template = Annotated[Localized, ByLanguage()]
 Approver = Literal["none", "customer", "staff"]
 SOURCES: tuple[str, ...] = get_args(Source)
 CONTACT_FIELDS = ("verified", "identifier", "email", "phone", "name", "id", "attributes")
@@ -70,7 +72,7 @@ class SafetyFields(Input):
         default_factory=dict, max_length=50
     )
     grounded: list[Line] = Field(default_factory=list, max_length=100)
-    receipt_template: str | None = None
+    receipt_template: Template | None = None
     max_calls: int | None = Field(default=None, ge=1, le=100_000)
     remember: dict[VariableName, Cel] = Field(
         default_factory=dict,
@@ -79,7 +81,7 @@ class SafetyFields(Input):
     )
     lookups: dict[LookupName, Lookup] = Field(default_factory=dict, max_length=MAX_LOOKUPS)
     rules: list[Rule] = Field(default_factory=list, max_length=MAX_RULES)
-    confirmation_template: str | None = Field(
+    confirmation_template: Template | None = Field(
         default=None, description="What the customer, and staff, are asked to approve."
     )
     success_when: Cel | None = Field(

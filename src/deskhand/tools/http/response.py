@@ -8,6 +8,7 @@ from deskhand.base.egress import EgressError, InboundResponse, OutboundRequest
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.retry import parse_retry_after
 from deskhand.conversations.entries import Outcome
+from deskhand.language.localized import Localized, map_texts
 from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.http.client import RawAttempt
 from deskhand.tools.http.outcome import classify_body, classify_status, failure_reasons
@@ -73,11 +74,11 @@ def build_result(
     # A template can put a secret together from its parts.
     text = for_model.text(judged.text) if judged.prose else judged.text
     template = tool.compiled.receipt if tool.definition.writes and judged.outcome == "ok" else None
-    receipt = "" if template else None
+    receipt: Localized | None = "" if template else None
     if template and isinstance(answer, InboundResponse):
         try:
             rendered = template.render(template_values(arguments, answer.status, body, scope))
-            receipt = for_model.text(truncate_text(rendered.strip(), RESULT_BUDGET))
+            receipt = map_texts(lambda e: for_model.text(truncate_text(e, RESULT_BUDGET)), rendered)
         except RenderError as error:
             attempts[-1] = replace(attempts[-1], error=f"receipt_template: {error.message}")
     return replace(

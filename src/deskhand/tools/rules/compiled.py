@@ -10,6 +10,7 @@ from deskhand.tools.rules.expression import Expression
 from deskhand.tools.rules.parser import Names, Path
 from deskhand.tools.templates import TextTemplate
 from deskhand.tools.templates.confirmation import ConfirmationTemplate
+from deskhand.tools.templates.localized import LocalizedTemplate
 
 RESPONSE_NAMES: Names = {"response": None, "status": ()}
 
@@ -37,7 +38,7 @@ class CompiledRule:
 class CompiledRules:
     lookups: tuple[CompiledLookup, ...] = ()
     rules: tuple[CompiledRule, ...] = ()
-    confirmation: ConfirmationTemplate | None = None
+    confirmation: LocalizedTemplate | None = None
     success_when: Expression | None = None
     remember: dict[str, Expression] = field(default_factory=dict)
     needed: tuple[Path, ...] = ()  # variables and proofs without which no call can pass
@@ -64,8 +65,9 @@ def compile_rules(fields: SafetyFields, parameters: Collection[str], writes: boo
     )
     confirmation = success_when = None
     if fields.confirmation_template:
-        with errors_in_field("confirmation_template"):
-            confirmation = ConfirmationTemplate(fields.confirmation_template, names)
+        confirmation = LocalizedTemplate(
+            fields.confirmation_template, "confirmation_template", names, ConfirmationTemplate
+        )
     if fields.success_when:
         success_when = _compile("success_when", fields.success_when, after)
     remember = {

@@ -5,15 +5,16 @@ It fails closed. Whatever goes wrong on the way becomes the ruling's objection.
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from itertools import starmap
-from typing import Any
+from typing import Any, TypeVar
 
 from deskhand.base import clock
 from deskhand.base.jsontext import JsonObject, compact_json, named_leaves
 from deskhand.conversations import variables
+from deskhand.language.localized import variants
 from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.http.outcome import is_bare_no, mentions_failure
 from deskhand.tools.http.response_text import parse_body
@@ -41,8 +42,11 @@ from deskhand.tools.rules.ruling import (
     Ruling,
     lacks,
 )
-from deskhand.tools.templates import RenderError, TextTemplate
-from deskhand.tools.templates.confirmation import ConfirmationTemplate, Gap, on_one_line
+from deskhand.tools.templates import RenderError
+from deskhand.tools.templates.confirmation import Gap, on_one_line
+from deskhand.tools.templates.localized import LocalizedTemplate
+
+T = TypeVar("T")
 
 LOOKUP_SECONDS = 45
 MAX_CONFIRMATION = 8_000
@@ -148,7 +152,7 @@ def _evaluate(tool: Tool | ReadyTool, rules: Iterable[CompiledRule], scope: Scop
         )
         try:
             if not rule.require.holds(scope):
-                message = _render(rule.message, given)
+                message = _render(rule.message.render, given).strip()
                 verdict = replace(verdict, verdict="broken", message=message)
                 if rule.otherwise == "staff":
                     reasons.append(message or require)
@@ -171,22 +175,23 @@ def _describe_refusal(rule: CompiledRule, message: str, scope: Scope) -> RuleBro
     return RuleBroken(message, unset, fields=frozenset(fields))
 
 
-def _add_confirmation(template: ConfirmationTemplate, ruling: Ruling) -> Ruling:
+def _add_confirmation(template: LocalizedTemplate, ruling: Ruling) -> Ruling:
     """Render the confirmation. One with a gap is an objection, as nobody can consent to that."""
     assert ruling.scope
     values = {k: v for k, v in ruling.scope.for_templates().items() if k in template.variables}
     try:
-        text = _render(template, values)
-        if not 0 < len(text) <= MAX_CONFIRMATION:
+        text = _render(template.render, values)
+        lengths = [len(each) for each in variants(text).values()] or [0]
+        if min(lengths) == 0 or max(lengths) > MAX_CONFIRMATION:
             raise RuleError(f"A confirmation must have 1 to {MAX_CONFIRMATION} characters.")
     except RuleError as error:
         return replace(ruling, objection=error)
     return replace(ruling, confirmation=text)
 
 
-def _render(template: TextTemplate, values: JsonObject) -> str:
+def _render(render: Callable[[JsonObject], T], values: JsonObject) -> T:
     try:
-        return template.render(_normalize(values)).strip()
+        return render(_normalize(values))
     except Gap as gap:
         if gap.is_missing:
             raise lacks(tuple(gap.where.split("."))) from None

@@ -5,6 +5,7 @@ from typing import Literal
 
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations.entries import Outcome
+from deskhand.language.localized import Localized
 from deskhand.tools.fields.rules import Consequence
 from deskhand.tools.interface import Attempt
 from deskhand.tools.rules.expression import RuleError, Scope
@@ -66,7 +67,7 @@ class Ruling:
     lookups: tuple[LookupTrace, ...] = ()
     objection: RuleError | None = None  # why the call must not be made, or its result not shown
     staff_reasons: tuple[str, ...] = ()  # the broken rules that staff can overrule
-    confirmation: str | None = None
+    confirmation: Localized | None = None
     remembered: JsonObject = field(default_factory=dict)  # None unsets a variable
     remember_error: str | None = None
 

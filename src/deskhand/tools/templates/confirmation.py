@@ -25,7 +25,7 @@ from deskhand.tools.templates.template import TextTemplate
 
 _MAY_LACK_FIELDS = ("arguments", "contact")  # an optional parameter, or an anonymous customer
 _ARITHMETIC = {"plus", "minus", "times", "divided_by", "modulo", "round", "abs", "money"}
-_ARITHMETIC |= {"ceil", "floor", "at_least", "at_most"}
+_ARITHMETIC |= {"ceil", "floor", "at_least", "at_most", "number"}
 _SEARCHES = ("where", "reject", "find", "find_index", "has")
 _ORDERING = (
     logical.LtExpression | logical.LeExpression | logical.GtExpression | logical.GeExpression
@@ -48,13 +48,14 @@ class Gap(Exception):
 
 
 class ConfirmationTemplate(TextTemplate):
+    """Its rendering raises Gap, as well as RenderError."""
+
     def __init__(self, source: str, names: Collection[str]) -> None:
         super().__init__(source, names)
         _require_values(self._parsed.nodes, RenderContext(self._parsed))
 
-    def render(self, values: Mapping[str, Any]) -> str:
-        """Render the text, or raise Gap or RenderError."""
-        return self._run_in(_StrictContext(self._parsed, self.source, values)).getvalue()
+    def _context(self, values: Mapping[str, Any], language: str | None) -> BudgetedContext:
+        return _StrictContext(self._parsed, self.source, values, language)
 
 
 class _Missing(Undefined):
@@ -102,8 +103,10 @@ def _require_values(nodes: Iterable[Node], context: RenderContext) -> None:
 
 
 class _StrictContext(BudgetedContext):
-    def __init__(self, template: BoundTemplate, source: str, values: Mapping[str, Any]) -> None:
-        super().__init__(template, values, None)
+    def __init__(
+        self, template: BoundTemplate, source: str, values: Mapping[str, Any], language: str | None
+    ) -> None:
+        super().__init__(template, values, None, language)
         self._source = source
         self._may_lack = {id(e) for name in _MAY_LACK_FIELDS for e in _objects(values.get(name))}
 

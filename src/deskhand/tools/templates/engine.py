@@ -14,6 +14,7 @@ from liquid.builtin.tags import cycle_tag, echo_tag, ifchanged_tag
 from liquid.token import TOKEN_EXPRESSION
 
 from deskhand.tools.templates import filters, limits, xml_values
+from deskhand.tools.templates.local_forms import TwoForms, add_local_form
 from deskhand.tools.templates.pieces import Composed, Output, Piece, Written, as_text, piece_text
 from deskhand.tools.xml_data import Element
 
@@ -38,6 +39,7 @@ class OutputBuffer(StringIO):
     def __init__(self, *, keeps_pieces: bool) -> None:
         super().__init__()
         self.pieces: list[Piece] = []
+        self._local: dict[tuple[int, int], str] = {}  # by the span whose place each takes
         self._keeps_pieces = keeps_pieces
         self._length = 0
         self._weight = 0
@@ -50,6 +52,8 @@ class OutputBuffer(StringIO):
         self._length += len(text)
         limits.require(self._length, limits.MAX_TEXT, "characters of output")
         if not self._keeps_pieces:
+            if isinstance(value := piece.value if isinstance(piece, Output) else piece, TwoForms):
+                self._local[self._length - len(text), self._length] = value.local
             return super().write(text)
         self._weight += 1 + (text.weight if isinstance(text, Composed) else 0)
         limits.require(self._weight, limits.MAX_PIECES, "parts in a request")
@@ -57,18 +61,29 @@ class OutputBuffer(StringIO):
         return len(text)
 
     def getvalue(self) -> str:
-        return Written.of(self.pieces) if self._keeps_pieces else super().getvalue()
+        if self._keeps_pieces:
+            return Written.of(self.pieces)
+        text, parts, done = super().getvalue(), [], 0
+        for (start, end), local in self._local.items():
+            parts += [text[done:start], local]
+            done = end
+        return TwoForms.of(text, "".join(parts) + text[done:]) if parts else text
 
 
 class BudgetedContext(RenderContext):
     """The state of one rendering. It enforces the budget, and hands filters to the tracker."""
 
     def __init__(
-        self, template: BoundTemplate, values: Mapping[str, Any], tracker: Tracker | None
+        self,
+        template: BoundTemplate,
+        values: Mapping[str, Any],
+        tracker: Tracker | None,
+        language: str | None = None,  # of the customer who will read it
     ) -> None:
         super().__init__(template, globals=values)
         self.budget = limits.Budget()
         self._tracker = tracker
+        self._language = language
 
     def get_buffer(self, buf: TextIO | None = None) -> OutputBuffer:
         return OutputBuffer(keeps_pieces=self._tracker is not None)
@@ -100,6 +115,9 @@ class BudgetedContext(RenderContext):
             def run(subject: object) -> object:
                 result = function(subject, *arguments, **options)
                 filters.check_result(result)
+                if self._language and isinstance(result, str):
+                    given = subject, *arguments
+                    result = add_local_form(name, function, given, result, self._language)
                 return xml_values.as_seen(result)
 
             return self._tracker(name, run, value, arguments) if self._tracker else run(value)

@@ -59,6 +59,7 @@ def install_filters(environment: Environment) -> None:
         join=_join,
         json=_json,
         money=_money,
+        number=_number,
         replace=_replace,
         split=_split,
         strip_html=_strip_html,
@@ -93,6 +94,11 @@ def _json(value: object) -> JsonText:
 def _money(amount: float, separator: object = ".") -> str:
     cents = Decimal(str(amount)).quantize(Decimal("0.01"), ROUND_HALF_UP) + 0  # never -0.00
     return str(cents).replace(".", as_text(separator)[:1])
+
+
+@math_filter
+def _number(number: float) -> str:
+    return f"{Decimal(str(number)):f}"
 
 
 @with_environment

@@ -14,6 +14,7 @@ from liquid.undefined import is_undefined
 
 from deskhand.tools.templates.engine import BudgetedContext, OutputBuffer, Tracker
 from deskhand.tools.templates.errors import RenderError, position
+from deskhand.tools.templates.local_forms import local_form
 from deskhand.tools.templates.parser import OPENER, parse
 
 _MAX_SEARCHED = 5_000  # values of a response
@@ -82,8 +83,12 @@ class TextTemplate(Template):
     def __init__(self, source: str, names: Collection[str]) -> None:
         super().__init__(source, names, None)
 
-    def render(self, values: Mapping[str, Any]) -> str:
-        return self._run(values).getvalue()
+    def render(self, values: Mapping[str, Any], language: str | None = None) -> str:
+        """Render the text. With a language, dates and amounts are written in its way."""
+        return str(local_form(self._run_in(self._context(values, language)).getvalue()))
+
+    def _context(self, values: Mapping[str, Any], language: str | None) -> BudgetedContext:
+        return BudgetedContext(self._parsed, values, None, language)
 
     def missing_fields(self, values: Mapping[str, Any]) -> list[MissingField]:
         """Return the fields that rendering would read from `values` and not find."""

@@ -4,6 +4,7 @@ import { clearErrors, firstFault, showError } from "../shell/errors.js";
 import { fieldsOf } from "../shell/forms.js";
 import { load, request } from "../shell/requests.js";
 import { toast } from "../shell/toast.js";
+import { controlsOf } from "./renaming.js";
 
 const PAUSE_MS = 200;
 const editor = document.getElementById("editor");
@@ -95,7 +96,7 @@ bench.addEventListener("submit", async (event) => {
 
 bench.addEventListener("click", ({ target }) => {
   const { insert: liquid, labelled, fault, message, dismiss } = target.closest("button")?.dataset ?? {};
-  if (liquid) insert(lastTemplate, liquid, labelled);
+  if (liquid) insert(lastTemplate.isConnected ? lastTemplate : receipt, liquid, labelled);
   if (dismiss !== undefined) result.replaceChildren();
   if (fault) {
     clearErrors(editor);
@@ -106,10 +107,10 @@ bench.addEventListener("click", ({ target }) => {
 editor.addEventListener("input", changed);
 bench.addEventListener("input", changed);
 document.getElementById("receipt-fields").addEventListener("click", ({ target }) => {
-  if (target.dataset.insert) insert(receipt, target.dataset.insert);
+  if (target.dataset.insert) insert(controlsOf(editor, "receipt_template").includes(lastTemplate) ? lastTemplate : receipt, target.dataset.insert);
 });
-for (const template of [response, receipt]) {
-  template.setSelectionRange(template.value.length, template.value.length);
-  template.addEventListener("focus", () => (lastTemplate = template));
-}
+for (const template of [response, receipt]) template.setSelectionRange(template.value.length, template.value.length);
+editor.addEventListener("focusin", ({ target }) => {
+  if ([response, ...controlsOf(editor, "receipt_template")].includes(target)) lastTemplate = target;
+});
 preview();

@@ -3,7 +3,7 @@ import { clearErrors, showError } from "../shell/errors.js";
 import { fieldsOf } from "../shell/forms.js";
 import { load } from "../shell/requests.js";
 import { isUnsaved, markSaved } from "../shell/unsaved.js";
-import { renamed, renamedInCel, rewrite } from "./renaming.js";
+import { controlsOf, renamed, renamedInCel, rewrite } from "./renaming.js";
 
 // Each template, with the variable under which it finds the parameters.
 const TEMPLATES = { endpoint_url: "", request_template: "", response_template: "arguments", receipt_template: "arguments", confirmation_template: "arguments" };
@@ -73,8 +73,7 @@ function followRenames() {
   const names = schema ? renamedInSchema(schema) : renamedRows();
   if (!names.size) return;
   for (const [field, root] of Object.entries(TEMPLATES)) {
-    const template = editor.elements[field];
-    if (template) rewrite(template, renamed(template.value, names, root));
+    for (const template of controlsOf(editor, field)) rewrite(template, renamed(template.value, names, root));
   }
   for (const message of editor.querySelectorAll(".rule-message")) rewrite(message, renamed(message.value, names, "arguments"));
   for (const cel of editor.querySelectorAll(".expression textarea")) rewrite(cel, renamedInCel(cel.value, names, "arguments"));

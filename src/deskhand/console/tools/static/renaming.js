@@ -31,6 +31,9 @@ export function renamedInCel(source, names, root) {
   });
 }
 
+/** The controls of a template: one, or one for each of its languages. */
+export const controlsOf = (editor, field) => [...editor.querySelectorAll(`:is(input, textarea)[name="${field}"], textarea[name^="${field}@"]`)];
+
 /** Leaves a control alone if its text is the same, since setting it would move the caret. */
 export function rewrite(control, text) {
   if (control.value !== text) control.value = text;

@@ -1,7 +1,7 @@
 // Runs the editor's rows of lookups, rules and variables.
 import { showFault, toggleCel, updateBuilders, writeCel } from "./builder.js";
 import { OFFERS, fillSelect, groupsFor, learnFields, liquidFor } from "./fields.js";
-import { renamed, renamedInCel, rewrite } from "./renaming.js";
+import { controlsOf, renamed, renamedInCel, rewrite } from "./renaming.js";
 
 const section = document.getElementById("rules");
 const editor = section.closest("form");
@@ -9,6 +9,7 @@ const announceChange = () => editor.dispatchEvent(new Event("input"));
 const positionOf = (row) => row.querySelector("[name$='.position']");
 const keyOf = (row) => positionOf(row).name.replace(/\.position$/, "");
 let addedRows = 0;
+let lastConfirmation; // of its languages, the one that was last written in
 
 function update() {
   updateBuilders(section);
@@ -71,14 +72,14 @@ function followRename(input) {
   input.defaultValue = after;
   if (!before) return;
   const names = new Map([[before, after]]);
-  const { confirmation_template: confirmation, receipt_template: receipt } = editor.elements;
+  const templates = ["confirmation_template", "receipt_template"].flatMap((field) => controlsOf(editor, field));
   for (const cel of section.querySelectorAll(".expression textarea")) rewrite(cel, renamedInCel(cel.value, names, ""));
-  for (const template of [confirmation, receipt]) rewrite(template, renamed(template.value, names, ""));
+  for (const template of templates) rewrite(template, renamed(template.value, names, ""));
 }
 
 function insertField(select) {
   if (!select.value) return select.focus();
-  const template = editor.elements.confirmation_template;
+  const template = lastConfirmation?.isConnected ? lastConfirmation : editor.elements.confirmation_template;
   const gap = /[\w}:,]$/.test(template.value.slice(0, template.selectionStart)) ? " " : "";
   template.setRangeText(gap + liquidFor(select.value), template.selectionStart, template.selectionEnd, "end");
   template.focus();
@@ -119,6 +120,9 @@ document.addEventListener("loaded", ({ target }) => {
   update();
 });
 editor.addEventListener("input", update);
+section.addEventListener("focusin", ({ target }) => {
+  if (controlsOf(editor, "confirmation_template").includes(target)) lastConfirmation = target;
+});
 
 const { confirmation_template: confirmation } = editor.elements;
 confirmation.setSelectionRange(confirmation.value.length, confirmation.value.length);
