@@ -34,6 +34,7 @@ class CallSettings:
     can_mail: bool = False
     zone: tzinfo = UTC
     lookup_tools: Mapping[str, Tool] = field(default_factory=dict)  # the account's, by slug
+    language: str | None = None
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,8 @@ def _read(
         if earlier := ledger.find_attempted(conn, call):
             arguments = earlier.arguments  # these are sent again
         channel = store.channel_kind(conn, conversation)
-        scope = build_scope(binding_sources(conversation), arguments, channel, settings.zone)
+        sources = binding_sources(conversation)
+        scope = build_scope(sources, arguments, channel, settings.zone, settings.language)
     entries, last_end = log.read_recent(conn, conversation) if with_log else [], None
     if call.policy.safety.lookups and call.is_recorded:
         last_end = conn.scalar(ledger.select_last_end(conversation.account_id))

@@ -46,7 +46,7 @@ def hand_over_if_asked(conn: sa.Connection, conversation_id: int) -> None:
 def _notice_text(conn: sa.Connection, conversation: Conversation, opening: SentenceKey) -> str:
     assistant = get_assistant_fields(conn, conversation.assistant_id)
     phrasebook = load_phrasebook(conn, conversation.id)
-    parts = [phrasebook.say(opening)]
     if opens := closed_until(assistant.opening_hours, clock.now().astimezone(assistant.zone)):
-        parts.append(phrasebook.say("team_away", when=phrasebook.format_moment(opens)))
-    return " ".join(parts)
+        book = phrasebook.for_message(opening, "team_away")
+        return f"{book.say(opening)} {book.say('team_away', when=book.format_moment(opens))}"
+    return phrasebook.say(opening)

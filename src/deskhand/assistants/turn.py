@@ -152,6 +152,7 @@ def load_turn(
     settings = CallSettings(
         can_mail=app.settings.smtp_url is not None,
         zone=assistant.definition.zone,
+        language=assistant.definition.language,
         lookup_tools=build_lookup_tools(conn, app, conversation.account_id) if looks_up else {},
     )
     runner = Runner(app.db, tools, settings, hand_over)

@@ -83,9 +83,9 @@ class Phrasebook:
         If there is none, sentences and `texts` count before `labels`. Among `texts` and `labels`,
         a plain string fits any language.
         """
-        prose = [*filter(None, map(self._languages_of, keys)), *_by_language(texts)]
-        names = _by_language(labels)
-        given = (language for piece in (*prose, *names) for language in piece)
+        own, names = _by_language(texts), _by_language(labels)
+        prose = [*own, *filter(None, map(self._languages_of, keys))]
+        given = (language for piece in (*own, *names, *prose) for language in piece)
 
         def coverage(language: str) -> tuple[int, int]:
             return sum(language in e for e in prose), sum(language in e for e in names)
@@ -112,7 +112,7 @@ class Phrasebook:
         own = self.overrides.get(key, {})
         if isinstance(own, dict):
             return [*own, *LANGUAGES]
-        return [language] if (language := language_of(own)) else []
+        return [language] if (language := language_of(own, self.assistants_language)) else []
 
     def format_moment(self, moment: datetime) -> str:
         local = moment.astimezone(self.zone) if moment.tzinfo else moment

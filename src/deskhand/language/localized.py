@@ -10,11 +10,13 @@ from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler, TypeAdapter
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, core_schema
 
-from deskhand.language.detection import follow_language
-from deskhand.language.tags import base_language, normalize_tag
+from deskhand.language.detection import evident_language, follow_language
+from deskhand.language.tags import LANGUAGES, base_language, normalize_tag
 
 MAX_LANGUAGES = 50
 _MAX_DETECTED = 2_000  # characters
+_PLACEHOLDER = re.compile(r"\{\w+\}")
+_WORD = re.compile(r"[^\W\d_]{3,}")
 
 Localized = str | dict[str, str]
 
@@ -85,7 +87,16 @@ def map_texts(change: Callable[[str], str], text: Localized) -> Localized:
 
 
 @lru_cache(maxsize=1024)
-def language_of(text: str) -> str | None:
-    """Return the language of an admin's plain text, or None if its words do not show one."""
-    language = follow_language(None, re.sub(r"\{\w+\}", " ", text[:_MAX_DETECTED]))
+def language_of(text: str, assistants: str | None) -> str | None:
+    """Return the language of an admin's plain text, or None if it has no words.
+
+    A word or two may not show a language. They are then taken to be in the assistant's.
+    """
+    text = _PLACEHOLDER.sub(" ", text[:_MAX_DETECTED])
+    if all(word.isupper() and len(word) == 3 for word in _WORD.findall(text)):  # such as EUR
+        return None
+    assistants = assistants and base_language(assistants)
+    language = follow_language(assistants, text, is_first=True)
+    if language not in LANGUAGES and language != evident_language(text):
+        language = assistants
     return language if language and localedata.exists(language) else None

@@ -122,7 +122,8 @@ class _Test:
 
     async def _judge(self, arguments: JsonObject) -> Ruling:
         own = self.tool.definition
-        scope = sample_scope(self.tool, self.probe, arguments, self.phrasebook.zone)
+        zone, language = self.phrasebook.zone, self.phrasebook.assistants_language
+        scope = sample_scope(self.tool, self.probe, arguments, zone, language)
         if not (own.rules or own.lookups or own.confirmation_template or self.probe.contact):
             return Ruling(scope)  # a bound value may be left empty, like any other
         return await judge_call(self.caller, scope, self.others, CallContext(self.account_id))

@@ -40,7 +40,13 @@ def given_arguments(tool: ReadyTool, samples: Samples) -> JsonObject:
     return (samples.arguments or {}) | _without_none(filled)
 
 
-def sample_scope(tool: ReadyTool, samples: Samples, arguments: JsonObject, zone: tzinfo) -> Scope:
+def sample_scope(
+    tool: ReadyTool,
+    samples: Samples,
+    arguments: JsonObject,
+    zone: tzinfo,
+    language: str | None = None,
+) -> Scope:
     """Return a test's scope. The sample of a bound parameter also stands for its source."""
     sources, bound = _given_sources(samples), bound_sources(tool.definition.bound)
     for name in bound.keys() & arguments.keys():
@@ -54,7 +60,7 @@ def sample_scope(tool: ReadyTool, samples: Samples, arguments: JsonObject, zone:
     sources["contact"] = {"id": 1, "verified": has_proof or tool.definition.requires_verified}
     sources["contact"] |= contact
     sources["conversation"] = {"id": str(UUID(int=0)), "display_id": 1} | sources["conversation"]
-    return build_scope(sources, arguments, samples.channel, zone)
+    return build_scope(sources, arguments, samples.channel, zone, language)
 
 
 def _given_sources(samples: Samples) -> JsonObject:

@@ -77,7 +77,8 @@ def build_result(
     receipt: Localized | None = "" if template else None
     if template and isinstance(answer, InboundResponse):
         try:
-            rendered = template.render(template_values(arguments, answer.status, body, scope))
+            values = template_values(arguments, answer.status, body, scope)
+            rendered = template.render(values, scope.language if scope else None)
             receipt = map_texts(lambda e: for_model.text(truncate_text(e, RESULT_BUDGET)), rendered)
         except RenderError as error:
             attempts[-1] = replace(attempts[-1], error=f"receipt_template: {error.message}")

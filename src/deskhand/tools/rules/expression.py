@@ -49,13 +49,16 @@ class Scope:
     A value is JSON, a moment, or the RuleError that says why there is none.
     """
 
-    def __init__(self, values: Mapping[str, Any], zone: tzinfo = UTC) -> None:
+    def __init__(
+        self, values: Mapping[str, Any], zone: tzinfo = UTC, language: str | None = None
+    ) -> None:
         self.values, self.zone = values, zone
+        self.language = language  # the assistant's, like the zone
         self._converted: dict[str, Any] = {}
 
     def with_values(self, **values: Any) -> "Scope":
         """Return a scope with more values, which draws on the same budget of steps."""
-        scope = Scope({**self.values, **values}, self.zone)
+        scope = Scope({**self.values, **values}, self.zone, self.language)
         scope.functions = self.functions
         scope._converted = {k: v for k, v in self._converted.items() if k not in values}
         return scope

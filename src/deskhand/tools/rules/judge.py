@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
+from functools import partial
 from itertools import starmap
 from typing import Any, TypeVar
 
@@ -57,9 +58,16 @@ _NO_RECORDS = ("arguments", "vars", "contact", "channel", "now")
 _SAID_NO = "The response reads as a no. If it is a success, give the tool a condition for that."
 
 
-def build_scope(sources: JsonObject, arguments: JsonObject, channel: str, zone: tzinfo) -> Scope:
+def build_scope(
+    sources: JsonObject,
+    arguments: JsonObject,
+    channel: str,
+    zone: tzinfo,
+    language: str | None = None,
+) -> Scope:
     """Return the scope of a call before its lookups. `sources` come from `binding_sources`."""
-    return Scope({**sources, "arguments": arguments, "channel": channel, "now": clock.now()}, zone)
+    values = {**sources, "arguments": arguments, "channel": channel, "now": clock.now()}
+    return Scope(values, zone, language)
 
 
 async def judge_call(
@@ -180,7 +188,7 @@ def _add_confirmation(template: LocalizedTemplate, ruling: Ruling) -> Ruling:
     assert ruling.scope
     values = {k: v for k, v in ruling.scope.for_templates().items() if k in template.variables}
     try:
-        text = _render(template.render, values)
+        text = _render(partial(template.render, assistants_language=ruling.scope.language), values)
         lengths = [len(each) for each in variants(text).values()] or [0]
         if min(lengths) == 0 or max(lengths) > MAX_CONFIRMATION:
             raise RuleError(f"A confirmation must have 1 to {MAX_CONFIRMATION} characters.")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Mapping
-from functools import cached_property
 from typing import Any
 
 from deskhand.base.errors import errors_in_field
@@ -32,16 +31,16 @@ class LocalizedTemplate:
                 self.templates.append(kind(text, names))
         self.variables = {name for each in self.templates for name in each.variables}
 
-    def render(self, values: Mapping[str, Any]) -> Localized:
+    def render(self, values: Mapping[str, Any], assistants_language: str | None) -> Localized:
         """Return the text by language, or as a string if it is the same for everyone."""
-        texts = {code: each.render(values, code).strip() for code, each in self._languages.items()}
+        templates = self._by_language(assistants_language)
+        texts = {code: each.render(values, code).strip() for code, each in templates.items()}
         return texts or self.templates[0].render(values).strip()
 
-    @cached_property
-    def _languages(self) -> dict[str, TextTemplate]:
+    def _by_language(self, assistants_language: str | None) -> dict[str, TextTemplate]:
         if isinstance(self._source, dict):
             return dict(zip(self._source, self.templates, strict=True))
-        if language := language_of(_LIQUID.sub(" ", self._source)):
+        if language := language_of(_LIQUID.sub(" ", self._source), assistants_language):
             return {language: self.templates[0]}
         varies = _LOCAL_FILTER.search(self._source)
         return dict.fromkeys(LANGUAGES if varies else (), self.templates[0])
