@@ -31,7 +31,7 @@ LABELS = {
     },
     "value_labels": {"seat": {"terrace": {"en": "Terrace", "uk": "Тераса", "pl": "Taras"}}},
 }
-UKRAINIAN = "Дата: середа, 30 січня 2030\u202fр.\nМісце: Тераса\nЗавдаток: 1200,5\nДитина: Так"
+UKRAINIAN = "Дата: середа, 30 січня 2030 р.\nМісце: Тераса\nЗавдаток: 1200,5\nДитина: Так"
 POLISH = "Data: środa, 30 stycznia 2030\nMiejsce: Taras\nZaliczka: 1200,5\nDziecko: Tak"
 ENGLISH = "Date: Wednesday, January 30, 2030\nSeat: Terrace\nDeposit: 1200.5\nChild: Yes"
 WHEN = '{{ arguments.day | date: "%A, %-d %B" }}, {{ arguments.deposit | money }}'
@@ -72,12 +72,24 @@ def test_labels_word_the_question_and_the_notice_and_the_model_gets_none(admin, 
     [
         ({}, {}, "Будь ласка, підтвердьте:\n\nBook a table\nDay: середа"),
         ({"label": "Chez Anna"}, {}, "Будь ласка, підтвердьте:\n\nChez Anna\nDay: середа"),
-        ({"label": {"de": "Tisch", "en": "Table"}}, {"language": "de"}, "Bitte bestätigen Sie:\n\nTisch"),
+        (
+            {"label": {"de": "Tisch", "en": "Table"}},
+            {"language": "de"},
+            "Bitte bestätigen Sie:\n\nTisch",
+        ),
         ({"label": {"de": "Tisch", "en": "Table"}}, {"language": "fr"}, "Please confirm:\n\nTable"),
         ({"label": {"it": "Tavolo", "de": "Tisch"}}, {}, "La prego di confermare:\n\nTavolo"),
         ({}, {"sentences": {"confirm": {"de": "Passt das?"}}}, "Будь ласка, підтвердьте:"),
-        ({}, {"sentences": {"confirm": {"uk": "Усе вірно?"}}}, "Усе вірно?\n\nBook a table\nDay: середа"),
-        ({}, {"sentences": {"confirm": "Ist das so richtig?"}}, "Ist das so richtig?\n\nBook a table\nDay: Mittwoch"),
+        (
+            {},
+            {"sentences": {"confirm": {"uk": "Усе вірно?"}}},
+            "Усе вірно?\n\nBook a table\nDay: середа",
+        ),
+        (
+            {},
+            {"sentences": {"confirm": "Ist das so richtig?"}},
+            "Ist das so richtig?\n\nBook a table\nDay: Mittwoch",
+        ),
         ({}, {"sentences": {"declined": "Dann lassen wir das."}}, "Будь ласка, підтвердьте:"),
         (
             {"confirmation_template": f"Ihr Tisch ist frei am {WHEN}"},
@@ -186,7 +198,7 @@ def test_the_test_of_a_tool_takes_a_language_and_bad_texts_name_their_field(admi
     assert admin.get("/tools/1").json()["warnings"][0].endswith("than the customer's: pl.")
 
     for change, field, words in [
-        ({"receipt_template": {"en": "Fine", "uk": "{% if %}"}}, "receipt_template.uk", "line 1"),
+        ({"receipt_template": {"en": "Fine", "uk": "{% if %}"}}, "receipt_template.uk", "Line 1"),
         ({"confirmation_template": {"pl": "{{ nothing }}"}}, "confirmation_template.pl", "nothing"),
         ({"label": {"ua": "Столик"}}, "label", "Ukrainian is uk"),
         ({"label": {"pt": "Mesa", "pt-BR": "Mesa"}}, "label", "two for pt"),

@@ -25,8 +25,16 @@ VALUES = {"day": "2030-03-06T19:30:00", "sum": 12345.5}
         ("{{ 0.123456 | number }}", "fr", "0,123456"),
         ('{{ sum | money: "," }} {{ sum | money | replace: ".", "," }}', "en", "12345,50 12345,50"),
         ("{% assign a = sum | money %}{{ a }} {{ a | plus: 1 }}", "nl", "12.345,50 12346.5"),
-        ("{% capture a %}{{ sum | money }}{% endcapture %}{{ a }} {{ a | plus: 1 }}", "it", "12.345,50 12346.5"),
-        ('{% assign d = day | date: "%A" %}{% if d == "Wednesday" %}{{ d }}{% endif %}', "es", "miércoles"),
+        (
+            "{% capture a %}{{ sum | money }}{% endcapture %}{{ a }} {{ a | plus: 1 }}",
+            "it",
+            "12.345,50 12346.5",
+        ),
+        (
+            '{% assign d = day | date: "%A" %}{% if d == "Wednesday" %}{{ d }}{% endif %}',
+            "es",
+            "miércoles",
+        ),
     ],
 )
 def test_only_what_is_printed_follows_the_language(kind, source, language, text):

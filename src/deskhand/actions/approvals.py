@@ -41,7 +41,7 @@ from deskhand.conversations.entries import (
 from deskhand.conversations.phrasebook import Phrasebook, load_phrasebook
 from deskhand.conversations.sentences import SentenceKey
 from deskhand.conversations.tables import ASSISTANT_MAY_SPEAK, conversations, entries
-from deskhand.language.localized import Localized, variants
+from deskhand.language.localized import Localized, choose, variants
 from deskhand.tools.tables import tools
 
 _EXPIRY_MINUTES = {"customer": 60, "staff": 3 * 24 * 60}
@@ -116,8 +116,10 @@ class Approval:
 
     @property
     def labels(self) -> tuple[str, ...]:
-        labels = variants(self.request.wording.label).values()
-        return tuple(each for each in labels if each != self.title)
+        """The tool's names for customers, beginning with the one that was shown."""
+        if (label := self.request.wording.label) == self.title:
+            return ()
+        return tuple(dict.fromkeys([choose(label, self.language), *variants(label).values()]))
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -207,7 +207,7 @@ def names_for_consent(
 
     "Yes, cancel it" would not say whether the booking in the same list is wanted too.
     """
-    return (title, tool, *labels) if set(also) <= {tool} else ()
+    return (*labels, title, tool) if set(also) <= {tool} else ()
 
 
 @dataclass(frozen=True)
