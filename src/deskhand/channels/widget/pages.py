@@ -40,7 +40,7 @@ def language_hint(request: Request, of_website: str | None = None) -> str | None
 
 def wording(assistant: AssistantFields, language: str) -> JsonObject:
     """Return all that the frame says by itself, in one of `LANGUAGES`."""
-    greeting = to_html(assistant.greeting or "")
+    greeting = to_html(assistant.greeting_in(language))
     return {"language": language, "texts": load_texts(language), "greeting": greeting}
 
 
