@@ -5,9 +5,27 @@ A fake may inherit from Platform for its defaults. It leaves out what its flags 
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from email import message_from_bytes, policy
+from typing import NamedTuple, Protocol
 
 from tests.support.server import Server
+
+
+class SentFile(NamedTuple):
+    name: str
+    content_type: str
+    content: bytes
+
+
+def form_of(request):
+    """Return a multipart request's fields, each as a text or a SentFile. Names are plain UTF-8."""
+    whole = f"Content-Type: {request.headers['Content-Type']}\r\n\r\n".encode() + request.body
+    form = {}
+    for part in message_from_bytes(whole, policy=policy.HTTP).iter_parts():
+        content, name = part.get_payload(decode=True), part.get_filename()
+        value = SentFile(name, part.get_content_type(), content) if name else content.decode()
+        form[part.get_param("name", header="Content-Disposition")] = value
+    return form
 
 
 @dataclass(frozen=True)
@@ -15,8 +33,12 @@ class Shown:
     """One message to the customer. Private notes and the customer's own words are none."""
 
     text: str = ""
-    images: tuple[bytes, ...] = ()  # fetched, if the platform was given an address
+    files: tuple[SentFile, ...] = ()  # fetched, if the platform was given an address
     buttons: tuple[str, ...] = ()  # their labels, yes before no
+
+    @property
+    def images(self):
+        return tuple(file.content for file in self.files if file.content_type.startswith("image/"))
 
 
 class Platform(Protocol):
@@ -25,7 +47,9 @@ class Platform(Protocol):
 
     host: str = ""  # for DESKHAND_ALLOW_HOSTS
     has_buttons: bool = True
-    has_images: bool = True
+    has_files: bool = True
+    names_photos: bool = True  # those of customers
+    has_ascii_names: bool = False  # for the files that we send
     has_typing: bool = True
     has_staff_replies: bool = True  # from our inbox
     has_outbox: bool = True  # we send to it, so it can be down or refuse
@@ -40,6 +64,9 @@ class Platform(Protocol):
         """Through the API. Returns once the customer can write."""
 
     def say(self, text: str) -> None: ...
+
+    def attach(self, file: SentFile, caption: str) -> None:
+        """Sends a file as the platform's app would, an image as a photo."""
 
     def press(self, label: str) -> None:
         """A button of the latest message that has any."""

@@ -10,10 +10,12 @@ import pytest
 from tests.channels.chatwoot.fake import Chatwoot
 from tests.channels.facebook.fake import Messenger
 from tests.channels.instagram.fake import Instagram
+from tests.channels.platform import SentFile
 from tests.channels.telegram.fake import Telegram
 from tests.channels.twilio_voice.fake import Phone
 from tests.channels.whatsapp.fake import WhatsApp
 from tests.channels.widget.fake import WidgetFrame
+from tests.support.documents import pdf
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import Chat, eventually
@@ -32,6 +34,8 @@ PLATFORMS = [
 ]
 
 PICTURE = (files("deskhand.demo") / "documents" / "map.png").read_bytes()
+PHOTO = SentFile("the way.png", "image/png", PICTURE)
+BILL = SentFile("Rechnung März 100%.pdf", "application/pdf", pdf(["Total 48.20"]))
 ROWS = [f"| row{n:03} | a < b & c_d | 2*3*4 | größer 🙂 |" for n in range(120)]
 TABLE = "\n".join(["| Name | Rule | Sum | Note |", "|---|---|---|---|", *ROWS])
 
@@ -93,7 +97,7 @@ def test_a_customer_asks_confirms_gets_a_picture_and_reaches_a_person(
     assert [request.json["guests"] for request in backend.requests[1:]] == [1, 2]
     assert all_text(platform).count("was carried out") == 2
 
-    if platform.has_images:
+    if platform.has_files:
         described = {"description": "A map of the way to the shop"}
         admin.post("/knowledge", data=described, files={"file": ("map.png", PICTURE)})
         eventually(lambda: admin.items("/knowledge")[0]["status"] == "ready")
@@ -169,6 +173,35 @@ def test_a_forgery_is_refused_and_a_message_is_answered_once_through_a_restart(
 
     assert chat.texts("customer") == ["First question", "Second question"]
     assert [each.text for each in platform.shown()] == ["First answer.", "Second answer."]
+
+
+def test_a_file_comes_in_and_a_file_goes_out(platform, admin, model):
+    if not platform.has_files:
+        pytest.skip("A call carries no files.")
+    for file, caption in ((PHOTO, "It is broken"), (BILL, "Here is the bill")):
+        model.will(says(f"Got it: {caption}."))
+        platform.attach(file, caption)
+        wait_for(platform, f"Got it: {caption}.")
+        (message,) = the_chat(admin).entries("message", author="customer", text=caption)
+        (got,) = message["attachments"]
+        name = file.name if platform.names_photos or file is BILL else "file.png"
+        assert (got["name"], got["content_type"]) == (name, file.content_type)
+        assert (admin.get(got["url"]).content, got["size"]) == (file.content, len(file.content))
+    assert "Total 48.20" in text_of(model.requests[-1])
+
+    chat = the_chat(admin)
+    reply = {"author": "staff", "text": "Your copy, and our map."}
+    parts = [("file", (file.name, file.content)) for file in (BILL, PHOTO)]
+    admin.post(f"{chat.path}/messages", data=reply, files=parts).raise_for_status()
+    bill = BILL._replace(name="Rechnung Marz 100%.pdf") if platform.has_ascii_names else BILL
+    eventually(lambda: sum(len(each.files) for each in platform.shown()) == 2)
+    assert [file for each in platform.shown() for file in each.files] == [bill, PHOTO]
+    assert all_text(platform).count(reply["text"]) == 1
+
+    chat.send("Anything else?", author="staff")  # it goes out after any echo is dealt with
+    wait_for(platform, "Anything else?")
+    assert chat.texts("staff") == [reply["text"], "Anything else?"]
+    assert chat.entries("note") == []
 
 
 def test_what_staff_type_is_not_taken_for_markdown(platform, admin, model):

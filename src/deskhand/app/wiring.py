@@ -23,13 +23,13 @@ from deskhand.base.jobs.worker import Handlers, Worker
 from deskhand.base.rate_limits import delete_expired_counts
 from deskhand.base.settings import Settings
 from deskhand.channels.messaging import outbox
+from deskhand.channels.messaging.downloads import fetch_and_store
 from deskhand.channels.messaging.intake import (
     HandleEcho,
     IntakeDue,
     RecordDeliveryFailure,
     TypingDue,
     delete_old_arrivals,
-    fetch_and_store,
     handle_echo,
     record_delivery_failure,
 )

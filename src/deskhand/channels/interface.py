@@ -9,7 +9,6 @@ from typing import ClassVar
 from fastapi import APIRouter
 
 from deskhand.base.errors import NotFound
-from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.validation import Input
 from deskhand.channels.messaging.events import Media, PlatformEvent, PlatformOwner
@@ -32,7 +31,7 @@ class Outgoing:
 
     text: str
     is_markdown: bool
-    images: tuple[Attachment, ...] = ()  # with the paths of stored files
+    files: tuple[Attachment, ...] = ()
     buttons: tuple[Button, ...] = ()  # the text already asks for a yes or no in words
     contact_label: str | None = None  # of a button that shares the customer's phone number
     removes_contact_button: bool = False
@@ -42,9 +41,11 @@ class Outgoing:
 class OutgoingPart:
     """A piece of a message that is sent in one request to the platform."""
 
-    type: str  # the adapter's own name for it, such as "image"
+    type: str  # the adapter's own name for it, such as "text"
     payload: JsonObject
     text: str = ""  # as an echo would show it
+    file: Attachment | None = None
+    caption: "OutgoingPart | None" = None  # goes with the file, or alone if the file cannot
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ class ChannelAdapter(ABC):
     async def show_typing(self, thread: Thread) -> None: ...
 
     @abstractmethod
-    async def download(self, media: Media) -> File: ...
+    async def download(self, media: Media) -> bytes: ...
 
     @abstractmethod
     async def register(self) -> str:

@@ -9,7 +9,12 @@ from deskhand.base.egress import Egress, EgressError, InboundResponse, OutboundR
 from deskhand.base.errors import UpstreamError
 from deskhand.base.validation import Line
 
-MAX_MEDIA_BYTES = 50 * 1024 * 1024
+
+class ResponseTooLarge(UpstreamError):
+    """What was asked for, such as a customer's file, is over a limit."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, permanent=True)
 
 
 async def send_request(egress: Egress, request: OutboundRequest) -> InboundResponse:
@@ -17,8 +22,9 @@ async def send_request(egress: Egress, request: OutboundRequest) -> InboundRespo
     try:
         return await egress.send(request)
     except EgressError as error:
-        permanent = error.kind in ("refused", "too_large")
-        raise UpstreamError(error.message, permanent=permanent) from None
+        if error.kind == "too_large":
+            raise ResponseTooLarge(error.message) from None
+        raise UpstreamError(error.message, permanent=error.kind == "refused") from None
 
 
 def is_transient(status: int) -> bool:

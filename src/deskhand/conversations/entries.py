@@ -77,7 +77,7 @@ class Message:
     notice: NoticeKind | None = None  # the server states what became of a request
     subject: str | None = None  # equal for notices about one action
     update_seq: int | None = None  # the backend's update that it passes on
-    interim: bool = False  # it only says that the answer is taking longer
+    interim: bool = False  # it is no answer, such as that the answer is taking longer
     contact_button: ContactButton | None = None  # a messenger's, which shares the phone number
     language: str | None = None  # of a question or notice, for its buttons and its label
     kind: Literal["message"] = "message"

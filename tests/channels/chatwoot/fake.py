@@ -5,15 +5,15 @@ import json
 import re
 import time
 from contextlib import suppress
-from email import message_from_bytes
 from itertools import count
+from urllib.parse import quote, unquote
 from uuid import uuid4
 
 import httpx2
 import liquid
 
 from tests.channels.displays import in_chatwoot
-from tests.channels.platform import Platform, Shown
+from tests.channels.platform import Platform, Shown, form_of
 from tests.support.loopback import Answer, Loopback, json_answer
 
 TOKEN, SECRET = "bot-token-0123", "webhook-secret-0123"
@@ -37,6 +37,7 @@ class Chatwoot(Platform):
         self.contact = {"id": 55, "name": "Kim", "email": None, "identifier": None}
         self.display_id, self.link_id, self.verified, self.status = 41, 77, False, "pending"
         self.messages, self.toggles, self.faults = [], [], []
+        self._files, self._blobs = {}, {}
         self._ids, self._clock = count(100), count(1_700_000_000)
         self._failure, self._failed, self._typing = None, 0, False
 
@@ -103,6 +104,15 @@ class Chatwoot(Platform):
     def say(self, text):
         self.deliver(self.message(text))
 
+    def hosted(self, file):
+        path = f"/rails/active_storage/blobs/redirect/{uuid4()}/{file.name}"
+        self._blobs[path] = file.content
+        file_type = "image" if file.content_type.startswith("image/") else "file"
+        return {"file_type": file_type, "data_url": self.server.url + quote(path)}
+
+    def attach(self, file, caption):
+        self.deliver(self.message(caption, attachments=[self.hosted(file)]))
+
     def press(self, label):
         asked = next(m for m in reversed(self.messages) if m["content_type"] == "input_select")
         items = asked["content_attributes"]["items"]
@@ -121,7 +131,7 @@ class Chatwoot(Platform):
         return [
             Shown(
                 in_chatwoot(message["content"] or ""),
-                tuple(bytes.fromhex(each) for each in message.get("images", ())),
+                self._files[message["id"]],
                 tuple(item["title"] for item in message["content_attributes"].get("items", ())),
             )
             for message in self.messages
@@ -144,6 +154,8 @@ class Chatwoot(Platform):
         return self._failed
 
     def _answer(self, request):
+        if (path := unquote(request.path)) in self._blobs:
+            return Answer(body=self._blobs[path])
         if request.headers.get("api_access_token") != TOKEN:
             return json_answer({"error": "Invalid Access Token"}, 401)
         if not request.path.startswith(_BASE):
@@ -161,20 +173,19 @@ class Chatwoot(Platform):
 
     def _messages(self, request):
         if request.headers.get_content_type() == "multipart/form-data":
-            head = f"Content-Type: {request.headers['Content-Type']}\r\n\r\n".encode()
-            parts = message_from_bytes(head + request.body).get_payload()
-            form = {each.get_param("name", header="content-disposition"): each for each in parts}
-            assert form["message_type"].get_payload() == "outgoing"
-            assert form["attachments[]"].get_filename()
-            images = [form["attachments[]"].get_payload(decode=True).hex()]
-            fields = {"content": None, "message_type": "outgoing", "images": images}
+            fields = form_of(request)
+            files = (fields.pop("attachments[]"),)
+            assert len(files[0].content) <= 40 * 1024 * 1024
         else:
-            fields = request.json
-            assert fields.keys() <= _FIELDS
-            assert fields["message_type"] == "outgoing"
-            assert 0 < len(fields["content"]) <= 150_000
-            fields["content"] = rendered(fields["content"])
+            fields, files = request.json, ()
+        assert fields.keys() <= _FIELDS
+        assert fields["message_type"] == "outgoing"
+        assert files or fields["content"]
+        assert len(fields.get("content", "")) <= 150_000
+        fields["content"] = rendered(fields.get("content", "")) or None
+        fields["attachments"] = [self.hosted(file) for file in files]
         message = self.message(**fields, sender=BOT)
+        self._files[message["id"]] = files
         self._echo(message)
         self.messages.append(message)
         return {"id": message["id"]}

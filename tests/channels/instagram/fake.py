@@ -1,4 +1,13 @@
 from tests.channels.meta.fake_direct import ACCOUNT, Direct
+from tests.channels.platform import SentFile
+
+# developers.facebook.com/docs/messenger-platform/instagram/features/send-message
+_TYPES = {
+    "image": ("image/png", "image/jpeg"),
+    "audio": ("audio/aac", "audio/mp4", "audio/wav"),
+    "video": ("video/mp4", "video/ogg", "video/x-msvideo", "video/quicktime", "video/webm"),
+    "file": ("application/pdf",),
+}
 
 
 class Instagram(Direct):
@@ -14,6 +23,12 @@ class Instagram(Direct):
     def _me(self, fields):
         assert fields == "user_id,username"
         return {"id": "26000000000000001", "user_id": ACCOUNT, "username": "shop"}
+
+    def _file(self, type, payload):
+        fetched = self.http.get(payload["url"]).raise_for_status()
+        assert fetched.headers["Content-Type"] in _TYPES[type]
+        name = fetched.url.path.rpartition("/")[2]
+        return SentFile(name, fetched.headers["Content-Type"], fetched.content)
 
     def _route(self, request):
         if request.path != "/refresh_access_token":

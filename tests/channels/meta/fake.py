@@ -28,6 +28,7 @@ class Meta(Platform):
     """`trouble` is the answer to every message, while it is set."""
 
     token = "EAAmadeUp"
+    names_photos = False
 
     def __init__(self):
         self._server = Loopback(self._answer)
@@ -133,14 +134,18 @@ class Meta(Platform):
         if not path.endswith("/messages"):
             return self._other(request, path)
         assert (request.method, path) == ("POST", f"{self.node}/messages")
-        if request.json.keys() & {"sender_action", "typing_indicator"}:
-            self._check_typing(**request.json)
-            self.typing.append(request.json)
+        body = self._body_of(request)
+        if body.keys() & {"sender_action", "typing_indicator"}:
+            self._check_typing(**body)
+            self.typing.append(body)
             return {"success": True}
         if trouble := self.trouble:
             self._failed += 1
             return trouble
-        shown, answer = self._message(**request.json)
-        self.sent.append(request.json)
+        shown, answer = self._message(**body)
+        self.sent.append(body)
         self._shown.append(shown)
         return answer
+
+    def _body_of(self, request):
+        return request.json

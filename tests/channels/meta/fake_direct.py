@@ -1,5 +1,7 @@
 """Direct messages. As on the platforms, each send is echoed, and before it returns."""
 
+from urllib.parse import quote, unquote
+
 from tests.channels.meta.fake import Meta
 from tests.channels.platform import Shown
 from tests.support.loopback import Answer
@@ -11,6 +13,7 @@ class Direct(Meta):
     node = ACCOUNT
     own_config = {"account_id": ACCOUNT}
     subscribed = None
+    has_ascii_names = True
 
     def item(self, sender=CUSTOMER, recipient=ACCOUNT, **content):
         id = next(self.ids)
@@ -24,6 +27,16 @@ class Direct(Meta):
     def echo(self, text):
         return self.item(ACCOUNT, CUSTOMER, message={"text": text, "is_echo": True})
 
+    def hosted(self, file, type):
+        """Put a file on Meta's servers. Only a document's address has its name."""
+        path = f"/cdn/{next(self.ids)}" + (f"/{file.name}" if type == "file" else "")
+        self.files[path] = file.content
+        return {"type": type, "payload": {"url": f"{self.url}{quote(path)}?oh=00_Af"}}
+
+    def attach(self, file, caption):
+        attached = self.hosted(file, "image" if file.content_type.startswith("image/") else "file")
+        self.deliver(self.batch(self.item(message={"text": caption, "attachments": [attached]})))
+
     def batch(self, *items, to=ACCOUNT):
         return {"object": self.object_name, "entry": [{"id": to, "messaging": list(items)}]}
 
@@ -34,9 +47,9 @@ class Direct(Meta):
         self.deliver(self.batch(pressed))
 
     def _route(self, request):
-        if request.path in self.files:
+        if (path := unquote(request.path)) in self.files:
             assert "Authorization" not in request.headers
-            return Answer(body=self.files[request.path], headers={"Content-Type": "image/png"})
+            return Answer(body=self.files[path])
         return super()._route(request)
 
     def _other(self, request, path):
@@ -49,10 +62,15 @@ class Direct(Meta):
     def _check_typing(self, recipient, sender_action):
         assert (recipient, sender_action) == ({"id": CUSTOMER}, "typing_on")
 
-    def _message(self, recipient, message):
+    def _message(self, recipient, message, **upload):
         assert recipient == {"id": CUSTOMER}
-        shown = self._image(**message) if "attachment" in message else self._text(**message)
-        content = {"text": shown.text} if shown.text else {"attachments": [message["attachment"]]}
+        if attachment := message.get("attachment"):
+            assert message.keys() == {"attachment"}
+            shown = self._attachment(attachment["type"], self._file(**attachment, **upload))
+            content = {"attachments": [self.hosted(*shown.files, attachment["type"])]}
+        else:
+            shown = self._text(**message)
+            content = {"text": shown.text}
         echo = self.item(ACCOUNT, CUSTOMER, message=content | {"is_echo": True})
         self.deliver(self.batch(echo))
         return shown, {"recipient_id": CUSTOMER, "message_id": echo["message"]["mid"]}
@@ -65,9 +83,8 @@ class Direct(Meta):
             assert len(reply["title"]) <= 20
         return Shown(text, buttons=tuple(reply["title"] for reply in quick_replies))
 
-    def _image(self, attachment):
-        assert attachment["type"] == "image"
-        image = self.http.get(attachment["payload"]["url"])
-        assert image.headers["Content-Type"] in ("image/png", "image/jpeg")
-        assert len(image.content) <= 8_000_000
-        return Shown(images=(image.content,))
+    def _attachment(self, type, file):
+        assert file.name.isascii()
+        assert len(file.content) <= (8_000_000 if type == "image" else 25 * 1024 * 1024)
+        assert type == "file" or file.content_type.startswith(f"{type}/")
+        return Shown(files=(file,))

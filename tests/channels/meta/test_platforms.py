@@ -1,11 +1,7 @@
-import io
 import json
 
 import pytest
-from PIL import Image
 
-from deskhand.base.files import File, save_file
-from deskhand.channels.meta.images import load_sendable_image
 from tests.channels.facebook.fake import Messenger
 from tests.channels.meta.fake import graph_error
 from tests.channels.whatsapp.fake import WhatsApp
@@ -54,16 +50,3 @@ def test_a_refusal_is_explained_without_the_token(platform, model):
     (note,) = eventually(lambda: platform.chats()[0].entries("note"))
     assert "Enter a new one" in note["text"]
     assert platform.token not in note["text"]
-
-
-@pytest.mark.parametrize("platform", [Messenger], indirect=True)
-def test_a_transparent_webp_becomes_a_jpeg_on_white(platform, server):
-    Image.new("RGBA", (40, 20)).save(webp := io.BytesIO(), "WEBP")
-    file = File(webp.getvalue(), "image/webp")
-    token = server.run(server.app.db.write(save_file, server.account_id, file))
-
-    served = platform.http.get(f"{platform.webhook}/images/{token}").content
-    image = Image.open(io.BytesIO(served))
-    assert (image.format, image.size, image.getpixel((0, 0))) == ("JPEG", (40, 20), (255,) * 3)
-    assert server.run(load_sendable_image(server.app, token)).content == served
-    assert platform.http.get(f"{platform.webhook}x/images/{token}").status_code == 404

@@ -3,6 +3,7 @@
 With DESKHAND_TEST_DATA set, every request is also checked against Telegram's own method list.
 """
 
+import io
 import itertools
 import json
 import os
@@ -10,13 +11,13 @@ import re
 import threading
 import time
 import traceback
-from email import message_from_bytes, policy
 from functools import cache
 from pathlib import Path
 
 import httpx2
+from PIL import Image
 
-from tests.channels.platform import Platform, Shown
+from tests.channels.platform import Platform, SentFile, Shown, form_of
 from tests.support.loopback import DROP, Answer, Loopback, json_answer
 from tests.support.server import eventually
 
@@ -24,7 +25,7 @@ TOKEN = "7000000001:AAH-made_up_for_these_tests"
 ANNA = {"id": 5_000_000_001, "is_bot": False, "first_name": "Anna", "last_name": "Berg"}
 CHAT = {"id": ANNA["id"], "type": "private"}
 SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
-_PLAIN_TYPES = {"Integer": int, "String": str, "Boolean": bool, "InputFile": bytes}
+_PLAIN_TYPES = {"Integer": int, "String": str, "Boolean": bool, "InputFile": SentFile}
 
 
 @cache
@@ -55,13 +56,8 @@ def _fields_of(request):
     content_type = request.headers["Content-Type"]
     if content_type == "application/json":
         return request.json
-    whole = f"Content-Type: {content_type}\r\n\r\n".encode() + request.body
-    return {
-        part.get_param("name", header="Content-Disposition"): (
-            part.get_payload(decode=True) if part.get_filename() else json.loads(part.get_content())
-        )
-        for part in message_from_bytes(whole, policy=policy.HTTP).iter_parts()
-    }
+    form = form_of(request)
+    return form | {"chat_id": int(form["chat_id"])}
 
 
 def error(status, description, **parameters):
@@ -73,6 +69,7 @@ class Telegram(Platform):
     """`trouble[method]` is a function from a request's fields to an answer, or to None."""
 
     mode = "webhook"
+    names_photos = False
     keyboard = None  # the buttons in place of the customer's keys
 
     def __init__(self):
@@ -123,6 +120,13 @@ class Telegram(Platform):
     def say(self, text):
         self.deliver(self.message(text=text))
 
+    def attach(self, file, caption, **more):
+        self.files[id := f"file{next(self.ids)}"] = file.content
+        content = {"document": {"file_id": id, "file_name": file.name}}
+        if file.content_type.startswith("image/"):
+            content = {"photo": [{"file_id": "thumb", "width": 90}, {"file_id": id, "width": 1280}]}
+        self.deliver(self.message(caption=caption, **content, **more))
+
     def delivery(self, text):
         update = self.message(text=text)
         return lambda: self.deliver(update)
@@ -150,7 +154,9 @@ class Telegram(Platform):
         return [
             Shown(
                 each.get("text", ""),
-                tuple(each[name] for name in ("photo", "document") if name in each),
+                tuple(
+                    each[name] for name in ("photo", "video", "audio", "document") if name in each
+                ),
                 tuple(button["text"] for button in _buttons(each)),
             )
             for each in self.sent
@@ -236,12 +242,28 @@ class Telegram(Platform):
                 return error(400, "Bad Request: wrong HTTP URL")
         return self._show(chat_id, text=text, entities=entities, **markup)
 
-    def _sendPhoto(self, chat_id, photo):
-        assert len(photo) <= 10 * 1024 * 1024
-        return self._show(chat_id, photo=photo)
+    def _sendPhoto(self, chat_id, photo, **caption):
+        assert len(photo.content) <= 10 * 1024 * 1024
+        width, height = Image.open(io.BytesIO(photo.content)).size
+        if width + height > 10_000 or not 1 / 20 <= width / height <= 20:
+            return error(400, "Bad Request: PHOTO_INVALID_DIMENSIONS")
+        return self._show_file(chat_id, "photo", photo, **caption)
 
-    def _sendDocument(self, chat_id, document):
-        return self._show(chat_id, document=document)
+    def _sendVideo(self, chat_id, video, **caption):
+        assert video.content_type == "video/mp4"
+        return self._show_file(chat_id, "video", video, **caption)
+
+    def _sendAudio(self, chat_id, audio, **caption):
+        assert audio.content_type in ("audio/mpeg", "audio/mp4")
+        return self._show_file(chat_id, "audio", audio, **caption)
+
+    def _sendDocument(self, chat_id, document, **caption):
+        return self._show_file(chat_id, "document", document, **caption)
+
+    def _show_file(self, chat_id, kind, file, caption=""):
+        assert 0 < len(file.content) <= 50_000_000
+        assert len(caption.encode("utf-16-le")) // 2 <= 1024
+        return self._show(chat_id, **{kind: file}, **({"text": caption} if caption else {}))
 
     def _show(self, chat_id, **message):
         assert chat_id == CHAT["id"]

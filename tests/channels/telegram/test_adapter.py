@@ -66,7 +66,7 @@ def test_formatting_counts_in_utf16_and_what_is_refused_goes_in_a_plainer_form(
     model.will(calls(call("sendImage", {"query": "map"})), says("There."))
     telegram.say("Three")
     eventually(lambda: texts(telegram, 3)[-1] == "There.")
-    assert {"document": png()} in telegram.sent
+    assert {"document": ("Straße.png", "image/png", png())} in telegram.sent
 
 
 def test_health_names_the_cause_and_never_the_token(channel, telegram, admin, caplog):

@@ -29,12 +29,11 @@ def test_what_a_message_says(content, text):
     assert [event.text for event in events(**content)] == [text]
 
 
-def test_the_largest_photo_is_taken_and_an_odd_media_type_is_not():
-    (photo,) = events(photo=[{"file_id": "small"}, {"file_id": "large"}], caption="Broken")
-    (file,) = events(document={"file_id": "d", "file_name": "a.pdf", "mime_type": "a\r\nb: c"})
+def test_the_largest_size_of_a_photo_is_taken():
+    sizes = [{"file_id": str(width), "width": width} for width in (90, 1280, 320)]
+    (photo,) = events(photo=sizes, caption="Broken")
 
-    assert (photo.text, photo.media) == ("Broken", (Media("image/jpeg large"),))
-    assert file.media == (Media("application/octet-stream d", name="a.pdf"),)
+    assert (photo.text, photo.media) == ("Broken", (Media("1280"),))
 
 
 def test_groups_edits_and_notices_are_left_out():

@@ -40,7 +40,7 @@ def twiml(response):
 
 
 class Phone(Platform):
-    has_buttons = has_images = has_typing = has_outbox = redelivers = keeps_symbols = False
+    has_buttons = has_files = has_typing = has_outbox = redelivers = keeps_symbols = False
     has_staff_replies = False  # not after a handoff, which transfers the call
 
     def __init__(self):

@@ -1,21 +1,43 @@
 """WhatsApp's Cloud API for one number."""
 
 import io
-from email import message_from_bytes, policy
 
 from PIL import Image
 
 from tests.channels.meta.fake import Meta, units
-from tests.channels.platform import Shown
+from tests.channels.platform import Shown, form_of
 from tests.support.loopback import Answer
 
 NUMBER, PHONE, BSUID = "1122334455667", "4915112345678", "DE.13491208655302741918"
+_OFFICE = "application/vnd.openxmlformats-officedocument."
+_DOCUMENTS = {"text/plain", "application/pdf", "application/msword", "application/vnd.ms-excel"}
+_DOCUMENTS |= {"application/vnd.ms-powerpoint", f"{_OFFICE}wordprocessingml.document"}
+_DOCUMENTS |= {f"{_OFFICE}spreadsheetml.sheet", f"{_OFFICE}presentationml.presentation"}
+# developers.facebook.com/docs/whatsapp/cloud-api/reference/media
+_MEDIA = {
+    "image": ({"image/jpeg", "image/png"}, 5_000_000),
+    "audio": ({"audio/aac", "audio/amr", "audio/mpeg", "audio/mp4", "audio/ogg"}, 16_000_000),
+    "video": ({"video/3gpp", "video/mp4"}, 16_000_000),
+    "document": (_DOCUMENTS, 100_000_000),
+}
 
 
 class WhatsApp(Meta):
     kind, node = "whatsapp", NUMBER
     own_config = {"phone_number_id": NUMBER}
     media_host = None
+
+    def __init__(self):
+        super().__init__()
+        self.uploads = {}
+
+    def attach(self, file, caption):
+        self.files[id := str(next(self.ids))] = file.content
+        content = {"id": id, "mime_type": file.content_type, "caption": caption}
+        message = self.message("document", content | {"filename": file.name})
+        if file.content_type.startswith("image/"):
+            message = self.message("image", content)
+        self.deliver(self.batch(message))
 
     def message(self, type, content, phone=PHONE, user_id=BSUID):
         id = next(self.ids)
@@ -61,19 +83,19 @@ class WhatsApp(Meta):
         return Answer(body=content, headers={"Content-Type": "image/png"})
 
     def _upload(self, request):
-        whole = f"Content-Type: {request.headers['Content-Type']}\r\n\r\n".encode() + request.body
-        parts = message_from_bytes(whole, policy=policy.HTTP).iter_parts()
-        form = {part.get_param("name", header="Content-Disposition"): part for part in parts}
+        form = form_of(request)
         assert form.keys() == {"messaging_product", "type", "file"}
-        assert form["file"].get_content_type() in ("image/png", "image/jpeg")
-        content = form["file"].get_payload(decode=True)
-        assert len(content) <= 5_000_000
-        # developers.facebook.com/docs/whatsapp/cloud-api/messages/image-messages: 8-bit RGB or RGBA
-        image = Image.open(io.BytesIO(content))
-        assert image.mode in ("RGB", "RGBA")
-        assert image.format != "PNG" or content[24] == 8
-        assert image.get_format_mimetype() == form["file"].get_content_type()
-        self.files[id := str(next(self.ids))] = content
+        _, content_type, content = form["file"]
+        assert content_type == form["type"]
+        (limit,) = (limit for types, limit in _MEDIA.values() if content_type in types)
+        assert len(content) <= limit
+        assert content_type != "audio/ogg" or b"OpusHead" in content
+        if content_type.startswith("image/"):  # it must be 8-bit RGB or RGBA
+            image = Image.open(io.BytesIO(content))
+            assert image.mode in ("RGB", "RGBA")
+            assert image.format != "PNG" or content[24] == 8
+            assert image.get_format_mimetype() == content_type
+        self.uploads[id := str(next(self.ids))] = form["file"]
         return {"id": id}
 
     def _check_typing(self, messaging_product, status, message_id, typing_indicator):
@@ -91,8 +113,22 @@ class WhatsApp(Meta):
         assert 0 < units(body) <= 4096
         return Shown(body)
 
-    def _image(self, id):
-        return Shown(images=(self.files[id],))
+    def _image(self, id, caption=""):
+        return self._media("image", self.uploads[id], caption)
+
+    def _video(self, id, caption=""):
+        return self._media("video", self.uploads[id], caption)
+
+    def _audio(self, id):
+        return self._media("audio", self.uploads[id], "")
+
+    def _document(self, id, filename, caption=""):
+        return self._media("document", self.uploads[id]._replace(name=filename), caption)
+
+    def _media(self, type, file, caption):
+        assert file.content_type in _MEDIA[type][0]
+        assert units(caption) <= 1024
+        return Shown(caption, (file,))
 
     def _interactive(self, type, body, action):
         labels = tuple(button["reply"]["title"] for button in action["buttons"])

@@ -9,6 +9,7 @@ from deskhand.channels.interface import Button, Outgoing
 from deskhand.channels.messaging.events import ButtonPress, CustomerMessage, DeliveryFailure
 from deskhand.channels.whatsapp.adapter import WhatsAppAdapter
 from deskhand.channels.whatsapp.incoming import parse_events
+from tests.channels.platform import SentFile, Shown
 from tests.channels.whatsapp.fake import BSUID, NUMBER, PHONE, WhatsApp
 
 EXPECTED = {
@@ -61,7 +62,8 @@ def test_every_sample_webhook_is_read_or_knowingly_ignored(public_data):
 
 def test_our_bodies_are_pywas_and_the_fake_takes_them():
     with WhatsApp() as fake, httpx.Client() as session:
-        fake.files["77"] = b"a photo"
+        fake.uploads["77"] = SentFile("a.jpg", "image/jpeg", b"a photo")
+        fake.uploads["78"] = bill = SentFile("März.pdf", "application/pdf", b"a bill")
         answer = fake._message
         contacts = {"contacts": [{"input": PHONE, "wa_id": PHONE, "user_id": BSUID}]}
         fake._message = lambda **body: ((sent := answer(**body))[0], sent[1] | contacts)
@@ -70,6 +72,7 @@ def test_our_bodies_are_pywas_and_the_fake_takes_them():
         client.send_message(PHONE, "Grüße")
         client.send_message(BSUID, "Book?", buttons=[pywa.types.Button("Yes", "approve:1")])
         client.send_image(PHONE, "77")
+        client.send_document(PHONE, "78", filename="März.pdf", caption="Your bill")
         client.indicate_typing("wamid.1")
 
     (text,) = WhatsAppAdapter.text_format.render(Outgoing("Grüße", False))
@@ -82,6 +85,7 @@ def test_our_bodies_are_pywas_and_the_fake_takes_them():
         envelope | {"recipient": BSUID} | asking.payload,
     ]
     assert fake.shown()[2].images == (b"a photo",)
+    assert fake.shown()[3] == Shown("Your bill", (bill,))
     assert fake.saw_typing()
 
 

@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import httpx2
 
-from tests.channels.platform import Platform, Shown
+from tests.channels.platform import Platform, SentFile, Shown
 from tests.support.widget import Visitor
 
 
@@ -26,6 +26,9 @@ class WidgetFrame(Platform):
     def say(self, text):
         self.delivery(text)()
 
+    def attach(self, file, caption):
+        self._visitor.attach({file.name: file.content}, text=caption).raise_for_status()
+
     def delivery(self, text):
         client_id = str(uuid4())
         return lambda: self._visitor.send(text, client_id=client_id).raise_for_status()
@@ -43,16 +46,17 @@ class WidgetFrame(Platform):
         return [
             Shown(
                 each["text"],
-                tuple(self._fetch(file["url"]) for file in each["attachments"]),
+                tuple(self._fetch(file) for file in each["attachments"]),
                 ("Yes", "No") if "approval" in each else (),
             )
             for each in self._messages()
             if each["author"] != "customer"
         ]
 
-    def _fetch(self, path):
+    def _fetch(self, file):
         http = self._visitor.http
-        return http.get(httpx2.URL(http.base_url).join(path)).content
+        fetched = http.get(httpx2.URL(http.base_url).join(file["url"])).raise_for_status()
+        return SentFile(file["name"], fetched.headers["Content-Type"], fetched.content)
 
     def _messages(self):
         """The stream has no end, so the API says how far to read it."""

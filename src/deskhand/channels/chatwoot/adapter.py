@@ -9,7 +9,6 @@ from pydantic import AfterValidator, Field
 from yarl import URL
 
 from deskhand.base.errors import UpstreamError
-from deskhand.base.files import File, load_file
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.validation import Input, Line
 from deskhand.channels.chatwoot import incoming
@@ -17,8 +16,9 @@ from deskhand.channels.chatwoot.client import ChatwootClient
 from deskhand.channels.chatwoot.markdown import from_markdown, from_plain
 from deskhand.channels.interface import ChannelAdapter, ChannelKind, Outgoing, OutgoingPart, Thread
 from deskhand.channels.messaging.events import Media, PlatformEvent
-from deskhand.channels.rendering import JOINER, StyledText, split
-from deskhand.conversations.entries import Note, OwnerChange
+from deskhand.channels.outgoing_files import MAX_CAPTION, load_attachment, with_files
+from deskhand.channels.rendering import JOINER, StyledText, split, utf16_units
+from deskhand.conversations.entries import Attachment, Note, OwnerChange
 
 _LIMIT = 75_000  # half of Chatwoot's, which leaves room for a joiner after each character
 _PIECE = 15_000  # of a text that is too long, which fits however much is escaped
@@ -79,8 +79,8 @@ class ChatwootAdapter(ChannelAdapter):
         if outgoing.buttons and payloads:
             items = [{"title": each.label, "value": each.value} for each in outgoing.buttons]
             payloads[-1] |= {"content_type": "input_select", "content_attributes": {"items": items}}
-        images = [OutgoingPart("image", {"path": image.url}) for image in outgoing.images]
-        return [OutgoingPart("messages", each, each["content"]) for each in payloads] + images
+        texts = [OutgoingPart("messages", each, each["content"]) for each in payloads]
+        return with_files(texts, outgoing, _can_be_caption)
 
     @staticmethod
     def render_for_staff(change: Note | OwnerChange) -> list[OutgoingPart]:
@@ -92,9 +92,10 @@ class ChatwootAdapter(ChannelAdapter):
         return [OutgoingPart("messages", each | {"private": True}) for each in payloads]
 
     async def send(self, thread: Thread, part: OutgoingPart) -> str | None:
-        if part.type == "image":
-            file = await self.app.db.read(load_file, part.payload["path"].rpartition("/")[2])
-            answer = await self._client.post_file(_path(thread, "messages"), file)
+        if part.file:
+            fields = part.caption.payload if part.caption else {"message_type": "outgoing"}
+            file = await load_attachment(self.app, part.file)
+            answer = await self._client.post_file(_path(thread, "messages"), fields, file)
         else:
             answer = await self._client.post(_path(thread, part.type), part.payload)
         return str(answer["id"]) if "id" in answer else None
@@ -102,12 +103,17 @@ class ChatwootAdapter(ChannelAdapter):
     async def show_typing(self, thread: Thread) -> None:
         await self._client.post(_path(thread, "toggle_typing_status"), {"typing_status": "on"})
 
-    async def download(self, media: Media) -> File:
+    async def download(self, media: Media) -> bytes:
         return await self._client.download(media.reference)
 
     async def register(self) -> str:
         await self._client.check_token()
         return URL(self._config.base_url).authority
+
+
+def _can_be_caption(text: str, file: Attachment) -> bool:
+    """Chatwoot may pass the message on to WhatsApp, with its rules for captions."""
+    return utf16_units(text) <= MAX_CAPTION and not file.content_type.startswith("audio/")
 
 
 def _path(thread: Thread, action: str) -> str:

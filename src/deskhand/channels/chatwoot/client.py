@@ -1,18 +1,16 @@
 """Calls Chatwoot's API as its bot."""
 
 import json
-import mimetypes
 from urllib.parse import urljoin
-
-import aiohttp
-from yarl import URL
 
 from deskhand.base.egress import Egress, InboundResponse, OutboundRequest
 from deskhand.base.errors import UpstreamError
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.retry import parse_retry_after
-from deskhand.channels.platform_http import MAX_MEDIA_BYTES, is_transient, send_request
+from deskhand.channels.outgoing_files import UPLOAD_SECONDS, encode_form
+from deskhand.channels.platform_http import is_transient, send_request
+from deskhand.conversations.attachments import MAX_FILE_BYTES
 
 _MAX_HOPS = 5
 _REDIRECTS = (301, 302, 303, 307, 308)
@@ -40,39 +38,44 @@ class ChatwootClient:
     async def post(self, path: str, payload: JsonObject) -> JsonObject:
         return await self._post(path, json.dumps(payload).encode(), "application/json")
 
-    async def post_file(self, path: str, file: File) -> JsonObject:
-        name = f"image{mimetypes.guess_extension(file.content_type) or ''}"
-        form = aiohttp.FormData({"message_type": "outgoing"}, quote_fields=False)
-        form.add_field("attachments[]", file.content, filename=name, content_type=file.content_type)
-        body = form()
-        return await self._post(path, await body.as_bytes(), body.content_type)
+    async def post_file(self, path: str, fields: JsonObject, file: File) -> JsonObject:
+        content_type, body = await encode_form(fields, "attachments[]", file)
+        return await self._post(path, body, content_type, UPLOAD_SECONDS)
 
-    async def download(self, url: str) -> File:
+    async def download(self, url: str) -> bytes:
         """Download a file without the token, since its URL leads on to a storage provider."""
         for _ in range(_MAX_HOPS):
-            request = OutboundRequest("GET", url, timeout=60, max_bytes=MAX_MEDIA_BYTES)
+            request = OutboundRequest("GET", url, timeout=60, max_bytes=MAX_FILE_BYTES)
             response = await send_request(self._egress, request)
             if response.status == 200:
-                content_type = response.content_type or "application/octet-stream"
-                return File(response.body, content_type, URL(url).name or None)
+                return response.body
             if response.status not in _REDIRECTS or "Location" not in response.headers:
                 # The event can come before the upload has ended.
                 raise UpstreamError(f"Chatwoot answered with status {response.status}.")
             url = urljoin(url, response.headers["Location"])
         raise UpstreamError("The file's address redirects too often.", permanent=True)
 
-    async def _post(self, path: str, body: bytes, content_type: str) -> JsonObject:
-        response = await self._call("POST", path, body, {"Content-Type": content_type})
+    async def _post(
+        self, path: str, body: bytes, content_type: str, seconds: float = 30
+    ) -> JsonObject:
+        response = await self._call("POST", path, body, {"Content-Type": content_type}, seconds)
         if not 200 <= response.status < 300:
             raise _to_error(response)
         return _json_object(response)
 
     async def _call(
-        self, method: str, path: str, body: bytes | None = None, more: dict[str, str] | None = None
+        self,
+        method: str,
+        path: str,
+        body: bytes | None = None,
+        more: dict[str, str] | None = None,
+        seconds: float = 30,
     ) -> InboundResponse:
         headers = {"api_access_token": self._token, **(more or {})}
         url = f"{self._url}/api/v1/{path}"
-        return await send_request(self._egress, OutboundRequest(method, url, headers, body))
+        return await send_request(
+            self._egress, OutboundRequest(method, url, headers, body, seconds)
+        )
 
 
 def _json_object(response: InboundResponse) -> JsonObject:

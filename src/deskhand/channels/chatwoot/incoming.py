@@ -26,6 +26,7 @@ from deskhand.channels.messaging.events import (
     PlatformEvent,
     PlatformOwner,
     StaffNote,
+    name_in_url,
     parse_language,
     parse_timestamp,
 )
@@ -154,7 +155,8 @@ def _parse_created(message: _Message, customer: Customer) -> list[PlatformEvent]
         return [_parse_incoming(key, message, customer)]
     if message.message_type == "outgoing" and _is_by_staff(message):
         name = message.sender.name if message.sender else None
-        return [Echo(key, customer, text or "📎", name, str(message.id))]
+        lines = filter(None, [text, *map(_describe, message.attachments or [])])
+        return [Echo(key, customer, "\n".join(lines) or "📎", name, str(message.id))]
     return []
 
 
@@ -165,13 +167,19 @@ def _parse_incoming(key: str, message: _Message, customer: Customer) -> Platform
     if mail.is_automatic:
         return AutomaticMessage(key, customer, f"{mail.subject}\n\n{text}".strip())
     files = (each for each in attachments if each.file_type not in _LABELS)
-    media = tuple(Media(f.data_url, f.file_type == "audio") for f in files if f.data_url)
+    media = tuple(
+        Media(f.data_url, f.file_type == "audio", name_in_url(f.data_url))
+        for f in files
+        if f.data_url
+    )
     written_at = parse_timestamp(message.created_at)
     return CustomerMessage(key, customer, text, media, written_at, mail.subject)
 
 
 def _describe(attachment: _Attachment) -> str:
-    """Put a location, a contact card or a link into words."""
+    """Put a location, a contact card, a link or a file into words."""
+    if attachment.file_type not in _LABELS:
+        return placeholder("file", name_in_url(attachment.data_url or ""))
     name = " ".join(str(part) for part in map(attachment.meta.get, _NAME_PARTS) if part)
     point = ", ".join(filter(None, [attachment.coordinates_lat, attachment.coordinates_long]))
     kind = _LABELS[attachment.file_type or ""]

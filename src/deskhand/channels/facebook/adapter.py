@@ -4,16 +4,32 @@ from typing import ClassVar
 
 from pydantic import BaseModel, Field
 
-from deskhand.base.jsontext import JsonObject
+from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.channels.interface import ChannelKind
 from deskhand.channels.meta.adapter import (
     DirectMessageAdapter,
+    SendResponse,
     TextFormat,
-    build_image_router,
     text_message,
 )
 from deskhand.channels.meta.client import GraphId, MetaConfig
+from deskhand.channels.meta.files import FileRules, with_ascii_name
+from deskhand.channels.outgoing_files import load_attachment
 from deskhand.channels.rendering import to_plain_text, utf16_units
+from deskhand.conversations.entries import Attachment
+
+_FILES = FileRules(
+    {
+        "image/gif": "image",
+        "audio/aac": "audio",
+        "audio/mp4": "audio",
+        "audio/mpeg": "audio",
+        "audio/wav": "audio",
+        "video/mp4": "video",
+        "video/quicktime": "video",
+    },
+    max_image_bytes=8_000_000,
+)
 
 
 class MessengerConfig(MetaConfig):
@@ -31,6 +47,13 @@ class FacebookAdapter(DirectMessageAdapter):
     text_format = TextFormat(to_plain_text, utf16_units, 2000, 2000, text_message)
     envelope: ClassVar[JsonObject] = {"messaging_type": "RESPONSE"}
 
+    async def send_file(self, address: JsonObject, attachment: Attachment) -> SendResponse:
+        kind, file = await _FILES.fit(await load_attachment(self.app, attachment))
+        body: JsonObject = address | {"message": {"attachment": {"type": kind, "payload": {}}}}
+        form = {k: v if isinstance(v, str) else compact_json(v) for k, v in body.items()}
+        path = f"{self.node}/messages"
+        return await self.graph.upload(path, SendResponse, form, "filedata", with_ascii_name(file))
+
     async def register(self) -> str:
         page = await self.graph.get("me", _Page, fields="id,name")
         await self.subscribe(page.id, "messages,messaging_postbacks,message_echoes")
@@ -42,7 +65,6 @@ FACEBOOK = ChannelKind(
     title="Messenger",
     description="Messages to your Facebook Page.",
     config=MessengerConfig,
-    router=build_image_router("messenger"),
     adapter=FacebookAdapter,
     steps=(
         "Create an app with Messenger at developers.facebook.com, and connect your Page.",

@@ -8,18 +8,22 @@ from pydantic import BaseModel, Field
 
 from deskhand.base import clock
 from deskhand.base.errors import UpstreamError
+from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
 from deskhand.channels import store
+from deskhand.channels.instagram import files
 from deskhand.channels.interface import ChannelKind, EventSink
 from deskhand.channels.meta.adapter import (
     DirectMessageAdapter,
+    SendResponse,
     TextFormat,
-    build_image_router,
     text_message,
 )
 from deskhand.channels.meta.client import FACEBOOK_API, GraphClient, GraphId, MetaConfig
+from deskhand.channels.outgoing_files import UPLOAD_SECONDS, load_attachment
 from deskhand.channels.rendering import to_plain_text, utf8_bytes
 from deskhand.channels.store import Channel
+from deskhand.conversations.entries import Attachment
 from deskhand.services import Services
 
 _INSTAGRAM_API = "https://graph.instagram.com"
@@ -71,6 +75,12 @@ class InstagramAdapter(DirectMessageAdapter):
     def node(self) -> str:
         return "me" if self._uses_page_token else self.account_id
 
+    async def send_file(self, address: JsonObject, attachment: Attachment) -> SendResponse:
+        kind, file = await files.fit(await load_attachment(self.app, attachment))
+        url = files.address_for_meta(self.app.vault, self.webhook_url, attachment.url, file)
+        body = address | {"message": {"attachment": {"type": kind, "payload": {"url": url}}}}
+        return await self.graph.post(f"{self.node}/messages", SendResponse, body, UPLOAD_SECONDS)
+
     async def register(self) -> str:
         account = await self._account()
         await self.subscribe(account.id, _FIELDS)
@@ -118,7 +128,7 @@ INSTAGRAM = ChannelKind(
     title="Instagram",
     description="Direct messages to your professional Instagram account.",
     config=InstagramConfig,
-    router=build_image_router("instagram"),
+    router=files.router,
     adapter=InstagramAdapter,
     steps=(
         "Create an app with Instagram at developers.facebook.com, and add your account.",

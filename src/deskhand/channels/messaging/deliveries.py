@@ -62,11 +62,15 @@ def end_attempt(conn: sa.Connection, /, key: PartKey, status: str, **values: str
     conn.execute(deliveries.update().filter_by(**vars(key)).values(status=status, **values))
 
 
-def fail_part(conn: sa.Connection, key: PartKey, cause: str) -> None:
-    """Give up on a part. Staff see it in the conversation, their queue and the channel."""
+def fail_part(conn: sa.Connection, key: PartKey, cause: str, *, of_file: bool = False) -> None:
+    """Give up on a part. Staff see it in the conversation, their queue and the channel.
+
+    A file that a platform does not take says nothing of the channel's health.
+    """
     conversation = store.lock(conn, key.conversation_id)
     end_attempt(conn, key, "failed", cause=cause)
-    record_health(conn, conversation.channel_id or 0, cause)
+    if not of_file:
+        record_health(conn, conversation.channel_id or 0, cause)
     entry = log.entry_at(conn, conversation.id, key.seq)
     if isinstance(entry.body, Note):
         return  # a note about a note would never end
@@ -117,7 +121,7 @@ def is_own_message(conn: sa.Connection, conversation_id: int, message_id: str, t
 
     The text is compared too, because a send that timed out or met a crash never gave us its id.
     """
-    without_id = (_d.attempts > 1) | _d.message_id.is_(None)
+    without_id = (_d.attempts > 1) | (_d.message_id.is_(None) & (_d.status != "failed"))
     same_text = (_d.digest == digest(text.strip())) & (_d.at > clock.now() - _ECHO_WINDOW)
     ours = (_d.message_id == message_id) | (without_id & same_text)
     query = sa.exists().where(_d.conversation_id == conversation_id, ours)

@@ -4,9 +4,11 @@ from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from typing import Literal
+from urllib.parse import unquote
 
 from pydantic import AwareDatetime, TypeAdapter, ValidationError
 
+from deskhand.base.file_types import safe_name
 from deskhand.base.jsontext import JsonObject
 from deskhand.conversations.contacts import Claims, NewContact
 from deskhand.conversations.conversation import Owner
@@ -23,6 +25,11 @@ def parse_timestamp(timestamp: object) -> datetime | None:
         return _TIMESTAMP.validate_python(timestamp)
     except ValidationError:
         return None
+
+
+def name_in_url(url: str) -> str:
+    """Return the name of the file with which an address ends, which may be empty."""
+    return safe_name(unquote(url.partition("?")[0].rpartition("/")[2]))
 
 
 def parse_language(*tags: object) -> str | None:
@@ -78,6 +85,7 @@ class CustomerMessage:
     subject: str = ""  # of an e-mail
     opens_chat: bool = False  # they pressed Start, which is stored as a greeting
     proves_phone: bool = False  # it is their own contact card
+    in_album: bool = False  # more of the files that they chose together may follow
 
 
 @dataclass(frozen=True)
@@ -108,6 +116,7 @@ class Echo:
     text: str
     sender: str | None = None
     message_id: str | None = None  # if it may be the echo of a message that we sent
+    file_names: tuple[str, ...] = ()  # shown after the text, and not compared with what we sent
 
 
 @dataclass(frozen=True)

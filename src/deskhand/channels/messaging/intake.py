@@ -8,23 +8,19 @@ import hashlib
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
 from deskhand.actions import contact_sharing, restore_points
 from deskhand.actions.decisions import decide_as_customer, tell_if_too_late
-from deskhand.base import clock, retry
+from deskhand.base import clock
 from deskhand.base.batch_delete import delete_batch
-from deskhand.base.errors import Conflict, NotFound, UpstreamError
-from deskhand.base.files import File, file_url_path, save_file
+from deskhand.base.errors import Conflict, NotFound
 from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.logs import log_bug
 from deskhand.base.schema import Moment, upsert
-from deskhand.base.write_probe import write_when_possible
-from deskhand.channels.interface import ChannelAdapter
 from deskhand.channels.messaging import deliveries, late_replies, owner_sync, threads
 from deskhand.channels.messaging.events import (
     AutomaticMessage,
@@ -32,7 +28,6 @@ from deskhand.channels.messaging.events import (
     CustomerMessage,
     DeliveryFailure,
     Echo,
-    Media,
     OwnerReport,
     OwnerUpdate,
     PlatformEvent,
@@ -40,18 +35,16 @@ from deskhand.channels.messaging.events import (
 )
 from deskhand.channels.messaging.placeholders import greeting, quoted
 from deskhand.channels.messaging.tables import arrivals
-from deskhand.channels.registry import adapter_for
 from deskhand.channels.store import Channel
 from deskhand.channels.tables import channels
 from deskhand.conversations import log, store
-from deskhand.conversations.entries import Attachment, Message, Note
+from deskhand.conversations.entries import Message, Note
 from deskhand.conversations.messages import MAX_MESSAGE_BYTES, store_message
 from deskhand.conversations.ownership import end_turn, note_staff_activity
 from deskhand.conversations.phrasebook import load_phrasebook
+from deskhand.conversations.sentences import SentenceKey
 from deskhand.language.tags import base_language
 from deskhand.language.yes_no import plain_answer
-from deskhand.llm.transcriber import transcribe
-from deskhand.services import Services
 
 _ARRIVALS_KEPT = timedelta(days=14)  # WhatsApp delivers again for up to 7
 _BUTTON = re.compile(r"(approve|decline):(\d{1,18})", re.ASCII)  # as outbox.py writes it
@@ -72,6 +65,7 @@ class IntakeDue(Job):
     media: list[JsonObject]
     had_seen: int
     proves_phone: bool = False
+    in_album: bool = False
 
     @property
     def key(self) -> str:
@@ -96,6 +90,7 @@ class HandleEcho(log.DeliveryDue):
     message_id: str
     text: str
     sender: str | None
+    file_names: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -155,9 +150,9 @@ def _store_event(conn: sa.Connection, channel: Channel, event: PlatformEvent) ->
         case Echo(key=key, text=text, sender=sender, message_id=message_id):
             id = threads.upsert_thread(conn, channel, event.customer, heard=False)
             if message_id:
-                enqueue(conn, HandleEcho(id, key, message_id, text, sender))
+                enqueue(conn, HandleEcho(id, key, message_id, text, sender, event.file_names))
             else:
-                _store_echo(conn, id, key, text, sender)
+                _store_echo(conn, id, key, text, sender, event.file_names)
         case DeliveryFailure():
             if known := threads.find_conversation_id(conn, channel, event.thread):
                 enqueue(conn, RecordDeliveryFailure(known, event.message_id, event.cause))
@@ -184,7 +179,7 @@ def _store_with_owner_report(
     # Judged at once, since a job could run after the next change of owner.
     elif not deliveries.is_own_message(conn, id, event.message_id or "", event.text):
         with owner_sync.around_staff_message(conn, id, report):
-            _store_echo(conn, id, event.key, event.text, event.sender)
+            _store_echo(conn, id, event.key, event.text, event.sender, event.file_names)
 
 
 def _on_customer_message(conn: sa.Connection, channel: Channel, event: CustomerMessage) -> None:
@@ -202,14 +197,19 @@ def _on_customer_message(conn: sa.Connection, channel: Channel, event: CustomerM
         this = arrivals.update().filter_by(channel_id=channel.id, key=event.key)
         conn.execute(this.values(waiting_in=id))
         media = [asdict(each) for each in event.media]
-        enqueue(conn, IntakeDue(id, event.key, event.text, media, had_seen, event.proves_phone))
+        enqueue(
+            conn,
+            IntakeDue(
+                id, event.key, event.text, media, had_seen, event.proves_phone, event.in_album
+            ),
+        )
         return
     message = Message("customer", event.text, client_id=event.key, had_seen=had_seen)
     missed = late_replies.missed_question(conn, id, had_seen)
     if missed and event.written_at and plain_answer(event.text) is not None:
         late_replies.ask_again(conn, id, missed, message, event.written_at)
     else:
-        _store_customer_message(conn, id, message, understood=bool(event.text.strip()))
+        store_customer_message(conn, id, message, understood=bool(event.text.strip()))
     if event.proves_phone:
         contact_sharing.accept(conn, id)
 
@@ -229,23 +229,30 @@ def _topic(subject: str) -> str:
     return _REPLY_PREFIXES.sub("", _words(subject), count=1)
 
 
-def _store_customer_message(
-    conn: sa.Connection, id: int, message: Message, *, understood: bool
+def store_customer_message(
+    conn: sa.Connection,
+    id: int,
+    message: Message,
+    *,
+    understood: bool,
+    apology: SentenceKey | None = None,
 ) -> None:
-    """Append a customer's message. Show typing, or ask for text if it was not `understood`."""
+    """Append a customer's message. Show typing, or ask for text if it was not `understood`.
+
+    An `apology` for a lost file is said in any case, and in place of the request for text.
+    """
     earlier_question = store.lock(conn, id).awaits_assistant
     seq = store_message(conn, id, replace(message, text=_truncate(message.text)))
     conversation = store.load(conn, id)
-    if not conversation.awaits_assistant:
-        return
-    if understood:
+    is_ours = conversation.awaits_assistant
+    if key := apology or ("please_type" if is_ours and not understood else None):
+        sentence = Message("system", load_phrasebook(conn, id).say(key))
+        if is_ours and not (understood or earlier_question):
+            end_turn(conn, conversation, sentence, seq)
+        else:
+            log.append(conn, id, replace(sentence, interim=True))  # the answer is still to come
+    if is_ours and understood:
         enqueue(conn, TypingDue(id))
-        return
-    please_type = Message("system", load_phrasebook(conn, id).say("please_type"))
-    if earlier_question:
-        log.append(conn, id, please_type)
-    else:
-        end_turn(conn, conversation, please_type, seq)
 
 
 def _on_button_press(conn: sa.Connection, channel: Channel, event: ButtonPress) -> None:
@@ -269,8 +276,11 @@ def _on_button_press(conn: sa.Connection, channel: Channel, event: ButtonPress) 
         enqueue(conn, TypingDue(id))
 
 
-def _store_echo(conn: sa.Connection, id: int, key: str, text: str, sender: str | None) -> None:
+def _store_echo(
+    conn: sa.Connection, id: int, key: str, text: str, sender: str | None, file_names: Sequence[str]
+) -> None:
     """Append what staff wrote on the platform, marked so that it is not sent back there."""
+    text = f"{text} {'; '.join(file_names)}" if file_names else text
     message = Message("staff", _truncate(text), client_id=key, sender=sender, echo=True)
     store_message(conn, id, message)
 
@@ -287,67 +297,12 @@ def delete_old_arrivals(conn: sa.Connection) -> bool:
     return delete_batch(conn, arrivals, arrivals.c.at < clock.now() - _ARRIVALS_KEPT)
 
 
-@dataclass
-class _Fetched:
-    texts: list[str]
-    files: list[File] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    unreadable_voice: bool = False
-
-
-async def fetch_and_store(app: Services, job: IntakeDue) -> None:
-    """Fetch the files, and store the message. A failure becomes a note, and loses no message."""
-    with suppress(NotFound):
-        channel = await app.db.read(threads.load_channel, app.vault, job.conversation_id)
-        fetched = _Fetched([job.text])
-        for media in (Media(**each) for each in job.media):
-            try:
-                await _fetch(app, adapter_for(app, channel), media, fetched)
-                continue
-            except UpstreamError as error:
-                cause = error.message
-            except Exception as error:
-                cause = f"The server's log has it as {log_bug(error)}."
-            fetched.problems.append(f"A file from the customer could not be read. {cause}")
-            fetched.unreadable_voice |= media.is_voice
-        await write_when_possible(app.db, _store_fetched, job, fetched)  # a transcript was paid for
-
-
-async def _fetch(app: Services, adapter: ChannelAdapter, media: Media, fetched: _Fetched) -> None:
-    file = await retry.MEDIA_DOWNLOAD.run(lambda: adapter.download(media))
-    fetched.files.append(replace(file, name=media.name or file.name))
-    if media.is_voice:
-        fetched.texts.append(transcript := await transcribe(app.settings, file))
-        fetched.unreadable_voice |= not transcript
-
-
-def _store_fetched(conn: sa.Connection, job: IntakeDue, fetched: _Fetched) -> None:
-    conversation = store.lock(conn, job.conversation_id)
-    waiting = arrivals.update().filter_by(waiting_in=conversation.id, key=job.arrival)
-    if not conn.execute(waiting.values(waiting_in=None)).rowcount:
-        return  # an earlier run of this job got this far
-    attachments = tuple(
-        Attachment(
-            file_url_path(save_file(conn, conversation.account_id, file, conversation.id)),
-            file.content_type,
-            file.name,
-        )
-        for file in fetched.files
-    )
-    text = "\n".join(filter(None, fetched.texts))
-    for problem in fetched.problems:
-        log.append(conn, conversation.id, Note("system", problem, alarming=True))
-    message = Message("customer", text, attachments, job.arrival, had_seen=job.had_seen)
-    understood = bool(text.strip()) or (bool(attachments) and not fetched.unreadable_voice)
-    _store_customer_message(conn, conversation.id, message, understood=understood)
-    if job.proves_phone:
-        contact_sharing.accept(conn, conversation.id)
-
-
 def handle_echo(conn: sa.Connection, echo: HandleEcho) -> None:
     if not deliveries.is_own_message(conn, echo.conversation_id, echo.message_id, echo.text):
         with suppress(NotFound):
-            _store_echo(conn, echo.conversation_id, echo.arrival, echo.text, echo.sender)
+            _store_echo(
+                conn, echo.conversation_id, echo.arrival, echo.text, echo.sender, echo.file_names
+            )
 
 
 def record_delivery_failure(conn: sa.Connection, failure: RecordDeliveryFailure) -> None:

@@ -31,6 +31,10 @@ _GIVE_UP_AFTER = timedelta(hours=24)
 _TYPING_SECONDS = 2  # the reply waits behind it
 
 
+class _FileLeftOut(Exception):
+    """A file cannot be sent, but the rest of its message may be."""
+
+
 async def deliver(app: Services, conversation_id: int) -> None:
     """Send every entry past the thread's cursor. Raise RetryLater if the platform is down."""
     with suppress(NotFound):
@@ -116,7 +120,10 @@ async def _send_part(
     try:
         if not channel.enabled:
             raise UpstreamError(deliveries.SWITCHED_OFF, permanent=True)
-        message_id = await adapter.send(thread, part)
+        message_id = await _send(adapter, thread, part)
+    except _FileLeftOut as error:
+        await write_when_possible(db, deliveries.fail_part, key, str(error), of_file=True)
+        return True
     except UpstreamError as error:
         if error.permanent or clock.now() - entry.at > _GIVE_UP_AFTER:
             await db.write(deliveries.fail_part, key, error.message)
@@ -134,6 +141,19 @@ async def _send_part(
     if channel.problem:
         await db.write(record_health, channel.id, None)
     return True
+
+
+async def _send(adapter: ChannelAdapter, thread: Thread, part: OutgoingPart) -> str | None:
+    """Make one attempt to send a part. If its file is refused, its caption goes alone."""
+    try:
+        return await adapter.send(thread, part)
+    except UpstreamError as error:
+        if not (part.file and error.permanent):
+            raise
+        if part.caption:
+            await adapter.send(thread, part.caption)
+        name = part.file.name or part.file.content_type
+        raise _FileLeftOut(f"The file “{name}” was left out. {error.message}") from None
 
 
 async def show_typing(app: Services, conversation_id: int) -> None:

@@ -23,7 +23,7 @@ _UNQUOTED_LINE = re.compile(r"^(?=[^\S\n]*[^\s>])", re.MULTILINE)
 
 def placeholder(kind: str, *details: str | None) -> str:
     """Return one line for something that is no text, such as "[location] Main St 1; 52.5, 13.4"."""
-    return " ".join(f"[{kind}] {'; '.join(filter(None, details))}".split())
+    return " ".join(f"[{kind.replace('_', ' ')}] {'; '.join(filter(None, details))}".split())
 
 
 def quoted(text: str) -> str:

@@ -1,26 +1,23 @@
 """The base classes of the adapters for Meta's platforms, and how they render a message."""
 
 import hmac
+from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar
 
-from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
-from deskhand.base.errors import Forbidden, NotFound, Unauthenticated, UpstreamError
-from deskhand.base.files import File
+from deskhand.base.errors import Forbidden, Unauthenticated, UpstreamError
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.interface import Button, ChannelAdapter, Outgoing, OutgoingPart, Thread
 from deskhand.channels.messaging.events import Media, PlatformEvent
-from deskhand.channels.messaging.placeholders import placeholder
 from deskhand.channels.meta.client import FACEBOOK_API, AnyResponse, GraphClient, MetaConfig
-from deskhand.channels.meta.images import load_sendable_image
-from deskhand.channels.meta.incoming import parse_events
+from deskhand.channels.meta.incoming import FILE_ECHO, parse_events
+from deskhand.channels.outgoing_files import with_files
 from deskhand.channels.rendering import Size, StyledText, parse_markdown, split
-from deskhand.channels.store import get_by_token
-from deskhand.services import Services
+from deskhand.conversations.entries import Attachment
 
 MAX_LABEL = 20
 
@@ -40,16 +37,10 @@ class TextFormat:
         whole = parse_markdown(text, links=False) if outgoing.is_markdown else StyledText(text)
         limit = self.limit_with_buttons if buttons else self.limit
         pieces = self._split(whole, limit)
-        texts = [
+        return [
             OutgoingPart("text", self.message(piece, buttons if n == len(pieces) else ()), piece)
             for n, piece in enumerate(pieces, 1)
         ]
-        images = [
-            OutgoingPart("image", {"token": image.url.rpartition("/")[2]}, placeholder("image"))
-            for image in outgoing.images
-        ]
-        # Quick replies vanish as soon as another message follows them.
-        return images + texts if buttons else texts + images
 
     def _split(self, whole: StyledText, limit: int) -> list[str]:
         """Split first and add the markup then, so that no pair of marks is torn apart."""
@@ -63,7 +54,7 @@ class TextFormat:
 
 
 class MetaAdapter(ChannelAdapter):
-    """What all three share: the client, the rendering, the handshake and the signature."""
+    """What all three share: the client, the handshake and the signature."""
 
     config_type: ClassVar[type[MetaConfig]]
     text_format: ClassVar[TextFormat]
@@ -76,9 +67,6 @@ class MetaAdapter(ChannelAdapter):
     def graph(self) -> GraphClient:
         config = self.config_type.model_validate(self.channel.config)
         return GraphClient(self.app.egress, config, self.api_host)
-
-    def render(self, outgoing: Outgoing) -> list[OutgoingPart]:
-        return self.text_format.render(outgoing)
 
     def handshake(self, query: Mapping[str, str]) -> str:
         expected = self.channel.config["verify_token"]
@@ -98,7 +86,7 @@ def _equal_secrets(given: str, expected: str) -> bool:
     return hmac.compare_digest(given.encode(), expected.encode())
 
 
-class _SendResponse(BaseModel):
+class SendResponse(BaseModel):
     message_id: str | None = None
 
 
@@ -120,19 +108,26 @@ class DirectMessageAdapter(MetaAdapter):
     def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[PlatformEvent]:
         return parse_events(payload, self.object_name, self.account_id)
 
+    def render(self, outgoing: Outgoing) -> list[OutgoingPart]:
+        parts = with_files(self.text_format.render(outgoing), outgoing, lambda *_: False)
+        return [replace(each, text=FILE_ECHO) if each.file else each for each in parts]
+
     async def send(self, thread: Thread, part: OutgoingPart) -> str | None:
-        message = part.payload
-        if part.type == "image":
-            url = f"{self.webhook_url}/images/{part.payload['token']}"
-            message = {"attachment": {"type": "image", "payload": {"url": url}}}
-        body = {"recipient": {"id": thread.key}, "message": message, **self.envelope}
-        return (await self.graph.post(f"{self.node}/messages", _SendResponse, body)).message_id
+        address = {"recipient": {"id": thread.key}, **self.envelope}
+        if part.file:
+            return (await self.send_file(address, part.file)).message_id
+        body = address | {"message": part.payload}
+        return (await self.graph.post(f"{self.node}/messages", SendResponse, body)).message_id
+
+    @abstractmethod
+    async def send_file(self, address: JsonObject, attachment: Attachment) -> SendResponse:
+        """Send a file in a message that has these other fields."""
 
     async def show_typing(self, thread: Thread) -> None:
         body = {"recipient": {"id": thread.key}, "sender_action": "typing_on"}
         await self.graph.post(f"{self.node}/messages", AnyResponse, body)
 
-    async def download(self, media: Media) -> File:
+    async def download(self, media: Media) -> bytes:
         return await self.graph.download(media.reference, with_token=False)
 
     async def subscribe(self, token_owner: str, fields: str) -> None:
@@ -142,24 +137,6 @@ class DirectMessageAdapter(MetaAdapter):
             raise UpstreamError(message, permanent=True)
         body = {"subscribed_fields": fields}
         await self.graph.post(f"{self.node}/subscribed_apps", AnyResponse, body)
-
-
-def build_image_router(kind: str) -> APIRouter:
-    """Build the route from which Meta fetches our images, in a format that it takes."""
-    router = APIRouter(include_in_schema=False)
-
-    @router.get(f"/hooks/{kind}/{{token}}/images/{{file_token}}")
-    async def image(request: Request, token: str, file_token: str) -> Response:
-        app: Services = request.app.state.services
-        await app.db.read(get_by_token, app.vault, kind, token)
-        try:
-            file = await load_sendable_image(app, file_token)
-        except UpstreamError as error:
-            raise NotFound(error.message) from None
-        headers = {"X-Content-Type-Options": "nosniff"}
-        return Response(file.content, media_type=file.content_type, headers=headers)
-
-    return router
 
 
 def text_message(text: str, buttons: Sequence[Button]) -> JsonObject:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import secrets
 from typing import Annotated, TypeVar
 from urllib.parse import urlencode
 
@@ -14,14 +13,15 @@ from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.retry import parse_retry_after
 from deskhand.base.validation import Input, Line
+from deskhand.channels.outgoing_files import UPLOAD_SECONDS, encode_form
 from deskhand.channels.platform_http import (
     INT_AS_STR,
-    MAX_MEDIA_BYTES,
     ApiUrl,
     is_transient,
     matching,
     send_request,
 )
+from deskhand.conversations.attachments import MAX_FILE_BYTES
 
 GraphId = Annotated[
     str,
@@ -133,34 +133,33 @@ class GraphClient:
         request = OutboundRequest("GET", url, self._bearer, repeatable=True)
         return await self._request(request, shape)
 
-    async def post(self, path: str, shape: type[M], body: JsonObject) -> M:
-        return await self._post(path, shape, "application/json", json.dumps(body).encode())
+    async def post(self, path: str, shape: type[M], body: JsonObject, seconds: float = 30) -> M:
+        return await self._post(path, shape, "application/json", json.dumps(body).encode(), seconds)
 
-    async def upload(self, path: str, shape: type[M], file: File, **fields: str) -> M:
-        boundary = secrets.token_hex(16)
-        start = f"--{boundary}\r\nContent-Disposition: form-data; name="
-        head = "".join(f'{start}"{name}"\r\n\r\n{value}\r\n' for name, value in fields.items())
-        head += f'{start}"file"; filename="{file.content_type.replace("/", ".")}"\r\n'
-        head += f"Content-Type: {file.content_type}\r\n\r\n"
-        body = head.encode() + file.content + f"\r\n--{boundary}--\r\n".encode()
-        return await self._post(path, shape, f"multipart/form-data; boundary={boundary}", body)
+    async def upload(
+        self, path: str, shape: type[M], fields: dict[str, str], field: str, file: File
+    ) -> M:
+        return await self._post(
+            path, shape, *await encode_form(fields, field, file), UPLOAD_SECONDS
+        )
 
     async def exchange_token(self, path: str, shape: type[M], grant_type: str) -> M:
         """Trade the token for a new one. These paths have no version, and take it in the query."""
         query = urlencode({"grant_type": grant_type, "access_token": self._token})
         return await self._request(OutboundRequest("GET", f"{self._root}/{path}?{query}"), shape)
 
-    async def download(self, url: str, *, with_token: bool) -> File:
+    async def download(self, url: str, *, with_token: bool) -> bytes:
         if not is_media_url(url, self._root):
             raise UpstreamError("The file is on a host that is not Meta's.", permanent=True)
         headers = self._bearer if with_token else {}
-        request = OutboundRequest("GET", url, headers, timeout=60, max_bytes=MAX_MEDIA_BYTES)
-        response = await self._send(request)
-        return File(response.body, response.content_type or "application/octet-stream")
+        request = OutboundRequest("GET", url, headers, timeout=60, max_bytes=MAX_FILE_BYTES)
+        return (await self._send(request)).body
 
-    async def _post(self, path: str, shape: type[M], content_type: str, body: bytes) -> M:
+    async def _post(
+        self, path: str, shape: type[M], content_type: str, body: bytes, seconds: float
+    ) -> M:
         url, headers = f"{self._base}/{path}", self._bearer | {"Content-Type": content_type}
-        return await self._request(OutboundRequest("POST", url, headers, body), shape)
+        return await self._request(OutboundRequest("POST", url, headers, body, seconds), shape)
 
     async def _request(self, request: OutboundRequest, shape: type[M]) -> M:
         response = await self._send(request)

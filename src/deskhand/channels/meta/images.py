@@ -1,36 +1,46 @@
-"""Loads a stored image, and converts it if Meta would not take it as it is."""
+"""Converts an image if Meta would not take it as it is."""
 
-import asyncio
 import io
+from pathlib import PurePosixPath
 
 from PIL import Image, ImageOps
 
-from deskhand.base.errors import NotFound, UpstreamError
-from deskhand.base.files import File, load_file
-from deskhand.services import Services
+from deskhand.base.errors import UpstreamError
+from deskhand.base.files import File
 
-_MAX_BYTES = 5_000_000  # WhatsApp's limit, which is the lowest
-_LONGEST_SIDE = 2048  # keeps even a picture of noise under that limit, as a JPEG
+_FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF"]
+_AS_THEY_ARE = ("image/jpeg", "image/png")
+_UNREADABLE = (OSError, ValueError, Image.DecompressionBombError)
+_LONGEST_SIDE = 2048  # keeps even a picture of noise under 5 MB, as a JPEG
 _PNG_BIT_DEPTH = 24  # its place in the file. Pillow calls 16-bit colour RGB too.
 
 
-async def load_sendable_image(app: Services, token: str, *, only_rgb: bool = False) -> File:
-    """Load an image as a JPEG or PNG of at most 5 MB, and with `only_rgb` as 8-bit RGB or RGBA."""
+def is_convertible(file: File) -> bool:
+    """Return whether a file is an image that would lose no motion and no pages as a JPEG."""
+    if file.content_type in _AS_THEY_ARE:
+        return True
+    if not file.content_type.startswith("image/"):
+        return False
     try:
-        file = await app.db.read(load_file, token)
-    except NotFound:
-        raise UpstreamError("The image has been deleted.", permanent=True) from None
-    fits = file.content_type in ("image/jpeg", "image/png") and len(file.content) <= _MAX_BYTES
+        with _open(file) as image:
+            return not getattr(image, "is_animated", False)
+    except _UNREADABLE:
+        return False
+
+
+def to_jpeg_or_png(file: File, max_bytes: int, only_rgb: bool) -> File:
+    """Return an image as a JPEG or PNG within the limit, and with `only_rgb` as 8-bit RGB(A)."""
+    fits = file.content_type in _AS_THEY_ARE and len(file.content) <= max_bytes
     try:
         if fits and (not only_rgb or _is_8_bit_rgb(file)):
             return file
-        return await asyncio.to_thread(_convert, file)
-    except OSError:
+        return _convert(file, max_bytes)
+    except _UNREADABLE:
         raise UpstreamError("The file is not a readable image.", permanent=True) from None
 
 
 def _open(file: File) -> Image.Image:
-    return Image.open(io.BytesIO(file.content), formats=["PNG", "JPEG", "WEBP"])
+    return Image.open(io.BytesIO(file.content), formats=_FORMATS)
 
 
 def _is_8_bit_rgb(file: File) -> bool:
@@ -39,16 +49,16 @@ def _is_8_bit_rgb(file: File) -> bool:
         return image.mode in ("RGB", "RGBA") and not is_deep
 
 
-def _convert(file: File) -> File:
+def _convert(file: File, max_bytes: int) -> File:
     """Convert to 8-bit RGB. A PNG stays one if it fits, as JPEG would blur a drawing or QR code."""
     with _open(file) as image:
         flat = _flatten(image)
     if file.content_type == "image/png":
         flat.save(png := io.BytesIO(), "PNG")
-        if png.tell() <= _MAX_BYTES:
+        if png.tell() <= max_bytes:
             return File(png.getvalue(), "image/png", file.name)
     flat.save(jpeg := io.BytesIO(), "JPEG", quality=85)
-    return File(jpeg.getvalue(), "image/jpeg", file.name)
+    return File(jpeg.getvalue(), "image/jpeg", f"{PurePosixPath(file.name or 'image').stem}.jpg")
 
 
 def _flatten(image: Image.Image) -> Image.Image:

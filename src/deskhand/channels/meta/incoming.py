@@ -14,6 +14,7 @@ from deskhand.channels.messaging.events import (
     Echo,
     Media,
     PlatformEvent,
+    name_in_url,
     parse_timestamp,
 )
 from deskhand.channels.messaging.placeholders import placeholder
@@ -21,6 +22,7 @@ from deskhand.channels.messaging.placeholders import placeholder
 M = TypeVar("M", bound=BaseModel)
 
 _FILE_TYPES = {"image", "audio", "video", "file"}
+FILE_ECHO = placeholder("file")  # stands for a file of any type in an echo
 
 
 class _Account(BaseModel):
@@ -39,8 +41,19 @@ class _Attachment(BaseModel):
     @property
     def media(self) -> Media | None:
         if self.type in _FILE_TYPES and self.payload and self.payload.url:
-            return Media(self.payload.url, is_voice=self.type == "audio")
+            return Media(self.payload.url, self.type == "audio", self.name)
         return None
+
+    @property
+    def name(self) -> str | None:
+        """A document's name, with which Meta ends its address. Other files have only an id."""
+        url = self.payload.url if self.payload and self.type == "file" else None
+        name = name_in_url(url or "")
+        return name if "." in name else None
+
+    @property
+    def echo(self) -> str:
+        return FILE_ECHO if self.type in _FILE_TYPES else placeholder(self.type)
 
     @property
     def description(self) -> str:
@@ -110,9 +123,11 @@ def _event(item: _Item) -> PlatformEvent | None:
     if message is None or message.is_deleted:
         return None
     if message.is_echo:
-        text = message.text or " ".join(placeholder(each.type) for each in message.attachments)
+        text = message.text or " ".join(each.echo for each in message.attachments)
         customer = Customer(item.recipient.id, item.recipient.id)
-        return Echo(message.mid, customer, text or placeholder("message"), message_id=message.mid)
+        names = tuple(each.name for each in message.attachments if each.name)
+        text = text or placeholder("message")
+        return Echo(message.mid, customer, text, message_id=message.mid, file_names=names)
     if message.quick_reply:
         return ButtonPress(message.mid, customer, message.quick_reply.payload, message.text)
     if not message.text and {each.type for each in message.attachments} == {"story_mention"}:

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from deskhand.base import clock
-from deskhand.base.errors import NotFound, Unauthenticated, UpstreamError
-from deskhand.base.files import File, load_file
+from deskhand.base.errors import Unauthenticated, UpstreamError
+from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.validation import Input, Line
 from deskhand.channels.interface import (
@@ -24,6 +24,7 @@ from deskhand.channels.interface import (
     webhook_addresses,
 )
 from deskhand.channels.messaging.events import Media, PlatformEvent
+from deskhand.channels.outgoing_files import MAX_CAPTION, load_attachment, with_files
 from deskhand.channels.platform_http import ApiUrl, matching
 from deskhand.channels.rendering import Span, StyledText, parse_markdown, split, utf16_units
 from deskhand.channels.store import Channel, record_standing_problem
@@ -38,6 +39,14 @@ _RECENT_ERROR_SECONDS = 600
 _BETWEEN_EMPTY_POLLS = 0.2  # for a server that answers at once
 _ACKNOWLEDGE_SECONDS = 3  # the next poll waits behind it
 _MAX_PHOTO_BYTES = 10_000_000
+_MEDIA_KINDS = {
+    "image/jpeg": "photo",
+    "image/png": "photo",
+    "image/webp": "photo",
+    "video/mp4": "video",
+    "audio/mpeg": "audio",
+    "audio/mp4": "audio",
+}
 _TOKEN = matching(
     r"(?a)\d+:[\w-]+", "Copy the whole token from @BotFather. It looks like 123456:ABC-def."
 )
@@ -117,12 +126,16 @@ class TelegramAdapter(ChannelAdapter):
         if markup := _reply_markup(outgoing):
             messages[-1]["reply_markup"] = markup
         texts = [OutgoingPart("text", message, message["text"]) for message in messages]
-        return texts + [OutgoingPart("image", {"path": image.url}) for image in outgoing.images]
+        return with_files(texts, outgoing, lambda text, _: utf16_units(text) <= MAX_CAPTION)
 
     async def send(self, thread: Thread, part: OutgoingPart) -> str:
-        chat = {"chat_id": int(thread.key)}
-        send = self._send_image if part.type == "image" else self._send_text
-        return str((await send(chat, part.payload))["message_id"])
+        chat: JsonObject = {"chat_id": int(thread.key)}
+        if part.file:
+            fields = chat | ({"caption": part.caption.text} if part.caption else {})
+            sent = await self._send_file(fields, await load_attachment(self.app, part.file))
+        else:
+            sent = await self._send_text(chat, part.payload)
+        return str(sent["message_id"])
 
     async def _send_text(self, chat: JsonObject, message: JsonObject) -> Any:
         try:
@@ -132,22 +145,20 @@ class TelegramAdapter(ChannelAdapter):
                 raise
         return [await self._send_text(chat, plain) for plain in _without_formatting(message)][-1]
 
-    async def _send_image(self, chat: JsonObject, image: JsonObject) -> Any:
-        try:
-            file = await self.app.db.read(load_file, image["path"].rpartition("/")[2])
-        except NotFound:
-            raise UpstreamError("Its image has been deleted.", permanent=True) from None
-        if len(file.content) <= _MAX_PHOTO_BYTES:
-            with suppress(BadRequest):  # such as for one that is very long and narrow
-                return await self._api.upload("sendPhoto", chat, "photo", file)
-        return await self._api.upload("sendDocument", chat, "document", file)
+    async def _send_file(self, fields: JsonObject, file: File) -> Any:
+        """Send a file as what Telegram can show or play, and otherwise as a document."""
+        kind = _MEDIA_KINDS.get(file.content_type)
+        if kind and (kind != "photo" or len(file.content) <= _MAX_PHOTO_BYTES):
+            with suppress(BadRequest):  # such as for a photo that is very long and narrow
+                return await self._api.upload(f"send{kind.title()}", fields, kind, file)
+        return await self._api.upload("sendDocument", fields, "document", file)
 
     async def show_typing(self, thread: Thread) -> None:
         await self._api.call("sendChatAction", {"chat_id": int(thread.key), "action": "typing"})
 
-    async def download(self, media: Media) -> File:
-        content_type, _, file_id = media.reference.partition(" ")
-        return File(await self._api.download(file_id), content_type)
+    async def download(self, media: Media) -> bytes:
+        file_id = media.reference.rpartition(" ")[2]  # in a stored job, a type may come first
+        return await self._api.download(file_id)
 
     async def register(self) -> str:
         if self._config.mode == "polling":

@@ -3,7 +3,6 @@
 from typing import Any
 from urllib.parse import quote
 
-import aiohttp
 from pydantic import BaseModel, ValidationError
 
 from deskhand.base.egress import Egress, OutboundRequest
@@ -11,7 +10,9 @@ from deskhand.base.errors import UpstreamError
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.request_body import MEGABYTE
-from deskhand.channels.platform_http import MAX_MEDIA_BYTES, is_transient, send_request
+from deskhand.channels.outgoing_files import encode_form
+from deskhand.channels.platform_http import ResponseTooLarge, is_transient, send_request
+from deskhand.conversations.attachments import MAX_FILE_BYTES
 
 _MAX_JSON_BYTES = 16 * MEGABYTE  # 100 updates, each with the longest text and a quote of one
 _FILE_SECONDS = 120
@@ -48,18 +49,18 @@ class TelegramClient:
         return await self._post(method, "application/json", compact_json(fields).encode(), seconds)
 
     async def upload(self, method: str, fields: JsonObject, field: str, file: File) -> Any:
-        form = aiohttp.FormData()
-        for name, value in fields.items():
-            form.add_field(name, value if isinstance(value, str) else compact_json(value))
-        name = file.name or field
-        form.add_field(field, file.content, filename=name, content_type=file.content_type)
-        body = form()
-        return await self._post(method, body.content_type, await body.as_bytes(), _FILE_SECONDS)
+        texts = {name: str(value) for name, value in fields.items()}
+        return await self._post(method, *await encode_form(texts, field, file), _FILE_SECONDS)
 
     async def download(self, file_id: str) -> bytes:
-        path = quote((await self.call("getFile", {"file_id": file_id}))["file_path"])
+        try:
+            path = quote((await self.call("getFile", {"file_id": file_id}))["file_path"])
+        except BadRequest as error:
+            if "file is too big" in error.message:  # a bot gets none of over 20 MB
+                raise ResponseTooLarge(error.message) from None
+            raise
         url = f"{self._url}/file/bot{self._token}/{path}"
-        request = OutboundRequest("GET", url, timeout=_FILE_SECONDS, max_bytes=MAX_MEDIA_BYTES)
+        request = OutboundRequest("GET", url, timeout=_FILE_SECONDS, max_bytes=MAX_FILE_BYTES)
         response = await send_request(self._egress, request)
         if response.status != 200:
             raise UpstreamError(f"Telegram answered with status {response.status}.")

@@ -22,7 +22,6 @@ WANTED_UPDATES = ["message", "callback_query"]
 
 _COMMAND = re.compile(r"(/\w+)(@\w+)?(.*)", re.ASCII | re.DOTALL)
 _START = re.compile(r"/start\b")
-_MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 
@@ -41,12 +40,7 @@ class _Chat(BaseModel):
 class _File(BaseModel):
     file_id: str
     file_name: str | None = None
-    mime_type: str = ""
-
-    def media(self, usual_type: str, *, is_voice: bool = False) -> Media:
-        """Return it as Media. The reference holds the type, since a download does not name it."""
-        media_type = self.mime_type if _MEDIA_TYPE.fullmatch(self.mime_type) else usual_type
-        return Media(f"{media_type} {self.file_id}", is_voice, self.file_name)
+    width: int = 0
 
 
 class _Contact(BaseModel):
@@ -73,7 +67,8 @@ class _Message(BaseModel):
     sender: _User | None = Field(None, alias="from")
     text: str = ""
     caption: str = ""
-    photo: list[_File] = []  # sizes of one picture, the largest last
+    photo: list[_File] = []  # sizes of one picture
+    media_group_id: str | None = None
     voice: _File | None = None
     document: _File | None = None
     audio: _File | None = None
@@ -136,6 +131,7 @@ def _event(update: Update, key: str) -> PlatformEvent | None:
         written_at,
         opens_chat=opens_chat,
         proves_phone=customer.contact.verified,
+        in_album=message.media_group_id is not None,
     )
 
 
@@ -163,11 +159,7 @@ def _text(message: _Message) -> str:
 
 
 def _media(message: _Message) -> tuple[Media, ...]:
-    if message.photo:
-        return (message.photo[-1].media("image/jpeg"),)
-    if message.voice:
-        return (message.voice.media("audio/ogg", is_voice=True),)
-    if video := message.video or message.video_note:
-        return (video.media("video/mp4"),)
-    file = message.document or message.audio
-    return (file.media("application/octet-stream"),) if file else ()
+    photo = max(reversed(message.photo), key=lambda size: size.width, default=None)
+    video = message.video or message.video_note
+    file = photo or message.voice or video or message.document or message.audio
+    return (Media(file.file_id, file is message.voice, file.file_name),) if file else ()

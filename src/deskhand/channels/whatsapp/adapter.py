@@ -9,15 +9,17 @@ from pydantic import BaseModel, Field
 
 from deskhand.base import clock
 from deskhand.base.errors import UpstreamError
-from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject
-from deskhand.channels.interface import Button, ChannelKind, OutgoingPart, Thread
+from deskhand.channels.interface import Button, ChannelKind, Outgoing, OutgoingPart, Thread
 from deskhand.channels.messaging.events import Media, PlatformEvent
 from deskhand.channels.meta.adapter import MAX_LABEL, MetaAdapter, TextFormat
 from deskhand.channels.meta.client import WINDOW_CLOSED, AnyResponse, GraphId, MetaConfig
-from deskhand.channels.meta.images import load_sendable_image
+from deskhand.channels.meta.files import with_ascii_name
+from deskhand.channels.outgoing_files import load_attachment, with_files
 from deskhand.channels.rendering import JOINER, Span, StyledText, utf16_units
+from deskhand.channels.whatsapp import files
 from deskhand.channels.whatsapp.incoming import parse_events
+from deskhand.conversations.entries import Attachment
 
 _MARKS = {"bold": "*", "italic": "_", "strike": "~", "code": "`", "pre": "```"}
 # What WhatsApp would take for a bullet, a quote, or the first mark of a pair. It has no escapes.
@@ -106,13 +108,14 @@ class WhatsAppAdapter(MetaAdapter):
     def parse(self, payload: JsonObject, headers: Mapping[str, str]) -> list[PlatformEvent]:
         return parse_events(payload, self._number_id, self.channel.config["access_token"])
 
+    def render(self, outgoing: Outgoing) -> list[OutgoingPart]:
+        return with_files(self.text_format.render(outgoing), outgoing, files.can_be_caption)
+
     async def send(self, thread: Thread, part: OutgoingPart) -> str | None:
         # Meta would accept the message, and report its failure only later.
         if thread.heard_at is None or clock.now() - thread.heard_at > _WINDOW:
             raise UpstreamError(WINDOW_CLOSED, permanent=True)
-        message = part.payload
-        if part.type == "image":
-            message = {"type": "image", "image": {"id": await self._upload(message["token"])}}
+        message = await self._upload(part.file, part.caption) if part.file else part.payload
         body = {**_PRODUCT, "recipient_type": "individual", **thread.route["address"], **message}
         sent = await self.graph.post(f"{self._number_id}/messages", _SendResponse, body)
         return sent.messages[0].id
@@ -123,7 +126,7 @@ class WhatsAppAdapter(MetaAdapter):
             body = {**read, "typing_indicator": {"type": "text"}}
             await self.graph.post(f"{self._number_id}/messages", AnyResponse, body)
 
-    async def download(self, media: Media) -> File:
+    async def download(self, media: Media) -> bytes:
         located = await self.graph.get(quote(media.reference, safe=""), _MediaUrl)
         return await self.graph.download(located.url, with_token=True)
 
@@ -131,11 +134,17 @@ class WhatsAppAdapter(MetaAdapter):
         number = await self.graph.get(self._number_id, _Number, fields="display_phone_number")
         return number.display_phone_number
 
-    async def _upload(self, token: str) -> str:
-        file = await load_sendable_image(self.app, token, only_rgb=True)
-        path = f"{self._number_id}/media"
-        created = await self.graph.upload(path, _Created, file, type=file.content_type, **_PRODUCT)
-        return created.id
+    async def _upload(self, attachment: Attachment, caption: OutgoingPart | None) -> JsonObject:
+        """Upload a file, and return the message that carries it."""
+        kind, file = await files.fit(await load_attachment(self.app, attachment))
+        path, form = f"{self._number_id}/media", {**_PRODUCT, "type": file.content_type}
+        created = await self.graph.upload(path, _Created, form, "file", with_ascii_name(file))
+        media: JsonObject = {"id": created.id}
+        if kind == "document":
+            media["filename"] = file.name
+        if caption:
+            media["caption"] = caption.text
+        return {"type": kind, kind: media}
 
 
 WHATSAPP = ChannelKind(

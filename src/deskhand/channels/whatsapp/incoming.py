@@ -168,8 +168,7 @@ def _timed_events(value: _Value, token: str) -> Iterator[tuple[int, PlatformEven
             yield message.timestamp, _customer_event(message, customer)
     for echo in _relevant_messages(value.message_echoes):
         if customer := _customer(echo.to, echo.to_user_id, users):
-            text = _text(echo) or placeholder(echo.type)
-            yield echo.timestamp, Echo(echo.id, customer, text, message_id=echo.id)
+            yield echo.timestamp, Echo(echo.id, customer, _echo_text(echo), message_id=echo.id)
     for status in valid_items(_Status, value.statuses):
         yield status.timestamp, _delivery_failure(status, token)
 
@@ -207,9 +206,17 @@ def _customer_event(message: _Message, customer: Customer) -> PlatformEvent:
     media: tuple[Media, ...] = ()
     if file := message.attached:
         media = (Media(file.id, message.type == "audio" and file.voice, file.filename),)
+    written_at = parse_timestamp(message.timestamp)
+    in_album = message.type in ("image", "video", "document")  # WhatsApp marks no albums
     return CustomerMessage(
-        message.id, customer, _text(message), media, parse_timestamp(message.timestamp)
+        message.id, customer, _text(message), media, written_at, in_album=in_album
     )
+
+
+def _echo_text(echo: _Message) -> str:
+    if file := echo.attached:
+        return f"{file.caption}\n{placeholder(echo.type, file.filename)}".lstrip()
+    return _text(echo) or placeholder(echo.type)
 
 
 def _text(message: _Message) -> str:
