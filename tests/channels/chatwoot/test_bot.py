@@ -125,8 +125,9 @@ def test_a_file_is_fetched_hop_by_hop_without_the_token(chatwoot, admin, backend
     model.will(says("Thanks."))
     files = [{"file_type": "file", "data_url": backend.url + at} for at in ("/a", "/elsewhere")]
     chatwoot.deliver(chatwoot.message("See these", attachments=files))
-    eventually(chatwoot.shown)
+    eventually(lambda: len(chatwoot.shown()) == 2)
 
+    assert "could not receive" in chatwoot.shown()[0].text
     assert [request.path for request in backend.requests] == ["/a", "/b.pdf", "/elsewhere"]
     assert not any(TOKEN in str(request.headers) for request in backend.requests)
     assert len(the_chat(admin).entries("message")[0]["attachments"]) == 1

@@ -76,7 +76,7 @@ def test_the_customer_is_told_why_a_file_did_not_arrive(channel, server, telegra
     server.run(server.app.db.write(use_up_allowance))
     assert "could not receive" in sentence_for("fine")
     chat = the_chat(admin)
-    assert "too many files" in chat.entries("note")[-1]["text"]
+    assert "files an hour" in chat.entries("note")[-1]["text"]
     assert chat.texts("customer")[-1] == "[file not received] a.zip"
 
     chat.change(owner="staff")

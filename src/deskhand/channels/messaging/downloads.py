@@ -59,7 +59,7 @@ class _Fetched:
 
     def leave_out(self, name: str | None, apology: SentenceKey) -> None:
         reason = "too large" if apology == "file_too_large" else None
-        self.missing.append(placeholder("file not received", safe_name(name or ""), reason))
+        self.missing.append(placeholder("file_not_received", safe_name(name or ""), reason))
         self.apology = self.apology or apology
 
 
