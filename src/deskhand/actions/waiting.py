@@ -47,7 +47,9 @@ def hold(
         return
     if wait.on == "shared_contact":
         log.append(conn, conversation.id, Verification("offered", method=wait.on))
-        offer = Message("system", phrasebook.say("proof_share"), contact_button="show")
+        book = load_phrasebook(conn, conversation.id).for_message("proof_share", "share_contact")
+        text = book.say("proof_share")
+        offer = Message("system", text, contact_button="show", language=book.language)
         end_turn(conn, conversation, offer, saw)
         return
     approval = _find_or_create_approval(conn, conversation, held)

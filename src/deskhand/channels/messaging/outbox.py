@@ -104,7 +104,8 @@ def _to_outgoing(conn: sa.Connection, id: int, message: Message) -> Outgoing:
         text = text.replace(NOTICE_MARK, "•")
     outgoing = Outgoing(text, author == "assistant", message.attachments, buttons)
     if message.contact_button == "show":
-        return replace(outgoing, contact_label=load_phrasebook(conn, id).say("share_contact"))
+        book = load_phrasebook(conn, id).in_language(message.language)
+        return replace(outgoing, contact_label=book.say("share_contact"))
     return replace(outgoing, removes_contact_button=message.contact_button == "remove")
 
 
