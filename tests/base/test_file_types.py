@@ -8,7 +8,7 @@ from deskhand.base.file_types import identify_file, safe_name
 from tests.support.files import PDF, picture
 
 WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-HEIC = b"\0\0\0\x24ftypheic\0\0\0\0mif1MiPrmiafMiHBheic\0\0\x0fmeta"  # how an iPhone's begins
+HEIC = b"\0\0\0\x24ftypheic\0\0\0\0mif1MiPrmiafMiHBheic\0\0\x0fmeta"  # its first box
 
 
 def word_file():
@@ -29,6 +29,7 @@ def test_the_bytes_decide_the_type():
         ("a.pdf", picture("WEBP"), "image/webp"),
         ("a.pdf", picture("JPEG", comment=b"%PDF-"), "image/jpeg"),
         ("IMG_0001.HEIC", HEIC, "image/heic"),
+        ("HDR.heic", HEIC.replace(b"heic", b"heix"), "image/heic"),
         ("scan.txt", PDF, "application/pdf"),
         ("scan.PDF", b"\xef\xbb\xbf\r\n" + PDF, "application/pdf"),
         ("letter", word_file(), WORD),

@@ -63,6 +63,8 @@ def _detect_type(head: bytes, suffix: str) -> str:
     # Text goes before what was found, since "GIFT VOUCHER" and "BMW" begin like images.
     if is_text and not head.startswith(_WRITTEN_AS_TEXT):
         return _TEXTS.get(suffix, "text/plain")
+    if head[4:12] == b"ftypheix":  # a photo in HDR, which the library does not know
+        return "image/heic"
     if (found == "application/zip" and extension in _ZIPPED) or (
         head.startswith(_OLD_OFFICE_MARK) and extension in _OLD_OFFICE
     ):

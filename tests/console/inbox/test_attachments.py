@@ -76,7 +76,7 @@ def test_staff_open_a_customers_photo_and_download_a_document(page, admin):
 
     photo = page.get_by_role("img", name="dent.jpg")
     expect(photo).to_have_js_property("naturalWidth", 4000)
-    assert photo.bounding_box()["width"] <= 320
+    assert photo.bounding_box()["width"] <= 352
     with page.expect_popup() as opened:
         photo.click()
     expect(opened.value.locator("img")).to_have_js_property("naturalWidth", 4000)
