@@ -41,6 +41,7 @@ def test_the_bytes_decide_the_type():
         ("note.txt", b"GIFT VOUCHER", "text/plain"),
         ("cars.csv", "BMW;Größe".encode("cp1252"), "text/csv"),
         ("cars.csv", "BMW\tGröße".encode("utf-16"), "text/csv"),
+        ("cars.csv", b"Audi\0\0;4", "text/csv"),
         ("nothing.txt", b"", "text/plain"),
         ("photo.jpg", b"\0\1\2", "application/octet-stream"),
     ]:

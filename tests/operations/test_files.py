@@ -9,6 +9,7 @@ import pytest
 import time_machine
 
 from deskhand.base.files import File, delete_file, files, hold_file, save_file
+from deskhand.conversations.extracts import file_images
 from deskhand.operations.backup import back_up, restore
 from deskhand.operations.personal_data import export_contact
 from tests.operations.test_backup import key_of
@@ -16,7 +17,8 @@ from tests.operations.test_erasure import count, expire
 from tests.operations.test_personal_data import where_it_stands
 from tests.support.files import PDF, attach, picture, with_staff
 from tests.support.postgres import new_database
-from tests.support.server import Chat, Client, Server
+from tests.support.scripted import says
+from tests.support.server import Chat, Client, Server, eventually
 from tests.support.work import transactions
 
 SCAN = PDF + b"Zyxwanna's passport \0\xff" * 50_000
@@ -79,8 +81,13 @@ def test_an_export_holds_only_some_of_the_files_in_memory(server, admin):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("by_retention", [False, True])
-def test_erasure_leaves_neither_bytes_nor_names(server, admin, by_retention):
-    chat, other = with_staff(admin), with_staff(admin)
+def test_erasure_leaves_neither_bytes_nor_names(server, admin, model, by_retention):
+    model.will(says("I see."))
+    chat, other = admin.chat(), with_staff(admin)
+    attach(chat, ("note.txt", b"Dear Zyxwanna"), ("a.jpg", picture()))
+    eventually(lambda: chat.texts("assistant"))
+    assert "file_extracts" in where_it_stands(server.app.db, server.settings, "yxwanna")
+    chat.change(owner="staff")
     (kept,) = attach(other, ("kept.pdf", PDF))
     erased = attach(chat, *[("Zyxwanna.pdf", SCAN)] * 8)
     for _ in range(3):
@@ -93,7 +100,7 @@ def test_erasure_leaves_neither_bytes_nor_names(server, admin, by_retention):
 
     assert transactions("operations.erasure._erase_files") - before == 3
     assert (admin.get(erased[0]["url"]).status_code, admin.get(kept["url"]).content) == (404, PDF)
-    assert count(server, files) == 1
+    assert (count(server, files), count(server, file_images)) == (1, 0)
     assert where_it_stands(server.app.db, server.settings, "yxwanna") == []
 
 

@@ -27,6 +27,7 @@ _TEXTS = {
     ".md": "text/markdown",
     ".svg": "image/svg+xml",
     ".tsv": "text/tab-separated-values",
+    ".txt": "text/plain",
     ".vcf": "text/vcard",
     ".xml": "application/xml",
 }
@@ -63,6 +64,8 @@ def _detect_type(head: bytes, suffix: str) -> str:
     # Text goes before what was found, since "GIFT VOUCHER" and "BMW" begin like images.
     if is_text and not head.startswith(_WRITTEN_AS_TEXT):
         return _TEXTS.get(suffix, "text/plain")
+    if found == UNKNOWN and suffix in _TEXTS:  # some exports pad their fields with NUL
+        return _TEXTS[suffix]
     if head[4:12] == b"ftypheix":  # a photo in HDR, which the library does not know
         return "image/heic"
     if (found == "application/zip" and extension in _ZIPPED) or (

@@ -242,7 +242,8 @@ def _copy_rows(source: sa.Connection, target: sa.Connection) -> list[StoredJob]:
 
 
 def _read_batches(conn: sa.Connection, table: sa.Table) -> Iterator[Sequence[sa.RowMapping]]:
-    batch = 1 if table.name.endswith("files") else 1000  # a file can have 50 MB
+    holds_files = "content" in table.c and isinstance(table.c.content.type, sa.LargeBinary)
+    batch = 1 if holds_files else 1000  # a file can have 50 MB
     query = table.select().order_by(*table.primary_key).execution_options(yield_per=batch)
     return conn.execute(query).mappings().partitions()
 

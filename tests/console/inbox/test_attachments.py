@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from deskhand.conversations import store
 from tests.channels.twilio_voice.fake import Phone
 from tests.console.inbox.test_inbox import listed, waiting
+from tests.knowledge.test_sent_images import when_ready, will_send_the_map
 from tests.support.console import watched_page
 from tests.support.files import PDF, attach, picture, with_staff
 from tests.support.search_index import index_everything
@@ -143,6 +144,40 @@ def test_on_a_german_phone_a_refused_file_loses_nothing(browser, server, admin):
         page.get_by_role("button", name="Senden").click()
         expect(box).to_have_value("")
         assert sent_by_staff(chat) == [("Ihr Etikett", [long["name"]])]
+
+
+@pytest.mark.full
+def test_an_upload_shows_its_progress_and_keeps_what_is_added_meanwhile(page, admin):
+    chat, held = waiting(admin), []
+    page.goto(f"/console/inbox/{chat.id}")
+    page.route("**/write", lambda route: held.append(route))
+    page.evaluate(BRING_FILE, ["drop", "first.txt"])
+    bar = page.get_by_role("progressbar", name="Sending files")
+
+    with page.expect_request("**/write"):
+        page.get_by_role("button", name="Send").click()
+    expect(bar).to_be_visible()
+    page.evaluate(BRING_FILE, ["drop", "second.txt"])
+    held[0].continue_()
+
+    expect(bar).to_be_hidden()
+    expect(page.locator(".chips bdi")).to_have_text(["second.txt"])
+    assert sent_by_staff(chat) == [("", ["first.txt"])]
+
+
+@pytest.mark.full
+def test_the_playground_shows_an_image_that_the_assistant_sends(page, admin, model):
+    image = {"file": ("map.png", picture("PNG"))}
+    added = admin.post("/knowledge", files=image, data={"description": "A map"}).json()
+    when_ready(admin, f"/knowledge/{added['id']}")
+    will_send_the_map(model)
+    page.goto(f"/console/assistants/{admin.create('/assistants', name='Ada')['id']}")
+
+    page.locator("[name=text]").fill("Where do I park?")
+    page.locator("[name=text]").press("Enter")
+
+    expect(page.locator("live-transcript img")).to_have_js_property("naturalWidth", 8)
+    expect(page.locator("live-transcript")).to_contain_text("There.")
 
 
 @pytest.mark.full
