@@ -207,7 +207,7 @@ def test_a_list_needs_a_yes_to_all_of_it():
         yes, cancel both bookings / yes, cancel the bookings / так, скасуйте"""
     one = """так, скасуйте його / sí, cancélala / sí, esa / oui, annulez-la / oui, celle-là
         sì, annullala / sim, cancele a reserva / ja, deze / tak, anuluj ją / evet, onu iptal et
-        yes, cancel the booking"""
+        yes, cancel the booking / no, don't cancel that one"""
     assert other_than(True, messages(whole), *CANCEL, several=True) == []
     assert other_than(None, messages(one), *CANCEL, several=True) == []
 

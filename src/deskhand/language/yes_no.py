@@ -37,20 +37,20 @@ def plain_answer(
 
     `names` are the title and the slug of the tool: "yes, cancel it" agrees only if that cancels. A
     `repeat` needs an explicit yes, since "perfect" may welcome the news that it was done once. For
-    `several` requests, a yes that picks out one of them is none. An answer may be in any language,
+    `several` requests, an answer that picks out one of them is none. It may be in any language,
     but in the customer's own `language` a word can mean something else, as "y" does in Spanish.
     """
     action = find_action(*names)
     readings = list(_read(text, action))
     if not readings or _is_false_friend(text, language):
         return None
+    if several and any(map(_picks_one, readings)):
+        return None
     agreeing = [each for each in readings if _agrees(each, action)]
     if not agreeing:
         return False if any(_refuses(each, action) for each in readings) else None
     if any(_has(each, _OBJECTIONS) for each in readings):
         return None  # a yes in one language, and none in another
-    if several and any(map(_picks_one, agreeing)):
-        return None
     return True if not repeat or any(_has(each, _EXPLICIT) for each in agreeing) else None
 
 
