@@ -72,6 +72,17 @@ def test_yes_but_is_no_consent_and_the_new_request_replaces_the_old(admin, backe
     assert [request.json["guests"] for request in backend.requests] == [12]
 
 
+def test_a_hedge_is_asked_about_again_in_any_language(backend, model, asked):
+    chat, approval, _ = asked()
+    model.always(says("Добре."))
+
+    assert chat.say("Мабуть так")[-1]["approval_id"] == approval["id"]
+    assert backend.requests == []
+    chat.say("Так, бронюйте столик))")
+
+    assert [request.json["guests"] for request in backend.requests] == [15]
+
+
 def test_a_yes_to_another_question_is_no_consent(admin, backend, model, asked):
     chat, _, _ = asked()
     model.will(says("Do you want our menu?"), says("Here."))

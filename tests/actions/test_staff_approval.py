@@ -195,6 +195,12 @@ def test_it_can_be_taken_back_in_another_conversation(
     assert is_over or text in console.text("/actions")
 
 
+def test_a_withdrawal_in_another_language_needs_no_model(admin, chat):
+    chat.say("Talebimi geri çekiyorum")
+
+    assert [each["reason"] for each in admin.items("/approvals")] == ["withdrawn"]
+
+
 def test_a_withdrawal_beside_a_question_leaves_that_to_the_model(admin, model, chat):
     model.will(says("At six."))
 
