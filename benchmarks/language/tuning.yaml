@@ -29,6 +29,36 @@ first:
     - Thanks a lot
     - I have a question
     - send me the menu
+    - hi there
+    - help
+    - I need help
+    - table for 2
+    - no delivery yet
+    - agent please
+    - order status
+    - is it vegan
+    - me and my wife
+    - was it sent
+    - book for monday
+    - problem with order
+    - hotel near airport
+    - Menu please
+    - can u cal me
+    - price?
+    - per person?
+    - reservation for tomorrow
+    - general question
+    - Hello, table for two
+    - Book it
+    - Order 1?
+    - Cancel order 5
+    - Hi! Status of A-113?
+    - do it
+    - Delete my data
+    - a refund
+    - Where's order 5?
+    - Two pizzas and a cola
+    - Help me
   de:
     - Wo kann ich parken?
     - Hat SN-48213 noch Garantie?
@@ -56,6 +86,26 @@ first:
     - schickt mir die karte
     - Status meiner Bestellung
     - zwei Personen
+    - hilfe
+    - was kostet das
+    - Termin am Montag
+    - ist das vegan
+    - wo ist mein paket
+    - war gestern da
+    - hallo, frage zum abo
+    - Problem mit Login
+    - Storno bitte
+    - tisch fuer zwei
+    - Gruezi, ha e Frog
+    - so ein mist
+    - Bestellung 5 stornieren
+    - also doch lieber morgen
+    - Mach das
+    - Danke, das war alles
+    - die rechnung fehlt
+    - Lieferstatus?
+    - Reklamation
+    - Frage zur Garantie
   uk:
     - Так, підтверджую
     - Де можна припаркуватися?
@@ -81,6 +131,26 @@ first:
     - номер замовлення 1182
     - на двох
     - Доброго вечора
+    - допоможіть
+    - де товар
+    - оператор потрібен
+    - не працює
+    - хочу замовити
+    - а доставка платна?
+    - коли буде доставка
+    - Столик на двох, будь ласка
+    - все добре
+    - скасувати замовлення
+    - яка ціна
+    - це терміново
+    - хочу столик
+    - Так, давайте
+    - можна завтра?
+    - не можу оплатити
+    - нам на 19:00
+    - мене цікавить меню
+    - Забронюйте столик на завтра
+    - а де паркуватися
   es:
     - Mi pedido es el 48213
     - ¿Dónde puedo aparcar?
@@ -108,6 +178,26 @@ first:
     - no me llega el correo
     - hay wifi en el hotel
     - donde estan ubicados
+    - ayuda
+    - mesa para dos
+    - no funciona
+    - no me gusta
+    - precio del menu
+    - hola, una consulta
+    - problema con el pago
+    - cancelar pedido
+    - es urgente
+    - para mañana
+    - esta abierto hoy
+    - a las nueve
+    - quiero cancelar
+    - mi reserva
+    - hablar con un agente
+    - buenas, tienen mesa
+    - Reserva para 2 personas
+    - donde aparco
+    - no he recibido nada
+    - se puede pagar con tarjeta
   fr:
     - Ma commande est la 48213
     - Où puis-je me garer ?
@@ -134,6 +224,24 @@ first:
     - Une table pour 4, s'il vous plaît
     - annuler ma commande
     - il y a du wifi
+    - aidez moi
+    - table pour deux
+    - ca marche pas
+    - prix du menu
+    - bonjour, une question
+    - probleme de paiement
+    - annuler commande
+    - c urgent
+    - pour demain
+    - ouvert le dimanche ?
+    - ma réservation
+    - parler a un agent
+    - on est 4
+    - ou est ma commande
+    - toujours rien
+    - Réservation pour 2 personnes
+    - je n'ai rien reçu
+    - on peut payer par carte
   it:
     - Il mio ordine è il 48213
     - Dove posso parcheggiare?
@@ -160,6 +268,23 @@ first:
     - Un tavolo per 4, per favore
     - dove siete
     - c'è il wifi
+    - aiuto
+    - tavolo per due
+    - non funziona
+    - prezzo del menu
+    - salve, una domanda
+    - problema con il pagamento
+    - annullare ordine
+    - e urgente
+    - per domani
+    - siete aperti oggi
+    - la mia prenotazione
+    - parlare con un agente
+    - siamo in 4
+    - dove e il mio ordine
+    - Prenotazione per 2 persone
+    - non ho ricevuto nulla
+    - si puo pagare con carta
   pt:
     - O meu pedido é o 48213
     - Onde posso estacionar?
@@ -186,6 +311,23 @@ first:
     - Uma mesa para 4, por favor
     - cade meu pedido
     - tem wifi no hotel
+    - ajuda
+    - mesa para dois
+    - nao funciona
+    - preco do menu
+    - oi, uma duvida
+    - problema com o pagamento
+    - cancelar meu pedido
+    - é urgente
+    - para amanha
+    - estao abertos hoje
+    - a minha reserva
+    - falar com atendente
+    - onde estaciono
+    - Reserva para 2 pessoas
+    - nao recebi nada
+    - da pra pagar com pix
+    - o produto veio com defeito
   nl:
     - Mijn bestelling is 48213
     - Waar kan ik parkeren?
@@ -211,6 +353,22 @@ first:
     - waar is mn pakketje
     - Een tafel voor 4, alstublieft
     - is er wifi
+    - help mij
+    - tafel voor twee
+    - werkt niet
+    - prijs van het menu
+    - hallo, een vraag
+    - probleem met betaling
+    - bestelling annuleren
+    - het is dringend
+    - voor morgen
+    - zijn jullie vandaag open
+    - mijn reservering
+    - we zijn met 4
+    - Reservering voor 2 personen
+    - niks ontvangen
+    - kan ik pinnen
+    - is dat vegan
   pl:
     - Moje zamówienie to 48213
     - Gdzie mogę zaparkować?
@@ -236,6 +394,22 @@ first:
     - Stolik dla 4 osób, proszę
     - czy jest wifi
     - mam problem z kontem
+    - pomocy
+    - stolik dla dwoch
+    - nie dziala
+    - cena menu
+    - witam, mam pytanie
+    - problem z platnoscia
+    - anuluj zamowienie
+    - to pilne
+    - na jutro
+    - czy dzis otwarte
+    - moja rezerwacja
+    - bedzie nas 4
+    - Rezerwacja dla 2 osób
+    - nic nie dostalem
+    - mozna placic karta
+    - i co teraz
   tr:
     - Sipariş numaram 48213
     - Nereye park edebilirim?
@@ -261,6 +435,21 @@ first:
     - 4 kişilik bir masa lütfen
     - wifi var mı
     - İPTAL ETMEK İSTİYORUM
+    - yardım edin
+    - iki kisilik masa
+    - calismiyor
+    - menu fiyati
+    - merhaba bir sorum olacak
+    - odeme sorunu
+    - siparis iptali
+    - acil
+    - yarin icin
+    - bugun acik misiniz
+    - para iadesi
+    - 4 kisiyiz
+    - 2 kişilik rezervasyon
+    - kargo gelmedi
+    - kartla odeme var mi
 other:
   ru:
     - Где мой заказ?
@@ -271,6 +460,20 @@ other:
     - мой заказ не пришел
     - Спасибо за помощь
     - Можно вернуть деньги?
+    - не работает
+    - хочу заказать
+    - а доставка платная?
+    - когда будет доставка
+    - Столик на двоих, пожалуйста
+    - отменить заказ
+    - какая цена
+    - это срочно
+    - не могу оплатить
+    - Забронируйте столик на завтра
+    - где парковка
+    - помогите
+    - у меня вопрос
+    - Мой заказ 48213
   bg:
     - Къде е поръчката ми?
     - Искам да резервирам маса за двама
@@ -285,9 +488,14 @@ other:
     - Var är min beställning?
     - Jag vill boka ett bord för två
     - jag har glömt mitt lösenord
+    - kan jag boka ett bord
+    - det fungerar inte
+    - Hej, jag behöver hjälp
   da:
     - Hvor er min pakke, jeg har ventet længe
     - Jeg vil gerne bestille et bord
+    - det virker ikke
+    - Hej, jeg har et spørgsmål
   'no':
     - Jeg har ikke fått pakken min
     - Kan jeg endre bestillingen?
@@ -298,21 +506,33 @@ other:
     - Kde je moje objednávka? Ještě nepřišla
     - Chtěl bych si rezervovat stůl
     - zapomnel jsem heslo
+    - kde je muj balik
+    - Dobrý den, mám dotaz
+    - nefunguje to
   sk:
     - Chcel by som si rezervovať stôl
+    - kde je moja objednavka
   hu:
     - Hol van a csomagom?
     - Szeretnék asztalt foglalni
+    - nem működik
   ro:
     - Unde este comanda mea?
     - Aș dori să rezerv o masă
     - nu am primit coletul
+    - vreau sa anulez comanda
+    - Buna ziua, am o intrebare
+    - cat costa livrarea
   ca:
     - On és la meva comanda?
     - Voldria reservar una taula per a dos
     - No puc entrar al meu compte
+    - Bon dia, tinc una pregunta
+    - Quant costa l'enviament?
+    - vull cancel·lar la comanda
   hr:
     - Gdje je moja narudžba?
+    - trebam pomoc oko narudzbe
   sl:
     - Kje je moje naročilo?
   lt:
@@ -328,6 +548,7 @@ other:
   id:
     - Di mana pesanan saya?
     - saya mau pesan meja
+    - pesanan saya belum sampai
   vi:
     - Đơn hàng của tôi ở đâu?
   tl:
@@ -336,25 +557,35 @@ other:
     - Nataka kujua oda yangu iko wapi
   el:
     - Πού είναι η παραγγελία μου;
+    - Γεια σας
   ja:
     - 注文はどこですか
     - 予約をお願いします
+    - こんにちは
+    - iPhone 15の在庫はありますか
   zh:
     - 我的订单在哪里
     - 我想订位
+    - 你好
+    - 订单48213还没到
   ko:
     - 제 주문은 어디에 있나요?
+    - 안녕하세요
   ar:
     - أين طلبي؟
     - أريد حجز طاولة لشخصين
+    - مرحبا
   fa:
     - سفارش من کجاست؟
   he:
     - איפה ההזמנה שלי?
+    - שלום
   hi:
     - मेरा ऑर्डर कहाँ है?
   th:
     - คำสั่งซื้อของฉันอยู่ที่ไหน
+  af:
+    - Waar is my bestelling? Ek het dit nog nie gekry nie
 changes:
   en:
     - Can we speak English please?
@@ -364,6 +595,13 @@ changes:
     - Sorry, I only speak English
     - what about my refund
     - Do you have a table tonight?
+    - Do you speak English?
+    - speak english
+    - in english pls
+    - Please cancel order 1182
+    - the parcel never arrived
+    - The app keeps crashing
+    - Yes, I confirm
   de:
     - Wo kann ich parken?
     - Bitte auf Deutsch
@@ -371,44 +609,93 @@ changes:
     - Was kostet der Versand?
     - Hat SN-48213 noch Garantie?
     - Wo ist meine Bestellung?
+    - Sprechen Sie Deutsch?
+    - Bitte Bestellung 1182 stornieren
+    - Das Paket ist beschädigt
+    - Die App stürzt ständig ab
+    - Ja, ich bestätige
+    - Der Tisch war zu klein
   uk:
     - Так, підтверджую
     - Можна українською?
     - Я не розумію
     - Де можна припаркуватися?
+    - скасуйте замовлення
+    - Посилка прийшла пошкоджена
+    - Де замовлення?
   es:
     - Mi pedido es el 48213
     - En español, por favor
     - No entiendo nada
     - ¿Dónde puedo aparcar?
     - quiero cancelar mi pedido
+    - ¿Hablas español?
+    - No entiendo
+    - Sí, confirmo
+    - El paquete llegó roto
+    - La aplicación se cierra sola
+    - ¿Aceptan tarjetas de crédito?
   fr:
     - En français s'il vous plaît
     - Je ne comprends pas
     - Où puis-je me garer ?
+    - Parlez-vous français ?
+    - Le colis est arrivé cassé
+    - Oui, je confirme
+    - Annulez la commande svp
   it:
     - Parli italiano?
     - Non ho capito niente
     - Dove posso parcheggiare?
+    - Non capisco
+    - Il pacco è arrivato rotto
+    - Sì, confermo
+    - Accettate carte di credito?
   pt:
     - Você fala português?
     - Não estou entendendo
     - Onde posso estacionar?
+    - Não entendi
+    - O pacote chegou quebrado
+    - Sim, confirmo
+    - Aceitam cartão de crédito?
   nl:
     - Spreekt u Nederlands?
     - Ik begrijp het niet
     - Waar kan ik parkeren?
+    - Het pakket is kapot
+    - Ja, ik bevestig
+    - In het Nederlands graag
   pl:
     - Czy mówisz po polsku?
     - Nic nie rozumiem
     - Gdzie mogę zaparkować?
+    - Nie rozumiem
+    - Paczka przyszła uszkodzona
+    - Tak, potwierdzam
+    - Po polsku proszę
   tr:
     - Türkçe biliyor musunuz?
     - Hiçbir şey anlamadım
     - Nereye park edebilirim?
+    - Anlamıyorum sizi
+    - Paket hasarlı geldi
+    - Evet, onaylıyorum
+    - uygulama acilmiyor
+    - Siparişim nerede?
   ru:
     - Можно по-русски, пожалуйста?
     - Я ничего не понимаю
+  sv:
+    - Jag förstår inte vad du menar
+  ja:
+    - 日本語で話せますか
+  ar:
+    - هل تتحدث العربية؟
+  cs:
+    - Nerozumím, mluvíte česky?
+  zh:
+    - 请问可以退货吗
 keeps:
   - ok
   - OK!
@@ -492,3 +779,93 @@ keeps:
   - Dr. Anna Schmidt-Weber
   - Müller, Hans
   - test
+  - yes please
+  - ja bitte
+  - sí, por favor
+  - oui svp
+  - thank you
+  - ok thanks
+  - Thanks, Mia
+  - Danke, Ben
+  - no thanks
+  - will smith
+  - can yilmaz
+  - mia li
+  - ben miller
+  - Will Smith
+  - maria del carmen garcia lopez
+  - nguyen thi minh khai
+  - olena shevchenko
+  - олена шевченко
+  - محمد عبد الله
+  - 田中太郎
+  - 김민준
+  - avenida paseo de la reforma 222 colonia juarez
+  - 55 rue du faubourg saint honoré paris
+  - an der alten mühle 3 bad homburg
+  - Zum Goldenen Löwen
+  - atatürk mah. cumhuriyet cad. no 5 kadıköy istanbul
+  - van der helststraat 12 amsterdam
+  - м. Київ, вул. Січових Стрільців 5, кв. 12
+  - tagliatelle al ragù e tiramisù della casa
+  - 2x pizza margherita, 1x insalata mista, 2x acqua frizzante
+  - coq au vin
+  - pierogi z kapustą i grzybami
+  - samsung galaxy watch ultra black edition
+  - wireless noise cancelling over ear headphones
+  - My Little Pony
+  - The Last of Us Part II
+  - Just Do It
+  - Mon Chéri
+  - 'Call of Duty: Modern Warfare'
+  - 15 de marzo
+  - lunes 15
+  - 3. März 2027
+  - next friday
+  - 12.03.2027 14:02 The shipment has been processed in the parcel center
+  - Mar 12, 2027 2:02 PM Arrived at carrier facility
+  - Die Sendung wurde im Paketzentrum bearbeitet. 12.03.2027 14:02
+  - Shipment information received, package in transit to destination
+  - '[location] Calle de la Paz 3; 40.4, -3.7'
+  - '> Your order has shipped and will arrive soon'
+  - Sent from my iPhone
+  - Von meinem iPhone gesendet
+  - all good
+  - happy hour
+  - late check out
+  - c'est la vie
+  - oh my god
+  - mamma mia
+  - ok ok ok
+  - lol
+  - maria punto garcia arroba gmail punto com
+  - WELCOME10
+  - SUMMER SALE
+  - Visa ending 4242
+  - size M, navy blue
+  - 'TypeError: cannot read properties of undefined'
+  - '{"status": "failed", "reason": "card was declined"}'
+  - IMG_2041.jpg
+  - ㅋㅋㅋ
+  - ¯\_(ツ)_/¯
+mixed:
+  de:
+    - 'Ich bekomme diese Meldung: Your payment could not be processed'
+    - Da steht "we could not find your order", was heißt das?
+    - Ich hätte gern die tagliatelle al ragù della nonna
+    - Sorry, ich meinte das Black Friday Bundle
+    - Was heißt „your parcel is on hold“?
+  en:
+    - Merci beaucoup pour votre aide! That's all for now.
+    - I live at Calle de Alcalá 45, Madrid
+    - I'd like the spaghetti alla carbonara e tiramisù
+    - My name is Олена Шевченко
+    - What does nicht zugestellt mean?
+  es:
+    - me sale your card was declined al pagar, que hago
+    - Mi dirección es Hauptstraße 12, Berlin
+  uk:
+    - Пише payment failed, please try again, що робити?
+    - Хочу Nike Air Force 1 Low White
+  fr:
+    - Je voudrais le wireless charging pad
