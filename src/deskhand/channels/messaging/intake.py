@@ -185,8 +185,7 @@ def _store_with_owner_report(
 def _on_customer_message(conn: sa.Connection, channel: Channel, event: CustomerMessage) -> None:
     id = threads.upsert_thread(conn, channel, event.customer, heard=True)
     if event.opens_chat:
-        language = store.load(conn, id).language or load_phrasebook(conn, id).language
-        event = replace(event, text=greeting(base_language(language)))
+        event = replace(event, text=_greeting(conn, id, event.customer.language))
     if event.subject and _is_new_subject(conn, channel, id, event):
         # The subject of a reply was most likely written by the business.
         is_reply = event.text.strip() and _topic(event.subject) != _words(event.subject)
@@ -209,9 +208,15 @@ def _on_customer_message(conn: sa.Connection, channel: Channel, event: CustomerM
     if missed and event.written_at and plain_answer(event.text) is not None:
         late_replies.ask_again(conn, id, missed, message, event.written_at)
     else:
-        store_customer_message(conn, id, message, understood=bool(event.text.strip()))
+        understood, hint = bool(event.text.strip()), event.customer.language
+        store_customer_message(conn, id, message, understood=understood, language_hint=hint)
     if event.proves_phone:
         contact_sharing.accept(conn, id)
+
+
+def _greeting(conn: sa.Connection, id: int, hint: str | None) -> str:
+    language = store.load(conn, id).language or hint or load_phrasebook(conn, id).language
+    return greeting(base_language(language))
 
 
 def _is_new_subject(conn: sa.Connection, channel: Channel, id: int, event: CustomerMessage) -> bool:
@@ -236,18 +241,21 @@ def store_customer_message(
     *,
     understood: bool,
     apology: SentenceKey | None = None,
+    language_hint: str | None = None,
 ) -> None:
     """Append a customer's message. Show typing, or ask for text if it was not `understood`.
 
     An `apology` for a lost file is said in any case, and in place of the request for text.
     """
-    earlier_question = store.lock(conn, id).awaits_assistant
+    before = store.lock(conn, id)
+    if language_hint and not before.language:  # it began without one
+        store.update(conn, id, language=language_hint)
     seq = store_message(conn, id, replace(message, text=_truncate(message.text)))
     conversation = store.load(conn, id)
     is_ours = conversation.awaits_assistant
     if key := apology or ("please_type" if is_ours and not understood else None):
         sentence = Message("system", load_phrasebook(conn, id).say(key))
-        if is_ours and not (understood or earlier_question):
+        if is_ours and not (understood or before.awaits_assistant):
             end_turn(conn, conversation, sentence, seq)
         else:
             log.append(conn, id, replace(sentence, interim=True))  # the answer is still to come

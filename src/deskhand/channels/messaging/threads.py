@@ -5,7 +5,6 @@ from dataclasses import fields, replace
 import sqlalchemy as sa
 
 from deskhand.base import clock
-from deskhand.base.jsontext import JsonObject
 from deskhand.base.secrets import Vault
 from deskhand.channels.interface import Thread
 from deskhand.channels.messaging.events import Customer
@@ -48,7 +47,7 @@ def upsert_thread(conn: sa.Connection, channel: Channel, customer: Customer, *, 
     """
     customer = _match_by_phone(conn, channel, customer)
     account_id, sender = channel.account_id, Sender(channel.id, customer.person, customer.claims)
-    current: JsonObject = {
+    current = {
         "assistant_id": channel.assistant_id,
         "foreign_ids": customer.foreign_ids,
     }
@@ -71,7 +70,6 @@ def upsert_thread(conn: sa.Connection, channel: Channel, customer: Customer, *, 
             conn, account_id, customer.contact, sender
         )
         person = {"contact_id": contact_id, "identity_id": identity_id}
-        current["language"] = store.lock(conn, id).language or customer.language
         store.update(conn, id, trusts_claims=customer.claims.trusted, **person, **current)
     known = load(conn, id)
     update(
