@@ -196,12 +196,8 @@ def _on_customer_message(conn: sa.Connection, channel: Channel, event: CustomerM
         this = arrivals.update().filter_by(channel_id=channel.id, key=event.key)
         conn.execute(this.values(waiting_in=id))
         media = [asdict(each) for each in event.media]
-        enqueue(
-            conn,
-            IntakeDue(
-                id, event.key, event.text, media, had_seen, event.proves_phone, event.in_album
-            ),
-        )
+        job = IntakeDue(id, event.key, event.text, media, had_seen)
+        enqueue(conn, replace(job, proves_phone=event.proves_phone, in_album=event.in_album))
         return
     message = Message("customer", event.text, client_id=event.key, had_seen=had_seen)
     missed = late_replies.missed_question(conn, id, had_seen)
