@@ -284,8 +284,9 @@ def rules_hold(call: ValidCall, facts: Facts) -> Verdict:
     if gathered.ruling.objection is None:
         return ALLOW
     missing = gathered.ruling.missing_proof
-    wait = _wait_for_proof(call, facts, {missing}) if missing else None
-    return wait or verdicts.against_rules(gathered.ruling, gathered.suppliers)
+    if missing and (wait := _wait_for_proof(call, facts, {missing})):
+        return wait
+    return verdicts.against_rules(gathered.ruling, gathered.suppliers)
 
 
 def still_as_shown(_: ValidCall, facts: Facts) -> Verdict:
