@@ -12,7 +12,7 @@ class Mailbox:
 
     def __init__(self, host="127.0.0.1", **options):
         self.mails = []
-        self.refusing = False
+        self.refusing, self.refused = False, 0
         with socket.create_server((host, 0)) as probe:
             self.port = probe.getsockname()[1]
         self._controller = Controller(self, hostname=host, port=self.port, **options)
@@ -20,6 +20,7 @@ class Mailbox:
 
     async def handle_DATA(self, _server, _session, envelope):
         if self.refusing:
+            self.refused += 1
             return "451 Try later"
         self.mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return "250 OK"

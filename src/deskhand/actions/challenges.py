@@ -9,11 +9,14 @@ from deskhand.actions.calls import ValidCall
 from deskhand.actions.tables import challenges
 from deskhand.base import clock
 from deskhand.conversations import log
+from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Verification
 
 CODE_LIFETIME = timedelta(minutes=10)
 OFFER_LIFETIME = timedelta(minutes=30)
 MAX_TRIES = 5
+_ONE_NIGHT = timedelta(hours=16)
+_NO_CALL = 0
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,10 @@ class Challenge:
         return self.code is not None and fresh and self.tries < MAX_TRIES
 
     @property
+    def has_call(self) -> bool:
+        return self.call_seq != _NO_CALL
+
+    @property
     def accepts_address(self) -> bool:
         return clock.now() < self.since + OFFER_LIFETIME
 
@@ -51,6 +58,21 @@ def offer(conn: sa.Connection, call: ValidCall) -> str | None:
         conn.execute(challenges.insert(), row)
     update(conn, id, **waiting, since=clock.now(), tries=MAX_TRIES)
     return None
+
+
+def offer_for_replies(conn: sa.Connection, conversation: Conversation) -> bool:
+    """Begin to take an address for staff's replies. Return False if one was asked for lately."""
+    id, known = conversation.id, load(conn, conversation.id)
+    if known and known.accepts_address:
+        update(conn, id, for_replies=True)
+        return False
+    if known and known.for_replies and clock.now() < known.since + _ONE_NIGHT:
+        return False
+    remove(conn, id)
+    seq = log.append(conn, id, Verification("offered"))
+    row = {"conversation_id": id, "call_seq": _NO_CALL, "checked_seq": seq, "for_replies": True}
+    conn.execute(challenges.insert(), row | {"tries": MAX_TRIES})
+    return True
 
 
 def load(conn: sa.Connection, conversation_id: int) -> Challenge | None:

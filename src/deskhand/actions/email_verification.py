@@ -14,6 +14,7 @@ from deskhand.actions.challenges import MAX_TRIES, Challenge
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.errors import RateLimited, UpstreamError
+from deskhand.base.jobs.queue import enqueue
 from deskhand.base.mail import send_mail
 from deskhand.base.rate_limits import RateLimit
 from deskhand.base.secrets import Vault
@@ -21,6 +22,7 @@ from deskhand.base.settings import Settings
 from deskhand.base.write_probe import write_when_possible
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.cover import MailReplies
 from deskhand.conversations.entries import Message, Note, Verification
 from deskhand.conversations.ownership import end_turn
 from deskhand.conversations.phrasebook import load_phrasebook
@@ -42,6 +44,8 @@ _DOT = re.compile(f" (?:{SPOKEN_DOT}) ")
 # The last one before a domain, since "at" and "et" are also plain words.
 _AT = re.compile(rf"\A(.*) (?:{SPOKEN_AT}) (?=[\w-]+\.\w)", re.DOTALL)
 _FEW_WORDS = 4
+_LOOK_BACK = 10  # entries, to reach the message before
+_ASKS_FOR_MAIL = re.compile("mail|correo|courriel|posta|poczt|пошт|мейл", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -68,8 +72,11 @@ async def handle_code_reply(db: Database, vault: Vault, settings: Settings, id: 
 def _read_reply(conn: sa.Connection, vault: Vault, conversation_id: int) -> _CodeMail | bool:
     conversation = store.lock(conn, conversation_id)
     challenge = challenges.load(conn, conversation_id)
-    if challenge is None or not conversation.awaits_assistant:
+    if challenge is None or not (conversation.awaits_assistant or challenge.for_replies):
         return False
+    is_open = challenge.accepts_address or (
+        challenge.for_replies and conversation.cover == "active"
+    )
     for entry in log.read_all(conn, conversation_id, challenge.checked_seq):
         if not (isinstance(entry.body, Message) and entry.body.author == "customer"):
             continue
@@ -78,7 +85,7 @@ def _read_reply(conn: sa.Connection, vault: Vault, conversation_id: int) -> _Cod
             _check_code(conn, conversation, challenge, vault.open(challenge.code), text, seq)
             challenges.update(conn, conversation_id, checked_seq=seq)
             return True
-        wants_address = challenge.accepts_address and seq > conversation.answered_seq
+        wants_address = is_open and seq > conversation.answered_seq
         if wants_address and (address := find_address(text)):
             return _issue_code(conn, vault, conversation, address, seq)
     challenges.update(conn, conversation_id, checked_seq=conversation.last_seq)
@@ -151,9 +158,20 @@ def _mark_verified(
     contact = contacts.update().filter_by(id=conversation.contact.id, proven_email=None)
     conn.execute(contact.values(verified=True, proven_email=challenge.email))
     challenges.remove(conn, conversation.id)
-    thanks = load_phrasebook(conn, conversation.id).say("code_right")
+    keys: list[SentenceKey] = ["code_right"]
+    if challenge.for_replies:
+        keys.append("mail_confirmed")
+        store.update(conn, conversation.id, reply_email=challenge.email)
+        enqueue(conn, MailReplies(conversation.id))
+    say = load_phrasebook(conn, conversation.id).for_message(*keys).say
+    thanks = " ".join(say(key, email=challenge.email or "") for key in keys)
+    proven = Verification("proven", challenge.email, seq)
+    if not challenge.has_call:
+        log.append(conn, conversation.id, proven)
+        _answer_aside(conn, conversation, thanks, seq)
+        return
     log.append(conn, conversation.id, Message("system", thanks, call_seq=challenge.call_seq))
-    log.append(conn, conversation.id, Verification("proven", challenge.email, seq))
+    log.append(conn, conversation.id, proven)
     # What they asked for is tried again, unless they have taken it back or said more since.
     said = log.customer_texts_after(conn, conversation, challenge.call_seq).values()
     objected = any(map(may_be_withdrawal, said))
@@ -166,9 +184,30 @@ def _reply(
     conn: sa.Connection, conversation: Conversation, key: SentenceKey, seq: int, **values: str
 ) -> None:
     challenges.update(conn, conversation.id, checked_seq=seq)
-    if conversation.awaits_assistant:
-        text = load_phrasebook(conn, conversation.id).say(key, **values)
+    challenge = challenges.load(conn, conversation.id)
+    text = load_phrasebook(conn, conversation.id).say(key, **values)
+    if challenge and not challenge.has_call:
+        _answer_aside(conn, conversation, text, seq)
+    elif conversation.awaits_assistant:
         end_turn(conn, conversation, Message("system", text), seq)
+
+
+def _answer_aside(conn: sa.Connection, conversation: Conversation, text: str, seq: int) -> None:
+    """Answer the address or code at `seq`, and leave the model whatever else may be meant for it.
+
+    The offer of mail stands beside the conversation, which goes on meanwhile.
+    """
+    before = log.read(conn, conversation.id, max(seq - _LOOK_BACK, 0), min(seq, _LOOK_BACK))
+    *earlier, given = (entry.body for entry in before if isinstance(entry.body, Message))
+    is_for_model = "?" in given.text or any(
+        each.author == "customer"
+        or (each.author == "assistant" and _ASKS_FOR_MAIL.search(each.text))
+        for each in earlier[-1:]
+    )
+    if conversation.awaits_assistant and not is_for_model:
+        end_turn(conn, conversation, Message("system", text), seq)
+    else:
+        log.append(conn, conversation.id, Message("system", text))
 
 
 def find_address(text: str) -> str | None:

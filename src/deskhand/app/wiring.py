@@ -35,8 +35,10 @@ from deskhand.channels.messaging.intake import (
 )
 from deskhand.channels.messaging.supervisor import supervise_channels
 from deskhand.channels.reachability import find_obstacle
+from deskhand.channels.widget.reply_mail import mail_unseen_replies, offer_mail
 from deskhand.channels.widget.visitors import delete_expired_visitors
 from deskhand.console.shell.submissions import delete_old_submissions
+from deskhand.conversations.cover import MailReplies, OfferMail
 from deskhand.conversations.events import EventRaised
 from deskhand.conversations.log import DeliveryDue
 from deskhand.conversations.ownership import (
@@ -106,6 +108,8 @@ def job_handlers(app: Services) -> Handlers:
         UpdateDue: lambda job: pass_on_update(app, job.conversation_id, job.seq, find_obstacle),
         CheckWithdrawal: lambda job: check_message_to_staff(app, job.conversation_id),
         ProbeDue: lambda job: probe_model(app, job),
+        OfferMail: lambda job: offer_mail(app, job.conversation_id),
+        MailReplies: lambda job: mail_unseen_replies(app, job.conversation_id),
         HandoffAsked: lambda job: app.db.write(hand_over_if_asked, job.conversation_id),
     }
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from deskhand.actions import approvals
+from deskhand.actions import approvals, challenges
 from deskhand.actions.decisions import decide_as_customer, withdraw_if_asked
 from deskhand.actions.email_verification import handle_code_reply
 from deskhand.actions.facts import CallSettings
@@ -178,9 +178,12 @@ async def _fall_back(
 
 
 async def check_message_to_staff(app: Services, conversation_id: int) -> None:
-    """End the requests that the customer takes back, and see whether an outage is over."""
+    """Act on a withdrawal or a code for staff's replies, and see whether an outage is over."""
     with suppress(NotFound):  # erased meanwhile
         await _withdraw(app, conversation_id)
+        challenge = await app.db.read(challenges.load, conversation_id)
+        if challenge and challenge.for_replies:
+            await handle_code_reply(app.db, app.vault, app.settings, conversation_id)
         await probe_on_message(app.db, conversation_id)
 
 

@@ -42,6 +42,7 @@ class Settings(BaseSettings):
     smtp_ca_file: Path | None = None
     smtp_verify_tls: bool = True
     mail_from: str | None = Field(default=None, validate_default=True)
+    reply_mail_delay_seconds: float = Field(default=20, ge=0, le=3600)
     max_tools: int = Field(default=15, ge=1, le=128)
     max_turns: int = Field(default=500, ge=1, le=1000)
     account_daily_tokens: int = Field(default=2_000_000, ge=0, le=10**9)

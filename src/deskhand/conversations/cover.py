@@ -33,6 +33,18 @@ class OfferMail(Job):
         return f"turn:{self.conversation_id}"
 
 
+@dataclass(frozen=True)
+class MailReplies(Job):
+    """The job that mails a visitor the replies of staff that they have not seen."""
+
+    kind = "mail_replies"
+    conversation_id: int
+
+    @property
+    def key(self) -> str:
+        return f"mail:{self.conversation_id}"
+
+
 def prepare_cover(conn: sa.Connection, conversation: Conversation) -> None:
     """Let the assistant cover for the handoff that has just been made."""
     store.update(conn, conversation.id, cover="ready")

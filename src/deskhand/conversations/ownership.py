@@ -14,7 +14,7 @@ from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.base.validation import Id, Input
 from deskhand.conversations import log, store, unanswered
 from deskhand.conversations.conversation import Conversation, ConversationStatus, Owner
-from deskhand.conversations.cover import enqueue_mail_offer, update_cover
+from deskhand.conversations.cover import MailReplies, enqueue_mail_offer, update_cover
 from deskhand.conversations.entries import Message, OwnerChange, OwnerReason
 from deskhand.conversations.events import emit_event
 
@@ -175,6 +175,8 @@ def record_staff_activity(conn: sa.Connection, conversation_id: int, **changes: 
 def record_staff_reply(conn: sa.Connection, conversation: Conversation, seq: int) -> None:
     """End the customer's wait with the reply at `seq`."""
     record_staff_activity(conn, conversation.id, answered_seq=seq, waiting_since=None)
+    if conversation.reply_email:
+        enqueue(conn, MailReplies(conversation.id))
 
 
 def apply_change(

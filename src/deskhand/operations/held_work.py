@@ -38,6 +38,7 @@ from deskhand.channels.messaging.intake import IntakeDue, TypingDue
 from deskhand.channels.tables import channels
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.cover import MailReplies
 from deskhand.conversations.entries import Note, Update
 from deskhand.conversations.events import EventRaised
 from deskhand.conversations.ownership import TurnDue, UpdateDue
@@ -79,7 +80,7 @@ def hold_unfinished_work(
         if kind == EventRaised.kind:
             enqueue_stored(conn, kind, key, payload | {"held": True})
             held.notifications += 1
-        elif kind not in (UpdateDue.kind, TypingDue.kind):
+        elif kind not in (UpdateDue.kind, TypingDue.kind, MailReplies.kind):
             enqueue_stored(conn, kind, key, payload)
     tools = _ToolCache(conn, vault)
     paused = _list_awaiting_code(conn, made_at) | _end_outages(conn)
@@ -105,7 +106,7 @@ def _hold_conversation(
 ) -> None:
     conn, id = holder.conn, conversation.id
     # First, as the notices that follow are new, and have to go out.
-    replies = deliveries.hold_pending(conn, id)
+    replies = deliveries.hold_pending(conn, id) + any(job[0] == MailReplies.kind for job in jobs)
     due = [payload["seq"] for kind, _, payload in jobs if kind == UpdateDue.kind]
     updates = sum(_hold_update(conn, id, seq) for seq in due)
     has_message = any(kind == IntakeDue.kind for kind, _, _ in jobs)
