@@ -54,6 +54,7 @@ FOR_THE_MODEL = (
     "actions/verdicts.py",
     "assistants/toolbox.py",
     "assistants/attachments.py",
+    "assistants/customer_context.py",
     "assistants/history.py",
     "assistants/history_budget.py",
     "assistants/past_conversations.py",

@@ -89,7 +89,10 @@ class Chat:
         self.history = []
 
     async def say(self, text, *script, files=()):
-        self.history += [CustomerSaid(text, files), ServerSaid("It is Saturday, 2026-10-24, 00:30.")]
+        self.history += [
+            CustomerSaid(text, files),
+            ServerSaid("It is Saturday, 2026-10-24, 00:30."),
+        ]
         if script:
             self.engine.script = list(script)
         reply = await self._respond()

@@ -141,5 +141,5 @@ def _queue_position(item: InboxItem) -> tuple[datetime, int]:
 
 def _item(row: sa.Row[*tuple[Any, ...]]) -> InboxItem:
     question = parse_body(row.body) if row.body else None
-    text = question.text if isinstance(question, Message) else ""
+    text = question.preview if isinstance(question, Message) else ""
     return InboxItem(store.from_row(row), text[:_EXCERPT_LENGTH])

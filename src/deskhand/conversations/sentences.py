@@ -11,7 +11,6 @@ SentenceKey = Literal[
     "taking_longer",
     "handoff",
     "team_away",
-    "team_away_helping",
     "already_waiting",
     "mail_offer",
     "mail_confirmed",
@@ -70,7 +69,6 @@ ENGLISH: dict[SentenceKey, str] = {
     "taking_longer": "Sorry, this is taking longer than usual. I am still working on it.",
     "handoff": "I have passed this on to a colleague, who will get back to you.",
     "team_away": "Our team is away right now, and is back on {when}.",
-    "team_away_helping": "Until then, I will gladly help with whatever I can.",
     "already_waiting": "Our team has your request, and will get back to you.",
     "mail_offer": "If you would like our reply by e-mail, write your e-mail address here.",
     "mail_confirmed": "If you are not here when our team replies, we will send the reply to "

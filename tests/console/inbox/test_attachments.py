@@ -222,3 +222,9 @@ def test_arabic_begins_at_the_right_and_the_language_is_named(page, server, admi
     page.locator("textarea").fill("שלום")
     expect(page.locator("textarea")).to_have_css("direction", "rtl")
     expect(page.locator("#contact")).to_contain_text("LanguageArabic")
+
+
+def test_the_list_names_the_files_of_a_message_without_text(admin, console):
+    attach(with_staff(admin), ("invoice.pdf", PDF))
+
+    assert "📎 invoice.pdf" in console.text("/inbox", view="all")
