@@ -1,4 +1,4 @@
-"""One guest's night in each language: a booking with its confirmation and receipt, and a handoff."""
+"""One guest's night in each language: a confirmed booking, its receipt, and a handoff."""
 
 import re
 from dataclasses import dataclass
@@ -203,7 +203,8 @@ def test_a_guest_reads_only_their_own_language(server, admin, model, backend, ma
     assert waiting["waiting_since"]
     assert chat.texts("assistant")[-1] == words.answer
     question, receipt, handoff, _offer, _code_sent, _thanks, _code_mail, _reply_mail = told
-    assert f"{words.label}\n{words.day}: {format_date(VISIT, 'full', locale=language)}" in question
+    request = f"{words.label} {words.day}: {format_date(VISIT, 'full', locale=language)}"
+    assert question.split("\n\n")[1].split() == request.split()
     assert receipt == f"{words.receipt} {format_date(VISIT, 'EEEE', locale=language)}."
     assert format_date(BACK, "full", locale=language) in handoff
     foreign = set().union(*map(pieces_of, LANGUAGES)) - pieces_of(language)

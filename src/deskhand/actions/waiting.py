@@ -124,7 +124,8 @@ def ask(
     names, kind = approval.names, {"repeat": bool(approval.repeats), "several": bool(approval.also)}
     since = max(approval.call_seq, conversation.answered_seq)
     if any(
-        tries_to_answer(text, *names) and plain_answer(text, *names, **kind) is None
+        tries_to_answer(text, *names)
+        and plain_answer(text, *names, **kind, language=conversation.language) is None
         for text in log.customer_texts_after(conn, conversation, since).values()
     ):
         opening.insert(0, "confirm_unclear")

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from operator import attrgetter
 
 import sqlalchemy as sa
@@ -153,7 +153,8 @@ class TurnState:
         if (given := self._answers) and given.are_direct:
             request, names = given.request, given.request.names
             kind = {"repeat": request.repeat, "several": bool(request.also)}
-            answers = {plain_answer(text, *names, **kind) for text in given.texts}
+            read = partial(plain_answer, language=self.conversation.language, **kind)
+            answers = {read(text, *names) for text in given.texts}
             if answers in ({True}, {False}):
                 return request.approval_id, True in answers
         return None
