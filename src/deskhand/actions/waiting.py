@@ -121,11 +121,14 @@ def ask(
     opening: list[SentenceKey] = [
         "confirm_again" if is_repeat else "confirm_changed" if changed else "confirm"
     ]
-    names, kind = approval.names, {"repeat": bool(approval.repeats), "several": bool(approval.also)}
+    names, repeat, several = approval.names, bool(approval.repeats), bool(approval.also)
     since = max(approval.call_seq, conversation.answered_seq)
     if any(
         tries_to_answer(text, *names)
-        and plain_answer(text, *names, **kind, language=conversation.language) is None
+        and plain_answer(
+            text, *names, repeat=repeat, several=several, language=conversation.language
+        )
+        is None
         for text in log.customer_texts_after(conn, conversation, since).values()
     ):
         opening.insert(0, "confirm_unclear")

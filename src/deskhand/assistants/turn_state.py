@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property, partial
+from functools import cached_property
 from operator import attrgetter
 
 import sqlalchemy as sa
@@ -151,10 +151,12 @@ class TurnState:
     def plain_answer(self) -> tuple[int, bool] | None:
         """An approval's id and the plain yes or no that directly followed its question, if seen."""
         if (given := self._answers) and given.are_direct:
-            request, names = given.request, given.request.names
-            kind = {"repeat": request.repeat, "several": bool(request.also)}
-            read = partial(plain_answer, language=self.conversation.language, **kind)
-            answers = {read(text, *names) for text in given.texts}
+            request, language = given.request, self.conversation.language
+            names, repeat, several = request.names, request.repeat, bool(request.also)
+            answers = {
+                plain_answer(text, *names, repeat=repeat, several=several, language=language)
+                for text in given.texts
+            }
             if answers in ({True}, {False}):
                 return request.approval_id, True in answers
         return None

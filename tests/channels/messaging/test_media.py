@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from deskhand.base.errors import RateLimited
 from deskhand.base.files import File
 from deskhand.conversations import store
-from deskhand.conversations.attachments import MAX_FILE_BYTES, spend_allowance
+from deskhand.conversations.attachments import MAX_TOTAL_BYTES, spend_allowance
 from deskhand.conversations.tables import conversations
 from tests.channels.platform import SentFile, Shown
 from tests.channels.telegram.fixtures import texts, the_chat
@@ -62,7 +62,7 @@ def test_the_customer_is_told_why_a_file_did_not_arrive(channel, server, telegra
         telegram.deliver(telegram.message(document={"file_id": file_id, "file_name": "a.zip"}))
         return texts(telegram, before + 1)[-1]
 
-    telegram.files |= {"large": bytes(MAX_FILE_BYTES + 1), "empty": b"", "fine": b"text"}
+    telegram.files |= {"large": bytes(MAX_TOTAL_BYTES + 1), "empty": b"", "fine": b"text"}
     assert "too large" in sentence_for("over Telegram's limit")
     assert "too large" in sentence_for("large")
     assert "could not receive" in sentence_for("empty")

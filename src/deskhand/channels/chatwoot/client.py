@@ -10,7 +10,7 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.retry import parse_retry_after
 from deskhand.channels.outgoing_files import UPLOAD_SECONDS, encode_form
 from deskhand.channels.platform_http import is_transient, send_request
-from deskhand.conversations.attachments import MAX_FILE_BYTES
+from deskhand.conversations.attachments import MAX_TOTAL_BYTES
 
 _MAX_HOPS = 5
 _REDIRECTS = (301, 302, 303, 307, 308)
@@ -45,7 +45,7 @@ class ChatwootClient:
     async def download(self, url: str) -> bytes:
         """Download a file without the token, since its URL leads on to a storage provider."""
         for _ in range(_MAX_HOPS):
-            request = OutboundRequest("GET", url, timeout=60, max_bytes=MAX_FILE_BYTES)
+            request = OutboundRequest("GET", url, timeout=60, max_bytes=MAX_TOTAL_BYTES)
             response = await send_request(self._egress, request)
             if response.status == 200:
                 return response.body

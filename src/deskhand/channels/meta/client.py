@@ -21,7 +21,7 @@ from deskhand.channels.platform_http import (
     matching,
     send_request,
 )
-from deskhand.conversations.attachments import MAX_FILE_BYTES
+from deskhand.conversations.attachments import MAX_TOTAL_BYTES
 
 GraphId = Annotated[
     str,
@@ -152,7 +152,7 @@ class GraphClient:
         if not is_media_url(url, self._root):
             raise UpstreamError("The file is on a host that is not Meta's.", permanent=True)
         headers = self._bearer if with_token else {}
-        request = OutboundRequest("GET", url, headers, timeout=60, max_bytes=MAX_FILE_BYTES)
+        request = OutboundRequest("GET", url, headers, timeout=60, max_bytes=MAX_TOTAL_BYTES)
         return (await self._send(request)).body
 
     async def _post(

@@ -12,7 +12,7 @@ from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.request_body import MEGABYTE
 from deskhand.channels.outgoing_files import encode_form
 from deskhand.channels.platform_http import ResponseTooLarge, is_transient, send_request
-from deskhand.conversations.attachments import MAX_FILE_BYTES
+from deskhand.conversations.attachments import MAX_TOTAL_BYTES
 
 _MAX_JSON_BYTES = 16 * MEGABYTE  # 100 updates, each with the longest text and a quote of one
 _FILE_SECONDS = 120
@@ -60,7 +60,7 @@ class TelegramClient:
                 raise ResponseTooLarge(error.message) from None
             raise
         url = f"{self._url}/file/bot{self._token}/{path}"
-        request = OutboundRequest("GET", url, timeout=_FILE_SECONDS, max_bytes=MAX_FILE_BYTES)
+        request = OutboundRequest("GET", url, timeout=_FILE_SECONDS, max_bytes=MAX_TOTAL_BYTES)
         response = await send_request(self._egress, request)
         if response.status != 200:
             raise UpstreamError(f"Telegram answered with status {response.status}.")
