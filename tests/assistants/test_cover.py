@@ -64,6 +64,15 @@ def test_the_assistant_answers_and_the_conversation_keeps_its_place_with_staff(c
     assert "The conversation waits for the team" in last_request(model)
 
 
+def test_the_inbox_lists_it_as_waiting_and_says_that_the_assistant_helps(chat, console):
+    assert "my money back" in console.text("/inbox", view="waiting")
+    assert "the assistant keeps helping here" in console.text(f"/inbox/{chat.id}")
+
+    chat.change(owner="staff")
+
+    assert "keeps helping" not in console.text(f"/inbox/{chat.id}/outage")
+
+
 STEPS_IN = {
     "reply": lambda chat: chat.send("Looking into it", author="staff"),
     "note": lambda chat: chat.client.post(f"{chat.path}/notes", json={"text": "Mine"}),

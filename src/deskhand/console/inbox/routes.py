@@ -119,7 +119,8 @@ async def show_contact(ctx: Staff, opened: Opened) -> Response:
 @router.get("/{id}/outage")
 async def show_outage(ctx: Staff, id: UUID) -> Response:
     conversation = await ctx.db.read(store.find, ctx.actor, id)
-    return ctx.render("inbox/outage.html", outage=await ctx.db.read(get_outage, conversation))
+    outage = await ctx.db.read(get_outage, conversation)
+    return ctx.render("inbox/outage.html", outage=outage, conversation=conversation)
 
 
 @router.post("/{id}/write")
