@@ -22,6 +22,7 @@ def looks_up(id):
     return calls(call("order_status", {"id": id}))
 
 
+@pytest.mark.slow
 def test_files_are_read_once_keep_the_prompts_start_and_go_with_the_contact(server, admin, model):
     def stored(conn):
         return [len(conn.execute(table.select()).all()) for table in (file_extracts, file_images)]

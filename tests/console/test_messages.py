@@ -50,6 +50,7 @@ FOR_PROGRAMS_AND_THE_COMMAND_LINE = (
 )
 FOR_THE_MODEL = (
     "actions/results.py:_STILL_UNKNOWN",
+    "actions/file_arguments.py",
     "actions/runner.py",
     "actions/verdicts.py",
     "assistants/toolbox.py",
@@ -78,6 +79,7 @@ FOR_THE_MODEL = (
     "scenarios/model_check.py:_ASSISTANT",
     "scenarios/model_check.py:_SCENARIO",
     "scenarios/model_check.py:_TOOLS",
+    "tools/arguments/files.py",
     "tools/arguments/local_times.py",
     "tools/http/response_text.py",
     "tools/mcp/client.py:_reply",

@@ -69,6 +69,7 @@ async def gather(
         supplied = await db.read(build_trigger_arguments, call)
     can_be_grounded = call.origin == "model" and not call.entry.step.saw_images
     grounded = call.policy.safety.grounded if can_be_grounded else []
+    grounded = [name for name in grounded if name not in call.policy.files]  # none can be made up
     may_be_shown = call.spec.writes or call.policy.approval != "none"
     needs_log = bool(grounded or (may_be_shown and find_ids(call.arguments)))
     if needs_log or call.policy.has_rules:

@@ -14,6 +14,7 @@ from deskhand.actions import approvals, call_history, checks, ledger
 from deskhand.actions.approvals import Approval
 from deskhand.actions.calls import OpenCall, ValidCall
 from deskhand.actions.facts import GatheredFacts, build_trigger_arguments
+from deskhand.actions.file_arguments import resolve_files
 from deskhand.actions.restore_points import MAY_HAVE_LEFT
 from deskhand.actions.results import EndedCall, HandOver, store_results
 from deskhand.actions.tables import NEEDS_FOLLOW_UP, actions
@@ -102,6 +103,9 @@ class WriteHolder:
             own = tool.policy.without_bound(entry.arguments)
             try:
                 arguments = validate_arguments(tool.spec, own, self.zone)
+                arguments = resolve_files(
+                    self.conn, call.conversation_id, arguments, tool.policy.files
+                )
             except InvalidArguments:
                 return None
         valid = ValidCall(call.conversation_id, call.seq, entry, tool.spec, tool.policy, arguments)

@@ -23,6 +23,7 @@ from deskhand.actions.verdicts import (
     Wait,
 )
 from deskhand.base.db import quick
+from deskhand.base.jsontext import JsonObject
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, ToolResult, Unsent
@@ -31,6 +32,7 @@ from deskhand.conversations.ownership import flag_for_staff
 from deskhand.conversations.phrasebook import Phrasebook, load_phrasebook
 from deskhand.conversations.sentences import SentenceKey
 from deskhand.conversations.variables import set_variables
+from deskhand.tools.arguments.files import with_file_names
 from deskhand.tools.circuit_breaker import record_outcome
 from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.interface import Result, Tool
@@ -290,7 +292,7 @@ class _ResultWriter:
             conversation_id=conversation.id,
             call_seq=call.seq,
             tool=call.entry.tool,
-            arguments=call.entry.arguments,
+            arguments=self._traced_arguments,
             result=result,
             tool_id=self._tool_id,
             # The first result of a write that a crash cut short is no repetition.
@@ -334,7 +336,8 @@ class _ResultWriter:
         call, id_names = self.call, self.ended.gathered.id_names
         if isinstance(call, ValidCall):
             return build_details(call.spec, call.policy, call.arguments, id_names)
-        fitting = {k: v for k, v in call.entry.arguments.items() if k not in faulty}
+        unfit = (*faulty, *tool.policy.files)  # a file's id says nothing to the customer
+        fitting = {k: v for k, v in call.entry.arguments.items() if k not in unfit}
         return build_details(tool.spec, tool.policy, fitting, {})
 
     def _details(self, wording: Wording) -> str:
@@ -343,6 +346,16 @@ class _ResultWriter:
     @cached_property
     def _phrasebook(self) -> Phrasebook:
         return load_phrasebook(self.conn, self.conversation.id)
+
+    @property
+    def _traced_arguments(self) -> JsonObject:
+        """The arguments as the model wrote them, but with each file's name in place of its id."""
+        call = self.call
+        if not (isinstance(call, ValidCall) and (files := call.policy.files)):
+            return call.entry.arguments
+        sent = self._action.arguments if self._action else call.arguments
+        named = with_file_names(sent, files)
+        return call.entry.arguments | {name: named[name] for name in files if name in named}
 
     @property
     def _tool_id(self) -> int | None:

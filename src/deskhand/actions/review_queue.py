@@ -19,6 +19,7 @@ from deskhand.base.pagination import PageRequest
 from deskhand.conversations import inbox, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import ModelStep, ToolCall
+from deskhand.tools.arguments.files import with_file_names
 from deskhand.tools.arguments.validation import InvalidArguments, validate_arguments
 from deskhand.tools.interface import Tool
 
@@ -94,7 +95,7 @@ def find_obstacle(
     own = tool.policy.without_bound(approval.arguments)
     if tool.policy.revision != approval.revision:
         try:
-            validate_arguments(tool.spec, own)
+            validate_arguments(tool.spec, with_file_names(own, tool.policy.files))
         except InvalidArguments:
             return NO_LONGER_VALID
     seq = conversation.last_seq

@@ -16,6 +16,7 @@ from deskhand.actions import checks, ledger, verdicts
 from deskhand.actions.calls import OpenCall, ValidCall
 from deskhand.actions.checks import Facts
 from deskhand.actions.facts import CallSettings, GatheredFacts, gather, list_suppliers
+from deskhand.actions.file_arguments import load_contents, resolve_files
 from deskhand.actions.results import EndedCall, HandOver, store_results
 from deskhand.actions.verdicts import Allow, Refuse, Replay, Wait
 from deskhand.base import metrics, retry
@@ -156,6 +157,9 @@ class Runner:
                 arguments = await to_thread_unless(
                     is_quick, validate_arguments, tool.spec, own, zone
                 )
+                if files := tool.policy.files:
+                    id = call.conversation_id
+                    arguments = await self.db.read(resolve_files, id, arguments, files)
             except InvalidArguments as error:
                 return Refuse(error.message, "invalid", verdicts.NO_LONGER_VALID, error.parameters)
         where = call.conversation_id, call.seq, entry
@@ -179,7 +183,12 @@ class Runner:
         self, tool: Tool, call: ValidCall, admitted: _Admitted, gathered: GatheredFacts
     ) -> tuple[Result, GatheredFacts]:
         """Send the call. While an idempotent write is in doubt, try it again under its key."""
-        began, result = time.monotonic(), await _send_once(tool, admitted)
+        files = {}
+        if names := call.policy.files:
+            files = await self.db.read(
+                load_contents, call.conversation_id, admitted.arguments, names
+            )
+        began, result = time.monotonic(), await _send_once(tool, admitted, files)
         doubtful = result.outcome == "unknown" and call.policy.safety.idempotent
         backoff = retry.IDEMPOTENT_WRITE
         for number in range(backoff.retries if doubtful else 0):
@@ -192,7 +201,7 @@ class Runner:
             again, gathered = await self._check(replace(call, is_retry=True))
             if not isinstance(again, _Admitted):
                 break
-            latest = await _send_once(tool, again)
+            latest = await _send_once(tool, again, files)
             result = replace(latest, attempts=result.attempts + latest.attempts, unreached=False)
             if not (latest.is_retryable or latest.status == 409):  # 409: the first still runs
                 break
@@ -238,9 +247,10 @@ def _is_duplicate(one: EndedCall, other: EndedCall) -> bool:
     return both_ask and (a.spec.name, a.likeness) == (b.spec.name, b.likeness)
 
 
-async def _send_once(tool: Tool, admitted: _Admitted) -> Result:
+async def _send_once(tool: Tool, admitted: _Admitted, files: Mapping[str, bytes]) -> Result:
+    context = replace(admitted.context, files=files) if files else admitted.context
     try:
-        return await tool.run(admitted.arguments, admitted.context)
+        return await tool.run(admitted.arguments, context)
     except Exception as error:
         text = f"The tool broke down (error {log_bug(error, tool=tool.spec.name)})."
         return Result("unknown" if tool.spec.writes else "failed", text)

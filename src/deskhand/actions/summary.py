@@ -19,6 +19,7 @@ from deskhand.conversations.sentences import SentenceKey
 from deskhand.language import formats
 from deskhand.language.localized import Localized
 from deskhand.llm.interface import ToolSpec
+from deskhand.tools.arguments.files import with_file_names
 from deskhand.tools.fields.labels import LabelFields
 from deskhand.tools.interface import ToolPolicy
 from deskhand.tools.templates.confirmation import on_one_line
@@ -94,7 +95,7 @@ def build_summary(
     labels = policy.labels if for_customer else LabelFields()
     if confirmation:
         return Wording(labels.label or spec.title, confirmation=confirmation)
-    bound = policy.safety.bound
+    bound, arguments = policy.safety.bound, with_file_names(arguments, policy.files)
     shown = {
         name: value
         for name, value in arguments.items()
@@ -108,6 +109,7 @@ def build_details(
     spec: ToolSpec, policy: ToolPolicy, arguments: JsonObject, id_names: IdNames
 ) -> Wording:
     """Return what tells this request from others in a notice. No bound value is among it."""
+    arguments = with_file_names(arguments, policy.files)
     known = policy.properties.keys() - policy.safety.bound.keys()
     shown = {name: value for name, value in arguments.items() if name in known}
     lines = _LineBuilder(policy.labels, id_names).lines(shown, {"properties": policy.properties})

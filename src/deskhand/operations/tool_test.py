@@ -22,9 +22,11 @@ from deskhand.base.pagination import PageRequest
 from deskhand.base.secrets import Vault
 from deskhand.conversations.phrasebook import Phrasebook
 from deskhand.tools import store
+from deskhand.tools.arguments.files import with_file_names
 from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.editor.preview import sample_transcript, validate_samples
 from deskhand.tools.editor.probe import Probe, ProbeReport, ProbeRun, build_report, tool_under_test
+from deskhand.tools.editor.sample_files import sample_contents
 from deskhand.tools.editor.samples import given_arguments, sample_scope
 from deskhand.tools.fields.safety import bound_constants
 from deskhand.tools.http.tool import HttpTool
@@ -60,7 +62,7 @@ async def probe_tool(
             call_seq=None,
             tool=tool.slug,
             tool_id=probe.tool_id,
-            arguments=run.arguments,
+            arguments=with_file_names(run.arguments, tool.compiled.files),
             result=run.for_model,
             ruling=run.ruling,
         )
@@ -145,6 +147,7 @@ class _Test:
 
     async def _send(self, run: ProbeRun) -> Result:
         context = CallContext(self.account_id, idempotency_key=str(uuid4()), scope=run.ruling.scope)
+        context = replace(context, files=sample_contents(run.arguments, self.tool.compiled.files))
         if isinstance(http := self.caller, HttpTool):
             return await http.call(run.arguments, context, retrying=False, allow_empty=run.is_empty)
         return await self.caller.run(run.arguments, context)

@@ -109,4 +109,4 @@ def _parameter_shape(tool: ReadyTool, name: str) -> tuple[object, ...]:
     compiled = tool.compiled
     schema = compiled.properties.get(name)
     kind = schema.get("type") if isinstance(schema, dict) else None
-    return name in compiled.names, kind, compiled.places.get(name)
+    return name in compiled.names, kind, name in compiled.files, compiled.places.get(name)

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from deskhand.base.errors import Invalid, errors_in_field
 from deskhand.base.jsontext import JsonObject
 from deskhand.llm.interface import ToolSpec
+from deskhand.tools.arguments.files import as_file_schema, offer_as_ids
 from deskhand.tools.arguments.parameters import (
     complete_schema,
     list_to_schema,
@@ -40,6 +41,7 @@ class CompiledTool:
     properties: JsonObject  # of all parameters, the hidden ones too
     places: dict[str, Place]
     rules: CompiledRules
+    files: tuple[str, ...]  # the parameters that take a customer's file, or several
 
     @property
     def encoding(self) -> str:
@@ -63,14 +65,17 @@ class ReadyTool:
     @cached_property
     def policy(self) -> ToolPolicy:
         own, compiled = self.definition, self.compiled
-        return ToolPolicy(own, own.approval_in_force, compiled.properties, compiled.rules, own)
+        shared = own, own.approval_in_force, compiled.properties, compiled.rules, own
+        return ToolPolicy(*shared, files=compiled.files)
 
     @cached_property
     def runs_no_code(self) -> bool:
         """Whether a call only fills in values, so that its work is bounded by their size."""
         own, compiled = self.definition, self.compiled
         has_code = "{%" in own.endpoint_url or "|" in own.endpoint_url or own.success_when
-        return not (has_code or compiled.body or compiled.response or compiled.receipt)
+        return not (
+            has_code or compiled.body or compiled.response or compiled.receipt or compiled.files
+        )
 
     @property
     def addresses(self) -> dict[str, str]:
@@ -92,7 +97,8 @@ class StoredTool(ReadyTool):
     def policy(self) -> ToolPolicy:
         own, compiled = self.definition, self.compiled
         shared = own, own.approval_in_force, compiled.properties, compiled.rules, own
-        return ToolPolicy(*shared, self.id, self.revision, self.request_revision)
+        stored = self.id, self.revision, self.request_revision
+        return ToolPolicy(*shared, *stored, files=compiled.files)
 
 
 @dataclass(frozen=True)
@@ -139,6 +145,10 @@ def _compile(source: _Source) -> CompiledTool:
         receipt = LocalizedTemplate(definition.receipt_template, "receipt_template", visible)
     rules = compile_rules(definition, names, definition.writes)
     properties = schema["properties"]
+    is_multipart = definition.body_format == "multipart"
+    files = tuple(name for name in properties if is_multipart and as_file_schema(properties[name]))
+    if files:
+        schema = offer_as_ids(schema, files)
     for name in definition.bound:
         schema = without_parameter(schema, name)
     sends_chat_id = definition.send_chat_id
@@ -151,7 +161,17 @@ def _compile(source: _Source) -> CompiledTool:
     places = {name: definition.placement[name] for name in sent if name in definition.placement}
     _check_placement(definition, places, [n for n in sent if n not in url.variables], body)
     return CompiledTool(
-        schema, tuple(names), url, body, response, sends_chat_id, receipt, properties, places, rules
+        schema,
+        tuple(names),
+        url,
+        body,
+        response,
+        sends_chat_id,
+        receipt,
+        properties,
+        places,
+        rules,
+        files,
     )
 
 
@@ -203,7 +223,7 @@ def _check_placement(
     outside_url: list[str],
     template: BodyTemplate | XmlTemplate | None,
 ) -> None:
-    if template and definition.body_format == "form":
+    if template and definition.body_format in ("form", "multipart"):
         raise Invalid(
             "A request template writes JSON. Remove it to send a form.", field="body_format"
         )

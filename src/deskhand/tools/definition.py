@@ -48,6 +48,7 @@ def _check_title_length(title: str) -> str:
 
 Text = Annotated[str, BeforeValidator(_as_text)]
 Method = Annotated[Literal["GET", "POST", "PUT", "PATCH", "DELETE"], BeforeValidator(_upper_case)]
+BodyFormat = Annotated[Literal["json", "form", "multipart", "xml"], BeforeValidator(lower_case)]
 AuthType = Annotated[
     Literal["none", "bearer", "basic", "api_key", "oauth2"], BeforeValidator(lower_case)
 ]
@@ -69,7 +70,7 @@ class OpenFields(LabelFields, SafetyFields):
     param_schema: ParameterList | None = None
     parameters: JsonObject | None = None
     placement: dict[str, Place] = Field(default_factory=dict)
-    body_format: Annotated[Literal["json", "form", "xml"], BeforeValidator(lower_case)] = "json"
+    body_format: BodyFormat = "json"
     auth_type: AuthType = "none"
     send_context: bool = True
     send_arguments: bool = True

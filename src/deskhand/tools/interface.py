@@ -1,6 +1,6 @@
 """The interface between the turn and a tool, whatever its kind."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -28,6 +28,7 @@ class CallContext:
     is_retry: bool = False  # a timeout or a crash left the last attempt's outcome unknown
     scope: Scope | None = None  # what `success_when` and the receipt see, beside the response
     is_lookup: bool = False  # the server reads for a rule, and the model sees nothing of it
+    files: Mapping[str, bytes] = field(default_factory=dict, repr=False)  # by their digest
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class ToolPolicy:
     tool_id: int | None = None  # None for a built-in
     revision: int = 0
     request_revision: int = 0  # the latest revision that changed what is sent
+    files: tuple[str, ...] = ()  # the parameters that take a customer's file, or several
 
     @property
     def has_rules(self) -> bool:

@@ -17,6 +17,7 @@ from deskhand.tools import store
 from deskhand.tools.changes import change_details, creation_details, tool_snapshot
 from deskhand.tools.compiled import ReadyTool, StoredTool, compile_tool
 from deskhand.tools.definition import apply_changes, mark_as_written, parse_definition
+from deskhand.tools.fields.file_parameters import check_file_parameters
 from deskhand.tools.fields.slugs import make_slug
 from deskhand.tools.rules.references import check_lookups
 from deskhand.versions.store import (
@@ -31,7 +32,9 @@ def prepare_tool(values: JsonObject) -> ReadyTool:
     """Validate and compile a tool, as far as that needs neither database nor network."""
     definition = parse_definition(values)
     slug = definition.slug or make_slug(definition.title)
-    return ReadyTool(slug, definition, compile_tool(definition))
+    compiled = compile_tool(definition)
+    check_file_parameters(definition, compiled)
+    return ReadyTool(slug, definition, compiled)
 
 
 async def create_tool(

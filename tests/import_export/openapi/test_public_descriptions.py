@@ -1,7 +1,8 @@
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 from deskhand.base.yamltext import parse_yaml
 from deskhand.import_export.openapi.parser import parse_openapi
+from tests.support.forms import parse_form
 
 VALUES = {
     "primitive": "blue",
@@ -46,15 +47,18 @@ def test_every_public_description_imports_but_for_files_and_webhooks(public_data
         assert found.candidates, path.name
         for skipped in found.skipped:
             assert any(
-                cause in skipped.reason for cause in ("multipart", "octet-stream", "webhook")
+                cause in skipped.reason for cause in ("not described", "octet-stream", "webhook")
             )
 
 
 def test_each_style_reaches_the_backend_as_the_standard_writes_it(public_data, backend, send):
     document = parse_yaml((public_data / "openapi/parameters-style.json").read_bytes())
-    sent = {}
+    sent, forms = {}, {}
     for tool in parse_openapi(document, backend.url).candidates:
         request = send(tool, **VALUES)
+        if tool.values.get("body_format") == "multipart":
+            forms[tool.name] = parse_form(request)
+            continue
         sent[tool.name] = {
             "cookies": request.headers["Cookie"],
             "headers": "/".join(unquote(request.headers.get(name, "")) for name in VALUES),
@@ -63,3 +67,6 @@ def test_each_style_reaches_the_backend_as_the_standard_writes_it(public_data, b
         }[tool.name.partition("_")[0]]
         assert request.body == b""
     assert sent == EXPECTED
+    # In the forms, the object has other fields.
+    assert forms["form_data_form_exploded"] == parse_qsl(EXPECTED["query_form_exploded"])[:3]
+    assert forms["formData_form_nonExploded"] == parse_qsl(EXPECTED["query_form_nonExploded"])[:2]

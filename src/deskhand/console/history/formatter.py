@@ -113,7 +113,12 @@ _CHOICES: dict[str, dict[object, str]] = {
         "api_key": N_("API key"),
         "oauth2": N_("OAuth2 client credentials"),
     },
-    "body_format": {"json": "JSON", "form": N_("A form (URL-encoded)"), "xml": N_("XML or SOAP")},
+    "body_format": {
+        "json": "JSON",
+        "form": N_("A form (URL-encoded)"),
+        "multipart": N_("A form with files (multipart)"),
+        "xml": N_("XML or SOAP"),
+    },
     "send_chat_id": {
         None: N_("If neither URL nor body is a template"),
         True: N_("Always"),

@@ -14,6 +14,7 @@ from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 from deskhand.base.validation import validated
 from deskhand.console.shell.translation import N_
+from deskhand.tools.arguments.files import FILE_FORMAT, ONE_FILE
 from deskhand.tools.arguments.parameters import (
     Parameter,
     complete_schema,
@@ -23,6 +24,7 @@ from deskhand.tools.arguments.parameters import (
 
 _TYPES = ("string", "number", "integer", "boolean", "array", "object")
 _FORMATS = ("date", "date-time", "email")
+FILE_KINDS = ("file", "files")
 LOOSE = "name:"  # begins the key of a parameter that has no row
 
 
@@ -62,7 +64,7 @@ class ParameterTable:
 
     def as_fields(self) -> JsonObject:
         """Return the tool's `param_schema` and `parameters`, of which one is None."""
-        if self.prefers_list and all(row.kind in _TYPES for row in self.rows):
+        if self.prefers_list and all(row.kind in (*_TYPES, *FILE_KINDS) for row in self.rows):
             listed = [
                 {"name": r.name, "type": r.kind, "description": r.description}
                 | {"required": r.required}
@@ -150,6 +152,10 @@ def _row(name: str, part: Any, required: bool) -> Row:
     kind = rest.pop("type") if rest.get("type") in _TYPES else ""
     if kind == "string" and rest.get("format") in _FORMATS:
         kind = rest.pop("format")
+    if kind == "string" and rest.get("format") == FILE_FORMAT:
+        kind = rest.pop("format")
+    if kind == "array" and rest.get("items") == ONE_FILE:
+        kind, rest["items"] = "files", {}
     if rest.get("items") == {}:
         del rest["items"]
     choices = ", ".join(map(_format_choice, rest.pop("enum", ())))
@@ -168,14 +174,16 @@ def _apply_row(old: Any, row: Row, key: str) -> Any:
     part = dict(old) if isinstance(old, dict) else {}
     retyped = row.kind not in (was.kind, "")
     if retyped:
-        if was.kind in _FORMATS:
+        if was.kind in (*_FORMATS, "file"):
             del part["format"]
-        if was.kind == "array":
+        if was.kind in ("array", "files"):
             part.pop("items", None)
-        is_format = row.kind in _FORMATS
+        is_format = row.kind in (*_FORMATS, "file")
         part |= {"type": "string", "format": row.kind} if is_format else {"type": row.kind}
         if row.kind == "array":
             part.setdefault("items", {})
+        elif row.kind == "files":
+            part |= {"type": "array", "items": dict(ONE_FILE)}
     if row.description != was.description.replace("\r\n", "\n").strip():
         _put(part, "description", row.description)
     if retyped or row.choices != was.choices.strip():

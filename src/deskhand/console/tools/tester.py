@@ -156,12 +156,14 @@ def _sample_rows(form: QueryParams, table: ParameterTable) -> list[Row]:
 def _sample_arguments(known: KnownValues, table: ParameterTable) -> JsonObject:
     form, typed = known.form, fields_under("sample.", known.form)
     sources = {each.name: read_source(form, each.key) for each in form_bindings(form, table)}
-    samples = {}
+    samples: JsonObject = {}
     for row in _sample_rows(form, table):
         if text := typed.get(row.name):
             samples[row.name] = text
             if sources[row.name].startswith(TYPED_SOURCES):
                 samples[row.name] = known.parse_sample(sources[row.name], text)
+            elif row.kind == "files":
+                samples[row.name] = [text]
             elif row.kind in _NOT_TEXT or (not row.kind and text.startswith(("[", "{"))):
                 with suppress(Invalid):  # the check of the arguments says what is wrong
                     samples[row.name] = parse_json(text)

@@ -14,11 +14,12 @@ _SHORT_OPTIONS = {"X": "request", "H": "header", "d": "data", "u": "user", "G": 
 _SHORT_OPTIONS |= {"F": "form", "T": "upload-file", "b": "cookie", "k": "insecure", "K": "config"}
 _SHORT_OPTIONS |= {"L": "location", "E": "cert"} | dict.fromkeys("AecCDmorUwxyYz", "output")
 _DATA = {"data", "data-raw", "data-binary", "data-ascii", "data-urlencode", "json"}
-_UPLOAD = "It uploads a form or a file, and tools send only JSON and plain forms."
+_UPLOAD = "It sends a file as its whole body, and tools send files only in a form."
 _FROM_FILE = "It reads from a file. Paste the file's content in place of its name."
-_REFUSED = {"form": _UPLOAD, "form-string": _UPLOAD, "upload-file": _UPLOAD, "config": _FROM_FILE}
+_REFUSED = {"upload-file": _UPLOAD, "config": _FROM_FILE}
 _IGNORED = {"insecure", "cert", "digest", "ntlm", "negotiate", "aws-sigv4", "proxy", "unix-socket"}
 _WITH_VALUE = {*_DATA, *_REFUSED, "request", "header", "user", "url", "url-query", "cookie"}
+_WITH_VALUE |= {"form", "form-string"}
 _WITH_VALUE |= {"oauth2-bearer", "output", "user-agent", "referer", "cookie-jar", "write-out"}
 _WITH_VALUE |= {"max-time", "connect-timeout", "retry", "retry-delay", "max-redirs", "resolve"}
 _WITH_VALUE |= {"cert", "key", "cacert", "proxy", "aws-sigv4", "dump-header", "unix-socket"}
@@ -39,6 +40,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _ANSI = re.compile(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|[0-7]{1,3}|.)", re.DOTALL)
+_QUOTED_FIELD = re.compile(r'"((?>(?:[^"\\]|\\.)*))"(?:;|\Z)', re.DOTALL)
 _STRAIGHT_QUOTES = str.maketrans("\u201c\u201d\u201e\u2018\u2019", '"""\'\'')
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "'": "'", '"': '"'}
 
@@ -50,8 +52,14 @@ class CurlRequest:
     headers: dict[str, str] = field(default_factory=dict)
     query: list[str] = field(default_factory=list)
     data: list[str] = field(default_factory=list)
+    form: list[tuple[str, str]] = field(default_factory=list)  # the texts of a multipart form
+    files: list[str] = field(default_factory=list)  # its fields that take a file, once for each
     user: str | None = None
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def has_body(self) -> bool:
+        return bool(self.data or self.form or self.files)
 
 
 def curl_commands(text: str) -> Iterator[list[str]]:
@@ -76,7 +84,7 @@ def parse_command(words: list[str]) -> CurlRequest:
         raise Invalid("It has no address.")
     if ("get", "") in options:
         command.query, command.data = command.query + command.data, []
-    command.method = command.method or ("POST" if command.data else "GET")
+    command.method = command.method or ("POST" if command.has_body else "GET")
     return command
 
 
@@ -120,8 +128,26 @@ def _apply_option(command: CurlRequest, name: str, value: str) -> None:
         command.user = value
     elif name == "url-query":
         command.query.append(_urlencode_field(value))
+    elif name in ("form", "form-string"):
+        _add_form_field(command, value, is_literal=name == "form-string")
     elif name in _DATA:
         command.data.append(_urlencode_field(value) if name == "data-urlencode" else value)
+
+
+def _add_form_field(command: CurlRequest, written: str, *, is_literal: bool) -> None:
+    name, equals, value = written.partition("=")
+    if not (name and equals):
+        raise Invalid("A field of its form has no name.")
+    if is_literal:
+        command.form.append((name, value))
+    elif value.startswith("@"):
+        command.files.append(name)
+    elif value.startswith("<") and not value.endswith(">"):  # `<zip>` is a placeholder
+        raise Invalid(_FROM_FILE)
+    elif quoted := _QUOTED_FIELD.match(value):  # as Postman writes every value
+        command.form.append((name, re.sub(r'\\(["\\])', r"\1", quoted[1])))
+    else:
+        command.form.append((name, value.partition(";type=")[0]))
 
 
 def _urlencode_field(field: str) -> str:

@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlencode, urlsplit
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
@@ -28,6 +30,7 @@ from deskhand.import_export.curl.fields import (
     take_credentials,
 )
 from deskhand.import_export.curl.xml_sample import XmlSample
+from deskhand.tools.arguments.files import ONE_FILE
 from deskhand.tools.arguments.parameters import MAX_PARAMETERS
 from deskhand.tools.fields import placeholders, url_keys
 from deskhand.tools.http.redaction import is_credential
@@ -203,7 +206,7 @@ class _TemplateBuilder:
 
     def query(self, fields: JsonObject) -> list[str]:
         """Return the pairs to write into the URL. The others travel as automatic arguments."""
-        automatic = self.command.method in ("GET", "DELETE") and not self.command.data
+        automatic = self.command.method in ("GET", "DELETE") and not self.command.has_body
         fixed, written = self._take_fixed(fields, in_query=True), []
         for name, sample in fields.items():
             if automatic and _PLAIN_NAME.fullmatch(name) and name not in self.parameters.properties:
@@ -215,10 +218,18 @@ class _TemplateBuilder:
         return [f"{quote(k, safe='')}={quote(v, safe='/:')}" for k, v in fixed.items()] + written
 
     def body(self) -> JsonObject:
-        if not (text := "&".join(self.command.data).strip()):
+        text, is_multipart = (
+            "&".join(self.command.data).strip(),
+            self.command.form or self.command.files,
+        )
+        if not (text or is_multipart):
             return {}
         if self.command.method == "GET":
             raise Invalid("It is a GET request with a body, which tools do not send.")
+        if is_multipart and text:
+            raise Invalid("It has both a form and another body, which cURL refuses too.")
+        if is_multipart:
+            return self._multipart()
         if text.startswith("<"):
             return self._xml_body(text)
         is_json = text.startswith(("{", "["))
@@ -272,6 +283,23 @@ class _TemplateBuilder:
         }
         return {"body_format": "form", "placement": placement, "bound": self.parameters.fixed}
 
+    def _multipart(self) -> JsonObject:
+        sample = _parse_query(urlencode(self.command.form))
+        counts = Counter(self.command.files)
+        _check_count(sample | dict(counts))
+        keys = self.credentials(sample)
+        objects = {name: _as_object(text) for name, text in sample.items()}
+        sample |= {name: value for name, value in objects.items() if value}
+        values = self._form(sample, self._take_fixed(sample, in_query=False))
+        for name, count in counts.items():
+            variable = self.parameters.variable(name, "")
+            is_list = count > 1 or name.endswith("[]")
+            schema = {"type": "array", "items": dict(ONE_FILE)} if is_list else dict(ONE_FILE)
+            self.parameters.properties[variable] = schema
+            if variable != name:
+                values["placement"][variable] = {"in": "body", "name": name}
+        return values | {"body_format": "multipart", "body_secrets": keys}
+
     def _take_fixed(self, fields: JsonObject, *, in_query: bool) -> dict[str, str]:
         names = [name for name in fields if is_fixed(name, fields, in_query=in_query)]
         fixed = {name: fields.pop(name) for name in names}
@@ -307,6 +335,14 @@ def _check_count(fields: JsonObject) -> JsonObject:
 def _parse_body(text: str) -> Any:
     """Parse a JSON body. Docs and Postman leave the quotes off a variable for a number."""
     return parse_json(_UNQUOTED_VARIABLE.sub(lambda found: "1.0" if found[1] else found[0], text))
+
+
+def _as_object(text: object) -> JsonObject | None:
+    """Return the JSON object that a form's field holds, if it holds one."""
+    with suppress(Invalid):
+        if isinstance(text, str) and isinstance(value := parse_json(text), dict):
+            return value
+    return None
 
 
 def _json_string(text: str) -> str:

@@ -20,8 +20,9 @@ from deskhand.import_export.openapi.document import (
     is_true,
     shorten,
 )
-from deskhand.import_export.openapi.request import FORM, JSON, Argument, checked_base_url
+from deskhand.import_export.openapi.request import FORM, JSON, MULTIPART, Argument, checked_base_url
 from deskhand.import_export.openapi.schemas import FlatSchema, Flattener, SchemaWriter
+from deskhand.tools.arguments.files import as_file_schema
 from deskhand.tools.definition import MAX_TITLE
 from deskhand.tools.fields.slugs import BUILT_IN, MAX_SLUG
 from deskhand.tools.manage import prepare_tool
@@ -109,6 +110,10 @@ def _build_candidate(
         values["send_arguments"] = False  # not even {}
     elif body.media_type == FORM:
         values["body_format"] = "form"
+    elif body.media_type == MULTIPART:
+        values["body_format"] = "multipart"
+        parts = values.get("parameters", {}).get("properties", {})
+        parts |= {name: file for name, part in parts.items() if (file := as_file_schema(part))}
     elif body.media_type not in (None, JSON):
         values["headers"] = {"Content-Type": body.media_type}
     prepare_tool(values)

@@ -24,6 +24,7 @@ _CREDENTIAL = re.compile(r"authorization|(x-)?(api-?key|(access|auth|api)-?token
 
 JSON = "application/json"
 FORM = "application/x-www-form-urlencoded"
+MULTIPART = "multipart/form-data"
 _OTHER_JSON = re.compile(r"[\w.-]+/([\w.-]+\+)?json", re.ASCII)
 
 
@@ -256,9 +257,9 @@ def read_body(operation: Operation, shapes: Flattener, notes: list[str]) -> Requ
     media_type, key = _choose_media_type(list(content))
     media = as_object(content[key])
     shape = shapes.flatten(media.get("schema"))
-    is_open = bool(shape.keywords.get("additionalProperties"))
+    is_open = bool(shape.keywords.get("additionalProperties")) and media_type != MULTIPART
     if shape.properties and not is_open:
-        encodings = as_object(media.get("encoding")) if media_type == FORM else {}
+        encodings = as_object(media.get("encoding")) if media_type in (FORM, MULTIPART) else {}
         # More than the budget has room for, unless they are required.
         kept = shape.fields[: len(shape.required) + 5 * MAX_PARAMETERS]
         places = {name: _field_place(as_object(encodings.get(name))) for name in kept}
@@ -266,6 +267,8 @@ def read_body(operation: Operation, shapes: Flattener, notes: list[str]) -> Requ
         return RequestBody(media_type, fields)
     if shape.plain.get("type") == "object" and shape.keywords.get("additionalProperties") is False:
         return RequestBody(media_type)
+    if media_type == MULTIPART:
+        raise Invalid("Its body is a multipart form whose fields are not described.")
     required = is_true(described.get("required")) or bool(shape.required)
     whole = Argument("body", media.get("schema"), required, {"in": "body", "whole": True})
     return RequestBody(media_type, [whole])
@@ -284,7 +287,15 @@ def _choose_media_type(offered: list[str]) -> tuple[str, str]:
     """Return the media type to send, and its key in the description."""
     keys = {key.partition(";")[0].strip().lower(): key for key in offered}
     others = [media_type for media_type in keys if _OTHER_JSON.fullmatch(media_type)]
-    for media_type in (JSON, *others, FORM, "*/*", "application/*", "application/*+json"):
+    for media_type in (
+        JSON,
+        *others,
+        FORM,
+        "*/*",
+        "application/*",
+        "application/*+json",
+        MULTIPART,
+    ):
         if media_type in keys:
             return JSON if "*" in media_type else media_type, keys[media_type]
     raise _unsupported(offered)
@@ -293,9 +304,9 @@ def _choose_media_type(offered: list[str]) -> tuple[str, str]:
 def _swagger_form(operation: Operation, parameters: list[JsonObject]) -> RequestBody:
     offered = [as_text(each) for each in operation.inherited("consumes")]
     is_multipart = any("multipart" in each for each in offered) and FORM not in " ".join(offered)
-    if is_multipart or any(each.get("type") == "file" for each in parameters):
-        raise _unsupported(["multipart/form-data"])
-    return RequestBody(FORM, [_argument(operation, each, "body") for each in parameters])
+    has_file = any(each.get("type") == "file" for each in parameters)
+    fields = [_argument(operation, each, "body") for each in parameters]
+    return RequestBody(MULTIPART if is_multipart or has_file else FORM, fields)
 
 
 def _field_place(encoding: JsonObject) -> JsonObject:
@@ -306,4 +317,4 @@ def _field_place(encoding: JsonObject) -> JsonObject:
 
 def _unsupported(offered: list[str]) -> Invalid:
     named = ", ".join(offered)[:200]
-    return Invalid(f"Its body is {named}, and the import reads only JSON or a URL-encoded form.")
+    return Invalid(f"Its body is {named}, and the import reads only JSON or a form.")

@@ -42,6 +42,7 @@ _LIMITS = (*_COUNTS, *_BOUNDS, *_BOUNDS.values(), "multipleOf")
 _KEPT_KEYWORDS = frozenset(
     {"type", "description", "format", "pattern", "enum", "const", "default", "example"}
     | {"nullable", "x-nullable", "readOnly", "items", "additionalProperties", *_LIMITS}
+    | {"contentMediaType", "contentEncoding"}
 )
 
 
@@ -248,6 +249,8 @@ class SchemaWriter:
 
 def _convert_keywords(given: JsonObject, implied_type: str | None) -> JsonObject:
     """Convert a schema's own keywords to JSON Schema 2020-12, leaving out malformed ones."""
+    if _is_binary(given):
+        given = given | {"type": "string", "format": "binary"}
     named = as_list(given.get("type")) or [given.get("type") or implied_type]
     types = [name for name in _TYPES if name in named]
     nullable = is_true(given.get("nullable")) or is_true(given.get("x-nullable"))
@@ -270,6 +273,13 @@ def _convert_keywords(given: JsonObject, implied_type: str | None) -> JsonObject
             compile_pattern(pattern)
             plain["pattern"] = pattern
     return plain | _limits(given)
+
+
+def _is_binary(given: JsonObject) -> bool:
+    """Return whether a schema describes a file's bytes, as Swagger 2 or OpenAPI 3.1 writes it."""
+    media_type = as_text(given.get("contentMediaType"))
+    is_raw = media_type and "json" not in media_type and "contentEncoding" not in given
+    return bool(is_raw) or "file" in (given.get("type"), given.get("format"))
 
 
 def _has_bad_limit(given: JsonObject) -> bool:

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.validation import Input, Line
+from deskhand.tools.arguments.files import ONE_FILE
 from deskhand.tools.arguments.schema import BRANCHES, compile_schema, time_limit
 
 MAX_PARAMETERS = 200
@@ -20,7 +21,7 @@ def lower_case(value: Any) -> Any:
 class Parameter(Input):
     name: Line
     type: Annotated[
-        Literal["string", "number", "integer", "boolean", "array", "object"],
+        Literal["string", "number", "integer", "boolean", "array", "object", "file", "files"],
         BeforeValidator(lower_case),
     ] = "string"
     description: str = ""
@@ -55,7 +56,9 @@ def list_to_schema(parameters: list[Parameter]) -> JsonObject:
 
 
 def _property(parameter: Parameter) -> JsonObject:
-    part: JsonObject = {"type": parameter.type}
+    part: JsonObject = dict(ONE_FILE) if parameter.type == "file" else {"type": parameter.type}
+    if parameter.type == "files":
+        part = {"type": "array", "items": dict(ONE_FILE)}
     if parameter.description:
         part["description"] = parameter.description
     if parameter.type == "array":

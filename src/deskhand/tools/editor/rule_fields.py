@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.pagination import PageRequest
+from deskhand.tools.arguments.files import FILE_FORMAT
 from deskhand.tools.compiled import StoredTool
 from deskhand.tools.editor.response_fields import MAX_FIELDS, parse_traced_body, path_steps
 from deskhand.tools.http.response_text import parse_body
@@ -73,7 +74,10 @@ def _walk_schema(schema: Any, path: str, levels_left: int) -> Iterator[RuleField
     schema = schema if isinstance(schema, dict) else {}
     if not levels_left:
         return
-    if isinstance(parts := schema.get("properties"), dict):
+    if schema.get("format") == FILE_FORMAT:
+        yield from (RuleField(f"{path}.{key}", "string") for key in ("name", "content_type"))
+        yield RuleField(f"{path}.size", "number")
+    elif isinstance(parts := schema.get("properties"), dict):
         for key, step in _steps(parts):
             yield from _walk_schema(parts[key], path + step, levels_left - 1)
     elif schema.get("type") == "array":

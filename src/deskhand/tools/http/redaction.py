@@ -91,7 +91,7 @@ class TraceRedactor(Redactor):
         # Found by their field, since a value may be too short to be hidden wherever it stands.
         self._body_fields = [
             re.compile(
-                rf'({_any_escaping(_last_step(name))}(?:":"|=|%5D=|\]=|>|=")){_any_escaping(key)}(?!\w)'
+                rf'({_any_escaping(_last_step(name))}(?:":"|=|%5D=|\]=|>|="|\]?"\r\n\r\n)){_any_escaping(key)}(?!\w)'
             )
             for name, key in definition.body_secrets.items()
             if key

@@ -4,19 +4,20 @@ import base64
 import hmac
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
-from urllib.parse import parse_qsl, quote, unquote_plus
+from urllib.parse import parse_qsl, quote, unquote, unquote_plus
 from uuid import UUID
 
 from multidict import CIMultiDict
 
 from deskhand.base.egress import OutboundRequest
 from deskhand.base.jsontext import JsonObject, compact_json, parse_json
+from deskhand.tools.arguments.files import is_file_value
 from deskhand.tools.compiled import CHAT_ID, ReadyTool
 from deskhand.tools.definition import ToolDefinition
 from deskhand.tools.fields.placement import Place
-from deskhand.tools.http import styles
+from deskhand.tools.http import multipart, styles
 from deskhand.tools.interface import CallContext
 from deskhand.tools.templates import RenderError
 from deskhand.tools.templates.limits import MAX_URL
@@ -45,8 +46,11 @@ def build_request(
         name = definition.auth_config["name"]
         query = [pair for pair in query if pair[0] != name]
         query += styles.plain_pairs(name, definition.auth_config["key"])
-    text = _body_text(tool, values, placed)
-    body = None if text is None else text.encode(compiled.encoding)
+    if definition.body_format == "multipart":
+        body = _multipart_body(tool, placed, context)
+    else:
+        text = _body_text(tool, values, placed)
+        body = None if text is None else text.encode(compiled.encoding)
     return OutboundRequest(
         definition.http_method,
         _with_query(_render_url(tool, values, allow_empty), query),
@@ -92,6 +96,17 @@ class PlacedArguments:
                 pairs.append((key, text))
         return pairs
 
+    def without(self, parameters: Collection[str]) -> "PlacedArguments":
+        kept = {name: value for name, value in self._values.items() if name not in parameters}
+        return PlacedArguments(self._tool, kept)
+
+    def files(self) -> Iterator[tuple[str, Any]]:
+        """Yield each file with the API's name for it. A list repeats its name."""
+        for parameter in self._tool.compiled.files:
+            value = self._values.get(parameter, [])
+            for each in value if isinstance(value, list) else [value]:
+                yield self._name(parameter), each
+
     def _name(self, parameter: str) -> str:
         place = self._tool.compiled.places.get(parameter)
         return (place and place.name) or parameter
@@ -126,6 +141,46 @@ def _automatic_body(tool: ReadyTool, placed: PlacedArguments) -> str | None:
         if place and place.whole:
             content = value
     return compact_json(content)
+
+
+def _multipart_body(tool: ReadyTool, placed: PlacedArguments, context: CallContext) -> bytes | None:
+    """Write the fields as a form's, and then the files, which some servers want last."""
+    fields, keys = placed.located_in("body"), tool.definition.body_secrets
+    is_automatic = placed.automatic_location == "body" and tool.definition.send_arguments
+    if not (fields or keys or is_automatic):
+        return None
+    as_json = {name for name, value, place in fields if _is_sent_as_json(value, place)}
+    parts = [
+        multipart.Part(
+            name, unquote(text).encode(), _CONTENT_TYPES["json"] if name in as_json else None
+        )
+        for name, text in placed.without(tool.compiled.files).pairs("body")
+        if name not in keys
+    ]
+    for name, file in placed.files():
+        if not is_file_value(file) or file["sha256"] not in context.files:
+            raise RenderError(f"The file for '{name}' is not in this conversation.")
+        content = context.files[file["sha256"]]
+        parts.append(multipart.Part(name, content, file["content_type"], file["name"]))
+    return multipart.encode_parts(
+        parts, [multipart.Part(k, key.encode()) for k, key in keys.items()]
+    )
+
+
+def _is_sent_as_json(value: Any, place: Place | None) -> bool:
+    if place and place.style:
+        return place.style == "json"
+    items = value if isinstance(value, list) else [value]
+    return all(isinstance(item, dict | list) for item in items)
+
+
+def body_as_text(tool: ReadyTool, request: OutboundRequest) -> str | None:
+    """Return a request's body for people to read, and so without the bytes of files."""
+    if request.body is None:
+        return None
+    if tool.definition.body_format == "multipart":
+        return multipart.without_file_contents(request.body)
+    return request.body.decode(tool.compiled.encoding)
 
 
 def _with_secrets(body: str | None, definition: ToolDefinition) -> str:
@@ -186,12 +241,14 @@ def request_headers(
     headers: CIMultiDict[str] = CIMultiDict()
     if body is not None and definition.body_format == "xml":
         headers.update(_xml_headers(body, tool.compiled.encoding))
-    elif body is not None:
+    elif body is not None and definition.body_format in _CONTENT_TYPES:
         headers["Content-Type"] = _CONTENT_TYPES[definition.body_format]
     for name, value, place in placed.located_in("header"):
         if place and value is not None:
             headers[name] = styles.as_text(name, value, place, _encode_header)
     headers.update(secret_headers(definition))
+    if body is not None and definition.body_format == "multipart":
+        headers["Content-Type"] = multipart.content_type_of(body)  # a fixed one lacks the boundary
     if cookies := placed.pairs("cookie"):
         headers["Cookie"] = _with_cookies(headers.get("Cookie", ""), cookies)
     if body is not None and definition.secret:

@@ -13,6 +13,7 @@ from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.http.client import RawAttempt
 from deskhand.tools.http.outcome import classify_body, classify_status, failure_reasons
 from deskhand.tools.http.redaction import BoundValueRedactor, Redactor, TraceRedactor, secret_values
+from deskhand.tools.http.request import body_as_text
 from deskhand.tools.http.response_text import body_text, parse_body, status_line, xml_as_json
 from deskhand.tools.http.soap import Fault, find_fault
 from deskhand.tools.interface import Attempt, Result
@@ -102,8 +103,7 @@ def _error_for_staff(error: EgressError) -> str:
 def _trace_request(
     tool: ReadyTool, request: OutboundRequest, redactor: TraceRedactor
 ) -> JsonObject:
-    encoding = tool.compiled.encoding
-    body = None if request.body is None else redactor.text(request.body.decode(encoding))
+    body = (text := body_as_text(tool, request)) and redactor.text(text)
     return {
         "method": request.method,
         "url": truncate_text(redactor.url(request.url), TRACE_BUDGET),

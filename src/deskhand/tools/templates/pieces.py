@@ -12,6 +12,7 @@ from typing import Self
 
 from liquid import Undefined
 
+from deskhand.tools.arguments.files import is_file_value
 from deskhand.tools.templates import limits
 
 
@@ -105,7 +106,11 @@ def as_text(value: object, separator: str = "") -> str:
         return "true" if value else "false"
     if isinstance(value, range):
         return f"{value.start}..{value.stop - 1}"
+    if isinstance(value, dict) and is_file_value(value):
+        return str(value["name"])
     if isinstance(value, list | tuple):
+        if value and all(map(is_file_value, value)):
+            return ", ".join(map(as_text, value))
         if any(isinstance(item, dict) and item for item in value):
             return as_json(value)
         return separator.join(as_text(item, separator) for item in value)
