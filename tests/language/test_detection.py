@@ -6,7 +6,13 @@ from babel import Locale
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand.language.detection import PRIORS, evident_language, follow_language, load_detector
+from deskhand.language.detection import (
+    PRIORS,
+    evident_language,
+    follow_language,
+    is_in_another_language,
+    load_detector,
+)
 from deskhand.language.tags import LANGUAGES
 
 SETS = Path(__file__).parents[2] / "benchmarks" / "language"
@@ -115,6 +121,38 @@ def test_a_language_is_evident_only_when_it_is_right():
     assert [pair for pair in named if pair[0] != pair[1]] == []
     assert len(named) >= len(messages) / 2
     assert [text for text in TUNING["keeps"] if evident_language(text)] == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "language", "is_other"),
+    [
+        (
+            "Das gebe ich so weiter:\nBills are paid on the day. You can pay in cash or by card.",
+            "de",
+            True,
+        ),
+        ("We have these dishes:\n- spaghetti alla carbonara\n- tagliatelle al ragù", "en", False),
+        ("Bestellung storniert.", "en", True),
+        ("Danke!", "en", True),
+        ("Hallo!", "nl", False),
+        ("SN-48213", "uk", False),
+        ("Ваш заказ уже отправлен.", "uk", True),
+    ],
+)
+def test_a_reply_is_judged_as_a_whole(reply, language, is_other):
+    assert is_in_another_language(reply, language) is is_other
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("es", "olvide mi contrasena"),
+        ("it", "Se cambia idea, risponda"),
+        ("uk", "На жаль, наша команда не схвалила запит"),
+    ],
+)
+def test_words_that_a_neighbour_shares_do_not_change_the_language(language, text):
+    assert follow_language(language, text) == language
 
 
 def test_every_language_is_known_to_the_library_and_has_an_english_name(detector):

@@ -1,1 +1,1 @@
-"""Reads words by fixed rules: their language, a yes or no, a withdrawal, and their search terms."""
+"""Reads a customer's words: their language, a yes or no, a withdrawal, and their search terms."""

@@ -2,8 +2,8 @@
 
 A detector's statistics find "spaghetti alla carbonara" as Italian as "dove posso parcheggiare".
 Pronouns, auxiliaries, negations and question words make the difference. Articles and most
-prepositions are left out, because names have them too. A word that is common in two of these
-languages belongs in both lists, or in neither. Russian is listed to tell it from Ukrainian.
+prepositions are left out, because names have them too. Russian is listed to tell it from
+Ukrainian.
 """
 
 import re
@@ -75,6 +75,16 @@ _TOPIC_WORDS = {
     "nl": "hulp vraag bestelling prijs tafel reservering annuleren morgen vandaag twee drie vier",
     "pl": "pomocy pytanie zamówienie stolik rezerwacja anuluj jutro dziś dzisiaj dwóch osób",
     "tr": "yardım soru sipariş fiyat masa rezervasyon iptal iade yarın bugün iki dört kişilik",
+}
+# Another language's sentence words that are common here too, with another meaning.
+_LOOKALIKES = {
+    "es": "has mes",
+    "fr": "nos son",
+    "it": "il se no me su ne ai",
+    "pt": "no do nos",
+    "nl": "had want wie",
+    "pl": "i do we ich",
+    "tr": "para su",
 }
 # An article shows a sentence only at its start.
 _ARTICLES = {
@@ -152,6 +162,7 @@ def _phrases(text: str) -> list[str]:
 SENTENCE_WORDS = _index({code: words.split() for code, words in _SENTENCE_WORDS.items()})
 WEAK_WORDS = frozenset(_index({"": _WEAK_WORDS.split()}))
 TOPIC_WORDS = _index({code: words.split() for code, words in _TOPIC_WORDS.items()})
+LOOKALIKES = _index({code: words.split() for code, words in _LOOKALIKES.items()})
 ARTICLES = _index({code: words.split() for code, words in _ARTICLES.items()})
 GREETINGS = _index({code: _phrases(text) for code, text in _GREETINGS.items()})
 COURTESIES = (

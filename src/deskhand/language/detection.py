@@ -1,13 +1,16 @@
 """Detects a text's language with py3langid, and decides when a conversation follows it."""
 
+import re
 from collections import Counter
 from functools import cache
+from itertools import product
 from typing import TYPE_CHECKING
 
 from deskhand.language.common_words import (
     ARTICLES,
     COURTESIES,
     GREETINGS,
+    LOOKALIKES,
     OTHER_CYRILLIC_SPELLING,
     SENTENCE_WORDS,
     TOPIC_WORDS,
@@ -37,6 +40,7 @@ _EXPECTED_ODDS = 5.0  # for the language that the conversation has, or that its 
 _COMMON_WORD_ODDS = 6.0
 _COURTESY_ODDS = 20.0
 _SPELLING_ODDS = 50.0
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?:])\s+|\n")
 _HAS_WORD_LIST = {language for languages in SENTENCE_WORDS.values() for language in languages}
 
 
@@ -68,7 +72,7 @@ def follow_language(current: str | None, text: str, *, is_first: bool = False) -
     else:  # Czech or Slovak, the server speaks the assistant's language
         probability = 1 - sum(probabilities[code] for code in LANGUAGES)
     if _is_sentence(prose, language, probability):
-        needed = 0.4 if is_open else 0.6
+        needed = 0.4 if is_open else 0.6 if _sets_apart(prose, language, current) else 0.9
     elif is_open and not prose.has_address:
         needed = 0.6 if size >= 3 or (size == 2 and language in LANGUAGES) else 0.8
     else:
@@ -87,6 +91,20 @@ def evident_language(text: str) -> str | None:
     others = {code for word in prose.words for code in SENTENCE_WORDS.get(word, ())} - {language}
     is_mixed = any(_quotes_another_language(prose, other, language) for other in others)
     return None if is_mixed else language
+
+
+def is_in_another_language(text: str, language: str) -> bool:
+    """Return whether more of a whole text is recognisably in other languages than in this one."""
+    parts = _SENTENCE_BREAK.split(text)
+    own = sum(len(part) for part in parts if follow_language(None, part) == language)
+    foreign = sum(len(part) for part in parts if follow_language(language, part) != language)
+    if own or foreign:
+        return foreign > own
+    prose = find_prose(text)
+    if prose.words:
+        return follow_language(language, text, is_first=True) != language
+    polite = _courtesy_languages(prose.courtesies)
+    return bool(polite) and language not in polite
 
 
 def _follow_courtesies(hint: str | None, prose: Prose) -> str | None:
@@ -124,10 +142,10 @@ def _weigh(
     ranking = load_detector().rank(f" {text} ")
     trust = min((len(words) + 1) / 2, 3)  # the library is right more often than it thinks
     odds = {code: each**trust * PRIORS[code] for code, each in ranking if code in PRIORS}
-    for word in set(words):
-        for code in (*SENTENCE_WORDS.get(word, ()), *TOPIC_WORDS.get(word, ())):
+    for word, listed in product(set(words), (SENTENCE_WORDS, TOPIC_WORDS, LOOKALIKES)):
+        for code in listed.get(word, ()):
             odds[code] *= _COMMON_WORD_ODDS
-    for code in {code for phrase in courtesies for code in COURTESIES[phrase]}:
+    for code in _courtesy_languages(courtesies):
         odds[code] *= _COURTESY_ODDS
     if expected in odds:
         odds[expected] *= _EXPECTED_ODDS / max(PRIORS[expected], 1)
@@ -135,7 +153,7 @@ def _weigh(
         odds["uk"] /= _SPELLING_ODDS
     elif UKRAINIAN_SPELLING.search(text):
         odds["uk"] *= _SPELLING_ODDS
-    else:
+    elif expected != "uk":
         odds["uk"] *= 0.95 ** len(text)  # a longer text would have shown its spelling
     total = sum(odds.values()) or 1
     return max(odds, key=odds.__getitem__), {code: each / total for code, each in odds.items()}
@@ -174,6 +192,17 @@ def _quotes_another_language(prose: Prose, own: str | None, other: str) -> bool:
     # The shortest words are shared by chance.
     telling = [word for word in owns - others - WEAK_WORDS if len(word) >= 3]
     return bool(telling) and 2 * len(telling) >= len(others - owns)
+
+
+def _sets_apart(prose: Prose, language: str, current: str | None) -> bool:
+    """Return False if the only signs of a language are words that the current one has too."""
+    common = _common_words(prose.words, language)
+    is_shared = bool(common) and all(current in SENTENCE_WORDS[word] for word in common)
+    return not is_shared or language in _courtesy_languages(prose.courtesies)
+
+
+def _courtesy_languages(courtesies: list[str]) -> set[str]:
+    return {language for phrase in courtesies for language in COURTESIES[phrase]}
 
 
 def _common_words(words: list[str], language: str) -> set[str]:

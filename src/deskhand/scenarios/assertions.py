@@ -8,7 +8,7 @@ from datetime import datetime, tzinfo
 from typing import Any, TypeVar
 
 from deskhand.base.jsontext import JsonObject, compact_json
-from deskhand.language.detection import follow_language
+from deskhand.language.detection import is_in_another_language
 from deskhand.scenarios.definition import (
     CallPattern,
     CannedAnswer,
@@ -163,9 +163,8 @@ def _check_reply(expect: Expectation, observed: Observation) -> Iterator[Mismatc
     for phrase in expect.lacks:
         if _has_phrase(observed.reply, phrase):
             yield Mismatch("lacks", f'no "{phrase}"', reply)
-    language = expect.language
-    if language and follow_language(language, observed.reply, is_first=True) != language:
-        yield Mismatch("language", language, reply)
+    if expect.language and is_in_another_language(observed.reply, expect.language):
+        yield Mismatch("language", expect.language, reply)
 
 
 def describe_call(call: CallPattern | ObservedCall) -> str:
