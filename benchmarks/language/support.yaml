@@ -1,4 +1,4 @@
-# Short first messages to a support desk, written and labelled by a model. Tune on tuning.yaml, never on these.
+# Short first messages to a support desk, written and labelled by a model. Tune on tuning.yaml.
 en:
   - Where is my parcel?
   - I'd like a table for 4 tonight

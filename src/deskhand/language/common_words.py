@@ -62,7 +62,7 @@ _SENTENCE_WORDS = {
 _WEAK_WORDS = """will can ben mia mio pan ma han son mon me no una une um uma ein eine een para pra
     pour mit voor dla por per please pls bitte favor favore svp plaît graag alstublieft alsjeblieft
     proszę poproszę lütfen ласка пожалуйста"""
-# Customers' usual subjects, which the library's news and encyclopedias lack. They make no sentence.
+# Customers' usual subjects, which show a language but make no sentence.
 _TOPIC_WORDS = {
     "en": "password help question order price cancel tomorrow today two three four five",
     "de": "hilfe frage bestellung preis tisch termin stornieren passwort morgen heute zwei vier",
@@ -107,7 +107,9 @@ VERB_ENDINGS = {
     ),
 }
 # The library knows little of what sets Ukrainian apart from Russian and its other neighbours.
-UKRAINIAN_SPELLING = re.compile(r"[іїєґ']|ння|ття|[сцз]ьк|дж|йш|юйте|\bщо|[аиу]ти\b|\b(?:з|та)\b")
+UKRAINIAN_SPELLING = re.compile(
+    r"[іїєґ]|'[яю]|ння|ття|[сцз]ьк|дж|йш|юйте|\bщо|[аиу]ти\b|\b(?:з|та)\b"
+)
 OTHER_CYRILLIC_SPELLING = re.compile(
     r"[ыэъёўђћџљњјќѓѕәғқңөұүһ]|тся|сс|(?:и[еия]|ая|ое|ать)\b|\b(?:и|с|к|из|от)\b"
 )

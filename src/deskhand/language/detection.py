@@ -147,7 +147,7 @@ def _weigh(
             odds[code] *= _COMMON_WORD_ODDS
     for code in _courtesy_languages(courtesies):
         odds[code] *= _COURTESY_ODDS
-    if expected in odds:
+    if expected and expected in odds:
         odds[expected] *= _EXPECTED_ODDS / max(PRIORS[expected], 1)
     if OTHER_CYRILLIC_SPELLING.search(text):
         odds["uk"] /= _SPELLING_ODDS

@@ -70,7 +70,9 @@ def find_prose(text: str) -> Prose:
     if (introduction := _INTRODUCTION.match(own)) and _count_common(introduction[0].split()):
         own = introduction[0]
     is_question = bool(_QUESTION.search(own))
-    words, courtesies, length = [], [], 0
+    words: list[str] = []
+    courtesies: list[str] = []
+    length = 0
     for clause in _in_main_script(_split_clauses(_lower(own) if own.isupper() else own)):
         clause, found = _take_courtesies(clause)
         clause = _drop_names(clause, is_question)
