@@ -70,14 +70,14 @@ def test_a_value_in_a_document_is_given_and_any_other_is_not(admin, model, backe
     assert chat.texts("assistant") == [answer]
 
 
-def test_a_model_that_sees_may_read_values_in_a_photo_and_is_asked_about_a_link(
-    admin, model, backend
-):
+def test_a_value_from_a_photo_is_confirmed_and_a_link_is_questioned(admin, model, backend):
     order_tool(admin, backend, grounded=["id"])
     chat = admin.chat()
     link = says("The label says example.com/returns.")
     model.will(looks_up("BK-4471"), says("The serial number is SN-80412."), link, link)
-    entries = chat_with(chat, "Where is it?", PHOTO)
+    question = chat_with(chat, "Where is it?", PHOTO)[-1]
+    assert ("Id: BK-4471" in question["text"], backend.requests) == (True, [])
+    entries = chat.say("Yes")
     chat.say("And the label?")
     assert of_kind(entries, "tool_result", "outcome") == ["ok"]
     assert chat.texts("assistant") == ["The serial number is SN-80412.", link.text]

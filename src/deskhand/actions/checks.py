@@ -194,10 +194,10 @@ def _wait_for_proof(call: ValidCall, facts: Facts, lacking: set[str]) -> Wait | 
     return Wait("email_code") if facts.gathered.can_mail and lacking <= {"contact.email"} else None
 
 
-def values_grounded(_: ValidCall, facts: Facts) -> Verdict:
-    """Refuse a value that the model made up, for the parameters that must be grounded."""
+def values_grounded(call: ValidCall, facts: Facts) -> Verdict:
+    """Refuse a value that the model made up. One that may be from a photo needs consent instead."""
     names = facts.gathered.ungrounded
-    return verdicts.not_grounded(names) if names else ALLOW
+    return verdicts.not_grounded(names) if names and not call.entry.step.saw_images else ALLOW
 
 
 def not_already_sent(_: ValidCall, facts: Facts) -> Verdict:
@@ -326,7 +326,8 @@ def customer_consents(call: ValidCall, facts: Facts) -> Verdict:
         needed = wrote_since and (wanted != "none" or step.confirm_writes)
         needed = needed or step.handed_back
     else:
-        needed = wanted == "customer" or (call.spec.writes and step_asks)
+        is_from_photo = bool(facts.gathered.ungrounded)
+        needed = wanted == "customer" or (call.spec.writes and step_asks) or is_from_photo
     return Wait("customer", facts.repeats) if needed else ALLOW
 
 

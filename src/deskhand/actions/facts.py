@@ -67,8 +67,7 @@ async def gather(
     last_end = None
     if call.origin == "trigger":
         supplied = await db.read(build_trigger_arguments, call)
-    can_be_grounded = call.origin == "model" and not call.entry.step.saw_images
-    grounded = call.policy.safety.grounded if can_be_grounded else []
+    grounded = call.policy.safety.grounded if call.origin == "model" else []
     grounded = [name for name in grounded if name not in call.policy.files]  # none can be made up
     may_be_shown = call.spec.writes or call.policy.approval != "none"
     needs_log = bool(grounded or (may_be_shown and find_ids(call.arguments)))

@@ -84,6 +84,7 @@ class Runner:
             return False
         policy, safety = tool.policy, tool.policy.safety
         guarded = policy.approval != "none" or safety.requires_verified or policy.has_rules
+        guarded |= bool(safety.grounded) and call.entry.step.saw_images
         return bool(tool.spec.writes or tool.spec.name == HANDOFF or guarded or safety.max_calls)
 
     async def _run_read(self, call: OpenCall, is_last: bool) -> None:

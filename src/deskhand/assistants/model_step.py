@@ -31,6 +31,7 @@ from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import ContextNote, Message, ModelStep, Note, ToolCall, Update
 from deskhand.conversations.feed import HEARTBEAT_SECONDS, ReplyDraft
 from deskhand.conversations.usage import record_usage
+from deskhand.language.tags import language_in_force
 from deskhand.llm.interface import ModelReply, ModelRequest, ServerSaid, Usage
 from deskhand.services import Services
 
@@ -142,7 +143,7 @@ async def propose(
         history=history,
         tools=tools,
         now=now.astimezone(assistant.zone),
-        language=state.conversation.language or assistant.language,
+        language=language_in_force(state.conversation.language, assistant.language),
         may_call=may_call,
     )
     usage: dict[str, Usage] = {}
