@@ -1,6 +1,9 @@
 """Renders the widget's pages, in the language that the website or the browser asks for."""
 
+import hashlib
 from contextlib import suppress
+from functools import cache
+from importlib.resources import files
 
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
@@ -23,6 +26,14 @@ _POLICY = (
     "form-action 'none'; frame-ancestors"
 )
 _LIMITS = {"files": MAX_FILES, "fileBytes": MAX_FILE_BYTES, "totalBytes": MAX_TOTAL_BYTES}
+
+
+@cache
+def static_version() -> str:
+    """Return a digest of the frame's files. Under it, browsers may keep them from page to page."""
+    folder = files("deskhand.channels.widget") / "static"
+    contents = sorted(each.read_bytes() for each in folder.iterdir())
+    return hashlib.sha256(b"".join(contents)).hexdigest()[:12]
 
 
 def language_hint(request: Request, of_website: str | None = None) -> str | None:
@@ -79,4 +90,6 @@ def _render(
         "Referrer-Policy": "no-referrer",
         "Cache-Control": "no-store",
     }
-    return HTMLResponse(_TEMPLATES.get_template(template).render(context), status, headers)
+    static = f"/widget/static/{static_version()}"
+    html = _TEMPLATES.get_template(template).render(context, static=static)
+    return HTMLResponse(html, status, headers)

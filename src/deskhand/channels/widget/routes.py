@@ -94,13 +94,16 @@ CurrentVisitor = Annotated[chat.Customer, Depends(_visitor)]
 
 @router.get("/widget.js")
 async def loader(request: Request) -> Response:
-    return await static_file(request, "loader.js")
-
-
-@router.get("/widget/static/{name}")
-async def static_file(request: Request, name: str) -> Response:
-    response = await _FILES.get_response(name, request.scope)
+    response = await _FILES.get_response("loader.js", request.scope)
     response.headers["Cache-Control"] = "no-cache"  # checked each time, so that an upgrade shows
+    return response
+
+
+@router.get("/widget/static/{version}/{name}")
+async def static_file(request: Request, version: str, name: str) -> Response:
+    response = await _FILES.get_response(name, request.scope)
+    is_current = version == pages.static_version()  # during an upgrade, another server's may not be
+    response.headers["Cache-Control"] = "max-age=31536000, immutable" if is_current else "no-store"
     return response
 
 

@@ -5,6 +5,7 @@ const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
 const ADDRESS = /https?:\/\/[!-~]*[\w/=]|(?<![\w.+-])[\w.+-]{1,64}@[\w.-]*\w/g;
 // The groups of a phone number or a date would be drawn in reverse order.
 const GROUPED_NUMBER = /(?<![\w+-])(?:\+\d+(?:[ ()-]{1,2}\d+)*|\d+(?:-\d+){2,}|\d{3,}(?:[ -]\d{3,})+)(?!\w)/;
+const QUOTATION = /[“„«"][^“”„«»"\n]*[”“»"]/g;
 const LEFT_TO_RIGHT_RUN = new RegExp(`(${ADDRESS.source}|${GROUPED_NUMBER.source})`);
 
 /** Right-to-left if the first word is, or half of all words. A text without words has no direction. */
@@ -18,22 +19,31 @@ export function direction(text) {
 /** A name that keeps its own direction within a sentence. */
 export const isolated = (name) => (RIGHT_TO_LEFT.test(name) ? `\u2068${name}\u2069` : name);
 
-/** Gives a message, and each of its paragraphs and lines, its own direction. */
-export function orient(body) {
+/** Gives a message, and each of its paragraphs and lines, its own direction. In the server's
+ * `labelled` lines, as in "Name: דנה", the label decides. */
+export function orient(body, { labelled = false } = {}) {
   body.removeAttribute("dir");
   if (!RIGHT_TO_LEFT.test(body.textContent)) return body;
   const plain = body.matches(".plain") ? body : body.querySelector(".plain");
-  if (plain) splitLines(plain);
+  if (plain) splitLines(plain, labelled);
   for (const block of [body, ...body.querySelectorAll(".line, .card, .prose > :not(pre)")]) {
     block.removeAttribute("dir");
-    const found = direction(block.textContent);
+    const found = direction(ownText(block));
     if (found) block.dir = found;
   }
   isolateRuns(body);
   return body;
 }
 
-function splitLines(parent) {
+/** A block's text without the values and quotations in it, which have a direction of their own. */
+function ownText(block) {
+  const copy = block.cloneNode(true);
+  for (const value of copy.querySelectorAll("bdi")) value.remove();
+  const unquoted = copy.textContent.replace(QUOTATION, "");
+  return direction(unquoted) ? unquoted : block.textContent;
+}
+
+function splitLines(parent, labelled) {
   const nodes = [...parent.childNodes];
   parent.replaceChildren();
   let line;
@@ -45,7 +55,8 @@ function splitLines(parent) {
     } else if (node.nodeType !== Node.TEXT_NODE) add(node);
     else {
       for (const piece of node.data.split(/(?<=\n)/)) {
-        add(piece);
+        const [, label, value, end] = (labelled && piece.match(/^(.+?: )(.+)(\n?)$/)) || [];
+        (label ? [label, make("bdi", {}, value), end] : [piece]).forEach((each) => add(each));
         if (piece.endsWith("\n")) line = null;
       }
     }

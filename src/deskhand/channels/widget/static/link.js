@@ -49,5 +49,4 @@ export async function openLink(frame) {
   if (!(await check())) return;
   document.body.classList.add("opened");
   frame.start({ token, open: true, writing: keptWriting() });
-  frame.toggle({ open: true });
 }

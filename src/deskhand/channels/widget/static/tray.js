@@ -16,6 +16,7 @@ export const refuse = (key, { name }) => notify(key, () => ({ name: isolated(nam
 
 export function write(next = []) {
   files = next;
+  part("attached").textContent = "";
   const chips = new Map([...tray.children].map((each) => [each.dataset.id, each]));
   tray.replaceChildren(...files.map((file) => chips.get(file.id) ?? chip(file)));
 }
@@ -71,7 +72,7 @@ function attach(chosen) {
   }
   if (!added.length) return;
   change([...files, ...added]);
-  tray.scrollLeft = tray.scrollWidth;
+  tray.scrollTop = tray.scrollHeight;
   part("attached").textContent = say("attached", { name: added.map(({ name }) => name).join(", ") });
   // On a phone, the keyboard would cover the files.
   if (!matchMedia("(pointer: coarse)").matches) box.focus();

@@ -62,7 +62,7 @@ function body({ author, text, html, links, approval }) {
   else if (approval) element.append(...withCard(text, approval, links));
   else element.textContent = text;
   if (approval?.language) element.lang = approval.language;
-  return orient(element);
+  return orient(element, { labelled: author === "system" });
 }
 
 function bubble({ author, at, notice, files = [] }, text) {
