@@ -1,13 +1,16 @@
 import gzip
+import re
 from contextlib import ExitStack
+from datetime import UTC, datetime
 
 import pytest
+import time_machine
 
 from deskhand.channels.widget import limits
 from tests.support.console import MARKUP
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
-from tests.support.shop import order_tool
+from tests.support.shop import Gate, order_tool
 from tests.support.widget import Visitor, add_widget
 
 
@@ -15,6 +18,14 @@ def test_the_loader_is_under_5_kb_gzipped(server, admin):
     loader = admin.get(f"{server.url}/widget.js")
     assert "javascript" in loader.headers["content-type"]
     assert len(gzip.compress(loader.content)) < 5000
+
+
+def test_a_browser_keeps_the_frames_scripts_only_under_their_own_version(server, admin):
+    frame = admin.get(add_widget(admin)["preview_url"].removesuffix("/preview")).text
+    script = server.url + re.search(r'src="(.*frame.js)"', frame)[1]
+
+    assert "immutable" in admin.get(script).headers["cache-control"]
+    assert admin.get(script.replace("/static/", "/static/0")).headers["cache-control"] == "no-store"
 
 
 def test_the_frame_greets_only_on_allowed_origins_and_begins_no_conversation(server, admin):
@@ -116,3 +127,22 @@ def test_a_chat_goes_on_with_the_assistant_that_the_widget_has_now(server, admin
     visitor.say("Again")
 
     assert admin.items("/conversations")[0]["assistant_id"] == other["id"]
+
+
+@time_machine.travel(datetime(2026, 10, 26, 2, tzinfo=UTC))
+def test_at_night_the_assistant_is_shown_to_help_until_staff_reply(server, admin, model):
+    hours = {"timezone": "UTC", "opening_hours": {"mon": ["09:00-17:00"]}}
+    visitor = Visitor(server, add_widget(admin, hours))
+    visitor.say("/human")
+    model.will(thinking := Gate(says("Behind the house.")))
+
+    with visitor.events(visitor.send("Where do I park?").json()["seq"]) as events:
+        assert {"owner": "staff", "assistant_helps": True, "typing": True}.items() <= (
+            next(events)[1].items()
+        )
+        thinking.open()
+        next(data for _, data in events if data.get("text") == "Behind the house.")
+        path = f"/conversations/{admin.items('/conversations')[0]['id']}/messages"
+        admin.post(path, json={"text": "Here I am", "author": "staff"})
+        states = (data for name, data in events if name == "state")
+        assert next(each for each in states if "assistant_helps" not in each)["owner"] == "staff"

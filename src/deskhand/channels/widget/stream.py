@@ -127,7 +127,7 @@ def _attachment(attachment: Attachment, channel_token: str) -> JsonObject:
 
 def _answers(question: Message) -> JsonObject:
     """Return the labels of a question's buttons in the question's language, if that is known."""
-    language = supported_language(getattr(question, "language", None))
+    language = supported_language(question.language)
     if language is None:
         return {}
     texts = load_texts(language)
