@@ -29,9 +29,9 @@ class RateLimit:
     times: int
     period: timedelta
 
-    def spend(self, conn: sa.Connection, who: object) -> None:
-        """Count one use, or raise RateLimited. It only counts if the transaction commits."""
-        used, until = self.add(conn, who, 1)
+    def spend(self, conn: sa.Connection, who: object, amount: int = 1) -> None:
+        """Count uses, or raise RateLimited. They only count if the transaction commits."""
+        used, until = self.add(conn, who, amount)
         if used > self.times:
             seconds = max(math.ceil((until - clock.now()).total_seconds()), 1)
             raise RateLimited(

@@ -33,8 +33,11 @@ def test_the_widget_follows_the_browser_the_website_and_then_the_conversation(
     greeting = {"en": "Welcome!", "es": "¡Bienvenido!", "uk": "Вітаємо!"}
     widget = add_widget(admin, {"greeting": greeting}, allowed_origins=[backend.url])
     with watched_page(browser, server, None, locale="es-MX") as page:
+        page.add_init_script("chatwootSettings = { locale: 'pt_BR', useBrowserLanguage: true }")
         shop = Shop(page, backend, widget).go()
         expect(shop.frame.locator("#greeting .text")).to_have_text("¡Bienvenido!")
+        page.add_init_script("chatwootSettings = { locale: 'pt_BR' }")
+        expect(shop.go().box).to_have_attribute("placeholder", "Sua mensagem")
         page.evaluate("$chatwoot.setLocale('fr')")
         expect(shop.box).to_have_attribute("placeholder", "Votre message")
         expect(page.get_by_label("Fermer le chat")).to_be_visible()
@@ -58,7 +61,9 @@ def test_the_widget_follows_the_browser_the_website_and_then_the_conversation(
 
 def test_right_to_left_text_is_drawn_from_the_right_and_its_numbers_are_not(shop, admin, model):
     written = "iPhone 15 שלי לא הגיע!\nOrder 48213, please."
-    model.will(says("اتصل على +971 50 123 4567 قبل 2027-01-05.\n\n- الأول\n- الثاني\n\nThank you."))
+    answer = "اتصل على +971 50 123 4567 قبل 2027-01-05.\n\n- الأول\n- الثاني\n\nThank you."
+    admin.patch(f"/assistants/{shop.widget['assistant_id']}", json={"instructions": answer})
+    model.will(says(answer))
     shop.go().box.fill(written.splitlines()[0])
     expect(shop.box).to_have_css("direction", "rtl")
     shop.write(written)

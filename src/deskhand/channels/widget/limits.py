@@ -9,7 +9,6 @@ from ipaddress import IPv6Address, ip_address, ip_network
 
 import sqlalchemy as sa
 
-from deskhand.base import clock
 from deskhand.base.errors import RateLimited
 from deskhand.base.files import File
 from deskhand.base.rate_limits import RateLimit
@@ -41,13 +40,8 @@ def network_key(host: str) -> str:
 
 
 def spend_on_files(conn: sa.Connection, network: str, files: Sequence[File]) -> None:
-    """Count files against a network's limits. It only counts if the transaction commits."""
-    size = sum(math.ceil(len(file.content) / 1024) for file in files)
-    for limit, amount in ((FILES_OF_NETWORK, len(files)), (KB_OF_NETWORK, size)):
-        used, until = limit.add(conn, network, amount)
-        if used > limit.times:
-            seconds = max(math.ceil((until - clock.now()).total_seconds()), 1)
-            raise RateLimited("This network has sent too many files for now.", retry_after=seconds)
+    FILES_OF_NETWORK.spend(conn, network, len(files))
+    KB_OF_NETWORK.spend(conn, network, sum(math.ceil(len(file.content) / 1024) for file in files))
 
 
 @contextmanager

@@ -4,9 +4,10 @@ import { part } from "./dom.js";
 import { call, passes } from "./server.js";
 
 const RETRY_MS = 5000;
+const codeIn = (tag) => tag?.match(/^[a-z]{2,3}(?![a-z])/i)?.[0] ?? "";
 const wordings = new WeakMap();
 let texts = JSON.parse(document.body.dataset.texts);
-let ofWebsite = new URLSearchParams(location.search).get("language") ?? "";
+let ofWebsite = codeIn(new URLSearchParams(location.search).get("language"));
 let ofConversation = "";
 let wanted = query();
 
@@ -45,7 +46,7 @@ function reword(element) {
 }
 
 export function setWebsitesLanguage(tag) {
-  ofWebsite = String(tag ?? "").slice(0, 35);
+  ofWebsite = codeIn(tag);
   return load();
 }
 

@@ -55,7 +55,7 @@
   let frame, connected, texts, user, token, who, unread, announced;
   let waiting = [];
   const { locale, useBrowserLanguage } = window.chatwootSettings ?? {};
-  let language = script.dataset.language || (!useBrowserLanguage && locale) || "";
+  let language = String(script.dataset.language || (!useBrowserLanguage && locale) || "");
   let open = Boolean(tab.read().open);
 
   function tell(message) {
