@@ -219,3 +219,16 @@ def test_a_yes_may_name_the_action_by_its_label(admin, model, backend, book):
     chat.say("Так, скасуйте замовлення")
 
     assert len(backend.requests) == 1
+
+
+def test_a_handoff_at_night_keeps_to_the_language_of_a_plain_sentence(admin):
+    hours = {day: [] for day in ("mon", "tue", "wed", "thu", "fri", "sat")} | {
+        "sun": ["03:00-03:01"]
+    }
+    chat = admin.chat(opening_hours=hours, sentences={"handoff": "Anna meldet sich bei Ihnen."})
+
+    notice = last_text(chat.say("/human"))
+
+    assert notice.startswith(
+        "Anna meldet sich bei Ihnen. Unser Team ist gerade nicht da und ab Sonn"
+    )

@@ -17,8 +17,8 @@ class _Form(HTMLParser):
         self._in_template |= tag == "template"
         if self._in_template:
             return
-        if tag == "input" and name == "row":
-            self.fields["row"].append(given["value"])
+        if tag == "input" and "data-member" in given:
+            self.fields.setdefault(name, []).append(given["value"])
         elif tag == "input" and (given.get("type") != "checkbox" or "checked" in given):
             self.fields[name] = given["value"]
         elif tag in ("select", "textarea"):

@@ -22,6 +22,7 @@ from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, ModelStep, Note, Update
 from deskhand.conversations.ownership import flag_for_staff
 from deskhand.conversations.phrasebook import load_phrasebook
+from deskhand.language.detection import evident_language
 from deskhand.services import Services
 
 _LINK = re.compile(r"https?://[^\s<>\"']*[^\s<>\"'.,;:!?)\]]")
@@ -96,7 +97,10 @@ def _commit(
     if proposal and conversation.owner == "assistant" and _is_usable(proposal, update):
         message = Message("assistant", proposal.reply.text, step=proposal.step, update_seq=seq)
     else:
-        text = f"{load_phrasebook(conn, id).say('update')}\n{update.text}"
+        language = evident_language(update.text)
+        news = {language: update.text} if language else update.text
+        book = load_phrasebook(conn, id).for_message("update", texts=[news])
+        text = f"{book.say('update')}\n{update.text}"
         # A step puts it into the model's history, where it must not follow an open message.
         is_clear = not (conversation.awaits_assistant and conversation.due_seq <= saw)
         message = Message("system", text, step=ModelStep(saw) if is_clear else None, update_seq=seq)

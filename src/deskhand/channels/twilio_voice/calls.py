@@ -42,8 +42,8 @@ class Farewell:
     dial: str | None = None
 
 
-def begin(conn: sa.Connection, channel: Channel, form: CallForm) -> tuple[str, Phrasebook]:
-    """Create the call's conversation, and return the greeting with the call's phrasebook."""
+def begin(conn: sa.Connection, channel: Channel, form: CallForm) -> tuple[str, str]:
+    """Create the call's conversation, and return the greeting with the call's language."""
     # This row's lock also keeps a repeated webhook from beginning a second conversation.
     record_health(conn, channel.id, None, heard_at=clock.now())
     sender = Sender(channel.id, form.sid)
@@ -60,10 +60,8 @@ def begin(conn: sa.Connection, channel: Channel, form: CallForm) -> tuple[str, P
             sender,
         )
         _record_status(conn, conversation.id, "started")
-    phrasebook = _phrasebook(conn, conversation)
-    return phrasebook.say(
-        "call_greeting", name=get_assistant_fields(conn, conversation.assistant_id).name
-    ), phrasebook
+    assistant = get_assistant_fields(conn, conversation.assistant_id)
+    return assistant.phrasebook().say("call_greeting", name=assistant.name), assistant.language
 
 
 def issue_socket_token(vault: Vault, channel: Channel, sid: str) -> str:
@@ -88,7 +86,7 @@ def connect(
     conversation = store.lock(conn, id)
     if given["until"] < clock.now().timestamp() or not _record_status(conn, id, "connected"):
         raise refusal
-    return conversation, _phrasebook(conn, conversation)
+    return conversation, load_phrasebook(conn, id)
 
 
 def get_conversation_id(conn: sa.Connection, channel: Channel, sid: str) -> int:
@@ -109,15 +107,15 @@ def hang_up(conn: sa.Connection, id: int) -> Farewell:
 def transfer(conn: sa.Connection, channel: Channel, id: int) -> Farewell:
     """Dial staff or ask them to call back, after a handoff or a broken socket."""
     conversation = store.lock(conn, id)
-    phrasebook = _phrasebook(conn, conversation)
+    assistant = get_assistant_fields(conn, conversation.assistant_id)
+    phrasebook = assistant.phrasebook()
     if conversation.owner == "assistant":
         tell_unsent(conn, conversation)
         notice = phrasebook.say("fallback")
         log.append(conn, id, Note("system", _BROKEN, alarming=True))
         set_owner(conn, set_status(conn, conversation, "open"), "staff", "auto")
         store.update(conn, id, answered_seq=log.append(conn, id, Message("system", notice)))
-    notice = _unspoken_notices(conn, id)
-    assistant = get_assistant_fields(conn, conversation.assistant_id)
+    notice = _unspoken_notices(conn, id, phrasebook)
     closed = closed_until(assistant.opening_hours, clock.now().astimezone(assistant.zone))
     number = None if closed else channel.config.get("transfer_to")
     if number:
@@ -126,17 +124,16 @@ def transfer(conn: sa.Connection, channel: Channel, id: int) -> Farewell:
             log.append(conn, id, Message("system", words))
     else:
         words = _request_callback(conn, id, phrasebook, _CLOSED if closed else _NO_NUMBER)
-    return Farewell(speakable(f"{notice} {words}"), phrasebook.language, number)
+    return Farewell(speakable(f"{notice} {words}"), assistant.language, number)
 
 
 def after_dialling(conn: sa.Connection, id: int, form: CallForm) -> Farewell:
     """End a transferred call, or ask staff to call back if nobody took it."""
     conversation = store.lock(conn, id)
     if form.dial_status not in ("completed", "answered"):
-        phrasebook = _phrasebook(conn, conversation)
-        return Farewell(
-            speakable(_request_callback(conn, id, phrasebook, _NOT_TAKEN)), phrasebook.language
-        )
+        assistant = get_assistant_fields(conn, conversation.assistant_id)
+        words = _request_callback(conn, id, assistant.phrasebook(), _NOT_TAKEN)
+        return Farewell(speakable(words), assistant.language)
     store.update(conn, id, waiting_since=None)
     return hang_up(conn, id)
 
@@ -151,7 +148,7 @@ def _request_callback(conn: sa.Connection, id: int, phrasebook: Phrasebook, note
     return words
 
 
-def _unspoken_notices(conn: sa.Connection, id: int) -> str:
+def _unspoken_notices(conn: sa.Connection, id: int, phrasebook: Phrasebook) -> str:
     """Return the last turn's notices, which the end of the socket may have cut off.
 
     What the handoff said follows, without its promise to answer "here".
@@ -166,17 +163,9 @@ def _unspoken_notices(conn: sa.Connection, id: int) -> str:
         elif following.notice:
             said.append(following.text)
         elif isinstance(body, OwnerChange) and (body.owner, body.reason) == ("staff", "auto"):
-            said.append(
-                following.text.replace(load_phrasebook(conn, conversation.id).say("handoff"), "")
-            )
+            said.append(following.text.replace(phrasebook.say("handoff"), ""))
             return "\n".join(said)
     return ""
-
-
-def _phrasebook(conn: sa.Connection, conversation: Conversation) -> Phrasebook:
-    """Return the assistant's phrasebook: Twilio keeps to one language for the whole call."""
-    assistant = get_assistant_fields(conn, conversation.assistant_id)
-    return Phrasebook(assistant.language, assistant.sentences, assistant.zone)
 
 
 def _record_status(conn: sa.Connection, id: int, status: PhoneCallStatus) -> bool:

@@ -162,9 +162,8 @@ class CallRelay:
         if keys == "0":
             keys = HANDOFF_COMMANDS[0]
         elif keys in ("1", "2") and self._question:
-            keys = standard_sentences(self._phrasebook.standard_language)[
-                "yes" if keys == "1" else "no"
-            ]
+            standard = standard_sentences(self._phrasebook.standard_language)
+            keys = standard["yes" if keys == "1" else "no"]
         if keys:
             await self._store(keys)
 

@@ -28,6 +28,15 @@ _LAST_TURN_SECONDS = 10  # Twilio waits 15 for an answer
 _HANG_UP_CODES = (status.WS_1000_NORMAL_CLOSURE, status.WS_1005_NO_STATUS_RCVD)
 
 router = APIRouter(prefix="/voice/{token}", include_in_schema=False)
+# ConversationRelay has a voice for each language. That of <Say> does not speak these.
+_SAY_VOICES = {
+    "nl-NL": "Polly.Lotte",
+    "pl-PL": "Polly.Ewa",
+    "pt-BR": "Polly.Camila",
+    "pt-PT": "Polly.Ines",
+    "tr-TR": "Polly.Filiz",
+    "uk-UA": "Google.uk-UA-Standard-A",
+}
 _RING_SECONDS = 25
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -74,9 +83,9 @@ async def _verify(request: Request, token: str, step: str) -> tuple[Services, Ch
 @router.post("")
 async def incoming_call(request: Request, token: str) -> Response:
     app, channel, form = await _verify(request, token, "")
-    greeting, phrasebook = await app.db.write(calls.begin, channel, form)
+    greeting, language = await app.db.write(calls.begin, channel, form)
     socket_token = calls.issue_socket_token(app.vault, channel, form.sid)
-    return _connect(channel, app.public_url, greeting, phrasebook.language, socket_token)
+    return _connect(channel, app.public_url, greeting, language, socket_token)
 
 
 @router.post("/after")
@@ -167,7 +176,10 @@ def _connect(
 def _say_farewell(channel: Channel, public_url: str, farewell: Farewell) -> Response:
     root = Element("Response")
     if farewell.words:
-        SubElement(root, "Say", language=_with_region(farewell.language)).text = farewell.words
+        say = SubElement(root, "Say", language=(language := _with_region(farewell.language)))
+        say.text = farewell.words
+        if voice := _SAY_VOICES.get(language):
+            say.set("voice", voice)
     if farewell.dial:
         action = f"{_webhook_url(channel, public_url)}/dialled"
         SubElement(root, "Dial", action=action, timeout=str(_RING_SECONDS)).text = farewell.dial
