@@ -84,6 +84,8 @@ def tools(c, w):
         "receipt_template": "Gebucht.",
         "max_calls": "9",
         "confirmation_template": "Ein Tisch für {{ arguments.personen }}",
+        "label": "Tischbuchung",
+        r"(parameter|value)_labels\..*": "Gäste",
         "slug": "buchen",
         "timeout_seconds": "20",
         "secret": "unterschrift",

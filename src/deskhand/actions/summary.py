@@ -13,7 +13,7 @@ from itertools import islice
 from typing import Any, Self
 
 from deskhand.actions.id_names import IdNames
-from deskhand.base.jsontext import JsonObject
+from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.conversations.phrasebook import Phrasebook
 from deskhand.conversations.sentences import SentenceKey
 from deskhand.language import formats
@@ -153,7 +153,8 @@ class _LineBuilder:
             yield list(path), [self._shown(names, item) for item in items]
 
     def _shown(self, names: tuple[str, ...], value: Any) -> Any:
-        if label := self.labels.value_labels.get(".".join(names), {}).get(str(value)):
+        key = value if isinstance(value, str) else compact_json(value)
+        if label := self.labels.value_labels.get(".".join(names), {}).get(key):
             return label
         if name := self.id_names.get((names[-1], str(value))):
             return f"{value} ({name})"

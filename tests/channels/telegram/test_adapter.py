@@ -101,3 +101,20 @@ def test_a_notice_has_a_mark_that_the_model_cannot_imitate(
         "🧾 System notice\nBooked.",
         "• System notice\nRefunded. &#x1F9FE;",
     ]
+
+
+def test_buttons_and_the_notice_label_are_in_the_language_of_their_message(
+    channel, telegram, admin, backend, model
+):
+    asked, told = {"de": "Ein Tisch"}, {"fr": "Réservé."}
+    booking_tool(admin, backend, confirmation_template=asked, receipt_template=told)
+    model.will(calls(call("book", {"guests": 2})), says("Чекаємо!"))
+    telegram.deliver(telegram.message(text="Добрий день, я хочу забронювати столик на вечір"))
+    buttons = eventually(lambda: telegram.sent and telegram.shown()[0].buttons)
+    assert "'Nein'" in str(telegram.sent[0])
+
+    telegram.press(buttons[0])
+
+    question, notice, _ = texts(telegram, 3)
+    assert question.startswith("Bitte bestätigen Sie:")
+    assert notice.endswith("Message du système\nRéservé.")

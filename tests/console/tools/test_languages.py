@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.imports import bring, captain
+from tests.support.scenarios import words
 from tests.support.shop import booking_tool
 from tests.support.tool_editor import fields_in
 
@@ -28,7 +29,7 @@ def test_saving_keeps_every_language_and_a_label_follows_its_parameter(admin, co
         "parameter_labels": {"place": TEXTS["parameter_labels"]["seat"]},
         "value_labels": {"place": TEXTS["value_labels"]["seat"]},
     }
-    assert "place · terrace · Ukrainian: Тераса" in console.text("/tools/1/history")
+    assert "place · terrace · Ukrainian: Тераса" in words(console.text("/tools/1/history"))
 
 
 def test_an_import_keeps_the_labels(admin, backend):

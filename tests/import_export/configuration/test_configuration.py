@@ -78,7 +78,11 @@ def add_one_of_everything(admin, backend):
     admin.create("/tools", **tool, auth_type="basic", auth_config={"username": "hush"})
     admin.create("/tools", **tool, auth_type="oauth2", auth_config=oauth, approval="staff")
     admin.create("/tools", **tool, auth_type="bearer", enabled=False, body_format="form")
-    admin.create("/assistants", name="1e3", instructions=AWKWARD, tool_ids=[])
+    texts = {"uk": "Так ${x}", "no": "yes"}
+    labels = {"label": texts, "parameter_labels": {"a.b": texts}, "value_labels": {"a": {2: texts}}}
+    admin.create("/tools", **tool, **labels, confirmation_template=texts, receipt_template=texts)
+    own = {"greeting": texts, "sentences": {"no": texts, "yes": "no"}}
+    admin.create("/assistants", name="1e3", instructions=AWKWARD, tool_ids=[], **own)
     admin.create("/assistants", name="1e3 #2", opening_hours={"2026-12-24": [], "mon": "9-17"})
     own_model = {"model": "m", "model_url": backend.url, "model_key": "hush"}
     own_model |= {f"fallback_{name}": value for name, value in own_model.items()}
