@@ -105,7 +105,7 @@ def _issue_code(
     code = f"{secrets.randbelow(10**6):06}"
     sealed = vault.seal(code)
     challenges.update(conn, conversation.id, email=address, code=sealed, tries=0, since=clock.now())
-    say = load_phrasebook(conn, conversation.id).say
+    say = load_phrasebook(conn, conversation.id).for_message("code_subject", "code_mail").say
     business = conn.scalar(sa.select(accounts.c.name).filter_by(id=conversation.account_id))
     values = {"business": str(business), "code": code}
     return _CodeMail(address, say("code_subject", **values), say("code_mail", **values), seq)
