@@ -14,21 +14,26 @@ YES = {
     "en": """Yes / Yes, I confirm / yep, that's right / Sounds good to me / yesss / ok thanks :)
         Hi, yes please go ahead. Thank you very much for your help! / yes👍 / **Yes**""",
     "de": """Ja / Ja, das passt so / Ja, bestätige / ja bestaetigt / Alles klar, danke / Jaaa
-        Sehr gerne / Das ist richtig / Ja, machen Sie das bitte""",
+        Sehr gerne / Das ist richtig / Ja, machen Sie das bitte / Ausführen / Ja, führen Sie das aus""",
     "uk": """Так / Так, підтверджую / так, все вірно / Добре, дякую)) / Гаразд / Згодна / Звісно!
-        Так, будь ласка / ок / Да, все правильно / Підтверджую / Тааак / так-так / Давайте / +""",
+        Так, будь ласка / ок / Да, все правильно / Підтверджую / Тааак / так-так / Давайте / +
+        Виконуйте / так, виконати / Ага / Це все вірно / Так, це все / Підтверджую дані""",
     "es": """Sí / Sí, confirmo / ¡Sí, por favor! / Vale, gracias / De acuerdo / Claro que sí
-        Sí, está bien / si esta bien gracias / Sí, adelante / Dale / Todo correcto / siii""",
+        Sí, está bien / si esta bien gracias / Sí, adelante / Dale / Todo correcto / siii
+        Muy bien / Sí, confirmo los datos / Sí, eso es todo""",
     "fr": """Oui / Oui, c'est bon / Oui, je confirme / D’accord, merci / daccord / Oui, allez-y
-        C'est parfait / Ça me va / oui svp / Oui, c'est bien ça / Ça marche / Tout à fait""",
+        C'est parfait / Ça me va / oui svp / Oui, c'est bien ça / Ça marche / Tout à fait
+        Très bien / Oui, je confirme ces informations""",
     "it": """Sì / Sì, va bene / Sì, confermo / si' grazie / Certo / D'accordo / Va benissimo
         Sì, è tutto corretto / Ok, proceda pure / Esatto / Perfetto, grazie mille""",
     "pt": """Sim / Sim, pode ser / Sim, confirmo / Tá bom / Claro / Isso mesmo / Está tudo certo
-        Pode sim / Sim, por favor / Beleza, obrigado / Com certeza / Pode confirmar""",
+        Pode sim / Sim, por favor / Beleza, obrigado / Com certeza / Pode confirmar / Pode ser
+        Pode continuar / Sim, confirmo os dados""",
     "nl": """Ja / Ja, dat klopt / Ja graag / Ja hoor / Akkoord / Is goed / Prima, bedankt / Oké
         Ja, doe maar / Klopt helemaal / Jazeker / Ja, ik bevestig het / ja a.u.b.""",
     "pl": """Tak / Tak, potwierdzam / Tak, poproszę / Zgadza się / Dobrze, dziękuję / Jasne
-        Tak, wszystko się zgadza / W porządku / No jasne / Pewnie, że tak / Tak, może być""",
+        Tak, wszystko się zgadza / W porządku / No jasne / Pewnie, że tak / Tak, może być
+        Może być / No tak / No dobra / Niech będzie / Proszę to zrobić / Tak, potwierdzam dane""",
     "tr": """Evet / Evet, onaylıyorum / Tamam / Evet lütfen / Olur, teşekkürler / Tabii ki
         Evet, doğru / Uygundur / EVET, HER ŞEY DOĞRU / TABİİ / Tamamdır, sağ olun""",
 }
@@ -53,7 +58,7 @@ HEDGED = {
     "it": "credo di sì / forse / direi di sì / sì, forse / può darsi / mah, ok",
     "pt": "acho que sim / talvez / pois não / pois sim / em princípio sim / se calhar sim",
     "nl": "denk het wel / ja, denk ik / misschien / waarschijnlijk wel / klopt dat / ja, ja",
-    "pl": "chyba tak / no tak / raczej tak / pewnie tak / może / myślę, że tak",
+    "pl": "chyba tak / no, tak / raczej tak / pewnie tak / może / myślę, że tak",
     "tr": "sanırım evet / galiba / olabilir / belki / evet herhalde / doğru gibi",
 }
 NEITHER = {
@@ -61,16 +66,18 @@ NEITHER = {
         ok bye / noon / jeep""",
     "de": "ja, aber / ja? / danke / ja, wenn es geht / ja nein / ja, morgen / nicht sicher",
     "uk": """так ні / да нет / так? / так, але о 20:00 / дякую / так чи ні / так, якщо можна
-        не знаю / і так / так( / будь ласка""",
+        не знаю / і так / так( / будь ласка / все, дякую / це все, дякую / це / усе""",
     "es": """sí, pero / ¿sí? / ¿está bien / gracias / si puedes / sí y no / no sé / sí, a las 9
         si está bien, adelante / confirmo si es correcto / sí, y / no hay problema / bueno
-        vale, si puede hacerlo""",
+        vale, si puede hacerlo / eso es todo, gracias / venga ya / vale ya / ya va / si eso""",
     "fr": """oui mais / oui ? / merci / si c'est bon / oui, si possible / c'est bon, merci
         oui et non / pas de problème / oui, pour 3 / je ne sais pas""",
-    "it": "sì, ma / sì? / grazie / si può / sì, se possibile / non so / va bene così / sì però",
-    "pt": "sim, mas / sim? / obrigado / pode ser / não sei / sim, se der / sim, no sábado / valeu",
+    "it": """sì, ma / sì? / grazie / si può / sì, se possibile / non so / va bene così / sì però
+        ok ciao""",
+    "pt": """sim, mas / sim? / obrigado / pode ser amanhã / não sei / sim, se der / sim, no sábado
+        valeu / pode ser que sim / pode ser?""",
     "nl": """ja maar / ja, maar / ja? / bedankt / ja nee / het is goed zo / ja, als het kan
-        ja, doe het maar niet vandaag / ook / evt""",
+        ja, doe het maar niet vandaag / ook / evt / ja hallo""",
     "pl": "tak, ale / tak? / dziękuję / nie wiem / tak czy nie / ja nie / czy tak / nie tak",
     "tr": """evet ama / evet mi / tamam mı / doğru mu / sağ ol / ne / tamam kalsın / emin değilim
         evet? / tamam değil / yok tamam""",

@@ -19,6 +19,7 @@ Roles = frozenset[str]
 
 _TAKE_A_SUFFIX = ("verb:", "confirm", "proceed", "perform", "withdraw", "cancel", "give_up")
 _NOTATION = re.compile(r"([()\[\]|\n])")
+_ALTERNATIVE = re.compile(r" \| |\n")
 _DRAWN_OUT = re.compile(r"(\w)\1\1|([aeiouаео])\2$")  # "okkk" and "noo", but not "ook" or "noon"
 _REPEATED = re.compile(r"(\w)\1+")
 
@@ -115,7 +116,9 @@ def _read_file(name: str) -> dict[str, Any]:
 def _load(language: str, common: dict[str, Any]) -> Vocabulary:
     data = _read_file(language)
     short = data.get("conjugation", {}) | data.get("short", {})
-    short = {name: f"({notation.replace(' | ', '|')})" for name, notation in short.items()}
+    short = {
+        name: f"({'|'.join(_ALTERNATIVE.split(each.strip()))})" for name, each in short.items()
+    }
     respell = str.maketrans(data.get("respellings", {}))
 
     def phrases(notation: str) -> list[str]:
