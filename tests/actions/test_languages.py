@@ -2,6 +2,7 @@
 
 import pytest
 
+from deskhand.assistants.definition import AssistantFields
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import Chat, eventually
@@ -77,8 +78,29 @@ def test_labels_word_the_question_and_the_notice_and_the_model_gets_none(admin, 
             {"language": "de"},
             "Bitte bestätigen Sie:\n\nTisch",
         ),
-        ({"label": {"de": "Tisch", "en": "Table"}}, {"language": "fr"}, "Please confirm:\n\nTable"),
-        ({"label": {"it": "Tavolo", "de": "Tisch"}}, {}, "La prego di confermare:\n\nTavolo"),
+        (
+            {"label": {"de": "Tisch", "en": "Table"}},
+            {"language": "fr"},
+            "Будь ласка, підтвердьте:\n\nBook a table",
+        ),
+        (
+            {
+                "label": {"it": "Tavolo"},
+                "parameter_labels": {"day": {"it": "Giorno"}, "seat": {"uk": "Місце"}},
+                "value_labels": {
+                    "seat": {"terrace": {"it": "Fuori"}},
+                    "child": {"true": {"it": "1"}},
+                },
+            },
+            {},
+            "Будь ласка, підтвердьте:\n\nBook a table\nDay: середа, 30 січня 2030 р.\n"
+            "Місце: terrace\nDeposit: 1200,5\nChild: Так",
+        ),
+        (
+            {"label": {"uk": "Столик"}, "confirmation_template": {"en": "A table tonight"}},
+            {},
+            "Please confirm:\n\nBook a table\nA table tonight",
+        ),
         ({}, {"sentences": {"confirm": {"de": "Passt das?"}}}, "Будь ласка, підтвердьте:"),
         (
             {},
@@ -115,6 +137,31 @@ def test_a_question_is_in_a_language_that_all_of_its_parts_have(
     model.will(BOOKS)
 
     assert last_text(admin.chat(**assistant).say(IN_UKRAINIAN)).startswith(start)
+
+
+def test_a_label_in_one_language_is_only_for_its_speakers(admin, model, book):
+    book(label={"uk": "Бронювання столика"})
+    model.will(BOOKS, says("Do zobaczenia!"))
+    chat = admin.chat()
+
+    question = last_text(chat.say(IN_POLISH))
+    chat.say("Tak, rezerwuj")
+
+    assert question.startswith("Proszę potwierdzić:\n\nBook a table\n")
+    assert notices(chat)[0][1].startswith("Operacja „Book a table” została wykonana.")
+
+
+@pytest.mark.parametrize(
+    ("greeting", "shown"),
+    [
+        ({"uk": "Вітаємо!"}, ""),
+        ({"uk": "Вітаємо!", "en": "Welcome!"}, "Welcome!"),
+        ({"en": "Welcome!", "de": "Willkommen!"}, "Willkommen!"),
+        ("Вітаємо!", "Вітаємо!"),
+    ],
+)
+def test_a_greeting_is_left_out_rather_than_shown_in_some_other_language(greeting, shown):
+    assert AssistantFields(name="Ada", language="de", greeting=greeting).greeting_in("pl") == shown
 
 
 def test_a_notice_follows_the_language_that_the_customer_writes_by_then(admin, model, book):

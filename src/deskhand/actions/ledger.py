@@ -18,6 +18,7 @@ from deskhand.conversations.contacts import conversations_of_person
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Outcome, Resolution, ToolResult
 from deskhand.conversations.ownership import TurnDue
+from deskhand.language.localized import with_stand_in
 from deskhand.tools.interface import Result
 from deskhand.tools.tables import tools
 
@@ -89,7 +90,7 @@ def record(
         "tool_id": tool_id,
         "revision": call.policy.revision,
         "title": call.spec.title,
-        "wording": Wording(call.policy.labels.label or call.spec.title).dump(),
+        "wording": Wording(with_stand_in(call.policy.labels.label, call.spec.title)).dump(),
         "arguments": arguments,
         "fingerprint": fingerprint(arguments),
         "likeness": call.likeness,

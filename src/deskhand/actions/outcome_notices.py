@@ -52,7 +52,7 @@ def describe_request(
     phrasebook = load_phrasebook(conn, conversation.id)
     used = [*keys, *filter(None, [closing]), *_label_key(phrasebook)]
     book = for_wordings(phrasebook, [wording], *used)
-    sentences = " ".join(book.say(key, action=book.choose(wording.label)) for key in keys)
+    sentences = " ".join(book.say(key, action=book.name(wording.label)) for key in keys)
     text = f"{sentences}\n{wording.render_details(book)}".rstrip()
     if closing:
         text += f"\n\n{book.say(closing)}"

@@ -17,7 +17,7 @@ from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.conversations.phrasebook import Phrasebook
 from deskhand.conversations.sentences import SentenceKey
 from deskhand.language import formats
-from deskhand.language.localized import Localized
+from deskhand.language.localized import OTHERWISE, Localized, with_stand_in
 from deskhand.llm.interface import ToolSpec
 from deskhand.tools.arguments.files import with_file_names
 from deskhand.tools.fields.labels import LabelFields
@@ -59,7 +59,7 @@ class Wording:
         """Return the summary that a person approves."""
         own = [phrasebook.choose(self.confirmation)] if self.confirmation else []
         lines = (_render_line(line, phrasebook) for line in self.lines)
-        return "\n".join([phrasebook.choose(self.label), *own, *lines])
+        return "\n".join([phrasebook.name(self.label), *own, *lines])
 
     def render_details(self, phrasebook: Phrasebook) -> str:
         """Return the values in short, as they stand below a notice."""
@@ -93,8 +93,9 @@ def build_summary(
 ) -> Wording:
     """Return what is put to a person. Staff get no labels, and a customer no internal values."""
     labels = policy.labels if for_customer else LabelFields()
+    label = with_stand_in(labels.label, spec.title)
     if confirmation:
-        return Wording(labels.label or spec.title, confirmation=confirmation)
+        return Wording(label, confirmation=confirmation)
     bound, arguments = policy.safety.bound, with_file_names(arguments, policy.files)
     shown = {
         name: value
@@ -102,7 +103,7 @@ def build_summary(
         if not (for_customer and name in bound and bound[name] not in _CUSTOMERS_OWN)
     }
     lines = _LineBuilder(labels, id_names).lines(shown, {"properties": policy.properties})
-    return Wording(labels.label or spec.title, list(lines))
+    return Wording(label, list(lines))
 
 
 def build_details(
@@ -117,7 +118,7 @@ def build_details(
         (path, [_shorten(each) for each in values[:_MAX_DETAIL_LENGTH]])
         for path, values in islice(lines, _MAX_DETAILS)
     ]
-    return Wording(policy.labels.label or spec.title, short)
+    return Wording(with_stand_in(policy.labels.label, spec.title), short)
 
 
 def _shorten(value: Any) -> Any:
@@ -141,9 +142,8 @@ class _LineBuilder:
         if isinstance(value, dict) and (value or not path):
             for name, child in value.items():
                 part, below = schema.get("properties", {}).get(name), (*names, name)
-                label = self.labels.parameter_labels.get(".".join(below)) or readable_name(
-                    name, part
-                )
+                given = self.labels.parameter_labels.get(".".join(below))
+                label = with_stand_in(given, readable_name(name, part))
                 yield from self.lines(child, part, below, (*path, label))
         elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
             for number, item in enumerate(value, 1):
@@ -154,11 +154,10 @@ class _LineBuilder:
 
     def _shown(self, names: tuple[str, ...], value: Any) -> Any:
         key = value if isinstance(value, str) else compact_json(value)
-        if label := self.labels.value_labels.get(".".join(names), {}).get(key):
-            return label
+        label = self.labels.value_labels.get(".".join(names), {}).get(key)
         if name := self.id_names.get((names[-1], str(value))):
-            return f"{value} ({name})"
-        return str(value) if isinstance(value, dict) else value
+            value = f"{value} ({name})"
+        return with_stand_in(label, str(value) if isinstance(value, dict) else value)
 
 
 def readable_name(name: str, schema: Any) -> str:
@@ -170,7 +169,7 @@ def readable_name(name: str, schema: Any) -> str:
 
 def _render_line(line: Line, phrasebook: Phrasebook) -> str:
     path, values = line
-    steps = (f" {e}" if isinstance(e, int) else f", {phrasebook.choose(e)}" for e in path)
+    steps = (f" {e}" if isinstance(e, int) else f", {phrasebook.name(e)}" for e in path)
     name = "".join(steps).removeprefix(", ")
     shown = ", ".join(_readable(value, phrasebook) for value in values)
     return on_one_line(f"{name}: {shown or '–'}" if path else shown).strip()
@@ -178,7 +177,7 @@ def _render_line(line: Line, phrasebook: Phrasebook) -> str:
 
 def _readable(value: Any, phrasebook: Phrasebook) -> str:
     if isinstance(value, dict):
-        return phrasebook.choose(value)
+        return value.get(phrasebook.language) or _readable(value[OTHERWISE], phrasebook)
     if isinstance(value, bool):
         return phrasebook.say("yes" if value else "no")
     if isinstance(value, str) and (match := _DATE.fullmatch(value)):

@@ -10,7 +10,7 @@ from deskhand.base.validation import Id, Input, Line
 from deskhand.conversations.opening_hours import OpeningHours
 from deskhand.conversations.phrasebook import DEFAULT_LANGUAGE, DEFAULT_TIMEZONE, Phrasebook
 from deskhand.conversations.sentences import SentenceKey
-from deskhand.language.localized import ByLanguage, Localized, choose
+from deskhand.language.localized import ByLanguage, Localized, choose, with_stand_in
 from deskhand.language.tags import LanguageTag
 from deskhand.llm.models import ModelChoice
 from deskhand.llm.providers.endpoint import ASSISTANT, FALLBACK
@@ -85,7 +85,7 @@ class AssistantFields(Input):
         return ZoneInfo(self.timezone)
 
     def greeting_in(self, language: str | None) -> str:
-        return choose(self.greeting, language, self.language)
+        return choose(with_stand_in(self.greeting, ""), language, self.language, "en")
 
     def phrasebook(self, customers_language: str | None = None) -> Phrasebook:
         return Phrasebook.of(self.language, self.sentences, self.zone, customers_language)

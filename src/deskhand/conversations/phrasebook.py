@@ -72,6 +72,10 @@ class Phrasebook:
     def choose(self, text: Localized) -> str:
         return choose(text, *self._candidates)
 
+    def name(self, label: Localized) -> str:
+        """Return a label in this very language, or else the name that stands in for it."""
+        return choose(label, self.language)
+
     def for_message(
         self,
         *keys: SentenceKey,
@@ -80,19 +84,20 @@ class Phrasebook:
     ) -> "Phrasebook":
         """Return the phrasebook in the best language in which all of a message's pieces exist.
 
-        If there is none, sentences and `texts` count before `labels`. Among `texts` and `labels`,
-        a plain string fits any language.
+        Labels have stand-ins. So they count last, and never lead away from both the customer's and
+        the assistant's language. Among `texts` and `labels`, a plain string fits any language.
         """
         own, names = _by_language(texts), _by_language(labels)
         prose = [*own, *filter(None, map(self._languages_of, keys))]
-        given = (language for piece in (*own, *names, *prose) for language in piece)
+        given = [language for piece in prose for language in piece]
+        sayable = {*LANGUAGES, *given}
 
-        def coverage(language: str) -> tuple[int, int]:
-            return sum(language in e for e in prose), sum(language in e for e in names)
+        def fit(language: str) -> tuple[int, bool, int]:
+            is_wanted = language in (*self.preferred, self.language)
+            return sum(language in e for e in prose), is_wanted, sum(language in e for e in names)
 
-        sayable = {*LANGUAGES, *(language for piece in prose for language in piece)}
         candidates = dict.fromkeys([*self._candidates, *given])
-        return self.in_language(max((e for e in candidates if e in sayable), key=coverage))
+        return self.in_language(max((e for e in candidates if e in sayable), key=fit))
 
     def in_language(self, language: str | None) -> "Phrasebook":
         """Return the phrasebook for what goes with a message in this language, such as buttons."""

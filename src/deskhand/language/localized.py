@@ -14,6 +14,7 @@ from deskhand.language.detection import evident_language, follow_language
 from deskhand.language.tags import LANGUAGES, base_language, normalize_tag
 
 MAX_LANGUAGES = 50
+OTHERWISE = "*"  # the key of what stands in for the languages that a text lacks
 _MAX_DETECTED = 2_000  # characters
 _PLACEHOLDER = re.compile(r"\{\w+\}")
 _WORD = re.compile(r"[^\W\d_]{3,}")
@@ -66,11 +67,19 @@ def _parse_language(tag: object) -> str:
 
 
 def choose(text: str | Mapping[str, str], *languages: str | None) -> str:
-    """Return the text in the first of these languages that it has, or else English or its first."""
+    """Return the text in the first of these languages that it has.
+
+    Failing that, return its stand-in, its English or its first.
+    """
     if isinstance(text, str):
         return text
     wanted = [base_language(each) for each in languages if each]
-    return next(text[each] for each in (*wanted, "en", *text) if each in text)
+    return next(text[each] for each in (*wanted, OTHERWISE, "en", *text) if each in text)
+
+
+def with_stand_in(text: Localized | None, stand_in: Any) -> Any:
+    """Return a text with what to show in the languages that it lacks, or if there is none."""
+    return {**text, OTHERWISE: stand_in} if isinstance(text, dict) else text or stand_in
 
 
 def variants(text: Localized | None, field: str = "") -> dict[str, str]:

@@ -6,7 +6,8 @@ from babel.messages.pofile import read_po
 
 from deskhand.channels.widget.texts import ENGLISH
 from deskhand.language.tags import LANGUAGES
-from tests.support.scripted import says
+from tests.support.scripted import call, calls, says
+from tests.support.shop import booking_tool
 from tests.support.widget import Visitor, add_widget
 
 WIDGET = files("deskhand.channels.widget")
@@ -69,3 +70,20 @@ def test_the_hint_is_a_new_conversations_language_until_a_message_shows_another(
     assert language_after(visitor, "48213", language="es-MX") == "es"
     assert language_after(visitor, "ok", language="fr") == "es"
     assert language_after(visitor, "Добрий день, я хочу забронювати столик на завтра") == "uk"
+
+
+def test_an_admins_own_language_has_its_greeting_and_its_buttons(server, admin, backend, model):
+    booking_tool(admin, backend)
+    model.will(calls(call("book", {"guests": 2})))
+    swedish = {"confirm": "Bekräfta:", "confirm_how": "Stämmer det?", "yes": "Ja", "no": "Nej"}
+    sentences = {key: {"sv": text} for key, text in swedish.items()}
+    widget = add_widget(admin, {"greeting": {"en": "Hi!", "sv": "Hej!"}, "sentences": sentences})
+    visitor = Visitor(server, widget)
+
+    texts = admin.get(widget["preview_url"].replace("/preview", "/texts?conversation=sv")).json()
+    visitor.send("Hej, jag skulle vilja boka ett bord till i kväll").raise_for_status()
+    with visitor.events() as events:
+        question = next(data["approval"] for _, data, *_ in events if "approval" in data)
+
+    assert (texts["language"], "Hej!" in texts["greeting"]) == ("en", True)
+    assert question["answers"] == {"approve": "Ja", "decline": "Nej"}

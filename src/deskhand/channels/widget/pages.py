@@ -15,7 +15,12 @@ from deskhand.base.markdown import to_html
 from deskhand.channels.store import Channel
 from deskhand.channels.widget.texts import load_texts
 from deskhand.conversations.attachments import MAX_FILE_BYTES, MAX_FILES, MAX_TOTAL_BYTES
-from deskhand.language.tags import base_language, normalize_tag, supported_language
+from deskhand.language.tags import (
+    base_language,
+    language_in_force,
+    normalize_tag,
+    supported_language,
+)
 
 _TEMPLATES = Environment(
     loader=PackageLoader("deskhand.channels.widget"), autoescape=True, undefined=StrictUndefined
@@ -49,14 +54,15 @@ def language_hint(request: Request, of_website: str | None = None) -> str | None
     return supported_language(*codes) or next(iter(codes), None)
 
 
-def wording(assistant: AssistantFields, language: str) -> JsonObject:
-    """Return all that the frame says by itself, in one of `LANGUAGES`."""
-    greeting = to_html(assistant.greeting_in(language))
+def wording(assistant: AssistantFields, wanted: str | None) -> JsonObject:
+    """Return all that the frame says by itself. Only the greeting can be outside `LANGUAGES`."""
+    language = language_in_force(wanted, assistant.language)
+    greeting = to_html(assistant.greeting_in(wanted))
     return {"language": language, "texts": load_texts(language), "greeting": greeting}
 
 
 def frame(
-    widget: Channel, assistant: AssistantFields, language: str, *, alone: bool = False
+    widget: Channel, assistant: AssistantFields, language: str | None, *, alone: bool = False
 ) -> Response:
     """Render the chat: for a website's frame, or `alone` as a page that nobody may frame."""
     origins = [] if alone else widget.config["allowed_origins"]

@@ -110,8 +110,7 @@ async def static_file(request: Request, version: str, name: str) -> Response:
 @router.get("/widget/{channel}")
 async def frame(app: App, widget: Widget, request: Request, language: str = "") -> Response:
     assistant = await app.db.read(get_assistant_fields, widget.assistant_id)
-    spoken = language_in_force(pages.language_hint(request, language), assistant.language)
-    return pages.frame(widget, assistant, spoken)
+    return pages.frame(widget, assistant, pages.language_hint(request, language))
 
 
 @router.get("/widget/{channel}/chat")
@@ -123,7 +122,7 @@ async def full_page(app: App, channel: ChannelToken, request: Request) -> Respon
     except NotFound:
         return pages.unavailable(language_in_force(hint, "en"))
     assistant = await app.db.read(get_assistant_fields, widget.assistant_id)
-    return pages.frame(widget, assistant, language_in_force(hint, assistant.language), alone=True)
+    return pages.frame(widget, assistant, hint, alone=True)
 
 
 @router.get("/widget/{channel}/preview")
@@ -140,8 +139,7 @@ async def texts(
 ) -> JsonObject:
     """Return the frame's wording for a conversation's language, or else for the website's."""
     assistant = await app.db.read(get_assistant_fields, widget.assistant_id)
-    wanted = conversation or pages.language_hint(request, language)
-    return pages.wording(assistant, language_in_force(wanted, assistant.language))
+    return pages.wording(assistant, conversation or pages.language_hint(request, language))
 
 
 @router.get("/widget/{channel}/link")

@@ -16,7 +16,8 @@ from deskhand.channels.widget.chat import authenticate
 from deskhand.channels.widget.texts import load_texts
 from deskhand.conversations import feed, log, store
 from deskhand.conversations.entries import ApprovalChange, Attachment, Entry, Message
-from deskhand.language.tags import supported_language
+from deskhand.conversations.phrasebook import load_phrasebook
+from deskhand.language.tags import LANGUAGES
 from deskhand.language.yes_no import plain_answer
 from deskhand.services import Services
 
@@ -76,8 +77,7 @@ async def _to_sse(
     if isinstance(event.body, Message):
         message = _message(event, event.body, channel_token)
         if id := event.body.approval_id:
-            summary = (await app.db.read(approvals.load, id)).summary
-            message["approval"] = {"id": id, "summary": summary} | _answers(event.body)
+            message["approval"] = await app.db.read(_question, id, event.body.language)
         return sse.event("message", compact_json(message), event.seq)
     match event.body:
         case ApprovalChange(by="customer", status="approved" | "declined") as change:
@@ -125,13 +125,18 @@ def _attachment(attachment: Attachment, channel_token: str) -> JsonObject:
     }
 
 
-def _answers(question: Message) -> JsonObject:
-    """Return the labels of a question's buttons in the question's language, if that is known."""
-    language = supported_language(question.language)
+def _question(conn: sa.Connection, approval_id: int, language: str | None) -> JsonObject:
+    """Return a question's summary, and its buttons in its language if that is known."""
+    approval = approvals.load(conn, approval_id)
+    question: JsonObject = {"id": approval_id, "summary": approval.summary}
     if language is None:
-        return {}
-    texts = load_texts(language)
-    return {"language": language, "answers": {key: texts[key] for key in ("approve", "decline")}}
+        return question
+    if language in LANGUAGES:
+        answers = {key: load_texts(language)[key] for key in ("approve", "decline")}
+    else:  # the admin has worded it
+        say = load_phrasebook(conn, approval.conversation_id).in_language(language).say
+        answers = {"approve": say("yes"), "decline": say("no")}
+    return question | {"language": language, "answers": answers}
 
 
 def _html(message: Message) -> str | None:
