@@ -14,7 +14,8 @@ YES = {
     "en": """Yes / Yes, I confirm / yep, that's right / Sounds good to me / yesss / ok thanks :)
         Hi, yes please go ahead. Thank you very much for your help! / yes👍 / **Yes**""",
     "de": """Ja / Ja, das passt so / Ja, bestätige / ja bestaetigt / Alles klar, danke / Jaaa
-        Sehr gerne / Das ist richtig / Ja, machen Sie das bitte / Ausführen / Ja, führen Sie das aus""",
+        Sehr gerne / Das ist richtig / Ja, machen Sie das bitte / Ausführen
+        Ja, führen Sie das aus""",
     "uk": """Так / Так, підтверджую / так, все вірно / Добре, дякую)) / Гаразд / Згодна / Звісно!
         Так, будь ласка / ок / Да, все правильно / Підтверджую / Тааак / так-так / Давайте / +
         Виконуйте / так, виконати / Ага / Це все вірно / Так, це все / Підтверджую дані""",
