@@ -9,6 +9,7 @@ from deskhand.base.files import File, save_file
 from deskhand.conversations.extracts import file_extracts, file_images, save_extract
 from deskhand.llm.interface import AssistantSaid, CustomerFile, CustomerSaid, ModelRequest
 from tests.support.documents import pdf
+from tests.support.files import attach
 from tests.support.loopback import json_answer
 from tests.support.scripted import ScriptedModel, call, calls, fails, says
 from tests.support.shop import TWO, booking_tool, of_kind, order_tool, text_of
@@ -163,3 +164,45 @@ def test_the_budget_holds_however_many_files_come(server):
     assert [(len(f.text), f.is_cut) for f in together] == [(13_300, True)] * 3 + [(100, False)]
     assert [len(each.text) for each in shown(*([each] for each in long))] == [0, 0, 20_000]
     assert sum(bool(each.text) for each in shown(*([file(5)] for _ in range(31)))) == 15
+
+
+@pytest.mark.slow
+def test_a_yes_with_a_new_file_sends_nothing_until_the_model_has_seen_it(admin, model, backend):
+    booking_tool(admin, backend)
+    chat = admin.chat()
+    model.will(TWO, says("It is booked."), says("See you."))
+    question = chat.say("A table for 2")[-1]
+
+    again = chat_with(chat, "Yes", PHOTO)[-1]
+
+    assert (again["text"], backend.requests) == (question["text"], [])
+    assert shades_in(model.requests[-1]) == [10]
+    chat_with(chat, "Yes", PHOTO)  # as the logo under every mail
+    assert (len(backend.requests), chat.texts("assistant")) == (1, ["See you."])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("approval", "text"), [("customer", "No"), ("staff", "Never mind")])
+def test_a_file_that_comes_with_a_no_is_answered(admin, model, backend, approval, text):
+    booking_tool(admin, backend, approval=approval)
+    chat = admin.chat()
+    model.will(TWO, says("What a nice terrace."))
+    chat.say("A table for 2")
+
+    entries = chat_with(chat, text, PHOTO)
+
+    assert (admin.items("/approvals", status="pending"), backend.requests) == ([], [])
+    assert entries[-1]["text"] == "What a nice terrace."
+
+
+def test_staff_cannot_approve_past_thanks_with_a_file(admin, model, backend):
+    booking_tool(admin, backend, approval="staff")
+    chat = admin.chat()
+    model.will(TWO)
+    seen = chat.say("A table for 2")[-1]["seq"]
+    chat.change(owner="staff")
+    attach(chat, PHOTO, text="Thanks")
+
+    [approval] = admin.items("/approvals", status="pending")
+    decision = {"decision": "approve", "seen_seq": seen}
+    assert admin.post(f"/approvals/{approval['id']}", json=decision).status_code == 409

@@ -57,10 +57,10 @@ class Facts:
         return self.call.arguments | self.gathered.supplied | self.call.bound(self.conversation)
 
     @cached_property
-    def missed(self) -> list[str]:
-        """What the customer wrote after the call was drafted or approved."""
+    def missed(self) -> list[Message]:
+        """What the customer sent after the call was drafted or approved."""
         saw = self.call.entry.step.saw
-        return list(log.customer_texts_after(self.conn, self.conversation, saw).values())
+        return list(log.customer_messages_after(self.conn, self.conversation, saw).values())
 
     @cached_property
     def duplicates(self) -> list[Action]:
@@ -235,7 +235,7 @@ def not_overtaken(call: ValidCall, facts: Facts) -> Verdict:
     """Refuse a write if the customer wrote since. After an approval, mere thanks pass."""
     missed = facts.missed if call.spec.writes else []
     if facts.approval:
-        missed = [text for text in missed if not only_agrees(text, *facts.approval.names)]
+        missed = [m for m in missed if m.files or not only_agrees(m.text, *facts.approval.names)]
     return verdicts.overtaken(tuple(call.arguments)) if missed else ALLOW
 
 
@@ -359,7 +359,7 @@ def safe_to_retry(call: ValidCall, facts: Facts) -> Verdict:
     action, trigger = facts.identical, call.entry.trigger
     assert action
     stopped = trigger == "conversation_start" or (
-        trigger == "model" and any(map(may_be_withdrawal, facts.missed))
+        trigger == "model" and any(may_be_withdrawal(each.text) for each in facts.missed)
     )
     against_rules = facts.gathered.ruling.objection or facts.needs_overruling
     is_safe = facts.backend_deduplicates and not (stopped or against_rules)

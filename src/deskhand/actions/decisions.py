@@ -106,8 +106,8 @@ def _require_still_wanted(
         seen_seq = (
             conversation.answered_seq if conversation.awaits_assistant else conversation.last_seq
         )
-    unread = log.customer_texts_after(conn, conversation, max(seen_seq, approval.call_seq)).values()
-    if not all(only_agrees(text, *approval.names) for text in unread):
+    unread = log.customer_messages_after(conn, conversation, max(seen_seq, approval.call_seq))
+    if any(each.files or not only_agrees(each.text, *approval.names) for each in unread.values()):
         raise Conflict(CUSTOMER_WROTE)
 
 
@@ -192,10 +192,15 @@ def _tell_not_carried_out(
     *earlier, message = notices
     for each in earlier:
         log.append(conn, conversation.id, each)
-    if in_message:
+    if in_message and not _has_unanswered_files(conn, conversation):
         end_turn(conn, conversation, message, in_message)
     else:
         log.append(conn, conversation.id, message)
+
+
+def _has_unanswered_files(conn: sa.Connection, conversation: Conversation) -> bool:
+    unanswered = log.customer_messages_after(conn, conversation, conversation.answered_seq)
+    return any(each.files for each in unanswered.values())
 
 
 def _build_notice(

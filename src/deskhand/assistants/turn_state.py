@@ -112,10 +112,10 @@ class TurnState:
                     if (call := self._call_at(result.call_seq)) is None:
                         continue
                     drafted_at = answered if call.approval_id else call.step.saw
-                    since = (text for seq, text in self._unanswered.items() if seq > drafted_at)
+                    since = (each for seq, each in self._unanswered.items() if seq > drafted_at)
                     went_wrong[call.tool] = bool(
                         result.told and result.outcome != "ok" and not result.rejected
-                    ) and all(only_agrees(text, title, call.tool) for text in since)
+                    ) and all(not m.files and only_agrees(m.text, title, call.tool) for m in since)
                 case Settlement(tool=tool, resolution="done"):
                     went_wrong[tool] = False
         return any(went_wrong.values())
@@ -157,9 +157,18 @@ class TurnState:
                 plain_answer(text, *names, repeat=repeat, several=several, language=language)
                 for text in given.texts
             }
-            if answers in ({True}, {False}):
+            if answers == {False} or (answers == {True} and not self._has_new_file):
                 return request.approval_id, True in answers
         return None
+
+    @property
+    def _has_new_file(self) -> bool:
+        """Whether a file came that may change the request. A mail's logo comes every time."""
+        files: dict[tuple[str | None, int | None], int] = {}
+        for seq, message in log.customer_messages(self.entries).items():
+            for file in message.files:
+                files.setdefault((file.name, file.size), seq)
+        return max(files.values(), default=0) > self.conversation.answered_seq
 
     @property
     def unclear_consent(self) -> int | None:
@@ -172,12 +181,12 @@ class TurnState:
 
     @property
     def may_withdraw(self) -> bool:
-        return any(map(may_be_withdrawal, self._unanswered.values()))
+        return any(may_be_withdrawal(each.text) for each in self._unanswered.values())
 
     @cached_property
-    def _unanswered(self) -> dict[int, str]:
-        """What the customer has written in this turn, by position."""
-        return log.customer_texts(self._this_turn)
+    def _unanswered(self) -> dict[int, Message]:
+        """What the customer has sent in this turn, by position."""
+        return log.customer_messages(self._this_turn)
 
     @property
     def awaits_code(self) -> bool:

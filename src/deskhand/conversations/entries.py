@@ -83,6 +83,11 @@ class Message:
     kind: Literal["message"] = "message"
 
     @property
+    def files(self) -> list[Attachment]:
+        """The attachments that add to its text, which a voice note does not."""
+        return [each for each in self.attachments if not each.content_type.startswith("audio/")]
+
+    @property
     def preview(self) -> str:
         """What stands for it in a list or an alert: its text, or else its files."""
         if self.text.strip() or not self.attachments:

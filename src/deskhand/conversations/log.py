@@ -127,14 +127,21 @@ def customer_texts_after(
     conn: sa.Connection, conversation: Conversation, after: int
 ) -> dict[int, str]:
     """Return what the customer wrote past a position, by position."""
+    found = customer_messages_after(conn, conversation, after)
+    return {seq: each.text for seq, each in found.items()}
+
+
+def customer_messages_after(
+    conn: sa.Connection, conversation: Conversation, after: int
+) -> dict[int, Message]:
     if conversation.due_seq <= after:
         return {}
-    return customer_texts(read_all(conn, conversation.id, after))
+    return customer_messages(read_all(conn, conversation.id, after))
 
 
-def customer_texts(some: Iterable[Entry]) -> dict[int, str]:
+def customer_messages(some: Iterable[Entry]) -> dict[int, Message]:
     messages = {entry.seq: entry.body for entry in some if isinstance(entry.body, Message)}
-    return {seq: each.text for seq, each in messages.items() if each.author == "customer"}
+    return {seq: each for seq, each in messages.items() if each.author == "customer"}
 
 
 def latest_messages(conn: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Message]:
