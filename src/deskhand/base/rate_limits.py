@@ -28,15 +28,15 @@ class RateLimit:
     name: str
     times: int
     period: timedelta
+    refusal: str | None = None  # in place of the usual message
 
     def spend(self, conn: sa.Connection, who: object, amount: int = 1) -> None:
         """Count uses, or raise RateLimited. They only count if the transaction commits."""
         used, until = self.add(conn, who, amount)
         if used > self.times:
             seconds = max(math.ceil((until - clock.now()).total_seconds()), 1)
-            raise RateLimited(
-                f"That was too often. Try again in {seconds} seconds.", retry_after=seconds
-            )
+            message = self.refusal or f"That was too often. Try again in {seconds} seconds."
+            raise RateLimited(message, retry_after=seconds)
 
     def add(self, conn: sa.Connection, who: object, amount: int) -> tuple[int, datetime]:
         """Count uses that have happened. Return the period's total, and its end."""

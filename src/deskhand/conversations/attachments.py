@@ -8,8 +8,7 @@ import sqlalchemy as sa
 from starlette.requests import Request
 
 from deskhand.accounts.roles import Actor
-from deskhand.base import clock
-from deskhand.base.errors import Invalid, NotFound, RateLimited, TooLarge
+from deskhand.base.errors import Invalid, NotFound, TooLarge
 from deskhand.base.file_types import identify_file
 from deskhand.base.files import NO_SUCH_FILE, File, file_url_path, load_file, save_file, token_in
 from deskhand.base.files import files as stored_files
@@ -31,12 +30,12 @@ TOO_LARGE = (
     f"A file can have at most {MAX_FILE_BYTES // MEGABYTE} MB, "
     f"and the files of a message {MAX_TOTAL_BYTES // MEGABYTE} MB together."
 )
-# Sizes are counted in KB, which keeps a day's total within a 32-bit column.
-_FILES_OF_CUSTOMER = RateLimit("files of a customer", 100, timedelta(hours=1))
-_KB_OF_CUSTOMER = RateLimit("file size of a customer", 500 * 1024, timedelta(days=1))
-_KB_OF_ACCOUNT = RateLimit("file size of an account", 10 * 1024 * 1024, timedelta(days=1))
 _CUSTOMER_OVER_LIMIT = "A customer can send 100 files an hour, and 500 MB a day. Try again later."
 _ACCOUNT_OVER_LIMIT = "An account's customers can send 10 GB of files a day. Try again later."
+_HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
+_FILES_OF_CUSTOMER = RateLimit("files of a customer", 100, _HOUR, _CUSTOMER_OVER_LIMIT)
+_KB_OF_CUSTOMER = RateLimit("file size of a customer", 500 * 1024, _DAY, _CUSTOMER_OVER_LIMIT)
+_KB_OF_ACCOUNT = RateLimit("file size of an account", 10 * 1024 * 1024, _DAY, _ACCOUNT_OVER_LIMIT)
 
 
 async def read_message_form(request: Request) -> tuple[JsonObject, list[File]]:
@@ -65,19 +64,16 @@ def _check_sizes(sizes: list[int]) -> None:
 
 def spend_allowance(conn: sa.Connection, conversation: Conversation, files: Sequence[File]) -> None:
     """Count a customer's files against the limits, or raise RateLimited and count nothing."""
-    customer = conversation.contact.id
-    size = sum(math.ceil(len(file.content) / 1024) for file in files)
+    customer, size = conversation.contact.id, kilobytes(files)
     with conn.begin_nested():
-        _spend(conn, _FILES_OF_CUSTOMER, customer, len(files), _CUSTOMER_OVER_LIMIT)
-        _spend(conn, _KB_OF_CUSTOMER, customer, size, _CUSTOMER_OVER_LIMIT)
-        _spend(conn, _KB_OF_ACCOUNT, conversation.account_id, size, _ACCOUNT_OVER_LIMIT)
+        _FILES_OF_CUSTOMER.spend(conn, customer, len(files))
+        _KB_OF_CUSTOMER.spend(conn, customer, size)
+        _KB_OF_ACCOUNT.spend(conn, conversation.account_id, size)
 
 
-def _spend(conn: sa.Connection, limit: RateLimit, who: object, amount: int, cause: str) -> None:
-    used, until = limit.add(conn, who, amount)
-    if used > limit.times:
-        seconds = max(math.ceil((until - clock.now()).total_seconds()), 1)
-        raise RateLimited(cause, retry_after=seconds)
+def kilobytes(files: Sequence[File]) -> int:
+    """Return the size that limits count. In KB, a day's total fits a 32-bit column."""
+    return sum(math.ceil(len(file.content) / 1024) for file in files)
 
 
 def save_attachments(

@@ -1,6 +1,5 @@
 """Rate limits for one visitor, and for one network address."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ import sqlalchemy as sa
 from deskhand.base.errors import RateLimited
 from deskhand.base.files import File
 from deskhand.base.rate_limits import RateLimit
+from deskhand.conversations.attachments import kilobytes
 
 MESSAGES_OF_VISITOR = RateLimit("widget messages of a visitor", 20, timedelta(minutes=1))
 MESSAGES_OF_NETWORK = RateLimit("widget messages of a network", 300, timedelta(minutes=10))
@@ -41,7 +41,7 @@ def network_key(host: str) -> str:
 
 def spend_on_files(conn: sa.Connection, network: str, files: Sequence[File]) -> None:
     FILES_OF_NETWORK.spend(conn, network, len(files))
-    KB_OF_NETWORK.spend(conn, network, sum(math.ceil(len(file.content) / 1024) for file in files))
+    KB_OF_NETWORK.spend(conn, network, kilobytes(files))
 
 
 @contextmanager
