@@ -5,6 +5,8 @@ import zlib
 import pytest
 from PIL import Image
 
+from deskhand.base.files import File
+from deskhand.channels.meta.images import is_convertible, to_jpeg_or_png
 from tests.channels.whatsapp.fake import WhatsApp
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
@@ -43,6 +45,12 @@ IMAGES = {
     "newspaper": (saved(filled("L", 128), "JPEG"), "JPEG", GREY),
     "web": (saved(filled("RGB", GREY), "WEBP", lossless=True), "JPEG", GREY),
 }
+
+
+def test_an_avif_image_is_converted_too():
+    file = File(saved(filled("RGB", GREY), "AVIF"), "image/avif", "lamp.avif")
+    assert is_convertible(file)
+    assert to_jpeg_or_png(file, 5_000_000, only_rgb=True).name == "lamp.jpg"
 
 
 @pytest.fixture

@@ -3,14 +3,14 @@
 import io
 from pathlib import PurePosixPath
 
-from PIL import Image, ImageOps
+from PIL import Image
 
 from deskhand.base.errors import UpstreamError
 from deskhand.base.files import File
+from deskhand.knowledge.readers.photo import FORMATS, flatten
 
-_FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF"]
 _AS_THEY_ARE = ("image/jpeg", "image/png")
-_UNREADABLE = (OSError, ValueError, Image.DecompressionBombError)
+_UNREADABLE = (OSError, ValueError, MemoryError, Image.DecompressionBombError)
 _LONGEST_SIDE = 2048  # keeps even a picture of noise under 5 MB, as a JPEG
 _PNG_BIT_DEPTH = 24  # its place in the file. Pillow calls 16-bit colour RGB too.
 
@@ -40,7 +40,7 @@ def to_jpeg_or_png(file: File, max_bytes: int, only_rgb: bool) -> File:
 
 
 def _open(file: File) -> Image.Image:
-    return Image.open(io.BytesIO(file.content), formats=_FORMATS)
+    return Image.open(io.BytesIO(file.content), formats=FORMATS)
 
 
 def _is_8_bit_rgb(file: File) -> bool:
@@ -52,23 +52,10 @@ def _is_8_bit_rgb(file: File) -> bool:
 def _convert(file: File, max_bytes: int) -> File:
     """Convert to 8-bit RGB. A PNG stays one if it fits, as JPEG would blur a drawing or QR code."""
     with _open(file) as image:
-        flat = _flatten(image)
+        flat = flatten(image, _LONGEST_SIDE)
     if file.content_type == "image/png":
         flat.save(png := io.BytesIO(), "PNG")
         if png.tell() <= max_bytes:
             return File(png.getvalue(), "image/png", file.name)
     flat.save(jpeg := io.BytesIO(), "JPEG", quality=85)
     return File(jpeg.getvalue(), "image/jpeg", f"{PurePosixPath(file.name or 'image').stem}.jpg")
-
-
-def _flatten(image: Image.Image) -> Image.Image:
-    """Return the image upright, scaled down and on white."""
-    image.draft(None, (_LONGEST_SIDE, _LONGEST_SIDE))
-    ImageOps.exif_transpose(image, in_place=True)
-    if image.mode == "I;16":  # Pillow would clip 16-bit grey to white, and not scale it
-        image = image.point(lambda level: level / 257).convert("L")
-    coloured = image.convert("RGBA")
-    coloured.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-    flat = Image.new("RGB", coloured.size, "white")
-    flat.paste(coloured, mask=coloured)
-    return flat

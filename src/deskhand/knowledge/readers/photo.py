@@ -1,4 +1,4 @@
-"""Redraws an image for a model: upright, small, in sRGB, and as a JPEG without metadata."""
+"""Redraws an image for a model or a messenger: upright, small, in sRGB, and without metadata."""
 
 import io
 from contextlib import suppress
@@ -9,20 +9,25 @@ from deskhand.knowledge.readers.limits import MAX_PIXELS
 
 MAX_SIDE = 1568  # pixels. Providers scale anything larger down themselves.
 MAX_BYTES = 300_000  # so that ten fit into Groq's 4 MB as base64
-_FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "AVIF", "TIFF", "BMP"]
+FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "AVIF", "TIFF", "BMP"]
 _QUALITIES = (85, 70, 55)
 _NEARLY_WHITE = 230
 
 
 def open_photo(data: bytes) -> ImageFile.ImageFile:
     """Read an image's header. Raises UnidentifiedImageError if it is none that we can decode."""
-    Image.MAX_IMAGE_PIXELS = None  # `redraw` checks, once it knows how much has to be decoded
-    return Image.open(io.BytesIO(data), formats=_FORMATS)
+    Image.MAX_IMAGE_PIXELS = None  # `flatten` checks, once it knows how much has to be decoded
+    return Image.open(io.BytesIO(data), formats=FORMATS)
 
 
 def redraw(image: Image.Image) -> bytes:
-    """Return an image's first frame as a JPEG. Raises MemoryError if it has too many pixels."""
-    scale = min(1, MAX_SIDE / max(image.size))
+    """Return an image as a JPEG for a model."""
+    return _encode(flatten(image, MAX_SIDE))
+
+
+def flatten(image: Image.Image, max_side: int) -> Image.Image:
+    """Return an image's first frame as 8-bit RGB. Raises MemoryError if it has too many pixels."""
+    scale = min(1, max_side / max(image.size))
     # A JPEG can be decoded at an eighth of its size, which a phone's 200 megapixels need.
     image.draft(None, (max(1, int(image.width * scale)), max(1, int(image.height * scale))))
     if image.width * image.height > MAX_PIXELS:
@@ -32,9 +37,9 @@ def redraw(image: Image.Image) -> bytes:
         ImageOps.exif_transpose(image, in_place=True)
     profile = image.info.get("icc_profile")
     image = _with_eight_bits(image)
-    image.thumbnail((MAX_SIDE, MAX_SIDE), Image.Resampling.LANCZOS)
+    image.thumbnail((max_side, max_side), Image.Resampling.LANCZOS)
     image = _in_srgb(_opaque(image), profile)
-    return _encode(Image.frombytes("RGB", image.size, image.tobytes()))  # the pixels alone
+    return Image.frombytes("RGB", image.size, image.tobytes())  # the pixels alone
 
 
 def _with_eight_bits(image: Image.Image) -> Image.Image:
@@ -42,7 +47,9 @@ def _with_eight_bits(image: Image.Image) -> Image.Image:
         deep = image.convert("F")
         brightest = deep.getextrema()[1]
         assert isinstance(brightest, float)
-        return deep.point(lambda value: value * (255 / (brightest or 1))).convert("L")
+        # Cameras store 12 bits in such files, and floats have no fixed range.
+        white = 2**16 - 1 if 2**12 <= brightest < 2**16 else brightest or 1
+        return deep.point(lambda value: value * (255 / white)).convert("L")
     if image.has_transparency_data:
         return image if image.mode == "RGBA" else image.convert("RGBA")
     return image if image.mode in ("RGB", "L", "CMYK") else image.convert("RGB")
