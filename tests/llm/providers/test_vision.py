@@ -146,6 +146,28 @@ async def test_a_failure_for_another_cause_teaches_nothing(scripted, ask, status
     assert (await ask(photos(10))).images_seen == 1
 
 
+@pytest.mark.parametrize(
+    ("status", "reason"),
+    [
+        (503, "Model llama-3.2-11b-vision-preview is currently loading"),
+        (502, "The multimodal backend could not be reached for this image request"),
+        (404, "The model `grok-2-vision` does not exist"),
+    ],
+)
+async def test_a_passing_failure_costs_no_image(scripted, ask, status, reason):
+    scripted.will(fails(status, reason), says("A box."))
+    with pytest.raises(UpstreamError, match=str(status)):
+        await ask(photos(10))
+    assert (await ask(photos(10))).images_seen == 1
+
+
+async def test_words_that_a_refusal_only_quotes_teach_nothing(scripted, ask):
+    said = "Your app is text-only and does not support images"
+    scripted.will(fails(400, f"Flagged input: {said}")).always(says("Hello."))
+    await ask(photos(10), CustomerSaid(said))
+    assert (await ask(photos(20))).images_seen == 1
+
+
 async def test_a_small_context_gets_fewer_images_and_then_less_of_a_document(scripted, ask):
     too_long = fails(400, "the request exceeds the available context size")
     scripted.always(refusing(too_long, lambda body: len(str(body)) > 6_000))

@@ -11,7 +11,14 @@ from dataclasses import replace
 
 from deskhand.base.errors import UpstreamError
 from deskhand.base.logs import logger
-from deskhand.llm.interface import CustomerFile, Image, ModelReply, ModelRequest, OnText
+from deskhand.llm.interface import (
+    CustomerFile,
+    CustomerSaid,
+    Image,
+    ModelReply,
+    ModelRequest,
+    OnText,
+)
 from deskhand.llm.providers.errors import EmptyReply, ErrorResponse
 
 _REMEMBERED_SECONDS = 3600  # the server behind an address may be given another model
@@ -30,8 +37,9 @@ _MAX_IMAGES = re.compile(
     r"|number of images\b[^.]*? (?:of|is) (\d+)",
     re.IGNORECASE,
 )
-_ABOUT_IMAGES = re.compile(_MEDIA, re.IGNORECASE)
-_NOT_THE_REQUESTS_FAULT = (401, 402, 408, 409, 429)
+_ABOUT_IMAGES = re.compile(r"(?<![\w/-])image", re.IGNORECASE)  # and not a model's name
+_REFUSALS = (400, 403, 415, 422)
+_NOT_THE_REQUESTS_FAULT = (401, 402, 408, 409, 429, 502, 503, 504, 529)
 
 Ask = Callable[[ModelRequest, OnText], Awaitable[ModelReply]]
 
@@ -94,12 +102,12 @@ class _Attempt:
     def reduce(self, error: UpstreamError) -> bool:
         """Take out what may have caused an error. Return whether to ask again."""
         request, images = self.request, self.request.images
-        status, reason = (
-            (error.status, error.reason) if isinstance(error, ErrorResponse) else (0, "")
-        )
+        status, reason = 0, ""
+        if isinstance(error, ErrorResponse):
+            status, reason = error.status, _without_quotes(error.reason, request)
         if status in _NOT_THE_REQUESTS_FAULT:
             return False
-        if (limit := _read_limit(reason[:_MAX_REASON])) is not None and limit < len(images):
+        if (limit := _read_limit(reason)) is not None and limit < len(images):
             self.limit, self.request = limit, _with_newest(request, limit)
         elif status == 413:
             shorter = _with_newest(request, len(images) // 2) if images else request.shortened()
@@ -107,10 +115,10 @@ class _Attempt:
             return shorter is not None
         elif not images:
             return False
-        elif 400 <= status < 500 or _ABOUT_IMAGES.search(reason):
+        elif status in _REFUSALS or _ABOUT_IMAGES.search(reason):
             suspects = [each for each in images if not self._accepted.get(each.digest)] or images
             self.request = _without(request, suspects)
-            self.refused += suspects if 400 <= status < 500 else []
+            self.refused += suspects if status in _REFUSALS else []
         elif status == 500 or isinstance(error, EmptyReply):
             # Once may be chance. Some servers have no better answer to an image, though.
             self.request = _without(request, images) if self._has_failed else request
@@ -118,6 +126,16 @@ class _Attempt:
         else:
             return False
         return True
+
+
+def _without_quotes(reason: str, request: ModelRequest) -> str:
+    """Return a refusal's own words. One customer's "text-only" must not cost all their images."""
+    said = [item.text for item in request.history if isinstance(item, CustomerSaid)]
+    sent = "\n".join([request.instructions, *said, *(f"{f.name}\n{f.text}" for f in request.files)])
+    reason = reason[:_MAX_REASON]
+    for pattern in (_CANNOT_SEE, _MAX_IMAGES):
+        reason = pattern.sub(lambda found: "" if found[0] in sent else found[0], reason)
+    return reason
 
 
 def _read_limit(reason: str) -> int | None:
