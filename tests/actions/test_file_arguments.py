@@ -180,3 +180,17 @@ def test_the_connection_test_sends_sample_files(admin, backend, format):
     ]
     assert admin.post("/tools/test", json={"tool": tool}).json()["ok"]
     assert parse_form(backend.requests[-1]) == []
+
+
+@pytest.mark.parametrize("format", ["file", "binary"])
+def test_outside_a_form_these_formats_are_texts(admin, backend, model, format):
+    schema = {"properties": {"order": {}, "photo": {"type": "string", "format": format}}}
+    tool = claim(backend, param_schema=None, parameters=schema, body_format="json", approval="none")
+    saved = admin.create("/tools", **tool)
+    admin.patch(f"/tools/{saved['id']}", json={"title": "Claim"}).raise_for_status()
+    model.will(claims("docs/a.png"), says("Done."))
+
+    admin.chat().say("It is broken.")
+
+    assert backend.requests[0].json == {"order": "A-1", "photo": "docs/a.png"}
+    assert ("Choose a multipart form" in str(saved["warnings"])) == (format == "file")

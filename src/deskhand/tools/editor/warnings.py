@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 
 from deskhand.language.localized import variants
+from deskhand.tools.arguments.files import asks_for_file
 from deskhand.tools.compiled import ReadyTool
 from deskhand.tools.definition import MAX_DESCRIPTION
 from deskhand.tools.fields.mistakes import find_mistakes, is_reference
@@ -85,6 +86,9 @@ def correctness_warnings(tool: ReadyTool) -> Iterator[str]:
                 f"{name} is sent as the fixed text “{text}”. A fixed value cannot read another "
                 "tool's result or a template."
             )
+    for name, part in tool.compiled.properties.items():
+        if asks_for_file(part) and not (tool.compiled.files or definition.mcp):
+            yield f"{name} is a file. Choose a multipart form as the format of the body."
     texts = [definition.response_template, definition.receipt_template]
     texts += [definition.confirmation_template, *(rule.message for rule in definition.rules)]
     templates = " ".join(source for text in texts for source in variants(text).values())

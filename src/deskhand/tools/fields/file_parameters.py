@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 def check_file_parameters(tool: "ToolDefinition", compiled: "CompiledTool") -> None:
     """Raise Invalid for a file that would not reach the backend.
 
-    It is no part of compiling, since `file` was once a format like any other, which tools may have.
+    Outside a multipart form, a JSON Schema's `file` is a format like any other.
     """
-    if tool.mcp:
+    if tool.mcp or (tool.parameters and tool.body_format != "multipart"):
         return
     others = {name: part for name, part in compiled.properties.items() if not as_file_schema(part)}
     if asks_for_file({**(tool.parameters or {}), "properties": others}):
