@@ -18,6 +18,7 @@ from tests.support.scenarios import accept, add, environment, recorded, run_all,
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
 from tests.support.shop import booking_tool, direct_booking_tool, order_tool
+from tests.support.vision import chat_with
 
 # Runs use a SQLite sandbox on either database. The files beside this one record on PostgreSQL.
 pytestmark = [pytest.mark.slow, pytest.mark.sqlite]
@@ -501,3 +502,17 @@ def test_from_a_failure_to_the_connection_test_in_a_browser(admin, backend, mode
     page.get_by_role("link", name="Test the connection").click()
 
     page.locator("#bench:target").wait_for()
+
+
+def test_a_recording_ends_before_a_customers_file(admin, backend, model, console):
+    order_tool(admin, backend)
+    chat, photo = admin.chat(), ("box.png", png())
+    model.will(says("Please send a photo."), *LOOK_UP, says("I see."))
+    chat.say("It is broken.")
+    chat_with(chat, "Here.", photo)
+    chat_with(only_file := admin.chat(assistant_id=1), "", photo)
+
+    steps = read_one(recorded(console, chat)).conversation
+
+    assert [step.customer for step in steps] == ["It is broken."]
+    assert "first file" in console.submit(f"/scenarios/record/{only_file.id}").text

@@ -73,6 +73,8 @@ async def record(app: Services, actor: Actor, uuid: UUID) -> Recording:
     assistant = await app.db.read(get_assistant, app.vault, account_id, assistant_id)
     setup = await load_setup(app, account_id)
     if not (turns := split_turns(_with_current_slugs(entries, traces, setup.tools))):
+        if any(each.files for each in log.customer_messages(entries).values()):
+            raise Invalid("A scenario ends before the customer's first file, so nothing is left.")
         raise Invalid("The customer wrote nothing to the assistant in this conversation.")
     tools = {tool.slug: tool for tool in setup.tools}
     given = starting_variables(conversation.variables, traces.values(), setup.tools)

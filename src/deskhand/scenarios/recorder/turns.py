@@ -71,11 +71,13 @@ class RecordedTurn:
 
 
 def split_turns(entries: list[Entry]) -> list[RecordedTurn]:
-    """Split a log into turns, up to the point where staff or a backend come in."""
+    """Split a log into turns, up to the point where staff, a backend or a file come in."""
     turns = [RecordedTurn()]
     for entry in _without_verification(entries):
         turn = turns[-1]
         match body := entry.body:
+            case Message(author="customer") if body.files:
+                break  # a scenario cannot attach one
             case Message(author="customer"):
                 if turn.answered:
                     turns.append(turn := RecordedTurn())
