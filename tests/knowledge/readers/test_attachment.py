@@ -115,6 +115,7 @@ def locked_pdf():
         ("broken.pdf", lambda: b"%PDF-1.7\nnothing", "damaged"),
         ("locked.pdf", locked_pdf, "password"),
         ("empty.txt", lambda: b" \n", "no text"),
+        ("app.html", lambda: b'<div id="root"></div><script src="app.js"></script>', "no text"),
         ("all.zip", lambda: archive({"a.txt": "Hello"}), "kind that cannot be read"),
         ("IMG_1.heic", lambda: b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "kind that cannot be read"),
     ],

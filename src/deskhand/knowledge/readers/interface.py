@@ -48,7 +48,7 @@ class Extract:
     note: str = ""  # tells the model what is missing, and why
 
 
-UNKNOWN_KIND = Extract(note="You cannot open it: it is damaged, or of a kind that cannot be read.")
+UNKNOWN_KIND = Extract(note="You cannot open it: it is of a kind that cannot be read, or damaged.")
 DAMAGED = Extract(note="You cannot open it: it is damaged.")
 TOO_LARGE = Extract(note="You cannot open it: it is too large to read.")
 

@@ -4,12 +4,11 @@ from typing import Any
 
 from lxml import html
 
-from deskhand.base.errors import Invalid
 from deskhand.knowledge.readers.html.boilerplate import drop_boilerplate, waits_for_scripts
 from deskhand.knowledge.readers.html.cards import mark_cards
 from deskhand.knowledge.readers.html.normalise import normalise
 from deskhand.knowledge.readers.html.walker import write_page
-from deskhand.knowledge.readers.interface import ParsedDocument
+from deskhand.knowledge.readers.interface import NoText, ParsedDocument
 from deskhand.knowledge.readers.markup import one_line, without_addresses
 from deskhand.knowledge.readers.outline import Outline
 
@@ -29,12 +28,12 @@ def read_html(text: str, url: str | None) -> ParsedDocument:
         )
     parsed = outline.finish(title)
     if is_incomplete and _count_own_words(parsed) < _FEW_WORDS:
-        raise Invalid(
+        raise NoText(
             "The page has no text without JavaScript, which Deskhand does not run. "
             "Paste the text that your browser shows."
         )
     if not parsed.sections:
-        raise Invalid("The page has no text. If JavaScript builds it, paste its text instead.")
+        raise NoText("The page has no text. If JavaScript builds it, paste its text instead.")
     return parsed
 
 
