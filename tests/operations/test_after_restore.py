@@ -16,8 +16,10 @@ from deskhand.base.jobs.queue import count_jobs
 from deskhand.base.settings import Settings
 from deskhand.conversations.ownership import ConversationChange, apply_change
 from deskhand.operations.backup import back_up, restore
+from tests.actions.test_file_arguments import NOISE, claim, claims
 from tests.channels.telegram.fake import Telegram
 from tests.support.console import Console
+from tests.support.forms import parse_form
 from tests.support.loopback import Loopback, json_answer
 from tests.support.mail import Mailbox
 from tests.support.orders import Orders, cancel
@@ -26,6 +28,7 @@ from tests.support.process import run_deskhand
 from tests.support.scripted import call, calls, fails, says
 from tests.support.server import Chat, eventually
 from tests.support.shop import TWO, Gate, booking_tool, decide, direct_booking_tool, keys, notices
+from tests.support.vision import chat_with
 from tests.support.widget import Visitor, add_widget
 
 pytestmark = pytest.mark.slow
@@ -549,3 +552,26 @@ class TestAMessenger:
 
         (shown,) = telegram.shown()[before:]
         assert (answer in shown.text, backend.requests) == (True, [])
+
+
+@pytest.mark.parametrize("moment", ["asked", "sending"])
+def test_a_held_claim_is_sent_again_with_its_file(admin, backend, model, backups, moment):
+    admin.create("/tools", **claim(backend))
+    model.will(claims("file_1_1")).always(says("Done."))
+    chat = admin.chat(ANNA)
+    chat_with(chat, "It is broken.", NOISE)
+    if moment == "asked":
+        backups.make()
+        chat.say("yes")
+    else:
+        backend.answer = gate = Gate(json_answer({}))
+        chat.send("yes")
+        back_up_during(backups, gate)
+
+    backups.restore()
+    assert len(backend.requests) == 1
+    send_again(backups, admin)
+
+    first, second = backend.requests
+    assert (second.body, keys(backend)[1]) == (first.body, keys(backend)[0])
+    assert dict(parse_form(second))["photo"][2] == NOISE[1]
