@@ -150,7 +150,7 @@ async def test_a_failure_for_another_cause_teaches_nothing(scripted, ask, status
     ("status", "reason"),
     [
         (503, "Model llama-3.2-11b-vision-preview is currently loading"),
-        (502, "The multimodal backend could not be reached for this image request"),
+        (502, "The multimodal backend could not be reached"),
         (404, "The model `grok-2-vision` does not exist"),
     ],
 )

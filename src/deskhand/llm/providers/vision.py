@@ -39,7 +39,7 @@ _MAX_IMAGES = re.compile(
 )
 _ABOUT_IMAGES = re.compile(r"(?<![\w/-])image", re.IGNORECASE)  # and not a model's name
 _REFUSALS = (400, 403, 415, 422)
-_NOT_THE_REQUESTS_FAULT = (401, 402, 408, 409, 429, 502, 503, 504, 529)
+_NOT_THE_REQUESTS_FAULT = (401, 402, 408, 409, 429)
 
 Ask = Callable[[ModelRequest, OnText], Awaitable[ModelReply]]
 
@@ -115,11 +115,11 @@ class _Attempt:
             return shorter is not None
         elif not images:
             return False
-        elif status in _REFUSALS or _ABOUT_IMAGES.search(reason):
+        elif status in _REFUSALS:
             suspects = [each for each in images if not self._accepted.get(each.digest)] or images
             self.request = _without(request, suspects)
-            self.refused += suspects if status in _REFUSALS else []
-        elif status == 500 or isinstance(error, EmptyReply):
+            self.refused += suspects
+        elif status == 500 or isinstance(error, EmptyReply) or _ABOUT_IMAGES.search(reason):
             # Once may be chance. Some servers have no better answer to an image, though.
             self.request = _without(request, images) if self._has_failed else request
             self._has_failed = True
