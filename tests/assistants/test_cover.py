@@ -1,11 +1,16 @@
 """The assistant keeps helping while a handoff waits outside opening hours."""
 
 from datetime import UTC, datetime, timedelta
+from uuid import UUID
 
 import pytest
 import time_machine
 
 from deskhand.assistants.timers import run_timers
+from deskhand.base.jobs.queue import count_jobs
+from deskhand.conversations import store
+from deskhand.conversations.entries import Message
+from deskhand.conversations.messages import store_message
 from tests.support.scripted import call, calls, fails, says
 from tests.support.server import eventually
 
@@ -201,3 +206,85 @@ def test_a_question_of_the_night_ends_soon_after_opening(
         return len(admin.items("/approvals", status="pending"))
 
     assert [pending_after(1), pending_after(6)] == [1, 0]
+
+
+@pytest.mark.parametrize("first", ["/human", "I want my money back"])
+@pytest.mark.parametrize("step", [HAND_OFF, fails(401)], ids=["handoff", "failure"])
+def test_a_hand_back_reopens_what_was_passed_on_during_the_night(clock, admin, model, first, step):
+    chat = admin.chat(**HOURS)
+    model.always(HAND_OFF)
+    chat.say(first)
+    for text, answer in (("And the deposit?", step), (PARK, says("Behind the house."))):
+        model.always(answer)
+        chat.say(text)
+
+    model.always(HAND_OFF)
+    chat.change(owner="assistant")
+    eventually(lambda: len(chat.entries("owner_change")) == 3)
+    model.always(says("About the deposit..."))
+    chat.change(owner="assistant")
+
+    eventually(lambda: "About the deposit..." in chat.texts("assistant"))
+    reopened = model.requests[-1]["messages"][-1]["content"]
+    assert "And the deposit?" in reopened
+    assert ("money back" in reopened) == (first != "/human")
+    assert PARK not in reopened
+
+
+def test_a_question_that_overtakes_a_handoff_is_answered(clock, admin, model):
+    chat = admin.chat(**HOURS)
+
+    def overtaken(_):
+        chat.send(PARK)
+        return HAND_OFF
+
+    for count, text in enumerate(("I want my money back", "And the deposit?"), start=1):
+        model.will(overtaken, says("Behind the house."))
+        chat.say(text)
+        assert chat.texts("assistant") == ["Behind the house."] * count
+    assert len(chat.texts("system")) == 2
+
+
+def test_a_question_right_after_the_command_is_answered(clock, server, admin, model):
+    chat = admin.chat(**HOURS)
+    model.will(says("Behind the house."))
+
+    def write_both(conn):
+        id = store.find_in_account(conn, server.account_id, UUID(chat.id)).id
+        for text in ("/human", PARK):
+            store_message(conn, id, Message("customer", text))
+
+    server.run(server.app.db.write(write_both))
+
+    assert eventually(lambda: chat.texts("assistant")) == ["Behind the house."]
+    assert (chat.state()["owner"], len(chat.texts("system"))) == ("staff", 1)
+
+
+def test_a_yes_just_after_opening_still_counts(booking, clock, chat, model, backend):
+    clock.move_to(OPENING - timedelta(minutes=1))
+    model.will(BOOK, says("See you."))
+    chat.say("A table for 4")
+    clock.move_to(OPENING + timedelta(minutes=1))
+
+    chat.say("yes")
+    chat.say(PARK)
+
+    assert (len(backend.requests), chat.texts("assistant")) == (1, ["See you."])
+
+
+@pytest.mark.parametrize(("minutes", "answers"), [(5, ["Behind the house."]), (90, [])])
+def test_a_recent_question_is_answered_when_the_team_leaves(
+    clock, server, admin, model, minutes, answers
+):
+    closing = OPENING + timedelta(hours=8)
+    clock.move_to(closing - timedelta(minutes=minutes))
+    chat = admin.chat(**HOURS)
+    model.always(says("Behind the house."))
+    chat.say("/human")
+    chat.say(PARK)
+
+    clock.move_to(closing)
+    server.run(run_timers(server.app.db))
+
+    eventually(lambda: not server.run(server.app.db.read(count_jobs)))
+    assert chat.texts("assistant") == answers

@@ -1,5 +1,7 @@
 """Hands a conversation to staff. The customer gets one notice, and no model is needed for it."""
 
+from dataclasses import replace
+
 import sqlalchemy as sa
 
 from deskhand.actions.outcome_notices import tell_unsent
@@ -8,12 +10,13 @@ from deskhand.assistants.turn_state import is_phone_call, load_state
 from deskhand.base import clock
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.cover import prepare_cover
+from deskhand.conversations.cover import enqueue_mail_offer, prepare_cover
 from deskhand.conversations.entries import Message, Note
 from deskhand.conversations.opening_hours import closed_until
 from deskhand.conversations.ownership import enqueue_turn, set_owner
 from deskhand.conversations.phrasebook import load_phrasebook
 from deskhand.conversations.sentences import SentenceKey
+from deskhand.conversations.unanswered import find_end_at_handoff
 
 
 def hand_over(
@@ -23,16 +26,23 @@ def hand_over(
     conversation = store.lock(conn, conversation_id)
     if not conversation.awaits_assistant:
         return
+    saw = find_end_at_handoff(conn, conversation) if opening == "handoff" else conversation.last_seq
+    if conversation.cover:
+        note = replace(note, passes_on=(conversation.answered_seq, saw + 1))
+        opening = "already_waiting" if opening == "handoff" else opening
     tell_unsent(conn, conversation)
     log.append(conn, conversation_id, note)
-    if conversation.cover and opening == "handoff":
-        opening = "already_waiting"
     conversation = set_owner(conn, conversation, "staff", "auto")
     notice = Message("system", _notice_text(conn, conversation, opening))
     store.update(conn, conversation_id, answered_seq=log.append(conn, conversation_id, notice))
     # A call ends with its handoff, and a scenario must not depend on the hour at which it is run.
-    if conversation.origin != "terminal" and not is_phone_call(conn, conversation):
-        prepare_cover(conn, conversation)
+    if conversation.origin == "terminal" or is_phone_call(conn, conversation):
+        return
+    conversation = prepare_cover(conn, conversation)
+    if conversation.cover == "active" and conversation.due_seq > saw:
+        store.update(conn, conversation_id, answered_seq=saw)  # they have written again meanwhile
+        enqueue_turn(conn, conversation)
+    enqueue_mail_offer(conn, conversation)
 
 
 def hand_over_if_asked(conn: sa.Connection, conversation_id: int) -> None:

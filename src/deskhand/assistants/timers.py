@@ -1,4 +1,4 @@
-"""Closes idle conversations, and hands back to the assistant those that staff have left."""
+"""Closes idle conversations, hands back those that staff have left, and times the night's cover."""
 
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
@@ -6,11 +6,12 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from deskhand.assistants.definition import AssistantFields
-from deskhand.assistants.tables import assistants
+from deskhand.assistants.tables import assistants, model_outages
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.schema import Moment
 from deskhand.conversations import store
+from deskhand.conversations.cover import enqueue_mail_offer
 from deskhand.conversations.opening_hours import is_closed
 from deskhand.conversations.ownership import enqueue_turn, set_owner, set_status
 from deskhand.conversations.tables import conversations
@@ -18,6 +19,7 @@ from deskhand.conversations.unanswered import was_handed_back_before
 
 _BATCH = 20
 _COVER_LINGERS = timedelta(minutes=5)  # so that a question asked just before opening stays open
+_STILL_THERE = timedelta(hours=1)  # after that, the cover begins only if the customer writes
 _c = conversations.c
 # A handoff sets both times to the same moment, and anything that staff do makes them differ.
 SEEN_BY_STAFF = _c.waiting_since.is_distinct_from(_c.staff_active_at)
@@ -49,7 +51,11 @@ def _timers(conn: sa.Connection) -> Iterator[_Timer]:
                 left &= SEEN_BY_STAFF  # the others were told when to expect a person
             yield _hand_back, left
             yield _restart, _with_staff(id) & (_c.staff_active_at > clock.horizon())
-        if fields.opening_hours and not _is_away(fields, now):
+        if _is_away(fields, now) and not deleted:
+            recent = (_c.updated_at > now - _STILL_THERE) & (_c.cover == "ready")
+            is_probed = sa.exists().where(model_outages.c.conversation_id == _c.id)
+            yield _start_cover, _with_staff(id) & recent & ~is_probed
+        elif fields.opening_hours:
             quiet = (_c.updated_at < now - _COVER_LINGERS) & (_c.due_seq <= _c.answered_seq)
             yield _pause_cover, _with_staff(id) & quiet & (_c.cover == "active")
         if minutes := fields.close_after_minutes:
@@ -82,6 +88,13 @@ def _restart(conn: sa.Connection, ahead: _Condition) -> None:
     waiting_since = sa.case((SEEN_BY_STAFF, _c.waiting_since), else_=now)
     batch = conversations.update().where(_c.id.in_(_lock_batch(conn, ahead)))
     conn.execute(batch.values(staff_active_at=now, waiting_since=waiting_since))
+
+
+def _start_cover(conn: sa.Connection, waiting: _Condition) -> None:
+    for id in _lock_batch(conn, waiting):
+        store.update(conn, id, cover="active")
+        enqueue_turn(conn, conversation := store.load(conn, id))
+        enqueue_mail_offer(conn, conversation)
 
 
 def _pause_cover(conn: sa.Connection, idle: _Condition) -> None:

@@ -45,10 +45,10 @@ class MailReplies(Job):
         return f"mail:{self.conversation_id}"
 
 
-def prepare_cover(conn: sa.Connection, conversation: Conversation) -> None:
+def prepare_cover(conn: sa.Connection, conversation: Conversation) -> Conversation:
     """Let the assistant cover for the handoff that has just been made."""
     store.update(conn, conversation.id, cover="ready")
-    enqueue_mail_offer(conn, update_cover(conn, replace(conversation, cover="ready")))
+    return update_cover(conn, replace(conversation, cover="ready"))
 
 
 def update_cover(conn: sa.Connection, conversation: Conversation) -> Conversation:

@@ -179,6 +179,8 @@ class Note:
     sender: str | None = None
     alarming: bool = False  # something went wrong
     echo: bool = False  # it repeats what the platform shows, and so is not sent there
+    # The customer's messages between these positions are added to a handoff that waits already.
+    passes_on: tuple[int, int] | None = None
     kind: Literal["note"] = "note"
 
 

@@ -132,7 +132,8 @@ def request_answer(conn: sa.Connection, conversation: Conversation, message: Mes
     """Enqueue the job that deals with the customer's message at `due_seq`."""
     if conversation.owner == "staff":
         flag_for_staff(conn, conversation)
-        conversation = update_cover(conn, conversation)
+        if not _answers_question_of_cover(conn, conversation):
+            conversation = update_cover(conn, conversation)
     if not conversation.assistant_may_speak:
         enqueue(conn, CheckWithdrawal(conversation.id))
     elif unanswered.asks_for_person(message.text):
@@ -140,6 +141,14 @@ def request_answer(conn: sa.Connection, conversation: Conversation, message: Mes
     else:
         enqueue_turn(conn, conversation)
         enqueue_mail_offer(conn, conversation)
+
+
+def _answers_question_of_cover(conn: sa.Connection, conversation: Conversation) -> bool:
+    """Return whether the message follows a request to confirm, which outlasts opening time."""
+    if conversation.cover != "active":
+        return False
+    before = log.entry_at(conn, conversation.id, conversation.due_seq - 1).body
+    return isinstance(before, Message) and before.approval_id is not None
 
 
 def enqueue_turn(conn: sa.Connection, conversation: Conversation) -> None:

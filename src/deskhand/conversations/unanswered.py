@@ -1,6 +1,6 @@
 """Finds what a handoff left unanswered, and recognises the command that asks for a person."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import sqlalchemy as sa
 
@@ -10,6 +10,7 @@ from deskhand.conversations.entries import (
     ApprovalChange,
     Entry,
     Message,
+    Note,
     OwnerChange,
     PhoneCall,
     ToolCall,
@@ -58,6 +59,18 @@ def find_start_at_handoff(conn: sa.Connection, conversation: Conversation) -> in
     return start
 
 
+def find_end_at_handoff(conn: sa.Connection, conversation: Conversation) -> int:
+    """Return how far the customer had written when the model, a rule or a command handed over."""
+    ends = []
+    for entry in log.read_all(conn, conversation.id, conversation.answered_seq):
+        match entry.body:
+            case ToolCall(step=step):
+                ends.append(step.saw)
+            case Message(author="customer", text=text) if asks_for_person(text):
+                ends.append(entry.seq)
+    return max(ends, default=conversation.last_seq)
+
+
 def find_start_at_hand_back(conn: sa.Connection, conversation: Conversation) -> int | None:
     """Return where the last handoff's question begins, unless it has been dealt with since."""
     handoff = _waiting_handoff(conn, conversation)
@@ -68,8 +81,10 @@ def find_start_at_hand_back(conn: sa.Connection, conversation: Conversation) -> 
         start = _last_answered(conn, conversation, handoff.seq)
     entries = log.read_all(conn, conversation.id, start)
     questions = open_messages(entries, start, conversation.last_seq + 1)
-    # What came after the handoff counts as unanswered in any case.
-    return questions[0].seq - 1 if questions and questions[0].seq < handoff.seq else None
+    # What came after the last passing on counts as unanswered in any case.
+    added = (each.seq for each in entries if isinstance(each.body, Note) and each.body.passes_on)
+    end = max(added, default=0)
+    return questions[0].seq - 1 if questions and questions[0].seq < max(end, handoff.seq) else None
 
 
 def open_messages(entries: Sequence[Entry], start: int, end: int) -> list[Entry]:
@@ -77,30 +92,43 @@ def open_messages(entries: Sequence[Entry], start: int, end: int) -> list[Entry]
 
     What led to a write or an approval must not be put to the model a second time.
     """
-    end = _start_of_cover(entries, end) or end
-    start = max(start, _last_request(entries, end))
+    spans = [
+        (max(start, after, _last_request(entries, before)), before)
+        for after, before in _left_open(entries, end)
+        if before > start
+    ]
     return [
         entry
         for entry in entries
-        if start < entry.seq < end
+        if any(after < entry.seq < before for after, before in spans)
         and isinstance(message := entry.body, Message)
         and message.author == "customer"
         and not is_only_command(message)
     ]
 
 
-def _start_of_cover(entries: Sequence[Entry], end: int) -> int | None:
-    """Return the last handoff before `end`, if the assistant has dealt with messages since."""
-    handoff, has_covered = None, False
+def _left_open(entries: Sequence[Entry], end: int) -> Iterator[tuple[int, int]]:
+    """Yield the stretches before `end`, but of the assistant's cover only what it passed on."""
+    after, handoff, is_covering = 0, 0, False
     for entry in entries:
         match entry.body:
             case _ if entry.seq >= end:
                 break
-            case OwnerChange(owner=owner):
-                handoff, has_covered = entry.seq if owner == "staff" else None, False
-            case Message(author="assistant") | Verification() | ToolCall(approval_id=None):
-                has_covered = True
-    return handoff if has_covered else None
+            case OwnerChange(owner="staff"):
+                handoff = entry.seq
+            case OwnerChange():
+                after, handoff, is_covering = entry.seq if is_covering else after, 0, False
+            case Note(passes_on=span) if span:
+                yield span
+            case (
+                Message(author="assistant")
+                | Verification()
+                | ToolCall(trigger="model", approval_id=None, action_id=None)
+            ) if handoff and not is_covering:
+                yield after, handoff
+                is_covering = True
+    if not is_covering:
+        yield after, end
 
 
 def _last_request(entries: Sequence[Entry], end: int) -> int:
