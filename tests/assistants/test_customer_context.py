@@ -51,10 +51,11 @@ def test_bound_values_stay_hidden(admin, model, backend):
     add_tool(admin, backend, bound={"mail": "contact.email", "card": "contact.attributes.card"})
     model.will(says("Hello."))
 
-    admin.chat(ANNA | {"attributes": ANNA["attributes"] | {"copy": "K-553311"}}).say("Hello")
+    copies = {"copy": "K-553311", "page": "/customers/C-90417", "login": "Anna@Example.com"}
+    admin.chat(ANNA | {"attributes": ANNA["attributes"] | copies}).say("Hello")
 
-    request = json.dumps(model.requests[-1])
-    assert [each for each in ("anna@example.com", "K-553311") if each in request] == []
+    request = json.dumps(model.requests[-1]).lower()
+    assert [each for each in ("anna@example.com", "k-553311", "c-90417") if each in request] == []
     assert "their e-mail address" in line_with(model, "+4915112345678")
 
 

@@ -33,6 +33,11 @@ _COVERING = (
     "The conversation waits for the team, who will reply to what was passed on to them. Until "
     "then, go on helping with whatever you can. Pass on only what is new and needs them."
 )
+_MAILED = "The team's reply is mailed to their proven address if they miss it, and to no other."
+_NOT_MAILED = (
+    "The team's reply can be mailed to them only once they have written their address in a short "
+    "message of its own, and entered the code that the server then sends."
+)
 
 
 def find_new_context(setup: TurnSetup, state: TurnState, now: datetime) -> ContextNote | None:
@@ -68,6 +73,8 @@ def _lines(setup: TurnSetup, conversation: Conversation, now: datetime) -> Itera
         yield _describe_team(assistant.opening_hours, now.astimezone(assistant.zone))
     if conversation.owner == "staff":
         yield _COVERING
+        if setup.channel == "widget" and setup.runner.settings.can_mail:
+            yield _MAILED if contact.proven.email else _NOT_MAILED
 
 
 @dataclass(frozen=True)
@@ -82,11 +89,14 @@ class _BoundValues:
         bindings = (bound for tool in tools if (bound := tool.policy.safety.bound))
         sources = {source for bound in bindings for source in bound_sources(bound).values()}
         values = [bound_value(source, conversation) for source in sources]
-        texts = {str(value) for value in (*values, conversation.contact.proven.identifier) if value}
+        values.append(conversation.contact.proven.identifier)
+        texts = {str(value).casefold() for value in values if value and value is not True}
         return cls(sources, {text for text in texts if len(text) >= _DISTINCT})
 
     def has(self, source: str, value: object) -> bool:
-        return f"contact.{source}" in self.sources or str(value) in self.texts
+        """Return whether a value is bound, or holds one that is, as a link to a profile does."""
+        text = str(value).casefold()
+        return f"contact.{source}" in self.sources or any(each in text for each in self.texts)
 
 
 def _describe_contact(contact: Contact, bound: _BoundValues) -> Iterator[str]:

@@ -46,7 +46,8 @@ def _offer(conn: sa.Connection, conversation_id: int) -> None:
         return
     say = load_phrasebook(conn, conversation_id).say
     if address := conversation.contact.proven.email:
-        notice = Message("system", say("mail_confirmed", email=address))
+        # No model sees an interim message, and the address may be a bound value.
+        notice = Message("system", say("mail_confirmed", email=address), interim=True)
         log.append(conn, conversation_id, notice, reply_email=address)
     elif challenges.offer_for_replies(conn, conversation):
         log.append(conn, conversation_id, Message("system", say("mail_offer")))
