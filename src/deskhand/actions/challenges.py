@@ -16,7 +16,7 @@ CODE_LIFETIME = timedelta(minutes=10)
 OFFER_LIFETIME = timedelta(minutes=30)
 MAX_TRIES = 5
 _ONE_NIGHT = timedelta(hours=16)
-_NO_CALL = 0
+NO_CALL = 0
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Challenge:
 
     @property
     def has_call(self) -> bool:
-        return self.call_seq != _NO_CALL
+        return self.call_seq != NO_CALL
 
     @property
     def accepts_address(self) -> bool:
@@ -63,14 +63,15 @@ def offer(conn: sa.Connection, call: ValidCall) -> str | None:
 def offer_for_replies(conn: sa.Connection, conversation: Conversation) -> bool:
     """Begin to take an address for staff's replies. Return False if one was asked for lately."""
     id, known = conversation.id, load(conn, conversation.id)
-    if known and known.accepts_address:
+    is_asked = known and known.call_seq > conversation.due_seq and known.accepts_address
+    if known and (is_asked or known.has_valid_code):
         update(conn, id, for_replies=True)
         return False
     if known and known.for_replies and clock.now() < known.since + _ONE_NIGHT:
         return False
     remove(conn, id)
     seq = log.append(conn, id, Verification("offered"))
-    row = {"conversation_id": id, "call_seq": _NO_CALL, "checked_seq": seq, "for_replies": True}
+    row = {"conversation_id": id, "call_seq": NO_CALL, "checked_seq": seq, "for_replies": True}
     conn.execute(challenges.insert(), row | {"tries": MAX_TRIES})
     return True
 

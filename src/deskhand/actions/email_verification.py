@@ -3,14 +3,14 @@
 import hmac
 import re
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 import sqlalchemy as sa
 
 from deskhand.accounts.tables import accounts
 from deskhand.actions import challenges, waiting
-from deskhand.actions.challenges import MAX_TRIES, Challenge
+from deskhand.actions.challenges import MAX_TRIES, NO_CALL, Challenge
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.errors import RateLimited, UpstreamError
@@ -45,6 +45,7 @@ _DOT = re.compile(f" (?:{SPOKEN_DOT}) ")
 _AT = re.compile(rf"\A(.*) (?:{SPOKEN_AT}) (?=[\w-]+\.\w)", re.DOTALL)
 _FEW_WORDS = 4
 _LOOK_BACK = 10  # entries, to reach the message before
+_QUESTION_OR_NUMBER = re.compile(r"[?\d]")
 _ASKS_FOR_MAIL = re.compile("mail|correo|courriel|posta|poczt|пошт|мейл", re.IGNORECASE)
 
 
@@ -74,9 +75,12 @@ def _read_reply(conn: sa.Connection, vault: Vault, conversation_id: int) -> _Cod
     challenge = challenges.load(conn, conversation_id)
     if challenge is None or not (conversation.awaits_assistant or challenge.for_replies):
         return False
-    is_open = challenge.accepts_address or (
-        challenge.for_replies and conversation.cover == "active"
-    )
+    is_outlived = not (challenge.accepts_address and conversation.is_with_assistant)
+    if challenge.for_replies and challenge.has_call and is_outlived:
+        # The offer of mail lasts longer than a call's wait, which must not be revived by it.
+        challenges.update(conn, conversation_id, call_seq=NO_CALL)
+        challenge = replace(challenge, call_seq=NO_CALL)
+    is_open = challenge.accepts_address or (challenge.for_replies and bool(conversation.cover))
     for entry in log.read_all(conn, conversation_id, challenge.checked_seq):
         if not (isinstance(entry.body, Message) and entry.body.author == "customer"):
             continue
@@ -138,7 +142,8 @@ def _check_code(
     if challenge.has_valid_code and any(right[: MAX_TRIES - challenge.tries]):
         _mark_verified(conn, conversation, challenge, seq, may_resume=only_a_code)
     elif any(right):
-        challenges.update(conn, conversation.id, tries=MAX_TRIES)
+        since = challenge.since if challenge.has_call else clock.now()  # we ask for the address
+        challenges.update(conn, conversation.id, tries=MAX_TRIES, since=since)
         log.append(conn, conversation.id, Verification("expired", challenge.email, seq))
         _reply(conn, conversation, "code_expired", seq)
     elif challenge.has_valid_code:
@@ -197,17 +202,24 @@ def _answer_aside(conn: sa.Connection, conversation: Conversation, text: str, se
 
     The offer of mail stands beside the conversation, which goes on meanwhile.
     """
+    message = Message("system", text)
+    if _is_only_for_server(conn, conversation, seq):
+        end_turn(conn, conversation, message, seq)
+    else:
+        log.append(conn, conversation.id, message)
+
+
+def _is_only_for_server(conn: sa.Connection, conversation: Conversation, seq: int) -> bool:
+    """Return whether all that is unanswered is a code, or an address that no model asked for."""
+    unanswered = log.customer_texts_after(conn, conversation, conversation.answered_seq)
+    if min(unanswered, default=0) != seq:
+        return False
     before = log.read(conn, conversation.id, max(seq - _LOOK_BACK, 0), min(seq, _LOOK_BACK))
     *earlier, given = (entry.body for entry in before if isinstance(entry.body, Message))
-    is_for_model = "?" in given.text or any(
-        each.author == "customer"
-        or (each.author == "assistant" and _ASKS_FOR_MAIL.search(each.text))
-        for each in earlier[-1:]
-    )
-    if conversation.awaits_assistant and not is_for_model:
-        end_turn(conn, conversation, Message("system", text), seq)
-    else:
-        log.append(conn, conversation.id, Message("system", text))
+    rest = CODE_PATTERN.sub("", _EMAIL.sub("", given.text))
+    says_more = len(rest.split()) > _FEW_WORDS or _QUESTION_OR_NUMBER.search(rest)
+    was_asked = any(e.author == "assistant" and _ASKS_FOR_MAIL.search(e.text) for e in earlier[-1:])
+    return not (says_more or was_asked or given.attachments)
 
 
 def find_address(text: str) -> str | None:

@@ -1,11 +1,13 @@
 """At night the widget takes an address, to which staff's unseen replies are mailed."""
 
+import json
 import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
 import time_machine
 
+from deskhand.assistants.timers import run_timers
 from deskhand.base.jobs.queue import count_jobs
 from tests.support.mail import Mailbox
 from tests.support.scripted import call, calls, says
@@ -38,12 +40,13 @@ def clock():
 class Visit:
     """A visitor who has asked for a person."""
 
-    def __init__(self, server, mailbox, **user):
+    def __init__(self, server, mailbox, *before, **user):
         self.server, self.mailbox = server, mailbox
         self.visitor = Visitor(server, add_widget(server.admin, HOURS), **user)
-        self.visitor.send("/human")
+        for text in (*before, "/human"):
+            self.visitor.send(text)
+            self.settle()
         self.chat = Chat(server.admin, server.admin.items("/conversations")[0])
-        self.settle()
 
     def settle(self):
         eventually(lambda: not self.server.run(self.server.app.db.read(count_jobs)))
@@ -155,6 +158,8 @@ def test_a_proven_address_needs_no_code(clock, server, mailbox):
     [
         ("Under which e-mail address did you order?", "anna@example.com"),
         ("Hello.", "anna@example.com, and where is my order?"),
+        ("Hello.", "Please send the invoice to my colleague bob@example.com"),
+        ("Hello.", "Order 4821, anna@example.com"),
     ],
 )
 def test_an_address_that_may_be_for_the_model_reaches_it_too(visit, model, asked, answer):
@@ -188,3 +193,77 @@ def test_the_offer_never_comes_between_a_question_and_its_yes(
 def test_without_a_mail_server_there_is_no_offer(visit):
     (notice,) = visit.chat.texts("system")
     assert notice.startswith("I have passed this on")
+
+
+def test_a_bound_address_is_named_to_the_visitor_and_not_to_the_model(
+    clock, server, admin, mailbox, model, backend
+):
+    booking_tool(admin, backend, bound={"email": "contact.email"})
+    visit = Visit(server, mailbox, **signed(sub="u-1", email="anna@example.com"))
+    model.will(says("Behind the house."))
+
+    visit.say("Where do I park?")
+
+    assert "anna@example.com" in visit.chat.texts("system")[-1]
+    assert "anna@example.com" not in json.dumps(model.requests[-1])
+    assert "mailed to their proven address" in json.dumps(model.requests[-1])
+
+
+def test_a_request_beside_the_code_is_answered(visit, model):
+    visit.say("anna@example.com")
+    model.will(says("For which day?"))
+
+    thanks, reply = visit.say(f"{visit.code} and a table for 4")
+
+    assert ("is confirmed" in thanks, reply) == (True, "For which day?")
+    assert visit.code not in json.dumps(model.requests[-1])
+
+
+def test_a_mistyped_address_is_replaced_also_after_opening(visit, clock, mailbox):
+    visit.say("anna@exmaple.com")
+    mailbox.mails.clear()
+    clock.move_to(OPENING)
+
+    assert visit.confirm()[0].endswith("send the reply to anna@example.com.")
+
+
+def test_an_expired_code_can_be_renewed_after_staff_have_stepped_in(visit, clock, mailbox):
+    visit.say("anna@example.com")
+    clock.move_to(OPENING)
+    visit.chat.change(owner="staff")
+    assert "address again" in visit.say(visit.code)[0]
+    mailbox.mails.clear()
+
+    assert visit.confirm()[0].endswith("send the reply to anna@example.com.")
+
+
+@pytest.mark.parametrize("then", ["/human", "hours pass", "staff step in"])
+def test_an_address_for_replies_sets_off_no_call_that_was_left_behind(
+    clock, server, admin, mailbox, model, backend, then
+):
+    booking_tool(admin, backend, approval="none", requires_verified=True)
+    model.will(calls(call("book", {"guests": 2})))
+    before = ["A table for 2"] if then == "/human" else []
+    visit = Visit(server, mailbox, *before)
+    assert visit.chat.texts("system")[-1] == OFFER
+    if not before:
+        visit.say("A table for 2")
+    if then == "hours pass":
+        clock.shift(timedelta(hours=3))
+    if then == "staff step in":
+        visit.chat.change(owner="staff")
+
+    assert "send the reply to anna@example.com." in visit.confirm()[0]
+
+    assert (backend.requests, len(visit.chat.entries("tool_call"))) == ([], 1)
+
+
+def test_a_visitor_who_waits_at_closing_time_gets_the_offer(clock, server, mailbox):
+    clock.move_to(OPENING + timedelta(hours=7, minutes=58))
+    visit = Visit(server, mailbox)
+
+    clock.shift(timedelta(minutes=2))
+    server.run(run_timers(server.app.db))
+
+    visit.settle()
+    assert visit.chat.texts("system")[1:] == [OFFER]
