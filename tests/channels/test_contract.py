@@ -236,3 +236,25 @@ def test_a_long_table_arrives_whole_and_staff_see_a_failed_delivery(
     eventually(lambda: any("not delivered" in note["text"] for note in chat.entries("note")))
     assert "not delivered" in console.text(f"/inbox/{chat.id}/entries")
     assert chat.state()["waiting_since"]
+
+
+def test_the_assistant_books_while_a_handoff_waits_for_a_team_that_is_away(
+    platform, channel, admin, backend, model
+):
+    if isinstance(platform, Phone):
+        pytest.skip("A call ends with its handoff.")
+    booking_tool(admin, backend)
+    never_open = {"opening_hours": {"mon": []}}
+    admin.patch(f"/assistants/{channel['assistant_id']}", json=never_open).raise_for_status()
+    platform.say("/human")
+    wait_for(platform, "passed this on")
+
+    model.will(calls(call("book", {"guests": 2})), says("See you."))
+    platform.say("Meanwhile, a table for 2")
+    wait_for(platform, "Please confirm")
+    platform.press("Yes")
+
+    wait_for(platform, "See you.")
+    state = the_chat(admin).state()
+    assert (state["owner"], bool(state["waiting_since"])) == ("staff", True)
+    assert len(backend.requests) == 1

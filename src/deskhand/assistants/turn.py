@@ -100,12 +100,16 @@ def _next_step(state: TurnState, start_tools: list[Tool], checked_seq: int) -> N
     Up to `checked_seq`, the server has already found no answer that is meant for itself.
     """
     conversation = state.conversation
-    starts = conversation.awaits_assistant and list_due(start_tools, conversation, state.entries)
+    # At night, the code for staff's replies ends a turn, and the visitor may then leave.
+    may_start = conversation.awaits_assistant or (
+        conversation.cover == "active" and conversation.started
+    )
+    starts = may_start and list_due(start_tools, conversation, state.entries)
     if state.open_calls:
         # A call that proof has resumed may need what a start tool remembers.
         return "call_start_tools" if starts and conversation.started else "run_calls"
     if not conversation.awaits_assistant:
-        return "done"
+        return "call_start_tools" if starts else "done"
     if state.asks_for_person:
         return "hand_over"
     is_new = conversation.last_seq > checked_seq

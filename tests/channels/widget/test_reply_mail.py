@@ -267,3 +267,30 @@ def test_a_visitor_who_waits_at_closing_time_gets_the_offer(clock, server, mailb
 
     visit.settle()
     assert visit.chat.texts("system")[1:] == [OFFER]
+
+
+def test_the_code_frees_a_start_tool_once(clock, server, admin, mailbox, model, backend):
+    booking_tool(admin, backend, trigger="conversation_start", bound={"email": "contact.email"})
+    model.always(says("Hello."))
+    visit = Visit(server, mailbox, "Hi")
+    assert backend.requests == []
+
+    visit.confirm()
+    assert [each.json["email"] for each in backend.requests] == ["anna@example.com"]
+
+    assert visit.say("Where do I park?") == ["Hello."]
+    assert len(backend.requests) == 1
+
+
+def test_a_fuller_sign_in_frees_a_start_tool_once(server, admin, model, backend):
+    booking_tool(admin, backend, trigger="conversation_start", bound={"email": "contact.email"})
+    model.always(says("Hello."))
+    widget = add_widget(admin)
+    Visitor(server, widget, **signed(sub="u-1")).say("Hi")
+    visitor = Visitor(server, widget, **signed(sub="u-1", email="anna@example.com"))
+
+    for text in ("And now?", "Thanks"):
+        visitor.say(text)
+
+    assert len(admin.items("/conversations")) == 1
+    assert [each.json["email"] for each in backend.requests] == ["anna@example.com"]

@@ -2,7 +2,8 @@
 
 import json
 import shutil
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 
 import pytest
 import time_machine
@@ -140,3 +141,34 @@ async def test_in_the_last_step_the_provider_is_told_to_call_nothing(provider, c
     await ask(may_call=False)
     await ask()
     assert [provider.forbids_calls(body) for body in provider.accepted] == [True, False]
+
+
+@pytest.mark.slow
+def test_each_request_begins_with_the_last_one_through_a_night(provider, backend, tmp_path):
+    hours = {"timezone": "UTC", "opening_hours": {"mon": ["09:00-17:00"]}}
+    anna = {"identifier": "C-1", "name": "Anna", "verified": True, "attributes": {"tier": "gold"}}
+    with (
+        time_machine.travel(datetime(2026, 10, 26, 16, 50, tzinfo=UTC)) as clock,
+        Server(data_dir=tmp_path, allow_hosts=backend.host, **provider.settings) as server,
+    ):
+        order_tool(server.admin, backend)
+        chat = server.admin.chat(anna, **hours)
+        status, hand_off = call("order_status", {"id": "7"}), call("turnOffAiMode", {"reason": "A"})
+        provider.will(says("Hello."), calls(hand_off), calls(status), says("Sent."), says("Bye."))
+        chat.say("Hi")
+        chat.say("I want my money back")
+        clock.shift(timedelta(minutes=20))
+        chat.say("Where is order 7?")
+        chat.say("Thanks")
+
+    def without_marks(body):
+        return json.loads(
+            json.dumps(body),
+            object_hook=lambda each: {k: v for k, v in each.items() if k != "cache_control"},
+        )
+
+    sent = [without_marks(body) for body in provider.accepted]
+    key = next(key for key in ("messages", "contents", "input") if key in sent[0])
+    assert "The team is away" in json.dumps(sent[2])
+    for one, later in pairwise(sent):
+        assert later | {key: later[key][: len(one[key])]} == one
