@@ -26,10 +26,12 @@ _SENTENCE_WORDS = {
         ein eine einen deutsch verstehe spreche""",
     "uk": """я мій моя моє мої мого мене мені ми нас нам ви вас вам це є був була було маю хочу
         хотів хотіла можу можна можете треба потрібно потрібна потрібен не ні немає що де коли чому
-        як скільки який яка які чи ще вже але або ласка підтверджую українською розумію""",
+        як скільки який яка які чи ще вже але або ласка підтверджую українською розумію буде
+        будемо зараз дуже теж також якщо щоб""",
     "ru": """я мой моя моё мое мои моего меня мне мы нас нам вы вас вам это есть был была было хочу
         хотел хотела могу можно можете надо нужно нужна нужен не нет что где когда почему как
-        сколько какой какая какие ли ещё еще уже но или пожалуйста подтверждаю по-русски понимаю""",
+        сколько какой какая какие ли ещё еще уже но или пожалуйста подтверждаю по-русски понимаю
+        будет будем сейчас очень тоже также если чтобы""",
     "es": """yo mi mis me nos usted ustedes su se es está están estoy soy son fue ha han he hay
         tengo tiene tienen tienes puedo puede pueden puedes podemos podría quiero quisiera queremos
         necesito no nada qué que dónde cuándo cuánto cuánta cómo cuál todavía aún ya pero muy favor
@@ -66,8 +68,10 @@ _WEAK_WORDS = """will can ben mia mio pan ma han son mon me no una une um uma ei
 _TOPIC_WORDS = {
     "en": "password help question order price cancel tomorrow today two three four five",
     "de": "hilfe frage bestellung preis tisch termin stornieren passwort morgen heute zwei vier",
-    "uk": "допоможіть питання замовлення столик завтра двох добре",
-    "ru": "помогите вопрос заказ столик завтра двоих хорошо",
+    "uk": """допоможіть питання замовлення столик завтра двох добре особи персони година годину
+        годин хвилин ранок ранку середу четвер суботу дитина шосту сьому восьму""",
+    "ru": """помогите вопрос заказ столик завтра двоих хорошо человек человека персоны часа часов
+        минут утро утра сегодня среду четверг субботу вечер ребенок""",
     "es": "ayuda pregunta pedido precio mesa reserva cancelar mañana hoy dos tres cuatro cinco",
     "fr": "aide question commande prix réservation annuler demain aujourd'hui deux trois quatre",
     "it": "aiuto domanda ordine prezzo tavolo prenotazione annullare domani oggi due tre quattro",

@@ -42,6 +42,9 @@ _COURTESY_ODDS = 20.0
 _SPELLING_ODDS = 50.0
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?:])\s+|\n")
 _HAS_WORD_LIST = {language for languages in SENTENCE_WORDS.values() for language in languages}
+_ONLY_UKRAINIAN = {
+    word for word, languages in (SENTENCE_WORDS | TOPIC_WORDS).items() if languages == ("uk",)
+}
 
 
 @cache
@@ -64,6 +67,8 @@ def follow_language(current: str | None, text: str, *, is_first: bool = False) -
     is_too_short = size < 2 and not (is_open and _is_telling(prose, is_first))
     if is_too_short or WEAK_WORDS.issuperset(prose.words):  # the library is not asked
         return _follow_courtesies(current, prose) if is_open else current
+    if current and current == _plain_language(prose):
+        return current
     language, probabilities = _guess(prose, current)
     if language == current or _quotes_another_language(prose, current, language):
         return current
@@ -85,6 +90,8 @@ def evident_language(text: str) -> str | None:
     prose = find_prose(text)
     if prose.length < 3:
         return None
+    if language := _plain_language(prose):
+        return language
     language, probabilities = _guess(prose, None)
     if probabilities[language] < 0.97 or not _is_sentence(prose, language, probabilities[language]):
         return None
@@ -105,6 +112,15 @@ def is_in_another_language(text: str, language: str) -> bool:
         return follow_language(language, text, is_first=True) != language
     polite = _courtesy_languages(prose.courtesies)
     return bool(polite) and language not in polite
+
+
+def _plain_language(prose: Prose) -> str | None:
+    """Return the language that the common words alone show, which spares asking the library."""
+    common = {word for word in prose.words if word in SENTENCE_WORDS}
+    languages = set(LANGUAGES).intersection(*map(SENTENCE_WORDS.__getitem__, common))
+    telling = [word for word in common - WEAK_WORDS if len(word) >= 3]
+    is_plain = len(languages) == 1 and len(common) >= 3 and len(telling) >= 2
+    return languages.pop() if is_plain and prose.is_latin else None
 
 
 def _follow_courtesies(hint: str | None, prose: Prose) -> str | None:
@@ -151,7 +167,7 @@ def _weigh(
         odds[expected] *= _EXPECTED_ODDS / max(PRIORS[expected], 1)
     if OTHER_CYRILLIC_SPELLING.search(text):
         odds["uk"] /= _SPELLING_ODDS
-    elif UKRAINIAN_SPELLING.search(text):
+    elif UKRAINIAN_SPELLING.search(text) or not _ONLY_UKRAINIAN.isdisjoint(words):
         odds["uk"] *= _SPELLING_ODDS
     elif expected != "uk":
         odds["uk"] *= 0.95 ** len(text)  # a longer text would have shown its spelling
