@@ -62,6 +62,18 @@ def test_telegrams_hint_counts_until_a_message_shows_another_language(platform, 
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("platform", [Telegram], indirect=True)
+@pytest.mark.parametrize(("hint", "first"), [("ru", "Столик на 4 особи"), ("en", "Добрий день")])
+def test_the_first_words_after_the_start_button_override_the_hint(platform, receive, hint, first):
+    sender = {"from": ANNA | {"language_code": hint}}
+    texts = ["/start", first, "passwort vergessen"]
+
+    languages = [receive(platform.message(**sender, text=text))[0] for text in texts]
+
+    assert languages == ["en", "uk", "uk"]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("platform", [Chatwoot], indirect=True)
 def test_chatwoots_hints_count_and_a_quoted_mail_does_not(platform, receive):
     def language_with(of_conversation, of_contact=None):

@@ -38,16 +38,19 @@ from deskhand.channels.messaging.tables import arrivals
 from deskhand.channels.store import Channel
 from deskhand.channels.tables import channels
 from deskhand.conversations import log, store
+from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note
 from deskhand.conversations.messages import MAX_MESSAGE_BYTES, store_message
 from deskhand.conversations.ownership import end_turn, note_staff_activity
 from deskhand.conversations.phrasebook import load_phrasebook
 from deskhand.conversations.sentences import SentenceKey
+from deskhand.language.detection import follow_language
 from deskhand.language.tags import base_language
 from deskhand.language.yes_no import plain_answer
 
 _ARRIVALS_KEPT = timedelta(days=14)  # WhatsApp delivers again for up to 7
 _BUTTON = re.compile(r"(approve|decline):(\d{1,18})", re.ASCII)  # as outbox.py writes it
+_OPENING_ENTRIES = 10  # a chat's first message stands among these
 _REPLY_PREFIXES = re.compile(
     r"(?:(?:re|aw|antw|sv|r|rif|odp|res|resp|r[eé]p|r[eé]f|ynt|yan|yanıt|cvp|відп|відповідь|отв|ответ)"
     r"\.?(?: ?\[\d+\]| ?\(\d+\))? ?: ?)*"
@@ -215,6 +218,17 @@ def _greeting(conn: sa.Connection, id: int, hint: str | None) -> str:
     return greeting(base_language(language))
 
 
+def _language_of_first_words(conn: sa.Connection, before: Conversation, text: str) -> str | None:
+    """Return the language that overrides the hint, if they only pressed Start before."""
+    if not (before.language and 0 < before.due_seq <= _OPENING_ENTRIES):
+        return None
+    language = follow_language(before.language, text, is_first=True)
+    if language == before.language:
+        return None
+    earlier = set(log.customer_texts_after(conn, before, 0).values())
+    return language if earlier == {greeting(before.language)} else None
+
+
 def _is_new_subject(conn: sa.Connection, channel: Channel, id: int, event: CustomerMessage) -> bool:
     """Return whether to store a mail's subject. Repeated, it would spoil a plain yes or a code."""
     key = f"subject:{id}:{hashlib.sha256(_topic(event.subject).encode()).hexdigest()}"
@@ -246,6 +260,8 @@ def store_customer_message(
     before = store.lock(conn, id)
     if language_hint and not before.language:  # it began without one
         store.update(conn, id, language=language_hint)
+    elif language := _language_of_first_words(conn, before, message.text):
+        store.update(conn, id, language=language)
     seq = store_message(conn, id, replace(message, text=_truncate(message.text)))
     conversation = store.load(conn, id)
     is_ours = conversation.awaits_assistant
