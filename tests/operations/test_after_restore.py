@@ -27,7 +27,16 @@ from tests.support.postgres import SECRET_KEY, new_database
 from tests.support.process import run_deskhand
 from tests.support.scripted import call, calls, fails, says
 from tests.support.server import Chat, eventually
-from tests.support.shop import TWO, Gate, booking_tool, decide, direct_booking_tool, keys, notices
+from tests.support.shop import (
+    TWO,
+    Gate,
+    booking_tool,
+    decide,
+    direct_booking_tool,
+    keys,
+    notices,
+    order_tool,
+)
 from tests.support.vision import chat_with
 from tests.support.widget import Visitor, add_widget
 
@@ -348,6 +357,18 @@ class TestACodeByMail:
     @pytest.fixture
     def server_settings(self, server_settings, mailbox):
         return server_settings | mailbox.settings
+
+    def test_a_customer_who_was_asked_for_it_at_night_is_told(self, admin, backend, model, backups):
+        order_tool(admin, backend, requires_verified=True)
+        chat = admin.chat(opening_hours={"mon": []})
+        chat.say("/human")
+        model.will(calls(call("order_status", {"id": "7"})))
+        chat.say("Where is order 7?")
+        backups.make()
+
+        backups.restore()
+
+        assert chat.texts("system")[-1].startswith(APOLOGY)
 
     def test_it_sets_nothing_off_until_staff_hand_back(
         self, admin, backend, model, backups, mailbox

@@ -21,7 +21,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from deskhand.actions import approvals, held_writes, restore_points, tables
-from deskhand.actions.challenges import OFFER_LIFETIME
+from deskhand.actions.challenges import NO_CALL, OFFER_LIFETIME
 from deskhand.actions.held_writes import WriteHolder
 from deskhand.actions.triggers import call_start_tools
 from deskhand.assistants.handoff import hand_over
@@ -42,7 +42,7 @@ from deskhand.conversations.cover import MailReplies
 from deskhand.conversations.entries import Note, Update
 from deskhand.conversations.events import EventRaised
 from deskhand.conversations.ownership import TurnDue, UpdateDue
-from deskhand.conversations.tables import conversations
+from deskhand.conversations.tables import ASSISTANT_MAY_SPEAK, conversations
 from deskhand.notifications.outbox import hold_waiting
 from deskhand.tools.compiled import StoredTool
 from deskhand.tools.store import enabled_tools
@@ -154,7 +154,8 @@ def _hold_update(conn: sa.Connection, conversation_id: int, seq: int) -> bool:
 
 def _list_awaiting_code(conn: sa.Connection, made_at: datetime) -> set[int]:
     challenge = tables.challenges.c
-    live = challenge.since > made_at - OFFER_LIFETIME, _c.owner == "assistant", _c.status == "open"
+    has_call = (challenge.call_seq != NO_CALL) & (challenge.since > made_at - OFFER_LIFETIME)
+    live = has_call, ASSISTANT_MAY_SPEAK, _c.status == "open"
     return set(conn.scalars(sa.select(_c.id).join(tables.challenges).where(*live)))
 
 
