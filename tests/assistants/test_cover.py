@@ -208,6 +208,7 @@ def test_a_question_of_the_night_ends_soon_after_opening(
     assert [pending_after(1), pending_after(6)] == [1, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", ["/human", "I want my money back"])
 @pytest.mark.parametrize("step", [HAND_OFF, fails(401)], ids=["handoff", "failure"])
 def test_a_hand_back_reopens_what_was_passed_on_during_the_night(clock, admin, model, first, step):
@@ -231,6 +232,7 @@ def test_a_hand_back_reopens_what_was_passed_on_during_the_night(clock, admin, m
     assert PARK not in reopened
 
 
+@pytest.mark.slow
 def test_a_question_that_overtakes_a_handoff_is_answered(clock, admin, model):
     chat = admin.chat(**HOURS)
 
@@ -245,6 +247,7 @@ def test_a_question_that_overtakes_a_handoff_is_answered(clock, admin, model):
     assert len(chat.texts("system")) == 2
 
 
+@pytest.mark.slow
 def test_a_question_right_after_the_command_is_answered(clock, server, admin, model):
     chat = admin.chat(**HOURS)
     model.will(says("Behind the house."))
@@ -260,6 +263,7 @@ def test_a_question_right_after_the_command_is_answered(clock, server, admin, mo
     assert (chat.state()["owner"], len(chat.texts("system"))) == ("staff", 1)
 
 
+@pytest.mark.slow
 def test_a_yes_just_after_opening_still_counts(booking, clock, chat, model, backend):
     clock.move_to(OPENING - timedelta(minutes=1))
     model.will(BOOK, says("See you."))
@@ -272,6 +276,7 @@ def test_a_yes_just_after_opening_still_counts(booking, clock, chat, model, back
     assert (len(backend.requests), chat.texts("assistant")) == (1, ["See you."])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("minutes", "answers"), [(5, ["Behind the house."]), (90, [])])
 def test_a_recent_question_is_answered_when_the_team_leaves(
     clock, server, admin, model, minutes, answers

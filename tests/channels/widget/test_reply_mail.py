@@ -195,6 +195,7 @@ def test_without_a_mail_server_there_is_no_offer(visit):
     assert notice.startswith("I have passed this on")
 
 
+@pytest.mark.slow
 def test_a_bound_address_is_named_to_the_visitor_and_not_to_the_model(
     clock, server, admin, mailbox, model, backend
 ):
@@ -209,6 +210,7 @@ def test_a_bound_address_is_named_to_the_visitor_and_not_to_the_model(
     assert "mailed to their proven address" in json.dumps(model.requests[-1])
 
 
+@pytest.mark.slow
 def test_a_request_beside_the_code_is_answered(visit, model):
     visit.say("anna@example.com")
     model.will(says("For which day?"))
@@ -219,6 +221,7 @@ def test_a_request_beside_the_code_is_answered(visit, model):
     assert visit.code not in json.dumps(model.requests[-1])
 
 
+@pytest.mark.slow
 def test_a_mistyped_address_is_replaced_also_after_opening(visit, clock, mailbox):
     visit.say("anna@exmaple.com")
     mailbox.mails.clear()
@@ -227,6 +230,7 @@ def test_a_mistyped_address_is_replaced_also_after_opening(visit, clock, mailbox
     assert visit.confirm()[0].endswith("send the reply to anna@example.com.")
 
 
+@pytest.mark.slow
 def test_an_expired_code_can_be_renewed_after_staff_have_stepped_in(visit, clock, mailbox):
     visit.say("anna@example.com")
     clock.move_to(OPENING)
@@ -237,6 +241,7 @@ def test_an_expired_code_can_be_renewed_after_staff_have_stepped_in(visit, clock
     assert visit.confirm()[0].endswith("send the reply to anna@example.com.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("then", ["/human", "hours pass", "staff step in"])
 def test_an_address_for_replies_sets_off_no_call_that_was_left_behind(
     clock, server, admin, mailbox, model, backend, then
@@ -258,6 +263,7 @@ def test_an_address_for_replies_sets_off_no_call_that_was_left_behind(
     assert (backend.requests, len(visit.chat.entries("tool_call"))) == ([], 1)
 
 
+@pytest.mark.slow
 def test_a_visitor_who_waits_at_closing_time_gets_the_offer(clock, server, mailbox):
     clock.move_to(OPENING + timedelta(hours=7, minutes=58))
     visit = Visit(server, mailbox)
@@ -269,6 +275,7 @@ def test_a_visitor_who_waits_at_closing_time_gets_the_offer(clock, server, mailb
     assert visit.chat.texts("system")[1:] == [OFFER]
 
 
+@pytest.mark.slow
 def test_the_code_frees_a_start_tool_once(clock, server, admin, mailbox, model, backend):
     booking_tool(admin, backend, trigger="conversation_start", bound={"email": "contact.email"})
     model.always(says("Hello."))
@@ -282,6 +289,7 @@ def test_the_code_frees_a_start_tool_once(clock, server, admin, mailbox, model, 
     assert len(backend.requests) == 1
 
 
+@pytest.mark.slow
 def test_a_fuller_sign_in_frees_a_start_tool_once(server, admin, model, backend):
     booking_tool(admin, backend, trigger="conversation_start", bound={"email": "contact.email"})
     model.always(says("Hello."))
