@@ -24,14 +24,14 @@ YES = {
         Muy bien / Sí, confirmo los datos / Sí, eso es todo""",
     "fr": """Oui / Oui, c'est bon / Oui, je confirme / D’accord, merci / daccord / Oui, allez-y
         C'est parfait / Ça me va / oui svp / Oui, c'est bien ça / Ça marche / Tout à fait
-        Très bien / Oui, je confirme ces informations""",
+        Très bien / oui allez / Oui, je confirme ces informations""",
     "it": """Sì / Sì, va bene / Sì, confermo / si' grazie / Certo / D'accordo / Va benissimo
         Sì, è tutto corretto / Ok, proceda pure / Esatto / Perfetto, grazie mille""",
     "pt": """Sim / Sim, pode ser / Sim, confirmo / Tá bom / Claro / Isso mesmo / Está tudo certo
         Pode sim / Sim, por favor / Beleza, obrigado / Com certeza / Pode confirmar / Pode ser
         Pode continuar / Sim, confirmo os dados""",
     "nl": """Ja / Ja, dat klopt / Ja graag / Ja hoor / Akkoord / Is goed / Prima, bedankt / Oké
-        Ja, doe maar / Klopt helemaal / Jazeker / Ja, ik bevestig het / ja a.u.b.""",
+        Ja, doe maar / Klopt helemaal / Jazeker / Ja, ik bevestig het / ja a.u.b. / Helemaal top""",
     "pl": """Tak / Tak, potwierdzam / Tak, poproszę / Zgadza się / Dobrze, dziękuję / Jasne
         Tak, wszystko się zgadza / W porządku / No jasne / Pewnie, że tak / Tak, może być
         Może być / No tak / No dobra / Niech będzie / Proszę to zrobić / Tak, potwierdzam dane""",
