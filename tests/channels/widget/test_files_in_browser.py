@@ -33,8 +33,10 @@ def is_drawn(image):
 
 
 def downloaded(shop, name):
+    button = shop.frame.get_by_role("button", name=f"Download {name}")
+    assert button.text_content() in button.get_attribute("aria-label")
     with shop.page.expect_download() as download:
-        shop.frame.get_by_role("button", name=f"Download {name}").click()
+        button.click()
     assert download.value.suggested_filename == name
     return download.value.path().read_bytes()
 

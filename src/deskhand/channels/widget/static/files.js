@@ -43,7 +43,7 @@ export function describe(file) {
   const [, stem, ending] = nameOf(file).match(/^(.+?)(\.\w{1,5})?$/s) ?? [, ""];
   const name = make("b", { title: nameOf(file) }, make("bdi", {}, stem), make("span", {}, ending ?? ""));
   const size = file.size ? [worded(make("small"), () => ({ textContent: formatSize(file.size) }))] : [];
-  return make("span", { className: "about" }, name, ...size);
+  return make("span", { className: "about" }, name, " ", ...size);
 }
 
 async function save(file, button) {
@@ -60,8 +60,9 @@ async function save(file, button) {
 function download(file) {
   const button = make("button", { type: "button", className: "file", onclick: () => save(file, button) });
   button.append(make("span", { className: "sign" }, icon("download")), describe(file));
-  const size = () => (file.size ? ` (${formatSize(file.size)})` : "");
-  return worded(button, () => ({ ariaLabel: say("download", { name: isolated(nameOf(file)) + size() }) }));
+  // The label holds the visible words as they stand, which voice control goes by.
+  const size = () => (file.size ? ` ${formatSize(file.size)}` : "");
+  return worded(button, () => ({ ariaLabel: say("download", { name: isolated(nameOf(file) + size()) }) }));
 }
 
 // A closed chat, and the far end of a long one, fetch nothing.
