@@ -18,6 +18,7 @@ from deskhand.tools.compiled import StoredTool
 from deskhand.tools.interface import Tool
 
 _MAX_FILE_READERS = 4  # processes, for all customers together
+_MAX_UPLOADS_IN_MEMORY = 2  # messages of up to 50 MB each
 
 
 @dataclass
@@ -36,6 +37,9 @@ class Services:
     model_health: WeakKeyDictionary[Model, ModelHealth] = field(default_factory=WeakKeyDictionary)
     file_readers: asyncio.Semaphore = field(
         default_factory=lambda: asyncio.Semaphore(_MAX_FILE_READERS)
+    )
+    uploads_in_memory: asyncio.Semaphore = field(
+        default_factory=lambda: asyncio.Semaphore(_MAX_UPLOADS_IN_MEMORY)
     )
     admission: AdmissionControl = field(init=False)
 

@@ -32,11 +32,10 @@ from deskhand.base.errors import CallerError, Conflict, Unauthenticated
 from deskhand.base.files import File
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.pagination import Page
-from deskhand.base.request_body import read_json_object
 from deskhand.base.validation import validated
 from deskhand.channels.messaging.deliveries import post_reply
 from deskhand.conversations import feed, log, store
-from deskhand.conversations.attachments import MAX_FILES, read_message_form
+from deskhand.conversations.attachments import MAX_FILES, open_message
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.messages import (
     NewMessage,
@@ -95,20 +94,7 @@ async def create_message(
     assistant has nothing left to do, or after that many seconds with what there is by then.
     """
     app = services_of(request)
-    if multipart.is_multipart(request):
-        await app.db.read(store.find, actor, id)  # before megabytes are read
-        body, files = await read_message_form(request)
-    else:
-        body, files = await read_json_object(request), []
-    try:
-        message = validated_message(body, files)
-        actor.require("operator" if message.author == "staff" else "backend")
-    except CallerError:
-        await app.db.read(store.find, actor, id)  # a wrong id is named first
-        raise
-    if message.author == "customer":
-        app.admission.admit(actor.account_id)
-    before, seq = await app.db.write(_post if files else _post_quickly, actor, id, message, files)
+    message, before, seq = await _receive(app, actor, id, request)
     if wait is None:
         return Stored(seq)
     response.status_code, token, deadline = 200, bearer_token(request), time.monotonic() + wait
@@ -121,6 +107,25 @@ async def create_message(
     asks = before.is_with_assistant and message.author == "customer" and seq > before.last_seq
     seconds = deadline - time.monotonic()
     return await feed.read_when_answered(app.db, before.id, seconds, read_page, just_asked=asks)
+
+
+async def _receive(
+    app: Services, actor: Actor, id: UUID, request: Request
+) -> tuple[NewMessage, Conversation, int]:
+    """Read and store a message. Its files leave the memory before the caller waits."""
+    if multipart.is_multipart(request):
+        await app.db.read(store.find, actor, id)  # before megabytes are read
+    async with open_message(request, app.uploads_in_memory) as (body, files):
+        try:
+            message = validated_message(body, files)
+            actor.require("operator" if message.author == "staff" else "backend")
+        except CallerError:
+            await app.db.read(store.find, actor, id)  # a wrong id is named first
+            raise
+        if message.author == "customer":
+            app.admission.admit(actor.account_id)
+        post = _post if files else _post_quickly
+        return message, *await app.db.write(post, actor, id, message, files)
 
 
 @quick

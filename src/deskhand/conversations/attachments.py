@@ -1,7 +1,9 @@
 """The files of a message: their limits, reading and storing them, and who may fetch them."""
 
+import asyncio
 import math
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 from datetime import timedelta
 
 import sqlalchemy as sa
@@ -13,9 +15,9 @@ from deskhand.base.file_types import identify_file
 from deskhand.base.files import NO_SUCH_FILE, File, file_url_path, load_file, save_file, token_in
 from deskhand.base.files import files as stored_files
 from deskhand.base.jsontext import JsonObject
-from deskhand.base.multipart import open_form, text_fields, uploads
+from deskhand.base.multipart import is_multipart, open_form, text_fields, uploads
 from deskhand.base.rate_limits import RateLimit
-from deskhand.base.request_body import MEGABYTE
+from deskhand.base.request_body import MEGABYTE, read_json_object
 from deskhand.conversations import store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Attachment
@@ -37,20 +39,34 @@ _FILES_OF_CUSTOMER = RateLimit("files of a customer", 100, _HOUR, _CUSTOMER_OVER
 _KB_OF_CUSTOMER = RateLimit("file size of a customer", 500 * 1024, _DAY, _CUSTOMER_OVER_LIMIT)
 _KB_OF_ACCOUNT = RateLimit("file size of an account", 10 * 1024 * 1024, _DAY, _ACCOUNT_OVER_LIMIT)
 
+_ReadPlain = Callable[[Request], Awaitable[JsonObject]]
 
-async def read_message_form(request: Request) -> tuple[JsonObject, list[File]]:
-    """Read a multipart message. Return its fields that have a value, and its files."""
+
+@asynccontextmanager
+async def open_message(
+    request: Request,
+    uploads_in_memory: asyncio.Semaphore,
+    read_plain: _ReadPlain = read_json_object,
+) -> AsyncIterator[tuple[JsonObject, list[File]]]:
+    """Yield a message's fields and files. `read_plain` reads a body that is not multipart.
+
+    Files arrive on disk, however slowly, and wait there for their turn. Store them in the block.
+    """
+    if not is_multipart(request):
+        yield await read_plain(request), []
+        return
     async with open_form(
         request,
         max_bytes=MAX_TOTAL_BYTES + MEGABYTE,  # with room for the other fields
         too_large=TOO_LARGE,
         max_files=10 * MAX_FILES,  # so that a few too many get our own message
     ) as form:
-        fields, parts = text_fields(form), uploads(form)
+        # A browser sends each line break of a form as CRLF.
+        fields = {name: v.replace("\r\n", "\n") for name, v in text_fields(form).items() if v}
+        parts = uploads(form)
         _check_sizes([part.size or 0 for part in parts])
-        files = [identify_file(await part.read(), part.filename) for part in parts]
-    # A browser sends each line break of a form as CRLF.
-    return {name: text.replace("\r\n", "\n") for name, text in fields.items() if text}, files
+        async with uploads_in_memory:
+            yield fields, [identify_file(await part.read(), part.filename) for part in parts]
 
 
 def _check_sizes(sizes: list[int]) -> None:

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from deskhand.channels.widget import limits
@@ -60,3 +62,20 @@ def test_a_network_that_has_sent_too_many_files_can_still_write(server, visitor,
 
     assert (refused.status_code, int(refused.headers["retry-after"]) > 60) == (429, True)
     assert visitor.send("Hello?").status_code == 202
+
+
+def test_an_upload_waits_for_memory_and_a_text_does_not(server, visitor):
+    room = server.app.uploads_in_memory
+    while not room.locked():
+        server.run(room.acquire())
+
+    async def free_one():
+        room.release()
+
+    with ThreadPoolExecutor() as pool:
+        upload = pool.submit(visitor.attach, {"a.pdf": PDF})
+        text = visitor.send("Hello?").json()
+        server.run(free_one())
+
+    assert upload.result().json()["seq"] > text["seq"]
+    assert not room.locked()

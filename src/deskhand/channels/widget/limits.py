@@ -22,7 +22,7 @@ FILES_OF_NETWORK = RateLimit("widget files of a network", 300, timedelta(hours=1
 KB_OF_NETWORK = RateLimit("widget file size of a network", 1024 * 1024, timedelta(days=1))
 STREAMS_OF_VISITOR = 10
 STREAMS_OF_NETWORK = 200
-TRANSFERS_OF_VISITOR = 6  # files on their way in or out, each of which is held in memory
+TRANSFERS_OF_VISITOR = 6  # files on their way in or out
 TRANSFERS_OF_NETWORK = 20
 
 _open: Counter[str] = Counter()  # of this process, whose sockets and memory they take

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import AsyncIterator
-from contextlib import ExitStack
+from contextlib import AsyncExitStack
 from html import escape
 from typing import Annotated
 
@@ -26,7 +26,7 @@ from deskhand.channels.widget.identity import SetUserArguments
 from deskhand.channels.widget.origins import parse_origin
 from deskhand.channels.widget.stream import stream_events
 from deskhand.conversations import store
-from deskhand.conversations.attachments import read_message_form
+from deskhand.conversations.attachments import open_message
 from deskhand.language.tags import language_in_force
 from deskhand.llm.local.model import LocalModel
 from deskhand.services import Services
@@ -167,12 +167,11 @@ async def sign_out(app: App, request: Request) -> None:
 async def send(
     app: App, visitor: CurrentVisitor, token: Token, network: Network, request: Request
 ) -> JsonObject:
-    with ExitStack() as stack:
+    async with AsyncExitStack() as stack:
         if is_multipart(request):
             stack.enter_context(limits.open_transfer(visitor.key, network))
-            fields, files = await read_message_form(request)
-        else:
-            fields, files = await read_json_object(request), []
+        opening = open_message(request, app.uploads_in_memory)
+        fields, files = await stack.enter_async_context(opening)
         message = validated(chat.VisitorCaption if files else chat.VisitorMessage, fields)
         hint = pages.language_hint(request, message.language)
         app.admission.admit(visitor.channel.account_id)

@@ -5,14 +5,14 @@ from urllib.parse import urlencode
 from uuid import UUID, uuid4
 
 import sqlalchemy as sa
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel
 
 from deskhand.accounts.staff import list_staff
 from deskhand.actions import review_queue
 from deskhand.assistants.store import get_assistant_fields
 from deskhand.base.errors import Conflict, Invalid
-from deskhand.base.multipart import is_multipart
+from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import PageRequest
 from deskhand.base.validation import validated
 from deskhand.channels.messaging.deliveries import carries_files, get_outage, post_reply
@@ -127,18 +127,20 @@ async def show_outage(ctx: Staff, id: UUID) -> Response:
 async def write(ctx: Staff, id: UUID) -> Response:
     db = ctx.db
     conversation = await db.read(store.find, ctx.actor, id)
-    if is_multipart(ctx.request):
-        form, files = await attachments.read_message_form(ctx.request)
-    else:
-        form, files = dict(await ctx.form()), []
-    fields = {"text": form.get("text", ""), "client_id": form.get("client_id") or None}
-    if form.get("kind") == "note":
-        if files:
-            raise Invalid(N_("A note cannot carry files."), field="file")
-        await db.write(post_note, conversation.id, validated(NewNote, fields), ctx.actor.name)
-    else:
-        reply = validated_message(fields | {"author": "staff"}, files)
-        await db.write(post_reply, conversation.id, reply, ctx.actor.name, files)
+
+    async def read_plain(_: Request) -> JsonObject:
+        return dict(await ctx.form())
+
+    opening = attachments.open_message(ctx.request, ctx.app.uploads_in_memory, read_plain)
+    async with opening as (form, files):
+        fields = {"text": form.get("text", ""), "client_id": form.get("client_id") or None}
+        if form.get("kind") == "note":
+            if files:
+                raise Invalid(N_("A note cannot carry files."), field="file")
+            await db.write(post_note, conversation.id, validated(NewNote, fields), ctx.actor.name)
+        else:
+            reply = validated_message(fields | {"author": "staff"}, files)
+            await db.write(post_reply, conversation.id, reply, ctx.actor.name, files)
     return ctx.done()
 
 
