@@ -1,9 +1,12 @@
 """Detects a text's language with py3langid, and decides when a conversation follows it."""
 
+import lzma
 import re
 from collections import Counter
 from functools import cache
+from io import BytesIO
 from itertools import product
+from shutil import copyfileobj
 from typing import TYPE_CHECKING
 
 from deskhand.language.common_words import (
@@ -50,9 +53,24 @@ _ONLY_UKRAINIAN = {
 @cache
 def load_detector() -> "LanguageIdentifier":
     """Load the library's model, once. It takes half a second, so a server does it at its start."""
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+    import numpy as np
+    from py3langid.langid import MODEL_DIR, MODEL_FILE, LanguageIdentifier
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    # The library's own loader unpacks to a temporary file, and a server must start on a full disk.
+    unpacked = BytesIO()
+    with lzma.open(MODEL_DIR / MODEL_FILE) as packed:
+        copyfileobj(packed, unpacked)
+    unpacked.seek(0)
+    with unpacked, np.load(unpacked) as model:
+        return LanguageIdentifier(
+            model["ptc"],
+            model["pc"],
+            model["classes"].tolist(),
+            model["nextmove"].data,
+            model["out_feat"].data,
+            tk_row=model["nextmove_row"].data,
+            norm_probs=True,
+        )
 
 
 def follow_language(current: str | None, text: str, *, is_first: bool = False) -> str | None:

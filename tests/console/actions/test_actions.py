@@ -116,7 +116,7 @@ def test_staff_answer_for_the_customer_only_in_the_playground(console, admin, ba
 
 def test_the_editor_offers_every_sentence_and_explains_its_places(console, admin):
     page = console.text(f"/assistants/{admin.create('/assistants', name='Ada')['id']}")
-    fields = dict(re.findall(r'name="sentences\.(\w+)"(.*?)</div>', page, re.S))
+    fields = dict(re.findall(r'name="sentences\.(\w+)"(.*?)</p>', page, re.S))
 
     assert fields.keys() == ENGLISH.keys()
     for key, wording in ENGLISH.items():

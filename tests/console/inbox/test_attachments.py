@@ -126,15 +126,17 @@ def test_staff_attach_by_button_paste_and_drop_and_send_once(page, admin):
 
 
 @pytest.mark.full
-def test_on_a_german_phone_a_refused_file_loses_nothing(browser, server, admin):
-    chat = waiting(admin)
+def test_on_a_german_phone_a_refused_file_loses_nothing(browser, server, admin, tmp_path):
+    chat, film = waiting(admin), tmp_path / "film.mov"
+    film.write_bytes(bytes(26 * 2**20))
     with watched_page(browser, server, locale="de", viewport=PHONE_SIZE) as page:
         page.goto(f"/console/inbox/{chat.id}")
         box, error = page.locator("textarea"), page.locator("#form-error")
         box.fill("Ihr Etikett")
         long = file(f"{'Etikett' * 20}.pdf", PDF)
 
-        choose(page, file("film.mov", bytes(26 * 2**20)), long, button="Dateien anhängen")
+        choose(page, long, button="Dateien anhängen")
+        choose(page, film, button="Dateien anhängen")
         expect(error).to_contain_text("Eine Datei darf höchstens 25 MB haben")
         choose(page, file("leer.txt", b""), button="Dateien anhängen")
         expect(error).to_contain_text("Eine Datei ist leer.")
