@@ -116,6 +116,7 @@ def test_an_approval_survives_a_restart_and_runs_once(server, admin, backend, mo
     assert "B-7" in text_of(model.requests[-1], "tool")
 
 
+@pytest.mark.slow
 def test_it_expires(admin, backend, asked, later):
     chat, approval, _ = asked()
 

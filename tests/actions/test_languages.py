@@ -130,6 +130,7 @@ def test_labels_word_the_question_and_the_notice_and_the_model_gets_none(admin, 
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_question_is_in_a_language_that_all_of_its_parts_have(
     admin, model, book, tool, assistant, start
 ):

@@ -368,6 +368,7 @@ def test_an_edit_that_changes_the_request_ends_it(admin, tool, chat, changes):
     assert decide(admin, approval).status_code == 409
 
 
+@pytest.mark.slow
 def test_the_editor_warns_first_and_the_customer_gets_the_true_reason(admin, tool, chat, console):
     path = f"/tools/{tool['id']}"
     form = fields_in(console.text(path))

@@ -239,6 +239,7 @@ def test_what_a_person_or_the_server_writes_arrives_as_written(show, place, text
 @example(document=[(each, each) for each in LITERAL])
 @example(document=MARKUP)
 @example(document=([(each, each) for each in LITERAL[:4]] + MARKUP) * 30)  # past every limit
+@pytest.mark.slow
 def test_a_models_markup_is_shown_as_such_and_all_else_as_written(show, place, document):
     written, meant = ("\n\nAnd\n\n".join(side) for side in zip(*document, strict=True))
     if "\n+ " in f"\n{written}":  # beside a plus, a dash is a minus
@@ -254,6 +255,7 @@ def test_a_models_markup_is_shown_as_such_and_all_else_as_written(show, place, d
 
 @shared_server
 @given(text=texts)
+@pytest.mark.slow
 def test_whatever_a_model_writes_only_markup_goes_and_nothing_comes(show, place, text):
     shown = show(text, "assistant")
     kept = re.sub(r"(?<=\]\()https://\S+", "", text) if place == PHONE else text

@@ -51,7 +51,7 @@ def settings(request, tmp_path, release, model):
         }
 
 
-@pytest.fixture(params=["in place", "from a backup"])
+@pytest.fixture(params=["in place", pytest.param("from a backup", marks=pytest.mark.slow)])
 def stored(request, tmp_path, release, settings):
     if request.param == "in place":
         own_file = f"sqlite:///{settings['data_dir'] / DATABASE_FILE}"

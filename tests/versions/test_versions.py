@@ -246,6 +246,7 @@ def test_content_is_kept_once_without_an_address_and_only_while_needed(server, a
     assert rows(server, document_files) == []
 
 
+@pytest.mark.slow
 def test_imports_and_configuration_files_make_versions(server, admin, backend, tmp_path):
     tool = {"slug": "a", "title": "A", "description": "One.", "endpoint_url": backend.url}
     admin.post("/tools/import", content=json.dumps([tool])).raise_for_status()

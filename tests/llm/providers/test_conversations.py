@@ -110,6 +110,7 @@ def released(tmp_path_factory):
         yield release, file, backend
 
 
+@pytest.mark.slow
 def test_a_conversation_that_a_release_stored_goes_on(provider, released, tmp_path):
     release, file, backend = released
     backend.requests.clear()
