@@ -98,7 +98,8 @@ class TestATurn:
             assert (readiness(server), refused.status_code) == (503, 503)
 
         assert_answered_once(chats)
-        assert (len(model.requests), replies_counted(server), readiness(server)) == (5, 5, 200)
+        assert (len(model.requests), replies_counted(server)) == (5, 5)
+        eventually(lambda: readiness(server) == 200)  # a pooled session may still be read-only
 
     @pytest.mark.parametrize("first", [fails(503), says("See https://made-up.example/form")])
     def test_the_model_is_not_asked_again(self, server, admin, model, first):
