@@ -134,8 +134,9 @@ def test_a_language_is_evident_only_when_it_is_right():
         (
             "Das gebe ich so weiter:\nBills are paid on the day. You can pay in cash or by card.",
             "de",
-            True,
+            False,
         ),
+        ("Hier ist es:\n" + "Bills are paid on the day. You can pay by card. " * 3, "de", True),
         ("We have these dishes:\n- spaghetti alla carbonara\n- tagliatelle al ragù", "en", False),
         ("Bestellung storniert.", "en", True),
         ("Danke!", "en", True),

@@ -43,6 +43,7 @@ _EXPECTED_ODDS = 5.0  # for the language that the conversation has, or that its 
 _COMMON_WORD_ODDS = 6.0
 _COURTESY_ODDS = 20.0
 _SPELLING_ODDS = 50.0
+_MOST_QUOTED = 4  # times as much as a text says in its own language
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?:])\s+|\n")
 _HAS_WORD_LIST = {language for languages in SENTENCE_WORDS.values() for language in languages}
 _ONLY_UKRAINIAN = {
@@ -119,12 +120,12 @@ def evident_language(text: str) -> str | None:
 
 
 def is_in_another_language(text: str, language: str) -> bool:
-    """Return whether more of a whole text is recognisably in other languages than in this one."""
+    """Return whether nearly all of a text is in other languages. It may quote a foreign source."""
     parts = _SENTENCE_BREAK.split(text)
     own = sum(len(part) for part in parts if follow_language(None, part) == language)
     foreign = sum(len(part) for part in parts if follow_language(language, part) != language)
     if own or foreign:
-        return foreign > own
+        return foreign > _MOST_QUOTED * own
     prose = find_prose(text)
     if prose.words:
         return follow_language(language, text, is_first=True) != language
