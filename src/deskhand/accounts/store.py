@@ -21,6 +21,10 @@ def has_accounts(conn: sa.Connection) -> bool:
     return conn.scalar(sa.select(accounts.c.id).limit(1)) is not None
 
 
+def get_account_name(conn: sa.Connection, account_id: int) -> str:
+    return str(conn.scalar(sa.select(accounts.c.name).filter_by(id=account_id)))
+
+
 def account_names(conn: sa.Connection) -> dict[int, str]:
     rows = conn.execute(sa.select(accounts.c.id, accounts.c.name).order_by(accounts.c.id))
     return {row.id: row.name for row in rows}

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from deskhand.accounts.tables import accounts
+from deskhand.accounts.store import get_account_name
 from deskhand.actions import challenges, waiting
 from deskhand.actions.challenges import MAX_TRIES, NO_CALL, Challenge
 from deskhand.base import clock
@@ -110,8 +110,7 @@ def _issue_code(
     sealed = vault.seal(code)
     challenges.update(conn, conversation.id, email=address, code=sealed, tries=0, since=clock.now())
     say = load_phrasebook(conn, conversation.id).for_message("code_subject", "code_mail").say
-    business = conn.scalar(sa.select(accounts.c.name).filter_by(id=conversation.account_id))
-    values = {"business": str(business), "code": code}
+    values = {"business": get_account_name(conn, conversation.account_id), "code": code}
     return _CodeMail(address, say("code_subject", **values), say("code_mail", **values), seq)
 
 

@@ -21,12 +21,13 @@ from deskhand.assistants.model_step import CannotAnswer, take_model_step
 from deskhand.assistants.outages import hand_over_for_outage, probe_on_message
 from deskhand.assistants.store import get_assistant
 from deskhand.assistants.toolbox import build_lookup_tools, build_toolbox
-from deskhand.assistants.turn_state import PHONE, TurnSetup, TurnState, load_state
+from deskhand.assistants.turn_state import TurnSetup, TurnState, load_state
 from deskhand.base import metrics
 from deskhand.base.db import quick
 from deskhand.base.errors import CallerError, Conflict, NotFound, UpstreamError
 from deskhand.base.logs import log_bug, logger
 from deskhand.conversations import store
+from deskhand.conversations.conversation import PHONE
 from deskhand.conversations.entries import Note
 from deskhand.services import Services
 from deskhand.tools.fields.slugs import HANDOFF

@@ -14,7 +14,7 @@ from deskhand.assistants.store import Assistant
 from deskhand.base import clock
 from deskhand.base.db import quick
 from deskhand.conversations import log, store
-from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.conversation import PHONE, Conversation
 from deskhand.conversations.entries import (
     ApprovalChange,
     Entry,
@@ -28,8 +28,6 @@ from deskhand.conversations.entries import (
 from deskhand.conversations.unanswered import asks_for_person
 from deskhand.language.withdrawal import may_be_withdrawal
 from deskhand.language.yes_no import only_agrees, plain_answer, tries_to_answer
-
-PHONE = "twilio_voice"
 
 
 @dataclass(frozen=True)

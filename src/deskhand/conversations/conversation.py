@@ -15,6 +15,7 @@ Cover = Literal["ready", "active"]  # see cover.py
 Origin = Literal["api", "backend", "channel", "preview", "terminal", "playground"]
 TRIAL_ORIGINS: tuple[Origin, ...] = ("playground", "terminal")
 CUSTOMER_ORIGINS: tuple[Origin, ...] = ("api", "backend", "channel")  # these count in statistics
+PHONE = "twilio_voice"  # the kind of channel whose conversations are calls
 
 
 @dataclass(frozen=True)

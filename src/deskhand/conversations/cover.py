@@ -15,10 +15,7 @@ from deskhand.conversations import store
 from deskhand.conversations.conversation import Conversation, Cover
 from deskhand.conversations.opening_hours import is_closed
 from deskhand.conversations.phrasebook import DEFAULT_TIMEZONE
-
-# The package `assistants` owns these tables, and lies above us.
-_assistants = sa.table("assistants", sa.column("id"), sa.column("definition", sa.JSON))
-_outages = sa.table("model_outages", sa.column("conversation_id"))
+from deskhand.conversations.tables import assistants, model_outages
 
 
 @dataclass(frozen=True)
@@ -56,10 +53,10 @@ def update_cover(conn: sa.Connection, conversation: Conversation) -> Conversatio
     if conversation.cover is None:
         return conversation
     # After an outage a probe answers, so that the customer is not told of each new failure.
-    in_outage = sa.exists().where(_outages.c.conversation_id == conversation.id)
-    query = sa.select(_assistants.c.definition, in_outage)
+    in_outage = sa.exists().where(model_outages.c.conversation_id == conversation.id)
+    query = sa.select(assistants.c.definition, in_outage)
     assistant, is_probed = conn.execute(
-        query.where(_assistants.c.id == conversation.assistant_id)
+        query.where(assistants.c.id == conversation.assistant_id)
     ).one()
     now = clock.now().astimezone(ZoneInfo(assistant.get("timezone", DEFAULT_TIMEZONE)))
     is_away = is_closed(assistant.get("opening_hours", {}), now)

@@ -11,26 +11,24 @@ from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
+from deskhand.conversations.conversation import PHONE
 from deskhand.conversations.sentences import SentenceKey, standard_sentences
-from deskhand.conversations.tables import conversations
+from deskhand.conversations.tables import assistants, channels, conversations
 from deskhand.language import formats
 from deskhand.language.localized import Localized, choose, language_of
 from deskhand.language.tags import LANGUAGES, base_language, supported_language
 
 DEFAULT_LANGUAGE = "en"
 DEFAULT_TIMEZONE = "UTC"
-_PHONE = "twilio_voice"
 _WITHOUT_NOTICE_LABEL = (None, "widget")  # kinds of channel
 
-# The packages that own these tables lie above us. Three keys of an assistant's `definition` are
-# read here, and not copied to the conversation, so that an admin's edit takes effect at once.
-_assistants = sa.table("assistants", sa.column("id"), sa.column("definition", sa.JSON))
-_channels = sa.table("channels", sa.column("id"), sa.column("kind"))
+# Three keys of an assistant's `definition` are read here, and not copied to the conversation, so
+# that an admin's edit takes effect at once.
 _SETTINGS = sa.select(
     conversations.c.language,
-    _assistants.c.definition,
-    sa.select(_channels.c.kind).filter_by(id=conversations.c.channel_id).scalar_subquery(),
-).where(conversations.c.id == sa.bindparam("id"), _assistants.c.id == conversations.c.assistant_id)
+    assistants.c.definition,
+    sa.select(channels.c.kind).filter_by(id=conversations.c.channel_id).scalar_subquery(),
+).where(conversations.c.id == sa.bindparam("id"), assistants.c.id == conversations.c.assistant_id)
 
 
 @dataclass(frozen=True)
@@ -135,6 +133,6 @@ def load_phrasebook(conn: sa.Connection, conversation_id: int) -> Phrasebook:
         assistant.get("language", DEFAULT_LANGUAGE),
         assistant.get("sentences", {}),
         ZoneInfo(assistant.get("timezone", DEFAULT_TIMEZONE)),
-        None if channel == _PHONE else language,  # a call's voice keeps the assistant's language
+        None if channel == PHONE else language,  # a call's voice keeps the assistant's language
     )
     return replace(phrasebook, labels_notices=channel not in _WITHOUT_NOTICE_LABEL)

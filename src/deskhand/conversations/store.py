@@ -14,12 +14,17 @@ from deskhand.base.db import publish_on_commit, quick, transaction_memo
 from deskhand.base.errors import NotFound
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import Page, PageRequest, fetch_page
-from deskhand.base.schema import BigInt
 from deskhand.base.statements import Row, Statement
 from deskhand.conversations.contacts import NewContact, Sender, find_or_create_identity
 from deskhand.conversations.conversation import Contact, ContactDetails, Conversation, Origin
 from deskhand.conversations.events import SUBSCRIBED_EVENTS
-from deskhand.conversations.tables import ASSISTANT_MAY_SPEAK, contacts, conversations, display_ids
+from deskhand.conversations.tables import (
+    ASSISTANT_MAY_SPEAK,
+    channels,
+    contacts,
+    conversations,
+    display_ids,
+)
 
 WITH_CONTACT = sa.select(
     conversations, *(column for column in contacts.c if column.name not in conversations.c)
@@ -54,9 +59,7 @@ _COUNT = {
     )
     for name, insert in (("sqlite", sqlite.insert), ("postgresql", postgresql.insert))
 }
-# The package `channels` owns this table, and lies above us.
-_channels = sa.table("channels", sa.column("id", BigInt), sa.column("kind", sa.Text))
-_KIND = Statement(sa.select(_channels.c.kind).where(_channels.c.id == sa.bindparam("id")))
+_KIND = Statement(sa.select(channels.c.kind).where(channels.c.id == sa.bindparam("id")))
 _NO_SUCH = "There is no such conversation."
 _COLUMNS = WITH_CONTACT.selected_columns.keys()
 _HAS_OUTBOX = _COLUMNS.index("has_outbox")

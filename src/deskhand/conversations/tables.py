@@ -6,6 +6,11 @@ from deskhand.base.schema import BigInt, Moment, metadata, moment, reference, ta
 
 _ASSIGNED = sa.text("assignee_id IS NOT NULL")
 
+# What this package reads of tables whose own packages lie above it.
+assistants = sa.table("assistants", sa.column("id"), sa.column("definition", sa.JSON))
+channels = sa.table("channels", sa.column("id", BigInt), sa.column("kind", sa.Text))
+model_outages = sa.table("model_outages", sa.column("conversation_id"))
+
 contacts = table(
     "contacts",
     reference("account_id", "accounts"),

@@ -17,7 +17,7 @@ from deskhand.channels.messaging.tables import deliveries, threads
 from deskhand.channels.store import record_health
 from deskhand.channels.tables import channels
 from deskhand.conversations import log, store
-from deskhand.conversations.conversation import Conversation
+from deskhand.conversations.conversation import PHONE, Conversation
 from deskhand.conversations.entries import Message, Note
 from deskhand.conversations.messages import NewMessage, post_message
 from deskhand.conversations.ownership import flag_for_staff
@@ -160,7 +160,7 @@ def has_outbox(conn: sa.Connection, conversation_id: int) -> bool:
 
 
 def carries_files(conn: sa.Connection, conversation: Conversation) -> bool:
-    return store.channel_kind(conn, conversation) != "twilio_voice"
+    return store.channel_kind(conn, conversation) != PHONE
 
 
 def post_reply(

@@ -20,9 +20,9 @@ from deskhand.channels.twilio_voice.calls import Farewell
 from deskhand.channels.twilio_voice.incoming import CallForm, SetupFrame, verify
 from deskhand.channels.twilio_voice.relay import CallRelay, next_frame
 from deskhand.conversations import feed
+from deskhand.conversations.conversation import PHONE
 from deskhand.services import Services
 
-_KIND = "twilio_voice"
 _SETUP_SECONDS = 10
 _LAST_TURN_SECONDS = 10  # Twilio waits 15 for an answer
 _HANG_UP_CODES = (status.WS_1000_NORMAL_CLOSURE, status.WS_1005_NO_STATUS_RCVD)
@@ -72,7 +72,7 @@ class PhoneConfig(Input):
 
 async def _verify(request: Request, token: str, step: str) -> tuple[Services, Channel, CallForm]:
     app: Services = request.app.state.services
-    channel = await app.db.read(get_by_token, app.vault, _KIND, token)
+    channel = await app.db.read(get_by_token, app.vault, PHONE, token)
     form = parse_qsl((await read_body(request)).decode(errors="replace"), keep_blank_values=True)
     query = f"?{request.url.query}" if request.url.query else ""
     url = _webhook_url(channel, app.public_url) + step + query
@@ -116,7 +116,7 @@ async def relay(socket: WebSocket, token: str) -> None:
 
 
 async def _run_call(app: Services, socket: WebSocket, token: str) -> None:
-    channel = await app.db.read(get_by_token, app.vault, _KIND, token)
+    channel = await app.db.read(get_by_token, app.vault, PHONE, token)
     verify(channel, _socket_url(channel, app.public_url), socket.headers)
     await socket.accept()
     setup = await asyncio.wait_for(next_frame(socket), _SETUP_SECONDS)
@@ -201,7 +201,7 @@ def _twiml(root: Element) -> Response:
 
 
 TWILIO_VOICE = ChannelKind(
-    name=_KIND,
+    name=PHONE,
     title="Phone",
     description="Answers calls to a Twilio number.",
     config=PhoneConfig,

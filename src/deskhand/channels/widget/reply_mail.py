@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from deskhand.accounts.tables import accounts
+from deskhand.accounts.store import get_account_name
 from deskhand.actions import approvals, challenges
 from deskhand.base import clock
 from deskhand.base.errors import NotFound, UpstreamError
@@ -91,9 +91,8 @@ def _compose(conn: sa.Connection, app: Services, conversation_id: int) -> _Mail 
     replies = _list_unseen(conn, conversation_id)
     if not (replies and conversation.reply_email and channel.enabled):
         return None
-    business = conn.scalar(sa.select(accounts.c.name).filter_by(id=conversation.account_id))
     values = {
-        "business": str(business),
+        "business": get_account_name(conn, conversation.account_id),
         "reply": "\n\n".join(_quote(e.body) for e in replies if isinstance(e.body, Message)),
         "link": chat_link(conn, app.vault, app.public_url, conversation_id),
     }
