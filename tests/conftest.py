@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.console import Console, chromium, watched_page
 from tests.support.loopback import Loopback
+from tests.support.mail import Mailbox
 from tests.support.postgres import migrated_database, new_database
 from tests.support.scripted import ScriptedModel
 from tests.support.server import Server
@@ -77,6 +78,12 @@ def public_data():
 def backend():
     with Loopback() as server:
         yield server
+
+
+@pytest.fixture
+def mailbox():
+    with Mailbox() as running:
+        yield running
 
 
 @pytest.fixture

@@ -8,14 +8,12 @@ import pytest
 import time_machine
 from babel.dates import format_date
 
-from deskhand.base.jobs.queue import count_jobs
 from deskhand.conversations.sentences import standard_sentences
 from deskhand.language.detection import load_detector
 from deskhand.language.tags import LANGUAGES
 from tests.support.loopback import json_answer
-from tests.support.mail import Mailbox
 from tests.support.scripted import call, calls, says
-from tests.support.server import Chat, eventually
+from tests.support.server import Chat
 from tests.support.shop import booking_tool
 from tests.support.widget import Visitor, add_widget
 
@@ -129,12 +127,6 @@ ADDRESS = "anna@example.com"
 
 
 @pytest.fixture
-def mailbox():
-    with Mailbox() as running:
-        yield running
-
-
-@pytest.fixture
 def server_settings(mailbox):
     return mailbox.settings | {"reply_mail_delay_seconds": 0}
 
@@ -154,13 +146,10 @@ def pieces_of(language):
 def play(server, model, mailbox, words):
     """Return the conversation and all that the guest was told, in the chat and by mail."""
 
-    def settle():
-        eventually(lambda: not server.run(server.app.db.read(count_jobs)))
-
     def say(text, *steps):
         model.will(*steps)
         visitor.send(text).raise_for_status()
-        settle()
+        server.settle()
 
     # The assistant's own language is never the guest's.
     language = "en" if words is WORDS["de"] else "de"
@@ -175,7 +164,7 @@ def play(server, model, mailbox, words):
     say(re.search(r"\d{6}", mailbox.mails[-1].get_content())[0])
     waiting = chat.state()
     chat.send("👍", author="staff")
-    settle()
+    server.settle()
     mails = [f"{mail['Subject']}\n{mail.get_content()}" for mail in mailbox.mails]
     return chat, waiting, [*chat.texts("system"), *mails]
 

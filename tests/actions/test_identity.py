@@ -7,7 +7,6 @@ from deskhand.actions.grounding import find_ungrounded
 from deskhand.conversations.conversation import ContactDetails
 from deskhand.conversations.entries import Entry, Message
 from tests.support.loopback import json_answer
-from tests.support.mail import Mailbox
 from tests.support.scripted import call, calls, says
 from tests.support.shop import booking_tool, notices, of_kind, order_tool
 
@@ -154,11 +153,6 @@ def test_hiding_costs_no_fact_and_a_template_shows_what_the_admin_wants(admin, b
 
 
 class TestByCode:
-    @pytest.fixture
-    def mailbox(self):
-        with Mailbox() as running:
-            yield running
-
     @pytest.fixture
     def server_settings(self, mailbox):
         return mailbox.settings

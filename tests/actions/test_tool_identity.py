@@ -6,7 +6,6 @@ import pytest
 
 from deskhand.actions.triggers import retry_failed_end_tools
 from tests.support.loopback import json_answer
-from tests.support.mail import Mailbox
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
 from tests.support.shop import (
@@ -21,12 +20,6 @@ from tests.support.shop import (
 
 ORDER = {"id": "7"}
 TABLE = {"guests": 2}
-
-
-@pytest.fixture
-def mailbox():
-    with Mailbox() as box:
-        yield box
 
 
 @pytest.fixture

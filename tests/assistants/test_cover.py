@@ -7,7 +7,6 @@ import pytest
 import time_machine
 
 from deskhand.assistants.timers import run_timers
-from deskhand.base.jobs.queue import count_jobs
 from deskhand.conversations import store
 from deskhand.conversations.entries import Message
 from deskhand.conversations.messages import store_message
@@ -291,5 +290,5 @@ def test_a_recent_question_is_answered_when_the_team_leaves(
     clock.move_to(closing)
     server.run(run_timers(server.app.db))
 
-    eventually(lambda: not server.run(server.app.db.read(count_jobs)))
+    server.settle()
     assert chat.texts("assistant") == answers

@@ -9,7 +9,6 @@ import time_machine
 from deskhand.assistants.outages import schedule_probes
 from deskhand.assistants.tables import model_outages
 from deskhand.base import clock
-from deskhand.base.jobs.queue import count_jobs
 from tests.support.loopback import json_answer
 from tests.support.outages import silent
 from tests.support.scripted import call, calls, fails, says
@@ -28,7 +27,7 @@ def server_settings():
 
 @pytest.fixture
 def settle(server):
-    return lambda: eventually(lambda: not server.run(server.app.db.read(count_jobs)))
+    return server.settle
 
 
 @pytest.fixture

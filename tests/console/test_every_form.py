@@ -19,7 +19,6 @@ from tests.support.access import is_signed_in, sign_in
 from tests.support.console import Console, watched_page
 from tests.support.crawler import KEEP, Crawler
 from tests.support.loopback import Answer, json_answer
-from tests.support.mail import Mailbox
 from tests.support.mcp_shop import TOKEN, McpShop
 from tests.support.process import ServerProcess
 from tests.support.scripted import call, calls, says
@@ -33,12 +32,6 @@ OK = json_answer({"zustand": "gebucht"})
 @pytest.fixture
 def shop():
     with McpShop() as running:
-        yield running
-
-
-@pytest.fixture
-def mailbox():
-    with Mailbox() as running:
         yield running
 
 

@@ -2,18 +2,11 @@ import pytest
 
 from tests.support.files import attach, picture
 from tests.support.loopback import json_answer
-from tests.support.mail import Mailbox
 from tests.support.scripted import call, calls
 from tests.support.server import eventually
 
 TOKEN = "123456:very-secret"
 WORDS = "<b>*Hilfe*</b>\r\nBcc: thief@example.com"
-
-
-@pytest.fixture
-def mailbox():
-    with Mailbox() as running:
-        yield running
 
 
 @pytest.fixture

@@ -21,7 +21,6 @@ from tests.channels.telegram.fake import Telegram
 from tests.support.console import Console
 from tests.support.forms import parse_form
 from tests.support.loopback import Loopback, json_answer
-from tests.support.mail import Mailbox
 from tests.support.orders import Orders, cancel
 from tests.support.postgres import SECRET_KEY, new_database
 from tests.support.process import run_deskhand
@@ -349,11 +348,6 @@ def test_a_restored_server_can_be_restored_again(admin, backend, model, backups)
 
 
 class TestACodeByMail:
-    @pytest.fixture
-    def mailbox(self):
-        with Mailbox() as running:
-            yield running
-
     @pytest.fixture
     def server_settings(self, server_settings, mailbox):
         return server_settings | mailbox.settings

@@ -18,6 +18,7 @@ from deskhand.accounts.tokens import NewToken, issue_token
 from deskhand.app.server import create_site, run_server
 from deskhand.app.wiring import open_services
 from deskhand.base.installation import DATABASE_FILE, empty_database
+from deskhand.base.jobs.queue import count_jobs
 from deskhand.base.settings import Settings
 
 PASSWORD = "correct horse battery"
@@ -189,6 +190,10 @@ class Server:
 
     def run(self, coroutine):
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
+
+    def settle(self):
+        """Wait until no job is left."""
+        eventually(lambda: not self.run(self.app.db.read(count_jobs)))
 
     def add_account(self, email):
         new = NewAccount(account=email.partition("@")[2], email=email, password=PASSWORD)

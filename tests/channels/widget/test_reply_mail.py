@@ -8,8 +8,6 @@ import pytest
 import time_machine
 
 from deskhand.assistants.timers import run_timers
-from deskhand.base.jobs.queue import count_jobs
-from tests.support.mail import Mailbox
 from tests.support.scripted import call, calls, says
 from tests.support.server import Chat, eventually
 from tests.support.shop import booking_tool
@@ -18,12 +16,6 @@ from tests.support.widget import Visitor, add_widget, signed
 HOURS = {"timezone": "UTC", "opening_hours": {"mon": ["09:00-17:00"]}}
 OPENING = datetime(2026, 10, 26, 9, tzinfo=UTC)
 OFFER = "If you would like our reply by e-mail, write your e-mail address here."
-
-
-@pytest.fixture
-def mailbox():
-    with Mailbox() as running:
-        yield running
 
 
 @pytest.fixture
@@ -45,21 +37,18 @@ class Visit:
         self.visitor = Visitor(server, add_widget(server.admin, HOURS), **user)
         for text in (*before, "/human"):
             self.visitor.send(text)
-            self.settle()
+            self.server.settle()
         self.chat = Chat(server.admin, server.admin.items("/conversations")[0])
-
-    def settle(self):
-        eventually(lambda: not self.server.run(self.server.app.db.read(count_jobs)))
 
     def say(self, text):
         """Send a message, and return all that the visitor is told after it."""
         seq = self.visitor.send(text).json()["seq"]
-        self.settle()
+        self.server.settle()
         return [each["text"] for each in self.chat.entries("message") if each["seq"] > seq]
 
     def reply(self, text):
         seq = self.chat.send(text, author="staff")
-        self.settle()
+        self.server.settle()
         return seq
 
     @property
@@ -139,7 +128,7 @@ def test_a_mail_server_that_is_down_gets_the_mail_later(visit, mailbox):
     eventually(lambda: mailbox.refused)
 
     mailbox.refusing = False
-    visit.settle()
+    visit.server.settle()
 
     assert len(mailbox.mails) == 1
 
@@ -271,7 +260,7 @@ def test_a_visitor_who_waits_at_closing_time_gets_the_offer(clock, server, mailb
     clock.shift(timedelta(minutes=2))
     server.run(run_timers(server.app.db))
 
-    visit.settle()
+    visit.server.settle()
     assert visit.chat.texts("system")[1:] == [OFFER]
 
 

@@ -10,7 +10,6 @@ from deskhand.scenarios.loader import read_scenarios
 from deskhand.scenarios.store import as_yaml, read_one
 from tests.support.console import MARKUP, Console
 from tests.support.loopback import DROP, json_answer
-from tests.support.mail import Mailbox
 from tests.support.scenarios import add, finished, recorded, run_all, went_to
 from tests.support.scripted import call, calls, says
 from tests.support.server import eventually
@@ -113,11 +112,6 @@ def test_a_burst_a_fault_and_a_handoff_are_recorded_and_nothing_after(
 
 
 class TestWithMail:
-    @pytest.fixture
-    def mailbox(self):
-        with Mailbox() as running:
-            yield running
-
     @pytest.fixture
     def server_settings(self, mailbox):
         return mailbox.settings
