@@ -99,7 +99,7 @@ class TestATurn:
 
         assert_answered_once(chats)
         assert (len(model.requests), replies_counted(server)) == (5, 5)
-        eventually(lambda: readiness(server) == 200)  # a pooled session may still be read-only
+        assert readiness(server) == 200
 
     @pytest.mark.parametrize("first", [fails(503), says("See https://made-up.example/form")])
     def test_the_model_is_not_asked_again(self, server, admin, model, first):

@@ -9,12 +9,14 @@ from uuid import uuid4
 import psycopg
 import pytest
 import sqlalchemy as sa
+from psycopg.conninfo import conninfo_to_dict
 
 from deskhand.base.db import leave_quick_read, publish_on_commit, quick, transaction_memo
 from deskhand.base.postgres.database import PostgresDatabase
 from deskhand.base.schema import Moment
 from deskhand.base.sqlite import SqliteDatabase
 from deskhand.base.statements import Statement
+from tests.support.full_disk import read_only_postgres
 from tests.support.postgres import new_database
 from tests.support.server import PATIENCE
 
@@ -209,3 +211,20 @@ async def test_statements_that_the_database_forgot_are_prepared_again(db):
     await db.write(quick(lambda conn: conn.exec_driver_sql("DEALLOCATE ALL").close()))
     await db.write(add, "b")
     assert await db.read(names) == ["a", "b"]
+
+
+@on_postgres
+@pytest.mark.parametrize("mark", [quick, lambda work: work], ids=["on the loop", "in a thread"])
+async def test_no_session_stays_read_only_after_the_database_has_recovered(db, mark):
+    def wait_for_the_others(conn):
+        conn.exec_driver_sql("SELECT pg_sleep(0.2)").close()
+
+    with read_only_postgres(conninfo_to_dict(db.conninfo)["dbname"]):
+        with pytest.raises(sa.exc.OperationalError):
+            await db.write(mark(lambda conn: add(conn, "refused")))
+        idle = mark(wait_for_the_others)
+        await asyncio.gather(*(run(idle) for run in [db.read, db.write] * 5))
+
+    for name in "abc":
+        await db.write(mark(lambda conn, name=name: add(conn, name)))
+    assert await db.read(names) == ["a", "b", "c"]

@@ -11,7 +11,7 @@ from yarl import URL
 @contextmanager
 def full_disk(server):
     if url := server.env.get("DESKHAND_DATABASE_URL"):
-        with _read_only_postgres(URL(url).name):
+        with read_only_postgres(URL(url).name):
             yield
     else:
         with _read_only_sqlite(server):
@@ -19,7 +19,7 @@ def full_disk(server):
 
 
 @contextmanager
-def _read_only_postgres(name):
+def read_only_postgres(name):
     """Do what hosted databases do when they run out of space."""
 
     def switch(is_on):

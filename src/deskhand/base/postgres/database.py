@@ -1,7 +1,9 @@
 """The PostgreSQL database: transactions, and locks that hold across servers."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
+from itertools import count
 from typing import Any
 
 import psycopg
@@ -14,7 +16,7 @@ from deskhand.base.batches import Work
 from deskhand.base.db import Database, T
 from deskhand.base.jsontext import compact_json
 from deskhand.base.postgres.driver import PipelinedConnection
-from deskhand.base.postgres.errors import ATTEMPTS, as_operational, had_no_effect
+from deskhand.base.postgres.errors import ATTEMPTS, as_operational, drop_if_stale, had_no_effect
 from deskhand.base.postgres.on_loop import LoopExecutor
 from deskhand.base.postgres.quick_reads import QuickReader
 
@@ -108,7 +110,8 @@ def _create_engine(conninfo: str, **options: Any) -> sa.Engine:
     return engine
 
 
-def _configure(connection: psycopg.Connection[Any], _: object) -> None:
+def _configure(connection: psycopg.Connection[Any], entry: sa.pool.ConnectionPoolEntry) -> None:
+    entry.info["opened_at"] = time.monotonic()
     connection.adapters.register_dumper(str, _TextDumper)
     set_json_dumps(compact_json, connection)
     connection.execute(f"SET idle_in_transaction_session_timeout = '{_IDLE_TIMEOUT}'")
@@ -125,18 +128,21 @@ def _engine_on_loop(conninfo: str, *settings: str) -> sa.Engine:
     return engine
 
 
-def _transact(engine: sa.Engine, work: Callable[[sa.Connection], T], attempt: int = 1) -> T:
+def _transact(engine: sa.Engine, work: Callable[[sa.Connection], T]) -> T:
     """Run a transaction, and retry what surely had no effect. A failed commit may have had one."""
-    with engine.connect() as conn:
-        try:
-            conn.begin()
-            outcome = work(conn)
-        except sa.exc.DBAPIError as error:
-            if operational := as_operational(conn, error):
-                raise operational from error
-            if attempt == ATTEMPTS or not had_no_effect(error):
-                raise
-        else:
-            conn.commit()
-            return outcome
-    return _transact(engine, work, attempt + 1)
+    attempts, began = count(1), time.monotonic()
+    while True:
+        with engine.connect() as conn:
+            try:
+                conn.begin()
+                outcome = work(conn)
+            except sa.exc.DBAPIError as error:
+                if drop_if_stale(conn, error, began):
+                    continue
+                if operational := as_operational(conn, error):
+                    raise operational from error
+                if next(attempts) == ATTEMPTS or not had_no_effect(error):
+                    raise
+            else:
+                conn.commit()
+                return outcome

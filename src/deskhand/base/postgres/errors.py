@@ -11,6 +11,17 @@ def had_no_effect(error: sa.exc.DBAPIError) -> bool:
     return error.connection_invalidated or _code(error) in (_DEADLOCK, _NO_SUCH_STATEMENT)
 
 
+def drop_if_stale(conn: sa.Connection, error: sa.exc.DBAPIError, began: float) -> bool:
+    """Drop a session that refused to write, if it is older than the transaction. Say if it was.
+
+    A session stays read-only after the database has recovered, so only a new one's refusal counts.
+    """
+    is_stale = _code(error) == _READ_ONLY and conn.info["opened_at"] < began
+    if is_stale:
+        conn.invalidate()
+    return is_stale
+
+
 def as_operational(conn: sa.Connection, error: sa.exc.DBAPIError) -> sa.exc.OperationalError | None:
     """Drop a connection that the error has made useless. Return the outage that it stands for."""
     if _code(error) in (_READ_ONLY, _NO_SUCH_STATEMENT):

@@ -5,6 +5,7 @@ statements do.
 """
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -19,7 +20,7 @@ from psycopg.waiting import Ready, Wait
 from deskhand.base.batches import Work, WorkItem
 from deskhand.base.fairness import FairQueue
 from deskhand.base.postgres.driver import PipelinedConnection
-from deskhand.base.postgres.errors import ATTEMPTS, as_operational, had_no_effect
+from deskhand.base.postgres.errors import ATTEMPTS, as_operational, drop_if_stale, had_no_effect
 from deskhand.base.statements import wrap_error
 
 
@@ -82,7 +83,7 @@ class LoopExecutor:
 
     def _transact(self, work: Work) -> Any:
         """Run a transaction, and retry what surely had no effect."""
-        attempts = count(1)
+        attempts, began = count(1), time.monotonic()
         while True:
             conn, is_committing = self._idle.pop() if self._idle else self._connect(), False
             driver = driver_of(conn)
@@ -95,6 +96,8 @@ class LoopExecutor:
                 _commit(conn, driver)
                 return outcome
             except sa.exc.DBAPIError as error:
+                if drop_if_stale(conn, error, began):
+                    continue
                 if operational := as_operational(conn, error):
                     raise operational from error
                 is_unknown = is_committing and error.connection_invalidated
