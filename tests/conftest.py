@@ -11,7 +11,7 @@ from tests.support.loopback import Loopback
 from tests.support.mail import Mailbox
 from tests.support.postgres import migrated_database, new_database
 from tests.support.scripted import ScriptedModel
-from tests.support.server import Server
+from tests.support.server import PATIENCE, Server
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -50,6 +50,15 @@ def pytest_collection_modifyitems(config, items):
         for item in items:
             if item.get_closest_marker("full"):
                 item.add_marker(pytest.mark.skip(reason="runs with FULL=1"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """A test may end before its last turn. Its fixtures must not cut the model's script short."""
+    outcome = yield
+    if isinstance(model := item.funcargs.get("model"), ScriptedModel):
+        model.wait_until_played(PATIENCE)
+    return outcome
 
 
 @pytest.fixture(autouse=True)

@@ -89,7 +89,7 @@ class ScriptedModel:
         self._faults = []
         self._own_fields = set()
         self._call_numbers = itertools.count(1)
-        self._lock = threading.Lock()
+        self._asked = threading.Condition()
 
     def will(self, *steps):
         self._steps.extend(steps)
@@ -98,6 +98,10 @@ class ScriptedModel:
     def always(self, step):
         self._otherwise = step
         return self
+
+    def wait_until_played(self, seconds):
+        with self._asked:
+            self._asked.wait_for(lambda: self._faults or not self._steps, seconds)
 
     def assert_done(self):
         assert not self._faults, "\n".join(self._faults)
@@ -116,11 +120,12 @@ class ScriptedModel:
         if (request.method, request.path) != ("POST", "/v1/chat/completions"):
             return self._refuse(f"Unknown route: {request.method} {request.path}")
         body = request.json
-        with self._lock:
+        with self._asked:
             self.requests.append(body)
             if fault := next(request_faults(body, self._own_fields), None):
                 return self._refuse(fault)
             step = self._steps.popleft() if self._steps else self._otherwise
+            self._asked.notify_all()
         if step is None:
             return self._refuse(f"A surplus request, ending in {body['messages'][-1]}")
         try:
