@@ -1,3 +1,7 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
 from tests.channels.twilio_voice.fake import twiml
 from tests.support.scripted import call, calls, says
 from tests.support.server import Chat, eventually
@@ -29,6 +33,18 @@ def test_without_a_number_the_caller_is_told_and_staff_get_a_note(
     assert (say.text[:13], hang_up.tag) == ("Sorry, nobody", "Hangup")
     chat = Chat(admin, admin.items("/conversations")[0])
     assert "no number is set" in chat.entries("note")[-1]["text"]
+
+
+@pytest.mark.parametrize("is_for_good", [False, True], ids=["holidays", "never open"])
+def test_outside_opening_hours_nobody_is_dialled(admin, phone, chat, assistant_id, is_for_good):
+    holidays = {str(datetime.now(UTC).date() + timedelta(days)): [] for days in (-1, 0, 1)}
+    hours = {"mon": []} if is_for_good else holidays
+    admin.patch(f"/assistants/{assistant_id}", json={"opening_hours": hours}).raise_for_status()
+
+    phone.type("0#")
+
+    assert [verb.tag for verb in phone.after_the_end()] == ["Say", "Hangup"]
+    assert "opening hours" in chat.entries("note")[-1]["text"]
 
 
 def test_a_restart_sends_the_caller_to_staff_whose_answer_closes_the_call(server, phone, chat):

@@ -22,7 +22,7 @@ from deskhand.conversations import log, store
 from deskhand.conversations.contacts import NewContact, Sender, latest_conversation_id
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import Message, Note, OwnerChange, PhoneCall, PhoneCallStatus
-from deskhand.conversations.opening_hours import closed_until
+from deskhand.conversations.opening_hours import is_closed
 from deskhand.conversations.ownership import flag_for_staff, set_owner, set_status
 from deskhand.conversations.phrasebook import Phrasebook, load_phrasebook
 
@@ -116,7 +116,7 @@ def transfer(conn: sa.Connection, channel: Channel, id: int) -> Farewell:
         set_owner(conn, set_status(conn, conversation, "open"), "staff", "auto")
         store.update(conn, id, answered_seq=log.append(conn, id, Message("system", notice)))
     notice = _unspoken_notices(conn, id, phrasebook)
-    closed = closed_until(assistant.opening_hours, clock.now().astimezone(assistant.zone))
+    closed = is_closed(assistant.opening_hours, clock.now().astimezone(assistant.zone))
     number = None if closed else channel.config.get("transfer_to")
     if number:
         words = phrasebook.say("call_transfer")
