@@ -330,7 +330,10 @@ def decisions(c, w):
         ask_for_a_table(w, name)
         c.open("/actions").submit("/actions/approvals/{id} approve")
         eventually(
-            lambda: last("/actions")["outcome"] == "unknown" and not last("/actions")["resolution"]
+            lambda: any(
+                each["outcome"] == "unknown" and not each["resolution"]
+                for each in w.admin.items("/actions")
+            )
         )
         w.backend.answer = OK
         c.open("/actions").submit(f"/actions/{{id}}/settle {resolution}")
