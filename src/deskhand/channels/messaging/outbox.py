@@ -38,20 +38,20 @@ class _FileLeftOut(Exception):
 async def deliver(app: Services, conversation_id: int) -> None:
     """Send every entry past the thread's cursor. Raise RetryLater if the platform is down."""
     with suppress(NotFound):
-        try:
-            channel = await app.db.read(threads.load_channel, app.vault, conversation_id)
-        except NotFound:
-            await app.db.write(_fail_pending, conversation_id)
-            return
-        adapter = adapter_for(app, channel)
-        while due := await app.db.read(_render_pending, adapter, conversation_id):
-            thread = await app.db.read(threads.load, conversation_id)
+        while entries := await app.db.read(_entries_past_cursor, conversation_id):
+            try:  # each time anew, as it may have been changed while the last ones were sent
+                channel = await app.db.read(threads.load_channel, app.vault, conversation_id)
+            except NotFound:
+                await app.db.write(_fail_pending, conversation_id)
+                return
+            adapter = adapter_for(app, channel)
+            thread, due = await app.db.read(_render, adapter, conversation_id, entries)
             for entry, parts in due:
                 for number, part in enumerate(parts):
                     key = PartKey(conversation_id, entry.seq, number)
                     if not await _send_part(adapter, thread, entry, key, part):
                         break
-            await app.db.write(threads.update, conversation_id, delivered_seq=entry.seq)
+            await app.db.write(threads.update, conversation_id, delivered_seq=entries[-1].seq)
 
 
 def _entries_past_cursor(conn: sa.Connection, conversation_id: int) -> list[Entry]:
@@ -69,9 +69,11 @@ def _fail_pending(conn: sa.Connection, conversation_id: int) -> None:
         threads.update(conn, conversation_id, delivered_seq=entries[-1].seq)
 
 
-def _render_pending(
-    conn: sa.Connection, adapter: ChannelAdapter, id: int
-) -> list[tuple[Entry, list[OutgoingPart]]]:
+def _render(
+    conn: sa.Connection, adapter: ChannelAdapter, id: int, entries: list[Entry]
+) -> tuple[Thread, list[tuple[Entry, list[OutgoingPart]]]]:
+    """Return where the entries go, and the parts of each."""
+
     def render(entry: Entry) -> list[OutgoingPart]:
         match entry.body:
             case Message() if log.is_outbound(entry.body):
@@ -80,7 +82,7 @@ def _render_pending(
                 return adapter.render_for_staff(entry.body)
         return []
 
-    return [(entry, render(entry)) for entry in _entries_past_cursor(conn, id)]
+    return threads.load(conn, id), [(entry, render(entry)) for entry in entries]
 
 
 def _to_outgoing(conn: sa.Connection, id: int, message: Message) -> Outgoing:
