@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from itertools import count
 from typing import Any
 
 import psycopg
@@ -16,7 +15,7 @@ from deskhand.base.batches import Work
 from deskhand.base.db import Database, T
 from deskhand.base.jsontext import compact_json
 from deskhand.base.postgres.driver import PipelinedConnection
-from deskhand.base.postgres.errors import ATTEMPTS, as_operational, drop_if_stale, had_no_effect
+from deskhand.base.postgres.errors import Retries
 from deskhand.base.postgres.on_loop import LoopExecutor
 from deskhand.base.postgres.quick_reads import QuickReader
 
@@ -130,19 +129,14 @@ def _engine_on_loop(conninfo: str, *settings: str) -> sa.Engine:
 
 def _transact(engine: sa.Engine, work: Callable[[sa.Connection], T]) -> T:
     """Run a transaction, and retry what surely had no effect. A failed commit may have had one."""
-    attempts, began = count(1), time.monotonic()
+    retries = Retries()
     while True:
         with engine.connect() as conn:
             try:
                 conn.begin()
                 outcome = work(conn)
             except sa.exc.DBAPIError as error:
-                if drop_if_stale(conn, error, began):
-                    continue
-                if operational := as_operational(conn, error):
-                    raise operational from error
-                if next(attempts) == ATTEMPTS or not had_no_effect(error):
-                    raise
+                retries.raise_unless_repeatable(conn, error)
             else:
                 conn.commit()
                 return outcome

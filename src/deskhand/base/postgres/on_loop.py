@@ -5,11 +5,9 @@ statements do.
 """
 
 import asyncio
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from itertools import count
 from typing import Any, cast
 
 import psycopg
@@ -20,7 +18,7 @@ from psycopg.waiting import Ready, Wait
 from deskhand.base.batches import Work, WorkItem
 from deskhand.base.fairness import FairQueue
 from deskhand.base.postgres.driver import PipelinedConnection
-from deskhand.base.postgres.errors import ATTEMPTS, as_operational, drop_if_stale, had_no_effect
+from deskhand.base.postgres.errors import Retries
 from deskhand.base.statements import wrap_error
 
 
@@ -83,7 +81,7 @@ class LoopExecutor:
 
     def _transact(self, work: Work) -> Any:
         """Run a transaction, and retry what surely had no effect."""
-        attempts, began = count(1), time.monotonic()
+        retries = Retries()
         while True:
             conn, is_committing = self._idle.pop() if self._idle else self._connect(), False
             driver = driver_of(conn)
@@ -96,13 +94,7 @@ class LoopExecutor:
                 _commit(conn, driver)
                 return outcome
             except sa.exc.DBAPIError as error:
-                if drop_if_stale(conn, error, began):
-                    continue
-                if operational := as_operational(conn, error):
-                    raise operational from error
-                is_unknown = is_committing and error.connection_invalidated
-                if is_unknown or next(attempts) == ATTEMPTS or not had_no_effect(error):
-                    raise
+                retries.raise_unless_repeatable(conn, error, is_committing)
             finally:
                 self._release(conn, driver)
 
