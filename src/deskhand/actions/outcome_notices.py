@@ -63,6 +63,10 @@ def _label_key(phrasebook: Phrasebook) -> list[SentenceKey]:
     return ["notice_label"] if phrasebook.labels_notices else []
 
 
+def wording_of(action: Action) -> Wording:
+    return Wording.load(action.wording, action.title or action.tool, action.details)
+
+
 def notice_for_action(
     conn: sa.Connection,
     conversation: Conversation,
@@ -70,8 +74,7 @@ def notice_for_action(
     cause: Sequence[SentenceKey] = (),
 ) -> Message:
     kind, key = _NOTICES.get(action.outcome, ("not_done", "action_failed"))
-    wording = Wording.load(action.wording, action.title or action.tool, action.details)
-    message = describe_request(conn, conversation, wording, *cause, key)
+    message = describe_request(conn, conversation, wording_of(action), *cause, key)
     return replace(message, notice=kind, subject=f"#{action.id}")
 
 

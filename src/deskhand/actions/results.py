@@ -255,8 +255,7 @@ class _ResultWriter:
         return notice_for_unsent(self.conn, self.conversation, request, key)
 
     def _unknown_notice(self, action: Action) -> Message:
-        own = Wording.load(action.wording, action.title or action.tool, action.details)
-        wording = self._wording(self.tool) if self.tool else own
+        wording = self._wording(self.tool) if self.tool else outcome_notices.wording_of(action)
         return notice_for_unknown(self.conn, self.conversation, action, wording)
 
     def _append(
