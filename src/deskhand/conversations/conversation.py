@@ -91,3 +91,8 @@ class Conversation:
     @property
     def awaits_assistant(self) -> bool:
         return self.unanswered and self.is_with_assistant
+
+
+def turn_key(conversation_id: int) -> str:
+    """Return the key of the jobs that must not run beside a conversation's turn."""
+    return f"turn:{conversation_id}"

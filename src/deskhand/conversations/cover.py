@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from deskhand.base import clock
 from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.conversations import store
-from deskhand.conversations.conversation import Conversation, Cover
+from deskhand.conversations.conversation import Conversation, Cover, turn_key
 from deskhand.conversations.opening_hours import is_closed
 from deskhand.conversations.phrasebook import DEFAULT_TIMEZONE
 from deskhand.conversations.tables import assistants, model_outages
@@ -27,7 +27,7 @@ class OfferMail(Job):
 
     @property
     def key(self) -> str:
-        return f"turn:{self.conversation_id}"
+        return turn_key(self.conversation_id)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from deskhand.base import clock
 from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.base.validation import Id, Input
 from deskhand.conversations import log, store, unanswered
-from deskhand.conversations.conversation import Conversation, ConversationStatus, Owner
+from deskhand.conversations.conversation import Conversation, ConversationStatus, Owner, turn_key
 from deskhand.conversations.cover import MailReplies, enqueue_mail_offer, update_cover
 from deskhand.conversations.entries import Message, OwnerChange, OwnerReason
 from deskhand.conversations.events import emit_event
@@ -28,7 +28,7 @@ class TurnDue(Job):
 
     @property
     def key(self) -> str:
-        return f"turn:{self.conversation_id}"
+        return turn_key(self.conversation_id)
 
 
 @dataclass(frozen=True)
