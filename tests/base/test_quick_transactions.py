@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from contextlib import closing
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from uuid import uuid4
 
@@ -73,6 +73,11 @@ def names(conn):
 def run_sql(db, statement):
     with psycopg.connect(db.conninfo, autocommit=True) as conn:
         conn.execute(statement)
+
+
+def cut_connections(db):
+    others = "datname = current_database() AND pid != pg_backend_pid()"
+    run_sql(db, f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {others}")
 
 
 @pytest.mark.parametrize(
@@ -198,11 +203,21 @@ async def test_connections_that_were_cut_are_replaced_and_no_write_is_made_twice
     await asyncio.gather(*(db.write(add, name, count=0) for name in "abcdefgh"))
     await db.read(get, "a")
 
-    others = "datname = current_database() AND pid != pg_backend_pid()"
-    run_sql(db, f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {others}")
+    cut_connections(db)
 
     assert sorted(await asyncio.gather(*(db.write(count_up) for _ in range(3)))) == [1, 2, 3]
     assert (await db.read(get, "a"))[1] == 3
+
+
+@on_postgres
+async def test_a_pool_full_of_cut_connections_fails_no_transaction(db):
+    await db.write(add, "a")
+    with ExitStack() as stack:
+        for _ in range(db.engine.pool.size()):
+            stack.enter_context(db.engine.connect())
+    cut_connections(db)
+
+    assert (await db.read(lambda conn: get(conn, "a")))[0] == "a"
 
 
 @on_postgres

@@ -132,6 +132,7 @@ def _transact(engine: sa.Engine, work: Callable[[sa.Connection], T]) -> T:
     retries = Retries()
     while True:
         with engine.connect() as conn:
+            retries.attempt_on(conn)
             try:
                 conn.begin()
                 outcome = work(conn)

@@ -84,6 +84,7 @@ class LoopExecutor:
         retries = Retries()
         while True:
             conn, is_committing = self._idle.pop() if self._idle else self._connect(), False
+            retries.attempt_on(conn)
             driver = driver_of(conn)
             driver.wait_for_socket = _wait_for_socket
             try:
