@@ -1,4 +1,4 @@
-// Who is writing, what they have not yet got through, and how far they have read.
+// Who is writing, and what they have not yet got through.
 import * as blobs from "./blobs.js";
 import { randomId } from "./dom.js";
 import * as draft from "./draft.js";
@@ -6,11 +6,11 @@ import { dismiss, notify } from "./notices.js";
 import { tell } from "./page.js";
 import * as sending from "./sending.js";
 import { call, download, follow, passes } from "./server.js";
+import * as unread from "./unread.js";
 import * as view from "./view.js";
 
 const RENEWAL_MS = 3000; // how long the transcript of an expired visit stays while the site renews it
 const POLL_MS = { open: 2000, closed: 30_000 }; // for a conversation that begins on another device
-const REPORT_MS = { first: 300, again: 5000 }; // a transcript that loads makes one report
 
 // A `who` without a token is a sign-in that has lapsed. Nothing is sent until it is renewed.
 let token, lapsedToken, expiry;
@@ -23,8 +23,8 @@ let presses = 0; // of Yes or No, still under way
 let outbox = []; // a message stays here, with its client_id, until it comes back in the log
 let inherited = []; // what an anonymous visitor had not sent when setUser was called
 const accepted = new WeakSet();
-let conversation, position = 0, seen = 0, newest = 0;
-let fromStaff, reported, reporting; // the newest message from staff, and the one that the server knows was seen
+let conversation, position = 0;
+unread.watch(() => ({ open, token, position }));
 
 const backoff = (error, failures) => 1000 * (error.wait || Math.min(2 ** failures / 2, 15));
 const trouble = (error) => notify(error.status === 429 ? "slow_down" : "offline");
@@ -41,7 +41,8 @@ function identifierOf({ identifier, jwt }) {
 }
 
 export function start(kept) {
-  ({ token, who = null, open, seen = 0, reported } = kept);
+  ({ token, who = null, open } = kept);
+  unread.restore(kept);
   const { author = null, signingIn, ...written } = kept.writing ?? {};
   // The page before was left while it signed in, and this one may call setUser late.
   if (signingIn && author !== null && who === null) setGuestAside(author);
@@ -73,8 +74,8 @@ export function setUser(next) {
 
 /** Takes over what another tab of the same visitor has stored. */
 export function adopt(kept) {
-  ({ seen = 0, reported } = kept);
-  markRead();
+  unread.restore(kept);
+  unread.update();
   if (overGuest) lapsedToken = kept.token;
   if (kept.token == (token ?? lapsedToken)) return;
   hold(kept.token);
@@ -142,7 +143,7 @@ async function sendDecision(id, decision, again = true) {
 
 export function setOpen(now) {
   open = now;
-  markRead();
+  unread.update();
   if (open) renew();
   if (open && !conversation) listen();
 }
@@ -151,7 +152,7 @@ export function resume() {
   wake?.();
   work();
   listen();
-  reportSeen();
+  unread.report();
 }
 
 function keepWriting() {
@@ -173,38 +174,17 @@ function giveBack(messages) {
   setOutbox(outbox.filter((each) => !messages.includes(each)));
 }
 
-function markRead() {
-  if (open && newest > seen) tell("seen", { seen: (seen = newest) });
-  tell("unread", { unread: newest > seen });
-  reportSeen();
-}
-
-/** Tells the server that a message from staff is on the screen, so that it need not be mailed. */
-function reportSeen(delay = REPORT_MS.first) {
-  clearTimeout(reporting);
-  reporting = setTimeout(async () => {
-    const message = fromStaff;
-    if (!open || document.hidden || !token || !message || message === reported) return;
-    try {
-      await call("seen", { token, body: { seq: position } });
-      tell("seen", { reported: (reported = message) });
-    } catch (error) {
-      if (passes(error)) reportSeen(REPORT_MS.again);
-    }
-  }, delay);
-}
-
 function hideTranscript() {
   following?.abort();
-  conversation = fromStaff = null;
-  position = newest = 0;
+  conversation = null;
+  position = 0;
   view.clear();
-  markRead();
+  unread.clear();
 }
 
 function forgetConversation() {
   hideTranscript();
-  if (seen) tell("seen", { seen: (seen = 0) });
+  unread.forget();
 }
 
 function hold(next) {
@@ -366,9 +346,7 @@ const heard = {
     if (message.author === "customer") {
       return setOutbox(outbox.filter((each) => each.client_id !== message.client_id));
     }
-    if (message.author === "staff") fromStaff = `${conversation}:${position}`;
-    newest = position;
-    markRead();
+    unread.add(message, conversation);
   },
 };
 
@@ -383,7 +361,7 @@ async function listen() {
     view.dropDraft();
     dismiss("offline", "slow_down", ...(failures ? ["refused"] : []), ...(id ? ["ended"] : []));
     failures = 0;
-    if (conversation ? id === conversation : id || !seen) return (conversation = id);
+    if (conversation ? id === conversation : id || !unread.wereAnyRead()) return (conversation = id);
     forgetConversation(); // it was erased
     setOutbox(unsent());
     listen();
