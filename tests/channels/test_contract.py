@@ -18,7 +18,7 @@ from tests.channels.widget.fake import WidgetFrame
 from tests.support.documents import pdf
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
-from tests.support.server import Chat, eventually
+from tests.support.server import Chat, eventually, the_chat
 from tests.support.shop import booking_tool, order_tool, text_of
 
 pytestmark = pytest.mark.slow
@@ -62,11 +62,6 @@ def all_text(platform):
 
 def wait_for(platform, text, times=1):
     eventually(lambda: all_text(platform).count(text) >= times)
-
-
-def the_chat(admin):
-    (conversation,) = eventually(lambda: admin.items("/conversations"))
-    return Chat(admin, conversation)
 
 
 def test_a_customer_asks_confirms_gets_a_picture_and_reaches_a_person(

@@ -107,6 +107,12 @@ class Chat:
             yield server_sent_events(response)
 
 
+def the_chat(admin):
+    """Wait for the account's only conversation, which a channel begins."""
+    (conversation,) = eventually(lambda: admin.items("/conversations"))
+    return Chat(admin, conversation)
+
+
 def server_sent_events(response):
     fields = {}
     for line in response.iter_lines():

@@ -4,13 +4,8 @@ from tests.channels.chatwoot.fake import AGENT, TOKEN
 from tests.support.console import MARKUP, Console
 from tests.support.loopback import Answer, json_answer
 from tests.support.scripted import call, calls, fails, says
-from tests.support.server import Chat, eventually
+from tests.support.server import eventually, the_chat
 from tests.support.shop import order_tool
-
-
-def the_chat(admin):
-    (conversation,) = admin.items("/conversations")
-    return Chat(admin, conversation)
 
 
 def ask(chatwoot, model, question, *steps, answer="Done."):

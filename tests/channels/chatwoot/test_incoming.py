@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from deskhand.console.shell.translation import translate_message
 from tests.support.scripted import call, calls, says
-from tests.support.server import Chat, eventually
+from tests.support.server import eventually, the_chat
 from tests.support.shop import order_tool, text_of
 
 
@@ -16,11 +16,6 @@ def mail(chatwoot, text, subject, **headers):
     email = {"subject": subject, "from": ["kim@example.com"], "auto_reply": False} | headers
     attributes = {"email": email}
     return chatwoot.message(text, content_type="incoming_email", content_attributes=attributes)
-
-
-def the_chat(admin):
-    (conversation,) = admin.items("/conversations")
-    return Chat(admin, conversation)
 
 
 def test_automatic_mail_is_kept_for_staff_and_gets_no_answer(chatwoot, admin, model):

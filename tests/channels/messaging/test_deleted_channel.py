@@ -1,8 +1,8 @@
 import pytest
 
-from tests.channels.telegram.fixtures import texts, the_chat
+from tests.channels.telegram.fixtures import texts
 from tests.support.scripted import says
-from tests.support.server import eventually
+from tests.support.server import eventually, the_chat
 from tests.support.shop import Gate
 
 

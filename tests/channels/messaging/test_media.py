@@ -9,11 +9,11 @@ from deskhand.conversations import store
 from deskhand.conversations.attachments import MAX_TOTAL_BYTES, spend_allowance
 from deskhand.conversations.tables import conversations
 from tests.channels.platform import SentFile, Shown
-from tests.channels.telegram.fixtures import texts, the_chat
+from tests.channels.telegram.fixtures import texts
 from tests.support.documents import png
 from tests.support.loopback import json_answer
 from tests.support.scripted import says
-from tests.support.server import eventually
+from tests.support.server import eventually, the_chat
 from tests.support.shop import Gate, text_of
 
 VOICE = {"file_id": "note", "duration": 2, "mime_type": "audio/ogg"}

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.channels.telegram.fake import Telegram
-from tests.support.server import Chat, eventually
+from tests.support.server import eventually
 
 
 @pytest.fixture
@@ -21,11 +21,6 @@ def server_settings(telegram, backend):
 @pytest.fixture
 def channel(server, admin, telegram):
     return telegram.create_channel(server, admin.create("/assistants", name="Ada")["id"])
-
-
-def the_chat(admin):
-    (conversation,) = eventually(lambda: admin.items("/conversations"))
-    return Chat(admin, conversation)
 
 
 def texts(telegram, count):

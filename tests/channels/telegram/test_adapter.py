@@ -1,8 +1,8 @@
 from tests.channels.telegram.fake import ANNA, TOKEN, error
-from tests.channels.telegram.fixtures import texts, the_chat
+from tests.channels.telegram.fixtures import texts
 from tests.support.documents import png
 from tests.support.scripted import call, calls, says
-from tests.support.server import eventually
+from tests.support.server import eventually, the_chat
 from tests.support.shop import booking_tool
 
 

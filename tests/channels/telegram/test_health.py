@@ -5,9 +5,9 @@ import time
 import pytest
 
 from tests.channels.telegram.fake import error
-from tests.channels.telegram.fixtures import texts, the_chat
+from tests.channels.telegram.fixtures import texts
 from tests.support.scripted import says
-from tests.support.server import eventually
+from tests.support.server import eventually, the_chat
 from tests.support.shop import Gate
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.channels.telegram.fixtures import texts, the_chat
+from tests.channels.telegram.fixtures import texts
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
-from tests.support.server import eventually
+from tests.support.server import eventually, the_chat
 from tests.support.shop import booking_tool, order_tool, text_of
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("channel")]

@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.channels.widget.website import PHONE, the_chat
+from tests.channels.widget.website import PHONE
 from tests.support.console import watched_page
-from tests.support.server import eventually
+from tests.support.server import eventually, the_chat
 from tests.support.widget import hashed, link_to, seen_in
 
 pytestmark = pytest.mark.full

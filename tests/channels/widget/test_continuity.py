@@ -7,10 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 from deskhand.channels.widget.tables import visitors
-from tests.channels.widget.website import Shop, the_chat
+from tests.channels.widget.website import Shop
 from tests.support.console import watched_page
 from tests.support.scripted import call, calls
-from tests.support.server import eventually
+from tests.support.server import eventually, the_chat
 from tests.support.shop import booking_tool, text_of
 from tests.support.widget import Visitor, expire_visits, hashed, signed
 

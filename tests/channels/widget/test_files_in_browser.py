@@ -3,13 +3,13 @@ from playwright.sync_api import expect
 
 from deskhand.channels.widget import limits
 from deskhand.conversations.attachments import MAX_FILE_BYTES
-from tests.channels.widget.website import PHONE, Shop, the_chat
+from tests.channels.widget.website import PHONE, Shop
 from tests.llm.providers.vendors import BY_ADDRESS, BY_NAME, point_providers_at
 from tests.support.console import watched_page
 from tests.support.documents import pdf, png
 from tests.support.files import attach
 from tests.support.scripted import says
-from tests.support.server import Server, eventually
+from tests.support.server import Server, eventually, the_chat
 from tests.support.vision import assert_has_photo_and_document, phone_photo
 from tests.support.widget import Visitor, add_widget
 

@@ -1,9 +1,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.channels.widget.website import Shop, the_chat
+from tests.channels.widget.website import Shop
 from tests.support.console import watched_page
 from tests.support.scripted import call, calls, says
+from tests.support.server import the_chat
 from tests.support.shop import booking_tool
 from tests.support.widget import add_widget
 

@@ -5,7 +5,6 @@ import json
 from playwright.sync_api import expect
 
 from tests.support.loopback import Answer
-from tests.support.server import Chat
 
 HEAD = '<!doctype html><meta name="viewport" content="width=device-width">'
 PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
@@ -65,8 +64,3 @@ class Shop:
 
     def other_tab(self):
         return Shop(self.page.context.new_page(), self.backend, self.widget)
-
-
-def the_chat(admin):
-    (conversation,) = admin.items("/conversations")
-    return Chat(admin, conversation)
